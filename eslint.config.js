@@ -1,0 +1,42 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const PARTS = ['capture', 'source', 'worker', 'editor', 'cli'];
+
+/** A part may import `core` and the parts named here. Types may come from anywhere but `vscode`. */
+function imports(files, allowed, more = []) {
+  const parts = PARTS.filter((part) => !allowed.includes(part));
+  const patterns = [
+    { regex: `^(\\.\\./)+(src/)?(${parts.join('|')})/`, allowTypeImports: true, message: 'See ARCHITECTURE.md.' },
+    ...(allowed.includes('editor') ? [] : [{ group: ['vscode'], message: 'Only src/editor imports vscode.' }]),
+    ...more,
+  ];
+  return { files, rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
+}
+
+export default ts.config(
+  { ignores: ['dist', '.editor-test', 'test/**/fixtures'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts', 'webview/**/*.{ts,tsx}'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  imports(['src/core/**'], [], [{ regex: '^node:(?!crypto$)', message: 'core does no I/O.' }]),
+  imports(['src/capture/**'], ['capture']),
+  imports(['src/source/**'], ['source']),
+  imports(['src/worker/**'], ['capture', 'source', 'worker']),
+  imports(['src/cli/**'], ['capture', 'source', 'cli']),
+  imports(['src/editor/**'], ['capture', 'worker', 'editor']),
+  imports(['webview/**'], []),
+  {
+    files: ['src/core/**'],
+    rules: {
+      'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: 'core has no clock.' }],
+    },
+  },
+);

@@ -1,0 +1,57 @@
+import type { PromptLayer } from './exchange';
+
+export const CAUSE_IDS = [
+  'dynamic-value',
+  'system-changed',
+  'lines-reordered',
+  'key-order',
+  'tool-set-changed',
+  'tools-reordered',
+  'tool-edited',
+  'history-trimmed',
+  'history-rewritten',
+  'reminder-dropped',
+  'unsafe-fork',
+  'model-changed',
+  'params-changed',
+  'cache-key-changed',
+  'expired',
+  'no-breakpoint',
+  'breakpoint-misplaced',
+  'below-minimum',
+  'lookback-exceeded',
+  'concurrent-write',
+  'unexplained',
+] as const;
+
+export type CauseId = (typeof CAUSE_IDS)[number];
+
+export type Api = 'anthropic' | 'openai-responses' | 'openai-chat' | 'gemini' | 'converse';
+
+/** A change inside one string, widened to the whole value, with the fixed text on both sides of it. */
+export interface TextChange {
+  /** Up to 400 characters that are the same in both turns and end where the value starts. */
+  left: string;
+  before: string;
+  after: string;
+  /** Up to 400 characters that are the same in both turns and start where the value ends. */
+  right: string;
+}
+
+/** What traffic shows about one fault: all that is needed to look for its line of code. */
+export interface Evidence {
+  cause: CauseId;
+  api: Api;
+  model: string | null;
+  /** Where the fault lies. A leading system message of a chat request counts as `system`. */
+  layer: PromptLayer | 'params' | null;
+  /**
+   * The changed text. For text that was only added or removed, such as a dropped reminder or the system prompt of an
+   * unsafe fork, the other of `before` and `after` is empty.
+   */
+  change?: TextChange;
+  /** The tools that were added, removed, moved or edited. */
+  tools?: string[];
+  /** The request parameter that changed, such as `prompt_cache_key` or `reasoning.effort`. */
+  param?: string;
+}

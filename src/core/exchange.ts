@@ -1,0 +1,43 @@
+import type { JsonObject } from './json';
+
+export interface Source {
+  file: string;
+  /** Counts from 1. */
+  line: number;
+}
+
+export interface Skipped extends Source {
+  reason: string;
+}
+
+export type PromptLayer = 'tools' | 'system' | 'messages';
+
+/**
+ * One request and what is known of its response. Every log format and the proxy produce this.
+ *
+ * Nothing in it is changed once it is handed over. The analysis remembers tools and messages by object identity, so
+ * a reader that hands over the same object for repeated history makes that history free.
+ */
+export interface Exchange {
+  source: Source;
+  /** Start of the request, in epoch milliseconds. */
+  time?: number;
+  url?: string;
+  /** Lower-case names, and never a credential. */
+  headers?: Record<string, string>;
+  request: JsonObject;
+  status?: number;
+  firstByteMs?: number;
+  durationMs?: number;
+  /** The provider's whole response object or any part of it. A stream is assembled into the same shape. */
+  response?: JsonObject;
+
+  /** Names the exchange within its log. A later exchange with the same id replaces the earlier one. */
+  id?: string;
+  /** The layers that the log does not hold as they were sent. They are never compared. */
+  missing?: PromptLayer[];
+  /** The id of the exchange that this one continues. Only for logs that lack the messages to show it. */
+  follows?: string;
+  /** The log says that the history was compacted just before this request. */
+  compacted?: boolean;
+}

@@ -1,0 +1,46 @@
+import type { CauseId } from '../core/evidence';
+
+/** A stretch of a source file. Offsets are UTF-16 indexes into the file's text. */
+export interface Span {
+  /** Absolute path. */
+  file: string;
+  start: number;
+  end: number;
+  /** The line of `start`, counting from 1. */
+  line: number;
+}
+
+/** A place in the code that breaks the cache, found by lint or by blame. Plain data: it crosses threads. */
+export interface Site extends Span {
+  cause: CauseId;
+  message: string;
+  severity: 'hint' | 'info' | 'warning';
+  /** The other steps between where the value is born and where it enters the prompt. */
+  related: (Span & { message: string })[];
+}
+
+export interface Edit {
+  file: string;
+  start: number;
+  end: number;
+  text: string;
+}
+
+export type FixId = 'move-to-reminder' | 'sort' | 'allowed-tools' | 'add-breakpoint' | 'longer-ttl' | 'defer-tool';
+
+/** One way to cure a site. Where the user has a choice, each choice is a fix of its own. */
+export interface Fix {
+  id: FixId;
+  title: string;
+  /** What the user should know before accepting, in a sentence or two. The refactor preview shows it. */
+  note: string;
+  edits: Edit[];
+  /** Needs no choice and is no trade-off, so `lint --fix` applies it. */
+  automatic: boolean;
+}
+
+export interface Remedies {
+  fixes: Fix[];
+  /** Where no edit is safe: why not, and the exact lines to add by hand. */
+  advice?: { reason: string; code?: string; language?: string };
+}
