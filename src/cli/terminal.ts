@@ -1,0 +1,25 @@
+import { styleText } from 'node:util';
+
+type Style = Parameters<typeof styleText>[0];
+
+// Control characters start terminal escapes, and the direction overrides reorder what a reader sees.
+const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Makes untrusted text safe to print on one line. */
+export function printable(text: string): string {
+  return text.replace(UNSAFE, escape);
+}
+
+/** Prints JSON with the same characters escaped, which leaves its value as it is. */
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2).replace(UNSAFE, (char) => (char === '\n' ? char : escape(char))));
+}
+
+export function paint(style: Style, text: string): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+}
+
+function escape(char: string): string {
+  const named = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }[char];
+  return named ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
