@@ -1,0 +1,115 @@
+import type { Exchange, Skipped, Source } from '../../core/exchange';
+import { asArray, asNumber, asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
+
+const MAX_SIZE = 128 * 1024 * 1024;
+const MAX_DEPTH = 256;
+const MAX_ITEMS = 1_000_000;
+
+/** References can name a huge value in a few lines, so each part knows what it amounts to. */
+interface Part {
+  value: Json;
+  size: number;
+  depth: number;
+  items?: Part[];
+}
+
+class Damaged extends Error {}
+
+/** Reads a capture one parsed line at a time. A part that recurs is handed over as the same object. */
+export class CaptureDecoder {
+  private readonly parts = new Map<string, Part>();
+
+  /**
+   * Takes the record over, and fills its references in place, which keeps the parser's key order. Returns nothing for
+   * a header or a part. Throws only NewerCaptureError.
+   */
+  decode(record: JsonObject, source: Source): Exchange | Skipped | undefined {
+    if (isCaptureHeader(record)) {
+      if ((asNumber(record.version) ?? 0) > VERSION) throw new NewerCaptureError();
+      return undefined;
+    }
+    if (isObject(record.uncaptured)) {
+      const { url, reason } = record.uncaptured;
+      return { ...source, reason: `Not captured: ${asString(url) ?? ''}: ${asString(reason) ?? ''}` };
+    }
+    try {
+      if (typeof record.id !== 'string') return this.exchange(record.exchange, source);
+      if (!this.parts.has(record.id)) this.parts.set(record.id, this.part(record));
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof Damaged)) throw error;
+      return { ...source, reason: error.message };
+    }
+  }
+
+  private exchange(stored: Json | undefined, source: Source): Exchange {
+    const fields = this.fill(stored ?? null, 0).value;
+    if (!isObject(fields) || !isObject(fields.request)) throw new Damaged('This line is no part of a capture.');
+    const { time, url, headers, request, status, firstByteMs, durationMs, response } = fields;
+    const exchange: Exchange = { source, request };
+    for (const [key, value] of Object.entries({ time, status, firstByteMs, durationMs })) {
+      if (typeof value === 'number') Object.assign(exchange, { [key]: value });
+    }
+    if (typeof url === 'string') exchange.url = url;
+    if (isObject(headers)) exchange.headers = headers as Record<string, string>;
+    if (isObject(response)) exchange.response = response;
+    return exchange;
+  }
+
+  private part(record: JsonObject): Part {
+    if (typeof record.text === 'string') return { value: record.text, size: record.text.length, depth: 0 };
+    if (!Array.isArray(record.list)) return this.fill(record.value ?? null, 0);
+
+    const items: Part[] = [];
+    for (const entry of record.list) {
+      for (const item of typeof entry === 'string' ? [this.find(entry)] : this.run(asArray(entry))) items.push(item);
+      if (items.length > MAX_ITEMS) throw new Damaged('This record is too large.');
+    }
+    return {
+      ...contain(
+        items.map((item) => item.value),
+        items,
+      ),
+      items,
+    };
+  }
+
+  private run([list, start, count]: Json[]): Part[] {
+    const from = asNumber(start) ?? 0;
+    const run = this.find(asString(list) ?? '').items?.slice(from, from + (asNumber(count) ?? 0));
+    if (!run || run.length !== count) throw new Damaged('This list is damaged.');
+    return run;
+  }
+
+  private fill(value: Json, depth: number): Part {
+    if (typeof value === 'string') {
+      return value.startsWith(REFERENCE) ? this.find(value.slice(1)) : { value, size: value.length, depth: 0 };
+    }
+    if (typeof value !== 'object' || value === null) return { value, size: 1, depth: 0 };
+    if (depth > MAX_DEPTH) throw new Damaged('This record is nested too deeply.');
+    const children = Object.entries(value).map(([key, inner]) => {
+      const child = this.fill(inner ?? null, depth + 1);
+      (value as JsonObject)[key] = child.value;
+      return child;
+    });
+    return contain(value, children);
+  }
+
+  private find(id: string): Part {
+    const part = this.parts.get(id);
+    if (!part) throw new Damaged('This record needs an earlier line that is missing or damaged.');
+    return part;
+  }
+}
+
+function contain(value: Json, children: Part[]): Part {
+  const part = { value, size: 1, depth: 1 };
+  for (const child of children) {
+    part.size += child.size + 1;
+    part.depth = Math.max(part.depth, child.depth + 1);
+  }
+  if (part.size > MAX_SIZE) throw new Damaged('This record is too large.');
+  if (part.depth > MAX_DEPTH) throw new Damaged('This record is nested too deeply.');
+  return part;
+}

@@ -1,0 +1,38 @@
+import type { Exchange } from '../../core/exchange';
+import { isObject, type JsonObject } from '../../core/json';
+
+/*
+ * The capture file is JSON Lines, and is only ever appended to. docs/privacy.md describes it.
+ *
+ * A part is named by a digest of its content and written before its first use. So writers need not know of each other
+ * or of what the file already holds, and a line that was cut spoils only the exchange that it belonged to.
+ */
+
+export const VERSION = 1;
+export const HEADER = JSON.stringify({ cacheblame: 'capture', version: VERSION });
+
+/** Inside a `value` or an `exchange`, a string that starts with this stands for the part with that id. */
+export const REFERENCE = '@';
+
+/** A stretch of an earlier list. */
+export type Run = [list: string, start: number, count: number];
+
+export type StoredExchange = Omit<Exchange, 'source'>;
+
+/** Traffic that went through the proxy and could not be recorded. */
+export interface Uncaptured {
+  time: number;
+  url: string;
+  reason: string;
+}
+
+/** True for the first line of a capture of any version. */
+export function isCaptureHeader(record: unknown): record is JsonObject {
+  return isObject(record) && record.cacheblame === 'capture';
+}
+
+export class NewerCaptureError extends Error {
+  constructor() {
+    super('This capture was written by a newer Cacheblame. Update Cacheblame to open it.');
+  }
+}

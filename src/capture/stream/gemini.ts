@@ -1,0 +1,27 @@
+import { asArray, asObject, at, isObject, type JsonObject } from '../../core/json';
+import { foldByIndex, joinText, overlay } from './merge';
+
+export function assembleGemini(chunks: JsonObject[]): JsonObject {
+  const candidates = chunks.flatMap((chunk) => asArray(chunk.candidates).filter(isObject));
+  return { ...chunks.reduce(overlay, {}), candidates: foldByIndex(candidates, assembleCandidate) };
+}
+
+function assembleCandidate(pieces: JsonObject[]): JsonObject {
+  const parts: JsonObject[] = [];
+  for (const part of pieces.flatMap((piece) => asArray(at(piece, 'content', 'parts')).filter(isObject))) {
+    const last = parts.at(-1);
+    if (last && continuesText(last, part)) {
+      parts[parts.length - 1] = { ...last, ...part, text: joinText(last.text, part.text) };
+    } else if (part.text !== '' || part.thoughtSignature) {
+      parts.push(part);
+    }
+  }
+  const content = pieces.map((piece) => asObject(piece.content)).reduce(overlay, {});
+  return { ...pieces.reduce(overlay, {}), content: { ...content, parts } };
+}
+
+/** A signature closes the text that it signs. */
+function continuesText(last: JsonObject, part: JsonObject): boolean {
+  const bothText = typeof last.text === 'string' && typeof part.text === 'string';
+  return bothText && !last.thought === !part.thought && !last.thoughtSignature;
+}
