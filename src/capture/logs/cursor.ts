@@ -1,0 +1,91 @@
+import { MAX_DEPTH, TOO_DEEP } from './limits';
+
+export const NEWLINE = 0x0a;
+export const QUOTE = 0x22;
+export const COMMA = 0x2c;
+export const COLON = 0x3a;
+export const BACKSLASH = 0x5c;
+export const OPEN_ARRAY = 0x5b;
+export const CLOSE_ARRAY = 0x5d;
+export const OPEN_OBJECT = 0x7b;
+export const CLOSE_OBJECT = 0x7d;
+
+/** The bytes end inside a value. More bytes may complete it. */
+export class CutShort extends SyntaxError {}
+
+export function isSpace(byte: number | undefined): boolean {
+  return byte === 0x20 || byte === NEWLINE || byte === 0x0d || byte === 0x09;
+}
+
+/** A position in JSON text that finds where values end without building them. It does not validate what it passes. */
+export class Cursor {
+  at = 0;
+
+  constructor(readonly bytes: Buffer) {}
+
+  /** Moves to the next byte that is not white space, and returns it. */
+  peek(): number {
+    while (isSpace(this.bytes[this.at])) this.at++;
+    const byte = this.bytes[this.at];
+    if (byte === undefined) throw new CutShort();
+    return byte;
+  }
+
+  take(byte: number): boolean {
+    if (this.peek() !== byte) return false;
+    this.at++;
+    return true;
+  }
+
+  expect(byte: number): void {
+    if (!this.take(byte)) throw new SyntaxError();
+  }
+
+  /** Passes `"key":` and returns the key. */
+  key(): string {
+    if (this.peek() !== QUOTE) throw new SyntaxError();
+    const key = JSON.parse(this.value().toString()) as string;
+    this.expect(COLON);
+    return key;
+  }
+
+  /** Passes one value that lies `depth` levels deep, and returns its bytes. */
+  value(depth = 0): Buffer {
+    const first = this.peek();
+    const start = this.at;
+    if (first === QUOTE) this.at = endOfString(this.bytes, start);
+    else if (first === OPEN_OBJECT || first === OPEN_ARRAY) this.at = endOfNest(this.bytes, start, MAX_DEPTH - depth);
+    else this.at = endOfScalar(this.bytes, start);
+    return this.bytes.subarray(start, this.at);
+  }
+}
+
+function endOfString(bytes: Buffer, start: number): number {
+  for (let i = start + 1, end = bytes.length; i < end; i++) {
+    const byte = bytes[i];
+    if (byte === QUOTE) return i + 1;
+    if (byte === BACKSLASH) i++;
+    else if (byte === NEWLINE) throw new SyntaxError();
+  }
+  throw new CutShort();
+}
+
+function endOfNest(bytes: Buffer, start: number, maxDepth: number): number {
+  let depth = 0;
+  for (let i = start, end = bytes.length; i < end; i++) {
+    const byte = bytes[i];
+    if (byte === QUOTE) i = endOfString(bytes, i) - 1;
+    else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+      if (++depth > maxDepth) throw new RangeError(TOO_DEEP);
+    } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth === 0) return i + 1;
+  }
+  throw new CutShort();
+}
+
+function endOfScalar(bytes: Buffer, start: number): number {
+  for (let i = start, end = bytes.length; i < end; i++) {
+    const byte = bytes[i];
+    if (byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY || isSpace(byte)) return i;
+  }
+  throw new CutShort();
+}

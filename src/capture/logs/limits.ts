@@ -1,0 +1,8 @@
+/** The most bytes of one request, or of one log record, after decompression. Anthropic accepts 32 MB. */
+export const MAX_RECORD_BYTES = 64 * 1024 * 1024;
+
+/** The deepest nesting of objects and arrays. Deeper values would overflow the stack of whatever walks them. */
+export const MAX_DEPTH = 256;
+
+export const TOO_LARGE = `larger than the limit of ${MAX_RECORD_BYTES / 1024 / 1024} MB`;
+export const TOO_DEEP = `nested deeper than the limit of ${MAX_DEPTH} levels`;
