@@ -22,6 +22,8 @@ export interface Exchange {
   source: Source;
   /** Start of the request, in epoch milliseconds. */
   time?: number;
+  /** The log gives the time in whole seconds, so equal times do not show that requests ran together. */
+  coarseTime?: boolean;
   url?: string;
   /** Lower-case names, and never a credential. */
   headers?: Record<string, string>;
