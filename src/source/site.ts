@@ -17,6 +17,13 @@ export interface Site extends Span {
   severity: 'hint' | 'info' | 'warning';
   /** The other steps between where the value is born and where it enters the prompt. */
   related: (Span & { message: string })[];
+  /**
+   * For changing text: where the value enters the fixed text of the prompt. It is the expression in a template, f-string
+   * or `+` chain, a placeholder with its braces, or else the argument or list item that follows its label.
+   */
+  hole?: Span;
+  /** Where `hole` is a placeholder: the expression that is passed for it. */
+  filler?: Span;
 }
 
 export interface Edit {
