@@ -1,41 +1,46 @@
 import type { Stats } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 
 export interface Listed {
   file: string;
   stats: Stats;
-  /** The user named this very file, so it is worth a word if it is no log. */
-  named: boolean;
 }
 
 export interface Listing {
   files: Listed[];
   folders: string[];
-  absent: string[];
 }
 
 const NEVER_LOGS = new Set(['node_modules', '.git']);
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
-/** The files at and under the paths, each once, in the order in which a person would number them. */
+/** The files at and under the paths, each once, with turn-2 before turn-10. What does not exist is left out. */
 export async function list(paths: string[]): Promise<Listing> {
-  const listing: Listing = { files: [], folders: [], absent: [] };
+  const listing: Listing = { files: [], folders: [] };
   const seen = new Set<string>();
 
-  async function visit(path: string, named: boolean): Promise<void> {
-    const stats = await stat(path).catch(() => undefined);
-    if (!stats && named) listing.absent.push(path);
-    const identity = stats?.isDirectory() && stats.ino ? `${stats.dev}:${stats.ino}` : resolve(path);
-    if (!stats || seen.has(identity)) return;
-    seen.add(identity);
-    if (stats.isFile()) listing.files.push({ file: path, stats, named });
-    if (!stats.isDirectory()) return;
-    listing.folders.push(path);
-    const names = await readdir(path).catch(() => []);
-    for (const name of names.sort(byName)) if (!NEVER_LOGS.has(name)) await visit(join(path, name), false);
+  async function visit(level: string[]): Promise<void> {
+    const folders = [];
+    for (const entry of await Promise.all(level.map(lookUp))) {
+      if (!entry || seen.has(entry.real)) continue;
+      seen.add(entry.real);
+      if (entry.stats.isFile()) listing.files.push(entry);
+      else if (entry.stats.isDirectory()) folders.push(entry.file);
+    }
+    // Files go first, so that a conversation is known before the subagents in the folder beside it.
+    for (const folder of folders) {
+      listing.folders.push(folder);
+      const names = (await readdir(folder).catch(() => [])).filter((name) => !NEVER_LOGS.has(name));
+      await visit(names.sort(byName).map((name) => join(folder, name)));
+    }
   }
 
-  for (const path of paths) await visit(path, true);
+  await visit(paths);
   return listing;
+}
+
+async function lookUp(file: string): Promise<(Listed & { real: string }) | undefined> {
+  const [stats, real] = await Promise.all([stat(file).catch(() => undefined), realpath(file).catch(() => file)]);
+  return stats && { file, stats, real };
 }

@@ -1,88 +1,89 @@
-import type { Exchange, Skipped } from '../../core/exchange';
-import { isObject, type JsonObject } from '../../core/json';
-import type { Decoder, FileContext } from './format';
-import { FORMATS } from './formats';
+import type { Skipped } from '../../core/exchange';
+import type { JsonObject } from '../../core/json';
+import { NewerCaptureError } from '../store/format';
+import { type Decoder, type FileContext, type Format, NO_REQUEST } from './format';
 import { RecordSplitter } from './records';
-import type { SharingParser } from './sharing';
 
-export interface FileSink {
-  exchange(exchange: Exchange): void;
-  skipped(skipped: Skipped): void;
-}
-
-/** A file with this many records and no known one is no log. */
+/** After this many records and no known one, a file that nobody named is given up. */
 const MAX_UNKNOWN = 1000;
-const LOOKS_LIKE_LOG = /^\W*\{[^]*(request|messages|model|contents)\\?"\s*:/;
+const LOOKS_LIKE_LOG = /^"?\{[^]*"(request|messages|model|contents)\\?"\s*:/;
 
 /** Turns the bytes of one file into exchanges, in the format that its content shows. */
 export class LogFile {
-  /** Why records were unreadable while the format was not known yet. They count only if the file is a log. */
-  readonly early: Skipped[] = [];
-  /** The file starts like a log, but no record of it could be read so far. */
-  isDamaged = false;
+  firstSkipped?: Skipped;
 
   private readonly splitter: RecordSplitter;
-  private readonly context: FileContext;
   private decoder?: Decoder;
-  private readonly decoded: Exchange[] = [];
+  /** Skips are held back until the file looks like a log, so that other files in a folder make no noise. */
+  private held?: Skipped[] = [];
+  private lastSkipped?: Skipped;
+  private isTooNew = false;
 
   constructor(
-    private readonly file: string,
-    parser: SharingParser,
-    private readonly sink: FileSink,
+    private readonly formats: Format[],
+    private readonly context: FileContext,
   ) {
-    this.context = {
-      file,
-      emit: (exchange) => this.decoded.push(exchange),
-      body: (value) => (typeof value === 'string' ? parser.parseBody(value) : isObject(value) ? value : undefined),
-    };
-    this.splitter = new RecordSplitter(parser, {
+    this.splitter = new RecordSplitter(context.parser, {
       record: (record, line) => this.decode(record, line),
       unreadable: (line, reason, start) => {
-        this.isDamaged ||= this.early.length === 0 && LOOKS_LIKE_LOG.test(start);
+        if (!this.firstSkipped && LOOKS_LIKE_LOG.test(start)) this.release();
         this.skip(line, reason);
       },
     });
   }
 
   get isLog(): boolean {
-    return this.decoder !== undefined;
+    return this.decoder !== undefined && !this.isTooNew;
+  }
+
+  /** Nothing complete has been written to it yet. */
+  get isBlank(): boolean {
+    return !this.firstSkipped && !this.splitter.hasTitle;
   }
 
   get isHopeless(): boolean {
-    return !this.isLog && this.early.length >= MAX_UNKNOWN;
+    return this.held?.length === MAX_UNKNOWN;
   }
 
   push(chunk: Buffer): void {
     this.splitter.push(chunk);
-    this.handOver();
   }
 
   flush(last: boolean): void {
     this.splitter.flush(last);
-    this.decoder?.flush?.();
-    this.handOver();
   }
 
   private decode(record: JsonObject, line: number): void {
+    if (this.isTooNew) return;
     try {
-      this.decoder ??= FORMATS.find((format) => format.recognises(record, this.context))?.open(this.context);
-      if (!this.decoder) throw new Error('no request body');
-      for (const skipped of this.early.splice(0)) this.sink.skipped(skipped);
-      this.decoder.record(record, line);
+      this.decoder ??= this.open(record);
+      if (this.decoder) this.decoder(record, line);
+      else this.skip(line, NO_REQUEST);
     } catch (error) {
       this.skip(line, (error as Error).message);
+      this.isTooNew = error instanceof NewerCaptureError;
     }
   }
 
-  private skip(line: number, reason: string): void {
-    const skipped = { file: this.file, line, reason };
-    if (this.isLog) this.sink.skipped(skipped);
-    else if (!this.isHopeless) this.early.push(skipped);
+  private open(record: JsonObject): Decoder | undefined {
+    const format = this.formats.find((format) => format.recognises(record, this.context));
+    if (!format) return undefined;
+    if (format.hasOtherRecords) this.held = this.held?.filter(({ reason }) => reason !== NO_REQUEST);
+    this.release();
+    return format.open(this.context);
   }
 
-  /** Apart from decoding, so that a fault in the sink is not taken for a bad record. */
-  private handOver(): void {
-    for (const exchange of this.decoded.splice(0)) this.sink.exchange(exchange);
+  private skip(line: number, reason: string): void {
+    if (this.isTooNew || (this.lastSkipped?.line === line && this.lastSkipped.reason === reason)) return;
+    const skipped = { file: this.context.file, line, reason };
+    this.firstSkipped ??= skipped;
+    this.lastSkipped = skipped;
+    if (!this.held) this.context.outbox.skip(skipped);
+    else if (!this.isHopeless) this.held.push(skipped);
+  }
+
+  private release(): void {
+    for (const skipped of this.held ?? []) this.context.outbox.skip(skipped);
+    this.held = undefined;
   }
 }

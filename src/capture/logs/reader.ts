@@ -1,48 +1,49 @@
+import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Exchange, Skipped } from '../../core/exchange';
-import { SUPPORTED } from './formats';
-import { list, type Listed, type Listing } from './listing';
+import { createFormats, SUPPORTED } from './formats';
+import { list, type Listed } from './listing';
 import { LogFile } from './log-file';
+import { type LogSink, Outbox } from './outbox';
 import { SharingParser } from './sharing';
 import { Tail } from './tail';
 import { FolderWatcher } from './watcher';
 
-export interface LogSink {
-  exchange(exchange: Exchange): void;
-  skipped(skipped: Skipped): void;
-  /** A file was truncated, rotated, rewritten or deleted: forget what came from it; it is read again. */
-  forget(file: string): void;
-  progress?(doneBytes: number, totalBytes: number): void;
-}
+export type { LogSink };
 
 interface Followed {
   tail: Tail;
   log: LogFile;
+  /** What the sink was told is wrong with the file as a whole. */
+  complaint?: string;
 }
 
 /** Reads files and folders of any supported format, and follows them as they grow. */
 export class LogReader {
+  private readonly formats = createFormats();
   private readonly parser = new SharingParser();
-  private readonly files = new Map<string, Followed>();
+  private readonly outbox: Outbox;
   private readonly live: boolean;
+  private readonly files = new Map<string, Followed>();
+  private readonly companions = new Set<string>();
   private folders = new Set<string>();
   private queue: Promise<unknown> = Promise.resolve();
-  /** Counts what the sink was told. */
-  private news = 0;
 
+  /** With `live`, a half-written last record waits for its end instead of being skipped. */
   constructor(
     private readonly paths: string[],
     private readonly sink: LogSink,
     options: { live?: boolean } = {},
   ) {
+    this.outbox = new Outbox(sink);
     this.live = options.live ?? false;
   }
 
   /** Reads what is new. Rejects if nothing is a log. */
   read(signal?: AbortSignal): Promise<void> {
-    const done = this.queue.then(async () => this.requireLog(await this.readNew(signal)));
-    this.queue = done.catch(() => undefined);
-    return done;
+    return this.inTurn(async () => {
+      await this.readNew(signal);
+      await this.requireLog();
+    });
   }
 
   /** Reads whenever the logs change, and calls back if that found something. Returns a function that stops it. */
@@ -52,17 +53,19 @@ export class LogReader {
     const check = (): void => {
       if (waiting) return;
       waiting = true;
-      this.queue = this.queue.then(async () => {
+      this.inTurn(async () => {
         waiting = false;
-        const before = this.news;
-        const error = await this.readNew(stop.signal).then(
-          () => undefined,
-          (error: Error) => error,
-        );
-        if (stop.signal.aborted) return;
-        if (watcher.cover(this.folders)) check();
-        if (error || this.news > before) queueMicrotask(() => onRead(error));
-      });
+        const before = this.outbox.delivered;
+        await this.readNew(stop.signal);
+        return this.outbox.delivered > before;
+      }).then(
+        (found) => {
+          if (stop.signal.aborted) return;
+          if (watcher.cover(this.folders)) check();
+          if (found) onRead();
+        },
+        (error: Error) => stop.signal.aborted || onRead(error),
+      );
     };
     const watcher = new FolderWatcher(check);
     check();
@@ -72,67 +75,112 @@ export class LogReader {
     };
   }
 
-  private async readNew(signal?: AbortSignal): Promise<Listing> {
-    signal?.throwIfAborted();
-    const listing = await list(this.paths);
-    this.folders = new Set([...listing.folders, ...listing.files.map(({ file }) => dirname(file))]);
-    const present = new Set(listing.files.map(({ file }) => file));
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  private async readNew(signal?: AbortSignal): Promise<void> {
+    let done = 0;
+    let companions;
+    do {
+      signal?.throwIfAborted();
+      companions = this.companions.size;
+      const changed = await this.findChanged();
+      const total = changed.reduce((sum, { file, stats }) => sum + stats.size - this.offsetOf(file), done);
+      for (const listed of changed) {
+        await this.readFile(listed, (bytes) => {
+          this.sink.progress?.((done += bytes), total);
+          signal?.throwIfAborted();
+        });
+      }
+    } while (this.companions.size > companions);
+    for (const format of this.formats) format.settle?.();
+    this.outbox.deliver();
+  }
+
+  private async findChanged(): Promise<Listed[]> {
+    const { files, folders } = await list([...this.paths, ...this.companions]);
+    this.folders = new Set([...folders, ...this.paths.filter((path) => !folders.includes(path)).map(dirname)]);
+    const present = new Set(files.map(({ file }) => file));
     for (const file of this.files.keys()) if (!present.has(file)) this.forget(file);
 
-    const changed = listing.files.filter(({ file, stats }) => !this.files.get(file)?.tail.isUnchanged(stats));
-    for (const { file, stats } of changed)
+    const changed = files.filter(({ file, stats }) => !this.files.get(file)?.tail.isUnchanged(stats));
+    for (const { file, stats } of changed) {
       if ((await this.files.get(file)?.tail.continues(stats)) === false) this.forget(file);
-    const total = changed.reduce(
-      (sum, { file, stats }) => sum + stats.size - (this.files.get(file)?.tail.offset ?? 0),
-      0,
-    );
-    let done = 0;
-    for (const listed of changed) {
-      await this.readFile(listed, (bytes) => {
-        this.sink.progress?.((done += bytes), total);
-        signal?.throwIfAborted();
-      });
     }
-    return listing;
+    return changed;
   }
 
   private async readFile({ file, stats }: Listed, onBytes: (bytes: number) => void): Promise<void> {
-    const { tail, log } = this.files.get(file) ?? this.follow(file);
-    for await (const chunk of tail.read(stats)) {
-      if (log.isHopeless) break;
-      log.push(chunk);
-      onBytes(chunk.length);
+    const followed = this.files.get(file) ?? this.follow({ file, stats });
+    const { tail, log } = followed;
+    const isGivenUp = (): boolean => log.isHopeless && !this.paths.includes(file);
+    try {
+      for await (const chunk of isGivenUp() ? [] : tail.read(stats)) {
+        log.push(chunk);
+        this.outbox.deliver();
+        onBytes(chunk.length);
+        if (isGivenUp()) break;
+      }
+      log.flush(!this.live);
+    } catch (error) {
+      const { syscall, code } = error as NodeJS.ErrnoException;
+      if (!syscall) throw error;
+      if (code !== 'ENOENT') this.complain(file, followed, `cannot be read (${code})`);
     }
-    log.flush(!this.live);
+    this.outbox.deliver();
+    onBytes(Math.max(0, stats.size - tail.offset));
   }
 
-  private follow(file: string): Followed {
-    const log = new LogFile(file, this.parser, {
-      exchange: (exchange) => {
-        this.news++;
-        this.sink.exchange(exchange);
-      },
-      skipped: (skipped) => {
-        this.news++;
-        this.sink.skipped(skipped);
-      },
-    });
+  private follow({ file, stats }: Listed): Followed {
+    const { parser, outbox } = this;
+    const include = (path: string): void => void this.companions.add(path);
+    const log = new LogFile(this.formats, { file, modified: stats.mtimeMs, parser, outbox, include });
     const followed = { tail: new Tail(file), log };
     this.files.set(file, followed);
     return followed;
   }
 
-  private forget(file: string): void {
-    this.files.delete(file);
-    this.news++;
-    this.sink.forget(file);
+  private offsetOf(file: string): number {
+    return this.files.get(file)?.tail.offset ?? 0;
   }
 
-  private requireLog({ absent }: Listing): void {
-    const logs = [...this.files.values()].map(({ log }) => log);
-    if (logs.some((log) => log.isLog)) return;
-    if (absent.length > 0) throw new Error(`${absent.join(', ')}: no such file or folder.`);
-    if (this.live && logs.every((log) => log.early.length === 0)) return;
-    throw new Error(`No log found in ${this.paths.join(', ')}. ${SUPPORTED}`);
+  private forget(file: string): void {
+    this.files.delete(file);
+    for (const format of this.formats) format.forget?.(file);
+    this.outbox.forget(file);
   }
+
+  private complain(file: string, followed: Followed, reason: string): void {
+    if (followed.complaint === undefined) this.outbox.skip({ file, line: 1, reason });
+    followed.complaint ??= reason;
+  }
+
+  private async requireLog(): Promise<void> {
+    const files = [...this.files];
+    const hasLog = files.some(([, { log }]) => log.isLog);
+    for (const path of hasLog && this.live ? [] : this.paths) {
+      const stats = await stat(path).catch(() => undefined);
+      if (!stats) throw new Error(`${path}: no such file or folder.`);
+      if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${path} is not a file. Save the log to one first.`);
+    }
+    if (!hasLog) {
+      if (this.live && files.every(([, { log, complaint }]) => log.isBlank && !complaint)) return;
+      const cause = files.length === 1 ? causeOf(files[0]?.[1]) : '';
+      throw new Error(`No log found in ${this.paths.join(', ')}${cause}. ${SUPPORTED}`);
+    }
+    for (const [file, followed] of files) {
+      const { isLog, isBlank } = followed.log;
+      if (!isLog && !isBlank && this.paths.includes(file)) this.complain(file, followed, 'not a supported log');
+    }
+    this.outbox.deliver();
+  }
+}
+
+function causeOf(followed: Followed | undefined): string {
+  const skipped = followed?.log.firstSkipped;
+  if (followed?.complaint) return ` (${followed.complaint})`;
+  return skipped ? ` (line ${skipped.line}: ${skipped.reason})` : '';
 }

@@ -25,6 +25,8 @@ const BOM = Buffer.from('\ufeff');
 const RECORD = /^(\{|"\{)/;
 const INDENTED = /^\{[ \t\r]*\n/;
 const HAR = /^\{\s*"log"\s*:\s*\{/;
+const LOGGER_PREFIX = /^[^{}"\n]+(?=\{\s*")/;
+const MAX_TITLE_LINES = 20;
 const REMARK = /^(#|\/\/|```)/;
 
 /**
@@ -32,6 +34,8 @@ const REMARK = /^(#|\/\/|```)/;
  * entries of a HAR file. It holds one record at a time, and reads on after a bad one.
  */
 export class RecordSplitter {
+  hasTitle = false;
+
   private buffer = Buffer.alloc(0);
   private start = 0;
   private end = 0;
@@ -154,13 +158,16 @@ export class RecordSplitter {
     this.advance(cursor.at);
   }
 
-  /** A title above the records, or a remark between them, is no fault. */
+  /** A title above the records, a remark between them, or a logger's words before one is no fault. */
   private passText(rest: Buffer, start: string, last: boolean): void {
     const lineEnd = rest.indexOf(NEWLINE);
     if (lineEnd < 0 && (!last || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
-    const isTitle = this.records === 0 && !/^.*["}]\s*[:}\]]/.test(start);
-    if (!isTitle && !REMARK.test(start)) throw new SyntaxError();
     if (this.wrappers === 0) this.inArray = false;
+    const isRemark = REMARK.test(start);
+    if (!isRemark && LOGGER_PREFIX.test(start.split('\n', 1)[0] ?? '')) return this.advance(rest.indexOf(OPEN_OBJECT));
+    const isTitle = this.records === 0 && this.line <= MAX_TITLE_LINES && !/^.*["}]\s*[:}\]]/.test(start);
+    if (!isTitle && !isRemark) throw new SyntaxError();
+    this.hasTitle = true;
     this.advance(lineEnd < 0 ? rest.length : lineEnd);
   }
 

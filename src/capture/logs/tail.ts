@@ -22,7 +22,9 @@ export class Tail {
   async continues(now: Stats): Promise<boolean> {
     if (!this.seen || this.offset === 0) return true;
     if (now.ino !== this.seen.ino || now.size <= this.offset) return false;
-    const handle = await open(this.file);
+    // A file that cannot be opened just now is tried again by the read that follows.
+    const handle = await open(this.file).catch(() => undefined);
+    if (!handle) return true;
     try {
       return (await holds(handle, this.head, 0)) && (await holds(handle, this.end, this.offset - this.end.length));
     } finally {
@@ -35,7 +37,7 @@ export class Tail {
     this.seen = now;
     const handle = await open(this.file);
     try {
-      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, now.size - this.offset));
+      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, now.size - this.offset)));
       while (this.offset < now.size) {
         const length = Math.min(buffer.length, now.size - this.offset);
         const { bytesRead } = await handle.read(buffer, 0, length, this.offset);

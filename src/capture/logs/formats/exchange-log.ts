@@ -1,48 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Exchange, PromptLayer } from '../../../core/exchange';
-import { asArray, asNumber, asString, isObject, type Json, type JsonObject } from '../../../core/json';
-import type { FileContext, Format } from '../format';
+import { asArray, asString, type JsonObject, without } from '../../../core/json';
+import { amountOf, bodyOf, headersOf, isPrompt, responseOf } from '../fields';
+import { eachRecord, type Format, NO_REQUEST } from '../format';
+import type { Outbox } from '../outbox';
 import { timeOf } from '../time';
 
 const LAYERS: PromptLayer[] = ['tools', 'system', 'messages'];
+/** No API takes these, so beside the fields of a bare body they are the logger's. */
+const LOGGED_BESIDE = ['time', 'timestamp', 'url', 'headers', 'status', 'firstByteMs', 'durationMs', 'response'];
 
 export const exchangeLog: Format = {
-  recognises(record, context) {
-    const request = context.body(record.request);
-    return isBody(request ?? record) || (request !== undefined && typeof record.url === 'string');
+  recognises(record, { parser }) {
+    const request = bodyOf(record.request ?? record.body, parser);
+    return isPrompt(record) || isPrompt(request) || (request?.model !== undefined && typeof record.url === 'string');
   },
-  open: (context) => ({ record: (record, line) => context.emit(exchangeOf(record, line, context)) }),
+  open: eachRecord((record, context) => {
+    const request = isPrompt(record) ? bareBody(record) : bodyOf(record.request ?? record.body, context.parser);
+    if (!request) throw new Error(typeof record.request === 'string' ? 'the request is not valid JSON' : NO_REQUEST);
+    const time = timeOf(record.time ?? record.timestamp);
+    const missing = LAYERS.filter((layer) => asArray(record.missing).includes(layer));
+    return {
+      time,
+      url: asString(record.url),
+      headers: headersOf(record.headers),
+      request,
+      status: amountOf(record.status),
+      firstByteMs: amountOf(record.firstByteMs),
+      durationMs: amountOf(record.durationMs),
+      response: responseOf(record.response, context.parser),
+      id: idOf(record, { time, request }, context.outbox),
+      missing: missing.length > 0 ? missing : undefined,
+      follows: asString(record.follows),
+      compacted: record.compacted === true || undefined,
+    };
+  }),
 };
 
-function isBody(body: JsonObject): boolean {
-  return Array.isArray(body.messages) || body.contents !== undefined || body.input !== undefined;
+function bareBody(record: JsonObject): JsonObject {
+  return LOGGED_BESIDE.some((key) => key in record) ? without(record, ...LOGGED_BESIDE) : record;
 }
 
-function exchangeOf(record: JsonObject, line: number, context: FileContext): Exchange {
-  const source = { file: context.file, line };
-  if (isBody(record)) return { source, request: record };
-  const request = context.body(record.request);
-  if (!request) throw new Error('no request body');
-  const missing = LAYERS.filter((layer) => asArray(record.missing).includes(layer));
-  return {
-    source,
-    time: timeOf(record.time),
-    url: asString(record.url),
-    headers: headersOf(record.headers),
-    request,
-    status: asNumber(record.status),
-    firstByteMs: asNumber(record.firstByteMs),
-    durationMs: asNumber(record.durationMs),
-    response: context.body(record.response),
-    id: asString(record.id),
-    missing: missing.length > 0 ? missing : undefined,
-    follows: asString(record.follows),
-    compacted: record.compacted === true || undefined,
-  };
-}
-
-function headersOf(headers: Json | undefined): Record<string, string> | undefined {
-  if (!isObject(headers)) return undefined;
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), asString(value) ?? '']),
-  );
+/** Other programs use `id` for a conversation, or count from 1 in every file. That must not lose an exchange. */
+function idOf(record: JsonObject, { time, request }: Omit<Exchange, 'source'>, outbox: Outbox): string | undefined {
+  const id = asString(record.id);
+  const earlier = id === undefined ? undefined : outbox.known(id);
+  if (!earlier) return id;
+  return time !== undefined && earlier.time === time && isDeepStrictEqual(earlier.request, request) ? id : undefined;
 }
