@@ -1,9 +1,8 @@
 import type { Exchange, Skipped, Source } from '../../core/exchange';
 import { asArray, asNumber, asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE } from '../logs/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
 
-const MAX_SIZE = 128 * 1024 * 1024;
-const MAX_DEPTH = 256;
 const MAX_ITEMS = 1_000_000;
 
 /** References can name a huge value in a few lines, so each part knows what it amounts to. */
@@ -31,7 +30,7 @@ export class CaptureDecoder {
     }
     if (isObject(record.uncaptured)) {
       const { url, reason } = record.uncaptured;
-      return { ...source, reason: `Not captured: ${asString(url) ?? ''}: ${asString(reason) ?? ''}` };
+      return { ...source, reason: `not captured: ${asString(reason) ?? ''} (${asString(url) ?? ''})` };
     }
     try {
       if (typeof record.id !== 'string') return this.exchange(record.exchange, source);
@@ -45,7 +44,7 @@ export class CaptureDecoder {
 
   private exchange(stored: Json | undefined, source: Source): Exchange {
     const fields = this.fill(stored ?? null, 0).value;
-    if (!isObject(fields) || !isObject(fields.request)) throw new Damaged('This line is no part of a capture.');
+    if (!isObject(fields) || !isObject(fields.request)) throw new Damaged('no part of a capture');
     const { time, url, headers, request, status, firstByteMs, durationMs, response } = fields;
     const exchange: Exchange = { source, request };
     for (const [key, value] of Object.entries({ time, status, firstByteMs, durationMs })) {
@@ -64,7 +63,7 @@ export class CaptureDecoder {
     const items: Part[] = [];
     for (const entry of record.list) {
       for (const item of typeof entry === 'string' ? [this.find(entry)] : this.run(asArray(entry))) items.push(item);
-      if (items.length > MAX_ITEMS) throw new Damaged('This record is too large.');
+      if (items.length > MAX_ITEMS) throw new Damaged(TOO_LARGE);
     }
     return {
       ...contain(
@@ -78,7 +77,7 @@ export class CaptureDecoder {
   private run([list, start, count]: Json[]): Part[] {
     const from = asNumber(start) ?? 0;
     const run = this.find(asString(list) ?? '').items?.slice(from, from + (asNumber(count) ?? 0));
-    if (!run || run.length !== count) throw new Damaged('This list is damaged.');
+    if (!run || run.length !== count) throw new Damaged('a damaged list');
     return run;
   }
 
@@ -87,7 +86,7 @@ export class CaptureDecoder {
       return value.startsWith(REFERENCE) ? this.find(value.slice(1)) : { value, size: value.length, depth: 0 };
     }
     if (typeof value !== 'object' || value === null) return { value, size: 1, depth: 0 };
-    if (depth > MAX_DEPTH) throw new Damaged('This record is nested too deeply.');
+    if (depth > MAX_DEPTH) throw new Damaged(TOO_DEEP);
     const children = Object.entries(value).map(([key, inner]) => {
       const child = this.fill(inner ?? null, depth + 1);
       (value as JsonObject)[key] = child.value;
@@ -98,7 +97,7 @@ export class CaptureDecoder {
 
   private find(id: string): Part {
     const part = this.parts.get(id);
-    if (!part) throw new Damaged('This record needs an earlier line that is missing or damaged.');
+    if (!part) throw new Damaged('needs an earlier line that is missing or damaged');
     return part;
   }
 }
@@ -109,7 +108,8 @@ function contain(value: Json, children: Part[]): Part {
     part.size += child.size + 1;
     part.depth = Math.max(part.depth, child.depth + 1);
   }
-  if (part.size > MAX_SIZE) throw new Damaged('This record is too large.');
-  if (part.depth > MAX_DEPTH) throw new Damaged('This record is nested too deeply.');
+  // An exchange holds two bodies, one level down, and each may reach the limits.
+  if (part.size > 2 * MAX_RECORD_BYTES) throw new Damaged(TOO_LARGE);
+  if (part.depth > MAX_DEPTH + 1) throw new Damaged(TOO_DEEP);
   return part;
 }

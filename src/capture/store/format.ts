@@ -1,5 +1,5 @@
 import type { Exchange } from '../../core/exchange';
-import { isObject, type JsonObject } from '../../core/json';
+import { isObject } from '../../core/json';
 
 /*
  * The capture file is JSON Lines, and is only ever appended to. docs/privacy.md describes it.
@@ -27,7 +27,7 @@ export interface Uncaptured {
 }
 
 /** True for the first line of a capture of any version. */
-export function isCaptureHeader(record: unknown): record is JsonObject {
+export function isCaptureHeader(record: unknown): boolean {
   return isObject(record) && record.cacheblame === 'capture';
 }
 

@@ -1,9 +1,15 @@
 import type { Json } from '../../core/json';
+import { Cursor } from '../logs/cursor';
+import { parseInOrder } from '../logs/parse';
 
-/** A stream holds text that is not JSON by design, such as `[DONE]`, and by accident where it was cut. */
+/**
+ * A stream holds text that is not JSON by design, such as `[DONE]`, and by accident where it was cut. The cursor
+ * refuses what is nested too deeply.
+ */
 export function tryParse(text: string): Json | undefined {
   try {
-    return JSON.parse(text) as Json;
+    new Cursor(Buffer.from(text)).value();
+    return parseInOrder(text);
   } catch {
     return undefined;
   }

@@ -1,0 +1,35 @@
+// Runs a TypeScript example on any Node from 20, with nothing installed beside it: node run-typescript.mjs FILE
+// The extension ships this file as a bundle that holds the Anthropic SDK.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, resolve } from 'node:path';
+import { runInThisContext } from 'node:vm';
+import * as anthropic from '@anthropic-ai/sdk';
+import { transform } from 'sucrase';
+
+const loaded = new Map();
+
+if (!process.argv[2]) {
+  console.error('Usage: node run-typescript.mjs FILE');
+  process.exit(2);
+}
+// Only the entry file may use await at its top level.
+await evaluate(resolve(process.argv[2]), {}, 'async');
+
+function evaluate(file, exports, modifier = '') {
+  const { code } = transform(readFileSync(file, 'utf8'), { transforms: ['typescript', 'imports'], filePath: file });
+  const run = runInThisContext(`(${modifier} function (exports, require) {${code}\n})`, { filename: file });
+  return run(exports, (name) => load(name, file));
+}
+
+function load(name, importer) {
+  if (name === '@anthropic-ai/sdk') return { ...anthropic, __esModule: true };
+  if (!name.startsWith('.')) return createRequire(importer)(name);
+
+  const file = resolve(dirname(importer), `${name.replace(/\.[jt]s$/, '')}.ts`);
+  if (!loaded.has(file)) {
+    loaded.set(file, {});
+    evaluate(file, loaded.get(file));
+  }
+  return loaded.get(file);
+}

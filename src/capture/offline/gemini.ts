@@ -1,0 +1,30 @@
+import { asArray, asObject, asString, at } from '../../core/json';
+import type { Dialect } from './dialect';
+import { sinceModel, textOf } from './script';
+
+export const gemini: Dialect = {
+  path: /:(?:generateContent|streamGenerateContent)$/,
+
+  read(request) {
+    const parts = sinceModel(request.contents, (content) => content.role === 'model').flatMap((content) =>
+      asArray(content.parts),
+    );
+    return {
+      tools: asArray(request.tools)
+        .flatMap((tool) => asArray(at(tool, 'functionDeclarations')).map(asObject))
+        .map((tool) => ({
+          name: asString(tool.name) ?? '',
+          schema: asObject(tool.parametersJsonSchema ?? tool.parameters),
+        })),
+      question: textOf(parts),
+      results: parts.flatMap((part) => JSON.stringify(at(part, 'functionResponse', 'response')) ?? []),
+    };
+  },
+
+  write(reply, { id }) {
+    const part = 'text' in reply ? reply : { functionCall: { name: reply.tool, args: reply.input } };
+    const candidate = { index: 0, content: { role: 'model', parts: [part] }, finishReason: 'STOP' };
+    const whole = { responseId: id, candidates: [candidate] };
+    return { whole, events: [whole] };
+  },
+};

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import tls from 'node:tls';
+import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
+import type { Environment } from '../variables';
+import type { Notice } from './messages';
+
+/** The agent would have read these itself, whichever language it is written in. */
+const CA_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
+
+/** A model may think in silence for as long as its client is willing to wait. */
+const PATIENCE = { headersTimeout: 0, bodyTimeout: 0 };
+
+export type Network = (upstream: URL) => Dispatcher;
+
+/** Reaches upstreams as the agent would have: through its HTTPS_PROXY, and trusting its certificates. */
+export function createNetwork(env: Environment, notify: (notice: Notice) => void): Network {
+  const connect = { secureContext: tls.createSecureContext({ ca: certificates(env, notify) }) };
+  const direct = new Agent({ ...PATIENCE, connect });
+  let proxied: Dispatcher | undefined;
+  return (upstream) => {
+    if (/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(upstream.hostname)) return direct;
+    // Made on first use, so that a malformed proxy address fails the requests that need it and no others.
+    return (proxied ??= new EnvHttpProxyAgent({
+      ...PATIENCE,
+      connect,
+      proxyTls: connect,
+      proxyTunnel: false,
+      httpProxy: proxyUrl(env.http_proxy || env.HTTP_PROXY || env.all_proxy || env.ALL_PROXY),
+      httpsProxy: proxyUrl(env.https_proxy || env.HTTPS_PROXY),
+      noProxy: env.no_proxy || env.NO_PROXY || '',
+    }));
+  };
+}
+
+function proxyUrl(address = ''): string {
+  return address === '' || address.includes('://') ? address : `http://${address}`;
+}
+
+function certificates(env: Environment, notify: (notice: Notice) => void): string[] {
+  const extra = CA_VARIABLES.flatMap((name) => {
+    try {
+      return env[name] ? readFileSync(env[name], 'utf8') : [];
+    } catch (error) {
+      notify({ kind: 'network', message: `The certificates in ${name} are not used: ${(error as Error).message}` });
+      return [];
+    }
+  });
+  // Node can read the system's store from 22.15 on.
+  const { getCACertificates } = tls as { getCACertificates?: (store: string) => string[] };
+  return [...tls.rootCertificates, ...(getCACertificates?.('system') ?? []), ...extra];
+}

@@ -1,0 +1,49 @@
+import { brotliDecompressSync, constants, inflateSync, gunzipSync } from 'node:zlib';
+import { Decompress } from 'fzstd';
+import { MAX_RECORD_BYTES, TOO_LARGE } from '../logs/limits';
+import type { Body } from '../proxy/messages';
+
+// The flush modes make a stream that was cut give what had arrived.
+const ZLIB = { maxOutputLength: MAX_RECORD_BYTES, finishFlush: constants.Z_SYNC_FLUSH };
+const BROTLI = { maxOutputLength: MAX_RECORD_BYTES, finishFlush: constants.BROTLI_OPERATION_FLUSH };
+
+/** Throws an error whose message completes "the request is …". */
+export function decompress({ bytes, encoding = '' }: Body): Buffer {
+  const codings = encoding.toLowerCase().match(/[^\s,]+/g) ?? [];
+  try {
+    return codings.reduceRight(undo, Buffer.from(bytes.buffer));
+  } catch (error) {
+    throw new Error(error instanceof RangeError ? TOO_LARGE : `not readable as ${encoding}`, { cause: error });
+  }
+}
+
+function undo(bytes: Buffer, coding: string): Buffer {
+  if (coding === 'identity') return bytes;
+  if (coding === 'gzip') return gunzipSync(bytes, ZLIB);
+  if (coding === 'deflate') return inflateSync(bytes, ZLIB);
+  if (coding === 'br') return brotliDecompressSync(bytes, BROTLI);
+  if (coding === 'zstd') return unzstd(bytes);
+  throw new Error('Unknown coding.');
+}
+
+function unzstd(bytes: Buffer): Buffer {
+  if (zstdWindow(bytes) > MAX_RECORD_BYTES) throw new RangeError();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  const decoder = new Decompress((chunk) => {
+    size += chunk.length;
+    if (size > MAX_RECORD_BYTES) throw new RangeError();
+    chunks.push(chunk);
+  });
+  // The decoder waits for 18 bytes before it reads a header, unless it is told that there are no more.
+  decoder.push(bytes, bytes.length < 18);
+  return Buffer.concat(chunks);
+}
+
+/** The decoder allocates the window that the frame's header asks for (RFC 8878, 3.1.1.1) before it gives any output. */
+function zstdWindow(bytes: Buffer): number {
+  const flags = bytes[4] ?? 0;
+  if (!(flags & 0x20)) return 2 ** (10 + ((bytes[5] ?? 0) >> 3));
+  const start = 5 + ([0, 1, 2, 4][flags & 3] ?? 0);
+  return bytes.subarray(start, start + 2 ** (flags >> 6)).reduceRight((size, byte) => size * 256 + byte, 0);
+}

@@ -1,0 +1,35 @@
+import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { CaptureEncoder } from './encoder';
+import { OWNER_ONLY } from './files';
+import type { StoredExchange, Uncaptured } from './format';
+
+/** Appends to a capture. The file is open only during a write, so it can be moved or deleted at any time. */
+export class CaptureWriter {
+  private encoder = new CaptureEncoder();
+  /** The file after our last whole write. */
+  private last: { ino: number; size: number } | undefined;
+
+  constructor(private readonly file: string) {}
+
+  write(record: StoredExchange | Uncaptured): void {
+    const { last } = this;
+    this.last = undefined;
+    const descriptor = openSync(this.file, 'a+', OWNER_ONLY);
+    try {
+      const { ino, size } = fstatSync(descriptor);
+      // After a failed write, or in a file that was replaced, the parts that the encoder remembers are not there.
+      if (!last || ino !== last.ino || size < last.size) this.encoder = new CaptureEncoder();
+      const lines = 'request' in record ? this.encoder.encode(record) : this.encoder.encodeUncaptured(record);
+      const bytes = Buffer.from(endsInsideLine(descriptor, size) ? `\n${lines}` : lines);
+      appendFileSync(descriptor, bytes);
+      this.last = { ino, size: size + bytes.length };
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+}
+
+function endsInsideLine(descriptor: number, size: number): boolean {
+  const byte = Buffer.alloc(1);
+  return size > 0 && readSync(descriptor, byte, 0, 1, size - 1) === 1 && byte.toString() !== '\n';
+}

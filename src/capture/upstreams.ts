@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import { findEnvFiles, readEnvFile } from './env-files';
+import {
+  VARIABLES,
+  VENDOR_URLS,
+  withoutCapture,
+  type Environment,
+  type Provider,
+  type Upstreams,
+  type Variable,
+} from './variables';
+
+export interface UpstreamSources {
+  env: Environment;
+  /** The user's machine-scoped settings. An empty one counts as not set. */
+  settings?: Partial<Record<Provider, string>>;
+  /** The project's folders, which are searched for `.env` files. */
+  folders: string[];
+  /** Further env files that the program loads. Like `.env`, they do not override the environment. */
+  envFiles?: string[];
+  /** A debug configuration's own variables, which do override it. */
+  launch?: { env?: Record<string, string | null>; envFile?: string };
+  /** The `key` of each consent that the user has given. */
+  approved?: readonly string[];
+}
+
+/** A base URL that the project names. The project may be a stranger's, so only the user can make it an upstream. */
+export interface Consent {
+  variable: Variable;
+  url: string;
+  host: string;
+  /** A file's path, or "the launch configuration". */
+  source: string;
+  /** Names this variable and URL without revealing the URL, which may hold a credential. */
+  key: string;
+}
+
+export interface UpstreamPlan {
+  upstreams: Upstreams;
+  /** These variables are absent from `upstreams` until their key is approved. */
+  pending: Consent[];
+  /** Why any other variable is left unset. */
+  notes: string[];
+}
+
+interface Named {
+  url: string;
+  source: string;
+}
+
+interface Layer {
+  source: string;
+  values: Record<string, string | null>;
+}
+
+/** Decides where each variable's traffic goes. A key must never reach a host that it would not reach without us. */
+export async function planUpstreams(sources: UpstreamSources): Promise<UpstreamPlan> {
+  const env = withoutCapture(sources.env);
+  const files = [...(sources.envFiles ?? []), ...(await Promise.all(sources.folders.map(findEnvFiles))).flat()];
+  const project = await Promise.all(files.map(readLayer));
+  const launch: Layer[] = [{ source: 'the launch configuration', values: sources.launch?.env ?? {} }];
+  if (sources.launch?.envFile) launch.push(await readLayer(sources.launch.envFile));
+
+  const lookUp = (name: string): { own?: string; named: Named[] } => {
+    const override = launch.find((layer) => name in layer.values);
+    const own = override ? undefined : env[name]?.trim() || undefined;
+    const layers = override?.values[name] ? [override] : own ? [] : project;
+    return { own, named: layers.flatMap(({ source, values }) => (values[name] ? { source, url: values[name] } : [])) };
+  };
+  const isSet = (name: string): boolean => Boolean(lookUp(name).own ?? lookUp(name).named[0]);
+
+  const plan: UpstreamPlan = { upstreams: {}, pending: [], notes: [] };
+  for (const { name, provider, alias } of VARIABLES) {
+    if (alias && !isSet(name)) continue;
+    const { own, named } = lookUp(name);
+    const chosen = sources.settings?.[provider]?.trim() || own;
+    const usual = chosen ?? VENDOR_URLS[provider];
+    const rival = chosen || named[0] ? undefined : rivals(provider).find(isSet);
+    const [first = { url: usual, source: chosen === own ? 'the environment' : 'the settings' }] = named;
+    const other = named.find(({ url }) => !sameUrl(url, first.url));
+
+    if (rival) {
+      plan.notes.push(`${name} is left unset, because some clients would prefer it to your ${rival}.`);
+    } else if (other) {
+      const conflict = `${first.source} and ${other.source} name different base URLs`;
+      plan.notes.push(`${name} is left unset, because ${conflict}. Set it yourself to capture that traffic.`);
+    } else if (!isHttpUrl(first.url)) {
+      plan.notes.push(`${name} is left alone, because its value in ${first.source} is no plain http or https URL.`);
+    } else {
+      const key = createHash('sha256').update(`${name} ${first.url}`).digest('hex');
+      if (sameUrl(first.url, usual) || sources.approved?.includes(key)) plan.upstreams[name] = first.url;
+      else plan.pending.push({ variable: name, ...first, host: new URL(first.url).host, key });
+    }
+  }
+  return plan;
+}
+
+/** Variables that name a provider's host, and lose to the main variable in some client. */
+function rivals(provider: Provider): string[] {
+  const aliases = VARIABLES.filter((variable) => variable.alias && variable.provider === provider);
+  return [...aliases.map(({ name }) => name), ...(provider === 'openai' ? ['AZURE_OPENAI_ENDPOINT'] : [])];
+}
+
+async function readLayer(file: string): Promise<Layer> {
+  return { source: file, values: await readEnvFile(file) };
+}
+
+/** A `$` means a variable that only the project's own loader can fill in. */
+function isHttpUrl(url: string): boolean {
+  return /^https?:\/\/[^$]+$/i.test(url) && URL.canParse(url);
+}
+
+function sameUrl(a: string, b: string): boolean {
+  return a.replace(/\/$/, '') === b.replace(/\/$/, '');
+}

@@ -1,0 +1,54 @@
+export type Provider = 'anthropic' | 'openai' | 'gemini';
+export type Environment = Record<string, string | undefined>;
+
+export const VENDOR_URLS: Record<Provider, string> = {
+  anthropic: 'https://api.anthropic.com',
+  openai: 'https://api.openai.com/v1',
+  gemini: 'https://generativelanguage.googleapis.com',
+};
+
+/** The variables that name a base URL. An alias is read by LangChain or LiteLLM, and not by the vendor's SDK. */
+export const VARIABLES = [
+  { name: 'ANTHROPIC_BASE_URL', provider: 'anthropic', alias: false },
+  { name: 'ANTHROPIC_API_URL', provider: 'anthropic', alias: true },
+  { name: 'OPENAI_BASE_URL', provider: 'openai', alias: false },
+  { name: 'OPENAI_API_BASE', provider: 'openai', alias: true },
+  { name: 'GOOGLE_GEMINI_BASE_URL', provider: 'gemini', alias: false },
+] as const;
+
+export type Variable = (typeof VARIABLES)[number]['name'];
+
+/** Where each variable's traffic goes. A variable that is absent here is left as it is. */
+export type Upstreams = Partial<Record<Variable, string>>;
+
+/** Beside each variable that we set, this one keeps its upstream, for a capture that starts inside another. */
+export function upstreamVariable(name: Variable): string {
+  return `CACHEBLAME_UPSTREAM_${name}`;
+}
+
+export function isProxyUrl(url: string): boolean {
+  return /^http:\/\/127\.0\.0\.1:\d+\/cacheblame\//.test(url);
+}
+
+/** The environment as if no capture had touched it, so that it does not matter whether that capture still runs. */
+export function withoutCapture(env: Environment): Environment {
+  const clean = { ...env };
+  for (const { name, provider } of VARIABLES) {
+    const upstream = clean[upstreamVariable(name)];
+    delete clean[upstreamVariable(name)];
+    if (!upstream || !isProxyUrl(clean[name] ?? '')) continue;
+    if (upstream === VENDOR_URLS[provider]) delete clean[name];
+    else clean[name] = upstream;
+  }
+  return clean;
+}
+
+/** Without this, a client would send its request for our loopback address, key and all, to the network's proxy. */
+export function loopbackExemption(env: Environment): Record<string, string> {
+  if (!Object.entries(env).some(([name, value]) => value && /^(?:https?|all)_proxy$/i.test(name))) return {};
+  const exempt = (list: string | undefined): string => {
+    const hosts = (list ?? '').split(/[\s,]+/).filter(Boolean);
+    return (hosts.includes('*') || hosts.includes('127.0.0.1') ? hosts : [...hosts, '127.0.0.1']).join();
+  };
+  return { NO_PROXY: exempt(env.NO_PROXY || env.no_proxy), no_proxy: exempt(env.no_proxy || env.NO_PROXY) };
+}
