@@ -5,6 +5,9 @@ import type { SharingParser } from './sharing';
 
 const API_PATH = /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
 
+/** The response of a request that the log shows to have failed, without the provider's words. */
+export const UNANSWERED: JsonObject = { error: { type: 'unanswered' } };
+
 /** A body as an object, whether it was logged as one or as JSON text. */
 export function bodyOf(value: Json | undefined, parser: SharingParser): JsonObject | undefined {
   if (typeof value === 'string') return parser.parseBody(value);

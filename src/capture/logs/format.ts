@@ -10,8 +10,8 @@ export interface FileContext {
   modified: number;
   parser: SharingParser;
   outbox: Outbox;
-  /** Has a file or folder that belongs with this one read too, if or when it exists. */
-  include(path: string): void;
+  /** Has more files read that belong with this one, if or when they exist: those in a folder whose names end so. */
+  include(folder: string, ending: string): void;
 }
 
 /** Takes the records of one file in order. Throws to have a record skipped, with the message as the reason. */

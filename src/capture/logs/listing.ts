@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 export interface Listed {
   file: string;
@@ -15,8 +15,11 @@ export interface Listing {
 const NEVER_LOGS = new Set(['node_modules', '.git']);
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
-/** The files at and under the paths, each once, with turn-2 before turn-10. What does not exist is left out. */
-export async function list(paths: string[]): Promise<Listing> {
+/**
+ * The files at and under the paths, each once, with turn-2 before turn-10. Then those in the folders of `companions`
+ * whose names have one of the endings. What does not exist is left out.
+ */
+export async function list(paths: string[], companions = new Map<string, Set<string>>()): Promise<Listing> {
   const listing: Listing = { files: [], folders: [] };
   const seen = new Set<string>();
 
@@ -37,6 +40,14 @@ export async function list(paths: string[]): Promise<Listing> {
   }
 
   await visit(paths);
+  const covered = new Set(listing.folders.map((folder) => resolve(folder)));
+  for (const [folder, endings] of companions) {
+    const names = covered.has(resolve(folder)) ? undefined : await readdir(folder).catch(() => undefined);
+    if (!names) continue;
+    listing.folders.push(folder);
+    const wanted = names.filter((name) => [...endings].some((ending) => name.endsWith(ending)));
+    await visit(wanted.sort(byName).map((name) => join(folder, name)));
+  }
   return listing;
 }
 

@@ -24,7 +24,9 @@ export class LogReader {
   private readonly outbox: Outbox;
   private readonly live: boolean;
   private readonly files = new Map<string, Followed>();
-  private readonly companions = new Set<string>();
+  /** By folder, the endings of the files that logs asked to have read with them. */
+  private readonly companions = new Map<string, Set<string>>();
+  private hasNewCompanions = false;
   private folders = new Set<string>();
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -83,10 +85,9 @@ export class LogReader {
 
   private async readNew(signal?: AbortSignal): Promise<void> {
     let done = 0;
-    let companions;
     do {
       signal?.throwIfAborted();
-      companions = this.companions.size;
+      this.hasNewCompanions = false;
       const changed = await this.findChanged();
       const total = changed.reduce((sum, { file, stats }) => sum + stats.size - this.offsetOf(file), done);
       for (const listed of changed) {
@@ -95,13 +96,13 @@ export class LogReader {
           signal?.throwIfAborted();
         });
       }
-    } while (this.companions.size > companions);
+    } while (this.hasNewCompanions);
     for (const format of this.formats) format.settle?.();
     this.outbox.deliver();
   }
 
   private async findChanged(): Promise<Listed[]> {
-    const { files, folders } = await list([...this.paths, ...this.companions]);
+    const { files, folders } = await list(this.paths, this.companions);
     this.folders = new Set([...folders, ...this.paths.filter((path) => !folders.includes(path)).map(dirname)]);
     const present = new Set(files.map(({ file }) => file));
     for (const file of this.files.keys()) if (!present.has(file)) this.forget(file);
@@ -136,7 +137,11 @@ export class LogReader {
 
   private follow({ file, stats }: Listed): Followed {
     const { parser, outbox } = this;
-    const include = (path: string): void => void this.companions.add(path);
+    const include = (folder: string, ending: string): void => {
+      const endings = this.companions.get(folder) ?? new Set();
+      this.hasNewCompanions ||= !endings.has(ending);
+      this.companions.set(folder, endings.add(ending));
+    };
     const log = new LogFile(this.formats, { file, modified: stats.mtimeMs, parser, outbox, include });
     const followed = { tail: new Tail(file), log };
     this.files.set(file, followed);

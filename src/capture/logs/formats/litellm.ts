@@ -1,5 +1,5 @@
 import { asObject, isObject, type JsonObject, without } from '../../../core/json';
-import { amountOf, bodyOf, elapsed, headersOf, isPrompt } from '../fields';
+import { amountOf, bodyOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../fields';
 import { eachRecord, type Format, NO_REQUEST } from '../format';
 import { timeOf } from '../time';
 
@@ -24,7 +24,7 @@ export const litellm: Format = {
       request: requestOf(record, options, response),
       status: amountOf(asObject(record.error).status_code ?? asObject(record.error_information).error_code),
       durationMs: elapsed(time, end) || undefined,
-      response: said ? { ...response, choices: said } : response,
+      response: said ? { ...response, choices: said } : (response ?? (record.error ? UNANSWERED : undefined)),
     };
   }),
 };

@@ -1,10 +1,10 @@
 import { dirname, join, parse } from 'node:path';
-import type { Exchange } from '../../../core/exchange';
-import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
-import { amountOf, elapsed, headersOf } from '../fields';
-import type { FileContext, Format } from '../format';
-import { timeOf } from '../time';
-import { RequestBuilder } from './claude-requests';
+import type { Exchange } from '../../../../core/exchange';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../../core/json';
+import { amountOf, elapsed, headersOf, UNANSWERED } from '../../fields';
+import type { FileContext, Format } from '../../format';
+import { timeOf } from '../../time';
+import { RequestBuilder } from './requests';
 
 const ROW_TYPES = /^(api-request.*|queue-operation|file-history-snapshot|permission-mode)$/;
 /** A name from a log becomes part of a path only if it cannot leave the folder. */
@@ -39,6 +39,8 @@ class Transcript {
   /** By agent: older versions keep subagents in the main file. */
   private readonly latest = new Map<Json | undefined, Position>();
   private readonly seen = new Set<Json | undefined>();
+  /** By agent: the request that is waiting for its reply. */
+  private readonly unanswered = new Map<Json | undefined, string>();
   private session?: string;
 
   constructor(
@@ -66,12 +68,12 @@ class Transcript {
     if (row.isSidechain || row.agentId) return;
     const folder = dirname(this.context.file);
     const agent = asString(at(row, 'toolUseResult', 'agentId')) ?? '';
-    if (SAFE_NAME.test(agent)) this.context.include(join(folder, `agent-${agent}.jsonl`));
+    if (SAFE_NAME.test(agent)) this.context.include(folder, `agent-${agent}.jsonl`);
     if (this.session !== undefined || typeof row.sessionId !== 'string') return;
     this.session = row.sessionId;
     // The folder has the transcript's name, or its original one if the transcript was renamed.
     for (const name of [parse(this.context.file).name, this.session]) {
-      if (SAFE_NAME.test(name)) this.context.include(join(folder, name, 'subagents'));
+      if (SAFE_NAME.test(name)) this.context.include(join(folder, name, 'subagents'), '');
     }
   }
 
@@ -79,6 +81,9 @@ class Transcript {
     const id = asString(row.id);
     if (!id || !isObject(row.params)) throw new Error('a request row with no id or parameters');
     const { request, missing } = this.requests.build(row);
+    // Nothing was said since the last request, so this one tries it again.
+    this.fail(row, undefined);
+    this.unanswered.set(agentOf(row), id);
     const { turn, compacted } = this.latest.get(agentOf(row)) ?? {};
     const needsLink = missing.includes('messages') || this.context.outbox.known(turn ?? '')?.missing !== undefined;
     this.emit(id, false, {
@@ -97,6 +102,9 @@ class Transcript {
     // Not every row is written, so a parent can be absent.
     const before = parent === null ? {} : (this.positions.get(parent) ?? this.latest.get(agent) ?? {});
     const time = timeOf(row.timestamp);
+    if (row.subtype === 'api_error' || row.isApiErrorMessage)
+      this.fail(row, amountOf(row.apiErrorStatus ?? at(row, 'error', 'status')));
+    if (row.type === 'user' || row.type === 'assistant') this.unanswered.delete(agent);
     const turn = row.type === 'assistant' ? this.addReply(row, line, before, isEcho) : undefined;
     const position = {
       turn: turn ?? before.turn,
@@ -111,16 +119,9 @@ class Transcript {
   private addReply(row: JsonObject, line: number, before: Position, isEcho: boolean): string | undefined {
     const message = asObject(row.message);
     const id = asString(row.requestRef ?? message.id);
-    if (!id) return undefined;
-    const known = this.turns.get(id);
-    if (message.model === '<synthetic>') {
-      const status = amountOf(row.apiErrorStatus);
-      if (known && !known.response && status) this.emit(id, isEcho, { ...known, status });
-      return undefined;
-    }
-
+    if (!id || message.model === '<synthetic>') return undefined;
     const end = timeOf(row.timestamp);
-    const turn: Exchange = known ?? {
+    const turn: Exchange = this.turns.get(id) ?? {
       ...this.envelope(row, line),
       // The reply is stamped when a block is complete. The row before it is nearer to the start.
       time: before.time ?? end,
@@ -134,6 +135,13 @@ class Transcript {
     const response = { ...earlier, ...message, content, diagnostics: message.diagnostics ?? earlier?.diagnostics };
     this.emit(id, isEcho, { ...turn, status: 200, durationMs: elapsed(turn.time, end), response });
     return id;
+  }
+
+  private fail(row: JsonObject, status: number | undefined): void {
+    const id = this.unanswered.get(agentOf(row)) ?? '';
+    const turn = this.turns.get(id);
+    this.unanswered.delete(agentOf(row));
+    if (turn) this.emit(id, false, { ...turn, status, response: UNANSWERED });
   }
 
   private envelope(row: JsonObject, line: number): Pick<Exchange, 'source' | 'url' | 'headers'> {
