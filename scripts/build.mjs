@@ -10,7 +10,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
+  banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
 });
 for (const name of ['', '-typescript', '-tsx', '-python']) {
   await copyFile(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter${name}.wasm`, `dist/tree-sitter${name}.wasm`);

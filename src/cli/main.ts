@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { registerReport } from './report';
 
 const program = new Command('cacheblame');
+registerReport(program);
 await program.parseAsync();

@@ -1,0 +1,61 @@
+import type { Exchange } from '../exchange';
+import { asArray, asObject, asString, at, isObject, without } from '../json';
+import { textOf, type Block, type Param } from '../prompt';
+import type { Adapter } from './adapter';
+import { hostOf } from './endpoint';
+import { ended, message, parts, tool } from './message';
+import { markOf } from './normalise';
+import { readParams, type ParamPaths } from './params';
+
+const PARAMS: ParamPaths = [
+  ['speed', 'speed'],
+  ['format', 'output_config.format'],
+  ['format', 'output_format'],
+  ['toolChoice', 'tool_choice'],
+  ['thinking', 'thinking'],
+  ['effort', 'output_config.effort'],
+  ['taskBudget', 'output_config.task_budget'],
+  ['contextEdits', 'context_management'],
+];
+
+export const anthropic: Adapter = {
+  request(exchange, store) {
+    const { request } = exchange;
+    const tools = store.list('tools', asArray(request.tools), (raw, path) => [
+      tool(store, path, raw, isObject(raw) && raw.type === 'custom' ? without(raw, 'type') : raw),
+    ]);
+    const system = Array.isArray(request.system)
+      ? store.list('system', request.system, (raw, path) => [store.block(path, raw, 'system')])
+      : parts(store, 'system', request.system, 'system');
+    const continued = asString(at(request, 'thread', 'previous_message_id'));
+    return {
+      // The web tools render into the system prompt, so switching one leaves the other tools cached.
+      tools: [...tools.filter((block) => !isWebTool(block)), ...tools.filter(isWebTool)],
+      system: isStrippedBillingBlock(system[0], exchange) ? system.slice(1) : system,
+      messages: store.list('messages', asArray(request.messages), (raw, path) =>
+        // A `clear_at` message is never part of the cache key.
+        at(raw, 'clear_at') ? [] : message(store, path, raw, ['content']),
+      ),
+      params: [...readParams(request, PARAMS, ['tools', 'system', 'messages']), betas(exchange)],
+      caching: { automatic: markOf(request.cache_control) },
+      base: continued ? { id: continued, path: 'thread.previous_message_id' } : undefined,
+    };
+  },
+  reply: (response, store) => ended(parts(store, 'response.content', response.content, 'assistant')),
+};
+
+function isWebTool({ content }: Block): boolean {
+  return /^web_(search|fetch)_/.test(asString(content.value.type) ?? '');
+}
+
+/** Anthropic's own endpoint removes Claude Code's first system block. Other hosts treat it as prompt. */
+function isStrippedBillingBlock(first: Block | undefined, { url }: Exchange): boolean {
+  if (!first || !textOf(first.content).startsWith('x-anthropic-billing-header:')) return false;
+  return ['', 'api.anthropic.com'].includes(hostOf(url));
+}
+
+function betas({ request, headers }: Exchange): Param {
+  const header = asString(asObject(headers)['anthropic-beta'])?.split(',');
+  const names = header ?? asArray(request.anthropic_beta ?? request.betas).flatMap((name) => asString(name) ?? []);
+  return { name: 'betas', path: 'anthropic-beta', value: names.map((name) => name.trim()).sort() };
+}

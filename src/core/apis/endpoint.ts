@@ -1,0 +1,77 @@
+import type { Api } from '../evidence';
+import type { Exchange } from '../exchange';
+import { asArray, asString, at, isObject, type Json, type JsonObject } from '../json';
+
+const ENDPOINTS: [RegExp, Api | null][] = [
+  [/count[_-]?tokens|\/input_tokens$|\/cachedContents|\/embeddings$|embedContents?$|\/batches|\/moderations$/i, null],
+  [/\/messages$/, 'anthropic'],
+  [/\/chat\/completions$/, 'openai-chat'],
+  [/\/responses(\/compact)?$/, 'openai-responses'],
+  [/generateContent$/i, 'gemini'],
+  [/\/converse(-stream)?$/, 'converse'],
+];
+
+const HISTORY: Record<Api, string[]> = {
+  anthropic: ['messages'],
+  'openai-chat': ['messages'],
+  'openai-responses': ['input', 'instructions', 'prompt', 'previous_response_id'],
+  gemini: ['contents'],
+  converse: ['messages'],
+};
+
+/** The wire format of an exchange, or null for a call that is no turn, such as counting tokens. */
+export function apiOf(exchange: Exchange): Api | null {
+  const { request, missing } = exchange;
+  const path = (exchange.url ?? '').replace(/[?#].*/s, '').replace(/\/$/, '');
+  const named = ENDPOINTS.find(([pattern]) => pattern.test(path));
+  const api = named ? named[1] : apiOfBody(exchange);
+  return api && (missing?.includes('messages') || HISTORY[api].some((key) => request[key] !== undefined)) ? api : null;
+}
+
+export function hostOf(url: string | undefined): string {
+  return url && URL.canParse(url) ? new URL(url).hostname : '';
+}
+
+/** Bedrock, Vertex and Gemini name the model in the URL. */
+export function modelOf({ request, url, response }: Exchange): string | null {
+  const inUrl = /\/model\/([^/]+)\/|\/models\/([^/:?]+)/.exec(url ?? '');
+  const named = asString(request.model ?? request.modelId) ?? (inUrl?.[1] ?? inUrl?.[2])?.replace(/%3A/gi, ':');
+  return named?.replace(/^models\//, '') ?? servedModel(response);
+}
+
+export function servedModel(response: JsonObject | undefined): string | null {
+  return asString(response?.model ?? response?.modelVersion) ?? null;
+}
+
+function apiOfBody(exchange: Exchange): Api {
+  const { request } = exchange;
+  if (request.contents !== undefined) return 'gemini';
+  if (request.messages === undefined && !exchange.missing) return 'openai-responses';
+  const messages = asArray(request.messages);
+  const parts = asArray(at(messages[0], 'content'));
+  if (request.toolConfig || request.inferenceConfig || parts.some(isUntyped)) return 'converse';
+  if (request.system !== undefined || request.anthropic_version || request.thread) return 'anthropic';
+  const tools = asArray(request.tools);
+  if (tools.some((tool) => at(tool, 'input_schema'))) return 'anthropic';
+  if (tools.some((tool) => at(tool, 'function')) || isChatSystem(messages[0]) || messages.some(isChatToolUse)) {
+    return 'openai-chat';
+  }
+  const isAnthropic = /claude/i.test(modelOf(exchange) ?? '') || messages.some(isAnthropicToolUse);
+  return isAnthropic ? 'anthropic' : 'openai-chat';
+}
+
+function isUntyped(part: Json): boolean {
+  return isObject(part) && part.type === undefined;
+}
+
+function isChatSystem(message: Json | undefined): boolean {
+  return at(message, 'role') === 'system' || at(message, 'role') === 'developer';
+}
+
+function isChatToolUse(message: Json): boolean {
+  return at(message, 'role') === 'tool';
+}
+
+function isAnthropicToolUse(message: Json): boolean {
+  return asArray(at(message, 'content')).some((part) => at(part, 'type') === 'tool_use');
+}

@@ -1,0 +1,40 @@
+import { asObject, asString, isObject, without, type Json } from '../json';
+import type { Block } from '../prompt';
+import type { BlockStore } from './block-store';
+
+/** The blocks of a field that holds a string, one part or a list of parts. */
+export function parts(store: BlockStore, path: string, content: Json | undefined, role: string): Block[] {
+  if (content === undefined || content === null || content === '') return [];
+  if (!Array.isArray(content)) return [store.block(path, content, role)];
+  return content.map((part, i) => {
+    const sent = isObject(part) && part.type === 'output_text' ? without(part, 'annotations', 'logprobs') : part;
+    return store.block(`${path}[${i}]`, part, role, undefined, sent);
+  });
+}
+
+/** The blocks of one message: its own unknown fields, if it has any, then the parts of each of `fields`. */
+export function message(store: BlockStore, path: string, raw: Json, fields: string[], ignored: string[] = []): Block[] {
+  if (!isObject(raw)) return ended([store.block(path, raw, 'user')]);
+  const role = raw.role === 'model' ? 'assistant' : (asString(raw.role) ?? 'user');
+  const own = store.block(path, raw, role, 'control', without(raw, 'role', ...fields, ...ignored));
+  const blocks = fields.flatMap((field) => parts(store, `${path}.${field}`, raw[field], role));
+  if (Object.keys(own.content.value).length) blocks.unshift({ ...own, mark: undefined });
+  const last = blocks.at(-1);
+  if (last) last.mark ??= own.mark;
+  return ended(blocks);
+}
+
+export function ended(blocks: Block[]): Block[] {
+  const last = blocks.at(-1);
+  if (last) last.endsMessage = true;
+  return blocks;
+}
+
+export function tool(store: BlockStore, path: string, raw: Json, value: Json = raw): Block {
+  return store.block(path, raw, 'tools', 'tool', value);
+}
+
+/** Server tools have a type or a single key in place of a name. */
+export function toolName({ content }: Block): string {
+  return content.name ?? asString(content.value.type) ?? Object.keys(asObject(content.value))[0] ?? 'unnamed';
+}

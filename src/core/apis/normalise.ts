@@ -1,0 +1,94 @@
+import { digest } from '../digest';
+import { asString, at, isObject, type Json, type JsonObject } from '../json';
+import type { Mark } from '../prompt';
+
+/** Schemas and tool arguments reach the model as written, key order included. */
+export const VERBATIM = new Set([
+  'input',
+  'input_schema',
+  'input_examples',
+  'output_schema',
+  'parameters',
+  'parametersJsonSchema',
+  'parameters_json_schema',
+  'responseJsonSchema',
+  'args',
+  'arguments',
+  'response',
+  'json',
+]);
+
+const MARKERS = new Set(['cache_control', 'prompt_cache_breakpoint']);
+const OFF_BY_DEFAULT = new Set(['is_error', 'defer_loading', 'thought']);
+const TEXT_TYPES = new Set(['input_text', 'output_text']);
+const MEDIA = new Set(['data', 'bytes', 'file_data']);
+const SEALED = new Set(['signature', 'encrypted_content', 'thoughtSignature', 'thought_signature', 'redactedContent']);
+
+/** Stands in a normalised value for bytes that compare by hash. */
+export const CHIP = /⟦[^⟦⟧\n]{1,80} #[0-9a-f]{12}⟧/g;
+
+export interface Normalised {
+  value: JsonObject;
+  mark?: Mark;
+  loads: string[];
+  hasImage: boolean;
+  hasCitations: boolean;
+}
+
+/** Removes from a block only what the provider ignores: markers, nulls, envelope key order, and string shorthand. */
+export function normalise(raw: Json): Normalised {
+  const found: Normalised = { value: {}, loads: [], hasImage: false, hasCitations: false };
+  found.value = envelope(isObject(raw) ? raw : { text: raw }, found);
+  return found;
+}
+
+export function markOf(marker: Json | undefined): Mark | undefined {
+  return isObject(marker) ? { ttl: seconds(marker.ttl) } : undefined;
+}
+
+/** Reads a lifetime such as `5m` or `12h`. */
+export function seconds(ttl: Json | undefined): number | undefined {
+  const [, amount, unit] = /^(\d+)([mh])$/.exec(asString(ttl) ?? '') ?? [];
+  return amount ? Number(amount) * (unit === 'h' ? 3600 : 60) : undefined;
+}
+
+function envelope(object: JsonObject, found: Normalised): JsonObject {
+  notice(object, found);
+  const entries: [string, Json][] = [];
+  for (const key of Object.keys(object).sort()) {
+    const value = object[key];
+    if (value === null || value === undefined) continue;
+    if (MARKERS.has(key)) found.mark = markOf(value) ?? found.mark;
+    else if (VERBATIM.has(key)) entries.push([key, value]);
+    else if (!isDefault(key, value)) entries.push([key, field(key, value, object, found)]);
+  }
+  return Object.fromEntries(entries);
+}
+
+function isDefault(key: string, value: Json): boolean {
+  if (key === 'type') return value === 'text' || (typeof value === 'string' && TEXT_TYPES.has(value));
+  return Array.isArray(value) ? value.length === 0 : value === false && OFF_BY_DEFAULT.has(key);
+}
+
+function field(key: string, value: Json, owner: JsonObject, found: Normalised): Json {
+  if (Array.isArray(value)) return value.map((item) => (isObject(item) ? envelope(item, found) : item));
+  if (isObject(value)) return envelope(value, found);
+  if (typeof value !== 'string') return value;
+  if (key === 'content' || key === 'output') return [{ text: value }];
+  if (SEALED.has(key)) return chip('sealed', value);
+  const inline = key === 'text' ? undefined : /^data:([\w.+/-]{1,60});base64,/.exec(value.slice(0, 80))?.[1];
+  if (!inline && (!MEDIA.has(key) || owner.type === 'text')) return value;
+  const type = inline ?? asString(owner.media_type ?? owner.mimeType ?? owner.mime_type) ?? 'file';
+  return chip(`${type.replace(/[^\w.+/-]/g, '').slice(0, 60)} ${Math.ceil((value.length * 0.75) / 1000)} kB`, value);
+}
+
+function chip(label: string, bytes: string): string {
+  return `⟦${label} #${digest(bytes).slice(0, 12)}⟧`;
+}
+
+function notice(object: JsonObject, found: Normalised): void {
+  const loaded = object.type === 'tool_reference' ? asString(object.tool_name ?? object.name) : undefined;
+  if (loaded) found.loads.push(loaded);
+  if (isObject(object.image) || /^(input_)?image(_url)?$/.test(asString(object.type) ?? '')) found.hasImage = true;
+  if (at(object, 'citations', 'enabled') === true) found.hasCitations = true;
+}

@@ -1,0 +1,22 @@
+// What Chat Completions and Responses share.
+import { at, type JsonObject } from '../json';
+import type { Prompt } from '../prompt';
+import { markOf, seconds } from './normalise';
+import type { ParamPaths } from './params';
+
+export const SHARED_PARAMS: ParamPaths = [
+  ['cacheKey', 'prompt_cache_key'],
+  ['serviceTier', 'service_tier'],
+  ['parallelTools', 'parallel_tool_calls'],
+  ['toolChoice', 'tool_choice'],
+  ['effort', 'reasoning.effort'],
+];
+
+export function caching(request: JsonObject): Prompt['caching'] {
+  return {
+    // Gateways take Anthropic's top-level marker in this format too.
+    automatic: markOf(request.cache_control),
+    explicitOnly: at(request, 'prompt_cache_options', 'mode') === 'explicit',
+    ttl: request.prompt_cache_retention === 'in_memory' ? 300 : seconds(at(request, 'prompt_cache_options', 'ttl')),
+  };
+}

@@ -1,0 +1,47 @@
+import { at, isObject, without, type Json, type JsonObject } from '../json';
+import type { Param, ParamName } from '../prompt';
+
+/** Where an API keeps each parameter. */
+export type ParamPaths = [name: ParamName, path: string][];
+
+/** Fields that set how a reply is sampled, delivered or filed, and never what the model reads. */
+const OUTSIDE_THE_PROMPT = new Set(
+  `model stream stream_options max_tokens max_output_tokens max_completion_tokens max_tool_calls temperature top_p top_k
+  n seed stop stop_sequences frequency_penalty presence_penalty logit_bias logprobs top_logprobs user safety_identifier
+  metadata client_metadata labels requestMetadata store include background type generate stream_id moderation usage
+  diagnostics safeguards thread previous_response_id conversation cache_control prompt_cache_options container
+  prompt_cache_retention anthropic_version anthropic_beta betas inferenceConfig safetySettings safety_settings modelId
+  service_tier serviceTier performanceConfig cacheControl cachedContent session_id`.split(/\s+/),
+);
+
+/** The parameters of a request: each known one, set or not, and every field that is neither known nor in `layers`. */
+export function readParams(request: JsonObject, paths: ParamPaths, layers: string[]): Param[] {
+  const known = paths.map(([name, path]) => ({ name, path, value: plain(name, at(request, ...path.split('.'))) }));
+  const taken = new Set([...layers, ...paths.map(([, path]) => path.split('.')[0])]);
+  const unknown = Object.keys(request).filter((key) => !taken.has(key) && !OUTSIDE_THE_PROMPT.has(key));
+  return [...known, ...unknown.map((path): Param => ({ name: 'unknown', path, value: request[path] ?? null }))];
+}
+
+/** Spelling out a default changes nothing. */
+function plain(name: ParamName, value: Json | undefined): Json {
+  if (value === undefined || value === null) return null;
+  const word = isObject(value) && Object.keys(value).length === 1 ? (value.type ?? Object.keys(value)[0]) : value;
+  switch (name) {
+    case 'toolChoice':
+      return word === 'auto' ? null : value;
+    case 'thinking':
+      if (word === 'disabled') return null;
+      return isObject(value) ? without(value, 'display', 'block_binding', 'includeThoughts') : value;
+    case 'format':
+      return word === 'text' ? null : value;
+    case 'parallelTools':
+      return value === true ? null : value;
+    case 'verbosity':
+      return value === 'medium' ? null : value;
+    case 'speed':
+    case 'serviceTier':
+      return value === 'auto' || value === 'default' || value === 'standard' ? null : value;
+    default:
+      return value;
+  }
+}

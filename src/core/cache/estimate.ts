@@ -1,0 +1,87 @@
+import { CHIP, VERBATIM } from '../apis/normalise';
+import { tokenCount } from '../diff/tokens';
+import { isObject, type Json } from '../json';
+import type { Block, Content, Prompt } from '../prompt';
+import type { Tokenizer } from './rules';
+
+/** What a block's size is estimated from. The first three are counts of `o200k_base` tokens. */
+export const FEATURES = ['prose', 'definition', 'schema', 'tool', 'toolUse', 'block', 'preamble', 'request'] as const;
+
+export type Features = Record<(typeof FEATURES)[number], number>;
+
+/** Billed tokens for one unit of each feature. `npm run fit` works them out from logs with usage. */
+const WEIGHTS: Record<Tokenizer, Features> = {
+  claude: { prose: 1.1, definition: 1.1, schema: 1.2, tool: 20, toolUse: 25, block: 3, preamble: 400, request: 5 },
+  'claude-4.7': {
+    prose: 1.45,
+    definition: 1.45,
+    schema: 1.5,
+    tool: 20,
+    toolUse: 25,
+    block: 3,
+    preamble: 300,
+    request: 5,
+  },
+  openai: { prose: 1, definition: 1, schema: 0.7, tool: 5, toolUse: 8, block: 4, preamble: 15, request: 3 },
+  gemini: { prose: 1.05, definition: 1, schema: 1, tool: 5, toolUse: 5, block: 1, preamble: 0, request: 0 },
+};
+
+/** The size of a picture or a file is not in the request. This is about one screenshot. */
+const MEDIA_TOKENS = 1200;
+
+const UNSEEN = new Set(['type', 'id', 'call_id', 'tool_use_id', 'tool_call_id', 'toolUseId']);
+
+const measured = new WeakMap<Content, Features & { media: number }>();
+
+export function estimateBlock(content: Content, tokenizer: Tokenizer): number {
+  const features = measure(content);
+  const weights = WEIGHTS[tokenizer];
+  return FEATURES.reduce((sum, name) => sum + features[name] * weights[name], features.media * MEDIA_TOKENS);
+}
+
+export function estimateBlocks(blocks: Block[], tokenizer: Tokenizer): number {
+  return blocks.reduce((sum, { content }) => sum + estimateBlock(content, tokenizer), 0);
+}
+
+/** The tokens that the provider puts ahead of the first block. */
+export function estimateOverhead(prompt: Prompt, tokenizer: Tokenizer): number {
+  const { request, preamble } = WEIGHTS[tokenizer];
+  return request + (prompt.tools.length ? preamble : 0);
+}
+
+export function measure(content: Content): Features & { media: number } {
+  let features = measured.get(content);
+  if (!features) {
+    const { kind } = content;
+    const found = { text: 0, json: 0, media: 0 };
+    if (kind !== 'control' && kind !== 'gap') collect(content.value, found);
+    features = {
+      prose: kind === 'tool' ? 0 : found.text + found.json,
+      definition: kind === 'tool' ? found.text : 0,
+      schema: kind === 'tool' ? found.json : 0,
+      tool: Number(kind === 'tool'),
+      toolUse: Number(kind === 'call' || kind === 'result'),
+      block: Number(kind !== 'tool' && kind !== 'control'),
+      preamble: 0,
+      request: 0,
+      media: found.media,
+    };
+    measured.set(content, features);
+  }
+  return features;
+}
+
+function collect(value: Json | undefined, found: { text: number; json: number; media: number }): void {
+  if (typeof value === 'string') {
+    const isChip = value.startsWith('⟦') && value.match(CHIP)?.[0] === value;
+    if (!isChip) found.text += tokenCount(value);
+    else if (!value.startsWith('⟦sealed')) found.media++;
+  } else if (Array.isArray(value)) {
+    for (const item of value) collect(item, found);
+  } else if (isObject(value)) {
+    for (const [key, inner] of Object.entries(value)) {
+      if (VERBATIM.has(key) && typeof inner !== 'string') found.json += tokenCount(JSON.stringify(inner));
+      else if (!UNSEEN.has(key)) collect(inner, found);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import { promptSize } from '../cache/simulator';
+import { count } from '../format';
+import { blocksOf } from '../prompt';
+import { RANK, type Fault, type Scene } from './fault';
+
+export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene): Fault[] {
+  const { writes, sizes, unread } = turn.cache;
+  const last = writes.at(-1);
+  if (!last) return [];
+  const fault = (message: string, rank: number): Fault[] => [
+    { cause: 'breakpoint-misplaced', key: '', title: 'Breakpoint misplaced', message, rank },
+  ];
+  const path = (index: number): string => blocksOf(turn.prompt)[index]?.path ?? '';
+  const marked = sizes[last.index] ?? 0;
+  if (!turn.parent) {
+    return fault(
+      'The only breakpoints come after the question, so separate requests cannot read the tools and system prompt that they share.',
+      RANK.behindText,
+    );
+  }
+  if (unread?.reason === 'unmarked' && (sizes[unread.index] ?? 0) > read + turn.rules.slack) {
+    const message = `The last breakpoint, at ${path(last.index)}, comes before the entry that turn ${earlier.n} left at ${path(unread.index)}, so that entry is never looked for.`;
+    return fault(message, RANK.unreachable);
+  }
+  if (!isUncovered) return [];
+  const rest = `the ${count(promptSize(turn.cache) - marked)} tokens after it`;
+  return marked < turn.rules.minimum
+    ? fault(
+        `The last breakpoint, at ${path(last.index)}, ends a prefix under the minimum of ${count(turn.rules.minimum)} tokens, and ${rest} are not marked.`,
+        RANK.unreachable,
+      )
+    : fault(
+        `The last breakpoint is at ${path(last.index)}, so ${rest} are paid for in full on every turn.`,
+        RANK.behindText,
+      );
+}

@@ -1,0 +1,20 @@
+import { asText } from '../diff/text-edits';
+import { quote } from '../format';
+import { rankOf, type Fault, type Scene } from './fault';
+
+export function cacheKeyChanged(scene: Scene): Fault[] {
+  return scene.changes.params
+    .filter(({ name, loses }) => name === 'cacheKey' && loses)
+    .map((change) => {
+      const [from, to] = [change.before, change.after].map((key) => (key === null ? 'none' : quote(asText(key), 40)));
+      return {
+        cause: 'cache-key-changed',
+        key: '',
+        title: 'Cache key changed',
+        message: `${change.path} changed from ${from} to ${to}, and requests with different keys do not share a cache.`,
+        layer: 'params',
+        param: change.path,
+        rank: rankOf(change, scene),
+      };
+    });
+}

@@ -1,0 +1,17 @@
+import { count } from '../format';
+import { RANK, type Fault, type Scene } from './fault';
+
+export function concurrentWrite({ turn, read }: Pick<Scene, 'turn' | 'read'>): Fault[] {
+  const { unread, sizes } = turn.cache;
+  const size = sizes[unread?.index ?? -1] ?? 0;
+  if (unread?.reason !== 'pending' || size <= read + turn.rules.slack) return [];
+  return [
+    {
+      cause: 'concurrent-write',
+      key: '',
+      title: 'Requests sent together',
+      message: `Turn ${unread.entry.writer.n} was still writing the same ${count(size)} tokens when this request left, and an entry can be read only once its writer's reply has begun.`,
+      rank: RANK.unreachable,
+    },
+  ];
+}

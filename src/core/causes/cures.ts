@@ -1,0 +1,26 @@
+import type { CauseId } from '../evidence';
+
+/** What to do about each cause, in one sentence. docs/causes.md has a section for each. */
+export const CURES: Record<CauseId, string> = {
+  'dynamic-value': 'Move the value into a reminder in the newest user turn, and keep that reminder in the history.',
+  'system-changed': 'Keep the system prompt fixed, and send what changes as a reminder that stays in the history.',
+  'lines-reordered': 'Sort the listing before it goes into the prompt.',
+  'key-order': 'Serialise the JSON the same way each time, and replay tool arguments as they arrived.',
+  'tool-set-changed': 'Send the same tools on every turn; defer late ones, and enforce modes where tools are run.',
+  'tools-reordered': 'Sort a copy of the tools by name just before the request.',
+  'tool-edited': 'Keep definitions fixed within a conversation, and send what changes as a reminder.',
+  'history-trimmed': 'Drop history rarely and in large steps, at user turns, or compact it.',
+  'history-rewritten': 'Replay earlier messages exactly as they were sent, and prune rarely and in large steps.',
+  'reminder-dropped': 'Store the reminder in the history, so that later requests replay it.',
+  'unsafe-fork': "Send the conversation's own model, tools and system prompt, and put the task in a last user message.",
+  'model-changed': 'Stay on one model, and hand a short brief to a subagent where another is needed.',
+  'params-changed': 'Keep this parameter the same for the whole conversation.',
+  'cache-key-changed': 'Use one key for all requests that share a prefix.',
+  expired: 'Use the longer lifetime if such pauses are common; the what-if view shows whether it pays.',
+  'no-breakpoint': 'Mark the end of the system prompt and the newest message for caching.',
+  'breakpoint-misplaced': 'Put one breakpoint at the end of the system prompt and one on the newest message.',
+  'below-minimum': 'Nothing needs mending: caching starts once the prompt is long enough.',
+  'lookback-exceeded': 'Add a breakpoint on the last block of the turn before.',
+  'concurrent-write': 'Send one request first, and the others once its reply has begun.',
+  unexplained: "If it repeats, turn on the provider's cache diagnostics and check for a gateway that alters requests.",
+};

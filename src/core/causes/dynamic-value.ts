@@ -1,0 +1,19 @@
+import { capitalised, quote } from '../format';
+import { labelOf, located, placeOf, type Fault, type Scene } from './fault';
+
+export function dynamicValue(scene: Scene): Fault[] {
+  return scene.changes.edits
+    .filter(({ nature }) => nature === 'dynamic')
+    .map((edit) => {
+      const { valueKind = 'counter', change } = edit;
+      const place = placeOf(edit);
+      const article = valueKind === 'id' ? 'An' : 'A';
+      return {
+        cause: 'dynamic-value',
+        key: `${place.short} ${place.short === 'history' ? valueKind : labelOf(edit)}`,
+        title: `${capitalised(valueKind)} in ${place.short}`,
+        message: `${article} ${valueKind} in ${place.long} changed from ${quote(change.before, 48)} to ${quote(change.after, 48)}.`,
+        ...located(edit, scene),
+      };
+    });
+}

@@ -1,0 +1,111 @@
+import { toolName } from '../apis/message';
+import type { Changes, Edit, ParamChange } from '../diff/changes';
+import { skeleton } from '../diff/dynamic';
+import type { CauseId, Evidence } from '../evidence';
+import { excerpt, list, quote } from '../format';
+import { LAYERS } from '../prompt';
+import type { Simulated, Turn } from '../turn';
+
+/** One reason why a turn lost tokens. */
+export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tools' | 'param'>> {
+  cause: CauseId;
+  /** Equal for repeats of one fault. */
+  key: string;
+  /** A few words, for a list. */
+  title: string;
+  /** One sentence that says what happened. */
+  message: string;
+  /** The fault that cuts the read first has the lowest rank, and is the cause. */
+  rank: number;
+}
+
+/** A turn that lost tokens, beside the earlier turn whose prompt it could have reused. */
+export interface Scene {
+  turn: Simulated;
+  earlier: Turn;
+  changes: Changes;
+  /** The tokens that it did read. */
+  read: number;
+  /** Its breakpoints leave part of the earlier prompt uncached. */
+  isUncovered: boolean;
+}
+
+export const RANK = {
+  fork: -4,
+  model: -3,
+  /** The entry was out of reach, so no change of text made a difference. */
+  unreachable: -2,
+  /** Would cost tokens once the faults in the text are mended. */
+  behindText: 1e6,
+  /** Fits the bill, though no rule predicts it. Counts only where nothing else explains the loss. */
+  plausible: 2e6,
+};
+
+export function rankOf(change: Edit | ParamChange, { changes }: Scene): number {
+  if ('row' in change) return LAYERS.indexOf(change.row.layer) * 1e5 + 1 + changes.edits.indexOf(change);
+  return change.loses ? LAYERS.indexOf(change.loses) * 1e5 : RANK.plausible;
+}
+
+/** The fields of a fault that say where an edit lies. */
+export function located(edit: Edit, scene: Scene): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools'> {
+  const tool = toolOf(edit);
+  return {
+    rank: rankOf(edit, scene),
+    layer: tool ? 'tools' : edit.row.layer,
+    change: edit.change,
+    tools: tool ? [tool] : undefined,
+  };
+}
+
+export function toolOf({ row }: Edit): string | undefined {
+  const block = row.after ?? row.before;
+  return block?.content.kind === 'tool' ? toolName(block) : undefined;
+}
+
+/** Where an edit lies, in a few words and in full. */
+export function placeOf(edit: Edit): { short: string; long: string } {
+  const tool = toolOf(edit);
+  if (tool) return { short: `tool ${excerpt(tool, 40)}`, long: `the definition of ${toolList([tool])}` };
+  if (edit.row.layer === 'system') return { short: 'system prompt', long: 'the system prompt' };
+  const { role, kind } = (edit.row.before ?? edit.row.after)?.content ?? {};
+  const what = kind === 'result' ? 'tool result' : kind === 'call' ? 'tool call' : `${excerpt(role ?? '', 20)} message`;
+  return { short: 'history', long: `an earlier ${what} (${edit.leaf.path})` };
+}
+
+/** The fixed words just before a changed value, which tell two values in one prompt apart. */
+export function labelOf({ change }: Edit): string {
+  return skeleton(change.left.slice(change.left.lastIndexOf('\n') + 1)).slice(-24);
+}
+
+export function describeChange({ change, leaf }: Edit): string {
+  const { before, after } = change;
+  if (before.replace(/\s/g, '') === after.replace(/\s/g, '')) return `only white space changed in ${leaf.path}`;
+  if (!before.trim()) return `${quote(after)} was added`;
+  return after.trim() ? `${quote(before, 40)} became ${quote(after, 40)}` : `${quote(before)} was removed`;
+}
+
+export function mcpServer(tool: string): string | undefined {
+  return /^mcp__(.+?)__/.exec(tool)?.[1];
+}
+
+/** Names tools, and names the MCP server for those that have one. */
+export function toolList(names: string[]): string {
+  const servers = new Map<string, string[]>();
+  for (const name of names) servers.set(mcpServer(name) ?? '', [...(servers.get(mcpServer(name) ?? '') ?? []), name]);
+  const groups = [...servers].map(([server, tools]) => {
+    const shown = list(tools.map((name) => excerpt(server ? name.slice(`mcp__${server}__`.length) : name)));
+    return server ? `${shown} of MCP server ${excerpt(server)}` : shown;
+  });
+  return `${names.length === 1 ? 'tool' : 'tools'} ${groups.length > 3 ? list(groups) : groups.join(', and ')}`;
+}
+
+/** Seconds from the start of the earlier turn to the start of this one. */
+export function idleSeconds({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): number | undefined {
+  const [then, now] = [earlier.call.exchange.time, turn.call.exchange.time];
+  return then === undefined || now === undefined ? undefined : (now - then) / 1000;
+}
+
+/** Whether the provider's own diagnosis names a layer that the log lacks, so that no diff can show it. */
+export function isDiagnosed({ turn }: Scene, layer: (typeof LAYERS)[number]): boolean {
+  return turn.prompt.missing.includes(layer) && turn.call.diagnosis === `${layer}_changed`;
+}

@@ -1,0 +1,34 @@
+// Sorts the changes to the history among the three causes that share them.
+import type { Edit } from '../diff/changes';
+import { tailStart } from '../lineage/overlap';
+import { isReminder } from '../lineage/purpose';
+import { isReply } from '../prompt';
+import { toolOf, type Scene } from './fault';
+
+export type HistoryChange = 'trimmed' | 'reminder' | 'rewritten';
+
+export function historyEdits(scene: Scene, kind: HistoryChange): Edit[] {
+  return scene.changes.edits.filter(
+    (edit) => edit.row.layer === 'messages' && edit.nature === 'other' && !toolOf(edit) && kindOf(edit, scene) === kind,
+  );
+}
+
+function kindOf({ row, change }: Edit, { changes }: Scene): HistoryChange {
+  const { before, after } = row;
+  if (!before) return 'rewritten';
+  const isNewest = row.from >= tailStart(changes.before.messages);
+  const isTagged = /<(system[-_])?reminder\b|reminder>/i.test(change.before);
+  if (after) {
+    const isCut = change.after.trim() === '' && !isReply(before);
+    return isCut && (isTagged || (isNewest && before.content.kind === 'text')) ? 'reminder' : 'rewritten';
+  }
+  const run = changes.rows.filter((other) => other.layer === 'messages' && other.to === row.to && !other.after);
+  const isThinking = run.every((other) => other.before?.content.kind === 'thinking');
+  const isAside = run.every((other) => other.before && isReminder(other.before));
+  const isLast = row.from + run.length >= changes.before.messages.length;
+  if (isAside || (isNewest && !isReply(before) && before.content.kind !== 'result' && (row.from > 0 || !isLast)))
+    return 'reminder';
+  const startsMessage = (run[0]?.from ?? 0) === 0 || changes.before.messages[(run[0]?.from ?? 0) - 1]?.endsMessage;
+  const isReplaced = changes.rows.some((other) => other.layer === 'messages' && !other.before && other.to === row.to);
+  return !isThinking && !isReplaced && startsMessage && run.at(-1)?.before?.endsMessage ? 'trimmed' : 'rewritten';
+}

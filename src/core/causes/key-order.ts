@@ -1,0 +1,19 @@
+import { located, placeOf, type Fault, type Scene } from './fault';
+
+export function keyOrder(scene: Scene): Fault[] {
+  return scene.changes.edits
+    .filter(({ nature }) => nature === 'key-order')
+    .map((edit) => {
+      const place = placeOf(edit);
+      const [before, after] = [edit.change.before, edit.change.after].map((text) => text.replace(/\s/g, ''));
+      const how = before === after ? 'with other spacing' : 'with its keys in another order';
+      const at = place.short === 'history' ? '' : `, at ${edit.leaf.path}`;
+      return {
+        cause: 'key-order',
+        key: edit.row.layer,
+        title: `JSON key order in ${edit.row.layer === 'tools' ? 'tools' : place.short}`,
+        message: `The same JSON was sent ${how} in ${place.long}${at}.`,
+        ...located(edit, scene),
+      };
+    });
+}

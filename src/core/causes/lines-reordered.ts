@@ -1,0 +1,25 @@
+import { isShuffled } from '../diff/leaves';
+import { quote } from '../format';
+import type { Block } from '../prompt';
+import { located, placeOf, type Fault, type Scene } from './fault';
+
+export function linesReordered(scene: Scene): Fault[] {
+  const isWhole = areBlocksShuffled(scene);
+  return scene.changes.edits
+    .filter(({ nature, row }) => nature === 'reordered' || (isWhole && row.layer === 'system'))
+    .map((edit) => {
+      const place = placeOf(edit);
+      return {
+        cause: 'lines-reordered',
+        key: place.short,
+        title: `Unstable order in ${place.short}`,
+        message: `The same items came in another order in ${place.long}, starting at ${quote(edit.change.before || edit.change.after)}.`,
+        ...located(edit, scene),
+      };
+    });
+}
+
+export function areBlocksShuffled({ changes, turn }: Scene): boolean {
+  const hashes = (blocks: Block[]): string[] => blocks.map(({ content }) => content.hash);
+  return isShuffled(hashes(changes.before.system), hashes(turn.prompt.system));
+}

@@ -1,0 +1,34 @@
+import { hostKind } from '../cache/scope';
+import { modelKey } from '../cache/rules';
+import { excerpt } from '../format';
+import { RANK, type Fault, type Scene } from './fault';
+
+export function modelChanged({ turn, earlier, changes }: Scene): Fault[] {
+  const fault = (message: string, rank: number): Fault[] => [
+    { cause: 'model-changed', key: '', title: 'Model switched', message, layer: 'params', param: 'model', rank },
+  ];
+  const between = (from: string | null, to: string | null): string =>
+    `from ${excerpt(from ?? '')} to ${excerpt(to ?? '')}`;
+  const [before, after] = [earlier.call, turn.call];
+  if (changes.params.some(({ name }) => name === 'model')) {
+    return fault(
+      `The model changed ${between(before.model, after.model)}, and each model has a cache of its own.`,
+      RANK.model,
+    );
+  }
+  if (hostKind(before) !== hostKind(after)) {
+    return fault(
+      `The request moved ${between(hostKind(before), hostKind(after))}, and each host has a cache of its own.`,
+      RANK.model,
+    );
+  }
+  if (before.served && after.served && modelKey(before.served) !== modelKey(after.served)) {
+    return fault(
+      `The same model was asked for, but the one that answered changed ${between(before.served, after.served)}.`,
+      RANK.plausible,
+    );
+  }
+  return after.diagnosis === 'model_changed'
+    ? fault('The provider reports that the model changed.', RANK.plausible)
+    : [];
+}

@@ -1,0 +1,36 @@
+import type { ParamChange } from '../diff/changes';
+import { asText } from '../diff/text-edits';
+import { excerpt, list } from '../format';
+import { asArray } from '../json';
+import { RANK, rankOf, type Fault, type Scene } from './fault';
+
+const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
+
+export function paramsChanged(scene: Scene): Fault[] {
+  const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
+  return scene.changes.params
+    .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && loses) && !isSwitch)
+    .map((change) => ({
+      cause: 'params-changed',
+      key: change.path || change.name,
+      title: change.path ? `${excerpt(change.path, 40)} changed` : `First ${change.name} in the request`,
+      message: change.loses
+        ? `${describe(change)}, which loses ${LOSS[change.loses]}.`
+        : `${describe(change)}; nothing else differs, though no published rule says that this loses the cache.`,
+      layer: 'params',
+      param: change.path || undefined,
+      rank: change.loses ? rankOf(change, scene) : RANK.plausible + 2,
+    }));
+}
+
+function describe({ name, path, before, after }: ParamChange): string {
+  if (!path)
+    return after ? `The request has ${name} where the one before had none` : `The request no longer has ${name}`;
+  if (name === 'betas') {
+    const [old, fresh] = [asArray(before), asArray(after)];
+    const differing = [...old, ...fresh].filter((beta) => old.includes(beta) !== fresh.includes(beta));
+    return `The beta features changed (${list(differing.map((beta) => excerpt(asText(beta))))})`;
+  }
+  const [from, to] = [before, after].map((value) => (value === null ? 'its default' : excerpt(asText(value))));
+  return `${excerpt(path)} changed from ${from} to ${to}`;
+}

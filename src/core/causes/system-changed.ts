@@ -1,0 +1,30 @@
+import type { Edit } from '../diff/changes';
+import { quote } from '../format';
+import { textOf, type Block } from '../prompt';
+import { describeChange, isDiagnosed, located, RANK, type Fault, type Scene } from './fault';
+import { areBlocksShuffled } from './lines-reordered';
+
+export function systemChanged(scene: Scene): Fault[] {
+  const base = { cause: 'system-changed', key: '', title: 'System prompt changed' } as const;
+  if (isDiagnosed(scene, 'system')) {
+    const message = 'The provider reports that the system prompt changed; this log does not hold it.';
+    return [{ ...base, message, rank: RANK.behindText, layer: 'system' }];
+  }
+  const edit = scene.changes.edits.find(({ row, nature }) => row.layer === 'system' && nature === 'other');
+  if (!edit || areBlocksShuffled(scene)) return [];
+  const heading = headingAbove(edit);
+  const message = isResplit(scene.changes.before.system, scene.turn.prompt.system)
+    ? 'The system prompt has the same text, but is split into other blocks.'
+    : `The system prompt changed${heading ? ` under ${quote(heading, 40)}` : ''}: ${describeChange(edit)}.`;
+  return [{ ...base, key: heading ?? '', message, ...located(edit, scene) }];
+}
+
+function headingAbove({ change }: Edit): string | undefined {
+  const above = change.left.split('\n').slice(0, -1).slice(-12);
+  return above.findLast((line) => /^(#+ .{1,60}|<[\w -]{1,40}>|.{1,60}:)\s*$/.test(line))?.replace(/^#+ |:\s*$/g, '');
+}
+
+function isResplit(before: Block[], after: Block[]): boolean {
+  const joined = (blocks: Block[]): string => blocks.map(({ content }) => textOf(content).replace(/\s/g, '')).join('');
+  return before.length !== after.length && joined(before) === joined(after);
+}

@@ -1,0 +1,30 @@
+import { excerpt } from '../format';
+import { describeChange, located, toolList, toolOf, type Fault, type Scene } from './fault';
+
+export function toolEdited(scene: Scene): Fault[] {
+  const edits = scene.changes.edits.filter(
+    (edit) => edit.nature === 'other' && edit.row.before && edit.row.after && toolOf(edit),
+  );
+  const [first] = edits;
+  if (!first) return [];
+  const tools = [...new Set(edits.flatMap((edit) => toolOf(edit) ?? []))];
+  const field = first.leaf.path.slice(first.row.after?.path.length).replace(/^\.(function\.|toolSpec\.)?/, '');
+  const what =
+    first.leaf.before === undefined
+      ? 'it was set'
+      : first.leaf.after === undefined
+        ? 'it was left out'
+        : describeChange(first);
+  const others = tools.length > 1 ? ` (${tools.length - 1} more changed too)` : '';
+  const damage = first.row.layer === 'tools' ? '' : '; it is deferred, so the loss starts where it was loaded';
+  return [
+    {
+      cause: 'tool-edited',
+      key: tools[0] ?? '',
+      title: `Tool ${excerpt(tools[0] ?? '', 40)} edited`,
+      message: `The ${excerpt(field) || 'definition'} of ${toolList(tools.slice(0, 1))} changed${others}: ${what}${damage}.`,
+      ...located(first, scene),
+      tools,
+    },
+  ];
+}

@@ -1,0 +1,44 @@
+import { toolName } from '../apis/message';
+import { capitalised } from '../format';
+import type { Block } from '../prompt';
+import { isDiagnosed, RANK, rankOf, toolList, toolOf, type Fault, type Scene } from './fault';
+
+export function toolSetChanged(scene: Scene): Fault[] {
+  const base = { cause: 'tool-set-changed', layer: 'tools' } as const;
+  if (isDiagnosed(scene, 'tools')) {
+    const message = 'The provider reports that the tools changed; this log does not hold them.';
+    return [{ ...base, key: '', title: 'Tools changed', message, rank: RANK.behindText }];
+  }
+  const { before, edits } = scene.changes;
+  const { prompt, reach } = scene.turn;
+  // A deferred tool counts only once it is loaded, and from there on.
+  const loaded = (blocks: Block[]): Block[] => blocks.filter(({ content }) => content.kind === 'tool');
+  const sides = [
+    { isDeferred: false, old: before.tools, fresh: prompt.tools },
+    {
+      isDeferred: true,
+      old: loaded([...before.system, ...before.messages]),
+      fresh: loaded([...prompt.system, ...prompt.messages.slice(0, reach)]),
+    },
+  ];
+  return sides.flatMap(({ isDeferred, old, fresh }): Fault[] => {
+    const [added, removed] = [onlyIn(fresh, old), onlyIn(old, fresh)];
+    const tools = [...added, ...removed];
+    const ofSide = edits.filter((edit) => toolOf(edit) && (edit.row.layer !== 'tools') === isDeferred);
+    const edit = ofSide.find((one) => tools.includes(toolOf(one) ?? '')) ?? ofSide.at(-1);
+    if (!tools.length || !edit) return [];
+    const told = (names: string[], verb: string): string[] =>
+      names.length
+        ? [`${isDeferred ? 'the loaded ' : ''}${toolList(names)} ${names.length > 1 ? 'were' : 'was'} ${verb}`]
+        : [];
+    const damage = isDeferred ? 'the history after the place where it was loaded' : 'everything from the tools on';
+    const message = `${capitalised([...told(added, 'added'), ...told(removed, 'removed')].join(', and '))}, which loses ${damage}.`;
+    const title = `${tools.length > 1 ? 'Tools' : 'Tool'} ${removed.length ? (added.length ? 'swapped' : 'removed') : 'added'}`;
+    return [{ ...base, key: tools.toSorted().join(), title, message, tools, rank: rankOf(edit, scene) }];
+  });
+}
+
+function onlyIn(blocks: Block[], others: Block[]): string[] {
+  const known = new Set(others.map(toolName));
+  return blocks.map(toolName).filter((name) => !known.has(name));
+}

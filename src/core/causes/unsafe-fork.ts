@@ -1,0 +1,32 @@
+import { list } from '../format';
+import { asksForSummary, hasSimilarSystem, systemText } from '../lineage/purpose';
+import { sameContents } from '../prompt';
+import { RANK, type Fault, type Scene } from './fault';
+
+/** A side task on the whole history, such as a summary, that brings a prefix of its own. */
+export function unsafeFork({ turn, earlier }: Scene): Fault[] {
+  const [before, after] = [earlier.prompt, turn.prompt];
+  if (!turn.parent) return [];
+  const isToolless = before.tools.length > 0 && after.tools.length === 0;
+  const hasOwnSystem = !hasSimilarSystem(before, after);
+  const isSummary = asksForSummary(after);
+  const isFork = isSummary ? isToolless || (hasOwnSystem && !asksForSummary(before)) : isToolless && hasOwnSystem;
+  if (!isFork) return [];
+  const differences = [
+    ...(sameContents(before.system, after.system) ? [] : ['its own system prompt']),
+    ...(sameContents(before.tools, after.tools) ? [] : [isToolless ? 'no tools' : 'other tools']),
+    ...(before.model === after.model ? [] : ['another model']),
+  ];
+  const task = isSummary ? 'summary' : 'side';
+  return [
+    {
+      cause: 'unsafe-fork',
+      key: '',
+      title: `${isSummary ? 'Summary' : 'Side'} call with its own prefix`,
+      message: `This ${task} call resends the history of turn ${earlier.n} with ${list(differences)}, so it reads none of it from the cache.`,
+      layer: 'system',
+      change: hasOwnSystem ? { left: '', before: '', after: systemText(after).slice(0, 2000), right: '' } : undefined,
+      rank: RANK.fork,
+    },
+  ];
+}

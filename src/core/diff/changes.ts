@@ -1,0 +1,87 @@
+import stableStringify from 'fast-json-stable-stringify';
+import type { Rules } from '../cache/rules';
+import { modelKey } from '../cache/rules';
+import type { PromptLayer } from '../exchange';
+import type { Json } from '../json';
+import { LAYERS, textOf, type Layers, type Param, type ParamName, type Prompt } from '../prompt';
+import { align, fillGaps, type Row } from './align';
+import { leaves, type Leaf } from './leaves';
+import { render } from './render';
+import { textEdits, type TextEdit } from './text-edits';
+
+export interface ParamChange {
+  name: ParamName | 'model';
+  path: string;
+  before: Json;
+  after: Json;
+  /** The first layer that the change loses. Undefined where no rule says that it loses any. */
+  loses?: PromptLayer;
+}
+
+/** A change of text, and the place where it lies. */
+export interface Edit extends TextEdit {
+  row: Row;
+  leaf: Leaf;
+}
+
+/** Everything that differs between a request and an earlier one, in cache order. */
+export interface Changes {
+  /** The earlier prompt as it was compared: less what either log lacks, and with its gaps filled. */
+  before: Layers;
+  params: ParamChange[];
+  rows: Row[];
+  edits: Edit[];
+}
+
+interface Side {
+  prompt: Prompt;
+  params: Param[];
+  rules: Rules;
+}
+
+/** Rows past this many in one layer are counted but not read, which bounds the work on a rewritten history. */
+const MOST_ROWS = 24;
+
+export function changesBetween(earlier: Side, later: Side, reach: number): Changes {
+  const { prompt } = later;
+  const known = (layer: PromptLayer): Layers[PromptLayer] =>
+    earlier.prompt.missing.includes(layer) || prompt.missing.includes(layer)
+      ? prompt[layer].slice(0, layer === 'messages' ? reach : undefined)
+      : earlier.prompt[layer];
+  const before = {
+    tools: known('tools'),
+    system: known('system'),
+    messages: fillGaps(known('messages'), prompt.messages),
+  };
+  const rows = align(before, prompt, reach);
+  const edits = LAYERS.flatMap((layer) => rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS)).flatMap(
+    editsOf,
+  );
+  return { before, params: paramChanges(earlier, later), rows, edits };
+}
+
+function editsOf(row: Row): Edit[] {
+  const { before, after } = row;
+  if (before && after)
+    return leaves(before, after).flatMap((leaf) => textEdits(leaf).map((edit) => ({ ...edit, row, leaf })));
+  const [old, fresh] = [before, after].map((block) => block && (textOf(block.content) || render(block.content)));
+  const leaf = { path: (before ?? after)?.path ?? '', before: old, after: fresh };
+  return [{ nature: 'other', change: { left: '', before: old ?? '', after: fresh ?? '', right: '' }, row, leaf }];
+}
+
+function paramChanges(earlier: Side, later: Side): ParamChange[] {
+  const [from, to] = [earlier.prompt.model, later.prompt.model];
+  const changes: ParamChange[] = [];
+  if (from !== null && to !== null && modelKey(from) !== modelKey(to)) {
+    changes.push({ name: 'model', path: 'model', before: from, after: to, loses: 'tools' });
+  }
+  const byPlace = (params: Param[]): Map<string, Param> =>
+    new Map(params.map((one) => [`${one.name} ${one.path}`, one]));
+  const [old, fresh] = [byPlace(earlier.params), byPlace(later.params)];
+  for (const [place, { name, path }] of new Map([...old, ...fresh])) {
+    const [before, after] = [old.get(place)?.value ?? null, fresh.get(place)?.value ?? null];
+    if (before === after || stableStringify(before) === stableStringify(after)) continue;
+    changes.push({ name, path, before, after, loses: later.rules.invalidates[name] });
+  }
+  return changes;
+}

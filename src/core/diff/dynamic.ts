@@ -1,0 +1,42 @@
+const MONTH =
+  '(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)';
+const WEEKDAY =
+  '(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?=,? (?:\\d|[A-Z][a-z]{2} ))|星期.|[月火水木金土日]曜日)';
+const DAY = '\\d{1,2}(?:st|nd|rd|th)?';
+const DATE = `(?:\\d{4}[-/.]\\d{1,2}[-/.]\\d{1,2}|\\d{1,2}[/.]\\d{1,2}[/.]\\d{4}|\\d{4}年\\d{1,2}月\\d{1,2}日|${MONTH} {1,2}${DAY}(?!\\d)(?:,? \\d{4})?|${DAY} ${MONTH}(?:,? \\d{4})?|${MONTH} \\d{4})`;
+const TIME = '\\d{1,2}:\\d{2}(?::\\d{2}(?:[.,]\\d{1,9})?)?(?:\\s?[AaPp][Mm]\\b)?(?:Z|[+-]\\d{2}:?\\d{2})?';
+const WHEN = `(?:${WEEKDAY},? )?${DATE}`;
+
+/** What programs put in a prompt afresh, most specific first. */
+const PATTERNS = {
+  'signed link':
+    'https?://[^\\s"\'<>?]{1,2000}\\?[^\\s"\'<>]{0,4000}?(?:[Ss]ig|[Ee]xpires|[Tt]oken)[^\\s"\'<>)]{0,4000}',
+  clock: `(?:${WHEN}(?:T|,? (?:at )?))?${TIME}|\\b1[5-9]\\d{8}(?:\\d{3}|\\.\\d{1,9})?\\b`,
+  date: `${WHEN}|${WEEKDAY}`,
+  id: '\\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\b|(?<![A-Za-z0-9])(?:(?=[A-Za-z0-9]{0,63}\\d)(?=[A-Za-z0-9]{0,63}[A-Za-z])[A-Za-z0-9]{6,128}|[a-f]{8,64})(?![A-Za-z0-9])',
+  counter: '\\d+(?:[.,]\\d+)*',
+};
+
+export type ValueKind = keyof typeof PATTERNS;
+
+export interface DynamicValue {
+  kind: ValueKind;
+  start: number;
+  end: number;
+}
+
+const KINDS = Object.keys(PATTERNS) as ValueKind[];
+const ANY = new RegExp(KINDS.map((kind) => `(${PATTERNS[kind]})`).join('|'), 'g');
+
+export function dynamicValues(text: string): DynamicValue[] {
+  return [...text.matchAll(ANY)].map((match) => ({
+    kind: KINDS[match.slice(1).findIndex((group) => group !== undefined)] ?? 'counter',
+    start: match.index,
+    end: match.index + match[0].length,
+  }));
+}
+
+/** The text with every such value blanked. Two texts that differ only in those values have the same skeleton. */
+export function skeleton(text: string): string {
+  return text.replace(ANY, '\0');
+}

@@ -1,0 +1,61 @@
+import { diffArrays } from 'diff';
+
+/** A stretch of one list and the stretch of the other list that replaces it. */
+export interface Hunk {
+  before: [start: number, end: number];
+  after: [start: number, end: number];
+}
+
+/** Past this many edits a shortest script takes too long to find, and would not help a reader. */
+const MOST_EDITS = 400;
+
+/** Where two lists differ, in order. The first hunk starts exactly at the first difference. */
+export function hunks<T>(before: T[], after: T[]): Hunk[] {
+  let start = 0;
+  while (start < before.length && start < after.length && before[start] === after[start]) start++;
+  // Items that only one side has cannot match. Leaving them out makes unrelated lists as quick as equal ones.
+  const [old, fresh] = [shared(before, after, start), shared(after, before, start)];
+  const values = (list: T[], indexes: number[]): T[] => indexes.map((index) => list[index] as T);
+  const script = diffArrays(values(before, old), values(after, fresh), { maxEditLength: MOST_EDITS });
+  const matches: [number, number][] = script ? [] : greedyMatches(before, after, old, fresh);
+  let [i, j] = [0, 0];
+  for (const { added, removed, count } of script ?? []) {
+    for (let k = 0; k < count && !added && !removed; k++) matches.push([old[i + k] ?? 0, fresh[j + k] ?? 0]);
+    if (!added) i += count;
+    if (!removed) j += count;
+  }
+  const found: Hunk[] = [];
+  [i, j] = [start, start];
+  for (const [a, b] of [...matches, [before.length, after.length] as const]) {
+    if (a > i || b > j) found.push({ before: [i, a], after: [j, b] });
+    [i, j] = [a + 1, b + 1];
+  }
+  return found;
+}
+
+function shared<T>(list: T[], other: T[], start: number): number[] {
+  if (start >= list.length || start >= other.length) return [];
+  const present = new Set(other.slice(start));
+  const indexes: number[] = [];
+  for (let i = start; i < list.length; i++) if (present.has(list[i] as T)) indexes.push(i);
+  return indexes;
+}
+
+/** Matches runs that start at an item which each side has once. */
+function greedyMatches<T>(before: T[], after: T[], old: number[], fresh: number[]): [number, number][] {
+  const places = (list: T[], indexes: number[]): Map<T, number> => {
+    const place = new Map<T, number>();
+    for (const index of indexes) place.set(list[index] as T, place.has(list[index] as T) ? -1 : index);
+    return place;
+  };
+  const [inBefore, inAfter] = [places(before, old), places(after, fresh)];
+  const matches: [number, number][] = [];
+  for (const i of old) {
+    const [lastI, lastJ] = matches.at(-1) ?? [-2, -2];
+    const item = before[i] as T;
+    const unique = inBefore.get(item) === i ? (inAfter.get(item) ?? -1) : -1;
+    const j = i === lastI + 1 && item === after[lastJ + 1] ? lastJ + 1 : unique;
+    if (j >= 0 && j > lastJ) matches.push([i, j]);
+  }
+  return matches;
+}

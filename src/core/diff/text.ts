@@ -1,0 +1,35 @@
+import { skeleton } from './dynamic';
+
+const STRIDE = 512;
+
+/** The first index at which two strings differ. */
+export function commonPrefix(a: string, b: string): number {
+  const most = Math.min(a.length, b.length);
+  let i = 0;
+  while (i + STRIDE <= most && a.slice(i, i + STRIDE) === b.slice(i, i + STRIDE)) i += STRIDE;
+  while (i < most && a.charCodeAt(i) === b.charCodeAt(i)) i++;
+  return i;
+}
+
+/** The length of the shared end, leaving out the first `skip` characters of each. */
+export function commonSuffix(a: string, b: string, skip: number): number {
+  const most = Math.min(a.length, b.length) - skip;
+  let i = 0;
+  while (i < most && a.charCodeAt(a.length - 1 - i) === b.charCodeAt(b.length - 1 - i)) i++;
+  return i;
+}
+
+export function lines(text: string): string[] {
+  return text ? text.split(/(?<=\n)/) : [];
+}
+
+/** Whether one text reads as an edit of the other, and not as something else. */
+export function isSimilar(a: string, b: string): boolean {
+  if (a === b) return true;
+  const longer = Math.max(a.length, b.length);
+  const prefix = commonPrefix(a, b);
+  if (prefix + commonSuffix(a, b, prefix) >= longer * 0.6) return true;
+  const known = new Set(lines(a));
+  const shared = lines(b).reduce((sum, line) => sum + (known.has(line) ? line.length : 0), 0);
+  return shared >= longer * 0.5 || (longer < 4000 && skeleton(a) === skeleton(b));
+}

@@ -1,0 +1,68 @@
+import { sumUsd } from './cache/cost';
+import { CURES } from './causes/cures';
+import type { Fault } from './causes/fault';
+import type { CauseId, Evidence } from './evidence';
+import { laterRuns, type Fixed } from './fixed';
+import { basisOf, type Basis } from './totals';
+import type { Turn } from './turn';
+
+/** One fault, however often it struck. */
+export interface Finding {
+  /** Stays the same as the log grows. */
+  id: string;
+  cause: CauseId;
+  title: string;
+  message: string;
+  cure: string;
+  turns: number[];
+  lost: number;
+  wastedUsd: number | null;
+  basis: Basis;
+  /** Another fault always came first and bears the cost. This one will cost once that one is mended. */
+  hidden: boolean;
+  fixed: Fixed | null;
+  evidence: Evidence;
+}
+
+/** Costliest first. */
+export function findingsOf(turns: Turn[]): Finding[] {
+  const groups = new Map<string, { turn: Turn; fault: Fault }[]>();
+  for (const turn of turns.filter(({ lost }) => lost > 0)) {
+    for (const fault of turn.faults) {
+      const id = findingId(fault);
+      if (!groups.has(id)) groups.set(id, []);
+      groups.get(id)?.push({ turn, fault });
+    }
+  }
+  const fixedIn = laterRuns(turns);
+  const findings = [...groups].flatMap(([id, strikes]): Finding[] => {
+    const caused = strikes.filter(({ turn, fault }) => turn.faults[0] === fault);
+    const example = caused[0] ?? strikes[0];
+    if (!example) return [];
+    const { cause, title, message, layer = null, change, tools, param } = example.fault;
+    const { api, model } = example.turn.prompt;
+    const struck = strikes.map(({ turn }) => turn);
+    return [
+      {
+        id,
+        cause,
+        title,
+        message,
+        cure: CURES[cause],
+        turns: struck.map(({ n }) => n),
+        lost: caused.reduce((sum, { turn }) => sum + turn.lost, 0),
+        wastedUsd: sumUsd(caused.map(({ turn }) => turn.wastedUsd)),
+        basis: basisOf(struck),
+        hidden: caused.length === 0,
+        fixed: fixedIn(cause, struck),
+        evidence: { cause, api, model, layer, change, tools, param },
+      },
+    ];
+  });
+  const weight = ({ wastedUsd, lost }: Finding): number => wastedUsd ?? lost * Number.EPSILON;
+  return findings.sort((a, b) => weight(b) - weight(a) || b.lost - a.lost);
+}
+
+export function findingId({ cause, key }: Fault): string {
+  return `${cause} ${key}`;
+}

@@ -1,0 +1,61 @@
+// How figures read, the same in the terminal, the sidebar and a diagnostic.
+
+export function count(value: number): string {
+  return Math.round(value).toLocaleString('en-US');
+}
+
+export function shortCount(value: number): string {
+  if (value < 1000) return String(Math.round(value));
+  return value < 999_950 ? `${(value / 1000).toFixed(1)}k` : `${(value / 1e6).toFixed(1)}M`;
+}
+
+export function dollars(usd: number | null): string {
+  if (usd === null) return 'price unknown';
+  if (usd < 0) return `−${dollars(-usd)}`;
+  if (usd > 0 && usd < 0.0005) return '<$0.001';
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
+}
+
+export function percent(share: number | null): string {
+  // Rounding must not turn a small loss into a perfect score.
+  return share === null ? '–' : `${Math.min(Math.round(share * 100), share < 1 ? 99 : 100)}%`;
+}
+
+export function duration(seconds: number): string {
+  const whole = Math.round(seconds);
+  if (whole < 60) return `${whole} s`;
+  const [large, small, units] =
+    whole < 3600
+      ? [Math.floor(whole / 60), whole % 60, ['min', 's']]
+      : [Math.floor(whole / 3600), Math.floor((whole % 3600) / 60), ['h', 'min']];
+  return small ? `${large} ${units[0]} ${small} ${units[1]}` : `${large} ${units[0]}`;
+}
+
+export function plural(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** One line of at most `length` characters. */
+export function excerpt(text: string, length = 60): string {
+  const chars = [
+    ...text
+      .trimStart()
+      .slice(0, length * 8)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return chars.length > length ? `${chars.slice(0, length - 1).join('')}…` : chars.join('');
+}
+
+export function quote(text: string, length = 60): string {
+  return `“${excerpt(text, length)}”`;
+}
+
+export function list(items: string[], most = 3): string {
+  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

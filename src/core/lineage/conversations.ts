@@ -1,0 +1,100 @@
+import { excerpt } from '../format';
+import { asString, at } from '../json';
+import type { Turn } from '../turn';
+import { isSameAgent, openingQuestion } from './purpose';
+
+/** `fork` leaves a thread that then goes on without it. `side` is a call such as a title, outside any thread. */
+export type Thread = 'main' | 'subagent' | 'fork' | 'side';
+
+export interface Conversation {
+  /** The number of the turn that starts its main thread. */
+  id: number;
+  title: string;
+  turns: Turn[];
+}
+
+export interface Threading {
+  conversations: Conversation[];
+  places: Map<Turn, { conversation: number; thread: Thread }>;
+}
+
+/** Groups turns for display. Unlike a verdict, this looks ahead: a branch is a fork once its thread goes on. */
+export function threadingOf(turns: Turn[]): Threading {
+  const trees = treesOf(turns);
+  const isThread = (tree: Tree): boolean => tree.hasReplies || tree.root.prompt.tools.length > 0;
+  const places: Threading['places'] = new Map();
+  const mains: Tree[] = [];
+  const place = (tree: Tree, owner: Tree, thread: Thread): void => {
+    const trunk = trunkOf(tree);
+    for (const turn of tree.turns) {
+      const isBranch = thread === 'main' && !trunk.has(turn) && turn.verdict !== 'failed';
+      const isDelegated = turn.call.hints.subagent || turn.call.hints.thread !== tree.root.call.hints.thread;
+      places.set(turn, { conversation: owner.root.n, thread: isBranch ? (isDelegated ? 'subagent' : 'fork') : thread });
+    }
+  };
+  for (const tree of trees.filter(isThread)) {
+    const owner = mains.slice(-16).findLast((main) => delegates(main, tree));
+    const series = !owner && !tree.hasReplies && mains.at(-1);
+    // One-shot questions to one agent are listed as one conversation.
+    const isSeries = series && !series.hasReplies && isSameAgent(series.root.prompt, tree.root.prompt);
+    if (!owner && !isSeries) mains.push(tree);
+    place(tree, owner ?? (isSeries ? series : tree), owner ? 'subagent' : 'main');
+  }
+  let next = 0;
+  const lone = trees.filter((tree) => !isThread(tree));
+  for (const tree of lone) {
+    while ((mains[next]?.root.n ?? Infinity) < tree.root.n) next++;
+    const { session } = tree.root.call.hints;
+    const near = [mains[next - 1], mains[next]].filter((main) => main !== undefined);
+    const owner = near.find((main) => session && main.root.call.hints.session === session) ?? near[0];
+    place(tree, owner ?? lone[0] ?? tree, owner && !isSameAgent(owner.root.prompt, tree.root.prompt) ? 'side' : 'main');
+  }
+
+  const conversations = new Map<number, Conversation>();
+  for (const turn of turns) {
+    const id = places.get(turn)?.conversation ?? turn.n;
+    if (!conversations.has(id)) conversations.set(id, { id, title: titleOf(turns[id - 1] ?? turn), turns: [] });
+    conversations.get(id)?.turns.push(turn);
+  }
+  return { conversations: [...conversations.values()], places };
+}
+
+interface Tree {
+  root: Turn;
+  turns: Turn[];
+  /** It is a dialogue, and not one question asked once or again. */
+  hasReplies: boolean;
+}
+
+function treesOf(turns: Turn[]): Tree[] {
+  const trees = new Map<Turn, Tree>();
+  for (const turn of turns) {
+    const tree = (turn.parent && trees.get(turn.parent)) ?? { root: turn, turns: [], hasReplies: false };
+    tree.turns.push(turn);
+    tree.hasReplies ||= turn.prompt.messages.length !== tree.root.prompt.messages.length || turn.reset;
+    trees.set(turn, tree);
+  }
+  return [...new Set(trees.values())];
+}
+
+/** The line from the root to the newest turn of the root's own thread. */
+function trunkOf({ root, turns }: Tree): Set<Turn> {
+  const isOwn = ({ call, faults, verdict }: Turn): boolean =>
+    call.hints.subagent === root.call.hints.subagent && verdict !== 'failed' && faults[0]?.cause !== 'unsafe-fork';
+  const trunk = new Set<Turn>();
+  for (let turn = turns.findLast(isOwn) ?? null; turn; turn = turn.parent) trunk.add(turn);
+  return trunk;
+}
+
+/** A subagent says so in its headers, or is another agent that runs while the main thread waits. */
+function delegates(main: Tree, { root, turns }: Tree): boolean {
+  const [own, other] = [main.root.call.hints, root.call.hints];
+  if (other.subagent) return !own.subagent && own.session === other.session;
+  if (own.session !== other.session || isSameAgent(main.root.prompt, root.prompt)) return false;
+  return (main.turns.at(-1)?.n ?? 0) > Math.min(turns.at(-1)?.n ?? 0, root.n + 1);
+}
+
+function titleOf({ call, prompt, n }: Turn): string {
+  const question = openingQuestion(prompt.missing.includes('messages') ? call.sent.messages : prompt.messages);
+  return excerpt(question || (asString(at(call.exchange.request, 'prompt', 'id')) ?? `From turn ${n}`), 48);
+}

@@ -1,0 +1,163 @@
+import type { Call } from '../apis/call';
+import { modelKey } from '../cache/rules';
+import type { Journal } from '../journal';
+import { PrefixNode } from '../prefix-tree';
+import { isReply, sameContents, type Block, type Content, type Prompt } from '../prompt';
+import type { Link, Turn } from '../turn';
+import { compactedTurn } from './compaction';
+import { keptWhole, lastReplyStart, nextReply, overlap, tailStart } from './overlap';
+import { isOtherJob, isSameAgent } from './purpose';
+
+/** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */
+const RECENT = 48;
+
+const NONE: Link = { parent: null, reach: 0, reset: false };
+
+/** Finds the earlier turn that a request continues. The history decides, never the cached prefix. */
+export class Lineage {
+  private readonly histories = new PrefixNode<Turn[]>();
+  private readonly byId = new Map<string, Turn>();
+  private readonly byThread = new Map<string, Turn>();
+  private readonly byLastAsked = new Map<Content | string, Turn>();
+  private readonly state = { recent: [] as Turn[] };
+
+  constructor(private readonly journal: Journal) {}
+
+  /** The turn that a call names by id. */
+  baseOf({ sent, exchange }: Call): Turn | undefined {
+    const id = sent.base?.id ?? exchange.follows;
+    return id === undefined ? undefined : this.byId.get(id);
+  }
+
+  link(call: Call, prompt: Prompt): Link {
+    const { compacted } = call.exchange;
+    const isWhole = !call.sent.base && !prompt.missing.includes('messages');
+    const named = this.baseOf(call);
+    const exact = isWhole ? this.exact(call, prompt) : named ? linkTo(named, prompt) : NONE;
+    // An exact parent with only one reply after it leaves no room for a later one.
+    const isLatest = exact.parent && nextReply(prompt.messages, exact.reach) >= lastReplyStart(prompt.messages);
+    const link = (isWhole && !isLatest && this.edited(call, prompt, exact)) || exact;
+    const latest = (): Turn | undefined => this.latest(call, prompt);
+    const replaced = compacted ? (named ?? latest()) : compactedTurn(prompt, link, link === exact, latest);
+    return replaced ? { parent: replaced, reach: prompt.messages.length, reset: true } : link;
+  }
+
+  /** Makes a turn that did not fail available as a parent. */
+  add(turn: Turn): void {
+    const { journal } = this;
+    const { call, prompt, parent } = turn;
+    const stored = call.sent.base?.path === 'conversation' ? call.sent.base.id : undefined;
+    for (const id of [call.responseId, call.exchange.id, stored]) if (id) journal.put(this.byId, id, turn);
+    if (call.hints.thread) journal.put(this.byThread, call.hints.thread, turn);
+    if (parent) journal.set(parent, 'continued', true);
+    if (prompt.missing.includes('messages')) return;
+    for (const key of askedKeys(prompt.messages.slice(tailStart(prompt.messages))))
+      journal.put(this.byLastAsked, key, turn);
+    const end = this.histories.walk(prompt.messages, journal).at(-1);
+    if (end) journal.set(end, 'data', [...(end.data ?? []).slice(1 - RECENT), turn]);
+    journal.set(this.state, 'recent', [...this.state.recent.slice(1 - RECENT), turn]);
+  }
+
+  /** The newest turns, newest first. */
+  recent(): Turn[] {
+    return this.state.recent.toReversed();
+  }
+
+  /** The turn with the longest history that this one starts with. */
+  private exact(call: Call, prompt: Prompt): Link {
+    const { messages } = prompt;
+    const nodes = this.histories.walk(messages, this.journal);
+    let link = NONE;
+    for (let reach = nodes.length - 1; reach > 0 && !link.parent; reach--) {
+      if (!nodes[reach - 1]?.data || nodes[reach - 1] === nodes[reach - 2]) continue;
+      const hasReply = nextReply(messages, reach) < messages.length;
+      const fits = (turn: Turn): boolean =>
+        hasReply ? !isOtherJob(turn.prompt, prompt) : isSameAgent(turn.prompt, prompt);
+      const parent = likeliest((nodes[reach - 1]?.data ?? []).filter(fits), call, prompt);
+      if (parent) link = { parent, reach, reset: false };
+    }
+    // The same request again is a retry. It is a new run of the agent where the first one has gone on since.
+    const twin = nodes.at(-1)?.data?.findLast((turn) => isRetryOf(turn, call, prompt));
+    return twin && twin.n > (link.parent?.n ?? 0) ? linkTo(twin, prompt) : link;
+  }
+
+  /** A turn that this one continues with changes, and that is later in the conversation than the exact parent. */
+  private edited(call: Call, prompt: Prompt, exact: Link): Link | undefined {
+    const { messages } = prompt;
+    if (!messages.some(isReply)) return undefined;
+    const answered = messages.slice(0, lastReplyStart(messages));
+    const known = askedKeys(answered.slice(-RECENT)).flatMap((key) => this.byLastAsked.get(key) ?? []);
+    const least = exact.parent ? nextReply(messages, exact.reach) : 0;
+    const found = [...new Set([...this.state.recent, ...known])].flatMap((turn) => {
+      const [own, other] = [call.hints.thread, turn.call.hints.thread];
+      if (own && other && own !== other) return [];
+      const earlier = turn.prompt.messages;
+      const shared =
+        overlap(earlier, messages) ?? (!exact.parent && earlier.some(isReply) && keptWhole(earlier, messages));
+      return shared && shared.reach > least && !isOtherJob(turn.prompt, prompt) ? [{ turn, ...shared }] : [];
+    });
+    const reach = Math.max(...found.map((one) => one.reach));
+    const furthest = found.filter((one) => one.reach === reach);
+    // An earlier run of the same script matches as well as this run does, but has gone on since.
+    const open = furthest.filter(({ turn }) => !turn.continued);
+    const rivals = open.length ? open : furthest;
+    const matched = Math.max(...rivals.map((one) => one.matched));
+    const parent = likeliest(
+      rivals.filter((one) => one.matched === matched).map(({ turn }) => turn),
+      call,
+      prompt,
+    );
+    return parent && { parent, reach, reset: false };
+  }
+
+  private latest({ hints }: Call, prompt: Prompt): Turn | undefined {
+    const isOwn = (turn: Turn): boolean => turn.call.hints.thread === hints.thread && isSameAgent(turn.prompt, prompt);
+    const ofThread = hints.thread ? this.byThread.get(hints.thread) : undefined;
+    return ofThread && isOwn(ofThread) ? ofThread : this.recent().find(isOwn);
+  }
+}
+
+/** How many blocks of `later` retell `earlier`, for two requests that a user chose to compare. */
+export function reachBetween(earlier: Block[], later: Block[]): number {
+  if (sameContents(earlier, later.slice(0, earlier.length))) return earlier.length;
+  return (overlap(earlier, later) ?? keptWhole(earlier, later))?.reach ?? later.length;
+}
+
+function linkTo(parent: Turn, { messages }: Prompt): Link {
+  return { parent, reach: Math.min(parent.prompt.messages.length, messages.length), reset: false };
+}
+
+function isRetryOf(turn: Turn, call: Call, prompt: Prompt): boolean {
+  const { tools, system, model } = turn.prompt;
+  const isSame = sameContents(tools, prompt.tools) && sameContents(system, prompt.system) && model === prompt.model;
+  const isOtherThread = turn.call.hints.thread !== call.hints.thread;
+  return (
+    isSame &&
+    !isOtherThread &&
+    !turn.continued &&
+    turn.cache.cached > 0 &&
+    turn.prompt.messages.length === prompt.messages.length
+  );
+}
+
+function askedKeys(blocks: Block[]): (Content | string)[] {
+  return blocks.filter((block) => !isReply(block)).map(({ content }) => content.callId ?? content);
+}
+
+/** Among turns with the same history: the same thread, then the same agent, then one not yet continued, then the newest. */
+function likeliest(turns: Turn[], call: Call, prompt: Prompt): Turn | undefined {
+  if (turns.length < 2) return turns[0];
+  const score = (turn: Turn): number => {
+    const [reply] = turn.call.reply;
+    const traits = [
+      turn.call.hints.thread === call.hints.thread,
+      isSameAgent(turn.prompt, prompt),
+      !turn.continued,
+      !reply || prompt.messages.some(({ content }) => content === reply.content),
+      modelKey(turn.prompt.model) === modelKey(prompt.model),
+    ];
+    return traits.reduce((sum, trait) => sum * 2 + Number(trait), 0);
+  };
+  const scored = turns.map((turn) => ({ turn, score: score(turn) }));
+  return scored.sort((a, b) => b.score - a.score || b.turn.n - a.turn.n)[0]?.turn;
+}

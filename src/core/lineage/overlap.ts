@@ -1,0 +1,83 @@
+import { isSimilar } from '../diff/text';
+import { isReply, textOf, type Block } from '../prompt';
+import { isReminder } from './purpose';
+
+export interface Overlap {
+  /** How many blocks of the later history retell the earlier one. */
+  reach: number;
+  /** How many of those the earlier one has too. */
+  matched: number;
+}
+
+const LEAST_SHARE = 0.4;
+const NEAR = 6;
+
+/**
+ * Whether `later` goes on from `earlier` although it changed some of it. It does where it holds the last thing that
+ * `earlier` asked, with a reply after it. Another question in that place is a branch, and continues nothing.
+ */
+export function overlap(earlier: Block[], later: Block[]): Overlap | null {
+  const tail = earlier.slice(tailStart(earlier));
+  const asked = tail.some((block) => !isReminder(block)) ? tail.filter((block) => !isReminder(block)) : tail;
+  const answered = later.slice(0, lastReplyStart(later));
+  for (const [k, anchor] of [...asked.entries()].reverse()) {
+    const place = placeOf(anchor, answered);
+    if (place < 0) continue;
+    const reach = nextReply(later, place);
+    const isKnown = knownIn(earlier);
+    const isReplaced = later.slice(place + 1, reach).some((block) => !isKnown(block) && !isReminder(block));
+    if (k < asked.length - 1 && isReplaced) return null;
+    const matched = later.slice(0, reach).filter((block, i) => i === place || isKnown(block)).length;
+    return anchor.content.callId || matched >= reach * LEAST_SHARE ? { reach, matched } : null;
+  }
+  return null;
+}
+
+/** Where a history that keeps all of `earlier`, with blocks put in between, is done with it. */
+export function keptWhole(earlier: Block[], later: Block[]): Overlap | null {
+  let matched = 0;
+  const last = later.findIndex(({ content }) => content === earlier[matched]?.content && ++matched === earlier.length);
+  return last < 0 ? null : { reach: last + 1, matched };
+}
+
+/** The index of what a history added after its last reply. */
+export function tailStart(history: Block[]): number {
+  const lastAsked = history.findLastIndex((block) => !isReply(block));
+  return history.findLastIndex((block, i) => i < lastAsked && isReply(block)) + 1;
+}
+
+export function nextReply(history: Block[], from: number): number {
+  let i = from;
+  while (i < history.length && !isReply(history[i] as Block)) i++;
+  return i;
+}
+
+/** The index of the last reply's first block, or 0 where there is no reply. */
+export function lastReplyStart(history: Block[]): number {
+  let i = tailStart(history);
+  while (i > 0 && isReply(history[i - 1] as Block)) i--;
+  return i;
+}
+
+function placeOf({ content: anchor }: Block, history: Block[]): number {
+  const exact = history.findLastIndex(
+    ({ content }) =>
+      content === anchor || (anchor.callId && content.callId === anchor.callId && content.kind === anchor.kind),
+  );
+  const text = textOf(anchor);
+  if (exact >= 0 || !text) return exact;
+  const isEdited = ({ content }: Block): boolean => {
+    const stored = textOf(content);
+    if (content.role !== anchor.role || !stored) return false;
+    return isSimilar(text, stored) || text.includes(stored) || stored.includes(text);
+  };
+  const near = Math.max(tailStart(history), history.length - NEAR);
+  const edited = history.slice(near).findLastIndex(isEdited);
+  return edited < 0 ? -1 : near + edited;
+}
+
+function knownIn(history: Block[]): (block: Block) => boolean {
+  const known = new Set<unknown>();
+  for (const { content } of history) known.add(content).add(content.callId ?? content);
+  return ({ content }) => known.has(content) || known.has(content.callId);
+}

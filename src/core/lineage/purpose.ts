@@ -1,0 +1,67 @@
+// What a request is for, as far as its text tells.
+import { toolName } from '../apis/message';
+import { modelKey } from '../cache/rules';
+import { isSimilar } from '../diff/text';
+import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
+
+const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
+
+export function isReminder({ content }: Block): boolean {
+  return (
+    content.kind === 'control' ||
+    content.role === 'system' ||
+    content.role === 'developer' ||
+    REMINDER.test(textOf(content))
+  );
+}
+
+export function asksForSummary(prompt: Prompt): boolean {
+  return /summar|compact|condens|recap|hand-?off|总结|摘要|要約/i.test(instructions(prompt));
+}
+
+/** A call such as a title or a router's: it may quote the conversation, but does a job of its own. */
+export function isOtherJob(earlier: Prompt, later: Prompt): boolean {
+  if (hasSimilarSystem(earlier, later) || (later.tools.length > 0 && hasSameToolNames(earlier, later))) return false;
+  if (!later.tools.length && /\btitle\b/i.test(instructions(later))) return true;
+  return modelKey(earlier.model) !== modelKey(later.model) && !asksForSummary(later);
+}
+
+/** Whether two requests come from one agent, even if its prompt has changed a little. */
+export function isSameAgent(a: Prompt, b: Prompt): boolean {
+  if (!a.system.length && !b.system.length) return hasSameToolNames(a, b);
+  return hasSimilarSystem(a, b);
+}
+
+export function hasSimilarSystem(a: Prompt, b: Prompt): boolean {
+  return sameContents(a.system, b.system) || isSimilar(systemText(a), systemText(b));
+}
+
+export function hasSameToolNames(a: Prompt, b: Prompt): boolean {
+  const names = ({ tools }: Prompt): string => tools.map(toolName).sort().join();
+  return sameContents(a.tools, b.tools) || names(a) === names(b);
+}
+
+export function systemText({ system }: Prompt): string {
+  return system.map(({ content }) => textOf(content)).join('\n');
+}
+
+/** What the user first asked, without the context that a client puts around it. */
+export function openingQuestion(messages: Block[]): string {
+  const firstReply = messages.findIndex(isReply);
+  const texts = messages
+    .slice(0, firstReply > 0 ? firstReply : undefined)
+    .filter((block) => !isReminder(block))
+    .map(({ content }) =>
+      textOf(content)
+        .replace(/<system-reminder>[^]*?<\/system-reminder>/g, '')
+        .trim(),
+    );
+  return texts.findLast((text) => text && !text.startsWith('<')) ?? texts.findLast(Boolean) ?? '';
+}
+
+/** The start of the system prompt and both ends of the last thing asked. */
+function instructions(prompt: Prompt): string {
+  const last = prompt.messages.findLast((block) => block.content.kind === 'text' && !isReply(block));
+  const ask = last ? textOf(last.content) : '';
+  return `${systemText(prompt).slice(0, 400)}\n${ask.slice(0, 600)}\n${ask.slice(-400)}`;
+}

@@ -1,0 +1,50 @@
+import type { Call } from './apis/call';
+import type { Split } from './cache/cost';
+import type { Price } from './cache/prices';
+import type { Rules } from './cache/rules';
+import type { Simulation } from './cache/simulator';
+import type { Fault } from './causes/fault';
+import type { Mismatch } from './diff/mismatch';
+import type { Epoch } from './epoch';
+import type { Param, Prompt } from './prompt';
+
+export type Verdict = 'first' | 'hit' | 'miss' | 'reset' | 'uncached' | 'failed';
+
+/** How a request relates to the earlier ones. */
+export interface Link {
+  parent: Turn | null;
+  /** How many of the request's message blocks retell the parent's. The rest are new. */
+  reach: number;
+  /** The parent's history was replaced by a summary. */
+  reset: boolean;
+}
+
+/** A request that has been through the simulator. */
+export interface Simulated extends Link {
+  n: number;
+  call: Call;
+  prompt: Prompt;
+  rules: Rules;
+  /** The prompt's parameters as the cache sees them. */
+  params: Param[];
+  cache: Simulation;
+}
+
+export interface Turn extends Simulated {
+  verdict: Verdict;
+  /** For a turn with no parent: the turn whose tools and system prompt it could have shared, but for a fault. */
+  sibling: Turn | null;
+  mismatch: Mismatch | null;
+  /** The cause first, then the faults that hide behind it. */
+  faults: Fault[];
+  /** Tokens that a hit would have read and this turn did not. */
+  lost: number;
+  /** Billed where the log has usage, and otherwise simulated. */
+  split: Split;
+  price: Price | null;
+  usd: number | null;
+  wastedUsd: number | null;
+  epoch: Epoch;
+  /** A later turn has this one as its parent. */
+  continued: boolean;
+}
