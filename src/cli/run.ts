@@ -46,26 +46,26 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   const variables = await capture.environment(offline?.upstreams ?? planned);
   say(`${capture.appending ? 'Adding to' : 'Capturing to'} ${file}`);
 
-  const { code, started } = await execute(command, args, { ...env, ...offline?.keys, ...variables });
+  const code = await execute(command, args, { ...env, ...offline?.keys, ...variables });
   const turns = await capture.stop();
   offline?.stop();
   if (!options.out) await discardIfEmpty(file);
 
   closingNotes.forEach(say);
   if (turns > 0) say(`Captured ${turns} ${turns === 1 ? 'turn' : 'turns'}. Next: cacheblame report "${file}"`);
-  else if (started)
-    ['No turn was captured.', ...(code === 0 ? NO_REQUEST_CAUSES.map((c) => `  Usual cause: ${c}`) : [])].forEach(say);
+  else if (code !== 0) say('No turn was captured.');
+  else ['No turn was captured. The usual causes:', ...NO_REQUEST_CAUSES.map((cause) => `- ${cause}`)].forEach(say);
   return code;
 }
 
-async function execute(command: string, args: string[], env: Environment): Promise<{ code: number; started: boolean }> {
+async function execute(command: string, args: string[], env: Environment): Promise<number> {
   const { runCommand } = await import('../capture/command');
   try {
-    return { code: await runCommand(command, args, env), started: true };
+    return await runCommand(command, args, env);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     say(code === 'ENOENT' ? `Command not found: ${command}` : `Could not run ${command}: ${message}`);
-    return { code: code === 'ENOENT' ? 127 : 126, started: false };
+    return code === 'ENOENT' ? 127 : 126;
   }
 }
 

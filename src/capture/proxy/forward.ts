@@ -61,7 +61,8 @@ export function forward(
     onResponseStart(started, status, headers, statusMessage) {
       if (status < 200) return;
       const kept = rawHeaders(started).filter(([name]) => !HOP_HEADER.test(name));
-      response.writeHead(status, statusMessage, kept.flat()).flushHeaders();
+      // This sends the head at once, as flushHeaders does, but without encoding its bytes again as UTF-8.
+      response.writeHead(status, statusMessage, kept.flat()).write('', 'latin1');
       observer.onHead?.(status, headers['content-encoding']?.toString());
     },
     onResponseData(started, chunk) {

@@ -1,0 +1,38 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { startOfflineProvider } from '../../../src/capture/offline/provider';
+import { chooseReply } from '../../../src/capture/offline/script';
+import { assembleResponse } from '../../../src/capture/stream/assemble';
+import { send } from '../harness';
+
+const name = 'get_order';
+const schema = { properties: { id: { type: 'string' } }, required: ['id'] };
+const text = 'Where is order A-1?';
+const user = { role: 'user', content: text };
+
+test.each([
+  ['/v1/messages', { tools: [{ name, input_schema: schema }], messages: [user] }],
+  ['/v1/responses', { tools: [{ name, parameters: schema }], input: [user] }],
+  ['/v1/chat/completions', { tools: [{ function: { name, parameters: schema } }], messages: [user] }],
+  [
+    '/v1beta/models/m:generateContent',
+    { tools: [{ functionDeclarations: [{ name, parameters: schema }] }], contents: [{ parts: [{ text }] }] },
+  ],
+])('%s calls the tool that the user names, streamed or not, and counts no tokens', async (path, request) => {
+  const offline = await startOfflineProvider();
+  onTestFinished(offline.stop);
+  for (const stream of [false, true]) {
+    const { body } = await send(offline.upstreams.ANTHROPIC_BASE_URL + path, {
+      body: JSON.stringify({ ...request, stream }),
+    });
+    const reply = JSON.stringify(assembleResponse(body.toString())).replaceAll('\\', '');
+    expect(reply).toMatch(/get_order.*\{"id":"A-1"\}/);
+    expect(reply).not.toMatch(/token/i);
+  }
+});
+
+test('never calls a tool that may change something', () => {
+  const tools = ['delete_order', 'order', 'bash', 'get'].map((name) => ({ name, schema }));
+  expect(chooseReply({ tools, question: 'Delete the order in bash, and get going', results: [] })).toHaveProperty(
+    'text',
+  );
+});

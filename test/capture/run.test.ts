@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bundled, decode, provider, REQUEST, tempFolder } from './harness';
+import { run, startRun } from './run-cli';
+
+const node = (code) => ['--', process.execPath, '-e', code];
+const ASK = `fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { method: 'POST', body: '${JSON.stringify(REQUEST)}' }).then((reply) => reply.text())`;
+const turns = (file) => decode(readFileSync(file, 'utf8'));
+
+test("relays to the base URL that was set, leaves the command's streams alone and exits with its code", async () => {
+  const upstream = await provider();
+  const cwd = tempFolder();
+  const agent = node(`${ASK}.then((text) => { console.log(text, fs.readFileSync(0, 'utf8')); process.exit(7); })`);
+  const { code, stdout, stderr, home } = await run(agent, {
+    cwd,
+    env: { ANTHROPIC_BASE_URL: upstream.url },
+    input: 'in',
+  });
+  expect([code, stdout]).toEqual([7, '{"id":"reply"} in\n']);
+
+  const [, file] = /Capturing to (.*)/.exec(stderr);
+  expect([file.startsWith(home), readdirSync(cwd)]).toEqual([true, []]);
+  expect(turns(file)).toMatchObject([{ request: REQUEST }]);
+});
+
+test('adds to an existing capture, and leaves any other file as it is', async () => {
+  const [capture, notes] = ['capture', 'notes'].map((name) => join(tempFolder(), name));
+  writeFileSync(capture, '');
+  await run(['--offline', '--out', capture, ...node(ASK)]);
+  expect((await run(['--offline', '--out', capture, ...node(ASK)])).stderr).toContain('Adding to');
+  expect(turns(capture)).toHaveLength(2);
+
+  writeFileSync(notes, 'mine');
+  const refused = await run(['--offline', '--out', notes, ...node('console.log("ran")')]);
+  expect([refused.stdout, readFileSync(notes, 'utf8')]).toEqual(['', 'mine']);
+  expect(refused.stderr).toContain('is not a capture');
+});
+
+test('with no terminal to ask on, leaves unset a variable that .env names, and says so', async () => {
+  const cwd = tempFolder();
+  writeFileSync(join(cwd, '.env'), 'OPENAI_BASE_URL=https://me:SECRET@gateway.test/v1');
+  const { stdout, stderr } = await run(node('console.log(process.env.OPENAI_BASE_URL)'), { cwd });
+  expect(stdout).toBe('undefined\n');
+  expect(stderr).toMatch(/OPENAI_BASE_URL is left unset.* gateway\.test/);
+  expect(stderr).not.toContain('SECRET');
+});
+
+test('inside another capture, goes straight to the real upstream', async () => {
+  const upstream = await provider();
+  const [outer, inner] = ['outer', 'inner'].map((name) => join(tempFolder(), name));
+  const nested = [process.execPath, await bundled('cli'), 'run', '--out', inner, ...node(ASK)];
+  await run(['--out', outer, '--', ...nested], { env: { ANTHROPIC_BASE_URL: upstream.url } });
+  expect([turns(outer), turns(inner)]).toMatchObject([[], [{ url: `${upstream.url}/v1/messages` }]]);
+});
+
+test('exits 127 for a command that does not exist', async () => {
+  expect(await run(['--', 'no-such-command'])).toMatchObject({
+    code: 127,
+    stderr: expect.stringContaining('not found'),
+  });
+});
+
+test.skipIf(process.platform === 'win32').each([
+  ['SIGTERM', '', 143],
+  ['SIGINT', `process.on('SIGINT', () => process.exit(5));`, 5],
+])('passes on %s, and keeps what was captured', async (signal, handler, code) => {
+  const file = join(tempFolder(), 'capture');
+  const agent = node(`${handler} setInterval(() => {}, 1000); ${ASK}.then(console.log)`);
+  const { child } = await startRun(['--offline', '--out', file, ...agent]);
+  await once(child.stdout, 'data');
+  child.kill(signal);
+  expect((await once(child, 'exit'))[0]).toBe(code);
+  expect(turns(file)).toHaveLength(1);
+});

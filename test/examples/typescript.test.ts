@@ -1,0 +1,24 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { tempFolder } from '../capture/harness';
+import { expectPlantedFault } from './planted-fault';
+
+test('a copy of the example runs with no key and nothing installed', async () => {
+  const copy = tempFolder();
+  cpSync('examples/typescript', copy, { recursive: true });
+  const command = [process.execPath, resolve('examples/run-typescript.mjs'), join(copy, 'agent.ts')];
+  await expectPlantedFault(command, { system: 'system', history: 'messages' });
+});
+
+test('the example type-checks', () => {
+  const tsc = ['node_modules/typescript/bin/tsc', '-p', 'examples/typescript'];
+  expect(execFileSync(process.execPath, tsc, { encoding: 'utf8' })).toBe('');
+});
+
+test("the demo log still quotes the example's prompt", () => {
+  const last = JSON.parse(readFileSync('examples/demo.jsonl', 'utf8').trim().split('\n').at(-1));
+  const source = readFileSync('examples/typescript/prompt.ts', 'utf8').replaceAll('\r\n', '\n');
+  expect(source).toContain(last.request.system.replace(/(?<=Current time: )\S+/, '${new Date().toISOString()}'));
+});
