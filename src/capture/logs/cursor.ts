@@ -44,7 +44,7 @@ export class Cursor {
   /** Passes `"key":` and returns the key. */
   key(): string {
     if (this.peek() !== QUOTE) throw new SyntaxError();
-    const key = JSON.parse(this.value().toString()) as string;
+    const key = JSON.parse(this.text(this.value())) as string;
     this.expect(COLON);
     return key;
   }
@@ -57,6 +57,11 @@ export class Cursor {
     else if (first === OPEN_OBJECT || first === OPEN_ARRAY) this.at = endOfNest(this.bytes, start, MAX_DEPTH - depth);
     else this.at = endOfScalar(this.bytes, start);
     return this.bytes.subarray(start, this.at);
+  }
+
+  /** The JSON text of what `value` returned. */
+  text(bytes: Buffer): string {
+    return bytes.toString();
   }
 }
 

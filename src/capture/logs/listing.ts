@@ -41,8 +41,10 @@ export async function list(paths: string[], companions = new Map<string, Set<str
 
   await visit(paths);
   const covered = new Set(listing.folders.map((folder) => resolve(folder)));
-  for (const [folder, endings] of companions) {
-    const names = covered.has(resolve(folder)) ? undefined : await readdir(folder).catch(() => undefined);
+  const others = [...companions].filter(([folder]) => !covered.has(resolve(folder)));
+  const contents = await Promise.all(others.map(([folder]) => readdir(folder).catch(() => undefined)));
+  for (const [i, [folder, endings]] of others.entries()) {
+    const names = contents[i];
     if (!names) continue;
     listing.folders.push(folder);
     const wanted = names.filter((name) => [...endings].some((ending) => name.endsWith(ending)));

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Json, JsonObject } from '../../core/json';
-import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, Cursor, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, Cursor, CutShort, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
 import { parseInOrder } from './parse';
+import { QuotedCursor } from './quoted-cursor';
 
 /** Keys whose value comes again in later requests, whole or element by element. */
 const REPEATED = new Set([
@@ -9,8 +10,8 @@ const REPEATED = new Set([
   ...['systemInstruction', 'system_instruction', 'response_format', 'output_config', 'generationConfig'],
 ]);
 /** Keys of the objects that lead from a log record to those. */
-const ENVELOPES = new Set(['request', 'response', 'body', 'kwargs', 'toolConfig', 'config']);
-const MAX_ENVELOPES = 5;
+const ENVELOPES = new Set(['request', 'response', 'body', 'postData', 'kwargs', 'toolConfig', 'config']);
+const MAX_ENVELOPES = 6;
 
 const MAX_GUESSES = 4;
 const MAX_HELD_BYTES = 48 * 1024 * 1024;
@@ -41,14 +42,21 @@ export class SharingParser {
   private held: Piece[] = [];
   private heldBytes = 0;
 
-  /** Parses the value at the cursor. Throws a SyntaxError, or a RangeError past a limit. */
-  parse(cursor: Cursor, depth = 0): Json {
-    if (depth >= MAX_ENVELOPES || !cursor.take(OPEN_OBJECT)) return parseInOrder(cursor.value(depth).toString());
+  /**
+   * Parses the value at the cursor. A record or a body that is logged as a string of JSON comes as that object.
+   * Throws a SyntaxError, or a RangeError past a limit.
+   */
+  parse(cursor: Cursor, depth = 0, bodyKey?: string): Json {
+    const quoted = cursor.peek() === QUOTE && this.quoted(cursor, depth);
+    if (quoted) return quoted;
+    if (depth >= MAX_ENVELOPES || !cursor.take(OPEN_OBJECT)) return plain(cursor, depth);
     if (cursor.take(CLOSE_OBJECT)) return {};
     const entries: [string, Json][] = [];
     do {
       const key = cursor.key();
-      entries.push([key, this.member(cursor, key, depth + 1)]);
+      const isEnvelope = ENVELOPES.has(key) || key === bodyKey;
+      const inner = key === 'postData' ? 'text' : undefined;
+      entries.push([key, isEnvelope ? this.parse(cursor, depth + 1, inner) : this.member(cursor, key, depth + 1)]);
     } while (cursor.take(COMMA));
     cursor.expect(CLOSE_OBJECT);
     return Object.fromEntries(entries);
@@ -67,9 +75,25 @@ export class SharingParser {
     }
   }
 
+  /** Leaves the cursor where it is unless the string there holds one object, escaped in the usual way. */
+  private quoted(cursor: Cursor, depth: number): Json | undefined {
+    if (cursor instanceof QuotedCursor) return undefined;
+    const inner = new QuotedCursor(cursor.bytes);
+    inner.at = cursor.at + 1;
+    try {
+      if (inner.peek() !== OPEN_OBJECT) return undefined;
+      const body = this.parse(inner, depth);
+      if (inner.peek() !== QUOTE || inner.bytes[inner.at] !== QUOTE) return undefined;
+      cursor.at = inner.at + 1;
+      return body;
+    } catch (error) {
+      if (error instanceof SyntaxError && !(error instanceof CutShort)) return undefined;
+      throw error;
+    }
+  }
+
   private member(cursor: Cursor, key: string, depth: number): Json {
-    if (ENVELOPES.has(key)) return this.parse(cursor, depth);
-    if (!REPEATED.has(key)) return parseInOrder(cursor.value(depth).toString());
+    if (!REPEATED.has(key)) return plain(cursor, depth);
     const start = this.starts.get(key) ?? { next: [] };
     this.starts.set(key, start);
     return cursor.take(OPEN_ARRAY) ? this.list(cursor, start, depth + 1) : this.piece(cursor, start, depth).value;
@@ -102,9 +126,9 @@ export class SharingParser {
 
     const bytes = cursor.value(depth);
     // A number does not mark its own end: as a guess, 1 would match the start of 12.
-    if (first !== OPEN_OBJECT && first !== QUOTE) return { value: parseInOrder(bytes.toString()), next: [] };
+    if (first !== OPEN_OBJECT && first !== QUOTE) return { value: parseInOrder(cursor.text(bytes)), next: [] };
     const key = hash('sha256', bytes, 'base64');
-    const piece = this.pieces.get(key) ?? { value: parseInOrder(bytes.toString()), next: [] };
+    const piece = this.pieces.get(key) ?? { value: parseInOrder(cursor.text(bytes)), next: [] };
     this.pieces.set(key, piece);
     if (!piece.bytes) this.hold(piece, bytes);
     if (!after.next.includes(piece)) after.next = [piece, ...after.next.slice(0, MAX_GUESSES - 1)];
@@ -121,4 +145,8 @@ export class SharingParser {
     this.held.push(piece);
     this.heldBytes += bytes.length;
   }
+}
+
+function plain(cursor: Cursor, depth: number): Json {
+  return parseInOrder(cursor.text(cursor.value(depth)));
 }
