@@ -4,12 +4,11 @@ import { systemPrompt } from '../typescript/prompt.ts';
 import { runTool, tools } from '../typescript/tools.ts';
 
 interface Agent {
+  client: Anthropic;
   system: () => string;
   tools: Anthropic.Tool[];
   history: Anthropic.MessageParam[];
 }
-
-const client = new Anthropic();
 
 const getVoucher: Anthropic.Tool = {
   name: 'get_voucher',
@@ -20,7 +19,7 @@ const getVoucher: Anthropic.Tool = {
 async function answer(agent: Agent, question: string): Promise<void> {
   agent.history.push({ role: 'user', content: question });
   for (;;) {
-    const reply = await client.messages.create({
+    const reply = await agent.client.messages.create({
       model: 'claude-sonnet-4-6',
       max_tokens: 1024,
       cache_control: { type: 'ephemeral' },
@@ -39,12 +38,18 @@ async function answer(agent: Agent, question: string): Promise<void> {
 }
 
 const promptAtStart = systemPrompt();
-const support: Agent = { system: () => promptAtStart, tools, history: [] };
+const support: Agent = {
+  client: new Anthropic({ defaultHeaders: { 'x-session-id': 'support' } }),
+  system: () => promptAtStart,
+  tools,
+  history: [],
+};
 await answer(support, 'Hello, has my order A-1042 been sent yet?');
 await answer(support, 'When will parcel P-77 arrive?');
 
 const handbook = promptAtStart.slice(promptAtStart.indexOf('# How to answer'));
 const checker: Agent = {
+  client: new Anthropic({ defaultHeaders: { 'x-session-id': 'checker', 'x-parent-session-id': 'support' } }),
   system: () => `You check facts for a support agent, and report to it alone. It follows this handbook.\n\n${handbook}`,
   tools: tools.filter((tool) => tool.name === 'get_stock'),
   history: [],
