@@ -1,0 +1,71 @@
+export type ScenarioId =
+  | 'move-to-reminder'
+  | 'sort-tools'
+  | 'stable-tools'
+  | 'defer-tools'
+  | 'safe-fork'
+  | 'place-breakpoints'
+  | 'longer-ttl'
+  | 'stay-on-model'
+  | 'all';
+
+/** The output of `whatif --json`, less the loadout and the warnings. docs/whatif.md describes each field. */
+export interface WhatIf {
+  version: 1;
+  /** The traffic as it was sent, but simulated like the scenarios. */
+  baseline: Outcome;
+  /** The largest saving first, and `all` last. */
+  scenarios: ScenarioResult[];
+  savings: Saving[];
+  fidelity: Fidelity;
+}
+
+export interface Outcome {
+  usd: number | null;
+  misses: number;
+  requests: number;
+  prompt: number;
+  read: number;
+  written: number;
+  hitRate: number | null;
+}
+
+export interface ScenarioResult extends Outcome {
+  id: ScenarioId;
+  title: string;
+  /** Negative where the change costs more. */
+  savedUsd: number | null;
+  /** How many fewer tokens are billed at more than the rate of a read. */
+  savedTokens: number;
+  /** The tokens of the reminders and searches that it puts into the history, each counted once. */
+  addedTokens: number;
+  /** Such as "would have saved $1.62 of $2.10". */
+  summary: string;
+  assumes: string;
+  /** The ids of the findings that it cures. */
+  cures: string[];
+  /** The scenarios that it consists of: itself, except for `all`. */
+  includes: ScenarioId[];
+}
+
+/** What mending one finding would have saved. */
+export interface Saving {
+  finding: string;
+  scenario: ScenarioId;
+  /** With every other finding left as it is. */
+  savedUsd: number | null;
+  /** Where other findings strike the same turns, and mending them too saves more. */
+  together: { findings: string[]; savedUsd: number | null } | null;
+  summary: string;
+}
+
+/** How well the baseline reproduces the log's bills. */
+export interface Fidelity {
+  billedTurns: number;
+  /** Billed turns whose simulated read is the billed one, within the provider's granularity or 5% of the prompt. */
+  matchedTurns: number;
+  /** Both over the billed turns. Null where there is none, or a price is unknown. */
+  billedUsd: number | null;
+  simulatedUsd: number | null;
+  summary: string;
+}
