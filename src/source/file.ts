@@ -1,6 +1,7 @@
 import type { Span } from './site';
 import type { Node } from './syntax/node';
-import type { Grammar, Parse, Tree } from './syntax/parser';
+import type { Grammar, Tree } from './syntax/parser';
+import type { Workspace } from './workspace';
 
 const GRAMMARS: [RegExp, Grammar][] = [
   [/\.[cm]?ts$/i, 'typescript'],
@@ -28,7 +29,7 @@ export class SourceFile {
     /** From the workspace root, with forward slashes. */
     readonly relativePath: string,
     readonly text: string,
-    private readonly parse: Parse,
+    readonly workspace: Workspace,
   ) {
     this.grammar = GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
     this.python = this.grammar === 'python';
@@ -36,7 +37,7 @@ export class SourceFile {
 
   /** Parsed on first use: most files never are. Only for code. */
   get tree(): Tree {
-    return (this.parsed ??= this.parse(this, this.grammar ?? 'tsx'));
+    return (this.parsed ??= this.workspace.parse(this, this.grammar ?? 'tsx'));
   }
 
   get root(): Node {
@@ -49,9 +50,9 @@ export class SourceFile {
     );
   }
 
-  /** The same file with other text, apart from any workspace: for checking an edit. */
+  /** The same file with other text, which the workspace does not learn of: for checking an edit. */
   withText(text: string): SourceFile {
-    return new SourceFile(this.path, this.relativePath, text, this.parse);
+    return new SourceFile(this.path, this.relativePath, text, this.workspace);
   }
 
   span(start: number, end: number): Span {

@@ -26,7 +26,7 @@ export class Workspace {
   private readonly byStem = new Map<string, Set<string>>();
   private readonly inputs = { paths: new Inputs(), words: new Inputs(), stems: new Inputs() };
 
-  private constructor(private readonly parse: Parse) {}
+  private constructor(readonly parse: Parse) {}
 
   static async open(roots: string[], options: OpenOptions): Promise<Workspace> {
     const workspace = new Workspace(await loadParser(options.grammars));
@@ -84,7 +84,7 @@ export class Workspace {
     if (old?.text === text) return;
     const root = this.folders.find((folder) => path.startsWith(folder.path + sep))?.path ?? dirname(path);
     const relativePath = relative(root, path).replaceAll(sep, '/');
-    let file = text === undefined ? undefined : new SourceFile(path, relativePath, text, this.parse);
+    let file = text === undefined ? undefined : new SourceFile(path, relativePath, text, this);
     if (file && (file.text.length > MAX_FILE_SIZE || isMinified(file))) file = undefined;
     if (file) this.byPath.set(path, file);
     else this.byPath.delete(path);

@@ -1,5 +1,6 @@
 import type { SourceFile } from '../file';
 import type { Span } from '../site';
+import type { Symbols } from '../symbols/symbols';
 
 /** What a node is, in words that fit both languages. */
 export type Kind =
@@ -50,6 +51,10 @@ export class Node {
 
   get span(): Span {
     return this.file.span(this.start, this.end);
+  }
+
+  get symbols(): Symbols {
+    return this.file.workspace.symbols;
   }
 
   child(field: string): Node | undefined {

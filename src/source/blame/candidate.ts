@@ -1,0 +1,31 @@
+import type { Evidence } from '../../core/evidence';
+import type { Site } from '../site';
+import type { Node } from '../syntax/node';
+import type { Workspace } from '../workspace';
+
+/** What is known when blame begins. */
+export interface Inquiry {
+  workspace: Workspace;
+  evidence: Evidence;
+  /** What lint has of the same cause. */
+  suspects: Site[];
+}
+
+export interface Candidate {
+  site: Omit<Site, 'cause' | 'severity'>;
+  score: number;
+}
+
+export function candidateAt(node: Node, score: number, message: string): Candidate {
+  return { site: { ...node.span, message, related: [] }, score };
+}
+
+/** Lint's sites as candidates, the graver the likelier. */
+export function fromLint({ suspects }: Inquiry, score: (site: Site) => number): Candidate[] {
+  const grades = { warning: 1, info: 0.9, hint: 0.8 };
+  return suspects.map((site) => ({ site, score: grades[site.severity] * score(site) }));
+}
+
+export function nodeOf(workspace: Workspace, { file, start, end }: Pick<Site, 'file' | 'start' | 'end'>): Node {
+  return workspace.file(file)!.root.at(start, end);
+}

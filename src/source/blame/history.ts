@@ -1,0 +1,120 @@
+// Blame for a history that was not replayed as it was sent, and for a call that forked from it.
+import { trace, type Step } from '../flow/trace';
+import { usesOfConstant } from '../prompt/placeholders';
+import { trimsIn, windowAt } from '../rules/history-trimmed';
+import type { Node } from '../syntax/node';
+import { callOf, entryOf } from '../syntax/shapes';
+import { quote } from '../syntax/words';
+import { candidateAt, fromLint, nodeOf, type Candidate, type Inquiry } from './candidate';
+import { serialises } from './origins';
+import { requestsFor } from './requests';
+import { blameText, candidatesFor, matchesFor } from './text';
+
+export function blameTrim(inquiry: Inquiry): Candidate[] {
+  const message = (node: Node): string => `${quote(node)} drops the oldest messages.`;
+  const sent = historiesFor(inquiry).flatMap(({ flow, score }) => [
+    ...trimsIn(flow).map(({ window }) => candidateAt(window.node, 0.8 * score, message(window.node))),
+    ...flow.filter(isCut).map(({ node }) => candidateAt(node, 0.6 * score, message(node))),
+    candidateAt(flow[0]!.node, 0.3 * score, 'The history is passed here.'),
+  ]);
+  // The way from a window to the request can be lost in a framework, a queue or a database.
+  const files = inquiry.workspace
+    .files()
+    .filter((file) => file.grammar && !file.isTest && /(messages|history)\w*(\.slice\(|\[)\s*-/i.test(file.text));
+  const windows = files
+    .flatMap(({ root }) => [...root.all('call'), ...root.all('index')])
+    .filter((node) => windowAt(node)?.ofHistory);
+  return [...fromLint(inquiry, () => 1.2), ...sent, ...windows.map((node) => candidateAt(node, 0.5, message(node)))];
+}
+
+function isCut({ node, rendered, path }: Step): boolean {
+  const cuts =
+    node.kind === 'index'
+      ? node.child('subscript')?.type === 'slice' && node.text.endsWith(':]')
+      : node.kind === 'call' && callOf(node)?.name === 'slice' && callOf(node)!.args.length === 1;
+  return cuts && !rendered && !path.length;
+}
+
+/** A reminder, a placeholder for old content or a fork's own prompt is found by its text, then by where that is used. */
+export function blameAddedText(inquiry: Inquiry): Candidate[] {
+  const { workspace, evidence } = inquiry;
+  const matches = matchesFor(inquiry);
+  const found = matches.flatMap((match) => {
+    const { literal } = match.passage;
+    if (!literal || (match.between && evidence.cause === 'history-rewritten')) return candidatesFor(inquiry, match);
+    const uses = usesOfConstant(literal).slice(0, 4);
+    return [
+      ...uses.map((use) => candidateAt(use, match.score * 1.1, `${quote(use)} is the text that differs.`)),
+      {
+        site: { ...match.text, message: 'This text is in one request and not in the other.', related: [] },
+        score: match.score,
+      },
+    ];
+  });
+  const hasWords = /\p{L}{3}/u.test((evidence.change?.before ?? '') + (evidence.change?.after ?? ''));
+  const linted = fromLint(inquiry, (site) => {
+    const node = nodeOf(workspace, site);
+    const flow = trace(node.kind === 'assignment' ? node : (callOf(node)?.args[0] ?? node), 300);
+    const holds = (literal: Node): boolean =>
+      node.contains(literal) || flow.some((step) => literal.contains(step.node));
+    const match = matches.find(({ passage }) => passage.literal && holds(passage.literal));
+    if (match) return match.score * 1.6;
+    return evidence.cause === 'history-rewritten' || !hasWords || evidence.layer === 'tools'
+      ? 0.3
+      : matches.length
+        ? 0.2
+        : 0;
+  });
+  return [...found, ...linted, ...(evidence.cause === 'history-rewritten' ? rewrites(inquiry) : [])];
+}
+
+/** Writes to the content of messages that are already in the history, and cuts of it. */
+function rewrites(inquiry: Inquiry): Candidate[] {
+  return historiesFor(inquiry).flatMap(({ flow, score }) =>
+    flow.flatMap(({ node, write, rendered }) => {
+      const overwrites =
+        write?.kind === 'insert' &&
+        write.node.kind === 'assignment' &&
+        /content|output|result/.test(write.keys.at(-1) ?? '');
+      const copies =
+        node.kind === 'object' &&
+        node.children[0]?.kind === 'spread' &&
+        node.children.some((child) => entryOf(child)?.key === 'content');
+      const filters =
+        !rendered &&
+        /^[^]{0,80}(\.filter\(|\bif\b)[^]{0,120}(thinking|reasoning|tool)/.test(
+          node.kind === 'call' || node.kind === 'comprehension' ? node.text : '',
+        );
+      if (!overwrites && !copies && !filters) return [];
+      return [
+        candidateAt(overwrites ? write.node : node, 0.25 * score, 'This changes messages that were already sent.'),
+      ];
+    }),
+  );
+}
+
+/** Keys that moved: in text beside a label, in a tool's arguments when they are replayed, or in a schema. */
+export function blameKeyOrder(inquiry: Inquiry): Candidate[] {
+  const texts = inquiry.evidence.change ? blameText(inquiry) : [];
+  if (inquiry.evidence.layer !== 'messages') return texts;
+  const files = inquiry.workspace
+    .files()
+    .filter((file) => file.grammar && !file.isTest && /arguments\W+(JSON\.stringify|json\.dumps)/.test(file.text));
+  const replayed = files
+    .flatMap(({ root }) => root.all('call'))
+    .filter((node) => serialises(node) && entryOf(node.parent!)?.key === 'arguments');
+  const sent = historiesFor(inquiry).flatMap(({ flow }) => flow.map(({ node }) => node).filter(serialises));
+  const message = (node: Node): string =>
+    `${quote(node)} writes keys in the order they were added, which can differ from the first time.`;
+  const score = (node: Node): number =>
+    (replayed.includes(node) ? 0.6 : 0.3) +
+    (sent.includes(node) ? 0.1 : 0) +
+    (/convert|history|messages/i.test(node.file.relativePath) ? 0.1 : 0);
+  return [...texts, ...[...replayed, ...sent].map((node) => candidateAt(node, score(node), message(node)))];
+}
+
+function historiesFor(inquiry: Inquiry): { flow: Step[]; score: number }[] {
+  return requestsFor(inquiry).flatMap(({ request, score }) =>
+    request.messages ? [{ flow: trace(request.messages), score }] : [],
+  );
+}

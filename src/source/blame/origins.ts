@@ -1,0 +1,103 @@
+// From the expression in a hole back to where its value is born.
+import type { Evidence } from '../../core/evidence';
+import { birthsIn, type Birth } from '../flow/births';
+import { cadenceOf } from '../flow/cadence';
+import { fetches } from '../flow/calls';
+import { disordersIn } from '../flow/order';
+import { chainOf, type Step } from '../flow/trace';
+import { outlivesCall } from '../flow/writes';
+import { sourceAt } from '../rules/system-changed';
+import type { Node } from '../syntax/node';
+import { callOf, isConstructor } from '../syntax/shapes';
+
+export interface Origin {
+  node: Node;
+  step: Step;
+  /** Above 1 it explains the change and is more the line than the hole is. */
+  weight: number;
+}
+
+const LOOKS: [Birth['kind'], RegExp][] = [
+  ['link', /[?&](x-amz-|x-goog-)?(signature|sig|expires|date)=/i],
+  [
+    'clock',
+    /\d:\d\d|\d{4}[-/]\d\d?[-/]\d|\d\d?\/\d\d?\/\d{2}|\b1\d{9}(\d{3})?\b|\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\b.*\d|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d/,
+  ],
+  ['random', /(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z])[\w-]{6}|0\.\d{6}/i],
+];
+const MAX_ORIGINS = 3;
+
+/** What kind of value a change looks like. */
+export function lookOf({ change }: Evidence): Birth['kind'] | undefined {
+  if (!change) return undefined;
+  const value = (change.after || change.before).slice(0, 400);
+  const around = change.left.slice(-12) + value + change.right.slice(0, 6);
+  return (
+    LOOKS.find(([, pattern]) => pattern.test(value))?.[0] ??
+    (/^\d+$/.test(value) && LOOKS[1]![1].test(around) ? 'clock' : undefined)
+  );
+}
+
+/** Likeliest first. */
+export function originsIn(flow: Step[], evidence: Evidence): Origin[] {
+  const origins = explanations(flow, evidence);
+  if (!origins.some(({ weight }) => weight > 1)) origins.push(...sources(flow));
+  const sorted = origins.sort((a, b) => b.weight - a.weight);
+  return sorted
+    .filter(({ node }, index) => sorted.findIndex((other) => other.node === node) === index)
+    .slice(0, MAX_ORIGINS);
+}
+
+function explanations(flow: Step[], evidence: Evidence): Origin[] {
+  const { cause } = evidence;
+  if (cause === 'lines-reordered' || cause === 'key-order') {
+    const unordered = disordersIn(flow).map(({ node, step }) => ({ node, step, weight: 1.3 * nearness(step) }));
+    const serialised = cause === 'key-order' ? flow.filter(({ node }) => serialises(node)) : [];
+    return [...unordered, ...serialised.map((step) => ({ node: step.node, step, weight: 1.4 * nearness(step) }))];
+  }
+  const look = lookOf(evidence);
+  const showsTime = /\d:\d\d/.test(evidence.change?.after ?? '');
+  const isShort = (evidence.change?.after.length ?? 0) < 80;
+  return birthsIn(flow).flatMap(({ kind, node, step, grain }) => {
+    if (cause !== 'dynamic-value' && (kind !== look || !isShort)) return [];
+    const fits = (kind === look || (!look && kind !== 'link')) && !(showsTime && grain === 'day');
+    const weight = (fits ? 1.4 : 0.7) * nearness(step) * (cadenceOf(step) === 'turn' ? 1 : 0.9);
+    return [{ node, step, weight }];
+  });
+}
+
+/** With no clock to find: the call that brings the text in, or the write that changes the state it shows. */
+function sources(flow: Step[]): Origin[] {
+  const brings = ({ node }: Step): boolean => {
+    const call = node.kind === 'call' ? callOf(node) : undefined;
+    return call !== undefined && (node.symbols.callees(node).length > 0 || (fetches(call) && call.name !== 'get'));
+  };
+  const changesState = ({ write }: Step): boolean => {
+    const fn = write && outlivesCall(write) ? write.node.closest('function') : undefined;
+    return fn !== undefined && !isConstructor(fn);
+  };
+  return flow.flatMap((step): Origin[] => {
+    const earlier = chainOf(step).slice(1);
+    // Lint points at the same place, so that the two findings are one.
+    if (sourceAt(step) && !earlier.some(sourceAt)) return [{ node: step.node, step, weight: 1.2 * nearness(step) }];
+    if (changesState(step)) return [{ node: step.write!.node, step, weight: 0.8 * nearness(step) }];
+    if (!brings(step)) return [];
+    const isOutermost = !earlier.some(brings);
+    const readsOutside = !step.node.symbols.callees(step.node).length;
+    return isOutermost || readsOutside
+      ? [{ node: step.node, step, weight: (isOutermost ? 0.9 : 0.75) * nearness(step) }]
+      : [];
+  });
+}
+
+/** Serialises an object with its keys in the order they were added. */
+export function serialises(node: Node): boolean {
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  return (
+    call !== undefined && /^(JSON\.stringify|(or)?json\.dumps)$/.test(call.callee.text) && !/sort/i.test(node.text)
+  );
+}
+
+function nearness(step: Step): number {
+  return 1 - Math.min(0.2, chainOf(step).length / 200);
+}

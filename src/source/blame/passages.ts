@@ -1,0 +1,85 @@
+// The fixed text of a file, cut at its holes and placeholders, in a form that can be compared with what was sent.
+import { once, type SourceFile } from '../file';
+import { placeholdersIn } from '../prompt/placeholders';
+import type { Span } from '../site';
+import type { Node } from '../syntax/node';
+import { decode, HOLE, wholeString, type Literal } from '../syntax/strings';
+
+/** A string with all that is joined to it by `+`, or a template file. There is a piece on each side of each gap. */
+export interface Passage {
+  file: SourceFile;
+  literal: Node | undefined;
+  pieces: Piece[];
+  gaps: Gap[];
+}
+
+export interface Piece {
+  /** Squeezed. */
+  text: string;
+  /** Where in the file a character of `text` is. */
+  offsetOf(index: number): number;
+}
+
+export interface Gap {
+  span: Span;
+  /** The expression in a hole. A placeholder has none. */
+  value?: Node;
+  /** A placeholder's variable and members. */
+  names?: string[];
+}
+
+/** Indenting, joining, folding and doubled braces change these between the source and the wire. */
+const LOOSE = /[\s{}]/g;
+const KEPT = /[^\s{}]/g;
+
+export function squeeze(text: string): string {
+  return text.replace(LOOSE, '');
+}
+
+export function passagesIn(file: SourceFile): Passage[] {
+  if (file.grammar) return literalsIn(file);
+  // Quoted YAML and TOML spell a line break as an escape. Spaces of the same length keep the offsets.
+  const text = /\.(ya?ml|toml)$/.test(file.path)
+    ? file.text.replace(/\\[nt\n]|\\(?=")/g, (escape) => ' '.repeat(escape.length))
+    : file.text;
+  return [passageOf(file, undefined, { text, holes: [] }, (index) => index)];
+}
+
+const literalsIn = once((file: SourceFile): Passage[] => {
+  const wholes = new Set(file.root.all('string').map(wholeString));
+  return [...wholes]
+    .filter(
+      (node) => node.end - node.start > 4 && node.parent?.type !== 'expression_statement' && node.field !== 'source',
+    )
+    .map((node) => passageOf(file, node, decode(node), (index) => decode(node).offsets[index] ?? node.start));
+});
+
+function passageOf(
+  file: SourceFile,
+  literal: Node | undefined,
+  { text, holes }: Pick<Literal, 'text' | 'holes'>,
+  offsetAt: (index: number) => number,
+): Passage {
+  const placeholders = placeholdersIn(text).filter(({ start, end }) => !text.slice(start, end).includes(HOLE));
+  const cuts = [
+    ...holes.map(({ index, value }) => ({ start: index, end: index + 1, gap: { span: value.span, value } })),
+    ...placeholders.map(({ start, end, names }) => ({
+      start,
+      end,
+      gap: {
+        names,
+        get span(): Span {
+          return file.span(offsetAt(start), offsetAt(end - 1) + 1);
+        },
+      },
+    })),
+  ].sort((a, b) => a.start - b.start);
+  const pieces = [0, ...cuts.map(({ end }) => end)].map((start, position): Piece => {
+    const source = text.slice(start, cuts[position]?.start);
+    return {
+      text: squeeze(source),
+      offsetOf: (index) => offsetAt(start + ([...source.matchAll(KEPT)][index]?.index ?? 0)),
+    };
+  });
+  return { file, literal, pieces, gaps: cuts.map(({ gap }) => gap) };
+}

@@ -1,0 +1,103 @@
+// From fixed text that fits to the expressions that are put beside it.
+import { fillersOf, positionalFillersOf, usesOfConstant } from '../prompt/placeholders';
+import type { Span } from '../site';
+import type { Node } from '../syntax/node';
+import { callAround, callOf, callOn, targetOf, valueOf, wrapped } from '../syntax/shapes';
+import { decode, wholeString } from '../syntax/strings';
+import type { Gap, Passage } from './passages';
+import type { Match } from './search';
+
+export interface Slot {
+  hole: Span;
+  /** Undefined for a placeholder whose filling is not in the workspace. */
+  value: Node | undefined;
+  isPlaceholder: boolean;
+}
+
+const MAX_FILLERS = 4;
+
+export function slotsOf({ passage, between }: Match): Slot[] {
+  if (!between) return [];
+  const { literal, gaps, pieces } = passage;
+  const inner = gaps.slice(Math.max(0, between.from), between.to).slice(0, 8);
+  if (inner.length || !literal) return inner.flatMap((gap) => slotsAt(passage, gap));
+  const values = neighbours(literal, between.to === pieces.length ? 1 : -1, 0);
+  return values.slice(0, MAX_FILLERS).map((value) => ({ hole: value.span, value, isPlaceholder: false }));
+}
+
+function slotsAt(passage: Passage, gap: Gap): Slot[] {
+  if (gap.value) return [{ hole: gap.span, value: gap.value, isPlaceholder: false }];
+  const hole = gap.span;
+  const source = passage.file.text.slice(hole.start, hole.end);
+  const name = gap.names?.[0];
+  // The `if` or `endfor` of a template shows nothing itself.
+  if (!name && /^\{[%{]/.test(source)) return [];
+  const position = /\d/.test(source)
+    ? Number(/\d+/.exec(source)![0])
+    : passage.gaps.filter(({ names }) => names?.length === 0).indexOf(gap);
+  const fillers = name
+    ? fillersOf(passage, loopSource(passage, name, hole.start))
+    : passage.literal
+      ? positionalFillersOf(passage.literal, /^\{\d|^\{\}|^%/.test(source) ? position : 0)
+      : [];
+  const values = fillers.length ? fillers.slice(0, MAX_FILLERS) : [undefined];
+  return values.map((value) => ({ hole, value, isPlaceholder: true }));
+}
+
+/** A template's loop variable stands for the list that the loop runs over. */
+function loopSource({ file }: Passage, name: string, offset: number): string {
+  const loops = [...file.text.slice(0, offset).matchAll(/\{%-?\s*for\s+([\w, ]{1,80}?)\s+in\s+(\w+)/g)];
+  return loops.findLast((loop) => loop[1]!.split(/[, ]+/).includes(name))?.[2] ?? name;
+}
+
+/** What the code puts right after (1) or before (-1) a piece of text, wherever that text is used. */
+function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
+  const node = wrapped(text);
+  const { parent } = node;
+  if (!parent || depth > 6) return [];
+  const further = (nodes: (Node | undefined)[]): Node[] =>
+    nodes.slice(0, 8).flatMap((each) => (each ? neighbours(each, side, depth + 1) : []));
+  const isHole = /^(template_substitution|interpolation)$/.test(parent.type);
+  if (isHole || parent.operator === '+') {
+    const whole = wholeString(isHole ? parent.parent! : node);
+    const { holes } = decode(whole);
+    const beside = holes[holes.findIndex(({ value }) => value.contains(node)) + side];
+    return beside ? [beside.value] : further([whole]);
+  }
+  if (parent.kind === 'list' || parent.field === 'arguments') {
+    const items = parent.children.slice(
+      parent.children.indexOf(node) + (side > 0 ? 1 : -Infinity),
+      side > 0 ? undefined : parent.children.indexOf(node),
+    );
+    const beside = (side > 0 ? items : items.reverse()).find((item) => !/^['"`]\W*['"`]$/.test(item.text));
+    if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
+    return parent.kind === 'list'
+      ? further([callOn(parent)?.node ?? callAround(parent)?.node])
+      : addedBeside(parent.parent!, side, further);
+  }
+  if (parent.kind === 'ternary') return further([parent]);
+  if (parent.kind === 'member') return further([callOn(node)?.node]);
+  if (parent.kind === 'assignment') {
+    const added = addedBeside(parent, side, () => []);
+    return added.length ? added : further(usesOfConstant(node));
+  }
+  const fn = parent.kind === 'return' ? parent.closest('function') : parent.kind === 'function' ? parent : undefined;
+  return fn ? further(fn.symbols.callSites(fn).map((call) => call.node)) : [];
+}
+
+/** What the neighbouring statement adds to the same list or string. */
+function addedBeside(addition: Node, side: 1 | -1, otherwise: (nodes: Node[]) => Node[]): Node[] {
+  const containerOf = (node: Node): string | undefined =>
+    (node.kind === 'assignment' ? targetOf(node) : callOf(node)?.receiver)?.text;
+  const container = containerOf(addition);
+  const statement = addition.parent;
+  if (!container || !statement?.parent || !/(expression_statement|_declaration)$/.test(statement.type))
+    return otherwise([addition]);
+  const siblings = statement.parent.children;
+  const beside = siblings[siblings.indexOf(statement) + side];
+  const next =
+    beside && [...beside.all('assignment'), ...beside.all('call')].find((each) => containerOf(each) === container);
+  const value =
+    next && (next.kind === 'assignment' ? (next.operator ? valueOf(next) : undefined) : callOf(next)?.args[0]);
+  return value ? [value] : [];
+}

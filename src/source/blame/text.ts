@@ -1,0 +1,138 @@
+// Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
+import { SIGNS_LINK } from '../flow/births';
+import { trace } from '../flow/trace';
+import { memo } from '../memo';
+import { usesOfConstant } from '../prompt/placeholders';
+import { mayHoldSink, sinksIn, type Sink } from '../prompt/sinks';
+import { siteOnFlow } from '../rules/report';
+import type { Span } from '../site';
+import type { Node } from '../syntax/node';
+import { callOf } from '../syntax/shapes';
+import { wholeString } from '../syntax/strings';
+import { quote } from '../syntax/words';
+import type { Workspace } from '../workspace';
+import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
+import { lookOf, originsIn } from './origins';
+import { search, type Match } from './search';
+import { slotsOf, type Slot } from './slots';
+
+export function blameText(inquiry: Inquiry): Candidate[] {
+  const { workspace, evidence } = inquiry;
+  const { change } = evidence;
+  if (!change) return fromLint(inquiry, () => 1);
+  const links = lookOf(evidence) === 'link' ? signedLinks(workspace) : [];
+  // With no words beside the value there is nothing to search for, and the rules are all there is to go by.
+  const isBare = !/\p{L}{3}/u.test(change.left + change.right) && evidence.layer === 'system';
+  const guesses = isBare ? fromLint(inquiry, ({ hole }) => (hole ? 0.1 : 0.15)) : [];
+  return [...matchesFor(inquiry).flatMap((match) => candidatesFor(inquiry, match)), ...links, ...guesses];
+}
+
+/** Where several places hold the same label, one that is seen to reach the prompt comes first. */
+export function matchesFor({ workspace, evidence }: Inquiry): Match[] {
+  const all = evidence.change ? search(workspace, evidence.change) : [];
+  const matches = all.filter(({ score }) => score > all[0]!.score * 0.3);
+  const files = new Set(matches.map(({ passage }) => passage.literal ?? passage.file));
+  if (files.size < 2 || evidence.layer === 'messages') return matches;
+  const sinks = workspace
+    .files()
+    .flatMap((file) => (file.grammar && !file.isTest && mayHoldSink(file) ? sinksIn(file) : []));
+  const kinds = evidence.layer === 'tools' ? ['description'] : ['system'];
+  const reached = sinks.filter(({ kind }) => kinds.includes(kind)).map(literalsOf);
+  return matches.map((match) => {
+    const { literal } = match.passage;
+    return !literal || reached.some((literals) => literals.has(literal))
+      ? { ...match, score: match.score * 1.3 }
+      : match;
+  });
+}
+
+const literalsOf = memo(
+  ({ node }: Sink): Set<Node> =>
+    new Set(trace(node).flatMap((step) => (step.node.kind === 'string' ? [wholeString(step.node)] : []))),
+  new Set(),
+);
+
+export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
+  const { between, text, score, passage } = match;
+  const slots = slotsOf(match);
+  const atText = (weight: number, message: string, hole?: Span): Candidate => ({
+    site: { ...text, message, related: [], ...(hole && { hole }) },
+    score: score * weight,
+  });
+  if (!between) {
+    const uses = passage.literal ? usesOfConstant(passage.literal) : mentionsOfFile(match);
+    const message = 'This text is in one request and not in the other.';
+    return [
+      atText(1, message),
+      ...uses.slice(0, 3).map((use) => candidateAt(use, score * 0.9, `${quote(use)} brings in the text that changed.`)),
+    ];
+  }
+  const candidates = slots.flatMap((slot, index) => candidatesAt(inquiry, slot, score * (1 - index / 50)));
+  const isShown = candidates.some(({ site }) => site.file === text.file && site.line === text.line);
+  const label = atText(
+    slots.length ? 0.95 : 0.6,
+    'The text that changed stands beside this.',
+    candidates[0]?.site.hole,
+  );
+  return isShown ? candidates : [...candidates, label];
+}
+
+function candidatesAt(
+  { evidence, suspects }: Inquiry,
+  { hole, value, isPlaceholder }: Slot,
+  score: number,
+): Candidate[] {
+  const entrance = { hole, ...(isPlaceholder && value && { filler: value.span }) };
+  if (!value)
+    return [
+      {
+        site: { ...hole, ...entrance, message: 'The text that changed fills this placeholder.', related: [] },
+        score: score * 0.9,
+      },
+    ];
+  const origins = originsIn(trace(value), evidence);
+  const born = origins.map(({ node, step, weight }): Candidate => {
+    const verdict = {
+      cause: evidence.cause,
+      severity: 'warning',
+      message: `The text that changed comes from ${quote(node)}.`,
+    } as const;
+    const own = siteOnFlow(node, step, 'where it enters the text', verdict);
+    const { file, start, end } = own;
+    const same = suspects.filter((site) => site.file === file && site.start === start && site.end === end);
+    const known = same.find((site) => site.hole?.file === hole.file && site.hole.start === hole.start);
+    const related = isPlaceholder
+      ? [...own.related.slice(0, -1), { ...hole, message: 'It fills this placeholder.' }]
+      : own.related;
+    return {
+      site: { ...own, related: known?.related ?? related, ...entrance },
+      score: score * weight * (known ? 1.1 : 1),
+    };
+  });
+  const related = born
+    .slice(0, 1)
+    .map(({ site: { file, start, end, line } }) => ({ file, start, end, line, message: 'The value is born here.' }));
+  // A hole that can only hold fixed text is an unlikely place for a change.
+  const weight = origins.some((origin) => origin.weight > 1) ? 1.15 : 1;
+  const message = `The text that changed is filled in ${isPlaceholder ? 'here, from' : 'by'} ${quote(value)}.`;
+  const filled = isPlaceholder ? [{ site: { ...value.span, ...entrance, message, related }, score: score * 0.97 }] : [];
+  return [...born, { site: { ...hole, ...entrance, message, related }, score: score * weight }, ...filled];
+}
+
+/** The strings that name a template or data file. */
+function mentionsOfFile({ passage: { file } }: Match): Node[] {
+  const name = file.relativePath.split('/').at(-1)!;
+  const files = file.workspace.files().filter((each) => each.grammar && !each.isTest && each.text.includes(name));
+  return files.flatMap((each) => each.root.all('string').filter(({ text }) => text.slice(0, -1).endsWith(name)));
+}
+
+/** A storage SDK signs with the clock, and none of the link's text is in the program. */
+function signedLinks(workspace: Workspace): Candidate[] {
+  const files = workspace
+    .files()
+    .filter((file) => file.grammar && !file.isTest && /signed_?url|presigned/i.test(file.text));
+  return files
+    .flatMap((file) => file.root.all('call'))
+    .filter((node) => SIGNS_LINK.test(callOf(node)?.name ?? '') && !node.symbols.callees(node).length)
+    .map((node) => candidateAt(node, 1, `${quote(callOf(node)!.callee)} signs the link anew each time.`));
+}

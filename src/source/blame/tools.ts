@@ -1,0 +1,121 @@
+// Blame for the tool list: the code that chooses or orders it, and the definitions of the tools concerned.
+import { disordersIn } from '../flow/order';
+import { trace, type Step } from '../flow/trace';
+import { isToolDefinition, mayHoldSink, sinksIn } from '../prompt/sinks';
+import { PLACES, siteOnFlow } from '../rules/report';
+import { choicesIn } from '../rules/tool-set-changed';
+import type { Node } from '../syntax/node';
+import { decoratorsOf, entryOf, nameOf, targetOf, valueOf, wrapped } from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
+import { quote } from '../syntax/words';
+import type { Workspace } from '../workspace';
+import { candidateAt, fromLint, nodeOf, type Candidate, type Inquiry } from './candidate';
+import { blameText } from './text';
+
+const MAX_TOOLS = 20;
+
+export function blameTools(inquiry: Inquiry): Candidate[] {
+  const { workspace, evidence } = inquiry;
+  const names = (evidence.tools ?? []).slice(0, MAX_TOOLS);
+  const definitions = names.flatMap((name) => definitionsOf(workspace, name));
+  const defined = (score: number): Candidate[] =>
+    definitions.map(({ node, name }, index) =>
+      candidateAt(node, score * (1 - index / 100), `The tool ${JSON.stringify(name)} is defined here.`),
+    );
+  if (evidence.cause !== 'tool-set-changed' && evidence.cause !== 'tools-reordered') {
+    const isInTool = ({ site }: Candidate): boolean =>
+      definitions.some(({ node }) =>
+        [site, site.hole].some(
+          (span) => span?.file === node.file.path && span.start >= node.start && span.end <= node.end,
+        ),
+      );
+    const texts = evidence.change ? blameText(inquiry) : [];
+    const top = Math.max(0.1, ...texts.map(({ score }) => score));
+    return [
+      ...texts.map((each) => (isInTool(each) ? { ...each, score: each.score * 1.5 } : each)),
+      ...defined(top * 0.9),
+    ];
+  }
+  const sinks = workspace
+    .files()
+    .flatMap((file) => (file.grammar && !file.isTest && mayHoldSink(file) ? sinksIn(file) : []));
+  const flows = sinks.filter(({ kind }) => kind === 'tools').map(({ node }) => trace(node));
+  const concerns = (flow: Step[]): boolean =>
+    flow.some(({ node }) => definitions.some((each) => each.node.contains(node)));
+  const mentions = (node: Node): boolean => {
+    const text = node.text.toLowerCase().replace(/[-_]/g, '');
+    return names.some((name) => text.includes(name.toLowerCase().replace(/[-_]/g, '')));
+  };
+  const found = flows.flatMap((flow) => {
+    const weight = concerns(flow) ? 1.2 : 1;
+    const at = (node: Node, step: Step, score: number, message: string): Candidate => ({
+      site: siteOnFlow(node, step, PLACES.tools, { cause: evidence.cause, severity: 'warning', message }),
+      score: score * weight,
+    });
+    const list = at(flow[0]!.node, flow[0]!, flow.length > 1 ? 0.4 : 0.3, 'The tool list is passed here.');
+    if (evidence.cause === 'tools-reordered') {
+      const builders = flow.filter(
+        ({ node, path, rendered }) =>
+          !rendered &&
+          !path.length &&
+          /\.(values|items)\(|^Object\.(values|entries)/.test(node.kind === 'call' ? node.text.slice(0, 60) : ''),
+      );
+      return [
+        ...disordersIn(flow).map(({ node, step }) =>
+          at(node, step, 0.7, `The order of the tools comes from ${quote(node)}.`),
+        ),
+        ...builders.map((step) => at(step.node, step, 0.6, `The order of the tools comes from ${quote(step.node)}.`)),
+        list,
+      ];
+    }
+    const choices = choicesIn(flow).map(({ node, step }) =>
+      at(node, step, mentions(node) ? 0.9 : 0.55, 'This decides which tools are sent.'),
+    );
+    const servers = disordersIn(flow).filter(({ kind }) => kind === 'server' || kind === 'registry');
+    return [
+      ...choices,
+      ...servers.map(({ node, step }) => at(node, step, 0.45, `The tools come from ${quote(node)}.`)),
+      list,
+    ];
+  });
+  const linted = fromLint(inquiry, (site) => (mentions(nodeOf(workspace, site)) ? 1.4 : 1.2));
+  return [...linted, ...found, ...defined(evidence.cause === 'tool-set-changed' ? 0.75 : 0.35)];
+}
+
+/** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
+function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
+  // A client puts the server's name before that of an MCP tool.
+  const own = name.split('__').at(-1)!;
+  const files = workspace
+    .filesWith(own.split(/[^\p{L}\d_]/u)[0]!)
+    .filter((file) => !file.isTest && file.text.includes(own));
+  const nodes = files
+    .slice(0, 200)
+    .flatMap((file) => file.occurrences(own).flatMap((word) => definitionAt(word, own, 0)));
+  return [...new Set(nodes)].slice(0, 3).map((node) => ({ node, name }));
+}
+
+function definitionAt(word: Node, name: string, depth: number): Node[] {
+  const node = word.parent?.kind === 'string' ? word.parent : word;
+  const { parent } = wrapped(node);
+  if (!parent || (node.kind === 'string' && constantOf(node) !== name)) return [];
+  if (node.field === 'name' && parent.kind === 'function') {
+    const isTool = decoratorsOf(parent).some((text) => /tool/i.test(text)) || /\btools\s*=\s*\[/.test(node.file.text);
+    return isTool ? [parent] : [];
+  }
+  if (node.field === 'key' || (node.field === 'name' && parent.kind === 'assignment')) {
+    const value = valueOf(parent);
+    return value && isToolDefinition(value) ? [value] : [];
+  }
+  const isName = entryOf(parent)?.key === 'name' || parent.field === 'arguments';
+  const owner = isName
+    ? [parent.parent, parent.parent?.parent].find((each) => each && isToolDefinition(each))
+    : undefined;
+  if (owner) return [owner];
+  const holder =
+    parent.kind === 'assignment' ? targetOf(parent) : parent.kind === 'return' ? parent.closest('function') : undefined;
+  if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
+  // The name is kept in a constant.
+  if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
+  return node.symbols.mentions(holder).flatMap((use) => (use === holder ? [] : definitionAt(use, name, 1)));
+}

@@ -1,0 +1,73 @@
+// Chat messages as the SDKs and frameworks spell them.
+import type { Node } from '../syntax/node';
+import { callOf, entriesOf, nameOf, optionsOf, unwrap } from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
+import { wordsOf } from '../syntax/words';
+
+export interface Message {
+  node: Node;
+  /** `other` also stands for a role that is not written out. */
+  role: 'system' | 'user' | 'other';
+  content: Node;
+}
+
+const HISTORY = /\b(messages|msgs|history|conversation|transcript|turns|chat log|dialog(ue)?|contents)\b/;
+
+/** Reads `{ role, content }`, `Message(role=…, content=…)`, `SystemMessage(…)` and `("system", …)`. */
+export function messageOf(node: Node): Message | undefined {
+  if (node.kind === 'list') {
+    const [first, content, more] = node.children;
+    const role = first && content && !more && node.parent?.kind === 'list' ? constantOf(first) : undefined;
+    return role && /^(system|human|user)$/.test(role) ? { node, role: roleOf(role), content: content! } : undefined;
+  }
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  if (!call && node.kind !== 'object') return undefined;
+  const type =
+    call &&
+    /^(System|Developer|Human|User)(Chat)?(Message|Prompt)(PromptTemplate|Part|Param)?$/.exec(
+      call.name.startsWith('from') && call.receiver ? nameOf(call.receiver) : call.name,
+    );
+  const entries = !call ? entriesOf(node) : type ? optionsOf(call) : call.keywords;
+  const content =
+    entries.find(({ key }) => key === 'content' || key === 'parts')?.value ?? (type ? call.args[0] : undefined);
+  if (!content) return undefined;
+  if (type) return { node, role: roleOf(type[1]!), content };
+  const role = entries.find(({ key }) => key === 'role')?.value;
+  if (role) return { node, role: roleOf(constantOf(unwrap(role)) ?? nameOf(role)), content };
+  return node.children.some(({ kind }) => kind === 'spread') ? { node, role: 'other', content } : undefined;
+}
+
+function roleOf(name: string): Message['role'] {
+  return /^(system|developer)$/i.test(name) ? 'system' : /^(user|human)$/i.test(name) ? 'user' : 'other';
+}
+
+export function isHistoryName(node: Node): boolean {
+  return HISTORY.test(wordsOf(node));
+}
+
+/** The items of a list that is written with spreads, `+` or `concat`, in order. `many` marks a whole list among them. */
+export function itemsOf(wrapped: Node): { node: Node; many: boolean }[] {
+  const node = unwrap(wrapped);
+  if (node.kind === 'binary' && node.operator === '+') return node.children.flatMap(itemsOf);
+  const call = callOf(node);
+  if (call?.name === 'concat' && call.receiver) {
+    const added = call.args.flatMap((arg) => (messageOf(arg) ? [{ node: arg, many: false }] : itemsOf(arg)));
+    return [...itemsOf(call.receiver), ...added];
+  }
+  if (node.kind !== 'list') return [{ node, many: true }];
+  return node.children.flatMap((item) =>
+    item.kind === 'spread' && item.children[0] ? itemsOf(item.children[0]) : [{ node: unwrap(item), many: false }],
+  );
+}
+
+/** The whole list expression that an item is written in, or the item itself. */
+export function listAround(item: Node): Node {
+  let node = item;
+  for (let { parent } = node; parent; parent = node.parent) {
+    const joins = parent.field === 'arguments' && callOf(parent.parent)?.name === 'concat';
+    if (joins) node = parent.parent!;
+    else if (/^(list|spread|wrapper)$/.test(parent.kind) || (parent.operator === '+' && node !== item)) node = parent;
+    else break;
+  }
+  return node;
+}

@@ -1,0 +1,139 @@
+// Placeholders in plain strings and template files, and the code that fills them.
+import { basename } from 'node:path';
+import type { SourceFile } from '../file';
+import { trace } from '../flow/trace';
+import type { Node } from '../syntax/node';
+import {
+  callAround,
+  callOf,
+  callOn,
+  entryOf,
+  nameOf,
+  targetOf,
+  unwrap,
+  valueOf,
+  wrapped,
+  type Call,
+} from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
+import { words } from '../syntax/words';
+
+export interface Placeholder {
+  /** Within the text that was searched. */
+  start: number;
+  end: number;
+  /** The variable that it shows, then the members picked from it. Empty for `{}` and `%s`. */
+  names: string[];
+}
+
+/** A string literal, or a whole template file. */
+export interface Template {
+  file: SourceFile;
+  literal: Node | undefined;
+}
+
+const PLACEHOLDER =
+  /\{%-?\s*for\s[^%]{1,80}?\sin\s+([\w.]+)[^%]{0,200}%\}|\{%[^%]{0,200}%\}|\{\{\{?[-~]?\s*(?:#each\s+)?([#/]?[\w.]+)[^{}]{0,200}\}\}\}?|<%[=-]\s*([\w.]+)[^%]{0,200}%>|\$?\{([\w.]*)(?:\[[^\]]{0,40}\])?(?:![rs])?(?::[^{}"'\n]{0,40})?\}|%\((\w+)\)[sd]|%[sd]\b|\$([A-Za-z_]\w+)|\b__([A-Z][A-Z_]+?)__\b|\[\[(\w+)\]\]|<<(\w+)>>|%([A-Z_]{3,})%/g;
+const RENDERS =
+  /\b(format|render|substitute|populate|fill|interpolate|partial|template|compile|invoke|ainvoke|prompt)\b/;
+
+export function placeholdersIn(text: string): Placeholder[] {
+  return Array.from(text.matchAll(PLACEHOLDER), (match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+    names: (match.slice(1).find(Boolean) ?? '').split('.').filter((name) => /^[A-Za-z_]/.test(name)),
+  }));
+}
+
+/** The expressions that may fill a named placeholder, likeliest first. */
+export function fillersOf(template: Template, name: string): Node[] {
+  const { workspace } = template.file;
+  const files = workspace.filesWith(name).filter((file) => !file.isTest || file === template.file);
+  const near = files.length > 60 ? files.filter((file) => file === template.file || mentions(file, template)) : files;
+  const candidates = near.flatMap((file) => valuesFor(name, file)).slice(0, 200);
+  const rendered = candidates.filter(
+    ({ call }) => call && (RENDERS.test(words(call.name)) || /^replace/.test(call.name)),
+  );
+  const linked = candidates.filter(
+    (each) =>
+      each.call && (rendered.includes(each) || mentions(each.value.file, template)) && uses(each.call, template),
+  );
+  if (linked.length) return linked.map(({ value }) => value);
+  // A call that is known to render other text is not this one's.
+  const possible = rendered.filter(({ call }) => !templatesOf(call!).length);
+  if (possible.length) return possible.map(({ value }) => value);
+  const others = candidates.filter((each) => !rendered.includes(each));
+  const beside = others.filter(({ value }) => value.file === template.file || mentions(value.file, template));
+  return (beside.length ? beside : words(name).includes(' ') && others.length <= 3 ? others : []).map(
+    ({ value }) => value,
+  );
+}
+
+/** What fills the nth `{}` or `%s` of a literal, where it is formatted in place or through a constant. */
+export function positionalFillersOf(literal: Node, position: number): Node[] {
+  return [literal, ...usesOfConstant(literal)].flatMap((use) => {
+    const { parent } = wrapped(use);
+    const right = parent?.operator === '%' && parent.children[1] ? unwrap(parent.children[1]) : undefined;
+    const values = right ? (right.kind === 'list' ? right.children : [right]) : callOn(use)?.args;
+    return values?.[position] ?? [];
+  });
+}
+
+/** Where the constant that holds a literal is read, in any file. */
+export function usesOfConstant(literal: Node): Node[] {
+  const assignment = literal.closest(({ kind }) => kind === 'assignment' || kind === 'function' || kind === 'object');
+  const target = assignment?.kind === 'assignment' ? targetOf(assignment) : undefined;
+  if (!target) return [];
+  return literal.symbols.mentions(target).filter((use) => {
+    const isImport = use.closest(({ type }) => /^(import_|export_clause)/.test(type));
+    return use !== target && !isImport && use.symbols.definitions(use).some(({ node }) => node === assignment);
+  });
+}
+
+/** The literals with placeholders, and the template files, that a call renders. */
+export function templatesOf(call: Call): Template[] {
+  const sources = [call.receiver ?? call.callee, ...call.args.slice(0, 1).filter(({ kind }) => kind !== 'object')];
+  const literals = sources.flatMap((source) => trace(source, 150)).filter(({ node }) => node.kind === 'string');
+  return literals.flatMap(({ node }): Template[] => {
+    const fileName = /([\w-]+)(\.\w+)+$/.exec(constantOf(node) ?? '');
+    if (!fileName) return placeholdersIn(node.text).length ? [{ file: node.file, literal: node }] : [];
+    const { workspace } = node.file;
+    const paths = workspace.pathsNamed(fileName[1]!).filter((path) => basename(path) === fileName[0]);
+    return paths.map((path) => ({ file: workspace.file(path)!, literal: undefined }));
+  });
+}
+
+function uses(call: Call, { file, literal }: Template): boolean {
+  return templatesOf(call).some((each) => each.file === file && (!literal || literal.contains(each.literal!)));
+}
+
+function mentions(file: SourceFile, template: Template): boolean {
+  const owner = template.literal?.closest('assignment');
+  const name = owner ? nameOf(targetOf(owner) ?? owner) : basename(template.file.path);
+  return name !== '' && file.text.includes(name);
+}
+
+/** Values passed under a name: as a keyword, under a key, or to a `replace` of its placeholder. */
+function valuesFor(name: string, file: SourceFile): { value: Node; call: Call | undefined }[] {
+  const found: { value: Node; call: Call | undefined }[] = [];
+  for (let at = file.text.indexOf(name); at >= 0; at = file.text.indexOf(name, at + name.length)) {
+    const word = file.root.at(at, at + name.length);
+    const node = word.parent?.kind === 'string' || word.parent?.type === 'regex' ? word.parent : word;
+    const entry = entryOf(node) ?? (node.parent && node.field !== 'value' ? entryOf(node.parent) : undefined);
+    const around = callAround(node);
+    const assignment = node.parent?.field === 'left' ? node.parent.parent : undefined;
+    if (entry?.key === name) {
+      found.push({ value: entry.value, call: callAround(entry.node) ?? callAround(entry.node.parent!) });
+    } else if (
+      around?.args[0] === node &&
+      around.args[1] &&
+      /^replace/.test(around.name) &&
+      node.text.length < name.length + 24
+    ) {
+      found.push({ value: around.args[1], call: callOf(around.node) });
+    } else if (assignment && node.parent!.kind === 'index' && nameOf(node.parent!) === name && valueOf(assignment)) {
+      found.push({ value: valueOf(assignment)!, call: undefined });
+    }
+  }
+  return found;
+}

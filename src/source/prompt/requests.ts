@@ -1,0 +1,84 @@
+// Calls that send a prompt to a model: through an SDK, a framework or the program's own wrapper.
+import type { Api } from '../../core/evidence';
+import { once, type SourceFile } from '../file';
+import { literalOf } from '../flow/grain';
+import { writesTo } from '../flow/writes';
+import type { Node } from '../syntax/node';
+import { callOf, entriesOf, optionsOf, unwrap, type Call } from '../syntax/shapes';
+import { isHistoryName } from './messages';
+
+export interface Request {
+  node: Node;
+  /** The wire format, where the call tells it. */
+  api: Api | undefined;
+  /** Its named arguments, also those that come from an object built beforehand. */
+  options: Map<string, Node>;
+  messages: Node | undefined;
+  /** Some of its arguments come from where they cannot be seen. */
+  open: boolean;
+}
+
+const APIS: [RegExp, Api][] = [
+  [/\bmessages\.(create|stream|parse|tool_?[rR]unner)$/, 'anthropic'],
+  [/\bresponses\.(create|stream|parse)$/, 'openai-responses'],
+  [/\bcompletions\.(create|stream|parse|runTools)$/, 'openai-chat'],
+  [/\bgenerate_?[cC]ontent(_?[sS]tream)?$/, 'gemini'],
+  [/\b(converse(_stream)?|Converse(Stream)?Command)$/, 'converse'],
+];
+const FRAMEWORK = /^((generate|stream)(Text|Object)|a?completion)$/;
+const TAKES_MESSAGES =
+  /^(a?invoke|a?stream|a?generate|chat|a?complete|run|run_sync|run_streamed|(call|ask|query)_?(llm|LLM|[mM]odel))$/;
+
+export const mayHoldRequest = (file: SourceFile): boolean =>
+  /messages|history|responses|generate_?content|invoke|(generate|stream)(text|object)/i.test(file.text);
+
+/** The calls in a file that may be requests. `requestOf` decides, since that can depend on other files. */
+export const requestCallsIn = once((file: SourceFile): Node[] =>
+  file.root.all('call').filter((node) => {
+    const call = callOf(node);
+    if (!call) return false;
+    if (FRAMEWORK.test(call.name) || TAKES_MESSAGES.test(call.name) || apiOf(call)) return true;
+    const keys = optionsOf(call).map(({ key }) => key);
+    return keys.some((key) => /^(messages|input)$/.test(key)) && keys.some((key) => /^(model|tools|system)/.test(key));
+  }),
+);
+
+export function requestOf(node: Node): Request | undefined {
+  const call = callOf(node)!;
+  const request: Request = { node, api: apiOf(call), options: new Map(), messages: undefined, open: false };
+  const { options } = request;
+  for (const { key, value } of call.keywords) options.set(key, value);
+  for (const arg of call.args)
+    if (arg === call.args[0] || arg.kind === 'spread' || arg.kind === 'object') addOptions(request, arg, 0);
+  request.messages = options.get('messages') ?? options.get('input') ?? options.get('contents');
+  if (!request.messages && TAKES_MESSAGES.test(call.name)) {
+    request.messages = call.args
+      .slice(0, 2)
+      .find((arg) => isHistoryName(arg) || /^\[[^]*(role|Message)\b/.test(literalOf(arg).text));
+  }
+  // Text messages are also sent with `messages.create`.
+  if (request.api) return options.has('model') || request.messages || request.open ? request : undefined;
+  return request.messages || FRAMEWORK.test(call.name) ? request : undefined;
+}
+
+function apiOf({ callee, name }: Call): Api | undefined {
+  if (!/^(create|stream|parse|tool|runTools|generate|[cC]onverse)/.test(name)) return undefined;
+  const text = callee.text.slice(-200).replace(/[\s?]/g, '');
+  return text.includes('threads.') ? undefined : APIS.find(([pattern]) => pattern.test(text))?.[1];
+}
+
+function addOptions(request: Request, source: Node, depth: number): void {
+  const node = unwrap(source.kind === 'spread' ? (source.children[0] ?? source) : source);
+  const call = callOf(node);
+  if (node.kind === 'object' || call?.name === 'dict') {
+    for (const { key, value } of call?.keywords ?? entriesOf(node)) request.options.set(key, value);
+    for (const child of node.children) if (child.kind === 'spread') addOptions(request, child, depth + 1);
+    return;
+  }
+  const writes = node.kind === 'name' && depth < 4 ? writesTo(node) : [];
+  request.open ||= !writes.length || writes.some(({ kind }) => kind === 'parameter' || kind === 'import');
+  for (const write of writes) {
+    if (write.kind === 'insert' && write.keys.length === 1) request.options.set(write.keys[0]!, write.value);
+    else if (write.kind === 'value' && write.value && !write.path.length) addOptions(request, write.value, depth + 1);
+  }
+}

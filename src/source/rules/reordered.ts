@@ -1,0 +1,30 @@
+import { disordersIn, type Disorder } from '../flow/order';
+import type { Step } from '../flow/trace';
+import { entranceOf } from '../prompt/holes';
+import type { Sink } from '../prompt/sinks';
+import type { Site } from '../site';
+import { quote } from '../syntax/words';
+import { PLACES, siteOnFlow } from './report';
+
+const GRADES: Record<Disorder['kind'], [Site['severity'], string]> = {
+  shuffle: ['warning', 'gives a new order each time'],
+  race: ['warning', 'gives the order in which the work happens to finish'],
+  set: ['warning', 'is a set, whose order differs from one Python process to the next'],
+  folder: ['info', 'lists files in an order that differs between machines and can change'],
+  server: ['info', 'gives the order that the server chooses, which can change when it reconnects'],
+  registry: ['hint', 'gives the order of registration, which can differ after a restart or a reconnect'],
+};
+
+/** Tools (`tools-reordered`) or a listing in a prompt (`lines-reordered`) in an order that nothing fixes. */
+export function reordered(sink: Sink, flow: Step[]): Site[] {
+  const isTools = sink.kind === 'tools';
+  return disordersIn(flow).flatMap(({ kind, node, step }) => {
+    const entrance = isTools ? {} : sink.placeholder ? { hole: sink.placeholder } : entranceOf(step);
+    if (!entrance || (!isTools && kind === 'registry')) return [];
+    const [severity, reason] = GRADES[kind];
+    const place = PLACES[sink.kind];
+    const message = `${quote(node)} ${reason}. That order shows in ${place}, where a change loses the cache. Sort a copy.`;
+    const cause = isTools ? 'tools-reordered' : 'lines-reordered';
+    return [{ ...siteOnFlow(node, step, place, { cause, severity, message }, entrance.hole), ...entrance }];
+  });
+}

@@ -1,0 +1,46 @@
+// Turns a step of a trace into a site, with the way from it to the prompt.
+import type { CauseId } from '../../core/evidence';
+import { chainOf, type Step } from '../flow/trace';
+import type { Sink } from '../prompt/sinks';
+import type { Site, Span } from '../site';
+import type { Node } from '../syntax/node';
+import { quote } from '../syntax/words';
+
+export type Verdict = Pick<Site, 'cause' | 'severity' | 'message'>;
+
+export const PLACES: Record<Sink['kind'], string> = {
+  system: 'the system prompt',
+  opening: 'a message ahead of the history',
+  description: 'a tool description',
+  tools: 'the tool list',
+  'cache-key': 'the cache key',
+};
+
+const MAX_STEPS = 6;
+
+export function siteAt(node: Node, cause: CauseId, severity: Site['severity'], message: string): Site {
+  return { ...node.span, cause, severity, message, related: [] };
+}
+
+/** `place` names what the start of the trace is, such as "the system prompt". */
+export function siteOnFlow(node: Node, step: Step, place: string, verdict: Verdict, hole?: Span): Site {
+  const chain = chainOf(step);
+  const steps: Site['related'] = [];
+  for (const { node: value, write } of chain) {
+    if (hole?.file === value.file.path && hole.start === value.start) {
+      steps.push({ ...hole, message: 'It enters the text here.' });
+    }
+    if (!write) continue;
+    const span = write.kind === 'parameter' ? value.span : write.target.span;
+    const verb = write.kind === 'parameter' ? 'passed as' : write.kind === 'value' ? 'kept in' : 'added to';
+    if (write.kind !== 'element') steps.push({ ...span, message: `It is ${verb} ${quote(write.target)}.` });
+  }
+  if (hole && !steps.some(({ file, start }) => file === hole.file && start === hole.start)) {
+    steps.push({ ...hole, message: 'It fills this placeholder.' });
+  }
+  const isHole = (span: Span): boolean => span.file === hole?.file && span.start === hole.start;
+  const isElsewhere = (span: Span): boolean => span.file !== node.file.path || span.line !== node.span.line;
+  const related = steps.filter((span, index) => isHole(span) || (index < MAX_STEPS && isElsewhere(span)));
+  related.push({ ...chain.at(-1)!.node.span, message: `This is ${place}.` });
+  return { ...node.span, ...verdict, related };
+}
