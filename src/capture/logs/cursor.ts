@@ -1,4 +1,4 @@
-import { MAX_DEPTH, TOO_DEEP } from './limits';
+import { MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY } from './limits';
 
 export const NEWLINE = 0x0a;
 export const QUOTE = 0x22;
@@ -20,6 +20,7 @@ export function isSpace(byte: number | undefined): boolean {
 /** A position in JSON text that finds where values end without building them. It does not validate what it passes. */
 export class Cursor {
   at = 0;
+  private values = 0;
 
   constructor(readonly bytes: Buffer) {}
 
@@ -37,15 +38,25 @@ export class Cursor {
     return true;
   }
 
-  expect(byte: number): void {
-    if (!this.take(byte)) throw new SyntaxError();
+  /** After a member of an object or array: passes its end, or a comma and tells that another member follows. */
+  hasMore(close: number): boolean {
+    // Hand-edited files have a comma after the last member too.
+    const hadComma = this.take(COMMA);
+    if (this.take(close)) return false;
+    if (!hadComma) throw new SyntaxError();
+    this.countValue();
+    return true;
+  }
+
+  countValue(): void {
+    if (++this.values > MAX_VALUES) throw new RangeError(TOO_MANY);
   }
 
   /** Passes `"key":` and returns the key. */
   key(): string {
     if (this.peek() !== QUOTE) throw new SyntaxError();
     const key = JSON.parse(this.text(this.value())) as string;
-    this.expect(COLON);
+    if (!this.take(COLON)) throw new SyntaxError();
     return key;
   }
 
@@ -54,7 +65,7 @@ export class Cursor {
     const first = this.peek();
     const start = this.at;
     if (first === QUOTE) this.at = endOfString(this.bytes, start);
-    else if (first === OPEN_OBJECT || first === OPEN_ARRAY) this.at = endOfNest(this.bytes, start, MAX_DEPTH - depth);
+    else if (first === OPEN_OBJECT || first === OPEN_ARRAY) this.at = endOfNest(this, MAX_DEPTH - depth);
     else this.at = endOfScalar(this.bytes, start);
     return this.bytes.subarray(start, this.at);
   }
@@ -75,12 +86,15 @@ function endOfString(bytes: Buffer, start: number): number {
   throw new CutShort();
 }
 
-function endOfNest(bytes: Buffer, start: number, maxDepth: number): number {
+function endOfNest(cursor: Cursor, maxDepth: number): number {
+  const { bytes } = cursor;
   let depth = 0;
-  for (let i = start, end = bytes.length; i < end; i++) {
+  for (let i = cursor.at, end = bytes.length; i < end; i++) {
     const byte = bytes[i];
     if (byte === QUOTE) i = endOfString(bytes, i) - 1;
+    else if (byte === COMMA) cursor.countValue();
     else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+      cursor.countValue();
       if (++depth > maxDepth) throw new RangeError(TOO_DEEP);
     } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth === 0) return i + 1;
   }

@@ -1,4 +1,4 @@
-import { asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asString, isObject, type Json, type JsonObject } from '../../core/json';
 import { redactHeaders } from '../redact';
 import { assembleEvents, assembleResponse } from '../stream/assemble';
 import type { SharingParser } from './sharing';
@@ -46,9 +46,12 @@ export function modelRequestOf(
 
 /** From an object, or from a list of pairs or of `{name, value}`. */
 export function headersOf(headers: Json | undefined): Record<string, string> | undefined {
-  if (!Array.isArray(headers)) return isObject(headers) ? redactHeaders(headers) : undefined;
-  const pairs = headers.map((header) => (isObject(header) ? [header.name, header.value] : [header].flat()));
-  return redactHeaders(Object.fromEntries(pairs.map(([name, value]) => [asString(name) ?? '', value])));
+  if (typeof headers !== 'object' || headers === null) return undefined;
+  const pairs = Array.isArray(headers)
+    ? headers.map((header) => (isObject(header) ? [header.name, header.value] : asArray(header)))
+    : Object.entries(headers);
+  const textOf = (value: Json | undefined): Json | undefined => (Array.isArray(value) ? value.filter(asString) : value);
+  return redactHeaders(Object.fromEntries(pairs.map(([name, value]) => [asString(name) ?? '', textOf(value)])));
 }
 
 /** Loggers also write numbers as text, and -1 for unknown. */

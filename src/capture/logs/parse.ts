@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isObject, type Json, type JsonObject } from '../../core/json';
 
 const INTEGER_KEY = /([{,]\s*")(\d+"\s*:)/g;
+const NEARLY_JSON = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|,(?=\s*[}\]])/g;
 const MARK = randomUUID();
 
 /**
@@ -13,6 +14,15 @@ const MARK = randomUUID();
 export function parseInOrder(text: string): Json {
   const marked = text.replace(INTEGER_KEY, `$1${MARK}$2`);
   return (marked.length === text.length ? JSON.parse(text) : JSON.parse(marked, unmark)) as Json;
+}
+
+/** Also takes what is nearly JSON: the NaN and Infinity that Python writes, as null, and a comma before a bracket. */
+export function parseAsLogged(text: string): Json {
+  try {
+    return parseInOrder(text);
+  } catch {
+    return parseInOrder(text.replace(NEARLY_JSON, (found) => (found[0] === '"' ? found : found === ',' ? '' : 'null')));
+  }
 }
 
 function unmark(_key: string, value: Json): Json {

@@ -34,7 +34,7 @@ export class QuotedCursor extends Cursor {
   override value(depth = 0): Buffer {
     this.peek();
     const start = this.at;
-    this.at = endOfValue(this.bytes, start, MAX_DEPTH - depth);
+    this.at = endOfValue(this, MAX_DEPTH - depth);
     return this.bytes.subarray(start, this.at);
   }
 
@@ -43,11 +43,12 @@ export class QuotedCursor extends Cursor {
   }
 }
 
-function endOfValue(bytes: Buffer, start: number, maxDepth: number): number {
+function endOfValue(cursor: Cursor, maxDepth: number): number {
+  const { bytes } = cursor;
   let depth = 0;
   let inString = false;
   let escaped = false;
-  for (let i = start, end = bytes.length; i < end; i++) {
+  for (let i = cursor.at, end = bytes.length; i < end; i++) {
     let byte = bytes[i];
     if (byte === QUOTE || byte === NEWLINE) throw new SyntaxError();
     // Of the escapes, only those of a quote and a backslash bear on structure, and they end in that very byte.
@@ -58,11 +59,15 @@ function endOfValue(bytes: Buffer, start: number, maxDepth: number): number {
       if (!inString && depth === 0) return i + 1;
     } else if (inString) escaped = byte === BACKSLASH;
     else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+      cursor.countValue();
       if (++depth > maxDepth) throw new RangeError(TOO_DEEP);
     } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
       if (depth === 0) return i;
       if (--depth === 0) return i + 1;
-    } else if (byte === COMMA && depth === 0) return i;
+    } else if (byte === COMMA) {
+      if (depth === 0) return i;
+      cursor.countValue();
+    }
   }
   throw new CutShort();
 }

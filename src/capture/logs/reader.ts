@@ -187,5 +187,6 @@ export class LogReader {
 function causeOf(followed: Followed | undefined): string {
   const skipped = followed?.log.firstSkipped;
   if (followed?.complaint) return ` (${followed.complaint})`;
+  if (followed?.tail.offset === 0) return ' (the file is empty)';
   return skipped ? ` (line ${skipped.line}: ${skipped.reason})` : '';
 }

@@ -20,6 +20,9 @@ export interface RecordSink {
   unreadable(line: number, reason: string, start: string): void;
 }
 
+/** When more bytes will come. */
+type More = 'now' | 'later' | 'never';
+
 const PEEK_BYTES = 400;
 const BOM = Buffer.from('\ufeff');
 const RECORD = /^(\{|"\{)/;
@@ -44,7 +47,8 @@ export class RecordSplitter {
 
   private line = 1;
   private indent = 0;
-  private records = 0;
+  /** The line on which the last record began. */
+  private recordLine = 0;
   private oneALine = false;
   private inArray = false;
   /** How many objects around a HAR file's entries are open. */
@@ -62,12 +66,12 @@ export class RecordSplitter {
       this.moveTo(needed * 2 > this.buffer.length ? Buffer.allocUnsafe(needed * 3) : this.buffer);
     }
     this.end += chunk.copy(this.buffer, this.end);
-    if (this.end - this.start >= this.retryAt) this.split(false);
+    if (this.end - this.start >= this.retryAt) this.split('now');
   }
 
   /** Hands over all that is complete. Unless this is the `last` of the file, an unfinished record waits for more. */
   flush(last: boolean): void {
-    this.split(last);
+    this.split(last ? 'never' : 'later');
     this.moveTo(Buffer.allocUnsafe(this.end - this.start));
   }
 
@@ -77,13 +81,13 @@ export class RecordSplitter {
     this.buffer = buffer;
   }
 
-  private split(last: boolean): void {
-    while (this.start < this.end && this.step(this.buffer.subarray(this.start, this.end), last));
+  private split(more: More): void {
+    while (this.start < this.end && this.step(this.buffer.subarray(this.start, this.end), more));
     this.retryAt = Math.min((this.end - this.start) * 2, MAX_RECORD_BYTES + 1);
   }
 
   /** Consumes the next thing, or returns false to wait for more bytes. */
-  private step(rest: Buffer, last: boolean): boolean {
+  private step(rest: Buffer, more: More): boolean {
     if (this.resync) {
       const end = this.resync(rest);
       if (end >= 0) this.resync = undefined;
@@ -91,10 +95,10 @@ export class RecordSplitter {
     } else if (!this.passSeparators(rest)) {
       const start = rest.toString('utf8', 0, PEEK_BYTES);
       try {
-        this.read(rest.subarray(0, MAX_RECORD_BYTES), start, last);
+        this.read(rest.subarray(0, MAX_RECORD_BYTES), start, more);
       } catch (error) {
         const unfinished = error instanceof CutShort;
-        if (unfinished && !last && rest.length <= MAX_RECORD_BYTES) return false;
+        if (unfinished && more !== 'never' && rest.length <= MAX_RECORD_BYTES) return false;
         const reason = unfinished && rest.length > MAX_RECORD_BYTES ? TOO_LARGE : reasonOf(error);
         this.sink.unreadable(this.line, reason, start);
         if (INDENTED.test(start)) this.resync = toOuterBrace(this.indent);
@@ -119,19 +123,21 @@ export class RecordSplitter {
     return i > 0;
   }
 
-  private read(rest: Buffer, start: string, last: boolean): void {
+  private read(rest: Buffer, start: string, more: More): void {
     if (this.wrappers > 0 && !this.inArray) this.passWrapperMember(rest);
     else if (HAR.test(start)) {
       this.wrappers = 1;
       this.inArray = false;
       this.advance(1);
-    } else if (RECORD.test(start)) this.readRecord(rest, start);
-    else this.passText(rest, start, last);
+    } else if (RECORD.test(start)) this.readRecord(rest, start, more);
+    else this.passText(rest, start, more);
   }
 
-  private readRecord(rest: Buffer, start: string): void {
+  private readRecord(rest: Buffer, start: string, more: More): void {
     // In JSON Lines a cut line must not swallow the next.
-    const lineEnd = this.oneALine && !this.inArray && !INDENTED.test(start) ? rest.indexOf(NEWLINE) : -1;
+    const isLine = this.oneALine && this.line > this.recordLine && !this.inArray && !INDENTED.test(start);
+    const lineEnd = isLine ? rest.indexOf(NEWLINE) : -1;
+    if (isLine && lineEnd < 0 && (more === 'now' || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
     const cursor = new Cursor(lineEnd < 0 ? rest : rest.subarray(0, lineEnd));
     let value;
     try {
@@ -145,7 +151,7 @@ export class RecordSplitter {
     if (lineEnd < 0) this.advance(cursor.at);
     else this.start += cursor.at;
     this.oneALine = this.line === line;
-    this.records++;
+    this.recordLine = line;
     this.sink.record(record, line);
   }
 
@@ -159,13 +165,14 @@ export class RecordSplitter {
   }
 
   /** A title above the records, a remark between them, or a logger's words before one is no fault. */
-  private passText(rest: Buffer, start: string, last: boolean): void {
+  private passText(rest: Buffer, start: string, more: More): void {
     const lineEnd = rest.indexOf(NEWLINE);
-    if (lineEnd < 0 && (!last || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
+    if (lineEnd < 0 && (more !== 'never' || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
     if (this.wrappers === 0) this.inArray = false;
     const isRemark = REMARK.test(start);
-    if (!isRemark && LOGGER_PREFIX.test(start.split('\n', 1)[0] ?? '')) return this.advance(rest.indexOf(OPEN_OBJECT));
-    const isTitle = this.records === 0 && this.line <= MAX_TITLE_LINES && !/^.*["}]\s*[:}\]]/.test(start);
+    const isPrefix = this.line > this.recordLine && LOGGER_PREFIX.test(start.split('\n', 1)[0] ?? '');
+    if (isPrefix && !isRemark) return this.advance(rest.indexOf(OPEN_OBJECT));
+    const isTitle = this.recordLine === 0 && this.line <= MAX_TITLE_LINES && !/^.*["}]\s*[:}\]]/.test(start);
     if (!isTitle && !isRemark) throw new SyntaxError();
     this.hasTitle = true;
     this.advance(lineEnd < 0 ? rest.length : lineEnd);

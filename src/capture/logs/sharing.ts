@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Json, JsonObject } from '../../core/json';
-import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, Cursor, CutShort, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
-import { parseInOrder } from './parse';
+import { CLOSE_ARRAY, CLOSE_OBJECT, Cursor, CutShort, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
+import { parseAsLogged } from './parse';
 import { QuotedCursor } from './quoted-cursor';
 
 /** Keys whose value comes again in later requests, whole or element by element. */
@@ -57,8 +57,7 @@ export class SharingParser {
       const isEnvelope = ENVELOPES.has(key) || key === bodyKey;
       const inner = key === 'postData' ? 'text' : undefined;
       entries.push([key, isEnvelope ? this.parse(cursor, depth + 1, inner) : this.member(cursor, key, depth + 1)]);
-    } while (cursor.take(COMMA));
-    cursor.expect(CLOSE_OBJECT);
+    } while (cursor.hasMore(CLOSE_OBJECT));
     return Object.fromEntries(entries);
   }
 
@@ -103,11 +102,10 @@ export class SharingParser {
     if (cursor.take(CLOSE_ARRAY)) return [];
     let last = this.piece(cursor, start, depth);
     const list = [last.value];
-    while (cursor.take(COMMA)) {
+    while (cursor.hasMore(CLOSE_ARRAY)) {
       last = this.piece(cursor, last, depth);
       list.push(last.value);
     }
-    cursor.expect(CLOSE_ARRAY);
     // The copy drops the spare capacity that pushing left.
     if (last.list?.length !== list.length || last.list.some((value, i) => value !== list[i])) last.list = list.slice();
     return last.list;
@@ -126,9 +124,9 @@ export class SharingParser {
 
     const bytes = cursor.value(depth);
     // A number does not mark its own end: as a guess, 1 would match the start of 12.
-    if (first !== OPEN_OBJECT && first !== QUOTE) return { value: parseInOrder(cursor.text(bytes)), next: [] };
+    if (first !== OPEN_OBJECT && first !== QUOTE) return { value: parseAsLogged(cursor.text(bytes)), next: [] };
     const key = hash('sha256', bytes, 'base64');
-    const piece = this.pieces.get(key) ?? { value: parseInOrder(cursor.text(bytes)), next: [] };
+    const piece = this.pieces.get(key) ?? { value: parseAsLogged(cursor.text(bytes)), next: [] };
     this.pieces.set(key, piece);
     if (!piece.bytes) this.hold(piece, bytes);
     if (!after.next.includes(piece)) after.next = [piece, ...after.next.slice(0, MAX_GUESSES - 1)];
@@ -148,5 +146,5 @@ export class SharingParser {
 }
 
 function plain(cursor: Cursor, depth: number): Json {
-  return parseInOrder(cursor.text(cursor.value(depth)));
+  return parseAsLogged(cursor.text(cursor.value(depth)));
 }

@@ -1,25 +1,30 @@
 import type { Json } from '../../core/json';
 
-const ISO_LIKE =
-  /^(\d{4})[-/](\d\d)[-/](\d\d)[T _](\d\d?:\d\d(?::\d\d)?)(?:[.,](\d+))?\s*(Z|UTC|GMT)?([+-]\d\d)?:?(\d\d)?/i;
+const YEAR_FIRST = /^(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)[T _](\d\d?):?(\d\d)(?::?(\d\d))?(?:[.,](\d+))?(.*)$/i;
+const MONTH_NAME = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
+const ZONE = /Z$|UTC|GMT|\b[ECMP][SD]T\b|[+-]\d\d(:?\d\d)?$/i;
 
-/** A time in epoch milliseconds, from ISO 8601 and its neighbours, an HTTP date, or an epoch in any common unit. */
+/**
+ * A time in epoch milliseconds, from ISO 8601 and its neighbours, a date with a month's name, or an epoch in any common
+ * unit. 01/02/2026 is no time, because it could be either of two days.
+ */
 export function timeOf(value: Json | undefined): number | undefined {
   if (typeof value === 'number') return fromEpoch(value);
-  if (typeof value !== 'string') return undefined;
+  if (typeof value !== 'string' || value.length > 100) return undefined;
   const text = value.trim();
   if (/^\d+(\.\d+)?$/.test(text)) return fromEpoch(Number(text));
-  const time = Date.parse(toIso(text));
-  return Number.isNaN(time) ? undefined : time;
+  const [, year, month, day, hour, minute, second = '00', fraction = '0', rest = ''] = YEAR_FIRST.exec(text) ?? [];
+  if (year)
+    return fromText(
+      `${year}/${month}/${day} ${hour}:${minute}:${second}.${fraction.padEnd(3, '0').slice(0, 3)} ${rest.replace(/\[.*/, '')}`,
+    );
+  return MONTH_NAME.test(text) && /\d{4}/.test(text) ? fromText(text) : undefined;
 }
 
-function toIso(text: string): string {
-  const match = ISO_LIKE.exec(text);
-  if (!match || /[AP]M\b/i.test(text)) return /\d{4}.*\d:\d\d|\d:\d\d.*\d{4}/.test(text) ? text : '';
-  const [, year, month, day, clock = '', fraction, , hours, minutes = '00'] = match;
-  // A time with no zone is read as UTC, so that a log gives the same gaps on every machine.
-  const zone = hours ? `${hours}:${minutes}` : 'Z';
-  return `${year}-${month}-${day}T${clock.replace(/^\d:/, '0$&')}${fraction ? `.${fraction}` : ''}${zone}`;
+/** A time with no zone is read as UTC, so that a log gives the same gaps on every machine. */
+function fromText(text: string): number | undefined {
+  const time = Date.parse(ZONE.test(text) ? text : `${text} UTC`);
+  return Number.isNaN(time) ? undefined : time;
 }
 
 /** Seconds, milliseconds, microseconds and nanoseconds lie a factor of 1,000 apart, so the size tells the unit. */
