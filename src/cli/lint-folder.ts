@@ -1,0 +1,124 @@
+import { stat } from 'node:fs/promises';
+import { dirname, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { CauseId } from '../core/evidence';
+import type { Source } from '../core/exchange';
+import type { Finding } from '../core/findings';
+import { dollars, plural } from '../core/format';
+import { fixAll } from '../source/fixes/fix-all';
+import { problemsOf } from '../source/fixes/problems';
+import { remedies } from '../source/fixes/remedies';
+import type { Fix, Remedies, Site, Span } from '../source/site';
+import { Workspace } from '../source/workspace';
+import type { LintOptions } from './lint';
+import { obstacleTo, rewrite } from './rewrite';
+import { paint, printable, printJson } from './terminal';
+
+/** The output of `lint --json`. With `--fix`, `findings` holds what is left. */
+interface LintReport {
+  version: 1;
+  findings: LintFinding[];
+  fixed: { cause: CauseId; fix: Fix['id']; title: string; location: Source; files: string[] }[];
+}
+
+interface LintFinding {
+  cause: CauseId;
+  severity: Site['severity'];
+  message: string;
+  turns: number[];
+  wastedUsd: number | null;
+  locations: Source[];
+  fixes: Omit<Fix, 'edits'>[];
+  advice: Remedies['advice'] | null;
+}
+
+const SEVERITY_STYLES = { warning: 'yellow', info: 'cyan', hint: 'dim' } as const;
+
+export async function lintFolder(
+  folder: string,
+  { log, fix, json }: LintOptions,
+  grammars = dirname(fileURLToPath(import.meta.url)),
+): Promise<void> {
+  const kind = await stat(folder).catch((error: Error) => {
+    throw new Error(`Cannot read ${folder}: ${error.message}`, { cause: error });
+  });
+  const root = kind.isDirectory() ? resolve(folder) : dirname(resolve(folder));
+  const nameOf = (file: string): string => relative(root, file).replaceAll(sep, '/');
+  const placeOf = ({ file, line }: Span): Source => ({ file: nameOf(file), line });
+  const workspace = await Workspace.open([folder], { grammars });
+  const traffic = log === undefined ? [] : await findingsIn(log);
+
+  const original = new Map(workspace.files().map(({ path, text }) => [path, text]));
+  const applied = fix ? fixAll(workspace, traffic, (file) => !obstacleTo(file)) : [];
+  const edited = [...new Set(applied.flatMap((each) => each.fix.edits.map(({ file }) => file)))];
+  await rewrite(edited.map((file) => ({ file, before: original.get(file)!, after: workspace.text(file)! })));
+
+  const open = traffic.filter((each) => !applied.some(({ finding }) => finding === each));
+  const findings = problemsOf(workspace, open).map(({ site, finding, others, isCertain }): LintFinding => {
+    const { fixes, advice } = site ? remedies(workspace, site, finding?.evidence) : { fixes: [], advice: undefined };
+    const [obstacle] = fixes
+      .flatMap(({ edits }) => edits)
+      .flatMap(({ file }) => (obstacleTo(file) ? `${nameOf(file)} ${obstacleTo(file)}` : []));
+    const places = [site ?? [], site?.hole ?? [], others].flat().map(placeOf);
+    return {
+      cause: finding?.cause ?? site!.cause,
+      severity: site?.severity ?? 'warning',
+      message: finding?.message ?? site!.message,
+      turns: finding?.turns ?? [],
+      wastedUsd: finding?.wastedUsd ?? null,
+      locations: [...new Map(places.map((place) => [`${place.file}:${place.line}`, place])).values()],
+      fixes: fixes.map(({ id, title, note, automatic }) => ({
+        id,
+        title,
+        note,
+        automatic: automatic && !obstacle && (isCertain || id === 'sort'),
+      })),
+      advice: obstacle
+        ? { reason: obstacle }
+        : (advice ?? (finding && !fixes.length ? { reason: finding.cure } : null)),
+    };
+  });
+  const fixed = applied.map(({ site, fix: { id, title, edits } }) => {
+    const files = [...new Set(edits.map(({ file }) => nameOf(file)))];
+    return { cause: site.cause, fix: id, title, location: placeOf(site), files };
+  });
+  const report: LintReport = { version: 1, findings, fixed };
+  if (json) printJson(report);
+  else
+    print(
+      report,
+      [...new Set(applied.map((each) => each.fix.note))],
+      workspace.files().filter(({ grammar }) => grammar).length,
+    );
+}
+
+/** What a later run has shown to be fixed is no longer a fault of the source. */
+async function findingsIn(log: string): Promise<Finding[]> {
+  const [{ openSession }, { printSkipped }] = await Promise.all([import('./session'), import('./print-report')]);
+  const session = await openSession([log]);
+  printSkipped(session.skipped);
+  return session.findings().filter(({ fixed }) => !fixed);
+}
+
+function print({ findings, fixed }: LintReport, notes: string[], fileCount: number): void {
+  for (const { title, files } of fixed)
+    console.log(`${paint('green', '✓')} ${printable(`${title}: ${files.join(', ')}`)}`);
+  for (const note of notes) console.log(`  ${paint('dim', printable(note))}`);
+  if (fixed.length) console.log();
+  for (const { cause, severity, message, turns, wastedUsd, locations, fixes, advice } of findings) {
+    const place = locations[0] ? `${locations[0].file}:${locations[0].line}` : 'Not found in the source';
+    console.log(
+      `${paint('bold', printable(place))}  ${paint(SEVERITY_STYLES[severity], severity)}  ${paint('dim', cause)}`,
+    );
+    const lines = [
+      message,
+      ...(turns.length ? [`It broke the cache on ${plural(turns.length, 'turn')}, ${dollars(wastedUsd)}.`] : []),
+      ...fixes.map(({ title, automatic }) => `${automatic ? 'With --fix' : 'In the editor'}: ${title}`),
+      ...(advice ? [`No automatic fix. ${advice.reason}`] : []),
+      ...(advice?.code?.split(/\r?\n/).map((line) => `  ${line.replaceAll('\t', '  ')}`) ?? []),
+    ];
+    console.log(`${lines.map((line) => `  ${printable(line)}`.trimEnd()).join('\n')}\n`);
+  }
+  const count = findings.length ? plural(findings.length, 'finding') : 'No findings';
+  console.log(`${count} in ${plural(fileCount, 'file')}${fixed.length ? `, after ${fixed.length} fixed` : ''}.`);
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+
+export interface LintOptions {
+  log?: string;
+  fix?: boolean;
+  json?: boolean;
+}
+
+export function registerLint(program: Command): void {
+  program
+    .command('lint')
+    .description('find what breaks the cache in source code')
+    .argument('<dir>', 'the folder with the source')
+    .option('--log <log>', 'add the evidence of a log file or folder')
+    .option('--fix', 'apply the fixes that need no choice')
+    .option('--json', 'print JSON')
+    .action(async (folder: string, options: LintOptions) =>
+      (await import('./lint-folder')).lintFolder(folder, options),
+    );
+}

@@ -1,0 +1,41 @@
+// Puts what lint suspects and what traffic shows into one list, with one entry for each place.
+import type { Evidence } from '../../core/evidence';
+import { blame } from '../blame';
+import { lint, suspects } from '../lint';
+import type { Site, Span } from '../site';
+import type { Workspace } from '../workspace';
+
+export interface Problem<F> {
+  /** Absent when the text of a finding is not in the workspace. */
+  site: Site | undefined;
+  /** Absent when only lint sees it. */
+  finding: F | undefined;
+  /** The other places that blame names, likeliest first. */
+  others: Site[];
+  /** Lint agrees with blame, or blame names one place only. */
+  isCertain: boolean;
+}
+
+/** The findings in their order, at their likeliest place and as warnings, then the rest of lint. */
+export function problemsOf<F extends { evidence: Evidence }>(workspace: Workspace, findings: F[]): Problem<F>[] {
+  const linted = lint(workspace);
+  const silenced = suspects(workspace).filter((site) => !linted.some((each) => isSameSpan(each, site)));
+  const seen = findings.flatMap((finding): Problem<F>[] => {
+    const [first, ...others] = blame(workspace, finding.evidence);
+    if (first && silenced.some((site) => isSamePlace(site, first))) return [];
+    const agreed = first && linted.find((site) => isSamePlace(site, first));
+    const site = agreed ? { ...agreed, cause: first.cause, severity: 'warning' as const } : first;
+    const isAlone = first !== undefined && others.every((other) => isSamePlace(other, first));
+    return [{ site, finding, others, isCertain: agreed !== undefined || isAlone }];
+  });
+  const rest = linted.filter((site) => !seen.some((problem) => problem.site && isSameSpan(problem.site, site)));
+  return [...seen, ...rest.map((site) => ({ site, finding: undefined, others: [], isCertain: true }))];
+}
+
+function isSamePlace(a: Site, b: Site): boolean {
+  return isSameSpan(a, b) || (a.hole !== undefined && b.hole !== undefined && isSameSpan(a.hole, b.hole));
+}
+
+function isSameSpan(a: Span, b: Span): boolean {
+  return a.file === b.file && a.start === b.start && a.end === b.end;
+}

@@ -1,0 +1,42 @@
+import type { Evidence } from '../../core/evidence';
+import type { Remedies, Site } from '../site';
+import type { Workspace } from '../workspace';
+import { addBreakpoint } from './add-breakpoint';
+import { allowedTools } from './allowed-tools';
+import { deferTools } from './defer-tool';
+import { longerLifetime } from './longer-ttl';
+import { moveToReminder } from './reminder/move';
+import { sortOnCopy } from './sort';
+
+/** The edits that cure a site or, where none is safe, what to do by hand. */
+export function remedies(workspace: Workspace, site: Site, evidence?: Evidence): Remedies {
+  // A placeholder in a template is fixed from the code that fills it.
+  const isPlaceholder = site.filler && site.file === site.hole?.file && site.start === site.hole.start;
+  const span = isPlaceholder ? site.filler! : site;
+  const file = workspace.file(span.file);
+  if (!file?.grammar) return { fixes: [] };
+  const node = file.root.at(span.start, span.end);
+  switch (site.cause) {
+    case 'dynamic-value':
+    case 'system-changed':
+    case 'tool-edited':
+      // Where blame found only fixed text, or a whole tool, there is no value to move.
+      return (site.hole ?? site.cause === 'dynamic-value') && evidence?.layer !== 'params'
+        ? moveToReminder(workspace, site, node)
+        : { fixes: [] };
+    case 'tools-reordered':
+    case 'lines-reordered':
+      return sortOnCopy(workspace, site, node);
+    case 'tool-set-changed': {
+      const { fixes, advice } = allowedTools(workspace, node, evidence);
+      return { fixes: [...fixes, ...deferTools(workspace, node, evidence)], advice };
+    }
+    case 'no-breakpoint':
+    case 'breakpoint-misplaced':
+      return addBreakpoint(workspace, node, evidence);
+    case 'expired':
+      return longerLifetime(workspace, node, evidence);
+    default:
+      return { fixes: [] };
+  }
+}

@@ -1,0 +1,50 @@
+// The lines to add by hand, where no edit is safe.
+import type { Remedies } from '../../site';
+import type { Node } from '../../syntax/node';
+import { HOLE } from '../../syntax/strings';
+import { declaration, fitsTemplate, quoted, record, styleOf, template } from '../edit/style';
+import { attempt, Refusal } from '../refusal';
+import type { Cut } from './cut';
+import { CLOSE, OPEN } from './helper';
+import { subjectOf, type Subject } from './subject';
+
+const LABELS: Record<Subject['kind'], string> = { clock: 'Current time: ', random: 'Id: ', state: 'Current state:\n' };
+
+export function adviceFor(
+  reason: string,
+  birth: Node,
+  cut: Cut | undefined,
+  kind: Subject['kind'],
+): Remedies['advice'] {
+  const subject = cut && !cut.refusal ? attempt(() => subjectOf([cut], kind)) : undefined;
+  const isKnown = subject && !(subject instanceof Refusal);
+  const node =
+    cut && (isKnown || cut.step.node.text.length < 80) && !(subject instanceof Refusal && kind === 'clock')
+      ? cut.step.node
+      : birth;
+  const { text, values } = isKnown ? subject : { text: LABELS[kind] + HOLE, values: [{ node, format: '' }] };
+  const style = styleOf(node.file);
+  const comment = style.python ? '#' : '//';
+  const lines: string[] = [];
+  const holes = values.map((value, index) => {
+    if (fitsTemplate(value.node.text, style)) return value.node.text + value.format;
+    const name = `value${index ? index + 1 : ''}`;
+    lines.push(declaration(name, value.node.text, style));
+    return name + value.format;
+  });
+  const parts = (OPEN + text + CLOSE)
+    .split(HOLE)
+    .flatMap((part, index) => (index ? [holes[index - 1]!, part] : [part]));
+  const message = record(
+    { role: quoted('user', style), content: template(['', 'text', '\n\n', 'reminder'], style) },
+    style,
+  );
+  const code = [
+    `${comment} Take the value out of the prompt. Add this where the user's turn is stored, so that later requests repeat it.`,
+    ...(kind === 'state' ? [`${comment} Leave the reminder out while it equals the last one, or copies pile up.`] : []),
+    ...lines,
+    declaration('reminder', template(parts, style), style),
+    `history.${style.python ? 'append' : 'push'}(${message})${style.end}`,
+  ];
+  return { reason, code: code.join('\n'), language: style.language };
+}

@@ -1,0 +1,95 @@
+// Follows a value from where it is born to the places where it enters the fixed text of a prompt.
+import { bindingOf } from '../../symbols/scopes';
+import type { Node } from '../../syntax/node';
+import { callAround, callOf, unwrap } from '../../syntax/shapes';
+import { HOLE } from '../../syntax/strings';
+import type { Workspace } from '../../workspace';
+import type { Plan } from '../edit/plan';
+import { attempt, Refusal } from '../refusal';
+import { firstStep, follow, routesFrom, type Route, type Step } from '../trace/forward';
+import { erase, eraseHolder, holderOf } from './erase';
+import { excerptsOf, type Excerpt } from './excerpt';
+import { filledProse } from './placeholders';
+import { proseAround, textOf, type Letter, type Prose } from './prose';
+import { hasWords } from './wording';
+
+/** One text that holds the value, and what to take out of it. */
+export interface Cut {
+  /** How the value gets there. The last node is the expression in the text. */
+  step: Step;
+  passages: Passage[];
+  routes: Route[];
+  /** Whether the value brings words of its own, as a helper that returns a whole section does. */
+  isLabelled: boolean;
+  refusal?: Refusal | undefined;
+  erase(plan: Plan): void;
+}
+
+export interface Passage {
+  letters: Letter[];
+  /** A label that stays in the prompt. */
+  context: string;
+}
+
+export function cutsOf(workspace: Workspace, birth: Node): Cut[] {
+  const labelled = new Set<Node>();
+  const found: { step: Step; prose?: Prose; holder?: Node; refusal?: Refusal }[] = [];
+  const isLabelled = (step: Step | undefined): boolean => !!step && (labelled.has(step.node) || isLabelled(step.from));
+  follow(workspace, firstStep(birth), (step) => {
+    const { node } = step;
+    const prose = step.path.length
+      ? undefined
+      : attempt(() => filledProse(workspace, node) ?? proseAround(workspace, node));
+    if (prose instanceof Refusal) return !found.push({ step, refusal: prose });
+    if (prose?.letters.some(({ value }) => value?.node === node)) {
+      if (!passesOn(prose, node)) return !found.push({ step, prose });
+      if (hasWords(textOf(prose))) labelled.add(node);
+    }
+    const holder = isLabelled(step) && !step.path.length ? holderOf(node) : undefined;
+    return !holder || !found.push({ step, holder });
+  });
+
+  const cuts = found.map(({ step, prose, holder, refusal }): Cut => {
+    const start = prose ? { ...step, node: prose.origin, from: step } : step;
+    const base = { step, routes: routesFrom(workspace, start), isLabelled: isLabelled(step), refusal };
+    const alone = [{ letters: [{ char: HOLE, value: { node: step.node, format: '' } }], context: '' }];
+    if (!prose) return { ...base, passages: alone, erase: (plan) => eraseHolder(plan, holder!) };
+    const isTarget = ({ value }: Letter): boolean => !!value && found.some((each) => each.step.node === value.node);
+    const excerpts = attempt(() => excerptsIn(prose, isTarget));
+    if (excerpts instanceof Refusal) return { ...base, passages: alone, refusal: excerpts, erase: () => {} };
+    const passages = excerpts.map(({ from, to, context }) => ({ letters: prose.letters.slice(from, to), context }));
+    return { ...base, passages, erase: (plan) => erase(plan, prose, excerpts, isTarget) };
+  });
+  // A text that holds the value twice is found twice.
+  const firstValue = (cut: Cut): Node | undefined => cut.passages[0]?.letters.find(({ value }) => value)?.value?.node;
+  return cuts.filter((cut, index) => cuts.findIndex((other) => firstValue(other) === firstValue(cut)) === index);
+}
+
+/** A text that is all about the value, or one line of a listing, moves as a whole from wherever it is used. */
+function passesOn(prose: Prose, node: Node): boolean {
+  if (node.all('name').some(isElement)) return true;
+  const text = textOf(prose);
+  const excerpts = attempt(() => excerptsIn(prose, ({ value }) => value?.node === node));
+  if (!prose.standsAlone || excerpts instanceof Refusal || excerpts.some(({ keepsWords }) => keepsWords)) return false;
+  const rest = text.slice(0, excerpts[0]!.from) + text.slice(excerpts.at(-1)!.to);
+  return excerpts.length === 1 && !rest.trim();
+}
+
+function excerptsIn(prose: Prose, isTarget: (letter: Letter) => boolean): Excerpt[] {
+  return excerptsOf(
+    textOf(prose),
+    prose.letters.flatMap((letter, index) => (isTarget(letter) ? [index] : [])),
+  );
+}
+
+/** The variable of a loop that only builds text, or the parameter of a `map` callback. */
+function isElement(name: Node): boolean {
+  const definition = bindingOf(name)?.definitions[0];
+  const fn = definition?.kind === 'parameter' ? definition.node.closest('function') : undefined;
+  if (fn) return /^(map|flatMap|forEach)$/.test(callAround(fn)?.name ?? '');
+  const sends = (call: Node): boolean =>
+    /^(create|stream|a?invoke|generateText|streamText)$/.test(callOf(unwrap(call))!.name);
+  return (
+    definition?.kind === 'element' && !definition.node.all('call').some(sends) && !/\brole\b/.test(definition.node.text)
+  );
+}

@@ -1,0 +1,151 @@
+// The text around a value as the model reads it, with the way back to the code that writes each character.
+import type { Node } from '../../syntax/node';
+import { callAround, callOf, callOn, targetOf, unwrap, valueOf, wrapped } from '../../syntax/shapes';
+import { constantOf, decode, HOLE, wholeString } from '../../syntax/strings';
+import type { Workspace } from '../../workspace';
+import { statementOf, type Range } from '../edit/statements';
+import { readMessage } from '../trace/messages';
+
+/** A value in the text. */
+export interface Value {
+  node: Node;
+  /** Python's conversion and format, such as `:%H:%M`. */
+  format: string;
+  /** Set where the text holds a placeholder, which this argument or entry fills. */
+  filler?: Node;
+}
+
+export interface Letter {
+  char: string;
+  value?: Value | undefined;
+  /** Absent for the separator that a join puts after an item. */
+  source?: Range;
+  /** The string literal, or the operand of `+`, that writes it. */
+  leaf?: Node;
+  item?: Item;
+}
+
+/** One of the expressions that a join, a run of pushes or a run of `+=` puts together. */
+export interface Item {
+  expression: Node;
+  /** The element, argument or statement to remove if nothing of it is left. */
+  removable: Node | undefined;
+}
+
+export interface Prose {
+  letters: Letter[];
+  /** The expression that holds the text, from which it flows on. */
+  origin: Node;
+  /** Whether the text is a value of its own, and not a run of statements that add to more text. */
+  standsAlone: boolean;
+}
+
+export function textOf({ letters }: Prose): string {
+  return letters.map(({ char }) => char).join('');
+}
+
+/** The text that an expression is put into as a whole, if this is such a place. */
+export function proseAround(workspace: Workspace, node: Node): Prose | undefined {
+  const isHole = /^(template_substitution|interpolation)$/.test(node.parent?.type ?? '');
+  const whole = wholeString(isHole ? node.parent!.parent! : node);
+  if (whole !== wrapped(node) && leavesOf(whole).some((leaf) => leaf.kind === 'string')) return proseOf(whole);
+  const prose = node.kind === 'spread' || node.parent?.kind === 'wrapper' ? undefined : proseOf(node);
+  return prose?.letters.some(({ item }) => item?.removable) ? prose : namedSection(workspace, node);
+}
+
+/** The text of an expression, with its neighbours in a list or in a run of statements. */
+export function proseOf(expression: Node, read = lettersOf): Prose {
+  const outer = trimmed(expression);
+  const { items, separator } = itemsAround(outer) ?? { items: [{ expression, removable: undefined }], separator: '' };
+  const letters = items.flatMap((each): Letter[] => {
+    const isOwn = each.expression.contains(expression);
+    const item = isOwn ? { ...each, expression } : each;
+    const own = isOwn ? read(expression) : lettersOf(item.expression);
+    return [...own, ...Array.from(separator, (char) => ({ char }))].map((letter) => ({ ...letter, item }));
+  });
+  return { letters, origin: expression, standsAlone: outer.parent?.kind === 'list' || !items[0]!.removable };
+}
+
+export function lettersOf(expression: Node): Letter[] {
+  const leaves = leavesOf(expression);
+  return (leaves.some((leaf) => leaf.kind === 'string') ? leaves : [expression]).flatMap((leaf): Letter[] => {
+    if (leaf.kind !== 'string') return [{ char: HOLE, value: { node: leaf, format: '' }, source: leaf, leaf }];
+    const { file } = leaf;
+    const { text, offsets, holes } = decode(leaf);
+    const last = file.python ? leaf.children.at(-1)!.start : leaf.end - 1;
+    return text.split('').map((char, index) => {
+      const hole = char === HOLE ? holes.find((each) => each.index === index) : undefined;
+      const value = hole && { node: hole.value, format: file.text.slice(hole.value.end, hole.node.end - 1).trim() };
+      return { char, value, leaf, source: { file, start: offsets[index]!, end: offsets[index + 1] ?? last } };
+    });
+  });
+}
+
+function leavesOf(node: Node): Node[] {
+  const isJoint = node.type === 'concatenated_string' || (node.kind === 'binary' && node.operator === '+');
+  const inner = node.type === 'parenthesized_expression' ? node.children.flatMap(leavesOf) : [];
+  if (inner.some((leaf) => leaf.kind === 'string')) return inner;
+  return isJoint ? node.children.flatMap(leavesOf) : [node];
+}
+
+/** The outermost expression that gives the same words: around `trim`, `dedent` and the filling of placeholders. */
+export function trimmed(node: Node): Node {
+  const outer = wrapped(node);
+  const method = callOn(outer);
+  const around = callAround(outer);
+  if (method && /^(trim\w*|[lr]?strip|format)$/.test(method.name)) return trimmed(method.node);
+  if (around && /^(dedent|cleandoc|outdent|stripIndent)$/.test(around.name)) return trimmed(around.node);
+  return outer.parent?.operator === '%' && outer.field === 'left' ? trimmed(outer.parent) : outer;
+}
+
+function itemsAround(node: Node): { items: Item[]; separator: string } | undefined {
+  const list = node.parent?.kind === 'list' ? node.parent : undefined;
+  if (list) {
+    const isText = list.children.length > 1 && !readMessage(list) && list.parent?.operator !== '%';
+    const join = callOn(list) ?? callAround(list);
+    const glue = join?.name === 'join' ? (node.file.python ? join.receiver : join.args[0]) : undefined;
+    const items = list.children.map((expression) => ({ expression, removable: expression }));
+    return isText ? { items, separator: (glue && constantOf(glue)) ?? '\n' } : undefined;
+  }
+  const statement = statementOf(node);
+  const own = additionIn(statement);
+  if (!own?.items.some(({ expression }) => expression === node)) return undefined;
+  const siblings = statement.parent!.children;
+  const continues = (index: number): boolean => additionIn(siblings[index])?.target === own.target;
+  let [first, last] = [siblings.indexOf(statement), siblings.indexOf(statement)];
+  while (continues(first - 1)) first--;
+  while (continues(last + 1)) last++;
+  return {
+    items: siblings.slice(first, last + 1).flatMap((each) => additionIn(each)!.items),
+    separator: own.separator,
+  };
+}
+
+/** What `text += …` or `lines.push(…)` adds. The body of an `if` without braces counts as the whole statement. */
+function additionIn(statement: Node | undefined): { target: string; items: Item[]; separator: string } | undefined {
+  const isShortIf = statement?.type === 'if_statement' && !statement.child('alternative');
+  const inner = isShortIf ? statement.child('consequence') : statement;
+  const expression = inner?.type === 'expression_statement' ? inner.children[0] : undefined;
+  if (!expression) return undefined;
+  const own = isShortIf ? statement.start : '';
+  if (expression.kind === 'assignment' && expression.operator === '+=') {
+    const items = [{ expression: valueOf(expression)!, removable: statement }];
+    return { target: targetOf(expression)!.text + own, items, separator: '' };
+  }
+  const call = callOf(expression);
+  if (!call?.receiver || !/^(push|append)$/.test(call.name)) return undefined;
+  const items = call.args.map((arg) => ({ expression: arg, removable: call.args.length > 1 ? arg : statement }));
+  return { target: call.receiver.text + own, items, separator: '\n' };
+}
+
+/** `builder.addSection('Memory', value)`, as a statement. */
+function namedSection(workspace: Workspace, node: Node): Prose | undefined {
+  const call = callAround(node);
+  const title = call?.args[1] === node ? constantOf(unwrap(call.args[0]!)) : undefined;
+  if (title === undefined || call!.node.parent?.type !== 'expression_statement') return undefined;
+  if (!/section|^add$/i.test(call!.name) || !workspace.symbols.callees(call!.node).length) return undefined;
+  const item = { expression: node, removable: call!.node.parent };
+  const label = Array.from(`${title}:\n`, (char) => ({ char }));
+  const letters = [...label, { char: HOLE, value: { node, format: '' } }].map((letter) => ({ ...letter, item }));
+  return { letters, origin: node, standsAlone: false };
+}

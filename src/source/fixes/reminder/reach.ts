@@ -1,0 +1,155 @@
+// Rewrites an expression so that it has the same value at another place in the program.
+import { bindingOf, lookup, type Binding, type Definition } from '../../symbols/scopes';
+import type { Node } from '../../syntax/node';
+import { argumentFor, classOf, isSelf, nameOf, unwrap, type Call } from '../../syntax/shapes';
+import type { Workspace } from '../../workspace';
+import { importBinding } from '../edit/imports';
+import type { Plan } from '../edit/plan';
+import { bodyAround, statementOf } from '../edit/statements';
+import { operand } from '../edit/style';
+import type { Moved } from '../edit/unused';
+import { refuse } from '../refusal';
+import { passedBy } from '../trace/backward';
+
+/** A fix in the making. */
+export interface Work {
+  workspace: Workspace;
+  plan: Plan;
+  moved: Moved;
+  /** Whether the value may be computed twice: a clock may, a search or a new id may not. */
+  repeatable: boolean;
+}
+
+/** `swaps` gives other code for some of the expression's parts. */
+export function reach(work: Work, node: Node, at: Node, swaps = new Map<Node, string>(), depth = 0): string {
+  const names = freeNames(node).filter((name) => ![...swaps.keys()].some((swapped) => swapped.contains(name)));
+  const parts = [...swaps, ...names.map((name) => [name, reachName(work, name, at, depth, name === node)] as const)];
+  let code = node.text;
+  for (const [part, text] of parts.sort(([a], [b]) => b.start - a.start)) {
+    const key =
+      part.type === 'shorthand_property_identifier' && part !== node && text !== part.text ? `${part.text}: ` : '';
+    code = code.slice(0, part.start - node.start) + key + text + code.slice(part.end - node.start);
+  }
+  return code;
+}
+
+/** The names, and `this`, that some code takes from outside itself. */
+export function freeNames(node: Node): Node[] {
+  const names: Node[] = [];
+  node.walk((each) => {
+    const isKey = each.field === 'attribute' || (each.field === 'name' && each.parent?.type === 'keyword_argument');
+    const isInner = bindingOf(each)?.definitions.every(({ target }) => node.contains(target));
+    if (isSelf(each) || (each.kind === 'name' && !isKey && !isInner)) names.push(each);
+  });
+  return names;
+}
+
+export function unavailable(name: string): never {
+  return refuse(`The value needs \`${name}\`, which is not available where the user's turn is stored.`);
+}
+
+/** The code for the object that `this` or `self` stands for. */
+export function reachSelf(work: Work, self: Node, at: Node, depth = 0): string {
+  const method = methodAround(self);
+  if (method && classOf(method) === classOf(methodAround(at) ?? at)) return self.text;
+  if (!method) unavailable(self.text);
+  return agreed(self.text, callersNear(method, at), ({ receiver }) =>
+    receiver ? operand(receiver, reach(work, receiver, at, undefined, depth + 1)) : unavailable(self.text),
+  );
+}
+
+function reachName(work: Work, name: Node, at: Node, depth: number, isWhole: boolean): string {
+  if (depth > 6) unavailable(name.text);
+  if (isSelf(name)) {
+    const code = reachSelf(work, name, at, depth);
+    const member = name.parent?.kind === 'member' ? name.parent : undefined;
+    const isHidden =
+      member &&
+      (nameOf(member).startsWith('#') ||
+        name.symbols.definitions(member).some(({ node }) => /^(private|protected)\b/.test(node.text)));
+    return isHidden && code !== name.text ? unavailable(member.text) : code;
+  }
+  const binding = bindingOf(name);
+  if (!binding) return lookup(name.text, at) ? unavailable(name.text) : name.text;
+  const definition = binding.definitions[0]!;
+  if (isVisible(binding, at)) {
+    work.plan.used.add(binding);
+    return name.text;
+  }
+  if (binding.scope === name.file.root && name.file !== at.file)
+    return importBinding(work.workspace, work.plan, binding, at);
+  const grouped = (value: Node, code: string): string =>
+    isWhole || name.parent?.field === 'arguments' ? code : operand(value, code);
+  if (binding.definitions.length === 1 && definition.kind === 'parameter') {
+    return agreed(name.text, callersNear(binding.scope, at), (call) => {
+      const passed = passedBy(call, definition);
+      const whole = argumentFor(call, binding.scope, definition.node);
+      const value = passed ?? (definition.path.length ? whole : definition.value);
+      if (!value || (!passed && whole && unwrap(whole).kind === 'object'))
+        return whole || (!name.file.python && /\?/.test(definition.node.text)) ? 'undefined' : unavailable(name.text);
+      const code = reach(work, value, at, undefined, depth + 1);
+      return passed || !definition.path.length ? grouped(value, code) : picked(value, code, definition);
+    });
+  }
+  const { kind, value } = definition;
+  if (binding.definitions.length > 1 || kind !== 'value' || !value || value.kind === 'function' || isChanged(binding))
+    unavailable(name.text);
+  if (binding.references.length > 1 && !canRepeat(work, value)) unavailable(name.text);
+  work.moved.set(binding, [statementOf(definition.node)]);
+  const code = reach(work, value, at, undefined, depth + 1);
+  return definition.path.length ? picked(value, code, definition) : grouped(value, code);
+}
+
+export function isVisible(binding: Binding, at: Node): boolean {
+  const { node, kind } = binding.definitions[0]!;
+  const isReady =
+    kind === 'parameter' ||
+    node.kind === 'function' ||
+    node.start < statementOf(at).start ||
+    bodyAround(node) !== bodyAround(at);
+  return lookup(binding.name, at) === binding && isReady;
+}
+
+export function canRepeat({ repeatable }: Work, code: Node): boolean {
+  return !/\bawait\b|\+\+|--/.test(code.text) && (repeatable || !code.all('call').length);
+}
+
+/** Whether a variable's object is filled or altered after it is made. */
+export function isChanged(binding: Binding): boolean {
+  return binding.references.some(isChange);
+}
+
+export function isChange(reference: Node): boolean {
+  let node = reference;
+  while (/^(member|index)$/.test(node.parent?.kind ?? '') && node.parent!.children[0] === node) node = node.parent!;
+  const isCommand =
+    node !== reference &&
+    node.field === 'function' &&
+    /^(expression_statement|await)/.test(node.parent!.parent!.type) &&
+    statementOf(node).children[0]?.kind !== 'assignment';
+  return (
+    isCommand ||
+    node.parent?.type === 'update_expression' ||
+    (node.field === 'left' && node.parent?.kind === 'assignment')
+  );
+}
+
+function picked(value: Node, code: string, { path }: Definition): string {
+  return operand(value, code) + path.map((key) => (/^\d+$/.test(key) ? `[${key}]` : `.${key}`)).join('');
+}
+
+function methodAround(node: Node): Node | undefined {
+  return node.closest((each) => each.kind === 'function' && classOf(each) !== undefined);
+}
+
+/** The calls of a function. Those in the same function as `at` are the ones that belong to its turn. */
+function callersNear(fn: Node, at: Node): Call[] {
+  const calls = fn.symbols.callSites(fn).filter(({ node }) => !fn.contains(node));
+  const near = calls.filter(({ node }) => bodyAround(node) === bodyAround(at));
+  return near.length ? near : calls;
+}
+
+function agreed(name: string, calls: Call[], codeFor: (call: Call) => string): string {
+  const codes = new Set(calls.map(codeFor));
+  return codes.size === 1 ? [...codes][0]! : unavailable(name);
+}

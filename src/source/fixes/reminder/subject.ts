@@ -1,0 +1,124 @@
+// What the reminder says, and whether that is a fact which may leave the system prompt.
+import { birthsIn } from '../../flow/births';
+import { trace } from '../../flow/trace';
+import type { Node } from '../../syntax/node';
+import { callAround, nameOf } from '../../syntax/shapes';
+import { decode, HOLE } from '../../syntax/strings';
+import { words, wordsOf } from '../../syntax/words';
+import { refuse } from '../refusal';
+import { ingredientsOf } from '../trace/backward';
+import { trail } from '../trace/forward';
+import type { Cut, Passage } from './cut';
+import type { Value } from './prose';
+import { authorityIn, givesInstruction, hasWords } from './wording';
+
+export interface Subject {
+  /** A state, such as memory or git status, is only sent when it has changed. */
+  kind: 'clock' | 'random' | 'state';
+  /** The text inside the tags, with one `HOLE` for each value. */
+  text: string;
+  values: Value[];
+  /** What to call it, in lower case. */
+  name: string[];
+}
+
+const FILLER =
+  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|line|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify)$/;
+const FACTS =
+  /\b(memory|memories|context|status|notes?|docs?|documents?|results?|state|profile|summary|facts?|todos?|diff|cwd|branch|files)\b/;
+/** More fixed text than this in a helper is a prompt, not a label. */
+const MAX_LABEL = 240;
+
+export function kindOf(birth: Node): Subject['kind'] {
+  // A clock that only goes into a search or a record does not make the result a time.
+  const own = birthsIn(trace(birth, 200)).filter(
+    ({ node }) => birth.contains(node) || ingredientsOf(birth).includes(node),
+  );
+  const kinds = new Set(own.map(({ kind }) => kind));
+  if (kinds.has('random') || kinds.has('link')) return 'random';
+  return kinds.has('clock') && !FACTS.test(wordsOf(birth)) ? 'clock' : 'state';
+}
+
+export function subjectOf(cuts: Cut[], birthKind: Subject['kind']): Subject {
+  const passages = cuts.flatMap((cut) => cut.passages.map((passage) => read(passage, cut, birthKind)));
+  const keyOf = ({ text, values }: Pick<Subject, 'text' | 'values'>): string =>
+    text + values.map(({ node }) => node.text).join();
+  const distinct = [...new Map(passages.map((passage) => [keyOf(passage), passage])).values()];
+  const text = distinct.map((passage) => passage.text).join('\n');
+  const values = distinct.flatMap((passage) => passage.values);
+  const label = [
+    nameIn(cuts[0]!.step.node),
+    words(text)
+      .split(' ')
+      .filter((word) => !FILLER.test(word)),
+  ];
+  const name = (birthKind === 'random' ? label.toReversed() : label)
+    .find((each) => /^[a-z]/.test(each[0] ?? ''))
+    ?.slice(0, 2);
+  return { kind: birthKind, text, values, name: birthKind === 'clock' ? ['time'] : (name ?? ['context']) };
+}
+
+function read({ letters, context }: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 'text' | 'values'> {
+  if (letters.some(({ char, value }) => char === HOLE && !value)) {
+    refuse('The sentence holds another placeholder, which other code fills.');
+  }
+  const values = letters.flatMap(({ value }) => value ?? []);
+  const body = tidy(letters.map(({ char }) => char).join(''));
+  const ingredients = values.flatMap(({ node }) => ingredientsOf(node));
+  const literals = ingredients.flatMap((node) => (node.kind === 'string' ? [decode(node).text] : []));
+  const names = ingredients.flatMap((node) => (/^(name|member|call)$/.test(node.kind) ? [nameOf(node)] : []));
+  const files = ingredients.flatMap(({ kind: nodeKind, text }) =>
+    nodeKind === 'call' ? (/\w+\.md\b/.exec(text.slice(0, 200)) ?? []) : [],
+  );
+  const labels = [
+    context,
+    body,
+    ...(kind === 'clock' ? [] : [...values.map(({ node }) => nameOf(node)), ...names.slice(0, 6), ...files]),
+  ];
+  const authority = labels.map(authorityIn).find(Boolean);
+  if (authority === 'permission')
+    refuse('This text grants or describes a permission, which belongs in the system prompt.');
+  const sentences = literals.filter((text) => /\p{L}+ \p{L}+/u.test(text));
+  if (authority || sentences.some(givesInstruction) || sentences.join().length > MAX_LABEL) {
+    refuse(
+      'This text holds instructions, which belong in the system prompt. Give the changing fact a line of its own first.',
+    );
+  }
+
+  const bringsWords =
+    cut.isLabelled || literals.some((text) => /\p{L}{3}.*[:>\n]|^\s*#/u.test(text) && !/%\w/.test(text));
+  if (hasWords(body) || (bringsWords && kind !== 'state')) return { text: body, values };
+  if (context && !givesInstruction(context)) return { text: `${context}\n${body}`, values };
+  const name = nameIn(cut.step.node).join(' ');
+  const isPlainClock = kind === 'clock' && !trail(cut.step).slice(0, -1).some(isGivenAway);
+  if (!isPlainClock && !(kind === 'state' && name && (bringsWords || context || FACTS.test(name)))) {
+    refuse('The value has no label here, so there is no telling whether it is a fact or an instruction.');
+  }
+  return {
+    text: isPlainClock ? `Current time: ${body}` : `${name[0]!.toUpperCase()}${name.slice(1)}:\n${body}`,
+    values,
+  };
+}
+
+/** Whether an expression goes to a function that may write any text around it. */
+function isGivenAway(node: Node): boolean {
+  const call = callAround(node);
+  return call !== undefined && !/format|date|time|^str/i.test(call.name);
+}
+
+function nameIn(node: Node): string[] {
+  const candidates = [node, ...node.all('member'), ...node.all('name')].map((each) =>
+    wordsOf(each)
+      .split(' ')
+      .filter((word) => word && !FILLER.test(word)),
+  );
+  return candidates.find((each) => each.length > 0) ?? [];
+}
+
+/** Without the indentation of the code, the bullet of a list, or the "and" of a longer sentence. */
+function tidy(text: string): string {
+  const margins = Array.from(text.matchAll(/\n([ \t]*)\S/g), (match) => match[1]!.length);
+  const flush = text.replace(new RegExp(`\\n[ \\t]{0,${Math.min(...margins, 80)}}`, 'g'), '\n');
+  const clause = flush.replace(/^,? and (.)/, (_, first: string) => first.toUpperCase());
+  return clause.includes('\n') ? clause : clause.replace(/^([-*•]|\d+\.) /, '');
+}

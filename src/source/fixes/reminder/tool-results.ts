@@ -1,0 +1,147 @@
+// Adds the reminder after tool results too, so that a long tool loop is not left with a stale value.
+import { conditionsAround, loopsAround } from '../../syntax/control';
+import type { Node } from '../../syntax/node';
+import { callAround, callOf, unwrap } from '../../syntax/shapes';
+import { bodyAround, isExit, statementOf } from '../edit/statements';
+import { declaration, isBlock, operand, quoted, record, styleOf } from '../edit/style';
+import { firstSafe, refuse } from '../refusal';
+import { readMessage } from '../trace/messages';
+import { leadsTo } from '../trace/request';
+import { extend, freeName, type Reminder } from './content';
+import type { Entry, History, Write } from './history';
+import { reach, type Work } from './reach';
+import { isStored } from './stored';
+import { isReminder, type Turn } from './turns';
+
+/** Where one round of tool results is complete. */
+export interface Round {
+  /** Anthropic's results are the content of a user message. Elsewhere a message has to follow this statement. */
+  at: Node;
+  inContent: boolean;
+  /** The list of calls, where the code does not show that there was at least one. */
+  calls?: Node | undefined;
+  write: Write;
+  history: History;
+}
+
+const ABOUT_TOOLS = /tool|call|stop|finish|\buses?\b|result|output|pending/i;
+
+export function roundsOf(history: History): Round[] {
+  const rounds = history.entries.flatMap((entry) =>
+    entry.role === 'tool' && !entry.isReplay ? (roundOf(entry, history) ?? []) : [],
+  );
+  return [...new Map(rounds.map((round) => [round.at, round])).values()];
+}
+
+export function addToRound(work: Work, round: Round, reminder: Reminder, turn: Turn): void {
+  const { at, calls, history } = round;
+  if (round.inContent) return extend(work.plan, at, reminder, history.request);
+  const style = styleOf(at.file);
+  const next = at.parent!.children[at.parent!.children.indexOf(at) + 1];
+  const earlier = history.entries.find(
+    ({ content }) => content && next?.contains(content) && isReminder(content),
+  )?.content;
+  if (earlier && callOf(earlier) && !calls) return extend(work.plan, earlier, reminder, history.request);
+
+  const name = reminder.optional ? freeName('reminder', [at]) : undefined;
+  const statement = firstSafe(messageWays(work, round, name ?? reminder.code, turn)) + style.end;
+  const nonEmpty = calls && (style.python ? calls.text : `${operand(calls)}.length > 0`);
+  const condition = [nonEmpty, name].filter(Boolean).join(style.python ? ' and ' : ' && ');
+  const guarded = style.python ? `if ${condition}:\n${style.indent}${statement}` : `if (${condition}) ${statement}`;
+  work.plan.addAfter(
+    at,
+    [...(name ? [declaration(name, reminder.code, style)] : []), condition ? guarded : statement].join('\n'),
+  );
+}
+
+/** The program's own way to add a user message comes first, since its messages may need more than a role. */
+function messageWays(work: Work, { at, write }: Round, content: string, { message, contents }: Turn): (() => string)[] {
+  const style = styleOf(at.file);
+  const push = (code: string): string => `${reach(work, write.list, at)}.${style.python ? 'append' : 'push'}(${code})`;
+  const own = (): string => {
+    const inner = contents.find((each) => message.contains(each));
+    return inner && inner !== message
+      ? reach(work, message, at, new Map([[inner, content]]))
+      : refuse('The turn is plain text.');
+  };
+  const addsItself =
+    message.kind === 'call' &&
+    statementOf(message).children[0]?.contains(message) &&
+    unwrap(statementOf(message).children[0]!) === message;
+  const literal = record({ role: quoted('user', style), content }, style);
+  const isLiteral = message.kind === 'object' || !readMessage(message);
+  return [
+    () => (addsItself ? (message.parent!.kind === 'wrapper' ? `await ${own()}` : own()) : push(own())),
+    () => (isLiteral ? push(literal) : refuse('The class of the message is not available after the tool results.')),
+  ];
+}
+
+function roundOf(entry: Entry, history: History): Round | undefined {
+  const additions = entry.writes.filter(({ adds }) => adds);
+  const write = additions.find((each) => isStored(each, history)) ?? additions[0];
+  const start = entry.via ?? write?.node ?? entry.content;
+  if (!start) return undefined;
+  const sends = (node: Node): boolean => leadsTo(node, history.request);
+  const loop = repeaterAround(start, sends);
+  if (entry.content && !loop)
+    return {
+      at: entry.content,
+      inContent: true,
+      write: write ?? { node: start, list: history.request.messages, adds: true },
+      history,
+    };
+  if (
+    !write ||
+    /Tool\w*(Result|Output|Message)|CallOutput/.test(write.list.symbols.definitions(write.list)[0]?.type?.text ?? '')
+  )
+    return undefined;
+
+  // A helper that adds one result is called once for each.
+  const fn = start.closest('function');
+  const callers = fn && !loop && !sends(fn) ? fn.symbols.callSites(fn) : [];
+  if (callers.length === 1 && !fn!.contains(callers[0]!.node) && entry.via !== callers[0]!.node)
+    return roundOf({ ...entry, via: callers[0]!.node }, history);
+  if (fn && !loop && !sends(fn)) return undefined;
+
+  let at = statementOf(loop ?? start);
+  const siblings = at.parent!.children;
+  let isCertain =
+    hasCalls(at) || (fn !== undefined && !sends(fn) && fn.symbols.callSites(fn).some(({ node }) => hasCalls(node)));
+  for (const later of siblings.slice(siblings.indexOf(at) + 1)) {
+    if (sends(later)) break;
+    if (isExit(later) && !isCertain && ABOUT_TOOLS.test(later.child('condition')!.text))
+      [at, isCertain] = [later, true];
+  }
+  if (isCertain) return { at, inContent: false, write, history };
+  const calls =
+    loop?.kind === 'loop' && statementOf(start).parent?.parent === loop && !/\bcontinue\b/.test(loop.text)
+      ? loop.child('right')
+      : undefined;
+  return calls && /^(name|member)$/.test(calls.kind) ? { at, inContent: false, calls, write, history } : undefined;
+}
+
+/** The outermost loop or `map` around a node that runs between two requests. */
+function repeaterAround(node: Node, sends: (node: Node) => boolean): Node | undefined {
+  let found: Node | undefined;
+  for (let at = node.parent; at && !sends(at); at = at.parent) {
+    const call = at.kind === 'function' ? callAround(at) : undefined;
+    if (at.kind === 'function' && !call) break;
+    if (at.kind === 'loop' || call) found = call?.node ?? at;
+  }
+  return found;
+}
+
+/** Whether a statement only runs after the model has called a tool. */
+function hasCalls(node: Node): boolean {
+  const conditions = [...conditionsAround(node), ...loopsAround(node).flatMap((loop) => loop.child('condition') ?? [])];
+  for (let inner = node; inner.parent && inner !== bodyAround(node); inner = inner.parent) {
+    const earlier = isBlock(inner.parent)
+      ? inner.parent.children.filter((each) => each.end <= inner.start && isExit(each))
+      : [];
+    conditions.push(...earlier.map((exit) => exit.child('condition')!));
+  }
+  return conditions.some(
+    ({ text, parent }) =>
+      parent?.type !== 'do_statement' && ABOUT_TOOLS.test(text) && !/max|limit|[<>]=? *[A-Za-z]/i.test(text),
+  );
+}

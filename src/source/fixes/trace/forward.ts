@@ -1,0 +1,168 @@
+// Follows a value forward, through variables, fields, containers and calls, to the requests that carry it.
+import { definitionsIn, type Definition } from '../../symbols/scopes';
+import { isGetter } from '../../symbols/symbols';
+import type { Node } from '../../syntax/node';
+import * as shapes from '../../syntax/shapes';
+import { callAround, callOn, memberOf, type Call } from '../../syntax/shapes';
+import type { Workspace } from '../../workspace';
+import { roleIn } from './messages';
+import { sendingAt, type Sending } from './request';
+import { usesAnywhere } from './uses';
+
+/** An expression that holds the value. */
+export interface Step {
+  node: Node;
+  from?: Step;
+  /** The keys under which the expression holds it, outermost first. */
+  path: string[];
+  /** The calls that were entered on the way and have not returned. */
+  calls: Call[];
+  /** Whether it has become part of a system prompt or of the tools. */
+  inPrefix: boolean;
+}
+
+export interface Route {
+  request: Sending;
+  /** The last step before the request. */
+  step: Step;
+}
+
+export const ADDS = /^(push|unshift|append|appendleft|extend|insert|add|set|write)$/;
+const PREFIX_KEY = /^(system|instructions?|system_?(prompt|message|instruction)|tools|description)$/i;
+const MAX_STEPS = 5000;
+
+export function firstStep(node: Node): Step {
+  return { node, path: [], calls: [], inPrefix: false };
+}
+
+/** Visits each step once, nearest first. Return false to go no further from a step. */
+export function follow(workspace: Workspace, start: Step, visit: (step: Step) => boolean): void {
+  const queue = [start];
+  const seen = new Map<Node, Set<string>>();
+  for (const step of queue) {
+    const key = [step.path[0], step.inPrefix, step.calls.at(-1)?.node.start].join();
+    if (seen.get(step.node)?.has(key) || queue.length > MAX_STEPS) continue;
+    seen.set(step.node, (seen.get(step.node) ?? new Set()).add(key));
+    if (visit(step)) queue.push(...nextSteps(workspace, step));
+  }
+}
+
+/** The requests whose system prompt or tools the value reaches. A wrapper counts only if no request is found inside. */
+export function routesFrom(workspace: Workspace, start: Step): Route[] {
+  const routes: Route[] = [];
+  follow(workspace, start, (step) => {
+    const { node } = step;
+    const call = callAround(node) ?? callOn(node);
+    const request = sendingAt(call?.node ?? node);
+    const key = shapes.entryOf(node.parent ?? node)?.key ?? '';
+    if (request && (step.inPrefix || PREFIX_KEY.test(key))) routes.push({ request, step });
+    return !request || !call || node.symbols.callees(call.node).length > 0;
+  });
+  const isPassed = ({ request, step }: Route, later: Route): boolean =>
+    later.step !== step &&
+    (trail(later.step).includes(request.node) || later.step.calls.some(({ node }) => node === request.node));
+  return routes.filter((route) => !routes.some((later) => isPassed(route, later)));
+}
+
+/** The nodes that the value passed, from where it started. */
+export function trail(step: Step): Node[] {
+  return [...(step.from ? trail(step.from) : []), step.node];
+}
+
+function nextSteps(workspace: Workspace, step: Step): Step[] {
+  const { node, path } = step;
+  const parent = node.parent;
+  const role = roleIn(node);
+  if (!parent || (role !== undefined && role !== 'system')) return [];
+  const inPrefix = step.inPrefix || role === 'system';
+  const to = (next: Node, change: Partial<Step> = {}): Step => ({
+    ...step,
+    inPrefix,
+    node: next,
+    from: step,
+    ...change,
+  });
+  const into = (definition: Definition, change: Partial<Step> = {}): Step[] => {
+    const keys = definition.path.filter((key) => !/^\d+$/.test(key));
+    if (path.length && keys.length && keys[0] !== path[0]) return [];
+    return readsOf(workspace, definition.target, path.slice(keys.length)).map((read) =>
+      to(read.node, { ...read, ...change }),
+    );
+  };
+
+  const call = parent.kind === 'wrapper' ? undefined : callAround(node);
+  if (call) {
+    const key = parent.type === 'keyword_argument' ? shapes.entryOf(parent)?.key : undefined;
+    const keyed = { inPrefix: inPrefix || PREFIX_KEY.test(key ?? '') };
+    const callees = step.calls.length < 6 ? workspace.symbols.callees(call.node) : [];
+    const parameters = callees.flatMap((fn) =>
+      definitionsIn(fn).filter((each) => each.kind === 'parameter' && shapes.argumentFor(call, fn, each.node) === node),
+    );
+    if (parameters.length) return parameters.flatMap((each) => into(each, { ...keyed, calls: [...step.calls, call] }));
+    if (call.receiver && ADDS.test(call.name))
+      return readsOf(workspace, call.receiver, path).map((read) => to(read.node, read));
+    if (/^(len|print|log)$/.test(call.name)) return [];
+    const isRecord = key !== undefined && /^([A-Z]|dict$)/.test(call.name);
+    return [to(call.node, { ...keyed, path: isRecord ? [key, ...path] : [] })];
+  }
+
+  const entry = node.type === 'shorthand_property_identifier' ? shapes.entryOf(node) : shapes.entryOf(parent);
+  if (entry?.value === node && entry.node.parent?.kind === 'object') {
+    return [
+      to(entry.node.parent, {
+        path: [entry.key, ...path].slice(0, 4),
+        inPrefix: inPrefix || PREFIX_KEY.test(entry.key),
+      }),
+    ];
+  }
+  if (parent.kind === 'member' || parent.kind === 'index') {
+    const method = callOn(node);
+    if (method)
+      return ADDS.test(method.name) || workspace.symbols.callees(method.node).length
+        ? []
+        : [to(method.node, { path: [] })];
+    const name = memberOf(parent)?.name;
+    if (name === 'length' || (name !== undefined && path.length && name !== path[0])) return [];
+    return [to(parent, { path: name === undefined ? path : path.slice(1) })];
+  }
+  if (parent.kind === 'assignment' || parent.kind === 'loop' || parent.type === 'for_in_clause') {
+    const definitions = definitionsIn(parent).filter(({ value }) => value === node);
+    return definitions.flatMap((definition) => into(definition));
+  }
+  if (parent.kind === 'return' || (parent.kind === 'function' && node.field === 'body')) {
+    const fn = node.closest('function');
+    return fn ? resultsOf(workspace, fn, step.calls).map((result) => to(result.node, result)) : [];
+  }
+  const holds = /^(wrapper|string|binary|ternary|list|spread|comprehension|object)$/.test(parent.kind);
+  return holds || /^(template_substitution|interpolation|update_expression|pair)$/.test(parent.type)
+    ? [to(parent)]
+    : [];
+}
+
+/** Where a value that is stored in a variable, a field or a slot comes out again. */
+function readsOf(workspace: Workspace, target: Node, path: string[]): Pick<Step, 'node' | 'path'>[] {
+  const reads = target.kind === 'name' || memberOf(target) ? usesAnywhere(workspace, target) : [];
+  const object = target.kind === 'member' || target.kind === 'index' ? target.children[0] : undefined;
+  const key = memberOf(target)?.name;
+  const whole = object && !shapes.isSelf(object) ? readsOf(workspace, object, key ? [key, ...path] : path) : [];
+  return [...reads.map((node) => ({ node, path })), ...whole];
+}
+
+function resultsOf(workspace: Workspace, fn: Node, calls: Call[]): Pick<Step, 'node' | 'calls'>[] {
+  const { symbols } = workspace;
+  const entered = calls.at(-1);
+  if (entered && symbols.callees(entered.node).includes(fn)) return [{ node: entered.node, calls: calls.slice(0, -1) }];
+  // A callback's result is taken to be wherever the callback is handed over.
+  const isHandedOver = (mention: Node): boolean =>
+    mention !== fn.child('name') &&
+    mention.field !== 'function' &&
+    (isGetter(fn)
+      ? mention.kind === 'member'
+      : symbols.referents(mention).some((each) => 'node' in each && each.node === fn));
+  const isInline = callAround(fn) !== undefined || fn.parent?.kind === 'pair';
+  const nodes = [
+    ...symbols.callSites(fn).map(({ node }) => node),
+    ...(isInline ? [fn] : symbols.mentions(fn).filter(isHandedOver)),
+  ];
+  return nodes.map((node) => ({ node, calls }));
+}
