@@ -1,0 +1,89 @@
+import { toolName } from '../apis/message';
+import { plural } from '../format';
+import type { Turn } from '../turn';
+import type { Stage } from '../whatif/draft';
+import { replay, type Steps } from '../whatif/replay';
+import { deferring } from '../whatif/scenarios/defer-tools';
+import { announceSubset, sendLists, toolLists } from '../whatif/scenarios/stable-tools';
+import type { Traffic } from '../whatif/traffic';
+import { withoutSearches } from './all-resident';
+import { isSearch } from './calls';
+import type { Layout, LayoutFigures, ToolRow } from './result';
+import { canDefer, isOwnTool, subsetSupport } from './support';
+
+const SUBSETS = {
+  parameter: 'A request parameter names the callable tools, and changes nothing in the prompt.',
+  message: 'A stored system message offers or withdraws a tool when the set changes.',
+};
+
+/** Where nothing is worth deferring, layout C keeps the tools that are called this often, to show what it would cost. */
+const CORE_CALLS_PER_TURN = 0.25;
+
+export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number): Steps<Layout[]> {
+  const turns = traffic.agents.flat().filter(({ prompt }) => prompt.tools.length + prompt.deferred.length > 0);
+  const first = turns.reduce((least, { n }) => Math.min(least, n), Infinity);
+  function* figuresOf(stages: Stage[], keptSearches: number): Steps<LayoutFigures> {
+    const result = yield* replay(traffic, stages);
+    const { read, written, misses, usd } = result.outcome;
+    const firstRequest = result.turns.slice(first - 1).find(({ prompt }) => prompt > 0)?.prompt ?? 0;
+    return { firstRequest, read, written, searches: keptSearches + result.searches, misses, usd };
+  }
+
+  const hasDeferred = ({ prompt }: Turn): boolean => prompt.deferred.length > 0;
+  const undeferred = new Set(traffic.agents.filter((agent) => agent.some(hasDeferred)).flat());
+  const lists = toolLists(traffic.agents, (turn) =>
+    [...turn.prompt.tools, ...turn.prompt.deferred].filter(
+      (tool) => !undeferred.has(turn) || !isSearch(toolName(tool)),
+    ),
+  );
+  const resident = (...more: Stage[]): Steps<LayoutFigures> =>
+    figuresOf([withoutSearches(traffic.turns, undeferred), ...more, sendLists(lists)], undeferred.size ? 0 : searches);
+  const subset = turns.map(subsetSupport).find(Boolean);
+  const deferred = turns.some(canDefer) ? deferredIn(tools, turns, searches) : undefined;
+
+  return [
+    {
+      id: 'sent',
+      title: 'As sent',
+      note: 'The traffic of the log, simulated.',
+      figures: yield* figuresOf([], searches),
+    },
+    {
+      id: 'A',
+      title: 'All resident',
+      note: 'Every tool that an agent ever had, in a fixed order and as first defined, callable on every turn.',
+      figures: yield* resident(),
+    },
+    {
+      id: 'B',
+      title: 'Callable subset',
+      note: subset
+        ? `The list of A. ${SUBSETS[subset]}`
+        : 'This model has no callable subset that keeps the cache. Use A, and refuse a call where tools are run.',
+      figures: subset ? yield* resident(announceSubset(traffic, lists)) : null,
+    },
+    {
+      id: 'C',
+      title: 'Core and search',
+      note: deferred?.note ?? 'This model has no tool search on this API.',
+      figures: deferred ? yield* figuresOf(deferring(traffic, deferred.names), searches) : null,
+    },
+  ];
+}
+
+function deferredIn(tools: ToolRow[], turns: Turn[], searches: number): { names: Set<string>; note: string } {
+  const resident = tools.filter(({ state }) => state === 'resident');
+  const usesSearch = resident.length < tools.length || searches > 0;
+  const advised = resident.filter(({ recommendation }) => recommendation === 'deferred');
+  const own = new Set(turns.flatMap(({ prompt }) => prompt.tools.filter(isOwnTool).map(toolName)));
+  const rare = resident.filter(
+    (row) => own.has(row.name) && !isSearch(row.name) && row.calls < row.turns * CORE_CALLS_PER_TURN,
+  );
+  const chosen = advised.length || usesSearch ? advised : rare;
+  const names = new Set(chosen.map(({ name }) => name));
+  if (!names.size) return { names, note: 'A fixed core. No resident tool is idle enough to defer.' };
+  const which = advised.length
+    ? `A fixed core, with ${plural(names.size, usesSearch ? 'more tool' : 'tool')} deferred as recommended.`
+    : `No tool is worth deferring; this is what deferring ${plural(names.size, 'rarely called tool')} would cost.`;
+  return { names, note: `${which} A first call takes one more request and loads the definition into the history.` };
+}

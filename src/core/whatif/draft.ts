@@ -1,0 +1,68 @@
+import type { BlockStore } from '../apis/block-store';
+import type { Call } from '../apis/call';
+import { changesBetween, type Changes } from '../diff/changes';
+import type { Block, Mark, Prompt } from '../prompt';
+import type { Turn } from '../turn';
+
+/** A request on its way to a replay. Drafts share every block that a rewrite leaves alone. */
+export interface Draft {
+  /** The turn of the log that it stands for. */
+  turn: Turn;
+  call: Call;
+  prompt: Prompt;
+  parent: Draft | null;
+  sibling: Draft | null;
+  reach: number;
+  /** The blocks that this request is the first to put into the history. */
+  added: Block[];
+  /** `search`: a request that the log does not have. `dropped`: one of the log that is no longer needed. */
+  fate?: 'search' | 'dropped';
+}
+
+/** Rewrites the requests of one replay, in order. It may remember earlier ones, so each replay makes its own. */
+export type Stage = (input: Draft) => Draft;
+
+/** `rewrite` gets a draft whose relatives are rewritten already, and the draft as the stage received it. */
+export function rewriting(rewrite: (draft: Draft, input: Draft) => Draft): Stage {
+  const done = new Map<Draft, Draft>();
+  const stage: Stage = (input) => {
+    let output = done.get(input);
+    if (!output) {
+      const [parent, sibling] = [input.parent && stage(input.parent), input.sibling && stage(input.sibling)];
+      done.set(input, (output = rewrite({ ...input, parent, sibling }, input)));
+    }
+    return output;
+  };
+  return stage;
+}
+
+export function withPrompt(draft: Draft, change: Partial<Prompt>): Draft {
+  return { ...draft, prompt: { ...draft.prompt, ...change } };
+}
+
+/** The draft sent to the model and host of another. */
+export function onModelOf(other: Draft, draft: Draft): Draft {
+  const { model, served, exchange } = other.call;
+  const call = { ...draft.call, model, served, exchange: { ...draft.call.exchange, url: exchange.url } };
+  return { ...withPrompt(draft, { model: other.prompt.model }), call };
+}
+
+export function changesFrom(earlier: Draft, draft: Draft): Changes {
+  const before = draft.turn.parent ? earlier.prompt : { ...earlier.prompt, messages: [] };
+  return changesBetween({ ...earlier.turn, prompt: before }, { ...draft.turn, prompt: draft.prompt }, draft.reach);
+}
+
+export function reminder(store: BlockStore, text: string): Block {
+  const block = store.block('reminder', `<system-reminder>\n${text.trim()}\n</system-reminder>`, 'user');
+  return { ...block, endsMessage: true };
+}
+
+export function withMark(block: Block, mark: Mark | undefined): Block {
+  return block.mark === mark ? block : { ...block, mark };
+}
+
+/** A list in another order has its breakpoint at its end, wherever the block that bore it went. */
+export function markedAtEnd(blocks: Block[], original: Block[]): Block[] {
+  const mark = original.findLast((block) => block.mark)?.mark;
+  return blocks.map((block, i) => withMark(block, i === blocks.length - 1 ? mark : undefined));
+}

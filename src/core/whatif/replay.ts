@@ -1,0 +1,101 @@
+import { Analysis } from '../analysis';
+import { inputCost, sumUsd } from '../cache/cost';
+import type { Price } from '../cache/prices';
+import { findingId } from '../findings';
+import { totalsOf } from '../totals';
+import type { Turn } from '../turn';
+import type { Draft, Stage } from './draft';
+import type { Outcome } from './result';
+import { addedTokens, sizesOf } from './sizes';
+import type { Traffic } from './traffic';
+
+/** Work that pauses after each request, so that a caller can take turns with other work. */
+export type Steps<T> = Generator<void, T>;
+
+export interface Replay {
+  outcome: Outcome;
+  /** One for each turn of the log, with any search that it needed. */
+  turns: Replayed[];
+  /** How often each finding struck, by its id. */
+  strikes: Map<string, number>;
+  addedTokens: number;
+  searches: number;
+  droppedRequests: number;
+}
+
+export interface Replayed {
+  usd: number | null;
+  /** The cost in tokens of plain input, at the usual ratios. It ranks changes where a price is unknown. */
+  weight: number;
+  /** Of the first request. */
+  prompt: number;
+  read: number;
+  uncached: number;
+}
+
+const USUAL_RATIOS: Price = { input: 1e6, read: 1e5, write: 1.25e6, writeLong: 2e6, output: 0 };
+const SEARCH_OUTPUT_TOKENS = 40;
+const PROSE = 'The same text comes to more tokens on some models than on others. '.repeat(50);
+
+/** Sends the traffic through the stages and then through an empty cache. No bill has a say in what is read. */
+export function* replay({ turns, store, prices }: Traffic, stages: Stage[]): Steps<Replay> {
+  const analysis = new Analysis(store, prices);
+  const prose = store.block('', PROSE, 'user').content;
+  const drafts = new Map<Turn | null, Draft>();
+  const sent = new Map<Draft | null, Turn>();
+  const counts = { addedTokens: 0, searches: 0, droppedRequests: 0 };
+  const replayed: Replayed[] = [];
+
+  const send = (draft: Draft, figures: Replayed): void => {
+    if (draft.parent && !sent.has(draft.parent)) send(draft.parent, figures);
+    const isSearch = draft.fate === 'search';
+    const parent = sent.get(draft.parent) ?? null;
+    const link = { parent, reach: draft.reach, reset: draft.turn.reset && draft.parent?.fate !== 'search' };
+    const turn = analysis.addLinked(draft.call, draft.prompt, link, undefined, sizesOf(draft, prose));
+    sent.set(draft, turn);
+    if (draft.call.failed) return;
+    const { split, price } = turn;
+    const output = isSearch ? SEARCH_OUTPUT_TOKENS : (draft.turn.call.usage?.output ?? 0);
+    figures.usd = sumUsd([figures.usd, price && inputCost(split, price) + (output * price.output) / 1e6]);
+    figures.weight += inputCost(split, USUAL_RATIOS);
+    figures.prompt ||= split.prompt;
+    figures.read += split.read;
+    figures.uncached += split.prompt - split.read;
+    counts.addedTokens += addedTokens(draft);
+    counts.searches += Number(isSearch);
+  };
+
+  for (const turn of turns) {
+    const { prompt, reach } = turn;
+    const call = { ...turn.call, usage: null, firstPass: null, diagnosis: null };
+    const [parent, sibling] = [drafts.get(turn.parent) ?? null, drafts.get(turn.sibling) ?? null];
+    const input: Draft = { turn, call, prompt, parent, sibling, reach, added: [] };
+    drafts.set(turn, input);
+    const draft = stages.reduce((rewritten, stage) => stage(rewritten), input);
+    const figures: Replayed = { usd: 0, weight: 0, prompt: 0, read: 0, uncached: 0 };
+    if (draft.fate === 'dropped') counts.droppedRequests++;
+    else send(draft, figures);
+    replayed.push(figures);
+    yield;
+  }
+
+  const { misses, turns: requests, prompt, read, written, hitRate } = totalsOf(analysis.turns);
+  const usd = sumUsd(replayed.map((figures) => figures.usd));
+  const outcome = { usd, misses, requests, prompt, read, written, hitRate };
+  return { ...counts, outcome, turns: replayed, strikes: strikesOf(analysis.turns) };
+}
+
+export function finished<T>(steps: Steps<T>): T {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+function strikesOf(turns: Turn[]): Map<string, number> {
+  const strikes = new Map<string, number>();
+  for (const id of turns.flatMap(({ lost, faults }) => (lost > 0 ? faults.map(findingId) : []))) {
+    strikes.set(id, (strikes.get(id) ?? 0) + 1);
+  }
+  return strikes;
+}

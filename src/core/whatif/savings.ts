@@ -1,0 +1,83 @@
+import type { Finding } from '../findings';
+import { count, dollars, list, quote } from '../format';
+import type { Steps } from './replay';
+import type { Saving } from './result';
+import { struckTurns } from './traffic';
+import type { Change, Trials } from './trials';
+
+interface Saved {
+  usd: number | null;
+  tokens: number;
+}
+
+/** Each finding's part in the saving of the scenario that cures it. */
+export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
+  const cures = new Map<Finding, Change>();
+  for (const change of changes) {
+    for (const finding of trials.cured(change.findings, yield* trials.run([change]))) {
+      if (!cures.has(finding)) cures.set(finding, change);
+    }
+  }
+  const total = trials.baseline.outcome.usd;
+  const savings: Saving[] = [];
+  for (const finding of trials.traffic.findings) {
+    const change = cures.get(finding);
+    if (!change) continue;
+    const own = new Set(finding.turns);
+    const others = [...cures.keys()].filter((other) => other !== finding && other.turns.some((n) => own.has(n)));
+    const alone = yield* savedBy([finding], cures, trials);
+    const together = others.length ? yield* savedBy([finding, ...others], cures, trials) : alone;
+    const isJoint = together.gain > Math.max(alone.gain, 0);
+    const titles = list([...new Set(others.map(({ title }) => quote(title)))], 2);
+    const joint = `together with mending ${titles}, ${describeSaving(together, total)}`;
+    savings.push({
+      finding: finding.id,
+      scenario: change.scenario.id,
+      savedUsd: alone.usd,
+      together: isJoint ? { findings: others.map(({ id }) => id), savedUsd: together.usd } : null,
+      summary: isJoint
+        ? `${alone.gain > 0 ? `${describeSaving(alone, total)} alone` : 'would have saved nothing alone'}; ${joint}`
+        : describeSaving(alone, total),
+    });
+  }
+  return savings;
+}
+
+export function describeSaving({ usd, tokens }: Saved, total: number | null): string {
+  if (usd === null && tokens !== 0) {
+    return `would have left ${count(Math.abs(tokens))} ${tokens > 0 ? 'fewer' : 'more'} tokens uncached (price unknown)`;
+  }
+  if (usd === null) return 'would have left as many tokens uncached (price unknown)';
+  if (usd === 0) return 'would have cost the same';
+  return usd > 0
+    ? `would have saved ${dollars(usd)} of ${dollars(total)}`
+    : `would have added ${dollars(-usd)} to ${dollars(total)}`;
+}
+
+/**
+ * A rewrite can be narrowed to one cause in one layer, but not to one finding. Where it cures others too, the findings
+ * get the share of its saving that arose on turns which none of those others struck.
+ */
+function* savedBy(findings: Finding[], cures: Map<Finding, Change>, trials: Trials): Steps<Saved & { gain: number }> {
+  const changes = [...new Set(findings.flatMap((finding) => cures.get(finding) ?? []))].map((change) =>
+    trials.narrowed(change, (other) => findings.some((finding) => isSameKind(finding, other))),
+  );
+  const result = yield* trials.run(changes);
+  const gains = trials.gains(result);
+  const others = trials.cured([...cures.keys()], result).filter((other) => !findings.includes(other));
+  const theirs = struckTurns(others);
+  const ours = [...struckTurns(findings)].filter((n) => !theirs.has(n));
+  const gross = (turns: number[]): number => turns.reduce((sum, n) => sum + Math.max(0, gains[n - 1] ?? 0), 0);
+  const all = [...ours, ...theirs];
+  const share = gross(all) ? gross(ours) / gross(all) : ours.length / all.length;
+  const { usd, tokens } = trials.saved(result);
+  return {
+    usd: usd === null ? null : usd * share || 0,
+    tokens: Math.round(tokens * share),
+    gain: trials.gain(result) * share,
+  };
+}
+
+function isSameKind(a: Finding, b: Finding): boolean {
+  return a.cause === b.cause && a.evidence.layer === b.evidence.layer;
+}

@@ -1,0 +1,18 @@
+import type { Finding } from '../findings';
+import type { Stage } from './draft';
+import type { ScenarioId } from './result';
+import type { Traffic } from './traffic';
+
+export interface Scenario {
+  id: ScenarioId;
+  title: string;
+  /** Whether it is meant for a finding. The replay shows whether it really cures it. */
+  treats(finding: Finding): boolean;
+  /** The rewrite for some of the findings that it treats. Null where the scenario does not apply. */
+  plan(traffic: Traffic, findings: Finding[]): Plan | null;
+}
+
+export interface Plan {
+  assumes: string;
+  stages(): Stage[];
+}

@@ -1,0 +1,91 @@
+import { toolName } from '../../apis/message';
+import { plural } from '../../format';
+import { callsOf, isSearch } from '../../loadout/calls';
+import { canDefer } from '../../loadout/support';
+import { toolTable } from '../../loadout/table';
+import type { Block } from '../../prompt';
+import type { Turn } from '../../turn';
+import { rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
+import { appended, patching } from '../patches';
+import type { Scenario } from '../scenario';
+import type { Traffic } from '../traffic';
+import { announceSubset, sendLists, stableTools, toolLists } from './stable-tools';
+
+const SEARCH_TOOL = {
+  name: 'tool_search',
+  description:
+    'Finds tools that are not loaded yet, by words in their names, descriptions and parameters, and loads the best ' +
+    'matches. Use it when none of the loaded tools fits the task.',
+  input_schema: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
+};
+
+export const deferTools: Scenario = {
+  id: 'defer-tools',
+  title: 'Defer late and rarely used tools',
+  treats: (finding) => stableTools.treats(finding),
+  plan(traffic) {
+    const rows = toolTable(traffic).filter((row) => row.state === 'resident' && row.recommendation === 'deferred');
+    if (!rows.length) return null;
+    return {
+      assumes:
+        `${plural(rows.length, 'tool')} that the loadout names ${rows.length > 1 ? 'wait' : 'waits'} behind tool ` +
+        'search, and the other tools stay the same on every turn. A first call costs one more request and loads the ' +
+        'definition into the history. The model always finds the tool that it called.',
+      stages: () => deferring(traffic, new Set(rows.map(({ name }) => name))),
+    };
+  },
+};
+
+/** A fixed core of tools, and the named ones behind a search. */
+export function deferring(traffic: Traffic, names: Set<string>): Stage[] {
+  const lists = toolLists(traffic.agents, ({ prompt }) => prompt.tools);
+  const search = traffic.store.block('tools', SEARCH_TOOL, 'tools', 'tool');
+  const cores = new Map<Turn, Block[]>();
+  const waiting = new Map<Turn, Block[]>();
+  for (const agent of traffic.agents) {
+    const known = agent.filter((turn) => lists.has(turn));
+    const all = (known[0] && lists.get(known[0])) ?? [];
+    const deferred = known.every(canDefer) ? all.filter((tool) => names.has(toolName(tool))) : [];
+    const core = all.filter((tool) => !deferred.includes(tool));
+    if (deferred.length && !core.some((tool) => isSearch(toolName(tool)))) core.push(search);
+    for (const turn of known) {
+      cores.set(turn, core);
+      waiting.set(turn, deferred);
+    }
+  }
+  return [announceSubset(traffic, cores), sendLists(cores), ...searching(traffic, waiting)];
+}
+
+/** The request that led to a first call now leads to a search, and is followed by one that holds the definition. */
+function searching({ turns, store }: Traffic, waiting: Map<Turn, Block[]>): Stage[] {
+  const calls = callsOf(turns);
+  const found = new Map<Turn, Block[]>();
+  const load = patching((input, kept) => {
+    const loaded = new Set(kept.flatMap(({ blocks }) => blocks).map(({ content }) => content));
+    const isCalled = (tool: Block): boolean =>
+      (calls.get(input.turn) ?? []).some(({ name }) => name === toolName(tool));
+    const tools = (waiting.get(input.turn) ?? []).filter((tool) => !loaded.has(tool.content) && isCalled(tool));
+    if (!tools.length) return [];
+    const [id, query] = [`search ${input.turn.n}`, tools.map(toolName).join(' ')];
+    const blocks = [
+      store.block('search', { type: 'tool_use', id, name: SEARCH_TOOL.name, input: { query } }, 'assistant'),
+      store.block('search', { type: 'tool_result', tool_use_id: id, content: query }, 'user'),
+      ...tools,
+    ].map((block) => ({ ...block, endsMessage: true }));
+    // On OpenAI an entry ends at a message and never at a definition, so an empty block closes the result.
+    blocks.push({ ...store.block('search', '', 'user', 'other', {}), endsMessage: true });
+    found.set(input.turn, blocks);
+    return appended(input, blocks);
+  });
+  const split = rewriting((draft): Draft => {
+    const blocks = found.get(draft.turn);
+    if (!blocks) return draft;
+    const { messages } = draft.prompt;
+    const reach = messages.findLastIndex(({ content }) => content === blocks[0]?.content);
+    const mark = messages[reach + blocks.length - 1]?.mark;
+    const asked = messages.slice(0, reach).map((block, i) => (i === reach - 1 ? withMark(block, mark) : block));
+    const first: Draft = { ...withPrompt(draft, { messages: asked }), added: [], fate: 'search' };
+    return { ...draft, parent: first, reach };
+  });
+  return [load, split];
+}

@@ -1,0 +1,51 @@
+import { LOOKBACK } from '../../cache/rules';
+import { blocksOf, type Block } from '../../prompt';
+import { rewriting, withMark, withPrompt, type Draft } from '../draft';
+import type { Scenario } from '../scenario';
+import { struckAgents } from '../traffic';
+
+export const placeBreakpoints: Scenario = {
+  id: 'place-breakpoints',
+  title: 'Place the breakpoints',
+  treats: ({ cause }) => ['no-breakpoint', 'breakpoint-misplaced', 'lookback-exceeded'].includes(cause),
+  plan(traffic, findings) {
+    const agents = struckAgents(traffic, findings);
+    const turns = new Set(agents.flat().filter(({ prompt }) => !prompt.missing.includes('messages')));
+    if (!turns.size) return null;
+    const inDialogues = new Set(agents.filter((agent) => agent.some(({ parent }) => parent)).flat());
+    return {
+      assumes:
+        'One breakpoint ends the system prompt, and one the newest message unless no request ever goes on from ' +
+        'there. A turn that adds many blocks has a third on the last block of the turn before.',
+      stages: () => [
+        rewriting((draft) => (turns.has(draft.turn) ? marked(draft, inDialogues.has(draft.turn)) : draft)),
+      ],
+    };
+  },
+};
+
+function marked(draft: Draft, isDialogue: boolean): Draft {
+  const { prompt, reach, parent, turn } = draft;
+  const blocks = blocksOf(prompt);
+  const head = prompt.tools.length + prompt.system.length;
+  const markable = (end: number): number => blocks.findLastIndex((block, i) => i < end && isMarkable(block));
+  const last = markable(blocks.length);
+  const places = new Set([markable(head)]);
+  if (isDialogue) places.add(last);
+  if (parent && last - markable(head + reach) >= LOOKBACK - 1) places.add(markable(head + reach));
+  // The fourth goes to the agent's own first mark, which may end a part that other conversations share.
+  places.add(blocks.findIndex(({ mark }, i) => mark && i < last));
+
+  const mark = { ttl: turn.cache.writes.at(-1)?.ttl };
+  const all = blocks.map((block, i) => withMark(block, places.has(i) ? mark : undefined));
+  return withPrompt(draft, {
+    tools: all.slice(0, prompt.tools.length),
+    system: all.slice(prompt.tools.length, head),
+    messages: all.slice(head),
+    caching: { ...prompt.caching, automatic: undefined },
+  });
+}
+
+function isMarkable({ content }: Block): boolean {
+  return content.kind !== 'thinking' && content.kind !== 'control';
+}

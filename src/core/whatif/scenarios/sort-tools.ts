@@ -1,0 +1,66 @@
+import { toolName } from '../../apis/message';
+import { isShuffled } from '../../diff/leaves';
+import { LAYERS, type Block, type Content } from '../../prompt';
+import { changesFrom, markedAtEnd, rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
+import type { Scenario } from '../scenario';
+import { struckAgents, struckTurns } from '../traffic';
+import type { Turn } from '../../turn';
+
+export const sortTools: Scenario = {
+  id: 'sort-tools',
+  title: 'Sort tools, listings and keys',
+  treats: ({ cause }) => ['tools-reordered', 'lines-reordered', 'key-order'].includes(cause),
+  plan(traffic, findings) {
+    if (!findings.length) return null;
+    const ofTools = findings.filter(({ cause }) => cause === 'tools-reordered');
+    const unsorted = new Set(struckAgents(traffic, ofTools).flat());
+    const shuffled = struckTurns(findings.filter((finding) => !ofTools.includes(finding)));
+    return {
+      assumes:
+        'Tools are sorted by name, and listings and JSON keys keep one order. The order means nothing to the model.',
+      stages: () => [sortByName(unsorted), keepFirstOrder(shuffled)],
+    };
+  },
+};
+
+function sortByName(turns: Set<Turn>): Stage {
+  const byName = (a: Block, b: Block): number => Number(toolName(a) > toolName(b)) - Number(toolName(a) < toolName(b));
+  return rewriting((draft) => {
+    const { tools } = draft.prompt;
+    return turns.has(draft.turn) ? withPrompt(draft, { tools: markedAtEnd(tools.toSorted(byName), tools) }) : draft;
+  });
+}
+
+/** Any one order costs the same, so the order that came first stands for the sorted one. */
+function keepFirstOrder(struck: Set<number>): Stage {
+  const firsts = new Map<Content, Content>();
+  const hashes = (blocks: Block[]): string[] => blocks.map(({ content }) => content.hash);
+  const ordered = (draft: Draft): Draft => {
+    if (!firsts.size) return draft;
+    const [tools, system, messages] = LAYERS.map((layer) =>
+      draft.prompt[layer].map((block) => {
+        const content = firsts.get(block.content);
+        return content ? { ...block, content } : block;
+      }),
+    );
+    return withPrompt(draft, { tools, system, messages });
+  };
+  return rewriting((unordered) => {
+    const earlier = unordered.parent ?? unordered.sibling;
+    let draft = ordered(unordered);
+    if (!earlier || !struck.size) return draft;
+    const { system } = draft.prompt;
+    if (isShuffled(hashes(earlier.prompt.system), hashes(system))) {
+      draft = withPrompt(draft, { system: earlier.prompt.system.map((block, i) => withMark(block, system[i]?.mark)) });
+    }
+    if (!struck.has(draft.turn.n)) return draft;
+    const { edits } = changesFrom(earlier, draft);
+    const edited = new Set(
+      edits.flatMap(({ nature, row }) => (['reordered', 'key-order'].includes(nature) ? [] : row)),
+    );
+    for (const { row } of edits) {
+      if (row.before && row.after && !edited.has(row)) firsts.set(row.after.content, row.before.content);
+    }
+    return ordered(draft);
+  });
+}

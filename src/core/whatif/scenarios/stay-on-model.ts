@@ -1,0 +1,61 @@
+import stableStringify from 'fast-json-stable-stringify';
+import { scopeOf } from '../../cache/scope';
+import { isReply, sameContents } from '../../prompt';
+import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type Stage } from '../draft';
+import { patching, undone } from '../patches';
+import type { Scenario } from '../scenario';
+import { struckTurns } from '../traffic';
+import type { Turn } from '../../turn';
+
+export const stayOnModel: Scenario = {
+  id: 'stay-on-model',
+  title: 'Stay on the first model',
+  treats: ({ cause }) => cause === 'model-changed',
+  plan({ turns }, findings) {
+    const struck = struckTurns(findings);
+    // A gateway that answers with another model is no choice of the agent's.
+    const switches = new Set(
+      turns.filter(
+        ({ n, call, parent }) =>
+          struck.has(n) && parent?.call.api === call.api && scopeOf(parent.call) !== scopeOf(call),
+      ),
+    );
+    if (!switches.size) return null;
+    return {
+      assumes:
+        'Each conversation keeps the model, parameters and system prompt that it had before the switch. That model ' +
+        'gives replies of the same length at its own prices. Their quality is not measured.',
+      stages: () => [keepThinking(switches), keepModel(switches)],
+    };
+  },
+};
+
+/** Thinking is bound to its model, so a client drops it at a switch, and would not have without one. */
+function keepThinking(switches: Set<Turn>): Stage {
+  return patching((input, kept) => {
+    if (!input.parent || !switches.has(input.turn)) return [];
+    const { edits } = changesFrom(input.parent, input);
+    const ofReplies = edits.filter(
+      ({ row }) => row.before && isReply(row.before) && (row.after ?? row.before.content.kind === 'thinking'),
+    );
+    return undone(edits, ofReplies, kept);
+  });
+}
+
+function keepModel(switches: Set<Turn>): Stage {
+  const stayed = new Set<Draft>();
+  return rewriting((draft, input) => {
+    const { parent, prompt, turn } = draft;
+    const isSwitch = switches.has(turn);
+    if (!parent || !input.parent || !(isSwitch || stayed.has(input.parent))) return draft;
+    stayed.add(input);
+    // What changed with the model is taken back. What changed at any other time is a fault of its own.
+    const before = input.parent.prompt;
+    const hasValue = turn.faults.some(({ cause, layer }) => cause === 'dynamic-value' && layer === 'system');
+    const keepsSystem = isSwitch ? !hasValue : sameContents(prompt.system, before.system);
+    const keepsParams = isSwitch || stableStringify(prompt.params) === stableStringify(before.params);
+    const { system } = keepsSystem ? parent.prompt : prompt;
+    const { params } = keepsParams ? parent.prompt : prompt;
+    return onModelOf(parent, withPrompt(draft, { system, params }));
+  });
+}

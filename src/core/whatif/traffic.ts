@@ -1,0 +1,46 @@
+import type { BlockStore } from '../apis/block-store';
+import type { PriceOverrides } from '../cache/prices';
+import { findingsOf, type Finding } from '../findings';
+import type { Session } from '../session';
+import type { Turn } from '../turn';
+
+/** A session as it stood when a replay began. The log may grow meanwhile. */
+export interface Traffic {
+  turns: Turn[];
+  findings: Finding[];
+  /** The turns that one piece of code sent, which a fix would therefore change together. */
+  agents: Turn[][];
+  store: BlockStore;
+  prices: PriceOverrides;
+}
+
+export function trafficOf(session: Session): Traffic {
+  const turns = [...session.turns()];
+  return { turns, findings: findingsOf(turns), agents: agentsOf(turns), store: session.store, prices: session.prices };
+}
+
+export function struckTurns(findings: Finding[]): Set<number> {
+  return new Set(findings.flatMap(({ turns }) => turns));
+}
+
+/** The agents that any of the findings struck. */
+export function struckAgents({ agents }: Traffic, findings: Finding[]): Turn[][] {
+  const struck = struckTurns(findings);
+  return agents.filter((agent) => agent.some(({ n }) => struck.has(n)));
+}
+
+export function isUnsafeFork({ faults }: Turn): boolean {
+  return faults[0]?.cause === 'unsafe-fork';
+}
+
+function agentsOf(turns: Turn[]): Turn[][] {
+  const agents = new Map<Turn | string, Turn[]>();
+  for (const turn of turns.filter(({ verdict }) => verdict !== 'failed')) {
+    const head = `${turn.epoch.tools} ${turn.epoch.system}`;
+    const relative = isUnsafeFork(turn) ? null : (turn.parent ?? turn.sibling);
+    const agent = (relative && agents.get(relative)) ?? agents.get(head) ?? [];
+    agent.push(turn);
+    agents.set(turn, agent).set(head, agent);
+  }
+  return [...new Set(agents.values())];
+}

@@ -1,0 +1,100 @@
+import type { Finding } from '../findings';
+import type { Stage } from './draft';
+import { replay, type Replay, type Steps } from './replay';
+import type { Plan, Scenario } from './scenario';
+import { deferTools } from './scenarios/defer-tools';
+import { longerTtl } from './scenarios/longer-ttl';
+import { moveToReminder } from './scenarios/move-to-reminder';
+import { placeBreakpoints } from './scenarios/place-breakpoints';
+import { safeFork } from './scenarios/safe-fork';
+import { sortTools } from './scenarios/sort-tools';
+import { stableTools } from './scenarios/stable-tools';
+import { stayOnModel } from './scenarios/stay-on-model';
+import type { Traffic } from './traffic';
+
+/** In the order in which they are applied together: text first, then the fork that copies it, then the marks. */
+const SCENARIOS = [
+  stayOnModel,
+  moveToReminder,
+  sortTools,
+  stableTools,
+  deferTools,
+  safeFork,
+  placeBreakpoints,
+  longerTtl,
+];
+
+/** A scenario, planned for some findings. */
+export interface Change {
+  scenario: Scenario;
+  findings: Finding[];
+  plan: Plan;
+}
+
+/** Replays sets of changes on one traffic, each set once. */
+export class Trials {
+  private readonly replays = new Map<string, Replay>();
+
+  private constructor(
+    readonly traffic: Traffic,
+    readonly baseline: Replay,
+  ) {}
+
+  static *of(traffic: Traffic): Steps<Trials> {
+    return new Trials(traffic, yield* replay(traffic, []));
+  }
+
+  /** A change for only some of its findings. */
+  narrowed(change: Change, keeps: (finding: Finding) => boolean): Change {
+    const findings = change.findings.filter(keeps);
+    if (findings.length === change.findings.length) return change;
+    // Most plans are never run, because another finding has led to the same replay already.
+    const stages = (): Stage[] => change.scenario.plan(this.traffic, findings)?.stages() ?? [];
+    return { ...change, findings, plan: { ...change.plan, stages } };
+  }
+
+  /** Each scenario that applies, for all the findings that it treats. */
+  changes(): Change[] {
+    return SCENARIOS.flatMap((scenario) => {
+      const findings = this.traffic.findings.filter((finding) => scenario.treats(finding));
+      const plan = scenario.plan(this.traffic, findings);
+      return plan ? { scenario, findings, plan } : [];
+    });
+  }
+
+  *run(changes: Change[]): Steps<Replay> {
+    if (!changes.length) return this.baseline;
+    const ordered = changes.toSorted((a, b) => SCENARIOS.indexOf(a.scenario) - SCENARIOS.indexOf(b.scenario));
+    const key = JSON.stringify(ordered.map(({ scenario, findings }) => [scenario.id, findings.map(({ id }) => id)]));
+    let result = this.replays.get(key);
+    if (!result) {
+      const stages = ordered.flatMap(({ plan }) => plan.stages());
+      result = yield* replay(this.traffic, stages);
+      this.replays.set(key, result);
+    }
+    return result;
+  }
+
+  /** What a replay saves on each turn: dollars, or where a price is unknown, tokens at the usual ratios. */
+  gains({ turns, outcome }: Replay): number[] {
+    const unit = outcome.usd === null || this.baseline.outcome.usd === null ? 'weight' : 'usd';
+    return turns.map((turn, i) => (this.baseline.turns[i]?.[unit] ?? 0) - (turn[unit] ?? 0));
+  }
+
+  gain(result: Replay): number {
+    return this.gains(result).reduce((sum, gain) => sum + gain, 0);
+  }
+
+  saved({ outcome }: Replay): { usd: number | null; tokens: number } {
+    const before = this.baseline.outcome;
+    return {
+      usd: before.usd === null || outcome.usd === null ? null : before.usd - outcome.usd,
+      tokens: before.prompt - before.read - (outcome.prompt - outcome.read),
+    };
+  }
+
+  /** A finding that the baseline does not reproduce is cured by nothing, since no replay could show it. */
+  cured(findings: Finding[], { strikes }: Replay): Finding[] {
+    return findings.filter(({ id }) => (strikes.get(id) ?? 0) < (this.baseline.strikes.get(id) ?? 0));
+  }
+}

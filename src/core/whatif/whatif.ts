@@ -1,0 +1,84 @@
+import { list } from '../format';
+import type { Session } from '../session';
+import { fidelityOf } from './fidelity';
+import { finished, type Steps } from './replay';
+import type { Saving, ScenarioResult, WhatIf } from './result';
+import { describeSaving, savingsOf } from './savings';
+import { trafficOf } from './traffic';
+import { Trials, type Change } from './trials';
+
+/** What each change that applies would have saved on a session's own traffic. */
+export function whatIf(session: Session): WhatIf {
+  return finished(whatIfSteps(session));
+}
+
+export function* whatIfSteps(session: Session): Steps<WhatIf> {
+  const trials = yield* Trials.of(trafficOf(session));
+  const changes = trials.changes();
+  const ranked: [gain: number, result: ScenarioResult][] = [];
+  for (const change of changes) {
+    const { id, title } = change.scenario;
+    const result = yield* resultOf(trials, [change], { id, title, assumes: change.plan.assumes });
+    ranked.push([trials.gain(yield* trials.run([change])), result]);
+  }
+  const scenarios = ranked.sort(([a], [b]) => b - a).map(([, result]) => result);
+  const helpful = yield* helpfulOf(trials, changes);
+  if (helpful.length) {
+    const ids = helpful.map(({ scenario }) => scenario.id);
+    const assumes = `What ${list(ids, ids.length)} ${ids.length > 1 ? 'assume' : 'assumes'}.`;
+    scenarios.push(yield* resultOf(trials, helpful, { id: 'all', title: 'All that help, together', assumes }));
+  }
+  return {
+    version: 1,
+    baseline: trials.baseline.outcome,
+    scenarios,
+    savings: yield* savingsOf(trials, changes),
+    fidelity: fidelityOf(trials.traffic.turns, trials.baseline),
+  };
+}
+
+/** Undefined where no scenario cures the finding. */
+export function savingOf({ savings }: WhatIf, findingId: string): Saving | undefined {
+  return savings.find(({ finding }) => finding === findingId);
+}
+
+function* resultOf(
+  trials: Trials,
+  changes: Change[],
+  { id, title, assumes }: Pick<ScenarioResult, 'id' | 'title' | 'assumes'>,
+): Steps<ScenarioResult> {
+  const result = yield* trials.run(changes);
+  const saved = trials.saved(result);
+  const treated = trials.traffic.findings.filter((finding) => changes.some((one) => one.findings.includes(finding)));
+  return {
+    id,
+    title,
+    ...result.outcome,
+    savedUsd: saved.usd,
+    savedTokens: saved.tokens,
+    addedTokens: Math.round(result.addedTokens),
+    summary: describeSaving(saved, trials.baseline.outcome.usd),
+    assumes,
+    cures: trials.cured(treated, result).map((finding) => finding.id),
+    includes: changes.map(({ scenario }) => scenario.id),
+  };
+}
+
+/**
+ * Starts from all the changes and leaves out each that the rest do as well without. Trying them one by one would lose
+ * two faults that hide each other, since mending either alone saves nothing.
+ */
+function* helpfulOf(trials: Trials, changes: Change[]): Steps<Change[]> {
+  let best = changes;
+  let gain = trials.gain(yield* trials.run(best));
+  for (const change of changes.toReversed()) {
+    const rest = best.filter((other) => other !== change);
+    const without = trials.gain(yield* trials.run(rest));
+    if (without >= gain) [best, gain] = [rest, without];
+  }
+  for (const one of [[], ...changes.map((change) => [change])]) {
+    const alone = trials.gain(yield* trials.run(one));
+    if (alone >= gain) [best, gain] = [one, alone];
+  }
+  return gain > 0 ? best : [];
+}
