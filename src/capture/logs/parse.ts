@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../core/json';
 
 const INTEGER_KEY = /([{,]\s*")(\d+"\s*:)/g;
 const NEARLY_JSON = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|,(?=\s*[}\]])/g;
+const MAX_MENDED = 1024 * 1024;
 const MARK = randomUUID();
 
 /**
@@ -20,7 +21,9 @@ export function parseInOrder(text: string): Json {
 export function parseAsLogged(text: string): Json {
   try {
     return parseInOrder(text);
-  } catch {
+  } catch (error) {
+    // A pattern cannot walk a string of many megabytes.
+    if (text.length > MAX_MENDED) throw error;
     return parseInOrder(text.replace(NEARLY_JSON, (found) => (found[0] === '"' ? found : found === ',' ? '' : 'null')));
   }
 }

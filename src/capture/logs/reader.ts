@@ -51,14 +51,18 @@ export class LogReader {
   /** Reads whenever the logs change, and calls back if that found something. Returns a function that stops it. */
   watch(onRead: (error?: Error) => void): () => void {
     const stop = new AbortController();
-    let waiting = false;
-    const check = (): void => {
-      if (waiting) return;
-      waiting = true;
+    const touched = new Set<string | undefined>();
+    const check = (path?: string): void => {
+      const isWaiting = touched.size > 0;
+      touched.add(path);
+      if (isWaiting) return;
       this.inTurn(async () => {
-        waiting = false;
+        // Writing to a known file needs no look at the others.
+        const known = [...touched].filter((path): path is string => this.files.has(path ?? ''));
+        const only = known.length === touched.size ? known : undefined;
+        touched.clear();
         const before = this.outbox.delivered;
-        await this.readNew(stop.signal);
+        await this.readNew(stop.signal, only);
         return this.outbox.delivered > before;
       }).then(
         (found) => {
@@ -83,12 +87,12 @@ export class LogReader {
     return done;
   }
 
-  private async readNew(signal?: AbortSignal): Promise<void> {
+  private async readNew(signal?: AbortSignal, only?: string[]): Promise<void> {
     let done = 0;
     do {
       signal?.throwIfAborted();
+      const changed = await this.findChanged(this.hasNewCompanions ? undefined : only);
       this.hasNewCompanions = false;
-      const changed = await this.findChanged();
       const total = changed.reduce((sum, { file, stats }) => sum + stats.size - this.offsetOf(file), done);
       for (const listed of changed) {
         await this.readFile(listed, (bytes) => {
@@ -101,11 +105,12 @@ export class LogReader {
     this.outbox.deliver();
   }
 
-  private async findChanged(): Promise<Listed[]> {
-    const { files, folders } = await list(this.paths, this.companions);
-    this.folders = new Set([...folders, ...this.paths.filter((path) => !folders.includes(path)).map(dirname)]);
+  private async findChanged(only?: string[]): Promise<Listed[]> {
+    const { files, folders } = await (only ? list(only) : list(this.paths, this.companions));
+    if (!only)
+      this.folders = new Set([...folders, ...this.paths.filter((path) => !folders.includes(path)).map(dirname)]);
     const present = new Set(files.map(({ file }) => file));
-    for (const file of this.files.keys()) if (!present.has(file)) this.forget(file);
+    for (const file of only ?? this.files.keys()) if (!present.has(file)) this.forget(file);
 
     const changed = files.filter(({ file, stats }) => !this.files.get(file)?.tail.isUnchanged(stats));
     for (const { file, stats } of changed) {

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Json, JsonObject } from '../../core/json';
 import { CLOSE_ARRAY, CLOSE_OBJECT, Cursor, CutShort, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
+import { MAX_ITEMS, TOO_LONG } from './limits';
 import { parseAsLogged } from './parse';
 import { QuotedCursor } from './quoted-cursor';
 
@@ -103,6 +104,7 @@ export class SharingParser {
     let last = this.piece(cursor, start, depth);
     const list = [last.value];
     while (cursor.hasMore(CLOSE_ARRAY)) {
+      if (list.length === MAX_ITEMS) throw new RangeError(TOO_LONG);
       last = this.piece(cursor, last, depth);
       list.push(last.value);
     }

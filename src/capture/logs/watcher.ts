@@ -1,15 +1,16 @@
 import { type FSWatcher, watch } from 'node:fs';
+import { join } from 'node:path';
 
 /** Network drives and some containers send no events, and a path that does not exist yet cannot be watched. */
 const POLL_MS = 1000;
 
-/** Calls back when something may have changed in a set of folders. */
+/** Calls back when something may have changed in a set of folders, with its path where that is known. */
 export class FolderWatcher {
   private readonly watchers = new Map<string, FSWatcher>();
   private readonly timer: NodeJS.Timeout;
 
-  constructor(private readonly onChange: () => void) {
-    this.timer = setInterval(onChange, POLL_MS);
+  constructor(private readonly onChange: (path?: string) => void) {
+    this.timer = setInterval(() => onChange(), POLL_MS);
   }
 
   /** Returns whether a folder is new. What changed in it before now sent no event. */
@@ -21,7 +22,9 @@ export class FolderWatcher {
       try {
         this.watchers.set(
           folder,
-          watch(folder, this.onChange).on('error', () => this.drop(folder)),
+          watch(folder, (_, name) => this.onChange(name ? join(folder, name) : undefined)).on('error', () =>
+            this.drop(folder),
+          ),
         );
       } catch {
         // Polling covers it.

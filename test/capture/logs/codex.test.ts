@@ -146,6 +146,17 @@ describe('forks', () => {
     expect(exchanges[0].headers['x-codex-parent-thread-id']).toBe(id(-9));
   });
 
+  test("a subagent that spells out its parent's default effort has not changed it", async () => {
+    const turn = (effort, tokens) => [settings({ effort }), item(ANSWER), usage(tokens)];
+    const exchanges = await read(
+      meta({ subagent_history_start_ordinal: 2 }),
+      settings(),
+      ...turn('low', 1),
+      ...turn('high', 2),
+    );
+    expect(exchanges.map(({ request }) => request.reasoning)).toEqual([undefined, { effort: 'high' }]);
+  });
+
   const DAYS = 3 * 86_400;
   function nameOf(seconds) {
     const day = new Date(START + seconds * 1000);

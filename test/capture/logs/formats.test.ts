@@ -41,6 +41,10 @@ describe('exchange log', () => {
     expect(exchanges[0].request).toEqual(body(0));
   });
 
+  test("is not taken for a transcript because of the logger's own fields", async () => {
+    expect(requestsOf(await readText(jsonl([{ type: 'call', sessionId: 's', ...call(0) }])))).toEqual([body(0)]);
+  });
+
   test('hands over calls that are not turns', async () => {
     const { exchanges } = await readText(
       jsonl([{ url: `${URL}/count_tokens`, request: body(0) }, { request: { ttl: '1s' } }]),

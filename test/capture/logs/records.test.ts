@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import {
   MAX_DEPTH,
+  MAX_ITEMS,
+  TOO_LONG,
   MAX_RECORD_BYTES,
   MAX_VALUES,
   TOO_DEEP,
@@ -120,6 +122,7 @@ describe('a bad record is skipped, and the rest loads', () => {
     [TOO_DEEP, () => withContent(nested(100_000))],
     [TOO_DEEP, () => JSON.stringify({ request: withContent(nested(100_000)) })],
     [TOO_DEEP, () => `${'{"request":'.repeat(100_000)}1${'}'.repeat(100_000)}`],
+    [TOO_LONG, () => `{"model":"m","messages":[${'{},'.repeat(MAX_ITEMS)}{}]}`],
     [TOO_MANY, () => withContent(`[${'{},'.repeat(MAX_VALUES)}0]`)],
     [TOO_LARGE, () => withContent(`"${'x'.repeat(MAX_RECORD_BYTES)}"`)],
   ])('past a limit: %s', async (reason, record) => {

@@ -1,12 +1,12 @@
 import { dirname, join, parse } from 'node:path';
 import type { Exchange } from '../../../../core/exchange';
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../../core/json';
-import { amountOf, elapsed, headersOf, UNANSWERED } from '../../fields';
+import { amountOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../../fields';
 import type { FileContext, Format } from '../../format';
 import { timeOf } from '../../time';
 import { RequestBuilder } from './requests';
 
-const ROW_TYPES = /^(api-request.*|queue-operation|file-history-snapshot|permission-mode)$/;
+const ROW_KEYS = ['sessionId', 'parentUuid', 'leafUuid', 'shapeHash'];
 /** A name from a log becomes part of a path only if it cannot leave the folder. */
 const SAFE_NAME = /^[\w-]+$/;
 
@@ -24,7 +24,9 @@ export function claudeTranscript(): Format {
   return {
     recognises: (row) =>
       typeof row.type === 'string' &&
-      (ROW_TYPES.test(row.type) || ('parentUuid' in row && 'uuid' in row) || 'leafUuid' in row),
+      ROW_KEYS.some((key) => key in row) &&
+      !isPrompt(row) &&
+      !(row.request ?? row.body),
     hasOtherRecords: true,
     open(context) {
       const transcript = new Transcript(context, positions);

@@ -18,6 +18,8 @@ export class Rollout {
   readonly history = new History();
   private meta: JsonObject = {};
   private settings: JsonObject = {};
+  private hasOwnSettings = false;
+  private defaultEffort?: Json;
   private turnId?: Json;
   private compacted?: boolean;
   /** When the last thing was recorded that the next request waits for. */
@@ -66,9 +68,18 @@ export class Rollout {
       case 'task_started':
       case 'turn_aborted':
         this.close(row);
-        if (row.type === 'turn_context') this.settings = payload;
         this.turnId = payload.turn_id ?? this.turnId;
+        if (row.type === 'turn_context') this.addSettings(row, payload);
     }
+  }
+
+  /** A subagent spells out the effort that its parent left to the model's default. That is no change on the wire. */
+  private addSettings(row: JsonObject, { model, effort }: JsonObject): void {
+    const isOwn = !isInherited(row, this.turnId, this.meta);
+    if (model !== this.settings.model) this.defaultEffort = undefined;
+    else if (isOwn && !this.hasOwnSettings && !this.settings.effort) this.defaultEffort = effort;
+    this.hasOwnSettings ||= isOwn;
+    this.settings = { model, effort: effort === this.defaultEffort ? undefined : effort };
   }
 
   private addItem(row: JsonObject, item: JsonObject, line: number): void {
