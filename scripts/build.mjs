@@ -1,17 +1,46 @@
 // Bundles the extension, its threads, the command line and the webviews into dist/.
-import { copyFile } from 'node:fs/promises';
+import { chmod, copyFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { noticesFor } from './notices.mjs';
 
-await build({
-  entryPoints: { cli: 'src/cli/main.ts' },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  banner: { js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);" },
-});
+// CommonJS dependencies expect these three names, which an ES module lacks.
+const COMMONJS_GLOBALS = [
+  "import{createRequire as requireFrom}from'node:module';",
+  "import{fileURLToPath as pathFrom}from'node:url';",
+  'const require=requireFrom(import.meta.url),__filename=pathFrom(import.meta.url),__dirname=pathFrom(new URL(".",import.meta.url));',
+].join('');
+
+const common = { bundle: true, minify: true, metafile: true, legalComments: 'none', logLevel: 'warning' };
+const node = { ...common, platform: 'node', target: 'node20' };
+
+await rm('dist', { recursive: true, force: true });
+const results = await Promise.all([
+  build({
+    ...node,
+    entryPoints: {
+      cli: 'src/cli/main.ts',
+      proxy: 'src/capture/proxy/thread.ts',
+      'log-worker': 'src/worker/log-worker.ts',
+      'source-worker': 'src/worker/source-worker.ts',
+      'run-typescript': 'examples/run-typescript.mjs',
+    },
+    outdir: 'dist',
+    splitting: true,
+    format: 'esm',
+    banner: { js: COMMONJS_GLOBALS },
+  }),
+  build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', external: ['vscode'] }),
+  build({
+    ...common,
+    entryPoints: ['sidebar', 'diff', 'whatif'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),
+    outdir: 'dist/webview',
+    format: 'esm',
+    target: 'es2022',
+  }),
+]);
+
 for (const name of ['', '-typescript', '-tsx', '-python']) {
   await copyFile(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter${name}.wasm`, `dist/tree-sitter${name}.wasm`);
 }
+await writeFile('dist/NOTICES.txt', await noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
+await chmod('dist/cli.js', 0o755);

@@ -1,7 +1,42 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { registerCheck } from './check';
+import { registerDiff } from './diff';
+import { registerExport } from './export';
+import { registerLint } from './lint';
 import { registerReport } from './report';
+import { registerRun } from './run';
+import { printable } from './terminal';
+import { registerWhatif } from './whatif';
 
-const program = new Command('cacheblame');
-registerReport(program);
-await program.parseAsync();
+const BAD_USAGE = 2;
+
+// A reader such as `head` may close the pipe before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+const program = new Command('cacheblame')
+  .description('Finds what breaks an agent’s prompt cache, what it costs, and the line of code behind it.')
+  .version(version)
+  .enablePositionalOptions()
+  .exitOverride();
+const commands = [
+  registerReport,
+  registerDiff,
+  registerRun,
+  registerExport,
+  registerLint,
+  registerWhatif,
+  registerCheck,
+];
+for (const register of commands) register(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) console.error(`cacheblame: ${printable((error as Error).message)}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : BAD_USAGE;
+}

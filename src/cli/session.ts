@@ -1,17 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { LogReader } from '../capture/logs/reader';
+import { readSession } from '../capture/logs/session';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
-import { Session } from '../core/session';
+import type { Session } from '../core/session';
 
 /** Reads logs whole. `prices` names a JSON file of the user's own prices. */
 export async function openSession(logs: string[], prices?: string): Promise<Session> {
-  const session = new Session(prices ? await readPrices(prices) : {});
-  await new LogReader(logs, {
-    exchange: (exchange) => session.add(exchange),
-    skipped: (skipped) => session.skip(skipped),
-    forget: (file) => session.forget(file),
-  }).read();
-  return session;
+  return readSession(logs, prices ? await readPrices(prices) : {});
 }
 
 async function readPrices(file: string): Promise<PriceOverrides> {

@@ -23,3 +23,21 @@ function escape(char: string): string {
   const named = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }[char];
   return named ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
+
+/** Prints aligned columns. Figures stand to the right, and the last column is left as long as it is. */
+export function printTable(
+  head: string[],
+  rows: string[][],
+  style?: (cell: string, row: number, column: number) => string,
+): void {
+  const safe = rows.map((row) => row.map(printable));
+  const columns = head.map((title, i) => ({
+    width: safe.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), title.length),
+    isFigure: safe.every((row) => !/[a-z]{2}/i.test(row[i] ?? '')),
+  }));
+  const padded = (row: string[]): string[] =>
+    columns.map(({ width, isFigure }, i) => (isFigure ? (row[i] ?? '').padStart(width) : (row[i] ?? '').padEnd(width)));
+  console.log(paint('dim', `  ${padded(head).join('  ')}`.trimEnd()));
+  const lines = safe.map((row, i) => padded(row).map((cell, column) => style?.(cell, i, column) ?? cell));
+  if (lines.length) console.log(lines.map((cells) => `  ${cells.join('  ')}`.trimEnd()).join('\n'));
+}

@@ -1,6 +1,7 @@
 import type { BlockStore } from './apis/block-store';
 import type { Call } from './apis/call';
 import { billOf } from './bill';
+import { isInflated } from './cache/estimate';
 import { keyParams } from './cache/key-params';
 import type { PriceOverrides } from './cache/prices';
 import { rulesFor } from './cache/rules';
@@ -36,8 +37,8 @@ export class Analysis {
   }
 
   /** Adds a call whose whole prompt and parent are known already, as in a replay. */
-  addLinked(call: Call, prompt: Prompt, link: Link): Turn {
-    const simulated = this.simulate(call, prompt, link);
+  addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1): Turn {
+    const simulated = this.simulate(n, call, prompt, link);
     const { parent, reach, reset } = link;
     const changes = parent ? changesBetween(parent, simulated, reach) : undefined;
     const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent());
@@ -66,8 +67,7 @@ export class Analysis {
     return true;
   }
 
-  private simulate(call: Call, prompt: Prompt, link: Link): Simulated {
-    const n = this.turns.length + 1;
+  private simulate(n: number, call: Call, prompt: Prompt, link: Link): Simulated {
     const { time, coarseTime, firstByteMs } = call.exchange;
     const rules = rulesFor(call.model, call.served);
     const params = keyParams(prompt, rules, link.parent?.params);
@@ -87,7 +87,7 @@ export class Analysis {
       scope: scopeOf(call),
       timing: { n, time, isExact, firstByteMs },
       continues,
-      usage: call.firstPass,
+      usage: isInflated(call, prompt, rules) ? null : call.firstPass,
       failed: call.failed,
     });
     return { n, call, prompt, rules, params, cache, ...link };

@@ -3,7 +3,7 @@ import { belowMinimum } from './causes/below-minimum';
 import { explain } from './causes/explain';
 import type { Fault } from './causes/fault';
 import type { Changes } from './diff/changes';
-import type { Row } from './diff/align';
+import { lacksStart, type Row } from './diff/align';
 import { LAYERS, type Layers } from './prompt';
 import type { Simulated, Turn, Verdict } from './turn';
 
@@ -49,7 +49,10 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   if (read === 0 && isTooShort(turn, parent, billed)) {
     return { verdict: 'uncached', lost: cache.cached ? 0 : lost, faults: [belowMinimum(scene)] };
   }
-  const isPredictedMiss = target - cache.matched >= 1;
+  // The simulator cannot match a history whose start it never saw.
+  const isBlind = lacksStart(parent.prompt.messages, prompt.messages) && !changes.rows.length;
+  const isPredictedMiss = target - cache.matched >= 1 && !isBlind;
+  if (target < rules.minimum && read > 0) return HIT;
   if (billed === null ? !isPredictedMiss : isEnough(billed, target, turn, parent, isPredictedMiss)) return HIT;
   const faults = explain(scene);
   const isUncached =

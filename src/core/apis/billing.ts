@@ -11,7 +11,7 @@ export interface Billing {
 }
 
 /** Gateways answer in another spelling than they are asked in, so the usage object decides how it is read. */
-export function readBilling(response: JsonObject = {}): Billing {
+export function readBilling(response: JsonObject): Billing {
   const figures = asObject(response.usage ?? response.usageMetadata);
   const usage = readUsage(figures);
   const passes = asArray(figures.iterations).filter((pass) => at(pass, 'type') === 'message');

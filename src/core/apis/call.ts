@@ -59,5 +59,11 @@ function hintsOf(headers: Record<string, string>): Call['hints'] {
   const owner = headers['x-codex-parent-thread-id'] ?? headers['x-parent-session-id'];
   const own = headers['thread-id'] ?? headers['x-session-id'];
   const shared = headers['x-claude-code-session-id'] ?? headers['session-id'] ?? headers.session_id;
-  return { session: shared ?? owner ?? own, thread: agent ?? own ?? shared, subagent: Boolean(agent ?? owner) };
+  // A Codex subagent keeps the session's id and has a thread id of its own.
+  const hasOwnThread = Boolean(headers['thread-id'] && headers['session-id'] && own !== shared);
+  return {
+    session: shared ?? owner ?? own,
+    thread: agent ?? own ?? shared,
+    subagent: Boolean(agent ?? owner) || hasOwnThread,
+  };
 }

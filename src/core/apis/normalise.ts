@@ -1,6 +1,7 @@
 import { digest } from '../digest';
 import { asString, at, isObject, type Json, type JsonObject } from '../json';
 import type { Mark } from '../prompt';
+import { CHIP } from '../view/labels';
 
 /** Schemas and tool arguments reach the model as written, key order included. */
 export const VERBATIM = new Set([
@@ -24,9 +25,6 @@ const TEXT_TYPES = new Set(['input_text', 'output_text']);
 const MEDIA = new Set(['data', 'bytes', 'file_data']);
 const SEALED = new Set(['signature', 'encrypted_content', 'thoughtSignature', 'thought_signature', 'redactedContent']);
 
-/** Stands in a normalised value for bytes that compare by hash. */
-export const CHIP = /⟦[^⟦⟧\n]{1,80} #[0-9a-f]{12}⟧/g;
-
 export interface Normalised {
   value: JsonObject;
   mark?: Mark;
@@ -40,6 +38,10 @@ export function normalise(raw: Json): Normalised {
   const found: Normalised = { value: {}, loads: [], hasImage: false, hasCitations: false };
   found.value = envelope(isObject(raw) ? raw : { text: raw }, found);
   return found;
+}
+
+export function isChip(text: string): boolean {
+  return text.startsWith('⟦') && text.match(CHIP)?.[0] === text;
 }
 
 export function markOf(marker: Json | undefined): Mark | undefined {

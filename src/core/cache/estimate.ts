@@ -1,8 +1,9 @@
-import { CHIP, VERBATIM } from '../apis/normalise';
+import type { Call } from '../apis/call';
+import { isChip, VERBATIM } from '../apis/normalise';
 import { tokenCount } from '../diff/tokens';
-import { isObject, type Json } from '../json';
-import type { Block, Content, Prompt } from '../prompt';
-import type { Tokenizer } from './rules';
+import { asString, isObject, type Json } from '../json';
+import { blocksOf, type Block, type Content, type Prompt } from '../prompt';
+import type { Rules, Tokenizer } from './rules';
 
 /** What a block's size is estimated from. The first three are counts of `o200k_base` tokens. */
 export const FEATURES = ['prose', 'definition', 'schema', 'tool', 'toolUse', 'block', 'preamble', 'request'] as const;
@@ -29,6 +30,8 @@ const WEIGHTS: Record<Tokenizer, Features> = {
 /** The size of a picture or a file is not in the request. This is about one screenshot. */
 const MEDIA_TOKENS = 1200;
 
+const SERVER_TOOL = /^(web_search|file_search|code_interpreter|mcp)/;
+
 const UNSEEN = new Set(['type', 'id', 'call_id', 'tool_use_id', 'tool_call_id', 'toolUseId']);
 
 const measured = new WeakMap<Content, Features & { media: number }>();
@@ -47,6 +50,17 @@ export function estimateBlocks(blocks: Block[], tokenizer: Tokenizer): number {
 export function estimateOverhead(prompt: Prompt, tokenizer: Tokenizer): number {
   const { request, preamble } = WEIGHTS[tokenizer];
   return request + (prompt.tools.length ? preamble : 0);
+}
+
+/**
+ * Whether a bill holds what a server tool fetched, in a log that lacks the response to say so. OpenAI's usage does
+ * not tell, so the sign is a prompt far over its estimate.
+ */
+export function isInflated({ usage, reply }: Call, prompt: Prompt, { tokenizer }: Rules): boolean {
+  const isServerTool = ({ content }: Block): boolean => SERVER_TOOL.test(asString(content.value.type) ?? '');
+  if (!usage || reply.length || prompt.api !== 'openai-responses' || !prompt.tools.some(isServerTool)) return false;
+  const blocks = blocksOf(prompt);
+  return blocks.every(({ content }) => content.kind !== 'gap') && usage.prompt > 2 * estimateBlocks(blocks, tokenizer);
 }
 
 export function measure(content: Content): Features & { media: number } {
@@ -73,8 +87,7 @@ export function measure(content: Content): Features & { media: number } {
 
 function collect(value: Json | undefined, found: { text: number; json: number; media: number }): void {
   if (typeof value === 'string') {
-    const isChip = value.startsWith('⟦') && value.match(CHIP)?.[0] === value;
-    if (!isChip) found.text += tokenCount(value);
+    if (!isChip(value)) found.text += tokenCount(value);
     else if (!value.startsWith('⟦sealed')) found.media++;
   } else if (Array.isArray(value)) {
     for (const item of value) collect(item, found);

@@ -108,7 +108,7 @@ const OPENAI_STEPS: Rules = {
   entries: 'anywhere',
   longestTtl: 24 * HOUR,
   step: 128,
-  slack: 512,
+  slack: 1024,
 };
 
 const UNKNOWN: Rules = {

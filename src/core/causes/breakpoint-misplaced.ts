@@ -22,6 +22,14 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
     const message = `The last breakpoint, at ${path(last.index)}, comes before the entry that turn ${earlier.n} left at ${path(unread.index)}, so that entry is never looked for.`;
     return fault(message, RANK.unreachable);
   }
+  const before = earlier.cache.writes.at(-1);
+  if (before && earlier.cache.cached === 0 && before.index < earlier.cache.sizes.length - 1 && !isUncovered) {
+    const where = blocksOf(earlier.prompt)[before.index]?.path ?? '';
+    return fault(
+      `Turn ${earlier.n} stored nothing: its last breakpoint, at ${where}, ends a prefix too short to cache.`,
+      RANK.unreachable,
+    );
+  }
   if (!isUncovered) return [];
   const rest = `the ${count(promptSize(turn.cache) - marked)} tokens after it`;
   return marked < turn.rules.minimum

@@ -1,3 +1,4 @@
+import type { CauseId } from '../evidence';
 import { breakpointMisplaced } from './breakpoint-misplaced';
 import { cacheKeyChanged } from './cache-key-changed';
 import { concurrentWrite } from './concurrent-write';
@@ -20,7 +21,7 @@ import { toolsReordered } from './tools-reordered';
 import { unexplained } from './unexplained';
 import { unsafeFork } from './unsafe-fork';
 
-const IN_THE_REQUEST = [
+const CAUSES = [
   modelChanged,
   cacheKeyChanged,
   paramsChanged,
@@ -34,22 +35,27 @@ const IN_THE_REQUEST = [
   reminderDropped,
   historyTrimmed,
   historyRewritten,
+  noBreakpoint,
+  breakpointMisplaced,
+  expired,
+  concurrentWrite,
+  lookbackExceeded,
+  unexplained,
 ];
 
-const IN_THE_CACHE = [noBreakpoint, breakpointMisplaced, expired, concurrentWrite, lookbackExceeded, unexplained];
+/** A client adapts its parameters and its history to the new model, so these are no faults of their own. */
+const WITH_A_SWITCH: CauseId[] = ['params-changed', 'history-rewritten', 'reminder-dropped'];
 
 /** Why a turn lost tokens: the cause, then each other fault that would cost tokens once the cause is mended. */
 export function explain(scene: Scene): Fault[] {
   // A fork differs in everything at once, and has one cure.
   const fork = unsafeFork(scene);
   if (fork.length) return fork;
-  const faults = ranked([...IN_THE_REQUEST, ...IN_THE_CACHE].flatMap((cause) => cause(scene)));
-  return faults.filter(({ rank }, i) => i === 0 || rank < RANK.plausible);
-}
-
-/** What differs between two requests, whether or not it cost anything. */
-export function describeChanges(scene: Scene): Fault[] {
-  return ranked(IN_THE_REQUEST.flatMap((cause) => cause(scene))).filter(({ rank }) => rank < RANK.plausible);
+  const faults = ranked(CAUSES.flatMap((cause) => cause(scene)));
+  const isSwitch = faults[0]?.cause === 'model-changed';
+  return faults.filter(
+    ({ rank, cause }, i) => i === 0 || (rank < RANK.plausible && !(isSwitch && WITH_A_SWITCH.includes(cause))),
+  );
 }
 
 function ranked(faults: Fault[]): Fault[] {

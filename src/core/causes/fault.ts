@@ -1,4 +1,6 @@
 import { toolName } from '../apis/message';
+import { isChip } from '../apis/normalise';
+import { asText } from '../diff/text-edits';
 import type { Changes, Edit, ParamChange } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
 import type { CauseId, Evidence } from '../evidence';
@@ -79,7 +81,8 @@ export function labelOf({ change }: Edit): string {
 
 export function describeChange({ change, leaf }: Edit): string {
   const { before, after } = change;
-  if (before.replace(/\s/g, '') === after.replace(/\s/g, '')) return `only white space changed in ${leaf.path}`;
+  if (before.replace(/\s/g, '') === after.replace(/\s/g, '')) return 'only its spaces or line ends differ';
+  if (isChip(asText(leaf.before)) || isChip(asText(leaf.after))) return 'its bytes differ';
   if (!before.trim()) return `${quote(after)} was added`;
   return after.trim() ? `${quote(before, 40)} became ${quote(after, 40)}` : `${quote(before)} was removed`;
 }
@@ -93,10 +96,13 @@ export function toolList(names: string[]): string {
   const servers = new Map<string, string[]>();
   for (const name of names) servers.set(mcpServer(name) ?? '', [...(servers.get(mcpServer(name) ?? '') ?? []), name]);
   const groups = [...servers].map(([server, tools]) => {
-    const shown = list(tools.map((name) => excerpt(server ? name.slice(`mcp__${server}__`.length) : name)));
-    return server ? `${shown} of MCP server ${excerpt(server)}` : shown;
+    const own = tools.map((name) => excerpt(server ? name.slice(`mcp__${server}__`.length) : name));
+    const isNamed = tools.length <= (servers.size > 1 ? 1 : 4);
+    const shown = isNamed ? `tool${own.length > 1 ? 's' : ''} ${list(own)}` : `${own.length} tools`;
+    if (server) return `${shown} of MCP server ${excerpt(server)}`;
+    return isNamed ? shown : `${shown} (${list(own, 2)})`;
   });
-  return `${names.length === 1 ? 'tool' : 'tools'} ${groups.length > 3 ? list(groups) : groups.join(', and ')}`;
+  return list(groups);
 }
 
 /** Seconds from the start of the earlier turn to the start of this one. */

@@ -11,11 +11,7 @@ export function historyRewritten(scene: Scene): Fault[] {
 }
 
 function byClient(scene: Scene): Fault[] {
-  // Thinking is bound to its model, so a switch has to drop or rewrite it.
-  const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
-  const [edit] = historyEdits(scene, 'rewritten').filter(
-    ({ row }) => !isSwitch || (row.before ?? row.after)?.content.role !== 'assistant',
-  );
+  const [edit] = historyEdits(scene, 'rewritten');
   if (!edit) return [];
   const { before, after } = edit.row;
   const kind = (before ?? after)?.content.kind ?? '';

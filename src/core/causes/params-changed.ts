@@ -7,9 +7,8 @@ import { RANK, rankOf, type Fault, type Scene } from './fault';
 const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
 
 export function paramsChanged(scene: Scene): Fault[] {
-  const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
   return scene.changes.params
-    .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && loses) && !isSwitch)
+    .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && loses))
     .map((change) => ({
       cause: 'params-changed',
       key: change.path || change.name,

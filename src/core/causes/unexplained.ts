@@ -4,10 +4,11 @@ import { idleSeconds, RANK, type Fault, type Scene } from './fault';
 export function unexplained(scene: Scene): Fault[] {
   const { turn, read } = scene;
   const idle = idleSeconds(scene);
-  const timing = idle === undefined ? 'the log has no times' : `only ${duration(idle)} had passed`;
+  const timing =
+    idle === undefined ? ', though without times an expiry cannot be ruled out' : ` and ${duration(idle)} old`;
   const facts = turn.prompt.missing.length
-    ? `this log lacks the ${turn.prompt.missing.join(', ')} that could show why`
-    : `the prefix is intact and ${timing}`;
+    ? `and this log lacks the ${turn.prompt.missing.join(', ')} that could show why`
+    : `yet the prefix is intact${timing}`;
   const hint =
     turn.rules.entries === 'marked'
       ? ''
@@ -17,7 +18,7 @@ export function unexplained(scene: Scene): Fault[] {
       cause: 'unexplained',
       key: '',
       title: 'Unexplained miss',
-      message: `${read ? `Only ${count(read)} tokens were` : 'Nothing was'} read, and ${facts}${hint}.`,
+      message: `${read ? `Only ${count(read)} tokens were` : 'Nothing was'} read, ${facts}${hint}.`,
       rank: RANK.plausible + 3,
     },
   ];

@@ -18,14 +18,25 @@ const PAIRING_WINDOW = 12;
 
 /** How two prompts differ, in cache order. Messages from `reach` on are new, and no difference. */
 export function align(before: Layers, after: Layers, reach: number): Row[] {
-  return LAYERS.flatMap((layer) => {
+  const rows = LAYERS.flatMap((layer) => {
     const later = layer === 'messages' ? after.messages.slice(0, reach) : after[layer];
     return alignLayer(layer, before[layer], later);
   });
+  // What comes after the end of the earlier prompt is only appended, in whichever layer it lies.
+  const last = LAYERS.findLastIndex((layer) => before[layer].length > 0);
+  return rows.filter(
+    ({ layer, from }) =>
+      LAYERS.indexOf(layer) < last || (LAYERS.indexOf(layer) === last && from < before[layer].length),
+  );
 }
 
 /** The earlier history with each reply that the log lacks taken from the later one, which shows it. */
 export function fillGaps(earlier: Block[], later: Block[]): Block[] {
+  if (lacksStart(earlier, later)) {
+    const places = earlier.map(({ content }) => later.findIndex((block) => block.content === content));
+    const shared = places.findIndex((place) => place >= 0);
+    if (shared >= 0) return fillGaps([...later.slice(0, places[shared]), ...earlier.slice(shared)], later);
+  }
   if (!earlier.some(isReplyGap)) return earlier;
   const filled: Block[] = [];
   for (const block of earlier) {
@@ -37,6 +48,11 @@ export function fillGaps(earlier: Block[], later: Block[]): Block[] {
     filled.push(...(end > start ? later.slice(start, end) : [block]));
   }
   return filled;
+}
+
+/** The earlier history goes on from a response that the log lacks, and the later one is sent whole. */
+export function lacksStart([earlier]: Block[], [later]: Block[]): boolean {
+  return earlier?.content.role === 'stored' && later?.content.role !== 'stored';
 }
 
 function isReplyGap(block: Block): boolean {

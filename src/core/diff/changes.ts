@@ -4,7 +4,7 @@ import { modelKey } from '../cache/rules';
 import type { PromptLayer } from '../exchange';
 import type { Json } from '../json';
 import { LAYERS, textOf, type Layers, type Param, type ParamName, type Prompt } from '../prompt';
-import { align, fillGaps, type Row } from './align';
+import { align, fillGaps, lacksStart, type Row } from './align';
 import { leaves, type Leaf } from './leaves';
 import { render } from './render';
 import { textEdits, type TextEdit } from './text-edits';
@@ -45,7 +45,9 @@ const MOST_ROWS = 24;
 export function changesBetween(earlier: Side, later: Side, reach: number): Changes {
   const { prompt } = later;
   const known = (layer: PromptLayer): Layers[PromptLayer] =>
-    earlier.prompt.missing.includes(layer) || prompt.missing.includes(layer)
+    (layer !== 'messages' && lacksStart(earlier.prompt.messages, prompt.messages)) ||
+    earlier.prompt.missing.includes(layer) ||
+    prompt.missing.includes(layer)
       ? prompt[layer].slice(0, layer === 'messages' ? reach : undefined)
       : earlier.prompt[layer];
   const before = {

@@ -1,10 +1,11 @@
 import stableStringify from 'fast-json-stable-stringify';
+import { isChip } from '../apis/normalise';
 import type { TextChange } from '../evidence';
 import type { Json } from '../json';
 import { dynamicValues, skeleton, type ValueKind } from './dynamic';
 import { hunks } from './hunks';
 import { isShuffled, type Leaf } from './leaves';
-import { commonPrefix, commonSuffix, lines } from './text';
+import { commonPrefix, commonSuffix, lines, lineStarts } from './text';
 
 /** One change within a string or a value, and what kind of change it is. */
 export interface TextEdit {
@@ -24,7 +25,7 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
   const whole = (nature: TextEdit['nature']): TextEdit[] => [
     { nature, change: widened(a, b, 0, a.length, 0, b.length) },
   ];
-  if (before === undefined || after === undefined) return whole('other');
+  if (before === undefined || after === undefined || isChip(a) || isChip(b)) return whole('other');
   if (isSameJson(a, b)) return whole('key-order');
   if (Array.isArray(before) && Array.isArray(after)) return whole(isShuffled(before, after) ? 'reordered' : 'other');
 
@@ -121,12 +122,6 @@ function isSameJson(a: string, b: string): boolean {
   } catch {
     return false;
   }
-}
-
-function lineStarts(all: string[]): number[] {
-  const starts = [0];
-  for (const line of all) starts.push((starts.at(-1) ?? 0) + line.length);
-  return starts;
 }
 
 function trimmed(line: string): string {

@@ -23,6 +23,13 @@ export function lines(text: string): string[] {
   return text ? text.split(/(?<=\n)/) : [];
 }
 
+/** The offset of each line, and last that of the end. */
+export function lineStarts(all: string[]): number[] {
+  const starts = [0];
+  for (const line of all) starts.push((starts.at(-1) ?? 0) + line.length);
+  return starts;
+}
+
 /** Whether one text reads as an edit of the other, and not as something else. */
 export function isSimilar(a: string, b: string): boolean {
   if (a === b) return true;

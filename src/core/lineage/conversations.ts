@@ -21,7 +21,14 @@ export interface Threading {
 /** Groups turns for display. Unlike a verdict, this looks ahead: a branch is a fork once its thread goes on. */
 export function threadingOf(turns: Turn[]): Threading {
   const trees = treesOf(turns);
-  const isThread = (tree: Tree): boolean => tree.hasReplies || tree.root.prompt.tools.length > 0;
+  const withTools = [0];
+  for (const { prompt } of turns) withTools.push((withTools.at(-1) ?? 0) + Number(prompt.tools.length > 0));
+  // A dialogue without tools that runs amid an agent's turns is that agent's router or checker.
+  const isAmidAgent = ({ root, turns }: Tree): boolean =>
+    !root.call.hints.subagent && withTools[turns.at(-1)?.n ?? 0] !== withTools[root.n - 1];
+  const isThread = (tree: Tree): boolean =>
+    tree.turns.some(({ prompt }) => prompt.tools.length > 0 || prompt.missing.length > 0) ||
+    (tree.hasReplies && !isAmidAgent(tree));
   const places: Threading['places'] = new Map();
   const mains: Tree[] = [];
   const place = (tree: Tree, owner: Tree, thread: Thread): void => {

@@ -71,8 +71,9 @@ export class Lineage {
     for (let reach = nodes.length - 1; reach > 0 && !link.parent; reach--) {
       if (!nodes[reach - 1]?.data || nodes[reach - 1] === nodes[reach - 2]) continue;
       const hasReply = nextReply(messages, reach) < messages.length;
+      // With no reply in between, only an unchanged agent is going on; any other has been handed the question.
       const fits = (turn: Turn): boolean =>
-        hasReply ? !isOtherJob(turn.prompt, prompt) : isSameAgent(turn.prompt, prompt);
+        hasSameHead(turn.prompt, prompt) || (hasReply && !isHandedOver(turn, call, prompt));
       const parent = likeliest((nodes[reach - 1]?.data ?? []).filter(fits), call, prompt);
       if (parent) link = { parent, reach, reset: false };
     }
@@ -94,7 +95,7 @@ export class Lineage {
       const earlier = turn.prompt.messages;
       const shared =
         overlap(earlier, messages) ?? (!exact.parent && earlier.some(isReply) && keptWhole(earlier, messages));
-      return shared && shared.reach > least && !isOtherJob(turn.prompt, prompt) ? [{ turn, ...shared }] : [];
+      return shared && shared.reach > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
     });
     const reach = Math.max(...found.map((one) => one.reach));
     const furthest = found.filter((one) => one.reach === reach);
@@ -111,7 +112,11 @@ export class Lineage {
   }
 
   private latest({ hints }: Call, prompt: Prompt): Turn | undefined {
-    const isOwn = (turn: Turn): boolean => turn.call.hints.thread === hints.thread && isSameAgent(turn.prompt, prompt);
+    // A client may rebuild its system prompt when it compacts. Within one thread, tools tell it from a title call.
+    const isInThread = (turn: Turn): boolean =>
+      Boolean(hints.thread && turn.prompt.tools.length && prompt.tools.length);
+    const isOwn = (turn: Turn): boolean =>
+      turn.call.hints.thread === hints.thread && (isInThread(turn) || isSameAgent(turn.prompt, prompt));
     const ofThread = hints.thread ? this.byThread.get(hints.thread) : undefined;
     return ofThread && isOwn(ofThread) ? ofThread : this.recent().find(isOwn);
   }
@@ -127,17 +132,20 @@ function linkTo(parent: Turn, { messages }: Prompt): Link {
   return { parent, reach: Math.min(parent.prompt.messages.length, messages.length), reset: false };
 }
 
+function hasSameHead(a: Prompt, b: Prompt): boolean {
+  return sameContents(a.tools, b.tools) && sameContents(a.system, b.system);
+}
+
+/** A side call or a subagent may quote a conversation, but with its own instructions it does not continue it. */
+function isHandedOver(turn: Turn, { hints }: Call, prompt: Prompt): boolean {
+  const isSpawned = hints.subagent && hints.thread !== turn.call.hints.thread;
+  return isOtherJob(turn.prompt, prompt) || (isSpawned && !hasSameHead(turn.prompt, prompt));
+}
+
 function isRetryOf(turn: Turn, call: Call, prompt: Prompt): boolean {
-  const { tools, system, model } = turn.prompt;
-  const isSame = sameContents(tools, prompt.tools) && sameContents(system, prompt.system) && model === prompt.model;
-  const isOtherThread = turn.call.hints.thread !== call.hints.thread;
-  return (
-    isSame &&
-    !isOtherThread &&
-    !turn.continued &&
-    turn.cache.cached > 0 &&
-    turn.prompt.messages.length === prompt.messages.length
-  );
+  const isSame = hasSameHead(turn.prompt, prompt) && turn.prompt.model === prompt.model;
+  const isOpen = !turn.continued && turn.call.hints.thread === call.hints.thread;
+  return isSame && isOpen && turn.cache.cached > 0 && turn.prompt.messages.length === prompt.messages.length;
 }
 
 function askedKeys(blocks: Block[]): (Content | string)[] {

@@ -1,0 +1,96 @@
+import type { Mismatch } from '../core/diff/mismatch';
+import type { Skipped } from '../core/exchange';
+import { count, dollars, excerpt, list, percent, plural, quote } from '../core/format';
+import type { Report, ReportedFinding, ReportedTurn } from '../core/report';
+import { BASES, describeSwitch, TOOL_CHANGES, VERDICT_MARKS } from '../core/view/labels';
+import { paint, printable, printTable } from './terminal';
+
+const VERDICT_STYLES = {
+  hit: 'green',
+  miss: 'red',
+  uncached: 'yellow',
+  failed: 'yellow',
+  first: 'dim',
+  reset: 'dim',
+} as const;
+
+export function printReport(report: Report, hasSource: boolean): void {
+  const { turns, conversations, findings, totals } = report;
+  const grouped = new Map<number, ReportedTurn[]>(conversations.map(({ id }) => [id, []]));
+  for (const turn of turns) grouped.get(turn.conversation)?.push(turn);
+  for (const { id, title } of conversations) {
+    const own = grouped.get(id) ?? [];
+    console.log(paint('bold', printable(`${title} · ${turns[id - 1]?.model ?? 'unnamed model'}`)));
+    printTable(
+      ['turn', 'after', 'verdict', 'prompt', 'read', 'predicted', 'lost', 'wasted', ''],
+      own.map((turn) => turnRow(turn, turns[(turn.parent ?? 0) - 1])),
+      (cell, row, column) => (column === 2 ? paint(VERDICT_STYLES[own[row]?.verdict ?? 'first'], cell) : cell),
+    );
+    console.log();
+  }
+  if (turns.length) console.log(paint('bold', findings.length ? 'Findings' : 'No findings.'));
+  for (const finding of findings) printFinding(finding, turns, hasSource);
+  const unpriced = totals.unpriced.length
+    ? ` No price is known for ${list(totals.unpriced)}; give one with --prices.`
+    : '';
+  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}.`;
+  console.log(turns.length ? `\n${printable(summary + unpriced)}` : 'This log has no turns.');
+  for (const note of new Set(turns.flatMap(({ notes }) => notes))) console.log(paint('dim', printable(note)));
+  printSkipped(report.skipped);
+}
+
+export function describeMismatch({ path, offset, before, after }: Mismatch): string {
+  const place = offset === null ? path : `${path}, offset ${offset}`;
+  if (before === null || after === null)
+    return `${place}: ${quote(before ?? after ?? '')} was ${before === null ? 'added' : 'removed'}`;
+  return `${place}: ${quote(before)} → ${quote(after)}`;
+}
+
+export function printSkipped(skipped: Skipped[]): void {
+  for (const { file, line, reason } of skipped.slice(0, 20))
+    console.error(printable(`Skipped ${file}:${line}: ${reason}`));
+  if (skipped.length > 20) console.error(`Skipped ${skipped.length - 20} more; report --json lists them all.`);
+}
+
+function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[] {
+  const { n, verdict, tokens, cost, cause, mismatch, epoch, thread } = turn;
+  const remarks = [
+    thread !== 'main' && thread,
+    cause && `${cause}${mismatch ? ` at ${excerpt(mismatch.path, 50)}` : ''}`,
+    !cause && mismatch && verdict !== 'reset' && `differs at ${excerpt(mismatch.path, 50)}`,
+    parent && epoch.n > parent.epoch.n && `epoch ${epoch.n}`,
+    epoch.toolChange && epoch.toolChange !== 'definitions' && TOOL_CHANGES[epoch.toolChange],
+    turn.diagnosis && `provider: ${turn.diagnosis}`,
+  ];
+  return [
+    String(n),
+    String(turn.parent ?? ''),
+    `${VERDICT_MARKS[verdict]} ${verdict}`,
+    `${turn.basis === 'billed' ? '' : '~'}${count(tokens.prompt)}`,
+    tokens.read === null ? '?' : count(tokens.read),
+    count(tokens.predictedRead),
+    tokens.lost ? count(tokens.lost) : '',
+    tokens.lost ? (cost.wastedUsd === null ? '?' : dollars(cost.wastedUsd)) : '',
+    remarks.filter(Boolean).join(' · '),
+  ];
+}
+
+function printFinding(finding: ReportedFinding, turns: ReportedTurn[], hasSource: boolean): void {
+  const { title, cause, message, cure, locations, fixed, hidden } = finding;
+  const cost = hidden ? 'hidden behind another fault' : `${count(finding.lost)} tokens, ${dollars(finding.wastedUsd)}`;
+  console.log(
+    `\n  ${paint(['bold', fixed ? 'green' : 'red'], printable(`${fixed ? '✓' : '▲'} ${title}`))}  ${cost}  ${paint('dim', cause)}`,
+  );
+  const first = turns[(finding.turns[0] ?? 0) - 1];
+  const places = locations.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
+  const lines = [
+    message,
+    `${finding.turns.length > 1 ? 'Turns' : 'Turn'} ${list(finding.turns.map(String), 8)}.`,
+    cause === 'model-changed' && first?.cost.modelSwitch && describeSwitch(first.cost.modelSwitch),
+    hasSource && (places.length ? `Code: ${places.join(', ')}` : 'Code: not found in the source.'),
+    fixed
+      ? `Fixed from turn ${fixed.since}: hit rate ${percent(fixed.hitRateBefore)} → ${percent(fixed.hitRateAfter)}.`
+      : cure,
+  ];
+  for (const line of lines) if (line) console.log(`    ${printable(line)}`);
+}

@@ -1,0 +1,107 @@
+import { toolName } from '../apis/message';
+import type { Changes } from '../diff/changes';
+import { render } from '../diff/render';
+import { tokenDiff, type Chunk } from '../diff/token-diff';
+import type { PromptLayer } from '../exchange';
+import { excerpt } from '../format';
+import { blocksOf, LAYERS, textOf, type Block, type Prompt } from '../prompt';
+import type { Turn } from '../turn';
+
+/** `lost`: the same as before, but paid for again. `same`: the same, and nothing could have been read. */
+export type BlockStatus = 'read' | 'lost' | 'same' | 'new' | 'edited' | 'added' | 'removed';
+
+/** A block of either prompt, in the order in which a diff shows them. */
+export interface Placed {
+  layer: PromptLayer;
+  status: BlockStatus;
+  before?: Block;
+  after?: Block;
+  /** Its stretch of the later prompt, in tokens. */
+  start: number;
+  end: number;
+  hasBreakpoint: boolean;
+}
+
+const KINDS: Partial<Record<Block['content']['kind'], string>> = {
+  call: 'tool call',
+  result: 'tool result',
+  thinking: 'thinking',
+  compaction: 'compaction',
+  gap: 'not captured',
+};
+
+export function placeBlocks(turn: Turn, changes: Changes | undefined, read: number): Placed[] {
+  const { prompt, cache } = turn;
+  const breakpoints = new Set(turn.rules.entries === 'anywhere' ? [] : cache.writes.map(({ index }) => index));
+  const placed: Placed[] = [];
+  let flat = 0;
+  const add = (layer: PromptLayer, status: BlockStatus | undefined, before?: Block, after?: Block): void => {
+    const start = cache.sizes[flat - 1] ?? 0;
+    const end = after ? (cache.sizes[flat] ?? start) : start;
+    const isRead = read > 0 && (start + end) / 2 <= read;
+    const own = status ?? (isRead ? 'read' : start < read + turn.lost - 0.5 ? 'lost' : 'same');
+    placed.push({
+      layer,
+      status: own,
+      before,
+      after,
+      start,
+      end,
+      hasBreakpoint: Boolean(after) && breakpoints.has(flat),
+    });
+    if (after) flat++;
+  };
+  for (const layer of LAYERS) {
+    const rows = changes?.rows.filter((row) => row.layer === layer) ?? [];
+    const known = changes?.before[layer].length ?? 0;
+    let [from, to] = [0, 0];
+    const addEqual = (until: number): void => {
+      for (; to < until; to++) add(layer, from++ < known ? undefined : 'new', undefined, prompt[layer][to]);
+    };
+    for (const { before, after, to: place } of rows) {
+      addEqual(place);
+      add(layer, before && after ? 'edited' : before ? 'removed' : 'added', before, after);
+      [from, to] = [from + Number(Boolean(before)), to + Number(Boolean(after))];
+    }
+    addEqual(prompt[layer].length);
+  }
+  return placed;
+}
+
+export function labelOf(block: Block): string {
+  const { kind, role, name } = block.content;
+  if (kind === 'tool') return excerpt(toolName(block));
+  const what = KINDS[kind] ?? (kind === 'control' ? `${role} settings` : role);
+  return excerpt(name ? `${what} ${name}` : what);
+}
+
+export function previewOf({ content }: Block): string {
+  if (content.kind === 'gap') return '';
+  const { description, thinking, input, content: inner, output } = content.value;
+  const [part] = [inner, output].filter(Array.isArray).flat() as { text?: unknown }[];
+  const own = [textOf(content), description, thinking, part?.text, input && JSON.stringify(input)].find(
+    (text) => text && typeof text === 'string',
+  );
+  return excerpt(typeof own === 'string' ? own : render(content), 100);
+}
+
+export function chunksOf({ status, before, after }: Placed): Chunk[] {
+  const [old, fresh] = [before, after].map((block) => (block ? render(block.content) : ''));
+  const chunks = tokenDiff(['edited', 'added', 'removed'].includes(status) ? (old ?? '') : (fresh ?? ''), fresh ?? '');
+  if (status !== 'edited' || chunks.some((chunk) => 'before' in chunk)) return chunks;
+  // Two values can read alike, such as a number and its string.
+  return tokenDiff(JSON.stringify(before?.content.value, null, 2), JSON.stringify(after?.content.value, null, 2));
+}
+
+/** A whole prompt as text for a line diff. Headings hold no indexes, so that an insertion changes nothing after it. */
+export function promptText(prompt: Prompt): string {
+  const params = prompt.params.filter(({ value }) => value !== null && !(Array.isArray(value) && !value.length));
+  const head = [
+    `model: ${prompt.model ?? ''}`,
+    ...params.map(({ path, value }) => `${path}: ${JSON.stringify(value)}`),
+  ];
+  const blocks = blocksOf(prompt).map(
+    (block) => `──── ${block.content.kind === 'tool' ? 'tool ' : ''}${labelOf(block)} ────\n${render(block.content)}`,
+  );
+  return `${[head.join('\n'), ...blocks].join('\n\n')}\n`;
+}

@@ -1,0 +1,170 @@
+import { isBilled } from '../bill';
+import { promptSize } from '../cache/simulator';
+import { CURES } from '../causes/cures';
+import { changesBetween, type Changes } from '../diff/changes';
+import type { Mismatch } from '../diff/mismatch';
+import { render } from '../diff/render';
+import { commonPrefix } from '../diff/text';
+import { asText } from '../diff/text-edits';
+import type { Chunk } from '../diff/token-diff';
+import type { Epoch } from '../epoch';
+import type { CauseId } from '../evidence';
+import type { PromptLayer, Source } from '../exchange';
+import { findingId } from '../findings';
+import { excerpt } from '../format';
+import { modelSwitch, type ModelSwitch } from '../model-switch';
+import { notesOn } from '../notes';
+import { LAYERS } from '../prompt';
+import type { Turn, Verdict } from '../turn';
+import { chunksOf, labelOf, placeBlocks, previewOf, type BlockStatus, type Placed } from './blocks';
+import type { Pair } from './pair';
+import { costSentence, headline, layerSummary } from './wording';
+
+/** All that the diff panel and `cacheblame diff` show of a pair of turns. */
+export interface DiffView {
+  turn: number;
+  against: number | null;
+  isSupposed: boolean;
+  source: Source;
+  model: string | null;
+  verdict: Verdict;
+  headline: string;
+  cost: string;
+  faults: { finding: string; cause: CauseId; message: string; cure: string }[];
+  notes: string[];
+  diagnosis: string | null;
+  modelSwitch: ModelSwitch | null;
+  epoch: Epoch;
+  mismatch: Mismatch | null;
+  /** Places in the prompt, in tokens. */
+  bar: {
+    total: number;
+    read: number;
+    isBilled: boolean;
+    predictedRead: number;
+    lost: number;
+    mismatch: number | null;
+    breakpoints: number[];
+  };
+  params: { path: string; before: string; after: string; isFirst: boolean }[];
+  layers: LayerView[];
+}
+
+export interface LayerView {
+  layer: PromptLayer;
+  tokens: number;
+  summary: string;
+  blocks: BlockView[];
+}
+
+export interface BlockView {
+  /** Asks `blockChunks` for the text. */
+  id: number;
+  status: BlockStatus;
+  label: string;
+  path: string;
+  preview: string;
+  start: number;
+  tokens: number;
+  hasBreakpoint: boolean;
+  isFirst: boolean;
+  /** Filled in for the first few changed blocks. */
+  chunks?: Chunk[];
+}
+
+const OPEN_BLOCKS = 4;
+
+export function diffView(pair: Pair): DiffView {
+  const { earlier, later, isSupposed } = pair;
+  const { cache, mismatch, call } = later;
+  const { changes, placed, read } = layOut(pair);
+  const changed = placed.filter(({ status }) => status === 'edited' || status === 'added' || status === 'removed');
+  const first = mismatch && mismatch.layer !== 'params' ? changed[0] : undefined;
+  const open = new Set(changed.slice(0, OPEN_BLOCKS));
+  const blocks = placed.map((one, id): BlockView => {
+    const block = one.after ?? one.before;
+    return {
+      id,
+      status: one.status,
+      label: block ? labelOf(block) : '',
+      path: block?.path ?? '',
+      preview: block ? previewOf(block) : '',
+      start: Math.round(one.start),
+      tokens: Math.round(one.end) - Math.round(one.start),
+      hasBreakpoint: one.hasBreakpoint,
+      isFirst: one === first,
+      chunks: open.has(one) ? chunksOf(one) : undefined,
+    };
+  });
+  const params =
+    changes?.params.filter(({ loses, path, name }) => path && (loses || name === 'unknown' || name === 'toolChoice')) ??
+    [];
+  const firstParam = mismatch?.layer === 'params' ? params.find(({ path }) => path === mismatch.path) : undefined;
+  const lostLayer =
+    firstParam?.loses && placed.find(({ layer }) => LAYERS.indexOf(layer) >= LAYERS.indexOf(firstParam.loses ?? layer));
+  const shown = (value: (typeof params)[number]['before']): string =>
+    value === null ? '(default)' : excerpt(asText(value), 300);
+  return {
+    turn: later.n,
+    against: earlier?.n ?? null,
+    isSupposed,
+    source: call.exchange.source,
+    model: later.prompt.model,
+    verdict: later.verdict,
+    headline: headline(later),
+    cost: costSentence(later),
+    faults: later.faults.map((fault) => ({
+      finding: findingId(fault),
+      cause: fault.cause,
+      message: fault.message,
+      cure: CURES[fault.cause],
+    })),
+    notes: notesOn(later),
+    diagnosis: call.diagnosis,
+    modelSwitch: modelSwitch(later),
+    epoch: later.epoch,
+    mismatch,
+    bar: {
+      total: promptSize(cache),
+      read,
+      isBilled: isBilled(later),
+      predictedRead: cache.predicted.read,
+      lost: later.lost,
+      mismatch: first ? tokenOfMismatch(first) : lostLayer ? Math.round(lostLayer.start) : null,
+      breakpoints: placed.filter(({ hasBreakpoint }) => hasBreakpoint).map(({ end }) => Math.round(end)),
+    },
+    params: params.map((one) => ({
+      path: one.path,
+      before: shown(one.before),
+      after: shown(one.after),
+      isFirst: one === firstParam,
+    })),
+    layers: LAYERS.map((layer) => {
+      const own = blocks.filter(({ id }) => placed[id]?.layer === layer);
+      const tokens = own.reduce((sum, block) => sum + block.tokens, 0);
+      return { layer, tokens, summary: layerSummary(layer, own, later), blocks: own };
+    }),
+  };
+}
+
+export function blockChunks(pair: Pair, id: number): Chunk[] {
+  const block = layOut(pair).placed[id];
+  return block ? chunksOf(block) : [];
+}
+
+function layOut({ earlier, later }: Pair): { changes: Changes | undefined; placed: Placed[]; read: number } {
+  const read = later.call.firstPass?.read ?? later.cache.predicted.read;
+  const changes = earlier ? changesBetween(comparable(earlier, later), later, later.reach) : undefined;
+  return { changes, placed: placeBlocks(later, changes, read), read };
+}
+
+/** Separate conversations share at most their tools and system prompt. */
+function comparable(earlier: Turn, later: Turn): Turn {
+  return later.parent ? earlier : { ...earlier, prompt: { ...earlier.prompt, messages: [] } };
+}
+
+function tokenOfMismatch({ before, after, start, end }: Placed): number {
+  if (!before || !after) return Math.round(start);
+  const text = render(after.content);
+  return Math.round(start + ((end - start) * commonPrefix(render(before.content), text)) / Math.max(text.length, 1));
+}

@@ -1,0 +1,59 @@
+// Words that the terminal and the webviews share. This file imports no analysis, so that a webview can bundle it.
+import type { ToolChange } from '../epoch';
+import { count, dollars } from '../format';
+import type { ModelSwitch } from '../model-switch';
+import type { Basis } from '../totals';
+import type { Verdict } from '../turn';
+
+export const VERDICT_MARKS: Record<Verdict, string> = {
+  first: '●',
+  hit: '✓',
+  miss: '✕',
+  reset: '↺',
+  uncached: '○',
+  failed: '!',
+};
+
+/** Stands in a normalised value for bytes that compare by hash. */
+export const CHIP = /⟦[^⟦⟧\n]{1,80} #[0-9a-f]{12}⟧/g;
+
+export const BASES: Record<Basis, string> = { billed: 'billed', estimated: 'estimated', mixed: 'partly estimated' };
+
+export const TOOL_CHANGES: Record<ToolChange, string> = {
+  invisible: 'tools changed in nothing that the model sees',
+  subset: 'only the callable tools changed',
+  definitions: 'tool definitions changed',
+};
+
+export function describeSwitch({ switchUsd, stayUsd, handOffUsd, briefTokens }: ModelSwitch): string {
+  return `The input cost ${dollars(switchUsd)}. Staying would have cost ${dollars(stayUsd)}, and staying with a ${count(briefTokens)}-token hand-off to a subagent on the other model ${dollars(handOffUsd)}.`;
+}
+
+const VISIBLE: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍', '\n': '↵' };
+
+/** Shows white space and other invisible characters. The joiners and selectors inside an emoji stay as they are. */
+export function revealed(text: string): string {
+  return text.replace(
+    /(?:(?<!\p{Extended_Pictographic}\p{Emoji_Modifier}?\ufe0f?)\u200d)|(?!\u200d)[\p{Z}\p{Cc}\p{Cf}]/gu,
+    (char) => VISIBLE[char] ?? codePoint(char),
+  );
+}
+
+/** Shows only the characters that could hide or reorder text. */
+export function defused(text: string): string {
+  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, codePoint);
+}
+
+function codePoint(char: string): string {
+  return `‹U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}›`;
+}
+
+/** A cache that lapsed longer ago than this belongs to an old log, and is not worth a mention. */
+const RECENTLY_MS = 600_000;
+
+/** The time left until `expires`, such as `3:12`. */
+export function countdown(expires: number | null, now: number): string | null {
+  if (expires === null || now - expires > RECENTLY_MS) return null;
+  const seconds = Math.ceil((expires - now) / 1000);
+  return seconds > 0 ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'expired';
+}

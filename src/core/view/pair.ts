@@ -1,0 +1,69 @@
+import { Analysis } from '../analysis';
+import type { Call } from '../apis/call';
+import { reachBetween } from '../lineage/lineage';
+import type { Session } from '../session';
+import type { Turn } from '../turn';
+
+/** Two turns to compare. */
+export interface Pair {
+  /** Null for a turn that continues no other. */
+  earlier: Turn | null;
+  later: Turn;
+  /** The two are not parent and child, so `later` is judged as if it had been sent right after `earlier`. */
+  isSupposed: boolean;
+}
+
+export function pairOf(session: Session, n: number, against?: number): Pair {
+  const turns = session.turns();
+  const turnAt = (number: number): Turn => {
+    const turn = turns[number - 1];
+    if (!turn) throw new Error(`There is no turn ${number}: the log has ${turns.length}.`);
+    return turn;
+  };
+  const later = turnAt(n);
+  const natural = later.parent ?? later.sibling;
+  if (against === undefined || against === natural?.n) return { earlier: natural, later, isSupposed: false };
+
+  const earlier = turnAt(against);
+  const replay = new Analysis(session.store, session.prices);
+  const parent = replay.addLinked(unbilled(earlier), earlier.prompt, { parent: null, reach: 0, reset: false }, against);
+  const reach = reachBetween(earlier.prompt.messages, later.prompt.messages);
+  return {
+    earlier: parent,
+    later: replay.addLinked(unbilled(later), later.prompt, { parent, reach, reset: false }, n),
+    isSupposed: true,
+  };
+}
+
+/** The turns to compare for two request files: the last of each. */
+export function filePair(turns: Turn[], earlier: string, later: string): { turn: number; against: number } {
+  const [against = 0, turn = 0] = [earlier, later].map((file) => {
+    const found = turns.findLast(({ call }) => call.exchange.source.file === file);
+    if (!found) throw new Error(`${file} is not a file that holds a request.`);
+    return found.n;
+  });
+  return { turn, against };
+}
+
+/** The turn worth showing first: a miss, else any other loss, else the last turn. */
+export function telling(turns: Turn[], which: 'first' | 'latest'): Turn | undefined {
+  const ordered = which === 'first' ? turns : turns.toReversed();
+  return (
+    ordered.find(({ verdict }) => verdict === 'miss') ??
+    ordered.find(({ lost }) => lost > 0) ??
+    turns.findLast(({ parent }) => parent) ??
+    turns.at(-1)
+  );
+}
+
+/** A bill and a time belong to the order in which the requests really came. */
+function unbilled({ call }: Turn): Call {
+  return {
+    ...call,
+    usage: null,
+    firstPass: null,
+    diagnosis: null,
+    failed: false,
+    exchange: { ...call.exchange, time: undefined },
+  };
+}

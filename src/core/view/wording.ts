@@ -1,0 +1,53 @@
+import { isBilled } from '../bill';
+import type { PromptLayer } from '../exchange';
+import { count, dollars, percent, plural } from '../format';
+import type { Turn } from '../turn';
+import type { BlockStatus } from './blocks';
+
+export function headline({ faults, verdict, parent, mismatch, call }: Turn): string {
+  if (faults[0]) return faults[0].message;
+  switch (verdict) {
+    case 'failed':
+      return `The provider refused this request${(call.exchange.status ?? 0) >= 400 ? ` with status ${call.exchange.status}` : ''}.`;
+    case 'reset':
+      return `The history of turn ${parent?.n} was replaced by a summary.`;
+    case 'hit':
+      return mismatch
+        ? `This turn read the cache in full, although it differs from turn ${parent?.n} at ${mismatch.path}.`
+        : `This turn only adds to turn ${parent?.n}, and reads its prompt from the cache.`;
+    default:
+      return 'This turn continues no earlier one.';
+  }
+}
+
+export function costSentence(turn: Turn): string {
+  const { lost, split, wastedUsd, usd } = turn;
+  if (turn.verdict === 'failed') return 'It left nothing in the cache.';
+  const basis = isBilled(turn) ? 'billed' : 'estimated';
+  if (!lost) {
+    return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens read; the turn cost ${usd === null ? 'an unknown price' : dollars(usd)} (${basis}).`;
+  }
+  const how = split.written >= lost / 2 ? 'written again' : 'paid for again in full';
+  return `${count(lost)} tokens were ${how}${wastedUsd === null ? ', at an unknown price' : `: ${dollars(wastedUsd)} wasted`} (${basis}).`;
+}
+
+const NOUNS = { tools: 'tool', system: 'block', messages: 'block' };
+
+export function layerSummary(layer: PromptLayer, blocks: { status: BlockStatus }[], turn: Turn): string {
+  if (turn.prompt.missing.includes(layer)) return 'not in this log';
+  const wording: [BlockStatus, string][] = [
+    ['edited', 'edited'],
+    ['added', 'added'],
+    ['removed', 'removed'],
+    ['read', 'the same, read from cache'],
+    ['lost', `the same, but lost${turn.mismatch ? ' with the mismatch' : ''}`],
+    ['same', 'the same, not cached'],
+    ['new', 'new'],
+  ];
+  const parts = wording
+    .map(([status, words]) => [blocks.filter((block) => block.status === status).length, words] as const)
+    .filter(([amount]) => amount > 0)
+    .map(([amount, words], i) => `${i ? count(amount) : plural(amount, NOUNS[layer])} ${words}`);
+  const deferred = layer === 'tools' && turn.prompt.deferred.length ? [`${turn.prompt.deferred.length} deferred`] : [];
+  return [...parts, ...deferred].join('; ') || 'none';
+}

@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { Overview } from '../core/view/overview';
+import type { FromWebview } from './messages';
+import { attempt } from './notify';
+import type { OpenLog } from './open-log';
+
+export type Actions = (message: FromWebview) => void;
+
+/** Carries out what a user asks for in any webview. */
+export function actionsOn(log: OpenLog): Actions {
+  const run = (command: string, ...args: unknown[]): void =>
+    attempt(vscode.commands.executeCommand(`cacheblame.${command}`, ...args));
+  return (message) => {
+    switch (message.type) {
+      case 'showTurn':
+        return run('showTurn', message.turn, true);
+      case 'showCode':
+        return run('showCode', message.finding);
+      case 'fix':
+        return run('fixFinding', message.finding);
+      case 'showCause':
+        return run('showCause', message.cause);
+      case 'textDiff':
+        return run('openTextDiff');
+
+      case 'copySettings':
+        return run('copyClientSettings');
+      case 'showSkipped':
+        return attempt(showSkipped(log, message.index));
+    }
+  };
+}
+
+async function showSkipped(log: OpenLog, index: number): Promise<void> {
+  const skipped = (JSON.parse(log.overview ?? 'null') as Overview | null)?.skipped[index];
+  if (!skipped) return;
+  const selection = new vscode.Range(skipped.line - 1, 0, skipped.line - 1, 0);
+  await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(skipped.file), { selection });
+}

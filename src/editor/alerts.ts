@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import { dollars, percent } from '../core/format';
+import type { LogSource, Summary } from '../worker/protocol';
+import { asPlainText, attempt } from './notify';
+import type { OpenLog } from './open-log';
+
+/** Without a price, this many lost tokens count as costly. */
+const COSTLY_TOKENS = 20_000;
+
+/** One notification for each costly finding that a followed log gains, and one when its hit rate drops. */
+export function registerAlerts(log: OpenLog): vscode.Disposable {
+  let watched: LogSource | undefined;
+  const told = new Set<string>();
+  let isLow = false;
+  return log.onChange(() => {
+    const { summary, source } = log;
+    if (!summary || log.isLoading) return;
+    const settings = vscode.workspace.getConfiguration('cacheblame.alerts');
+    const costly = summary.findings.filter((finding) => isCostly(finding, settings.get('waste', 0)));
+    const [wasLow, isOpening] = [isLow, source !== watched];
+    isLow = summary.recentHitRate !== null && summary.recentHitRate * 100 < settings.get('hitRate', 0);
+    if (isOpening) told.clear();
+    watched = source;
+    const fresh = costly.find(({ id }) => !told.has(id));
+    for (const { id } of costly) told.add(id);
+    // What a log held when it was opened is in the sidebar, and no news.
+    if (isOpening || !settings.get('enabled')) return;
+    const isExplained = costly.some(({ lastTurn }) => lastTurn === summary.latestMiss);
+    if (fresh) {
+      const cost = fresh.wastedUsd === null ? '' : `, ${dollars(fresh.wastedUsd)} wasted so far`;
+      attempt(alert(`${fresh.title}${cost}. ${fresh.message}`, fresh.lastTurn));
+    } else if (isLow && !wasLow && !isExplained && summary.latestMiss) {
+      attempt(
+        alert(`The cache hit rate of the latest turns fell to ${percent(summary.recentHitRate)}.`, summary.latestMiss),
+      );
+    }
+  });
+}
+
+function isCostly({ wastedUsd, lost, hidden, fixed }: Summary['findings'][number], least: number): boolean {
+  return !hidden && !fixed && (wastedUsd === null ? lost >= COSTLY_TOKENS : wastedUsd >= least);
+}
+
+async function alert(message: string, turn: number): Promise<void> {
+  if (await vscode.window.showWarningMessage(asPlainText(message), 'Show diff')) {
+    await vscode.commands.executeCommand('cacheblame.showTurn', turn);
+  }
+}

@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import { dollars, plural } from '../core/format';
+import type { Mark, Place } from '../worker/protocol';
+import type { Code } from './code';
+
+const SEVERITIES = {
+  hint: vscode.DiagnosticSeverity.Hint,
+  info: vscode.DiagnosticSeverity.Information,
+  warning: vscode.DiagnosticSeverity.Warning,
+};
+
+/** Shows the marks in Problems, and gives a line that traffic blames a link to its diff. */
+export function registerDiagnostics(code: Code): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection('cacheblame');
+  const draw = (): void => {
+    const entries = code.marks.marks.map((mark): [vscode.Uri, vscode.Diagnostic[]] => [
+      vscode.Uri.file(mark.file),
+      [diagnosticOf(mark, code)],
+    ]);
+    collection.clear();
+    collection.set(entries);
+  };
+  const provideHover = (document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined => {
+    const finding = marksAt(code, document, new vscode.Range(position, position))
+      .map((mark) => code.finding(mark.finding))
+      .find(Boolean);
+    if (!finding) return undefined;
+    // Only numbers and fixed words go into this Markdown, never text from a prompt.
+    const links = new vscode.MarkdownString(
+      `[Show the diff of turn ${finding.lastTurn}](${commandUri('showTurn', finding.lastTurn).toString()})`,
+    );
+    links.isTrusted = { enabledCommands: ['cacheblame.showTurn'] };
+    return new vscode.Hover(links);
+  };
+  return vscode.Disposable.from(
+    collection,
+    code.onChange(draw),
+    vscode.languages.registerHoverProvider({ scheme: 'file' }, { provideHover }),
+  );
+}
+
+export function marksAt(code: Code, { uri }: vscode.TextDocument, { start, end }: vscode.Range): Mark[] {
+  return code.marks.marks.filter(
+    ({ file, range }) => vscode.Uri.file(file).fsPath === uri.fsPath && range[0] <= end.line && range[2] >= start.line,
+  );
+}
+
+export function locationOf({ file, range }: Place): vscode.Location {
+  return new vscode.Location(vscode.Uri.file(file), new vscode.Range(...range));
+}
+
+export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
+  const { site, related } = mark;
+  const finding = code.finding(mark.finding);
+  const cost = finding && (finding.hidden ? 'behind another fault' : dollars(finding.wastedUsd));
+  const message = finding
+    ? `Broke the cache on ${plural(finding.turnCount, 'turn')}, ${cost}. ${finding.message}`
+    : site.message;
+  // Evidence from traffic raises a suspicion by one grade, and to a warning at least.
+  const raised = site.severity === 'warning' && !finding?.hidden ? vscode.DiagnosticSeverity.Error : SEVERITIES.warning;
+  const diagnostic = new vscode.Diagnostic(
+    locationOf(mark).range,
+    message,
+    finding ? raised : SEVERITIES[site.severity],
+  );
+  diagnostic.source = 'Cacheblame';
+  diagnostic.code = { value: site.cause, target: commandUri('showCause', site.cause) };
+  diagnostic.relatedInformation = related.map(
+    (step) => new vscode.DiagnosticRelatedInformation(locationOf(step), step.message),
+  );
+  return diagnostic;
+}
+
+function commandUri(command: string, argument: string | number): vscode.Uri {
+  return vscode.Uri.from({ scheme: 'command', path: `cacheblame.${command}`, query: JSON.stringify([argument]) });
+}

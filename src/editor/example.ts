@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { cp, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { startCapture } from '../capture/capture';
+import { startOfflineProvider } from '../capture/offline/provider';
+import { newCapturePath } from '../capture/store/files';
+import { captureFolder } from './capturing';
+import { show } from './log-commands';
+import type { OpenLog } from './open-log';
+
+const TITLE = 'Example agent';
+
+/** The runner supplies the SDK, so the copy has no types to be checked against. */
+const UNCHECKED = '{ "compilerOptions": { "noCheck": true, "noEmit": true, "allowImportingTsExtensions": true } }\n';
+
+/** Runs a fresh copy of the TypeScript example against the offline provider. */
+export async function tryExample(context: vscode.ExtensionContext, log: OpenLog): Promise<void> {
+  await mkdir(context.globalStorageUri.fsPath, { recursive: true });
+  const folder = await mkdtemp(join(context.globalStorageUri.fsPath, 'example-'));
+  await cp(context.asAbsolutePath('examples/typescript'), folder, { recursive: true });
+  await writeFile(join(folder, 'tsconfig.json'), UNCHECKED);
+  await run(context, log, folder, newCapturePath(captureFolder(context), 'example'));
+}
+
+/** Runs the copy again, with whatever the user has changed in it, into the same capture. */
+export async function rerunExample(context: vscode.ExtensionContext, log: OpenLog): Promise<void> {
+  const [[folder], [file]] = [log.source?.roots ?? [], log.source?.paths ?? []];
+  if (!folder || !file) return tryExample(context, log);
+  const edited = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && uri.fsPath.startsWith(folder));
+  await Promise.all(edited.map((document) => document.save()));
+  await run(context, log, folder, file);
+}
+
+async function run(context: vscode.ExtensionContext, log: OpenLog, folder: string, file: string): Promise<void> {
+  const provider = await startOfflineProvider();
+  const capture = await startCapture({
+    script: context.asAbsolutePath('dist/proxy.js'),
+    file,
+    env: {},
+    onNotice: () => undefined,
+  });
+  try {
+    if (log.source?.paths[0] !== file) await show(log, { title: TITLE, paths: [file], roots: [folder] });
+    const env = { ...provider.keys, ...(await capture.environment(provider.upstreams)), ELECTRON_RUN_AS_NODE: '1' };
+    const args = [context.asAbsolutePath('dist/run-typescript.js'), join(folder, 'agent.ts')];
+    await runInTerminal(args, folder, env);
+  } finally {
+    await Promise.all([capture.stop(), provider.stop()]);
+  }
+}
+
+/** A task would need an open folder, so the example's output is piped into a terminal of its own. */
+async function runInTerminal(args: string[], cwd: string, env: Record<string, string>): Promise<void> {
+  const output = new vscode.EventEmitter<string>();
+  vscode.window.terminals.find(({ name }) => name === TITLE)?.dispose();
+  await new Promise<void>((resolve, reject) => {
+    const stopped = new AbortController();
+    const open = (): void => {
+      const child = spawn(process.execPath, args, { cwd, env, signal: stopped.signal });
+      for (const stream of [child.stdout, child.stderr]) {
+        stream.setEncoding('utf8').on('data', (text: string) => output.fire(text.replaceAll('\n', '\r\n')));
+      }
+      child.on('close', () => resolve()).on('error', (error) => (stopped.signal.aborted ? resolve() : reject(error)));
+    };
+    const pty = { onDidWrite: output.event, open, close: () => stopped.abort() };
+    vscode.window.createTerminal({ name: TITLE, pty, iconPath: new vscode.ThemeIcon('play') }).show(true);
+  });
+}

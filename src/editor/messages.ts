@@ -1,0 +1,42 @@
+// The typed messages between the extension host and its webviews.
+import type { Chunk } from '../core/diff/token-diff';
+import type { CauseId } from '../core/evidence';
+import type { Overview } from '../core/view/overview';
+import type { DiffPage, JsonText, WhatIfPage } from '../worker/protocol';
+
+/** What is known of a finding beyond the log. */
+export interface FindingExtras {
+  /** Such as `prompt.ts:12`. Null where the text is not in the workspace, and absent until the search is done. */
+  place?: string | null;
+  hasFix?: boolean;
+  saving?: string;
+}
+
+export interface SidebarState {
+  title: string;
+  isLoading: boolean;
+  /** Set while a capture waits for its first request: what usually keeps it away. */
+  waiting: string[] | null;
+  expires: number | null;
+  selected: number | null;
+  extras: Record<string, FindingExtras>;
+}
+
+export type ToSidebar = { type: 'state'; state: SidebarState } | { type: 'overview'; overview: JsonText<Overview> };
+
+export type ToDiffPanel =
+  | { type: 'page'; page: JsonText<DiffPage> }
+  | { type: 'chunks'; block: number; chunks: JsonText<Chunk[]> }
+  | { type: 'extras'; extras: Record<string, FindingExtras> };
+
+export type ToWhatIfPanel = { type: 'page'; page: JsonText<WhatIfPage> };
+
+/** A webview can ask for these and nothing else. None names a file or a command. */
+export type FromWebview =
+  | { type: 'ready' }
+  | { type: 'showTurn'; turn: number }
+  | { type: 'showCode' | 'fix'; finding: string }
+  | { type: 'showCause'; cause: CauseId }
+  | { type: 'showSkipped'; index: number }
+  | { type: 'chunks'; block: number }
+  | { type: 'textDiff' | 'copySettings' };

@@ -1,0 +1,87 @@
+import * as vscode from 'vscode';
+import type { LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
+import { Remote } from '../worker/remote';
+import { restarter, showError, withLateProgress } from './notify';
+
+const REMEMBERED = 'cacheblame.log';
+
+/** The log that the window shows, and the thread that analyses it. */
+export class OpenLog implements vscode.Disposable {
+  readonly worker: Remote<LogApi, LogEvent>;
+  source: LogSource | undefined;
+  summary: Summary | undefined;
+  overview: string | undefined;
+  savings: Record<string, string> = {};
+  isLoading = false;
+
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly progressed = new vscode.EventEmitter<number>();
+  readonly onChange = this.changed.event;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    this.worker = new Remote(context.asAbsolutePath('dist/log-worker.js'), {
+      onEvent: (event) => this.receive(event),
+      onCrash: restarter('analysis', async () => this.source && this.open(this.source)),
+    });
+  }
+
+  /** The log that was open when the window was last closed. */
+  get remembered(): LogSource | undefined {
+    return this.context.workspaceState.get(REMEMBERED);
+  }
+
+  async open(source: LogSource): Promise<void> {
+    this.reset(source);
+    try {
+      const reading = this.worker.call('open', source, prices());
+      await withLateProgress(`Reading ${source.title}`, reading, this.progressed.event, () => this.close());
+    } catch (error) {
+      // A log that was closed or replaced meanwhile has not failed.
+      if (this.source !== source) return;
+      this.reset(undefined);
+      throw error;
+    }
+  }
+
+  close(): void {
+    if (!this.source) return;
+    this.reset(undefined);
+    this.worker.call('close').catch(showError);
+  }
+
+  async reprice(): Promise<void> {
+    if (this.source) await this.worker.call('setPrices', prices());
+  }
+
+  dispose(): void {
+    this.worker.dispose();
+  }
+
+  private reset(source: LogSource | undefined): void {
+    Object.assign(this, {
+      source,
+      summary: undefined,
+      overview: undefined,
+      savings: {},
+      isLoading: source !== undefined,
+    });
+    void this.context.workspaceState.update(REMEMBERED, source);
+    void vscode.commands.executeCommand('setContext', 'cacheblame.hasLog', source !== undefined);
+    void vscode.commands.executeCommand('setContext', 'cacheblame.isExample', source?.roots !== undefined);
+    this.changed.fire();
+  }
+
+  private receive(event: LogEvent): void {
+    if (!this.source) return;
+    if (event.type === 'progress') return this.progressed.fire(event.share);
+    if (event.type === 'error') return showError(new Error(event.message));
+    if (event.type === 'savings') this.savings = event.savings;
+    else Object.assign(this, { summary: event.summary, overview: event.overview, isLoading: !event.isComplete });
+    this.changed.fire();
+  }
+}
+
+function prices(): unknown {
+  // A setting comes as a proxy, which cannot cross to a thread.
+  return JSON.parse(JSON.stringify(vscode.workspace.getConfiguration('cacheblame').get('prices', {})));
+}

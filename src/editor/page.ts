@@ -1,0 +1,20 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+
+/** Loads one of the bundled pages. Nothing but that bundle may run or load in it. */
+export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name: 'sidebar' | 'diff' | 'whatif'): void {
+  const folder = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
+  const file = (suffix: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name + suffix)).toString();
+  const nonce = randomUUID();
+  webview.options = { enableScripts: true, localResourceRoots: [folder] };
+  webview.html = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="stylesheet" href="${file('.css')}">
+</head>
+<body><div id="root"></div><script type="module" nonce="${nonce}" src="${file('.js')}"></script></body>
+</html>`;
+}

@@ -1,0 +1,55 @@
+import * as vscode from 'vscode';
+import { NO_REQUEST_CAUSES } from '../capture/clients';
+import type { Actions } from './actions';
+import type { Code } from './code';
+import type { DiffPanel } from './diff-panel';
+import type { FromWebview, ToSidebar } from './messages';
+import type { OpenLog } from './open-log';
+import { loadPage } from './page';
+
+export class Sidebar implements vscode.WebviewViewProvider {
+  private view: vscode.WebviewView | undefined;
+  private sent: string | undefined;
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly log: OpenLog,
+    private readonly code: Code,
+    private readonly diff: DiffPanel,
+    private readonly act: Actions,
+  ) {
+    for (const event of [log.onChange, code.onChange, diff.onChange]) event(() => this.draw());
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    this.view = view;
+    view.onDidDispose(() => (this.view = undefined));
+    view.onDidChangeVisibility(() => this.draw());
+    view.webview.onDidReceiveMessage((message: FromWebview) => {
+      if (message.type !== 'ready') return this.act(message);
+      this.sent = undefined;
+      this.draw();
+    });
+    loadPage(view.webview, this.extensionUri, 'sidebar');
+  }
+
+  private draw(): void {
+    const { view, log } = this;
+    if (!view?.visible || !log.source) return;
+    const post = (message: ToSidebar): void => void view.webview.postMessage(message);
+    view.description = log.source.title;
+    const overview = log.overview ?? 'null';
+    if (overview !== this.sent) post({ type: 'overview', overview: (this.sent = overview) });
+    post({
+      type: 'state',
+      state: {
+        title: log.source.title,
+        isLoading: log.isLoading,
+        waiting: log.source.isCapture ? NO_REQUEST_CAUSES : null,
+        expires: log.summary?.expires ?? null,
+        selected: this.diff.turn,
+        extras: this.code.extras(),
+      },
+    });
+  }
+}

@@ -1,0 +1,26 @@
+import * as vscode from 'vscode';
+import { dollars, percent, plural } from '../core/format';
+import { BASES, countdown } from '../core/view/labels';
+import type { OpenLog } from './open-log';
+
+/** The hit rate, and the time left until the newest cache entry lapses. */
+export function registerStatus(log: OpenLog): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('cacheblame.status', vscode.StatusBarAlignment.Right, 50);
+  item.name = 'Cacheblame';
+  item.command = 'workbench.view.extension.cacheblame';
+  let timer: NodeJS.Timeout | undefined;
+  const draw = (): void => {
+    clearTimeout(timer);
+    if (!log.summary) return item.hide();
+    const { totals, expires } = log.summary;
+    const left = countdown(expires, Date.now());
+    const rate = totals.turns
+      ? `${totals.basis === 'billed' ? '' : '~'}${percent(totals.hitRate)} cached`
+      : 'no requests yet';
+    item.text = `$(pulse) ${rate}${left ? ` $(watch) ${left}` : ''}`;
+    item.tooltip = `Cacheblame: ${plural(totals.turns, 'turn')}, ${totals.misses} missed. Wasted: ${dollars(totals.wastedUsd)} (${BASES[totals.basis]}).${left ? ' The clock runs until the newest cache entry expires.' : ''}`;
+    item.show();
+    if (left) timer = setTimeout(draw, 1000);
+  };
+  return vscode.Disposable.from(item, log.onChange(draw), { dispose: () => clearTimeout(timer) });
+}

@@ -1,0 +1,93 @@
+import * as vscode from 'vscode';
+import type { CauseId } from './core/evidence';
+import { actionsOn } from './editor/actions';
+import { registerAlerts } from './editor/alerts';
+import { copyClientSettings, openCaptureTerminal, registerCaptureTargets } from './editor/capture-targets';
+import { Capturing } from './editor/capturing';
+import { Code } from './editor/code';
+import { forgetConsent } from './editor/consent';
+import { registerDiagnostics } from './editor/diagnostics';
+import { compareFiles, diffTurns, diffTwoTurns, openTextDiff } from './editor/diff-commands';
+import { DiffPanel } from './editor/diff-panel';
+import { Documents } from './editor/documents';
+import { rerunExample, tryExample } from './editor/example';
+import { followProjectLogs, openLog, resume } from './editor/log-commands';
+import { attempt, showError } from './editor/notify';
+import { OpenLog } from './editor/open-log';
+import { fixFinding, previewFix, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
+import { Sidebar } from './editor/sidebar';
+import { registerStatus } from './editor/status';
+import { exportLog, manageCaptures } from './editor/stored-captures';
+import { registerWelcome } from './editor/welcome';
+import { WhatIfPanel } from './editor/whatif-panel';
+
+let capturing: Capturing | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const { extensionUri } = context;
+  const log = new OpenLog(context);
+  const code = new Code(context, log);
+  const act = actionsOn(log);
+  const diff = new DiffPanel(extensionUri, log, code, act);
+  const whatIf = new WhatIfPanel(extensionUri, log, act);
+  const documents = new Documents(extensionUri);
+  const capture = (capturing = new Capturing(context, log));
+
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    openLog: (clicked?: vscode.Uri, selected?: vscode.Uri[]) => openLog(log, clicked, selected),
+    followProjectLogs: () => followProjectLogs(log),
+    closeLog: () => log.close(),
+    exportLog: () => exportLog(log, log.source?.paths),
+    diffTurns: () => diffTurns(log, diff),
+    diffTwoTurns: () => diffTwoTurns(log, diff),
+    compareFiles: (_clicked?: vscode.Uri, selected?: vscode.Uri[]) => compareFiles(diff, selected),
+    openTextDiff: () => openTextDiff(log, diff, documents),
+    showTurn: (turn: number, preserveFocus?: boolean) => diff.show({ turn }, preserveFocus),
+    showCause: (cause: CauseId) => documents.showCause(cause),
+    whatIf: () => whatIf.show(),
+    showCode: (finding: string) => showCode(code, finding),
+    fixFinding: (finding: string) => fixFinding(code, documents, finding),
+    previewFix,
+    showAdvice: showAdvice.bind(undefined, documents),
+    startCapture: () => capture.start(),
+    stopCapture: () => capture.stop(),
+    openCaptureTerminal: () => openCaptureTerminal(capture),
+    copyClientSettings: () => copyClientSettings(capture),
+    manageCaptures: () => manageCaptures(context, log, capture),
+    forgetConsent: () => forgetConsent(context.workspaceState),
+    tryExample: () => tryExample(context, log),
+    rerunExample: () => rerunExample(context, log),
+  };
+
+  context.subscriptions.push(
+    log,
+    code,
+    diff,
+    whatIf,
+    documents,
+    vscode.window.registerWebviewViewProvider('cacheblame.turns', new Sidebar(extensionUri, log, code, diff, act)),
+    registerWelcome(log),
+    registerStatus(log),
+    registerAlerts(log),
+    registerDiagnostics(code),
+    registerQuickFixes(code),
+    registerCaptureTargets(capture),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration('cacheblame.prices') && attempt(log.reprice()),
+    ),
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`cacheblame.${name}`, async (...args: never[]) => {
+        try {
+          await run(...args);
+        } catch (error) {
+          showError(error);
+        }
+      }),
+    ),
+  );
+  attempt(resume(log));
+}
+
+export async function deactivate(): Promise<void> {
+  await capturing?.stop();
+}

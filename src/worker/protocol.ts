@@ -1,0 +1,107 @@
+// The typed messages between the extension host and its worker threads.
+import type { Conversation, Places } from '../capture/logs/discover';
+import type { Evidence } from '../core/evidence';
+import type { Finding } from '../core/findings';
+import type { CompactionWarning, Loadout } from '../core/loadout/result';
+import type { Totals } from '../core/totals';
+import type { DiffView } from '../core/view/diff-view';
+import type { WhatIf } from '../core/whatif/result';
+import type { Fix, Remedies, Site } from '../source/site';
+
+/** A large value that the host only passes on to a webview. As text it costs the host no time to copy. */
+export type JsonText<T> = string & { readonly of?: T };
+
+export type Request = { id: number; method: string; args: unknown[] };
+export type Response<Event> = { id: number; result?: unknown; error?: string } | { event: Event };
+
+export interface LogSource {
+  title: string;
+  paths: string[];
+  /** Patterns whose files are followed too, as they appear. */
+  globs?: { patterns: string[]; places: Omit<Places, 'env'> };
+  /** Where the agent's code is, if not in the workspace. */
+  roots?: string[];
+  isCapture?: boolean;
+}
+
+/** Two turns of the open log, or two request files. */
+export type DiffTarget = { turn: number; against?: number } | { files: [string, string] };
+
+export interface DiffPage {
+  view: DiffView;
+  title: string;
+  previous: number | null;
+  next: number | null;
+  nextMiss: number | null;
+}
+
+export interface WhatIfPage {
+  whatIf: WhatIf;
+  loadout: Loadout;
+  warnings: CompactionWarning[];
+}
+
+/** What the host itself needs to know of a log. */
+export interface Summary {
+  totals: Totals;
+  /** The hit rate of the newest turns that continue another, once there are enough of them. */
+  recentHitRate: number | null;
+  expires: number | null;
+  findings: (Omit<Finding, 'turns'> & { turnCount: number; lastTurn: number })[];
+  latestMiss: number | null;
+}
+
+export type LogEvent =
+  | { type: 'progress'; share: number }
+  | { type: 'update'; summary: Summary; overview: string; isComplete: boolean }
+  | { type: 'savings'; savings: Record<string, string> }
+  | { type: 'error'; message: string };
+
+export interface LogApi {
+  /** Resolves once the log is read to its end, and then follows it. */
+  open(source: LogSource, prices: unknown): Promise<void>;
+  close(): void;
+  setPrices(prices: unknown): Promise<void>;
+  diff(target: DiffTarget): Promise<{ title: string; page: JsonText<DiffPage> }>;
+  chunks(target: DiffTarget, block: number): Promise<string>;
+  texts(target: DiffTarget): Promise<{ title: string; before: string; after: string }>;
+  choices(): { n: number; label: string; description: string }[];
+  whatIf(): Promise<JsonText<WhatIfPage>>;
+  exportLog(paths: string[], file: string): Promise<number>;
+  discover(places: Places): Promise<Conversation[]>;
+}
+
+/** Start line, start character, end line and end character, counted from 0. */
+export type Range = [number, number, number, number];
+
+export interface Place {
+  file: string;
+  range: Range;
+}
+
+/** A line of code with a fault: from lint, from traffic, or from both. */
+export interface Mark extends Place {
+  site: Site;
+  related: (Place & { message: string })[];
+  /** The finding that traffic ties to this line. */
+  finding?: string;
+}
+
+export interface Marks {
+  marks: Mark[];
+  /** By finding: its candidate lines, likeliest first, and whether a fix is on offer. */
+  blamed: Record<string, { candidates: Mark[]; hasFix: boolean }>;
+}
+
+export type PlacedFix = Omit<Fix, 'edits'> & { edits: (Place & { text: string })[] };
+
+export interface SourceApi {
+  open(roots: string[]): Promise<void>;
+  cancel(): void;
+  /** Without `text`, the file is read from disk. */
+  update(files: { file: string; text?: string }[]): Promise<void>;
+  marks(findings: { id: string; evidence: Evidence }[], withLint: boolean): Promise<Marks>;
+  remedies(site: Site, evidence?: Evidence): Promise<{ fixes: PlacedFix[]; advice: Remedies['advice'] }>;
+}
+
+export type SourceEvent = { type: 'progress'; share: number };

@@ -1,0 +1,68 @@
+import { setImmediate } from 'node:timers/promises';
+import { compactionWarnings } from '../core/loadout/compaction';
+import { loadoutSteps } from '../core/loadout/loadout';
+import type { Session } from '../core/session';
+import type { WhatIf } from '../core/whatif/result';
+import { whatIfSteps } from '../core/whatif/whatif';
+import type { WhatIfPage } from './protocol';
+
+/** Traffic must pause this long before it is replayed for the savings. */
+const PAUSE_MS = 500;
+const SLICE_MS = 15;
+
+/** The what-if replays of a log. They run in slices, so that a new turn never waits for one. */
+export class Replays {
+  private result: Promise<WhatIf> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private isRunning = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly signal: AbortSignal,
+    private readonly onSavings: (savings: Record<string, string>) => void,
+  ) {}
+
+  /** The log has changed. */
+  outdate(): void {
+    this.result = undefined;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.publish(), PAUSE_MS);
+  }
+
+  async page(): Promise<WhatIfPage> {
+    const { session } = this;
+    return {
+      whatIf: await this.whatIf(),
+      loadout: await this.finish(loadoutSteps(session)),
+      warnings: compactionWarnings(session.turns()),
+    };
+  }
+
+  private whatIf(): Promise<WhatIf> {
+    return (this.result ??= this.finish(whatIfSteps(this.session)));
+  }
+
+  private async publish(): Promise<void> {
+    if (this.signal.aborted) return;
+    if (this.isRunning) return this.outdate();
+    this.isRunning = true;
+    try {
+      const { savings } = await this.whatIf();
+      this.onSavings(Object.fromEntries(savings.map(({ finding, summary }) => [finding, summary])));
+    } catch (error) {
+      if (!this.signal.aborted) throw error;
+    } finally {
+      this.isRunning = false;
+    }
+  }
+
+  private async finish<T>(steps: Generator<void, T>): Promise<T> {
+    for (let sliceEnd = performance.now() + SLICE_MS; ;) {
+      const step = steps.next();
+      if (step.done) return step.value;
+      if (performance.now() < sliceEnd) continue;
+      await setImmediate(undefined, { signal: this.signal });
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+  }
+}

@@ -1,0 +1,6 @@
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { send, serve } from './serve';
+import { sourceApi } from './source-api';
+
+serve(sourceApi(dirname(fileURLToPath(import.meta.url)), (event) => send({ event })));

@@ -1,0 +1,168 @@
+// Starts code-server with the packaged extension in a home of its own, and drives it as a user would.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { chromium } from 'playwright-core';
+
+const BROWSER_FLAGS = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+];
+const WAIT_MS = 45_000;
+
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.welcomePage.walkthroughs.openOnInstall': false,
+  'workbench.tips.enabled': false,
+  'chat.disableAIFeatures': true,
+  'extensions.autoCheckUpdates': false,
+  'extensions.ignoreRecommendations': true,
+  'editor.minimap.enabled': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'typescript.validate.enable': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'terminal.integrated.gpuAcceleration': 'off',
+};
+
+/** The variable names the program, or else it is looked for on the PATH. */
+function program(variable, names) {
+  const folders = process.env.PATH.split(delimiter);
+  const found =
+    process.env[variable] ?? names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  if (!found) throw new Error(`The editor tests need ${names[0]} on the PATH, or its path in ${variable}.`);
+  return found;
+}
+
+/** `files` maps a path in the workspace to its text, or to `{ copy }`. `prepare` may fill the home folder. */
+export async function startEditor({ files = {}, settings = {}, env = {}, prepare = undefined, trusted = true } = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'cacheblame-editor-')));
+  const [home, workspace, data] = ['home', 'shop', 'data'].map((name) => join(root, name));
+  const write = (path, text) => {
+    mkdirSync(dirname(path), { recursive: true });
+    if (typeof text === 'string') writeFileSync(path, text);
+    else cpSync(text.copy, path, { recursive: true });
+  };
+  const configure = (more) =>
+    write(join(data, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings, ...more }));
+  for (const folder of [home, workspace]) mkdirSync(folder);
+  for (const [path, text] of Object.entries(files)) write(join(workspace, path), text);
+  configure({});
+  prepare?.({ home, workspace, write });
+
+  const server = program('CODE_SERVER', ['code-server']);
+  const options = {
+    env: { PATH: [dirname(server), process.env.PATH].join(delimiter), HOME: home, SHELL: '/bin/sh', ...env },
+  };
+  const folders = [
+    '--config',
+    join(root, 'config.yaml'),
+    '--user-data-dir',
+    data,
+    '--extensions-dir',
+    join(root, 'extensions'),
+  ];
+  execFileSync(server, [...folders, '--install-extension', resolve('cacheblame.vsix')], options);
+  const flags = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check'];
+  const child = spawn(server, [...folders, ...flags, ...(trusted ? ['--disable-workspace-trust'] : [])], {
+    ...options,
+    detached: true,
+  });
+  child.stderr.resume();
+  const url = await new Promise((found, failed) => {
+    child.stdout.on('data', (text) => {
+      const match = /listening on (http:\S+)/.exec(String(text));
+      if (match) found(match[1]);
+    });
+    child.on('exit', () => failed(new Error('code-server did not start.')));
+  });
+
+  const executablePath = program('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
+  const browser = await chromium.launch({ executablePath, args: BROWSER_FLAGS });
+  const page = await browser.newPage({ viewport: { width: 1360, height: 820 } });
+  page.setDefaultTimeout(WAIT_MS);
+  await page.goto(`${url}?folder=${workspace}`);
+  const icon = page.locator('.activitybar a[aria-label^="Cacheblame"]');
+  await icon.waitFor();
+
+  const quickInput = async (keys, text, label) => {
+    const input = page.locator('.quick-input-widget input[type=text]');
+    const row = page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
+    // The list is made when it opens, so an entry that comes a moment later needs it opened again.
+    for (let tries = 0; ; tries++) {
+      await page.locator('.part.statusbar').click({ position: { x: 500, y: 10 } });
+      await page.keyboard.press(keys);
+      try {
+        await input.fill(text, { timeout: 3000 });
+        return await row.click({ timeout: 3000 });
+      } catch (error) {
+        if (tries === 10) throw error;
+        await page.keyboard.press('Escape');
+      }
+    }
+  };
+
+  return {
+    page,
+    home,
+    workspace,
+    data,
+    configure,
+    showSidebar: () => icon.click(),
+    command: (title) => quickInput('F1', `>${title}`, title),
+    openFile: (name) => quickInput('F1', name, name),
+    pick: (label) => page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click(),
+    /** Opens a log through the file dialog. */
+    async openLog(path) {
+      await this.command('Cacheblame: Open Log');
+      const input = page.locator('.quick-input-widget input[type=text]');
+      await page.locator('.quick-input-title', { hasText: 'Open a log' }).waitFor();
+      await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
+      await input.fill(resolve(workspace, path));
+      await page.locator('.quick-input-list .monaco-list-row.focused').waitFor();
+      await input.press('Enter');
+    },
+    /** The webview that holds `selector`. */
+    async view(selector) {
+      for (const start = Date.now(); Date.now() - start < WAIT_MS; await page.waitForTimeout(100)) {
+        for (const frame of page.frames().slice(1)) {
+          if (
+            await frame
+              .locator(selector)
+              .first()
+              .isVisible()
+              .catch(() => false)
+          )
+            return frame;
+        }
+      }
+      await this.shot('failure');
+      throw new Error(`No webview shows ${selector}.`);
+    },
+    async typeInTerminal(line) {
+      await page.locator('.terminal-wrapper.active .xterm-rows', { hasText: /[$#]/ }).click({ force: true });
+      await page.keyboard.insertText(line);
+      await page.keyboard.press('Enter');
+    },
+    terminal: () => page.locator('.terminal-wrapper.active .xterm-rows'),
+    notification: (text) => page.locator('.notification-toast', { hasText: text }),
+    async shot(name) {
+      await page.waitForTimeout(500);
+      await page.screenshot({ path: `.editor-test/${name}.png` });
+    },
+    async stop() {
+      await browser.close();
+      process.kill(-child.pid, 'SIGKILL');
+      await once(child, 'exit');
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');

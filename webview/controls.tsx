@@ -1,0 +1,57 @@
+// The only module that imports the toolkit.
+import {
+  provideVSCodeDesignSystem,
+  vsCodeButton,
+  vsCodeDropdown,
+  vsCodeOption,
+  vsCodeProgressRing,
+} from '@vscode/webview-ui-toolkit';
+import { h, type ComponentChildren, type VNode } from 'preact';
+
+provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeDropdown(), vsCodeOption(), vsCodeProgressRing());
+
+/** The toolkit's elements are not among the tags that Preact has types for. */
+const element = h as (tag: string, props: object | null, ...children: ComponentChildren[]) => VNode;
+
+interface ButtonProps {
+  children: ComponentChildren;
+  onClick: () => void;
+  appearance?: 'primary' | 'secondary' | 'icon';
+  disabled?: boolean;
+  label?: string;
+}
+
+export function Button({ children, onClick, appearance = 'secondary', disabled = false, label }: ButtonProps): VNode {
+  return element(
+    'vscode-button',
+    { appearance, disabled, title: label, 'aria-label': label, onClick: () => disabled || onClick() },
+    children,
+  );
+}
+
+interface DropdownProps {
+  label: string;
+  options: [value: string, text: string][];
+  value: string;
+  onChange: (value: string) => void;
+}
+
+export function Dropdown({ label, options, value, onChange }: DropdownProps): VNode {
+  const changed = ({ currentTarget }: Event): void => onChange((currentTarget as HTMLSelectElement).value);
+  const items = options.map(([id, text]) =>
+    element('vscode-option', { key: id, value: id, selected: id === value }, text),
+  );
+  return element('vscode-dropdown', { 'aria-label': label, onChange: changed }, items);
+}
+
+export function Spinner(): VNode {
+  return element('vscode-progress-ring', null);
+}
+
+export function Link({ children, onClick, label }: Pick<ButtonProps, 'children' | 'onClick' | 'label'>): VNode {
+  return (
+    <button type="button" class="link" title={label} onClick={onClick}>
+      {children}
+    </button>
+  );
+}

@@ -1,0 +1,140 @@
+import type { VNode } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { count, plural, shortCount } from '../../src/core/format';
+import type { BlockStatus } from '../../src/core/view/blocks';
+import type { BlockView, DiffView, LayerView } from '../../src/core/view/diff-view';
+import { defused } from '../../src/core/view/labels';
+import { send } from '../host';
+import { Shown } from './shown';
+import { BlockText } from './text';
+
+const STATUSES: Record<BlockStatus, [sign: string, words: string]> = {
+  read: ['✓', 'the same, read from cache'],
+  lost: ['✕', 'the same, but lost'],
+  same: ['=', 'the same, not cached'],
+  new: ['+', 'new'],
+  edited: ['≠', 'edited'],
+  added: ['+', 'added'],
+  removed: ['−', 'removed'],
+};
+
+/** Fewer blocks than this in a row are listed, not folded. */
+const SHORTEST_FOLD = 4;
+const AT_ONCE = 200;
+
+export function Params({ params }: Pick<DiffView, 'params'>): VNode | null {
+  if (!params.length) return null;
+  return (
+    <section>
+      <h2>
+        <span class="caps">Parameters</span>
+      </h2>
+      {params.map(({ path, before, after, isFirst }) => (
+        <div key={path} class={isFirst ? 'block is-mismatch' : 'block'}>
+          <p class="block-head">
+            <b>{defused(path)}</b>
+            {isFirst && <span class="flag">▼ first mismatch</span>}
+          </p>
+          <div class="text">
+            <p class="side before">{defused(before)}</p>
+            <p class="side after">{defused(after)}</p>
+          </div>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+export function Layer({ layer: { layer, tokens, summary, blocks } }: { layer: LayerView }): VNode {
+  const runs: BlockView[][] = [];
+  for (const block of blocks) {
+    const run = runs.at(-1);
+    if (run?.[0]?.status === block.status && !block.chunks && !run[0].chunks) run.push(block);
+    else runs.push([block]);
+  }
+  return (
+    <section class={`layer-${layer}`}>
+      <h2>
+        <span class="caps">{layer}</span>
+        <span class="grow">{summary}</span>
+        {tokens > 0 && <span class="dim figure">{shortCount(tokens)} tokens</span>}
+      </h2>
+      {runs.map((run) => (
+        <Run key={run[0]?.id} blocks={run} />
+      ))}
+    </section>
+  );
+}
+
+function Run({ blocks }: { blocks: BlockView[] }): VNode {
+  const status = blocks[0]?.status ?? 'same';
+  const isChange = status === 'added' || status === 'removed' || status === 'edited';
+  const [shown, setShown] = useState(blocks.length < SHORTEST_FOLD || isChange ? AT_ONCE / 8 : 0);
+  const rest = blocks.slice(shown);
+  return (
+    <>
+      {blocks.slice(0, shown).map((block) => (
+        <Block key={block.id} block={block} />
+      ))}
+      {rest.length > 0 && (
+        <div class={`block status-${status}`}>
+          <button type="button" class="block-head" aria-expanded={false} onClick={() => setShown(shown + AT_ONCE)}>
+            <span class="twist">⋯</span>
+            <b>{plural(rest.length, 'block')}</b>
+            <span class="dim cut grow">
+              {defused([...new Set(rest.map(({ label }) => label))].slice(0, 20).join(', '))}
+            </span>
+            <Status
+              status={status}
+              tokens={rest.reduce((sum, { tokens }) => sum + tokens, 0)}
+              hasBreakpoint={rest.some((block) => block.hasBreakpoint)}
+            />
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Block({ block }: { block: BlockView }): VNode {
+  const { view, chunks: loaded } = useContext(Shown);
+  const { id, status, label, path, preview, isFirst } = block;
+  const [isOpen, setOpen] = useState(block.chunks !== undefined);
+  const chunks = block.chunks ?? loaded[id];
+  useEffect(() => {
+    if (isOpen && !chunks) send({ type: 'chunks', block: id });
+  }, [isOpen]);
+  const offset = view.mismatch?.offset ?? null;
+  return (
+    <div class={`block status-${status}${isFirst ? ' is-mismatch' : ''}`}>
+      <button type="button" class="block-head" aria-expanded={isOpen} title={path} onClick={() => setOpen(!isOpen)}>
+        <span class="twist">{isOpen ? '▾' : '▸'}</span>
+        <b class="cut label">{defused(label)}</b>
+        {isFirst && <span class="flag">▼ first mismatch</span>}
+        <span class="dim cut grow">
+          {defused(
+            isFirst
+              ? `${view.mismatch?.path}${offset === null ? '' : `, offset ${count(offset)}`}`
+              : isOpen
+                ? path
+                : preview,
+          )}
+        </span>
+        <Status {...block} />
+      </button>
+      {isOpen && chunks && <BlockText block={block} chunks={chunks} />}
+    </div>
+  );
+}
+
+function Status({ status, tokens, hasBreakpoint }: Pick<BlockView, 'status' | 'tokens' | 'hasBreakpoint'>): VNode {
+  return (
+    <>
+      <span class="status figure">{STATUSES[status].join(' ')}</span>
+      <span class="tokens dim figure">{status === 'removed' ? '' : count(tokens)}</span>
+      <span class="mark" title={hasBreakpoint ? 'Breakpoint' : undefined}>
+        {hasBreakpoint && '◆'}
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,157 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useContext, useState } from 'preact/hooks';
+import type { Chunk, Piece } from '../../src/core/diff/token-diff';
+import { count } from '../../src/core/format';
+import type { BlockView } from '../../src/core/view/diff-view';
+import { CHIP, defused, revealed } from '../../src/core/view/labels';
+import { Shown } from './shown';
+
+const CONTEXT_LINES = 2;
+const CONTEXT_CHARS = 320;
+/** A block that only one side has is cut after this many tokens, until the user asks for the rest. */
+const FIRST_PIECES = 160;
+
+export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[] }): VNode {
+  const { view, isSplit } = useContext(Shown);
+  const { read, lost } = view.bar;
+  const total = chunks.reduce((sum, chunk) => sum + sizeOf(chunk), 0);
+  let done = 0;
+  return (
+    <div class={isSplit && block.status === 'edited' ? 'text split' : 'text'}>
+      {chunks.map((chunk, i) => {
+        const middle = block.start + (block.tokens * (done + sizeOf(chunk) / 2)) / Math.max(total, 1);
+        done += sizeOf(chunk);
+        if ('equal' in chunk) {
+          const isLost = lost > 0 && middle > read && middle < read + lost;
+          return <Equal key={i} {...chunk} isLost={isLost} hasHead={i > 0} hasTail={i < chunks.length - 1} />;
+        }
+        const common = { isCompared: block.status === 'edited', isMismatch: block.isFirst };
+        return (
+          <div key={i} class="change">
+            <Side name="before" pieces={chunk.before} {...common} />
+            <Side name="after" pieces={chunk.after} {...common} />
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+function sizeOf(chunk: Chunk): number {
+  return 'equal' in chunk ? chunk.tokens : chunk.after.length;
+}
+
+interface EqualProps {
+  equal: string;
+  tokens: number;
+  isLost: boolean;
+  hasHead: boolean;
+  hasTail: boolean;
+}
+
+function Equal({ equal, tokens, isLost, hasHead, hasTail }: EqualProps): VNode {
+  const lines = equal.split(/(?<=\n)/);
+  const head = hasHead
+    ? [
+        ...lines
+          .slice(0, CONTEXT_LINES)
+          .join('')
+          .slice(0, CONTEXT_CHARS * 2),
+      ]
+        .slice(0, CONTEXT_CHARS)
+        .join('')
+    : '';
+  const tail = hasTail
+    ? [
+        ...lines
+          .slice(-CONTEXT_LINES)
+          .join('')
+          .slice(-CONTEXT_CHARS * 2),
+      ]
+        .slice(-CONTEXT_CHARS)
+        .join('')
+    : '';
+  const hidden = equal.length - head.length - tail.length;
+  const [isOpen, setOpen] = useState((!hasHead && !hasTail) || hidden < CONTEXT_CHARS / 2);
+  if (isOpen) return <p class="equal">{withChips(equal)}</p>;
+  return (
+    <>
+      {head && <p class="equal">{withChips(head)}</p>}
+      <button type="button" class={isLost ? 'fold lost' : 'fold'} aria-expanded={false} onClick={() => setOpen(true)}>
+        ⋯ {count((tokens * hidden) / equal.length)} equal tokens{isLost && ', the same but lost'} ⋯
+      </button>
+      {tail && <p class="equal">{withChips(tail)}</p>}
+    </>
+  );
+}
+
+interface SideProps {
+  name: 'before' | 'after';
+  pieces: Piece[];
+  /** The block is on both sides, so its changed tokens stand out from the rest. */
+  isCompared: boolean;
+  isMismatch: boolean;
+}
+
+function Side({ name, pieces, isCompared, isMismatch }: SideProps): VNode {
+  const [isWhole, setWhole] = useState(false);
+  if (!pieces.length) return <p class="absent" />;
+  const most = isWhole ? Infinity : FIRST_PIECES * (isCompared ? 4 : 1);
+  return (
+    <p class={`side ${name}`}>
+      {joinChips(pieces.slice(0, most)).map(({ text, changed, plain, first }, i) => {
+        if (plain) return withChips(text);
+        const isMarked = changed && isCompared;
+        const classes = [
+          'piece',
+          isMarked && 'changed',
+          first && isMismatch && isCompared && 'first',
+          !text && 'caret',
+        ];
+        // White space is spelled out where it is all that a token holds, or is no plain space.
+        const shown = isMarked ? (text.trim() ? text.replace(/[^ ]+/g, revealed) : revealed(text)) : withChips(text);
+        return [
+          <span key={i} class={classes.filter(Boolean).join(' ')}>
+            {shown}
+          </span>,
+          isMarked && text.includes('\n') && '\n',
+        ];
+      })}
+      {pieces.length > most && (
+        <button type="button" class="link more" onClick={() => setWhole(true)}>
+          ⋯ show the rest
+        </button>
+      )}
+    </p>
+  );
+}
+
+/** A chip stands for bytes, which have no token boundaries to show. */
+function joinChips(pieces: Piece[]): Piece[] {
+  const joined: Piece[] = [];
+  for (const piece of pieces) {
+    const open = joined.at(-1);
+    if (open && open.text.length < 120 && /⟦[^⟧\n]*$/.test(open.text)) {
+      joined[joined.length - 1] = {
+        text: open.text + piece.text,
+        changed: open.changed || piece.changed,
+        first: open.first || piece.first,
+      };
+    } else {
+      joined.push(piece);
+    }
+  }
+  return joined;
+}
+
+function withChips(text: string): ComponentChildren {
+  const chips = text.match(CHIP) ?? [];
+  return text.split(CHIP).map((part, i) => [
+    defused(part),
+    chips[i] && (
+      <span key={i} class="chip">
+        {chips[i].slice(1, -1)}
+      </span>
+    ),
+  ]);
+}

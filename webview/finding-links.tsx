@@ -1,0 +1,15 @@
+import type { VNode } from 'preact';
+import type { FindingExtras } from '../src/editor/messages';
+import { Link } from './controls';
+import { send } from './host';
+
+/** The way from a finding to its line of code, or the word that there is none. */
+export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
+  if (extras?.place === undefined) return null;
+  if (extras.place === null) return <span class="dim">not in this workspace</span>;
+  return (
+    <Link label="Go to the line of code" onClick={() => send({ type: 'showCode', finding })}>
+      {extras.place}
+    </Link>
+  );
+}

@@ -1,0 +1,80 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { capitalised, dollars, percent, plural, shortCount } from '../../src/core/format';
+import type { Overview } from '../../src/core/view/overview';
+import type { FindingExtras } from '../../src/editor/messages';
+import { Link } from '../controls';
+import { CodeLink } from '../finding-links';
+import { send } from '../host';
+
+type Finding = Overview['findings'][number];
+
+const FIRST_FEW = 4;
+
+export function Findings({ findings, extras }: { findings: Finding[]; extras: Record<string, FindingExtras> }): VNode {
+  const [most, setMost] = useState(FIRST_FEW);
+  return (
+    <section class="findings" aria-label="Findings">
+      <h2 class="caps">Findings</h2>
+      <div class="scroll">
+        {findings.length === 0 && (
+          <p class="finding dim">
+            <span class="is-good">✓</span> No tokens lost.
+          </p>
+        )}
+        {findings.slice(0, most).map((finding) => (
+          <Item key={finding.id} finding={finding} extras={extras[finding.id]} />
+        ))}
+        {findings.length > most && (
+          <p class="finding">
+            <span />
+            <Link onClick={() => setMost(most + 50)}>{findings.length - most} more</Link>
+          </p>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | undefined }): VNode {
+  const { id, title, message, turns, wastedUsd, lost, hidden, fixed } = finding;
+  const cost = hidden ? 'hidden' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
+  return (
+    <div class="finding">
+      <span class={fixed ? 'is-good' : hidden ? 'dim' : 'is-bad'}>{fixed ? '✓' : hidden ? '△' : '▲'}</span>
+      <div>
+        <p class="line" title={message}>
+          <b class="cut grow">{title}</b>
+          <span
+            class="figure"
+            title={hidden ? 'Another fault comes first. This one will cost once that is mended.' : undefined}
+          >
+            {cost}
+          </span>
+        </p>
+        <p class="line dim">
+          <span class="figure">{plural(turns.length, 'turn')}</span>
+          {!fixed && (
+            <span class="cut">
+              <CodeLink finding={id} extras={extras} />
+            </span>
+          )}
+          <span class="grow" />
+          <Link onClick={() => send({ type: 'showTurn', turn: turns.at(-1) ?? 1 })}>Diff</Link>
+          {!fixed && extras?.hasFix && <Link onClick={() => send({ type: 'fix', finding: id })}>Fix</Link>}
+        </p>
+        {fixed ? (
+          <p class="facts">
+            Fixed: hit rate {percent(fixed.hitRateBefore)} → {percent(fixed.hitRateAfter)}
+          </p>
+        ) : (
+          extras?.saving && (
+            <p class="facts dim cut" title={capitalised(extras.saving)}>
+              The cure {extras.saving}
+            </p>
+          )
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,38 @@
+import { render, type VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ToWhatIfPanel } from '../../src/editor/messages';
+import type { WhatIfPage } from '../../src/worker/protocol';
+import '../base.css';
+import { Link, Spinner } from '../controls';
+import { parsed, send, useHost } from '../host';
+import { Layouts, Tools } from './loadout';
+import { Scenarios } from './scenarios';
+import './whatif.css';
+
+function WhatIfPanel(): VNode {
+  const [page, setPage] = useState<WhatIfPage>();
+  useHost((message: ToWhatIfPanel) => setPage(parsed(message.page)));
+  if (!page) {
+    return (
+      <p class="waiting">
+        <Spinner /> Replaying the traffic…
+      </p>
+    );
+  }
+  const { whatIf, loadout, warnings } = page;
+  return (
+    <main>
+      {warnings.map(({ turn, fullestTurn, message }) => (
+        <p key={turn} class="warning">
+          <span class="is-uncached">▲</span> {message}{' '}
+          <Link onClick={() => send({ type: 'showTurn', turn: fullestTurn })}>Show the turn</Link>
+        </p>
+      ))}
+      <Scenarios whatIf={whatIf} />
+      {loadout.layouts.length > 0 && <Layouts loadout={loadout} />}
+      <Tools loadout={loadout} />
+    </main>
+  );
+}
+
+render(<WhatIfPanel />, document.getElementById('root') as HTMLElement);
