@@ -14,7 +14,7 @@ const billsOf = (exchanges) => exchanges.map(({ response }) => response.usage?.i
 
 test('a current rollout gives whole requests', async () => {
   const exchanges = await read(
-    meta(),
+    meta({ session_id: 'session' }),
     item(TOOLS),
     settings({ effort: 'high' }),
     item(ASK),
@@ -33,7 +33,12 @@ test('a current rollout gives whole requests', async () => {
     headers: { 'thread-id': 'thread' },
     missing: undefined,
   });
-  expect(exchanges[0].request).toEqual({ model: 'gpt-5.5', reasoning: { effort: 'high' }, input: [TOOLS, ASK] });
+  expect(exchanges[0].request).toEqual({
+    model: 'gpt-5.5',
+    reasoning: { effort: 'high' },
+    prompt_cache_key: 'session',
+    input: [TOOLS, ASK],
+  });
   expect(exchanges[0].response).toMatchObject({
     id: 'resp_10',
     output: [CALL],

@@ -157,7 +157,9 @@ function requestOf(
   { model, effort }: JsonObject,
   meta: JsonObject,
 ): Pick<Exchange, 'request' | 'missing'> {
-  const request = { model, ...(effort && { reasoning: { effort } }) };
+  // The session's id is the cache key. Subagents share it, and a fork gets a new one.
+  const key = meta.session_id;
+  const request = { model, ...(effort && { reasoning: { effort } }), ...(key && { prompt_cache_key: key }) };
   if (!items) return { request, missing: ['tools', 'system', 'messages'] };
   const input = [...items];
   // Current models get their tools and instructions as items. For the others, tools are not logged.
