@@ -1,6 +1,6 @@
 import type { Block } from '../prompt';
 import type { Turn } from '../turn';
-import { rewriting, withMark, withPrompt, type Stage } from '../whatif/draft';
+import { markLast, rewriting, withPrompt, type Stage } from '../whatif/draft';
 import { calledName, callsOf, isSearch } from './calls';
 
 /** Where deferred tools become resident, the searches for them leave the history, and so do the requests they took. */
@@ -26,7 +26,7 @@ export function withoutSearches(turns: Turn[], deferring: Set<Turn>): Stage {
       const isLoaded =
         kind === 'tool' && role === 'tools' && prompt.deferred.some((one) => one.content === block.content);
       if (!isLoaded && !searches.has(callId)) messages.push(block);
-      else if (block.mark) messages.push(...messages.splice(-1).map((last) => withMark(last, block.mark)));
+      else markLast(messages, block.mark);
       if (i < draft.reach) reach = messages.length;
     });
     const link = parent?.fate === 'dropped' ? { parent: parent.parent, reach: parent.reach } : { reach };

@@ -16,22 +16,27 @@ interface Stretch {
   warning?: CompactionWarning;
 }
 
+interface Place {
+  stretch: Stretch;
+  depth: number;
+}
+
 /**
  * A cache-safe summary call repeats the whole prompt and adds to it, so it must come before the window is full. This
  * warns once for each stretch of a conversation in which one more average turn would leave no room for it.
  */
 export function compactionWarnings(turns: Turn[]): CompactionWarning[] {
-  const places = new Map<Turn, { stretch: Stretch; depth: number }>();
+  const places = new Map<Turn, Place>();
   const warnings: CompactionWarning[] = [];
   const windows = windowsOf(turns);
   for (const turn of turns.filter(({ verdict }) => verdict !== 'failed')) {
     const size = promptSize(turn.cache);
     const above = turn.parent && !turn.reset ? places.get(turn.parent) : undefined;
-    const place = above ? { ...above, depth: above.depth + 1 } : { stretch: { start: size }, depth: 0 };
+    const place: Place = above ? { ...above, depth: above.depth + 1 } : { stretch: { start: size }, depth: 0 };
     places.set(turn, place);
     const window = windows.get(turn);
     if (!window || !(turn.parent || turn.continued)) continue;
-    const stretch: Stretch = place.stretch;
+    const { stretch } = place;
     const growth = Math.max(0, size - stretch.start) / Math.max(place.depth, 1);
     const reserve = Math.min(SUMMARY.tokens, window * SUMMARY.share);
     const neededTokens = Math.round(reserve + Math.min(growth, reserve));
@@ -42,7 +47,7 @@ export function compactionWarnings(turns: Turn[]): CompactionWarning[] {
     const since = stretch.warning?.turn ?? turn.n;
     const message =
       `Turn ${turn.n} fills ${count(tokens)} of the ${count(window)} tokens that ${excerpt(turn.prompt.model ?? '')} can hold. ` +
-      `One more turn and a summary call that reuses the cache need about ${count(neededTokens)}, so compact before turn ${since}.`;
+      `One more turn and a summary call that reuses the cache need about ${count(neededTokens)}, and turn ${since} was the first to leave less. Compact earlier.`;
     const figures = { turn: since, fullestTurn: turn.n, tokens, contextWindow: window, neededTokens, message };
     if (stretch.warning) Object.assign(stretch.warning, figures);
     else warnings.push((stretch.warning = figures));

@@ -3,13 +3,13 @@ import { plural } from '../format';
 import type { Turn } from '../turn';
 import type { Stage } from '../whatif/draft';
 import { replay, type Steps } from '../whatif/replay';
-import { deferring } from '../whatif/scenarios/defer-tools';
+import { deferring, toolsToDefer } from '../whatif/scenarios/defer-tools';
 import { announceSubset, sendLists, toolLists } from '../whatif/scenarios/stable-tools';
 import type { Traffic } from '../whatif/traffic';
 import { withoutSearches } from './all-resident';
 import { isSearch } from './calls';
 import type { Layout, LayoutFigures, ToolRow } from './result';
-import { canDefer, isOwnTool, subsetSupport } from './support';
+import { canDefer, subsetSupport } from './support';
 
 const SUBSETS = {
   parameter: 'A request parameter names the callable tools, and changes nothing in the prompt.',
@@ -39,7 +39,7 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
   const resident = (...more: Stage[]): Steps<LayoutFigures> =>
     figuresOf([withoutSearches(traffic.turns, undeferred), ...more, sendLists(lists)], undeferred.size ? 0 : searches);
   const subset = turns.map(subsetSupport).find(Boolean);
-  const deferred = turns.some(canDefer) ? deferredIn(tools, turns, searches) : undefined;
+  const deferred = turns.some(canDefer) ? deferredIn(tools, searches) : undefined;
 
   return [
     {
@@ -71,19 +71,15 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
   ];
 }
 
-function deferredIn(tools: ToolRow[], turns: Turn[], searches: number): { names: Set<string>; note: string } {
-  const resident = tools.filter(({ state }) => state === 'resident');
-  const usesSearch = resident.length < tools.length || searches > 0;
-  const advised = resident.filter(({ recommendation }) => recommendation === 'deferred');
-  const own = new Set(turns.flatMap(({ prompt }) => prompt.tools.filter(isOwnTool).map(toolName)));
-  const rare = resident.filter(
-    (row) => own.has(row.name) && !isSearch(row.name) && row.calls < row.turns * CORE_CALLS_PER_TURN,
-  );
-  const chosen = advised.length || usesSearch ? advised : rare;
+function deferredIn(tools: ToolRow[], searches: number): { names: Set<string>; note: string } {
+  const usesSearch = searches > 0 || tools.some(({ state }) => state === 'deferred');
+  const isRare = (tool: ToolRow): boolean => tool.canDefer && tool.calls < tool.turns * CORE_CALLS_PER_TURN;
+  let chosen = toolsToDefer(tools);
+  if (!chosen.length && !usesSearch) chosen = tools.filter(isRare);
   const names = new Set(chosen.map(({ name }) => name));
   if (!names.size) return { names, note: 'A fixed core. No resident tool is idle enough to defer.' };
-  const which = advised.length
-    ? `A fixed core, with ${plural(names.size, usesSearch ? 'more tool' : 'tool')} deferred as recommended.`
-    : `No tool is worth deferring; this is what deferring ${plural(names.size, 'rarely called tool')} would cost.`;
-  return { names, note: `${which} A first call takes one more request and loads the definition into the history.` };
+  const which = plural(names.size, usesSearch ? 'more tool' : 'tool');
+  const why = chosen[0]?.recommendation === 'deferred' ? 'as recommended' : 'only for comparison';
+  const note = `A fixed core, with ${which} deferred ${why}. A first call takes one more request and loads the definition into the history.`;
+  return { names, note };
 }

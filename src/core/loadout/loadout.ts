@@ -35,7 +35,9 @@ export function* loadoutSteps(session: Session): Steps<Loadout> {
     caveats.push('The advice rests on this log alone. Keep a tool resident if most other tasks need it.');
   }
   if (observed.searches || tools.some(({ state }) => state === 'deferred')) {
-    caveats.push('A client may send a deferred tool only once it is found, so A and B can lack tools and cost more.');
+    caveats.push(
+      'A client may keep a deferred tool back until it is found, so A and B may really have more tools and cost more.',
+    );
   }
   return { tools, layouts, observed, summary: summaryOf(tools), caveats };
 }

@@ -1,7 +1,7 @@
 import { count, dollars, plural } from '../format';
 import type { Placement, ToolRow } from './result';
 
-export interface ToolFacts extends Omit<ToolRow, 'recommendation' | 'reason'> {
+export interface ToolFacts extends Omit<ToolRow, 'canDefer' | 'recommendation' | 'reason'> {
   /** It is neither one of the provider's own tools nor the search itself. */
   isDeferrable: boolean;
   /** A model that it was sent to has tool search. */
@@ -15,17 +15,24 @@ export interface ToolFacts extends Omit<ToolRow, 'recommendation' | 'reason'> {
 
 /** Deferring fewer tokens than this in all does not pay for the search tool and the risk of a failed search. */
 const LEAST_DEFERRED_TOKENS = 1000;
+/** Fewer calls than this in a whole log do not show that one of the agent's own tools is rarely needed. */
+const LEAST_CALLS = 10;
 /** A tool that arrives late is still better resident where it is called this often. */
 const BUSY = { calls: 3, perTurn: 0.5 };
 
 export function recommended(tools: ToolFacts[]): ToolRow[] {
   const idleTokens = tools.filter(paysToDefer).reduce((sum, { tokens }) => sum + tokens, 0);
+  const log = {
+    isWorthSearch: idleTokens >= LEAST_DEFERRED_TOKENS,
+    calls: tools.reduce((sum, { calls }) => sum + calls, 0),
+  };
   return tools.map((tool) => {
-    const [recommendation, reason] = adviceOn(tool, idleTokens >= LEAST_DEFERRED_TOKENS);
+    const [recommendation, reason] = adviceOn(tool, log);
     const { name, server, tokens, state, turns, calls, failedCalls, definitionChanges, presenceChanges } = tool;
     const changes = { definitionChanges, presenceChanges, changeTokens: Math.round(tool.changeTokens) };
     const figures = { tokens, state, turns, calls, failedCalls, ...changes, changeUsd: tool.changeUsd };
-    return { name, server, ...figures, recommendation, reason: reason + editsOf(tool) };
+    const canDefer = tool.isDeferrable && tool.hasSearch;
+    return { name, server, ...figures, canDefer, recommendation, reason: reason + editsOf(tool) };
   });
 }
 
@@ -33,11 +40,12 @@ function paysToDefer(tool: ToolFacts): boolean {
   return tool.isDeferrable && tool.hasSearch && tool.tokens * tool.idleTurns > tool.searchTokens;
 }
 
-function adviceOn(tool: ToolFacts, isWorthSearch: boolean): [Placement, string] {
+function adviceOn(tool: ToolFacts, log: { isWorthSearch: boolean; calls: number }): [Placement, string] {
+  const { isWorthSearch } = log;
   const { calls, turns, tokens, idleTurns, searchTokens } = tool;
   const use = `${calls ? `Called ${times(calls)}` : 'Never called'} in ${plural(turns, 'request')}`;
   const idle = `${count(tokens * idleTurns)} tokens`;
-  const balance = `carrying it until its first call takes ${idle}, and searching for it ${count(searchTokens)}`;
+  const balance = `${idleTurns ? `idle, it took ${idle}` : 'it is needed at once'}, and searching for it would read ${count(searchTokens)} tokens`;
   const isBusy = calls >= BUSY.calls && calls >= turns * BUSY.perTurn && !paysToDefer(tool);
 
   if (tool.state === 'deferred') {
@@ -48,7 +56,9 @@ function adviceOn(tool: ToolFacts, isWorthSearch: boolean): [Placement, string] 
     const facts = `${change}${lossOf(tool)}. ${use}`;
     // A tool of the agent's own that is taken away marks a mode, which a search would undo.
     const isMode = tool.wasWithdrawn && !tool.server;
-    return tool.isDeferrable && tool.hasSearch && !isMode && !isBusy
+    // A server that connects late leaves no choice of sending its tools from the start.
+    const isLate = tool.server ? tool.hasSearch && !isBusy : isWorthSearch && paysToDefer(tool);
+    return isLate && !isMode
       ? ['deferred', `${facts}. A deferred tool can be added without a miss.`]
       : ['subset', `${facts}. Send it on every turn, and limit when it may be called.`];
   }
@@ -56,7 +66,13 @@ function adviceOn(tool: ToolFacts, isWorthSearch: boolean): [Placement, string] 
   if (!tool.hasSearch) return ['resident', `${use}. The model has no tool search on this API.`];
   if (!paysToDefer(tool)) return ['resident', `${use}; ${balance}.`];
   if (!isWorthSearch) return ['resident', `${use}, but the idle tools are too small to pay for a search tool.`];
-  return ['deferred', calls ? `${use}; ${balance}.` : `${use}, which carried ${idle} for it.`];
+  if (!tool.server && log.calls < LEAST_CALLS) {
+    return [
+      'resident',
+      `${use}, but a log with ${plural(log.calls, 'tool call')} cannot show that it is rarely needed.`,
+    ];
+  }
+  return ['deferred', calls ? `${use}; ${balance}.` : `${use}, where it took ${idle}.`];
 }
 
 function editsOf(tool: ToolFacts): string {

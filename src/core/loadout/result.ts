@@ -18,6 +18,8 @@ export interface ToolRow {
   tokens: number;
   /** As it was last sent. */
   state: 'resident' | 'deferred';
+  /** It is the agent's own, and its model has tool search. */
+  canDefer: boolean;
   /** The requests that carried it. */
   turns: number;
   calls: number;

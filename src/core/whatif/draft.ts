@@ -61,6 +61,12 @@ export function withMark(block: Block, mark: Mark | undefined): Block {
   return block.mark === mark ? block : { ...block, mark };
 }
 
+/** Hands the breakpoint of a block that went, or is no longer last, to the end of a list being built. */
+export function markLast(blocks: Block[], mark: Mark | undefined): void {
+  const last = mark && blocks.pop();
+  if (last) blocks.push(withMark(last, mark));
+}
+
 /** A list in another order has its breakpoint at its end, wherever the block that bore it went. */
 export function markedAtEnd(blocks: Block[], original: Block[]): Block[] {
   const mark = original.findLast((block) => block.mark)?.mark;

@@ -2,7 +2,7 @@
 import type { Edit } from '../diff/changes';
 import { hunks } from '../diff/hunks';
 import { isReply, type Block } from '../prompt';
-import { rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
+import { markLast, rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
 
 export interface Patch {
   /** The message block that it follows, or -1. */
@@ -20,14 +20,14 @@ export function patching(more: (input: Draft, kept: Patch[]) => Patch[]): Stage 
   return rewriting((draft, input) => {
     const kept = carried(input, (input.parent && patchesOf.get(input.parent)) ?? []);
     const fresh = more(input, kept);
-    const patches = [...kept, ...fresh].sort((a, b) => a.at - b.at);
+    const patches = [...kept, ...fresh].sort((a, b) => a.at - b.at || Number(!a.replaces) - Number(!b.replaces));
     patchesOf.set(input, patches);
     if (!patches.length) return draft;
-    const inserted = (some: Patch[]): Block[] => some.flatMap(({ blocks, replaces }) => (replaces ? [] : blocks));
+    const retold = patches.filter(({ at, isNew }) => at < input.reach && !isNew);
     return {
       ...withPrompt(draft, { messages: applied(input.prompt.messages, patches) }),
-      reach: input.reach + inserted(patches.filter(({ at, isNew }) => at < input.reach && !isNew)).length,
-      added: [...input.added, ...inserted(fresh)],
+      reach: retold.reduce((sum, { blocks, replaces }) => sum + blocks.length - (replaces ? 1 : 0), input.reach),
+      added: [...input.added, ...fresh.flatMap(({ blocks, replaces }) => (replaces ? [] : blocks))],
     };
   });
 }
@@ -41,8 +41,8 @@ export function appended({ prompt }: Draft, blocks: Block[]): Patch[] {
 export function undone(edits: Edit[], chosen: Edit[], kept: Patch[]): Patch[] {
   const others = new Set(edits.filter((edit) => !chosen.includes(edit)).map(({ row }) => row));
   return [...new Set(chosen.map(({ row }) => row))].flatMap((row): Patch[] => {
-    if (row.layer !== 'messages' || !row.before || others.has(row)) return [];
-    const blocks = [withMark(row.before, undefined)];
+    if (row.layer !== 'messages' || others.has(row)) return [];
+    const blocks = row.before ? [withMark(row.before, undefined)] : [];
     if (!row.after) return [{ at: row.to - 1, blocks }];
     return kept.some(({ at, replaces }) => replaces && at === row.to) ? [] : [{ at: row.to, blocks, replaces: true }];
   });
@@ -73,7 +73,8 @@ function applied(messages: Block[], patches: Patch[]): Block[] {
     while (next <= at) result.push(messages[next++] as Block);
     const last = result.pop();
     if (last && !replaces) result.push(withMark(last, undefined));
-    result.push(...blocks.map((block, i) => withMark(block, i === blocks.length - 1 ? last?.mark : undefined)));
+    result.push(...blocks.map((block) => withMark(block, undefined)));
+    markLast(result, last?.mark);
   }
   return result.concat(messages.slice(next));
 }

@@ -1,4 +1,4 @@
-import type { Finding } from '../findings';
+import { findingId, type Finding } from '../findings';
 import { count, dollars, list, quote } from '../format';
 import type { Steps } from './replay';
 import type { Saving } from './result';
@@ -37,10 +37,22 @@ export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
       together: isJoint ? { findings: others.map(({ id }) => id), savedUsd: together.usd } : null,
       summary: isJoint
         ? `${alone.gain > 0 ? `${describeSaving(alone, total)} alone` : 'would have saved nothing alone'}; ${joint}`
-        : describeSaving(alone, total),
+        : describeSaving(alone, total) + remarkOn(finding, alone, trials),
     });
   }
   return savings;
+}
+
+/** Why a saving is far from what the finding is said to have wasted. */
+function remarkOn(finding: Finding, saved: Saved & { gain: number }, { traffic, baseline }: Trials): string {
+  const struck = finding.turns.flatMap((n) => traffic.turns[n - 1] ?? []);
+  if (saved.gain <= 0) {
+    const rivals = struck.flatMap(({ faults }) => faults.filter((fault) => findingId(fault) !== finding.id));
+    return rivals[0] ? `, as ${quote(rivals[0].title)} strikes too` : '';
+  }
+  const wasWarmer = struck.some(({ n, split }) => split.read > (baseline.turns[n - 1]?.read ?? Infinity));
+  const isFarOver = (saved.usd ?? 0) > 2 * (finding.wastedUsd ?? Infinity);
+  return wasWarmer && isFarOver ? ' on a cold cache; the real one was warmer, and lost less' : '';
 }
 
 export function describeSaving({ usd, tokens }: Saved, total: number | null): string {

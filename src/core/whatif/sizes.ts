@@ -23,15 +23,21 @@ export function sizesOf({ turn, call, prompt }: Draft, prose: Content): ArrayLik
     return turn.cache.sizes;
   }
   const { tokens, scale } = measureOf(turn);
-  const factor = estimateBlock(prose, replayed) / estimateBlock(prose, real);
+  const factorOf = (content: Content): number => {
+    const sample = content.kind === 'gap' ? prose : content;
+    return real === replayed ? 1 : estimateBlock(sample, replayed) / (estimateBlock(sample, real) || 1);
+  };
   // A fork made safe has its parent's blocks, at the sizes that they had there.
   const borrowed = isUnsafeFork(turn) && turn.parent ? measureOf(turn.parent).tokens : undefined;
   const sizes: number[] = [];
-  let size = estimateOverhead(prompt, real) * scale.overhead;
+  const preamble = prompt.missing.length
+    ? estimateOverhead(prompt, real) * factorOf(prose)
+    : estimateOverhead(prompt, replayed);
+  let size = preamble * scale.overhead;
   for (const layer of LAYERS) {
     for (const { content } of prompt[layer]) {
-      size += borrowed?.get(content) ?? tokens.get(content) ?? estimateBlock(content, real) * scale[layer];
-      sizes.push(size * factor);
+      const own = borrowed?.get(content) ?? tokens.get(content) ?? estimateBlock(content, real) * scale[layer];
+      sizes.push((size += own * factorOf(content)));
     }
   }
   return sizes;

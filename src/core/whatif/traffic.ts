@@ -35,7 +35,8 @@ export function isUnsafeFork({ faults }: Turn): boolean {
 
 function agentsOf(turns: Turn[]): Turn[][] {
   const agents = new Map<Turn | string, Turn[]>();
-  for (const turn of turns.filter(({ verdict }) => verdict !== 'failed')) {
+  // A request that only opens a connection has no prompt to rewrite.
+  for (const turn of turns.filter(({ verdict, cache }) => verdict !== 'failed' && cache.sizes.length > 0)) {
     const head = `${turn.epoch.tools} ${turn.epoch.system}`;
     const relative = isUnsafeFork(turn) ? null : (turn.parent ?? turn.sibling);
     const agent = (relative && agents.get(relative)) ?? agents.get(head) ?? [];

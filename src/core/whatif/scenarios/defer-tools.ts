@@ -1,6 +1,7 @@
 import { toolName } from '../../apis/message';
-import { plural } from '../../format';
+import { toolList } from '../../causes/fault';
 import { callsOf, isSearch } from '../../loadout/calls';
+import type { ToolRow } from '../../loadout/result';
 import { canDefer } from '../../loadout/support';
 import { toolTable } from '../../loadout/table';
 import type { Block } from '../../prompt';
@@ -24,36 +25,46 @@ export const deferTools: Scenario = {
   title: 'Defer late and rarely used tools',
   treats: (finding) => stableTools.treats(finding),
   plan(traffic) {
-    const rows = toolTable(traffic).filter((row) => row.state === 'resident' && row.recommendation === 'deferred');
+    const rows = toolsToDefer(toolTable(traffic));
     if (!rows.length) return null;
     return {
       assumes:
-        `${plural(rows.length, 'tool')} that the loadout names ${rows.length > 1 ? 'wait' : 'waits'} behind tool ` +
-        'search, and the other tools stay the same on every turn. A first call costs one more request and loads the ' +
+        `Tool search stands in for ${toolList(rows.map(({ name }) => name))}, ` +
+        'and the other tools stay the same on every turn. A first call costs one more request and loads the ' +
         'definition into the history. The model always finds the tool that it called.',
       stages: () => deferring(traffic, new Set(rows.map(({ name }) => name))),
     };
   },
 };
 
+/** The resident tools that are worth deferring. Where none is, those that came or went, since it would end their misses. */
+export function toolsToDefer(tools: ToolRow[]): ToolRow[] {
+  const resident = tools.filter((tool) => tool.state === 'resident' && tool.canDefer);
+  const advised = resident.filter(({ recommendation }) => recommendation === 'deferred');
+  return advised.length ? advised : resident.filter(({ presenceChanges }) => presenceChanges > 0);
+}
+
 /** A fixed core of tools, and the named ones behind a search. */
 export function deferring(traffic: Traffic, names: Set<string>): Stage[] {
   const lists = toolLists(traffic.agents, ({ prompt }) => prompt.tools);
   const search = traffic.store.block('tools', SEARCH_TOOL, 'tools', 'tool');
   const cores = new Map<Turn, Block[]>();
+  const residents = new Map<Turn, Block[]>();
   const waiting = new Map<Turn, Block[]>();
   for (const agent of traffic.agents) {
     const known = agent.filter((turn) => lists.has(turn));
     const all = (known[0] && lists.get(known[0])) ?? [];
     const deferred = known.every(canDefer) ? all.filter((tool) => names.has(toolName(tool))) : [];
     const core = all.filter((tool) => !deferred.includes(tool));
-    if (deferred.length && !core.some((tool) => isSearch(toolName(tool)))) core.push(search);
+    const needsSearch = deferred.length > 0 && !core.some((tool) => isSearch(toolName(tool)));
+    const resident = needsSearch ? [...core, search] : core;
     for (const turn of known) {
       cores.set(turn, core);
+      residents.set(turn, resident);
       waiting.set(turn, deferred);
     }
   }
-  return [announceSubset(traffic, cores), sendLists(cores), ...searching(traffic, waiting)];
+  return [announceSubset(traffic, cores), sendLists(residents), ...searching(traffic, waiting)];
 }
 
 /** The request that led to a first call now leads to a search, and is followed by one that holds the definition. */

@@ -1,9 +1,9 @@
 import { historyEdits } from '../../causes/history';
 import type { Edit } from '../../diff/changes';
 import type { Finding } from '../../findings';
-import type { Block } from '../../prompt';
+import type { Content } from '../../prompt';
 import { changesFrom, reminder, rewriting, withPrompt, type Stage } from '../draft';
-import { headFixer, type FixedHead } from '../fixed-head';
+import { headFixer, type HeadFixer, type Moved } from '../fixed-head';
 import { appended, patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
 import { struckAgents, struckTurns, type Traffic } from '../traffic';
@@ -60,13 +60,13 @@ function keepHistory({ store }: Traffic, findings: Finding[]): Stage {
   });
 }
 
-function moveOutOfHead({ store }: Traffic, fixers: Map<Turn, (prompt: Turn['prompt']) => FixedHead>): Stage[] {
-  const moved = new Map<Turn, FixedHead['moved']>();
-  const sections = new Set<Block['content']>();
+function moveOutOfHead({ store }: Traffic, fixers: Map<Turn, HeadFixer>): Stage[] {
+  const moved = new Map<Turn, Moved>();
+  const sections = new Set<Content>();
   const strip = rewriting((draft) => {
     const head = fixers.get(draft.turn)?.(draft.prompt);
     if (!head) return draft;
-    moved.set(draft.turn, head.moved);
+    moved.set(draft.turn, head);
     return withPrompt(draft, { tools: head.tools, system: head.system });
   });
   const remind = patching((input, kept) => {

@@ -1,5 +1,6 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { scopeOf } from '../../cache/scope';
+import type { Edit } from '../../diff/changes';
 import { isReply, sameContents } from '../../prompt';
 import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import { patching, undone } from '../patches';
@@ -30,15 +31,14 @@ export const stayOnModel: Scenario = {
   },
 };
 
-/** Thinking is bound to its model, so a client drops it at a switch, and would not have without one. */
+/** Thinking is bound to its model, so at a switch a client drops it or turns it into text. */
 function keepThinking(switches: Set<Turn>): Stage {
   return patching((input, kept) => {
     if (!input.parent || !switches.has(input.turn)) return [];
     const { edits } = changesFrom(input.parent, input);
-    const ofReplies = edits.filter(
-      ({ row }) => row.before && isReply(row.before) && (row.after ?? row.before.content.kind === 'thinking'),
-    );
-    return undone(edits, ofReplies, kept);
+    const isOfReply = ({ row: { before, after } }: Edit): boolean =>
+      after ? isReply(after) : before?.content.kind === 'thinking';
+    return undone(edits, edits.filter(isOfReply), kept);
   });
 }
 

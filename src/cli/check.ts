@@ -1,0 +1,54 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { CAUSE_IDS, type CauseId } from '../core/evidence';
+
+export interface CheckOptions {
+  minHitRate?: number;
+  maxWaste?: number;
+  allow?: CauseId[];
+  lock?: string;
+  update?: boolean;
+  source?: string;
+  prices?: string;
+}
+
+const CHECK_FAILED = 1;
+
+export function registerCheck(program: Command): void {
+  program
+    .command('check')
+    .description('fail when the agent’s code breaks its cache: a gate for CI')
+    .argument('<log...>', 'log files or folders')
+    .option('--min-hit-rate <rate>', 'also fail under this hit rate, such as 80% or 0.8', parseRate)
+    .option('--max-waste <usd>', 'also fail when more dollars than this were wasted', parseDollars)
+    .option('--allow <causes>', 'causes that do not fail the check, separated by commas', parseCauses)
+    .option('--lock <file>', 'also fail on tools or a system prompt that this lock file does not list')
+    .option('--update', 'write the lock file from this log')
+    .option('--source <dir>', 'find the lines of code in this folder, and write GitHub annotations')
+    .option('--prices <file>', 'a JSON file of your own prices')
+    .action(async (logs: string[], options: CheckOptions) => {
+      if (options.update && !options.lock) throw new Error('--update needs --lock, to name the file to write.');
+      const { checkLogs } = await import('./check-logs');
+      if (!(await checkLogs(logs, options))) process.exitCode = CHECK_FAILED;
+    });
+}
+
+function parseRate(text: string): number {
+  const [, figure, percent] = /^(\d*\.?\d+)(%?)$/.exec(text) ?? [];
+  const rate = Number(figure) / (percent ? 100 : 1);
+  if (!(rate <= 1)) throw new InvalidArgumentError('Give a percentage such as 80%, or a share such as 0.8.');
+  return rate;
+}
+
+function parseDollars(text: string): number {
+  if (!/^\$?\d*\.?\d+$/.test(text)) throw new InvalidArgumentError('Give an amount in dollars, such as 0.05.');
+  return Number(text.replace('$', ''));
+}
+
+function parseCauses(text: string, earlier: CauseId[] = []): CauseId[] {
+  const causes = text.split(',').map((name) => {
+    const cause = CAUSE_IDS.find((id) => id === name.trim());
+    if (!cause) throw new InvalidArgumentError(`The causes are ${CAUSE_IDS.join(', ')}.`);
+    return cause;
+  });
+  return [...earlier, ...causes];
+}

@@ -1,0 +1,18 @@
+import type { Source } from '../exchange';
+
+/** A GitHub Actions error annotation. `place.file` is relative to the repository's root. */
+export function annotation(title: string, message: string, place?: Source): string {
+  const properties = Object.entries({ file: place?.file, line: place?.line, title }).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${escaped(String(value), /[%\r\n:,]/g)}`,
+  );
+  return `::error ${properties.join(',')}::${escaped(message, /[%\r\n]/g)}`;
+}
+
+/** The runner obeys `##[command]` anywhere in a line of output, so quoted prompt text must not spell it. */
+export function withoutCommands(line: string): string {
+  return line.replaceAll('##[', '##\\u005b');
+}
+
+function escaped(text: string, special: RegExp): string {
+  return text.replace(special, encodeURIComponent);
+}

@@ -1,0 +1,82 @@
+import { scopeOf } from '../cache/scope';
+import type { Fault } from '../causes/fault';
+import type { Mismatch } from '../diff/mismatch';
+import type { CauseId } from '../evidence';
+import { findingId, findingsOf, type Finding } from '../findings';
+import { dollars, list } from '../format';
+import { totalsOf, type Totals } from '../totals';
+import type { Turn } from '../turn';
+
+export interface Limits {
+  allowed: CauseId[];
+  /** From 0 to 1. */
+  minHitRate?: number;
+  maxWasteUsd?: number;
+}
+
+export interface Gate {
+  /** The findings that the agent's code caused and that are not allowed, costliest first. */
+  offences: Offence[];
+  excused: { finding: Finding; why: 'allowed' | 'not caused by the code' }[];
+  /** A sentence for each limit that is broken, or cannot be checked. */
+  breaches: string[];
+  totals: Totals;
+  /** Whether any turn had an earlier one to be compared with. */
+  hasComparison: boolean;
+}
+
+export interface Offence {
+  finding: Finding;
+  /** The first turn that shows it, where possible one on which no other fault comes first. */
+  turn: number;
+  mismatch: Mismatch | null;
+}
+
+const BEYOND_THE_CODE: CauseId[] = ['expired', 'below-minimum', 'unexplained'];
+
+/** Throws where the log shows nothing, since a broken test run must not pass. */
+export function gate(turns: Turn[], limits: Limits): Gate {
+  if (turns.every(({ verdict }) => verdict === 'failed')) {
+    throw new Error(`There is nothing to check: ${turns.length ? 'every request failed' : 'the log has no turns'}.`);
+  }
+  const totals = totalsOf(turns);
+  const hasComparison = turns.some(({ parent, sibling, split }) => parent ?? sibling ?? split.read > 0);
+  const result: Gate = { offences: [], excused: [], breaches: breachesOf(totals, limits), totals, hasComparison };
+  for (const finding of findingsOf(turns)) {
+    const isIt = (fault: Fault | undefined): boolean => fault !== undefined && findingId(fault) === finding.id;
+    const struck = finding.turns
+      .flatMap((n) => turns[n - 1] ?? [])
+      .filter((turn) => turn.faults.some((fault) => isIt(fault) && isByTheCode(fault, turn)));
+    const turn = struck.find(({ faults }) => isIt(faults[0])) ?? struck[0];
+    if (!turn) result.excused.push({ finding, why: 'not caused by the code' });
+    else if (limits.allowed.includes(finding.cause)) result.excused.push({ finding, why: 'allowed' });
+    else result.offences.push({ finding, turn: turn.n, mismatch: turn.mismatch });
+  }
+  return result;
+}
+
+function isByTheCode({ cause, change }: Fault, { call, parent, prompt }: Turn): boolean {
+  // With no changed text, the provider edited the history, unless the log only lacks the messages to show it.
+  if (cause === 'history-rewritten' && !change) {
+    return prompt.missing.includes('messages') && call.diagnosis === 'messages_changed';
+  }
+  // The same model was asked for, and another answered.
+  if (cause === 'model-changed' && parent) return scopeOf(parent.call) !== scopeOf(call);
+  return !BEYOND_THE_CODE.includes(cause);
+}
+
+function breachesOf({ hitRate, wastedUsd, unpriced }: Totals, { minHitRate, maxWasteUsd }: Limits): string[] {
+  const breaches: string[] = [];
+  if (minHitRate !== undefined && (hitRate ?? 0) < minHitRate) {
+    // Rounded down, so that a rate just under the limit does not read as the limit.
+    const rate = Math.floor((hitRate ?? 0) * 1000) / 10;
+    breaches.push(`The hit rate is ${rate}%, under the limit of ${Number((minHitRate * 100).toFixed(4))}%.`);
+  }
+  if (maxWasteUsd === undefined) return breaches;
+  if (wastedUsd === null) {
+    breaches.push(`The waste cannot be checked: no price is known for ${list(unpriced)}. Give one with --prices.`);
+  } else if (wastedUsd > maxWasteUsd) {
+    breaches.push(`The waste is ${dollars(wastedUsd)}, over the limit of $${maxWasteUsd}.`);
+  }
+  return breaches;
+}

@@ -1,0 +1,99 @@
+// A lock lists the prefixes that an agent may send, as digests. It holds tool names, and no text of any prompt.
+import { toolName } from '../apis/message';
+import { toolList } from '../causes/fault';
+import { list } from '../format';
+import { asArray, asNumber, at, isObject, type Json } from '../json';
+import type { Turn } from '../turn';
+
+export interface Lock {
+  cacheblameLock: 1;
+  prefixes: Prefix[];
+}
+
+export interface Prefix {
+  /** Digests, or null where the log lacks the layer. */
+  tools: string | null;
+  system: string | null;
+  /** `name digest` for each tool, in order, so that a review shows which one changed. */
+  definitions: string[];
+}
+
+export interface LockChanges {
+  /** The prefixes of the log that the lock lacks. */
+  unlocked: { turn: number; message: string }[];
+  /** How many prefixes of the lock the log never sent. */
+  unused: number;
+}
+
+/** The same prefixes give the same lock, in whatever order they were sent. */
+export function lockOf(turns: Turn[]): Lock {
+  const prefixes = [...prefixesOf(turns)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, { prefix }]) => prefix);
+  return { cacheblameLock: 1, prefixes };
+}
+
+export function lockChanges(lock: Lock, turns: Turn[]): LockChanges {
+  const sent = prefixesOf(turns);
+  const locked = new Set(lock.prefixes.map(keyOf));
+  const unlocked = [...sent]
+    .filter(([key]) => !locked.has(key))
+    .map(([, { prefix, turn }]) => ({ turn, message: `Turn ${turn} ${describe(prefix, lock.prefixes)}.` }));
+  return { unlocked, unused: [...locked].filter((key) => !sent.has(key)).length };
+}
+
+export function parseLock(value: Json): Lock {
+  const version = asNumber(at(value, 'cacheblameLock'));
+  if (version !== undefined && version > 1) throw new Error('A newer Cacheblame wrote it.');
+  const prefixes = at(value, 'prefixes');
+  if (version !== 1 || !Array.isArray(prefixes) || !prefixes.every(isPrefix)) {
+    throw new Error('It is not a Cacheblame lock.');
+  }
+  return value as unknown as Lock;
+}
+
+function isPrefix(value: Json): boolean {
+  if (!isObject(value) || !Array.isArray(value.definitions)) return false;
+  const areDigests = [value.tools, value.system].every((digest) => digest === null || typeof digest === 'string');
+  return areDigests && asArray(value.definitions).every((line) => typeof line === 'string');
+}
+
+function prefixesOf(turns: Turn[]): Map<string, { prefix: Prefix; turn: number }> {
+  const prefixes = new Map<string, { prefix: Prefix; turn: number }>();
+  for (const { n, epoch, prompt, verdict } of turns) {
+    const { tools, system } = epoch;
+    if (verdict === 'failed' || (tools === null && system === null) || prefixes.has(keyOf(epoch))) continue;
+    const definitions = prompt.tools.map((tool) => `${toolName(tool)} ${tool.content.hash.slice(0, 12)}`);
+    prefixes.set(keyOf(epoch), { prefix: { tools, system, definitions }, turn: n });
+  }
+  if (!prefixes.size) throw new Error('This log holds neither tools nor system prompts, so a lock cannot be used.');
+  return prefixes;
+}
+
+function keyOf({ tools, system }: Pick<Prefix, 'tools' | 'system'>): string {
+  return `${tools} ${system}`;
+}
+
+/** How a prefix differs from the locked one that is most like it. */
+function describe(prefix: Prefix, locked: Prefix[]): string {
+  const likeness = ({ tools, system, definitions }: Prefix): number =>
+    Number(system === prefix.system) * 2 +
+    Number(tools === prefix.tools) +
+    definitions.filter((line) => prefix.definitions.includes(line)).length / (prefix.definitions.length + 1);
+  const nearest = locked.toSorted((a, b) => likeness(b) - likeness(a))[0];
+  if (!nearest) return 'sends a prefix that is not locked';
+  const system = nearest.system === prefix.system ? [] : [`a system prompt that is not locked (${prefix.system})`];
+  const tools = nearest.tools === prefix.tools ? [] : [`tools that are not locked (${toolChanges(nearest, prefix)})`];
+  return `sends ${list([...system, ...tools])}`;
+}
+
+function toolChanges(before: Prefix, after: Prefix): string {
+  const nameOf = (line: string): string => line.slice(0, line.lastIndexOf(' '));
+  const [old, fresh] = [new Set(before.definitions.map(nameOf)), new Set(after.definitions.map(nameOf))];
+  const changed = after.definitions.filter((line) => !before.definitions.includes(line)).map(nameOf);
+  const groups = {
+    added: changed.filter((name) => !old.has(name)),
+    edited: changed.filter((name) => old.has(name)),
+    removed: [...old].filter((name) => !fresh.has(name)),
+  };
+  const told = Object.entries(groups).flatMap(([verb, names]) => (names.length ? `${toolList(names)} ${verb}` : []));
+  return told.join('; ') || 'the same ones in another order';
+}
