@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     whatIf: () => whatIf.show(),
     showCode: (finding: string) => showCode(code, finding),
     fixFinding: (finding: string) => fixFinding(code, documents, finding),
-    previewFix,
+    previewFix: previewFix.bind(undefined, documents),
     showAdvice: showAdvice.bind(undefined, documents),
     startCapture: () => capture.start(),
     stopCapture: () => capture.stop(),

@@ -6,7 +6,12 @@ import { send } from './host';
 /** The way from a finding to its line of code, or the word that there is none. */
 export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
   if (extras?.place === undefined) return null;
-  if (extras.place === null) return <span class="dim">not in this workspace</span>;
+  if (extras.place === null)
+    return (
+      <span class="dim" title="The code behind this is not in the workspace.">
+        code not found here
+      </span>
+    );
   return (
     <Link label="Go to the line of code" onClick={() => send({ type: 'showCode', finding })}>
       {extras.place}

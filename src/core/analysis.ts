@@ -37,8 +37,8 @@ export class Analysis {
   }
 
   /** Adds a call whose whole prompt and parent are known already, as in a replay. */
-  addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1): Turn {
-    const simulated = this.simulate(n, call, prompt, link);
+  addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1, sizes?: ArrayLike<number>): Turn {
+    const simulated = this.simulate(n, call, prompt, link, sizes);
     const { parent, reach, reset } = link;
     const changes = parent ? changesBetween(parent, simulated, reach) : undefined;
     const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent());
@@ -67,7 +67,7 @@ export class Analysis {
     return true;
   }
 
-  private simulate(n: number, call: Call, prompt: Prompt, link: Link): Simulated {
+  private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: ArrayLike<number>): Simulated {
     const { time, coarseTime, firstByteMs } = call.exchange;
     const rules = rulesFor(call.model, call.served);
     const params = keyParams(prompt, rules, link.parent?.params);
@@ -89,6 +89,7 @@ export class Analysis {
       continues,
       usage: isInflated(call, prompt, rules) ? null : call.firstPass,
       failed: call.failed,
+      sizes,
     });
     return { n, call, prompt, rules, params, cache, ...link };
   }

@@ -26,6 +26,9 @@ export const CAUSE_IDS = [
 
 export type CauseId = (typeof CAUSE_IDS)[number];
 
+/** These come from timing or from a choice of the user's, so a run without one proves nothing about the code. */
+export const BY_CHANCE: CauseId[] = ['expired', 'unexplained', 'below-minimum', 'model-changed', 'concurrent-write'];
+
 export type Api = 'anthropic' | 'openai-responses' | 'openai-chat' | 'gemini' | 'converse';
 
 /** A change inside one string, widened to the whole value, with the fixed text on both sides of it. */
@@ -54,4 +57,12 @@ export interface Evidence {
   tools?: string[];
   /** The request parameter that changed, such as `prompt_cache_key` or `reasoning.effort`. */
   param?: string;
+  /** Tells whether some source code is the agent that sent the request at all. */
+  agent?: {
+    /** A client whose code is not the user's, such as Claude Code. */
+    client?: string;
+    /** The start of the system prompt. */
+    system: string;
+    tools: string[];
+  };
 }

@@ -1,8 +1,10 @@
+import { toolName } from './apis/message';
 import { sumUsd } from './cache/cost';
 import { CURES } from './causes/cures';
 import type { Fault } from './causes/fault';
 import type { CauseId, Evidence } from './evidence';
 import { laterRuns, type Fixed } from './fixed';
+import { systemText } from './lineage/purpose';
 import { basisOf, type Basis } from './totals';
 import type { Turn } from './turn';
 
@@ -23,6 +25,14 @@ export interface Finding {
   fixed: Fixed | null;
   evidence: Evidence;
 }
+
+/** Told by their user agent, or in a log without headers by how their system prompt starts. */
+const CLIENTS: [name: string, pattern: RegExp][] = [
+  ['Claude Code', /^(claude-cli\/|x-anthropic-billing-header|You are Claude Code|You are a Claude agent, built on)/],
+  ['Codex', /^(codex[_-]|You are Codex)/],
+  ['Gemini CLI', /^(GeminiCLI|You are Gemini CLI)/],
+  ['OpenCode', /^(opencode\/|You are OpenCode)/i],
+];
 
 /** Costliest first. */
 export function findingsOf(turns: Turn[]): Finding[] {
@@ -55,7 +65,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
         basis: basisOf(struck),
         hidden: caused.length === 0,
         fixed: fixedIn(cause, struck),
-        evidence: { cause, api, model, layer, change, tools, param },
+        evidence: { cause, api, model, layer, change, tools, param, agent: agentOf(example.turn) },
       },
     ];
   });
@@ -65,4 +75,13 @@ export function findingsOf(turns: Turn[]): Finding[] {
 
 export function findingId({ cause, key }: Fault): string {
   return `${cause} ${key}`;
+}
+
+function agentOf({ prompt, call }: Turn): Evidence['agent'] {
+  const system = systemText(prompt).slice(0, 1000);
+  const agent = call.exchange.headers?.['user-agent'] ?? '';
+  const client =
+    CLIENTS.find(([, pattern]) => pattern.test(agent) || pattern.test(system))?.[0] ??
+    (prompt.missing.length ? 'a client that keeps its own log' : undefined);
+  return { client, system, tools: prompt.tools.slice(0, 50).map(toolName) };
 }

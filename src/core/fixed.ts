@@ -1,4 +1,4 @@
-import type { CauseId } from './evidence';
+import { BY_CHANCE, type CauseId } from './evidence';
 import { isSameAgent, openingQuestion } from './lineage/purpose';
 import { totalsOf } from './totals';
 import type { Turn } from './turn';
@@ -10,9 +10,6 @@ export interface Fixed {
   hitRateBefore: number | null;
   hitRateAfter: number | null;
 }
-
-/** A run without one of these was only lucky. */
-const CHANCE: CauseId[] = ['expired', 'unexplained', 'below-minimum', 'model-changed', 'concurrent-write'];
 
 export function laterRuns(turns: Turn[]): (cause: CauseId, struck: Turn[]) => Fixed | null {
   const places = new Map<Turn, { run: Turn[]; depth: number }>();
@@ -26,7 +23,7 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, struck: Turn[]) => Fi
   return (cause, struck) => {
     const last = struck.at(-1);
     const faulty = last && places.get(last)?.run;
-    if (!last || !faulty?.[0] || CHANCE.includes(cause)) return null;
+    if (!last || !faulty?.[0] || BY_CHANCE.includes(cause)) return null;
     const [opening] = faulty;
     const depth = Math.min(...struck.slice(-100).map((turn) => places.get(turn)?.depth || Infinity), faulty.length - 1);
     const proof = roots.findLast((root) => root.n > last.n && isRerun(opening, root));

@@ -23,6 +23,11 @@ export function asNumber(value: Json | undefined): number | undefined {
   return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
 }
 
+/** A string as it is, and anything else as JSON. */
+export function asText(value: Json | undefined): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+}
+
 /** The value at a path of keys, or undefined where the path leaves the objects. */
 export function at(value: Json | undefined, ...keys: string[]): Json | undefined {
   return keys.reduce((inner, key) => (isObject(inner) ? inner[key] : undefined), value);

@@ -30,7 +30,8 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   const earlierSize = promptSize(parent.cache);
   const repeated = Math.min(earlierSize, cache.sizes[flatIndex(prompt, 'messages', turn.reach) - 1] ?? 0);
   const marked = cache.sizes[cache.writes.at(-1)?.index ?? -1] ?? 0;
-  const isUncovered = repeated - marked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
+  const unmarked = repeated - Math.max(marked, parent.cache.cached);
+  const isUncovered = unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
   const isPartly = parent.cache.cached > 0 && !isUncovered;
   const target = isPartly ? Math.min(parent.cache.cached, repeated) : repeated;
   const lost = Math.max(0, Math.round(target - read));

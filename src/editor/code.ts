@@ -71,7 +71,7 @@ export class Code implements vscode.Disposable {
   extras(): Record<string, FindingExtras> {
     const extrasOf = (id: string): FindingExtras => {
       const blamed = this.marks.blamed[id];
-      const [mark] = blamed?.candidates ?? [];
+      const mark = blamed?.mark;
       const place = blamed && (mark ? `${basename(mark.file)}:${mark.site.line}` : null);
       return { place, hasFix: blamed?.hasFix, saving: this.log.savings[id] };
     };

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { BY_CHANCE } from '../core/evidence';
 import { dollars, plural } from '../core/format';
 import type { Mark, Place } from '../worker/protocol';
 import type { Code } from './code';
@@ -56,8 +57,9 @@ export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
   const message = finding
     ? `Broke the cache on ${plural(finding.turnCount, 'turn')}, ${cost}. ${finding.message}`
     : site.message;
-  // Evidence from traffic raises a suspicion by one grade, and to a warning at least.
-  const raised = site.severity === 'warning' && !finding?.hidden ? vscode.DiagnosticSeverity.Error : SEVERITIES.warning;
+  // Traffic turns a suspicion into a fact, unless it fits several lines or the fault has cost nothing yet.
+  const isFact = mark.isCertain && !finding?.hidden && !BY_CHANCE.includes(site.cause);
+  const raised = isFact ? vscode.DiagnosticSeverity.Error : SEVERITIES.warning;
   const diagnostic = new vscode.Diagnostic(
     locationOf(mark).range,
     message,

@@ -2,21 +2,21 @@ import * as vscode from 'vscode';
 import type { CauseId } from '../core/evidence';
 
 const SCHEME = 'cacheblame';
+/** The editor reads a document again whenever it likes, so the newest few stay at hand. */
+const KEPT = 16;
 
 /** Read-only documents that live in memory, so that a prompt is never written to disk to be shown. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly texts = new Map<string, string>();
   private count = 0;
-  private readonly registrations = [
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
-  ];
+  private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
 
   constructor(private readonly extensionUri: vscode.Uri) {}
 
   add(name: string, text: string): vscode.Uri {
     const query = String(this.count++);
     this.texts.set(query, text);
+    this.texts.delete(String(this.count - KEPT));
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
   }
 
@@ -30,6 +30,6 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
   }
 
   dispose(): void {
-    for (const registration of this.registrations) registration.dispose();
+    this.registration.dispose();
   }
 }

@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 
+/** The toolkit adds an empty style element, and fills it through the DOM. This is the hash of the empty text. */
+const EMPTY_STYLE = 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=';
+
 /** Loads one of the bundled pages. Nothing but that bundle may run or load in it. */
 export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name: 'sidebar' | 'diff' | 'whatif'): void {
   const folder = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
@@ -11,7 +14,7 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource} '${EMPTY_STYLE}'; script-src 'nonce-${nonce}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="stylesheet" href="${file('.css')}">
 </head>

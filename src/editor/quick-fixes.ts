@@ -36,24 +36,21 @@ export async function fixFinding(code: Code, documents: Documents, finding: stri
   const choices = fixes.map((fix) => ({ label: withoutIcons(fix.title), detail: withoutIcons(fix.note), fix }));
   const choice =
     choices.length > 1 ? await vscode.window.showQuickPick(choices, { title: 'Choose a fix' }) : choices[0];
-  if (choice) await previewFix(choice.fix);
+  if (choice) await previewFix(documents, choice.fix);
 }
 
-export async function previewFix({ title, note, edits }: PlacedFix): Promise<void> {
+export async function previewFix(documents: Documents, { title, note, edits }: PlacedFix): Promise<void> {
   const edit = new vscode.WorkspaceEdit();
   for (const { text, ...place } of edits) {
     const { uri, range } = locationOf(place);
     edit.replace(uri, range, text, { label: title, needsConfirmation: false });
   }
-  // Only an edit that needs confirmation opens the preview, and it starts unticked. An empty one carries the note,
-  // so the real ones start ticked and cannot be half applied by accident.
-  const [first] = edits;
-  if (first)
-    edit.insert(vscode.Uri.file(first.file), new vscode.Position(0, 0), '', {
-      label: note,
-      needsConfirmation: true,
-      iconPath: new vscode.ThemeIcon('info'),
-    });
+  // Only an edit that needs confirmation opens the preview, and it starts unticked. So empty edits to a document that
+  // holds the note do that, and the real ones start ticked and cannot be half applied by accident.
+  const sentences = note.split(/(?<=\.) (?=[A-Z])/);
+  const about = documents.add('About this fix', sentences.join('\n'));
+  const metadata = { label: 'About this fix', needsConfirmation: true, iconPath: new vscode.ThemeIcon('info') };
+  sentences.forEach((_, line) => edit.insert(about, new vscode.Position(line, 0), '', metadata));
   await vscode.workspace.applyEdit(edit, { isRefactoring: true });
 }
 
@@ -61,7 +58,7 @@ export async function showAdvice(
   documents: Documents,
   { reason, code }: NonNullable<Remedies['advice']>,
 ): Promise<void> {
-  const text = ['No automatic fix is safe here.', reason, code].filter(Boolean).join('\n\n');
+  const text = [reason, code].filter(Boolean).join('\n\n');
   await vscode.window.showTextDocument(documents.add('How to fix this.txt', `${text}\n`), {
     viewColumn: vscode.ViewColumn.Beside,
     preview: true,
@@ -82,14 +79,14 @@ async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> 
       ...action(saving ? `${fix.title} (${saving})` : fix.title, 'previewFix', fix),
       isPreferred: fix.automatic,
     })),
-    ...(advice && !fixes.length ? [action('Show how to fix this by hand', 'showAdvice', advice)] : []),
+    ...(advice ? [action('Show how to fix this by hand', 'showAdvice', advice)] : []),
     ...(finding ? [action(`Show the diff of turn ${finding.lastTurn}`, 'showTurn', finding.lastTurn)] : []),
   ];
 }
 
 async function likeliestLine(code: Code, finding: string): Promise<Mark> {
   await code.settle();
-  const [mark] = code.marks.blamed[finding]?.candidates ?? [];
+  const mark = code.marks.blamed[finding]?.mark;
   if (!mark) throw new Error('The code behind this finding is not in the workspace.');
   return mark;
 }

@@ -37,7 +37,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     const { view, log } = this;
     if (!view?.visible || !log.source) return;
     const post = (message: ToSidebar): void => void view.webview.postMessage(message);
-    view.description = log.source.title;
+    view.title = log.source.title;
     const overview = log.overview ?? 'null';
     if (overview !== this.sent) post({ type: 'overview', overview: (this.sent = overview) });
     post({

@@ -85,12 +85,14 @@ export interface Mark extends Place {
   related: (Place & { message: string })[];
   /** The finding that traffic ties to this line. */
   finding?: string;
+  /** Lint and traffic agree on the line, or traffic names no other. */
+  isCertain: boolean;
 }
 
 export interface Marks {
   marks: Mark[];
-  /** By finding: its candidate lines, likeliest first, and whether a fix is on offer. */
-  blamed: Record<string, { candidates: Mark[]; hasFix: boolean }>;
+  /** By finding: its likeliest line, if the workspace has one, and whether a fix is on offer. */
+  blamed: Record<string, { mark?: Mark; hasFix: boolean }>;
 }
 
 export type PlacedFix = Omit<Fix, 'edits'> & { edits: (Place & { text: string })[] };

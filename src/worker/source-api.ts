@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { blame } from '../source/blame';
+
 import { isSupported } from '../source/file';
 import { remedies } from '../source/fixes/remedies';
-import { keyOf, lint } from '../source/lint';
-import type { Site } from '../source/site';
+import { problemsOf, type Problem } from '../source/fixes/problems';
+import type { Edit, Site } from '../source/site';
 import { Workspace } from '../source/workspace';
-import type { Mark, Marks, Place, SourceApi, SourceEvent } from './protocol';
+import type { Mark, Marks, Place, PlacedFix, SourceApi, SourceEvent } from './protocol';
 
-const MOST_CANDIDATES = 5;
+const MOST_RIVALS = 4;
 
 export function sourceApi(grammars: string, emit: (event: SourceEvent) => void): SourceApi {
   let opening: Promise<Workspace> | undefined;
@@ -34,39 +34,47 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
     },
     async marks(findings, withLint) {
       const workspace = await current();
-      const marks = new Map((withLint ? lint(workspace) : []).map((site) => [keyOf(site), markOf(workspace, site)]));
-      const blamed: Marks['blamed'] = {};
-      for (const { id, evidence } of findings) {
-        const sites = blame(workspace, evidence).slice(0, MOST_CANDIDATES);
-        const [likeliest] = sites;
-        const hasFix = likeliest !== undefined && remedies(workspace, likeliest, evidence).fixes.length > 0;
-        blamed[id] = { candidates: sites.map((site) => markOf(workspace, site)), hasFix };
-        // Findings come costliest first, so a line that two of them name keeps the costlier.
-        if (likeliest && !marks.get(keyOf(likeliest))?.finding)
-          marks.set(keyOf(likeliest), { ...markOf(workspace, likeliest), finding: id });
+      const result: Marks = { marks: [], blamed: {} };
+      for (const problem of problemsOf(workspace, findings)) {
+        const { site, finding } = problem;
+        const mark = site && markOf(workspace, site, problem);
+        if (mark && (finding || withLint)) result.marks.push(mark);
+        if (!finding) continue;
+        const hasFix = site !== undefined && remedies(workspace, site, finding.evidence).fixes.length > 0;
+        result.blamed[finding.id] = { mark, hasFix };
       }
-      return { marks: [...marks.values()], blamed };
+      return result;
     },
     async remedies(site, evidence) {
       const workspace = await current();
       const { fixes, advice } = remedies(workspace, site, evidence);
-      return {
-        advice,
-        fixes: fixes.map((fix) => ({
-          ...fix,
-          edits: fix.edits.map((edit) => ({ ...placeOf(workspace, edit), text: edit.text })),
-        })),
-      };
+      const placed = (edits: Edit[]): PlacedFix['edits'] =>
+        byLine(workspace, edits).map((edit) => ({ ...placeOf(workspace, edit), text: edit.text }));
+      return { advice, fixes: fixes.map((fix) => ({ ...fix, edits: placed(fix.edits) })) };
     },
   };
 }
 
-function markOf(workspace: Workspace, site: Site): Mark {
-  return {
-    ...placeOf(workspace, site),
-    site,
-    related: site.related.map((step) => ({ ...placeOf(workspace, step), message: step.message })),
-  };
+function markOf(workspace: Workspace, site: Site, { finding, others, isCertain }: Problem<{ id: string }>): Mark {
+  const rivals = others
+    .slice(0, MOST_RIVALS)
+    .map((other) => ({ ...other, message: 'The traffic also fits this line.' }));
+  const known = new Set([site, ...site.related].map(({ file, line }) => `${file}:${line}`));
+  const steps = [...site.related, ...rivals.filter(({ file, line }) => !known.has(`${file}:${line}`))];
+  const related = steps.map((step) => ({ ...placeOf(workspace, step), message: step.message }));
+  return { ...placeOf(workspace, site), site, related, finding: finding?.id, isCertain };
+}
+
+/** The preview lists each edit with a tick of its own, so the two halves of a change to one line become one. */
+function byLine(workspace: Workspace, edits: Edit[]): Edit[] {
+  const joined: Edit[] = [];
+  for (const edit of edits) {
+    const last = joined.at(-1);
+    const between = last?.file === edit.file ? workspace.text(edit.file)?.slice(last.end, edit.start) : undefined;
+    if (!last || between === undefined || between.includes('\n')) joined.push({ ...edit });
+    else Object.assign(last, { end: edit.end, text: last.text + between + edit.text });
+  }
+  return joined;
 }
 
 /** Lines and columns mean the same to the editor whatever line ends a file has. Offsets do not. */

@@ -96,7 +96,7 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
     const row = page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
     // The list is made when it opens, so an entry that comes a moment later needs it opened again.
     for (let tries = 0; ; tries++) {
-      await page.locator('.part.statusbar').click({ position: { x: 500, y: 10 } });
+      
       await page.keyboard.press(keys);
       try {
         await input.fill(text, { timeout: 3000 });

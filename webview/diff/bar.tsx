@@ -2,6 +2,8 @@ import type { VNode } from 'preact';
 import { count, shortCount } from '../../src/core/format';
 import type { DiffView } from '../../src/core/view/diff-view';
 
+const NARROWEST_LABEL = 0.06;
+
 /** The prompt to scale: its layers, how far the read went, what was lost, the mismatch and the breakpoints. */
 export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode {
   const { total, read, predictedRead, lost, isBilled, mismatch, breakpoints } = bar;
@@ -47,7 +49,7 @@ export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode 
                 title={`${layer}: ${count(tokens)} tokens`}
                 style={{ width: share(tokens) }}
               >
-                {layer} {shortCount(tokens)}
+                {tokens > total * NARROWEST_LABEL && `${layer} ${shortCount(tokens)}`}
               </span>
             ),
         )}

@@ -9,7 +9,7 @@ import { Shown } from './shown';
 const CONTEXT_LINES = 2;
 const CONTEXT_CHARS = 320;
 /** A block that only one side has is cut after this many tokens, until the user asks for the rest. */
-const FIRST_PIECES = 160;
+const FIRST_PIECES = 90;
 
 export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[] }): VNode {
   const { view, isSplit } = useContext(Shown);
@@ -96,7 +96,7 @@ interface SideProps {
 function Side({ name, pieces, isCompared, isMismatch }: SideProps): VNode {
   const [isWhole, setWhole] = useState(false);
   if (!pieces.length) return <p class="absent" />;
-  const most = isWhole ? Infinity : FIRST_PIECES * (isCompared ? 4 : 1);
+  const most = isWhole ? Infinity : FIRST_PIECES * (isCompared ? 8 : 1);
   return (
     <p class={`side ${name}`}>
       {joinChips(pieces.slice(0, most)).map(({ text, changed, plain, first }, i) => {

@@ -13,7 +13,7 @@ interface Props {
 
 export function Summary({ totals, model, expires, isLoading }: Props): VNode {
   const { hitRate, wastedUsd, usd, basis, unpriced } = totals;
-  const facts = [isLoading && 'still reading', model, usd !== null && `${dollars(usd)} spent`, BASES[basis]]
+  const facts = [isLoading && 'still reading', BASES[basis], usd !== null && `${dollars(usd)} spent`, model]
     .filter(Boolean)
     .join(' · ');
   return (
@@ -25,10 +25,12 @@ export function Summary({ totals, model, expires, isLoading }: Props): VNode {
         <span>
           <b class={wastedUsd ? 'is-bad' : ''}>{wastedUsd === null ? '?' : dollars(wastedUsd)}</b> wasted
         </span>
-        <Countdown expires={expires} />
       </p>
-      <p class="facts dim cut" title={facts}>
-        {facts}
+      <p class="facts line dim">
+        <span class="cut grow" title={facts}>
+          {facts}
+        </span>
+        <Countdown expires={expires} />
       </p>
       {unpriced.length > 0 && (
         <p class="facts dim">No price is known for {list(unpriced)}. Set one in cacheblame.prices.</p>
@@ -46,7 +48,7 @@ function Countdown({ expires }: { expires: number | null }): VNode | null {
   });
   if (!left) return null;
   return (
-    <span class="dim countdown" title="Until the newest cache entry expires">
+    <span class="figure" title="Until the newest cache entry expires">
       {left === 'expired' ? left : `${left} left`}
     </span>
   );

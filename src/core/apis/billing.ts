@@ -1,4 +1,4 @@
-import { asArray, asNumber, asObject, asString, at, type Json, type JsonObject } from '../json';
+import { asArray, asNumber, asObject, asString, asText, at, type Json, type JsonObject } from '../json';
 import type { Usage } from '../prompt';
 
 export interface Billing {
@@ -28,8 +28,9 @@ export function readBilling(response: JsonObject): Billing {
 
 function readUsage(usage: JsonObject): Usage | null {
   const figure = (...paths: string[]): number | null => {
-    const found = paths.map((path) => asNumber(at(usage, ...path.split('.')))).find((value) => value !== undefined);
-    return found === undefined || found < 0 ? null : found;
+    // A log that went through a spreadsheet or a database holds its figures as text.
+    const found = paths.map((path) => asText(at(usage, ...path.split('.')))).find((text) => /^\d{1,12}$/.test(text));
+    return found === undefined ? null : Number(found);
   };
   const read = figure(
     'cache_read_input_tokens',

@@ -5,26 +5,17 @@ import { asString, isObject, type Json } from '../json';
 import { blocksOf, type Block, type Content, type Prompt } from '../prompt';
 import type { Rules, Tokenizer } from './rules';
 
-/** What a block's size is estimated from. The first three are counts of `o200k_base` tokens. */
-export const FEATURES = ['prose', 'definition', 'schema', 'tool', 'toolUse', 'block', 'preamble', 'request'] as const;
+/** What a block's size is estimated from. The first two are counts of `o200k_base` tokens. */
+export const FEATURES = ['prose', 'schema', 'tool', 'toolUse', 'block', 'preamble', 'request'] as const;
 
 export type Features = Record<(typeof FEATURES)[number], number>;
 
 /** Billed tokens for one unit of each feature. `npm run fit` works them out from logs with usage. */
 const WEIGHTS: Record<Tokenizer, Features> = {
-  claude: { prose: 1.1, definition: 1.1, schema: 1.2, tool: 20, toolUse: 25, block: 3, preamble: 400, request: 5 },
-  'claude-4.7': {
-    prose: 1.45,
-    definition: 1.45,
-    schema: 1.5,
-    tool: 20,
-    toolUse: 25,
-    block: 3,
-    preamble: 300,
-    request: 5,
-  },
-  openai: { prose: 1, definition: 1, schema: 0.7, tool: 5, toolUse: 8, block: 4, preamble: 15, request: 3 },
-  gemini: { prose: 1.05, definition: 1, schema: 1, tool: 5, toolUse: 5, block: 1, preamble: 0, request: 0 },
+  claude: { prose: 1.04, schema: 1.71, tool: 20.9, toolUse: 23.3, block: 5.43, preamble: 485, request: 1.5 },
+  'claude-4.7': { prose: 1.42, schema: 3.54, tool: 23.7, toolUse: 11.7, block: 2.51, preamble: 302, request: 8.2 },
+  gemini: { prose: 1.01, schema: 0.772, tool: 0, toolUse: 22.1, block: 0.975, preamble: 13.4, request: 0 },
+  openai: { prose: 0.998, schema: 0.656, tool: 4.5, toolUse: 23.6, block: 4.13, preamble: 1.48, request: 2.7 },
 };
 
 /** The size of a picture or a file is not in the request. This is about one screenshot. */
@@ -48,8 +39,14 @@ export function estimateBlocks(blocks: Block[], tokenizer: Tokenizer): number {
 
 /** The tokens that the provider puts ahead of the first block. */
 export function estimateOverhead(prompt: Prompt, tokenizer: Tokenizer): number {
-  const { request, preamble } = WEIGHTS[tokenizer];
-  return request + (prompt.tools.length ? preamble : 0);
+  const { request, preamble, schema } = WEIGHTS[tokenizer];
+  return request + (prompt.tools.length ? preamble : 0) + schema * formatTokens(prompt);
+}
+
+/** The schema of a structured output is part of the prompt, except on Gemini. */
+export function formatTokens({ params, api }: Prompt): number {
+  const format = params.find(({ name, value }) => name === 'format' && value !== null);
+  return format && api !== 'gemini' ? tokenCount(JSON.stringify(format.value)) : 0;
 }
 
 /**
@@ -70,8 +67,7 @@ export function measure(content: Content): Features & { media: number } {
     const found = { text: 0, json: 0, media: 0 };
     if (kind !== 'control' && kind !== 'gap') collect(content.value, found);
     features = {
-      prose: kind === 'tool' ? 0 : found.text + found.json,
-      definition: kind === 'tool' ? found.text : 0,
+      prose: kind === 'tool' ? found.text : found.text + found.json,
       schema: kind === 'tool' ? found.json : 0,
       tool: Number(kind === 'tool'),
       toolUse: Number(kind === 'call' || kind === 'result'),

@@ -24,6 +24,8 @@ export interface CacheRequest {
   usage: Usage | null;
   /** A refused request reads and writes nothing. */
   failed: boolean;
+  /** The tokens up to and including each block, where a replay knows them better than an estimate. */
+  sizes?: ArrayLike<number>;
 }
 
 export interface Simulation {
@@ -99,7 +101,7 @@ export class CacheSimulator {
     };
   }
 
-  private lay({ prompt, params, rules, scope, timing, continues }: CacheRequest): Path {
+  private lay({ prompt, params, rules, scope, timing, continues, sizes }: CacheRequest): Path {
     const blocks = blocksOf(prompt);
     const cutoff = blocks.length - prompt.messages.length + thinkingCutoff(prompt, rules);
     const isDropped = (block: Block, i: number): boolean => i < cutoff && block.content.kind === 'thinking';
@@ -128,7 +130,7 @@ export class CacheSimulator {
     const firstNew = nodes.findIndex(({ data }) => !data?.entry);
     let size = 0;
     const prefixes = nodes.map((node, i) => {
-      const guess = size + ((estimates[i] ?? 0) * billed) / estimated;
+      const guess = sizes ? Math.max(size, sizes[i] ?? 0) : size + ((estimates[i] ?? 0) * billed) / estimated;
       if (!node.data) this.journal.set(node, 'data', { size: guess, isBilled: false, entry: undefined });
       const prefix = node.data as Prefix;
       size = prefix.size;

@@ -1,4 +1,4 @@
-import { asText } from '../diff/text-edits';
+import { asText } from '../json';
 import { quote } from '../format';
 import { rankOf, type Fault, type Scene } from './fault';
 

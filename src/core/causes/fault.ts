@@ -1,6 +1,6 @@
 import { toolName } from '../apis/message';
 import { isChip } from '../apis/normalise';
-import { asText } from '../diff/text-edits';
+import { asText } from '../json';
 import type { Changes, Edit, ParamChange } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
 import type { CauseId, Evidence } from '../evidence';

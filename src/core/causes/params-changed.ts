@@ -1,5 +1,5 @@
 import type { ParamChange } from '../diff/changes';
-import { asText } from '../diff/text-edits';
+import { asText } from '../json';
 import { excerpt, list } from '../format';
 import { asArray } from '../json';
 import { RANK, rankOf, type Fault, type Scene } from './fault';

@@ -33,7 +33,10 @@ export function toolSetChanged(scene: Scene): Fault[] {
         : [];
     const damage = isDeferred ? 'the history after the place where it was loaded' : 'everything from the tools on';
     const message = `${capitalised([...told(added, 'added'), ...told(removed, 'removed')].join(', and '))}, which loses ${damage}.`;
-    const title = `${tools.length > 1 ? 'Tools' : 'Tool'} ${removed.length ? (added.length ? 'swapped' : 'removed') : 'added'}`;
+    const title =
+      added.length && removed.length
+        ? 'Tool set changed'
+        : `${tools.length > 1 ? 'Tools' : 'Tool'} ${added.length ? 'added' : 'removed'}`;
     return [{ ...base, key: tools.toSorted().join(), title, message, tools, rank: rankOf(edit, scene) }];
   });
 }

@@ -2,7 +2,7 @@ import type { PromptLayer } from '../exchange';
 import { LAYERS } from '../prompt';
 import type { Changes, Edit, ParamChange } from './changes';
 import { commonPrefix } from './text';
-import { asText } from './text-edits';
+import { asText } from '../json';
 
 export interface Mismatch {
   layer: PromptLayer | 'params';

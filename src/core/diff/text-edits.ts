@@ -1,7 +1,7 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { isChip } from '../apis/normalise';
 import type { TextChange } from '../evidence';
-import type { Json } from '../json';
+import { asText } from '../json';
 import { dynamicValues, skeleton, type ValueKind } from './dynamic';
 import { hunks } from './hunks';
 import { isShuffled, type Leaf } from './leaves';
@@ -64,10 +64,6 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
     }
   }
   return edits.length ? edits : whole('other');
-}
-
-export function asText(value: Json | undefined): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
 function lineEdit(a: string, b: string, i: number, iEnd: number, j: number, jEnd: number): TextEdit | undefined {

@@ -5,7 +5,7 @@ import { changesBetween, type Changes } from '../diff/changes';
 import type { Mismatch } from '../diff/mismatch';
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
-import { asText } from '../diff/text-edits';
+import { asText } from '../json';
 import type { Chunk } from '../diff/token-diff';
 import type { Epoch } from '../epoch';
 import type { CauseId } from '../evidence';
@@ -80,7 +80,7 @@ export function diffView(pair: Pair): DiffView {
   const { changes, placed, read } = layOut(pair);
   const changed = placed.filter(({ status }) => status === 'edited' || status === 'added' || status === 'removed');
   const first = mismatch && mismatch.layer !== 'params' ? changed[0] : undefined;
-  const open = new Set(changed.slice(0, OPEN_BLOCKS));
+  const open = new Set(changed.filter(({ status }, i) => i === 0 || status === 'edited').slice(0, OPEN_BLOCKS));
   const blocks = placed.map((one, id): BlockView => {
     const block = one.after ?? one.before;
     return {
