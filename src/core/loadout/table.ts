@@ -59,7 +59,7 @@ function notePresence(turn: Turn, facts: Map<string, ToolFacts>): void {
       facts.set(name, (tool = blank(name, tokens, isOwnTool(block) && !isSearch(name))));
     }
     tool.turns++;
-    tool.state = turn.prompt.deferred.includes(block) ? 'deferred' : 'resident';
+    tool.state = block.content.value.defer_loading === true ? 'deferred' : 'resident';
     tool.hasSearch ||= canDefer(turn);
   }
 }

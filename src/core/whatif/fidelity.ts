@@ -26,7 +26,8 @@ export function fidelityOf(turns: Turn[], baseline: Replay): Fidelity {
   const matchedTurns = billed.length - more - less;
   const billedUsd = sumUsd(billed.map(({ turn }) => turn.usd));
   const simulatedUsd = sumUsd(billed.map(({ replayed }) => replayed.usd));
-  const cost = billedUsd === null ? '' : `, and comes to ${dollars(simulatedUsd)} against ${dollars(billedUsd)} billed`;
+  const cost =
+    billedUsd === null ? '' : `, and puts their cost at ${dollars(simulatedUsd)} against ${dollars(billedUsd)} billed`;
   const sentences = [
     `The simulator reproduces the read of ${count(matchedTurns)} of ${plural(billed.length, 'billed turn')}${cost}.`,
     more && `${plural(more, 'turn')} read more than simulated, from entries that this log does not show.`,

@@ -17,20 +17,22 @@ export function sentencesOf(content: Content): string[] {
 export function motionsOf(versions: Content[][]): (sentence: string) => Motion {
   const distinct = [...new Map(versions.map((blocks) => [blocks.map(({ hash }) => hash).join(), blocks])).values()];
   const trimmed = (blocks: Content[]): string[] => blocks.flatMap(sentencesOf).map((sentence) => sentence.trim());
-  const fixed = inAll(distinct, trimmed).add('');
-  const values = inAll(distinct, (blocks) =>
-    trimmed(blocks)
-      .filter((sentence) => !fixed.has(sentence))
-      .map(skeleton),
-  );
+  let fixed: Set<string> | undefined;
+  for (const version of distinct) fixed = new Set(trimmed(version).filter((text) => fixed?.has(text) ?? true));
+  const isFixed = (text: string): boolean => !text || (fixed?.has(text) ?? true);
+
+  // A value is words that two versions fill in differently. It need not be in every version.
+  const fillings = new Map<string, Set<string>>();
+  for (const version of distinct) {
+    const own = new Map<string, string>();
+    for (const text of trimmed(version).filter((sentence) => !isFixed(sentence))) {
+      const words = skeleton(text);
+      own.set(words, `${own.get(words) ?? ''}${text}\n`);
+    }
+    for (const [words, text] of own) fillings.set(words, (fillings.get(words) ?? new Set<string>()).add(text));
+  }
   return (sentence) => {
     const text = sentence.trim();
-    return fixed.has(text) ? 'fixed' : values.has(skeleton(text)) ? 'value' : 'section';
+    return isFixed(text) ? 'fixed' : (fillings.get(skeleton(text))?.size ?? 0) > 1 ? 'value' : 'section';
   };
-}
-
-function inAll(versions: Content[][], read: (version: Content[]) => string[]): Set<string> {
-  let common: Set<string> | undefined;
-  for (const version of versions) common = new Set(read(version).filter((text) => common?.has(text) ?? true));
-  return common ?? new Set();
 }

@@ -52,14 +52,20 @@ export function undone(edits: Edit[], chosen: Edit[], kept: Patch[]): Patch[] {
 function carried({ parent, prompt, reach }: Draft, patches: Patch[]): Patch[] {
   if (!parent || !patches.length) return [];
   const contents = (blocks: Block[]): unknown[] => blocks.map(({ content }) => content);
-  const changed = hunks(contents(parent.prompt.messages), contents(prompt.messages.slice(0, reach)));
+  const earlier = parent.prompt.messages;
+  const changed = hunks(contents(earlier), contents(prompt.messages.slice(0, reach)));
   return patches.flatMap((patch) => {
     let { at } = patch;
     const hunk = changed.findLast(({ before }) => before[0] <= at);
     if (hunk) {
       const isEdited = at < hunk.before[1];
       at += isEdited ? hunk.after[0] - hunk.before[0] : hunk.after[1] - hunk.before[1];
-      if (isEdited && at >= hunk.after[1]) return [];
+      if (isEdited && at >= hunk.after[1]) {
+        // A client may end each request with a note that it does not store. The turn that the note ended is still there.
+        const isNote = hunk.before[1] === earlier.length && !earlier.slice(hunk.before[0]).some(isReply);
+        if (!isNote || patch.replaces) return [];
+        at = hunk.after[1] - 1;
+      }
     }
     return at === patch.at && !patch.isNew ? patch : { ...patch, at, isNew: false };
   });

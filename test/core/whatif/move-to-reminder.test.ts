@@ -103,6 +103,27 @@ test('reminders keep their places in a history that is trimmed', () => {
   expect(misses).toBe(1);
 });
 
+test('a clock that comes only later is a value too, and a section beside it is not repeated', () => {
+  const memory = (turn) => prose(turn < 3 ? 'old' : 'new', 10);
+  const time = (turn) => (turn > 1 ? clock(turn) : '');
+  const notes = (n) => [(n === 1 || n === 3) && memory(n), time(n)].filter(Boolean).join('\n');
+  expectSameAsFixed(
+    conversation(6, (turn) => ({ system: `${RULES}\n${time(turn)}\n# Memory\n${memory(turn)}` })),
+    conversation(6, (turn) => ({ system: `${RULES}\n\n# Memory\n`, messages: reminded(turn, notes) })),
+  );
+});
+
+test('a section stays in the history though the note that it followed is never stored', () => {
+  const status = (turn) => prose(turn < 5 ? 'clean' : 'dirty', 10);
+  const noted = (request) => ({ ...request, messages: [...request.messages, user(reminder('Be brief.'))] });
+  const { addedTokens } = replayed(
+    conversation(6, (turn) => ({ system: `${RULES}\n${status(turn)}` })).map(noted),
+  ).scenario('move-to-reminder');
+  // Two sections of ten lines, and not one for each of the six turns.
+  expect(addedTokens).toBeGreaterThan(2 * 110);
+  expect(addedTokens).toBeLessThan(3 * 110);
+});
+
 test('another agent in the log is left as it is', () => {
   const other = claude({ system: prose('audit', 150), tools: [], messages: history(1, 'ledger') });
   const faulty = conversation(3, (turn) => ({ system: `${clock(turn)}\n${RULES}` }));
