@@ -6,6 +6,7 @@ import {
   conversation,
   history,
   MARK,
+  marked,
   prose,
   responses,
   RULES,
@@ -140,6 +141,28 @@ describe('place-breakpoints', () => {
     const asked = (more) => ['boot', 'coat', 'lamp'].map((topic) => ({ ...claude(more), messages: history(1, topic) }));
     const { scenario } = replayed(asked({ mark: {} }));
     expect(scenario('place-breakpoints').usd).toBeCloseTo(replayed(asked({})).baseline.usd, 9);
+  });
+
+  test("a side call that marks too early reads the entry before the client's closing note", () => {
+    const noted = (request) => ({
+      ...request,
+      messages: [...request.messages, { role: 'system', content: 'Be brief.' }],
+    });
+    const side = [
+      ...marked(history(1)),
+      assistant(...history(2)[1].content),
+      user(...history(2)[2].content, 'Sum it up.'),
+    ];
+    const log = [claude(), claude({ messages: history(2) }), { ...claude(), messages: side }].map(noted);
+    const { scenario } = replayed(
+      withBills(log, [
+        [0, 3000, 10],
+        [3000, 300, 10],
+        [3000, 0, 320],
+      ]),
+    );
+    // Each request now also writes its note of 10 tokens, and the side call its 10 own.
+    expect(scenario('place-breakpoints').usd).toBeCloseTo(sonnet({ written: 3340, read: 6300 }), 4);
   });
 
   test('a turn of many blocks keeps the entry before it in reach', () => {

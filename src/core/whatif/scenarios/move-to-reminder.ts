@@ -2,12 +2,12 @@ import { historyEdits } from '../../causes/history';
 import type { Edit } from '../../diff/changes';
 import type { Finding } from '../../findings';
 import type { Content } from '../../prompt';
+import type { Turn } from '../../turn';
 import { changesFrom, reminder, rewriting, withPrompt, type Stage } from '../draft';
 import { headFixer, type HeadFixer, type Moved } from '../fixed-head';
 import { appended, patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
 import { struckAgents, struckTurns, type Traffic } from '../traffic';
-import type { Turn } from '../../turn';
 
 const CAUSES = ['dynamic-value', 'system-changed', 'tool-edited', 'reminder-dropped'];
 

@@ -4,6 +4,8 @@ import { rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
 
+const MOST_BREAKPOINTS = 4;
+
 export const placeBreakpoints: Scenario = {
   id: 'place-breakpoints',
   title: 'Place the breakpoints',
@@ -16,7 +18,7 @@ export const placeBreakpoints: Scenario = {
     return {
       assumes:
         'One breakpoint ends the system prompt, and one the newest message unless no request ever goes on from ' +
-        'there. A turn that adds many blocks has a third on the last block of the turn before.',
+        'there. A turn that adds many blocks has a third on the last block of the turn before. Earlier ones stay where there is room.',
       stages: () => [
         rewriting((draft) => (turns.has(draft.turn) ? marked(draft, inDialogues.has(draft.turn)) : draft)),
       ],
@@ -33,8 +35,9 @@ function marked(draft: Draft, isDialogue: boolean): Draft {
   const places = new Set([markable(head)]);
   if (isDialogue) places.add(last);
   if (parent && last - markable(head + reach) >= LOOKBACK - 1) places.add(markable(head + reach));
-  // The fourth goes to the agent's own first mark, which may end a part that other conversations share.
-  places.add(blocks.findIndex(({ mark }, i) => mark && i < last));
+  // The agent's own marks may know better: one can stop short of a closing note, or end a part that others share.
+  const own = blocks.flatMap(({ mark }, i) => (mark && i < last ? i : []));
+  for (const place of own.toReversed()) if (places.size < MOST_BREAKPOINTS) places.add(place);
 
   const mark = { ttl: turn.cache.writes.at(-1)?.ttl };
   const all = blocks.map((block, i) => withMark(block, places.has(i) ? mark : undefined));

@@ -1,10 +1,10 @@
 import { toolName } from '../../apis/message';
 import { isShuffled } from '../../diff/leaves';
 import { LAYERS, type Block, type Content } from '../../prompt';
+import type { Turn } from '../../turn';
 import { changesFrom, markedAtEnd, rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents, struckTurns } from '../traffic';
-import type { Turn } from '../../turn';
 
 export const sortTools: Scenario = {
   id: 'sort-tools',

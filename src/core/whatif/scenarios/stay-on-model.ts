@@ -2,11 +2,11 @@ import stableStringify from 'fast-json-stable-stringify';
 import { scopeOf } from '../../cache/scope';
 import type { Edit } from '../../diff/changes';
 import { isReply, sameContents } from '../../prompt';
+import type { Turn } from '../../turn';
 import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import { patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
 import { struckTurns } from '../traffic';
-import type { Turn } from '../../turn';
 
 export const stayOnModel: Scenario = {
   id: 'stay-on-model',
