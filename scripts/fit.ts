@@ -8,8 +8,9 @@ import { blocksOf } from '../src/core/prompt';
 
 /** Where the data says little about a weight, it stays near this. */
 const PRIOR = [1, 1, 10, 15, 3, 100, 5];
-const PULL = 0.01;
+const PULL = 0.002;
 const LEAST_TOKENS = 1000;
+const FULL_SAY = 10_000;
 
 const samples = [];
 for (const file of process.argv.slice(2)) {
@@ -63,8 +64,7 @@ function fit(data) {
       let [pull, mass] = [PULL / PRIOR[i], PULL / PRIOR[i] ** 2];
       for (const { features, billed, share } of data) {
         const rest = dot(features, weights) - billed;
-        const say =
-          (share * Math.min(1, billed / LEAST_TOKENS)) / billed ** 2 / Math.max(0.01, Math.abs(rest) / billed);
+        const say = (share * Math.min(1, billed / FULL_SAY)) / billed ** 2 / Math.max(0.01, Math.abs(rest) / billed);
         pull += say * features[i] * (features[i] * weight - rest);
         mass += say * features[i] ** 2;
       }

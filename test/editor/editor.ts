@@ -5,6 +5,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, write
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { chromium } from 'playwright-core';
+import { afterEach, expect } from 'vitest';
 
 const BROWSER_FLAGS = [
   '--disable-background-networking',
@@ -31,6 +32,27 @@ const SETTINGS = {
   'terminal.integrated.gpuAcceleration': 'off',
 };
 
+expect.extend({
+  /** Waits until the element's text holds a string or matches a pattern. */
+  async toShow(locator, wanted) {
+    let text = '';
+    for (const start = Date.now(); Date.now() - start < WAIT_MS; await locator.page().waitForTimeout(100)) {
+      text = (await locator.allTextContents()).join('\n').replaceAll('\u00a0', ' ');
+      if (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text))
+        return { pass: true, message: () => '' };
+    }
+    return { pass: false, message: () => `Expected ${wanted} in: ${text.slice(0, 2000)}` };
+  },
+});
+
+export { expect };
+
+let current;
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail')
+    await current?.screenshot({ path: `.editor-test/failed-${task.name.replace(/\W+/g, '-').slice(0, 40)}.png` });
+});
+
 /** The variable names the program, or else it is looked for on the PATH. */
 function program(variable, names) {
   const folders = process.env.PATH.split(delimiter);
@@ -49,11 +71,10 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
     if (typeof text === 'string') writeFileSync(path, text);
     else cpSync(text.copy, path, { recursive: true });
   };
-  const configure = (more) =>
-    write(join(data, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings, ...more }));
+
   for (const folder of [home, workspace]) mkdirSync(folder);
   for (const [path, text] of Object.entries(files)) write(join(workspace, path), text);
-  configure({});
+  write(join(data, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
   prepare?.({ home, workspace, write });
 
   const server = program('CODE_SERVER', ['code-server']);
@@ -90,13 +111,13 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
   await page.goto(`${url}?folder=${workspace}`);
   const icon = page.locator('.activitybar a[aria-label^="Cacheblame"]');
   await icon.waitFor();
+  current = page;
 
   const quickInput = async (keys, text, label) => {
     const input = page.locator('.quick-input-widget input[type=text]');
     const row = page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
     // The list is made when it opens, so an entry that comes a moment later needs it opened again.
     for (let tries = 0; ; tries++) {
-      
       await page.keyboard.press(keys);
       try {
         await input.fill(text, { timeout: 3000 });
@@ -112,9 +133,11 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
     page,
     home,
     workspace,
-    data,
-    configure,
-    showSidebar: () => icon.click(),
+    async showSidebar() {
+      await icon.waitFor();
+      await quickInput('F1', '>View: Show Explorer', 'View: Show Explorer');
+      await icon.click();
+    },
     command: (title) => quickInput('F1', `>${title}`, title),
     openFile: (name) => quickInput('F1', name, name),
     pick: (label) => page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click(),
@@ -142,7 +165,7 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
             return frame;
         }
       }
-      await this.shot('failure');
+
       throw new Error(`No webview shows ${selector}.`);
     },
     async typeInTerminal(line) {

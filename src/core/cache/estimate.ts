@@ -12,10 +12,10 @@ export type Features = Record<(typeof FEATURES)[number], number>;
 
 /** Billed tokens for one unit of each feature. `npm run fit` works them out from logs with usage. */
 const WEIGHTS: Record<Tokenizer, Features> = {
-  claude: { prose: 1.04, schema: 1.71, tool: 20.9, toolUse: 23.3, block: 5.43, preamble: 485, request: 1.5 },
-  'claude-4.7': { prose: 1.42, schema: 3.54, tool: 23.7, toolUse: 11.7, block: 2.51, preamble: 302, request: 8.2 },
-  gemini: { prose: 1.01, schema: 0.772, tool: 0, toolUse: 22.1, block: 0.975, preamble: 13.4, request: 0 },
-  openai: { prose: 0.998, schema: 0.656, tool: 4.5, toolUse: 23.6, block: 4.13, preamble: 1.48, request: 2.7 },
+  claude: { prose: 1.04, schema: 1.74, tool: 19.8, toolUse: 23.8, block: 5.24, preamble: 484, request: 3.17 },
+  'claude-4.7': { prose: 1.53, schema: 2.97, tool: 19.6, toolUse: 15.7, block: 1.82, preamble: 324, request: 5.82 },
+  gemini: { prose: 1.01, schema: 1.06, tool: 0.22, toolUse: 16.7, block: 1, preamble: 0, request: 0 },
+  openai: { prose: 0.999, schema: 0.656, tool: 4.31, toolUse: 15.5, block: 4.07, preamble: 2.62, request: 2.79 },
 };
 
 /** The size of a picture or a file is not in the request. This is about one screenshot. */

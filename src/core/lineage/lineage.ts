@@ -31,14 +31,13 @@ export class Lineage {
 
   link(call: Call, prompt: Prompt): Link {
     const { compacted } = call.exchange;
-    const isWhole = !call.sent.base && !prompt.missing.includes('messages');
     const named = this.baseOf(call);
-    const exact = isWhole ? this.exact(call, prompt) : named ? linkTo(named, prompt) : NONE;
-    // An exact parent with only one reply after it leaves no room for a later one.
-    const isLatest = exact.parent && nextReply(prompt.messages, exact.reach) >= lastReplyStart(prompt.messages);
-    const link = (isWhole && !isLatest && this.edited(call, prompt, exact)) || exact;
+    const isWhole = !call.sent.base && !prompt.missing.includes('messages');
+    // A request that only opens a connection has no prompt to continue.
+    const byId = { link: named?.cache.sizes.length ? linkTo(named, prompt) : NONE, isExact: true };
+    const { link, isExact } = isWhole ? this.byHistory(call, prompt) : byId;
     const latest = (): Turn | undefined => this.latest(call, prompt);
-    const replaced = compacted ? (named ?? latest()) : compactedTurn(prompt, link, link === exact, latest);
+    const replaced = compacted ? (named ?? latest()) : compactedTurn(prompt, link, isExact, latest);
     return replaced ? { parent: replaced, reach: prompt.messages.length, reset: true } : link;
   }
 
@@ -63,10 +62,22 @@ export class Lineage {
     return this.state.recent.toReversed();
   }
 
-  /** The turn with the longest history that this one starts with. */
-  private exact(call: Call, prompt: Prompt): Link {
+  private byHistory(call: Call, prompt: Prompt): { link: Link; isExact: boolean } {
     const { messages } = prompt;
     const nodes = this.histories.walk(messages, this.journal);
+    const exact = this.exact(call, prompt, nodes);
+    // An exact parent with only one reply after it leaves no room for a later one.
+    const isLatest = exact.parent && nextReply(messages, exact.reach) >= lastReplyStart(messages);
+    const link = (!isLatest && this.edited(call, prompt, exact)) || exact;
+    // The same request again is a retry, unless a newer run of the agent has led up to it.
+    const twin = nodes.at(-1)?.data?.findLast((turn) => isRetryOf(turn, call, prompt));
+    if (twin && twin.n > (link.parent?.n ?? 0)) return { link: linkTo(twin, prompt), isExact: true };
+    return { link, isExact: link === exact };
+  }
+
+  /** The turn with the longest history that this one starts with. */
+  private exact(call: Call, prompt: Prompt, nodes: PrefixNode<Turn[]>[]): Link {
+    const { messages } = prompt;
     let link = NONE;
     for (let reach = nodes.length - 1; reach > 0 && !link.parent; reach--) {
       if (!nodes[reach - 1]?.data || nodes[reach - 1] === nodes[reach - 2]) continue;
@@ -77,9 +88,7 @@ export class Lineage {
       const parent = likeliest((nodes[reach - 1]?.data ?? []).filter(fits), call, prompt);
       if (parent) link = { parent, reach, reset: false };
     }
-    // The same request again is a retry. It is a new run of the agent where the first one has gone on since.
-    const twin = nodes.at(-1)?.data?.findLast((turn) => isRetryOf(turn, call, prompt));
-    return twin && twin.n > (link.parent?.n ?? 0) ? linkTo(twin, prompt) : link;
+    return link;
   }
 
   /** A turn that this one continues with changes, and that is later in the conversation than the exact parent. */
@@ -93,8 +102,8 @@ export class Lineage {
       const [own, other] = [call.hints.thread, turn.call.hints.thread];
       if (own && other && own !== other) return [];
       const earlier = turn.prompt.messages;
-      const shared =
-        overlap(earlier, messages) ?? (!exact.parent && earlier.some(isReply) && keptWhole(earlier, messages));
+      const mayBeKept = !exact.parent && !turn.continued && earlier.length < messages.length && earlier.some(isReply);
+      const shared = overlap(earlier, messages) ?? (mayBeKept && keptWhole(earlier, messages));
       return shared && shared.reach > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
     });
     const reach = Math.max(...found.map((one) => one.reach));

@@ -18,14 +18,14 @@ const NEAR = 6;
  */
 export function overlap(earlier: Block[], later: Block[]): Overlap | null {
   const tail = earlier.slice(tailStart(earlier));
-  const asked = tail.some((block) => !isReminder(block)) ? tail.filter((block) => !isReminder(block)) : tail;
+  const asked = tail.some(isAsked) ? tail.filter(isAsked) : tail;
   const answered = later.slice(0, lastReplyStart(later));
   for (const [k, anchor] of [...asked.entries()].reverse()) {
     const place = placeOf(anchor, answered);
     if (place < 0) continue;
     const reach = nextReply(later, place);
     const isKnown = knownIn(earlier);
-    const isReplaced = later.slice(place + 1, reach).some((block) => !isKnown(block) && !isReminder(block));
+    const isReplaced = later.slice(place + 1, reach).some((block) => !isKnown(block) && isAsked(block));
     if (k < asked.length - 1 && isReplaced) return null;
     const matched = later.slice(0, reach).filter((block, i) => i === place || isKnown(block)).length;
     return anchor.content.callId || matched >= reach * LEAST_SHARE ? { reach, matched } : null;
@@ -57,6 +57,11 @@ export function lastReplyStart(history: Block[]): number {
   let i = tailStart(history);
   while (i > 0 && isReply(history[i - 1] as Block)) i--;
   return i;
+}
+
+/** Reminders and loaded tools come and go beside what was asked. */
+function isAsked(block: Block): boolean {
+  return !isReminder(block) && block.content.kind !== 'tool';
 }
 
 function placeOf({ content: anchor }: Block, history: Block[]): number {

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { analyse, billed, conversation, last, TOOLS } from '../builder';
+
+const spaced = (seconds, change) =>
+  conversation(seconds.length + 1, change).map((request, i) => ({ request, after: seconds[i - 1] }));
+
+test('says how long against which lifetime', () => {
+  expect(last(spaced([420]))).toMatchObject({
+    cause: 'expired',
+    message: '7 min passed since turn 1 began, and its entry lives for 5 min.',
+  });
+});
+
+test('each read renews the entry', () => {
+  expect(analyse(spaced([290, 290, 290])).findings).toEqual([]);
+});
+
+test('the one-hour lifetime', () => {
+  const hour = () => ({ mark: { cache_control: { type: 'ephemeral', ttl: '1h' } } });
+  expect(analyse(spaced([3500, 3700], hour)).turns.map(({ cause }) => cause)).toEqual([null, null, 'expired']);
+});
+
+test('a bill that shows a hit overrules the clock', () => {
+  const [first, second] = conversation(2);
+  expect(
+    last([
+      { request: first, response: billed(0, 3000) },
+      { request: second, after: 520, response: billed(3000, 300) },
+    ]).verdict,
+  ).toBe('hit');
+});
+
+test('a change that would have lost everything anyway is the cause, with the expiry behind it', () => {
+  const turn = last(spaced([420], (n) => ({ tools: TOOLS.slice(0, n) })));
+  expect(turn).toMatchObject({ cause: 'tool-set-changed', hiddenCauses: ['expired'] });
+});

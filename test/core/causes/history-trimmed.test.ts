@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { analyse, conversation, history, last } from '../builder';
+
+test('a sliding window keeps its parent, and loses the history but not the head', () => {
+  const { turns } = analyse(conversation(5, (n) => ({ messages: history(n).slice(-5) })));
+  expect(turns.map(({ parent, cause }) => [parent, cause])).toEqual([
+    [null, null],
+    [1, null],
+    [2, null],
+    [3, 'history-trimmed'],
+    [4, 'history-trimmed'],
+  ]);
+  expect(turns[4].tokens.predictedRead).toBeGreaterThan(1500);
+  expect(turns[4].message).toBe(
+    '2 messages were dropped from the start of the history, which moves every later message.',
+  );
+});
+
+test('a window behind a pinned first message', () => {
+  const turn = last(
+    conversation(4, (n) => ({ messages: n < 4 ? history(n) : [history(1)[0], ...history(4).slice(3)] })),
+  );
+  expect(turn).toMatchObject({ parent: 3, cause: 'history-trimmed', mismatch: { path: 'messages[1].content[0]' } });
+});

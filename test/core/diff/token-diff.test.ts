@@ -1,0 +1,59 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { tokenDiff } from '../../../src/core/diff/token-diff';
+import { tokenise } from '../../../src/core/diff/tokens';
+import { revealed } from '../../../src/core/view/labels';
+import { prose } from '../builder';
+
+const side = (chunks, name) =>
+  chunks.map((chunk) => chunk.equal ?? chunk[name].map(({ text }) => text).join('')).join('');
+const pieces = (chunks, name) => chunks.flatMap((chunk) => chunk[name] ?? []);
+const changed = (chunks, name) =>
+  pieces(chunks, name)
+    .filter((piece) => piece.changed)
+    .map(({ text }) => text);
+
+test('marks whole BPE tokens', () => {
+  const chunks = tokenDiff('Rules.\nTime: 09:15:21.347Z\nMore.', 'Rules.\nTime: 09:15:42.694Z\nMore.');
+  expect(changed(chunks, 'before')).toEqual(['21', '347']);
+  expect(pieces(chunks, 'after').find(({ first }) => first).text).toBe('42');
+});
+
+test('never cuts a character in two', () => {
+  expect(changed(tokenDiff('状态：🛠️ 正常 😀', '状态：🛠️ 正常 😁'), 'after').join('').trim()).toBe('😁');
+  expect(tokenise('𠮷野家で鰻 👩‍🔧').every((token) => token.isWellFormed())).toBe(true);
+});
+
+test('a special token is text', () => {
+  expect(tokenise('a <|endoftext|> b').join('')).toBe('a <|endoftext|> b');
+});
+
+test('invisible differences are changed tokens that can be shown', () => {
+  expect(changed(tokenDiff('a\nb', 'a \r\nb'), 'after').map(revealed).join('')).toBe('·␍↵');
+  expect(revealed('\u00a0\u200b👩‍🔧')).toBe('‹U+00A0›‹U+200B›👩‍🔧');
+});
+
+test('a change deep in one long line keeps only its surroundings', () => {
+  const line = prose('long', 2000).replaceAll('\n', ' ');
+  const chunks = tokenDiff(`${line} red ${line}`, `${line} blue ${line}`);
+  expect(changed(chunks, 'after')).toEqual([' blue']);
+  expect(pieces(chunks, 'after').length).toBeLessThan(120);
+});
+
+test('both sides add up to their texts, and different texts have a first token', () => {
+  const text = fc
+    .array(
+      fc.oneof(
+        fc.constantFrom('\n', '\r\n', ' ', 'the cart', '\ufeff', '\ud83d', 'x'.repeat(400)),
+        fc.string({ unit: 'grapheme', maxLength: 4 }),
+      ),
+    )
+    .map((parts) => parts.join(''));
+  const property = fc.property(text, text, text, text, (head, a, b, tail) => {
+    const [before, after] = [head + a + tail, head + b + tail];
+    const chunks = tokenDiff(before, after);
+    expect([side(chunks, 'before'), side(chunks, 'after')]).toEqual([before, after]);
+    expect([...pieces(chunks, 'before'), ...pieces(chunks, 'after')].some(({ first }) => first)).toBe(before !== after);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});

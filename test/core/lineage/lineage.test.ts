@@ -1,0 +1,145 @@
+import { expect, test } from 'vitest';
+import {
+  analyse,
+  assistant,
+  claude,
+  conversation,
+  history,
+  last,
+  prose,
+  responses,
+  RULES,
+  TOOLS,
+  user,
+} from '../builder';
+
+const parents = (items) => analyse(items).turns.map(({ parent }) => parent);
+
+test('interleaved conversations find their own parents, even with a clock at offset 0', () => {
+  const turn = (n, topic, i) => claude({ system: `09:1${i} ${RULES}`, messages: history(n, topic) });
+  const order = [
+    [1, 'parcel'],
+    [1, 'refund'],
+    [2, 'refund'],
+    [2, 'parcel'],
+    [3, 'refund'],
+  ];
+  expect(parents(order.map(([n, topic], i) => turn(n, topic, i)))).toEqual([null, null, 2, 1, 3]);
+});
+
+test('tells the main thread, a subagent, a fork and a side call apart', () => {
+  const [one, two, three] = conversation(3);
+  const helper = (n) =>
+    claude({ system: prose('helper', 150), tools: TOOLS.slice(0, 1), messages: history(n, 'errand') });
+  const title = claude({ model: 'claude-haiku-4-5', system: 'Give it a title.', tools: [], messages: history(1) });
+  const aside = claude({ messages: [...history(2), assistant('Noted.'), user('By the way, why?')] });
+  const { turns, findings, conversations } = analyse([title, one, helper(1), helper(2), two, aside, three]);
+  expect(turns.map(({ thread, parent }) => [thread, parent])).toEqual([
+    ['side', null],
+    ['main', null],
+    ['subagent', null],
+    ['subagent', 3],
+    ['main', 2],
+    ['fork', 5],
+    ['main', 5],
+  ]);
+  expect([findings.length, conversations.length]).toEqual([0, 1]);
+});
+
+test('a second run of the same script is a conversation of its own', () => {
+  expect(parents([...conversation(3), ...conversation(3)])).toEqual([null, 1, 2, null, 4, 5]);
+  const windowed = conversation(5, (n) => ({ messages: history(n).slice(-5) }));
+  expect(parents([...windowed, ...windowed]).slice(5)).toEqual([null, 6, 7, 8, 9]);
+});
+
+test('separate questions after shared examples continue nothing', () => {
+  const ask = (question) => claude({ messages: [...history(3).slice(0, -1), user(question)] });
+  expect(parents([ask('Is red a colour?'), ask('Do cats bark at night?')])).toEqual([null, null]);
+});
+
+test('a shared "continue" does not tie two conversations together', () => {
+  const going = (topic) => [...history(2, topic).slice(0, 2), user('continue')];
+  expect(
+    parents([
+      claude({ messages: going('parcel') }),
+      claude({ messages: [...going('refund'), assistant('More.'), user('Thanks.')] }),
+    ]),
+  ).toEqual([null, null]);
+});
+
+test('a refused request is never a parent', () => {
+  const [one, two, three] = conversation(3);
+  const { turns } = analyse([one, { request: two, status: 529 }, two, three]);
+  expect(turns.map(({ verdict, parent }) => [verdict, parent])).toEqual([
+    ['first', null],
+    ['failed', 1],
+    ['hit', 1],
+    ['hit', 3],
+  ]);
+});
+
+test('a summary in place of the history is a reset, and the next turn a hit', () => {
+  const summary = user('This session goes on from an earlier conversation. Summary: the parcel is late.');
+  const requests = [[summary], [summary, ...history(2).slice(1)]].map((messages) => claude({ messages }));
+  const { turns, findings } = analyse([...conversation(3), ...requests]);
+  expect(turns.slice(3).map(({ verdict, parent }) => [verdict, parent])).toEqual([
+    ['reset', 3],
+    ['hit', 4],
+  ]);
+  expect(findings).toEqual([]);
+});
+
+const say = (role, content) => ({ role, content });
+const delta = (id, previous, words, reply) => ({
+  request: responses({ input: [say('user', words)], previous_response_id: previous }),
+  response: {
+    id,
+    output: reply && [
+      {
+        type: 'message',
+        id: `m${id}`,
+        role: 'assistant',
+        content: [{ type: 'output_text', text: reply, annotations: [] }],
+      },
+    ],
+  },
+});
+const whole = (firstReply) =>
+  responses({
+    input: [
+      say('user', 'One'),
+      say('assistant', firstReply),
+      say('user', prose('two', 20)),
+      say('assistant', 'B'),
+      say('user', 'Three'),
+    ],
+  });
+
+test('deltas are rebuilt from stored responses, so a whole history can be compared with them', () => {
+  const deltas = [delta('r1', undefined, 'One', 'A'), delta('r2', 'r1', prose('two', 20), 'B')];
+  expect(last([...deltas, whole('A')])).toMatchObject({ parent: 2, verdict: 'hit', mismatch: null });
+  expect(last([...deltas, whole('Z')])).toMatchObject({
+    parent: 2,
+    verdict: 'miss',
+    mismatch: { path: 'input[1].content' },
+  });
+});
+
+test('a reply that was not captured is said to be missing, and is no mismatch later', () => {
+  const { turns } = analyse([delta('r1', undefined, 'One'), delta('r2', 'r1', prose('two', 20)), whole('A')]);
+  expect(turns[1].notes.join()).toContain('was not captured');
+  expect(turns[2]).toMatchObject({ parent: 2, verdict: 'hit', mismatch: null });
+});
+
+test('a message thread inherits tools and system prompt', () => {
+  const next = {
+    model: 'claude-sonnet-4-6',
+    thread: { type: 'continue', previous_message_id: 'm1' },
+    messages: claude().messages,
+  };
+  const { turns } = analyse([
+    { request: claude({ thread: { type: 'create' } }), response: { id: 'm1', content: [] } },
+    next,
+  ]);
+  expect(turns[1]).toMatchObject({ parent: 1, verdict: 'hit', mismatch: null, epoch: turns[0].epoch });
+});

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { promptText } from '../../../src/core/view/blocks';
+import { blockChunks, diffView } from '../../../src/core/view/diff-view';
+import { pairOf } from '../../../src/core/view/pair';
+import { conversation, history, RULES, sessionOf, tool, TOOLS } from '../builder';
+
+const statuses = (view) => view.layers.map(({ blocks }) => blocks.map(({ status }) => status).join(' '));
+
+test('an inserted tool is one added block, and what follows is the same but lost', () => {
+  const view = diffView(
+    pairOf(sessionOf(conversation(2, (n) => ({ tools: n === 1 ? TOOLS : TOOLS.toSpliced(1, 0, tool('late')) }))), 2),
+  );
+  expect(statuses(view)).toEqual(['lost added lost lost', 'lost', 'lost new new']);
+  expect(view.layers[0].blocks[1]).toMatchObject({ isFirst: true, label: 'late', start: view.bar.mismatch });
+});
+
+test('dropped messages are removed blocks, and the head is still read', () => {
+  const view = diffView(pairOf(sessionOf(conversation(3, (n) => ({ messages: history(n).slice(-3) }))), 3));
+  expect(statuses(view)).toEqual(['read read read', 'read', 'removed removed lost new new']);
+  expect(view.bar.breakpoints).toEqual([view.bar.read, view.bar.total]);
+});
+
+test('any two turns can be compared, as if one had followed the other', () => {
+  const session = sessionOf(conversation(3, (n) => ({ system: `${RULES}\nStep ${n}` })));
+  const pair = pairOf(session, 3, 1);
+  expect(diffView(pair)).toMatchObject({
+    turn: 3,
+    against: 1,
+    isSupposed: true,
+    verdict: 'miss',
+    mismatch: { before: '1', after: '3' },
+  });
+  expect(blockChunks(pair, 0)).toMatchObject([{ equal: expect.stringContaining('name: find_order') }]);
+  expect(promptText(pair.later.prompt)).toContain('Step 3');
+  expect(() => pairOf(session, 4)).toThrow('There is no turn 4');
+});

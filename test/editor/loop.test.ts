@@ -1,0 +1,132 @@
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join, resolve } from 'node:path';
+import { afterAll, beforeAll, test } from 'vitest';
+import { startOfflineProvider } from '../../src/capture/offline/provider';
+import { expect, startEditor } from './editor';
+
+const RUNNER = resolve('dist/run-typescript.js');
+const RUN = `"${process.execPath}" "${RUNNER}" agent.ts`;
+
+let editor, provider, gateway;
+beforeAll(async () => {
+  provider = await startOfflineProvider();
+  gateway = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
+  await new Promise((listening) => gateway.once('listening', listening));
+  const launch = {
+    type: 'node',
+    request: 'launch',
+    name: 'Agent',
+    program: RUNNER,
+    args: ['agent.ts'],
+    runtimeExecutable: process.execPath,
+    sourceMaps: false,
+  };
+  const { OPENAI_BASE_URL, ...upstreams } = provider.upstreams;
+  editor = await startEditor({
+    env: { ...provider.keys, ...upstreams },
+    settings: { 'breadcrumbs.enabled': false, 'typescript.tsserver.useSyntaxServer': 'never' },
+    files: {
+      '.': { copy: 'examples/typescript' },
+      '.env': `OPENAI_BASE_URL=${OPENAI_BASE_URL.replace(/:\d+/, `:${gateway.address().port}`)}\n`,
+      '.vscode/launch.json': JSON.stringify({ version: '0.2.0', configurations: [launch] }),
+    },
+  });
+});
+afterAll(() => Promise.all([editor?.stop(), provider?.stop(), gateway?.close()]));
+
+const source = (name) => readFileSync(join(editor.workspace, name), 'utf8');
+
+test('lint marks the clock with no traffic', async () => {
+  await editor.command('Problems: Focus on Problems View');
+  await expect(editor.page.locator('.markers-panel')).toShow(/prompt\.ts.*dynamic-value/s);
+});
+
+test("the capture terminal asks about the project's base URL, and leaves it unset when refused", async () => {
+  await editor.command('Cacheblame: Open Capture Terminal');
+  await expect(editor.page.locator('.monaco-dialog-box')).toShow(
+    `Capture requests to 127.0.0.1:${gateway.address().port}?`,
+  );
+  await editor.page.getByRole('button', { name: 'Leave It Alone' }).click();
+  await expect((await editor.view('.help')).locator('.help')).toShow('sets its base URL in code');
+  await editor.typeInTerminal('echo "openai=[$OPENAI_BASE_URL]"');
+  await expect(editor.terminal()).toShow('openai=[]');
+});
+
+test('turns and the miss appear live, with one notification', async () => {
+  await editor.typeInTerminal(RUN);
+  const sidebar = await editor.view('.row[data-turn="7"]');
+  await expect(sidebar.locator('.row[data-turn="7"]')).toShow('miss');
+  await expect(sidebar.locator('.finding')).toShow(/Clock in system prompt.*6 turns.*prompt\.ts:5.*would have saved/s);
+  await expect(editor.page.locator('.statusbar')).toShow(/0% cached\s+[45]:\d\d/);
+  expect(await editor.notification('Clock in system prompt').count()).toBe(1);
+  await editor.notification('Clock in system prompt').getByRole('button', { name: 'Show diff' }).click();
+  await expect((await editor.view('.panel')).locator('.headline')).toShow('A clock in the system prompt changed');
+});
+
+test('the finding leads to its line, where the diagnostic has the evidence', async () => {
+  await (await editor.view('.panel')).getByText('prompt.ts:5').click();
+  await expect(editor.page.locator('.statusbar')).toShow('Ln 5');
+  await editor.command('Problems: Focus on Problems View');
+  await expect(editor.page.locator('.markers-panel')).toShow(/Broke the cache on 6 turns, \$0\.0/);
+});
+
+async function fixFromLightBulb() {
+  await (await editor.view('.finding')).getByText('prompt.ts:5').click();
+  await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
+  await editor.page.keyboard.press('ControlOrMeta+.');
+  await expect(editor.page.locator('.action-widget')).toShow(/reminder \(would have saved/);
+  await editor.page.keyboard.press('Enter');
+  await expect(editor.page.locator('.bulk-edit-panel')).toShow(/history.*timeReminder/s);
+  await editor.shot('preview');
+  await editor.page.getByRole('button', { name: 'Apply', exact: true }).click();
+  await expect.poll(() => source('agent.ts'), { timeout: 30_000 }).toContain('timeReminder');
+}
+
+test('the quick fix opens the preview, and undoes in one step', async () => {
+  const before = [source('agent.ts'), source('prompt.ts')];
+  await fixFromLightBulb();
+  await editor.openFile('prompt.ts');
+  await editor.page.keyboard.press('ControlOrMeta+z');
+  await editor.page.getByRole('button', { name: 'Undo in 2 Files' }).click();
+  await editor.command('File: Save All Files');
+  await expect.poll(() => [source('agent.ts'), source('prompt.ts')], { timeout: 30_000 }).toEqual(before);
+});
+
+test('after the fix a run hits, and the finding shows as fixed', async () => {
+  await fixFromLightBulb();
+  await editor.command('Terminal: Focus on Terminal View');
+  await editor.typeInTerminal(`clear; ${RUN}`);
+  const sidebar = await editor.view('.row[data-turn="14"]');
+  await expect(sidebar.locator('.row[data-turn="14"]')).toShow('hit');
+  await expect(sidebar.locator('.finding')).toShow(/Fixed: hit rate 0% → 8\d%/);
+  await editor.shot('fixed');
+});
+
+test('an ordinary terminal is left alone, and a debug session is captured', async () => {
+  await editor.command('Terminal: Create New Terminal');
+  await editor.page.locator('.terminal-tabs-entry').nth(1).waitFor();
+  await editor.typeInTerminal('echo "anthropic=[$ANTHROPIC_BASE_URL]"');
+  await expect(editor.terminal()).toShow(`anthropic=[${provider.upstreams.ANTHROPIC_BASE_URL}]`);
+  await editor.command('Debug: Start Without Debugging');
+  await editor.showSidebar();
+  await editor.view('.row[data-turn="21"]');
+});
+
+test('the capture survives a reload, and is exported and deleted on request', async () => {
+  await editor.page.reload();
+  await editor.showSidebar();
+  await editor.view('.row[data-turn="21"]');
+  await editor.command('Cacheblame: Manage Captures');
+  await editor.pick('shop');
+  await editor.pick('Export');
+  await editor.page.locator('.quick-input-title', { hasText: 'Export as' }).waitFor();
+  await editor.page.getByRole('button', { name: 'OK' }).click();
+  await expect(editor.notification('Exported')).toShow('21 exchanges');
+  expect(readFileSync(join(editor.home, 'exchanges.jsonl'), 'utf8')).not.toContain(provider.keys.ANTHROPIC_API_KEY);
+  await editor.command('Cacheblame: Manage Captures');
+  await editor.pick('shop');
+  await editor.pick('Delete');
+  await editor.page.getByRole('button', { name: 'Delete', exact: true }).click();
+  await editor.page.getByRole('button', { name: 'Try the Example' }).waitFor();
+});

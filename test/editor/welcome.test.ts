@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { afterAll, beforeAll, test } from 'vitest';
+import { billed } from '../core/builder';
+import { expect, jsonLines, startEditor } from './editor';
+
+/** An older Claude Code transcript, with usage and no requests. Its second turn comes ten minutes late. */
+function transcript(cwd) {
+  const row = (type, i, minute, message) => ({
+    type,
+    cwd,
+    sessionId: 's1',
+    uuid: `u${i}`,
+    parentUuid: i ? `u${i - 1}` : null,
+    timestamp: `2026-12-30T09:${minute}:0${i}.500Z`,
+    message: { role: type, ...message },
+  });
+  const reply = (id, usage) => ({ id, model: 'claude-opus-4-6', content: [{ type: 'text', text: 'Done.' }], ...usage });
+  return jsonLines([
+    row('user', 0, 10, { content: 'Mend the cart' }),
+    row('assistant', 1, 10, reply('m1', billed(0, 30_000))),
+    row('user', 2, 20, { content: 'And the tax' }),
+    row('assistant', 3, 20, reply('m2', billed(0, 30_500))),
+  ]);
+}
+
+let editor;
+beforeAll(async () => {
+  editor = await startEditor({
+    trusted: false,
+    settings: { 'security.workspace.trust.startupPrompt': 'never', 'security.workspace.trust.untrustedFiles': 'open' },
+    files: { 'README.md': 'A shop.' },
+    prepare: ({ home, workspace, write }) =>
+      write(
+        join(home, '.claude', 'projects', workspace.replace(/[^a-z0-9]/gi, '-'), 's1.jsonl'),
+        transcript(workspace),
+      ),
+  });
+});
+afterAll(() => editor?.stop());
+
+test("in an untrusted workspace, one click follows the workspace's own conversation", async () => {
+  await expect(editor.page.locator('.statusbar')).toShow('Restricted Mode');
+  await editor.showSidebar();
+  await editor.page.getByRole('treeitem', { name: 'Mend the cart' }).waitFor();
+  await editor.shot('welcome');
+  await editor.page.getByRole('treeitem', { name: 'Mend the cart' }).click();
+  await (await editor.view('.row[data-turn="2"]')).locator('.row[data-turn="2"]').click();
+  const diff = await editor.view('.panel');
+  await expect(diff.locator('.explanation')).toShow(/10 min 2 s passed since turn 1 began.*This log lacks the tools/s);
+  expect(await diff.locator('.is-mismatch').count()).toBe(0);
+  await editor.shot('transcript');
+});
+
+test('a cause links to its section of the docs', async () => {
+  await (await editor.view('.panel')).getByText('expired', { exact: true }).click();
+  await editor.view('h3#expired');
+});
+
+test('the example runs from the installed extension, and again after its fix', async () => {
+  await editor.command('Cacheblame: Close Log');
+  await editor.page.getByRole('button', { name: 'Try the Example' }).click();
+  const sidebar = await editor.view('.row[data-turn="7"]');
+  await sidebar.getByText('Fix', { exact: true }).click();
+  await expect(editor.page.locator('.bulk-edit-panel')).toShow('timeReminder');
+  await editor.page.getByRole('button', { name: 'Apply', exact: true }).click();
+  await editor.page.locator('.bulk-edit-panel').waitFor({ state: 'hidden' });
+  await editor.page.locator('.tab.active:not(.dirty)').waitFor();
+  await editor.command('Cacheblame: Run the Example Again');
+  await expect(sidebar.locator('.finding')).toShow('Fixed: hit rate');
+});
