@@ -6,7 +6,6 @@ import type { Remedies } from '../site';
 import { loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, unwrap } from '../syntax/shapes';
-import type { Workspace } from '../workspace';
 import { addEntry, addOption, literal } from './edit/options';
 import { Plan } from './edit/plan';
 import { quoted, record, styleOf } from './edit/style';
@@ -14,19 +13,19 @@ import { markersOf } from './markers';
 import { attempt, Refusal, refuse } from './refusal';
 import { shapeOf } from './reminder/content';
 import { valueAt } from './tools';
-import { ingredientsOf } from './trace/backward';
+import { ingredientsOf, sourcesOf } from './trace/backward';
 import { sendingAround, type Sending } from './trace/request';
 
 const MAX_BREAKPOINTS = 4;
 
-export function addBreakpoint(workspace: Workspace, node: Node, evidence: Evidence | undefined): Remedies {
+export function addBreakpoint(node: Node, evidence: Evidence | undefined): Remedies {
   const request = sendingAround(node);
   if (!request || (!isForClaude(request) && evidence?.api !== 'anthropic' && !/claude/.test(evidence?.model ?? '')))
     return { fixes: [] };
   const edits = attempt(() => {
     const plan = new Plan();
     checkRoom(request);
-    mark(workspace, plan, request, evidence);
+    mark(plan, request, evidence);
     return plan.finish();
   });
   const style = styleOf(node.file);
@@ -67,7 +66,7 @@ function checkRoom(request: Sending): void {
   if (markers.length >= MAX_BREAKPOINTS) refuse('The request has four breakpoints, and a fifth is an error.');
 }
 
-function mark(workspace: Workspace, plan: Plan, request: Sending, evidence: Evidence | undefined): void {
+function mark(plan: Plan, request: Sending, evidence: Evidence | undefined): void {
   const { node, messages, options } = request;
   const style = styleOf(messages.file);
   const call = callOf(node)!;
@@ -102,6 +101,10 @@ function mark(workspace: Workspace, plan: Plan, request: Sending, evidence: Evid
         record({ anthropic: record({ cacheControl: marker }, style) }, style),
       );
   } else if (call.args[0] === messages && isForClaude(request)) {
+    const isModel = ({ text }: Node): boolean =>
+      /^(new )?ChatAnthropic\(|\.bind_?tools\(/i.test(text) && !/\.pipe\(|\|/.test(text);
+    if (!sourcesOf(call.receiver!).every(isModel))
+      refuse('The call goes to a chain, which may not pass the marker on.');
     const settings = call.args[1];
     if (style.python || settings?.kind === 'object')
       addEntry(plan, style.python ? node.child('arguments')! : settings!, 'cache_control', marker);
@@ -109,7 +112,7 @@ function mark(workspace: Workspace, plan: Plan, request: Sending, evidence: Evid
     else plan.append(node.child('arguments')!, record({ cache_control: marker }, style));
   } else if ((!request.api && !options.has('max_tokens')) || node.symbols.callees(node).length) {
     refuse('The request goes through a wrapper.');
-  } else if (style.python && request.api && !options.has('extra_body') && pinsEarlySdk(workspace)) {
+  } else if (style.python && request.api && !options.has('extra_body') && pinsEarlySdk(node)) {
     addOption(plan, messages, 'extra_body', record({ cache_control: marker }, style));
   } else addOption(plan, messages, 'cache_control', marker);
 }
@@ -128,8 +131,8 @@ function markSystem(plan: Plan, system: Node | undefined): void {
 }
 
 /** Early versions of the Python SDK reject the argument, but pass it on from `extra_body`. */
-function pinsEarlySdk(workspace: Workspace): boolean {
-  return workspace
+function pinsEarlySdk({ file }: Node): boolean {
+  return file.workspace
     .files()
     .some(({ path, text }) => /\.(txt|toml)$/.test(path) && /\banthropic\S*\s*(==|~=|<=?|= *"[\^~]?)\s*0\./.test(text));
 }

@@ -4,7 +4,6 @@ import type { Fix, Remedies } from '../site';
 import type { Node } from '../syntax/node';
 import { callOf, entryOf, ternaryOf, unwrap } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Workspace } from '../workspace';
 import { addOption } from './edit/options';
 import { Plan } from './edit/plan';
 import { declaration, identifier, quoted, record, reindented, styleOf, type Style } from './edit/style';
@@ -33,8 +32,8 @@ history.push({ role: 'user', content: \`\${text}\\n\\n<system-reminder>\\nMode: 
 if (!allowedTools(mode).includes(call.name)) return \`\${call.name} is not available in \${mode} mode.\`;`,
 };
 
-export function allowedTools(workspace: Workspace, choice: Node, evidence: Evidence | undefined): Remedies {
-  const routes = routesFrom(workspace, firstStep(choice));
+export function allowedTools(choice: Node, evidence: Evidence | undefined): Remedies {
+  const routes = routesFrom(firstStep(choice));
   const requests = [...new Map(routes.map(({ request }) => [request.node, request])).values()];
   const style = styleOf(choice.file);
   const apis = [...requests.map(({ api }) => api), ...(requests.length ? [] : [evidence?.api])];
@@ -52,7 +51,7 @@ export function allowedTools(workspace: Workspace, choice: Node, evidence: Evide
       advice: { reason: ELSEWHERE, code: style.python ? PATTERN.python : PATTERN.script, language: style.language },
     };
   }
-  const fix = attempt(() => fixFor(workspace, choice, requests));
+  const fix = attempt(() => fixFor(choice, requests));
   if (!(fix instanceof Refusal)) return { fixes: [fix] };
   const value = toolChoice(identifier(['allowed', 'tools'], style), apis[0] === 'openai-chat', 'auto', false, style);
   const code = style.python ? `tools=all_tools,\ntool_choice=${value},` : `tools: allTools,\ntool_choice: ${value},`;
@@ -66,8 +65,8 @@ export function allowedTools(workspace: Workspace, choice: Node, evidence: Evide
   };
 }
 
-function fixFor(workspace: Workspace, choice: Node, requests: Sending[]): Fix {
-  const work: Work = { workspace, plan: new Plan(), moved: new Map(), repeatable: true };
+function fixFor(choice: Node, requests: Sending[]): Fix {
+  const work: Work = { plan: new Plan(), moved: new Map(), repeatable: true };
   const { plan } = work;
   if (!requests.length) refuse('Cacheblame could not follow this list to a request.');
   for (const request of requests) {

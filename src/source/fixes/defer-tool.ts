@@ -1,9 +1,10 @@
 // Takes a tool that comes and goes out of the cached prefix: a deferred tool is only loaded when a search finds it.
 import type { Evidence } from '../../core/evidence';
 import type { Fix } from '../site';
+import { conditionsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOf } from '../syntax/shapes';
-import type { Workspace } from '../workspace';
+import { wordsOf } from '../syntax/words';
 import { addEntry, literal } from './edit/options';
 import { Plan } from './edit/plan';
 import { operand, record, styleOf } from './edit/style';
@@ -17,14 +18,17 @@ const SEARCH_TOOLS: Record<string, Record<string, string>> = {
 };
 
 /** `node` is a tool's definition, or the code that adds or chooses tools. */
-export function deferTools(workspace: Workspace, node: Node, evidence: Evidence | undefined): Fix[] {
+export function deferTools(node: Node, evidence: Evidence | undefined): Fix[] {
+  const names = evidence?.tools ?? [];
+  // A tool that was loaded has to stay in the list, so this is no way to switch modes.
+  const dependsOnMode = [node, ...conditionsAround(node)].some((each) =>
+    each.all('name').some((name) => /\b(mode|phase|plan\w*)\b/.test(wordsOf(name))),
+  );
   const call = callOf(node);
-  const added = call && /^(push|append|extend)$/.test(call.name) ? call.args : undefined;
-  const names = evidence?.tools;
-  const definitions = (added ?? (names ? [node] : []))
-    .flatMap((list) => toolListOf(list).definitions)
-    .filter((each) => toolName(each) && (names?.includes(toolName(each)!) ?? true) && !valueAt(each, 'defer_loading'));
-  const routes = definitions.flatMap((each) => routesFrom(workspace, firstStep(each)));
+  const definitions = (call && /^(push|append|extend)$/.test(call.name) ? call.args : [node])
+    .flatMap((list) => (dependsOnMode ? [] : toolListOf(list).definitions))
+    .filter((each) => names.includes(toolName(each) ?? '') && !valueAt(each, 'defer_loading'));
+  const routes = definitions.flatMap((each) => routesFrom(firstStep(each)));
   const requests = [...new Map(routes.map(({ request }) => [request.node, request])).values()];
   // A deferred tool cannot hold a breakpoint.
   const isPossible =
@@ -50,6 +54,6 @@ export function deferTools(workspace: Workspace, node: Node, evidence: Evidence 
   if (edits instanceof Refusal) return [];
   const title = `Load ${definitions.map((each) => `\`${toolName(each)}\``).join(', ')} through tool search`;
   const note =
-    'A deferred tool is not part of the cached prefix, so it can come and go. The model has to search for it first, which takes a step, and its replies have to be stored whole.';
+    'A deferred tool is not part of the cached prefix, so it can be added at any time, though not taken away once it was loaded. The model has to search for it first, and its replies have to be stored whole.';
   return [{ id: 'defer-tool', title, note, edits, automatic: false }];
 }

@@ -5,7 +5,6 @@ import type { Remedies } from '../site';
 import type { Node } from '../syntax/node';
 import { valueOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Workspace } from '../workspace';
 import { addEntry, literal } from './edit/options';
 import { Plan } from './edit/plan';
 import { quoted, record, styleOf } from './edit/style';
@@ -15,12 +14,12 @@ import { valueAt } from './tools';
 import { sourcesOf } from './trace/backward';
 import { sendingAround } from './trace/request';
 
-export function longerLifetime(workspace: Workspace, node: Node, evidence: Evidence | undefined): Remedies {
+export function longerLifetime(node: Node, evidence: Evidence | undefined): Remedies {
   if (evidence && evidence.api !== 'anthropic' && !/claude/.test(evidence.model ?? '')) return { fixes: [] };
   const edits = attempt(() => {
     const plan = new Plan();
     // A marker for an hour may not follow one for five minutes, so all of them change.
-    for (const marker of new Set(markersWith(workspace, node).flatMap((each) => sourcesOf(valueOf(each) ?? each)))) {
+    for (const marker of new Set(markersWith(node).flatMap((each) => sourcesOf(valueOf(each) ?? each)))) {
       if (/^(None|null|undefined)$/.test(marker.text)) continue;
       if (marker.kind !== 'object' || !valueAt(marker, 'type')) refuse('One of the markers is made elsewhere.');
       const ttl = valueAt(marker, 'ttl');
@@ -50,10 +49,10 @@ export function longerLifetime(workspace: Workspace, node: Node, evidence: Evide
 }
 
 /** The markers of the request at a node, or of the requests that the marker at the node is part of. */
-function markersWith(workspace: Workspace, node: Node): Node[] {
+function markersWith(node: Node): Node[] {
   const request = sendingAround(node);
   if (request) return markersOf(request);
-  const requests = workspace
+  const requests = node.file.workspace
     .files()
     .flatMap((file) => (file.grammar && !file.isTest && /messages/.test(file.text) ? requestCallsIn(file) : []));
   const lists = requests.flatMap((call) => requestOf(call) ?? []).map(markersOf);

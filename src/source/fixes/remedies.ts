@@ -6,7 +6,7 @@ import { allowedTools } from './allowed-tools';
 import { deferTools } from './defer-tool';
 import { longerLifetime } from './longer-ttl';
 import { moveToReminder } from './reminder/move';
-import { sortOnCopy } from './sort';
+import { sortOnCopy } from './sort/sort';
 
 /** The edits that cure a site or, where none is safe, what to do by hand. */
 export function remedies(workspace: Workspace, site: Site, evidence?: Evidence): Remedies {
@@ -22,20 +22,20 @@ export function remedies(workspace: Workspace, site: Site, evidence?: Evidence):
     case 'tool-edited':
       // Where blame found only fixed text, or a whole tool, there is no value to move.
       return (site.hole ?? site.cause === 'dynamic-value') && evidence?.layer !== 'params'
-        ? moveToReminder(workspace, site, node)
+        ? moveToReminder(site, node)
         : { fixes: [] };
     case 'tools-reordered':
     case 'lines-reordered':
-      return sortOnCopy(workspace, site, node);
+      return sortOnCopy(site, node);
     case 'tool-set-changed': {
-      const { fixes, advice } = allowedTools(workspace, node, evidence);
-      return { fixes: [...fixes, ...deferTools(workspace, node, evidence)], advice };
+      const { fixes, advice } = allowedTools(node, evidence);
+      return { fixes: [...fixes, ...deferTools(node, evidence)], advice };
     }
     case 'no-breakpoint':
     case 'breakpoint-misplaced':
-      return addBreakpoint(workspace, node, evidence);
+      return addBreakpoint(node, evidence);
     case 'expired':
-      return longerLifetime(workspace, node, evidence);
+      return longerLifetime(node, evidence);
     default:
       return { fixes: [] };
   }

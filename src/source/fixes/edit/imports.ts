@@ -5,43 +5,46 @@ import { importsIn, resolveModule } from '../../symbols/imports';
 import { definitionsIn, lookup, type Binding, type Definition } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { targetOf, valueOf } from '../../syntax/shapes';
-import type { Workspace } from '../../workspace';
 import { refuse } from '../refusal';
 import type { Plan } from './plan';
 import { startWithComments, statementOf } from './statements';
 import { quoted, styleOf } from './style';
 
 /** Imports a name that `from` exports, and returns the code that refers to it at `at`. */
-export function importName(workspace: Workspace, plan: Plan, name: string, from: SourceFile, at: Node): string {
+export function importName(plan: Plan, name: string, from: SourceFile, at: Node): string {
   const { file } = at;
   if (from === file) return name;
   return plan.onceIn(file, `import ${name}`, () => {
-    const existing = importsOf(file).filter((each) => moduleOf(workspace, each) === from);
+    const existing = importsOf(file).filter((each) => moduleOf(each) === from);
     const same = existing.find((each) => each.import!.name === name);
-    const namespace = existing.find((each) => isWholeModule(workspace, each) && !/\./.test(each.target.parent!.text));
+    const namespace = existing.find((each) => isWholeModule(each) && !/\./.test(each.target.parent!.text));
     const reused = same ?? namespace;
     if (reused) plan.use(reused.target);
     if (reused) return same ? same.target.text : `${reused.target.text}.${name}`;
     if (lookup(name, at)) refuse(`The name ${name} already means something else in ${file.relativePath}.`);
     const list = existing.map(listAround).find((each) => each !== undefined);
+    const byDefault = existing.find(
+      ({ target }) => target.parent?.type === 'import_clause' && target.parent.children.length === 1,
+    );
     if (list) plan.append(list, name);
-    else if (dependsOn(workspace, from, file))
-      refuse(`${file.relativePath} and ${from.relativePath} would import each other.`);
-    else addImport(plan, file, importLine(file, name, specifier(workspace, file, from)));
+    else if (byDefault && !/^import\s+type\b/.test(byDefault.node.text))
+      plan.insert(file, byDefault.target.end, `, { ${name} }`);
+    else if (dependsOn(from, file)) refuse(`${file.relativePath} and ${from.relativePath} would import each other.`);
+    else addImport(plan, file, importLine(file, name, specifier(file, from)));
     return name;
   });
 }
 
 /** Makes a top-level variable of another file usable at `at`, and returns the code that refers to it there. */
-export function importBinding(workspace: Workspace, plan: Plan, binding: Binding, at: Node): string {
+export function importBinding(plan: Plan, binding: Binding, at: Node): string {
   const definition = binding.definitions[0]!;
   const source = definition.import;
-  const home = source ? moduleOf(workspace, definition) : definition.node.file;
-  if (home && !(source && isWholeModule(workspace, definition))) {
+  const home = source ? moduleOf(definition) : definition.node.file;
+  if (home && !(source && isWholeModule(definition))) {
     // A Python import copies the value that the variable has at that moment.
     const isPublic = source || (home.python ? binding.definitions.length === 1 : isExported(definition));
     if (!isPublic) refuse(`${binding.name} is not available in ${at.file.relativePath}.`);
-    return importName(workspace, plan, source?.name ?? binding.name, home, at);
+    return importName(plan, source?.name ?? binding.name, home, at);
   }
   const there = lookup(binding.name, at);
   const theirs = there?.definitions[0]?.import;
@@ -92,21 +95,22 @@ function importsOf(file: SourceFile): Definition[] {
     .filter((definition) => definition.import);
 }
 
-function moduleOf(workspace: Workspace, definition: Definition): SourceFile | undefined {
+function moduleOf(definition: Definition): SourceFile | undefined {
   return (
-    submoduleOf(workspace, definition) ?? resolveModule(workspace, definition.node.file, definition.import!.module)
+    submoduleOf(definition) ??
+    resolveModule(definition.node.file.workspace, definition.node.file, definition.import!.module)
   );
 }
 
 /** The file behind `from package import module`. */
-function submoduleOf(workspace: Workspace, { node, import: source }: Definition): SourceFile | undefined {
+function submoduleOf({ node, import: source }: Definition): SourceFile | undefined {
   const { module, name } = source!;
   const dotted = module.endsWith('.') ? module + name : `${module}.${name}`;
-  return node.type === 'import_from_statement' ? resolveModule(workspace, node.file, dotted) : undefined;
+  return node.type === 'import_from_statement' ? resolveModule(node.file.workspace, node.file, dotted) : undefined;
 }
 
-function isWholeModule(workspace: Workspace, definition: Definition): boolean {
-  return definition.import!.name === '*' || submoduleOf(workspace, definition) !== undefined;
+function isWholeModule(definition: Definition): boolean {
+  return definition.import!.name === '*' || submoduleOf(definition) !== undefined;
 }
 
 /** The list of names that an import is part of, if one more can join it. */
@@ -116,17 +120,17 @@ function listAround({ node, target }: Definition): Node | undefined {
   return target.closest(({ type }) => type === 'named_imports' || type === 'object_pattern');
 }
 
-function dependsOn(workspace: Workspace, file: SourceFile, other: SourceFile, seen = new Set<SourceFile>()): boolean {
+function dependsOn(file: SourceFile, other: SourceFile, seen = new Set<SourceFile>()): boolean {
   if (file === other) return true;
   if (seen.has(file) || !file.grammar) return false;
   seen.add(file);
   return importsOf(file).some((definition) => {
-    const next = /^import\s+type\b/.test(definition.node.text) ? undefined : moduleOf(workspace, definition);
-    return next !== undefined && dependsOn(workspace, next, other, seen);
+    const next = /^import\s+type\b/.test(definition.node.text) ? undefined : moduleOf(definition);
+    return next !== undefined && dependsOn(next, other, seen);
   });
 }
 
-function specifier(workspace: Workspace, file: SourceFile, from: SourceFile): string {
+function specifier(file: SourceFile, from: SourceFile): string {
   const path = relative(dirname(file.path), from.path).replaceAll(sep, '/');
   if (!file.python) {
     const local = [file, from].flatMap(importsOf).find((each) => each.import!.module.startsWith('.'))?.import!.module;
@@ -136,15 +140,15 @@ function specifier(workspace: Workspace, file: SourceFile, from: SourceFile): st
   }
   // An absolute name that works in another file works here too.
   const stem = /(\w+)(\/__init__)?\.py$/.exec(from.relativePath)?.[1] ?? '';
-  const known = workspace
+  const known = file.workspace
     .filesWith(stem)
     .flatMap(importsOf)
     .find(
       ({ node, import: source }) =>
-        /^\w/.test(source!.module) && resolveModule(workspace, node.file, source!.module) === from,
+        /^\w/.test(source!.module) && resolveModule(node.file.workspace, node.file, source!.module) === from,
     );
   if (known) return known.import!.module;
-  const inPackage = workspace.file(join(dirname(file.path), '__init__.py')) !== undefined;
+  const inPackage = file.workspace.file(join(dirname(file.path), '__init__.py')) !== undefined;
   const up = /^(\.\.\/)*/.exec(path)![0].length / 3;
   if (up && !inPackage) refuse(`${file.relativePath} cannot import ${from.relativePath}.`);
   return (

@@ -3,7 +3,11 @@ import type { Node } from '../../syntax/node';
 import { endOfLine, ownLines, type Range } from './statements';
 import { indentOf, startsLine } from './style';
 
-export type Change = Range & { text: string };
+export interface Change extends Range {
+  text: string;
+  /** For lines that follow a statement: how deep it is. An inner block has to be finished first. */
+  depth?: number;
+}
 
 export function itemsOf(list: Node): Node[] {
   return list.type === 'import_from_statement' ? list.children.slice(1) : list.children;
@@ -14,11 +18,11 @@ export function listChanges(list: Node, removed: Set<Node>, added: string[]): Ch
   const items = itemsOf(list);
   const gone = items.filter((item) => removed.has(item));
   // A new item takes the place of one that goes.
-  const changes: Change[] = gone.splice(0, added.length).map(({ start, end }, index) => ({
+  const changes: Change[] = gone.splice(0, added.length).map((item, index) => ({
     file,
-    start,
-    end,
-    text: added[index]!,
+    start: item.start,
+    end: item.end,
+    text: under(item, added[index]!),
   }));
   const rest = added.slice(changes.length);
   if (rest.length) changes.push(...appended(list, rest));
@@ -36,6 +40,10 @@ export function listChanges(list: Node, removed: Set<Node>, added: string[]): Ch
   return changes;
 }
 
+function under(item: Node, text: string): string {
+  return text.replaceAll('\n', `\n${indentOf(item)}`);
+}
+
 function appended(list: Node, added: string[]): Change[] {
   const { file } = list;
   const insert = (at: number, text: string): Change => ({ file, start: at, end: at, text });
@@ -45,8 +53,8 @@ function appended(list: Node, added: string[]): Change[] {
     return [insert(list.start + 1, space + added.join(', ') + space)];
   }
   const end = startsLine(last) ? endOfLine(last) : undefined;
-  if (end === undefined) return [insert(last.end, added.map((text) => `, ${text}`).join(''))];
-  const lines = added.map((text) => `\n${text}`.replaceAll('\n', `\n${indentOf(last)}`)).join(',');
+  if (end === undefined) return [insert(last.end, added.map((text) => `, ${under(last, text)}`).join(''))];
+  const lines = added.map((text) => under(last, `\n${text}`)).join(',');
   const trailingComma = /^\s*,/.test(file.text.slice(last.end, end));
   return trailingComma ? [insert(end, `${lines},`)] : [insert(last.end, ','), insert(end, lines)];
 }

@@ -76,7 +76,14 @@ export class Plan {
   addAfter(statement: Node, code: string): void {
     const end = startsLine(statement) ? endOfLine(statement) : undefined;
     if (end === undefined) refuse('The code here has no room for another statement.');
-    this.insert(statement.file, end, `\n${indented(code, indentOf(statement))}`);
+    const indent = indentOf(statement);
+    this.changes.push({
+      file: statement.file,
+      start: end,
+      end,
+      text: `\n${indented(code, indent)}`,
+      depth: indent.length,
+    });
   }
 
   /** Notes that new code repeats this code, so its variables must stay. */
@@ -96,9 +103,11 @@ export class Plan {
 
   /** The edits, in order and apart from each other. Refuses unless every file still parses with them. */
   finish(): Edit[] {
-    const statements = [...this.statements].map((statement) => this.removal(statement));
+    const outermost = [...this.statements].filter((each) => !each.closest((outer) => this.statements.has(outer)));
+    const statements = outermost.map((statement) => this.removal(statement));
     const lists = [...this.lists].flatMap(([list, { removed, added }]) => listChanges(list, removed, added));
-    const all = [...this.changes, ...lists];
+    // At one place, what ends an item comes before what follows it.
+    const all = [...lists, ...this.changes];
     return [...new Set([...all, ...statements].map(({ file }) => file))].flatMap((file) => {
       const own = (changes: Change[]): Change[] => changes.filter((change) => change.file === file);
       const lines = merged(own(statements)).map((change) =>
@@ -159,7 +168,10 @@ function indented(code: string, indent: string): string {
 function merged(changes: Change[]): Change[] {
   const result: Change[] = [];
   const isInsertion = (change: Change): number => Number(change.start === change.end);
-  for (const change of changes.toSorted((a, b) => a.start - b.start || isInsertion(b) - isInsertion(a))) {
+  const depthOf = ({ depth }: Change): number => depth ?? Number.MAX_SAFE_INTEGER;
+  for (const change of changes.toSorted(
+    (a, b) => a.start - b.start || isInsertion(b) - isInsertion(a) || depthOf(b) - depthOf(a),
+  )) {
     const last = result.at(-1);
     if (!last || change.start > last.end) {
       result.push({ ...change });

@@ -2,8 +2,7 @@
 import { basesOf } from '../../symbols/classes';
 import { bindingOf, type Binding, type Definition } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
-import { argumentFor, classOf, entriesOf, nameOf, unwrap } from '../../syntax/shapes';
-import type { Workspace } from '../../workspace';
+import { argumentFor, classOf, entriesOf, memberOf, nameOf, unwrap } from '../../syntax/shapes';
 import { usesAnywhere } from '../trace/uses';
 import type { Plan } from './plan';
 import { statementOf } from './statements';
@@ -12,7 +11,7 @@ import { styleOf } from './style';
 /** Variables whose value the new code computes for itself, with the statements that computed it before. */
 export type Moved = Map<Binding, Node[]>;
 
-export function removeUnused(workspace: Workspace, plan: Plan, moved: Moved): void {
+export function removeUnused(plan: Plan, moved: Moved): void {
   const done = new Set<Binding>();
   // Each removal adds to the list, and so may free more.
   for (const { file, start, end } of plan.removed) {
@@ -23,13 +22,33 @@ export function removeUnused(workspace: Workspace, plan: Plan, moved: Moved): vo
       if (!plan.isRemoved(name) || plan.isRemoved(definition.target)) continue;
       const statements = moved.get(binding) ?? [];
       const isGone = (use: Node): boolean => plan.isRemoved(use) || statements.some((each) => each.contains(use));
-      if (!(definition.import ? binding.references : usesAnywhere(workspace, name)).every(isGone)) continue;
+      const left = (definition.import ? binding.references : usesAnywhere(name)).filter((use) => !isGone(use));
+      const key = keyReadFrom(name);
+      if (
+        key &&
+        left.length &&
+        definition.kind === 'parameter' &&
+        !definition.path.length &&
+        left.every((use) => ![undefined, key].includes(keyReadFrom(use)))
+      ) {
+        const fn = binding.scope;
+        const values = fn.symbols.callSites(fn).flatMap((call) => argumentFor(call, fn, definition.node) ?? []);
+        if (!file.workspace.filesWith(nameOf(fn)).some(({ isTest }) => isTest))
+          plan.onceIn(file, `option ${fn.start} ${key}`, () => (removeOption(plan, key, definition.type, values), ''));
+      }
+      if (left.length) continue;
       done.add(binding);
-      if (definition.kind === 'parameter') removeParameter(workspace, plan, definition);
-      else if (definition.import || (statements.length === 1 && definition.value)) removeDeclared(plan, definition);
+      if (definition.kind === 'parameter') removeParameter(plan, definition);
+      else if (definition.import || (statements.length === 1 && statements[0] === statementOf(definition.node)))
+        removeDeclared(plan, definition);
       else for (const statement of statements) plan.remove(statement);
     }
   }
+}
+
+function keyReadFrom(name: Node): string | undefined {
+  const member = memberOf(name.parent!);
+  return member?.object === name && name.parent!.field !== 'function' ? member.name : undefined;
 }
 
 /** Removes a name from its list, and then each list that is left empty. */
@@ -48,12 +67,12 @@ function removeDeclared(plan: Plan, { target, node }: Definition): void {
   plan.remove(statement);
 }
 
-function removeParameter(workspace: Workspace, plan: Plan, { node, target, path, type }: Definition): void {
+function removeParameter(plan: Plan, { node, target, path, type }: Definition): void {
   const fn = node.closest('function')!;
-  const calls = workspace.symbols.callSites(fn);
+  const calls = fn.symbols.callSites(fn);
   const owner = classOf(fn);
   const isCalledElsewhere =
-    workspace.filesWith(nameOf(fn)).some((file) => file.isTest) ||
+    fn.file.workspace.filesWith(nameOf(fn)).some((file) => file.isTest) ||
     (owner !== undefined && basesOf(owner).length > 0) ||
     calls.some(({ args }) => args.some((arg) => arg.kind === 'spread'));
   const values = calls.flatMap((call) => argumentFor(call, fn, node) ?? []);
@@ -73,11 +92,21 @@ function removeParameter(workspace: Workspace, plan: Plan, { node, target, path,
 
 /** Removes a key from an options object at every call, and from its type where nothing else uses that. */
 function removeOption(plan: Plan, key: string, type: Node | undefined, values: Node[]): void {
-  const named = type?.children[0] && bindingOf(type.children[0]);
+  const name = type?.children[0]?.kind === 'name' ? type.children[0].text : undefined;
+  const isShared = name && type!.file.workspace.filesWith(name).flatMap((file) => file.occurrences(name)).length > 2;
   const objects = values.map(unwrap);
-  if (objects.some((object) => object.kind !== 'object') || named) return;
-  const signature = type?.children[0]?.children.find((member) => member.child('name')?.text === key);
-  if (type && !signature) return;
+  const signature = memberOfType(type, key);
+  if (objects.some((object) => object.kind !== 'object') || isShared || (type && !signature)) return;
   if (signature) plan.remove(signature);
   for (const entry of objects.flatMap(entriesOf)) if (entry.key === key) plan.remove(entry.node);
+}
+
+/** The line for a key in an annotation's object type, which may be declared elsewhere in the file. */
+export function memberOfType(annotation: Node | undefined, key: string): Node | undefined {
+  const type = annotation?.children[0];
+  const declaration = type?.file.root.children
+    .map((statement) => statement.child('declaration') ?? statement)
+    .find((each) => /^(interface|type_alias)_declaration$/.test(each.type) && each.child('name')?.text === type.text);
+  const body = declaration ? (declaration.child('body') ?? declaration.child('value')) : type;
+  return body?.children.find((member) => member.type === 'property_signature' && member.child('name')?.text === key);
 }

@@ -3,27 +3,34 @@ import type { Remedies } from '../../site';
 import type { Node } from '../../syntax/node';
 import { HOLE } from '../../syntax/strings';
 import { declaration, fitsTemplate, quoted, record, styleOf, template } from '../edit/style';
-import { attempt, Refusal } from '../refusal';
+import { attempt, MustStay, Refusal } from '../refusal';
 import type { Cut } from './cut';
 import { CLOSE, OPEN } from './helper';
 import { subjectOf, type Subject } from './subject';
 
-const LABELS: Record<Subject['kind'], string> = { clock: 'Current time: ', random: 'Id: ', state: 'Current state:\n' };
+const LABELS: Record<Subject['kind'], string> = {
+  clock: 'Current time: ',
+  random: 'Id: ',
+  counter: 'Count: ',
+  state: 'Current state:\n',
+};
 
 export function adviceFor(
-  reason: string,
+  refusal: Refusal,
   birth: Node,
   cut: Cut | undefined,
   kind: Subject['kind'],
 ): Remedies['advice'] {
-  const subject = cut && !cut.refusal ? attempt(() => subjectOf([cut], kind)) : undefined;
-  const isKnown = subject && !(subject instanceof Refusal);
-  const node =
-    cut && (isKnown || cut.step.node.text.length < 80) && !(subject instanceof Refusal && kind === 'clock')
-      ? cut.step.node
-      : birth;
-  const { text, values } = isKnown ? subject : { text: LABELS[kind] + HOLE, values: [{ node, format: '' }] };
-  const style = styleOf(node.file);
+  const reason = refusal.message;
+  // A clock or an id is a fact, whatever stands around it.
+  if (refusal instanceof MustStay && kind === 'state') return { reason };
+  const subject = cut && attempt(() => subjectOf([cut], kind));
+  const plain = {
+    text: LABELS[kind] + HOLE,
+    values: [{ node: kind === 'state' && cut ? cut.step.node : birth, format: '' }],
+  };
+  const { text, values } = subject && !(subject instanceof Refusal) ? subject : plain;
+  const style = styleOf(birth.file);
   const comment = style.python ? '#' : '//';
   const lines: string[] = [];
   const holes = values.map((value, index) => {

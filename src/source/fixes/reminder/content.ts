@@ -2,6 +2,7 @@
 import { lookup } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, entriesOf, unwrap } from '../../syntax/shapes';
+import { spreadIfLong } from '../edit/layout';
 import type { Plan } from '../edit/plan';
 import { fitsTemplate, operand, quoted, record, styleOf, template } from '../edit/style';
 import { ingredientsOf, originsOf, parameterOf, sourcesOf } from '../trace/backward';
@@ -68,13 +69,14 @@ export interface Reminder {
 /** Adds a reminder to content where it stands. It comes last, since tool results have to come first. */
 export function extend(plan: Plan, content: Node, reminder: Reminder, request: Sending): void {
   const style = styleOf(content.file);
+  const message = content.closest('object');
+  const isContent = message?.children.some((entry) => entry === content || entry === content.parent);
   if (!reminder.optional && content.kind === 'list' && content.type !== 'tuple') {
-    return plan.append(content, textBlock(content, reminder, request));
-  }
-  if (!reminder.optional && content.type === 'template_string') {
-    return plan.insert(content.file, content.end - 1, template(['\n\n', reminder.code], style).slice(1, -1));
-  }
-  plan.wrap(content, ...around(plan, content, reminder, request));
+    plan.append(content, textBlock(content, reminder, request));
+  } else if (!reminder.optional && endsInTemplate(content, reminder)) {
+    plan.insert(content.file, content.end - 1, template(['\n\n', reminder.code], style).replace(/^f?.|.$/g, ''));
+  } else plan.wrap(content, ...around(plan, content, reminder, request));
+  if (isContent) spreadIfLong(plan, message!, reminder.code.length + (shapeOf(content) === 'text' ? 9 : 30));
 }
 
 /** The code before and after content that adds a reminder to it. */
@@ -101,6 +103,12 @@ export function freeName(name: string, places: Node[]): string {
   }
 }
 
+function endsInTemplate(content: Node, { code }: Reminder): boolean {
+  const style = styleOf(content.file);
+  const isShortFString = content.type === 'string' && content.children[0]?.text === `f${style.quote}`;
+  return (content.type === 'template_string' || isShortFString) && fitsTemplate(code, style);
+}
+
 function textBlock(content: Node, reminder: Reminder, request: Sending): string {
   const style = styleOf(content.file);
   // Without a type to fit, TypeScript widens the literal to `string`.
@@ -109,8 +117,8 @@ function textBlock(content: Node, reminder: Reminder, request: Sending): string 
     !message || callAround(message) || message.parent?.kind !== 'assignment' || message.parent.child('type');
   const type = quoted(blockType(content, request), style) + (style.typed && !isTyped ? ' as const' : '');
   const first = content.kind === 'list' ? content.children[0] : undefined;
-  const isBedrock = first?.kind === 'object' && entriesOf(first).every(({ key }) => key === 'text');
-  return record(isBedrock ? { text: reminder.code } : { type, text: reminder.code }, style);
+  const isUntyped = first?.kind === 'object' && entriesOf(first).every(({ key }) => key === 'text');
+  return record(isUntyped ? { text: reminder.code } : { type, text: reminder.code }, style);
 }
 
 function blockType(content: Node, request: Sending): string {

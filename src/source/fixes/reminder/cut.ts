@@ -3,14 +3,17 @@ import { bindingOf } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, unwrap } from '../../syntax/shapes';
 import { HOLE } from '../../syntax/strings';
-import type { Workspace } from '../../workspace';
+import { wordsOf } from '../../syntax/words';
 import type { Plan } from '../edit/plan';
+import { bodyAround } from '../edit/statements';
 import { attempt, Refusal } from '../refusal';
-import { firstStep, follow, routesFrom, type Route, type Step } from '../trace/forward';
+import { sourcesOf } from '../trace/backward';
+import { firstStep, follow, routesFrom, strayFrom, trail, type Route, type Step } from '../trace/forward';
 import { erase, eraseHolder, holderOf } from './erase';
 import { excerptsOf, type Excerpt } from './excerpt';
 import { filledProse } from './placeholders';
 import { proseAround, textOf, type Letter, type Prose } from './prose';
+import { freeNames } from './reach';
 import { hasWords } from './wording';
 
 /** One text that holds the value, and what to take out of it. */
@@ -31,15 +34,14 @@ export interface Passage {
   context: string;
 }
 
-export function cutsOf(workspace: Workspace, birth: Node): Cut[] {
+/** `isHole` picks the place that is meant, if the value goes into several texts. */
+export function cutsOf(birth: Node, isHole: (node: Node) => boolean): Cut[] {
   const labelled = new Set<Node>();
   const found: { step: Step; prose?: Prose; holder?: Node; refusal?: Refusal }[] = [];
   const isLabelled = (step: Step | undefined): boolean => !!step && (labelled.has(step.node) || isLabelled(step.from));
-  follow(workspace, firstStep(birth), (step) => {
+  follow(firstStep(birth), (step) => {
     const { node } = step;
-    const prose = step.path.length
-      ? undefined
-      : attempt(() => filledProse(workspace, node) ?? proseAround(workspace, node));
+    const prose = step.path.length ? undefined : attempt(() => filledProse(node) ?? proseAround(node));
     if (prose instanceof Refusal) return !found.push({ step, refusal: prose });
     if (prose?.letters.some(({ value }) => value?.node === node)) {
       if (!passesOn(prose, node)) return !found.push({ step, prose });
@@ -49,17 +51,28 @@ export function cutsOf(workspace: Workspace, birth: Node): Cut[] {
     return !holder || !found.push({ step, holder });
   });
 
-  const cuts = found.map(({ step, prose, holder, refusal }): Cut => {
-    const start = prose ? { ...step, node: prose.origin, from: step } : step;
-    const base = { step, routes: routesFrom(workspace, start), isLabelled: isLabelled(step), refusal };
-    const alone = [{ letters: [{ char: HOLE, value: { node: step.node, format: '' } }], context: '' }];
-    if (!prose) return { ...base, passages: alone, erase: (plan) => eraseHolder(plan, holder!) };
-    const isTarget = ({ value }: Letter): boolean => !!value && found.some((each) => each.step.node === value.node);
-    const excerpts = attempt(() => excerptsIn(prose, isTarget));
-    if (excerpts instanceof Refusal) return { ...base, passages: alone, refusal: excerpts, erase: () => {} };
-    const passages = excerpts.map(({ from, to, context }) => ({ letters: prose.letters.slice(from, to), context }));
-    return { ...base, passages, erase: (plan) => erase(plan, prose, excerpts, isTarget) };
-  });
+  const meant = found.find(({ step }) => trail(step).some(isHole))?.step.node;
+  const isWanted = (node: Node): boolean => !meant || bodyAround(node) === bodyAround(meant);
+  const cuts = found
+    .filter(({ step }) => isWanted(step.node))
+    .map(({ step, prose, holder, refusal }): Cut => {
+      const start = prose ? { ...step, node: prose.origin, from: step } : step;
+      const routes = routesFrom(start);
+      const stray = routes.length ? strayFrom(start, routes) : undefined;
+      const lost =
+        stray &&
+        new Refusal(
+          `The prompt is also used in ${stray.file.relativePath}:${stray.span.line}, where it cannot be followed to a history.`,
+        );
+      const base = { step, routes, isLabelled: isLabelled(step), refusal: refusal ?? lost };
+      const alone = [{ letters: [{ char: HOLE, value: { node: step.node, format: '' } }], context: '' }];
+      if (!prose) return { ...base, passages: alone, erase: (plan) => eraseHolder(plan, holder!) };
+      const isTarget = ({ value }: Letter): boolean => !!value && found.some((each) => each.step.node === value.node);
+      const excerpts = attempt(() => excerptsIn(prose, isTarget));
+      if (excerpts instanceof Refusal) return { ...base, passages: alone, refusal: excerpts, erase: () => {} };
+      const passages = excerpts.map(({ from, to, context }) => ({ letters: prose.letters.slice(from, to), context }));
+      return { ...base, passages, erase: (plan) => erase(plan, prose, excerpts, isTarget) };
+    });
   // A text that holds the value twice is found twice.
   const firstValue = (cut: Cut): Node | undefined => cut.passages[0]?.letters.find(({ value }) => value)?.value?.node;
   return cuts.filter((cut, index) => cuts.findIndex((other) => firstValue(other) === firstValue(cut)) === index);
@@ -67,7 +80,7 @@ export function cutsOf(workspace: Workspace, birth: Node): Cut[] {
 
 /** A text that is all about the value, or one line of a listing, moves as a whole from wherever it is used. */
 function passesOn(prose: Prose, node: Node): boolean {
-  if (node.all('name').some(isElement)) return true;
+  if (freeNames(node).some(isElement)) return true;
   const text = textOf(prose);
   const excerpts = attempt(() => excerptsIn(prose, ({ value }) => value?.node === node));
   if (!prose.standsAlone || excerpts instanceof Refusal || excerpts.some(({ keepsWords }) => keepsWords)) return false;
@@ -76,10 +89,14 @@ function passesOn(prose: Prose, node: Node): boolean {
 }
 
 function excerptsIn(prose: Prose, isTarget: (letter: Letter) => boolean): Excerpt[] {
-  return excerptsOf(
-    textOf(prose),
-    prose.letters.flatMap((letter, index) => (isTarget(letter) ? [index] : [])),
-  );
+  const indexes = (test: (letter: Letter) => boolean): number[] =>
+    prose.letters.flatMap((letter, index) => (test(letter) ? [index] : []));
+  const isPrompt = (letter: Letter): boolean =>
+    letter.value !== undefined &&
+    !isTarget(letter) &&
+    (/\b(prompt|base|instructions?|intro|preamble|persona|rules)\b|^system$/.test(wordsOf(letter.value.node)) ||
+      sourcesOf(letter.value.node).some(({ kind, text }) => kind === 'string' && /\w \w+ \w.*[.!:]/.test(text)));
+  return excerptsOf(textOf(prose), indexes(isTarget), indexes(isPrompt));
 }
 
 /** The variable of a loop that only builds text, or the parameter of a `map` callback. */

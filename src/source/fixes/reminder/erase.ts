@@ -1,13 +1,13 @@
 // Takes an excerpt out of the code that writes it, along with whatever is left without a purpose.
 import type { Node } from '../../syntax/node';
-import { callAround, callOf, entriesOf, entryOf, targetOf, wrapped } from '../../syntax/shapes';
+import { callAround, callOf, callOn, entriesOf, entryOf, targetOf, wrapped } from '../../syntax/shapes';
 import type { Plan } from '../edit/plan';
 import { ownLines, statementOf } from '../edit/statements';
 import { isBlock, quoted, styleOf } from '../edit/style';
 import { refuse } from '../refusal';
 import { readMessage } from '../trace/messages';
 import type { Excerpt } from './excerpt';
-import { textOf, trimmed, type Item, type Letter, type Prose } from './prose';
+import { builderCallAround, textOf, trimmed, type Item, type Letter, type Prose } from './prose';
 
 export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (letter: Letter) => boolean): void {
   const { letters } = prose;
@@ -54,7 +54,7 @@ export function eraseHolder(plan: Plan, holder: Node): void {
   const siblings = holder.parent!.children.filter((each) => each !== holder);
   if (isMarked(holder) && !siblings.some(isMarked))
     refuse('The block that holds the value also holds the cache breakpoint.');
-  const call = callAround(holder);
+  const call = holder.parent!.field === 'arguments' ? callAround(holder) : undefined;
   removeItem(plan, call?.args.length === 1 && holder.kind !== 'pair' ? statementOf(holder) : holder);
 }
 
@@ -62,6 +62,8 @@ export function eraseHolder(plan: Plan, holder: Node): void {
 export function holderOf(node: Node): Node | undefined {
   const entry = node.parent && entryOf(node.parent);
   if (entry?.value === node && /^(system|instructions)$/.test(entry.key)) return entry.node;
+  const builder = builderCallAround(node);
+  if (builder?.args.length === 1) return builder.node;
   const object = entry?.value === node && entry.node.parent?.kind === 'object' ? entry.node.parent : undefined;
   const message = object ?? callAround(node)?.node ?? node.parent;
   const isBlockText = object && entry?.key === 'text' && entriesOf(object).some(({ key }) => key === 'type');
@@ -154,6 +156,13 @@ function removeOperand(plan: Plan, operand: Node, isGone: (node: Node) => boolea
 
 /** An `if` goes with the last statement in it, and a push with its last argument. */
 function removeItem(plan: Plan, node: Node): void {
+  const link =
+    (node.kind === 'call' && !/^(list|other)$/.test(node.parent!.kind)) || node.parent!.type === 'expression_statement'
+      ? callOf(node)
+      : undefined;
+  if (link?.receiver && (callOn(node) || link.receiver.kind === 'call'))
+    return plan.replace({ ...node, start: link.receiver.end }, '');
+  if (link) return removeItem(plan, node.parent!);
   plan.remove(node);
   const parent = node.parent!;
   if (!parent.children.every((each) => plan.isRemoved(each))) return;

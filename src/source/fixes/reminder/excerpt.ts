@@ -15,9 +15,9 @@ export interface Excerpt {
 const HEADING = /^\s*(#{1,6} .*|\*\*[^*]+\*\*:?|[=-]{2,} ?\w.*[=-]{2,}|\[[^\]]+\]|[A-Z][A-Z _]{3,}:?)\s*$/;
 const CLAUSE_BREAK = /,\s+(?:(?:and|so|but)\s+)?|;\s+|\s[—–-]\s|\s(?:and|so)\s|\s?[()]/g;
 
-/** `targets` are the indexes of the holes to move, in order. */
-export function excerptsOf(text: string, targets: number[]): Excerpt[] {
-  const breaks = sentenceBreaks(text, targets);
+/** `targets` are the indexes of the holes to move, in order, and `prompts` those of holes that bring sentences. */
+export function excerptsOf(text: string, targets: number[], prompts: number[]): Excerpt[] {
+  const breaks = sentenceBreaks(text, prompts);
   const joined: Excerpt[] = [];
   for (const target of targets) {
     const next = sentenceAround(text, target, breaks);
@@ -29,13 +29,22 @@ export function excerptsOf(text: string, targets: number[]): Excerpt[] {
   }
   return joined.map((excerpt) => {
     const whole = excerpt.keepsWords ? excerpt : withLabel(text, excerpt);
+    if (!whole.keepsWords && !isBalanced(text.slice(whole.from, whole.to))) {
+      refuse('The value is part of a tag or a bracket that holds more than it.');
+    }
     const following = /^[ \t]*\n?[ \t]*(.*?(?:[.!?](?=\s)|$))/m.exec(text.slice(whole.to, whole.to + 300));
     return following?.index === 0 && refersBack(following[1]!) ? { ...whole, keepsWords: true } : whole;
   });
 }
 
+function isBalanced(text: string): boolean {
+  const count = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+  const tags = count(/<[\p{L}\uFFFC][^<>]*(?<!\/)>/gu) - count(/<\/[^<>]+>/g);
+  return tags === 0 && count(/[([{]/g) === count(/[)\]}]/g) && count(/"/g) % 2 === 0;
+}
+
 /** The stretches of white space, some of them empty, that end one sentence and start the next. */
-function sentenceBreaks(text: string, targets: number[]): [number, number][] {
+function sentenceBreaks(text: string, prompts: number[]): [number, number][] {
   const candidates = new RegExp(String.raw`\s+(?:\|\s+)?|(?<=[。！？${HOLE}])|(?=${HOLE})`, 'g');
   return Array.from(text.matchAll(candidates), ({ 0: gap, index }): [number, number] => [
     index,
@@ -47,17 +56,15 @@ function sentenceBreaks(text: string, targets: number[]): [number, number][] {
       text.slice(to, to + 80),
     ];
     if (gap.includes('\n')) return !isWrapped(before, gap, after);
-    if (gap.includes('|') || /[。！？]$/.test(before)) return true;
+    if (gap.includes('|') || (prompts.includes(to) && before.endsWith(HOLE)) || /[。！？]$/.test(before)) return true;
     if (/[.!?]["')]?$/.test(before))
       return (
-        !/(\b(e\.g|i\.e|etc|vs|no|[ap]\.m)|(^|\n)\s*\d+)\.$/i.test(before) && (gap !== '' || !targets.includes(to))
+        !/(\b(e\.g|i\.e|etc|vs|no|[ap]\.m)|(^|\n)\s*\d+)\.$/i.test(before) &&
+        (gap !== '' || /[a-z]{2}[.!?]$/.test(before))
       );
+    if (before.endsWith(`${HOLE}]`)) return gap !== '';
     if (!before.endsWith(HOLE)) return false;
-    // Another hole may bring sentences of its own.
-    const standsFirst = /(^|\n|[.!?] )\s*.$/.test(before) && !targets.includes(from - 1);
-    return after.startsWith(HOLE)
-      ? !gap || standsFirst
-      : /^[A-Z][a-z]+ [a-z]/.test(after) || (standsFirst && /^[A-Z]/.test(after));
+    return prompts.includes(from - 1) || (after.startsWith(HOLE) ? !gap : /^[A-Z][a-z]+ [a-z]/.test(after));
   });
 }
 
@@ -87,6 +94,8 @@ function sentenceAround(text: string, target: number, breaks: [number, number][]
       'The value is part of an instruction, and instructions belong in the system prompt. Reword it as a fact of its own first.',
     );
   }
+  if (text[start! - 1] === '(' && text[end] === ')')
+    return { from: gapStart!, to: end + 1, context: '', keepsWords: false };
   const isTail = end === to && /^,? and /.test(text.slice(gapStart, start));
   if (isTail) return { from: gapStart!, to: to - Number(/[.!]$/.test(clause)), context: '', keepsWords: false };
   return { from: start!, to: end, context: '', keepsWords: true };

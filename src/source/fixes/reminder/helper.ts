@@ -1,12 +1,13 @@
 // Writes the function that makes the reminder.
 import { bindingOf } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
-import { unwrap } from '../../syntax/shapes';
+import { isSelf, unwrap } from '../../syntax/shapes';
 import { HOLE } from '../../syntax/strings';
 import { wordsOf } from '../../syntax/words';
 import { exportName, importName } from '../edit/imports';
 import { addFunction } from '../edit/plan';
 import { childHolding, extentOf } from '../edit/statements';
+import { memberOfType } from '../edit/unused';
 import * as write from '../edit/style';
 import { declaration, identifier, quoted, styleOf, type Style } from '../edit/style';
 import { refuse } from '../refusal';
@@ -49,11 +50,22 @@ export function defineHelper(work: Work, recipe: Recipe): Helper {
   const { file } = origin;
   const style = styleOf(file);
   const load: Load = computes ? loadOf(work, roots, recipe.fresh) : { statements: [], parameters: [], self: undefined };
+  const needsLocals = (node: Node): boolean =>
+    awaits(node) ||
+    freeNames(node).some(
+      (name) =>
+        isSelf(name) ||
+        ![undefined, name.file.root].includes(bindingOf(name)?.scope) ||
+        bindingOf(name)?.definitions[0]?.node.closest('loop') !== undefined,
+    );
   const parameters = computes
     ? load.parameters.map((name) => parameterFor(work, name))
-    : valuesAsParameters(roots, subject, style);
+    : valuesAsParameters(roots.filter(needsLocals), subject, style);
   const codeOf = (node: Node): string =>
-    computes ? write.reindented(node, style.indent) : parameters.find(({ value }) => value.text === node.text)!.name;
+    computes
+      ? write.reindented(node, style.indent)
+      : (parameters.find(({ value }) => value.text === node.text)?.name ??
+        reach(work, node, childHolding(file.root, origin)!));
   const isAsync = computes && [...roots, ...load.statements].some(awaits);
   const owner = load.self && (load.self.closest('class') ?? unavailable(load.self.text));
   const isPrivate = owner !== undefined && places.every((place) => owner.contains(place));
@@ -64,7 +76,11 @@ export function defineHelper(work: Work, recipe: Recipe): Helper {
     .filter((node) => node === origin || (node.file === file && !node.closest('function')))
     .sort((a, b) => a.start - b.start)[0]!;
 
-  const taken = new Set([...roots, ...load.statements].flatMap((node) => node.all('name').map(({ text }) => text)));
+  const taken = new Set(
+    [...roots, ...load.statements].flatMap((node) =>
+      node.all('name').flatMap(({ text, field }) => (field === 'attribute' ? [] : [text])),
+    ),
+  );
   for (const parameter of parameters) taken.add(parameter.name);
   const local = (wish: string): string =>
     taken.has(wish) ? local(`${wish}${style.python ? '_text' : 'Text'}`) : (taken.add(wish), wish);
@@ -72,7 +88,9 @@ export function defineHelper(work: Work, recipe: Recipe): Helper {
   const all = [...parameters, ...(history ? [{ name: history, type: 'unknown' }] : [])];
   const signature = [
     ...(owner && style.python ? [load.self!.text] : []),
-    ...all.map((each) => (style.typed ? `${each.name}: ${each.type}` : each.name)),
+    ...all.map((each) =>
+      each.type && (style.typed || each.type !== 'unknown') ? `${each.name}: ${each.type}` : each.name,
+    ),
   ].join(', ');
   const isShared = !owner && places.some((place) => place.file !== file);
   const head = style.python
@@ -95,10 +113,10 @@ export function defineHelper(work: Work, recipe: Recipe): Helper {
 
   return {
     callAt(current, at, historyCode) {
-      const callee = owner
-        ? `${reachSelf(current, load.self!, at)}.${name}`
-        : importName(current.workspace, current.plan, name, file, at);
+      const callee = owner ? `${reachSelf(current, load.self!, at)}.${name}` : importName(current.plan, name, file, at);
       const args = [...parameters.map(({ value }) => reach(current, value, at)), ...(history ? [historyCode()] : [])];
+      // An object that is only made for the prompt would be made again for one of its keys.
+      if (computes && args.some((arg) => arg.startsWith('{'))) unavailable(parameters[0]!.name);
       const call = `${isAsync ? 'await ' : ''}${callee}(${args.join(', ')})`;
       const fn = at.closest('function');
       if (/\bawait\b/.test(call) && (fn ? !/^[\w\s]*\basync\b/.test(fn.text) : style.python)) {
@@ -196,13 +214,15 @@ function bodyOf({ subject, guards, onlyChanges }: Recipe, load: Load, style: Sty
 
 function parameterFor({ plan }: Work, name: Node): Parameter {
   const { type, path, node, value } = bindingOf(name)!.definitions[0]!;
-  if (!styleOf(name.file).typed) return { name: name.text, type: '', value: name };
+  if (!styleOf(name.file).typed)
+    return { name: name.text, type: /^(str|int|float|bool)$/.exec(type?.text ?? '')?.[0] ?? '', value: name };
   const written = type?.children[0];
   const inferred = value && !path.length ? { string: 'string', number: 'number' }[value.type] : undefined;
   const isGeneric = node.closest('function')?.child('type_parameters') !== undefined;
   if ((!written && !inferred) || isGeneric || bindingOf(name)!.definitions.length > 1) unavailable(name.text);
-  if (written) plan.use(written);
-  const member = path.length === 1 ? written?.children.find((each) => each.child('name')?.text === path[0]) : undefined;
+
+  const member = path.length === 1 ? memberOfType(type, path[0]!) : undefined;
+  if (written) plan.use(member ?? written);
   const own = member?.child('type')?.children[0]?.text;
   const keys = own ? '' : path.map((key) => `[${quoted(key, styleOf(name.file))}]`).join('');
   const isOptional = (!path.length && node.type === 'optional_parameter') || /^\w+\?/.test(member?.text ?? '');

@@ -1,10 +1,9 @@
 // Works back from a request's messages to every place that puts a user turn or a tool result among them.
 import { definitionsIn } from '../../symbols/scopes';
-import { loopsAround } from '../../syntax/control';
+import { conditionsAround, loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import * as shapes from '../../syntax/shapes';
 import { callAround, callOf, callOn, memberOf, unwrap, wrapped, type Call } from '../../syntax/shapes';
-import type { Workspace } from '../../workspace';
 import { refuse } from '../refusal';
 import { originsOf, parameterOf, passedBy, type Callers } from '../trace/backward';
 import type { Route } from '../trace/forward';
@@ -19,6 +18,8 @@ export interface Write {
   list: Node;
   /** Whether what the list held before stays in it. */
   adds: boolean;
+  /** Set for a window, which is no write but also lies on the way to the request. */
+  trims?: boolean;
 }
 
 export interface Entry {
@@ -42,8 +43,10 @@ export interface History {
   lists: Node[];
   /** Some messages come from where they cannot be seen. */
   isOpen: boolean;
-  /** Old messages may be left out. */
-  isTrimmed: boolean;
+  /** Where old messages are left out: of a copy, or of the list itself. */
+  trimmed: 'never' | 'copy' | 'itself';
+  /** The newest message is taken out or rewritten as a matter of course. */
+  isUndone: boolean;
   callers: Callers;
 }
 
@@ -54,31 +57,41 @@ const REPLY = /^(\w*(response|result|reply|completion)|res|resp|stream|final\w*)
 const MAX_VARIANTS = 24;
 
 /** One history for each caller that passes its own list on the way to the request. */
-export function historiesOf(workspace: Workspace, { request, step }: Route): History[] {
+export function historiesOf({ request, step }: Route): History[] {
   const entered = step.calls.flatMap((call) => call.node.symbols.callees(call.node).map((fn) => [fn, call] as const));
   const choices = [new Map(entered)];
   const histories: History[] = [];
   for (const chosen of choices) {
     if (choices.length > MAX_VARIANTS) refuse('Too many callers send their own messages with this prompt.');
-    const search = new Search(workspace, request, new Map(chosen));
+    const search = new Search(request, new Map(chosen));
     if (!search.fork) histories.push(search);
     else for (const call of search.callers(search.fork)) choices.push(new Map(chosen).set(search.fork, call));
   }
   return histories;
 }
 
+/** Whether code runs on every turn, and not on an error or an undo command. */
+function isRoutine(node: Node): boolean {
+  const isHandler = node.closest(({ type }) => type === 'catch_clause' || type === 'except_clause') !== undefined;
+  return (
+    !isHandler &&
+    !conditionsAround(node).length &&
+    !/undo|rollback|retry|pop|remove/i.test(shapes.nameOf(node.closest('function') ?? node.file.root))
+  );
+}
+
 class Search implements History {
   readonly entries: Entry[] = [];
   readonly lists: Node[] = [];
   isOpen = false;
-  isTrimmed = false;
+  trimmed: History['trimmed'] = 'never';
+  isUndone = false;
   /** A function whose callers have to be looked at one by one. */
   fork: Node | undefined;
   private readonly seen = new Set<Node>();
   private readonly followed = new Set<Node>();
 
   constructor(
-    private readonly workspace: Workspace,
     readonly request: Sending,
     private readonly chosen: Map<Node, Call>,
   ) {
@@ -106,15 +119,23 @@ class Search implements History {
     } else if (node.kind === 'name' || memberOf(node)) this.variable(node, writes);
     else if (call) this.result(call, writes);
     else if (node.kind === 'index') {
-      this.isTrimmed ||= /:/.test(node.children.at(-1)!.text) && node.children.at(-1)!.text !== ':';
-      this.list(node.children[0]!, writes);
+      const isWindow = /.:|:./.test(node.children.at(-1)!.text);
+      this.list(node.children[0]!, isWindow ? this.window(node, writes) : writes);
     }
   }
 
-  private result(call: Call, writes: Write[]): void {
+  private window(node: Node, writes: Write[]): Write[] {
+    const write = writes.at(-1);
+    if (this.trimmed !== 'itself') this.trimmed = write?.adds && write.node.kind === 'assignment' ? 'itself' : 'copy';
+    return [...writes, { node, list: node, adds: false, trims: true }];
+  }
+
+  private result(call: Call, outer: Write[]): void {
     const { node, name, receiver, args } = call;
     const callees = node.symbols.callees(node);
-    this.isTrimmed ||= (name === 'slice' && args.length > 0) || /^(trim|prune|truncate|deque)/.test(name);
+    const isWindow = (name === 'slice' && args.length > 0) || /^_?(trim|prune|truncate)/.test(name);
+    const writes = isWindow ? this.window(node, outer) : outer;
+    if (name === 'deque') this.trimmed = 'itself';
     if (callees.length) {
       this.lists.push(node);
       for (const fn of callees) if (!this.chosen.has(fn)) this.chosen.set(fn, call);
@@ -148,7 +169,7 @@ class Search implements History {
     const origins = this.fork ? [] : originsOf(node, this.callers);
     this.isOpen ||= !origins.length;
     for (const origin of origins) this.list(origin, writes);
-    for (const use of [node, ...usesAnywhere(this.workspace, node)]) this.onward(use, writes);
+    for (const use of [node, ...usesAnywhere(node)]) this.onward(use, writes);
   }
 
   /** Looks at what is done with a list under another name, or in a function that it is passed to. */
@@ -163,15 +184,22 @@ class Search implements History {
       this.list(value, [...writes, { node: assignment!, list, adds: true }]);
     } else if (method) {
       const written = [...writes, { node: method.node, list, adds: true }];
-      this.isTrimmed ||=
-        /^(shift|splice|popleft)$/.test(method.name) || (method.name === 'pop' && method.args.length > 0);
+      if (/^(shift|splice|popleft)$/.test(method.name) || (method.name === 'pop' && method.args.length > 0))
+        this.trimmed = 'itself';
+      this.isUndone ||= method.name === 'pop' && !method.args.length && isRoutine(method.node);
       if (/^(push|append|extend)$/.test(method.name)) this.added(method, written);
       else if (method.name === 'set' && method.args[1]) this.list(method.args[1], written);
       else if (/^(get|setdefault)$/.test(method.name)) this.onward(method.node, writes);
     } else if (parent.kind === 'index' && parent.children[0] === outer) {
-      this.isTrimmed ||= parent.parent?.type === 'delete_statement';
+      if (parent.parent?.type === 'delete_statement') this.trimmed = 'itself';
+      const slot = parent.parent && memberOf(parent.parent)?.name === 'content' ? parent.parent : parent;
+      this.isUndone ||=
+        /-\s*\d/.test(parent.children.at(-1)!.text) &&
+        isWritten(slot) &&
+        slot.parent!.operator !== '+=' &&
+        isRoutine(slot);
       if (!isWritten(parent)) this.onward(parent, writes);
-      else if (value) this.list(value, [...writes, { node: assignment!, list: parent, adds: true }]);
+      else if (value) this.list(value, [...writes, { node: assignment, list: parent, adds: true }]);
     } else if (value === outer) {
       this.list(shapes.targetOf(assignment!)!, writes);
     } else if (/^(\?\?|\|\||or)$/.test(parent.operator ?? '')) this.onward(parent, writes);
@@ -181,7 +209,7 @@ class Search implements History {
     } else if (call) {
       for (const parameter of list.symbols.callees(call.node).flatMap(definitionsIn)) {
         if (parameter.kind !== 'parameter' || passedBy(call, parameter) !== outer) continue;
-        for (const use of usesAnywhere(this.workspace, parameter.target)) this.onward(use, writes);
+        for (const use of usesAnywhere(parameter.target)) this.onward(use, writes);
       }
     }
   }

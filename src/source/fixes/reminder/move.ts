@@ -1,9 +1,10 @@
 // Moves a changing value out of the system prompt or a tool description, into a reminder in the stored history.
+import { birthsIn } from '../../flow/births';
+import { trace } from '../../flow/trace';
 import type { Fix, Remedies, Site } from '../../site';
 import { bindingOf } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { nameOf, targetOf } from '../../syntax/shapes';
-import type { Workspace } from '../../workspace';
 import { Plan } from '../edit/plan';
 import { bodyAround } from '../edit/statements';
 import { declaration, identifier, styleOf } from '../edit/style';
@@ -24,21 +25,20 @@ import { addToRound, roundsOf, type Round } from './tool-results';
 import { lifted, turnsOf, type Turn } from './turns';
 
 interface Move {
-  workspace: Workspace;
   cuts: Cut[];
   subject: Subject;
   routes: Route[];
 }
 
-export function moveToReminder(workspace: Workspace, site: Site, birth: Node): Remedies {
-  const all = cutsOf(workspace, birth);
-  const isHole = ({ step: { node } }: Cut): boolean =>
+export function moveToReminder(site: Site, birth: Node): Remedies {
+  const isHole = (node: Node): boolean =>
     [site.hole, site.filler].some(
-      (span) => span?.file === node.file.path && span.start < node.end && node.start < span.end,
+      (span) => span?.file === node.file.path && span.start === node.start && span.end === node.end,
     );
   // The value may also go into a log line, or into another prompt, which has a site of its own.
+  const all = cutsOf(birth, isHole);
   const sent = all.filter(({ routes }) => routes.length);
-  const first = sent.find(isHole) ?? sent[0] ?? all.find(isHole) ?? all[0];
+  const first = sent[0] ?? all[0];
   const cuts = first ? sent.filter(({ step }) => bodyAround(step.node) === bodyAround(first.step.node)) : [];
   const kind = kindOf(birth);
   const fixes = attempt(() => {
@@ -46,20 +46,23 @@ export function moveToReminder(workspace: Workspace, site: Site, birth: Node): R
     if (!cuts.length)
       refuse('Cacheblame could not follow this text from its label to the system prompt or tools of a request.');
     return choicesFor({
-      workspace,
       cuts,
       subject: subjectOf(cuts, kind),
       routes: cuts.flatMap(({ routes }) => routes),
     });
   });
-  if (fixes instanceof Refusal) return { fixes: [], advice: adviceFor(fixes.message, birth, first, kind) };
-  // A date, or a value from start-up, costs little where it is. Whether to send it on every turn is a choice.
-  return { fixes: fixes.map((fix) => ({ ...fix, automatic: fix.automatic && site.severity !== 'hint' })) };
+  if (fixes instanceof Refusal) return { fixes: [], advice: adviceFor(fixes, birth, first, kind) };
+  // A date costs little where it is, and so does a value from start-up, unless conversations outlive the process.
+  const isDate = birthsIn(trace(first!.step.node, 200)).some(({ grain }) => grain === 'day');
+  const isReloaded = (): boolean =>
+    cuts.some(({ routes }) => routes.some((route) => historiesOf(route).some(({ isOpen }) => isOpen)));
+  const isWorthIt = site.severity !== 'hint' || (!isDate && isReloaded());
+  return { fixes: fixes.map((fix) => ({ ...fix, automatic: fix.automatic && isWorthIt })) };
 }
 
 function choicesFor(move: Move): Fix[] {
   const perHistory = move.routes
-    .flatMap((route) => historiesOf(move.workspace, route))
+    .flatMap((route) => historiesOf(route))
     .map((history) => ({ history, turns: turnsOf(history) }));
   const turns = [...new Map(perHistory.flatMap((each) => each.turns).map((turn) => [turn.contents[0], turn])).values()];
   const rounds = [
@@ -89,7 +92,12 @@ function choicesFor(move: Move): Fix[] {
       };
     }),
   );
-  const fixes = choices.filter((choice): choice is Fix => !(choice instanceof Refusal));
+  const everywhere = attempt(() => ({
+    ...safest(move, turns, rounds),
+    title: `${title} in every list`,
+    automatic: false,
+  }));
+  const fixes = [everywhere, ...choices].filter((choice): choice is Fix => !(choice instanceof Refusal));
   if (!fixes.length) throw choices[0] as Refusal;
   return fixes;
 }
@@ -103,12 +111,12 @@ function safest(move: Move, turns: Turn[], rounds: Round[]): Pick<Fix, 'id' | 'n
 }
 
 function edit(
-  { workspace, cuts, subject, routes }: Move,
+  { cuts, subject, routes }: Move,
   turns: Turn[],
   rounds: Round[],
   computes: boolean,
 ): Pick<Fix, 'id' | 'note' | 'edits'> {
-  const start = (): Work => ({ workspace, plan: new Plan(), moved: new Map(), repeatable: subject.kind === 'clock' });
+  const start = (): Work => ({ plan: new Plan(), moved: new Map(), repeatable: subject.kind === 'clock' });
   const work = start();
   const contents = turns.map((turn) => turn.contents[0]!);
   for (const content of contents) checkTiming(subject, routes, content);
@@ -124,9 +132,7 @@ function edit(
   }
   // Where old messages are left out, the last copy might be among them.
   const onlyChanges =
-    subject.kind === 'state' &&
-    turns.some(({ lists }) => lists.length) &&
-    !turns.some(({ history }) => history.isTrimmed);
+    subject.kind === 'state' && turns.some(({ lists }) => lists.length) && !turns.some(({ isWindowed }) => isWindowed);
   const isPerTurn = contents.every((content) => isBuiltPerTurn(routes, content));
   const wanted = subject.kind === 'clock' || !isPerTurn ? rounds : [];
   const fresh = new Set(subject.kind === 'clock' ? cuts.flatMap(({ step }) => trail(step)) : []);
@@ -145,7 +151,7 @@ function edit(
   const served = isPerTurn && attempt(() => fill(start(), wanted)) instanceof Refusal ? [] : wanted;
   fill(work, served);
   for (const cut of cuts) cut.erase(work.plan);
-  removeUnused(workspace, work.plan, work.moved);
+  removeUnused(work.plan, work.moved);
 
   const hasTools = routes.some(({ request }) => request.options.has('tools'));
   const note = [

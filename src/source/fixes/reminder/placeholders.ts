@@ -1,11 +1,11 @@
 // Finds the template whose placeholder a value fills: `format`, `%`, `replace`, `render` and their like.
 import { basename } from 'node:path';
 import type { SourceFile } from '../../file';
+import { bindingOf } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import * as shapes from '../../syntax/shapes';
 import { callAround, callOf, callOn, unwrap } from '../../syntax/shapes';
 import { constantOf, HOLE, wholeString } from '../../syntax/strings';
-import type { Workspace } from '../../workspace';
 import { refuse } from '../refusal';
 import { firstStep, follow } from '../trace/forward';
 import { lettersOf, proseOf, type Letter, type Prose, type Value } from './prose';
@@ -24,30 +24,30 @@ const NAMED = /\{\{\s*(\w+)\s*\}\}|\$?\{(\w+)\}|\$(\w+)/g;
 const FORMAT = /\{\{|\}\}|\{(\w*)([!:][^{}]*)?\}/g;
 const PERCENT = /%%|%(?:\((\w+)\))?[sd]/g;
 
-export function filledProse(workspace: Workspace, node: Node): Prose | undefined {
+export function filledProse(node: Node): Prose | undefined {
   const filling = fillingBy(node);
   if (!filling) return undefined;
   const fills = (letters: Letter[]): boolean => letters.some(({ value }) => value?.node === node);
   const read = (expression: Node): Letter[] => filled(lettersOf(expression), filling);
-  const files = filling.word ? workspace.filesWith(filling.word) : [node.file];
+  const files = filling.word ? node.file.workspace.filesWith(filling.word) : [node.file];
   const literals = [...new Set(files.flatMap((file) => file.root.all('string')).map(wholeString))].filter(
     (literal) => /[{%$]/.test(literal.text) || literal.text.includes(filling.word ?? '{'),
   );
   const candidates = literals.filter((literal) => !literal.file.isTest && !isKey(literal) && fills(read(literal)));
-  const templates = candidates.filter((literal) => fillersOf(workspace, literal, filling).has(filling.node));
+  const templates = candidates.filter((literal) => fillersOf(literal, filling).has(filling.node));
   if (templates.length > 1) refuse('Several templates hold this placeholder.');
   if (templates[0]) {
-    if (fillersOf(workspace, templates[0], filling).size > 1) refuse('The template is also filled by other code.');
+    if (fillersOf(templates[0], filling).size > 1) refuse('The template is also filled by other code.');
     return proseOf(templates[0], read);
   }
-  for (const file of workspace.files()) {
-    if (file.grammar || !filling.word || !file.text.includes(filling.word) || /\.(toml|ya?ml)$/.test(file.path))
-      continue;
-    const names = namesOf(workspace, file);
-    const fillers = new Set(names.flatMap((name) => [...fillersOf(workspace, name, filling)]));
-    const letters = fillers.has(filling.node) ? filled(lettersOfFile(file), filling) : [];
-    if (!fills(letters)) continue;
-    if (fillers.size > 1) refuse('The template is also filled by other code.');
+  for (const file of node.file.workspace.files()) {
+    if (file.grammar || !filling.word || !file.text.includes(filling.word) || file.path.endsWith('.toml')) continue;
+    const names = namesOf(file);
+    const fillers = new Set(names.flatMap((name) => [...fillersOf(name, filling)]));
+    const texts = fillers.has(filling.node) ? textsOfFile(file).map((each) => filled(each, filling)) : [];
+    const [letters, more] = texts.filter(fills);
+    if (!letters) continue;
+    if (fillers.size > 1 || more) refuse('The template is also filled by other code.');
     return { letters, origin: filling.node, standsAlone: true };
   }
   return undefined;
@@ -65,10 +65,10 @@ function fillingBy(node: Node): Filling | undefined {
       match[1] ? entryValue(shapes.entriesOf(operand), match[1], '') : args[position] && valueAt(args[position]);
     return { node: operand.parent, pattern: PERCENT, valueFor };
   }
-  const call = callAround(argument);
+  const call = callAround(argument.kind === 'object' ? passedAs(argument) : argument);
   if (!call || parent?.kind === 'wrapper') return undefined;
   if (/^replace(All)?$/.test(call.name)) return call.args[1] === node ? replacing(call) : undefined;
-  const entries = shapes.optionsOf(call);
+  const entries = argument === node ? shapes.optionsOf(call) : shapes.entriesOf(argument);
   if (isEntry && /^(system|instructions|content|text|description|messages)$/.test(entry.key) && call.name !== 'format')
     return undefined;
   const word = isEntry ? entry.key : undefined;
@@ -83,6 +83,14 @@ function fillingBy(node: Node): Filling | undefined {
   const valueFor = (match: RegExpExecArray): Value | undefined =>
     entryValue(entries, match[1] ?? match[2] ?? match[3]!, '');
   return { node: call.node, pattern: NAMED, valueFor, word };
+}
+
+/** An object, or the one use of the variable that holds it, as in `format(**values)`. */
+function passedAs(object: Node): Node {
+  const target = object.parent?.kind === 'assignment' ? shapes.targetOf(object.parent) : undefined;
+  const [use, another] = (target && bindingOf(target)?.references) ?? [];
+  const passed = use && !another ? use : object;
+  return passed.parent?.kind === 'spread' ? passed.parent : passed;
 }
 
 /** All the replacements of one chain, since a sentence may hold several placeholders. */
@@ -138,11 +146,12 @@ function filled(letters: Letter[], filling: Filling): Letter[] {
 }
 
 /** The calls of the same kind as `filling` that a template reaches. */
-function fillersOf(workspace: Workspace, template: Node, filling: Filling): Set<Node> {
+function fillersOf(template: Node, filling: Filling): Set<Node> {
   const name = callOf(filling.node)?.name;
   const found = new Set<Node>();
-  follow(workspace, firstStep(template), ({ node }) => {
-    const user = name ? (callOn(node) ?? callAround(node))?.node : node.parent?.operator === '%' && node.parent;
+  follow(firstStep(template), ({ node }) => {
+    const call = /^(format|replace)/.test(name ?? '') ? callOn(node) : (callOn(node) ?? callAround(node));
+    const user = name ? call?.node : node.parent?.operator === '%' && node.field === 'left' && node.parent;
     if (!user || callOf(user)?.name !== name) return true;
     const isEarlierInChain =
       user !== filling.node &&
@@ -163,9 +172,9 @@ function isKey(literal: Node): boolean {
 }
 
 /** The literals that name a template file. */
-function namesOf(workspace: Workspace, file: SourceFile): Node[] {
+function namesOf(file: SourceFile): Node[] {
   const name = basename(file.path);
-  return workspace
+  return file.workspace
     .filesWith(/[\p{L}_][\p{L}\d_]*/u.exec(name)?.[0] ?? '')
     .flatMap((each) => (each.isTest || !each.text.includes(name) ? [] : each.root.all('string')))
     .filter((literal) => {
@@ -176,9 +185,13 @@ function namesOf(workspace: Workspace, file: SourceFile): Node[] {
     });
 }
 
-function lettersOfFile(file: SourceFile): Letter[] {
-  return Array.from(file.text.matchAll(/\r\n|[^]/g), ({ 0: text, index }) => ({
-    char: text.at(-1)!,
-    source: { file, start: index, end: index + text.length },
-  }));
+/** The whole file or, in YAML, each block of lines under a `|`, where no edit can upset the structure. */
+function textsOfFile(file: SourceFile): Letter[][] {
+  const block = /(?<=^([ \t]*)\S.*: *[|>][+-]?\r?\n)(?:\1[ \t]+.*(?:\r?\n|$)|\r?\n)+/gm;
+  return Array.from(file.text.matchAll(/\.ya?ml$/.test(file.path) ? block : /[^]+/g), (text) =>
+    Array.from(text[0].matchAll(/\r\n|[^]/g), ({ 0: char, index }) => ({
+      char: char.at(-1)!,
+      source: { file, start: text.index + index, end: text.index + index + char.length },
+    })),
+  );
 }

@@ -1,8 +1,8 @@
 // The text around a value as the model reads it, with the way back to the code that writes each character.
 import type { Node } from '../../syntax/node';
-import { callAround, callOf, callOn, targetOf, unwrap, valueOf, wrapped } from '../../syntax/shapes';
+import { callAround, callOf, callOn, targetOf, unwrap, valueOf, wrapped, type Call } from '../../syntax/shapes';
 import { constantOf, decode, HOLE, wholeString } from '../../syntax/strings';
-import type { Workspace } from '../../workspace';
+
 import { statementOf, type Range } from '../edit/statements';
 import { readMessage } from '../trace/messages';
 
@@ -45,12 +45,12 @@ export function textOf({ letters }: Prose): string {
 }
 
 /** The text that an expression is put into as a whole, if this is such a place. */
-export function proseAround(workspace: Workspace, node: Node): Prose | undefined {
+export function proseAround(node: Node): Prose | undefined {
   const isHole = /^(template_substitution|interpolation)$/.test(node.parent?.type ?? '');
   const whole = wholeString(isHole ? node.parent!.parent! : node);
   if (whole !== wrapped(node) && leavesOf(whole).some((leaf) => leaf.kind === 'string')) return proseOf(whole);
   const prose = node.kind === 'spread' || node.parent?.kind === 'wrapper' ? undefined : proseOf(node);
-  return prose?.letters.some(({ item }) => item?.removable) ? prose : namedSection(workspace, node);
+  return prose?.letters.some(({ item }) => item?.removable) ? prose : namedSection(node);
 }
 
 /** The text of an expression, with its neighbours in a list or in a run of statements. */
@@ -138,14 +138,22 @@ function additionIn(statement: Node | undefined): { target: string; items: Item[
   return { target: call.receiver.text + own, items, separator: '\n' };
 }
 
-/** `builder.addSection('Memory', value)`, as a statement. */
-function namedSection(workspace: Workspace, node: Node): Prose | undefined {
-  const call = callAround(node);
+/** `builder.addSection('Memory', value)`. */
+function namedSection(node: Node): Prose | undefined {
+  const call = builderCallAround(node);
   const title = call?.args[1] === node ? constantOf(unwrap(call.args[0]!)) : undefined;
-  if (title === undefined || call!.node.parent?.type !== 'expression_statement') return undefined;
-  if (!/section|^add$/i.test(call!.name) || !workspace.symbols.callees(call!.node).length) return undefined;
-  const item = { expression: node, removable: call!.node.parent };
+  if (title === undefined) return undefined;
+  const item = { expression: node, removable: call!.node };
   const label = Array.from(`${title}:\n`, (char) => ({ char }));
   const letters = [...label, { char: HOLE, value: { node, format: '' } }].map((letter) => ({ ...letter, item }));
   return { letters, origin: node, standsAlone: false };
+}
+
+/** The call of a prompt builder's method that adds this argument, as a statement or as a link in a chain. */
+export function builderCallAround(node: Node): Call | undefined {
+  const call = callAround(node);
+  if (!call?.receiver || !/^(add|append|with|section|line)/i.test(call.name) || /message/i.test(call.name))
+    return undefined;
+  const standsApart = call.node.parent?.type === 'expression_statement' || callOn(call.node) !== undefined;
+  return standsApart && node.symbols.callees(call.node).length > 0 ? call : undefined;
 }

@@ -1,19 +1,17 @@
 // Rewrites an expression so that it has the same value at another place in the program.
 import { bindingOf, lookup, type Binding, type Definition } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
-import { argumentFor, classOf, isSelf, nameOf, unwrap, type Call } from '../../syntax/shapes';
-import type { Workspace } from '../../workspace';
+import { argumentFor, classOf, isSelf, memberOf, nameOf, unwrap, type Call } from '../../syntax/shapes';
 import { importBinding } from '../edit/imports';
 import type { Plan } from '../edit/plan';
-import { bodyAround, statementOf } from '../edit/statements';
-import { operand } from '../edit/style';
+import { bodyAround, isExit, statementOf } from '../edit/statements';
+import { operand, reindented } from '../edit/style';
 import type { Moved } from '../edit/unused';
 import { refuse } from '../refusal';
-import { passedBy } from '../trace/backward';
+import { parameterOf, passedBy } from '../trace/backward';
 
 /** A fix in the making. */
 export interface Work {
-  workspace: Workspace;
   plan: Plan;
   moved: Moved;
   /** Whether the value may be computed twice: a clock may, a search or a new id may not. */
@@ -23,7 +21,14 @@ export interface Work {
 /** `swaps` gives other code for some of the expression's parts. */
 export function reach(work: Work, node: Node, at: Node, swaps = new Map<Node, string>(), depth = 0): string {
   const names = freeNames(node).filter((name) => ![...swaps.keys()].some((swapped) => swapped.contains(name)));
-  const parts = [...swaps, ...names.map((name) => [name, reachName(work, name, at, depth, name === node)] as const)];
+  const parts = [
+    ...swaps,
+    ...names.map((name): [Node, string] => {
+      const entry = name === node ? undefined : passedEntry(name, at);
+      if (!entry) return [name, reachName(work, name, at, depth, name === node)];
+      return [name.parent!, operand(entry, reach(work, entry, at, undefined, depth + 1))];
+    }),
+  ];
   let code = node.text;
   for (const [part, text] of parts.sort(([a], [b]) => b.start - a.start)) {
     const key =
@@ -76,8 +81,7 @@ function reachName(work: Work, name: Node, at: Node, depth: number, isWhole: boo
     work.plan.used.add(binding);
     return name.text;
   }
-  if (binding.scope === name.file.root && name.file !== at.file)
-    return importBinding(work.workspace, work.plan, binding, at);
+  if (binding.scope === name.file.root && name.file !== at.file) return importBinding(work.plan, binding, at);
   const grouped = (value: Node, code: string): string =>
     isWhole || name.parent?.field === 'arguments' ? code : operand(value, code);
   if (binding.definitions.length === 1 && definition.kind === 'parameter') {
@@ -94,10 +98,30 @@ function reachName(work: Work, name: Node, at: Node, depth: number, isWhole: boo
   const { kind, value } = definition;
   if (binding.definitions.length > 1 || kind !== 'value' || !value || value.kind === 'function' || isChanged(binding))
     unavailable(name.text);
-  if (binding.references.length > 1 && !canRepeat(work, value)) unavailable(name.text);
+  if (binding.references.length > 1 && !canRepeat(work, value)) return hoisted(work, binding, at);
   work.moved.set(binding, [statementOf(definition.node)]);
   const code = reach(work, value, at, undefined, depth + 1);
   return definition.path.length ? picked(value, code, definition) : grouped(value, code);
+}
+
+/** Moves a declaration up to before `at`, for a value that other code needs too and that must be made only once. */
+function hoisted({ plan }: Work, binding: Binding, at: Node): string {
+  const statement = statementOf(binding.definitions[0]!.node);
+  const target = statement.parent!.children.find((each) => each.contains(at));
+  const isReady = (name: Node): boolean =>
+    isSelf(name) || [undefined, binding].includes(bindingOf(name)) || isVisible(bindingOf(name)!, at);
+  const skipped = statement.parent!.children.filter(
+    ({ start }) => target && start >= target.start && start < statement.start,
+  );
+  if (!target || target !== statementOf(at) || skipped.some(isExit) || !freeNames(statement).every(isReady))
+    unavailable(binding.name);
+  plan.used.add(binding);
+  plan.use(statement);
+  return plan.onceIn(at.file, `hoist ${statement.start}`, () => {
+    plan.addBefore(target, reindented(statement, ''));
+    plan.remove(statement);
+    return binding.name;
+  });
 }
 
 export function isVisible(binding: Binding, at: Node): boolean {
@@ -132,6 +156,16 @@ export function isChange(reference: Node): boolean {
     node.parent?.type === 'update_expression' ||
     (node.field === 'left' && node.parent?.kind === 'assignment')
   );
+}
+
+/** For `options.now`, the value of `now` in the object literal that the only caller passes. */
+function passedEntry(name: Node, at: Node): Node | undefined {
+  const parameter = parameterOf(name);
+  const member = memberOf(name.parent!);
+  if (!parameter || member?.object !== name || name.parent!.field === 'function' || isVisible(bindingOf(name)!, at))
+    return undefined;
+  const [call, another] = callersNear(bindingOf(name)!.scope, at);
+  return call && !another ? passedBy(call, { ...parameter, path: [...parameter.path, member.name] }) : undefined;
 }
 
 function picked(value: Node, code: string, { path }: Definition): string {

@@ -15,8 +15,8 @@ export const SAVES =
 /** What a web framework hands to a handler is thrown away with the response. */
 const INCOMING = /^(req|request|body|payload|event|ctx|c)$/;
 
-export function isStored({ node, list }: Write, history: History): boolean {
-  return lasts(list, node, history, 0);
+export function isStored({ node, list, trims }: Write, history: History): boolean {
+  return !trims && lasts(list, node, history, 0);
 }
 
 function lasts(expression: Node, at: Node, history: History, depth: number): boolean {
@@ -46,6 +46,11 @@ function lasts(expression: Node, at: Node, history: History, depth: number): boo
   if (first.kind === 'import' || bodyAround(first.target) !== bodyAround(at) || binding.scope.kind === 'class')
     return true;
   const isRound = (loop: Node): boolean => !loop.contains(first.target) && leadsTo(loop, history.request);
+  const takesTurns = (use: Node): boolean => {
+    const other = callAround(use)?.node;
+    return other !== undefined && other !== at && leadsTo(other, history.request);
+  };
+  if (at.kind === 'call' && leadsTo(at, history.request) && binding.references.some(takesTurns)) return true;
   if (loopsAround(at).some(isRound) || isSaved(binding, at, history, again)) return true;
   // An assignment makes a new list, which those who hold the old one never see.
   const isCopy = (place: Node): boolean => place.kind === 'assignment' && !place.operator && place.start <= at.start;

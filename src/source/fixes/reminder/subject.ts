@@ -1,20 +1,21 @@
 // What the reminder says, and whether that is a fact which may leave the system prompt.
 import { birthsIn } from '../../flow/births';
 import { trace } from '../../flow/trace';
+import { usesOf } from '../../flow/writes';
 import type { Node } from '../../syntax/node';
-import { callAround, nameOf } from '../../syntax/shapes';
+import { callAround, entriesOf, nameOf } from '../../syntax/shapes';
 import { decode, HOLE } from '../../syntax/strings';
 import { words, wordsOf } from '../../syntax/words';
-import { refuse } from '../refusal';
+import { MustStay, refuse } from '../refusal';
 import { ingredientsOf } from '../trace/backward';
 import { trail } from '../trace/forward';
 import type { Cut, Passage } from './cut';
-import type { Value } from './prose';
+import { lettersOf, type Value } from './prose';
 import { authorityIn, givesInstruction, hasWords } from './wording';
 
 export interface Subject {
   /** A state, such as memory or git status, is only sent when it has changed. */
-  kind: 'clock' | 'random' | 'state';
+  kind: 'clock' | 'random' | 'counter' | 'state';
   /** The text inside the tags, with one `HOLE` for each value. */
   text: string;
   values: Value[];
@@ -23,7 +24,7 @@ export interface Subject {
 }
 
 const FILLER =
-  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|line|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify)$/;
+  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|line|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify|map|filter|slice|values|items|json|path|list)$/;
 const FACTS =
   /\b(memory|memories|context|status|notes?|docs?|documents?|results?|state|profile|summary|facts?|todos?|diff|cwd|branch|files)\b/;
 /** More fixed text than this in a helper is a prompt, not a label. */
@@ -36,6 +37,11 @@ export function kindOf(birth: Node): Subject['kind'] {
   );
   const kinds = new Set(own.map(({ kind }) => kind));
   if (kinds.has('random') || kinds.has('link')) return 'random';
+  const steps = [...usesOf(birth), ...birth.symbols.definitions(birth).map(({ target }) => target)];
+  if (
+    steps.some(({ parent }) => parent?.type === 'update_expression' || /[+-]= *1$/.test(parent?.text.slice(-8) ?? ''))
+  )
+    return 'counter';
   return kinds.has('clock') && !FACTS.test(wordsOf(birth)) ? 'clock' : 'state';
 }
 
@@ -58,29 +64,43 @@ export function subjectOf(cuts: Cut[], birthKind: Subject['kind']): Subject {
   return { kind: birthKind, text, values, name: birthKind === 'clock' ? ['time'] : (name ?? ['context']) };
 }
 
-function read({ letters, context }: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 'text' | 'values'> {
+function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 'text' | 'values'> {
+  const { context } = passage;
+  // A template inside the text is read as part of it.
+  const letters = passage.letters.flatMap((letter) => {
+    const inner =
+      letter.value && !letter.value.format && letter.value.node.kind !== 'name' ? lettersOf(letter.value.node) : [];
+    return inner.length > 1 ? inner : [letter];
+  });
   if (letters.some(({ char, value }) => char === HOLE && !value)) {
     refuse('The sentence holds another placeholder, which other code fills.');
   }
   const values = letters.flatMap(({ value }) => value ?? []);
-  const body = tidy(letters.map(({ char }) => char).join(''));
+  const body = tidy(
+    letters
+      .map(({ char }) => char)
+      .join('')
+      .trim(),
+  );
   const ingredients = values.flatMap(({ node }) => ingredientsOf(node));
   const literals = ingredients.flatMap((node) => (node.kind === 'string' ? [decode(node).text] : []));
   const names = ingredients.flatMap((node) => (/^(name|member|call)$/.test(node.kind) ? [nameOf(node)] : []));
   const files = ingredients.flatMap(({ kind: nodeKind, text }) =>
     nodeKind === 'call' ? (/\w+\.md\b/.exec(text.slice(0, 200)) ?? []) : [],
   );
+  const keys = ingredients.flatMap((node) => (node.kind === 'object' ? entriesOf(node).map(({ key }) => key) : []));
   const labels = [
     context,
     body,
+    ...keys,
     ...(kind === 'clock' ? [] : [...values.map(({ node }) => nameOf(node)), ...names.slice(0, 6), ...files]),
   ];
   const authority = labels.map(authorityIn).find(Boolean);
   if (authority === 'permission')
-    refuse('This text grants or describes a permission, which belongs in the system prompt.');
+    throw new MustStay('This text grants or describes a permission, which belongs in the system prompt.');
   const sentences = literals.filter((text) => /\p{L}+ \p{L}+/u.test(text));
   if (authority || sentences.some(givesInstruction) || sentences.join().length > MAX_LABEL) {
-    refuse(
+    throw new MustStay(
       'This text holds instructions, which belong in the system prompt. Give the changing fact a line of its own first.',
     );
   }
@@ -91,7 +111,10 @@ function read({ letters, context }: Passage, cut: Cut, kind: Subject['kind']): P
   if (context && !givesInstruction(context)) return { text: `${context}\n${body}`, values };
   const name = nameIn(cut.step.node).join(' ');
   const isPlainClock = kind === 'clock' && !trail(cut.step).slice(0, -1).some(isGivenAway);
-  if (!isPlainClock && !(kind === 'state' && name && (bringsWords || context || FACTS.test(name)))) {
+  if (
+    !isPlainClock &&
+    !(kind === 'state' && name && !givesInstruction(name) && (bringsWords || FACTS.test(`${name} ${words(context)}`)))
+  ) {
     refuse('The value has no label here, so there is no telling whether it is a fact or an instruction.');
   }
   return {
@@ -119,6 +142,8 @@ function nameIn(node: Node): string[] {
 function tidy(text: string): string {
   const margins = Array.from(text.matchAll(/\n([ \t]*)\S/g), (match) => match[1]!.length);
   const flush = text.replace(new RegExp(`\\n[ \\t]{0,${Math.min(...margins, 80)}}`, 'g'), '\n');
-  const clause = flush.replace(/^,? and (.)/, (_, first: string) => first.toUpperCase());
+  const clause = flush
+    .replace(/^\(([^()]*)\)$/, '$1')
+    .replace(/^,? and (.)/, (_, first: string) => first.toUpperCase());
   return clause.includes('\n') ? clause : clause.replace(/^([-*•]|\d+\.) /, '');
 }

@@ -47,6 +47,11 @@ export function checkTiming(subject: Subject, routes: Route[], content: Node): v
         .map(nameOf),
     );
   }
+  // The function that builds the prompt may step the value first.
+  for (const node of nodes.filter((each) => each.closest('function') && bodyAround(each) !== body)) {
+    const earlier = outerVariables(bodyAround(node)).filter((each) => each.end <= statementOf(node).start);
+    changed.push(...earlier.filter((each) => changes(each, subject)).map(nameOf));
+  }
   const name = changed.find((each) => needs.has(each));
   if (name)
     refuse(

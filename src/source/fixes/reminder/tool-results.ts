@@ -1,7 +1,8 @@
 // Adds the reminder after tool results too, so that a long tool loop is not left with a stale value.
+import { bindingOf } from '../../symbols/scopes';
 import { conditionsAround, loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
-import { callAround, callOf, unwrap } from '../../syntax/shapes';
+import { callAround, callOf, nameOf, unwrap } from '../../syntax/shapes';
 import { bodyAround, isExit, statementOf } from '../edit/statements';
 import { declaration, isBlock, operand, quoted, record, styleOf } from '../edit/style';
 import { firstSafe, refuse } from '../refusal';
@@ -27,10 +28,15 @@ export interface Round {
 const ABOUT_TOOLS = /tool|call|stop|finish|\buses?\b|result|output|pending/i;
 
 export function roundsOf(history: History): Round[] {
-  const rounds = history.entries.flatMap((entry) =>
-    entry.role === 'tool' && !entry.isReplay ? (roundOf(entry, history) ?? []) : [],
+  const found = history.entries.flatMap((entry) =>
+    entry.role === 'tool' && !entry.isReplay ? [roundOf(entry, history)] : [],
   );
-  return [...new Map(rounds.map((round) => [round.at, round])).values()];
+  // A message between two results is an error, so it is only added where no result can follow.
+  const isLast = ({ at, inContent, write }: Round): boolean =>
+    inContent ||
+    (!found.includes(undefined) &&
+      !statementsUntilRequest(at, history).some((later) => addsResults(later, write, found, history)));
+  return found.filter((round) => round !== undefined).filter(isLast);
 }
 
 export function addToRound(work: Work, round: Round, reminder: Reminder, turn: Turn): void {
@@ -77,11 +83,12 @@ function messageWays(work: Work, { at, write }: Round, content: string, { messag
 }
 
 function roundOf(entry: Entry, history: History): Round | undefined {
-  const additions = entry.writes.filter(({ adds }) => adds);
-  const write = additions.find((each) => isStored(each, history)) ?? additions[0];
+  const write = entry.writes.findLast((each) => each.adds && !isBatch(each, history));
   const start = entry.via ?? write?.node ?? entry.content;
   if (!start) return undefined;
   const sends = (node: Node): boolean => leadsTo(node, history.request);
+  // Code that converts the whole history for each request also makes tool messages, but old ones.
+  if (!sends(bodyAround(start)) && !(write && isStored(write, history))) return undefined;
   const loop = repeaterAround(start, sends);
   if (entry.content && !loop)
     return {
@@ -114,10 +121,47 @@ function roundOf(entry: Entry, history: History): Round | undefined {
   }
   if (isCertain) return { at, inContent: false, write, history };
   const calls =
-    loop?.kind === 'loop' && statementOf(start).parent?.parent === loop && !/\bcontinue\b/.test(loop.text)
+    loop?.kind === 'loop' &&
+    !conditionsAround(start).some((each) => loop.contains(each)) &&
+    loopsAround(start)[0] === loop &&
+    !/\bcontinue\b/.test(loop.text)
       ? loop.child('right')
       : undefined;
   return calls && /^(name|member)$/.test(calls.kind) ? { at, inContent: false, calls, write, history } : undefined;
+}
+
+/** A local list that only collects the results of one round. */
+function isBatch({ list }: Write, { entries, request }: History): boolean {
+  const binding = bindingOf(list);
+  const isEmpty = binding?.definitions.every(({ kind, value }) => kind === 'append' || value?.text === '[]');
+  const holdsTurns = entries.some(
+    ({ role, writes }) => role === 'user' && writes.some((each) => bindingOf(each.list) === binding),
+  );
+  const isSent = request.messages.all('name').some((name) => bindingOf(name) === binding);
+  return isEmpty === true && binding!.scope !== list.file.root && !holdsTurns && !isSent;
+}
+
+/** The statements that run after this one and before the next request, as far as its function shows. */
+function statementsUntilRequest(statement: Node, { request }: History): Node[] {
+  const found: Node[] = [];
+  for (let node = statement; node.parent && node.kind !== 'function'; node = node.parent) {
+    if (node.kind === 'loop' && leadsTo(node, request)) break;
+    for (const later of isBlock(node.parent) ? node.parent.children.filter(({ start }) => start >= node.end) : []) {
+      if (leadsTo(later, request)) return found;
+      if (!isExit(later)) found.push(later);
+    }
+  }
+  return found;
+}
+
+function addsResults(statement: Node, { list }: Write, rounds: (Round | undefined)[], history: History): boolean {
+  const isTurn = history.entries.some(({ role, message }) => role === 'user' && statement.contains(message));
+  const pushes = statement
+    .all('call')
+    .some(
+      (node) => /^(push|append|extend)$/.test(nameOf(node)) && nameOf(callOf(node)!.receiver ?? node) === nameOf(list),
+    );
+  return (pushes && !isTurn) || rounds.some((round) => round && statement.contains(round.at));
 }
 
 /** The outermost loop or `map` around a node that runs between two requests. */

@@ -1,13 +1,14 @@
 // Picks the places where the user's turn gets its reminder, so that it is both sent and stored.
+import { writesTo } from '../../flow/writes';
 import { bindingOf } from '../../symbols/scopes';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
-import { callOf, nameOf, optionsOf, unwrap, wrapped } from '../../syntax/shapes';
+import { callOf, callOn, nameOf, optionsOf, unwrap, wrapped } from '../../syntax/shapes';
 import { constantOf } from '../../syntax/strings';
 import { words } from '../../syntax/words';
 import { bodyAround, statementOf } from '../edit/statements';
 import { refuse } from '../refusal';
-import { parameterOf, passedBy, sourcesOf } from '../trace/backward';
+import { originsOf, parameterOf, passedBy, sourcesOf } from '../trace/backward';
 import { readMessage, roleNamed } from '../trace/messages';
 import { leadsTo } from '../trace/request';
 import type { Entry, History } from './history';
@@ -20,6 +21,8 @@ export interface Turn {
   message: Node;
   /** Expressions that may give the stored messages, likeliest first. Empty where the turn starts a conversation. */
   lists: Node[];
+  /** Those lists may hold messages that are no longer sent. */
+  isWindowed: boolean;
   history: History;
 }
 
@@ -28,16 +31,27 @@ const NOT_STORED =
 
 export function turnsOf(history: History): Turn[] {
   const { request } = history;
+  if (history.isUndone)
+    refuse(
+      "The user's turn is taken out of the history or rewritten after it is sent, and a reminder would go with it.",
+    );
   const found = history.entries.filter(
     (entry) => entry.role === 'user' && !entry.isReplay && !isReminder(entry.content!),
   );
-  const stored = (entry: Entry): boolean => entry.writes.some((write) => isStored(write, history));
+  const saved = recordsOf(history);
+  const stored = (entry: Entry): boolean =>
+    entry.writes.some((write) => isStored(write, history)) || saved.some(({ content }) => content === entry.content);
   // Fixed text that a list starts with is an example or a greeting, unless there is nothing else.
   const isFixed = (entry: Entry): boolean =>
     constantOf(unwrap(entry.content!)) !== undefined && !(stored(entry) && entry.writes.at(-1)!.adds);
-  const entries = found.every(isFixed) ? found.slice(-1) : found.filter((entry) => !isFixed(entry));
-  const records = recordsOf(history).filter((record) => !entries.some(({ content }) => content === record.content));
-  const outlives = (list: Node): boolean => list.kind !== 'call' && isStored({ node: list, list, adds: true }, history);
+  const asked = found.filter((entry) => !isFixed(entry));
+  const isAdded = ({ writes }: Entry): boolean => writes.at(-1)?.adds ?? false;
+  const entries = asked.length
+    ? asked
+    : [...found.filter((entry) => !isAdded(entry)).slice(-1), ...found.filter(isAdded)];
+  const records = saved.filter((record) => !entries.some(({ content }) => content === record.content));
+  const outlives = (list: Node): boolean =>
+    list.kind !== 'call' && !isConstant(list) && isStored({ node: list, list, adds: true }, history);
   const isOneOff =
     !history.isOpen &&
     !history.entries.some(({ isReplay }) => isReplay) &&
@@ -96,8 +110,12 @@ export function isReminder(content: Node): boolean {
 
 function turnOf(entry: Entry, twins: Entry[], history: History): Turn {
   const write = entry.writes.findLast((each) => isStored(each, history));
+  // The store of all conversations would answer for another one.
+  const isStore = (list: Node): boolean =>
+    list.parent!.kind === 'index' || /^(get|setdefault)$/.test(callOn(list)?.name ?? '');
   const others = history.lists.filter(
     (list) =>
+      !isStore(list) &&
       !/\b(system|developer)\b/i.test(
         sourcesOf(list)
           .map(({ text }) => text.slice(0, 60))
@@ -105,12 +123,26 @@ function turnOf(entry: Entry, twins: Entry[], history: History): Turn {
       ),
   );
   const lists = write && !write.adds ? [] : [...(write ? [write.list] : []), ...others.map(wrapped)];
-  return { contents: [entry, ...twins].map(({ content }) => content!), message: entry.message, lists, history };
+  const isBehindWindow = write ? entry.writes.some(({ trims }) => trims) : history.trimmed === 'copy';
+  const contents = [entry, ...twins].map(({ content }) => content!);
+  return {
+    contents,
+    message: entry.message,
+    lists,
+    isWindowed: isBehindWindow || history.trimmed === 'itself',
+    history,
+  };
 }
 
 /** A list that is made with the turn in it only lives as long as the tool loop of that turn. */
 function startsWithTurn(list: Node, entries: Entry[]): boolean {
   return sourcesOf(list).some((source) => entries.some(({ message }) => source.contains(message)));
+}
+
+/** Fixed examples, which nothing adds to. */
+function isConstant(list: Node): boolean {
+  const [write, another] = writesTo(list);
+  return !another && write?.kind === 'value' && write.value?.kind === 'list' && write.value.children.length > 0;
 }
 
 function isTwin(a: Node, b: Node): boolean {
@@ -140,17 +172,23 @@ function comesTooLate(content: Node, { request }: History): boolean {
 
 /** Calls such as `db.saveMessage(chat, 'user', text)`, in the functions that load the messages. */
 function recordsOf(history: History): Entry[] {
-  const loaders = history.lists.flatMap((list) => callOf(list) ?? []);
-  const homeOf = (node: Node): unknown => node.symbols.callees(node)[0]?.file ?? callOf(node)!.receiver?.text;
+  const loaders = history.lists.filter(({ kind }) => kind === 'call' || kind === 'member');
+  const homeOf = (node: Node): unknown =>
+    node.symbols.callees(node)[0]?.file ?? (callOf(node)?.callee ?? node).children[0]?.text;
   const calls = [...new Set(history.lists.map(bodyAround))].flatMap((body) =>
     body.all('call').filter((call) => bodyAround(call) === body),
   );
   return calls.flatMap((node): Entry[] => {
     const call = callOf(node)!;
     if (!SAVES.test(words(call.name)) || leadsTo(node, history.request)) return [];
-    if (!loaders.some((loader) => homeOf(loader.node) !== undefined && homeOf(loader.node) === homeOf(node))) return [];
+    if (!loaders.some((loader) => homeOf(loader) !== undefined && homeOf(loader) === homeOf(node))) return [];
     const values = call.args.flatMap((arg) => (arg.kind === 'list' ? arg.children : [arg]));
-    const message = values.map((value) => readMessage(unwrap(value))).find((each) => each?.role === 'user');
+    const given = values.flatMap((value) => [
+      value,
+      ...value.all('object'),
+      ...(value.kind === 'name' && !parameterOf(value) ? originsOf(value) : []),
+    ]);
+    const message = given.map((value) => readMessage(unwrap(value))).find((each) => each?.role === 'user');
     const role = [...values, ...call.keywords.map(({ value }) => value)].findIndex(
       (value) => roleNamed(value) === 'user',
     );

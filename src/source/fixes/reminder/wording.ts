@@ -21,8 +21,10 @@ const COMMAND = new RegExp(
 const UNKNOWN_COMMAND =
   /^\W*(?!(?:here|there|today|now|currently|presently|it|this|that|at|in|on|for|as|of|about|from|with|by|what|and|is|are|below)\b)[a-z]+(?<!ing|ed|ly|[^s]s) (each|every|all|any|it|them|everything|the|this|these|your|an?)\b/im;
 const STATES = /[:：=>#[*]|\b(is|are|was|were|has|have)\b|'s\b/i;
+/** "Generated at", "The window closes on". */
+const REPORTS = /^\W*(\w+ed|the|this|today|last)\b.* (at|on|in|as of) /i;
 const PERMISSION =
-  /^(allow(ed|list)?|permitted|permissions?|forbidden|denied|authori[sz](ed|ation)|privileges?|mode|roles?|access|approv(al|ed)|sandbox|restrictions?|admin|scopes?|clearance)$/;
+  /^(allow(ed|list)?|permitted|permissions?|forbidden|denied|authori[sz](ed|ation)|privileges?|mode|roles?|access|approv(al|ed)|sandbox|restrictions?|admin|scopes?|clearance|secret|nonce|canary|password)$/;
 const RULES =
   /^(rules?|instructions?|polic(y|ies)|guidelines?|guidance|directives?|constraints?|persona|personality|tone|follow|obey|skills?)$/;
 const MAX_FACT_WORDS = 16;
@@ -39,7 +41,7 @@ export function statesFact(sentence: string): boolean {
   return (
     !givesInstruction(sentence) &&
     words.length <= MAX_FACT_WORDS &&
-    (words.length <= 3 || STATES.test(label) || sentence.startsWith(HOLE))
+    (words.length <= 3 || STATES.test(label) || REPORTS.test(label) || sentence.startsWith(HOLE))
   );
 }
 

@@ -34,24 +34,32 @@ export function sourcesOf(node: Node, callers?: Callers, seen = new Set<Node>())
   return origins.length ? origins.flatMap((origin) => sourcesOf(origin, callers, seen)) : [unwrap(node)];
 }
 
+/** Calls whose result is made of their arguments. */
+const KEEPS_ARGUMENTS =
+  /^(join|map|flatMap|dedent|format|concat|replace|str|String|all|gather|dict|list|sorted|stringify|dumps)$/;
+
 /** Every expression whose text or items can end up in this one's value. */
 export function ingredientsOf(start: Node): Node[] {
   const found = new Set([start]);
+  // A helper that was entered from here gets its arguments from here, not from its other callers.
+  const entered = new Map<Node, Call[]>();
+  const callers: Callers = (fn) => entered.get(fn) ?? fn.symbols.callSites(fn);
   for (const node of found) {
     if (found.size > 400) break;
     const call = node.kind === 'call' ? callOf(node) : undefined;
+    for (const fn of call ? node.symbols.callees(node) : []) entered.set(fn, [...(entered.get(fn) ?? []), call!]);
     const isVariable = node.kind === 'name' || node.kind === 'member';
     const added = isVariable ? writesTo(node).flatMap((write) => (write.kind === 'insert' ? [write.value] : [])) : [];
-    const origins = [...originsOf(node), ...added];
-    const passesArguments =
-      call && /^(join|map|flatMap|dedent|format|concat|replace|str|String|all|gather|dict|list)$/.test(call.name);
-    const inner = call
-      ? [call.receiver ?? [], passesArguments ? [...call.args, ...call.keywords.map(({ value }) => value)] : []].flat()
-      : node.children;
-    for (const next of node.kind === 'function' ? returnsOf(node) : origins.length || isVariable ? origins : inner)
-      found.add(next);
+    const origins = node.kind === 'function' ? returnsOf(node) : [...originsOf(node, callers), ...added];
+    for (const next of origins.length || isVariable ? origins : partsOf(node, call)) found.add(next);
   }
   return [...found];
+}
+
+function partsOf(node: Node, call: Call | undefined): Node[] {
+  if (!call) return node.children;
+  const args = KEEPS_ARGUMENTS.test(call.name) ? [...call.args, ...call.keywords.map(({ value }) => value)] : [];
+  return call.receiver ? [call.receiver, ...args] : args;
 }
 
 /** The parameter that a name stands for, if nothing else is ever assigned to it. */

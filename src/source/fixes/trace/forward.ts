@@ -1,10 +1,10 @@
 // Follows a value forward, through variables, fields, containers and calls, to the requests that carry it.
+import { basesOf, membersOf } from '../../symbols/classes';
 import { definitionsIn, type Definition } from '../../symbols/scopes';
 import { isGetter } from '../../symbols/symbols';
 import type { Node } from '../../syntax/node';
 import * as shapes from '../../syntax/shapes';
 import { callAround, callOn, memberOf, type Call } from '../../syntax/shapes';
-import type { Workspace } from '../../workspace';
 import { roleIn } from './messages';
 import { sendingAt, type Sending } from './request';
 import { usesAnywhere } from './uses';
@@ -36,21 +36,21 @@ export function firstStep(node: Node): Step {
 }
 
 /** Visits each step once, nearest first. Return false to go no further from a step. */
-export function follow(workspace: Workspace, start: Step, visit: (step: Step) => boolean): void {
+export function follow(start: Step, visit: (step: Step) => boolean): void {
   const queue = [start];
   const seen = new Map<Node, Set<string>>();
   for (const step of queue) {
     const key = [step.path[0], step.inPrefix, step.calls.at(-1)?.node.start].join();
     if (seen.get(step.node)?.has(key) || queue.length > MAX_STEPS) continue;
     seen.set(step.node, (seen.get(step.node) ?? new Set()).add(key));
-    if (visit(step)) queue.push(...nextSteps(workspace, step));
+    if (visit(step)) queue.push(...nextSteps(step));
   }
 }
 
 /** The requests whose system prompt or tools the value reaches. A wrapper counts only if no request is found inside. */
-export function routesFrom(workspace: Workspace, start: Step): Route[] {
+export function routesFrom(start: Step): Route[] {
   const routes: Route[] = [];
-  follow(workspace, start, (step) => {
+  follow(start, (step) => {
     const { node } = step;
     const call = callAround(node) ?? callOn(node);
     const request = sendingAt(call?.node ?? node);
@@ -64,12 +64,33 @@ export function routesFrom(workspace: Workspace, start: Step): Route[] {
   return routes.filter((route) => !routes.some((later) => isPassed(route, later)));
 }
 
+/** A place where the value is handed to a dependency as a system prompt, and from which no request is found. */
+export function strayFrom(start: Step, routes: Route[]): Node | undefined {
+  const known = new Set(routes.flatMap(({ step }) => trail(step)));
+  let stray: Node | undefined;
+  follow(start, ({ node }) => {
+    const entry = shapes.entryOf(node.type === 'shorthand_property_identifier' ? node : (node.parent ?? node));
+    const call =
+      entry?.value === node
+        ? callAround(entry.node.type === 'keyword_argument' ? node : entry.node.parent!)
+        : undefined;
+    const isPrompt =
+      call &&
+      /^(system|instruction)/i.test(entry!.key) &&
+      !/log|debug|trace|info|print|json|dumps|stringify/i.test(call.callee.text);
+    if (isPrompt && !known.has(node) && !sendingAt(call.node) && !node.symbols.callees(call.node).length)
+      stray ??= node;
+    return !routes.some(({ step }) => step.node === node);
+  });
+  return stray;
+}
+
 /** The nodes that the value passed, from where it started. */
 export function trail(step: Step): Node[] {
   return [...(step.from ? trail(step.from) : []), step.node];
 }
 
-function nextSteps(workspace: Workspace, step: Step): Step[] {
+function nextSteps(step: Step): Step[] {
   const { node, path } = step;
   const parent = node.parent;
   const role = roleIn(node);
@@ -85,22 +106,19 @@ function nextSteps(workspace: Workspace, step: Step): Step[] {
   const into = (definition: Definition, change: Partial<Step> = {}): Step[] => {
     const keys = definition.path.filter((key) => !/^\d+$/.test(key));
     if (path.length && keys.length && keys[0] !== path[0]) return [];
-    return readsOf(workspace, definition.target, path.slice(keys.length)).map((read) =>
-      to(read.node, { ...read, ...change }),
-    );
+    return readsOf(definition.target, path.slice(keys.length)).map((read) => to(read.node, { ...read, ...change }));
   };
 
   const call = parent.kind === 'wrapper' ? undefined : callAround(node);
   if (call) {
     const key = parent.type === 'keyword_argument' ? shapes.entryOf(parent)?.key : undefined;
     const keyed = { inPrefix: inPrefix || PREFIX_KEY.test(key ?? '') };
-    const callees = step.calls.length < 6 ? workspace.symbols.callees(call.node) : [];
+    const callees = step.calls.length < 6 ? node.symbols.callees(call.node) : [];
     const parameters = callees.flatMap((fn) =>
       definitionsIn(fn).filter((each) => each.kind === 'parameter' && shapes.argumentFor(call, fn, each.node) === node),
     );
     if (parameters.length) return parameters.flatMap((each) => into(each, { ...keyed, calls: [...step.calls, call] }));
-    if (call.receiver && ADDS.test(call.name))
-      return readsOf(workspace, call.receiver, path).map((read) => to(read.node, read));
+    if (call.receiver && ADDS.test(call.name)) return readsOf(call.receiver, path).map((read) => to(read.node, read));
     if (/^(len|print|log)$/.test(call.name)) return [];
     const isRecord = key !== undefined && /^([A-Z]|dict$)/.test(call.name);
     return [to(call.node, { ...keyed, path: isRecord ? [key, ...path] : [] })];
@@ -118,9 +136,7 @@ function nextSteps(workspace: Workspace, step: Step): Step[] {
   if (parent.kind === 'member' || parent.kind === 'index') {
     const method = callOn(node);
     if (method)
-      return ADDS.test(method.name) || workspace.symbols.callees(method.node).length
-        ? []
-        : [to(method.node, { path: [] })];
+      return ADDS.test(method.name) || node.symbols.callees(method.node).length ? [] : [to(method.node, { path: [] })];
     const name = memberOf(parent)?.name;
     if (name === 'length' || (name !== undefined && path.length && name !== path[0])) return [];
     return [to(parent, { path: name === undefined ? path : path.slice(1) })];
@@ -131,8 +147,9 @@ function nextSteps(workspace: Workspace, step: Step): Step[] {
   }
   if (parent.kind === 'return' || (parent.kind === 'function' && node.field === 'body')) {
     const fn = node.closest('function');
-    return fn ? resultsOf(workspace, fn, step.calls).map((result) => to(result.node, result)) : [];
+    return fn ? resultsOf(fn, step.calls).map((result) => to(result.node, result)) : [];
   }
+  if (node.field === 'function' && !path.length) return [to(parent)];
   const holds = /^(wrapper|string|binary|ternary|list|spread|comprehension|object)$/.test(parent.kind);
   return holds || /^(template_substitution|interpolation|update_expression|pair)$/.test(parent.type)
     ? [to(parent)]
@@ -140,16 +157,25 @@ function nextSteps(workspace: Workspace, step: Step): Step[] {
 }
 
 /** Where a value that is stored in a variable, a field or a slot comes out again. */
-function readsOf(workspace: Workspace, target: Node, path: string[]): Pick<Step, 'node' | 'path'>[] {
-  const reads = target.kind === 'name' || memberOf(target) ? usesAnywhere(workspace, target) : [];
+function readsOf(target: Node, path: string[]): Pick<Step, 'node' | 'path'>[] {
+  const reads = target.kind === 'name' || memberOf(target) ? usesAnywhere(target) : [];
   const object = target.kind === 'member' || target.kind === 'index' ? target.children[0] : undefined;
   const key = memberOf(target)?.name;
-  const whole = object && !shapes.isSelf(object) ? readsOf(workspace, object, key ? [key, ...path] : path) : [];
+  const whole = object && !shapes.isSelf(object) ? readsOf(object, key ? [key, ...path] : path) : [];
   return [...reads.map((node) => ({ node, path })), ...whole];
 }
 
-function resultsOf(workspace: Workspace, fn: Node, calls: Call[]): Pick<Step, 'node' | 'calls'>[] {
-  const { symbols } = workspace;
+/** Where a base class calls a method that this one overrides. */
+function usesInBases(fn: Node): Node[] {
+  const owner = shapes.classOf(fn);
+  const bases = (owner ? basesOf(owner) : []).flatMap((base) => fn.symbols.referents(base));
+  return bases.flatMap(
+    (base) => (base.kind === 'class' && membersOf(base.node).references.get(shapes.nameOf(fn))) || [],
+  );
+}
+
+function resultsOf(fn: Node, calls: Call[]): Pick<Step, 'node' | 'calls'>[] {
+  const { symbols } = fn;
   const entered = calls.at(-1);
   if (entered && symbols.callees(entered.node).includes(fn)) return [{ node: entered.node, calls: calls.slice(0, -1) }];
   // A callback's result is taken to be wherever the callback is handed over.
@@ -162,6 +188,7 @@ function resultsOf(workspace: Workspace, fn: Node, calls: Call[]): Pick<Step, 'n
   const isInline = callAround(fn) !== undefined || fn.parent?.kind === 'pair';
   const nodes = [
     ...symbols.callSites(fn).map(({ node }) => node),
+    ...usesInBases(fn).map((use) => (use.field === 'function' ? use.parent! : use)),
     ...(isInline ? [fn] : symbols.mentions(fn).filter(isHandedOver)),
   ];
   return nodes.map((node) => ({ node, calls }));

@@ -31,7 +31,8 @@ export function readMessage(node: Node): Message | undefined {
   const byClass = call?.name.endsWith('Message') ? roleFor(call.name) : undefined;
   if (byClass) return { role: byClass, content: valueAt('content') ?? call!.args[0] };
   const [role, type] = [valueAt('role'), valueAt('type')];
-  if (role) return { role: roleNamed(role) ?? role, content: valueAt('content') };
+  const parts = valueAt('parts')?.children[0]?.kind === 'object' ? valueAt('parts') : undefined;
+  if (role) return { role: roleNamed(role) ?? role, content: valueAt('content') ?? parts };
   return type && /_call_output\b/.test(type.text) ? { role: 'tool', content: undefined } : undefined;
 }
 

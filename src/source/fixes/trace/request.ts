@@ -1,4 +1,5 @@
 // The requests that a fix can work on: those that lint knows, and bodies, templates and single prompts too.
+import { memo } from '../../memo';
 import { requestOf, type Request } from '../../prompt/requests';
 import type { Node } from '../../syntax/node';
 import { callOf, entriesOf, nameOf } from '../../syntax/shapes';
@@ -25,8 +26,10 @@ export function sendingAt(node: Node): Sending | undefined {
         .flatMap(entriesOf)
         .map(({ key, value }) => [key, value]),
     );
-  const request = { node, api: undefined, open: false, ...known, options };
-  if (!SENDS.test(call.name))
+  const open =
+    known?.open === true && (known.messages !== call.args[0] || call.args.some(({ kind }) => kind === 'spread'));
+  const request = { node, api: known?.api, options, open };
+  if (!SENDS.test(call.name) && !known?.api)
     return options.has('messages') ? { ...request, messages: options.get('messages')! } : undefined;
 
   const turn = options.get('input') ?? options.get('question') ?? options.get('query');
@@ -49,14 +52,30 @@ export function sendingAround(node: Node): Sending | undefined {
 }
 
 /** Whether running this code can send the request. */
-export function leadsTo(node: Node, request: Request, seen = new Set<Node>()): boolean {
-  if (node.contains(request.node)) return true;
-  return node
-    .all('call')
-    .some((call) =>
-      node.symbols.callees(call).some((fn) => !seen.has(fn) && seen.add(fn).size < 200 && leadsTo(fn, request, seen)),
-    );
+export function leadsTo(node: Node, request: Request): boolean {
+  const { functions, calls } = waysTo(request.node);
+  return functions.has(node) || calls.some((call) => node.contains(call));
 }
+
+/** The request, the calls of the function that holds it, the calls of theirs, and so on. */
+const waysTo = memo(
+  (request: Node): { functions: Set<Node>; calls: Node[] } => {
+    const functions = new Set<Node>();
+    const calls = [request];
+    for (const call of calls) {
+      for (
+        let fn = call.closest('function');
+        fn && !functions.has(fn) && functions.size < 100;
+        fn = fn.closest('function')
+      ) {
+        functions.add(fn);
+        calls.push(...fn.symbols.callSites(fn).map(({ node }) => node));
+      }
+    }
+    return { functions, calls };
+  },
+  { functions: new Set<Node>(), calls: [] },
+);
 
 function bodyAt(node: Node): Sending | undefined {
   const options = new Map(entriesOf(node).map(({ key, value }) => [key, value]));

@@ -1,13 +1,14 @@
+import { memo } from '../../memo';
 import { bindingOf } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { isSelf, memberOf, nameOf, targetOf, wrapped } from '../../syntax/shapes';
-import type { Workspace } from '../../workspace';
 
 /** A name that more files hold is too common to follow without a type. */
 const MAX_FILES = 60;
 
 /** The places, in all files, that read the same variable or field as this name or member. */
-export function usesAnywhere(workspace: Workspace, node: Node): Node[] {
+export const usesAnywhere = memo((node: Node): Node[] => {
+  const { workspace } = node.file;
   const { symbols } = workspace;
   const targets = symbols.definitions(node).map(({ target }) => target);
   const binding = node.kind === 'name' ? bindingOf(node) : undefined;
@@ -36,7 +37,7 @@ export function usesAnywhere(workspace: Workspace, node: Node): Node[] {
     .flatMap(expressionsAt)
     .filter(isSame);
   return [...new Set([...found, ...(binding?.references ?? [])])].filter((use) => !isWritten(use));
-}
+}, []);
 
 function expressionsAt(word: Node): Node[] {
   const parent = word.parent;

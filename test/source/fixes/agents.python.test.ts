@@ -1,0 +1,3 @@
+import { testAgents } from './harness/behaviour';
+
+testAgents('python');
