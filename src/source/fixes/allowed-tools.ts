@@ -66,7 +66,7 @@ export function allowedTools(choice: Node, evidence: Evidence | undefined): Reme
 }
 
 function fixFor(choice: Node, requests: Sending[]): Fix {
-  const work: Work = { plan: new Plan(), moved: new Map(), repeatable: true };
+  const work: Work = { plan: new Plan(), moved: new Map(), way: new Set(), clock: new Set() };
   const { plan } = work;
   if (!requests.length) refuse('Cacheblame could not follow this list to a request.');
   for (const request of requests) {

@@ -4,8 +4,9 @@ import type { Node } from '../../syntax/node';
 import { HOLE } from '../../syntax/strings';
 import { declaration, fitsTemplate, quoted, record, styleOf, template } from '../edit/style';
 import { attempt, MustStay, Refusal } from '../refusal';
+import { filledIn, piecesOf } from './body';
 import type { Cut } from './cut';
-import { CLOSE, OPEN } from './helper';
+
 import { subjectOf, type Subject } from './subject';
 
 const LABELS: Record<Subject['kind'], string> = {
@@ -39,9 +40,7 @@ export function adviceFor(
     lines.push(declaration(name, value.node.text, style));
     return name + value.format;
   });
-  const parts = (OPEN + text + CLOSE)
-    .split(HOLE)
-    .flatMap((part, index) => (index ? [holes[index - 1]!, part] : [part]));
+
   const message = record(
     { role: quoted('user', style), content: template(['', 'text', '\n\n', 'reminder'], style) },
     style,
@@ -50,7 +49,7 @@ export function adviceFor(
     `${comment} Take the value out of the prompt. Add this where the user's turn is stored, so that later requests repeat it.`,
     ...(kind === 'state' ? [`${comment} Leave the reminder out while it equals the last one, or copies pile up.`] : []),
     ...lines,
-    declaration('reminder', template(parts, style), style),
+    declaration('reminder', filledIn(piecesOf(text), holes, style), style),
     `history.${style.python ? 'append' : 'push'}(${message})${style.end}`,
   ];
   return { reason, code: code.join('\n'), language: style.language };

@@ -3,10 +3,10 @@ import { bindingOf, type Binding } from '../../symbols/scopes';
 import { conditionsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { isSelf, ternaryOf } from '../../syntax/shapes';
-import { childHolding, isExit, statementOf } from '../edit/statements';
+import { bodyAround, childHolding, isExit, statementOf } from '../edit/statements';
 import { isBlock } from '../edit/style';
 import { refuse } from '../refusal';
-import { canRepeat, freeNames, isChange, unavailable, type Work } from './reach';
+import { canRepeat, freeNames, isChange, isMadeFor, unavailable, type Work } from './reach';
 
 /** The value is only in the prompt if this condition is as `holds` says. */
 export interface Guard {
@@ -22,8 +22,7 @@ export interface Load {
   self: Node | undefined;
 }
 
-/** `fresh` holds the expressions between a clock and the prompt. They are computed anew even at the top level. */
-export function loadOf(work: Work, roots: Node[], fresh: Set<Node>): Load {
+export function loadOf(work: Work, roots: Node[]): Load {
   const load: Load = { statements: [], parameters: [], self: undefined };
   const seen = new Set<Binding>();
   const code = [...roots];
@@ -38,7 +37,9 @@ export function loadOf(work: Work, roots: Node[], fresh: Set<Node>): Load {
         (statementOf(node).parent === name.file.root ||
           node.closest('function') !== undefined ||
           /import/.test(node.type));
-      if (binding.scope === name.file.root && binding.definitions.every(isTopLevel) && !fresh.has(name)) {
+      // A clock is read anew, even where the prompt read it once at the top level.
+      const isClock = work.clock.has(name) && binding.definitions.length === 1;
+      if (binding.scope === name.file.root && binding.definitions.every(isTopLevel) && !isClock) {
         work.plan.used.add(binding);
         continue;
       }
@@ -46,7 +47,10 @@ export function loadOf(work: Work, roots: Node[], fresh: Set<Node>): Load {
       const isShared = binding.references.some(
         (each) => ![...code, ...(statements ?? [])].some((part) => part.contains(each)),
       );
-      if (!statements || (isShared && !statements.every((statement) => canRepeat(work, statement)))) {
+      if (
+        !statements ||
+        ((isShared || !isMadeFor(name, binding)) && !statements.every((statement) => canRepeat(work, statement)))
+      ) {
         load.parameters.push(name);
         continue;
       }
@@ -62,6 +66,7 @@ export function loadOf(work: Work, roots: Node[], fresh: Set<Node>): Load {
 function statementsFor(binding: Binding, use: Node, roots: Node[]): Node[] | undefined {
   if (binding.definitions.some(({ kind }) => kind === 'parameter' || kind === 'element')) return undefined;
   const writes = [...binding.definitions.map(({ target }) => target), ...binding.references.filter(isChange)];
+  if (writes.some((write) => bodyAround(write) !== bodyAround(writes[0]!))) return undefined;
   const block = use.closest((node) => isBlock(node) && writes.every((write) => node.contains(write)))!;
   const statements = [...new Set(writes.map((write) => childHolding(block, write)!))];
   const isApart = (statement: Node): boolean => {

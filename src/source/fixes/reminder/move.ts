@@ -16,7 +16,7 @@ import { adviceFor } from './advice';
 import { guardsOf } from './carry';
 import { around, extend, freeName } from './content';
 import { cutsOf, type Cut } from './cut';
-import { defineHelper, type Helper } from './helper';
+import { defineHelper, type CallHelper } from './helper';
 import { historiesOf } from './history';
 import { isVisible, freeNames, reach, type Work } from './reach';
 import { kindOf, subjectOf, type Subject } from './subject';
@@ -116,7 +116,9 @@ function edit(
   rounds: Round[],
   computes: boolean,
 ): Pick<Fix, 'id' | 'note' | 'edits'> {
-  const start = (): Work => ({ plan: new Plan(), moved: new Map(), repeatable: subject.kind === 'clock' });
+  const way = new Set(routes.flatMap(({ step }) => trail(step)));
+  const clock = new Set(subject.kind === 'clock' ? cuts.flatMap(({ step }) => trail(step)) : []);
+  const start = (): Work => ({ plan: new Plan(), moved: new Map(), way, clock });
   const work = start();
   const contents = turns.map((turn) => turn.contents[0]!);
   for (const content of contents) checkTiming(subject, routes, content);
@@ -135,15 +137,13 @@ function edit(
     subject.kind === 'state' && turns.some(({ lists }) => lists.length) && !turns.some(({ isWindowed }) => isWindowed);
   const isPerTurn = contents.every((content) => isBuiltPerTurn(routes, content));
   const wanted = subject.kind === 'clock' || !isPerTurn ? rounds : [];
-  const fresh = new Set(subject.kind === 'clock' ? cuts.flatMap(({ step }) => trail(step)) : []);
-  const recipe = { subject, guards: cuts.length > 1 ? [] : guards[0]!, fresh, onlyChanges, computes };
+
+  const recipe = { subject, guards: cuts.length > 1 ? [] : guards[0]!, onlyChanges, computes };
   const fill = (current: Work, served: Round[]): void => {
-    const helper = defineHelper(current, { ...recipe, places: [...contents, ...served.map(({ at }) => at)] });
-    for (const turn of turns) addToTurn(current, turn, helper);
+    const callHelper = defineHelper(current, { ...recipe, places: [...contents, ...served.map(({ at }) => at)] });
+    for (const turn of turns) addToTurn(current, turn, callHelper);
     for (const round of served) {
-      const reminder = helper.callAt(current, round.at, () =>
-        historyAt(current, [round.write.list, ...turns[0]!.lists], round.at),
-      );
+      const reminder = callHelper(round.at, () => historyAt(current, [round.write.list, ...turns[0]!.lists], round.at));
       addToRound(current, round, reminder, turns.find(({ history }) => history === round.history) ?? turns[0]!);
     }
   };
@@ -163,9 +163,9 @@ function edit(
   return { id: 'move-to-reminder', note: note.filter(Boolean).join(' '), edits: work.plan.finish() };
 }
 
-function addToTurn(work: Work, { contents, lists, history }: Turn, helper: Helper): void {
+function addToTurn(work: Work, { contents, lists, history }: Turn, callHelper: CallHelper): void {
   const first = contents[0]!;
-  const reminder = helper.callAt(work, first, () => historyAt(work, lists, first));
+  const reminder = callHelper(first, () => historyAt(work, lists, first));
   if (contents.length === 1) return extend(work.plan, first, reminder, history.request);
   // What is sent and what is stored have to be the same text, so it is made once.
   const [definition, another] = bindingOf(first)?.definitions ?? [];

@@ -1,5 +1,6 @@
 // Rewrites an expression so that it has the same value at another place in the program.
 import { bindingOf, lookup, type Binding, type Definition } from '../../symbols/scopes';
+import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { argumentFor, classOf, isSelf, memberOf, nameOf, unwrap, type Call } from '../../syntax/shapes';
 import { importBinding } from '../edit/imports';
@@ -14,8 +15,10 @@ import { parameterOf, passedBy } from '../trace/backward';
 export interface Work {
   plan: Plan;
   moved: Moved;
-  /** Whether the value may be computed twice: a clock may, a search or a new id may not. */
-  repeatable: boolean;
+  /** The expressions that the value passes on its way to the request. */
+  way: Set<Node>;
+  /** Those between a clock and the text. A clock may be read twice, which a search or a new id may not. */
+  clock: Set<Node>;
 }
 
 /** `swaps` gives other code for some of the expression's parts. */
@@ -58,8 +61,8 @@ export function reachSelf(work: Work, self: Node, at: Node, depth = 0): string {
   const method = methodAround(self);
   if (method && classOf(method) === classOf(methodAround(at) ?? at)) return self.text;
   if (!method) unavailable(self.text);
-  return agreed(self.text, callersNear(method, at), ({ receiver }) =>
-    receiver ? operand(receiver, reach(work, receiver, at, undefined, depth + 1)) : unavailable(self.text),
+  return agreed(self.text, callersNear(method, at), (call) =>
+    call.receiver ? operand(call.receiver, reachPart(work, call, call.receiver, at, depth)) : unavailable(self.text),
   );
 }
 
@@ -91,14 +94,15 @@ function reachName(work: Work, name: Node, at: Node, depth: number, isWhole: boo
       const value = passed ?? (definition.path.length ? whole : definition.value);
       if (!value || (!passed && whole && unwrap(whole).kind === 'object'))
         return whole || (!name.file.python && /\?/.test(definition.node.text)) ? 'undefined' : unavailable(name.text);
-      const code = reach(work, value, at, undefined, depth + 1);
+      const code = reachPart(work, call, value, at, depth);
       return passed || !definition.path.length ? grouped(value, code) : picked(value, code, definition);
     });
   }
   const { kind, value } = definition;
   if (binding.definitions.length > 1 || kind !== 'value' || !value || value.kind === 'function' || isChanged(binding))
     unavailable(name.text);
-  if (binding.references.length > 1 && !canRepeat(work, value)) return hoisted(work, binding, at);
+  if ((binding.references.length > 1 || !isMadeFor(name, binding)) && !canRepeat(work, value))
+    return hoisted(work, binding, at);
   work.moved.set(binding, [statementOf(definition.node)]);
   const code = reach(work, value, at, undefined, depth + 1);
   return definition.path.length ? picked(value, code, definition) : grouped(value, code);
@@ -134,8 +138,23 @@ export function isVisible(binding: Binding, at: Node): boolean {
   return lookup(binding.name, at) === binding && isReady;
 }
 
-export function canRepeat({ repeatable }: Work, code: Node): boolean {
-  return !/\bawait\b|\+\+|--/.test(code.text) && (repeatable || !code.all('call').length);
+export function canRepeat({ clock }: Work, code: Node): boolean {
+  const readsClock = [...clock].some((node) => code.contains(node));
+  return !/\bawait\b|\+\+|--/.test(code.text) && (readsClock || !code.all('call').length);
+}
+
+/** Whether a variable is made anew for each use of it, and so loses nothing when it is made somewhere else. */
+export function isMadeFor(use: Node, binding: Binding): boolean {
+  const isNear = ({ target }: Definition): boolean =>
+    bodyAround(target) === bodyAround(use) && loopsAround(use).every((loop) => loop.contains(target));
+  return binding.definitions.every(isNear);
+}
+
+/** An argument or a receiver. One that makes an object must not make a second, unless it does for each prompt. */
+function reachPart(work: Work, call: Call, part: Node, at: Node, depth: number): string {
+  const isPerPrompt = work.way.has(call.node) || [...work.way].some((node) => part.contains(node));
+  if (!isPerPrompt && !canRepeat(work, part)) unavailable(nameOf(part));
+  return reach(work, part, at, undefined, depth + 1);
 }
 
 /** Whether a variable's object is filled or altered after it is made. */

@@ -3,7 +3,7 @@ import { lookup } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { importStandard } from '../edit/imports';
 import { addFunction, type Plan } from '../edit/plan';
-import { identifier, styleOf } from '../edit/style';
+import { identifier, styleOf, type Style } from '../edit/style';
 import { refuse } from '../refusal';
 
 interface Versions {
@@ -39,18 +39,22 @@ const IS_LATEST: Versions = {
 
 /** Adds a reminder, unless it is empty, to content that is a string or a list of blocks. */
 export function withReminder(plan: Plan, near: Node, blockType: string): string {
-  return define(plan, near, ['with', 'reminder'], WITH_REMINDER, blockType);
+  return define(plan, near, identifier(['with', 'reminder'], styleOf(near.file)), WITH_REMINDER, blockType);
+}
+
+export function isLatestName(style: Style): string {
+  return identifier(['is', 'latest', 'reminder'], style);
 }
 
 /** Asks the history, not a variable, so the answer holds for each conversation and after a reload. */
-export function isLatestReminder(plan: Plan, near: Node): string {
-  if (near.file.python) plan.onceIn(near.file, 'import json', () => (importStandard(plan, near.file, 'json'), ''));
-  return define(plan, near, ['is', 'latest', 'reminder'], IS_LATEST, '');
+export function isLatestReminder(plan: Plan, near: Node): void {
+  if (near.file.python) importStandard(plan, near.file, 'json');
+  define(plan, near, isLatestName(styleOf(near.file)), IS_LATEST, '');
 }
 
-function define(plan: Plan, near: Node, words: string[], versions: Versions, blockType: string): string {
+function define(plan: Plan, near: Node, name: string, versions: Versions, blockType: string): string {
   const style = styleOf(near.file);
-  const name = identifier(words, style);
+
   const code = (style.python ? versions.python : versions.script)
     .replace(/«(.*?)»/g, style.typed ? '$1' : '')
     .replace('BLOCK', blockType)
