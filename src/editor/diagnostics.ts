@@ -13,11 +13,16 @@ const SEVERITIES = {
 /** Shows the marks in Problems, and gives a line that traffic blames a link to its diff. */
 export function registerDiagnostics(code: Code): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('cacheblame');
+  let drawn = '';
   const draw = (): void => {
     const entries = code.marks.marks.map((mark): [vscode.Uri, vscode.Diagnostic[]] => [
       vscode.Uri.file(mark.file),
       [diagnosticOf(mark, code)],
     ]);
+    // Setting diagnostics cancels a light bulb that is being worked out, so it is done only for a change.
+    const next = JSON.stringify(entries);
+    if (next === drawn) return;
+    drawn = next;
     collection.clear();
     collection.set(entries);
   };

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cp, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
@@ -10,6 +11,7 @@ import { show } from './log-commands';
 import type { OpenLog } from './open-log';
 
 const TITLE = 'Example agent';
+const LONGEST_RUN_MS = 120_000;
 
 /** The runner supplies the SDK, so the copy has no types to be checked against. */
 const UNCHECKED = '{ "compilerOptions": { "noCheck": true, "noEmit": true, "allowImportingTsExtensions": true } }\n';
@@ -44,26 +46,21 @@ async function run(context: vscode.ExtensionContext, log: OpenLog, folder: strin
     if (log.source?.paths[0] !== file) await show(log, { title: TITLE, paths: [file], roots: [folder] });
     const env = { ...provider.keys, ...(await capture.environment(provider.upstreams)), ELECTRON_RUN_AS_NODE: '1' };
     const args = [context.asAbsolutePath('dist/run-typescript.js'), join(folder, 'agent.ts')];
-    await runInTerminal(args, folder, env);
+    await runAgent(args, folder, env);
   } finally {
     await Promise.all([capture.stop(), provider.stop()]);
   }
 }
 
-/** A task would need an open folder, so the example's output is piped into a terminal of its own. */
-async function runInTerminal(args: string[], cwd: string, env: Record<string, string>): Promise<void> {
-  const output = new vscode.EventEmitter<string>();
-  vscode.window.terminals.find(({ name }) => name === TITLE)?.dispose();
-  await new Promise<void>((resolve, reject) => {
-    const stopped = new AbortController();
-    const open = (): void => {
-      const child = spawn(process.execPath, args, { cwd, env, signal: stopped.signal });
-      for (const stream of [child.stdout, child.stderr]) {
-        stream.setEncoding('utf8').on('data', (text: string) => output.fire(text.replaceAll('\n', '\r\n')));
-      }
-      child.on('close', () => resolve()).on('error', (error) => (stopped.signal.aborted ? resolve() : reject(error)));
-    };
-    const pty = { onDidWrite: output.event, open, close: () => stopped.abort() };
-    vscode.window.createTerminal({ name: TITLE, pty, iconPath: new vscode.ThemeIcon('play') }).show(true);
-  });
+let output: vscode.OutputChannel | undefined;
+
+/** A task needs an open folder and a terminal needs trust, so the example writes to an output channel. */
+async function runAgent(args: string[], cwd: string, env: Record<string, string>): Promise<void> {
+  const channel = (output ??= vscode.window.createOutputChannel(TITLE));
+  channel.clear();
+  channel.show(true);
+  const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], timeout: LONGEST_RUN_MS });
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text: string) => channel.append(text));
+  await once(child, 'close');
 }

@@ -38,6 +38,7 @@ function itemOf({ path, client, title, modified }: Conversation): vscode.TreeIte
     label: withoutIcons(title),
     description: `${CLIENTS[client]} · ${new Date(modified).toLocaleString(vscode.env.language, { dateStyle: 'short', timeStyle: 'short' })}`,
     tooltip: path,
+    accessibilityInformation: { label: `${title}, ${CLIENTS[client]}` },
     iconPath: new vscode.ThemeIcon('comment-discussion'),
     command: { title: 'Follow', command: 'cacheblame.openLog', arguments: [vscode.Uri.file(path)] },
   };

@@ -2,7 +2,8 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { billed, claude, conversation, history, RULES, user } from '../core/builder';
-import { expect, jsonLines, startEditor } from './editor';
+import { jsonLines, startEditor } from './editor';
+import { expect } from './expect';
 
 const HOSTILE =
   '<img src=x onerror="document.title=1"><b id="injected">[x](command:workbench.action.quit)</b>\u001b[31m';

@@ -5,7 +5,6 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, write
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { chromium } from 'playwright-core';
-import { afterEach, expect } from 'vitest';
 
 const BROWSER_FLAGS = [
   '--disable-background-networking',
@@ -13,7 +12,7 @@ const BROWSER_FLAGS = [
   '--disable-sync',
   '--disable-quic',
 ];
-const WAIT_MS = 45_000;
+export const WAIT_MS = 45_000;
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -32,26 +31,8 @@ const SETTINGS = {
   'terminal.integrated.gpuAcceleration': 'off',
 };
 
-expect.extend({
-  /** Waits until the element's text holds a string or matches a pattern. */
-  async toShow(locator, wanted) {
-    let text = '';
-    for (const start = Date.now(); Date.now() - start < WAIT_MS; await locator.page().waitForTimeout(100)) {
-      text = (await locator.allTextContents()).join('\n').replaceAll('\u00a0', ' ');
-      if (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text))
-        return { pass: true, message: () => '' };
-    }
-    return { pass: false, message: () => `Expected ${wanted} in: ${text.slice(0, 2000)}` };
-  },
-});
-
-export { expect };
-
-let current;
-afterEach(async ({ task }) => {
-  if (task.result?.state === 'fail')
-    await current?.screenshot({ path: `.editor-test/failed-${task.name.replace(/\W+/g, '-').slice(0, 40)}.png` });
-});
+/** The page of the editor that was started last. */
+export const running = { page: undefined };
 
 /** The variable names the program, or else it is looked for on the PATH. */
 function program(variable, names) {
@@ -75,7 +56,7 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
   for (const folder of [home, workspace]) mkdirSync(folder);
   for (const [path, text] of Object.entries(files)) write(join(workspace, path), text);
   write(join(data, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
-  prepare?.({ home, workspace, write });
+  prepare?.({ root, home, workspace, write });
 
   const server = program('CODE_SERVER', ['code-server']);
   const options = {
@@ -111,7 +92,7 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
   await page.goto(`${url}?folder=${workspace}`);
   const icon = page.locator('.activitybar a[aria-label^="Cacheblame"]');
   await icon.waitFor();
-  current = page;
+  running.page = page;
 
   const quickInput = async (keys, text, label) => {
     const input = page.locator('.quick-input-widget input[type=text]');

@@ -3,8 +3,10 @@ import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
-import { expect, startEditor } from './editor';
+import { startEditor } from './editor';
+import { expect } from './expect';
 
+const KEY = 'sk-dummy-0123456789abcdef';
 const RUNNER = resolve('dist/run-typescript.js');
 const RUN = `"${process.execPath}" "${RUNNER}" agent.ts`;
 
@@ -24,7 +26,7 @@ beforeAll(async () => {
   };
   const { OPENAI_BASE_URL, ...upstreams } = provider.upstreams;
   editor = await startEditor({
-    env: { ...provider.keys, ...upstreams },
+    env: { ANTHROPIC_API_KEY: KEY, ...upstreams },
     settings: { 'breadcrumbs.enabled': false, 'typescript.tsserver.useSyntaxServer': 'never' },
     files: {
       '.': { copy: 'examples/typescript' },
@@ -88,13 +90,16 @@ test('the quick fix opens the preview, and undoes in one step', async () => {
   await fixFromLightBulb();
   await editor.openFile('prompt.ts');
   await editor.page.keyboard.press('ControlOrMeta+z');
-  await editor.page.getByRole('button', { name: 'Undo in 2 Files' }).click();
+  await editor.page.locator('.tab.dirty').nth(1).waitFor();
   await editor.command('File: Save All Files');
   await expect.poll(() => [source('agent.ts'), source('prompt.ts')], { timeout: 30_000 }).toEqual(before);
 });
 
 test('after the fix a run hits, and the finding shows as fixed', async () => {
   await fixFromLightBulb();
+  await editor.command('Problems: Focus on Problems View');
+  await expect(editor.page.locator('.markers-panel')).toShow('No problems');
+  await editor.shot('edited');
   await editor.command('Terminal: Focus on Terminal View');
   await editor.typeInTerminal(`clear; ${RUN}`);
   const sidebar = await editor.view('.row[data-turn="14"]');
@@ -123,7 +128,7 @@ test('the capture survives a reload, and is exported and deleted on request', as
   await editor.page.locator('.quick-input-title', { hasText: 'Export as' }).waitFor();
   await editor.page.getByRole('button', { name: 'OK' }).click();
   await expect(editor.notification('Exported')).toShow('21 exchanges');
-  expect(readFileSync(join(editor.home, 'exchanges.jsonl'), 'utf8')).not.toContain(provider.keys.ANTHROPIC_API_KEY);
+  expect(readFileSync(join(editor.home, 'exchanges.jsonl'), 'utf8')).not.toContain(KEY);
   await editor.command('Cacheblame: Manage Captures');
   await editor.pick('shop');
   await editor.pick('Delete');

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { billed } from '../core/builder';
-import { expect, jsonLines, startEditor } from './editor';
+import { jsonLines, startEditor } from './editor';
+import { expect } from './expect';
 
 /** An older Claude Code transcript, with usage and no requests. Its second turn comes ten minutes late. */
 function transcript(cwd) {
