@@ -33,6 +33,8 @@ if (!allowedTools(mode).includes(call.name)) return \`\${call.name} is not avail
 };
 
 export function allowedTools(choice: Node, evidence: Evidence | undefined): Remedies {
+  // Blame also names a tool's definition and the plain list, where nothing is chosen.
+  if (/^(name|member|object|list|function|class)$/.test(choice.kind)) return { fixes: [] };
   const routes = routesFrom(firstStep(choice));
   const requests = [...new Map(routes.map(({ request }) => [request.node, request])).values()];
   const style = styleOf(choice.file);

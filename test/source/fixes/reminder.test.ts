@@ -1,8 +1,11 @@
+import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { quoted, template } from '../../../src/source/fixes/edit/style';
 import { fixAll } from '../../../src/source/fixes/fix-all';
-import { project } from '../project';
+import { lint } from '../../../src/source/lint';
+import { Workspace } from '../../../src/source/workspace';
+import { grammars, project } from '../project';
 import { fixed } from './harness/marked';
 
 const agent = (system, messages = 'history') => ({
@@ -65,6 +68,13 @@ test('a parameter that tests pass is kept', async () => {
   );
   expect(after['prompt.ts']).toContain('(_now: Date)');
   expect(after['agent.ts']).toContain('system(new Date())');
+});
+
+test('both examples get an automatic reminder', async () => {
+  const workspace = await Workspace.open([join(import.meta.dirname, '../../../examples')], { grammars });
+  const applied = fixAll(workspace, []).map(({ site, fix }) => `${basename(site.file)} ${fix.id}`);
+  expect(applied).toEqual(['prompt.py move-to-reminder', 'prompt.ts move-to-reminder']);
+  expect(lint(workspace)).toEqual([]);
 });
 
 test('any text stays text in generated code', () => {

@@ -1,4 +1,5 @@
 // Follows a value from where it is born to the places where it enters the fixed text of a prompt.
+import { writesTo } from '../../flow/writes';
 import { bindingOf } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, unwrap } from '../../syntax/shapes';
@@ -24,9 +25,13 @@ export interface Cut {
   routes: Route[];
   /** Whether the value brings words of its own, as a helper that returns a whole section does. */
   isLabelled: boolean;
+  /** Whether other text may have joined it on the way, in a list, an object or a function that cannot be seen into. */
+  isMixed: boolean;
   refusal?: Refusal | undefined;
   erase(plan: Plan): void;
 }
+
+const KEEPS_TEXT = /format|date|time|^str|^(join|dedent|cleandoc|int|round|floor|dayjs|moment)$/i;
 
 export interface Passage {
   letters: Letter[];
@@ -47,7 +52,9 @@ export function cutsOf(birth: Node, isHole: (node: Node) => boolean): Cut[] {
       if (!passesOn(prose, node)) return !found.push({ step, prose });
       if (hasWords(textOf(prose))) labelled.add(node);
     }
-    const holder = isLabelled(step) && !step.path.length ? holderOf(node) : undefined;
+    // Once spread among other lines, the text cannot be told from them.
+    if (node.kind === 'spread' && isLabelled(step) && !step.path.length) return false;
+    const holder = isLabelled(step) && !isMixed(step) && !step.path.length ? holderOf(node) : undefined;
     return !holder || !found.push({ step, holder });
   });
 
@@ -64,7 +71,7 @@ export function cutsOf(birth: Node, isHole: (node: Node) => boolean): Cut[] {
         new Refusal(
           `The prompt is also used in ${stray.file.relativePath}:${stray.span.line}, where it cannot be followed to a history.`,
         );
-      const base = { step, routes, isLabelled: isLabelled(step), refusal: refusal ?? lost };
+      const base = { step, routes, isLabelled: isLabelled(step), isMixed: isMixed(step), refusal: refusal ?? lost };
       const alone = [{ letters: [{ char: HOLE, value: { node: step.node, format: '' } }], context: '' }];
       if (!prose) return { ...base, passages: alone, erase: (plan) => eraseHolder(plan, holder!) };
       const isTarget = ({ value }: Letter): boolean => !!value && found.some((each) => each.step.node === value.node);
@@ -86,6 +93,19 @@ function passesOn(prose: Prose, node: Node): boolean {
   if (!prose.standsAlone || excerpts instanceof Refusal || excerpts.some(({ keepsWords }) => keepsWords)) return false;
   const rest = text.slice(0, excerpts[0]!.from) + text.slice(excerpts.at(-1)!.to);
   return excerpts.length === 1 && !rest.trim();
+}
+
+function isMixed({ node, from }: Step): boolean {
+  if (!from) return false;
+  const call =
+    node.kind === 'call' && node.contains(from.node) && !node.symbols.callees(node).length ? callOf(node) : undefined;
+  const isArgument = call !== undefined && !call.callee.contains(from.node);
+  const isOpaque =
+    call !== undefined &&
+    (from.path.length > 0 || (isArgument && !KEEPS_TEXT.test(call.name)) || call.name === 'concat');
+  const isAddedTo =
+    /^(name|member)$/.test(node.kind) && writesTo(node).some(({ kind }) => kind === 'append' || kind === 'insert');
+  return isOpaque || isAddedTo || isMixed(from);
 }
 
 function excerptsIn(prose: Prose, isTarget: (letter: Letter) => boolean): Excerpt[] {

@@ -9,7 +9,7 @@ import { readMessage } from '../trace/messages';
 /** A value in the text. */
 export interface Value {
   node: Node;
-  /** Python's conversion and format, such as `:%H:%M`. */
+  /** What follows it in a template, such as Python's format `:%H:%M`. */
   format: string;
   /** Set where the text holds a placeholder, which this argument or entry fills. */
   filler?: Node;
@@ -63,7 +63,13 @@ export function proseOf(expression: Node, read = lettersOf): Prose {
     const own = isOwn ? read(expression) : lettersOf(item.expression);
     return [...own, ...Array.from(separator, (char) => ({ char }))].map((letter) => ({ ...letter, item }));
   });
-  return { letters, origin: expression, standsAlone: outer.parent?.kind === 'list' || !items[0]!.removable };
+  const target = outer.parent?.kind === 'assignment' ? targetOf(outer.parent) : undefined;
+  const grows = target !== undefined && target.symbols.definitions(target).some(({ kind }) => kind === 'append');
+  return {
+    letters,
+    origin: expression,
+    standsAlone: outer.parent?.kind === 'list' || (!items[0]!.removable && !grows),
+  };
 }
 
 export function lettersOf(expression: Node): Letter[] {

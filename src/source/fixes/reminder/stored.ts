@@ -11,7 +11,7 @@ import { leadsTo } from '../trace/request';
 import type { History, Write } from './history';
 
 export const SAVES =
-  /\b(save|store|write|set|put|persist|dump|update|upsert|insert|append|add|push|rpush|extend|create|record)\b/;
+  /\b(save|store|write|set|put|persist|dump|update|upsert|insert|append|add|push|rpush|extend|create|record|remember)\b/;
 /** What a web framework hands to a handler is thrown away with the response. */
 const INCOMING = /^(req|request|body|payload|event|ctx|c)$/;
 
@@ -82,6 +82,7 @@ function isInMemory(container: Node): boolean {
 function isSaved(binding: Binding, at: Node, history: History, lastsAt: (node: Node, at: Node) => boolean): boolean {
   return binding.references.some((reference) => {
     if (reference.start < at.end) return false;
+    if (/^(save|persist|commit|flush)\b/.test(words(callOn(reference)?.name ?? ''))) return true;
     const holder = outermostCopy(reference);
     const parent = holder.parent!;
     const call = callAround(holder);

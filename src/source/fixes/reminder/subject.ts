@@ -3,12 +3,12 @@ import { birthsIn } from '../../flow/births';
 import { trace } from '../../flow/trace';
 import { usesOf } from '../../flow/writes';
 import type { Node } from '../../syntax/node';
-import { callAround, entriesOf, nameOf } from '../../syntax/shapes';
+import { entriesOf, nameOf, parametersOf } from '../../syntax/shapes';
 import { decode, HOLE } from '../../syntax/strings';
 import { words, wordsOf } from '../../syntax/words';
 import { MustStay, refuse } from '../refusal';
 import { ingredientsOf } from '../trace/backward';
-import { trail } from '../trace/forward';
+
 import type { Cut, Passage } from './cut';
 import { lettersOf, type Value } from './prose';
 import { authorityIn, givesInstruction, hasWords } from './wording';
@@ -75,7 +75,7 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   if (letters.some(({ char, value }) => char === HOLE && !value)) {
     refuse('The sentence holds another placeholder, which other code fills.');
   }
-  const values = letters.flatMap(({ value }) => value ?? []);
+  const values = letters.flatMap(({ value }) => (value ? [called(value)] : []));
   const body = tidy(
     letters
       .map(({ char }) => char)
@@ -105,12 +105,12 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
     );
   }
 
-  const bringsWords =
-    cut.isLabelled || literals.some((text) => /\p{L}{3}.*[:>\n]|^\s*#/u.test(text) && !/%\w/.test(text));
+  const isLabel = (text: string): boolean => /\p{L}{3}.*[:>\n]|^\s*#/u.test(text) && !/%\w/.test(text);
+  const bringsWords = !cut.isMixed && (cut.isLabelled || literals.some(isLabel));
   if (hasWords(body) || (bringsWords && kind !== 'state')) return { text: body, values };
   if (context && !givesInstruction(context)) return { text: `${context}\n${body}`, values };
   const name = nameIn(cut.step.node).join(' ');
-  const isPlainClock = kind === 'clock' && !trail(cut.step).slice(0, -1).some(isGivenAway);
+  const isPlainClock = kind === 'clock' && !cut.isMixed;
   if (
     !isPlainClock &&
     !(kind === 'state' && name && !givesInstruction(name) && (bringsWords || FACTS.test(`${name} ${words(context)}`)))
@@ -123,10 +123,14 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   };
 }
 
-/** Whether an expression goes to a function that may write any text around it. */
-function isGivenAway(node: Node): boolean {
-  const call = callAround(node);
-  return call !== undefined && !/format|date|time|^str/i.test(call.name);
+/** In a list of functions that each write a section, the value is what the function returns. */
+function called(value: Value): Value {
+  const fn = value.node.symbols.referents(value.node).find((each) => each.kind === 'function');
+  if (fn?.kind !== 'function') return value;
+  if (value.node.kind !== 'name' || parametersOf(fn.node).length || /^[\w ]*\basync\b/.test(fn.node.text)) {
+    refuse('The text comes from a function that other code calls.');
+  }
+  return { ...value, format: '()' };
 }
 
 function nameIn(node: Node): string[] {

@@ -55,7 +55,7 @@ export function turnsOf(history: History): Turn[] {
   const isOneOff =
     !history.isOpen &&
     !history.entries.some(({ isReplay }) => isReplay) &&
-    !history.lists.some((list) => outlives(list) && !startsWithTurn(list, entries));
+    !history.lists.some((list) => outlives(list) && !holdsTurn(list, entries));
 
   const kept = [...entries.filter(stored), ...(entries.some(stored) ? [] : records)];
   const turns = new Map<Node, Turn>();
@@ -134,9 +134,12 @@ function turnOf(entry: Entry, twins: Entry[], history: History): Turn {
   };
 }
 
-/** A list that is made with the turn in it only lives as long as the tool loop of that turn. */
-function startsWithTurn(list: Node, entries: Entry[]): boolean {
-  return sourcesOf(list).some((source) => entries.some(({ message }) => source.contains(message)));
+/** The list that the turn itself goes into has been judged with it, and lives as long as the turn's tool loop. */
+function holdsTurn(list: Node, entries: Entry[]): boolean {
+  const isWrittenTo = entries.some(({ writes }) =>
+    writes.some((write) => write.list.text === list.text && bodyAround(write.list) === bodyAround(list)),
+  );
+  return isWrittenTo || sourcesOf(list).some((source) => entries.some(({ message }) => source.contains(message)));
 }
 
 /** Fixed examples, which nothing adds to. */

@@ -52,6 +52,8 @@ export function routesFrom(start: Step): Route[] {
   const routes: Route[] = [];
   follow(start, (step) => {
     const { node } = step;
+    // What a request returns is the model's reply.
+    if (node.kind === 'call' && routes.some(({ request }) => request.node === node)) return false;
     const call = callAround(node) ?? callOn(node);
     const request = sendingAt(call?.node ?? node);
     const key = shapes.entryOf(node.parent ?? node)?.key ?? '';
@@ -78,7 +80,13 @@ export function strayFrom(start: Step, routes: Route[]): Node | undefined {
       call &&
       /^(system|instruction)/i.test(entry!.key) &&
       !/log|debug|trace|info|print|json|dumps|stringify/i.test(call.callee.text);
-    if (isPrompt && !known.has(node) && !sendingAt(call.node) && !node.symbols.callees(call.node).length)
+    if (
+      isPrompt &&
+      !known.has(node) &&
+      !known.has(call.node) &&
+      !sendingAt(call.node) &&
+      !node.symbols.callees(call.node).length
+    )
       stray ??= node;
     return !routes.some(({ step }) => step.node === node);
   });

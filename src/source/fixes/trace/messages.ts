@@ -30,9 +30,11 @@ export function readMessage(node: Node): Message | undefined {
   const valueAt = (key: string): Node | undefined => entries.find((entry) => entry.key === key)?.value;
   const byClass = call?.name.endsWith('Message') ? roleFor(call.name) : undefined;
   if (byClass) return { role: byClass, content: valueAt('content') ?? call!.args[0] };
+  const byPosition = call?.args[0] && roleNamed(call.args[0]);
+  if (byPosition) return { role: byPosition, content: call.args[1] };
   const [role, type] = [valueAt('role'), valueAt('type')];
   const parts = valueAt('parts')?.children[0]?.kind === 'object' ? valueAt('parts') : undefined;
-  if (role) return { role: roleNamed(role) ?? role, content: valueAt('content') ?? parts };
+  if (role) return { role: roleNamed(role) ?? role, content: valueAt('content') ?? valueAt('text') ?? parts };
   return type && /_call_output\b/.test(type.text) ? { role: 'tool', content: undefined } : undefined;
 }
 

@@ -18,7 +18,7 @@ export const usesAnywhere = memo((node: Node): Node[] => {
     /^(public|private|protected|readonly)\s/.test(binding.definitions[0]!.node.text);
   if (!isField && binding.scope !== node.file.root) return binding.references;
 
-  const name = nameOf(targets[0] ?? node);
+  const name = nameOf(targets[0] ?? node) || nameOf(node);
   const receiver = memberOf(node)?.object;
   const all = workspace.filesWith(name).filter((file) => !file.isTest && file.python === node.file.python);
   const files = new Set([node.file, ...(all.length > MAX_FILES ? targets.map(({ file }) => file) : all)]);
