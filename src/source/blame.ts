@@ -1,7 +1,8 @@
 import type { CauseId, Evidence } from '../core/evidence';
 import type { Candidate, Inquiry } from './blame/candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './blame/history';
-import { blameMarker, blameParameter } from './blame/requests';
+import { blameMarker } from './blame/markers';
+import { blameParameter } from './blame/parameters';
 import { blameText } from './blame/text';
 import { blameTools } from './blame/tools';
 import { keyOf, suspects } from './lint';

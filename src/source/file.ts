@@ -10,6 +10,7 @@ const GRAMMARS: [RegExp, Grammar][] = [
 ];
 const TEMPLATE =
   /\.(md|mdx|markdown|txt|j2|jinja2?|njk|hbs|handlebars|mustache|liquid|ejs|tmpl|tpl|template|prompty?|ya?ml|toml|xml)$/i;
+const TEST = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._](test|spec)\.\w+$|(^|\/)(test_[^/]*|conftest)\.py$/;
 const GENERATED = /\.d\.[cm]?ts$|[.-](min|bundle)\.[cm]?js$|[.-]lock\.ya?ml$/i;
 
 export function isSupported(path: string): boolean {
@@ -21,6 +22,7 @@ export class SourceFile {
   /** Undefined for a prompt template. */
   readonly grammar: Grammar | undefined;
   readonly python: boolean;
+  readonly isTest: boolean;
   private parsed: Tree | undefined;
   private lineStarts: number[] | undefined;
 
@@ -33,6 +35,7 @@ export class SourceFile {
   ) {
     this.grammar = GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
     this.python = this.grammar === 'python';
+    this.isTest = TEST.test(relativePath);
   }
 
   /** Parsed on first use: most files never are. Only for code. */
@@ -44,10 +47,8 @@ export class SourceFile {
     return this.tree.root;
   }
 
-  get isTest(): boolean {
-    return /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._](test|spec)\.\w+$|(^|\/)(test_[^/]*|conftest)\.py$/.test(
-      this.relativePath,
-    );
+  get isExample(): boolean {
+    return /(^|\/)(examples?|demos?|docs?|samples?|benchmarks?|evals?|fixtures)\//.test(this.relativePath);
   }
 
   /** The same file with other text, which the workspace does not learn of: for checking an edit. */
@@ -87,7 +88,10 @@ export class SourceFile {
 export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V {
   const results = new WeakMap<K, V>();
   return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as V;
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as V;
+    const value = compute(key);
+    results.set(key, value);
+    return value;
   };
 }

@@ -1,9 +1,10 @@
 import { CAUSE_IDS } from '../core/evidence';
 import type { SourceFile } from './file';
-import { trace, type Step } from './flow/trace';
+import { shareOfSteps, trace, traceOutline, type Step } from './flow/trace';
 import { memo } from './memo';
 import { mayHoldRequest, requestCallsIn, requestOf, type Request } from './prompt/requests';
-import { mayHoldSink, sinksIn, sinksOfTemplate, type Sink } from './prompt/sinks';
+import { sinksIn, type Sink } from './prompt/sinks';
+import { sinksInFlow, sinksOfTemplate } from './prompt/templates';
 import { cacheKeyChanged } from './rules/cache-key-changed';
 import { dynamicValue } from './rules/dynamic-value';
 import { historyRewritten } from './rules/history-rewritten';
@@ -21,14 +22,18 @@ import type { Workspace } from './workspace';
 type Rule<T> = (subject: T, flow: Step[]) => Site[];
 
 const TEXT_RULES = [dynamicValue, systemChanged, reordered];
+const HISTORY_RULES = [historyTrimmed, historyRewritten, reminderDropped];
 const SINK_RULES: Record<Sink['kind'], Rule<Sink>[]> = {
   system: TEXT_RULES,
+  persona: [dynamicValue],
   opening: TEXT_RULES,
+  history: HISTORY_RULES,
   description: TEXT_RULES,
+  schema: [reordered],
   tools: [reordered, toolSetChanged],
   'cache-key': [cacheKeyChanged],
 };
-const REQUEST_RULES: Rule<Request>[] = [historyTrimmed, historyRewritten, reminderDropped, unsafeFork, noBreakpoint];
+const REQUEST_RULES: Rule<Request>[] = [...HISTORY_RULES, unsafeFork, noBreakpoint];
 const SEVERITIES: Site['severity'][] = ['warning', 'info', 'hint'];
 
 /** What would break the cache, from the source alone. Gravest first. After an edit, only what it touches is redone. */
@@ -48,7 +53,7 @@ export function suspects(workspace: Workspace): Site[] {
 
 const lintFile = memo(
   (file: SourceFile): { sites: Site[]; byName: Site[] } => {
-    const sinks = !file.grammar ? sinksOfTemplate(file) : mayHoldSink(file) ? sinksIn(file) : [];
+    const sinks = file.grammar ? sinksIn(file) : sinksOfTemplate(file);
     const requests = file.grammar && mayHoldRequest(file) ? requestCallsIn(file) : [];
     return {
       sites: [...sinks.filter(({ named }) => !named).flatMap(lintSink), ...requests.flatMap(lintRequest)],
@@ -59,19 +64,29 @@ const lintFile = memo(
 );
 
 const lintSink = memo((sink: Sink): Site[] => {
-  const flow = trace(sink.node);
-  return SINK_RULES[sink.kind].flatMap((rule) => rule(sink, flow));
+  const follow = sink.kind === 'tools' || sink.kind === 'history' ? traceOutline : trace;
+  const flow = follow(sink.node, shareOfSteps(sinksIn(sink.node.file).length), (step) => isCovered(step, sink));
+  const own = SINK_RULES[sink.kind].flatMap((rule) => rule(sink, flow));
+  return sink.placeholder ? own : [...own, ...sinksInFlow(sink, flow).flatMap(lintSink)];
 }, []);
+
+/** A prompt is handed on through many wrappers. Where it was a sink before, it has a trace of its own. */
+function isCovered({ node, path, frame, rendered, sorted }: Step, { kind, named }: Sink): boolean {
+  if (path.length || sorted || rendered || (frame && !named) || node.file.isTest) return false;
+  const isSink = (other: Sink): boolean => other.node === node || (named && other.node === frame?.fn);
+  return sinksIn(node.file).some((other) => isSink(other) && other.kind === kind && (named || !other.named));
+}
 
 const lintRequest = memo((call: Node): Site[] => {
   const request = requestOf(call);
-  const prompt = request?.messages ?? request?.options.get('prompt');
-  const flow = prompt ? trace(prompt) : [];
+  const flow = request?.messages
+    ? traceOutline(request.messages, shareOfSteps(4 * requestCallsIn(call.file).length))
+    : [];
   return request ? REQUEST_RULES.flatMap((rule) => rule(request, flow)) : [];
 }, []);
 
 /** One site for each place and cause: the gravest. */
-export function distinct(sites: Site[]): Site[] {
+function distinct(sites: Site[]): Site[] {
   const rank = ({ severity }: Site): number => SEVERITIES.indexOf(severity);
   const byPlace = (a: Span, b: Span): number => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1);
   const sorted = sites.toSorted((a, b) => rank(a) - rank(b) || byPlace(a, b) || byPlace(a.hole ?? a, b.hole ?? b));

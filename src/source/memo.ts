@@ -1,19 +1,13 @@
 // Remembers results that span files, and computes one again only when something it read has changed.
 
 /** Something that a result can depend on. */
-export class Input {
+class Input {
   changed = false;
 }
 
-interface Result<V = unknown> {
-  value: V;
-  reads: Set<Input | Result>;
-  checkedAt: number;
-  stale: boolean;
-}
-
 let revision = 0;
-let reads: Set<Input | Result> | undefined;
+/** What the running computation has read, each result with the value that it had. */
+let reads: Map<Input | Result<unknown>, unknown> | undefined;
 
 /** Named inputs, such as the files of a workspace by path. */
 export class Inputs {
@@ -22,7 +16,7 @@ export class Inputs {
   read(name: string): void {
     if (!reads) return;
     if (!this.inputs.has(name)) this.inputs.set(name, new Input());
-    reads.add(this.inputs.get(name)!);
+    reads.set(this.inputs.get(name)!, undefined);
   }
 
   change(name: string): void {
@@ -34,35 +28,70 @@ export class Inputs {
   }
 }
 
-/** `whileComputing` answers a call for a key that is still being computed, which ends cycles in the analysed code. */
-export function memo<K extends object, V>(compute: (key: K) => V, whileComputing: V): (key: K) => V {
+const MAX_NESTING = 60;
+let nesting = 0;
+
+/** `unknown` answers a call for a key that is still being computed, which ends cycles in the analysed code. */
+export function memo<K extends object, V>(compute: (key: K) => V, unknown: V): (key: K) => V {
   const results = new WeakMap<K, Result<V>>();
-  const running = new Set<K>();
   return (key) => {
     let result = results.get(key);
-    if (!result || !isFresh(result)) {
-      if (running.has(key) || running.size > 40) return whileComputing;
-      const outer = reads;
-      const own = (reads = new Set());
-      running.add(key);
-      try {
-        result = { value: compute(key), reads: own, checkedAt: revision, stale: false };
-      } finally {
-        running.delete(key);
-        reads = outer;
-      }
-      results.set(key, result);
-    }
-    if (result.reads.size) reads?.add(result);
+    if (!result) results.set(key, (result = new Result(() => compute(key), unknown)));
+    if (result.running || nesting > MAX_NESTING) return unknown;
+    result.refresh();
+    if (result.reads) reads?.set(result, result.value);
     return result.value;
   };
 }
 
-function isFresh(result: Input | Result): boolean {
-  if (result instanceof Input) return !result.changed;
-  if (!result.stale && result.checkedAt !== revision) {
-    result.checkedAt = revision;
-    for (const read of result.reads) if ((result.stale = !isFresh(read))) break;
+class Result<V> {
+  running = false;
+  /** Undefined when it depends on its own file alone. */
+  reads: Map<Input | Result<unknown>, unknown> | undefined;
+  private checkedAt = -1;
+
+  constructor(
+    private readonly compute: () => V,
+    public value: V,
+  ) {}
+
+  refresh(): void {
+    if (this.checkedAt === revision || this.running) return;
+    const outer = reads;
+    this.running = true;
+    nesting++;
+    try {
+      if (this.checkedAt < 0 || this.isStale()) {
+        reads = new Map();
+        const value = this.compute();
+        this.reads = reads.size ? reads : undefined;
+        // An edit touches every word of its file. Most answers stay as they were, and so does all that rests on them.
+        if (!isAlike(value, this.value)) this.value = value;
+      }
+      this.checkedAt = revision;
+    } finally {
+      this.running = false;
+      nesting--;
+      reads = outer;
+    }
   }
-  return !result.stale;
+
+  private isStale(): boolean {
+    for (const [read, value] of this.reads ?? []) {
+      if (read instanceof Input ? read.changed : (read.refresh(), read.value !== value)) return true;
+    }
+    return false;
+  }
+}
+
+/** Lists and plain objects are compared by what they hold, and everything else, such as a node, by identity. */
+function isAlike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (!isPlain(a) || !isPlain(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => isAlike(a[key], b[key]));
+}
+
+function isPlain(value: unknown): value is Record<string, unknown> {
+  return Array.isArray(value) || (typeof value === 'object' && value?.constructor === Object);
 }

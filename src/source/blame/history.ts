@@ -1,9 +1,12 @@
 // Blame for a history that was not replayed as it was sent, and for a call that forked from it.
-import { trace, type Step } from '../flow/trace';
+import { trace, traceOutline, type Step } from '../flow/trace';
+import { isHistory } from '../prompt/messages';
 import { usesOfConstant } from '../prompt/placeholders';
+import { sinksOf } from '../prompt/sinks';
 import { trimsIn, windowAt } from '../rules/history-trimmed';
+import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
-import { callOf, entryOf } from '../syntax/shapes';
+import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import { quote } from '../syntax/words';
 import { candidateAt, fromLint, nodeOf, type Candidate, type Inquiry } from './candidate';
 import { serialises } from './origins';
@@ -12,7 +15,7 @@ import { blameText, candidatesFor, matchesFor } from './text';
 
 export function blameTrim(inquiry: Inquiry): Candidate[] {
   const message = (node: Node): string => `${quote(node)} drops the oldest messages.`;
-  const sent = historiesFor(inquiry).flatMap(({ flow, score }) => [
+  const sent = historiesFor(inquiry, traceOutline).flatMap(({ flow, score }) => [
     ...trimsIn(flow).map(({ window }) => candidateAt(window.node, 0.8 * score, message(window.node))),
     ...flow.filter(isCut).map(({ node }) => candidateAt(node, 0.6 * score, message(node))),
     candidateAt(flow[0]!.node, 0.3 * score, 'The history is passed here.'),
@@ -42,7 +45,7 @@ export function blameAddedText(inquiry: Inquiry): Candidate[] {
   const found = matches.flatMap((match) => {
     const { literal } = match.passage;
     if (!literal || (match.between && evidence.cause === 'history-rewritten')) return candidatesFor(inquiry, match);
-    const uses = usesOfConstant(literal).slice(0, 4);
+    const uses = finalUses(literal, 0).slice(0, 4);
     return [
       ...uses.map((use) => candidateAt(use, match.score * 1.1, `${quote(use)} is the text that differs.`)),
       {
@@ -65,7 +68,22 @@ export function blameAddedText(inquiry: Inquiry): Candidate[] {
         ? 0.2
         : 0;
   });
-  return [...found, ...linted, ...(evidence.cause === 'history-rewritten' ? rewrites(inquiry) : [])];
+  return [
+    ...found,
+    ...linted,
+    ...(evidence.cause === 'history-rewritten' ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : []),
+  ];
+}
+
+/** Where a text is used, past the constants and small helpers that only wrap it. */
+function finalUses(text: Node, depth: number): Node[] {
+  const fn = text.closest('function');
+  const isHelper = fn && returnsOf(fn).length === 1 && returnsOf(fn)[0]!.contains(text) && !text.closest('object');
+  const uses = isHelper ? fn.symbols.callSites(fn).map(({ node }) => node) : usesOfConstant(text);
+  return uses.slice(0, 4).flatMap((use) => {
+    const further = depth < 2 && !use.closest('function') ? finalUses(use, depth + 1) : [];
+    return further.length ? further : [use];
+  });
 }
 
 /** Writes to the content of messages that are already in the history, and cuts of it. */
@@ -93,6 +111,23 @@ function rewrites(inquiry: Inquiry): Candidate[] {
   );
 }
 
+/** A write through a loop variable is no write to the list, so no trace of the list meets it. */
+function rewritesInLoops({ workspace }: Inquiry): Candidate[] {
+  const files = workspace
+    .files()
+    .filter((file) => file.grammar && !file.isTest && /\b(content|output)\W{0,2} =/.test(file.text));
+  const isInHistory = ({ list }: { list: Node }): boolean =>
+    list.all('name').concat(list.all('member')).some(isHistory);
+  return files
+    .flatMap(({ root }) => root.all('assignment'))
+    .filter(
+      (node) =>
+        /^(content|output)$/.test(memberOf(node.children[0] ?? node)?.name ?? '') &&
+        iterablesAround(node).some(isInHistory),
+    )
+    .map((node) => candidateAt(node, 0.25, 'This changes messages that were already sent.'));
+}
+
 /** Keys that moved: in text beside a label, in a tool's arguments when they are replayed, or in a schema. */
 export function blameKeyOrder(inquiry: Inquiry): Candidate[] {
   const texts = inquiry.evidence.change ? blameText(inquiry) : [];
@@ -113,8 +148,10 @@ export function blameKeyOrder(inquiry: Inquiry): Candidate[] {
   return [...texts, ...[...replayed, ...sent].map((node) => candidateAt(node, score(node), message(node)))];
 }
 
-function historiesFor(inquiry: Inquiry): { flow: Step[]; score: number }[] {
-  return requestsFor(inquiry).flatMap(({ request, score }) =>
-    request.messages ? [{ flow: trace(request.messages), score }] : [],
+function historiesFor(inquiry: Inquiry, follow = trace): { flow: Step[]; score: number }[] {
+  const calls = requestsFor(inquiry).flatMap(({ request: { messages }, score }) =>
+    messages ? [{ node: messages, score }] : [],
   );
+  const bodies = sinksOf(inquiry.workspace, 'history').map(({ node }) => ({ node, score: 0.7 }));
+  return [...calls, ...bodies].map(({ node, score }) => ({ flow: follow(node), score }));
 }

@@ -2,7 +2,7 @@
 import type { Evidence } from '../../core/evidence';
 import { birthsIn, type Birth } from '../flow/births';
 import { cadenceOf } from '../flow/cadence';
-import { fetches } from '../flow/calls';
+import { fetches } from '../flow/library';
 import { disordersIn } from '../flow/order';
 import { chainOf, type Step } from '../flow/trace';
 import { outlivesCall } from '../flow/writes';
@@ -31,6 +31,7 @@ const MAX_ORIGINS = 3;
 export function lookOf({ change }: Evidence): Birth['kind'] | undefined {
   if (!change) return undefined;
   const value = (change.after || change.before).slice(0, 400);
+  if (LOOKS[0]![1].test(/\S*$/.exec(change.left)![0] + value + /^\S*/.exec(change.right)![0])) return 'link';
   const around = change.left.slice(-12) + value + change.right.slice(0, 6);
   return (
     LOOKS.find(([, pattern]) => pattern.test(value))?.[0] ??

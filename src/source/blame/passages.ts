@@ -36,8 +36,15 @@ export function squeeze(text: string): string {
   return text.replace(LOOSE, '');
 }
 
-export function passagesIn(file: SourceFile): Passage[] {
-  if (file.grammar) return literalsIn(file);
+/** Only literals whose source passes `hint` are decoded. */
+export function passagesIn(file: SourceFile, hint: RegExp): Passage[] {
+  if (file.grammar) {
+    return literalsIn(file).flatMap((node) => {
+      if (!hint.test(node.text)) return [];
+      const literal = decode(node);
+      return [passageOf(file, node, literal, (index) => literal.offsets[index] ?? node.start)];
+    });
+  }
   // Quoted YAML and TOML spell a line break as an escape. Spaces of the same length keep the offsets.
   const text = /\.(ya?ml|toml)$/.test(file.path)
     ? file.text.replace(/\\[nt\n]|\\(?=")/g, (escape) => ' '.repeat(escape.length))
@@ -45,13 +52,12 @@ export function passagesIn(file: SourceFile): Passage[] {
   return [passageOf(file, undefined, { text, holes: [] }, (index) => index)];
 }
 
-const literalsIn = once((file: SourceFile): Passage[] => {
+/** Without docstrings and the names of modules. */
+const literalsIn = once((file: SourceFile): Node[] => {
   const wholes = new Set(file.root.all('string').map(wholeString));
-  return [...wholes]
-    .filter(
-      (node) => node.end - node.start > 4 && node.parent?.type !== 'expression_statement' && node.field !== 'source',
-    )
-    .map((node) => passageOf(file, node, decode(node), (index) => decode(node).offsets[index] ?? node.start));
+  return [...wholes].filter(
+    (node) => node.end - node.start > 4 && node.parent?.type !== 'expression_statement' && node.field !== 'source',
+  );
 });
 
 function passageOf(

@@ -1,9 +1,9 @@
 // Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
 import { SIGNS_LINK } from '../flow/births';
-import { trace } from '../flow/trace';
+import { shareOfSteps, trace, type Step } from '../flow/trace';
 import { memo } from '../memo';
 import { usesOfConstant } from '../prompt/placeholders';
-import { mayHoldSink, sinksIn, type Sink } from '../prompt/sinks';
+import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { siteOnFlow } from '../rules/report';
 import type { Span } from '../site';
 import type { Node } from '../syntax/node';
@@ -33,11 +33,9 @@ export function matchesFor({ workspace, evidence }: Inquiry): Match[] {
   const matches = all.filter(({ score }) => score > all[0]!.score * 0.3);
   const files = new Set(matches.map(({ passage }) => passage.literal ?? passage.file));
   if (files.size < 2 || evidence.layer === 'messages') return matches;
-  const sinks = workspace
-    .files()
-    .flatMap((file) => (file.grammar && !file.isTest && mayHoldSink(file) ? sinksIn(file) : []));
-  const kinds = evidence.layer === 'tools' ? ['description'] : ['system'];
-  const reached = sinks.filter(({ kind }) => kinds.includes(kind)).map(literalsOf);
+  const sinks =
+    evidence.layer === 'tools' ? sinksOf(workspace, 'description') : sinksOf(workspace, 'system', 'persona');
+  const reached = sinks.map(literalsOf);
   return matches.map((match) => {
     const { literal } = match.passage;
     return !literal || reached.some((literals) => literals.has(literal))
@@ -48,7 +46,11 @@ export function matchesFor({ workspace, evidence }: Inquiry): Match[] {
 
 const literalsOf = memo(
   ({ node }: Sink): Set<Node> =>
-    new Set(trace(node).flatMap((step) => (step.node.kind === 'string' ? [wholeString(step.node)] : []))),
+    new Set(
+      trace(node, shareOfSteps(4 * sinksIn(node.file).length)).flatMap((step) =>
+        step.node.kind === 'string' ? [wholeString(step.node)] : [],
+      ),
+    ),
   new Set(),
 );
 
@@ -64,7 +66,11 @@ export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
     const message = 'This text is in one request and not in the other.';
     return [
       atText(1, message),
-      ...uses.slice(0, 3).map((use) => candidateAt(use, score * 0.9, `${quote(use)} brings in the text that changed.`)),
+      ...uses
+        .slice(0, 3)
+        .map((use) =>
+          candidateAt(use, score * (passage.literal ? 0.9 : 1.05), `${quote(use)} brings in the text that changed.`),
+        ),
     ];
   }
   const candidates = slots.flatMap((slot, index) => candidatesAt(inquiry, slot, score * (1 - index / 50)));
@@ -90,7 +96,10 @@ function candidatesAt(
         score: score * 0.9,
       },
     ];
-  const origins = originsIn(trace(value), evidence);
+  const flow = trace(value);
+  const origins = originsIn(flow, evidence);
+  // A hole that can only hold one fixed text is an unlikely place for a change.
+  if (isConstant(flow)) score *= 0.3;
   const born = origins.map(({ node, step, weight }): Candidate => {
     const verdict = {
       cause: evidence.cause,
@@ -112,11 +121,19 @@ function candidatesAt(
   const related = born
     .slice(0, 1)
     .map(({ site: { file, start, end, line } }) => ({ file, start, end, line, message: 'The value is born here.' }));
-  // A hole that can only hold fixed text is an unlikely place for a change.
   const weight = origins.some((origin) => origin.weight > 1) ? 1.15 : 1;
   const message = `The text that changed is filled in ${isPlaceholder ? 'here, from' : 'by'} ${quote(value)}.`;
   const filled = isPlaceholder ? [{ site: { ...value.span, ...entrance, message, related }, score: score * 0.97 }] : [];
   return [...born, { site: { ...hole, ...entrance, message, related }, score: score * weight }, ...filled];
+}
+
+function isConstant(flow: Step[]): boolean {
+  const counts = new Map<Step | undefined, number>();
+  for (const { next } of flow) counts.set(next, (counts.get(next) ?? 0) + 1);
+  const isFixed = (step: Step): boolean =>
+    step.node.kind === 'string' ||
+    (/^(name|call|wrapper)$/.test(step.node.kind) && counts.get(step) === 1 && step.write?.kind !== 'parameter');
+  return flow.every(isFixed) && !flow.some(({ path }) => path.length);
 }
 
 /** The strings that name a template or data file. */
@@ -134,5 +151,5 @@ function signedLinks(workspace: Workspace): Candidate[] {
   return files
     .flatMap((file) => file.root.all('call'))
     .filter((node) => SIGNS_LINK.test(callOf(node)?.name ?? '') && !node.symbols.callees(node).length)
-    .map((node) => candidateAt(node, 1, `${quote(callOf(node)!.callee)} signs the link anew each time.`));
+    .map((node) => candidateAt(node, 2, `${quote(callOf(node)!.callee)} signs the link anew each time.`));
 }

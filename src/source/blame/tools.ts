@@ -1,7 +1,8 @@
 // Blame for the tool list: the code that chooses or orders it, and the definitions of the tools concerned.
 import { disordersIn } from '../flow/order';
-import { trace, type Step } from '../flow/trace';
-import { isToolDefinition, mayHoldSink, sinksIn } from '../prompt/sinks';
+import { chainOf, keysAround, shareOfSteps, traceOutline, type Step } from '../flow/trace';
+import { sinksIn, sinksOf } from '../prompt/sinks';
+import { isToolDefinition } from '../prompt/tools';
 import { PLACES, siteOnFlow } from '../rules/report';
 import { choicesIn } from '../rules/tool-set-changed';
 import type { Node } from '../syntax/node';
@@ -36,18 +37,16 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
       ...defined(top * 0.9),
     ];
   }
-  const sinks = workspace
-    .files()
-    .flatMap((file) => (file.grammar && !file.isTest && mayHoldSink(file) ? sinksIn(file) : []));
-  const flows = sinks.filter(({ kind }) => kind === 'tools').map(({ node }) => trace(node));
-  const concerns = (flow: Step[]): boolean =>
-    flow.some(({ node }) => definitions.some((each) => each.node.contains(node)));
+  const flows = sinksOf(workspace, 'tools').map(({ node }) =>
+    traceOutline(node, shareOfSteps(sinksIn(node.file).length)),
+  );
+  const isDefinition = ({ node }: Step): boolean => definitions.some((each) => each.node.contains(node));
   const mentions = (node: Node): boolean => {
     const text = node.text.toLowerCase().replace(/[-_]/g, '');
     return names.some((name) => text.includes(name.toLowerCase().replace(/[-_]/g, '')));
   };
   const found = flows.flatMap((flow) => {
-    const weight = concerns(flow) ? 1.2 : 1;
+    const weight = flow.some(isDefinition) ? 1.2 : 1;
     const at = (node: Node, step: Step, score: number, message: string): Candidate => ({
       site: siteOnFlow(node, step, PLACES.tools, { cause: evidence.cause, severity: 'warning', message }),
       score: score * weight,
@@ -55,10 +54,14 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
     const list = at(flow[0]!.node, flow[0]!, flow.length > 1 ? 0.4 : 0.3, 'The tool list is passed here.');
     if (evidence.cause === 'tools-reordered') {
       const builders = flow.filter(
-        ({ node, path, rendered }) =>
-          !rendered &&
-          !path.length &&
-          /\.(values|items)\(|^Object\.(values|entries)/.test(node.kind === 'call' ? node.text.slice(0, 60) : ''),
+        (step) =>
+          !step.rendered &&
+          !step.path.length &&
+          !step.sorted &&
+          !keysAround(step).length &&
+          /\.(values|items)\(|^Object\.(values|entries)/.test(
+            step.node.kind === 'call' ? step.node.text.slice(0, 60) : '',
+          ),
       );
       return [
         ...disordersIn(flow).map(({ node, step }) =>
@@ -68,8 +71,9 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
         list,
       ];
     }
+    const onTheWay = new Set(flow.filter(isDefinition).flatMap(chainOf));
     const choices = choicesIn(flow).map(({ node, step }) =>
-      at(node, step, mentions(node) ? 0.9 : 0.55, 'This decides which tools are sent.'),
+      at(node, step, mentions(node) || onTheWay.has(step) ? 0.9 : 0.55, 'This decides which tools are sent.'),
     );
     const servers = disordersIn(flow).filter(({ kind }) => kind === 'server' || kind === 'registry');
     return [
@@ -79,7 +83,15 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
     ];
   });
   const linted = fromLint(inquiry, (site) => (mentions(nodeOf(workspace, site)) ? 1.4 : 1.2));
-  return [...linted, ...found, ...defined(evidence.cause === 'tool-set-changed' ? 0.75 : 0.35)];
+  // A long filter may single the tool out on a line of its own.
+  const singled = inquiry.suspects.flatMap((site) =>
+    nodeOf(workspace, site)
+      .all('string')
+      .filter((node) => names.includes(constantOf(node) ?? ''))
+      .slice(0, 1),
+  );
+  const tests = singled.map((node) => candidateAt(node, 0.8, 'The tool is singled out here.'));
+  return [...linted, ...found, ...tests, ...defined(evidence.cause === 'tool-set-changed' ? 0.75 : 0.35)];
 }
 
 /** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */

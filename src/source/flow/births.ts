@@ -1,4 +1,5 @@
 // Expressions that give a new value each time.
+import { memo } from '../memo';
 import { bindingOf } from '../symbols/scopes';
 import { loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
@@ -30,11 +31,11 @@ const COUNTS =
 /** The clocks, random values, signed links and counters in a flow that show at its start. */
 export function birthsIn(flow: Step[]): Birth[] {
   return flow.flatMap((step): Birth[] => {
-    const kind = step.path[0] === 'file' ? undefined : kindOf(step);
+    const kind = step.outline || step.path[0] === 'file' ? undefined : kindOf(step);
     if (!kind) return [];
     const { node } = step;
     if (kind !== 'clock') return [{ kind, node, step, grain: 'instant' }];
-    const own = DATE.test(node.symbols.externalName(callOf(node)!.callee) ?? '') ? 'day' : grainOf(node);
+    const own = DATE.test(node.symbols.externalName(callOf(node)?.callee ?? node) ?? '') ? 'day' : grainOf(node);
     const grain = coarser(step.grain, own);
     return grain === 'never' ? [] : [{ kind, node, step, grain }];
   });
@@ -42,8 +43,14 @@ export function birthsIn(flow: Step[]): Birth[] {
 
 function kindOf(step: Step): Birth['kind'] | undefined {
   const { node } = step;
+  // LangChain calls a function that is given for a placeholder.
+  if (!step.next && node.kind === 'member' && CLOCK.test(node.symbols.externalName(node) ?? '')) return 'clock';
   if (node.kind === 'name' || node.kind === 'member') return isCounter(step) ? 'counter' : undefined;
-  const call = node.kind === 'call' ? callOf(node) : undefined;
+  return node.kind === 'call' ? kindOfCall(node) : undefined;
+}
+
+const kindOfCall = memo((node: Node): Birth['kind'] | undefined => {
+  const call = callOf(node);
   if (!call) return undefined;
   const name = (node.symbols.externalName(call.callee) ?? '').replace(/^(globalThis|window)\./, '');
   const { length } = call.args;
@@ -52,7 +59,7 @@ function kindOf(step: Step): Birth['kind'] | undefined {
   if (call.name === 'format' && !length && /DateTimeFormat/.test(call.receiver?.text ?? '')) return 'clock';
   if (RANDOM.test(name)) return 'random';
   return SIGNS_LINK.test(call.name) && !node.symbols.callees(node).length ? 'link' : undefined;
-}
+}, undefined);
 
 /** A number that is stepped between requests, unlike one that numbers a list while the prompt is built. */
 function isCounter(step: Step): boolean {

@@ -1,8 +1,19 @@
 // How often an expression is evaluated, measured against the requests of a conversation.
 import { memo } from '../memo';
-import { conditionsAround, loopsAround } from '../syntax/control';
+import { bindingOf } from '../symbols/scopes';
+import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
-import { callAround, callOf, decoratorsOf, isConstructor, nameOf, parametersOf, targetOf } from '../syntax/shapes';
+import {
+  callAround,
+  callOf,
+  classOf,
+  decoratorsOf,
+  isConstructor,
+  isSelf,
+  nameOf,
+  parametersOf,
+  targetOf,
+} from '../syntax/shapes';
 import { wordsOf } from '../syntax/words';
 import { frameOf } from './calls';
 import { chainOf, type Step } from './trace';
@@ -20,6 +31,8 @@ const READS_USER = /\binput\(|\.question\(|\breadline\b|\bstdin\b|\bof rl\b|Prom
 
 /** How often the value of a step is made anew. */
 export function cadenceOf(step: Step): Cadence {
+  // A function that is handed over, and not called here, runs for each request.
+  if (!step.next && step.node.kind === 'member' && step.node.symbols.externalName(step.node)) return 'turn';
   let { node, frame } = step;
   let limit: Cadence = chainOf(step).some(({ write }) => write && isKept(write.node)) ? 'conversation' : 'turn';
   for (;;) {
@@ -31,10 +44,11 @@ export function cadenceOf(step: Step): Cadence {
   }
 }
 
-export function cadenceAt(node: Node): Cadence {
+function cadenceAt(node: Node): Cadence {
   if (isDefault(node)) return 'process';
   const assignment = node.closest(({ kind }) => kind === 'assignment' || kind === 'function');
-  if (assignment?.type === 'public_field_definition' || (assignment && isKept(assignment))) return 'conversation';
+  if (assignment?.type === 'public_field_definition') return instancesOf(assignment.closest('class')!);
+  if (assignment && isKept(assignment)) return 'conversation';
   if (loopsAround(node).length) return 'turn';
   const fn = node.closest('function');
   return fn ? callsOf(fn) : 'process';
@@ -52,12 +66,19 @@ const callsOf = memo((fn: Node): Cadence => {
   if (around?.keywords.some(({ key }) => key === 'default_factory') || /^use(Memo|State)$/.test(around?.name ?? '')) {
     return 'conversation';
   }
+
+  const isFactory = /^(create|load|from \w+)$/.test(name) && classOf(fn) !== undefined;
+  if (isConstructor(fn) || isFactory) return instancesOf(fn);
   const calls = fn.symbols.callSites(fn).map(({ node }) => node);
-  if (isConstructor(fn)) return calls.some(isInHandler) ? 'turn' : 'conversation';
   const callers = new Set(calls.map((call) => call.closest('function') ?? call.file));
   if (!calls.length || callers.size < calls.length || isPassedOn(fn)) return 'turn';
   return CADENCES[Math.max(...calls.map((call) => CADENCES.indexOf(cadenceAt(call))))]!;
 }, 'turn');
+
+/** An object is taken to last for a conversation, unless a request handler makes one each time. */
+function instancesOf(maker: Node): Cadence {
+  return maker.symbols.callSites(maker).some(({ node }) => isInHandler(node)) ? 'turn' : 'conversation';
+}
 
 function rarer(a: Cadence, b: Cadence): Cadence {
   return CADENCES.indexOf(a) < CADENCES.indexOf(b) ? a : b;
@@ -83,10 +104,20 @@ function isCached(fn: Node): boolean {
 function isKept(write: Node): boolean {
   const target = write.kind === 'assignment' ? targetOf(write) : callOf(write)?.receiver;
   if (!target) return false;
-  const stays = target.kind !== 'name' || outlivesCall({ kind: 'value', target, node: write, path: [] });
+  let root = target;
+  while (root.kind !== 'name' && root.children[0]) root = root.children[0];
+  const isPassedIn =
+    root !== target && target.kind === 'member' && bindingOf(root)?.definitions[0]?.kind === 'parameter';
+  const stays =
+    isSelf(root) ||
+    isPassedIn ||
+    !bindingOf(root) ||
+    outlivesCall({ kind: 'value', target: root, node: write, path: [] });
   const container = (target.kind === 'index' ? target.children[0]! : target).text;
   const isMissing = (condition: Node): boolean =>
     condition.text.includes(container) && /^\(?(!|not )|is None|==? ?(undefined|null|0)|not in/.test(condition.text);
+  const isThere = (guard: Node): boolean => guard.text.includes(container) && !isMissing(guard);
+  if (stays && target.kind !== 'index' && write.kind === 'assignment' && guardsBefore(write).some(isThere)) return true;
   if (conditionsAround(write).some(isMissing)) return stays || /messages|history/i.test(container);
   if (!stays || write.kind !== 'assignment') return false;
   return (

@@ -1,9 +1,10 @@
 // Where a list gets an order that the program does not control, and what restores one.
+import { memo } from '../memo';
 import { loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, callOn, classOf, isConstructor, memberOf, nameOf } from '../syntax/shapes';
 import { wordsOf } from '../syntax/words';
-import { chainOf, type Step } from './trace';
+import type { Step } from './trace';
 import { usesOf, writesTo } from './writes';
 
 export interface Disorder {
@@ -30,25 +31,36 @@ export function isSorted(node: Node): boolean {
 /** The places in a flow whose unstable order shows at its start. */
 export function disordersIn(flow: Step[]): Disorder[] {
   return flow.flatMap((step) => {
-    const found = step.sorted ? undefined : disorderAt(step);
-    return found && !isSorted(step.node) && keepsOrder(step) ? [{ ...found, step }] : [];
+    const found = step.sorted || step.path.some((key) => key !== 'tools') ? undefined : disorderAt(step);
+    return found && !isSorted(step.node) ? [{ ...found, step }] : [];
   });
 }
 
 function disorderAt(step: Step): Omit<Disorder, 'step'> | undefined {
   const { node, write } = step;
+  // An MCP listing holds its tools in a member.
+  if (step.path.length)
+    return node.kind === 'call' && LISTS_SERVER.test(nameOf(node)) && !node.symbols.callees(node).length
+      ? { kind: 'server', node }
+      : undefined;
   if (write?.kind === 'insert' && isRace(write.node)) return { kind: 'race', node: write.node };
+  return disorderOf(node);
+}
+
+const disorderOf = memo((node: Node): Omit<Disorder, 'step'> | undefined => {
   if (node.kind === 'name' || node.kind === 'member') {
     const shuffle = usesOf(node).find((use) => callAround(use)?.name === 'shuffle');
     if (shuffle) return { kind: 'shuffle', node: callAround(shuffle)!.node };
   }
   // A set of one has one order.
-  if ((node.type === 'set' && node.children.length > 1) || node.type === 'set_comprehension')
-    return { kind: 'set', node };
+  if ((node.type === 'set' && node.children.length > 1) || node.type === 'set_comprehension') {
+    return { kind: 'set', node: wholeSet(node) };
+  }
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (!call) return undefined;
   if (isShuffle(node)) return { kind: 'shuffle', node };
-  if (node.file.python && !call.receiver && /^(frozen)?set$/.test(call.name)) return { kind: 'set', node };
+  if (node.file.python && !call.receiver && /^(frozen)?set$/.test(call.name))
+    return { kind: 'set', node: wholeSet(node) };
   if (call.receiver && /^(values|items|entries)$/.test(call.name) && isRegistry(call.args[0] ?? call.receiver)) {
     return { kind: 'registry', node };
   }
@@ -57,6 +69,12 @@ function disorderAt(step: Step): Omit<Disorder, 'step'> | undefined {
   if (LISTS_FOLDER.test(call.name) || call.callee.text === 'os.walk') return { kind: 'folder', node };
   const asksServer = /^(tools|get_?[tT]ools)$/.test(call.name) && /mcp|client/i.test(call.receiver?.text ?? '');
   return LISTS_SERVER.test(call.name) || asksServer ? { kind: 'server', node } : undefined;
+}, undefined);
+
+/** A union or difference of sets is one set. */
+function wholeSet(node: Node): Node {
+  while (/^[|&^-]$/.test(node.parent?.operator ?? '')) node = node.parent!;
+  return node;
 }
 
 function isShuffle(node: Node): boolean {
@@ -86,22 +104,4 @@ function isRegistry(node: Node): boolean {
   return (
     usesOf(node).some(removes) || adders.some((fn) => fn.symbols.callSites(fn).some((call) => discovers(call.node)))
   );
-}
-
-/** The order is lost where one item is picked, or where each item makes a request of its own. */
-function keepsOrder(step: Step): boolean {
-  const chain = chainOf(step);
-  return chain.every(({ node, write }, index) => {
-    if (index && node.kind === 'index' && !node.child('subscript')?.text.includes(':') && !memberOf(node)) return false;
-    if (index && node.kind === 'call' && /^(find|findLast|next|max|min|sum|pop|at|get)$/.test(nameOf(node)))
-      return false;
-    if (write?.kind !== 'element' || write.node.kind !== 'loop') return true;
-    const gathers = ({ write: later }: Step): boolean =>
-      (later?.kind === 'insert' || later?.kind === 'append') && !write.node.contains(declarationOf(later.target));
-    return chain.slice(index + 1).some(gathers) || /\byield\b/.test(write.node.text);
-  });
-}
-
-function declarationOf(target: Node): Node {
-  return target.symbols.definitions(target)[0]?.target ?? target;
 }

@@ -1,4 +1,5 @@
 // Everything that puts a value into a variable or a field, or into the container that it holds.
+import { once } from '../file';
 import { memo } from '../memo';
 import { membersOf } from '../symbols/classes';
 import { bindingOf, type Definition } from '../symbols/scopes';
@@ -17,20 +18,42 @@ export interface Insertion {
   /** The call or assignment. */
   node: Node;
   value: Node;
-  /** The members below the container that lead to the value, where they are known. */
+  /** The members and items below the container that lead to the value. Empty when a whole list is merged in. */
   keys: string[];
+  /** An `ITEM` among the keys is a computed key, which any name can match. */
+  keyed: boolean;
 }
 
+/** In a path: any one item of a list or a map. */
+export const ITEM = '[]';
+
+export function isItem(key: string): boolean {
+  return key === ITEM || /^\d+$/.test(key);
+}
+
+export function withoutItem(path: string[]): string[] {
+  return path[0] !== undefined && isItem(path[0]) ? path.slice(1) : path;
+}
+
+/** Only generated code has more of one variable, and the work grows with their product. */
+const MAX_WRITES = 100;
+const MAX_USES = 300;
+const MERGES = /^(extend|update|write|writelines)$/;
 const ADDS = /^(push|unshift|append|appendleft|extend|add|update|write|writelines|add_message|addMessage)$/;
 const ADDS_AFTER_POSITION = /^(insert|set|setdefault|splice)$/;
 
 /** The writes that a read of a name or member can see. */
-export function writesTo(read: Node): Write[] {
+export const writesTo = memo((read: Node): Write[] => {
   const { definitions } = read.symbols;
-  const writes = [...definitions(read), ...usesOf(read).flatMap(insertionsAt)];
+  const writes = [
+    ...definitions(read).slice(0, MAX_WRITES),
+    ...usesOf(read)
+      .flatMap((use) => insertionsAt(use))
+      .slice(0, MAX_WRITES),
+  ];
   const isLocal = read.kind === 'name';
   return writes.filter(({ kind, node }) => !isLocal || kind === 'element' || isHoisted(node) || canPrecede(node, read));
-}
+}, []);
 
 function isHoisted({ kind }: Node): boolean {
   return kind !== 'assignment' && kind !== 'call';
@@ -39,7 +62,7 @@ function isHoisted({ kind }: Node): boolean {
 /** The other mentions of the same variable or field: where it is read, and where it is defined. */
 export const usesOf = memo((read: Node): Node[] => {
   const uses = new Set<Node[] | undefined>([bindingOf(read)?.references]);
-  const definitions = read.symbols.definitions(read);
+  const definitions = read.symbols.definitions(read).slice(0, MAX_WRITES);
   for (const { target } of definitions) uses.add(bindingOf(target)?.references);
   if (read.kind === 'member') {
     const isOwn = /^(this|self)$/.test(read.children[0]!.text);
@@ -48,34 +71,41 @@ export const usesOf = memo((read: Node): Node[] => {
       uses.add(owner && membersOf(owner).references.get(nameOf(read)));
     }
   }
-  return [...uses].flatMap((nodes) => nodes ?? []);
+  return [...uses].flatMap((nodes) => nodes?.slice(0, MAX_USES) ?? []);
 }, []);
 
-function insertionsAt(target: Node): Insertion[] {
+const insertionsAt = once((target: Node): Insertion[] => {
   const keys: string[] = [];
-  for (let node = wrapped(target); node.parent; node = wrapped(node.parent)) {
+  for (let node = wrapped(target); node.parent; node = wrapped(node.parent!)) {
     const call = callOn(node);
     if (call) {
       const positioned = ADDS_AFTER_POSITION.test(call.name);
+      if (call.name === 'get' || call.name === 'at' || (call.name === 'setdefault' && callOn(call.node))) {
+        keys.push(memberOf(call.node)?.name ?? ITEM);
+        node = node.parent;
+        continue;
+      }
       if (!positioned && !ADDS.test(call.name)) return [];
-      const key = positioned && call.args[0] ? constantOf(call.args[0]) : undefined;
-      const insertion = { kind: 'insert', target, node: call.node, keys: key ? [...keys, key] : keys } as const;
+      const keyed = /^set/.test(call.name);
+      const key = (keyed && call.args[0] && constantOf(call.args[0])) || ITEM;
+      const insertion = { kind: 'insert', target, node: call.node, keyed } as const;
+      const keysOf = ({ kind }: Node): string[] =>
+        MERGES.test(call.name) || kind === 'spread' ? keys : [...keys, key];
       return [
-        ...call.args.slice(positioned ? 1 : 0).map((value) => ({ ...insertion, value })),
+        ...call.args.slice(positioned ? 1 : 0).map((value) => ({ ...insertion, value, keys: keysOf(value) })),
         ...call.keywords.map(({ key, value }) => ({ ...insertion, value, keys: [...keys, key] })),
       ];
     }
     const { parent } = node;
     if (parent.kind === 'assignment' && node.field === 'left' && node !== target) {
       const value = valueOf(parent);
-      return value ? [{ kind: 'insert', target, node: parent, value, keys }] : [];
+      return value ? [{ kind: 'insert', target, node: parent, value, keys, keyed: true }] : [];
     }
     if ((parent.kind !== 'member' && parent.kind !== 'index') || parent.children[0] !== node) return [];
-    const name = memberOf(parent)?.name;
-    if (name !== undefined) keys.push(name);
+    if (parent.children.at(-1)?.type !== 'slice') keys.push(memberOf(parent)?.name ?? ITEM);
   }
   return [];
-}
+});
 
 /** Whether a write goes to something that outlives the function it is in: a field, or a variable from outside. */
 export function outlivesCall({ kind, target, node }: Write): boolean {

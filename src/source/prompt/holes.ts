@@ -1,4 +1,5 @@
 // Where a value meets the fixed text of a prompt.
+import { once } from '../file';
 import { chainOf, type Step } from '../flow/trace';
 import type { Site, Span } from '../site';
 import type { Node } from '../syntax/node';
@@ -27,11 +28,13 @@ export function entranceOf(step: Step): Entrance | undefined {
   return labelled ?? bare ?? {};
 }
 
+const decoded = once(decode);
+
 /** The fixed text just before a value, in its literal or as the argument before it. Undefined if it is in no text. */
 function wordsBeside(node: Node): string | undefined {
   const inBraces = /^(template_substitution|interpolation)$/.test(node.parent?.type ?? '');
   if (inBraces || (node.parent?.operator === '+' && node.kind !== 'string')) {
-    const { text, holes } = decode(wholeString(inBraces ? node.parent!.parent! : node));
+    const { text, holes } = decoded(wholeString(inBraces ? node.parent!.parent! : node));
     const hole = holes.find(({ value }) => value === node);
     if (!hole || hole.index + holes.length === 0 || text.length === holes.length) return hole && '';
     const lineEnd = text.indexOf('\n', hole.index);
@@ -59,8 +62,7 @@ function placeholderFor(value: Node): Span | 'unused' | undefined {
   if (!call || !(replaces || renders) || (!entry && !replaces && call.name !== 'format')) return undefined;
   const templates = templatesOf(call);
   const placeholders = spansIn(templates);
-  const name =
-    entry?.key ?? (replaces ? /[A-Za-z]\w*[A-Za-z]/.exec(call.args[0]!.text.replace(/\\\w/g, ''))?.[0] : undefined);
+  const name = entry?.key ?? (replaces ? /\w+/.exec(call.args[0]!.text.replace(/\\\w/g, ''))?.[0] : undefined);
   if (name === undefined) return placeholders.filter((each) => !each.name)[call.args.indexOf(value)]?.span;
   const shown = placeholders.find((each) => each.name === name)?.span;
   const mayShow = templates.some(({ file, literal }) =>

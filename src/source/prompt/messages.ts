@@ -1,4 +1,6 @@
 // Chat messages as the SDKs and frameworks spell them.
+import { writesTo } from '../flow/writes';
+import { memo } from '../memo';
 import type { Node } from '../syntax/node';
 import { callOf, entriesOf, nameOf, optionsOf, unwrap } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
@@ -41,9 +43,20 @@ function roleOf(name: string): Message['role'] {
   return /^(system|developer)$/i.test(name) ? 'system' : /^(user|human)$/i.test(name) ? 'user' : 'other';
 }
 
-export function isHistoryName(node: Node): boolean {
+function isHistoryName(node: Node): boolean {
   return HISTORY.test(wordsOf(node));
 }
+
+/** It is named like a history, or the user's turns are added to it. */
+export function isHistory(node: Node): boolean {
+  return isHistoryName(node) || ((node.kind === 'name' || node.kind === 'member') && takesTurns(node));
+}
+
+const takesTurns = memo(
+  (list: Node): boolean =>
+    writesTo(list).some(({ kind, value }) => kind === 'insert' && messageOf(value)?.role === 'user'),
+  false,
+);
 
 /** The items of a list that is written with spreads, `+` or `concat`, in order. `many` marks a whole list among them. */
 export function itemsOf(wrapped: Node): { node: Node; many: boolean }[] {

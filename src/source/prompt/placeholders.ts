@@ -33,9 +33,11 @@ export interface Template {
 }
 
 const PLACEHOLDER =
-  /\{%-?\s*for\s[^%]{1,80}?\sin\s+([\w.]+)[^%]{0,200}%\}|\{%[^%]{0,200}%\}|\{\{\{?[-~]?\s*(?:#each\s+)?([#/]?[\w.]+)[^{}]{0,200}\}\}\}?|<%[=-]\s*([\w.]+)[^%]{0,200}%>|\$?\{([\w.]*)(?:\[[^\]]{0,40}\])?(?:![rs])?(?::[^{}"'\n]{0,40})?\}|%\((\w+)\)[sd]|%[sd]\b|\$([A-Za-z_]\w+)|\b__([A-Z][A-Z_]+?)__\b|\[\[(\w+)\]\]|<<(\w+)>>|%([A-Z_]{3,})%/g;
+  /\{%-?\s*for\s[^%]{1,80}?\sin\s+([\w.]+)[^%]{0,200}%\}|\{%[^%]{0,200}%\}|\{\{\{?[-~]?\s*(?:#each\s+)?([#/]?[\w.]+)[^{}]{0,200}\}\}\}?|<%[=-]\s*([\w.]+)[^%]{0,200}%>|\$?\{([\w.]*)(?:\[[^\]]{0,40}\])?(?:![rs])?(?::[^{}"'\n]{0,40})?\}|%\((\w+)\)[sd]|%[sd]\b|\$([A-Za-z_]\w+)|\b(__[A-Z][A-Z_]{1,60}__)\b|\[\[(\w+)\]\]|<<(\w+)>>|%([A-Z_]{3,})%/g;
 const RENDERS =
   /\b(format|render|substitute|populate|fill|interpolate|partial|template|compile|invoke|ainvoke|prompt)\b/;
+
+const MAX_CANDIDATES = 200;
 
 export function placeholdersIn(text: string): Placeholder[] {
   return Array.from(text.matchAll(PLACEHOLDER), (match) => ({
@@ -45,12 +47,12 @@ export function placeholdersIn(text: string): Placeholder[] {
   }));
 }
 
-/** The expressions that may fill a named placeholder, likeliest first. */
-export function fillersOf(template: Template, name: string): Node[] {
+/** The expressions that may fill a named placeholder, likeliest first. `certain` allows no guess from the name alone. */
+export function fillersOf(template: Template, name: string, certain = false): Node[] {
   const { workspace } = template.file;
   const files = workspace.filesWith(name).filter((file) => !file.isTest || file === template.file);
   const near = files.length > 60 ? files.filter((file) => file === template.file || mentions(file, template)) : files;
-  const candidates = near.flatMap((file) => valuesFor(name, file)).slice(0, 200);
+  const candidates = near.flatMap((file) => valuesFor(name, file)).slice(0, MAX_CANDIDATES);
   const rendered = candidates.filter(
     ({ call }) => call && (RENDERS.test(words(call.name)) || /^replace/.test(call.name)),
   );
@@ -58,7 +60,7 @@ export function fillersOf(template: Template, name: string): Node[] {
     (each) =>
       each.call && (rendered.includes(each) || mentions(each.value.file, template)) && uses(each.call, template),
   );
-  if (linked.length) return linked.map(({ value }) => value);
+  if (linked.length || certain) return linked.map(({ value }) => value);
   // A call that is known to render other text is not this one's.
   const possible = rendered.filter(({ call }) => !templatesOf(call!).length);
   if (possible.length) return possible.map(({ value }) => value);
@@ -84,15 +86,19 @@ export function usesOfConstant(literal: Node): Node[] {
   const assignment = literal.closest(({ kind }) => kind === 'assignment' || kind === 'function' || kind === 'object');
   const target = assignment?.kind === 'assignment' ? targetOf(assignment) : undefined;
   if (!target) return [];
-  return literal.symbols.mentions(target).filter((use) => {
-    const isImport = use.closest(({ type }) => /^(import_|export_clause)/.test(type));
-    return use !== target && !isImport && use.symbols.definitions(use).some(({ node }) => node === assignment);
-  });
+  return literal.symbols
+    .mentions(target)
+    .slice(0, MAX_CANDIDATES)
+    .filter((use) => {
+      const isImport = use.closest(({ type }) => /^(import_|export_clause)/.test(type));
+      return use !== target && !isImport && use.symbols.definitions(use).some(({ node }) => node === assignment);
+    });
 }
 
 /** The literals with placeholders, and the template files, that a call renders. */
 export function templatesOf(call: Call): Template[] {
-  const sources = [call.receiver ?? call.callee, ...call.args.slice(0, 1).filter(({ kind }) => kind !== 'object')];
+  const first = call.args[0]?.kind === 'object' || /^replace/.test(call.name) ? [] : call.args.slice(0, 1);
+  const sources = [call.receiver ?? call.callee, ...first];
   const literals = sources.flatMap((source) => trace(source, 150)).filter(({ node }) => node.kind === 'string');
   return literals.flatMap(({ node }): Template[] => {
     const fileName = /([\w-]+)(\.\w+)+$/.exec(constantOf(node) ?? '');

@@ -5,7 +5,7 @@ import { literalOf } from '../flow/grain';
 import { writesTo } from '../flow/writes';
 import type { Node } from '../syntax/node';
 import { callOf, entriesOf, optionsOf, unwrap, type Call } from '../syntax/shapes';
-import { isHistoryName } from './messages';
+import { isHistory } from './messages';
 
 export interface Request {
   node: Node;
@@ -54,7 +54,7 @@ export function requestOf(node: Node): Request | undefined {
   if (!request.messages && TAKES_MESSAGES.test(call.name)) {
     request.messages = call.args
       .slice(0, 2)
-      .find((arg) => isHistoryName(arg) || /^\[[^]*(role|Message)\b/.test(literalOf(arg).text));
+      .find((arg) => isHistory(arg) || /^\[[^]*(role|Message)\b/.test(literalOf(arg).text));
   }
   // Text messages are also sent with `messages.create`.
   if (request.api) return options.has('model') || request.messages || request.open ? request : undefined;

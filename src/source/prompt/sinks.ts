@@ -1,144 +1,130 @@
 // The places where a value becomes part of a request. Most programs wrap their SDK, so names count as well as calls.
-import { basename } from 'node:path';
-import { once, type SourceFile } from '../file';
-import { writesTo } from '../flow/writes';
+import type { SourceFile } from '../file';
+import { memo } from '../memo';
 import type { Span } from '../site';
 import type { Node } from '../syntax/node';
 import * as shapes from '../syntax/shapes';
 import { callAround, callOf, entriesOf, entryOf, nameOf, targetOf, valueOf, type Entry } from '../syntax/shapes';
+import { wholeString } from '../syntax/strings';
 import { words, wordsOf } from '../syntax/words';
-import { isHistoryName, itemsOf, listAround, messageOf, type Message } from './messages';
-import { fillersOf, placeholdersIn } from './placeholders';
+import type { Workspace } from '../workspace';
+import { isHistory, messageOf } from './messages';
+import { followsHistory, precedesHistory } from './positions';
+import { isInTool, isInToolClass } from './tools';
 
 export interface Sink {
-  /** `opening` is a message that stands before the history. */
-  kind: 'system' | 'opening' | 'description' | 'tools' | 'cache-key';
+  /**
+   * `persona` is text that only reads like a system prompt. `opening` is a message that stands before the history.
+   * `history` is the messages of a request that is not made by a call in sight: a body, or what a hook returns.
+   */
+  kind: 'system' | 'persona' | 'opening' | 'description' | 'schema' | 'tools' | 'history' | 'cache-key';
   /** The value, or a function that returns it. */
   node: Node;
   /** Only its name says that it is one. */
   named: boolean;
-  /** The placeholder in a template file that the value fills. */
+  /** The placeholder that the value fills, where the text is filled far from where it is written. */
   placeholder?: Span;
 }
 
+const MAY_HOLD_SINK = /system|instruction|prompt|tool|preamble|backstory|messages|You are/i;
 const SYSTEM_KEY =
   /^(system|instructions?|preamble|backstory|(system|sys|developer) (prompt|message|instructions?)|(global|static) instruction)$/;
 const SYSTEM_NAME =
   /\b(system|sys) (prompts?|message|msg|instructions?|text|content|blocks?|template)( (text|parts|sections|template|blocks))?$|^(build|get|make|create|render) (\w+ )?(system|instructions)$/;
+/** Such a function does something about a system message, and its result is not one. */
+const HANDLES = /^(process|handle|on|add|append|show|display|print|log|send|emit|is|has|remove|strip|save|count)\b/;
 const SYSTEM_DECORATOR = /^@(\w+\.(system_prompt|instructions)|dynamic_prompt)\b/;
+const PERSONA = /^\w{0,2}\W{1,12}You are (an?|the|[A-Z]\w+,) /;
 const MAKES_AGENT = /^create_?([rR]eact_?|[dD]eep_?)?[aA]gent$/;
-const SCHEMA_KEY = /^(input_?[sS]chema|parameters|params_json_schema|args_schema|schema|execute|func|handler)$/;
+const TAKES_TOOLS = /[aA]gent$|^(create|stream|chat|a?invoke|bind)$|Config$/;
 const TOOLS_KEY = /^(tools|(experimental_)?activeTools|functions|function_?[dD]eclarations)$/;
-const REQUEST_KEY = /^(model|messages|input|system|system_?[pP]rompt|instructions|tool_?[cC]hoice|llm)$/;
+const REQUEST_KEY = /^(messages|input|system|system_?[pP]rompt|instructions|tool_?[cC]hoice|llm)$/;
 const CACHE_KEY = /^prompt_?[cC]ache_?[kK]ey$/;
 
-export const mayHoldSink = (file: SourceFile): boolean =>
-  /system|instruction|prompt|tool|preamble|backstory|role/i.test(file.text);
+export function sinksOf(workspace: Workspace, ...kinds: Sink['kind'][]): Sink[] {
+  const files = workspace.files().filter((file) => !file.isTest);
+  return files.flatMap(sinksIn).filter(({ kind }) => kinds.includes(kind));
+}
 
-export const sinksIn = once((file: SourceFile): Sink[] => {
+export const sinksIn = memo((file: SourceFile): Sink[] => {
+  if (!file.grammar || !MAY_HOLD_SINK.test(file.text)) return [];
   const sinks = new Map<Node, Sink>();
-  const add = (kind: Sink['kind'] | undefined, node: Node | undefined, named = false): void => {
-    if (kind && node && (!named || !sinks.has(node))) sinks.set(node, { kind, node, named });
-  };
   file.root.walk((node) => {
-    const entry = entryOf(node);
-    if (entry) add(kindOfEntry(entry), entry.value);
-    const message = messageOf(node);
-    if (message) add(kindOfMessage(message), message.content);
-    if (node.kind === 'assignment') {
-      const target = targetOf(node);
-      const name = target ? nameOf(target) : '';
-      if (CACHE_KEY.test(name)) add('cache-key', valueOf(node));
-      else if (target?.kind !== 'name' && /^(system|instructions)$/.test(name)) add('system', valueOf(node), true);
-      else if (target?.kind === 'index' && name === 'tools') add('tools', valueOf(node));
-      else if (SYSTEM_NAME.test(words(name)) && !isAfterHistory(valueOf(node))) add('system', valueOf(node), true);
-      else if (name === 'description' && isInToolClass(node)) add('description', valueOf(node));
-    } else if (node.kind === 'function') {
-      if (shapes.decoratorsOf(node).some((text) => SYSTEM_DECORATOR.test(text))) add('system', node);
-      else if (SYSTEM_NAME.test(wordsOf(node))) add('system', node, true);
-      else if (nameOf(node) === 'description' && isInToolClass(node)) add('description', node);
-    } else if (node.kind === 'call') {
-      const call = callOf(node);
-      if (/^bind_?[tT]ools$/.test(call?.name ?? '')) add('tools', call!.args[0]);
-      if (call?.name === 'describe' && isInTool(node)) add('description', call.args[0]);
-    }
+    const sink = sinkAt(node);
+    if (sink && !(sink.named && sinks.has(sink.node))) sinks.set(sink.node, sink);
   });
   return [...sinks.values()];
-});
+}, []);
 
-/** A template file that is named like a system prompt is one, however the program finds and loads it. */
-export function sinksOfTemplate(file: SourceFile): Sink[] {
-  if (!/\b(system|instructions)\b/.test(words(basename(file.path))) || /(^|\/)(docs?|\.\w+)\//.test(file.relativePath))
-    return [];
-  const placeholders = placeholdersIn(file.text).filter(({ names }) => names.length > 0);
-  const first = placeholders.filter(
-    ({ names }, index) => placeholders.findIndex((other) => other.names[0] === names[0]) === index,
-  );
-  return first.slice(0, 50).flatMap(({ names, start, end }) =>
-    fillersOf({ file, literal: undefined }, names[0]!).map((node): Sink => ({
-      kind: 'system',
-      node,
-      named: true,
-      placeholder: file.span(start, end),
-    })),
-  );
+function sinkAt(node: Node): Sink | undefined {
+  const entry = entryOf(node);
+  const kind = entry && kindOfEntry(entry);
+  if (kind) return sink(kind, entry.value);
+  const message = messageOf(node);
+  if (message?.role === 'system') return followsHistory(node) ? undefined : sink('system', message.content);
+  if (message) return precedesHistory(node) ? sink('opening', message.content) : undefined;
+  if (node.kind === 'assignment') return sinkOfAssignment(node);
+  if (node.kind === 'function') return sinkOfFunction(node);
+  if (node.kind === 'string') return readsLikeSystem(node) ? sink('persona', wholeString(node), true) : undefined;
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  if (call && /^bind_?[tT]ools$/.test(call.name)) return sink('tools', call.args[0]);
+  return call?.name === 'describe' && isInTool(node) ? sink('description', call.args[0]) : undefined;
+}
+
+function sink(kind: Sink['kind'], node: Node | undefined, named = false): Sink | undefined {
+  return node && { kind, node, named };
 }
 
 function kindOfEntry({ node, key }: Entry): Sink['kind'] | undefined {
   if (CACHE_KEY.test(key)) return 'cache-key';
   if (key === 'description') return isInTool(node) ? 'description' : undefined;
-  const call = callAround(node) ?? callAround(node.parent!);
+  if (key === 'enum' || key === 'required') return isInTool(node) ? 'schema' : undefined;
+  if (key === 'llm_input_messages') return 'history';
+  const owner = node.parent!;
+  const call = callAround(node) ?? callAround(owner);
+  const hasKey = (pattern: RegExp): boolean => entriesOf(owner).some((other) => pattern.test(other.key));
+  const isHookResult = (): boolean => nameOf(node.closest('function') ?? node) === 'prepareStep';
   if (TOOLS_KEY.test(key)) {
-    const isRequest = entriesOf(node.parent!).some((sibling) => REQUEST_KEY.test(sibling.key));
-    return isRequest || /[aA]gent$|^(create|stream|chat|a?invoke|bind)$|Config$/.test(call?.name ?? '')
-      ? 'tools'
-      : undefined;
+    // A record that describes an agent has a model and tools too, but is not passed to anything.
+    const isPassed = call !== undefined && (hasKey(/^model$/) || TAKES_TOOLS.test(call.name));
+    return isPassed || hasKey(REQUEST_KEY) || isHookResult() ? 'tools' : undefined;
+  }
+  if (key === 'messages' || key === 'input') {
+    const isBody = owner.kind === 'object' && !call?.args.includes(owner) && hasKey(/^model$/);
+    return isBody || isHookResult() ? 'history' : undefined;
   }
   if (key === 'prompt') return MAKES_AGENT.test(call?.name ?? '') ? 'system' : undefined;
   return /^[sSipbdg]/.test(key) && SYSTEM_KEY.test(words(key)) ? 'system' : undefined;
 }
 
-function kindOfMessage(message: Message): Sink['kind'] | undefined {
-  if (isAfterHistory(message.node)) return undefined;
-  if (message.role === 'system') return 'system';
-  const list = listAround(message.node);
-  const later = list === message.node ? [] : itemsOf(list).filter(({ node }) => node.start > message.node.start);
-  return later.some(({ node, many }) => many && isHistoryName(node)) ? 'opening' : undefined;
+function sinkOfAssignment(node: Node): Sink | undefined {
+  const [target, value] = [targetOf(node), valueOf(node)];
+  if (!target || !value) return undefined;
+  const name = nameOf(target);
+  if (CACHE_KEY.test(name)) return sink('cache-key', value);
+  if (name === 'description') return isInToolClass(node) ? sink('description', value) : undefined;
+  if (name === 'tools') return target.kind === 'index' ? sink('tools', value) : undefined;
+  if (name === 'content') return isFirstMessage(target.children[0]) ? sink('system', value) : undefined;
+  const isSystem =
+    SYSTEM_NAME.test(wordsOf(target)) || (target.kind !== 'name' && /^(system|instructions)$/.test(name));
+  // A message has a sink of its own, unless it follows the history.
+  return isSystem && !messageOf(value) ? sink('system', value, true) : undefined;
 }
 
-/** A system message that follows the history is not in the prefix. */
-function isAfterHistory(message: Node | undefined): boolean {
-  if (!message || !messageOf(message)) return false;
-  const list = listAround(message);
-  const earlier = itemsOf(list).filter(({ node }) => node.end <= message.start);
-  if (earlier.some(({ node, many }) => (many ? isHistoryName(node) : messageOf(node)?.role === 'user'))) return true;
-  const call = callAround(list);
-  if (!call?.receiver || !/^(push|append|extend)$/.test(call.name)) return false;
-  const fn = message.closest('function');
-  if (call.receiver.kind !== 'name') return !fn || !/^(init|constructor|reset|clear|start)/.test(wordsOf(fn));
-  const isOnlySystem = (value: Node): boolean =>
-    messageOf(value)?.role === 'system' || itemsOf(value).every(({ node }) => /system/i.test(node.text.slice(0, 80)));
-  return writesTo(call.receiver).some(
-    ({ node, value }) => node !== call.node && (!value || node.closest('function') !== fn || !isOnlySystem(value)),
-  );
+function sinkOfFunction(fn: Node): Sink | undefined {
+  const name = wordsOf(fn);
+  if (shapes.decoratorsOf(fn).some((text) => SYSTEM_DECORATOR.test(text))) return sink('system', fn);
+  if (name === 'description') return isInToolClass(fn) ? sink('description', fn) : undefined;
+  const returnsMessage = (): boolean => shapes.returnsOf(fn).some((value) => messageOf(shapes.unwrap(value)));
+  return SYSTEM_NAME.test(name) && !HANDLES.test(name) && !returnsMessage() ? sink('system', fn, true) : undefined;
 }
 
-/** Within a tool's definition, its schema included, but not within the code that runs it. */
-function isInTool(node: Node): boolean {
-  const owner = node.closest((outer) => outer.kind === 'function' || isToolDefinition(outer));
-  return owner !== undefined && owner.kind !== 'function';
+function isFirstMessage(node: Node | undefined): boolean {
+  return node?.kind === 'index' && node.children[1]?.text === '0' && isHistory(node.children[0]!);
 }
 
-export function isToolDefinition(node: Node): boolean {
-  if (node.kind !== 'object' && node.kind !== 'call') return false;
-  const call = callOf(node);
-  if (call && /\btool$/.test(wordsOf(call.name.startsWith('from') && call.receiver ? call.receiver : node)))
-    return true;
-  const keys = (call?.keywords ?? entriesOf(node)).map(({ key }) => key);
-  return keys.includes('description') && keys.some((key) => SCHEMA_KEY.test(key));
-}
-
-function isInToolClass(node: Node): boolean {
-  const owner = node.closest('class');
-  return owner !== undefined && /Tool\b/.test(owner.file.text.slice(owner.start, owner.child('body')?.start));
+function readsLikeSystem(node: Node): boolean {
+  if (node.end - node.start < 50 || !PERSONA.test(node.text.slice(0, 50))) return false;
+  const holder = node.closest((outer) => outer.kind === 'function' || messageOf(outer) !== undefined);
+  return node.parent?.type !== 'expression_statement' && (!holder || holder.kind === 'function');
 }

@@ -1,18 +1,20 @@
 import { birthsIn } from '../flow/births';
 import { chainOf, type Step } from '../flow/trace';
-import { isHistoryName } from '../prompt/messages';
+import { isHistory } from '../prompt/messages';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
 import type { Node } from '../syntax/node';
 import { quote } from '../syntax/words';
-import { cadenceOfBirth } from './dynamic-value';
+import { cadenceOfBirth, isFallback } from './dynamic-value';
 import { PLACES, siteOnFlow } from './report';
 
 /** A `prompt_cache_key` that is new for each request, which sends each one to a machine with a cold cache. */
 export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
   const site = (node: Node, step: Step, source: string): Site => {
-    const message = `The cache key is made from ${source}, so it differs on each request and requests are routed away from their cache. Use one key for a conversation.`;
-    return siteOnFlow(node, step, PLACES[sink.kind], { cause: 'cache-key-changed', severity: 'warning', message });
+    const when = isFallback(step) ? 'Where no other is given, the' : 'The';
+    const message = `${when} cache key is made from ${source}, so it differs on each request and requests are routed away from their cache. Use one key for a conversation.`;
+    const severity = isFallback(step) ? 'info' : 'warning';
+    return siteOnFlow(node, step, PLACES[sink.kind], { cause: 'cache-key-changed', severity, message });
   };
   const births = birthsIn(flow).filter((birth) => birth.grain === 'instant' && cadenceOfBirth(birth) === 'turn');
   if (births.length) return births.map(({ node, step }) => site(node, step, quote(node)));
@@ -25,6 +27,6 @@ export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
 function isWholeHistory(step: Step): boolean {
   const isPart = ({ node }: Step): boolean =>
     node.kind === 'index' || node.kind === 'comprehension' || /\.(slice|find|filter|at)\(/.test(node.text.slice(0, 80));
-  const isList = step.node.kind !== 'call' && isHistoryName(step.node) && !/(id|key)$/i.test(step.node.text);
+  const isList = step.node.kind !== 'call' && isHistory(step.node) && !/(id|key)$/i.test(step.node.text);
   return isList && step.rendered && !step.path.length && !chainOf(step).some(isPart);
 }

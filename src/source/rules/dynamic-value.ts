@@ -3,8 +3,11 @@ import { cadenceOf, type Cadence } from '../flow/cadence';
 import { chainOf, type Step } from '../flow/trace';
 import { outlivesCall } from '../flow/writes';
 import { entranceOf } from '../prompt/holes';
+import { messageOf } from '../prompt/messages';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
+import { conditionsAround, guardsBefore } from '../syntax/control';
+import { callAround } from '../syntax/shapes';
 import { quote, words, wordsOf } from '../syntax/words';
 import { PLACES, siteOnFlow, type Verdict } from './report';
 
@@ -15,19 +18,23 @@ const NOUNS: Record<Birth['kind'], string> = {
   counter: 'counter',
 };
 const RECORDED = /\b(created|updated|modified|started|saved|added|finished|completed|expires|last \w+)\b/;
-const NAMES_CONVERSATION = /\b(session|conversation|conv|thread|chat|user|agent|task|workspace) (id|key|uuid)\b/;
+const NAMES_CONVERSATION =
+  /\b(session|conversation|conv|thread|chat|user|agent|task|workspace) (id|key|uuid)\b|\b(dir|directory|path|cwd|workdir)$/;
 
 /** A clock, random value, signed link or counter in the part of a prompt that should stay the same. */
 export function dynamicValue(sink: Sink, flow: Step[]): Site[] {
   return birthsIn(flow).flatMap((birth) => {
     const entrance = sink.placeholder ? { hole: sink.placeholder, filler: sink.node.span } : entranceOf(birth.step);
-    if (!entrance || isRecorded(birth) || (!entrance.hole && !birth.step.rendered && !birth.step.next)) return [];
+    if (!entrance || isRecorded(birth)) return [];
+    // Ids are everywhere in a program. One that is not seen to stand in the text is far more often a wrong trail.
+    if (birth.kind !== 'clock' && !entrance.hole && chainOf(birth.step).length > 8) return [];
     const place = PLACES[sink.kind];
-    return [{ ...siteOnFlow(birth.node, birth.step, place, judge(birth, place), entrance.hole), ...entrance }];
+    return [{ ...siteOnFlow(birth.node, birth.step, place, judge(birth, sink), entrance.hole), ...entrance }];
   });
 }
 
-function judge(birth: Birth, place: string): Verdict {
+function judge(birth: Birth, { kind }: Sink): Verdict {
+  const place = PLACES[kind];
   const what = `The ${birth.grain === 'day' ? 'date' : NOUNS[birth.kind]} ${quote(birth.node)} goes into ${place}`;
   const verdict = (severity: Site['severity'], rest: string): Verdict => ({
     cause: 'dynamic-value',
@@ -42,28 +49,47 @@ function judge(birth: Birth, place: string): Verdict {
   if (cadence === 'conversation')
     return verdict('info', `, so each new conversation starts with a cold cache. ${cure}`);
   if (birth.grain === 'hour') return verdict('info', `, so everything after it misses the cache once an hour. ${cure}`);
-  return verdict('warning', `, so everything after it misses the cache whenever it changes. ${cure}`);
+  return verdict(
+    kind === 'persona' ? 'info' : 'warning',
+    `, so everything after it misses the cache whenever it changes. ${cure}`,
+  );
 }
 
 export function cadenceOfBirth({ kind, step }: Birth): Cadence {
   if (kind === 'counter') return 'turn';
   const cadence = cadenceOf(step);
+  const chain = chainOf(step);
   // An id that is made only where there is none yet, or that reaches the prompt from afar, lasts as its name says.
-  const isLasting = ({ node, write }: Step, index: number, chain: Step[]): boolean =>
+  const isLasting = ({ write }: Step): boolean =>
     write !== undefined &&
     NAMES_CONVERSATION.test(wordsOf(write.target)) &&
-    (write.kind === 'parameter' ||
-      outlivesCall(write) ||
-      write.node.parent?.parent?.parent?.type === 'if_statement' ||
-      chain.slice(0, index + 1).some((each) => each.node.kind === 'ternary') ||
-      /^(\?\?|\|\||or)$/.test(node.operator ?? ''));
-  return kind === 'random' && cadence === 'turn' && chainOf(step).some(isLasting) ? 'conversation' : cadence;
+    (outlivesCall(write) ||
+      isFallback(step) ||
+      (write.kind === 'parameter' && !chain.at(-1)!.node.closest('function')?.contains(step.node) && !step.frame));
+  return cadence === 'turn' && chain.some(isLasting) ? 'conversation' : cadence;
+}
+
+/** A value that is used only where no other is given. */
+export function isFallback(step: Step): boolean {
+  return chainOf(step).some(({ node, write }) => {
+    if (/^(\?\?|\|\||or)$/.test(node.parent?.operator ?? '') && node.field === 'right') return true;
+    if (node.parent?.kind === 'ternary' || (callAround(node)?.name === 'get' && callAround(node)?.args[1] === node))
+      return true;
+    if (node.parent?.kind === 'return') return guardsBefore(node).length > 0;
+    return (
+      write?.target.kind === 'name' &&
+      write.kind === 'value' &&
+      conditionsAround(node).some(({ text }) => text.includes(write.target.text))
+    );
+  });
 }
 
 /** The time or id of a stored record is read back unchanged. */
 function isRecorded({ step }: Birth): boolean {
   const chain = chainOf(step);
-  if (step.path[0] === undefined && chain.some(({ path }) => RECORDED.test(words(path[0] ?? '')))) return true;
+  if (chain.some(({ path }) => RECORDED.test(words(path[0] ?? '')))) return true;
+  // Code that picks the system prompt out of all the messages seems to read the other turns as well.
+  if (chain.some(({ node }) => messageOf(node)?.role === 'user')) return true;
   return chain.some(({ write }) => write?.kind === 'insert' && outlivesCall(write) && !isBuilder(write.target, chain));
 }
 

@@ -1,10 +1,10 @@
 import { literalOf } from '../flow/grain';
-import type { Step } from '../flow/trace';
+import { keysAround, type Step } from '../flow/trace';
 import { usesOf } from '../flow/writes';
-import { isHistoryName } from '../prompt/messages';
-import type { Request } from '../prompt/requests';
+import { isHistory } from '../prompt/messages';
+
 import type { Site } from '../site';
-import { conditionsAround } from '../syntax/control';
+import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOf, callOn, optionsOf, unwrap } from '../syntax/shapes';
 import { quote, wordsOf } from '../syntax/words';
@@ -21,11 +21,15 @@ const TRIMS = /^(trim_?[mM]essages|(Conversation)?(Buffer|TokenBuffer)WindowMemo
 const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
 
 /** A history whose oldest turn is dropped on every request, so that no request starts like the one before. */
-export function historyTrimmed(_request: Request, flow: Step[]): Site[] {
-  return trimsIn(flow)
-    .filter(({ window }) => slides(window))
+export function historyTrimmed(_request: unknown, flow: Step[]): Site[] {
+  const sliding = trimsIn(flow).filter(({ window }) => slides(window));
+  return sliding
+    .filter(
+      ({ window }) =>
+        !sliding.some((other) => other.window.node !== window.node && other.window.node.contains(window.node)),
+    )
     .map(({ window, step }) => {
-      const message = `${quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
+      const message = `${window.node.kind === 'loop' ? 'This loop' : quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
       return siteOnFlow(window.node, step, 'the history', { cause: 'history-trimmed', severity: 'warning', message });
     });
 }
@@ -34,19 +38,13 @@ export function historyTrimmed(_request: Request, flow: Step[]): Site[] {
 export function trimsIn(flow: Step[]): { window: Window; step: Step }[] {
   return flow.flatMap((step) => {
     const { node, rendered, path } = step;
-    if (rendered || path.some((key) => /^(content|text|file)$/.test(key)) || isContent(step)) return [];
+    // The tail of one message's text is not a window over messages.
+    if (rendered || path.length || keysAround(step).length) return [];
     const uses = node.kind === 'name' || node.kind === 'member' ? usesOf(node) : [];
-    return [windowAt(node), ...uses.map(removalAt)].flatMap((window) => (window ? [{ window, step }] : []));
+    return [windowAt(node), budgetAt(step), ...uses.map(removalAt)].flatMap((window) =>
+      window ? [{ window, step }] : [],
+    );
   });
-}
-
-/** The tail of one message's text is not a window over messages. */
-function isContent(step: Step): boolean {
-  for (let each: Step | undefined = step; each; each = each.next) {
-    const { parent, field } = each.node;
-    if (field === 'value' && parent?.kind === 'pair' && /^\W?(content|text|output)\b/.test(parent.text)) return true;
-  }
-  return false;
 }
 
 /** An expression that gives the last items of a list. */
@@ -55,13 +53,13 @@ export function windowAt(node: Node): Window | undefined {
     const slice = node.child('subscript');
     const start = slice?.type === 'slice' && slice.text.endsWith(':') ? slice.children[0] : undefined;
     const size = start && sizeFrom(start);
-    return size && { node, size, ofHistory: isHistoryName(node.children[0]!) };
+    return size && { node, size, ofHistory: isHistory(node.children[0]!) };
   }
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (!call) return undefined;
   if (call.name === 'slice' && call.receiver && call.args.length === 1) {
     const size = sizeFrom(call.args[0]!);
-    return size && { node, size, ofHistory: isHistoryName(call.receiver) };
+    return size && { node, size, ofHistory: isHistory(call.receiver) };
   }
   const limit = call.name === 'deque' ? optionsOf(call).find(({ key }) => key === 'maxlen')?.value : undefined;
   if (limit) return { node, size: limit, ofHistory: false };
@@ -80,6 +78,16 @@ function sizeFrom(start: Node, depth = 0): Node | undefined {
   return call?.name === 'max' && depth < 3 ? call.args.map((arg) => sizeFrom(arg, depth + 1)).find(Boolean) : undefined;
 }
 
+/** A loop that takes messages from the newest backwards until a budget is spent. */
+function budgetAt({ write }: Step): Window | undefined {
+  const loop = write?.kind === 'insert' ? loopsAround(write.node)[0] : undefined;
+  const head = loop?.file.text.slice(loop.start, loop.child('body')?.start) ?? '';
+  if (!loop || !/reversed\(|\[::-1\]|[rR]everse(d)?\(\)|--|-1, -1\)/.test(head) || !/\bbreak\b/.test(loop.text))
+    return undefined;
+  const isBudget = (node: Node): boolean => /^[<>]=?$/.test(node.operator ?? '') && /max|limit|budget/i.test(node.text);
+  return loop.all('binary').some(isBudget) ? { node: loop, size: undefined, ofHistory: true } : undefined;
+}
+
 /** A removal from the front of a list that is limited in length. */
 function removalAt(use: Node): Window | undefined {
   const call = callOn(use);
@@ -95,7 +103,7 @@ function removalAt(use: Node): Window | undefined {
   const size = count && sizeFrom(count);
   if (size) return { node, size, ofHistory: true };
   const dropsFew = !count || /^[1-4]$/.test(count.text);
-  return dropsFew && limitsAround(node).length ? { node, size: undefined, ofHistory: true } : undefined;
+  return dropsFew && limitsIn(conditionsAround(node)).length ? { node, size: undefined, ofHistory: true } : undefined;
 }
 
 function slides({ node, size }: Window): boolean {
@@ -105,19 +113,16 @@ function slides({ node, size }: Window): boolean {
   )
     return false;
   // Cutting the stored history to well below the limit that set the cut off is the cure: many hits follow one miss.
-  const limits = limitsAround(node);
+  const limits = limitsIn([...conditionsAround(node), ...guardsBefore(node)]);
+  if (node.kind === 'loop') return true;
   if (!size) return limits.length < 2 || limits.every((limit) => limit.text === limits[0]!.text);
   const isStored = node.kind === 'other' || callOf(node)?.name === 'splice' || isWrittenBack(node);
   return !isStored || !limits.length || limits.some((limit) => isAbout(limit, size));
 }
 
-/** What the size of something is compared with in the conditions around a node, or in an early return before it. */
-function limitsAround(node: Node): Node[] {
-  const statement = node.closest(({ parent }) => parent?.field === 'body' && parent.parent?.kind === 'function');
-  const guards = (statement?.parent?.children ?? []).filter(
-    (each) => each.end <= node.start && each.type === 'if_statement' && each.all('return').length,
-  );
-  return [...conditionsAround(node), ...guards.flatMap((guard) => guard.child('condition') ?? [])]
+/** What the size of something is compared with. */
+function limitsIn(conditions: Node[]): Node[] {
+  return conditions
     .flatMap((condition) => condition.all('binary'))
     .filter(({ operator, children }) => /^[<>]=?$/.test(operator ?? '') && children[1]?.text !== '0')
     .flatMap(({ children }) => children[LENGTH.test(children[1]?.text ?? '') ? 0 : 1] ?? []);

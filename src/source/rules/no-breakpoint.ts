@@ -1,11 +1,12 @@
-import type { SourceFile } from '../file';
+import { once, type SourceFile } from '../file';
 import { trace, type Step } from '../flow/trace';
+import { memo } from '../memo';
 import { itemsOf } from '../prompt/messages';
 import type { Request } from '../prompt/requests';
 import type { Site } from '../site';
 import { loopsAround } from '../syntax/control';
+import type { Node } from '../syntax/node';
 import { callOf } from '../syntax/shapes';
-import { siteAt } from './report';
 
 const MARKER = /cache_?control|cachePoint|prompt_?caching/i;
 
@@ -13,21 +14,27 @@ const MARKER = /cache_?control|cachePoint|prompt_?caching/i;
 export function noBreakpoint(request: Request, flow: Step[]): Site[] {
   if (request.open || hasMarker(request.node.file) || !isForClaude(request) || !isConversation(request, flow))
     return [];
-  const inputs = [...request.options.values()].flatMap((value) =>
-    value === request.messages ? flow : trace(value, 300),
-  );
-  if ([...new Set(inputs.map(({ node }) => node.file))].some(hasMarker)) return [];
+  const inputs = [...request.options.values()].flatMap((value) => trace(value, 500));
+  const files = new Set(inputs.map(({ node }) => node.file));
+  if ([...files].some(hasMarker) || callsMarker(request.node.closest('function') ?? request.node.file.root)) return [];
   const message =
     'This conversation has no `cache_control`, so Claude caches none of it and every turn pays for the whole history. Add a marker.';
-  return [siteAt(request.node, 'no-breakpoint', 'info', message)];
+  return [{ ...request.node.span, cause: 'no-breakpoint', severity: 'info', message, related: [] }];
 }
 
+/** A helper may set a marker in place, on a list that it is handed. */
+const callsMarker = memo(
+  (scope: Node): boolean =>
+    scope.all('call').some((call) => call.symbols.callees(call).some(({ file }) => hasMarker(file))),
+  false,
+);
+
 /** A comment that speaks of a marker is not one. */
-function hasMarker(file: SourceFile): boolean {
+const hasMarker = once((file: SourceFile): boolean => {
   if (!MARKER.test(file.text)) return false;
   const matches = [...file.text.matchAll(new RegExp(MARKER, 'gi'))];
   return matches.some(({ index }) => !file.tree.comments.some(({ start, end }) => start <= index && index < end));
-}
+});
 
 export function isForClaude({ api, node, options }: Request): boolean {
   if (api) return api === 'anthropic';

@@ -1,8 +1,9 @@
 import { disordersIn, type Disorder } from '../flow/order';
-import type { Step } from '../flow/trace';
+import { chainOf, keysAround, type Step } from '../flow/trace';
 import { entranceOf } from '../prompt/holes';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
+import { nameOf } from '../syntax/shapes';
 import { quote } from '../syntax/words';
 import { PLACES, siteOnFlow } from './report';
 
@@ -15,16 +16,39 @@ const GRADES: Record<Disorder['kind'], [Site['severity'], string]> = {
   registry: ['hint', 'gives the order of registration, which can differ after a restart or a reconnect'],
 };
 
-/** Tools (`tools-reordered`) or a listing in a prompt (`lines-reordered`) in an order that nothing fixes. */
+/** Tools, a listing in a prompt or the values of a schema, in an order that nothing fixes. */
 export function reordered(sink: Sink, flow: Step[]): Site[] {
   const isTools = sink.kind === 'tools';
   return disordersIn(flow).flatMap(({ kind, node, step }) => {
     const entrance = isTools ? {} : sink.placeholder ? { hole: sink.placeholder } : entranceOf(step);
-    if (!entrance || (!isTools && kind === 'registry')) return [];
+    if (!entrance || (isTools ? keysAround(step).length > 0 : kind === 'registry')) return [];
     const [severity, reason] = GRADES[kind];
     const place = PLACES[sink.kind];
     const message = `${quote(node)} ${reason}. That order shows in ${place}, where a change loses the cache. Sort a copy.`;
-    const cause = isTools ? 'tools-reordered' : 'lines-reordered';
+    const cause = ordersKeys(step)
+      ? 'key-order'
+      : isTools
+        ? 'tools-reordered'
+        : sink.kind === 'schema'
+          ? 'tool-edited'
+          : 'lines-reordered';
     return [{ ...siteOnFlow(node, step, place, { cause, severity, message }, entrance.hole), ...entrance }];
   });
+}
+
+/** The order becomes that of a dict's keys, and the dict is not listed again. */
+function ordersKeys(step: Step): boolean {
+  const chain = chainOf(step);
+  const dict = chain.findIndex(({ node, next }) => node.type === 'dictionary_comprehension' && next !== undefined);
+  return (
+    dict >= 0 &&
+    !chain
+      .slice(dict)
+      .some(
+        ({ node, write }) =>
+          write?.kind === 'element' ||
+          /^(values|items|keys|join)$/.test(nameOf(node)) ||
+          (node.field === 'right' && node.parent?.type === 'for_in_clause'),
+      )
+  );
 }

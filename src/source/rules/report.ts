@@ -1,5 +1,5 @@
 // Turns a step of a trace into a site, with the way from it to the prompt.
-import type { CauseId } from '../../core/evidence';
+
 import { chainOf, type Step } from '../flow/trace';
 import type { Sink } from '../prompt/sinks';
 import type { Site, Span } from '../site';
@@ -10,24 +10,23 @@ export type Verdict = Pick<Site, 'cause' | 'severity' | 'message'>;
 
 export const PLACES: Record<Sink['kind'], string> = {
   system: 'the system prompt',
+  persona: 'what reads like a system prompt',
+  history: 'the history',
   opening: 'a message ahead of the history',
   description: 'a tool description',
+  schema: "a tool's schema",
   tools: 'the tool list',
   'cache-key': 'the cache key',
 };
 
 const MAX_STEPS = 6;
 
-export function siteAt(node: Node, cause: CauseId, severity: Site['severity'], message: string): Site {
-  return { ...node.span, cause, severity, message, related: [] };
-}
-
 /** `place` names what the start of the trace is, such as "the system prompt". */
 export function siteOnFlow(node: Node, step: Step, place: string, verdict: Verdict, hole?: Span): Site {
   const chain = chainOf(step);
   const steps: Site['related'] = [];
   for (const { node: value, write } of chain) {
-    if (hole?.file === value.file.path && hole.start === value.start) {
+    if (hole?.file === value.file.path && hole.start === value.start && hole.end === value.end) {
       steps.push({ ...hole, message: 'It enters the text here.' });
     }
     if (!write) continue;

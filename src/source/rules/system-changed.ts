@@ -4,7 +4,7 @@ import { entranceOf } from '../prompt/holes';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
 import { callOf } from '../syntax/shapes';
-import { quote, words } from '../syntax/words';
+import { quote, wordsOf } from '../syntax/words';
 import { windowAt } from './history-trimmed';
 import { PLACES, siteOnFlow } from './report';
 
@@ -20,7 +20,7 @@ export function systemChanged(sink: Sink, flow: Step[]): Site[] {
   }
   return [...found].flatMap(([step, source]) => {
     const entrance = entranceOf(step);
-    if (!entrance || cadenceOf(step) !== 'turn') return [];
+    if (!entrance?.hole || cadenceOf(step) !== 'turn') return [];
     const place = PLACES[sink.kind];
     const message = `${quote(step.node)} puts ${source} into ${place}, so everything after it misses the cache whenever that changes. Send it in a reminder on the user turn.`;
     const verdict = { cause: 'system-changed', severity: 'info', message } as const;
@@ -28,13 +28,13 @@ export function systemChanged(sink: Sink, flow: Step[]): Site[] {
   });
 }
 
-export function sourceAt({ node, path }: Step): string | undefined {
+export function sourceAt({ node, path, outline }: Step): string | undefined {
   if (path[0] === 'file') return undefined;
-  if (windowAt(node)?.ofHistory) return 'the latest messages';
-  const call = node.kind === 'call' ? callOf(node) : undefined;
+  if (!path.length && windowAt(node)?.ofHistory) return 'the latest messages';
+  const call = node.kind === 'call' && !outline ? callOf(node) : undefined;
   if (!call) return undefined;
   if (GIT.test(node.child('arguments')?.text.slice(0, 60) ?? '')) return 'the state of the repository';
-  const name = words(call.name);
+  const name = wordsOf(node);
   const searchesStore =
     /^a?(search|query)$/.test(name) && /memor|store|index|collection/i.test(call.receiver?.text ?? '');
   const hasQuery = call.args.length + call.keywords.length > 0;

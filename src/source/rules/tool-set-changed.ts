@@ -1,10 +1,11 @@
 import { cadenceOf } from '../flow/cadence';
 import { frameOf } from '../flow/calls';
-import { trace, type Step } from '../flow/trace';
+import { keysAround, trace, type Step } from '../flow/trace';
+import { writesTo } from '../flow/writes';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
 import { bindingOf } from '../symbols/scopes';
-import { conditionOf, conditionsAround } from '../syntax/control';
+import { conditionOf, conditionsAround, guardsBefore } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { argumentFor, callOf, memberOf, returnsOf, unwrap } from '../syntax/shapes';
 import { quote, wordsOf } from '../syntax/words';
@@ -17,15 +18,20 @@ export interface Choice {
   step: Step;
 }
 
-const MODE = /\b(mode|phase|stage|planning|plan mode|read ?only|intent|step number)\b|^(state|step|plan|turn)$/;
+const MODE = /\b(mode|phase|stage|planning|read ?only|intent|step number|turn (count|number))\b/;
+/** These say as much only where they are compared with a value. */
+const STATE = /^(current )?(state|step|plan|turn|status)$/;
 const QUESTION = /^(query|question|(user|last|latest) (message|input|text|query))$/;
 
 /** A tool list that depends on a mode or on the question. Tools come first, so a change loses the whole cache. */
 export function toolSetChanged(_sink: Sink, flow: Step[]): Site[] {
+  const reported = new Set<Node>();
   return choicesIn(flow).flatMap((choice) => {
     const deciders = choice.conditions.flatMap((condition) => decidersIn(condition, choice.step, 0));
     const decider = deciders.find((node) => !isFixed(node));
-    if (!decider) return [];
+    // The branches of one `switch` are one fault.
+    if (!decider || reported.has(decider)) return [];
+    reported.add(decider);
     const cadence = cadenceOf(choice.step);
     if (cadence === 'process') return [];
     const message = `The tool list depends on ${quote(decider)}. Tools come first in a prompt, so each change loses the whole cache. Send the same tools always, and refuse a forbidden one when it is called.`;
@@ -36,7 +42,8 @@ export function toolSetChanged(_sink: Sink, flow: Step[]): Site[] {
 
 export function choicesIn(flow: Step[]): Choice[] {
   return flow.flatMap((step) => {
-    if (step.rendered || step.path.some((key) => !/^(\d+|tools)$/i.test(key)) || isInsideTool(step)) return [];
+    // A choice within one tool's definition leaves the set of tools as it is.
+    if (step.rendered || step.path.length || keysAround(step).length) return [];
     return choicesAt(step).flatMap(([node, conditions]) => (conditions.length ? [{ node, conditions, step }] : []));
   });
 }
@@ -52,19 +59,12 @@ function choicesAt({ node, write, next }: Step): [Node, Node[]][] {
   const isReturned = node.parent?.kind === 'return' && next?.node.contains(node) === false;
   if (isWritten || isReturned) {
     // A condition that also guards the request chooses between requests, not between tools.
-    const conditions = conditionsAround(node).filter(({ parent }) => !next || !parent!.contains(next.node));
+    const isOwn = ({ parent }: Node): boolean => !next || !parent!.contains(next.node);
+    const skips = write?.kind === 'insert' ? guardsBefore(node).filter((guard) => isOwn(guard.parent!)) : [];
+    const conditions = [...conditionsAround(node).filter(isOwn), ...skips];
     choices.push([write?.kind === 'insert' ? write.node : node, conditions]);
   }
   return choices;
-}
-
-/** A choice within one tool's definition leaves the set of tools as it is. */
-function isInsideTool(step: Step): boolean {
-  for (let each: Step | undefined = step; each?.next; each = each.next) {
-    const { parent } = each.node;
-    if (parent?.kind === 'pair' && each.next.path.length === 0 && each.next.node.contains(each.node)) return true;
-  }
-  return false;
 }
 
 /** The mode-like names that a condition reads, also through the variables and helpers that it uses. */
@@ -85,16 +85,15 @@ function decidersIn(condition: Node, step: Step, depth: number): Node[] {
     if (node.field === 'attribute' || (node.field === 'name' && node.parent?.kind === 'pair')) return false;
     const name = wordsOf(node);
     const isConstant = /^[A-Z_]+$/.test(node.text.split('.').at(-1)!) || /^[A-Z]/.test(root.text);
-    if (!isConstant && (MODE.test(name) || QUESTION.test(name))) {
+    const isCompared =
+      node.parent?.kind === 'binary' &&
+      node.parent.children.some(({ kind, text }) => kind === 'string' || /^\d+$/.test(text));
+    if (!isConstant && (MODE.test(name) || QUESTION.test(name) || (STATE.test(name) && isCompared))) {
       deciders.push(node);
       return false;
     }
     if (depth < 2) deciders.push(...valuesOf(node, step).flatMap((value) => decidersIn(value, step, depth + 1)));
-    return (
-      node.kind === 'member' &&
-      unwrap(node.children[0]!).kind !== 'member' &&
-      !/^(state|step|plan|turn)$/.test(root.text)
-    );
+    return node.kind === 'member' && unwrap(node.children[0]!).kind !== 'member';
   });
   return deciders;
 }
@@ -114,21 +113,17 @@ function valuesOf(node: Node, step: Step): Node[] {
   });
 }
 
-/** A setting that is read once, or a constant that only ever has one value. */
+/** A setting that is read at start-up, or a value that is the same wherever it comes from. */
 function isFixed(decider: Node): boolean {
-  if (/^(process\.env|os\.environ|args|argv|settings)\./.test(decider.text)) return true;
   const flow = trace(decider, 60);
-  const leaves = flow.filter((step) => !flow.some(({ next }) => next === step));
-  const isStartUp = ({ node }: Step): boolean =>
-    !node.closest('function') && !node.closest('class') && !node.closest('loop');
-  const isConstant = flow.every(({ write }) => !write || write.target.symbols.definitions(write.target).length <= 1);
-  const isMutable = flow.some(({ path }) => path.length > 0) && !flow.some(({ node }) => /\benv|argv/.test(node.text));
-  return (
-    flow.length > 1 &&
-    isConstant &&
-    !isMutable &&
-    leaves.every(isStartUp) &&
-    new Set(leaves.map(({ write }) => write?.target)).size >= leaves.length - 1 &&
-    !flow.some(({ write }) => write?.kind === 'parameter' && flow.filter((other) => other.write === write).length > 1)
-  );
+  const isSetting = ({ node }: Step): boolean =>
+    /^(process\.(env|argv)|os\.(environ|getenv)|sys\.argv|(args|argv|settings)\.)/.test(node.text.slice(0, 20));
+  const isReassigned = ({ node }: Step): boolean => writesTo(node).length > 1;
+  if (flow.some(isSetting)) return !flow.some(isReassigned);
+  const ends = flow.filter((step) => !flow.some(({ next }) => next === step));
+  const isLiteral = ({ node }: Step): boolean => node.kind === 'string' || /^(true|false)$/.test(node.type);
+  const isDefault = ({ node, write }: Step): boolean => write?.kind === 'parameter' && write.value === node;
+  const isShared = ({ path }: Step): boolean => path.length > 0;
+  if (!ends.every(isLiteral) || ends.some(isDefault) || flow.some(isShared)) return false;
+  return new Set(ends.map(({ node }) => node.text)).size === 1 && !flow.some(({ node }) => node.kind === 'member');
 }

@@ -112,7 +112,7 @@ export function definitionsIn(node: Node): Definition[] {
   if (node.kind === 'function' || node.kind === 'class') {
     const name = node.child('name');
     const own: Definition[] = name ? [{ kind: 'value', target: name, node, value: node, path: [] }] : [];
-    const parameters = parametersOf(node).flatMap((parameter) =>
+    const parameters = (node.kind === 'function' ? parametersOf(node) : []).flatMap((parameter) =>
       unpack(parameter.pattern, {
         kind: 'parameter',
         node: parameter.node,

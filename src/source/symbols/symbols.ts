@@ -34,7 +34,8 @@ export class Symbols {
     if (node.kind !== 'name') return [];
     const local = bindingOf(node)?.definitions;
     if (!local) return node.file.python ? exported(this.workspace, node.file, node.text) : [];
-    return local.flatMap((definition) => followImport(this.workspace, definition));
+    const isImported = local.some(({ kind }) => kind === 'import');
+    return isImported ? local.flatMap((definition) => followImport(this.workspace, definition)) : local;
   }, []);
 
   readonly referents = memo((node: Node): Referent[] => this.findReferents(unwrap(node)).slice(0, 8), []);
@@ -65,7 +66,7 @@ export class Symbols {
   }, []);
 
   /** The names and members, in all files, that are spelled like a function or class or like an import of it. */
-  mentions(target: Node): Node[] {
+  readonly mentions = memo((target: Node): Node[] => {
     const name = nameOf(target);
     const files = this.workspace.filesWith(name).filter((file) => !file.isTest || file === target.file);
     return (files.length > MAX_FILES ? [target.file] : files)
@@ -76,7 +77,7 @@ export class Symbols {
         if (alias && alias !== node) return bindingOf(alias)?.references ?? [];
         return node.parent?.kind === 'member' && node.field !== 'object' ? [node.parent] : [node];
       });
-  }
+  }, []);
 
   /** The dotted name of something from a dependency or the language, whatever it was imported as. */
   externalName(node: Node): string | undefined {
@@ -194,7 +195,7 @@ export class Symbols {
   private methodsNamed({ name, node }: Call): Node[] {
     const files = COMMON_METHOD.test(name) ? [] : this.workspace.filesWith(name).filter((file) => !file.isTest);
     if (files.length > MAX_FILES) return [];
-    const defines = new RegExp(`^\\s*(\\w+ )*${name}\\s*[(<]`, 'm');
+    const defines = new RegExp(`(def|async|static|public|private|protected|override|^[ \\t]*) ?${name}[(<]`, 'm');
     const methods = files
       .filter((file) => file.python === node.file.python && defines.test(file.text))
       .flatMap((file) => file.occurrences(name))

@@ -15,6 +15,8 @@ export type Parse = (file: SourceFile, grammar: Grammar) => Tree;
 
 /** Deeper nodes are left out, which makes recursion over a tree safe. */
 const MAX_DEPTH = 500;
+/** Stands for them, so that no call or member is left without its parts. */
+const TOO_DEEP = { name: 'ERROR', kind: 'other', named: true } as const;
 /** Error recovery can take quadratic time. A file that needs longer counts as empty. */
 const MAX_PARSE_MS = 2000;
 
@@ -95,7 +97,8 @@ class Copier {
     const children: Node[] = [];
     const hasOperator = parent.kind === 'binary' || /^(augmented|unary|lexical|for_in_s)/.test(parent.type);
     do {
-      const { name, kind, named } = (this.types[cursor.nodeTypeId] ??= describe(cursor));
+      const type = (this.types[cursor.nodeTypeId] ??= describe(cursor));
+      const { name, kind, named } = depth === MAX_DEPTH && type.named ? TOO_DEEP : type;
       if (!named) {
         if (hasOperator && /^(operators?|kind)$/.test(cursor.currentFieldName ?? '')) parent.operator = name;
         continue;

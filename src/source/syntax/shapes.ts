@@ -1,4 +1,5 @@
 // Reads the constructs that both languages have, whichever grammar made the node.
+import { once } from '../file';
 import type { Node } from './node';
 import { constantOf } from './strings';
 
@@ -43,7 +44,11 @@ export function wrapped(node: Node): Node {
 
 export function callOf(wrappedNode: Node | undefined): Call | undefined {
   const node = wrappedNode && unwrap(wrappedNode);
-  if (node?.kind !== 'call' || !node.children[0]) return undefined;
+  return node?.kind === 'call' ? readCall(node) : undefined;
+}
+
+const readCall = once((node: Node): Call | undefined => {
+  if (!node.children[0]) return undefined;
   const callee = unwrap(node.children[0]);
   const list = node.child('arguments');
   // A tagged template and a bare generator are the argument themselves.
@@ -56,7 +61,7 @@ export function callOf(wrappedNode: Node | undefined): Call | undefined {
     args: all.filter((arg) => arg.kind !== 'pair'),
     keywords: list?.kind === 'other' ? entriesOf(list).filter((entry) => entry.node.kind === 'pair') : [],
   };
-}
+});
 
 /** The call that has this node as an argument, as a keyword argument or as its value. */
 export function callAround(node: Node): Call | undefined {
@@ -131,7 +136,7 @@ export function optionsOf(call: Call): Entry[] {
 }
 
 /** A function's parameters, without the `self` or `cls` of a method. */
-export function parametersOf(fn: Node): Parameter[] {
+export const parametersOf = once((fn: Node): Parameter[] => {
   const single = fn.child('parameter');
   const nodes = single ? [single] : (fn.child('parameters')?.children ?? []);
   return nodes
@@ -145,7 +150,7 @@ export function parametersOf(fn: Node): Parameter[] {
       fallback: node.child('value'),
       type: node.child('type'),
     }));
-}
+});
 
 /** What a call passes for a parameter of a function. */
 export function argumentFor(call: Call, fn: Node, parameter: Node): Node | undefined {
@@ -157,7 +162,7 @@ export function argumentFor(call: Call, fn: Node, parameter: Node): Node | undef
 }
 
 /** The expressions that a function returns or yields. */
-export function returnsOf(fn: Node): Node[] {
+export const returnsOf = once((fn: Node): Node[] => {
   const body = fn.child('body');
   if (!body) return [];
   if (body.type !== 'block' && body.type !== 'statement_block') return [body];
@@ -167,7 +172,7 @@ export function returnsOf(fn: Node): Node[] {
     return node.kind !== 'function' && node.kind !== 'class' && node.kind !== 'return';
   });
   return values;
-}
+});
 
 export function ternaryOf(node: Node): { condition: Node | undefined; branches: Node[] } {
   const condition = node.children[node.file.python ? 1 : 0];

@@ -1,3 +1,4 @@
+import { once } from '../file';
 import type { Node } from './node';
 import { nameOf } from './shapes';
 
@@ -12,8 +13,10 @@ export function words(name: string): string {
 }
 
 export function wordsOf(node: Node | undefined): string {
-  return node ? words(nameOf(node)) : '';
+  return node ? spelled(node) : '';
 }
+
+const spelled = once((node: Node): string => words(nameOf(node)));
 
 /** An expression on one short line, for a message. */
 export function quote(node: Node): string {

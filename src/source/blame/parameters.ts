@@ -1,0 +1,50 @@
+// Blame for a model, a parameter or a cache key that differs between two requests.
+import type { CauseId } from '../../core/evidence';
+import { trace, type Step } from '../flow/trace';
+import type { Node } from '../syntax/node';
+import { memberOf, valueOf } from '../syntax/shapes';
+import { quote, words } from '../syntax/words';
+import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
+import { requestsFor, settingsOf } from './requests';
+
+const IMPLIED: Partial<Record<CauseId, string>> = { 'model-changed': 'model', 'cache-key-changed': 'prompt_cache_key' };
+
+export function blameParameter(inquiry: Inquiry): Candidate[] {
+  const param = inquiry.evidence.param ?? IMPLIED[inquiry.evidence.cause] ?? '';
+  // `reasoning.effort` is also spelled `reasoning_effort` and `reasoningEffort`.
+  const flat = param.replaceAll('.', '_');
+  const keys = new Set([
+    param.split('.')[0]!,
+    flat,
+    flat.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+  ]);
+  const spellings = [...keys].map(words);
+  const setBy = (node: Node, score: number): Candidate =>
+    candidateAt(node, score, `${quote(node)} sets \`${param}\`, which differs between the requests.`);
+  const passed = requestsFor(inquiry).flatMap(({ request, score }) => {
+    const value = [...request.options].find(([key]) => spellings.includes(words(key)))?.[1];
+    if (!value) return [candidateAt(request.node, 0.2 * score, 'The request is made here.')];
+    const flow = trace(value, 200);
+    const branches = flow.filter((step) => isBranch(step, flow)).slice(0, 2);
+    // A value that is written out cannot change, unless two requests differ in it.
+    const isFixed = !branches.length && flow.every(isWrittenOut);
+    return [...branches.map(({ node }) => setBy(node, 0.9 * score)), setBy(value, (isFixed ? 0.5 : 0.85) * score)];
+  });
+  // A wrapper may set it far from any call that looks like a request. Too many things have a model for that.
+  const settings = param === 'model' ? [] : [...keys].flatMap((key) => settingsOf(inquiry, key));
+  const elsewhere = settings
+    .map((setting) => valueOf(setting)!)
+    .map((node) => setBy(node, /^(string|other)$/.test(node.kind) ? 0.35 : 0.55));
+  return [...fromLint(inquiry, () => 1.2), ...passed, ...elsewhere];
+}
+
+/** A choice between values: a ternary, a table, or one of several assignments or returns. */
+function isBranch({ node, write, next }: Step, flow: Step[]): boolean {
+  if (node.kind === 'ternary' || (node.kind === 'index' && !memberOf(node))) return true;
+  const isAlternative = write?.kind === 'value' || node.parent?.kind === 'return';
+  return isAlternative && flow.filter((other) => other.next === next).length > 1;
+}
+
+function isWrittenOut({ node, write }: Step): boolean {
+  return /^(string|name|object|other)$/.test(node.kind) && write?.kind !== 'parameter';
+}

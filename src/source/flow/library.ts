@@ -1,0 +1,112 @@
+// How a value passes through a call whose code is not in the workspace, as far as its name tells.
+import type { Node } from '../syntax/node';
+import { unwrap, type Call } from '../syntax/shapes';
+import { wordsOf } from '../syntax/words';
+import { asParts, CONTENT, loopedOver } from './parts';
+import type { Part, Step } from './trace';
+import { isItem, ITEM, withoutItem } from './writes';
+
+/** They give back the same items, or a choice of them. */
+const KEEPS_ITEMS =
+  /^(list|tuple|set|frozenset|dict|sorted|reversed|iter|deque|cast|copy|deepcopy|model_copy|structuredClone|Set|Map|from|values|assign|freeze|all|gather|resolve|concat|chain|filter|slice|sort|toSorted|reverse|toReversed|union|asdict|model_dump|vars|convertTo\w+Messages)$/;
+const CHOOSES_BY_ARGUMENT = /^(slice|at|pop|shift|filter|find|findLast|sort|toSorted)$/;
+const PICKS_ITEM = /^(find|findLast|at|pop|shift|next|max|min|setdefault)$/;
+const PAIRS_ITEMS = /^(items|entries|enumerate|zip)$/;
+const MAPS_ITEMS = /^(map|flatMap|reduce|then)$/;
+/** They give what their callback returns. */
+const CALLS_BACK = /^(use(Memo|Callback|State|Ref)|[fF]ield|partial|lazy|once|memoize)$/;
+const MAKES_TEXT = /^(str|repr|String|join|dumps|dump|stringify|format|format_map|render|toString|(safe_)?substitute)$/;
+const ANSWERS_ABOUT =
+  /^(len|sum|bool|Boolean|any|some|every|count|includes|indexOf|test|exists\w*|(starts|ends)[wW]ith|(is|has)([A-Z_]\w*|instance|attr)?)$/;
+const FORMATS =
+  /\b(prompt|template|format|render|instructions?|string|str|date|time|datetime|iso|hex|messages?|compile)\b/;
+const FETCHES =
+  /\b(get|fetch|load|read|query|search|find|select|where|execute|exec|run|invoke|ainvoke|call|create|generate|stream|send|post|request|list|open|retrieve|connect|complete|completion|chat|insert|save|input|question|check output)\b/;
+
+export function partsOfLibraryCall(step: Step, call: Call): Part[] {
+  const { path } = step;
+  const { name, receiver, args, keywords } = call;
+  if (ANSWERS_ABOUT.test(name)) return [];
+  const all = [...args, ...keywords.map(({ value }) => value)];
+  const values = all.filter((arg) => !isCallback(arg));
+  if (MAPS_ITEMS.test(name) && args[0] && isCallback(args[0])) {
+    const list = receiver ?? args[1];
+    const results = asParts(receiver ? args : [args[0]], name === 'map' ? { path: withoutItem(path) } : {});
+    // A named callback has other callers, so its parameter does not lead back here.
+    return [...results, ...(args[0].kind === 'function' && receiver ? loopedOver(step, [list]) : asParts([list]))];
+  }
+  const keyword = keywords.find(({ key }) => key === path[0]);
+  if (keyword) return [{ node: keyword.value, path: path.slice(1) }];
+  if (CALLS_BACK.test(name))
+    return asParts(all, { path: name === 'useState' || name === 'useRef' ? path.slice(1) : path });
+  const sources = [
+    receiver,
+    ...(receiver && CHOOSES_BY_ARGUMENT.test(name)
+      ? []
+      : name === 'dict'
+        ? values
+        : args.filter((arg) => values.includes(arg))),
+  ];
+  if (KEEPS_ITEMS.test(name)) return asParts(sources);
+  if (PICKS_ITEM.test(name)) return asParts(sources, { path: [ITEM, ...path] });
+  if (PAIRS_ITEMS.test(name)) {
+    // The first of a pair is a position or a key, which holds nothing of the value.
+    return path[1] === '0' && name !== 'zip' ? [] : asParts(sources, { path: path.filter((_, index) => index !== 1) });
+  }
+  if (name === 'fromEntries') return asParts(args, { path: path.length ? [ITEM, '1', ...path.slice(1)] : [] });
+  if (name === 'flat') return asParts([receiver], { path: path.length ? [ITEM, ...path] : [] });
+  if (fetches(call)) {
+    // A file's name is followed, since it leads to the template that was read.
+    return /^(read|open)/.test(name) && !step.outline ? asParts([receiver, args[0]], { path: ['file'] }) : [];
+  }
+  return partsOfTransform(step, call, values);
+}
+
+/** Any other call is taken to make its result from what it is given. */
+function partsOfTransform({ path, rendered, outline }: Step, call: Call, values: Node[]): Part[] {
+  const { name, callee, receiver, args, keywords } = call;
+  const content = /Message$/.test(name) && (keywords.find(({ key }) => key === 'content')?.value ?? args[0]);
+  if (content)
+    return (outline && !path.length) || !CONTENT.test(path[0] ?? 'content')
+      ? []
+      : [{ node: content, path: path.slice(1) }];
+  if (path[0] === 'file') return asParts([receiver, ...values]);
+  // A member of its result is no part of its arguments. A time's members do come from the time it is called on.
+  if (!path.every(isItem)) return asParts([receiver ?? (/^(dayjs|moment|Date)$/.test(name) ? args[0] : undefined)]);
+  const replaces = /^(replace|replaceAll|sub)$/.test(name);
+  // A function that the program passes around could do anything with its arguments.
+  const isPassedIn =
+    callee.symbols.definitions(callee).some(({ kind }) => kind === 'parameter') ||
+    /^(this|self)\.\w+$/.test(callee.text);
+  const given = replaces
+    ? [...args.slice(1), ...keywords.map(({ value }) => value)]
+    : isPassedIn && !/template|format|render/i.test(name)
+      ? []
+      : values;
+  if (outline)
+    return asParts([
+      receiver,
+      keywords.find(({ key }) => /^(messages|tools)$/.test(key))?.value ?? given.find((arg) => arg === args[0]),
+    ]);
+  const isList = !MAKES_TEXT.test(name) && !/^(split|rsplit|splitlines|partition|match|loads|parse)$/.test(name);
+  return asParts([receiver ?? callee, ...given], {
+    path: isList ? path : [],
+    rendered: rendered || replaces || MAKES_TEXT.test(name),
+  });
+}
+
+/** Whether a call brings data from outside the program, so that its arguments are not in its result. */
+export function fetches({ name: spelled, node }: Call): boolean {
+  const name = wordsOf(node);
+  if (KEEPS_ITEMS.test(spelled) || MAPS_ITEMS.test(spelled) || PICKS_ITEM.test(spelled)) return false;
+  if (/^get (utc )?(full year|month|day|hours|minutes|seconds|value)$|^getvalue$|^create (hash|hmac)$/.test(name))
+    return false;
+  const isAwaited = node.parent?.type.startsWith('await') === true;
+  if (FORMATS.test(name)) return isAwaited && FETCHES.test(name) && !/\b(prompt|template|instructions?)\b/.test(name);
+  return FETCHES.test(name) || isAwaited;
+}
+
+function isCallback(arg: Node): boolean {
+  const node = unwrap(arg);
+  return node.kind === 'function' || (node.kind === 'name' && node.symbols.referents(node)[0]?.kind === 'function');
+}

@@ -1,0 +1,86 @@
+// Tells a message that enters the stored history from one that joins a copy made for a single request.
+import { chainOf, type Step } from '../flow/trace';
+import { outlivesCall, usesOf, writesTo, type Write } from '../flow/writes';
+import { memo } from '../memo';
+import { bindingOf } from '../symbols/scopes';
+import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
+import type { Node } from '../syntax/node';
+import { callAround, callOf, callOn, nameOf, targetOf, unwrap } from '../syntax/shapes';
+import { wordsOf } from '../syntax/words';
+import { isHistory, itemsOf, listAround } from './messages';
+
+export const STORES =
+  /\b(push|append|extend|add|save|store|persist|insert|write|record|set|put|update|dumps?|stringify)\b/;
+const COPIES = /^(list|copy|deepcopy|structuredClone|slice|concat|map|from|filter|convertTo\w+Messages)$/;
+const TESTS_FOR_LAST = /(length|len\(.+\)) ?- ?1|last|\[-1\]|at\(-1\)/i;
+
+/** On its way to the request the step joins a copy of the history, and nothing on that way is kept. */
+export function isThrowaway(step: Step, request: Node): boolean {
+  const chain = chainOf(step);
+  if (chain.some(({ write }) => write && outlivesCall(write))) return false;
+  if (!chain.some((each) => joinsCopy(each, step.node))) return false;
+  const isOnChain = (use: Node): boolean => chain.some(({ node, write }) => node === use || write?.target === use);
+  const otherUses = chain.flatMap(({ node }) => (node.kind === 'name' ? usesOf(node) : []));
+  return !otherUses.some((use) => !isOnChain(use) && mayStore(use, request));
+}
+
+function joinsCopy({ node, write }: Step, message: Node): boolean {
+  if (write?.kind === 'insert') return !/^(unshift|insert)$/.test(nameOf(write.node)) && goesIntoCopy(write);
+  if ((callOf(node)?.name === 'map' || node.kind === 'comprehension') && node.contains(message)) {
+    return [...conditionsAround(message), ...guardsBefore(message)].some(({ text }) => TESTS_FOR_LAST.test(text));
+  }
+  const list = listAround(node);
+  const earlier = itemsOf(list).filter((item) => item.many && item.node.end <= node.start);
+  const target = list.parent?.kind === 'assignment' ? targetOf(list.parent) : undefined;
+  if (target && earlier.some((item) => isCarried(target, item.node))) return false;
+  return earlier.some((item) => isHistory(sourceOf(item.node)));
+}
+
+/** `history = [...history, turn]` keeps the turn, unless `history` is only this call's parameter. */
+function isCarried(target: Node, item: Node): boolean {
+  return target.text === item.text && !bindingOf(target)?.definitions.some(({ kind }) => kind === 'parameter');
+}
+
+const goesIntoCopy = memo((insertion: Write): boolean => {
+  const earlier = writesTo(insertion.target).filter(({ node }) => node.start < insertion.node.start);
+  const loop = loopsAround(insertion.node).at(-1);
+  return earlier.some(({ kind, value, node }) => {
+    // A copy made before a loop is that loop's own history.
+    if (!value || kind === 'parameter' || (loop && !loop.contains(node))) return false;
+    if (kind === 'insert') return (nameOf(node) === 'extend' || value.kind === 'spread') && isHistory(sourceOf(value));
+    const isSameList = sourceOf(value) === unwrap(value) && !/^(list|binary)$/.test(unwrap(value).kind);
+    return !isSameList && itemsOf(value).some((item) => item.many && isHistory(sourceOf(item.node)));
+  });
+}, false);
+
+/** The list that an expression copies or cuts. */
+function sourceOf(wrapped: Node): Node {
+  const node = unwrap(wrapped);
+  const call = callOf(node);
+  let inner: Node | undefined;
+  if (call && COPIES.test(call.name))
+    inner = (/copy$|from/.test(call.name) && call.args[0]) || (call.receiver ?? call.args[0]);
+  if (node.kind === 'spread' || (node.kind === 'index' && node.child('subscript')?.type === 'slice'))
+    inner = node.children[0];
+  if (node.kind === 'comprehension') inner = node.children[1]?.child('right');
+  return inner ? sourceOf(inner) : node;
+}
+
+/** A use that is assigned to something lasting, passed to a saving call, or given back to whoever asked for the turn. */
+function mayStore(use: Node, request: Node): boolean {
+  if (callOn(use)) return false;
+  let value = use;
+  while (/^(list|spread|wrapper|pair|object|binary|index)$/.test(value.parent?.kind ?? '')) value = value.parent!;
+  const { parent } = value;
+  if (parent?.kind === 'return') return value.closest('function') === request.closest('function');
+  const target = parent?.kind === 'assignment' ? targetOf(parent) : undefined;
+  if (target) return target !== value && (target.kind !== 'name' || isHistory(target));
+  const call = callAround(value);
+  // The body of a request is serialised too.
+  return (
+    call !== undefined &&
+    STORES.test(wordsOf(call.node)) &&
+    !call.node.contains(request) &&
+    !request.contains(call.node)
+  );
+}
