@@ -39,7 +39,10 @@ export const requestCallsIn = once((file: SourceFile): Node[] =>
     if (!call) return false;
     if (FRAMEWORK.test(call.name) || TAKES_MESSAGES.test(call.name) || apiOf(call)) return true;
     const keys = optionsOf(call).map(({ key }) => key);
-    return keys.some((key) => /^(messages|input)$/.test(key)) && keys.some((key) => /^(model|tools|system)/.test(key));
+    return (
+      keys.some((key) => /^(messages|input)$/.test(key)) &&
+      keys.some((key) => /^(model(Id)?|tools|system\w*)$/.test(key))
+    );
   }),
 );
 

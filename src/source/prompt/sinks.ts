@@ -28,7 +28,7 @@ export interface Sink {
 
 const MAY_HOLD_SINK = /system|instruction|prompt|tool|preamble|backstory|messages|You are/i;
 const SYSTEM_KEY =
-  /^(system|instructions?|preamble|backstory|(system|sys|developer) (prompt|message|instructions?)|(global|static) instruction)$/;
+  /^(system|instructions|preamble|backstory|(system|sys|developer) (prompt|message|instructions?)|(global|static) instruction)$/;
 const SYSTEM_NAME =
   /\b(system|sys) (prompts?|message|msg|instructions?|text|content|blocks?|template)( (text|parts|sections|template|blocks))?$|^(build|get|make|create|render) (\w+ )?(system|instructions)$/;
 /** Such a function does something about a system message, and its result is not one. */
@@ -94,6 +94,9 @@ function kindOfEntry({ node, key }: Entry): Sink['kind'] | undefined {
     return isBody || isHookResult() ? 'history' : undefined;
   }
   if (key === 'prompt') return MAKES_AGENT.test(call?.name ?? '') ? 'system' : undefined;
+  if (key === 'instruction') return /Agent$/.test(call?.name ?? '') ? 'system' : undefined;
+  // A keyword for a template is only a placeholder's name.
+  if (/^(format|render)$/.test(call?.name ?? '')) return undefined;
   return /^[sSipbdg]/.test(key) && SYSTEM_KEY.test(words(key)) ? 'system' : undefined;
 }
 

@@ -4,6 +4,7 @@ import { chainOf, type Step } from '../flow/trace';
 import { outlivesCall } from '../flow/writes';
 import { entranceOf } from '../prompt/holes';
 import { messageOf } from '../prompt/messages';
+import { requestCallsIn, requestOf } from '../prompt/requests';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
 import { conditionsAround, guardsBefore } from '../syntax/control';
@@ -25,7 +26,7 @@ const NAMES_CONVERSATION =
 export function dynamicValue(sink: Sink, flow: Step[]): Site[] {
   return birthsIn(flow).flatMap((birth) => {
     const entrance = sink.placeholder ? { hole: sink.placeholder, filler: sink.node.span } : entranceOf(birth.step);
-    if (!entrance || isRecorded(birth)) return [];
+    if (!entrance || isRecorded(birth) || isInReply(birth)) return [];
     // Ids are everywhere in a program. One that is not seen to stand in the text is far more often a wrong trail.
     if (birth.kind !== 'clock' && !entrance.hole && chainOf(birth.step).length > 8) return [];
     const place = PLACES[sink.kind];
@@ -82,6 +83,15 @@ export function isFallback(step: Step): boolean {
       conditionsAround(node).some(({ text }) => text.includes(write.target.text))
     );
   });
+}
+
+/** A function that calls a model returns the model's reply, whatever else it may fall back on. */
+function isInReply({ step }: Birth): boolean {
+  for (let { frame } = step; frame; frame = frame.outer) {
+    const { fn } = frame;
+    if (requestCallsIn(fn.file).some((call) => call.closest('function') === fn && requestOf(call)?.api)) return true;
+  }
+  return false;
 }
 
 /** The time or id of a stored record is read back unchanged. */

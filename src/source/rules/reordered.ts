@@ -1,3 +1,4 @@
+import { literalOf } from '../flow/grain';
 import { disordersIn, type Disorder } from '../flow/order';
 import { chainOf, keysAround, type Step } from '../flow/trace';
 import { entranceOf } from '../prompt/holes';
@@ -10,7 +11,7 @@ import { PLACES, siteOnFlow } from './report';
 const GRADES: Record<Disorder['kind'], [Site['severity'], string]> = {
   shuffle: ['warning', 'gives a new order each time'],
   race: ['warning', 'gives the order in which the work happens to finish'],
-  set: ['warning', 'is a set, whose order differs from one Python process to the next'],
+  set: ['info', 'is a set, whose order differs from one Python process to the next'],
   folder: ['info', 'lists files in an order that differs between machines and can change'],
   server: ['info', 'gives the order that the server chooses, which can change when it reconnects'],
   registry: ['hint', 'gives the order of registration, which can differ after a restart or a reconnect'],
@@ -22,7 +23,9 @@ export function reordered(sink: Sink, flow: Step[]): Site[] {
   return disordersIn(flow).flatMap(({ kind, node, step }) => {
     const entrance = isTools ? {} : sink.placeholder ? { hole: sink.placeholder } : entranceOf(step);
     if (!entrance || (isTools ? keysAround(step).length > 0 : kind === 'registry')) return [];
-    const [severity, reason] = GRADES[kind];
+    const [grade, reason] = GRADES[kind];
+    // Tools are the same in every process, so their cache would otherwise be shared by all.
+    const severity = kind === 'set' && (isTools || sink.kind === 'schema') ? 'warning' : grade;
     const place = PLACES[sink.kind];
     const message = `${quote(node)} ${reason}. That order shows in ${place}, where a change loses the cache. Sort a copy.`;
     const cause = ordersKeys(step)
@@ -36,19 +39,15 @@ export function reordered(sink: Sink, flow: Step[]): Site[] {
   });
 }
 
-/** The order becomes that of a dict's keys, and the dict is not listed again. */
+/** The order becomes that of a Python dict's keys, and the dict is not listed again. */
 function ordersKeys(step: Step): boolean {
-  const chain = chainOf(step);
-  const dict = chain.findIndex(({ node, next }) => node.type === 'dictionary_comprehension' && next !== undefined);
-  return (
-    dict >= 0 &&
-    !chain
-      .slice(dict)
-      .some(
-        ({ node, write }) =>
-          write?.kind === 'element' ||
-          /^(values|items|keys|join)$/.test(nameOf(node)) ||
-          (node.field === 'right' && node.parent?.type === 'for_in_clause'),
-      )
-  );
+  const chain = chainOf(step).slice(1);
+  const isDict = ({ node }: Step): boolean =>
+    node.type === 'dictionary_comprehension' || (node.kind === 'name' && literalOf(node).type === 'dictionary');
+  const isListed = ({ node, write }: Step): boolean =>
+    write?.kind === 'element' ||
+    node.parent?.type === 'for_in_clause' ||
+    /^(values|items|keys|join|list)$/.test(nameOf(node));
+  const dict = chain.findIndex(isDict);
+  return dict >= 0 && !chain.slice(dict).some(isListed);
 }

@@ -8,7 +8,7 @@ import { bindingOf } from '../symbols/scopes';
 import { conditionOf, conditionsAround, guardsBefore } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { argumentFor, callOf, memberOf, returnsOf, unwrap } from '../syntax/shapes';
-import { quote, wordsOf } from '../syntax/words';
+import { quote, words, wordsOf } from '../syntax/words';
 import { PLACES, siteOnFlow } from './report';
 
 /** Code that decides which tools are in a list. */
@@ -35,7 +35,8 @@ export function toolSetChanged(_sink: Sink, flow: Step[]): Site[] {
     const cadence = cadenceOf(choice.step);
     if (cadence === 'process') return [];
     const message = `The tool list depends on ${quote(decider)}. Tools come first in a prompt, so each change loses the whole cache. Send the same tools always, and refuse a forbidden one when it is called.`;
-    const severity = cadence === 'turn' ? 'warning' : 'hint';
+    const isConfigured = /\b(config|cfg)\b/.test(words(decider.text));
+    const severity = cadence !== 'turn' ? 'hint' : isConfigured ? 'info' : 'warning';
     return [siteOnFlow(choice.node, choice.step, PLACES.tools, { cause: 'tool-set-changed', severity, message })];
   });
 }

@@ -267,6 +267,12 @@ def reply(messages):
       }`,
     'the id and time beside a message': `
       export const greeting = () => ({ id: crypto.randomUUID(), at: Date.now(), role: 'system', content: 'Joined.' });`,
+    'instructions that are not for a model':
+      'import secrets\nreply = Pairing(instruction=f"Type {secrets.token_hex()}")',
+    "a stand-in for a model's reply": ts(
+      'await draft()',
+      'const draft = async () => (await client.responses.create({ model, input: "Go" })).text ?? `Oops ${Math.random()}`;',
+    ),
     'a clock that only bounds a query': ts('await db.query({ before: new Date() })'),
     'the time of a stored record': `
 from datetime import datetime

@@ -42,10 +42,10 @@ ${pySend}`,
       streamText({ model, messages, tools });`,
     'not a JavaScript set, which keeps its order': `const tools = [...new Set(ALL)];\n${send}`,
     'not a set that only filters': `KEEP = {"a", "b"}\ntools = [tool for tool in ALL if tool["name"] in KEEP]\n${pySend}`,
-    'not a set of keys to copy': `
-KEYS = {"name", "parameters"}
-tools = [{key: tool[key] for key in KEYS} for tool in ALL]  # key order, not tool order
-${pySend}`.replace('"parameters"}', '"parameters"}  # <- warning key-order'),
+    'with keys from a set': `
+KEYS = {"name", "parameters"}  # <- warning key-order
+tools = [{key: tool[key] for key in KEYS} for tool in ALL]
+${pySend}`,
   });
 });
 
@@ -61,7 +61,7 @@ def system_prompt():
     return text`,
     'of a union of sets': `
 def system_prompt(extra):
-    return "Modules: " + ", ".join(set(BASE) | set(extra))  # <- warning`,
+    return "Modules: " + ", ".join(set(BASE) | set(extra))  # <- info`,
     'not a sorted one': 'def system_prompt():\n    return ", ".join(sorted(os.listdir(".")))',
     'not a count': 'def system_prompt():\n    return f"{len(os.listdir())} files"',
     'not a request for each file': `
