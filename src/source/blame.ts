@@ -3,6 +3,7 @@ import type { Candidate, Inquiry } from './blame/candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './blame/history';
 import { blameMarker } from './blame/markers';
 import { blameParameter } from './blame/parameters';
+import { senderOf, weigh } from './blame/sender';
 import { blameText } from './blame/text';
 import { blameTools } from './blame/tools';
 import { keyOf, suspects } from './lint';
@@ -39,8 +40,11 @@ const MIN_SHARE = 0.3;
 /** The lines that caused a fault seen in traffic, likeliest first. Empty when its text is not in the workspace. */
 export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   const { cause } = evidence;
-  const inquiry = { workspace, evidence, suspects: suspects(workspace).filter((site) => site.cause === cause) };
-  const candidates = METHODS[cause](inquiry).sort((a, b) => b.score - a.score);
+  const sender = senderOf(workspace, evidence);
+  const inquiry = { workspace, evidence, sender, suspects: suspects(workspace).filter((site) => site.cause === cause) };
+  const candidates = METHODS[cause](inquiry)
+    .map((candidate) => ({ site: candidate.site, score: weigh(candidate, sender) }))
+    .sort((a, b) => b.score - a.score);
   const sites = new Map<string, Site>();
   for (const { site: found, score } of candidates) {
     if (!score || score < candidates[0]!.score * MIN_SHARE || sites.size === MAX_SITES) break;

@@ -239,6 +239,36 @@ describe('a history', () => {
   });
 });
 
+describe('traffic from elsewhere', () => {
+  const agent = (text: string, rank = '') => `const system = '${text} Time: ' + new Date();
+    client.messages.create({ model: 'claude-opus-4-5', system, tools, messages: history.slice(-9) }); ${rank}`;
+  const trimmed = { cause: 'history-trimmed', layer: 'messages', model: 'claude-opus-4-5' } as const;
+  const baker = 'You answer questions for a bakery.';
+  const banker = 'You explain statements for a bank.';
+  blames({
+    'is not blamed on a pattern': [agent(baker), { ...trimmed, agent: { system: banker, tools: ['balance'] } }],
+    'from a known client is not blamed on a label': [
+      agent(baker),
+      changed('Time: [09:15:21|09:15:42]', { agent: { client: 'Claude Code', system: baker, tools: [] } }),
+    ],
+    'from a known client is blamed on a file that it sends': [
+      { 'CLAUDE.md': '# Rules\nAlways run the formatter before you commit anything. #1' },
+      changed('# Rules\n[|Always run the formatter before you commit anything.]', {
+        cause: 'system-changed',
+        agent: { client: 'Claude Code', system: '', tools: [] },
+      }),
+    ],
+    'is told from that of the agent next door': [
+      { 'bakery/agent.ts': agent(baker), 'bank/agent.ts': agent(banker, '// #1') },
+      { ...trimmed, agent: { system: `${banker} Time: 09:15`, tools: [] } },
+    ],
+    'is ours by its model where the system prompt is not written down': [
+      "client.messages.create({ model: 'claude-opus-4-5', system: await load(), messages: history.slice(-9) }); // #1",
+      { ...trimmed, agent: { system: banker, tools: [] } },
+    ],
+  });
+});
+
 describe('a request', () => {
   const layer = 'params';
   const title = "client.messages.create({ model: 'claude-haiku-4-5', messages: [{ role: 'user', content }] });";

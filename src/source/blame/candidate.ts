@@ -2,6 +2,7 @@ import type { Evidence } from '../../core/evidence';
 import type { Site } from '../site';
 import type { Node } from '../syntax/node';
 import type { Workspace } from '../workspace';
+import type { Sender } from './sender';
 
 /** What is known when blame begins. */
 export interface Inquiry {
@@ -9,15 +10,22 @@ export interface Inquiry {
   evidence: Evidence;
   /** What lint has of the same cause. */
   suspects: Site[];
+  sender: Sender;
 }
 
 export interface Candidate {
   site: Omit<Site, 'cause' | 'severity'>;
   score: number;
+  /** It was found by text or a name from the traffic, and not by a pattern alone. */
+  isSeen?: boolean;
 }
 
 export function candidateAt(node: Node, score: number, message: string): Candidate {
   return { site: { ...node.span, message, related: [] }, score };
+}
+
+export function seen(candidate: Candidate): Candidate {
+  return { ...candidate, isSeen: true };
 }
 
 /** Lint's sites as candidates, the graver the likelier. */

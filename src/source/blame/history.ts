@@ -8,9 +8,10 @@ import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, nodeOf, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, nodeOf, seen, type Candidate, type Inquiry } from './candidate';
 import { serialises } from './origins';
 import { requestsFor } from './requests';
+import type { Match } from './search';
 import { blameText, candidatesFor, matchesFor } from './text';
 
 export function blameTrim(inquiry: Inquiry): Candidate[] {
@@ -42,37 +43,33 @@ function isCut({ node, rendered, path }: Step): boolean {
 export function blameAddedText(inquiry: Inquiry): Candidate[] {
   const { workspace, evidence } = inquiry;
   const matches = matchesFor(inquiry);
-  const found = matches.flatMap((match) => {
-    const { literal } = match.passage;
-    if (!literal || (match.between && evidence.cause === 'history-rewritten')) return candidatesFor(inquiry, match);
-    const uses = finalUses(literal, 0).slice(0, 4);
-    return [
-      ...uses.map((use) => candidateAt(use, match.score * 1.1, `${quote(use)} is the text that differs.`)),
-      {
-        site: { ...match.text, message: 'This text is in one request and not in the other.', related: [] },
-        score: match.score,
-      },
-    ];
-  });
+  const found = matches.flatMap((match) => candidatesOfText(inquiry, match));
   const hasWords = /\p{L}{3}/u.test((evidence.change?.before ?? '') + (evidence.change?.after ?? ''));
-  const linted = fromLint(inquiry, (site) => {
-    const node = nodeOf(workspace, site);
-    const flow = trace(node.kind === 'assignment' ? node : (callOf(node)?.args[0] ?? node), 300);
-    const holds = (literal: Node): boolean =>
-      node.contains(literal) || flow.some((step) => literal.contains(step.node));
-    const match = matches.find(({ passage }) => passage.literal && holds(passage.literal));
-    if (match) return match.score * 1.6;
-    return evidence.cause === 'history-rewritten' || !hasWords || evidence.layer === 'tools'
-      ? 0.3
-      : matches.length
-        ? 0.2
-        : 0;
+  const isRewrite = evidence.cause === 'history-rewritten';
+  // A rule's site is a fair guess where there is no text to look for, or where the text is at least in the workspace.
+  const guess = isRewrite || !hasWords || evidence.layer === 'tools' ? 0.3 : matches.length ? 0.2 : 0;
+  const linted = fromLint(inquiry, () => 1).map(({ site, score }): Candidate => {
+    const match = matches.find(({ passage }) => passage.literal && shows(nodeOf(workspace, site), passage.literal));
+    return match ? seen({ site, score: score * match.score * 1.6 }) : { site, score: score * guess };
   });
+  return [...found.map(seen), ...linted, ...(isRewrite ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : [])];
+}
+
+function candidatesOfText(inquiry: Inquiry, match: Match): Candidate[] {
+  const { literal } = match.passage;
+  if (!literal || (match.between && inquiry.evidence.cause === 'history-rewritten'))
+    return candidatesFor(inquiry, match);
+  const uses = finalUses(literal, 0).slice(0, 4);
+  const site = { ...match.text, message: 'This text is in one request and not in the other.', related: [] };
   return [
-    ...found,
-    ...linted,
-    ...(evidence.cause === 'history-rewritten' ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : []),
+    ...uses.map((use) => candidateAt(use, match.score * 1.1, `${quote(use)} is the text that differs.`)),
+    { site, score: match.score },
   ];
+}
+
+function shows(node: Node, literal: Node): boolean {
+  const value = node.kind === 'assignment' ? node : (callOf(node)?.args[0] ?? node);
+  return node.contains(literal) || trace(value, 300).some((step) => literal.contains(step.node));
 }
 
 /** Where a text is used, past the constants and small helpers that only wrap it. */

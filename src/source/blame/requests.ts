@@ -11,7 +11,7 @@ import type { Inquiry } from './candidate';
 const MAX_REQUESTS = 40;
 
 /** The requests that could have made this traffic, likeliest first, scored up to 1. */
-export function requestsFor({ workspace, evidence }: Inquiry): { request: Request; score: number }[] {
+export function requestsFor({ workspace, evidence, sender }: Inquiry): { request: Request; score: number }[] {
   const files = workspace.files().filter((file) => file.grammar && !file.isTest && mayHoldRequest(file));
   return files
     .flatMap(requestCallsIn)
@@ -26,7 +26,8 @@ export function requestsFor({ workspace, evidence }: Inquiry): { request: Reques
       const converses =
         request.open || (request.messages && isConversation(request, traceOutline(request.messages, 100)));
       const { isExample } = request.node.file;
-      return { request, score: sameModel * sameApi * (converses ? 1 : 0.7) * (isExample ? 0.8 : 1) };
+      const place = (isExample ? 0.8 : 1) * sender.nearness([request.node.file.path]);
+      return { request, score: sameModel * sameApi * (converses ? 1 : 0.7) * place };
     })
     .sort((a, b) => b.score - a.score)
     .slice(0, MAX_REQUESTS);

@@ -18,6 +18,8 @@ export interface Match {
   text: Span;
   /** From 0 to about 2. */
   score: number;
+  /** How many characters fit. */
+  length: number;
   left?: Fit;
   right?: Fit;
 }
@@ -100,7 +102,9 @@ function gapMatches(passage: Passage, wire: Wire): Match[] {
     const text = left
       ? spanOf(passage, previous, previous.text.length - left.length, previous.text.length, 'last')
       : spanOf(passage, next!, 0, right!.length, 'first');
-    return [{ passage, between: { from, to }, text, score, left, right }];
+    return [
+      { passage, between: { from, to }, text, score, length: (left?.length ?? 0) + (right?.length ?? 0), left, right },
+    ];
   });
 }
 
@@ -119,7 +123,7 @@ function textMatches(passage: Passage, wire: Wire): Match[] {
     (length / (length + 16)) * (passage.literal ? 1.2 : 0.6) * Math.min(1, 0.1 + (1.5 * length) / wire.changedLength);
   const first = Math.min(...fits.map(({ index }) => index));
   const between = passage.literal && first < passage.gaps.length ? { from: first, to: first + 1 } : undefined;
-  return [{ passage, between, text: spanOf(passage, piece, start, start + best.length, 'first'), score }];
+  return [{ passage, between, text: spanOf(passage, piece, start, start + best.length, 'first'), score, length }];
 }
 
 function isTelling(text: string): boolean {

@@ -32,13 +32,12 @@ function slotsAt(passage: Passage, gap: Gap): Slot[] {
   const name = gap.names?.[0];
   // The `if` or `endfor` of a template shows nothing itself.
   if (!name && /^\{[%{]/.test(source)) return [];
-  const position = /\d/.test(source)
-    ? Number(/\d+/.exec(source)![0])
-    : passage.gaps.filter(({ names }) => names?.length === 0).indexOf(gap);
+  const unnamed = passage.gaps.filter(({ names }) => names?.length === 0);
+  const position = Number(/^\{(\d+)/.exec(source)?.[1] ?? unnamed.indexOf(gap));
   const fillers = name
     ? fillersOf(passage, loopSource(passage, name, hole.start))
     : passage.literal
-      ? positionalFillersOf(passage.literal, /^\{\d|^\{\}|^%/.test(source) ? position : 0)
+      ? positionalFillersOf(passage.literal, position)
       : [];
   const values = fillers.length ? fillers.slice(0, MAX_FILLERS) : [undefined];
   return values.map((value) => ({ hole, value, isPlaceholder: true }));
@@ -65,11 +64,9 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     return beside ? [beside.value] : further([whole]);
   }
   if (parent.kind === 'list' || parent.field === 'arguments') {
-    const items = parent.children.slice(
-      parent.children.indexOf(node) + (side > 0 ? 1 : -Infinity),
-      side > 0 ? undefined : parent.children.indexOf(node),
-    );
-    const beside = (side > 0 ? items : items.reverse()).find((item) => !/^['"`]\W*['"`]$/.test(item.text));
+    const at = parent.children.indexOf(node);
+    const items = side > 0 ? parent.children.slice(at + 1) : parent.children.slice(0, at).reverse();
+    const beside = items.find((item) => !/^['"`]\W*['"`]$/.test(item.text));
     if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
     return parent.kind === 'list'
       ? further([callOn(parent)?.node ?? callAround(parent)?.node])

@@ -11,10 +11,12 @@ import { callOf } from '../syntax/shapes';
 import { wholeString } from '../syntax/strings';
 import { quote } from '../syntax/words';
 import type { Workspace } from '../workspace';
-import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { lookOf, originsIn } from './origins';
 import { search, type Match } from './search';
 import { slotsOf, type Slot } from './slots';
+
+const MIN_FOREIGN_TEXT = 30;
 
 export function blameText(inquiry: Inquiry): Candidate[] {
   const { workspace, evidence } = inquiry;
@@ -24,12 +26,14 @@ export function blameText(inquiry: Inquiry): Candidate[] {
   // With no words beside the value there is nothing to search for, and the rules are all there is to go by.
   const isBare = !/\p{L}{3}/u.test(change.left + change.right) && evidence.layer === 'system';
   const guesses = isBare ? fromLint(inquiry, ({ hole }) => (hole ? 0.1 : 0.15)) : [];
-  return [...matchesFor(inquiry).flatMap((match) => candidatesFor(inquiry, match)), ...links, ...guesses];
+  return [...matchesFor(inquiry).flatMap((match) => candidatesFor(inquiry, match).map(seen)), ...links, ...guesses];
 }
 
 /** Where several places hold the same label, one that is seen to reach the prompt comes first. */
 export function matchesFor({ workspace, evidence }: Inquiry): Match[] {
-  const all = evidence.change ? search(workspace, evidence.change) : [];
+  const found = evidence.change ? search(workspace, evidence.change) : [];
+  // Another client's prompt can share a label with this code by chance, but not a sentence.
+  const all = found.filter(({ length }) => !evidence.agent?.client || length >= MIN_FOREIGN_TEXT);
   const matches = all.filter(({ score }) => score > all[0]!.score * 0.3);
   const files = new Set(matches.map(({ passage }) => passage.literal ?? passage.file));
   if (files.size < 2 || evidence.layer === 'messages') return matches;

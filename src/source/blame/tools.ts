@@ -2,26 +2,29 @@
 import { disordersIn } from '../flow/order';
 import { chainOf, keysAround, shareOfSteps, traceOutline, type Step } from '../flow/trace';
 import { sinksIn, sinksOf } from '../prompt/sinks';
-import { isToolDefinition } from '../prompt/tools';
+
 import { PLACES, siteOnFlow } from '../rules/report';
 import { choicesIn } from '../rules/tool-set-changed';
 import type { Node } from '../syntax/node';
-import { decoratorsOf, entryOf, nameOf, targetOf, valueOf, wrapped } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import { quote } from '../syntax/words';
-import type { Workspace } from '../workspace';
-import { candidateAt, fromLint, nodeOf, type Candidate, type Inquiry } from './candidate';
+
+import { candidateAt, fromLint, nodeOf, seen, type Candidate, type Inquiry } from './candidate';
+import { definitionsOf } from './definitions';
 import { blameText } from './text';
 
 const MAX_TOOLS = 20;
 
 export function blameTools(inquiry: Inquiry): Candidate[] {
   const { workspace, evidence } = inquiry;
-  const names = (evidence.tools ?? []).slice(0, MAX_TOOLS);
+  // Of another client's tools, only those from an MCP server can be in the workspace.
+  const names = (evidence.tools ?? [])
+    .filter((name) => !evidence.agent?.client || name.includes('__'))
+    .slice(0, MAX_TOOLS);
   const definitions = names.flatMap((name) => definitionsOf(workspace, name));
   const defined = (score: number): Candidate[] =>
     definitions.map(({ node, name }, index) =>
-      candidateAt(node, score * (1 - index / 100), `The tool ${JSON.stringify(name)} is defined here.`),
+      seen(candidateAt(node, score * (1 - index / 100), `The tool ${JSON.stringify(name)} is defined here.`)),
     );
   if (evidence.cause !== 'tool-set-changed' && evidence.cause !== 'tools-reordered') {
     const isInTool = ({ site }: Candidate): boolean =>
@@ -92,42 +95,4 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
   );
   const tests = singled.map((node) => candidateAt(node, 0.8, 'The tool is singled out here.'));
   return [...linted, ...found, ...tests, ...defined(evidence.cause === 'tool-set-changed' ? 0.75 : 0.35)];
-}
-
-/** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
-function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
-  // A client puts the server's name before that of an MCP tool.
-  const own = name.split('__').at(-1)!;
-  const files = workspace
-    .filesWith(own.split(/[^\p{L}\d_]/u)[0]!)
-    .filter((file) => !file.isTest && file.text.includes(own));
-  const nodes = files
-    .slice(0, 200)
-    .flatMap((file) => file.occurrences(own).flatMap((word) => definitionAt(word, own, 0)));
-  return [...new Set(nodes)].slice(0, 3).map((node) => ({ node, name }));
-}
-
-function definitionAt(word: Node, name: string, depth: number): Node[] {
-  const node = word.parent?.kind === 'string' ? word.parent : word;
-  const { parent } = wrapped(node);
-  if (!parent || (node.kind === 'string' && constantOf(node) !== name)) return [];
-  if (node.field === 'name' && parent.kind === 'function') {
-    const isTool = decoratorsOf(parent).some((text) => /tool/i.test(text)) || /\btools\s*=\s*\[/.test(node.file.text);
-    return isTool ? [parent] : [];
-  }
-  if (node.field === 'key' || (node.field === 'name' && parent.kind === 'assignment')) {
-    const value = valueOf(parent);
-    return value && isToolDefinition(value) ? [value] : [];
-  }
-  const isName = entryOf(parent)?.key === 'name' || parent.field === 'arguments';
-  const owner = isName
-    ? [parent.parent, parent.parent?.parent].find((each) => each && isToolDefinition(each))
-    : undefined;
-  if (owner) return [owner];
-  const holder =
-    parent.kind === 'assignment' ? targetOf(parent) : parent.kind === 'return' ? parent.closest('function') : undefined;
-  if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
-  // The name is kept in a constant.
-  if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
-  return node.symbols.mentions(holder).flatMap((use) => (use === holder ? [] : definitionAt(use, name, 1)));
 }

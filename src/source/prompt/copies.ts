@@ -19,9 +19,17 @@ export function isThrowaway(step: Step, request: Node): boolean {
   const chain = chainOf(step);
   if (chain.some(({ write }) => write && outlivesCall(write))) return false;
   if (!chain.some((each) => joinsCopy(each, step.node))) return false;
+  // What the function that sends it gives back is the next turn's history.
+  const isGivenBack = ({ node }: Step): boolean =>
+    node.parent?.kind === 'return' && node.closest('function') === request.closest('function');
+  return !chain.some(isGivenBack) && !isStoredAside(chain, request);
+}
+
+/** A variable on a way to the request is also used in a place that may store it. */
+export function isStoredAside(chain: Step[], request: Node): boolean {
   const isOnChain = (use: Node): boolean => chain.some(({ node, write }) => node === use || write?.target === use);
-  const otherUses = chain.flatMap(({ node }) => (node.kind === 'name' ? usesOf(node) : []));
-  return !otherUses.some((use) => !isOnChain(use) && mayStore(use, request));
+  const uses = chain.flatMap(({ node }) => (node.kind === 'name' ? usesOf(node) : []));
+  return uses.some((use) => !isOnChain(use) && mayStore(use, request));
 }
 
 function joinsCopy({ node, write }: Step, message: Node): boolean {

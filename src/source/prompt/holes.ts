@@ -3,11 +3,13 @@ import { once } from '../file';
 import { chainOf, type Step } from '../flow/trace';
 import type { Site, Span } from '../site';
 import type { Node } from '../syntax/node';
-import { callAround, entryOf, wrapped } from '../syntax/shapes';
+import { callAround, entryOf, wrapped, type Call } from '../syntax/shapes';
 import { constantOf, decode, wholeString } from '../syntax/strings';
-import { placeholdersIn, templatesOf } from './placeholders';
+import { placeholdersIn, templatesFrom, templatesOf, type Template } from './placeholders';
 
 export type Entrance = Pick<Site, 'hole' | 'filler'>;
+
+const RENDERS = /format|render|substitute|template|partial|fill|interpolate|populate/i;
 
 /**
  * The hole nearest to a step that has words beside it. Undefined when the value is handed to a template that does not
@@ -36,7 +38,7 @@ function wordsBeside(node: Node): string | undefined {
   if (inBraces || (node.parent?.operator === '+' && node.kind !== 'string')) {
     const { text, holes } = decoded(wholeString(inBraces ? node.parent!.parent! : node));
     const hole = holes.find(({ value }) => value === node);
-    if (!hole || hole.index + holes.length === 0 || text.length === holes.length) return hole && '';
+    if (!hole || text.length === holes.length) return hole && '';
     const lineEnd = text.indexOf('\n', hole.index);
     return text.slice(Math.max(0, hole.index - 80), lineEnd < 0 ? undefined : lineEnd);
   }
@@ -48,36 +50,35 @@ function wordsBeside(node: Node): string | undefined {
 
 function placeholderFor(value: Node): Span | 'unused' | undefined {
   const entry = entryOf(value) ?? (value.parent && value.field === 'value' ? entryOf(value.parent) : undefined);
+  const call = entry ? (callAround(entry.node) ?? callAround(entry.node.parent!)) : callAround(value);
+  if (call && entry) return RENDERS.test(call.name) ? namedIn(call, entry.key) : undefined;
+  if (call && /^replace/.test(call.name) && call.args[1] === value) {
+    const name = /\w+/.exec(call.args[0]!.text.replace(/\\\w/g, ''))?.[0];
+    return name === undefined ? undefined : namedIn(call, name);
+  }
+  if (call?.name === 'format') return unnamedIn(templatesOf(call))[call.args.indexOf(value)];
   const { parent } = wrapped(value);
   const percent = [parent, parent?.parent].find((node) => node?.operator === '%' && node.children[0] !== value);
-  const call = entry ? (callAround(entry.node) ?? callAround(entry.node.parent!)) : callAround(value);
-  const replaces = call && /^replace/.test(call.name) && call.args[1] === value;
-  const renders = call && /format|render|substitute|template|partial|fill|interpolate|populate/i.test(call.name);
-  if (percent?.file.python && percent.children[0]) {
-    const receiver = percent.children[0];
-    const position = parent === percent ? 0 : parent!.children.indexOf(value);
-    const templates = templatesOf({ node: percent, callee: receiver, name: '', receiver, args: [], keywords: [] });
-    return spansIn(templates).filter(({ name }) => !name)[position]?.span;
-  }
-  if (!call || !(replaces || renders) || (!entry && !replaces && call.name !== 'format')) return undefined;
-  const templates = templatesOf(call);
-  const placeholders = spansIn(templates);
-  const name = entry?.key ?? (replaces ? /\w+/.exec(call.args[0]!.text.replace(/\\\w/g, ''))?.[0] : undefined);
-  if (name === undefined) return placeholders.filter((each) => !each.name)[call.args.indexOf(value)]?.span;
-  const shown = placeholders.find((each) => each.name === name)?.span;
-  const mayShow = templates.some(({ file, literal }) =>
-    new RegExp(
-      `\\{%\\s*(include|extends)|[{(]\\W*${name.replace(/\W/g, '.')}\\b|\\{%[^%]*\\b${name.replace(/\W/g, '.')}\\b`,
-    ).test((literal ?? file).text),
-  );
-  const isKnown =
-    templates.length > 0 &&
-    !call.node.symbols.callees(call.node).length &&
-    /^(format|render|(safe_)?substitute)$/.test(call.name);
-  return shown ?? (isKnown && !mayShow ? 'unused' : undefined);
+  if (!percent?.file.python || !percent.children[0]) return undefined;
+  return unnamedIn(templatesFrom(percent.children[0]))[parent === percent ? 0 : parent!.children.indexOf(value)];
 }
 
-function spansIn(templates: ReturnType<typeof templatesOf>): { name: string | undefined; span: Span }[] {
+function namedIn(call: Call, name: string): Span | 'unused' | undefined {
+  const templates = templatesOf(call);
+  const shown = spansIn(templates).find((each) => each.name === name)?.span;
+  const isLibrary =
+    /^(format|render|(safe_)?substitute)$/.test(call.name) && !call.node.symbols.callees(call.node).length;
+  if (shown || !templates.length || !isLibrary) return shown;
+  // The name may stand inside an expression of the template, or in another template that it brings in.
+  const mayShow = new RegExp(`\\{%\\s*(include|extends)|\\{[^{}]{0,200}\\b${name.replace(/\W/g, '.')}\\b`);
+  return templates.some(({ file, literal }) => mayShow.test((literal ?? file).text)) ? undefined : 'unused';
+}
+
+function unnamedIn(templates: Template[]): Span[] {
+  return spansIn(templates).flatMap(({ name, span }) => (name ? [] : [span]));
+}
+
+function spansIn(templates: Template[]): { name: string | undefined; span: Span }[] {
   return templates.flatMap(({ file, literal }) => {
     const offset = literal?.start ?? 0;
     return placeholdersIn((literal ?? file).text).map(({ names, start, end }) => ({

@@ -98,8 +98,11 @@ export function usesOfConstant(literal: Node): Node[] {
 /** The literals with placeholders, and the template files, that a call renders. */
 export function templatesOf(call: Call): Template[] {
   const first = call.args[0]?.kind === 'object' || /^replace/.test(call.name) ? [] : call.args.slice(0, 1);
-  const sources = [call.receiver ?? call.callee, ...first];
-  const literals = sources.flatMap((source) => trace(source, 150)).filter(({ node }) => node.kind === 'string');
+  return [call.receiver ?? call.callee, ...first].flatMap(templatesFrom);
+}
+
+export function templatesFrom(source: Node): Template[] {
+  const literals = trace(source, 150).filter(({ node }) => node.kind === 'string');
   return literals.flatMap(({ node }): Template[] => {
     const fileName = /([\w-]+)(\.\w+)+$/.exec(constantOf(node) ?? '');
     if (!fileName) return placeholdersIn(node.text).length ? [{ file: node.file, literal: node }] : [];

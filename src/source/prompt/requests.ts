@@ -51,17 +51,18 @@ export function requestOf(node: Node): Request | undefined {
   const request: Request = { node, api: apiOf(call), options: new Map(), messages: undefined, open: false };
   const { options } = request;
   for (const { key, value } of call.keywords) options.set(key, value);
-  for (const arg of call.args)
-    if (arg === call.args[0] || arg.kind === 'spread' || arg.kind === 'object') addOptions(request, arg, 0);
-  request.messages = options.get('messages') ?? options.get('input') ?? options.get('contents');
-  if (!request.messages && TAKES_MESSAGES.test(call.name)) {
-    request.messages = call.args
-      .slice(0, 2)
-      .find((arg) => isHistory(arg) || /^\[[^]*(role|Message)\b/.test(literalOf(arg).text));
-  }
+  const list = TAKES_MESSAGES.test(call.name) ? call.args.slice(0, 2).find(isMessageList) : undefined;
+  const holdsOptions = (arg: Node): boolean =>
+    arg !== list && (arg === call.args[0] || arg.kind === 'spread' || arg.kind === 'object');
+  for (const arg of call.args.filter(holdsOptions)) addOptions(request, arg, 0);
+  request.messages = options.get('messages') ?? options.get('input') ?? options.get('contents') ?? list;
   // Text messages are also sent with `messages.create`.
   if (request.api) return options.has('model') || request.messages || request.open ? request : undefined;
   return request.messages || FRAMEWORK.test(call.name) ? request : undefined;
+}
+
+function isMessageList(arg: Node): boolean {
+  return isHistory(arg) || /^\[[^]*(role|Message)\b/.test(literalOf(arg).text);
 }
 
 function apiOf({ callee, name }: Call): Api | undefined {

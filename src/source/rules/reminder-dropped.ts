@@ -2,7 +2,7 @@ import { birthsIn } from '../flow/births';
 import { CONTENT } from '../flow/parts';
 import { chainOf, trace, type Step } from '../flow/trace';
 import { usesOf } from '../flow/writes';
-import { isThrowaway, STORES } from '../prompt/copies';
+import { isStoredAside, isThrowaway, STORES } from '../prompt/copies';
 import { messageOf } from '../prompt/messages';
 import type { Site } from '../site';
 import type { Node } from '../syntax/node';
@@ -25,7 +25,7 @@ export function reminderDropped(request: { node: Node }, flow: Step[]): Site[] {
   return flow.flatMap((step) => {
     const added = step.rendered || step.path.length ? undefined : additionAt(step);
     if (!added || !isThrowaway(step, request.node)) return [];
-    if (!isReminder(added) && !isStoredBare(added)) return [];
+    if (!isReminder(added, request.node) && !isStoredBare(added)) return [];
     const verdict = { cause: 'reminder-dropped', severity: 'warning', message: MESSAGE } as const;
     return [siteOnFlow(added.node, step, 'what is sent', verdict)];
   });
@@ -38,20 +38,22 @@ function additionAt({ node, write }: Step): Addition | undefined {
 }
 
 /** Its tags, its name or a clock mark it as a reminder, and no other message stores the same text. */
-function isReminder({ node, content }: Addition): boolean {
+function isReminder({ content }: Addition, request: Node): boolean {
   // What is read from the stored messages is stored.
   const flow = trace(content, 200, ({ path }) => path.some((key) => CONTENT.test(key)));
   const isMarked = ({ node: part }: Step): boolean =>
     part.kind === 'string' ? REMINDER_TEXT.test(part.text) : REMINDER_NAME.test(wordsOf(part));
   const clocks = birthsIn(flow).filter(({ kind }) => kind === 'clock');
   const marks = [...flow.filter(isMarked), ...clocks.map(({ step }) => step)];
-  const variables = marks.flatMap(chainOf).filter((step) => step.node.kind === 'name' && !step.frame);
-  const isStoredToo = (use: Node): boolean =>
-    !node.contains(use) &&
-    use.closest('function') === node.closest('function') &&
-    isStored(use) &&
-    messageAround(use) !== undefined;
-  return marks.length > 0 && !variables.some((step) => usesOf(step.node).some(isStoredToo));
+  return (
+    marks.length > 0 &&
+    !marks.some((mark) =>
+      isStoredAside(
+        chainOf(mark).filter(({ frame }) => !frame),
+        request,
+      ),
+    )
+  );
 }
 
 /** The user's words are sent with more around them, and stored without it. */

@@ -107,6 +107,21 @@ def reply(history, text):
     messages = history + [{"role": "user", "content": text + reminder()}]
     response = client.chat.completions.create(model=model, messages=messages)
     return messages + [response.choices[0].message]`,
+    'not a list that comes back as the next history': `
+      async function reply(history, text) {
+        const messages = [...history, { role: 'user', content: text + reminder() }];
+        const { response } = await generateText({ model, messages });
+        return [...messages, ...response.messages];
+      }
+      let history = [];
+      for (const text of texts) history = await reply(history, text);`,
+    'not text that the caller stores': `
+def reply(history, content):
+    return client.chat.completions.create(model=model, messages=[*history, {"role": "user", "content": content}])
+def turn(text):
+    content = text + reminder()
+    reply(store.load(), content)
+    store.append("user", content)`,
     'not a plain turn': ts(`const sent = [...history, { role: 'user', content: text }];\n${turn}`, 'sent'),
   });
 });

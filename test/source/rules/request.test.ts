@@ -34,6 +34,8 @@ while True:
     client.messages.create(model=model, messages=history)  # <- info`,
     'through the AI SDK':
       "export const reply = (messages) => streamText({ model: anthropic('claude'), messages }); // <- info",
+    'through LangChain':
+      'llm = ChatAnthropic(model=model)\ndef reply(history):\n    return llm.invoke(history)  # <- info',
     'with arguments built beforehand': `
 def reply(messages):
     options = {"model": model}

@@ -1,0 +1,44 @@
+// From a tool's name on the wire to its definition.
+import { isToolDefinition } from '../prompt/tools';
+import type { Node } from '../syntax/node';
+import { decoratorsOf, entryOf, nameOf, targetOf, valueOf, wrapped } from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
+import type { Workspace } from '../workspace';
+
+/** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
+export function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
+  // A client puts the server's name before that of an MCP tool.
+  const own = name.split('__').at(-1)!;
+  const files = workspace
+    .filesWith(own.split(/[^\p{L}\d_]/u)[0]!)
+    .filter((file) => !file.isTest && file.text.includes(own));
+  const nodes = files
+    .slice(0, 200)
+    .flatMap((file) => file.occurrences(own).flatMap((word) => definitionAt(word, own, 0)));
+  return [...new Set(nodes)].slice(0, 3).map((node) => ({ node, name }));
+}
+
+function definitionAt(word: Node, name: string, depth: number): Node[] {
+  const node = word.parent?.kind === 'string' ? word.parent : word;
+  const { parent } = wrapped(node);
+  if (!parent || (node.kind === 'string' && constantOf(node) !== name)) return [];
+  if (node.field === 'name' && parent.kind === 'function') {
+    const isTool = decoratorsOf(parent).some((text) => /tool/i.test(text)) || /\btools\s*=\s*\[/.test(node.file.text);
+    return isTool ? [parent] : [];
+  }
+  if (node.field === 'key' || (node.field === 'name' && parent.kind === 'assignment')) {
+    const value = valueOf(parent);
+    return value && isToolDefinition(value) ? [value] : [];
+  }
+  const isName = entryOf(parent)?.key === 'name' || parent.field === 'arguments';
+  const owner = isName
+    ? [parent.parent, parent.parent?.parent].find((each) => each && isToolDefinition(each))
+    : undefined;
+  if (owner) return [owner];
+  const holder =
+    parent.kind === 'assignment' ? targetOf(parent) : parent.kind === 'return' ? parent.closest('function') : undefined;
+  if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
+  // The name is kept in a constant.
+  if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
+  return node.symbols.mentions(holder).flatMap((use) => (use === holder ? [] : definitionAt(use, name, 1)));
+}
