@@ -29,8 +29,10 @@ const FRAMEWORK = /^((generate|stream)(Text|Object)|a?completion)$/;
 const TAKES_MESSAGES =
   /^(a?invoke|a?stream|a?generate|chat|a?complete|run|run_sync|run_streamed|(call|ask|query)_?(llm|LLM|[mM]odel))$/;
 
-export const mayHoldRequest = (file: SourceFile): boolean =>
-  /messages|history|responses|generate_?content|invoke|(generate|stream)(text|object)/i.test(file.text);
+const MAY_HOLD_REQUEST =
+  /\b(messages|responses|completions)\s*\??\.\s*(create|stream|parse|tool|runTools)|messages\W{0,2}\s*[:=,}]|generate_?content|converse|\b(a?completion|(generate|stream)(text|object))\b|\b(a?invoke|a?stream|a?generate|chat|a?complete|(call|ask|query)_?(llm|model))\(|\.run\w*\([^)]{0,80}(messages|history|conversation|input\s*[:=])/i;
+
+export const mayHoldRequest = (file: SourceFile): boolean => MAY_HOLD_REQUEST.test(file.text);
 
 /** The calls in a file that may be requests. `requestOf` decides, since that can depend on other files. */
 export const requestCallsIn = once((file: SourceFile): Node[] =>

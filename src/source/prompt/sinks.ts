@@ -26,7 +26,10 @@ export interface Sink {
   placeholder?: Span;
 }
 
-const MAY_HOLD_SINK = /system|instruction|prompt|tool|preamble|backstory|messages|You are/i;
+/** Spares most files from being parsed. Each way to be a sink has a word here. */
+const MAY_HOLD_SINK =
+  /\bsystem\b\W{0,2}\s*[:=,})]|\.SYSTEM\b|sys(tem)?_?(prompt|message|msg|text|content|block|template|chat)|(build|get|make|create|render)\w*system|instruction|preamble|backstory|developer|dynamic_prompt|create_?(react|deep)?_?agent|cache_?key|tools\W{0,2}\s*[:=,(}]|\bfunctions\W{0,2}\s*[:=]|function_?declarations|messages\W{0,2}\s*[:=,}]|\brole\b|\[0\]\W+content|(Human|User)Message|You are /i;
+
 const SYSTEM_KEY =
   /^(system|instructions|preamble|backstory|(system|sys|developer) (prompt|message|instructions?)|(global|static) instruction)$/;
 const SYSTEM_NAME =
@@ -47,7 +50,7 @@ export function sinksOf(workspace: Workspace, ...kinds: Sink['kind'][]): Sink[] 
 }
 
 export const sinksIn = memo((file: SourceFile): Sink[] => {
-  if (!file.grammar || !MAY_HOLD_SINK.test(file.text)) return [];
+  if (!file.grammar || !mayHoldSink(file.text)) return [];
   const sinks = new Map<Node, Sink>();
   file.root.walk((node) => {
     const sink = sinkAt(node);
@@ -55,6 +58,14 @@ export const sinksIn = memo((file: SourceFile): Sink[] => {
   });
   return [...sinks.values()];
 }, []);
+
+function mayHoldSink(text: string): boolean {
+  const mayDescribeTool =
+    /description\W{0,2}\s*[:=(]|\.describe\(|\benum\W?:/.test(text) && /tool|parameters|schema/i.test(text);
+  return (
+    mayDescribeTool || MAY_HOLD_SINK.test(text) || (/\binput\W?\s*[:,}]/.test(text) && /\bmodel\W?\s*[:,}]/.test(text))
+  );
+}
 
 function sinkAt(node: Node): Sink | undefined {
   const entry = entryOf(node);

@@ -18,7 +18,11 @@ const CURE =
 export function unsafeFork(request: Request): Site[] {
   const flow = ownFlowOf(request);
   const histories = flow.filter((step) => isWholeHistory(step, flow));
-  if (!histories.length) return [];
+  // A record of the request, kept for a log, has the same arguments as the call that sends it.
+  const isRecord =
+    request.node.symbols.referents(request.node).some(({ kind }) => kind === 'instance') &&
+    !request.node.symbols.callees(request.node).length;
+  if (!histories.length || isRecord) return [];
   const system = systemOf(request, flow);
   const hasOwnSystem = system !== undefined && isSummaryPrompt(system, flow);
   const asks =

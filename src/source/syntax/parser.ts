@@ -16,7 +16,7 @@ export type Parse = (file: SourceFile, grammar: Grammar) => Tree;
 /** Deeper nodes are left out, which makes recursion over a tree safe. */
 const MAX_DEPTH = 500;
 /** Stands for them, so that no call or member is left without its parts. */
-const TOO_DEEP = { name: 'ERROR', kind: 'other', named: true } as const;
+const TOO_DEEP = { name: 'ERROR', kind: 'other', named: true, leaf: true } as const;
 /** Error recovery can take quadratic time. A file that needs longer counts as empty. */
 const MAX_PARSE_MS = 2000;
 
@@ -46,6 +46,17 @@ const KINDS = new Map(
   Object.entries(TYPES).flatMap(([kind, types]) => types.split(/\s+/).map((type) => [type, kind as Kind])),
 );
 
+/** Each question to the runtime costs a call into WebAssembly, so these are not asked for children. */
+const LEAF =
+  /^(\w*property_|type_)?identifier(_pattern)?$|^(string_(start|end|fragment)|comment|number|integer|this|true|false|none|null|predefined_type|jsx_text)$/;
+
+interface NodeType {
+  name: string;
+  kind: Kind;
+  named: boolean;
+  leaf: boolean;
+}
+
 let loading: Promise<Parse> | undefined;
 
 /** The runtime is one for each thread and a grammar cannot be unloaded, so all workspaces share them. */
@@ -69,7 +80,7 @@ async function load(folder: string): Promise<Parse> {
 
 /** Parses a file, copies its tree and frees the original at once. */
 class Copier {
-  private readonly types: { name: string; kind: Kind; named: boolean }[] = [];
+  private readonly types: NodeType[] = [];
 
   constructor(private readonly parser: Parser) {}
 
@@ -98,7 +109,7 @@ class Copier {
     const hasOperator = parent.kind === 'binary' || /^(augmented|unary|lexical|for_in_s)/.test(parent.type);
     do {
       const type = (this.types[cursor.nodeTypeId] ??= describe(cursor));
-      const { name, kind, named } = depth === MAX_DEPTH && type.named ? TOO_DEEP : type;
+      const { name, kind, named, leaf } = depth === MAX_DEPTH && type.named ? TOO_DEEP : type;
       if (!named) {
         if (hasOperator && /^(operators?|kind)$/.test(cursor.currentFieldName ?? '')) parent.operator = name;
         continue;
@@ -114,7 +125,7 @@ class Copier {
       );
       if (name === 'comment') comments.push(node);
       else if (name !== 'line_continuation') children.push(node);
-      if (kind !== 'name' && name !== 'property_identifier') this.copyChildren(cursor, node, comments, depth + 1);
+      if (!leaf) this.copyChildren(cursor, node, comments, depth + 1);
     } while (cursor.gotoNextSibling());
     // A copy has no spare capacity, which would be most of a small array.
     parent.children = children.length ? children.slice() : NO_CHILDREN;
@@ -122,7 +133,7 @@ class Copier {
   }
 }
 
-function describe(cursor: TreeCursor): { name: string; kind: Kind; named: boolean } {
+function describe(cursor: TreeCursor): NodeType {
   const name = cursor.nodeType;
-  return { name, kind: KINDS.get(name) ?? 'other', named: cursor.nodeIsNamed };
+  return { name, kind: KINDS.get(name) ?? 'other', named: cursor.nodeIsNamed, leaf: LEAF.test(name) };
 }
