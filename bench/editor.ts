@@ -26,7 +26,7 @@ const PROBE = {
 };
 
 export async function editor(folder) {
-  const records = [...toolLoop(160)];
+  const records = [...toolLoop(200)];
   const editor = await startEditor({
     settings: { 'cacheblame.alerts.enabled': false },
     files: { 'live.jsonl': records.slice(0, -9).map(line).join('') },
@@ -36,6 +36,7 @@ export async function editor(folder) {
   try {
     await measure(editor, records.slice(-9), folder);
   } finally {
+    await editor.shot('bench');
     await editor.stop();
   }
 }
@@ -51,29 +52,30 @@ async function measure(editor, records, folder) {
   await editor.command('View: Close All Editors');
 
   await editor.openLog('live.jsonl');
-  const sidebar = await editor.view('.row[data-turn="151"]');
+  const sidebar = await editor.view('.row[data-turn="191"]');
   const append = async (record, n) => {
     await page.waitForTimeout(2500);
     const text = line(record);
     return until(sidebar, `.row[data-turn="${n}"]`, '', () => appendFileSync(join(workspace, 'live.jsonl'), text));
   };
-  const grown = await repeated(records.length, (i) => append(records[i], 152 + i));
+  const grown = await repeated(records.length, (i) => append(records[i], 192 + i));
   show('A new turn of 200,000 tokens, until the sidebar has it', median(grown), 150, 'ms');
 
-  await sidebar.locator('.row[data-turn="160"]').click();
+  await sidebar.locator('.row[data-turn="200"]').click();
   const diff = await editor.view('.panel');
   const open = (n) =>
     until(diff, 'h1', `→ ${n}`, () =>
       sidebar.evaluate((turn) => document.querySelector(`.row[data-turn="${turn}"]`).click(), n),
     );
-  show('Opening its diff', median(await repeated(9, (i) => open(151 + i))), 300, 'ms');
+  show('Opening its diff', median(await repeated(9, (i) => open(191 + i))), 300, 'ms');
 
-  const fresh = await repeated(5, (i) => append(stranger(), 161 + i));
+  const fresh = await repeated(5, (i) => append(stranger(), 201 + i));
   const unrelated = await repeated(5, async (i) => {
     await editor.command('Cacheblame: Diff Any Two Turns');
-    await editor.pick(`Turn ${161 + i}`);
-    await page.locator('.quick-input-list .monaco-list-row.focused', { hasText: `Turn ${160 + i}` }).waitFor();
-    return until(diff, 'h1', `→ ${161 + i}`, () => page.keyboard.press('Enter'));
+    await editor.pick(`Turn ${201 + i}`);
+    const earlier = page.locator('.quick-input-list .monaco-list-row.focused', { hasText: `Turn ${200 + i}` });
+    await earlier.waitFor();
+    return until(diff, 'h1', `→ ${201 + i}`, () => earlier.dispatchEvent('click'));
   });
   show(
     '  also when the two prompts share nothing',
@@ -110,7 +112,8 @@ async function measure(editor, records, folder) {
 async function until(frame, selector, text, act) {
   await frame.evaluate(
     ([selector, text]) => {
-      window.seen = new Promise((seen) => {
+      window.seen = new Promise((seen, failed) => {
+        setTimeout(() => failed(new Error(`No ${selector} came.`)), 30_000);
         const look = () => document.querySelector(selector)?.textContent.includes(text) && seen(Date.now());
         new MutationObserver(look).observe(document.body, {
           subtree: true,

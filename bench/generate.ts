@@ -10,7 +10,7 @@ let state = 2026;
 const below = (limit) => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) % limit;
 const name = () => NAMES[(below(1 << 30) >> 8) % NAMES.length];
 
-/** Text like source code, at about 3.5 characters a token. */
+/** Text like source code, at about 4 characters a token. */
 export function code(length) {
   const lines = [];
   for (let size = 0; size < length; size += lines.at(-1).length) {
@@ -43,8 +43,14 @@ export function* toolLoop(turns, label = 'a') {
 
 /** A request of about 200,000 tokens in one message, which shares nothing with any other. */
 export function stranger() {
-  const messages = [{ role: 'user', content: [{ type: 'text', text: code(700_000), ...MARK }] }];
-  return exchange({ model: 'claude-sonnet-4-6', max_tokens: 1024, system: code(2000), messages });
+  const messages = [{ role: 'user', content: [{ type: 'text', text: code(850_000), ...MARK }] }];
+  return exchange({
+    model: 'claude-sonnet-4-6',
+    max_tokens: 1024,
+    tools: [{ name: code(40), input_schema: {} }],
+    system: code(2000),
+    messages,
+  });
 }
 
 let clock = Date.UTC(2026, 11, 1);

@@ -13,6 +13,17 @@ const COMMONJS_GLOBALS = [
 const common = { bundle: true, minify: true, metafile: true, legalComments: 'none', logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20' };
 
+// The editor looks up the calling extension on each require('vscode'), so all modules share one call.
+const oneVscode = {
+  name: 'one-vscode',
+  setup(bundle) {
+    bundle.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'host' ? { path, external: true } : { path, namespace: 'host' },
+    );
+    bundle.onLoad({ filter: /./, namespace: 'host' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 await rm('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
@@ -29,7 +40,7 @@ const results = await Promise.all([
     format: 'esm',
     banner: { js: COMMONJS_GLOBALS },
   }),
-  build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', external: ['vscode'] }),
+  build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', plugins: [oneVscode] }),
   build({
     ...common,
     entryPoints: ['sidebar', 'diff', 'whatif'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),

@@ -6,7 +6,7 @@ export function count(value: number): string {
 
 export function shortCount(value: number): string {
   if (value < 1000) return String(Math.round(value));
-  return value < 999_950 ? `${(value / 1000).toFixed(1)}k` : `${(value / 1e6).toFixed(1)}M`;
+  return value < 999_500 ? `${(value / 1000).toFixed(value < 99_950 ? 1 : 0)}k` : `${(value / 1e6).toFixed(1)}M`;
 }
 
 export function dollars(usd: number | null): string {

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { clientSettings } from '../capture/clients';
 import type { Capturing } from './capturing';
+import { pick } from './notify';
 
 type Variables = Record<string, string | null>;
 
@@ -31,7 +32,7 @@ export async function openCaptureTerminal(capturing: Capturing): Promise<void> {
 export async function copyClientSettings(capturing: Capturing): Promise<void> {
   const clients = clientSettings(await capturing.variables({ env: terminalVariables() }));
   const choices = clients.map(({ client, file, text }) => ({ label: client, description: file, text }));
-  const choice = await vscode.window.showQuickPick(choices, { title: 'Copy the settings for a client' });
+  const choice = await pick(choices, { title: 'Copy the settings for a client' });
   if (!choice) return;
   await vscode.env.clipboard.writeText(choice.text);
   void vscode.window.showInformationMessage(

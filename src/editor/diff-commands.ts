@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { DiffPanel } from './diff-panel';
 import type { Documents } from './documents';
-import { withoutIcons } from './notify';
+import { pick } from './notify';
 import type { OpenLog } from './open-log';
 
 /** The latest miss is one Enter away, and any two turns are two picks away. */
@@ -14,15 +14,13 @@ export async function diffTurns(log: OpenLog, panel: DiffPanel): Promise<void> {
 }
 
 export async function diffTwoTurns(log: OpenLog, panel: DiffPanel): Promise<void> {
-  const turns = (await log.worker.call('choices'))
-    .map((turn) => ({ ...turn, description: withoutIcons(turn.description) }))
-    .reverse();
+  const turns = (await log.worker.call('choices')).reverse();
   if (turns.length < 2) throw new Error('Open a log with at least two turns first.');
   const options = { title: 'Diff Any Two Turns', matchOnDescription: true };
-  const later = await vscode.window.showQuickPick(turns, { ...options, placeHolder: 'The turn to show' });
+  const later = await pick(turns, { ...options, placeHolder: 'The turn to show' });
   if (!later) return;
   const others = [...turns.filter(({ n }) => n < later.n), ...turns.filter(({ n }) => n > later.n)];
-  const earlier = await vscode.window.showQuickPick(others, {
+  const earlier = await pick(others, {
     ...options,
     placeHolder: `The turn to compare turn ${later.n} with`,
   });

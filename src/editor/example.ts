@@ -48,7 +48,8 @@ async function run(context: vscode.ExtensionContext, log: OpenLog, folder: strin
     const args = [context.asAbsolutePath('dist/run-typescript.js'), join(folder, 'agent.ts')];
     await runAgent(args, folder, env);
   } finally {
-    await Promise.all([capture.stop(), provider.stop()]);
+    await capture.stop();
+    provider.stop();
   }
 }
 

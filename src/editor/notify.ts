@@ -11,6 +11,21 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u200b(');
 }
 
+/** A webview takes the focus back a moment after the command palette closes, which would dismiss a pick list. */
+export function pick<Item extends vscode.QuickPickItem>(
+  items: Item[],
+  options: vscode.QuickPickOptions,
+): Thenable<Item | undefined> {
+  const plain = (text: string | undefined): string | undefined => text && withoutIcons(text);
+  const safe = items.map((item) => ({
+    ...item,
+    label: withoutIcons(item.label),
+    description: plain(item.description),
+    detail: plain(item.detail),
+  }));
+  return vscode.window.showQuickPick(safe, { ...options, ignoreFocusOut: true });
+}
+
 export function showError(error: unknown): void {
   if (!(error instanceof CrashError)) void vscode.window.showErrorMessage(asPlainText((error as Error).message));
 }

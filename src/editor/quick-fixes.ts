@@ -4,7 +4,7 @@ import type { Mark, PlacedFix } from '../worker/protocol';
 import type { Code } from './code';
 import { diagnosticOf, locationOf, marksAt } from './diagnostics';
 import type { Documents } from './documents';
-import { withoutIcons } from './notify';
+import { pick } from './notify';
 
 /** The light bulb. Its actions run commands, so that every edit goes through the refactor preview. */
 export function registerQuickFixes(code: Code): vscode.Disposable {
@@ -33,9 +33,8 @@ export async function fixFinding(code: Code, documents: Documents, finding: stri
   await reveal(mark);
   const { fixes, advice } = await code.worker.call('remedies', mark.site, code.finding(finding)?.evidence);
   if (!fixes.length) return showAdvice(documents, advice ?? { reason: code.finding(finding)?.cure ?? '' });
-  const choices = fixes.map((fix) => ({ label: withoutIcons(fix.title), detail: withoutIcons(fix.note), fix }));
-  const choice =
-    choices.length > 1 ? await vscode.window.showQuickPick(choices, { title: 'Choose a fix' }) : choices[0];
+  const choices = fixes.map((fix) => ({ label: fix.title, detail: fix.note, fix }));
+  const choice = choices.length > 1 ? await pick(choices, { title: 'Choose a fix' }) : choices[0];
   if (choice) await previewFix(documents, choice.fix);
 }
 

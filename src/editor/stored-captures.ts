@@ -5,7 +5,7 @@ import { deleteCapture, listCaptures, type StoredCapture } from '../capture/stor
 import { count, plural } from '../core/format';
 import { captureFolder, type Capturing } from './capturing';
 import { show } from './log-commands';
-import { asPlainText, withoutIcons } from './notify';
+import { asPlainText, pick } from './notify';
 import type { OpenLog } from './open-log';
 
 export async function manageCaptures(
@@ -14,18 +14,19 @@ export async function manageCaptures(
   capturing: Capturing,
 ): Promise<void> {
   const captures = (await listCaptures(captureFolder(context))).map((capture) => ({
-    label: withoutIcons(capture.name),
+    label: capture.name,
     description: `${count(Math.ceil(capture.bytes / 1000))} kB${capture.file === capturing.file ? ' · recording' : ''}`,
     capture,
   }));
   if (!captures.length) return void vscode.window.showInformationMessage('There are no stored captures.');
   const { capture } =
-    (await vscode.window.showQuickPick(captures, {
+    (await pick(captures, {
       title: 'Captures',
       placeHolder: 'Choose one to open, export or delete',
     })) ?? {};
-  const action = capture && (await vscode.window.showQuickPick(['Open', 'Export', 'Delete'], { title: capture.name }));
   if (!capture) return;
+  const actions = ['Open', 'Export', 'Delete'].map((label) => ({ label }));
+  const action = (await pick(actions, { title: capture.name }))?.label;
   if (action === 'Open') await show(log, { title: capture.name, paths: [capture.file] });
   if (action === 'Export') await exportLog(log, [capture.file]);
   if (action === 'Delete') await remove(capture, log, capturing);

@@ -23,7 +23,7 @@ export class FollowedLog {
   readonly replays: Replays;
   private readonly closed = new AbortController();
   private readonly files = new Set<string>();
-  private lastSent = 0;
+  private nextPartial = 0;
 
   constructor(
     private readonly source: LogSource,
@@ -63,7 +63,7 @@ export class FollowedLog {
     const sink: LogSink = {
       ...sinkOf(session),
       progress: (done, total) => {
-        if (!isFirstRead || done >= total || performance.now() - this.lastSent < PARTIAL_MS) return;
+        if (!isFirstRead || done >= total || performance.now() < this.nextPartial) return;
         this.emit({ type: 'progress', share: done / total });
         this.send(false);
       },
@@ -90,6 +90,7 @@ export class FollowedLog {
 
   private send(isComplete: boolean): void {
     if (this.closed.signal.aborted) return;
+    const start = performance.now();
     const turns = this.session.turns();
     const findings = findingsOf(turns);
     const overview = overviewOf(turns, findings, this.session.skipped);
@@ -105,7 +106,9 @@ export class FollowedLog {
       latestMiss: telling(turns, 'latest')?.n ?? null,
     };
     this.emit({ type: 'update', summary, overview: JSON.stringify(overview), isComplete });
-    this.lastSent = performance.now();
+    // Files that overlap in time are analysed anew for each partial view, which must not crowd out the reading.
+    const end = performance.now();
+    this.nextPartial = end + Math.max(PARTIAL_MS, end - start);
   }
 }
 

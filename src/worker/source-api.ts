@@ -12,6 +12,7 @@ const MOST_RIVALS = 4;
 export function sourceApi(grammars: string, emit: (event: SourceEvent) => void): SourceApi {
   let opening: Promise<Workspace> | undefined;
   let stop = new AbortController();
+  const fixable = new Map<string, boolean>();
 
   function current(): Promise<Workspace> {
     if (!opening) throw new Error('The source has not been read yet.');
@@ -22,6 +23,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
     async open(roots) {
       stop.abort();
       stop = new AbortController();
+      fixable.clear();
       const progress = (done: number, total: number): void => emit({ type: 'progress', share: done / total });
       await (opening = Workspace.open(roots, { grammars, signal: stop.signal, progress }));
     },
@@ -40,8 +42,13 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
         const mark = site && markOf(workspace, site, problem);
         if (mark && (finding || withLint)) result.marks.push(mark);
         if (!finding) continue;
-        const hasFix = site !== undefined && remedies(workspace, site, finding.evidence).fixes.length > 0;
-        result.blamed[finding.id] = { mark, hasFix };
+        // Working out a fix can take seconds in a large project, so typing elsewhere does not repeat it.
+        const place = site
+          ? `${finding.id} ${site.file} ${workspace.text(site.file)?.slice(site.start, site.end)}`
+          : '';
+        if (site && !fixable.has(place))
+          fixable.set(place, remedies(workspace, site, finding.evidence).fixes.length > 0);
+        result.blamed[finding.id] = { mark, hasFix: fixable.get(place) ?? false };
       }
       return result;
     },

@@ -3,7 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { chromium } from 'playwright-core';
 
 const BROWSER_FLAGS = [
@@ -129,7 +129,10 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
       await page.locator('.quick-input-title', { hasText: 'Open a log' }).waitFor();
       await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
       await input.fill(resolve(workspace, path));
-      await page.locator('.quick-input-list .monaco-list-row.focused').waitFor();
+      await page
+        .locator('.quick-input-list .monaco-list-row', { hasText: basename(path) })
+        .first()
+        .waitFor();
       await input.press('Enter');
     },
     /** The webview that holds `selector`. */

@@ -10,15 +10,18 @@ const CONTEXT_LINES = 2;
 const CONTEXT_CHARS = 320;
 /** A block that only one side has is cut after this many tokens, until the user asks for the rest. */
 const FIRST_PIECES = 90;
+const LONGEST_PIECE = 2000;
+const CHUNKS_AT_ONCE = 40;
 
 export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[] }): VNode {
   const { view, isSplit } = useContext(Shown);
   const { read, lost } = view.bar;
   const total = chunks.reduce((sum, chunk) => sum + sizeOf(chunk), 0);
+  const [most, setMost] = useState(CHUNKS_AT_ONCE);
   let done = 0;
   return (
     <div class={isSplit && block.status === 'edited' ? 'text split' : 'text'}>
-      {chunks.map((chunk, i) => {
+      {chunks.slice(0, most).map((chunk, i) => {
         const middle = block.start + (block.tokens * (done + sizeOf(chunk) / 2)) / Math.max(total, 1);
         done += sizeOf(chunk);
         if ('equal' in chunk) {
@@ -33,6 +36,11 @@ export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[]
           </div>
         );
       })}
+      {chunks.length > most && (
+        <button type="button" class="fold" onClick={() => setMost(most + CHUNKS_AT_ONCE)}>
+          ⋯ more changes ⋯
+        </button>
+      )}
     </div>
   );
 }
@@ -96,7 +104,10 @@ interface SideProps {
 function Side({ name, pieces, isCompared, isMismatch }: SideProps): VNode {
   const [isWhole, setWhole] = useState(false);
   if (!pieces.length) return <p class="absent" />;
-  const most = isWhole ? Infinity : FIRST_PIECES * (isCompared ? 8 : 1);
+  const tooLong = pieces.findIndex(
+    ({ text }, i) => i >= FIRST_PIECES * (isCompared ? 8 : 1) || text.length > LONGEST_PIECE,
+  );
+  const most = isWhole || tooLong < 0 ? Infinity : tooLong;
   return (
     <p class={`side ${name}`}>
       {joinChips(pieces.slice(0, most)).map(({ text, changed, plain, first }, i) => {

@@ -3,8 +3,19 @@ import { countTokens, decodeGenerator, encode } from 'gpt-tokenizer/encoding/o20
 // Without this, a prompt that mentions <|endoftext|> throws.
 const AS_TEXT = { disallowedSpecial: new Set<string>() };
 
+const SAMPLE = { windows: 64, length: 1024 };
+
+/** Exact up to 64 kB. A longer text is counted from evenly spaced samples, so that one huge block never holds up a turn. */
 export function tokenCount(text: string): number {
-  return countTokens(text, AS_TEXT);
+  const { windows, length } = SAMPLE;
+  if (text.length <= windows * length) return countTokens(text, AS_TEXT);
+  let tokens = 0;
+  for (let i = 0; i < windows; i++) {
+    const start = Math.floor((i * text.length) / windows);
+    // Each cut splits about one token in two.
+    tokens += countTokens(text.slice(start, start + length), AS_TEXT) - 1;
+  }
+  return Math.round((tokens * text.length) / (windows * length));
 }
 
 /** The text cut at its `o200k_base` token boundaries. Tokens that share a character stay together. */

@@ -1,9 +1,9 @@
 import { toolName } from '../apis/message';
 import type { Changes } from '../diff/changes';
 import { render } from '../diff/render';
-import { tokenDiff, type Chunk } from '../diff/token-diff';
+import { tokenDiff, type Chunk, type Piece } from '../diff/token-diff';
 import type { PromptLayer } from '../exchange';
-import { excerpt } from '../format';
+import { count, excerpt } from '../format';
 import { blocksOf, LAYERS, textOf, type Block, type Prompt } from '../prompt';
 import type { Turn } from '../turn';
 
@@ -21,6 +21,10 @@ export interface Placed {
   end: number;
   hasBreakpoint: boolean;
 }
+
+/** Characters of changed text beyond the tokenised part: in all, and at least for each change. */
+const MOST_PLAIN = 40_000;
+const PLAIN_START = 300;
 
 const KINDS: Partial<Record<Block['content']['kind'], string>> = {
   call: 'tool call',
@@ -88,9 +92,24 @@ export function previewOf({ content }: Block): string {
 export function chunksOf({ status, before, after }: Placed): Chunk[] {
   const [old, fresh] = [before, after].map((block) => (block ? render(block.content) : ''));
   const chunks = tokenDiff(['edited', 'added', 'removed'].includes(status) ? (old ?? '') : (fresh ?? ''), fresh ?? '');
-  if (status !== 'edited' || chunks.some((chunk) => 'before' in chunk)) return chunks;
+  if (status !== 'edited' || chunks.some((chunk) => 'before' in chunk)) return shortened(chunks);
   // Two values can read alike, such as a number and its string.
   return tokenDiff(JSON.stringify(before?.content.value, null, 2), JSON.stringify(after?.content.value, null, 2));
+}
+
+/** Nobody reads a rewritten block of this size in a panel, and sending it there would take longer than the diff. */
+function shortened(chunks: Chunk[]): Chunk[] {
+  let room = MOST_PLAIN;
+  const cut = (piece: Piece): Piece => {
+    const kept = piece.plain ? Math.max(room, PLAIN_START) : Infinity;
+    if (piece.plain) room -= piece.text.length;
+    if (piece.text.length <= kept) return piece;
+    const rest = `⋯ ${count(piece.text.length - kept)} more characters, which the text diff shows ⋯`;
+    return { ...piece, text: `${piece.text.slice(0, kept)}\n${rest}` };
+  };
+  return chunks.map((chunk) =>
+    'equal' in chunk ? chunk : { before: chunk.before.map(cut), after: chunk.after.map(cut) },
+  );
 }
 
 /** A whole prompt as text for a line diff. Headings hold no indexes, so that an insertion changes nothing after it. */

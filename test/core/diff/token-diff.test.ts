@@ -1,7 +1,8 @@
 import fc from 'fast-check';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { tokenDiff } from '../../../src/core/diff/token-diff';
-import { tokenise } from '../../../src/core/diff/tokens';
+import { tokenCount, tokenise } from '../../../src/core/diff/tokens';
 import { revealed } from '../../../src/core/view/labels';
 import { prose } from '../builder';
 
@@ -56,4 +57,9 @@ test('both sides add up to their texts, and different texts have a first token',
     expect([...pieces(chunks, 'before'), ...pieces(chunks, 'after')].some(({ first }) => first)).toBe(before !== after);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('a sampled count of a huge text is within 2% of its tokens', () => {
+  const text = prose('long', 4000) + '{"id": 4711, "name": "鰻"}\n'.repeat(3000);
+  expect(Math.abs(tokenCount(text) / countTokens(text) - 1)).toBeLessThan(0.02);
 });
