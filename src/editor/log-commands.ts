@@ -28,7 +28,9 @@ export async function resume(log: OpenLog): Promise<void> {
   const { remembered } = log;
   const isThere = remembered?.paths.length && remembered.paths.every((path) => existsSync(path));
   const source = isThere ? { ...remembered, isCapture: false } : projectLogs();
-  if (source && !log.source) await log.open(source);
+  if (!source || log.source) return;
+  // Only a workspace's first start brings the sidebar up unasked.
+  await (remembered === undefined ? show(log, source) : log.open(source));
 }
 
 export async function followProjectLogs(log: OpenLog): Promise<void> {

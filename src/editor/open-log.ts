@@ -25,8 +25,8 @@ export class OpenLog implements vscode.Disposable {
     });
   }
 
-  /** The log that was open when the window was last closed. */
-  get remembered(): LogSource | undefined {
+  /** The log that was open when the window was last closed: null if none was, undefined if none ever was. */
+  get remembered(): LogSource | null | undefined {
     return this.context.workspaceState.get(REMEMBERED);
   }
 
@@ -65,7 +65,7 @@ export class OpenLog implements vscode.Disposable {
       savings: {},
       isLoading: source !== undefined,
     });
-    void this.context.workspaceState.update(REMEMBERED, source);
+    void this.context.workspaceState.update(REMEMBERED, source ?? null);
     void vscode.commands.executeCommand('setContext', 'cacheblame.hasLog', source !== undefined);
     void vscode.commands.executeCommand('setContext', 'cacheblame.isExample', source?.roots !== undefined);
     this.changed.fire();

@@ -60,13 +60,13 @@ export function Layer({ layer: { layer, tokens, summary, blocks } }: { layer: La
         {tokens > 0 && <span class="dim figure">{shortCount(tokens)} tokens</span>}
       </h2>
       {runs.map((run) => (
-        <Run key={run[0]?.id} blocks={run} />
+        <Run key={run[0]?.id} blocks={run} noun={layer === 'tools' ? 'tool' : 'block'} />
       ))}
     </section>
   );
 }
 
-function Run({ blocks }: { blocks: BlockView[] }): VNode {
+function Run({ blocks, noun }: { blocks: BlockView[]; noun: string }): VNode {
   const status = blocks[0]?.status ?? 'same';
   const isChange = status === 'added' || status === 'removed' || status === 'edited';
   const [shown, setShown] = useState(blocks.length < SHORTEST_FOLD || isChange ? AT_ONCE / 8 : 0);
@@ -80,7 +80,7 @@ function Run({ blocks }: { blocks: BlockView[] }): VNode {
         <div class={`block status-${status}`}>
           <button type="button" class="block-head" aria-expanded={false} onClick={() => setShown(shown + AT_ONCE)}>
             <span class="twist">⋯</span>
-            <b>{plural(rest.length, 'block')}</b>
+            <b>{plural(rest.length, noun)}</b>
             <span class="dim cut grow">
               {defused([...new Set(rest.map(({ label }) => label))].slice(0, 20).join(', '))}
             </span>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { capitalised, dollars, percent, plural, shortCount } from '../../src/core/format';
+import { dollars, percent, plural, shortCount } from '../../src/core/format';
 import type { Overview } from '../../src/core/view/overview';
 import type { FindingExtras } from '../../src/editor/messages';
 import { Link } from '../controls';
@@ -53,13 +53,15 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
           </span>
         </p>
         <p class="line dim">
-          <span class="figure">{plural(turns.length, 'turn')}</span>
-          {!fixed && (
-            <span class="cut">
-              <CodeLink finding={id} extras={extras} />
-            </span>
-          )}
-          <span class="grow" />
+          <span class="cut grow">
+            {plural(turns.length, 'turn')}
+            {!fixed && extras?.place !== undefined && (
+              <>
+                {' '}
+                · <CodeLink finding={id} extras={extras} />
+              </>
+            )}
+          </span>
           <Link onClick={() => send({ type: 'showTurn', turn: turns.at(-1) ?? 1 })}>Diff</Link>
           {!fixed && extras?.hasFix && <Link onClick={() => send({ type: 'fix', finding: id })}>Fix</Link>}
         </p>
@@ -68,11 +70,7 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
             Fixed: hit rate {percent(fixed.hitRateBefore)} → {percent(fixed.hitRateAfter)}
           </p>
         ) : (
-          extras?.saving && (
-            <p class="facts dim cut" title={capitalised(extras.saving)}>
-              The cure {extras.saving}
-            </p>
-          )
+          extras?.saving && <p class="facts dim">The cure {extras.saving}</p>
         )}
       </div>
     </div>

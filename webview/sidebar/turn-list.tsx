@@ -33,6 +33,7 @@ export function TurnList({ turns, conversations, selected }: Props): VNode {
       Math.max(list.scrollTop, (index + 1) * ROW_HEIGHT - list.clientHeight),
       index * ROW_HEIGHT,
     );
+    isAtEnd.current = index === rows.length - 1;
   };
   const activate = (row: Row | undefined): void => {
     if (row?.kind === 'turn') send({ type: 'showTurn', turn: row.turn.n });
@@ -53,9 +54,16 @@ export function TurnList({ turns, conversations, selected }: Props): VNode {
     moveTo(index);
   };
 
-  useLayoutEffect(() => {
+  const stayAtEnd = (): void => {
     if (box.current && isAtEnd.current) box.current.scrollTop = box.current.scrollHeight;
-  }, [turns]);
+  };
+  useLayoutEffect(stayAtEnd, [turns]);
+  useLayoutEffect(() => {
+    // The list gets shorter as findings above it fill in.
+    const observer = new ResizeObserver(stayAtEnd);
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
   useEffect(() => moveTo(rows.findIndex((row) => row.kind === 'turn' && row.turn.n === selected)), [selected]);
 
   const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - SPARE_ROWS);
