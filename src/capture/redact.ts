@@ -7,7 +7,7 @@ const KEPT_HEADERS = new Set(
   `user-agent originator x-app x-goog-api-client anthropic-version anthropic-beta openai-beta x-stainless-retry-count
    x-claude-code-session-id x-claude-code-agent-id x-claude-code-parent-agent-id x-claude-code-agent-type
    x-claude-code-request-class x-claude-1p-request-class x-claude-code-compaction x-claude-code-context-compacted
-   session-id session_id thread-id x-codex-parent-thread-id x-codex-window-id x-codex-turn-metadata x-openai-subagent
+   session-id session_id thread-id x-codex-parent-thread-id x-codex-window-id x-openai-subagent
    x-session-id x-parent-session-id x-opencode-session-id x-session-affinity`.split(/\s+/),
 );
 const KEPT_QUERY = new Set(['alt', 'beta', 'api-version']);
@@ -15,8 +15,9 @@ const KEPT_QUERY = new Set(['alt', 'beta', 'api-version']);
 /** A vendor's key, a UUID, or a long run of letters and digits. Model names have none of these. */
 const SECRET_SEGMENT = /^(?:sk-|AIza)|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=[a-z]{0,23}\d)[a-z\d]{24}/i;
 
+/** Codex's turn metadata lists the project's git remotes, whose addresses can hold a token. */
 const SECRET_FIELD =
-  /^(?:authorization(?:_?token)?|(?:x-)?api[-_]?key(?:_?string)?|access_?token|domain_secrets|aws_(?:secret_access_key|session_token|access_key_id)|azure_ad_token|vertex_credentials)$/i;
+  /^(?:authorization(?:_?token)?|(?:x-)?api[-_]?key(?:_?string)?|access_?token|domain_secrets|aws_(?:secret_access_key|session_token|access_key_id)|azure_ad_token|vertex_credentials|x-codex-turn-metadata)$/i;
 const HEADERS_FIELD = /^(?:extra_|default_|http_?)?headers$/i;
 const URL_FIELD = /^(?:url|server_?url|api_?base|base_?url)$/i;
 /** Prompt text and schemas. A parameter that is named "authorization" is no credential. */

@@ -3,7 +3,10 @@ import { redactBody, redactExchange, redactHeaders, redactUrl } from '../../src/
 
 test('keeps only the listed headers, in lower case', () => {
   const headers = { Authorization: 'Bearer k', 'X-Team-Pass': 'k', Cookie: 'k', 'Anthropic-Beta': ['a', 'b'] };
-  expect(redactHeaders({ ...headers, 'thread-id': 't' })).toEqual({ 'anthropic-beta': 'a, b', 'thread-id': 't' });
+  expect(redactHeaders({ ...headers, 'x-codex-turn-metadata': 'k', 'thread-id': 't' })).toEqual({
+    'anthropic-beta': 'a, b',
+    'thread-id': 't',
+  });
 });
 
 test.each([
@@ -37,6 +40,7 @@ describe('bodies', () => {
     ['tools in a response', { output: [{ type: 'tool_search_output', tools: [mcp] }] }],
     ['a shell', { tools: [{ environment: { network_policy: { domain_secrets: [{ value: 'SECRET' }] } } }] }],
     ['Gemini servers', { tools: [{ mcpServers: [{ streamableHttpTransport: { headers: { a: 'SECRET' } } }] }] }],
+    ['a git remote', { client_metadata: { 'x-codex-turn-metadata': '{"origin":"https://a:SECRET@git.test"}' } }],
     ['logged arguments', { api_key: 'SECRET', extra_headers: { 'x-key': 'SECRET' } }],
   ])('removes credentials from %s', (_name, body) => {
     expect(JSON.stringify(redactBody(body))).not.toContain('SECRET');
