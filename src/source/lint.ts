@@ -99,7 +99,7 @@ export function keyOf({ cause, file, start, end }: Site): string {
 }
 
 /** A comment counts on the line of a site, of its hole or of the statement they are in, or alone on the line above. */
-export function isSilenced(workspace: Workspace, site: Site): boolean {
+function isSilenced(workspace: Workspace, site: Site): boolean {
   return [site, site.hole].some((span) => {
     const file = span && workspace.file(span.file);
     if (!file?.grammar || !file.text.includes('cacheblame-ignore')) return false;

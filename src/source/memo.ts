@@ -1,4 +1,4 @@
-// Remembers results that span files, and computes one again only when something it read has changed.
+// Remembers results. One that spans files is computed again only when something it read has changed.
 
 /** Something that a result can depend on. */
 class Input {
@@ -26,6 +26,18 @@ export class Inputs {
     this.inputs.delete(name);
     revision++;
   }
+}
+
+/** Makes a function of a file or a node remember its result for as long as that version of the file lives. */
+export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key) => {
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as V;
+    const value = compute(key);
+    results.set(key, value);
+    return value;
+  };
 }
 
 const MAX_NESTING = 60;

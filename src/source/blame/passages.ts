@@ -1,5 +1,6 @@
 // The fixed text of a file, cut at its holes and placeholders, in a form that can be compared with what was sent.
-import { once, type SourceFile } from '../file';
+import type { SourceFile } from '../file';
+import { once } from '../memo';
 import { placeholdersIn } from '../prompt/placeholders';
 import type { Span } from '../site';
 import type { Node } from '../syntax/node';

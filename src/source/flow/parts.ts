@@ -1,6 +1,5 @@
 // One step backwards: the expressions that an expression is made of.
-import { once } from '../file';
-import { memo } from '../memo';
+import { memo, once } from '../memo';
 import { isGetter } from '../symbols/symbols';
 import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';

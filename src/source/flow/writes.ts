@@ -1,6 +1,5 @@
 // Everything that puts a value into a variable or a field, or into the container that it holds.
-import { once } from '../file';
-import { memo } from '../memo';
+import { memo, once } from '../memo';
 import { membersOf } from '../symbols/classes';
 import { bindingOf, type Definition } from '../symbols/scopes';
 import { canPrecede } from '../syntax/control';

@@ -1,5 +1,5 @@
 // Where a value meets the fixed text of a prompt.
-import { once } from '../file';
+import { once } from '../memo';
 import { chainOf, type Step } from '../flow/trace';
 import type { Site, Span } from '../site';
 import type { Node } from '../syntax/node';

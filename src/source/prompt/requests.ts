@@ -1,6 +1,7 @@
 // Calls that send a prompt to a model: through an SDK, a framework or the program's own wrapper.
 import type { Api } from '../../core/evidence';
-import { once, type SourceFile } from '../file';
+import type { SourceFile } from '../file';
+import { once } from '../memo';
 import { literalOf } from '../flow/grain';
 import { writesTo } from '../flow/writes';
 import type { Node } from '../syntax/node';

@@ -1,6 +1,6 @@
-import { once, type SourceFile } from '../file';
+import type { SourceFile } from '../file';
 import { trace, type Step } from '../flow/trace';
-import { memo } from '../memo';
+import { memo, once } from '../memo';
 import { itemsOf } from '../prompt/messages';
 import type { Request } from '../prompt/requests';
 import type { Site } from '../site';

@@ -1,4 +1,4 @@
-import { once } from '../file';
+import { once } from '../memo';
 import type { Node } from '../syntax/node';
 import { isSelf, memberOf, nameOf } from '../syntax/shapes';
 import { definitionsIn, type Definition } from './scopes';

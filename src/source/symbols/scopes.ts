@@ -1,5 +1,6 @@
 // Which names in one file are the same variable, and where each gets its values.
-import { once, type SourceFile } from '../file';
+import type { SourceFile } from '../file';
+import { once } from '../memo';
 import type { Node } from '../syntax/node';
 import { callOf, nameOf, parametersOf, targetOf, valueOf } from '../syntax/shapes';
 import { importsIn, type Import } from './imports';

@@ -1,5 +1,5 @@
 // Reads the constructs that both languages have, whichever grammar made the node.
-import { once } from '../file';
+import { once } from '../memo';
 import type { Node } from './node';
 import { constantOf } from './strings';
 

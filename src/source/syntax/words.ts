@@ -1,4 +1,4 @@
-import { once } from '../file';
+import { once } from '../memo';
 import type { Node } from './node';
 import { nameOf } from './shapes';
 

@@ -1,5 +1,6 @@
 // How a file is written, so that added code looks like the code around it.
-import { once, type SourceFile } from '../../file';
+import type { SourceFile } from '../../file';
+import { once } from '../../memo';
 import type { Node } from '../../syntax/node';
 
 export interface Style {
@@ -77,7 +78,7 @@ export function fitsTemplate(code: string, { python, quote }: Style): boolean {
   return !/[\n`]/.test(code) && !(python && (code.includes(quote) || /[\\#{}!]|\blambda\b|:=/.test(code)));
 }
 
-export function escaped(text: string, quote: string): string {
+function escaped(text: string, quote: string): string {
   const named: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\r': '\\r', '\\': '\\\\' };
   return text
     .replace(

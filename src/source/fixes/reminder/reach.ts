@@ -158,7 +158,7 @@ function reachPart(work: Work, call: Call, part: Node, at: Node, depth: number):
 }
 
 /** Whether a variable's object is filled or altered after it is made. */
-export function isChanged(binding: Binding): boolean {
+function isChanged(binding: Binding): boolean {
   return binding.references.some(isChange);
 }
 

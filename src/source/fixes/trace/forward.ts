@@ -27,7 +27,7 @@ export interface Route {
   step: Step;
 }
 
-export const ADDS = /^(push|unshift|append|appendleft|extend|insert|add|set|write)$/;
+const ADDS = /^(push|unshift|append|appendleft|extend|insert|add|set|write)$/;
 const PREFIX_KEY = /^(system|instructions?|system_?(prompt|message|instruction)|tools|description)$/i;
 const MAX_STEPS = 5000;
 
