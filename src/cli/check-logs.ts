@@ -9,9 +9,9 @@ import type { Json } from '../core/json';
 import type { Turn } from '../core/turn';
 import { BASES } from '../core/view/labels';
 import type { CheckOptions } from './check';
-import { describeMismatch, printSkipped } from './print-report';
+import { describeMismatch } from './print-report';
 import { openSession } from './session';
-import { paint, printable } from './terminal';
+import { paint, printable, printSkipped } from './terminal';
 
 /** A changing value makes a new prefix on every turn, and a few of them tell enough. */
 const MOST_PREFIXES = 5;

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { printJson } from './terminal';
+import { printJson, printSkipped } from './terminal';
 
 interface Options {
   turn?: number;
@@ -23,7 +23,6 @@ export function registerDiff(program: Command): void {
       const { filePair, pairOf, telling } = await import('../core/view/pair');
       const { diffView } = await import('../core/view/diff-view');
       const { printDiff } = await import('./print-diff');
-      const { printSkipped } = await import('./print-report');
       const session = await openSession(other === undefined ? [log] : [log, other], options.prices);
       printSkipped(session.skipped);
       const chosen = other !== undefined && !options.turn ? filePair(session.turns(), log, other) : undefined;

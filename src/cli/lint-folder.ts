@@ -12,7 +12,7 @@ import type { Fix, Remedies, Site, Span } from '../source/site';
 import { Workspace } from '../source/workspace';
 import type { LintOptions } from './lint';
 import { obstacleTo, rewrite } from './rewrite';
-import { paint, printable, printJson } from './terminal';
+import { paint, printable, printJson, printSkipped } from './terminal';
 
 /** The output of `lint --json`. With `--fix`, `findings` holds what is left. */
 interface LintReport {
@@ -94,7 +94,7 @@ export async function lintFolder(
 
 /** What a later run has shown to be fixed is no longer a fault of the source. */
 async function findingsIn(log: string): Promise<Finding[]> {
-  const [{ openSession }, { printSkipped }] = await Promise.all([import('./session'), import('./print-report')]);
+  const { openSession } = await import('./session');
   const session = await openSession([log]);
   printSkipped(session.skipped);
   return session.findings().filter(({ fixed }) => !fixed);

@@ -1,9 +1,8 @@
 import type { Mismatch } from '../core/diff/mismatch';
-import type { Skipped } from '../core/exchange';
 import { count, dollars, excerpt, list, percent, plural, quote } from '../core/format';
 import type { Report, ReportedFinding, ReportedTurn } from '../core/report';
 import { BASES, describeSwitch, TOOL_CHANGES, VERDICT_MARKS } from '../core/view/labels';
-import { paint, printable, printTable } from './terminal';
+import { paint, printable, printSkipped, printTable } from './terminal';
 
 const VERDICT_STYLES = {
   hit: 'green',
@@ -44,12 +43,6 @@ export function describeMismatch({ path, offset, before, after }: Mismatch): str
   if (before === null || after === null)
     return `${place}: ${quote(before ?? after ?? '')} was ${before === null ? 'added' : 'removed'}`;
   return `${place}: ${quote(before)} → ${quote(after)}`;
-}
-
-export function printSkipped(skipped: Skipped[]): void {
-  for (const { file, line, reason } of skipped.slice(0, 20))
-    console.error(printable(`Skipped ${file}:${line}: ${reason}`));
-  if (skipped.length > 20) console.error(`Skipped ${skipped.length - 20} more; report --json lists them all.`);
 }
 
 function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[] {

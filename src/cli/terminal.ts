@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import type { Skipped } from '../core/exchange';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -13,6 +14,12 @@ export function printable(text: string): string {
 /** Prints JSON with the same characters escaped, which leaves its value as it is. */
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2).replace(UNSAFE, (char) => (char === '\n' ? char : escape(char))));
+}
+
+export function printSkipped(skipped: Skipped[]): void {
+  for (const { file, line, reason } of skipped.slice(0, 20))
+    console.error(printable(`Skipped ${file}:${line}: ${reason}`));
+  if (skipped.length > 20) console.error(`Skipped ${skipped.length - 20} more; report --json lists them all.`);
 }
 
 export function paint(style: Style, text: string): string {

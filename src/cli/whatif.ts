@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { printJson } from './terminal';
+import { printJson, printSkipped } from './terminal';
 
 export function registerWhatif(program: Command): void {
   program
@@ -9,12 +9,11 @@ export function registerWhatif(program: Command): void {
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
     .action(async (logs: string[], { prices, json }: { prices?: string; json?: boolean }) => {
-      const [{ openSession }, { whatIf }, { loadout }, { compactionWarnings }, { printSkipped }] = await Promise.all([
+      const [{ openSession }, { whatIf }, { loadout }, { compactionWarnings }] = await Promise.all([
         import('./session'),
         import('../core/whatif/whatif'),
         import('../core/loadout/loadout'),
         import('../core/loadout/compaction'),
-        import('./print-report'),
       ]);
       const session = await openSession(logs, prices);
       printSkipped(session.skipped);
