@@ -3,12 +3,12 @@ import { MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY } from './limits';
 export const NEWLINE = 0x0a;
 export const QUOTE = 0x22;
 export const COMMA = 0x2c;
-export const COLON = 0x3a;
 export const BACKSLASH = 0x5c;
 export const OPEN_ARRAY = 0x5b;
 export const CLOSE_ARRAY = 0x5d;
 export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
+const COLON = 0x3a;
 
 /** The bytes end inside a value. More bytes may complete it. */
 export class CutShort extends SyntaxError {}

@@ -1,9 +1,7 @@
 import type { Exchange, Skipped, Source } from '../../core/exchange';
 import { asArray, asNumber, asString, isObject, type Json, type JsonObject } from '../../core/json';
-import { MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE } from '../logs/limits';
+import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, TOO_DEEP, TOO_LARGE } from '../logs/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
-
-const MAX_ITEMS = 1_000_000;
 
 /** References can name a huge value in a few lines, so each part knows what it amounts to. */
 interface Part {
@@ -63,7 +61,7 @@ export class CaptureDecoder {
     const items: Part[] = [];
     for (const entry of record.list) {
       for (const item of typeof entry === 'string' ? [this.find(entry)] : this.run(asArray(entry))) items.push(item);
-      if (items.length > MAX_ITEMS) throw new Damaged(TOO_LARGE);
+      if (items.length > MAX_VALUES) throw new Damaged(TOO_LARGE);
     }
     return {
       ...contain(

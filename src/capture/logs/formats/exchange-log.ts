@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Exchange, PromptLayer } from '../../../core/exchange';
+import type { Exchange } from '../../../core/exchange';
 import { asArray, asString, type JsonObject, without } from '../../../core/json';
+import { LAYERS } from '../../../core/prompt';
 import { amountOf, bodyOf, headersOf, isPrompt, responseOf } from '../fields';
 import { eachRecord, type Format, NO_REQUEST } from '../format';
 import type { Outbox } from '../outbox';
 import { timeOf } from '../time';
 
-const LAYERS: PromptLayer[] = ['tools', 'system', 'messages'];
 /** No API takes these, so beside the fields of a bare body they are the logger's. */
 const LOGGED_BESIDE = ['time', 'timestamp', 'url', 'headers', 'status', 'firstByteMs', 'durationMs', 'response'];
 
