@@ -4,7 +4,7 @@ import { billOf } from './bill';
 import { isInflated } from './cache/estimate';
 import { keyParams } from './cache/key-params';
 import type { PriceOverrides } from './cache/prices';
-import { rulesFor } from './cache/rules';
+import { rulesOf } from './cache/rules';
 import { scopeOf } from './cache/scope';
 import { CacheSimulator } from './cache/simulator';
 import { changesBetween } from './diff/changes';
@@ -14,7 +14,7 @@ import { Journal } from './journal';
 import { assemble } from './lineage/assemble';
 import { Lineage } from './lineage/lineage';
 import type { Prompt } from './prompt';
-import { sharedHead } from './shared-head';
+import { isOneShotLoss, sharedHead } from './shared-head';
 import type { Link, Simulated, Turn } from './turn';
 import { judge, type Judgement } from './verdict';
 
@@ -56,6 +56,7 @@ export class Analysis {
       continued: false,
     };
     if (!call.failed) this.lineage.add(turn);
+    if (!call.failed && parent && isOneShotLoss(parent)) this.acquit(parent);
     this.turns.push(turn);
     return turn;
   }
@@ -67,9 +68,15 @@ export class Analysis {
     return true;
   }
 
+  private acquit(turn: Turn): void {
+    for (const key of ['sibling', 'mismatch'] as const) this.journal.set(turn, key, null);
+    for (const key of ['lost', 'wastedUsd'] as const) this.journal.set(turn, key, 0);
+    this.journal.set(turn, 'faults', []);
+  }
+
   private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: ArrayLike<number>): Simulated {
     const { time, coarseTime, firstByteMs } = call.exchange;
-    const rules = rulesFor(call.model, call.served);
+    const rules = rulesOf(call, prompt);
     const params = keyParams(prompt, rules, link.parent?.params);
     const isWhole = (ms = 0): boolean => ms % 1000 === 0;
     // A log whose times are all whole seconds has no finer ones, however it spells them.

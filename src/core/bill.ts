@@ -30,7 +30,9 @@ function splitOf({ call: { usage }, cache, rules }: Simulated): Split {
     const written = predicted.written ? Math.max(0, Math.round(Math.min(cache.cached, promptSize(cache))) - read) : 0;
     return { prompt: usage.prompt, read, written, writtenLong: Math.min(written, predicted.writtenLong) };
   }
-  const written = usage.written ?? 0;
+  // A gateway may report reads alone, yet what is marked and not read is charged as a write.
+  const marked = rules.entries === 'marked' ? Math.round(Math.min(cache.cached, usage.prompt)) : 0;
+  const written = usage.written ?? Math.max(0, marked - usage.read);
   // Where the bill does not split its writes by lifetime, the markers do.
   const long = cache.sizes[cache.writes.findLast(({ ttl }) => ttl > rules.ttl)?.index ?? -1] ?? 0;
   const writtenLong = usage.writtenLong ?? Math.max(0, Math.round(long) - usage.read);

@@ -28,7 +28,14 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   const billed = turn.call.firstPass?.read ?? null;
   const read = billed ?? cache.predicted.read;
   const earlierSize = promptSize(parent.cache);
-  const repeated = Math.min(earlierSize, cache.sizes[flatIndex(prompt, 'messages', turn.reach) - 1] ?? 0);
+  // A changed value leaves the parent's billed size as it was, which beats an estimated share of this prompt.
+  const isSameSize =
+    parent.cache.isBilled &&
+    parent.rules.tokenizer === rules.tokenizer &&
+    changes.edits.length > 0 &&
+    changes.edits.every(({ nature }) => nature !== 'other');
+  const retold = isSameSize ? promptSize(cache) : cache.sizes[flatIndex(prompt, 'messages', turn.reach) - 1];
+  const repeated = Math.min(earlierSize, retold ?? 0);
   const marked = cache.sizes[cache.writes.at(-1)?.index ?? -1] ?? 0;
   const unmarked = repeated - Math.max(marked, parent.cache.cached);
   const isUncovered = unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);

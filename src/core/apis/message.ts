@@ -7,9 +7,15 @@ export function parts(store: BlockStore, path: string, content: Json | undefined
   if (content === undefined || content === null || content === '') return [];
   if (!Array.isArray(content)) return [store.block(path, content, role)];
   return content.map((part, i) => {
-    const sent = isObject(part) && part.type === 'output_text' ? without(part, 'annotations', 'logprobs') : part;
-    return store.block(`${path}[${i}]`, part, role, undefined, sent);
+    return store.block(`${path}[${i}]`, part, role, undefined, withoutEchoes(part));
   });
+}
+
+/** A client that stores a reply as it came sends these fields back, and the model never reads them. */
+function withoutEchoes(part: Json): Json {
+  if (!isObject(part)) return part;
+  if (part.type === 'output_text') return without(part, 'annotations', 'logprobs');
+  return part.function && 'index' in part ? without(part, 'index') : part;
 }
 
 /** The blocks of one message: its own unknown fields, if it has any, then the parts of each of `fields`. */

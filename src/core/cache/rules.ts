@@ -1,6 +1,7 @@
 // Each provider's cache rules, as data. docs/accuracy.md lists the ones that no bill has confirmed.
+import type { Call } from '../apis/call';
 import type { PromptLayer } from '../exchange';
-import type { ParamName } from '../prompt';
+import { blocksOf, type ParamName, type Prompt } from '../prompt';
 
 export const RULES_DATE = '2026-12-31';
 
@@ -145,6 +146,14 @@ const known = new Map<string, Rules>();
 export function rulesFor(model: string | null, served: string | null = null): Rules {
   const [answering, asked] = [lookUp(served ?? ''), lookUp(model ?? '')];
   return answering.family === 'unknown' ? asked : answering;
+}
+
+/** Bedrock and Vertex name the model in the URL or behind a profile. Markers in their requests show it to be Claude. */
+export function rulesOf({ model, served }: Call, prompt: Prompt): Rules {
+  const rules = rulesFor(model, served);
+  const isUnnamed = rules.family === 'unknown' && (model === null || model.includes('application-inference-profile'));
+  const isClaude = prompt.api === 'anthropic' || prompt.api === 'converse';
+  return isUnnamed && isClaude && blocksOf(prompt).some(({ mark }) => mark) ? CLAUDE : rules;
 }
 
 /** One name for a model under all its aliases, hosts and snapshots, such as `claude-sonnet-4.5`. */

@@ -14,12 +14,16 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
   const marked = sizes[last.index] ?? 0;
   if (!turn.parent) {
     return fault(
-      'The only breakpoints come after the question, so separate requests cannot read the tools and system prompt that they share.',
+      'The only breakpoints come after the question, so separate requests cannot read the start that they share.',
       RANK.behindText,
     );
   }
   if (unread?.reason === 'unmarked' && (sizes[unread.index] ?? 0) > read + turn.rules.slack) {
     const message = `The last breakpoint, at ${path(last.index)}, comes before the entry that turn ${earlier.n} left at ${path(unread.index)}, so that entry is never looked for.`;
+    return fault(message, RANK.unreachable);
+  }
+  if (unread?.reason === 'lookback' && turn.rules.entries === 'messages' && turn.prompt.caching.explicitOnly) {
+    const message = `Explicit mode reads only at breakpoints, and the one that turn ${unread.entry.writer.n} wrote at ${path(unread.index)} is no longer sent.`;
     return fault(message, RANK.unreachable);
   }
   const before = earlier.cache.writes.at(-1);

@@ -1,5 +1,5 @@
-import { capitalised, quote } from '../format';
-import { labelOf, located, placeOf, type Fault, type Scene } from './fault';
+import { capitalised } from '../format';
+import { contrasted, labelOf, located, placeOf, type Fault, type Scene } from './fault';
 
 export function dynamicValue(scene: Scene): Fault[] {
   return scene.changes.edits
@@ -8,11 +8,12 @@ export function dynamicValue(scene: Scene): Fault[] {
       const { valueKind = 'counter', change } = edit;
       const place = placeOf(edit);
       const article = valueKind === 'id' ? 'An' : 'A';
+      const [from, to] = contrasted(change.before, change.after, 48);
       return {
         cause: 'dynamic-value',
         key: `${place.short} ${place.short === 'history' ? valueKind : labelOf(edit)}`,
         title: `${capitalised(valueKind)} in ${place.short}`,
-        message: `${article} ${valueKind} in ${place.long} changed from ${quote(change.before, 48)} to ${quote(change.after, 48)}.`,
+        message: `${article} ${valueKind} in ${place.long} changed from “${from}” to “${to}”.`,
         ...located(edit, scene),
       };
     });

@@ -3,6 +3,7 @@ import { isChip } from '../apis/normalise';
 import { asText } from '../json';
 import type { Changes, Edit, ParamChange } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
+import { commonPrefix } from '../diff/text';
 import type { CauseId, Evidence } from '../evidence';
 import { excerpt, list, quote } from '../format';
 import { LAYERS } from '../prompt';
@@ -84,7 +85,17 @@ export function describeChange({ change, leaf }: Edit): string {
   if (before.replace(/\s/g, '') === after.replace(/\s/g, '')) return 'only its spaces or line ends differ';
   if (isChip(asText(leaf.before)) || isChip(asText(leaf.after))) return 'its bytes differ';
   if (!before.trim()) return `${quote(after)} was added`;
-  return after.trim() ? `${quote(before, 40)} became ${quote(after, 40)}` : `${quote(before)} was removed`;
+  const [from, to] = contrasted(before, after, 40);
+  return after.trim() ? `“${from}” became “${to}”` : `${quote(before)} was removed`;
+}
+
+/** Two values for a sentence. Where an excerpt would end before they differ, both start just before the difference. */
+export function contrasted(before: string, after: string, length: number): [string, string] {
+  const shared = commonPrefix(before, after);
+  const start = shared < length - 4 ? 0 : shared - Math.floor(length / 2);
+  const cut = (text: string): string =>
+    excerpt(start ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, '')}` : text, length);
+  return [cut(before), cut(after)];
 }
 
 export function mcpServer(tool: string): string | undefined {

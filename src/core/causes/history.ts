@@ -7,6 +7,9 @@ import { toolOf, type Scene } from './fault';
 
 export type HistoryChange = 'trimmed' | 'reminder' | 'rewritten';
 
+/** More than this many characters cut from a tool result are pruned output, and no reminder. */
+const LONGEST_NOTE = 200;
+
 export function historyEdits(scene: Scene, kind: HistoryChange): Edit[] {
   return scene.changes.edits.filter(
     (edit) => edit.row.layer === 'messages' && edit.nature === 'other' && !toolOf(edit) && kindOf(edit, scene) === kind,
@@ -20,7 +23,8 @@ function kindOf({ row, change }: Edit, { changes }: Scene): HistoryChange {
   const isTagged = /<(system[-_])?reminder\b|reminder>/i.test(change.before);
   if (after) {
     const isCut = change.after.trim() === '' && !isReply(before);
-    return isCut && (isTagged || (isNewest && before.content.kind === 'text')) ? 'reminder' : 'rewritten';
+    const isNote = before.content.kind === 'text' || change.before.length <= LONGEST_NOTE;
+    return isCut && (isTagged || (isNewest && isNote)) ? 'reminder' : 'rewritten';
   }
   const run = changes.rows.filter((other) => other.layer === 'messages' && other.to === row.to && !other.after);
   const isThinking = run.every((other) => other.before?.content.kind === 'thinking');

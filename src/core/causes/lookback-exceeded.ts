@@ -7,6 +7,8 @@ export function lookbackExceeded({ turn, earlier, changes }: Scene): Fault[] {
   const next = writes.find(({ index }) => index >= (unread?.index ?? entry ?? 0));
   // After an edit the entry before it is often far back, but the edit is what cost the tokens.
   if (changes.rows.length || !next || entry === undefined || turn.rules.entries === 'anywhere') return [];
+  // OpenAI's explicit mode looks back over nothing.
+  if (turn.rules.entries === 'messages' && turn.prompt.caching.explicitOnly) return [];
   const base = { cause: 'lookback-exceeded', key: '', title: 'Too many blocks in one turn' } as const;
   const unit = turn.rules.entries === 'marked' ? 'blocks' : 'messages';
   const distance = next.index - (unread?.index ?? entry);

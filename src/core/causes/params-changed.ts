@@ -2,7 +2,7 @@ import type { ParamChange } from '../diff/changes';
 import { asText } from '../json';
 import { excerpt, list } from '../format';
 import { asArray } from '../json';
-import { RANK, rankOf, type Fault, type Scene } from './fault';
+import { contrasted, RANK, rankOf, type Fault, type Scene } from './fault';
 
 const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
 
@@ -30,6 +30,7 @@ function describe({ name, path, before, after }: ParamChange): string {
     const differing = [...old, ...fresh].filter((beta) => old.includes(beta) !== fresh.includes(beta));
     return `The beta features changed (${list(differing.map((beta) => excerpt(asText(beta))))})`;
   }
-  const [from, to] = [before, after].map((value) => (value === null ? 'its default' : excerpt(asText(value))));
+  const shown = (value: ParamChange['before']): string => (value === null ? 'its default' : asText(value));
+  const [from, to] = contrasted(shown(before), shown(after), 60);
   return `${excerpt(path)} changed from ${from} to ${to}`;
 }

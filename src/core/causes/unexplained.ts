@@ -1,4 +1,4 @@
-import { count, duration } from '../format';
+import { count, duration, list } from '../format';
 import { idleSeconds, RANK, type Fault, type Scene } from './fault';
 
 export function unexplained(scene: Scene): Fault[] {
@@ -7,7 +7,7 @@ export function unexplained(scene: Scene): Fault[] {
   const timing =
     idle === undefined ? ', though without times an expiry cannot be ruled out' : ` and ${duration(idle)} old`;
   const facts = turn.prompt.missing.length
-    ? `and this log lacks the ${turn.prompt.missing.join(', ')} that could show why`
+    ? `and this log lacks the ${list(turn.prompt.missing.map((layer) => (layer === 'system' ? 'system prompt' : layer)))} that could show why`
     : `yet the prefix is intact${timing}`;
   const hint =
     turn.rules.entries === 'marked'

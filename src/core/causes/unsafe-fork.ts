@@ -10,7 +10,10 @@ export function unsafeFork({ turn, earlier }: Scene): Fault[] {
   const isToolless = before.tools.length > 0 && after.tools.length === 0;
   const hasOwnSystem = !hasSimilarSystem(before, after);
   const isSummary = asksForSummary(after);
-  const isFork = isSummary ? isToolless || (hasOwnSystem && !asksForSummary(before)) : isToolless && hasOwnSystem;
+  const isNewTask = isSummary && !asksForSummary(before);
+  // An agent that is handed the conversation by a tool call takes it over, and is no side task.
+  const isHandoff = after.messages.at(-1)?.content.kind === 'result';
+  const isFork = isNewTask ? isToolless || hasOwnSystem : isToolless && hasOwnSystem && !isHandoff;
   if (!isFork) return [];
   const differences = [
     ...(sameContents(before.system, after.system) ? [] : ['its own system prompt']),

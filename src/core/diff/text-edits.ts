@@ -73,7 +73,7 @@ function lineEdit(a: string, b: string, i: number, iEnd: number, j: number, jEnd
   if (/[,;]/.test(old) && isShuffled(items(old), items(fresh))) {
     return { nature: 'reordered', change: widened(a, b, i, iEnd, j, jEnd) };
   }
-  if (skeleton(old) !== skeleton(fresh)) return undefined;
+  if (skeleton(old) !== skeleton(fresh)) return idEdit(widened(a, b, i, iEnd, j, jEnd));
   const [oldValues, values] = [dynamicValues(old), dynamicValues(fresh)];
   const k = values.findIndex(
     ({ start, end }, k) => fresh.slice(start, end) !== old.slice(oldValues[k]?.start, oldValues[k]?.end),
@@ -85,6 +85,14 @@ function lineEdit(a: string, b: string, i: number, iEnd: number, j: number, jEnd
     valueKind: to.kind,
     change: around(a, b, i + from.start, i + from.end, j + to.start, j + to.end),
   };
+}
+
+/** A random id may by chance have no digit, or a dash in another place, but it keeps its length. */
+function idEdit(change: TextChange): TextEdit | undefined {
+  const { before, after } = change;
+  const isWord = before.length === after.length && /^[\w/-]+\.?$/.test(before) && /^[\w/-]+\.?$/.test(after);
+  const isId = isWord && dynamicValues(`${before} ${after}`).some(({ kind }) => kind === 'id');
+  return isId ? { nature: 'dynamic', valueKind: 'id', change } : undefined;
 }
 
 /** The part of two stretches that differs, widened to whole words. */

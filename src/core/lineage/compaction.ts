@@ -1,9 +1,17 @@
-import { isReply, textOf, type Block, type Prompt } from '../prompt';
+import { commonPrefix, commonSuffix } from '../diff/text';
+import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
 import type { Link, Turn } from '../turn';
 import { nextReply } from './overlap';
+import { systemText } from './purpose';
 
 const SUMMARY =
-  /^\W*(conversation[ _-])?summary\b|(conversation|session|context|history|messages|language model)[^]{0,200}(summary|summari[sz]ed|compacted)|summary of[^]{0,40}(conversation|session|history|earlier|previous|so far)/i;
+  /^\W*(conversation[ _-])?summary\b|(conversation|session|context|history|messages|language model)[^]{0,200}?(summary|summari[sz]ed|compacted)|summary of[^]{0,40}(conversation|session|history|earlier|previous|so far)|(对话|会话|会話)[^]{0,20}(摘要|总结|要約)/i;
+const ASKS_FOR_ONE = /\b(write|give|make|create|provide|produce|generate|need|want)( [\w-]+){0,4} summary/i;
+
+/** How much of a text's start tells whether it is a summary. */
+const OPENING = 500;
+/** A shorter change to the system prompt is a value, and no summary. */
+const SHORTEST = 24;
 
 /**
  * The turn whose history this prompt replaces with a summary, if it does. `latest` is the newest turn of the same
@@ -15,24 +23,50 @@ export function compactedTurn(
   isExact: boolean,
   latest: () => Turn | undefined,
 ): Turn | undefined {
-  const { parent, reach } = link;
-  const replaced = prompt.messages.slice(0, Math.max(nextReply(prompt.messages, 0) + 1, isExact ? 0 : reach));
-  const summary =
-    prompt.messages.findLast(({ content }) => content.kind === 'compaction') ??
-    [...prompt.system.slice(1), ...replaced.slice(0, 40)].findLast(isSummary);
-  if (!summary || (parent && holds(parent, summary))) return undefined;
+  const { parent } = link;
+  const summary = summaryIn(prompt, isExact ? 0 : link.reach);
+  const isNew = summary && !(parent && holds(parent, summary));
+  if (!isNew && (isExact || !parent || !addsSummaryToSystem(parent.prompt, prompt))) return undefined;
   const previous = (isExact ? undefined : parent) ?? latest();
-  if (!previous || holds(previous, summary)) return undefined;
-  if (summary.content.kind === 'compaction') return previous;
+  if (!previous || (isNew && holds(previous, summary))) return undefined;
+  if (isNew && summary.content.kind === 'compaction') return previous;
+  // A summary that is written anew for every request is a sliding window, and costs as much.
+  if (previous === parent && !isExact && hasNewSummary(previous)) return undefined;
   const { messages } = previous.prompt;
   const kept = new Set(prompt.messages.map(({ content }) => content));
   // A reply that happens to speak of a summary continues its parent, and loses none of the earlier replies.
-  const isOwnReply = isExact && isReply(summary) && parent === previous;
+  const isOwnReply = isExact && isNew && isReply(summary) && parent === previous;
   return !isOwnReply && messages.some((block) => isReply(block) && !kept.has(block.content)) ? previous : undefined;
 }
 
-function isSummary({ content }: Block): boolean {
-  return SUMMARY.test(textOf(content).slice(0, 500));
+function summaryIn({ system, messages }: Prompt, reach: number): Block | undefined {
+  const replaced = messages.slice(0, Math.min(40, Math.max(nextReply(messages, 0) + 1, reach)));
+  return (
+    messages.findLast(({ content }) => content.kind === 'compaction') ??
+    [...system.slice(1), ...replaced].findLast(({ content }) => isSummary(textOf(content)))
+  );
+}
+
+/** LangGraph's recipe, among others, appends the summary to the one system prompt. */
+function addsSummaryToSystem(earlier: Prompt, later: Prompt): boolean {
+  if (sameContents(earlier.system, later.system)) return false;
+  const [before, after] = [systemText(earlier), systemText(later)];
+  const start = commonPrefix(before, after);
+  const added = after.length - start - commonSuffix(before, after, start);
+  const lineAbove = after.lastIndexOf('\n', after.lastIndexOf('\n', start) - 1) + 1;
+  return added >= SHORTEST && isSummary(after.slice(Math.max(lineAbove, start - OPENING / 2), start + added));
+}
+
+function hasNewSummary({ prompt, parent, reach }: Turn): boolean {
+  if (!parent) return false;
+  const summary = summaryIn(prompt, reach);
+  return (summary && !holds(parent, summary)) || addsSummaryToSystem(parent.prompt, prompt);
+}
+
+function isSummary(text: string): boolean {
+  const opening = text.slice(0, OPENING);
+  const found = SUMMARY.exec(opening);
+  return found !== null && !ASKS_FOR_ONE.test(opening.slice(0, found.index + found[0].length));
 }
 
 function holds({ prompt }: Turn, { content }: Block): boolean {

@@ -1,3 +1,4 @@
+import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
 import { isReply, textOf, type Block } from '../prompt';
 import { isReminder } from './purpose';
@@ -21,11 +22,14 @@ export function overlap(earlier: Block[], later: Block[]): Overlap | null {
   const asked = tail.some(isAsked) ? tail.filter(isAsked) : tail;
   const answered = later.slice(0, lastReplyStart(later));
   for (const [k, anchor] of [...asked.entries()].reverse()) {
-    const place = placeOf(anchor, answered);
+    const place =
+      anchor.content.kind === 'result' ? placeOfResult(anchor, earlier, answered) : placeOf(anchor, earlier, answered);
     if (place < 0) continue;
     const reach = nextReply(later, place);
     const isKnown = knownIn(earlier);
-    const isReplaced = later.slice(place + 1, reach).some((block) => !isKnown(block) && isAsked(block));
+    const isReplaced = later
+      .slice(place + 1, reach)
+      .some((block) => !isKnown(block) && isAsked(block) && block.content.kind !== 'result');
     if (k < asked.length - 1 && isReplaced) return null;
     const matched = later.slice(0, reach).filter((block, i) => i === place || isKnown(block)).length;
     return anchor.content.callId || matched >= reach * LEAST_SHARE ? { reach, matched } : null;
@@ -64,21 +68,36 @@ function isAsked(block: Block): boolean {
   return !isReminder(block) && block.content.kind !== 'tool';
 }
 
-function placeOf({ content: anchor }: Block, history: Block[]): number {
-  const exact = history.findLastIndex(
-    ({ content }) =>
-      content === anchor || (anchor.callId && content.callId === anchor.callId && content.kind === anchor.kind),
-  );
+function placeOf({ content: anchor }: Block, earlier: Block[], history: Block[]): number {
+  const exact = history.findLastIndex(({ content }) => content === anchor);
   const text = textOf(anchor);
   if (exact >= 0 || !text) return exact;
   const isEdited = ({ content }: Block): boolean => {
     const stored = textOf(content);
     if (content.role !== anchor.role || !stored) return false;
-    return isSimilar(text, stored) || text.includes(stored) || stored.includes(text);
+    if (!isSimilar(text, stored) && !text.includes(stored) && !stored.includes(text)) return false;
+    // What the earlier history has too, such as a worked example, only resembles its question.
+    return !earlier.some((block) => block.content === content);
   };
   const near = Math.max(tailStart(history), history.length - NEAR);
   const edited = history.slice(near).findLastIndex(isEdited);
   return edited < 0 ? -1 : near + edited;
+}
+
+function placeOfResult(anchor: Block, earlier: Block[], history: Block[]): number {
+  const { content: own } = anchor;
+  const exact = history.findLastIndex(
+    ({ content }) => content === own || (own.callId && content.callId === own.callId && content.kind === 'result'),
+  );
+  if (exact >= 0 || earlier[0]?.content !== history[0]?.content) return exact;
+  // Gemini's calls need no ids, and some adapters make up new ones for each request. Its place tells the result then.
+  const place = earlier.lastIndexOf(anchor);
+  const other = history[place]?.content;
+  if (other?.kind !== 'result') return -1;
+  const isSameCall = earlier[place - 1]?.content === history[place - 1]?.content;
+  return isSameCall || render(own).replace(own.callId ?? '', '') === render(other).replace(other.callId ?? '', '')
+    ? place
+    : -1;
 }
 
 function knownIn(history: Block[]): (block: Block) => boolean {

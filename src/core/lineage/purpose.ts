@@ -5,6 +5,8 @@ import { isSimilar } from '../diff/text';
 import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
 
 const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
+const TITLE =
+  /\b(title|titel|titre|t[ií]tulo)\b|\bname (for )?(this|the) (chat|conversation|session|thread)|标题|タイトル/i;
 
 export function isReminder({ content }: Block): boolean {
   return (
@@ -22,7 +24,7 @@ export function asksForSummary(prompt: Prompt): boolean {
 /** A call such as a title or a router's: it may quote the conversation, but does a job of its own. */
 export function isOtherJob(earlier: Prompt, later: Prompt): boolean {
   if (hasSimilarSystem(earlier, later) || (later.tools.length > 0 && hasSameToolNames(earlier, later))) return false;
-  if (!later.tools.length && /\btitle\b/i.test(instructions(later))) return true;
+  if (!later.tools.length && TITLE.test(instructions(later))) return true;
   return modelKey(earlier.model) !== modelKey(later.model) && !asksForSummary(later);
 }
 

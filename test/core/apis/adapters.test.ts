@@ -170,3 +170,20 @@ test('absent usage is unknown, not zero', () => {
     tokens: { read: null, written: null },
   });
 });
+
+test('the index that a stream leaves on a tool call is no part of the prompt', () => {
+  const request = (more) => ({
+    model: 'gpt-4o',
+    messages: [
+      { role: 'user', content: 'Go.' },
+      {
+        role: 'assistant',
+        tool_calls: [{ id: 'c1', type: 'function', function: { name: 'go', arguments: '{}' }, ...more }],
+      },
+      { role: 'tool', tool_call_id: 'c1', content: 'Gone.' },
+    ],
+  });
+  const next = request({});
+  next.messages.push({ role: 'assistant', content: 'Done.' }, { role: 'user', content: 'Thanks.' });
+  expect(last([request({ index: 0 }), next])).toMatchObject({ parent: 1, mismatch: null });
+});

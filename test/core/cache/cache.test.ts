@@ -118,3 +118,11 @@ describe('money', () => {
     expect(() => parseOverrides(prices)).toThrow(/[Pp]rice/);
   });
 });
+
+test('a gateway that reports no writes for Claude still charges for them', () => {
+  const request = { model: 'anthropic/claude-sonnet-4.6', messages: claude().messages };
+  const usage = { prompt_tokens: 2000, completion_tokens: 0, prompt_tokens_details: { cached_tokens: 0 } };
+  const turn = last([{ url: 'https://openrouter.ai/api/v1/chat/completions', request, response: { usage } }]);
+  expect(turn.tokens.written).toBeNull();
+  expect(turn.cost.usd).toBeCloseTo((2000 * 3.75) / 1e6, 4);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { claude, conversation, history, last, MARK, marked } from '../builder';
+import { analyse, claude, conversation, history, last, MARK, marked, responses, RULES, user } from '../builder';
 
 test('only the system prompt is marked', () => {
   const turn = last(conversation(3).map((request, i) => ({ ...request, messages: history(i + 1) })));
@@ -16,4 +16,28 @@ test('a breakpoint before the entry of the parent never finds it', () => {
 test('separate questions with only an automatic breakpoint never share their head', () => {
   const ask = (topic) => claude({ mark: {}, ...MARK, messages: history(1, topic) });
   expect(last([ask('parcel'), ask('refund')])).toMatchObject({ verdict: 'first', cause: 'breakpoint-misplaced' });
+});
+
+test('interleaved conversations turn out to be no separate questions', () => {
+  const turn = (n, topic) => claude({ mark: {}, ...MARK, messages: history(n, topic) });
+  const { turns, findings } = analyse([turn(1, 'parcel'), turn(1, 'refund'), turn(2, 'parcel'), turn(2, 'refund')]);
+  expect(turns[1]).toMatchObject({ verdict: 'first', cause: null, tokens: { lost: 0 } });
+  expect(findings).toEqual([]);
+});
+
+test('separate questions never share a document that has no breakpoint after it', () => {
+  const ask = (question) => claude({ system: [], tools: [], messages: [user(RULES, question)] });
+  expect(last([ask('Is it fair?'), ask('Who wrote these?')])).toMatchObject({
+    verdict: 'first',
+    cause: 'breakpoint-misplaced',
+  });
+});
+
+test("OpenAI's explicit mode does not find an entry whose breakpoint has moved on", () => {
+  const request = (n) => {
+    const { input, ...rest } = responses({ messages: history(n), prompt_cache_options: { mode: 'explicit' } });
+    const part = { type: 'input_text', text: input.at(-1).content, prompt_cache_breakpoint: { mode: 'explicit' } };
+    return { ...rest, input: input.with(-1, user(part)) };
+  };
+  expect(last([request(1), request(2)])).toMatchObject({ cause: 'breakpoint-misplaced', hiddenCauses: [] });
 });

@@ -34,3 +34,8 @@ test('a change that would have lost everything anyway is the cause, with the exp
   const turn = last(spaced([420], (n) => ({ tools: TOOLS.slice(0, n) })));
   expect(turn).toMatchObject({ cause: 'tool-set-changed', hiddenCauses: ['expired'] });
 });
+
+test("a marked request whose model is not named follows Claude's rules", () => {
+  const [one, two] = conversation(2, () => ({ model: undefined, anthropic_version: 'bedrock-2023-05-31' }));
+  expect(last([one, { request: two, after: 420 }])).toMatchObject({ verdict: 'miss', cause: 'expired' });
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyse, claude, conversation, history, last, marked, user } from '../builder';
+import { analyse, assistant, claude, conversation, history, last, marked, prose, user } from '../builder';
 
 const REMINDER = '<system-reminder>Plan mode is on.</system-reminder>';
 const newest = (n, change) => ({ messages: history(n).with(-1, change(history(n).at(-1).content[0].text)) });
@@ -22,4 +22,15 @@ test('one that comes after the breakpoint is a mismatch but no miss', () => {
     cause: null,
     mismatch: { path: 'messages[1].content[0]' },
   });
+});
+
+test('a note on the newest tool result is a reminder, but pruned output is not', () => {
+  const withResult = (content) => [
+    ...history(1),
+    assistant({ type: 'tool_use', id: 'c1', name: 'refund', input: {} }),
+    user({ type: 'tool_result', tool_use_id: 'c1', content }),
+  ];
+  const next = claude({ messages: [...withResult('Done.'), assistant('It is done.'), user('Thanks.')] });
+  const cause = (end) => last([claude({ messages: withResult(`Done.\n${end}`) }), next]).cause;
+  expect([cause('[7 steps left]'), cause(prose('log', 20))]).toEqual(['reminder-dropped', 'history-rewritten']);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyse, assistant, claude, conversation, history, last, user } from '../builder';
+import { analyse, assistant, claude, conversation, history, last, prose, RULES, user } from '../builder';
 
 const thenAsk = (words, more) => [
   ...conversation(2),
@@ -21,4 +21,22 @@ test('a title call is no miss', () => {
   );
   expect(turns[2]).toMatchObject({ verdict: 'first', parent: null, thread: 'side' });
   expect(findings).toEqual([]);
+});
+
+test('an agent that always speaks of a summary and loses its tools makes no fork', () => {
+  const system = `End with a summary.\n${RULES}`;
+  expect(last(conversation(2, (n) => ({ system, ...(n > 1 && { tools: [] }) }))).cause).toBe('tool-set-changed');
+});
+
+test('a handoff to an agent without tools is no fork', () => {
+  const transfer = [
+    assistant({ type: 'tool_use', id: 'c1', name: 'transfer_to_tutor', input: {} }),
+    user({ type: 'tool_result', tool_use_id: 'c1', content: 'tutor' }),
+  ];
+  const tutor = claude({ system: prose('tutor', 150), tools: [], messages: [...history(2), ...transfer] });
+  expect(last([...conversation(2), tutor])).toMatchObject({ parent: 2, cause: 'tool-set-changed' });
+});
+
+test('a call that names the chat is a title call', () => {
+  expect(last(thenAsk('Name this chat in five words.', { system: [], tools: [] })).verdict).toBe('first');
 });

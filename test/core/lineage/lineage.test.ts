@@ -79,7 +79,7 @@ test('a refused request is never a parent', () => {
 });
 
 test('a summary in place of the history is a reset, and the next turn a hit', () => {
-  const summary = user('This session goes on from an earlier conversation. Summary: the parcel is late.');
+  const summary = user('This session goes on from an earlier conversation. Summary: they need a summary of the order.');
   const requests = [[summary], [summary, ...history(2).slice(1)]].map((messages) => claude({ messages }));
   const { turns, findings } = analyse([...conversation(3), ...requests]);
   expect(turns.slice(3).map(({ verdict, parent }) => [verdict, parent])).toEqual([
@@ -142,4 +142,65 @@ test('a message thread inherits tools and system prompt', () => {
     next,
   ]);
   expect(turns[1]).toMatchObject({ parent: 1, verdict: 'hit', mismatch: null, epoch: turns[0].epoch });
+});
+
+test('a question that resembles a worked example does not continue the question before', () => {
+  const ask = (word) =>
+    claude({
+      messages: [user('Put into French: good morning'), assistant('Bonjour'), user(`Put into French: good ${word}`)],
+    });
+  expect(parents([ask('night'), ask('luck')])).toEqual([null, null]);
+});
+
+const call = (step, id) => ({ type: 'tool_use', id, name: 'find_order', input: { id: `${step}` } });
+const step = (n, id) => [
+  assistant(call(n, id)),
+  user({ type: 'tool_result', tool_use_id: id, content: prose(`step ${n}`, 20) }),
+];
+
+test('call ids that are made up for each request do not hide the parent', () => {
+  const request = (n) =>
+    claude({ messages: [user('Go.'), ...[1, 2, 3].slice(0, n).flatMap((k) => step(k, `call_${n}${k}`))] });
+  const { turns } = analyse([0, 1, 2, 3].map(request));
+  expect(turns.map(({ parent }) => parent)).toEqual([null, 1, 2, 3]);
+  expect(turns[3]).toMatchObject({ verdict: 'miss', cause: 'dynamic-value' });
+});
+
+test('a pruned Gemini result, which has no id, does not hide the parent', () => {
+  const steps = (n) =>
+    [1, 2, 3].slice(0, n).flatMap((k) => [
+      { role: 'model', parts: [{ functionCall: { name: 'read', args: { page: k } } }] },
+      {
+        role: 'user',
+        parts: [{ functionResponse: { name: 'read', response: { text: k < n ? '' : prose('page', 20) } } }],
+      },
+    ]);
+  expect(
+    parents([0, 1, 2, 3].map((n) => ({ contents: [{ role: 'user', parts: [{ text: 'Go.' }] }, ...steps(n)] }))),
+  ).toEqual([null, 1, 2, 3]);
+});
+
+test('a summary appended to the system prompt is a reset', () => {
+  const system = `${RULES}\nSummary of the conversation so far: the parcel is late.`;
+  const after = [5, 6].map((n) => claude({ system, messages: history(n).slice(6) }));
+  const { turns, findings } = analyse([...conversation(4), ...after]);
+  expect(turns.slice(4).map(({ verdict }) => verdict)).toEqual(['reset', 'hit']);
+  expect(findings).toEqual([]);
+});
+
+test('a summary that is rewritten for every request is a reset once, and then a miss', () => {
+  const rolling = (n) =>
+    claude({ messages: [user(`Summary: ${prose('abcdefg'[n], 3)}`), assistant('Noted.'), ...history(n).slice(-5)] });
+  const { turns } = analyse([...conversation(3), ...[4, 5, 6].map(rolling)]);
+  expect(turns.slice(3).map(({ verdict }) => verdict)).toEqual(['reset', 'miss', 'miss']);
+});
+
+test('a new conversation that asks for a summary is no reset', () => {
+  const asking = claude({ messages: [user('Look at my order history and give me a short summary.')] });
+  expect(last([...conversation(2), asking])).toMatchObject({ verdict: 'first', parent: null });
+});
+
+test('deltas whose responses were not logged are no separate questions', () => {
+  const bare = [delta('', undefined, 'One'), delta('', 'r1', 'Two')].map(({ request }) => request);
+  expect(analyse(bare).findings).toEqual([]);
 });
