@@ -33,7 +33,9 @@ export interface DynamicValue {
 }
 
 const KINDS = Object.keys(PATTERNS) as ValueKind[];
-const ANY = new RegExp(KINDS.map((kind) => `(${PATTERNS[kind]})`).join('|'), 'g');
+/** No value starts at a space or inside a word, and ruling that out first skips most of a text. */
+const START = '(?!\\s|(?<=[A-Za-z])[a-z])';
+const ANY = new RegExp(`${START}(?:${KINDS.map((kind) => `(${PATTERNS[kind]})`).join('|')})`, 'g');
 
 export function dynamicValues(text: string): DynamicValue[] {
   return [...text.matchAll(ANY)].map((match) => ({
