@@ -18,7 +18,7 @@ import { fixFinding, previewFix, registerQuickFixes, showAdvice, showCode } from
 import { Sidebar } from './editor/sidebar';
 import { registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
-import { registerWelcome } from './editor/welcome';
+import { openWalkthrough, registerWelcome } from './editor/welcome';
 import { WhatIfPanel } from './editor/whatif-panel';
 
 let capturing: Capturing | undefined;
@@ -37,7 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     openLog: (clicked?: vscode.Uri, selected?: vscode.Uri[]) => openLog(log, clicked, selected),
     followProjectLogs: () => followProjectLogs(log),
     closeLog: () => log.close(),
-    exportLog: () => exportLog(log, log.source?.paths),
+    exportLog: () => exportLog(log),
     diffTurns: () => diffTurns(log, diff),
     diffTwoTurns: () => diffTwoTurns(log, diff),
     compareFiles: (_clicked?: vscode.Uri, selected?: vscode.Uri[]) => compareFiles(diff, selected),
@@ -55,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
     copyClientSettings: () => copyClientSettings(capture),
     manageCaptures: () => manageCaptures(context, log, capture),
     forgetConsent: () => forgetConsent(context.workspaceState),
+    walkthrough: () => openWalkthrough(context),
     tryExample: () => tryExample(context, log),
     rerunExample: () => rerunExample(context, log),
   };

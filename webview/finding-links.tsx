@@ -6,6 +6,7 @@ import { send } from './host';
 /** The way from a finding to its line of code, or the word that there is none. */
 export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
   if (extras?.place === undefined) return null;
+  if (extras.isEdited) return <span class="dim">edited, run it again</span>;
   if (extras.place === null)
     return (
       <span class="dim" title="The code behind this is not in the workspace.">

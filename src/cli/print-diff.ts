@@ -1,9 +1,10 @@
 import type { Chunk, Piece } from '../core/diff/token-diff';
 import { count, shortCount } from '../core/format';
 import type { BlockView, DiffView } from '../core/view/diff-view';
-import { describeSwitch, revealed, VERDICT_MARKS } from '../core/view/labels';
+import { describeSwitch, isChange, revealed, VERDICT_MARKS } from '../core/view/labels';
 import { paint, printable } from './terminal';
 
+const MOVES: Record<string, string> = { left: 'moved away:', arrived: 'moved here:' };
 const BAR_WIDTH = 60;
 const MOST_LINES = 12;
 const MOST_BLOCKS = 16;
@@ -37,11 +38,11 @@ export function printDiff(view: DiffView): void {
   }
   for (const { layer, tokens, summary, blocks } of view.layers) {
     console.log(`${paint('bold', layer.toUpperCase().padEnd(10))}${shortCount(tokens)} tokens · ${summary}`);
-    const changed = blocks.filter(({ status }) => ['edited', 'added', 'removed'].includes(status));
+    const changed = blocks.filter(({ status }) => isChange(status));
     for (const block of changed.slice(0, MOST_BLOCKS)) {
       const offset = typeof mismatch?.offset === 'number' ? `, offset ${mismatch.offset}` : '';
       const place = block.isFirst ? paint('red', printable(`  ▼ first mismatch: ${mismatch?.path}${offset}`)) : '';
-      console.log(`  ${printable(`${block.status} ${block.label} (${block.path})`)}${place}`);
+      console.log(`  ${printable(`${MOVES[block.status] ?? block.status} ${block.label} (${block.path})`)}${place}`);
       printChunks(block);
     }
     if (changed.length > MOST_BLOCKS) console.log(`  ⋯ ${changed.length - MOST_BLOCKS} more changed blocks ⋯`);

@@ -20,7 +20,9 @@ export function registerReport(program: Command): void {
       const session = await openSession(logs, prices);
       const report = reportOf(session.turns(), session.skipped);
       if (source) report.findings = await (await import('./locate')).locate(report.findings, source);
-      if (json) printJson(report);
+      // The evidence is prompt text for the search in the source, and no part of the output.
+      if (json)
+        printJson({ ...report, findings: report.findings.map((finding) => ({ ...finding, evidence: undefined })) });
       else (await import('./print-report')).printReport(report, source !== undefined);
     });
 }

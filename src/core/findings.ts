@@ -2,7 +2,7 @@ import { toolName } from './apis/message';
 import { sumUsd } from './cache/cost';
 import { CURES } from './causes/cures';
 import type { Fault } from './causes/fault';
-import type { CauseId, Evidence } from './evidence';
+import type { CauseId, Evidence, TextChange } from './evidence';
 import { laterRuns, type Fixed } from './fixed';
 import { systemText } from './lineage/purpose';
 import { basisOf, type Basis } from './totals';
@@ -25,6 +25,8 @@ export interface Finding {
   fixed: Fixed | null;
   evidence: Evidence;
 }
+
+const LONGEST_VALUE = 4000;
 
 /** Told by their user agent, or in a log without headers by how their system prompt starts. */
 const CLIENTS: [name: string, pattern: RegExp][] = [
@@ -65,7 +67,16 @@ export function findingsOf(turns: Turn[]): Finding[] {
         basis: basisOf(struck),
         hidden: caused.length === 0,
         fixed: fixedIn(cause, struck),
-        evidence: { cause, api, model, layer, change, tools, param, agent: agentOf(example.turn) },
+        evidence: {
+          cause,
+          api,
+          model,
+          layer,
+          change: change && bounded(change),
+          tools,
+          param,
+          agent: agentOf(example.turn),
+        },
       },
     ];
   });
@@ -84,4 +95,9 @@ function agentOf({ prompt, call }: Turn): Evidence['agent'] {
     CLIENTS.find(([, pattern]) => pattern.test(agent) || pattern.test(system))?.[0] ??
     (prompt.missing.length ? 'a client that keeps its own log' : undefined);
   return { client, system, tools: prompt.tools.slice(0, 50).map(toolName) };
+}
+
+/** A changed value can be a whole tool result, and its start is enough to look for. */
+function bounded(change: TextChange): TextChange {
+  return { ...change, before: change.before.slice(0, LONGEST_VALUE), after: change.after.slice(0, LONGEST_VALUE) };
 }

@@ -69,7 +69,7 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
 }
 
 /** The place of a block among all the blocks of its prompt. */
-export function flatIndex(prompt: Layers, layer: Row['layer'], index: number): number {
+function flatIndex(prompt: Layers, layer: Row['layer'], index: number): number {
   return LAYERS.slice(0, LAYERS.indexOf(layer)).reduce((sum, earlier) => sum + prompt[earlier].length, index);
 }
 

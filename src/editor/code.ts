@@ -4,13 +4,13 @@ import type { Marks, SourceApi, SourceEvent, Summary } from '../worker/protocol'
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
 import type { FindingExtras } from './messages';
-import { attempt, restarter, withLateProgress } from './notify';
+import { attempt, restarter, showError, withLateProgress } from './notify';
 import type { OpenLog } from './open-log';
 
 const TYPING_MS = 150;
 const MOST_FINDINGS = 20;
 const IGNORE_FILES = /(^|[\\/])\.(git|cacheblame)?ignore$/;
-const GENERATED = /[\\/](node_modules|\.git|__pycache__)[\\/]/;
+const NO_SOURCE = /[\\/](node_modules|\.git|__pycache__)[\\/]|\.(jsonl?|ndjson|har|log)$/;
 
 /** The agent's source code, and the thread that lints it and finds the lines behind findings. */
 export class Code implements vscode.Disposable {
@@ -22,10 +22,14 @@ export class Code implements vscode.Disposable {
   private readonly progressed = new vscode.EventEmitter<number>();
   private readonly listeners: vscode.Disposable[];
   private readonly touched = new Set<string>();
+  /** The findings whose line has been found at some time. */
+  private readonly located = new Set<string>();
   /** What the thread was last asked to read, and last asked to look for. */
   private roots: string | undefined;
   private question: string | undefined;
-  private isCancelled = false;
+  /** Reading the source was cancelled, or failed. */
+  private isUnread = false;
+  private failure: unknown;
   private timer: NodeJS.Timeout | undefined;
   private queue = Promise.resolve();
 
@@ -73,7 +77,12 @@ export class Code implements vscode.Disposable {
       const blamed = this.marks.blamed[id];
       const mark = blamed?.mark;
       const place = blamed && (mark ? `${basename(mark.file)}:${mark.site.line}` : null);
-      return { place, hasFix: blamed?.hasFix, saving: this.log.savings[id] };
+      return {
+        place,
+        isEdited: place === null && this.located.has(id),
+        hasFix: blamed?.hasFix,
+        saving: this.log.savings[id],
+      };
     };
     return Object.fromEntries((this.log.summary?.findings ?? []).map(({ id }) => [id, extrasOf(id)]));
   }
@@ -85,7 +94,7 @@ export class Code implements vscode.Disposable {
   }
 
   private touch({ scheme, fsPath }: vscode.Uri): void {
-    if (scheme !== 'file' || this.roots === undefined || GENERATED.test(fsPath)) return;
+    if (scheme !== 'file' || this.roots === undefined || NO_SOURCE.test(fsPath)) return;
     if (IGNORE_FILES.test(fsPath)) this.roots = undefined;
     this.touched.add(fsPath);
     this.schedule();
@@ -108,26 +117,35 @@ export class Code implements vscode.Disposable {
     const question = JSON.stringify([findings, withLint]);
     const isNeeded = roots.length > 0 && (withLint || findings.length > 0);
     if (isNeeded && this.roots !== roots.join()) await this.open(roots);
-    if (!isNeeded || this.isCancelled) {
+    if (!isNeeded || this.isUnread) {
       [this.marks, this.question] = [{ marks: [], blamed: {} }, undefined];
-    } else if (this.touched.size || question !== this.question) {
-      const texts = new Map(
-        vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'file').map((one) => [one.uri.fsPath, one]),
-      );
-      const files = [...this.touched].map((file) => ({ file, text: texts.get(file)?.getText() }));
-      this.touched.clear();
-      await this.worker.call('update', files);
+    } else if ((await this.sendEdits()) || question !== this.question) {
       [this.marks, this.question] = [await this.worker.call('marks', findings, withLint), question];
+      for (const id of this.located) if (!(id in this.marks.blamed)) this.located.delete(id);
+      for (const { finding } of this.marks.marks) if (finding) this.located.add(finding);
     }
     this.changed.fire();
+    // Source that cannot be read matters to the user only once there is a finding to locate in it.
+    if (this.failure && findings.length) showError(this.failure);
+    if (findings.length) this.failure = undefined;
+  }
+
+  private async sendEdits(): Promise<boolean> {
+    const documents = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'file');
+    const files = [...this.touched].map((file) => ({
+      file,
+      text: documents.find(({ uri }) => uri.fsPath === file)?.getText(),
+    }));
+    this.touched.clear();
+    return files.length > 0 && this.worker.call('update', files);
   }
 
   private async open(roots: string[]): Promise<void> {
-    [this.roots, this.question, this.isCancelled] = [roots.join(), undefined, false];
+    [this.roots, this.question, this.isUnread] = [roots.join(), undefined, false];
     for (const { uri, isDirty } of vscode.workspace.textDocuments)
       if (isDirty && uri.scheme === 'file') this.touched.add(uri.fsPath);
     const cancel = (): void => {
-      this.isCancelled = true;
+      this.isUnread = true;
       attempt(this.worker.call('cancel'));
     };
     // Lint alone is nothing that the user waits for, so it reads the source quietly.
@@ -136,9 +154,8 @@ export class Code implements vscode.Disposable {
       ? withLateProgress('Reading the source', reading, this.progressed.event, cancel)
       : reading;
     await shown.catch((error: unknown) => {
-      const wasCancelled = this.isCancelled;
-      this.isCancelled = true;
-      if (!wasCancelled) throw error;
+      if (!this.isUnread) this.failure = error;
+      this.isUnread = true;
     });
   }
 }

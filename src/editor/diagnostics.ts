@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { BY_CHANCE } from '../core/evidence';
+
 import { dollars, plural } from '../core/format';
 import type { Mark, Place } from '../worker/protocol';
 import type { Code } from './code';
@@ -62,8 +62,8 @@ export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
   const message = finding
     ? `Broke the cache on ${plural(finding.turnCount, 'turn')}, ${cost}. ${finding.message}`
     : site.message;
-  // Traffic turns a suspicion into a fact, unless it fits several lines or the fault has cost nothing yet.
-  const isFact = mark.isCertain && !finding?.hidden && !BY_CHANCE.includes(site.cause);
+  // The changed text proves the line, where it fits no other. A line that is found by a pattern is only likely.
+  const isFact = mark.isCertain && finding?.evidence.change !== undefined && !finding.hidden;
   const raised = isFact ? vscode.DiagnosticSeverity.Error : SEVERITIES.warning;
   const diagnostic = new vscode.Diagnostic(
     locationOf(mark).range,

@@ -19,7 +19,7 @@ export async function show(log: OpenLog, source: LogSource): Promise<void> {
   await Promise.all([log.open(source), revealSidebar()]);
 }
 
-export async function revealSidebar(): Promise<void> {
+async function revealSidebar(): Promise<void> {
   await vscode.commands.executeCommand('workbench.view.extension.cacheblame');
 }
 
@@ -39,7 +39,7 @@ export async function followProjectLogs(log: OpenLog): Promise<void> {
   else await vscode.commands.executeCommand('workbench.action.openWorkspaceSettings', 'cacheblame.logs');
 }
 
-export function projectLogs(): LogSource | undefined {
+function projectLogs(): LogSource | undefined {
   const patterns = [...vscode.workspace.getConfiguration('cacheblame').get<string[]>('logs', [])];
   if (!patterns.length) return undefined;
   return {

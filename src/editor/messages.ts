@@ -8,6 +8,8 @@ import type { DiffPage, JsonText, WhatIfPage } from '../worker/protocol';
 export interface FindingExtras {
   /** Such as `prompt.ts:12`. Null where the text is not in the workspace, and absent until the search is done. */
   place?: string | null;
+  /** Its line was there, and has been changed since. */
+  isEdited?: boolean;
   hasFix?: boolean;
   saving?: string;
 }

@@ -32,12 +32,12 @@ export async function manageCaptures(
   if (action === 'Delete') await remove(capture, log, capturing);
 }
 
-export async function exportLog(log: OpenLog, paths: string[] | undefined): Promise<void> {
-  if (!paths?.length) throw new Error('Open a log or a capture first.');
+export async function exportLog(log: OpenLog, paths?: string[]): Promise<void> {
+  if (!paths && !log.source) throw new Error('Open a log or a capture first.');
   const defaultUri = vscode.Uri.file(join(homedir(), 'exchanges.jsonl'));
   const target = await vscode.window.showSaveDialog({ title: 'Export as an exchange log', defaultUri });
   if (!target) return;
-  const exported = await log.worker.call('exportLog', paths, target.fsPath);
+  const exported = await log.worker.call('exportLog', target.fsPath, paths);
   void vscode.window.showInformationMessage(
     asPlainText(`Exported ${plural(exported, 'exchange')} to ${target.fsPath}.`),
   );

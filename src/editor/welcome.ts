@@ -1,10 +1,12 @@
 import { homedir } from 'node:os';
+import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Conversation } from '../capture/logs/discover';
 import { workspaceFolders } from './log-commands';
 import { attempt, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';
 
+const WALKTHROUGHS_LOAD_MS = 1000;
 const CLIENTS = { 'claude-code': 'Claude Code', codex: 'Codex' };
 
 /** The welcome view, and below it this workspace's own Claude Code and Codex conversations. */
@@ -31,6 +33,15 @@ export function registerWelcome(log: OpenLog): vscode.Disposable {
     vscode.window.createTreeView('cacheblame.conversations', { treeDataProvider }),
     vscode.commands.registerCommand('cacheblame.refreshConversations', look),
   );
+}
+
+export async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`);
+  // The editor loads the walkthroughs of extensions only once one is asked for, and shows its own until then.
+  await open();
+  await setTimeout(WALKTHROUGHS_LOAD_MS);
+  await open();
 }
 
 function itemOf({ path, client, title, modified }: Conversation): vscode.TreeItem {

@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { count } from '../core/format';
 import { isSupported, SourceFile } from './file';
 import { Folder } from './folder';
 import { Inputs } from './memo';
@@ -14,6 +15,7 @@ export interface OpenOptions {
 }
 
 const MAX_FILE_SIZE = 1_000_000;
+const MAX_FILES = 30_000;
 const FILES_AT_ONCE = 32;
 
 /** The source files and prompt templates under some roots, with unsaved edits. Texts have no byte order mark. */
@@ -36,6 +38,10 @@ export class Workspace {
     }
     const listed = await Promise.all(workspace.folders.map((folder) => folder.list(options.signal)));
     const paths = [...new Set([...workspace.singleFiles, ...listed.flat()])].sort();
+    if (paths.length > MAX_FILES) {
+      const cure = 'Name a subfolder, or list folders to leave out in .cacheblameignore.';
+      throw new Error(`The source has ${count(paths.length)} files, and at most ${count(MAX_FILES)} are read. ${cure}`);
+    }
     for (let done = 0; done < paths.length; done += FILES_AT_ONCE) {
       options.signal?.throwIfAborted();
       const batch = paths.slice(done, done + FILES_AT_ONCE);
@@ -47,10 +53,12 @@ export class Workspace {
 
   /** An unsaved edit, a new file, or with `undefined` a deletion. Ignored and unsupported files are passed over. */
   update(file: string, text: string | undefined): void {
-    const path = resolve(file);
-    if (this.byPath.has(path) || this.singleFiles.has(path) || this.folders.some((folder) => folder.includes(path))) {
-      this.set(path, text?.replace(/^\uFEFF/, ''));
-    }
+    if (this.covers(resolve(file))) this.set(resolve(file), text?.replace(/^\uFEFF/, ''));
+  }
+
+  /** Reads a file from disk again. */
+  async reload(file: string): Promise<void> {
+    if (this.covers(resolve(file))) this.update(file, await read(file));
   }
 
   text(file: string): string | undefined {
@@ -77,6 +85,10 @@ export class Workspace {
   pathsNamed(stem: string): string[] {
     this.inputs.stems.read(stem);
     return [...(this.byStem.get(stem) ?? [])].sort();
+  }
+
+  private covers(path: string): boolean {
+    return this.byPath.has(path) || this.singleFiles.has(path) || this.folders.some((folder) => folder.includes(path));
   }
 
   private set(path: string, text: string | undefined): void {

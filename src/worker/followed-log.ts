@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expandLogGlobs } from '../capture/logs/discover';
-import { LogReader, type LogSink } from '../capture/logs/reader';
+import { LogReader } from '../capture/logs/reader';
 import { sinkOf } from '../capture/logs/session';
 import type { PriceOverrides } from '../core/cache/prices';
 import { findingsOf } from '../core/findings';
@@ -22,7 +22,10 @@ export class FollowedLog {
   readonly session: Session;
   readonly replays: Replays;
   private readonly closed = new AbortController();
-  private readonly files = new Set<string>();
+  /** The files and folders that are read, with the matches of the patterns so far. */
+  readonly paths: Set<string>;
+  private readonly reader: LogReader;
+  private isOpening = true;
   private nextPartial = 0;
 
   constructor(
@@ -31,17 +34,29 @@ export class FollowedLog {
     private readonly emit: (event: LogEvent) => void,
   ) {
     this.session = new Session(prices);
-    this.replays = new Replays(this.session, this.closed.signal, (savings) => emit({ type: 'savings', savings }));
+    this.paths = new Set(source.paths);
+    this.replays = new Replays(this.session, this.closed.signal, emit);
+    const progress = (done: number, total: number): void => {
+      if (!this.isOpening || done >= total || performance.now() < this.nextPartial) return;
+      emit({ type: 'progress', share: done / total });
+      this.send(false);
+    };
+    this.reader = new LogReader(source.paths, { ...sinkOf(this.session), progress }, { live: true });
   }
 
   async open(): Promise<void> {
-    const { paths, globs } = this.source;
-    if (paths.length) await this.follow(paths);
-    if (globs) {
-      await this.followMatches(globs);
-      const timer = setInterval(() => void this.followMatches(globs), GLOB_MS);
-      this.closed.signal.addEventListener('abort', () => clearInterval(timer));
-    }
+    const { signal } = this.closed;
+    const { globs } = this.source;
+
+    await (globs ? this.readMatches(globs) : this.reader.read(signal));
+    this.isOpening = false;
+    if (signal.aborted) return;
+    const stop = this.reader.watch((error) => (error ? this.report(error) : void this.publish()));
+    const timer = globs && setInterval(() => void this.readMatches(globs), GLOB_MS);
+    signal.addEventListener('abort', () => {
+      stop();
+      clearInterval(timer);
+    });
     await this.publish();
   }
 
@@ -56,36 +71,22 @@ export class FollowedLog {
     this.replays.outdate();
   }
 
-  private async follow(paths: string[]): Promise<void> {
-    const { session } = this;
-    const { signal } = this.closed;
-    let isFirstRead = true;
-    const sink: LogSink = {
-      ...sinkOf(session),
-      progress: (done, total) => {
-        if (!isFirstRead || done >= total || performance.now() < this.nextPartial) return;
-        this.emit({ type: 'progress', share: done / total });
-        this.send(false);
-      },
-    };
-    const reader = new LogReader(paths, sink, { live: true });
-    await reader.read(signal);
-    isFirstRead = false;
-    if (signal.aborted) return;
-    const stop = reader.watch((error) =>
-      error ? this.emit({ type: 'error', message: error.message }) : void this.publish(),
-    );
-    signal.addEventListener('abort', stop);
+  /** A match that is no log is reported and ends nothing, since the next one may be a log. */
+  private async readMatches({ patterns, places }: NonNullable<LogSource['globs']>): Promise<void> {
+    try {
+      const fresh = (await expandLogGlobs(patterns, places)).filter((file) => !this.paths.has(file));
+      if (!fresh.length) return;
+      for (const file of fresh) this.paths.add(file);
+      this.reader.add(fresh);
+      await this.reader.read(this.closed.signal);
+      await this.publish();
+    } catch (error) {
+      this.report(error as Error);
+    }
   }
 
-  private async followMatches({ patterns, places }: NonNullable<LogSource['globs']>): Promise<void> {
-    const fresh = (await expandLogGlobs(patterns, places)).filter((file) => !this.files.has(file));
-    if (!fresh.length) return;
-    for (const file of fresh) this.files.add(file);
-    await this.follow(fresh).catch((error: Error) =>
-      this.session.skip({ file: fresh[0] ?? '', line: 1, reason: error.message }),
-    );
-    await this.publish();
+  private report({ message }: Error): void {
+    if (!this.closed.signal.aborted) this.emit({ type: 'error', message });
   }
 
   private send(isComplete: boolean): void {

@@ -6,7 +6,9 @@ import { exchangeLogLines, readExchanges } from '../capture/logs/export';
 import { readSession } from '../capture/logs/session';
 import { OWNER_ONLY } from '../capture/store/files';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
+import { digest } from '../core/digest';
 import { shortCount } from '../core/format';
+import { blocksOf } from '../core/prompt';
 import { promptText } from '../core/view/blocks';
 import { blockChunks, diffView } from '../core/view/diff-view';
 import { VERDICT_MARKS } from '../core/view/labels';
@@ -66,6 +68,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi {
       const page: DiffPage = {
         view: diffView(pair),
         title,
+        key: keyOf(pair),
         ...('turn' in target ? neighboursOf(current().session.turns(), target.turn) : alone),
       };
       return { title, page: JSON.stringify(page) };
@@ -93,7 +96,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi {
           .join(' · '),
       })),
     whatIf: async () => JSON.stringify(await current().replays.page()),
-    async exportLog(paths, file) {
+    async exportLog(file, paths = [...current().paths]) {
       const { exchanges } = await readExchanges(paths);
       const sources = new Set([...paths, ...exchanges.map(({ source }) => source.file)].map((path) => resolve(path)));
       if (sources.has(resolve(file))) throw new Error('Choose another file: the export would replace the log itself.');
@@ -102,4 +105,9 @@ export function logApi(emit: (event: LogEvent) => void): LogApi {
     },
     discover: (places) => findConversations(places),
   };
+}
+
+function keyOf({ earlier, later }: Pair): string {
+  const blocks = [earlier, later].flatMap((turn) => (turn ? blocksOf(turn.prompt) : []));
+  return digest(`${earlier?.n} ${later.n} ${blocks.map(({ content }) => content.hash).join()}`);
 }

@@ -30,6 +30,8 @@ export type DiffTarget = { turn: number; against?: number } | { files: [string, 
 export interface DiffPage {
   view: DiffView;
   title: string;
+  /** Differs whenever the blocks do, also where a late request has given the same numbers to other turns. */
+  key: string;
   previous: number | null;
   next: number | null;
   nextMiss: number | null;
@@ -67,7 +69,8 @@ export interface LogApi {
   texts(target: DiffTarget): Promise<{ title: string; before: string; after: string }>;
   choices(): { n: number; label: string; description: string }[];
   whatIf(): Promise<JsonText<WhatIfPage>>;
-  exportLog(paths: string[], file: string): Promise<number>;
+  /** Without `paths`, exports the open log. */
+  exportLog(file: string, paths?: string[]): Promise<number>;
   discover(places: Places): Promise<Conversation[]>;
 }
 
@@ -100,8 +103,8 @@ export type PlacedFix = Omit<Fix, 'edits'> & { edits: (Place & { text: string })
 export interface SourceApi {
   open(roots: string[]): Promise<void>;
   cancel(): void;
-  /** Without `text`, the file is read from disk. */
-  update(files: { file: string; text?: string }[]): Promise<void>;
+  /** Without `text`, the file is read from disk. Says whether any source has changed. */
+  update(files: { file: string; text?: string }[]): Promise<boolean>;
   marks(findings: { id: string; evidence: Evidence }[], withLint: boolean): Promise<Marks>;
   remedies(site: Site, evidence?: Evidence): Promise<{ fixes: PlacedFix[]; advice: Remedies['advice'] }>;
 }

@@ -4,7 +4,7 @@ import { loadoutSteps } from '../core/loadout/loadout';
 import type { Session } from '../core/session';
 import type { WhatIf } from '../core/whatif/result';
 import { whatIfSteps } from '../core/whatif/whatif';
-import type { WhatIfPage } from './protocol';
+import type { LogEvent, WhatIfPage } from './protocol';
 
 /** Traffic must pause this long before it is replayed for the savings. */
 const PAUSE_MS = 500;
@@ -19,7 +19,7 @@ export class Replays {
   constructor(
     private readonly session: Session,
     private readonly signal: AbortSignal,
-    private readonly onSavings: (savings: Record<string, string>) => void,
+    private readonly emit: (event: LogEvent) => void,
   ) {}
 
   /** The log has changed. */
@@ -48,9 +48,13 @@ export class Replays {
     this.isRunning = true;
     try {
       const { savings } = await this.whatIf();
-      this.onSavings(Object.fromEntries(savings.map(({ finding, summary }) => [finding, summary])));
+      if (this.signal.aborted) return;
+      this.emit({
+        type: 'savings',
+        savings: Object.fromEntries(savings.map(({ finding, summary }) => [finding, summary])),
+      });
     } catch (error) {
-      if (!this.signal.aborted) throw error;
+      if (!this.signal.aborted) this.emit({ type: 'error', message: `The replay failed: ${(error as Error).message}` });
     } finally {
       this.isRunning = false;
     }

@@ -1,6 +1,3 @@
-import { readFile } from 'node:fs/promises';
-
-import { isSupported } from '../source/file';
 import { remedies } from '../source/fixes/remedies';
 import { problemsOf, type Problem } from '../source/fixes/problems';
 import type { Edit, Site } from '../source/site';
@@ -30,9 +27,14 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
     cancel: () => stop.abort(),
     async update(files) {
       const workspace = await current();
-      for (const { file, text } of files.filter(({ file }) => isSupported(file))) {
-        workspace.update(file, text ?? (await readFile(file, 'utf8').catch(() => undefined)));
+      let isChanged = false;
+      for (const { file, text } of files) {
+        const before = workspace.text(file);
+        if (text === undefined) await workspace.reload(file);
+        else workspace.update(file, text);
+        isChanged ||= workspace.text(file) !== before;
       }
+      return isChanged;
     },
     async marks(findings, withLint) {
       const workspace = await current();

@@ -16,11 +16,11 @@ const dist = mkdtempSync(join(tmpdir(), 'cacheblame-dist-'));
 afterAll(() => rmSync(dist, { recursive: true, force: true }));
 let built;
 
-/** Threads and commands need real files, so each test file bundles them once. */
+/** A thread needs a real file, so each test file bundles it once. */
 export async function bundled(name) {
   writeFileSync(join(dist, 'package.json'), '{"type":"module"}');
   await (built ??= build({
-    entryPoints: { proxy: 'test/capture/thread.ts', cli: 'test/capture/cli.ts' },
+    entryPoints: { proxy: 'test/capture/thread.ts' },
     outdir: dist,
     bundle: true,
     splitting: true,

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { bundled, decode, provider, REQUEST, tempFolder } from './harness';
+import { decode, provider, REQUEST, tempFolder } from './harness';
 import { run, startRun } from './run-cli';
 
 const node = (code) => ['--', process.execPath, '-e', code];
@@ -50,7 +50,7 @@ test('with no terminal to ask on, leaves unset a variable that .env names, and s
 test('inside another capture, goes straight to the real upstream', async () => {
   const upstream = await provider();
   const [outer, inner] = ['outer', 'inner'].map((name) => join(tempFolder(), name));
-  const nested = [process.execPath, await bundled('cli'), 'run', '--out', inner, ...node(ASK)];
+  const nested = [process.execPath, resolve('dist/cli.js'), 'run', '--out', inner, ...node(ASK)];
   await run(['--out', outer, '--', ...nested], { env: { ANTHROPIC_BASE_URL: upstream.url } });
   expect([turns(outer), turns(inner)]).toMatchObject([[], [{ url: `${upstream.url}/v1/messages` }]]);
 });

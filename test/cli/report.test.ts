@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { billed, claude, conversation, RULES, tool } from '../core/builder';
+import { billed, claude, conversation, history, RULES, tool } from '../core/builder';
 import { cacheblame, writeLog } from './product';
 
 const folder = mkdtempSync(join(tmpdir(), 'cacheblame-report-'));
@@ -16,6 +16,7 @@ test('report names the fault, its cost and its line', async () => {
   expect(stdout).toMatch(/▲ Clock in system prompt +[\d,]+ tokens, \$0\.\d+/);
   expect(stdout).toContain('Code: prompt.ts:5');
   expect(stdout).toContain('Figures are estimated.');
+  expect((await run('report', DEMO, '--json')).stdout).not.toContain('You are the support agent');
 });
 
 test('report --json has the promised fields, and lists a bad line', async () => {
@@ -86,4 +87,19 @@ test.each([
   [['explain'], /unknown command/],
 ])('%j exits with 2 and says why', async (args, message) => {
   expect(await run(...args)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+test.each([
+  ['2026-12-30T09:15:21.000Z', 'concurrent-write'],
+  [1798622121.5, 'concurrent-write'],
+  ['2026-12-30T09:15:21Z', null],
+  ['2026.12.30 09:15:21', null],
+  [1798622121, null],
+])('two requests that both start at %s have the cause %s, also once exported', async (time, cause) => {
+  const lines = ['parcel', 'refund'].map((topic) =>
+    JSON.stringify({ time, request: claude({ messages: history(1, topic) }) }),
+  );
+  writeFileSync(join(folder, 'together.jsonl'), lines.join('\n'));
+  writeFileSync(join(folder, 'exported.jsonl'), (await run('export', 'together.jsonl')).stdout);
+  expect(JSON.parse((await run('report', 'exported.jsonl', '--json')).stdout).turns[1].cause).toBe(cause);
 });

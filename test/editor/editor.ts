@@ -44,7 +44,14 @@ function program(variable, names) {
 }
 
 /** `files` maps a path in the workspace to its text, or to `{ copy }`. `prepare` may fill the home folder. */
-export async function startEditor({ files = {}, settings = {}, env = {}, prepare = undefined, trusted = true } = {}) {
+export async function startEditor({
+  files = {},
+  settings = {},
+  env = {},
+  prepare = undefined,
+  trusted = true,
+  workspaceFile = '',
+} = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'cacheblame-editor-')));
   const [home, workspace, data] = ['home', 'shop', 'data'].map((name) => join(root, name));
   const write = (path, text) => {
@@ -89,7 +96,7 @@ export async function startEditor({ files = {}, settings = {}, env = {}, prepare
   const browser = await chromium.launch({ executablePath, args: BROWSER_FLAGS });
   const page = await browser.newPage({ viewport: { width: 1360, height: 820 } });
   page.setDefaultTimeout(WAIT_MS);
-  await page.goto(`${url}?folder=${workspace}`);
+  await page.goto(workspaceFile ? `${url}?workspace=${join(workspace, workspaceFile)}` : `${url}?folder=${workspace}`);
   const icon = page.locator('.activitybar a[aria-label^="Cacheblame"]');
   await icon.waitFor();
   running.page = page;

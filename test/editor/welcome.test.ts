@@ -48,7 +48,7 @@ test("in an untrusted workspace, one click follows the workspace's own conversat
   await (await editor.view('.row[data-turn="2"]')).locator('.row[data-turn="2"]').click();
   const diff = await editor.view('.panel');
   await expect(diff.locator('.explanation')).toShow(/10 min 2 s passed since turn 1 began.*This log lacks the tools/s);
-  expect(await diff.locator('.is-mismatch').count()).toBe(0);
+  expect(await diff.locator('.block').count()).toBe(0);
   await editor.shot('transcript');
 });
 
@@ -57,15 +57,17 @@ test('a cause links to its section of the docs', async () => {
   await editor.view('h3#expired');
 });
 
-test('the example runs from the installed extension, and again after its fix', async () => {
+test('the walkthrough runs the example from the installed extension, and again after its fix', async () => {
   await editor.command('Cacheblame: Close Log');
-  await editor.page.getByRole('button', { name: 'Try the Example' }).click();
+  await editor.page.getByText('Walkthrough', { exact: true }).click();
+  await expect(editor.page.locator('.gettingStartedSlideDetails')).toShow('Get Started with Cacheblame');
+  await editor.shot('walkthrough');
+  await editor.page.locator('.gettingStartedSlideDetails').getByRole('button', { name: 'Try the Example' }).click();
   const sidebar = await editor.view('.row[data-turn="7"]');
   await sidebar.getByText('Fix', { exact: true }).click();
   await expect(editor.page.locator('.bulk-edit-panel')).toShow('timeReminder');
   await editor.page.getByRole('button', { name: 'Apply', exact: true }).click();
-  await editor.page.locator('.bulk-edit-panel').waitFor({ state: 'hidden' });
-  await editor.page.locator('.tab.active:not(.dirty)').waitFor();
+  await expect(sidebar.locator('.finding')).toShow('edited, run it again');
   await editor.command('Cacheblame: Run the Example Again');
   await expect(sidebar.locator('.finding')).toShow('Fixed: hit rate');
 });

@@ -39,13 +39,20 @@ test('follows a log, and sends the savings once the traffic pauses', async () =>
   });
 });
 
-test('picks up files that match a pattern later', async () => {
-  const { latest, until } = await opened({
+test('picks up files that match a pattern later, also where they use the same ids', async () => {
+  const { api, latest, until } = await opened({
     globs: { patterns: ['*.ndjson'], places: { home: folder, workspaces: [folder] } },
   });
   expect(latest('update').summary.totals.turns).toBe(0);
-  writeFileSync(join(folder, 'late.ndjson'), lines.join(''));
-  await until(() => expect(latest('update').summary.totals.turns).toBe(3));
+  const numbered = lines.map((line, i) => `{"id":"${i}","request":${line.trim()}}\n`).join('');
+  for (const [name, turns] of [
+    ['a.ndjson', 3],
+    ['b.ndjson', 6],
+  ]) {
+    writeFileSync(join(folder, name), numbered);
+    await until(() => expect(latest('update').summary.totals.turns).toBe(turns));
+  }
+  expect(await api.exportLog(join(folder, 'both.txt'))).toBe(6);
 });
 
 test('a faulty price setting is reported, and the log still opens', async () => {
@@ -59,7 +66,7 @@ test('a faulty price setting is reported, and the log still opens', async () => 
 test('an export never replaces its own log', async () => {
   const file = join(folder, 'own.jsonl');
   writeFileSync(file, lines[0]);
-  await expect(logApi(() => {}).exportLog([folder], file)).rejects.toThrow('would replace the log');
+  await expect(logApi(() => {}).exportLog(file, [folder])).rejects.toThrow('would replace the log');
   expect(readFileSync(file, 'utf8')).toBe(lines[0]);
 });
 

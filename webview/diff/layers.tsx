@@ -3,7 +3,7 @@ import { useContext, useEffect, useState } from 'preact/hooks';
 import { count, plural, shortCount } from '../../src/core/format';
 import type { BlockStatus } from '../../src/core/view/blocks';
 import type { BlockView, DiffView, LayerView } from '../../src/core/view/diff-view';
-import { defused } from '../../src/core/view/labels';
+import { defused, isChange } from '../../src/core/view/labels';
 import { send } from '../host';
 import { Shown } from './shown';
 import { BlockText } from './text';
@@ -16,6 +16,8 @@ const STATUSES: Record<BlockStatus, [sign: string, words: string]> = {
   edited: ['≠', 'edited'],
   added: ['+', 'added'],
   removed: ['−', 'removed'],
+  left: ['↕', 'moved away'],
+  arrived: ['↕', 'moved here'],
 };
 
 /** Fewer blocks than this in a row are listed, not folded. */
@@ -68,8 +70,8 @@ export function Layer({ layer: { layer, tokens, summary, blocks } }: { layer: La
 
 function Run({ blocks, noun }: { blocks: BlockView[]; noun: string }): VNode {
   const status = blocks[0]?.status ?? 'same';
-  const isChange = status === 'added' || status === 'removed' || status === 'edited';
-  const [shown, setShown] = useState(blocks.length < SHORTEST_FOLD || isChange ? AT_ONCE / 8 : 0);
+
+  const [shown, setShown] = useState(blocks.length < SHORTEST_FOLD || isChange(status) ? AT_ONCE / 8 : 0);
   const rest = blocks.slice(shown);
   return (
     <>
@@ -131,7 +133,7 @@ function Status({ status, tokens, hasBreakpoint }: Pick<BlockView, 'status' | 't
   return (
     <>
       <span class="status figure">{STATUSES[status].join(' ')}</span>
-      <span class="tokens dim figure">{status === 'removed' ? '' : count(tokens)}</span>
+      <span class="tokens dim figure">{tokens > 0 && count(tokens)}</span>
       <span class="mark" title={hasBreakpoint ? 'Breakpoint' : undefined}>
         {hasBreakpoint && '◆'}
       </span>

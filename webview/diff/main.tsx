@@ -23,7 +23,7 @@ function DiffPanel(): VNode | null {
     if (message.type === 'chunks') return setChunks((known) => ({ ...known, [message.block]: parsed(message.chunks) }));
     const next = parsed(message.page);
     setPage((shown) => {
-      if (shown?.title !== next.title) setChunks({});
+      if (shown?.key !== next.key) setChunks({});
       return next;
     });
   });
@@ -35,7 +35,7 @@ function DiffPanel(): VNode | null {
   useLayoutEffect(() => {
     const first = document.querySelector('.piece.first') ?? document.querySelector('.is-mismatch');
     first?.scrollIntoView({ block: 'center' });
-  }, [page?.title, isSplit]);
+  }, [page?.key, isSplit]);
   useEffect(() => {
     const onKeyDown = ({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): void => {
       if (!page || ctrlKey || metaKey || altKey || shiftKey) return;
@@ -57,7 +57,7 @@ function DiffPanel(): VNode | null {
           <Explanation view={view} extras={extras} />
           <PrefixBar view={view} />
         </header>
-        <main key={page.title} tabIndex={0}>
+        <main key={page.key} tabIndex={0}>
           <Params params={view.params} />
           {view.layers.map((layer) => (
             <Layer key={layer.layer} layer={layer} />

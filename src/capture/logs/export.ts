@@ -27,7 +27,8 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
   for (const exchange of exchanges) {
     const { url, headers, request, status, firstByteMs, durationMs, response, id, missing, follows, compacted } =
       exchange;
-    const time = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
+    const exact = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
+    const time = exchange.coarseTime ? exact?.replace('.000Z', 'Z') : exact;
     const fields = {
       time,
       url,

@@ -32,12 +32,17 @@ export class LogReader {
 
   /** With `live`, a half-written last record waits for its end instead of being skipped. */
   constructor(
-    private readonly paths: string[],
+    private paths: string[],
     private readonly sink: LogSink,
     options: { live?: boolean } = {},
   ) {
     this.outbox = new Outbox(sink);
     this.live = options.live ?? false;
+  }
+
+  /** Takes in more files or folders, from the next read on. */
+  add(paths: string[]): void {
+    this.paths = [...this.paths, ...paths];
   }
 
   /** Reads what is new. Rejects if nothing is a log. */

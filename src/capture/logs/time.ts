@@ -1,4 +1,4 @@
-import type { Json } from '../../core/json';
+import { asText, type Json } from '../../core/json';
 
 const YEAR_FIRST = /^(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)[T _](\d\d?):?(\d\d)(?::?(\d\d))?(?:[.,](\d+))?(.*)$/i;
 const MONTH_NAME = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
@@ -19,6 +19,13 @@ export function timeOf(value: Json | undefined): number | undefined {
       `${year}/${month}/${day} ${hour}:${minute}:${second}.${fraction.padEnd(3, '0').slice(0, 3)} ${rest.replace(/\[.*/, '')}`,
     );
   return MONTH_NAME.test(text) && /\d{4}/.test(text) ? fromText(text) : undefined;
+}
+
+/** Whether a time is written in whole seconds. `09:15:00.000` is exact, and `09:15:00` is not. */
+export function isCoarse(value: Json | undefined): true | undefined {
+  const text = asText(value).trim();
+  const isFine = /\d[.,]\d+\s*(\D|$)/.test(text.slice(8)) || /^\d{12,}$/.test(text);
+  return (timeOf(value) !== undefined && !isFine) || undefined;
 }
 
 /** A time with no zone is read as UTC, so that a log gives the same gaps on every machine. */

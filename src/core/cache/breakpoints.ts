@@ -62,7 +62,7 @@ function positionsBetween(blocks: Block[], from: number, to: number): number {
   return positions;
 }
 
-function isMarkable({ content }: Block): boolean {
+export function isMarkable({ content }: Block): boolean {
   return content.kind !== 'thinking' && content.kind !== 'control' && content.value.text !== '';
 }
 

@@ -138,9 +138,9 @@ export class CacheSimulator {
     });
 
     const isLive = (entry: Entry): boolean => stateOf(entry, timing, rules, continues) === 'live';
-    const own = (prefixes[firstNew]?.size ?? 0) - (prefixes[firstNew - 1]?.size ?? 0);
-    const share = rules.entries === 'anywhere' ? sharedStart(parents[firstNew], blocks[firstNew], isLive) : 0;
-    return { blocks, nodes, prefixes, estimates, partial: own * share };
+    const start = prefixes[firstNew - 1]?.size ?? 0;
+    const shared = rules.entries === 'anywhere' ? sharedStart(parents[firstNew], blocks[firstNew], start, isLive) : 0;
+    return { blocks, nodes, prefixes, estimates, partial: Math.min(shared, (prefixes[firstNew]?.size ?? 0) - start) };
   }
 
   /** The longest live entry that the request looks for. */
@@ -219,17 +219,22 @@ function splitOf(matched: number, writes: Breakpoint[], { prefixes }: Path, rule
   };
 }
 
-/** The share of a block's text that a live stored block in the same place starts with. */
-function sharedStart(parent: Node | undefined, block: Block | undefined, isLive: (entry: Entry) => boolean): number {
+/** How many tokens of a live stored block in the same place a block starts with. `start` is the size before both. */
+function sharedStart(
+  parent: Node | undefined,
+  block: Block | undefined,
+  start: number,
+  isLive: (entry: Entry) => boolean,
+): number {
   if (!parent || !block) return 0;
   const text = render(block.content);
   const stored = [...(parent.others?.values() ?? [])].slice(-8).concat(parent.newest ?? []);
-  const shares = stored.map(({ key, data }) =>
-    typeof key === 'object' && key.role === block.content.role && data?.entry && isLive(data.entry)
-      ? commonPrefix(render(key), text) / Math.max(text.length, 1)
-      : 0,
-  );
-  return Math.max(0, ...shares);
+  const shared = stored.map(({ key, data }) => {
+    if (typeof key !== 'object' || key.role !== block.content.role || !data?.entry || !isLive(data.entry)) return 0;
+    const other = render(key);
+    return ((data.size - start) * commonPrefix(other, text)) / Math.max(other.length, 1);
+  });
+  return Math.max(0, ...shared);
 }
 
 export function promptSize({ sizes }: Simulation): number {

@@ -16,7 +16,7 @@ export const CURES: Record<CauseId, string> = {
   'model-changed': 'Stay on one model, and hand a short brief to a subagent where another is needed.',
   'params-changed': 'Keep this parameter the same for the whole conversation.',
   'cache-key-changed': 'Use one key for all requests that share a prefix.',
-  expired: 'Use the longer lifetime if such pauses are common; the what-if view shows whether it pays.',
+  expired: 'If such pauses are common and a longer lifetime would bridge them, what-if shows whether it pays.',
   'no-breakpoint': 'Mark the end of the system prompt and the newest message for caching.',
   'breakpoint-misplaced': 'Put one breakpoint at the end of the system prompt and one on the newest message.',
   'below-minimum': 'Nothing needs mending: caching starts once the prompt is long enough.',

@@ -1,9 +1,15 @@
 import { capitalised } from '../format';
 import { contrasted, labelOf, located, placeOf, type Fault, type Scene } from './fault';
+import { historyEdits } from './history';
 
 export function dynamicValue(scene: Scene): Fault[] {
+  // A notice such as "[5 messages removed]" changes because the history was trimmed.
+  const isTrimmed = historyEdits(scene, 'trimmed').length > 0;
   return scene.changes.edits
-    .filter(({ nature }) => nature === 'dynamic')
+    .filter(
+      ({ nature, valueKind, row }) =>
+        nature === 'dynamic' && !(isTrimmed && valueKind === 'counter' && row.layer === 'messages'),
+    )
     .map((edit) => {
       const { valueKind = 'counter', change } = edit;
       const place = placeOf(edit);

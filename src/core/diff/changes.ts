@@ -55,11 +55,20 @@ export function changesBetween(earlier: Side, later: Side, reach: number): Chang
     system: known('system'),
     messages: fillGaps(known('messages'), prompt.messages),
   };
-  const rows = align(before, prompt, reach);
+  // Where an entry can end at any token, text at the very end of the earlier prompt is only appended.
+  const isAppended = (row: Row): boolean =>
+    later.rules.entries === 'anywhere' && row.before === before.messages.at(-1) && isExtension(row);
+  const rows = align(before, prompt, reach).filter((row) => !isAppended(row));
   const edits = LAYERS.flatMap((layer) => rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS)).flatMap(
     editsOf,
   );
   return { before, params: paramChanges(earlier, later), rows, edits };
+}
+
+function isExtension({ before, after }: Row): boolean {
+  const text = before ? textOf(before.content) : '';
+  const grown = after ? textOf(after.content) : '';
+  return text !== '' && grown.length > text.length && grown.startsWith(text);
 }
 
 function editsOf(row: Row): Edit[] {

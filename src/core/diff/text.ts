@@ -20,7 +20,13 @@ export function commonSuffix(a: string, b: string, skip: number): number {
 }
 
 export function lines(text: string): string[] {
-  return text ? text.split(/(?<=\n)/) : [];
+  const all: string[] = [];
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf('\n', start) + 1 || text.length;
+    all.push(text.slice(start, end));
+    start = end;
+  }
+  return all;
 }
 
 /** The offset of each line, and last that of the end. */

@@ -5,7 +5,7 @@ import { PrefixNode } from '../prefix-tree';
 import { isReply, sameContents, type Block, type Content, type Prompt } from '../prompt';
 import type { Link, Turn } from '../turn';
 import { compactedTurn } from './compaction';
-import { keptWhole, lastReplyStart, nextReply, overlap, tailStart } from './overlap';
+import { isGrownFrom, keptWhole, lastReplyStart, nextReply, overlap, tailStart } from './overlap';
 import { isOtherJob, isSameAgent } from './purpose';
 
 /** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */
@@ -68,7 +68,8 @@ export class Lineage {
     const exact = this.exact(call, prompt, nodes);
     // An exact parent with only one reply after it leaves no room for a later one.
     const isLatest = exact.parent && nextReply(messages, exact.reach) >= lastReplyStart(messages);
-    const link = (!isLatest && this.edited(call, prompt, exact)) || exact;
+    const link =
+      (!isLatest && this.edited(call, prompt, exact)) || (exact.parent ? exact : (this.grown(prompt) ?? exact));
     // The same request again is a retry, unless a newer run of the agent has led up to it.
     const twin = nodes.at(-1)?.data?.findLast((turn) => isRetryOf(turn, call, prompt));
     if (twin && twin.n > (link.parent?.n ?? 0)) return { link: linkTo(twin, prompt), isExact: true };
@@ -118,6 +119,15 @@ export class Lineage {
       prompt,
     );
     return parent && { parent, reach, reset: false };
+  }
+
+  /** Some agents keep their steps in a scratchpad at the end of one message. */
+  private grown(prompt: Prompt): Link | undefined {
+    const parent = this.state.recent.findLast(
+      (turn) =>
+        !turn.continued && isGrownFrom(turn.prompt.messages, prompt.messages) && isSameAgent(turn.prompt, prompt),
+    );
+    return parent && linkTo(parent, prompt);
   }
 
   private latest({ hints }: Call, prompt: Prompt): Turn | undefined {

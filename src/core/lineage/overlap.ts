@@ -1,6 +1,6 @@
 import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
-import { isReply, textOf, type Block } from '../prompt';
+import { isReply, sameContents, textOf, type Block } from '../prompt';
 import { isReminder } from './purpose';
 
 export interface Overlap {
@@ -11,6 +11,7 @@ export interface Overlap {
 }
 
 const LEAST_SHARE = 0.4;
+const LEAST_GROWN = 40;
 const NEAR = 6;
 
 /**
@@ -42,6 +43,15 @@ export function keptWhole(earlier: Block[], later: Block[]): Overlap | null {
   let matched = 0;
   const last = later.findIndex(({ content }) => content === earlier[matched]?.content && ++matched === earlier.length);
   return last < 0 ? null : { reach: last + 1, matched };
+}
+
+/** Whether the only difference is text at the end of the last block. A short text may start another by chance. */
+export function isGrownFrom(earlier: Block[], later: Block[]): boolean {
+  const [before, after] = [earlier.at(-1), later.at(-1)].map((block) => (block ? textOf(block.content) : ''));
+  if (!before || !after || earlier.length !== later.length || before.length < LEAST_GROWN) return false;
+  return (
+    after.length > before.length && after.startsWith(before) && sameContents(earlier.slice(0, -1), later.slice(0, -1))
+  );
 }
 
 /** The index of what a history added after its last reply. */

@@ -7,8 +7,8 @@ import { count, excerpt } from '../format';
 import { blocksOf, LAYERS, textOf, type Block, type Prompt } from '../prompt';
 import type { Turn } from '../turn';
 
-/** `lost`: the same as before, but paid for again. `same`: the same, and nothing could have been read. */
-export type BlockStatus = 'read' | 'lost' | 'same' | 'new' | 'edited' | 'added' | 'removed';
+/** `lost`: the same as before, but paid for again. `same`: the same, and nothing could have been read. A block that moved has `left` one place and `arrived` at another. */
+export type BlockStatus = 'read' | 'lost' | 'same' | 'new' | 'edited' | 'added' | 'removed' | 'left' | 'arrived';
 
 /** A block of either prompt, in the order in which a diff shows them. */
 export interface Placed {
@@ -36,7 +36,11 @@ const KINDS: Partial<Record<Block['content']['kind'], string>> = {
 
 export function placeBlocks(turn: Turn, changes: Changes | undefined, read: number): Placed[] {
   const { prompt, cache } = turn;
-  const breakpoints = new Set(turn.rules.entries === 'anywhere' ? [] : cache.writes.map(({ index }) => index));
+  const breakpoints = new Set(
+    turn.rules.entries === 'anywhere' || prompt.missing.includes('messages')
+      ? []
+      : cache.writes.map(({ index }) => index),
+  );
   const placed: Placed[] = [];
   let flat = 0;
   const add = (layer: PromptLayer, status: BlockStatus | undefined, before?: Block, after?: Block): void => {
@@ -58,13 +62,17 @@ export function placeBlocks(turn: Turn, changes: Changes | undefined, read: numb
   for (const layer of LAYERS) {
     const rows = changes?.rows.filter((row) => row.layer === layer) ?? [];
     const known = changes?.before[layer].length ?? 0;
+    const gone = new Set(rows.map(({ before, after }) => !after && before?.content));
+    const come = new Set(rows.map(({ before, after }) => !before && after?.content));
+    const isMoved = ({ content }: Block): boolean => gone.has(content) && come.has(content);
     let [from, to] = [0, 0];
     const addEqual = (until: number): void => {
       for (; to < until; to++) add(layer, from++ < known ? undefined : 'new', undefined, prompt[layer][to]);
     };
     for (const { before, after, to: place } of rows) {
       addEqual(place);
-      add(layer, before && after ? 'edited' : before ? 'removed' : 'added', before, after);
+      const unpaired = before ? (isMoved(before) ? 'left' : 'removed') : after && isMoved(after) ? 'arrived' : 'added';
+      add(layer, before && after ? 'edited' : unpaired, before, after);
       [from, to] = [from + Number(Boolean(before)), to + Number(Boolean(after))];
     }
     addEqual(prompt[layer].length);
@@ -91,7 +99,10 @@ export function previewOf({ content }: Block): string {
 
 export function chunksOf({ status, before, after }: Placed): Chunk[] {
   const [old, fresh] = [before, after].map((block) => (block ? render(block.content) : ''));
-  const chunks = tokenDiff(['edited', 'added', 'removed'].includes(status) ? (old ?? '') : (fresh ?? ''), fresh ?? '');
+  const text = fresh || old || '';
+  const chunks = ['edited', 'added', 'removed'].includes(status)
+    ? tokenDiff(old ?? '', fresh ?? '')
+    : tokenDiff(text, text);
   if (status !== 'edited' || chunks.some((chunk) => 'before' in chunk)) return shortened(chunks);
   // Two values can read alike, such as a number and its string.
   return tokenDiff(JSON.stringify(before?.content.value, null, 2), JSON.stringify(after?.content.value, null, 2));

@@ -17,6 +17,7 @@ import { notesOn } from '../notes';
 import { LAYERS } from '../prompt';
 import type { Turn, Verdict } from '../turn';
 import { chunksOf, labelOf, placeBlocks, previewOf, type BlockStatus, type Placed } from './blocks';
+import { isChange } from './labels';
 import type { Pair } from './pair';
 import { costSentence, headline, layerSummary } from './wording';
 
@@ -78,9 +79,13 @@ export function diffView(pair: Pair): DiffView {
   const { earlier, later, isSupposed } = pair;
   const { cache, mismatch, call } = later;
   const { changes, placed, read } = layOut(pair);
-  const changed = placed.filter(({ status }) => status === 'edited' || status === 'added' || status === 'removed');
+  const changed = placed.filter(({ status }) => isChange(status));
   const first = mismatch && mismatch.layer !== 'params' ? changed[0] : undefined;
-  const open = new Set(changed.filter(({ status }, i) => i === 0 || status === 'edited').slice(0, OPEN_BLOCKS));
+  const open = new Set(
+    changed
+      .filter(({ status }, i) => status === 'edited' || (i === 0 && status !== 'left' && status !== 'arrived'))
+      .slice(0, OPEN_BLOCKS),
+  );
   const blocks = placed.map((one, id): BlockView => {
     const block = one.after ?? one.before;
     return {
@@ -140,7 +145,8 @@ export function diffView(pair: Pair): DiffView {
       isFirst: one === firstParam,
     })),
     layers: LAYERS.map((layer) => {
-      const own = blocks.filter(({ id }) => placed[id]?.layer === layer);
+      // The simulator's stand-ins for a layer that the log lacks are no blocks to show.
+      const own = later.prompt.missing.includes(layer) ? [] : blocks.filter(({ id }) => placed[id]?.layer === layer);
       const tokens = own.reduce((sum, block) => sum + block.tokens, 0);
       return { layer, tokens, summary: layerSummary(layer, own, later), blocks: own };
     }),

@@ -4,6 +4,7 @@ import { count, dollars } from '../format';
 import type { ModelSwitch } from '../model-switch';
 import type { Basis } from '../totals';
 import type { Verdict } from '../turn';
+import type { BlockStatus } from './blocks';
 
 export const VERDICT_MARKS: Record<Verdict, string> = {
   first: '●',
@@ -56,4 +57,8 @@ export function countdown(expires: number | null, now: number): string | null {
   if (expires === null || now - expires > RECENTLY_MS) return null;
   const seconds = Math.ceil((expires - now) / 1000);
   return seconds > 0 ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'expired';
+}
+
+export function isChange(status: BlockStatus): boolean {
+  return !['read', 'lost', 'same', 'new'].includes(status);
 }

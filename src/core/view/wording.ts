@@ -39,6 +39,7 @@ export function layerSummary(layer: PromptLayer, blocks: { status: BlockStatus }
     ['edited', 'edited'],
     ['added', 'added'],
     ['removed', 'removed'],
+    ['arrived', 'moved'],
     ['read', 'the same, read from cache'],
     ['lost', `the same, but lost${turn.mismatch ? ' with the mismatch' : ''}`],
     ['same', 'the same, not cached'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyse, conversation, history, last } from '../builder';
+import { analyse, conversation, history, last, user } from '../builder';
 
 test('a sliding window keeps its parent, and loses the history but not the head', () => {
   const { turns } = analyse(conversation(5, (n) => ({ messages: history(n).slice(-5) })));
@@ -21,4 +21,11 @@ test('a window behind a pinned first message', () => {
     conversation(4, (n) => ({ messages: n < 4 ? history(n) : [history(1)[0], ...history(4).slice(3)] })),
   );
   expect(turn).toMatchObject({ parent: 3, cause: 'history-trimmed', mismatch: { path: 'messages[1].content[0]' } });
+});
+
+test('a notice that counts the dropped messages is no fault of its own', () => {
+  const { findings } = analyse(
+    conversation(3, (n) => ({ messages: [user(`[${n * 2} messages removed]`), ...history(n + 3).slice(-4)] })),
+  );
+  expect(findings.map(({ cause }) => cause)).toEqual(['history-trimmed']);
 });

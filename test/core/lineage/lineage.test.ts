@@ -204,3 +204,11 @@ test('deltas whose responses were not logged are no separate questions', () => {
   const bare = [delta('', undefined, 'One'), delta('', 'r1', 'Two')].map(({ request }) => request);
   expect(analyse(bare).findings).toEqual([]);
 });
+
+test.each([
+  ['gpt-4.1', { verdict: 'hit', mismatch: null }],
+  ['gpt-5.6-terra', { verdict: 'miss', cause: 'history-rewritten' }],
+])('a scratchpad that grows in one message continues its parent on %s', (model, result) => {
+  const step = (n) => responses({ model, messages: [user(prose('scratch', 20 * n))] });
+  expect(last([step(1), step(2), step(3)])).toMatchObject({ parent: 2, ...result });
+});

@@ -34,3 +34,22 @@ test('any two turns can be compared, as if one had followed the other', () => {
   expect(promptText(pair.later.prompt)).toContain('Step 3');
   expect(() => pairOf(session, 4)).toThrow('There is no turn 4');
 });
+
+test('a tool in another place has moved, and is neither added nor removed', () => {
+  const view = diffView(
+    pairOf(sessionOf(conversation(2, (n) => ({ tools: n === 1 ? TOOLS : [...TOOLS.slice(1), TOOLS[0]] }))), 2),
+  );
+  expect(statuses(view)[0]).toBe('left lost lost arrived');
+  expect(view.layers[0].summary).toMatch(/^1 tool moved; /);
+});
+
+test('a log without messages shows no blocks and no breakpoints', () => {
+  const row = (id, follows) => ({
+    request: { model: 'claude-opus-4-6' },
+    missing: ['tools', 'system', 'messages'],
+    id,
+    follows,
+  });
+  const view = diffView(pairOf(sessionOf([row('a'), row('b', 'a')]), 2));
+  expect([statuses(view), view.bar.breakpoints]).toEqual([['', '', ''], []]);
+});

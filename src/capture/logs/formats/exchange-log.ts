@@ -5,7 +5,7 @@ import { LAYERS } from '../../../core/prompt';
 import { amountOf, bodyOf, headersOf, isPrompt, responseOf } from '../fields';
 import { eachRecord, type Format, NO_REQUEST } from '../format';
 import type { Outbox } from '../outbox';
-import { timeOf } from '../time';
+import { isCoarse, timeOf } from '../time';
 
 /** No API takes these, so beside the fields of a bare body they are the logger's. */
 const LOGGED_BESIDE = ['time', 'timestamp', 'url', 'headers', 'status', 'firstByteMs', 'durationMs', 'response'];
@@ -22,6 +22,7 @@ export const exchangeLog: Format = {
     const missing = LAYERS.filter((layer) => asArray(record.missing).includes(layer));
     return {
       time,
+      coarseTime: isCoarse(record.time ?? record.timestamp),
       url: asString(record.url),
       headers: headersOf(record.headers),
       request,

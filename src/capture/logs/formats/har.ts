@@ -1,7 +1,7 @@
 import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
 import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../fields';
 import { eachRecord, type Format, NO_REQUEST } from '../format';
-import { timeOf } from '../time';
+import { isCoarse, timeOf } from '../time';
 
 /** A record is one of the file's `log.entries`. */
 export const har: Format = {
@@ -13,6 +13,7 @@ export const har: Format = {
     return (
       request && {
         time: timeOf(entry.startedDateTime),
+        coarseTime: isCoarse(entry.startedDateTime),
         url: asString(entry.request.url),
         headers: headersOf(entry.request.headers),
         request,

@@ -1,3 +1,4 @@
+import { isMarkable } from '../../cache/breakpoints';
 import { LOOKBACK } from '../../cache/rules';
 import { blocksOf, type Block } from '../../prompt';
 import { rewriting, withMark, withPrompt, type Draft } from '../draft';
@@ -47,8 +48,4 @@ function marked(draft: Draft, isDialogue: boolean): Draft {
     messages: all.slice(head),
     caching: { ...prompt.caching, automatic: undefined },
   });
-}
-
-function isMarkable({ content }: Block): boolean {
-  return content.kind !== 'thinking' && content.kind !== 'control';
 }
