@@ -8,5 +8,7 @@ const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ??
 const SAME_INSTALL_MS = 5000;
 
 if (modified('package-lock.json') > modified('node_modules/.package-lock.json') + SAME_INSTALL_MS) {
-  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error', { stdio: 'inherit' });
+  // A global install from a git URL hands its own settings down to this command.
+  const here = '--global=false --prefix=. --include=dev';
+  execSync(`npm ci ${here} --ignore-scripts --no-audit --no-fund --loglevel=error`, { stdio: 'inherit' });
 }
