@@ -16,7 +16,7 @@ import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
 import { fixFinding, previewFix, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
 import { Sidebar } from './editor/sidebar';
-import { registerStatus } from './editor/status';
+import { registerRecording, registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
 import { openWalkthrough, registerWelcome } from './editor/welcome';
 import { WhatIfPanel } from './editor/whatif-panel';
@@ -69,6 +69,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerWebviewViewProvider('cacheblame.turns', new Sidebar(extensionUri, log, code, diff, act)),
     registerWelcome(log),
     registerStatus(log),
+    registerRecording(log, capture),
     registerAlerts(log),
     registerDiagnostics(code),
     registerQuickFixes(code),

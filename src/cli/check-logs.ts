@@ -82,13 +82,16 @@ async function readLock(file: string): Promise<Lock | undefined> {
 }
 
 function printOffence({ finding, turn, mismatch }: Offence, places: Source[] | undefined): void {
-  const { title, cause, message, cure, turns } = finding;
+  const { title, cause, message, cure, turns, fixed } = finding;
   const first = mismatch ? [`First mismatch, in turn ${turn}: ${describeMismatch(mismatch)}`] : [];
   const lines = places?.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
   print(`✕ ${title} (${cause}), ${turns.length > 1 ? 'turns' : 'turn'} ${list(turns.map(String), 6)}`);
   // Each line opens with words of ours, because a runner takes one that opens with :: for a command.
   const details = [`What: ${message}`, ...first, ...(lines ? [`Code: ${lines.join(', ') || 'not found'}`] : [])];
-  for (const line of [...details, `Cure: ${cure}`]) print(`    ${line}`);
+  const next = fixed
+    ? `Note: the run from turn ${fixed.since} no longer shows it. Check a log of that run alone.`
+    : `Cure: ${cure}`;
+  for (const line of [...details, next]) print(`    ${line}`);
   if (places) console.log(annotation(printable(title), [message, ...first, cure].map(printable).join('\n'), places[0]));
 }
 

@@ -29,10 +29,11 @@ export function printReport(report: Report, hasSource: boolean): void {
   }
   if (turns.length) console.log(paint('bold', findings.length ? 'Findings' : 'No findings.'));
   for (const finding of findings) printFinding(finding, turns, hasSource);
+  const uncached = turns.filter(({ verdict }) => verdict === 'uncached').length;
   const unpriced = totals.unpriced.length
     ? ` No price is known for ${list(totals.unpriced)}; give one with --prices.`
     : '';
-  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}.`;
+  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${uncached ? `${uncached} uncached, ` : ''} ${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}.`;
   console.log(turns.length ? `\n${printable(summary + unpriced)}` : 'This log has no turns.');
   for (const note of new Set(turns.flatMap(({ notes }) => notes))) console.log(paint('dim', printable(note)));
   printSkipped(report.skipped);
@@ -49,8 +50,8 @@ function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[]
   const { n, verdict, tokens, cost, cause, mismatch, epoch, thread } = turn;
   const remarks = [
     thread !== 'main' && thread,
-    cause && `${cause}${mismatch ? ` at ${excerpt(mismatch.path, 50)}` : ''}`,
-    !cause && mismatch && verdict !== 'reset' && `differs at ${excerpt(mismatch.path, 50)}`,
+    cause,
+    mismatch && verdict !== 'reset' && `differs at ${excerpt(mismatch.path, 50)}`,
     parent && epoch.n > parent.epoch.n && `epoch ${epoch.n}`,
     epoch.toolChange && epoch.toolChange !== 'definitions' && TOOL_CHANGES[epoch.toolChange],
     turn.diagnosis && `provider: ${turn.diagnosis}`,

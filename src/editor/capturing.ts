@@ -18,6 +18,8 @@ export function captureFolder(context: vscode.ExtensionContext): string {
 export class Capturing {
   file: string | undefined;
   private running: Promise<Capture> | undefined;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onChange = this.changed.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -69,6 +71,7 @@ export class Capturing {
     });
     await context.workspaceState.update(ADDRESS, capture.address);
     await vscode.commands.executeCommand('setContext', 'cacheblame.isCapturing', true);
+    this.changed.fire();
     return capture;
   }
 
@@ -80,5 +83,6 @@ export class Capturing {
   private setOff(): void {
     this.running = this.file = undefined;
     void vscode.commands.executeCommand('setContext', 'cacheblame.isCapturing', false);
+    this.changed.fire();
   }
 }

@@ -6,8 +6,7 @@ import type { OpenLog } from './open-log';
 
 /** The latest miss is one Enter away, and any two turns are two picks away. */
 export async function diffTurns(log: OpenLog, panel: DiffPanel): Promise<void> {
-  if (!log.source) await vscode.commands.executeCommand('cacheblame.openLog');
-  if (!log.source) return;
+  if (!log.source) throw new Error('Open a log, capture an agent or try the example first.');
   const latest = log.summary?.latestMiss;
   if (!latest) throw new Error('There are no turns to compare yet.');
   await panel.show({ turn: latest });

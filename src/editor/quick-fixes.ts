@@ -75,7 +75,7 @@ async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> 
     });
   return [
     ...fixes.map((fix) => ({
-      ...action(saving ? `${fix.title} (${saving})` : fix.title, 'previewFix', fix),
+      ...action(saving ? `${fix.title} (${saving.split(';')[0]})` : fix.title, 'previewFix', fix),
       isPreferred: fix.automatic,
     })),
     ...(advice ? [action('Show how to fix this by hand', 'showAdvice', advice)] : []),

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { dollars, percent, plural } from '../core/format';
 import { BASES, countdown } from '../core/view/labels';
+import type { Capturing } from './capturing';
 import type { OpenLog } from './open-log';
 
 /** The hit rate, and the time left until the newest cache entry lapses. */
@@ -23,4 +24,17 @@ export function registerStatus(log: OpenLog): vscode.Disposable {
     if (left) timer = setTimeout(draw, 1000);
   };
   return vscode.Disposable.from(item, log.onChange(draw), { dispose: () => clearTimeout(timer) });
+}
+
+/** A capture goes on when the sidebar shows something else, so it must stay in sight, with a way back to it. */
+export function registerRecording(log: OpenLog, capturing: Capturing): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('cacheblame.recording', vscode.StatusBarAlignment.Right, 51);
+  Object.assign(item, {
+    name: 'Cacheblame Capture',
+    text: '$(record) Capturing',
+    tooltip: 'Show the live capture',
+    command: 'cacheblame.startCapture',
+  });
+  const draw = (): void => (capturing.isOn && log.source?.paths[0] !== capturing.file ? item.show() : item.hide());
+  return vscode.Disposable.from(item, log.onChange(draw), capturing.onChange(draw));
 }

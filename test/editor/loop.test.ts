@@ -118,6 +118,12 @@ test('an ordinary terminal is left alone, and a debug session is captured', asyn
   await editor.view('.row[data-turn="21"]');
 });
 
+test('a capture that is out of the sidebar stays in the status bar, which leads back to it', async () => {
+  await editor.command('Cacheblame: Close Log');
+  await editor.page.locator('.statusbar-item', { hasText: 'Capturing' }).click();
+  await editor.view('.row[data-turn="21"]');
+});
+
 test('the capture survives a reload, and is exported and deleted on request', async () => {
   await editor.page.reload();
   await editor.showSidebar();

@@ -38,7 +38,7 @@ export function Findings({ findings, extras }: { findings: Finding[]; extras: Re
 
 function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | undefined }): VNode {
   const { id, title, message, turns, wastedUsd, lost, hidden, fixed } = finding;
-  const cost = hidden ? 'hidden' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
+  const cost = hidden ? 'not yet' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
   return (
     <div class="finding">
       <span class={fixed ? 'is-good' : hidden ? 'dim' : 'is-bad'}>{fixed ? '✓' : hidden ? '△' : '▲'}</span>
@@ -54,7 +54,7 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
         </p>
         <p class="line dim">
           <span class="cut grow">
-            {plural(turns.length, 'turn')}
+            {hidden ? 'behind another' : plural(turns.length, 'turn')}
             {!fixed && extras?.place !== undefined && (
               <>
                 {' '}

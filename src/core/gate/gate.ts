@@ -29,6 +29,7 @@ export interface Offence {
   finding: Finding;
   /** The first turn that shows it, where possible one on which no other fault comes first. */
   turn: number;
+  /** Null where another fault always comes first, since the first mismatch is then that fault's. */
   mismatch: Mismatch | null;
 }
 
@@ -50,7 +51,7 @@ export function gate(turns: Turn[], limits: Limits): Gate {
     const turn = struck.find(({ faults }) => isIt(faults[0])) ?? struck[0];
     if (!turn) result.excused.push({ finding, why: 'not caused by the code' });
     else if (limits.allowed.includes(finding.cause)) result.excused.push({ finding, why: 'allowed' });
-    else result.offences.push({ finding, turn: turn.n, mismatch: turn.mismatch });
+    else result.offences.push({ finding, turn: turn.n, mismatch: isIt(turn.faults[0]) ? turn.mismatch : null });
   }
   return result;
 }

@@ -29,14 +29,14 @@ export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
     const together = others.length ? yield* savedBy([finding, ...others], cures, trials) : alone;
     const isJoint = together.gain > Math.max(alone.gain, 0);
     const titles = list([...new Set(others.map(({ title }) => quote(title)))], 2);
-    const joint = `together with mending ${titles}, ${describeSaving(together, total)}`;
+    const joint = `${describeSaving(together, total)} together with mending ${titles}`;
     savings.push({
       finding: finding.id,
       scenario: change.scenario.id,
       savedUsd: alone.usd,
       together: isJoint ? { findings: others.map(({ id }) => id), savedUsd: together.usd } : null,
       summary: isJoint
-        ? `${alone.gain > 0 ? `${describeSaving(alone, total)} alone` : 'would have saved nothing alone'}; ${joint}`
+        ? `${joint}; alone, it ${describeSaving(alone, total)}`
         : describeSaving(alone, total) + remarkOn(finding, alone, trials),
     });
   }
@@ -61,9 +61,7 @@ export function describeSaving({ usd, tokens }: Saved, total: number | null): st
   }
   if (usd === null) return 'would have left as many tokens uncached (price unknown)';
   if (usd === 0) return 'would have cost the same';
-  return usd > 0
-    ? `would have saved ${dollars(usd)} of ${dollars(total)}`
-    : `would have added ${dollars(-usd)} to ${dollars(total)}`;
+  return usd > 0 ? `would have saved ${dollars(usd)} of ${dollars(total)}` : `would have cost ${dollars(-usd)} more`;
 }
 
 /**

@@ -25,7 +25,7 @@ export function* whatIfSteps(session: Session): Steps<WhatIf> {
   const helpful = yield* helpfulOf(trials, changes);
   if (helpful.length) {
     const ids = helpful.map(({ scenario }) => scenario.id);
-    const assumes = `What ${list(ids, ids.length)} ${ids.length > 1 ? 'assume' : 'assumes'}.`;
+    const assumes = `This applies ${list(ids, ids.length)}, with the same assumptions.`;
     scenarios.push(yield* resultOf(trials, helpful, { id: 'all', title: 'All that help, together', assumes }));
   }
   return {

@@ -197,7 +197,7 @@ describe('longer-ttl', () => {
     );
     expect(ids).toEqual(['longer-ttl']);
     expect(scenario('longer-ttl').savedUsd).toBeCloseTo(HEALTHY_USD - hourUsd, 9);
-    expect(scenario('longer-ttl').summary).toBe('would have added $0.008 to $0.015');
+    expect(scenario('longer-ttl').summary).toBe('would have cost $0.008 more');
   });
 
   test('cures no pause of over an hour', () => {

@@ -49,7 +49,7 @@ describe("a finding's saving", () => {
       expect(saving.savedUsd).toBeLessThanOrEqual(0);
       expect(saving.together).toEqual({ findings: [result.findings[1 - i].id], savedUsd: all.savedUsd });
       expect(saving.summary).toMatch(
-        /^would have saved nothing alone; together with mending “.+”, would have saved \$0.021/,
+        /^would have saved \$0.021 of .+ together with mending “.+”; alone, it would have cost/,
       );
     }
   });
@@ -70,7 +70,7 @@ describe("a finding's saving", () => {
     const result = replayed(
       conversation(3, (turn) => ({ ...clocked(turn), speed: ['fast', 'slow', 'mid'][turn - 1] })),
     );
-    expect(savingFor(result, 'dynamic-value').summary).toMatch(/^would have added .*, as “speed changed” strikes too$/);
+    expect(savingFor(result, 'dynamic-value').summary).toMatch(/^would have cost .* more, as “speed changed” strikes too$/);
     expect(savingFor(result, 'params-changed')).toBeUndefined();
   });
 });
