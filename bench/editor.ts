@@ -43,13 +43,17 @@ export async function editor(folder) {
 
 async function measure(editor, records, folder) {
   const { page, workspace, home } = editor;
-  await editor.command('Developer: Show Running Extensions');
-  const activation = await page
-    .locator('.monaco-list-row', { hasText: 'Cacheblame' })
-    .locator('.activation-time')
-    .textContent();
-  show('Activation', Number(/(\d+)ms/.exec(activation)[1]), 50, 'ms');
-  await editor.command('View: Close All Editors');
+  const activations = await repeated(5, async () => {
+    await page.reload();
+    // Anything that is typed now would compete with the start-up.
+    await page.waitForTimeout(8000);
+    await editor.command('Developer: Show Running Extensions');
+    const row = page.locator('.monaco-list-row', { hasText: 'Cacheblame' });
+    const text = await row.locator('.activation-time').textContent();
+    await editor.command('View: Close All Editors');
+    return Number(/(\d+)ms/.exec(text)[1]);
+  });
+  show('Activation', median(activations), 50, 'ms', activations.join(', '));
 
   await editor.openLog('live.jsonl');
   const sidebar = await editor.view('.row[data-turn="191"]');

@@ -10,7 +10,7 @@ import { registerDiagnostics } from './editor/diagnostics';
 import { compareFiles, diffTurns, diffTwoTurns, openTextDiff } from './editor/diff-commands';
 import { DiffPanel } from './editor/diff-panel';
 import { Documents } from './editor/documents';
-import { rerunExample, tryExample } from './editor/example';
+
 import { followProjectLogs, openLog, resume } from './editor/log-commands';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
@@ -56,8 +56,9 @@ export function activate(context: vscode.ExtensionContext): void {
     manageCaptures: () => manageCaptures(context, log, capture),
     forgetConsent: () => forgetConsent(context.workspaceState),
     walkthrough: () => openWalkthrough(context),
-    tryExample: () => tryExample(context, log),
-    rerunExample: () => rerunExample(context, log),
+    // The example brings a server with it, which activation need not load.
+    tryExample: async () => (await import('./editor/example')).tryExample(context, log),
+    rerunExample: async () => (await import('./editor/example')).rerunExample(context, log),
   };
 
   context.subscriptions.push(

@@ -7,6 +7,7 @@ import { paint, printable } from './terminal';
 const MOVES: Record<string, string> = { left: 'moved away:', arrived: 'moved here:' };
 const BAR_WIDTH = 60;
 const MOST_LINES = 12;
+const MOST_PIECES = 400;
 const MOST_BLOCKS = 16;
 const LONGEST_LINE = 200;
 
@@ -82,7 +83,7 @@ function printChunks({ chunks = [] }: BlockView): void {
 
 /** Each changed token stands in brackets. A side with nothing to compare against is printed plain. */
 function printSide(sign: string, colour: 'red' | 'green', pieces: Piece[], isCompared: boolean): void {
-  const shown = pieces.map(({ text, changed, plain }) => {
+  const shown = pieces.slice(0, MOST_PIECES).map(({ text, changed, plain }) => {
     if (!changed || !isCompared || plain)
       return text
         .split('\n')
@@ -92,5 +93,5 @@ function printSide(sign: string, colour: 'red' | 'green', pieces: Piece[], isCom
   });
   const lines = pieces.length ? shown.join('').replace(/\n$/, '').split('\n') : [];
   for (const line of lines.slice(0, MOST_LINES)) console.log(`    ${paint(colour, sign)} ${line}`);
-  if (lines.length > MOST_LINES) console.log(paint('dim', `      ⋯ ${lines.length - MOST_LINES} more lines ⋯`));
+  if (lines.length > MOST_LINES || pieces.length > MOST_PIECES) console.log(paint('dim', '      ⋯ and more ⋯'));
 }

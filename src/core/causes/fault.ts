@@ -105,7 +105,10 @@ export function mcpServer(tool: string): string | undefined {
 /** Names tools, and names the MCP server for those that have one. */
 export function toolList(names: string[]): string {
   const servers = new Map<string, string[]>();
-  for (const name of names) servers.set(mcpServer(name) ?? '', [...(servers.get(mcpServer(name) ?? '') ?? []), name]);
+  for (const name of names) {
+    const server = mcpServer(name) ?? '';
+    if (!servers.get(server)?.push(name)) servers.set(server, [name]);
+  }
   const groups = [...servers].map(([server, tools]) => {
     const own = tools.map((name) => excerpt(server ? name.slice(`mcp__${server}__`.length) : name));
     const isNamed = tools.length <= (servers.size > 1 ? 1 : 4);
