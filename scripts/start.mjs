@@ -9,6 +9,7 @@ const editor = ['code', 'code-insiders', 'codium', 'code-server'].find(
   (name) => spawnSync(`${name} --version`, { shell: true }).status === 0,
 );
 
+console.log('Installing what is needed, and building cacheblame.vsix…\n');
 execSync('npm run package', { stdio: ['ignore', 'ignore', 'inherit'] });
 
 if (editor) {
@@ -22,6 +23,7 @@ if (editor) {
     'cacheblame.logs': ['demo.jsonl'],
     'typescript.validate.enable': false,
     'workbench.startupEditor': 'none',
+    'workbench.secondarySideBar.defaultVisibility': 'hidden',
   };
   writeFileSync(join(project, '.vscode', 'settings.json'), JSON.stringify(settings, null, 2));
   const profile = `--user-data-dir "${join(folder, 'profile')}" --extensions-dir "${join(folder, 'extensions')}"`;
