@@ -5,9 +5,9 @@ import type { CauseId } from '../core/evidence';
 import type { Source } from '../core/exchange';
 import type { Finding } from '../core/findings';
 import { dollars, plural } from '../core/format';
+import { decide } from '../source/fixes/decide';
 import { fixAll } from '../source/fixes/fix-all';
 import { problemsOf } from '../source/fixes/problems';
-import { remedies } from '../source/fixes/remedies';
 import type { Fix, Remedies, Site, Span } from '../source/site';
 import { Workspace } from '../source/workspace';
 import type { LintOptions } from './lint';
@@ -18,7 +18,7 @@ import { paint, printable, printJson, printSkipped } from './terminal';
 interface LintReport {
   version: 1;
   findings: LintFinding[];
-  fixed: { cause: CauseId; fix: Fix['id']; title: string; location: Source; files: string[] }[];
+  fixed: { cause: CauseId; fix: Fix['id']; title: string; note: string; location: Source; files: string[] }[];
 }
 
 interface LintFinding {
@@ -27,6 +27,7 @@ interface LintFinding {
   message: string;
   turns: number[];
   wastedUsd: number | null;
+  hidden: boolean;
   locations: Source[];
   fixes: Omit<Fix, 'edits'>[];
   advice: Remedies['advice'] | null;
@@ -36,9 +37,10 @@ const SEVERITY_STYLES = { warning: 'yellow', info: 'cyan', hint: 'dim' } as cons
 
 export async function lintFolder(
   folder: string,
-  { log, fix, json }: LintOptions,
+  { log, prices, fix, json }: LintOptions,
   grammars = dirname(fileURLToPath(import.meta.url)),
 ): Promise<void> {
+  if (prices !== undefined && log === undefined) throw new Error('--prices needs --log.');
   const kind = await stat(folder).catch((error: Error) => {
     throw new Error(`Cannot read ${folder}: ${error.message}`, { cause: error });
   });
@@ -46,19 +48,18 @@ export async function lintFolder(
   const nameOf = (file: string): string => relative(root, file).replaceAll(sep, '/');
   const placeOf = ({ file, line }: Span): Source => ({ file: nameOf(file), line });
   const workspace = await Workspace.open([folder], { grammars });
-  const traffic = log === undefined ? [] : await findingsIn(log);
+  const traffic = log === undefined ? [] : await findingsIn(log, prices);
 
   const original = new Map(workspace.files().map(({ path, text }) => [path, text]));
-  const applied = fix ? fixAll(workspace, traffic, (file) => !obstacleTo(file)) : [];
+  const applied = fix ? fixAll(workspace, traffic, obstacleTo) : [];
   const edited = [...new Set(applied.flatMap((each) => each.fix.edits.map(({ file }) => file)))];
   await rewrite(edited.map((file) => ({ file, before: original.get(file)!, after: workspace.text(file)! })));
 
   const open = traffic.filter((each) => !applied.some(({ finding }) => finding === each));
-  const findings = problemsOf(workspace, open).map(({ site, finding, others, isCertain }): LintFinding => {
-    const { fixes, advice } = site ? remedies(workspace, site, finding?.evidence) : { fixes: [], advice: undefined };
-    const [obstacle] = fixes
-      .flatMap(({ edits }) => edits)
-      .flatMap(({ file }) => (obstacleTo(file) ? `${nameOf(file)} ${obstacleTo(file)}` : []));
+  const problems = problemsOf(workspace, open);
+  const findings = problems.map((problem): LintFinding => {
+    const { site, finding, others } = problem;
+    const { fixes, advice } = decide(problem, { workspace, problems, obstacleTo });
     const places = [site ?? [], site?.hole ?? [], others].flat().map(placeOf);
     return {
       cause: finding?.cause ?? site!.cause,
@@ -66,53 +67,47 @@ export async function lintFolder(
       message: finding?.message ?? site!.message,
       turns: finding?.turns ?? [],
       wastedUsd: finding?.wastedUsd ?? null,
+      hidden: finding?.hidden ?? false,
       locations: [...new Map(places.map((place) => [`${place.file}:${place.line}`, place])).values()],
-      fixes: fixes.map(({ id, title, note, automatic }) => ({
-        id,
-        title,
-        note,
-        automatic: automatic && !obstacle && (isCertain || id === 'sort'),
-      })),
-      advice: obstacle
-        ? { reason: obstacle }
-        : (advice ?? (finding && !fixes.length ? { reason: finding.cure } : null)),
+      fixes: fixes.map(({ id, title, note, automatic }) => ({ id, title, note, automatic })),
+      advice: advice ?? (finding && !fixes.length ? { reason: finding.cure } : null),
     };
   });
-  const fixed = applied.map(({ site, fix: { id, title, edits } }) => {
+  const fixed = applied.map(({ site, fix: { id, title, note, edits } }) => {
     const files = [...new Set(edits.map(({ file }) => nameOf(file)))];
-    return { cause: site.cause, fix: id, title, location: placeOf(site), files };
+    return { cause: site.cause, fix: id, title, note, location: placeOf(site), files };
   });
   const report: LintReport = { version: 1, findings, fixed };
   if (json) printJson(report);
-  else
-    print(
-      report,
-      [...new Set(applied.map((each) => each.fix.note))],
-      workspace.files().filter(({ grammar }) => grammar).length,
-    );
+  else print(report, workspace.files().filter(({ grammar }) => grammar).length);
 }
 
 /** What a later run has shown to be fixed is no longer a fault of the source. */
-async function findingsIn(log: string): Promise<Finding[]> {
+async function findingsIn(log: string, prices: string | undefined): Promise<Finding[]> {
   const { openSession } = await import('./session');
-  const session = await openSession([log]);
+  const session = await openSession([log], prices);
   printSkipped(session.skipped);
   return session.findings().filter(({ fixed }) => !fixed);
 }
 
-function print({ findings, fixed }: LintReport, notes: string[], fileCount: number): void {
-  for (const { title, files } of fixed)
+function print({ findings, fixed }: LintReport, fileCount: number): void {
+  for (const { title, note, files } of fixed) {
     console.log(`${paint('green', '✓')} ${printable(`${title}: ${files.join(', ')}`)}`);
-  for (const note of notes) console.log(`  ${paint('dim', printable(note))}`);
+    console.log(`  ${paint('dim', printable(note))}`);
+  }
   if (fixed.length) console.log();
-  for (const { cause, severity, message, turns, wastedUsd, locations, fixes, advice } of findings) {
+  for (const { cause, severity, message, turns, wastedUsd, hidden, locations, fixes, advice } of findings) {
     const place = locations[0] ? `${locations[0].file}:${locations[0].line}` : 'Not found in the source';
     console.log(
       `${paint('bold', printable(place))}  ${paint(SEVERITY_STYLES[severity], severity)}  ${paint('dim', cause)}`,
     );
+    const struck = plural(turns.length, 'turn');
+    const evidence = hidden
+      ? `It was hidden behind another fault on ${struck}, so the log does not show its cost.`
+      : `It broke the cache on ${struck}, ${dollars(wastedUsd)}.`;
     const lines = [
       message,
-      ...(turns.length ? [`It broke the cache on ${plural(turns.length, 'turn')}, ${dollars(wastedUsd)}.`] : []),
+      ...(turns.length ? [evidence] : []),
       ...fixes.map(({ title, automatic }) => `${automatic ? 'With --fix' : 'In the editor'}: ${title}`),
       ...(advice ? [`No automatic fix. ${advice.reason}`] : []),
       ...(advice?.code?.split(/\r?\n/).map((line) => `  ${line.replaceAll('\t', '  ')}`) ?? []),

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 
 export interface LintOptions {
   log?: string;
+  prices?: string;
   fix?: boolean;
   json?: boolean;
 }
@@ -12,6 +13,7 @@ export function registerLint(program: Command): void {
     .description('find what breaks the cache in source code')
     .argument('<dir>', 'the folder with the source')
     .option('--log <log>', 'add the evidence of a log file or folder')
+    .option('--prices <file>', 'a JSON file of your own prices, for --log')
     .option('--fix', 'apply the fixes that need no choice')
     .option('--json', 'print JSON')
     .action(async (folder: string, options: LintOptions) =>

@@ -1,49 +1,90 @@
 // Adds the `cache_control` without which Claude caches nothing.
 import type { Evidence } from '../../core/evidence';
 import { trace } from '../flow/trace';
+import { lint } from '../lint';
 import { isConversation, isForClaude } from '../rules/no-breakpoint';
-import type { Remedies } from '../site';
+import type { Fix, Remedies } from '../site';
 import { loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, unwrap } from '../syntax/shapes';
+import type { Workspace } from '../workspace';
 import { addEntry, addOption, literal } from './edit/options';
 import { Plan } from './edit/plan';
-import { quoted, record, styleOf } from './edit/style';
+import { quoted, record, styleOf, type Style } from './edit/style';
+import { markSystem } from './mark-system';
 import { markersOf } from './markers';
 import { attempt, Refusal, refuse } from './refusal';
-import { shapeOf } from './reminder/content';
 import { valueAt } from './tools';
 import { ingredientsOf, sourcesOf } from './trace/backward';
 import { sendingAround, type Sending } from './trace/request';
+import { feeds, strikesEachTurn, warningAbout } from './unstable-prefix';
 
 const MAX_BREAKPOINTS = 4;
+const CHAIN = 'A chain may not pass a marker on to its model.';
 
 export function addBreakpoint(node: Node, evidence: Evidence | undefined): Remedies {
   const request = sendingAround(node);
   if (!request || (!isForClaude(request) && evidence?.api !== 'anthropic' && !/claude/.test(evidence?.model ?? '')))
     return { fixes: [] };
-  const edits = attempt(() => {
+  const fix = attempt((): Fix => {
     const plan = new Plan();
-    checkRoom(request);
-    mark(plan, request, evidence);
-    return plan.finish();
+    const markers = countedMarkers(request);
+    const isCovered = mark(plan, request, evidence) === 'system' || markSystemToo(plan, request, markers);
+    const fault = lint(node.file.workspace).find((site) => strikesEachTurn(site) && feeds(site, request));
+    const note = [
+      fault && warningAbout(fault, request),
+      'Claude then caches the prompt for five minutes. Writing it costs a quarter more than plain input, and reading it a tenth or less.',
+      !fault && 'It raises the bill if the tools or the system prompt change on every turn.',
+      !isCovered && 'The system prompt gets no marker of its own, so it is written again when early messages change.',
+    ];
+    const edits = plan.finish();
+    return {
+      id: 'add-breakpoint',
+      title: 'Add cache_control',
+      note: note.filter(Boolean).join(' '),
+      edits,
+      automatic: true,
+    };
   });
+  if (!(fix instanceof Refusal)) return { fixes: [fix] };
   const style = styleOf(node.file);
-  if (edits instanceof Refusal) {
-    const block = record(
-      { type: quoted('text', style), text: 'text', cache_control: record({ type: quoted('ephemeral', style) }, style) },
-      style,
-    );
-    const reason = `${edits.message} Mark the last block that the next request repeats, and keep to four markers.`;
-    return { fixes: [], advice: { reason, code: block, language: style.language } };
-  }
-  const note =
-    'Claude then caches the prompt for five minutes. Writing it costs a quarter more than plain input, and reading it a tenth or less.';
-  return { fixes: [{ id: 'add-breakpoint', title: 'Add cache_control', note, edits, automatic: true }] };
+  if (fix.message === CHAIN) return { fixes: [], advice: chainAdvice(style) };
+  const block = record(
+    { type: quoted('text', style), text: 'text', cache_control: record({ type: quoted('ephemeral', style) }, style) },
+    style,
+  );
+  const reason = `${fix.message} Mark the last block that the next request repeats, and keep to four markers.`;
+  return { fixes: [], advice: { reason, code: block, language: style.language } };
+}
+
+/** For traffic without a marker whose request is not found in the source, as that of a LangChain chain is not. */
+export function markerAdvice(workspace: Workspace, { cause, api }: Evidence): Remedies['advice'] {
+  if (cause !== 'no-breakpoint' || api !== 'anthropic') return undefined;
+  const file = workspace.filesWith('ChatAnthropic').find(({ grammar, isTest }) => grammar && !isTest);
+  return file && chainAdvice(styleOf(file));
+}
+
+function chainAdvice(style: Style): Remedies['advice'] {
+  const marker = record({ type: quoted('ephemeral', style) }, style);
+  const code = style.python
+    ? `chain = prompt | model.bind(cache_control=${marker})`
+    : `const chain = prompt.pipe(model.withConfig({ cache_control: ${marker} }))${style.end}`;
+  const reason = `${CHAIN} Bind it to the ChatAnthropic model where the chain is made, after any tools.`;
+  return { reason, code, language: style.language };
+}
+
+/** With a marker of its own, the system prompt is still read when the history is trimmed or a new conversation starts. */
+function markSystemToo(plan: Plan, request: Sending, markers: Node[]): boolean {
+  const system = request.options.get('system');
+  if (!system) return true;
+  const ingredients = ingredientsOf(system);
+  if (markers.some((marker) => ingredients.includes(marker.parent!))) return true;
+  const hasRoom = request.api === 'anthropic' && markers.length + 2 <= MAX_BREAKPOINTS;
+  return hasRoom && !(attempt(() => markSystem(plan, request)) instanceof Refusal);
 }
 
 /** A fifth breakpoint is refused by the API, so every marker has to be counted with certainty. */
-function checkRoom(request: Sending): void {
+function countedMarkers(request: Sending): Node[] {
   if (request.open) refuse('Some options of the request come from elsewhere, and may hold markers.');
   const head = ['system', 'tools'].flatMap((key) =>
     request.options.has(key) ? ingredientsOf(request.options.get(key)!) : [],
@@ -64,9 +105,10 @@ function checkRoom(request: Sending): void {
   };
   if (!markers.every(isSingle)) refuse('Other code sets markers here, and there is no telling how many.');
   if (markers.length >= MAX_BREAKPOINTS) refuse('The request has four breakpoints, and a fifth is an error.');
+  return markers;
 }
 
-function mark(plan: Plan, request: Sending, evidence: Evidence | undefined): void {
+function mark(plan: Plan, request: Sending, evidence: Evidence | undefined): 'system' | 'request' {
   const { node, messages, options } = request;
   const style = styleOf(messages.file);
   const call = callOf(node)!;
@@ -76,7 +118,10 @@ function mark(plan: Plan, request: Sending, evidence: Evidence | undefined): voi
     (call.receiver && trace(call.receiver, 60).some((step) => /Bedrock/.test(step.node.text)));
   // The marker on a request goes on its last block. That only pays where the next request repeats that block.
   const continues = isConversation(request, trace(messages)) || evidence?.layer === 'messages';
-  if (request.api === 'anthropic' && !continues) return markSystem(plan, options.get('system'));
+  if (request.api === 'anthropic' && !continues) {
+    markSystem(plan, request);
+    return 'system';
+  }
   if (isBedrock) refuse('Bedrock does not take a marker on the whole request.');
   if (request.api && request.api !== 'anthropic')
     refuse('How a marker is passed in this format depends on the gateway.');
@@ -103,31 +148,19 @@ function mark(plan: Plan, request: Sending, evidence: Evidence | undefined): voi
   } else if (call.args[0] === messages && isForClaude(request)) {
     const isModel = ({ text }: Node): boolean =>
       /^(new )?ChatAnthropic\(|\.bind_?tools\(/i.test(text) && !/\.pipe\(|\|/.test(text);
-    if (!sourcesOf(call.receiver!).every(isModel))
-      refuse('The call goes to a chain, which may not pass the marker on.');
+    if (!sourcesOf(call.receiver!).every(isModel)) refuse(CHAIN);
     const settings = call.args[1];
     if (style.python || settings?.kind === 'object')
       addEntry(plan, style.python ? node.child('arguments')! : settings!, 'cache_control', marker);
     else if (settings) refuse('The options of the call are made elsewhere.');
     else plan.append(node.child('arguments')!, record({ cache_control: marker }, style));
   } else if ((!request.api && !options.has('max_tokens')) || node.symbols.callees(node).length) {
-    refuse('The request goes through a wrapper.');
+    const isChain = /^a?(invoke|stream)$/.test(call.name) && node.file.text.includes('langchain');
+    refuse(isChain ? CHAIN : 'The request goes through a wrapper.');
   } else if (style.python && request.api && !options.has('extra_body') && pinsEarlySdk(node)) {
     addOption(plan, messages, 'extra_body', record({ cache_control: marker }, style));
   } else addOption(plan, messages, 'cache_control', marker);
-}
-
-function markSystem(plan: Plan, system: Node | undefined): void {
-  if (!system) refuse('The request has no system prompt that the next one would repeat.');
-  const style = styleOf(system.file);
-  const marker = record({ type: literal('ephemeral', system) }, style);
-  const last = system.kind === 'list' ? system.children.at(-1) : undefined;
-  if (last?.kind === 'object' && !valueAt(last, 'cache_control')) return addEntry(plan, last, 'cache_control', marker);
-  if (shapeOf(system) !== 'text') refuse('The system prompt may be a string or a list of blocks.');
-  const [before, after] = record({ type: literal('text', system), text: '\0', cache_control: marker }, style).split(
-    '\0',
-  );
-  plan.wrap(system, `[${before}`, `${after}]`);
+  return 'request';
 }
 
 /** Early versions of the Python SDK reject the argument, but pass it on from `extra_body`. */

@@ -6,6 +6,7 @@ import { callOf, entryOf, ternaryOf, unwrap } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import { addOption } from './edit/options';
 import { Plan } from './edit/plan';
+import { bodyAround } from './edit/statements';
 import { declaration, identifier, quoted, record, reindented, styleOf, type Style } from './edit/style';
 import { attempt, Refusal, refuse } from './refusal';
 import { freeName } from './reminder/content';
@@ -103,8 +104,16 @@ function fixFor(choice: Node, requests: Sending[]): Fix {
 function everyTool(work: Work, choice: Node, tools: Node): string {
   let holder = tools;
   for (let steps = 0; !holder.contains(choice); steps++) {
-    const [origin, another] = originsOf(holder);
-    holder = origin && !another && steps < 5 ? origin : refuse('The list is changed again after it is chosen.');
+    const origins = originsOf(holder);
+    if (origins.length > 1 && origins.some((origin) => unwrap(origin) === choice)) {
+      // Early returns or branches, each with the one list or a part of it.
+      const lists = origins.map(unfiltered);
+      const isSame = (list: Node): boolean =>
+        list.text === lists[0]!.text && list.kind !== 'list' && bodyAround(list) === bodyAround(choice);
+      if (lists.every(isSame)) return reach(work, unfiltered(choice), tools);
+    }
+    if (origins.length > 1) refuse('The list comes from several places, and no one expression gives all the tools.');
+    holder = origins[0] && steps < 5 ? origins[0] : refuse('The list is changed again after it is chosen.');
   }
   const call = callOf(choice);
   const whole = (node: Node): string => reach(work, holder, tools, new Map([[choice, reach(work, node, tools)]]));
@@ -122,6 +131,16 @@ function everyTool(work: Work, choice: Node, tools: Node): string {
   };
   const widest = branches.find((branch) => branches.every((other) => other === branch || covers(branch, other)));
   return widest ? whole(widest) : refuse('No one expression gives all the tools.');
+}
+
+/** The list that a filter picks from, or else the expression itself. */
+function unfiltered(wrapped: Node): Node {
+  const node = unwrap(wrapped);
+  const call = callOf(node);
+  if (call?.name === 'filter' && call.receiver) return call.receiver;
+  const [item, loop, ...rest] = node.kind === 'comprehension' ? node.children : [];
+  const onlyPicks = loop && item!.text === loop.child('left')?.text && rest.every(({ type }) => type === 'if_clause');
+  return onlyPicks ? loop.child('right')! : node;
 }
 
 /** An empty list of allowed tools is spelled `none`. */

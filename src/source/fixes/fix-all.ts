@@ -1,10 +1,9 @@
 // Applies every automatic fix to a workspace, in memory.
-import type { Evidence } from '../../core/evidence';
 import type { Fix, Site } from '../site';
 import type { Workspace } from '../workspace';
+import { decide, type Observed, type Survey } from './decide';
 import { applyEdits } from './edit/plan';
 import { problemsOf } from './problems';
-import { remedies } from './remedies';
 
 export interface Applied<F> {
   /** As it was before this fix. */
@@ -16,19 +15,22 @@ export interface Applied<F> {
 const MAX_FIXES = 500;
 
 /** Each fix is worked out on the text that the one before left, so that several can meet in one statement. */
-export function fixAll<F extends { evidence: Evidence }>(
+export function fixAll<F extends Observed>(
   workspace: Workspace,
   findings: F[],
-  mayEdit: (file: string) => boolean = () => true,
+  obstacleTo: Survey['obstacleTo'] = () => undefined,
 ): Applied<F>[] {
   const applied: Applied<F>[] = [];
   for (let before = -1; before < applied.length && applied.length < MAX_FIXES;) {
     before = applied.length;
     const open = findings.filter((each) => !applied.some(({ finding }) => finding === each));
-    for (const { site, finding, isCertain } of problemsOf(workspace, open)) {
-      const fix = site && remedies(workspace, site, finding?.evidence).fixes.find(({ automatic }) => automatic);
-      // Sorting is harmless at any of the places that blame names. Moving text or adding a marker is not.
-      if (!site || !fix || (!isCertain && fix.id !== 'sort') || !fix.edits.every(({ file }) => mayEdit(file))) continue;
+    const problems = problemsOf(workspace, open);
+    // Whether a marker pays depends on what the other fixes leave.
+    const isMarker = (site: Site | undefined): number => Number(/breakpoint/.test(site?.cause ?? ''));
+    for (const problem of problems.toSorted((a, b) => isMarker(a.site) - isMarker(b.site))) {
+      const { site, finding } = problem;
+      const fix = decide(problem, { workspace, problems, obstacleTo }).fixes.find(({ automatic }) => automatic);
+      if (!site || !fix) continue;
       applyFix(workspace, fix);
       applied.push({ site, finding, fix });
       break;

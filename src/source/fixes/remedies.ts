@@ -7,15 +7,12 @@ import { deferTools } from './defer-tool';
 import { longerLifetime } from './longer-ttl';
 import { moveToReminder } from './reminder/move';
 import { sortOnCopy } from './sort/sort';
+import { nodeOf } from './trace/site';
 
 /** The edits that cure a site or, where none is safe, what to do by hand. */
 export function remedies(workspace: Workspace, site: Site, evidence?: Evidence): Remedies {
-  // A placeholder in a template is fixed from the code that fills it.
-  const isPlaceholder = site.filler && site.file === site.hole?.file && site.start === site.hole.start;
-  const span = isPlaceholder ? site.filler! : site;
-  const file = workspace.file(span.file);
-  if (!file?.grammar) return { fixes: [] };
-  const node = file.root.at(span.start, span.end);
+  const node = nodeOf(workspace, site);
+  if (!node) return { fixes: [] };
   switch (site.cause) {
     case 'dynamic-value':
     case 'system-changed':

@@ -2,7 +2,11 @@ import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { lintFolder } from '../../../src/cli/lint-folder';
+import { decide } from '../../../src/source/fixes/decide';
+import { fixAll } from '../../../src/source/fixes/fix-all';
+import { problemsOf } from '../../../src/source/fixes/problems';
 import { grammars, project } from '../project';
+import { marked } from './harness/marked';
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -108,6 +112,113 @@ test('traffic raises a hint to one warning with its turns and cost, which --fix 
     fixed: [{ fix: 'move-to-reminder' }],
   });
   expect((await run(root, { ...options, fix: true })).fixed).toEqual([]);
+});
+
+const RULES = 'Be kind to the customer. '.repeat(400);
+
+/** Four turns without a marker, each with the system prompt that `systemAt` gives. */
+function logOf(systemAt) {
+  const messages = [];
+  const bodies = [0, 1, 2, 3].map((turn) => {
+    if (turn) messages.push({ role: 'assistant', content: 'Yes.' });
+    messages.push({ role: 'user', content: `Question ${turn}` });
+    return JSON.stringify({ model: 'claude-sonnet-4-6', max_tokens: 9, system: systemAt(turn), messages });
+  });
+  return bodies.join('\n');
+}
+
+async function withTraffic(prompt, systemAt) {
+  const { root } = await project({
+    'agent.ts': AGENT,
+    'lib/prompt.ts': `export function system() {\n  const notes = load();\n  return \`${RULES}\\n\\n${prompt}\`;\n}\n`,
+    'traffic.jsonl': logOf((turn) => `${RULES}\n\n${systemAt(turn)}`),
+  });
+  return { root, log: join(root, 'traffic.jsonl') };
+}
+
+test('--fix holds a marker back behind a clock that stays, but not for another agent', async () => {
+  const { root } = await project({
+    'agent.ts': AGENT,
+    'lib/prompt.ts': 'export const system = () => `Always count days from ${new Date().toISOString()}.`;\n',
+    'other.ts': AGENT.replace('system: system()', "system: 'Be brief.'"),
+  });
+  const { fixed, findings } = await run(root, { fix: true, json: true });
+  expect(fixed).toMatchObject([{ fix: 'add-breakpoint', files: ['other.ts'] }]);
+  const warning = expect.stringContaining('keeps changing at lib/prompt.ts:1');
+  expect(findings.find(({ cause }) => cause === 'no-breakpoint')).toMatchObject({
+    fixes: [{ automatic: false, note: warning }],
+    advice: { reason: warning },
+  });
+});
+
+test('--fix holds a marker back behind a fault that only traffic shows, and calls that fault hidden', async () => {
+  const { root, log } = await withTraffic(
+    'Always obey: ${notes}',
+    (turn) => `Always obey: ${'rule '.repeat(turn + 1)}`,
+  );
+  const output = await run(root, { log, fix: true });
+  expect(output).toContain('No automatic fix. The start of this prompt keeps changing');
+  expect(output).toContain('hidden behind another fault on 3 turns');
+  expect(output).not.toContain('$0.00.');
+  expect(readFileSync(join(root, 'agent.ts'), 'utf8')).toBe(AGENT);
+});
+
+test('--fix moves a section that only traffic shows, then adds the marker, and prints each note under its fix', async () => {
+  const { root, log } = await withTraffic(
+    '## Notes\\n${notes}\\n\\n${POLICY}',
+    (turn) => `## Notes\n${'- likes tea\n'.repeat(turn + 1)}\nNever promise a refund.`,
+  );
+  expect((await run(root, { log, json: true })).findings.map(({ fixes }) => fixes[0].automatic)).toEqual([true, true]);
+  expect(await run(root, { log, fix: true })).toMatch(
+    /Move the notes.*\n.*stored history.*\n.*Add cache_control.*\n.*five minutes/,
+  );
+  expect((await run(root, { log, fix: true, json: true })).fixed).toEqual([]);
+});
+
+test('where traffic fits two requests, --fix names the other one and changes neither', async () => {
+  const source = AGENT.replace('system()', "[{ type: 'text', text: system(), cache_control: { type: 'ephemeral' } }]");
+  const { workspace } = await project({ 'a.ts': source, 'b.ts': source });
+  const evidence = { cause: 'breakpoint-misplaced', api: 'anthropic', model: 'claude-sonnet-4-6', layer: 'messages' };
+  const problems = problemsOf(workspace, [{ evidence }]);
+  expect(decide(problems[0], { workspace, problems, obstacleTo: () => undefined })).toMatchObject({
+    fixes: [{ automatic: false }],
+    advice: { reason: expect.stringMatching(/also fits [ab]\.ts:7/) },
+  });
+  expect(fixAll(workspace, [{ evidence }])).toEqual([]);
+});
+
+test('a place that only supplies the text of a section is no rival', async () => {
+  const { workspace, site, root } = await marked(
+    {
+      'agent.ts': `import { notes } from './notes';\n${AGENT.replace('system()', '`Be kind.\\n\\nNotes:\\n${«notes.join()»}`')}`,
+      'notes.ts': 'export const notes = [];\nexport const add = (text) => notes.push(`Asked: ${text}`);\n',
+      'other.ts': 'export const prompt = (text) => `Asked: ${text}`;\n',
+    },
+    'dynamic-value',
+  );
+  const isAutomaticBeside = (name) => {
+    const file = workspace.file(join(root, name));
+    const start = file.text.indexOf('text}');
+    const problem = {
+      site,
+      finding: undefined,
+      others: [{ ...site, ...file.span(start, start + 4) }],
+      isCertain: false,
+    };
+    return decide(problem, { workspace, problems: [problem], obstacleTo: () => undefined }).fixes[0].automatic;
+  };
+  expect(['notes.ts', 'other.ts'].map(isAutomaticBeside)).toEqual([true, false]);
+});
+
+test('--prices sets the cost of a finding', async () => {
+  const { root, log } = await withTraffic('Be brief.', () => 'Be brief.');
+  const prices = join(root, 'prices.json');
+  const costAt = async (input) => {
+    writeFileSync(prices, JSON.stringify({ 'claude-sonnet-4-6': { input, read: input / 10 } }));
+    return (await run(root, { log, prices, json: true })).findings[0].wastedUsd;
+  };
+  expect((await costAt(20)) / (await costAt(10))).toBeCloseTo(2);
+  await expect(run(root, { prices })).rejects.toThrow('--log');
 });
 
 test('a folder that is not there is an error', async () => {

@@ -57,6 +57,87 @@ test('a section is sent every time where a window could drop its last copy', asy
   expect(after['agent.ts']).toContain('${text}\\n\\n${memoryReminder()}');
 });
 
+const toolLoop = (extra) => ({
+  'agent.py': `history = []
+def ask(text: str):
+    history.append({"role": "user", "content": text})
+    while True:
+        system = f"Be kind.\\nTime: {«datetime.now()»}"
+        reply = client.chat.completions.create(model="gpt", tools=TOOLS, messages=[{"role": "system", "content": system}, *history])
+        if not reply.tool_calls:
+            return reply
+        for call in reply.tool_calls:
+            history.append({"role": "tool", "tool_call_id": call.id, "content": run(call)})
+`,
+  'view.py': `${extra}\n`,
+});
+
+test.each([
+  ['turns = sum(m["role"] == "user" for m in load())', false],
+  ['asked = [m for m in load() if m.get("role") in ("system", "user")]', false],
+  ['asked = [m for m in load() if "user" != m.role]', false],
+  ['asked = [m for m in load() if isinstance(m, HumanMessage)]', false],
+  ['answers = [m for m in load() if m["role"] == "assistant"]', true],
+  ['is_plain = account.role == "user"', true],
+  ['# m["role"] == "user"', true],
+])('beside `%s`, a user message follows tool results: %s', async (extra, follows) => {
+  const { fixes, after } = await fixed(toolLoop(extra), 'dynamic-value');
+  expect(after['agent.py']).toContain('{text}\\n\\n{time_reminder()}');
+  expect(after['agent.py'].includes('"content": time_reminder()')).toBe(follows);
+  expect(fixes[0].note.includes('view.py:1 looks for those')).toBe(!follows);
+});
+
+test.each([
+  ['not a git repo', true],
+  ['Cannot read the status.', true],
+  ['Ask the user for the status', false],
+  ['No status, so tell the user', false],
+])('a section whose fallback is "%s" is moved: %s', async (fallback, isMoved) => {
+  const source = agent('`Be kind.\\n\\n# Git status\\n${«status()»}`')['agent.ts'];
+  const helper = `function status() {\n  try {\n    return run();\n  } catch {\n    return '${fallback}';\n  }\n}\n`;
+  const { fixes } = await fixed({ 'agent.ts': source + helper }, 'dynamic-value');
+  expect(fixes).toHaveLength(Number(isMoved));
+});
+
+test('a label may stand a sentence before its value, if it names facts', async () => {
+  const after = async (label) =>
+    (await fixed(agent(`\`Be kind.\\n\\n${label}:\\n\${«load()»}\``), 'dynamic-value')).after['agent.ts'];
+  const moved = await after('This is what you know about them. Use it if it helps');
+  expect(moved).toContain('Use it if it helps:\\n(see the latest system reminder)');
+  expect(moved).toContain('<system-reminder>\\nThis is what you know about them:\\n${load()}');
+  expect(await after('These are the steps. Use them in order')).not.toContain('reminder');
+});
+
+test('a phrase with two values gets one pointer', async () => {
+  const files = agent('`Be kind. It is ${now.toDateString()} at ${now.toTimeString()}. Use this for deadlines.`');
+  const source = files['agent.ts'].replace('  await', '  const now = «new Date()»;\n  await');
+  const { after } = await fixed({ 'agent.ts': source }, 'dynamic-value');
+  expect(after['agent.ts']).toContain('It is as given in the latest system reminder. Use this');
+  expect(after['agent.ts']).toContain('It is ${now.toDateString()} at ${now.toTimeString()}.');
+});
+
+test('two reminders join content without nesting', async () => {
+  const { workspace, root } = await project({
+    'agent.py': `import uuid
+from datetime import datetime
+history = []
+def ask(content):
+    history.append({"role": "user", "content": content})
+    while True:
+        reply = client.messages.create(model="claude", system=f"Be kind.\\nTime: {datetime.now()}\\nTrace: {uuid.uuid4()}", messages=history)
+        if reply.stop_reason != "tool_use":
+            return reply
+        history.append({"role": "user", "content": [{"type": "tool_result", "tool_use_id": b.id} for b in reply.content]})
+`,
+  });
+  fixAll(workspace, []);
+  const text = workspace.text(join(root, 'agent.py'));
+  expect(text).toContain('with_reminder(content, f"{time_reminder()}\\n\\n{trace_reminder()}")');
+  expect(text).toContain(
+    'for b in reply.content] + [{"type": "text", "text": time_reminder()}, {"type": "text", "text": trace_reminder()}]',
+  );
+});
+
 test('a parameter that tests pass is kept', async () => {
   const { after } = await fixed(
     {

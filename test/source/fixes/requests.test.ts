@@ -1,7 +1,9 @@
 // The fixes that change a request's options. Each is run against the loopback provider and type-checked.
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { markerAdvice } from '../../../src/source/fixes/add-breakpoint';
 import { lint } from '../../../src/source/lint';
+import { project } from '../project';
 import { startAgents } from './harness/agents';
 import { fixed } from './harness/marked';
 import { typeErrors } from './harness/typecheck';
@@ -71,6 +73,48 @@ describe('cache_control', () => {
     expect(fix.automatic).toBe(true);
     expect(bodies.map((body) => body.cache_control)).toEqual([EPHEMERAL, EPHEMERAL, EPHEMERAL]);
     expect(left).toEqual([]);
+  });
+
+  test.each([
+    ['a string', "system: 'Be kind.',", ''],
+    ['a variable', 'system,', "const system = ['Be', 'kind.'].join(' ');"],
+    ['a block list', "system: [{ type: 'text', text: 'Be kind.' }],", ''],
+    ['a block list in a variable', 'system,', "const system = [{ type: 'text' as const, text: 'Be kind.' }];"],
+  ])('a system prompt that is %s is marked too', async (_, option, setUp) => {
+    const { fix, bodies } = await sentAfterFix(claude(option, setUp), 'no-breakpoint');
+    expect(bodies[2].system).toEqual([{ type: 'text', text: 'Be kind.', cache_control: EPHEMERAL }]);
+    expect(bodies[2].cache_control).toEqual(EPHEMERAL);
+    expect(fix.note).not.toContain('no marker of its own');
+  });
+
+  const markedTool = "{ name: 'a', cache_control: { type: 'ephemeral' } }";
+  test.each([
+    ['may be empty', 'system,', "const system = isBare ? '' : 'Be kind.';"],
+    ['is of unknown shape', 'system: settings.system,', ''],
+    ['is a list that other code uses', 'system,', "const system = [{ type: 'text', text: 'Be kind.' }]; send(system);"],
+    ['would be the fifth', `system: 'Be kind.', tools: [${Array(3).fill(markedTool)}],`, ''],
+  ])('a system prompt that %s is left alone, and the note says so', async (_, option, setUp) => {
+    const main = claude(option, setUp);
+    const { fixes, after } = await fixed({ 'main.ts': main }, 'no-breakpoint');
+    expect(after['main.ts'].split('cache_control')).toHaveLength(main.split('cache_control').length + 1);
+    expect(fixes[0].note).toContain('no marker of its own');
+  });
+
+  test('the line that is advised for a LangChain chain sends the marker', async () => {
+    const source = (line) => `import { ChatAnthropic } from '@langchain/anthropic';
+import { ChatPromptTemplate } from '@langchain/core/prompts';
+const model = new ChatAnthropic({ model: 'claude-sonnet-4-6', anthropicApiUrl: process.env.ANTHROPIC_BASE_URL })
+  .bindTools([{ name: 'read', input_schema: { type: 'object' } }]);
+const prompt = ChatPromptTemplate.fromMessages([['human', '{text}']]);
+${line}
+await chain.invoke({ text: 'Hello' });
+`;
+    const { workspace } = await project({ 'main.ts': source('const chain = prompt.pipe(model);') });
+    const { code } = markerAdvice(workspace, { cause: 'no-breakpoint', api: 'anthropic' });
+    const files = { 'main.ts': source(code) };
+    checked.push(join(agents.write('chain', files), 'main.ts'));
+    const [{ body }] = await agents.run('chain', files);
+    expect(body).toMatchObject({ cache_control: EPHEMERAL, tools: [{ name: 'read' }] });
   });
 
   test('a fourth breakpoint is added, but never a fifth', async () => {
@@ -211,6 +255,17 @@ for (const mode of Object.keys(MODES)) {
     expect(after['a.py']).toContain('"tools": [{"type": "function", "name": tool["name"]} for tool in tools],');
   });
 
+  test('an early return with a part of the list gets it, unless the other return is another list', async () => {
+    const source = (other) =>
+      `ALL = load()\nMORE = load()\ndef pick(mode):\n    if mode == "plan":\n        return «[t for t in ALL if t["safe"]]»\n    return ${other}\ndef ask(items, mode):\n    client.responses.create(model="gpt-5.5", tools=pick(mode), input=items)\n`;
+    const { after } = await fixed({ 'a.py': source('ALL') }, 'tool-set-changed');
+    expect(after['a.py']).toContain('allowed_tools = pick(mode)');
+    expect(after['a.py']).toContain('tools=ALL,');
+    const { fixes, advice } = await fixed({ 'a.py': source('MORE') }, 'tool-set-changed');
+    expect(fixes).toEqual([]);
+    expect(advice.reason).toContain('several places');
+  });
+
   test.each([
     ['Claude', claude('tools: «ALL.filter((tool) => tool.modes.includes(mode))»,')],
     ['another host', openai('Tool', '{ name }', 'responses.create({\ninput').replace('gpt-5.5', 'deepseek-chat')],
@@ -219,6 +274,23 @@ for (const mode of Object.keys(MODES)) {
     expect(fixes).toEqual([]);
     expect(advice.reason).toContain('refuse a forbidden call');
   });
+});
+
+test('a section in a history that is copied for each turn is sent once while it stays the same', async () => {
+  const main = `import Anthropic from '@anthropic-ai/sdk';
+const notes = ['likes tea'];
+async function ask(history: Anthropic.MessageParam[], text: string) {
+  const messages: Anthropic.MessageParam[] = [...history, { role: 'user', content: [{ type: 'text', text }, { type: 'text', text: 'Thanks' }] }];
+  const system = \`Be kind.\\n\\nNotes:\\n\${«notes.join()»}\`;
+  const reply = await new Anthropic().messages.create({ model: 'claude', max_tokens: 9, system, messages });
+  messages.push({ role: 'assistant', content: reply.content });
+  return messages;
+}
+let history: Anthropic.MessageParam[] = [];
+for (const question of process.argv.slice(2)) history = await ask(history, question.replace('look up', ''));
+`;
+  const { bodies } = await sentAfterFix(main, 'dynamic-value');
+  expect(bodies.map(({ messages }) => JSON.stringify(messages).match(/likes tea/g).length)).toEqual([1, 1, 1]);
 });
 
 test('the fixed programs type-check', () => {

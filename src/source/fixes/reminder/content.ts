@@ -25,7 +25,7 @@ export function shapeOf(wrapped: Node, depth = 0): Shape {
     return node.children.map((side) => shapeOf(side, depth + 1)).find((shape) => shape !== 'unknown') ?? 'unknown';
   }
   if (call && !node.symbols.callees(node).length) {
-    return GIVES_TEXT.test(call.name)
+    return GIVES_TEXT.test(call.name) || (/^readFile(Sync)?$/.test(call.name) && /utf-?8/i.test(node.text))
       ? 'text'
       : /^(map|flatMap|filter|all|gather|list)$/.test(call.name)
         ? 'blocks'
@@ -40,11 +40,14 @@ export function shapeOf(wrapped: Node, depth = 0): Shape {
   if (type && /^:?\s*(string|str|Promise<string>)$/.test(type.text)) return 'text';
   if (type && /^:?\s*([\w.]+\[\]|(list|List|Array)\b[^|]*)$/.test(type.text)) return 'blocks';
   if (type && definition?.kind === 'parameter') return 'unknown';
-  if (definition?.kind === 'element' && definition.value && !definition.path.length && !another) {
+  const counted = definition?.path.join() === '1' && definition.value ? callOf(definition.value) : undefined;
+  const items =
+    counted?.name === 'enumerate' ? counted.args[0] : definition?.path.length ? undefined : definition?.value;
+  if (definition?.kind === 'element' && items && !another) {
     const isText = (list: Node): boolean =>
       GIVES_LINES.test(list.text) ||
       (list.kind === 'list' && list.children.length > 0 && list.children.every(({ kind }) => kind === 'string'));
-    return sourcesOf(definition.value).every(isText) ? 'text' : 'unknown';
+    return sourcesOf(items).every(isText) ? 'text' : 'unknown';
   }
   const shapes = new Set(originsOf(node).map((origin) => shapeOf(origin, depth + 1)));
   return shapes.size === 1 ? [...shapes][0]! : 'unknown';
@@ -68,15 +71,28 @@ export interface Reminder {
 
 /** Adds a reminder to content where it stands. It comes last, since tool results have to come first. */
 export function extend(plan: Plan, content: Node, reminder: Reminder, request: Sending): void {
+  const inner = reminder.optional ? undefined : openEnd(content);
   const style = styleOf(content.file);
   const message = content.closest('object');
   const isContent = message?.children.some((entry) => entry === content || entry === content.parent);
-  if (!reminder.optional && content.kind === 'list' && content.type !== 'tuple') {
+  if (inner) extend(plan, inner, reminder, request);
+  else if (!reminder.optional && content.kind === 'list' && content.type !== 'tuple') {
     plan.append(content, textBlock(content, reminder, request));
   } else if (!reminder.optional && endsInTemplate(content, reminder)) {
     plan.insert(content.file, content.end - 1, template(['\n\n', reminder.code], style).replace(/^f?.|.$/g, ''));
   } else plan.wrap(content, ...around(plan, content, reminder, request));
   if (isContent) spreadIfLong(plan, message!, reminder.code.length + (shapeOf(content) === 'text' ? 9 : 30));
+}
+
+/** The part of content that another reminder can join, so that the code for one is not wrapped in that for the next. */
+function openEnd(content: Node): Node | undefined {
+  const last = content.operator === '+' ? content.children.at(-1) : undefined;
+  if (last?.type === 'list') return last;
+  const call = callOf(content);
+  const [inner, earlier] = call && /^with_?reminder$/i.test(call.name) ? call.args : [];
+  if (!inner || !earlier) return undefined;
+  const isNeverEmpty = sourcesOf(earlier).every(({ kind, text }) => kind === 'string' && /reminder/i.test(text));
+  return isNeverEmpty ? earlier : shapeOf(inner) === 'unknown' ? undefined : inner;
 }
 
 /** The code before and after content that adds a reminder to it. */
@@ -87,6 +103,7 @@ export function around(plan: Plan, content: Node, reminder: Reminder, request: S
     return [`${withReminder(plan, content, blockType(content, request))}(`, `, ${reminder.code})`];
   }
   const [open, close] = operand(content) === content.text ? ['', ''] : ['(', ')'];
+  if (content.type === 'list_comprehension') return ['', ` + [${textBlock(content, reminder, request)}]`];
   if (shape === 'blocks')
     return [`[${style.python ? '*' : '...'}${open}`, `${close}, ${textBlock(content, reminder, request)}]`];
   if (content.kind !== 'string' && fitsTemplate(content.text + reminder.code, style)) {

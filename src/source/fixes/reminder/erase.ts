@@ -19,9 +19,18 @@ export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (
       for (const letter of letters.slice(...withGap(prose, text, excerpt))) gone.add(letter);
       continue;
     }
+    let previous: number | undefined;
     for (let index = excerpt.from; index < excerpt.to; index++) {
       const letter = letters[index]!;
       if (!isTarget(letter) || !letter.source) continue;
+      // One pointer does for a phrase with several values, all of which is in the reminder.
+      const gap = previous === undefined ? [] : letters.slice(previous + 1, index + 1);
+      previous = index;
+      const isPhrase = /^[\w ,']+.$/.test(text.slice(index + 1 - gap.length, index + 1));
+      if (isPhrase && gap.every(({ item }) => item === letter.item)) {
+        for (const each of gap) gone.add(each);
+        continue;
+      }
       const words = /\b(is|are) $/.test(text.slice(0, index))
         ? 'as given in the latest system reminder'
         : '(see the latest system reminder)';

@@ -118,14 +118,19 @@ function withLabel(text: string, excerpt: Excerpt): Excerpt {
 
   const isHeading = HEADING.test(line);
   if (!isHeading && !/[:：]$/.test(line)) return excerpt;
-  const label = isHeading ? line : line.split(/(?<=[.!?])\s+/).at(-1)!;
+  const sentences = line.split(/(?<=[.!?])\s+/);
+  const label = isHeading ? line : sentences.at(-1)!;
   const isOrder = givesInstruction(label) || label.includes(HOLE + HOLE);
   const endsParagraph = below !== null && /\n\s*\n/.test(below[1]!);
   const endsSection = next === '' || (next !== undefined && (HEADING.test(next) || next.startsWith('</')));
   const isClose = !/\n\s*\n/.test(above[2]!);
   const isOnlyContent =
     endsSection || (endsParagraph && (isClose || isBare)) || (isBare && !isHeading && below !== null);
-  if (isOrder) return isBare || isOnlyContent ? { ...excerpt, context: label, keepsWords: !isHeading } : excerpt;
+  if (isOrder) {
+    const lead = !isHeading && refersBack(label) ? sentences.at(-2) : undefined;
+    const context = lead && !givesInstruction(lead) ? `${lead} ${label}` : label;
+    return isBare || isOnlyContent ? { ...excerpt, context, keepsWords: !isHeading } : excerpt;
+  }
   if (!isOnlyContent) return isBare ? { ...excerpt, context: label } : excerpt;
   const grown = { ...excerpt, from: start + line.length - label.length };
   return isHeading ? grown : withLabel(text, grown);

@@ -19,10 +19,11 @@ import { cutsOf, type Cut } from './cut';
 import { defineHelper, type CallHelper } from './helper';
 import { historiesOf } from './history';
 import { isVisible, freeNames, reach, type Work } from './reach';
+import { userRoleTest } from './role-tests';
 import { kindOf, subjectOf, type Subject } from './subject';
 import { checkTiming, isBuiltPerTurn } from './timing';
 import { addToRound, roundsOf, type Round } from './tool-results';
-import { lifted, turnsOf, type Turn } from './turns';
+import { isCopiedBefore, lifted, turnsOf, type Turn } from './turns';
 
 interface Move {
   cuts: Cut[];
@@ -69,7 +70,9 @@ function choicesFor(move: Move): Fix[] {
     ...new Map(perHistory.flatMap(({ history }) => roundsOf(history)).map((round) => [round.at, round])).values(),
   ];
   if (!turns.length) refuse("Cacheblame could not find where the user's turn enters the stored history.");
-  const listOf = ({ lists }: Turn): string => (lists[0] ? nameOf(lists[0]) : '');
+  // A list that is only copied into the turn's own is not one that the turn goes into.
+  const listOf = ({ lists, message }: Turn): string =>
+    lists[0] && !isCopiedBefore(lists[0], message) ? nameOf(lists[0]) : '';
   const rivals = perHistory
     .map((each) => [...new Set(each.turns.map(listOf))].filter(Boolean))
     .find((names) => names.length > 1);
@@ -136,7 +139,10 @@ function edit(
   const onlyChanges =
     subject.kind === 'state' && turns.some(({ lists }) => lists.length) && !turns.some(({ isWindowed }) => isWindowed);
   const isPerTurn = contents.every((content) => isBuiltPerTurn(routes, content));
-  const wanted = subject.kind === 'clock' || !isPerTurn ? rounds : [];
+  const due = subject.kind === 'clock' || !isPerTurn ? rounds : [];
+  // Code that looks for the user's messages would take a message of the reminder's own for one of them.
+  const roleTest = due.some(({ inContent }) => !inContent) ? userRoleTest(contents[0]!.file) : undefined;
+  const wanted = due.filter(({ inContent }) => inContent || !roleTest);
 
   const recipe = { subject, guards: cuts.length > 1 ? [] : guards[0]!, onlyChanges, computes };
   const fill = (current: Work, served: Round[]): void => {
@@ -157,7 +163,11 @@ function edit(
   const note = [
     `The reminder becomes part of the stored history, so an app that displays the history may show it.`,
     onlyChanges ? 'It is only sent when it has changed.' : '',
-    hasTools && !served.length ? 'It is not renewed between the tool calls of one turn.' : '',
+    roleTest
+      ? `It is not renewed after tool results: that takes another user message, and ${roleTest.file.relativePath}:${roleTest.span.line} looks for those.`
+      : hasTools && !served.length
+        ? 'It is not renewed between the tool calls of one turn.'
+        : '',
     'The first request afterwards misses the cache once.',
   ];
   return { id: 'move-to-reminder', note: note.filter(Boolean).join(' '), edits: work.plan.finish() };

@@ -11,7 +11,7 @@ import { ingredientsOf } from '../trace/backward';
 
 import type { Cut, Passage } from './cut';
 import { lettersOf, type Value } from './prose';
-import { authorityIn, givesInstruction, hasWords } from './wording';
+import { authorityIn, givesInstruction, hasWords, reportsAbsence } from './wording';
 
 export interface Subject {
   /** A state, such as memory or git status, is only sent when it has changed. */
@@ -26,7 +26,7 @@ export interface Subject {
 const FILLER =
   /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|line|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify|map|filter|slice|values|items|json|path|list)$/;
 const FACTS =
-  /\b(memory|memories|context|status|notes?|docs?|documents?|results?|state|profile|summary|facts?|todos?|diff|cwd|branch|files)\b/;
+  /\b(memory|memories|remembered|recalled|you (remember|know)|context|status|notes?|docs?|documents?|results?|state|profile|summary|facts?|todos?|diff|cwd|branch|files)\b/;
 /** More fixed text than this in a helper is a prompt, not a label. */
 const MAX_LABEL = 240;
 
@@ -98,7 +98,7 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   const authority = labels.map(authorityIn).find(Boolean);
   if (authority === 'permission')
     throw new MustStay('This text grants or describes a permission, which belongs in the system prompt.');
-  const sentences = literals.filter((text) => /\p{L}+ \p{L}+/u.test(text));
+  const sentences = literals.filter((text) => /\p{L}+ \p{L}+/u.test(text) && !reportsAbsence(text));
   if (authority || sentences.some(givesInstruction) || sentences.join().length > MAX_LABEL) {
     throw new MustStay(
       'This text holds instructions, which belong in the system prompt. Give the changing fact a line of its own first.',
@@ -108,7 +108,12 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   const isLabel = (text: string): boolean => /\p{L}{3}.*[:>\n]|^\s*#/u.test(text) && !/%\w/.test(text);
   const bringsWords = !cut.isMixed && (cut.isLabelled || literals.some(isLabel));
   if (hasWords(body) || (bringsWords && kind !== 'state')) return { text: body, values };
-  if (context && !givesInstruction(context)) return { text: `${context}\n${body}`, values };
+  // In "Here is what you remember. Use it when relevant:", only the first sentence can be the label.
+  const [lead, order] = context.split(/(?<=[.!?])\s+/) as [string, string?];
+  const isOrder = givesInstruction(context) || (order !== undefined && givesInstruction(order));
+  if (context && !isOrder) return { text: `${context}\n${body}`, values };
+  if (order && !givesInstruction(lead) && !lead.includes(HOLE) && FACTS.test(words(lead)))
+    return { text: `${lead.slice(0, -1)}:\n${body}`, values };
   const name = nameIn(cut.step.node).join(' ');
   const isPlainClock = kind === 'clock' && !cut.isMixed;
   if (
@@ -136,6 +141,7 @@ function called(value: Value): Value {
 function nameIn(node: Node): string[] {
   const candidates = [node, ...node.all('member'), ...node.all('name')].map((each) =>
     wordsOf(each)
+      .replace(/^(remembered|recalled)$/, 'memory')
       .split(' ')
       .filter((word) => word && !FILLER.test(word)),
   );

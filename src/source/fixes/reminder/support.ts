@@ -28,9 +28,11 @@ const WITH_REMINDER: Versions = {
 
 const IS_LATEST: Versions = {
   python: `def is_latest_reminder(history, opening, reminder):
+	"""Whether the last reminder in the history that starts with this opening is this very one."""
 \tsent = json.dumps(list(history), default=lambda message: getattr(message, 'content', None))
 \treturn sent.startswith(json.dumps(reminder)[1:-1], sent.rfind(json.dumps(opening)[1:-1]))`,
-  script: `function isLatestReminder(history«: unknown», opening«: string», reminder«: string»)«: boolean» {
+  script: `/** Whether the last reminder in the history that starts with this opening is this very one. */
+function isLatestReminder(history«: unknown», opening«: string», reminder«: string»)«: boolean» {
 \tconst sent = JSON.stringify(history);
 \tconst asJson = (text«: string») => JSON.stringify(text).slice(1, -1);
 \treturn sent.startsWith(asJson(reminder), sent.lastIndexOf(asJson(opening)));
@@ -64,7 +66,7 @@ function define(plan: Plan, near: Node, name: string, versions: Versions, blockT
   return plan.onceIn(near.file, name, () => {
     const existing = lookup(name, near)?.definitions[0]?.node.text;
     // An earlier fix may have added it, and a formatter may have been over it since.
-    const bare = (text: string): string => text.replace(/\W/g, '');
+    const bare = (text: string): string => text.replace(/^\/\*.*|\W/g, '');
     if (existing === undefined) addFunction(plan, near, code);
     else if (bare(existing) !== bare(code))
       refuse(`The name ${name} already means something else in ${near.file.relativePath}.`);

@@ -108,6 +108,14 @@ export function isReminder(content: Node): boolean {
   return sourcesOf(content).some(({ kind, text }) => kind === 'string' && /^f?.<system-reminder>/.test(text));
 }
 
+/** The `history` of `[...history, message]` or `history + [message]`. */
+export function isCopiedBefore(list: Node, message: Node): boolean {
+  const { parent } = list;
+  const literal = message.parent;
+  if (!/^(name|member)$/.test(list.kind) || literal?.kind !== 'list' || list.end > message.start) return false;
+  return parent?.kind === 'spread' ? parent.parent === literal : parent?.operator === '+' && parent === literal.parent;
+}
+
 function turnOf(entry: Entry, twins: Entry[], history: History): Turn {
   const write = entry.writes.findLast((each) => isStored(each, history));
   // The store of all conversations would answer for another one.
@@ -122,7 +130,8 @@ function turnOf(entry: Entry, twins: Entry[], history: History): Turn {
           .join(),
       ),
   );
-  const lists = write && !write.adds ? [] : [...(write ? [write.list] : []), ...others.map(wrapped)];
+  const copied = history.trimmed === 'never' ? history.lists.filter((list) => isCopiedBefore(list, entry.message)) : [];
+  const lists = write && !write.adds ? copied.slice(-1) : [...(write ? [write.list] : []), ...others.map(wrapped)];
   const isBehindWindow = write ? entry.writes.some(({ trims }) => trims) : history.trimmed === 'copy';
   const contents = [entry, ...twins].map(({ content }) => content!);
   return {

@@ -27,11 +27,19 @@ const PERMISSION =
   /^(allow(ed|list)?|permitted|permissions?|forbidden|denied|authori[sz](ed|ation)|privileges?|mode|roles?|access|approv(al|ed)|sandbox|restrictions?|admin|scopes?|clearance|secret|nonce|canary|password)$/;
 const RULES =
   /^(rules?|instructions?|polic(y|ies)|guidelines?|guidance|directives?|constraints?|persona|personality|tone|follow|obey|skills?)$/;
+const ABSENCE =
+  /^\W*(not|no|nothing|none|unable|cannot|can't|could not|couldn't|failed|outside)\b((?: [\w'-]+){0,7})\W*$/i;
 const MAX_FACT_WORDS = 16;
 
 export function givesInstruction(text: string): boolean {
   const plain = text.replace(LEAD_IN, '');
   return OBLIGES.test(plain) || COMMAND.test(plain) || UNKNOWN_COMMAND.test(plain);
+}
+
+/** Whether a text only says that there is no value, as in "not a git repo" or "cannot read the notes". */
+export function reportsAbsence(text: string): boolean {
+  const rest = ABSENCE.exec(text)?.[2];
+  return rest !== undefined && !OBLIGES.test(rest) && !/\b(you|your|and|so|then|but)\b/i.test(rest);
 }
 
 /** Whether a sentence with a value in it does no more than state that value. */
