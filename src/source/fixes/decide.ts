@@ -2,12 +2,13 @@
 import type { Evidence } from '../../core/evidence';
 import type { Fix, Remedies, Site } from '../site';
 import type { Node } from '../syntax/node';
+import { decode, HOLE } from '../syntax/strings';
 import type { Workspace } from '../workspace';
 import { markerAdvice } from './add-breakpoint';
 import { childHolding } from './edit/statements';
 import type { Problem } from './problems';
 import { remedies } from './remedies';
-import { firstStep, follow } from './trace/forward';
+import { hasWords } from './reminder/wording';
 import { sendingAround } from './trace/request';
 import { nodeOf } from './trace/site';
 import { feeds, strikesEachTurn, warningAbout } from './unstable-prefix';
@@ -64,13 +65,10 @@ function rivalPlace(
     const source = workspace.file(file)!;
     return source.grammar ? childHolding(source.root, source.root.at(start, end)) : source;
   };
-  const value = nodeOf(workspace, site!)!;
   const rival = others.find((other) => {
-    const source = fix.id === 'move-to-reminder' ? nodeOf(workspace, other) : undefined;
-    if (source && flowsInto(source, value)) return false;
     const { fixes, advice } = remedies(workspace, other, finding?.evidence);
     if (fixes.length) return JSON.stringify(fixes[0]!.edits) !== JSON.stringify(fix.edits);
-    return advice !== undefined && homeOf(other) !== homeOf(site!);
+    return advice !== undefined && homeOf(other) !== homeOf(site!) && !writesValue(nodeOf(workspace, other)!, finding);
   });
   return (
     rival &&
@@ -78,10 +76,12 @@ function rivalPlace(
   );
 }
 
-function flowsInto(source: Node, value: Node): boolean {
-  let isFound = false;
-  follow(firstStep(source), ({ node }) => !(isFound ||= value.contains(node)));
-  return isFound;
+/** Whether the words around a node are part of the value that changed, such as one line of a memory. */
+function writesValue(node: Node, finding: Observed | undefined): boolean {
+  const string = node.kind === 'string' ? node : node.closest('string');
+  const pieces = string ? decode(string).text.split(HOLE).filter(hasWords) : [];
+  const { before = '', after = '' } = finding?.evidence.change ?? {};
+  return pieces.length > 0 && pieces.every((piece) => `${before}\n${after}`.includes(piece.trim()));
 }
 
 /** A fault that would keep a new marker from being read, and that no automatic fix removes. */

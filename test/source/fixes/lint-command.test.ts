@@ -192,7 +192,7 @@ test('a place that only supplies the text of a section is no rival', async () =>
     {
       'agent.ts': `import { notes } from './notes';\n${AGENT.replace('system()', '`Be kind.\\n\\nNotes:\\n${«notes.join()»}`')}`,
       'notes.ts': 'export const notes = [];\nexport const add = (text) => notes.push(`Asked: ${text}`);\n',
-      'other.ts': 'export const prompt = (text) => `Asked: ${text}`;\n',
+      'other.ts': 'export const prompt = (text) => `Topic: ${text}`;\n',
     },
     'dynamic-value',
   );
@@ -201,7 +201,7 @@ test('a place that only supplies the text of a section is no rival', async () =>
     const start = file.text.indexOf('text}');
     const problem = {
       site,
-      finding: undefined,
+      finding: { evidence: { cause: 'system-changed', change: { before: '', after: 'Asked: why' } } },
       others: [{ ...site, ...file.span(start, start + 4) }],
       isCertain: false,
     };
