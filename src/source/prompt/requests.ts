@@ -29,6 +29,7 @@ const APIS: [RegExp, Api][] = [
 const FRAMEWORK = /^((generate|stream)(Text|Object)|a?completion)$/;
 const TAKES_MESSAGES =
   /^(a?invoke|a?stream|a?generate|chat|a?complete|run|run_sync|run_streamed|(call|ask|query)_?(llm|LLM|[mM]odel))$/;
+const RUNS_CHAIN = /^a?(invoke|stream)$/;
 
 const MAY_HOLD_REQUEST =
   /\b(messages|responses|completions)\s*\??\.\s*(create|stream|parse|tool|runTools)|messages\W{0,2}\s*[:=,}]|generate_?content|converse|\b(a?completion|(generate|stream)(text|object))\b|\b(a?invoke|a?stream|a?generate|chat|a?complete|(call|ask|query)_?(llm|model))\(|\.run\w*\([^)]{0,80}(messages|history|conversation|input\s*[:=])/i;
@@ -58,10 +59,18 @@ export function requestOf(node: Node): Request | undefined {
   const holdsOptions = (arg: Node): boolean =>
     arg !== list && (arg === call.args[0] || arg.kind === 'spread' || arg.kind === 'object');
   for (const arg of call.args.filter(holdsOptions)) addOptions(request, arg, 0);
-  request.messages = options.get('messages') ?? options.get('input') ?? options.get('contents') ?? list;
+  const slot = RUNS_CHAIN.test(call.name) && !request.api ? historyAmong(options) : undefined;
+  request.messages = options.get('messages') ?? slot ?? options.get('input') ?? options.get('contents') ?? list;
   // Text messages are also sent with `messages.create`.
   if (request.api) return options.has('model') || request.messages || request.open ? request : undefined;
   return request.messages || FRAMEWORK.test(call.name) ? request : undefined;
+}
+
+/** A LangChain template takes the conversation under a name that the program chooses. */
+function historyAmong(options: Request['options']): Node | undefined {
+  return [...options].find(
+    ([key, value]) => /(history|messages)$/i.test(key) || (value.kind !== 'call' && isHistory(value)),
+  )?.[1];
 }
 
 function isMessageList(arg: Node): boolean {

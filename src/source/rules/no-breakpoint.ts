@@ -14,7 +14,9 @@ const MARKER = /cache_?control|cachePoint|prompt_?caching/i;
 export function noBreakpoint(request: Request, flow: Step[]): Site[] {
   if (request.open || hasMarker(request.node.file) || !isForClaude(request) || !isConversation(request, flow))
     return [];
-  const inputs = [...request.options.values()].flatMap((value) => trace(value, 500));
+  // A chain's template or model can hold the marker too.
+  const chain = request.api ? undefined : callOf(request.node)!.receiver;
+  const inputs = [...request.options.values(), ...(chain ? [chain] : [])].flatMap((value) => trace(value, 500));
   const files = new Set(inputs.map(({ node }) => node.file));
   if ([...files].some(hasMarker) || callsMarker(request.node.closest('function') ?? request.node.file.root)) return [];
   const message =

@@ -36,6 +36,21 @@ while True:
       "export const reply = (messages) => streamText({ model: anthropic('claude'), messages }); // <- info",
     'through LangChain':
       'llm = ChatAnthropic(model=model)\ndef reply(history):\n    return llm.invoke(history)  # <- info',
+    'through a piped chain': `
+      const chain = prompt.pipe(new ChatAnthropic({ model }).bindTools(tools));
+      export const reply = (history) => chain.invoke({ topic, history }); // <- info`,
+    'through a chain with a new turn of its own': `
+chain = prompt | ChatAnthropic(model=model).bind_tools(tools)
+def reply(text, past):
+    return chain.invoke({"input": text, "chat_history": past})  # <- info`,
+    'not a chain whose template is marked': {
+      'prompt.ts':
+        "export const prompt = ChatPromptTemplate.fromMessages([['system', [{ text, cache_control: { type: 'ephemeral' } }]]]);",
+      'agent.ts':
+        "import { prompt } from './prompt';\nexport const reply = (history) => prompt.pipe(new ChatAnthropic()).invoke({ history });",
+    },
+    'not a chain to another provider':
+      'export const reply = (history) => prompt.pipe(new ChatOpenAI()).invoke({ history });',
     'with arguments built beforehand': `
 def reply(messages):
     options = {"model": model}
