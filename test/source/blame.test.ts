@@ -41,7 +41,7 @@ describe('a value', () => {
       {
         'clock.ts': 'export const stamp = () => new Date().toISOString(); // #1',
         'prompt.ts':
-          "import { stamp } from './clock';\nexport const text = () => `Be brief.\n## Time #3\n${stamp()}`; // #2",
+          "import { stamp } from './clock';\nexport const text = () => `Be brief.\n## Time\n${stamp()}`; // #2",
         'log.ts': 'export const log = () => console.log(`Time ${new Date()}`);',
       },
       changed('Be brief.\n## Time\n[2026-01-02T09:15:21Z|2026-01-02T09:15:42Z]'),

@@ -1,7 +1,19 @@
 // From a tool's name on the wire to its definition.
 import { isToolDefinition } from '../prompt/tools';
 import type { Node } from '../syntax/node';
-import { decoratorsOf, entryOf, nameOf, targetOf, valueOf, wrapped } from '../syntax/shapes';
+import {
+  argumentFor,
+  callAround,
+  callOf,
+  decoratorsOf,
+  entriesOf,
+  entryOf,
+  nameOf,
+  targetOf,
+  valueOf,
+  wrapped,
+  type Call,
+} from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Workspace } from '../workspace';
 
@@ -35,10 +47,26 @@ function definitionAt(word: Node, name: string, depth: number): Node[] {
     ? [parent.parent, parent.parent?.parent].find((each) => each && isToolDefinition(each))
     : undefined;
   if (owner) return [owner];
+  const call = isName ? (callAround(wrapped(node)) ?? callAround(parent)) : undefined;
+  if (call && namesToolOf(call, node)) return [call.node];
   const holder =
     parent.kind === 'assignment' ? targetOf(parent) : parent.kind === 'return' ? parent.closest('function') : undefined;
   if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
   // The name is kept in a constant.
   if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
   return node.symbols.mentions(holder).flatMap((use) => (use === holder ? [] : definitionAt(use, name, 1)));
+}
+
+/** A call of the program's own helper, which makes a definition with this argument as its name. */
+function namesToolOf(call: Call, argument: Node): boolean {
+  const isPassed = (helper: Node, name: Node): boolean =>
+    name.symbols
+      .definitions(name)
+      .some(({ kind, node }) => kind === 'parameter' && argumentFor(call, helper, node)?.contains(argument));
+  return call.node.symbols.callees(call.node).some((helper) =>
+    [...helper.all('object'), ...helper.all('call')]
+      .filter(isToolDefinition)
+      .flatMap((definition) => callOf(definition)?.keywords ?? entriesOf(definition))
+      .some(({ key, value }) => key === 'name' && isPassed(helper, value)),
+  );
 }

@@ -2,6 +2,7 @@
 import { trace } from '../flow/trace';
 import type { Request } from '../prompt/requests';
 import type { Node } from '../syntax/node';
+import { callOf } from '../syntax/shapes';
 import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
 import { requestsFor, settingsOf } from './requests';
 
@@ -10,32 +11,38 @@ const MAX_REQUESTS = 10;
 
 export function blameMarker(inquiry: Inquiry): Candidate[] {
   const { cause, api, model } = inquiry.evidence;
-  const lacksMarker = cause === 'no-breakpoint';
   const usesMarkers = api === 'anthropic' || api === 'converse' || /claude/.test(model ?? '');
   const markers = usesMarkers ? KEYS.flatMap((key) => settingsOf(inquiry, key)) : [];
+  const requests = requestsFor(inquiry)
+    .slice(0, MAX_REQUESTS)
+    .map((each) => ({ ...each, own: markersOf(each.request, markers) }));
+  if (cause === 'no-breakpoint') {
+    // Where the likeliest request has its marker by now, a less likely one does not inherit the blame.
+    const marked = requests.find(({ own }) => own.length > 0)?.score ?? 0;
+    const bare = requests.filter(({ own, score }) => !own.length && score >= marked);
+    const linted = fromLint(inquiry, ({ file, start }) => {
+      const same = bare.find(({ request: { node } }) => node.file.path === file && node.start === start);
+      return 1.2 * (same?.score ?? 0);
+    });
+    const message = 'This request has no `cache_control`.';
+    return [...linted, ...bare.map(({ request, score }) => candidateAt(request.node, score, message))];
+  }
   const atMarkers = (nodes: Node[], score: number): Candidate[] =>
-    lacksMarker
-      ? []
-      : nodes.map((node) => candidateAt(node, score, 'This marker decides what is cached, and for how long.'));
-  const requests = requestsFor(inquiry).slice(0, MAX_REQUESTS);
-  const found = requests.flatMap(({ request, score }) => {
-    const own = markersOf(request, markers);
-    const fits = !usesMarkers || own.length > 0 !== lacksMarker;
-    const message = lacksMarker ? 'This request has no `cache_control`.' : 'The request is made here.';
-    return [...atMarkers(own, 1.1 * score), candidateAt(request.node, (fits ? 1 : 0.7) * score, message)];
-  });
-  const linted = fromLint(inquiry, ({ file, start }) => {
-    const same = requests.find(({ request: { node } }) => node.file.path === file && node.start === start);
-    return 1.2 * (same?.score ?? 0);
-  });
-  return [...linted, ...found, ...atMarkers(markers, 0.6)];
+    nodes.map((node) => candidateAt(node, score, 'This marker decides what is cached, and for how long.'));
+  const found = requests.flatMap(({ request, score, own }) => [
+    ...atMarkers(own, 1.1 * score),
+    candidateAt(request.node, (!usesMarkers || own.length ? 1 : 0.7) * score, 'The request is made here.'),
+  ]);
+  return [...found, ...atMarkers(markers, 0.6)];
 }
 
-function markersOf({ node, options }: Request, markers: Node[]): Node[] {
-  const flow = markers.length ? [...options.values()].flatMap((value) => trace(value, 300)) : [];
+function markersOf({ node, api, options, messages }: Request, markers: Node[]): Node[] {
+  // A framework's model or chain can hold the marker too.
+  const inputs = new Set([...options.values(), messages, api ? undefined : callOf(node)?.receiver]);
+  const flow = markers.length ? [...inputs].flatMap((value) => (value ? trace(value, 300) : [])) : [];
   const holders = [
     node,
     ...flow.map((step) => step.write?.node ?? step.node).filter(({ kind }) => kind !== 'function'),
   ];
-  return markers.filter((marker) => holders.some((holder) => holder.contains(marker)));
+  return markers.filter((marker) => holders.some((holder) => holder.contains(marker) || holder.parent === marker));
 }

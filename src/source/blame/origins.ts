@@ -71,7 +71,11 @@ function explanations(flow: Step[], evidence: Evidence): Origin[] {
 function sources(flow: Step[]): Origin[] {
   const brings = ({ node }: Step): boolean => {
     const call = node.kind === 'call' ? callOf(node) : undefined;
-    return call !== undefined && (node.symbols.callees(node).length > 0 || (fetches(call) && call.name !== 'get'));
+    if (!call) return false;
+    const callees = node.symbols.callees(node);
+    // Making the object that holds the text changes nothing in it.
+    if (callees.some((callee) => callee.kind === 'class' || isConstructor(callee))) return false;
+    return callees.length > 0 || (fetches(call) && call.name !== 'get');
   };
   const changesState = ({ write }: Step): boolean => {
     const fn = write && outlivesCall(write) ? write.node.closest('function') : undefined;

@@ -33,6 +33,8 @@ export interface Gap {
 const LOOSE = /[\s{}]/g;
 const KEPT = /[^\s{}]/g;
 
+export const REMINDER_TAG = /^<[\w-]*reminder>/;
+
 export function squeeze(text: string): string {
   return text.replace(LOOSE, '');
 }

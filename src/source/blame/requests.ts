@@ -13,9 +13,11 @@ const MAX_REQUESTS = 40;
 /** The requests that could have made this traffic, likeliest first, scored up to 1. */
 export function requestsFor({ workspace, evidence, sender }: Inquiry): { request: Request; score: number }[] {
   const files = workspace.files().filter((file) => file.grammar && !file.isTest && mayHoldRequest(file));
-  return files
-    .flatMap(requestCallsIn)
-    .flatMap((node) => requestOf(node) ?? [])
+  const requests = files.flatMap(requestCallsIn).flatMap((node) => requestOf(node) ?? []);
+  // Arguments that are gathered beforehand look like a request of their own.
+  const sent = new Set(requests.flatMap(({ api, messages }) => (api && messages) || []));
+  return requests
+    .filter(({ api, messages }) => api || !messages || !sent.has(messages))
     .filter(({ api }) => !api || api === evidence.api)
     .map((request) => {
       const model = request.options.get('model');

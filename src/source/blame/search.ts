@@ -4,7 +4,7 @@ import type { SourceFile } from '../file';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
 import type { Workspace } from '../workspace';
-import { passagesIn, type Passage, type Piece } from './passages';
+import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 
 export interface Match {
@@ -89,7 +89,8 @@ function gapMatches(passage: Passage, wire: Wire): Match[] {
   return bounds.slice(1).flatMap((to, position): Match[] => {
     const from = bounds[position]!;
     const [previous, next] = [pieces[from], pieces[to]];
-    const left = previous && wire.fitLeft(previous.text);
+    // A label is still known after it has moved into a reminder.
+    const left = previous && (wire.fitLeft(previous.text) ?? wire.fitLeft(previous.text.replace(REMINDER_TAG, '')));
     const right = next && wire.fitRight(next.text);
     if (!left && !right) return [];
     let score = (left?.score ?? 0) + 0.7 * (right?.score ?? 0);

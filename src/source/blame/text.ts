@@ -1,17 +1,15 @@
 // Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
 import { SIGNS_LINK } from '../flow/births';
-import { shareOfSteps, trace, type Step } from '../flow/trace';
-import { memo } from '../memo';
+import { trace, type Step } from '../flow/trace';
 import { usesOfConstant } from '../prompt/placeholders';
-import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { siteOnFlow } from '../rules/report';
-import type { Span } from '../site';
 import type { Node } from '../syntax/node';
 import { callOf } from '../syntax/shapes';
-import { wholeString } from '../syntax/strings';
 import { quote } from '../syntax/words';
 import type { Workspace } from '../workspace';
 import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
+import { fittingSlots, holdsLabel } from './fitting';
+import { isPastFault, reachesPrefix } from './layer';
 import { lookOf, originsIn } from './origins';
 import { search, type Match } from './search';
 import { slotsOf, type Slot } from './slots';
@@ -34,35 +32,25 @@ export function matchesFor({ workspace, evidence }: Inquiry): Match[] {
   const found = evidence.change ? search(workspace, evidence.change) : [];
   // Another client's prompt can share a label with this code by chance, but not a sentence.
   const all = found.filter(({ length }) => !evidence.agent?.client || length >= MIN_FOREIGN_TEXT);
-  const matches = all.filter(({ score }) => score > all[0]!.score * 0.3);
+  const near = all.filter(({ score }) => score > all[0]!.score * 0.3);
+  const moved = near.filter(({ passage }) => isPastFault(workspace, evidence, passage));
+  const hasLabel = (match: Match): boolean => holdsLabel(match, evidence.change!);
+  // Once the label is in a reminder, what stood around it in the prompt has nothing to do with the change.
+  const isBystander = (match: Match): boolean =>
+    moved.some(hasLabel) && !!(match.left ?? match.right) && !hasLabel(match);
+  const matches = near.filter((match) => !moved.includes(match) && !isBystander(match));
   const files = new Set(matches.map(({ passage }) => passage.literal ?? passage.file));
   if (files.size < 2 || evidence.layer === 'messages') return matches;
-  const sinks =
-    evidence.layer === 'tools' ? sinksOf(workspace, 'description') : sinksOf(workspace, 'system', 'persona');
-  const reached = sinks.map(literalsOf);
   return matches.map((match) => {
     const { literal } = match.passage;
-    return !literal || reached.some((literals) => literals.has(literal))
-      ? { ...match, score: match.score * 1.3 }
-      : match;
+    return !literal || reachesPrefix(workspace, evidence, literal) ? { ...match, score: match.score * 1.3 } : match;
   });
 }
 
-const literalsOf = memo(
-  ({ node }: Sink): Set<Node> =>
-    new Set(
-      trace(node, shareOfSteps(4 * sinksIn(node.file).length)).flatMap((step) =>
-        step.node.kind === 'string' ? [wholeString(step.node)] : [],
-      ),
-    ),
-  new Set(),
-);
-
 export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
   const { between, text, score, passage } = match;
-  const slots = slotsOf(match);
-  const atText = (weight: number, message: string, hole?: Span): Candidate => ({
-    site: { ...text, message, related: [], ...(hole && { hole }) },
+  const atText = (weight: number, message: string): Candidate => ({
+    site: { ...text, message, related: [] },
     score: score * weight,
   });
   if (!between) {
@@ -77,14 +65,11 @@ export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
         ),
     ];
   }
-  const candidates = slots.flatMap((slot, index) => candidatesAt(inquiry, slot, score * (1 - index / 50)));
-  const isShown = candidates.some(({ site }) => site.file === text.file && site.line === text.line);
-  const label = atText(
-    slots.length ? 0.95 : 0.6,
-    'The text that changed stands beside this.',
-    candidates[0]?.site.hole,
-  );
-  return isShown ? candidates : [...candidates, label];
+  const slots = fittingSlots(match, inquiry.evidence);
+  if (slots.length) return slots.flatMap((slot, index) => candidatesAt(inquiry, slot, score * (1 - index / 50)));
+  // A label is all there is to show when the code that adds its value is out of sight. A finished sentence is no label.
+  const isLabel = holdsLabel(match, inquiry.evidence.change!) && !/[.!?]$/.test(passage.pieces[between.from]!.text);
+  return isLabel && !slotsOf(match).length ? [atText(0.6, 'The text that changed stands beside this.')] : [];
 }
 
 function candidatesAt(

@@ -1,11 +1,12 @@
 // Blame for the tool list: the code that chooses or orders it, and the definitions of the tools concerned.
-import { disordersIn } from '../flow/order';
-import { chainOf, keysAround, shareOfSteps, traceOutline, type Step } from '../flow/trace';
+import { disordersIn, isSorted } from '../flow/order';
+import { chainOf, keysAround, shareOfSteps, trace, traceOutline, type Step } from '../flow/trace';
 import { sinksIn, sinksOf } from '../prompt/sinks';
 
 import { PLACES, siteOnFlow } from '../rules/report';
 import { choicesIn } from '../rules/tool-set-changed';
 import type { Node } from '../syntax/node';
+import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import { quote } from '../syntax/words';
 
@@ -48,7 +49,9 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
     const text = node.text.toLowerCase().replace(/[-_]/g, '');
     return names.some((name) => text.includes(name.toLowerCase().replace(/[-_]/g, '')));
   };
-  const found = flows.flatMap((flow) => {
+  const isCured = evidence.cause === 'tools-reordered' ? isInOrder : isNarrowedByChoice;
+  const open = flows.filter((flow) => !isCured(flow));
+  const found = open.flatMap((flow) => {
     const weight = flow.some(isDefinition) ? 1.2 : 1;
     const at = (node: Node, step: Step, score: number, message: string): Candidate => ({
       site: siteOnFlow(node, step, PLACES.tools, { cause: evidence.cause, severity: 'warning', message }),
@@ -94,5 +97,22 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
       .slice(0, 1),
   );
   const tests = singled.map((node) => candidateAt(node, 0.8, 'The tool is singled out here.'));
-  return [...linted, ...found, ...tests, ...defined(evidence.cause === 'tool-set-changed' ? 0.75 : 0.35)];
+  const causes = [...linted, ...found, ...tests];
+  if (!causes.length && flows.length) return [];
+  return [...causes, ...defined(evidence.cause === 'tool-set-changed' ? 0.75 : 0.35)];
+}
+
+/** All that is in the list passes through a sort. */
+function isInOrder(flow: Step[]): boolean {
+  const inner = new Set(flow.map(({ next }) => next));
+  return flow.every((step) => inner.has(step) || step.sorted || isSorted(step.node));
+}
+
+/** The whole list is sent, and `allowed_tools` does the choosing. */
+function isNarrowedByChoice(flow: Step[]): boolean {
+  const list = flow[0]!.node;
+  const request = (entryOf(list) ? list : list.parent)?.parent;
+  const choice = request && entriesOf(request).find(({ key }) => key === 'tool_choice')?.value;
+  if (!choice || choicesIn(flow).length) return false;
+  return trace(choice, 60).some(({ node }) => node.text.includes('allowed_tools'));
 }

@@ -72,6 +72,7 @@ export class Wire {
 
 /** Where a piece starts in the text that follows a value. Both may be mirrored, for the text before one. */
 function fit(piece: string, side: string): Fit | undefined {
+  if (piece.length < MIN_PIECE) return undefined;
   const start = piece.slice(0, MIN_PIECE);
   let best: Fit | undefined;
   for (let distance = side.indexOf(start); distance >= 0; distance = side.indexOf(start, distance + 1)) {

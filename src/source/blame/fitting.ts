@@ -1,0 +1,87 @@
+// Which of the holes beside some fixed text could have held the text that changed.
+import type { Evidence, TextChange } from '../../core/evidence';
+import { birthsIn } from '../flow/births';
+import { fetches } from '../flow/library';
+import { trace, type Step } from '../flow/trace';
+import { loopsAround } from '../syntax/control';
+import { callOf } from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
+import { wordsOf } from '../syntax/words';
+import { originsIn } from './origins';
+import { squeeze } from './passages';
+import type { Match } from './search';
+import { slotsOf, type Slot } from './slots';
+
+/** The words of a date or a time, which are part of the value even where they did not change. */
+const CALENDAR =
+  /(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?|Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|(Nov|Dec)(ember)?|UTC|GMT/g;
+const EDGE = 24;
+
+/** No other label stands between the fixed text and the change. */
+export function holdsLabel({ left }: Match, change: TextChange): boolean {
+  if (!left) return false;
+  const sent = squeeze(change.left);
+  return !/\p{L}{3}/u.test(sent.slice(sent.length - left.distance).replace(CALENDAR, ''));
+}
+
+export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
+  const change = evidence.change!;
+  const isValue = evidence.cause === 'dynamic-value';
+  const opensText = match.between?.from === -1 && match.right?.distance === 0;
+  const isOwn = holdsLabel(match, change) || opensText || (!match.left && !match.right);
+  const slots = slotsOf(match)
+    .map((slot) => {
+      const flow = slot.value ? trace(slot.value) : [];
+      return { slot, flow, isSettled: flow.length > 0 && isSettled(flow[0]!, flow) };
+    })
+    .filter(({ flow, isSettled }) => {
+      if (isSettled && readsNeighbour(flow, change)) return false;
+      // Under another label, the hole has to bring that label with it.
+      return isOwn || !isValue || (!isSettled && flow.some((step) => bringsText(step, flow)));
+    });
+  const explained = slots.filter(({ flow }) => isValue && originsIn(flow, evidence).some(({ weight }) => weight > 1));
+  const varying = slots.filter(({ isSettled }) => !isSettled);
+  return ([explained, varying].find(({ length }) => length > 0) ?? slots).map(({ slot }) => slot);
+}
+
+/** It is written out, or worked out once as the program starts, from no clock. */
+function isSettled(start: Step, flow: Step[]): boolean {
+  const holds = (step: Step): boolean => {
+    const { node } = step;
+    if (node.kind === 'call') return !node.closest('function') && !loopsAround(node).length;
+    if (node.kind === 'member' && /^(process|sys|os)\./.test(node.text)) return true;
+    const parts = flow.filter(({ next }) => next === step);
+    if (node.kind === 'string' || node.operator === '+') return parts.every(holds);
+    const isOnlyValue = parts.length === 1 && /^(value|parameter)$/.test(parts[0]!.write?.kind ?? 'value');
+    return /^(name|wrapper)$/.test(node.kind) && isOnlyValue && holds(parts[0]!);
+  };
+  return holds(start) && !birthsIn(flow).length;
+}
+
+/** It reads a file that is seen to start after the change, or to end before it. */
+function readsNeighbour(flow: Step[], { left, right }: TextChange): boolean {
+  const names = flow.flatMap(({ node, path }) => (path[0] === 'file' && constantOf(node)?.split('/').at(-1)) || []);
+  const files = names.length ? flow[0]!.node.file.workspace.files() : [];
+  return files
+    .filter(({ relativePath }) => names.includes(relativePath.split('/').at(-1)!))
+    .map(({ text }) => squeeze(text))
+    .some((text) => {
+      if (text.length < EDGE) return false;
+      const [before, after] = [squeeze(left), squeeze(right)];
+      const [start, end] = [after.indexOf(text.slice(0, EDGE)), before.lastIndexOf(text.slice(-EDGE))];
+      return start >= 0 || (end >= 0 && end + EDGE < before.length);
+    });
+}
+
+/** Words that are not written in the hole's own passage: from outside, from a library's prompt or from a caller. */
+function bringsText(step: Step, flow: Step[]): boolean {
+  const { node, next, write } = step;
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  if (call) {
+    const isLibrary = !node.symbols.callees(node).length;
+    return isLibrary && (fetches(call) || /\b(prompt|instructions?|context)\b/.test(wordsOf(node)));
+  }
+  if (write?.kind === 'insert') return true;
+  const isEnd = node.kind === 'name' && !flow.some((other) => other.next === step);
+  return isEnd && next?.node.kind !== 'call' && !/^(datetime|time|uuid|Date)$/.test(node.text);
+}

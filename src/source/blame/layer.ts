@@ -1,0 +1,55 @@
+// Which part of a request a piece of the program's text ends up in.
+import type { Evidence } from '../../core/evidence';
+import type { SourceFile } from '../file';
+import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
+import { memo } from '../memo';
+import { messageOf } from '../prompt/messages';
+import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
+import type { Node } from '../syntax/node';
+import { wholeString } from '../syntax/strings';
+import type { Workspace } from '../workspace';
+import { REMINDER_TAG, type Passage } from './passages';
+
+const MAX_TURN_STEPS = 100;
+
+/** Whether a literal is seen to reach the system prompt or, for a fault in the tools, a description. */
+export function reachesPrefix(workspace: Workspace, { layer }: Evidence, literal: Node): boolean {
+  const sinks = layer === 'tools' ? sinksOf(workspace, 'description') : sinksOf(workspace, 'system', 'persona');
+  return sinks.some((sink) => literalsOfSink(sink).has(literal));
+}
+
+/** A reminder or a user's turn comes after the tools and the system prompt, so it cannot have changed them. */
+export function isPastFault(workspace: Workspace, evidence: Evidence, { literal, pieces }: Passage): boolean {
+  if (evidence.layer !== 'system' && evidence.layer !== 'tools') return false;
+  const tag = REMINDER_TAG.exec(pieces[0]!.text)?.[0];
+  const isReminder =
+    tag !== undefined &&
+    !Object.values(evidence.change ?? {})
+      .join()
+      .includes(tag);
+  if (!literal) return isReminder;
+  const isInTurn = isReminder || workspace.files().some((file) => literalsOfTurns(file).has(literal));
+  return isInTurn && !reachesPrefix(workspace, evidence, literal);
+}
+
+const literalsOfSink = memo(({ node }: Sink): Set<Node> => {
+  // Code that picks the system prompt out of all the messages seems to read the other turns as well.
+  const isInTurn = (step: Step): boolean => chainOf(step).some((each) => messageOf(each.node)?.role === 'user');
+  const flow = trace(node, shareOfSteps(4 * sinksIn(node.file).length));
+  return literalsIn(flow.filter((step) => step.node.kind === 'string' && !isInTurn(step)));
+}, new Set());
+
+const literalsOfTurns = memo((file: SourceFile): Set<Node> => {
+  if (!file.grammar || file.isTest || !/\brole\W{1,5}user\b|(Human|User)Message/.test(file.text)) return new Set();
+  const turns = [...file.root.all('object'), ...file.root.all('call')]
+    .flatMap((node) => messageOf(node) ?? [])
+    .filter(({ role }) => role === 'user');
+  const limit = Math.min(MAX_TURN_STEPS, shareOfSteps(4 * turns.length));
+  // An adapter makes turns of whatever it is handed, for some models of the system prompt too.
+  const isHandedIn = ({ next, write }: Step): boolean => write?.kind === 'parameter' && !next?.frame;
+  return literalsIn(turns.flatMap(({ content }) => trace(content, limit, isHandedIn)));
+}, new Set());
+
+function literalsIn(flow: Step[]): Set<Node> {
+  return new Set(flow.flatMap(({ node }) => (node.kind === 'string' ? [wholeString(node)] : [])));
+}
