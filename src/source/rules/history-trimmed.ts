@@ -24,14 +24,24 @@ const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
 export function historyTrimmed(_request: unknown, flow: Step[]): Site[] {
   const sliding = trimsIn(flow).filter(({ window }) => slides(window));
   return sliding
-    .filter(
-      ({ window }) =>
-        !sliding.some((other) => other.window.node !== window.node && other.window.node.contains(window.node)),
-    )
+    .filter(({ window }) => !sliding.some((other) => covers(other.window.node, window.node)))
     .map(({ window, step }) => {
       const message = `${window.node.kind === 'loop' ? 'This loop' : quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
       return siteOnFlow(window.node, step, 'the history', { cause: 'history-trimmed', severity: 'warning', message });
     });
+}
+
+function covers(first: Node, cut: Node): boolean {
+  if (first.contains(cut)) return first !== cut;
+  const fn = first.closest('function');
+  if (!fn || fn !== cut.closest('function') || first.end > cut.start) return false;
+  // A later cut of what the first one kept is a fallback or a last guard, and no fault of its own.
+  const kept = cut.closest('assignment')?.children[0]?.text;
+  const holder = first.closest(({ kind }) => kind === 'assignment' || kind === 'loop');
+  const names = (node: Node): boolean => node.all('name').some(({ text }) => text === kept);
+  return (
+    holder !== undefined && names(holder) && conditionsAround(cut).some((test) => test.start > first.end && names(test))
+  );
 }
 
 /** Everything in a flow of messages that drops old ones, whether in a copy or in place. */

@@ -43,7 +43,8 @@ export function reordered(sink: Sink, flow: Step[]): Site[] {
 function ordersKeys(step: Step): boolean {
   const chain = chainOf(step).slice(1);
   const isDict = ({ node }: Step): boolean =>
-    node.type === 'dictionary_comprehension' || (node.kind === 'name' && literalOf(node).type === 'dictionary');
+    node.type === 'dictionary_comprehension' ||
+    (node.kind === 'name' && /^dictionary(_comprehension)?$/.test(literalOf(node).type));
   const isListed = ({ node, write }: Step): boolean =>
     write?.kind === 'element' ||
     node.parent?.type === 'for_in_clause' ||

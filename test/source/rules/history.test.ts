@@ -18,6 +18,12 @@ const pyTurn = 'self.history.append({"role": "user", "content": text})';
 
 describe('a window', () => {
   lints('history-trimmed', {
+    'once, and not again for its last guard': `
+def reply(history, size):
+    kept = history[-size:]  # <- warning
+    if len(kept) > size:
+        kept = kept[-size:]
+    return client.chat.completions.create(model=model, messages=kept)`,
     'by a slice': ts('const recent = history.slice(-20); // <- warning', '[system, ...recent]'),
     'from a computed start': ts(
       'const start = Math.max(0, history.length - KEEP);\nconst recent = history.slice(start); // <- warning',

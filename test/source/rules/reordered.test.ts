@@ -6,6 +6,13 @@ const pySend = 'client.chat.completions.create(model=model, messages=messages, t
 
 describe('tools', () => {
   lints('tools-reordered', {
+    'whose keys are copied from a set into a dict': `
+FIELDS = {"name", "description"}  # <- warning key-order
+def reply(messages, spec):
+    tool = {key: value for key, value in spec.items()}
+    for field in FIELDS:
+        tool[field] = spec["function"][field]
+    return client.responses.create(model=model, input=messages, tools=[tool])`,
     'from a server': `
       const listed = await mcp.listTools(); // <- info
       const tools = listed.tools.map((tool) => ({ name: tool.name, description: tool.description, parameters: {} }));
