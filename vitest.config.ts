@@ -4,6 +4,7 @@ const project = (name, options) => ({ test: { name, testTimeout: 60_000, hookTim
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
