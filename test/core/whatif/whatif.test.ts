@@ -70,7 +70,9 @@ describe("a finding's saving", () => {
     const result = replayed(
       conversation(3, (turn) => ({ ...clocked(turn), speed: ['fast', 'slow', 'mid'][turn - 1] })),
     );
-    expect(savingFor(result, 'dynamic-value').summary).toMatch(/^would have cost .* more, as “speed changed” strikes too$/);
+    expect(savingFor(result, 'dynamic-value').summary).toMatch(
+      /^would have cost .* more, as “speed changed” strikes too$/,
+    );
     expect(savingFor(result, 'params-changed')).toBeUndefined();
   });
 });

@@ -1,6 +1,6 @@
 import { isMarkable } from '../../cache/breakpoints';
 import { LOOKBACK } from '../../cache/rules';
-import { blocksOf, type Block } from '../../prompt';
+import { blocksOf } from '../../prompt';
 import { rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
