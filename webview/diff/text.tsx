@@ -105,7 +105,7 @@ function Side({ name, pieces, isCompared, isMismatch }: SideProps): VNode {
   const [isWhole, setWhole] = useState(false);
   if (!pieces.length) return <p class="absent" />;
   const tooLong = pieces.findIndex(
-    ({ text }, i) => i >= FIRST_PIECES * (isCompared ? 8 : 1) || text.length > LONGEST_PIECE,
+    ({ text }, i) => i >= FIRST_PIECES * (isCompared ? 4 : 1) || text.length > LONGEST_PIECE,
   );
   const most = isWhole || tooLong < 0 ? Infinity : tooLong;
   return (

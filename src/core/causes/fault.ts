@@ -3,7 +3,7 @@ import { isChip } from '../apis/normalise';
 import { asText } from '../json';
 import type { Changes, Edit, ParamChange } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
-import { commonPrefix } from '../diff/text';
+import { commonPrefix, isRespaced } from '../diff/text';
 import type { CauseId, Evidence } from '../evidence';
 import { excerpt, list, quote } from '../format';
 import { LAYERS } from '../prompt';
@@ -82,7 +82,7 @@ export function labelOf({ change }: Edit): string {
 
 export function describeChange({ change, leaf }: Edit): string {
   const { before, after } = change;
-  if (before.replace(/\s/g, '') === after.replace(/\s/g, '')) return 'only its spaces or line ends differ';
+  if (isRespaced(before, after)) return 'only its spaces or line ends differ';
   if (isChip(asText(leaf.before)) || isChip(asText(leaf.after))) return 'its bytes differ';
   if (!before.trim()) return `${quote(after)} was added`;
   const [from, to] = contrasted(before, after, 40);

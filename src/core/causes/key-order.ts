@@ -1,3 +1,4 @@
+import { isRespaced } from '../diff/text';
 import { located, placeOf, type Fault, type Scene } from './fault';
 
 export function keyOrder(scene: Scene): Fault[] {
@@ -5,8 +6,9 @@ export function keyOrder(scene: Scene): Fault[] {
     .filter(({ nature }) => nature === 'key-order')
     .map((edit) => {
       const place = placeOf(edit);
-      const [before, after] = [edit.change.before, edit.change.after].map((text) => text.replace(/\s/g, ''));
-      const how = before === after ? 'with other spacing' : 'with its keys in another order';
+      const how = isRespaced(edit.change.before, edit.change.after)
+        ? 'with other spacing'
+        : 'with its keys in another order';
       const at = place.short === 'history' ? '' : `, at ${edit.leaf.path}`;
       return {
         cause: 'key-order',

@@ -33,6 +33,9 @@ export interface Changes {
   edits: Edit[];
 }
 
+/** Which blocks and parameters differ, without reading the blocks. */
+export type Outline = Omit<Changes, 'edits'>;
+
 interface Side {
   prompt: Prompt;
   params: Param[];
@@ -43,6 +46,12 @@ interface Side {
 const MOST_ROWS = 24;
 
 export function changesBetween(earlier: Side, later: Side, reach: number): Changes {
+  const outline = outlineBetween(earlier, later, reach);
+  const read = LAYERS.flatMap((layer) => outline.rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS));
+  return { ...outline, edits: read.flatMap(editsOf) };
+}
+
+export function outlineBetween(earlier: Side, later: Side, reach: number): Outline {
   const { prompt } = later;
   const known = (layer: PromptLayer): Layers[PromptLayer] =>
     (layer !== 'messages' && lacksStart(earlier.prompt.messages, prompt.messages)) ||
@@ -59,10 +68,7 @@ export function changesBetween(earlier: Side, later: Side, reach: number): Chang
   const isAppended = (row: Row): boolean =>
     later.rules.entries === 'anywhere' && row.before === before.messages.at(-1) && isExtension(row);
   const rows = align(before, prompt, reach).filter((row) => !isAppended(row));
-  const edits = LAYERS.flatMap((layer) => rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS)).flatMap(
-    editsOf,
-  );
-  return { before, params: paramChanges(earlier, later), rows, edits };
+  return { before, params: paramChanges(earlier, later), rows };
 }
 
 function isExtension({ before, after }: Row): boolean {

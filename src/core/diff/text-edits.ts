@@ -5,7 +5,7 @@ import { asText } from '../json';
 import { dynamicValues, skeleton, type ValueKind } from './dynamic';
 import { hunks } from './hunks';
 import { isShuffled, type Leaf } from './leaves';
-import { commonPrefix, commonSuffix, lines, lineStarts } from './text';
+import { commonPrefix, commonSuffix, isRespaced, lines, lineStarts } from './text';
 
 /** One change within a string or a value, and what kind of change it is. */
 export interface TextEdit {
@@ -44,8 +44,7 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
     after: [j, jEnd],
   } of changed.slice(0, MOST)) {
     const [gone, come] = [old.slice(i, iEnd), fresh.slice(j, jEnd)];
-    const isRespaced = gone.join('').replace(/\s/g, '') === come.join('').replace(/\s/g, '');
-    if (!isRespaced && [...gone, ...come].every(isMoved)) {
+    if ([...gone, ...come].every(isMoved) && !isRespaced(gone.join(''), come.join(''))) {
       edits.push({ nature: 'reordered', change: around(a, b, ...between(i, iEnd, j, jEnd)) });
       continue;
     }

@@ -36,6 +36,13 @@ export function lineStarts(all: string[]): number[] {
   return starts;
 }
 
+/** Whether two texts differ at most in white space. Unrelated texts are told apart by their start alone. */
+export function isRespaced(a: string, b: string): boolean {
+  const bare = (text: string): string => text.replace(/\s/g, '');
+  const [first, second] = [bare(a.slice(0, STRIDE)), bare(b.slice(0, STRIDE))];
+  return (first.startsWith(second) || second.startsWith(first)) && bare(a) === bare(b);
+}
+
 /** Whether one text reads as an edit of the other, and not as something else. */
 export function isSimilar(a: string, b: string): boolean {
   if (a === b) return true;

@@ -18,7 +18,7 @@ type Range = [start: number, end: number];
 /** Characters of a long line that stay beside a change. */
 const BESIDE = 160;
 /** Characters of changed text that are cut into tokens, for each side of one block. */
-const BUDGET = 24_000;
+const BUDGET = 10_000;
 /** Below this share of equal tokens, matches are chance, and marking them only makes the text harder to read. */
 const LEAST_EQUAL = 0.3;
 

@@ -1,5 +1,5 @@
 import { toolName } from '../apis/message';
-import type { Changes } from '../diff/changes';
+import type { Outline } from '../diff/changes';
 import { render } from '../diff/render';
 import { tokenDiff, type Chunk, type Piece } from '../diff/token-diff';
 import type { PromptLayer } from '../exchange';
@@ -34,7 +34,7 @@ const KINDS: Partial<Record<Block['content']['kind'], string>> = {
   gap: 'not captured',
 };
 
-export function placeBlocks(turn: Turn, changes: Changes | undefined, read: number): Placed[] {
+export function placeBlocks(turn: Turn, changes: Outline | undefined, read: number): Placed[] {
   const { prompt, cache } = turn;
   const breakpoints = new Set(
     turn.rules.entries === 'anywhere' || prompt.missing.includes('messages')

@@ -1,7 +1,7 @@
 import { isBilled } from '../bill';
 import { promptSize } from '../cache/simulator';
 import { CURES } from '../causes/cures';
-import { changesBetween, type Changes } from '../diff/changes';
+import { outlineBetween, type Outline } from '../diff/changes';
 import type { Mismatch } from '../diff/mismatch';
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
@@ -158,9 +158,9 @@ export function blockChunks(pair: Pair, id: number): Chunk[] {
   return block ? chunksOf(block) : [];
 }
 
-function layOut({ earlier, later }: Pair): { changes: Changes | undefined; placed: Placed[]; read: number } {
+function layOut({ earlier, later }: Pair): { changes: Outline | undefined; placed: Placed[]; read: number } {
   const read = later.call.firstPass?.read ?? later.cache.predicted.read;
-  const changes = earlier ? changesBetween(comparable(earlier, later), later, later.reach) : undefined;
+  const changes = earlier ? outlineBetween(comparable(earlier, later), later, later.reach) : undefined;
   return { changes, placed: placeBlocks(later, changes, read), read };
 }
 
