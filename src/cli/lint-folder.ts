@@ -97,7 +97,9 @@ function print({ findings, fixed }: LintReport, fileCount: number): void {
   }
   if (fixed.length) console.log();
   for (const { cause, severity, message, turns, wastedUsd, hidden, locations, fixes, advice } of findings) {
-    const place = locations[0] ? `${locations[0].file}:${locations[0].line}` : 'Not found in the source';
+    const place = locations[0]
+      ? `${locations[0].file}:${locations[0].line}`
+      : 'Not in the source, or mended since the log';
     console.log(
       `${paint('bold', printable(place))}  ${paint(SEVERITY_STYLES[severity], severity)}  ${paint('dim', cause)}`,
     );
