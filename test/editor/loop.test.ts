@@ -73,7 +73,11 @@ test('the finding leads to its line, where the diagnostic has the evidence', asy
   await expect(editor.page.locator('.markers-panel')).toShow(/Broke the cache on 6 turns, \$0\.0/);
 });
 
-async function fixFromLightBulb() {
+const sources = () => [source('agent.ts'), source('prompt.ts')];
+const onDisk = () => expect.poll(sources, { timeout: 30_000 });
+
+test('the quick fix opens the preview, and undoes and redoes in one step', async () => {
+  const before = sources();
   await (await editor.view('.finding')).getByText('prompt.ts:5').click();
   await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
   await editor.page.keyboard.press('ControlOrMeta+.');
@@ -82,21 +86,24 @@ async function fixFromLightBulb() {
   await expect(editor.page.locator('.bulk-edit-panel')).toShow(/history.*timeReminder/s);
   await editor.shot('preview');
   await editor.page.getByRole('button', { name: 'Apply', exact: true }).click();
-  await expect.poll(() => source('agent.ts'), { timeout: 30_000 }).toContain('timeReminder');
-}
+  await onDisk().toEqual(before.map(() => expect.stringContaining('timeReminder')));
+  const after = sources();
 
-test('the quick fix opens the preview, and undoes in one step', async () => {
-  const before = [source('agent.ts'), source('prompt.ts')];
-  await fixFromLightBulb();
-  await editor.openFile('prompt.ts');
-  await editor.page.keyboard.press('ControlOrMeta+z');
-  await editor.page.locator('.tab.dirty').nth(1).waitFor();
-  await editor.command('File: Save All Files');
-  await expect.poll(() => [source('agent.ts'), source('prompt.ts')], { timeout: 30_000 }).toEqual(before);
+  for (const [keys, wanted] of [
+    ['ControlOrMeta+z', before],
+    ['ControlOrMeta+Shift+z', after],
+  ]) {
+    await editor.openFile('prompt.ts');
+    await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
+    await editor.page.keyboard.press(keys);
+    await editor.page.locator('.tab.dirty').nth(1).waitFor();
+    await editor.command('File: Save All Files');
+    await onDisk().toEqual(wanted);
+    await editor.page.locator('.tab.dirty').first().waitFor({ state: 'detached' });
+  }
 });
 
 test('after the fix a run hits, and the finding shows as fixed', async () => {
-  await fixFromLightBulb();
   await editor.command('Problems: Focus on Problems View');
   await expect(editor.page.locator('.markers-panel')).toShow('No problems');
   await editor.shot('edited');
