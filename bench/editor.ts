@@ -1,23 +1,26 @@
 // These figures are taken in a real editor, from the append or the click until the page has changed.
 import { appendFileSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { startEditor } from '../test/editor/editor';
 import { line, stranger, toolLoop, writeLog } from './generate';
 import { median, repeated, show } from './measure';
 
-/** A second extension, which writes down the longest stall of the host that both run in. */
+/** A second extension, which installs ours on request and writes down the longest stall of the host that both run in. */
 const PROBE = {
   'package.json': JSON.stringify({
     name: 'probe',
     publisher: 'bench',
     version: '1.0.0',
-    engines: { vscode: '*' },
+    engines: { vscode: '^1.100.0' },
     main: 'main.js',
     activationEvents: ['*'],
+    contributes: { commands: [{ command: 'probe.install', title: 'Probe: Install' }] },
   }),
   'main.js': `exports.activate = () => {
     const delays = require('node:perf_hooks').monitorEventLoopDelay({ resolution: 5 });
     delays.enable();
+    const { commands, Uri } = require('vscode');
+    commands.registerCommand('probe.install', () => commands.executeCommand('workbench.extensions.installExtension', Uri.file(process.env.VSIX)));
     setInterval(() => {
       require('node:fs').appendFileSync(process.env.HOME + '/stalls', Date.now() + ' ' + delays.max / 1e6 + '\\n');
       delays.reset();
@@ -28,6 +31,8 @@ const PROBE = {
 export async function editor(folder) {
   const records = [...toolLoop(200)];
   const editor = await startEditor({
+    installed: false,
+    env: { VSIX: resolve('cacheblame.vsix') },
     settings: { 'cacheblame.alerts.enabled': false },
     files: { 'live.jsonl': records.slice(0, -9).map(line).join('') },
     prepare: ({ root, write }) =>
@@ -43,17 +48,23 @@ export async function editor(folder) {
 
 async function measure(editor, records, folder) {
   const { page, workspace, home } = editor;
-  const activations = await repeated(5, async () => {
-    await page.reload();
-    // Anything that is typed now would compete with the start-up.
-    await page.waitForTimeout(8000);
+  const activation = async (start) => {
+    await start();
+    await page.waitForTimeout(10_000);
     await editor.command('Developer: Show Running Extensions');
-    const row = page.locator('.monaco-list-row', { hasText: 'Cacheblame' });
+    const row = page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Cacheblame' });
+    await page.locator('.runtime-extensions-editor .monaco-list-row').first().click();
+    // The list draws only the rows in view, and has the quickest extensions last.
+    if (!(await row.count())) await page.keyboard.press('End');
     const text = await row.locator('.activation-time').textContent();
     await editor.command('View: Close All Editors');
     return Number(/(\d+)ms/.exec(text)[1]);
-  });
-  show('Activation', median(activations), 50, 'ms', activations.join(', '));
+  };
+  // At start-up the editor's figure includes the wait for other extensions, so it is taken in a settled editor too.
+  await page.waitForTimeout(10_000);
+  const settled = await activation(() => editor.command('Probe: Install'));
+  const atStart = median(await repeated(3, () => activation(() => page.reload())));
+  show('Activation', settled, 50, 'ms', `while the window starts: ${atStart} ms`);
 
   await editor.openLog('live.jsonl');
   const sidebar = await editor.view('.row[data-turn="191"]');

@@ -50,6 +50,7 @@ export async function startEditor({
   env = {},
   prepare = undefined,
   trusted = true,
+  installed = true,
   workspaceFile = '',
 } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'cacheblame-editor-')));
@@ -77,7 +78,7 @@ export async function startEditor({
     '--extensions-dir',
     join(root, 'extensions'),
   ];
-  execFileSync(server, [...folders, '--install-extension', resolve('cacheblame.vsix')], options);
+  if (installed) execFileSync(server, [...folders, '--install-extension', resolve('cacheblame.vsix')], options);
   const flags = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check'];
   const child = spawn(server, [...folders, ...flags, ...(trusted ? ['--disable-workspace-trust'] : [])], {
     ...options,
@@ -98,7 +99,7 @@ export async function startEditor({
   page.setDefaultTimeout(WAIT_MS);
   await page.goto(workspaceFile ? `${url}?workspace=${join(workspace, workspaceFile)}` : `${url}?folder=${workspace}`);
   const icon = page.locator('.activitybar a[aria-label^="Cacheblame"]');
-  await icon.waitFor();
+  await (installed ? icon : page.locator('.part.statusbar')).waitFor();
   running.page = page;
 
   const quickInput = async (keys, text, label) => {
