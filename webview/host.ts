@@ -1,6 +1,6 @@
 import { useEffect } from 'preact/hooks';
 import type { FromWebview } from '../src/editor/messages';
-import type { JsonText } from '../src/worker/protocol';
+import type { JsonBytes } from '../src/worker/protocol';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromWebview): void;
@@ -22,8 +22,8 @@ export function useHost<Message>(receive: (message: Message) => void): void {
   }, []);
 }
 
-export function parsed<T>(text: JsonText<T>): T {
-  return JSON.parse(text) as T;
+export function parsed<T>(bytes: JsonBytes<T>): T {
+  return JSON.parse(new TextDecoder().decode(bytes)) as T;
 }
 
 /** A choice that outlasts the page being hidden. */

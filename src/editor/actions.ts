@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { Overview } from '../core/view/overview';
 import type { FromWebview } from './messages';
 import { attempt } from './notify';
 import type { OpenLog } from './open-log';
@@ -32,7 +31,7 @@ export function actionsOn(log: OpenLog): Actions {
 }
 
 async function showSkipped(log: OpenLog, index: number): Promise<void> {
-  const skipped = (JSON.parse(log.overview ?? 'null') as Overview | null)?.skipped[index];
+  const skipped = log.summary?.skipped[index];
   if (!skipped) return;
   const selection = new vscode.Range(skipped.line - 1, 0, skipped.line - 1, 0);
   await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(skipped.file), { selection });

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { DiffTarget } from '../worker/protocol';
+import type { DiffPage, DiffTarget, JsonBytes } from '../worker/protocol';
 import type { Actions } from './actions';
 import type { Code } from './code';
 import type { FromWebview, ToDiffPanel } from './messages';
@@ -11,7 +12,7 @@ import { loadPage } from './page';
 export class DiffPanel implements vscode.Disposable {
   target: DiffTarget | undefined;
   private panel: vscode.WebviewPanel | undefined;
-  private page: string | undefined;
+  private page: JsonBytes<DiffPage> | undefined;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
 
@@ -58,7 +59,8 @@ export class DiffPanel implements vscode.Disposable {
 
   private async load(target: DiffTarget): Promise<string> {
     const { title, page } = await this.log.worker.call('diff', target);
-    if (this.target === target && page !== this.page) this.post({ type: 'page', page: (this.page = page) });
+    const isNew = this.target === target && !isDeepStrictEqual(page, this.page);
+    if (isNew) this.post({ type: 'page', page: (this.page = page) });
     return title;
   }
 

@@ -2,7 +2,7 @@
 import type { Chunk } from '../core/diff/token-diff';
 import type { CauseId } from '../core/evidence';
 import type { Overview } from '../core/view/overview';
-import type { DiffPage, JsonText, WhatIfPage } from '../worker/protocol';
+import type { DiffPage, JsonBytes, WhatIfPage } from '../worker/protocol';
 
 /** What is known of a finding beyond the log. */
 export interface FindingExtras {
@@ -24,14 +24,14 @@ export interface SidebarState {
   extras: Record<string, FindingExtras>;
 }
 
-export type ToSidebar = { type: 'state'; state: SidebarState } | { type: 'overview'; overview: JsonText<Overview> };
+export type ToSidebar = { type: 'state'; state: SidebarState } | { type: 'overview'; overview?: JsonBytes<Overview> };
 
 export type ToDiffPanel =
-  | { type: 'page'; page: JsonText<DiffPage> }
-  | { type: 'chunks'; block: number; chunks: JsonText<Chunk[]> }
+  | { type: 'page'; page: JsonBytes<DiffPage> }
+  | { type: 'chunks'; block: number; chunks: JsonBytes<Chunk[]> }
   | { type: 'extras'; extras: Record<string, FindingExtras> };
 
-export type ToWhatIfPanel = { type: 'page'; page: JsonText<WhatIfPage> };
+export type ToWhatIfPanel = { type: 'page'; page: JsonBytes<WhatIfPage> };
 
 /** A webview can ask for these and nothing else. None names a file or a command. */
 export type FromWebview =

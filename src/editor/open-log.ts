@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
+import type { Overview } from '../core/view/overview';
+import type { JsonBytes, LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { restarter, showError, withLateProgress } from './notify';
 
@@ -10,7 +11,7 @@ export class OpenLog implements vscode.Disposable {
   readonly worker: Remote<LogApi, LogEvent>;
   source: LogSource | undefined;
   summary: Summary | undefined;
-  overview: string | undefined;
+  overview: JsonBytes<Overview> | undefined;
   savings: Record<string, string> = {};
   isLoading = false;
 

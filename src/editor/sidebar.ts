@@ -9,7 +9,8 @@ import { loadPage } from './page';
 
 export class Sidebar implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
-  private sent: string | undefined;
+  /** Null until the page has been sent anything. */
+  private sent: OpenLog['overview'] | null = null;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
@@ -27,7 +28,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     view.onDidChangeVisibility(() => this.draw());
     view.webview.onDidReceiveMessage((message: FromWebview) => {
       if (message.type !== 'ready') return this.act(message);
-      this.sent = undefined;
+      this.sent = null;
       this.draw();
     });
     loadPage(view.webview, this.extensionUri, 'sidebar');
@@ -38,8 +39,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     if (!view?.visible || !log.source) return;
     const post = (message: ToSidebar): void => void view.webview.postMessage(message);
     view.title = log.source.title;
-    const overview = log.overview ?? 'null';
-    if (overview !== this.sent) post({ type: 'overview', overview: (this.sent = overview) });
+    if (log.overview !== this.sent) post({ type: 'overview', overview: (this.sent = log.overview) });
     post({
       type: 'state',
       state: {

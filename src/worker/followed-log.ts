@@ -9,7 +9,7 @@ import { totalsOf } from '../core/totals';
 import type { Turn } from '../core/turn';
 import { expiryOf, overviewOf } from '../core/view/overview';
 import { telling } from '../core/view/pair';
-import type { LogEvent, LogSource } from './protocol';
+import { jsonBytes, type LogEvent, type LogSource } from './protocol';
 import { Replays } from './replays';
 
 const PARTIAL_MS = 400;
@@ -105,8 +105,9 @@ export class FollowedLog {
         lastTurn: struck.at(-1) ?? 0,
       })),
       latestMiss: telling(turns, 'latest')?.n ?? null,
+      skipped: overview.skipped,
     };
-    this.emit({ type: 'update', summary, overview: JSON.stringify(overview), isComplete });
+    this.emit({ type: 'update', summary, overview: jsonBytes(overview), isComplete });
     // Files that overlap in time are analysed anew for each partial view, which must not crowd out the reading.
     const end = performance.now();
     this.nextPartial = end + Math.max(PARTIAL_MS, end - start);

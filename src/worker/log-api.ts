@@ -15,7 +15,7 @@ import { VERDICT_MARKS } from '../core/view/labels';
 import { neighboursOf } from '../core/view/overview';
 import { filePair, pairOf, type Pair } from '../core/view/pair';
 import { FollowedLog } from './followed-log';
-import type { DiffPage, DiffTarget, LogApi, LogEvent } from './protocol';
+import { jsonBytes, type DiffPage, type DiffTarget, type LogApi, type LogEvent } from './protocol';
 
 export function logApi(emit: (event: LogEvent) => void): LogApi {
   let log: FollowedLog | undefined;
@@ -71,9 +71,9 @@ export function logApi(emit: (event: LogEvent) => void): LogApi {
         key: keyOf(pair),
         ...('turn' in target ? neighboursOf(current().session.turns(), target.turn) : alone),
       };
-      return { title, page: JSON.stringify(page) };
+      return { title, page: jsonBytes(page) };
     },
-    chunks: async (target, block) => JSON.stringify(blockChunks((await find(target)).pair, block)),
+    chunks: async (target, block) => jsonBytes(blockChunks((await find(target)).pair, block)),
     async texts(target) {
       const { pair, title } = await find(target);
       return {
@@ -95,7 +95,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi {
           .filter(Boolean)
           .join(' · '),
       })),
-    whatIf: async () => JSON.stringify(await current().replays.page()),
+    whatIf: async () => jsonBytes(await current().replays.page()),
     async exportLog(file, paths = [...current().paths]) {
       const { exchanges } = await readExchanges(paths);
       const sources = new Set([...paths, ...exchanges.map(({ source }) => source.file)].map((path) => resolve(path)));

@@ -1,15 +1,21 @@
 // The typed messages between the extension host and its worker threads.
 import type { Conversation, Places } from '../capture/logs/discover';
+import type { Chunk } from '../core/diff/token-diff';
 import type { Evidence } from '../core/evidence';
 import type { Finding } from '../core/findings';
 import type { CompactionWarning, Loadout } from '../core/loadout/result';
 import type { Totals } from '../core/totals';
 import type { DiffView } from '../core/view/diff-view';
+import type { Overview } from '../core/view/overview';
 import type { WhatIf } from '../core/whatif/result';
 import type { Fix, Remedies, Site } from '../source/site';
 
-/** A large value that the host only passes on to a webview. As text it costs the host no time to copy. */
-export type JsonText<T> = string & { readonly of?: T };
+/** A large value that the host only passes on to a webview. As bytes it needs no escaping there. */
+export type JsonBytes<T> = Uint8Array & { readonly of?: T };
+
+export function jsonBytes<T>(value: T): JsonBytes<T> {
+  return new TextEncoder().encode(JSON.stringify(value));
+}
 
 export type Request = { id: number; method: string; args: unknown[] };
 export type Response<Event> = { id: number; result?: unknown; error?: string } | { event: Event };
@@ -51,11 +57,12 @@ export interface Summary {
   expires: number | null;
   findings: (Omit<Finding, 'turns'> & { turnCount: number; lastTurn: number })[];
   latestMiss: number | null;
+  skipped: Overview['skipped'];
 }
 
 export type LogEvent =
   | { type: 'progress'; share: number }
-  | { type: 'update'; summary: Summary; overview: string; isComplete: boolean }
+  | { type: 'update'; summary: Summary; overview: JsonBytes<Overview>; isComplete: boolean }
   | { type: 'savings'; savings: Record<string, string> }
   | { type: 'error'; message: string };
 
@@ -64,11 +71,11 @@ export interface LogApi {
   open(source: LogSource, prices: unknown): Promise<void>;
   close(): void;
   setPrices(prices: unknown): Promise<void>;
-  diff(target: DiffTarget): Promise<{ title: string; page: JsonText<DiffPage> }>;
-  chunks(target: DiffTarget, block: number): Promise<string>;
+  diff(target: DiffTarget): Promise<{ title: string; page: JsonBytes<DiffPage> }>;
+  chunks(target: DiffTarget, block: number): Promise<JsonBytes<Chunk[]>>;
   texts(target: DiffTarget): Promise<{ title: string; before: string; after: string }>;
   choices(): { n: number; label: string; description: string }[];
-  whatIf(): Promise<JsonText<WhatIfPage>>;
+  whatIf(): Promise<JsonBytes<WhatIfPage>>;
   /** Without `paths`, exports the open log. */
   exportLog(file: string, paths?: string[]): Promise<number>;
   discover(places: Places): Promise<Conversation[]>;

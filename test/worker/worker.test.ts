@@ -31,7 +31,7 @@ test('follows a log, and sends the savings once the traffic pauses', async () =>
   await until(() =>
     expect(Object.values(latest('savings').savings)).toEqual([expect.stringContaining('would have saved')]),
   );
-  expect(JSON.parse((await api.diff({ turn: 2 })).page)).toMatchObject({
+  expect(JSON.parse(new TextDecoder().decode((await api.diff({ turn: 2 })).page))).toMatchObject({
     title: 'Turn 1 → 2',
     previous: 1,
     next: 3,

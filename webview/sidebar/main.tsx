@@ -18,7 +18,9 @@ function Sidebar(): VNode | null {
   const [state, setState] = useState<SidebarState>();
   const [overview, setOverview] = useState<Overview | null>(null);
   useHost((message: ToSidebar) =>
-    message.type === 'state' ? setState(message.state) : setOverview(parsed(message.overview)),
+    message.type === 'state'
+      ? setState(message.state)
+      : setOverview(message.overview ? parsed(message.overview) : null),
   );
   if (!state) return null;
   if (overview?.turns.length) return <Log key={state.title} overview={overview} state={state} />;
