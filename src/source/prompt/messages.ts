@@ -84,3 +84,8 @@ export function listAround(item: Node): Node {
   }
   return node;
 }
+
+/** `messages[0]`, which is the system message where code writes to it. */
+export function isFirstMessage(node: Node | undefined): boolean {
+  return node?.kind === 'index' && node.children[1]?.text === '0' && isHistory(node.children[0]!);
+}

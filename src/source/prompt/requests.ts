@@ -5,7 +5,7 @@ import { once } from '../memo';
 import { literalOf } from '../flow/grain';
 import { writesTo } from '../flow/writes';
 import type { Node } from '../syntax/node';
-import { callOf, entriesOf, optionsOf, unwrap, type Call } from '../syntax/shapes';
+import { callOf, entriesOf, optionsOf, returnsOf, unwrap, type Call } from '../syntax/shapes';
 import { isHistory } from './messages';
 
 export interface Request {
@@ -91,10 +91,19 @@ function addOptions(request: Request, source: Node, depth: number): void {
     for (const child of node.children) if (child.kind === 'spread') addOptions(request, child, depth + 1);
     return;
   }
+  if (call && depth < 4) for (const built of builtFor(call)) addOptions(request, built, depth + 1);
   const writes = node.kind === 'name' && depth < 4 ? writesTo(node) : [];
   request.open ||= !writes.length || writes.some(({ kind }) => kind === 'parameter' || kind === 'import');
   for (const write of writes) {
     if (write.kind === 'insert' && write.keys.length === 1) request.options.set(write.keys[0]!, write.value);
     else if (write.kind === 'value' && write.value && !write.path.length) addOptions(request, write.value, depth + 1);
   }
+}
+
+/** What a helper returns, if it works for this call alone. Options that it shares hold other callers' values too. */
+function builtFor({ node }: Call): Node[] {
+  const [fn, another] = node.symbols.callees(node);
+  const returned = fn && !another ? returnsOf(fn) : [];
+  const isOptions = returned.length === 1 && /\b(model|messages)\b/.test(fn!.text);
+  return isOptions && node.symbols.callSites(fn!).length === 1 ? returned : [];
 }

@@ -8,7 +8,7 @@ import { callAround, callOf, entriesOf, entryOf, nameOf, targetOf, valueOf, type
 import { wholeString } from '../syntax/strings';
 import { words, wordsOf } from '../syntax/words';
 import type { Workspace } from '../workspace';
-import { isHistory, messageOf } from './messages';
+import { isFirstMessage, messageOf } from './messages';
 import { followsHistory, precedesHistory } from './positions';
 import { isInTool, isInToolClass } from './tools';
 
@@ -131,10 +131,6 @@ function sinkOfFunction(fn: Node): Sink | undefined {
   if (name === 'description') return isInToolClass(fn) ? sink('description', fn) : undefined;
   const returnsMessage = (): boolean => shapes.returnsOf(fn).some((value) => messageOf(shapes.unwrap(value)));
   return SYSTEM_NAME.test(name) && !HANDLES.test(name) && !returnsMessage() ? sink('system', fn, true) : undefined;
-}
-
-function isFirstMessage(node: Node | undefined): boolean {
-  return node?.kind === 'index' && node.children[1]?.text === '0' && isHistory(node.children[0]!);
 }
 
 function readsLikeSystem(node: Node): boolean {

@@ -3,7 +3,7 @@ import type { Node } from '../../syntax/node';
 import { callAround, callOf, callOn, entriesOf, entryOf, targetOf, wrapped } from '../../syntax/shapes';
 import type { Plan } from '../edit/plan';
 import { ownLines, statementOf } from '../edit/statements';
-import { isBlock, quoted, styleOf } from '../edit/style';
+import { isBlock, quoted, reindented, styleOf } from '../edit/style';
 import { refuse } from '../refusal';
 import { readMessage } from '../trace/messages';
 import type { Excerpt } from './excerpt';
@@ -59,12 +59,25 @@ export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (
 
 /** Removes a text block or a system message that holds nothing but the value. */
 export function eraseHolder(plan: Plan, holder: Node): void {
-  const isMarked = (node: Node): boolean => /cache_?control/i.test(node.text);
   const siblings = holder.parent!.children.filter((each) => each !== holder);
-  if (isMarked(holder) && !siblings.some(isMarked))
-    refuse('The block that holds the value also holds the cache breakpoint.');
+  if (isMarked(holder) && !siblings.some(isMarked)) handMarkerBack(plan, holder);
   const call = holder.parent!.field === 'arguments' ? callAround(holder) : undefined;
   removeItem(plan, call?.args.length === 1 && holder.kind !== 'pair' ? statementOf(holder) : holder);
+}
+
+function isMarked({ text }: Node): boolean {
+  return /cache_?control/i.test(text);
+}
+
+/** Moves a block's breakpoint to the block before it, which then ends the prompt. */
+function handMarkerBack(plan: Plan, holder: Node): void {
+  const list = holder.parent!;
+  const previous = list.kind === 'list' ? list.children[list.children.indexOf(holder) - 1] : undefined;
+  const marker = holder.kind === 'object' ? holder.children.find(isMarked) : undefined;
+  if (!marker || previous?.kind !== 'object' || previous.children.some(({ kind }) => kind === 'spread'))
+    refuse('The block that holds the value also holds the cache breakpoint.');
+  plan.append(previous, reindented(marker, ''));
+  plan.use(marker);
 }
 
 /** The block, message or `system` option whose whole text an expression is, if it can be removed. */
@@ -78,7 +91,7 @@ export function holderOf(node: Node): Node | undefined {
   const isBlockText = object && entry?.key === 'text' && entriesOf(object).some(({ key }) => key === 'type');
   if (!message || !(isBlockText || readMessage(message)?.content === node)) return undefined;
   const holder = wrapped(message);
-  const isPushed = /^(push|append)$/.test(callAround(holder)?.name ?? '');
+  const isPushed = /^(push|unshift|append)$/.test(callAround(holder)?.name ?? '');
   return isPushed || (holder.parent?.kind === 'list' && holder.parent.children.length > 1) ? holder : undefined;
 }
 

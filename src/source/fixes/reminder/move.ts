@@ -62,6 +62,8 @@ export function moveToReminder(site: Site, birth: Node): Remedies {
 }
 
 function choicesFor(move: Move): Fix[] {
+  // Text that cannot leave the prompt is the reason to give, whichever way of adding the reminder would fail too.
+  for (const cut of move.cuts) cut.erase(new Plan());
   const perHistory = move.routes
     .flatMap((route) => historiesOf(route))
     .map((history) => ({ history, turns: turnsOf(history) }));

@@ -85,6 +85,7 @@ function isSaved(binding: Binding, at: Node, history: History, lastsAt: (node: N
     if (/^(save|persist|commit|flush)\b/.test(words(callOn(reference)?.name ?? ''))) return true;
     const holder = outermostCopy(reference);
     const parent = holder.parent!;
+    if (isSavedOnFinish(holder, reference)) return true;
     const call = callAround(holder);
     if (call) {
       const isAnswer = call.name === 'json' || call.name === 'jsonify';
@@ -115,6 +116,17 @@ function isSaved(binding: Binding, at: Node, history: History, lastsAt: (node: N
       return lists.some((list) => lastsAt(list, assignment));
     });
   });
+}
+
+/** The Vercel AI SDK hands `originalMessages`, with the reply, to `onFinish` as `messages`. */
+function isSavedOnFinish(options: Node, list: Node): boolean {
+  const entries = options.kind === 'object' ? shapes.entriesOf(options) : [];
+  const onFinish = entries.find(({ key }) => key === 'onFinish')?.value;
+  if (!onFinish || !entries.some(({ key, value }) => key === 'originalMessages' && value === list)) return false;
+  return onFinish
+    .all('call')
+    .flatMap((node) => callOf(node) ?? [])
+    .some(({ name, args }) => SAVES.test(words(name)) && args.some(({ text }) => /\bmessages\b(?![.:[])/.test(text)));
 }
 
 function outermostCopy(node: Node): Node {

@@ -105,7 +105,7 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
     );
   }
 
-  const isLabel = (text: string): boolean => /\p{L}{3}.*[:>\n]|^\s*#/u.test(text) && !/%\w/.test(text);
+  const isLabel = (text: string): boolean => /\p{L}{3}.*[:>\n]|^\s*#/u.test(text.split(/%\w/)[0]!);
   const bringsWords = !cut.isMixed && (cut.isLabelled || literals.some(isLabel));
   if (hasWords(body) || (bringsWords && kind !== 'state')) return { text: body, values };
   // In "Here is what you remember. Use it when relevant:", only the first sentence can be the label.

@@ -36,7 +36,7 @@ export function sourcesOf(node: Node, callers?: Callers, seen = new Set<Node>())
 
 /** Calls whose result is made of their arguments. */
 const KEEPS_ARGUMENTS =
-  /^(join|map|flatMap|dedent|format|concat|replace|str|String|all|gather|dict|list|sorted|stringify|dumps)$/;
+  /^(join|map|flatMap|dedent|format|strftime|concat|replace|str|String|all|gather|dict|list|sorted|stringify|dumps)$/;
 
 /** Every expression whose text or items can end up in this one's value. */
 export function ingredientsOf(start: Node): Node[] {

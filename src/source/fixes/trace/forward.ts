@@ -1,4 +1,5 @@
 // Follows a value forward, through variables, fields, containers and calls, to the requests that carry it.
+import { isFirstMessage } from '../../prompt/messages';
 import { basesOf, membersOf } from '../../symbols/classes';
 import { definitionsIn, type Definition } from '../../symbols/scopes';
 import { isGetter } from '../../symbols/symbols';
@@ -151,7 +152,9 @@ function nextSteps(step: Step): Step[] {
   }
   if (parent.kind === 'assignment' || parent.kind === 'loop' || parent.type === 'for_in_clause') {
     const definitions = definitionsIn(parent).filter(({ value }) => value === node);
-    return definitions.flatMap((definition) => into(definition));
+    return definitions.flatMap((definition) =>
+      into(definition, { inPrefix: inPrefix || isPrefixSlot(definition.target) }),
+    );
   }
   if (parent.kind === 'return' || (parent.kind === 'function' && node.field === 'body')) {
     const fn = node.closest('function');
@@ -162,6 +165,13 @@ function nextSteps(step: Step): Step[] {
   return holds || /^(template_substitution|interpolation|update_expression|pair)$/.test(parent.type)
     ? [to(parent)]
     : [];
+}
+
+/** `options.system` or `messages[0].content`, as the target of an assignment. */
+function isPrefixSlot(target: Node): boolean {
+  const member = memberOf(target);
+  if (!member || shapes.isSelf(member.object)) return false;
+  return member.name === 'content' ? isFirstMessage(member.object) : PREFIX_KEY.test(member.name);
 }
 
 /** Where a value that is stored in a variable, a field or a slot comes out again. */
