@@ -3,13 +3,10 @@ import { isSorted } from '../../flow/order';
 import { writesTo } from '../../flow/writes';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
-import { callAround, callOf, callOn, entryOf, nameOf, ternaryOf, unwrap, wrapped } from '../../syntax/shapes';
+import { callAround, callOf, callOn, nameOf, ternaryOf, unwrap, wrapped } from '../../syntax/shapes';
 import { bodyAround } from '../edit/statements';
-import { refuse } from '../refusal';
-import { toolListOf } from '../tools';
-import { ingredientsOf, parameterOf, sourcesOf } from '../trace/backward';
+import { sourcesOf } from '../trace/backward';
 import { firstStep, follow, trail, type Step } from '../trace/forward';
-import { sendingAround, sendingAt } from '../trace/request';
 import { usesAnywhere } from '../trace/uses';
 
 /**
@@ -24,24 +21,8 @@ export interface Sort {
 }
 
 const LISTS_NAMES = /^(readdir(Sync)?|listdir|iterdir|[ir]?glob(by)?(Sync)?)$/;
-const GIVES_NAMED = /^(scandir|iter_modules|entry_points|(list|get|load)_?(mcp_?)?tools)$/i;
+export const GIVES_NAMED = /^(scandir|iter_modules|entry_points|(list|get|load)_?(mcp_?)?tools)$/i;
 const KEEPS_ITEMS = /^(union|intersection|difference|copy|filter|set|frozenset)$/;
-
-/** The `tools` of each request or agent that the list reaches. */
-export function whereSent(node: Node): Sort[] {
-  return reached(node, isSent, () => true).map((sent) => {
-    let step = sent;
-    while (step.from && passesOnOrNothing(step, step.from)) step = step.from;
-    const list = step.node;
-    if (mayBeAbsent(list)) refuse('The tools may be absent.');
-    const marksLast = ({ text }: Node): boolean =>
-      /cache_?control/i.test(text) && /\[-1\]|(length|\)) - 1|at\(-1\)/.test(text);
-    if (ingredientsOf(sent.node).some((each) => marksLast(each.closest('function') ?? each.file.root))) {
-      refuse('The last tool gets the cache breakpoint, so the tools have to be sorted before that.');
-    }
-    return { list, order: orderOfTools(sent.node, list, node) };
-  });
-}
 
 /** The listing itself or, for a set or a reply, the first places that go through it. */
 export function whereListed(node: Node): Sort[] {
@@ -107,52 +88,6 @@ export function whereJoined(node: Node): Sort[] {
   });
 }
 
-function isSent({ node, path }: Step): boolean {
-  if (path.length || node.parent!.kind === 'wrapper') return false;
-  const entry = entryOf(node.parent!.kind === 'pair' ? node.parent! : node);
-  const holder = entry?.key === 'tools' && entry.node.parent!.kind === 'object' ? entry.node.parent! : undefined;
-  const call = callAround(holder ?? node);
-  if (holder && sendingAt(holder)) return true;
-  if (!call || node.symbols.callees(call.node).length) return false;
-  return (
-    /^bind_?tools$/i.test(call.name) ||
-    (entry?.key === 'tools' && (sendingAt(call.node) !== undefined || /agent/i.test(call.name)))
-  );
-}
-
-/** In `tools or None`, and in a wrapper that may be given none, it is the list itself that can be sorted. */
-function passesOnOrNothing({ node }: Step, from: Step): boolean {
-  if (parameterOf(node)) return mayBeAbsent(node) && !from.path.length;
-  if (node.kind === 'ternary')
-    return ternaryOf(node).branches.includes(from.node) && /\b(None|undefined|null|NOT_GIVEN|omit)\b/.test(node.text);
-  return /^(\?\?|\|\||or)$/.test(node.operator ?? '');
-}
-
-function mayBeAbsent(list: Node): boolean {
-  const isOptional = list.symbols
-    .definitions(list)
-    .some(({ node, type }) => /^\w+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''));
-  return (
-    isOptional ||
-    sourcesOf(list).some(({ text }) => /^(None|undefined|null|\w*\.?(NOT_GIVEN|omit))$|^[\w.]+\?\./.test(text))
-  );
-}
-
-function orderOfTools(sent: Node, list: Node, source: Node): Order {
-  const api = sendingAround(sent)?.api;
-  const { definitions, namePath, isUnion } = toolListOf(list);
-  const call = callAround(sent.closest('object') ?? sent);
-  if (!list.file.python && /^((generate|stream)(Text|Object)|ToolLoopAgent)$/.test(call?.name ?? '')) return 'key';
-  if (isUnion || (definitions.length > 0 && !namePath)) return 'text';
-  if (api === 'anthropic') return ['name'];
-  if (api === 'openai-chat') return ['function', 'name'];
-  if (api) return namePath ?? 'text';
-  const isPlain = ingredientsOf(list).every((each) => each.kind !== 'call' || !/^(tool|[A-Z]\w*)$/.test(nameOf(each)));
-  if (namePath && isPlain) return namePath;
-  const isNamed = GIVES_NAMED.test(nameOf(source)) && sourcesOf(list).every((each) => each === source);
-  return isNamed ? 'name' : refuse('Cacheblame could not tell what these tools are named by.');
-}
-
 /** Whether a step still holds the same items, under another name or in another set. */
 function isSameList({ node, from, path }: Step): boolean {
   if (!from || path.length) return true;
@@ -196,10 +131,15 @@ function changedBy(node: Node): Node | undefined {
 }
 
 /** The first steps that are wanted, along the steps that are allowed. */
-function reached(node: Node, isWanted: (step: Step) => boolean, isAllowed: (step: Step) => boolean): Step[] {
+export function reached(
+  node: Node,
+  isWanted: (step: Step) => boolean,
+  isAllowed: (step: Step) => boolean,
+  otherStarts: Node[] = [],
+): Step[] {
   const changed = changedBy(node);
   const found = new Map<Node, Step>();
-  for (const start of [node, ...(changed ? usesAnywhere(changed) : [])]) {
+  for (const start of [node, ...otherStarts, ...(changed ? usesAnywhere(changed) : [])]) {
     follow(firstStep(start), (step) => {
       if (!step.node.parent || !isAllowed(step) || (step.from && isSorted(step.node))) return false;
       return !(isWanted(step) && found.set(step.node, step));

@@ -7,7 +7,8 @@ import { Plan } from '../edit/plan';
 import { operand, styleOf } from '../edit/style';
 import { attempt, firstSafe, Refusal, refuse } from '../refusal';
 import { access } from '../tools';
-import { whereJoined, whereListed, whereSent, type Order, type Sort } from './places';
+import { whereJoined, whereListed, type Order, type Sort } from './places';
+import { whereSent } from './sent';
 
 export function sortOnCopy(site: Site, node: Node): Remedies {
   const isTools = site.cause === 'tools-reordered';
