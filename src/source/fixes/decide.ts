@@ -46,6 +46,7 @@ function fileInTheWay({ edits }: Fix, { workspace, obstacleTo }: Survey): string
 }
 
 function choiceIn([fix, another]: Fix[]): string {
+  if (fix!.id === 'sort') return 'The order rarely changes, so it costs little as it is.';
   if (fix!.id !== 'move-to-reminder') return `It is a trade-off. ${fix!.note}`;
   return another
     ? 'Several lists could be the history, and the choice is yours.'

@@ -79,6 +79,21 @@ test('where no fix is safe, it prints why and what to add', async () => {
   expect(output).toContain('const reminder = `<system-reminder>\\nTime: ${Date.now()}\\n</system-reminder>`;');
 });
 
+test('an order that rarely changes is left to the editor, with that reason', async () => {
+  const registry = `class Registry:
+    def __init__(self): self.tools = {}
+    def register(self, tool): self.tools[tool.name] = tool
+    def unregister(self, name): self.tools.pop(name)
+    def ask(self, history):
+        client.responses.create(model="gpt", tools=[tool.schema() for tool in self.tools.values()], input=history)
+`;
+  const { findings, fixed } = await run((await project({ 'a.py': registry })).root, { fix: true, json: true });
+  expect(fixed).toEqual([]);
+  expect(findings).toMatchObject([
+    { fixes: [{ id: 'sort' }], advice: { reason: expect.stringContaining('order rarely changes') } },
+  ]);
+});
+
 test('traffic raises a hint to one warning with its turns and cost, which --fix then cures', async () => {
   const rules = 'Be kind to the customer. '.repeat(400);
   const messages = [];
