@@ -68,9 +68,9 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     const items = side > 0 ? parent.children.slice(at + 1) : parent.children.slice(0, at).reverse();
     const beside = items.find((item) => !/^['"`]\W*['"`]$/.test(item.text));
     if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
-    return parent.kind === 'list'
-      ? further([callOn(parent)?.node ?? callAround(parent)?.node])
-      : addedBeside(parent.parent!, side, further);
+    if (parent.kind === 'list' && parent.parent?.kind !== 'assignment')
+      return further([callOn(parent)?.node ?? callAround(parent)?.node]);
+    return addedBeside(parent.parent!, side, parent.kind === 'list' ? () => [] : further);
   }
   if (parent.kind === 'ternary') return further([parent]);
   if (parent.kind === 'member') return further([callOn(node)?.node]);

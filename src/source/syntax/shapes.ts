@@ -198,3 +198,9 @@ export function classOf(fn: Node): Node | undefined {
   const owner = fn.closest((node) => node.kind === 'class' || node.kind === 'function' || node.kind === 'object');
   return owner?.kind === 'class' ? owner : undefined;
 }
+
+/** Whether a list is joined into a string here. `os.path.join` joins no list. */
+export function isJoinOf(node: Node): boolean {
+  const call = node.file.python ? callAround(node) : callOn(node);
+  return call?.name === 'join' && (!node.file.python || unwrap(call.receiver ?? call.callee).kind === 'string');
+}

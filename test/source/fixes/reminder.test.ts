@@ -170,3 +170,41 @@ test('any text stays text in generated code', () => {
     { seed: 1 },
   );
 });
+
+test('a value that the prompt read under a condition is still only read under it', async () => {
+  const files = {
+    'agent.ts': `const history = [];
+export async function ask(text: string) {
+  const hits = await search(text);
+  console.log(hits);
+  let system = 'Be kind.';
+  if (hits) system += \`\\nBest result: \${«hits.best.title»}\`;
+  history.push({ role: 'user', content: text });
+  await client.responses.create({ model: 'gpt', instructions: system, input: history });
+}
+`,
+  };
+  const { after } = await fixed(files, 'dynamic-value');
+  expect(after['agent.ts'].match(/.{0,7}hits\.best\.title.{0,5}/g)).toEqual(["hits ? hits.best.title : ''"]);
+});
+
+test('a section whose helper writes its own heading moves whole', async () => {
+  const files = {
+    'agent.py': `history = []
+
+def section(todos):
+    lines = ["# Open todos"]
+    for todo in «todos»:
+        lines.append(f"- {todo}")
+    return "\\n".join(lines)
+
+def ask(text: str, todos):
+    history.append({"role": "user", "content": text})
+    client.responses.create(model="gpt", instructions="Be kind.\\n\\n" + section(todos), input=history)
+`,
+  };
+  const { after } = await fixed(files, 'dynamic-value');
+  expect(after['agent.py']).toContain('instructions="Be kind.", input');
+  expect(after['agent.py']).toContain('lines = ["# Open todos"]');
+  expect(after['agent.py']).toMatch(/<system-reminder>.*\{section\(todos\)\}/);
+});

@@ -26,7 +26,7 @@ export function adviceFor(
   // A clock or an id is a fact, whatever stands around it.
   if (refusal instanceof MustStay && kind === 'state') return { reason };
   const subject = cut && attempt(() => subjectOf([cut], kind));
-  const plain = {
+  const plain: Pick<Subject, 'text' | 'values'> = {
     text: LABELS[kind] + HOLE,
     values: [{ node: kind === 'state' && cut ? cut.step.node : birth, format: '' }],
   };
@@ -35,9 +35,10 @@ export function adviceFor(
   const comment = style.python ? '#' : '//';
   const lines: string[] = [];
   const holes = values.map((value, index) => {
-    if (fitsTemplate(value.node.text, style)) return value.node.text + value.format;
+    const code = value.listing ? value.listing.join(value.node.text) : value.node.text;
+    if (fitsTemplate(code, style)) return code + value.format;
     const name = `value${index ? index + 1 : ''}`;
-    lines.push(declaration(name, value.node.text, style));
+    lines.push(declaration(name, code, style));
     return name + value.format;
   });
 

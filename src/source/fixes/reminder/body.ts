@@ -42,8 +42,8 @@ export function linesOf(body: Body): string[] {
   const empty = quoted('', style);
   const emptiness = isLatest && emptinessGuard(body);
   const lines = preparation(body, emptiness);
-  const values = subject.values.map(({ node, format }) => {
-    const code = body.codeOf(node);
+  const values = subject.values.map(({ node, format, listing }) => {
+    const code = listing ? listing.join(body.codeOf(node)) : body.codeOf(node);
     if (fitsTemplate(code, style) && (code.length <= MAX_INLINE || emptiness)) return code + format;
     const name = body.local(valueName(subject, style));
     const guarded = emptiness ? choice(testOf(body, emptiness, true), code, empty, style) : code;
@@ -100,7 +100,7 @@ function testOf({ codeOf, style }: Body, { condition, holds }: Guard, passes: bo
   return (style.python ? 'not ' : '!') + operand(unwrap(condition), code);
 }
 
-function choice(test: string, yes: string, no: string, { python }: Style): string {
+export function choice(test: string, yes: string, no: string, { python }: Style): string {
   return python ? `${yes} if ${test} else ${no}` : `${test} ? ${yes} : ${no}`;
 }
 

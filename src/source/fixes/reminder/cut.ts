@@ -44,19 +44,24 @@ export function cutsOf(birth: Node, isHole: (node: Node) => boolean): Cut[] {
   const labelled = new Set<Node>();
   const found: { step: Step; prose?: Prose; holder?: Node; refusal?: Refusal }[] = [];
   const isLabelled = (step: Step | undefined): boolean => !!step && (labelled.has(step.node) || isLabelled(step.from));
-  follow(firstStep(birth), (step) => {
+  const visit = (step: Step): boolean => {
     const { node } = step;
     const prose = step.path.length ? undefined : attempt(() => filledProse(node) ?? proseAround(node));
     if (prose instanceof Refusal) return !found.push({ step, refusal: prose });
     if (prose?.letters.some(({ value }) => value?.node === node)) {
       if (!passesOn(prose, node)) return !found.push({ step, prose });
       if (hasWords(textOf(prose))) labelled.add(node);
+      if (prose.whole) {
+        follow({ ...step, node: prose.whole, from: step }, visit);
+        return false;
+      }
     }
     // Once spread among other lines, the text cannot be told from them.
     if (node.kind === 'spread' && isLabelled(step) && !step.path.length) return false;
     const holder = isLabelled(step) && !isMixed(step) && !step.path.length ? holderOf(node) : undefined;
     return !holder || !found.push({ step, holder });
-  });
+  };
+  follow(firstStep(birth), visit);
 
   const meant = found.find(({ step }) => trail(step).some(isHole))?.step.node;
   const isWanted = (node: Node): boolean => !meant || bodyAround(node) === bodyAround(meant);

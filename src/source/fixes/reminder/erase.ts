@@ -7,7 +7,8 @@ import { isBlock, quoted, reindented, styleOf } from '../edit/style';
 import { refuse } from '../refusal';
 import { readMessage } from '../trace/messages';
 import type { Excerpt } from './excerpt';
-import { builderCallAround, textOf, trimmed, type Item, type Letter, type Prose } from './prose';
+import { builderCallAround, textOf, trimmed, type Letter, type Prose } from './prose';
+import type { Item } from './run';
 
 export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (letter: Letter) => boolean): void {
   const { letters } = prose;
@@ -23,6 +24,8 @@ export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (
     for (let index = excerpt.from; index < excerpt.to; index++) {
       const letter = letters[index]!;
       if (!isTarget(letter) || !letter.source) continue;
+      if (letter.value!.listing)
+        refuse('An instruction next to these lines refers to them, so they have to stay with it.');
       // One pointer does for a phrase with several values, all of which is in the reminder.
       const gap = previous === undefined ? [] : letters.slice(previous + 1, index + 1);
       previous = index;
@@ -48,7 +51,7 @@ export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (
     // What a join would keep of an item is only white space, and so is all of a blank line.
     const isJoined = own.some((letter) => !letter.source) && own.some((letter) => letter.char.trim());
     if (item?.removable && left.every((letter) => isJoined && !letter.char.trim())) removeItem(plan, item.removable);
-    else eraseWithin(plan, item, own, gone, stays);
+    else if (!item?.listing) eraseWithin(plan, item, own, gone, stays);
   }
   const left = letters.filter(stays);
   for (const [filler, value] of new Map([...gone, ...pointed].map(({ value }) => [value?.filler, value?.node]))) {

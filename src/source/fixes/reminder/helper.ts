@@ -1,12 +1,13 @@
 // Adds the function or method that makes the reminder, and writes the calls of it.
+import { bindingOf } from '../../symbols/scopes';
 import type { Node } from '../../syntax/node';
 import { unwrap } from '../../syntax/shapes';
 import { exportName, importName } from '../edit/imports';
 import { addFunction } from '../edit/plan';
 import { childHolding } from '../edit/statements';
-import { identifier, reindented, styleOf } from '../edit/style';
+import { identifier, operand, quoted, reindented, styleOf } from '../edit/style';
 import { refuse } from '../refusal';
-import { linesOf } from './body';
+import { choice, linesOf } from './body';
 import { loadOf, type Guard, type Load } from './carry';
 import { freeName, type Reminder } from './content';
 import { awaits, parameterFor, valuesAsParameters, type Parameter } from './parameters';
@@ -57,7 +58,7 @@ export function defineHelper(work: Work, recipe: Recipe): CallHelper {
     const callee = owner
       ? `${reachSelf(work, helper.self!, at)}.${name}`
       : importName(work.plan, name, origin.file, at);
-    const args = given.map(({ value }) => reach(work, value, at));
+    const args = given.map(({ value }) => argumentOf(work, recipe, value, at));
     // An object that is only made for the prompt would be made again for one of its keys.
     if (computes && args.some((arg) => arg.startsWith('{'))) unavailable(given[0]!.name);
     const call = `${helper.isAsync ? 'await ' : ''}${callee}(${[...args, ...(onlyChanges ? [history()] : [])].join(', ')})`;
@@ -70,10 +71,33 @@ export function defineHelper(work: Work, recipe: Recipe): CallHelper {
   };
 }
 
+/** A value that the prompt only read under a condition is only read under it here: it may fail, or cost, otherwise. */
+function argumentOf(work: Work, { guards, computes }: Recipe, value: Node, at: Node): string {
+  const code = reach(work, value, at);
+  const made = (computes && bindingOf(value)?.definitions[0]!.node) || value;
+  const before = guards.filter(({ condition }) => condition.end <= made.start);
+  if (!before.length || /^[\w$]+$/.test(code)) return code;
+  if (computes || before.some(({ condition }) => awaits(condition))) unavailable(value.text);
+  const style = styleOf(at.file);
+  const empty = quoted('', style);
+  return before.reduceRight(
+    (inner, { condition, holds }) => {
+      const test = operand(unwrap(condition), reach(work, unwrap(condition), at));
+      return holds ? choice(test, inner, empty, style) : choice(test, empty, inner, style);
+    },
+    operand(value, code),
+  );
+}
+
 function outline(work: Work, { subject, guards, places, computes }: Recipe): Helper {
   const roots = [...subject.values.map(({ node }) => node), ...guards.map(({ condition }) => unwrap(condition))];
   const origin = computes ? roots[0]! : places[0]!;
   const style = styleOf(origin.file);
+  for (const { node, listing } of subject.values) {
+    // Items that are passed in have no type, and the names in a line may not be at hand.
+    if (listing && !computes) unavailable(node.text);
+    for (const code of listing?.perItem ?? []) work.plan.use(code);
+  }
   const load: Load = computes ? loadOf(work, roots) : { statements: [], parameters: [], self: undefined };
   const given = computes
     ? load.parameters.map((name) => parameterFor(work.plan, name))
@@ -95,7 +119,7 @@ function codeOf(work: Work, { subject, guards, places, computes, onlyChanges }: 
   const { name, origin, owner, given, statements } = helper;
   const { file } = origin;
   const style = styleOf(file);
-  const variables = [...helper.roots, ...statements]
+  const variables = [...helper.roots, ...statements, ...subject.values.flatMap(({ listing }) => listing?.perItem ?? [])]
     .flatMap((node) => node.all('name'))
     .filter(({ field }) => field !== 'attribute');
   const taken = new Set([...variables.map(({ text }) => text), ...given.map((parameter) => parameter.name)]);

@@ -18,6 +18,7 @@ import { around, extend, freeName } from './content';
 import { cutsOf, type Cut } from './cut';
 import { defineHelper, type CallHelper } from './helper';
 import { historiesOf } from './history';
+import { wholeListing } from './listing';
 import { isVisible, freeNames, reach, type Work } from './reach';
 import { userRoleTest } from './role-tests';
 import { kindOf, subjectOf, type Subject } from './subject';
@@ -31,7 +32,8 @@ interface Move {
   routes: Route[];
 }
 
-export function moveToReminder(site: Site, birth: Node): Remedies {
+export function moveToReminder(site: Site, marked: Node): Remedies {
+  const birth = wholeListing(marked);
   const isHole = (node: Node): boolean =>
     [site.hole, site.filler].some(
       (span) => span?.file === node.file.path && span.start === node.start && span.end === node.end,

@@ -1,10 +1,11 @@
 // The text around a value as the model reads it, with the way back to the code that writes each character.
 import type { Node } from '../../syntax/node';
-import { callAround, callOf, callOn, targetOf, unwrap, valueOf, wrapped, type Call } from '../../syntax/shapes';
+import { callAround, callOn, targetOf, unwrap, wrapped, type Call } from '../../syntax/shapes';
 import { constantOf, decode, HOLE, wholeString } from '../../syntax/strings';
 
-import { statementOf, type Range } from '../edit/statements';
-import { readMessage } from '../trace/messages';
+import type { Range } from '../edit/statements';
+import type { Listing } from './listing';
+import { runAround, type Item, type Run } from './run';
 
 /** A value in the text. */
 export interface Value {
@@ -13,6 +14,8 @@ export interface Value {
   format: string;
   /** Set where the text holds a placeholder, which this argument or entry fills. */
   filler?: Node;
+  /** Set where the node holds the items of several lines. */
+  listing?: Listing;
 }
 
 export interface Letter {
@@ -25,19 +28,14 @@ export interface Letter {
   item?: Item;
 }
 
-/** One of the expressions that a join, a run of pushes or a run of `+=` puts together. */
-export interface Item {
-  expression: Node;
-  /** The element, argument or statement to remove if nothing of it is left. */
-  removable: Node | undefined;
-}
-
 export interface Prose {
   letters: Letter[];
   /** The expression that holds the text, from which it flows on. */
   origin: Node;
   /** Whether the text is a value of its own, and not a run of statements that add to more text. */
   standsAlone: boolean;
+  /** For a listing that stands alone: the text that its lines end up in. */
+  whole?: Node | undefined;
 }
 
 export function textOf({ letters }: Prose): string {
@@ -56,19 +54,22 @@ export function proseAround(node: Node): Prose | undefined {
 /** The text of an expression, with its neighbours in a list or in a run of statements. */
 export function proseOf(expression: Node, read = lettersOf): Prose {
   const outer = trimmed(expression);
-  const { items, separator } = itemsAround(outer) ?? { items: [{ expression, removable: undefined }], separator: '' };
+  const alone: Run = { items: [{ expression, removable: undefined }], separator: '' };
+  const { items, separator, whole } = runAround(outer) ?? alone;
   const letters = items.flatMap((each): Letter[] => {
-    const isOwn = each.expression.contains(expression);
+    const isOwn = !each.listing && each.expression.contains(expression);
     const item = isOwn ? { ...each, expression } : each;
-    const own = isOwn ? read(expression) : lettersOf(item.expression);
+    const own = each.listing ? listed(each.listing) : isOwn ? read(expression) : lettersOf(item.expression);
     return [...own, ...Array.from(separator, (char) => ({ char }))].map((letter) => ({ ...letter, item }));
   });
+  const listing = items.find((item) => item.expression === expression)?.listing;
+  if (listing) return { letters, origin: listing.line ?? expression, standsAlone: whole !== undefined, whole };
   const target = outer.parent?.kind === 'assignment' ? targetOf(outer.parent) : undefined;
   const grows = target !== undefined && target.symbols.definitions(target).some(({ kind }) => kind === 'append');
   return {
     letters,
     origin: expression,
-    standsAlone: outer.parent?.kind === 'list' || (!items[0]!.removable && !grows),
+    standsAlone: outer.parent?.kind === 'list' || (!items.at(-1)!.removable && !grows),
   };
 }
 
@@ -87,6 +88,12 @@ export function lettersOf(expression: Node): Letter[] {
   });
 }
 
+function listed(listing: Listing): Letter[] {
+  const { items: leaf, breaks } = listing;
+  const [before, after] = breaks.map((text) => Array.from(text, (char) => ({ char, leaf })));
+  return [...before!, { char: HOLE, value: { node: leaf, format: '', listing }, source: leaf, leaf }, ...after!];
+}
+
 function leavesOf(node: Node): Node[] {
   const isJoint = node.type === 'concatenated_string' || (node.kind === 'binary' && node.operator === '+');
   const inner = node.type === 'parenthesized_expression' ? node.children.flatMap(leavesOf) : [];
@@ -102,46 +109,6 @@ export function trimmed(node: Node): Node {
   if (method && /^(trim\w*|[lr]?strip|format)$/.test(method.name)) return trimmed(method.node);
   if (around && /^(dedent|cleandoc|outdent|stripIndent)$/.test(around.name)) return trimmed(around.node);
   return outer.parent?.operator === '%' && outer.field === 'left' ? trimmed(outer.parent) : outer;
-}
-
-function itemsAround(node: Node): { items: Item[]; separator: string } | undefined {
-  const list = node.parent?.kind === 'list' ? node.parent : undefined;
-  if (list) {
-    const isText = list.children.length > 1 && !readMessage(list) && list.parent?.operator !== '%';
-    const join = callOn(list) ?? callAround(list);
-    const glue = join?.name === 'join' ? (node.file.python ? join.receiver : join.args[0]) : undefined;
-    const items = list.children.map((expression) => ({ expression, removable: expression }));
-    return isText ? { items, separator: (glue && constantOf(glue)) ?? '\n' } : undefined;
-  }
-  const statement = statementOf(node);
-  const own = additionIn(statement);
-  if (!own?.items.some(({ expression }) => expression === node)) return undefined;
-  const siblings = statement.parent!.children;
-  const continues = (index: number): boolean => additionIn(siblings[index])?.target === own.target;
-  let [first, last] = [siblings.indexOf(statement), siblings.indexOf(statement)];
-  while (continues(first - 1)) first--;
-  while (continues(last + 1)) last++;
-  return {
-    items: siblings.slice(first, last + 1).flatMap((each) => additionIn(each)!.items),
-    separator: own.separator,
-  };
-}
-
-/** What `text += …` or `lines.push(…)` adds. The body of an `if` without braces counts as the whole statement. */
-function additionIn(statement: Node | undefined): { target: string; items: Item[]; separator: string } | undefined {
-  const isShortIf = statement?.type === 'if_statement' && !statement.child('alternative');
-  const inner = isShortIf ? statement.child('consequence') : statement;
-  const expression = inner?.type === 'expression_statement' ? inner.children[0] : undefined;
-  if (!expression) return undefined;
-  const own = isShortIf ? statement.start : '';
-  if (expression.kind === 'assignment' && expression.operator === '+=') {
-    const items = [{ expression: valueOf(expression)!, removable: statement }];
-    return { target: targetOf(expression)!.text + own, items, separator: '' };
-  }
-  const call = callOf(expression);
-  if (!call?.receiver || !/^(push|append)$/.test(call.name)) return undefined;
-  const items = call.args.map((arg) => ({ expression: arg, removable: call.args.length > 1 ? arg : statement }));
-  return { target: call.receiver.text + own, items, separator: '\n' };
 }
 
 /** `builder.addSection('Memory', value)`. */

@@ -11,6 +11,7 @@ import { ingredientsOf } from '../trace/backward';
 
 import type { Cut, Passage } from './cut';
 import { lettersOf, type Value } from './prose';
+import { freeNames } from './reach';
 import { authorityIn, givesInstruction, hasWords, reportsAbsence } from './wording';
 
 export interface Subject {
@@ -24,7 +25,7 @@ export interface Subject {
 }
 
 const FILLER =
-  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|line|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify|map|filter|slice|values|items|json|path|list)$/;
+  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|lines?|split\w*|set|array|from|enumerate|sorted|entries|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify|map|filter|slice|values|items|json|path|file|list)$/;
 const FACTS =
   /\b(memory|memories|remembered|recalled|you (remember|know)|context|status|notes?|docs?|documents?|results?|state|profile|summary|facts?|todos?|diff|cwd|branch|files)\b/;
 /** More fixed text than this in a helper is a prompt, not a label. */
@@ -69,7 +70,9 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   // A template inside the text is read as part of it.
   const letters = passage.letters.flatMap((letter) => {
     const inner =
-      letter.value && !letter.value.format && letter.value.node.kind !== 'name' ? lettersOf(letter.value.node) : [];
+      letter.value && !letter.value.format && !letter.value.listing && letter.value.node.kind !== 'name'
+        ? lettersOf(letter.value.node)
+        : [];
     return inner.length > 1 ? inner : [letter];
   });
   if (letters.some(({ char, value }) => char === HOLE && !value)) {
@@ -82,7 +85,7 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
       .join('')
       .trim(),
   );
-  const ingredients = values.flatMap(({ node }) => ingredientsOf(node));
+  const ingredients = values.flatMap(({ node, listing }) => [node, listing?.line ?? []].flat().flatMap(ingredientsOf));
   const literals = ingredients.flatMap((node) => (node.kind === 'string' ? [decode(node).text] : []));
   const names = ingredients.flatMap((node) => (/^(name|member|call)$/.test(node.kind) ? [nameOf(node)] : []));
   const files = ingredients.flatMap(({ kind: nodeKind, text }) =>
@@ -114,7 +117,12 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   if (context && !isOrder) return { text: `${context}\n${body}`, values };
   if (order && !givesInstruction(lead) && !lead.includes(HOLE) && FACTS.test(words(lead)))
     return { text: `${lead.slice(0, -1)}:\n${body}`, values };
-  const name = nameIn(cut.step.node).join(' ');
+  const ownLabel = bringsWords
+    ? words(literals.find(isLabel) ?? '')
+        .split(' ')
+        .filter((word) => word && !FILLER.test(word))
+    : [];
+  const name = nameIn(cut.step.node).join(' ') || ownLabel.slice(0, 2).join(' ');
   const isPlainClock = kind === 'clock' && !cut.isMixed;
   if (
     !isPlainClock &&
@@ -139,7 +147,11 @@ function called(value: Value): Value {
 }
 
 function nameIn(node: Node): string[] {
-  const candidates = [node, ...node.all('member'), ...node.all('name')].map((each) =>
+  const free = new Set(freeNames(node));
+  // The variable of a callback or a comprehension names one item, and not the value.
+  const isOuter = (part: Node): boolean =>
+    part.all('name').every((name) => free.has(name) || name.field === 'attribute');
+  const candidates = [node, ...[...node.all('member'), ...node.all('name')].filter(isOuter)].map((each) =>
     wordsOf(each)
       .replace(/^(remembered|recalled)$/, 'memory')
       .split(' ')

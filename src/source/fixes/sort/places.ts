@@ -3,7 +3,7 @@ import { isSorted } from '../../flow/order';
 import { writesTo } from '../../flow/writes';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
-import { callAround, callOf, callOn, nameOf, ternaryOf, unwrap, wrapped } from '../../syntax/shapes';
+import { callAround, callOf, callOn, isJoinOf, nameOf, ternaryOf, wrapped } from '../../syntax/shapes';
 import { bodyAround } from '../edit/statements';
 import { sourcesOf } from '../trace/backward';
 import { firstStep, follow, trail, type Step } from '../trace/forward';
@@ -106,12 +106,6 @@ function isIterated(node: Node): boolean {
     /^(list|tuple|enumerate|extend)$/.test(callAround(node)?.name ?? '') ||
     /^(map|flatMap|forEach)$/.test(callOn(node)?.name ?? '');
   return isLooped || isRead || isJoinOf(node) || (parent.kind === 'spread' && parent.parent?.kind !== 'object');
-}
-
-/** `os.path.join` joins no list. */
-function isJoinOf(node: Node): boolean {
-  const call = node.file.python ? callAround(node) : callOn(node);
-  return call?.name === 'join' && (!node.file.python || unwrap(call.receiver ?? call.callee).kind === 'string');
 }
 
 function isAsyncLoop({ text }: Node): boolean {

@@ -1,5 +1,5 @@
 // One step back from an expression, to the expressions that give it its value.
-import { writesTo } from '../../flow/writes';
+import { isItem, writesTo } from '../../flow/writes';
 import { bindingOf, type Definition } from '../../symbols/scopes';
 import { isGetter } from '../../symbols/symbols';
 import type { Node } from '../../syntax/node';
@@ -49,11 +49,21 @@ export function ingredientsOf(start: Node): Node[] {
     const call = node.kind === 'call' ? callOf(node) : undefined;
     for (const fn of call ? node.symbols.callees(node) : []) entered.set(fn, [...(entered.get(fn) ?? []), call!]);
     const isVariable = node.kind === 'name' || node.kind === 'member';
-    const added = isVariable ? writesTo(node).flatMap((write) => (write.kind === 'insert' ? [write.value] : [])) : [];
+    const added = isVariable ? insertedInto(node) : [];
     const origins = node.kind === 'function' ? returnsOf(node) : [...originsOf(node, callers), ...added];
     for (const next of origins.length || isVariable ? origins : partsOf(node, call)) found.add(next);
   }
   return [...found];
+}
+
+/** Where one key of a record is read, what goes under its other keys is no part of that. */
+function insertedInto(container: Node): Node[] {
+  const read = container.parent && memberOf(container.parent);
+  const isElsewhere = ([key]: string[]): boolean =>
+    read?.object === container && container.parent!.kind === 'index' && !!key && !isItem(key) && key !== read.name;
+  return writesTo(container).flatMap((write) =>
+    write.kind === 'insert' && !isElsewhere(write.keys) ? [write.value] : [],
+  );
 }
 
 function partsOf(node: Node, call: Call | undefined): Node[] {
