@@ -208,3 +208,43 @@ def ask(text: str, todos):
   expect(after['agent.py']).toContain('lines = ["# Open todos"]');
   expect(after['agent.py']).toMatch(/<system-reminder>.*\{section\(todos\)\}/);
 });
+
+test.each([
+  ['after a condition', 'isOn && `Time: ${«new Date()»}`', '.filter(Boolean)'],
+  ['in a ternary', 'isOn ? `Time: ${«new Date()»}` : null', ''],
+  ['from a helper', 'clock()', ''],
+])('a section that is left out %s sends no reminder', async (_, item, filter) => {
+  const clock = item === 'clock()' ? 'function clock() {\n  if (isOn) return `Time: ${«new Date()»}`;\n}\n' : '';
+  const source = `${clock}async function ask(text) {
+  history.push({ role: 'user', content: text });
+  await client.responses.create({ model: 'gpt', instructions: ['Be kind.', ${item}]${filter}.join('\\n'), input: history });
+}
+`;
+  const { after } = await fixed({ 'agent.js': `const history = [];\n${source}` }, 'dynamic-value');
+  const sent = async (isOn) => {
+    const ask = new Function('isOn', 'client', `${after['agent.js']}; return ask;`);
+    return new Promise((create) => ask(isOn, { responses: { create } })('Hi'));
+  };
+  expect((await sent(false)).input).toEqual([{ role: 'user', content: 'Hi' }]);
+  expect((await sent(true)).input[0].content).toMatch(/^Hi\n\n<system-reminder>\nTime: \w/);
+});
+
+test('a state that is left out is sent as (none)', async () => {
+  const system = "['Be kind.', notes.length > 0 && `# Notes\\n${«notes».join()}`].filter(Boolean).join()";
+  const { after } = await fixed(agent(system), 'dynamic-value');
+  expect(after['agent.ts']).toContain("= (notes.length > 0 && `# Notes\\n${notes.join()}`) || '(none)';");
+});
+
+test('advice does not use the variable of a loop', async () => {
+  const source = `const history = [];
+export async function ask(text: string, todos) {
+  history.push({ role: 'user', content: text });
+  const lines = ['Be kind.', '# Todos'];
+  todos.forEach((todo) => lines.push(«\`- \${todo}\`»));
+  await client.responses.create({ model: 'gpt', instructions: lines.join('\\n'), input: history });
+}
+`;
+  const { advice } = await fixed({ 'agent.ts': source }, 'dynamic-value');
+  expect(advice.code).toContain('Make `section` from the lines that agent.ts:5 writes.');
+  expect(advice.code).not.toContain('${todo}');
+});

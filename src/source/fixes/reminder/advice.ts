@@ -5,8 +5,8 @@ import { HOLE } from '../../syntax/strings';
 import { declaration, fitsTemplate, quoted, record, styleOf, template } from '../edit/style';
 import { attempt, MustStay, Refusal } from '../refusal';
 import { filledIn, piecesOf } from './body';
-import type { Cut } from './cut';
-
+import { isElement, type Cut } from './cut';
+import { freeNames } from './reach';
 import { subjectOf, type Subject } from './subject';
 
 const LABELS: Record<Subject['kind'], string> = {
@@ -35,6 +35,12 @@ export function adviceFor(
   const comment = style.python ? '#' : '//';
   const lines: string[] = [];
   const holes = values.map((value, index) => {
+    if (freeNames(value.node).some(isElement)) {
+      lines.push(
+        `${comment} Make \`section\` from the lines that ${value.node.file.relativePath}:${value.node.span.line} writes.`,
+      );
+      return 'section';
+    }
     const code = value.listing ? value.listing.join(value.node.text) : value.node.text;
     if (fitsTemplate(code, style)) return code + value.format;
     const name = `value${index ? index + 1 : ''}`;

@@ -42,11 +42,12 @@ export function linesOf(body: Body): string[] {
   const empty = quoted('', style);
   const emptiness = isLatest && emptinessGuard(body);
   const lines = preparation(body, emptiness);
-  const values = subject.values.map(({ node, format, listing }) => {
+  const values = subject.values.map(({ node, format, listing, isOptional }) => {
     const code = listing ? listing.join(body.codeOf(node)) : body.codeOf(node);
+    const guarded = emptiness ? choice(testOf(body, emptiness, true), code, empty, style) : code;
+    if (isOptional) return optional(body, guarded + format, lines);
     if (fitsTemplate(code, style) && (code.length <= MAX_INLINE || emptiness)) return code + format;
     const name = body.local(valueName(subject, style));
-    const guarded = emptiness ? choice(testOf(body, emptiness, true), code, empty, style) : code;
     lines.push(declaration(name, python && code.includes('\n') ? `(${guarded})` : guarded, style));
     return name + format;
   });
@@ -62,6 +63,25 @@ export function linesOf(body: Body): string[] {
     lines.push(`if ${test}:`, `${indent}${reminder} = ${text}`, 'else:', `${indent}${reminder} = ${none}`);
   else lines.push(`const ${reminder} = ${test}`, `${indent}? ${text}`, `${indent}: ${none}${end}`);
   return [...lines, `return ${choice(isLatest(quoted(pieces[0]!, style), reminder), empty, reminder, style)}${end}`];
+}
+
+/** Adds the lines for a section that may be left out, and gives its name. That it has gone is news where it is a state. */
+function optional({ subject, style, local, isLatest }: Body, code: string, lines: string[]): string {
+  const { python, indent, end } = style;
+  const name = local(valueName(subject, style));
+  const grouped = python && code.includes('\n') ? `(${code})` : code;
+  if (isLatest || subject.values.length > 1) {
+    const none = quoted(isLatest ? '(none)' : '', style);
+    const first = /\s(\?\??|&&|if|and)\s/.test(code) ? `(${code})` : grouped;
+    lines.push(declaration(name, `${first} ${python ? 'or' : '||'} ${none}`, style));
+    return name;
+  }
+  const leave = `return ${quoted('', style)}${end}`;
+  lines.push(
+    declaration(name, grouped, style),
+    ...(python ? [`if not ${name}:`, indent + leave] : [`if (!${name}) ${leave}`]),
+  );
+  return name;
 }
 
 /** A test for whether the value is empty. That is news too, or the model would go on believing the last one. */

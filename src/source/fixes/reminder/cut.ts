@@ -125,7 +125,7 @@ function excerptsIn(prose: Prose, isTarget: (letter: Letter) => boolean): Excerp
 }
 
 /** The variable of a loop that only builds text, or the parameter of a `map` callback. */
-function isElement(name: Node): boolean {
+export function isElement(name: Node): boolean {
   const definition = bindingOf(name)?.definitions[0];
   const fn = definition?.kind === 'parameter' ? definition.node.closest('function') : undefined;
   if (fn) return /^(map|flatMap|forEach)$/.test(callAround(fn)?.name ?? '');

@@ -43,7 +43,7 @@ interface Helper extends Load {
 }
 
 export function defineHelper(work: Work, recipe: Recipe): CallHelper {
-  const { guards, places, computes, onlyChanges } = recipe;
+  const { subject, guards, places, computes, onlyChanges } = recipe;
   const helper = outline(work, recipe);
   const { name, origin, owner, given } = helper;
   // A script's own loop may store the turn before the line that builds the prompt.
@@ -67,7 +67,10 @@ export function defineHelper(work: Work, recipe: Recipe): CallHelper {
     if (/\bawait\b/.test(call) && !canAwait) {
       refuse("The value needs `await`, and the function that stores the user's turn is not async.");
     }
-    return { code: call, optional: onlyChanges || guards.length > 0 };
+    return {
+      code: call,
+      optional: onlyChanges || guards.length > 0 || subject.values.some(({ isOptional }) => isOptional),
+    };
   };
 }
 

@@ -16,6 +16,8 @@ export interface Value {
   filler?: Node;
   /** Set where the node holds the items of several lines. */
   listing?: Listing;
+  /** It is a section of its own, which is left out of the prompt when it is false or nothing. */
+  isOptional?: boolean;
 }
 
 export interface Letter {

@@ -10,6 +10,7 @@ import { MustStay, refuse } from '../refusal';
 import { ingredientsOf } from '../trace/backward';
 
 import type { Cut, Passage } from './cut';
+import { mayBeNothing } from './optional';
 import { lettersOf, type Value } from './prose';
 import { freeNames } from './reach';
 import { authorityIn, givesInstruction, hasWords, reportsAbsence } from './wording';
@@ -25,7 +26,7 @@ export interface Subject {
 }
 
 const FILLER =
-  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|lines?|split\w*|set|array|from|enumerate|sorted|entries|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify|map|filter|slice|values|items|json|path|file|list)$/;
+  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|lines?|split\w*|set|array|from|length|enumerate|sorted|entries|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify|map|filter|slice|values|items|json|path|file|list)$/;
 const FACTS =
   /\b(memory|memories|remembered|recalled|you (remember|know)|context|status|notes?|docs?|documents?|results?|state|profile|summary|facts?|todos?|diff|cwd|branch|files)\b/;
 /** More fixed text than this in a helper is a prompt, not a label. */
@@ -78,7 +79,10 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   if (letters.some(({ char, value }) => char === HOLE && !value)) {
     refuse('The sentence holds another placeholder, which other code fills.');
   }
-  const values = letters.flatMap(({ value }) => (value ? [called(value)] : []));
+  const isAlone = letters.filter(({ char }) => char.trim()).length === 1;
+  const values = letters.flatMap(({ value }) =>
+    value ? [{ ...called(value), isOptional: isAlone && !value.listing && mayBeNothing(value.node) }] : [],
+  );
   const body = tidy(
     letters
       .map(({ char }) => char)
