@@ -57,7 +57,8 @@ function append(node: Node, literal: Literal): void {
   if (node.kind !== 'string') return appendHole(node, node, literal);
   const { python } = node.file;
   const opening = python ? node.children[0] : undefined;
-  const prefix = opening?.text.toLowerCase() ?? '';
+  const isRaw = !python && node.file.text.endsWith('String.raw', node.start);
+  const prefix = opening?.text.toLowerCase() ?? (isRaw ? 'r' : '');
   let from = opening?.end ?? node.start + 1;
   for (const child of node.children) {
     if (child.type !== 'template_substitution' && child.type !== 'interpolation') continue;

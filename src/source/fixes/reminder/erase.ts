@@ -9,6 +9,7 @@ import { readMessage } from '../trace/messages';
 import type { Excerpt } from './excerpt';
 import { builderCallAround, textOf, trimmed, type Letter, type Prose } from './prose';
 import type { Item } from './run';
+import { mentionsFiller } from './template-blocks';
 
 export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (letter: Letter) => boolean): void {
   const { letters } = prose;
@@ -44,6 +45,8 @@ export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (
       pointed.add(letter);
     }
   }
+  if (letters.some((letter) => letter.isTied && !gone.has(letter)))
+    refuse('The template shows other text only together with the value.');
   const stays = (letter: Letter): boolean => !gone.has(letter) && !pointed.has(letter);
   for (const item of new Set([...gone, ...pointed].map((letter) => letter.item))) {
     const own = letters.filter((letter) => letter.item === item);
@@ -55,7 +58,7 @@ export function erase(plan: Plan, prose: Prose, excerpts: Excerpt[], isTarget: (
   }
   const left = letters.filter(stays);
   for (const [filler, value] of new Map([...gone, ...pointed].map(({ value }) => [value?.filler, value?.node]))) {
-    const isNeeded = left.some((letter) => letter.value?.filler === filler);
+    const isNeeded = left.some((letter) => letter.value?.filler === filler) || (filler && mentionsFiller(left, filler));
     if (filler && !isNeeded && !plan.isRemoved(filler)) removeFiller(plan, filler, value!, left);
   }
 }

@@ -20,6 +20,7 @@ import { defineHelper, type CallHelper } from './helper';
 import { historiesOf } from './history';
 import { wholeListing } from './listing';
 import { isVisible, freeNames, reach, type Work } from './reach';
+import { checkNotCompared } from './read-back';
 import { userRoleTest } from './role-tests';
 import { kindOf, subjectOf, type Subject } from './subject';
 import { checkTiming, isBuiltPerTurn } from './timing';
@@ -129,6 +130,7 @@ function edit(
   const work = start();
   const contents = turns.map((turn) => turn.contents[0]!);
   for (const content of contents) checkTiming(subject, routes, content);
+  for (const turn of turns) checkNotCompared(turn);
   const isShared = (node: Node): boolean =>
     contents.some((content) => node.contains(content)) || routes.some(({ request }) => leadsTo(node, request));
   const guards = cuts.map(({ step }) => guardsOf(step.node, isShared));

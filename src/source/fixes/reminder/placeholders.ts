@@ -9,6 +9,7 @@ import { constantOf, HOLE, wholeString } from '../../syntax/strings';
 import { refuse } from '../refusal';
 import { firstStep, follow } from '../trace/forward';
 import { lettersOf, proseOf, type Letter, type Prose, type Value } from './prose';
+import { withBlockAround } from './template-blocks';
 
 /** A call, or a `%`, that fills placeholders. */
 interface Filling {
@@ -38,7 +39,8 @@ export function filledProse(node: Node): Prose | undefined {
   if (templates.length > 1) refuse('Several templates hold this placeholder.');
   if (templates[0]) {
     if (fillersOf(templates[0], filling).size > 1) refuse('The template is also filled by other code.');
-    return proseOf(templates[0], read);
+    const prose = proseOf(templates[0], read);
+    return { ...prose, letters: withBlockAround(prose.letters, node) };
   }
   for (const file of node.file.workspace.files()) {
     if (file.grammar || !filling.word || !file.text.includes(filling.word) || file.path.endsWith('.toml')) continue;
@@ -48,7 +50,7 @@ export function filledProse(node: Node): Prose | undefined {
     const [letters, more] = texts.filter(fills);
     if (!letters) continue;
     if (fillers.size > 1 || more) refuse('The template is also filled by other code.');
-    return { letters, origin: filling.node, standsAlone: true };
+    return { letters: withBlockAround(letters, node), origin: filling.node, standsAlone: true };
   }
   return undefined;
 }

@@ -28,6 +28,8 @@ export interface Letter {
   /** The string literal, or the operand of `+`, that writes it. */
   leaf?: Node;
   item?: Item;
+  /** It is in a template's block that can only go as a whole. */
+  isTied?: boolean;
 }
 
 export interface Prose {
@@ -40,7 +42,7 @@ export interface Prose {
   whole?: Node | undefined;
 }
 
-export function textOf({ letters }: Prose): string {
+export function textOf({ letters }: Pick<Prose, 'letters'>): string {
   return letters.map(({ char }) => char).join('');
 }
 

@@ -81,7 +81,9 @@ function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 
   }
   const isAlone = letters.filter(({ char }) => char.trim()).length === 1;
   const values = letters.flatMap(({ value }) =>
-    value ? [{ ...called(value), isOptional: isAlone && !value.listing && mayBeNothing(value.node) }] : [],
+    value
+      ? [{ ...called(value), isOptional: value.isOptional ?? (isAlone && !value.listing && mayBeNothing(value.node)) }]
+      : [],
   );
   const body = tidy(
     letters
