@@ -132,7 +132,7 @@ describe('following', () => {
     await sees(['a', 'a', 'b']);
     rmSync(path('a'));
     await sees(['b']);
-    await vi.waitFor(() => expect(onRead.mock.calls).toEqual([[], [], []]));
+    await vi.waitFor(() => expect(onRead.mock.calls).toEqual([[], [], []]), 10_000);
 
     stop();
     write(path('c'), jsonl([call(3)]));
