@@ -49,7 +49,7 @@ export class DiffPanel implements vscode.Disposable {
     if (this.target !== target) return;
     this.panel ??= this.create(preserveFocus);
     this.panel.title = title;
-    this.panel.reveal(undefined, preserveFocus && !this.panel.active);
+    if (!preserveFocus || !this.panel.visible) this.panel.reveal(undefined, preserveFocus);
     this.changed.fire();
   }
 

@@ -77,6 +77,15 @@ test('the keyboard goes to the next miss, back and forth, and side by side', asy
   await editor.page.keyboard.press('s');
 });
 
+test('a key pressed the moment a turn appears moves on from that turn', async () => {
+  const diff = await editor.view('.panel');
+  for (const turn of [11, 12, 13, 14, 15, 16]) {
+    await editor.page.keyboard.press('ArrowRight');
+    await diff.waitForFunction((end) => document.querySelector('h1').textContent.endsWith(end), `→ ${turn}`);
+  }
+  await expect(diff.locator('h1')).toShow('Turn 15 → 16');
+});
+
 test('folded text and folded blocks expand', async () => {
   const diff = await editor.view('.panel');
   await diff.locator('.fold.lost').click();
@@ -92,8 +101,12 @@ test('the turn list works from the keyboard, and the chart on click', async () =
   await expect(diff.locator('h1')).toShow('Turn 2 → 3');
   await sidebar.locator('.row.active[data-turn="3"]').waitFor();
   await sidebar.getByRole('listbox').press('ArrowDown');
-  await sidebar.getByRole('listbox').press('Enter');
+  await editor.page.keyboard.press('Enter');
   await expect(diff.locator('h1')).toShow('Turn 3 → 4');
+  await sidebar.locator('.row[aria-selected="true"][data-turn="4"]').waitFor();
+  await editor.page.keyboard.press('ArrowUp');
+  await editor.page.keyboard.press('Enter');
+  await expect(diff.locator('h1')).toShow('Turn 2 → 3');
 });
 
 test('commands show the latest miss, any two turns, and the text diff', async () => {

@@ -1,5 +1,5 @@
 import { render, type VNode } from 'preact';
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Chunk } from '../../src/core/diff/token-diff';
 import type { FindingExtras, ToDiffPanel } from '../../src/editor/messages';
 import type { DiffPage } from '../../src/worker/protocol';
@@ -36,7 +36,7 @@ function DiffPanel(): VNode | null {
     const first = document.querySelector('.piece.first') ?? document.querySelector('.is-mismatch');
     first?.scrollIntoView({ block: 'center' });
   }, [page?.key, isSplit]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKeyDown = ({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): void => {
       if (!page || ctrlKey || metaKey || altKey || shiftKey) return;
       const turn = { ArrowLeft: page.previous, ArrowRight: page.next, n: page.nextMiss }[key];

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { count, percent, shortCount } from '../../src/core/format';
 import { VERDICT_MARKS } from '../../src/core/view/labels';
 import type { Overview, TurnRow } from '../../src/core/view/overview';
@@ -64,7 +64,7 @@ export function TurnList({ turns, conversations, selected }: Props): VNode {
     if (box.current) observer.observe(box.current);
     return () => observer.disconnect();
   }, []);
-  useEffect(() => moveTo(rows.findIndex((row) => row.kind === 'turn' && row.turn.n === selected)), [selected]);
+  useLayoutEffect(() => moveTo(rows.findIndex((row) => row.kind === 'turn' && row.turn.n === selected)), [selected]);
 
   const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - SPARE_ROWS);
   const shown = rows.slice(first, first + Math.ceil(window.screen.height / ROW_HEIGHT) + 2 * SPARE_ROWS);
