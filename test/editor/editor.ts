@@ -20,6 +20,7 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'workbench.tips.enabled': false,
+  'workbench.activityBar.iconClickBehavior': 'focus',
   'chat.disableAIFeatures': true,
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
@@ -122,11 +123,7 @@ export async function startEditor({
     page,
     home,
     workspace,
-    async showSidebar() {
-      await icon.waitFor();
-      await quickInput('F1', '>View: Show Explorer', 'View: Show Explorer');
-      await icon.click();
-    },
+    showSidebar: () => icon.click(),
     command: (title) => quickInput('F1', `>${title}`, title),
     openFile: (name) => quickInput('F1', name, name),
     pick: (label) => page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click(),
