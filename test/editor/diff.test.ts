@@ -115,6 +115,7 @@ test('commands show the latest miss, any two turns, and the text diff', async ()
   await expect(diff.locator('h1')).toShow('Turn 15 → 16');
   await editor.command('Cacheblame: Diff Any Two Turns');
   await editor.pick('Turn 14');
+  await editor.page.getByPlaceholder('The turn to compare turn 14 with').waitFor();
   await editor.pick('Turn 11');
   await expect(diff.locator('h1')).toShow('Turn 11 → 14');
   await editor.command('Cacheblame: Open as Text Diff');
