@@ -1,4 +1,5 @@
 import type { Edit } from '../diff/changes';
+import { isRespaced } from '../diff/text';
 import { quote } from '../format';
 import { textOf, type Block } from '../prompt';
 import { describeChange, isDiagnosed, located, RANK, type Fault, type Scene } from './fault';
@@ -25,6 +26,6 @@ function headingAbove({ change }: Edit): string | undefined {
 }
 
 function isResplit(before: Block[], after: Block[]): boolean {
-  const joined = (blocks: Block[]): string => blocks.map(({ content }) => textOf(content).replace(/\s/g, '')).join('');
-  return before.length !== after.length && joined(before) === joined(after);
+  const joined = (blocks: Block[]): string => blocks.map(({ content }) => textOf(content)).join('');
+  return before.length !== after.length && isRespaced(joined(before), joined(after));
 }
