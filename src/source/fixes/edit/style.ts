@@ -98,6 +98,15 @@ export function declaration(name: string, value: string, { python, end }: Style)
   return `${python ? '' : 'const '}${name} = ${value}${end}`;
 }
 
+export function choice(test: string, yes: string, no: string, { python }: Style): string {
+  return python ? `${yes} if ${test} else ${no}` : `${test} ? ${yes} : ${no}`;
+}
+
+/** The lines of an `if` with one statement. */
+export function onlyIf(test: string, statement: string, { python, indent }: Style): string[] {
+  return python ? [`if ${test}:`, indent + statement] : [`if (${test}) ${statement}`];
+}
+
 /** Words as one name, in the language's usual case. */
 export function identifier(words: string[], { python }: Style): string {
   if (python) return words.join('_');

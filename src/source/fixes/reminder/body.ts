@@ -3,7 +3,17 @@ import type { Node } from '../../syntax/node';
 import { unwrap } from '../../syntax/shapes';
 import { HOLE } from '../../syntax/strings';
 import { extentOf } from '../edit/statements';
-import { declaration, fitsTemplate, operand, quoted, reindented, template, type Style } from '../edit/style';
+import {
+  choice,
+  declaration,
+  fitsTemplate,
+  onlyIf,
+  operand,
+  quoted,
+  reindented,
+  template,
+  type Style,
+} from '../edit/style';
 import type { Guard } from './carry';
 import { valueName } from './parameters';
 import { freeNames } from './reach';
@@ -67,7 +77,7 @@ export function linesOf(body: Body): string[] {
 
 /** Adds the lines for a section that may be left out, and gives its name. That it has gone is news where it is a state. */
 function optional({ subject, style, local, isLatest }: Body, code: string, lines: string[]): string {
-  const { python, indent, end } = style;
+  const { python } = style;
   const name = local(valueName(subject, style));
   const grouped = python && code.includes('\n') ? `(${code})` : code;
   if (isLatest || subject.values.length > 1) {
@@ -76,11 +86,7 @@ function optional({ subject, style, local, isLatest }: Body, code: string, lines
     lines.push(declaration(name, `${first} ${python ? 'or' : '||'} ${none}`, style));
     return name;
   }
-  const leave = `return ${quoted('', style)}${end}`;
-  lines.push(
-    declaration(name, grouped, style),
-    ...(python ? [`if not ${name}:`, indent + leave] : [`if (!${name}) ${leave}`]),
-  );
+  lines.push(declaration(name, grouped, style), ...exitIf((python ? 'not ' : '!') + name, style));
   return name;
 }
 
@@ -94,21 +100,14 @@ function emptinessGuard({ subject, guards, statements }: Body): Guard | undefine
 
 /** The carried statements and the early returns, in their old order. */
 function preparation(body: Body, emptiness: Guard | undefined): string[] {
-  const { python, indent, end } = body.style;
-  const leave = `return ${quoted('', body.style)}${end}`;
+  const { style } = body;
   const carried = body.statements.map((statement) => ({
     start: statement.start,
-    lines: [...commentsAbove(statement), reindented(statement, indent).replace(/^export /, '')],
+    lines: [...commentsAbove(statement), reindented(statement, style.indent).replace(/^export /, '')],
   }));
   const exits = body.guards
     .filter((guard) => guard !== emptiness)
-    .map((guard) => {
-      const test = testOf(body, guard, false);
-      return {
-        start: guard.condition.start,
-        lines: python ? [`if ${test}:`, indent + leave] : [`if (${test}) ${leave}`],
-      };
-    });
+    .map((guard) => ({ start: guard.condition.start, lines: exitIf(testOf(body, guard, false), style) }));
   return [...carried, ...exits].sort((a, b) => a.start - b.start).flatMap(({ lines }) => lines);
 }
 
@@ -120,8 +119,8 @@ function testOf({ codeOf, style }: Body, { condition, holds }: Guard, passes: bo
   return (style.python ? 'not ' : '!') + operand(unwrap(condition), code);
 }
 
-export function choice(test: string, yes: string, no: string, { python }: Style): string {
-  return python ? `${yes} if ${test} else ${no}` : `${test} ? ${yes} : ${no}`;
+function exitIf(test: string, style: Style): string[] {
+  return onlyIf(test, `return ${quoted('', style)}${style.end}`, style);
 }
 
 function commentsAbove(statement: Node): string[] {

@@ -4,7 +4,7 @@ import { conditionsAround, loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, nameOf, unwrap } from '../../syntax/shapes';
 import { bodyAround, isExit, statementOf } from '../edit/statements';
-import { declaration, isBlock, operand, quoted, record, styleOf } from '../edit/style';
+import { declaration, isBlock, onlyIf, operand, quoted, record, styleOf } from '../edit/style';
 import { firstSafe, refuse } from '../refusal';
 import { readMessage } from '../trace/messages';
 import { leadsTo } from '../trace/request';
@@ -53,11 +53,8 @@ export function addToRound(work: Work, round: Round, reminder: Reminder, turn: T
   const statement = firstSafe(messageWays(work, round, name ?? reminder.code, turn)) + style.end;
   const nonEmpty = calls && (style.python ? calls.text : `${operand(calls)}.length > 0`);
   const condition = [nonEmpty, name].filter(Boolean).join(style.python ? ' and ' : ' && ');
-  const guarded = style.python ? `if ${condition}:\n${style.indent}${statement}` : `if (${condition}) ${statement}`;
-  work.plan.addAfter(
-    at,
-    [...(name ? [declaration(name, reminder.code, style)] : []), condition ? guarded : statement].join('\n'),
-  );
+  const lines = condition ? onlyIf(condition, statement, style) : [statement];
+  work.plan.addAfter(at, [...(name ? [declaration(name, reminder.code, style)] : []), ...lines].join('\n'));
 }
 
 /** The program's own way to add a user message comes first, since its messages may need more than a role. */
