@@ -1,4 +1,4 @@
-import type { PromptLayer } from './exchange';
+import type { PromptLayer, Source } from './exchange';
 
 export const CAUSE_IDS = [
   'dynamic-value',
@@ -41,6 +41,17 @@ export interface TextChange {
   right: string;
 }
 
+/** A stored reminder stays where it was first sent. A trailing one ends one request, and is gone from the next. */
+export type Placement = 'stored' | 'trailing';
+
+export interface ReminderAdvice {
+  cheaper: Placement;
+  /** Why a trailing reminder would harm these requests, as a sentence. */
+  trailingHarm?: string;
+  /** Why a trailing reminder would cost more than the fault does, as a sentence. */
+  trailingLoss?: string;
+}
+
 /** What traffic shows about one fault: all that is needed to look for its line of code. */
 export interface Evidence {
   cause: CauseId;
@@ -57,6 +68,10 @@ export interface Evidence {
   tools?: string[];
   /** The request parameter that changed, such as `prompt_cache_key` or `reasoning.effort`. */
   param?: string;
+  /** The lines that sent the struck requests, where the capture recorded them. */
+  sentFrom?: Source[];
+  /** Where a reminder should go for this traffic. Only for changing text in the tools or the system prompt. */
+  reminder?: ReminderAdvice;
   /** Tells whether some source code is the agent that sent the request at all. */
   agent?: {
     /** A client whose code is not the user's, such as Claude Code. */

@@ -33,6 +33,8 @@ export interface Exchange {
   durationMs?: number;
   /** The provider's whole response object or any part of it. A stream is assembled into the same shape. */
   response?: JsonObject;
+  /** The innermost frame of the user's own code that sent the request. The path is absolute. */
+  sentFrom?: Source;
 
   /** Names the exchange within its log. A later exchange with the same id replaces the earlier one. */
   id?: string;

@@ -3,6 +3,7 @@ import { sumUsd } from './cache/cost';
 import { CURES } from './causes/cures';
 import type { Fault } from './causes/fault';
 import type { CauseId, Evidence, TextChange } from './evidence';
+import type { Source } from './exchange';
 import { laterRuns, type Fixed } from './fixed';
 import { systemText } from './lineage/purpose';
 import { basisOf, type Basis } from './totals';
@@ -75,6 +76,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
           change: change && bounded(change),
           tools,
           param,
+          sentFrom: sendersOf(struck),
           agent: agentOf(example.turn),
         },
       },
@@ -86,6 +88,12 @@ export function findingsOf(turns: Turn[]): Finding[] {
 
 export function findingId({ cause, key }: Fault): string {
   return `${cause} ${key}`;
+}
+
+function sendersOf(turns: Turn[]): Source[] | undefined {
+  const lines = turns.flatMap(({ call }) => call.exchange.sentFrom ?? []);
+  const distinct = [...new Map(lines.map((line) => [`${line.file}:${line.line}`, line])).values()];
+  return distinct.length ? distinct : undefined;
 }
 
 function agentOf({ prompt, call }: Turn): Evidence['agent'] {

@@ -27,6 +27,7 @@ export interface ReportedFinding extends Finding {
 export interface ReportedTurn {
   n: number;
   source: Source;
+  sentFrom: Source | null;
   time: string | null;
   model: string | null;
   parent: number | null;
@@ -70,6 +71,7 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
   return {
     n,
     source: exchange.source,
+    sentFrom: exchange.sentFrom ?? null,
     time: exchange.time === undefined ? null : new Date(exchange.time).toISOString(),
     model: call.model,
     parent: turn.parent?.n ?? null,
