@@ -17,7 +17,7 @@ for (const file of process.argv.slice(2)) {
   const turns = (await readSession([file], {})).turns();
   for (const { prompt, rules, call } of turns) {
     const blocks = blocksOf(prompt);
-    const isOwn = ['claude', 'openai', 'openai-steps', 'gemini'].includes(rules.family);
+    const isOwn = ['anthropic', 'openai', 'google'].includes(rules.provider ?? '');
     if (!call.usage || call.usage.multiPass || !isOwn || blocks.some(({ content }) => content.kind === 'gap')) continue;
     const sum = (name) => blocks.reduce((total, { content }) => total + measure(content)[name], 0);
     const once = { request: 1, preamble: Number(prompt.tools.length > 0), schema: formatTokens(prompt) };

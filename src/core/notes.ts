@@ -13,7 +13,7 @@ export function notesOn({ prompt, rules, call }: Turn): string[] {
   } else if (prompt.messages.some(({ content }) => content.kind === 'gap')) {
     notes.push('This request sends only its new messages, and part of the earlier history was not captured.');
   }
-  if (rules.family === 'unknown') {
+  if (rules.provider === null) {
     notes.push(
       `No cache rules are known for ${excerpt(prompt.model ?? 'this model')}, so its prediction is plain prefix matching.`,
     );

@@ -1,7 +1,7 @@
 import type { Call } from './apis/call';
 import type { Split } from './cache/cost';
 import type { Price } from './cache/prices';
-import type { Rules } from './cache/rules';
+import type { Rules } from './providers/provider';
 import type { Simulation } from './cache/simulator';
 import type { Fault } from './causes/fault';
 import type { Mismatch } from './diff/mismatch';

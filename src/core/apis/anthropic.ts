@@ -2,7 +2,7 @@ import type { Exchange } from '../exchange';
 import { asArray, asObject, asString, at, isObject, without } from '../json';
 import { textOf, type Block, type Param } from '../prompt';
 import type { Adapter } from './adapter';
-import { hostOf } from './endpoint';
+import { hostOf } from '../providers';
 import { ended, message, parts, tool } from './message';
 import { markOf } from './normalise';
 import { readParams, type ParamPaths } from './params';

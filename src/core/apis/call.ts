@@ -11,6 +11,7 @@ import { apiOf, modelOf, servedModel } from './endpoint';
 import { gemini } from './gemini';
 import { openaiChat } from './openai-chat';
 import { openaiResponses } from './openai-responses';
+import { routeOf, type Route } from './route';
 
 const ADAPTERS: Record<Api, Adapter> = {
   anthropic,
@@ -26,6 +27,7 @@ export interface Call extends Billing {
   api: Api;
   model: string | null;
   served: string | null;
+  route: Route;
   sent: Sent;
   reply: Block[];
   responseId?: string;
@@ -40,11 +42,13 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
   if (!api) return null;
   const response = asObject(exchange.response);
   const billing = readBilling(response);
+  const model = modelOf(exchange);
   return {
     exchange,
     api,
-    model: modelOf(exchange),
+    model,
     served: servedModel(response),
+    route: routeOf(exchange, model),
     sent: ADAPTERS[api].request(exchange, store),
     reply: ADAPTERS[api].reply(response, store),
     responseId: asString(response.id ?? response.responseId),

@@ -28,10 +28,6 @@ export function apiOf(exchange: Exchange): Api | null {
   return api && (missing?.includes('messages') || HISTORY[api].some((key) => request[key] !== undefined)) ? api : null;
 }
 
-export function hostOf(url: string | undefined): string {
-  return url && URL.canParse(url) ? new URL(url).hostname : '';
-}
-
 /** Bedrock, Vertex and Gemini name the model in the URL. */
 export function modelOf({ request, url, response }: Exchange): string | null {
   const inUrl = /\/model\/([^/]+)\/|\/models\/([^/:?]+)/.exec(url ?? '');

@@ -1,5 +1,5 @@
 import { isReply, type Block, type Prompt } from '../prompt';
-import { LOOKBACK, type Rules } from './rules';
+import { LOOKBACK, type Rules } from '../providers/provider';
 
 export interface Breakpoint {
   /** The block that ends the entry, counted over tools, system and messages. */

@@ -1,4 +1,4 @@
-import type { Rules } from './rules';
+import type { Rules } from '../providers/provider';
 
 /** A stored prefix. Times are epoch milliseconds, and undefined in a log without times. */
 export interface Entry {

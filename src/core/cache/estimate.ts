@@ -3,7 +3,7 @@ import { isChip, VERBATIM } from '../apis/normalise';
 import { tokenCount } from '../diff/tokens';
 import { asString, isObject, type Json } from '../json';
 import { blocksOf, type Block, type Content, type Prompt } from '../prompt';
-import type { Rules, Tokenizer } from './rules';
+import type { Rules, Tokenizer } from '../providers/provider';
 
 /** What a block's size is estimated from. The first two are counts of `o200k_base` tokens. */
 export const FEATURES = ['prose', 'schema', 'tool', 'toolUse', 'block', 'preamble', 'request'] as const;

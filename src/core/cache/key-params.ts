@@ -1,6 +1,6 @@
 import { at, type Json } from '../json';
 import type { Block, Param, Prompt } from '../prompt';
-import type { Rules } from './rules';
+import type { Rules } from '../providers/provider';
 
 /** A prompt's parameters as the cache sees them, with those that follow from its content. */
 export function keyParams(prompt: Prompt, rules: Rules, inherited: Param[] = []): Param[] {

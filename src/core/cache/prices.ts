@@ -1,8 +1,8 @@
 import { calcPrice, type ModelPrice, type PriceOptions } from '@pydantic/genai-prices';
-import { hostOf } from '../apis/endpoint';
 import type { Call } from '../apis/call';
 import { asNumber, asObject, at, isObject } from '../json';
-import { modelKey, RULES_DATE, type Rules } from './rules';
+import { hostOf, modelKey } from '../providers';
+import { RULES_DATE, type Rules } from '../providers/provider';
 
 /** Dollars per million tokens. */
 export interface Price {
@@ -32,9 +32,6 @@ const NEWER: Record<string, Listed> = {
 
 const OPENAI_LONG_CONTEXT = 272_000;
 
-/** What a write costs as a multiple of plain input, for the usual and the long lifetime. */
-const WRITE_FEES: Partial<Record<Rules['family'], [number, number]>> = { claude: [1.25, 2], openai: [1.25, 2.5] };
-
 /** The prices that apply to a request of `promptTokens`, or null where they are unknown. */
 export function priceOf(call: Call, rules: Rules, promptTokens: number, overrides: PriceOverrides): Price | null {
   const names = [call.model, call.served].filter((name) => name !== null);
@@ -43,7 +40,7 @@ export function priceOf(call: Call, rules: Rules, promptTokens: number, override
   // A price of the user's replaces the listed one whole, so that no list rate is mixed into a negotiated one.
   const { input, read, output, write, writeLong } = own?.input === undefined ? { ...listed, ...own } : own;
   if (input === undefined) return null;
-  const [fee, longFee] = WRITE_FEES[rules.family] ?? [1, 1];
+  const [fee, longFee] = rules.writeFees ?? [1, 1];
   const listedDiscount = listed?.input && listed.read !== undefined ? listed.read / listed.input : undefined;
   const factor = at(call.exchange.request, 'inference_geo') === 'us' && !own ? 1.1 : 1;
   return {

@@ -8,7 +8,7 @@ import { planOf, type Breakpoint, type Plan } from './breakpoints';
 import type { Split } from './cost';
 import { stateOf, type Entry, type EntryState, type Timing } from './entries';
 import { estimateBlock, estimateOverhead } from './estimate';
-import type { Rules } from './rules';
+import type { Rules } from '../providers/provider';
 import { billedAnchors, interpolate, merged, readAnchor, type Anchors } from './sizes';
 import { thinkingCutoff } from './thinking';
 

@@ -50,7 +50,8 @@ function byProvider(scene: Scene): Fault[] {
   const isAsked = turn.prompt.messages.slice(turn.reach).some(({ content }) => content.role === 'user');
   const hasReasoning = earlier.prompt.messages.some(({ content }) => content.kind === 'thinking');
   const context =
-    at(turn.call.exchange.request, 'reasoning', 'context') ?? (turn.rules.family === 'openai-steps' && 'current_turn');
+    at(turn.call.exchange.request, 'reasoning', 'context') ??
+    (turn.rules.provider === 'openai' && turn.rules.dropsReasoning && 'current_turn');
   if (!isAsked || !hasReasoning || context !== 'current_turn' || scene.read === 0) return [];
   const message =
     'A new user turn probably made the provider drop the earlier reasoning items, as reasoning.context is current_turn.';

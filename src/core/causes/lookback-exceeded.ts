@@ -1,4 +1,4 @@
-import { LOOKBACK } from '../cache/rules';
+import { LOOKBACK } from '../providers/provider';
 import { RANK, type Fault, type Scene } from './fault';
 
 export function lookbackExceeded({ turn, earlier, changes }: Scene): Fault[] {

@@ -1,5 +1,5 @@
-import { hostKind } from '../cache/scope';
-import { modelKey } from '../cache/rules';
+import { resellerOf } from '../cache/scope';
+import { modelKey } from '../providers';
 import { excerpt } from '../format';
 import { RANK, type Fault, type Scene } from './fault';
 
@@ -16,9 +16,9 @@ export function modelChanged({ turn, earlier, changes }: Scene): Fault[] {
       RANK.model,
     );
   }
-  if (hostKind(before) !== hostKind(after)) {
+  if (resellerOf(before) !== resellerOf(after)) {
     return fault(
-      `The request moved ${between(hostKind(before), hostKind(after))}, and each host has a cache of its own.`,
+      `The request moved ${between(resellerOf(before) ?? 'its maker', resellerOf(after) ?? 'its maker')}, and each host has a cache of its own.`,
       RANK.model,
     );
   }

@@ -8,7 +8,7 @@ export function noBreakpoint({ turn, earlier }: Scene): Fault[] {
   const marker =
     turn.prompt.api === 'converse'
       ? 'cachePoint'
-      : turn.rules.family === 'openai'
+      : turn.rules.entries === 'messages'
         ? 'prompt_cache_breakpoint'
         : 'cache_control';
   const which = unmarked === turn ? 'The request has' : `Turn ${earlier.n} had`;

@@ -1,6 +1,6 @@
 import stableStringify from 'fast-json-stable-stringify';
-import type { Rules } from '../cache/rules';
-import { modelKey } from '../cache/rules';
+import type { Rules } from '../providers/provider';
+import { modelKey } from '../providers';
 import type { PromptLayer } from '../exchange';
 import type { Json } from '../json';
 import { LAYERS, textOf, type Layers, type Param, type ParamName, type Prompt } from '../prompt';

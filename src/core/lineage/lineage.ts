@@ -1,5 +1,5 @@
 import type { Call } from '../apis/call';
-import { modelKey } from '../cache/rules';
+import { modelKey } from '../providers';
 import type { Journal } from '../journal';
 import { PrefixNode } from '../prefix-tree';
 import { isReply, sameContents, type Block, type Content, type Prompt } from '../prompt';

@@ -1,6 +1,6 @@
 // What a request is for, as far as its text tells.
 import { toolName } from '../apis/message';
-import { modelKey } from '../cache/rules';
+import { modelKey } from '../providers';
 import { isSimilar } from '../diff/text';
 import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
 

@@ -42,8 +42,8 @@ export function withPrompt(draft: Draft, change: Partial<Prompt>): Draft {
 
 /** The draft sent to the model and host of another. */
 export function onModelOf(other: Draft, draft: Draft): Draft {
-  const { model, served, exchange } = other.call;
-  const call = { ...draft.call, model, served, exchange: { ...draft.call.exchange, url: exchange.url } };
+  const { model, served, route, exchange } = other.call;
+  const call = { ...draft.call, model, served, route, exchange: { ...draft.call.exchange, url: exchange.url } };
   return { ...withPrompt(draft, { model: other.prompt.model }), call };
 }
 

@@ -1,6 +1,6 @@
 // A replay has no bills, so it takes its sizes from the turns of the log, which were scaled to theirs.
 import { estimateBlock, estimateBlocks, estimateOverhead } from '../cache/estimate';
-import { rulesFor } from '../cache/rules';
+import { rulesOf } from '../cache/rules';
 import type { PromptLayer } from '../exchange';
 import { LAYERS, sameContents, type Block, type Content } from '../prompt';
 import type { Turn } from '../turn';
@@ -18,7 +18,7 @@ const MOST_SCALE = 2;
 
 /** The tokens up to and including each block of a draft. `prose` is any text, to compare two tokenizers by. */
 export function sizesOf({ turn, call, prompt }: Draft, prose: Content): ArrayLike<number> {
-  const [real, replayed] = [turn.rules.tokenizer, rulesFor(call.model, call.served).tokenizer];
+  const [real, replayed] = [turn.rules.tokenizer, rulesOf(call, prompt).tokenizer];
   if (real === replayed && LAYERS.every((layer) => sameContents(prompt[layer], turn.prompt[layer]))) {
     return turn.cache.sizes;
   }

@@ -1,32 +1,22 @@
-import type { Rules } from '../../cache/rules';
+import { duration } from '../../format';
 import { LAYERS } from '../../prompt';
+import type { Turn } from '../../turn';
 import { rewriting, withMark, withPrompt } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
-
-const LONG: Partial<Record<Rules['family'], { ttl: number; terms: string }>> = {
-  claude: {
-    ttl: 3600,
-    terms: 'On Claude every entry lives for an hour, and a write costs 2 times the input price, not 1.25.',
-  },
-  openai: {
-    ttl: 43_200,
-    terms: 'On OpenAI entries live for 12 hours, and a write costs 2.5 times the input price, not 1.25.',
-  },
-};
 
 export const longerTtl: Scenario = {
   id: 'longer-ttl',
   title: 'Use the longer cache lifetime',
   treats: ({ cause }) => cause === 'expired',
   plan(traffic, findings) {
-    // OpenAI's half hour is only a minimum, so the longer one is worth a look only where an entry did expire.
+    // On an automatic cache the longer lifetime is worth a look only where an entry did expire.
     const expired = new Set(struckAgents(traffic, findings).flat());
     const turns = traffic.turns.filter(
-      (turn) => turn.rules.family === 'claude' || (turn.rules.family === 'openai' && expired.has(turn)),
+      (turn) => turn.rules.longTtl && (turn.rules.entries === 'marked' || expired.has(turn)),
     );
     if (!turns.length) return null;
-    const terms = [...new Set(turns.map(({ rules }) => LONG[rules.family]?.terms))].join(' ');
+    const terms = [...new Set(turns.map(termsOf))].join(' ');
     const writes = turns.flatMap(({ cache, rules }) => cache.writes.map(({ ttl }) => ttl > rules.ttl));
     const state = !writes.length
       ? 'This traffic marks nothing for caching.'
@@ -38,7 +28,7 @@ export const longerTtl: Scenario = {
       assumes: `${terms} ${state}`,
       stages: () => [
         rewriting((draft) => {
-          const ttl = LONG[draft.turn.rules.family]?.ttl;
+          const ttl = draft.turn.rules.longTtl;
           if (!chosen.has(draft.turn)) return draft;
           const { caching } = draft.prompt;
           const [tools, system, messages] = LAYERS.map((layer) =>
@@ -55,3 +45,7 @@ export const longerTtl: Scenario = {
     };
   },
 };
+
+function termsOf({ rules: { longTtl = 0, writeFees = [1, 1] } }: Turn): string {
+  return `Entries live for ${duration(longTtl)}, and a write costs ${writeFees[1]} times the input price, not ${writeFees[0]}.`;
+}

@@ -1,5 +1,5 @@
 import { isMarkable } from '../../cache/breakpoints';
-import { LOOKBACK } from '../../cache/rules';
+import { LOOKBACK } from '../../providers/provider';
 import { blocksOf } from '../../prompt';
 import { rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';

@@ -1,0 +1,34 @@
+import type { Exchange } from '../exchange';
+import { asArray, asString, at } from '../json';
+import { hostOf, hostProviderOf } from '../providers';
+import type { Provider } from '../providers/provider';
+
+/** The way that a request took to its model. */
+export interface Route {
+  /** Empty where the log has no URL. */
+  host: string;
+  port?: string;
+  provider?: Provider;
+  /** The cloud region, or on Azure the resource. */
+  region?: string;
+  /** The provider that a router passed it to. */
+  upstream?: string;
+  /** A digest of the headers that name the account. */
+  account?: string;
+}
+
+const REGION = /^bedrock[\w-]*\.([\w-]+)\.|\/locations\/([\w-]+)|^([\w-]+)-aiplatform\.|^([\w-]+)\.[\w.]+\.azure\.com/;
+
+export function routeOf({ url = '', headers, response }: Exchange, model: string | null): Route {
+  const host = hostOf(url);
+  const endpoints = asArray(at(response, 'openrouter_metadata', 'endpoints', 'available'));
+  const selected = endpoints.find((endpoint) => at(endpoint, 'selected'));
+  return {
+    host,
+    port: /^[^/]*\/\/[^/]*:(\d+)(?:\/|$)/.exec(url)?.[1],
+    provider: hostProviderOf({ model, url: host }),
+    region: REGION.exec(url.slice(url.indexOf(host)))?.findLast(Boolean),
+    upstream: asString(response?.provider ?? at(selected, 'provider')),
+    account: headers?.['cacheblame-account'],
+  };
+}

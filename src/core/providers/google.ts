@@ -1,0 +1,25 @@
+import { PREFIX_CACHE, type Provider } from './provider';
+
+export const google: Provider = {
+  id: 'google',
+  name: 'Google',
+  hosts: /^(generativelanguage|cloudcode-pa)\.googleapis\.com$/,
+  models: /gemini/,
+  home: 'generativelanguage.googleapis.com',
+  rules: ({ model }) => ({
+    ...PREFIX_CACHE,
+    provider: 'google',
+    minimum: model.includes('gemini-2.5') ? 2048 : 4096,
+    // Gemini 4 bills the last 2,050 tokens of a request again, unless the next one adds as many.
+    slack: /gemini-[4-9]/.test(model) ? 2176 : 1024,
+    tokenizer: 'gemini',
+    toolSubset: 'parameter',
+  }),
+  usage: {
+    places: ['usageMetadata', 'usage_metadata'],
+    input: ['promptTokenCount', 'total_input_tokens'],
+    read: ['cachedContentTokenCount', 'total_cached_tokens'],
+    output: ['candidatesTokenCount', 'total_output_tokens'],
+    besideOutput: ['thoughtsTokenCount', 'total_thought_tokens'],
+  },
+};

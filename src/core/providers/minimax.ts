@@ -1,0 +1,15 @@
+import { MARKED_CACHE, PREFIX_CACHE, type Provider } from './provider';
+
+export const minimax: Provider = {
+  id: 'minimax',
+  name: 'MiniMax',
+  hosts: /(^|\.)(minimax\.(io|chat)|minimaxi\.com)$/,
+  models: /minimax/,
+  home: 'api.minimax.io',
+  hasOwnCache: true,
+  // Only the M2 series obeys markers, and only in Anthropic's format.
+  rules: ({ model, api, isMarked }) =>
+    isMarked && api === 'anthropic' && model.includes('minimax-m2')
+      ? { ...MARKED_CACHE, provider: 'minimax', minimum: 512, writeFees: [1.25, 1.25] }
+      : { ...PREFIX_CACHE, provider: 'minimax', minimum: 512 },
+};

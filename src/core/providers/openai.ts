@@ -1,0 +1,61 @@
+import { HOUR, MINUTE, PREFIX_CACHE, type Provider, type Rules } from './provider';
+
+const BEFORE_5_6: Rules = {
+  ...PREFIX_CACHE,
+  provider: 'openai',
+  minimum: 1024,
+  ttl: 30 * MINUTE,
+  longestTtl: 24 * HOUR,
+  step: 128,
+  slack: 1024,
+  invalidates: {
+    cacheKey: 'tools',
+    serviceTier: 'tools',
+    parallelTools: 'tools',
+    format: 'tools',
+    effort: 'tools',
+    verbosity: 'tools',
+  },
+  routingKey: 'prompt_cache_key',
+  toolSubset: 'parameter',
+};
+
+const SINCE_5_6: Rules = {
+  ...BEFORE_5_6,
+  entries: 'messages',
+  longestTtl: undefined,
+  longTtl: 12 * HOUR,
+  writeFees: [1.25, 2.5],
+  step: 1,
+  // The API reads to the token, but the Codex backend reads in steps of 1,024.
+  slack: 1152,
+  routingKey: undefined,
+  defersTools: true,
+};
+
+export const openai: Provider = {
+  id: 'openai',
+  name: 'OpenAI',
+  hosts: /(^|\.)(openai|chatgpt)\.com$/,
+  models: /gpt-(\d|audio)|^o\d|codex/,
+  home: 'api.openai.com',
+  rules({ model }) {
+    // Azure spells GPT-3.5 without its dot.
+    if (/gpt-(3\.?5|4(?![o.]))/.test(model)) return { ...BEFORE_5_6, minimum: Infinity };
+    const version = Number(/gpt-(\d(?:\.\d)?)/.exec(model)?.[1] ?? 0);
+    if (version >= 5.6) return SINCE_5_6;
+    return {
+      ...BEFORE_5_6,
+      slack: version === 5.5 ? 2176 : BEFORE_5_6.slack,
+      dropsReasoning: version >= 5 || /^o\d|codex/.test(model),
+      defersTools: version >= 5.4,
+    };
+  },
+  usage: {
+    input: ['prompt_tokens', 'input_tokens'],
+    read: ['input_tokens_details.cached_tokens', 'prompt_tokens_details.cached_tokens', 'cached_input_tokens'],
+    written: ['input_tokens_details.cache_write_tokens', 'prompt_tokens_details.cache_write_tokens'],
+    writtenLong: ['input_tokens_details.cache_write_tokens_details.ttl_12h_tokens'],
+    output: ['completion_tokens', 'output_tokens'],
+  },
+};

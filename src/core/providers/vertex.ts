@@ -1,0 +1,8 @@
+import type { Provider } from './provider';
+
+export const vertex: Provider = {
+  id: 'vertex',
+  name: 'Vertex',
+  hosts: /aiplatform\.(.+\.)?googleapis\.com$/,
+  prefixes: ['vertex_ai', 'google_vertexai', 'google-vertex'],
+};
