@@ -22,7 +22,10 @@ export function registerReport(program: Command): void {
       if (source) report.findings = await (await import('./locate')).locate(report.findings, source);
       // The evidence is prompt text for the search in the source, and no part of the output.
       if (json)
-        printJson({ ...report, findings: report.findings.map((finding) => ({ ...finding, evidence: undefined })) });
+        printJson({
+          ...report,
+          findings: report.findings.map((finding) => ({ ...finding, evidence: undefined, faults: undefined })),
+        });
       else (await import('./print-report')).printReport(report, source !== undefined);
     });
 }

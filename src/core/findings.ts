@@ -1,11 +1,17 @@
 import { toolName } from './apis/message';
 import { sumUsd } from './cache/cost';
-import { CURES } from './causes/cures';
+import { clientCure, clientOf } from './causes/clients';
+import { cureOf } from './causes/cures';
 import type { Fault } from './causes/fault';
+import { joinRepeats } from './causes/repeats';
 import type { CauseId, Evidence, TextChange } from './evidence';
 import type { Source } from './exchange';
 import { laterRuns, type Fixed } from './fixed';
+import { agentsOf } from './lineage/agents';
 import { systemText } from './lineage/purpose';
+import { reminderAdvice } from './reminders/advice';
+import { profileOf } from './reminders/profile';
+import { isLiftable, type Strike } from './reminders/strikes';
 import { basisOf, type Basis } from './totals';
 import type { Turn } from './turn';
 
@@ -13,10 +19,14 @@ import type { Turn } from './turn';
 export interface Finding {
   /** Stays the same as the log grows. */
   id: string;
+  /** The ids of the faults that it stands for. */
+  faults: string[];
   cause: CauseId;
   title: string;
   message: string;
   cure: string;
+  /** The client that sent the requests, such as Claude Code, where its code is not the user's. */
+  client: string | null;
   turns: number[];
   lost: number;
   wastedUsd: number | null;
@@ -29,39 +39,40 @@ export interface Finding {
 
 const LONGEST_VALUE = 4000;
 
-/** Told by their user agent, or in a log without headers by how their system prompt starts. */
-const CLIENTS: [name: string, pattern: RegExp][] = [
-  ['Claude Code', /^(claude-cli\/|x-anthropic-billing-header|You are Claude Code|You are a Claude agent, built on)/],
-  ['Codex', /^(codex[_-]|You are Codex)/],
-  ['Gemini CLI', /^(GeminiCLI|You are Gemini CLI)/],
-  ['OpenCode', /^(opencode\/|You are OpenCode)/i],
-];
-
 /** Costliest first. */
 export function findingsOf(turns: Turn[]): Finding[] {
-  const groups = new Map<string, { turn: Turn; fault: Fault }[]>();
-  for (const turn of turns.filter(({ lost }) => lost > 0)) {
+  const byId = new Map<string, Strike[]>();
+  for (const turn of turns.filter(({ lost, verdict }) => lost > 0 || verdict !== 'uncached')) {
     for (const fault of turn.faults) {
-      const id = findingId(fault);
-      if (!groups.has(id)) groups.set(id, []);
-      groups.get(id)?.push({ turn, fault });
+      const id = faultId(fault);
+      if (!byId.get(id)?.push({ turn, fault })) byId.set(id, [{ turn, fault }]);
     }
   }
+  if (!byId.size) return [];
+  const agents = agentsOf(turns);
   const fixedIn = laterRuns(turns);
-  const findings = [...groups].flatMap(([id, strikes]): Finding[] => {
-    const caused = strikes.filter(({ turn, fault }) => turn.faults[0] === fault);
-    const example = caused[0] ?? strikes[0];
-    if (!example) return [];
+  const findings = joinRepeats([...byId.values()], agents).flatMap((all): Finding[] => {
+    const caused = all.filter(({ turn, fault }) => turn.faults[0] === fault);
+    const strikes = [...new Map(all.toReversed().map((strike) => [strike.turn, strike])).values()].reverse();
+    const example = exampleOf(caused, all);
+    if (!example || !all[0]) return [];
     const { cause, title, message, layer = null, change, tools, param } = example.fault;
     const { api, model } = example.turn.prompt;
     const struck = strikes.map(({ turn }) => turn);
+    const agent = agents.get(example.turn) ?? struck;
+    const profile = isLiftable(example.fault) ? profileOf(agent, strikes) : undefined;
+    const reminder = profile && reminderAdvice(agent, profile);
+    const client = clientOf(example.turn);
     return [
       {
-        id,
+        id: faultId(all[0].fault),
+        faults: [...new Set(all.map(({ fault }) => faultId(fault)))],
         cause,
         title,
         message,
-        cure: CURES[cause],
+        cure:
+          (client && clientCure(client, example.fault)) ?? cureOf(example.fault, { agent, struck, profile, reminder }),
+        client: client?.name ?? null,
         turns: struck.map(({ n }) => n),
         lost: caused.reduce((sum, { turn }) => sum + turn.lost, 0),
         wastedUsd: sumUsd(caused.map(({ turn }) => turn.wastedUsd)),
@@ -74,20 +85,40 @@ export function findingsOf(turns: Turn[]): Finding[] {
           model,
           layer,
           change: change && bounded(change),
-          tools,
+          tools: tools && [...new Set([...tools, ...all.flatMap(({ fault }) => fault.tools ?? [])])],
           param,
           sentFrom: sendersOf(struck),
-          agent: agentOf(example.turn),
+          reminder,
+          agent: agentOf(example.turn, client?.name),
         },
       },
     ];
   });
   const weight = ({ wastedUsd, lost }: Finding): number => wastedUsd ?? lost * Number.EPSILON;
-  return findings.sort((a, b) => weight(b) - weight(a) || b.lost - a.lost);
+  return findings.sort((a, b) => weight(b) - weight(a) || b.lost - a.lost || Number(a.hidden) - Number(b.hidden));
 }
 
-export function findingId({ cause, key }: Fault): string {
+/** Equal for repeats of one fault. */
+export function faultId({ cause, key }: Fault): string {
   return `${cause} ${key}`;
+}
+
+/** The strikes of a finding, one for each turn. */
+export function strikesOf(finding: Finding, turns: Turn[]): Strike[] {
+  return finding.turns.flatMap((n) => {
+    const turn = turns[n - 1];
+    const fault = turn?.faults.find((one) => finding.faults.includes(faultId(one)));
+    return turn && fault ? { turn, fault } : [];
+  });
+}
+
+/** The strike that speaks for a finding. A number or an order that changes in a changing section is only part of it. */
+function exampleOf(caused: Strike[], all: Strike[]): Strike | undefined {
+  const ranked = [...caused, ...all];
+  const inSection = all.filter(({ fault }) => fault.cause === 'system-changed');
+  // A sentence that is worded otherwise once in a while is still a changing value.
+  const isSection = new Set(inSection.map(({ turn }) => turn)).size * 3 >= new Set(all.map(({ turn }) => turn)).size;
+  return ranked.find(({ fault }) => (fault.cause === 'system-changed') === isSection) ?? ranked[0];
 }
 
 function sendersOf(turns: Turn[]): Source[] | undefined {
@@ -96,13 +127,8 @@ function sendersOf(turns: Turn[]): Source[] | undefined {
   return distinct.length ? distinct : undefined;
 }
 
-function agentOf({ prompt, call }: Turn): Evidence['agent'] {
-  const system = systemText(prompt).slice(0, 1000);
-  const agent = call.exchange.headers?.['user-agent'] ?? '';
-  const client =
-    CLIENTS.find(([, pattern]) => pattern.test(agent) || pattern.test(system))?.[0] ??
-    (prompt.missing.length ? 'a client that keeps its own log' : undefined);
-  return { client, system, tools: prompt.tools.slice(0, 50).map(toolName) };
+function agentOf({ prompt }: Turn, client: string | undefined): Evidence['agent'] {
+  return { client, system: systemText(prompt).slice(0, 1000), tools: prompt.tools.slice(0, 50).map(toolName) };
 }
 
 /** A changed value can be a whole tool result, and its start is enough to look for. */

@@ -1,6 +1,5 @@
 import type { Call } from './apis/call';
-import type { Split } from './cache/cost';
-import type { Price } from './cache/prices';
+import type { Price, Split } from './cache/cost';
 import type { Rules } from './providers/provider';
 import type { Simulation } from './cache/simulator';
 import type { Fault } from './causes/fault';

@@ -1,9 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { compactionWarnings } from '../core/loadout/compaction';
 import { loadoutSteps } from '../core/loadout/loadout';
 import type { Session } from '../core/session';
-import type { WhatIf } from '../core/whatif/result';
-import { whatIfSteps } from '../core/whatif/whatif';
+import type { Saving, WhatIf } from '../core/whatif/result';
+import type { Placements } from '../core/whatif/scenario';
+import { savingOf, whatIfSteps } from '../core/whatif/whatif';
 import type { LogEvent, WhatIfPage } from './protocol';
 
 /** Traffic must pause this long before it is replayed for the savings. */
@@ -15,6 +17,7 @@ export class Replays {
   private result: Promise<WhatIf> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private isRunning = false;
+  private placements: Placements = {};
 
   constructor(
     private readonly session: Session,
@@ -29,6 +32,17 @@ export class Replays {
     this.timer = setTimeout(() => void this.publish(), PAUSE_MS);
   }
 
+  /** Replays each finding's reminder where its fix puts it. */
+  place(placements: Placements): void {
+    if (isDeepStrictEqual(placements, this.placements)) return;
+    this.placements = placements;
+    this.outdate();
+  }
+
+  async saving(finding: string): Promise<Saving | undefined> {
+    return savingOf(await this.whatIf(), finding);
+  }
+
   async page(): Promise<WhatIfPage> {
     const { session } = this;
     return {
@@ -39,7 +53,7 @@ export class Replays {
   }
 
   private whatIf(): Promise<WhatIf> {
-    return (this.result ??= this.finish(whatIfSteps(this.session)));
+    return (this.result ??= this.finish(whatIfSteps(this.session, this.placements)));
   }
 
   private async publish(): Promise<void> {

@@ -1,4 +1,15 @@
-import type { Price } from './prices';
+/** Dollars per million tokens. */
+export interface Price {
+  input: number;
+  read: number;
+  write: number;
+  /** A write with the long lifetime: one hour on Claude, twelve on OpenAI. */
+  writeLong: number;
+  output: number;
+}
+
+/** The usual ratios, at which a cost comes out in tokens of plain input. It ranks choices where a price is unknown. */
+export const USUAL_PRICE: Price = { input: 1e6, read: 1e5, write: 1.25e6, writeLong: 2e6, output: 0 };
 
 /** A prompt's tokens by the rate that they are billed at. What is neither read nor written is plain input. */
 export interface Split {
@@ -17,13 +28,17 @@ export function inputCost({ prompt, read, written, writtenLong }: Split, price: 
 
 /** What a turn paid more than it would have, had it also read the `lost` tokens that follow its read. */
 export function waste(split: Split, lost: number, price: Price): number {
-  const hit = {
-    prompt: split.prompt,
-    read: split.read + lost,
-    written: Math.max(0, split.written - lost),
-    writtenLong: Math.max(0, split.writtenLong - lost),
+  return Math.max(0, inputCost(split, price) - inputCost(withRead(split, lost), price));
+}
+
+/** The same prompt, had it also read the `lost` tokens that follow its read. */
+export function withRead({ prompt, read, written, writtenLong }: Split, lost: number): Split {
+  return {
+    prompt,
+    read: Math.min(prompt, read + lost),
+    written: Math.max(0, written - lost),
+    writtenLong: Math.max(0, writtenLong - lost),
   };
-  return Math.max(0, inputCost(split, price) - inputCost(hit, price));
 }
 
 /** A sum that is unknown as soon as one of its terms is. */

@@ -3,16 +3,7 @@ import type { Call } from '../apis/call';
 import { asNumber, asObject, at, isObject } from '../json';
 import { hostOf, modelKey } from '../providers';
 import { RULES_DATE, type Rules } from '../providers/provider';
-
-/** Dollars per million tokens. */
-export interface Price {
-  input: number;
-  read: number;
-  write: number;
-  /** A write with the long lifetime: one hour on Claude, twelve on OpenAI. */
-  writeLong: number;
-  output: number;
-}
+import type { Price } from './cost';
 
 /** The user's own prices, by model name. */
 export type PriceOverrides = Record<string, Partial<Price>>;

@@ -47,6 +47,8 @@ interface Prefix {
   size: number;
   isBilled: boolean;
   entry: Entry | undefined;
+  /** A request ended here, or two requests parted here. */
+  isUnit: boolean;
 }
 
 type Node = PrefixNode<Prefix>;
@@ -131,7 +133,7 @@ export class CacheSimulator {
     let size = 0;
     const prefixes = nodes.map((node, i) => {
       const guess = sizes ? Math.max(size, sizes[i] ?? 0) : size + ((estimates[i] ?? 0) * billed) / estimated;
-      if (!node.data) this.journal.set(node, 'data', { size: guess, isBilled: false, entry: undefined });
+      if (!node.data) this.journal.set(node, 'data', { size: guess, isBilled: false, entry: undefined, isUnit: false });
       const prefix = node.data as Prefix;
       size = prefix.size;
       return prefix;
@@ -139,7 +141,8 @@ export class CacheSimulator {
 
     const isLive = (entry: Entry): boolean => stateOf(entry, timing, rules, continues) === 'live';
     const start = prefixes[firstNew - 1]?.size ?? 0;
-    const shared = rules.entries === 'anywhere' ? sharedStart(parents[firstNew], blocks[firstNew], start, isLive) : 0;
+    const shared =
+      rules.entries === 'anywhere' ? sharedStart(parents[firstNew], blocks[firstNew], start, isLive, rules) : 0;
     return { blocks, nodes, prefixes, estimates, partial: Math.min(shared, (prefixes[firstNew]?.size ?? 0) - start) };
   }
 
@@ -148,7 +151,7 @@ export class CacheSimulator {
     let unread: Simulation['unread'];
     for (let index = prefixes.length - 1; index >= 0; index--) {
       const entry = prefixes[index]?.entry;
-      if (!entry) continue;
+      if (!entry || (request.rules.readsWholeUnits && !prefixes[index]?.isUnit)) continue;
       const state = stateOf(entry, request.timing, request.rules, request.continues);
       if (state === 'live' && plan.probes(index)) return { hit: index, unread };
       const isPastMarks = index > (plan.writes.at(-1)?.index ?? -1);
@@ -190,6 +193,11 @@ export class CacheSimulator {
   ): void {
     const writes = new Map(stored.map(({ index, ttl }) => [index, ttl]));
     const everywhere = rules.entries === 'anywhere' ? stored[0]?.ttl : undefined;
+    if (rules.readsWholeUnits && stored.length) {
+      for (const end of [prefixes.findLast(({ entry }) => entry), prefixes.at(-1)]) {
+        if (end) this.journal.set(end, 'isUnit', true);
+      }
+    }
     const renewed = new Map<Entry | number, Entry>();
     prefixes.forEach((prefix, index) => {
       const { entry } = prefix;
@@ -210,7 +218,7 @@ function splitOf(matched: number, writes: Breakpoint[], { prefixes }: Path, rule
   const sizeAt = (point: Breakpoint | undefined): number => Math.round(prefixes[point?.index ?? -1]?.size ?? 0);
   const read = Math.floor(Math.round(matched) / rules.step) * rules.step;
   const beyondRead = (point: Breakpoint | undefined): number =>
-    rules.entries === 'anywhere' ? 0 : Math.max(0, sizeAt(point) - read);
+    rules.writeFees ? Math.max(0, sizeAt(point) - read) : 0;
   return {
     prompt: Math.round(prefixes.at(-1)?.size ?? 0),
     read,
@@ -225,16 +233,20 @@ function sharedStart(
   block: Block | undefined,
   start: number,
   isLive: (entry: Entry) => boolean,
+  { readsWholeUnits }: Rules,
 ): number {
   if (!parent || !block) return 0;
   const text = render(block.content);
   const stored = [...(parent.others?.values() ?? [])].slice(-8).concat(parent.newest ?? []);
-  const shared = stored.map(({ key, data }) => {
-    if (typeof key !== 'object' || key.role !== block.content.role || !data?.entry || !isLive(data.entry)) return 0;
+  const shared = stored.flatMap(({ key, data }) => {
+    if (typeof key !== 'object' || key.role !== block.content.role || !data?.entry || !isLive(data.entry)) return [];
     const other = render(key);
-    return ((data.size - start) * commonPrefix(other, text)) / Math.max(other.length, 1);
+    const length = commonPrefix(other, text);
+    const tokens = ((data.size - start) * length) / Math.max(other.length, 1);
+    return data.isUnit && length === other.length ? [tokens, tokens] : [tokens];
   });
-  return Math.max(0, ...shared);
+  // A unit ends where two stored blocks agree, or with one that ended its request.
+  return shared.sort((a, b) => b - a)[readsWholeUnits ? 1 : 0] ?? 0;
 }
 
 export function promptSize({ sizes }: Simulation): number {

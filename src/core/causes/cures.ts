@@ -1,7 +1,12 @@
-import type { CauseId } from '../evidence';
+import type { CauseId, ReminderAdvice } from '../evidence';
+import { count } from '../format';
+import { ORDINARY_LENGTH, savedOver, type Profile } from '../reminders/profile';
+import type { Turn } from '../turn';
+import type { Fault } from './fault';
+import { switchCure } from './model-changed';
 
 /** What to do about each cause, in one sentence. docs/causes.md has a section for each. */
-export const CURES: Record<CauseId, string> = {
+const CURES: Record<CauseId, string> = {
   'dynamic-value': 'Move the value into a reminder in the newest user turn, and keep that reminder in the history.',
   'system-changed': 'Keep the system prompt fixed, and send what changes as a reminder that stays in the history.',
   'lines-reordered': 'Sort the listing before it goes into the prompt.',
@@ -24,3 +29,36 @@ export const CURES: Record<CauseId, string> = {
   'concurrent-write': 'Send one request first, and the others once its reply has begun.',
   unexplained: "If it repeats, turn on the provider's cache diagnostics and check for a gateway that alters requests.",
 };
+
+/** What the whole log shows of a fault. */
+interface Course {
+  agent: Turn[];
+  struck: Turn[];
+  profile?: Profile;
+  reminder?: ReminderAdvice;
+}
+
+/** The cure for a fault. Where the usual one would have cost more on this traffic, it is not recommended. */
+export function cureOf(fault: Fault, course?: Course): string {
+  const { agent = [], struck = [], profile, reminder } = course ?? {};
+  const priced =
+    fault.cause === 'model-changed'
+      ? switchCure(agent, struck)
+      : profile && reminder && reminderCure(profile, reminder);
+  return priced ?? fault.cure ?? CURES[fault.cause];
+}
+
+function reminderCure(profile: Profile, { cheaper }: ReminderAdvice): string | undefined {
+  // Between separate requests the saving is the shared start, whatever the placement.
+  if (profile.rate === 0) return undefined;
+  const section = `this section of about ${count(profile.size)} tokens`;
+  if (savedOver(Math.max(profile.length, ORDINARY_LENGTH), cheaper, profile) < 0) {
+    return `Make ${section} smaller, or change it less often: reminders that carry it would cost more than the misses do.`;
+  }
+  if (cheaper === 'trailing') {
+    return `Keep the system prompt fixed, and end each request with ${section} as a reminder, after the last breakpoint. Stored copies would cost more.`;
+  }
+  return savedOver(profile.length, cheaper, profile) < 0
+    ? 'Leave it while conversations are this short. In longer ones, a reminder that stays in the history pays.'
+    : undefined;
+}

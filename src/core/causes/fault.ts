@@ -18,6 +18,8 @@ export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tool
   title: string;
   /** One sentence that says what happened. */
   message: string;
+  /** What to do, where the cause's usual cure does not fit. */
+  cure?: string;
   /** The fault that cuts the read first has the lowest rank, and is the cause. */
   rank: number;
 }

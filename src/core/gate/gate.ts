@@ -2,7 +2,7 @@ import { scopeOf } from '../cache/scope';
 import type { Fault } from '../causes/fault';
 import type { Mismatch } from '../diff/mismatch';
 import type { CauseId } from '../evidence';
-import { findingId, findingsOf, type Finding } from '../findings';
+import { faultId, findingsOf, type Finding } from '../findings';
 import { dollars, list } from '../format';
 import { totalsOf, type Totals } from '../totals';
 import type { Turn } from '../turn';
@@ -44,7 +44,7 @@ export function gate(turns: Turn[], limits: Limits): Gate {
   const hasComparison = turns.some(({ parent, sibling, split }) => parent ?? sibling ?? split.read > 0);
   const result: Gate = { offences: [], excused: [], breaches: breachesOf(totals, limits), totals, hasComparison };
   for (const finding of findingsOf(turns)) {
-    const isIt = (fault: Fault | undefined): boolean => fault !== undefined && findingId(fault) === finding.id;
+    const isIt = (fault: Fault | undefined): boolean => fault !== undefined && finding.faults.includes(faultId(fault));
     const struck = finding.turns
       .flatMap((n) => turns[n - 1] ?? [])
       .filter((turn) => turn.faults.some((fault) => isIt(fault) && isByTheCode(fault, turn)));

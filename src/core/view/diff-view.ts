@@ -1,6 +1,6 @@
 import { isBilled } from '../bill';
 import { promptSize } from '../cache/simulator';
-import { CURES } from '../causes/cures';
+import { cureOf } from '../causes/cures';
 import { outlineBetween, type Outline } from '../diff/changes';
 import type { Mismatch } from '../diff/mismatch';
 import { render } from '../diff/render';
@@ -10,7 +10,7 @@ import type { Chunk } from '../diff/token-diff';
 import type { Epoch } from '../epoch';
 import type { CauseId } from '../evidence';
 import type { PromptLayer, Source } from '../exchange';
-import { findingId } from '../findings';
+import { faultId } from '../findings';
 import { excerpt } from '../format';
 import { modelSwitch, type ModelSwitch } from '../model-switch';
 import { notesOn } from '../notes';
@@ -118,12 +118,7 @@ export function diffView(pair: Pair): DiffView {
     verdict: later.verdict,
     headline: headline(later),
     cost: costSentence(later),
-    faults: later.faults.map((fault) => ({
-      finding: findingId(fault),
-      cause: fault.cause,
-      message: fault.message,
-      cure: CURES[fault.cause],
-    })),
+    faults: faultsOf(pair),
     notes: notesOn(later),
     diagnosis: call.diagnosis,
     modelSwitch: modelSwitch(later),
@@ -151,6 +146,17 @@ export function diffView(pair: Pair): DiffView {
       return { layer, tokens, summary: layerSummary(layer, own, later), blocks: own };
     }),
   };
+}
+
+/** One entry for each finding, though several of a turn's faults may belong to it. */
+function faultsOf({ later, findings }: Pair): DiffView['faults'] {
+  const views = new Map<string, DiffView['faults'][number]>();
+  for (const fault of later.faults) {
+    const finding = findings.find(({ faults }) => faults.includes(faultId(fault)));
+    const { id = faultId(fault), cure = cureOf(fault) } = finding ?? {};
+    if (!views.has(id)) views.set(id, { finding: id, cause: fault.cause, message: fault.message, cure });
+  }
+  return [...views.values()];
 }
 
 export function blockChunks(pair: Pair, id: number): Chunk[] {

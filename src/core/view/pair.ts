@@ -1,5 +1,6 @@
 import { Analysis } from '../analysis';
 import type { Call } from '../apis/call';
+import type { Finding } from '../findings';
 import { reachBetween } from '../lineage/lineage';
 import type { Session } from '../session';
 import type { Turn } from '../turn';
@@ -11,6 +12,8 @@ export interface Pair {
   later: Turn;
   /** The two are not parent and child, so `later` is judged as if it had been sent right after `earlier`. */
   isSupposed: boolean;
+  /** The findings of the whole log. */
+  findings: Finding[];
 }
 
 export function pairOf(session: Session, n: number, against?: number): Pair {
@@ -22,7 +25,8 @@ export function pairOf(session: Session, n: number, against?: number): Pair {
   };
   const later = turnAt(n);
   const natural = later.parent ?? later.sibling;
-  if (against === undefined || against === natural?.n) return { earlier: natural, later, isSupposed: false };
+  const findings = session.findings();
+  if (against === undefined || against === natural?.n) return { earlier: natural, later, isSupposed: false, findings };
 
   const earlier = turnAt(against);
   const replay = new Analysis(session.store, session.prices);
@@ -32,6 +36,7 @@ export function pairOf(session: Session, n: number, against?: number): Pair {
     earlier: parent,
     later: replay.addLinked(unbilled(later), later.prompt, { parent, reach, reset: false }, n),
     isSupposed: true,
+    findings,
   };
 }
 

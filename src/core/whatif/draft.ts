@@ -52,8 +52,8 @@ export function changesFrom(earlier: Draft, draft: Draft): Changes {
   return changesBetween({ ...earlier.turn, prompt: before }, { ...draft.turn, prompt: draft.prompt }, draft.reach);
 }
 
-export function reminder(store: BlockStore, text: string): Block {
-  const block = store.block('reminder', `<system-reminder>\n${text.trim()}\n</system-reminder>`, 'user');
+export function reminder(store: BlockStore, text: string, role = 'user'): Block {
+  const block = store.block('reminder', `<system-reminder>\n${text.trim()}\n</system-reminder>`, role);
   return { ...block, endsMessage: true };
 }
 

@@ -3,17 +3,15 @@ import { toolName } from '../apis/message';
 import type { Finding } from '../findings';
 import type { Block, Content, Prompt } from '../prompt';
 import type { Turn } from '../turn';
+import { cutterOf, type Cut, type Motion, type Piece } from '../reminders/pieces';
 import { markLast } from './draft';
-import { motionsOf, sentencesOf, type Motion } from './moving-text';
 import type { Traffic } from './traffic';
 
-/** The sentences that go into each kind of reminder. */
-export type Moved = Record<Exclude<Motion, 'fixed'>, string[]>;
-
-export type HeadFixer = (prompt: Prompt) => Pick<Prompt, 'tools' | 'system'> & Moved;
+/** `lifted` goes into reminders. */
+export type HeadFixer = (prompt: Prompt) => Pick<Prompt, 'tools' | 'system'> & { lifted: Piece[] };
 
 /** A block's content, parted. `fixed` is undefined where nothing of it stays. */
-type Splitter = (content: Content) => { fixed?: Content } & Moved;
+type Splitter = (content: Content) => { fixed?: Content; lifted: Piece[] };
 
 /** Takes out what the `findings` are about, and leaves in what the traffic's other findings are about. */
 export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic): HeadFixer {
@@ -27,13 +25,10 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
       some.some(
         (one) => (one.cause === 'dynamic-value') === isValue && isHere(one) && one.turns.some((n) => members.has(n)),
       );
-    const section = has(findings, false) ? 'section' : 'fixed';
+    const section = has(findings, false);
     // A number inside a changing section has no finding of its own, and goes with the section.
-    const value = has(findings, true) ? 'value' : has(traffic.findings, true) ? 'fixed' : section;
-    if (section === 'fixed' && value === 'fixed') return undefined;
-    const goes: Record<Motion, Motion> = { fixed: 'fixed', value, section };
-    const motionOf = motionsOf(versions);
-    return splitting((sentence) => goes[motionOf(sentence)], rest);
+    const value = has(findings, true) || (section && !has(traffic.findings, true));
+    return section || value ? splitting(cutterOf(versions), { fixed: false, value, section }, rest) : undefined;
   };
 
   const systems = agent.filter(({ prompt }) => !prompt.missing.includes('system')).map(({ prompt }) => prompt.system);
@@ -58,12 +53,12 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
   }
 
   return (prompt) => {
-    const moved: Moved = { value: [], section: [] };
+    const lifted: Piece[] = [];
     const fixedOf = (blocks: Block[], splitterOf: (block: Block) => Splitter | undefined): Block[] => {
       const kept: Block[] = [];
       for (const block of blocks) {
-        const parts = splitterOf(block)?.(block.content) ?? { fixed: block.content, value: [], section: [] };
-        [moved.value, moved.section] = [moved.value.concat(parts.value), moved.section.concat(parts.section)];
+        const parts = splitterOf(block)?.(block.content) ?? { fixed: block.content, lifted: [] };
+        lifted.push(...parts.lifted);
         if (parts.fixed) kept.push(parts.fixed === block.content ? block : { ...block, content: parts.fixed });
         else markLast(kept, block.mark);
       }
@@ -71,24 +66,28 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
     };
     const tools = fixedOf(prompt.tools, (tool) => inTools.get(toolName(tool)));
     const system = fixedOf(prompt.system, (block) => (isText(block) ? inSystem : undefined));
-    return { tools, system, ...moved };
+    return { tools, system, lifted };
   };
 }
 
 /** Versions whose fixed sentences are the same get one content, which `rest` makes from the first of them. */
-function splitting(sort: (sentence: string) => Motion, rest: (content: Content, text: string) => Content): Splitter {
+function splitting(
+  cut: (content: Content) => Cut,
+  isLifted: Record<Motion, boolean>,
+  rest: (content: Content, text: string) => Content,
+): Splitter {
   const done = new Map<Content, ReturnType<Splitter>>();
   const byWording = new Map<string, Content>();
   return (content) => {
     let parts = done.get(content);
     if (parts) return parts;
-    const sorted: Record<Motion, string[]> = { fixed: [], value: [], section: [] };
-    for (const sentence of sentencesOf(content)) sorted[sort(sentence)].push(sentence);
-    const trimmed = (sentences: string[]): string[] => sentences.map((sentence) => sentence.trim());
-    // A section that is taken out leaves its blank lines behind, and any line that the fixed text has too.
-    const wording = [...new Set(trimmed(sorted.fixed))].filter(Boolean).join('\n');
-    if (wording && !byWording.has(wording)) byWording.set(wording, rest(content, sorted.fixed.join('')));
-    parts = { fixed: byWording.get(wording), value: trimmed(sorted.value), section: trimmed(sorted.section) };
+    const { pieces, common } = cut(content);
+    const kept = pieces.filter(({ motion }) => !isLifted[motion]);
+    const text = kept.map((piece) => piece.text).join('');
+    // What is lifted leaves its blank lines behind, and they must not tell two versions apart.
+    const wording = [common, ...kept.filter(({ motion }) => motion !== 'fixed').map((piece) => piece.text)].join('\n');
+    if (text.trim() && !byWording.has(wording)) byWording.set(wording, rest(content, text));
+    parts = { fixed: byWording.get(wording), lifted: pieces.filter(({ motion }) => isLifted[motion]) };
     done.set(content, parts);
     return parts;
   };

@@ -1,7 +1,6 @@
 import { Analysis } from '../analysis';
-import { inputCost, sumUsd } from '../cache/cost';
-import type { Price } from '../cache/prices';
-import { findingId } from '../findings';
+import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
+import { faultId } from '../findings';
 import { totalsOf } from '../totals';
 import type { Turn } from '../turn';
 import type { Draft, Stage } from './draft';
@@ -16,7 +15,7 @@ export interface Replay {
   outcome: Outcome;
   /** One for each turn of the log, with any search that it needed. */
   turns: Replayed[];
-  /** How often each finding struck, by its id. */
+  /** How often each fault struck, by its id. */
   strikes: Map<string, number>;
   addedTokens: number;
   searches: number;
@@ -33,7 +32,6 @@ export interface Replayed {
   uncached: number;
 }
 
-const USUAL_RATIOS: Price = { input: 1e6, read: 1e5, write: 1.25e6, writeLong: 2e6, output: 0 };
 const SEARCH_OUTPUT_TOKENS = 40;
 const PROSE = 'The same text comes to more tokens on some models than on others. '.repeat(50);
 
@@ -57,7 +55,7 @@ export function* replay({ turns, store, prices }: Traffic, stages: Stage[]): Ste
     const { split, price } = turn;
     const output = isSearch ? SEARCH_OUTPUT_TOKENS : (draft.turn.call.usage?.output ?? 0);
     figures.usd = sumUsd([figures.usd, price && inputCost(split, price) + (output * price.output) / 1e6]);
-    figures.weight += inputCost(split, USUAL_RATIOS);
+    figures.weight += inputCost(split, USUAL_PRICE);
     figures.prompt ||= split.prompt;
     figures.read += split.read;
     figures.uncached += split.prompt - split.read;
@@ -94,7 +92,9 @@ export function finished<T>(steps: Steps<T>): T {
 
 function strikesOf(turns: Turn[]): Map<string, number> {
   const strikes = new Map<string, number>();
-  for (const id of turns.flatMap(({ lost, faults }) => (lost > 0 ? faults.map(findingId) : []))) {
+  for (const id of turns.flatMap(({ lost, verdict, faults }) =>
+    lost > 0 || verdict !== 'uncached' ? faults.map(faultId) : [],
+  )) {
     strikes.set(id, (strikes.get(id) ?? 0) + 1);
   }
   return strikes;

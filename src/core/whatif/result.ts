@@ -1,3 +1,5 @@
+import type { Placement } from '../evidence';
+
 export type ScenarioId =
   | 'move-to-reminder'
   | 'sort-tools'
@@ -56,7 +58,11 @@ export interface Saving {
   savedUsd: number | null;
   /** Where other findings strike the same turns, and mending them too saves more. */
   together: { findings: string[]; savedUsd: number | null } | null;
+  /** For a reminder: the saving on one conversation of ordinary length, where those of the log are shorter. */
+  projected: { requests: number; savedUsd: number } | null;
   summary: string;
+  /** For a reminder: the summary with either placement. */
+  placements: Record<Placement, string> | null;
 }
 
 /** How well the baseline reproduces the log's bills. */

@@ -1,8 +1,10 @@
-import { findingId, type Finding } from '../findings';
+import type { Placement } from '../evidence';
+import { faultId, strikesOf, type Finding } from '../findings';
 import { count, dollars, list, quote } from '../format';
+import { ORDINARY_LENGTH, profileOf, savedOver } from '../reminders/profile';
 import type { Steps } from './replay';
 import type { Saving } from './result';
-import { struckTurns } from './traffic';
+import { struckAgents, struckTurns, type Traffic } from './traffic';
 import type { Change, Trials } from './trials';
 
 interface Saved {
@@ -18,36 +20,80 @@ export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
       if (!cures.has(finding)) cures.set(finding, change);
     }
   }
-  const total = trials.baseline.outcome.usd;
   const savings: Saving[] = [];
   for (const finding of trials.traffic.findings) {
     const change = cures.get(finding);
     if (!change) continue;
-    const own = new Set(finding.turns);
-    const others = [...cures.keys()].filter((other) => other !== finding && other.turns.some((n) => own.has(n)));
-    const alone = yield* savedBy([finding], cures, trials);
-    const together = others.length ? yield* savedBy([finding, ...others], cures, trials) : alone;
-    const isJoint = together.gain > Math.max(alone.gain, 0);
-    const titles = list([...new Set(others.map(({ title }) => quote(title)))], 2);
-    const joint = `${describeSaving(together, total)} together with mending ${titles}`;
-    savings.push({
-      finding: finding.id,
-      scenario: change.scenario.id,
-      savedUsd: alone.usd,
-      together: isJoint ? { findings: others.map(({ id }) => id), savedUsd: together.usd } : null,
-      summary: isJoint
-        ? `${joint}; alone, it ${describeSaving(alone, total)}`
-        : describeSaving(alone, total) + remarkOn(finding, alone, trials),
-    });
+    const { id, evidence } = finding;
+    const chosen = change.placements[id] ?? evidence.reminder?.cheaper;
+    const saving = yield* savingOfOne(finding, cures, trials, chosen);
+    let placements: Saving['placements'] = null;
+    if (evidence.reminder && chosen) {
+      const other = chosen === 'stored' ? 'trailing' : 'stored';
+      const placed = new Map(
+        [...cures].map(([one, cure]) => [one, cure === change ? trials.placed(cure, other) : cure]),
+      );
+      const { summary } = yield* savingOfOne(finding, placed, trials, other);
+      placements = { stored: summary, trailing: summary, [chosen]: saving.summary };
+    }
+    savings.push({ finding: id, scenario: change.scenario.id, ...saving, placements });
   }
   return savings;
+}
+
+function* savingOfOne(
+  finding: Finding,
+  cures: Map<Finding, Change>,
+  trials: Trials,
+  placement: Placement | undefined,
+): Steps<Pick<Saving, 'savedUsd' | 'together' | 'projected' | 'summary'>> {
+  const total = trials.baseline.outcome.usd;
+  const own = new Set(finding.turns);
+  const others = [...cures.keys()].filter((other) => other !== finding && other.turns.some((n) => own.has(n)));
+  const alone = yield* savedBy([finding], cures, trials);
+  const together = others.length ? yield* savedBy([finding, ...others], cures, trials) : alone;
+  if (together.gain > Math.max(alone.gain, 0)) {
+    const titles = list([...new Set(others.map(({ title }) => quote(title)))], 2);
+    return {
+      savedUsd: alone.usd,
+      together: { findings: others.map(({ id }) => id), savedUsd: together.usd },
+      projected: null,
+      summary: `${describeSaving(together, total)} together with mending ${titles}; alone, it ${describeSaving(alone, total)}`,
+    };
+  }
+  const projected = placement && alone.usd !== null ? projectionOf(finding, placement, trials.traffic) : null;
+  const summary = describeSaving(alone, total) + remarkOn(finding, alone, trials) + describeProjection(projected);
+  return { savedUsd: alone.usd, together: null, projected, summary };
+}
+
+/** A few test turns cost next to nothing, whatever is wrong with them. */
+function projectionOf(finding: Finding, placement: Placement, traffic: Traffic): Saving['projected'] {
+  const strikes = strikesOf(finding, traffic.turns);
+  const [agent = []] = struckAgents(traffic, [finding]);
+  const isAlone = strikes.every(({ turn }) => turn.faults.every((fault) => finding.faults.includes(faultId(fault))));
+  if (
+    !finding.evidence.reminder ||
+    !isAlone ||
+    agent.some(({ rules }) => placement === 'trailing' && rules.readsWholeUnits)
+  )
+    return null;
+  const profile = profileOf(agent, strikes);
+  if (profile.rate === 0 || profile.length >= ORDINARY_LENGTH) return null;
+  return { requests: ORDINARY_LENGTH, savedUsd: savedOver(ORDINARY_LENGTH, placement, profile) };
+}
+
+function describeProjection(projected: Saving['projected']): string {
+  if (!projected) return '';
+  const { requests, savedUsd } = projected;
+  const outcome = savedUsd < 0 ? `cost about ${dollars(-savedUsd)} more` : `save about ${dollars(savedUsd)}`;
+  return `, and would ${outcome} in a conversation of ${requests} requests`;
 }
 
 /** Why a saving is far from what the finding is said to have wasted. */
 function remarkOn(finding: Finding, saved: Saved & { gain: number }, { traffic, baseline }: Trials): string {
   const struck = finding.turns.flatMap((n) => traffic.turns[n - 1] ?? []);
   if (saved.gain <= 0) {
-    const rivals = struck.flatMap(({ faults }) => faults.filter((fault) => findingId(fault) !== finding.id));
+    const rivals = struck.flatMap(({ faults }) => faults.filter((fault) => !finding.faults.includes(faultId(fault))));
     return rivals[0] ? `, as ${quote(rivals[0].title)} strikes too` : '';
   }
   const wasWarmer = struck.some(({ n, split }) => split.read > (baseline.turns[n - 1]?.read ?? Infinity));

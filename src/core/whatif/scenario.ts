@@ -1,7 +1,11 @@
+import type { Placement } from '../evidence';
 import type { Finding } from '../findings';
 import type { Stage } from './draft';
 import type { ScenarioId } from './result';
 import type { Traffic } from './traffic';
+
+/** Where a fix puts each finding's reminder, by the finding's id. One that is not listed gets the cheaper placement. */
+export type Placements = Record<string, Placement>;
 
 export interface Scenario {
   id: ScenarioId;
@@ -9,7 +13,7 @@ export interface Scenario {
   /** Whether it is meant for a finding. The replay shows whether it really cures it. */
   treats(finding: Finding): boolean;
   /** The rewrite for some of the findings that it treats. Null where the scenario does not apply. */
-  plan(traffic: Traffic, findings: Finding[]): Plan | null;
+  plan(traffic: Traffic, findings: Finding[], placements?: Placements): Plan | null;
 }
 
 export interface Plan {

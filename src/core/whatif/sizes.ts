@@ -2,10 +2,10 @@
 import { estimateBlock, estimateBlocks, estimateOverhead } from '../cache/estimate';
 import { rulesOf } from '../cache/rules';
 import type { PromptLayer } from '../exchange';
+import { isUnsafeFork } from '../lineage/agents';
 import { LAYERS, sameContents, type Block, type Content } from '../prompt';
 import type { Turn } from '../turn';
 import type { Draft } from './draft';
-import { isUnsafeFork } from './traffic';
 
 /** The sizes of a turn's blocks, and billed over estimated tokens for blocks that it lacks. */
 export interface Measure {

@@ -1,6 +1,7 @@
 import type { BlockStore } from '../apis/block-store';
 import type { PriceOverrides } from '../cache/prices';
 import { findingsOf, type Finding } from '../findings';
+import { agentsOf } from '../lineage/agents';
 import type { Session } from '../session';
 import type { Turn } from '../turn';
 
@@ -16,7 +17,13 @@ export interface Traffic {
 
 export function trafficOf(session: Session): Traffic {
   const turns = [...session.turns()];
-  return { turns, findings: findingsOf(turns), agents: agentsOf(turns), store: session.store, prices: session.prices };
+  return {
+    turns,
+    findings: findingsOf(turns),
+    agents: [...new Set(agentsOf(turns).values())],
+    store: session.store,
+    prices: session.prices,
+  };
 }
 
 export function struckTurns(findings: Finding[]): Set<number> {
@@ -27,21 +34,4 @@ export function struckTurns(findings: Finding[]): Set<number> {
 export function struckAgents({ agents }: Traffic, findings: Finding[]): Turn[][] {
   const struck = struckTurns(findings);
   return agents.filter((agent) => agent.some(({ n }) => struck.has(n)));
-}
-
-export function isUnsafeFork({ faults }: Turn): boolean {
-  return faults[0]?.cause === 'unsafe-fork';
-}
-
-function agentsOf(turns: Turn[]): Turn[][] {
-  const agents = new Map<Turn | string, Turn[]>();
-  // A request that only opens a connection has no prompt to rewrite.
-  for (const turn of turns.filter(({ verdict, cache }) => verdict !== 'failed' && cache.sizes.length > 0)) {
-    const head = `${turn.epoch.tools} ${turn.epoch.system}`;
-    const relative = isUnsafeFork(turn) ? null : (turn.parent ?? turn.sibling);
-    const agent = (relative && agents.get(relative)) ?? agents.get(head) ?? [];
-    agent.push(turn);
-    agents.set(turn, agent).set(head, agent);
-  }
-  return [...new Set(agents.values())];
 }

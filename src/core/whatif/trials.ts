@@ -1,7 +1,8 @@
+import type { Placement } from '../evidence';
 import type { Finding } from '../findings';
 import type { Stage } from './draft';
 import { replay, type Replay, type Steps } from './replay';
-import type { Plan, Scenario } from './scenario';
+import type { Placements, Plan, Scenario } from './scenario';
 import { deferTools } from './scenarios/defer-tools';
 import { longerTtl } from './scenarios/longer-ttl';
 import { moveToReminder } from './scenarios/move-to-reminder';
@@ -29,6 +30,7 @@ export interface Change {
   scenario: Scenario;
   findings: Finding[];
   plan: Plan;
+  placements: Placements;
 }
 
 /** Replays sets of changes on one traffic, each set once. */
@@ -38,10 +40,11 @@ export class Trials {
   private constructor(
     readonly traffic: Traffic,
     readonly baseline: Replay,
+    private readonly placements: Placements,
   ) {}
 
-  static *of(traffic: Traffic): Steps<Trials> {
-    return new Trials(traffic, yield* replay(traffic, []));
+  static *of(traffic: Traffic, placements: Placements = {}): Steps<Trials> {
+    return new Trials(traffic, yield* replay(traffic, []), placements);
   }
 
   /** A change for only some of its findings. */
@@ -49,23 +52,38 @@ export class Trials {
     const findings = change.findings.filter(keeps);
     if (findings.length === change.findings.length) return change;
     // Most plans are never run, because another finding has led to the same replay already.
-    const stages = (): Stage[] => change.scenario.plan(this.traffic, findings)?.stages() ?? [];
+    const stages = (): Stage[] => change.scenario.plan(this.traffic, findings, change.placements)?.stages() ?? [];
     return { ...change, findings, plan: { ...change.plan, stages } };
+  }
+
+  /** A change with all its reminders in one placement. */
+  placed(change: Change, placement: Placement): Change {
+    const placeable = change.findings.filter(({ evidence }) => evidence.reminder);
+    if (!placeable.length) return change;
+    const placements = Object.fromEntries(placeable.map(({ id }) => [id, placement]));
+    const stages = (): Stage[] => change.scenario.plan(this.traffic, change.findings, placements)?.stages() ?? [];
+    return { ...change, placements, plan: { ...change.plan, stages } };
   }
 
   /** Each scenario that applies, for all the findings that it treats. */
   changes(): Change[] {
     return SCENARIOS.flatMap((scenario) => {
       const findings = this.traffic.findings.filter((finding) => scenario.treats(finding));
-      const plan = scenario.plan(this.traffic, findings);
-      return plan ? { scenario, findings, plan } : [];
+      const { placements } = this;
+      const plan = scenario.plan(this.traffic, findings, placements);
+      return plan ? { scenario, findings, plan, placements } : [];
     });
   }
 
   *run(changes: Change[]): Steps<Replay> {
     if (!changes.length) return this.baseline;
     const ordered = changes.toSorted((a, b) => SCENARIOS.indexOf(a.scenario) - SCENARIOS.indexOf(b.scenario));
-    const key = JSON.stringify(ordered.map(({ scenario, findings }) => [scenario.id, findings.map(({ id }) => id)]));
+    const key = JSON.stringify(
+      ordered.map(({ scenario, findings, placements }) => [
+        scenario.id,
+        findings.map(({ id, evidence }) => [id, placements[id] ?? evidence.reminder?.cheaper]),
+      ]),
+    );
     let result = this.replays.get(key);
     if (!result) {
       const stages = ordered.flatMap(({ plan }) => plan.stages());
@@ -95,6 +113,8 @@ export class Trials {
 
   /** A finding that the baseline does not reproduce is cured by nothing, since no replay could show it. */
   cured(findings: Finding[], { strikes }: Replay): Finding[] {
-    return findings.filter(({ id }) => (strikes.get(id) ?? 0) < (this.baseline.strikes.get(id) ?? 0));
+    const times = ({ faults }: Finding, counts: Replay['strikes']): number =>
+      faults.reduce((sum, id) => sum + (counts.get(id) ?? 0), 0);
+    return findings.filter((finding) => times(finding, strikes) < times(finding, this.baseline.strikes));
   }
 }

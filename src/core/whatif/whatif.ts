@@ -4,16 +4,17 @@ import { fidelityOf } from './fidelity';
 import { finished, type Steps } from './replay';
 import type { Saving, ScenarioResult, WhatIf } from './result';
 import { describeSaving, savingsOf } from './savings';
+import type { Placements } from './scenario';
 import { trafficOf } from './traffic';
 import { Trials, type Change } from './trials';
 
 /** What each change that applies would have saved on a session's own traffic. */
-export function whatIf(session: Session): WhatIf {
-  return finished(whatIfSteps(session));
+export function whatIf(session: Session, placements?: Placements): WhatIf {
+  return finished(whatIfSteps(session, placements));
 }
 
-export function* whatIfSteps(session: Session): Steps<WhatIf> {
-  const trials = yield* Trials.of(trafficOf(session));
+export function* whatIfSteps(session: Session, placements?: Placements): Steps<WhatIf> {
+  const trials = yield* Trials.of(trafficOf(session), placements);
   const changes = trials.changes();
   const ranked: [gain: number, result: ScenarioResult][] = [];
   for (const change of changes) {

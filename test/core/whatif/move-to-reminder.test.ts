@@ -2,11 +2,17 @@ import { expect, test } from 'vitest';
 import { claude, conversation, history, prose, responses, RULES, text, tool, TOOLS, user } from '../builder';
 import { ALL_WRITTEN, ALL_WRITTEN_USD, clock, reminder, replayed, sonnet, withBills } from './figures';
 
+const lifted = (notes) =>
+  [notes]
+    .flat()
+    .map((note) => reminder(`[topic]\n${note}`))
+    .join('\n');
+
 /** The history with `noteOf(turn)` stored in each user turn that has one. */
-const reminded = (turn, noteOf) =>
+const reminded = (turn, noteOf, wrap = lifted) =>
   history(turn).map((message, i) => {
     const note = message.role === 'user' && noteOf(i / 2 + 1);
-    return note ? user(...message.content, reminder(note)) : message;
+    return note ? user(...message.content, wrap(note)) : message;
   });
 
 function expectSameAsFixed(faulty, fixed) {
@@ -21,12 +27,12 @@ test('a clock leaves the system prompt, and each stored reminder is paid for', (
   const requests = conversation(3, (turn) => ({ system: `${clock(turn)}\n${RULES}` }));
   const { baseline, scenario, findings } = replayed(withBills(requests, ALL_WRITTEN));
   const moved = scenario('move-to-reminder');
-  // The sentence is about 22 tokens, and 38 in its tags. The prompts grow by 16, 54 and 92.
-  const expected = sonnet({ written: 3692, read: 3016 + 3354 });
+  // The sentence is about 22 tokens, and 41 in its tags. The prompts grow by 19, 60 and 101.
+  const expected = sonnet({ written: 3701, read: 3019 + 3360 });
   expect(baseline).toMatchObject({ usd: expect.closeTo(ALL_WRITTEN_USD, 9), misses: 2 });
   expect(moved.usd).toBeCloseTo(expected, 4);
   expect(moved.savedUsd).toBeCloseTo(ALL_WRITTEN_USD - expected, 4);
-  expect(Math.abs(moved.addedTokens - 3 * 38)).toBeLessThan(15);
+  expect(Math.abs(moved.addedTokens - 3 * 41)).toBeLessThan(15);
   expect(moved).toMatchObject({ misses: 0, cures: [findings[0].id] });
 });
 
@@ -46,8 +52,7 @@ test('a section is sent only when it has changed', () => {
   expectSameAsFixed(
     conversation(6, (turn) => ({ system: `${RULES}\n# Status\n${status(turn)}` })),
     conversation(6, (turn) => ({
-      system: `${RULES}\n# Status\n`,
-      messages: reminded(turn, (n) => (n === 1 || n === 4) && status(n)),
+      messages: reminded(turn, (n) => (n === 1 || n === 4) && `# Status\n${status(n)}`),
     })),
   );
 });
@@ -57,7 +62,7 @@ test('a system block that holds only the clock hands its breakpoint to the block
   const ask = (turn) => history(1, ['boot', 'coat', 'lamp'][turn - 1]);
   const { hitRate } = expectSameAsFixed(
     conversation(3, (turn) => ({ system: [text(RULES), { ...text(clock(turn)), ...mark }], messages: ask(turn) })),
-    conversation(3, (turn) => ({ messages: [user(...ask(turn)[0].content, reminder(clock(turn)))] })),
+    conversation(3, (turn) => ({ messages: [user(...ask(turn)[0].content, lifted(clock(turn)))] })),
   );
   expect(hitRate).toBeGreaterThan(0.5);
 });
@@ -90,7 +95,7 @@ test('a clock in the first message stays as it was first sent', () => {
   const opening = (turn, messages) => [user(`${clock(turn)}\n${prose('brief', 30)}`), ...messages.slice(1)];
   expectSameAsFixed(
     conversation(4, (turn) => ({ messages: opening(turn, history(turn)) })),
-    conversation(4, (turn) => ({ messages: opening(1, reminded(turn, clock)) })),
+    conversation(4, (turn) => ({ messages: opening(1, reminded(turn, clock, reminder)) })),
   );
 });
 
@@ -106,10 +111,10 @@ test('reminders keep their places in a history that is trimmed', () => {
 test('a clock that comes only later is a value too, and a section beside it is not repeated', () => {
   const memory = (turn) => prose(turn < 3 ? 'old' : 'new', 10);
   const time = (turn) => (turn > 1 ? clock(turn) : '');
-  const notes = (n) => [(n === 1 || n === 3) && memory(n), time(n)].filter(Boolean).join('\n');
+  const notes = (n) => [time(n), (n === 1 || n === 3) && `# Memory\n${memory(n)}`].filter(Boolean);
   expectSameAsFixed(
     conversation(6, (turn) => ({ system: `${RULES}\n${time(turn)}\n# Memory\n${memory(turn)}` })),
-    conversation(6, (turn) => ({ system: `${RULES}\n\n# Memory\n`, messages: reminded(turn, notes) })),
+    conversation(6, (turn) => ({ messages: reminded(turn, notes) })),
   );
 });
 

@@ -61,8 +61,11 @@ describe("a finding's saving", () => {
     const result = replayed(conversation(6, system(true)));
     const withoutClock = replayed(conversation(6, system(false)));
     const ideal = result.baseline.usd - withoutClock.baseline.usd;
-    // Its six reminders of 38 tokens are written, five of them twice, and ten times one is read.
-    expect(savingFor(result, 'dynamic-value').savedUsd).toBeCloseTo(ideal - sonnet({ written: 11 * 38, read: 380 }), 3);
+    // Its three reminders of 41 tokens are written twice, and nine times one is read.
+    expect(savingFor(result, 'dynamic-value').savedUsd).toBeCloseTo(
+      ideal - sonnet({ written: 6 * 41, read: 9 * 41 }),
+      3,
+    );
     expect(savingFor(result, 'system-changed').savedUsd).toBeCloseTo(withoutClock.findings[0].wastedUsd, 3);
   });
 

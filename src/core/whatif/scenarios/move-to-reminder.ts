@@ -1,35 +1,46 @@
 import { historyEdits } from '../../causes/history';
 import type { Edit } from '../../diff/changes';
+import type { Placement } from '../../evidence';
 import type { Finding } from '../../findings';
-import type { Content } from '../../prompt';
 import type { Turn } from '../../turn';
-import { changesFrom, reminder, rewriting, withPrompt, type Stage } from '../draft';
-import { headFixer, type HeadFixer, type Moved } from '../fixed-head';
+import { changesFrom, reminder, type Stage } from '../draft';
+import { headFixer } from '../fixed-head';
+import { lifting, type Lift } from '../lift';
 import { appended, patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
 import { struckAgents, struckTurns, type Traffic } from '../traffic';
 
 const CAUSES = ['dynamic-value', 'system-changed', 'tool-edited', 'reminder-dropped'];
 
+const ASSUMES: Record<Placement, string> = {
+  stored:
+    'A stored reminder carries a sentence or section when it has changed, though no clock after a tool result. ' +
+    'It stays in the history and is paid for.',
+  trailing: 'A trailing reminder ends each request, after the last breakpoint, and is paid for in full every time.',
+};
+
 export const moveToReminder: Scenario = {
   id: 'move-to-reminder',
-  title: 'Move what changes into stored reminders',
+  title: 'Move what changes into reminders',
   // A change that only the provider reported has no text to move.
   treats: ({ cause, evidence }) => CAUSES.includes(cause) && evidence.change !== undefined,
-  plan(traffic, findings) {
+  plan(traffic, findings, placements = {}) {
     if (!findings.length) return null;
     const inHead = findings.filter(({ evidence }) => evidence.layer !== 'messages');
-    const fixers = new Map(
-      struckAgents(traffic, inHead).flatMap((agent) => {
-        const fix = headFixer(agent, inHead, traffic);
-        return agent.map((turn) => [turn, fix] as const);
-      }),
-    );
+    const lifts = new Map<Turn, Lift>();
+    const used = new Set<Placement>(inHead.length < findings.length ? ['stored'] : []);
+    for (const agent of struckAgents(traffic, inHead)) {
+      // One function lifts all of an agent's text, so its costliest finding decides the placement.
+      const members = new Set(agent.map(({ n }) => n));
+      const first = inHead.find(({ turns }) => turns.some((n) => members.has(n)));
+      const placement = (first && (placements[first.id] ?? first.evidence.reminder?.cheaper)) ?? 'stored';
+      const lift = { fix: headFixer(agent, inHead, traffic), placement };
+      for (const turn of agent) lifts.set(turn, lift);
+      used.add(placement);
+    }
     return {
-      assumes:
-        'A sentence with a changing value goes into each new user turn and after tool results, and other changing ' +
-        'text only when it has changed. Every reminder stays in the history and is paid for. The model answers as it did.',
-      stages: () => [keepHistory(traffic, findings), ...moveOutOfHead(traffic, fixers)],
+      assumes: [...[...used].map((placement) => ASSUMES[placement]), 'The model answers as it did.'].join(' '),
+      stages: () => [keepHistory(traffic, findings), ...lifting(traffic.store, lifts)],
     };
   },
 };
@@ -58,27 +69,4 @@ function keepHistory({ store }: Traffic, findings: Finding[]): Stage {
       ...appended(input, news.length ? [reminder(store, news.join('\n'))] : []),
     ];
   });
-}
-
-function moveOutOfHead({ store }: Traffic, fixers: Map<Turn, HeadFixer>): Stage[] {
-  const moved = new Map<Turn, Moved>();
-  const sections = new Set<Content>();
-  const strip = rewriting((draft) => {
-    const head = fixers.get(draft.turn)?.(draft.prompt);
-    if (!head) return draft;
-    moved.set(draft.turn, head);
-    return withPrompt(draft, { tools: head.tools, system: head.system });
-  });
-  const remind = patching((input, kept) => {
-    const text = moved.get(input.turn);
-    if (!text) return [];
-    const told = kept.flatMap(({ blocks }) => blocks).findLast(({ content }) => sections.has(content));
-    const section = reminder(store, text.section.join('\n'));
-    const isNews = told ? told.content !== section.content : text.section.length > 0;
-    if (isNews) sections.add(section.content);
-    const isRetry = input.parent && !input.turn.reset && input.reach === input.prompt.messages.length;
-    const value = text.value.length && !isRetry ? [reminder(store, text.value.join('\n'))] : [];
-    return appended(input, [...(isNews ? [section] : []), ...value]);
-  });
-  return [strip, remind];
 }

@@ -1,0 +1,72 @@
+// Clients whose code is not the user's, and what their users can do about each cause.
+import type { CauseId } from '../evidence';
+import { textOf } from '../prompt';
+import type { Turn } from '../turn';
+import { mcpServer, type Fault } from './fault';
+
+interface Client {
+  name: string;
+  /** Matches its user agent, or in a log without headers the start of its system prompt. */
+  opening: RegExp;
+  /** A header that only it sends. The readers of its own logs set it too. */
+  header?: string;
+  /** The file of instructions that it puts into the prompt. */
+  notes: string;
+  compact: string;
+}
+
+const CLIENTS: Client[] = [
+  {
+    name: 'Claude Code',
+    opening: /^(claude-cli\/|x-anthropic-billing-header|You are Claude Code|You are a Claude agent, built on)/,
+    header: 'x-claude-code-session-id',
+    notes: 'CLAUDE.md',
+    compact: '/compact',
+  },
+  {
+    name: 'Codex',
+    opening: /^(codex[_-]|You are Codex)/,
+    header: 'thread-id',
+    notes: 'AGENTS.md',
+    compact: '/compact',
+  },
+  { name: 'Gemini CLI', opening: /^(GeminiCLI|You are Gemini CLI)/, notes: 'GEMINI.md', compact: '/compress' },
+  { name: 'OpenCode', opening: /^(opencode\/|You are OpenCode)/i, notes: 'AGENTS.md', compact: '/compact' },
+];
+
+/** The Agent SDK runs Claude Code with a system prompt and tools that the user's own program gives it. */
+const AGENT_SDK = /sdk-(ts|py)\b|sdk_(ts|py)\b/;
+
+export function clientOf({ prompt, call }: Turn): Client | undefined {
+  const headers = call.exchange.headers ?? {};
+  const openings = [
+    headers['user-agent'] ?? '',
+    prompt.system[0] ? textOf(prompt.system[0].content).slice(0, 200) : '',
+  ];
+  if (openings.some((text) => AGENT_SDK.test(text))) return undefined;
+  return CLIENTS.find(
+    ({ opening, header }) => openings.some((text) => opening.test(text)) || (header !== undefined && header in headers),
+  );
+}
+
+/** Undefined where the usual cure needs no change to the client. */
+export function clientCure({ name, notes, compact }: Client, { cause, tools = [] }: Fault): string | undefined {
+  const own = `This loss is ${name}'s own`;
+  const report = 'If it repeats on the newest version, report it to the makers with this diff.';
+  const ofTools = tools.some(mcpServer)
+    ? `Connect MCP servers before you start a session of ${name}, and leave them as they are until the task is done.`
+    : `Switch MCP servers, plugins and modes before you start a task. If you switched none, this loss is ${name}'s own.`;
+  const ofPrompt = `Change ${notes}, settings and the working folder between sessions. If you changed none, this loss is ${name}'s own.`;
+  const cures: Partial<Record<CauseId, string | undefined>> = {
+    'tool-set-changed': ofTools,
+    'tool-edited': ofTools,
+    'tools-reordered': tools.some(mcpServer) ? ofTools : `${own}. ${report}`,
+    'system-changed': ofPrompt,
+    'model-changed': `Switch models between tasks, in a new session or just after ${compact}, when there is little to send again.`,
+    'params-changed': `Set effort, thinking and speed before a task starts. If you changed none, this loss is ${name}'s own.`,
+    expired: `Run ${compact} before a break, or start a new session after one, so that less is sent again.`,
+    unexplained: `This log shows nothing that you did: the loss is ${name}'s own, or the provider's. If it repeats, check any gateway in between.`,
+    'below-minimum': undefined,
+  };
+  return cause in cures ? cures[cause] : `${own}, and no setting of yours mends it. ${report}`;
+}

@@ -1,0 +1,152 @@
+// Cuts a text into what stays the same between its versions and what a reminder fix would lift.
+import { dynamicValues, skeleton } from '../diff/dynamic';
+import { render } from '../diff/render';
+import type { Content } from '../prompt';
+
+/** `value`: a sentence with another clock, id or counter. `section`: other text that changes, with its label. */
+export type Motion = 'fixed' | 'value' | 'section';
+
+export interface Piece {
+  motion: Motion;
+  text: string;
+  /** Equal for the pieces that stand in one place in different versions. */
+  key: string;
+}
+
+export interface Cut {
+  /** Joined, they are the whole text. */
+  pieces: Piece[];
+  /** The sentences that every version has, each once. */
+  common: string;
+}
+
+interface Sentence {
+  text: string;
+  trimmed: string;
+  motion: Motion;
+  /** It is on a line of a list. */
+  isItem: boolean;
+  isLabel: boolean;
+}
+
+const BOUNDARY = /(?<=[\n。！？])|(?<=[.!?] )(?=\p{Lu})/u;
+const ITEM = /^\s*([-*•]|\d+[.)]|\[[^\]]{1,12}\]) /;
+const LABEL = /^(#+ .{1,60}|<[\w -]{1,40}>|.{1,80}[:：]|【.{1,40}】)$/;
+const OWN_LABEL = /^[^:]{1,40}: \S/;
+const CLOSING_TAG = /^<\/[\w -]+>$/;
+
+/** A section takes in at most this many unchanged items on either side, and separators of this many characters. */
+const MOST_ITEMS = 8;
+const LONGEST_GAP = 40;
+
+/** Each version is the blocks that one request has in the same place. */
+export function cutterOf(versions: Content[][]): (content: Content) => Cut {
+  const distinct = [...new Map(versions.map((blocks) => [blocks.map(({ hash }) => hash).join(), blocks])).values()];
+  const motionOf = motionsOf(distinct);
+  // A label goes with its section even in a version where nothing under it differs.
+  const labels = new Set<string>();
+  for (const content of distinct.flat()) {
+    const sentences = sentencesOf(content, motionOf);
+    widenSections(sentences);
+    for (const { isLabel, motion, trimmed } of sentences) if (isLabel && motion === 'section') labels.add(trimmed);
+  }
+  return (content) => {
+    const sentences = sentencesOf(content, motionOf);
+    const common = new Set(sentences.filter(({ motion }) => motion === 'fixed').map(({ trimmed }) => trimmed));
+    common.delete('');
+    for (const sentence of sentences) if (labels.has(sentence.trimmed)) sentence.motion = 'section';
+    widenSections(sentences);
+    return { pieces: joined(sentences, common), common: [...common].join('\n') };
+  };
+}
+
+export function isLabel(line: string): boolean {
+  return LABEL.test(line.trim());
+}
+
+/** The text with its clocks and dates blanked. */
+export function timeless(text: string): string {
+  const times = dynamicValues(text).filter(({ kind }) => kind === 'clock' || kind === 'date');
+  return times.reduceRight((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), text);
+}
+
+function motionsOf(versions: Content[][]): (trimmed: string) => Motion {
+  const split = (blocks: Content[]): string[] =>
+    blocks.flatMap((content) => render(content).split(BOUNDARY)).map((sentence) => sentence.trim());
+  let fixed: Set<string> | undefined;
+  for (const version of versions) fixed = new Set(split(version).filter((text) => fixed?.has(text) ?? true));
+  const isFixed = (text: string): boolean => !text || (fixed?.has(text) ?? true);
+
+  // A value is words that two versions fill in differently. It need not be in every version.
+  const fillings = new Map<string, Set<string>>();
+  for (const version of versions) {
+    const own = new Map<string, string>();
+    for (const text of split(version).filter((sentence) => !isFixed(sentence))) {
+      const words = skeleton(text);
+      own.set(words, `${own.get(words) ?? ''}${text}\n`);
+    }
+    for (const [words, text] of own) fillings.set(words, (fillings.get(words) ?? new Set<string>()).add(text));
+  }
+  return (text) => (isFixed(text) ? 'fixed' : (fillings.get(skeleton(text))?.size ?? 0) > 1 ? 'value' : 'section');
+}
+
+function sentencesOf(content: Content, motionOf: (trimmed: string) => Motion): Sentence[] {
+  let [startsLine, isItem] = [true, false];
+  return render(content)
+    .split(BOUNDARY)
+    .map((text) => {
+      const trimmed = text.trim();
+      if (startsLine) isItem = ITEM.test(text);
+      startsLine = text.endsWith('\n');
+      return { text, trimmed, motion: motionOf(trimmed), isItem, isLabel: !isItem && LABEL.test(trimmed) };
+    });
+}
+
+/** Gives each section its label, the rest of its list and its closing tag. */
+function widenSections(sentences: Sentence[]): void {
+  sentences.forEach(({ motion }, i) => {
+    if (motion !== 'section') return;
+    for (const sentence of sentences.slice(sectionStart(sentences, i), i)) sentence.motion = 'section';
+  });
+  let [isOpen, items] = [false, 0];
+  for (const sentence of sentences) {
+    const { motion, isItem, trimmed } = sentence;
+    items = motion === 'fixed' ? items + 1 : 0;
+    if (isOpen && items <= MOST_ITEMS && (isItem || CLOSING_TAG.test(trimmed))) sentence.motion = 'section';
+    isOpen = sentence.motion === 'section' && !CLOSING_TAG.test(trimmed);
+  }
+}
+
+/** The index of the label above a changing sentence, or of the last such sentence where little lies between them. */
+function sectionStart(sentences: Sentence[], from: number): number {
+  const own = sentences[from];
+  if (!own || own.isLabel) return from;
+  let [start, items, gap] = [from, 0, 0];
+  const needsLabel = own.isItem || !OWN_LABEL.test(own.trimmed);
+  for (let i = from - 1; i >= 0 && items <= MOST_ITEMS && gap <= LONGEST_GAP; i--) {
+    const { motion, trimmed, isItem, isLabel } = sentences[i] ?? own;
+    if (motion === 'section') return i;
+    // A clock beside a section is a fault of its own.
+    if (motion === 'value' && !isItem && timeless(trimmed) !== trimmed) break;
+    if (isLabel && needsLabel && gap === 0) start = i;
+    if (isLabel && /^[#【]/.test(trimmed)) break;
+    if (motion === 'fixed' && isItem) items++;
+    else if (motion === 'fixed') gap += trimmed.length;
+  }
+  return start;
+}
+
+function joined(sentences: Sentence[], common: Set<string>): Piece[] {
+  const pieces: Piece[] = [];
+  let [anchor, place] = ['', 0];
+  for (const { text, trimmed, motion, isLabel } of sentences) {
+    const last = pieces.at(-1);
+    const isOwnLabel = isLabel && motion === 'section' && common.has(trimmed);
+    const startsSection = isOwnLabel && /^[#【]/.test(trimmed);
+    const goesOn = last?.motion === motion && motion !== 'value' && !startsSection;
+    if (last && (goesOn || (!trimmed && last.motion === 'section'))) last.text += text;
+    else pieces.push({ motion, text, key: isOwnLabel ? trimmed : `${anchor} ${motion === 'fixed' ? '' : place++}` });
+    if (motion === 'fixed' && trimmed) [anchor, place] = [trimmed, 0];
+  }
+  return pieces;
+}

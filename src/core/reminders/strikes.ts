@@ -1,0 +1,44 @@
+// Finds the piece of a system prompt or a tool that a fault lies in.
+import { toolName } from '../apis/message';
+import type { Fault } from '../causes/fault';
+import { render } from '../diff/render';
+import type { CauseId } from '../evidence';
+import type { Content } from '../prompt';
+import type { Turn } from '../turn';
+import { cutterOf, type Piece } from './pieces';
+
+/** One fault in one turn. */
+export interface Strike {
+  turn: Turn;
+  fault: Fault;
+}
+
+const LIFTED: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
+
+/** Whether a fault is changing text that a reminder could carry. One that only the provider reported has no text. */
+export function isLiftable({ cause, layer, change }: Pick<Fault, 'cause' | 'layer' | 'change'>): boolean {
+  return LIFTED.includes(cause) && (layer === 'system' || layer === 'tools') && change !== undefined;
+}
+
+/** The piece of each strike, as far as the versions that these strikes show can tell it. */
+export function piecesOf(strikes: Strike[]): (Piece | undefined)[] {
+  const sides = strikes.map(({ turn, fault }) => [turn, turn.parent ?? turn.sibling].map((one) => textsOf(one, fault)));
+  const cut = cutterOf(sides.flat());
+  return strikes.map(({ fault: { change } }, i) => {
+    if (!change) return undefined;
+    const [later = [], earlier = []] = sides[i] ?? [];
+    const [contents, value] = change.after.trim() ? [later, change.after] : [earlier, change.before];
+    for (const content of contents) {
+      const start = render(content).indexOf(change.left + value);
+      if (start < 0) continue;
+      let rest = start + change.left.length + value.length - value.trimStart().length;
+      return cut(content).pieces.find(({ text, motion }) => (rest -= text.length) < 0 && motion !== 'fixed');
+    }
+    return undefined;
+  });
+}
+
+function textsOf(turn: Turn | null, { tools }: Fault): Content[] {
+  const blocks = tools ? turn?.prompt.tools.filter((tool) => toolName(tool) === tools[0]) : turn?.prompt.system;
+  return (blocks ?? []).map(({ content }) => content);
+}
