@@ -15,12 +15,12 @@ export async function proxy(folder) {
   const upstream = new Worker(UPSTREAM, { eval: true });
   const direct = `http://127.0.0.1:${(await once(upstream, 'message'))[0]}`;
   const capture = await startCapture({
-    script: resolve('dist/proxy.js'),
+    script: resolve('dist/capture-thread.js'),
     file: join(folder, 'capture.jsonl'),
     env: {},
     onNotice: console.error,
   });
-  const { ANTHROPIC_BASE_URL: proxied } = await capture.environment({ ANTHROPIC_BASE_URL: direct });
+  const { ANTHROPIC_BASE_URL: proxied } = await capture.proxy({ ANTHROPIC_BASE_URL: direct });
   const agent = new Agent({ keepAlive: true });
   const firstByte = (base, body) =>
     timed(async () => {

@@ -1,5 +1,5 @@
 // Bundles the extension, its threads, the command line and the webviews into dist/.
-import { chmod, copyFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { noticesFor } from './notices.mjs';
 
@@ -30,7 +30,7 @@ const results = await Promise.all([
     ...node,
     entryPoints: {
       cli: 'src/cli/main.ts',
-      proxy: 'src/capture/proxy/thread.ts',
+      'capture-thread': 'src/capture/record/thread.ts',
       'log-worker': 'src/worker/log-worker.ts',
       'source-worker': 'src/worker/source-worker.ts',
       'run-typescript': 'examples/run-typescript.mjs',
@@ -41,6 +41,8 @@ const results = await Promise.all([
     banner: { js: COMMONJS_GLOBALS },
   }),
   build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', plugins: [oneVscode] }),
+  // Every Node in a capture parses the hook, however old it is.
+  build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),
   build({
     ...common,
     entryPoints: ['sidebar', 'diff', 'whatif'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),
@@ -53,5 +55,10 @@ const results = await Promise.all([
 for (const name of ['', '-typescript', '-tsx', '-python']) {
   await copyFile(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter${name}.wasm`, `dist/tree-sitter${name}.wasm`);
 }
+await cp('src/capture/hooks/python', 'dist/hooks/python', {
+  recursive: true,
+  filter: (path) => !path.includes('__pycache__'),
+});
+await copyFile('src/capture/hooks/paths.json', 'dist/hooks/python/_cacheblame/paths.json');
 await writeFile('dist/NOTICES.txt', await noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
 await chmod('dist/cli.js', 0o755);

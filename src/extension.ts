@@ -2,7 +2,12 @@ import * as vscode from 'vscode';
 import type { CauseId } from './core/evidence';
 import { actionsOn } from './editor/actions';
 import { registerAlerts } from './editor/alerts';
-import { copyClientSettings, openCaptureTerminal, registerCaptureTargets } from './editor/capture-targets';
+import {
+  copyClientSettings,
+  openCaptureTerminal,
+  openProxyTerminal,
+  registerCaptureTargets,
+} from './editor/capture-targets';
 import { Capturing } from './editor/capturing';
 import { Code } from './editor/code';
 import { forgetConsent } from './editor/consent';
@@ -10,7 +15,6 @@ import { registerDiagnostics } from './editor/diagnostics';
 import { compareFiles, diffTurns, diffTwoTurns, openTextDiff } from './editor/diff-commands';
 import { DiffPanel } from './editor/diff-panel';
 import { Documents } from './editor/documents';
-
 import { followProjectLogs, openLog, resume } from './editor/log-commands';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
@@ -52,7 +56,8 @@ export function activate(context: vscode.ExtensionContext): void {
     startCapture: () => capture.start(),
     stopCapture: () => capture.stop(),
     openCaptureTerminal: () => openCaptureTerminal(capture),
-    copyClientSettings: () => copyClientSettings(capture),
+    openProxyTerminal: () => openProxyTerminal(capture, context.workspaceState),
+    copyClientSettings: () => copyClientSettings(capture, context.workspaceState),
     manageCaptures: () => manageCaptures(context, log, capture),
     forgetConsent: () => forgetConsent(context.workspaceState),
     walkthrough: () => openWalkthrough(context),
@@ -67,7 +72,10 @@ export function activate(context: vscode.ExtensionContext): void {
     diff,
     whatIf,
     documents,
-    vscode.window.registerWebviewViewProvider('cacheblame.turns', new Sidebar(extensionUri, log, code, diff, act)),
+    vscode.window.registerWebviewViewProvider(
+      'cacheblame.turns',
+      new Sidebar(extensionUri, log, code, diff, capture, act),
+    ),
     registerWelcome(log),
     registerStatus(log),
     registerRecording(log, capture),
@@ -89,8 +97,9 @@ export function activate(context: vscode.ExtensionContext): void {
     ),
   );
   attempt(resume(log));
+  attempt(capture.resume());
 }
 
 export async function deactivate(): Promise<void> {
-  await capturing?.stop();
+  await capturing?.suspend();
 }

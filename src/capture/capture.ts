@@ -1,66 +1,83 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import type { Notice } from './proxy/messages';
-import { RelayThread } from './proxy/supervisor';
+import { createChannel } from './hooks/channel';
+import type { Notice } from './record/messages';
+import { IntakeThread, type Listeners, type Tally } from './record/supervisor';
 import { prepareCapture } from './store/files';
 import { loopbackExemption, upstreamVariable, VARIABLES, type Environment, type Upstreams } from './variables';
 
-export type { Notice };
+export type { Notice, Tally };
 
 /** The same address gives the same base URLs, so settings that were pasted into a config file stay valid. */
-export interface CaptureAddress {
+export interface ProxyAddress {
   port: number;
   secret: string;
 }
 
-export interface CaptureOptions {
-  /** The path of the bundle of proxy/thread.ts. */
+export interface CaptureOptions extends Listeners {
+  /** The path of the bundle of record/thread.ts. */
   script: string;
   file: string;
   /** Names the network's proxy and extra certificates. */
   env: Environment;
-  /** Called once for each distinct notice, and for every restart. */
-  onNotice: (notice: Notice) => void;
-  /** An earlier capture's address. If its port is taken, another is chosen. */
-  address?: CaptureAddress;
+  /** A private folder that outlives this capture, so that its programs also reach the next one. */
+  channel?: string;
+  /** An earlier proxy's address. If its port is taken, another is chosen. */
+  address?: ProxyAddress;
 }
 
 export interface Capture {
-  address: CaptureAddress;
+  /** The folder by which the hooks find this capture. */
+  channel: string;
+  /** Its port is settled by the first call of `proxy`. */
+  address: ProxyAddress;
   /** Whether the file already held a capture, which is now being added to. */
   appending: boolean;
-  /** Registers the upstreams, beside any earlier ones, and gives the variables to add to a program's environment. */
-  environment(upstreams: Upstreams): Promise<Record<string, string>>;
-  /** Cuts the calls in flight, writes everything out, and gives the number of turns that were recorded. */
-  stop(): Promise<number>;
+  /** Starts the proxy, adds these upstreams to it, and gives the variables that lead a program there. */
+  proxy(upstreams: Upstreams): Promise<Record<string, string>>;
+  /** Writes everything out. It cuts the proxy's calls in flight, and no others. */
+  stop(): Promise<Tally>;
+  /** As `stop`, but the hooks keep their copies for the next capture on this channel. */
+  suspend(): Promise<Tally>;
 }
 
-/** Starts the proxy on threads of its own. Rejects if the file cannot be written or is not a capture. */
+/** Starts the recorder on threads of its own. Rejects if the file cannot be written or is not a capture. */
 export async function startCapture(options: CaptureOptions): Promise<Capture> {
-  const { script, file, env, onNotice } = options;
+  const { script, file, env } = options;
   const appending = await prepareCapture(file);
-  const relay = new RelayThread({ script, file, env: { ...env } }, onNotice);
-  const port = await relay.start(options.address?.port ?? 0);
-  const secret = options.address?.secret ?? randomBytes(16).toString('hex');
+  const channel = await createChannel(options.channel);
+  const { folder, socket } = channel;
+  const isLasting = options.channel !== undefined;
+  const intake = new IntakeThread({ script, file, env: { ...env }, channel: folder, socket, isLasting }, options);
+  const address = { port: 0, secret: randomBytes(16).toString('hex'), ...options.address };
 
-  async function environment(upstreams: Upstreams): Promise<Record<string, string>> {
+  async function proxy(upstreams: Upstreams): Promise<Record<string, string>> {
+    address.port = await intake.serve(address.port, []);
+    const prefix = `http://127.0.0.1:${address.port}/cacheblame/`;
     const variables = loopbackExemption(env);
-    for (const { name, provider } of VARIABLES) {
+    const routes = VARIABLES.flatMap(({ name, provider }) => {
       const upstream = upstreams[name];
-      if (!upstream) continue;
-      const prefix = `http://127.0.0.1:${port}/cacheblame/`;
       // A URL of our own was pasted into the project's settings. Going through it twice would record each turn twice.
-      if (upstream.startsWith(prefix)) continue;
+      if (!upstream || upstream.startsWith(prefix)) return [];
       // Other users of the machine can reach the port, but cannot guess the path.
-      const token = createHmac('sha256', secret)
+      const token = createHmac('sha256', address.secret)
         .update(`${provider} ${new URL(upstream).href}`)
         .digest('hex')
         .slice(0, 24);
-      await relay.addRoute({ token, provider, upstream });
       variables[name] = prefix + token + (provider === 'openai' ? '/v1' : '');
       variables[upstreamVariable(name)] = upstream;
-    }
+      return { token, provider, upstream };
+    });
+    await intake.serve(address.port, routes);
     return variables;
   }
 
-  return { address: { port, secret }, appending, environment, stop: () => relay.stop() };
+  const suspend = (): Promise<Tally> => intake.stop().finally(() => channel.dispose());
+  try {
+    await intake.start();
+    await channel.open();
+  } catch (error) {
+    await suspend();
+    throw error;
+  }
+  return { channel: folder, address, appending, proxy, suspend, stop: () => channel.close().then(suspend) };
 }

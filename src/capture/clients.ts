@@ -3,14 +3,38 @@ export const CLAUDE_CODE_NOTE =
   'show its usual caching, and a conversation that is resumed here misses once. Its own transcript shows the real ' +
   'requests with no proxy. To keep the proxy, set _CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL=1 (undocumented).';
 
-/** What usually keeps requests from reaching the proxy. */
-export const NO_REQUEST_CAUSES = [
-  'The agent sets its base URL in code, or loads a .env file that overrides the environment.',
-  'The client reads its base URL from a config file, as Codex, pi and OpenCode do.',
-  'The agent was started elsewhere: in another terminal, or in a container.',
-  'A shell profile, or "env" in ~/.claude/settings.json, sets the base URL again.',
-  'The agent calls Bedrock, Vertex AI or Azure, which have other base URLs.',
-];
+export interface Advice {
+  /** Whether a hook has loaded. */
+  status: string;
+  causes: string[];
+}
+
+/** Why a capture may have no turn. `proxy` is what the user runs or chooses to get the proxy, unless it is on. */
+export function adviceFor(loaded: string[], proxy?: string): Advice {
+  const unhooked = proxy
+    ? `The caller is no Node, Bun or Python program. For Go, Rust, Java or a native client, use ${proxy}.`
+    : 'The caller is no Node, Bun or Python program, and takes its base URL from its code or a config file.';
+  if (loaded.length === 0) {
+    return {
+      status: 'No hook has loaded.',
+      causes: [
+        unhooked,
+        'A script or a shell profile sets NODE_OPTIONS or PYTHONPATH anew. Make it add to the old value.',
+        'Python runs with -I, -E or -S. Leave that option out.',
+        'The agent was started elsewhere: in another terminal, or in a container.',
+      ],
+    };
+  }
+  return {
+    status: `The hook has loaded in ${loaded.join(', ')}, and has seen no model request.`,
+    causes: [
+      'The agent stopped before it called a model.',
+      'The call is made by a child that gets its own environment. Pass on NODE_OPTIONS, PYTHONPATH and CACHEBLAME_CHANNEL.',
+      'The call goes over gRPC or a WebSocket. Choose the client’s HTTP transport.',
+      unhooked,
+    ],
+  };
+}
 
 export interface ClientSettings {
   client: string;
@@ -19,7 +43,7 @@ export interface ClientSettings {
   text: string;
 }
 
-/** For clients that ignore the variables. `variables` is what `Capture.environment` gave. */
+/** For clients that ignore the variables. `variables` is what `Capture.proxy` gave. */
 export function clientSettings(variables: Record<string, string>): ClientSettings[] {
   const { ANTHROPIC_BASE_URL: anthropic, OPENAI_BASE_URL: openai } = variables;
   if (!anthropic && !openai) return [];

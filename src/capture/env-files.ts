@@ -40,6 +40,6 @@ export async function readEnvFile(file: string): Promise<Record<string, string>>
   const info = await stat(file).catch(() => undefined);
   if (!info?.isFile() || info.size > MAX_FILE_BYTES) return {};
   const text = await readFile(file, 'utf8').catch(() => '');
-  const lines = text.matchAll(/^[^\S\r\n]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*["'`]?([^\s"'`#]*)/gm);
-  return Object.fromEntries([...lines].map(([, name = '', value = '']) => [name, value]));
+  const lines = text.matchAll(/^[^\S\r\n]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*(?:(["'`])(.*?)\2|([^\r\n#]*))/gm);
+  return Object.fromEntries([...lines].map(([, name = '', , quoted, bare = '']) => [name, quoted ?? bare.trim()]));
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { findEnvFiles, readEnvFile } from './env-files';
+import { findGateway } from './gateways';
 import {
   VARIABLES,
   VENDOR_URLS,
@@ -12,14 +13,14 @@ import {
 
 export interface UpstreamSources {
   env: Environment;
-  /** The user's machine-scoped settings. An empty one counts as not set. */
+  /** The user's machine-scoped settings, or options. An empty one counts as not set. */
   settings?: Partial<Record<Provider, string>>;
   /** The project's folders, which are searched for `.env` files. */
   folders: string[];
   /** Further env files that the program loads. Like `.env`, they do not override the environment. */
   envFiles?: string[];
-  /** A debug configuration's own variables, which do override it. */
-  launch?: { env?: Record<string, string | null>; envFile?: string };
+  /** The variables that the editor's settings give a terminal, which do override it. A workspace can set them. */
+  terminal?: Record<string, string | null>;
   /** The `key` of each consent that the user has given. */
   approved?: readonly string[];
 }
@@ -29,7 +30,7 @@ export interface Consent {
   variable: Variable;
   url: string;
   host: string;
-  /** A file's path, or "the launch configuration". */
+  /** A file's path, or the name of a setting. */
   source: string;
   /** Names this variable and URL without revealing the URL, which may hold a credential. */
   key: string;
@@ -42,6 +43,8 @@ export interface UpstreamPlan {
   /** Why any other variable is left unset. */
   notes: string[];
 }
+
+const PROVIDER_NAMES: Record<Provider, string> = { anthropic: 'Anthropic', openai: 'OpenAI', gemini: 'Gemini' };
 
 interface Named {
   url: string;
@@ -58,24 +61,23 @@ export async function planUpstreams(sources: UpstreamSources): Promise<UpstreamP
   const env = withoutCapture(sources.env);
   const files = [...(sources.envFiles ?? []), ...(await Promise.all(sources.folders.map(findEnvFiles))).flat()];
   const project = await Promise.all(files.map(readLayer));
-  const launch: Layer[] = [{ source: 'the launch configuration', values: sources.launch?.env ?? {} }];
-  if (sources.launch?.envFile) launch.push(await readLayer(sources.launch.envFile));
+  const terminal: Layer = { source: 'terminal.integrated.env', values: sources.terminal ?? {} };
 
   const lookUp = (name: string): { own?: string; named: Named[] } => {
-    const override = launch.find((layer) => name in layer.values);
+    const override = name in terminal.values ? terminal : undefined;
     const own = override ? undefined : env[name]?.trim() || undefined;
     const layers = override?.values[name] ? [override] : own ? [] : project;
     return { own, named: layers.flatMap(({ source, values }) => (values[name] ? { source, url: values[name] } : [])) };
   };
-  const isSet = (name: string): boolean => Boolean(lookUp(name).own ?? lookUp(name).named[0]);
+  const valueOf = (name: string): string | undefined => lookUp(name).own ?? lookUp(name).named[0]?.url;
 
   const plan: UpstreamPlan = { upstreams: {}, pending: [], notes: [] };
   for (const { name, provider, alias } of VARIABLES) {
-    if (alias && !isSet(name)) continue;
+    if (alias && !valueOf(name)) continue;
     const { own, named } = lookUp(name);
     const chosen = sources.settings?.[provider]?.trim() || own;
     const usual = chosen ?? VENDOR_URLS[provider];
-    const rival = chosen || named[0] ? undefined : rivals(provider).find(isSet);
+    const rival = chosen || named[0] ? undefined : await findGateway(provider, valueOf, env);
     const [first = { url: usual, source: chosen === own ? 'the environment' : 'the settings' }] = named;
     const other = named.find(({ url }) => !sameUrl(url, first.url));
 
@@ -95,10 +97,12 @@ export async function planUpstreams(sources: UpstreamSources): Promise<UpstreamP
   return plan;
 }
 
-/** Variables that name a provider's host, and lose to the main variable in some client. */
-function rivals(provider: Provider): string[] {
-  const aliases = VARIABLES.filter((variable) => variable.alias && variable.provider === provider);
-  return [...aliases.map(({ name }) => name), ...(provider === 'openai' ? ['AZURE_OPENAI_ENDPOINT'] : [])];
+/** One line for each variable that leads to the proxy. It names only the host, since a URL may hold a credential. */
+export function describeUpstreams(upstreams: Upstreams): string[] {
+  return VARIABLES.flatMap(({ name, provider }) => {
+    const url = upstreams[name];
+    return url ? `${PROVIDER_NAMES[provider]} requests and their key go to ${new URL(url).origin} (${name}).` : [];
+  });
 }
 
 async function readLayer(file: string): Promise<Layer> {
@@ -106,7 +110,7 @@ async function readLayer(file: string): Promise<Layer> {
 }
 
 /** A `$` means a variable that only the project's own loader can fill in. */
-function isHttpUrl(url: string): boolean {
+export function isHttpUrl(url: string): boolean {
   return /^https?:\/\/[^$]+$/i.test(url) && URL.canParse(url);
 }
 

@@ -2,60 +2,124 @@ import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { fileURLToPath } from 'node:url';
-import type { Command } from 'commander';
-import type { Notice } from '../capture/capture';
-import { NO_REQUEST_CAUSES } from '../capture/clients';
-import type { Consent } from '../capture/upstreams';
-import { withoutCapture, type Environment, type Upstreams } from '../capture/variables';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { Notice, Tally } from '../capture/capture';
+import { adviceFor } from '../capture/clients';
+import type { Consent, UpstreamSources } from '../capture/upstreams';
+import { VENDOR_URLS, withoutCapture, type Environment, type Upstreams } from '../capture/variables';
+import { plural } from '../core/format';
 import { printable } from './terminal';
+
+/** EX_IOERR, for a command that succeeded while its capture could not be written. */
+const NOT_WRITTEN = 74;
 
 interface RunOptions {
   out?: string;
+  proxy?: boolean;
+  upstream?: UpstreamSources['settings'];
   offline?: boolean;
 }
 
 export function registerRun(program: Command): void {
   program
     .command('run')
-    .description('run a command behind the capture proxy, and exit with its code')
-    .usage('[--out FILE] [--offline] -- COMMAND...')
+    .description('run a command, record its model requests, and exit with its code')
+    .usage('[options] -- COMMAND...')
     .argument('<command...>', 'the command and its arguments')
     .option('--out <file>', 'the capture to write or add to (default: a new file outside the project)')
+    .option('--proxy', 'also set the base URLs, for programs that are not Node, Bun or Python')
+    .addOption(
+      new Option('--upstream <provider=url>', 'where the proxy sends anthropic, openai or gemini requests')
+        .argParser(addUpstream)
+        .implies({ proxy: true })
+        .conflicts('offline'),
+    )
     .option('--offline', 'answer with scripted replies instead of calling a provider; needs no key')
     .action(async (command: string[], options: RunOptions) => {
       process.exitCode = await run(command, options);
     });
 }
 
+function addUpstream(text: string, earlier: RunOptions['upstream']): RunOptions['upstream'] {
+  const [, provider = '', url = ''] = /^(\w+)=(https?:\/\/.+)$/.exec(text) ?? [];
+  if (Object.hasOwn(VENDOR_URLS, provider) && URL.canParse(url)) return { ...earlier, [provider]: url };
+  throw new InvalidArgumentError(
+    'Write anthropic, openai or gemini, then = and a URL, such as openai=https://host/v1.',
+  );
+}
+
 async function run([command = '', ...args]: string[], options: RunOptions): Promise<number> {
   const { startCapture } = await import('../capture/capture');
-  const { startOfflineProvider } = await import('../capture/offline/provider');
+  const { findEnvFiles, readEnvFile } = await import('../capture/env-files');
+  const { hookVariables } = await import('../capture/hooks/environment');
   const { discardIfEmpty, newCapturePath } = await import('../capture/store/files');
 
   const env = withoutCapture(process.env);
-  const planned = options.offline ? {} : await chooseUpstreams(env, args);
+  const envFiles = envFilesIn(args);
+  const upstreams =
+    options.proxy && !options.offline ? await chooseUpstreams(env, envFiles, options.upstream) : undefined;
   const file = resolve(options.out ?? newCapturePath(storageFolder(), basename(process.cwd())));
-  // Claude Code draws on the whole screen, so its note waits for the end.
+  // The command may draw on the whole screen, so what is not urgent waits for the end.
   const closingNotes: string[] = [];
   const onNotice = ({ kind, message }: Notice): unknown =>
-    kind === 'claude-code' ? closingNotes.push(message) : say(message);
+    kind === 'claude-code' || kind === 'unsent' ? closingNotes.push(message) : say(message);
+  let loaded: string[] = [];
 
-  const script = fileURLToPath(new URL('proxy.js', import.meta.url));
-  const capture = await startCapture({ script, file, env, onNotice });
-  const offline = options.offline ? await startOfflineProvider() : undefined;
-  const variables = await capture.environment(offline?.upstreams ?? planned);
+  const capture = await startCapture({
+    script: bundled('capture-thread.js'),
+    file,
+    env,
+    onNotice,
+    onLoaded: (all) => (loaded = all),
+  });
+  // Our NODE_OPTIONS and PYTHONPATH would hide those of an env file.
+  const fromFiles = Object.assign({}, ...(await Promise.all(envFiles.map(readEnvFile)))) as Environment;
+  const variables = hookVariables(bundled('hooks'), capture.channel, { ...fromFiles, ...env });
+  if (upstreams) Object.assign(variables, await capture.proxy(upstreams));
+  const provider = options.offline
+    ? await (await import('../capture/offline/provider')).startOfflineProvider()
+    : undefined;
+  if (provider) {
+    const { offlineVariables } = await import('../capture/offline/environment');
+    const project = await Promise.all((await findEnvFiles(process.cwd())).map(readEnvFile));
+    const names = [env, fromFiles, ...project].flatMap((values) => Object.keys(values).filter((name) => values[name]));
+    Object.assign(variables, await offlineVariables(capture, provider, env, names));
+  }
   say(`${capture.appending ? 'Adding to' : 'Capturing to'} ${file}`);
 
-  const code = await execute(command, args, { ...env, ...offline?.keys, ...variables });
-  const turns = await capture.stop();
-  offline?.stop();
+  const code = await execute(command, args, { ...env, ...variables });
+  const tally = await capture.stop();
+  provider?.stop();
   if (!options.out) await discardIfEmpty(file);
 
   closingNotes.forEach(say);
-  if (turns > 0) say(`Captured ${turns} ${turns === 1 ? 'turn' : 'turns'}. Next: cacheblame report "${file}"`);
-  else if (code !== 0) say('No turn was captured.');
-  else ['No turn was captured. The usual causes:', ...NO_REQUEST_CAUSES.map((cause) => `- ${cause}`)].forEach(say);
-  return code;
+  if (provider?.refused.size) say(`--offline refused requests to ${[...provider.refused].join(', ')}.`);
+  sayOutcome(tally, file);
+  if (tally.recorded + tally.uncaptured + tally.unwritten === 0) {
+    const { status, causes } = adviceFor(loaded, options.proxy || options.offline ? undefined : 'run --proxy');
+    if (code === 0 || (loaded.length === 0 && code < 126))
+      [`${status} The usual causes:`, ...causes.map((cause) => `- ${cause}`)].forEach(say);
+    else if (loaded.length > 0) say(status);
+  }
+  return code === 0 && tally.unwritten > 0 ? NOT_WRITTEN : code;
+}
+
+function sayOutcome({ recorded, uncaptured, unwritten }: Tally, file: string): void {
+  if (unwritten > 0) say(`The capture is incomplete: ${plural(unwritten, 'turn')} could not be written.`);
+  if (uncaptured > 0)
+    say(`The capture is incomplete: ${plural(uncaptured, 'request')} could not be recorded. Its report says why.`);
+  say(
+    recorded > 0 ? `Captured ${plural(recorded, 'turn')}. Next: cacheblame report "${file}"` : 'No turn was captured.',
+  );
+}
+
+function bundled(name: string): string {
+  return fileURLToPath(new URL(name, import.meta.url));
+}
+
+/** Node, Deno, Bun and uv all have this option. */
+function envFilesIn(args: string[]): string[] {
+  return [...args.join('\0').matchAll(/--env-file(?:-if-exists)?[=\0]([^\0]+)/g)].map(([, file = '']) => file);
 }
 
 async function execute(command: string, args: string[], env: Environment): Promise<number> {
@@ -69,19 +133,20 @@ async function execute(command: string, args: string[], env: Environment): Promi
   }
 }
 
-async function chooseUpstreams(env: Environment, args: string[]): Promise<Upstreams> {
-  const { planUpstreams } = await import('../capture/upstreams');
-  // Node, Deno, Bun and uv all have this option.
-  const envFiles = [...args.join('\0').matchAll(/--env-file(?:-if-exists)?[=\0]([^\0]+)/g)].map(
-    ([, file = '']) => file,
-  );
-  const { upstreams, pending, notes } = await planUpstreams({ env, folders: [process.cwd()], envFiles });
+async function chooseUpstreams(
+  env: Environment,
+  envFiles: string[],
+  settings: RunOptions['upstream'],
+): Promise<Upstreams> {
+  const { describeUpstreams, planUpstreams } = await import('../capture/upstreams');
+  const { upstreams, pending, notes } = await planUpstreams({ env, settings, folders: [process.cwd()], envFiles });
   notes.forEach(say);
   for (const consent of pending) {
     const { variable, host, source, url } = consent;
     if (await ask(consent)) upstreams[variable] = url;
     else say(`${variable} is left unset, because ${source} points it at ${host}. Export it to capture that traffic.`);
   }
+  describeUpstreams(upstreams).forEach(say);
   return upstreams;
 }
 

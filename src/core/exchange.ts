@@ -8,6 +8,8 @@ export interface Source {
 
 export interface Skipped extends Source {
   reason: string;
+  /** Turns were sent that the capture lacks. */
+  isHole?: true;
 }
 
 export type PromptLayer = 'tools' | 'system' | 'messages';

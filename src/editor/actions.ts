@@ -21,9 +21,8 @@ export function actionsOn(log: OpenLog): Actions {
         return run('showCause', message.cause);
       case 'textDiff':
         return run('openTextDiff');
-
-      case 'copySettings':
-        return run('copyClientSettings');
+      case 'useProxy':
+        return run('openProxyTerminal');
       case 'showSkipped':
         return attempt(showSkipped(log, message.index));
     }

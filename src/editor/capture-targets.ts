@@ -1,25 +1,28 @@
-// The places whose programs get the proxy's variables: capture terminals, debug sessions and config files.
+// The places whose programs are captured: capture terminals, debug sessions and, through the proxy, config files.
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { clientSettings } from '../capture/clients';
+import { readEnvFile } from '../capture/env-files';
+import type { Environment } from '../capture/variables';
+import { isCaptureTerminal, TERMINAL_NAMES, terminalVariables, type Variables } from './capture-terminals';
 import type { Capturing } from './capturing';
-import { pick } from './notify';
-
-type Variables = Record<string, string | null>;
+import { agreedUpstreams } from './consent';
+import { attempt, pick } from './notify';
 
 export function registerCaptureTargets(capturing: Capturing): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.window.registerTerminalProfileProvider('cacheblame.terminal', {
       provideTerminalProfile: async () => new vscode.TerminalProfile(await terminalOptions(capturing)),
     }),
+    // The editor may bring a terminal back after the extension has started.
+    vscode.window.onDidOpenTerminal((terminal) => isCaptureTerminal(terminal) && attempt(capturing.resume())),
     vscode.debug.registerDebugConfigurationProvider('*', {
       async resolveDebugConfigurationWithSubstitutedVariables(folder, config) {
         // A session that a debugger starts for a child process has inherited the variables already.
         if (!capturing.isOn || config.request !== 'launch' || config.__pendingTargetId) return config;
         const env = config.env as Variables | undefined;
-        const envFile =
-          typeof config.envFile === 'string' ? resolve(folder?.uri.fsPath ?? '', config.envFile) : undefined;
-        return { ...config, env: { ...env, ...(await capturing.variables({ env, envFile })) } };
+        const own = inherited({ ...(await envFileOf(config, folder)), ...env });
+        return { ...config, env: { ...env, ...(await capturing.hookVariables(own)) } };
       },
     }),
   );
@@ -29,8 +32,18 @@ export async function openCaptureTerminal(capturing: Capturing): Promise<void> {
   vscode.window.createTerminal(await terminalOptions(capturing)).show();
 }
 
-export async function copyClientSettings(capturing: Capturing): Promise<void> {
-  const clients = clientSettings(await capturing.variables({ env: terminalVariables() }));
+export async function openProxyTerminal(capturing: Capturing, state: vscode.Memento): Promise<void> {
+  const upstreams = await agreedUpstreams(state, terminalVariables());
+  if (!upstreams) return;
+  const options = await terminalOptions(capturing);
+  const env = { ...options.env, ...(await capturing.proxyVariables(upstreams)) };
+  vscode.window.createTerminal({ ...options, name: TERMINAL_NAMES.proxy, env }).show();
+}
+
+export async function copyClientSettings(capturing: Capturing, state: vscode.Memento): Promise<void> {
+  const upstreams = await agreedUpstreams(state, terminalVariables());
+  if (!upstreams) return;
+  const clients = clientSettings(await capturing.proxyVariables(upstreams));
   const choices = clients.map(({ client, file, text }) => ({ label: client, description: file, text }));
   const choice = await pick(choices, { title: 'Copy the settings for a client' });
   if (!choice) return;
@@ -41,12 +54,22 @@ export async function copyClientSettings(capturing: Capturing): Promise<void> {
 }
 
 async function terminalOptions(capturing: Capturing): Promise<vscode.TerminalOptions> {
-  const env = await capturing.variables({ env: terminalVariables() });
-  // The proxy ends with the window, so a terminal that outlived it would point at nothing.
-  return { name: 'Cacheblame capture', iconPath: new vscode.ThemeIcon('record'), env, isTransient: true };
+  const env = await capturing.hookVariables(inherited(terminalVariables()));
+  return { name: TERMINAL_NAMES.hooks, iconPath: new vscode.ThemeIcon('record'), env };
 }
 
-function terminalVariables(): Variables {
-  const platform = { win32: 'windows', darwin: 'osx' }[process.platform as string] ?? 'linux';
-  return { ...vscode.workspace.getConfiguration('terminal.integrated.env').get<Variables>(platform) };
+/** What a program would get without us. The editor keeps the user's NODE_OPTIONS from its own processes. */
+function inherited(own: Variables): Environment {
+  const env = { NODE_OPTIONS: process.env.VSCODE_NODE_OPTIONS, ...process.env };
+  return { ...env, ...Object.fromEntries(Object.entries(own).map(([name, value]) => [name, value ?? undefined])) };
+}
+
+/** Our variables would hide this file's. Python's debugger reads one even if the configuration names none. */
+async function envFileOf(
+  config: vscode.DebugConfiguration,
+  folder: vscode.WorkspaceFolder | undefined,
+): Promise<Variables> {
+  const usual = ['debugpy', 'python'].includes(config.type) ? '.env' : undefined;
+  const file = typeof config.envFile === 'string' ? config.envFile : usual;
+  return file ? readEnvFile(resolve(folder?.uri.fsPath ?? '', file)) : {};
 }

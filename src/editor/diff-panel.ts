@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import type { Source } from '../core/exchange';
 import type { DiffPage, DiffTarget, JsonBytes } from '../worker/protocol';
 import type { Actions } from './actions';
 import type { Code } from './code';
@@ -13,6 +16,7 @@ export class DiffPanel implements vscode.Disposable {
   target: DiffTarget | undefined;
   private panel: vscode.WebviewPanel | undefined;
   private page: JsonBytes<DiffPage> | undefined;
+  private sentFrom: Source | undefined;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
 
@@ -58,7 +62,15 @@ export class DiffPanel implements vscode.Disposable {
   }
 
   private async load(target: DiffTarget): Promise<string> {
-    const { title, page } = await this.log.worker.call('diff', target);
+    const { worker } = this.log;
+    const [{ title, page }, sentFrom] = await Promise.all([
+      worker.call('diff', target),
+      'turn' in target ? worker.call('sentFrom', target.turn) : undefined,
+    ]);
+    if (this.target === target) {
+      this.sentFrom = sentFrom;
+      this.post({ type: 'sentFrom', place: sentFrom ? `${basename(sentFrom.file)}:${sentFrom.line}` : null });
+    }
     const isNew = this.target === target && !isDeepStrictEqual(page, this.page);
     if (isNew) this.post({ type: 'page', page: (this.page = page) });
     return title;
@@ -87,6 +99,8 @@ export class DiffPanel implements vscode.Disposable {
     } else if (message.type === 'chunks') {
       const chunks = await this.log.worker.call('chunks', target, message.block);
       if (this.target === target) this.post({ type: 'chunks', block: message.block, chunks });
+    } else if (message.type === 'showSender') {
+      if (this.sentFrom) await showLine(this.sentFrom);
     } else {
       this.act(message);
     }
@@ -95,4 +109,11 @@ export class DiffPanel implements vscode.Disposable {
   private post(message: ToDiffPanel): void {
     void this.panel?.webview.postMessage(message);
   }
+}
+
+async function showLine({ file, line }: Source): Promise<void> {
+  // A log can name any path, and on Windows a look at a network share sends it the user's login.
+  if (/^[\\/]{2}/.test(file) || !existsSync(file)) throw new Error(`${file} is not on this machine.`);
+  const start = new vscode.Position(Math.max(0, line - 1), 0);
+  await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(start, start) });
 }

@@ -4,8 +4,11 @@ import { cp, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { startCapture } from '../capture/capture';
+import { hookVariables } from '../capture/hooks/environment';
+import { offlineVariables } from '../capture/offline/environment';
 import { startOfflineProvider } from '../capture/offline/provider';
 import { newCapturePath } from '../capture/store/files';
+import { markRecording } from '../capture/store/recording';
 import { captureFolder } from './capturing';
 import { show } from './log-commands';
 import type { OpenLog } from './open-log';
@@ -37,18 +40,24 @@ export async function rerunExample(context: vscode.ExtensionContext, log: OpenLo
 async function run(context: vscode.ExtensionContext, log: OpenLog, folder: string, file: string): Promise<void> {
   const provider = await startOfflineProvider();
   const capture = await startCapture({
-    script: context.asAbsolutePath('dist/proxy.js'),
+    script: context.asAbsolutePath('dist/capture-thread.js'),
     file,
     env: {},
     onNotice: () => undefined,
   });
+  const recording = await markRecording(file);
   try {
     if (log.source?.paths[0] !== file) await show(log, { title: TITLE, paths: [file], roots: [folder] });
-    const env = { ...provider.keys, ...(await capture.environment(provider.upstreams)), ELECTRON_RUN_AS_NODE: '1' };
+    const env = {
+      ...hookVariables(context.asAbsolutePath('dist/hooks'), capture.channel, {}),
+      ...(await offlineVariables(capture, provider, {}, [])),
+      ELECTRON_RUN_AS_NODE: '1',
+    };
     const args = [context.asAbsolutePath('dist/run-typescript.js'), join(folder, 'agent.ts')];
     await runAgent(args, folder, env);
   } finally {
     await capture.stop();
+    await recording.end();
     provider.stop();
   }
 }

@@ -27,7 +27,7 @@ async function revealSidebar(): Promise<void> {
 export async function resume(log: OpenLog): Promise<void> {
   const { remembered } = log;
   const isThere = remembered?.paths.length && remembered.paths.every((path) => existsSync(path));
-  const source = isThere ? { ...remembered, isCapture: false } : projectLogs();
+  const source = isThere ? remembered : projectLogs();
   if (!source || log.source) return;
   // Only a workspace's first start brings the sidebar up unasked.
   await (remembered === undefined ? show(log, source) : log.open(source));

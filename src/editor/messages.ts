@@ -1,4 +1,5 @@
 // The typed messages between the extension host and its webviews.
+import type { Advice } from '../capture/clients';
 import type { Chunk } from '../core/diff/token-diff';
 import type { CauseId } from '../core/evidence';
 import type { Overview } from '../core/view/overview';
@@ -17,8 +18,8 @@ export interface FindingExtras {
 export interface SidebarState {
   title: string;
   isLoading: boolean;
-  /** Set while a capture waits for its first request: what usually keeps it away. */
-  waiting: string[] | null;
+  /** Set while the log is the live capture: what may keep its first request away. */
+  waiting: Advice | null;
   expires: number | null;
   selected: number | null;
   extras: Record<string, FindingExtras>;
@@ -28,6 +29,7 @@ export type ToSidebar = { type: 'state'; state: SidebarState } | { type: 'overvi
 
 export type ToDiffPanel =
   | { type: 'page'; page: JsonBytes<DiffPage> }
+  | { type: 'sentFrom'; place: string | null }
   | { type: 'chunks'; block: number; chunks: JsonBytes<Chunk[]> }
   | { type: 'extras'; extras: Record<string, FindingExtras> };
 
@@ -41,4 +43,4 @@ export type FromWebview =
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
   | { type: 'chunks'; block: number }
-  | { type: 'textDiff' | 'copySettings' };
+  | { type: 'textDiff' | 'useProxy' | 'showSender' };

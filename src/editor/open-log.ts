@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Overview } from '../core/view/overview';
+import type { CaptureApi } from '../worker/captures';
 import type { JsonBytes, LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { restarter, showError, withLateProgress } from './notify';
@@ -8,7 +9,7 @@ const REMEMBERED = 'cacheblame.log';
 
 /** The log that the window shows, and the thread that analyses it. */
 export class OpenLog implements vscode.Disposable {
-  readonly worker: Remote<LogApi, LogEvent>;
+  readonly worker: Remote<LogApi & CaptureApi, LogEvent>;
   source: LogSource | undefined;
   summary: Summary | undefined;
   overview: JsonBytes<Overview> | undefined;
@@ -69,6 +70,7 @@ export class OpenLog implements vscode.Disposable {
     void this.context.workspaceState.update(REMEMBERED, source ?? null);
     void vscode.commands.executeCommand('setContext', 'cacheblame.hasLog', source !== undefined);
     void vscode.commands.executeCommand('setContext', 'cacheblame.isExample', source?.roots !== undefined);
+    void vscode.commands.executeCommand('setContext', 'cacheblame.isCapture', source?.isCapture === true);
     this.changed.fire();
   }
 

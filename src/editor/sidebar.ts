@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { NO_REQUEST_CAUSES } from '../capture/clients';
+import { adviceFor } from '../capture/clients';
 import type { Actions } from './actions';
+import type { Capturing } from './capturing';
 import type { Code } from './code';
 import type { DiffPanel } from './diff-panel';
 import type { FromWebview, ToSidebar } from './messages';
@@ -17,9 +18,10 @@ export class Sidebar implements vscode.WebviewViewProvider {
     private readonly log: OpenLog,
     private readonly code: Code,
     private readonly diff: DiffPanel,
+    private readonly capturing: Capturing,
     private readonly act: Actions,
   ) {
-    for (const event of [log.onChange, code.onChange, diff.onChange]) event(() => this.draw());
+    for (const event of [log.onChange, code.onChange, diff.onChange, capturing.onChange]) event(() => this.draw());
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -35,17 +37,18 @@ export class Sidebar implements vscode.WebviewViewProvider {
   }
 
   private draw(): void {
-    const { view, log } = this;
+    const { view, log, capturing } = this;
     if (!view?.visible || !log.source) return;
     const post = (message: ToSidebar): void => void view.webview.postMessage(message);
-    view.title = log.source.title;
+    const isLive = capturing.file !== undefined && log.source.paths[0] === capturing.file;
+    view.title = isLive ? 'Live capture' : log.source.isCapture ? 'Stopped capture' : log.source.title;
     if (log.overview !== this.sent) post({ type: 'overview', overview: (this.sent = log.overview) });
     post({
       type: 'state',
       state: {
         title: log.source.title,
         isLoading: log.isLoading,
-        waiting: log.source.isCapture ? NO_REQUEST_CAUSES : null,
+        waiting: isLive ? adviceFor(capturing.loaded, capturing.hasProxy ? undefined : 'the proxy') : null,
         expires: log.summary?.expires ?? null,
         selected: this.diff.turn,
         extras: this.code.extras(),

@@ -2,34 +2,54 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { deleteCapture, listCaptures, type StoredCapture } from '../capture/store/files';
+import { clearRecording, recordingState } from '../capture/store/recording';
 import { count, plural } from '../core/format';
 import { captureFolder, type Capturing } from './capturing';
 import { show } from './log-commands';
 import { asPlainText, pick } from './notify';
 import type { OpenLog } from './open-log';
 
+interface Choice extends vscode.QuickPickItem {
+  capture: StoredCapture;
+}
+
 export async function manageCaptures(
   context: vscode.ExtensionContext,
   log: OpenLog,
   capturing: Capturing,
 ): Promise<void> {
-  const captures = (await listCaptures(captureFolder(context))).map((capture) => ({
-    label: capture.name,
-    description: `${count(Math.ceil(capture.bytes / 1000))} kB${capture.file === capturing.file ? ' · recording' : ''}`,
-    capture,
-  }));
-  if (!captures.length) return void vscode.window.showInformationMessage('There are no stored captures.');
-  const { capture } =
-    (await pick(captures, {
-      title: 'Captures',
-      placeHolder: 'Choose one to open, export or delete',
-    })) ?? {};
-  if (!capture) return;
+  const stored = await listCaptures(captureFolder(context));
+  if (!stored.length) return void vscode.window.showInformationMessage('There are no stored captures.');
+  const choices = await Promise.all(stored.map((capture) => choiceOf(capture, log, capturing)));
+  const chosen = await pick(choices, {
+    title: 'Captures',
+    placeHolder: 'Choose one to open, export or delete',
+    matchOnDetail: true,
+  });
+  if (!chosen) return;
+  const { capture, label: title } = chosen;
   const actions = ['Open', 'Export', 'Delete'].map((label) => ({ label }));
-  const action = (await pick(actions, { title: capture.name }))?.label;
-  if (action === 'Open') await show(log, { title: capture.name, paths: [capture.file] });
+  const action = (await pick(actions, { title }))?.label;
+  if (action === 'Open') await show(log, { title, paths: [capture.file] });
   if (action === 'Export') await exportLog(log, [capture.file]);
-  if (action === 'Delete') await remove(capture, log, capturing);
+  if (action === 'Delete') await remove(chosen, log, capturing);
+}
+
+async function choiceOf(capture: StoredCapture, log: OpenLog, capturing: Capturing): Promise<Choice> {
+  const { question, turns, time } = await log.worker.call('summarise', capture);
+  const when = new Date(time).toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' });
+  const elsewhere = (await isRecordedElsewhere(capture, capturing)) && 'recording in another window';
+  const state = capture.file === capturing.file ? 'recording' : elsewhere;
+  return {
+    label: question ?? 'No turns',
+    description: [plural(turns, 'turn'), when, state].filter(Boolean).join(' · '),
+    detail: `${capture.project} · ${count(Math.ceil(capture.bytes / 1000))} kB`,
+    capture,
+  };
+}
+
+async function isRecordedElsewhere({ file }: StoredCapture, capturing: Capturing): Promise<boolean> {
+  return file !== capturing.file && (await recordingState(file)) === 'recording';
 }
 
 export async function exportLog(log: OpenLog, paths?: string[]): Promise<void> {
@@ -43,11 +63,18 @@ export async function exportLog(log: OpenLog, paths?: string[]): Promise<void> {
   );
 }
 
-async function remove(capture: StoredCapture, log: OpenLog, capturing: Capturing): Promise<void> {
+async function remove({ capture, label }: Choice, log: OpenLog, capturing: Capturing): Promise<void> {
+  const refuseIfInUse = async (): Promise<void> => {
+    if (!(await isRecordedElsewhere(capture, capturing))) return;
+    throw new Error('Another window is recording this capture. Stop it there first.');
+  };
+  await refuseIfInUse();
   const detail =
     capture.file === capturing.file ? 'It is being recorded, so the capture stops too.' : 'This cannot be undone.';
-  if (!(await vscode.window.showWarningMessage(`Delete ${capture.name}?`, { modal: true, detail }, 'Delete'))) return;
+  if (!(await vscode.window.showWarningMessage(asPlainText(`Delete “${label}”?`), { modal: true, detail }, 'Delete')))
+    return;
+  await refuseIfInUse();
   if (capture.file === capturing.file) await capturing.stop();
   if (log.source?.paths.includes(capture.file)) log.close();
-  await deleteCapture(capture);
+  await Promise.all([deleteCapture(capture), clearRecording(capture.file)]);
 }

@@ -14,10 +14,11 @@ import { blockChunks, diffView } from '../core/view/diff-view';
 import { VERDICT_MARKS } from '../core/view/labels';
 import { neighboursOf } from '../core/view/overview';
 import { filePair, pairOf, type Pair } from '../core/view/pair';
+import { summarise, type CaptureApi } from './captures';
 import { FollowedLog } from './followed-log';
 import { jsonBytes, type DiffPage, type DiffTarget, type LogApi, type LogEvent } from './protocol';
 
-export function logApi(emit: (event: LogEvent) => void): LogApi {
+export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
   let log: FollowedLog | undefined;
   let prices: PriceOverrides = {};
 
@@ -103,6 +104,8 @@ export function logApi(emit: (event: LogEvent) => void): LogApi {
       await pipeline(exchangeLogLines(exchanges), createWriteStream(file, { mode: OWNER_ONLY }));
       return exchanges.length;
     },
+    summarise,
+    sentFrom: (turn) => current().session.turns()[turn - 1]?.call.exchange.sentFrom,
     discover: (places) => findConversations(places),
   };
 }

@@ -20,7 +20,7 @@ let built;
 export async function bundled(name) {
   writeFileSync(join(dist, 'package.json'), '{"type":"module"}');
   await (built ??= build({
-    entryPoints: { proxy: 'test/capture/thread.ts' },
+    entryPoints: { thread: 'test/capture/thread.ts' },
     outdir: dist,
     bundle: true,
     splitting: true,
@@ -65,9 +65,9 @@ export async function proxy(upstream, options = {}) {
   const file = join(tempFolder(), 'capture.jsonl');
   const notices = [];
   const onNotice = (notice) => notices.push(notice);
-  const capture = await startCapture({ script: await bundled('proxy'), file, env: {}, onNotice, ...options });
+  const capture = await startCapture({ script: await bundled('thread'), file, env: {}, onNotice, ...options });
   onTestFinished(() => capture.stop());
-  const env = await capture.environment({
+  const env = await capture.proxy({
     ANTHROPIC_BASE_URL: upstream,
     OPENAI_BASE_URL: `${upstream}/v1`,
     GOOGLE_GEMINI_BASE_URL: upstream,

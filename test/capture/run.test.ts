@@ -9,7 +9,7 @@ const node = (code) => ['--', process.execPath, '-e', code];
 const ASK = `fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { method: 'POST', body: '${JSON.stringify(REQUEST)}' }).then((reply) => reply.text())`;
 const turns = (file) => decode(readFileSync(file, 'utf8'));
 
-test("relays to the base URL that was set, leaves the command's streams alone and exits with its code", async () => {
+test("records a request, leaves the command's streams alone and exits with its code", async () => {
   const upstream = await provider();
   const cwd = tempFolder();
   const agent = node(`${ASK}.then((text) => { console.log(text, fs.readFileSync(0, 'utf8')); process.exit(7); })`);
@@ -38,10 +38,10 @@ test('adds to an existing capture, and leaves any other file as it is', async ()
   expect(refused.stderr).toContain('is not a capture');
 });
 
-test('with no terminal to ask on, leaves unset a variable that .env names, and says so', async () => {
+test('with no terminal to ask on, --proxy leaves unset a variable that .env names, and says so', async () => {
   const cwd = tempFolder();
   writeFileSync(join(cwd, '.env'), 'OPENAI_BASE_URL=https://me:SECRET@gateway.test/v1');
-  const { stdout, stderr } = await run(node('console.log(process.env.OPENAI_BASE_URL)'), { cwd });
+  const { stdout, stderr } = await run(['--proxy', ...node('console.log(process.env.OPENAI_BASE_URL)')], { cwd });
   expect(stdout).toBe('undefined\n');
   expect(stderr).toMatch(/OPENAI_BASE_URL is left unset.* gateway\.test/);
   expect(stderr).not.toContain('SECRET');
@@ -50,8 +50,8 @@ test('with no terminal to ask on, leaves unset a variable that .env names, and s
 test('inside another capture, goes straight to the real upstream', async () => {
   const upstream = await provider();
   const [outer, inner] = ['outer', 'inner'].map((name) => join(tempFolder(), name));
-  const nested = [process.execPath, resolve('dist/cli.js'), 'run', '--out', inner, ...node(ASK)];
-  await run(['--out', outer, '--', ...nested], { env: { ANTHROPIC_BASE_URL: upstream.url } });
+  const nested = [process.execPath, resolve('dist/cli.js'), 'run', '--proxy', '--out', inner, ...node(ASK)];
+  await run(['--proxy', '--out', outer, '--', ...nested], { env: { ANTHROPIC_BASE_URL: upstream.url } });
   expect([turns(outer), turns(inner)]).toMatchObject([[], [{ url: `${upstream.url}/v1/messages` }]]);
 });
 

@@ -45,7 +45,7 @@ test.each(Object.entries(CLIENTS))(
     onTestFinished(offline.stop);
     const answers = [];
     const upstream = await provider(async (response, { url, headers, body }) => {
-      const answer = await send(offline.upstreams.ANTHROPIC_BASE_URL + url, { headers, body });
+      const answer = await send(offline.origin + url, { headers, body });
       answers.push(answer.body);
       response.writeHead(answer.status, { 'content-type': answer.headers['content-type'] }).end(answer.body);
     });
@@ -55,7 +55,8 @@ test.each(Object.entries(CLIENTS))(
     const realFetch = fetch;
     for (const name of Object.keys(process.env))
       if (/^(ANTHROPIC|OPENAI|GOOGLE|GEMINI)_/.test(name)) vi.stubEnv(name, undefined);
-    for (const [name, value] of Object.entries({ ...offline.keys, ...env })) vi.stubEnv(name, value);
+    for (const [name, value] of Object.entries({ ANTHROPIC_API_KEY: 'offline', OPENAI_API_KEY: 'offline', ...env }))
+      vi.stubEnv(name, value);
     vi.stubGlobal('fetch', async (url, init) => {
       expect(String(url)).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/cacheblame\//);
       const response = await realFetch(url, init);

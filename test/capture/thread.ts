@@ -2,12 +2,12 @@
 import dns from 'node:dns';
 import { BroadcastChannel, workerData } from 'node:worker_threads';
 
-// First, since a test may order a crash as soon as the relay listens.
+// First, since a test may order a crash as soon as the intake listens.
 new BroadcastChannel(workerData.file).onmessage = ({ data }) => {
   if (data === workerData.role) throw new Error('ordered by a test');
 };
 
-await import('../../src/capture/proxy/thread');
+await import('../../src/capture/record/thread');
 
-dns.lookup = (_name, options, done) =>
+dns.lookup = (_name, options, done = options) =>
   options.all ? done(null, [{ address: '127.0.0.1', family: 4 }]) : done(null, '127.0.0.1', 4);

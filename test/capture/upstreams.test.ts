@@ -56,9 +56,9 @@ test.each([
     { env: { OPENAI_BASE_URL: OURS, CACHEBLAME_UPSTREAM_OPENAI_BASE_URL: VENDOR_URLS.openai } },
   ],
   [
-    'a launch configuration',
+    "the terminal's settings",
     {},
-    { env: { OPENAI_BASE_URL: 'https://b.test' }, launch: { env: { OPENAI_BASE_URL: GATEWAY } } },
+    { env: { OPENAI_BASE_URL: 'https://b.test' }, terminal: { OPENAI_BASE_URL: GATEWAY } },
   ],
 ])('a base URL in %s stays unset until it is approved', async (_name, files, sources) => {
   const { upstreams, pending } = await plan(files, sources);
@@ -67,13 +67,13 @@ test.each([
   expect((await plan(files, { ...sources, approved: [pending[0].key] })).upstreams.OPENAI_BASE_URL).toBe(GATEWAY);
 });
 
-test("asks about a launch configuration's envFile, and again when its URL changes", async () => {
+test('asks about an env file that the command names, and again when its URL changes', async () => {
   const envFile = join(tempFolder(), 'debug.vars');
   writeFileSync(envFile, LINE);
-  const { pending } = await plan({}, { launch: { envFile } });
+  const { pending } = await plan({}, { envFiles: [envFile] });
   expect(pending).toMatchObject([{ source: envFile }]);
   writeFileSync(envFile, 'OPENAI_BASE_URL=https://b.test');
-  expect((await plan({}, { launch: { envFile }, approved: [pending[0].key] })).pending).toHaveLength(1);
+  expect((await plan({}, { envFiles: [envFile], approved: [pending[0].key] })).pending).toHaveLength(1);
 });
 
 test.each([
@@ -92,10 +92,15 @@ test.each([
   ['no plain http', { '.env': 'OPENAI_BASE_URL=https://${HOST}/v1' }],
   ['no plain http', {}, { env: { OPENAI_BASE_URL: 'localhost:4000' } }],
   ['AZURE_OPENAI_ENDPOINT', { '.env': 'AZURE_OPENAI_ENDPOINT=https://b.test' }],
+  ['LANGSMITH_GATEWAY', { '.env': 'LANGSMITH_GATEWAY=true' }],
   ['OPENAI_API_BASE', {}, { env: { OPENAI_API_BASE: GATEWAY } }],
 ])('leaves the variable unset, and names "%s" as the reason', async (reason, files, sources) => {
   const { upstreams, pending, notes } = await plan(files, sources);
-  expect([upstreams.OPENAI_BASE_URL, pending, notes]).toEqual([undefined, [], [expect.stringContaining(reason)]]);
+  expect([upstreams.OPENAI_BASE_URL, pending, notes]).toEqual([
+    undefined,
+    [],
+    expect.arrayContaining([expect.stringContaining(reason)]),
+  ]);
 });
 
 test('captures through an alias that is set', async () => {

@@ -6,7 +6,14 @@ import { Button, Link } from '../controls';
 import { CodeLink } from '../finding-links';
 import { send } from '../host';
 
-export function Explanation({ view, extras }: { view: DiffView; extras: Record<string, FindingExtras> }): VNode {
+interface Props {
+  view: DiffView;
+  extras: Record<string, FindingExtras>;
+  /** Such as `agent.ts:31`. */
+  sentFrom: string | null;
+}
+
+export function Explanation({ view, extras, sentFrom }: Props): VNode {
   const [cause, ...hidden] = view.faults;
   const own = cause && extras[cause.finding];
   const notes = [
@@ -29,6 +36,14 @@ export function Explanation({ view, extras }: { view: DiffView; extras: Record<s
           >
             {own.hasFix ? 'Fix' : 'How to fix'}
           </Button>
+        )}
+        {sentFrom && (
+          <span class="sender dim">
+            Sent from{' '}
+            <Link label="Go to the line that sent this request" onClick={() => send({ type: 'showSender' })}>
+              {sentFrom}
+            </Link>
+          </span>
         )}
       </p>
       {cause && (

@@ -17,9 +17,11 @@ function DiffPanel(): VNode | null {
   const [page, setPage] = useState<DiffPage>();
   const [chunks, setChunks] = useState<Record<number, Chunk[]>>({});
   const [extras, setExtras] = useState<Record<string, FindingExtras>>({});
+  const [sentFrom, setSentFrom] = useState<string | null>(null);
   const [isSplit, setSplit] = useState(remembered.get('isSplit') === true);
   useHost((message: ToDiffPanel) => {
     if (message.type === 'extras') return setExtras(message.extras);
+    if (message.type === 'sentFrom') return setSentFrom(message.place);
     if (message.type === 'chunks') return setChunks((known) => ({ ...known, [message.block]: parsed(message.chunks) }));
     const next = parsed(message.page);
     setPage((shown) => {
@@ -54,7 +56,7 @@ function DiffPanel(): VNode | null {
       <div class="panel">
         <header>
           <Toolbar page={page} isSplit={isSplit} toggleSplit={toggleSplit} />
-          <Explanation view={view} extras={extras} />
+          <Explanation view={view} extras={extras} sentFrom={sentFrom} />
           <PrefixBar view={view} />
         </header>
         <main key={page.key} tabIndex={0}>

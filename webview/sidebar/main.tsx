@@ -92,13 +92,14 @@ function Empty({ state: { isLoading, waiting, title } }: { state: SidebarState }
       </p>
       {waiting && (
         <div class="help dim">
-          <p>If none arrives, the cause is usually one of these:</p>
+          <p role="status">{waiting.status}</p>
+          <p>If you have run it, the cause is usually one of these:</p>
           <ul>
-            {waiting.map((cause) => (
+            {waiting.causes.map((cause) => (
               <li key={cause}>{cause}</li>
             ))}
           </ul>
-          <Link onClick={() => send({ type: 'copySettings' })}>Copy the settings for a config file</Link>
+          <Link onClick={() => send({ type: 'useProxy' })}>Open a proxy terminal</Link>
         </div>
       )}
     </>

@@ -25,8 +25,8 @@ export async function readExchanges(paths: string[]): Promise<{ exchanges: Excha
 /** One line at a time: every line repeats the history, so together they can be far larger than the exchanges. */
 export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<string> {
   for (const exchange of exchanges) {
-    const { url, headers, request, status, firstByteMs, durationMs, response, id, missing, follows, compacted } =
-      exchange;
+    const { url, headers, request, status, firstByteMs, durationMs, response } = exchange;
+    const { sentFrom, id, missing, follows, compacted } = exchange;
     const exact = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
     const time = exchange.coarseTime ? exact?.replace('.000Z', 'Z') : exact;
     const fields = {
@@ -38,6 +38,7 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
       firstByteMs,
       durationMs,
       response,
+      sentFrom,
       id,
       missing,
       follows,

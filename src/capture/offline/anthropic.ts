@@ -1,9 +1,10 @@
 import { asArray, asObject, asString, isObject } from '../../core/json';
-import type { Dialect } from './dialect';
+import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf } from './script';
 
 export const anthropic: Dialect = {
-  path: /\/messages$/,
+  path: /(?:\/messages|:rawPredict|:streamRawPredict)$/,
+  framing: SERVER_SENT_EVENTS,
 
   read(request) {
     const newest = sinceModel(request.messages, (message) => message.role === 'assistant');

@@ -7,10 +7,28 @@ interface Envelope {
   usage?: JsonObject;
 }
 
+/** How a stream's events are put on the wire. */
+export interface Framing {
+  contentType: string;
+  frame(event: JsonObject): string | Buffer;
+  end?: string;
+}
+
 /** One wire format, as the offline provider speaks it. */
 export interface Dialect {
   path: RegExp;
+  framing: Framing;
+  /** Whether a request that does not say gets a stream. */
+  streamsByDefault?: boolean;
   read(request: JsonObject): Situation;
   /** The reply as one object, and as the events of a stream. */
   write(reply: Reply, envelope: Envelope): { whole: JsonObject; events: JsonObject[] };
 }
+
+export const SERVER_SENT_EVENTS: Framing = {
+  contentType: 'text/event-stream',
+  frame(event) {
+    const name = event.type ?? event.event_type;
+    return `${typeof name === 'string' ? `event: ${name}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
+  },
+};

@@ -1,9 +1,10 @@
 import { asArray, asObject, asString, at } from '../../core/json';
-import type { Dialect } from './dialect';
+import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf } from './script';
 
 export const gemini: Dialect = {
   path: /:(?:generateContent|streamGenerateContent)$/,
+  framing: SERVER_SENT_EVENTS,
 
   read(request) {
     const parts = sinceModel(request.contents, (content) => content.role === 'model').flatMap((content) =>

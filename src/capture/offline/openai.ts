@@ -1,9 +1,10 @@
 import { asArray, asObject, asString, type JsonObject } from '../../core/json';
-import type { Dialect } from './dialect';
+import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf, type Tool } from './script';
 
 export const responses: Dialect = {
   path: /\/responses$/,
+  framing: SERVER_SENT_EVENTS,
 
   read(request) {
     const newest = sinceModel(request.input, (item) => item.role === 'assistant' || item.type === 'function_call');
@@ -48,6 +49,7 @@ export const responses: Dialect = {
 
 export const chat: Dialect = {
   path: /\/chat\/completions$/,
+  framing: { ...SERVER_SENT_EVENTS, end: 'data: [DONE]\n\n' },
 
   read(request) {
     const newest = sinceModel(request.messages, (message) => message.role === 'assistant');

@@ -1,65 +1,123 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
+import http from 'node:http';
+import http2 from 'node:http2';
+import https from 'node:https';
+import { createServer, type AddressInfo, type Socket } from 'node:net';
+import { Duplex, type Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { asObject, type Json } from '../../core/json';
-import { VARIABLES, type Upstreams } from '../variables';
+import { asObject, type JsonObject } from '../../core/json';
+import { withoutQuery } from '../endpoints';
+import { isCommonPath, isTurn } from '../is-turn';
+import { decompress } from '../record/decompress';
+import { tryParse } from '../stream/parse';
+import { isLoopback, meantUrl } from './address';
 import { anthropic } from './anthropic';
+import { converse, invoke } from './bedrock';
+import type { Dialect } from './dialect';
 import { gemini } from './gemini';
+import { interactions } from './interactions';
+import { ollamaChat, ollamaGenerate } from './ollama';
 import { chat, responses } from './openai';
 import { chooseReply } from './script';
+
+const DIALECTS = [anthropic, responses, chat, gemini, interactions, converse, invoke, ollamaChat, ollamaGenerate];
+const STREAMING_PATH = /(?::stream\w+|-stream)$/;
 
 /** A real reply takes time, so a clock in the prompt always moves between two requests. */
 const THINKING_MS = 25;
 
+type Request = http.IncomingMessage | http2.Http2ServerRequest;
+type Response = Writable & { writeHead(status: number, headers: http.OutgoingHttpHeaders): unknown };
+
 export interface OfflineProvider {
-  upstreams: Upstreams;
-  /** Stand-ins for the keys, without which the SDKs do not start. */
-  keys: Record<string, string>;
+  origin: string;
+  /** The hosts that were asked for something other than a reply. */
+  refused: Set<string>;
   stop(): void;
 }
 
 /** A provider on loopback that gives scripted replies and reports no usage. */
 export async function startOfflineProvider(): Promise<OfflineProvider> {
-  const server = createServer((request, response) => {
-    answer(request, response).catch(() => fail(response, 400, 'The offline provider could not read this request.'));
+  const refused = new Set<string>();
+  const onRequest = (request: Request, response: Response): void => {
+    answer(request, response, refused).catch(() => response.destroy());
+  };
+  const [first, second] = [http.createServer(onRequest), http2.createServer(onRequest)];
+  const sockets = new Set<Socket>();
+  // AWS's client speaks HTTP/2 without asking, so the first bytes choose the server.
+  const server = createServer({ noDelay: true }, (socket) => {
+    sockets.add(socket.on('close', () => sockets.delete(socket)).on('error', () => undefined));
+    socket.once('data', (start) => {
+      socket.pause().unshift(start);
+      if (start.toString('latin1', 0, 3) === 'PRI')
+        second.emit('connection', Duplex.from({ readable: socket, writable: socket }));
+      else first.emit('connection', socket.resume());
+    });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
-    upstreams: Object.fromEntries(
-      VARIABLES.map(({ name, provider }) => [name, provider === 'openai' ? `${origin}/v1` : origin]),
-    ),
-    keys: { ANTHROPIC_API_KEY: 'offline', OPENAI_API_KEY: 'offline', GEMINI_API_KEY: 'offline' },
-    stop: () => server.close().closeAllConnections(),
+    origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    refused,
+    stop() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
   };
 }
 
-async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const [path = ''] = (request.url ?? '').split('?');
-  const dialect = [anthropic, responses, chat, gemini].find((candidate) => candidate.path.test(path));
-  if (!dialect) return fail(response, 404, 'The offline provider answers only requests for a model reply.');
+async function answer(request: Request, response: Response, refused: Set<string>): Promise<void> {
+  const meant = meantUrl(request.url ?? '');
+  const path = withoutQuery(meant)
+    .replace(/\/$/, '')
+    .replace(/%3A(?=\w+$)/, ':');
+  const url = URL.parse(meant);
+  const bytes = await buffer(request);
+  const text = decompress({ bytes: new Uint8Array(bytes), encoding: request.headers['content-encoding'] }).toString();
+  const body = asObject(tryParse(text));
+  const dialect = isTurn(path, body) ? DIALECTS.find((candidate) => candidate.path.test(path)) : undefined;
+  if (dialect) return reply(dialect, body, STREAMING_PATH.test(path), request, response);
+  if (url && isLoopback(url.hostname) && isCommonPath(path)) return passOn(url, bytes, request, response);
 
-  const body = asObject((await json(request)) as Json);
+  if (url) refused.add(url.host);
+  const error = { message: 'cacheblame run --offline answers requests for a model reply, and refuses all others.' };
+  response.writeHead(404, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ error, ...error }));
+}
+
+async function reply(
+  dialect: Dialect,
+  body: JsonObject,
+  isStreamPath: boolean,
+  request: Request,
+  response: Response,
+): Promise<void> {
   // The AI SDK rejects a reply without these two counts. No prompt has zero tokens, so they read as no usage.
   const usage = request.headers['user-agent']?.includes('ai-sdk') ? { input_tokens: 0, output_tokens: 0 } : undefined;
   const envelope = { id: randomBytes(8).toString('hex'), model: body.model, usage };
   const { whole, events } = dialect.write(chooseReply(dialect.read(body)), envelope);
   await setTimeout(THINKING_MS);
-  if (!body.stream && !path.endsWith(':streamGenerateContent')) {
-    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(whole));
-    return;
-  }
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  for (const event of events) {
-    const name = typeof event.type === 'string' ? `event: ${event.type}\n` : '';
-    response.write(`${name}data: ${JSON.stringify(event)}\n\n`);
-  }
-  response.end(dialect === chat ? 'data: [DONE]\n\n' : '');
+  const { framing } = dialect;
+  const isStream = isStreamPath || (body.stream ?? dialect.streamsByDefault);
+  response.writeHead(200, { 'content-type': isStream ? framing.contentType : 'application/json' });
+  for (const event of isStream ? events : []) response.write(framing.frame(event));
+  response.end(isStream ? (framing.end ?? '') : JSON.stringify(whole));
 }
 
-function fail(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ error: { message } }));
+/** A hook goes by the path alone. This one was for another server on this machine, such as a tool's. */
+async function passOn(url: URL, body: Buffer, request: Request, response: Response): Promise<void> {
+  const headers = {
+    ...Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith(':'))),
+    host: url.host,
+  };
+  const sent = (url.protocol === 'https:' ? https : http).request(url, { method: 'POST', headers, agent: false });
+  response.on('close', () => sent.destroy());
+  const [answered] = (await once(sent.on('error', () => response.destroy()).end(body), 'response')) as [
+    http.IncomingMessage,
+  ];
+  delete answered.headers.connection;
+  delete answered.headers['transfer-encoding'];
+  response.writeHead(answered.statusCode ?? 502, answered.headers);
+  answered.on('error', () => response.destroy()).pipe(response);
 }

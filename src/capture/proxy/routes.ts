@@ -1,5 +1,12 @@
 import type { IncomingMessage } from 'node:http';
-import type { Route } from './messages';
+import type { Provider } from '../variables';
+
+export interface Route {
+  /** The secret path segment that selects this route. */
+  token: string;
+  provider: Provider;
+  upstream: string;
+}
 
 export interface Target {
   upstream: URL;
@@ -37,9 +44,4 @@ function joinPath({ provider }: Route, basePath: string, path: string): string {
   // The AI SDK reads the same variable as Anthropic's own SDK, but expects the version to be in it.
   const lacksVersion = provider === 'anthropic' && /^\/(?:messages|files|skills)\b/.test(path) && !/\/v\d/.test(base);
   return base + (lacksVersion ? '/v1' : '') + path;
-}
-
-/** The path of a call that asks a model for a reply. Counting tokens, batches and the like are no turns. */
-export function isTurnPath(path: string): boolean {
-  return /^[^?]*(?:\/messages|\/responses|\/chat\/completions|:(?:streamG|g)enerateContent)\/?(?:\?|$)/.test(path);
 }

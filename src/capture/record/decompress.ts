@@ -1,7 +1,7 @@
 import { brotliDecompressSync, constants, inflateSync, gunzipSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
 import { MAX_RECORD_BYTES, TOO_LARGE } from '../logs/limits';
-import type { Body } from '../proxy/messages';
+import type { Body } from './messages';
 
 // The flush modes make a stream that was cut give what had arrived.
 const ZLIB = { maxOutputLength: MAX_RECORD_BYTES, finishFlush: constants.Z_SYNC_FLUSH };
@@ -19,11 +19,24 @@ export function decompress({ bytes, encoding = '' }: Body): Buffer {
 
 function undo(bytes: Buffer, coding: string): Buffer {
   if (coding === 'identity') return bytes;
+  if (coding === 'chunked') return unchunk(bytes);
   if (coding === 'gzip') return gunzipSync(bytes, ZLIB);
   if (coding === 'deflate') return inflateSync(bytes, ZLIB);
   if (coding === 'br') return brotliDecompressSync(bytes, BROTLI);
   if (coding === 'zstd') return unzstd(bytes);
   throw new Error('Unknown coding.');
+}
+
+/** HTTP/1's framing, which Python's hook sees. A body that was cut gives what had arrived. */
+function unchunk(bytes: Buffer): Buffer {
+  const chunks: Buffer[] = [];
+  for (let start = 0, end; (end = bytes.indexOf('\n', start)) >= 0;) {
+    const size = parseInt(bytes.toString('latin1', start, end), 16);
+    if (!(size > 0)) break;
+    chunks.push(bytes.subarray(end + 1, end + 1 + size));
+    start = end + 1 + size + 2;
+  }
+  return Buffer.concat(chunks);
 }
 
 function unzstd(bytes: Buffer): Buffer {

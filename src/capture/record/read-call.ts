@@ -1,54 +1,71 @@
 import { isObject, type Json, type JsonObject } from '../../core/json';
+import { keysOf } from '../credentials/headers';
+import { concealText } from '../credentials/values';
+import { isCommonPath, isTurn } from '../is-turn';
 import { Cursor } from '../logs/cursor';
+import { UNANSWERED } from '../logs/fields';
 import { parseInOrder } from '../logs/parse';
-import type { Body, Call } from '../proxy/messages';
-import { REDACTED, redactExchange, redactHeaders, redactUrl } from '../redact';
+import { meantUrl } from '../offline/address';
+import { redactExchange, redactHeaders, redactUrl } from '../redact';
 import type { StoredExchange, Uncaptured } from '../store/format';
-import { assembleResponse } from '../stream/assemble';
+import { assembleBytes } from '../stream/assemble';
 import { decompress } from './decompress';
+import type { Call } from './messages';
 
-const PROMPT_FIELDS = ['model', 'messages', 'input', 'prompt', 'contents'];
-
-/** Shorter keys, such as "ollama" or "test", are stand-ins, and may well be words of the prompt. */
-const KEY = /[\w.~+/=-]{16,}/g;
+/** What gateways send while they wait for a model: blank lines, comments and pings. */
+const KEEP_ALIVE = /^(?:\s*$|:|event: ?ping|data: ?\{"type": ?"ping")/;
 
 /** What to store of a call, free of credentials. Nothing, if it turns out not to be a turn. */
 export function readCall(call: Call): StoredExchange | Uncaptured | undefined {
   const { time, status, firstByteMs, durationMs } = call;
-  const conceal = concealer(call);
-  const url = redactUrl(conceal(call.url));
+  const meant = meantUrl(call.url);
+  const keys = keysOf(call.headers, meant);
+  const url = redactUrl(concealText(meant, keys));
   if (!call.request) return { time, url, reason: call.uncaptured ?? '' };
+  // The client sends it again, to the new place.
+  if (status !== undefined && status >= 300 && status < 400) return undefined;
 
   let request: Json;
   try {
     const bytes = decompress(call.request);
+    // Many services take a form or a file on such a path.
+    if (isCommonPath(meant) && !/^\s*\{/.test(bytes.toString('latin1', 0, 100))) return undefined;
     new Cursor(bytes).value();
-    request = parseInOrder(conceal(bytes.toString()));
+    request = parseInOrder(concealText(bytes.toString(), keys));
   } catch (error) {
+    if (call.isAbandoned && !(error instanceof RangeError)) return undefined;
     // A syntax error's message quotes the text around it.
     return { time, url, reason: error instanceof SyntaxError ? 'not JSON' : (error as Error).message };
   }
-  if (!isObject(request) || !PROMPT_FIELDS.some((field) => field in request)) return undefined;
+  if (!isObject(request) || !isTurn(meant, request)) return undefined;
 
-  const headers = redactHeaders(call.headers);
-  const response = call.response && readResponse(call.response, conceal);
-  return redactExchange({ time, url, headers, request, status, firstByteMs, durationMs, response });
+  const headers = redactHeaders(call.headers, meant);
+  return redactExchange({
+    time,
+    url,
+    headers,
+    request,
+    status,
+    firstByteMs,
+    durationMs,
+    response: readResponse(call, keys),
+  });
 }
 
 /** The request is worth keeping even where its response cannot be read. */
-function readResponse(body: Body, conceal: (text: string) => string): JsonObject | undefined {
+function readResponse({ response }: Call, keys: string[]): JsonObject | undefined {
   try {
-    return assembleResponse(conceal(decompress(body).toString()));
+    const bytes = response && decompress(response);
+    const whole = bytes && assembleBytes(bytes);
+    if (whole) return parseInOrder(concealText(JSON.stringify(whole), keys)) as JsonObject;
+    return bytes?.length &&
+      bytes
+        .toString()
+        .split('\n')
+        .every((line) => KEEP_ALIVE.test(line))
+      ? UNANSWERED
+      : undefined;
   } catch {
     return undefined;
   }
-}
-
-/** A gateway may quote the call's own key in an error, and an agent may read it from a file into its prompt. */
-function concealer({ headers, url }: Call): (text: string) => string {
-  const query = new URLSearchParams(url.split('?')[1]);
-  const keys = [...Object.entries(headers), ...query]
-    .filter(([name]) => /(?:authorization|api-?_?key|^key|token)$/.test(name))
-    .flatMap(([, value]) => String(value).match(KEY) ?? []);
-  return (text) => keys.reduce((rest, key) => rest.replaceAll(key, REDACTED), text);
 }

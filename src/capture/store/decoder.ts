@@ -1,5 +1,6 @@
 import type { Exchange, Skipped, Source } from '../../core/exchange';
 import { asArray, asNumber, asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { UNANSWERED } from '../logs/fields';
 import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, TOO_DEEP, TOO_LARGE } from '../logs/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
 
@@ -24,11 +25,13 @@ export class CaptureDecoder {
   decode(record: JsonObject, source: Source): Exchange | Skipped | undefined {
     if (isCaptureHeader(record)) {
       if ((asNumber(record.version) ?? 0) > VERSION) throw new NewerCaptureError();
-      return undefined;
+      const reason = 'turns are missing: a write to this capture failed, as on a full disk';
+      return record.cacheblame === 'partial' ? { ...source, reason, isHole: true } : undefined;
     }
     if (isObject(record.uncaptured)) {
       const { url, reason } = record.uncaptured;
-      return { ...source, reason: `not captured: ${asString(reason) ?? ''} (${asString(url) ?? ''})` };
+      const where = url ? ` (${asString(url) ?? ''})` : '';
+      return { ...source, reason: `not captured: ${asString(reason) ?? ''}${where}`, isHole: true };
     }
     try {
       if (typeof record.id !== 'string') return this.exchange(record.exchange, source);
@@ -36,14 +39,14 @@ export class CaptureDecoder {
       return undefined;
     } catch (error) {
       if (!(error instanceof Damaged)) throw error;
-      return { ...source, reason: error.message };
+      return { ...source, reason: error.message, isHole: true };
     }
   }
 
   private exchange(stored: Json | undefined, source: Source): Exchange {
     const fields = this.fill(stored ?? null, 0).value;
     if (!isObject(fields) || !isObject(fields.request)) throw new Damaged('no part of a capture');
-    const { time, url, headers, request, status, firstByteMs, durationMs, response } = fields;
+    const { time, url, headers, request, status, firstByteMs, durationMs, response, sentFrom } = fields;
     const exchange: Exchange = { source, request };
     for (const [key, value] of Object.entries({ time, status, firstByteMs, durationMs })) {
       if (typeof value === 'number') Object.assign(exchange, { [key]: value });
@@ -51,6 +54,11 @@ export class CaptureDecoder {
     if (typeof url === 'string') exchange.url = url;
     if (isObject(headers)) exchange.headers = headers as Record<string, string>;
     if (isObject(response)) exchange.response = response;
+    // The call ended with no byte of a reply: it hung, or was cut.
+    else if (durationMs !== undefined && firstByteMs === undefined) exchange.response = UNANSWERED;
+    if (isObject(sentFrom) && typeof sentFrom.file === 'string' && typeof sentFrom.line === 'number') {
+      exchange.sentFrom = { file: sentFrom.file, line: sentFrom.line };
+    }
     return exchange;
   }
 

@@ -1,15 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { HEADER } from './format';
+import { HEADER, PARTIAL_HEADER } from './format';
 
 export const OWNER_ONLY = 0o600;
-const OWNER_ONLY_FOLDER = 0o700;
+export const OWNER_ONLY_FOLDER = 0o700;
 const SUFFIX = '.capture.jsonl';
 
 export interface StoredCapture {
   file: string;
-  name: string;
+  /** The label that its name was made from. */
+  project: string;
   bytes: number;
   /** Epoch milliseconds. */
   modified: number;
@@ -34,7 +35,7 @@ export async function prepareCapture(file: string): Promise<boolean> {
     const info = await handle.stat();
     if (info.size > 0) {
       const { buffer } = await handle.read(Buffer.alloc(HEADER.length), 0, HEADER.length, 0);
-      if (buffer.toString() !== HEADER) {
+      if (![HEADER, PARTIAL_HEADER].includes(buffer.toString())) {
         throw new Error(`${file} exists and is not a capture of this version. Choose another name.`);
       }
     } else if (info.isFile()) {
@@ -55,7 +56,8 @@ export async function listCaptures(folder: string): Promise<StoredCapture[]> {
     .map(async (name) => {
       const file = join(folder, name);
       const info = await stat(file).catch(() => undefined);
-      return info?.size ? [{ file, name: basename(name, SUFFIX), bytes: info.size, modified: info.mtimeMs }] : [];
+      const project = basename(name, SUFFIX).replace(/-\d{4}-\d\d-\d\dT\d{6}-\w{6}$/, '');
+      return info?.size ? [{ file, project, bytes: info.size, modified: info.mtimeMs }] : [];
     });
   return (await Promise.all(captures)).flat().sort((a, b) => b.modified - a.modified);
 }
@@ -64,7 +66,9 @@ export async function deleteCapture({ file }: Pick<StoredCapture, 'file'>): Prom
   await rm(file, { force: true });
 }
 
-/** For a file that we named ourselves and that no request reached. */
-export async function discardIfEmpty(file: string): Promise<void> {
-  if ((await stat(file).catch(() => undefined))?.size === 0) await deleteCapture({ file });
+/** For a file that we named ourselves and that no request reached. Says whether it was empty. */
+export async function discardIfEmpty(file: string): Promise<boolean> {
+  const isEmpty = (await stat(file).catch(() => undefined))?.size === 0;
+  if (isEmpty) await deleteCapture({ file });
+  return isEmpty;
 }

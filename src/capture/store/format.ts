@@ -2,7 +2,7 @@ import type { Exchange } from '../../core/exchange';
 import { isObject } from '../../core/json';
 
 /*
- * The capture file is JSON Lines, and is only ever appended to. docs/privacy.md describes it.
+ * The capture file is JSON Lines, and is appended to. docs/privacy.md describes it.
  *
  * A part is named by a digest of its content and written before its first use. So writers need not know of each other
  * or of what the file already holds, and a line that was cut spoils only the exchange that it belonged to.
@@ -10,6 +10,9 @@ import { isObject } from '../../core/json';
 
 export const VERSION = 1;
 export const HEADER = JSON.stringify({ cacheblame: 'capture', version: VERSION });
+
+/** Replaces the first header once a write has failed. It has the same length, so it needs no room on a full disk. */
+export const PARTIAL_HEADER = JSON.stringify({ cacheblame: 'partial', version: VERSION });
 
 /** Inside a `value` or an `exchange`, a string that starts with this stands for the part with that id. */
 export const REFERENCE = '@';
@@ -19,7 +22,7 @@ export type Run = [list: string, start: number, count: number];
 
 export type StoredExchange = Omit<Exchange, 'source'>;
 
-/** Traffic that went through the proxy and could not be recorded. */
+/** Traffic that was sent and could not be recorded. */
 export interface Uncaptured {
   time: number;
   url: string;
@@ -28,7 +31,7 @@ export interface Uncaptured {
 
 /** True for the first line of a capture of any version. */
 export function isCaptureHeader(record: unknown): boolean {
-  return isObject(record) && record.cacheblame === 'capture';
+  return isObject(record) && (record.cacheblame === 'capture' || record.cacheblame === 'partial');
 }
 
 export class NewerCaptureError extends Error {

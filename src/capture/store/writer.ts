@@ -1,7 +1,7 @@
-import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from 'node:fs';
 import { CaptureEncoder } from './encoder';
 import { OWNER_ONLY } from './files';
-import type { StoredExchange, Uncaptured } from './format';
+import { HEADER, PARTIAL_HEADER, type StoredExchange, type Uncaptured } from './format';
 
 /** Appends to a capture. The file is open only during a write, so it can be moved or deleted at any time. */
 export class CaptureWriter {
@@ -9,9 +9,23 @@ export class CaptureWriter {
   /** The file after our last whole write. */
   private last: { ino: number; size: number } | undefined;
 
+  private hasFailed = false;
+
   constructor(private readonly file: string) {}
 
+  /** If it throws, the capture says from then on that it lacks turns. */
   write(record: StoredExchange | Uncaptured): void {
+    try {
+      this.append(record);
+    } catch (error) {
+      this.hasFailed = true;
+      throw error;
+    } finally {
+      if (this.hasFailed) markPartial(this.file);
+    }
+  }
+
+  private append(record: StoredExchange | Uncaptured): void {
     const { last } = this;
     this.last = undefined;
     const descriptor = openSync(this.file, 'a+', OWNER_ONLY);
@@ -26,6 +40,20 @@ export class CaptureWriter {
     } finally {
       closeSync(descriptor);
     }
+  }
+}
+
+function markPartial(file: string): void {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'r+');
+    const start = Buffer.alloc(HEADER.length);
+    readSync(descriptor, start, 0, start.length, 0);
+    if (start.toString() === HEADER) writeSync(descriptor, PARTIAL_HEADER, 0);
+  } catch {
+    // The next write tries again.
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 

@@ -6,6 +6,11 @@ export function assembleGemini(chunks: JsonObject[]): JsonObject {
   return { ...chunks.reduce(overlay, {}), candidates: foldByIndex(candidates, assembleCandidate) };
 }
 
+/** Code Assist, behind Gemini CLI's Google login, wraps each chunk. */
+export function assembleCodeAssist(chunks: JsonObject[]): JsonObject {
+  return { ...chunks.reduce(overlay, {}), response: assembleGemini(chunks.map((chunk) => asObject(chunk.response))) };
+}
+
 function assembleCandidate(pieces: JsonObject[]): JsonObject {
   const parts: JsonObject[] = [];
   for (const part of pieces.flatMap((piece) => asArray(at(piece, 'content', 'parts')).filter(isObject))) {

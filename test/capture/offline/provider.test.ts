@@ -21,7 +21,7 @@ test.each([
   const offline = await startOfflineProvider();
   onTestFinished(offline.stop);
   for (const stream of [false, true]) {
-    const { body } = await send(offline.upstreams.ANTHROPIC_BASE_URL + path, {
+    const { body } = await send(offline.origin + path, {
       body: JSON.stringify({ ...request, stream }),
     });
     const reply = JSON.stringify(assembleResponse(body.toString())).replaceAll('\\', '');

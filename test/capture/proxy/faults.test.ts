@@ -60,7 +60,7 @@ test('50 streams with aborts, resets and an unwritable store lose no byte and le
   expect(notices).toMatchObject([{ kind: 'not-recorded' }]);
 });
 
-test.each(['relay', 'recorder'])('after a crash of the %s, the same URL works and records', async (role) => {
+test.each(['intake', 'recorder'])('after a crash of the %s, the same URL works and records', async (role) => {
   const { messages, file, notices, records } = await proxy((await provider()).url);
   await send(messages);
   await eventually(() => expect(statSync(file).size).toBeGreaterThan(0));
@@ -70,19 +70,19 @@ test.each(['relay', 'recorder'])('after a crash of the %s, the same URL works an
   expect(await records()).toMatchObject([{ request: REQUEST }, { request: REQUEST }]);
 });
 
-test('a relay that keeps crashing stops, and says so', async () => {
+test('an intake that keeps crashing stops, and says so', async () => {
   const { capture, file, notices } = await proxy((await provider()).url);
   for (let count = 1; count <= 6; count++) {
-    crash(file, 'relay');
+    crash(file, 'intake');
     await eventually(() => expect(notices).toHaveLength(count));
   }
   expect(notices.at(-1).kind).toBe('stopped');
-  await expect(capture.environment({ ANTHROPIC_BASE_URL: 'http://127.0.0.1' })).rejects.toThrow('stopped');
+  await expect(capture.proxy({ ANTHROPIC_BASE_URL: 'http://127.0.0.1' })).rejects.toThrow('stopped');
 });
 
 test('stopping records the call in flight', async () => {
   const { messages, capture, records } = await proxy((await provider((response) => response.write(' '))).url);
   (await open(messages)).on('error', () => undefined);
-  expect(await capture.stop()).toBe(1);
+  expect(await capture.stop()).toMatchObject({ recorded: 1 });
   expect(await records()).toMatchObject([{ request: REQUEST, status: 200 }]);
 });

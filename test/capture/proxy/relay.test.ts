@@ -81,14 +81,14 @@ test('an upstream that breaks off is seen to break off', async () => {
   expect([reply.body.toString(), reply.complete]).toEqual(['partial', false]);
 });
 
-test('relays errors and redirects as they are', async () => {
+test('relays errors and redirects as they are, and takes a redirect for no turn', async () => {
   const elsewhere = await provider();
   const upstream = await provider((response, { headers }) =>
     response.writeHead(Number(headers.wanted), { location: elsewhere.url }).end('{"error":{}}'),
   );
   const { messages, records } = await proxy(upstream.url);
   for (const wanted of [307, 429, 529]) expect((await send(messages, { headers: { wanted } })).status).toBe(wanted);
-  expect((await records()).map(({ status }) => status)).toEqual([307, 429, 529]);
+  expect((await records()).map(({ status }) => status)).toEqual([429, 529]);
   expect(elsewhere.seen).toEqual([]);
 });
 
@@ -133,7 +133,7 @@ test.each([
 ])('%s with the path "%s" sends %s to %s', async (name, base, path, expected) => {
   const upstream = await provider();
   const { capture, records } = await proxy(upstream.url);
-  await send((await capture.environment({ [name]: upstream.url + base }))[name] + path);
+  await send((await capture.proxy({ [name]: upstream.url + base }))[name] + path);
   expect(upstream.seen[0].url).toBe(expected);
   expect(await records()).toMatchObject([{ request: REQUEST }]);
 });

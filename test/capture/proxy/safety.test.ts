@@ -51,7 +51,7 @@ test('credentials reach the upstream and never the file', async () => {
 test('several upstreams, and several captures, are live at once', async () => {
   const [a, b] = [await provider(), await provider()];
   const [first, second] = [await proxy(a.url), await proxy(a.url)];
-  const { ANTHROPIC_BASE_URL } = await first.capture.environment({ ANTHROPIC_BASE_URL: b.url });
+  const { ANTHROPIC_BASE_URL } = await first.capture.proxy({ ANTHROPIC_BASE_URL: b.url });
   await Promise.all([first.messages, second.messages, `${ANTHROPIC_BASE_URL}/v1/messages`].map((url) => send(url)));
   expect([a.seen, b.seen, await first.records(), await second.records()].map((list) => list.length)).toEqual([
     2, 1, 2, 1,

@@ -61,11 +61,11 @@ test.each([
   expect(requests(file)).toEqual(Array(count).fill(REQUEST));
 });
 
-test('a writer recovers from a failed write', () => {
+test('a writer recovers from a failed write, and says that a turn is missing', () => {
   const file = join(tempFolder(), 'later', 'capture');
   const writer = new CaptureWriter(file);
   expect(() => writer.write({ request: REQUEST })).toThrow('ENOENT');
   mkdirSync(dirname(file));
   writer.write({ request: REQUEST });
-  expect(requests(file)).toEqual([REQUEST]);
+  expect(decode(readFileSync(file, 'utf8'))).toMatchObject([{ isHole: true }, { request: REQUEST }]);
 });

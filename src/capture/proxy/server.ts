@@ -1,29 +1,34 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import type { MessagePort } from 'node:worker_threads';
 import { CLAUDE_CODE_NOTE } from '../clients';
+import { isTurnPath } from '../endpoints';
+import type { Sinks } from '../record/queue';
+import type { Environment } from '../variables';
 import { forward, refuse } from './forward';
-import type { FromRelay, Notice, RelayOptions, ToRelay } from './messages';
 import { createNetwork } from './network';
-import { RecorderQueue } from './queue';
-import { findTarget, isTurnPath } from './routes';
+import { findTarget, type Route } from './routes';
 import { tap } from './tap';
 import { headWithoutUpgrade, responseFor, shouldFallBack, tunnel } from './upgrade';
 
-/** The proxy's server. It runs until the host asks it to stop. */
-export async function runRelay(options: RelayOptions, host: MessagePort): Promise<void> {
-  const report = (message: FromRelay): void => host.postMessage(message);
-  const notify = (notice: Notice): void => report({ type: 'notice', notice });
-  const queue = new RecorderQueue(options.script, options.file, report);
-  const network = createNetwork(options.env, notify);
-  let routes = options.routes;
+export interface Proxy {
+  port: number;
+  routes: Route[];
+  /** Cuts the calls in flight. */
+  stop(): Promise<void>;
+}
+
+/** Listens on the wanted port if it is free, and otherwise on any. */
+export async function startProxy(wantedPort: number, env: Environment, sinks: Sinks): Promise<Proxy> {
+  const { queue, notify } = sinks;
+  const network = createNetwork(env, notify);
+  const proxy: Proxy = { port: 0, routes: [], stop };
 
   function onRequest(request: IncomingMessage, response: ServerResponse): void {
-    const target = findTarget(request, routes);
+    const target = findTarget(request, proxy.routes);
     if ('status' in target) return refuse(response, target);
     const isTurn = request.method === 'POST' && isTurnPath(target.path);
-    const observer = isTurn ? tap(request, response, target.upstream.origin + target.path, queue) : {};
+    const observer = isTurn ? tap(request, response, target.upstream.origin + target.path, sinks) : {};
     forward(request, response, target, network, observer);
     if (request.headers['user-agent']?.startsWith('claude-cli/')) {
       notify({ kind: 'claude-code', message: CLAUDE_CODE_NOTE });
@@ -39,7 +44,7 @@ export async function runRelay(options: RelayOptions, host: MessagePort): Promis
       return;
     }
     const response = responseFor(request, socket);
-    const target = findTarget(request, routes);
+    const target = findTarget(request, proxy.routes);
     if ('status' in target) return refuse(response, target);
     if (shouldFallBack(request, target)) {
       return refuse(response, { status: 426, message: 'Send this over HTTP, so that it can be captured.' });
@@ -64,17 +69,10 @@ export async function runRelay(options: RelayOptions, host: MessagePort): Promis
   async function stop(): Promise<void> {
     server.close();
     await Promise.all([...sockets].map((socket) => new Promise((resolve) => socket.destroy().on('close', resolve))));
-    await queue.drain();
-    // In a thread, this ends only the thread and its recorder.
-    process.exit();
   }
 
-  report({ type: 'listening', port: await listen(server, options.port).catch(() => listen(server, 0)) });
-  host.on('message', (message: ToRelay) => {
-    if (message.type === 'stop') return void stop();
-    routes = message.routes;
-    report({ type: 'routes', count: routes.length });
-  });
+  proxy.port = await listen(server, wantedPort).catch(() => listen(server, 0));
+  return proxy;
 }
 
 async function listen(server: Server, port: number): Promise<number> {

@@ -1,23 +1,33 @@
+import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { Call, FromRecorder, FromRelay, RecorderOptions } from './messages';
+import type { Senders } from '../hooks/senders';
+import type { Call, FromIntake, FromRecorder, Notice, RecorderOptions } from './messages';
 
-/** The most that copies of traffic may take up. Past it, calls are still relayed but not recorded. */
+/** The most that copies of traffic may take up. Past it, calls go on but are not recorded. */
 const MAX_HELD_BYTES = 256 * 1024 * 1024;
 const RECORDER_HEAP_MB = 1024;
+const CRASHED = 'the recorder crashed on it';
+
+/** Where the hooks' server and the proxy put what they see. */
+export interface Sinks {
+  queue: RecorderQueue;
+  senders: Senders;
+  notify: (notice: Notice) => void;
+}
 
 /** Feeds the recorder's thread one call at a time, so that a call which crashes it is the only one lost. */
 export class RecorderQueue {
   private worker: Worker | undefined;
   private readonly waiting: Call[] = [];
-  /** The size of the call that the recorder is working on. */
-  private busy: number | undefined;
+  /** The call that the recorder is working on. */
+  private busy: { call: Call; size: number } | undefined;
   private held = 0;
   private onIdle: (() => void) | undefined;
 
   constructor(
     private readonly script: string,
     private readonly file: string,
-    private readonly report: (message: FromRelay) => void,
+    private readonly report: (message: FromIntake) => void,
   ) {
     this.worker = this.spawn();
   }
@@ -47,27 +57,27 @@ export class RecorderQueue {
   }
 
   private next(): void {
-    if (this.busy !== undefined) return;
+    if (this.busy) return;
     const call = this.waiting.shift();
     if (!call) return this.onIdle?.();
-    this.busy = buffers(call).reduce((sum, buffer) => sum + buffer.byteLength, 0);
+    this.busy = { call, size: buffers(call).reduce((sum, buffer) => sum + buffer.byteLength, 0) };
     (this.worker ??= this.spawn()).postMessage(call, buffers(call));
   }
 
   private done(): void {
-    this.release(this.busy ?? 0);
+    this.release(this.busy?.size ?? 0);
     this.busy = undefined;
     this.next();
   }
 
   private spawn(): Worker {
-    const workerData: RecorderOptions = { role: 'recorder', file: this.file };
+    const workerData: RecorderOptions = { role: 'recorder', file: this.file, dist: dirname(this.script) };
     const worker = new Worker(this.script, {
       workerData,
       resourceLimits: { maxOldGenerationSizeMb: RECORDER_HEAP_MB },
     });
-    worker.on('message', ({ recorded, error }: FromRecorder) => {
-      if (recorded) this.report({ type: 'recorded' });
+    worker.on('message', ({ outcome, error }: FromRecorder) => {
+      this.report({ type: 'outcome', outcome });
       if (error) {
         const message = `Requests still go through, but the capture cannot be written: ${error}`;
         this.report({ type: 'notice', notice: { kind: 'not-recorded', message } });
@@ -80,6 +90,9 @@ export class RecorderQueue {
     });
     worker.on('exit', () => {
       this.worker = undefined;
+      const call = this.busy?.call;
+      if (call?.request)
+        this.waiting.unshift({ ...call, request: undefined, response: undefined, uncaptured: CRASHED });
       this.done();
     });
     return worker;

@@ -1,0 +1,83 @@
+// Everything in a body that is not the conversation: tools, data sources, metadata and a logger's own fields.
+import { asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { tryParse } from '../stream/parse';
+import { isKeptHeader } from './headers';
+import { redactHistory } from './history';
+import { isSecretName } from './names';
+import { isUrl, redactLink, redactUrl } from './urls';
+import { concealKeyShapes, concealText, mapItems, mapValues, REDACTED } from './values';
+
+/** Codex's turn metadata lists the project's git remotes, whose addresses can hold a token. */
+const OPAQUE_FIELD = 'x-codex-turn-metadata';
+const HEADERS_FIELD = /headers$/i;
+const SERVICE_FIELD = /^(?:url|uri|endpoint|.*(?:server|base|mcp|webhook)_?ur[li]|api_?base)$/i;
+const HISTORY_FIELD =
+  /^(?:messages?|contents?|input|outputs?|steps|system|system_?instruction|instructions|prompt|choices|candidates|variables)$/i;
+/** Words for the model. A parameter that is named "authorization" is no credential. */
+const SCHEMA_FIELD = /^(?:description|input_examples|.*schema)$/i;
+
+/** In a connection string or among a command's arguments. */
+const ASSIGNED_SECRET = /((?:password|pwd|secret|token|(?:api|account|access)[-_]?key)=)[^;&\s]+/gi;
+
+/** An object that is redacted twice gives the same result, so the analysis still knows it. */
+const redacted = new WeakMap<object, Json>();
+
+/** `keys` are the request's own, which its prompt may quote. */
+export function redactBody(body: JsonObject, keys: readonly string[] = []): JsonObject {
+  return mapValues(body, (value, key) => redactField(value, key, keys));
+}
+
+function redactField(value: Json, key: string, keys: readonly string[]): Json {
+  if (value === null || typeof value === 'boolean') return value;
+  if (HISTORY_FIELD.test(key)) return redactHistory(value, keys, (tools) => redactSettings(tools, keys));
+  if (SCHEMA_FIELD.test(key) || (/^(?:parameters|properties)$/.test(key) && isSchema(value, key))) return value;
+  if (key === OPAQUE_FIELD || (isSecretName(key) && !isCount(value, key))) return REDACTED;
+  if (HEADERS_FIELD.test(key)) {
+    return isObject(value) ? mapValues(value, (header, name) => (isKeptHeader(name) ? header : REDACTED)) : REDACTED;
+  }
+  if (typeof value === 'string' && SERVICE_FIELD.test(key)) return redactUrl(value);
+  return redactSettings(value, keys);
+}
+
+function redactSettings(value: Json, keys: readonly string[]): Json {
+  if (typeof value === 'string') return redactText(value, keys);
+  if (typeof value !== 'object' || value === null) return value;
+  let result = redacted.get(value);
+  if (result === undefined) {
+    result = Array.isArray(value) ? mapItems(value, (item) => redactSettings(item, keys)) : redactObject(value, keys);
+    redacted.set(value, result);
+  }
+  return result;
+}
+
+function redactObject(object: JsonObject, keys: readonly string[]): JsonObject {
+  // As in { name: 'API_KEY', value: '…' } and { type: 'api_key', key: '…' }.
+  const holdsSecret = [object.name, object.key, object.type].some((label) => isSecretName(asString(label) ?? ''));
+  const secretField = object.value === undefined ? 'key' : 'value';
+  return mapValues(object, (value, key) =>
+    holdsSecret && key === secretField ? REDACTED : redactField(value, key, keys),
+  );
+}
+
+function redactText(text: string, keys: readonly string[]): string {
+  if (text.length < 8) return text;
+  if (isUrl(text)) return redactLink(text);
+  const inner = text.startsWith('{') ? tryParse(text) : undefined;
+  if (!isObject(inner)) return concealKeyShapes(concealText(text, keys)).replace(ASSIGNED_SECRET, `$1${REDACTED}`);
+  const clean = redactObject(inner, keys);
+  return clean === inner ? text : JSON.stringify(clean);
+}
+
+function isCount(value: Json, key: string): boolean {
+  return typeof value === 'number' && /token|key/i.test(key);
+}
+
+/** Azure's data sources have `parameters` too, and there they are settings. */
+function isSchema(value: Json, key: string): boolean {
+  if (!isObject(value)) return false;
+  if (key === 'properties') return Object.values(value).every((inner) => typeof inner !== 'string');
+  return (
+    /^object$/i.test(asString(value.type) ?? '') ||
+    ['properties', '$ref', 'anyOf', 'oneOf', 'allOf'].some((word) => word in value)
+  );
+}

@@ -1,0 +1,74 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { SourceMap, type SourceMapPayload } from 'node:module';
+import { resolve, sep } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { Source } from '../../core/exchange';
+import type { Callers } from '../record/messages';
+import { isLibraryFile, type Frame } from './protocol';
+
+const MAP_COMMENT = '//# sourceMappingURL=';
+const MAX_KEPT_MAPS = 20;
+
+interface FileMap {
+  map: SourceMap;
+  /** What the map's sources are relative to. */
+  base: URL;
+}
+
+/** Chooses the line that sent a request from the frames that its hook saw. */
+export class CallSites {
+  /** By a file's path and time of change. */
+  private readonly maps = new Map<string, FileMap | undefined>();
+
+  constructor(private readonly dist: string) {}
+
+  /** The innermost frame of the user's own code, in the file that they wrote. */
+  find({ frames, cwd }: Callers): Source | undefined {
+    for (const frame of frames) {
+      const site = frame.file.startsWith(this.dist + sep) ? undefined : this.original(frame, cwd);
+      if (site && !isLibraryFile(site.file)) return site;
+    }
+    return undefined;
+  }
+
+  private original({ file, line, column }: Frame, cwd: string): Source | undefined {
+    if (!existsSync(file)) return undefined;
+    const found = column === undefined ? undefined : this.mapOf(file);
+    if (!found) return { file, line };
+    const entry = found.map.findEntry(line - 1, column ?? 0);
+    if (!('originalSource' in entry) || !entry.originalSource) return undefined;
+    // Bundlers name a source by a URL of their own, such as webpack://app/./src/a.ts, from the project's root.
+    const fromRoot = /^(?:webpack[\w-]*:\/\/[^/]*|turbopack:\/*\[project\])\/(?:\([\w-]+\)\/)?([^?]*)/.exec(
+      entry.originalSource,
+    )?.[1];
+    const url = fromRoot ? pathToFileURL(resolve(cwd, fromRoot)) : URL.parse(entry.originalSource, found.base.href);
+    const source = url?.protocol === 'file:' ? fileURLToPath(url) : '';
+    return existsSync(source) ? { file: source, line: entry.originalLine + 1 } : undefined;
+  }
+
+  private mapOf(file: string): FileMap | undefined {
+    try {
+      const key = `${statSync(file).mtimeMs} ${file}`;
+      if (!this.maps.has(key)) {
+        if (this.maps.size >= MAX_KEPT_MAPS) this.maps.clear();
+        this.maps.set(key, readMap(file));
+      }
+      return this.maps.get(key);
+    } catch {
+      // With a map that is missing or damaged, the line that ran is the best that is known.
+      return undefined;
+    }
+  }
+}
+
+function readMap(file: string): FileMap | undefined {
+  const text = readFileSync(file, 'utf8');
+  const start = text.lastIndexOf(`\n${MAP_COMMENT}`);
+  if (start < 0) return undefined;
+  const url = new URL(text.slice(start + 1 + MAP_COMMENT.length).split(/\s/, 1)[0] ?? '', pathToFileURL(file));
+  const isInline = url.protocol === 'data:';
+  const json = isInline ? Buffer.from(url.pathname.slice(url.pathname.indexOf(',') + 1), 'base64') : readFileSync(url);
+  const payload = JSON.parse(json.toString()) as SourceMapPayload;
+  const root = payload.sourceRoot ? payload.sourceRoot.replace(/\/?$/, '/') : '';
+  return { map: new SourceMap(payload), base: new URL(root, isInline ? pathToFileURL(file) : url) };
+}

@@ -1,0 +1,73 @@
+// The recorder's side of the channel that protocol.ts describes.
+import { randomBytes } from 'node:crypto';
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { OWNER_ONLY, OWNER_ONLY_FOLDER } from '../store/files';
+import { ADDRESS_FILE, LOADED, LOST } from './protocol';
+
+/** A socket's path may have about 100 bytes. */
+const LONGEST_TEMPORARY_PATH = 70;
+
+export interface Channel {
+  folder: string;
+  socket: string;
+  /** Tells the hooks where to send their copies. */
+  open(): Promise<void>;
+  /** Tells them to make no more. */
+  close(): Promise<void>;
+  /** Removes the socket. Without `close`, hooks keep their copies for the next recorder. */
+  dispose(): Promise<void>;
+}
+
+/** Both the socket and the channel are in folders that only their owner can enter. */
+export async function createChannel(lastingFolder?: string): Promise<Channel> {
+  const isWindows = process.platform === 'win32';
+  const isShort = isWindows || Buffer.byteLength(tmpdir()) <= LONGEST_TEMPORARY_PATH;
+  const temporary = await mkdtemp(join(isShort ? tmpdir() : '/tmp', 'cacheblame-'));
+  // Other users may not write to a pipe, and its name is never used twice.
+  const socket = isWindows ? `\\\\.\\pipe\\cacheblame-${randomBytes(16).toString('hex')}` : join(temporary, 'socket');
+  const folder = lastingFolder ?? temporary;
+  const address = join(folder, ADDRESS_FILE);
+  await mkdir(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
+  return {
+    folder,
+    socket,
+    async open() {
+      await writeFile(`${address}.${process.pid}`, socket, { mode: OWNER_ONLY });
+      await rename(`${address}.${process.pid}`, address);
+    },
+    async close() {
+      // A later recorder may have taken the channel over.
+      if ((await readFile(address, 'utf8').catch(() => '')) === socket) await rm(address, { force: true });
+    },
+    dispose: () => rm(temporary, { recursive: true, force: true }),
+  };
+}
+
+export function loadedRuntimes(folder: string): string[] {
+  return namesIn(folder, LOADED).map((name) => name.slice(LOADED.length));
+}
+
+/** The times at which hooks gave up on a copy. Each is given once. */
+export function takeLostCopies(folder: string): number[] {
+  return namesIn(folder, LOST).map((name) => {
+    const time = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    rmSync(join(folder, name), { force: true });
+    return Math.round(time);
+  });
+}
+
+/** For a channel whose recorder has gone for good, or that a new capture is about to use. */
+export async function clearChannel(folder: string): Promise<void> {
+  await rm(folder, { recursive: true, force: true });
+}
+
+function namesIn(folder: string, prefix: string): string[] {
+  try {
+    return readdirSync(folder).filter((name) => name.startsWith(prefix));
+  } catch {
+    return [];
+  }
+}

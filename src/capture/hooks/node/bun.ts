@@ -1,0 +1,73 @@
+// Bun's fetch publishes no bodies, so it is wrapped. A clone of the response would go on reading after a cancel.
+import { callers } from './callers';
+import { Copy, isWanted } from './copy';
+import { guarded, wrap } from './guarded';
+
+export function tapFetch(): void {
+  wrap(globalThis, 'fetch', (_self, args, original) => {
+    const copy = guarded(() => copyRequest(...(args as Parameters<typeof fetch>)));
+    const answer = original(...args) as Promise<Response>;
+    if (!copy) return answer;
+    return answer.then(
+      (response) => guarded(() => copyResponse(response, copy)) ?? response,
+      (error: unknown) => {
+        guarded(() => copy.end());
+        throw error;
+      },
+    );
+  });
+}
+
+function copyRequest(input: string | URL | Request, init?: RequestInit): Copy | undefined {
+  const request = input instanceof Request ? input : undefined;
+  const url = input instanceof Request ? input.url : String(input);
+  if (!isWanted((init?.method ?? request?.method)?.toUpperCase(), url)) return undefined;
+  const copy = new Copy(url, new Headers(init?.headers ?? request?.headers), callers());
+  const body = init?.body ?? undefined;
+  if (typeof body === 'string' || ArrayBuffer.isView(body)) copy.sent(body);
+  else {
+    // A stream can be read only once, so it is left to the request.
+    const whole =
+      body === undefined
+        ? request?.clone()
+        : body instanceof Blob || body instanceof ArrayBuffer
+          ? new Response(body)
+          : undefined;
+    whole
+      ?.arrayBuffer()
+      .then((bytes) => copy.sent(new Uint8Array(bytes)))
+      .catch(() => undefined);
+  }
+  return copy;
+}
+
+function copyResponse(response: Response, copy: Copy): Response {
+  copy.answered({ status: response.status });
+  const reader = (response.body as ReadableStream<Uint8Array> | null)?.getReader();
+  if (!reader) {
+    copy.end();
+    return response;
+  }
+  const end = (): unknown => guarded(() => copy.end());
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await reader.read().catch((error: unknown) => {
+        end();
+        throw error;
+      });
+      if (done) end();
+      if (done) return controller.close();
+      guarded(() => copy.received(value));
+      controller.enqueue(value);
+    },
+    cancel(reason) {
+      end();
+      return reader.cancel(reason);
+    },
+  });
+  const { url, redirected } = response;
+  return Object.defineProperties(new Response(body, response), {
+    url: { value: url },
+    redirected: { value: redirected },
+  });
+}

@@ -1,0 +1,148 @@
+import type * as Fs from 'node:fs';
+import type * as Net from 'node:net';
+import type * as Timers from 'node:timers';
+import { ADDRESS_FILE, CHANNEL_VARIABLE, LOADED, LOST } from '../protocol';
+import { guarded, load } from './guarded';
+
+/** The most that undelivered copies may take of the agent's memory. */
+const MAX_HELD_BYTES = 256 * 1024 * 1024;
+/** How long a finished copy waits for a recorder that is away, as it is while the editor reloads. */
+const PATIENCE_MS = 120_000;
+/** How long an exiting process waits for a recorder that takes nothing. */
+const EXIT_PATIENCE_MS = 200;
+const BUSY_MS = 2;
+const AWAY_MS = 500;
+
+const folder = process.env[CHANNEL_VARIABLE] ?? '';
+// Taken now, before a test can put fakes in their place.
+const { existsSync, readFileSync, statSync, writeFileSync, writeSync } = load('node:fs') as typeof Fs;
+const { setTimeout } = load('node:timers') as typeof Timers;
+const uptime = process.uptime.bind(process);
+
+const deliveries = new Set<Delivery>();
+let held = 0;
+let timer: NodeJS.Timeout | undefined;
+let isExitWatched = false;
+
+export function now(): number {
+  return uptime() * 1000;
+}
+
+export function announce(runtime: string): void {
+  writeFileSync(`${folder}/${LOADED}${runtime}`, '');
+}
+
+export function isCapturing(): boolean {
+  return existsSync(`${folder}/${ADDRESS_FILE}`);
+}
+
+/**
+ * Takes one call's packets to the recorder, and never waits for it. It keeps them until all are written, so that it can
+ * start again with a recorder that has come back.
+ */
+export class Delivery {
+  private readonly packets: Buffer[] = [];
+  private socket: Net.Socket | undefined;
+  private next = 0;
+  private offset = 0;
+  private endedAt: number | undefined;
+  private retryAt = 0;
+
+  /** `onExit` may add the last packet of a call that is still open when the process exits. */
+  constructor(private readonly onExit: () => void) {
+    deliveries.add(this);
+    if (!isExitWatched) process.on('exit', () => guarded(() => Delivery.finishAll()));
+    isExitWatched = true;
+  }
+
+  add(packet: Buffer, isLast = false): void {
+    if (!deliveries.has(this)) return;
+    if (held + packet.length > MAX_HELD_BYTES) return this.giveUp();
+    held += packet.length;
+    this.packets.push(packet);
+    if (isLast) this.endedAt = now();
+    this.flush();
+  }
+
+  /** Says whether the recorder took anything. */
+  private flush(): boolean {
+    const [next, offset] = [this.next, this.offset];
+    if (now() >= this.retryAt) {
+      try {
+        this.write((this.socket ??= this.connect()));
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') this.startAgain();
+      }
+    }
+    const isWritten = this.next === this.packets.length;
+    if (isWritten && this.endedAt !== undefined) this.close();
+    else if (now() - (this.endedAt ?? Infinity) > PATIENCE_MS) this.giveUp();
+    else if (!isWritten) Delivery.flushLater(this.socket ? BUSY_MS : AWAY_MS);
+    return this.next > next || this.offset > offset;
+  }
+
+  private connect(): Net.Socket {
+    const path = readFileSync(`${folder}/${ADDRESS_FILE}`, 'utf8');
+    // After a crash, another user could put a socket where the recorder's was.
+    if (process.getuid && statSync(path).uid !== process.getuid()) throw new Error('Not our recorder.');
+    const socket = new (load('node:net') as typeof Net).Socket();
+    socket.on('error', () => guarded(() => this.socket === socket && this.startAgain()));
+    return socket.connect(path).unref();
+  }
+
+  /** A write that Node has queued would keep the process alive, and be lost by `process.exit`. So none is queued. */
+  private write(socket: Net.Socket): void {
+    const descriptor = (socket as { _handle?: { fd?: number } })._handle?.fd ?? -1;
+    for (let packet; (packet = this.packets[this.next]);) {
+      if (descriptor >= 0) this.offset += writeSync(descriptor, packet, this.offset);
+      // A named pipe on Windows has no descriptor.
+      else if (socket.writable) this.offset = (socket.write(packet), packet.length);
+      else throw new Error('The recorder has gone.');
+      if (this.offset < packet.length) continue;
+      this.next++;
+      this.offset = 0;
+    }
+  }
+
+  private startAgain(): void {
+    this.socket?.destroy();
+    this.socket = undefined;
+    this.next = this.offset = 0;
+    this.retryAt = now() + AWAY_MS;
+    if (isCapturing()) Delivery.flushLater(AWAY_MS);
+    else this.close();
+  }
+
+  private giveUp(): void {
+    this.close();
+    if (isCapturing()) guarded(() => writeFileSync(`${folder}/${LOST}${process.pid}-${process.hrtime.bigint()}`, ''));
+  }
+
+  private close(): void {
+    if (!deliveries.delete(this)) return;
+    for (const packet of this.packets.splice(0)) held -= packet.length;
+    this.next = 0;
+    if (this.socket?.writableLength) this.socket.end();
+    else this.socket?.destroy();
+  }
+
+  private static flushLater(delay: number): void {
+    timer ??= setTimeout(() => {
+      timer = undefined;
+      for (const delivery of deliveries) guarded(() => delivery.flush());
+    }, delay).unref();
+  }
+
+  private static finishAll(): void {
+    for (const delivery of deliveries) {
+      delivery.retryAt = 0;
+      delivery.onExit();
+    }
+    const pause = new Int32Array(new SharedArrayBuffer(4));
+    for (let progressed = now(); now() - progressed < EXIT_PATIENCE_MS; Atomics.wait(pause, 0, 0, 1)) {
+      for (const delivery of deliveries) if (delivery.flush()) progressed = now();
+      if (![...deliveries].some(({ socket }) => socket)) break;
+    }
+    for (const delivery of deliveries) delivery.giveUp();
+  }
+}

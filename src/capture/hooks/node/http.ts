@@ -1,0 +1,101 @@
+// The clients of node:http, node:https and node:http2.
+import { EventEmitter } from 'node:events';
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders } from 'node:http2';
+import type { Frame } from '../protocol';
+import { callers } from './callers';
+import { Copy, headerLines, isWanted } from './copy';
+import { guarded, observe, wrap } from './guarded';
+
+/**
+ * Loading these modules would cost every program more than its whole budget, and nothing tells of an `import` of them.
+ * But their clients are event emitters, so the first one to be made leads to its class.
+ */
+export function tapHttp(): void {
+  const untapped = new Map([
+    ['ClientRequest', tapRequests],
+    ['ClientHttp2Session', tapSessions],
+  ]);
+  observe<object>(EventEmitter, 'init', (emitter) => {
+    // A subclass, such as an instrumentation's, has another name.
+    for (let type = prototypeOf(emitter); type && untapped.size > 0; type = prototypeOf(type)) {
+      const { name } = type.constructor;
+      if (!Object.hasOwn(type, name === 'ClientRequest' ? 'onSocket' : 'request')) continue;
+      untapped.get(name)?.(type);
+      untapped.delete(name);
+    }
+  });
+}
+
+function prototypeOf(object: object): object | null {
+  return Object.getPrototypeOf(object) as object | null;
+}
+
+function tapRequests(prototype: object): void {
+  const senders = new WeakMap<ClientRequest, Frame[]>();
+  const copies = new WeakMap<ClientRequest, Copy | null>();
+
+  // The constructor sets the Host header. By the time that a piped body is written, the caller has left the stack.
+  observe<ClientRequest>(prototype, 'setHeader', (request) => {
+    if (!senders.has(request) && isWanted(request.method, request.path)) senders.set(request, callers());
+  });
+  for (const name of ['write', 'end']) {
+    wrap<ClientRequest>(prototype, name, (request, args, original) => {
+      const wasOpen = !request.writableEnded;
+      const result = original(...args);
+      guarded(() => {
+        if (!copies.has(request)) copies.set(request, copyRequest(request, senders.get(request)));
+        if (wasOpen) copies.get(request)?.sent(args[0], args[1]);
+      });
+      return result;
+    });
+  }
+}
+
+function copyRequest(request: ClientRequest, frames: Frame[] | undefined): Copy | null {
+  const { method, path, protocol } = request;
+  if (!isWanted(method, path, request.hasHeader('upgrade'))) return null;
+  const headers = headerLines((request as { _header?: string })._header ?? '');
+  const host = headers.find(([name]) => name.toLowerCase() === 'host')?.[1] ?? request.host;
+  const copy = new Copy(path.startsWith('/') ? `${protocol}//${host}${path}` : path, headers, frames ?? callers());
+  // A listener would not do: Node discards a response only if nothing listens for it.
+  observe(request, 'emit', (_request, [event, argument]) => {
+    if (event === 'close' || event === 'upgrade') copy.end();
+    if (event !== 'response') return;
+    const response = argument as IncomingMessage;
+    copy.answered({ status: response.statusCode ?? 0, encoding: response.headers['content-encoding'] });
+    observe(response, 'push', (_response, [chunk]) => (chunk === null ? copy.end() : copy.received(chunk)));
+  });
+  return copy;
+}
+
+function tapSessions(prototype: object): void {
+  wrap<ClientHttp2Session>(prototype, 'request', (session, args, original) => {
+    const stream = original(...args) as ClientHttp2Stream;
+    guarded(() => isUndicis(session) || copyStream(stream));
+    return stream;
+  });
+}
+
+/** Its requests are copied already. */
+function isUndicis(session: ClientHttp2Session): boolean {
+  return Object.getOwnPropertySymbols(session).some(({ description }) => description === 'open streams');
+}
+
+function copyStream(stream: ClientHttp2Stream): void {
+  const { ':method': method, ':path': path, ':scheme': scheme, ':authority': authority, host } = stream.sentHeaders;
+  if (!isWanted(method, path)) return;
+  const url = `${String(scheme)}://${String(authority ?? host)}${String(path)}`;
+  const copy = new Copy(url, Object.entries(stream.sentHeaders), callers());
+  for (const name of ['write', 'end']) {
+    observe(stream, name, (_stream, [chunk, encoding]) => stream.writableEnded || copy.sent(chunk, encoding));
+  }
+  observe(stream, 'push', (_stream, [chunk]) => copy.received(chunk));
+  observe(stream, 'emit', (_stream, [event, argument]) => {
+    if (event === 'response') {
+      const headers = argument as IncomingHttpHeaders;
+      copy.answered({ status: Number(headers[':status']), encoding: headers['content-encoding'] });
+    }
+    if (event === 'end' || event === 'close') copy.end();
+  });
+}

@@ -1,0 +1,26 @@
+// The entry of the hook for Node and Bun. It runs before every program in a capture, so it loads and does little.
+import { CHANNEL_VARIABLE, OFFLINE_VARIABLE } from '../protocol';
+import { whenAgent } from './agent';
+import { hideOurBaseUrls } from './base-urls';
+import { tapFetch } from './bun';
+import { trackAwaits } from './callers';
+import { announce, isCapturing } from './channel';
+import { guarded } from './guarded';
+import { tapHttp } from './http';
+import { divertRequests } from './offline';
+import { guardSockets } from './offline-guard';
+import { tapUndici } from './undici';
+
+// A capture inside another names two copies of this file.
+const INSTALLED = Symbol.for('cacheblame.hook');
+
+if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
+  Object.defineProperty(process, INSTALLED, { value: true });
+  const { bun, node } = process.versions;
+  for (const tap of [bun ? tapFetch : tapUndici, tapHttp, hideOurBaseUrls]) guarded(tap);
+  if (!bun && isCapturing()) guarded(() => whenAgent(trackAwaits));
+
+  const [provider, proxy = 0] = process.env[OFFLINE_VARIABLE]?.split(',').map(Number) ?? [];
+  if (provider) for (const step of [guardSockets, divertRequests]) guarded(() => step({ provider, proxy }));
+  guarded(() => announce(bun ? `Bun ${bun}` : `Node ${node}`));
+}

@@ -1,0 +1,92 @@
+// Under --offline: leads the requests of fetch, http, https and http2 to the scripted provider.
+import type * as Http from 'node:http';
+import type * as Http2 from 'node:http2';
+import { syncBuiltinESMExports } from 'node:module';
+import type * as Net from 'node:net';
+import { divertedPath } from '../../offline/address';
+import { guarded, load, wrap } from './guarded';
+import { mustStayHere, type OfflinePorts } from './offline-guard';
+
+export function divertRequests(ports: OfflinePorts): void {
+  const origin = `http://127.0.0.1:${ports.provider}`;
+  const divert = (method: unknown, url: URL): string | undefined =>
+    mustStayHere(ports, String(method), url) ? divertedPath(url) : undefined;
+  divertFetch(origin, divert);
+  divertHttp(ports.provider, divert);
+  divertHttp2(origin, divert);
+  syncBuiltinESMExports();
+}
+
+/** Gives the path to ask the provider for, or nothing for a request that may go where it was meant to. */
+type Divert = (method: unknown, url: URL) => string | undefined;
+
+function divertFetch(origin: string, divert: Divert): void {
+  wrap(globalThis, 'fetch', (_self, args, original) => {
+    const [input, init] = args as Parameters<typeof fetch>;
+    const request = input instanceof Request ? input : undefined;
+    const url = input instanceof Request ? input.url : String(input);
+    const path = guarded(() => divert(init?.method ?? request?.method ?? 'GET', new URL(url)));
+    if (!path) return original(...args);
+    // These would choose another way, such as a network's proxy.
+    const direct = { ...init, dispatcher: undefined, proxy: undefined };
+    return original(request ? new Request(origin + path, request) : origin + path, direct);
+  });
+}
+
+function divertHttp(port: number, divert: Divert): void {
+  const http = load('node:http') as typeof Http;
+  const plain = { request: http.request, get: http.get };
+  for (const protocol of ['http:', 'https:']) {
+    for (const name of ['request', 'get'] as const) {
+      wrap(load(`node:${protocol.slice(0, -1)}`) as object, name, (_self, args, original) => {
+        const given = args.find((arg) => typeof arg === 'string' || arg instanceof URL);
+        const options = args.find((arg) => typeof arg === 'object' && arg !== given) as Http.RequestOptions | undefined;
+        const path = guarded(() => divert(options?.method ?? 'GET', urlOf(protocol, given, options ?? {})));
+        if (!path) return original(...args);
+        const route = {
+          protocol: 'http:',
+          host: '127.0.0.1',
+          hostname: '127.0.0.1',
+          port,
+          path,
+          socketPath: undefined,
+        };
+        const callback = args.find((arg) => typeof arg === 'function') as (() => void) | undefined;
+        return plain[name]({ ...options, ...route, agent: false, createConnection: undefined }, callback);
+      });
+    }
+  }
+}
+
+function urlOf(protocol: string, given: string | URL | undefined, options: Http.RequestOptions): URL {
+  const { isIPv6 } = load('node:net') as typeof Net;
+  const base = new URL(given ?? `${protocol}//localhost`);
+  const host = options.hostname || (given ? base.hostname : options.host) || 'localhost';
+  const port = options.port ?? base.port;
+  const path = options.path ?? base.pathname + base.search;
+  const origin = `${protocol}//${isIPv6(host) ? `[${host}]` : host}${port ? `:${port}` : ''}`;
+  // A request to a network's proxy has the whole URL as its path.
+  return new URL(path.startsWith('/') ? origin + path : path);
+}
+
+function divertHttp2(origin: string, divert: Divert): void {
+  wrap(load('node:http2') as object, 'connect', (_self, args, connect) => {
+    const meant = new URL(args[0] as string | URL).origin;
+    const listener = args.find((arg) => typeof arg === 'function');
+    const isRemote = divert('GET', new URL(meant)) !== undefined;
+    const session = (isRemote ? connect(origin, listener) : connect(...args)) as Http2.ClientHttp2Session;
+    wrap(session, 'request', (_session, [given, ...rest], request) => {
+      const headers = { ...(given as Http2.OutgoingHttpHeaders) };
+      const path = divert(headers[':method'] ?? 'GET', new URL(meant + String(headers[':path'] ?? '/')));
+      if (!path) return request(given, ...rest);
+      const diverted = { ...headers, ':path': path, ':scheme': 'http', ':authority': new URL(origin).host };
+      if (isRemote) return request(diverted, ...rest);
+      const own = connect(origin) as Http2.ClientHttp2Session;
+      return own
+        .on('error', () => undefined)
+        .request(diverted, ...(rest as []))
+        .on('close', () => own.close());
+    });
+    return session;
+  });
+}

@@ -1,0 +1,47 @@
+// What a hook and the recorder agree on. The Python hook has the same in channel.py.
+
+/** Names the channel: a private folder that says where the recorder listens. It never holds a request. */
+export const CHANNEL_VARIABLE = 'CACHEBLAME_CHANNEL';
+/** Under `--offline`: the scripted provider's port, a comma, and the proxy's port. */
+export const OFFLINE_VARIABLE = 'CACHEBLAME_OFFLINE';
+
+/** A file of the channel with the recorder's socket. It is there while the capture is on, also during a reload. */
+export const ADDRESS_FILE = 'recorder';
+/** A hook leaves an empty file with this prefix and its runtime, such as `loaded-Node 22.1.0`, when it starts. */
+export const LOADED = 'loaded-';
+/** A hook leaves an empty file with this prefix for each copy that it could not deliver. */
+export const LOST = 'lost-';
+
+/**
+ * One connection carries one call, as packets: a type byte, the milliseconds since the call began and the payload's
+ * length (32 bits each, big-endian), then the payload.
+ */
+export const PACKET = { head: 1, sent: 2, status: 3, received: 4, end: 5 } as const;
+export const PACKET_HEAD_BYTES = 9;
+
+export interface Frame {
+  file: string;
+  /** Counts from 1. */
+  line: number;
+  /** Counts from 0. Only for a position that a source map on disk may still apply to. */
+  column?: number;
+}
+
+export interface Head {
+  time: number;
+  url: string;
+  headers: Record<string, string>;
+  /** The callers outside libraries, innermost first. */
+  frames: Frame[];
+  cwd: string;
+}
+
+export interface Status {
+  status: number;
+  /** The codings of the bytes that follow, in the order that they were applied. */
+  encoding?: string;
+}
+
+export function isLibraryFile(file: string): boolean {
+  return /[\\/](?:node_modules|\.yarn|\.bun)[\\/]/.test(file);
+}

@@ -1,0 +1,22 @@
+"""Cacheblame's hook. Until a program imports an HTTP client, it only watches the imports."""
+
+import os
+
+from .imports import after_import
+
+_is_installed = False
+
+
+def install() -> None:
+    global _is_installed
+    if _is_installed:
+        return
+    _is_installed = True
+    after_import("http.client", "tap_http_client")
+    after_import("httpx", "tap_httpx")
+    after_import("httpx2", "tap_httpx")
+    after_import("aiohttp", "tap_aiohttp")
+    if os.environ.get("CACHEBLAME_OFFLINE"):
+        from . import offline
+
+        offline.install()

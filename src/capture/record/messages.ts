@@ -1,0 +1,74 @@
+import type { Head } from '../hooks/protocol';
+import type { Route } from '../proxy/routes';
+import type { Environment } from '../variables';
+
+export interface Notice {
+  /** After `stopped`, the capture is over. After the others, it goes on. */
+  kind: 'restarted' | 'stopped' | 'not-recorded' | 'unsent' | 'network' | 'claude-code';
+  message: string;
+}
+
+export interface ProxyOptions {
+  /** Zero for any free port. */
+  port: number;
+  routes: Route[];
+}
+
+export interface IntakeOptions {
+  role: 'intake';
+  script: string;
+  file: string;
+  env: Environment;
+  channel: string;
+  socket: string;
+  /** The channel outlives this capture, so a hook can take a call that is in flight to the next one. */
+  isLasting: boolean;
+}
+
+export interface RecorderOptions {
+  role: 'recorder';
+  file: string;
+  /** The folder of our own bundles, which are never the user's code. */
+  dist: string;
+}
+
+export type ToIntake = ({ type: 'proxy'; id: number } & ProxyOptions) | { type: 'stop' };
+
+export type FromIntake =
+  | { type: 'ready' }
+  | { type: 'proxy'; id: number; port: number }
+  | { type: 'loaded'; runtimes: string[] }
+  | { type: 'outcome'; outcome: Outcome }
+  | { type: 'notice'; notice: Notice };
+
+export interface Body {
+  bytes: Uint8Array<ArrayBuffer>;
+  encoding?: string;
+}
+
+export type Callers = Pick<Head, 'frames' | 'cwd'>;
+
+/** A call as it crossed the wire, credentials and all. */
+export interface Call {
+  time: number;
+  url: string;
+  headers: Record<string, string | string[] | undefined>;
+  status?: number;
+  firstByteMs?: number;
+  durationMs?: number;
+  request?: Body;
+  response?: Body;
+  callers?: Callers;
+  /** The client gave up with no answer, perhaps before it had sent the whole request. */
+  isAbandoned?: boolean;
+  /** Why the request's body is absent. */
+  uncaptured?: string;
+}
+
+/** `uncaptured` is listed in the capture in place of its turn. `unwritten` could not be put there at all. */
+export type Outcome = 'recorded' | 'uncaptured' | 'unwritten' | 'ignored';
+
+export interface FromRecorder {
+  outcome: Outcome;
+  error?: string;
+}

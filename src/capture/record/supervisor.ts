@@ -1,0 +1,113 @@
+import { Worker } from 'node:worker_threads';
+import type { Route } from '../proxy/routes';
+import type { FromIntake, IntakeOptions, Notice, Outcome, ProxyOptions, ToIntake } from './messages';
+
+/** An intake that crashes more often than this within a minute is not started again. */
+const MAX_CRASHES = 5;
+
+export interface Listeners {
+  /** Called once for each distinct notice, and for every restart. */
+  onNotice: (notice: Notice) => void;
+  /** Gets the runtimes in which a hook has loaded, such as "Node 22.1.0", whenever there are more. */
+  onLoaded?: (runtimes: string[]) => void;
+}
+
+export type Tally = Record<Outcome, number>;
+
+/** The intake's thread, as its host sees it. After a crash it comes back on the same socket, port and routes. */
+export class IntakeThread {
+  private worker: Worker | undefined;
+  private proxy: ProxyOptions | undefined;
+  /** Those who wait for the proxy, by the id of their message. An answer holds for the earlier messages too. */
+  private readonly waiting = new Map<number, (port: number) => void>();
+  private lastId = 0;
+  private readonly noticed = new Set<string>();
+  private crashes: number[] = [];
+  private readonly tally: Tally = { recorded: 0, uncaptured: 0, unwritten: 0, ignored: 0 };
+  private stopped: Promise<Tally> | undefined;
+
+  constructor(
+    private readonly options: Omit<IntakeOptions, 'role'>,
+    private readonly listeners: Listeners,
+  ) {}
+
+  start(): Promise<void> {
+    const workerData: IntakeOptions = { role: 'intake', ...this.options };
+    // With no environment, a hook of an outer capture stays out of these threads.
+    const worker = (this.worker = new Worker(this.options.script, { workerData, env: {} }));
+    return new Promise((resolve, reject) => {
+      let isReady = false;
+      let failure = new Error('Its thread ended.');
+      worker.on('message', (message: FromIntake) => {
+        if (message.type !== 'ready') return this.receive(message);
+        isReady = true;
+        resolve();
+      });
+      worker.on('error', (error) => (failure = error));
+      worker.on('exit', () => {
+        this.worker = undefined;
+        if (!isReady) reject(failure);
+        else if (!this.stopped) void this.restart(failure);
+      });
+    });
+  }
+
+  /** Starts the proxy if it is off. Resolves with its port, the wanted one if that is free, when it serves the routes. */
+  async serve(wantedPort: number, routes: Route[]): Promise<number> {
+    if (this.stopped) throw new Error('The capture has stopped.');
+    const proxy = (this.proxy ??= { port: wantedPort, routes: [] });
+    proxy.routes.push(...routes.filter((route) => !proxy.routes.some(({ token }) => token === route.token)));
+    const id = ++this.lastId;
+    this.send({ type: 'proxy', id, ...proxy });
+    return (proxy.port = await new Promise<number>((resolve) => this.waiting.set(id, resolve)));
+  }
+
+  stop(): Promise<Tally> {
+    this.confirm(Infinity, this.proxy?.port ?? 0);
+    return (this.stopped ??= new Promise((resolve) => {
+      if (!this.worker) return resolve(this.tally);
+      this.worker.on('exit', () => resolve(this.tally));
+      this.send({ type: 'stop' });
+    }));
+  }
+
+  private async restart(failure: Error): Promise<void> {
+    this.crashes = [...this.crashes.filter((time) => time > Date.now() - 60_000), Date.now()];
+    const isBack = this.crashes.length <= MAX_CRASHES && (await this.comeBack().catch(() => false));
+    if (this.stopped) return;
+    const { onNotice } = this.listeners;
+    if (isBack) {
+      const cut = this.proxy ? ', which cut any request in flight through the proxy' : '';
+      return onNotice({
+        kind: 'restarted',
+        message: `The capture crashed and was restarted${cut}: ${failure.message}`,
+      });
+    }
+    await this.stop();
+    onNotice({ kind: 'stopped', message: `The capture crashed and has stopped: ${failure.message}` });
+  }
+
+  private async comeBack(): Promise<boolean> {
+    await this.start();
+    const port = this.proxy?.port;
+    return port === undefined || port === (await this.serve(port, []));
+  }
+
+  private receive(message: Exclude<FromIntake, { type: 'ready' }>): void {
+    if (message.type === 'proxy') this.confirm(message.id, message.port);
+    else if (message.type === 'outcome') this.tally[message.outcome]++;
+    else if (message.type === 'loaded') this.listeners.onLoaded?.(message.runtimes);
+    else if (message.notice.kind === 'restarted' || !this.noticed.has(message.notice.message)) {
+      this.noticed.add(message.notice.message);
+      this.listeners.onNotice(message.notice);
+    }
+  }
+
+  private confirm(answered: number, port: number): void {
+    for (const [id, resolve] of this.waiting) if (id <= answered && this.waiting.delete(id)) resolve(port);
+  }
+
+  private send(message: ToIntake): void {
+    this.worker?.postMessage(message);
+  }
+}

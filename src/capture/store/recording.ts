@@ -1,0 +1,43 @@
+// A file beside a capture says that a window is recording into it. Its time shows that the window is still there.
+import { rm, stat, writeFile } from 'node:fs/promises';
+import { OWNER_ONLY } from './files';
+
+const BEAT_MS = 5000;
+/** Long enough for a window to reload. */
+const SILENCE_MS = 60_000;
+
+export interface Recording {
+  /** For a window that closes, and may come back. */
+  suspend(): void;
+  end(): Promise<void>;
+}
+
+export async function markRecording(file: string): Promise<Recording> {
+  const beat = (): Promise<void> => writeFile(markOf(file), '', { mode: OWNER_ONLY }).catch(() => undefined);
+  let last = beat();
+  const timer = setInterval(() => void (last = beat()), BEAT_MS).unref();
+  await last;
+  return {
+    suspend: () => clearInterval(timer),
+    async end() {
+      clearInterval(timer);
+      await last;
+      await clearRecording(file);
+    },
+  };
+}
+
+/** `left` is a capture whose window closed a while ago without stopping it. */
+export async function recordingState(file: string): Promise<'recording' | 'left' | 'stopped'> {
+  const mark = await stat(markOf(file)).catch(() => undefined);
+  if (!mark) return 'stopped';
+  return Date.now() - mark.mtimeMs < SILENCE_MS ? 'recording' : 'left';
+}
+
+export async function clearRecording(file: string): Promise<void> {
+  await rm(markOf(file), { force: true });
+}
+
+function markOf(file: string): string {
+  return `${file}.recording`;
+}

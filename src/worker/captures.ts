@@ -1,0 +1,33 @@
+import { readExchanges } from '../capture/logs/export';
+import type { StoredCapture } from '../capture/store/files';
+import type { Source } from '../core/exchange';
+import { threadingOf } from '../core/lineage/conversations';
+import { Session } from '../core/session';
+
+export interface CaptureSummary {
+  /** The first question. Absent where the capture has no turn, or cannot be read. */
+  question?: string;
+  turns: number;
+  /** The start of the first request, in epoch milliseconds. */
+  time: number;
+}
+
+/** The log thread's calls that concern captures. */
+export interface CaptureApi {
+  summarise(capture: StoredCapture): Promise<CaptureSummary>;
+  sentFrom(turn: number): Source | undefined;
+}
+
+const summaries = new Map<string, { bytes: number; summary: CaptureSummary }>();
+
+export async function summarise({ file, bytes, modified }: StoredCapture): Promise<CaptureSummary> {
+  const known = summaries.get(file);
+  if (known?.bytes === bytes) return known.summary;
+  const { exchanges } = await readExchanges([file]).catch(() => ({ exchanges: [] }));
+  const session = new Session({});
+  for (const exchange of exchanges.slice(0, 1)) session.add(exchange);
+  const [conversation] = threadingOf(session.turns()).conversations;
+  const summary = { question: conversation?.title, turns: exchanges.length, time: exchanges[0]?.time ?? modified };
+  summaries.set(file, { bytes, summary });
+  return summary;
+}
