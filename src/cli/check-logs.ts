@@ -22,10 +22,14 @@ export async function checkLogs(logs: string[], options: CheckOptions): Promise<
   const session = await openSession(logs, options.prices);
   const turns = session.turns();
   printSkipped(session.skipped);
+  const holes = session.skipped
+    .filter(({ isHole }) => isHole)
+    .map(({ file, reason }) => `${file} lacks turns: ${reason}.`);
+  if (update && holes.length) throw new Error(`The lock is left as it is. ${holes[0]}`);
   const result = gate(turns, { allowed, minHitRate, maxWasteUsd: maxWaste });
   const places = source === undefined ? [] : await placesOf(result.offences, source);
   const unlocked = lock === undefined ? [] : await (update ? updateLock : checkLock)(lock, turns);
-  const breaches = [...result.breaches, ...unlocked];
+  const breaches = [...holes, ...result.breaches, ...unlocked];
 
   result.offences.forEach((offence, i) => printOffence(offence, places[i]));
   for (const breach of breaches) {
@@ -82,12 +86,13 @@ async function readLock(file: string): Promise<Lock | undefined> {
 }
 
 function printOffence({ finding, turn, mismatch }: Offence, places: Source[] | undefined): void {
-  const { title, cause, message, cure, turns, fixed } = finding;
+  const { title, cause, message, cure, turns, fixed, client } = finding;
   const first = mismatch ? [`First mismatch, in turn ${turn}: ${describeMismatch(mismatch)}`] : [];
   const lines = places?.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
   print(`✕ ${title} (${cause}), ${turns.length > 1 ? 'turns' : 'turn'} ${list(turns.map(String), 6)}`);
+  const code = lines && (lines.length || !client) ? [`Code: ${lines.join(', ') || 'not found'}`] : [];
   // Each line opens with words of ours, because a runner takes one that opens with :: for a command.
-  const details = [`What: ${message}`, ...first, ...(lines ? [`Code: ${lines.join(', ') || 'not found'}`] : [])];
+  const details = [`What: ${message}`, ...first, ...code];
   const next = fixed
     ? `Note: the run from turn ${fixed.since} no longer shows it. Check a log of that run alone.`
     : `Cure: ${cure}`;

@@ -1,10 +1,11 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { CAUSE_IDS, type CauseId } from '../core/evidence';
+import { CAUSE_IDS } from '../core/evidence';
+import type { Allowance } from '../core/gate/gate';
 
 export interface CheckOptions {
   minHitRate?: number;
   maxWaste?: number;
-  allow?: CauseId[];
+  allow?: Allowance[];
   lock?: string;
   update?: boolean;
   source?: string;
@@ -44,10 +45,10 @@ function parseDollars(text: string): number {
   return Number(text.replace('$', ''));
 }
 
-function parseCauses(text: string, earlier: CauseId[] = []): CauseId[] {
+function parseCauses(text: string, earlier: Allowance[] = []): Allowance[] {
   const causes = text.split(',').map((name) => {
-    const cause = CAUSE_IDS.find((id) => id === name.trim());
-    if (!cause) throw new InvalidArgumentError(`The causes are ${CAUSE_IDS.join(', ')}.`);
+    const cause = [...CAUSE_IDS, 'refused' as const].find((id) => id === name.trim());
+    if (!cause) throw new InvalidArgumentError(`The causes are ${CAUSE_IDS.join(', ')}; or give refused.`);
     return cause;
   });
   return [...earlier, ...causes];

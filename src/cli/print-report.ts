@@ -25,6 +25,10 @@ export function printReport(report: Report, hasSource: boolean): void {
       own.map((turn) => turnRow(turn, turns[(turn.parent ?? 0) - 1])),
       (cell, row, column) => (column === 2 ? paint(VERDICT_STYLES[own[row]?.verdict ?? 'first'], cell) : cell),
     );
+    const refused = own.filter(({ error }) => error);
+    for (const { n, message } of new Map(refused.toReversed().map((turn) => [turn.error, turn])).values()) {
+      console.log(printable(`  Turn ${n}: ${message}`));
+    }
     console.log();
   }
   if (turns.length) console.log(paint('bold', findings.length ? 'Findings' : 'No findings.'));
@@ -70,8 +74,12 @@ function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[]
 }
 
 function printFinding(finding: ReportedFinding, turns: ReportedTurn[], hasSource: boolean): void {
-  const { title, cause, message, cure, locations, fixed, hidden } = finding;
-  const cost = hidden ? 'hidden behind another fault' : `${count(finding.lost)} tokens, ${dollars(finding.wastedUsd)}`;
+  const { title, cause, message, cure, locations, fixed, hidden, client } = finding;
+  const cost = hidden
+    ? 'hidden behind another fault'
+    : finding.lost
+      ? `${count(finding.lost)} tokens, ${dollars(finding.wastedUsd)}`
+      : 'no tokens lost';
   console.log(
     `\n  ${paint(['bold', fixed ? 'green' : 'red'], printable(`${fixed ? '✓' : '▲'} ${title}`))}  ${cost}  ${paint('dim', cause)}`,
   );
@@ -81,7 +89,7 @@ function printFinding(finding: ReportedFinding, turns: ReportedTurn[], hasSource
     message,
     `${finding.turns.length > 1 ? 'Turns' : 'Turn'} ${list(finding.turns.map(String), 8)}.`,
     cause === 'model-changed' && first?.cost.modelSwitch && describeSwitch(first.cost.modelSwitch),
-    hasSource && (places.length ? `Code: ${places.join(', ')}` : 'Code: not found in the source.'),
+    places.length > 0 ? `Code: ${places.join(', ')}` : hasSource && !client && 'Code: not found in the source.',
     fixed
       ? `Fixed from turn ${fixed.since}: hit rate ${percent(fixed.hitRateBefore)} → ${percent(fixed.hitRateAfter)}.`
       : cure,

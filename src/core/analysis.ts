@@ -7,6 +7,7 @@ import type { PriceOverrides } from './cache/prices';
 import { rulesOf } from './cache/rules';
 import { scopeOf } from './cache/scope';
 import { CacheSimulator } from './cache/simulator';
+import { breakpointInvalid } from './causes/breakpoint-invalid';
 import { changesBetween } from './diff/changes';
 import { firstMismatch } from './diff/mismatch';
 import { epochOf } from './epoch';
@@ -16,7 +17,7 @@ import { Lineage } from './lineage/lineage';
 import type { Prompt } from './prompt';
 import { isOneShotLoss, sharedHead } from './shared-head';
 import type { Link, Simulated, Turn } from './turn';
-import { judge, type Judgement } from './verdict';
+import { judge, judgeRefusal, type Judgement } from './verdict';
 
 /** Turns calls into turns, one at a time and in order of their start. A turn depends only on those before it. */
 export class Analysis {
@@ -43,8 +44,11 @@ export class Analysis {
     const changes = parent ? changesBetween(parent, simulated, reach) : undefined;
     const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent());
     let judgement: Judgement = { verdict: 'first', lost: head?.lost ?? 0, faults: head?.faults ?? [] };
-    if (call.failed || reset) judgement = { verdict: call.failed ? 'failed' : 'reset', lost: 0, faults: [] };
+    if (call.failed) judgement = judgeRefusal(simulated, changes);
+    else if (reset) judgement = { verdict: 'reset', lost: 0, faults: [] };
     else if (parent && changes) judgement = judge(simulated, parent, changes);
+    const invalid = call.failed ? [] : breakpointInvalid(simulated);
+    if (invalid.length) judgement = { ...judgement, faults: [...judgement.faults, ...invalid] };
     const compared = changes ?? head?.changes;
     const turn: Turn = {
       ...simulated,
@@ -76,6 +80,7 @@ export class Analysis {
 
   private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: ArrayLike<number>): Simulated {
     const { time, coarseTime, firstByteMs } = call.exchange;
+    const { usage, firstPass } = call;
     const rules = rulesOf(call, prompt);
     const params = keyParams(prompt, rules, link.parent?.params);
     const isWhole = (ms = 0): boolean => ms % 1000 === 0;
@@ -94,7 +99,9 @@ export class Analysis {
       scope: scopeOf(call),
       timing: { n, time, isExact, firstByteMs },
       continues,
-      usage: isInflated(call, prompt, rules) ? null : call.firstPass,
+      usage: isInflated(call, prompt, rules) ? null : firstPass,
+      storedByTools:
+        usage && firstPass && usage !== firstPass ? (firstPass.read ?? 0) + (usage.written ?? 0) : undefined,
       failed: call.failed,
       sizes,
     });

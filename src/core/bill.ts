@@ -11,11 +11,17 @@ export function billOf(
 ): Pick<Turn, 'split' | 'price' | 'usd' | 'wastedUsd'> {
   const { call, rules } = turn;
   const split = splitOf(turn);
-  const price = priceOf(call, rules, call.firstPass?.prompt ?? split.prompt, prices);
+  const listed = priceOf(call, rules, call.firstPass?.prompt ?? split.prompt, prices);
+  const price = listed && listed.read !== null ? { ...listed, read: listed.read } : null;
   if (call.failed && !call.usage) return { split, price, usd: 0, wastedUsd: 0 };
-  if (!price) return { split, price, usd: null, wastedUsd: lost ? null : 0 };
-  const output = ((call.usage?.output ?? 0) * price.output) / 1e6;
-  return { split, price, usd: inputCost(split, price) + output, wastedUsd: waste(split, lost, price) };
+  // Without a price for reads, only a turn that read nothing has a known cost.
+  const known = price ?? (listed && split.read === 0 ? { ...listed, read: 0 } : null);
+  const byList = known && inputCost(split, known) + ((call.usage?.output ?? 0) * known.output) / 1e6;
+  const usd = call.charge ?? byList;
+  if (!price || !byList || usd === null) return { split, price, usd, wastedUsd: lost && usd !== 0 ? null : 0 };
+  // A stated charge shows the real rates, unless it also pays for server tools.
+  const factor = call.usage?.multiPass ? 1 : usd / byList;
+  return { split, price, usd, wastedUsd: waste(split, lost, price) * factor };
 }
 
 export function isBilled({ call }: Simulated): boolean {
@@ -31,7 +37,10 @@ function splitOf({ call: { usage }, cache, rules }: Simulated): Split {
     return { prompt: usage.prompt, read, written, writtenLong: Math.min(written, predicted.writtenLong) };
   }
   // A gateway may report reads alone, yet what is marked and not read is charged as a write.
-  const marked = rules.entries === 'marked' ? Math.round(Math.min(cache.cached, usage.prompt)) : 0;
+  const marked =
+    rules.entries === 'marked' || (rules.entries === 'anywhere' && rules.writeFees)
+      ? Math.round(Math.min(cache.cached, usage.prompt))
+      : 0;
   const written = usage.written ?? Math.max(0, marked - usage.read);
   // Where the bill does not split its writes by lifetime, the markers do.
   const long = cache.sizes[cache.writes.findLast(({ ttl }) => ttl > rules.ttl)?.index ?? -1] ?? 0;

@@ -11,13 +11,16 @@ export const CAUSE_IDS = [
   'history-trimmed',
   'history-rewritten',
   'reminder-dropped',
+  'reply-altered',
   'unsafe-fork',
   'model-changed',
+  'route-changed',
   'params-changed',
   'cache-key-changed',
   'expired',
   'no-breakpoint',
   'breakpoint-misplaced',
+  'breakpoint-invalid',
   'below-minimum',
   'lookback-exceeded',
   'concurrent-write',
@@ -27,7 +30,14 @@ export const CAUSE_IDS = [
 export type CauseId = (typeof CAUSE_IDS)[number];
 
 /** These come from timing or from a choice of the user's, so a run without one proves nothing about the code. */
-export const BY_CHANCE: CauseId[] = ['expired', 'unexplained', 'below-minimum', 'model-changed', 'concurrent-write'];
+export const BY_CHANCE: CauseId[] = [
+  'expired',
+  'unexplained',
+  'below-minimum',
+  'model-changed',
+  'route-changed',
+  'concurrent-write',
+];
 
 export type Api = 'anthropic' | 'openai-responses' | 'openai-chat' | 'gemini' | 'converse';
 

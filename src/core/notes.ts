@@ -20,6 +20,9 @@ export function notesOn({ prompt, rules, call }: Turn): string[] {
   } else if (rules.entries === 'anywhere') {
     notes.push('This cache is best effort, so a predicted read is an upper bound.');
   }
-  if (call.usage?.multiPass) notes.push('Server tools ran the prompt several times, and the billed figures are sums.');
+  if (call.usage?.multiPass)
+    notes.push(
+      'The provider ran the prompt several times, for server tools or a compaction, and the billed figures are sums.',
+    );
   return notes;
 }

@@ -29,6 +29,8 @@ export interface Content {
 /** A cache breakpoint. Without `ttl` (seconds) it has the provider's default lifetime. */
 export interface Mark {
   ttl?: number;
+  /** It was sent on the message, and not on one of its content blocks. */
+  isOnMessage?: boolean;
 }
 
 export interface Block {
@@ -91,7 +93,7 @@ export interface Usage {
   /** The part of `written` with the long lifetime. */
   writtenLong: number | null;
   output: number;
-  /** Server tools made the provider run the prompt several times, and the figures are sums. */
+  /** Server tools or a compaction made the provider run the prompt several times, and the figures are sums. */
   multiPass: boolean;
 }
 

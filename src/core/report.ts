@@ -9,6 +9,7 @@ import { modelSwitch, type ModelSwitch } from './model-switch';
 import { notesOn } from './notes';
 import { totalsOf, type Totals } from './totals';
 import type { Turn, Verdict } from './turn';
+import { headline } from './view/wording';
 
 /** The output of `report --json`. docs/cli.md describes each field. */
 export interface Report {
@@ -36,6 +37,8 @@ export interface ReportedTurn {
   verdict: Verdict;
   cause: CauseId | null;
   message: string | null;
+  /** The provider's words, where it refused the request. */
+  error: string | null;
   hiddenCauses: CauseId[];
   mismatch: Mismatch | null;
   tokens: {
@@ -80,7 +83,8 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
     ...places.get(turn),
     verdict: turn.verdict,
     cause: faults[0]?.cause ?? null,
-    message: faults[0]?.message ?? null,
+    message: call.failed ? headline(turn) : (faults[0]?.message ?? null),
+    error: call.error,
     hiddenCauses: faults.slice(1).map(({ cause }) => cause),
     mismatch: turn.mismatch,
     tokens: {

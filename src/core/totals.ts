@@ -37,7 +37,13 @@ export function totalsOf(all: Turn[]): Totals {
     usd: sumUsd(turns.map(({ usd }) => usd)),
     wastedUsd: sumUsd(turns.map(({ wastedUsd }) => wastedUsd)),
     basis: basisOf(turns),
-    unpriced: [...new Set(turns.filter(({ price }) => !price).map(({ prompt }) => prompt.model ?? 'an unnamed model'))],
+    unpriced: [
+      ...new Set(
+        turns
+          .filter(({ usd, wastedUsd }) => usd === null || wastedUsd === null)
+          .map(({ call }) => call.served ?? call.model ?? 'an unnamed model'),
+      ),
+    ],
   };
 }
 

@@ -31,6 +31,9 @@ const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   'below-minimum': blameMarker,
   'lookback-exceeded': blameMarker,
   'concurrent-write': blameMarker,
+  'reply-altered': () => [],
+  'route-changed': () => [],
+  'breakpoint-invalid': blameMarker,
   unexplained: () => [],
 };
 const MAX_SITES = 8;

@@ -117,3 +117,20 @@ export function analyse(items, prices = {}) {
 }
 
 export const last = (items) => analyse(items).turns.at(-1);
+
+/** A Chat Completions request. */
+export function chat({ system = RULES, messages = history(1), ...rest } = {}) {
+  const plain = ({ content, ...message }) => ({
+    ...message,
+    content: Array.isArray(content) ? content.map((part) => part.text).join('\n') : content,
+  });
+  return { model: 'gpt-4.1', messages: [{ role: 'system', content: system }, ...messages.map(plain)], ...rest };
+}
+
+/** A Chat Completions bill, whose prompt includes what was read. */
+export function cached(prompt_tokens, cached_tokens, more = {}) {
+  return { usage: { prompt_tokens, completion_tokens: 0, prompt_tokens_details: { cached_tokens }, ...more } };
+}
+
+/** Gives each request the rest of its exchange. */
+export const sent = (requests, ...rests) => requests.map((request, i) => ({ request, ...rests[i] }));

@@ -1,77 +1,63 @@
-import { asArray, asNumber, asObject, asString, asText, at, type Json, type JsonObject } from '../json';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../json';
 import type { Usage } from '../prompt';
+import type { Route } from './route';
+import { readUsage, statedCharge, usageIn } from './usage';
 
 export interface Billing {
   /** What the request as a whole was billed. */
   usage: Usage | null;
-  /** The figures of the first pass over the prompt. They differ from `usage` where server tools ran. */
+  /** The figures of the first pass over the prompt. They differ from `usage` where server tools or compaction ran. */
   firstPass: Usage | null;
+  /** The dollars that the provider says it charged. */
+  charge: number | null;
   /** The provider's own reason for a miss. */
   diagnosis: string | null;
 }
 
-/** Gateways answer in another spelling than they are asked in, so the usage object decides how it is read. */
-export function readBilling(response: JsonObject): Billing {
-  const figures = asObject(response.usage ?? response.usageMetadata);
-  const usage = readUsage(figures);
-  const passes = asArray(figures.iterations).filter((pass) => at(pass, 'type') === 'message');
-  const first = response.usage_at_start ?? (passes.length > 1 ? passes[0] : undefined);
+const OLLAMA_PORT = '11434';
+
+export function readBilling(response: JsonObject, route: Route): Billing {
+  const figures = usageIn(response);
+  const own = readUsage(figures, route.provider?.id === 'xai');
+  const passes = asArray(figures.iterations).map(asObject);
+  const compactions = passes.filter(({ type }) => type === 'compaction');
+  const overPrompt = passes.filter(({ type }) => type === 'message' || type === 'compaction');
+  const first = overPrompt.length > 1 || compactions.length ? overPrompt[0] : response.usage_at_start;
+  // The totals leave out a compaction's pass, though it is billed.
+  const usage = compactions.map((pass) => readUsage(pass)).reduce(sum, own);
   if (usage) usage.multiPass = first !== undefined || ranServerTools(response, figures);
+  // Ollama fills in a count of zero in this format, whatever it read.
+  if (usage?.read === 0 && route.port === OLLAMA_PORT && figures.input_tokens_details) usage.read = null;
   const reason =
     at(response, 'diagnostics', 'cache_miss_reason', 'type') ?? at(response, 'prompt_cache_diagnostics', 'reason');
   return {
     usage,
     firstPass: (first ? readUsage(asObject(first)) : null) ?? usage,
+    charge: usage && statedCharge(figures),
     diagnosis: asString(reason) ?? null,
   };
 }
 
-function readUsage(usage: JsonObject): Usage | null {
-  const figure = (...paths: string[]): number | null => {
-    // A log that went through a spreadsheet or a database holds its figures as text.
-    const found = paths.map((path) => asText(at(usage, ...path.split('.')))).find((text) => /^\d{1,12}$/.test(text));
-    return found === undefined ? null : Number(found);
-  };
-  const read = figure(
-    'cache_read_input_tokens',
-    'cacheReadInputTokens',
-    'input_tokens_details.cached_tokens',
-    'cached_input_tokens',
-    'prompt_tokens_details.cached_tokens',
-    'prompt_cache_hit_tokens',
-    'cachedContentTokenCount',
-  );
-  const written = figure(
-    'cache_creation_input_tokens',
-    'cacheWriteInputTokens',
-    'input_tokens_details.cache_write_tokens',
-    'prompt_tokens_details.cache_write_tokens',
-  );
-  const input = figure('prompt_tokens', 'promptTokenCount', 'input_tokens', 'inputTokens');
-  if (input === null) return null;
-  // Anthropic and Converse count only the uncached rest as input.
-  const isRest = 'inputTokens' in usage || (!('prompt_tokens' in usage) && Object.keys(usage).some(isAnthropicField));
-  const prompt = isRest ? input + (read ?? 0) + (written ?? 0) : input;
-  if (prompt === 0) return null;
-  const longDetail = asArray(usage.cacheDetails).find((detail) => at(detail, 'ttl') === '1h');
-  const writtenLong = figure(
-    'cache_creation.ephemeral_1h_input_tokens',
-    'input_tokens_details.cache_write_tokens_details.ttl_12h_tokens',
-  );
-  const output = figure('output_tokens', 'outputTokens', 'completion_tokens', 'candidatesTokenCount') ?? 0;
-  return {
-    prompt,
-    // Gemini leaves out a count of zero.
-    read: read ?? ('promptTokenCount' in usage || (isRest && written !== null) ? 0 : null),
-    written,
-    writtenLong: writtenLong ?? asNumber(at(longDetail, 'inputTokens')) ?? null,
-    output: output + (figure('thoughtsTokenCount') ?? 0),
-    multiPass: false,
-  };
+/** The provider's words about a request that it refused. */
+export function errorOf(response: JsonObject): string | null {
+  const { error, message, Message, detail } = response;
+  // OpenRouter wraps the words of the provider behind it.
+  const words = isObject(error) ? [at(error, 'metadata', 'raw'), error.message] : [error, message, Message, detail];
+  return words.map(asString).find(Boolean) ?? null;
 }
 
-function isAnthropicField(key: string): boolean {
-  return key === 'cache_read_input_tokens' || key === 'cache_creation_input_tokens';
+function sum(a: Usage | null, b: Usage | null): Usage | null {
+  if (!a || !b) return a ?? b;
+  const both = (key: 'read' | 'written' | 'writtenLong'): number | null =>
+    a[key] === null && b[key] === null ? null : (a[key] ?? 0) + (b[key] ?? 0);
+  return {
+    prompt: a.prompt + b.prompt,
+    read: both('read'),
+    written: both('written'),
+    writtenLong: both('writtenLong'),
+    output: a.output + b.output,
+    multiPass: true,
+  };
 }
 
 function ranServerTools(response: JsonObject, usage: JsonObject): boolean {

@@ -1,24 +1,30 @@
 import type { Api } from '../evidence';
 import type { Exchange } from '../exchange';
-import { asObject, asString } from '../json';
+import { asObject, asString, isObject } from '../json';
 import type { Block } from '../prompt';
 import type { Adapter, Sent } from './adapter';
 import { anthropic } from './anthropic';
-import { readBilling, type Billing } from './billing';
+import { errorOf, readBilling, type Billing } from './billing';
 import type { BlockStore } from './block-store';
 import { converse } from './converse';
-import { apiOf, modelOf, servedModel } from './endpoint';
+import { dashscope } from './dashscope';
+import { modelOf, servedModel, wireFormatOf, type WireFormat } from './endpoint';
 import { gemini } from './gemini';
+import { geminiInteractions } from './gemini-interactions';
+import { ollama } from './ollama';
 import { openaiChat } from './openai-chat';
 import { openaiResponses } from './openai-responses';
 import { routeOf, type Route } from './route';
 
-const ADAPTERS: Record<Api, Adapter> = {
-  anthropic,
-  'openai-chat': openaiChat,
-  'openai-responses': openaiResponses,
-  gemini,
-  converse,
+const FORMATS: Record<WireFormat, [Api, Adapter]> = {
+  anthropic: ['anthropic', anthropic],
+  'openai-chat': ['openai-chat', openaiChat],
+  'openai-responses': ['openai-responses', openaiResponses],
+  gemini: ['gemini', gemini],
+  'gemini-interactions': ['gemini', geminiInteractions],
+  converse: ['converse', converse],
+  dashscope: ['openai-chat', dashscope],
+  ollama: ['openai-chat', ollama],
 };
 
 /** An exchange in the terms of the analysis, before it is related to any other. */
@@ -32,27 +38,35 @@ export interface Call extends Billing {
   reply: Block[];
   responseId?: string;
   failed: boolean;
+  /** The provider's words, where it refused the request. */
+  error: string | null;
   /** What the client's headers say. Only hints: history decides. */
   hints: { session?: string; thread?: string; subagent: boolean };
 }
 
 /** Null for an exchange that is no turn. */
 export function readCall(exchange: Exchange, store: BlockStore): Call | null {
-  const api = apiOf(exchange);
-  if (!api) return null;
-  const response = asObject(exchange.response);
-  const billing = readBilling(response);
+  const format = wireFormatOf(exchange);
+  if (!format) return null;
+  const [api, adapter] = FORMATS[format];
+  const logged = asObject(exchange.response);
+  // Code Assist wraps its response as it does the request.
+  const response = isObject(logged.response) ? logged.response : logged;
   const model = modelOf(exchange);
+  const route = routeOf(exchange, model);
+  const billing = readBilling(response, route);
+  const failed = (exchange.status ?? 200) >= 400 || (Boolean(response.error) && !billing.usage);
   return {
     exchange,
     api,
     model,
     served: servedModel(response),
-    route: routeOf(exchange, model),
-    sent: ADAPTERS[api].request(exchange, store),
-    reply: ADAPTERS[api].reply(response, store),
+    route,
+    sent: adapter.request(exchange, store),
+    reply: adapter.reply(response, store),
     responseId: asString(response.id ?? response.responseId),
-    failed: (exchange.status ?? 200) >= 400 || (Boolean(response.error) && !billing.usage),
+    failed,
+    error: failed ? errorOf(response) : null,
     hints: hintsOf(exchange.headers ?? {}),
     ...billing,
   };

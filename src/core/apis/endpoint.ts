@@ -2,29 +2,42 @@ import type { Api } from '../evidence';
 import type { Exchange } from '../exchange';
 import { asArray, asString, at, isObject, type Json, type JsonObject } from '../json';
 
-const ENDPOINTS: [RegExp, Api | null][] = [
-  [/count[_-]?tokens|\/input_tokens$|\/cachedContents|\/embeddings$|embedContents?$|\/batches|\/moderations$/i, null],
+/** The shape of a body. Several are variants of one API. */
+export type WireFormat = Api | 'gemini-interactions' | 'dashscope' | 'ollama';
+
+const ENDPOINTS: [RegExp, WireFormat | null][] = [
+  [
+    /count[_-]?tokens|\/input_tokens$|\/cachedContents|\/embeddings$|embedContents?$|\/batches|\/moderations$|\/api\/embed$/i,
+    null,
+  ],
   [/\/messages$/, 'anthropic'],
   [/\/chat\/completions$/, 'openai-chat'],
   [/\/responses(\/compact)?$/, 'openai-responses'],
   [/generateContent$/i, 'gemini'],
   [/\/converse(-stream)?$/, 'converse'],
+  [/\/interactions$/, 'gemini-interactions'],
+  [/\/aigc\/.*\/generation$/, 'dashscope'],
 ];
 
-const HISTORY: Record<Api, string[]> = {
+const OLLAMA = /\/api\/(chat|generate)$/;
+
+const HISTORY: Record<WireFormat, string[]> = {
   anthropic: ['messages'],
   'openai-chat': ['messages'],
   'openai-responses': ['input', 'instructions', 'prompt', 'previous_response_id'],
-  gemini: ['contents'],
+  gemini: ['contents', 'request'],
+  'gemini-interactions': ['input'],
+  dashscope: ['input'],
+  ollama: ['messages', 'prompt'],
   converse: ['messages'],
 };
 
 /** The wire format of an exchange, or null for a call that is no turn, such as counting tokens. */
-export function apiOf(exchange: Exchange): Api | null {
+export function wireFormatOf(exchange: Exchange): WireFormat | null {
   const { request, missing } = exchange;
   const path = (exchange.url ?? '').replace(/[?#].*/s, '').replace(/\/$/, '');
   const named = ENDPOINTS.find(([pattern]) => pattern.test(path));
-  const api = named ? named[1] : apiOfBody(exchange);
+  const api = named ? named[1] : OLLAMA.test(path) ? 'ollama' : formatOfBody(exchange);
   return api && (missing?.includes('messages') || HISTORY[api].some((key) => request[key] !== undefined)) ? api : null;
 }
 
@@ -36,12 +49,18 @@ export function modelOf({ request, url, response }: Exchange): string | null {
 }
 
 export function servedModel(response: JsonObject | undefined): string | null {
-  return asString(response?.model ?? response?.modelVersion) ?? null;
+  return asString(response?.model ?? response?.modelVersion ?? response?.model_version) ?? null;
 }
 
-function apiOfBody(exchange: Exchange): Api {
+function formatOfBody(exchange: Exchange): WireFormat {
   const { request } = exchange;
-  if (request.contents !== undefined) return 'gemini';
+  if (request.contents !== undefined || at(request, 'request', 'contents') !== undefined) return 'gemini';
+  if (at(request, 'input', 'messages')) return 'dashscope';
+  const isGemini = request.system_instruction ?? request.previous_interaction_id ?? request.generation_config;
+  if (request.input !== undefined && (isGemini || /^gemini/.test(asString(request.model) ?? ''))) {
+    return 'gemini-interactions';
+  }
+  if (request.options ?? request.keep_alive ?? exchange.response?.prompt_eval_count) return 'ollama';
   if (request.messages === undefined && !exchange.missing) return 'openai-responses';
   const messages = asArray(request.messages);
   const parts = asArray(at(messages[0], 'content'));

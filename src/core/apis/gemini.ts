@@ -1,34 +1,39 @@
-import { asArray, asString, at, isObject, without, type Json, type JsonObject } from '../json';
+import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../json';
 import type { Block } from '../prompt';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
-import { message, parts, tool } from './message';
-import { readParams, type ParamPaths } from './params';
+import { ended, message, parts, tool } from './message';
+import { readParams, within, type ParamPaths } from './params';
 
 export const gemini: Adapter = {
   request({ request }, store) {
-    const system = spelling(request, 'systemInstruction');
-    const config = spelling(request, 'generationConfig');
-    const stored = spelling(request, 'cachedContent');
+    // Code Assist wraps the body, and the SDKs take all but the contents under `config`.
+    const [root, body] = isObject(request.request) ? ['request.', request.request] : ['', request];
+    const [inner, settings] = isObject(body.config) ? ['config.', body.config] : ['', body];
+    const system = spelling(settings, 'systemInstruction');
+    const stored = spelling(settings, 'cachedContent');
+    const generation = inner ? 'config' : spelling(body, 'generationConfig');
+    const generating = (camel: string): string => `${generation}.${spelling(asObject(body[generation]), camel)}`;
     const params: ParamPaths = [
-      ['toolChoice', spelling(request, 'toolConfig')],
-      ['thinking', `${config}.thinkingConfig`],
-      ['format', `${config}.responseSchema`],
-      ['format', `${config}.responseJsonSchema`],
+      ['toolChoice', inner + spelling(settings, 'toolConfig')],
+      ['thinking', generating('thinkingConfig')],
+      ['format', generating('responseSchema')],
+      ['format', generating('responseJsonSchema')],
     ];
-    const tools = Array.isArray(request.tools)
-      ? store.list('tools', request.tools, (raw, path) => declarations(store, path, raw))
-      : declarations(store, 'tools', request.tools ?? {});
-    const name = asString(request[stored]);
+    const pathOf = (field: string): string => root + inner + field;
+    const tools = Array.isArray(settings.tools)
+      ? store.list(pathOf('tools'), settings.tools, (raw, path) => declarations(store, path, raw))
+      : declarations(store, pathOf('tools'), settings.tools ?? {});
+    const name = asString(settings[stored]);
     return {
-      tools: name ? [store.gap(stored, 'stored', name), ...tools] : tools,
-      system: isObject(request[system])
-        ? parts(store, `${system}.parts`, at(request, system, 'parts'), 'system')
-        : parts(store, system, request[system], 'system'),
-      messages: Array.isArray(request.contents)
-        ? store.list('contents', request.contents, (raw, path) => message(store, path, raw, ['parts']))
-        : message(store, 'contents', request.contents ?? {}, ['parts']),
-      params: readParams(request, params, ['tools', system, 'contents', stored]),
+      tools: name ? [store.gap(pathOf(stored), 'stored', name), ...tools] : tools,
+      system: at(settings, system, 'parts')
+        ? parts(store, `${pathOf(system)}.parts`, at(settings, system, 'parts'), 'system')
+        : parts(store, pathOf(system), settings[system], 'system'),
+      messages: Array.isArray(body.contents)
+        ? store.list(`${root}contents`, body.contents, (raw, path) => content(store, path, raw))
+        : content(store, `${root}contents`, body.contents ?? {}),
+      params: within(root, readParams(body, params, ['tools', system, 'contents', stored])),
       caching: { explicitOnly: name !== undefined },
     };
   },
@@ -36,12 +41,19 @@ export const gemini: Adapter = {
     parts(store, 'response.parts', at(asArray(response.candidates)[0], 'content', 'parts'), 'assistant'),
 };
 
+/** The SDKs take a bare part in place of a user's turn. */
+function content(store: BlockStore, path: string, raw: Json): Block[] {
+  const isPart = isObject(raw) && Object.keys(raw).length > 0 && !('parts' in raw) && !('role' in raw);
+  return isPart ? ended([store.block(path, raw, 'user')]) : message(store, path, raw, ['parts']);
+}
+
 function declarations(store: BlockStore, path: string, raw: Json): Block[] {
   if (!isObject(raw)) return [tool(store, path, raw)];
   const field = spelling(raw, 'functionDeclarations');
   const builtIn = without(raw, field);
   const functions = asArray(raw[field]).map((one, i) => tool(store, `${path}.${field}[${i}]`, one));
-  return Object.keys(builtIn).length ? [...functions, tool(store, path, raw, builtIn)] : functions;
+  const hasBuiltIn = Object.values(builtIn).some((value) => value !== null);
+  return hasBuiltIn ? [...functions, tool(store, path, raw, builtIn)] : functions;
 }
 
 /** The API takes every field in camel case and in snake case. */

@@ -26,7 +26,7 @@ export function message(store: BlockStore, path: string, raw: Json, fields: stri
   const blocks = fields.flatMap((field) => parts(store, `${path}.${field}`, raw[field], role));
   if (Object.keys(own.content.value).length) blocks.unshift({ ...own, mark: undefined });
   const last = blocks.at(-1);
-  if (last) last.mark ??= own.mark;
+  if (last && own.mark) last.mark ??= { ...own.mark, isOnMessage: true };
   return ended(blocks);
 }
 

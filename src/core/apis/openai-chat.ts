@@ -3,10 +3,10 @@ import type { Block } from '../prompt';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, tool } from './message';
-import { caching, SHARED_PARAMS } from './openai';
+import { caching, routingKeys, SHARED_PARAMS } from './openai';
 import { readParams, type ParamPaths } from './params';
 
-const PARAMS: ParamPaths = [
+export const CHAT_PARAMS: ParamPaths = [
   ...SHARED_PARAMS,
   ['effort', 'reasoning_effort'],
   ['thinking', 'thinking'],
@@ -15,13 +15,14 @@ const PARAMS: ParamPaths = [
 ];
 
 export const openaiChat: Adapter = {
-  request({ request }, store) {
+  request(exchange, store) {
+    const { request } = exchange;
     const field = request.functions && !request.tools ? 'functions' : 'tools';
     return {
       tools: store.list(field, asArray(request[field]), (raw, path) => [tool(store, path, raw)]),
       system: [],
       messages: store.list('messages', asArray(request.messages), (raw, path) => chatMessage(store, path, raw)),
-      params: readParams(request, PARAMS, [field, 'messages']),
+      params: [...readParams(request, CHAT_PARAMS, [field, 'messages']), ...routingKeys(exchange)],
       caching: caching(request),
     };
   },
@@ -31,7 +32,7 @@ export const openaiChat: Adapter = {
   },
 };
 
-function chatMessage(store: BlockStore, path: string, raw: Json): Block[] {
+export function chatMessage(store: BlockStore, path: string, raw: Json): Block[] {
   if (!isObject(raw) || raw.role !== 'tool')
     return message(store, path, raw, ['content', 'tool_calls'], ['annotations']);
   return ended([store.block(path, raw, 'tool', 'result', without(raw, 'role'))]);

@@ -3,7 +3,7 @@ import type { Block } from '../prompt';
 import type { Adapter, Sent } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, parts, tool } from './message';
-import { caching, SHARED_PARAMS } from './openai';
+import { caching, routingKeys, SHARED_PARAMS } from './openai';
 import { readParams, type ParamPaths } from './params';
 
 const PARAMS: ParamPaths = [
@@ -17,14 +17,15 @@ const PARAMS: ParamPaths = [
 const BOOKKEEPING = ['id', 'status', 'internal_chat_message_metadata_passthrough'];
 
 export const openaiResponses: Adapter = {
-  request({ request }, store) {
+  request(exchange, store) {
+    const { request } = exchange;
     return {
       tools: store.list('tools', asArray(request.tools), (raw, path) => tools(store, path, raw)),
       system: parts(store, 'instructions', request.instructions, 'system'),
       messages: Array.isArray(request.input)
         ? store.list('input', request.input, (raw, path) => item(store, path, raw))
         : ended(parts(store, 'input', request.input, 'user')),
-      params: readParams(request, PARAMS, ['tools', 'instructions', 'input']),
+      params: [...readParams(request, PARAMS, ['tools', 'instructions', 'input']), ...routingKeys(exchange)],
       caching: caching(request),
       base: base(request),
     };

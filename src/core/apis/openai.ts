@@ -1,6 +1,7 @@
 // What Chat Completions and Responses share.
+import type { Exchange } from '../exchange';
 import { at, type JsonObject } from '../json';
-import type { Prompt } from '../prompt';
+import type { Param, Prompt } from '../prompt';
 import { markOf, seconds } from './normalise';
 import type { ParamPaths } from './params';
 
@@ -19,4 +20,10 @@ export function caching(request: JsonObject): Prompt['caching'] {
     explicitOnly: at(request, 'prompt_cache_options', 'mode') === 'explicit',
     ttl: request.prompt_cache_retention === 'in_memory' ? 300 : seconds(at(request, 'prompt_cache_options', 'ttl')),
   };
+}
+
+/** xAI takes its key as a header too. */
+export function routingKeys({ headers }: Exchange): Param[] {
+  const value = headers?.['x-grok-conv-id'];
+  return value === undefined ? [] : [{ name: 'cacheKey', path: 'x-grok-conv-id', value }];
 }

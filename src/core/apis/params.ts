@@ -11,7 +11,10 @@ const OUTSIDE_THE_PROMPT = new Set(
   metadata client_metadata labels requestMetadata store include background type generate stream_id moderation usage
   diagnostics safeguards thread previous_response_id conversation cache_control prompt_cache_options container
   prompt_cache_retention anthropic_version anthropic_beta betas inferenceConfig safetySettings safety_settings modelId
-  service_tier serviceTier performanceConfig cacheControl cachedContent session_id`.split(/\s+/),
+  service_tier serviceTier performanceConfig cacheControl cachedContent session_id id request_id timeout
+  extra_headers latency latency_ms duration duration_ms`
+    .split(/\s+/)
+    .flatMap((name) => [name, name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())]),
 );
 
 /** The parameters of a request: each known one, set or not, and every field that is neither known nor in `layers`. */
@@ -20,6 +23,11 @@ export function readParams(request: JsonObject, paths: ParamPaths, layers: strin
   const taken = new Set([...layers, ...paths.map(([, path]) => path.split('.')[0])]);
   const unknown = Object.keys(request).filter((key) => !taken.has(key) && !OUTSIDE_THE_PROMPT.has(key));
   return [...known, ...unknown.map((path): Param => ({ name: 'unknown', path, value: request[path] ?? null }))];
+}
+
+/** The parameters of a body that lies under `prefix` in the request. */
+export function within(prefix: string, params: Param[]): Param[] {
+  return params.map((param) => ({ ...param, path: prefix + param.path }));
 }
 
 /** Spelling out a default changes nothing. */
@@ -31,7 +39,9 @@ function plain(name: ParamName, value: Json | undefined): Json {
       return word === 'auto' ? null : value;
     case 'thinking':
       if (word === 'disabled') return null;
-      return isObject(value) ? without(value, 'display', 'block_binding', 'includeThoughts') : value;
+      return isObject(value)
+        ? without(value, 'display', 'block_binding', 'includeThoughts', 'include_thoughts')
+        : value;
     case 'format':
       return word === 'text' ? null : value;
     case 'parallelTools':

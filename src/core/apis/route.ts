@@ -18,6 +18,7 @@ export interface Route {
 }
 
 const REGION = /^bedrock[\w-]*\.([\w-]+)\.|\/locations\/([\w-]+)|^([\w-]+)-aiplatform\.|^([\w-]+)\.[\w.]+\.azure\.com/;
+const PROFILE = /(?:^|\/)(us|eu|apac|au|jp|global)\.(?:anthropic|amazon)\./;
 
 export function routeOf({ url = '', headers, response }: Exchange, model: string | null): Route {
   const host = hostOf(url);
@@ -27,7 +28,7 @@ export function routeOf({ url = '', headers, response }: Exchange, model: string
     host,
     port: /^[^/]*\/\/[^/]*:(\d+)(?:\/|$)/.exec(url)?.[1],
     provider: hostProviderOf({ model, url: host }),
-    region: REGION.exec(url.slice(url.indexOf(host)))?.findLast(Boolean),
+    region: REGION.exec(url.slice(url.indexOf(host)))?.findLast(Boolean) ?? PROFILE.exec(model ?? '')?.[1],
     upstream: asString(response?.provider ?? at(selected, 'provider')),
     account: headers?.['cacheblame-account'],
   };

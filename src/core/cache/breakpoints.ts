@@ -21,10 +21,18 @@ const OPENAI = { marksWritten: 4, firstMarksRead: 2, newestMarksRead: 50 };
 export function planOf(prompt: Prompt, blocks: Block[], rules: Rules): Plan {
   const { automatic, explicitOnly, ttl = rules.ttl } = prompt.caching;
   const last = blocks.length - 1;
-  if (rules.entries === 'anywhere') return { writes: last < 0 ? [] : [{ index: last, ttl }], probes: () => true };
+  if (rules.entries === 'anywhere') {
+    // A request can shorten such a cache's lifetime, but lengthen it only where the provider offers that.
+    const asked = automatic?.ttl ?? ttl;
+    const own = rules.longTtl || (rules.provider === 'openai' && asked < rules.ttl) ? asked : rules.ttl;
+    return { writes: last < 0 ? [] : [{ index: last, ttl: own }], probes: () => true };
+  }
 
   const marks: Breakpoint[] = [];
-  blocks.forEach(({ mark }, index) => mark && marks.push({ index, ttl: mark.ttl ?? ttl }));
+  blocks.forEach(({ mark }, index) => {
+    if (!mark || (mark.isOnMessage && rules.ignoresMessageMarks)) return;
+    marks.push({ index, ttl: rules.longTtl ? (mark.ttl ?? ttl) : rules.ttl });
+  });
   const withPoint = (points: Breakpoint[], index: number, own: number): Breakpoint[] =>
     index < 0 || points.some((point) => point.index === index)
       ? points

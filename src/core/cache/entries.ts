@@ -1,5 +1,16 @@
 import type { Rules } from '../providers/provider';
 
+/** What is known of the prompt up to one block. */
+export interface Prefix {
+  size: number;
+  isBilled: boolean;
+  entry: Entry | undefined;
+  /** A request ended here, or two requests parted here. */
+  isUnit: boolean;
+  /** The marked request that ended here, and how many tokens its server tools left stored, if its bill tells. */
+  asked?: { timing: Timing; stored?: number };
+}
+
 /** A stored prefix. Times are epoch milliseconds, and undefined in a log without times. */
 export interface Entry {
   /** Seconds. */

@@ -1,14 +1,14 @@
 import stableStringify from 'fast-json-stable-stringify';
-import { render } from '../diff/render';
-import { commonPrefix } from '../diff/text';
 import type { Journal } from '../journal';
 import { PrefixNode } from '../prefix-tree';
 import { blocksOf, LAYERS, type Block, type Param, type Prompt, type Usage } from '../prompt';
 import { planOf, type Breakpoint, type Plan } from './breakpoints';
 import type { Split } from './cost';
-import { stateOf, type Entry, type EntryState, type Timing } from './entries';
+import { stateOf, type Entry, type EntryState, type Prefix, type Timing } from './entries';
 import { estimateBlock, estimateOverhead } from './estimate';
 import type { Rules } from '../providers/provider';
+import { enterServerResults } from './server-tools';
+import { sharedStarts } from './shared-start';
 import { billedAnchors, interpolate, merged, readAnchor, type Anchors } from './sizes';
 import { thinkingCutoff } from './thinking';
 
@@ -22,6 +22,8 @@ export interface CacheRequest {
   continues: (n: number) => boolean;
   /** Learned from only after the prediction is made. */
   usage: Usage | null;
+  /** The tokens that were stored once its server tools had run, where the bill tells. */
+  storedByTools?: number;
   /** A refused request reads and writes nothing. */
   failed: boolean;
   /** The tokens up to and including each block, where a replay knows them better than an estimate. */
@@ -43,14 +45,6 @@ export interface Simulation {
   unread?: { index: number; reason: Exclude<EntryState, 'live'> | 'lookback' | 'unmarked'; entry: Entry };
 }
 
-interface Prefix {
-  size: number;
-  isBilled: boolean;
-  entry: Entry | undefined;
-  /** A request ended here, or two requests parted here. */
-  isUnit: boolean;
-}
-
 type Node = PrefixNode<Prefix>;
 
 /** A prompt laid along the tree of prefixes. */
@@ -61,7 +55,12 @@ interface Path {
   estimates: number[];
   /** Tokens shared with a stored prompt inside the first block that differs from it. */
   partial: number;
+  /** The last block before it parts from every stored prompt. */
+  parting: number;
 }
+
+/** A block counts as shared from this share of it on. */
+const WHOLE_BLOCK = 0.95;
 
 /** One cache across all threads. */
 export class CacheSimulator {
@@ -75,6 +74,7 @@ export class CacheSimulator {
     const { prompt, rules, usage } = request;
     const path = this.lay(request);
     const plan = planOf(prompt, path.blocks, rules);
+    if (rules.cachesServerTools) enterServerResults(path.blocks, path.prefixes, rules, this.journal);
     const { hit, unread } = this.find(request, path, plan);
     const sizeAt = (index: number): number => path.prefixes[index]?.size ?? 0;
     const isLongEnough = ({ index }: Breakpoint): boolean => sizeAt(index) >= rules.minimum;
@@ -92,6 +92,10 @@ export class CacheSimulator {
         : isLongEnough(point);
     const stored = request.failed ? [] : plan.writes.filter(isStored);
     if (!request.failed) this.store(request, path, stored, hit);
+    const end = path.prefixes.at(-1);
+    if (end && rules.cachesServerTools && plan.writes.length && !request.failed && prompt.tools.length) {
+      this.journal.set(end, 'asked', { timing: request.timing, stored: request.storedByTools });
+    }
     return {
       sizes: Float32Array.from(path.prefixes, ({ size }) => size),
       isBilled,
@@ -141,9 +145,13 @@ export class CacheSimulator {
 
     const isLive = (entry: Entry): boolean => stateOf(entry, timing, rules, continues) === 'live';
     const start = prefixes[firstNew - 1]?.size ?? 0;
+    const [parent, block, end] = [parents[firstNew], blocks[firstNew], prefixes[firstNew]?.size ?? 0];
     const shared =
-      rules.entries === 'anywhere' ? sharedStart(parents[firstNew], blocks[firstNew], start, isLive, rules) : 0;
-    return { blocks, nodes, prefixes, estimates, partial: Math.min(shared, (prefixes[firstNew]?.size ?? 0) - start) };
+      rules.entries === 'anywhere' && parent && block ? sharedStarts(parent, block, [start, end], isLive) : [];
+    const known = firstNew < 0 ? prefixes.length - 1 : firstNew - 1;
+    const parting = (shared[0] ?? 0) > (end - start) * WHOLE_BLOCK ? firstNew : known;
+    // A unit inside a block ends where two stored blocks agree.
+    return { blocks, nodes, prefixes, estimates, partial: shared[rules.readsWholeUnits ? 1 : 0] ?? 0, parting };
   }
 
   /** The longest live entry that the request looks for. */
@@ -187,14 +195,14 @@ export class CacheSimulator {
   /** Writes the new entries, and renews every entry within what was read. */
   private store(
     { rules, timing, continues }: CacheRequest,
-    { prefixes }: Path,
+    { prefixes, parting }: Path,
     stored: Breakpoint[],
     hit: number,
   ): void {
     const writes = new Map(stored.map(({ index, ttl }) => [index, ttl]));
     const everywhere = rules.entries === 'anywhere' ? stored[0]?.ttl : undefined;
     if (rules.readsWholeUnits && stored.length) {
-      for (const end of [prefixes.findLast(({ entry }) => entry), prefixes.at(-1)]) {
+      for (const end of [prefixes[parting], prefixes.at(-1)]) {
         if (end) this.journal.set(end, 'isUnit', true);
       }
     }
@@ -225,28 +233,6 @@ function splitOf(matched: number, writes: Breakpoint[], { prefixes }: Path, rule
     written: beyondRead(writes.at(-1)),
     writtenLong: beyondRead(writes.findLast(({ ttl }) => ttl > rules.ttl)),
   };
-}
-
-/** How many tokens of a live stored block in the same place a block starts with. `start` is the size before both. */
-function sharedStart(
-  parent: Node | undefined,
-  block: Block | undefined,
-  start: number,
-  isLive: (entry: Entry) => boolean,
-  { readsWholeUnits }: Rules,
-): number {
-  if (!parent || !block) return 0;
-  const text = render(block.content);
-  const stored = [...(parent.others?.values() ?? [])].slice(-8).concat(parent.newest ?? []);
-  const shared = stored.flatMap(({ key, data }) => {
-    if (typeof key !== 'object' || key.role !== block.content.role || !data?.entry || !isLive(data.entry)) return [];
-    const other = render(key);
-    const length = commonPrefix(other, text);
-    const tokens = ((data.size - start) * length) / Math.max(other.length, 1);
-    return data.isUnit && length === other.length ? [tokens, tokens] : [tokens];
-  });
-  // A unit ends where two stored blocks agree, or with one that ended its request.
-  return shared.sort((a, b) => b - a)[readsWholeUnits ? 1 : 0] ?? 0;
 }
 
 export function promptSize({ sizes }: Simulation): number {

@@ -5,6 +5,10 @@ import type { Fault, Scene } from './fault';
 /** The cause of an `uncached` turn where the earlier prompt was too short for any marker to help. */
 export function belowMinimum({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): Fault {
   const model = excerpt(turn.prompt.model ?? 'this model');
+  if (turn.rules.minimum === Infinity) {
+    const message = `${model} has no prompt cache at this provider.`;
+    return { cause: 'below-minimum', key: model, title: 'Model without a cache', message, rank: 0 };
+  }
   const size = `The prompt of turn ${earlier.n} has ${earlier.cache.isBilled ? '' : 'about '}${count(promptSize(earlier.cache))} tokens`;
   const isKnown = promptSize(earlier.cache) < turn.rules.minimum;
   return {

@@ -1,12 +1,14 @@
 import { promptSize } from '../cache/simulator';
 import { count } from '../format';
 import { blocksOf } from '../prompt';
-import { RANK, type Fault, type Scene } from './fault';
+import type { Turn } from '../turn';
+import { RANK, storedNothing, type Fault, type Scene } from './fault';
 
 export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene): Fault[] {
   const { writes, sizes, unread } = turn.cache;
   const last = writes.at(-1);
-  if (!last) return [];
+  // Where markers were ignored, their place does not matter.
+  if (!last || turn.rules.entries === 'anywhere' || (storedNothing(earlier) && isMarkedEnough(earlier))) return [];
   const fault = (message: string, rank: number): Fault[] => [
     { cause: 'breakpoint-misplaced', key: '', title: 'Breakpoint misplaced', message, rank },
   ];
@@ -45,4 +47,8 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
         `The last breakpoint is at ${path(last.index)}, so ${rest} are paid for in full on every turn.`,
         RANK.behindText,
       );
+}
+
+function isMarkedEnough({ cache: { sizes, writes }, rules }: Turn): boolean {
+  return rules.entries === 'marked' && (sizes[writes.at(-1)?.index ?? -1] ?? 0) > rules.minimum * 1.5;
 }

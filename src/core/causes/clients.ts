@@ -1,7 +1,7 @@
 // Clients whose code is not the user's, and what their users can do about each cause.
 import type { CauseId } from '../evidence';
 import { textOf } from '../prompt';
-import type { Turn } from '../turn';
+import type { Simulated } from '../turn';
 import { mcpServer, type Fault } from './fault';
 
 interface Client {
@@ -37,7 +37,7 @@ const CLIENTS: Client[] = [
 /** The Agent SDK runs Claude Code with a system prompt and tools that the user's own program gives it. */
 const AGENT_SDK = /sdk-(ts|py)\b|sdk_(ts|py)\b/;
 
-export function clientOf({ prompt, call }: Turn): Client | undefined {
+export function clientOf({ prompt, call }: Simulated): Client | undefined {
   const headers = call.exchange.headers ?? {};
   const openings = [
     headers['user-agent'] ?? '',
@@ -66,6 +66,7 @@ export function clientCure({ name, notes, compact }: Client, { cause, tools = []
     'params-changed': `Set effort, thinking and speed before a task starts. If you changed none, this loss is ${name}'s own.`,
     expired: `Run ${compact} before a break, or start a new session after one, so that less is sent again.`,
     unexplained: `This log shows nothing that you did: the loss is ${name}'s own, or the provider's. If it repeats, check any gateway in between.`,
+    'route-changed': undefined,
     'below-minimum': undefined,
   };
   return cause in cures ? cures[cause] : `${own}, and no setting of yours mends it. ${report}`;

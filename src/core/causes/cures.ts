@@ -1,9 +1,6 @@
-import type { CauseId, ReminderAdvice } from '../evidence';
-import { count } from '../format';
-import { ORDINARY_LENGTH, savedOver, type Profile } from '../reminders/profile';
-import type { Turn } from '../turn';
+import type { CauseId } from '../evidence';
 import type { Fault } from './fault';
-import { switchCure } from './model-changed';
+import { PRICED_CURES, type Course } from './priced-cures';
 
 /** What to do about each cause, in one sentence. docs/causes.md has a section for each. */
 const CURES: Record<CauseId, string> = {
@@ -17,48 +14,23 @@ const CURES: Record<CauseId, string> = {
   'history-trimmed': 'Drop history rarely and in large steps, at user turns, or compact it.',
   'history-rewritten': 'Replay earlier messages exactly as they were sent, and prune rarely and in large steps.',
   'reminder-dropped': 'Store the reminder in the history, so that later requests replay it.',
+  'reply-altered': 'Replay each reply exactly as it came, with its reasoning.',
   'unsafe-fork': "Send the conversation's own model, tools and system prompt, and put the task in a last user message.",
   'model-changed': 'Stay on one model, and hand a short brief to a subagent where another is needed.',
+  'route-changed': 'Pin each conversation to one host and region, and balance the load between conversations.',
   'params-changed': 'Keep this parameter the same for the whole conversation.',
   'cache-key-changed': 'Use one key for all requests that share a prefix.',
   expired: 'If such pauses are common and a longer lifetime would bridge them, what-if shows whether it pays.',
   'no-breakpoint': 'Mark the end of the system prompt and the newest message for caching.',
   'breakpoint-misplaced': 'Put one breakpoint at the end of the system prompt and one on the newest message.',
+  'breakpoint-invalid': 'Send at most four markers, on content blocks, with the long-lived ones first.',
   'below-minimum': 'Nothing needs mending: caching starts once the prompt is long enough.',
   'lookback-exceeded': 'Add a breakpoint on the last block of the turn before.',
   'concurrent-write': 'Send one request first, and the others once its reply has begun.',
   unexplained: "If it repeats, turn on the provider's cache diagnostics and check for a gateway that alters requests.",
 };
 
-/** What the whole log shows of a fault. */
-interface Course {
-  agent: Turn[];
-  struck: Turn[];
-  profile?: Profile;
-  reminder?: ReminderAdvice;
-}
-
 /** The cure for a fault. Where the usual one would have cost more on this traffic, it is not recommended. */
-export function cureOf(fault: Fault, course?: Course): string {
-  const { agent = [], struck = [], profile, reminder } = course ?? {};
-  const priced =
-    fault.cause === 'model-changed'
-      ? switchCure(agent, struck)
-      : profile && reminder && reminderCure(profile, reminder);
-  return priced ?? fault.cure ?? CURES[fault.cause];
-}
-
-function reminderCure(profile: Profile, { cheaper }: ReminderAdvice): string | undefined {
-  // Between separate requests the saving is the shared start, whatever the placement.
-  if (profile.rate === 0) return undefined;
-  const section = `this section of about ${count(profile.size)} tokens`;
-  if (savedOver(Math.max(profile.length, ORDINARY_LENGTH), cheaper, profile) < 0) {
-    return `Make ${section} smaller, or change it less often: reminders that carry it would cost more than the misses do.`;
-  }
-  if (cheaper === 'trailing') {
-    return `Keep the system prompt fixed, and end each request with ${section} as a reminder, after the last breakpoint. Stored copies would cost more.`;
-  }
-  return savedOver(profile.length, cheaper, profile) < 0
-    ? 'Leave it while conversations are this short. In longer ones, a reminder that stays in the history pays.'
-    : undefined;
+export function cureOf({ cause, cure }: Fault, course?: Course): string {
+  return (course && PRICED_CURES[cause]?.(course)) ?? cure ?? CURES[cause];
 }

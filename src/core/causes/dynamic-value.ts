@@ -2,6 +2,10 @@ import { capitalised } from '../format';
 import { contrasted, labelOf, located, placeOf, type Fault, type Scene } from './fault';
 import { historyEdits } from './history';
 
+const AS_FIRST_SENT =
+  'Replay earlier messages as they were first sent, and put the fresh value after the history, in the newest user turn.';
+const SAME_LINK = 'Replay the link as it was first sent, or send the bytes or an id of the file in its place.';
+
 export function dynamicValue(scene: Scene): Fault[] {
   // A notice such as "[5 messages removed]" changes because the history was trimmed.
   const isTrimmed = historyEdits(scene, 'trimmed').length > 0;
@@ -20,6 +24,7 @@ export function dynamicValue(scene: Scene): Fault[] {
         key: `${place.short} ${place.short === 'history' ? valueKind : labelOf(edit)}`,
         title: `${capitalised(valueKind)} in ${place.short}`,
         message: `${article} ${valueKind} in ${place.long} changed from “${from}” to “${to}”.`,
+        cure: place.short === 'history' ? (valueKind === 'signed link' ? SAME_LINK : AS_FIRST_SENT) : undefined,
         ...located(edit, scene),
       };
     });

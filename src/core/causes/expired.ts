@@ -1,8 +1,12 @@
+import { scopeOf } from '../cache/scope';
 import { duration } from '../format';
-import { idleSeconds, RANK, type Fault, type Scene } from './fault';
+import { hadLapsed, idleSeconds, RANK, type Fault, type Scene } from './fault';
 
 /** Where a provider publishes no lifetime, a miss after this many idle seconds is put down to it. */
 const UNPUBLISHED = 600;
+const SHORTER = 'Compact the history before such a break, or start anew after it, so that less is sent again.';
+/** The size of the tools and the system prompt is an estimate. */
+const HEAD_ERROR = 1.25;
 
 export function expired(scene: Scene): Fault[] {
   const { turn, earlier, read } = scene;
@@ -11,22 +15,37 @@ export function expired(scene: Scene): Fault[] {
   const ttl = earlier.cache.writes.at(-1)?.ttl;
   if (idle === undefined || ttl === undefined || idle <= (Number.isFinite(ttl) ? ttl : UNPUBLISHED)) return [];
 
+  // A read that reaches into the messages shows that the entry outlived the pause.
+  const head = sizes[turn.prompt.tools.length + turn.prompt.system.length - 1] ?? 0;
+  const isShown = !turn.prompt.missing.length && turn.cache.matched < head + 1;
+  if (isShown && read > head * HEAD_ERROR + turn.rules.slack) return [];
+
   const base = { cause: 'expired', key: '', title: 'Cache expired' } as const;
   const gap = `${duration(idle)} passed since turn ${earlier.n} began`;
+  if (hadLapsed(scene) && scopeOf(earlier.call) !== scopeOf(turn.call)) {
+    const message = `${gap}, so its entry had probably lapsed, and the switch of model or route lost nothing more.`;
+    return [{ ...base, message, cure: SHORTER, rank: RANK.model }];
+  }
+  // A longer lifetime is a cure only where there is one that would have bridged the pause.
+  const isBridged = ttl < turn.rules.ttl || idle < (turn.rules.longTtl ?? 0);
+  const cure = isBridged ? undefined : SHORTER;
   if (!Number.isFinite(ttl)) {
     return [
       {
         ...base,
+        cure,
         message: `${gap}; the provider publishes no lifetime, so the entry has probably expired.`,
         rank: RANK.plausible,
       },
     ];
   }
   if (unread?.reason === 'expired' && (sizes[unread.index] ?? 0) > read + turn.rules.slack) {
-    return [{ ...base, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.unreachable }];
+    return [{ ...base, cure, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.unreachable }];
   }
   if (turn.rules.longestTtl) {
-    return [{ ...base, message: `${gap}, and an entry usually lives for ${duration(ttl)}.`, rank: RANK.plausible }];
+    return [
+      { ...base, cure, message: `${gap}, and an entry usually lives for ${duration(ttl)}.`, rank: RANK.plausible },
+    ];
   }
-  return [{ ...base, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.behindText + 1 }];
+  return [{ ...base, cure, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.behindText + 1 }];
 }

@@ -14,6 +14,8 @@ import { modelChanged } from './model-changed';
 import { noBreakpoint } from './no-breakpoint';
 import { paramsChanged } from './params-changed';
 import { reminderDropped } from './reminder-dropped';
+import { replyAltered } from './reply-altered';
+import { routeChanged } from './route-changed';
 import { systemChanged } from './system-changed';
 import { toolEdited } from './tool-edited';
 import { toolSetChanged } from './tool-set-changed';
@@ -23,6 +25,7 @@ import { unsafeFork } from './unsafe-fork';
 
 const CAUSES = [
   modelChanged,
+  routeChanged,
   cacheKeyChanged,
   paramsChanged,
   toolSetChanged,
@@ -35,6 +38,7 @@ const CAUSES = [
   reminderDropped,
   historyTrimmed,
   historyRewritten,
+  replyAltered,
   noBreakpoint,
   breakpointMisplaced,
   expired,
@@ -52,7 +56,7 @@ export function explain(scene: Scene): Fault[] {
   const fork = unsafeFork(scene);
   if (fork.length) return fork;
   const faults = ranked(CAUSES.flatMap((cause) => cause(scene)));
-  const isSwitch = faults[0]?.cause === 'model-changed';
+  const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
   return faults.filter(
     ({ rank, cause }, i) => i === 0 || (rank < RANK.plausible && !(isSwitch && WITH_A_SWITCH.includes(cause))),
   );

@@ -7,6 +7,7 @@ import { commonPrefix, isRespaced } from '../diff/text';
 import type { CauseId, Evidence } from '../evidence';
 import { excerpt, list, quote } from '../format';
 import { LAYERS } from '../prompt';
+import { HOUR } from '../providers/provider';
 import type { Simulated, Turn } from '../turn';
 
 /** One reason why a turn lost tokens. */
@@ -20,6 +21,8 @@ export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tool
   message: string;
   /** What to do, where the cause's usual cure does not fit. */
   cure?: string;
+  /** The path of the message block that changed. */
+  block?: string;
   /** The fault that cuts the read first has the lowest rank, and is the cause. */
   rank: number;
 }
@@ -52,13 +55,14 @@ export function rankOf(change: Edit | ParamChange, { changes }: Scene): number {
 }
 
 /** The fields of a fault that say where an edit lies. */
-export function located(edit: Edit, scene: Scene): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools'> {
+export function located(edit: Edit, scene: Scene): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools' | 'block'> {
   const tool = toolOf(edit);
   return {
     rank: rankOf(edit, scene),
     layer: tool ? 'tools' : edit.row.layer,
     change: edit.change,
     tools: tool ? [tool] : undefined,
+    block: edit.row.layer === 'messages' && !tool ? (edit.row.before ?? edit.row.after)?.path : undefined,
   };
 }
 
@@ -125,6 +129,17 @@ export function toolList(names: string[]): string {
 export function idleSeconds({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): number | undefined {
   const [then, now] = [earlier.call.exchange.time, turn.call.exchange.time];
   return then === undefined || now === undefined ? undefined : (now - then) / 1000;
+}
+
+/** Whether the earlier turn's entry had outlived its usual time, so that no model or route could have read it. */
+export function hadLapsed(scene: Pick<Scene, 'turn' | 'earlier'>): boolean {
+  const ttl = scene.earlier.cache.writes.at(-1)?.ttl ?? Infinity;
+  return (idleSeconds(scene) ?? 0) > (Number.isFinite(ttl) ? ttl : HOUR) && scene.earlier.cache.writes.length > 0;
+}
+
+/** Whether a turn's bill shows that it neither read nor wrote anything. */
+export function storedNothing({ call: { usage } }: Simulated): boolean {
+  return usage?.read === 0 && !usage.written;
 }
 
 /** Whether the provider's own diagnosis names a layer that the log lacks, so that no diff can show it. */

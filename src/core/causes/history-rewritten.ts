@@ -1,13 +1,51 @@
 import { thinkingCutoff } from '../cache/thinking';
+import type { Edit } from '../diff/changes';
 import { capitalised } from '../format';
 import { asArray, at } from '../json';
-import { describeChange, isDiagnosed, located, placeOf, RANK, type Fault, type Scene } from './fault';
+import { nextReply } from '../lineage/overlap';
+import { textOf } from '../prompt';
+import { contrasted, describeChange, isDiagnosed, located, placeOf, RANK, type Fault, type Scene } from './fault';
 import { historyEdits } from './history';
 
 const BASE = { cause: 'history-rewritten', layer: 'messages' } as const;
 
+const AFTER_THE_HISTORY = 'Send text that changes after the history, as a reminder in the newest user turn.';
+
 export function historyRewritten(scene: Scene): Fault[] {
-  return [...byClient(scene), ...byProvider(scene)];
+  return [...moved(scene), ...newCallIds(scene), ...byClient(scene), ...byProvider(scene)];
+}
+
+function moved(scene: Scene): Fault[] {
+  const edit = scene.changes.edits.find(({ nature }) => nature === 'moved');
+  const block = edit?.row.before ?? edit?.row.after;
+  if (!edit || !block) return [];
+  const base = { ...BASE, key: 'order', ...located(edit, scene), change: undefined };
+  const { kind } = block.content;
+  if (kind !== 'result' && kind !== 'call') {
+    const message = `The same messages came in another order, from ${block.path} on.`;
+    const cure = `Keep the history in the order in which it was sent. ${AFTER_THE_HISTORY}`;
+    return [{ ...base, title: 'Messages in another order', message, cure }];
+  }
+  const message = `The same tool ${kind}s came in another order, from ${block.path} on.`;
+  const cure =
+    'Put the results of parallel calls in the order of the calls, both when you send and when you store them.';
+  return [{ ...base, title: `Tool ${kind}s in another order`, message, cure }];
+}
+
+function newCallIds(scene: Scene): Fault[] {
+  const edit = scene.changes.edits.find(({ nature }) => nature === 'call-id');
+  if (!edit) return [];
+  const [from, to] = contrasted(edit.change.before, edit.change.after, 32);
+  return [
+    {
+      ...BASE,
+      key: 'call id',
+      title: 'Tool call ids change',
+      message: `The id of a tool call (${edit.leaf.path}) changed from “${from}” to “${to}”.`,
+      cure: 'Store the id of each tool call, and replay the same id in the call and in its result.',
+      ...located(edit, scene),
+    },
+  ];
 }
 
 function byClient(scene: Scene): Fault[] {
@@ -18,7 +56,19 @@ function byClient(scene: Scene): Fault[] {
   let message = `${capitalised(placeOf(edit).long)} was sent differently this time: ${describeChange(edit)}.`;
   if (!before) message = `A block was put into the history at ${edit.leaf.path}: ${describeChange(edit)}.`;
   if (!after && kind === 'thinking') message = `The thinking block at ${edit.leaf.path} is no longer sent.`;
-  return [{ ...BASE, key: kind, title: 'History rewritten', message, ...located(edit, scene) }];
+  if (!isContextAhead(edit, scene)) {
+    return [{ ...BASE, key: kind, title: 'History rewritten', message, ...located(edit, scene) }];
+  }
+  const title = 'Changing text ahead of the history';
+  return [{ ...BASE, key: 'ahead', title, message, cure: AFTER_THE_HISTORY, ...located(edit, scene) }];
+}
+
+/** Text that the program puts before the dialogue, such as retrieved notes, and that it wrote anew but did not prune. */
+function isContextAhead({ row }: Edit, { changes }: Scene): boolean {
+  const { content } = row.after ?? {};
+  if (content?.kind !== 'text') return false;
+  const isAhead = row.from < nextReply(changes.before.messages, 0) || ['system', 'developer'].includes(content.role);
+  return isAhead && textOf(content).length * 2 > (row.before ? textOf(row.before.content).length : 0);
 }
 
 function byProvider(scene: Scene): Fault[] {

@@ -16,15 +16,31 @@ export function historyEdits(scene: Scene, kind: HistoryChange): Edit[] {
   );
 }
 
+/** The reminders that ended the earlier prompt. */
+export function trailingEdits(scene: Scene): Edit[] {
+  const reminders = historyEdits(scene, 'reminder');
+  const trailing: Edit[] = [];
+  for (let place = scene.changes.before.messages.length - 1; ; place--) {
+    const edit = reminders.findLast(({ row }) => row.from === place);
+    const isAlone = scene.changes.edits.every((other) => other === edit || other.row !== edit?.row);
+    if (!edit || !isAlone || edit.change.right.trim()) return trailing;
+    trailing.unshift(edit);
+    if (edit.row.after) return trailing;
+  }
+}
+
+export function isTagged(text: string): boolean {
+  return /<(system[-_])?reminder\b|reminder>/i.test(text);
+}
+
 function kindOf({ row, change }: Edit, { changes }: Scene): HistoryChange {
   const { before, after } = row;
   if (!before) return 'rewritten';
   const isNewest = row.from >= tailStart(changes.before.messages);
-  const isTagged = /<(system[-_])?reminder\b|reminder>/i.test(change.before);
   if (after) {
     const isCut = change.after.trim() === '' && !isReply(before);
     const isNote = before.content.kind === 'text' || change.before.length <= LONGEST_NOTE;
-    return isCut && (isTagged || (isNewest && isNote)) ? 'reminder' : 'rewritten';
+    return isCut && (isTagged(change.before) || (isNewest && isNote)) ? 'reminder' : 'rewritten';
   }
   const run = changes.rows.filter((other) => other.layer === 'messages' && other.to === row.to && !other.after);
   const isThinking = run.every((other) => other.before?.content.kind === 'thinking');

@@ -1,10 +1,33 @@
-import { count } from '../format';
 import { promptSize } from '../cache/simulator';
-import { RANK, type Fault, type Scene } from './fault';
+import { count } from '../format';
+import { blocksOf } from '../prompt';
+import { RANK, storedNothing, type Fault, type Scene } from './fault';
 
-export function noBreakpoint({ turn, earlier }: Scene): Fault[] {
+const BASE = {
+  cause: 'no-breakpoint',
+  key: '',
+  title: 'Nothing is marked for caching',
+  rank: RANK.unreachable,
+} as const;
+
+export function noBreakpoint({ turn, earlier, read }: Scene): Fault[] {
   const unmarked = [turn, earlier].find(({ cache }) => cache.writes.length === 0);
-  if (!unmarked) return [];
+  const isIgnored = unmarked ?? (turn.rules.entries === 'marked' && read === 0 && storedNothing(earlier));
+  const marks = isIgnored ? blocksOf((unmarked ?? earlier).prompt).flatMap(({ mark }) => mark ?? []) : [];
+  if (marks.length && marks.every(({ isOnMessage }) => isOnMessage)) {
+    return [
+      {
+        ...BASE,
+        key: 'on the message',
+        title: 'Markers in the wrong place',
+        message:
+          'cache_control is on the message and not on a content block, where it is ignored, so nothing is cached.',
+        cure: "Send the message's content as a list, and put cache_control on its last content block.",
+      },
+    ];
+  }
+  // The marker may be in a part that the log lacks, unless the bill shows that nothing was stored.
+  if (!unmarked || (unmarked.prompt.missing.length && !storedNothing(unmarked))) return [];
   const marker =
     turn.prompt.api === 'converse'
       ? 'cachePoint'
@@ -12,13 +35,6 @@ export function noBreakpoint({ turn, earlier }: Scene): Fault[] {
         ? 'prompt_cache_breakpoint'
         : 'cache_control';
   const which = unmarked === turn ? 'The request has' : `Turn ${earlier.n} had`;
-  return [
-    {
-      cause: 'no-breakpoint',
-      key: '',
-      title: 'Nothing is marked for caching',
-      message: `${which} no ${marker}, so none of its ${count(promptSize(unmarked.cache))} tokens is cached.`,
-      rank: RANK.unreachable,
-    },
-  ];
+  const message = `${which} no ${marker}, so none of its ${count(promptSize(unmarked.cache))} tokens is cached.`;
+  return [{ ...BASE, message }];
 }

@@ -8,7 +8,7 @@ const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the mes
 
 export function paramsChanged(scene: Scene): Fault[] {
   return scene.changes.params
-    .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && loses))
+    .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && (loses ?? scene.turn.rules.routingKey)))
     .map((change) => ({
       cause: 'params-changed',
       key: change.path || change.name,

@@ -1,13 +1,110 @@
-import { quote } from '../format';
+import { thinkingCutoff } from '../cache/thinking';
+import type { Edit } from '../diff/changes';
+import { render } from '../diff/render';
+import { sharedRun } from '../diff/text';
+import { count, excerpt, quote } from '../format';
+import { at } from '../json';
+import { isReply, type Block } from '../prompt';
 import { located, type Fault, type Scene } from './fault';
-import { historyEdits } from './history';
+import { historyEdits, isTagged, trailingEdits } from './history';
+
+/** From this many characters on, a copy in every turn of the history costs more than it saves. */
+export const TOO_LONG_TO_STORE = 2000;
+
+/** Fewer tokens than this are a reminder, however often they are sent. */
+const LEAST_DOCUMENT = 1024;
+
+const BASE = { cause: 'reminder-dropped', key: '', title: 'Reminder sent but not stored' } as const;
 
 export function reminderDropped(scene: Scene): Fault[] {
+  const resent = resentDocument(scene);
+  if (resent) {
+    return [
+      {
+        ...BASE,
+        key: 'document',
+        title: 'Document follows the newest question',
+        message: `About ${count(resent.tokens)} tokens, starting ${quote(resent.edit.change.before, 40)}, are sent with each newest question and not stored, so they never stand in the same place twice.`,
+        cure: 'Send the document once, ahead of the history: in the system prompt or the first message.',
+        ...located(resent.edit, scene),
+      },
+    ];
+  }
+  const { readsWholeUnits, entries } = scene.turn.rules;
+  const why = readsWholeUnits ? ' This cache reuses a request only as a whole.' : '';
+  const instead =
+    entries === 'anywhere'
+      ? 'Put it at the very end of each request, after the question and any tool results.'
+      : 'Send it as a last block of its own, and put the breakpoint on the block before it.';
   return historyEdits(scene, 'reminder').map((edit) => ({
-    cause: 'reminder-dropped',
-    key: '',
-    title: 'Reminder sent but not stored',
-    message: `${quote(edit.change.before)} was sent at ${edit.leaf.path} in the turn before, and is missing from the history now.`,
+    ...BASE,
+    message: `${sentAt(edit)}, and is missing from the history now.${why}`,
+    cure: edit.change.before.length >= TOO_LONG_TO_STORE && !readsWholeUnits ? instead : undefined,
     ...located(edit, scene),
   }));
+}
+
+/** A long text that left the history and came again after it. One in reminder tags is meant to trail. */
+export function resentDocument(scene: Scene): { edit: Edit; tokens: number } | undefined {
+  const { prompt, reach, cache } = scene.turn;
+  const isLong = ({ change, row }: Edit): boolean =>
+    !isTagged(change.before) && (change.before.length >= LEAST_DOCUMENT || row.before?.content.kind === 'media');
+  if (!scene.changes.edits.some(isLong)) return undefined;
+  const offset = cache.sizes.length - prompt.messages.length + reach;
+  for (const edit of historyEdits(scene, 'reminder').filter(isLong)) {
+    const shares = prompt.messages.slice(reach).map((block, i) => {
+      const size = (cache.sizes[offset + i] ?? 0) - (cache.sizes[offset + i - 1] ?? 0);
+      if (isReply(block) || block.content.kind === 'result') return 0;
+      if (block.content === edit.row.before?.content) return size;
+      const text = render(block.content);
+      return (size * sharedRun(edit.change.before, text).length) / Math.max(text.length, 1);
+    });
+    const tokens = Math.round(Math.max(0, ...shares));
+    if (tokens >= Math.max(LEAST_DOCUMENT, scene.turn.rules.minimum)) return { edit, tokens };
+  }
+  return undefined;
+}
+
+/** What a reminder that is taken back does to the model's reasoning, though the cache is read in full. */
+export function reminderHarm(scene: Scene): Fault[] {
+  const { turn, earlier } = scene;
+  const { rules, prompt, call } = turn;
+  const [edit] = rules.bindsThinking || rules.dropsReasoning ? historyEdits(scene, 'reminder') : [];
+  if (!edit) return [];
+  const model = excerpt(prompt.model ?? 'this model');
+  const thinks = (blocks: Block[]): boolean => blocks.some(({ content }) => content.kind === 'thinking');
+  const fault = (key: string, title: string, harm: string, cure: string): Fault[] => [
+    { ...BASE, key, title, message: `${sentAt(edit)}${harm}`, cure, ...located(edit, scene) },
+  ];
+  // Older accounts are not held to the binding, and a bill shows that this is one.
+  const isEnforced = call.failed ? /thinking|signature/i.test(call.error ?? '') : !call.usage;
+  if (rules.bindsThinking && isEnforced && thinks(prompt.messages.slice(edit.row.to))) {
+    return fault(
+      'bound',
+      'Reminder taken from under thinking',
+      `, and is gone now. ${model} binds its thinking to everything before it, so the provider refuses such a request.`,
+      'Store the reminder in the history, so that the thinking after it stays valid.',
+    );
+  }
+  const { messages } = earlier.prompt;
+  const isUserTurn = !edit.row.after && edit.row.before?.content.role === 'user' && trailingEdits(scene).includes(edit);
+  const asked = messages.findLastIndex(
+    ({ content }, i) => i < edit.row.from && content.role === 'user' && content.kind !== 'result',
+  );
+  const isKept =
+    rules.entries === 'marked'
+      ? thinkingCutoff(earlier.prompt, rules) === 0
+      : at(call.exchange.request, 'reasoning', 'context') === 'all_turns';
+  const isAfterResult = messages[edit.row.from - 1]?.content.kind === 'result';
+  if (!rules.dropsReasoning || isKept || !isUserTurn || !isAfterResult || !thinks(messages.slice(asked + 1))) return [];
+  return fault(
+    'reasoning',
+    'Reminder makes the model lose its reasoning',
+    `, after a tool result. On ${model} that starts a new user turn, which drops the reasoning of the steps before it.`,
+    'On a tool step, append the reminder to the last tool result, and not as user text.',
+  );
+}
+
+function sentAt({ change, leaf }: Edit): string {
+  return `${quote(change.before)} was sent at ${leaf.path} in the turn before`;
 }

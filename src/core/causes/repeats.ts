@@ -13,7 +13,7 @@ export function joinRepeats(groups: Strike[][], agents: Map<Turn, Turn[]>): Stri
   return [...byAgent.values()].flatMap((own) => joined(own, subjectsOf(own.flatMap((group) => group.slice(0, 1)))));
 }
 
-/** What each strike is about: a section of the system prompt, the definition of a tool, or its presence. */
+/** What each strike is about: a section of the system prompt, a message, the definition of a tool, or its presence. */
 function subjectsOf(strikes: Strike[]): string[][] {
   const inSystem = strikes.filter(
     ({ fault }) => fault.layer === 'system' && fault.change && fault.cause !== 'unsafe-fork',
@@ -24,6 +24,7 @@ function subjectsOf(strikes: Strike[]): string[][] {
     const { fault } = strike;
     const section = sections.get(strike);
     if (section) return [`section ${section.key}`];
+    if (fault.block && fault.cause !== 'reminder-dropped') return [`message ${fault.block}`];
     const tools = fault.tools ?? [];
     if (fault.cause === 'tool-set-changed') return tools.map((name) => `presence ${mcpServer(name) ?? name}`);
     return isLiftable(fault) ? tools.map((name) => `definition ${name}`) : [];

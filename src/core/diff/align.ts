@@ -22,11 +22,14 @@ export function align(before: Layers, after: Layers, reach: number): Row[] {
     const later = layer === 'messages' ? after.messages.slice(0, reach) : after[layer];
     return alignLayer(layer, before[layer], later);
   });
-  // What comes after the end of the earlier prompt is only appended, in whichever layer it lies.
+  // What comes after the end of the earlier prompt is only appended, in whichever layer it lies, unless it moved there.
   const last = LAYERS.findLastIndex((layer) => before[layer].length > 0);
+  const gone = new Set(rows.map((row) => row.before?.content));
   return rows.filter(
-    ({ layer, from }) =>
-      LAYERS.indexOf(layer) < last || (LAYERS.indexOf(layer) === last && from < before[layer].length),
+    ({ layer, from, after }) =>
+      (after && gone.has(after.content)) ||
+      LAYERS.indexOf(layer) < last ||
+      (LAYERS.indexOf(layer) === last && from < before[layer].length),
   );
 }
 

@@ -48,7 +48,31 @@ const MOST_ROWS = 24;
 export function changesBetween(earlier: Side, later: Side, reach: number): Changes {
   const outline = outlineBetween(earlier, later, reach);
   const read = LAYERS.flatMap((layer) => outline.rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS));
-  return { ...outline, edits: read.flatMap(editsOf) };
+  const isMoved = movedIn(outline.rows);
+  const edits = read.flatMap((row) =>
+    editsOf(row).map((edit): Edit => {
+      if (isMoved(row)) return { ...edit, nature: 'moved' };
+      return isCallId(edit) ? { ...edit, nature: 'call-id' } : edit;
+    }),
+  );
+  return { ...outline, edits };
+}
+
+/** Tells the rows whose message blocks both prompts have, though in other places. */
+function movedIn(rows: Row[]): (row: Row) => boolean {
+  const inHistory = rows.filter(({ layer }) => layer === 'messages');
+  const gone = new Set(inHistory.map(({ before }) => before?.content));
+  const come = new Set(inHistory.map(({ after }) => after?.content));
+  return ({ layer, before, after }) =>
+    layer === 'messages' &&
+    (before ?? after)?.content.kind !== 'tool' &&
+    (!before || come.has(before.content)) &&
+    (!after || gone.has(after.content));
+}
+
+function isCallId({ row: { before, after }, leaf }: Edit): boolean {
+  const id = before?.content.callId;
+  return id !== undefined && leaf.before === id && leaf.after === after?.content.callId && leaf.after !== undefined;
 }
 
 export function outlineBetween(earlier: Side, later: Side, reach: number): Outline {

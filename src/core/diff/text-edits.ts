@@ -9,7 +9,8 @@ import { commonPrefix, commonSuffix, isRespaced, lines, lineStarts } from './tex
 
 /** One change within a string or a value, and what kind of change it is. */
 export interface TextEdit {
-  nature: 'dynamic' | 'reordered' | 'key-order' | 'other';
+  /** `moved` is a whole message block in another place, and `reordered` the same items within one text. */
+  nature: 'dynamic' | 'reordered' | 'key-order' | 'moved' | 'call-id' | 'other';
   /** For a dynamic value: what it looks like. */
   valueKind?: ValueKind;
   change: TextChange;

@@ -1,6 +1,7 @@
 import { skeleton } from './dynamic';
 
 const STRIDE = 512;
+const PROBE = 256;
 
 /** The first index at which two strings differ. */
 export function commonPrefix(a: string, b: string): number {
@@ -49,7 +50,25 @@ export function isSimilar(a: string, b: string): boolean {
   const longer = Math.max(a.length, b.length);
   const prefix = commonPrefix(a, b);
   if (prefix + commonSuffix(a, b, prefix) >= longer * 0.6) return true;
+  return sharedLines(a, b) >= longer * 0.5 || (longer < 4000 && skeleton(a) === skeleton(b));
+}
+
+/** About how many characters of `b` are in `a` too: at both ends, or as whole lines. */
+export function sharedLength(a: string, b: string): number {
+  const prefix = commonPrefix(a, b);
+  return Math.max(prefix + commonSuffix(a, b, prefix), sharedLines(a, b));
+}
+
+/** The stretch around the middle of `b` that `a` has too. It finds a document that makes up most of `b`. */
+export function sharedRun(a: string, b: string): { start: number; length: number } {
+  const middle = Math.floor(b.length / 2);
+  const found = b.length > 2 * PROBE ? a.indexOf(b.slice(middle, middle + PROBE)) : -1;
+  if (found < 0) return { start: 0, length: 0 };
+  const back = commonSuffix(a.slice(0, found), b.slice(0, middle), 0);
+  return { start: middle - back, length: back + commonPrefix(a.slice(found), b.slice(middle)) };
+}
+
+function sharedLines(a: string, b: string): number {
   const known = new Set(lines(a));
-  const shared = lines(b).reduce((sum, line) => sum + (known.has(line) ? line.length : 0), 0);
-  return shared >= longer * 0.5 || (longer < 4000 && skeleton(a) === skeleton(b));
+  return lines(b).reduce((sum, line) => sum + (known.has(line) ? line.length : 0), 0);
 }

@@ -1,14 +1,20 @@
 import { scopeOf } from '../cache/scope';
 import type { Fault } from '../causes/fault';
+import { skeleton } from '../diff/dynamic';
 import type { Mismatch } from '../diff/mismatch';
 import type { CauseId } from '../evidence';
 import { faultId, findingsOf, type Finding } from '../findings';
 import { dollars, list } from '../format';
+import { at } from '../json';
 import { totalsOf, type Totals } from '../totals';
 import type { Turn } from '../turn';
+import { headline } from '../view/wording';
+
+/** `refused` stands for the requests that the provider refused for a reason that is no cause. */
+export type Allowance = CauseId | 'refused';
 
 export interface Limits {
-  allowed: CauseId[];
+  allowed: Allowance[];
   /** From 0 to 1. */
   minHitRate?: number;
   maxWasteUsd?: number;
@@ -34,15 +40,17 @@ export interface Offence {
 }
 
 const BEYOND_THE_CODE: CauseId[] = ['expired', 'below-minimum', 'unexplained'];
+const OF_THE_ACCOUNT = /api.?key|credit|balance|billing|quota|usage limit|arrearage|not supported in your|location/i;
 
 /** Throws where the log shows nothing, since a broken test run must not pass. */
 export function gate(turns: Turn[], limits: Limits): Gate {
-  if (turns.every(({ verdict }) => verdict === 'failed')) {
+  if (turns.every((turn) => turn.verdict === 'failed' && !isBadRequest(turn))) {
     throw new Error(`There is nothing to check: ${turns.length ? 'every request failed' : 'the log has no turns'}.`);
   }
   const totals = totalsOf(turns);
   const hasComparison = turns.some(({ parent, sibling, split }) => parent ?? sibling ?? split.read > 0);
-  const result: Gate = { offences: [], excused: [], breaches: breachesOf(totals, limits), totals, hasComparison };
+  const breaches = [...(limits.allowed.includes('refused') ? [] : refusalsOf(turns)), ...breachesOf(totals, limits)];
+  const result: Gate = { offences: [], excused: [], breaches, totals, hasComparison };
   for (const finding of findingsOf(turns)) {
     const isIt = (fault: Fault | undefined): boolean => fault !== undefined && finding.faults.includes(faultId(fault));
     const struck = finding.turns
@@ -56,9 +64,31 @@ export function gate(turns: Turn[], limits: Limits): Gate {
   return result;
 }
 
-function isByTheCode({ cause, change }: Fault, { call, parent, prompt }: Turn): boolean {
-  // With no changed text, the provider edited the history, unless the log only lacks the messages to show it.
-  if (cause === 'history-rewritten' && !change) {
+/** A wrong key, a rate limit, an empty account or an outage is nothing that the code could mend. */
+function isBadRequest({ call: { failed, error, exchange } }: Turn): boolean {
+  const isInvalid =
+    [400, 413, 422].includes(exchange.status ?? 0) ||
+    (at(exchange.response, 'error', 'type') === 'invalid_request_error' && exchange.status === undefined);
+  return failed && isInvalid && !OF_THE_ACCOUNT.test(error ?? '');
+}
+
+/** A sentence for each different error. A refusal with a cause is a finding instead. */
+function refusalsOf(turns: Turn[]): string[] {
+  const byError = new Map<string, Turn[]>();
+  for (const turn of turns.filter((one) => isBadRequest(one) && !one.faults.length)) {
+    const key = skeleton(turn.call.error ?? '');
+    if (!byError.get(key)?.push(turn)) byError.set(key, [turn]);
+  }
+  return [...byError.values()].flatMap(([first, ...rest]) =>
+    first ? `Turn ${first.n}${rest.length ? ` and ${rest.length} more` : ''}: ${headline(first)}` : [],
+  );
+}
+
+function isByTheCode({ cause, block, key }: Fault, { call, parent, prompt }: Turn): boolean {
+  // A router chose the other provider.
+  if (cause === 'route-changed') return key !== 'provider';
+  // With no changed block, the provider edited the history, unless the log only lacks the messages to show it.
+  if (cause === 'history-rewritten' && !block) {
     return prompt.missing.includes('messages') && call.diagnosis === 'messages_changed';
   }
   // The same model was asked for, and another answered.

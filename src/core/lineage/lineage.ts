@@ -2,11 +2,11 @@ import type { Call } from '../apis/call';
 import { modelKey } from '../providers';
 import type { Journal } from '../journal';
 import { PrefixNode } from '../prefix-tree';
-import { isReply, sameContents, type Block, type Content, type Prompt } from '../prompt';
+import { isReply, sameContents, textOf, type Block, type Content, type Prompt } from '../prompt';
 import type { Link, Turn } from '../turn';
 import { compactedTurn } from './compaction';
 import { isGrownFrom, keptWhole, lastReplyStart, nextReply, overlap, tailStart } from './overlap';
-import { isOtherJob, isSameAgent } from './purpose';
+import { asksForSummary, isOtherJob, isSameAgent } from './purpose';
 
 /** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */
 const RECENT = 48;
@@ -68,11 +68,12 @@ export class Lineage {
     const exact = this.exact(call, prompt, nodes);
     // An exact parent with only one reply after it leaves no room for a later one.
     const isLatest = exact.parent && nextReply(messages, exact.reach) >= lastReplyStart(messages);
-    const link =
-      (!isLatest && this.edited(call, prompt, exact)) || (exact.parent ? exact : (this.grown(prompt) ?? exact));
+    const edited = isLatest ? this.rival(call, prompt, exact) : this.edited(call, prompt, exact);
+    const link = edited ?? (exact.parent ? exact : (this.grown(prompt) ?? exact));
     // The same request again is a retry, unless a newer run of the agent has led up to it.
     const twin = nodes.at(-1)?.data?.findLast((turn) => isRetryOf(turn, call, prompt));
-    if (twin && twin.n > (link.parent?.n ?? 0)) return { link: linkTo(twin, prompt), isExact: true };
+    if (twin && twin.n > (link.parent?.n ?? 0) && (link.parent ?? this.isJustBefore(twin, call)))
+      return { link: linkTo(twin, prompt), isExact: true };
     return { link, isExact: link === exact };
   }
 
@@ -82,14 +83,40 @@ export class Lineage {
     let link = NONE;
     for (let reach = nodes.length - 1; reach > 0 && !link.parent; reach--) {
       if (!nodes[reach - 1]?.data || nodes[reach - 1] === nodes[reach - 2]) continue;
-      const hasReply = nextReply(messages, reach) < messages.length;
-      // With no reply in between, only an unchanged agent is going on; any other has been handed the question.
-      const fits = (turn: Turn): boolean =>
-        hasSameHead(turn.prompt, prompt) || (hasReply && !isHandedOver(turn, call, prompt));
+      const reply = nextReply(messages, reach);
+      const fits = (turn: Turn): boolean => {
+        const isSameModel = modelKey(turn.prompt.model) === modelKey(prompt.model);
+        // With no reply in between, only an unchanged agent is going on; any other has been handed the question.
+        if (reply === messages.length) return isSameModel && hasSameHead(turn.prompt, prompt);
+        // A logger may append the reply to its own request, so that alone is no sign of a switch of model.
+        const goesOn = reply < tailStart(messages) || isSameModel || asksForSummary(prompt);
+        return goesOn && !isHandedOver(turn, call, prompt);
+      };
       const parent = likeliest((nodes[reach - 1]?.data ?? []).filter(fits), call, prompt);
       if (parent) link = { parent, reach, reset: false };
     }
     return link;
+  }
+
+  /**
+   * An earlier run or another agent can hold this very history, while the true parent differs from it by a reminder.
+   * The true parent has not gone on since, and is more like this request.
+   */
+  private rival(call: Call, prompt: Prompt, exact: Link): Link | undefined {
+    const likeness = (turn: Turn): number =>
+      4 * Number(turn.prompt.api === prompt.api) +
+      2 * Number(hasSameHead(turn.prompt, prompt)) +
+      Number(!turn.continued);
+    const least = exact.parent ? likeness(exact.parent) : 0;
+    if (least === 7) return undefined;
+    const rivals = this.state.recent.filter((turn) => !turn.continued && likeness(turn) > least);
+    return this.likeliestOf(rivals, call, prompt, exact.reach - 1);
+  }
+
+  /** The same opening again is a retry only if it comes at once. Later, it is another run. */
+  private isJustBefore(twin: Turn, { exchange }: Call): boolean {
+    const idle = ((exchange.time ?? 0) - (twin.call.exchange.time ?? 0)) / 1000;
+    return this.state.recent.at(-1) === twin && idle <= (twin.cache.writes.at(-1)?.ttl ?? 0);
   }
 
   /** A turn that this one continues with changes, and that is later in the conversation than the exact parent. */
@@ -99,11 +126,17 @@ export class Lineage {
     const answered = messages.slice(0, lastReplyStart(messages));
     const known = askedKeys(answered.slice(-RECENT)).flatMap((key) => this.byLastAsked.get(key) ?? []);
     const least = exact.parent ? nextReply(messages, exact.reach) : 0;
-    const found = [...new Set([...this.state.recent, ...known])].flatMap((turn) => {
+    return this.likeliestOf([...new Set([...this.state.recent, ...known])], call, prompt, least);
+  }
+
+  /** The one of `turns` that this request retells furthest, and for more than `least` blocks. */
+  private likeliestOf(turns: Turn[], call: Call, prompt: Prompt, least: number): Link | undefined {
+    const { messages } = prompt;
+    const found = turns.flatMap((turn) => {
       const [own, other] = [call.hints.thread, turn.call.hints.thread];
       if (own && other && own !== other) return [];
       const earlier = turn.prompt.messages;
-      const mayBeKept = !exact.parent && !turn.continued && earlier.length < messages.length && earlier.some(isReply);
+      const mayBeKept = least === 0 && !turn.continued && earlier.length < messages.length && earlier.some(isReply);
       const shared = overlap(earlier, messages) ?? (mayBeKept && keptWhole(earlier, messages));
       return shared && shared.reach > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
     });
@@ -158,7 +191,11 @@ function hasSameHead(a: Prompt, b: Prompt): boolean {
 /** A side call or a subagent may quote a conversation, but with its own instructions it does not continue it. */
 function isHandedOver(turn: Turn, { hints }: Call, prompt: Prompt): boolean {
   const isSpawned = hints.subagent && hints.thread !== turn.call.hints.thread;
-  return isOtherJob(turn.prompt, prompt) || (isSpawned && !hasSameHead(turn.prompt, prompt));
+  if (hasSameHead(turn.prompt, prompt)) return false;
+  // On another API, a history that lacks the turn's logged reply only happens to ask the same.
+  const said = turn.prompt.api === prompt.api ? [] : turn.call.reply.flatMap(({ content }) => textOf(content) || []);
+  const isStranger = said.length > 0 && !prompt.messages.some(({ content }) => said.includes(textOf(content)));
+  return isSpawned || isStranger || isOtherJob(turn.prompt, prompt);
 }
 
 function isRetryOf(turn: Turn, call: Call, prompt: Prompt): boolean {
@@ -179,6 +216,7 @@ function likeliest(turns: Turn[], call: Call, prompt: Prompt): Turn | undefined 
     const traits = [
       turn.call.hints.thread === call.hints.thread,
       isSameAgent(turn.prompt, prompt),
+      turn.prompt.api === prompt.api,
       !turn.continued,
       !reply || prompt.messages.some(({ content }) => content === reply.content),
       modelKey(turn.prompt.model) === modelKey(prompt.model),

@@ -1,12 +1,15 @@
 // What a request is for, as far as its text tells.
 import { toolName } from '../apis/message';
 import { modelKey } from '../providers';
+import { skeleton } from '../diff/dynamic';
 import { isSimilar } from '../diff/text';
 import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
 
 const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
 const TITLE =
   /\b(title|titel|titre|t[ií]tulo)\b|\bname (for )?(this|the) (chat|conversation|session|thread)|标题|タイトル/i;
+const TRANSFER = /^(transfer|delegate|route|switch|escalate)[_-]?(back[_-]?)?to|hand_?off/i;
+const ROLE = /^\W*(you are|you're|act as|你是)[^.。\n]{1,120}/i;
 
 export function isReminder({ content }: Block): boolean {
   return (
@@ -23,9 +26,31 @@ export function asksForSummary(prompt: Prompt): boolean {
 
 /** A call such as a title or a router's: it may quote the conversation, but does a job of its own. */
 export function isOtherJob(earlier: Prompt, later: Prompt): boolean {
-  if (hasSimilarSystem(earlier, later) || (later.tools.length > 0 && hasSameToolNames(earlier, later))) return false;
+  if (isHandOff(earlier, later)) return true;
+  if (hasSimilarSystem(earlier, later)) return false;
+  const isSummary = asksForSummary(later) && !asksForSummary(earlier);
+  if (earlier.api !== later.api) return !isSummary;
+  if (later.tools.length > 0 && hasSameToolNames(earlier, later)) return false;
   if (!later.tools.length && TITLE.test(instructions(later))) return true;
-  return modelKey(earlier.model) !== modelKey(later.model) && !asksForSummary(later);
+  return modelKey(earlier.model) !== modelKey(later.model) && !isSummary;
+}
+
+/** Another agent takes the history over. Its one cold turn is the design, and no fault. */
+function isHandOff(earlier: Prompt, later: Prompt): boolean {
+  if (sameContents(earlier.system, later.system)) return false;
+  const transfer = later.messages.findLast(
+    ({ content }) => content.kind === 'call' && TRANSFER.test(content.name ?? ''),
+  );
+  const isNew = transfer && !earlier.messages.some(({ content }) => content === transfer.content);
+  const [before, after] = [systemText(earlier), systemText(later)];
+  if (isNew) return !hasSameToolNames(earlier, later) || skeleton(before) !== skeleton(after);
+  const [was, is] = [before, after].map((text) => skeleton(ROLE.exec(text)?.[0] ?? ''));
+  const isSideCall = asksForSummary(later) || (earlier.tools.length > 0 && later.tools.length === 0);
+  if (isSideCall || !before || !after || isSimilar(before, after)) return false;
+  const own = new Set(earlier.tools.map(toolName));
+  const shared = later.tools.filter((tool) => own.has(toolName(tool))).length;
+  const opening = (text: string): string => skeleton(text.slice(0, 200).split('\n', 1)[0] ?? '');
+  return was && is ? was !== is : shared * 2 < later.tools.length && opening(before) !== opening(after);
 }
 
 /** Whether two requests come from one agent, even if its prompt has changed a little. */

@@ -67,6 +67,7 @@ function unbilled({ call }: Turn): Call {
     ...call,
     usage: null,
     firstPass: null,
+    charge: null,
     diagnosis: null,
     failed: false,
     exchange: { ...call.exchange, time: undefined },

@@ -1,14 +1,17 @@
 import { isBilled } from '../bill';
 import type { PromptLayer } from '../exchange';
-import { count, dollars, percent, plural } from '../format';
+import { count, dollars, percent, plural, quote } from '../format';
 import type { Turn } from '../turn';
 import type { BlockStatus } from './blocks';
 
+const LONGEST_ERROR = 300;
+
 export function headline({ faults, verdict, parent, mismatch, call }: Turn): string {
-  if (faults[0]) return faults[0].message;
+  const words = call.error ? ` It said: ${quote(call.error, LONGEST_ERROR)}` : '';
+  if (faults[0]) return faults[0].message + words;
   switch (verdict) {
     case 'failed':
-      return `The provider refused this request${(call.exchange.status ?? 0) >= 400 ? ` with status ${call.exchange.status}` : ''}.`;
+      return `The provider refused this request${(call.exchange.status ?? 0) >= 400 ? ` with status ${call.exchange.status}` : ''}.${words}`;
     case 'reset':
       return `The history of turn ${parent?.n} was replaced by a summary.`;
     case 'hit':

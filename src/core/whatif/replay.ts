@@ -65,7 +65,7 @@ export function* replay({ turns, store, prices }: Traffic, stages: Stage[]): Ste
 
   for (const turn of turns) {
     const { prompt, reach } = turn;
-    const call = { ...turn.call, usage: null, firstPass: null, diagnosis: null };
+    const call = { ...turn.call, usage: null, firstPass: null, charge: null, diagnosis: null };
     const [parent, sibling] = [drafts.get(turn.parent) ?? null, drafts.get(turn.sibling) ?? null];
     const input: Draft = { turn, call, prompt, parent, sibling, reach, added: [] };
     drafts.set(turn, input);

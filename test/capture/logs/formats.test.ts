@@ -156,6 +156,23 @@ describe('LiteLLM', () => {
     expect(requestsOf(found)).toEqual([{ model: 'deepseek-chat', messages }]);
   });
 
+  test('what the payload leaves out is missing, and a call that its own cache answered is no request', async () => {
+    const record = (call_type, more) => ({ call_type, model: 'm', messages, model_parameters: {}, response, ...more });
+    const { exchanges } = await readText(
+      jsonl([
+        record('anthropic_messages'),
+        record('aresponses', { api_base: 'https://api.x.ai/v1/' }),
+        record('acompletion'),
+        record('acompletion', { cache_hit: true }),
+      ]),
+    );
+    expect(exchanges.map(({ url, missing }) => [url, missing])).toEqual([
+      ['/v1/chat/completions', ['system']],
+      ['https://api.x.ai/v1/responses', ['system']],
+      ['/v1/chat/completions', undefined],
+    ]);
+  });
+
   test('a logging payload, of a call that failed', async () => {
     const record = {
       model: 'gpt-5.5',
@@ -168,6 +185,19 @@ describe('LiteLLM', () => {
       { time: START, status: 429, request: { model: 'gpt-5.5', tools } },
     ]);
   });
+});
+
+test("usage beside a request is its bill, and OpenRouter's parameter of that name is not", async () => {
+  const request = { model: 'm', max_tokens: 9, messages: [{ role: 'user', content: 'Hi' }] };
+  const usage = { input_tokens: 7, output_tokens: 1 };
+  const asking = { ...request, usage: { include: true } };
+  const { exchanges } = await readText(
+    jsonl([{ ...request, usage }, { request, usage }, { ...request, ...usage }, asking]),
+  );
+  expect(exchanges.map((exchange) => [exchange.request, exchange.response])).toEqual([
+    ...Array(3).fill([request, { usage }]),
+    [asking, undefined],
+  ]);
 });
 
 test('a capture gives its exchanges back, and is a log before its first one', async () => {

@@ -1,6 +1,18 @@
 import { describe, expect, test } from 'vitest';
 import { parseOverrides } from '../../../src/core/cache/prices';
-import { analyse, billed, claude, conversation, history, last, prose, responses, RULES } from '../builder';
+import {
+  analyse,
+  assistant,
+  billed,
+  claude,
+  conversation,
+  history,
+  last,
+  prose,
+  responses,
+  RULES,
+  user,
+} from '../builder';
 
 const paid = (responsesByTurn, change, request) =>
   conversation(responsesByTurn.length, change, request).map((one, i) => ({
@@ -125,4 +137,20 @@ test('a gateway that reports no writes for Claude still charges for them', () =>
   const turn = last([{ url: 'https://openrouter.ai/api/v1/chat/completions', request, response: { usage } }]);
   expect(turn.tokens.written).toBeNull();
   expect(turn.cost.usd).toBeCloseTo((2000 * 3.75) / 1e6, 4);
+});
+
+test('a server tool leaves an entry after its result, which a far breakpoint still finds', () => {
+  const searched = assistant(
+    ...Array.from({ length: 25 }, (_, i) => `Thought ${i}.`),
+    { type: 'server_tool_use', id: 's', name: 'web_search', input: {} },
+    { type: 'web_search_tool_result', tool_use_id: 's', content: [{ encrypted_content: 'sealed' }] },
+    'Found it.',
+  );
+  const response = { ...billed(3000, 12_000), usage_at_start: billed(0, 3000).usage };
+  const next = claude({ messages: [...history(1), searched, user('Thanks.')] });
+  expect(last([{ request: claude(), response }, next])).toMatchObject({
+    verdict: 'hit',
+    tokens: { predictedRead: 12_000 },
+  });
+  expect(last([claude({ mark: {} }), next]).tokens.predictedRead).toBe(0);
 });

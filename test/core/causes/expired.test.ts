@@ -39,3 +39,14 @@ test("a marked request whose model is not named follows Claude's rules", () => {
   const [one, two] = conversation(2, () => ({ model: undefined, anthropic_version: 'bedrock-2023-05-31' }));
   expect(last([one, { request: two, after: 420 }])).toMatchObject({ verdict: 'miss', cause: 'expired' });
 });
+
+test.each([
+  ['kimi-k3', {}, 'expired'],
+  ['kimi-k3', { cache_control: { type: 'ephemeral', ttl: '1h' } }, null],
+  ['qwen3.7-plus', {}, 'expired'],
+  ['MiniMax-M2.7', {}, 'expired'],
+  ['MiniMax-M3', {}, null],
+  ['deepseek-flash', {}, null],
+])('seven minutes on %s with %j', (model, rest, cause) => {
+  expect(last(spaced([420], () => ({ model, ...rest }))).cause).toBe(cause);
+});

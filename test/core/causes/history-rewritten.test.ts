@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { assistant, claude, conversation, history, last, prose, user } from '../builder';
+import { analyse, assistant, claude, conversation, history, last, prose, user } from '../builder';
 
 test('an old message is replaced', () => {
   const turn = last(conversation(4, (n) => ({ messages: n < 4 ? history(n) : history(4).with(2, user('[cleared]')) })));
@@ -31,4 +31,33 @@ test('newer models keep it, and so do older ones that are told to', () => {
   const context_management = { edits: [{ type: 'clear_thinking_20251015', keep: 'all' }] };
   expect(last(toolLoopThenQuestion({})).verdict).toBe('hit');
   expect(last(toolLoopThenQuestion({ model: 'claude-sonnet-4-5', context_management })).verdict).toBe('hit');
+});
+
+const round = (ids, order = ids) => [
+  ...history(1),
+  assistant(...ids.map((id) => ({ type: 'tool_use', id, name: 'refund', input: {} }))),
+  user(...order.map((id) => ({ type: 'tool_result', tool_use_id: id, content: prose('log', 20) }))),
+];
+const findingsAfter = (before, after) =>
+  analyse([claude({ messages: before }), claude({ messages: [...after, assistant('Done.'), user('Thanks.')] })])
+    .findings;
+
+test.each([[['b', 'a', 'c']], [['c', 'b', 'a']], [['b', 'c', 'a']]])(
+  'results in the order %j were not removed',
+  (order) => {
+    expect(findingsAfter(round(['a', 'b', 'c'], order), round(['a', 'b', 'c']))).toMatchObject([
+      { title: 'Tool results in another order', cure: expect.stringContaining('order of the calls') },
+    ]);
+  },
+);
+
+test('a new call id is one fault, and no value for a reminder', () => {
+  expect(findingsAfter(round(['call_1a2b3c']), round(['call_9f8e7d']))).toMatchObject([
+    { title: 'Tool call ids change', cure: expect.stringContaining('replay the same id') },
+  ]);
+});
+
+test('text ahead of the history should go after it', () => {
+  const log = conversation(3, (n) => ({ messages: [user(prose(['boot', 'coat', 'lamp'][n - 1], 9)), ...history(n)] }));
+  expect(analyse(log).findings).toMatchObject([{ turns: [2, 3], cure: expect.stringContaining('after the history') }]);
 });

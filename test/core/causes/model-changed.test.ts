@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { billed, conversation, last } from '../builder';
+import { analyse, billed, claude, conversation, last, responses } from '../builder';
 
 test('prices the switch, staying, and a hand-off', () => {
   const [first, second] = conversation(2, (n) => ({ model: n === 1 ? 'claude-opus-4-8' : 'claude-sonnet-4-6' }));
@@ -23,11 +23,13 @@ test('an alias and its snapshot are one model', () => {
   expect(turn).toMatchObject({ verdict: 'hit', mismatch: null });
 });
 
-test('another host has another cache', () => {
-  const [first, second] = conversation(2);
-  const turn = last([
-    { request: first, url: 'https://api.anthropic.com/v1/messages' },
-    { request: second, url: 'https://openrouter.ai/api/v1/messages' },
-  ]);
-  expect(turn).toMatchObject({ verdict: 'miss', cause: 'model-changed' });
+test.each([
+  ['gpt-5.6-sol', 'gpt-5.6-luna', responses],
+  ['gpt-4.1', 'gpt-4.1-mini', responses],
+  ['claude-opus-4-8', 'claude-sonnet-4-6', claude],
+])('a switch from %s after the entry has lapsed loses nothing more', (from, to, build) => {
+  const [first, request] = conversation(2, (n) => ({ model: n === 1 ? from : to }), build);
+  const { turns, findings } = analyse([first, { request, after: 18 * 3600 }]);
+  expect(findings.map(({ cause }) => cause)).toEqual(['expired']);
+  expect(turns[1].cost.modelSwitch).toBeNull();
 });

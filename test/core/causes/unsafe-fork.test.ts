@@ -34,7 +34,7 @@ test('a handoff to an agent without tools is no fork', () => {
     user({ type: 'tool_result', tool_use_id: 'c1', content: 'tutor' }),
   ];
   const tutor = claude({ system: prose('tutor', 150), tools: [], messages: [...history(2), ...transfer] });
-  expect(last([...conversation(2), tutor])).toMatchObject({ parent: 2, cause: 'tool-set-changed' });
+  expect(last([...conversation(2), tutor])).toMatchObject({ verdict: 'first', cause: null });
 });
 
 test('a call that names the chat is a title call', () => {

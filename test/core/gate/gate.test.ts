@@ -110,3 +110,32 @@ test('text stays text in a workflow log', () => {
   expect(annotation('Limit', 'Broken.')).toBe('::error title=Limit::Broken.');
   expect(withoutCommands('say ##[error]no')).not.toContain('##[');
 });
+
+describe('a refused request', () => {
+  const [first, second] = conversation(2);
+  const refused = (status, message) => ({ request: second, status, response: { error: { message } } });
+
+  test("fails with the provider's words, unless that is allowed", () => {
+    const orphan = refused(400, 'tool_use ids were found without tool_result blocks');
+    expect(gateOf([first, orphan, orphan]).breaches).toEqual([
+      'Turn 2 and 1 more: The provider refused this request with status 400. It said: “tool_use ids were found without tool_result blocks”',
+    ]);
+    expect(gateOf([orphan]).breaches).toHaveLength(1);
+    expect(gateOf([first, orphan], { allowed: ['refused'] }).breaches).toEqual([]);
+  });
+
+  test('fails as a finding where it has a cause', () => {
+    const result = gateOf([first, refused(400, 'cache_control: Extra inputs are not permitted')]);
+    expect(result).toMatchObject({ offences: [{ finding: { cause: 'breakpoint-invalid' } }], breaches: [] });
+  });
+
+  test.each([
+    [429, 'Rate limited'],
+    [529, 'Overloaded'],
+    [401, 'Unauthorized'],
+    [400, 'Your credit balance is too low'],
+    [400, 'API key not valid'],
+  ])('with %i %s is not the fault of the code', (status, message) => {
+    expect(gateOf([first, refused(status, message)])).toMatchObject({ offences: [], breaches: [] });
+  });
+});

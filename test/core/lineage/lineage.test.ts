@@ -163,7 +163,7 @@ test('call ids that are made up for each request do not hide the parent', () => 
     claude({ messages: [user('Go.'), ...[1, 2, 3].slice(0, n).flatMap((k) => step(k, `call_${n}${k}`))] });
   const { turns } = analyse([0, 1, 2, 3].map(request));
   expect(turns.map(({ parent }) => parent)).toEqual([null, 1, 2, 3]);
-  expect(turns[3]).toMatchObject({ verdict: 'miss', cause: 'dynamic-value' });
+  expect(turns[3]).toMatchObject({ verdict: 'miss', cause: 'history-rewritten' });
 });
 
 test('a pruned Gemini result, which has no id, does not hide the parent', () => {

@@ -1,4 +1,5 @@
 import { historyEdits } from '../../causes/history';
+import { TOO_LONG_TO_STORE } from '../../causes/reminder-dropped';
 import type { Edit } from '../../diff/changes';
 import type { Placement } from '../../evidence';
 import type { Finding } from '../../findings';
@@ -22,8 +23,9 @@ const ASSUMES: Record<Placement, string> = {
 export const moveToReminder: Scenario = {
   id: 'move-to-reminder',
   title: 'Move what changes into reminders',
-  // A change that only the provider reported has no text to move.
-  treats: ({ cause, evidence }) => CAUSES.includes(cause) && evidence.change !== undefined,
+  // A change that only the provider reported has no text to move, and a long reminder has another cure than storing.
+  treats: ({ cause, evidence: { change } }) =>
+    CAUSES.includes(cause) && !!change && (cause !== 'reminder-dropped' || change.before.length < TOO_LONG_TO_STORE),
   plan(traffic, findings, placements = {}) {
     if (!findings.length) return null;
     const inHead = findings.filter(({ evidence }) => evidence.layer !== 'messages');

@@ -10,8 +10,8 @@ import { struckTurns } from '../traffic';
 
 export const stayOnModel: Scenario = {
   id: 'stay-on-model',
-  title: 'Stay on the first model',
-  treats: ({ cause }) => cause === 'model-changed',
+  title: 'Stay on the first model and host',
+  treats: ({ cause }) => cause === 'model-changed' || cause === 'route-changed',
   plan({ turns }, findings) {
     const struck = struckTurns(findings);
     // A gateway that answers with another model is no choice of the agent's.

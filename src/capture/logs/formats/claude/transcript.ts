@@ -148,6 +148,8 @@ class Transcript {
 
   private envelope(row: JsonObject, line: number): Pick<Exchange, 'source' | 'url' | 'headers'> {
     const headers = headersOf({
+      // This tells a program on the Agent SDK from a person at Claude Code.
+      'user-agent': asString(row.entrypoint) && `claude-cli/ (${asString(row.entrypoint)})`,
       'x-claude-code-session-id': row.sessionId,
       'x-claude-code-agent-id': agentOf(row),
       'anthropic-beta': at(row, 'params', 'betas'),

@@ -1,0 +1,48 @@
+import { asArray, asString, at, isObject, type Json } from '../json';
+import type { Block } from '../prompt';
+import type { Adapter } from './adapter';
+import type { BlockStore } from './block-store';
+import { ended, message, parts, tool } from './message';
+import { readParams, type ParamPaths } from './params';
+
+const PARAMS: ParamPaths = [
+  ['toolChoice', 'generation_config.tool_choice'],
+  ['effort', 'generation_config.thinking_level'],
+  ['format', 'response_format'],
+];
+
+const SPEAKERS: Partial<Record<string, string>> = {
+  user_input: 'user',
+  model_output: 'assistant',
+  system_input: 'system',
+};
+
+export const geminiInteractions: Adapter = {
+  request({ request }, store) {
+    const previous = asString(request.previous_interaction_id);
+    return {
+      tools: store.list('tools', asArray(request.tools), (raw, path) => [tool(store, path, raw)]),
+      system: parts(store, 'system_instruction', request.system_instruction, 'system'),
+      messages: Array.isArray(request.input)
+        ? store.list('input', request.input, (raw, path) => step(store, path, raw, 'user'))
+        : ended(parts(store, 'input', request.input, 'user')),
+      params: readParams(request, PARAMS, ['tools', 'system_instruction', 'input', 'previous_interaction_id']),
+      caching: {},
+      base: previous ? { id: previous, path: 'previous_interaction_id' } : undefined,
+    };
+  },
+  reply: (response, store) =>
+    asArray(response.steps ?? response.outputs)
+      .flatMap((raw, i) => step(store, `response.steps[${i}]`, raw, 'assistant'))
+      .filter(({ content }) => content.role === 'assistant'),
+};
+
+/** A step, a turn as earlier versions of the API had them, or a bare part, which `speaker` said. */
+function step(store: BlockStore, path: string, raw: Json, speaker: string): Block[] {
+  if (isObject(raw) && raw.role) return message(store, path, raw, ['content']);
+  const type = asString(at(raw, 'type')) ?? '';
+  const role = SPEAKERS[type];
+  if (role) return ended(parts(store, `${path}.content`, at(raw, 'content'), role));
+  const isModels = /_call$|_result$|^thought$/.test(type);
+  return ended([store.block(path, raw, type === 'function_result' ? 'user' : isModels ? 'assistant' : speaker)]);
+}

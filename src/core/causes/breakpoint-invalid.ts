@@ -1,0 +1,62 @@
+import { isMarkable } from '../cache/breakpoints';
+import { duration } from '../format';
+import { blocksOf } from '../prompt';
+import type { Simulated } from '../turn';
+import { RANK, type Fault } from './fault';
+
+const ABOUT_MARKERS = /cache_control|cachePoint|cache point|prompt_cache_breakpoint/i;
+
+/** Markers that the provider refused, or would refuse. A bill shows that a gateway has mended them. */
+export function breakpointInvalid(turn: Simulated): Fault[] {
+  const { call } = turn;
+  const isRefused = call.failed && (call.exchange.status ?? 400) === 400;
+  if (call.usage || (call.failed && !isRefused)) return [];
+  const isBlamed = ABOUT_MARKERS.test(call.error ?? '');
+  const found = isBlamed || !call.error ? brokenRule(turn) : undefined;
+  if (!found && !isBlamed) return [];
+  const { key = 'other', what = 'The request has a marker that is not allowed', cure } = found ?? {};
+  const message = `${what}, so the provider ${call.failed ? 'refused' : 'would refuse'} it.`;
+  return [{ cause: 'breakpoint-invalid', key, title: 'Breakpoints refused', message, cure, rank: RANK.fork }];
+}
+
+function brokenRule({
+  call,
+  prompt,
+  rules,
+  cache,
+}: Simulated): { key: string; what: string; cure: string } | undefined {
+  const most = rules.mostBreakpoints;
+  if (most === undefined || !cache.writes.length) return undefined;
+  // A delta request answers only for the markers that it sends itself.
+  const blocks = blocksOf(call.sent);
+  const marked = blocks.filter(({ mark }) => mark);
+  const { automatic } = call.sent.caching;
+  const last = blocks.findLast(isMarkable);
+  const count = marked.length + Number(automatic !== undefined && (!last?.mark || marked.length >= most));
+  if (count > most) {
+    return {
+      key: 'count',
+      what: `The request has ${count} breakpoints${automatic ? ', counting the top-level one,' : ''} where the maximum is ${most}`,
+      cure: `Send at most ${most}: keep those on the system prompt and the newest message, and clear older ones first.`,
+    };
+  }
+  const ttls = [...marked.map(({ mark }) => mark), automatic].flatMap((mark) => (mark ? (mark.ttl ?? rules.ttl) : []));
+  const late = ttls.findIndex((ttl, i) => ttl > (ttls[i - 1] ?? Infinity));
+  const isAtOdds = automatic && last?.mark && ttls.at(-1) !== ttls.at(-2);
+  if (late > 0 || isAtOdds) {
+    const place = late > 0 ? late : ttls.length - 1;
+    return {
+      key: 'order',
+      what: `The breakpoint at ${marked[place]?.path ?? 'the top level'} lives for ${duration(ttls[place] ?? 0)} and follows one that lives for ${duration(ttls[place - 1] ?? 0)}`,
+      cure: 'Give all breakpoints the same ttl, or put the long-lived ones first: tools, then system prompt, then messages.',
+    };
+  }
+  const unmarkable = marked.find((block) => !isMarkable(block)) ?? prompt.deferred.find(({ mark }) => mark);
+  return (
+    unmarkable && {
+      key: 'place',
+      what: `The marker at ${unmarkable.path} is on thinking, empty text or a deferred tool`,
+      cure: 'Move the marker to the nearest block before it that is none of these.',
+    }
+  );
+}

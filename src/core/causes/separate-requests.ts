@@ -1,0 +1,89 @@
+// Text that separate requests share, but cannot read because something of their own stands ahead of it.
+import { changesBetween, type Edit } from '../diff/changes';
+import { skeleton } from '../diff/dynamic';
+import { render } from '../diff/render';
+import { commonPrefix, sharedLength, sharedRun } from '../diff/text';
+import { count, quote } from '../format';
+import { openingQuestion, systemText } from '../lineage/purpose';
+import { isReply, textOf, type Prompt } from '../prompt';
+import type { SharedHead } from '../shared-head';
+import type { Simulated, Turn } from '../turn';
+import type { Fault, Scene } from './fault';
+
+/** A name, a path or a place: one short line of a few words. */
+const NAME = /^\s*(\S{1,80}[^\S\n]*){1,4}\s*$/;
+const LONGEST_NAME = 120;
+const LEAST_DOCUMENT = 1024;
+
+/**
+ * The shared tokens of a head of `size` that went unread because it is filled in for each user. Zero where the change
+ * could as well be a new version of the prompt.
+ */
+export function personalLoss({ turn, earlier, changes, read }: Scene, peers: Turn[], size: number): number {
+  const { prompt, cache } = turn;
+  const isName = ({ nature, change: { before, after } }: Edit): boolean =>
+    nature !== 'other' || [before, after].every((text) => text.length <= LONGEST_NAME && NAME.test(text));
+  const isOtherQuestion = openingQuestion(earlier.prompt.messages) !== openingQuestion(prompt.messages);
+  if (!(isOtherQuestion && changes.edits.every(isName)) && !isThirdFilling(prompt, earlier, peers)) return 0;
+  const [before, after] = [earlier.prompt, prompt].map(headText) as [string, string];
+  const head = cache.sizes[prompt.tools.length + prompt.system.length - 1] ?? 0;
+  const own = head * (1 - sharedLength(before, after) / Math.max(after.length, 1));
+  return Math.max(0, Math.round(size - own - Math.max(read, cache.matched)));
+}
+
+/** Three openings that part at the same line come from a template, and not from someone editing the prompt. */
+function isThirdFilling(prompt: Prompt, earlier: Turn, peers: Turn[]): boolean {
+  const [own, other] = [systemText(prompt), systemText(earlier.prompt)];
+  const parting = (a: string, b: string): number => a.lastIndexOf('\n', commonPrefix(a, b) - 1);
+  const line = parting(own, other);
+  const openings = peers.filter(({ parent }) => !parent).map((turn) => systemText(turn.prompt));
+  const lineOf = (text: string): string => skeleton(text.slice(line + 1).split('\n', 1)[0] ?? '');
+  const fillings = [own, other, ...openings.filter((text) => commonPrefix(own, text) > line)].map(lineOf);
+  return new Set(fillings).size >= 3;
+}
+
+function headText({ tools, system }: Prompt): string {
+  return [...tools, ...system].map(({ content }) => render(content)).join('\n');
+}
+
+/** A question that stands ahead of a long document, which one of the `recent` requests that `isPeer` sent too. */
+export function questionAhead(
+  turn: Simulated,
+  read: number,
+  recent: Turn[],
+  isPeer: (other: Turn) => boolean,
+): SharedHead | undefined {
+  const { prompt, cache, rules } = turn;
+  const offset = prompt.tools.length + prompt.system.length;
+  const sizeAt = (i: number): number => cache.sizes[offset + i] ?? 0;
+  const least = Math.max(LEAST_DOCUMENT, rules.minimum);
+  if (sizeAt(prompt.messages.length - 1) - Math.max(read, sizeAt(-1)) < least || prompt.messages.some(isReply)) {
+    return undefined;
+  }
+  for (const sibling of recent.filter(isPeer)) {
+    const { messages } = sibling.prompt;
+    const first = prompt.messages.findIndex(({ content }, i) => content !== messages[i]?.content);
+    const shares = prompt.messages.map(({ content }, i) => {
+      if (first < 0 || i < first) return 0;
+      if (messages.some((block) => block.content === content)) return 1;
+      const [other, text] = [messages[i] ? textOf(messages[i].content) : '', textOf(content)];
+      const { start, length } = sharedRun(other, text);
+      return i === first && start === 0 ? 0 : length / Math.max(text.length, 1);
+    });
+    const lost = Math.round(shares.reduce((sum, share, i) => sum + share * (sizeAt(i) - sizeAt(i - 1)), 0));
+    if (lost < least || read > sizeAt(first - 1) + lost / 2) continue;
+    const changes = changesBetween(sibling, turn, prompt.messages.length);
+    const opening = changes.edits[0]?.change.after ?? '';
+    const fault: Fault = {
+      cause: 'dynamic-value',
+      key: 'ahead of a document',
+      title: 'Question ahead of a shared document',
+      message: `${quote(opening, 40)} differs from turn ${sibling.n}, and stands ahead of about ${count(lost)} tokens that both requests send.`,
+      cure: `Put the document first and the question after it${rules.entries === 'anywhere' ? '' : ', with a breakpoint at the end of the document'}.`,
+      layer: 'messages',
+      rank: 0,
+    };
+    return { lost, faults: [fault], sibling, changes };
+  }
+  return undefined;
+}
