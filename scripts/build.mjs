@@ -57,7 +57,7 @@ for (const name of ['', '-typescript', '-tsx', '-python']) {
 }
 await cp('src/capture/hooks/python', 'dist/hooks/python', {
   recursive: true,
-  filter: (path) => !path.includes('__pycache__'),
+  filter: (path) => !/__pycache__|pyproject/.test(path),
 });
 await copyFile('src/capture/hooks/paths.json', 'dist/hooks/python/_cacheblame/paths.json');
 await writeFile('dist/NOTICES.txt', await noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))));

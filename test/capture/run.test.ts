@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -73,4 +74,37 @@ test.skipIf(process.platform === 'win32').each([
   child.kill(signal);
   expect((await once(child, 'exit'))[0]).toBe(code);
   expect(turns(file)).toHaveLength(1);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'on a full disk, run fails and the capture says that it has holes',
+  async () => {
+    const file = join(tempFolder(), 'capture');
+    const ask = `for (let n = 0; n < 10; n++) await fetch('https://vendor.invalid/v1/responses', {
+    method: 'POST', body: JSON.stringify({ model: 'm', input: String(n).repeat(2000) }) }).then((reply) => reply.text())`;
+    const cli = [process.execPath, resolve('dist/cli.js')];
+    const limited = ['sh', '-c', 'ulimit -f 24 && exec "$@"', '-', ...cli, 'run', '--offline', '--out', file];
+    const { code, stderr } = await run(['--', ...limited, '--', process.execPath, '--input-type=module', '-e', ask]);
+    expect([code, stderr]).toEqual([74, expect.stringMatching(/incomplete: \d turns could not be written/)]);
+    expect(turns(file).slice(0, 2)).toMatchObject([{ isHole: true }, { status: 200 }]);
+    expect(spawnSync(cli[0], [cli[1], 'check', file], { env: {} }).status).toBe(1);
+  },
+);
+
+test('a request that hung is failed', async () => {
+  const upstream = await provider(
+    (response, { headers }) => headers.n === '1' && response.writeHead(200).write(': wait\n\n'),
+  );
+  const file = join(tempFolder(), 'capture');
+  const ask = `for (const n of [0, 1]) fetch('${upstream.url}/v1/messages', {
+    method: 'POST', headers: { n }, body: '${JSON.stringify(REQUEST)}', signal: AbortSignal.timeout(1500) }).then((reply) => reply.text()).catch(() => {})`;
+  await run(['--out', file, ...node(ask)]);
+  const report = spawnSync(process.execPath, [resolve('dist/cli.js'), 'report', '--json', file], { env: {} });
+  expect(JSON.parse(report.stdout).turns).toMatchObject([{ verdict: 'failed' }, { verdict: 'failed' }]);
+});
+
+test('refuses an upstream that names no provider or no URL', async () => {
+  for (const upstream of ['https://host', 'mistral=https://host', 'openai=host']) {
+    expect(await run(['--upstream', upstream, ...node('console.log("ran")')])).toMatchObject({ code: 2, stdout: '' });
+  }
 });

@@ -96,9 +96,25 @@ export async function startEditor({
 
   const executablePath = program('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']);
   const browser = await chromium.launch({ executablePath, args: BROWSER_FLAGS });
+  const query = workspaceFile ? `workspace=${join(workspace, workspaceFile)}` : `folder=${workspace}`;
+  return {
+    ...(await openWindow(browser, `${url}?${query}`, workspace, installed)),
+    home,
+    workspace,
+    openWindow: (folder) => openWindow(browser, `${url}?folder=${folder}`, folder, installed),
+    async stop() {
+      await browser.close();
+      process.kill(-child.pid, 'SIGKILL');
+      await once(child, 'exit');
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+async function openWindow(browser, url, workspace, installed) {
   const page = await browser.newPage({ viewport: { width: 1360, height: 820 } });
   page.setDefaultTimeout(WAIT_MS);
-  await page.goto(workspaceFile ? `${url}?workspace=${join(workspace, workspaceFile)}` : `${url}?folder=${workspace}`);
+  await page.goto(url);
   const icon = page.locator('.activitybar a[aria-label^="Cacheblame"]');
   await (installed ? icon : page.locator('.part.statusbar')).waitFor();
   running.page = page;
@@ -121,8 +137,6 @@ export async function startEditor({
 
   return {
     page,
-    home,
-    workspace,
     showSidebar: () => icon.click(),
     command: (title) => quickInput('F1', `>${title}`, title),
     openFile: (name) => quickInput('F1', name, name),
@@ -159,7 +173,7 @@ export async function startEditor({
     },
     async typeInTerminal(line) {
       await page.locator('.terminal-wrapper.active .xterm-rows', { hasText: /[$#]/ }).click({ force: true });
-      await page.keyboard.insertText(line);
+      await page.keyboard.type(line);
       await page.keyboard.press('Enter');
     },
     terminal: () => page.locator('.terminal-wrapper.active .xterm-rows'),
@@ -167,12 +181,6 @@ export async function startEditor({
     async shot(name) {
       await page.waitForTimeout(500);
       await page.screenshot({ path: `.editor-test/${name}.png` });
-    },
-    async stop() {
-      await browser.close();
-      process.kill(-child.pid, 'SIGKILL');
-      await once(child, 'exit');
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
@@ -10,11 +9,9 @@ const KEY = 'sk-dummy-0123456789abcdef';
 const RUNNER = resolve('dist/run-typescript.js');
 const RUN = `"${process.execPath}" "${RUNNER}" agent.ts`;
 
-let editor, provider, gateway;
+let editor, provider;
 beforeAll(async () => {
   provider = await startOfflineProvider();
-  gateway = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
-  await new Promise((listening) => gateway.once('listening', listening));
   const launch = {
     type: 'node',
     request: 'launch',
@@ -24,18 +21,16 @@ beforeAll(async () => {
     runtimeExecutable: process.execPath,
     sourceMaps: false,
   };
-  const { OPENAI_BASE_URL, ...upstreams } = provider.upstreams;
   editor = await startEditor({
-    env: { ANTHROPIC_API_KEY: KEY, ...upstreams },
+    env: { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: provider.origin },
     settings: { 'breadcrumbs.enabled': false, 'typescript.tsserver.useSyntaxServer': 'never' },
     files: {
       '.': { copy: 'examples/typescript' },
-      '.env': `OPENAI_BASE_URL=${OPENAI_BASE_URL.replace(/:\d+/, `:${gateway.address().port}`)}\n`,
       '.vscode/launch.json': JSON.stringify({ version: '0.2.0', configurations: [launch] }),
     },
   });
 });
-afterAll(() => Promise.all([editor?.stop(), provider?.stop(), gateway?.close()]));
+afterAll(() => Promise.all([editor?.stop(), provider?.stop()]));
 
 const source = (name) => readFileSync(join(editor.workspace, name), 'utf8');
 
@@ -44,15 +39,14 @@ test('lint marks the clock with no traffic', async () => {
   await expect(editor.page.locator('.markers-panel')).toShow(/prompt\.ts.*dynamic-value/s);
 });
 
-test("the capture terminal asks about the project's base URL, and leaves it unset when refused", async () => {
+test('the capture terminal sets no base URL, and the sidebar says whether a hook has loaded', async () => {
   await editor.command('Cacheblame: Open Capture Terminal');
-  await expect(editor.page.locator('.monaco-dialog-box')).toShow(
-    `Capture requests to 127.0.0.1:${gateway.address().port}?`,
-  );
-  await editor.page.getByRole('button', { name: 'Leave It Alone' }).click();
-  await expect((await editor.view('.help')).locator('.help')).toShow('sets its base URL in code');
-  await editor.typeInTerminal('echo "openai=[$OPENAI_BASE_URL]"');
-  await expect(editor.terminal()).toShow('openai=[]');
+  const help = (await editor.view('.help')).locator('.help');
+  await expect(help).toShow(/No hook has loaded.*NODE_OPTIONS/s);
+  await editor.shot('waiting');
+  await editor.typeInTerminal(`"${process.execPath}" -p '"openai=" + process.env.OPENAI_BASE_URL'`);
+  await expect(editor.terminal()).toShow('openai=undefined');
+  await expect(help).toShow('The hook has loaded in Node');
 });
 
 test('turns and the miss appear live, with one notification', async () => {
@@ -118,8 +112,8 @@ test('after the fix a run hits, and the finding shows as fixed', async () => {
 test('an ordinary terminal is left alone, and a debug session is captured', async () => {
   await editor.command('Terminal: Create New Terminal');
   await editor.page.locator('.terminal-tabs-entry').nth(1).waitFor();
-  await editor.typeInTerminal('echo "anthropic=[$ANTHROPIC_BASE_URL]"');
-  await expect(editor.terminal()).toShow(`anthropic=[${provider.upstreams.ANTHROPIC_BASE_URL}]`);
+  await editor.typeInTerminal('echo "options=[$NODE_OPTIONS]"');
+  await expect(editor.terminal()).toShow('options=[]');
   await editor.command('Debug: Start Without Debugging');
   await editor.showSidebar();
   await editor.view('.row[data-turn="21"]');
@@ -136,14 +130,14 @@ test('the capture survives a reload, and is exported and deleted on request', as
   await editor.showSidebar();
   await editor.view('.row[data-turn="21"]');
   await editor.command('Cacheblame: Manage Captures');
-  await editor.pick('shop');
+  await editor.pick('21 turns');
   await editor.pick('Export');
   await editor.page.locator('.quick-input-title', { hasText: 'Export as' }).waitFor();
   await editor.page.getByRole('button', { name: 'OK' }).click();
   await expect(editor.notification('Exported')).toShow('21 exchanges');
   expect(readFileSync(join(editor.home, 'exchanges.jsonl'), 'utf8')).not.toContain(KEY);
   await editor.command('Cacheblame: Manage Captures');
-  await editor.pick('shop');
+  await editor.pick('21 turns');
   await editor.pick('Delete');
   await editor.page.getByRole('button', { name: 'Delete', exact: true }).click();
   await editor.page.getByRole('button', { name: 'Try the Example' }).waitFor();

@@ -7,7 +7,7 @@ const SECRET_ENDING =
   /(?:(?:^| )(?:authorization|authentication|auth|bearer|cookies?|jwt|pwd|pass|pat|dsn|sas|creds)|token|secret|password|(?: |api|access|private)keys?)(?: string| value| json| base64| pem| header)?$/;
 /** Keys and tokens that open nothing. */
 const HARMLESS =
-  /(?:cache|idempotency|routing|partition|sort|primary|foreign|public|group|filter|metadata|id|text|content|session|conversation|thread) keys?$|(?:page|continuation|next|stop|bos|eos|pad|first|last|per|max|min|special) token$/;
+  /(?:cache|idempotency|routing|partition|sort|primary|foreign|public|group|filter|metadata|id|text|content|conversation|thread) keys?$|(?:page|continuation|next|stop|bos|eos|pad|first|last|per|max|min|special) token$/;
 
 const known = new Map<string, boolean>();
 

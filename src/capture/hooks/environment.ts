@@ -1,21 +1,21 @@
-import { delimiter, join } from 'node:path';
+import { delimiter, join, sep } from 'node:path';
 import type { Environment } from '../variables';
 import { CHANNEL_VARIABLE } from './protocol';
 
 /** The variables that load the hooks in `folder` into every Node, Bun and Python program, beside what `env` loads. */
 export function hookVariables(folder: string, channel: string, env: Environment): Record<string, string> {
-  const script = join(folder, 'node.cjs');
+  const script = join(folder, 'node.cjs').replaceAll(sep, '/');
   const added = (name: string, ours: string, separator: string): string =>
     env[name]?.includes(ours) ? env[name] : [ours, env[name]].filter(Boolean).join(separator);
   return {
     [CHANNEL_VARIABLE]: channel,
     NODE_OPTIONS: added('NODE_OPTIONS', `--require ${quoted(script)}`, ' '),
-    BUN_OPTIONS: added('BUN_OPTIONS', `--preload=${script.replace(/[\s"'\\]/g, '\\$&')}`, ' '),
+    BUN_OPTIONS: added('BUN_OPTIONS', quoted(`--preload=${script}`), ' '),
     PYTHONPATH: added('PYTHONPATH', join(folder, 'python'), delimiter),
   };
 }
 
 /** Only where it must be: some tools split NODE_OPTIONS at spaces and pass the pieces on. */
-function quoted(path: string): string {
-  return /[\s"]/.test(path) ? `"${path.replace(/["\\]/g, '\\$&')}"` : path;
+function quoted(word: string): string {
+  return /[\s"'\\]/.test(word) ? `"${word.replace(/["\\]/g, '\\$&')}"` : word;
 }

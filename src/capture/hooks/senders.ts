@@ -1,8 +1,11 @@
 import { createHash, type Hash } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Callers } from '../record/messages';
 
 /** The proxy's call ends at about the time that the hook's does. */
 const KEPT_MS = 5000;
+const PATIENCE_MS = 500;
+const LOOK_MS = 10;
 
 interface Sender {
   body: Hash;
@@ -13,6 +16,7 @@ interface Sender {
 export class Senders {
   proxyPort: number | undefined;
   private readonly senders = new Set<Sender>();
+  private readonly claims = new Set<Promise<void>>();
 
   isProxied(url: string): boolean {
     return ['127.0.0.1', 'localhost'].some((host) => url.startsWith(`http://${host}:${this.proxyPort}/`));
@@ -27,11 +31,23 @@ export class Senders {
     };
   }
 
-  claim(body: Uint8Array): Callers | undefined {
-    if (this.senders.size === 0) return undefined;
+  /** A hook copies a body just after sending it, so a quick upstream can be ahead of the copy. */
+  claim(body: Uint8Array, then: (callers: Callers | undefined) => void): void {
     const digest = createHash('sha1').update(body).digest();
-    const sender = [...this.senders].find((candidate) => candidate.body.copy().digest().equals(digest));
-    if (sender) this.senders.delete(sender);
-    return sender?.callers;
+    const look = async (): Promise<void> => {
+      for (let waited = 0; waited < PATIENCE_MS; waited += LOOK_MS) {
+        await delay(LOOK_MS);
+        const sender = [...this.senders].find((candidate) => candidate.body.copy().digest().equals(digest));
+        if (sender && this.senders.delete(sender)) return then(sender.callers);
+        if (this.senders.size === 0) break;
+      }
+      then(undefined);
+    };
+    const claim = look().finally(() => this.claims.delete(claim));
+    this.claims.add(claim);
+  }
+
+  async settle(): Promise<void> {
+    await Promise.all(this.claims);
   }
 }

@@ -18,8 +18,8 @@ export function tap(request: IncomingMessage, response: ServerResponse, url: str
   response.on('close', () => {
     const uncaptured = request.readableEnded ? sent.dropped : 'the call ended before the whole request was sent';
     const bodies = { request: sent.take(request.headers['content-encoding']), response: received.take(encoding) };
-    const callers = senders.claim(bodies.request.bytes);
-    queue.add({ ...call, callers, durationMs: elapsed(), ...(uncaptured ? { uncaptured } : bodies) });
+    const whole = { ...call, durationMs: elapsed(), ...(uncaptured ? { uncaptured } : bodies) };
+    senders.claim(bodies.request.bytes, (callers) => queue.add({ ...whole, callers }));
   });
   return {
     onHead(status, contentEncoding) {

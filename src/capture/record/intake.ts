@@ -29,6 +29,7 @@ export async function runIntake(options: IntakeOptions, host: MessagePort): Prom
 
   async function stop(): Promise<void> {
     await Promise.all([hooks.stop(!options.isLasting), (await proxy)?.stop()]);
+    await senders.settle();
     lookAtChannel();
     await queue.drain();
     // In a thread, this ends only the thread and its recorder.

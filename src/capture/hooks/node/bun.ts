@@ -1,9 +1,26 @@
 // Bun's fetch publishes no bodies, so it is wrapped. A clone of the response would go on reading after a cancel.
 import { callers } from './callers';
 import { Copy, isWanted } from './copy';
-import { guarded, wrap } from './guarded';
+import { guarded, load, wrap } from './guarded';
+import { tapRequests, tapSessions } from './http';
 
-export function tapFetch(): void {
+export function tapBun(): void {
+  tapFetch();
+  for (const name of ['node:http', 'node:https']) {
+    wrap(load(name) as object, 'request', (_self, args, original) => {
+      const request = original(...args) as object;
+      guarded(() => Object.hasOwn(request, 'write') && tapRequests(request));
+      return request;
+    });
+  }
+  wrap(load('node:http2') as object, 'connect', (_self, args, original) => {
+    const session = original(...args) as object;
+    guarded(() => tapSessions(session));
+    return session;
+  });
+}
+
+function tapFetch(): void {
   wrap(globalThis, 'fetch', (_self, args, original) => {
     const copy = guarded(() => copyRequest(...(args as Parameters<typeof fetch>)));
     const answer = original(...args) as Promise<Response>;

@@ -10,6 +10,8 @@ const MAX_HELD_BYTES = 256 * 1024 * 1024;
 const PATIENCE_MS = 120_000;
 /** How long an exiting process waits for a recorder that takes nothing. */
 const EXIT_PATIENCE_MS = 200;
+/** Node takes a socket as connected only once it has room, and until then keeps the process alive. */
+const BYTES_BEFORE_CONNECTED = 2048;
 const BUSY_MS = 2;
 const AWAY_MS = 500;
 
@@ -23,6 +25,7 @@ const deliveries = new Set<Delivery>();
 let held = 0;
 let timer: NodeJS.Timeout | undefined;
 let isExitWatched = false;
+let isExiting = false;
 
 export function now(): number {
   return uptime() * 1000;
@@ -66,6 +69,7 @@ export class Delivery {
 
   /** Says whether the recorder took anything. */
   private flush(): boolean {
+    if (!deliveries.has(this)) return false;
     const [next, offset] = [this.next, this.offset];
     if (now() >= this.retryAt) {
       try {
@@ -87,17 +91,18 @@ export class Delivery {
     if (process.getuid && statSync(path).uid !== process.getuid()) throw new Error('Not our recorder.');
     const socket = new (load('node:net') as typeof Net).Socket();
     socket.on('error', () => guarded(() => this.socket === socket && this.startAgain()));
-    return socket.connect(path).unref();
+    return socket.connect(path, () => guarded(() => this.flush())).unref();
   }
 
   /** A write that Node has queued would keep the process alive, and be lost by `process.exit`. So none is queued. */
   private write(socket: Net.Socket): void {
     const descriptor = (socket as { _handle?: { fd?: number } })._handle?.fd ?? -1;
     for (let packet; (packet = this.packets[this.next]);) {
-      if (descriptor >= 0) this.offset += writeSync(descriptor, packet, this.offset);
+      if (socket.connecting && !isExiting && (this.next > 0 || packet.length > BYTES_BEFORE_CONNECTED)) return;
+      if (!socket.writable) throw new Error('The recorder has gone.');
       // A named pipe on Windows has no descriptor.
-      else if (socket.writable) this.offset = (socket.write(packet), packet.length);
-      else throw new Error('The recorder has gone.');
+      if (descriptor < 0) socket.write(packet);
+      this.offset = descriptor < 0 ? packet.length : this.offset + writeSync(descriptor, packet, this.offset);
       if (this.offset < packet.length) continue;
       this.next++;
       this.offset = 0;
@@ -134,6 +139,7 @@ export class Delivery {
   }
 
   private static finishAll(): void {
+    isExiting = true;
     for (const delivery of deliveries) {
       delivery.retryAt = 0;
       delivery.onExit();

@@ -7,6 +7,9 @@ import { callers } from './callers';
 import { Copy, headerLines, isWanted } from './copy';
 import { guarded, observe, wrap } from './guarded';
 
+const senders = new WeakMap<ClientRequest, Frame[]>();
+const copies = new WeakMap<ClientRequest, Copy | null>();
+
 /**
  * Loading these modules would cost every program more than its whole budget, and nothing tells of an `import` of them.
  * But their clients are event emitters, so the first one to be made leads to its class.
@@ -31,10 +34,8 @@ function prototypeOf(object: object): object | null {
   return Object.getPrototypeOf(object) as object | null;
 }
 
-function tapRequests(prototype: object): void {
-  const senders = new WeakMap<ClientRequest, Frame[]>();
-  const copies = new WeakMap<ClientRequest, Copy | null>();
-
+/** Takes the class's prototype or, in Bun, where each request has methods of its own, one request. */
+export function tapRequests(prototype: object): void {
   // The constructor sets the Host header. By the time that a piped body is written, the caller has left the stack.
   observe<ClientRequest>(prototype, 'setHeader', (request) => {
     if (!senders.has(request) && isWanted(request.method, request.path)) senders.set(request, callers());
@@ -55,21 +56,25 @@ function tapRequests(prototype: object): void {
 function copyRequest(request: ClientRequest, frames: Frame[] | undefined): Copy | null {
   const { method, path, protocol } = request;
   if (!isWanted(method, path, request.hasHeader('upgrade'))) return null;
-  const headers = headerLines((request as { _header?: string })._header ?? '');
-  const host = headers.find(([name]) => name.toLowerCase() === 'host')?.[1] ?? request.host;
+  const { _header: head, port } = request as { _header?: string; port?: number };
+  const headers = head ? headerLines(head) : Object.entries(request.getHeaders());
+  const named = headers.find(([name]) => name.toLowerCase() === 'host')?.[1];
+  const host = String(named ?? (port && port !== 80 && port !== 443 ? `${request.host}:${port}` : request.host));
   const copy = new Copy(path.startsWith('/') ? `${protocol}//${host}${path}` : path, headers, frames ?? callers());
+  let response: IncomingMessage | undefined;
   // A listener would not do: Node discards a response only if nothing listens for it.
   observe(request, 'emit', (_request, [event, argument]) => {
-    if (event === 'close' || event === 'upgrade') copy.end();
+    if ((event === 'close' && !response) || event === 'upgrade') copy.end();
     if (event !== 'response') return;
-    const response = argument as IncomingMessage;
+    response = argument as IncomingMessage;
     copy.answered({ status: response.statusCode ?? 0, encoding: response.headers['content-encoding'] });
+    observe(response, 'emit', (_response, [name]) => name === 'close' && copy.end());
     observe(response, 'push', (_response, [chunk]) => (chunk === null ? copy.end() : copy.received(chunk)));
   });
   return copy;
 }
 
-function tapSessions(prototype: object): void {
+export function tapSessions(prototype: object): void {
   wrap<ClientHttp2Session>(prototype, 'request', (session, args, original) => {
     const stream = original(...args) as ClientHttp2Stream;
     guarded(() => isUndicis(session) || copyStream(stream));

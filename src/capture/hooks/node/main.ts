@@ -2,7 +2,7 @@
 import { CHANNEL_VARIABLE, OFFLINE_VARIABLE } from '../protocol';
 import { whenAgent } from './agent';
 import { hideOurBaseUrls } from './base-urls';
-import { tapFetch } from './bun';
+import { tapBun } from './bun';
 import { trackAwaits } from './callers';
 import { announce, isCapturing } from './channel';
 import { guarded } from './guarded';
@@ -17,7 +17,7 @@ const INSTALLED = Symbol.for('cacheblame.hook');
 if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
   Object.defineProperty(process, INSTALLED, { value: true });
   const { bun, node } = process.versions;
-  for (const tap of [bun ? tapFetch : tapUndici, tapHttp, hideOurBaseUrls]) guarded(tap);
+  for (const tap of [bun ? tapBun : tapUndici, tapHttp, hideOurBaseUrls]) guarded(tap);
   if (!bun && isCapturing()) guarded(() => whenAgent(trackAwaits));
 
   const [provider, proxy = 0] = process.env[OFFLINE_VARIABLE]?.split(',').map(Number) ?? [];

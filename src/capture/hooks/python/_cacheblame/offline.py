@@ -36,7 +36,7 @@ def install() -> None:
 
 
 def _diverted_path(method: str, url: object) -> str | None:
-    """Servers on this machine stay in reach, such as a database. But one may be a gateway, so it gets no model request."""
+    """Servers on this machine stay in reach. But one may be a gateway, so none gets a model request."""
     parts = urlsplit(str(url))
     is_for_model = method.upper() == "POST" and is_model_path(parts.path) and parts.port not in (_PROVIDER, _PROXY)
     if parts.scheme not in ("http", "https") or (_LOOPBACK.fullmatch(parts.hostname or "") and not is_for_model):

@@ -63,7 +63,9 @@ def patch(aiohttp: ModuleType) -> None:
 @guarded
 def _copy_request(request: Any, connection: Any) -> Copy | None:
     # The writer compresses after we have seen the body.
-    headers = (pair for pair in request.headers.items() if not (request.compress and pair[0].lower() == "content-encoding"))
+    headers = (
+        pair for pair in request.headers.items() if not (request.compress and pair[0].lower() == "content-encoding")
+    )
     copy = start_copy(request.method, request.url, headers)
     _sending.pop(id(connection.protocol), None)
     if copy:

@@ -1,0 +1,120 @@
+// What capture by base URL did under default settings. A reload is in languages.ts and in the editor's tests.
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { provider, REQUEST } from '../harness';
+import { capture } from './compare';
+import { project } from './languages';
+import { REPLY, startVendor } from './vendor';
+
+const program = (code) => [process.execPath, '--input-type=module', '-e', code];
+const cwd = process.cwd();
+const CLAUDE = `import Anthropic from '@anthropic-ai/sdk';
+  await new Anthropic({ maxRetries: 0 }).messages.create({ ...${JSON.stringify(REQUEST)}, max_tokens: 9 });`;
+
+describe.each([[[]], [['--proxy']]])('with the options %j', (options) => {
+  test("a gateway's token goes to the gateway that a profile names", async () => {
+    const { url, seen } = await provider();
+    const folder = project({
+      'configs/default.json': JSON.stringify({ base_url: url, authentication: { type: 'user_oauth' } }),
+      'credentials/default.json': JSON.stringify({ type: 'oauth_token', access_token: 'gateway-token-0123456789' }),
+    });
+    chmodSync(join(folder, 'credentials/default.json'), 0o600);
+    const { records, stderr } = await capture(program(CLAUDE), { options, cwd, env: { ANTHROPIC_CONFIG_DIR: folder } });
+    expect(seen, stderr).toMatchObject([{ headers: { authorization: 'Bearer gateway-token-0123456789' } }]);
+    expect(records).toMatchObject([{ url: `${url}/v1/messages` }]);
+  });
+
+  test('LANGSMITH_GATEWAY is used', async () => {
+    const { url, state } = await startVendor();
+    const code = `import { ChatAnthropic } from '@langchain/anthropic';
+      await new ChatAnthropic({ model: 'claude-sonnet-4-6', maxRetries: 0 }).invoke('Hello');`;
+    const { records } = await capture(program(code), {
+      options,
+      cwd,
+      env: { LANGSMITH_GATEWAY: url, LANGSMITH_API_KEY: 'dummy' },
+    });
+    expect([state.seen, records]).toMatchObject([[{ url: '/anthropic/v1/messages' }], [{ status: 200 }]]);
+  });
+
+  test('AzureOpenAI takes an endpoint', async () => {
+    const { url } = await startVendor();
+    const code = `import { AzureOpenAI } from 'openai';
+      await new AzureOpenAI({ endpoint: '${url}', apiKey: 'dummy', apiVersion: '1' }).chat.completions.create(${JSON.stringify(REQUEST)});`;
+    const { records } = await capture(program(code), { options, cwd });
+    expect(records).toMatchObject([{ url: `${url}/openai/deployments/m/chat/completions?api-version=1` }]);
+  });
+});
+
+test('by default a program gets no base URL, which Gemini CLI would take for a gateway', async () => {
+  const added = (await capture(program('console.log(Object.keys(process.env).sort().join(" "))'))).stdout;
+  expect(added).toBe('BUN_OPTIONS CACHEBLAME_CHANNEL HOME NODE_OPTIONS PATH PYTHONPATH USERPROFILE\n');
+});
+
+test('the proxy says where each key will go before the command starts', async () => {
+  const options = ['--upstream', 'openai=https://me:SECRET@gateway.invalid/v1'];
+  const { stderr } = await capture(program('console.error("started")'), { options });
+  expect(stderr).toMatch(
+    /Anthropic .* https:\/\/api\.anthropic\.com.*OpenAI .* https:\/\/gateway\.invalid.*Gemini.*started/s,
+  );
+  expect(stderr).not.toContain('SECRET');
+});
+
+describe('offline', () => {
+  const options = ['--offline'];
+
+  test('a URL in code gets neither the prompt nor a real key', async () => {
+    const { url, seen } = await provider();
+    const code = `import { GoogleGenAI } from '@google/genai';
+      import OpenAI from 'openai';
+      const { models } = new GoogleGenAI({ httpOptions: { baseUrl: '${url}' } });
+      console.log((await models.generateContent({ model: 'm', contents: 'Hello' })).text);
+      const { chat } = new OpenAI({ baseURL: '${url}/api/v1', apiKey: process.env.OPENROUTER_API_KEY });
+      console.log((await chat.completions.create(${JSON.stringify(REQUEST)})).choices[0].message.content);
+      console.log(JSON.stringify(process.env));`;
+    const env = {
+      GOOGLE_API_KEY: 'REAL',
+      OPENROUTER_API_KEY: 'REAL',
+      AWS_BEARER_TOKEN_BEDROCK: 'REAL',
+      SHOP_KEY: 'kept',
+    };
+    const { stdout, records } = await capture(program(code), { options, cwd, env });
+    expect(stdout).toMatch(new RegExp(`^${REPLY}\n${REPLY}\n.*"SHOP_KEY":"kept"`));
+    expect([stdout.includes('REAL'), seen, records.length]).toEqual([false, [], 2]);
+  });
+
+  test('a key in .env is replaced, and a provider with no key gets none', async () => {
+    const print = program('console.log(process.env.DEEPSEEK_API_KEY, process.env.GROQ_API_KEY)');
+    const { stdout } = await capture(print, { options, cwd: project({ '.env': 'DEEPSEEK_API_KEY=REAL' }) });
+    expect(stdout).toBe('offline undefined\n');
+  });
+
+  test('what cannot be answered is refused, and other local servers are reached', async () => {
+    const { url, port, seen } = await provider();
+    const code = `import { once } from 'node:events';
+      import { connect } from 'node:tls';
+      import { ProxyAgent, request } from 'undici';
+      const post = { method: 'POST', body: '${JSON.stringify(REQUEST)}' };
+      const outcome = (call) => call.then((answer) => answer.status, (error) => /--offline/.test(error.message));
+      console.log(...await Promise.all([
+        request('${url}/v1/chat/completions', post),
+        request('https://vendor.invalid/v1/messages', post),
+        request('https://vendor.invalid/v1/messages', { ...post, dispatcher: new ProxyAgent('${url}') }),
+        once(connect(443, 'vendor.invalid'), 'secureConnect'),
+        fetch('${url}/v1/embeddings', post),
+        fetch('https://vendor.invalid/page'),
+      ].map(outcome)));
+      await fetch('http://localhost:${port}/health');
+      await fetch('${url}/messages?sessionId=1', { method: 'POST', body: '{"jsonrpc":"2.0"}' });`;
+    const { stdout, stderr } = await capture(program(code), { options, cwd });
+    expect(stdout, stderr).toBe('true true true true 404 404\n');
+    expect(seen.map((call) => call.url)).toEqual(['/health', '/messages?sessionId=1']);
+    expect(stderr).toMatch(/refused requests to .*vendor\.invalid/);
+  });
+
+  test('a program with no hook is answered through its base URL', async () => {
+    const code = `console.log((await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body: '${JSON.stringify(REQUEST)}' })).status)`;
+    const { stdout, records } = await capture(['env', 'NODE_OPTIONS=', ...program(code)], { options });
+    expect([stdout, records]).toMatchObject(['200\n', [{ url: 'https://api.openai.com/v1/chat/completions' }]]);
+  });
+});

@@ -1,0 +1,88 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { provider } from '../harness';
+import { capture, fixture } from './compare';
+import { project, testHook } from './languages';
+
+testHook(['python3', fixture('python/lines.py')], 'Python');
+
+const env = { PYTHONDONTWRITEBYTECODE: '1' };
+
+test("keeps the user's PYTHONPATH and sitecustomize, and leaves sys.path as it was", async () => {
+  const own = project({ 'sitecustomize.py': 'print("own")', 'lib.py': '' });
+  const code = 'import lib, sitecustomize, sys; print(sitecustomize.__file__, sys.path[1])';
+  const { stdout, stderr } = await capture(['python3', '-c', code], { env: { ...env, PYTHONPATH: own } });
+  expect(stdout).toBe(`own\n${join(own, 'sitecustomize.py')} ${own}\n`);
+  expect(stderr).toContain('The hook has loaded in Python');
+});
+
+test('a program that imports no client loads no more of the hook than its watch on imports', async () => {
+  const code =
+    'import sys; print(sorted(name for name in sys.modules if name.startswith(("_cacheblame", "json", "socket"))))';
+  expect((await capture(['python3', '-c', code], { env })).stdout).toBe("['_cacheblame', '_cacheblame.imports']\n");
+});
+
+test('says what to do when Python ignores the hook', async () => {
+  expect((await capture(['python3', '-I', '-c', ''])).stderr).toMatch(/No hook has loaded.*-I/s);
+});
+
+test('follows forked workers, and a call that is handed straight to a pool', async () => {
+  const { url } = await provider();
+  const cwd = realpathSync(
+    project({
+      'main.py': `import concurrent.futures, multiprocessing, requests
+def ask(text):
+    requests.post("${url}/v1/responses", json={"model": "m", "input": text})
+ask("parent")
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    pool.map(ask, ["child", "child"])
+with concurrent.futures.ThreadPoolExecutor() as pool:
+    pool.submit(requests.post, "${url}/v1/responses", json={"model": "m", "input": "pool"})
+`,
+    }),
+  );
+  const { records } = await capture(['python3', 'main.py'], { cwd, env });
+  expect(records.map(({ request, sentFrom }) => `${request.input} ${sentFrom.line}`)).toEqual([
+    'parent 3',
+    'child 3',
+    'child 3',
+    'pool 8',
+  ]);
+});
+
+test('offline, no library reaches a gateway or another machine, and other local servers are reached', async () => {
+  const { url, port, seen } = await provider();
+  const cwd = project({
+    'main.py': `import asyncio, http.client, socket, httpx, requests
+def refused(work):
+    try:
+        work()
+    except ConnectionRefusedError as error:
+        return "--offline" in str(error)
+async def raw():
+    _, writer = await asyncio.open_connection("127.0.0.1", ${port})
+    writer.write(b"POST /v1/chat/completions HTTP/1.1\\r\\nhost: a\\r\\n\\r\\n")
+    await writer.drain()
+body = {"model": "m", "input": "Hello"}
+print(
+    httpx.post("${url}/v1/responses", json=body).json()["object"],
+    httpx.post("https://vendor.invalid/v1/responses", json=body, proxy="${url}").json()["object"],
+    requests.post("https://vendor.invalid/v1/responses", json=body, proxies={"https": "${url}"}).json()["object"],
+    httpx.post("${url}/v1/embeddings", json=body).status_code,
+    requests.get("https://vendor.invalid/page").status_code,
+    refused(lambda: http.client.HTTPConnection("127.0.0.1", ${port}).request("POST", "/v1/responses", "{}")),
+    refused(lambda: socket.create_connection(("vendor.invalid", 443))),
+    httpx.get("${url}/health").status_code,
+    httpx.post("${url}/messages", json={"jsonrpc": "2.0"}).status_code,
+)
+try:
+    asyncio.run(raw())
+except ConnectionError:
+    pass
+`,
+  });
+  const { stdout, stderr } = await capture(['python3', 'main.py'], { cwd, env, options: ['--offline'] });
+  expect(stdout, stderr).toBe('response response response 404 404 True True 200 200\n');
+  expect(seen.map((call) => call.url)).toEqual(['/health', '/messages']);
+});
