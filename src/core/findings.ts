@@ -103,11 +103,16 @@ export function faultId({ cause, key }: Fault): string {
   return `${cause} ${key}`;
 }
 
+/** The faults of a turn that belong to a finding. */
+export function faultsIn(finding: Finding, turn: Turn | undefined): Fault[] {
+  return turn?.faults.filter((fault) => finding.faults.includes(faultId(fault))) ?? [];
+}
+
 /** The strikes of a finding, one for each turn. */
 export function strikesOf(finding: Finding, turns: Turn[]): Strike[] {
   return finding.turns.flatMap((n) => {
     const turn = turns[n - 1];
-    const fault = turn?.faults.find((one) => finding.faults.includes(faultId(one)));
+    const [fault] = faultsIn(finding, turn);
     return turn && fault ? { turn, fault } : [];
   });
 }

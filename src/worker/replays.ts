@@ -63,9 +63,12 @@ export class Replays {
     try {
       const { savings } = await this.whatIf();
       if (this.signal.aborted) return;
+      // A saving is shown beside the cure, which is another where the replay loses or the code is not the user's.
+      const ofClients = new Set(this.session.findings().flatMap(({ id, client }) => (client ? id : [])));
+      const shown = savings.filter((saving) => !ofClients.has(saving.finding) && !isLoss(saving));
       this.emit({
         type: 'savings',
-        savings: Object.fromEntries(savings.map(({ finding, summary }) => [finding, summary])),
+        savings: Object.fromEntries(shown.map(({ finding, summary }) => [finding, summary])),
       });
     } catch (error) {
       if (!this.signal.aborted) this.emit({ type: 'error', message: `The replay failed: ${(error as Error).message}` });
@@ -83,4 +86,8 @@ export class Replays {
       sliceEnd = performance.now() + SLICE_MS;
     }
   }
+}
+
+function isLoss({ savedUsd, together, projected }: Saving): boolean {
+  return (projected?.savedUsd ?? together?.savedUsd ?? savedUsd ?? 0) < 0;
 }

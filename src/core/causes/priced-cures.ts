@@ -42,7 +42,7 @@ function reminderCure({ profile, reminder }: Course): string | undefined {
     return `Keep the system prompt fixed, and end each request with ${section} as a reminder, after the last breakpoint. Stored copies would cost more.`;
   }
   return savedOver(profile.length, 'stored', profile) < 0
-    ? 'Leave it while conversations are this short. In longer ones, a reminder that stays in the history pays.'
+    ? 'Send what changes as a reminder that stays in the history. That pays only in conversations longer than these.'
     : undefined;
 }
 

@@ -60,10 +60,6 @@ export function cutterOf(versions: Content[][]): (content: Content) => Cut {
   };
 }
 
-export function isLabel(line: string): boolean {
-  return LABEL.test(line.trim());
-}
-
 /** The text with its clocks and dates blanked. */
 export function timeless(text: string): string {
   const times = dynamicValues(text).filter(({ kind }) => kind === 'clock' || kind === 'date');
@@ -108,13 +104,21 @@ function widenSections(sentences: Sentence[]): void {
     if (motion !== 'section') return;
     for (const sentence of sentences.slice(sectionStart(sentences, i), i)) sentence.motion = 'section';
   });
-  let [isOpen, items] = [false, 0];
+  let [last, items]: [Sentence | undefined, number] = [undefined, 0];
   for (const sentence of sentences) {
     const { motion, isItem, trimmed } = sentence;
+    if (!trimmed && last?.isLabel) continue;
     items = motion === 'fixed' ? items + 1 : 0;
-    if (isOpen && items <= MOST_ITEMS && (isItem || CLOSING_TAG.test(trimmed))) sentence.motion = 'section';
-    isOpen = sentence.motion === 'section' && !CLOSING_TAG.test(trimmed);
+    const isOpen = last?.motion === 'section' && !CLOSING_TAG.test(last.trimmed) && items <= MOST_ITEMS;
+    const isBody = motion === 'value' && last?.isLabel && !isClock(trimmed);
+    if (isOpen && (isItem || isBody || CLOSING_TAG.test(trimmed))) sentence.motion = 'section';
+    last = sentence;
   }
+}
+
+/** A clock beside a section is a fault of its own. */
+function isClock(text: string): boolean {
+  return timeless(text) !== text;
 }
 
 /** The index of the label above a changing sentence, or of the last such sentence where little lies between them. */
@@ -126,8 +130,7 @@ function sectionStart(sentences: Sentence[], from: number): number {
   for (let i = from - 1; i >= 0 && items <= MOST_ITEMS && gap <= LONGEST_GAP; i--) {
     const { motion, trimmed, isItem, isLabel } = sentences[i] ?? own;
     if (motion === 'section') return i;
-    // A clock beside a section is a fault of its own.
-    if (motion === 'value' && !isItem && timeless(trimmed) !== trimmed) break;
+    if (motion === 'value' && !isItem && isClock(trimmed)) break;
     if (isLabel && needsLabel && gap === 0) start = i;
     if (isLabel && /^[#【]/.test(trimmed)) break;
     if (motion === 'fixed' && isItem) items++;

@@ -1,6 +1,6 @@
 // The tools and system prompt of an agent, with what changes between its requests taken out.
 import { toolName } from '../apis/message';
-import type { Finding } from '../findings';
+import { faultsIn, type Finding } from '../findings';
 import type { Block, Content, Prompt } from '../prompt';
 import type { Turn } from '../turn';
 import { cutterOf, type Cut, type Motion, type Piece } from '../reminders/pieces';
@@ -23,7 +23,13 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
   ): Splitter | undefined => {
     const has = (some: Finding[], isValue: boolean): boolean =>
       some.some(
-        (one) => (one.cause === 'dynamic-value') === isValue && isHere(one) && one.turns.some((n) => members.has(n)),
+        (one) =>
+          isHere(one) &&
+          one.turns.some(
+            (n) =>
+              members.has(n) &&
+              faultsIn(one, traffic.turns[n - 1]).some(({ cause }) => (cause === 'dynamic-value') === isValue),
+          ),
       );
     const section = has(findings, false);
     // A number inside a changing section has no finding of its own, and goes with the section.

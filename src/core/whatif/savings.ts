@@ -1,5 +1,5 @@
 import type { Placement } from '../evidence';
-import { faultId, strikesOf, type Finding } from '../findings';
+import { faultId, faultsIn, strikesOf, type Finding } from '../findings';
 import { count, dollars, list, quote } from '../format';
 import { ORDINARY_LENGTH, profileOf, savedOver } from '../reminders/profile';
 import type { Steps } from './replay';
@@ -70,7 +70,7 @@ function* savingOfOne(
 function projectionOf(finding: Finding, placement: Placement, traffic: Traffic): Saving['projected'] {
   const strikes = strikesOf(finding, traffic.turns);
   const [agent = []] = struckAgents(traffic, [finding]);
-  const isAlone = strikes.every(({ turn }) => turn.faults.every((fault) => finding.faults.includes(faultId(fault))));
+  const isAlone = strikes.every(({ turn }) => faultsIn(finding, turn).length === turn.faults.length);
   if (
     !finding.evidence.reminder ||
     !isAlone ||

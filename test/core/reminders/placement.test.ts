@@ -173,6 +173,14 @@ describe('one fault is listed once', () => {
     expect(causesOf((n) => `${n < 4 ? 'There are' : 'Only'} ${9 - n} credits left.\n${RULES}`)).toHaveLength(1);
   });
 
+  test('and so under a heading', () => {
+    const notice = (n) => (n < 4 ? `There are ${9 - n} credits.` : 'Few credits remain. Suggest a top-up.');
+    const { findings, scenario } = replayed(
+      conversation(4, (n) => ({ system: `${RULES}\n\n## Billing\n\n${notice(n)}` })),
+    );
+    expect([findings.length, scenario('move-to-reminder').misses]).toEqual([1, 0]);
+  });
+
   test('but a clock beside a section is another', () => {
     expect(causesOf((n) => `${clock(n)}\n${notes(n, 3)}\n\n${RULES}`)).toEqual(['dynamic-value', 'system-changed']);
   });
