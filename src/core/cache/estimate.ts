@@ -25,12 +25,22 @@ const SERVER_TOOL = /^(web_search|file_search|code_interpreter|mcp)/;
 
 const UNSEEN = new Set(['type', 'id', 'call_id', 'tool_use_id', 'tool_call_id', 'toolUseId']);
 
-const measured = new WeakMap<Content, Features & { media: number }>();
+const estimated: Record<Tokenizer, WeakMap<Content, number>> = {
+  claude: new WeakMap(),
+  'claude-4.7': new WeakMap(),
+  gemini: new WeakMap(),
+  openai: new WeakMap(),
+};
 
 export function estimateBlock(content: Content, tokenizer: Tokenizer): number {
-  const features = measure(content);
-  const weights = WEIGHTS[tokenizer];
-  return FEATURES.reduce((sum, name) => sum + features[name] * weights[name], features.media * MEDIA_TOKENS);
+  let tokens = estimated[tokenizer].get(content);
+  if (tokens === undefined) {
+    const features = measure(content);
+    const weights = WEIGHTS[tokenizer];
+    tokens = FEATURES.reduce((sum, name) => sum + features[name] * weights[name], features.media * MEDIA_TOKENS);
+    estimated[tokenizer].set(content, tokens);
+  }
+  return tokens;
 }
 
 export function estimateBlocks(blocks: Block[], tokenizer: Tokenizer): number {
@@ -61,24 +71,19 @@ export function isInflated({ usage, reply }: Call, prompt: Prompt, { tokenizer }
 }
 
 export function measure(content: Content): Features & { media: number } {
-  let features = measured.get(content);
-  if (!features) {
-    const { kind } = content;
-    const found = { text: 0, json: 0, media: 0 };
-    if (kind !== 'control' && kind !== 'gap') collect(content.value, found);
-    features = {
-      prose: kind === 'tool' ? found.text : found.text + found.json,
-      schema: kind === 'tool' ? found.json : 0,
-      tool: Number(kind === 'tool'),
-      toolUse: Number(kind === 'call' || kind === 'result'),
-      block: Number(kind !== 'tool' && kind !== 'control'),
-      preamble: 0,
-      request: 0,
-      media: found.media,
-    };
-    measured.set(content, features);
-  }
-  return features;
+  const { kind } = content;
+  const found = { text: 0, json: 0, media: 0 };
+  if (kind !== 'control' && kind !== 'gap') collect(content.value, found);
+  return {
+    prose: kind === 'tool' ? found.text : found.text + found.json,
+    schema: kind === 'tool' ? found.json : 0,
+    tool: Number(kind === 'tool'),
+    toolUse: Number(kind === 'call' || kind === 'result'),
+    block: Number(kind !== 'tool' && kind !== 'control'),
+    preamble: 0,
+    request: 0,
+    media: found.media,
+  };
 }
 
 function collect(value: Json | undefined, found: { text: number; json: number; media: number }): void {

@@ -2,6 +2,9 @@ import { skeleton } from './dynamic';
 
 const STRIDE = 512;
 const PROBE = 256;
+const MOST_SKELETONS = 512;
+
+const skeletons = new Map<string, string>();
 
 /** The first index at which two strings differ. */
 export function commonPrefix(a: string, b: string): number {
@@ -50,7 +53,17 @@ export function isSimilar(a: string, b: string): boolean {
   const longer = Math.max(a.length, b.length);
   const prefix = commonPrefix(a, b);
   if (prefix + commonSuffix(a, b, prefix) >= longer * 0.6) return true;
-  return sharedLines(a, b) >= longer * 0.5 || (longer < 4000 && skeleton(a) === skeleton(b));
+  return sharedLines(a, b) >= longer * 0.5 || (longer < 4000 && knownSkeleton(a) === knownSkeleton(b));
+}
+
+/** The search for a parent holds one message against many, turn after turn. */
+function knownSkeleton(text: string): string {
+  let known = skeletons.get(text);
+  if (known === undefined) {
+    if (skeletons.size >= MOST_SKELETONS) skeletons.clear();
+    skeletons.set(text, (known = skeleton(text)));
+  }
+  return known;
 }
 
 /** About how many characters of `b` are in `a` too: at both ends, or as whole lines. */
