@@ -31,7 +31,7 @@ export interface DiffView {
   verdict: Verdict;
   headline: string;
   cost: string;
-  faults: { finding: string; cause: CauseId; message: string; cure: string }[];
+  faults: { finding: string; cause: CauseId; message: string; cure: string; client: string | null }[];
   notes: string[];
   diagnosis: string | null;
   modelSwitch: ModelSwitch | null;
@@ -153,8 +153,8 @@ function faultsOf({ later, findings }: Pair): DiffView['faults'] {
   const views = new Map<string, DiffView['faults'][number]>();
   for (const fault of later.faults) {
     const finding = findings.find(({ faults }) => faults.includes(faultId(fault)));
-    const { id = faultId(fault), cure = cureOf(fault) } = finding ?? {};
-    if (!views.has(id)) views.set(id, { finding: id, cause: fault.cause, message: fault.message, cure });
+    const { id = faultId(fault), cure = cureOf(fault), client = null } = finding ?? {};
+    if (!views.has(id)) views.set(id, { finding: id, cause: fault.cause, message: fault.message, cure, client });
   }
   return [...views.values()];
 }
