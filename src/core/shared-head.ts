@@ -3,6 +3,7 @@ import { clientOf } from './causes/clients';
 import { concurrentWrite } from './causes/concurrent-write';
 import { explain } from './causes/explain';
 import { idleSeconds, type Fault } from './causes/fault';
+import { ONE_SCHEMA } from './causes/params-changed';
 import { personalLoss, questionAhead } from './causes/separate-requests';
 import { changesBetween, type Changes } from './diff/changes';
 import { skeleton } from './diff/dynamic';
@@ -25,8 +26,6 @@ const ACCIDENTS: CauseId[] = ['dynamic-value', 'lines-reordered', 'tools-reorder
 /** These are faults only among one-shot requests. A conversation earns its first write back on its second turn. */
 const AMONG_ONE_SHOTS: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'cache-key-changed'];
 
-const SCHEMA_CURE =
-  'Use one schema for all questions about the same text, or describe the shape of the answer in the question, after that text.';
 const PERSONAL_CURE =
   'Put what differs between users after the shared text: in a last system block after a breakpoint, or in the first user message.';
 
@@ -124,7 +123,7 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
   for (const fault of found) {
     const { cause, layer } = fault;
     if (ACCIDENTS.includes(cause)) faults.push(fault);
-    else if (isOfSchema(fault)) faults.push({ ...fault, key: 'schema', cure: SCHEMA_CURE });
+    else if (isOfSchema(fault)) faults.push({ ...fault, key: 'schema', cure: ONE_SCHEMA });
     else if (isOfText(fault) && personal >= LEAST_TOKENS) faults.push({ ...fault, cure: PERSONAL_CURE });
     else if (!AMONG_ONE_SHOTS.includes(cause) && layer) return NOTHING;
     else if (isOneShot && AMONG_ONE_SHOTS.includes(cause) && (cause !== 'breakpoint-misplaced' || !hasHeadEntry))

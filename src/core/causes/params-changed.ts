@@ -6,6 +6,9 @@ import { contrasted, RANK, rankOf, type Fault, type Scene } from './fault';
 
 const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
 
+export const ONE_SCHEMA =
+  'Use one schema for all questions about the same text, or describe the shape of the answer in the question, after that text.';
+
 export function paramsChanged(scene: Scene): Fault[] {
   return scene.changes.params
     .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && (loses ?? scene.turn.rules.routingKey)))
@@ -16,6 +19,7 @@ export function paramsChanged(scene: Scene): Fault[] {
       message: change.loses
         ? `${describe(change)}, which loses ${LOSS[change.loses]}.`
         : `${describe(change)}; nothing else differs, though no published rule says that this loses the cache.`,
+      cure: change.name === 'format' ? ONE_SCHEMA : undefined,
       layer: 'params',
       param: change.path || undefined,
       rank: change.loses ? rankOf(change, scene) : RANK.plausible + 2,

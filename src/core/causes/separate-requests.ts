@@ -5,7 +5,7 @@ import { render } from '../diff/render';
 import { commonPrefix, sharedLength, sharedRun } from '../diff/text';
 import { count, quote } from '../format';
 import { openingQuestion, systemText } from '../lineage/purpose';
-import { isReply, textOf, type Prompt } from '../prompt';
+import { textOf, type Prompt } from '../prompt';
 import type { SharedHead } from '../shared-head';
 import type { Simulated, Turn } from '../turn';
 import type { Fault, Scene } from './fault';
@@ -57,7 +57,7 @@ export function questionAhead(
   const offset = prompt.tools.length + prompt.system.length;
   const sizeAt = (i: number): number => cache.sizes[offset + i] ?? 0;
   const least = Math.max(LEAST_DOCUMENT, rules.minimum);
-  if (sizeAt(prompt.messages.length - 1) - Math.max(read, sizeAt(-1)) < least || prompt.messages.some(isReply)) {
+  if (sizeAt(prompt.messages.length - 1) - Math.max(read, sizeAt(-1)) < least) {
     return undefined;
   }
   for (const sibling of recent.filter(isPeer)) {
@@ -77,9 +77,9 @@ export function questionAhead(
     const fault: Fault = {
       cause: 'dynamic-value',
       key: 'ahead of a document',
-      title: 'Question ahead of a shared document',
+      title: 'Changing text ahead of a shared document',
       message: `${quote(opening, 40)} differs from turn ${sibling.n}, and stands ahead of about ${count(lost)} tokens that both requests send.`,
-      cure: `Put the document first and the question after it${rules.entries === 'anywhere' ? '' : ', with a breakpoint at the end of the document'}.`,
+      cure: `Put the document first, and the question or whatever else differs after it${rules.entries === 'anywhere' ? '' : ', with a breakpoint at the end of the document'}.`,
       layer: 'messages',
       rank: 0,
     };

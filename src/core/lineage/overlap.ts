@@ -1,7 +1,7 @@
 import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
 import { isReply, sameContents, textOf, type Block } from '../prompt';
-import { isReminder } from './purpose';
+import { isReminder, REMINDER } from './purpose';
 
 export interface Overlap {
   /** How many blocks of the later history retell the earlier one. */
@@ -82,6 +82,11 @@ function placeOf({ content: anchor }: Block, earlier: Block[], history: Block[])
   const exact = history.findLastIndex(({ content }) => content === anchor);
   const text = textOf(anchor);
   if (exact >= 0 || !text) return exact;
+  // The same words may have been said before, so a question that only lost its reminder is told by its place.
+  const place = earlier.findLastIndex(({ content }) => content === anchor);
+  const bare = history[place] && textOf(history[place].content);
+  const isInPlace = place > 0 && history[place - 1]?.content === earlier[place - 1]?.content;
+  if (bare && isInPlace && text.startsWith(bare) && REMINDER.test(text.slice(bare.length))) return place;
   const isEdited = ({ content }: Block): boolean => {
     const stored = textOf(content);
     if (content.role !== anchor.role || !stored) return false;

@@ -5,7 +5,7 @@ import { skeleton } from '../diff/dynamic';
 import { isSimilar } from '../diff/text';
 import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
 
-const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
+export const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
 const TITLE =
   /\b(title|titel|titre|t[ií]tulo)\b|\bname (for )?(this|the) (chat|conversation|session|thread)|标题|タイトル/i;
 const TRANSFER = /^(transfer|delegate|route|switch|escalate)[_-]?(back[_-]?)?to|hand_?off/i;

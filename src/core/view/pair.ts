@@ -56,6 +56,7 @@ export function telling(turns: Turn[], which: 'first' | 'latest'): Turn | undefi
   return (
     ordered.find(({ verdict }) => verdict === 'miss') ??
     ordered.find(({ lost }) => lost > 0) ??
+    ordered.find(({ verdict, faults }) => verdict !== 'uncached' && faults.length > 0) ??
     turns.findLast(({ parent }) => parent) ??
     turns.at(-1)
   );

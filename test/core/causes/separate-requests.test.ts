@@ -63,7 +63,9 @@ describe('questions about one document', () => {
     ['in two messages', (topic) => [user(`What of the ${topic}?`), user(DOCUMENT)]],
   ])('each ahead of the document, %s', (_, messages) => {
     const findings = findingsOf((topic) => chat({ system: 'Answer.', messages: messages(topic) }));
-    expect(findings).toMatchObject([{ turns: [2, 3], cure: 'Put the document first and the question after it.' }]);
+    expect(findings).toMatchObject([
+      { turns: [2, 3], cure: 'Put the document first, and the question or whatever else differs after it.' },
+    ]);
     expect(findings[0].lost).toBeGreaterThan(2 * 3000);
   });
 

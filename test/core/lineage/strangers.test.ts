@@ -58,3 +58,13 @@ test('retrieved text that fills most of the system prompt is no hand-off', () =>
   const log = conversation(2, (n) => ({ system: `You are a guide.\n${prose(['boot', 'coat'][n - 1], 150)}` }));
   expect(parentsOf(log)).toEqual([[null, 1], [[2]]]);
 });
+
+test('a question that was asked before, and has lost its reminder, still shows its parent', () => {
+  const request = (n) => {
+    const messages = Array.from({ length: n }, (_, i) => [assistant(`Step ${i}.`), user('Go on.')])
+      .flat()
+      .slice(1);
+    return chat({ messages: messages.with(-1, user(`Go on.\n\n<system-reminder>${n}</system-reminder>`)) });
+  };
+  expect(parentsOf([1, 2, 3, 4].map(request))).toEqual([[null, 1, 2, 3], []]);
+});
