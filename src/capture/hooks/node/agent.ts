@@ -21,7 +21,7 @@ const MAX_BYTES = 500_000;
 const { existsSync, readFileSync, realpathSync, statSync } = load('node:fs') as typeof Fs;
 
 export function whenAgent(listener: () => void): void {
-  if (guarded(entryIsAgent)) return listener();
+  if (guarded(entryIsAgent)) return afterLoading(listener);
   // This sees what a runner or a framework requires. Nothing sees an `import`.
   let isKnown = false;
   observe(Module.prototype, 'load', (_module, [file]) => {
@@ -29,6 +29,23 @@ export function whenAgent(listener: () => void): void {
     isKnown = true;
     listener();
   });
+}
+
+/**
+ * Loading ES modules takes thousands of promises, which need no tracking. Node's own code never reads the global `Error`,
+ * and every SDK extends it, so its first use shows that the modules have begun to run.
+ */
+function afterLoading(listener: () => void): void {
+  const original = Error;
+  const restore = (value: unknown): void => {
+    Reflect.defineProperty(globalThis, 'Error', { value, writable: true });
+    guarded(listener);
+  };
+  const get = (): unknown => {
+    restore(original);
+    return original;
+  };
+  Object.defineProperty(globalThis, 'Error', { get, set: restore });
 }
 
 /** Follows the entry's own imports. Where they cannot all be followed, an installed SDK decides. */
