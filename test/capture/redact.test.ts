@@ -106,6 +106,7 @@ describe('bodies', () => {
 
   test('keeps the settings that bear on caching', () => {
     const body = {
+      model: 'xai-grok-4-fast-non-reasoning',
       max_tokens: 9,
       prompt_cache_key: 'shop-1',
       thinking: { budget_tokens: 1024 },

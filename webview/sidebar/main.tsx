@@ -108,9 +108,12 @@ function Empty({ state: { isLoading, waiting, title } }: { state: SidebarState }
 
 function Skipped({ overview: { skipped, skippedCount } }: { overview: Overview }): VNode | null {
   if (!skippedCount) return null;
+  const hasHoles = skipped.some(({ isHole }) => isHole);
   return (
-    <details class="skipped">
-      <summary>{plural(skippedCount, 'record')} skipped</summary>
+    <details class="skipped" open={hasHoles}>
+      <summary>
+        {hasHoles ? <span class="is-uncached">▲ This capture lacks turns</span> : `${plural(skippedCount, 'record')} skipped`}
+      </summary>
       {skipped.map(({ file, line, reason }, index) => (
         <p key={index}>
           <Link label={file} onClick={() => send({ type: 'showSkipped', index })}>

@@ -6,7 +6,7 @@ export const REDACTED = '[redacted]';
 
 /** The keys of well-known services, a JWT, and what follows the scheme of an Authorization header. */
 const KEY_SHAPE =
-  /\b(?:sk[-_]|gsk_|xai-|pplx-|hf_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|lsv2_|AIza|ya29\.|eyJ[\w-]{8,}\.)(?=[\w.-]*[\dA-Z])[\w.-]{16,}|\b(?:AKIA|ASIA)[A-Z\d]{16}\b|(?<=\bBearer )(?=[a-z]*[\dA-Z_-])[\w.~+/=-]{16,}|-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*/g;
+  /\b(?:sk[-_]|gh[pousr]_|github_pat_|glpat-|xox[abp]-|lsv2_|AIza|ya29\.|eyJ[\w-]{8,}\.)(?=[\w.-]*[\dA-Z])[\w.-]{16,}|\b(?:gsk_|xai-|pplx-|hf_)[A-Za-z\d]{16,}|\b(?:AKIA|ASIA)[A-Z\d]{16}\b|(?<=\bBearer )(?=[a-z]*[\dA-Z_-])[\w.~+/=-]{16,}|-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*/g;
 
 /** For settings and error messages. A prompt may well speak of keys. */
 export function concealKeyShapes(text: string): string {

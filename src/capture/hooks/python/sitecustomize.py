@@ -11,14 +11,11 @@ _channel = os.environ.get("CACHEBLAME_CHANNEL")
 
 try:
     if _channel:
-        _note = ""
         if sys.version_info[:2] >= (3, 10):  # noqa: UP036
             import _cacheblame
 
             _cacheblame.install()
-        else:
-            _note = " (too old to capture)"
-        _name = "loaded-Python " + sys.version.split()[0] + _note
+        _name = "loaded-Python " + sys.version.split()[0]
         os.close(os.open(os.path.join(_channel, _name), os.O_CREAT | os.O_WRONLY, 0o600))
 except Exception:
     pass

@@ -20,10 +20,12 @@ def patch(module: ModuleType) -> None:
 
     @around(module.HTTPConnection, "send")
     def _send(send: Callable[..., Any], connection: Any, data: Any) -> Any:
-        # Copied afterwards: the first write may connect, and send a proxy its own request on the way.
-        awaits_head = vars(connection).pop("_cacheblame_awaits_head", False)
+        if not vars(connection).pop("_cacheblame_awaits_head", False):
+            _copy_body(connection, data)
+            return send(connection, data)
+        # The head is copied afterwards: its write may connect, and send a proxy a request of its own on the way.
         result = send(connection, data)
-        _copy_write(connection, data, awaits_head)
+        _copy_head(connection, data)
         return result
 
     @around(module.HTTPConnection, "getresponse")
@@ -49,8 +51,8 @@ def _end(connection: Any) -> None:
 
 
 @guarded
-def _copy_write(connection: Any, data: bytes, is_head: bool) -> None:
-    if is_head and data.startswith(b"POST "):
+def _copy_head(connection: Any, data: bytes) -> None:
+    if data.startswith(b"POST "):
         # botocore sends the body with the head.
         head, _, data = data.partition(b"\r\n\r\n")
         request_line, *lines = head.decode("latin-1").split("\r\n")
@@ -60,6 +62,10 @@ def _copy_write(connection: Any, data: bytes, is_head: bool) -> None:
             url = f"{'https' if hasattr(connection.sock, 'cipher') else 'http'}://{headers.get('host')}{url}"
         headers["content-encoding"] = _codings(headers.get("content-encoding"), headers.get("transfer-encoding"))
         connection._cacheblame_copy = start_copy("POST", url, headers.items())
+        _copy_body(connection, data)
+
+
+def _copy_body(connection: Any, data: bytes) -> None:
     copy = vars(connection).get("_cacheblame_copy")
     if copy:
         copy.sent(data)
