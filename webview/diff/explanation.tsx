@@ -28,7 +28,7 @@ export function Explanation({ view, extras, sentFrom }: Props): VNode {
       <p class="headline">{view.headline}</p>
       <p class="cost">
         <span>{view.cost}</span>
-        {cause && <CodeLink finding={cause.finding} extras={own} />}
+        {cause && (!cause.client || own?.place) && <CodeLink finding={cause.finding} extras={own} />}
         {cause && own?.place && (
           <Button
             appearance={own.hasFix ? 'primary' : 'secondary'}
@@ -54,10 +54,10 @@ export function Explanation({ view, extras, sentFrom }: Props): VNode {
           </Link>
         </p>
       )}
-      {hidden.map(({ finding, message }) => (
+      {hidden.map(({ finding, message, client }) => (
         <p key={finding}>
           <span class="is-uncached">△ Behind it:</span> {message}{' '}
-          <CodeLink finding={finding} extras={extras[finding]} />
+          {(!client || extras[finding]?.place) && <CodeLink finding={finding} extras={extras[finding]} />}
         </p>
       ))}
       {notes.map(

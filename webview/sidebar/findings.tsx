@@ -37,11 +37,13 @@ export function Findings({ findings, extras }: { findings: Finding[]; extras: Re
 }
 
 function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | undefined }): VNode {
-  const { id, title, message, turns, wastedUsd, lost, hidden, fixed } = finding;
-  const cost = hidden ? 'not yet' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
+  const { id, title, message, turns, wastedUsd, lost, hidden, fixed, client, cure } = finding;
+  const hasCode = client ? Boolean(extras?.place) : extras?.place !== undefined;
+  const isFree = hidden || lost === 0;
+  const cost = isFree ? 'not yet' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
   return (
     <div class="finding">
-      <span class={fixed ? 'is-good' : hidden ? 'dim' : 'is-bad'}>{fixed ? '✓' : hidden ? '△' : '▲'}</span>
+      <span class={fixed ? 'is-good' : isFree ? 'dim' : 'is-bad'}>{fixed ? '✓' : isFree ? '△' : '▲'}</span>
       <div>
         <p class="line" title={message}>
           <b class="cut grow">{title}</b>
@@ -55,7 +57,7 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
         <p class="line dim">
           <span class="cut grow">
             {hidden ? 'behind another' : plural(turns.length, 'turn')}
-            {!fixed && extras?.place !== undefined && (
+            {!fixed && hasCode && (
               <>
                 {' '}
                 · <CodeLink finding={id} extras={extras} />
@@ -69,6 +71,8 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
           <p class="facts">
             Fixed: hit rate {percent(fixed.hitRateBefore)} → {percent(fixed.hitRateAfter)}
           </p>
+        ) : client ? (
+          <p class="facts dim">{cure}</p>
         ) : (
           extras?.saving && <p class="facts dim">The cure {extras.saving}</p>
         )}
