@@ -13,7 +13,7 @@ let lastClean: Json[] = [];
 export function redactHistory(history: Json, keys: readonly string[], redactTools: (tools: Json) => Json): Json {
   function walk(value: Json, key: string): Json {
     if (typeof value === 'string') {
-      const isLink = /^[a-z][a-z\d]{1,9}:\/\//i.test(value.slice(0, 13)) && LINK_FIELD.test(key);
+      const isLink = /^[a-z][a-z\d]{1,9}:\/\//i.test(value) && LINK_FIELD.test(key);
       return concealText(isLink ? redactLink(value) : value, keys);
     }
     if (Array.isArray(value)) return mapItems(value, (item) => walk(item, key));

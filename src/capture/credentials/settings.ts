@@ -28,10 +28,12 @@ export function redactBody(body: JsonObject, keys: readonly string[] = []): Json
 }
 
 function redactField(value: Json, key: string, keys: readonly string[]): Json {
-  if (value === null || typeof value === 'boolean') return value;
+  // A number is a count, unless it is a password.
+  if (value === null || typeof value === 'boolean' || (typeof value === 'number' && !/pass|secret/i.test(key)))
+    return value;
   if (HISTORY_FIELD.test(key)) return redactHistory(value, keys, (tools) => redactSettings(tools, keys));
   if (SCHEMA_FIELD.test(key) || (/^(?:parameters|properties)$/.test(key) && isSchema(value, key))) return value;
-  if (key === OPAQUE_FIELD || (isSecretName(key) && !isCount(value, key))) return REDACTED;
+  if (key === OPAQUE_FIELD || isSecretName(key)) return REDACTED;
   if (HEADERS_FIELD.test(key)) {
     return isObject(value) ? mapValues(value, (header, name) => (isKeptHeader(name) ? header : REDACTED)) : REDACTED;
   }
@@ -66,10 +68,6 @@ function redactText(text: string, keys: readonly string[]): string {
   if (!isObject(inner)) return concealKeyShapes(concealText(text, keys)).replace(ASSIGNED_SECRET, `$1${REDACTED}`);
   const clean = redactObject(inner, keys);
   return clean === inner ? text : JSON.stringify(clean);
-}
-
-function isCount(value: Json, key: string): boolean {
-  return typeof value === 'number' && /token|key/i.test(key);
 }
 
 /** Azure's data sources have `parameters` too, and there they are settings. */
