@@ -68,6 +68,7 @@ describe('bodies', () => {
       "a data source's embedder",
       { data_sources: [{ parameters: { embedding_dependency: { authentication: { key: 'SECRET' } } } }] },
     ],
+    ["Azure's older data", { dataSources: [{ parameters: { indexName: 'shop', key: 'SECRET' } }] }],
     ['a connection string', { store: { address: 'postgres://me:SECRET@db/shop', dial: 'Server=db;Pwd=SECRET;' } }],
     ['a list of variables', { container: { env: [{ name: 'GITHUB_TOKEN', value: 'SECRET' }] } }],
     ['JSON in a string', { metadata: { note: '{"apiKey":"SECRET"}' } }],

@@ -52,13 +52,14 @@ function redactSettings(value: Json, keys: readonly string[]): Json {
   return result;
 }
 
+/** Beside a `value`, a `key` or a `name` says what that is, as in a filter or a list of variables. Alone, a `key` is one. */
 function redactObject(object: JsonObject, keys: readonly string[]): JsonObject {
-  // As in { name: 'API_KEY', value: '…' } and { type: 'api_key', key: '…' }.
-  const holdsSecret = [object.name, object.key, object.type].some((label) => isSecretName(asString(label) ?? ''));
-  const secretField = object.value === undefined ? 'key' : 'value';
-  return mapValues(object, (value, key) =>
-    holdsSecret && key === secretField ? REDACTED : redactField(value, key, keys),
-  );
+  const isPair = object.value !== undefined;
+  const hasSecretLabel = [object.name, object.key, object.type].some((label) => isSecretName(asString(label) ?? ''));
+  return mapValues(object, (value, key) => {
+    const isSecret = isPair ? key === 'value' && hasSecretLabel : /^key$/i.test(key) && typeof value === 'string';
+    return isSecret ? REDACTED : redactField(value, key, keys);
+  });
 }
 
 function redactText(text: string, keys: readonly string[]): string {

@@ -53,6 +53,27 @@ export async function ask(content: string): Promise<unknown> {
     expect(records, stderr).toMatchObject([{ sentFrom: { file: join(cwd, 'src/llm/client.ts'), line: 8 } }]);
   });
 
+  const ASK = `new Anthropic().messages.create({ model: 'm', max_tokens: 9, messages: [] })`;
+
+  test('is found in a worker', async () => {
+    const cwd = withPackages({
+      'main.mjs': `new (await import('node:worker_threads')).Worker('./worker.mjs');`,
+      'worker.mjs': `import Anthropic from '@anthropic-ai/sdk';\nawait ${ASK};`,
+    });
+    const { records } = await capture([node, 'main.mjs'], { ...offline, cwd });
+    expect(records).toMatchObject([{ sentFrom: { file: join(cwd, 'worker.mjs'), line: 2 } }]);
+  });
+
+  test('is found behind a framework that we do not know', async () => {
+    const cwd = withPackages({
+      'app/main.mjs': `import { ask } from 'kit';\nawait ask();`,
+      'app/node_modules/kit/package.json': '{ "main": "index.mjs", "dependencies": { "@anthropic-ai/sdk": "*" } }',
+      'app/node_modules/kit/index.mjs': `import Anthropic from '@anthropic-ai/sdk';\nexport const ask = () => ${ASK};`,
+    });
+    const { records } = await capture([node, 'app/main.mjs'], { ...offline, cwd });
+    expect(records).toMatchObject([{ sentFrom: { file: join(cwd, 'app/main.mjs'), line: 2 } }]);
+  });
+
   test('is source-mapped in a test of Vitest', async () => {
     const cwd = withPackages({
       ...SOURCES,

@@ -3,6 +3,7 @@
 import type * as Fs from 'node:fs';
 import Module from 'node:module';
 import { dirname, join, resolve } from 'node:path';
+import type * as Threads from 'node:worker_threads';
 import { isLibraryFile } from '../protocol';
 import { guarded, load, observe } from './guarded';
 
@@ -22,6 +23,10 @@ const { existsSync, readFileSync, realpathSync, statSync } = load('node:fs') as 
 
 export function whenAgent(listener: () => void): void {
   if (guarded(entryIsAgent)) return afterLoading(listener);
+  // A worker learns its entry only after this has run.
+  if (!process.argv[1] && !(load('node:worker_threads') as typeof Threads).isMainThread) {
+    afterLoading(() => (findFile(process.argv[1] ?? '') ? entryIsAgent() : hasSdk(process.cwd())) && listener());
+  }
   // This sees what a runner or a framework requires. Nothing sees an `import`.
   let isKnown = false;
   observe(Module.prototype, 'load', (_module, [file]) => {
@@ -56,12 +61,18 @@ function entryIsAgent(): boolean {
     return /[\\/](?:vitest|tinypool|jest[\w-]*|next|\.?mastra)[\\/]/.test(entry) && hasSdk(process.cwd());
 
   const files = new Set(entry ? [findFile(resolve(entry))] : []);
+  const packages = new Set<string>();
   let isPartial = false;
   const mentionsModel = (text: string, folder: string): boolean => {
     for (const [, name = ''] of text.matchAll(IMPORT)) {
-      if (SDK_FILE.test(`node_modules/${name}/`)) return true;
+      if (isSdk(name)) return true;
       if (name.startsWith('.')) files.add(findFile(resolve(folder, name)));
-      else if (isAlias(name, folder)) isPartial = true;
+      else if (!Module.isBuiltin(name) && !packages.has(name)) {
+        packages.add(name);
+        const library = findLibrary(name, folder);
+        if (!library) isPartial = true;
+        else if (guarded(() => dependsOnSdk(library))) return true;
+      }
     }
     return MODEL_PATH.test(text);
   };
@@ -84,11 +95,23 @@ function findFile(path: string): string | undefined {
   return names.find((name) => guarded(() => statSync(name, { throwIfNoEntry: false })?.isFile()));
 }
 
-/** A path alias or a package of the same repository, behind which there is more of the user's code. */
-function isAlias(name: string, folder: string): boolean {
-  if (Module.isBuiltin(name)) return false;
+/** Nothing for a path alias or a package of the same repository, behind which there is more of the user's code. */
+function findLibrary(name: string, folder: string): string | undefined {
   const installed = findPackage(name.split('/', name.startsWith('@') ? 2 : 1).join('/'), folder);
-  return name.startsWith('@/') || !installed || !isLibraryFile(realpathSync(installed));
+  return installed && isLibraryFile(realpathSync.native(installed)) ? installed : undefined;
+}
+
+/** As a framework does that is not in our list. */
+function dependsOnSdk(library: string): boolean {
+  const manifest = JSON.parse(readFileSync(join(library, 'package.json'), 'utf8')) as Record<
+    string,
+    object | undefined
+  >;
+  return Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).some(isSdk);
+}
+
+function isSdk(name: string): boolean {
+  return SDK_FILE.test(`node_modules/${name}/`);
 }
 
 function hasSdk(folder: string): boolean {
