@@ -48,9 +48,13 @@ function isWebTool({ content }: Block): boolean {
   return /^web_(search|fetch)_/.test(asString(content.value.type) ?? '');
 }
 
+export function isBillingBlock({ content }: Block): boolean {
+  return textOf(content).startsWith('x-anthropic-billing-header:');
+}
+
 /** Anthropic's own endpoint removes Claude Code's first system block. Other hosts treat it as prompt. */
 function isStrippedBillingBlock(first: Block | undefined, { url }: Exchange): boolean {
-  if (!first || !textOf(first.content).startsWith('x-anthropic-billing-header:')) return false;
+  if (!first || !isBillingBlock(first)) return false;
   return ['', 'api.anthropic.com'].includes(hostOf(url));
 }
 

@@ -2,6 +2,7 @@
 import type { CauseId } from '../evidence';
 import { textOf } from '../prompt';
 import type { Simulated } from '../turn';
+import { BILLING_BLOCK } from './dynamic-value';
 import { mcpServer, type Fault } from './fault';
 
 interface Client {
@@ -50,7 +51,8 @@ export function clientOf({ prompt, call }: Simulated): Client | undefined {
 }
 
 /** Undefined where the usual cure needs no change to the client. */
-export function clientCure({ name, notes, compact }: Client, { cause, tools = [] }: Fault): string | undefined {
+export function clientCure({ name, notes, compact }: Client, { cause, key, tools = [] }: Fault): string | undefined {
+  if (key === BILLING_BLOCK) return undefined;
   const own = `This loss is ${name}'s own`;
   const report = 'If it repeats on the newest version, report it to the makers with this diff.';
   const ofTools = tools.some(mcpServer)

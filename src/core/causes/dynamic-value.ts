@@ -1,12 +1,34 @@
 import { capitalised } from '../format';
-import { contrasted, labelOf, located, placeOf, type Fault, type Scene } from './fault';
+import { contrasted, describeChange, labelOf, located, placeOf, rankOf, type Fault, type Scene } from './fault';
 import { historyEdits } from './history';
+
+export const BILLING_BLOCK = 'billing block';
 
 const AS_FIRST_SENT =
   'Replay earlier messages as they were first sent, and put the fresh value after the history, in the newest user turn.';
 const SAME_LINK = 'Replay the link as it was first sent, or send the bytes or an id of the file in its place.';
 
 export function dynamicValue(scene: Scene): Fault[] {
+  return [...billingBlock(scene), ...changedValues(scene)];
+}
+
+function billingBlock(scene: Scene): Fault[] {
+  const edit = scene.changes.edits.find(({ nature }) => nature === 'billing-block');
+  if (!edit) return [];
+  return [
+    {
+      cause: 'dynamic-value',
+      key: BILLING_BLOCK,
+      title: "Claude Code's billing block",
+      message: `The billing block that opens the system prompt changed: ${describeChange(edit)}. Anthropic's own API strips that block, but this host takes it as prompt.`,
+      cure: 'Set CLAUDE_CODE_ATTRIBUTION_HEADER=0, so that Claude Code leaves the block out.',
+      layer: 'system',
+      rank: rankOf(edit, scene),
+    },
+  ];
+}
+
+function changedValues(scene: Scene): Fault[] {
   // A notice such as "[5 messages removed]" changes because the history was trimmed.
   const isTrimmed = historyEdits(scene, 'trimmed').length > 0;
   return scene.changes.edits

@@ -26,6 +26,11 @@ export function noBreakpoint({ turn, earlier, read }: Scene): Fault[] {
       },
     ];
   }
+  if (turn.rules.prefersMarkers && storedNothing(turn) && storedNothing(earlier)) {
+    const message =
+      'The request has no cache_control and nothing was read, so this endpoint probably caches only what is marked.';
+    return [{ ...BASE, message, rank: RANK.plausible + 2 }];
+  }
   // The marker may be in a part that the log lacks, unless the bill shows that nothing was stored.
   if (!unmarked || (unmarked.prompt.missing.length && !storedNothing(unmarked))) return [];
   const marker =

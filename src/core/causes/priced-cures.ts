@@ -2,6 +2,7 @@
 import { toolName } from '../apis/message';
 import { inputCost, withRead, type Price, type Split } from '../cache/cost';
 import { estimateBlock } from '../cache/estimate';
+import { scopeOf } from '../cache/scope';
 import { promptSize } from '../cache/simulator';
 import type { CauseId, ReminderAdvice } from '../evidence';
 import { count, dollars, duration } from '../format';
@@ -108,11 +109,12 @@ function savedAgainst({ usd, call }: Turn, split: Split, price: Price): number {
 }
 
 function markerCure({ agent, struck }: Course): string | undefined {
-  if (!struck.some(({ parent }) => parent)) return undefined;
+  if (!struck.some(({ parent, rules }) => parent && rules.writeFees)) return undefined;
   const warm = new Set(struck.filter((turn) => pauseBefore(turn) <= turn.rules.ttl));
   const saved = total(agent, (turn, price) => {
     const { prompt, read, written } = turn.split;
-    const found = warm.has(turn) ? turn.lost : 0;
+    const stored = turn.cache.sizes[turn.cache.unread?.index ?? -1] ?? 0;
+    const found = warm.has(turn) ? Math.max(turn.lost, stored - read) : 0;
     return (
       found * (price.input - price.read) - Math.max(0, prompt - read - written - found) * (price.write - price.input)
     );
@@ -123,7 +125,8 @@ function markerCure({ agent, struck }: Course): string | undefined {
 }
 
 function lifetimeCure({ agent, struck }: Course): string | undefined {
-  const isBridged = (turn: Turn): boolean => pauseBefore(turn) < (turn.rules.longTtl ?? 0);
+  const isBridged = (turn: Turn): boolean =>
+    pauseBefore(turn) < (turn.rules.longTtl ?? 0) && scopeOf((turn.parent ?? turn).call) === scopeOf(turn.call);
   const bridged = new Set(
     struck.filter((turn) => isBridged(turn) && turn.faults[0]?.cause === 'expired' && turn.price),
   );

@@ -1,6 +1,7 @@
 import stableStringify from 'fast-json-stable-stringify';
 import type { Rules } from '../providers/provider';
 import { modelKey } from '../providers';
+import { isBillingBlock } from '../apis/anthropic';
 import type { PromptLayer } from '../exchange';
 import type { Json } from '../json';
 import { LAYERS, textOf, type Layers, type Param, type ParamName, type Prompt } from '../prompt';
@@ -52,6 +53,7 @@ export function changesBetween(earlier: Side, later: Side, reach: number): Chang
   const edits = read.flatMap((row) =>
     editsOf(row).map((edit): Edit => {
       if (isMoved(row)) return { ...edit, nature: 'moved' };
+      if (row.before && row.after && isBillingBlock(row.after)) return { ...edit, nature: 'billing-block' };
       return isCallId(edit) ? { ...edit, nature: 'call-id' } : edit;
     }),
   );

@@ -7,9 +7,11 @@ export const minimax: Provider = {
   models: /minimax/,
   home: 'api.minimax.io',
   hasOwnCache: true,
-  // Only the M2 series obeys markers, and only in Anthropic's format.
-  rules: ({ model, api, isMarked }) =>
-    isMarked && api === 'anthropic' && model.includes('minimax-m2')
+  rules({ model, api, isMarked }) {
+    // Only the M2 series obeys markers, and only in Anthropic's format.
+    const takesMarkers = api === 'anthropic' && model.includes('minimax-m2');
+    return takesMarkers && isMarked
       ? { ...MARKED_CACHE, provider: 'minimax', minimum: 512, writeFees: [1.25, 1.25] }
-      : { ...PREFIX_CACHE, provider: 'minimax', minimum: 512 },
+      : { ...PREFIX_CACHE, provider: 'minimax', minimum: 512, prefersMarkers: takesMarkers };
+  },
 };

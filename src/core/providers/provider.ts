@@ -116,6 +116,8 @@ export interface Rules {
   mostBreakpoints?: number;
   /** A marker on a message, and not on one of its content blocks, is ignored. */
   ignoresMessageMarks?: boolean;
+  /** Its automatic cache has been seen to store nothing where markers would have. */
+  prefersMarkers?: boolean;
   /** A read ends only where an earlier request ended, or where two earlier requests parted. */
   readsWholeUnits?: boolean;
   /** What the model generated is stored behind the prompt. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyse, conversation, RULES, tool, TOOLS } from '../builder';
+import { analyse, conversation, RULES, text, tool, TOOLS } from '../builder';
 
 const findingOf = (agent, change, after = 10) =>
   analyse(conversation(2, change).map((request) => ({ request, after, headers: { 'user-agent': agent } }))).findings[0];
@@ -23,4 +23,11 @@ test("a program on the Agent SDK is the user's own code", () => {
     client: null,
     cure: expect.stringContaining('reminder'),
   });
+});
+
+test('the billing block on another host has a switch', () => {
+  const system = (n) => [text(`x-anthropic-billing-header: cch=${n === 1 ? '975a0' : 'feaaf'};`), text(RULES)];
+  const log = conversation(2, (n) => ({ model: 'qwen3:8b', system: system(n) }));
+  const { findings } = analyse(log.map((request) => ({ request, url: 'http://localhost:8080/v1/messages' })));
+  expect(findings).toMatchObject([{ client: 'Claude Code', cure: expect.stringContaining('ATTRIBUTION_HEADER=0') }]);
 });

@@ -43,3 +43,9 @@ test('a marker may be in the system prompt that the log lacks', () => {
   });
   expect(last(sent(log, rest(3000), rest(3300))).cause).toBe('unexplained');
 });
+
+test("on MiniMax's M2 series, missing markers explain a bill but predict nothing", () => {
+  const log = conversation(2, () => ({ model: 'MiniMax-M2.7', mark: {} }));
+  expect(last(sent(log, { response: cached(3000, 0) }, { response: cached(3300, 0) })).cause).toBe('no-breakpoint');
+  expect(last(log).verdict).toBe('hit');
+});
