@@ -10,6 +10,8 @@ import type { SharedHead } from '../shared-head';
 import type { Simulated, Turn } from '../turn';
 import type { Fault, Scene } from './fault';
 
+export const AHEAD_OF_A_DOCUMENT = 'ahead of a document';
+
 /** A name, a path or a place: one short line of a few words. */
 const NAME = /^\s*(\S{1,80}[^\S\n]*){1,4}\s*$/;
 const LONGEST_NAME = 120;
@@ -73,14 +75,15 @@ export function questionAhead(
     const lost = Math.round(shares.reduce((sum, share, i) => sum + share * (sizeAt(i) - sizeAt(i - 1)), 0));
     if (lost < least || read > sizeAt(first - 1) + lost / 2) continue;
     const changes = changesBetween(sibling, turn, prompt.messages.length);
-    const opening = changes.edits[0]?.change.after ?? '';
+    const change = changes.edits[0]?.change;
     const fault: Fault = {
       cause: 'dynamic-value',
-      key: 'ahead of a document',
+      key: AHEAD_OF_A_DOCUMENT,
       title: 'Changing text ahead of a shared document',
-      message: `${quote(opening, 40)} differs from turn ${sibling.n}, and stands ahead of about ${count(lost)} tokens that both requests send.`,
+      message: `${quote(change?.after ?? '', 40)} differs from turn ${sibling.n}, and stands ahead of about ${count(lost)} tokens that both requests send.`,
       cure: `Put the document first, and the question or whatever else differs after it${rules.entries === 'anywhere' ? '' : ', with a breakpoint at the end of the document'}.`,
       layer: 'messages',
+      change,
       rank: 0,
     };
     return { lost, faults: [fault], sibling, changes };

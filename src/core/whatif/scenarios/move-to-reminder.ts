@@ -1,5 +1,6 @@
 import { historyEdits } from '../../causes/history';
 import { TOO_LONG_TO_STORE } from '../../causes/reminder-dropped';
+import { AHEAD_OF_A_DOCUMENT } from '../../causes/separate-requests';
 import type { Edit } from '../../diff/changes';
 import type { Placement } from '../../evidence';
 import type { Finding } from '../../findings';
@@ -23,9 +24,12 @@ const ASSUMES: Record<Placement, string> = {
 export const moveToReminder: Scenario = {
   id: 'move-to-reminder',
   title: 'Move what changes into reminders',
-  // A change that only the provider reported has no text to move, and a long reminder has another cure than storing.
-  treats: ({ cause, evidence: { change } }) =>
-    CAUSES.includes(cause) && !!change && (cause !== 'reminder-dropped' || change.before.length < TOO_LONG_TO_STORE),
+  treats({ id, cause, evidence: { change } }) {
+    // A change that only the provider reported has no text to move.
+    if (!CAUSES.includes(cause) || !change) return false;
+    // A long text is mended by putting it elsewhere, and not by storing it.
+    return cause === 'reminder-dropped' ? change.before.length < TOO_LONG_TO_STORE : !id.endsWith(AHEAD_OF_A_DOCUMENT);
+  },
   plan(traffic, findings, placements = {}) {
     if (!findings.length) return null;
     const inHead = findings.filter(({ evidence }) => evidence.layer !== 'messages');
