@@ -9,7 +9,7 @@ import { decide } from '../source/fixes/decide';
 import { fixAll } from '../source/fixes/fix-all';
 import { problemsOf } from '../source/fixes/problems';
 import type { Fix, Remedies, Site, Span } from '../source/site';
-import { Workspace } from '../source/workspace';
+import { Workspace } from '../source/semantic/workspace';
 import type { LintOptions } from './lint';
 import { obstacleTo, rewrite } from './rewrite';
 import { paint, printable, printJson, printSkipped } from './terminal';

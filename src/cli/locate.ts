@@ -2,8 +2,8 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Finding } from '../core/findings';
 import type { ReportedFinding } from '../core/report';
-import { blame } from '../source/blame';
-import { Workspace } from '../source/workspace';
+import { blame } from '../source/blame/blame';
+import { Workspace } from '../source/semantic/workspace';
 
 /** Adds to each finding the lines under `folder` that may have caused it, likeliest first. */
 export async function locate(findings: Finding[], folder: string): Promise<ReportedFinding[]> {

@@ -1,7 +1,7 @@
 import { remedies } from '../source/fixes/remedies';
 import { problemsOf, type Problem } from '../source/fixes/problems';
 import type { Edit, Site } from '../source/site';
-import { Workspace } from '../source/workspace';
+import { Workspace } from '../source/semantic/workspace';
 import type { Mark, Marks, Place, PlacedFix, SourceApi, SourceEvent } from './protocol';
 
 const MOST_RIVALS = 4;

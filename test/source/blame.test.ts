@@ -1,8 +1,8 @@
 import { relative, sep } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Evidence } from '../../src/core/evidence';
-import { blame } from '../../src/source/blame';
-import { lint } from '../../src/source/lint';
+import { blame } from '../../src/source/blame/blame';
+import { lint } from '../../src/source/lint/lint';
 import { filesOf } from './check';
 import { project } from './project';
 

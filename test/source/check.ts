@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 import { expect, test } from 'vitest';
-import { lint } from '../../src/source/lint';
+import { lint } from '../../src/source/lint/lint';
 import { project } from './project';
 
 type Files = string | Record<string, string>;

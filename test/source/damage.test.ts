@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { CAUSE_IDS } from '../../src/core/evidence';
-import { blame } from '../../src/source/blame';
-import { lint } from '../../src/source/lint';
-import type { Workspace } from '../../src/source/workspace';
+import { blame } from '../../src/source/blame/blame';
+import { lint } from '../../src/source/lint/lint';
+import type { Workspace } from '../../src/source/semantic/workspace';
 import { project } from './project';
 
 const CLOCK = '\nexport const buildSystemPrompt = () => `Now: ${new Date()}`;';

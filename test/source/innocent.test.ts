@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Evidence } from '../../src/core/evidence';
-import { blame } from '../../src/source/blame';
+import { blame } from '../../src/source/blame/blame';
 import { problemsOf } from '../../src/source/fixes/problems';
 import { filesOf } from './check';
 import { project } from './project';

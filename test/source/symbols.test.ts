@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bindingOf } from '../../src/source/symbols/scopes';
+import { bindingOf } from '../../src/source/semantic/scopes';
 import { project } from './project';
 
 test('a name means the nearest declaration', async () => {

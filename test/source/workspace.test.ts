@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { lint } from '../../src/source/lint';
-import { Workspace } from '../../src/source/workspace';
+import { lint } from '../../src/source/lint/lint';
+import { Workspace } from '../../src/source/semantic/workspace';
 import { grammars, project } from './project';
 
 const names = (workspace: Workspace) => workspace.files().map((file) => file.relativePath);

@@ -1,7 +1,7 @@
 import type { Evidence } from '../../core/evidence';
 import type { Site } from '../site';
 import type { Node } from '../syntax/node';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import type { Sender } from './sender';
 
 /** What is known when blame begins. */

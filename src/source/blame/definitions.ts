@@ -15,7 +15,7 @@ import {
   type Call,
 } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 
 /** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
 export function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {

@@ -1,6 +1,6 @@
 // Which of the holes beside some fixed text could have held the text that changed.
 import type { Evidence, TextChange } from '../../core/evidence';
-import { birthsIn } from '../flow/births';
+import { volatilesIn } from '../flow/volatile';
 import { fetches } from '../flow/library';
 import { trace, type Step } from '../flow/trace';
 import { loopsAround } from '../syntax/control';
@@ -55,7 +55,7 @@ function isSettled(start: Step, flow: Step[]): boolean {
     const isOnlyValue = parts.length === 1 && /^(value|parameter)$/.test(parts[0]!.write?.kind ?? 'value');
     return /^(name|wrapper)$/.test(node.kind) && isOnlyValue && holds(parts[0]!);
   };
-  return holds(start) && !birthsIn(flow).length;
+  return holds(start) && !volatilesIn(flow).length;
 }
 
 /** It reads a file that is seen to start after the change, or to end before it. */

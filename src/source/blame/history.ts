@@ -3,7 +3,7 @@ import { trace, traceOutline, type Step } from '../flow/trace';
 import { isHistory } from '../prompt/messages';
 import { usesOfConstant } from '../prompt/placeholders';
 import { sinksOf } from '../prompt/sinks';
-import { trimsIn, windowAt } from '../rules/history-trimmed';
+import { trimsIn, windowAt } from '../lint/rules/history-trimmed';
 import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';

@@ -1,13 +1,13 @@
 // Which part of a request a piece of the program's text ends up in.
 import type { Evidence } from '../../core/evidence';
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../syntax/file';
 import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
 import { memo } from '../memo';
 import { messageOf } from '../prompt/messages';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import type { Node } from '../syntax/node';
 import { wholeString } from '../syntax/strings';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import { REMINDER_TAG, type Passage } from './passages';
 
 const MAX_TURN_STEPS = 100;

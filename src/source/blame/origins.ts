@@ -1,12 +1,12 @@
 // From the expression in a hole back to where its value is born.
 import type { Evidence } from '../../core/evidence';
-import { birthsIn, type Birth } from '../flow/births';
+import { volatilesIn, type Volatile } from '../flow/volatile';
 import { cadenceOf } from '../flow/cadence';
 import { fetches } from '../flow/library';
 import { disordersIn } from '../flow/order';
 import { chainOf, type Step } from '../flow/trace';
 import { outlivesCall } from '../flow/writes';
-import { sourceAt } from '../rules/system-changed';
+import { sourceAt } from '../lint/rules/system-changed';
 import type { Node } from '../syntax/node';
 import { callOf, isConstructor } from '../syntax/shapes';
 
@@ -17,7 +17,7 @@ export interface Origin {
   weight: number;
 }
 
-const LOOKS: [Birth['kind'], RegExp][] = [
+const LOOKS: [Volatile['kind'], RegExp][] = [
   ['link', /[?&](x-amz-|x-goog-)?(signature|sig|expires|date)=/i],
   [
     'clock',
@@ -28,7 +28,7 @@ const LOOKS: [Birth['kind'], RegExp][] = [
 const MAX_ORIGINS = 3;
 
 /** What kind of value a change looks like. */
-export function lookOf({ change }: Evidence): Birth['kind'] | undefined {
+export function lookOf({ change }: Evidence): Volatile['kind'] | undefined {
   if (!change) return undefined;
   const value = (change.after || change.before).slice(0, 400);
   if (LOOKS[0]![1].test(/\S*$/.exec(change.left)![0] + value + /^\S*/.exec(change.right)![0])) return 'link';
@@ -59,9 +59,9 @@ function explanations(flow: Step[], evidence: Evidence): Origin[] {
   const look = lookOf(evidence);
   const showsTime = /\d:\d\d/.test(evidence.change?.after ?? '');
   const isShort = (evidence.change?.after.length ?? 0) < 80;
-  return birthsIn(flow).flatMap(({ kind, node, step, grain }) => {
+  return volatilesIn(flow).flatMap(({ kind, node, step, precision }) => {
     if (cause !== 'dynamic-value' && (kind !== look || !isShort)) return [];
-    const fits = (kind === look || (!look && kind !== 'link')) && !(showsTime && grain === 'day');
+    const fits = (kind === look || (!look && kind !== 'link')) && !(showsTime && precision === 'day');
     const weight = (fits ? 1.4 : 0.7) * nearness(step) * (cadenceOf(step) === 'turn' ? 1 : 0.9);
     return [{ node, step, weight }];
   });

@@ -1,5 +1,5 @@
 // The fixed text of a file, cut at its holes and placeholders, in a form that can be compared with what was sent.
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../syntax/file';
 import { once } from '../memo';
 import { placeholdersIn } from '../prompt/placeholders';
 import type { Span } from '../site';

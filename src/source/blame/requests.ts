@@ -1,8 +1,8 @@
 // The places in the code that could have made the requests of a finding.
-import { literalOf } from '../flow/grain';
+import { literalOf } from '../flow/precision';
 import { traceOutline } from '../flow/trace';
 import { mayHoldRequest, requestCallsIn, requestOf, type Request } from '../prompt/requests';
-import { isConversation, isForClaude } from '../rules/no-breakpoint';
+import { isConversation, isForClaude } from '../lint/rules/no-breakpoint';
 import type { Node } from '../syntax/node';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';

@@ -1,9 +1,9 @@
 // Finds the places in a workspace whose fixed text fits a change that was seen on the wire.
 import type { TextChange } from '../../core/evidence';
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../syntax/file';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 

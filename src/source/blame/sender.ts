@@ -3,7 +3,7 @@ import { dirname, relative, sep } from 'node:path';
 import type { Evidence } from '../../core/evidence';
 import { trace } from '../flow/trace';
 import { sinksOf } from '../prompt/sinks';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import type { Candidate } from './candidate';
 import { definitionsOf } from './definitions';
 import { search } from './search';

@@ -1,12 +1,12 @@
 // Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
-import { SIGNS_LINK } from '../flow/births';
+import { SIGNS_LINK } from '../flow/volatile';
 import { trace, type Step } from '../flow/trace';
 import { usesOfConstant } from '../prompt/placeholders';
-import { siteOnFlow } from '../rules/report';
+import { siteOnFlow } from '../lint/report';
 import type { Node } from '../syntax/node';
 import { callOf } from '../syntax/shapes';
 import { quote } from '../syntax/words';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { fittingSlots, holdsLabel } from './fitting';
 import { isPastFault, reachesPrefix } from './layer';

@@ -3,8 +3,8 @@ import { disordersIn, isSorted } from '../flow/order';
 import { chainOf, keysAround, shareOfSteps, trace, traceOutline, type Step } from '../flow/trace';
 import { sinksIn, sinksOf } from '../prompt/sinks';
 
-import { PLACES, siteOnFlow } from '../rules/report';
-import { choicesIn } from '../rules/tool-set-changed';
+import { PLACES, siteOnFlow } from '../lint/report';
+import { choicesIn } from '../lint/rules/tool-set-changed';
 import type { Node } from '../syntax/node';
 import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';

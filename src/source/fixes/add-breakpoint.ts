@@ -1,19 +1,19 @@
 // Adds the `cache_control` without which Claude caches nothing.
 import type { Evidence } from '../../core/evidence';
 import { trace } from '../flow/trace';
-import { lint } from '../lint';
-import { isConversation, isForClaude } from '../rules/no-breakpoint';
+import { lint } from '../lint/lint';
+import { isConversation, isForClaude } from '../lint/rules/no-breakpoint';
 import type { Fix, Remedies } from '../site';
 import { loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, unwrap } from '../syntax/shapes';
-import type { Workspace } from '../workspace';
-import { addEntry, addOption, literal } from './edit/options';
-import { Plan } from './edit/plan';
-import { quoted, record, styleOf, type Style } from './edit/style';
+import type { Workspace } from '../semantic/workspace';
+import { addEntry, addOption, literal } from '../edit/options';
+import { Plan } from '../edit/plan';
+import { quoted, record, styleOf, type Style } from '../edit/style';
 import { markSystem } from './mark-system';
 import { markersOf } from './markers';
-import { attempt, Refusal, refuse } from './refusal';
+import { attempt, Refusal, refuse } from '../edit/refusal';
 import { valueAt } from './tools';
 import { ingredientsOf, sourcesOf } from './trace/backward';
 import { sendingAround, type Sending } from './trace/request';

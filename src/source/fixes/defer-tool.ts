@@ -5,10 +5,10 @@ import { conditionsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOf } from '../syntax/shapes';
 import { wordsOf } from '../syntax/words';
-import { addEntry, literal } from './edit/options';
-import { Plan } from './edit/plan';
-import { operand, record, styleOf } from './edit/style';
-import { attempt, Refusal } from './refusal';
+import { addEntry, literal } from '../edit/options';
+import { Plan } from '../edit/plan';
+import { operand, record, styleOf } from '../edit/style';
+import { attempt, Refusal } from '../edit/refusal';
 import { toolListOf, toolName, valueAt } from './tools';
 import { firstStep, routesFrom } from './trace/forward';
 

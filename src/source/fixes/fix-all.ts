@@ -1,8 +1,8 @@
 // Applies every automatic fix to a workspace, in memory.
 import type { Fix, Site } from '../site';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import { decide, type Observed, type Survey } from './decide';
-import { applyEdits } from './edit/plan';
+import { applyEdits } from '../edit/plan';
 import { problemsOf } from './problems';
 
 export interface Applied<F> {

@@ -2,11 +2,11 @@
 import type { Node } from '../syntax/node';
 import { unwrap } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import { addEntry, literal } from './edit/options';
-import type { Plan } from './edit/plan';
-import { bodyAround } from './edit/statements';
-import { record, styleOf } from './edit/style';
-import { refuse } from './refusal';
+import { addEntry, literal } from '../edit/options';
+import type { Plan } from '../edit/plan';
+import { bodyAround } from '../edit/statements';
+import { record, styleOf } from '../edit/style';
+import { refuse } from '../edit/refusal';
 import { shapeOf } from './reminder/content';
 import { valueAt } from './tools';
 import { originsOf, sourcesOf } from './trace/backward';

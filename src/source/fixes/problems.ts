@@ -1,9 +1,9 @@
 // Puts what lint suspects and what traffic shows into one list, with one entry for each place.
 import type { Evidence } from '../../core/evidence';
-import { blame } from '../blame';
-import { lint, suspects } from '../lint';
+import { blame } from '../blame/blame';
+import { lint, suspects } from '../lint/lint';
 import type { Site, Span } from '../site';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 
 export interface Problem<F> {
   /** Absent when the text of a finding is not in the workspace. */

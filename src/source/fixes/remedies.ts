@@ -1,6 +1,6 @@
 import type { Evidence } from '../../core/evidence';
 import type { Remedies, Site } from '../site';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import { addBreakpoint } from './add-breakpoint';
 import { allowedTools } from './allowed-tools';
 import { deferTools } from './defer-tool';

@@ -2,7 +2,7 @@
 import type { Node } from '../syntax/node';
 import { entriesOf, unwrap } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import { quoted, type Style } from './edit/style';
+import { quoted, type Style } from '../edit/style';
 import { ingredientsOf } from './trace/backward';
 
 export interface ToolList {

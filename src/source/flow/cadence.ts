@@ -1,6 +1,6 @@
 // How often an expression is evaluated, measured against the requests of a conversation.
 import { memo } from '../memo';
-import { bindingOf } from '../symbols/scopes';
+import { bindingOf } from '../semantic/scopes';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import {

@@ -1,7 +1,7 @@
 // How a value passes through the workspace's own functions and classes: out by a return, in by a parameter.
 import { memo } from '../memo';
-import { membersOf } from '../symbols/classes';
-import { bindingOf, type Definition } from '../symbols/scopes';
+import { membersOf } from '../semantic/classes';
+import { bindingOf, type Definition } from '../semantic/scopes';
 import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { argumentFor, callAround, callOf, nameOf, parametersOf, returnsOf, type Call } from '../syntax/shapes';

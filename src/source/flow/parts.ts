@@ -1,6 +1,6 @@
 // One step backwards: the expressions that an expression is made of.
 import { memo, once } from '../memo';
-import { isGetter } from '../symbols/symbols';
+import { isGetter } from '../semantic/symbols';
 import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import * as shapes from '../syntax/shapes';

@@ -2,7 +2,7 @@
 import { memo } from '../memo';
 import type { Node } from '../syntax/node';
 import { entryOf, type Call } from '../syntax/shapes';
-import { coarser, grainOf, type Grain } from './grain';
+import { coarser, precisionOf, type Precision } from './precision';
 import { isSorted } from './order';
 import { partsOf } from './parts';
 import type { Write } from './writes';
@@ -25,7 +25,7 @@ export interface Step {
   /** It is sorted on the way. */
   sorted: boolean;
   /** How much of a clock would be left of it after the formatting on the way. */
-  grain: Grain;
+  precision: Precision;
 }
 
 export interface Frame {
@@ -68,7 +68,7 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
     outline,
     rendered: false,
     sorted: false,
-    grain: 'instant',
+    precision: 'instant',
   };
   const steps = [first];
   const seen = new Map<Node, Step[]>([[start, [first]]]);
@@ -79,11 +79,11 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
     if ((work += parts.length) > limit * MAX_REPEATS) break;
     const effect = effectOf(step.node);
     const sorted = step.sorted || effect.sorted;
-    const grain = coarser(step.grain, effect.grain);
+    const precision = coarser(step.precision, effect.precision);
     for (const part of parts) {
       const { node, write, path = step.path, rendered = step.rendered, outline = step.outline } = part;
       const frame = 'frame' in part ? part.frame : step.frame;
-      const found: Step = { node, path, frame, next: step, write, outline, rendered, sorted, grain };
+      const found: Step = { node, path, frame, next: step, write, outline, rendered, sorted, precision };
       const earlier = seen.get(node) ?? [];
       if (path.length > MAX_PATH || endsAt?.(found) || earlier.some((other) => isSame(found, other))) continue;
       // The many ways to pick from a value must not crowd out the one that takes it whole.
@@ -95,9 +95,9 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
   return steps;
 }
 
-const effectOf = memo<Node, Pick<Step, 'sorted' | 'grain'>>(
-  (node) => ({ sorted: isSorted(node), grain: grainOf(node) }),
-  { sorted: false, grain: 'instant' },
+const effectOf = memo<Node, Pick<Step, 'sorted' | 'precision'>>(
+  (node) => ({ sorted: isSorted(node), precision: precisionOf(node) }),
+  { sorted: false, precision: 'instant' },
 );
 
 /** A step and those after it, up to the start of the trace. */
@@ -120,7 +120,7 @@ export function keysAround(step: Step): string[] {
 }
 
 function isSame(a: Step, b: Step): boolean {
-  if (a.rendered !== b.rendered || a.outline !== b.outline || a.sorted !== b.sorted || a.grain !== b.grain)
+  if (a.rendered !== b.rendered || a.outline !== b.outline || a.sorted !== b.sorted || a.precision !== b.precision)
     return false;
   const samePath = a.path.length === b.path.length && a.path.every((key, index) => key === b.path[index]);
   return samePath && a.frame?.call.node === b.frame?.call.node;

@@ -1,7 +1,7 @@
 // Everything that puts a value into a variable or a field, or into the container that it holds.
 import { memo, once } from '../memo';
-import { membersOf } from '../symbols/classes';
-import { bindingOf, type Definition } from '../symbols/scopes';
+import { membersOf } from '../semantic/classes';
+import { bindingOf, type Definition } from '../semantic/scopes';
 import { canPrecede } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOn, memberOf, nameOf, valueOf, wrapped } from '../syntax/shapes';

@@ -2,7 +2,7 @@
 import { chainOf, type Step } from '../flow/trace';
 import { outlivesCall, usesOf, writesTo, type Write } from '../flow/writes';
 import { memo } from '../memo';
-import { bindingOf } from '../symbols/scopes';
+import { bindingOf } from '../semantic/scopes';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, callOn, nameOf, targetOf, unwrap } from '../syntax/shapes';

@@ -1,6 +1,6 @@
 // Placeholders in plain strings and template files, and the code that fills them.
 import { basename } from 'node:path';
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../syntax/file';
 import { trace } from '../flow/trace';
 import type { Node } from '../syntax/node';
 import {

@@ -1,6 +1,6 @@
 // Whether a message stands ahead of the history, where every later request depends on it.
 import { writesTo } from '../flow/writes';
-import { bindingOf } from '../symbols/scopes';
+import { bindingOf } from '../semantic/scopes';
 import type { Node } from '../syntax/node';
 import { callAround, targetOf } from '../syntax/shapes';
 import { wordsOf } from '../syntax/words';

@@ -1,8 +1,8 @@
 // Calls that send a prompt to a model: through an SDK, a framework or the program's own wrapper.
 import type { Api } from '../../core/evidence';
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../syntax/file';
 import { once } from '../memo';
-import { literalOf } from '../flow/grain';
+import { literalOf } from '../flow/precision';
 import { writesTo } from '../flow/writes';
 import type { Node } from '../syntax/node';
 import { callOf, entriesOf, optionsOf, returnsOf, unwrap, type Call } from '../syntax/shapes';

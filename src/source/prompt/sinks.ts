@@ -1,5 +1,5 @@
 // The places where a value becomes part of a request. Most programs wrap their SDK, so names count as well as calls.
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../syntax/file';
 import { memo } from '../memo';
 import type { Span } from '../site';
 import type { Node } from '../syntax/node';
@@ -7,7 +7,7 @@ import * as shapes from '../syntax/shapes';
 import { callAround, callOf, entriesOf, entryOf, nameOf, targetOf, valueOf, type Entry } from '../syntax/shapes';
 import { wholeString } from '../syntax/strings';
 import { words, wordsOf } from '../syntax/words';
-import type { Workspace } from '../workspace';
+import type { Workspace } from '../semantic/workspace';
 import { isFirstMessage, messageOf } from './messages';
 import { followsHistory, precedesHistory } from './positions';
 import { isInTool, isInToolClass } from './tools';

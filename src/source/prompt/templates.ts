@@ -1,6 +1,6 @@
 // System prompts whose placeholders are filled far from their text, where no trace from a request leads.
 import { basename } from 'node:path';
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../syntax/file';
 import type { Step } from '../flow/trace';
 import { memo } from '../memo';
 import type { Node } from '../syntax/node';

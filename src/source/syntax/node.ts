@@ -1,6 +1,6 @@
-import type { SourceFile } from '../file';
+import type { SourceFile } from './file';
 import type { Span } from '../site';
-import type { Symbols } from '../symbols/symbols';
+import type { Symbols } from '../semantic/symbols';
 
 /** What a node is, in words that fit both languages. */
 export type Kind =

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import treeSitter, { type Parser, type TreeCursor } from '@vscode/tree-sitter-wasm';
-import type { SourceFile } from '../file';
+import type { SourceFile } from './file';
 import { NO_CHILDREN, Node, type Kind } from './node';
 
 export type Grammar = 'typescript' | 'tsx' | 'python';

@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { quoted, template } from '../../../src/source/fixes/edit/style';
+import { quoted, template } from '../../../src/source/edit/style';
 import { fixAll } from '../../../src/source/fixes/fix-all';
-import { lint } from '../../../src/source/lint';
-import { Workspace } from '../../../src/source/workspace';
+import { lint } from '../../../src/source/lint/lint';
+import { Workspace } from '../../../src/source/semantic/workspace';
 import { grammars, project } from '../project';
 import { fixed } from './harness/marked';
 

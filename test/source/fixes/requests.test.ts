@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { markerAdvice } from '../../../src/source/fixes/add-breakpoint';
-import { lint } from '../../../src/source/lint';
+import { lint } from '../../../src/source/lint/lint';
 import { project } from '../project';
 import { startAgents } from './harness/agents';
 import { fixed } from './harness/marked';

@@ -2,8 +2,8 @@
 import type { Remedies } from '../../site';
 import type { Node } from '../../syntax/node';
 import { HOLE } from '../../syntax/strings';
-import { declaration, fitsTemplate, quoted, record, styleOf, template } from '../edit/style';
-import { attempt, MustStay, Refusal } from '../refusal';
+import { declaration, fitsTemplate, quoted, record, styleOf, template } from '../../edit/style';
+import { attempt, MustStay, Refusal } from '../../edit/refusal';
 import { filledIn, piecesOf } from './body';
 import { isElement, type Cut } from './cut';
 import { freeNames } from './reach';
@@ -18,7 +18,7 @@ const LABELS: Record<Subject['kind'], string> = {
 
 export function adviceFor(
   refusal: Refusal,
-  birth: Node,
+  volatile: Node,
   cut: Cut | undefined,
   kind: Subject['kind'],
 ): Remedies['advice'] {
@@ -28,10 +28,10 @@ export function adviceFor(
   const subject = cut && attempt(() => subjectOf([cut], kind));
   const plain: Pick<Subject, 'text' | 'values'> = {
     text: LABELS[kind] + HOLE,
-    values: [{ node: kind === 'state' && cut ? cut.step.node : birth, format: '' }],
+    values: [{ node: kind === 'state' && cut ? cut.step.node : volatile, format: '' }],
   };
   const { text, values } = subject && !(subject instanceof Refusal) ? subject : plain;
-  const style = styleOf(birth.file);
+  const style = styleOf(volatile.file);
   const comment = style.python ? '#' : '//';
   const lines: string[] = [];
   const holes = values.map((value, index) => {

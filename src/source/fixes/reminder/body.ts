@@ -2,7 +2,7 @@
 import type { Node } from '../../syntax/node';
 import { unwrap } from '../../syntax/shapes';
 import { HOLE } from '../../syntax/strings';
-import { extentOf } from '../edit/statements';
+import { extentOf } from '../../edit/statements';
 import {
   choice,
   declaration,
@@ -13,7 +13,7 @@ import {
   reindented,
   template,
   type Style,
-} from '../edit/style';
+} from '../../edit/style';
 import type { Guard } from './carry';
 import { valueName } from './parameters';
 import { freeNames } from './reach';

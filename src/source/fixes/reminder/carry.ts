@@ -1,11 +1,11 @@
 // Gathers what a value needs in order to be computed in a function of its own: statements, parameters and conditions.
-import { bindingOf, type Binding } from '../../symbols/scopes';
+import { bindingOf, type Binding } from '../../semantic/scopes';
 import { conditionsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { isSelf, ternaryOf } from '../../syntax/shapes';
-import { bodyAround, childHolding, isExit, statementOf } from '../edit/statements';
-import { isBlock } from '../edit/style';
-import { refuse } from '../refusal';
+import { bodyAround, childHolding, isExit, statementOf } from '../../edit/statements';
+import { isBlock } from '../../edit/style';
+import { refuse } from '../../edit/refusal';
 import { canRepeat, freeNames, isChange, isMadeFor, unavailable, type Work } from './reach';
 
 /** The value is only in the prompt if this condition is as `holds` says. */

@@ -1,10 +1,10 @@
 // What a message's content is, and how a reminder joins it.
-import { lookup } from '../../symbols/scopes';
+import { lookup } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, entriesOf, unwrap } from '../../syntax/shapes';
-import { spreadIfLong } from '../edit/layout';
-import type { Plan } from '../edit/plan';
-import { fitsTemplate, operand, quoted, record, styleOf, template } from '../edit/style';
+import { spreadIfLong } from '../../edit/layout';
+import type { Plan } from '../../edit/plan';
+import { fitsTemplate, operand, quoted, record, styleOf, template } from '../../edit/style';
 import { ingredientsOf, originsOf, parameterOf, sourcesOf } from '../trace/backward';
 import type { Sending } from '../trace/request';
 import { withReminder } from './support';

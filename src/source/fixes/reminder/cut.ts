@@ -1,13 +1,13 @@
 // Follows a value from where it is born to the places where it enters the fixed text of a prompt.
 import { writesTo } from '../../flow/writes';
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, unwrap } from '../../syntax/shapes';
 import { HOLE } from '../../syntax/strings';
 import { wordsOf } from '../../syntax/words';
-import type { Plan } from '../edit/plan';
-import { bodyAround } from '../edit/statements';
-import { attempt, Refusal } from '../refusal';
+import type { Plan } from '../../edit/plan';
+import { bodyAround } from '../../edit/statements';
+import { attempt, Refusal } from '../../edit/refusal';
 import { sourcesOf } from '../trace/backward';
 import { firstStep, follow, routesFrom, strayFrom, trail, type Route, type Step } from '../trace/forward';
 import { erase, eraseHolder, holderOf } from './erase';
@@ -40,7 +40,7 @@ export interface Passage {
 }
 
 /** `isHole` picks the place that is meant, if the value goes into several texts. */
-export function cutsOf(birth: Node, isHole: (node: Node) => boolean): Cut[] {
+export function cutsOf(volatile: Node, isHole: (node: Node) => boolean): Cut[] {
   const labelled = new Set<Node>();
   const found: { step: Step; prose?: Prose; holder?: Node; refusal?: Refusal }[] = [];
   const isLabelled = (step: Step | undefined): boolean => !!step && (labelled.has(step.node) || isLabelled(step.from));
@@ -61,7 +61,7 @@ export function cutsOf(birth: Node, isHole: (node: Node) => boolean): Cut[] {
     const holder = isLabelled(step) && !isMixed(step) && !step.path.length ? holderOf(node) : undefined;
     return !holder || !found.push({ step, holder });
   };
-  follow(firstStep(birth), visit);
+  follow(firstStep(volatile), visit);
 
   const meant = found.find(({ step }) => trail(step).some(isHole))?.step.node;
   const isWanted = (node: Node): boolean => !meant || bodyAround(node) === bodyAround(meant);

@@ -1,10 +1,10 @@
 // Takes an excerpt out of the code that writes it, along with whatever is left without a purpose.
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, callOn, entriesOf, entryOf, targetOf, wrapped } from '../../syntax/shapes';
-import type { Plan } from '../edit/plan';
-import { ownLines, statementOf } from '../edit/statements';
-import { isBlock, quoted, reindented, styleOf } from '../edit/style';
-import { refuse } from '../refusal';
+import type { Plan } from '../../edit/plan';
+import { ownLines, statementOf } from '../../edit/statements';
+import { isBlock, quoted, reindented, styleOf } from '../../edit/style';
+import { refuse } from '../../edit/refusal';
 import { readMessage } from '../trace/messages';
 import type { Excerpt } from './excerpt';
 import { builderCallAround, textOf, trimmed, type Letter, type Prose } from './prose';

@@ -1,6 +1,6 @@
 // Chooses what to take out of a text: the sentence or section around a value, with its label and nothing more.
 import { HOLE } from '../../syntax/strings';
-import { refuse } from '../refusal';
+import { refuse } from '../../edit/refusal';
 import { givesInstruction, hasWords, refersBack, statesFact } from './wording';
 
 export interface Excerpt {

@@ -1,12 +1,12 @@
 // Adds the function or method that makes the reminder, and writes the calls of it.
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { unwrap } from '../../syntax/shapes';
-import { exportName, importName } from '../edit/imports';
-import { addFunction } from '../edit/plan';
-import { childHolding } from '../edit/statements';
-import { choice, identifier, operand, quoted, reindented, styleOf } from '../edit/style';
-import { refuse } from '../refusal';
+import { exportName, importName } from '../../edit/imports';
+import { addFunction } from '../../edit/plan';
+import { childHolding } from '../../edit/statements';
+import { choice, identifier, operand, quoted, reindented, styleOf } from '../../edit/style';
+import { refuse } from '../../edit/refusal';
 import { linesOf } from './body';
 import { loadOf, type Guard, type Load } from './carry';
 import { freeName, type Reminder } from './content';

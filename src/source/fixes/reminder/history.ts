@@ -1,10 +1,10 @@
 // Works back from a request's messages to every place that puts a user turn or a tool result among them.
-import { definitionsIn } from '../../symbols/scopes';
+import { definitionsIn } from '../../semantic/scopes';
 import { conditionsAround, loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import * as shapes from '../../syntax/shapes';
 import { callAround, callOf, callOn, memberOf, unwrap, wrapped, type Call } from '../../syntax/shapes';
-import { refuse } from '../refusal';
+import { refuse } from '../../edit/refusal';
 import { originsOf, parameterOf, passedBy, type Callers } from '../trace/backward';
 import type { Route } from '../trace/forward';
 import { readMessage, roleNamed, type Role } from '../trace/messages';

@@ -1,10 +1,10 @@
 // Lines that a loop, a spread or an `extend` adds to a text, read as one value.
 import { usesOf } from '../../flow/writes';
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { callOf, isJoinOf, isSelf, targetOf, unwrap, valueOf } from '../../syntax/shapes';
 import { decode } from '../../syntax/strings';
-import { isBlock, operand, quoted, styleOf } from '../edit/style';
+import { isBlock, operand, quoted, styleOf } from '../../edit/style';
 import { freeNames } from './reach';
 
 export interface Listing {

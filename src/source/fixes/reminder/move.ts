@@ -1,15 +1,15 @@
 // Moves a changing value out of the system prompt or a tool description, into a reminder in the stored history.
-import { birthsIn } from '../../flow/births';
+import { volatilesIn } from '../../flow/volatile';
 import { trace } from '../../flow/trace';
 import type { Fix, Remedies, Site } from '../../site';
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { nameOf, targetOf } from '../../syntax/shapes';
-import { Plan } from '../edit/plan';
-import { bodyAround } from '../edit/statements';
-import { declaration, identifier, styleOf } from '../edit/style';
-import { removeUnused } from '../edit/unused';
-import { attempt, firstSafe, Refusal, refuse } from '../refusal';
+import { Plan } from '../../edit/plan';
+import { bodyAround } from '../../edit/statements';
+import { declaration, identifier, styleOf } from '../../edit/style';
+import { removeUnused } from '../../edit/unused';
+import { attempt, firstSafe, Refusal, refuse } from '../../edit/refusal';
 import { trail, type Route } from '../trace/forward';
 import { leadsTo } from '../trace/request';
 import { adviceFor } from './advice';
@@ -34,17 +34,17 @@ interface Move {
 }
 
 export function moveToReminder(site: Site, marked: Node): Remedies {
-  const birth = wholeListing(marked);
+  const volatile = wholeListing(marked);
   const isHole = (node: Node): boolean =>
     [site.hole, site.filler].some(
       (span) => span?.file === node.file.path && span.start === node.start && span.end === node.end,
     );
   // The value may also go into a log line, or into another prompt, which has a site of its own.
-  const all = cutsOf(birth, isHole);
+  const all = cutsOf(volatile, isHole);
   const sent = all.filter(({ routes }) => routes.length);
   const first = sent[0] ?? all[0];
   const cuts = first ? sent.filter(({ step }) => bodyAround(step.node) === bodyAround(first.step.node)) : [];
-  const kind = kindOf(birth);
+  const kind = kindOf(volatile);
   const fixes = attempt(() => {
     for (const { refusal } of cuts.length ? cuts : first ? [first] : []) if (refusal) throw refusal;
     if (!cuts.length)
@@ -55,9 +55,9 @@ export function moveToReminder(site: Site, marked: Node): Remedies {
       routes: cuts.flatMap(({ routes }) => routes),
     });
   });
-  if (fixes instanceof Refusal) return { fixes: [], advice: adviceFor(fixes, birth, first, kind) };
+  if (fixes instanceof Refusal) return { fixes: [], advice: adviceFor(fixes, volatile, first, kind) };
   // A date costs little where it is, and so does a value from start-up, unless conversations outlive the process.
-  const isDate = birthsIn(trace(first!.step.node, 200)).some(({ grain }) => grain === 'day');
+  const isDate = volatilesIn(trace(first!.step.node, 200)).some(({ precision }) => precision === 'day');
   const isReloaded = (): boolean =>
     cuts.some(({ routes }) => routes.some((route) => historiesOf(route).some(({ isOpen }) => isOpen)));
   const isWorthIt = site.severity !== 'hint' || (!isDate && isReloaded());

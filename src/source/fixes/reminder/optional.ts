@@ -1,8 +1,8 @@
 // Sections that a prompt only sometimes has, as in `[intro, isOn && section].filter(Boolean)`.
 import type { Node } from '../../syntax/node';
 import { callAround, unwrap } from '../../syntax/shapes';
-import { bodyAround } from '../edit/statements';
-import { isBlock } from '../edit/style';
+import { bodyAround } from '../../edit/statements';
+import { isBlock } from '../../edit/style';
 import { sourcesOf } from '../trace/backward';
 
 const DROPS_NOTHINGS =

@@ -1,11 +1,11 @@
 // What the function that makes a reminder has to be given.
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { isSelf } from '../../syntax/shapes';
 import { wordsOf } from '../../syntax/words';
-import type { Plan } from '../edit/plan';
-import { identifier, quoted, styleOf, type Style } from '../edit/style';
-import { memberOfType } from '../edit/unused';
+import type { Plan } from '../../edit/plan';
+import { identifier, quoted, styleOf, type Style } from '../../edit/style';
+import { memberOfType } from '../../edit/unused';
 import { freeNames, unavailable } from './reach';
 import type { Subject } from './subject';
 

@@ -1,12 +1,12 @@
 // Finds the template whose placeholder a value fills: `format`, `%`, `replace`, `render` and their like.
 import { basename } from 'node:path';
-import type { SourceFile } from '../../file';
-import { bindingOf } from '../../symbols/scopes';
+import type { SourceFile } from '../../syntax/file';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import * as shapes from '../../syntax/shapes';
 import { callAround, callOf, callOn, unwrap } from '../../syntax/shapes';
 import { constantOf, HOLE, wholeString } from '../../syntax/strings';
-import { refuse } from '../refusal';
+import { refuse } from '../../edit/refusal';
 import { firstStep, follow } from '../trace/forward';
 import { lettersOf, proseOf, type Letter, type Prose, type Value } from './prose';
 import { withBlockAround } from './template-blocks';

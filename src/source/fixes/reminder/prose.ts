@@ -3,7 +3,7 @@ import type { Node } from '../../syntax/node';
 import { callAround, callOn, targetOf, unwrap, wrapped, type Call } from '../../syntax/shapes';
 import { constantOf, decode, HOLE, wholeString } from '../../syntax/strings';
 
-import type { Range } from '../edit/statements';
+import type { Range } from '../../edit/statements';
 import type { Listing } from './listing';
 import { runAround, type Item, type Run } from './run';
 

@@ -1,14 +1,14 @@
 // Rewrites an expression so that it has the same value at another place in the program.
-import { bindingOf, lookup, type Binding, type Definition } from '../../symbols/scopes';
+import { bindingOf, lookup, type Binding, type Definition } from '../../semantic/scopes';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { argumentFor, classOf, isSelf, memberOf, nameOf, unwrap, type Call } from '../../syntax/shapes';
-import { importBinding } from '../edit/imports';
-import type { Plan } from '../edit/plan';
-import { bodyAround, isExit, statementOf } from '../edit/statements';
-import { operand, reindented } from '../edit/style';
-import type { Moved } from '../edit/unused';
-import { refuse } from '../refusal';
+import { importBinding } from '../../edit/imports';
+import type { Plan } from '../../edit/plan';
+import { bodyAround, isExit, statementOf } from '../../edit/statements';
+import { operand, reindented } from '../../edit/style';
+import type { Moved } from '../../edit/unused';
+import { refuse } from '../../edit/refusal';
 import { parameterOf, passedBy } from '../trace/backward';
 
 /** A fix in the making. */

@@ -1,9 +1,9 @@
 // Code that reads the user's words back from the stored message, where it would now find a reminder after them.
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { callOn, memberOf, targetOf, wrapped } from '../../syntax/shapes';
-import { bodyAround } from '../edit/statements';
-import { refuse } from '../refusal';
+import { bodyAround } from '../../edit/statements';
+import { refuse } from '../../edit/refusal';
 import { leadsTo } from '../trace/request';
 import type { Turn } from './turns';
 

@@ -1,5 +1,5 @@
 // Finds code that picks the user's messages out of a list, to count them, show them or read the last one.
-import type { SourceFile } from '../../file';
+import type { SourceFile } from '../../syntax/file';
 import type { Node } from '../../syntax/node';
 
 const USER = String.raw`(["'](user|human)["']|[A-Z]\w*\.(USER|User|HUMAN|Human)\b)`;

@@ -3,7 +3,7 @@ import { usesOf } from '../../flow/writes';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, callOn, isJoinOf, targetOf, valueOf } from '../../syntax/shapes';
 import { constantOf } from '../../syntax/strings';
-import { statementOf } from '../edit/statements';
+import { statementOf } from '../../edit/statements';
 import { readMessage } from '../trace/messages';
 import { spreadListing, statementListing, type Listing } from './listing';
 

@@ -1,11 +1,11 @@
 // Whether a message that is put into a list is still there on the next turn.
-import { bindingOf, type Binding } from '../../symbols/scopes';
+import { bindingOf, type Binding } from '../../semantic/scopes';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import * as shapes from '../../syntax/shapes';
 import { callAround, callOf, callOn, nameOf, unwrap } from '../../syntax/shapes';
 import { words } from '../../syntax/words';
-import { bodyAround } from '../edit/statements';
+import { bodyAround } from '../../edit/statements';
 import { passedBy } from '../trace/backward';
 import { leadsTo } from '../trace/request';
 import type { History, Write } from './history';

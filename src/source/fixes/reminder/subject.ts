@@ -1,12 +1,12 @@
 // What the reminder says, and whether that is a fact which may leave the system prompt.
-import { birthsIn } from '../../flow/births';
+import { volatilesIn } from '../../flow/volatile';
 import { trace } from '../../flow/trace';
 import { usesOf } from '../../flow/writes';
 import type { Node } from '../../syntax/node';
 import { entriesOf, nameOf, parametersOf } from '../../syntax/shapes';
 import { decode, HOLE } from '../../syntax/strings';
 import { words, wordsOf } from '../../syntax/words';
-import { MustStay, refuse } from '../refusal';
+import { MustStay, refuse } from '../../edit/refusal';
 import { ingredientsOf } from '../trace/backward';
 
 import type { Cut, Passage } from './cut';
@@ -32,19 +32,19 @@ const FACTS =
 /** More fixed text than this in a helper is a prompt, not a label. */
 const MAX_LABEL = 240;
 
-export function kindOf(birth: Node): Subject['kind'] {
+export function kindOf(volatile: Node): Subject['kind'] {
   // A clock that only goes into a search or a record does not make the result a time.
-  const own = birthsIn(trace(birth, 200)).filter(
-    ({ node }) => birth.contains(node) || ingredientsOf(birth).includes(node),
+  const own = volatilesIn(trace(volatile, 200)).filter(
+    ({ node }) => volatile.contains(node) || ingredientsOf(volatile).includes(node),
   );
   const kinds = new Set(own.map(({ kind }) => kind));
   if (kinds.has('random') || kinds.has('link')) return 'random';
-  const steps = [...usesOf(birth), ...birth.symbols.definitions(birth).map(({ target }) => target)];
+  const steps = [...usesOf(volatile), ...volatile.symbols.definitions(volatile).map(({ target }) => target)];
   if (
     steps.some(({ parent }) => parent?.type === 'update_expression' || /[+-]= *1$/.test(parent?.text.slice(-8) ?? ''))
   )
     return 'counter';
-  return kinds.has('clock') && !FACTS.test(wordsOf(birth)) ? 'clock' : 'state';
+  return kinds.has('clock') && !FACTS.test(wordsOf(volatile)) ? 'clock' : 'state';
 }
 
 export function subjectOf(cuts: Cut[], birthKind: Subject['kind']): Subject {

@@ -1,10 +1,10 @@
 // Two small functions that a reminder may need, written into the user's own file once.
-import { lookup } from '../../symbols/scopes';
+import { lookup } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
-import { importStandard } from '../edit/imports';
-import { addFunction, type Plan } from '../edit/plan';
-import { identifier, styleOf, type Style } from '../edit/style';
-import { refuse } from '../refusal';
+import { importStandard } from '../../edit/imports';
+import { addFunction, type Plan } from '../../edit/plan';
+import { identifier, styleOf, type Style } from '../../edit/style';
+import { refuse } from '../../edit/refusal';
 
 interface Versions {
   python: string;

@@ -1,7 +1,7 @@
 // The `if` and `for` blocks of Jinja and Handlebars templates, which decide whether a value is shown.
 import type { Node } from '../../syntax/node';
 import { entryOf } from '../../syntax/shapes';
-import { refuse } from '../refusal';
+import { refuse } from '../../edit/refusal';
 import { textOf, type Letter } from './prose';
 
 const TAG =

@@ -1,11 +1,11 @@
 // Adds the reminder after tool results too, so that a long tool loop is not left with a stale value.
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import { conditionsAround, loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, nameOf, unwrap } from '../../syntax/shapes';
-import { bodyAround, isExit, statementOf } from '../edit/statements';
-import { declaration, isBlock, onlyIf, operand, quoted, record, styleOf } from '../edit/style';
-import { firstSafe, refuse } from '../refusal';
+import { bodyAround, isExit, statementOf } from '../../edit/statements';
+import { declaration, isBlock, onlyIf, operand, quoted, record, styleOf } from '../../edit/style';
+import { firstSafe, refuse } from '../../edit/refusal';
 import { readMessage } from '../trace/messages';
 import { leadsTo } from '../trace/request';
 import { extend, freeName, type Reminder } from './content';

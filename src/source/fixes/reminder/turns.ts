@@ -1,13 +1,13 @@
 // Picks the places where the user's turn gets its reminder, so that it is both sent and stored.
 import { writesTo } from '../../flow/writes';
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { callOf, callOn, nameOf, optionsOf, unwrap, wrapped } from '../../syntax/shapes';
 import { constantOf } from '../../syntax/strings';
 import { words } from '../../syntax/words';
-import { bodyAround, statementOf } from '../edit/statements';
-import { refuse } from '../refusal';
+import { bodyAround, statementOf } from '../../edit/statements';
+import { refuse } from '../../edit/refusal';
 import { originsOf, parameterOf, passedBy, sourcesOf } from '../trace/backward';
 import { readMessage, roleNamed } from '../trace/messages';
 import { leadsTo } from '../trace/request';

@@ -4,7 +4,7 @@ import { writesTo } from '../../flow/writes';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, callOn, isJoinOf, nameOf, ternaryOf, wrapped } from '../../syntax/shapes';
-import { bodyAround } from '../edit/statements';
+import { bodyAround } from '../../edit/statements';
 import { sourcesOf } from '../trace/backward';
 import { firstStep, follow, trail, type Step } from '../trace/forward';
 import { usesAnywhere } from '../trace/uses';

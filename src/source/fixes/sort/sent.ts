@@ -1,7 +1,7 @@
 // Finds the list of tools that a request is given, and what its tools are named by.
 import type { Node } from '../../syntax/node';
 import { callAround, callOf, entryOf, memberOf, nameOf, targetOf, ternaryOf } from '../../syntax/shapes';
-import { refuse } from '../refusal';
+import { refuse } from '../../edit/refusal';
 import { toolListOf } from '../tools';
 import { ingredientsOf, parameterOf, sourcesOf } from '../trace/backward';
 import { firstStep, routesFrom, type Step } from '../trace/forward';

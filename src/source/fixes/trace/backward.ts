@@ -1,7 +1,7 @@
 // One step back from an expression, to the expressions that give it its value.
 import { isItem, writesTo } from '../../flow/writes';
-import { bindingOf, type Definition } from '../../symbols/scopes';
-import { isGetter } from '../../symbols/symbols';
+import { bindingOf, type Definition } from '../../semantic/scopes';
+import { isGetter } from '../../semantic/symbols';
 import type { Node } from '../../syntax/node';
 import { argumentFor, callOf, entriesOf, memberOf, returnsOf, ternaryOf, unwrap, type Call } from '../../syntax/shapes';
 

@@ -1,8 +1,8 @@
 // Follows a value forward, through variables, fields, containers and calls, to the requests that carry it.
 import { isFirstMessage } from '../../prompt/messages';
-import { basesOf, membersOf } from '../../symbols/classes';
-import { definitionsIn, type Definition } from '../../symbols/scopes';
-import { isGetter } from '../../symbols/symbols';
+import { basesOf, membersOf } from '../../semantic/classes';
+import { definitionsIn, type Definition } from '../../semantic/scopes';
+import { isGetter } from '../../semantic/symbols';
 import type { Node } from '../../syntax/node';
 import * as shapes from '../../syntax/shapes';
 import { callAround, callOn, memberOf, type Call } from '../../syntax/shapes';

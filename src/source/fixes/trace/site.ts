@@ -1,6 +1,6 @@
 import type { Site } from '../../site';
 import type { Node } from '../../syntax/node';
-import type { Workspace } from '../../workspace';
+import type { Workspace } from '../../semantic/workspace';
 
 /** The code at a site. For a placeholder in a template, that is the code that fills it. */
 export function nodeOf(workspace: Workspace, site: Site): Node | undefined {

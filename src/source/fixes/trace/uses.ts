@@ -1,5 +1,5 @@
 import { memo } from '../../memo';
-import { bindingOf } from '../../symbols/scopes';
+import { bindingOf } from '../../semantic/scopes';
 import type { Node } from '../../syntax/node';
 import { isSelf, memberOf, nameOf, targetOf, wrapped } from '../../syntax/shapes';
 

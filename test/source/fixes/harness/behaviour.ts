@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { fixAll } from '../../../../src/source/fixes/fix-all';
-import { lint } from '../../../../src/source/lint';
+import { lint } from '../../../../src/source/lint/lint';
 import { project } from '../../project';
 import { notesAt, startAgents, timeAt } from './agents';
 import { agentFixtures, diffOf, filesOf, FIXTURES } from './fixture';

@@ -1,0 +1,79 @@
+// How much of a clock is left after formatting.
+import type { Node } from '../syntax/node';
+import { callOf, entriesOf, nameOf, unwrap, type Call } from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
+
+/** Finest first. `never` is a time zone or the like. */
+const PRECISIONS = ['instant', 'hour', 'day', 'never'] as const;
+export type Precision = (typeof PRECISIONS)[number];
+
+const BY_NAME: [RegExp, Precision][] = [
+  [/^(hour|get(UTC)?Hours)$/, 'hour'],
+  [
+    /^(year|month|day|(iso)?weekday|isocalendar|get(UTC)?(FullYear|Month|Date|Day)|toDateString|toISODate|toPlainDate|startOfDay)$/,
+    'day',
+  ],
+  [/^(tzinfo|tzname|utcoffset|getTimezoneOffset|zoneName)$/, 'never'],
+];
+
+export function coarser(a: Precision, b: Precision): Precision {
+  return PRECISIONS.indexOf(a) > PRECISIONS.indexOf(b) ? a : b;
+}
+
+/** What this expression would keep of a clock that passes through it, or that it reads. */
+export function precisionOf(node: Node): Precision {
+  const specifier = node.parent?.type === 'interpolation' ? node.parent.child('format_specifier') : undefined;
+  if (specifier?.text.includes('%')) return ofPattern(specifier.text);
+  if (node.kind === 'index') {
+    const tail = node.text.slice(-40);
+    return /split\(['"][T ,]['"](, *1)?\)\[0\]$/.test(tail) ? 'day' : ofPrefix(/\[0?:(\d+)\]$/.exec(tail)?.[1]);
+  }
+  if (node.kind !== 'call' && node.kind !== 'member') return 'instant';
+  const name = nameOf(node);
+  const call = callOf(node);
+  return BY_NAME.find(([pattern]) => pattern.test(name))?.[1] ?? (call ? ofCall(call) : 'instant');
+}
+
+function ofCall({ name, args, keywords, receiver, callee }: Call): Precision {
+  if (name === 'date' && receiver && !args.length) return 'day';
+  if (/^(slice|substring|substr)$/.test(name)) return args[0]?.text === '0' ? ofPrefix(args[1]?.text) : 'instant';
+  if (name === 'replace' && keywords.some(({ key }) => key === 'minute')) {
+    return keywords.some(({ key }) => key === 'hour') ? 'day' : 'hour';
+  }
+  if (name === 'toLocaleDateString') return ofOptions(args[1], 'day');
+  if (/^toLocale(Time)?String$/.test(name)) return ofOptions(args[1], 'instant');
+  if (!/^(strftime|format|toFormat|formatInTimeZone|formatToParts)$/.test(name)) return 'instant';
+  const formatter = callOf(receiver && literalOf(receiver));
+  if (formatter?.name === 'DateTimeFormat') return ofOptions(formatter.args[1], 'day');
+  const pattern = args.map((arg) => constantOf(literalOf(arg))).findLast((text) => text !== undefined);
+  const isTemplate = callee.file.python && name === 'format' && !/^[YMDHhms\W]+$/.test(pattern ?? '');
+  return pattern === undefined || isTemplate ? 'instant' : ofPattern(pattern);
+}
+
+/** The start of an ISO time. */
+function ofPrefix(length: string | undefined): Precision {
+  return length === '13' ? 'hour' : length === '10' || length === '7' || length === '4' ? 'day' : 'instant';
+}
+
+/** A `strftime` pattern, or one as date-fns, Day.js and Luxon spell it. */
+function ofPattern(pattern: string): Precision {
+  const strftime = pattern.includes('%');
+  const letters = strftime ? (pattern.match(/%[-#:]?./g) ?? []).join('') : pattern.replace(/'.*?'|\[.*?\]/g, '');
+  if ((strftime ? /[MSfTRXcrs+]/ : /[msSpxXtT]|LLL|[fF]/).test(letters)) return 'instant';
+  if ((strftime ? /[HIklp]/ : /[Hhk]/).test(letters)) return 'hour';
+  return /^[%:zZ]+$/.test(letters) ? 'never' : 'day';
+}
+
+/** The options of `Intl.DateTimeFormat`. */
+function ofOptions(options: Node | undefined, otherwise: Precision): Precision {
+  const keys = options ? entriesOf(literalOf(options)).map(({ key }) => key) : [];
+  if (keys.some((key) => /^(minute|second|timeStyle)$/.test(key))) return 'instant';
+  if (keys.includes('hour')) return 'hour';
+  return keys.some((key) => /^(year|month|day|weekday|dateStyle)$/.test(key)) ? 'day' : otherwise;
+}
+
+/** The expression itself, or the one value of the constant that it names. */
+export function literalOf(node: Node): Node {
+  const [only, another] = node.symbols.definitions(node);
+  return unwrap(only?.kind === 'value' && only.value && !only.path.length && !another ? only.value : node);
+}

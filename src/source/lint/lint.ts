@@ -1,0 +1,119 @@
+import { CAUSE_IDS } from '../../core/evidence';
+import type { SourceFile } from '../syntax/file';
+import { shareOfSteps, trace, traceOutline, type Step } from '../flow/trace';
+import { memo } from '../memo';
+import { mayHoldRequest, requestCallsIn, requestOf, type Request } from '../prompt/requests';
+import { sinksIn, type Sink } from '../prompt/sinks';
+import { sinksInFlow, sinksOfTemplate } from '../prompt/templates';
+import { cacheKeyChanged } from './rules/cache-key-changed';
+import { dynamicValue } from './rules/dynamic-value';
+import { historyRewritten } from './rules/history-rewritten';
+import { historyTrimmed } from './rules/history-trimmed';
+import { noBreakpoint } from './rules/no-breakpoint';
+import { reminderDropped } from './rules/reminder-dropped';
+import { reordered } from './rules/reordered';
+import { systemChanged } from './rules/system-changed';
+import { toolSetChanged } from './rules/tool-set-changed';
+import { unsafeFork } from './rules/unsafe-fork';
+import type { Site, Span } from '../site';
+import type { Node } from '../syntax/node';
+import type { Workspace } from '../semantic/workspace';
+
+type Rule<T> = (subject: T, flow: Step[]) => Site[];
+
+const TEXT_RULES = [dynamicValue, systemChanged, reordered];
+const HISTORY_RULES = [historyTrimmed, historyRewritten, reminderDropped];
+const SINK_RULES: Record<Sink['kind'], Rule<Sink>[]> = {
+  system: TEXT_RULES,
+  persona: [dynamicValue],
+  opening: TEXT_RULES,
+  history: HISTORY_RULES,
+  description: TEXT_RULES,
+  schema: [reordered],
+  tools: [reordered, toolSetChanged],
+  'cache-key': [cacheKeyChanged],
+};
+const REQUEST_RULES: Rule<Request>[] = [...HISTORY_RULES, unsafeFork, noBreakpoint];
+const SEVERITIES: Site['severity'][] = ['warning', 'info', 'hint'];
+
+/** What would break the cache, from the source alone. Gravest first. After an edit, only what it touches is redone. */
+export function lint(workspace: Workspace): Site[] {
+  return distinct(suspects(workspace).filter((site) => !isSilenced(workspace, site)));
+}
+
+/** Every site of every rule, once for each prompt that it reaches, and whether or not a comment silences it. */
+export function suspects(workspace: Workspace): Site[] {
+  const files = workspace.files().filter((file) => !file.isTest);
+  const found = files.map(lintFile);
+  const certain = found.flatMap(({ sites }) => sites);
+  const known = new Set(certain.map(keyOf));
+  // A prompt that is seen to be sent tells more than a name does, also about how often it is built.
+  return [...certain, ...found.flatMap(({ byName }) => byName).filter((site) => !known.has(keyOf(site)))];
+}
+
+const lintFile = memo(
+  (file: SourceFile): { sites: Site[]; byName: Site[] } => {
+    const sinks = file.grammar ? sinksIn(file) : sinksOfTemplate(file);
+    const requests = file.grammar && mayHoldRequest(file) ? requestCallsIn(file) : [];
+    return {
+      sites: [...sinks.filter(({ named }) => !named).flatMap(lintSink), ...requests.flatMap(lintRequest)],
+      byName: sinks.filter(({ named }) => named).flatMap(lintSink),
+    };
+  },
+  { sites: [], byName: [] },
+);
+
+const lintSink = memo((sink: Sink): Site[] => {
+  const follow = sink.kind === 'tools' || sink.kind === 'history' ? traceOutline : trace;
+  const flow = follow(sink.node, shareOfSteps(sinksIn(sink.node.file).length), (step) => isCovered(step, sink));
+  const own = SINK_RULES[sink.kind].flatMap((rule) => rule(sink, flow));
+  return sink.placeholder ? own : [...own, ...sinksInFlow(sink, flow).flatMap(lintSink)];
+}, []);
+
+/** A prompt is handed on through many wrappers. Where it was a sink before, it has a trace of its own. */
+function isCovered({ node, path, frame, rendered, sorted }: Step, { kind, named }: Sink): boolean {
+  if (path.length || sorted || rendered || (frame && !named) || node.file.isTest) return false;
+  const isSink = (other: Sink): boolean => other.node === node || (named && other.node === frame?.fn);
+  return sinksIn(node.file).some((other) => isSink(other) && other.kind === kind && (named || !other.named));
+}
+
+const lintRequest = memo((call: Node): Site[] => {
+  const request = requestOf(call);
+  const flow = request?.messages
+    ? traceOutline(request.messages, shareOfSteps(4 * requestCallsIn(call.file).length))
+    : [];
+  return request ? REQUEST_RULES.flatMap((rule) => rule(request, flow)) : [];
+}, []);
+
+/** One site for each place and cause: the gravest. */
+function distinct(sites: Site[]): Site[] {
+  const rank = ({ severity }: Site): number => SEVERITIES.indexOf(severity);
+  const byPlace = (a: Span, b: Span): number => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1);
+  const sorted = sites.toSorted((a, b) => rank(a) - rank(b) || byPlace(a, b) || byPlace(a.hole ?? a, b.hole ?? b));
+  const seen = new Set<string>();
+  return sorted.filter((site) => !seen.has(keyOf(site)) && seen.add(keyOf(site)));
+}
+
+export function keyOf({ cause, file, start, end }: Site): string {
+  return `${cause} ${start} ${end} ${file}`;
+}
+
+/** A comment counts on the line of a site, of its hole or of the statement they are in, or alone on the line above. */
+function isSilenced(workspace: Workspace, site: Site): boolean {
+  return [site, site.hole].some((span) => {
+    const file = span && workspace.file(span.file);
+    if (!file?.grammar || !file.text.includes('cacheblame-ignore')) return false;
+    const node = file.root.at(span!.start, span!.end);
+    const holder = node.closest(({ kind, type }) => kind === 'pair' || /_(statement|declaration)$/.test(type));
+    // No comment can stand inside a string, so one after its end counts too.
+    const lines = [span!.line, holder?.span.line, file.lineOf((node.closest('string') ?? node).end)];
+    return file.tree.comments.some((comment) => {
+      const rest = /cacheblame-ignore\b(.*)/.exec(comment.text)?.[1];
+      if (rest === undefined) return false;
+      const named = CAUSE_IDS.filter((cause) => rest.split(/[^a-z-]+/).includes(cause));
+      const isAlone = !file.text.slice(file.text.lastIndexOf('\n', comment.start) + 1, comment.start).trim();
+      const line = file.lineOf(comment.end - 1) + (isAlone ? 1 : 0);
+      return lines.includes(line) && (!named.length || named.includes(site.cause));
+    });
+  });
+}

@@ -1,0 +1,34 @@
+import { volatilesIn } from '../../flow/volatile';
+import { chainOf, type Step } from '../../flow/trace';
+import { isHistory } from '../../prompt/messages';
+import type { Sink } from '../../prompt/sinks';
+import type { Site } from '../../site';
+import type { Node } from '../../syntax/node';
+import { quote } from '../../syntax/words';
+import { cadenceOfVolatile, isFallback } from './dynamic-value';
+import { PLACES, siteOnFlow } from '../report';
+
+/** A `prompt_cache_key` that is new for each request, which sends each one to a machine with a cold cache. */
+export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
+  const site = (node: Node, step: Step, source: string): Site => {
+    const when = isFallback(step) ? 'Where no other is given, the' : 'The';
+    const message = `${when} cache key is made from ${source}, so it differs on each request and requests are routed away from their cache. Use one key for a conversation.`;
+    const severity = isFallback(step) ? 'info' : 'warning';
+    return siteOnFlow(node, step, PLACES[sink.kind], { cause: 'cache-key-changed', severity, message });
+  };
+  const volatiles = volatilesIn(flow).filter(
+    (volatile) => volatile.precision === 'instant' && cadenceOfVolatile(volatile) === 'turn',
+  );
+  if (volatiles.length) return volatiles.map(({ node, step }) => site(node, step, quote(node)));
+  const history = flow.find(
+    (step) => isWholeHistory(step) && !chainOf(step).some(({ write }) => write?.target.kind === 'member'),
+  );
+  return history ? [site(sink.node, flow[0]!, 'the whole history, which grows')] : [];
+}
+
+function isWholeHistory(step: Step): boolean {
+  const isPart = ({ node }: Step): boolean =>
+    node.kind === 'index' || node.kind === 'comprehension' || /\.(slice|find|filter|at)\(/.test(node.text.slice(0, 80));
+  const isList = step.node.kind !== 'call' && isHistory(step.node) && !/(id|key)$/i.test(step.node.text);
+  return isList && step.rendered && !step.path.length && !chainOf(step).some(isPart);
+}

@@ -1,0 +1,157 @@
+import { literalOf } from '../../flow/precision';
+import { keysAround, type Step } from '../../flow/trace';
+import { usesOf } from '../../flow/writes';
+import { isHistory } from '../../prompt/messages';
+
+import type { Site } from '../../site';
+import { conditionsAround, guardsBefore, loopsAround } from '../../syntax/control';
+import type { Node } from '../../syntax/node';
+import { callOf, callOn, optionsOf, unwrap } from '../../syntax/shapes';
+import { quote, wordsOf } from '../../syntax/words';
+import { siteOnFlow } from '../report';
+
+interface Window {
+  node: Node;
+  /** How many items stay. */
+  size: Node | undefined;
+  ofHistory: boolean;
+}
+
+const TRIMS = /^(trim_?[mM]essages|(Conversation)?(Buffer|TokenBuffer)WindowMemory)$/;
+const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
+
+/** A history whose oldest turn is dropped on every request, so that no request starts like the one before. */
+export function historyTrimmed(_request: unknown, flow: Step[]): Site[] {
+  const sliding = trimsIn(flow).filter(({ window }) => slides(window));
+  return sliding
+    .filter(({ window }) => !sliding.some((other) => covers(other.window.node, window.node)))
+    .map(({ window, step }) => {
+      const message = `${window.node.kind === 'loop' ? 'This loop' : quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
+      return siteOnFlow(window.node, step, 'the history', { cause: 'history-trimmed', severity: 'warning', message });
+    });
+}
+
+function covers(first: Node, cut: Node): boolean {
+  if (first.contains(cut)) return first !== cut;
+  const fn = first.closest('function');
+  if (!fn || fn !== cut.closest('function') || first.end > cut.start) return false;
+  // A later cut of what the first one kept is a fallback or a last guard, and no fault of its own.
+  const kept = cut.closest('assignment')?.children[0]?.text;
+  const holder = first.closest(({ kind }) => kind === 'assignment' || kind === 'loop');
+  const names = (node: Node): boolean => node.all('name').some(({ text }) => text === kept);
+  return (
+    holder !== undefined && names(holder) && conditionsAround(cut).some((test) => test.start > first.end && names(test))
+  );
+}
+
+/** Everything in a flow of messages that drops old ones, whether in a copy or in place. */
+export function trimsIn(flow: Step[]): { window: Window; step: Step }[] {
+  return flow.flatMap((step) => {
+    const { node, rendered, path } = step;
+    // The tail of one message's text is not a window over messages.
+    if (rendered || path.length || keysAround(step).length) return [];
+    const uses = node.kind === 'name' || node.kind === 'member' ? usesOf(node) : [];
+    return [windowAt(node), budgetAt(step), ...uses.map(removalAt)].flatMap((window) =>
+      window ? [{ window, step }] : [],
+    );
+  });
+}
+
+/** An expression that gives the last items of a list. */
+export function windowAt(node: Node): Window | undefined {
+  if (node.kind === 'index') {
+    const slice = node.child('subscript');
+    const start = slice?.type === 'slice' && slice.text.endsWith(':') ? slice.children[0] : undefined;
+    const size = start && sizeFrom(start);
+    return size && { node, size, ofHistory: isHistory(node.children[0]!) };
+  }
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  if (!call) return undefined;
+  if (call.name === 'slice' && call.receiver && call.args.length === 1) {
+    const size = sizeFrom(call.args[0]!);
+    return size && { node, size, ofHistory: isHistory(call.receiver) };
+  }
+  const limit = call.name === 'deque' ? optionsOf(call).find(({ key }) => key === 'maxlen')?.value : undefined;
+  if (limit) return { node, size: limit, ofHistory: false };
+  if (call.name === 'takeRight') return { node, size: call.args[1], ofHistory: false };
+  const isLibrary = TRIMS.test(call.name) && !node.symbols.callees(node).length;
+  return isLibrary ? { node, size: undefined, ofHistory: true } : undefined;
+}
+
+/** The `n` of a start that is written `-n`, `length - n` or `max(0, length - n)`. */
+function sizeFrom(start: Node, depth = 0): Node | undefined {
+  const node = start.kind === 'name' ? literalOf(start) : unwrap(start);
+  if (node.operator === '-' && node.kind !== 'binary') return node.children[0] && unwrap(node.children[0]);
+  if (node.operator === '-') return LENGTH.test(node.children[0]?.text ?? '') ? node.children[1] : undefined;
+  if (node.operator === '*' && node.text.startsWith('-')) return node;
+  const call = callOf(node);
+  return call?.name === 'max' && depth < 3 ? call.args.map((arg) => sizeFrom(arg, depth + 1)).find(Boolean) : undefined;
+}
+
+/** A loop that takes messages from the newest backwards until a budget is spent. */
+function budgetAt({ write }: Step): Window | undefined {
+  const loop = write?.kind === 'insert' ? loopsAround(write.node)[0] : undefined;
+  const head = loop?.file.text.slice(loop.start, loop.child('body')?.start) ?? '';
+  if (!loop || !/reversed\(|\[::-1\]|[rR]everse(d)?\(\)|--|-1, -1\)/.test(head) || !/\bbreak\b/.test(loop.text))
+    return undefined;
+  const isBudget = (node: Node): boolean => /^[<>]=?$/.test(node.operator ?? '') && /max|limit|budget/i.test(node.text);
+  return loop.all('binary').some(isBudget) ? { node: loop, size: undefined, ofHistory: true } : undefined;
+}
+
+/** A removal from the front of a list that is limited in length. */
+function removalAt(use: Node): Window | undefined {
+  const call = callOn(use);
+  const first = call?.args[0]?.text ?? '';
+  const deletion = use.parent?.parent?.type === 'delete_statement' ? use.parent.parent : undefined;
+  const range = deletion && use.parent!.child('subscript');
+  const fromFront = range
+    ? /^[01]$|^[01]?:./.test(range.text)
+    : /^(shift|popleft)$/.test(call?.name ?? '') || (/^(pop|splice)$/.test(call?.name ?? '') && /^[01]$/.test(first));
+  const node = deletion ?? call?.node;
+  if (!fromFront || !node || (call?.name === 'splice' && call.args.length !== 2)) return undefined;
+  const count = range?.type === 'slice' ? range.children.at(-1) : call?.name === 'splice' ? call.args[1] : undefined;
+  const size = count && sizeFrom(count);
+  if (size) return { node, size, ofHistory: true };
+  const dropsFew = !count || /^[1-4]$/.test(count.text);
+  return dropsFew && limitsIn(conditionsAround(node)).length ? { node, size: undefined, ofHistory: true } : undefined;
+}
+
+function slides({ node, size }: Window): boolean {
+  if (
+    size?.text === '1' ||
+    /\b(compact|summar|compress|condense|overflow|retry|recover)/.test(wordsOf(node.closest('function')))
+  )
+    return false;
+  // Cutting the stored history to well below the limit that set the cut off is the cure: many hits follow one miss.
+  const limits = limitsIn([...conditionsAround(node), ...guardsBefore(node)]);
+  if (node.kind === 'loop') return true;
+  if (!size) return limits.length < 2 || limits.every((limit) => limit.text === limits[0]!.text);
+  const isStored = node.kind === 'other' || callOf(node)?.name === 'splice' || isWrittenBack(node);
+  return !isStored || !limits.length || limits.some((limit) => isAbout(limit, size));
+}
+
+/** What the size of something is compared with. */
+function limitsIn(conditions: Node[]): Node[] {
+  return conditions
+    .flatMap((condition) => condition.all('binary'))
+    .filter(({ operator, children }) => /^[<>]=?$/.test(operator ?? '') && children[1]?.text !== '0')
+    .flatMap(({ children }) => children[LENGTH.test(children[1]?.text ?? '') ? 0 : 1] ?? []);
+}
+
+function isAbout(limit: Node, size: Node): boolean {
+  const [above, kept] = [limit, size].map((node) => Number(literalOf(node).text));
+  if (above && kept) return above - kept <= 4;
+  const bare = (node: Node): string => node.text.replace(/\s*[-+]\s*\d$|[()]/g, '');
+  return bare(limit) === bare(size);
+}
+
+function isWrittenBack(window: Node): boolean {
+  const list = (callOf(window)?.receiver ?? window.children[0]!).text;
+  const holder = window.closest(({ kind }) => kind === 'assignment' || kind === 'return' || kind === 'function');
+  if (holder?.kind === 'assignment') return holder.children[0]!.text.replace(/\[:\]$/, '') === list;
+  const fn = window.closest('function');
+  const calls = fn ? fn.symbols.callSites(fn) : [];
+  return calls.some(({ node, args }) =>
+    args.some(({ text }) => text === node.closest('assignment')?.children[0]?.text),
+  );
+}

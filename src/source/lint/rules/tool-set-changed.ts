@@ -1,0 +1,130 @@
+import { cadenceOf } from '../../flow/cadence';
+import { frameOf } from '../../flow/calls';
+import { keysAround, trace, type Step } from '../../flow/trace';
+import { writesTo } from '../../flow/writes';
+import type { Sink } from '../../prompt/sinks';
+import type { Site } from '../../site';
+import { bindingOf } from '../../semantic/scopes';
+import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/control';
+import type { Node } from '../../syntax/node';
+import { argumentFor, callOf, memberOf, returnsOf, unwrap } from '../../syntax/shapes';
+import { quote, words, wordsOf } from '../../syntax/words';
+import { PLACES, siteOnFlow } from '../report';
+
+/** Code that decides which tools are in a list. */
+export interface Choice {
+  node: Node;
+  conditions: Node[];
+  step: Step;
+}
+
+const MODE = /\b(mode|phase|stage|planning|read ?only|intent|step number|turn (count|number))\b/;
+/** These say as much only where they are compared with a value. */
+const STATE = /^(current )?(state|step|plan|turn|status)$/;
+const QUESTION = /^(query|question|(user|last|latest) (message|input|text|query))$/;
+
+/** A tool list that depends on a mode or on the question. Tools come first, so a change loses the whole cache. */
+export function toolSetChanged(_sink: Sink, flow: Step[]): Site[] {
+  const reported = new Set<Node>();
+  return choicesIn(flow).flatMap((choice) => {
+    const deciders = choice.conditions.flatMap((condition) => decidersIn(condition, choice.step, 0));
+    const decider = deciders.find((node) => !isFixed(node));
+    // The branches of one `switch` are one fault.
+    if (!decider || reported.has(decider)) return [];
+    reported.add(decider);
+    const cadence = cadenceOf(choice.step);
+    if (cadence === 'process') return [];
+    const message = `The tool list depends on ${quote(decider)}. Tools come first in a prompt, so each change loses the whole cache. Send the same tools always, and refuse a forbidden one when it is called.`;
+    const isConfigured = /\b(config|cfg)\b/.test(words(decider.text));
+    const severity = cadence !== 'turn' ? 'hint' : isConfigured ? 'info' : 'warning';
+    return [siteOnFlow(choice.node, choice.step, PLACES.tools, { cause: 'tool-set-changed', severity, message })];
+  });
+}
+
+export function choicesIn(flow: Step[]): Choice[] {
+  return flow.flatMap((step) => {
+    // A choice within one tool's definition leaves the set of tools as it is.
+    if (step.rendered || step.path.length || keysAround(step).length) return [];
+    return choicesAt(step).flatMap(([node, conditions]) => (conditions.length ? [{ node, conditions, step }] : []));
+  });
+}
+
+function choicesAt({ node, write, next }: Step): [Node, Node[]][] {
+  const choices: [Node, Node[]][] = [];
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  if (call?.name === 'filter') choices.push([node, call.args.slice(0, 1)]);
+  if (node.kind === 'comprehension') choices.push([node, node.children.filter(({ type }) => type === 'if_clause')]);
+  if (node.kind === 'ternary' || node.kind === 'binary') choices.push([node, [conditionOf(node) ?? []].flat()]);
+  if (node.kind === 'index' && !memberOf(node)) choices.push([node, node.children.slice(1)]);
+  const isWritten = write && (write.kind === 'insert' || write.node.kind === 'assignment');
+  const isReturned = node.parent?.kind === 'return' && next?.node.contains(node) === false;
+  if (isWritten || isReturned) {
+    // A condition that also guards the request chooses between requests, not between tools.
+    const isOwn = ({ parent }: Node): boolean => !next || !parent!.contains(next.node);
+    const skips = write?.kind === 'insert' ? guardsBefore(node).filter((guard) => isOwn(guard.parent!)) : [];
+    const conditions = [...conditionsAround(node).filter(isOwn), ...skips];
+    choices.push([write?.kind === 'insert' ? write.node : node, conditions]);
+  }
+  return choices;
+}
+
+/** The mode-like names that a condition reads, also through the variables and helpers that it uses. */
+function decidersIn(condition: Node, step: Step, depth: number): Node[] {
+  const deciders: Node[] = [];
+  condition.walk((node) => {
+    if (node.kind !== 'name' && node.kind !== 'member') return true;
+    let root = node;
+    while (root.kind === 'member' && root.children[0]) root = root.children[0];
+    const definitions = bindingOf(root)?.definitions ?? [];
+    // What a tool says of itself, as in `tool.readOnly`, is the same on every turn.
+    if (
+      definitions.some(
+        (each) => each.kind === 'element' || (each.kind === 'parameter' && condition.contains(each.node)),
+      )
+    )
+      return false;
+    if (node.field === 'attribute' || (node.field === 'name' && node.parent?.kind === 'pair')) return false;
+    const name = wordsOf(node);
+    const isConstant = /^[A-Z_]+$/.test(node.text.split('.').at(-1)!) || /^[A-Z]/.test(root.text);
+    const isCompared =
+      node.parent?.kind === 'binary' &&
+      node.parent.children.some(({ kind, text }) => kind === 'string' || /^\d+$/.test(text));
+    if (!isConstant && (MODE.test(name) || QUESTION.test(name) || (STATE.test(name) && isCompared))) {
+      deciders.push(node);
+      return false;
+    }
+    if (depth < 2) deciders.push(...valuesOf(node, step).flatMap((value) => decidersIn(value, step, depth + 1)));
+    return node.kind === 'member' && unwrap(node.children[0]!).kind !== 'member';
+  });
+  return deciders;
+}
+
+function valuesOf(node: Node, step: Step): Node[] {
+  return node.symbols.definitions(node).flatMap(({ kind, node: place, value }) => {
+    if (kind === 'parameter') {
+      const frame = frameOf(place.closest('function'), step.frame);
+      return (frame && argumentFor(frame.call, frame.fn, place)) ?? [];
+    }
+    if (!value || kind !== 'value' || value.end - value.start > 400) return [];
+    return value.kind === 'function'
+      ? returnsOf(value)
+      : node.kind === 'name' && place.closest('function')
+        ? [value]
+        : [];
+  });
+}
+
+/** A setting that is read at start-up, or a value that is the same wherever it comes from. */
+function isFixed(decider: Node): boolean {
+  const flow = trace(decider, 60);
+  const isSetting = ({ node }: Step): boolean =>
+    /^(process\.(env|argv)|os\.(environ|getenv)|sys\.argv|(args|argv|settings)\.)/.test(node.text.slice(0, 20));
+  const isReassigned = ({ node }: Step): boolean => writesTo(node).length > 1;
+  if (flow.some(isSetting)) return !flow.some(isReassigned);
+  const ends = flow.filter((step) => !flow.some(({ next }) => next === step));
+  const isLiteral = ({ node }: Step): boolean => node.kind === 'string' || /^(true|false)$/.test(node.type);
+  const isDefault = ({ node, write }: Step): boolean => write?.kind === 'parameter' && write.value === node;
+  const isShared = ({ path }: Step): boolean => path.length > 0;
+  if (!ends.every(isLiteral) || ends.some(isDefault) || flow.some(isShared)) return false;
+  return new Set(ends.map(({ node }) => node.text)).size === 1 && !flow.some(({ node }) => node.kind === 'member');
+}

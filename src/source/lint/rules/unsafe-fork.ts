@@ -1,0 +1,101 @@
+import { shareOfSteps, trace, type Step } from '../../flow/trace';
+import { outlivesCall } from '../../flow/writes';
+import { isHistory, messageOf } from '../../prompt/messages';
+import { requestCallsIn, requestOf, type Request } from '../../prompt/requests';
+import type { Site } from '../../site';
+import { loopsAround } from '../../syntax/control';
+import type { Node } from '../../syntax/node';
+import { constantOf } from '../../syntax/strings';
+import { wordsOf } from '../../syntax/words';
+
+const SUMMARY_NAME = /\b(summari[sz]\w*|summary (system|prompt|instructions?)|compact\w*|compress\w*|condense\w*)\b/;
+const SUMMARY_TEXT =
+  /\b(summari[sz]\w+|compress\w*|condens\w+|compact\w*|(write|create|produce|provide) an? (\w+ )?summary)\b[^.]{0,80}\b(conversation|chat|history|dialog|transcript|messages|session|above|so far)|\bconversation summari[sz]er/i;
+const CURE =
+  'Send the same tools, system prompt and messages as the conversation, and ask for the summary in one more user turn.';
+
+/** A summary call that sends the history again behind a prefix of its own, so that none of it is read from the cache. */
+export function unsafeFork(request: Request): Site[] {
+  const flow = ownFlowOf(request);
+  const histories = flow.filter((step) => isWholeHistory(step, flow));
+  // A record of the request, kept for a log, has the same arguments as the call that sends it.
+  const isRecord =
+    request.node.symbols.referents(request.node).some(({ kind }) => kind === 'instance') &&
+    !request.node.symbols.callees(request.node).length;
+  if (!histories.length || isRecord) return [];
+  const system = systemOf(request, flow);
+  const hasOwnSystem = system !== undefined && isSummaryPrompt(system, flow);
+  const asks =
+    hasOwnSystem || flow.some((step) => !step.frame && step.write?.kind !== 'insert' && asksForSummary(step));
+  const isNamed = SUMMARY_NAME.test(wordsOf(request.node.closest('function')));
+  if (!isNamed && (!asks || storesTurn(request, flow))) return [];
+  if (histories.every(({ rendered }) => rendered)) {
+    return asks ? [siteFor(request, system, 'info', 'sends the history as text of its own')] : [];
+  }
+  if (hasOwnSystem) return [siteFor(request, system, 'warning', 'has a system prompt of its own')];
+  const missing = missingFrom(request);
+  return missing ? [siteFor(request, undefined, 'warning', `leaves out the conversation's \`${missing}\``)] : [];
+}
+
+function siteFor({ node }: Request, system: Node | undefined, severity: Site['severity'], fault: string): Site {
+  return {
+    ...(system ?? node).span,
+    cause: 'unsafe-fork',
+    severity,
+    message: `This summary call ${fault}, so none of the history is read from the cache. ${CURE}`,
+    related: system ? [{ ...node.span, message: 'This is the request.' }] : [],
+  };
+}
+
+/** What a caller hands over is that caller's request, so the trace ends at parameters. */
+function ownFlowOf({ node, messages, options }: Request): Step[] {
+  const prompt = messages ?? options.get('prompt');
+  const limit = shareOfSteps(Math.max(250, 10 * requestCallsIn(node.file).length));
+  return prompt ? trace(prompt, limit, ({ write, next }) => write?.kind === 'parameter' && !next?.frame) : [];
+}
+
+/** Not one message of it, and not a list called `messages` that is put together right here. */
+function isWholeHistory(step: Step, flow: Step[]): boolean {
+  if (step.node.kind === 'string' || step.path.some((key) => /^\d+$/.test(key)) || !isHistory(step.node)) return false;
+  const isAssembled = ({ next, write, node }: Step): boolean =>
+    next === step && write?.kind === 'value' && /^(list|binary)$/.test(node.kind) && node.children.length > 0;
+  return !flow.some((part) => isAssembled(part) && part.node.closest('function') === step.node.closest('function'));
+}
+
+/** The system prompt of a request: an option, or its first message. */
+function systemOf({ options }: Request, flow: Step[]): Node | undefined {
+  const key = [...options.keys()].find((name) => /^(system|system_?[pP]rompt|instructions)$/.test(name));
+  if (key) return options.get(key);
+  return flow.map(({ node }) => messageOf(node)).find((message) => message?.role === 'system')?.content;
+}
+
+function isSummaryPrompt(system: Node, messages: Step[]): boolean {
+  const flow = trace(system, 12);
+  // A summariser that people talk to has no user turn written out.
+  const isScripted = messages.some(
+    ({ node }) => messageOf(node)?.role === 'user' && constantOf(messageOf(node)!.content),
+  );
+  if (isScripted && flow.some(({ node }) => /\bsummar/i.test(constantOf(node)?.slice(0, 200) ?? ''))) return true;
+  return flow.some(asksForSummary) || flow.slice(0, 4).some(({ node }) => SUMMARY_NAME.test(wordsOf(node)));
+}
+
+function asksForSummary({ node }: Step): boolean {
+  return node.kind === 'string' && SUMMARY_TEXT.test(node.text.slice(0, 300));
+}
+
+/** An agent may be told to summarise things. What stores the user's turns is the conversation itself. */
+function storesTurn({ node: call }: Request, flow: Step[]): boolean {
+  return flow.some(({ node, write }) => {
+    if (write?.kind !== 'insert' || write.node.closest('function') !== call.closest('function')) return false;
+    return messageOf(node)?.role === 'user' && (outlivesCall(write) || loopsAround(node).length > 0);
+  });
+}
+
+/** A part of the prefix that every other request in the file has. */
+function missingFrom({ node, options, open }: Request): string | undefined {
+  const others = requestCallsIn(node.file).flatMap((call) => (call !== node && requestOf(call)) || []);
+  if (open || !others.length) return undefined;
+  return ['tools', 'system', 'instructions'].find(
+    (key) => !options.has(key) && others.every((other) => other.options.has(key)),
+  );
+}

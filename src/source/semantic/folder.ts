@@ -1,0 +1,80 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { isSupported } from '../syntax/file';
+
+const IGNORE_FILES = ['.gitignore', '.ignore', '.cacheblameignore'];
+const NEVER_SOURCE = /^(node_modules|bower_components|site-packages|__pycache__|venv|vendor|dist|build|out|coverage)$/;
+/** Hidden folders belong to tools, but these hold prompts and hooks that people write. */
+const HIDDEN_SOURCE = /^\.(claude|codex|opencode|github|prompts?|agents?)$/;
+
+/** One root of a workspace: knows which files in it are the user's own source. */
+export class Folder {
+  private readonly rules = new Map<string, Ignore>();
+  /** The top of the repository, whose ignore files also govern a root below it. */
+  private readonly top: string;
+
+  constructor(readonly path: string) {
+    let top = path;
+    while (!existsSync(join(top, '.git')) && dirname(top) !== top) top = dirname(top);
+    this.top = path;
+    if (!existsSync(join(top, '.git'))) return;
+    this.top = top;
+    // Someone who names an ignored folder wants it read.
+    for (let folder = path; folder !== top; folder = dirname(folder)) if (this.isIgnored(folder, '/')) this.top = path;
+  }
+
+  async list(signal: AbortSignal | undefined, folder = this.path): Promise<string[]> {
+    signal?.throwIfAborted();
+    // A folder that cannot be read holds nothing to blame.
+    const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+    const files: string[] = [];
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      if (entry.isFile() && isSupported(path) && !this.isIgnored(path, '')) files.push(path);
+      if (entry.isDirectory() && !this.skips(path)) for (const file of await this.list(signal, path)) files.push(file);
+    }
+    return files;
+  }
+
+  /** Whether `list` would give this file, if it existed. */
+  includes(file: string): boolean {
+    const inside = relative(this.path, file);
+    if (inside.split(sep)[0] === '..' || isAbsolute(inside) || !inside || !isSupported(file)) return false;
+    for (let folder = dirname(file); relative(this.path, folder); folder = dirname(folder)) {
+      if (this.skips(folder)) return false;
+    }
+    return !this.isIgnored(file, '');
+  }
+
+  private skips(folder: string): boolean {
+    const name = basename(folder);
+    if (NEVER_SOURCE.test(name) || (name.startsWith('.') && !HIDDEN_SOURCE.test(name))) return true;
+    return this.isIgnored(folder, '/') || existsSync(join(folder, 'pyvenv.cfg'));
+  }
+
+  /** As in git, the nearest ignore file that has an opinion decides. */
+  private isIgnored(path: string, suffix: '' | '/'): boolean {
+    for (let folder = dirname(path); ; folder = dirname(folder)) {
+      const { ignored, unignored } = this.rulesOf(folder).test(relative(folder, path).replaceAll(sep, '/') + suffix);
+      if (ignored || unignored) return ignored;
+      if (!relative(this.top, folder) || dirname(folder) === folder) return false;
+    }
+  }
+
+  private rulesOf(folder: string): Ignore {
+    let rules = this.rules.get(folder);
+    if (!rules) {
+      this.rules.set(folder, (rules = ignore({ allowRelativePaths: true })));
+      for (const name of IGNORE_FILES) {
+        try {
+          rules.add(readFileSync(join(folder, name), 'utf8'));
+        } catch {
+          // Most folders have none.
+        }
+      }
+    }
+    return rules;
+  }
+}

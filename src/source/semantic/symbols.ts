@@ -1,0 +1,211 @@
+import type { SourceFile } from '../syntax/file';
+import { memo } from '../memo';
+import type { Node } from '../syntax/node';
+import * as shapes from '../syntax/shapes';
+import { callOf, classOf, isConstructor, memberOf, nameOf, returnsOf, unwrap, type Call } from '../syntax/shapes';
+import type { Workspace } from './workspace';
+import { basesOf, membersOf } from './classes';
+import { exported, followImport } from './exports';
+import { nearestTo, resolveModule } from './imports';
+import { bindingOf, type Definition } from './scopes';
+
+/** What an expression stands for, as far as calls and members need to know. */
+export type Referent =
+  | { kind: 'function' | 'class' | 'instance' | 'object'; node: Node }
+  | { kind: 'module'; file: SourceFile }
+  /** From a dependency or the language, by its dotted name: `datetime.datetime.now`, `uuid.v4`, `Date`. */
+  | { kind: 'external'; name: string };
+
+/** A name that more files hold is too common to tell anything without a type. */
+const MAX_FILES = 40;
+/** Methods of built-in types and of every other class. */
+const COMMON_METHOD =
+  /^(get|set|add|has|map|filter|find|join|push|pop|append|extend|insert|update|remove|delete|clear|copy|keys|values|items|entries|sort|slice|split|strip|trim|replace|format|read|write|open|close|send|run|call|create|invoke|stream|parse|then|catch|toString|now|json|text|load|start|stop|next|encode|decode|search|match|test|list|render|execute)$/;
+
+/** Names to their definitions and functions to their calls, across files. Empty answers mean "not known". */
+export class Symbols {
+  constructor(private readonly workspace: Workspace) {}
+
+  /** Where a name or a member gets its values. Imports are followed, unless they lead out of the workspace. */
+  readonly definitions = memo((wrapped: Node): Definition[] => {
+    const node = unwrap(wrapped);
+    const member = memberOf(node);
+    if (member) return this.referents(member.object).flatMap((owner) => this.members(owner, member.name));
+    if (node.kind !== 'name') return [];
+    const local = bindingOf(node)?.definitions;
+    if (!local) return node.file.python ? exported(this.workspace, node.file, node.text) : [];
+    const isImported = local.some(({ kind }) => kind === 'import');
+    return isImported ? local.flatMap((definition) => followImport(this.workspace, definition)) : local;
+  }, []);
+
+  readonly referents = memo((node: Node): Referent[] => this.findReferents(unwrap(node)).slice(0, 8), []);
+
+  /** The workspace functions that a call may run. For a class, its constructor. */
+  readonly callees = memo((node: Node): Node[] => {
+    const call = callOf(node);
+    if (!call) return [];
+    const referents = this.referents(call.callee);
+    if (!referents.length) return call.receiver ? this.methodsNamed(call) : [];
+    return referents.flatMap((referent) => {
+      if (referent.kind === 'function') return [referent.node];
+      if (referent.kind !== 'class') return [];
+      const name = referent.node.file.python ? '__init__' : 'constructor';
+      return this.members(referent, name).flatMap(({ value }) => value ?? []);
+    });
+  }, []);
+
+  /** The calls of a function, or of a class or its constructor. Calls in tests count only for a function in a test. */
+  readonly callSites = memo((target: Node): Call[] => {
+    const named = (target.kind === 'function' && isConstructor(target) && classOf(target)) || target;
+    return this.mentions(named).flatMap((mention) => {
+      const call = callOf(shapes.wrapped(mention).parent);
+      if (!call || call.callee !== mention) return [];
+      const isTarget = (referent: Referent): boolean => referent.kind === 'class' && referent.node === named;
+      return this.callees(call.node).includes(target) || this.referents(mention).some(isTarget) ? [call] : [];
+    });
+  }, []);
+
+  /** The names and members, in all files, that are spelled like a function or class or like an import of it. */
+  readonly mentions = memo((target: Node): Node[] => {
+    const name = nameOf(target);
+    const files = this.workspace.filesWith(name).filter((file) => !file.isTest || file === target.file);
+    return (files.length > MAX_FILES ? [target.file] : files)
+      .flatMap((file) => (file.python === target.file.python ? file.occurrences(name) : []))
+      .flatMap((node) => {
+        const specifier = node.parent?.type === 'dotted_name' ? node.parent.parent : node.parent;
+        const alias = specifier?.child('alias');
+        if (alias && alias !== node) return bindingOf(alias)?.references ?? [];
+        return node.parent?.kind === 'member' && node.field !== 'object' ? [node.parent] : [node];
+      });
+  }, []);
+
+  /** The dotted name of something from a dependency or the language, whatever it was imported as. */
+  externalName(node: Node): string | undefined {
+    return this.referents(node).find((referent) => referent.kind === 'external')?.name;
+  }
+
+  members(owner: Referent, name: string, depth = 0): Definition[] {
+    if (owner.kind === 'module') return exported(this.workspace, owner.file, name);
+    if (owner.kind === 'external' || owner.kind === 'function') return [];
+    if (owner.kind === 'object') {
+      const entries = shapes.entriesOf(owner.node).filter(({ key }) => key === name);
+      return entries.map(({ node, value }) => ({ kind: 'value', target: node, node, value, path: [] }));
+    }
+    const own = membersOf(owner.node).definitions.get(name);
+    if (own || depth > 8) return own ?? [];
+    return this.bases(owner.node).flatMap((base) => this.members(base, name, depth + 1));
+  }
+
+  private bases(owner: Node): Referent[] {
+    return basesOf(owner).flatMap((base) => this.referents(base));
+  }
+
+  private findReferents(node: Node): Referent[] {
+    if (node.kind === 'function' || node.kind === 'class' || node.kind === 'object') return [{ kind: node.kind, node }];
+    if (node.kind === 'ternary') return shapes.ternaryOf(node).branches.flatMap((branch) => this.referents(branch));
+    if (node.kind === 'binary') {
+      return /^(\?\?|\|\||or)$/.test(node.operator ?? '') ? node.children.flatMap((side) => this.referents(side)) : [];
+    }
+    if (shapes.isSelf(node) || node.type === 'super' || (node.kind === 'call' && nameOf(node) === 'super')) {
+      const owner = node.closest('class');
+      return !owner ? [] : shapes.isSelf(node) ? [{ kind: 'instance', node: owner }] : this.bases(owner);
+    }
+    if (node.kind === 'call') return this.resultsOf(node);
+    const definitions = this.definitions(node);
+    if (definitions.length) return definitions.slice(0, 8).flatMap((definition) => this.referentsOf(definition));
+    if (node.kind === 'name') return [{ kind: 'external', name: node.text }];
+    const member = memberOf(node);
+    return (member ? this.referents(member.object) : []).flatMap((owner): Referent[] => {
+      if (owner.kind === 'external') return [{ kind: 'external', name: `${owner.name}.${member!.name}` }];
+      const file = owner.kind === 'module' && resolveModule(this.workspace, owner.file, `.${member!.name}`);
+      return file && file.python ? [{ kind: 'module', file }] : [];
+    });
+  }
+
+  private resultsOf(call: Node): Referent[] {
+    return (call.children[0] ? this.referents(call.children[0]) : []).flatMap((callee): Referent[] => {
+      if (callee.kind === 'class') return [{ kind: 'instance', node: callee.node }];
+      if (callee.kind === 'instance' && call.children[0]!.text === 'cls') return [callee];
+      return callee.kind === 'function' ? this.returnedBy(callee.node) : [];
+    });
+  }
+
+  private returnedBy(fn: Node): Referent[] {
+    const declared = this.instancesOf(fn.child('return_type'));
+    return declared.length ? declared : returnsOf(fn).flatMap((value) => this.referents(value));
+  }
+
+  private referentsOf(definition: Definition): Referent[] {
+    const { kind, value, path } = definition;
+    if (definition.import) return this.moduleOf(definition);
+    const declared = path.length ? [] : this.instancesOf(definition.type);
+    if (declared.length || !value || kind === 'element' || kind === 'append') return declared;
+    if (value.kind === 'function' && isGetter(value)) return this.returnedBy(value);
+    return path.reduce(
+      (owners, key) =>
+        owners
+          .flatMap((owner) => this.members(owner, key))
+          .flatMap((each) => (each.value ? this.referents(each.value) : [])),
+      this.referents(value),
+    );
+  }
+
+  private moduleOf({ node, target, import: source }: Definition): Referent[] {
+    const { module, name } = source!;
+    const whole = name === '*' || name === 'default';
+    const submodule = module.endsWith('.') ? module + name : `${module}.${name}`;
+    const file = (whole || node.file.python) && resolveModule(this.workspace, node.file, whole ? module : submodule);
+    if (file) return [{ kind: 'module', file }];
+    const sibling = whole || node.file.python ? [] : this.inSiblingPackage(target.file, module, name);
+    if (sibling.length) return sibling;
+    return [{ kind: 'external', name: (whole ? module : submodule).replace(/^node:/, '') }];
+  }
+
+  /** In a monorepo a package's name does not tell its files, but a folder is usually named like its end. */
+  private inSiblingPackage(from: SourceFile, module: string, name: string): Referent[] {
+    const last = /^(?:@[^/]+\/)?([^/]+)/.exec(module)?.[1] ?? '';
+    const inPackage = ({ relativePath }: SourceFile): boolean =>
+      relativePath
+        .split('/')
+        .slice(0, 2)
+        .some((folder) => `-${last}`.endsWith(`-${folder}`));
+    const exports = new RegExp(`export (async |abstract )?(function|class|const) ${name.replaceAll('$', '\\$')}\\b`);
+    const files = this.workspace.filesWith(name).filter((file) => inPackage(file) && exports.test(file.text));
+    const file = this.workspace.file(
+      nearestTo(
+        from,
+        files.map(({ path }) => path),
+      ) ?? '',
+    );
+    return file
+      ? exported(this.workspace, file, name).flatMap(({ value }) => (value ? this.referents(value) : []))
+      : [];
+  }
+
+  /** The classes that a type annotation names, alone, optional or promised. */
+  private instancesOf(type: Node | undefined): Referent[] {
+    if (!type || /\b(list|dict|set|Map|Array|Record|Sequence|Callable|type)[[<]|\[\]|=>|\{/i.test(type.text)) return [];
+    return type
+      .all('name')
+      .flatMap((name) => this.referents(name))
+      .flatMap((each): Referent[] => (each.kind === 'class' ? [{ kind: 'instance', node: each.node }] : []));
+  }
+
+  /** With no type for the receiver, a method name that few classes have still tells which is meant. */
+  private methodsNamed({ name, node }: Call): Node[] {
+    const files = COMMON_METHOD.test(name) ? [] : this.workspace.filesWith(name).filter((file) => !file.isTest);
+    if (files.length > MAX_FILES) return [];
+    const defines = new RegExp(`(def|async|static|public|private|protected|override|^[ \\t]*) ?${name}[(<]`, 'm');
+    const methods = files
+      .filter((file) => file.python === node.file.python && defines.test(file.text))
+      .flatMap((file) => file.occurrences(name))
+      .flatMap(({ field, parent }) => (field === 'name' && parent?.kind === 'function' ? [parent] : []))
+      .filter((fn) => fn.type === 'method_definition' || classOf(fn));
+    return methods.length <= 3 ? methods : [];
+  }
+}
+
+export function isGetter(fn: Node): boolean {
+  const beforeName = fn.file.text.slice(fn.start, fn.child('name')?.start ?? fn.start);
+  return /\bget\s/.test(beforeName) || shapes.decoratorsOf(fn).some((decorator) => /property$/.test(decorator));
+}
