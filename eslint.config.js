@@ -15,6 +15,15 @@ function imports(files, allowed, more = []) {
   return { files, rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
 }
 
+const SOURCE_LAYERS = ['syntax', 'semantic', 'flow', 'frameworks', 'prompt', 'lint', 'blame', 'edit', 'fixes'];
+
+/** A folder of src/source imports only from those before it. */
+function sourceLayer(layer, index) {
+  const later = SOURCE_LAYERS.slice(index + 1).join('|');
+  const patterns = later ? [{ regex: `^(\\.\\./)+(${later})/`, message: 'See ARCHITECTURE.md.' }] : [];
+  return imports([`src/source/${layer}/**`], ['source'], patterns);
+}
+
 export default ts.config(
   { ignores: ['dist', '.editor-test', 'test/**/fixtures'] },
   js.configs.recommended,
@@ -29,6 +38,8 @@ export default ts.config(
   imports(['src/core/**'], [], [{ regex: '^node:(?!crypto$)', message: 'core does no I/O.' }]),
   imports(['src/capture/**'], ['capture']),
   imports(['src/source/**'], ['source']),
+  SOURCE_LAYERS.map(sourceLayer),
+  { files: ['src/source/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'error' } },
   imports(['src/worker/**'], ['capture', 'source', 'worker']),
   imports(['src/cli/**'], ['capture', 'source', 'cli']),
   imports(['src/editor/**'], ['capture', 'worker', 'editor']),

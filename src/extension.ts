@@ -18,7 +18,7 @@ import { Documents } from './editor/documents';
 import { followProjectLogs, openLog, resume } from './editor/log-commands';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
-import { fixFinding, previewFix, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
+import { fixFinding, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
 import { Sidebar } from './editor/sidebar';
 import { registerRecording, registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
@@ -51,7 +51,6 @@ export function activate(context: vscode.ExtensionContext): void {
     whatIf: () => whatIf.show(),
     showCode: (finding: string) => showCode(code, finding),
     fixFinding: (finding: string) => fixFinding(code, documents, finding),
-    previewFix: previewFix.bind(undefined, documents),
     showAdvice: showAdvice.bind(undefined, documents),
     startCapture: () => capture.start(),
     stopCapture: () => capture.stop(),
@@ -81,7 +80,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerRecording(log, capture),
     registerAlerts(log),
     registerDiagnostics(code),
-    registerQuickFixes(code),
+    registerQuickFixes(code, documents),
     registerCaptureTargets(capture),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('cacheblame.prices') && attempt(log.reprice()),

@@ -8,10 +8,10 @@ import { dollars, plural } from '../core/format';
 import { decide } from '../source/fixes/decide';
 import { fixAll } from '../source/fixes/fix-all';
 import { problemsOf } from '../source/fixes/problems';
-import type { Fix, Remedies, Site, Span } from '../source/site';
 import { Workspace } from '../source/semantic/workspace';
+import type { Fix, Remedies, Site, Span } from '../source/site';
 import type { LintOptions } from './lint';
-import { obstacleTo, rewrite } from './rewrite';
+import { rewrite } from './rewrite';
 import { paint, printable, printJson, printSkipped } from './terminal';
 
 /** The output of `lint --json`. With `--fix`, `findings` holds what is left. */
@@ -25,11 +25,13 @@ interface LintFinding {
   cause: CauseId;
   severity: Site['severity'];
   message: string;
+  /** The ready-made agent that sent the requests, whose source is not the user's. */
+  client: string | null;
   turns: number[];
   wastedUsd: number | null;
   hidden: boolean;
   locations: Source[];
-  fixes: Omit<Fix, 'edits'>[];
+  fixes: (Pick<Fix, 'id' | 'title' | 'note'> & { automatic: boolean })[];
   advice: Remedies['advice'] | null;
 }
 
@@ -50,27 +52,30 @@ export async function lintFolder(
   const workspace = await Workspace.open([folder], { grammars });
   const traffic = log === undefined ? [] : await findingsIn(log, prices);
 
-  const original = new Map(workspace.files().map(({ path, text }) => [path, text]));
-  const applied = fix ? fixAll(workspace, traffic, obstacleTo) : [];
+  const original = new Map([...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [path, text]));
+  const applied = fix ? fixAll(workspace, traffic) : [];
   const edited = [...new Set(applied.flatMap((each) => each.fix.edits.map(({ file }) => file)))];
-  await rewrite(edited.map((file) => ({ file, before: original.get(file)!, after: workspace.text(file)! })));
+  rewrite(edited.map((file) => ({ file, before: original.get(file), after: workspace.text(file) ?? '' })));
 
   const open = traffic.filter((each) => !applied.some(({ finding }) => finding === each));
   const problems = problemsOf(workspace, open);
   const findings = problems.map((problem): LintFinding => {
     const { site, finding, others } = problem;
-    const { fixes, advice } = decide(problem, { workspace, problems, obstacleTo });
+    const { fixes, advice } = decide(problem, { workspace, problems });
+    const reason = fixes.some(({ doubt }) => !doubt) ? undefined : (fixes[0]?.doubt ?? finding?.cure);
     const places = [site ?? [], site?.hole ?? [], others].flat().map(placeOf);
+    const { cause, message } = problem.finding === undefined ? problem.site : problem.finding;
     return {
-      cause: finding?.cause ?? site!.cause,
+      cause,
       severity: site?.severity ?? 'warning',
-      message: finding?.message ?? site!.message,
+      message,
+      client: finding?.client ?? null,
       turns: finding?.turns ?? [],
       wastedUsd: finding?.wastedUsd ?? null,
       hidden: finding?.hidden ?? false,
       locations: [...new Map(places.map((place) => [`${place.file}:${place.line}`, place])).values()],
-      fixes: fixes.map(({ id, title, note, automatic }) => ({ id, title, note, automatic })),
-      advice: advice ?? (finding && !fixes.length ? { reason: finding.cure } : null),
+      fixes: fixes.map(({ id, title, note, doubt }) => ({ id, title, note, automatic: !doubt })),
+      advice: advice ?? (reason ? { reason } : null),
     };
   });
   const fixed = applied.map(({ site, fix: { id, title, note, edits } }) => {
@@ -96,10 +101,9 @@ function print({ findings, fixed }: LintReport, fileCount: number): void {
     console.log(`  ${paint('dim', printable(note))}`);
   }
   if (fixed.length) console.log();
-  for (const { cause, severity, message, turns, wastedUsd, hidden, locations, fixes, advice } of findings) {
-    const place = locations[0]
-      ? `${locations[0].file}:${locations[0].line}`
-      : 'Not in the source, or mended since the log';
+  for (const { cause, severity, message, client, turns, wastedUsd, hidden, locations, fixes, advice } of findings) {
+    const [first] = locations;
+    const place = first ? `${first.file}:${first.line}` : (client ?? 'Not in the source, or mended since the log');
     console.log(
       `${paint('bold', printable(place))}  ${paint(SEVERITY_STYLES[severity], severity)}  ${paint('dim', cause)}`,
     );

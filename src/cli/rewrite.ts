@@ -1,42 +1,47 @@
-// Writes edited source files back without losing anything: not a byte order mark, a file mode or half a fix.
-import { isUtf8 } from 'node:buffer';
-import { accessSync, constants, readFileSync } from 'node:fs';
-import { chmod, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+// Writes edited source files back without losing anything: not a byte order mark, an owner, a link or half a fix.
+import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 
 export interface Rewrite {
   file: string;
-  /** Both without a byte order mark. */
-  before: string;
+  /** Both without a byte order mark. A new file has no `before`. */
+  before: string | undefined;
   after: string;
 }
 
-/** Why a file may not be edited, as the end of a sentence that starts with its name. */
-export function obstacleTo(file: string): string | undefined {
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** A fix may span files, so all of them are written or none. Each is written in place, which keeps its owner and links. */
+export function rewrite(rewrites: Rewrite[]): void {
+  const writes = rewrites.map(({ file, before, after }) => {
+    const old = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+    const mark = old?.startsWith('\uFEFF') ? '\uFEFF' : '';
+    if (old?.slice(mark.length) !== before)
+      throw new Error(`${file} changed while it was being fixed. Nothing was written.`);
+    return { file, old, text: mark + after };
+  });
+  // With a listener, a signal waits for the event loop, and so until every file is written.
+  const exit = (signal: NodeJS.Signals): void => void process.kill(process.pid, signal);
+  for (const signal of SIGNALS) process.once(signal, exit);
+  const begun: typeof writes = [];
   try {
-    accessSync(file, constants.W_OK);
-    return isUtf8(readFileSync(file)) ? undefined : 'is not valid UTF-8, so writing it would damage it.';
-  } catch {
-    return 'cannot be written.';
+    for (const each of writes) {
+      begun.push(each);
+      if (each.old === undefined) writeFileSync(each.file, each.text, { flag: 'wx' });
+      else overwrite(each.file, each.text);
+    }
+  } catch (error) {
+    for (const { file, old } of begun) {
+      if (old === undefined) rmSync(file, { force: true });
+      else if (readFileSync(file, 'utf8') !== old) overwrite(file, old);
+    }
+    throw error;
+  } finally {
+    setImmediate(() => SIGNALS.forEach((signal) => process.off(signal, exit)));
   }
 }
 
-/** A fix may span files, so none is replaced until all of them are written. */
-export async function rewrite(rewrites: Rewrite[]): Promise<void> {
-  const drafts = new Map<string, string>();
-  try {
-    for (const { file, before, after } of rewrites) {
-      const path = await realpath(file);
-      const current = await readFile(path, 'utf8');
-      const mark = current.startsWith('\uFEFF') ? '\uFEFF' : '';
-      if (current !== mark + before) throw new Error(`${file} changed while it was being fixed. Nothing was written.`);
-      const draft = `${path}.${process.pid}.tmp`;
-      const { mode } = await stat(path);
-      drafts.set(draft, path);
-      await writeFile(draft, mark + after, { mode });
-      await chmod(draft, mode);
-    }
-    for (const [draft, path] of drafts) await rename(draft, path);
-  } finally {
-    for (const draft of drafts.keys()) await rm(draft, { force: true });
-  }
+/** The file keeps its blocks meanwhile, so that its old text still fits on a full disk. */
+function overwrite(file: string, text: string): void {
+  writeFileSync(file, text, { flag: 'r+' });
+  truncateSync(file, Buffer.byteLength(text));
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import type { Fix } from '../source/site';
 import type { Marks, SourceApi, SourceEvent, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
@@ -72,6 +73,12 @@ export class Code implements vscode.Disposable {
     return this.log.summary?.findings.find((finding) => finding.id === id);
   }
 
+  /** What a fix would have saved on the open log, as the end of a sentence. */
+  async savingOf(finding: string | undefined, { placement }: Pick<Fix, 'placement'>): Promise<string | undefined> {
+    const saving = finding === undefined ? undefined : await this.log.worker.call('saving', finding);
+    return (placement && saving?.placements?.[placement]) ?? saving?.summary;
+  }
+
   extras(): Record<string, FindingExtras> {
     const extrasOf = (id: string): FindingExtras => {
       const blamed = this.marks.blamed[id];
@@ -80,7 +87,7 @@ export class Code implements vscode.Disposable {
       return {
         place,
         isEdited: place === null && this.located.has(id),
-        hasFix: blamed?.hasFix,
+        hasFix: blamed && blamed.fix !== undefined,
         saving: this.log.savings[id],
       };
     };
@@ -121,6 +128,10 @@ export class Code implements vscode.Disposable {
       [this.marks, this.question] = [{ marks: [], blamed: {} }, undefined];
     } else if ((await this.sendEdits()) || question !== this.question) {
       [this.marks, this.question] = [await this.worker.call('marks', findings, withLint), question];
+      const placements = Object.entries(this.marks.blamed).flatMap(([id, { fix }]) =>
+        fix?.placement ? [[id, fix.placement] as const] : [],
+      );
+      if (findings.length) attempt(this.log.worker.call('place', Object.fromEntries(placements)));
       for (const id of this.located) if (!(id in this.marks.blamed)) this.located.delete(id);
       for (const { finding } of this.marks.marks) if (finding) this.located.add(finding);
     }

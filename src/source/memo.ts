@@ -15,8 +15,9 @@ export class Inputs {
 
   read(name: string): void {
     if (!reads) return;
-    if (!this.inputs.has(name)) this.inputs.set(name, new Input());
-    reads.set(this.inputs.get(name)!, undefined);
+    const input = this.inputs.get(name) ?? new Input();
+    this.inputs.set(name, input);
+    reads.set(input, undefined);
   }
 
   change(name: string): void {

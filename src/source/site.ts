@@ -1,4 +1,5 @@
-import type { CauseId } from '../core/evidence';
+import type { CauseId, Placement } from '../core/evidence';
+import type { PromptLayer } from '../core/exchange';
 
 /** A stretch of a source file. Offsets are UTF-16 indexes into the file's text. */
 export interface Span {
@@ -22,6 +23,8 @@ export interface Site extends Span {
    * or `+` chain, a placeholder with its braces, or else the argument or list item that follows its label.
    */
   hole?: Span;
+  /** For changing text: the part of the request that it is in. */
+  layer?: PromptLayer;
   /** Where `hole` is a placeholder: the expression that is passed for it. */
   filler?: Span;
 }
@@ -31,6 +34,8 @@ export interface Edit {
   start: number;
   end: number;
   text: string;
+  /** The file is new, and this is all of it. */
+  creates?: boolean;
 }
 
 export type FixId = 'move-to-reminder' | 'sort' | 'allowed-tools' | 'add-breakpoint' | 'longer-ttl' | 'defer-tool';
@@ -42,12 +47,18 @@ export interface Fix {
   /** What the user should know before accepting, in a sentence or two. The refactor preview shows it. */
   note: string;
   edits: Edit[];
-  /** Needs no choice and is no trade-off, so `lint --fix` applies it. */
-  automatic: boolean;
+  /** Why `lint --fix` leaves it to a person: it rests on a guess, or is a choice or a trade-off. */
+  doubt?: string;
+  /** It is not known that the text reaches the request that the fix edits. */
+  isPlaceGuessed?: boolean;
+  /** Where a reminder goes. */
+  placement?: Placement;
 }
 
 export interface Remedies {
   fixes: Fix[];
   /** Where no edit is safe: why not, and the exact lines to add by hand. */
   advice?: { reason: string; code?: string; language?: string };
+  /** The text can be tagged, and the user may point at the call that is to lift it. */
+  canPoint?: boolean;
 }

@@ -97,6 +97,8 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
           .join(' · '),
       })),
     whatIf: async () => jsonBytes(await current().replays.page()),
+    place: (placements) => current().replays.place(placements),
+    saving: (finding) => current().replays.saving(finding),
     async exportLog(file, paths = [...current().paths]) {
       const { exchanges } = await readExchanges(paths);
       const sources = new Set([...paths, ...exchanges.map(({ source }) => source.file)].map((path) => resolve(path)));

@@ -1,6 +1,8 @@
 // The typed messages between the extension host and its worker threads.
 import type { Conversation, Places } from '../capture/logs/discover';
 import type { Chunk } from '../core/diff/token-diff';
+import type { Saving } from '../core/whatif/result';
+import type { Placements } from '../core/whatif/scenario';
 import type { Evidence } from '../core/evidence';
 import type { Finding } from '../core/findings';
 import type { CompactionWarning, Loadout } from '../core/loadout/result';
@@ -8,7 +10,7 @@ import type { Totals } from '../core/totals';
 import type { DiffView } from '../core/view/diff-view';
 import type { Overview } from '../core/view/overview';
 import type { WhatIf } from '../core/whatif/result';
-import type { Fix, Remedies, Site } from '../source/site';
+import type { Edit, Fix, Remedies, Site } from '../source/site';
 
 /** A large value that the host only passes on to a webview. As bytes it needs no escaping there. */
 export type JsonBytes<T> = Uint8Array & { readonly of?: T };
@@ -76,6 +78,9 @@ export interface LogApi {
   texts(target: DiffTarget): Promise<{ title: string; before: string; after: string }>;
   choices(): { n: number; label: string; description: string }[];
   whatIf(): Promise<JsonBytes<WhatIfPage>>;
+  /** Makes the replays put each finding's reminder where its fix would. */
+  place(placements: Placements): void;
+  saving(finding: string): Promise<Saving | undefined>;
   /** Without `paths`, exports the open log. */
   exportLog(file: string, paths?: string[]): Promise<number>;
   discover(places: Places): Promise<Conversation[]>;
@@ -101,11 +106,13 @@ export interface Mark extends Place {
 
 export interface Marks {
   marks: Mark[];
-  /** By finding: its likeliest line, if the workspace has one, and whether a fix is on offer. */
-  blamed: Record<string, { mark?: Mark; hasFix: boolean }>;
+  /** By finding: its likeliest line, if the workspace has one, and the fix that is on offer. */
+  blamed: Record<string, { mark?: Mark; fix?: Pick<Fix, 'placement'> }>;
 }
 
-export type PlacedFix = Omit<Fix, 'edits'> & { edits: (Place & { text: string })[] };
+export type PlacedFix = Omit<Fix, 'edits'> & { edits: (Place & Pick<Edit, 'text' | 'creates'>)[] };
+
+export type PlacedRemedies = Omit<Remedies, 'fixes'> & { fixes: PlacedFix[] };
 
 export interface SourceApi {
   open(roots: string[]): Promise<void>;
@@ -113,7 +120,8 @@ export interface SourceApi {
   /** Without `text`, the file is read from disk. Says whether any source has changed. */
   update(files: { file: string; text?: string }[]): Promise<boolean>;
   marks(findings: { id: string; evidence: Evidence }[], withLint: boolean): Promise<Marks>;
-  remedies(site: Site, evidence?: Evidence): Promise<{ fixes: PlacedFix[]; advice: Remedies['advice'] }>;
+  /** For a site of the last marks. `call` is where the user has pointed at the request. */
+  remedies(site: Site, call?: Place): Promise<PlacedRemedies>;
 }
 
 export type SourceEvent = { type: 'progress'; share: number };

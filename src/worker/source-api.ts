@@ -1,7 +1,7 @@
-import { remedies } from '../source/fixes/remedies';
-import { problemsOf, type Problem } from '../source/fixes/problems';
-import type { Edit, Site } from '../source/site';
+import { decide, type Observed } from '../source/fixes/decide';
+import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
 import { Workspace } from '../source/semantic/workspace';
+import type { Edit, Fix, Site, Span } from '../source/site';
 import type { Mark, Marks, Place, PlacedFix, SourceApi, SourceEvent } from './protocol';
 
 const MOST_RIVALS = 4;
@@ -9,7 +9,8 @@ const MOST_RIVALS = 4;
 export function sourceApi(grammars: string, emit: (event: SourceEvent) => void): SourceApi {
   let opening: Promise<Workspace> | undefined;
   let stop = new AbortController();
-  const fixable = new Map<string, boolean>();
+  let problems: Problem<Observed & { id: string }>[] = [];
+  const offers = new Map<string, Pick<Fix, 'placement'> | undefined>();
 
   function current(): Promise<Workspace> {
     if (!opening) throw new Error('The source has not been read yet.');
@@ -20,7 +21,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
     async open(roots) {
       stop.abort();
       stop = new AbortController();
-      fixable.clear();
+      offers.clear();
       const progress = (done: number, total: number): void => emit({ type: 'progress', share: done / total });
       await (opening = Workspace.open(roots, { grammars, signal: stop.signal, progress }));
     },
@@ -39,27 +40,34 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
     async marks(findings, withLint) {
       const workspace = await current();
       const result: Marks = { marks: [], blamed: {} };
-      for (const problem of problemsOf(workspace, findings)) {
+      problems = problemsOf(workspace, findings);
+      for (const problem of problems) {
         const { site, finding } = problem;
         const mark = site && markOf(workspace, site, problem);
         if (mark && (finding || withLint)) result.marks.push(mark);
         if (!finding) continue;
         // Working out a fix can take seconds in a large project, so typing elsewhere does not repeat it.
-        const place = site
-          ? `${finding.id} ${site.file} ${workspace.text(site.file)?.slice(site.start, site.end)}`
-          : '';
-        if (site && !fixable.has(place))
-          fixable.set(place, remedies(workspace, site, finding.evidence).fixes.length > 0);
-        result.blamed[finding.id] = { mark, hasFix: fixable.get(place) ?? false };
+        const place = site && `${finding.id} ${site.file} ${workspace.text(site.file)?.slice(site.start, site.end)}`;
+        if (place && !offers.has(place)) {
+          const [fix] = decide(problem, { workspace, problems }).fixes;
+          offers.set(place, fix && { placement: fix.placement });
+        }
+        result.blamed[finding.id] = { mark, fix: offers.get(place ?? '') };
       }
       return result;
     },
-    async remedies(site, evidence) {
+    async remedies(site, call) {
       const workspace = await current();
-      const { fixes, advice } = remedies(workspace, site, evidence);
+      const problem = problems.find((each) => each.site?.cause === site.cause && isSameSpan(each.site, site));
+      if (!problem) throw new Error('The code has changed since this fix was offered.');
+      const found = decide(problem, { workspace, problems }, call && spanOf(workspace, call));
       const placed = (edits: Edit[]): PlacedFix['edits'] =>
-        byLine(workspace, edits).map((edit) => ({ ...placeOf(workspace, edit), text: edit.text }));
-      return { advice, fixes: fixes.map((fix) => ({ ...fix, edits: placed(fix.edits) })) };
+        byLine(workspace, edits).map((edit) => ({
+          ...placeOf(workspace, edit),
+          text: edit.text,
+          creates: edit.creates,
+        }));
+      return { ...found, fixes: found.fixes.map((fix) => ({ ...fix, edits: placed(fix.edits) })) };
     },
   };
 }
@@ -88,10 +96,16 @@ function byLine(workspace: Workspace, edits: Edit[]): Edit[] {
 
 /** Lines and columns mean the same to the editor whatever line ends a file has. Offsets do not. */
 function placeOf(workspace: Workspace, { file, start, end }: { file: string; start: number; end: number }): Place {
-  const source = workspace.file(file);
+  const text = workspace.text(file) ?? '';
   const position = (offset: number): [number, number] => [
-    (source?.lineOf(offset) ?? 1) - 1,
-    offset && offset - (source?.text.lastIndexOf('\n', offset - 1) ?? -1) - 1,
+    (workspace.file(file)?.lineOf(offset) ?? text.slice(0, offset).split('\n').length) - 1,
+    offset && offset - text.lastIndexOf('\n', offset - 1) - 1,
   ];
   return { file, range: [...position(start), ...position(end)] };
+}
+
+function spanOf(workspace: Workspace, { file, range: [line, character] }: Place): Span {
+  const above = (workspace.text(file) ?? '').split('\n').slice(0, line);
+  const start = above.reduce((sum, text) => sum + text.length + 1, character);
+  return { file, start, end: start + 1, line: line + 1 };
 }

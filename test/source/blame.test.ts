@@ -35,6 +35,49 @@ function blames(cases: Record<string, [Files, Partial<Evidence>]>) {
   });
 }
 
+describe('a section', () => {
+  const listed = { cause: 'system-changed' } as const;
+  blames({
+    'is blamed where it is written, and not where its data is': [
+      {
+        'seed.ts': "export const notes = [{ text: 'The customer likes green tea' }];",
+        'agent.ts': `import { notes } from './seed';
+const system = () => \`Be kind.\\n\\n## Notes\\n\${notes.map((note) => note.text).join('\\n')}\`; // #1
+export const ask = (messages) => client.messages.create({ system: system(), messages });`,
+      },
+      changed('Be kind.\n\n## Notes\nThe customer likes green tea[|\nThe customer lives in Leeds]', listed),
+    ],
+    'is blamed where its helper is called, and not in the helper': [
+      {
+        'builder.ts': `export class Builder {
+  chunks = [];
+  tagged(tag, body) {
+    this.chunks.push([\`<\${tag}>\`, body, \`</\${tag}>\`].join('\\n'));
+    return this;
+  }
+}`,
+        'agent.ts': `import { Builder } from './builder';
+export function ask(messages, tasks) {
+  const { chunks } = new Builder()
+    .tagged('manual', manual)
+    .tagged('open_tasks', tasks.join('\\n')); // #1
+  return client.messages.create({ system: chunks.join('\\n'), messages });
+}`,
+      },
+      changed('</manual>\n<open_tasks>\n[call the bank|post the letter]\n</open_tasks>', listed),
+    ],
+    'is found in the loop of an included template': [
+      {
+        'main.j2': 'Be kind.\n{% include "basket.j2" %}\n',
+        'basket.j2': '## Basket\n{% for item in items %} #1\n- {{ item }}\n{% endfor %}\n',
+        'agent.py': `def ask(messages, basket):
+    client.messages.create(system=env.get_template("main.j2").render(items=basket), messages=messages)`,
+      },
+      changed('Be kind.\n## Basket\n- tea\n[|- milk\n]', listed),
+    ],
+  });
+});
+
 describe('a value', () => {
   blames({
     'is traced from its label to its birth': [

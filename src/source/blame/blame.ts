@@ -1,4 +1,8 @@
 import type { CauseId, Evidence } from '../../core/evidence';
+import { keyOf, suspects } from '../lint/lint';
+import { isLifted } from '../prompt/lifted';
+import type { Workspace } from '../semantic/workspace';
+import type { Site } from '../site';
 import type { Candidate, Inquiry } from './candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './history';
 import { blameMarker } from './markers';
@@ -6,9 +10,6 @@ import { blameParameter } from './parameters';
 import { senderOf, weigh } from './sender';
 import { blameText } from './text';
 import { blameTools } from './tools';
-import { keyOf, suspects } from '../lint/lint';
-import type { Site } from '../site';
-import type { Workspace } from '../semantic/workspace';
 
 const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   'dynamic-value': blameText,
@@ -48,10 +49,13 @@ export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   const candidates = METHODS[cause](inquiry)
     .map((candidate) => ({ site: candidate.site, score: weigh(candidate, sender) }))
     .sort((a, b) => b.score - a.score);
+  const [best] = candidates;
+  const layer = evidence.layer === 'params' ? undefined : (evidence.layer ?? undefined);
+  if (!best || (layer !== 'messages' && isLifted(workspace, best.site))) return [];
   const sites = new Map<string, Site>();
   for (const { site: found, score } of candidates) {
-    if (!score || score < candidates[0]!.score * MIN_SHARE || sites.size === MAX_SITES) break;
-    const site: Site = { ...found, cause, severity: 'warning' };
+    if (!score || score < best.score * MIN_SHARE || sites.size === MAX_SITES) break;
+    const site: Site = { ...found, cause, layer, severity: 'warning' };
     if (!sites.has(keyOf(site))) sites.set(keyOf(site), site);
   }
   // A second place on a line that is already named must not push another line down.

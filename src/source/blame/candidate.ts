@@ -1,7 +1,7 @@
 import type { Evidence } from '../../core/evidence';
+import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
 import type { Node } from '../syntax/node';
-import type { Workspace } from '../semantic/workspace';
 import type { Sender } from './sender';
 
 /** What is known when blame begins. */
@@ -32,8 +32,4 @@ export function seen(candidate: Candidate): Candidate {
 export function fromLint({ suspects }: Inquiry, score: (site: Site) => number): Candidate[] {
   const grades = { warning: 1, info: 0.9, hint: 0.8 };
   return suspects.map((site) => ({ site, score: grades[site.severity] * score(site) }));
-}
-
-export function nodeOf(workspace: Workspace, { file, start, end }: Pick<Site, 'file' | 'start' | 'end'>): Node {
-  return workspace.file(file)!.root.at(start, end);
 }

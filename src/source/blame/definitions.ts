@@ -1,5 +1,7 @@
 // From a tool's name on the wire to its definition.
 import { isToolDefinition } from '../prompt/tools';
+import { symbolsOf } from '../semantic/owner';
+import type { Workspace } from '../semantic/workspace';
 import type { Node } from '../syntax/node';
 import {
   argumentFor,
@@ -15,14 +17,13 @@ import {
   type Call,
 } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Workspace } from '../semantic/workspace';
 
 /** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
 export function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
   // A client puts the server's name before that of an MCP tool.
-  const own = name.split('__').at(-1)!;
+  const own = name.replace(/^.*__/, '');
   const files = workspace
-    .filesWith(own.split(/[^\p{L}\d_]/u)[0]!)
+    .filesWith(own.replace(/[^\p{L}\d_].*/su, ''))
     .filter((file) => !file.isTest && file.text.includes(own));
   const nodes = files
     .slice(0, 200)
@@ -54,19 +55,23 @@ function definitionAt(word: Node, name: string, depth: number): Node[] {
   if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
   // The name is kept in a constant.
   if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
-  return node.symbols.mentions(holder).flatMap((use) => (use === holder ? [] : definitionAt(use, name, 1)));
+  return symbolsOf(node)
+    .mentions(holder)
+    .flatMap((use) => (use === holder ? [] : definitionAt(use, name, 1)));
 }
 
 /** A call of the program's own helper, which makes a definition with this argument as its name. */
 function namesToolOf(call: Call, argument: Node): boolean {
   const isPassed = (helper: Node, name: Node): boolean =>
-    name.symbols
+    symbolsOf(name)
       .definitions(name)
       .some(({ kind, node }) => kind === 'parameter' && argumentFor(call, helper, node)?.contains(argument));
-  return call.node.symbols.callees(call.node).some((helper) =>
-    [...helper.all('object'), ...helper.all('call')]
-      .filter(isToolDefinition)
-      .flatMap((definition) => callOf(definition)?.keywords ?? entriesOf(definition))
-      .some(({ key, value }) => key === 'name' && isPassed(helper, value)),
-  );
+  return symbolsOf(call.node)
+    .callees(call.node)
+    .some((helper) =>
+      [...helper.all('object'), ...helper.all('call')]
+        .filter(isToolDefinition)
+        .flatMap((definition) => callOf(definition)?.keywords ?? entriesOf(definition))
+        .some(({ key, value }) => key === 'name' && isPassed(helper, value)),
+    );
 }

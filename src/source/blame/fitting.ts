@@ -1,8 +1,10 @@
 // Which of the holes beside some fixed text could have held the text that changed.
+import { basename } from 'node:path';
 import type { Evidence, TextChange } from '../../core/evidence';
-import { volatilesIn } from '../flow/volatile';
 import { fetches } from '../flow/library';
 import { trace, type Step } from '../flow/trace';
+import { volatilesIn } from '../flow/volatile';
+import { symbolsOf, workspaceOf } from '../semantic/owner';
 import { loopsAround } from '../syntax/control';
 import { callOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
@@ -25,14 +27,15 @@ export function holdsLabel({ left }: Match, change: TextChange): boolean {
 }
 
 export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
-  const change = evidence.change!;
+  const { change } = evidence;
+  if (!change) return [];
   const isValue = evidence.cause === 'dynamic-value';
   const opensText = match.between?.from === -1 && match.right?.distance === 0;
   const isOwn = holdsLabel(match, change) || opensText || (!match.left && !match.right);
   const slots = slotsOf(match)
     .map((slot) => {
       const flow = slot.value ? trace(slot.value) : [];
-      return { slot, flow, isSettled: flow.length > 0 && isSettled(flow[0]!, flow) };
+      return { slot, flow, isSettled: flow[0] !== undefined && isSettled(flow[0], flow) };
     })
     .filter(({ flow, isSettled }) => {
       if (isSettled && readsNeighbour(flow, change)) return false;
@@ -52,8 +55,9 @@ function isSettled(start: Step, flow: Step[]): boolean {
     if (node.kind === 'member' && /^(process|sys|os)\./.test(node.text)) return true;
     const parts = flow.filter(({ next }) => next === step);
     if (node.kind === 'string' || node.operator === '+') return parts.every(holds);
-    const isOnlyValue = parts.length === 1 && /^(value|parameter)$/.test(parts[0]!.write?.kind ?? 'value');
-    return /^(name|wrapper)$/.test(node.kind) && isOnlyValue && holds(parts[0]!);
+    const [only, another] = parts;
+    if (!only || another || !/^(name|wrapper)$/.test(node.kind)) return false;
+    return /^(value|parameter)$/.test(only.write?.kind ?? 'value') && holds(only);
   };
   return holds(start) && !volatilesIn(flow).length;
 }
@@ -61,9 +65,9 @@ function isSettled(start: Step, flow: Step[]): boolean {
 /** It reads a file that is seen to start after the change, or to end before it. */
 function readsNeighbour(flow: Step[], { left, right }: TextChange): boolean {
   const names = flow.flatMap(({ node, path }) => (path[0] === 'file' && constantOf(node)?.split('/').at(-1)) || []);
-  const files = names.length ? flow[0]!.node.file.workspace.files() : [];
+  const files = names.length && flow[0] ? workspaceOf(flow[0].node.file).files() : [];
   return files
-    .filter(({ relativePath }) => names.includes(relativePath.split('/').at(-1)!))
+    .filter(({ path }) => names.includes(basename(path)))
     .map(({ text }) => squeeze(text))
     .some((text) => {
       if (text.length < EDGE) return false;
@@ -78,7 +82,7 @@ function bringsText(step: Step, flow: Step[]): boolean {
   const { node, next, write } = step;
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (call) {
-    const isLibrary = !node.symbols.callees(node).length;
+    const isLibrary = !symbolsOf(node).callees(node).length;
     return isLibrary && (fetches(call) || /\b(prompt|instructions?|context)\b/.test(wordsOf(node)));
   }
   if (write?.kind === 'insert') return true;

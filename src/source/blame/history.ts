@@ -1,14 +1,16 @@
 // Blame for a history that was not replayed as it was sent, and for a call that forked from it.
 import { trace, traceOutline, type Step } from '../flow/trace';
+import { trimsIn, windowAt } from '../lint/rules/history-trimmed';
 import { isHistory } from '../prompt/messages';
 import { usesOfConstant } from '../prompt/placeholders';
 import { sinksOf } from '../prompt/sinks';
-import { trimsIn, windowAt } from '../lint/rules/history-trimmed';
+import { nodeAt } from '../prompt/sites';
+import { symbolsOf } from '../semantic/owner';
 import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, nodeOf, seen, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { serialises } from './origins';
 import { requestsFor } from './requests';
 import type { Match } from './search';
@@ -19,7 +21,7 @@ export function blameTrim(inquiry: Inquiry): Candidate[] {
   const sent = historiesFor(inquiry, traceOutline).flatMap(({ flow, score }) => [
     ...trimsIn(flow).map(({ window }) => candidateAt(window.node, 0.8 * score, message(window.node))),
     ...flow.filter(isCut).map(({ node }) => candidateAt(node, 0.6 * score, message(node))),
-    candidateAt(flow[0]!.node, 0.3 * score, 'The history is passed here.'),
+    ...flow.slice(0, 1).map(({ node }) => candidateAt(node, 0.3 * score, 'The history is passed here.')),
   ]);
   // The way from a window to the request can be lost in a framework, a queue or a database.
   const files = inquiry.workspace
@@ -35,7 +37,7 @@ function isCut({ node, rendered, path }: Step): boolean {
   const cuts =
     node.kind === 'index'
       ? node.child('subscript')?.type === 'slice' && node.text.endsWith(':]')
-      : node.kind === 'call' && callOf(node)?.name === 'slice' && callOf(node)!.args.length === 1;
+      : node.kind === 'call' && callOf(node)?.name === 'slice' && callOf(node)?.args.length === 1;
   return cuts && !rendered && !path.length;
 }
 
@@ -49,7 +51,8 @@ export function blameAddedText(inquiry: Inquiry): Candidate[] {
   // A rule's site is a fair guess where there is no text to look for, or where the text is at least in the workspace.
   const guess = isRewrite || !hasWords || evidence.layer === 'tools' ? 0.3 : matches.length ? 0.2 : 0;
   const linted = fromLint(inquiry, () => 1).map(({ site, score }): Candidate => {
-    const match = matches.find(({ passage }) => passage.literal && shows(nodeOf(workspace, site), passage.literal));
+    const node = nodeAt(workspace, site);
+    const match = node && matches.find(({ passage }) => passage.literal && shows(node, passage.literal));
     return match ? seen({ site, score: score * match.score * 1.6 }) : { site, score: score * guess };
   });
   return [...found.map(seen), ...linted, ...(isRewrite ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : [])];
@@ -75,8 +78,12 @@ function shows(node: Node, literal: Node): boolean {
 /** Where a text is used, past the constants and small helpers that only wrap it. */
 function finalUses(text: Node, depth: number): Node[] {
   const fn = text.closest('function');
-  const isHelper = fn && returnsOf(fn).length === 1 && returnsOf(fn)[0]!.contains(text) && !text.closest('object');
-  const uses = isHelper ? fn.symbols.callSites(fn).map(({ node }) => node) : usesOfConstant(text);
+  const isHelper = fn && returnsOf(fn).length === 1 && returnsOf(fn)[0]?.contains(text) && !text.closest('object');
+  const uses = isHelper
+    ? symbolsOf(fn)
+        .callSites(fn)
+        .map(({ node }) => node)
+    : usesOfConstant(text);
   return uses.slice(0, 4).flatMap((use) => {
     const further = depth < 2 && !use.closest('function') ? finalUses(use, depth + 1) : [];
     return further.length ? further : [use];
@@ -134,7 +141,7 @@ export function blameKeyOrder(inquiry: Inquiry): Candidate[] {
     .filter((file) => file.grammar && !file.isTest && /arguments\W+(JSON\.stringify|json\.dumps)/.test(file.text));
   const replayed = files
     .flatMap(({ root }) => root.all('call'))
-    .filter((node) => serialises(node) && entryOf(node.parent!)?.key === 'arguments');
+    .filter((node) => serialises(node) && node.parent && entryOf(node.parent)?.key === 'arguments');
   const sent = historiesFor(inquiry).flatMap(({ flow }) => flow.map(({ node }) => node).filter(serialises));
   const message = (node: Node): string =>
     `${quote(node)} writes keys in the order they were added, which can differ from the first time.`;

@@ -1,13 +1,13 @@
 // Which part of a request a piece of the program's text ends up in.
 import type { Evidence } from '../../core/evidence';
-import type { SourceFile } from '../syntax/file';
 import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
 import { memo } from '../memo';
 import { messageOf } from '../prompt/messages';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
+import type { Workspace } from '../semantic/workspace';
+import type { SourceFile } from '../syntax/file';
 import type { Node } from '../syntax/node';
 import { wholeString } from '../syntax/strings';
-import type { Workspace } from '../semantic/workspace';
 import { REMINDER_TAG, type Passage } from './passages';
 
 const MAX_TURN_STEPS = 100;
@@ -21,7 +21,7 @@ export function reachesPrefix(workspace: Workspace, { layer }: Evidence, literal
 /** A reminder or a user's turn comes after the tools and the system prompt, so it cannot have changed them. */
 export function isPastFault(workspace: Workspace, evidence: Evidence, { literal, pieces }: Passage): boolean {
   if (evidence.layer !== 'system' && evidence.layer !== 'tools') return false;
-  const tag = REMINDER_TAG.exec(pieces[0]!.text)?.[0];
+  const tag = REMINDER_TAG.exec(pieces[0]?.text ?? '')?.[0];
   const isReminder =
     tag !== undefined &&
     !Object.values(evidence.change ?? {})

@@ -1,8 +1,8 @@
 // Blame for what was or was not cached: the marker that sets a place and a lifetime, and the request that needs one.
+import { rulesFor } from '../../core/providers';
 import { trace } from '../flow/trace';
-import type { Request } from '../prompt/requests';
+import type { Request } from '../frameworks/framework';
 import type { Node } from '../syntax/node';
-import { callOf } from '../syntax/shapes';
 import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
 import { requestsFor, settingsOf } from './requests';
 
@@ -11,7 +11,7 @@ const MAX_REQUESTS = 10;
 
 export function blameMarker(inquiry: Inquiry): Candidate[] {
   const { cause, api, model } = inquiry.evidence;
-  const usesMarkers = api === 'anthropic' || api === 'converse' || /claude/.test(model ?? '');
+  const usesMarkers = api === 'anthropic' || api === 'converse' || rulesFor({ model }).entries === 'marked';
   const markers = usesMarkers ? KEYS.flatMap((key) => settingsOf(inquiry, key)) : [];
   const requests = requestsFor(inquiry)
     .slice(0, MAX_REQUESTS)
@@ -36,9 +36,9 @@ export function blameMarker(inquiry: Inquiry): Candidate[] {
   return [...found, ...atMarkers(markers, 0.6)];
 }
 
-function markersOf({ node, api, options, messages }: Request, markers: Node[]): Node[] {
+function markersOf({ node, options, messages, endpoint }: Request, markers: Node[]): Node[] {
   // A framework's model or chain can hold the marker too.
-  const inputs = new Set([...options.values(), messages, api ? undefined : callOf(node)?.receiver]);
+  const inputs = new Set([...options.values(), messages, ...endpoint]);
   const flow = markers.length ? [...inputs].flatMap((value) => (value ? trace(value, 300) : [])) : [];
   const holders = [
     node,

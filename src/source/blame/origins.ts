@@ -1,12 +1,13 @@
 // From the expression in a hole back to where its value is born.
 import type { Evidence } from '../../core/evidence';
-import { volatilesIn, type Volatile } from '../flow/volatile';
 import { cadenceOf } from '../flow/cadence';
 import { fetches } from '../flow/library';
 import { disordersIn } from '../flow/order';
 import { chainOf, type Step } from '../flow/trace';
+import { volatilesIn, type Volatile } from '../flow/volatile';
 import { outlivesCall } from '../flow/writes';
 import { sourceAt } from '../lint/rules/system-changed';
+import { symbolsOf } from '../semantic/owner';
 import type { Node } from '../syntax/node';
 import { callOf, isConstructor } from '../syntax/shapes';
 
@@ -31,12 +32,13 @@ const MAX_ORIGINS = 3;
 export function lookOf({ change }: Evidence): Volatile['kind'] | undefined {
   if (!change) return undefined;
   const value = (change.after || change.before).slice(0, 400);
-  if (LOOKS[0]![1].test(/\S*$/.exec(change.left)![0] + value + /^\S*/.exec(change.right)![0])) return 'link';
+  if (lookIn(change.left.replace(/^[^]*\s/, '') + value + change.right.replace(/\s[^]*/, '')) === 'link') return 'link';
   const around = change.left.slice(-12) + value + change.right.slice(0, 6);
-  return (
-    LOOKS.find(([, pattern]) => pattern.test(value))?.[0] ??
-    (/^\d+$/.test(value) && LOOKS[1]![1].test(around) ? 'clock' : undefined)
-  );
+  return lookIn(value) ?? (/^\d+$/.test(value) && lookIn(around) === 'clock' ? 'clock' : undefined);
+}
+
+function lookIn(text: string): Volatile['kind'] | undefined {
+  return LOOKS.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
 /** Likeliest first. */
@@ -72,7 +74,7 @@ function sources(flow: Step[]): Origin[] {
   const brings = ({ node }: Step): boolean => {
     const call = node.kind === 'call' ? callOf(node) : undefined;
     if (!call) return false;
-    const callees = node.symbols.callees(node);
+    const callees = symbolsOf(node).callees(node);
     // Making the object that holds the text changes nothing in it.
     if (callees.some((callee) => callee.kind === 'class' || isConstructor(callee))) return false;
     return callees.length > 0 || (fetches(call) && call.name !== 'get');
@@ -85,10 +87,10 @@ function sources(flow: Step[]): Origin[] {
     const earlier = chainOf(step).slice(1);
     // Lint points at the same place, so that the two findings are one.
     if (sourceAt(step) && !earlier.some(sourceAt)) return [{ node: step.node, step, weight: 1.2 * nearness(step) }];
-    if (changesState(step)) return [{ node: step.write!.node, step, weight: 0.8 * nearness(step) }];
+    if (step.write && changesState(step)) return [{ node: step.write.node, step, weight: 0.8 * nearness(step) }];
     if (!brings(step)) return [];
     const isOutermost = !earlier.some(brings);
-    const readsOutside = !step.node.symbols.callees(step.node).length;
+    const readsOutside = !symbolsOf(step.node).callees(step.node).length;
     return isOutermost || readsOutside
       ? [{ node: step.node, step, weight: (isOutermost ? 0.9 : 0.75) * nearness(step) }]
       : [];

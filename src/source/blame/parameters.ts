@@ -14,7 +14,7 @@ export function blameParameter(inquiry: Inquiry): Candidate[] {
   // `reasoning.effort` is also spelled `reasoning_effort` and `reasoningEffort`.
   const flat = param.replaceAll('.', '_');
   const keys = new Set([
-    param.split('.')[0]!,
+    param.replace(/\..*/, ''),
     flat,
     flat.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
   ]);
@@ -33,7 +33,7 @@ export function blameParameter(inquiry: Inquiry): Candidate[] {
   // A wrapper may set it far from any call that looks like a request. Too many things have a model for that.
   const settings = param === 'model' ? [] : [...keys].flatMap((key) => settingsOf(inquiry, key));
   const elsewhere = settings
-    .map((setting) => valueOf(setting)!)
+    .flatMap((setting) => valueOf(setting) ?? [])
     .map((node) => setBy(node, /^(string|other)$/.test(node.kind) ? 0.35 : 0.55));
   return [...fromLint(inquiry, () => 1.2), ...passed, ...elsewhere];
 }

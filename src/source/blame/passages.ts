@@ -1,10 +1,12 @@
 // The fixed text of a file, cut at its holes and placeholders, in a form that can be compared with what was sent.
-import type { SourceFile } from '../syntax/file';
 import { once } from '../memo';
 import { placeholdersIn } from '../prompt/placeholders';
+import { textsIn } from '../prompt/template-files';
 import type { Span } from '../site';
+import type { SourceFile } from '../syntax/file';
 import type { Node } from '../syntax/node';
 import { decode, HOLE, wholeString, type Literal } from '../syntax/strings';
+import { ANY_TAG } from '../syntax/tags';
 
 /** A string with all that is joined to it by `+`, or a template file. There is a piece on each side of each gap. */
 export interface Passage {
@@ -48,11 +50,12 @@ export function passagesIn(file: SourceFile, hint: RegExp): Passage[] {
       return [passageOf(file, node, literal, (index) => literal.offsets[index] ?? node.start)];
     });
   }
-  // Quoted YAML and TOML spell a line break as an escape. Spaces of the same length keep the offsets.
-  const text = /\.(ya?ml|toml)$/.test(file.path)
-    ? file.text.replace(/\\[nt\n]|\\(?=")/g, (escape) => ' '.repeat(escape.length))
-    : file.text;
-  return [passageOf(file, undefined, { text, holes: [] }, (index) => index)];
+  return textsIn(file).flatMap(({ start, end, hasEscapes }) => {
+    const source = file.text.slice(start, end);
+    // Spaces of the same length keep the offsets.
+    const text = hasEscapes ? source.replace(/\\[nt\n]|\\(?=")/g, (escape) => ' '.repeat(escape.length)) : source;
+    return hint.test(text) ? [passageOf(file, undefined, { text, holes: [] }, (index) => start + index)] : [];
+  });
 }
 
 /** Without docstrings and the names of modules. */
@@ -84,7 +87,8 @@ function passageOf(
     })),
   ].sort((a, b) => a.start - b.start);
   const pieces = [0, ...cuts.map(({ end }) => end)].map((start, position): Piece => {
-    const source = text.slice(start, cuts[position]?.start);
+    // Tags are gone by the time that the text is sent.
+    const source = text.slice(start, cuts[position]?.start).replace(ANY_TAG, (tag) => ' '.repeat(tag.length));
     return {
       text: squeeze(source),
       offsetOf: (index) => offsetAt(start + ([...source.matchAll(KEPT)][index]?.index ?? 0)),

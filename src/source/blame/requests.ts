@@ -1,35 +1,34 @@
 // The places in the code that could have made the requests of a finding.
-import { literalOf } from '../flow/precision';
-import { traceOutline } from '../flow/trace';
-import { mayHoldRequest, requestCallsIn, requestOf, type Request } from '../prompt/requests';
-import { isConversation, isForClaude } from '../lint/rules/no-breakpoint';
+import { providerOf } from '../../core/providers';
+import type { Request } from '../frameworks/framework';
+import { isConversation } from '../prompt/conversation';
+import { endpointOf } from '../prompt/endpoint';
+import { isSender, requestsOf } from '../prompt/requests';
 import type { Node } from '../syntax/node';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
-import { constantOf } from '../syntax/strings';
 import type { Inquiry } from './candidate';
 
 const MAX_REQUESTS = 40;
 
 /** The requests that could have made this traffic, likeliest first, scored up to 1. */
 export function requestsFor({ workspace, evidence, sender }: Inquiry): { request: Request; score: number }[] {
-  const files = workspace.files().filter((file) => file.grammar && !file.isTest && mayHoldRequest(file));
-  const requests = files.flatMap(requestCallsIn).flatMap((node) => requestOf(node) ?? []);
+  const requests = requestsOf(workspace).filter(({ api }) => !api || api === evidence.api);
   // Arguments that are gathered beforehand look like a request of their own.
-  const sent = new Set(requests.flatMap(({ api, messages }) => (api && messages) || []));
+  const sent = new Set(requestsOf(workspace).flatMap(({ api, messages }) => (api && messages) || []));
+  const senders = requests.filter((request) => isSender(request, evidence) && !request.isGuessed);
   return requests
     .filter(({ api, messages }) => api || !messages || !sent.has(messages))
-    .filter(({ api }) => !api || api === evidence.api)
     .map((request) => {
-      const model = request.options.get('model');
-      const named = model && constantOf(literalOf(model));
-      const sameModel =
-        !named || !evidence.model ? 0.8 : evidence.model.includes(named) || named.includes(evidence.model) ? 1 : 0.5;
-      const sameApi = request.api || (evidence.api === 'anthropic' && isForClaude(request)) ? 1 : 0.7;
-      const converses =
-        request.open || (request.messages && isConversation(request, traceOutline(request.messages, 100)));
-      const { isExample } = request.node.file;
-      const place = (isExample ? 0.8 : 1) * sender.nearness([request.node.file.path]);
-      return { request, score: sameModel * sameApi * (converses ? 1 : 0.7) * place };
+      if (senders.includes(request)) return { request, score: 1 };
+      const { model } = endpointOf(request);
+      const seen = evidence.model;
+      const isSame = model && seen && (seen.includes(model) || model.includes(seen));
+      const sameModel = !model || !seen ? 0.8 : isSame ? 1 : 0.5;
+      const isSameProvider = !request.isGuessed && model && providerOf({ model }) === providerOf({ model: seen });
+      const sameApi = request.api || isSameProvider ? 1 : 0.7;
+      const place = (request.node.file.isExample ? 0.8 : 1) * sender.nearness([request.node.file.path]);
+      const likeness = sameModel * sameApi * (request.open || isConversation(request) ? 1 : 0.7) * place;
+      return { request, score: senders.length ? likeness / 4 : likeness };
     })
     .sort((a, b) => b.score - a.score)
     .slice(0, MAX_REQUESTS);

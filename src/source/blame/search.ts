@@ -1,9 +1,9 @@
 // Finds the places in a workspace whose fixed text fits a change that was seen on the wire.
 import type { TextChange } from '../../core/evidence';
-import type { SourceFile } from '../syntax/file';
-import type { Span } from '../site';
-import { callOf } from '../syntax/shapes';
 import type { Workspace } from '../semantic/workspace';
+import type { Span } from '../site';
+import type { SourceFile } from '../syntax/file';
+import { callOf } from '../syntax/shapes';
 import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 
@@ -75,10 +75,10 @@ function hintOf({ left, before, after, right }: TextChange): RegExp | undefined 
 
 function matchesIn(passages: Passage[], wire: Wire): Match[] {
   const found = passages.flatMap((passage) => [...gapMatches(passage, wire), ...textMatches(passage, wire)]);
-  if (!found.length) return [];
+  if (!found[0]) return [];
   // The more of the surrounding text a file holds, the likelier it is the one that made this prompt.
   const held = passages.flatMap(({ pieces }) => pieces).reduce((sum, piece) => sum + wire.share(piece.text), 0);
-  const weight = weightOfFile(passages[0]!.file) * (1 + 0.5 * Math.min(1, held));
+  const weight = weightOfFile(found[0].passage.file) * (1 + 0.5 * Math.min(1, held));
   return found.map((match) => ({ ...match, score: match.score * weight * weightOfLiteral(match.passage) }));
 }
 
@@ -87,22 +87,22 @@ function gapMatches(passage: Passage, wire: Wire): Match[] {
   const telling = pieces.flatMap(({ text }, index) => (isTelling(text) ? [index] : []));
   const bounds = [-1, ...telling, pieces.length];
   return bounds.slice(1).flatMap((to, position): Match[] => {
-    const from = bounds[position]!;
+    const from = bounds[position] ?? -1;
     const [previous, next] = [pieces[from], pieces[to]];
     // A label is still known after it has moved into a reminder.
     const left = previous && (wire.fitLeft(previous.text) ?? wire.fitLeft(previous.text.replace(REMINDER_TAG, '')));
     const right = next && wire.fitRight(next.text);
-    if (!left && !right) return [];
+    const text = left
+      ? spanOf(passage, previous, previous.text.length - left.length, previous.text.length, 'last')
+      : right && spanOf(passage, next, 0, right.length, 'first');
+    if (!text) return [];
     let score = (left?.score ?? 0) + 0.7 * (right?.score ?? 0);
     // With no hole on that side, the value would have to come from the code around the passage.
     if (to - from === 1 && (!previous || !next)) score *= passage.literal ? (previous ? 0.85 : 0.4) : 0.2;
-    if (next && !right)
-      score *= (wire.fitLeft(next.text)?.distance ?? Infinity) < left!.distance ? 0.1 : wire.endsRight ? 0.4 : 0.8;
-    if (previous && !left)
-      score *= (wire.fitRight(previous.text)?.distance ?? Infinity) < right!.distance ? 0.1 : wire.endsLeft ? 0.4 : 0.8;
-    const text = left
-      ? spanOf(passage, previous, previous.text.length - left.length, previous.text.length, 'last')
-      : spanOf(passage, next!, 0, right!.length, 'first');
+    if (next && left && !right)
+      score *= (wire.fitLeft(next.text)?.distance ?? Infinity) < left.distance ? 0.1 : wire.endsRight ? 0.4 : 0.8;
+    if (previous && right && !left)
+      score *= (wire.fitRight(previous.text)?.distance ?? Infinity) < right.distance ? 0.1 : wire.endsLeft ? 0.4 : 0.8;
     return [
       { passage, between: { from, to }, text, score, length: (left?.length ?? 0) + (right?.length ?? 0), left, right },
     ];
@@ -135,7 +135,8 @@ function isTelling(text: string): boolean {
 function spanOf({ file }: Passage, piece: Piece, from: number, to: number, line: 'first' | 'last'): Span {
   const [start, end] = [piece.offsetOf(from), piece.offsetOf(Math.min(to, piece.text.length) - 1) + 1];
   const lines = file.text.slice(start, end).split(/\s*\n\s*/);
-  return line === 'first' ? file.span(start, start + lines[0]!.length) : file.span(end - lines.at(-1)!.length, end);
+  const { length } = lines.at(line === 'first' ? 0 : -1) ?? '';
+  return line === 'first' ? file.span(start, start + length) : file.span(end - length, end);
 }
 
 function weightOfFile({ relativePath, grammar, isExample }: SourceFile): number {

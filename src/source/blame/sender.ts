@@ -4,6 +4,7 @@ import type { Evidence } from '../../core/evidence';
 import { trace } from '../flow/trace';
 import { sinksOf } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
+import { isSameFile } from '../syntax/file';
 import type { Candidate } from './candidate';
 import { definitionsOf } from './definitions';
 import { search } from './search';
@@ -19,13 +20,14 @@ const MIN_TEXT_SCORE = 0.2;
 const MAX_TOOLS = 8;
 const MIN_OPENING = 20;
 
-export function senderOf(workspace: Workspace, { agent, model }: Evidence): Sender {
+export function senderOf(workspace: Workspace, { agent, model, sentFrom = [] }: Evidence): Sender {
   if (agent?.client) return { isHere: false, nearness: () => 1 };
   if (!agent || (!agent.system.trim() && !agent.tools.length)) return { isHere: true, nearness: () => 1 };
-  const written = filesWithText(workspace, agent.system);
+  const senders = workspace.files().filter((file) => sentFrom.some((line) => isSameFile(file, line.file)));
+  const written = [...senders.map(({ path }) => path), ...filesWithText(workspace, agent.system)];
   const signs = written.length ? written : filesWithTools(workspace, agent.tools);
   // A prompt that is put together from short lines has no long stretch in any one place.
-  const opening = agent.system.trim().split('\n')[0]!;
+  const opening = agent.system.trim().replace(/\n.*/s, '');
   if (!signs.length && opening.length >= MIN_OPENING) signs.push(...filesWithText(workspace, opening));
   // Many agents share a model, so its name counts only where no other system prompt is written down.
   if (!signs.length && model && !(agent.system.trim() && hasSystemText(workspace)))

@@ -1,5 +1,8 @@
 // From fixed text that fits to the expressions that are put beside it.
+import { ingredientsOf } from '../flow/values';
+import { blocksAround } from '../prompt/blocks';
 import { fillersOf, positionalFillersOf, usesOfConstant } from '../prompt/placeholders';
+import { symbolsOf } from '../semantic/owner';
 import type { Span } from '../site';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, callOn, targetOf, valueOf, wrapped } from '../syntax/shapes';
@@ -21,8 +24,15 @@ export function slotsOf({ passage, between }: Match): Slot[] {
   const { literal, gaps, pieces } = passage;
   const inner = gaps.slice(Math.max(0, between.from), between.to).slice(0, 8);
   if (inner.length || !literal) return inner.flatMap((gap) => slotsAt(passage, gap));
-  const values = neighbours(literal, between.to === pieces.length ? 1 : -1, 0);
+  const values = neighbours(literal, between.to === pieces.length ? 1 : -1, 0).flatMap(holesOf);
   return values.slice(0, MAX_FILLERS).map((value) => ({ hole: value.span, value, isPlaceholder: false }));
+}
+
+/** A neighbour that is text itself, or a list of lines, changes only in its own holes. */
+function holesOf(value: Node): Node[] {
+  const isLine = (node: Node): boolean => node.kind === 'string' && decode(node).holes.length > 0;
+  const lines = value.kind === 'spread' ? ingredientsOf(value).filter(isLine).slice(0, 1) : [value].filter(isLine);
+  return lines.length ? lines.flatMap((line) => decode(line).holes.map((hole) => hole.value)) : [value];
 }
 
 function slotsAt(passage: Passage, gap: Gap): Slot[] {
@@ -43,10 +53,10 @@ function slotsAt(passage: Passage, gap: Gap): Slot[] {
   return values.map((value) => ({ hole, value, isPlaceholder: true }));
 }
 
-/** A template's loop variable stands for the list that the loop runs over. */
-function loopSource({ file }: Passage, name: string, offset: number): string {
-  const loops = [...file.text.slice(0, offset).matchAll(/\{%-?\s*for\s+([\w, ]{1,80}?)\s+in\s+(\w+)/g)];
-  return loops.findLast((loop) => loop[1]!.split(/[, ]+/).includes(name))?.[2] ?? name;
+/** Inside a template's loop, the value is the list that the loop runs over. */
+function loopSource({ file, literal }: Passage, name: string, offset: number): string {
+  const blocks = blocksAround((literal ?? file).text, offset - (literal?.start ?? 0));
+  return blocks.find(({ isLoop }) => isLoop)?.subject ?? name;
 }
 
 /** What the code puts right after (1) or before (-1) a piece of text, wherever that text is used. */
@@ -58,7 +68,7 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     nodes.slice(0, 8).flatMap((each) => (each ? neighbours(each, side, depth + 1) : []));
   const isHole = /^(template_substitution|interpolation)$/.test(parent.type);
   if (isHole || parent.operator === '+') {
-    const whole = wholeString(isHole ? parent.parent! : node);
+    const whole = wholeString((isHole && parent.parent) || node);
     const { holes } = decode(whole);
     const beside = holes[holes.findIndex(({ value }) => value.contains(node)) + side];
     return beside ? [beside.value] : further([whole]);
@@ -70,7 +80,7 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
     if (parent.kind === 'list' && parent.parent?.kind !== 'assignment')
       return further([callOn(parent)?.node ?? callAround(parent)?.node]);
-    return addedBeside(parent.parent!, side, parent.kind === 'list' ? () => [] : further);
+    return addedBeside(parent.parent ?? parent, side, parent.kind === 'list' ? () => [] : further);
   }
   if (parent.kind === 'ternary') return further([parent]);
   if (parent.kind === 'member') return further([callOn(node)?.node]);
@@ -79,7 +89,13 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     return added.length ? added : further(usesOfConstant(node));
   }
   const fn = parent.kind === 'return' ? parent.closest('function') : parent.kind === 'function' ? parent : undefined;
-  return fn ? further(fn.symbols.callSites(fn).map((call) => call.node)) : [];
+  return fn
+    ? further(
+        symbolsOf(fn)
+          .callSites(fn)
+          .map((call) => call.node),
+      )
+    : [];
 }
 
 /** What the neighbouring statement adds to the same list or string. */

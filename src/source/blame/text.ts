@@ -1,17 +1,23 @@
 // Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
-import { SIGNS_LINK } from '../flow/volatile';
+import { basename } from 'node:path';
+import type { TextChange } from '../../core/evidence';
 import { trace, type Step } from '../flow/trace';
-import { usesOfConstant } from '../prompt/placeholders';
+import { SIGNS_LINK } from '../flow/volatile';
 import { siteOnFlow } from '../lint/report';
+import { usesOfConstant } from '../prompt/placeholders';
+import { promptsWith } from '../prompt/routes';
+import { nodeAt } from '../prompt/sites';
+import { symbolsOf, workspaceOf } from '../semantic/owner';
+import type { Workspace } from '../semantic/workspace';
 import type { Node } from '../syntax/node';
 import { callOf } from '../syntax/shapes';
 import { quote } from '../syntax/words';
-import type { Workspace } from '../semantic/workspace';
 import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { fittingSlots, holdsLabel } from './fitting';
 import { isPastFault, reachesPrefix } from './layer';
 import { lookOf, originsIn } from './origins';
 import { search, type Match } from './search';
+import { isData, renderingsOf, varyingHoles, wholeSection } from './section';
 import { slotsOf, type Slot } from './slots';
 
 const MIN_FOREIGN_TEXT = 30;
@@ -24,17 +30,63 @@ export function blameText(inquiry: Inquiry): Candidate[] {
   // With no words beside the value there is nothing to search for, and the rules are all there is to go by.
   const isBare = !/\p{L}{3}/u.test(change.left + change.right) && evidence.layer === 'system';
   const guesses = isBare ? fromLint(inquiry, ({ hole }) => (hole ? 0.1 : 0.15)) : [];
-  return [...matchesFor(inquiry).flatMap((match) => candidatesFor(inquiry, match).map(seen)), ...links, ...guesses];
+  const found = evidence.layer === 'system' ? inSystemPrompt(inquiry, change) : written(inquiry, matchesFor(inquiry));
+  return [...found, ...links, ...guesses];
+}
+
+/** Data that a prompt shows is not to blame. The code that shows it is. */
+function inSystemPrompt(inquiry: Inquiry, change: TextChange): Candidate[] {
+  const { evidence } = inquiry;
+  const isDatum = ({ passage: { literal, gaps } }: Match): boolean =>
+    literal !== undefined && !gaps.length && isData(literal);
+  const matches = matchesFor(inquiry);
+  const data = matches.filter((match) => isDatum(match) && (!match.between || evidence.cause === 'system-changed'));
+  const own = written(
+    inquiry,
+    matches.filter((match) => !data.includes(match)),
+  );
+  const shown = data.flatMap(({ passage: { literal }, score }) => (literal ? renderingsOf(literal, 0.5 * score) : []));
+
+  const section = evidence.cause === 'system-changed' ? wholeSection(change) : undefined;
+  const wider = { ...inquiry, evidence: { ...evidence, change: section } };
+  const headed = matchesFor(wider).filter(({ left, right }) => left?.distance === 0 || right?.distance === 0);
+  const whole = written(wider, headed).filter(({ site }) => site.hole);
+  // Code that only makes one line of a section is less the place than the code that writes the section.
+  const isPart = ({ site }: Candidate): boolean => whole.length > 0 && !isInPrompt(inquiry.workspace, site);
+  const found = [...own.map((each) => (isPart(each) ? scaled(each, 0.4) : each)), ...whole, ...shown.map(seen)];
+  const isPlaced = found.some(({ site, score }) => site.hole && score > 0.1);
+  const guesses =
+    isPlaced || evidence.cause !== 'system-changed' || own.some(({ score }) => score > 0.5)
+      ? []
+      : varyingHoles(inquiry, 0.2);
+  return [...found, ...guesses, ...written(inquiry, data).map((each) => scaled(each, 0.1))];
+}
+
+function written(inquiry: Inquiry, matches: Match[]): Candidate[] {
+  return matches.flatMap((match) => candidatesFor(inquiry, match).map(seen));
+}
+
+function scaled(candidate: Candidate, factor: number): Candidate {
+  return { ...candidate, score: candidate.score * factor };
+}
+
+/** Whether a site is in a template, or is seen to reach the prompt as its own wording. */
+function isInPrompt(workspace: Workspace, site: Candidate['site']): boolean {
+  const node = nodeAt(workspace, site.hole ?? site);
+  const literal = node?.kind === 'string' ? node : node?.closest('string');
+  return node ? promptsWith(literal ?? node).length > 0 && !(literal && isData(literal)) : site.hole !== undefined;
 }
 
 /** Where several places hold the same label, one that is seen to reach the prompt comes first. */
 export function matchesFor({ workspace, evidence }: Inquiry): Match[] {
-  const found = evidence.change ? search(workspace, evidence.change) : [];
+  const { change } = evidence;
+  if (!change) return [];
+  const found = search(workspace, change);
   // Another client's prompt can share a label with this code by chance, but not a sentence.
   const all = found.filter(({ length }) => !evidence.agent?.client || length >= MIN_FOREIGN_TEXT);
-  const near = all.filter(({ score }) => score > all[0]!.score * 0.3);
+  const near = all.filter(({ score }) => score > (all[0]?.score ?? 0) * 0.15);
   const moved = near.filter(({ passage }) => isPastFault(workspace, evidence, passage));
-  const hasLabel = (match: Match): boolean => holdsLabel(match, evidence.change!);
+  const hasLabel = (match: Match): boolean => holdsLabel(match, change);
   // Once the label is in a reminder, what stood around it in the prompt has nothing to do with the change.
   const isBystander = (match: Match): boolean =>
     moved.some(hasLabel) && !!(match.left ?? match.right) && !hasLabel(match);
@@ -68,7 +120,8 @@ export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
   const slots = fittingSlots(match, inquiry.evidence);
   if (slots.length) return slots.flatMap((slot, index) => candidatesAt(inquiry, slot, score * (1 - index / 50)));
   // A label is all there is to show when the code that adds its value is out of sight. A finished sentence is no label.
-  const isLabel = holdsLabel(match, inquiry.evidence.change!) && !/[.!?]$/.test(passage.pieces[between.from]!.text);
+  const { change } = inquiry.evidence;
+  const isLabel = change && holdsLabel(match, change) && !/[.!?]$/.test(passage.pieces[between.from]?.text ?? '');
   return isLabel && !slotsOf(match).length ? [atText(0.6, 'The text that changed stands beside this.')] : [];
 }
 
@@ -127,8 +180,10 @@ function isConstant(flow: Step[]): boolean {
 
 /** The strings that name a template or data file. */
 function mentionsOfFile({ passage: { file } }: Match): Node[] {
-  const name = file.relativePath.split('/').at(-1)!;
-  const files = file.workspace.files().filter((each) => each.grammar && !each.isTest && each.text.includes(name));
+  const name = basename(file.path);
+  const files = workspaceOf(file)
+    .files()
+    .filter((each) => each.grammar && !each.isTest && each.text.includes(name));
   return files.flatMap((each) => each.root.all('string').filter(({ text }) => text.slice(0, -1).endsWith(name)));
 }
 
@@ -139,6 +194,7 @@ function signedLinks(workspace: Workspace): Candidate[] {
     .filter((file) => file.grammar && !file.isTest && /signed_?url|presigned/i.test(file.text));
   return files
     .flatMap((file) => file.root.all('call'))
-    .filter((node) => SIGNS_LINK.test(callOf(node)?.name ?? '') && !node.symbols.callees(node).length)
-    .map((node) => candidateAt(node, 2, `${quote(callOf(node)!.callee)} signs the link anew each time.`));
+    .flatMap((node) => callOf(node) ?? [])
+    .filter(({ node, name }) => SIGNS_LINK.test(name) && !symbolsOf(node).callees(node).length)
+    .map(({ node, callee }) => candidateAt(node, 2, `${quote(callee)} signs the link anew each time.`));
 }

@@ -10,7 +10,8 @@ import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import { quote } from '../syntax/words';
 
-import { candidateAt, fromLint, nodeOf, seen, type Candidate, type Inquiry } from './candidate';
+import { nodeAt } from '../prompt/sites';
+import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { definitionsOf } from './definitions';
 import { blameText } from './text';
 
@@ -57,7 +58,9 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
       site: siteOnFlow(node, step, PLACES.tools, { cause: evidence.cause, severity: 'warning', message }),
       score: score * weight,
     });
-    const list = at(flow[0]!.node, flow[0]!, flow.length > 1 ? 0.4 : 0.3, 'The tool list is passed here.');
+    const [start] = flow;
+    if (!start) return [];
+    const list = at(start.node, start, flow.length > 1 ? 0.4 : 0.3, 'The tool list is passed here.');
     if (evidence.cause === 'tools-reordered') {
       const builders = flow.filter(
         (step) =>
@@ -88,13 +91,13 @@ export function blameTools(inquiry: Inquiry): Candidate[] {
       list,
     ];
   });
-  const linted = fromLint(inquiry, (site) => (mentions(nodeOf(workspace, site)) ? 1.4 : 1.2));
+  const linted = fromLint(inquiry, (site) => {
+    const node = nodeAt(workspace, site);
+    return node && mentions(node) ? 1.4 : 1.2;
+  });
   // A long filter may single the tool out on a line of its own.
   const singled = inquiry.suspects.flatMap((site) =>
-    nodeOf(workspace, site)
-      .all('string')
-      .filter((node) => names.includes(constantOf(node) ?? ''))
-      .slice(0, 1),
+    (nodeAt(workspace, site)?.all('string') ?? []).filter((node) => names.includes(constantOf(node) ?? '')).slice(0, 1),
   );
   const tests = singled.map((node) => candidateAt(node, 0.8, 'The tool is singled out here.'));
   const causes = [...linted, ...found, ...tests];
@@ -110,7 +113,8 @@ function isInOrder(flow: Step[]): boolean {
 
 /** The whole list is sent, and `allowed_tools` does the choosing. */
 function isNarrowedByChoice(flow: Step[]): boolean {
-  const list = flow[0]!.node;
+  const list = flow[0]?.node;
+  if (!list) return false;
   const request = (entryOf(list) ? list : list.parent)?.parent;
   const choice = request && entriesOf(request).find(({ key }) => key === 'tool_choice')?.value;
   if (!choice || choicesIn(flow).length) return false;

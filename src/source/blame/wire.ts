@@ -80,7 +80,7 @@ function fit(piece: string, side: string): Fit | undefined {
     while (length < piece.length && piece[length] === side[distance + length]) length++;
     const isWhole = length === piece.length || (distance + length === side.length && length >= 8);
     // A common word fits anywhere, unless it is a label or stands right beside the value.
-    const isLabel = /[:<>#=[\]\p{Lu}]|[^\0-\xff]/u.test(piece);
+    const isLabel = /[:<>#=[\]\p{Lu}]|[^\0-\xff]/u.test(piece) || side[distance - 1] === '>';
     const needed = !isWhole ? MIN_PART : isLabel ? (distance < 30 ? MIN_PIECE : 6) : distance ? 12 : 6;
     if (length < needed) continue;
     const score = (length / (length + 5)) * (isWhole ? 1 : 0.4) * (0.3 + 0.7 / (1 + distance / 10));

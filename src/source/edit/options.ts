@@ -1,30 +1,39 @@
+// Adds to the named options of a call.
+import { isNothing, sourcesOf } from '../flow/values';
+import type { Request } from '../frameworks/framework';
+import { optionOf, optionsOfCall } from '../frameworks/options';
+import { parenthesesFor, replacement, wrapping } from '../syntax/change';
 import type { Node } from '../syntax/node';
-import { callAround, entryOf } from '../syntax/shapes';
-import { refuse } from './refusal';
+import { entryOf, unwrap, type Call } from '../syntax/shapes';
 import type { Plan } from './plan';
-import { quoted, styleOf } from './style';
+import { refuse } from './refusal';
 
-/** Adds an option to the object, dict or call in which `sibling` is the value of another. */
-export function addOption(plan: Plan, sibling: Node, key: string, value: string): void {
-  const entry = entryOf(sibling.type === 'shorthand_property_identifier' ? sibling : sibling.parent!);
-  if (entry?.value !== sibling) refuse('The options of the request are set one by one.');
-  addEntry(plan, entry.node.parent!, key, value);
+/** Adds an option to the object, dict or call that holds a request's other options. */
+export function addOption(plan: Plan, { options }: Pick<Request, 'options'>, key: string, value: string): void {
+  const sibling = optionOf({ options, open: false }, 'messages', 'input', 'model') ?? [...options.values()][0];
+  const entry = sibling && entryOf(sibling.parent?.kind === 'pair' ? sibling.parent : sibling);
+  if (!entry?.node.parent || entry.value !== sibling) refuse('The options of the request are set one by one.');
+  addEntry(plan, entry.node.parent, key, value);
 }
 
 export function addEntry(plan: Plan, list: Node, key: string, value: string): void {
-  const style = styleOf(list.file);
-  plan.append(
-    list,
-    list.kind !== 'object' ? `${key}=${value}` : `${style.python ? quoted(key, style) : key}: ${value}`,
-  );
+  plan.append(list, list.kind === 'object' ? list.file.writer.entry(key, value) : `${key}=${value}`);
 }
 
-/** A string that keeps its literal type in TypeScript, also in an object that has no declared type. */
-export function literal(text: string, near: Node): string {
-  const style = styleOf(near.file);
-  let outer = near;
-  while (/^(object|pair|list)$/.test(outer.parent?.kind ?? '')) outer = outer.parent!;
-  const isTyped =
-    callAround(outer) !== undefined || outer.parent?.child('type') !== undefined || outer.parent?.kind === 'wrapper';
-  return quoted(text, style) + (style.typed && !isTyped ? ' as const' : '');
+/** Adds an item to the end of an option that is a list. A function that stands alone becomes one. */
+export function addToListOption(plan: Plan, call: Call, option: string, item: string): void {
+  const { writer } = call.node.file;
+  const options = optionsOfCall(call, call.keywords.length ? -1 : 0);
+  const list = optionOf(options, option);
+  if (options.open && !list) refuse(`Some options come from elsewhere, and may set \`${writer.name(option)}\`.`);
+  if (!list) return addOption(plan, options, writer.name(option), `[${item}]`);
+  if (!call.node.contains(list)) refuse(`\`${writer.name(option)}\` is set apart from the call.`);
+  if (unwrap(list).kind === 'list') return plan.append(unwrap(list), item);
+  if (isNothing(list)) return plan.add(replacement(list, `[${item}]`));
+  const kinds = new Set(sourcesOf(list).map(({ kind }) => kind));
+  const isOnly = (kind: Node['kind']): boolean => kinds.size === 1 && kinds.has(kind);
+  if (isOnly('function') && option.endsWith('Callback')) return plan.add(...wrapping(list, '[', `, ${item}]`));
+  if (!isOnly('list')) refuse(`Cacheblame cannot tell whether \`${writer.name(option)}\` is a list.`);
+  const [open, close] = parenthesesFor(list);
+  plan.add(...wrapping(list, `[${writer.spread(open)}`, `${close}, ${item}]`));
 }

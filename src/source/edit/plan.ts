@@ -1,188 +1,89 @@
-import type { SourceFile } from '../syntax/file';
+import { extname } from 'node:path';
+import { parseAllDocuments } from 'yaml';
 import type { Edit } from '../site';
-import { bindingOf, type Binding } from '../semantic/scopes';
+import { applied, insertion, type Change } from '../syntax/change';
+import type { SourceFile } from '../syntax/file';
+import { endOfLine, indentOf, isBlock, lineEndOf, startsLine, startWithComments, statementOf } from '../syntax/layout';
 import type { Node } from '../syntax/node';
 import { refuse } from './refusal';
-import { itemsOf, listChanges, type Change } from './lists';
-import {
-  childHolding,
-  endOfLine,
-  extentOf,
-  startWithComments,
-  statementOf,
-  withSpareBlankLines,
-  type Range,
-} from './statements';
-import { indentOf, isBlock, lineEndOf, startsLine } from './style';
 
-/** The edits of one fix. New code is written with `\n` and gets the file's line ends at the end. */
+/** The edits of one fix. */
 export class Plan {
-  /** Code that the fix takes away. What only it used is cleaned up afterwards. */
-  readonly removed: Range[] = [];
-  /** Variables that the new code uses. */
-  readonly used = new Set<Binding>();
   private readonly changes: Change[] = [];
-  private readonly statements = new Set<Node>();
-  private readonly lists = new Map<Node, { removed: Set<Node>; added: string[] }>();
-  private readonly done = new Map<string, string>();
+  private readonly created = new Map<string, string>();
 
-  replace({ file, start, end }: Range, text: string): void {
-    this.changes.push({ file, start, end, text });
-    this.removed.push({ file, start, end });
+  add(...changes: Change[]): void {
+    this.changes.push(...changes);
   }
 
-  insert(file: SourceFile, at: number, text: string): void {
-    this.changes.push({ file, start: at, end: at, text });
+  /** A new file, with the line ends of one that exists. */
+  create(path: string, text: string, like: SourceFile): void {
+    this.created.set(path, text.replace(/\r?\n/g, lineEndOf(like)));
   }
 
-  wrap(node: Node, before: string, after: string): void {
-    const shorthand = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
-    this.insert(node.file, node.start, shorthand + before);
-    this.insert(node.file, node.end, after);
-  }
-
-  /** Removes a statement, or an item of a list with its comma. */
-  remove(node: Node): void {
-    this.removed.push(node);
-    if (!node.parent || isBlock(node.parent)) this.statements.add(node);
-    else this.listOf(node.parent).removed.add(node);
-  }
-
+  /** Adds an item to anything that commas separate: arguments, entries, elements or imported names. */
   append(list: Node, item: string): void {
-    this.listOf(list).added.push(item);
-  }
-
-  /** Whether every item of a list goes and none comes. */
-  empties(list: Node): boolean {
-    const { removed, added } = this.listOf(list);
-    return !added.length && itemsOf(list).every((item) => removed.has(item));
-  }
-
-  isRemoved(node: Node): boolean {
-    return this.removed.some(({ file, start, end }) => file === node.file && start <= node.start && node.end <= end);
+    const { file } = list;
+    const last = list.children.at(-1);
+    if (!last) return this.add(insertion(file, list.start + 1, item));
+    const text = item.replaceAll('\n', `\n${indentOf(last)}`);
+    const end = startsLine(last) ? endOfLine(last) : undefined;
+    if (end === undefined) return this.add(insertion(file, last.end, `, ${text}`));
+    const line = `\n${indentOf(last)}${text}`;
+    if (/^\s*,/.test(file.text.slice(last.end, end))) this.add(insertion(file, end, `${line},`));
+    else this.add(insertion(file, last.end, ','), insertion(file, end, line));
   }
 
   /** Adds lines above the statement that holds a node. They are indented like it. */
   addBefore(node: Node, code: string): void {
     const statement = statementOf(node);
-    const inShortArrow = node.closest('function')?.start ?? -1;
-    if (!startsLine(statement) || inShortArrow >= statement.start) {
-      refuse('The code here has no room for another statement.');
-    }
-    this.insert(node.file, startWithComments(statement), `${indented(code, indentOf(statement))}\n`);
-  }
-
-  /** Adds lines below a statement. They are indented like it. */
-  addAfter(statement: Node, code: string): void {
-    const end = startsLine(statement) ? endOfLine(statement) : undefined;
-    if (end === undefined) refuse('The code here has no room for another statement.');
-    const indent = indentOf(statement);
-    this.changes.push({
-      file: statement.file,
-      start: end,
-      end,
-      text: `\n${indented(code, indent)}`,
-      depth: indent.length,
-    });
-  }
-
-  /** Notes that new code repeats this code, so its variables must stay. */
-  use(node: Node): void {
-    for (const name of node.all('name')) {
-      const binding = bindingOf(name);
-      if (binding) this.used.add(binding);
-    }
-  }
-
-  /** Runs a step at most once for a file, such as adding a function or an import, and gives the name it made. */
-  onceIn(file: SourceFile, key: string, step: () => string): string {
-    const id = `${key} ${file.path}`;
-    if (!this.done.has(id)) this.done.set(id, step());
-    return this.done.get(id)!;
+    const isInShortArrow = (node.closest('function')?.start ?? -1) >= statement.start;
+    if (!startsLine(statement) || isInShortArrow) refuse('The code here has no room for another statement.');
+    this.add(insertion(node.file, startWithComments(statement), `${code.replace(/^(?=.)/gm, indentOf(statement))}\n`));
   }
 
   /** The edits, in order and apart from each other. Refuses unless every file still parses with them. */
   finish(): Edit[] {
-    const outermost = [...this.statements].filter((each) => !each.closest((outer) => this.statements.has(outer)));
-    const statements = outermost.map((statement) => this.removal(statement));
-    const lists = [...this.lists].flatMap(([list, { removed, added }]) => listChanges(list, removed, added));
-    // At one place, what ends an item comes before what follows it.
-    const all = [...lists, ...this.changes];
-    return [...new Set([...all, ...statements].map(({ file }) => file))].flatMap((file) => {
-      const own = (changes: Change[]): Change[] => changes.filter((change) => change.file === file);
-      const lines = merged(own(statements)).map((change) =>
-        change.text ? change : { ...withSpareBlankLines(change), text: '' },
-      );
-      const edits = merged([...own(all), ...lines]).map(({ start, end, text }) => ({
+    const files = new Set(this.changes.map(({ file }) => file));
+    const edits = [...files].flatMap((file) => {
+      const changes = merged(this.changes.filter((change) => change.file === file));
+      const own = changes.map(({ start, end, text }) => ({
         file: file.path,
         start,
         end,
         text: text.replace(/\r?\n/g, lineEndOf(file)),
       }));
-      if (file.grammar && file.tree.hasError) refuse(`${file.relativePath} has a syntax error.`);
-      if (file.grammar && file.withText(applyEdits(file.text, edits)).tree.hasError) {
+      if (changes.some(isNearError)) refuse(`${file.relativePath} has a syntax error.`);
+      if (errorsIn(file.withText(applied(file.text, own))) > errorsIn(file)) {
         refuse(`The edit would not fit the syntax of ${file.relativePath}.`);
       }
-      return edits;
+      return own;
     });
-  }
-
-  private removal(statement: Node): Change {
-    const { file, parent } = statement;
-    const emptied = parent?.type === 'block' && parent.children.every((each) => this.statements.has(each));
-    if (emptied && parent.children[0] === statement)
-      return { file, start: statement.start, end: statement.end, text: 'pass' };
-    const { start, end } = extentOf(statement);
-    return { file, start, end, text: '' };
-  }
-
-  private listOf(list: Node): { removed: Set<Node>; added: string[] } {
-    if (!this.lists.has(list)) this.lists.set(list, { removed: new Set(), added: [] });
-    return this.lists.get(list)!;
+    return [...edits, ...Array.from(this.created, ([file, text]) => ({ file, start: 0, end: 0, text, creates: true }))];
   }
 }
 
-/** Applies edits that are in order and do not overlap. */
-export function applyEdits(text: string, edits: Edit[]): string {
-  return edits.reduceRight((result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end), text);
+/** The grammar lacks some valid syntax, so an error in another statement is no reason to refuse. */
+function isNearError({ file, start, end }: Change): boolean {
+  const errors = file.grammar ? file.tree.errors : [];
+  const node = errors.length ? file.root.at(start, end) : undefined;
+  const statement = node && !isBlock(node) ? statementOf(node) : { start, end };
+  return errors.some((error) => error.start <= statement.end && statement.start <= error.end);
 }
 
-/** Adds a function at the top level, where it is defined by the time that `near` runs. */
-export function addFunction(plan: Plan, near: Node, code: string): void {
-  const { file } = near;
-  const statement = childHolding(file.root, near)!;
-  const gap = file.python ? 3 : 2;
-  const isDefinition = file.python ? /definition$/.test(statement.type) : near.closest('function') !== undefined;
-  if (isDefinition) return plan.addAfter(statement, '\n'.repeat(gap - 1) + code);
-  const at = startWithComments(statement);
-  const above = at ? /\s*$/.exec(file.text.slice(Math.max(0, at - 20), at))![0].split('\n').length - 1 : gap;
-  const isFirst = plan.onceIn(file, `function at ${at}`, () => code) === code;
-  plan.insert(file, at, '\n'.repeat(isFirst ? Math.max(0, gap - above) : 0) + code + '\n'.repeat(gap));
+function errorsIn(file: SourceFile): number {
+  if (file.grammar) return file.tree.errors.length;
+  return /^\.ya?ml$/.test(extname(file.path)) ? parseAllDocuments(file.text).flatMap(({ errors }) => errors).length : 0;
 }
 
-function indented(code: string, indent: string): string {
-  return code.replace(/^(?=.)/gm, indent);
-}
-
-/** Joins changes that touch. Deletions may overlap, and new lines may land between deleted ones. */
+/** Joins changes that touch, in the order that they were made. */
 function merged(changes: Change[]): Change[] {
   const result: Change[] = [];
-  const isInsertion = (change: Change): number => Number(change.start === change.end);
-  const depthOf = ({ depth }: Change): number => depth ?? Number.MAX_SAFE_INTEGER;
-  for (const change of changes.toSorted(
-    (a, b) => a.start - b.start || isInsertion(b) - isInsertion(a) || depthOf(b) - depthOf(a),
-  )) {
+  for (const change of changes.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
     const last = result.at(-1);
-    if (!last || change.start > last.end) {
-      result.push({ ...change });
-      continue;
-    }
-    const atLineEdge = /[\r\n]/.test(change.file.text.slice(change.start - 1, change.start + 1));
-    if (change.start < last.end && change.text && !(isInsertion(change) && atLineEdge)) {
-      refuse('The edits would get in the way of each other.');
-    }
-    last.end = Math.max(last.end, change.end);
-    last.text += change.text;
+    if (last && change.start < last.end) refuse('The edits would get in the way of each other.');
+    if (last?.end === change.start) Object.assign(last, { end: change.end, text: last.text + change.text });
+    else result.push({ ...change });
   }
   return result;
 }

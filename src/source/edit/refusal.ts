@@ -1,9 +1,6 @@
 /** Thrown where an edit would not be safe. The message tells the user why, in a sentence. */
 export class Refusal extends Error {}
 
-/** The text has to stay where it is, so there are no lines to suggest either. */
-export class MustStay extends Refusal {}
-
 export function refuse(reason: string): never {
   throw new Refusal(reason);
 }

@@ -1,136 +1,145 @@
 // Sends every tool on every turn and names the allowed ones apart, where the provider enforces that.
+//
+//   before: tools: ALL.filter(isAllowed)
+//   after:  tools: ALL, tool_choice: { type: 'allowed_tools', mode: 'auto', tools: … }
 import type { Evidence } from '../../core/evidence';
-import type { Fix, Remedies } from '../site';
-import type { Node } from '../syntax/node';
-import { callOf, entryOf, ternaryOf, unwrap } from '../syntax/shapes';
-import { constantOf } from '../syntax/strings';
+import { rulesFor } from '../../core/providers';
+import { addImport, moduleName } from '../edit/imports';
 import { addOption } from '../edit/options';
 import { Plan } from '../edit/plan';
-import { bodyAround } from '../edit/statements';
-import { declaration, identifier, quoted, record, reindented, styleOf, type Style } from '../edit/style';
 import { attempt, Refusal, refuse } from '../edit/refusal';
-import { freeName } from './reminder/content';
-import { reach, type Work } from './reminder/reach';
-import { access, toolListOf, valueAt } from './tools';
-import { originsOf } from './trace/backward';
-import { firstStep, routesFrom } from './trace/forward';
-import type { Sending } from './trace/request';
+import { sourcesOf } from '../flow/values';
+import type { Request } from '../frameworks/framework';
+import { endpointOf } from '../prompt/endpoint';
+import { bindingOf, lookup } from '../semantic/scopes';
+import type { Fix, Remedies } from '../site';
+import { applied, replacement, type Range } from '../syntax/change';
+import type { Writer } from '../syntax/languages/language';
+import { reindented, statementOf } from '../syntax/layout';
+import type { Node } from '../syntax/node';
+import { callOf, isSelf, ternaryOf, unwrap, valueAt } from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
+import { quote } from '../syntax/words';
+import { requestsWithTool, toolListOf } from './tools';
 
-const ELSEWHERE =
-  'This provider cannot be told which tools are allowed without losing the cache, and sending them all would widen what the agent may do. Send the same tools on every turn, state the mode in a reminder, and refuse a forbidden call where tools are run.';
-
-const PATTERN = {
-  python: `# Send every tool, and state the mode in the user's turn, which is stored:
-history.append({"role": "user", "content": f"{text}\\n\\n<system-reminder>\\nMode: {mode}\\n</system-reminder>"})
-
-# Where tools are run:
-if call.name not in allowed_tools(mode):
-    return f"{call.name} is not available in {mode} mode."`,
-  script: `// Send every tool, and state the mode in the user's turn, which is stored:
-history.push({ role: 'user', content: \`\${text}\\n\\n<system-reminder>\\nMode: \${mode}\\n</system-reminder>\` });
-
-// Where tools are run:
-if (!allowedTools(mode).includes(call.name)) return \`\${call.name} is not available in \${mode} mode.\`;`,
-};
+const BY_HAND =
+  'Send the same tools on every turn, state the mode in a reminder, and refuse a forbidden call where tools are run.';
 
 export function allowedTools(choice: Node, evidence: Evidence | undefined): Remedies {
   // Blame also names a tool's definition and the plain list, where nothing is chosen.
   if (/^(name|member|object|list|function|class)$/.test(choice.kind)) return { fixes: [] };
-  const routes = routesFrom(firstStep(choice));
-  const requests = [...new Map(routes.map(({ request }) => [request.node, request])).values()];
-  const style = styleOf(choice.file);
-  const apis = [...requests.map(({ api }) => api), ...(requests.length ? [] : [evidence?.api])];
-  // Other providers speak OpenAI's format, but need not enforce `allowed_tools`.
-  const models = [
-    evidence?.model,
-    ...requests.map(({ options }) => options.has('model') && constantOf(options.get('model')!)),
-  ];
-  const isOtherHost =
-    models.some((model) => model && !/^(gpt|o\d|chatgpt|codex)/.test(model)) ||
-    requests.some(({ node }) => /base_?url\W+https?:\/\/(?!api\.openai|127\.|localhost)/i.test(node.file.text));
-  if (isOtherHost || !apis.every((api) => api?.startsWith('openai'))) {
-    return {
-      fixes: [],
-      advice: { reason: ELSEWHERE, code: style.python ? PATTERN.python : PATTERN.script, language: style.language },
-    };
+  const requests = requestsWithTool(choice);
+  const [first] = requests;
+  if (!first || !requests.every((request) => enforcesChoice(request, evidence))) {
+    const reason = `Cacheblame knows no way to tell this model which tools are allowed and keep its cache, and sending them all would widen what the agent may do. ${BY_HAND}`;
+    return { fixes: [], advice: { reason } };
   }
+  if (!first.api) return { fixes: [], advice: frameworkAdvice(first, evidence) };
   const fix = attempt(() => fixFor(choice, requests));
   if (!(fix instanceof Refusal)) return { fixes: [fix] };
-  const value = toolChoice(identifier(['allowed', 'tools'], style), apis[0] === 'openai-chat', 'auto', false, style);
-  const code = style.python ? `tools=all_tools,\ntool_choice=${value},` : `tools: allTools,\ntool_choice: ${value},`;
-  return {
-    fixes: [],
-    advice: {
-      reason: `${fix.message} Send every tool, and name the allowed ones in \`tool_choice\`.`,
-      code,
-      language: style.language,
-    },
-  };
+  const tools = first.options.get('tools');
+  const { writer } = first.node.file;
+  const reason = `${fix.message} Pass every tool as \`tools\`, and this as \`tool_choice\`.`;
+  const code = tools && toolChoice(reindented(tools, ''), first, 'auto', writer);
+  return { fixes: [], advice: { reason, code, language: writer.language } };
 }
 
-function fixFor(choice: Node, requests: Sending[]): Fix {
-  const work: Work = { plan: new Plan(), moved: new Map(), way: new Set(), clock: new Set() };
-  const { plan } = work;
-  if (!requests.length) refuse('Cacheblame could not follow this list to a request.');
+/** Other providers speak OpenAI's format, but need not enforce `allowed_tools`. */
+function enforcesChoice(request: Request, evidence: Evidence | undefined): boolean {
+  const endpoint = endpointOf(request, evidence);
+  const model = request.options.get('model');
+  const isUnknownName = model !== undefined && constantOf(model) !== undefined;
+  const { provider, toolSubset } = rulesFor({
+    ...endpoint,
+    model: endpoint.model ?? (isUnknownName || !request.api ? '' : 'gpt-5'),
+  });
+  return provider === 'openai' && toolSubset === 'parameter' && (request.api?.startsWith('openai') ?? true);
+}
+
+/** A framework drops a `tool_choice` that it does not know, and the model could then call every tool. */
+function frameworkAdvice(
+  { options, allowedTools: limit, endpoint, node }: Request,
+  evidence: Evidence | undefined,
+): Remedies['advice'] {
+  const names = options.get('activeTools');
+  const usesResponses = evidence
+    ? evidence.api === 'openai-responses'
+    : endpoint.some(({ text }) => /^openai(\.responses)?\(/.test(text));
+  if (!limit || !names || !usesResponses || options.has('providerOptions')) return { reason: BY_HAND };
+  const reason = `Put this in place of \`activeTools\`. Older versions of the provider ignore it, so also refuse a call that ${quote(names)} forbids where tools are run.`;
+  return { reason, code: limit(reindented(names, '')), language: node.file.writer.language };
+}
+
+function fixFor(choice: Node, requests: Request[]): Fix {
+  const plan = new Plan();
   for (const request of requests) {
-    const tools = request.options.get('tools');
-    const existing = request.options.get('tool_choice');
+    const [tools, existing] = [request.options.get('tools'), request.options.get('tool_choice')];
     const mode = existing ? constantOf(unwrap(existing)) : 'auto';
     if (!tools || request.open || (mode !== 'auto' && mode !== 'required'))
       refuse('The request may choose its tools in another way.');
-    const { definitions, isUnion } = toolListOf(tools);
-    if (definitions.some((each) => !/function/.test(valueAt(each, 'type')?.text ?? 'function')))
+    if (toolListOf(tools).definitions.some((each) => !/function/.test(valueAt(each, 'type')?.text ?? 'function'))) {
       refuse('Some of the tools are built in.');
-
-    const style = styleOf(tools.file);
-    const allowed = tools.kind === 'name' ? tools.text : freeName(identifier(['allowed', 'tools'], style), [tools]);
-    const all = everyTool(work, choice, tools);
-    if (tools.kind !== 'name') plan.addBefore(tools, declaration(allowed, reindented(tools, ''), style));
-    plan.replace(tools, tools.type === 'shorthand_property_identifier' ? `tools: ${all}` : all);
-    if (existing) plan.remove(entryOf(existing.parent!)?.node ?? refuse('`tool_choice` is set elsewhere.'));
-    const value = toolChoice(allowed, request.api === 'openai-chat', mode, isUnion, style);
-    addOption(plan, tools, 'tool_choice', value);
+    }
+    const { writer } = tools.file;
+    const allowed = tools.kind === 'name' ? tools.text : writer.name('allowedTools');
+    const all = everyTool(plan, choice, tools);
+    if (tools.kind !== 'name') {
+      if (lookup(allowed, tools)) refuse(`The name ${allowed} is taken.`);
+      plan.addBefore(tools, writer.declaration(allowed, reindented(tools, '')));
+    }
+    plan.add(replacement(tools, tools.type === 'shorthand_property_identifier' ? `tools: ${all}` : all));
+    const value = toolChoice(allowed, request, mode, writer);
+    if (existing) plan.add(replacement(existing, value));
+    else addOption(plan, request, 'tool_choice', value);
   }
-  return {
-    id: 'allowed-tools',
-    title: 'Send every tool, and limit them with allowed_tools',
-    note: 'The model sees every tool, and OpenAI lets it call only the allowed ones. The code that runs tools should still refuse the others.',
-    edits: plan.finish(),
-    automatic: false,
-  };
+  const note =
+    'The model sees every tool, and OpenAI lets it call only the allowed ones. The code that runs tools should still refuse the others.';
+  const title = 'Send every tool, and limit them with allowed_tools';
+  return { id: 'allowed-tools', title, note, edits: plan.finish(), doubt: `It is a trade-off. ${note}` };
 }
 
 /** The code for the request's tools as they would be without the choice. */
-function everyTool(work: Work, choice: Node, tools: Node): string {
-  let holder = tools;
-  for (let steps = 0; !holder.contains(choice); steps++) {
-    const origins = originsOf(holder);
-    if (origins.length > 1 && origins.some((origin) => unwrap(origin) === choice)) {
-      // Early returns or branches, each with the one list or a part of it.
-      const lists = origins.map(unfiltered);
-      const isSame = (list: Node): boolean =>
-        list.text === lists[0]!.text && list.kind !== 'list' && bodyAround(list) === bodyAround(choice);
-      if (lists.every(isSame)) return reach(work, unfiltered(choice), tools);
-    }
-    if (origins.length > 1) refuse('The list comes from several places, and no one expression gives all the tools.');
-    holder = origins[0] && steps < 5 ? origins[0] : refuse('The list is changed again after it is chosen.');
+function everyTool(plan: Plan, choice: Node, tools: Node): string {
+  const sources = sourcesOf(tools);
+  const holder = sources.find((source) => source.contains(choice));
+  if (holder && sources.length === 1) {
+    const cuts = choiceIn(choice);
+    const names = holder
+      .all('name')
+      .filter((name) => !cuts.some(({ start, end }) => start <= name.start && name.end <= end));
+    for (const name of names) makeVisible(plan, name, holder, tools);
+    const inside = cuts.map(({ start, end }) => ({ start: start - holder.start, end: end - holder.start, text: '' }));
+    return applied(holder.text, inside);
   }
-  const call = callOf(choice);
-  const whole = (node: Node): string => reach(work, holder, tools, new Map([[choice, reach(work, node, tools)]]));
-  if (call?.name === 'filter' && call.receiver) return whole(call.receiver);
-  if (choice.kind === 'comprehension') {
-    const [item, loop, ...conditions] = choice.children;
-    if (conditions.length !== 1) refuse('The list is chosen in several steps.');
-    if (item!.text === loop!.child('left')!.text) return whole(loop!.child('right')!);
-    return reach(work, holder, tools, new Map([[conditions[0]!, '\0']])).replace(/\s*\0/, '');
-  }
-  const branches = choice.kind === 'ternary' ? ternaryOf(choice).branches : [];
-  const covers = (branch: Node, other: Node): boolean => {
-    const [own, theirs] = [toolListOf(branch).definitions, toolListOf(other).definitions];
-    return !/\b(filter|if)\b/.test(branch.text) && theirs.length > 0 && theirs.every((each) => own.includes(each));
+  // Branches, each with the one list or a part of it.
+  const covers = (list: Node, other: Node): boolean => {
+    const [own, theirs] = [toolListOf(list).definitions, toolListOf(other).definitions];
+    const isSame = sourcesOf(unfiltered(other)).every((source) => sourcesOf(list).includes(source));
+    return isSame || (theirs.length > 0 && theirs.every((each) => own.includes(each)));
   };
-  const widest = branches.find((branch) => branches.every((other) => other === branch || covers(branch, other)));
-  return widest ? whole(widest) : refuse('No one expression gives all the tools.');
+  const lists = (choice.kind === 'ternary' ? ternaryOf(choice).branches : [choice]).map(unfiltered);
+  const widest = lists.find(
+    (list) => !/\b(filter|if)\b/.test(list.text) && sources.every((source) => covers(list, source)),
+  );
+  if (!widest) refuse('The list comes from several places, and no one expression gives all the tools.');
+  for (const name of widest.all('name')) makeVisible(plan, name, widest, tools);
+  return widest.text;
+}
+
+/** The stretches of a filter or a comprehension that do the choosing. */
+function choiceIn(choice: Node): Range[] {
+  const { file } = choice;
+  const list = unfiltered(choice);
+  if (list !== choice)
+    return [
+      { file, start: choice.start, end: list.start },
+      { file, start: list.end, end: choice.end },
+    ];
+  const [, loop, ...conditions] = choice.kind === 'comprehension' ? choice.children : [];
+  const [condition, another] = conditions;
+  return loop && condition && !another
+    ? [{ file, start: loop.end, end: condition.end }]
+    : refuse('No one expression gives all the tools.');
 }
 
 /** The list that a filter picks from, or else the expression itself. */
@@ -139,31 +148,44 @@ function unfiltered(wrapped: Node): Node {
   const call = callOf(node);
   if (call?.name === 'filter' && call.receiver) return call.receiver;
   const [item, loop, ...rest] = node.kind === 'comprehension' ? node.children : [];
-  const onlyPicks = loop && item!.text === loop.child('left')?.text && rest.every(({ type }) => type === 'if_clause');
-  return onlyPicks ? loop.child('right')! : node;
+  const onlyPicks = item?.text === loop?.child('left')?.text && rest.every(({ type }) => type === 'if_clause');
+  return (onlyPicks && loop?.child('right')) || node;
+}
+
+/** Makes sure that a name in some code means the same where that code is copied to. */
+function makeVisible(plan: Plan, name: Node, code: Node, at: Node): void {
+  const binding = bindingOf(name);
+  const hasSelf = /\b(this|self)\./.test(code.text);
+  if (hasSelf && code.closest('class') !== at.closest('class')) refuse('The tools belong to another object.');
+  if (!binding || isSelf(name) || code.contains(binding.scope) || lookup(binding.name, at) === binding) return;
+  const [definition] = binding.definitions;
+  const isExported =
+    definition &&
+    binding.scope === name.file.root &&
+    (name.file.language.hasPackages || /^export\s+(?!default)/.test(statementOf(definition.node).text));
+  const module = isExported && name.file !== at.file ? moduleName(at.file, name.file.path) : undefined;
+  if (!module) refuse(`${binding.name} is not available where the request is made.`);
+  addImport(plan, at.file, [binding.name], module);
 }
 
 /** An empty list of allowed tools is spelled `none`. */
-function toolChoice(allowed: string, isChat: boolean, mode: string, isUnion: boolean, style: Style): string {
-  const { python, indent } = style;
-  const text = (value: string): string => quoted(value, style);
-  const name = access('tool', isChat ? ['function', 'name'] : ['name'], style);
-  const item = record(
-    { type: text('function'), ...(isChat ? { function: record({ name }, style) } : { name }) },
-    style,
-  );
-  const narrowed = `${allowed}.flatMap((tool) => (tool.type === ${text('function')} ? [${item}] : []))`;
-  const tools = python
-    ? `[${item} for tool in ${allowed}]`
-    : isUnion
-      ? narrowed
-      : `${allowed}.map((tool) => (${item}))`;
+function toolChoice(allowed: string, { api, options }: Request, mode: string, writer: Writer): string {
+  const isChat = api === 'openai-chat';
+  const tools = options.get('tools');
+  const name = writer.access('tool', isChat ? ['function', 'name'] : ['name']);
+  const item = writer.record({
+    type: writer.string('function'),
+    ...(isChat ? { function: writer.record({ name }) } : { name }),
+  });
+  const narrowing = tools && toolListOf(tools).isUnion ? `tool.type === ${writer.string('function')}` : undefined;
   const block = (entries: Record<string, string>): string => {
-    const lines = Object.entries(entries).map(([key, value]) => `${python ? text(key) : key}: ${value},`);
-    return `{\n${lines.join('\n').replace(/^/gm, indent)}\n}`;
+    const lines = Object.entries(entries).map(([key, value]) => `${writer.entry(key, value)},`);
+    return `{\n${lines.join('\n').replace(/^/gm, writer.indent)}\n}`;
   };
-  const limits = { mode: text(mode), tools };
-  const value = block({ type: text('allowed_tools'), ...(isChat ? { allowed_tools: block(limits) } : limits) });
-  if (python) return `${value} if ${allowed} else ${text('none')}`;
-  return `${allowed}.length\n${indent}? ${value.replaceAll('\n', `\n${indent}  `)}\n${indent}: ${text('none')}`;
+  const limits = { mode: writer.string(mode), tools: writer.map(allowed, 'tool', item, narrowing) };
+  const value = block({
+    type: writer.string('allowed_tools'),
+    ...(isChat ? { allowed_tools: block(limits) } : limits),
+  });
+  return writer.ifAny(allowed, value, writer.string('none'));
 }

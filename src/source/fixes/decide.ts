@@ -1,16 +1,15 @@
 // Decides whether `lint --fix` applies a fix, and says why where it does not.
+import { relative } from 'node:path';
 import type { Evidence } from '../../core/evidence';
-import type { Fix, Remedies, Site } from '../site';
+import { obstacleTo } from '../edit/obstacle';
+import { requestAround } from '../prompt/requests';
+import { nodeOf } from '../prompt/sites';
+import type { Workspace } from '../semantic/workspace';
+import type { Fix, Remedies, Site, Span } from '../site';
 import type { Node } from '../syntax/node';
 import { decode, HOLE } from '../syntax/strings';
-import type { Workspace } from '../semantic/workspace';
-import { markerAdvice } from './add-breakpoint';
-import { childHolding } from '../edit/statements';
 import type { Problem } from './problems';
 import { remedies } from './remedies';
-import { hasWords } from './reminder/wording';
-import { sendingAround } from './trace/request';
-import { nodeOf } from './trace/site';
 import { feeds, strikesEachTurn, warningAbout } from './unstable-prefix';
 
 export interface Observed {
@@ -21,79 +20,76 @@ export interface Observed {
 export interface Survey {
   workspace: Workspace;
   problems: Problem<Observed>[];
-  /** Why a file may not be edited, as the end of a sentence that starts with its name. */
-  obstacleTo: (file: string) => string | undefined;
 }
 
-/** The remedies for a problem. A fix is only automatic if nothing speaks against it, and else the advice says what does. */
-export function decide(problem: Problem<Observed>, survey: Survey): Remedies {
-  const { workspace } = survey;
+/** The remedies for a problem. Each fix has a doubt unless nothing speaks against applying it unseen. */
+export function decide(problem: Problem<Observed>, survey: Survey, call?: Span): Remedies {
   const { site, finding } = problem;
-  if (!site) return { fixes: [], advice: finding && markerAdvice(workspace, finding.evidence) };
-  const { fixes, advice } = remedies(workspace, site, finding?.evidence);
-  const fix = fixes.find(({ automatic }) => automatic) ?? fixes[0];
-  if (!fix) return { fixes, advice };
-  const reason =
-    fileInTheWay(fix, survey) ??
-    (fix.automatic ? (rivalPlace(fix, problem, workspace) ?? faultAhead(fix, problem, survey)) : choiceIn(fixes));
-  if (!reason) return { fixes };
-  return { fixes: fixes.map((each) => ({ ...each, automatic: false })), advice: advice ?? { reason } };
+  if (!site) return { fixes: [] };
+  const found = remedies(survey.workspace, site, finding?.evidence, call);
+  const doubtAbout = (fix: Fix): string | undefined =>
+    fileInTheWay(fix, site, survey) ??
+    fix.doubt ??
+    rivalPlace(fix, site, problem, survey.workspace) ??
+    faultAhead(fix, site, problem, survey);
+  return { ...found, fixes: found.fixes.map((fix) => ({ ...fix, doubt: doubtAbout(fix) })) };
 }
 
-function fileInTheWay({ edits }: Fix, { workspace, obstacleTo }: Survey): string | undefined {
+function fileInTheWay({ edits }: Fix, site: Site, { workspace }: Survey): string | undefined {
   const file = edits.find((edit) => obstacleTo(edit.file))?.file;
-  return file && `${workspace.file(file)!.relativePath} ${obstacleTo(file)}`;
-}
-
-function choiceIn([fix, another]: Fix[]): string {
-  if (fix!.id === 'sort') return 'The order rarely changes, so it costs little as it is.';
-  if (fix!.id !== 'move-to-reminder') return `It is a trade-off. ${fix!.note}`;
-  return another
-    ? 'Several lists could be the history, and the choice is yours.'
-    : 'The value rarely changes, so it costs little where it is.';
+  return file && `${workspace.file(file)?.relativePath ?? relative(`${site.file}/..`, file)} ${obstacleTo(file)}`;
 }
 
 /** Blame also names the steps on a value's way and its neighbours in the text. Those leave nothing to choose. */
 function rivalPlace(
   fix: Fix,
-  { site, finding, others, isCertain }: Problem<Observed>,
+  site: Site,
+  { finding, others, isCertain }: Problem<Observed>,
   workspace: Workspace,
 ): string | undefined {
   // Sorting is harmless at any of the places that blame names. Moving text or adding a marker is not.
   if (isCertain || fix.id === 'sort') return undefined;
   const homeOf = (each: Site): unknown => {
-    const { file, start, end } = each.hole ?? each;
-    const source = workspace.file(file)!;
-    return source.grammar ? childHolding(source.root, source.root.at(start, end)) : source;
+    const { file, start } = each.hole ?? each;
+    const source = workspace.file(file);
+    return source?.grammar ? source.root.children.find(({ end }) => start < end) : source;
   };
   const rival = others.find((other) => {
-    const { fixes, advice } = remedies(workspace, other, finding?.evidence);
-    if (fixes.length) return JSON.stringify(fixes[0]!.edits) !== JSON.stringify(fix.edits);
-    return advice !== undefined && homeOf(other) !== homeOf(site!) && !writesValue(nodeOf(workspace, other)!, finding);
+    const isPlace = other.hole !== undefined || fix.id !== 'move-to-reminder';
+    if (!isPlace || writesValue(nodeOf(workspace, other), finding)) return false;
+    const [theirs] = remedies(workspace, other, finding?.evidence).fixes;
+    if (theirs && JSON.stringify(theirs.edits) === JSON.stringify(fix.edits)) return false;
+    if (homeOf(other) !== homeOf(site)) return other.hole !== undefined || theirs !== undefined;
+    return fix.id !== 'move-to-reminder' && theirs !== undefined;
   });
   return (
     rival &&
-    `The traffic also fits ${workspace.file(rival.file)!.relativePath}:${rival.line}, so check that this is the place.`
+    `The traffic also fits ${workspace.file(rival.file)?.relativePath}:${rival.line}, so check that this is the place.`
   );
 }
 
 /** Whether the words around a node are part of the value that changed, such as one line of a memory. */
-function writesValue(node: Node, finding: Observed | undefined): boolean {
-  const string = node.kind === 'string' ? node : node.closest('string');
-  const pieces = string ? decode(string).text.split(HOLE).filter(hasWords) : [];
+function writesValue(node: Node | undefined, finding: Observed | undefined): boolean {
+  const string = node?.kind === 'string' ? node : node?.closest('string');
+  const pieces = string
+    ? decode(string)
+        .text.split(HOLE)
+        .filter((piece) => /\p{L}{2}/u.test(piece))
+    : [];
   const { before = '', after = '' } = finding?.evidence.change ?? {};
   return pieces.length > 0 && pieces.every((piece) => `${before}\n${after}`.includes(piece.trim()));
 }
 
 /** A fault that would keep a new marker from being read, and that no automatic fix removes. */
-function faultAhead(fix: Fix, marker: Problem<Observed>, survey: Survey): string | undefined {
-  if (fix.id !== 'add-breakpoint') return undefined;
-  const request = sendingAround(nodeOf(survey.workspace, marker.site!)!)!;
+function faultAhead(fix: Fix, at: Site, marker: Problem<Observed>, survey: Survey): string | undefined {
+  const node = fix.id === 'add-breakpoint' ? nodeOf(survey.workspace, at) : undefined;
+  const request = node && requestAround(node);
+  if (!request) return undefined;
   const fault = survey.problems.find((problem) => {
     const { site, finding } = problem;
-    if (!(finding ? isFrequent(finding, marker.finding) : strikesEachTurn(site!))) return false;
+    if (!(finding ? isFrequent(finding, marker.finding) : site && strikesEachTurn(site))) return false;
     const isSameAgent = (site && feeds(site, request)) ?? shareTurns(finding, marker.finding);
-    return isSameAgent && !decide(problem, survey).fixes.some(({ automatic }) => automatic);
+    return isSameAgent && decide(problem, survey).fixes.every(({ doubt }) => doubt);
   });
   return fault && warningAbout(fault.site, request);
 }

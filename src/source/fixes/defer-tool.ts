@@ -1,18 +1,21 @@
 // Takes a tool that comes and goes out of the cached prefix: a deferred tool is only loaded when a search finds it.
-import type { Evidence } from '../../core/evidence';
+//
+//   before: tools: [read, late]
+//   after:  tools: [toolSearch, ...[read, { ...late, defer_loading: true }]]
+import type { Api, Evidence } from '../../core/evidence';
+import { addEntry } from '../edit/options';
+import { Plan } from '../edit/plan';
+import { attempt, Refusal } from '../edit/refusal';
+import { rulesOf } from '../prompt/endpoint';
 import type { Fix } from '../site';
+import { parenthesesFor, wrapping } from '../syntax/change';
 import { conditionsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
-import { callOf } from '../syntax/shapes';
+import { callOf, valueAt } from '../syntax/shapes';
 import { wordsOf } from '../syntax/words';
-import { addEntry, literal } from '../edit/options';
-import { Plan } from '../edit/plan';
-import { operand, record, styleOf } from '../edit/style';
-import { attempt, Refusal } from '../edit/refusal';
-import { toolListOf, toolName, valueAt } from './tools';
-import { firstStep, routesFrom } from './trace/forward';
+import { requestsWithTool, toolListOf, toolName } from './tools';
 
-const SEARCH_TOOLS: Record<string, Record<string, string>> = {
+const SEARCH_TOOLS: Partial<Record<Api, Record<string, string>>> = {
   anthropic: { type: 'tool_search_tool_regex_20251119', name: 'tool_search_tool_regex' },
   'openai-responses': { type: 'tool_search' },
 };
@@ -28,32 +31,28 @@ export function deferTools(node: Node, evidence: Evidence | undefined): Fix[] {
   const definitions = (call && /^(push|append|extend)$/.test(call.name) ? call.args : [node])
     .flatMap((list) => (dependsOnMode ? [] : toolListOf(list).definitions))
     .filter((each) => names.includes(toolName(each) ?? '') && !valueAt(each, 'defer_loading'));
-  const routes = definitions.flatMap((each) => routesFrom(firstStep(each)));
-  const requests = [...new Map(routes.map(({ request }) => [request.node, request])).values()];
+  const requests = [...new Set(definitions.flatMap(requestsWithTool))];
   // A deferred tool cannot hold a breakpoint.
-  const isPossible =
-    requests.every(({ api, options }) => api && SEARCH_TOOLS[api] && options.has('tools')) &&
-    !definitions.some((each) => valueAt(each, 'cache_control'));
-  if (!requests.length || !isPossible) return [];
+  if (!requests.length || definitions.some((each) => valueAt(each, 'cache_control'))) return [];
 
   const plan = new Plan();
-  for (const definition of definitions)
-    addEntry(plan, definition, 'defer_loading', definition.file.python ? 'True' : 'true');
-  for (const { api, options } of requests) {
-    const tools = options.get('tools')!;
+  for (const definition of definitions) addEntry(plan, definition, 'defer_loading', definition.file.writer.true);
+  for (const request of requests) {
+    const [tools, fields] = [request.options.get('tools'), request.api && SEARCH_TOOLS[request.api]];
+    const { provider, defersTools } = rulesOf(request, evidence);
+    if (!tools || !fields || (provider && !defersTools)) return [];
     if (toolListOf(tools).definitions.some((each) => /tool_search/.test(valueAt(each, 'type')?.text ?? ''))) continue;
-    const style = styleOf(tools.file);
-    const search = record(
-      Object.fromEntries(Object.entries(SEARCH_TOOLS[api!]!).map(([key, value]) => [key, literal(value, tools)])),
-      style,
+    const { writer } = tools.file;
+    const search = writer.record(
+      Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, writer.constant(value, tools)])),
     );
-    const [open, close] = operand(tools) === tools.text ? ['', ''] : ['(', ')'];
-    plan.wrap(tools, `[${search}, ${style.python ? '*' : '...'}${open}`, `${close}]`);
+    const [open, close] = parenthesesFor(tools);
+    plan.add(...wrapping(tools, `[${search}, ${writer.spread(open)}`, `${close}]`));
   }
   const edits = attempt(() => plan.finish());
   if (edits instanceof Refusal) return [];
   const title = `Load ${definitions.map((each) => `\`${toolName(each)}\``).join(', ')} through tool search`;
   const note =
     'A deferred tool is not part of the cached prefix, so it can be added at any time, though not taken away once it was loaded. The model has to search for it first, and its replies have to be stored whole.';
-  return [{ id: 'defer-tool', title, note, edits, automatic: false }];
+  return [{ id: 'defer-tool', title, note, edits, doubt: `It is a trade-off. ${note}` }];
 }

@@ -1,8 +1,8 @@
 // Applies every automatic fix to a workspace, in memory.
-import type { Fix, Site } from '../site';
 import type { Workspace } from '../semantic/workspace';
-import { decide, type Observed, type Survey } from './decide';
-import { applyEdits } from '../edit/plan';
+import type { Fix, Site } from '../site';
+import { applied as withEdits } from '../syntax/change';
+import { decide, type Observed } from './decide';
 import { problemsOf } from './problems';
 
 export interface Applied<F> {
@@ -15,11 +15,7 @@ export interface Applied<F> {
 const MAX_FIXES = 500;
 
 /** Each fix is worked out on the text that the one before left, so that several can meet in one statement. */
-export function fixAll<F extends Observed>(
-  workspace: Workspace,
-  findings: F[],
-  obstacleTo: Survey['obstacleTo'] = () => undefined,
-): Applied<F>[] {
+export function fixAll<F extends Observed>(workspace: Workspace, findings: F[]): Applied<F>[] {
   const applied: Applied<F>[] = [];
   for (let before = -1; before < applied.length && applied.length < MAX_FIXES;) {
     before = applied.length;
@@ -29,7 +25,7 @@ export function fixAll<F extends Observed>(
     const isMarker = (site: Site | undefined): number => Number(/breakpoint/.test(site?.cause ?? ''));
     for (const problem of problems.toSorted((a, b) => isMarker(a.site) - isMarker(b.site))) {
       const { site, finding } = problem;
-      const fix = decide(problem, { workspace, problems, obstacleTo }).fixes.find(({ automatic }) => automatic);
+      const fix = decide(problem, { workspace, problems }).fixes.find(({ doubt }) => !doubt);
       if (!site || !fix) continue;
       applyFix(workspace, fix);
       applied.push({ site, finding, fix });
@@ -41,12 +37,7 @@ export function fixAll<F extends Observed>(
 
 export function applyFix(workspace: Workspace, { edits }: Fix): void {
   for (const file of new Set(edits.map((edit) => edit.file))) {
-    workspace.update(
-      file,
-      applyEdits(
-        workspace.text(file)!,
-        edits.filter((edit) => edit.file === file),
-      ),
-    );
+    const own = edits.filter((edit) => edit.file === file);
+    workspace.set(file, withEdits(workspace.text(file) ?? '', own));
   }
 }

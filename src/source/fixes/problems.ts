@@ -2,14 +2,13 @@
 import type { Evidence } from '../../core/evidence';
 import { blame } from '../blame/blame';
 import { lint, suspects } from '../lint/lint';
-import type { Site, Span } from '../site';
 import type { Workspace } from '../semantic/workspace';
+import type { Site, Span } from '../site';
 
-export interface Problem<F> {
-  /** Absent when the text of a finding is not in the workspace. */
-  site: Site | undefined;
-  /** Absent when only lint sees it. */
-  finding: F | undefined;
+/** A finding has no site where its text is not in the workspace. A site has no finding where only lint sees it. */
+export type Problem<F> = Rivals & ({ site: Site | undefined; finding: F } | { site: Site; finding: undefined });
+
+interface Rivals {
   /** The other places that blame names, likeliest first. */
   others: Site[];
   /** Lint agrees with blame, or blame names one place only. */
@@ -24,7 +23,14 @@ export function problemsOf<F extends { evidence: Evidence }>(workspace: Workspac
     const [first, ...others] = blame(workspace, finding.evidence);
     if (first && silenced.some((site) => isSamePlace(site, first))) return [];
     const agreed = first && linted.find((site) => isSamePlace(site, first));
-    const site = agreed ? { ...agreed, cause: first.cause, severity: 'warning' as const } : first;
+    const site = agreed
+      ? {
+          ...agreed,
+          ...(first.hole && { hole: first.hole, filler: first.filler }),
+          cause: first.cause,
+          severity: 'warning' as const,
+        }
+      : first;
     const isAlone = first !== undefined && others.every((other) => isSamePlace(other, first));
     return [{ site, finding, others, isCertain: agreed !== undefined || isAlone }];
   });
@@ -36,6 +42,6 @@ function isSamePlace(a: Site, b: Site): boolean {
   return isSameSpan(a, b) || (a.hole !== undefined && b.hole !== undefined && isSameSpan(a.hole, b.hole));
 }
 
-function isSameSpan(a: Span, b: Span): boolean {
+export function isSameSpan(a: Span, b: Span): boolean {
   return a.file === b.file && a.start === b.start && a.end === b.end;
 }

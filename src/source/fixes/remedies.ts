@@ -1,26 +1,22 @@
 import type { Evidence } from '../../core/evidence';
-import type { Remedies, Site } from '../site';
+import { nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
+import type { Remedies, Site, Span } from '../site';
 import { addBreakpoint } from './add-breakpoint';
 import { allowedTools } from './allowed-tools';
 import { deferTools } from './defer-tool';
 import { longerLifetime } from './longer-ttl';
-import { moveToReminder } from './reminder/move';
+import { moveToReminder } from './reminder/fix';
 import { sortOnCopy } from './sort/sort';
-import { nodeOf } from './trace/site';
 
-/** The edits that cure a site or, where none is safe, what to do by hand. */
-export function remedies(workspace: Workspace, site: Site, evidence?: Evidence): Remedies {
+/** The edits that cure a site or, where none is safe, what to do by hand. `call` is one that the user has pointed at. */
+export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, call?: Span): Remedies {
+  if (site.cause === 'dynamic-value' || site.cause === 'system-changed' || site.cause === 'tool-edited') {
+    return moveToReminder(workspace, site, evidence, call);
+  }
   const node = nodeOf(workspace, site);
   if (!node) return { fixes: [] };
   switch (site.cause) {
-    case 'dynamic-value':
-    case 'system-changed':
-    case 'tool-edited':
-      // Where blame found only fixed text, or a whole tool, there is no value to move.
-      return (site.hole ?? site.cause === 'dynamic-value') && evidence?.layer !== 'params'
-        ? moveToReminder(site, node)
-        : { fixes: [] };
     case 'tools-reordered':
     case 'lines-reordered':
       return sortOnCopy(site, node);

@@ -1,9 +1,11 @@
 // What the code shows of the tools in a list.
+import { ingredientsOf } from '../flow/values';
+import type { Request } from '../frameworks/framework';
+import { requestsWith } from '../prompt/routes';
+import { symbolsOf } from '../semantic/owner';
 import type { Node } from '../syntax/node';
-import { entriesOf, unwrap } from '../syntax/shapes';
+import { entriesOf, valueAt } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import { quoted, type Style } from '../edit/style';
-import { ingredientsOf } from './trace/backward';
 
 export interface ToolList {
   /** The object literals that define its tools. */
@@ -26,8 +28,12 @@ export function toolListOf(list: Node): ToolList {
     definitions.map((node) => (valueAt(node, 'function') ? 'function.name' : valueAt(node, 'name') && 'name')),
   );
   const types = ingredients.flatMap((node) => [
-    ...node.symbols.definitions(node).map(({ type }) => type),
-    ...node.symbols.callees(node).map((fn) => fn.child('return_type')),
+    ...symbolsOf(node)
+      .definitions(node)
+      .map(({ type }) => type),
+    ...symbolsOf(node)
+      .callees(node)
+      .map((fn) => fn.child('return_type')),
     node.kind === 'function' ? node.child('return_type') : node.type === 'as_expression' ? node.children[1] : undefined,
   ]);
   const isUnion = types.some(
@@ -42,12 +48,13 @@ export function toolName(definition: Node): string | undefined {
   return name && constantOf(name);
 }
 
-export function valueAt(object: Node, key: string): Node | undefined {
-  const value = entriesOf(object).find((entry) => entry.key === key)?.value;
-  return value && unwrap(value);
-}
-
-/** The code that reads some keys of an object or dict. */
-export function access(object: string, path: string[], style: Style): string {
-  return object + path.map((key) => (style.python ? `[${quoted(key, style)}]` : `.${key}`)).join('');
+/** The requests whose tools an expression is part of. A wrapper counts only if no request is found behind it. */
+export function requestsWithTool(node: Node): Request[] {
+  const hasTool = ({ options }: Request): boolean =>
+    ['tools', 'activeTools']
+      .flatMap((key) => options.get(key) ?? [])
+      .some((tools) => ingredientsOf(tools).includes(node));
+  const requests = requestsWith(node).filter(hasTool);
+  const known = requests.filter(({ isGuessed }) => !isGuessed);
+  return known.length ? known : requests;
 }

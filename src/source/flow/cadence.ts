@@ -1,5 +1,6 @@
 // How often an expression is evaluated, measured against the requests of a conversation.
 import { memo } from '../memo';
+import { symbolsOf } from '../semantic/owner';
 import { bindingOf } from '../semantic/scopes';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
@@ -32,7 +33,7 @@ const READS_USER = /\binput\(|\.question\(|\breadline\b|\bstdin\b|\bof rl\b|Prom
 /** How often the value of a step is made anew. */
 export function cadenceOf(step: Step): Cadence {
   // A function that is handed over, and not called here, runs for each request.
-  if (!step.next && step.node.kind === 'member' && step.node.symbols.externalName(step.node)) return 'turn';
+  if (!step.next && step.node.kind === 'member' && symbolsOf(step.node).externalName(step.node)) return 'turn';
   let { node, frame } = step;
   let limit: Cadence = chainOf(step).some(({ write }) => write && isKept(write.node)) ? 'conversation' : 'turn';
   for (;;) {
@@ -47,7 +48,8 @@ export function cadenceOf(step: Step): Cadence {
 function cadenceAt(node: Node): Cadence {
   if (isDefault(node)) return 'process';
   const assignment = node.closest(({ kind }) => kind === 'assignment' || kind === 'function');
-  if (assignment?.type === 'public_field_definition') return instancesOf(assignment.closest('class')!);
+  const owner = assignment?.type === 'public_field_definition' ? assignment.closest('class') : undefined;
+  if (owner) return instancesOf(owner);
   if (assignment && isKept(assignment)) return 'conversation';
   if (loopsAround(node).length) return 'turn';
   const fn = node.closest('function');
@@ -58,7 +60,12 @@ function cadenceAt(node: Node): Cadence {
 const callsOf = memo((fn: Node): Cadence => {
   if (isCached(fn) || callOf(fn.closest(({ kind }) => kind !== 'wrapper'))?.callee === fn) return 'process';
   const name = wordsOf(fn);
-  if (STARTS_PROGRAM.test(name) && !fn.symbols.callSites(fn).some(({ node }) => loopsAround(node).length))
+  if (
+    STARTS_PROGRAM.test(name) &&
+    !symbolsOf(fn)
+      .callSites(fn)
+      .some(({ node }) => loopsAround(node).length)
+  )
     return 'process';
   if (STARTS_CONVERSATION.test(name) || holdsConversation(fn)) return 'conversation';
   const around = callAround(fn);
@@ -69,15 +76,21 @@ const callsOf = memo((fn: Node): Cadence => {
 
   const isFactory = /^(create|load|from \w+)$/.test(name) && classOf(fn) !== undefined;
   if (isConstructor(fn) || isFactory) return instancesOf(fn);
-  const calls = fn.symbols.callSites(fn).map(({ node }) => node);
+  const calls = symbolsOf(fn)
+    .callSites(fn)
+    .map(({ node }) => node);
   const callers = new Set(calls.map((call) => call.closest('function') ?? call.file));
   if (!calls.length || callers.size < calls.length || isPassedOn(fn)) return 'turn';
-  return CADENCES[Math.max(...calls.map((call) => CADENCES.indexOf(cadenceAt(call))))]!;
+  return CADENCES[Math.max(...calls.map((call) => CADENCES.indexOf(cadenceAt(call))))] ?? 'turn';
 }, 'turn');
 
 /** An object is taken to last for a conversation, unless a request handler makes one each time. */
 function instancesOf(maker: Node): Cadence {
-  return maker.symbols.callSites(maker).some(({ node }) => isInHandler(node)) ? 'turn' : 'conversation';
+  return symbolsOf(maker)
+    .callSites(maker)
+    .some(({ node }) => isInHandler(node))
+    ? 'turn'
+    : 'conversation';
 }
 
 function rarer(a: Cadence, b: Cadence): Cadence {
@@ -87,7 +100,7 @@ function rarer(a: Cadence, b: Cadence): Cadence {
 /** Python evaluates a parameter's default once, with the definition. */
 function isDefault(node: Node): boolean {
   return (
-    node.file.python &&
+    node.file.language.evaluatesDefaultsOnce &&
     node.closest(({ kind, type }) => kind === 'function' || type === 'parameters')?.type === 'parameters'
   );
 }
@@ -113,18 +126,16 @@ function isKept(write: Node): boolean {
     isPassedIn ||
     !bindingOf(root) ||
     outlivesCall({ kind: 'value', target: root, node: write, path: [] });
-  const container = (target.kind === 'index' ? target.children[0]! : target).text;
+  const container = ((target.kind === 'index' && target.children[0]) || target).text;
   const isMissing = (condition: Node): boolean =>
     condition.text.includes(container) && /^\(?(!|not )|is None|==? ?(undefined|null|0)|not in/.test(condition.text);
   const isThere = (guard: Node): boolean => guard.text.includes(container) && !isMissing(guard);
   if (stays && target.kind !== 'index' && write.kind === 'assignment' && guardsBefore(write).some(isThere)) return true;
   if (conditionsAround(write).some(isMissing)) return stays || /messages|history/i.test(container);
   if (!stays || write.kind !== 'assignment') return false;
-  return (
-    /^(\?\?|\|\|)=$/.test(write.operator ?? '') ||
-    (write.children.at(-1)!.children[0]?.text === target.text &&
-      /^(\?\?|\|\||or)$/.test(write.children.at(-1)!.operator ?? ''))
-  );
+  const value = write.children.at(-1);
+  const fallsBack = value?.children[0]?.text === target.text && /^(\?\?|\|\||or)$/.test(value.operator ?? '');
+  return fallsBack || /^(\?\?|\|\|)=$/.test(write.operator ?? '');
 }
 
 /** It reads the user's turns in a loop of its own, so one call of it is one conversation. */
@@ -141,5 +152,7 @@ function isInHandler(call: Node): boolean {
 }
 
 function isPassedOn(fn: Node): boolean {
-  return fn.symbols.mentions(fn).some((mention) => mention.field === 'value' || mention.parent?.field === 'arguments');
+  return symbolsOf(fn)
+    .mentions(fn)
+    .some((mention) => mention.field === 'value' || mention.parent?.field === 'arguments');
 }

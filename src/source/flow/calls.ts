@@ -1,6 +1,7 @@
 // How a value passes through the workspace's own functions and classes: out by a return, in by a parameter.
 import { memo } from '../memo';
 import { membersOf } from '../semantic/classes';
+import { symbolsOf } from '../semantic/owner';
 import { bindingOf, type Definition } from '../semantic/scopes';
 import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
@@ -16,7 +17,7 @@ const MAX_CALLERS = 12;
 const TAKES_ITEMS = /^(map|flatMap|then|forEach|filter|find|reduce)$/;
 
 export function partsOfCall(step: Step, call: Call): Part[] {
-  const { symbols } = call.node;
+  const symbols = symbolsOf(call.node);
   const owner = symbols.referents(call.callee).find((referent) => referent.kind === 'class');
   if (owner?.kind === 'class') return partsOfInstance(step, call, owner.node);
   const callees = symbols.callees(call.node);
@@ -48,7 +49,7 @@ function isYielded({ parent }: Node): boolean {
 
 function partsOfInstance(step: Step, call: Call, owner: Node): Part[] {
   const [name, ...path] = step.path;
-  const constructor = call.node.symbols.callees(call.node)[0];
+  const constructor = symbolsOf(call.node).callees(call.node)[0];
   if (name === undefined) {
     const content = call.keywords.find(({ key }) => key === 'content');
     if (step.outline) return [];
@@ -61,7 +62,7 @@ function partsOfInstance(step: Step, call: Call, owner: Node): Part[] {
   const given = call.keywords.find(({ key }) => key === name)?.value ?? call.args[position];
   if (given) return [{ node: given, path }];
   const frame = (constructor && enter(step, call, constructor)) ?? step.frame;
-  return call.node.symbols
+  return symbolsOf(call.node)
     .members({ kind: 'instance', node: owner }, name)
     .flatMap((write) => partsOfWrite({ ...step, path, frame }, write).map((part) => ({ frame, path, ...part })));
 }
@@ -108,7 +109,10 @@ export function argumentsFor(step: Step, parameter: Definition): Part[] {
 
 /** How an example uses a library says nothing of the library's own prompts. */
 export const callersOf = memo(
-  (fn: Node): Call[] => fn.symbols.callSites(fn).filter(({ node }) => fn.file.isExample || !node.file.isExample),
+  (fn: Node): Call[] =>
+    symbolsOf(fn)
+      .callSites(fn)
+      .filter(({ node }) => fn.file.isExample || !node.file.isExample),
   [],
 );
 
@@ -116,7 +120,7 @@ export const callersOf = memo(
 function isOnAnotherObject({ receiver }: Call, frame: Frame | undefined): boolean {
   const maker = (name: Node | undefined): Node | undefined => {
     const definitions = name && bindingOf(name)?.definitions;
-    return definitions?.length === 1 ? callOf(definitions[0]!.value)?.callee : undefined;
+    return definitions?.length === 1 ? callOf(definitions[0]?.value)?.callee : undefined;
   };
   const own = maker(receiver);
   for (; own && frame; frame = frame.outer) {

@@ -1,4 +1,5 @@
 // How a value passes through a call whose code is not in the workspace, as far as its name tells.
+import { symbolsOf } from '../semantic/owner';
 import type { Node } from '../syntax/node';
 import { unwrap, type Call } from '../syntax/shapes';
 import { wordsOf } from '../syntax/words';
@@ -57,7 +58,9 @@ export function partsOfLibraryCall(step: Step, call: Call): Part[] {
   if (name === 'flat') return asParts([receiver], { path: path.length ? [ITEM, ...path] : [] });
   if (fetches(call)) {
     // A file's name is followed, since it leads to the template that was read.
-    return /^(read|open)/.test(name) && !step.outline ? asParts([receiver, args[0]], { path: ['file'] }) : [];
+    return /^(read|open|(safe_)?load$)/.test(name) && !step.outline
+      ? asParts([receiver, args[0]], { path: ['file'] })
+      : [];
   }
   return partsOfTransform(step, call, values);
 }
@@ -76,8 +79,9 @@ function partsOfTransform({ path, rendered, outline }: Step, call: Call, values:
   const replaces = /^(replace|replaceAll|sub)$/.test(name);
   // A function that the program passes around could do anything with its arguments.
   const isPassedIn =
-    callee.symbols.definitions(callee).some(({ kind }) => kind === 'parameter') ||
-    /^(this|self)\.\w+$/.test(callee.text);
+    symbolsOf(callee)
+      .definitions(callee)
+      .some(({ kind }) => kind === 'parameter') || /^(this|self)\.\w+$/.test(callee.text);
   const given = replaces
     ? [...args.slice(1), ...keywords.map(({ value }) => value)]
     : isPassedIn && !/template|format|render/i.test(name)
@@ -108,5 +112,5 @@ export function fetches({ name: spelled, node }: Call): boolean {
 
 function isCallback(arg: Node): boolean {
   const node = unwrap(arg);
-  return node.kind === 'function' || (node.kind === 'name' && node.symbols.referents(node)[0]?.kind === 'function');
+  return node.kind === 'function' || (node.kind === 'name' && symbolsOf(node).referents(node)[0]?.kind === 'function');
 }

@@ -1,5 +1,6 @@
 // Where a list gets an order that the program does not control, and what restores one.
 import { memo } from '../memo';
+import { symbolsOf } from '../semantic/owner';
 import { loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, callOn, classOf, isConstructor, memberOf, nameOf } from '../syntax/shapes';
@@ -40,7 +41,7 @@ function disorderAt(step: Step): Omit<Disorder, 'step'> | undefined {
   const { node, write } = step;
   // An MCP listing holds its tools in a member.
   if (step.path.length)
-    return node.kind === 'call' && LISTS_SERVER.test(nameOf(node)) && !node.symbols.callees(node).length
+    return node.kind === 'call' && LISTS_SERVER.test(nameOf(node)) && !symbolsOf(node).callees(node).length
       ? { kind: 'server', node }
       : undefined;
   if (write?.kind === 'insert' && isRace(write.node)) return { kind: 'race', node: write.node };
@@ -49,8 +50,10 @@ function disorderAt(step: Step): Omit<Disorder, 'step'> | undefined {
 
 const disorderOf = memo((node: Node): Omit<Disorder, 'step'> | undefined => {
   if (node.kind === 'name' || node.kind === 'member') {
-    const shuffle = usesOf(node).find((use) => callAround(use)?.name === 'shuffle');
-    if (shuffle) return { kind: 'shuffle', node: callAround(shuffle)!.node };
+    const shuffle = usesOf(node)
+      .map(callAround)
+      .find((call) => call?.name === 'shuffle');
+    if (shuffle) return { kind: 'shuffle', node: shuffle.node };
   }
   // A set of one has one order.
   if ((node.type === 'set' && node.children.length > 1) || node.type === 'set_comprehension') {
@@ -59,12 +62,12 @@ const disorderOf = memo((node: Node): Omit<Disorder, 'step'> | undefined => {
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (!call) return undefined;
   if (isShuffle(node)) return { kind: 'shuffle', node };
-  if (node.file.python && !call.receiver && /^(frozen)?set$/.test(call.name))
+  if (node.file.language.hasUnorderedSets && !call.receiver && /^(frozen)?set$/.test(call.name))
     return { kind: 'set', node: wholeSet(node) };
   if (call.receiver && /^(values|items|entries)$/.test(call.name) && isRegistry(call.args[0] ?? call.receiver)) {
     return { kind: 'registry', node };
   }
-  if (node.symbols.callees(node).length) return undefined;
+  if (symbolsOf(node).callees(node).length) return undefined;
   if (call.name === 'as_completed') return { kind: 'race', node };
   if (LISTS_FOLDER.test(call.name) || call.callee.text === 'os.walk') return { kind: 'folder', node };
   const asksServer = /^(tools|get_?[tT]ools)$/.test(call.name) && /mcp|client/i.test(call.receiver?.text ?? '');
@@ -73,12 +76,13 @@ const disorderOf = memo((node: Node): Omit<Disorder, 'step'> | undefined => {
 
 /** A union or difference of sets is one set. */
 function wholeSet(node: Node): Node {
-  while (/^[|&^-]$/.test(node.parent?.operator ?? '')) node = node.parent!;
+  while (node.parent && /^[|&^-]$/.test(node.parent.operator ?? '')) node = node.parent;
   return node;
 }
 
 function isShuffle(node: Node): boolean {
-  const call = callOf(node)!;
+  const call = callOf(node);
+  if (!call) return false;
   if (/^(sort|toSorted|sorted)$/.test(call.name)) return /\brandom\(/.test(node.child('arguments')?.text ?? '');
   return call.name === 'shuffle' || call.callee.text === 'random.sample';
 }
@@ -102,6 +106,11 @@ function isRegistry(node: Node): boolean {
   const discovers = (call: Node): boolean =>
     loopsAround(call).some((loop) => /mcp|plugin|module|server|discover/i.test(loop.child('right')?.text ?? ''));
   return (
-    usesOf(node).some(removes) || adders.some((fn) => fn.symbols.callSites(fn).some((call) => discovers(call.node)))
+    usesOf(node).some(removes) ||
+    adders.some((fn) =>
+      symbolsOf(fn)
+        .callSites(fn)
+        .some((call) => discovers(call.node)),
+    )
   );
 }

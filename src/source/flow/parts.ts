@@ -1,5 +1,6 @@
 // One step backwards: the expressions that an expression is made of.
 import { memo, once } from '../memo';
+import { symbolsOf } from '../semantic/owner';
 import { isGetter } from '../semantic/symbols';
 import { iterablesAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
@@ -63,7 +64,9 @@ export function partsOf(step: Step): Part[] {
     case 'call': {
       const call = callOf(node);
       if (!call) return [];
-      return call.name === 'get' && !node.symbols.callees(node).length ? partsOfMember(step) : partsOfCall(step, call);
+      return call.name === 'get' && !symbolsOf(node).callees(node).length
+        ? partsOfMember(step)
+        : partsOfCall(step, call);
     }
     default:
       return node.type === 'unary_operator' ? asParts(node.children) : [];
@@ -109,7 +112,7 @@ function partsOfMember(step: Step): Part[] {
   const fallback = asParts([call?.args[1]]);
   if (!member) {
     const last = node.children.at(-1);
-    const key = node.kind === 'index' && /^\d+$/.test(last?.text ?? '') ? last!.text : ITEM;
+    const key = node.kind === 'index' && last && /^\d+$/.test(last.text) ? last.text : ITEM;
     return [
       ...asParts([call ? call.receiver : node.children[0]], { path: last?.type === 'slice' ? path : [key, ...path] }),
       ...fallback,
@@ -145,12 +148,12 @@ export function partsOfWrite(step: Step, write: Write): Part[] {
 
 /** What the loops run over that repeat a write to a container, also where they call a method such as `register`. */
 const filledFrom = memo(({ node, target }: Write): Node[] => {
-  const declaration = target.symbols.definitions(target)[0]?.target ?? target;
+  const declaration = symbolsOf(target).definitions(target)[0]?.target ?? target;
   const own = iterablesAround(node).filter(({ loop }) => !loop.contains(declaration));
   const fn = node.closest('function');
   const calls = !own.length && fn && !fn.contains(declaration) ? callersOf(fn).slice(0, 12) : [];
   const outer = calls.flatMap((call) => {
-    const owner = (call.receiver && call.node.symbols.definitions(call.receiver)[0]?.target) ?? declaration;
+    const owner = (call.receiver && symbolsOf(call.node).definitions(call.receiver)[0]?.target) ?? declaration;
     return iterablesAround(call.node).filter(({ loop }) => !loop.contains(owner));
   });
   return [...own, ...outer].map(({ list }) => list);

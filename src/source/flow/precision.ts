@@ -1,6 +1,7 @@
 // How much of a clock is left after formatting.
+import { literalOf } from '../semantic/constants';
 import type { Node } from '../syntax/node';
-import { callOf, entriesOf, nameOf, unwrap, type Call } from '../syntax/shapes';
+import { callOf, entriesOf, nameOf, type Call } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 
 /** Finest first. `never` is a time zone or the like. */
@@ -46,7 +47,8 @@ function ofCall({ name, args, keywords, receiver, callee }: Call): Precision {
   const formatter = callOf(receiver && literalOf(receiver));
   if (formatter?.name === 'DateTimeFormat') return ofOptions(formatter.args[1], 'day');
   const pattern = args.map((arg) => constantOf(literalOf(arg))).findLast((text) => text !== undefined);
-  const isTemplate = callee.file.python && name === 'format' && !/^[YMDHhms\W]+$/.test(pattern ?? '');
+  const isTemplate =
+    callee.file.language.hasFormatStrings && name === 'format' && !/^[YMDHhms\W]+$/.test(pattern ?? '');
   return pattern === undefined || isTemplate ? 'instant' : ofPattern(pattern);
 }
 
@@ -70,10 +72,4 @@ function ofOptions(options: Node | undefined, otherwise: Precision): Precision {
   if (keys.some((key) => /^(minute|second|timeStyle)$/.test(key))) return 'instant';
   if (keys.includes('hour')) return 'hour';
   return keys.some((key) => /^(year|month|day|weekday|dateStyle)$/.test(key)) ? 'day' : otherwise;
-}
-
-/** The expression itself, or the one value of the constant that it names. */
-export function literalOf(node: Node): Node {
-  const [only, another] = node.symbols.definitions(node);
-  return unwrap(only?.kind === 'value' && only.value && !only.path.length && !another ? only.value : node);
 }

@@ -2,9 +2,9 @@
 import { memo } from '../memo';
 import type { Node } from '../syntax/node';
 import { entryOf, type Call } from '../syntax/shapes';
-import { coarser, precisionOf, type Precision } from './precision';
 import { isSorted } from './order';
 import { partsOf } from './parts';
+import { coarser, precisionOf, type Precision } from './precision';
 import type { Write } from './writes';
 
 /** One expression whose value, or a part of it, reaches the place where the trace began. */
@@ -107,13 +107,18 @@ export function chainOf(step: Step): Step[] {
   return chain;
 }
 
+/** Where the trace began. */
+export function startOf(step: Step): Step {
+  return chainOf(step).at(-1) ?? step;
+}
+
 /** The keys under which a step sits in the objects that reach the start whole, innermost first. */
 export function keysAround(step: Step): string[] {
   return chainOf(step).flatMap(({ node, next, write }) => {
     if (!next || next.path.length) return [];
     if (write?.kind === 'insert') return write.keys.filter((key) => /^[a-z]/i.test(key));
     const entry = next.node.contains(node)
-      ? (entryOf(node) ?? (node.field === 'value' && entryOf(node.parent!)))
+      ? (entryOf(node) ?? (node.field === 'value' && node.parent && entryOf(node.parent)))
       : undefined;
     return entry ? [entry.key] : [];
   });

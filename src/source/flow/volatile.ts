@@ -1,12 +1,13 @@
 // Expressions that give a new value each time.
 import { memo } from '../memo';
+import { symbolsOf } from '../semantic/owner';
 import { bindingOf } from '../semantic/scopes';
 import { loopsAround } from '../syntax/control';
 import type { Node } from '../syntax/node';
 import { callOf, valueOf } from '../syntax/shapes';
 import { wordsOf } from '../syntax/words';
 import { coarser, precisionOf, type Precision } from './precision';
-import { chainOf, type Step } from './trace';
+import { startOf, type Step } from './trace';
 import { usesOf } from './writes';
 
 export interface Volatile {
@@ -35,7 +36,7 @@ export function volatilesIn(flow: Step[]): Volatile[] {
     if (!kind) return [];
     const { node } = step;
     if (kind !== 'clock') return [{ kind, node, step, precision: 'instant' }];
-    const own = DATE.test(node.symbols.externalName(callOf(node)?.callee ?? node) ?? '') ? 'day' : precisionOf(node);
+    const own = DATE.test(symbolsOf(node).externalName(callOf(node)?.callee ?? node) ?? '') ? 'day' : precisionOf(node);
     const precision = coarser(step.precision, own);
     return precision === 'never' ? [] : [{ kind, node, step, precision }];
   });
@@ -44,7 +45,7 @@ export function volatilesIn(flow: Step[]): Volatile[] {
 function kindOf(step: Step): Volatile['kind'] | undefined {
   const { node } = step;
   // LangChain calls a function that is given for a placeholder.
-  if (!step.next && node.kind === 'member' && CLOCK.test(node.symbols.externalName(node) ?? '')) return 'clock';
+  if (!step.next && node.kind === 'member' && CLOCK.test(symbolsOf(node).externalName(node) ?? '')) return 'clock';
   if (node.kind === 'name' || node.kind === 'member') return isCounter(step) ? 'counter' : undefined;
   return node.kind === 'call' ? kindOfCall(node) : undefined;
 }
@@ -52,13 +53,13 @@ function kindOf(step: Step): Volatile['kind'] | undefined {
 const kindOfCall = memo((node: Node): Volatile['kind'] | undefined => {
   const call = callOf(node);
   if (!call) return undefined;
-  const name = (node.symbols.externalName(call.callee) ?? '').replace(/^(globalThis|window)\./, '');
+  const name = (symbolsOf(node).externalName(call.callee) ?? '').replace(/^(globalThis|window)\./, '');
   const { length } = call.args;
   if (CLOCK.test(name) || DATE.test(name) || (CLOCK_BY_DEFAULT.test(name) && !length)) return 'clock';
   if (name === 'time.strftime' && length === 1) return 'clock';
   if (call.name === 'format' && !length && /DateTimeFormat/.test(call.receiver?.text ?? '')) return 'clock';
   if (RANDOM.test(name)) return 'random';
-  return SIGNS_LINK.test(call.name) && !node.symbols.callees(node).length ? 'link' : undefined;
+  return SIGNS_LINK.test(call.name) && !symbolsOf(node).callees(node).length ? 'link' : undefined;
 }, undefined);
 
 /** A number that is stepped between requests, unlike one that numbers a list while the prompt is built. */
@@ -67,14 +68,14 @@ function isCounter(step: Step): boolean {
   if (step.path.length || !step.rendered || !COUNTS.test(wordsOf(node))) return false;
   const stepped = [
     ...usesOf(node).flatMap(({ parent }) => (parent?.type === 'update_expression' ? [parent] : [])),
-    ...node.symbols
+    ...symbolsOf(node)
       .definitions(node)
       .flatMap((write) => (write.kind === 'append' && isNumeric(write.node) ? [write.node] : [])),
   ];
   if (!stepped.length) return false;
   const scope = bindingOf(node)?.scope;
   const isOuter = (place: Node): boolean => !scope || place.closest('function')?.contains(scope) === false;
-  const reaches = (loop: Node): boolean => loop.contains(chainOf(step).at(-1)!.node);
+  const reaches = (loop: Node): boolean => loop.contains(startOf(step).node);
   return stepped.some((place) => isOuter(place) || loopsAround(place).some(reaches));
 }
 

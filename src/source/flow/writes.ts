@@ -1,10 +1,11 @@
 // Everything that puts a value into a variable or a field, or into the container that it holds.
 import { memo, once } from '../memo';
 import { membersOf } from '../semantic/classes';
+import { symbolsOf } from '../semantic/owner';
 import { bindingOf, type Definition } from '../semantic/scopes';
 import { canPrecede } from '../syntax/control';
 import type { Node } from '../syntax/node';
-import { callOn, memberOf, nameOf, valueOf, wrapped } from '../syntax/shapes';
+import { callOn, memberOf, nameOf, valueOf, wrapped, type Call } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 
 export type Write = Definition | Insertion;
@@ -41,9 +42,13 @@ const MERGES = /^(extend|update|write|writelines)$/;
 const ADDS = /^(push|unshift|append|appendleft|extend|add|update|write|writelines|add_message|addMessage)$/;
 const ADDS_AFTER_POSITION = /^(insert|set|setdefault|splice)$/;
 
+export function isInsertion({ name }: Call): boolean {
+  return ADDS.test(name) || ADDS_AFTER_POSITION.test(name);
+}
+
 /** The writes that a read of a name or member can see. */
 export const writesTo = memo((read: Node): Write[] => {
-  const { definitions } = read.symbols;
+  const { definitions } = symbolsOf(read);
   const writes = [
     ...definitions(read).slice(0, MAX_WRITES),
     ...usesOf(read)
@@ -61,10 +66,10 @@ function isHoisted({ kind }: Node): boolean {
 /** The other mentions of the same variable or field: where it is read, and where it is defined. */
 export const usesOf = memo((read: Node): Node[] => {
   const uses = new Set<Node[] | undefined>([bindingOf(read)?.references]);
-  const definitions = read.symbols.definitions(read).slice(0, MAX_WRITES);
+  const definitions = symbolsOf(read).definitions(read).slice(0, MAX_WRITES);
   for (const { target } of definitions) uses.add(bindingOf(target)?.references);
   if (read.kind === 'member') {
-    const isOwn = /^(this|self)$/.test(read.children[0]!.text);
+    const isOwn = /^(this|self)$/.test(read.children[0]?.text ?? '');
     for (const { target } of isOwn ? [{ target: read }, ...definitions] : definitions) {
       const owner = target.closest('class');
       uses.add(owner && membersOf(owner).references.get(nameOf(read)));
@@ -75,7 +80,7 @@ export const usesOf = memo((read: Node): Node[] => {
 
 const insertionsAt = once((target: Node): Insertion[] => {
   const keys: string[] = [];
-  for (let node = wrapped(target); node.parent; node = wrapped(node.parent!)) {
+  for (let node = wrapped(target); node.parent; node = wrapped(node.parent ?? node)) {
     const call = callOn(node);
     if (call) {
       const positioned = ADDS_AFTER_POSITION.test(call.name);
@@ -84,7 +89,7 @@ const insertionsAt = once((target: Node): Insertion[] => {
         node = node.parent;
         continue;
       }
-      if (!positioned && !ADDS.test(call.name)) return [];
+      if (!isInsertion(call)) return [];
       const keyed = /^set/.test(call.name);
       const key = (keyed && call.args[0] && constantOf(call.args[0])) || ITEM;
       const insertion = { kind: 'insert', target, node: call.node, keyed } as const;

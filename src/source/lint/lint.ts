@@ -1,10 +1,17 @@
 import { CAUSE_IDS } from '../../core/evidence';
-import type { SourceFile } from '../syntax/file';
 import { shareOfSteps, trace, traceOutline, type Step } from '../flow/trace';
+import type { Request } from '../frameworks/framework';
 import { memo } from '../memo';
-import { mayHoldRequest, requestCallsIn, requestOf, type Request } from '../prompt/requests';
+import { isInTags, liftsTags } from '../prompt/lifted';
+import { requestNodesIn, requestOf } from '../prompt/requests';
 import { sinksIn, type Sink } from '../prompt/sinks';
 import { sinksInFlow, sinksOfTemplate } from '../prompt/templates';
+import { workspaceOf } from '../semantic/owner';
+import type { Workspace } from '../semantic/workspace';
+import type { Site, Span } from '../site';
+import type { SourceFile } from '../syntax/file';
+import type { Node } from '../syntax/node';
+import { isTagged } from '../syntax/tags';
 import { cacheKeyChanged } from './rules/cache-key-changed';
 import { dynamicValue } from './rules/dynamic-value';
 import { historyRewritten } from './rules/history-rewritten';
@@ -15,9 +22,6 @@ import { reordered } from './rules/reordered';
 import { systemChanged } from './rules/system-changed';
 import { toolSetChanged } from './rules/tool-set-changed';
 import { unsafeFork } from './rules/unsafe-fork';
-import type { Site, Span } from '../site';
-import type { Node } from '../syntax/node';
-import type { Workspace } from '../semantic/workspace';
 
 type Rule<T> = (subject: T, flow: Step[]) => Site[];
 
@@ -32,6 +36,12 @@ const SINK_RULES: Record<Sink['kind'], Rule<Sink>[]> = {
   schema: [reordered],
   tools: [reordered, toolSetChanged],
   'cache-key': [cacheKeyChanged],
+};
+const LAYERS: Partial<Record<Sink['kind'], Site['layer']>> = {
+  system: 'system',
+  persona: 'system',
+  opening: 'messages',
+  description: 'tools',
 };
 const REQUEST_RULES: Rule<Request>[] = [...HISTORY_RULES, unsafeFork, noBreakpoint];
 const SEVERITIES: Site['severity'][] = ['warning', 'info', 'hint'];
@@ -54,7 +64,7 @@ export function suspects(workspace: Workspace): Site[] {
 const lintFile = memo(
   (file: SourceFile): { sites: Site[]; byName: Site[] } => {
     const sinks = file.grammar ? sinksIn(file) : sinksOfTemplate(file);
-    const requests = file.grammar && mayHoldRequest(file) ? requestCallsIn(file) : [];
+    const requests = requestNodesIn(file);
     return {
       sites: [...sinks.filter(({ named }) => !named).flatMap(lintSink), ...requests.flatMap(lintRequest)],
       byName: sinks.filter(({ named }) => named).flatMap(lintSink),
@@ -65,8 +75,14 @@ const lintFile = memo(
 
 const lintSink = memo((sink: Sink): Site[] => {
   const follow = sink.kind === 'tools' || sink.kind === 'history' ? traceOutline : trace;
-  const flow = follow(sink.node, shareOfSteps(sinksIn(sink.node.file).length), (step) => isCovered(step, sink));
-  const own = SINK_RULES[sink.kind].flatMap((rule) => rule(sink, flow));
+  const isLifted = liftsTags(sink.node);
+  const isPast = (step: Step): boolean => isCovered(step, sink) || (isLifted && isTagged(step.node));
+  if (isLifted && isTagged(sink.node)) return [];
+  const flow = follow(sink.node, shareOfSteps(sinksIn(sink.node.file).length), isPast);
+  const own = SINK_RULES[sink.kind]
+    .flatMap((rule) => rule(sink, flow))
+    .filter((site) => !isLifted || !isInTags(workspaceOf(sink.node.file), site))
+    .map((site) => ({ ...site, layer: LAYERS[sink.kind] }));
   return sink.placeholder ? own : [...own, ...sinksInFlow(sink, flow).flatMap(lintSink)];
 }, []);
 
@@ -80,7 +96,7 @@ function isCovered({ node, path, frame, rendered, sorted }: Step, { kind, named 
 const lintRequest = memo((call: Node): Site[] => {
   const request = requestOf(call);
   const flow = request?.messages
-    ? traceOutline(request.messages, shareOfSteps(4 * requestCallsIn(call.file).length))
+    ? traceOutline(request.messages, shareOfSteps(4 * requestNodesIn(call.file).length))
     : [];
   return request ? REQUEST_RULES.flatMap((rule) => rule(request, flow)) : [];
 }, []);
@@ -90,8 +106,8 @@ function distinct(sites: Site[]): Site[] {
   const rank = ({ severity }: Site): number => SEVERITIES.indexOf(severity);
   const byPlace = (a: Span, b: Span): number => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1);
   const sorted = sites.toSorted((a, b) => rank(a) - rank(b) || byPlace(a, b) || byPlace(a.hole ?? a, b.hole ?? b));
-  const seen = new Set<string>();
-  return sorted.filter((site) => !seen.has(keyOf(site)) && seen.add(keyOf(site)));
+  const gravest = new Map(sorted.toReversed().map((site) => [keyOf(site), site]));
+  return sorted.filter((site) => gravest.get(keyOf(site)) === site);
 }
 
 export function keyOf({ cause, file, start, end }: Site): string {
@@ -102,11 +118,11 @@ export function keyOf({ cause, file, start, end }: Site): string {
 function isSilenced(workspace: Workspace, site: Site): boolean {
   return [site, site.hole].some((span) => {
     const file = span && workspace.file(span.file);
-    if (!file?.grammar || !file.text.includes('cacheblame-ignore')) return false;
-    const node = file.root.at(span!.start, span!.end);
+    if (!span || !file?.grammar || !file.text.includes('cacheblame-ignore')) return false;
+    const node = file.root.at(span.start, span.end);
     const holder = node.closest(({ kind, type }) => kind === 'pair' || /_(statement|declaration)$/.test(type));
     // No comment can stand inside a string, so one after its end counts too.
-    const lines = [span!.line, holder?.span.line, file.lineOf((node.closest('string') ?? node).end)];
+    const lines = [span.line, holder?.span.line, file.lineOf((node.closest('string') ?? node).end)];
     return file.tree.comments.some((comment) => {
       const rest = /cacheblame-ignore\b(.*)/.exec(comment.text)?.[1];
       if (rest === undefined) return false;

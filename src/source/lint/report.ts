@@ -1,6 +1,6 @@
 // Turns a step of a trace into a site, with the way from it to the prompt.
 
-import { chainOf, type Step } from '../flow/trace';
+import { chainOf, startOf, type Step } from '../flow/trace';
 import type { Sink } from '../prompt/sinks';
 import type { Site, Span } from '../site';
 import type { Node } from '../syntax/node';
@@ -40,6 +40,6 @@ export function siteOnFlow(node: Node, step: Step, place: string, verdict: Verdi
   const isHole = (span: Span): boolean => span.file === hole?.file && span.start === hole.start;
   const isElsewhere = (span: Span): boolean => span.file !== node.file.path || span.line !== node.span.line;
   const related = steps.filter((span, index) => isHole(span) || (index < MAX_STEPS && isElsewhere(span)));
-  related.push({ ...chain.at(-1)!.node.span, message: `This is ${place}.` });
+  related.push({ ...startOf(step).node.span, message: `This is ${place}.` });
   return { ...node.span, ...verdict, related };
 }

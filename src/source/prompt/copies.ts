@@ -78,7 +78,8 @@ function sourceOf(wrapped: Node): Node {
 function mayStore(use: Node, request: Node): boolean {
   if (callOn(use)) return false;
   let value = use;
-  while (/^(list|spread|wrapper|pair|object|binary|index)$/.test(value.parent?.kind ?? '')) value = value.parent!;
+  while (value.parent && /^(list|spread|wrapper|pair|object|binary|index)$/.test(value.parent.kind))
+    value = value.parent;
   const { parent } = value;
   if (parent?.kind === 'return') return value.closest('function') === request.closest('function');
   const target = parent?.kind === 'assignment' ? targetOf(parent) : undefined;

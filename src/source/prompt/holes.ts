@@ -1,14 +1,18 @@
 // Where a value meets the fixed text of a prompt.
-import { once } from '../memo';
 import { chainOf, type Step } from '../flow/trace';
+import { once } from '../memo';
+import { symbolsOf } from '../semantic/owner';
 import type { Site, Span } from '../site';
+import { statementOf } from '../syntax/layout';
 import type { Node } from '../syntax/node';
-import { callAround, entryOf, wrapped, type Call } from '../syntax/shapes';
-import { constantOf, decode, wholeString } from '../syntax/strings';
+import { callAround, callOf, entryOf, wrapped, type Call } from '../syntax/shapes';
+import { constantOf, decode, isSubstitution, wholeString } from '../syntax/strings';
+import { isTagged } from '../syntax/tags';
 import { placeholdersIn, templatesFrom, templatesOf, type Template } from './placeholders';
 
 export type Entrance = Pick<Site, 'hole' | 'filler'>;
 
+const ADDS_SECTION = /add|append|push|with|section|line|block|part|field|item|heading/i;
 const RENDERS = /format|render|substitute|template|partial|fill|interpolate|populate/i;
 
 /**
@@ -18,8 +22,9 @@ const RENDERS = /format|render|substitute|template|partial|fill|interpolate|popu
 export function entranceOf(step: Step): Entrance | undefined {
   let labelled: Entrance | undefined;
   let bare: Entrance | undefined;
-  for (const { node } of chainOf(step)) {
-    const placeholder = placeholderFor(node);
+  for (const each of chainOf(step)) {
+    const { node } = each;
+    const placeholder = placeholderFor(each);
     if (placeholder === 'unused') return undefined;
     if (placeholder) labelled ??= { hole: placeholder, filler: node.span };
     const words = wordsBeside(node);
@@ -34,9 +39,9 @@ const decoded = once(decode);
 
 /** The fixed text just before a value, in its literal or as the argument before it. Undefined if it is in no text. */
 function wordsBeside(node: Node): string | undefined {
-  const inBraces = /^(template_substitution|interpolation)$/.test(node.parent?.type ?? '');
-  if (inBraces || (node.parent?.operator === '+' && node.kind !== 'string')) {
-    const { text, holes } = decoded(wholeString(inBraces ? node.parent!.parent! : node));
+  const string = isSubstitution(node.parent) ? node.parent?.parent : undefined;
+  if (string ?? (node.parent?.operator === '+' && node.kind !== 'string')) {
+    const { text, holes } = decoded(wholeString(string ?? node));
     const hole = holes.find(({ value }) => value === node);
     if (!hole || text.length === holes.length) return hole && '';
     const lineEnd = text.indexOf('\n', hole.index);
@@ -45,29 +50,51 @@ function wordsBeside(node: Node): string | undefined {
   const siblings = node.parent?.kind === 'list' || node.parent?.field === 'arguments' ? node.parent.children : [];
   const before = siblings[siblings.indexOf(node) - 1];
   const label = before && node.kind !== 'string' ? constantOf(before) : undefined;
-  return label && /[A-Z#:<]/.test(label) && !/^[a-z]{2}-[A-Z]{2}$/.test(label) ? label : undefined;
+  const call = callAround(node);
+  if (!label || (call && writesSeveralSections(call))) return label;
+  const isSection = node.parent?.kind === 'list' || ADDS_SECTION.test(call?.name ?? '');
+  return isSection && /[A-Z#:<]/.test(label) && !/^[a-z]{2}-[A-Z]{2}$/.test(label) ? label : undefined;
 }
 
-function placeholderFor(value: Node): Span | 'unused' | undefined {
+/** Whether a helper of the program's own is called for several sections of one text, each with its label. */
+export function writesSeveralSections({ node, name, receiver }: Call): boolean {
+  const isAdded = receiver !== undefined || callAround(node)?.receiver !== undefined;
+  const scope = isAdded ? (node.closest('function') ?? node.file.root) : statementOf(node);
+  const calls = scope.all('call').flatMap((each) => callOf(each) ?? []);
+  const labels = calls.flatMap((call) => (call.name === name && call.args[0] && constantOf(call.args[0])) || []);
+  return new Set(labels).size > 1 && symbolsOf(node).callees(node).length > 0;
+}
+
+function placeholderFor(step: Step): Span | 'unused' | undefined {
+  const { node: value } = step;
   const entry = entryOf(value) ?? (value.parent && value.field === 'value' ? entryOf(value.parent) : undefined);
-  const call = entry ? (callAround(entry.node) ?? callAround(entry.node.parent!)) : callAround(value);
+  const call = entry ? (callAround(entry.node) ?? callAround(entry.node.parent ?? value)) : callAround(value);
   if (call && entry) return RENDERS.test(call.name) ? namedIn(call, entry.key) : undefined;
+  if (entry) {
+    // The values were gathered beforehand.
+    const renderer = chainOf(step)
+      .map(({ node }) => callOf(node))
+      .find((each) => each && RENDERS.test(each.name));
+    const span = renderer && namedIn(renderer, entry.key);
+    return span === 'unused' ? undefined : span;
+  }
   if (call && /^replace/.test(call.name) && call.args[1] === value) {
-    const name = /\w+/.exec(call.args[0]!.text.replace(/\\\w/g, ''))?.[0];
+    const name = /\w+/.exec(call.args[0]?.text.replace(/\\\w/g, '') ?? '')?.[0];
     return name === undefined ? undefined : namedIn(call, name);
   }
   if (call?.name === 'format') return unnamedIn(templatesOf(call))[call.args.indexOf(value)];
   const { parent } = wrapped(value);
   const percent = [parent, parent?.parent].find((node) => node?.operator === '%' && node.children[0] !== value);
-  if (!percent?.file.python || !percent.children[0]) return undefined;
-  return unnamedIn(templatesFrom(percent.children[0]))[parent === percent ? 0 : parent!.children.indexOf(value)];
+  if (!parent || !percent?.file.language.hasFormatStrings || !percent.children[0]) return undefined;
+  return unnamedIn(templatesFrom(percent.children[0]))[parent === percent ? 0 : parent.children.indexOf(value)];
 }
 
 function namedIn(call: Call, name: string): Span | 'unused' | undefined {
   const templates = templatesOf(call);
-  const shown = spansIn(templates).find((each) => each.name === name)?.span;
+  const spans = spansIn(templates).filter((each) => each.name === name);
+  const shown = (spans.find(({ isLifted }) => !isLifted) ?? spans[0])?.span;
   const isLibrary =
-    /^(format|render|(safe_)?substitute)$/.test(call.name) && !call.node.symbols.callees(call.node).length;
+    /^(format|render|(safe_)?substitute)$/.test(call.name) && !symbolsOf(call.node).callees(call.node).length;
   if (shown || !templates.length || !isLibrary) return shown;
   // The name may stand inside an expression of the template, or in another template that it brings in.
   const mayShow = new RegExp(`\\{%\\s*(include|extends)|\\{[^{}]{0,200}\\b${name.replace(/\W/g, '.')}\\b`);
@@ -78,12 +105,13 @@ function unnamedIn(templates: Template[]): Span[] {
   return spansIn(templates).flatMap(({ name, span }) => (name ? [] : [span]));
 }
 
-function spansIn(templates: Template[]): { name: string | undefined; span: Span }[] {
+function spansIn(templates: Template[]): { name: string | undefined; span: Span; isLifted: boolean }[] {
   return templates.flatMap(({ file, literal }) => {
     const offset = literal?.start ?? 0;
     return placeholdersIn((literal ?? file).text).map(({ names, start, end }) => ({
       name: names[0],
       span: file.span(offset + start, offset + end),
+      isLifted: isTagged({ file, start: offset + start, end: offset + end }),
     }));
   });
 }

@@ -20,7 +20,7 @@ export function messageOf(node: Node): Message | undefined {
   if (node.kind === 'list') {
     const [first, content, more] = node.children;
     const role = first && content && !more && node.parent?.kind === 'list' ? constantOf(first) : undefined;
-    return role && /^(system|human|user)$/.test(role) ? { node, role: roleOf(role), content: content! } : undefined;
+    return role && content && roleOf(role) !== 'other' ? { node, role: roleOf(role), content } : undefined;
   }
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (!call && node.kind !== 'object') return undefined;
@@ -33,7 +33,7 @@ export function messageOf(node: Node): Message | undefined {
   const content =
     entries.find(({ key }) => key === 'content' || key === 'parts')?.value ?? (type ? call.args[0] : undefined);
   if (!content) return undefined;
-  if (type) return { node, role: roleOf(type[1]!), content };
+  if (type) return { node, role: roleOf(type[1] ?? ''), content };
   const role = entries.find(({ key }) => key === 'role')?.value;
   if (role) return { node, role: roleOf(constantOf(unwrap(role)) ?? nameOf(role)), content };
   return node.children.some(({ kind }) => kind === 'spread') ? { node, role: 'other', content } : undefined;
@@ -78,7 +78,7 @@ export function listAround(item: Node): Node {
   let node = item;
   for (let { parent } = node; parent; parent = node.parent) {
     const joins = parent.field === 'arguments' && callOf(parent.parent)?.name === 'concat';
-    if (joins) node = parent.parent!;
+    if (joins && parent.parent) node = parent.parent;
     else if (/^(list|spread|wrapper)$/.test(parent.kind) || (parent.operator === '+' && node !== item)) node = parent;
     else break;
   }
@@ -87,5 +87,6 @@ export function listAround(item: Node): Node {
 
 /** `messages[0]`, which is the system message where code writes to it. */
 export function isFirstMessage(node: Node | undefined): boolean {
-  return node?.kind === 'index' && node.children[1]?.text === '0' && isHistory(node.children[0]!);
+  const [list, index] = node?.kind === 'index' ? node.children : [];
+  return list !== undefined && index?.text === '0' && isHistory(list);
 }

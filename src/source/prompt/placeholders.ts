@@ -1,7 +1,9 @@
 // Placeholders in plain strings and template files, and the code that fills them.
 import { basename } from 'node:path';
-import type { SourceFile } from '../syntax/file';
 import { trace } from '../flow/trace';
+import { symbolsOf, workspaceOf } from '../semantic/owner';
+import type { Range } from '../syntax/change';
+import type { SourceFile } from '../syntax/file';
 import type { Node } from '../syntax/node';
 import {
   callAround,
@@ -33,7 +35,7 @@ export interface Template {
 }
 
 const PLACEHOLDER =
-  /\{%-?\s*for\s[^%]{1,80}?\sin\s+([\w.]+)[^%]{0,200}%\}|\{%[^%]{0,200}%\}|\{\{\{?[-~]?\s*(?:#each\s+)?([#/]?[\w.]+)[^{}]{0,200}\}\}\}?|<%[=-]\s*([\w.]+)[^%]{0,200}%>|\$?\{([\w.]*)(?:\[[^\]]{0,40}\])?(?:![rs])?(?::[^{}"'\n]{0,40})?\}|%\((\w+)\)[sd]|%[sd]\b|\$([A-Za-z_]\w+)|\b(__[A-Z][A-Z_]{1,60}__)\b|\[\[(\w+)\]\]|<<(\w+)>>|%([A-Z_]{3,})%/g;
+  /\{%-?\s*for\s[^%]{1,80}?\sin\s+([\w.]+)[^%]{0,200}%\}|\{%[^%]{0,200}%\}|\{\{\{?[-~]?\s*(?:#each\s+|#(?!if\b|unless\b))?([#/^>]?\s?[\w.]+)[^{}]{0,200}\}\}\}?|\{\{-? [^{}]{1,200} -?\}\}|<%[=-]\s*([\w.]+)[^%]{0,200}%>|\$?\{([\w.]*)(?:\[[^\]]{0,40}\])?(?:![rs])?(?::[^{}"'\n]{0,40})?\}|%\((\w+)\)[sd]|%[sd]\b|\$([A-Za-z_]\w+)|\b(__[A-Z][A-Z_]{1,60}__)\b|\[\[(\w+)\]\]|<<(\w+)>>|%([A-Z_]{3,})%/g;
 const RENDERS =
   /\b(format|render|substitute|populate|fill|interpolate|partial|template|compile|invoke|ainvoke|prompt)\b/;
 
@@ -49,7 +51,7 @@ export function placeholdersIn(text: string): Placeholder[] {
 
 /** The expressions that may fill a named placeholder, likeliest first. `certain` allows no guess from the name alone. */
 export function fillersOf(template: Template, name: string, certain = false): Node[] {
-  const { workspace } = template.file;
+  const workspace = workspaceOf(template.file);
   const files = workspace.filesWith(name).filter((file) => !file.isTest || file === template.file);
   const near = files.length > 60 ? files.filter((file) => file === template.file || mentions(file, template)) : files;
   const candidates = near.flatMap((file) => valuesFor(name, file)).slice(0, MAX_CANDIDATES);
@@ -62,12 +64,30 @@ export function fillersOf(template: Template, name: string, certain = false): No
   );
   if (linked.length || certain) return linked.map(({ value }) => value);
   // A call that is known to render other text is not this one's.
-  const possible = rendered.filter(({ call }) => !templatesOf(call!).length);
+  const possible = rendered.filter(({ call }) => call && !templatesOf(call).length);
   if (possible.length) return possible.map(({ value }) => value);
   const others = candidates.filter((each) => !rendered.includes(each));
   const beside = others.filter(({ value }) => value.file === template.file || mentions(value.file, template));
   return (beside.length ? beside : words(name).includes(' ') && others.length <= 3 ? others : []).map(
     ({ value }) => value,
+  );
+}
+
+/** The placeholders, in any string or template but tests and docs, that a value is passed under the name of. */
+export function placeholdersFor(value: Node): Range[] {
+  const key = entryOf(value.parent?.kind === 'pair' ? value.parent : value)?.key;
+  if (!key) return [];
+  const files = workspaceOf(value.file)
+    .files()
+    .filter(({ text, isTest, isExample }) => !isTest && isExample === value.file.isExample && text.includes(key));
+  return files.flatMap((file) =>
+    placeholdersIn(file.text).flatMap(({ start, end, names }) => {
+      const literal = file.grammar ? file.root.at(start, end) : undefined;
+      const isText = !literal || /^(string|template_string|string_content|string_fragment)$/.test(literal.type);
+      return names[0] === key && isText && !/(readme|changelog|agents|claude)\.md$/i.test(file.path)
+        ? [{ file, start, end }]
+        : [];
+    }),
   );
 }
 
@@ -86,12 +106,18 @@ export function usesOfConstant(literal: Node): Node[] {
   const assignment = literal.closest(({ kind }) => kind === 'assignment' || kind === 'function' || kind === 'object');
   const target = assignment?.kind === 'assignment' ? targetOf(assignment) : undefined;
   if (!target) return [];
-  return literal.symbols
+  return symbolsOf(literal)
     .mentions(target)
     .slice(0, MAX_CANDIDATES)
     .filter((use) => {
       const isImport = use.closest(({ type }) => /^(import_|export_clause)/.test(type));
-      return use !== target && !isImport && use.symbols.definitions(use).some(({ node }) => node === assignment);
+      return (
+        use !== target &&
+        !isImport &&
+        symbolsOf(use)
+          .definitions(use)
+          .some(({ node }) => node === assignment)
+      );
     });
 }
 
@@ -106,14 +132,16 @@ export function templatesFrom(source: Node): Template[] {
   return literals.flatMap(({ node }): Template[] => {
     const fileName = /([\w-]+)(\.\w+)+$/.exec(constantOf(node) ?? '');
     if (!fileName) return placeholdersIn(node.text).length ? [{ file: node.file, literal: node }] : [];
-    const { workspace } = node.file;
-    const paths = workspace.pathsNamed(fileName[1]!).filter((path) => basename(path) === fileName[0]);
-    return paths.map((path) => ({ file: workspace.file(path)!, literal: undefined }));
+    const workspace = workspaceOf(node.file);
+    const paths = workspace.pathsNamed(fileName[1] ?? '').filter((path) => basename(path) === fileName[0]);
+    return paths.flatMap((path) => workspace.file(path) ?? []).map((file) => ({ file, literal: undefined }));
   });
 }
 
 function uses(call: Call, { file, literal }: Template): boolean {
-  return templatesOf(call).some((each) => each.file === file && (!literal || literal.contains(each.literal!)));
+  return templatesOf(call).some(
+    (each) => each.file === file && (!literal || (each.literal && literal.contains(each.literal))),
+  );
 }
 
 function mentions(file: SourceFile, template: Template): boolean {
@@ -130,9 +158,9 @@ function valuesFor(name: string, file: SourceFile): { value: Node; call: Call | 
     const node = word.parent?.kind === 'string' || word.parent?.type === 'regex' ? word.parent : word;
     const entry = entryOf(node) ?? (node.parent && node.field !== 'value' ? entryOf(node.parent) : undefined);
     const around = callAround(node);
-    const assignment = node.parent?.field === 'left' ? node.parent.parent : undefined;
+    const assigned = node.parent?.field === 'left' && node.parent.parent && valueOf(node.parent.parent);
     if (entry?.key === name) {
-      found.push({ value: entry.value, call: callAround(entry.node) ?? callAround(entry.node.parent!) });
+      found.push({ value: entry.value, call: callAround(entry.node) ?? callAround(entry.node.parent ?? entry.node) });
     } else if (
       around?.args[0] === node &&
       around.args[1] &&
@@ -140,8 +168,8 @@ function valuesFor(name: string, file: SourceFile): { value: Node; call: Call | 
       node.text.length < name.length + 24
     ) {
       found.push({ value: around.args[1], call: callOf(around.node) });
-    } else if (assignment && node.parent!.kind === 'index' && nameOf(node.parent!) === name && valueOf(assignment)) {
-      found.push({ value: valueOf(assignment)!, call: undefined });
+    } else if (assigned && node.parent?.kind === 'index' && nameOf(node.parent) === name) {
+      found.push({ value: assigned, call: undefined });
     }
   }
   return found;

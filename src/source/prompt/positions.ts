@@ -22,7 +22,7 @@ function placesOf(message: Node): Node[] {
   const fn = parent?.kind === 'return' ? parent.closest('function') : parent?.kind === 'function' ? parent : undefined;
   const holder = fn?.child('name') ?? targetOf((fn ?? message).parent ?? message);
   const uses = (holder?.kind === 'name' && bindingOf(holder)?.references) || [];
-  return uses.length ? uses.map((use) => (use.field === 'function' ? use.parent! : use)) : [message];
+  return uses.length ? uses.map((use) => (use.field === 'function' && use.parent) || use) : [message];
 }
 
 function isListedLater(place: Node): boolean {

@@ -1,13 +1,14 @@
 // The places where a value becomes part of a request. Most programs wrap their SDK, so names count as well as calls.
-import type { SourceFile } from '../syntax/file';
+import { frameworksOf } from '../frameworks';
 import { memo } from '../memo';
+import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
+import type { SourceFile } from '../syntax/file';
 import type { Node } from '../syntax/node';
 import * as shapes from '../syntax/shapes';
 import { callAround, callOf, entriesOf, entryOf, nameOf, targetOf, valueOf, type Entry } from '../syntax/shapes';
 import { wholeString } from '../syntax/strings';
 import { words, wordsOf } from '../syntax/words';
-import type { Workspace } from '../semantic/workspace';
 import { isFirstMessage, messageOf } from './messages';
 import { followsHistory, precedesHistory } from './positions';
 import { isInTool, isInToolClass } from './tools';
@@ -28,7 +29,7 @@ export interface Sink {
 
 /** Spares most files from being parsed. Each way to be a sink has a word here. */
 const MAY_HOLD_SINK =
-  /\bsystem\b\W{0,2}\s*[:=,})]|\.SYSTEM\b|sys(tem)?_?(prompt|message|msg|text|content|block|template|chat)|(build|get|make|create|render)\w*system|instruction|preamble|backstory|developer|dynamic_prompt|create_?(react|deep)?_?agent|cache_?key|tools\W{0,2}\s*[:=,(}]|\bfunctions\W{0,2}\s*[:=]|function_?declarations|messages\W{0,2}\s*[:=,}]|\brole\b|\[0\]\W+content|(Human|User)Message|You are /i;
+  /\bsystem\b\W{0,2}\s*[:=,})]|\.SYSTEM\b|sys(tem)?_?(prompt|message|msg|text|content|block|template|chat)|(build|get|make|create|render)\w*system|instruction|preamble|backstory|developer|cache_?key|tools\W{0,2}\s*[:=,(}]|\bfunctions\W{0,2}\s*[:=]|function_?declarations|messages\W{0,2}\s*[:=,}]|\brole\b|\[0\]\W+content|(Human|User)Message|You are /i;
 
 const SYSTEM_KEY =
   /^(system|instructions|preamble|backstory|(system|sys|developer) (prompt|message|instructions?)|(global|static) instruction)$/;
@@ -36,9 +37,7 @@ const SYSTEM_NAME =
   /\b(system|sys) (prompts?|message|msg|instructions?|text|content|blocks?|template)( (text|parts|sections|template|blocks))?$|^(build|get|make|create|render) (\w+ )?(system|instructions)$/;
 /** Such a function does something about a system message, and its result is not one. */
 const HANDLES = /^(process|handle|on|add|append|show|display|print|log|send|emit|is|has|remove|strip|save|count)\b/;
-const SYSTEM_DECORATOR = /^@(\w+\.(system_prompt|instructions)|dynamic_prompt)\b/;
 const PERSONA = /^\w{0,2}\W{1,12}You are (an?|the|[A-Z]\w+,) /;
-const MAKES_AGENT = /^create_?([rR]eact_?|[dD]eep_?)?[aA]gent$/;
 const TAKES_TOOLS = /[aA]gent$|^(create|stream|chat|a?invoke|bind)$|Config$/;
 const TOOLS_KEY = /^(tools|(experimental_)?activeTools|functions|function_?[dD]eclarations)$/;
 const REQUEST_KEY = /^(messages|input|system|system_?[pP]rompt|instructions|tool_?[cC]hoice|llm)$/;
@@ -50,7 +49,8 @@ export function sinksOf(workspace: Workspace, ...kinds: Sink['kind'][]): Sink[] 
 }
 
 export const sinksIn = memo((file: SourceFile): Sink[] => {
-  if (!file.grammar || !mayHoldSink(file.text)) return [];
+  if (!file.grammar || !(mayHoldSink(file.text) || frameworksOf(file).some((framework) => 'promptAt' in framework)))
+    return [];
   const sinks = new Map<Node, Sink>();
   file.root.walk((node) => {
     const sink = sinkAt(node);
@@ -68,6 +68,10 @@ function mayHoldSink(text: string): boolean {
 }
 
 function sinkAt(node: Node): Sink | undefined {
+  for (const framework of node.kind === 'call' || node.kind === 'function' ? frameworksOf(node.file) : []) {
+    const prompt = framework.promptAt?.(node);
+    if (prompt) return sink('system', prompt);
+  }
   const entry = entryOf(node);
   const kind = entry && kindOfEntry(entry);
   if (kind) return sink(kind, entry.value);
@@ -91,7 +95,7 @@ function kindOfEntry({ node, key }: Entry): Sink['kind'] | undefined {
   if (key === 'description') return isInTool(node) ? 'description' : undefined;
   if (key === 'enum' || key === 'required') return isInTool(node) ? 'schema' : undefined;
   if (key === 'llm_input_messages') return 'history';
-  const owner = node.parent!;
+  const owner = node.parent ?? node;
   const call = callAround(node) ?? callAround(owner);
   const hasKey = (pattern: RegExp): boolean => entriesOf(owner).some((other) => pattern.test(other.key));
   const isHookResult = (): boolean => nameOf(node.closest('function') ?? node) === 'prepareStep';
@@ -104,8 +108,6 @@ function kindOfEntry({ node, key }: Entry): Sink['kind'] | undefined {
     const isBody = owner.kind === 'object' && !call?.args.includes(owner) && hasKey(/^model$/);
     return isBody || isHookResult() ? 'history' : undefined;
   }
-  if (key === 'prompt') return MAKES_AGENT.test(call?.name ?? '') ? 'system' : undefined;
-  if (key === 'instruction') return /Agent$/.test(call?.name ?? '') ? 'system' : undefined;
   // A keyword for a template is only a placeholder's name.
   if (/^(format|render)$/.test(call?.name ?? '')) return undefined;
   return /^[sSipbdg]/.test(key) && SYSTEM_KEY.test(words(key)) ? 'system' : undefined;
@@ -127,7 +129,6 @@ function sinkOfAssignment(node: Node): Sink | undefined {
 
 function sinkOfFunction(fn: Node): Sink | undefined {
   const name = wordsOf(fn);
-  if (shapes.decoratorsOf(fn).some((text) => SYSTEM_DECORATOR.test(text))) return sink('system', fn);
   if (name === 'description') return isInToolClass(fn) ? sink('description', fn) : undefined;
   const returnsMessage = (): boolean => shapes.returnsOf(fn).some((value) => messageOf(shapes.unwrap(value)));
   return SYSTEM_NAME.test(name) && !HANDLES.test(name) && !returnsMessage() ? sink('system', fn, true) : undefined;

@@ -1,8 +1,8 @@
 // System prompts whose placeholders are filled far from their text, where no trace from a request leads.
 import { basename } from 'node:path';
-import type { SourceFile } from '../syntax/file';
 import type { Step } from '../flow/trace';
 import { memo } from '../memo';
+import type { SourceFile } from '../syntax/file';
 import type { Node } from '../syntax/node';
 import { words } from '../syntax/words';
 import { fillersOf, placeholdersIn, type Template } from './placeholders';
@@ -34,7 +34,7 @@ function filled(template: Template): Sink[] {
     ({ names, start }) =>
       names.length > 0 && !(literal && /interpolation|substitution/.test(literal.at(offset + start).type)),
   );
-  const firsts = new Map(placeholders.reverse().map((placeholder) => [placeholder.names[0]!, placeholder]));
+  const firsts = new Map(placeholders.reverse().map((placeholder) => [placeholder.names[0] ?? '', placeholder]));
   return [...firsts].slice(0, MAX_PLACEHOLDERS).flatMap(([name, { start, end }]) =>
     fillersOf(template, name, literal !== undefined).map((node): Sink => ({
       kind: 'system',

@@ -42,5 +42,5 @@ export const membersOf = once((owner: Node): Members => {
 export function basesOf(owner: Node): Node[] {
   const heritage = owner.children.find((child) => child.type === 'class_heritage')?.children[0];
   const bases = (owner.child('superclasses') ?? heritage)?.children ?? [];
-  return bases.map((base) => (base.kind === 'index' ? base.children[0]! : base));
+  return bases.map((base) => (base.kind === 'index' && base.children[0]) || base);
 }

@@ -1,41 +1,41 @@
 import type { SourceFile } from '../syntax/file';
+import type { Import } from '../syntax/languages/language';
 import type { Node } from '../syntax/node';
 import { entriesOf, targetOf, valueOf } from '../syntax/shapes';
-import type { Workspace } from './workspace';
-import { resolveModule, type Import } from './imports';
+import { resolveModule } from './imports';
 import { lookup, type Definition } from './scopes';
 
 /** Follows an import through re-exports. It is returned as it is when it names a module or leaves the workspace. */
-export function followImport(workspace: Workspace, definition: Definition, seen = new Set<string>()): Definition[] {
-  const found = definition.import && imported(workspace, definition.node.file, definition.import, seen);
+export function followImport(definition: Definition, seen = new Set<string>()): Definition[] {
+  const found = definition.import && imported(definition.node.file, definition.import, seen);
   return found?.length ? found : [definition];
 }
 
 /** The definitions behind a name that a module exports. */
-export function exported(workspace: Workspace, file: SourceFile, name: string, seen = new Set<string>()): Definition[] {
+export function exported(file: SourceFile, name: string, seen = new Set<string>()): Definition[] {
   const key = `${name} ${file.path}`;
   if (!file.grammar || seen.has(key) || seen.size > 200) return [];
   seen.add(key);
   const local = (localName: string): Definition[] =>
-    (lookup(localName, file.root)?.definitions ?? []).flatMap((each) => followImport(workspace, each, seen));
+    (lookup(localName, file.root)?.definitions ?? []).flatMap((each) => followImport(each, seen));
   const expression = (node: Node, value: Node): Definition[] =>
     value.kind === 'name' ? local(value.text) : [{ kind: 'value', target: value, node, value, path: [] }];
   const own = local(name);
   if (own.length) return own;
   for (const statement of file.root.children) {
-    const module = file.python ? statement.child('module_name')?.text : statement.child('source')?.text.slice(1, -1);
+    const module = file.language.moduleIn(statement);
     let found: Definition[] = [];
     if (statement.type === 'export_statement') {
       const clause = statement.children.find((child) => child.type === 'export_clause');
       const original = clause?.children.find((item) => item.children.at(-1)?.text === name)?.children[0]?.text;
       const value = statement.child('value') ?? statement.child('declaration');
-      if (module && (original || !clause)) found = imported(workspace, file, { module, name: original ?? name }, seen);
+      if (module && (original || !clause)) found = imported(file, { module, name: original ?? name }, seen);
       else if (original) found = local(original);
       else if (name === 'default' && value && /^export\s+default\b/.test(statement.text)) {
         found = expression(statement, value);
       }
     } else if (module && statement.children.at(-1)?.type === 'wildcard_import') {
-      found = imported(workspace, file, { module, name }, seen);
+      found = imported(file, { module, name }, seen);
     } else if (statement.children[0]?.type === 'assignment_expression') {
       const value = commonJsExport(statement.children[0], name);
       if (value) found = expression(statement, value);
@@ -45,9 +45,9 @@ export function exported(workspace: Workspace, file: SourceFile, name: string, s
   return [];
 }
 
-function imported(workspace: Workspace, from: SourceFile, { module, name }: Import, seen: Set<string>): Definition[] {
-  const file = name === '*' ? undefined : resolveModule(workspace, from, module);
-  return file ? exported(workspace, file, name, seen) : [];
+function imported(from: SourceFile, { module, name }: Import, seen: Set<string>): Definition[] {
+  const file = name === '*' ? undefined : resolveModule(from, module);
+  return file ? exported(file, name, seen) : [];
 }
 
 function commonJsExport(assignment: Node, name: string): Node | undefined {

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isSupported } from '../syntax/file';
@@ -8,6 +8,11 @@ const IGNORE_FILES = ['.gitignore', '.ignore', '.cacheblameignore'];
 const NEVER_SOURCE = /^(node_modules|bower_components|site-packages|__pycache__|venv|vendor|dist|build|out|coverage)$/;
 /** Hidden folders belong to tools, but these hold prompts and hooks that people write. */
 const HIDDEN_SOURCE = /^\.(claude|codex|opencode|github|prompts?|agents?)$/;
+
+export interface Listing {
+  files: string[];
+  links: { path: string; target: string }[];
+}
 
 /** One root of a workspace: knows which files in it are the user's own source. */
 export class Folder {
@@ -25,17 +30,23 @@ export class Folder {
     for (let folder = path; folder !== top; folder = dirname(folder)) if (this.isIgnored(folder, '/')) this.top = path;
   }
 
-  async list(signal: AbortSignal | undefined, folder = this.path): Promise<string[]> {
+  async list(
+    signal: AbortSignal | undefined,
+    folder = this.path,
+    found: Listing = { files: [], links: [] },
+  ): Promise<Listing> {
     signal?.throwIfAborted();
-    // A folder that cannot be read holds nothing to blame.
+    // A folder that cannot be read holds nothing to blame, and nor does a link that leads nowhere.
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-    const files: string[] = [];
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      if (entry.isFile() && isSupported(path) && !this.isIgnored(path, '')) files.push(path);
-      if (entry.isDirectory() && !this.skips(path)) for (const file of await this.list(signal, path)) files.push(file);
+      if (entry.isDirectory() && !this.skips(path)) await this.list(signal, path, found);
+      if (entry.isDirectory() || !isSupported(path) || this.isIgnored(path, '')) continue;
+      if (entry.isFile()) found.files.push(path);
+      const target = entry.isSymbolicLink() ? await realpath(path).catch(() => undefined) : undefined;
+      if (target) found.links.push({ path, target: join(this.path, relative(await realpath(this.path), target)) });
     }
-    return files;
+    return found;
   }
 
   /** Whether `list` would give this file, if it existed. */

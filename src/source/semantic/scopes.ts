@@ -1,9 +1,9 @@
 // Which names in one file are the same variable, and where each gets its values.
-import type { SourceFile } from '../syntax/file';
 import { once } from '../memo';
+import type { SourceFile } from '../syntax/file';
+import type { Import } from '../syntax/languages/language';
 import type { Node } from '../syntax/node';
 import { callOf, nameOf, parametersOf, targetOf, valueOf } from '../syntax/shapes';
-import { importsIn, type Import } from './imports';
 
 export interface Binding {
   name: string;
@@ -35,6 +35,7 @@ interface Scopes {
   byName: Map<Node, Binding>;
 }
 
+const REST = /^(rest|list_splat)_pattern$/;
 const BLOCKS = new Set(['statement_block', 'for_statement', 'for_in_statement', 'catch_clause', 'switch_body']);
 
 /** The variable that a name reads or writes. Undefined for globals and builtins. */
@@ -101,8 +102,8 @@ function isVariable(name: Node): boolean {
 
 function scopeOf(node: Node): Node {
   if (node.type === 'for_in_statement' || node.type === 'function_expression') return node;
-  if (node.type === 'for_in_clause') return node.parent!;
-  const blocks = !node.file.python && node.parent?.type !== 'variable_declaration';
+  if (node.type === 'for_in_clause') return node.parent ?? node;
+  const blocks = node.file.language.hasBlockScope && node.parent?.type !== 'variable_declaration';
   const isScope = ({ kind, type }: Node): boolean =>
     kind === 'function' || kind === 'class' || (blocks && BLOCKS.has(type));
   return node.closest(isScope) ?? node.file.root;
@@ -144,7 +145,9 @@ export function definitionsIn(node: Node): Definition[] {
     return unpack(node.child('alias')?.children[0], { kind: 'value', node, value: node.children[0] });
   }
   if (!node.type.startsWith('import_')) return [];
-  return importsIn(node).map(([target, source]) => ({ kind: 'import', target, node, path: [], import: source }));
+  return node.file.language
+    .importsIn(node)
+    .map(([target, source]) => ({ kind: 'import', target, node, path: [], import: source }));
 }
 
 function unpack(
@@ -152,9 +155,8 @@ function unpack(
   base: Omit<Definition, 'target' | 'path'>,
   path: string[] = [],
 ): Definition[] {
-  switch (pattern?.type) {
-    case undefined:
-      return [];
+  if (!pattern) return [];
+  switch (pattern.type) {
     case 'object_pattern':
       return pattern.children.flatMap((child) => {
         const key = child.type === 'rest_pattern' ? [] : [nameOf(child.child('key') ?? child.child('left') ?? child)];
@@ -164,7 +166,9 @@ function unpack(
     case 'pattern_list':
     case 'tuple_pattern':
     case 'list_pattern':
-      return pattern.children.flatMap((child, index) => unpack(child, base, [...path, String(index)]));
+      return pattern.children.flatMap((child, index) =>
+        unpack(child, base, REST.test(child.type) ? path : [...path, String(index)]),
+      );
     case 'assignment_pattern':
     case 'object_assignment_pattern': {
       const { kind, node } = base;
@@ -176,6 +180,6 @@ function unpack(
     case 'dictionary_splat_pattern':
       return unpack(pattern.children[0], base, path);
     default:
-      return [{ ...base, target: pattern!, path }];
+      return [{ ...base, target: pattern, path }];
   }
 }

@@ -1,13 +1,14 @@
-import type { SourceFile } from '../syntax/file';
 import { memo } from '../memo';
+import type { SourceFile } from '../syntax/file';
+import type { Import } from '../syntax/languages/language';
 import type { Node } from '../syntax/node';
 import * as shapes from '../syntax/shapes';
 import { callOf, classOf, isConstructor, memberOf, nameOf, returnsOf, unwrap, type Call } from '../syntax/shapes';
-import type { Workspace } from './workspace';
 import { basesOf, membersOf } from './classes';
 import { exported, followImport } from './exports';
 import { nearestTo, resolveModule } from './imports';
 import { bindingOf, type Definition } from './scopes';
+import type { Workspace } from './workspace';
 
 /** What an expression stands for, as far as calls and members need to know. */
 export type Referent =
@@ -18,6 +19,7 @@ export type Referent =
 
 /** A name that more files hold is too common to tell anything without a type. */
 const MAX_FILES = 40;
+const MAX_OVERRIDES = 8;
 /** Methods of built-in types and of every other class. */
 const COMMON_METHOD =
   /^(get|set|add|has|map|filter|find|join|push|pop|append|extend|insert|update|remove|delete|clear|copy|keys|values|items|entries|sort|slice|split|strip|trim|replace|format|read|write|open|close|send|run|call|create|invoke|stream|parse|then|catch|toString|now|json|text|load|start|stop|next|encode|decode|search|match|test|list|render|execute)$/;
@@ -33,9 +35,9 @@ export class Symbols {
     if (member) return this.referents(member.object).flatMap((owner) => this.members(owner, member.name));
     if (node.kind !== 'name') return [];
     const local = bindingOf(node)?.definitions;
-    if (!local) return node.file.python ? exported(this.workspace, node.file, node.text) : [];
+    if (!local) return node.file.language.hasPackages ? exported(node.file, node.text) : [];
     const isImported = local.some(({ kind }) => kind === 'import');
-    return isImported ? local.flatMap((definition) => followImport(this.workspace, definition)) : local;
+    return isImported ? local.flatMap((definition) => followImport(definition)) : local;
   }, []);
 
   readonly referents = memo((node: Node): Referent[] => this.findReferents(unwrap(node)).slice(0, 8), []);
@@ -45,12 +47,12 @@ export class Symbols {
     const call = callOf(node);
     if (!call) return [];
     const referents = this.referents(call.callee);
-    if (!referents.length) return call.receiver ? this.methodsNamed(call) : [];
+    if (!referents.length) return call.receiver && !COMMON_METHOD.test(call.name) ? this.methodsNamed(call) : [];
     return referents.flatMap((referent) => {
-      if (referent.kind === 'function') return [referent.node];
+      if (referent.kind === 'function')
+        return [referent.node, ...(isAbstract(referent.node) ? this.methodsNamed(call, MAX_OVERRIDES) : [])];
       if (referent.kind !== 'class') return [];
-      const name = referent.node.file.python ? '__init__' : 'constructor';
-      return this.members(referent, name).flatMap(({ value }) => value ?? []);
+      return this.members(referent, referent.node.file.language.constructorName).flatMap(({ value }) => value ?? []);
     });
   }, []);
 
@@ -69,15 +71,15 @@ export class Symbols {
   readonly mentions = memo((target: Node): Node[] => {
     const name = nameOf(target);
     const files = this.workspace.filesWith(name).filter((file) => !file.isTest || file === target.file);
-    return (files.length > MAX_FILES ? [target.file] : files)
-      .flatMap((file) => (file.python === target.file.python ? file.occurrences(name) : []))
-      .flatMap((node) => {
-        const specifier = node.parent?.type === 'dotted_name' ? node.parent.parent : node.parent;
-        const alias = specifier?.child('alias');
-        if (alias && alias !== node) return bindingOf(alias)?.references ?? [];
-        return node.parent?.kind === 'member' && node.field !== 'object' ? [node.parent] : [node];
-      });
+    return (this.isSearchedFully(target) ? files : [target.file])
+      .flatMap((file) => (file.language === target.file.language ? file.occurrences(name) : []))
+      .flatMap(expressionsAt);
   }, []);
+
+  /** Whether `mentions` and `callSites` searched every file. They do not for a name that too many files hold. */
+  isSearchedFully(target: Node): boolean {
+    return this.workspace.filesWith(nameOf(target)).filter((file) => !file.isTest).length <= MAX_FILES;
+  }
 
   /** The dotted name of something from a dependency or the language, whatever it was imported as. */
   externalName(node: Node): string | undefined {
@@ -85,7 +87,7 @@ export class Symbols {
   }
 
   members(owner: Referent, name: string, depth = 0): Definition[] {
-    if (owner.kind === 'module') return exported(this.workspace, owner.file, name);
+    if (owner.kind === 'module') return exported(owner.file, name);
     if (owner.kind === 'external' || owner.kind === 'function') return [];
     if (owner.kind === 'object') {
       const entries = shapes.entriesOf(owner.node).filter(({ key }) => key === name);
@@ -115,17 +117,18 @@ export class Symbols {
     if (definitions.length) return definitions.slice(0, 8).flatMap((definition) => this.referentsOf(definition));
     if (node.kind === 'name') return [{ kind: 'external', name: node.text }];
     const member = memberOf(node);
-    return (member ? this.referents(member.object) : []).flatMap((owner): Referent[] => {
-      if (owner.kind === 'external') return [{ kind: 'external', name: `${owner.name}.${member!.name}` }];
-      const file = owner.kind === 'module' && resolveModule(this.workspace, owner.file, `.${member!.name}`);
-      return file && file.python ? [{ kind: 'module', file }] : [];
+    if (!member) return [];
+    return this.referents(member.object).flatMap((owner): Referent[] => {
+      if (owner.kind === 'external') return [{ kind: 'external', name: `${owner.name}.${member.name}` }];
+      const file = owner.kind === 'module' && resolveModule(owner.file, `.${member.name}`);
+      return file && file.language.hasPackages ? [{ kind: 'module', file }] : [];
     });
   }
 
   private resultsOf(call: Node): Referent[] {
     return (call.children[0] ? this.referents(call.children[0]) : []).flatMap((callee): Referent[] => {
       if (callee.kind === 'class') return [{ kind: 'instance', node: callee.node }];
-      if (callee.kind === 'instance' && call.children[0]!.text === 'cls') return [callee];
+      if (callee.kind === 'instance' && call.children[0]?.text === 'cls') return [callee];
       return callee.kind === 'function' ? this.returnedBy(callee.node) : [];
     });
   }
@@ -137,7 +140,7 @@ export class Symbols {
 
   private referentsOf(definition: Definition): Referent[] {
     const { kind, value, path } = definition;
-    if (definition.import) return this.moduleOf(definition);
+    if (definition.import) return this.moduleOf(definition, definition.import);
     const declared = path.length ? [] : this.instancesOf(definition.type);
     if (declared.length || !value || kind === 'element' || kind === 'append') return declared;
     if (value.kind === 'function' && isGetter(value)) return this.returnedBy(value);
@@ -150,13 +153,12 @@ export class Symbols {
     );
   }
 
-  private moduleOf({ node, target, import: source }: Definition): Referent[] {
-    const { module, name } = source!;
+  private moduleOf({ node, target }: Definition, { module, name }: Import): Referent[] {
     const whole = name === '*' || name === 'default';
     const submodule = module.endsWith('.') ? module + name : `${module}.${name}`;
-    const file = (whole || node.file.python) && resolveModule(this.workspace, node.file, whole ? module : submodule);
+    const file = (whole || node.file.language.hasPackages) && resolveModule(node.file, whole ? module : submodule);
     if (file) return [{ kind: 'module', file }];
-    const sibling = whole || node.file.python ? [] : this.inSiblingPackage(target.file, module, name);
+    const sibling = whole || node.file.language.hasPackages ? [] : this.inSiblingPackage(target.file, module, name);
     if (sibling.length) return sibling;
     return [{ kind: 'external', name: (whole ? module : submodule).replace(/^node:/, '') }];
   }
@@ -177,9 +179,7 @@ export class Symbols {
         files.map(({ path }) => path),
       ) ?? '',
     );
-    return file
-      ? exported(this.workspace, file, name).flatMap(({ value }) => (value ? this.referents(value) : []))
-      : [];
+    return file ? exported(file, name).flatMap(({ value }) => (value ? this.referents(value) : [])) : [];
   }
 
   /** The classes that a type annotation names, alone, optional or promised. */
@@ -192,17 +192,36 @@ export class Symbols {
   }
 
   /** With no type for the receiver, a method name that few classes have still tells which is meant. */
-  private methodsNamed({ name, node }: Call): Node[] {
-    const files = COMMON_METHOD.test(name) ? [] : this.workspace.filesWith(name).filter((file) => !file.isTest);
+  private methodsNamed({ name, node }: Call, most = 3): Node[] {
+    const files = this.workspace.filesWith(name).filter((file) => !file.isTest);
     if (files.length > MAX_FILES) return [];
     const defines = new RegExp(`(def|async|static|public|private|protected|override|^[ \\t]*) ?${name}[(<]`, 'm');
     const methods = files
-      .filter((file) => file.python === node.file.python && defines.test(file.text))
+      .filter((file) => file.language === node.file.language && defines.test(file.text))
       .flatMap((file) => file.occurrences(name))
       .flatMap(({ field, parent }) => (field === 'name' && parent?.kind === 'function' ? [parent] : []))
-      .filter((fn) => fn.type === 'method_definition' || classOf(fn));
-    return methods.length <= 3 ? methods : [];
+      .filter((fn) => (fn.type === 'method_definition' || classOf(fn)) && !isAbstract(fn));
+    return methods.length <= most ? methods : [];
   }
+}
+
+/** The expressions that a word stands in: itself, the member that it names, or the uses of its alias. */
+export function expressionsAt(word: Node): Node[] {
+  const { parent } = word;
+  const alias = (parent?.type === 'dotted_name' ? parent.parent : parent)?.child('alias');
+  if (alias && alias !== word) return bindingOf(alias)?.references ?? [];
+  if (parent?.kind === 'string' && parent.parent?.kind === 'index') return [parent.parent];
+  return parent?.kind === 'member' && word.field !== 'object' ? [parent] : [word];
+}
+
+/** A method that only stands for those of its subclasses. */
+function isAbstract(fn: Node): boolean {
+  const isMarked = shapes.decoratorsOf(fn).includes('@abstractmethod');
+  return (
+    classOf(fn) !== undefined &&
+    !returnsOf(fn).length &&
+    (isMarked || /NotImplemented|not implemented|:\s*(\.\.\.|pass)$/i.test(fn.text))
+  );
 }
 
 export function isGetter(fn: Node): boolean {

@@ -1,11 +1,13 @@
-import { readFile, stat } from 'node:fs/promises';
-import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { count } from '../../core/format';
-import { isSupported, SourceFile } from '../syntax/file';
-import { Folder } from './folder';
 import { Inputs } from '../memo';
-import { Symbols } from './symbols';
+import { isSupported, SourceFile } from '../syntax/file';
 import { loadParser, type Parse } from '../syntax/parser';
+import { keyIn } from '../syntax/tags';
+import { Folder } from './folder';
+import { adopt } from './owner';
+import { Symbols } from './symbols';
 
 export interface OpenOptions {
   /** The folder with the tree-sitter .wasm files. */
@@ -24,11 +26,12 @@ export class Workspace {
   private readonly folders: Folder[] = [];
   private readonly singleFiles = new Set<string>();
   private readonly byPath = new Map<string, SourceFile>();
+  private readonly liftersByPath = new Map<string, SourceFile>();
   private readonly byWord = new Map<string, Set<string>>();
   private readonly byStem = new Map<string, Set<string>>();
-  private readonly inputs = { paths: new Inputs(), words: new Inputs(), stems: new Inputs() };
+  private readonly inputs = { paths: new Inputs(), words: new Inputs(), stems: new Inputs(), lists: new Inputs() };
 
-  private constructor(readonly parse: Parse) {}
+  private constructor(private readonly parse: Parse) {}
 
   static async open(roots: string[], options: OpenOptions): Promise<Workspace> {
     const workspace = new Workspace(await loadParser(options.grammars));
@@ -37,7 +40,13 @@ export class Workspace {
       else if (isSupported(root)) workspace.singleFiles.add(root);
     }
     const listed = await Promise.all(workspace.folders.map((folder) => folder.list(options.signal)));
-    const paths = [...new Set([...workspace.singleFiles, ...listed.flat()])].sort();
+    const files = new Set(listed.flatMap((listing) => listing.files));
+    const strays = [...workspace.singleFiles];
+    for (const link of listed.flatMap((listing) => listing.links)) {
+      // A file and a link to it are one file.
+      if (!files.has(link.target)) strays.push(link.path);
+    }
+    const paths = [...new Set([...files, ...strays, ...(await Promise.all(strays.map(liftersBeside))).flat()])].sort();
     if (paths.length > MAX_FILES) {
       const cure = 'Name a subfolder, or list folders to leave out in .cacheblameignore.';
       throw new Error(`The source has ${count(paths.length)} files, and at most ${count(MAX_FILES)} are read. ${cure}`);
@@ -45,7 +54,8 @@ export class Workspace {
     for (let done = 0; done < paths.length; done += FILES_AT_ONCE) {
       options.signal?.throwIfAborted();
       const batch = paths.slice(done, done + FILES_AT_ONCE);
-      (await Promise.all(batch.map(read))).forEach((text, index) => workspace.set(batch[index]!, text));
+      const texts = await Promise.all(batch.map(read));
+      for (const [index, path] of batch.entries()) workspace.set(path, texts[index]);
       options.progress?.(done + batch.length, paths.length);
     }
     return workspace;
@@ -62,7 +72,7 @@ export class Workspace {
   }
 
   text(file: string): string | undefined {
-    return this.file(resolve(file))?.text;
+    return (this.file(resolve(file)) ?? this.liftersByPath.get(resolve(file)))?.text;
   }
 
   file(path: string): SourceFile | undefined {
@@ -70,15 +80,21 @@ export class Workspace {
     return this.byPath.get(path);
   }
 
-  /** Every file. Not for use inside a `memo`, which would not notice a change. */
   files(): SourceFile[] {
+    this.inputs.lists.read('files');
     return [...this.byPath.values()];
+  }
+
+  /** The files that a fix has added to lift tagged text. They are no part of `files`, and count as a dependency. */
+  lifters(): SourceFile[] {
+    this.inputs.lists.read('lifters');
+    return [...this.liftersByPath.values()];
   }
 
   /** The code files that hold a word, as a name or inside a string. */
   filesWith(word: string): SourceFile[] {
     this.inputs.words.read(word);
-    return [...(this.byWord.get(word) ?? [])].sort().map((path) => this.byPath.get(path)!);
+    return [...(this.byWord.get(word) ?? [])].sort().flatMap((path) => this.byPath.get(path) ?? []);
   }
 
   /** The paths of the files with this name before its first dot. An `index` or `__init__` has its folder's name. */
@@ -88,23 +104,47 @@ export class Workspace {
   }
 
   private covers(path: string): boolean {
-    return this.byPath.has(path) || this.singleFiles.has(path) || this.folders.some((folder) => folder.includes(path));
+    return (
+      this.text(path) !== undefined ||
+      this.singleFiles.has(path) ||
+      this.folders.some((folder) => folder.includes(path))
+    );
   }
 
-  private set(path: string, text: string | undefined): void {
+  /** Like `update`, for a file that belongs to the workspace wherever it lies. */
+  set(path: string, text: string | undefined): void {
+    if (this.text(path) === text) return;
     const old = this.byPath.get(path);
-    if (old?.text === text) return;
     const root = this.folders.find((folder) => path.startsWith(folder.path + sep))?.path ?? dirname(path);
     const relativePath = relative(root, path).replaceAll(sep, '/');
-    let file = text === undefined ? undefined : new SourceFile(path, relativePath, text, this);
-    if (file && (file.text.length > MAX_FILE_SIZE || isMinified(file))) file = undefined;
-    if (file) this.byPath.set(path, file);
-    else this.byPath.delete(path);
+    const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, this.parse);
+    if (given) adopt(given, this);
+    const lifter = given?.grammar && keyIn(given.text) ? given : undefined;
+    if (lifter || this.liftersByPath.has(path)) this.inputs.lists.change('lifters');
+    put(this.liftersByPath, path, lifter);
+
+    const file = given && !lifter && given.text.length <= MAX_FILE_SIZE && !isMinified(given) ? given : undefined;
+    put(this.byPath, path, file);
+    this.inputs.lists.change('files');
     this.inputs.paths.change(path);
     for (const word of wordsOf(old)) unlist(this.byWord, this.inputs.words, word, path);
     for (const word of wordsOf(file)) list(this.byWord, this.inputs.words, word, path);
-    if (!old !== !file) (file ? list : unlist)(this.byStem, this.inputs.stems, stemOf(path), path);
+    if (file && !old) list(this.byStem, this.inputs.stems, stemOf(path), path);
+    if (old && !file) unlist(this.byStem, this.inputs.stems, stemOf(path), path);
   }
+}
+
+function put(files: Map<string, SourceFile>, path: string, file: SourceFile | undefined): void {
+  if (file) files.set(path, file);
+  else files.delete(path);
+}
+
+/** A file that is named alone, or reached by a link, has its lifter in a folder that is not read. */
+async function liftersBeside(path: string): Promise<string[]> {
+  const folder = dirname(await realpath(path));
+  const names = (await readdir(folder)).filter((name) => /reminders\d*\.\w+$/.test(name));
+  const texts = await Promise.all(names.map((name) => read(join(folder, name))));
+  return names.filter((_, index) => keyIn(texts[index] ?? '')).map((name) => join(folder, name));
 }
 
 /** A file that vanished or cannot be read is passed over, like one that is too large. */
@@ -127,17 +167,19 @@ function wordsOf(file: SourceFile | undefined): Set<string> {
 }
 
 function stemOf(path: string): string {
-  const stem = basename(path).split('.')[0]!;
+  const stem = basename(path).replace(/\..*/, '');
   return /^(index\.\w*[jt]sx?|__init__\.py)$/.test(basename(path)) ? basename(dirname(path)) : stem;
 }
 
 function list(index: Map<string, Set<string>>, inputs: Inputs, key: string, path: string): void {
   inputs.change(key);
   // A slice would keep the whole text of its file alive after an edit, so the key is a copy.
-  if (!index.get(key)?.add(path)) index.set(Buffer.from(key).toString(), new Set([path]));
+  if (!index.has(key)) index.set(Buffer.from(key).toString(), new Set());
+  index.get(key)?.add(path);
 }
 
 function unlist(index: Map<string, Set<string>>, inputs: Inputs, key: string, path: string): void {
   inputs.change(key);
-  if (index.get(key)?.delete(path) && !index.get(key)?.size) index.delete(key);
+  index.get(key)?.delete(path);
+  if (index.get(key)?.size === 0) index.delete(key);
 }

@@ -1,7 +1,10 @@
+import { basename } from 'node:path';
 import type { Span } from '../site';
+import { javascript } from './languages/javascript';
+import type { Language, Writer } from './languages/language';
+import { python } from './languages/python';
 import type { Node } from './node';
-import type { Grammar, Tree } from './parser';
-import type { Workspace } from '../semantic/workspace';
+import type { Grammar, Parse, Tree } from './parser';
 
 const GRAMMARS: [RegExp, Grammar][] = [
   [/\.[cm]?ts$/i, 'typescript'],
@@ -17,11 +20,16 @@ export function isSupported(path: string): boolean {
   return !GENERATED.test(path) && (TEMPLATE.test(path) || GRAMMARS.some(([pattern]) => pattern.test(path)));
 }
 
+/** Whether a path from a capture names a file. It may have been recorded in another checkout, or on another machine. */
+export function isSameFile({ path, relativePath }: SourceFile, recorded: string): boolean {
+  return recorded === path || recorded.replaceAll('\\', '/').endsWith(`/${relativePath}`);
+}
+
 /** One version of a file. It never changes, so whatever is derived from it alone can be kept with it. */
 export class SourceFile {
   /** Undefined for a prompt template. */
   readonly grammar: Grammar | undefined;
-  readonly python: boolean;
+  readonly language: Language;
   readonly isTest: boolean;
   private parsed: Tree | undefined;
   private lineStarts: number[] | undefined;
@@ -31,20 +39,24 @@ export class SourceFile {
     /** From the workspace root, with forward slashes. */
     readonly relativePath: string,
     readonly text: string,
-    readonly workspace: Workspace,
+    private readonly parse: Parse,
   ) {
     this.grammar = GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
-    this.python = this.grammar === 'python';
+    this.language = this.grammar === 'python' ? python : javascript;
     this.isTest = TEST.test(relativePath);
   }
 
   /** Parsed on first use: most files never are. Only for code. */
   get tree(): Tree {
-    return (this.parsed ??= this.workspace.parse(this, this.grammar ?? 'tsx'));
+    return (this.parsed ??= this.parse(this, this.grammar ?? 'tsx'));
   }
 
   get root(): Node {
     return this.tree.root;
+  }
+
+  get writer(): Writer {
+    return this.language.writerFor(this);
   }
 
   get isExample(): boolean {
@@ -53,7 +65,12 @@ export class SourceFile {
 
   /** The same file with other text, which the workspace does not learn of: for checking an edit. */
   withText(text: string): SourceFile {
-    return new SourceFile(this.path, this.relativePath, text, this.workspace);
+    return new SourceFile(this.path, this.relativePath, text, this.parse);
+  }
+
+  /** Another file, of any language, that belongs to no workspace. */
+  other(path: string, text: string): SourceFile {
+    return new SourceFile(path, basename(path), text, this.parse);
   }
 
   span(start: number, end: number): Span {
@@ -66,7 +83,7 @@ export class SourceFile {
     let [low, high] = [0, starts.length];
     while (high - low > 1) {
       const middle = (low + high) >> 1;
-      if (starts[middle]! <= offset) low = middle;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
       else high = middle;
     }
     return low + 1;

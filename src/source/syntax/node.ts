@@ -1,6 +1,5 @@
-import type { SourceFile } from './file';
 import type { Span } from '../site';
-import type { Symbols } from '../semantic/symbols';
+import type { SourceFile } from './file';
 
 /** What a node is, in words that fit both languages. */
 export type Kind =
@@ -53,10 +52,6 @@ export class Node {
     return this.file.span(this.start, this.end);
   }
 
-  get symbols(): Symbols {
-    return this.file.workspace.symbols;
-  }
-
   child(field: string): Node | undefined {
     return this.children.find((child) => child.field === field);
   }
@@ -80,7 +75,9 @@ export class Node {
   /** This node and its descendants of a kind, in source order. */
   all(kind: Kind): Node[] {
     const found: Node[] = [];
-    this.walk((node) => void (node.kind === kind && found.push(node)));
+    this.walk((node) => {
+      if (node.kind === kind) found.push(node);
+    });
     return found;
   }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import treeSitter, { type Parser, type TreeCursor } from '@vscode/tree-sitter-wasm';
+import treeSitter, { type Node as SyntaxNode, type Parser, type TreeCursor } from '@vscode/tree-sitter-wasm';
 import type { SourceFile } from './file';
 import { NO_CHILDREN, Node, type Kind } from './node';
 
@@ -8,7 +8,8 @@ export type Grammar = 'typescript' | 'tsx' | 'python';
 export interface Tree {
   root: Node;
   comments: Node[];
-  hasError: boolean;
+  /** Where the text does not fit the grammar. */
+  errors: { start: number; end: number }[];
 }
 
 export type Parse = (file: SourceFile, grammar: Grammar) => Tree;
@@ -90,13 +91,13 @@ class Copier {
     const tree = this.parser.parse(file.text, null, { progressCallback: () => performance.now() > deadline });
     if (!tree) {
       this.parser.reset();
-      return { root, comments: [], hasError: true };
+      return { root, comments: [], errors: [root] };
     }
     const cursor = tree.walk();
     try {
       const comments: Node[] = [];
       this.copyChildren(cursor, root, comments, 0);
-      return { root, comments, hasError: tree.rootNode.hasError };
+      return { root, comments, errors: errorsIn(tree.rootNode, 0) };
     } finally {
       cursor.delete();
       tree.delete();
@@ -131,6 +132,15 @@ class Copier {
     parent.children = children.length ? children.slice() : NO_CHILDREN;
     cursor.gotoParent();
   }
+}
+
+function errorsIn(node: SyntaxNode, depth: number): Tree['errors'] {
+  if (!node.hasError) return [];
+  const inner =
+    node.isError || depth === MAX_DEPTH
+      ? []
+      : node.children.flatMap((child) => (child ? errorsIn(child, depth + 1) : []));
+  return inner.length ? inner : [{ start: node.startIndex, end: node.endIndex }];
 }
 
 function describe(cursor: TreeCursor): NodeType {

@@ -146,7 +146,9 @@ export const parametersOf = once((fn: Node): Parameter[] => {
     .map((node) => ({
       node,
       pattern:
-        node.child('pattern') ?? node.child('name') ?? (node.type === 'typed_parameter' ? node.children[0]! : node),
+        node.child('pattern') ??
+        node.child('name') ??
+        (node.type === 'typed_parameter' ? (node.children[0] ?? node) : node),
       fallback: node.child('value'),
       type: node.child('type'),
     }));
@@ -175,7 +177,7 @@ export const returnsOf = once((fn: Node): Node[] => {
 });
 
 export function ternaryOf(node: Node): { condition: Node | undefined; branches: Node[] } {
-  const condition = node.children[node.file.python ? 1 : 0];
+  const condition = node.children[node.file.language.conditionIndex];
   return { condition, branches: node.children.filter((child) => child !== condition) };
 }
 
@@ -186,7 +188,7 @@ export function decoratorsOf(node: Node): string[] {
 }
 
 export function isSelf(node: Node): boolean {
-  return node.type === 'this' || (node.file.python && node.kind === 'name' && /^(self|cls)$/.test(node.text));
+  return node.file.language.isSelf(node);
 }
 
 export function isConstructor(fn: Node): boolean {
@@ -199,8 +201,18 @@ export function classOf(fn: Node): Node | undefined {
   return owner?.kind === 'class' ? owner : undefined;
 }
 
-/** Whether a list is joined into a string here. `os.path.join` joins no list. */
-export function isJoinOf(node: Node): boolean {
-  const call = node.file.python ? callAround(node) : callOn(node);
-  return call?.name === 'join' && (!node.file.python || unwrap(call.receiver ?? call.callee).kind === 'string');
+/** The call that joins this list into a string. */
+export function joinOf(list: Node): Call | undefined {
+  return list.file.language.joinOf(list);
+}
+
+/** The value under a key of an object or dict literal. */
+export function valueAt(object: Node, key: string): Node | undefined {
+  const value = entriesOf(object).find((entry) => entry.key === key)?.value;
+  return value && unwrap(value);
+}
+
+/** The function that a node runs in, or the root of its file. */
+export function bodyAround(node: Node): Node {
+  return node.closest('function') ?? node.file.root;
 }

@@ -1,3 +1,4 @@
+import type { Language, StringBody } from './languages/language';
 import type { Node } from './node';
 
 /** Stands for a hole in decoded text. */
@@ -55,18 +56,19 @@ function isJoint(node: Node): boolean {
 function append(node: Node, literal: Literal): void {
   if (isJoint(node)) return node.children.forEach((child) => append(child, literal));
   if (node.kind !== 'string') return appendHole(node, node, literal);
-  const { python } = node.file;
-  const opening = python ? node.children[0] : undefined;
-  const isRaw = !python && node.file.text.endsWith('String.raw', node.start);
-  const prefix = opening?.text.toLowerCase() ?? (isRaw ? 'r' : '');
-  let from = opening?.end ?? node.start + 1;
-  for (const child of node.children) {
-    if (child.type !== 'template_substitution' && child.type !== 'interpolation') continue;
-    appendText(node, from, child.start, prefix, literal);
+  const body = node.file.language.bodyOf(node);
+  let from = body.start;
+  for (const child of node.children.filter(isSubstitution)) {
+    appendText(node, { ...body, start: from, end: child.start }, literal);
     appendHole(child, child.children[0] ?? child, literal);
     from = child.end;
   }
-  appendText(node, from, python ? (node.children.at(-1)?.start ?? from) : node.end - 1, prefix, literal);
+  appendText(node, { ...body, start: from }, literal);
+}
+
+/** `${value}` in a template, or `{value}` in an f-string. */
+export function isSubstitution(node: Node | undefined): boolean {
+  return node?.type === 'template_substitution' || node?.type === 'interpolation';
 }
 
 function appendHole(node: Node, value: Node, literal: Literal): void {
@@ -75,7 +77,8 @@ function appendHole(node: Node, value: Node, literal: Literal): void {
   literal.offsets.push(node.start);
 }
 
-function appendText(node: Node, start: number, end: number, prefix: string, literal: Literal): void {
+function appendText(node: Node, body: StringBody, literal: Literal): void {
+  const { start, end } = body;
   const source = node.file.text.slice(start, end);
   let from = 0;
   const copyUpTo = (index: number): void => {
@@ -83,7 +86,7 @@ function appendText(node: Node, start: number, end: number, prefix: string, lite
     while (from < index) literal.offsets.push(start + from++);
   };
   for (const match of source.matchAll(SPECIAL)) {
-    const value = unescape(match[0], node.file.python, prefix);
+    const value = unescape(match[0], body, node.file.language);
     if (value === match[0]) continue;
     copyUpTo(match.index);
     literal.text += value;
@@ -93,13 +96,14 @@ function appendText(node: Node, start: number, end: number, prefix: string, lite
   copyUpTo(source.length);
 }
 
-function unescape(sequence: string, python: boolean, prefix: string): string {
+function unescape(sequence: string, { isRaw, doublesBraces }: StringBody, language: Language): string {
   if (sequence === '\r\n') return '\n';
-  if (sequence[0] !== '\\') return prefix.includes('f') ? sequence[0]! : sequence;
-  if (prefix.includes('r')) return sequence;
+  if (sequence[0] !== '\\') return doublesBraces ? sequence.charAt(0) : sequence;
+  if (isRaw) return sequence;
   const rest = sequence.slice(1);
   if (rest === '\n' || rest === '\r\n') return '';
-  if (rest.length === 1) return SIMPLE[rest] ?? (python && !`\\'"`.includes(rest) ? sequence : rest);
+  if (rest.length === 1)
+    return SIMPLE[rest] ?? (language.keepsUnknownEscapes && !`\\'"`.includes(rest) ? sequence : rest);
   const code = parseInt(rest.replace(/^.\{?/, ''), 16);
   return code <= 0x10ffff ? String.fromCodePoint(code) : sequence;
 }

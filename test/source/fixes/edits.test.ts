@@ -16,7 +16,7 @@ const mapTexts = (files, change) =>
   Object.fromEntries(Object.entries(files).map(([path, text]) => [path, change(text)]));
 const withCrLf = (text) => text.replaceAll('\n', '\r\n');
 
-test.each(['edits', 'sorts'])('%s.txt, with either kind of line end', async (group) => {
+test.each(['edits', 'frameworks', 'sorts'])('%s.txt, with either kind of line end', async (group) => {
   let diffs = '';
   for (const { name, files } of casesIn(`${group}.txt`)) {
     const after = await afterFix(files);

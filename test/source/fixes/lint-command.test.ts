@@ -1,4 +1,13 @@
-import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { lintFolder } from '../../../src/cli/lint-folder';
@@ -53,13 +62,24 @@ test('--fix applies several fixes, keeps the mark, line ends and mode, and does 
   expect(fixed.map(({ fix }) => fix)).toEqual(['move-to-reminder', 'move-to-reminder', 'add-breakpoint']);
   expect(findings).toEqual([]);
   const text = readFileSync(file, 'utf8');
-  expect(text).toMatch(/^\uFEFFimport \{ system, timeReminder, traceReminder \}/);
+  expect(text).toMatch(/^\uFEFFimport \{ system \}.*\r\nimport \{ withAnthropicReminders \}/);
   expect(text).not.toMatch(/(?<!\r)\n/);
   expect(statSync(file).mode).toBe(mode);
-  expect(readdirSync(root).sort()).toEqual(['agent.ts', 'lib']);
+  expect(readdirSync(root).sort()).toEqual(['agent.ts', 'lib', 'reminders.ts']);
 
   expect((await run(root, { fix: true, json: true })).fixed).toEqual([]);
   expect(readFileSync(file, 'utf8')).toBe(text);
+});
+
+test('--fix writes through a hard link and a symbolic link', async () => {
+  const { root } = await project({ 'agent.ts': AGENT, 'lib/index.ts': '' });
+  const { root: outside } = await project({ 'prompt.ts': PROMPT });
+  symlinkSync(join(outside, 'prompt.ts'), join(root, 'lib/prompt.ts'));
+  linkSync(join(root, 'agent.ts'), join(outside, 'agent.ts'));
+  await run(root, { fix: true });
+  expect(lstatSync(join(root, 'lib/prompt.ts')).isSymbolicLink()).toBe(true);
+  expect(readFileSync(join(outside, 'prompt.ts'), 'utf8')).toContain('<system-reminder');
+  expect(readFileSync(join(outside, 'agent.ts'), 'utf8')).toContain('withAnthropicReminders');
 });
 
 test('a fix that would touch a file in another encoding is not applied to any file', async () => {
@@ -72,10 +92,9 @@ test('a fix that would touch a file in another encoding is not applied to any fi
 });
 
 test('where no fix is safe, it prints why and what to add', async () => {
-  const route =
-    'export const POST = (messages) => streamText({ model, system: `Be kind.\\nTime: ${Date.now()}`, messages });\n';
-  const output = await run((await project({ 'route.ts': route })).root, { fix: true });
-  expect(output).toMatch(/route\.ts:1 .*\n.*\n {2}No automatic fix\. Cacheblame could not find/);
+  const prompt = 'export const systemPrompt = () => `You are kind.\\nTime: ${Date.now()}`;\n';
+  const output = await run((await project({ 'prompt.ts': prompt })).root, { fix: true });
+  expect(output).toMatch(/prompt\.ts:1 .*\n.*\n {2}No automatic fix\. Cacheblame found no request/);
   expect(output).toContain('const reminder = `<system-reminder>\\nTime: ${Date.now()}\\n</system-reminder>`;');
 });
 
@@ -154,7 +173,7 @@ async function withTraffic(prompt, systemAt) {
 test('--fix holds a marker back behind a clock that stays, but not for another agent', async () => {
   const { root } = await project({
     'agent.ts': AGENT,
-    'lib/prompt.ts': 'export const system = () => `Always count days from ${new Date().toISOString()}.`;\n',
+    'lib/prompt.ts': 'export const system = () => `Be kind.\\nTime: ${new Date().toISOString()}`.toUpperCase();\n',
     'other.ts': AGENT.replace('system: system()', "system: 'Be brief.'"),
   });
   const { fixed, findings } = await run(root, { fix: true, json: true });
@@ -185,7 +204,7 @@ test('--fix moves a section that only traffic shows, then adds the marker, and p
   );
   expect((await run(root, { log, json: true })).findings.map(({ fixes }) => fixes[0].automatic)).toEqual([true, true]);
   expect(await run(root, { log, fix: true })).toMatch(
-    /Move the notes.*\n.*stored history.*\n.*Add cache_control.*\n.*five minutes/,
+    /Move the notes.*\n.*stays in the history.*\n.*Add cache_control.*\n.*five minutes/,
   );
   expect((await run(root, { log, fix: true, json: true })).fixed).toEqual([]);
 });
@@ -195,9 +214,8 @@ test('where traffic fits two requests, --fix names the other one and changes nei
   const { workspace } = await project({ 'a.ts': source, 'b.ts': source });
   const evidence = { cause: 'breakpoint-misplaced', api: 'anthropic', model: 'claude-sonnet-4-6', layer: 'messages' };
   const problems = problemsOf(workspace, [{ evidence }]);
-  expect(decide(problems[0], { workspace, problems, obstacleTo: () => undefined })).toMatchObject({
-    fixes: [{ automatic: false }],
-    advice: { reason: expect.stringMatching(/also fits [ab]\.ts:7/) },
+  expect(decide(problems[0], { workspace, problems })).toMatchObject({
+    fixes: [{ doubt: expect.stringMatching(/also fits [ab]\.ts:7/) }],
   });
   expect(fixAll(workspace, [{ evidence }])).toEqual([]);
 });
@@ -216,11 +234,13 @@ test('a place that only supplies the text of a section is no rival', async () =>
     const start = file.text.indexOf('text}');
     const problem = {
       site,
-      finding: { evidence: { cause: 'system-changed', change: { before: '', after: 'Asked: why' } } },
-      others: [{ ...site, ...file.span(start, start + 4) }],
+      finding: {
+        evidence: { cause: 'system-changed', change: { left: 'Notes:\n', before: '', after: 'Asked: why', right: '' } },
+      },
+      others: [{ ...site, ...file.span(start, start + 4), hole: file.span(start, start + 4) }],
       isCertain: false,
     };
-    return decide(problem, { workspace, problems: [problem], obstacleTo: () => undefined }).fixes[0].automatic;
+    return !decide(problem, { workspace, problems: [problem] }).fixes[0].doubt;
   };
   expect(['notes.ts', 'other.ts'].map(isAutomaticBeside)).toEqual([true, false]);
 });

@@ -1,250 +1,132 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { quoted, template } from '../../../src/source/edit/style';
-import { fixAll } from '../../../src/source/fixes/fix-all';
+import { applyFix, fixAll } from '../../../src/source/fixes/fix-all';
+import { remedies } from '../../../src/source/fixes/remedies';
 import { lint } from '../../../src/source/lint/lint';
 import { Workspace } from '../../../src/source/semantic/workspace';
 import { grammars, project } from '../project';
-import { fixed } from './harness/marked';
+import { filesOf } from './harness/fixture';
+import { fixed, marked } from './harness/marked';
 
-const agent = (system, messages = 'history') => ({
-  'agent.ts': `const history = [];
+const agent = (system) => `const history = [];
 export async function ask(text: string) {
   history.push({ role: 'user', content: text });
-  await client.responses.create({ model: 'gpt', instructions: ${system}, input: ${messages} });
+  await client.responses.create({ model: 'gpt', instructions: ${system}, input: history });
 }
-`,
-});
+`;
+const tagged = async (system) => (await fixed({ 'agent.ts': agent(system) }, 'dynamic-value')).after['agent.ts'];
 
-test('the note says that the reminder becomes part of the history', async () => {
-  const { fixes } = await fixed(agent('`Be kind.\\nTime: ${«new Date()»}`'), 'dynamic-value');
-  expect(fixes).toMatchObject([{ id: 'move-to-reminder', automatic: true, note: expect.stringContaining('history') }]);
-});
-
-test('where two lists could be the history, each is a choice and none is automatic', async () => {
-  const files = {
-    'agent.ts': `const sales = [], support = [];
-export function toSales(text: string) {
-  sales.push({ role: 'user', content: text });
-}
-export function toSupport(text: string) {
-  support.push({ role: 'user', content: text });
-}
-export async function ask(isSale: boolean) {
-  await client.responses.create({ model: 'gpt', instructions: \`Be kind.\\nTime: \${«new Date()»}\`, input: isSale ? sales : support });
-}
-`,
-  };
-  const { fixes } = await fixed(files, 'dynamic-value');
-  const uses = ({ edits }) => edits.filter(({ text }) => text.includes('${timeReminder()}')).length;
-  expect(fixes.map((fix) => [fix.title.split(' in ')[1], uses(fix), fix.automatic])).toEqual([
-    ['every list', 2, false],
-    ['`sales`', 1, false],
-    ['`support`', 1, false],
-  ]);
+test('the note says what changes for the model', async () => {
+  const { fixes } = await fixed({ 'agent.ts': agent('`Be kind.\\nTime: ${«new Date()»}`') }, 'dynamic-value');
+  expect(fixes[0].note).toMatch(/^The model gets this text in a reminder.*stays in the history\.$/);
 });
 
 test('a date alone is left to the user', async () => {
-  const { workspace } = await project(agent('`Be kind.\\nToday: ${new Date().toDateString()}`'));
+  const { workspace } = await project({ 'agent.ts': agent('`Be kind.\\nToday: ${new Date().toDateString()}`') });
   expect(fixAll(workspace, [])).toEqual([]);
 });
 
-test('a section is sent every time where a window could drop its last copy', async () => {
-  const source = '`Be kind.\\n\\nMemory:\\n${«readMemory()»}`';
-  expect((await fixed(agent(source), 'dynamic-value')).after['agent.ts']).toContain('isLatestReminder');
-  const { after } = await fixed(agent(source, 'history.slice(-10)'), 'dynamic-value');
-  expect(after['agent.ts']).toContain('${text}\\n\\n${memoryReminder()}');
+test.each([
+  ['a fact', 'Be kind. The time is ${«new Date()»}. Be brief.', 'time>The time is ${new Date()}.</system-reminder'],
+  ['an instruction', 'Never book before ${«new Date()»}.', 'Never book before <value k3f9>${new Date()}</value k3f9>.'],
+  ['German', 'Buche nie vor ${«new Date()»}.', 'Buche nie vor <value k3f9>${new Date()}</value k3f9>.'],
+])('of a sentence in %s, only what states the value leaves', async (_, text, expected) => {
+  expect(await tagged(`\`${text}\``)).toContain(expected);
 });
 
-const toolLoop = (extra) => ({
-  'agent.py': `history = []
-def ask(text: str):
+test('the lines that a generator adds to a list are tagged one by one, with their heading', async () => {
+  const source = `history = []
+def ask(text, facts):
     history.append({"role": "user", "content": text})
-    while True:
-        system = f"Be kind.\\nTime: {«datetime.now()»}"
-        reply = client.chat.completions.create(model="gpt", tools=TOOLS, messages=[{"role": "system", "content": system}, *history])
-        if not reply.tool_calls:
-            return reply
-        for call in reply.tool_calls:
-            history.append({"role": "tool", "tool_call_id": call.id, "content": run(call)})
-`,
-  'view.py': `${extra}\n`,
-});
-
-test.each([
-  ['turns = sum(m["role"] == "user" for m in load())', false],
-  ['asked = [m for m in load() if m.get("role") in ("system", "user")]', false],
-  ['asked = [m for m in load() if "user" != m.role]', false],
-  ['asked = [m for m in load() if isinstance(m, HumanMessage)]', false],
-  ['answers = [m for m in load() if m["role"] == "assistant"]', true],
-  ['is_plain = account.role == "user"', true],
-  ['# m["role"] == "user"', true],
-])('beside `%s`, a user message follows tool results: %s', async (extra, follows) => {
-  const { fixes, after } = await fixed(toolLoop(extra), 'dynamic-value');
-  expect(after['agent.py']).toContain('{text}\\n\\n{time_reminder()}');
-  expect(after['agent.py'].includes('"content": time_reminder()')).toBe(follows);
-  expect(fixes[0].note.includes('view.py:1 looks for those')).toBe(!follows);
-});
-
-test.each([
-  ['not a git repo', true],
-  ['Cannot read the status.', true],
-  ['Ask the user for the status', false],
-  ['No status, so tell the user', false],
-])('a section whose fallback is "%s" is moved: %s', async (fallback, isMoved) => {
-  const source = agent('`Be kind.\\n\\n# Git status\\n${«status()»}`')['agent.ts'];
-  const helper = `function status() {\n  try {\n    return run();\n  } catch {\n    return '${fallback}';\n  }\n}\n`;
-  const { fixes } = await fixed({ 'agent.ts': source + helper }, 'dynamic-value');
-  expect(fixes).toHaveLength(Number(isMoved));
-});
-
-test('a label may stand a sentence before its value, if it names facts', async () => {
-  const after = async (label) =>
-    (await fixed(agent(`\`Be kind.\\n\\n${label}:\\n\${«load()»}\``), 'dynamic-value')).after['agent.ts'];
-  const moved = await after('This is what you know about them. Use it if it helps');
-  expect(moved).toContain('Use it if it helps:\\n(see the latest system reminder)');
-  expect(moved).toContain('<system-reminder>\\nThis is what you know about them:\\n${load()}');
-  expect(await after('These are the steps. Use them in order')).not.toContain('reminder');
-});
-
-test('a phrase with two values gets one pointer', async () => {
-  const files = agent('`Be kind. It is ${now.toDateString()} at ${now.toTimeString()}. Use this for deadlines.`');
-  const source = files['agent.ts'].replace('  await', '  const now = «new Date()»;\n  await');
-  const { after } = await fixed({ 'agent.ts': source }, 'dynamic-value');
-  expect(after['agent.ts']).toContain('It is as given in the latest system reminder. Use this');
-  expect(after['agent.ts']).toContain('It is ${now.toDateString()} at ${now.toTimeString()}.');
-});
-
-test('two reminders join content without nesting', async () => {
-  const { workspace, root } = await project({
-    'agent.py': `import uuid
-from datetime import datetime
-history = []
-def ask(content):
-    history.append({"role": "user", "content": content})
-    while True:
-        reply = client.messages.create(model="claude", system=f"Be kind.\\nTime: {datetime.now()}\\nTrace: {uuid.uuid4()}", messages=history)
-        if reply.stop_reason != "tool_use":
-            return reply
-        history.append({"role": "user", "content": [{"type": "tool_result", "tool_use_id": b.id} for b in reply.content]})
-`,
-  });
-  fixAll(workspace, []);
-  const text = workspace.text(join(root, 'agent.py'));
-  expect(text).toContain('with_reminder(content, f"{time_reminder()}\\n\\n{trace_reminder()}")');
-  expect(text).toContain(
-    'for b in reply.content] + [{"type": "text", "text": time_reminder()}, {"type": "text", "text": trace_reminder()}]',
+    parts = ["Be kind."]
+    parts.append("## Facts")
+    parts.extend(«f"- {fact}" for fact in facts»)
+    client.responses.create(model="gpt", instructions="\\n".join(parts), input=history)
+`;
+  const { after } = await fixed({ 'a.py': source.replace('(«', '«(').replace('»)', ')»') }, 'dynamic-value');
+  expect(after['a.py']).toContain('parts.append("<system-reminder k3f9 facts>## Facts<');
+  expect(after['a.py']).toContain(
+    'parts.extend(f"<system-reminder k3f9 facts>- {fact}</system-reminder k3f9 trim>" for',
   );
 });
 
-test('a parameter that tests pass is kept', async () => {
-  const { after } = await fixed(
-    {
-      'prompt.ts': 'export const system = (now: Date) => `Be kind.\\nTime: ${now}`;\n',
-      'prompt.test.ts': "import { system } from './prompt';\nsystem(new Date(0));\n",
-      'agent.ts': `import { system } from './prompt';\n${agent('system(«new Date()»)')['agent.ts']}`,
-    },
-    'dynamic-value',
-  );
-  expect(after['prompt.ts']).toContain('(_now: Date)');
-  expect(after['agent.ts']).toContain('system(new Date())');
+test('a second fix uses the same file and key, and adds only what its API needs', async () => {
+  const first = await fixed({ 'a.ts': agent('`Be kind.\\nTime: ${«new Date()»}`') }, 'dynamic-value');
+  expect(first.after['reminders.ts']).not.toContain('Anthropic');
+  const claude = agent('`Be brief.\\nTime: ${«new Date()»}`')
+    .replace('responses', 'messages')
+    .replace(/instructions(.*)input/, 'system$1messages');
+  const { after } = await fixed({ ...first.after, 'b.ts': claude }, 'dynamic-value');
+  expect(Object.keys(after).sort()).toEqual(['a.ts', 'b.ts', 'reminders.ts']);
+  expect(after['reminders.ts'].match(/^export function \w+|function dueReminders/gm)).toEqual([
+    'export function withResponsesReminders',
+    'function dueReminders',
+    'export function withAnthropicReminders',
+  ]);
 });
 
-test('both examples get an automatic reminder', async () => {
-  const workspace = await Workspace.open([join(import.meta.dirname, '../../../examples')], { grammars });
-  const applied = fixAll(workspace, []).map(({ site, fix }) => `${basename(site.file)} ${fix.id}`);
-  expect(applied).toEqual(['prompt.py move-to-reminder', 'prompt.ts move-to-reminder']);
+test('a request is found among any number of files that use the same name', async () => {
+  const noise = Array.from({ length: 80 }, (_, i) => [`a${i}.ts`, 'export const system = () => 1;\nsystem();\n']);
+  const files = {
+    ...Object.fromEntries(noise),
+    'prompt.ts': 'export const system = () => `Be kind.\\nTime: ${«new Date()»}`;\n',
+    'y.ts': `import { system } from './prompt';\n${agent('system()')}`,
+    'z.ts': `import { system } from './prompt';\n${agent('system()')}`,
+  };
+  const { after } = await fixed(files, 'dynamic-value');
+  expect(Object.keys(after).filter((path) => after[path].includes('withResponsesReminders({'))).toEqual([
+    'y.ts',
+    'z.ts',
+  ]);
+});
+
+const UNSEEN = {
+  'prompt.ts': 'export const systemPrompt = () => `You are kind.\\nTime: ${«new Date()»}`;\n',
+  'sales.ts': agent('registry.get("sales")'),
+  'support.ts': agent('registry.get("support")'),
+};
+
+test('where several requests could send the text, each is a choice for the user', async () => {
+  const { fixes, canPoint } = await fixed(UNSEEN, 'dynamic-value');
+  expect(fixes.map(({ title }) => title.split(' at ')[1])).toEqual(['each request', 'sales.ts:4', 'support.ts:4']);
+  expect(fixes.filter(({ doubt }) => !doubt)).toEqual([]);
+  expect(canPoint).toBe(true);
+});
+
+test('the call that the user points at is the one that lifts', async () => {
+  const { workspace, site, root, files } = await marked(UNSEEN, 'dynamic-value');
+  const file = workspace.file(join(root, 'support.ts'));
+  const start = file.text.indexOf('create');
+  applyFix(workspace, remedies(workspace, site, undefined, file.span(start, start)).fixes[0]);
+  const after = filesOf(workspace, root, files);
+  expect(after['support.ts']).toContain('create(withResponsesReminders({');
+  expect(after['sales.ts']).toBe(files['sales.ts']);
+});
+
+test("advice is written with the user's own names, and runs", async () => {
+  const source = 'export const systemPrompt = (zone) => `You are kind.\\nTime: ${«clock(zone)»} (${zone})`;\n';
+  const { advice } = await fixed({ 'prompt.ts': source }, 'dynamic-value');
+  const reminder = new Function('clock', 'zone', `${advice.code} return reminder;`)(() => '09:30', 'UTC');
+  expect(reminder).toBe('<system-reminder>\nTime: 09:30 (UTC)\n</system-reminder>');
+});
+
+test.each(['python', 'typescript'])('the %s example gets an automatic reminder', async (name) => {
+  const workspace = await Workspace.open([join(import.meta.dirname, '../../../examples', name)], { grammars });
+  expect(fixAll(workspace, []).map(({ fix }) => fix.placement)).toEqual(['stored']);
   expect(lint(workspace)).toEqual([]);
 });
 
-test('any text stays text in generated code', () => {
+test('any text stays text in generated code', async () => {
+  const { workspace, root } = await project({ 'a.js': '' });
+  const { writer } = workspace.file(join(root, 'a.js'));
   const pieces = fc.oneof(fc.constantFrom('`', '${', '}', '\\', '"', "'", '\n', '\r', '\u2028', '\ud800'), fc.string());
-  const style = { python: false, quote: "'" };
   fc.assert(
     fc.property(fc.array(pieces), (parts) => {
       const text = parts.join('');
-      expect(new Function(`return ${quoted(text, style)}`)()).toBe(text);
-      expect(new Function(`return ${template([text, '1', text], style)}`)()).toBe(`${text}1${text}`);
+      expect(new Function(`return ${writer.string(text)}`)()).toBe(text);
+      expect(new Function(`return ${writer.template([text, '1', text])}`)()).toBe(`${text}1${text}`);
     }),
     { seed: 1 },
   );
-});
-
-test('a value that the prompt read under a condition is still only read under it', async () => {
-  const files = {
-    'agent.ts': `const history = [];
-export async function ask(text: string) {
-  const hits = await search(text);
-  console.log(hits);
-  let system = 'Be kind.';
-  if (hits) system += \`\\nBest result: \${«hits.best.title»}\`;
-  history.push({ role: 'user', content: text });
-  await client.responses.create({ model: 'gpt', instructions: system, input: history });
-}
-`,
-  };
-  const { after } = await fixed(files, 'dynamic-value');
-  expect(after['agent.ts'].match(/.{0,7}hits\.best\.title.{0,5}/g)).toEqual(["hits ? hits.best.title : ''"]);
-});
-
-test('a section whose helper writes its own heading moves whole', async () => {
-  const files = {
-    'agent.py': `history = []
-
-def section(todos):
-    lines = ["# Open todos"]
-    for todo in «todos»:
-        lines.append(f"- {todo}")
-    return "\\n".join(lines)
-
-def ask(text: str, todos):
-    history.append({"role": "user", "content": text})
-    client.responses.create(model="gpt", instructions="Be kind.\\n\\n" + section(todos), input=history)
-`,
-  };
-  const { after } = await fixed(files, 'dynamic-value');
-  expect(after['agent.py']).toContain('instructions="Be kind.", input');
-  expect(after['agent.py']).toContain('lines = ["# Open todos"]');
-  expect(after['agent.py']).toMatch(/<system-reminder>.*\{section\(todos\)\}/);
-});
-
-test.each([
-  ['after a condition', 'isOn && `Time: ${«new Date()»}`', '.filter(Boolean)'],
-  ['in a ternary', 'isOn ? `Time: ${«new Date()»}` : null', ''],
-  ['from a helper', 'clock()', ''],
-])('a section that is left out %s sends no reminder', async (_, item, filter) => {
-  const clock = item === 'clock()' ? 'function clock() {\n  if (isOn) return `Time: ${«new Date()»}`;\n}\n' : '';
-  const source = `${clock}async function ask(text) {
-  history.push({ role: 'user', content: text });
-  await client.responses.create({ model: 'gpt', instructions: ['Be kind.', ${item}]${filter}.join('\\n'), input: history });
-}
-`;
-  const { after } = await fixed({ 'agent.js': `const history = [];\n${source}` }, 'dynamic-value');
-  const sent = async (isOn) => {
-    const ask = new Function('isOn', 'client', `${after['agent.js']}; return ask;`);
-    return new Promise((create) => ask(isOn, { responses: { create } })('Hi'));
-  };
-  expect((await sent(false)).input).toEqual([{ role: 'user', content: 'Hi' }]);
-  expect((await sent(true)).input[0].content).toMatch(/^Hi\n\n<system-reminder>\nTime: \w/);
-});
-
-test('a state that is left out is sent as (none)', async () => {
-  const system = "['Be kind.', notes.length > 0 && `# Notes\\n${«notes».join()}`].filter(Boolean).join()";
-  const { after } = await fixed(agent(system), 'dynamic-value');
-  expect(after['agent.ts']).toContain("= (notes.length > 0 && `# Notes\\n${notes.join()}`) || '(none)';");
-});
-
-test('advice does not use the variable of a loop', async () => {
-  const source = `const history = [];
-export async function ask(text: string, todos) {
-  history.push({ role: 'user', content: text });
-  const lines = ['Be kind.', '# Todos'];
-  todos.forEach((todo) => lines.push(«\`- \${todo}\`»));
-  await client.responses.create({ model: 'gpt', instructions: lines.join('\\n'), input: history });
-}
-`;
-  const { advice } = await fixed({ 'agent.ts': source }, 'dynamic-value');
-  expect(advice.code).toContain('Make `section` from the lines that agent.ts:5 writes.');
-  expect(advice.code).not.toContain('${todo}');
 });

@@ -1,9 +1,7 @@
 // The fixes that change a request's options. Each is run against the loopback provider and type-checked.
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { markerAdvice } from '../../../src/source/fixes/add-breakpoint';
 import { lint } from '../../../src/source/lint/lint';
-import { project } from '../project';
 import { startAgents } from './harness/agents';
 import { fixed } from './harness/marked';
 import { typeErrors } from './harness/typecheck';
@@ -63,14 +61,14 @@ describe('sort', () => {
       'tools-reordered',
     );
     expect(fixes).toEqual([]);
-    expect(advice.code).toBe('sorted(tools, key=lambda item: item.name)');
+    expect(advice.reason).toMatch(/sort/i);
   });
 });
 
 describe('cache_control', () => {
   test('a conversation gets a marker on the request', async () => {
     const { fix, bodies, left } = await sentAfterFix(claude(''), 'no-breakpoint');
-    expect(fix.automatic).toBe(true);
+    expect(fix.doubt).toBeUndefined();
     expect(bodies.map((body) => body.cache_control)).toEqual([EPHEMERAL, EPHEMERAL, EPHEMERAL]);
     expect(left).toEqual([]);
   });
@@ -109,9 +107,8 @@ const prompt = ChatPromptTemplate.fromMessages([['human', '{text}']]);
 ${line}
 await chain.invoke({ text: 'Hello' });
 `;
-    const { workspace } = await project({ 'main.ts': source('const chain = prompt.pipe(model);') });
-    const { code } = markerAdvice(workspace, { cause: 'no-breakpoint', api: 'anthropic' });
-    const files = { 'main.ts': source(code) };
+    const { advice } = await fixed({ 'main.ts': source('const chain = «prompt.pipe(model)»;') }, 'no-breakpoint');
+    const files = { 'main.ts': source(`const chain = prompt.pipe(${advice.code});`) };
     checked.push(join(agents.write('chain', files), 'main.ts'));
     const [{ body }] = await agents.run('chain', files);
     expect(body).toMatchObject({ cache_control: EPHEMERAL, tools: [{ name: 'read' }] });
@@ -189,7 +186,7 @@ for (const text of process.argv.slice(2)) {
 test('the one-hour lifetime goes on every marker, and is a choice', async () => {
   const main = claude(`system: [${block}],\n«cache_control: { type: 'ephemeral', ttl: '5m' }»,`);
   const { fix, bodies } = await sentAfterFix(main, 'expired');
-  expect(fix).toMatchObject({ id: 'longer-ttl', automatic: false });
+  expect(fix).toMatchObject({ id: 'longer-ttl', doubt: expect.any(String) });
   expect([bodies[0].system[0].cache_control.ttl, bodies[0].cache_control.ttl]).toEqual(['1h', '1h']);
 });
 
@@ -199,7 +196,7 @@ test('a tool that arrives late is deferred, together with tool search', async ()
   const evidence = { api: 'anthropic', model: 'claude-sonnet-4-6', tools: ['late'] };
   const { fix, bodies } = await sentAfterFix(claude('tools,', setUp), 'tool-set-changed', evidence);
   const loaded = ({ tools }) => tools.filter((tool) => !tool.defer_loading).map(({ name }) => name);
-  expect(fix).toMatchObject({ id: 'defer-tool', automatic: false });
+  expect(fix).toMatchObject({ id: 'defer-tool', doubt: expect.any(String) });
   expect(bodies.map(loaded)).toEqual(Array(3).fill(['tool_search_tool_regex', 'read']));
   expect(bodies[1].tools.at(-1).name).toBe('late');
 });
@@ -241,10 +238,25 @@ for (const mode of Object.keys(MODES)) {
     const names = (tools) => tools.map((tool) => (tool.function ?? tool).name);
     const allowed = ({ tool_choice: choice }) =>
       choice === 'none' ? [] : names((choice.allowed_tools ?? choice).tools);
-    expect(fix).toMatchObject({ id: 'allowed-tools', automatic: false });
+    expect(fix).toMatchObject({ id: 'allowed-tools', doubt: expect.any(String) });
     expect(bodies.map(({ tools }) => names(tools))).toEqual(Array(3).fill(['read', 'write']));
     expect(bodies.map(allowed)).toEqual([['read'], ['read', 'write'], []]);
     expect(left).toEqual([]);
+  });
+
+  test("a fine-tuned model is OpenAI's too", async () => {
+    const main = openai('Tool', '{ name }', 'responses.create({\ninput').replace('gpt-5.5', 'ft:gpt-4.1:shop::a1');
+    expect((await fixed({ 'main.ts': main }, 'tool-set-changed')).fixes).toMatchObject([{ id: 'allowed-tools' }]);
+  });
+
+  test('the AI SDK gets the option that it passes on', async () => {
+    const main = `import { openai } from '@ai-sdk/openai';
+import { generateText } from 'ai';
+export const ask = (messages, mode) => generateText({ model: openai('gpt-5.5'), tools, activeTools: «MODES[mode]», messages });
+`;
+    const { advice } = await fixed({ 'main.ts': main }, 'tool-set-changed');
+    expect(advice.code).toContain('allowedTools');
+    expect(advice.code).not.toContain('tool_choice');
   });
 
   test('Python gets it for a comprehension', async () => {

@@ -1,177 +1,237 @@
-// What the reminder says, and whether that is a fact which may leave the system prompt.
+// What the tagged text is about, and whether a person should look at it before it leaves the system prompt.
+import type { Evidence } from '../../../core/evidence';
+import { lookOf } from '../../blame/origins';
+import { refuse } from '../../edit/refusal';
+import { firstForward } from '../../flow/forward';
+import { chainOf, trace } from '../../flow/trace';
+import { ingredientsOf, isTextOrNothing, sourcesOf } from '../../flow/values';
 import { volatilesIn } from '../../flow/volatile';
-import { trace } from '../../flow/trace';
-import { usesOf } from '../../flow/writes';
+import { importedName } from '../../frameworks/imports';
+import { blocksIn } from '../../prompt/blocks';
+import { writesSeveralSections } from '../../prompt/holes';
+import { placeholdersIn } from '../../prompt/placeholders';
+import { promptsWith } from '../../prompt/routes';
+import { isToolDefinition } from '../../prompt/tools';
+import { symbolsOf } from '../../semantic/owner';
+import type { Site } from '../../site';
 import type { Node } from '../../syntax/node';
-import { entriesOf, nameOf, parametersOf } from '../../syntax/shapes';
-import { decode, HOLE } from '../../syntax/strings';
-import { words, wordsOf } from '../../syntax/words';
-import { MustStay, refuse } from '../../edit/refusal';
-import { ingredientsOf } from '../trace/backward';
-
-import type { Cut, Passage } from './cut';
-import { mayBeNothing } from './optional';
-import { lettersOf, type Value } from './prose';
-import { freeNames } from './reach';
-import { authorityIn, givesInstruction, hasWords, reportsAbsence } from './wording';
+import {
+  callAround,
+  callOf,
+  callOn,
+  entriesOf,
+  entryOf,
+  joinOf,
+  nameOf,
+  optionsOf,
+  targetOf,
+  valueAt,
+} from '../../syntax/shapes';
+import { constantOf, decode, HOLE, isSubstitution } from '../../syntax/strings';
+import { taggedSpansIn } from '../../syntax/tags';
+import { quote, words, wordsOf } from '../../syntax/words';
+import type { Tagging } from './passages';
+import { stringOf } from './text';
+import { itemOf } from './values';
+import { authorityIn, forbids, givesInstruction, isPlainLabel, makesRule } from './wording';
 
 export interface Subject {
-  /** A state, such as memory or git status, is only sent when it has changed. */
-  kind: 'clock' | 'random' | 'counter' | 'state';
-  /** The text inside the tags, with one `HOLE` for each value. */
-  text: string;
-  values: Value[];
-  /** What to call it, in lower case. */
-  name: string[];
+  /** Its name in the tags. That of a clock ends in `time`, which the lifting code knows it by. */
+  topic: string;
+  isClock: boolean;
+  doubt: string | undefined;
 }
 
 const FILLER =
-  /^(get|read|load|fetch|build|format|render|make|current|section|block|text|str|string|lines?|split\w*|set|array|from|length|enumerate|sorted|entries|prompt|sync|the|of|your|you|is|are|here|what|about|a|to|this|self|join|strip|trim|dumps|stringify|map|filter|slice|values|items|json|path|file|list)$/;
-const FACTS =
-  /\b(memory|memories|remembered|recalled|you (remember|know)|context|status|notes?|docs?|documents?|results?|state|profile|summary|facts?|todos?|diff|cwd|branch|files)\b/;
-/** More fixed text than this in a helper is a prompt, not a label. */
+  /^(get|read|load|fetch|build|format|formatted|render|make|current|section|block|text|str|string|lines?|the|of|on|in|for|your|you|is|are|has|have|here|there|what|about|a|an|to|this|self|join|strip|trim|dumps|stringify|map|json|list|only|s)$/;
 const MAX_LABEL = 240;
 
-export function kindOf(volatile: Node): Subject['kind'] {
-  // A clock that only goes into a search or a record does not make the result a time.
-  const own = volatilesIn(trace(volatile, 200)).filter(
-    ({ node }) => volatile.contains(node) || ingredientsOf(volatile).includes(node),
+export function subjectOf(taggings: Tagging[], site: Site, evidence: Evidence | undefined): Subject {
+  const sources = taggings.flatMap(({ source }) => source ?? []);
+  const values = taggings.flatMap(({ chars, from, to }) => chars.slice(from, to)).flatMap(({ value }) => value ?? []);
+  const kinds = new Set(
+    [...sources, ...values].flatMap((source) => volatilesIn(trace(source, 200))).map(({ kind }) => kind),
   );
-  const kinds = new Set(own.map(({ kind }) => kind));
-  if (kinds.has('random') || kinds.has('link')) return 'random';
-  const steps = [...usesOf(volatile), ...volatile.symbols.definitions(volatile).map(({ target }) => target)];
-  if (
-    steps.some(({ parent }) => parent?.type === 'update_expression' || /[+-]= *1$/.test(parent?.text.slice(-8) ?? ''))
-  )
-    return 'counter';
-  return kinds.has('clock') && !FACTS.test(wordsOf(volatile)) ? 'clock' : 'state';
+  const look = evidence?.change ? lookOf(evidence) : kinds.size === 1 && [...kinds][0];
+  const hasBlock = taggings.some(({ chars, from, to }) => chars.slice(from, to).some(({ isBlock }) => isBlock));
+  const showsClock = look === 'clock' && site.cause !== 'system-changed' && !hasBlock;
+  const doubt = taggings.map((tagging) => doubtAbout(tagging, showsClock)).find(Boolean);
+  // A clock with more text around it is neither small nor sure to be fit for a browser.
+  const isClock = showsClock && !doubt;
+  const name = isClock ? 'time' : nameFor(taggings).replace(/time$/, 'time-info');
+  const tool = site.layer === 'tools' ? toolOf(sources, evidence) : undefined;
+  return { topic: tool ? `${tool}-tool-${name}` : name, isClock, doubt };
 }
 
-export function subjectOf(cuts: Cut[], birthKind: Subject['kind']): Subject {
-  const passages = cuts.flatMap((cut) => cut.passages.map((passage) => read(passage, cut, birthKind)));
-  const keyOf = ({ text, values }: Pick<Subject, 'text' | 'values'>): string =>
-    text + values.map(({ node }) => node.text).join();
-  const distinct = [...new Map(passages.map((passage) => [keyOf(passage), passage])).values()];
-  const text = distinct.map((passage) => passage.text).join('\n');
-  const values = distinct.flatMap((passage) => passage.values);
-  const label = [
-    nameIn(cuts[0]!.step.node),
-    words(text)
+function nameFor([first]: Tagging[]): string {
+  const text = first ? stringOf(first.chars.slice(first.from, first.to)) : '';
+  const label = text.split('\n').find((line) => /\p{L}/u.test(line)) ?? '';
+  const source = first?.source;
+  const holes = first?.chars.slice(first.from, first.to).filter(({ char, value }) => char === HOLE && !value) ?? [];
+  const placeholders = holes.map(({ piece, start, end }) => piece?.file.text.slice(start, end) ?? '');
+  const before = source && callAround(source)?.args[0];
+  const callback = source?.closest('function');
+  const mapped = callback && callAround(callback)?.name === 'map' ? callAround(callback)?.receiver : undefined;
+  const candidates = [
+    isPlainLabel(label) || /^\s*[#<]/.test(label) ? label.replace(/\s\w+=.*/, '').replace(/<\/.*/, '') : '',
+    (before && constantOf(before)) ?? '',
+    mapped ? nameOf(mapped) : '',
+    ...placeholders.map((code) => blocksIn(code)[0]?.subject ?? placeholdersIn(code)[0]?.names.at(-1) ?? ''),
+    ...(source
+      ? [source, ...source.all('member'), ...source.all('name')]
+          .filter((node) => !isFunctionOfValue(node))
+          .map(nameOf)
+          .filter((name) => !/^(is|has)[A-Z_]/.test(name))
+      : []),
+  ];
+  const names = candidates.map((each) =>
+    words(each)
       .split(' ')
-      .filter((word) => !FILLER.test(word)),
-  ];
-  const name = (birthKind === 'random' ? label.toReversed() : label)
-    .find((each) => /^[a-z]/.test(each[0] ?? ''))
-    ?.slice(0, 2);
-  return { kind: birthKind, text, values, name: birthKind === 'clock' ? ['time'] : (name ?? ['context']) };
+      .filter((word) => /^[a-z]{2}/.test(word) && !FILLER.test(word)),
+  );
+  return (
+    names
+      .find(({ length }) => length > 0)
+      ?.slice(0, 3)
+      .join('-') ?? 'context'
+  );
 }
 
-function read(passage: Passage, cut: Cut, kind: Subject['kind']): Pick<Subject, 'text' | 'values'> {
-  const { context } = passage;
-  // A template inside the text is read as part of it.
-  const letters = passage.letters.flatMap((letter) => {
-    const inner =
-      letter.value && !letter.value.format && !letter.value.listing && letter.value.node.kind !== 'name'
-        ? lettersOf(letter.value.node)
-        : [];
-    return inner.length > 1 ? inner : [letter];
-  });
-  if (letters.some(({ char, value }) => char === HOLE && !value)) {
-    refuse('The sentence holds another placeholder, which other code fills.');
-  }
-  const isAlone = letters.filter(({ char }) => char.trim()).length === 1;
-  const values = letters.flatMap(({ value }) =>
-    value
-      ? [{ ...called(value), isOptional: value.isOptional ?? (isAlone && !value.listing && mayBeNothing(value.node)) }]
-      : [],
-  );
-  const body = tidy(
-    letters
-      .map(({ char }) => char)
-      .join('')
-      .trim(),
-  );
-  const ingredients = values.flatMap(({ node, listing }) => [node, listing?.line ?? []].flat().flatMap(ingredientsOf));
-  const literals = ingredients.flatMap((node) => (node.kind === 'string' ? [decode(node).text] : []));
-  const names = ingredients.flatMap((node) => (/^(name|member|call)$/.test(node.kind) ? [nameOf(node)] : []));
-  const files = ingredients.flatMap(({ kind: nodeKind, text }) =>
-    nodeKind === 'call' ? (/\w+\.md\b/.exec(text.slice(0, 200)) ?? []) : [],
-  );
-  const keys = ingredients.flatMap((node) => (node.kind === 'object' ? entriesOf(node).map(({ key }) => key) : []));
-  const labels = [
-    context,
-    body,
-    ...keys,
-    ...(kind === 'clock' ? [] : [...values.map(({ node }) => nameOf(node)), ...names.slice(0, 6), ...files]),
-  ];
-  const authority = labels.map(authorityIn).find(Boolean);
-  if (authority === 'permission')
-    throw new MustStay('This text grants or describes a permission, which belongs in the system prompt.');
-  const sentences = literals.filter((text) => /\p{L}+ \p{L}+/u.test(text) && !reportsAbsence(text));
-  if (authority || sentences.some(givesInstruction) || sentences.join().length > MAX_LABEL) {
-    throw new MustStay(
-      'This text holds instructions, which belong in the system prompt. Give the changing fact a line of its own first.',
-    );
-  }
+/** `tidy(note)` is about the note, and `loadNotes()` about the notes. */
+function isFunctionOfValue(node: Node): boolean {
+  const call = callOf(node) ?? callOf(node.parent);
+  return call !== undefined && !call.receiver && call.args.length > 0 && !/[_A-Z]/.test(call.name);
+}
 
-  const isLabel = (text: string): boolean => /\p{L}{3}.*[:>\n]|^\s*#/u.test(text.split(/%\w/)[0]!);
-  const bringsWords = !cut.isMixed && (cut.isLabelled || literals.some(isLabel));
-  if (hasWords(body) || (bringsWords && kind !== 'state')) return { text: body, values };
-  // In "Here is what you remember. Use it when relevant:", only the first sentence can be the label.
-  const [lead, order] = context.split(/(?<=[.!?])\s+/) as [string, string?];
-  const isOrder = givesInstruction(context) || (order !== undefined && givesInstruction(order));
-  if (context && !isOrder) return { text: `${context}\n${body}`, values };
-  if (order && !givesInstruction(lead) && !lead.includes(HOLE) && FACTS.test(words(lead)))
-    return { text: `${lead.slice(0, -1)}:\n${body}`, values };
-  const ownLabel = bringsWords
-    ? words(literals.find(isLabel) ?? '')
-        .split(' ')
-        .filter((word) => word && !FILLER.test(word))
-    : [];
-  const name = nameIn(cut.step.node).join(' ') || ownLabel.slice(0, 2).join(' ');
-  const isPlainClock = kind === 'clock' && !cut.isMixed;
+/** A reminder has to say which tool it is about. */
+function toolOf(sources: Node[], evidence: Evidence | undefined): string | undefined {
+  const definition = sources
+    .flatMap(promptsWith)
+    .map(({ node }) => node.closest(isToolDefinition))
+    .find(Boolean);
+  const call = callOf(definition);
+  const given = call
+    ? optionsOf(call).find(({ key }) => key === 'name' || key === 'id')?.value
+    : definition && valueAt(definition, 'name');
+  const holder = definition?.parent && targetOf(definition.parent);
+  const name = evidence?.tools?.[0] ?? (given && constantOf(given)) ?? holder?.text;
+  return name?.replace(/[^\w-]/g, '');
+}
+
+function doubtAbout({ chars, from, to, values, source }: Tagging, isClock: boolean): string | undefined {
+  const span = chars.slice(from, to);
+  const text = stringOf(span);
+  const flow = source ? trace(source, 200) : [];
   if (
-    !isPlainClock &&
-    !(kind === 'state' && name && !givesInstruction(name) && (bringsWords || FACTS.test(`${name} ${words(context)}`)))
+    flow.some(
+      ({ node }) =>
+        node !== source &&
+        node.kind === 'string' &&
+        taggedSpansIn(node.file).some((each) => node.start <= each.start && each.end <= node.end),
+    )
   ) {
-    refuse('The value has no label here, so there is no telling whether it is a fact or an instruction.');
+    refuse('Part of this text is tagged already, and tags cannot be nested.');
   }
-  return {
-    text: isPlainClock ? `Current time: ${body}` : `${name[0]!.toUpperCase()}${name.slice(1)}:\n${body}`,
-    values,
-  };
-}
+  const [lone] = span.filter(({ isOperand, piece, value }) => isOperand && piece?.node === value);
+  if (lone?.value && (isSpread(lone.value) || sourcesOf(lone.value).some(isList)))
+    refuse(`${quote(lone.value)} is a list whose lines Cacheblame cannot tag. Join them into one string first.`);
+  if (lone?.value && !isTextOrNothing(lone.value) && !isJoined(lone.value))
+    refuse(`${quote(lone.value)} is not seen to be written into the system prompt as text.`);
+  const mangler = [...new Set(span.flatMap(({ piece }) => piece?.node ?? []))].flatMap((node) =>
+    firstForward(node, isMangled),
+  )[0];
+  if (mangler)
+    return `The text is cut, escaped or changed in case at ${quote(mangler.parent ?? mangler)}, which would damage the tags.`;
+  if (source && isSectionBody(source)) return 'This helper also writes other sections, which would all be moved.';
+  if (!values.length && forbids(text)) return 'The text forbids something, which has less authority in a reminder.';
 
-/** In a list of functions that each write a section, the value is what the function returns. */
-function called(value: Value): Value {
-  const fn = value.node.symbols.referents(value.node).find((each) => each.kind === 'function');
-  if (fn?.kind !== 'function') return value;
-  if (value.node.kind !== 'name' || parametersOf(fn.node).length || /^[\w ]*\basync\b/.test(fn.node.text)) {
-    refuse('The text comes from a function that other code calls.');
-  }
-  return { ...value, format: '()' };
-}
-
-function nameIn(node: Node): string[] {
-  const free = new Set(freeNames(node));
-  // The variable of a callback or a comprehension names one item, and not the value.
-  const isOuter = (part: Node): boolean =>
-    part.all('name').every((name) => free.has(name) || name.field === 'attribute');
-  const candidates = [node, ...[...node.all('member'), ...node.all('name')].filter(isOuter)].map((each) =>
-    wordsOf(each)
-      .replace(/^(remembered|recalled)$/, 'memory')
-      .split(' ')
-      .filter((word) => word && !FILLER.test(word)),
+  const label = text
+    .slice(0, Math.max(0, text.indexOf(HOLE)))
+    .trim()
+    .split(/\s+/)
+    .slice(-4)
+    .join(' ');
+  const files = flow
+    .flatMap(({ node, path }) => (path[0] === 'file' && constantOf(node)) || [])
+    .filter((name) => /\b[A-Z]+\.md/.test(name));
+  const names = isClock
+    ? []
+    : [values.length && givesInstruction(text) ? '' : label, source ? nameOf(source) : '', ...files];
+  const keys = span
+    .flatMap(({ value }) => value?.all('object') ?? [])
+    .flatMap(entriesOf)
+    .map(({ key }) => key);
+  const authority = [...names, ...keys].map(authorityIn).find(Boolean);
+  if (authority === 'permission')
+    return 'The value looks like a permission, and a user can type what looks like a reminder.';
+  // Items of a list or a record are data, whatever they say.
+  const isWritten = ({ node, path, write }: (typeof flow)[number]): boolean =>
+    !path.length &&
+    write?.kind !== 'insert' &&
+    write?.kind !== 'element' &&
+    node.parent?.kind !== 'list' &&
+    (write?.kind !== 'parameter' || node.kind !== 'string');
+  const literals = flow
+    .filter((step) => step.node.kind === 'string' && chainOf(step).every(isWritten))
+    .map(({ node }) => decode(node).text);
+  const sentences = literals.filter(
+    (each) => /\p{L}+ \p{L}+ \p{L}+/u.test(each) && !/^\W*(no|none|nothing|unable|could not|select)\b/i.test(each),
   );
-  return candidates.find((each) => each.length > 0) ?? [];
+  if (authority || makesRule(text) || sentences.some(givesInstruction) || sentences.join().length > MAX_LABEL) {
+    return 'The value brings instructions with it, which have less authority in a reminder.';
+  }
+  const call = source && callOf(source.closest((node) => span.some(({ value }) => value === node)) ?? source);
+  const isForeign =
+    call &&
+    /\b(prompt|instructions?)\b/.test(wordsOf(call.node)) &&
+    importedName(call) &&
+    !symbolsOf(call.node).callees(call.node).length;
+  return isForeign
+    ? `${quote(call.callee)} is a dependency's, and may write instructions, which have less authority in a reminder.`
+    : undefined;
 }
 
-/** Without the indentation of the code, the bullet of a list, or the "and" of a longer sentence. */
-function tidy(text: string): string {
-  const margins = Array.from(text.matchAll(/\n([ \t]*)\S/g), (match) => match[1]!.length);
-  const flush = text.replace(new RegExp(`\\n[ \\t]{0,${Math.min(...margins, 80)}}`, 'g'), '\n');
-  const clause = flush
-    .replace(/^\(([^()]*)\)$/, '$1')
-    .replace(/^,? and (.)/, (_, first: string) => first.toUpperCase());
-  return clause.includes('\n') ? clause : clause.replace(/^([-*•]|\d+\.) /, '');
+function isSpread(node: Node): boolean {
+  return (
+    node.kind === 'spread' || node.parent?.kind === 'spread' || /^(extend|concat)$/.test(callAround(node)?.name ?? '')
+  );
+}
+
+function isList(node: Node): boolean {
+  return node.kind === 'list' || itemOf(node) !== undefined;
+}
+
+function isSectionBody(value: Node): boolean {
+  const helper = value.closest('function');
+  if (!helper || !ingredientsOf(value).some((node) => !helper.contains(node) && callAround(node))) return false;
+  return symbolsOf(helper).callSites(helper).some(writesSeveralSections);
+}
+
+/** Whether the value itself, and no member of it, is turned into text. */
+function isJoined(node: Node): boolean {
+  const isWritten = (each: Node): boolean => joinOf(each) !== undefined || isSubstitution(each.parent);
+  return (
+    firstForward(
+      node,
+      isWritten,
+      (next, from) => next.kind !== 'call' || callOn(from) === undefined || /^(filter|strip|trim)$/.test(nameOf(next)),
+    ).length > 0
+  );
+}
+
+/** Whether a text is changed, on its way into a prompt, in a way that its tags would not survive. */
+function isMangled(node: Node): boolean {
+  const { parent } = node;
+  const entry = entryOf(parent?.kind === 'pair' ? parent : node);
+  const renderer = entry?.node.parent && callAround(entry.node.parent);
+  const escapes = renderer !== undefined && /mustache|handlebars|chevron|pystache/i.test(renderer.node.file.text);
+  const isCut = parent?.kind === 'index' && parent.child('subscript')?.type === 'slice' && node.field === 'value';
+  const isChanged =
+    /^(substring|substr|upper|lower|toUpperCase|toLowerCase|title|capitalize)$/.test(callOn(node)?.name ?? '') ||
+    /^(escape\w*|truncate\w*|shorten)$/.test(callAround(node)?.name ?? '');
+  const isSliced = callOn(node)?.name === 'slice' && isTextOrNothing(node);
+  return (
+    (escapes || isChanged || isSliced || (isCut && isTextOrNothing(node))) &&
+    promptsWith(callOn(node)?.node ?? callAround(node)?.node ?? node).length > 0
+  );
 }

@@ -1,4 +1,5 @@
-// Tells a fact from an instruction by its words. In doubt it is an instruction, which stays where it is.
+// Tells a fact from an instruction by its words. Only English is read: any other sentence counts as an instruction,
+// which stays where it is.
 import { HOLE } from '../../syntax/strings';
 import { words as wordsIn } from '../../syntax/words';
 
@@ -6,7 +7,7 @@ const LEAD_IN =
   /^\W*((please )?(note|remember|keep in mind|be aware)( that)?|fyi|for (your )?(reference|context))\b[:,]?\s*/i;
 const OBLIGES = new RegExp(
   String.raw`\b(must|should|shall|never|always|do not|don't|cannot|can't|may not|only|please|ensure|make sure|avoid|unless|` +
-    String.raw`if|when(ever)?|you(?: are|'re) (an?|the|${HOLE})|your (job|task|role|goal|name)|you (may|can|will|need|have to))(?![\w-])|` +
+    String.raw`if|when(ever)?|you(?: are|'re) (an?|the|${HOLE})|your (job|task|role|goal|name)|you (may|can|will|need|have to|help|assist|work|serve|answer))(?![\w-])|` +
     '请|必须|不要|你是|ください',
   'i',
 );
@@ -27,8 +28,16 @@ const PERMISSION =
   /^(allow(ed|list)?|permitted|permissions?|forbidden|denied|authori[sz](ed|ation)|privileges?|mode|roles?|access|approv(al|ed)|sandbox|restrictions?|admin|scopes?|clearance|secret|nonce|canary|password)$/;
 const RULES =
   /^(rules?|instructions?|polic(y|ies)|guidelines?|guidance|directives?|constraints?|persona|personality|tone|follow|obey|skills?)$/;
-const ABSENCE =
-  /^\W*(not|no|nothing|none|unable|cannot|can't|could not|couldn't|failed|outside)\b((?: [\w'-]+){0,7})\W*$/i;
+const FORBIDS = /\b(must|never|do not|don't|cannot|can't|may not|forbidden|refuse)\b/i;
+const COMMON = new Set(
+  `a about account active an and are articles as at balance branch budget by cart clock context conversation count credits
+  current currently customer date day directory docs documents environment facts far files following for from generated git
+  has have here history id in info information is it items its last latest left level lines list local location log logs
+  memories memory message messages name notes now number of on open order orders plan profile received recent relevant
+  remain remaining remember request results retrieved right s search server session so state status step summary system
+  task tasks that the there this tickets time timestamp timezone to today todo todos tokens turn turns used user utc we
+  what with working workspace you your zone`.split(/\s+/),
+);
 const MAX_FACT_WORDS = 16;
 
 export function givesInstruction(text: string): boolean {
@@ -36,10 +45,20 @@ export function givesInstruction(text: string): boolean {
   return OBLIGES.test(plain) || COMMAND.test(plain) || UNKNOWN_COMMAND.test(plain);
 }
 
-/** Whether a text only says that there is no value, as in "not a git repo" or "cannot read the notes". */
-export function reportsAbsence(text: string): boolean {
-  const rest = ABSENCE.exec(text)?.[2];
-  return rest !== undefined && !OBLIGES.test(rest) && !/\b(you|your|and|so|then|but)\b/i.test(rest);
+/** "Always obey: …" gives its value the force of a rule. */
+export function makesRule(sentence: string): boolean {
+  return new RegExp(`\\b(obey|follow|do this|comply with)( \\w+){0,2}:?\\s*${HOLE}`, 'i').test(sentence);
+}
+
+export function forbids(text: string): boolean {
+  return FORBIDS.test(text);
+}
+
+/** Whether a line does no more than name what follows it. */
+export function isPlainLabel(line: string): boolean {
+  const words = line.toLowerCase().match(/\p{L}+/gu) ?? [];
+  const isEnglish = 3 * words.filter((word) => COMMON.has(word)).length >= 2 * words.length;
+  return isEnglish && words.length <= MAX_FACT_WORDS && !givesInstruction(line);
 }
 
 /** Whether a sentence with a value in it does no more than state that value. */
@@ -47,8 +66,7 @@ export function statesFact(sentence: string): boolean {
   const words = sentence.match(/\p{L}+/gu) ?? [];
   const label = sentence.slice(0, sentence.lastIndexOf(HOLE));
   return (
-    !givesInstruction(sentence) &&
-    words.length <= MAX_FACT_WORDS &&
+    isPlainLabel(sentence) &&
     (words.length <= 3 || STATES.test(label) || REPORTS.test(label) || sentence.startsWith(HOLE))
   );
 }
@@ -67,6 +85,11 @@ export function refersBack(sentence: string): boolean {
   return /^\W*(always |please )?(use|treat|consider|refer to|rely on|take) (it|this|that|these|them)\b|\b(above|from it|against it|to it|on it|this (date|time\w*))\b|^(this|that) is\b/i.test(
     sentence,
   );
+}
+
+/** Whether a sentence announces the next one, as in "Go by the following". */
+export function refersAhead(sentence: string): boolean {
+  return /\b(following|below|next line)\b[^.!?]*[.:]?\s*$/i.test(sentence);
 }
 
 export function hasWords(text: string): boolean {

@@ -1,12 +1,12 @@
+import { chainOf, startOf, type Step } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
-import { chainOf, type Step } from '../../flow/trace';
 import { isHistory } from '../../prompt/messages';
 import type { Sink } from '../../prompt/sinks';
 import type { Site } from '../../site';
 import type { Node } from '../../syntax/node';
 import { quote } from '../../syntax/words';
-import { cadenceOfVolatile, isFallback } from './dynamic-value';
 import { PLACES, siteOnFlow } from '../report';
+import { cadenceOfVolatile, isFallback } from './dynamic-value';
 
 /** A `prompt_cache_key` that is new for each request, which sends each one to a machine with a cold cache. */
 export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
@@ -23,7 +23,7 @@ export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
   const history = flow.find(
     (step) => isWholeHistory(step) && !chainOf(step).some(({ write }) => write?.target.kind === 'member'),
   );
-  return history ? [site(sink.node, flow[0]!, 'the whole history, which grows')] : [];
+  return history ? [site(sink.node, startOf(history), 'the whole history, which grows')] : [];
 }
 
 function isWholeHistory(step: Step): boolean {

@@ -1,10 +1,10 @@
-import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { cadenceOf, type Cadence } from '../../flow/cadence';
-import { chainOf, type Step } from '../../flow/trace';
+import { chainOf, startOf, type Step } from '../../flow/trace';
+import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
 import { entranceOf } from '../../prompt/holes';
 import { messageOf } from '../../prompt/messages';
-import { requestCallsIn, requestOf } from '../../prompt/requests';
+import { requestNodesIn, requestOf } from '../../prompt/requests';
 import type { Sink } from '../../prompt/sinks';
 import type { Site } from '../../site';
 import { conditionsAround, guardsBefore } from '../../syntax/control';
@@ -67,7 +67,7 @@ export function cadenceOfVolatile({ kind, step }: Volatile): Cadence {
     NAMES_CONVERSATION.test(wordsOf(write.target)) &&
     (outlivesCall(write) ||
       isFallback(step) ||
-      (write.kind === 'parameter' && !chain.at(-1)!.node.closest('function')?.contains(step.node) && !step.frame));
+      (write.kind === 'parameter' && !startOf(step).node.closest('function')?.contains(step.node) && !step.frame));
   return cadence === 'turn' && chain.some(isLasting) ? 'conversation' : cadence;
 }
 
@@ -90,7 +90,7 @@ export function isFallback(step: Step): boolean {
 function isInReply({ step }: Volatile): boolean {
   for (let { frame } = step; frame; frame = frame.outer) {
     const { fn } = frame;
-    if (requestCallsIn(fn.file).some((call) => call.closest('function') === fn && requestOf(call)?.api)) return true;
+    if (requestNodesIn(fn.file).some((call) => call.closest('function') === fn && requestOf(call)?.api)) return true;
   }
   return false;
 }

@@ -1,7 +1,9 @@
-import { literalOf } from '../../flow/precision';
 import { keysAround, type Step } from '../../flow/trace';
 import { usesOf } from '../../flow/writes';
+import { frameworksOf } from '../../frameworks';
 import { isHistory } from '../../prompt/messages';
+import { literalOf } from '../../semantic/constants';
+import { symbolsOf } from '../../semantic/owner';
 
 import type { Site } from '../../site';
 import { conditionsAround, guardsBefore, loopsAround } from '../../syntax/control';
@@ -17,7 +19,6 @@ interface Window {
   ofHistory: boolean;
 }
 
-const TRIMS = /^(trim_?[mM]essages|(Conversation)?(Buffer|TokenBuffer)WindowMemory)$/;
 const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
 
 /** A history whose oldest turn is dropped on every request, so that no request starts like the one before. */
@@ -63,19 +64,22 @@ export function windowAt(node: Node): Window | undefined {
     const slice = node.child('subscript');
     const start = slice?.type === 'slice' && slice.text.endsWith(':') ? slice.children[0] : undefined;
     const size = start && sizeFrom(start);
-    return size && { node, size, ofHistory: isHistory(node.children[0]!) };
+    const [list] = node.children;
+    return size && list && { node, size, ofHistory: isHistory(list) };
   }
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (!call) return undefined;
-  if (call.name === 'slice' && call.receiver && call.args.length === 1) {
-    const size = sizeFrom(call.args[0]!);
+  if (call.name === 'slice' && call.receiver && call.args[0] && !call.args[1]) {
+    const size = sizeFrom(call.args[0]);
     return size && { node, size, ofHistory: isHistory(call.receiver) };
   }
   const limit = call.name === 'deque' ? optionsOf(call).find(({ key }) => key === 'maxlen')?.value : undefined;
   if (limit) return { node, size: limit, ofHistory: false };
   if (call.name === 'takeRight') return { node, size: call.args[1], ofHistory: false };
-  const isLibrary = TRIMS.test(call.name) && !node.symbols.callees(node).length;
-  return isLibrary ? { node, size: undefined, ofHistory: true } : undefined;
+  const known = frameworksOf(node.file).flatMap((framework) => framework.windowAt?.(call) ?? []);
+  return (
+    known[0] && { node: known[0], size: undefined, ofHistory: /message|histor|turn|chat|memory\(/i.test(known[0].text) }
+  );
 }
 
 /** The `n` of a start that is written `-n`, `length - n` or `max(0, length - n)`. */
@@ -103,7 +107,7 @@ function removalAt(use: Node): Window | undefined {
   const call = callOn(use);
   const first = call?.args[0]?.text ?? '';
   const deletion = use.parent?.parent?.type === 'delete_statement' ? use.parent.parent : undefined;
-  const range = deletion && use.parent!.child('subscript');
+  const range = deletion && use.parent?.child('subscript');
   const fromFront = range
     ? /^[01]$|^[01]?:./.test(range.text)
     : /^(shift|popleft)$/.test(call?.name ?? '') || (/^(pop|splice)$/.test(call?.name ?? '') && /^[01]$/.test(first));
@@ -125,7 +129,7 @@ function slides({ node, size }: Window): boolean {
   // Cutting the stored history to well below the limit that set the cut off is the cure: many hits follow one miss.
   const limits = limitsIn([...conditionsAround(node), ...guardsBefore(node)]);
   if (node.kind === 'loop') return true;
-  if (!size) return limits.length < 2 || limits.every((limit) => limit.text === limits[0]!.text);
+  if (!size) return limits.length < 2 || limits.every((limit) => limit.text === limits[0]?.text);
   const isStored = node.kind === 'other' || callOf(node)?.name === 'splice' || isWrittenBack(node);
   return !isStored || !limits.length || limits.some((limit) => isAbout(limit, size));
 }
@@ -146,11 +150,11 @@ function isAbout(limit: Node, size: Node): boolean {
 }
 
 function isWrittenBack(window: Node): boolean {
-  const list = (callOf(window)?.receiver ?? window.children[0]!).text;
+  const list = (callOf(window)?.receiver ?? window.children[0] ?? window).text;
   const holder = window.closest(({ kind }) => kind === 'assignment' || kind === 'return' || kind === 'function');
-  if (holder?.kind === 'assignment') return holder.children[0]!.text.replace(/\[:\]$/, '') === list;
+  if (holder?.kind === 'assignment') return holder.children[0]?.text.replace(/\[:\]$/, '') === list;
   const fn = window.closest('function');
-  const calls = fn ? fn.symbols.callSites(fn) : [];
+  const calls = fn ? symbolsOf(fn).callSites(fn) : [];
   return calls.some(({ node, args }) =>
     args.some(({ text }) => text === node.closest('assignment')?.children[0]?.text),
   );

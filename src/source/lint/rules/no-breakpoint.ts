@@ -1,22 +1,22 @@
-import type { SourceFile } from '../../syntax/file';
 import { trace, type Step } from '../../flow/trace';
+import type { Request } from '../../frameworks/framework';
 import { memo, once } from '../../memo';
-import { itemsOf } from '../../prompt/messages';
-import type { Request } from '../../prompt/requests';
+import { isConversation } from '../../prompt/conversation';
+import { needsMarker } from '../../prompt/endpoint';
+import { symbolsOf } from '../../semantic/owner';
 import type { Site } from '../../site';
-import { loopsAround } from '../../syntax/control';
+import type { SourceFile } from '../../syntax/file';
 import type { Node } from '../../syntax/node';
-import { callOf } from '../../syntax/shapes';
 
-const MARKER = /cache_?control|cachePoint|prompt_?caching/i;
+const MARKER = /cache_?control|cachePoint|prompt_?caching|create_?deep_?agent/i;
 
 /** A conversation with Claude, which caches nothing unless it is asked to, and no marker in any code that feeds it. */
 export function noBreakpoint(request: Request, flow: Step[]): Site[] {
-  if (request.open || hasMarker(request.node.file) || !isForClaude(request) || !isConversation(request, flow))
-    return [];
+  const isOwnWrapper = request.isGuessed && symbolsOf(request.node).callees(request.node).length > 0;
+  if (request.open || isOwnWrapper || !(request.messages ?? request.marking) || hasMarker(request.node.file)) return [];
+  if (!needsMarker(request) || !isConversation(request, flow)) return [];
   // A chain's template or model can hold the marker too.
-  const chain = request.api ? undefined : callOf(request.node)!.receiver;
-  const inputs = [...request.options.values(), ...(chain ? [chain] : [])].flatMap((value) => trace(value, 500));
+  const inputs = [...request.options.values(), ...request.endpoint].flatMap((value) => trace(value, 500));
   const files = new Set(inputs.map(({ node }) => node.file));
   if ([...files].some(hasMarker) || callsMarker(request.node.closest('function') ?? request.node.file.root)) return [];
   const message =
@@ -27,7 +27,11 @@ export function noBreakpoint(request: Request, flow: Step[]): Site[] {
 /** A helper may set a marker in place, on a list that it is handed. */
 const callsMarker = memo(
   (scope: Node): boolean =>
-    scope.all('call').some((call) => call.symbols.callees(call).some(({ file }) => hasMarker(file))),
+    scope.all('call').some((call) =>
+      symbolsOf(call)
+        .callees(call)
+        .some(({ file }) => hasMarker(file)),
+    ),
   false,
 );
 
@@ -37,25 +41,3 @@ const hasMarker = once((file: SourceFile): boolean => {
   const matches = [...file.text.matchAll(new RegExp(MARKER, 'gi'))];
   return matches.some(({ index }) => !file.tree.comments.some(({ start, end }) => start <= index && index < end));
 });
-
-export function isForClaude({ api, node, options }: Request): boolean {
-  if (api) return api === 'anthropic';
-  const call = callOf(node)!;
-  const model = /^(generate|stream)(Text|Object)$/.test(call.name) ? options.get('model') : call.receiver;
-  return (
-    model !== undefined &&
-    trace(model, 40).some((step) => /^(anthropic|createAnthropic|(new )?ChatAnthropic)\(/.test(step.node.text))
-  );
-}
-
-/** Its messages come from a list that grows, or from elsewhere. */
-export function isConversation({ messages }: Request, flow: Step[]): boolean {
-  if (!messages || itemsOf(messages).every(({ many }) => !many)) return false;
-  const grows = ({ write }: Step): boolean =>
-    write?.kind === 'insert' &&
-    (loopsAround(write.node).length > 0 ||
-      write.node.closest('function') !== write.target.symbols.definitions(write.target)[0]?.node.closest('function') ||
-      /assistant|extend|\.\.\./.test(write.node.text));
-  const lists = flow.filter(({ node, rendered }) => !rendered && node.kind === 'list' && node.children.length > 0);
-  return flow.some(grows) || !lists.length || lists.some(({ node }) => itemsOf(node).some(({ many }) => many));
-}

@@ -1,12 +1,17 @@
-import { volatilesIn } from '../../flow/volatile';
 import { CONTENT } from '../../flow/parts';
 import { chainOf, trace, type Step } from '../../flow/trace';
+import { volatilesIn } from '../../flow/volatile';
 import { usesOf } from '../../flow/writes';
+import type { Request } from '../../frameworks/framework';
 import { isStoredAside, isThrowaway, STORES } from '../../prompt/copies';
+import { rulesOf } from '../../prompt/endpoint';
+import { markersNear } from '../../prompt/markers';
 import { messageOf } from '../../prompt/messages';
+import { requestAround } from '../../prompt/requests';
+import { symbolsOf } from '../../semantic/owner';
 import type { Site } from '../../site';
 import type { Node } from '../../syntax/node';
-import { callOf } from '../../syntax/shapes';
+import { bodyAround, callOf } from '../../syntax/shapes';
 import { wordsOf } from '../../syntax/words';
 import { siteOnFlow } from '../report';
 
@@ -26,9 +31,38 @@ export function reminderDropped(request: { node: Node }, flow: Step[]): Site[] {
     const added = step.rendered || step.path.length ? undefined : additionAt(step);
     if (!added || !isThrowaway(step, request.node)) return [];
     if (!isReminder(added, request.node) && !isStoredBare(added)) return [];
+    if (isHarmless(added, step, request.node)) return [];
     const verdict = { cause: 'reminder-dropped', severity: 'warning', message: MESSAGE } as const;
     return [siteOnFlow(added.node, step, 'what is sent', verdict)];
   });
+}
+
+/** A reminder that ends the request costs only itself, unless the cache's one entry is written behind it. */
+function isHarmless(added: Addition, step: Step, sender: Node): boolean {
+  const request = requestAround(sender);
+  if (!request) return false;
+  const { provider, entries, readsWholeUnits } = rulesOf(request);
+  // Tool results come after the user's turn, and are lost with it.
+  const isOnTurn = isStoredBare(added) || !messageOf(added.node);
+  if (!provider || readsWholeUnits || (isOnTurn && request.options.has('tools'))) return false;
+  if (entries === 'anywhere') return true;
+  const markers = markersNear(request).filter((marker) => !marksPrefix(marker, request));
+  return !isOnTurn && markers.length > 0 && !markers.some((marker) => comesAfter(marker, added, step, request));
+}
+
+/** A marker on the system prompt or a tool. */
+function marksPrefix(marker: Node, { options }: Request): boolean {
+  const prefix = [...options].filter(([key]) => !/^(messages|input|providerOptions|extra_body)$/.test(key));
+  return prefix.some(([, value]) => value.contains(marker));
+}
+
+/** Whether a marker is on the whole request, on the added text, or set once that text is in the list. */
+function comesAfter(marker: Node, { node: added }: Addition, step: Step, request: Request): boolean {
+  const marksRequest = request.node.contains(marker) && !request.messages?.contains(marker);
+  const isSetLater = bodyAround(marker) === bodyAround(added) && marker.start > added.end;
+  const helpers = chainOf(step).flatMap(({ node }) => symbolsOf(node).callees(node));
+  const isSetOnTheWay = helpers.some((fn) => fn.contains(marker) && !fn.contains(added));
+  return marksRequest || added.contains(marker) || isSetLater || isSetOnTheWay;
 }
 
 /** A message, or a write to the content of one. */

@@ -1,8 +1,8 @@
-import { literalOf } from '../../flow/precision';
 import { disordersIn, type Disorder } from '../../flow/order';
 import { chainOf, keysAround, type Step } from '../../flow/trace';
 import { entranceOf } from '../../prompt/holes';
 import type { Sink } from '../../prompt/sinks';
+import { literalOf } from '../../semantic/constants';
 import type { Site } from '../../site';
 import { nameOf } from '../../syntax/shapes';
 import { quote } from '../../syntax/words';

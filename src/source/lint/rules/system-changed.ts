@@ -5,8 +5,8 @@ import type { Sink } from '../../prompt/sinks';
 import type { Site } from '../../site';
 import { callOf } from '../../syntax/shapes';
 import { quote, wordsOf } from '../../syntax/words';
-import { windowAt } from './history-trimmed';
 import { PLACES, siteOnFlow } from '../report';
+import { windowAt } from './history-trimmed';
 
 const GIT = /^\W*git\W+(status|diff|log)\b/;
 const RETRIEVES = /\b(similarity search|retrieve|recall|(search|query|relevant) (memory|memories|documents|docs))\b/;

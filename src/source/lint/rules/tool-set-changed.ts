@@ -3,8 +3,9 @@ import { frameOf } from '../../flow/calls';
 import { keysAround, trace, type Step } from '../../flow/trace';
 import { writesTo } from '../../flow/writes';
 import type { Sink } from '../../prompt/sinks';
-import type { Site } from '../../site';
+import { symbolsOf } from '../../semantic/owner';
 import { bindingOf } from '../../semantic/scopes';
+import type { Site } from '../../site';
 import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
 import { argumentFor, callOf, memberOf, returnsOf, unwrap } from '../../syntax/shapes';
@@ -60,8 +61,9 @@ function choicesAt({ node, write, next }: Step): [Node, Node[]][] {
   const isReturned = node.parent?.kind === 'return' && next?.node.contains(node) === false;
   if (isWritten || isReturned) {
     // A condition that also guards the request chooses between requests, not between tools.
-    const isOwn = ({ parent }: Node): boolean => !next || !parent!.contains(next.node);
-    const skips = write?.kind === 'insert' ? guardsBefore(node).filter((guard) => isOwn(guard.parent!)) : [];
+    const isOwn = ({ parent }: Node): boolean => !next || !parent?.contains(next.node);
+    const skips =
+      write?.kind === 'insert' ? guardsBefore(node).filter((guard) => guard.parent && isOwn(guard.parent)) : [];
     const conditions = [...conditionsAround(node).filter(isOwn), ...skips];
     choices.push([write?.kind === 'insert' ? write.node : node, conditions]);
   }
@@ -85,7 +87,7 @@ function decidersIn(condition: Node, step: Step, depth: number): Node[] {
       return false;
     if (node.field === 'attribute' || (node.field === 'name' && node.parent?.kind === 'pair')) return false;
     const name = wordsOf(node);
-    const isConstant = /^[A-Z_]+$/.test(node.text.split('.').at(-1)!) || /^[A-Z]/.test(root.text);
+    const isConstant = /(^|\.)[A-Z_]+$/.test(node.text) || /^[A-Z]/.test(root.text);
     const isCompared =
       node.parent?.kind === 'binary' &&
       node.parent.children.some(({ kind, text }) => kind === 'string' || /^\d+$/.test(text));
@@ -94,24 +96,26 @@ function decidersIn(condition: Node, step: Step, depth: number): Node[] {
       return false;
     }
     if (depth < 2) deciders.push(...valuesOf(node, step).flatMap((value) => decidersIn(value, step, depth + 1)));
-    return node.kind === 'member' && unwrap(node.children[0]!).kind !== 'member';
+    return node.kind === 'member' && unwrap(node.children[0] ?? node).kind !== 'member';
   });
   return deciders;
 }
 
 function valuesOf(node: Node, step: Step): Node[] {
-  return node.symbols.definitions(node).flatMap(({ kind, node: place, value }) => {
-    if (kind === 'parameter') {
-      const frame = frameOf(place.closest('function'), step.frame);
-      return (frame && argumentFor(frame.call, frame.fn, place)) ?? [];
-    }
-    if (!value || kind !== 'value' || value.end - value.start > 400) return [];
-    return value.kind === 'function'
-      ? returnsOf(value)
-      : node.kind === 'name' && place.closest('function')
-        ? [value]
-        : [];
-  });
+  return symbolsOf(node)
+    .definitions(node)
+    .flatMap(({ kind, node: place, value }) => {
+      if (kind === 'parameter') {
+        const frame = frameOf(place.closest('function'), step.frame);
+        return (frame && argumentFor(frame.call, frame.fn, place)) ?? [];
+      }
+      if (!value || kind !== 'value' || value.end - value.start > 400) return [];
+      return value.kind === 'function'
+        ? returnsOf(value)
+        : node.kind === 'name' && place.closest('function')
+          ? [value]
+          : [];
+    });
 }
 
 /** A setting that is read at start-up, or a value that is the same wherever it comes from. */

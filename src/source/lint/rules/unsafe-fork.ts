@@ -1,7 +1,9 @@
 import { shareOfSteps, trace, type Step } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
+import type { Request } from '../../frameworks/framework';
 import { isHistory, messageOf } from '../../prompt/messages';
-import { requestCallsIn, requestOf, type Request } from '../../prompt/requests';
+import { requestNodesIn, requestOf } from '../../prompt/requests';
+import { symbolsOf } from '../../semantic/owner';
 import type { Site } from '../../site';
 import { loopsAround } from '../../syntax/control';
 import type { Node } from '../../syntax/node';
@@ -20,8 +22,9 @@ export function unsafeFork(request: Request): Site[] {
   const histories = flow.filter((step) => isWholeHistory(step, flow));
   // A record of the request, kept for a log, has the same arguments as the call that sends it.
   const isRecord =
-    request.node.symbols.referents(request.node).some(({ kind }) => kind === 'instance') &&
-    !request.node.symbols.callees(request.node).length;
+    symbolsOf(request.node)
+      .referents(request.node)
+      .some(({ kind }) => kind === 'instance') && !symbolsOf(request.node).callees(request.node).length;
   if (!histories.length || isRecord) return [];
   const system = systemOf(request, flow);
   const hasOwnSystem = system !== undefined && isSummaryPrompt(system, flow);
@@ -50,7 +53,7 @@ function siteFor({ node }: Request, system: Node | undefined, severity: Site['se
 /** What a caller hands over is that caller's request, so the trace ends at parameters. */
 function ownFlowOf({ node, messages, options }: Request): Step[] {
   const prompt = messages ?? options.get('prompt');
-  const limit = shareOfSteps(Math.max(250, 10 * requestCallsIn(node.file).length));
+  const limit = shareOfSteps(Math.max(250, 10 * requestNodesIn(node.file).length));
   return prompt ? trace(prompt, limit, ({ write, next }) => write?.kind === 'parameter' && !next?.frame) : [];
 }
 
@@ -72,9 +75,9 @@ function systemOf({ options }: Request, flow: Step[]): Node | undefined {
 function isSummaryPrompt(system: Node, messages: Step[]): boolean {
   const flow = trace(system, 12);
   // A summariser that people talk to has no user turn written out.
-  const isScripted = messages.some(
-    ({ node }) => messageOf(node)?.role === 'user' && constantOf(messageOf(node)!.content),
-  );
+  const isScripted = messages
+    .map(({ node }) => messageOf(node))
+    .some((message) => message?.role === 'user' && constantOf(message.content));
   if (isScripted && flow.some(({ node }) => /\bsummar/i.test(constantOf(node)?.slice(0, 200) ?? ''))) return true;
   return flow.some(asksForSummary) || flow.slice(0, 4).some(({ node }) => SUMMARY_NAME.test(wordsOf(node)));
 }
@@ -93,7 +96,9 @@ function storesTurn({ node: call }: Request, flow: Step[]): boolean {
 
 /** A part of the prefix that every other request in the file has. */
 function missingFrom({ node, options, open }: Request): string | undefined {
-  const others = requestCallsIn(node.file).flatMap((call) => (call !== node && requestOf(call)) || []);
+  const others = requestNodesIn(node.file)
+    .flatMap((call) => (call !== node && requestOf(call)) || [])
+    .filter(({ isAgent }) => !isAgent);
   if (open || !others.length) return undefined;
   return ['tools', 'system', 'instructions'].find(
     (key) => !options.has(key) && others.every((other) => other.options.has(key)),

@@ -11,10 +11,14 @@ import { faults } from './wire';
 const squeezed = (text) => text.replace(/\s+/g, ' ').replace(/ "/g, '"').trim();
 const headOf = ({ system, tools }) =>
   [system, ...tools.map((tool) => `${tool.name} ${tool.description ?? ''}`)].join('\n');
-const remindersIn = ({ parts }) =>
-  parts.flatMap(
-    ({ role, text }) => (role === 'user' && text?.match(/<system-reminder>[^]*?<\/system-reminder>/g)) || [],
-  );
+const REMINDER = /\s*<system-reminder>[^]*?<\/system-reminder>/g;
+const POINTER = /\(see the latest \[[\w-]+\] reminder\)/g;
+const remindersIn = ({ parts }) => parts.flatMap(({ text, output }) => (text ?? output)?.match(REMINDER) ?? []);
+/** The conversation as the program itself has it. */
+const ownParts = ({ parts }) =>
+  parts
+    .map(({ role, text, output }) => `${role}: ${(text ?? output ?? '(call)').replace(REMINDER, '')}`)
+    .filter((part) => part !== 'user: ');
 
 /** Returns the folders of the fixed agents, which are there once the tests have run. */
 export function testAgents(language) {
@@ -23,46 +27,47 @@ export function testAgents(language) {
   beforeAll(() => void (agents = startAgents(language)));
   afterAll(() => agents.stop());
 
-  test.each(agentFixtures(language))('$name', async ({ name, files, moves, changes, restart }) => {
-    const before = await agents.run(`${name}-before`, files, { restart });
-    expect(new Set(before.map(headOf)).size).toBeGreaterThan(1);
+  test.each(agentFixtures(language))(
+    '$name',
+    async ({ name, files, moves, changes, restart, placement = 'stored' }) => {
+      const before = await agents.run(`${name}-before`, files, { restart });
+      expect(new Set(before.map(headOf)).size).toBeGreaterThan(1);
 
-    const { workspace, root } = await project(files);
-    // Lint cannot know that a file changes, so for those the traffic has to show it.
-    const findings = changes ? [{ evidence: evidenceIn(before) }] : [];
-    expect(fixAll(workspace, findings)).not.toEqual([]);
-    const edited = filesOf(workspace, root, files);
-    await expect(diffOf(files, edited)).toMatchFileSnapshot(join(FIXTURES, 'agents', `${name}.diff`));
-    expect(lint(workspace)).toEqual([]);
-    expect(fixAll(workspace, findings)).toEqual([]);
+      const { workspace, root } = await project(files);
+      // Lint cannot know that a file changes, so for those the traffic has to show it.
+      const findings = changes ? [{ evidence: evidenceIn(before) }] : [];
+      expect(fixAll(workspace, findings)[0]?.fix.placement).toBe(placement);
+      const edited = filesOf(workspace, root, files);
+      await expect(diffOf(files, edited)).toMatchFileSnapshot(join(FIXTURES, 'agents', `${name}.diff`));
+      expect(lint(workspace)).toEqual([]);
+      expect(fixAll(workspace, findings)).toEqual([]);
 
-    const after = await agents.run(name, edited, { restart });
-    fixed.push(...Object.keys(files).map((path) => join(agents.write(name, {}), path)));
-    expect(after).toHaveLength(before.length);
-    const moved = new RegExp(moves, 'g');
-    for (const [index, request] of after.entries()) {
-      const previous = after[index - 1] ?? request;
-      expect(faults(request)).toEqual([]);
-      expect(request.body.tools).toEqual(previous.body.tools);
-      expect(request.system).toBe(previous.system);
-      expect(request.items.slice(0, previous.items.length)).toEqual(previous.items);
-      // Nothing but the fact has left the prompt, and the user's own words are as they were.
-      expect(squeezed(headOf(request))).toBe(squeezed(headOf(before[index]).replace(moved, '')));
-      expect(wordsOfUser(request)).toEqual(wordsOfUser(before[index]));
-      const latest = remindersIn(request).findLast((text) => (changes ? /likes/ : /09:\d\d/).test(text));
-      expect(latest).toContain(changes ? notesAt(index) : timeAt(index));
-    }
-    if (changes) {
-      const versions = after.filter((_, index) => !index || notesAt(index) !== notesAt(index - 1));
-      expect(remindersIn(after.at(-1)).filter((text) => text.includes('likes'))).toHaveLength(versions.length);
-    }
-  });
+      const after = await agents.run(name, edited, { restart });
+      fixed.push(...Object.keys(edited).map((path) => join(agents.write(name, {}), path)));
+      expect(after).toHaveLength(before.length);
+      const moved = new RegExp(moves, 'g');
+      for (const [index, request] of after.entries()) {
+        const previous = after[index - 1] ?? request;
+        expect(faults(request)).toEqual([]);
+        expect(request.body.tools).toEqual(previous.body.tools);
+        expect(request.system).toBe(previous.system);
+        if (placement === 'stored') expect(request.items.slice(0, previous.items.length)).toEqual(previous.items);
+        else expect(remindersIn({ parts: request.parts.slice(0, -1) })).toEqual([]);
+        // Nothing but the fact has left the prompt, and the conversation is as it was.
+        expect(squeezed(headOf(request).replace(POINTER, ''))).toBe(squeezed(headOf(before[index]).replace(moved, '')));
+        expect(ownParts(request)).toEqual(ownParts(before[index]));
+        // A stored clock is renewed when the user speaks.
+        const turn = after.slice(0, index + 1).findLastIndex(({ parts }) => !parts.at(-1).result);
+        const latest = remindersIn(request).findLast((text) => (changes ? /likes/ : /09:\d\d/).test(text));
+        expect(latest).toContain(changes ? notesAt(index) : timeAt(placement === 'stored' ? turn : index));
+      }
+      if (changes && placement === 'stored') {
+        const versions = after.filter((_, index) => !index || notesAt(index) !== notesAt(index - 1));
+        expect(remindersIn(after.at(-1)).filter((text) => text.includes('likes'))).toHaveLength(versions.length);
+      }
+    },
+  );
   return fixed;
-}
-
-function wordsOfUser({ parts }) {
-  const texts = parts.flatMap(({ role, text }) => (role === 'user' && text) || []);
-  return texts.map((text) => text.replace(/<system-reminder>[^]*<\/system-reminder>/, '').trim()).filter(Boolean);
 }
 
 function evidenceIn(requests) {

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
+import { keyOf } from '../../../../src/source/fixes/reminder/lift';
 
 export const FIXTURES = join(import.meta.dirname, '../fixtures');
 
@@ -19,16 +20,25 @@ export function agentFixtures(language) {
     .filter(({ files }) => 'main.py' in files === (language === 'python'));
 }
 
-/** The files as a workspace now has them. */
+/** The files as a workspace now has them, with one key in place of its random one. */
 export function filesOf(workspace, root, before) {
-  const now = workspace.files().map(({ path, text }) => [relative(root, path).replaceAll(sep, '/'), text]);
+  const key = keyOf(workspace);
+  const now = [...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [
+    relative(root, path).replaceAll(sep, '/'),
+    text.replaceAll(key, 'k3f9'),
+  ]);
   return { ...before, ...Object.fromEntries(now) };
 }
 
+/** A new file is only named. */
 export function diffOf(before, after) {
-  return Object.keys(before)
+  const patchOf = (path) =>
+    path in before
+      ? createTwoFilesPatch(path, path, before[path], after[path], '', '', { context: 1 })
+      : `+++ ${path}\n`;
+  return Object.keys(after)
     .filter((path) => before[path] !== after[path])
-    .map((path) => createTwoFilesPatch(path, path, before[path], after[path], '', '', { context: 2 }))
+    .map(patchOf)
     .join('')
     .replace(/^(Index: .*|=+)\n|\t$/gm, '');
 }

@@ -13,6 +13,7 @@ export function typeErrors(files) {
       noUnusedLocals: true,
       noUnusedParameters: true,
       skipLibCheck: true,
+      allowImportingTsExtensions: true,
       noEmit: true,
     },
   );

@@ -2,6 +2,10 @@
 
 const isSystem = (item) => item.role === 'system' || item.role === 'developer';
 const blocks = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []));
+const textOf = (content) =>
+  blocks(content)
+    .map((block) => block.text)
+    .join('\n');
 
 export function conversation(body, items) {
   const system = [body.system, body.instructions, ...items.filter(isSystem).map((item) => item.content)]
@@ -13,13 +17,14 @@ export function conversation(body, items) {
 
 function partsOf(item) {
   if (item.type === 'function_call') return [{ role: 'assistant', call: item.call_id }];
-  if (item.type === 'function_call_output') return [{ role: 'user', result: item.call_id }];
-  if (item.role === 'tool') return [{ role: 'user', result: item.tool_call_id }];
+  if (item.type === 'function_call_output')
+    return [{ role: 'user', result: item.call_id, output: textOf(item.output) }];
+  if (item.role === 'tool') return [{ role: 'user', result: item.tool_call_id, output: textOf(item.content) }];
   const role = item.role ?? 'assistant';
   return [
     ...blocks(item.content).map((block) => {
       if (block.type === 'tool_use') return { role, call: block.id };
-      if (block.type === 'tool_result') return { role, result: block.tool_use_id };
+      if (block.type === 'tool_result') return { role, result: block.tool_use_id, output: textOf(block.content) };
       return { role, text: block.text ?? JSON.stringify(block) };
     }),
     ...(item.tool_calls ?? []).map((call) => ({ role, call: call.id })),

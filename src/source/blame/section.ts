@@ -1,0 +1,90 @@
+// A change inside a section, such as one line of a list. Its own words are data, and its heading leads to the code.
+import type { TextChange } from '../../core/evidence';
+import { cadenceOf } from '../flow/cadence';
+import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
+import { isInsertion, outlivesCall } from '../flow/writes';
+import { entranceOf, writesSeveralSections } from '../prompt/holes';
+import { promptsWith } from '../prompt/routes';
+import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
+import type { Node } from '../syntax/node';
+import { callAround, joinOf, wrapped } from '../syntax/shapes';
+import { candidateAt, type Candidate, type Inquiry } from './candidate';
+import { originsIn } from './origins';
+
+const HEADING = /^(#{1,6} .*|<[\w-]+( [^<>]*)?>|\*\*.+\*\*:?|\[[^\]]{2,}\]|【.+】|[^-*•\d].*[:：]|)$/;
+const NEXT_SECTION = /\n\s*\n|\n(?=#|<\/)|^(?=<\/)/;
+
+/** The change of the whole section that holds a change. Undefined where its start is out of sight. */
+export function wholeSection({ left, before, after, right }: TextChange): TextChange | undefined {
+  const lines = left.split('\n');
+  const heading = lines.slice(0, -1).findLastIndex((line) => HEADING.test(line.trim()));
+  const lead = lines.slice(heading + 1).join('\n');
+  const end = right.search(NEXT_SECTION);
+  const [tail, rest] = end < 0 ? [right, ''] : [right.slice(0, end), right.slice(end)];
+  if (heading < 0 || !(lead + tail).trim()) return undefined;
+  return {
+    left: left.slice(0, left.length - lead.length),
+    before: lead + before + tail,
+    after: lead + after + tail,
+    right: rest,
+  };
+}
+
+/** Whether a literal is an item or a record that the prompt shows, and not the prompt's own wording. */
+export function isData(literal: Node): boolean {
+  const call = callAround(literal);
+  if (
+    call?.args[0] === literal &&
+    writesSeveralSections(call) &&
+    call.args.slice(1).some(({ kind }) => kind !== 'string')
+  )
+    return false;
+  const steps = stepsAt(literal);
+  const isPicked = ({ path, write, outline }: Step): boolean =>
+    outline ||
+    path.length > 0 ||
+    write?.kind === 'element' ||
+    (write?.kind === 'insert' && outlivesCall(write) && write.target.kind === 'member');
+  if (steps.length) return steps.every((step) => chainOf(step).some(isPicked));
+  const { parent } = wrapped(literal);
+  return parent?.kind === 'list'
+    ? !joinOf(parent)
+    : parent?.kind === 'pair' || (call !== undefined && !isInsertion(call));
+}
+
+/** Where data is seen to enter the text of the prompt. */
+export function renderingsOf(literal: Node, score: number): Candidate[] {
+  return stepsAt(literal).flatMap((step) => atEntrance(step, score));
+}
+
+/** With no words to go by: each place where the prompt shows something that can change. */
+export function varyingHoles({ workspace, evidence }: Inquiry, score: number): Candidate[] {
+  return sinksOf(workspace, 'system').flatMap((sink) => {
+    const flow = flowOf(sink);
+    if (
+      !sink.named &&
+      flow.every(({ node, path }) => node.kind !== 'string' && !path.length) &&
+      sink.node.kind === 'call'
+    ) {
+      return [candidateAt(sink.node, score, 'The framework writes what this gives into the system prompt.')];
+    }
+    const changing = originsIn(flow, evidence).filter(
+      ({ step }) => cadenceOf(step) === 'turn' && step.node !== sink.node,
+    );
+    return changing.flatMap(({ step, weight }) => atEntrance(step, score * weight));
+  });
+}
+
+function atEntrance(step: Step, score: number): Candidate[] {
+  const entrance = entranceOf(step);
+  const message = 'The text that changed is filled in here.';
+  return entrance?.hole ? [{ site: { ...entrance.hole, ...entrance, message, related: [] }, score }] : [];
+}
+
+function stepsAt(literal: Node): Step[] {
+  return promptsWith(literal).flatMap((sink) => flowOf(sink).filter(({ node }) => node === literal));
+}
+
+function flowOf({ node }: Sink): Step[] {
+  return trace(node, shareOfSteps(sinksIn(node.file).length));
+}

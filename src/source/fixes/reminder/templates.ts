@@ -1,0 +1,35 @@
+// The lifting code, as text. The first file of each language has what the others share.
+import adkPy from '../../../../templates/reminders/adk.py?raw' with { type: 'text' };
+import adk from '../../../../templates/reminders/adk.ts?raw' with { type: 'text' };
+import aiSdk from '../../../../templates/reminders/ai-sdk.ts?raw' with { type: 'text' };
+import anthropicPy from '../../../../templates/reminders/anthropic.py?raw' with { type: 'text' };
+import anthropic from '../../../../templates/reminders/anthropic.ts?raw' with { type: 'text' };
+import chatPy from '../../../../templates/reminders/chat.py?raw' with { type: 'text' };
+import chat from '../../../../templates/reminders/chat.ts?raw' with { type: 'text' };
+import corePy from '../../../../templates/reminders/core.py?raw' with { type: 'text' };
+import core from '../../../../templates/reminders/core.ts?raw' with { type: 'text' };
+import geminiPy from '../../../../templates/reminders/gemini.py?raw' with { type: 'text' };
+import gemini from '../../../../templates/reminders/gemini.ts?raw' with { type: 'text' };
+import langchainPy from '../../../../templates/reminders/langchain.py?raw' with { type: 'text' };
+import langchain from '../../../../templates/reminders/langchain.ts?raw' with { type: 'text' };
+import openaiAgents from '../../../../templates/reminders/openai-agents.ts?raw' with { type: 'text' };
+import openaiAgentsPy from '../../../../templates/reminders/openai_agents.py?raw' with { type: 'text' };
+import pydanticAiPy from '../../../../templates/reminders/pydantic_ai.py?raw' with { type: 'text' };
+import responsesPy from '../../../../templates/reminders/responses.py?raw' with { type: 'text' };
+import responses from '../../../../templates/reminders/responses.ts?raw' with { type: 'text' };
+import type { Writer } from '../../syntax/languages/language';
+
+const SCRIPT = {
+  extension: '.ts',
+  texts: [core, anthropic, chat, responses, gemini, adk, aiSdk, openaiAgents, langchain],
+};
+const PYTHON = {
+  extension: '.py',
+  texts: [corePy, anthropicPy, chatPy, responsesPy, geminiPy, adkPy, openaiAgentsPy, langchainPy, pydanticAiPy],
+};
+
+export const TEMPLATES: Record<Writer['language'], { extension: string; texts: string[] }> = {
+  typescript: SCRIPT,
+  javascript: SCRIPT,
+  python: PYTHON,
+};

@@ -1,0 +1,78 @@
+// Follows a value forward. Syntax proposes where it may go, and the backward trace decides whether it does.
+import { memo } from '../memo';
+import { symbolsOf } from '../semantic/owner';
+import { bindingOf, definitionsIn } from '../semantic/scopes';
+import { readsOf } from '../semantic/uses';
+import type { Node } from '../syntax/node';
+import { argumentFor, callAround, callOn, memberOf, targetOf, valueOf } from '../syntax/shapes';
+import { trace } from './trace';
+import { isInsertion } from './writes';
+
+const MAX_VISITS = 300;
+const MAX_STEPS_BACK = 150;
+
+/** The expressions that take this one's value next: the one around it, or reads of where it is put. */
+export const consumersOf = memo(
+  (node: Node): Node[] =>
+    [...new Set(proposalsFor(node))].filter((proposal) =>
+      trace(proposal, MAX_STEPS_BACK).some((step) => step.node === node),
+    ),
+  [],
+);
+
+/** The nearest expressions on each way forward that are wanted. A way ends at one that is not allowed. */
+export function firstForward(
+  start: Node,
+  isWanted: (node: Node) => boolean,
+  isAllowed: (node: Node, from: Node) => boolean = () => true,
+): Node[] {
+  const visited = new Set([start]);
+  const found: Node[] = [];
+  for (const node of visited) {
+    if (isWanted(node)) found.push(node);
+    else if (visited.size < MAX_VISITS) {
+      for (const next of consumersOf(node)) if (isAllowed(next, node)) visited.add(next);
+    }
+  }
+  // Each step was right, but a member that is read from an object need not be the one that was put into it.
+  return found.filter((node) => trace(node, MAX_STEPS_BACK * 4).some((step) => step.node === start));
+}
+
+function proposalsFor(node: Node): Node[] {
+  const { parent } = node;
+  if (!parent) return [];
+  if (parent.kind === 'assignment') {
+    return valueOf(parent) === node
+      ? [...definitionsIn(parent).map(({ target }) => target), ...ownersOf(targetOf(parent))].flatMap(readsOf)
+      : [];
+  }
+  if (parent.kind === 'return' || (parent.kind === 'function' && node.field === 'body'))
+    return resultsOf(node.closest('function'));
+  if (parent.kind === 'loop' || parent.type === 'for_in_clause') {
+    return definitionsIn(parent).flatMap(({ target }) => bindingOf(target)?.references ?? []);
+  }
+  const call = parent.kind === 'wrapper' ? undefined : callAround(node);
+  if (call?.receiver && isInsertion(call)) return readsOf(call.receiver);
+  const parameters = (call ? symbolsOf(node).callees(call.node) : []).flatMap((fn) =>
+    definitionsIn(fn).filter((each) => call && each.kind === 'parameter' && argumentFor(call, fn, each.node) === node),
+  );
+  const outer = callOn(node)?.node ?? node.closest(({ kind }) => !/^(other|pair)$/.test(kind));
+  return [...parameters.flatMap(({ target }) => bindingOf(target)?.references ?? []), ...(outer ? [outer] : [])];
+}
+
+/** What `options.system = …` also puts its value into. */
+function ownersOf(target: Node | undefined): Node[] {
+  const object = target && memberOf(target)?.object;
+  return object?.kind === 'name' ? [object] : [];
+}
+
+/** The calls of a function, or for a callback the call that it is handed to. */
+function resultsOf(fn: Node | undefined): Node[] {
+  if (!fn) return [];
+  const around = callAround(fn);
+  return around
+    ? [around.node]
+    : symbolsOf(fn)
+        .callSites(fn)
+        .map(({ node }) => node);
+}

@@ -1,0 +1,77 @@
+// What an expression's value is, as opposed to what it is made of. Both are read off a trace.
+import { symbolsOf } from '../semantic/owner';
+import type { Node } from '../syntax/node';
+import { callOf, memberOf } from '../syntax/shapes';
+import { partsOf } from './parts';
+import { trace, type Step } from './trace';
+
+const MAX_ALIASES = 120;
+const GIVES_TEXT =
+  /^(str|repr|String|join|dumps|stringify|format|render|to(ISO|UTC|Date|Locale\w*)?String|isoformat|strftime|read_text|[lr]?strip|trim\w*|replace(All)?|dedent|(safe_)?substitute|decode)$/;
+
+/** Every expression whose text or items can end up in this one's value. */
+export function ingredientsOf(node: Node): Node[] {
+  return [...new Set(trace(node, 400).map((step) => step.node))];
+}
+
+/** The names, members, branches and calls that only hand the value on, and the expressions that make it. */
+export function aliasesOf(node: Node): Step[] {
+  const isElsewhere = ({ next, write, outline }: Step): boolean =>
+    outline ||
+    (next !== undefined &&
+      !next.path.length &&
+      (!handsOn(next.node) || write?.kind === 'insert' || write?.kind === 'append'));
+  return trace(node, MAX_ALIASES, isElsewhere);
+}
+
+/** The expressions that make the value, at the far end of its aliases. One that cannot be followed is its own source. */
+export function sourcesOf(node: Node): Node[] {
+  const whole = aliasesOf(node).filter(({ path }) => !path.length);
+  const passed = new Set(whole.map((step) => nextWhole(step)));
+  const nodes = new Set(whole.map((step) => step.node));
+  // A trace visits an expression once, so a second way to it ends early.
+  const isEnd = (step: Step): boolean =>
+    !passed.has(step) &&
+    !(handsOn(step.node) && partsOf(step).some((part) => nodes.has(part.node) && part.node !== step.node));
+  return [...new Set(whole.filter(isEnd).map((step) => step.node))];
+}
+
+/** Whether the value is a string on every way to it. */
+export function isText(node: Node): boolean {
+  return isDeclaredText(node) || sourcesOf(node).every(makesText);
+}
+
+/** The same, where it may also be absent. */
+export function isTextOrNothing(node: Node): boolean {
+  return isDeclaredText(node) || sourcesOf(node).every((source) => makesText(source) || isNothing(source));
+}
+
+export function isNothing({ text }: Node): boolean {
+  return /^(None|null|undefined|false|False|''|""|``)$/.test(text);
+}
+
+function makesText(source: Node): boolean {
+  if (source.operator === '+' || source.operator === '%')
+    return source.children.some(({ kind }) => kind === 'string') || source.children.some(makesText);
+  const name = callOf(source)?.name ?? '';
+  const readsText = /^readFile(Sync)?$/.test(name) && /utf-?8/i.test(source.text);
+  return source.kind === 'string' || GIVES_TEXT.test(name) || readsText || isDeclaredText(source);
+}
+
+function isDeclaredText(node: Node): boolean {
+  const symbols = symbolsOf(node);
+  const types = callOf(node)
+    ? symbols.callees(node).map((fn) => fn.child('return_type'))
+    : symbols.definitions(node).map(({ type, path }) => (path.length ? undefined : type));
+  return types.length > 0 && types.every((type) => /^:?\s*(string|str|Promise<string>)$/.test(type?.text ?? ''));
+}
+
+function handsOn(node: Node): boolean {
+  if (node.kind === 'call') return memberOf(node) !== undefined || symbolsOf(node).callees(node).length > 0;
+  if (node.kind === 'binary') return /^(\?\?|\|\||&&|or|and)$/.test(node.operator ?? '');
+  return /^(name|member|index|wrapper|ternary)$/.test(node.kind);
+}
+
+function nextWhole({ next }: Step): Step | undefined {
+  return next?.path.length ? nextWhole(next) : next;
+}

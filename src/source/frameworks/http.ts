@@ -1,0 +1,64 @@
+// A request body that the program posts itself, with fetch, axios, httpx, requests or their like.
+import type { Api } from '../../core/evidence';
+import { ingredientsOf } from '../flow/values';
+import { literalOf } from '../semantic/constants';
+import { symbolsOf } from '../semantic/owner';
+import { bindingOf } from '../semantic/scopes';
+import type { Node } from '../syntax/node';
+import { argumentFor, callOf, type Call } from '../syntax/shapes';
+import type { Framework } from './framework';
+import { unlifted } from './imports';
+import { argumentsOf, optionOf, optionsIn, optionsOfCall } from './options';
+import { apiOfShape, bodyRequest } from './wire';
+
+const PATHS: [RegExp, Api][] = [
+  [/\/chat\/completions|\/api\/chat\b.*11434|11434.*\/api\/chat\b/s, 'openai-chat'],
+  [/\/v1\/messages\b|\/messages['"`]/, 'anthropic'],
+  [/\/responses\b/, 'openai-responses'],
+  [/generateContent/i, 'gemini'],
+];
+
+export const http: Framework = {
+  hint: /\b(fetch|post|stream|[rR]equest)\s*[(<]/,
+  calls: /^(fetch|post|stream|request|Request|build_request)$/,
+  requestAt(node) {
+    const call = callOf(node);
+    const given = call && !symbolsOf(node).callees(node).length ? bodyOf(call) : undefined;
+    if (!call || !given) return undefined;
+    const body = optionsIn(given).options.size ? given : (passedFor(given) ?? given);
+    const options = optionsIn(body);
+    if (!optionOf(options, 'contents') && !(optionOf(options, 'model') && optionOf(options, 'messages', 'input')))
+      return undefined;
+    const addresses = argumentsOf(call)
+      .slice(0, 2)
+      .filter((arg) => !arg.contains(given));
+    const urls = addresses.flatMap(ingredientsOf).filter(({ kind }) => kind === 'string');
+    const path = urls.map(({ text }) => text).join(' ');
+    const api = PATHS.find(([pattern]) => pattern.test(path))?.[1] ?? apiOfShape(options);
+    if (!api || /count_?tokens|embeddings|moderations/i.test(path)) return undefined;
+    const request = bodyRequest(node, api, options, { kind: 'record', node: body });
+    return { ...request, prompts: [body], endpoint: [...request.endpoint, ...addresses] };
+  },
+};
+
+/** The object that is sent as JSON. */
+function bodyOf(call: Call): Node | undefined {
+  const options = optionsOfCall(call, call.name === 'fetch' ? 1 : -1);
+  const body =
+    optionOf(options, 'json', 'body', 'content', 'data') ?? (call.name === 'post' ? call.args[1] : undefined);
+  if (!body) return undefined;
+  let serialiser = callOf(literalOf(body));
+  if (serialiser?.name === 'encode') serialiser = callOf(serialiser.receiver);
+  return serialiser && /^(stringify|dumps)$/.test(serialiser.name) ? serialiser.args[0] : body;
+}
+
+/** A helper that posts whatever it is given is no request. The one call that gives it a prompt is. */
+function passedFor(body: Node): Node | undefined {
+  const [parameter] = bindingOf(unlifted(body))?.definitions ?? [];
+  const fn = parameter?.kind === 'parameter' && !parameter.path.length ? parameter.node.closest('function') : undefined;
+  if (!fn || !parameter) return undefined;
+  const bodies = symbolsOf(fn)
+    .callSites(fn)
+    .flatMap((call) => argumentFor(call, fn, parameter.node) ?? []);
+  return bodies.find((each) => apiOfShape(optionsIn(each)));
+}

@@ -1,0 +1,199 @@
+// LangChain and LangGraph.
+import { traceOutline } from '../flow/trace';
+import { ingredientsOf, sourcesOf } from '../flow/values';
+import { symbolsOf, workspaceOf } from '../semantic/owner';
+import type { Node } from '../syntax/node';
+import { callOf, decoratorsOf, entriesOf, nameOf, unwrap, type Call } from '../syntax/shapes';
+import type { Framework, Hook, Lifting, Request } from './framework';
+import { calledName, callTo, importedName, isLifter, isMentioned, unlifted } from './imports';
+import { argumentsOf, optionOf, optionsOfCall } from './options';
+
+const AGENT = /^(langchain(\.agents)?|deepagents)\.create_?([dD]eep_?)?[aA]gent$/;
+const REACT_AGENT = /^@?(langchain\/)?langgraph[./]prebuilt\.create_?[rR]eact_?[aA]gent$/;
+const TEMPLATE = /langchain.*\bChatPromptTemplate\b/;
+
+export const langchain: Framework = {
+  hint: /lang(chain|graph)|trim_?messages|WindowMemory|deepagents|dynamic_prompt|create_?(react|deep)?_?agent/i,
+  calls: /^(a?invoke|a?stream|pipe|from|\||create_?([rR]eact_?|[dD]eep_?)?[aA]gent)$/,
+  requestAt(node) {
+    const call = callOf(node);
+    if (!call) return pipeAt(node, node.children[0], node.children[1]);
+    if (call.name === 'pipe') return pipeAt(node, call.receiver, call.args[0]);
+    if (callTo(node, /RunnableSequence\.from$/)) return sequenceAt(call);
+    return /invoke|stream/.test(call.name) ? modelCallAt(call) : agentAt(call);
+  },
+  promptAt(node) {
+    if (node.kind === 'function')
+      return decoratorsOf(node).some((text) => /^@dynamic_prompt\b/.test(text)) ? node : undefined;
+    const call = callOf(node);
+    if (call && calledName(call) === 'dynamicSystemPromptMiddleware') return call.args[0];
+    const isAgent = call && /^create_?([rR]eact_?|[dD]eep_?)?[aA]gent$/.test(calledName(call));
+    return isAgent ? optionOf(optionsOfCall(call), 'prompt', 'stateModifier') : undefined;
+  },
+  windowAt(call) {
+    const trims = /^(trim_?[mM]essages|(Conversation)?(Buffer|TokenBuffer)WindowMemory)$/.test(calledName(call));
+    return trims && !symbolsOf(call.node).callees(call.node).length ? call.node : undefined;
+  },
+};
+
+/** `model.invoke(messages)`, unlike a chain or a graph, which takes named inputs. */
+function modelCallAt(call: Call): Request | undefined {
+  const { node, receiver, args } = call;
+  const [given] = args;
+  const isOwnMethod = symbolsOf(node)
+    .referents(call.callee)
+    .some(({ kind }) => kind === 'function');
+  if (!receiver || !given || isOwnMethod || !isMessageList(unlifted(given))) return undefined;
+  const options = optionsOfCall(call, 1);
+  return {
+    node,
+    api: undefined,
+    ...options,
+    messages: unlifted(given),
+    prompts: [given],
+    endpoint: [receiver],
+    marking: sourcesOf(receiver).some(isPipe) ? undefined : { kind: 'call-option', call },
+    lifting: () => lifting({ kind: 'value', node: given }, storageOf(given), node),
+  };
+}
+
+function isMessageList(value: Node): boolean {
+  const isList = (source: Node): boolean =>
+    source.kind === 'list' ||
+    (source.operator === '+' && source.all('list').length > 0) ||
+    /^(format_?[mM]essages|trim_?[mM]essages|format_?[pP]rompt(Value)?)$/.test(nameOf(source)) ||
+    (/^a?invoke$/.test(nameOf(source)) && isTemplate(callOf(source)?.receiver));
+  const sources = sourcesOf(value);
+  if (sources.some(({ kind }) => kind === 'object' || kind === 'string')) return false;
+  return sources.some(isList) || /messages|history/i.test(nameOf(value));
+}
+
+function isPipe(node: Node): boolean {
+  return node.operator === '|' || nameOf(node) === 'pipe';
+}
+
+function isTemplate(node: Node | undefined): boolean {
+  const isMaker = (source: Node): boolean => {
+    const call = callOf(source);
+    return (
+      call !== undefined &&
+      (TEMPLATE.test(importedName(call)) || (call.name === 'partial' && isTemplate(call.receiver)))
+    );
+  };
+  return node !== undefined && sourcesOf(node).some(isMaker);
+}
+
+/** `template | model`, where other steps may come before the template. */
+function pipeAt(node: Node, before: Node | undefined, model: Node | undefined): Request | undefined {
+  const lastOf = (steps: Node): Node | undefined =>
+    isPipe(steps) ? (callOf(steps)?.args[0] ?? steps.children[1]) : steps;
+  const firstOf = (steps: Node): Node | undefined => callOf(steps)?.receiver ?? steps.children[0];
+  if (!before || !model || isLifter(model)) return undefined;
+  const last = lastOf(unwrap(before));
+  const piped = last && isLifter(last) ? firstOf(before) : before;
+  if (!piped || !isTemplate(lastOf(unwrap(piped)))) return undefined;
+  return chainRequest(node, piped, model, { kind: 'pipe', node: before });
+}
+
+function sequenceAt({ node, args }: Call): Request | undefined {
+  const steps = args[0]?.children ?? [];
+  const index = steps.findIndex((step) => isTemplate(nameOf(step) === 'pipe' ? callOf(step)?.receiver : step));
+  const [template, model] = [steps[index], steps[index + 1]];
+  return template && model && chainRequest(node, template, model, { kind: 'pipe', node: template });
+}
+
+function chainRequest(node: Node, template: Node, model: Node, hook: Hook): Request {
+  // A turn that the template makes is made anew for each request, so nothing stays on it.
+  const makesTurn = ingredientsOf(template).some(({ text }) =>
+    /^(["'`](human|user)["'`]$|HumanMessagePromptTemplate)/.test(text),
+  );
+  return {
+    node,
+    api: undefined,
+    options: new Map(),
+    open: false,
+    messages: undefined,
+    prompts: [template],
+    endpoint: [model],
+    isAgent: true,
+    lifting: () => lifting(hook, makesTurn ? 'none' : stateStorage(node), node),
+  };
+}
+
+function agentAt(call: Call): Request | undefined {
+  const { node } = call;
+  const isReact = callTo(node, REACT_AGENT) !== undefined;
+  if (!isReact && !callTo(node, AGENT)) return undefined;
+  const options = optionsOfCall(call, call.args[0]?.kind === 'object' || !call.keywords.length ? 0 : -1);
+  const model = optionOf(options, 'model', 'llm') ?? call.args[0];
+  const prompt = optionOf(options, 'prompt', 'stateModifier');
+  const caching = calledName(call).includes('_')
+    ? { module: 'langchain_anthropic.middleware', name: 'AnthropicPromptCachingMiddleware', args: '' }
+    : { module: 'langchain', name: 'anthropicPromptCachingMiddleware', args: '{ minMessagesToCache: 1 }' };
+  return {
+    node,
+    api: undefined,
+    ...options,
+    messages: undefined,
+    prompts: argumentsOf(call),
+    endpoint: model ? [model] : [],
+    isAgent: true,
+    marking: isReact ? undefined : { kind: 'middleware', call, ...caching },
+    lifting() {
+      if (!isReact)
+        return lifting(
+          { kind: 'list', call, option: 'middleware', adapter: 'reminderMiddleware' },
+          stateStorage(node),
+          node,
+        );
+      if (!prompt) return 'This agent has no `prompt` to wrap.';
+      return lifting({ kind: 'value', node: prompt, adapter: 'reminderPrompt' }, stateStorage(node), node);
+    },
+  };
+}
+
+function lifting(hook: Hook, storage: Lifting['storage'], near: Node): Lifting {
+  // These put their breakpoint on the last block, which would be a trailing reminder.
+  const marksLast =
+    isMentioned(
+      near,
+      'anthropicPromptCachingMiddleware',
+      'AnthropicPromptCachingMiddleware',
+      'create_deep_agent',
+      'createDeepAgent',
+    ) ||
+    workspaceOf(near.file)
+      .filesWith('cache_control')
+      .some(({ root }) => root.all('call').some(hasMarkerOption));
+  const trailing = 'withTrailingMessageReminders';
+  return {
+    hook,
+    storage,
+    stored: 'withMessageReminders',
+    trailing,
+    trailingAfterMark: marksLast ? {} : { marked: trailing },
+  };
+}
+
+function hasMarkerOption(node: Node): boolean {
+  const call = callOf(node);
+  if (!call || !/^(a?invoke|a?stream|bind\w*|withConfig|ChatAnthropic)$/.test(call.name)) return false;
+  const settings = argumentsOf(call).filter(({ kind }) => kind === 'object');
+  return [...call.keywords, ...settings.flatMap(entriesOf)].some(({ key }) => key === 'cache_control');
+}
+
+/** A reminder is kept on the newest message, so that very object has to come back in the next request. */
+function storageOf(messages: Node): Lifting['storage'] {
+  return traceOutline(messages, 200).some(({ node }) => isGraphState(node)) ? stateStorage(messages) : 'list';
+}
+
+/** `state.messages`, also where a graph's node takes `{ messages }`. */
+function isGraphState(node: Node): boolean {
+  if (/^state\W{1,6}(get\W+)?messages\W{0,2}$/i.test(node.text)) return true;
+  const [parameter] = node.kind === 'name' ? symbolsOf(node).definitions(node) : [];
+  return parameter?.kind === 'parameter' && parameter.path[0] === 'messages' && isMentioned(node, 'StateGraph');
+}
+
+function stateStorage(near: Node): Lifting['storage'] {
+  return isMentioned(near, 'checkpointer') ? 'framework' : 'none';
+}

@@ -1,0 +1,32 @@
+import type { Framework } from './framework';
+import { callTo } from './imports';
+import { argumentsOf, optionOf, optionsOfCall } from './options';
+
+const CONTEXT_ENGINE = /^llama_?index\b.*ContextChatEngine(\.from_defaults)?$/;
+
+export const llamaindex: Framework = {
+  hint: /llama_?index/,
+  calls: /^(from_defaults|\w*ContextChatEngine)$/,
+  requestAt(node) {
+    const call = callTo(node, CONTEXT_ENGINE);
+    if (!call) return undefined;
+    const options = optionsOfCall(call);
+    const retriever = optionOf(options, 'retriever') ?? call.args[0];
+    return {
+      node,
+      api: undefined,
+      ...options,
+      messages: undefined,
+      prompts: argumentsOf(call),
+      endpoint: [optionOf(options, 'llm') ?? node],
+      isAgent: true,
+      lifting: () =>
+        `This engine puts what it retrieves at the start of the system prompt. Call \`${retriever?.text ?? 'retriever'}.retrieve\` yourself, and add the text to the input of a \`SimpleChatEngine\`.`,
+    };
+  },
+  /** The engine writes what its retriever finds into the system prompt. */
+  promptAt(node) {
+    const call = callTo(node, CONTEXT_ENGINE);
+    return call && (optionOf(optionsOfCall(call), 'retriever') ?? call.args[0]);
+  },
+};

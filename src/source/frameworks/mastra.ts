@@ -1,0 +1,50 @@
+import { literalOf } from '../semantic/constants';
+import { entryOf, valueAt } from '../syntax/shapes';
+import { MODEL_LIFTING } from './ai-sdk';
+import type { Framework } from './framework';
+import { callTo, isMentioned } from './imports';
+import { argumentsOf, optionOf, optionsOfCall } from './options';
+
+export const mastra: Framework = {
+  hint: /@mastra\//,
+  calls: /^Agent$/,
+  requestAt(node) {
+    const call = callTo(node, /^@mastra\/core(\/agent)?\.Agent$/);
+    if (!call) return undefined;
+    const options = optionsOfCall(call);
+    const [model, memory] = [optionOf(options, 'model'), optionOf(options, 'memory')];
+    return {
+      node,
+      api: undefined,
+      ...options,
+      messages: memory,
+      prompts: argumentsOf(call),
+      endpoint: model ? [model] : [],
+      isAgent: true,
+      hasToolMap: true,
+      lifting() {
+        const isServed = isMentioned(
+          node,
+          'chatRoute',
+          'handleChatStream',
+          'toAISdkStream',
+          'toAISdkMessages',
+          'toAISdkV5Messages',
+        );
+        const kept = isServed ? 'browser' : 'framework';
+        const hook = { kind: 'list', call, option: 'inputProcessors', adapter: 'reminderProcessor' } as const;
+        return { ...MODEL_LIFTING, hook, storage: memory ? kept : 'none' };
+      },
+    };
+  },
+  /** Memory sends the last ten messages unless it is told otherwise. */
+  windowAt({ node }) {
+    const call = callTo(node, /^@mastra\/memory\.Memory$/);
+    const settings = call && optionOf(optionsOfCall(call), 'options');
+    const limit = settings && valueAt(literalOf(settings), 'lastMessages');
+    if (!limit) return call?.node;
+    return /^(false|Infinity|Number\..*|\d[\d_]{3,})$/.test(literalOf(limit).text)
+      ? undefined
+      : ((limit.parent && entryOf(limit.parent)?.node) ?? limit);
+  },
+};

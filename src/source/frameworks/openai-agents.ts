@@ -1,0 +1,52 @@
+// The OpenAI Agents SDK.
+import { sourcesOf } from '../flow/values';
+import type { Call } from '../syntax/shapes';
+import type { Framework, Lifting } from './framework';
+import { callsIn, callTo, importedName, isMentioned } from './imports';
+import { optionOf, optionsOfCall } from './options';
+
+const PACKAGE = String.raw`^(@openai/agents(-core)?|agents(\.run|\.agent)?)\.`;
+const RUNS = new RegExp(`${PACKAGE}(Runner\\.)?run(_sync|_streamed)?$`);
+const RUNNER = new RegExp(`${PACKAGE}Runner$`);
+const AGENT = new RegExp(`${PACKAGE}Agent(\\.create)?$`);
+
+export const openaiAgents: Framework = {
+  hint: /@openai\/agents|\b(from|import) agents\b/,
+  calls: /^run(_sync|_streamed)?$/,
+  requestAt(node) {
+    const call = callTo(node, RUNS) ?? runnerCall(callTo(node, /^$/));
+    if (!call) return undefined;
+    const options = optionsOfCall(call, 2);
+    // A run may hand over to any agent.
+    const agents = callsIn(node, 'Agent', AGENT);
+    return {
+      node,
+      api: undefined,
+      ...options,
+      messages: optionOf(options, 'input') ?? call.args[1],
+      prompts: agents.map((agent) => agent.node),
+      endpoint: agents.flatMap((agent) => optionOf(optionsOfCall(agent), 'model') ?? []),
+      isAgent: true,
+      lifting(): Lifting | string {
+        const runners = callsIn(node, 'Runner', RUNNER);
+        if (runners.some((runner) => optionOf(optionsOfCall(runner), 'callModelInputFilter'))) {
+          return "A filter on this run would replace the runner's own `callModelInputFilter`.";
+        }
+        const hook = { kind: 'options', call, position: 2 } as const;
+        const trailing = {
+          trailing: 'withTrailingRunReminders',
+          trailingAfterMark: { messages: 'withTrailingMarkedRunReminders' },
+        };
+        if (!optionOf(options, 'session')) return { hook, storage: 'none', ...trailing };
+        // In JavaScript a session stores what the filter returns, so nothing can trail.
+        const isStoredAsSent = agents.some((agent) => importedName(agent).startsWith('@openai/'));
+        const storage = isMentioned(node, 'get_items') ? 'browser' : 'framework';
+        return { hook, stored: 'withRunReminders', storage, ...(isStoredAsSent ? {} : trailing) };
+      },
+    };
+  },
+};
+
+function runnerCall(call: Call | undefined): Call | undefined {
+  return call?.receiver && sourcesOf(call.receiver).some((source) => callTo(source, RUNNER)) ? call : undefined;
+}

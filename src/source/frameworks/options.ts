@@ -1,0 +1,64 @@
+// The named options of a call, wherever they are put together.
+import { writesTo } from '../flow/writes';
+import { symbolsOf } from '../semantic/owner';
+import type { Node } from '../syntax/node';
+import { callOf, entriesOf, returnsOf, unwrap, type Call } from '../syntax/shapes';
+import type { Request } from './framework';
+import { isLifter } from './imports';
+
+export type Options = Pick<Request, 'options' | 'open'>;
+
+const MAX_DEPTH = 4;
+
+/** Its keywords, and what the objects among its arguments hold. The argument at `position` is taken for one. */
+export function optionsOfCall(call: Call, position = 0): Options {
+  const found: Options = { options: new Map(call.keywords.map(({ key, value }) => [key, value])), open: false };
+  for (const arg of call.args) {
+    if (arg === call.args[position] || arg.kind === 'spread' || arg.kind === 'object') add(found, arg, 0);
+  }
+  return found;
+}
+
+export function optionsIn(record: Node): Options {
+  const found: Options = { options: new Map(), open: false };
+  add(found, record, 0);
+  return found;
+}
+
+/** The first of some options that is given, under its name in camel case or in snake case. */
+export function optionOf({ options }: Options, ...names: string[]): Node | undefined {
+  const spellings = names.flatMap((name) => [name, name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)]);
+  return spellings.map((name) => options.get(name)).find((value) => value !== undefined);
+}
+
+/** The expressions that a call is given. */
+export function argumentsOf({ args, keywords }: Call): Node[] {
+  return [...args, ...keywords.map(({ value }) => value)];
+}
+
+function add(found: Options, source: Node, depth: number): void {
+  const node = unwrap(source.kind === 'spread' ? (source.children[0] ?? source) : source);
+  const call = callOf(node);
+  if (node.kind === 'object' || (call && (call.name === 'dict' || isLifter(call.callee)))) {
+    for (const { key, value } of call?.keywords ?? entriesOf(node)) found.options.set(key, value);
+    const spreads = (call?.args ?? node.children).filter(({ kind }) => kind === 'spread');
+    const whole = call && !call.keywords.length ? call.args.slice(0, 1) : [];
+    for (const each of spreads.length ? spreads : whole) add(found, each, depth + 1);
+    return;
+  }
+  if (call && depth < MAX_DEPTH) for (const built of builtFor(call)) add(found, built, depth + 1);
+  const writes = node.kind === 'name' && depth < MAX_DEPTH ? writesTo(node) : [];
+  found.open ||= !writes.length || writes.some(({ kind }) => kind === 'parameter' || kind === 'import');
+  for (const write of writes) {
+    const [key, deeper] = write.kind === 'insert' ? write.keys : [];
+    if (write.kind === 'insert' && key && !deeper) found.options.set(key, write.value);
+    else if (write.kind === 'value' && write.value && !write.path.length) add(found, write.value, depth + 1);
+  }
+}
+
+/** What a helper returns, if it works for this call alone. Options that it shares hold other callers' values too. */
+function builtFor({ node }: Call): Node[] {
+  const [fn, another] = symbolsOf(node).callees(node);
+  if (!fn || another || !/\b(model|messages)\b/.test(fn.text)) return [];
+  return returnsOf(fn).length === 1 && symbolsOf(node).callSites(fn).length === 1 ? returnsOf(fn) : [];
+}

@@ -1,0 +1,41 @@
+import { decoratorsOf } from '../syntax/shapes';
+import type { Framework } from './framework';
+import { callTo } from './imports';
+import { argumentsOf, optionOf, optionsOfCall } from './options';
+
+const HOOK = /^@\w+\.(system_prompt|instructions)\b/;
+
+export const pydanticAi: Framework = {
+  hint: /pydantic_ai|@\w+\.(system_prompt|instructions)/,
+  calls: /^Agent$/,
+  requestAt(node) {
+    const call = callTo(node, /^pydantic_ai(\.agent)?\.Agent$/);
+    if (!call) return undefined;
+    const options = optionsOfCall(call, -1);
+    const model = optionOf(options, 'model') ?? call.args[0];
+    const hooks = node.file.root.all('function').filter((fn) => decoratorsOf(fn).some((text) => HOOK.test(text)));
+    return {
+      node,
+      api: undefined,
+      ...options,
+      messages: undefined,
+      prompts: [...argumentsOf(call), ...hooks],
+      endpoint: model ? [model] : [],
+      isAgent: true,
+      lifting: () =>
+        model
+          ? {
+              hook: { kind: 'value', node: model },
+              storage: 'none',
+              trailing: 'WithTrailingReminders',
+              trailingAfterMark: /anthropic_cache(_messages)?\b/.test(node.file.text)
+                ? {}
+                : { marked: 'WithTrailingReminders' },
+              doubt: 'The code for Pydantic AI was written from its documentation, and has not been run.',
+            }
+          : 'This agent gets its model with each run.',
+    };
+  },
+  promptAt: (node) =>
+    node.kind === 'function' && decoratorsOf(node).some((text) => HOOK.test(text)) ? node : undefined,
+};

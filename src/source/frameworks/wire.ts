@@ -1,0 +1,73 @@
+// Requests whose options are the provider's own request body, whichever client sends them.
+import type { Api } from '../../core/evidence';
+import { isNothing } from '../flow/values';
+import type { Node } from '../syntax/node';
+import { callOf, type Call } from '../syntax/shapes';
+import type { Hook, Lifting, Request } from './framework';
+import { argumentsOf, optionOf, optionsOfCall, type Options } from './options';
+
+type Functions = Pick<Lifting, 'stored' | 'trailing' | 'trailingAfterMark'>;
+
+const FUNCTIONS: Partial<Record<Api, Functions>> = {
+  anthropic: {
+    stored: 'withAnthropicReminders',
+    trailing: 'withTrailingAnthropicReminders',
+    trailingAfterMark: { marked: 'withTrailingAnthropicReminders' },
+  },
+  'openai-chat': {
+    stored: 'withChatReminders',
+    trailing: 'withTrailingChatReminders',
+    trailingAfterMark: { marked: 'withTrailingClaudeChatReminders', messages: 'withTrailingMarkedChatReminders' },
+  },
+  'openai-responses': {
+    stored: 'withResponsesReminders',
+    trailing: 'withTrailingResponsesReminders',
+    trailingAfterMark: { messages: 'withTrailingMarkedResponsesReminders' },
+  },
+  gemini: { stored: 'withGeminiReminders', trailing: 'withTrailingGeminiReminders' },
+};
+
+/** The request of an SDK's method, told by the end of its path: a client is too often injected to be traced. */
+export function sdkRequest(node: Node, methods: [RegExp, Api][]): Request | undefined {
+  const call = callOf(node);
+  const path = call?.callee.text.slice(-200).replace(/[\s?]/g, '') ?? '';
+  const api = methods.find(([pattern]) => pattern.test(path))?.[1];
+  const request = call && api && wireRequest(call, api);
+  // Text messages are also sent with `messages.create`.
+  return request && (request.options.has('model') || request.messages || request.open) ? request : undefined;
+}
+
+export function wireRequest(call: Call, api: Api): Request {
+  const hook: Hook = { kind: 'options', call, position: 0 };
+  const request = bodyRequest(call.node, api, optionsOfCall(call), hook);
+  return { ...request, prompts: argumentsOf(call), endpoint: [...request.endpoint, call.receiver ?? call.callee] };
+}
+
+export function bodyRequest(node: Node, api: Api, options: Options, hook: Hook): Request {
+  return {
+    node,
+    api,
+    ...options,
+    messages: optionOf(options, 'messages', 'input', 'contents'),
+    prompts: [...options.options.values()],
+    endpoint: ['model', 'modelId', 'apiBase', 'baseUrl'].flatMap((name) => optionOf(options, name) ?? []),
+    marking: api === 'anthropic' ? { kind: 'option', path: ['cache_control'] } : undefined,
+    lifting() {
+      const held = optionOf(options, 'previousResponseId', 'conversation');
+      if (api === 'openai-responses' && held && !isNothing(held)) {
+        return { hook, stored: 'withServerReminders', storage: 'server', liftsTools: true };
+      }
+      const functions = FUNCTIONS[api];
+      return functions
+        ? { hook, ...functions, storage: 'list', liftsTools: true }
+        : 'This API has no lifting code yet.';
+    },
+  };
+}
+
+/** The wire format that some options have the shape of. */
+export function apiOfShape(options: Options): Api | undefined {
+  if (optionOf(options, 'contents')) return 'gemini';
+  if (optionOf(options, 'messages')) return optionOf(options, 'system') ? 'anthropic' : 'openai-chat';
+  return optionOf(options, 'input') && optionOf(options, 'instructions') ? 'openai-responses' : undefined;
+}

@@ -1,0 +1,57 @@
+// The `if` and `for` blocks of Jinja, Liquid, Handlebars and Mustache templates.
+
+export interface Block {
+  start: number;
+  end: number;
+  /** What is between its first and its last tag. */
+  body: { start: number; end: number };
+  /** The text of its first tag, such as `if tasks` or `#each tasks`. */
+  head: string;
+  /** A Mustache section may be either, and counts as a loop. */
+  isLoop: boolean;
+  /** The variable that it runs over or tests. */
+  subject: string;
+}
+
+const TAG =
+  /\{%[-+]?\s*(?:(?<open>(?:if|unless|for)\b.*?)|(?<close>end(?:if|unless|for)))\s*[-+]?%\}|\{\{~?\s*(?:(?<opens>[#^].*?)|(?<closes>\/.*?))\s*~?\}\}/gs;
+
+/** Any tag that shows nothing itself. */
+export const CONTROL_TAG = /\{%.*?%\}|\{#.*?#\}|\{\{~?\s*(?:[#^/!>]|else\b).*?\}\}/gs;
+
+/** Outer blocks come before the blocks in them. A section and its inverse, `{{#a}}…{{/a}}{{^a}}…{{/a}}`, are one. */
+export function blocksIn(text: string): Block[] {
+  const blocks: Block[] = [];
+  const open: Block[] = [];
+  for (const { 0: tag, index, groups } of text.matchAll(TAG)) {
+    const head = groups?.open ?? groups?.opens;
+    const end = index + tag.length;
+    if (head === undefined) {
+      const block = open.pop();
+      if (block) Object.assign(block, { end, body: { start: block.body.start, end: index } });
+      continue;
+    }
+    const subject =
+      /(?:\sin\s+|^(?:#each|#if|#unless|if|unless)\s+(?:not\s+)?|^[#^]\s*)(\w+)/.exec(
+        head.replace(/^for\b.*?(?=\sin\s)/, ''),
+      )?.[1] ?? '';
+    const first = head.startsWith('^')
+      ? blocks.findLast((each) => each.subject === subject && each.end <= index && !text.slice(each.end, index).trim())
+      : undefined;
+    const block = first ?? {
+      start: index,
+      end,
+      body: { start: end, end },
+      head,
+      isLoop: /^(for\b|#(?!if\b|unless\b))/.test(head),
+      subject,
+    };
+    if (!first) blocks.push(block);
+    open.push(block);
+  }
+  return blocks.filter((block) => !open.includes(block));
+}
+
+export function blocksAround(text: string, offset: number): Block[] {
+  return blocksIn(text).filter(({ start, end }) => start <= offset && offset < end);
+}

@@ -1,0 +1,34 @@
+// The model and the host of a request, as far as the code tells them.
+import type { Evidence } from '../../core/evidence';
+import { providerOf, rulesFor, type Endpoint } from '../../core/providers';
+import type { Rules } from '../../core/providers/provider';
+import { trace } from '../flow/trace';
+import type { Request } from '../frameworks/framework';
+import { callOf } from '../syntax/shapes';
+import { constantOf, decode } from '../syntax/strings';
+
+const MAKES_CLAUDE = /^(anthropic|createAnthropic|ChatAnthropic)$/;
+
+/** A model that traffic shows beats one that the code names. */
+export function endpointOf({ api, endpoint }: Request, evidence?: Evidence): Endpoint {
+  const nodes = endpoint.flatMap((each) => trace(each, 60)).map(({ node }) => node);
+  const texts = nodes.flatMap((node) =>
+    node.kind === 'call' || node.kind === 'string' ? node.all('string').slice(0, 20) : [],
+  );
+  const url = texts.map((node) => decode(node).text).find((text) => /^https?:\/\//.test(text));
+  if (evidence?.model && (!api || api === evidence.api)) return { model: evidence.model, url };
+  const names = texts.map(constantOf).filter((text) => text && /^\S+$/.test(text) && providerOf({ model: text }));
+  const providers = new Set(names.map((model) => providerOf({ model })));
+  if (providers.size === 1) return { model: names[0], url };
+  const isClaude = api === 'anthropic' || nodes.some((node) => MAKES_CLAUDE.test(callOf(node)?.name ?? ''));
+  return { model: isClaude && !providers.size ? 'claude' : undefined, url };
+}
+
+export function rulesOf(request: Request, evidence?: Evidence): Rules {
+  return rulesFor(endpointOf(request, evidence));
+}
+
+/** Whether the provider caches nothing unless the request has a marker. */
+export function needsMarker(request: Request, evidence?: Evidence): boolean {
+  return rulesOf(request, evidence).entries === 'marked';
+}

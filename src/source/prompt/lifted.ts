@@ -1,0 +1,47 @@
+// What an earlier fix has tagged, and which requests lift it.
+import { firstForward } from '../flow/forward';
+import type { Hook, Request } from '../frameworks/framework';
+import { isLifter } from '../frameworks/imports';
+import { workspaceOf } from '../semantic/owner';
+import type { Workspace } from '../semantic/workspace';
+import type { Site, Span } from '../site';
+import type { Node } from '../syntax/node';
+import { isTagged } from '../syntax/tags';
+import { isConversation } from './conversation';
+import { requestAround } from './requests';
+import { promptsWith } from './routes';
+import { nodeOf } from './sites';
+
+/** The names in a request that are imported from the lifting code. */
+export function liftersIn({ lifting }: Request): Node[] {
+  const how = lifting?.();
+  return typeof how === 'object' ? placeOf(how.hook).all('name').filter(isLifter) : [];
+}
+
+/** Whether tagged text that reaches this place is known or taken to be lifted before it is sent. */
+export function liftsTags(node: Node): boolean {
+  if (!workspaceOf(node.file).lifters().length) return false;
+  const request = requestAround(node);
+  const canLift = request !== undefined && typeof request.lifting?.() === 'object';
+  return !canLift || !isConversation(request) || liftersIn(request).length > 0;
+}
+
+/** Whether the value of a site only reaches the prompt between tags. */
+export function isInTags(workspace: Workspace, site: Pick<Site, 'file' | 'start' | 'end' | 'hole'>): boolean {
+  const { file: path, start, end } = site.hole ?? site;
+  const file = workspace.file(path);
+  if (!file || !workspace.lifters().length) return false;
+  if (isTagged({ file, start, end })) return true;
+  return file.grammar !== undefined && firstForward(file.root.at(start, end), isTagged).length > 0;
+}
+
+/** Whether a fix has moved the value of a site out of the prompt. */
+export function isLifted(workspace: Workspace, site: Pick<Site, keyof Span | 'hole' | 'filler'>): boolean {
+  if (!isInTags(workspace, site)) return false;
+  const node = nodeOf(workspace, site);
+  return !node || promptsWith(node).every((sink) => liftsTags(sink.node));
+}
+
+function placeOf(hook: Hook): Node {
+  return 'call' in hook ? hook.call.node : hook.node;
+}

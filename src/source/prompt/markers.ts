@@ -1,0 +1,33 @@
+// The cache markers in the code that feeds a request.
+import { trace } from '../flow/trace';
+import type { Request } from '../frameworks/framework';
+import { once } from '../memo';
+import type { SourceFile } from '../syntax/file';
+import type { Node } from '../syntax/node';
+import { targetOf, valueOf } from '../syntax/shapes';
+import { requestAround } from './requests';
+
+const KEYS = ['cache_control', 'cacheControl', 'cachePoint', 'prompt_cache_breakpoint', 'promptCacheBreakpoint'];
+
+/** Each pair or assignment of a file that sets a marker. */
+export const markersIn = once((file: SourceFile): Node[] =>
+  KEYS.flatMap((key) => (file.grammar ? file.occurrences(key) : [])).flatMap((word) => {
+    if (word.type === 'shorthand_property_identifier') return [word];
+    const setting = word.closest(({ kind }) => kind === 'pair' || kind === 'assignment');
+    const target = setting && targetOf(setting);
+    const isSet =
+      setting && target?.contains(word) && valueOf(setting) && (setting.kind === 'pair' || target.kind !== 'name');
+    return isSet ? [setting] : [];
+  }),
+);
+
+/** Those in the files that feed a request, but not in another request. */
+export function markersNear(request: Request): Node[] {
+  const steps = [...request.options.values()].flatMap((value) => trace(value, 400));
+  const files = new Set([request.node.file, ...steps.map(({ node }) => node.file)]);
+  const isOwn = (marker: Node): boolean => {
+    const around = requestAround(marker);
+    return !around || around.node.contains(request.node) || around.isGuessed === true;
+  };
+  return [...files].flatMap(markersIn).filter(isOwn);
+}

@@ -1,0 +1,60 @@
+// Which prompts and requests an expression ends up in: the traces from all of them, read the other way.
+import { shareOfSteps, trace } from '../flow/trace';
+import type { Request } from '../frameworks/framework';
+import { memo } from '../memo';
+import { workspaceOf } from '../semantic/owner';
+import type { Workspace } from '../semantic/workspace';
+import type { Node } from '../syntax/node';
+import { requestNodesIn, requestsOf } from './requests';
+import { sinksIn, sinksOf, type Sink } from './sinks';
+
+/** The system prompts and tool descriptions that an expression is part of. */
+export function promptsWith(node: Node): Sink[] {
+  return promptIndex(workspaceOf(node.file)).get(node) ?? [];
+}
+
+export function requestsWith(node: Node): Request[] {
+  const workspace = workspaceOf(node.file);
+  const index = requestIndex(workspace);
+  // A prompt hook is not traced into, but the call or function that holds it reaches the request.
+  const holders = promptsWith(node).flatMap((sink) => holdersOf(sink.node));
+  const around = requestsOf(workspace).filter((request) => request.isAgent && holders.includes(request.node));
+  return [...new Set([...[node, ...holders].flatMap((each) => index.get(each) ?? []), ...around])];
+}
+
+function holdersOf(node: Node): Node[] {
+  const holder = node.closest(({ kind }) => kind === 'call' || kind === 'function');
+  return holder ? [node, ...holdersOf(holder).filter((each) => each === holder || each.kind === 'call')] : [node];
+}
+
+const promptIndex = memo(
+  (workspace: Workspace) => indexOf(sinksOf(workspace, 'system', 'persona', 'description'), nodesOfSink),
+  new Map<Node, Sink[]>(),
+);
+
+const requestIndex = memo(
+  (workspace: Workspace) => indexOf(requestsOf(workspace), nodesOfRequest),
+  new Map<Node, Request[]>(),
+);
+
+const nodesOfSink = memo(({ node }: Sink) => nodesBehind([node], sinksIn(node.file).length), new Set<Node>());
+
+const nodesOfRequest = memo(
+  ({ node, prompts }: Request) => nodesBehind(prompts, requestNodesIn(node.file).length),
+  new Set<Node>(),
+);
+
+function nodesBehind(starts: Node[], tracesInFile: number): Set<Node> {
+  return new Set(starts.flatMap((start) => trace(start, shareOfSteps(tracesInFile))).map(({ node }) => node));
+}
+
+function indexOf<T>(owners: T[], nodesOf: (owner: T) => Set<Node>): Map<Node, T[]> {
+  const index = new Map<Node, T[]>();
+  for (const owner of owners) {
+    for (const node of nodesOf(owner)) {
+      if (!index.has(node)) index.set(node, []);
+      index.get(node)?.push(owner);
+    }
+  }
+  return index;
+}

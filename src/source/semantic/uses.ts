@@ -1,0 +1,43 @@
+// Every place that reads a variable or a field. No bound narrows this search, since edits rest on it.
+import { memo } from '../memo';
+import type { Node } from '../syntax/node';
+import { callOn, memberOf, nameOf, targetOf, wrapped } from '../syntax/shapes';
+import { symbolsOf, workspaceOf } from './owner';
+import { bindingOf } from './scopes';
+import { expressionsAt } from './symbols';
+
+/** The places, in all files but tests, that read the same variable, field or function as this name or member. */
+export const readsOf = memo((node: Node): Node[] => {
+  const symbols = symbolsOf(node);
+  const binding = node.kind === 'name' ? bindingOf(node) : undefined;
+  const isField = !binding || binding.scope.kind === 'class';
+  if (!isField && binding.scope !== node.file.root) return binding.references;
+
+  const targets = symbols.definitions(node).map(({ target }) => target);
+  const name = nameOf(targets[0] ?? node).replace(/^#/, '');
+  const files = workspaceOf(node.file)
+    .filesWith(name)
+    .filter((file) => (!file.isTest || file === node.file) && file.language === node.file.language);
+  const isSame = (use: Node): boolean => {
+    if (use.field === 'name' && use.parent?.kind === 'pair') return false;
+    const definitions = symbols.definitions(use);
+    if (definitions.length) return definitions.some(({ target }) => targets.includes(target));
+    // With no type to go by, a member of the same name may be the same, unless it is a client's.
+    const object = memberOf(use)?.object;
+    return isField && object !== undefined && !/^(create|stream|parse|count_?[tT]okens)$/.test(callOn(use)?.name ?? '');
+  };
+  const found = files
+    .flatMap((file) => [...file.occurrences(name), ...file.occurrences(`#${name}`)])
+    .flatMap(expressionsAt);
+  const reads = new Set([...found.filter(isSame), ...(binding?.references ?? [])]);
+  return [...reads].filter((use) => !isWritten(use) && !targets.includes(use) && !isInImport(use));
+}, []);
+
+function isWritten(node: Node): boolean {
+  const { parent } = wrapped(node);
+  return parent?.kind === 'assignment' && targetOf(parent) === node;
+}
+
+function isInImport(node: Node): boolean {
+  return node.closest(({ type }) => /^(import_|export_clause)/.test(type)) !== undefined;
+}

@@ -1,0 +1,39 @@
+import type { SourceFile } from './file';
+import type { Node } from './node';
+
+export interface Range {
+  file: SourceFile;
+  start: number;
+  end: number;
+}
+
+/** New text for a range of a file. It is written with `\n`, whatever line ends the file has. */
+export interface Change extends Range {
+  text: string;
+}
+
+export function replacement({ file, start, end }: Range, text: string): Change {
+  return { file, start, end, text };
+}
+
+export function insertion(file: SourceFile, at: number, text: string): Change {
+  return { file, start: at, end: at, text };
+}
+
+export function wrapping(node: Node, before: string, after: string): Change[] {
+  const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
+  return [insertion(node.file, node.start, key + before), insertion(node.file, node.end, after)];
+}
+
+/** The parentheses that an expression needs before a member access or an operator can follow it. */
+export function parenthesesFor({ kind, type }: Node): [string, string] {
+  const isTight =
+    /^(name|member|index|call|string|list|object|comprehension)$/.test(kind) ||
+    /^(this|parenthesized_expression|number|integer)$/.test(type);
+  return isTight ? ['', ''] : ['(', ')'];
+}
+
+/** Applies changes that are in order and do not overlap. */
+export function applied(text: string, changes: Omit<Change, 'file'>[]): string {
+  return changes.reduceRight((result, each) => result.slice(0, each.start) + each.text + result.slice(each.end), text);
+}
