@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const PARTS = ['capture', 'source', 'worker', 'editor', 'cli'];
+const PARTS = ['logs', 'capture', 'source', 'worker', 'editor', 'cli'];
 
 /** A part may import `core` and the parts named here. Types may come from anywhere but `vscode`. */
 function imports(files, allowed, more = []) {
@@ -36,13 +36,14 @@ export default ts.config(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   imports(['src/core/**'], [], [{ regex: '^node:(?!crypto$)', message: 'core does no I/O.' }]),
-  imports(['src/capture/**'], ['capture']),
+  imports(['src/logs/**'], ['logs', 'capture']),
+  imports(['src/capture/**'], ['logs', 'capture']),
   imports(['src/source/**'], ['source']),
   SOURCE_LAYERS.map(sourceLayer),
   { files: ['src/source/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'error' } },
-  imports(['src/worker/**'], ['capture', 'source', 'worker']),
-  imports(['src/cli/**'], ['capture', 'source', 'cli']),
-  imports(['src/editor/**'], ['capture', 'worker', 'editor']),
+  imports(['src/worker/**'], ['logs', 'capture', 'source', 'worker']),
+  imports(['src/cli/**'], ['logs', 'capture', 'source', 'cli']),
+  imports(['src/editor/**'], ['logs', 'capture', 'worker', 'editor']),
   imports(['webview/**'], []),
   {
     files: ['src/core/**'],

@@ -1,7 +1,7 @@
 // Fits the weights of src/core/cache/estimate.ts to billed prompt sizes on half of the logs, and tests them on the rest.
 // usage: npm run fit -- LOG...
 import { basename } from 'node:path';
-import { readSession } from '../src/capture/logs/session';
+import { readSession } from '../src/logs/session';
 import { estimateBlocks, estimateOverhead, FEATURES, formatTokens, measure } from '../src/core/cache/estimate';
 import { digest } from '../src/core/digest';
 import { blocksOf } from '../src/core/prompt';

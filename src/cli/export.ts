@@ -9,7 +9,7 @@ export function registerExport(program: Command): void {
     .description('print a log or a capture as an exchange log, without credentials')
     .argument('<log...>', 'log files or folders')
     .action(async (paths: string[]) => {
-      const { exchangeLogLines, readExchanges } = await import('../capture/logs/export');
+      const { exchangeLogLines, readExchanges } = await import('../logs/export');
       const { exchanges, skipped } = await readExchanges(paths);
       printSkipped(skipped);
       await pipeline(Readable.from(exchangeLogLines(exchanges), { highWaterMark: 1 }), process.stdout, {

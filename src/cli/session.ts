@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { readSession } from '../capture/logs/session';
+import { readSession } from '../logs/session';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import type { Session } from '../core/session';
 

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Conversation } from '../capture/logs/discover';
+import type { Conversation } from '../logs/discover';
 import { workspaceFolders } from './log-commands';
 import { attempt, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';

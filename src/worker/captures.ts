@@ -1,4 +1,4 @@
-import { readExchanges } from '../capture/logs/export';
+import { readExchanges } from '../logs/export';
 import type { StoredCapture } from '../capture/store/files';
 import type { Source } from '../core/exchange';
 import { threadingOf } from '../core/lineage/conversations';

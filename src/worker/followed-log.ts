@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { expandLogGlobs } from '../capture/logs/discover';
-import { LogReader } from '../capture/logs/reader';
-import { sinkOf } from '../capture/logs/session';
+import { expandLogGlobs } from '../logs/discover';
+import { LogReader } from '../logs/reader';
+import { sinkOf } from '../logs/session';
 import type { PriceOverrides } from '../core/cache/prices';
 import { findingsOf } from '../core/findings';
 import { Session } from '../core/session';

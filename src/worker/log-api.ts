@@ -1,9 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { findConversations } from '../capture/logs/discover';
-import { exchangeLogLines, readExchanges } from '../capture/logs/export';
-import { readSession } from '../capture/logs/session';
+import { findConversations } from '../logs/discover';
+import { exchangeLogLines, readExchanges } from '../logs/export';
+import { readSession } from '../logs/session';
 import { OWNER_ONLY } from '../capture/store/files';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import { digest } from '../core/digest';

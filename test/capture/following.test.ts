@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { LogReader } from '../../src/capture/logs/reader';
+import { LogReader } from '../../src/logs/reader';
 import { provider, proxy, REQUEST, send } from './harness';
 
 test('the log reader follows a capture from its empty start, and past a line that a kill cut short', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseInOrder } from '../../../src/capture/logs/parse';
+import { parseInOrder } from '../../../src/logs/parse';
 import { CaptureEncoder } from '../../../src/capture/store/encoder';
 import { without } from '../../../src/core/json';
 import { decode } from '../harness';

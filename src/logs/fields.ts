@@ -1,0 +1,65 @@
+import { asArray, asString, isObject, type Json, type JsonObject } from '../core/json';
+import { redactHeaders } from '../capture/redact';
+import { assembleEvents, assembleResponse } from '../capture/stream/assemble';
+import type { SharingParser } from './sharing';
+
+const API_PATH = /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
+
+/** The response of a request that the log shows to have failed, without the provider's words. */
+export const UNANSWERED: JsonObject = { error: { type: 'unanswered' } };
+
+/** A body as an object, whether it was logged as one or as JSON text. */
+export function bodyOf(value: Json | undefined, parser: SharingParser): JsonObject | undefined {
+  if (typeof value === 'string') return parser.parseBody(value);
+  return isObject(value) ? value : undefined;
+}
+
+/** A response as an object, whether it was logged as one, as text, or as the events of a stream. */
+export function responseOf(value: Json | undefined, parser: SharingParser): JsonObject | undefined {
+  if (isObject(value)) return value;
+  const assembled = Array.isArray(value)
+    ? assembleEvents(value.filter(isObject))
+    : assembleResponse(asString(value) ?? '');
+  // Parsed once more, so that the tools and instructions that it echoes are shared with the request.
+  return assembled && parser.parseBody(JSON.stringify(assembled));
+}
+
+/** Whether an object is a request body of a model API, judged without a URL. */
+export function isPrompt(body: JsonObject = {}): boolean {
+  const history = body.messages ?? body.input ?? body.contents;
+  if (history === undefined) return false;
+  return body.model !== undefined || [history].flat().some((item) => isObject(item) && (item.role ?? item.parts));
+}
+
+/** For recordings of all HTTP traffic: the body of a model call, and nothing for any other call. */
+export function modelRequestOf(
+  { method, url }: JsonObject,
+  logged: Json | undefined,
+  parser: SharingParser,
+): JsonObject | undefined {
+  const body = bodyOf(logged, parser);
+  if (isPrompt(body) || body?.model !== undefined) return body;
+  const isLost = !body && /^post$/i.test(asString(method) ?? '') && API_PATH.test(asString(url)?.split('?')[0] ?? '');
+  if (isLost) throw new Error(logged ? 'the request body is not valid JSON' : 'the request body was not recorded');
+  return undefined;
+}
+
+/** From an object, or from a list of pairs or of `{name, value}`. */
+export function headersOf(headers: Json | undefined): Record<string, string> | undefined {
+  if (typeof headers !== 'object' || headers === null) return undefined;
+  const pairs = Array.isArray(headers)
+    ? headers.map((header) => (isObject(header) ? [header.name, header.value] : asArray(header)))
+    : Object.entries(headers);
+  const textOf = (value: Json | undefined): Json | undefined => (Array.isArray(value) ? value.filter(asString) : value);
+  return redactHeaders(Object.fromEntries(pairs.map(([name, value]) => [asString(name) ?? '', textOf(value)])));
+}
+
+/** Loggers also write numbers as text, and -1 for unknown. */
+export function amountOf(value: Json | undefined): number | undefined {
+  const amount = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  return typeof amount === 'number' && amount >= 0 && amount < Infinity ? amount : undefined;
+}
+
+export function elapsed(start: number | undefined, end: number | undefined): number | undefined {
+  return start === undefined || end === undefined ? undefined : amountOf(end - start);
+}

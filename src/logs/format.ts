@@ -1,0 +1,41 @@
+import type { Exchange } from '../core/exchange';
+import type { JsonObject } from '../core/json';
+import type { Outbox } from './outbox';
+import type { SharingParser } from './sharing';
+
+/** What a decoder is given for the file that it reads. */
+export interface FileContext {
+  file: string;
+  /** Epoch milliseconds, as of when the file was first seen. */
+  modified: number;
+  parser: SharingParser;
+  outbox: Outbox;
+  /** Has more files read that belong with this one, if or when they exist: those in a folder whose names end so. */
+  include(folder: string, ending: string): void;
+}
+
+/** Takes the records of one file in order. Throws to have a record skipped, with the message as the reason. */
+export type Decoder = (record: JsonObject, line: number) => void;
+
+/** The first record that a format recognises decides how its whole file is read. */
+export interface Format {
+  recognises(record: JsonObject, context: FileContext): boolean;
+  open(context: FileContext): Decoder;
+  /** Many of its records are of other kinds, so those before the first known one are no fault. */
+  hasOtherRecords?: boolean;
+  /** For a format that joins files: every file has been read to its present end. */
+  settle?(): void;
+  forget?(file: string): void;
+}
+
+export const NO_REQUEST = 'holds no model request';
+
+/** A decoder for logs in which each record is a whole call. Nothing is returned for other traffic. */
+export function eachRecord(
+  decode: (record: JsonObject, context: FileContext) => Omit<Exchange, 'source'> | undefined,
+): Format['open'] {
+  return (context) => (record, line) => {
+    const call = decode(record, context);
+    if (call) context.outbox.add({ source: { file: context.file, line }, ...call });
+  };
+}

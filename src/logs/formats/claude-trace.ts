@@ -1,0 +1,31 @@
+import { asObject, asString, isObject } from '../../core/json';
+import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../fields';
+import { eachRecord, type Format, NO_REQUEST } from '../format';
+import { timeOf } from '../time';
+
+export const claudeTrace: Format = {
+  recognises: ({ request }) =>
+    isObject(request) && ('body' in request || ('method' in request && 'headers' in request)),
+  open: eachRecord((record, { parser }) => {
+    const sent = record.request;
+    if (!isObject(sent)) throw new Error(NO_REQUEST);
+    const request = modelRequestOf(sent, sent.body, parser);
+    const received = asObject(record.response);
+    const time = timeOf(sent.timestamp ?? record.timestamp ?? record.time);
+    return (
+      request && {
+        time,
+        url: asString(sent.url ?? sent.path ?? record.url),
+        headers: headersOf(sent.headers),
+        request,
+        status: amountOf(received.status_code ?? received.status),
+        // The response is stamped when its headers arrive.
+        firstByteMs: elapsed(time, timeOf(received.timestamp)),
+        response:
+          responseOf(received.body_raw, parser) ??
+          responseOf(received.body, parser) ??
+          (received.usage ? received : undefined),
+      }
+    );
+  }),
+};

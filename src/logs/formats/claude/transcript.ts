@@ -1,0 +1,168 @@
+import { dirname, join, parse } from 'node:path';
+import type { Exchange } from '../../../core/exchange';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
+import { amountOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../../fields';
+import type { FileContext, Format } from '../../format';
+import { timeOf } from '../../time';
+import { RequestBuilder } from './requests';
+
+const ROW_KEYS = ['sessionId', 'parentUuid', 'leafUuid', 'shapeHash'];
+/** A name from a log becomes part of a path only if it cannot leave the folder. */
+const SAFE_NAME = /^[\w-]+$/;
+
+/** Where a conversation stands at one row. */
+interface Position {
+  /** The id of the last exchange before it. */
+  turn?: string;
+  compacted?: boolean;
+  time?: number;
+}
+
+export function claudeTranscript(): Format {
+  // Shared by all files, because a subagent's first row can have its parent in the main transcript.
+  const positions = new Map<Json | undefined, Position>();
+  return {
+    recognises: (row) =>
+      typeof row.type === 'string' &&
+      ROW_KEYS.some((key) => key in row) &&
+      !isPrompt(row) &&
+      !(row.request ?? row.body),
+    hasOtherRecords: true,
+    open(context) {
+      const transcript = new Transcript(context, positions);
+      return (row, line) => transcript.add(row, line);
+    },
+  };
+}
+
+class Transcript {
+  private readonly requests = new RequestBuilder();
+  private readonly turns = new Map<string, Exchange>();
+  /** By agent: older versions keep subagents in the main file. */
+  private readonly latest = new Map<Json | undefined, Position>();
+  private readonly seen = new Set<Json | undefined>();
+  /** By agent: the request that is waiting for its reply. */
+  private readonly unanswered = new Map<Json | undefined, string>();
+  private session?: string;
+
+  constructor(
+    private readonly context: FileContext,
+    private readonly positions: Map<Json | undefined, Position>,
+  ) {}
+
+  add(row: JsonObject, line: number): void {
+    // Resuming can write earlier rows again.
+    if (row.uuid !== undefined && this.seen.has(row.uuid)) return;
+    this.seen.add(row.uuid);
+    this.includeSubagents(row);
+    this.requests.add(row);
+    if (row.type === 'api-request') this.addRequest(row, line);
+    else if (typeof row.uuid === 'string') this.positions.set(row.uuid, this.advance(row, line, false));
+
+    // A subagent's messages are echoed here, which counts where its own file is gone.
+    const echoed = at(row, 'data', 'message');
+    if (row.type === 'progress' && isObject(echoed)) {
+      this.advance({ sessionId: row.sessionId, agentId: at(row, 'data', 'agentId') ?? '', ...echoed }, line, true);
+    }
+  }
+
+  private includeSubagents(row: JsonObject): void {
+    if (row.isSidechain || row.agentId) return;
+    const folder = dirname(this.context.file);
+    const agent = asString(at(row, 'toolUseResult', 'agentId')) ?? '';
+    if (SAFE_NAME.test(agent)) this.context.include(folder, `agent-${agent}.jsonl`);
+    if (this.session !== undefined || typeof row.sessionId !== 'string') return;
+    this.session = row.sessionId;
+    // The folder has the transcript's name, or its original one if the transcript was renamed.
+    for (const name of [parse(this.context.file).name, this.session]) {
+      if (SAFE_NAME.test(name)) this.context.include(join(folder, name, 'subagents'), '');
+    }
+  }
+
+  private addRequest(row: JsonObject, line: number): void {
+    const id = asString(row.id);
+    if (!id || !isObject(row.params)) throw new Error('a request row with no id or parameters');
+    const { request, missing } = this.requests.build(row);
+    // Nothing was said since the last request, so this one tries it again.
+    this.fail(row, undefined);
+    this.unanswered.set(agentOf(row), id);
+    const { turn, compacted } = this.latest.get(agentOf(row)) ?? {};
+    const needsLink = missing.includes('messages') || this.context.outbox.known(turn ?? '')?.missing !== undefined;
+    this.emit(id, false, {
+      ...this.envelope(row, line),
+      time: timeOf(row.timestamp),
+      request,
+      missing: missing.length > 0 ? missing : undefined,
+      follows: needsLink && turn !== id ? turn : undefined,
+      compacted,
+    });
+  }
+
+  private advance(row: JsonObject, line: number, isEcho: boolean): Position {
+    const agent = agentOf(row);
+    const parent = row.logicalParentUuid ?? row.parentUuid;
+    // Not every row is written, so a parent can be absent.
+    const before = parent === null ? {} : (this.positions.get(parent) ?? this.latest.get(agent) ?? {});
+    const time = timeOf(row.timestamp);
+    if (row.subtype === 'api_error' || row.isApiErrorMessage)
+      this.fail(row, amountOf(row.apiErrorStatus ?? at(row, 'error', 'status')));
+    if (row.type === 'user' || row.type === 'assistant') this.unanswered.delete(agent);
+    const turn = row.type === 'assistant' ? this.addReply(row, line, before, isEcho) : undefined;
+    const position = {
+      turn: turn ?? before.turn,
+      compacted: turn ? undefined : row.subtype === 'compact_boundary' || before.compacted,
+      time: time === undefined ? before.time : Math.max(time, before.time ?? time),
+    };
+    this.latest.set(agent, position);
+    return position;
+  }
+
+  /** A reply has one row for each content block. Each carries the usage so far, and the last one's counts. */
+  private addReply(row: JsonObject, line: number, before: Position, isEcho: boolean): string | undefined {
+    const message = asObject(row.message);
+    const id = asString(row.requestRef ?? message.id);
+    if (!id || message.model === '<synthetic>') return undefined;
+    const end = timeOf(row.timestamp);
+    const turn: Exchange = this.turns.get(id) ?? {
+      ...this.envelope(row, line),
+      // The reply is stamped when a block is complete. The row before it is nearer to the start.
+      time: before.time ?? end,
+      request: { model: row.requestedModel ?? message.model },
+      missing: ['tools', 'system', 'messages'],
+      follows: before.turn === id ? undefined : before.turn,
+      compacted: before.compacted,
+    };
+    const earlier = turn.response?.id === message.id ? turn.response : undefined;
+    const content = [...asArray(earlier?.content), ...asArray(message.content)];
+    const response = { ...earlier, ...message, content, diagnostics: message.diagnostics ?? earlier?.diagnostics };
+    this.emit(id, isEcho, { ...turn, status: 200, durationMs: elapsed(turn.time, end), response });
+    return id;
+  }
+
+  private fail(row: JsonObject, status: number | undefined): void {
+    const id = this.unanswered.get(agentOf(row)) ?? '';
+    const turn = this.turns.get(id);
+    this.unanswered.delete(agentOf(row));
+    if (turn) this.emit(id, false, { ...turn, status, response: UNANSWERED });
+  }
+
+  private envelope(row: JsonObject, line: number): Pick<Exchange, 'source' | 'url' | 'headers'> {
+    const headers = headersOf({
+      // This tells a program on the Agent SDK from a person at Claude Code.
+      'user-agent': asString(row.entrypoint) && `claude-cli/ (${asString(row.entrypoint)})`,
+      'x-claude-code-session-id': row.sessionId,
+      'x-claude-code-agent-id': agentOf(row),
+      'anthropic-beta': at(row, 'params', 'betas'),
+    });
+    return { source: { file: this.context.file, line }, url: '/v1/messages', headers };
+  }
+
+  private emit(id: string, copy: boolean, turn: Exchange): void {
+    this.turns.set(id, turn);
+    this.context.outbox.add({ ...turn, id }, { copy });
+  }
+}
+
+function agentOf(row: JsonObject): Json | undefined {
+  return row.agentId ?? (row.isSidechain ? 'sidechain' : undefined);
+}

@@ -1,0 +1,32 @@
+import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
+import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../fields';
+import { eachRecord, type Format, NO_REQUEST } from '../format';
+import { isCoarse, timeOf } from '../time';
+
+/** A record is one of the file's `log.entries`. */
+export const har: Format = {
+  recognises: ({ request }) => isObject(request) && ('httpVersion' in request || isObject(request.postData)),
+  open: eachRecord((entry, { parser }) => {
+    if (!isObject(entry.request)) throw new Error(NO_REQUEST);
+    const request = modelRequestOf(entry.request, textOf(asObject(entry.request.postData)), parser);
+    const durationMs = amountOf(entry.time);
+    return (
+      request && {
+        time: timeOf(entry.startedDateTime),
+        coarseTime: isCoarse(entry.startedDateTime),
+        url: asString(entry.request.url),
+        headers: headersOf(entry.request.headers),
+        request,
+        // Browsers write 0 where no response came.
+        status: amountOf(at(entry, 'response', 'status')) || undefined,
+        firstByteMs: elapsed(amountOf(at(entry, 'timings', 'receive')), durationMs),
+        durationMs,
+        response: responseOf(textOf(asObject(at(entry, 'response', 'content'))), parser),
+      }
+    );
+  }),
+};
+
+function textOf({ text, encoding }: JsonObject): Json | undefined {
+  return encoding === 'base64' && typeof text === 'string' ? Buffer.from(text, 'base64').toString() : text;
+}

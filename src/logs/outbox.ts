@@ -1,0 +1,81 @@
+import type { Exchange, Skipped } from '../core/exchange';
+import { redactExchange } from '../capture/redact';
+
+export interface LogSink {
+  exchange(exchange: Exchange): void;
+  skipped(skipped: Skipped): void;
+  /** A file was truncated, rotated, rewritten or deleted: forget what came from it; it is read again. */
+  forget(file: string): void;
+  progress?(doneBytes: number, totalBytes: number): void;
+}
+
+interface Version {
+  exchange: Exchange;
+  rank: number;
+}
+
+/**
+ * Collects what decoders find and delivers it without credentials. Several files can describe one exchange, as a
+ * forked transcript repeats its original: the fullest description is the one delivered.
+ */
+export class Outbox {
+  /** Counts the calls to the sink. */
+  delivered = 0;
+
+  /** By id, one version from each file, the best first. */
+  private readonly versions = new Map<string, Version[]>();
+  private readonly exchanges = new Map<string | Exchange, Exchange>();
+  private readonly skips: Skipped[] = [];
+  private readonly files = new Set<string>();
+
+  constructor(private readonly sink: LogSink) {}
+
+  /** A `copy` is one file's account of an exchange that another file is meant to hold. */
+  add(found: Exchange, { copy = false } = {}): void {
+    const exchange = redactExchange(found);
+    const { id, source, missing = [] } = exchange;
+    this.files.add(source.file);
+    if (id === undefined) {
+      this.exchanges.set(exchange, exchange);
+      return;
+    }
+    const versions = this.versions.get(id) ?? [];
+    const own = versions.findIndex((version) => version.exchange.source.file === source.file);
+    versions[own < 0 ? versions.length : own] = { exchange, rank: missing.length + Number(copy) };
+    this.versions.set(
+      id,
+      versions.sort((a, b) => a.rank - b.rank),
+    );
+    if (versions[0]?.exchange === exchange) this.exchanges.set(id, exchange);
+  }
+
+  known(id: string): Exchange | undefined {
+    return this.versions.get(id)?.[0]?.exchange;
+  }
+
+  skip(skipped: Skipped): void {
+    this.files.add(skipped.file);
+    this.skips.push(skipped);
+  }
+
+  forget(file: string): void {
+    if (!this.files.delete(file)) return;
+    this.delivered++;
+    this.sink.forget(file);
+    for (const [id, versions] of this.versions) {
+      const rest = versions.filter((version) => version.exchange.source.file !== file);
+      if (rest[0] && rest[0] !== versions[0]) this.exchanges.set(id, rest[0].exchange);
+      if (rest[0]) this.versions.set(id, rest);
+      else this.versions.delete(id);
+    }
+  }
+
+  /** Apart from decoding, so that a fault in the sink is not taken for a bad record. */
+  deliver(): void {
+    const exchanges = [...this.exchanges.values()];
+    this.exchanges.clear();
+    this.delivered += exchanges.length + this.skips.length;
+    for (const skipped of this.skips.splice(0)) this.sink.skipped(skipped);
+    for (const exchange of exchanges) this.sink.exchange(exchange);
+  }
+}

@@ -1,0 +1,192 @@
+import { isObject, type JsonObject } from '../core/json';
+import {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COMMA,
+  Cursor,
+  CutShort,
+  isSpace,
+  NEWLINE,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+} from './cursor';
+import { MAX_RECORD_BYTES, TOO_LARGE } from './limits';
+import { type Resync, toEndOfElement, toEndOfLine, toOuterBrace } from './resync';
+import type { SharingParser } from './sharing';
+
+export interface RecordSink {
+  record(record: JsonObject, line: number): void;
+  /** `start` is how the unreadable text begins. */
+  unreadable(line: number, reason: string, start: string): void;
+}
+
+/** When more bytes will come. */
+type More = 'now' | 'later' | 'never';
+
+const PEEK_BYTES = 400;
+const BOM = Buffer.from('\ufeff');
+const RECORD = /^(\{|"\{)/;
+const INDENTED = /^\{[ \t\r]*\n/;
+const HAR = /^\{\s*"log"\s*:\s*\{/;
+const LOGGER_PREFIX = /^[^{}"\n]+(?=\{\s*")/;
+const MAX_TITLE_LINES = 20;
+const REMARK = /^(#|\/\/|```)/;
+
+/**
+ * Cuts a stream of bytes into JSON objects, however they are laid out: one a line, indented, in an array, or as the
+ * entries of a HAR file. It holds one record at a time, and reads on after a bad one.
+ */
+export class RecordSplitter {
+  hasTitle = false;
+
+  private buffer = Buffer.alloc(0);
+  private start = 0;
+  private end = 0;
+  /** An unfinished record is tried again when it has doubled, which keeps a huge one linear. */
+  private retryAt = 0;
+
+  private line = 1;
+  private indent = 0;
+  /** The line on which the last record began. */
+  private recordLine = 0;
+  private oneALine = false;
+  private inArray = false;
+  /** How many objects around a HAR file's entries are open. */
+  private wrappers = 0;
+  private resync?: Resync;
+
+  constructor(
+    private readonly parser: SharingParser,
+    private readonly sink: RecordSink,
+  ) {}
+
+  push(chunk: Buffer): void {
+    if (this.end + chunk.length > this.buffer.length) {
+      const needed = this.end - this.start + chunk.length;
+      this.moveTo(needed * 2 > this.buffer.length ? Buffer.allocUnsafe(needed * 3) : this.buffer);
+    }
+    this.end += chunk.copy(this.buffer, this.end);
+    if (this.end - this.start >= this.retryAt) this.split('now');
+  }
+
+  /** Hands over all that is complete. Unless this is the `last` of the file, an unfinished record waits for more. */
+  flush(last: boolean): void {
+    this.split(last ? 'never' : 'later');
+    this.moveTo(Buffer.allocUnsafe(this.end - this.start));
+  }
+
+  private moveTo(buffer: Buffer<ArrayBuffer>): void {
+    this.end = this.buffer.copy(buffer, 0, this.start, this.end);
+    this.start = 0;
+    this.buffer = buffer;
+  }
+
+  private split(more: More): void {
+    while (this.start < this.end && this.step(this.buffer.subarray(this.start, this.end), more));
+    this.retryAt = Math.min((this.end - this.start) * 2, MAX_RECORD_BYTES + 1);
+  }
+
+  /** Consumes the next thing, or returns false to wait for more bytes. */
+  private step(rest: Buffer, more: More): boolean {
+    if (this.resync) {
+      const end = this.resync(rest);
+      if (end >= 0) this.resync = undefined;
+      this.advance(end >= 0 ? end : rest.length);
+    } else if (!this.passSeparators(rest)) {
+      const start = rest.toString('utf8', 0, PEEK_BYTES);
+      try {
+        this.read(rest.subarray(0, MAX_RECORD_BYTES), start, more);
+      } catch (error) {
+        const unfinished = error instanceof CutShort;
+        if (unfinished && more !== 'never' && rest.length <= MAX_RECORD_BYTES) return false;
+        const reason = unfinished && rest.length > MAX_RECORD_BYTES ? TOO_LARGE : reasonOf(error);
+        this.sink.unreadable(this.line, reason, start);
+        if (INDENTED.test(start)) this.resync = toOuterBrace(this.indent);
+        else this.resync = this.inArray && RECORD.test(start) ? toEndOfElement() : toEndOfLine;
+      }
+    }
+    return true;
+  }
+
+  private passSeparators(rest: Buffer): boolean {
+    let i = 0;
+    for (; i < rest.length; i++) {
+      const byte = rest[i];
+      if (byte === NEWLINE) this.indent = 0;
+      else if (isSpace(byte)) this.indent++;
+      else if (byte === OPEN_ARRAY || byte === CLOSE_ARRAY) this.inArray = byte === OPEN_ARRAY;
+      else if (byte === CLOSE_OBJECT && this.wrappers > 0 && !this.inArray) this.wrappers--;
+      else if (byte === BOM[0] && BOM.equals(rest.subarray(i, i + BOM.length))) i += BOM.length - 1;
+      else if (byte !== COMMA) break;
+    }
+    this.advance(i);
+    return i > 0;
+  }
+
+  private read(rest: Buffer, start: string, more: More): void {
+    if (this.wrappers > 0 && !this.inArray) this.passWrapperMember(rest);
+    else if (HAR.test(start)) {
+      this.wrappers = 1;
+      this.inArray = false;
+      this.advance(1);
+    } else if (RECORD.test(start)) this.readRecord(rest, start, more);
+    else this.passText(rest, start, more);
+  }
+
+  private readRecord(rest: Buffer, start: string, more: More): void {
+    // In JSON Lines a cut line must not swallow the next.
+    const isLine = this.oneALine && this.line > this.recordLine && !this.inArray && !INDENTED.test(start);
+    const lineEnd = isLine ? rest.indexOf(NEWLINE) : -1;
+    if (isLine && lineEnd < 0 && (more === 'now' || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
+    const cursor = new Cursor(lineEnd < 0 ? rest : rest.subarray(0, lineEnd));
+    let value;
+    try {
+      value = this.parser.parse(cursor);
+    } catch (error) {
+      throw lineEnd >= 0 && error instanceof CutShort ? new SyntaxError() : error;
+    }
+    const record = typeof value === 'string' ? this.parser.parseBody(value) : value;
+    if (!isObject(record)) throw new SyntaxError();
+    const line = this.line;
+    if (lineEnd < 0) this.advance(cursor.at);
+    else this.start += cursor.at;
+    this.oneALine = this.line === line;
+    this.recordLine = line;
+    this.sink.record(record, line);
+  }
+
+  private passWrapperMember(rest: Buffer): void {
+    const cursor = new Cursor(rest);
+    const key = cursor.key();
+    if (key === 'log' && cursor.take(OPEN_OBJECT)) this.wrappers++;
+    else if (key === 'entries' && cursor.take(OPEN_ARRAY)) this.inArray = true;
+    else cursor.value();
+    this.advance(cursor.at);
+  }
+
+  /** A title above the records, a remark between them, or a logger's words before one is no fault. */
+  private passText(rest: Buffer, start: string, more: More): void {
+    const lineEnd = rest.indexOf(NEWLINE);
+    if (lineEnd < 0 && (more !== 'never' || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
+    if (this.wrappers === 0) this.inArray = false;
+    const isRemark = REMARK.test(start);
+    const isPrefix = this.line > this.recordLine && LOGGER_PREFIX.test(start.split('\n', 1)[0] ?? '');
+    if (isPrefix && !isRemark) return this.advance(rest.indexOf(OPEN_OBJECT));
+    const isTitle = this.recordLine === 0 && this.line <= MAX_TITLE_LINES && !/^.*["}]\s*[:}\]]/.test(start);
+    if (!isTitle && !isRemark) throw new SyntaxError();
+    this.hasTitle = true;
+    this.advance(lineEnd < 0 ? rest.length : lineEnd);
+  }
+
+  private advance(length: number): void {
+    const passed = this.buffer.subarray(this.start, (this.start += length));
+    for (let i = passed.indexOf(NEWLINE); i >= 0; i = passed.indexOf(NEWLINE, i + 1)) this.line++;
+  }
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof CutShort) return 'cut short: the file ends inside this record';
+  if (error instanceof SyntaxError) return 'not valid JSON';
+  if (error instanceof RangeError) return error.message;
+  throw error;
+}
