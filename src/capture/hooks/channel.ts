@@ -1,14 +1,15 @@
 // The recorder's side of the channel that protocol.ts describes.
 import { randomBytes } from 'node:crypto';
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { OWNER_ONLY, OWNER_ONLY_FOLDER } from '../store/files';
 import { ADDRESS_FILE, LOADED, LOST } from './protocol';
 
 /** A socket's path may have about 100 bytes. */
 const LONGEST_TEMPORARY_PATH = 70;
+const KEEP_MS = 2000;
 
 export interface Channel {
   folder: string;
@@ -31,18 +32,34 @@ export async function createChannel(lastingFolder?: string): Promise<Channel> {
   const folder = lastingFolder ?? temporary;
   const address = join(folder, ADDRESS_FILE);
   await mkdir(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
+
+  const current = (): Promise<string> => readFile(address, 'utf8').catch(() => '');
+  async function publish(): Promise<void> {
+    const draft = join(folder, basename(temporary));
+    await writeFile(draft, socket, { mode: OWNER_ONLY });
+    await rename(draft, address);
+  }
+  // A second window on the same workspace takes a lasting channel over. Once it has gone, this recorder takes it back.
+  let keeping: Promise<void> | undefined;
+  const keep = async (): Promise<void> => (existsSync(await current()) ? undefined : publish());
+  let timer: NodeJS.Timeout | undefined;
+
   return {
     folder,
     socket,
     async open() {
-      await writeFile(`${address}.${process.pid}`, socket, { mode: OWNER_ONLY });
-      await rename(`${address}.${process.pid}`, address);
+      await publish();
+      if (lastingFolder) timer = setInterval(() => void (keeping = keep().catch(() => undefined)), KEEP_MS).unref();
     },
     async close() {
-      // A later recorder may have taken the channel over.
-      if ((await readFile(address, 'utf8').catch(() => '')) === socket) await rm(address, { force: true });
+      clearInterval(timer);
+      await keeping;
+      if ((await current()) === socket) await rm(address, { force: true });
     },
-    dispose: () => rm(temporary, { recursive: true, force: true }),
+    async dispose() {
+      clearInterval(timer);
+      await rm(temporary, { recursive: true, force: true });
+    },
   };
 }
 
@@ -59,7 +76,7 @@ export function takeLostCopies(folder: string): number[] {
   });
 }
 
-/** For a channel whose recorder has gone for good, or that a new capture is about to use. */
+/** For a channel that a new capture is about to use. */
 export async function clearChannel(folder: string): Promise<void> {
   await rm(folder, { recursive: true, force: true });
 }

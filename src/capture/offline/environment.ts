@@ -25,6 +25,8 @@ const PROVIDER_KEY = new RegExp(
   `(?:^|_)(?:${PROVIDERS.join('|')})_(?:\\w+_)?(?:API_?)?(?:KEYS?|TOKEN)(?:_BEDROCK|_\\d+)?$`,
   'i',
 );
+/** Such as OPENAI_MAX_TOKEN and LLM_CACHE_KEY. */
+const SETTING = /_(?:MAX|CACHE)_/i;
 
 /**
  * The variables that keep a program offline. `names` are the variables that it could get from its environment or an env
@@ -42,7 +44,7 @@ export async function offlineVariables(
     return [name, origin + divertedPath(meant)] as const;
   });
   const baseUrls = await capture.proxy(Object.fromEntries(upstreams));
-  const keys = [...ALWAYS_SET, ...names.filter((name) => PROVIDER_KEY.test(name))];
+  const keys = [...ALWAYS_SET, ...names.filter((name) => PROVIDER_KEY.test(name) && !SETTING.test(name))];
   return {
     ...Object.fromEntries(keys.map((name) => [name, 'offline'])),
     ...baseUrls,

@@ -76,10 +76,10 @@ describe('offline', () => {
       GOOGLE_API_KEY: 'REAL',
       OPENROUTER_API_KEY: 'REAL',
       AWS_BEARER_TOKEN_BEDROCK: 'REAL',
-      SHOP_KEY: 'kept',
+      OPENAI_CACHE_KEY: 'kept',
     };
     const { stdout, records } = await capture(program(code), { options, cwd, env });
-    expect(stdout).toMatch(new RegExp(`^${REPLY}\n${REPLY}\n.*"SHOP_KEY":"kept"`));
+    expect(stdout).toMatch(new RegExp(`^${REPLY}\n${REPLY}\n.*"OPENAI_CACHE_KEY":"kept"`));
     expect([stdout.includes('REAL'), seen, records.length]).toEqual([false, [], 2]);
   });
 
