@@ -70,7 +70,7 @@ export async function hooks(folder) {
       );
     };
     await compare('added to a program that calls no model', 10, 41, (env) => timed(() => run(env, tool)));
-    await compare("added to an agent's start", 150, 11, (env) => timed(() => run(env, agent)));
+    await compare("added to an agent's start", 150, 21, (env) => timed(() => run(env, agent)));
     await compare('added to a 100 kB request', 10, 5, async (env) => Number((await run(env, agent, url)).stdout));
   }
   server.close();

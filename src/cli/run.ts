@@ -95,11 +95,10 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   closingNotes.forEach(say);
   if (provider?.refused.size) say(`--offline refused requests to ${[...provider.refused].join(', ')}.`);
   sayOutcome(tally, file);
-  if (tally.recorded + tally.uncaptured + tally.unwritten === 0) {
+  // A higher code means that the command did not start, or was killed.
+  if (tally.recorded + tally.uncaptured + tally.unwritten === 0 && code < 126) {
     const { status, causes } = adviceFor(loaded, options.proxy || options.offline ? undefined : 'run --proxy');
-    if (code === 0 || (loaded.length === 0 && code < 126))
-      [`${status} The usual causes:`, ...causes.map((cause) => `- ${cause}`)].forEach(say);
-    else if (loaded.length > 0) say(status);
+    [`${status} The usual causes:`, ...causes.map((cause) => `- ${cause}`)].forEach(say);
   }
   return code === 0 && tally.unwritten > 0 ? NOT_WRITTEN : code;
 }

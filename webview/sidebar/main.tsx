@@ -113,7 +113,7 @@ function Skipped({ overview: { skipped, skippedCount } }: { overview: Overview }
     <details class="skipped" open={hasHoles}>
       <summary>
         {hasHoles ? (
-          <span class="is-uncached">▲ This capture lacks turns</span>
+          <span class="is-uncached">This capture lacks turns</span>
         ) : (
           `${plural(skippedCount, 'record')} skipped`
         )}

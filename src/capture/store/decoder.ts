@@ -25,7 +25,7 @@ export class CaptureDecoder {
   decode(record: JsonObject, source: Source): Exchange | Skipped | undefined {
     if (isCaptureHeader(record)) {
       if ((asNumber(record.version) ?? 0) > VERSION) throw new NewerCaptureError();
-      const reason = 'turns are missing: a write to this capture failed, as on a full disk';
+      const reason = 'a write to this capture failed, as on a full disk';
       return record.cacheblame === 'partial' ? { ...source, reason, isHole: true } : undefined;
     }
     if (isObject(record.uncaptured)) {
