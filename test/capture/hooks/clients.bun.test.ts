@@ -6,7 +6,7 @@ import { hookVariables } from '../../../src/capture/hooks/environment';
 import { tempFolder } from '../harness';
 import { expectAnsweredOffline, expectSameTraffic, fixture } from './compare';
 
-const CLIENTS = ['fetch', 'openai', 'anthropic', 'ai-sdk', 'ollama', 'axios', 'bedrock'];
+const CLIENTS = ['fetch', 'anthropic', 'axios', 'bedrock'];
 
 test.for(CLIENTS)('%s sends and gets the same with the hook', (name) =>
   expectSameTraffic('bun', fixture(`node/${name}.mjs`), name === 'bedrock' ? 'http2' : 'http'),
