@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import type { Launch } from '../core/exchange';
 import { createChannel } from './hooks/channel';
 import type { Notice } from './record/messages';
 import { IntakeThread, type Listeners, type Tally } from './record/supervisor';
@@ -19,6 +20,8 @@ export interface CaptureOptions extends Listeners {
   file: string;
   /** Names the network's proxy and extra certificates. */
   env: Environment;
+  /** How the program is started, where the caller starts it. Otherwise each process tells its own. */
+  launch?: Launch;
   /** A private folder that outlives this capture, so that its programs also reach the next one. */
   channel?: string;
   /** An earlier proxy's address. If its port is taken, another is chosen. */
@@ -42,12 +45,15 @@ export interface Capture {
 
 /** Starts the recorder on threads of its own. Rejects if the file cannot be written or is not a capture. */
 export async function startCapture(options: CaptureOptions): Promise<Capture> {
-  const { script, file, env } = options;
+  const { script, file, env, launch } = options;
   const appending = await prepareCapture(file);
   const channel = await createChannel(options.channel);
   const { folder, socket } = channel;
   const isLasting = options.channel !== undefined;
-  const intake = new IntakeThread({ script, file, env: { ...env }, channel: folder, socket, isLasting }, options);
+  const intake = new IntakeThread(
+    { script, file, launch, env: { ...env }, channel: folder, socket, isLasting },
+    options,
+  );
   const address = { port: 0, secret: randomBytes(16).toString('hex'), ...options.address };
 
   async function proxy(upstreams: Upstreams): Promise<Record<string, string>> {

@@ -1,16 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import type { CheckOptions } from '../api/check';
 import { CAUSE_IDS } from '../core/evidence';
 import type { Allowance } from '../core/gate/gate';
-
-export interface CheckOptions {
-  minHitRate?: number;
-  maxWaste?: number;
-  allow?: Allowance[];
-  lock?: string;
-  update?: boolean;
-  source?: string;
-  prices?: string;
-}
+import { printSkipped } from './terminal';
 
 const CHECK_FAILED = 1;
 
@@ -24,12 +16,13 @@ export function registerCheck(program: Command): void {
     .option('--allow <causes>', 'causes that do not fail the check, separated by commas', parseCauses)
     .option('--lock <file>', 'also fail on tools or a system prompt that this lock file does not list')
     .option('--update', 'write the lock file from this log')
-    .option('--source <dir>', 'find the lines of code in this folder, and write GitHub annotations')
+    .option('--source <dir>', 'also fail on lint warnings in the code that sent the log, and annotate its lines')
     .option('--prices <file>', 'a JSON file of your own prices')
     .action(async (logs: string[], options: CheckOptions) => {
-      if (options.update && !options.lock) throw new Error('--update needs --lock, to name the file to write.');
-      const { checkLogs } = await import('./check-logs');
-      if (!(await checkLogs(logs, options))) process.exitCode = CHECK_FAILED;
+      const [{ check }, { printCheck }] = await Promise.all([import('../api/check'), import('./print-check')]);
+      const result = await check(logs, { ...options, onSkipped: printSkipped });
+      printCheck(result, options.source);
+      if (!result.passed) process.exitCode = CHECK_FAILED;
     });
 }
 

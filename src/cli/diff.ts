@@ -19,18 +19,10 @@ export function registerDiff(program: Command): void {
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
     .action(async (log: string, other: string | undefined, options: Options) => {
-      const { openSession } = await import('./session');
-      const { filePair, pairOf, telling } = await import('../core/view/pair');
-      const { diffView } = await import('../core/view/diff-view');
-      const { printDiff } = await import('./print-diff');
-      const session = await openSession(other === undefined ? [log] : [log, other], options.prices);
-      printSkipped(session.skipped);
-      const chosen = other !== undefined && !options.turn ? filePair(session.turns(), log, other) : undefined;
-      const n = options.turn ?? chosen?.turn ?? telling(session.turns(), 'first')?.n;
-      if (n === undefined) throw new Error(`${log} has no turns to compare.`);
-      const view = diffView(pairOf(session, n, options.against ?? chosen?.against));
-      if (options.json) printJson({ version: 1, ...view });
-      else printDiff(view);
+      const { diff } = await import('../api/diff');
+      const view = await diff(other === undefined ? [log] : [log, other], { ...options, onSkipped: printSkipped });
+      if (options.json) printJson(view);
+      else (await import('./print-diff')).printDiff(view);
     });
 }
 

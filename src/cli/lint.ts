@@ -1,11 +1,5 @@
 import type { Command } from 'commander';
-
-export interface LintOptions {
-  log?: string;
-  prices?: string;
-  fix?: boolean;
-  json?: boolean;
-}
+import type { LintFlags } from './lint-folder';
 
 export function registerLint(program: Command): void {
   program
@@ -16,7 +10,5 @@ export function registerLint(program: Command): void {
     .option('--prices <file>', 'a JSON file of your own prices, for --log')
     .option('--fix', 'apply the fixes that need no choice')
     .option('--json', 'print JSON')
-    .action(async (folder: string, options: LintOptions) =>
-      (await import('./lint-folder')).lintFolder(folder, options),
-    );
+    .action(async (folder: string, options: LintFlags) => (await import('./lint-folder')).lintFolder(folder, options));
 }

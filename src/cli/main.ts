@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { registerCheck } from './check';
+import { registerCompare } from './compare';
 import { registerDiff } from './diff';
 import { registerExport } from './export';
 import { registerLint } from './lint';
@@ -31,6 +32,7 @@ const commands = [
   registerLint,
   registerWhatif,
   registerCheck,
+  registerCompare,
 ];
 for (const register of commands) register(program);
 

@@ -1,6 +1,7 @@
+import type { PublicFinding, Report } from '../api/report';
 import type { Mismatch } from '../core/diff/mismatch';
 import { count, dollars, excerpt, list, percent, plural, quote } from '../core/format';
-import type { Report, ReportedFinding, ReportedTurn } from '../core/report';
+import type { ReportedTurn } from '../core/report';
 import { BASES, describeSwitch, TOOL_CHANGES, VERDICT_MARKS } from '../core/view/labels';
 import { paint, printable, printSkipped, printTable } from './terminal';
 
@@ -73,7 +74,7 @@ function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[]
   ];
 }
 
-function printFinding(finding: ReportedFinding, turns: ReportedTurn[], hasSource: boolean): void {
+function printFinding(finding: PublicFinding, turns: ReportedTurn[], hasSource: boolean): void {
   const { title, cause, message, cure, locations, fixed, hidden, client } = finding;
   const cost = hidden
     ? 'hidden behind another fault'

@@ -5,10 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Notice, Tally } from '../capture/capture';
 import { adviceFor } from '../capture/clients';
+import type { Replay } from '../capture/offline/replay';
 import type { Consent, UpstreamSources } from '../capture/upstreams';
 import { VENDOR_URLS, withoutCapture, type Environment, type Upstreams } from '../capture/variables';
 import { plural } from '../core/format';
-import { printable } from './terminal';
+import { printable, printSkipped } from './terminal';
 
 /** EX_IOERR, for a command that succeeded while its capture could not be written. */
 const NOT_WRITTEN = 74;
@@ -18,6 +19,7 @@ interface RunOptions {
   proxy?: boolean;
   upstream?: UpstreamSources['settings'];
   offline?: boolean;
+  replay?: string;
 }
 
 export function registerRun(program: Command): void {
@@ -32,9 +34,15 @@ export function registerRun(program: Command): void {
       new Option('--upstream <provider=url>', 'where the proxy sends anthropic, openai or gemini requests')
         .argParser(addUpstream)
         .implies({ proxy: true })
-        .conflicts('offline'),
+        .conflicts(['offline', 'replay']),
     )
     .option('--offline', 'answer with scripted replies instead of calling a provider; needs no key')
+    .addOption(
+      new Option(
+        '--replay <log>',
+        'as --offline, with the responses recorded in this log; the agent’s tools really run',
+      ).implies({ offline: true }),
+    )
     .action(async (command: string[], options: RunOptions) => {
       process.exitCode = await run(command, options);
     });
@@ -54,6 +62,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   const { hookVariables } = await import('../capture/hooks/environment');
   const { discardIfEmpty, newCapturePath } = await import('../capture/store/files');
 
+  const replay = options.replay === undefined ? undefined : await openReplay(options.replay);
   const env = withoutCapture(process.env);
   const envFiles = envFilesIn(args);
   const upstreams =
@@ -69,6 +78,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
     script: bundled('capture-thread.js'),
     file,
     env,
+    launch: { command: [command, ...args], cwd: process.cwd(), time: Date.now() },
     onNotice,
     onLoaded: (all) => (loaded = all),
   });
@@ -77,7 +87,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   const variables = hookVariables(bundled('hooks'), capture.channel, { ...fromFiles, ...env });
   if (upstreams) Object.assign(variables, await capture.proxy(upstreams));
   const provider = options.offline
-    ? await (await import('../capture/offline/provider')).startOfflineProvider()
+    ? await (await import('../capture/offline/provider')).startOfflineProvider(replay)
     : undefined;
   if (provider) {
     const { offlineVariables } = await import('../capture/offline/environment');
@@ -86,6 +96,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
     Object.assign(variables, await offlineVariables(capture, provider, env, names));
   }
   say(`${capture.appending ? 'Adding to' : 'Capturing to'} ${file}`);
+  if (replay) say(`Replaying ${options.replay}. No provider is called, but the agent’s tools really run.`);
 
   const code = await execute(command, args, { ...env, ...variables });
   const tally = await capture.stop();
@@ -93,8 +104,11 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   if (!options.out) await discardIfEmpty(file);
 
   closingNotes.forEach(say);
-  if (provider?.refused.size) say(`--offline refused requests to ${[...provider.refused].join(', ')}.`);
-  sayOutcome(tally, file);
+  replay?.outcome().forEach(say);
+  if (provider?.refused.size)
+    say(`${replay ? '--replay' : '--offline'} refused requests to ${[...provider.refused].join(', ')}.`);
+  const isApart = options.replay !== undefined && resolve(options.replay) !== file;
+  sayOutcome(tally, isApart ? `compare "${options.replay}" "${file}"` : `report "${file}"`);
   // A higher code means that the command did not start, or was killed.
   if (tally.recorded + tally.uncaptured + tally.unwritten === 0 && code < 126) {
     const { status, causes } = adviceFor(loaded, options.proxy || options.offline ? undefined : 'run --proxy');
@@ -103,13 +117,19 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   return code === 0 && tally.unwritten > 0 ? NOT_WRITTEN : code;
 }
 
-function sayOutcome({ recorded, uncaptured, unwritten }: Tally, file: string): void {
+async function openReplay(log: string): Promise<Replay> {
+  const [{ openSession }, { Replay }] = await Promise.all([
+    import('../api/session'),
+    import('../capture/offline/replay'),
+  ]);
+  return new Replay(log, (await openSession([log], { onSkipped: printSkipped })).turns());
+}
+
+function sayOutcome({ recorded, uncaptured, unwritten }: Tally, next: string): void {
   if (unwritten > 0) say(`The capture is incomplete: ${plural(unwritten, 'turn')} could not be written.`);
   if (uncaptured > 0)
     say(`The capture is incomplete: ${plural(uncaptured, 'request')} could not be recorded. Its report says why.`);
-  say(
-    recorded > 0 ? `Captured ${plural(recorded, 'turn')}. Next: cacheblame report "${file}"` : 'No turn was captured.',
-  );
+  say(recorded > 0 ? `Captured ${plural(recorded, 'turn')}. Next: cacheblame ${next}` : 'No turn was captured.');
 }
 
 function bundled(name: string): string {

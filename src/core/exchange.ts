@@ -12,6 +12,14 @@ export interface Skipped extends Source {
   isHole?: true;
 }
 
+/** One start of a program. */
+export interface Launch {
+  command: string[];
+  cwd: string;
+  /** Epoch milliseconds. It tells the runs in one capture apart. */
+  time: number;
+}
+
 export type PromptLayer = 'tools' | 'system' | 'messages';
 
 /**
@@ -37,6 +45,8 @@ export interface Exchange {
   response?: JsonObject;
   /** The innermost frame of the user's own code that sent the request. The path is absolute. */
   sentFrom?: Source;
+  /** The start of the program that sent it. Only a capture knows. */
+  launch?: Launch;
 
   /** Names the exchange within its log. A later exchange with the same id replaces the earlier one. */
   id?: string;

@@ -78,7 +78,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
         wastedUsd: sumUsd(caused.map(({ turn }) => turn.wastedUsd)),
         basis: basisOf(struck),
         hidden: caused.length === 0,
-        fixed: fixedIn(cause, struck),
+        fixed: fixedIn(cause, strikes),
         evidence: {
           cause,
           api,
@@ -126,13 +126,13 @@ function exampleOf(caused: Strike[], all: Strike[]): Strike | undefined {
   return ranked.find(({ fault }) => (fault.cause === 'system-changed') === isSection) ?? ranked[0];
 }
 
-function sendersOf(turns: Turn[]): Source[] | undefined {
+export function sendersOf(turns: Turn[]): Source[] | undefined {
   const lines = turns.flatMap(({ call }) => call.exchange.sentFrom ?? []);
   const distinct = [...new Map(lines.map((line) => [`${line.file}:${line.line}`, line])).values()];
   return distinct.length ? distinct : undefined;
 }
 
-function agentOf({ prompt }: Turn, client: string | undefined): Evidence['agent'] {
+export function agentOf({ prompt }: Turn, client: string | undefined): Evidence['agent'] {
   return { client, system: systemText(prompt).slice(0, 1000), tools: prompt.tools.slice(0, 50).map(toolName) };
 }
 

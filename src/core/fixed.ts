@@ -1,9 +1,12 @@
+import { pairTurns } from './compare/counterparts';
+import { isStillSent, proofOf } from './compare/proof';
 import { BY_CHANCE, type CauseId } from './evidence';
 import { isSameAgent, openingQuestion } from './lineage/purpose';
+import type { Strike } from './reminders/strikes';
 import { totalsOf } from './totals';
 import type { Turn } from './turn';
 
-/** A later run of the same agent got as far as the fault once struck, and did not show it. */
+/** A later run of the same agent shows that the fault is gone, and the model still gets the text that it was about. */
 export interface Fixed {
   /** The first turn of that run. */
   since: number;
@@ -11,7 +14,7 @@ export interface Fixed {
   hitRateAfter: number | null;
 }
 
-export function laterRuns(turns: Turn[]): (cause: CauseId, struck: Turn[]) => Fixed | null {
+export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) => Fixed | null {
   const places = new Map<Turn, { run: Turn[]; depth: number }>();
   for (const turn of turns) {
     const above = turn.parent && places.get(turn.parent);
@@ -20,7 +23,8 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, struck: Turn[]) => Fi
     places.set(turn, place);
   }
   const roots = turns.filter(({ parent }) => !parent);
-  return (cause, struck) => {
+  return (cause, strikes) => {
+    const struck = strikes.map(({ turn }) => turn);
     const last = struck.at(-1);
     const faulty = last && places.get(last)?.run;
     if (!last || !faulty?.[0] || BY_CHANCE.includes(cause)) return null;
@@ -33,6 +37,11 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, struck: Turn[]) => Fi
         ? proof && proof.split.read > 0
         : run.some((turn) => turn.verdict === 'hit' && (places.get(turn)?.depth ?? 0) >= depth);
     if (!proof || !isProved) return null;
+    // A fault between conversations shows only across several of them.
+    const after = depth === 0 ? turns.slice(last.n).filter(({ prompt }) => isSameAgent(opening.prompt, prompt)) : run;
+    const rerun = { before: faulty, after, pairs: pairTurns(faulty, after) };
+    const own = strikes.filter(({ turn }) => places.get(turn)?.run === faulty);
+    if (!['gone', 'held'].includes(proofOf(own, rerun)) || !isStillSent(own, rerun)) return null;
     return { since: proof.n, hitRateBefore: totalsOf(faulty).hitRate, hitRateAfter: totalsOf(run).hitRate };
   };
 }

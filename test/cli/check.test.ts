@@ -87,3 +87,21 @@ test('an annotation names the line from the root of the checkout, and a prompt c
     expect.stringMatching(/^::error file=apps\/agent\/prompt\.ts,line=2,title=System prompt changed::/),
   ]);
 });
+
+test('with the source, a clock that did not tick fails, and one in another program does not', async () => {
+  const { check, folder } = checker();
+  const program = (role) => `import Anthropic from '@anthropic-ai/sdk';
+export const ask = (messages) => new Anthropic().messages.create({
+  system: \`${role} It is \${new Date().toISOString().slice(0, 16)}\`,
+  model: 'claude-sonnet-4-6', cache_control: { type: 'ephemeral' }, messages });
+`;
+  writeFileSync(join(folder, 'shop.ts'), program('You answer questions about parcels for a small shop.'));
+  writeFileSync(join(folder, 'poet.ts'), program('Write short poems on whatever comes to mind.'));
+  const system = `You answer questions about parcels for a small shop. It is 2026-12-30T09:00\n${RULES}`;
+  const { code, stdout } = await check(
+    conversation(3, () => ({ system })),
+    '--source',
+    '.',
+  );
+  expect([code, stdout.match(/(?<=Code: ).*/g)]).toEqual([1, ['shop.ts:3']]);
+});

@@ -1,4 +1,5 @@
 // What a hook and the recorder agree on. The Python hook has the same in channel.py.
+import type { Launch } from '../../core/exchange';
 
 /** Names the channel: a private folder that says where the recorder listens. It never holds a request. */
 export const CHANNEL_VARIABLE = 'CACHEBLAME_CHANNEL';
@@ -34,6 +35,8 @@ export interface Head {
   /** The callers outside libraries, innermost first. */
   frames: Frame[];
   cwd: string;
+  /** The start of this process. */
+  launch?: Launch;
 }
 
 export interface Status {

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject } from '../../core/json';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../../core/json';
 import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf } from './script';
 
@@ -19,26 +19,44 @@ export const anthropic: Dialect = {
   },
 
   write(reply, { id, model, usage = {} }) {
-    const [block, empty, delta] =
+    const block =
       'text' in reply
-        ? [{ type: 'text', text: reply.text }, { text: '' }, { type: 'text_delta', text: reply.text }]
-        : [
-            { type: 'tool_use', id: `toolu_${id}`, name: reply.tool, input: reply.input },
-            { input: {} },
-            { type: 'input_json_delta', partial_json: JSON.stringify(reply.input) },
-          ];
+        ? { type: 'text', text: reply.text }
+        : { type: 'tool_use', id: `toolu_${id}`, name: reply.tool, input: reply.input };
     const stop = { stop_reason: 'text' in reply ? 'end_turn' : 'tool_use', stop_sequence: null };
-    const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model, usage };
-    return {
-      whole: { ...message, content: [block], ...stop },
-      events: [
-        { type: 'message_start', message: { ...message, content: [], stop_reason: null, stop_sequence: null } },
-        { type: 'content_block_start', index: 0, content_block: { ...block, ...empty } },
-        { type: 'content_block_delta', index: 0, delta },
-        { type: 'content_block_stop', index: 0 },
-        { type: 'message_delta', delta: stop, usage },
-        { type: 'message_stop' },
-      ],
-    };
+    return { id: `msg_${id}`, type: 'message', role: 'assistant', model, usage, content: [block], ...stop };
+  },
+
+  events(whole) {
+    const { stop_reason, stop_sequence, usage } = whole;
+    return [
+      { type: 'message_start', message: { ...whole, content: [], stop_reason: null, stop_sequence: null } },
+      ...asArray(whole.content).flatMap((block, index) => {
+        const [empty, ...deltas] = piecesOf(asObject(block));
+        return [
+          { type: 'content_block_start', index, content_block: { ...asObject(block), ...empty } },
+          ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+          { type: 'content_block_stop', index },
+        ];
+      }),
+      { type: 'message_delta', delta: { stop_reason, stop_sequence }, usage },
+      { type: 'message_stop' },
+    ];
   },
 };
+
+/** The fields with which a block starts empty, then the deltas that fill them. */
+function piecesOf({ type, text, thinking, signature, input, citations, content }: JsonObject): JsonObject[] {
+  if (input !== undefined) return [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(input) }];
+  if (type === 'compaction') return [{ content: '' }, { type: 'compaction_delta', content }];
+  if (type === 'thinking') {
+    return [
+      { thinking: '', signature: '' },
+      { type: 'thinking_delta', thinking },
+      { type: 'signature_delta', signature },
+    ];
+  }
+  if (type !== 'text') return [{}];
+  const cited = asArray(citations).map((citation) => ({ type: 'citations_delta', citation }));
+  return [{ text: '', ...(cited.length > 0 && { citations: [] }) }, ...cited, { type: 'text_delta', text }];
+}

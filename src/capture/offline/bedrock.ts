@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, at, isObject, type Json } from '../../core/json';
+import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../../core/json';
 import { encodeMessage } from '../stream/event-stream';
 import { anthropic } from './anthropic';
 import type { Dialect } from './dialect';
@@ -28,28 +28,44 @@ export const converse: Dialect = {
   },
 
   write(reply, { id }) {
-    const place = { contentBlockIndex: 0 };
-    const call = 'tool' in reply ? { toolUseId: `tooluse_${id}`, name: reply.tool } : undefined;
-    const [block, delta] =
-      'text' in reply
-        ? [reply, reply]
-        : [{ toolUse: { ...call, input: reply.input } }, { toolUse: { input: JSON.stringify(reply.input) } }];
-    const stop = { stopReason: call ? 'tool_use' : 'end_turn' };
-    // Clients read these counts without looking first. No prompt has zero tokens, so they read as no usage.
-    const metadata = { usage: { inputTokens: 0, outputTokens: 0, totalTokens: 0 }, metrics: { latencyMs: 0 } };
+    const block =
+      'text' in reply ? reply : { toolUse: { toolUseId: `tooluse_${id}`, name: reply.tool, input: reply.input } };
     return {
-      whole: { output: { message: { role: 'assistant', content: [block] } }, ...stop, ...metadata },
-      events: [
-        { messageStart: { role: 'assistant' } },
-        ...(call ? [{ contentBlockStart: { ...place, start: { toolUse: call } } }] : []),
-        { contentBlockDelta: { ...place, delta } },
-        { contentBlockStop: place },
-        { messageStop: stop },
-        { metadata },
-      ],
+      output: { message: { role: 'assistant', content: [block] } },
+      stopReason: 'text' in reply ? 'end_turn' : 'tool_use',
+      // Clients read these counts without looking first. No prompt has zero tokens, so they read as no usage.
+      usage: { inputTokens: 0, outputTokens: 0, totalTokens: 0 },
+      metrics: { latencyMs: 0 },
     };
   },
+
+  events: ({ output, stopReason, usage, metrics }) => [
+    { messageStart: { role: 'assistant' } },
+    ...asArray(at(output, 'message', 'content')).flatMap((block, contentBlockIndex) => {
+      const call = at(block, 'toolUse');
+      const start = isObject(call) ? { toolUse: without(call, 'input') } : undefined;
+      return [
+        ...(start ? [{ contentBlockStart: { contentBlockIndex, start } }] : []),
+        ...deltasOf(asObject(block)).map((delta) => ({ contentBlockDelta: { contentBlockIndex, delta } })),
+        { contentBlockStop: { contentBlockIndex } },
+      ];
+    }),
+    { messageStop: { stopReason } },
+    { metadata: { usage, metrics } },
+  ],
 };
+
+function deltasOf(block: JsonObject): JsonObject[] {
+  const { toolUse, reasoningContent, citationsContent } = block;
+  if (toolUse) return [{ toolUse: { input: JSON.stringify(at(toolUse, 'input')) } }];
+  if (reasoningContent) {
+    const fields = Object.entries(asObject(at(reasoningContent, 'reasoningText') ?? reasoningContent));
+    return fields.map(([key, value]) => ({ reasoningContent: { [key]: value } }));
+  }
+  if (!citationsContent) return [block];
+  const citations = asArray(at(citationsContent, 'citations')).map((citation) => ({ citation }));
+  return [...asArray(at(citationsContent, 'content')).map(asObject), ...citations];
+}
 
 /** Claude through InvokeModel. */
 export const invoke: Dialect = {

@@ -21,8 +21,9 @@ export interface Dialect {
   /** Whether a request that does not say gets a stream. */
   streamsByDefault?: boolean;
   read(request: JsonObject): Situation;
-  /** The reply as one object, and as the events of a stream. */
-  write(reply: Reply, envelope: Envelope): { whole: JsonObject; events: JsonObject[] };
+  write(reply: Reply, envelope: Envelope): JsonObject;
+  /** A whole response, scripted or recorded, as the events of a stream. */
+  events(whole: JsonObject): JsonObject[];
 }
 
 export const SERVER_SENT_EVENTS: Framing = {

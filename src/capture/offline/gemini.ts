@@ -25,7 +25,8 @@ export const gemini: Dialect = {
   write(reply, { id }) {
     const part = 'text' in reply ? reply : { functionCall: { name: reply.tool, args: reply.input } };
     const candidate = { index: 0, content: { role: 'model', parts: [part] }, finishReason: 'STOP' };
-    const whole = { responseId: id, candidates: [candidate] };
-    return { whole, events: [whole] };
+    return { responseId: id, candidates: [candidate] };
   },
+
+  events: (whole) => [whole],
 };

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, asText } from '../../core/json';
+import { asArray, asObject, asString, asText, type JsonObject } from '../../core/json';
 import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf } from './script';
 
@@ -20,24 +20,30 @@ export const interactions: Dialect = {
   },
 
   write(reply, { id, model }) {
-    const [step, empty, delta] =
+    const step =
       'text' in reply
-        ? [{ type: 'model_output', content: [{ type: 'text', ...reply }] }, { content: [] }, { type: 'text', ...reply }]
-        : [
-            { type: 'function_call', id: `call_${id}`, name: reply.tool, arguments: reply.input },
-            { arguments: {} },
-            { type: 'arguments_delta', arguments: JSON.stringify(reply.input) },
-          ];
-    const interaction = { id, model, status: 'text' in reply ? 'completed' : 'requires_action' };
-    return {
-      whole: { ...interaction, steps: [step] },
-      events: [
-        { event_type: 'interaction.created', interaction: { ...interaction, status: 'in_progress' } },
-        { event_type: 'step.start', index: 0, step: { ...step, ...empty } },
-        { event_type: 'step.delta', index: 0, delta },
-        { event_type: 'step.stop', index: 0 },
-        { event_type: 'interaction.completed', interaction },
-      ],
-    };
+        ? { type: 'model_output', content: [{ type: 'text', ...reply }] }
+        : { type: 'function_call', id: `call_${id}`, name: reply.tool, arguments: reply.input };
+    return { id, model, status: 'text' in reply ? 'completed' : 'requires_action', steps: [step] };
   },
+
+  events: ({ steps, ...interaction }) => [
+    { event_type: 'interaction.created', interaction: { ...interaction, status: 'in_progress' } },
+    ...asArray(steps).flatMap((step, index) => {
+      const [empty, ...deltas] = piecesOf(asObject(step));
+      return [
+        { event_type: 'step.start', index, step: { ...asObject(step), ...empty } },
+        ...deltas.map((delta) => ({ event_type: 'step.delta', index, delta })),
+        { event_type: 'step.stop', index },
+      ];
+    }),
+    { event_type: 'interaction.completed', interaction },
+  ],
 };
+
+/** The fields with which a step starts empty, then the deltas that fill them. */
+function piecesOf(step: JsonObject): JsonObject[] {
+  if (step.type === 'model_output') return [{ content: [] }, ...asArray(step.content).map(asObject)];
+  if (step.type !== 'function_call') return [{}];
+  return [{ arguments: {} }, { type: 'arguments_delta', arguments: JSON.stringify(step.arguments) }];
+}

@@ -9,21 +9,18 @@ export const ollamaChat: Dialect = {
   read: (request) => chat.read(request),
 
   write(reply, { model }) {
-    const empty = { role: 'assistant', content: '' };
     const said =
       'text' in reply
         ? { content: reply.text }
-        : { tool_calls: [{ function: { name: reply.tool, arguments: reply.input } }] };
-    const line = { model, created_at: new Date().toISOString(), message: { ...empty, ...said } };
-    const end = { done: true, done_reason: 'stop' };
-    return {
-      whole: { ...line, ...end },
-      events: [
-        { ...line, done: false },
-        { ...line, message: empty, ...end },
-      ],
-    };
+        : { content: '', tool_calls: [{ function: { name: reply.tool, arguments: reply.input } }] };
+    const message = { role: 'assistant', ...said };
+    return { model, created_at: new Date().toISOString(), message, done: true, done_reason: 'stop' };
   },
+
+  events: (whole) => [
+    { model: whole.model, created_at: whole.created_at, message: whole.message, done: false },
+    { ...whole, message: { role: 'assistant', content: '' } },
+  ],
 };
 
 export const ollamaGenerate: Dialect = {
@@ -33,7 +30,8 @@ export const ollamaGenerate: Dialect = {
 
   write(reply, { model }) {
     const response = 'text' in reply ? reply.text : '';
-    const whole = { model, created_at: new Date().toISOString(), response, done: true, done_reason: 'stop' };
-    return { whole, events: [whole] };
+    return { model, created_at: new Date().toISOString(), response, done: true, done_reason: 'stop' };
   },
+
+  events: (whole) => [whole],
 };

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, at, without, type JsonObject } from '../../core/json';
 import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf, type Tool } from './script';
 
@@ -16,36 +16,83 @@ export const responses: Dialect = {
   },
 
   write(reply, { id, model, usage }) {
-    const place = { item_id: `${'text' in reply ? 'msg' : 'fc'}_${id}`, output_index: 0 };
-    const part = { type: 'output_text', text: '', annotations: [] };
-    const [fields, empty, deltas]: [JsonObject, JsonObject, JsonObject[]] =
+    const item =
       'text' in reply
-        ? [
-            { type: 'message', role: 'assistant', content: [{ ...part, text: reply.text }] },
-            { content: [] },
-            [
-              { type: 'response.content_part.added', ...place, content_index: 0, part },
-              { type: 'response.output_text.delta', ...place, content_index: 0, delta: reply.text },
-            ],
-          ]
-        : [
-            { type: 'function_call', call_id: `call_${id}`, name: reply.tool, arguments: JSON.stringify(reply.input) },
-            { arguments: '' },
-            [{ type: 'response.function_call_arguments.delta', ...place, delta: JSON.stringify(reply.input) }],
-          ];
-    const item = { id: place.item_id, status: 'completed', ...fields };
-    const response = { id: `resp_${id}`, object: 'response', created_at: now(), model };
-    const whole = { ...response, status: 'completed', output: [item], usage };
+        ? {
+            id: `msg_${id}`,
+            type: 'message',
+            role: 'assistant',
+            content: [{ type: 'output_text', text: reply.text, annotations: [] }],
+          }
+        : {
+            id: `fc_${id}`,
+            type: 'function_call',
+            call_id: `call_${id}`,
+            name: reply.tool,
+            arguments: JSON.stringify(reply.input),
+          };
+    const output = [{ ...item, status: 'completed' }];
+    return { id: `resp_${id}`, object: 'response', created_at: now(), model, status: 'completed', output, usage };
+  },
+
+  events(whole) {
     const events = [
-      { type: 'response.created', response: { ...response, status: 'in_progress', output: [] } },
-      { type: 'response.output_item.added', output_index: 0, item: { ...item, status: 'in_progress', ...empty } },
-      ...deltas,
-      { type: 'response.output_item.done', output_index: 0, item },
-      { type: 'response.completed', response: whole },
+      { type: 'response.created', response: { ...without(whole, 'usage'), status: 'in_progress', output: [] } },
+      ...asArray(whole.output).flatMap((item, index) => itemEvents(asObject(item), index)),
+      { type: whole.status === 'incomplete' ? 'response.incomplete' : 'response.completed', response: whole },
     ];
-    return { whole, events: events.map((event, index) => ({ ...event, sequence_number: index })) };
+    return events.map((event, index) => ({ ...event, sequence_number: index }));
   },
 };
+
+function itemEvents(item: JsonObject, output_index: number): JsonObject[] {
+  const place = { item_id: item.id, output_index };
+  const [empty, ...deltas] = piecesOf(item);
+  return [
+    { type: 'response.output_item.added', output_index, item: { ...item, ...empty } },
+    ...deltas.map((delta) => ({ ...delta, ...place })),
+    { type: 'response.output_item.done', output_index, item },
+  ];
+}
+
+/** The fields with which an item starts empty, then the events that fill them. */
+function piecesOf(item: JsonObject): JsonObject[] {
+  const status = 'in_progress';
+  if (item.type === 'function_call') {
+    return [
+      { status, arguments: '' },
+      { type: 'response.function_call_arguments.delta', delta: item.arguments },
+      { type: 'response.function_call_arguments.done', name: item.name, arguments: item.arguments },
+    ];
+  }
+  if (item.type === 'custom_tool_call') {
+    return [
+      { status, input: '' },
+      { type: 'response.custom_tool_call_input.delta', delta: item.input },
+    ];
+  }
+  if (item.type === 'reasoning') {
+    const summary = asArray(item.summary).flatMap((part, summary_index) => [
+      { type: 'response.reasoning_summary_part.added', summary_index, part: { ...asObject(part), text: '' } },
+      { type: 'response.reasoning_summary_text.delta', summary_index, delta: at(part, 'text') },
+      { type: 'response.reasoning_summary_part.done', summary_index, part },
+    ]);
+    return [{ summary: [] }, ...summary];
+  }
+  if (item.type !== 'message') return [{}];
+  const content = asArray(item.content).flatMap((part, content_index): JsonObject[] => {
+    const text = asString(at(part, 'text'));
+    const added = { type: 'response.content_part.added', content_index, part };
+    if (text === undefined) return [added];
+    return [
+      { ...added, part: { ...asObject(part), text: '' } },
+      { type: 'response.output_text.delta', content_index, delta: text, logprobs: [] },
+      { type: 'response.output_text.done', content_index, text, logprobs: [] },
+      { type: 'response.content_part.done', content_index, part },
+    ];
+  });
+  return [{ status, content: [] }, ...content];
+}
 
 export const chat: Dialect = {
   path: /\/chat\/completions$/,
@@ -68,15 +115,21 @@ export const chat: Dialect = {
     const message = { role: 'assistant', content: 'text' in reply ? reply.text : null };
     const end = { index: 0, finish_reason: call ? 'tool_calls' : 'stop' };
     const completion = { id: `chatcmpl-${id}`, object: 'chat.completion', created: now(), model };
+    return { ...completion, choices: [{ ...end, message: { ...message, ...(call && { tool_calls: [call] }) } }] };
+  },
+
+  events({ choices, usage, ...completion }) {
     const chunk = { ...completion, object: 'chat.completion.chunk' };
-    const delta = { ...message, ...(call && { tool_calls: [{ index: 0, ...call }] }) };
-    return {
-      whole: { ...completion, choices: [{ ...end, message: { ...message, ...(call && { tool_calls: [call] }) } }] },
-      events: [
-        { ...chunk, choices: [{ index: 0, delta, finish_reason: null }] },
-        { ...chunk, choices: [{ ...end, delta: {} }] },
-      ],
-    };
+    const all = asArray(choices).map(asObject);
+    const deltas = all.map(({ message }, index) => {
+      const calls = asArray(at(message, 'tool_calls')).map((call, i) => ({ ...asObject(call), index: i }));
+      const delta = { ...asObject(message), ...(calls.length > 0 && { tool_calls: calls }) };
+      return { index, delta, finish_reason: null };
+    });
+    return [
+      { ...chunk, choices: deltas },
+      { ...chunk, choices: all.map(({ finish_reason }, index) => ({ index, finish_reason, delta: {} })), usage },
+    ];
   },
 };
 

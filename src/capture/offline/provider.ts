@@ -20,6 +20,7 @@ import { gemini } from './gemini';
 import { interactions } from './interactions';
 import { ollamaChat, ollamaGenerate } from './ollama';
 import { chat, responses } from './openai';
+import type { Replay } from './replay';
 import { chooseReply } from './script';
 
 const DIALECTS = [anthropic, responses, chat, gemini, interactions, converse, invoke, ollamaChat, ollamaGenerate];
@@ -38,11 +39,11 @@ export interface OfflineProvider {
   stop(): void;
 }
 
-/** A provider on loopback that gives scripted replies and reports no usage. */
-export async function startOfflineProvider(): Promise<OfflineProvider> {
+/** A provider on loopback that reports no usage. It gives a replay's answers, and scripted ones where that has none. */
+export async function startOfflineProvider(replay?: Replay): Promise<OfflineProvider> {
   const refused = new Set<string>();
   const onRequest = (request: Request, response: Response): void => {
-    answer(request, response, refused).catch(() => response.destroy());
+    answer(request, response, refused, replay).catch(() => response.destroy());
   };
   const [first, second] = [http.createServer(onRequest), http2.createServer(onRequest)];
   const sockets = new Set<Socket>();
@@ -67,7 +68,7 @@ export async function startOfflineProvider(): Promise<OfflineProvider> {
   };
 }
 
-async function answer(request: Request, response: Response, refused: Set<string>): Promise<void> {
+async function answer(request: Request, response: Response, refused: Set<string>, replay?: Replay): Promise<void> {
   const meant = meantUrl(request.url ?? '');
   const path = withoutQuery(meant)
     .replace(/\/$/, '')
@@ -77,7 +78,12 @@ async function answer(request: Request, response: Response, refused: Set<string>
   const text = decompress({ bytes: new Uint8Array(bytes), encoding: request.headers['content-encoding'] }).toString();
   const body = asObject(tryParse(text));
   const dialect = isTurn(path, body) ? DIALECTS.find((candidate) => candidate.path.test(path)) : undefined;
-  if (dialect) return reply(dialect, body, STREAMING_PATH.test(path), request, response);
+  if (dialect) {
+    // A log may hold only part of a response, and the script's fills in the rest.
+    const whole = { ...scripted(dialect, body, request), ...replay?.answer(path, body) };
+    const isStream = STREAMING_PATH.test(path) || Boolean(body.stream ?? dialect.streamsByDefault);
+    return reply(dialect, whole, isStream, response);
+  }
   if (url && isLoopback(url.hostname) && isCommonPath(path)) return passOn(url, bytes, request, response);
 
   if (url) refused.add(url.host);
@@ -86,22 +92,18 @@ async function answer(request: Request, response: Response, refused: Set<string>
   response.end(JSON.stringify({ error, ...error }));
 }
 
-async function reply(
-  dialect: Dialect,
-  body: JsonObject,
-  isStreamPath: boolean,
-  request: Request,
-  response: Response,
-): Promise<void> {
+function scripted(dialect: Dialect, body: JsonObject, request: Request): JsonObject {
   // The AI SDK rejects a reply without these two counts. No prompt has zero tokens, so they read as no usage.
   const usage = request.headers['user-agent']?.includes('ai-sdk') ? { input_tokens: 0, output_tokens: 0 } : undefined;
   const envelope = { id: randomBytes(8).toString('hex'), model: body.model, usage };
-  const { whole, events } = dialect.write(chooseReply(dialect.read(body)), envelope);
+  return dialect.write(chooseReply(dialect.read(body)), envelope);
+}
+
+async function reply(dialect: Dialect, whole: JsonObject, isStream: boolean, response: Response): Promise<void> {
   await setTimeout(THINKING_MS);
   const { framing } = dialect;
-  const isStream = isStreamPath || (body.stream ?? dialect.streamsByDefault);
   response.writeHead(200, { 'content-type': isStream ? framing.contentType : 'application/json' });
-  for (const event of isStream ? events : []) response.write(framing.frame(event));
+  for (const event of isStream ? dialect.events(whole) : []) response.write(framing.frame(event));
   response.end(isStream ? (framing.end ?? '') : JSON.stringify(whole));
 }
 

@@ -12,7 +12,7 @@ const LOOK_MS = 500;
 export async function runIntake(options: IntakeOptions, host: MessagePort): Promise<void> {
   const report = (message: FromIntake): void => host.postMessage(message);
   const notify = (notice: Notice): void => report({ type: 'notice', notice });
-  const queue = new RecorderQueue(options.script, options.file, report);
+  const queue = new RecorderQueue(options, report);
   const senders = new Senders();
   const hooks = await startHookServer(options.socket, { queue, senders, notify });
   let proxy: Promise<Proxy> | undefined;

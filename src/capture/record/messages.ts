@@ -1,3 +1,4 @@
+import type { Launch } from '../../core/exchange';
 import type { Head } from '../hooks/protocol';
 import type { Route } from '../proxy/routes';
 import type { Environment } from '../variables';
@@ -18,6 +19,7 @@ export interface IntakeOptions {
   role: 'intake';
   script: string;
   file: string;
+  launch?: Launch;
   env: Environment;
   channel: string;
   socket: string;
@@ -28,6 +30,7 @@ export interface IntakeOptions {
 export interface RecorderOptions {
   role: 'recorder';
   file: string;
+  launch?: Launch;
   /** The folder of our own bundles, which are never the user's code. */
   dist: string;
 }
@@ -46,7 +49,7 @@ export interface Body {
   encoding?: string;
 }
 
-export type Callers = Pick<Head, 'frames' | 'cwd'>;
+export type Callers = Pick<Head, 'frames' | 'cwd' | 'launch'>;
 
 /** A call as it crossed the wire, credentials and all. */
 export interface Call {

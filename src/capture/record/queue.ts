@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Senders } from '../hooks/senders';
-import type { Call, FromIntake, FromRecorder, Notice, RecorderOptions } from './messages';
+import type { Call, FromIntake, FromRecorder, IntakeOptions, Notice, RecorderOptions } from './messages';
 
 /** The most that copies of traffic may take up. Past it, calls go on but are not recorded. */
 const MAX_HELD_BYTES = 256 * 1024 * 1024;
@@ -25,8 +25,7 @@ export class RecorderQueue {
   private onIdle: (() => void) | undefined;
 
   constructor(
-    private readonly script: string,
-    private readonly file: string,
+    private readonly options: Pick<IntakeOptions, 'script' | 'file' | 'launch'>,
     private readonly report: (message: FromIntake) => void,
   ) {
     this.worker = this.spawn();
@@ -71,8 +70,9 @@ export class RecorderQueue {
   }
 
   private spawn(): Worker {
-    const workerData: RecorderOptions = { role: 'recorder', file: this.file, dist: dirname(this.script) };
-    const worker = new Worker(this.script, {
+    const { script, file, launch } = this.options;
+    const workerData: RecorderOptions = { role: 'recorder', file, launch, dist: dirname(script) };
+    const worker = new Worker(script, {
       workerData,
       resourceLimits: { maxOldGenerationSizeMb: RECORDER_HEAP_MB },
     });

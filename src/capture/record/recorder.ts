@@ -1,11 +1,13 @@
 import type { MessagePort } from 'node:worker_threads';
+import { redactCommand } from '../credentials/command';
+import { keysOf } from '../credentials/headers';
 import { CallSites } from '../hooks/call-sites';
 import { CaptureWriter } from '../store/writer';
 import type { Call, FromRecorder, RecorderOptions } from './messages';
 import { readCall } from './read-call';
 
 /** Writes each call that the intake hands over, and answers each with one message. */
-export function runRecorder({ file, dist }: RecorderOptions, intake: MessagePort): void {
+export function runRecorder({ file, launch, dist }: RecorderOptions, intake: MessagePort): void {
   const writer = new CaptureWriter(file);
   const sites = new CallSites(dist);
   const answer = (message: FromRecorder): void => intake.postMessage(message);
@@ -13,7 +15,12 @@ export function runRecorder({ file, dist }: RecorderOptions, intake: MessagePort
     const record = readCall(call);
     if (!record) return answer({ outcome: 'ignored' });
     try {
-      writer.write('request' in record ? { ...record, sentFrom: call.callers && sites.find(call.callers) } : record);
+      const started = launch ?? call.callers?.launch;
+      const origin = {
+        sentFrom: call.callers && sites.find(call.callers),
+        launch: started && { ...started, command: redactCommand(started.command, keysOf(call.headers, call.url)) },
+      };
+      writer.write('request' in record ? { ...record, ...origin } : record);
       answer({ outcome: 'request' in record ? 'recorded' : 'uncaptured' });
     } catch (error) {
       answer({ outcome: 'unwritten', error: (error as Error).message });

@@ -1,5 +1,5 @@
 import type { Exchange, Skipped, Source } from '../../core/exchange';
-import { asArray, asNumber, asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../core/json';
 import { UNANSWERED } from '../../logs/fields';
 import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, TOO_DEEP, TOO_LARGE } from '../../logs/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
@@ -58,6 +58,11 @@ export class CaptureDecoder {
     else if (durationMs !== undefined && firstByteMs === undefined) exchange.response = UNANSWERED;
     if (isObject(sentFrom) && typeof sentFrom.file === 'string' && typeof sentFrom.line === 'number') {
       exchange.sentFrom = { file: sentFrom.file, line: sentFrom.line };
+    }
+    const { command, cwd, time: started } = asObject(fields.launch);
+    const words = asArray(command).filter((word) => typeof word === 'string');
+    if (words.length && typeof cwd === 'string' && typeof started === 'number') {
+      exchange.launch = { command: words, cwd, time: started };
     }
     return exchange;
   }

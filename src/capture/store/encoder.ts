@@ -19,11 +19,12 @@ export class CaptureEncoder {
 
   /** The exchange must already be redacted. */
   encode(exchange: StoredExchange): string {
-    const { headers, request, response } = exchange;
+    const { headers, request, response, launch } = exchange;
     const fields = {
       ...exchange,
       source: undefined,
       headers: headers && new Reference(this.storeValue(headers)),
+      launch: launch && new Reference(this.storeValue({ ...launch })),
       request: this.shareFields(request),
       response: response && this.shareFields(response),
     };

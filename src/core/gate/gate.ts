@@ -3,6 +3,7 @@ import type { Fault } from '../causes/fault';
 import { skeleton } from '../diff/dynamic';
 import type { Mismatch } from '../diff/mismatch';
 import type { CauseId } from '../evidence';
+import type { Skipped } from '../exchange';
 import { faultId, findingsOf, type Finding } from '../findings';
 import { dollars, list } from '../format';
 import { at } from '../json';
@@ -62,6 +63,11 @@ export function gate(turns: Turn[], limits: Limits): Gate {
     else result.offences.push({ finding, turn: turn.n, mismatch: isIt(turn.faults[0]) ? turn.mismatch : null });
   }
   return result;
+}
+
+/** A sentence for each place where a capture lacks turns. */
+export function holesIn(skipped: Skipped[]): string[] {
+  return skipped.filter(({ isHole }) => isHole).map(({ file, reason }) => `${file} lacks turns: ${reason}.`);
 }
 
 /** A wrong key, a rate limit, an empty account or an outage is nothing that the code could mend. */

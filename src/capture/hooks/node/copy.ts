@@ -1,8 +1,15 @@
 import { isTurnPath } from '../../endpoints';
 import { PACKET, PACKET_HEAD_BYTES, type Frame, type Head, type Status } from '../protocol';
 import { Delivery, isCapturing, now } from './channel';
+import { guarded } from './guarded';
 
 const wallClock = Date.now;
+// Taken now, before the program can change its folder or its arguments.
+const launch = guarded(() => ({
+  command: [process.execPath, ...process.execArgv, ...process.argv.slice(1)],
+  cwd: process.cwd(),
+  time: wallClock(),
+}));
 
 /** A WebSocket on a turn's path is copied too, so that the capture can say what it lacks. */
 export function isWanted(method: unknown, path: unknown, isUpgrade = false): boolean {
@@ -17,7 +24,14 @@ export class Copy {
 
   constructor(url: string, headers: Iterable<readonly [string, unknown]>, frames: Frame[]) {
     const named = [...headers].map(([name, value]) => [name.toLowerCase(), String(value)] as const);
-    const head: Head = { time: wallClock(), url, headers: Object.fromEntries(named), frames, cwd: process.cwd() };
+    const head: Head = {
+      time: wallClock(),
+      url,
+      headers: Object.fromEntries(named),
+      frames,
+      cwd: process.cwd(),
+      launch,
+    };
     this.add(PACKET.head, JSON.stringify(head));
   }
 

@@ -2,6 +2,7 @@
 
 import os
 
+from . import launch  # noqa: F401
 from .imports import after_import
 
 _is_installed = False

@@ -7,6 +7,7 @@ from time import monotonic, time
 
 from .callers import find_sender
 from .channel import Delivery, is_capturing
+from .launch import LAUNCH
 from .patching import guarded
 from .paths import is_turn_path
 
@@ -34,6 +35,7 @@ class Copy:
             "headers": {name.lower(): value for name, value in headers},
             "frames": [{"file": os.path.abspath(sender[0]), "line": sender[1]}] if sender else [],
             "cwd": os.getcwd(),
+            "launch": LAUNCH,
         }
         self._delivery = Delivery(self.end)
         self._add(HEAD, _json(head))

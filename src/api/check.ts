@@ -1,0 +1,67 @@
+import type { CauseId } from '../core/evidence';
+import type { Source } from '../core/exchange';
+import { gate, holesIn, type Allowance, type Gate, type Offence } from '../core/gate/gate';
+import type { Totals } from '../core/totals';
+import { checkLock, updateLock } from './lock';
+import { publicFinding, type PublicFinding } from './report';
+import { openSession, type LogOptions } from './session';
+import { openSource, type SourceOptions } from './source';
+
+export interface CheckOptions extends LogOptions, SourceOptions {
+  /** From 0 to 1. */
+  minHitRate?: number;
+  /** In dollars. */
+  maxWaste?: number;
+  allow?: Allowance[];
+  lock?: string;
+  /** Writes the lock file from these logs. */
+  update?: boolean;
+}
+
+export interface Check {
+  version: 1;
+  passed: boolean;
+  offences: (Omit<Offence, 'finding'> & { finding: PublicFinding })[];
+  /** With `source`: what lint warns of in the code that sent the traffic, though it did not strike in this run. */
+  warnings: { cause: CauseId; message: string; location: Source }[];
+  /** A sentence for each limit that is broken, or cannot be checked. */
+  breaches: string[];
+  /** A sentence for each thing worth knowing that fails nothing. */
+  notes: string[];
+  totals: Totals;
+}
+
+/** Whether an agent's code keeps its cache. It rejects where the logs show nothing. */
+export async function check(logs: string[], options: CheckOptions = {}): Promise<Check> {
+  const { allow: allowed = [], minHitRate, maxWaste, lock, update } = options;
+  if (update && !lock) throw new Error('--update needs --lock, to name the file to write.');
+  const session = await openSession(logs, options);
+  const turns = session.turns();
+  const holes = holesIn(session.skipped);
+  if (update && holes.length) throw new Error(`The lock is left as it is. ${holes[0]}`);
+  const result = gate(turns, { allowed, minHitRate, maxWasteUsd: maxWaste });
+  const project = await openSource(options);
+  const suspected = project ? (await import('./warnings')).warningsFor(project, turns, session.findings()) : [];
+  const warnings = suspected.filter(({ cause }) => !allowed.includes(cause));
+  const locked = lock === undefined ? undefined : await (update ? updateLock : checkLock)(lock, turns);
+  const breaches = [...holes, ...result.breaches, ...(locked?.breaches ?? [])];
+  return {
+    version: 1,
+    passed: !result.offences.length && !warnings.length && !breaches.length,
+    offences: result.offences.map(({ finding, ...rest }) => ({
+      ...rest,
+      finding: publicFinding(finding, project?.locate(finding)),
+    })),
+    warnings,
+    breaches,
+    notes: [...(locked?.notes ?? []), ...notesOn(result)],
+    totals: result.totals,
+  };
+}
+
+function notesOn({ excused, hasComparison }: Gate): string[] {
+  return [
+    ...excused.map(({ finding, why }) => `${finding.title} (${finding.cause}): ${why}.`),
+    ...(hasComparison ? [] : ['No turn continues another, so this log cannot show whether a history is reused.']),
+  ];
+}

@@ -1,0 +1,25 @@
+import { compareRuns, type Run } from '../core/compare/compare';
+import type { Comparison } from '../core/compare/comparison';
+import { Session } from '../core/session';
+import { openSession, type LogOptions } from './session';
+
+/** A log, or only those turns of a capture that one start of the program sent. `launch` is the time of that start. */
+export type RunLog = string | { file: string; launch: number };
+
+/** Sets runs side by side, and judges the last against the first. */
+export async function compare(logs: RunLog[], options: LogOptions = {}): Promise<Comparison> {
+  const runs: Run[] = [];
+  for (const log of logs) {
+    const { file, launch } = typeof log === 'string' ? { file: log, launch: undefined } : log;
+    const session = await openSession([file], options);
+    runs.push({ file, session: launch === undefined ? session : onlyLaunch(session, launch) });
+  }
+  return compareRuns(runs);
+}
+
+function onlyLaunch(whole: Session, time: number): Session {
+  const session = new Session(whole.prices);
+  for (const { call } of whole.turns()) if (call.exchange.launch?.time === time) session.add(call.exchange);
+  for (const skipped of whole.skipped) session.skip(skipped);
+  return session;
+}

@@ -1,0 +1,90 @@
+import type { CauseId } from '../core/evidence';
+import type { Source } from '../core/exchange';
+import type { Finding } from '../core/findings';
+import { decide } from '../source/fixes/decide';
+import { fixAll } from '../source/fixes/fix-all';
+import { problemsOf } from '../source/fixes/problems';
+import type { Fix, Remedies, Site } from '../source/site';
+import { Project } from './project';
+import { rewrite } from './rewrite';
+import type { LogOptions } from './session';
+
+export interface LintOptions extends LogOptions {
+  /** A log whose evidence is added. */
+  log?: string;
+  /** Applies the fixes that need no choice, and writes the files. */
+  fix?: boolean;
+}
+
+/** The output of `lint --json`. With `fix`, `findings` holds what is left. */
+export interface LintReport {
+  version: 1;
+  findings: LintFinding[];
+  fixed: { cause: CauseId; fix: Fix['id']; title: string; note: string; location: Source; files: string[] }[];
+  /** How many files of code were read. */
+  fileCount: number;
+}
+
+export interface LintFinding {
+  cause: CauseId;
+  severity: Site['severity'];
+  message: string;
+  /** The ready-made agent that sent the requests, whose source is not the user's. */
+  client: string | null;
+  turns: number[];
+  wastedUsd: number | null;
+  hidden: boolean;
+  locations: Source[];
+  fixes: (Pick<Fix, 'id' | 'title' | 'note'> & { automatic: boolean })[];
+  advice: Remedies['advice'] | null;
+}
+
+/** What breaks the cache in the source under a folder. */
+export async function lint(folder: string, options: LintOptions = {}): Promise<LintReport> {
+  return lintProject(await Project.open(folder), options);
+}
+
+export async function lintProject(project: Project, options: LintOptions): Promise<LintReport> {
+  const { log, prices, fix } = options;
+  if (prices !== undefined && log === undefined) throw new Error('--prices needs --log.');
+  const { workspace } = project;
+  const traffic = log === undefined ? [] : await findingsIn(log, options);
+
+  const original = new Map([...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [path, text]));
+  const applied = fix ? fixAll(workspace, traffic) : [];
+  const edited = [...new Set(applied.flatMap((each) => each.fix.edits.map(({ file }) => file)))];
+  if (fix) rewrite(edited.map((file) => ({ file, before: original.get(file), after: workspace.text(file) ?? '' })));
+
+  const open = traffic.filter((each) => !applied.some(({ finding }) => finding === each));
+  const problems = problemsOf(workspace, open);
+  const findings = problems.map((problem): LintFinding => {
+    const { site, finding, others } = problem;
+    const { fixes, advice } = decide(problem, { workspace, problems });
+    const reason = fixes.some(({ doubt }) => !doubt) ? undefined : (fixes[0]?.doubt ?? finding?.cure);
+    const { cause, message } = problem.finding === undefined ? problem.site : problem.finding;
+    return {
+      cause,
+      severity: site?.severity ?? 'warning',
+      message,
+      client: finding?.client ?? null,
+      turns: finding?.turns ?? [],
+      wastedUsd: finding?.wastedUsd ?? null,
+      hidden: finding?.hidden ?? false,
+      locations: project.linesOf([site ?? [], site?.hole ?? [], others].flat()),
+      fixes: fixes.map(({ id, title, note, doubt }) => ({ id, title, note, automatic: !doubt })),
+      advice: advice ?? (reason ? { reason } : null),
+    };
+  });
+  const fixed = applied.map(({ site, fix: { id, title, note, edits } }) => {
+    const files = [...new Set(edits.map(({ file }) => project.nameOf(file)))];
+    const location = { file: project.nameOf(site.file), line: site.line };
+    return { cause: site.cause, fix: id, title, note, location, files };
+  });
+  return { version: 1, findings, fixed, fileCount: workspace.files().filter(({ grammar }) => grammar).length };
+}
+
+/** What a later run has shown to be fixed is no longer a fault of the source. */
+async function findingsIn(log: string, options: LogOptions): Promise<Finding[]> {
+  const { openSession } = await import('./session');
+  return (await openSession([log], options)).findings().filter(({ fixed }) => !fixed);
+}

@@ -1,0 +1,38 @@
+import { stat } from 'node:fs/promises';
+import { dirname, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Source } from '../core/exchange';
+import type { Finding } from '../core/findings';
+import { blame } from '../source/blame/blame';
+import { Workspace } from '../source/semantic/workspace';
+
+/** The source under one folder, whose files are named from there. */
+export class Project {
+  private constructor(
+    readonly root: string,
+    readonly workspace: Workspace,
+  ) {}
+
+  static async open(folder: string, grammars = dirname(fileURLToPath(import.meta.url))): Promise<Project> {
+    const kind = await stat(folder).catch((error: Error) => {
+      throw new Error(`Cannot read ${folder}: ${error.message}`, { cause: error });
+    });
+    const root = kind.isDirectory() ? resolve(folder) : dirname(resolve(folder));
+    return new Project(root, await Workspace.open([folder], { grammars }));
+  }
+
+  nameOf(file: string): string {
+    return relative(this.root, file).replaceAll(sep, '/');
+  }
+
+  /** Each line once. */
+  linesOf(places: Source[]): Source[] {
+    const lines = places.map(({ file, line }) => ({ file: this.nameOf(file), line }));
+    return [...new Map(lines.map((one) => [`${one.file}:${one.line}`, one])).values()];
+  }
+
+  /** The lines that may have caused a finding, likeliest first. */
+  locate({ evidence }: Finding): Source[] {
+    return this.linesOf(blame(this.workspace, evidence));
+  }
+}

@@ -1,0 +1,24 @@
+import type { Finding } from '../core/findings';
+import { reportOf, type ReportedFinding, type Report as WholeReport } from '../core/report';
+import { openSession, type LogOptions } from './session';
+import { openSource, type SourceOptions } from './source';
+
+/** The evidence is prompt text for the search in the source, and no part of the output. */
+export type PublicFinding = Omit<ReportedFinding, 'evidence' | 'faults'>;
+
+export interface Report extends Omit<WholeReport, 'findings'> {
+  findings: PublicFinding[];
+}
+
+/** The turns, findings and totals of some logs. With `source`, each finding has its lines of code. */
+export async function report(logs: string[], options: LogOptions & SourceOptions = {}): Promise<Report> {
+  const session = await openSession(logs, options);
+  const project = await openSource(options);
+  const whole = reportOf(session.turns(), session.skipped);
+  return { ...whole, findings: whole.findings.map((finding) => publicFinding(finding, project?.locate(finding))) };
+}
+
+export function publicFinding(finding: Finding, locations: PublicFinding['locations'] = []): PublicFinding {
+  const { id, cause, title, message, cure, client, turns, lost, wastedUsd, basis, hidden, fixed } = finding;
+  return { id, cause, title, message, cure, client, turns, lost, wastedUsd, basis, hidden, fixed, locations };
+}

@@ -1,0 +1,11 @@
+import type { Project } from './project';
+
+export interface SourceOptions {
+  /** The folder with the agent's code. */
+  source?: string;
+}
+
+/** The parsers load only where there is source to read. */
+export async function openSource({ source }: SourceOptions): Promise<Project | undefined> {
+  return source === undefined ? undefined : (await import('./project')).Project.open(source);
+}

@@ -1,0 +1,58 @@
+// A clock in minutes seldom ticks during a test run, so the gate also asks lint about the code that sent the traffic.
+import { clientOf } from '../core/causes/clients';
+import { agentOf, sendersOf, type Finding } from '../core/findings';
+import { agentsOf } from '../core/lineage/agents';
+import { systemText } from '../core/lineage/purpose';
+import type { Turn } from '../core/turn';
+import { senderOf } from '../source/blame/sender';
+import { problemsOf } from '../source/fixes/problems';
+import { requestsWith } from '../source/prompt/routes';
+import { nodeOf } from '../source/prompt/sites';
+import type { Workspace } from '../source/semantic/workspace';
+import type { Site } from '../source/site';
+import { decode, HOLE } from '../source/syntax/strings';
+import type { Check } from './check';
+import type { Project } from './project';
+
+/** Fewer letters than this around a value could stand in any prompt. */
+const TELLING_LENGTH = 8;
+
+/** Lint's warnings that no finding stands for. Other programs in the same folder are left out. */
+export function warningsFor(project: Project, turns: Turn[], findings: Finding[]): Check['warnings'] {
+  const { workspace } = project;
+  const sites = problemsOf(workspace, findings).flatMap(({ site, finding }) =>
+    site?.severity === 'warning' && !finding ? site : [],
+  );
+  const unclaimed = new Set(sites);
+  for (const agent of new Set(agentsOf(turns).values())) {
+    if (!unclaimed.size) break;
+    const isOwn = codeOf(workspace, agent);
+    for (const site of unclaimed) if (isOwn(site)) unclaimed.delete(site);
+  }
+  return sites
+    .filter((site) => !unclaimed.has(site))
+    .map(({ cause, message, file, line }) => ({ cause, message, location: { file: project.nameOf(file), line } }));
+}
+
+/** Tells whether a site is part of the code that sent these turns. */
+function codeOf(workspace: Workspace, turns: Turn[]): (site: Site) => boolean {
+  const [turn] = turns;
+  if (!turn) return () => false;
+  const { api, model } = turn.prompt;
+  const [agent, sentFrom] = [agentOf(turn, clientOf(turn)?.name), sendersOf(turns)];
+  return (site) => {
+    const sender = senderOf(workspace, { cause: site.cause, layer: null, api, model, agent, sentFrom });
+    const node = nodeOf(workspace, site);
+    const files = [site, site.hole ?? site, ...site.related].map(({ file }) => file);
+    const requests = node ? requestsWith(node).map((request) => request.node.file.path) : [];
+    if (!sender.isHere) return false;
+    return sender.nearness([...files, ...requests]) === 1 || isWordedIn(workspace, site, systemText(turn.prompt));
+  };
+}
+
+function isWordedIn(workspace: Workspace, { hole }: Site, system: string): boolean {
+  const node = hole && workspace.file(hole.file)?.grammar && workspace.file(hole.file)?.root.at(hole.start, hole.end);
+  const string = node ? node.closest('string') : undefined;
+  const pieces = string ? decode(string).text.split(HOLE) : [];
+  return pieces.join('').trim().length >= TELLING_LENGTH && pieces.every((piece) => system.includes(piece.trim()));
+}

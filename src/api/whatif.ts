@@ -1,0 +1,22 @@
+import { compactionWarnings } from '../core/loadout/compaction';
+import { loadout } from '../core/loadout/loadout';
+import type { CompactionWarning, Loadout } from '../core/loadout/result';
+import type { Session } from '../core/session';
+import type { WhatIf } from '../core/whatif/result';
+import { whatIf as scenariosOf } from '../core/whatif/whatif';
+import { openSession, type LogOptions } from './session';
+
+export interface WhatIfReport extends WhatIf {
+  loadout: Loadout;
+  warnings: CompactionWarning[];
+}
+
+/** What each change would have saved on the traffic of some logs. */
+export async function whatIf(logs: string[], options: LogOptions = {}): Promise<WhatIfReport> {
+  return whatIfReport(await openSession(logs, options));
+}
+
+export function whatIfReport(session: Session): WhatIfReport {
+  if (!session.turns().length) throw new Error('There is nothing to replay: the log has no turns.');
+  return { ...scenariosOf(session), loadout: loadout(session), warnings: compactionWarnings(session.turns()) };
+}

@@ -1,0 +1,82 @@
+import { BlockStore } from '../../core/apis/block-store';
+import { readCall } from '../../core/apis/call';
+import { wireFormatOf } from '../../core/apis/endpoint';
+import { VERBATIM } from '../../core/apis/normalise';
+import { Counterparts } from '../../core/compare/counterparts';
+import { list, plural } from '../../core/format';
+import { asObject, isObject, without, type Json, type JsonObject } from '../../core/json';
+import { assemble } from '../../core/lineage/assemble';
+import type { Turn } from '../../core/turn';
+
+const COUNTS = /usage|^timings$|eval_count$/i;
+
+/** Answers an agent with the responses that a log recorded. */
+export class Replay {
+  private readonly store = new BlockStore();
+  private readonly counterparts: Counterparts;
+  private readonly recorded: Turn[];
+  private readonly byResponse: Map<string | undefined, Turn>;
+  private readonly answered = new Set<Turn>();
+  /** The requests, counting from 1, for which the log has no answer. */
+  private readonly strays: number[] = [];
+  private lastBeforeStray: Turn | undefined;
+
+  constructor(
+    private readonly file: string,
+    turns: Turn[],
+  ) {
+    this.recorded = turns.filter(({ call }) => !call.failed && call.reply.length > 0);
+    if (!this.recorded.length)
+      throw new Error(`${file} holds no responses to replay. Capture a run, or use --offline.`);
+    this.counterparts = new Counterparts(this.recorded);
+    this.byResponse = new Map(this.recorded.map((turn) => [turn.call.responseId, turn]));
+  }
+
+  /** The recorded response to a request, or nothing where the agent has left the recording. */
+  answer(url: string, request: JsonObject): JsonObject | undefined {
+    const exchange = { source: { file: this.file, line: 0 }, url, request };
+    const call = readCall(exchange, this.store);
+    const base = call?.sent.base && this.byResponse.get(call.sent.base.id);
+    const isSameFormat = (turn: Turn): boolean => wireFormatOf(turn.call.exchange) === wireFormatOf(exchange);
+    const turn = call && this.counterparts.take(assemble(call, base, this.store), isSameFormat);
+    if (!turn) {
+      if (!this.strays.length) this.lastBeforeStray = [...this.answered].at(-1);
+      this.strays.push(this.answered.size + this.strays.length + 1);
+      return undefined;
+    }
+    this.answered.add(turn);
+    // The bill was for another prompt, and would pass for this one's.
+    const response = without(asObject(turn.call.exchange.response), 'diagnostics', 'prompt_cache_diagnostics');
+    return asObject(withZeroCounts(response, false));
+  }
+
+  /** Sentences on how far the agent kept to the recording. */
+  outcome(): string[] {
+    const { answered, strays, lastBeforeStray } = this;
+    const launches = new Set([...answered].map(({ call }) => call.exchange.launch?.time));
+    const unasked = this.recorded.filter(
+      (turn) => !answered.has(turn) && launches.has(turn.call.exchange.launch?.time),
+    );
+    const sentences = [`Replayed ${plural(answered.size, 'turn')}.`];
+    if (strays.length) {
+      const place = lastBeforeStray ? `after recorded turn ${lastBeforeStray.n}` : 'before any recorded turn';
+      const scripted = `${plural(strays.length, 'request')} got a scripted reply.`;
+      sentences.push(`The agent left the recording at turn ${strays[0]}, ${place}. ${scripted}`);
+    }
+    if (unasked.length) {
+      const numbers = list(unasked.map(({ n }) => String(n)));
+      sentences.push(`The agent never sent recorded ${unasked.length > 1 ? 'turns' : 'turn'} ${numbers}.`);
+    }
+    return sentences;
+  }
+}
+
+/** Clients read these fields without looking first. No prompt has zero tokens, so they read as no usage. */
+function withZeroCounts(value: Json | undefined, isCount: boolean): Json {
+  if (Array.isArray(value)) return value.map((item) => withZeroCounts(item, isCount));
+  if (!isObject(value)) return isCount && typeof value === 'number' ? 0 : (value ?? null);
+  const fields = Object.entries(value).map(([key, inner]) => {
+    return [key, VERBATIM.has(key) && !isCount ? inner : withZeroCounts(inner, isCount || COUNTS.test(key))] as const;
+  });
+  return Object.fromEntries(fields);
+}

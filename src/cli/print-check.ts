@@ -1,0 +1,56 @@
+import { relative, resolve, sep } from 'node:path';
+import type { Check } from '../api/check';
+import type { Source } from '../core/exchange';
+import { dollars, list, percent, plural } from '../core/format';
+import { annotation, withoutCommands } from '../core/gate/annotation';
+import { BASES } from '../core/view/labels';
+import { describeMismatch } from './print-report';
+import { paint, printable } from './terminal';
+
+/** With the folder of the source, each failure is also a GitHub annotation. */
+export function printCheck({ passed, offences, warnings, breaches, notes, totals }: Check, source?: string): void {
+  // GitHub wants paths from the root of the checkout.
+  const placeOf = ({ file, line }: Source): Source => ({
+    file: relative(process.env.GITHUB_WORKSPACE ?? '.', resolve(source ?? '.', file)).replaceAll(sep, '/'),
+    line,
+  });
+  for (const offence of offences) {
+    printOffence(offence, source === undefined ? undefined : offence.finding.locations.map(placeOf));
+  }
+  for (const { cause, message, location } of warnings) {
+    const place = placeOf(location);
+    print(`✕ Lint warning (${cause}), which did not strike in this run`);
+    print(`    What: ${message}`);
+    print(`    Code: ${place.file}:${place.line}`);
+    console.log(annotation('Cacheblame', printable(message), place));
+  }
+  for (const breach of breaches) {
+    print(`✕ ${breach}`);
+    if (source !== undefined) console.log(annotation('Cacheblame', printable(breach)));
+  }
+  for (const note of notes) print(`· ${note}`);
+  const waste =
+    totals.wastedUsd === null ? `${plural(totals.lost, 'token')} lost` : `${dollars(totals.wastedUsd)} wasted`;
+  const figures = `${plural(totals.turns, 'turn')}, ${percent(totals.hitRate)} cached, ${waste}`;
+  const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');
+  console.log(`${verdict}: ${figures}. Figures are ${BASES[totals.basis]}.`);
+}
+
+function printOffence({ finding, turn, mismatch }: Check['offences'][number], places: Source[] | undefined): void {
+  const { title, cause, message, cure, turns, fixed, client } = finding;
+  const first = mismatch ? [`First mismatch, in turn ${turn}: ${describeMismatch(mismatch)}`] : [];
+  const lines = places?.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
+  print(`✕ ${title} (${cause}), ${turns.length > 1 ? 'turns' : 'turn'} ${list(turns.map(String), 6)}`);
+  const code = lines && (lines.length || !client) ? [`Code: ${lines.join(', ') || 'not found'}`] : [];
+  // Each line opens with words of ours, because a runner takes one that opens with :: for a command.
+  const details = [`What: ${message}`, ...first, ...code];
+  const next = fixed
+    ? `Note: the run from turn ${fixed.since} no longer shows it. Check a log of that run alone.`
+    : `Cure: ${cure}`;
+  for (const line of [...details, next]) print(`    ${line}`);
+  if (places) console.log(annotation(printable(title), [message, ...first, cure].map(printable).join('\n'), places[0]));
+}
+
+function print(line: string): void {
+  console.log(withoutCommands(printable(line)));
+}

@@ -1,0 +1,48 @@
+import { basename } from 'node:path';
+import type { ComparedFault, Comparison } from '../core/compare/comparison';
+import { figureRows } from '../core/compare/figures';
+import { plural } from '../core/format';
+import { withoutCommands } from '../core/gate/annotation';
+import { BASES } from '../core/view/labels';
+import { paint, printable, printTable } from './terminal';
+
+const MOST_TEXTS = 20;
+
+const STATUSES: Record<ComparedFault['status'], string> = {
+  cured: '✓ Cured',
+  remaining: '✕ Remains',
+  unproven: '? Not proven',
+  introduced: '✕ New',
+};
+
+export function printComparison(comparison: Comparison): void {
+  const { runs, faults, missing, breaches, notes, passed } = comparison;
+  const files = runs.map(({ file }) => file);
+  const names = files.map((file) => basename(file));
+  printTable(
+    ['', ...(new Set(names).size === names.length ? names : files).map(printable)],
+    figureRows(comparison).map(({ label, cells }) => [label, ...cells]),
+  );
+  console.log();
+  for (const { status, title, cause, message } of faults) {
+    print(`${STATUSES[status]}: ${title} (${cause})`);
+    print(`    Why: ${message}`);
+  }
+  if (missing.length) print('✕ The model no longer gets:');
+  for (const text of missing.slice(0, MOST_TEXTS)) print(`    “${text}”`);
+  if (missing.length > MOST_TEXTS) print(`    ${missing.length - MOST_TEXTS} more; --json lists them all.`);
+  for (const breach of breaches) print(`✕ ${breach}`);
+  for (const note of notes) print(`· ${note}`);
+
+  const open = faults.filter(({ status }) => status !== 'cured').length;
+  const outcome = [
+    open ? `${plural(open, 'fault')} left` : 'no fault left',
+    missing.length ? `${plural(missing.length, 'text')} missing` : 'no text found missing',
+  ];
+  const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');
+  console.log(`${verdict}: ${outcome.join(', ')}. Figures are ${BASES[runs[0]?.totals.basis ?? 'estimated']}.`);
+}
+
+function print(line: string): void {
+  console.log(withoutCommands(printable(line)));
+}

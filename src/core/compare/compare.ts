@@ -1,0 +1,143 @@
+import { isBilled } from '../bill';
+import type { CauseId } from '../evidence';
+import { strikesOf, type Finding } from '../findings';
+import { excerpt, list, plural } from '../format';
+import { gate, holesIn, type Gate } from '../gate/gate';
+import { callsOf, isSearch } from '../loadout/calls';
+import type { Session } from '../session';
+import { totalsOf } from '../totals';
+import type { Turn } from '../turn';
+import type { ComparedFault, Comparison, RunFigures } from './comparison';
+import { pairTurns } from './counterparts';
+import { missingSentences, missingTools, type Rerun } from './missing';
+import { proofOf, type Proof } from './proof';
+import { withoutBills } from './unbilled';
+
+export interface Run {
+  file: string;
+  session: Session;
+}
+
+const LONGEST_TEXT = 400;
+
+const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
+  gone: { status: 'cured', message: 'The last run got as far, and does not have it.' },
+  held: {
+    status: 'cured',
+    message: 'The value is still in the prefix, but now holds still. So the model no longer sees it change.',
+  },
+  'still-in-prefix': {
+    status: 'unproven',
+    message: 'The text is still in the prefix. It did not change in the last run, but nothing keeps it from changing.',
+  },
+  'not-reached': {
+    status: 'unproven',
+    message: 'The last run has no cached request on which this would have shown. Replay the first run to be sure.',
+  },
+};
+
+/** Sets runs side by side, and judges the last against the first. */
+export function compareRuns(runs: Run[]): Comparison {
+  const isBilledThrough = ({ session }: Run): boolean => session.turns().every((t) => t.call.failed || isBilled(t));
+  const isAlike = runs.every(isBilledThrough);
+  const analysed = runs.map(({ file, session }) => {
+    const turns = isAlike ? session.turns() : withoutBills(session);
+    return { file, session, turns, gate: gateOf(file, turns) };
+  });
+  const [first, last] = [analysed[0], analysed.at(-1)];
+  if (!first || !last || first === last) throw new Error('Give at least two logs to compare.');
+
+  const rerun = { before: first.turns, after: last.turns, pairs: pairTurns(first.turns, last.turns) };
+  const faults = faultsOf(first.gate, last.gate, rerun);
+  const texts = missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT));
+  const missing = [...new Set([...missingTools(rerun).map((name) => `Tool ${excerpt(name)}`), ...texts])];
+  const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
+  const breaches = [...holesIn(last.session.skipped), ...last.gate.breaches];
+  const isMixed = !isAlike && runs.some(({ session }) => session.turns().some(isBilled));
+  return {
+    version: 1,
+    runs: analysed.map(({ file, session, turns }) => figuresOf(file, turns, session.turns())),
+    ...causesOf(faults),
+    faults,
+    missing,
+    unreached,
+    breaches,
+    notes: [
+      ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
+      ...holesIn(first.session.skipped),
+      ...limitsOf(rerun, unreached),
+      ...first.gate.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
+    ],
+    passed: faults.every(({ status }) => status === 'cured') && !missing.length && !breaches.length,
+  };
+}
+
+function gateOf(file: string, turns: Turn[]): Gate {
+  if (!turns.length) throw new Error(`${file} has no turns to compare.`);
+  try {
+    return gate(turns, { allowed: [] });
+  } catch (error) {
+    throw new Error(`${file}: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
+  const [old, now] = [before.offences.map(({ finding }) => finding), after.offences.map(({ finding }) => finding)];
+  const isSame = (a: Finding, b: Finding): boolean => a.faults.some((id) => b.faults.includes(id));
+  const absent = old
+    .filter((finding) => !now.some((other) => isSame(finding, other)))
+    .map((finding) => ({ ...namesOf(finding), ...PROOFS[proofOf(strikesOf(finding, rerun.before), rerun)] }));
+  const present = now.map((finding): ComparedFault => {
+    const status = old.some((other) => isSame(finding, other)) ? 'remaining' : 'introduced';
+    return { ...namesOf(finding), message: finding.message, status };
+  });
+  return [...absent, ...present];
+}
+
+function namesOf({ id, cause, title }: Finding): Pick<ComparedFault, 'id' | 'cause' | 'title'> {
+  return { id, cause, title };
+}
+
+/** A cause is in one list only. Where one of its faults took the place of another, it remains. */
+function causesOf(faults: ComparedFault[]): Pick<Comparison, 'cured' | 'remaining' | 'introduced'> {
+  const causes = [...new Set(faults.map(({ cause }) => cause))];
+  const wholly = (status: ComparedFault['status']): CauseId[] =>
+    causes.filter((cause) => faults.every((fault) => fault.cause !== cause || fault.status === status));
+  const [cured, introduced] = [wholly('cured'), wholly('introduced')];
+  return { cured, remaining: causes.filter((cause) => ![...cured, ...introduced].includes(cause)), introduced };
+}
+
+function figuresOf(file: string, turns: Turn[], asLogged: Turn[]): RunFigures {
+  const calls = [...callsOf(turns).values()].flat();
+  // A scripted or replayed answer has no usage, and its speed says nothing of a provider.
+  const waits = asLogged.flatMap(({ call }) => (call.usage && call.exchange.firstByteMs) ?? []).sort((a, b) => a - b);
+  return {
+    file,
+    totals: totalsOf(turns),
+    firstRequest: Math.round(turns.find(({ call }) => !call.failed)?.split.prompt ?? 0),
+    toolSearches: calls.filter(({ name }) => isSearch(name)).length,
+    failedToolCalls: calls.filter(({ failed }) => failed).length,
+    firstByteMs: waits[Math.floor(waits.length / 2)] ?? null,
+  };
+}
+
+function limitsOf({ before, after }: Rerun, unreached: number[]): string[] {
+  const notes: string[] = [];
+  if (unreached.length) {
+    const turns = `${unreached.length > 1 ? 'turns' : 'turn'} ${list(unreached.map(String), 6)}`;
+    notes.push(`The last run does not repeat ${turns} of the first, so only standing text was looked for there.`);
+  }
+  if (before.length !== after.length) {
+    notes.push(
+      `The first run has ${plural(before.length, 'turn')} and the last ${after.length}, so their sums differ.`,
+    );
+  }
+  if ([...before, ...after].some(({ prompt }) => prompt.missing.length > 0)) {
+    notes.push('A log lacks part of its prompts, so missing text could not be looked for in full.');
+  }
+  return notes;
+}
+
+function chanceNote({ title, cause }: Finding): string {
+  return `The first run also lost tokens for a reason outside the code: ${title} (${cause}).`;
+}

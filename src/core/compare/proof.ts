@@ -1,0 +1,139 @@
+// Whether a run without a fault shows that the fault is gone, or was only lucky.
+import { isSameAgent } from '../lineage/purpose';
+import { isLiftable, type Strike } from '../reminders/strikes';
+import type { Turn } from '../turn';
+import { missingSentences, missingTools, sentencesSent, type Rerun } from './missing';
+import { sentencesIn, split, type Sentence } from './sentences';
+import { Wording } from './wording';
+
+/** `held`: the value is still in the prefix, and stayed the same where it would have changed. */
+export type Proof = 'gone' | 'held' | 'still-in-prefix' | 'not-reached';
+
+/** The last strikes of a fault speak for the rest. */
+const MOST_STRIKES = 20;
+/** How long each way to write a time can stay the same, in milliseconds, finest first. */
+const TICKS: [RegExp, number][] = [
+  [/:\d\d[.,]\d\d|^\d{13}$|^\d{10}\.\d\d/, 10],
+  [/:\d\d:\d\d|^\d{10}/, 1000],
+  [/\d[:h]\d\d/, 60_000],
+];
+const DAY_MS = 86_400_000;
+
+export function proofOf(all: Strike[], rerun: Rerun): Proof {
+  const witnesses = witnessesOf(all, rerun);
+  if (!witnesses.length) return 'not-reached';
+  const strikes = all.filter(({ fault }) => isLiftable(fault)).slice(-MOST_STRIKES);
+  const heads = [...new Map(witnesses.map((turn) => [headId(turn), turn])).values()].slice(0, MOST_STRIKES);
+  const stuck = strikes.filter((strike) => heads.some((turn) => isInPrefix(strike, turn)));
+  if (!stuck.length) return hasUnseenSection(strikes, heads, rerun) ? 'not-reached' : 'gone';
+  // Between conversations, it is enough that the text now stands behind what they share.
+  const isBehind = stuck.every(({ turn }) => !turn.parent) && new Set(rerun.after.map(headId)).size > 1;
+  if (isBehind) return 'gone';
+  return stuck.every((strike) => witnesses.some((turn) => isHeld(strike, all, turn))) ? 'held' : 'still-in-prefix';
+}
+
+/** Whether the model still gets the text or the tools that a fault was about. */
+export function isStillSent(strikes: Strike[], rerun: Rerun): boolean {
+  const tools = new Set(strikes.flatMap(({ fault }) => fault.tools ?? []));
+  if (missingTools(rerun).some((name) => tools.has(name))) return false;
+  const changing = strikes.slice(-MOST_STRIKES).flatMap((strike) => versionsOf(strike).flat());
+  if (!changing.length) return true;
+  const own = new Set(changing.map(({ masked }) => masked));
+  return isAnySent(changing, rerun) && !missingSentences(rerun).some(({ masked }) => own.has(masked));
+}
+
+/** The later turns on which the fault would have shown. */
+function witnessesOf(strikes: Strike[], { after, pairs }: Rerun): Turn[] {
+  const [example] = strikes;
+  if (!example) return [];
+  const least = strikes.slice(-100).reduce((depth, { turn }) => Math.min(depth, depthOf(turn)), Infinity);
+  const canShow = ({ verdict, faults, parent, split }: Turn): boolean =>
+    verdict !== 'failed' && faults[0]?.cause !== 'below-minimum' && (parent !== null || (!least && split.read > 0));
+  const repeats = strikes.flatMap(({ turn }) => pairs.get(turn) ?? []).filter(canShow);
+  if (repeats.length) return repeats;
+  return after.filter(
+    (turn) => canShow(turn) && depthOf(turn) >= least && isSameAgent(example.turn.prompt, turn.prompt),
+  );
+}
+
+/** The sentences that only the earlier request had, and those that only the later had. */
+function versionsOf({ fault }: Strike): [Sentence[], Sentence[]] {
+  if (!fault.change || !isLiftable(fault)) return [[], []];
+  const { left, before, after, right } = fault.change;
+  const [old, fresh] = [split(left + before + right), split(left + after + right)];
+  const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
+    const words = new Set(others.map((other) => other.words));
+    return (sentence) => !words.has(sentence.words);
+  };
+  return [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
+}
+
+function isInPrefix(strike: Strike, later: Turn): boolean {
+  const [old, fresh] = versionsOf(strike);
+  const changing = [...old, ...fresh];
+  const own = new Set(changing.map(({ words }) => words));
+  const fixed = headOf(strike.turn).filter(({ words }) => !own.has(words));
+  const head = new Wording(headOf(later), fixed);
+  const found = changing.filter((sentence) => head.says(sentence));
+  // A prompt that now explains both modes has nothing left to switch.
+  const isChoice = old.length > 0 && fresh.length > 0 && new Set(changing.map(({ masked }) => masked)).size > 1;
+  const words = new Set(headOf(later).map((sentence) => sentence.words));
+  if (isChoice && changing.every((sentence) => words.has(sentence.words))) return false;
+  const known = new Set(fixed.map((sentence) => sentence.words));
+  const isReworded = changing.some(hasClock) && headOf(later).some((one) => hasClock(one) && !known.has(one.words));
+  return found.length > 0 || isReworded;
+}
+
+/** In another chat, new text in the prefix may be the same section with other content. */
+function hasUnseenSection(strikes: Strike[], heads: Turn[], rerun: Rerun): boolean {
+  const sections = strikes.filter(({ fault }) => fault.cause !== 'dynamic-value');
+  if (!sections.length || sections.some(({ turn }) => rerun.pairs.has(turn))) return false;
+  const known = new Set(sections.flatMap(({ turn }) => headOf(turn)).map(({ masked }) => masked));
+  const changing = sections.flatMap((strike) => versionsOf(strike).flat());
+  return heads.flatMap(headOf).some(({ masked }) => !known.has(masked)) && !isAnySent(changing, rerun);
+}
+
+function isAnySent(sentences: Sentence[], { after }: Rerun): boolean {
+  const wording = new Wording(sentencesSent(after), []);
+  return sentences.some((sentence) => wording.says(sentence));
+}
+
+/** A clock must outlast its own tick. An id that was new on every request must last for two. */
+function isHeld(strike: Strike, all: Strike[], later: Turn): boolean {
+  const [old, fresh] = versionsOf(strike).map((version) => version.flatMap(({ values }) => values));
+  const changed = fresh?.filter(({ text }) => !old?.some((value) => value.text === text)) ?? [];
+  if (strike.fault.cause !== 'dynamic-value' || !changed.length) return false;
+  let first = later;
+  while (first.parent && headId(first.parent) === headId(later)) first = first.parent;
+  const lasted = (later.call.exchange.time ?? NaN) - (first.call.exchange.time ?? NaN);
+  // The prompt may now have a coarser clock than it had.
+  const known = new Set(headOf(strike.turn).map(({ words }) => words));
+  const times = headOf(later)
+    .filter(({ words }) => !known.has(words))
+    .flatMap(({ values }) => values.filter(({ kind }) => kind === 'clock' || kind === 'date'));
+  const tickOf = ({ text }: { text: string }): number => TICKS.find(([form]) => form.test(text))?.[1] ?? DAY_MS;
+  const isEachTurn = all.some(({ turn }) => turn === strike.turn.parent) || depthOf(strike.turn) === 1;
+  return changed.every((value) =>
+    value.kind === 'id'
+      ? first !== later && isEachTurn
+      : value.kind !== 'counter' && [value, ...times].every((time) => lasted > tickOf(time)),
+  );
+}
+
+function hasClock({ values }: Sentence): boolean {
+  return values.some(({ kind }) => kind === 'clock');
+}
+
+function headOf({ prompt }: Turn): Sentence[] {
+  return sentencesIn([...prompt.tools, ...prompt.system]);
+}
+
+function headId({ epoch }: Turn): string {
+  return `${epoch.tools} ${epoch.system}`;
+}
+
+function depthOf(turn: Turn): number {
+  let depth = 0;
+  for (let above = turn.parent; above; above = above.parent) depth++;
+  return depth;
+}

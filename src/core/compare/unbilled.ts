@@ -1,0 +1,12 @@
+import { Analysis } from '../analysis';
+import type { Session } from '../session';
+import type { Turn } from '../turn';
+
+/** A log's turns as they would be judged had the provider reported no usage. */
+export function withoutBills(session: Session): Turn[] {
+  const turns = session.turns();
+  if (turns.every(({ call }) => !call.usage)) return turns;
+  const analysis = new Analysis(session.store, session.prices);
+  for (const { call } of turns) analysis.add({ ...call, usage: null, firstPass: null, charge: null, diagnosis: null });
+  return analysis.turns;
+}

@@ -1,0 +1,104 @@
+import { expect, test } from 'vitest';
+import { compareRuns } from '../../../src/core/compare/compare';
+import { assistant, billed, conversation, history, RULES, sent, sessionOf, tool, TOOLS, user } from '../builder';
+
+const compare = (...runs) => compareRuns(runs.map((items, i) => ({ file: `${i}.jsonl`, session: sessionOf(items) })));
+const withSystem = (line, count = 3) => conversation(count, (n) => ({ system: `${line(n)}\n${RULES}` }));
+const reminder = (text) => `<system-reminder>\n[topic]\n${text}\n</system-reminder>`;
+const lifted = (line, system = RULES) =>
+  conversation(3, (n) => ({
+    system,
+    messages: history(n).map((message, i) => (i % 2 ? message : user(...message.content, reminder(line(i / 2 + 1))))),
+  }));
+
+const clock = (hour) => (n) => `Current time: ${hour}:0${n}`;
+const clocked = withSystem(clock(9));
+const memory = (n) =>
+  ['The user likes tea.', 'The user lives by the sea.', 'The user has a dog.'].slice(0, n).join('\n');
+
+test('a clock that moved into a reminder is cured, and nothing is missing', () => {
+  const result = compare(clocked, lifted(clock(14)));
+  expect(result).toMatchObject({ cured: ['dynamic-value'], remaining: [], introduced: [], missing: [], passed: true });
+  expect(result.runs.map(({ totals }) => totals.misses)).toEqual([2, 0]);
+});
+
+test('a sentence that points to its reminder still counts, also against a run that has none', () => {
+  const rule = (n) => `Never promise delivery before 2026-12-0${n}, whatever the customer says.`;
+  const pointing = `Never promise delivery before (see the latest [topic] reminder), whatever the customer says.\n${RULES}`;
+  expect(compare(withSystem(rule), lifted(rule, pointing))).toMatchObject({ missing: [], passed: true });
+  expect(compare(lifted(rule, pointing), lifted(rule)).missing).toEqual([]);
+});
+
+test('a deleted clock is missing, with its value masked', () => {
+  const missing = ['Current time: ‹clock›'];
+  expect(compare(clocked, conversation(3))).toMatchObject({ cured: ['dynamic-value'], missing, passed: false });
+  const otherChat = conversation(3, (n) => ({ messages: history(n, 'refund') }));
+  expect(compare(clocked, otherChat)).toMatchObject({ missing, unreached: [1, 2, 3] });
+});
+
+test('a clock that did not tick proves nothing, unless the run outlasted its tick', () => {
+  const still = withSystem(() => clock(14)(1));
+  expect(compare(clocked, still)).toMatchObject({ remaining: ['dynamic-value'], faults: [{ status: 'unproven' }] });
+  expect(compare(clocked, sent(still, {}, { after: 50 }, { after: 50 })).cured).toEqual(['dynamic-value']);
+});
+
+test('a section must reach each request that had it', () => {
+  expect(compare(withSystem(memory), lifted(memory))).toMatchObject({ cured: ['system-changed'], passed: true });
+  const late = lifted((n) => memory(Math.max(1, n - 1)));
+  expect(compare(withSystem(memory), late).missing).toEqual(['The user lives by the sea.', 'The user has a dog.']);
+});
+
+test('a rule is missing even where another differs from it only in a number', () => {
+  const rules = (numbers) => withSystem(() => numbers.map((n) => `Refund at most ${n} items.`).join('\n'));
+  expect(compare(rules([2, 12]), rules([2])).missing).toEqual(['Refund at most 12 items.']);
+});
+
+test('a sorted listing is the same text', () => {
+  const shuffled = withSystem((n) => `Depots: ${n % 2 ? 'Oslo, Bern, Rome' : 'Rome, Oslo, Bern'}`);
+  expect(
+    compare(
+      shuffled,
+      withSystem(() => 'Depots: Bern, Oslo, Rome'),
+    ),
+  ).toMatchObject({ missing: [], passed: true });
+});
+
+test('a removed tool is missing, and a deferred one is not', () => {
+  const offering = (tools) => conversation(2, () => ({ tools }));
+  expect(compare(offering(TOOLS), offering(TOOLS.slice(1))).missing).toEqual(['Tool find_order']);
+  const deferred = [tool('find_order', { defer_loading: true }), ...TOOLS.slice(1)];
+  expect(compare(offering(TOOLS), offering(deferred)).missing).toEqual([]);
+});
+
+test('a longer history is a cure, and a shorter one loses text', () => {
+  const chat = (n) => history(n).map((m, i) => (i % 2 ? assistant(`Reply ${'abcdefgh'[i]}.`) : m));
+  const window = (size) => conversation(4, (n) => ({ messages: chat(n).slice(-size) }));
+  expect(compare(window(5), window(9))).toMatchObject({ cured: ['history-trimmed'], passed: true });
+  expect(compare(window(5), window(3)).missing).toContain('Reply b.');
+  expect(compare(window(9), window(5))).toMatchObject({ introduced: ['history-trimmed'], passed: false });
+});
+
+test('a run that stops early proves nothing, and lacks the later questions', () => {
+  const late = conversation(4, (n) => ({ messages: history(n).slice(-5) }));
+  const result = compare(late, conversation(2));
+  expect(result).toMatchObject({ remaining: ['history-trimmed'], unreached: [3, 4], passed: false });
+  expect(result.missing[0]).toContain('parcel third');
+});
+
+test('a billed run is estimated like an unbilled one, and only a real provider has a first byte', () => {
+  const bill = (read) => ({ response: billed(read, 9000), firstByteMs: 700 });
+  const paid = sent(conversation(2), bill(0), bill(9000));
+  const { runs, notes } = compare(paid, sent(conversation(2), { firstByteMs: 25 }, { firstByteMs: 25 }));
+  expect(runs[0].totals).toEqual(runs[1].totals);
+  expect(runs.map(({ firstByteMs }) => firstByteMs)).toEqual([700, null]);
+  expect(notes).toHaveLength(1);
+  expect(compare(paid, paid, paid).runs.map(({ totals }) => totals.read)).toEqual([9000, 9000, 9000]);
+});
+
+test('counts tool searches and failed calls', () => {
+  const call = (id, name) => ({ type: 'tool_use', id, name, input: {} });
+  const result = (id, is_error) => ({ type: 'tool_result', tool_use_id: id, content: 'Done.', is_error });
+  const loop = [assistant(call('a', 'tool_search'), call('b', 'refund')), user(result('a', false), result('b', true))];
+  const run = conversation(2, (n) => ({ messages: [...history(1), ...(n > 1 ? loop : [])] }));
+  expect(compare(run, run).runs[0]).toMatchObject({ toolSearches: 1, failedToolCalls: 1 });
+});
