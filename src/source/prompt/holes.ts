@@ -62,7 +62,8 @@ export function writesSeveralSections({ node, name, receiver }: Call): boolean {
   const scope = isAdded ? (node.closest('function') ?? node.file.root) : statementOf(node);
   const calls = scope.all('call').flatMap((each) => callOf(each) ?? []);
   const labels = calls.flatMap((call) => (call.name === name && call.args[0] && constantOf(call.args[0])) || []);
-  return new Set(labels).size > 1 && symbolsOf(node).callees(node).length > 0;
+  const areTitles = labels.every((label) => label.length < 40 && !/[.?!]$/.test(label));
+  return new Set(labels).size > 1 && areTitles && symbolsOf(node).callees(node).length > 0;
 }
 
 function placeholderFor(step: Step): Span | 'unused' | undefined {

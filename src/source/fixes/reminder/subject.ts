@@ -4,7 +4,7 @@ import { lookOf } from '../../blame/origins';
 import { refuse } from '../../edit/refusal';
 import { firstForward } from '../../flow/forward';
 import { chainOf, trace } from '../../flow/trace';
-import { ingredientsOf, isTextOrNothing, sourcesOf } from '../../flow/values';
+import { aliasesOf, isTextOrNothing, sourcesOf } from '../../flow/values';
 import { volatilesIn } from '../../flow/volatile';
 import { importedName } from '../../frameworks/imports';
 import { blocksIn } from '../../prompt/blocks';
@@ -203,8 +203,9 @@ function isList(node: Node): boolean {
 
 function isSectionBody(value: Node): boolean {
   const helper = value.closest('function');
-  if (!helper || !ingredientsOf(value).some((node) => !helper.contains(node) && callAround(node))) return false;
-  return symbolsOf(helper).callSites(helper).some(writesSeveralSections);
+  const aliases = new Set(aliasesOf(value).map(({ node }) => node));
+  const calls = helper ? symbolsOf(helper).callSites(helper) : [];
+  return calls.some((call) => call.args.some((arg) => aliases.has(arg)) && writesSeveralSections(call));
 }
 
 /** Whether the value itself, and no member of it, is turned into text. */
