@@ -45,7 +45,7 @@ const results = await Promise.all([
   build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),
   build({
     ...common,
-    entryPoints: ['sidebar', 'diff', 'whatif'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),
+    entryPoints: ['sidebar', 'diff', 'whatif', 'fix'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),
     outdir: 'dist/webview',
     format: 'esm',
     target: 'es2022',

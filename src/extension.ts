@@ -80,7 +80,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerRecording(log, capture),
     registerAlerts(log),
     registerDiagnostics(code),
-    registerQuickFixes(code, documents),
+    registerQuickFixes(code, documents, extensionUri),
     registerCaptureTargets(capture),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('cacheblame.prices') && attempt(log.reprice()),

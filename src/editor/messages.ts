@@ -3,7 +3,7 @@ import type { Advice } from '../capture/clients';
 import type { Chunk } from '../core/diff/token-diff';
 import type { CauseId } from '../core/evidence';
 import type { Overview } from '../core/view/overview';
-import type { DiffPage, JsonBytes, WhatIfPage } from '../worker/protocol';
+import type { DiffPage, JsonBytes, PlacedFix, WhatIfPage } from '../worker/protocol';
 
 /** What is known of a finding beyond the log. */
 export interface FindingExtras {
@@ -35,9 +35,12 @@ export type ToDiffPanel =
 
 export type ToWhatIfPanel = { type: 'page'; page: JsonBytes<WhatIfPage> };
 
+export type ToFixPanel = Pick<PlacedFix, 'title' | 'note' | 'doubt' | 'files'> & { saving: string | undefined };
+
 /** A webview can ask for these and nothing else. None names a file or a command. */
 export type FromWebview =
   | { type: 'ready' }
+  | { type: 'apply' | 'discard' }
   | { type: 'showTurn'; turn: number }
   | { type: 'showCode' | 'fix'; finding: string }
   | { type: 'showCause'; cause: CauseId }

@@ -5,7 +5,11 @@ import * as vscode from 'vscode';
 const EMPTY_STYLE = 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=';
 
 /** Loads one of the bundled pages. Nothing but that bundle may run or load in it. */
-export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name: 'sidebar' | 'diff' | 'whatif'): void {
+export function loadPage(
+  webview: vscode.Webview,
+  extensionUri: vscode.Uri,
+  name: 'sidebar' | 'diff' | 'whatif' | 'fix',
+): void {
   const folder = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
   const file = (suffix: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name + suffix)).toString();
   const nonce = randomUUID();

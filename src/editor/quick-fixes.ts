@@ -1,15 +1,16 @@
 import * as vscode from 'vscode';
 import type { Remedies } from '../source/site';
-import type { Mark, PlacedFix } from '../worker/protocol';
+import type { Mark, Place } from '../worker/protocol';
 import type { Code } from './code';
 import { diagnosticOf, locationOf, marksAt } from './diagnostics';
 import type { Documents } from './documents';
+import { FixPanel, type Offer } from './fix-panel';
 import { attempt, pick } from './notify';
 
 const POINT = 'Move into a reminder, at a request that I point at';
 
-/** The light bulb. Its actions run commands, so that every edit goes through the refactor preview. */
-export function registerQuickFixes(code: Code, documents: Documents): vscode.Disposable {
+/** The light bulb. Its actions run commands, so that every edit is previewed first. */
+export function registerQuickFixes(code: Code, documents: Documents, extensionUri: vscode.Uri): vscode.Disposable {
   const provideCodeActions = async (
     document: vscode.TextDocument,
     range: vscode.Range,
@@ -18,15 +19,15 @@ export function registerQuickFixes(code: Code, documents: Documents): vscode.Dis
     await code.settle();
     return (await Promise.all(marksAt(code, document, range).map((mark) => actionsFor(mark, code)))).flat();
   };
+  const panel = new FixPanel(extensionUri, code);
   return vscode.Disposable.from(
+    panel,
     vscode.languages.registerCodeActionsProvider(
       { scheme: 'file' },
       { provideCodeActions },
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
     ),
-    vscode.commands.registerCommand('cacheblame.previewFix', (mark: Mark, fix: PlacedFix) =>
-      attempt(previewFix(code, documents, mark, fix)),
-    ),
+    vscode.commands.registerCommand('cacheblame.previewFix', (offer: Offer) => panel.show(offer)),
     vscode.commands.registerCommand('cacheblame.pointAtRequest', (mark: Mark) =>
       attempt(pointAtRequest(code, documents, mark)),
     ),
@@ -46,7 +47,7 @@ export async function fixFinding(code: Code, documents: Documents, finding: stri
     ...fixes.map((fix) => ({
       label: fix.title,
       detail: fix.doubt ?? fix.note,
-      run: () => previewFix(code, documents, mark, fix),
+      run: () => preview({ mark, fix }),
     })),
     ...(canPoint ? [{ label: POINT, run: () => pointAtRequest(code, documents, mark) }] : []),
   ];
@@ -62,46 +63,24 @@ async function pointAtRequest(code: Code, documents: Documents, mark: Mark): Pro
   if (!editor) throw new Error('No file is open.');
   const { line, character } = editor.selection.active;
   await code.settle();
-  const { fixes, advice } = await code.worker.call('remedies', mark.site, {
-    file: editor.document.uri.fsPath,
-    range: [line, character, line, character],
-  });
-  if (fixes[0]) await previewFix(code, documents, mark, fixes[0]);
+  const call: Place = { file: editor.document.uri.fsPath, range: [line, character, line, character] };
+  const { fixes, advice } = await code.worker.call('remedies', mark.site, call);
+  if (fixes[0]) await preview({ mark, fix: fixes[0], call });
   else if (advice) await showAdvice(documents, advice);
 }
 
-async function previewFix(code: Code, documents: Documents, { finding }: Mark, fix: PlacedFix): Promise<void> {
-  const { title, note, doubt, edits } = fix;
-  const edit = new vscode.WorkspaceEdit();
-  const ticked = { label: title, needsConfirmation: false };
-  for (const { text, creates, ...place } of edits) {
-    const { uri, range } = locationOf(place);
-    if (creates) edit.createFile(uri, undefined, ticked);
-    edit.replace(uri, range, text, ticked);
-  }
-  const saving = await code.savingOf(finding, fix);
-  const sentences = [
-    ...(doubt && !doubt.includes(note) ? [doubt] : []),
-    ...note.split(/(?<=\.) (?=[A-Z])/),
-    ...(saving ? [`It ${saving}.`] : []),
-  ];
-  // Only an edit that needs confirmation opens the preview, and it starts unticked. So empty edits to a document that
-  // holds the note do that, and the real ones start ticked and cannot be half applied by accident.
-  const about = documents.add('About this fix', sentences.join('\n'));
-  const metadata = { label: 'About this fix', needsConfirmation: true, iconPath: new vscode.ThemeIcon('info') };
-  sentences.forEach((_, line) => edit.insert(about, new vscode.Position(line, 0), '', metadata));
-  await vscode.workspace.applyEdit(edit, { isRefactoring: true });
+async function preview(offer: Offer): Promise<void> {
+  await vscode.commands.executeCommand('cacheblame.previewFix', offer);
 }
 
-export async function showAdvice(
-  documents: Documents,
-  { reason, code }: NonNullable<Remedies['advice']>,
-): Promise<void> {
-  const text = [reason, code].filter(Boolean).join('\n\n');
-  await vscode.window.showTextDocument(documents.add('How to fix this.txt', `${text}\n`), {
-    viewColumn: vscode.ViewColumn.Beside,
-    preview: true,
-  });
+export async function showAdvice(documents: Documents, advice: NonNullable<Remedies['advice']>): Promise<void> {
+  const { reason, code, language } = advice;
+  // Only code spans are markup. The rest may quote the user's prompt, and stays text.
+  const prose = reason.replace(/(`[^`\n]+`)|[!-/:-@[-`{-~]/g, (mark, span?: string) => span ?? `\\${mark}`);
+  const fence = '`'.repeat(Math.max(3, ...(code?.match(/`+/g) ?? []).map(({ length }) => length + 1)));
+  const sample = code ? `${fence}${language ?? ''}\n${code}\n${fence}\n` : '';
+  const page = documents.add('How to fix this.md', `# How to fix this\n\n${prose.replace(/\s+/g, ' ')}\n\n${sample}`);
+  await vscode.commands.executeCommand('markdown.showPreviewToSide', page);
 }
 
 async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> {
@@ -115,12 +94,10 @@ async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> 
     });
   return [
     ...fixes.map((fix) => ({
-      ...action(
-        saving ? `${fix.title} (${saving.replace(/(;|, and would).*/, '')})` : fix.title,
-        'previewFix',
+      ...action(saving ? `${fix.title} (${saving.replace(/(;|, and would).*/, '')})` : fix.title, 'previewFix', {
         mark,
         fix,
-      ),
+      }),
       isPreferred: !fix.doubt,
     })),
     ...(canPoint ? [action(POINT, 'pointAtRequest', mark)] : []),

@@ -11,6 +11,7 @@ import type { DiffView } from '../core/view/diff-view';
 import type { Overview } from '../core/view/overview';
 import type { WhatIf } from '../core/whatif/result';
 import type { Edit, Fix, Remedies, Site } from '../source/site';
+import type { FilePreview } from './source-preview';
 
 /** A large value that the host only passes on to a webview. As bytes it needs no escaping there. */
 export type JsonBytes<T> = Uint8Array & { readonly of?: T };
@@ -110,7 +111,10 @@ export interface Marks {
   blamed: Record<string, { mark?: Mark; fix?: Pick<Fix, 'placement'> }>;
 }
 
-export type PlacedFix = Omit<Fix, 'edits'> & { edits: (Place & Pick<Edit, 'text' | 'creates'>)[] };
+export interface PlacedFix extends Omit<Fix, 'edits'> {
+  edits: (Place & Pick<Edit, 'text' | 'creates'>)[];
+  files: FilePreview[];
+}
 
 export type PlacedRemedies = Omit<Remedies, 'fixes'> & { fixes: PlacedFix[] };
 

@@ -1,8 +1,9 @@
 import { decide, type Observed } from '../source/fixes/decide';
 import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
 import { Workspace } from '../source/semantic/workspace';
-import type { Edit, Fix, Site, Span } from '../source/site';
+import type { Fix, Site, Span } from '../source/site';
 import type { Mark, Marks, Place, PlacedFix, SourceApi, SourceEvent } from './protocol';
+import { previewOf } from './source-preview';
 
 const MOST_RIVALS = 4;
 
@@ -61,13 +62,13 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       const problem = problems.find((each) => each.site?.cause === site.cause && isSameSpan(each.site, site));
       if (!problem) throw new Error('The code has changed since this fix was offered.');
       const found = decide(problem, { workspace, problems }, call && spanOf(workspace, call));
-      const placed = (edits: Edit[]): PlacedFix['edits'] =>
-        byLine(workspace, edits).map((edit) => ({
-          ...placeOf(workspace, edit),
-          text: edit.text,
-          creates: edit.creates,
-        }));
-      return { ...found, fixes: found.fixes.map((fix) => ({ ...fix, edits: placed(fix.edits) })) };
+      const root = site.file.slice(0, -(workspace.file(site.file)?.relativePath ?? site.file).length);
+      const placed = (fix: Fix): PlacedFix => ({
+        ...fix,
+        edits: fix.edits.map((edit) => ({ ...placeOf(workspace, edit), text: edit.text, creates: edit.creates })),
+        files: previewOf(workspace, fix.edits, root),
+      });
+      return { ...found, fixes: found.fixes.map(placed) };
     },
   };
 }
@@ -80,18 +81,6 @@ function markOf(workspace: Workspace, site: Site, { finding, others, isCertain }
   const steps = [...site.related, ...rivals.filter(({ file, line }) => !known.has(`${file}:${line}`))];
   const related = steps.map((step) => ({ ...placeOf(workspace, step), message: step.message }));
   return { ...placeOf(workspace, site), site, related, finding: finding?.id, isCertain };
-}
-
-/** The preview lists each edit with a tick of its own, so the two halves of a change to one line become one. */
-function byLine(workspace: Workspace, edits: Edit[]): Edit[] {
-  const joined: Edit[] = [];
-  for (const edit of edits) {
-    const last = joined.at(-1);
-    const between = last?.file === edit.file ? workspace.text(edit.file)?.slice(last.end, edit.start) : undefined;
-    if (!last || between === undefined || between.includes('\n')) joined.push({ ...edit });
-    else Object.assign(last, { end: edit.end, text: last.text + between + edit.text });
-  }
-  return joined;
 }
 
 /** Lines and columns mean the same to the editor whatever line ends a file has. Offsets do not. */

@@ -77,10 +77,11 @@ test('the quick fix opens the preview, and undoes and redoes in one step', async
   await editor.page.keyboard.press('ControlOrMeta+.');
   await expect(editor.page.locator('.action-widget')).toShow(/reminder \(would have saved/);
   await editor.page.keyboard.press('Enter');
-  await expect(editor.page.locator('.bulk-edit-panel')).toShow(/history.*timeReminder/s);
+  const preview = await editor.view('.fix');
+  await expect(preview.locator('.fix')).toShow(/history.*would have saved.*withAnthropicReminders.*new file/s);
   await editor.shot('preview');
-  await editor.page.getByRole('button', { name: 'Apply', exact: true }).click();
-  await onDisk().toEqual(before.map(() => expect.stringContaining('timeReminder')));
+  await preview.getByText('Apply').click();
+  await onDisk().toEqual(before.map(() => expect.stringMatching(/reminder/)));
   const after = sources();
 
   for (const [keys, wanted] of [

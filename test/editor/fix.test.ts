@@ -1,0 +1,91 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { afterAll, beforeAll, test } from 'vitest';
+import { startOfflineProvider } from '../../src/capture/offline/provider';
+import { startEditor } from './editor';
+import { expect } from './expect';
+
+const AGENT = `import { createAnthropic } from '@ai-sdk/anthropic';
+import { generateText } from 'ai';
+
+const model = createAnthropic({ baseURL: \`\${process.env.ANTHROPIC_BASE_URL}/v1\` })('claude-sonnet-4-6');
+const rules = 'Be kind to the customer, and answer briefly. '.repeat(300);
+const providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+const messages = [];
+
+for (const content of ['Hello', 'Are you open?', 'Thank you']) {
+  messages.push({ role: 'user', content });
+  const system = \`\${rules}\\nCurrent time: \${new Date().toISOString()}\`;
+  const { response } = await generateText({ model, system, messages, providerOptions });
+  messages.push(...response.messages);
+}
+`;
+const FILES = {
+  'agent.mjs': AGENT,
+  'desk/prompt.py': 'import time\n\ndef system_prompt():\n    return f"You are kind.\\nTime: {time.time()}"\n',
+  'desk/send.py': 'def send(name, history):\n    return gateway.post(system=PROMPTS[name](), messages=history)\n',
+};
+
+let editor, provider;
+beforeAll(async () => {
+  provider = await startOfflineProvider();
+  editor = await startEditor({
+    env: { ANTHROPIC_API_KEY: 'sk-dummy-0123456789abcdef', ANTHROPIC_BASE_URL: provider.origin },
+    files: FILES,
+    prepare: ({ root }) => symlinkSync(resolve('node_modules'), join(root, 'node_modules')),
+  });
+});
+afterAll(() => Promise.all([editor?.stop(), provider?.stop()]));
+
+const source = (name) => readFileSync(join(editor.workspace, name), 'utf8');
+
+async function goTo(place) {
+  await editor.page.keyboard.press('F1');
+  await editor.page.locator('.quick-input-widget input[type=text]').fill(place);
+  await editor.pick(place.replace(/:.*/, ''));
+  await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
+}
+
+async function quickFix(place, title) {
+  await goTo(place);
+  await editor.page.locator('.editor-instance [class*=squiggly]').first().waitFor({ state: 'attached' });
+  await editor.page.keyboard.press('ControlOrMeta+.');
+  await editor.page.locator('.action-widget .monaco-list-row', { hasText: title }).click({ force: true });
+}
+
+test("a framework's agent is fixed from the light bulb, and then hits", async () => {
+  await editor.command('Cacheblame: Open Capture Terminal');
+  await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
+  const sidebar = await editor.view('.row[data-turn="3"]');
+  await expect(sidebar.locator('.row[data-turn="3"]')).toShow('miss');
+  await expect(sidebar.locator('.finding')).toShow('agent.mjs:11');
+
+  await quickFix('agent.mjs:11:48', 'Move the time');
+  const preview = await editor.view('.fix');
+  await expect(preview.locator('.fix')).toShow(/would have saved.*withModelReminders.*reminders\.mjs/s);
+  await editor.shot('fix-framework');
+  await preview.getByText('Apply').click();
+  await expect.poll(() => source('agent.mjs'), { timeout: 30_000 }).toContain('withModelReminders(model)');
+
+  await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
+  await expect(sidebar.locator('.row[data-turn="6"]')).toShow('hit');
+});
+
+test('with no request in sight, the advice is shown with its code', async () => {
+  await quickFix('prompt.py:4:38', 'by hand');
+  const advice = await editor.view('code.language-python');
+  await expect(advice.locator('body')).toShow(/found no request.*Time: \{time\.time\(\)\}/s);
+  await editor.shot('fix-advice');
+  await editor.command('View: Close All Editors');
+});
+
+test('the user can point at the request', async () => {
+  await quickFix('prompt.py:4:38', 'point at');
+  await goTo('send.py:2:22');
+  await editor.notification('Put the cursor').getByRole('button', { name: 'Use This Call' }).click();
+  const preview = await editor.view('.fix');
+  await editor.command('Preferences: Toggle between Light/Dark Themes');
+  await editor.shot('fix-pointed');
+  await preview.getByText('Apply').click();
+  await expect.poll(() => source('desk/send.py'), { timeout: 30_000 }).toContain('anthropic_reminders(');
+});
