@@ -1,9 +1,10 @@
 // What an expression's value is, as opposed to what it is made of. Both are read off a trace.
 import { symbolsOf } from '../semantic/owner';
 import type { Node } from '../syntax/node';
-import { callOf, memberOf } from '../syntax/shapes';
+import { callOf, memberOf, unwrap } from '../syntax/shapes';
 import { partsOf } from './parts';
 import { trace, type Step } from './trace';
+import { writesTo } from './writes';
 
 const MAX_ALIASES = 120;
 const GIVES_TEXT =
@@ -38,12 +39,12 @@ export function sourcesOf(node: Node): Node[] {
 
 /** Whether the value is a string on every way to it. */
 export function isText(node: Node): boolean {
-  return isDeclaredText(node) || sourcesOf(node).every(makesText);
+  return holdsDeclaredText(node) || sourcesOf(node).every(makesText);
 }
 
 /** The same, where it may also be absent. */
 export function isTextOrNothing(node: Node): boolean {
-  return isDeclaredText(node) || sourcesOf(node).every((source) => makesText(source) || isNothing(source));
+  return holdsDeclaredText(node) || sourcesOf(node).every((source) => makesText(source) || isNothing(source));
 }
 
 export function isNothing({ text }: Node): boolean {
@@ -56,6 +57,12 @@ function makesText(source: Node): boolean {
   const name = callOf(source)?.name ?? '';
   const readsText = /^readFile(Sync)?$/.test(name) && /utf-?8/i.test(source.text);
   return source.kind === 'string' || GIVES_TEXT.test(name) || readsText || isDeclaredText(source);
+}
+
+/** Also a variable that is only given what a function declares as text. */
+function holdsDeclaredText(node: Node): boolean {
+  const values = node.kind === 'name' ? writesTo(node).map(({ kind, value }) => kind === 'value' && value) : [];
+  return isDeclaredText(node) || (values.length > 0 && values.every((value) => value && isDeclaredText(unwrap(value))));
 }
 
 function isDeclaredText(node: Node): boolean {

@@ -35,6 +35,17 @@ test.each([
   expect(await tagged(`\`${text}\``)).toContain(expected);
 });
 
+test('fields of the same record leave a sentence together, and other values stay', async () => {
+  expect(await tagged('`Always greet ${name} about order ${«state.order»} and seat ${state.seat}.`')).toContain(
+    '${name} about order <value k3f9>${state.order}</value k3f9> and seat <value k3f9>${state.seat}</value k3f9>.',
+  );
+});
+
+test('an element stays where only one of its lines leaves', async () => {
+  const section = '`\\n<env>\\nWorking directory: ${«cwd»}${rules}\\n</env>`';
+  expect(await tagged(`'Be kind.' + (cwd ? ${section} : '')`)).toMatch(/<env>\\n<system-reminder k3f9 [\w-]+>Working/);
+});
+
 test('the lines that a generator adds to a list are tagged one by one, with their heading', async () => {
   const source = `history = []
 def ask(text, facts):

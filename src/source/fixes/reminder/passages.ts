@@ -3,6 +3,7 @@ import type { TextChange } from '../../../core/evidence';
 import { refuse } from '../../edit/refusal';
 import { firstForward } from '../../flow/forward';
 import { trace } from '../../flow/trace';
+import { aliasesOf } from '../../flow/values';
 import { volatilesIn } from '../../flow/volatile';
 import { placeholdersFor } from '../../prompt/placeholders';
 import { nodeAt, nodeOf } from '../../prompt/sites';
@@ -12,7 +13,16 @@ import type { Range } from '../../syntax/change';
 import type { Node } from '../../syntax/node';
 import { HOLE } from '../../syntax/strings';
 import { quote } from '../../syntax/words';
-import { chooseSpan, isOnlyLabels, slice, trimmed, wholeRun, withHeading, type Stretch } from './span';
+import {
+  chooseSpan,
+  isOnlyLabels,
+  leavesElementOpen,
+  slice,
+  trimmed,
+  wholeRun,
+  withHeading,
+  type Stretch,
+} from './span';
 import { textAtPlaceholder } from './template-text';
 import { BREAK, charsOf, stringAround, stringOf, textAround, type Char, type Text } from './text';
 import { alternativesTo, dependsOnValue, isRepeated, valuesToTag } from './values';
@@ -80,9 +90,9 @@ function atValue(value: Node, change: TextChange | undefined): Tagging[] {
   const run = wholeRun(words, index, own);
   const whole = (stretch: Stretch): Tagging => ({ chars, ...stretch, values: [], source: value, isOptional: true });
   if (isRepeated(string)) return [whole(withHeading(words, run))];
-  if (!dependsOnValue(string, value) || !(isOnlyLabels(slice(words, run)) || comesAndGoes(slice(words, run), change))) {
-    return [atSentence(text, value)];
-  }
+  const written = slice(words, run);
+  const isSection = (isOnlyLabels(written) && !leavesElementOpen(written)) || comesAndGoes(written, change);
+  if (!isSection || !dependsOnValue(string, value)) return [atSentence(text, value)];
   const others = run.from === own.from && run.to === own.to ? alternativesTo(string).map(charsOf) : [];
   const isShort = (other: Char[]): boolean => other.length > 0 && other.length < 400;
   return [
@@ -131,12 +141,10 @@ function atSentence({ chars, index }: Text, source: Node | undefined): Tagging {
   const { keepsWords, ...chosen } = chooseSpan(words, index);
   const tagging = { chars, ...trimmed(words, chosen), values: [], source, isOptional: false };
   if (!keepsWords) return tagging;
+  const moved = chars[index]?.value;
   const isChanging = (at: number): boolean => {
     const value = chars[at]?.value;
-    return (
-      at === index ||
-      (value !== undefined && (value.text === chars[index]?.value?.text || volatilesIn(trace(value, 100)).length > 0))
-    );
+    return at === index || (value !== undefined && changesWith(value, moved));
   };
   // Values with no word between them, such as a time and its zone, are one.
   const runs = slice(words, tagging).matchAll(new RegExp(`${HOLE}(?:[^\\p{L}\\n${HOLE}]{0,3}${HOLE}[)）\\]]?)*`, 'gu'));
@@ -155,4 +163,14 @@ function atSentence({ chars, index }: Text, source: Node | undefined): Tagging {
     ...trimmed(words, { from, to: Math.min(tagging.to, chars.findLastIndex(isOwn) + 1) }),
     values: changing,
   };
+}
+
+/** Another value of the sentence leaves too if it is a clock, or a field of the same changing record. */
+function changesWith(value: Node, moved: Node | undefined): boolean {
+  const isVolatile = (node: Node): boolean => volatilesIn(trace(node, 100)).length > 0;
+  if (value.text === moved?.text || isVolatile(value)) return true;
+  const recordOf = (node: Node): string | undefined =>
+    aliasesOf(node).find((step) => step.node.kind === 'member')?.node.children[0]?.text;
+  const record = moved && !isVolatile(moved) ? recordOf(moved) : undefined;
+  return record !== undefined && !/^(this|self)$/.test(record) && record === recordOf(value);
 }

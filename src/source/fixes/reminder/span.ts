@@ -69,6 +69,10 @@ export function isOnlyLabels(text: string): boolean {
   return text.split('\n').every((line) => isLabel(line.trim()));
 }
 
+export function leavesElementOpen(text: string): boolean {
+  return Array.from(text.matchAll(/^\s*<([\w-]+)>$/gm)).some(([, name]) => !text.includes(`</${name}>`));
+}
+
 export function trimmed(text: string, { from, to }: Stretch): Stretch {
   const inner = text.slice(from, to);
   return {
