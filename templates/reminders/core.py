@@ -56,7 +56,9 @@ def _lift_options(request: dict[str, Any], system_key: str, sections: Sections) 
     if system_key in request:
         lifted[system_key] = _lift(request[system_key], sections)
     if REMINDER_KEY in _text_of(request.get("tools")):
-        lifted["tools"] = [_lift(tool, sections) if REMINDER_KEY in _text_of(tool) else tool for tool in request["tools"]]
+        lifted["tools"] = [
+            _lift(tool, sections) if REMINDER_KEY in _text_of(tool) else tool for tool in request["tools"]
+        ]
     return lifted
 
 

@@ -63,7 +63,9 @@ def _lift_from_messages(prompt: Any) -> tuple[list[BaseMessage], Sections]:
     sections: Sections = {}
     messages = prompt.to_messages() if isinstance(prompt, PromptValue) else convert_to_messages(prompt)
     lifted = [
-        message.model_copy(update={"content": _lift(message.content, sections)}) if message.type == "system" else message
+        message.model_copy(update={"content": _lift(message.content, sections)})
+        if message.type == "system"
+        else message
         for message in messages
     ]
     return lifted, sections

@@ -49,7 +49,9 @@ def with_trailing_marked_run_reminders(**options: Any) -> dict[str, Any]:
     return _with_input_filter(options, add)
 
 
-def _with_input_filter(options: dict[str, Any], add: Callable[[list[Any], Sections], Awaitable[None]]) -> dict[str, Any]:
+def _with_input_filter(
+    options: dict[str, Any], add: Callable[[list[Any], Sections], Awaitable[None]]
+) -> dict[str, Any]:
     config = options.get("run_config") or RunConfig()
 
     async def move(call: CallModelData[Any]) -> ModelInputData:

@@ -30,7 +30,7 @@ def with_trailing_marked_responses_reminders(**request: Any) -> dict[str, Any]:
 
 
 def with_server_reminders(**request: Any) -> dict[str, Any]:
-    """Moves tagged text to the user's turn. The server keeps all input and does not show it, so each turn says it all."""
+    """Moves tagged text to the user's turn. The server keeps all input out of sight, so each turn says it all."""
     lifted, reminders = _lift_from_responses(request)
     reset = "<system-reminder>\nEarlier reminders no longer apply.\n</system-reminder>"
     if _ends_in_user_turn(lifted["input"]):

@@ -40,7 +40,7 @@ export function withTrailingMarkedResponsesReminders<T extends object>(request: 
   return { ...request, ...lifted };
 }
 
-/** Moves tagged text to the user's turn. The server keeps all input and does not show it, so each turn says it all. */
+/** Moves tagged text to the user's turn. The server keeps all input out of sight, so each turn says it all. */
 export function withServerReminders<T extends object>(request: T): T {
   const [lifted, reminders] = liftFromResponses(request);
   const reset = '<system-reminder>\nEarlier reminders no longer apply.\n</system-reminder>';
