@@ -53,8 +53,8 @@ export class FixPanel implements vscode.Disposable {
     const edit = new vscode.WorkspaceEdit();
     for (const { text, creates, ...place } of fix.edits) {
       const { uri, range } = locationOf(place);
-      if (creates) edit.createFile(uri);
-      edit.replace(uri, range, text);
+      if (creates) edit.createFile(uri, { contents: Buffer.from(text) });
+      else edit.replace(uri, range, text);
     }
     if (!(await vscode.workspace.applyEdit(edit, { isRefactoring: true })))
       throw new Error('The editor could not apply this fix.');

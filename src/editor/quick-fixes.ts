@@ -35,12 +35,16 @@ export function registerQuickFixes(code: Code, documents: Documents, extensionUr
 }
 
 export async function showCode(code: Code, finding: string): Promise<void> {
-  await reveal(await likeliestLine(code, finding));
+  const mark = await likeliestLine(code, finding);
+  if (!mark) throw new Error('The code behind this finding is not in the workspace.');
+  await reveal(mark);
 }
 
 /** Goes to a finding's line and opens the preview of its fix, after a choice where there are several. */
 export async function fixFinding(code: Code, documents: Documents, finding: string): Promise<void> {
+  const cure = { reason: code.finding(finding)?.cure ?? '' };
   const mark = await likeliestLine(code, finding);
+  if (!mark) return showAdvice(documents, cure);
   await reveal(mark);
   const { fixes, advice, canPoint } = await code.worker.call('remedies', mark.site);
   const choices = [
@@ -51,7 +55,7 @@ export async function fixFinding(code: Code, documents: Documents, finding: stri
     })),
     ...(canPoint ? [{ label: POINT, run: () => pointAtRequest(code, documents, mark) }] : []),
   ];
-  if (!choices.length) return showAdvice(documents, advice ?? { reason: code.finding(finding)?.cure ?? '' });
+  if (!choices.length) return showAdvice(documents, advice ?? cure);
   const choice = choices.length > 1 ? await pick(choices, { title: 'Choose a fix' }) : choices[0];
   await choice?.run();
 }
@@ -86,6 +90,7 @@ export async function showAdvice(documents: Documents, advice: NonNullable<Remed
 async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> {
   const finding = code.finding(mark.finding);
   const { fixes, advice, canPoint } = await code.worker.call('remedies', mark.site);
+  const byHand = advice ?? (fixes.length ? undefined : { reason: finding?.cure ?? mark.site.message });
   const saving = finding && code.extras()[finding.id]?.saving;
   const action = (title: string, command: string, ...args: unknown[]): vscode.CodeAction =>
     Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), {
@@ -101,16 +106,14 @@ async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> 
       isPreferred: !fix.doubt,
     })),
     ...(canPoint ? [action(POINT, 'pointAtRequest', mark)] : []),
-    ...(advice ? [action('Show how to fix this by hand', 'showAdvice', advice)] : []),
+    ...(byHand ? [action('Show how to fix this by hand', 'showAdvice', byHand)] : []),
     ...(finding ? [action(`Show the diff of turn ${finding.lastTurn}`, 'showTurn', finding.lastTurn)] : []),
   ];
 }
 
-async function likeliestLine(code: Code, finding: string): Promise<Mark> {
+async function likeliestLine(code: Code, finding: string): Promise<Mark | undefined> {
   await code.settle();
-  const mark = code.marks.blamed[finding]?.mark;
-  if (!mark) throw new Error('The code behind this finding is not in the workspace.');
-  return mark;
+  return code.marks.blamed[finding]?.mark;
 }
 
 async function reveal(mark: Mark): Promise<void> {

@@ -65,8 +65,7 @@ test('the walkthrough runs the example from the installed extension, and again a
   await editor.page.locator('.gettingStartedSlideDetails').getByRole('button', { name: 'Try the Example' }).click();
   const sidebar = await editor.view('.row[data-turn="7"]');
   await sidebar.getByText('Fix', { exact: true }).click();
-  await expect(editor.page.locator('.bulk-edit-panel')).toShow('timeReminder');
-  await editor.page.getByRole('button', { name: 'Apply', exact: true }).click();
+  await (await editor.view('.fix')).getByText('Apply').click();
   await expect(sidebar.locator('.finding')).toShow('edited, run it again');
   await editor.command('Cacheblame: Run the Example Again');
   await expect(sidebar.locator('.finding')).toShow('Fixed: hit rate');
