@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const PARTS = ['logs', 'capture', 'source', 'worker', 'editor', 'cli'];
+const PARTS = ['logs', 'capture', 'source', 'api', 'mcp', 'worker', 'editor', 'cli'];
 
 /** A part may import `core` and the parts named here. Types may come from anywhere but `vscode`. */
 function imports(files, allowed, more = []) {
@@ -41,8 +41,10 @@ export default ts.config(
   imports(['src/source/**'], ['source']),
   SOURCE_LAYERS.map(sourceLayer),
   { files: ['src/source/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'error' } },
-  imports(['src/worker/**'], ['logs', 'capture', 'source', 'worker']),
-  imports(['src/cli/**'], ['logs', 'capture', 'source', 'cli']),
+  imports(['src/api/**'], ['logs', 'capture', 'source', 'api']),
+  imports(['src/mcp/**'], ['logs', 'capture', 'api', 'mcp']),
+  imports(['src/worker/**'], ['logs', 'capture', 'source', 'api', 'worker']),
+  imports(['src/cli/**'], ['logs', 'capture', 'source', 'api', 'mcp', 'cli']),
   imports(['src/editor/**'], ['logs', 'capture', 'worker', 'editor']),
   imports(['webview/**'], []),
   {

@@ -6,14 +6,23 @@ type Style = Parameters<typeof styleText>[0];
 // Control characters start terminal escapes, and the direction overrides reorder what a reader sees.
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
+// A CI runner obeys `::name::` at the start of a line, and `##[name]` or `##vso[name]` anywhere in one.
+const COMMAND = /:(?=:)(?<=^\s*:)|\[(?<=##(?:vso)?\[)/gi;
+
 /** Makes untrusted text safe to print on one line. */
 export function printable(text: string): string {
-  return text.replace(UNSAFE, escape);
+  return withoutCommands(text.replace(UNSAFE, escape));
+}
+
+/** For a line that is joined from printable pieces, which together may spell a command. */
+export function withoutCommands(line: string): string {
+  return line.replace(COMMAND, escape);
 }
 
 /** Prints JSON with the same characters escaped, which leaves its value as it is. */
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2).replace(UNSAFE, (char) => (char === '\n' ? char : escape(char))));
+  const json = JSON.stringify(value, null, 2);
+  console.log(json.replace(UNSAFE, (char) => (char === '\n' ? char : escape(char))).replace(COMMAND, escape));
 }
 
 export function printSkipped(skipped: Skipped[]): void {

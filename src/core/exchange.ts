@@ -8,7 +8,7 @@ export interface Source {
 
 export interface Skipped extends Source {
   reason: string;
-  /** Turns were sent that the capture lacks. */
+  /** Turns may have been sent that were not read, so nothing can be said of the log as a whole. */
   isHole?: true;
 }
 
@@ -34,6 +34,8 @@ export interface Exchange {
   time?: number;
   /** The log gives the time in whole seconds, so equal times do not show that requests ran together. */
   coarseTime?: boolean;
+  /** The log has a time that was not read: its form is unknown, or day and month cannot be told apart. */
+  whyNoTime?: 'unreadable' | 'ambiguous';
   url?: string;
   /** Lower-case names, and never a credential. */
   headers?: Record<string, string>;
@@ -52,6 +54,8 @@ export interface Exchange {
   id?: string;
   /** The layers that the log does not hold as they were sent. They are never compared. */
   missing?: PromptLayer[];
+  /** The log drops cache markers, so their absence shows nothing. */
+  lacksMarkers?: boolean;
   /** The id of the exchange that this one continues. Only for logs that lack the messages to show it. */
   follows?: string;
   /** The log says that the history was compacted just before this request. */

@@ -1,8 +1,8 @@
 import type { Exchange, Skipped } from '../core/exchange';
 import { LogReader } from './reader';
 
-/** Characters that JSON leaves as they are and a terminal would act on. */
-const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+/** Characters that JSON leaves as they are and a terminal or a CI runner would act on. */
+const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\[(?<=##(?:vso)?\[)/g;
 
 /** Reads logs once. Gives the last version of each exchange, in order of request start. */
 export async function readExchanges(paths: string[]): Promise<{ exchanges: Exchange[]; skipped: Skipped[] }> {
@@ -26,7 +26,7 @@ export async function readExchanges(paths: string[]): Promise<{ exchanges: Excha
 export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<string> {
   for (const exchange of exchanges) {
     const { url, headers, request, status, firstByteMs, durationMs, response } = exchange;
-    const { sentFrom, id, missing, follows, compacted } = exchange;
+    const { sentFrom, id, missing, lacksMarkers, follows, compacted } = exchange;
     const exact = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
     const time = exchange.coarseTime ? exact?.replace('.000Z', 'Z') : exact;
     const fields = {
@@ -41,6 +41,7 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
       sentFrom,
       id,
       missing,
+      lacksMarkers,
       follows,
       compacted,
     };

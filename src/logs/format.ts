@@ -1,5 +1,6 @@
 import type { Exchange } from '../core/exchange';
 import type { JsonObject } from '../core/json';
+import type { Dates } from './dates';
 import type { Outbox } from './outbox';
 import type { SharingParser } from './sharing';
 
@@ -9,13 +10,17 @@ export interface FileContext {
   /** Epoch milliseconds, as of when the file was first seen. */
   modified: number;
   parser: SharingParser;
+  dates: Dates;
   outbox: Outbox;
   /** Has more files read that belong with this one, if or when they exist: those in a folder whose names end so. */
   include(folder: string, ending: string): void;
 }
 
-/** Takes the records of one file in order. Throws to have a record skipped, with the message as the reason. */
-export type Decoder = (record: JsonObject, line: number) => void;
+/**
+ * Takes the records of one file in order, each with the logger's words before it. Throws to have a record skipped, with
+ * the message as the reason.
+ */
+export type Decoder = (record: JsonObject, line: number, prefix?: string) => void;
 
 /** The first record that a format recognises decides how its whole file is read. */
 export interface Format {
@@ -28,7 +33,12 @@ export interface Format {
   forget?(file: string): void;
 }
 
-export const NO_REQUEST = 'holds no model request';
+/** A record of another kind. Unlike one that cannot be read, it leaves no turn out. */
+export class NoRequest extends Error {
+  constructor(reason = 'holds no model request') {
+    super(reason);
+  }
+}
 
 /** A decoder for logs in which each record is a whole call. Nothing is returned for other traffic. */
 export function eachRecord(

@@ -1,16 +1,19 @@
 import type { Skipped } from '../core/exchange';
 import type { JsonObject } from '../core/json';
 import { NewerCaptureError } from '../capture/store/format';
-import { type Decoder, type FileContext, type Format, NO_REQUEST } from './format';
-import { RecordSplitter } from './records';
+import { type Decoder, type FileContext, type Format, NoRequest } from './format';
+import { holdsData, RecordSplitter } from './records';
 
 /** After this many records and no known one, a file that nobody named is given up. */
 const MAX_UNKNOWN = 1000;
+const HEAD_BYTES = 64 * 1024;
 const LOOKS_LIKE_LOG = /^"?\{[^]*"(request|messages|model|contents)\\?"\s*:/;
 
 /** Turns the bytes of one file into exchanges, in the format that its content shows. */
 export class LogFile {
   firstSkipped?: Skipped;
+  /** How a file that is no log so far begins, in Latin-1. */
+  head = '';
 
   private readonly splitter: RecordSplitter;
   private decoder?: Decoder;
@@ -24,10 +27,10 @@ export class LogFile {
     private readonly context: FileContext,
   ) {
     this.splitter = new RecordSplitter(context.parser, {
-      record: (record, line) => this.decode(record, line),
+      record: (record, line, prefix) => this.decode(record, line, prefix),
       unreadable: (line, reason, start) => {
         if (!this.firstSkipped && LOOKS_LIKE_LOG.test(start)) this.release();
-        this.skip(line, reason);
+        this.skip(line, reason, holdsData(start));
       },
     });
   }
@@ -41,26 +44,36 @@ export class LogFile {
     return !this.firstSkipped && !this.splitter.hasTitle;
   }
 
+  get isInFirstRecord(): boolean {
+    return !this.firstSkipped && this.splitter.isWaiting;
+  }
+
   get isHopeless(): boolean {
     return this.held?.length === MAX_UNKNOWN;
   }
 
+  /** Whether the lines that were skipped have been reported. */
+  get isReported(): boolean {
+    return !this.held;
+  }
+
   push(chunk: Buffer): void {
     this.splitter.push(chunk);
+    if (!this.decoder) this.head += chunk.toString('latin1', 0, Math.max(0, HEAD_BYTES - this.head.length));
   }
 
   flush(last: boolean): void {
     this.splitter.flush(last);
   }
 
-  private decode(record: JsonObject, line: number): void {
+  private decode(record: JsonObject, line: number, prefix?: string): void {
     if (this.isTooNew) return;
     try {
       this.decoder ??= this.open(record);
-      if (this.decoder) this.decoder(record, line);
-      else this.skip(line, NO_REQUEST);
+      if (!this.decoder) throw new NoRequest();
+      this.decoder(record, line, prefix);
     } catch (error) {
-      this.skip(line, (error as Error).message);
+      this.skip(line, (error as Error).message, !(error instanceof NoRequest));
       this.isTooNew = error instanceof NewerCaptureError;
     }
   }
@@ -68,14 +81,14 @@ export class LogFile {
   private open(record: JsonObject): Decoder | undefined {
     const format = this.formats.find((format) => format.recognises(record, this.context));
     if (!format) return undefined;
-    if (format.hasOtherRecords) this.held = this.held?.filter(({ reason }) => reason !== NO_REQUEST);
+    if (format.hasOtherRecords) this.held = this.held?.filter(({ isHole }) => isHole);
     this.release();
     return format.open(this.context);
   }
 
-  private skip(line: number, reason: string): void {
+  private skip(line: number, reason: string, isHole: boolean): void {
     if (this.isTooNew || (this.lastSkipped?.line === line && this.lastSkipped.reason === reason)) return;
-    const skipped = { file: this.context.file, line, reason };
+    const skipped: Skipped = { file: this.context.file, line, reason, ...(isHole && { isHole }) };
     this.firstSkipped ??= skipped;
     this.lastSkipped = skipped;
     if (!this.held) this.context.outbox.skip(skipped);

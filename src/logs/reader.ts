@@ -1,17 +1,22 @@
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { Dates } from './dates';
 import { createFormats, SUPPORTED } from './formats';
 import { list, type Listed } from './listing';
 import { LogFile } from './log-file';
 import { type LogSink, Outbox } from './outbox';
+import { hasLogName, refusalOf } from './refusals';
 import { SharingParser } from './sharing';
 import { Tail } from './tail';
+import { DamagedArchive, Unpacker } from './unpack';
 import { FolderWatcher } from './watcher';
 
 export type { LogSink };
 
 interface Followed {
   tail: Tail;
+  unpacker: Unpacker;
+  dates: Dates;
   log: LogFile;
   /** What the sink was told is wrong with the file as a whole. */
   complaint?: string;
@@ -119,41 +124,66 @@ export class LogReader {
 
     const changed = files.filter(({ file, stats }) => !this.files.get(file)?.tail.isUnchanged(stats));
     for (const { file, stats } of changed) {
-      if ((await this.files.get(file)?.tail.continues(stats)) === false) this.forget(file);
+      const known = this.files.get(file);
+      if (known && (known.unpacker.compression || !(await known.tail.continues(stats)))) this.forget(file);
     }
     return changed;
   }
 
   private async readFile({ file, stats }: Listed, onBytes: (bytes: number) => void): Promise<void> {
-    const followed = this.files.get(file) ?? this.follow({ file, stats });
-    const { tail, log } = followed;
-    const isGivenUp = (): boolean => log.isHopeless && !this.paths.includes(file);
-    try {
-      for await (const chunk of isGivenUp() ? [] : tail.read(stats)) {
-        log.push(chunk);
-        this.outbox.deliver();
-        onBytes(chunk.length);
-        if (isGivenUp()) break;
-      }
-      log.flush(!this.live);
-    } catch (error) {
-      const { syscall, code } = error as NodeJS.ErrnoException;
-      if (!syscall) throw error;
-      if (code !== 'ENOENT') this.complain(file, followed, `cannot be read (${code})`);
+    let counted = this.offsetOf(file);
+    const reach = (offset: number): void => {
+      onBytes(Math.max(0, offset - counted));
+      counted = Math.max(counted, offset);
+    };
+    let followed = this.files.get(file) ?? this.follow({ file, stats }, new Dates());
+    await this.readOn({ file, stats }, followed, reach);
+    while (followed.dates.isStale) {
+      await followed.dates.refresh();
+      this.forget(file);
+      followed = this.follow({ file, stats }, followed.dates);
+      await this.readOn({ file, stats }, followed, reach);
     }
-    this.outbox.deliver();
-    onBytes(Math.max(0, stats.size - tail.offset));
+    reach(stats.size);
   }
 
-  private follow({ file, stats }: Listed): Followed {
+  private async readOn({ file, stats }: Listed, followed: Followed, reach: (offset: number) => void): Promise<void> {
+    const { tail, unpacker, dates, log } = followed;
+    const isNamed = this.paths.includes(file);
+    const isOver = (): boolean => dates.isStale || (log.isHopeless && !isNamed);
+    try {
+      for await (const chunk of isOver() ? [] : unpacker.read(tail.read(stats))) {
+        log.push(chunk);
+        this.outbox.deliver();
+        reach(tail.offset);
+        if (isOver()) break;
+      }
+      log.flush(!this.live || unpacker.compression !== undefined);
+    } catch (error) {
+      const { syscall, code } = error as NodeJS.ErrnoException;
+      if (error instanceof DamagedArchive) {
+        log.flush(false);
+        if (log.isLog || isNamed || hasLogName(file)) this.complain(file, followed, error.message);
+      } else if (!syscall) throw error;
+      else if (code !== 'ENOENT') this.complain(file, followed, `cannot be read (${code})`);
+    }
+    if (unpacker.compression) tail.passRest();
+    // A record that is being written may yet turn out readable.
+    const isUnread = !log.isLog && !log.isReported && !(this.live && log.isInFirstRecord);
+    const refusal = isUnread ? refusalOf(file, log.head, isNamed) : undefined;
+    if (refusal) this.complain(file, followed, refusal);
+    this.outbox.deliver();
+  }
+
+  private follow({ file, stats }: Listed, dates: Dates): Followed {
     const { parser, outbox } = this;
     const include = (folder: string, ending: string): void => {
       const endings = this.companions.get(folder) ?? new Set();
       this.hasNewCompanions ||= !endings.has(ending);
       this.companions.set(folder, endings.add(ending));
     };
-    const log = new LogFile(this.formats, { file, modified: stats.mtimeMs, parser, outbox, include });
-    const followed = { tail: new Tail(file), log };
+    const log = new LogFile(this.formats, { file, modified: stats.mtimeMs, parser, dates, outbox, include });
+    const followed = { tail: new Tail(file), unpacker: new Unpacker(), dates, log };
     this.files.set(file, followed);
     return followed;
   }
@@ -169,7 +199,7 @@ export class LogReader {
   }
 
   private complain(file: string, followed: Followed, reason: string): void {
-    if (followed.complaint === undefined) this.outbox.skip({ file, line: 1, reason });
+    if (followed.complaint === undefined) this.outbox.skip({ file, line: 1, reason, isHole: true });
     followed.complaint ??= reason;
   }
 
@@ -183,8 +213,10 @@ export class LogReader {
     }
     if (!hasLog) {
       if (this.live && files.every(([, { log, complaint }]) => log.isBlank && !complaint)) return;
-      const cause = files.length === 1 ? causeOf(files[0]?.[1]) : '';
-      throw new Error(`No log found in ${this.paths.join(', ')}${cause}. ${SUPPORTED}`);
+      const refused = files.find(([, { complaint }]) => complaint);
+      const first = refused ? ` (${refused[0]}: ${refused[1].complaint})` : '';
+      const cause = files.length === 1 ? causeOf(files[0]?.[1]) : first;
+      throw new Error(`No log found in ${this.paths.join(', ')}${cause}.${refused ? '' : ` ${SUPPORTED}`}`);
     }
     for (const [file, followed] of files) {
       const { isLog, isBlank } = followed.log;

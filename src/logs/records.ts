@@ -15,7 +15,8 @@ import { type Resync, toEndOfElement, toEndOfLine, toOuterBrace } from './resync
 import type { SharingParser } from './sharing';
 
 export interface RecordSink {
-  record(record: JsonObject, line: number): void;
+  /** `prefix` is what a logger wrote before it on its line. */
+  record(record: JsonObject, line: number, prefix?: string): void;
   /** `start` is how the unreadable text begins. */
   unreadable(line: number, reason: string, start: string): void;
 }
@@ -54,11 +55,17 @@ export class RecordSplitter {
   /** How many objects around a HAR file's entries are open. */
   private wrappers = 0;
   private resync?: Resync;
+  private prefix?: { line: number; text: string };
 
   constructor(
     private readonly parser: SharingParser,
     private readonly sink: RecordSink,
   ) {}
+
+  /** Whether it holds the start of something that more bytes have to complete. */
+  get isWaiting(): boolean {
+    return this.start < this.end;
+  }
 
   push(chunk: Buffer): void {
     if (this.end + chunk.length > this.buffer.length) {
@@ -152,7 +159,7 @@ export class RecordSplitter {
     else this.start += cursor.at;
     this.oneALine = this.line === line;
     this.recordLine = line;
-    this.sink.record(record, line);
+    this.sink.record(record, line, this.prefix?.line === line ? this.prefix.text : undefined);
   }
 
   private passWrapperMember(rest: Buffer): void {
@@ -171,8 +178,11 @@ export class RecordSplitter {
     if (this.wrappers === 0) this.inArray = false;
     const isRemark = REMARK.test(start);
     const isPrefix = this.line > this.recordLine && LOGGER_PREFIX.test(start.split('\n', 1)[0] ?? '');
-    if (isPrefix && !isRemark) return this.advance(rest.indexOf(OPEN_OBJECT));
-    const isTitle = this.recordLine === 0 && this.line <= MAX_TITLE_LINES && !/^.*["}]\s*[:}\]]/.test(start);
+    if (isPrefix && !isRemark) {
+      this.prefix = { line: this.line, text: start.slice(0, start.indexOf('{')) };
+      return this.advance(rest.indexOf(OPEN_OBJECT));
+    }
+    const isTitle = this.recordLine === 0 && this.line <= MAX_TITLE_LINES && !holdsData(start);
     if (!isTitle && !isRemark) throw new SyntaxError();
     this.hasTitle = true;
     this.advance(lineEnd < 0 ? rest.length : lineEnd);
@@ -182,6 +192,11 @@ export class RecordSplitter {
     const passed = this.buffer.subarray(this.start, (this.start += length));
     for (let i = passed.indexOf(NEWLINE); i >= 0; i = passed.indexOf(NEWLINE, i + 1)) this.line++;
   }
+}
+
+/** Whether a line is or was part of a record, and no mere words. */
+export function holdsData(line: string): boolean {
+  return /^("?\{|.*(["}]\s*[:}\]]|\{'))/.test(line);
 }
 
 function reasonOf(error: unknown): string {

@@ -11,7 +11,18 @@ const REPEATED = new Set([
   ...['systemInstruction', 'system_instruction', 'response_format', 'output_config', 'generationConfig'],
 ]);
 /** Keys of the objects that lead from a log record to those. */
-const ENVELOPES = new Set(['request', 'response', 'body', 'postData', 'kwargs', 'toolConfig', 'config']);
+const ENVELOPES = new Set([
+  'request',
+  'response',
+  'body',
+  'postData',
+  'kwargs',
+  'toolConfig',
+  'config',
+  'payload',
+  'params',
+  'data',
+]);
 const MAX_ENVELOPES = 6;
 
 const MAX_GUESSES = 4;

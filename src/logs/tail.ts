@@ -18,6 +18,11 @@ export class Tail {
     return seen?.ino === now.ino && seen.mtimeMs === now.mtimeMs && this.offset === now.size;
   }
 
+  /** Counts the file as read, up to its size at the last read. */
+  passRest(): void {
+    this.offset = this.seen?.size ?? 0;
+  }
+
   /** Whether the file still starts with what was read, judged by its identity and by both ends of that part. */
   async continues(now: Stats): Promise<boolean> {
     if (!this.seen || this.offset === 0) return true;

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseAsLogged, parseInOrder } from '../../src/logs/parse';
 import { SharingParser } from '../../src/logs/sharing';
-import { timeOf } from '../../src/logs/time';
 
 test.each([
   '{"b":1,"10":{"2":[{"z":0,"1":1}],"1":0},"2":2}',
@@ -47,29 +46,4 @@ test('history stays shared after more than the parser holds bytes for', () => {
   const first = message(0);
   for (let i = 1; i < 52; i++) message(i);
   expect(message(0) === first).toBe(true);
-});
-
-test.each([
-  '2026-05-01T09:00:07.250Z',
-  '2026-05-01T09:00:07.250123',
-  '2026-05-01T09:00:07.25z',
-  '2026-05-01 11:00:07,250+02:00',
-  '2026-05-01 14:30:07.250 +0530',
-  '2026-05-01 04:00:07.25-05',
-  '2026-05-01T11:00:07.25+02:00[Europe/Berlin]',
-  '2026-05-01 09:00:07.25 +0000 UTC',
-  '2026/05/01 9:00:07.250 AM',
-  '20260501T090007.250Z',
-  'Fri, 01 May 2026 09:00:07.250 GMT',
-  'May 1, 2026 9:00:07.250 AM',
-  1777626007.25,
-  '1777626007250',
-  1777626007250000,
-  1777626007250000000,
-])('reads the time %s', (time) => {
-  expect(timeOf(time)).toBe(Date.UTC(2026, 4, 1, 9, 0, 7, 250));
-});
-
-test.each(['01/05/2026 09:00', 'turn 12', '2026-13-45T00:00:00Z', '', null, -1, 1e300])('%s is no time', (time) => {
-  expect(timeOf(time)).toBeUndefined();
 });

@@ -27,14 +27,14 @@ describe('reading', () => {
   test('a request file in a folder that is cut short is listed', async () => {
     const path = folderWith({ a: JSON.stringify(body(0)), b: JSON.stringify(body(1), null, 2).slice(0, 200) });
     expect((await readPaths(path())).skipped).toEqual([
-      { file: path('b'), line: 1, reason: expect.stringMatching(/^cut short/) },
+      { file: path('b'), line: 1, reason: expect.stringMatching(/^cut short/), isHole: true },
     ]);
   });
 
   test('a named file that is no log is listed', async () => {
     const path = folderWith({ a: jsonl(calls), b: 'Hello\n' });
     expect((await readPaths(path('a'), path('b'))).skipped).toEqual([
-      { file: path('b'), line: 1, reason: 'not a supported log' },
+      { file: path('b'), line: 1, reason: 'not a supported log', isHole: true },
     ]);
   });
 
@@ -42,7 +42,7 @@ describe('reading', () => {
     ['', /the file is empty/],
     ['Hello\n', /No log found.*Claude Code.*Codex.*HAR/],
     ['{"name":"app"}', /line 1: holds no model request/],
-    [Buffer.from(`\ufeff${jsonl(calls)}`, 'utf16le'), /UTF-8/],
+    [Buffer.from(jsonl(calls), 'utf16le'), /UTF-16 with no byte order mark/],
     ['{"cacheblame":"capture","version":99}\n{"id":"a"}\n', /newer Cacheblame/],
   ])('what is no log is refused with the cause (%#)', async (content, message) => {
     await expect(readText(content)).rejects.toThrow(message);

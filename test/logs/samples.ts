@@ -158,3 +158,11 @@ export const LOGS = {
   rollout: jsonl(rollout),
   capture: calls.map((call) => encoder.encode({ ...call, time: Date.parse(call.time) })).join(''),
 };
+
+/** A zstd frame with one uncompressed block, since Node 20 cannot write zstd. */
+export function zstdFrame(text) {
+  const content = Buffer.from(text);
+  const header = Buffer.from('28b52ffd0050000000', 'hex');
+  header.writeUIntLE((content.length << 3) | 1, 6, 3);
+  return Buffer.concat([header, content]);
+}

@@ -55,6 +55,7 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
   const model = modelOf(exchange);
   const route = routeOf(exchange, model);
   const billing = readBilling(response, route);
+  const sent = adapter.request(exchange, store);
   const failed = (exchange.status ?? 200) >= 400 || (Boolean(response.error) && !billing.usage);
   return {
     exchange,
@@ -62,7 +63,7 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     model,
     served: servedModel(response),
     route,
-    sent: adapter.request(exchange, store),
+    sent: exchange.lacksMarkers ? withAssumedMarker(sent, billing) : sent,
     reply: adapter.reply(response, store),
     responseId: asString(response.id ?? response.responseId),
     failed,
@@ -70,6 +71,12 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     hints: hintsOf(exchange.headers ?? {}),
     ...billing,
   };
+}
+
+/** Where the log drops markers, the prompt is taken to be marked at its end, with the lifetime that was billed. */
+function withAssumedMarker(sent: Sent, { usage }: Billing): Sent {
+  const automatic = sent.caching.automatic ?? { ttl: usage?.writtenLong ? 3600 : undefined };
+  return { ...sent, caching: { ...sent.caching, automatic } };
 }
 
 function hintsOf(headers: Record<string, string>): Call['hints'] {

@@ -1,20 +1,22 @@
 import { asObject, asString, isObject } from '../../core/json';
 import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../fields';
-import { eachRecord, type Format, NO_REQUEST } from '../format';
+import { eachRecord, type Format, NoRequest } from '../format';
 import { timeOf } from '../time';
+import { timesIn } from './exchange/beside';
 
 export const claudeTrace: Format = {
   recognises: ({ request }) =>
     isObject(request) && ('body' in request || ('method' in request && 'headers' in request)),
-  open: eachRecord((record, { parser }) => {
+  open: eachRecord((record, { parser, dates }) => {
     const sent = record.request;
-    if (!isObject(sent)) throw new Error(NO_REQUEST);
+    if (!isObject(sent)) throw new NoRequest();
     const request = modelRequestOf(sent, sent.body, parser);
     const received = asObject(record.response);
-    const time = timeOf(sent.timestamp ?? record.timestamp ?? record.time);
+    const { time, whyNoTime } = dates.read(timesIn([sent, record]));
     return (
       request && {
         time,
+        whyNoTime,
         url: asString(sent.url ?? sent.path ?? record.url),
         headers: headersOf(sent.headers),
         request,

@@ -1,19 +1,17 @@
 import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
 import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../fields';
-import { eachRecord, type Format, NO_REQUEST } from '../format';
-import { isCoarse, timeOf } from '../time';
+import { eachRecord, type Format, NoRequest } from '../format';
 
 /** A record is one of the file's `log.entries`. */
 export const har: Format = {
   recognises: ({ request }) => isObject(request) && ('httpVersion' in request || isObject(request.postData)),
-  open: eachRecord((entry, { parser }) => {
-    if (!isObject(entry.request)) throw new Error(NO_REQUEST);
+  open: eachRecord((entry, { parser, dates }) => {
+    if (!isObject(entry.request)) throw new NoRequest();
     const request = modelRequestOf(entry.request, textOf(asObject(entry.request.postData)), parser);
     const durationMs = amountOf(entry.time);
     return (
       request && {
-        time: timeOf(entry.startedDateTime),
-        coarseTime: isCoarse(entry.startedDateTime),
+        ...dates.read([entry.startedDateTime ?? []].flat()),
         url: asString(entry.request.url),
         headers: headersOf(entry.request.headers),
         request,

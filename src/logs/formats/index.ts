@@ -4,7 +4,7 @@ import { claudeDump } from './claude/dump';
 import { claudeTrace } from './claude-trace';
 import { claudeTranscript } from './claude/transcript';
 import { codexRollout } from './codex/format';
-import { exchangeLog } from './exchange-log';
+import { exchangeLog } from './exchange/format';
 import { har } from './har';
 import { litellm } from './litellm';
 
@@ -15,5 +15,4 @@ export function createFormats(): Format[] {
 
 export const SUPPORTED =
   'Cacheblame reads exchange logs and request bodies (JSON or JSON Lines), its own captures, Claude Code transcripts ' +
-  'and raw body dumps, Codex rollouts, HAR files, claude-trace logs and LiteLLM completion logs, ' +
-  'all as uncompressed UTF-8.';
+  'and raw body dumps, Codex rollouts, HAR files, claude-trace logs and LiteLLM completion logs.';

@@ -1,7 +1,6 @@
 import { asArray, asObject, asString, at, isObject, type JsonObject, without } from '../../core/json';
 import { amountOf, bodyOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../fields';
-import { eachRecord, type Format, NO_REQUEST } from '../format';
-import { timeOf } from '../time';
+import { eachRecord, type Format, NoRequest } from '../format';
 
 /**
  * What OpenHands writes for each call to LiteLLM, and LiteLLM's own logging payload. Both hold the arguments of the
@@ -9,20 +8,23 @@ import { timeOf } from '../time';
  */
 export const litellm: Format = {
   recognises: (record) => isObject(record.kwargs ?? record.model_parameters) && isPrompt(record),
-  open: eachRecord((record, { parser }) => {
-    if (!isPrompt(record)) throw new Error(NO_REQUEST);
+  open: eachRecord((record, { parser, dates }) => {
+    if (!isPrompt(record)) throw new NoRequest();
     // LiteLLM answered from a cache of its own, and sent no request.
     if (record.cache_hit === true) return undefined;
     const options = asObject(record.kwargs ?? record.model_parameters);
     const response = bodyOf(record.response, parser);
     // Where tool calls are emulated in text, `response` is rewritten and `raw_response` is what the model said.
     const said = bodyOf(record.raw_response, parser)?.choices;
-    const end = timeOf(record.endTime ?? record.timestamp);
-    const time = timeOf(record.startTime) ?? (end && Math.round(end - (amountOf(record.latency_sec) ?? 0) * 1000));
+    const { time: end, whyNoTime } = dates.read([record.endTime ?? record.timestamp ?? []].flat());
+    const time =
+      dates.read([record.startTime ?? []].flat()).time ??
+      (end && Math.round(end - (amountOf(record.latency_sec) ?? 0) * 1000));
     const request = requestOf(record, options, response);
     const base = asString(record.api_base ?? options.api_base ?? options.base_url) ?? '';
     return {
       time,
+      whyNoTime,
       url: (URL.canParse(base) ? new URL(base).origin : '') + pathOf(request),
       headers: headersOf(options.extra_headers),
       request,

@@ -6,7 +6,7 @@ import { Rollout } from './rollout';
 import { foldersOf } from './threads';
 
 const ROW_TYPES = new Set<Json | undefined>(['session_meta', 'response_item', 'turn_context', 'event_msg']);
-const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}(?=(\.jsonl)?$)/;
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}(?=(\.jsonl(\.zst)?)?$)/;
 
 /** A fork can name a place in another rollout instead of copying it. Its rows wait until that one has been read. */
 interface Fork {
@@ -59,5 +59,8 @@ export function codexRollout(): Format {
 
 function includeThread(thread: Json | undefined, context: FileContext): void {
   const id = UUID.exec(asString(thread) ?? '')?.[0];
-  if (id) for (const folder of foldersOf(id, context.file)) context.include(folder, `${id}.jsonl`);
+  if (!id) return;
+  for (const folder of foldersOf(id, context.file)) {
+    for (const ending of ['.jsonl', '.jsonl.zst']) context.include(folder, id + ending);
+  }
 }

@@ -1,9 +1,11 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { asNumber, asString, at, type Json, type JsonObject } from '../../../core/json';
 import { timeOf } from '../../time';
 
 /** A fork copies its parent's rows at once. No reply comes that fast. */
 const COPYING_MS = 1000;
+
+export const ARCHIVE = 'archived_sessions';
 
 export function parentOf(meta: JsonObject): string | undefined {
   return asString(meta.parent_thread_id ?? at(meta, 'source', 'subagent', 'thread_spawn', 'parent_thread_id'));
@@ -19,14 +21,17 @@ export function isInherited(row: JsonObject, turnId: Json | undefined, meta: Jso
   return (timeOf(row.timestamp) ?? Infinity) < (timeOf(meta.timestamp) ?? 0) + COPYING_MS;
 }
 
-/** The folders that may hold another thread's rollout: that of `file`, and that of the day on which it began. */
+/** The folders that may hold another thread's rollout: that of `file`, that of the day on which it began, and the archive. */
 export function foldersOf(threadId: string, file: string): string[] {
   const folder = dirname(file);
   const time = timeInId(threadId);
-  if (!time || !/\d{4}[\\/]\d\d[\\/]\d\d$/.test(folder)) return [folder];
+  const sessions = /\d{4}[\\/]\d\d[\\/]\d\d$/.test(folder)
+    ? join(folder, '..', '..', '..')
+    : basename(folder) === ARCHIVE && join(folder, '..', 'sessions');
+  if (!time || !sessions) return [folder];
   const day = new Date(time);
   const parts = [day.getFullYear(), day.getMonth() + 1, day.getDate()].map((part) => String(part).padStart(2, '0'));
-  return [folder, join(folder, '..', '..', '..', ...parts)];
+  return [folder, join(sessions, ...parts), join(sessions, '..', ARCHIVE)];
 }
 
 /** A version 7 UUID starts with the time at which it was made. */

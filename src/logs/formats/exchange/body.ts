@@ -1,0 +1,80 @@
+// Finds the request body in a record, wherever its logger put it.
+import { asArray, at, isObject, type Json, type JsonObject, without } from '../../../core/json';
+import { bodyOf, isPrompt } from '../../fields';
+import type { SharingParser } from '../../sharing';
+import { named, plainName } from '../../usage';
+import { isBeside } from './beside';
+
+export interface Found {
+  body: JsonObject;
+  /** The objects that can hold the logger's own fields, innermost first. */
+  holders: JsonObject[];
+}
+
+const MAX_NESTING = 3;
+const NO_REQUEST_KEY = /response|output|result|reply|completion$/i;
+const MESSAGES = /^(prompt|request|(input|request|prompt|chat)messages|messagessent)$/;
+const MODEL = /^(model(name|id|used)?|llm(model)?|deployment(name)?|engine)$/;
+const SYSTEM = /^system(prompt|message)$/;
+
+export function findBody(record: JsonObject, parser: SharingParser): Found | undefined {
+  const found = search(record, [], parser);
+  return found && { ...found, body: completed(found) };
+}
+
+function search(object: JsonObject, outer: JsonObject[], parser: SharingParser): Found | undefined {
+  const holders = [object, ...outer];
+  const isBody = isPrompt(object) && !wrapsBody(object.input);
+  if (isBody) return { body: bare(object), holders };
+  const stated = bodyOf(object.request ?? object.body, parser);
+  const isCall = stated?.model !== undefined && (typeof object.url === 'string' || isPrompt(bodyIn(stated.request)));
+  if (stated && isCall && !isPrompt(stated)) return { body: stated, holders };
+  if (stated && isPrompt(stated)) return { body: bare(stated), holders: [...holders, stated] };
+
+  for (const [key, value] of Object.entries(object)) {
+    if (NO_REQUEST_KEY.test(key)) continue;
+    if (isMessages(value) && MESSAGES.test(plainName(key))) {
+      return { body: { ...bare(without(object, key)), messages: value }, holders };
+    }
+    const inner =
+      outer.length < MAX_NESTING && (typeof value !== 'string' || value[0] === '{') && bodyOf(value, parser);
+    const found = inner && search(inner, holders, parser);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function bodyIn(value: Json | undefined): JsonObject | undefined {
+  return isObject(value) ? value : undefined;
+}
+
+/** DashScope's `input` holds messages and nothing else. */
+function wrapsBody(input: Json | undefined): boolean {
+  return isObject(input) && isPrompt(input) && Object.keys(input).length > 1;
+}
+
+function isMessages(value: Json | undefined): value is Json[] {
+  return typeof at(asArray(value)[0], 'role') === 'string';
+}
+
+function bare(object: JsonObject): JsonObject {
+  const logged = Object.keys(object).filter((key) => isBeside(key, object[key]));
+  return logged.length ? without(object, ...logged) : object;
+}
+
+/** A Gemini body does not name its model, and loggers keep the model or the system prompt under names of their own. */
+function completed({ body, holders }: Found): JsonObject {
+  const textOf = (name: RegExp): Json | undefined =>
+    holders.map((holder) => named(holder, name)).find((value) => typeof value === 'string' && value !== '');
+  const model = (body.model ?? body.modelId) ? undefined : textOf(MODEL);
+  const messages = asArray(body.messages);
+  const lacksSystem =
+    messages.length > 0 && !body.system && !/system|developer/.test(JSON.stringify(at(messages[0], 'role') ?? ''));
+  const system = lacksSystem ? textOf(SYSTEM) : undefined;
+  if (!model && !system) return body;
+  return {
+    ...body,
+    ...(model && { model }),
+    ...(system && { messages: [{ role: 'system', content: system }, ...messages] }),
+  };
+}

@@ -1,0 +1,95 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Exchange, Source } from '../../../core/exchange';
+import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/json';
+import { LAYERS } from '../../../core/prompt';
+import { amountOf, bodyOf, headersOf } from '../../fields';
+import { type FileContext, type Format, NoRequest } from '../../format';
+import type { Outbox } from '../../outbox';
+import { named } from '../../usage';
+import { responseIn, timesIn, withoutReply } from './beside';
+import { findBody, type Found } from './body';
+
+const CALL_ID = /^(request|req|call|correlation|run)?id$/;
+const KIND = /^(type|event(type)?|kind|direction|phase|msg|message)$/;
+
+/** The exchange log, bare request bodies, and what home-made loggers write around a body. */
+export const exchangeLog: Format = {
+  recognises: (record, { parser }) => findBody(record, parser) !== undefined,
+  open(context) {
+    /** By the logger's id for the call: requests whose response may follow in a record of its own. */
+    const waiting = new Map<string, Exchange[]>();
+    return (record, line, prefix) => {
+      const found = findBody(record, context.parser) ?? statedBody(record, context);
+      if (!found) return answer(record, waiting, context);
+      const exchange = { source: { file: context.file, line }, ...callOf(found, prefix, context) };
+      if (!exchange.response && /request|\breq\b/i.test(asString(named(record, KIND)) ?? prefix ?? '')) {
+        exchange.id ??= `${context.file}:${line}`;
+        waiting.set(callIdOf(record), [...(waiting.get(callIdOf(record))?.slice(-1) ?? []), exchange]);
+      }
+      context.outbox.add(exchange);
+    };
+  },
+};
+
+/** In a file that is known to be a log, `request` is a body even where it holds no history. */
+function statedBody(record: JsonObject, { parser }: FileContext): Found | undefined {
+  const body = bodyOf(record.request ?? record.body, parser);
+  if (!body && typeof record.request === 'string') throw new Error('the request is not valid JSON');
+  return body && (record.request ?? !body.usage) ? { body, holders: [record] } : undefined;
+}
+
+function callOf({ body, holders }: Found, prefix: string | undefined, context: FileContext): Omit<Exchange, 'source'> {
+  const record =
+    holders.length === 1 ? asObject(holders[0]) : holders.reduce((inner, outer) => ({ ...outer, ...inner }));
+  const when = context.dates.read(timesIn(holders), prefix);
+  const response = responseIn(holders, context.parser);
+  const request = withoutReply(body, holders, response);
+  const missing = LAYERS.filter((layer) => asArray(record.missing).includes(layer));
+  return {
+    ...when,
+    url: asString(record.url),
+    headers: headersOf(record.headers),
+    request,
+    status: amountOf(record.status ?? record.status_code),
+    firstByteMs: amountOf(record.firstByteMs),
+    durationMs: amountOf(record.durationMs),
+    response,
+    sentFrom: sourceOf(record.sentFrom),
+    id: idOf(record, { time: when.time, request }, context.outbox),
+    missing: missing.length > 0 ? missing : undefined,
+    lacksMarkers: record.lacksMarkers === true || undefined,
+    follows: asString(record.follows),
+    compacted: record.compacted === true || undefined,
+  };
+}
+
+/** Gives a response to the request with its id. Where two such requests wait, nothing tells whose it is. */
+function answer(record: JsonObject, waiting: Map<string, Exchange[]>, { parser, outbox }: FileContext): void {
+  const inner = Object.values(record).filter(isObject);
+  const response = inner.find(({ usage }) => usage) ?? responseIn([record, ...inner], parser);
+  if (!response?.usage && !response?.usageMetadata && !response?.error) throw new NoRequest();
+  const key = waiting.has(callIdOf(record)) ? callIdOf(record) : '';
+  const [asked, rival] = waiting.get(key) ?? [];
+  waiting.delete(key);
+  if (!asked || rival) throw new NoRequest('holds a response that no single request can be matched with');
+  outbox.add({ ...asked, response });
+}
+
+function callIdOf(record: JsonObject): string {
+  return asText(named(record, CALL_ID));
+}
+
+function sourceOf(value: Json | undefined): Source | undefined {
+  const { file, line } = asObject(value);
+  return typeof file === 'string' && typeof line === 'number' && Number.isInteger(line) && line > 0
+    ? { file, line }
+    : undefined;
+}
+
+/** Other programs use `id` for a conversation, or count from 1 in every file. That must not lose an exchange. */
+function idOf(record: JsonObject, { time, request }: Omit<Exchange, 'source'>, outbox: Outbox): string | undefined {
+  const id = asString(record.id);
+  const earlier = id === undefined ? undefined : outbox.known(id);
+  if (!earlier) return id;
+  return time !== undefined && earlier.time === time && isDeepStrictEqual(earlier.request, request) ? id : undefined;
+}

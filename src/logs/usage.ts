@@ -1,0 +1,32 @@
+import { asObject, type Json, type JsonObject } from '../core/json';
+import { amountOf } from './fields';
+
+type Counts = Partial<Record<'input' | 'read' | 'written' | 'writtenLong' | 'output' | 'total', Json>>;
+
+/**
+ * A usage object from a logger's own counts. Some count cached tokens as input and some do not. Unless `isRest` tells,
+ * the total does, or an input that is too small to hold them.
+ */
+export function usageOf(counts: Counts, isRest?: boolean): JsonObject | undefined {
+  const { input, read, written, writtenLong, output, total } = counts;
+  const [sent, cached] = [amountOf(input), (amountOf(read) ?? 0) + (amountOf(written) ?? 0)];
+  if (sent === undefined) return undefined;
+  const addsUp = amountOf(total) === sent + cached + (amountOf(output) ?? 0);
+  return {
+    prompt_tokens: (isRest ?? (cached > sent || addsUp)) ? sent + cached : sent,
+    completion_tokens: amountOf(output),
+    prompt_tokens_details: { cached_tokens: amountOf(read), cache_write_tokens: amountOf(written) },
+    ...(amountOf(writtenLong) ? { cache_creation: { ephemeral_1h_input_tokens: amountOf(writtenLong) } } : {}),
+  };
+}
+
+/** The first value among `object`'s members whose name matches, in lower case and without separators. */
+export function named(object: Json | undefined, name: RegExp): Json | undefined {
+  const members = asObject(object);
+  for (const key in members) if (members[key] !== null && name.test(plainName(key))) return members[key];
+  return undefined;
+}
+
+export function plainName(key: string): string {
+  return key.replace(/[_@ -]/g, '').toLowerCase();
+}
