@@ -30,6 +30,7 @@ const results = await Promise.all([
     ...node,
     entryPoints: {
       cli: 'src/cli/main.ts',
+      index: 'src/api/index.ts',
       'capture-thread': 'src/capture/record/thread.ts',
       'log-worker': 'src/worker/log-worker.ts',
       'source-worker': 'src/worker/source-worker.ts',

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 
 await import('./install.mjs');
 await import('./build.mjs');
+(await import('./types.mjs')).writeTypes('dist/types');
 
 // For a global install from git, npm first links its temporary clone into place, unpacks the package through that link,
 // and then deletes the clone. An empty folder in place of the link gets the files instead.

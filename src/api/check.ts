@@ -4,8 +4,9 @@ import { gate, holesIn, type Allowance, type Gate, type Offence } from '../core/
 import type { Totals } from '../core/totals';
 import { checkLock, updateLock } from './lock';
 import { publicFinding, type PublicFinding } from './report';
-import { openSession, type LogOptions } from './session';
-import { openSource, type SourceOptions } from './source';
+import type { LogOptions, SourceOptions } from './options';
+import { openSession } from './session';
+import { openSource } from './source';
 
 export interface CheckOptions extends LogOptions, SourceOptions {
   /** From 0 to 1. */

@@ -1,7 +1,8 @@
 import { compareRuns, type Run } from '../core/compare/compare';
 import type { Comparison } from '../core/compare/comparison';
 import { Session } from '../core/session';
-import { openSession, type LogOptions } from './session';
+import type { LogOptions } from './options';
+import { openSession } from './session';
 
 /** A log, or only those turns of a capture that one start of the program sent. `launch` is the time of that start. */
 export type RunLog = string | { file: string; launch: number };

@@ -1,6 +1,7 @@
 import { diffView, type DiffView } from '../core/view/diff-view';
 import { filePair, pairOf, telling } from '../core/view/pair';
-import { openSession, type LogOptions } from './session';
+import type { LogOptions } from './options';
+import { openSession } from './session';
 
 export interface DiffOptions extends LogOptions {
   /** By default the first miss. */

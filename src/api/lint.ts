@@ -5,9 +5,9 @@ import { decide } from '../source/fixes/decide';
 import { fixAll } from '../source/fixes/fix-all';
 import { problemsOf } from '../source/fixes/problems';
 import type { Fix, Remedies, Site } from '../source/site';
+import type { LogOptions } from './options';
 import { Project } from './project';
 import { rewrite } from './rewrite';
-import type { LogOptions } from './session';
 
 export interface LintOptions extends LogOptions {
   /** A log whose evidence is added. */
@@ -44,6 +44,7 @@ export async function lint(folder: string, options: LintOptions = {}): Promise<L
   return lintProject(await Project.open(folder), options);
 }
 
+/** @internal */
 export async function lintProject(project: Project, options: LintOptions): Promise<LintReport> {
   const { log, prices, fix } = options;
   if (prices !== undefined && log === undefined) throw new Error('--prices needs --log.');

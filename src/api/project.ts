@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { dirname, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -5,6 +6,7 @@ import type { Source } from '../core/exchange';
 import type { Finding } from '../core/findings';
 import { blame } from '../source/blame/blame';
 import { Workspace } from '../source/semantic/workspace';
+import { isInside } from './inside';
 
 /** The source under one folder, whose files are named from there. */
 export class Project {
@@ -23,6 +25,12 @@ export class Project {
 
   nameOf(file: string): string {
     return relative(this.root, file).replaceAll(sep, '/');
+  }
+
+  /** The text of a file, for quoting. Nothing for one that a link leads to from outside the folder. */
+  textOf(file: string): string | undefined {
+    const text = this.workspace.text(file);
+    return text !== undefined && isInside(realpathSync(file), realpathSync(this.root)) ? text : undefined;
   }
 
   /** Each line once. */

@@ -1,7 +1,8 @@
 import type { Finding } from '../core/findings';
 import { reportOf, type ReportedFinding, type Report as WholeReport } from '../core/report';
-import { openSession, type LogOptions } from './session';
-import { openSource, type SourceOptions } from './source';
+import type { LogOptions, SourceOptions } from './options';
+import { openSession } from './session';
+import { openSource } from './source';
 
 /** The evidence is prompt text for the search in the source, and no part of the output. */
 export type PublicFinding = Omit<ReportedFinding, 'evidence' | 'faults'>;

@@ -1,15 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
-import type { Skipped } from '../core/exchange';
 import type { Session } from '../core/session';
 import { readSession } from '../logs/session';
-
-export interface LogOptions {
-  /** Your own prices by model, or the name of a JSON file of them. */
-  prices?: string | PriceOverrides;
-  /** Gets the records that could not be read. */
-  onSkipped?: (skipped: Skipped[]) => void;
-}
+import type { LogOptions } from './options';
 
 /** Reads logs whole. */
 export async function openSession(logs: string[], { prices = {}, onSkipped }: LogOptions = {}): Promise<Session> {

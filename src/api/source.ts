@@ -1,9 +1,5 @@
+import type { SourceOptions } from './options';
 import type { Project } from './project';
-
-export interface SourceOptions {
-  /** The folder with the agent's code. */
-  source?: string;
-}
 
 /** The parsers load only where there is source to read. */
 export async function openSource({ source }: SourceOptions): Promise<Project | undefined> {

@@ -4,7 +4,8 @@ import type { CompactionWarning, Loadout } from '../core/loadout/result';
 import type { Session } from '../core/session';
 import type { WhatIf } from '../core/whatif/result';
 import { whatIf as scenariosOf } from '../core/whatif/whatif';
-import { openSession, type LogOptions } from './session';
+import type { LogOptions } from './options';
+import { openSession } from './session';
 
 export interface WhatIfReport extends WhatIf {
   loadout: Loadout;
@@ -16,6 +17,7 @@ export async function whatIf(logs: string[], options: LogOptions = {}): Promise<
   return whatIfReport(await openSession(logs, options));
 }
 
+/** @internal */
 export function whatIfReport(session: Session): WhatIfReport {
   if (!session.turns().length) throw new Error('There is nothing to replay: the log has no turns.');
   return { ...scenariosOf(session), loadout: loadout(session), warnings: compactionWarnings(session.turns()) };

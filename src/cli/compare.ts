@@ -1,5 +1,11 @@
-import type { Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import { printJson, printSkipped } from './terminal';
+
+interface Options {
+  launch?: number;
+  prices?: string;
+  json?: boolean;
+}
 
 const NOT_PROVEN = 1;
 
@@ -9,13 +15,20 @@ export function registerCompare(program: Command): void {
     .description('set runs side by side; fail if the last has a fault, or lacks text that the first sent')
     .argument('<before>', 'the log of the first run')
     .argument('<after...>', 'the logs of later runs')
+    .option('--launch <time>', 'of the runs in the first log, only the one that was started then', parseLaunch)
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
-    .action(async (before: string, after: string[], { prices, json }: { prices?: string; json?: boolean }) => {
+    .action(async (before: string, after: string[], { launch, prices, json }: Options) => {
       const { compare } = await import('../api/compare');
-      const comparison = await compare([before, ...after], { prices, onSkipped: printSkipped });
+      const first = launch === undefined ? before : { file: before, launch };
+      const comparison = await compare([first, ...after], { prices, onSkipped: printSkipped });
       if (json) printJson(comparison);
       else (await import('./print-comparison')).printComparison(comparison);
       if (!comparison.passed) process.exitCode = NOT_PROVEN;
     });
+}
+
+function parseLaunch(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give one of the times that compare lists for this log.');
+  return Number(text);
 }

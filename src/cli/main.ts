@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { registerBrief } from './brief';
 import { registerCheck } from './check';
 import { registerCompare } from './compare';
 import { registerDiff } from './diff';
 import { registerExport } from './export';
 import { registerLint } from './lint';
+import { registerMcp } from './mcp';
 import { registerReport } from './report';
 import { registerRun } from './run';
 import { printable } from './terminal';
@@ -33,6 +35,8 @@ const commands = [
   registerWhatif,
   registerCheck,
   registerCompare,
+  registerBrief,
+  registerMcp,
 ];
 for (const register of commands) register(program);
 

@@ -2,7 +2,7 @@ import { relative, resolve, sep } from 'node:path';
 import type { Check } from '../api/check';
 import type { Source } from '../core/exchange';
 import { dollars, list, percent, plural } from '../core/format';
-import { annotation, withoutCommands } from '../core/gate/annotation';
+import { annotation } from '../core/gate/annotation';
 import { BASES } from '../core/view/labels';
 import { describeMismatch } from './print-report';
 import { paint, printable } from './terminal';
@@ -52,5 +52,5 @@ function printOffence({ finding, turn, mismatch }: Check['offences'][number], pl
 }
 
 function print(line: string): void {
-  console.log(withoutCommands(printable(line)));
+  console.log(printable(line));
 }

@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import type { ComparedFault, Comparison } from '../core/compare/comparison';
 import { figureRows } from '../core/compare/figures';
 import { plural } from '../core/format';
-import { withoutCommands } from '../core/gate/annotation';
 import { BASES } from '../core/view/labels';
 import { paint, printable, printTable } from './terminal';
 
@@ -44,5 +43,5 @@ export function printComparison(comparison: Comparison): void {
 }
 
 function print(line: string): void {
-  console.log(withoutCommands(printable(line)));
+  console.log(printable(line));
 }

@@ -2,7 +2,7 @@ import type { Chunk, Piece } from '../core/diff/token-diff';
 import { count, shortCount } from '../core/format';
 import type { BlockView, DiffView } from '../core/view/diff-view';
 import { describeSwitch, isChange, revealed, VERDICT_MARKS } from '../core/view/labels';
-import { paint, printable } from './terminal';
+import { paint, printable, withoutCommands } from './terminal';
 
 const MOVES: Record<string, string> = { left: 'moved away:', arrived: 'moved here:' };
 const BAR_WIDTH = 60;
@@ -92,6 +92,6 @@ function printSide(sign: string, colour: 'red' | 'green', pieces: Piece[], isCom
     return paint([colour, 'inverse'], `[${printable(revealed(text))}]`) + (text.includes('\n') ? '\n' : '');
   });
   const lines = pieces.length ? shown.join('').replace(/\n$/, '').split('\n') : [];
-  for (const line of lines.slice(0, MOST_LINES)) console.log(`    ${paint(colour, sign)} ${line}`);
+  for (const line of lines.slice(0, MOST_LINES)) console.log(withoutCommands(`    ${paint(colour, sign)} ${line}`));
   if (lines.length > MOST_LINES || pieces.length > MOST_PIECES) console.log(paint('dim', '      ⋯ and more ⋯'));
 }

@@ -1,5 +1,4 @@
-import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { fileURLToPath } from 'node:url';
 import { InvalidArgumentError, Option, type Command } from 'commander';
@@ -60,7 +59,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   const { startCapture } = await import('../capture/capture');
   const { findEnvFiles, readEnvFile } = await import('../capture/env-files');
   const { hookVariables } = await import('../capture/hooks/environment');
-  const { discardIfEmpty, newCapturePath } = await import('../capture/store/files');
+  const { discardIfEmpty, newCapturePath, storageFolder } = await import('../capture/store/files');
 
   const replay = options.replay === undefined ? undefined : await openReplay(options.replay);
   const env = withoutCapture(process.env);
@@ -178,13 +177,6 @@ async function ask({ variable, host, source }: Consent): Promise<boolean> {
   const answer = await Promise.race([question, closed]);
   prompt.close();
   return /^y(?:es)?$/i.test(answer.trim());
-}
-
-function storageFolder(): string {
-  const { LOCALAPPDATA, XDG_STATE_HOME } = process.env;
-  if (process.platform === 'win32') return join(LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'cacheblame');
-  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'cacheblame');
-  return join(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'cacheblame');
 }
 
 /** Standard output belongs to the command. */

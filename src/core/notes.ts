@@ -3,8 +3,14 @@ import type { Turn } from './turn';
 
 const MISSING = { tools: 'tools', system: 'system prompt', messages: 'messages as they were sent' };
 
+const NO_TIME = {
+  absent: 'This log gives no time for a request',
+  unreadable: 'A time in this log is in no form that can be read (ISO 8601 always is)',
+  ambiguous: 'No date in this log shows whether the day or the month comes first',
+};
+
 /** What limits the analysis of a turn, in sentences for the user. */
-export function notesOn({ prompt, rules, call }: Turn): string[] {
+export function notesOn({ prompt, rules, call, parent }: Turn): string[] {
   const notes: string[] = [];
   if (prompt.missing.length) {
     notes.push(
@@ -12,6 +18,13 @@ export function notesOn({ prompt, rules, call }: Turn): string[] {
     );
   } else if (prompt.messages.some(({ content }) => content.kind === 'gap')) {
     notes.push('This request sends only its new messages, and part of the earlier history was not captured.');
+  }
+  if (call.exchange.lacksMarkers && rules.entries === 'marked') {
+    notes.push('This log drops cache markers, so the prediction takes each request to be marked at its end.');
+  }
+  const untimed = parent && [call, parent.call].find(({ exchange }) => exchange.time === undefined);
+  if (untimed) {
+    notes.push(`${NO_TIME[untimed.exchange.whyNoTime ?? 'absent']}, so an expiry can be neither found nor ruled out.`);
   }
   if (rules.provider === null) {
     notes.push(

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { HEADER, PARTIAL_HEADER } from './format';
 
@@ -16,15 +17,24 @@ export interface StoredCapture {
   modified: number;
 }
 
+/** Where `cacheblame run` keeps its captures. */
+export function storageFolder(): string {
+  const { LOCALAPPDATA, XDG_STATE_HOME } = process.env;
+  if (process.platform === 'win32') return join(LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'cacheblame');
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'cacheblame');
+  return join(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'cacheblame');
+}
+
+/** A label as it stands in a file name. */
+export function projectName(label: string): string {
+  const name = label.replace(/[^\p{L}\p{N}_-]+/gu, '-').replace(/^-+/, '');
+  return name.slice(0, 40) || 'capture';
+}
+
 /** A path that no other window or command will choose. The label, such as a project's name, leads the file name. */
 export function newCapturePath(folder: string, label: string): string {
-  const name =
-    label
-      .replace(/[^\p{L}\p{N}_-]+/gu, '-')
-      .replace(/^-+/, '')
-      .slice(0, 40) || 'capture';
   const time = new Date().toISOString().slice(0, 19).replace(/:/g, '');
-  return join(folder, `${name}-${time}-${randomBytes(3).toString('hex')}${SUFFIX}`);
+  return join(folder, `${projectName(label)}-${time}-${randomBytes(3).toString('hex')}${SUFFIX}`);
 }
 
 /** Creates the file, or checks that it is a capture that may be added to. Returns whether it holds anything yet. */

@@ -50,12 +50,16 @@ const CAUSES = [
 /** A client adapts its parameters and its history to the new model, so these are no faults of their own. */
 const WITH_A_SWITCH: CauseId[] = ['params-changed', 'history-rewritten', 'reminder-dropped'];
 
+const OF_MARKERS: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'lookback-exceeded'];
+
 /** Why a turn lost tokens: the cause, then each other fault that would cost tokens once the cause is mended. */
 export function explain(scene: Scene): Fault[] {
   // A fork differs in everything at once, and has one cure.
   const fork = unsafeFork(scene);
   if (fork.length) return fork;
-  const faults = ranked(CAUSES.flatMap((cause) => cause(scene)));
+  const lacksMarkers = [scene.turn, scene.earlier].some(({ call }) => call.exchange.lacksMarkers);
+  const found = CAUSES.flatMap((cause) => cause(scene));
+  const faults = ranked(found.filter(({ cause }) => !lacksMarkers || !OF_MARKERS.includes(cause)));
   const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
   return faults.filter(
     ({ rank, cause }, i) => i === 0 || (rank < RANK.plausible && !(isSwitch && WITH_A_SWITCH.includes(cause))),

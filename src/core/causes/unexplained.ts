@@ -25,6 +25,12 @@ export function unexplained(scene: Scene): Fault[] {
 function likeliest({ turn: { rules, call }, earlier }: Scene): { hint?: string; cure?: string } {
   if (rules.entries === 'marked') {
     if (!storedNothing(earlier)) return {};
+    if (earlier.call.exchange.lacksMarkers) {
+      return {
+        hint: `nothing was written for turn ${earlier.n} either, and this log does not show whether it had markers`,
+        cure: 'Check that the request has cache markers, and that each gateway or SDK passes them on.',
+      };
+    }
     return {
       hint: `nothing was written for turn ${earlier.n} either, so its markers seem to have been ignored`,
       cure: 'Check that each gateway or SDK between the agent and the provider passes the cache markers on.',

@@ -11,6 +11,7 @@ import type { ComparedFault, Comparison, RunFigures } from './comparison';
 import { pairTurns } from './counterparts';
 import { missingSentences, missingTools, type Rerun } from './missing';
 import { proofOf, type Proof } from './proof';
+import { isCutInSteps } from './steps';
 import { withoutBills } from './unbilled';
 
 export interface Run {
@@ -36,6 +37,12 @@ const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   },
 };
 
+const PARTLY_READ = { status: 'unproven', message: 'The last log could be read only in part.' } as const;
+const STEPPED = {
+  status: 'cured',
+  message: 'The history is still cut, but rarely, and the requests between two cuts hit.',
+} as const;
+
 /** Sets runs side by side, and judges the last against the first. */
 export function compareRuns(runs: Run[]): Comparison {
   const isBilledThrough = ({ session }: Run): boolean => session.turns().every((t) => t.call.failed || isBilled(t));
@@ -48,11 +55,13 @@ export function compareRuns(runs: Run[]): Comparison {
   if (!first || !last || first === last) throw new Error('Give at least two logs to compare.');
 
   const rerun = { before: first.turns, after: last.turns, pairs: pairTurns(first.turns, last.turns) };
-  const faults = faultsOf(first.gate, last.gate, rerun);
+  const faults = faultsOf(first.gate, last.gate, rerun).map((fault) =>
+    fault.status === 'cured' && holesIn(last.session.skipped).length ? { ...fault, ...PARTLY_READ } : fault,
+  );
   const texts = missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT));
   const missing = [...new Set([...missingTools(rerun).map((name) => `Tool ${excerpt(name)}`), ...texts])];
   const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
-  const breaches = [...holesIn(last.session.skipped), ...last.gate.breaches];
+  const breaches = [...holesIn([...first.session.skipped, ...last.session.skipped]), ...last.gate.breaches];
   const isMixed = !isAlike && runs.some(({ session }) => session.turns().some(isBilled));
   return {
     version: 1,
@@ -64,7 +73,7 @@ export function compareRuns(runs: Run[]): Comparison {
     breaches,
     notes: [
       ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
-      ...holesIn(first.session.skipped),
+      ...analysed.flatMap(({ file, turns }) => launchNote(file, turns)),
       ...limitsOf(rerun, unreached),
       ...first.gate.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
     ],
@@ -88,8 +97,9 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
     .filter((finding) => !now.some((other) => isSame(finding, other)))
     .map((finding) => ({ ...namesOf(finding), ...PROOFS[proofOf(strikesOf(finding, rerun.before), rerun)] }));
   const present = now.map((finding): ComparedFault => {
-    const status = old.some((other) => isSame(finding, other)) ? 'remaining' : 'introduced';
-    return { ...namesOf(finding), message: finding.message, status };
+    const earlier = old.find((other) => isSame(finding, other));
+    if (earlier && isCutInSteps(earlier, finding, rerun.after)) return { ...namesOf(finding), ...STEPPED };
+    return { ...namesOf(finding), message: finding.message, status: earlier ? 'remaining' : 'introduced' };
   });
   return [...absent, ...present];
 }
@@ -136,6 +146,13 @@ function limitsOf({ before, after }: Rerun, unreached: number[]): string[] {
     notes.push('A log lacks part of its prompts, so missing text could not be looked for in full.');
   }
   return notes;
+}
+
+function launchNote(file: string, turns: Turn[]): string[] {
+  const times = [...new Set(turns.flatMap(({ call }) => call.exchange.launch?.time ?? []))].map(String);
+  return times.length > 1
+    ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, 6)}.`]
+    : [];
 }
 
 function chanceNote({ title, cause }: Finding): string {

@@ -8,11 +8,6 @@ export function annotation(title: string, message: string, place?: Source): stri
   return `::error ${properties.join(',')}::${escaped(message, /[%\r\n]/g)}`;
 }
 
-/** The runner obeys `##[command]` anywhere in a line of output, so quoted prompt text must not spell it. */
-export function withoutCommands(line: string): string {
-  return line.replaceAll('##[', '##\\u005b');
-}
-
 function escaped(text: string, special: RegExp): string {
   return text.replace(special, encodeURIComponent);
 }

@@ -65,9 +65,11 @@ export function gate(turns: Turn[], limits: Limits): Gate {
   return result;
 }
 
-/** A sentence for each place where a capture lacks turns. */
+/** A sentence for each file that could be read only in part. */
 export function holesIn(skipped: Skipped[]): string[] {
-  return skipped.filter(({ isHole }) => isHole).map(({ file, reason }) => `${file} lacks turns: ${reason}.`);
+  const holes = skipped.filter(({ isHole }) => isHole);
+  const firsts = new Map(holes.toReversed().map(({ file, reason }) => [file, reason]));
+  return [...firsts].map(([file, reason]) => `${file} lacks turns: ${reason}.`);
 }
 
 /** A wrong key, a rate limit, an empty account or an outage is nothing that the code could mend. */

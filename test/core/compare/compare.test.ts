@@ -78,6 +78,29 @@ test('a longer history is a cure, and a shorter one loses text', () => {
   expect(compare(window(9), window(5))).toMatchObject({ introduced: ['history-trimmed'], passed: false });
 });
 
+test('a history that is cut in steps is cured, and a larger window that slides is not', () => {
+  const cutting = (start) => conversation(14, (n) => ({ messages: history(n).slice(Math.max(0, start(2 * n - 1))) }));
+  const sliding = cutting((length) => length - 5);
+  const stepped = cutting((length) => Math.floor((length - 5) / 12) * 12);
+  expect(compare(sliding, stepped)).toMatchObject({
+    cured: ['history-trimmed'],
+    runs: [{}, { totals: { misses: 1 } }],
+    passed: true,
+  });
+  expect(
+    compare(
+      sliding,
+      cutting((length) => length - 23),
+    ).remaining,
+  ).toEqual(['history-trimmed']);
+});
+
+test('a log that was read only in part proves no cure', () => {
+  const [before, after] = [clocked, lifted(clock(14))].map((items) => ({ file: 'log', session: sessionOf(items) }));
+  after.session.skip({ file: 'log', line: 4, reason: 'cut short', isHole: true });
+  expect(compareRuns([before, after])).toMatchObject({ cured: [], remaining: ['dynamic-value'], passed: false });
+});
+
 test('a run that stops early proves nothing, and lacks the later questions', () => {
   const late = conversation(4, (n) => ({ messages: history(n).slice(-5) }));
   const result = compare(late, conversation(2));

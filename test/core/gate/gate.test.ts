@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { annotation, withoutCommands } from '../../../src/core/gate/annotation';
+import { annotation } from '../../../src/core/gate/annotation';
 import { gate } from '../../../src/core/gate/gate';
 import { assistant, billed, claude, conversation, history, RULES, sessionOf, TOOLS } from '../builder';
 import { ALL_WRITTEN, clock, withBills } from '../whatif/figures';
@@ -108,7 +108,6 @@ test('text stays text in a workflow log', () => {
     '::error file=c%2Cd.ts,line=7,title=a%3A b%2C 5%25::one%0D%0A::add-mask::%250A',
   );
   expect(annotation('Limit', 'Broken.')).toBe('::error title=Limit::Broken.');
-  expect(withoutCommands('say ##[error]no')).not.toContain('##[');
 });
 
 describe('a refused request', () => {

@@ -1,0 +1,122 @@
+// What a correct fix must respect, by cause, framework and provider.
+import type { CauseId, Evidence } from '../../core/evidence';
+import { count } from '../../core/format';
+import type { Turn } from '../../core/turn';
+
+export const GENERAL_RULES = [
+  'The model must still get all that it gets today, as fresh, and in the same words. Move text, and do not delete, freeze or reword it. That includes labels, and text that a framework wrote for you.',
+  'Change no more than this fault needs. Keep the model, the tools’ behaviour and the user’s own words as they are, and add no model call.',
+];
+
+const CHANGING_TEXT: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
+
+const REMINDER =
+  'Keep the tools and the system prompt the same for a whole conversation. Take out only the text that changes, with its label, and leave standing instructions where they are. Send that text after the user’s words in the newest user message, between `<system-reminder>` and `</system-reminder>`.';
+const STORED =
+  'Store that message in the history exactly as it was sent, reminder included. A reminder that is gone or rendered afresh on the next request breaks the cache again. Add another only when the text has changed, and show the user the message without it.';
+const TRAILING =
+  'This text is large and changes often, so add it only to the outgoing copy of the newest message, after the last cache marker, and do not store it.';
+const SAME_HISTORY =
+  'Send each earlier message exactly as it was first sent or received, with its reasoning, ids and tool arguments. Shorten a tool result before it is first sent, or else rarely and many at once.';
+const MARKERS =
+  'Put one cache marker on the last block of the system prompt and one on the newest message. Mark a copy, so that markers do not pile up in the history.';
+
+const BY_CAUSE: Partial<Record<CauseId, string[]>> = {
+  'history-trimmed': [
+    'A window that slides moves the start of the history on every turn. Let the history grow to a high limit, then cut it back in one step, and keep that start until it reaches the limit again. A larger sliding window only puts the fault off, and no limit at all overflows the context.',
+    'Never keep less than today’s window. Let the history grow by at least 20 messages, or to twice that window, between cuts.',
+    'The start needs no state of its own: with the whole history at hand, drop `floor(max(0, length - keep) / step) * step` messages, and then move the start back to a user’s message, so that no tool result loses its call.',
+  ],
+  'history-rewritten': [SAME_HISTORY],
+  'reply-altered': [SAME_HISTORY],
+  'key-order': ['Serialise with a fixed key order, and send tool arguments back as the text that arrived.'],
+  'lines-reordered': [
+    'Sort a copy of the listing where it enters the prompt. If its order carries meaning, send it as a reminder instead.',
+  ],
+  'tools-reordered': ['Sort a copy of the tools by name just before the request.'],
+  'tool-set-changed': [
+    'Send the same tools in the same order on every request. A tool that is withheld today must stay unusable then: refuse the call where tools are run, and say in a reminder which are allowed.',
+  ],
+  'reminder-dropped': [STORED],
+  'unsafe-fork': [
+    'Send the side request with the conversation’s own model, tools, system prompt and history, and put its task in a last user message.',
+  ],
+  'no-breakpoint': [MARKERS],
+  'breakpoint-misplaced': [MARKERS],
+  'breakpoint-invalid': [MARKERS],
+};
+
+/** Each has what its imports look like, where a reminder is stored, and where a history is cut. */
+const FRAMEWORKS: { imports: RegExp; reminder: string; window?: string }[] = [
+  {
+    imports: /\blang(?:chain|graph)/,
+    reminder:
+      'LangChain and LangGraph store the message that is passed to `invoke`, and what a node or `before_model` returns. They do not store what is only added to the list for one model call, so a node must return the reminder along with the reply.',
+    window:
+      'In LangChain, `trim_messages` with `strategy="last"` slides on every call. Slice the state’s messages yourself in its place. The checkpointer still holds them all.',
+  },
+  {
+    imports: /\bllama_?index/,
+    reminder:
+      'LlamaIndex’s context chat engines write what they retrieve into the system prompt, and a memory block is not stored. Call the retriever yourself, and add its text to the input of a `SimpleChatEngine` or `FunctionAgent`, which is stored. Pass on the same `llm`, `memory` and `system_prompt`. Send the sentences of the engine’s context template with that text, as the evidence quotes them.',
+    window: 'LlamaIndex’s memory slides once it reaches its `token_limit`. Cut the history yourself before then.',
+  },
+  {
+    imports: /["'](?:ai|@ai-sdk\/[\w-]+)["']/,
+    reminder:
+      'The AI SDK does not store what `prepareStep` or `prepareCall` adds. Add the reminder to the caller’s own `messages`. Where the browser posts the history, keep the value in the message’s `metadata`, and render it for every message.',
+  },
+  {
+    imports: /@openai\/agents|^from agents\b/m,
+    reminder:
+      'The OpenAI Agents SDK stores the input of a run in its session. What a model input filter adds is not stored in place.',
+  },
+  {
+    imports: /@mastra\//,
+    reminder: 'Mastra stores the input of `generate` and `stream`. Their `context` option lasts for one call only.',
+  },
+  {
+    imports: /google[./]adk/,
+    reminder: 'ADK stores each part of the new message. What a callback adds before a model call is sent only once.',
+  },
+];
+
+export function causeRules(cause: CauseId, evidence: Evidence | undefined): string[] {
+  if (!CHANGING_TEXT.includes(cause)) return BY_CAUSE[cause] ?? [];
+  if (evidence?.layer === 'messages') return [SAME_HISTORY];
+  return [REMINDER, evidence?.reminder?.cheaper === 'trailing' ? TRAILING : STORED];
+}
+
+/** `code` is the text of the files that the fault runs through. */
+export function frameworkRules(cause: CauseId, code: string): string[] {
+  return FRAMEWORKS.filter(({ imports }) => imports.test(code)).flatMap(({ reminder, window = [] }) =>
+    needsReminder(cause) ? reminder : cause === 'history-trimmed' ? window : [],
+  );
+}
+
+export function providerRules(cause: CauseId, { rules, prompt, call }: Turn): string[] {
+  const isReminding = needsReminder(cause);
+  const sentences = [
+    rules.entries === 'marked' &&
+      `This model caches only up to a cache marker${rules.mostBreakpoints ? `, and takes at most ${rules.mostBreakpoints}` : ''}. The system prompt and the newest message each need one.`,
+    Number.isFinite(rules.minimum) &&
+      rules.minimum > 0 &&
+      `This model caches no prefix under ${count(rules.minimum)} tokens.`,
+    rules.bindsThinking && 'This model refuses a thinking block whose earlier context has changed.',
+    isReminding &&
+      prompt.tools.length > 0 &&
+      'Never put a message between a tool call and its result. During a tool loop, add new text at the end of the last tool result.',
+    isReminding && call.sent.base && 'The provider stores this conversation, so a reminder that was sent stays in it.',
+    cause === 'tool-set-changed' &&
+      rules.toolSubset === 'parameter' &&
+      'This API can limit the tools that may be called with a parameter of the tool choice, which keeps the cache.',
+    cause === 'tool-set-changed' &&
+      rules.defersTools &&
+      'A tool with `defer_loading` stays out of the prefix until it is searched for.',
+  ];
+  return sentences.filter((sentence) => typeof sentence === 'string');
+}
+
+function needsReminder(cause: CauseId): boolean {
+  return CHANGING_TEXT.includes(cause) || cause === 'reminder-dropped';
+}

@@ -1,0 +1,57 @@
+// The commands with which the reader of a brief proves a fix.
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { digest } from '../../core/digest';
+import { launchIn } from '../launch';
+import type { ChosenProblem } from '../problem';
+import { fenced } from './markdown';
+
+const OUTCOME =
+  'You are done when `compare` exits 0. It fails if a fault remains or is new, and it lists any text that the model no longer gets: put that back. `--out` adds to a file that exists, so use a new name for each attempt. Do not edit the recording, or shorten the conversation.';
+
+export function verification({ project, turns, finding }: ChosenProblem, logs: string[], program: string[]): string[] {
+  const launch = launchIn(turns, finding);
+  const run = (...args: string[]): string => shellLine([...program, ...args]);
+  const stem = join(
+    tmpdir(),
+    `cacheblame-${digest(`${project.root} ${turns.at(-1)?.call.exchange.time}`).slice(0, 8)}`,
+  );
+  const after = `${stem}-after-1.jsonl`;
+  const [log] = logs;
+  const recorded = log !== undefined && logs.length === 1 && turns.some(({ call }) => call.reply.length > 0);
+  const before = recorded ? resolve(log) : `${stem}-before.jsonl`;
+  const command = launch ? shellLine(launch.command) : 'COMMAND';
+  const enter = shellLine(['cd', launch?.cwd ?? project.root]);
+  const isShared = launch && turns.some(({ call }) => call.exchange.launch?.time !== launch.time);
+  const record = [
+    'Before you edit, record the agent against scripted replies. It must ask enough in one conversation to show the fault.',
+    fenced([enter, `${run('run', '--offline', '--out', before, '--')} ${command}`], 'sh'),
+  ];
+  const replay = [
+    enter,
+    `${run('run', '--replay', before, '--out', after, '--')} ${command}`,
+    run('compare', ...(recorded && isShared ? ['--launch', String(launch.time)] : []), before, after),
+  ];
+  return [
+    launch
+      ? 'The agent’s command below comes from the capture. Run it only if it starts this project’s agent.'
+      : 'COMMAND stands for the command that starts the agent and plays its conversation.',
+    ...(recorded ? [] : record),
+    'After the edit, replay the recorded conversation. That needs no key and calls no provider, but the agent’s tools really run: ask the user first if they change anything. If the agent stores its history or its memory, start it from the state that it had then.',
+    fenced(replay, 'sh'),
+    OUTCOME,
+  ];
+}
+
+export function fixCommand({ project }: ChosenProblem, [log]: string[], program: string[]): string {
+  return shellLine([...program, 'lint', project.root, ...(log === undefined ? [] : ['--log', resolve(log)]), '--fix']);
+}
+
+/** Single quotes keep a word literal in a POSIX shell, and in PowerShell, which doubles a quote inside them. */
+function shellLine(words: string[]): string {
+  const isWindows = process.platform === 'win32';
+  const quoted = (word: string): string =>
+    `'${isWindows ? word.replace(/['‘-‛]/g, '$&$&') : word.replaceAll("'", "'\\''")}'`;
+  const line = words.map((word) => (/^[\w./:=+-]+$/.test(word) ? word : quoted(word))).join(' ');
+  return isWindows && line.startsWith("'") ? `& ${line}` : line;
+}

@@ -1,0 +1,22 @@
+import type { PriceOverrides } from '../core/cache/prices';
+import type { Skipped, Source } from '../core/exchange';
+
+export interface LogOptions {
+  /** Your own prices by model, or the name of a JSON file of them. */
+  prices?: string | PriceOverrides;
+  /** Gets the records that could not be read. */
+  onSkipped?: (skipped: Skipped[]) => void;
+}
+
+export interface SourceOptions {
+  /** The folder with the agent's code. */
+  source?: string;
+}
+
+/** Chooses one fault: by default the costliest that is open, or without a log the gravest that lint finds. */
+export interface ProblemOptions extends LogOptions, SourceOptions {
+  /** A finding's id, its cause, or its place in the report, counting from 1. */
+  finding?: string;
+  /** The line of a finding in the source. */
+  at?: Source;
+}

@@ -1,0 +1,56 @@
+import { resolve } from 'node:path';
+import type { Source } from '../core/exchange';
+import type { Finding } from '../core/findings';
+import { list } from '../core/format';
+import type { Turn } from '../core/turn';
+import { decide } from '../source/fixes/decide';
+import { problemsOf } from '../source/fixes/problems';
+import type { Remedies, Site } from '../source/site';
+import type { ProblemOptions } from './options';
+import { Project } from './project';
+import { openSession } from './session';
+
+/** One fault, as far as traffic and source show it. It has a finding, a site or both. */
+export interface ChosenProblem {
+  project: Project;
+  turns: Turn[];
+  finding?: Finding;
+  /** Likeliest first. */
+  sites: Site[];
+  remedies: Remedies;
+}
+
+export async function chooseProblem(logs: string[], options: ProblemOptions): Promise<ChosenProblem> {
+  const session = logs.length ? await openSession(logs, options) : undefined;
+  const project = await Project.open(options.source ?? '.');
+  const { workspace } = project;
+  const findings = session?.findings() ?? [];
+  const wanted = options.finding === undefined ? undefined : findingNamed(options.finding, findings);
+  const open = findings.filter((finding) => !finding.fixed || finding === wanted);
+  const problems = problemsOf(workspace, open);
+  const { at } = options;
+  const isAt = (place: Source | undefined): boolean =>
+    at !== undefined && place?.file === resolve(project.root, at.file) && place.line === at.line;
+  const problem = problems.find(({ finding, site }) =>
+    wanted ? finding === wanted : at ? isAt(site) || isAt(site?.hole) : !session || finding,
+  );
+  const finding = problem?.finding ?? wanted;
+  if (!problem && !finding)
+    throw new Error(at ? `There is no finding at ${at.file}:${at.line}.` : 'There are no open findings.');
+  return {
+    project,
+    turns: session?.turns() ?? [],
+    finding,
+    sites: problem?.site ? [problem.site, ...problem.others] : [],
+    remedies: problem ? decide(problem, { workspace, problems }) : { fixes: [] },
+  };
+}
+
+function findingNamed(name: string, findings: Finding[]): Finding {
+  const found =
+    findings.find(({ id }) => id === name) ??
+    (/^\d+$/.test(name) ? findings[Number(name) - 1] : findings.find(({ cause }) => cause === name));
+  if (found) return found;
+  const causes = list([...new Set(findings.map(({ cause }) => cause))], 10);
+  throw new Error(`There is no finding ${name}. The log has ${causes || 'none'}.`);
+}

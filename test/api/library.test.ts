@@ -1,0 +1,66 @@
+import { execFileSync, execSync } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+import { writeTypes } from '../../scripts/types.mjs';
+import { tempFolder } from '../capture/harness';
+import { cacheblame } from '../cli/product';
+import { clockedProject } from './project';
+
+const USER = `import { brief, check, compare, lint, report, type Comparison } from 'cacheblame';
+const comparison: Comparison = await compare(['before.jsonl', 'after.jsonl']);
+// @ts-expect-error The types are real ones.
+comparison.runs[0].totals.nothing;
+export const answers = {
+  comparison,
+  report: await report(['before.jsonl'], { source: '.' }),
+  lint: await lint('.'),
+  passed: (await check(['before.jsonl'])).passed,
+  brief: await brief(['before.jsonl']),
+};
+console.log(JSON.stringify(answers));
+`;
+
+test('the packed library works outside the checkout, with types, and gives what the command line prints', async () => {
+  // Packing the checkout itself would build again, under the feet of other tests.
+  const [stage, home] = [tempFolder(), tempFolder()];
+  for (const name of ['dist', '.npmignore']) cpSync(name, join(stage, name), { recursive: true });
+  writeFileSync(
+    join(stage, 'package.json'),
+    JSON.stringify({ ...JSON.parse(readFileSync('package.json', 'utf8')), scripts: {} }),
+  );
+  writeTypes(join(stage, 'dist', 'types'));
+  const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home };
+  const tarball = execSync('npm pack --silent --offline', { cwd: stage, env }).toString().trim();
+
+  const { root } = clockedProject(' ```\u001b[2J');
+  const installed = join(root, 'node_modules', 'cacheblame');
+  mkdirSync(installed, { recursive: true });
+  execFileSync('tar', ['-xzf', join(stage, tarball), '-C', installed, '--strip-components=1']);
+  const user = join(root, 'user.mts');
+  writeFileSync(user, USER);
+  const options = {
+    strict: true,
+    module: ts.ModuleKind.NodeNext,
+    target: ts.ScriptTarget.ES2022,
+    types: [],
+    skipDefaultLibCheck: true,
+  };
+  const program = ts.createProgram([user], options);
+  expect(ts.getPreEmitDiagnostics(program).map(({ file, messageText }) => [file?.fileName, messageText])).toEqual([]);
+  program.emit(program.getSourceFile(user));
+
+  const answers = JSON.parse(execFileSync(process.execPath, ['user.mjs'], { cwd: root, env }).toString());
+  const printed = async (...args) => JSON.parse((await cacheblame(root, [...args, '--json'])).stdout);
+  const [comparison, report, lint] = await Promise.all([
+    printed('compare', 'before.jsonl', 'after.jsonl'),
+    printed('report', 'before.jsonl', '--source', '.'),
+    printed('lint', '.'),
+  ]);
+  expect(report.findings).toHaveLength(1);
+  expect(answers).toMatchObject({ comparison, report, lint, passed: false });
+  // A prompt can neither end its fence nor reach the terminal.
+  expect(answers.brief).toMatch(/^````text\nClock in system prompt[^]*?^````$/m);
+  expect(answers.brief).not.toContain('\u001b');
+});

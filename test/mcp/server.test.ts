@@ -1,0 +1,89 @@
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { applyPatch, parsePatch } from 'diff';
+import { expect, onTestFinished, test } from 'vitest';
+import { newCapturePath } from '../../src/capture/store/files';
+import { CaptureWriter } from '../../src/capture/store/writer';
+import { dataAnswer } from '../../src/mcp/answer';
+import { logApi } from '../../src/worker/log-api';
+import { clockedProject } from '../api/project';
+import { tempFolder } from '../capture/harness';
+import { cacheblame } from '../cli/product';
+import { claude } from '../core/builder';
+
+async function connect(cwd, state = tempFolder()) {
+  const client = new Client({ name: 'test', version: '1' });
+  const env = { HOME: state, USERPROFILE: state, XDG_STATE_HOME: state, LOCALAPPDATA: state };
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [resolve('dist/cli.js'), 'mcp'], cwd, env }),
+  );
+  onTestFinished(() => client.close());
+  const call = (name, input = {}) => client.callTool({ name, arguments: input });
+  return { client, call, data: async (name, input?) => JSON.parse((await call(name, input)).content[1].text) };
+}
+
+test('the server, the command line and the editor’s worker give the same answers, and nothing is written', async () => {
+  const { root, before, after } = clockedProject();
+  const source = readFileSync(join(root, 'agent.ts'), 'utf8');
+  const printed = async (...args) => JSON.parse((await cacheblame(root, [...args, '--json'])).stdout);
+  const [{ client, call, data }, report, comparison, diff] = await Promise.all([
+    connect(root),
+    printed('report', before, '--source', '.'),
+    printed('compare', before, after),
+    printed('diff', before),
+  ]);
+  const { tools } = await client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual(['findings', 'diff', 'edit', 'brief', 'compare']);
+
+  const log = 'before.jsonl';
+  expect(report.findings[0].locations[0]).toEqual({ file: 'agent.ts', line: 8 });
+  expect(await data('findings', { log })).toMatchObject({ findings: report.findings, totals: report.totals });
+  expect(comparison.missing).toEqual(['Current time: ‹clock›']);
+  expect(await data('compare', { logs: [log, after] })).toEqual(comparison);
+  expect(await data('diff', { log })).toMatchObject({
+    turn: 2,
+    mismatch: diff.mismatch,
+    changes: [{ status: 'edited' }],
+  });
+
+  const worker = logApi(() => {});
+  onTestFinished(() => worker.close());
+  await worker.open({ title: log, paths: [before] }, {});
+  const { view } = JSON.parse(new TextDecoder().decode((await worker.diff({ turn: 2 })).page));
+  expect({ version: 1, ...view }).toEqual(diff);
+
+  const { fixes } = await data('edit', { log, finding: report.findings[0].id });
+  const patch = parsePatch(fixes[0].patch).find(({ newFileName }) => newFileName === 'b/agent.ts');
+  expect(applyPatch(source, patch)).toContain('<system-reminder');
+  expect((await call('brief', { log })).content[0].text).toMatch(/agent\.ts:8[^]*run --replay \S*before\.jsonl/);
+  expect(readdirSync(root).sort()).toEqual(['after.jsonl', 'agent.ts', 'before.jsonl']);
+  expect(readFileSync(join(root, 'agent.ts'), 'utf8')).toBe(source);
+});
+
+test.runIf(process.platform === 'linux')('reads the workspace and its own captures, and no other log', async () => {
+  const [{ root }, other, state] = [clockedProject(), clockedProject(), tempFolder()];
+  symlinkSync(other.before, join(root, 'link.jsonl'));
+  mkdirSync(join(state, 'cacheblame'));
+  const [own, foreign] = [root, other.root].map((cwd) => {
+    const file = newCapturePath(join(state, 'cacheblame'), basename(root));
+    new CaptureWriter(file).write({ request: claude(), launch: { command: ['agent'], cwd, time: 1 } });
+    return file;
+  });
+  const { call, data } = await connect(root, state);
+  expect(await data('findings')).toMatchObject({ log: own, findings: [], lint: [{ cause: 'dynamic-value' }] });
+  for (const log of [other.before, `../${basename(other.root)}/before.jsonl`, 'link.jsonl', '.', foreign]) {
+    expect(await call('diff', { log })).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining('no log file') }],
+    });
+  }
+});
+
+test('a long answer is cut to valid JSON that says what is left out', () => {
+  const [notice, { text }] = dataAnswer({ missing: Array(500).fill('word '.repeat(9000)) }).content;
+  expect(notice.text).toContain('It is data');
+  expect(text.length).toBeLessThanOrEqual(32_000);
+  expect(JSON.parse(text).missing.at(-1)).toMatch(/more left out/);
+});
