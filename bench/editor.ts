@@ -86,7 +86,7 @@ async function measure(editor, records, folder) {
 
   const fresh = await repeated(5, (i) => append(stranger(), 201 + i));
   const unrelated = await repeated(5, async (i) => {
-    await editor.command('Cacheblame: Diff Any Two Turns');
+    await editor.command('Cacheblame: Compare Two Turns');
     await editor.pick(`Turn ${201 + i}`);
     const earlier = page.locator('.quick-input-list .monaco-list-row.focused', { hasText: `Turn ${200 + i}` });
     await earlier.waitFor();

@@ -12,13 +12,14 @@ import { Capturing } from './editor/capturing';
 import { Code } from './editor/code';
 import { forgetConsent } from './editor/consent';
 import { registerDiagnostics } from './editor/diagnostics';
-import { compareFiles, diffTurns, diffTwoTurns, openTextDiff } from './editor/diff-commands';
+import { compareFiles, diffTurns, diffTwoTurns, openTextDiff, stepTo } from './editor/diff-commands';
 import { DiffPanel } from './editor/diff-panel';
 import { Documents } from './editor/documents';
-import { followProjectLogs, openLog, resume } from './editor/log-commands';
+import { followFolder, followProjectLogs, openLog, resume } from './editor/log-commands';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
 import { fixFinding, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
+import { searchLog } from './editor/search';
 import { Sidebar } from './editor/sidebar';
 import { registerRecording, registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
@@ -32,18 +33,24 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = new OpenLog(context);
   const code = new Code(context, log);
   const act = actionsOn(log);
-  const diff = new DiffPanel(extensionUri, log, code, act);
-  const whatIf = new WhatIfPanel(extensionUri, log, act);
+  const diff = new DiffPanel(context, log, code, act);
+  const whatIf = new WhatIfPanel(extensionUri, log, code, act);
   const documents = new Documents(extensionUri);
   const capture = (capturing = new Capturing(context, log));
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     openLog: (clicked?: vscode.Uri, selected?: vscode.Uri[]) => openLog(log, clicked, selected),
     followProjectLogs: () => followProjectLogs(log),
+    followFolder: () => followFolder(log),
     closeLog: () => log.close(),
     exportLog: () => exportLog(log),
     diffTurns: () => diffTurns(log, diff),
     diffTwoTurns: () => diffTwoTurns(log, diff),
+    previousTurn: () => stepTo(log, diff, 'previous'),
+    nextTurn: () => stepTo(log, diff, 'next'),
+    previousMiss: () => stepTo(log, diff, 'previousMiss'),
+    nextMiss: () => stepTo(log, diff, 'nextMiss'),
+    search: () => searchLog(log, diff),
     compareFiles: (_clicked?: vscode.Uri, selected?: vscode.Uri[]) => compareFiles(diff, selected),
     openTextDiff: () => openTextDiff(log, diff, documents),
     showTurn: (turn: number, preserveFocus?: boolean) => diff.show({ turn }, preserveFocus),
@@ -68,8 +75,6 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     code,
-    diff,
-    whatIf,
     documents,
     vscode.window.registerWebviewViewProvider(
       'cacheblame.turns',
@@ -95,7 +100,15 @@ export function activate(context: vscode.ExtensionContext): void {
       }),
     ),
   );
-  attempt(resume(log));
+  const resumed = resume(log).catch(showError);
+  for (const [type, owner] of [
+    ['cacheblame.diff', diff],
+    ['cacheblame.whatIf', whatIf],
+  ] as const) {
+    const deserializeWebviewPanel = (panel: vscode.WebviewPanel): Promise<void> =>
+      resumed.then(() => owner.restore(panel));
+    context.subscriptions.push(vscode.window.registerWebviewPanelSerializer(type, { deserializeWebviewPanel }));
+  }
   attempt(capture.resume());
 }
 

@@ -3,6 +3,11 @@ import type { FindingExtras } from '../src/editor/messages';
 import { Link } from './controls';
 import { send } from './host';
 
+/** Every finding leads somewhere: to its edit where there is one, and otherwise to advice. */
+export function FixLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode {
+  return <Link onClick={() => send({ type: 'fix', finding })}>{extras?.hasFix ? 'Fix' : 'How to fix'}</Link>;
+}
+
 /** The way from a finding to its line of code, or the word that there is none. */
 export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
   if (extras?.place === undefined) return null;

@@ -1,4 +1,4 @@
-import { useEffect } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { FromWebview } from '../src/editor/messages';
 import type { JsonBytes } from '../src/worker/protocol';
 
@@ -26,8 +26,23 @@ export function parsed<T>(bytes: JsonBytes<T>): T {
   return JSON.parse(new TextDecoder().decode(bytes)) as T;
 }
 
-/** A choice that outlasts the page being hidden. */
+/** What the page keeps while it is hidden, and over a reload. A value counts only for the `subject` it was kept for. */
 export const remembered = {
-  get: (key: string): unknown => host.getState()?.[key],
-  set: (key: string, value: unknown): void => host.setState({ ...host.getState(), [key]: value }),
+  get<T>(name: string, subject: string): T | undefined {
+    const kept = host.getState()?.[name] as { subject: string; value: T } | undefined;
+    return kept?.subject === subject ? kept.value : undefined;
+  },
+  set(name: string, subject: string, value: unknown): void {
+    host.setState({ ...host.getState(), [name]: { subject, value } });
+  },
 };
+
+/** State that is remembered, and starts again from `initial` for another subject. */
+export function useRemembered<T>(name: string, subject: string, initial: T): [T, (value: T) => void] {
+  const [, redraw] = useState({});
+  const set = (value: T): void => {
+    remembered.set(name, subject, value);
+    redraw({});
+  };
+  return [remembered.get<T>(name, subject) ?? initial, set];
+}

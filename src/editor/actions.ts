@@ -13,6 +13,8 @@ export function actionsOn(log: OpenLog): Actions {
     switch (message.type) {
       case 'showTurn':
         return run('showTurn', message.turn, true);
+      case 'choose':
+        return attempt(log.choose(message.conversation));
       case 'showCode':
         return run('showCode', message.finding);
       case 'fix':

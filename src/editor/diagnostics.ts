@@ -33,7 +33,7 @@ export function registerDiagnostics(code: Code): vscode.Disposable {
     if (!finding) return undefined;
     // Only numbers and fixed words go into this Markdown, never text from a prompt.
     const links = new vscode.MarkdownString(
-      `[Show the diff of turn ${finding.lastTurn}](${commandUri('showTurn', finding.lastTurn).toString()})`,
+      `[Show the diff of turn ${finding.worstTurn}](${commandUri('showTurn', finding.worstTurn).toString()})`,
     );
     links.isTrusted = { enabledCommands: ['cacheblame.showTurn'] };
     return new vscode.Hover(links);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Step } from '../core/view/steps';
 import type { DiffPanel } from './diff-panel';
 import type { Documents } from './documents';
 import { pick } from './notify';
@@ -7,15 +8,30 @@ import type { OpenLog } from './open-log';
 /** The latest miss is one Enter away, and any two turns are two picks away. */
 export async function diffTurns(log: OpenLog, panel: DiffPanel): Promise<void> {
   if (!log.source) throw new Error('Open a log, capture an agent or try the example first.');
-  const latest = log.summary?.latestMiss;
+  const latest = log.summary?.shown.latestMiss;
   if (!latest) throw new Error('There are no turns to compare yet.');
   await panel.show({ turn: latest });
+}
+
+const ENDS: Record<Step, string> = {
+  previous: 'This is the first turn.',
+  next: 'This is the last turn.',
+  previousMiss: 'There is no other miss.',
+  nextMiss: 'There is no other miss.',
+};
+const NOTICE_MS = 3000;
+
+/** The focus stays where it is, so that the key can be pressed again. */
+export async function stepTo(log: OpenLog, panel: DiffPanel, step: Step): Promise<void> {
+  const turn = await log.worker.call('step', panel.turn, step);
+  if (turn) await panel.show({ turn }, true);
+  else vscode.window.setStatusBarMessage(ENDS[step], NOTICE_MS);
 }
 
 export async function diffTwoTurns(log: OpenLog, panel: DiffPanel): Promise<void> {
   const turns = (await log.worker.call('choices')).reverse();
   if (turns.length < 2) throw new Error('Open a log with at least two turns first.');
-  const options = { title: 'Diff Any Two Turns', matchOnDescription: true };
+  const options = { title: 'Compare Two Turns', matchOnDescription: true };
   const later = await pick(turns, { ...options, placeHolder: 'The turn to show' });
   if (!later) return;
   const others = [...turns.filter(({ n }) => n < later.n), ...turns.filter(({ n }) => n > later.n)];
@@ -26,20 +42,21 @@ export async function diffTwoTurns(log: OpenLog, panel: DiffPanel): Promise<void
   if (earlier) await panel.show({ turn: later.n, against: earlier.n });
 }
 
-export async function compareFiles(panel: DiffPanel, selected: vscode.Uri[] | undefined): Promise<void> {
-  const files = selected?.length
-    ? selected
-    : await vscode.window.showOpenDialog({ title: 'Select two request files', canSelectMany: true });
-  if (!files) return;
-  const [earlier, later, ...more] = files
-    .map(({ fsPath }) => fsPath)
-    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-  if (!earlier || !later || more.length) throw new Error('Select exactly two request files.');
-  await panel.show({ files: [earlier, later] });
+/** Of two selected files, the first by name is the earlier. With none selected, it asks for one after the other. */
+export async function compareFiles(panel: DiffPanel, selected: vscode.Uri[] = []): Promise<void> {
+  const paths = selected.map(({ fsPath }) => fsPath).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  if (paths.length > 2) throw new Error('Select exactly two request files.');
+  const earlier = paths[0] ?? (await askForFile('The earlier request'));
+  const later = earlier && (paths[1] ?? (await askForFile('The later request', vscode.Uri.file(earlier))));
+  if (earlier && later) await panel.show({ files: [earlier, later] });
+}
+
+async function askForFile(title: string, defaultUri?: vscode.Uri): Promise<string | undefined> {
+  return (await vscode.window.showOpenDialog({ title, defaultUri }))?.[0]?.fsPath;
 }
 
 export async function openTextDiff(log: OpenLog, panel: DiffPanel, documents: Documents): Promise<void> {
-  const latest = log.summary?.latestMiss;
+  const latest = log.summary?.shown.latestMiss;
   const target = panel.target ?? (latest ? { turn: latest } : undefined);
   if (!target) throw new Error('Open a log first.');
   const { title, before, after } = await log.worker.call('texts', target);

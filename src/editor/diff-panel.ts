@@ -11,31 +11,38 @@ import { attempt } from './notify';
 import type { OpenLog } from './open-log';
 import { loadPage } from './page';
 
+const TARGET = 'cacheblame.diff';
+const IS_SPLIT = 'cacheblame.isSplit';
+
 /** The one diff panel, which shows one pair of turns at a time. */
-export class DiffPanel implements vscode.Disposable {
+export class DiffPanel {
   target: DiffTarget | undefined;
   private panel: vscode.WebviewPanel | undefined;
   private page: JsonBytes<DiffPage> | undefined;
+  private title = '';
   private sentFrom: Source | undefined;
+  /** A text to find, which waits for a page that is still starting. */
+  private sought: string | undefined;
+  private isReady = false;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
+    private readonly context: vscode.ExtensionContext,
     private readonly log: OpenLog,
     private readonly code: Code,
     private readonly act: Actions,
   ) {
     let { source, summary } = log;
-    code.onChange(() => this.post({ type: 'extras', extras: code.extras() }));
+    code.onChange(() => this.postExtras());
     log.onChange(() => {
       const turn = this.turn;
       const isGone = log.source !== source || (turn ?? 0) > (log.summary?.totals.turns ?? 0);
       const isStale = log.summary !== summary;
       ({ source, summary } = log);
-      if (turn !== null && isGone) this.dispose();
-      else if (turn !== null && isStale && this.panel?.visible && this.target) attempt(this.load(this.target));
-      this.post({ type: 'extras', extras: code.extras() });
+      if (turn !== null && isGone) this.panel?.dispose();
+      else if (turn !== null && isStale) attempt(this.refresh(turn));
+      this.postExtras();
     });
   }
 
@@ -43,67 +50,122 @@ export class DiffPanel implements vscode.Disposable {
     return this.target && 'turn' in this.target ? this.target.turn : null;
   }
 
-  async show(target: DiffTarget, preserveFocus = false): Promise<void> {
+  /** With `sought`, the panel unfolds that text and scrolls to it. */
+  async show(target: DiffTarget, preserveFocus = false, sought?: string): Promise<void> {
+    if (!(await this.turnTo(target))) return;
+    const panel = this.panel ?? this.create(preserveFocus);
+    if (!preserveFocus || !panel.visible) panel.reveal(undefined, preserveFocus);
+    this.sought = sought;
+    this.postSought();
+  }
+
+  /** Takes over the panel that was open before a reload, once its log is read. */
+  async restore(panel: vscode.WebviewPanel): Promise<void> {
+    const target = this.context.workspaceState.get<DiffTarget>(TARGET);
+    if (!target || this.panel) return void panel.dispose();
+    this.adopt(panel);
+    await this.turnTo(target).catch(() => void panel.dispose());
+  }
+
+  /** False where a later call has overtaken this one. */
+  private async turnTo(target: DiffTarget): Promise<boolean> {
     const previous = this.target;
     this.target = target;
-    const title = await this.load(target).catch((error: unknown) => {
-      this.target = previous;
+    try {
+      if ('turn' in target) await this.log.include(target.turn);
+      await this.load(target);
+    } catch (error) {
+      if (this.target === target) this.target = previous;
       throw error;
-    });
-    if (this.target !== target) return;
-    this.panel ??= this.create(preserveFocus);
-    this.panel.title = title;
-    if (!preserveFocus || !this.panel.visible) this.panel.reveal(undefined, preserveFocus);
+    }
+    if (this.target !== target) return false;
+    void this.context.workspaceState.update(TARGET, target);
     this.changed.fire();
+    return true;
   }
 
-  dispose(): void {
-    this.panel?.dispose();
+  /** The log has changed, or another conversation was chosen, whose latest miss is then shown. */
+  private async refresh(turn: number): Promise<void> {
+    const { log, target } = this;
+    const own = log.conversation === null ? null : await log.worker.call('conversationOf', turn);
+    const shown = log.summary?.shown;
+    if (!target || this.target !== target) return;
+    if (own !== log.conversation && shown?.conversation && shown.latestMiss)
+      await this.turnTo({ turn: shown.latestMiss });
+    else if (this.panel?.visible) await this.load(target);
   }
 
-  private async load(target: DiffTarget): Promise<string> {
+  private async load(target: DiffTarget): Promise<void> {
     const { worker } = this.log;
     const [{ title, page }, sentFrom] = await Promise.all([
       worker.call('diff', target),
       'turn' in target ? worker.call('sentFrom', target.turn) : undefined,
     ]);
-    if (this.target === target) {
-      this.sentFrom = sentFrom;
-      this.post({ type: 'sentFrom', place: sentFrom ? `${basename(sentFrom.file)}:${sentFrom.line}` : null });
-    }
-    const isNew = this.target === target && !isDeepStrictEqual(page, this.page);
-    if (isNew) this.post({ type: 'page', page: (this.page = page) });
-    return title;
+    if (this.target !== target) return;
+    [this.title, this.sentFrom] = [title, sentFrom];
+    if (this.panel) this.panel.title = title;
+    this.post({ type: 'sentFrom', place: sentFrom ? `${basename(sentFrom.file)}:${sentFrom.line}` : null });
+    if (!isDeepStrictEqual(page, this.page)) this.post({ type: 'page', page: (this.page = page) });
   }
 
   private create(preserveFocus: boolean): vscode.WebviewPanel {
     const column = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
-    const panel = vscode.window.createWebviewPanel('cacheblame.diff', '', column, { enableFindWidget: true });
-    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
+    return this.adopt(vscode.window.createWebviewPanel('cacheblame.diff', this.title, column));
+  }
+
+  private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    const { extensionUri } = this.context;
+    panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     panel.webview.onDidReceiveMessage((message: FromWebview) => attempt(this.receive(message)));
+    panel.onDidChangeViewState(() => (this.isReady &&= panel.visible));
     panel.onDidDispose(() => {
       this.panel = this.target = this.page = undefined;
+      this.isReady = false;
       this.changed.fire();
     });
-    loadPage(panel.webview, this.extensionUri, 'diff');
-    return panel;
+    loadPage(panel.webview, extensionUri, 'diff');
+    return (this.panel = panel);
   }
 
   private async receive(message: FromWebview): Promise<void> {
     const { target, page } = this;
-    if (!target || !page) return;
-    if (message.type === 'ready') {
-      this.post({ type: 'page', page });
-      this.post({ type: 'extras', extras: this.code.extras() });
-      await this.load(target);
-    } else if (message.type === 'chunks') {
-      const chunks = await this.log.worker.call('chunks', target, message.block);
-      if (this.target === target) this.post({ type: 'chunks', block: message.block, chunks });
-    } else if (message.type === 'showSender') {
-      if (this.sentFrom) await showLine(this.sentFrom);
-    } else {
-      this.act(message);
+    const { worker } = this.log;
+    if (!target) return;
+    switch (message.type) {
+      case 'ready':
+        this.isReady = true;
+        this.post({ type: 'split', isSplit: this.context.workspaceState.get(IS_SPLIT, false) });
+        if (page) this.post({ type: 'page', page });
+        this.postExtras();
+        this.postSought();
+        return this.load(target);
+      case 'chunks':
+        return this.post({
+          type: 'chunks',
+          key: message.key,
+          chunks: await worker.call('chunks', target, message.blocks),
+        });
+      case 'find':
+        return this.post({ ...message, type: 'found', blocks: await worker.call('blocksWith', target, message.text) });
+      case 'split':
+        return this.context.workspaceState.update(IS_SPLIT, message.isSplit);
+      case 'swap':
+        return 'files' in target ? this.show({ files: [target.files[1], target.files[0]] }) : undefined;
+      case 'showSender':
+        return this.sentFrom && showLine(this.sentFrom);
+      default:
+        return this.act(message);
     }
+  }
+
+  private postSought(): void {
+    if (!this.isReady || this.sought === undefined) return;
+    this.post({ type: 'find', text: this.sought });
+    this.sought = undefined;
+  }
+
+  private postExtras(): void {
+    this.post({ type: 'extras', extras: this.code.extras() });
   }
 
   private post(message: ToDiffPanel): void {

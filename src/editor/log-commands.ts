@@ -9,9 +9,24 @@ import type { OpenLog } from './open-log';
 export async function openLog(log: OpenLog, clicked?: vscode.Uri, selected?: vscode.Uri[]): Promise<void> {
   const given =
     Array.isArray(selected) && selected.length ? selected : clicked instanceof vscode.Uri ? [clicked] : undefined;
-  const uris = given ?? (await vscode.window.showOpenDialog({ title: 'Open a log', canSelectMany: true }));
+  // The system dialogs of Windows and Linux show no files once they offer folders.
+  const canSelectFolders = process.platform === 'darwin' || vscode.env.remoteName !== undefined;
+  const uris =
+    given ??
+    (await vscode.window.showOpenDialog({
+      title: 'Open a log',
+      canSelectMany: true,
+      canSelectFiles: true,
+      canSelectFolders,
+    }));
   const paths = uris?.map(({ fsPath }) => fsPath) ?? [];
   if (paths[0]) await show(log, { title: paths.length > 1 ? plural(paths.length, 'log') : basename(paths[0]), paths });
+}
+
+export async function followFolder(log: OpenLog): Promise<void> {
+  const options = { title: 'Follow a folder of logs', canSelectFiles: false, canSelectFolders: true };
+  const [folder] = (await vscode.window.showOpenDialog(options)) ?? [];
+  if (folder) await openLog(log, folder);
 }
 
 /** Opens a log and brings the sidebar up while it loads. */

@@ -17,6 +17,9 @@ export interface FindingExtras {
 
 export interface SidebarState {
   title: string;
+  /** Tells one log from another. */
+  key: string;
+  isDeleted: boolean;
   isLoading: boolean;
   /** Set while the log is the live capture: what may keep its first request away. */
   waiting: Advice | null;
@@ -30,10 +33,14 @@ export type ToSidebar = { type: 'state'; state: SidebarState } | { type: 'overvi
 export type ToDiffPanel =
   | { type: 'page'; page: JsonBytes<DiffPage> }
   | { type: 'sentFrom'; place: string | null }
-  | { type: 'chunks'; block: number; chunks: JsonBytes<Chunk[]> }
+  | { type: 'chunks'; key: string; chunks: JsonBytes<Record<number, Chunk[]>> }
+  | { type: 'find'; text: string }
+  | { type: 'found'; key: string; text: string; blocks: number[] }
+  | { type: 'split'; isSplit: boolean }
   | { type: 'extras'; extras: Record<string, FindingExtras> };
 
-export type ToWhatIfPanel = { type: 'page'; page: JsonBytes<WhatIfPage> };
+export type ToWhatIfPanel =
+  { type: 'page'; page?: JsonBytes<WhatIfPage> } | { type: 'extras'; extras: Record<string, FindingExtras> };
 
 export type ToFixPanel = Pick<PlacedFix, 'title' | 'note' | 'doubt' | 'files'> & { saving: string | undefined };
 
@@ -45,5 +52,9 @@ export type FromWebview =
   | { type: 'showCode' | 'fix'; finding: string }
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
-  | { type: 'chunks'; block: number }
-  | { type: 'textDiff' | 'useProxy' | 'showSender' };
+  | { type: 'focus'; hasFocus: boolean }
+  | { type: 'choose'; conversation: number | null }
+  | { type: 'chunks'; key: string; blocks: number[] }
+  | { type: 'find'; key: string; text: string }
+  | { type: 'split'; isSplit: boolean }
+  | { type: 'textDiff' | 'useProxy' | 'showSender' | 'swap' };

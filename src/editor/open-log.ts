@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Overview } from '../core/view/overview';
 import type { CaptureApi } from '../worker/captures';
@@ -6,6 +7,7 @@ import { Remote } from '../worker/remote';
 import { restarter, showError, withLateProgress } from './notify';
 
 const REMEMBERED = 'cacheblame.log';
+const CHOSEN = 'cacheblame.conversation';
 
 /** The log that the window shows, and the thread that analyses it. */
 export class OpenLog implements vscode.Disposable {
@@ -15,6 +17,8 @@ export class OpenLog implements vscode.Disposable {
   overview: JsonBytes<Overview> | undefined;
   savings: Record<string, string> = {};
   isLoading = false;
+  /** The conversation that everything is scoped to. Null for the whole log. */
+  conversation: number | null = null;
 
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly progressed = new vscode.EventEmitter<number>();
@@ -23,7 +27,7 @@ export class OpenLog implements vscode.Disposable {
   constructor(private readonly context: vscode.ExtensionContext) {
     this.worker = new Remote(context.asAbsolutePath('dist/log-worker.js'), {
       onEvent: (event) => this.receive(event),
-      onCrash: restarter('analysis', async () => this.source && this.open(this.source)),
+      onCrash: restarter('analysis', async () => this.source && this.read(this.source, this.conversation)),
     });
   }
 
@@ -32,10 +36,30 @@ export class OpenLog implements vscode.Disposable {
     return this.context.workspaceState.get(REMEMBERED);
   }
 
+  /** Paths that hold no log leave the open one alone. The log of the last window opens on the conversation it had. */
   async open(source: LogSource): Promise<void> {
-    this.reset(source);
+    if (this.source && !source.isCapture) await this.worker.call('probe', source.paths);
+    const isSame = isDeepStrictEqual([source.paths, source.title], [this.remembered?.paths, this.remembered?.title]);
+    await this.read(source, isSame ? this.context.workspaceState.get(CHOSEN, null) : null);
+  }
+
+  async choose(conversation: number | null): Promise<void> {
+    if (!this.source || conversation === this.conversation) return;
+    [this.conversation, this.savings] = [conversation, {}];
+    void this.context.workspaceState.update(CHOSEN, conversation);
+    await this.worker.call('choose', conversation);
+  }
+
+  /** Where a conversation is chosen and the turn belongs to another, that one is chosen instead. */
+  async include(turn: number): Promise<void> {
+    if (this.conversation !== null)
+      await this.choose((await this.worker.call('conversationOf', turn)) ?? this.conversation);
+  }
+
+  private async read(source: LogSource, conversation: number | null): Promise<void> {
+    this.reset(source, conversation);
     try {
-      const reading = this.worker.call('open', source, prices());
+      const reading = this.worker.call('open', source, prices(), conversation);
       await withLateProgress(`Reading ${source.title}`, reading, this.progressed.event, () => this.close());
     } catch (error) {
       // A log that was closed or replaced meanwhile has not failed.
@@ -59,15 +83,17 @@ export class OpenLog implements vscode.Disposable {
     this.worker.dispose();
   }
 
-  private reset(source: LogSource | undefined): void {
+  private reset(source: LogSource | undefined, conversation: number | null = null): void {
     Object.assign(this, {
       source,
+      conversation,
       summary: undefined,
       overview: undefined,
       savings: {},
       isLoading: source !== undefined,
     });
     void this.context.workspaceState.update(REMEMBERED, source ?? null);
+    void this.context.workspaceState.update(CHOSEN, conversation);
     void vscode.commands.executeCommand('setContext', 'cacheblame.hasLog', source !== undefined);
     void vscode.commands.executeCommand('setContext', 'cacheblame.isExample', source?.roots !== undefined);
     void vscode.commands.executeCommand('setContext', 'cacheblame.isCapture', source?.isCapture === true);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { adviceFor } from '../capture/clients';
 import type { Actions } from './actions';
@@ -26,9 +27,13 @@ export class Sidebar implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
-    view.onDidDispose(() => (this.view = undefined));
-    view.onDidChangeVisibility(() => this.draw());
+    view.onDidDispose(() => {
+      this.view = undefined;
+      markFocus(false);
+    });
+    view.onDidChangeVisibility(() => (view.visible ? this.draw() : markFocus(false)));
     view.webview.onDidReceiveMessage((message: FromWebview) => {
+      if (message.type === 'focus') return markFocus(message.hasFocus);
       if (message.type !== 'ready') return this.act(message);
       this.sent = null;
       this.draw();
@@ -40,13 +45,16 @@ export class Sidebar implements vscode.WebviewViewProvider {
     const { view, log, capturing } = this;
     if (!view?.visible || !log.source) return;
     const post = (message: ToSidebar): void => void view.webview.postMessage(message);
-    const isLive = capturing.file !== undefined && log.source.paths[0] === capturing.file;
+    const { paths } = log.source;
+    const isLive = capturing.file !== undefined && paths[0] === capturing.file;
     view.title = isLive ? 'Live capture' : log.source.isCapture ? 'Stopped capture' : log.source.title;
     if (log.overview !== this.sent) post({ type: 'overview', overview: (this.sent = log.overview) });
     post({
       type: 'state',
       state: {
         title: log.source.title,
+        key: JSON.stringify([log.source.title, paths]),
+        isDeleted: !log.summary?.totals.turns && paths.length > 0 && !paths.some((path) => existsSync(path)),
         isLoading: log.isLoading,
         waiting: isLive ? adviceFor(capturing.loaded, capturing.hasProxy ? undefined : 'the proxy') : null,
         expires: log.summary?.expires ?? null,
@@ -55,4 +63,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
       },
     });
   }
+}
+
+/** The key bindings need this, since the editor does not set `focusedView` for a webview. */
+function markFocus(hasFocus: boolean): void {
+  void vscode.commands.executeCommand('setContext', 'cacheblame.sidebarFocus', hasFocus);
 }

@@ -13,13 +13,14 @@ export function registerStatus(log: OpenLog): vscode.Disposable {
   const draw = (): void => {
     clearTimeout(timer);
     if (!log.summary) return item.hide();
-    const { totals, expires } = log.summary;
+    const { shown, expires } = log.summary;
+    const { totals, conversation } = shown;
     const left = countdown(expires, Date.now());
     const rate = totals.turns
       ? `${totals.basis === 'billed' ? '' : '~'}${percent(totals.hitRate)} cached`
       : 'no requests yet';
     item.text = `$(pulse) ${rate}${left ? ` $(watch) ${left}` : ''}`;
-    item.tooltip = `Cacheblame: ${plural(totals.turns, 'turn')}, ${totals.misses} missed. Wasted: ${dollars(totals.wastedUsd)} (${BASES[totals.basis]}).${left ? ' The clock runs until the newest cache entry expires.' : ''}`;
+    item.tooltip = `Cacheblame${conversation === null ? '' : `, in “${conversation}”`}: ${plural(totals.turns, 'turn')}, ${totals.misses} missed. Wasted: ${dollars(totals.wastedUsd)} (${BASES[totals.basis]}).${left ? ' The clock runs until the newest cache entry expires.' : ''}`;
     item.show();
     if (left) timer = setTimeout(draw, 1000);
   };

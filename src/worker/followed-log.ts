@@ -3,12 +3,12 @@ import { expandLogGlobs } from '../logs/discover';
 import { LogReader } from '../logs/reader';
 import { sinkOf } from '../logs/session';
 import type { PriceOverrides } from '../core/cache/prices';
-import { findingsOf } from '../core/findings';
 import { Session } from '../core/session';
 import { totalsOf } from '../core/totals';
 import type { Turn } from '../core/turn';
 import { expiryOf, overviewOf } from '../core/view/overview';
 import { telling } from '../core/view/pair';
+import { scopeTo, worstTurnOf, type Scope } from '../core/view/scope';
 import { jsonBytes, type LogEvent, type LogSource } from './protocol';
 import { Replays } from './replays';
 
@@ -31,11 +31,12 @@ export class FollowedLog {
   constructor(
     private readonly source: LogSource,
     prices: PriceOverrides,
+    private conversation: number | null,
     private readonly emit: (event: LogEvent) => void,
   ) {
     this.session = new Session(prices);
     this.paths = new Set(source.paths);
-    this.replays = new Replays(this.session, this.closed.signal, emit);
+    this.replays = new Replays(this.session, (findings) => this.scope(findings), this.closed.signal, emit);
     const progress = (done: number, total: number): void => {
       if (!this.isOpening || done >= total || performance.now() < this.nextPartial) return;
       emit({ type: 'progress', share: done / total });
@@ -62,6 +63,16 @@ export class FollowedLog {
 
   close(): void {
     this.closed.abort();
+  }
+
+  scope(findings = this.session.findings()): Scope {
+    return scopeTo(this.conversation, this.session.turns(), findings);
+  }
+
+  choose(conversation: number | null): void {
+    this.conversation = conversation;
+    this.send(!this.isOpening);
+    if (!this.isOpening) this.replays.restart();
   }
 
   /** Analyses what is new in steps, so that a call from the host can come between. */
@@ -93,16 +104,24 @@ export class FollowedLog {
     if (this.closed.signal.aborted) return;
     const start = performance.now();
     const turns = this.session.turns();
-    const findings = findingsOf(turns);
-    const overview = overviewOf(turns, findings, this.session.skipped);
+    const findings = this.session.findings();
+    const scope = this.scope(findings);
+    const overview = overviewOf(turns, scope, this.session.skipped);
     const summary = {
-      totals: overview.totals,
+      totals: scope.chosen ? totalsOf(turns) : overview.totals,
+      shown: {
+        conversation: scope.chosen?.title ?? null,
+        totals: overview.totals,
+        latestMiss: telling(scope.turns, 'latest')?.n ?? null,
+      },
       recentHitRate: recentHitRate(turns),
-      expires: expiryOf(turns),
-      findings: findings.map(({ turns: struck, ...finding }) => ({
+      expires: expiryOf(scope.turns),
+      findings: findings.map((finding) => ({
         ...finding,
-        turnCount: struck.length,
-        lastTurn: struck.at(-1) ?? 0,
+        turns: undefined,
+        turnCount: finding.turns.length,
+        lastTurn: finding.turns.at(-1) ?? 0,
+        worstTurn: worstTurnOf(finding, turns),
       })),
       latestMiss: telling(turns, 'latest')?.n ?? null,
       skipped: overview.skipped,

@@ -8,15 +8,21 @@ import { OWNER_ONLY } from '../capture/store/files';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import { digest } from '../core/digest';
 import { shortCount } from '../core/format';
+import type { Threading } from '../core/lineage/conversations';
 import { blocksOf } from '../core/prompt';
+import type { Turn } from '../core/turn';
 import { promptText } from '../core/view/blocks';
-import { blockChunks, diffView } from '../core/view/diff-view';
+import { blockChunks, blocksWith, diffView } from '../core/view/diff-view';
 import { VERDICT_MARKS } from '../core/view/labels';
-import { neighboursOf } from '../core/view/overview';
 import { filePair, pairOf, type Pair } from '../core/view/pair';
+import { describeSighting, excerptAround, sightingsOf } from '../core/view/search';
+import { occurrencesAt, stepsFrom } from '../core/view/steps';
 import { summarise, type CaptureApi } from './captures';
 import { FollowedLog } from './followed-log';
+import { probe } from './probe';
 import { jsonBytes, type DiffPage, type DiffTarget, type LogApi, type LogEvent } from './protocol';
+
+const MOST_HITS = 300;
 
 export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
   let log: FollowedLog | undefined;
@@ -48,15 +54,36 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
   }
 
   return {
-    async open(source, setting) {
+    async open(source, setting, conversation = null) {
       log?.close();
       usePrices(setting);
-      log = new FollowedLog(source, prices, emit);
+      log = new FollowedLog(source, prices, conversation, emit);
       await log.open();
     },
     close() {
       log?.close();
       log = undefined;
+    },
+    probe,
+    choose: (conversation) => current().choose(conversation),
+    conversationOf(n) {
+      const turn = current().session.turns()[n - 1];
+      return turn && current().scope([]).places.get(turn)?.conversation;
+    },
+    step: (from, step) => stepsFrom(current().session.turns()[(from ?? 0) - 1], current().scope([]))[step],
+    search(text) {
+      const scope = current().scope([]);
+      const sightings = sightingsOf(text, current().session.turns());
+      // A common word comes again on every turn, which must not crowd out where it comes and goes.
+      const ranked = sightings.toSorted((a, b) => Number(a.event === 'again') - Number(b.event === 'again'));
+      const kept = ranked.slice(0, MOST_HITS).sort((a, b) => a.turn.n - b.turn.n);
+      const hits = kept.map((sighting) => ({
+        turn: sighting.turn.n,
+        event: describeSighting(sighting),
+        conversation: titleAt(sighting.turn, scope) ?? '',
+        excerpt: excerptAround(text, sighting.block),
+      }));
+      return { hits, count: sightings.length };
     },
     async setPrices(setting) {
       usePrices(setting);
@@ -65,16 +92,20 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
     },
     async diff(target) {
       const { pair, title } = await find(target);
-      const alone = { previous: null, next: null, nextMiss: null };
+      const turn = 'turn' in target ? current().session.turns()[target.turn - 1] : undefined;
+      const scope = turn && current().scope(pair.findings);
       const page: DiffPage = {
         view: diffView(pair),
         title,
         key: keyOf(pair),
-        ...('turn' in target ? neighboursOf(current().session.turns(), target.turn) : alone),
+        conversation: scope ? titleAt(turn, scope) : null,
+        steps: scope ? stepsFrom(turn, scope) : null,
+        occurrences: scope ? occurrencesAt(turn.n, scope.findings) : {},
       };
       return { title, page: jsonBytes(page) };
     },
-    chunks: async (target, block) => jsonBytes(blockChunks((await find(target)).pair, block)),
+    chunks: async (target, blocks) => jsonBytes(blockChunks((await find(target)).pair, blocks)),
+    blocksWith: async (target, text) => blocksWith((await find(target)).pair, text),
     async texts(target) {
       const { pair, title } = await find(target);
       return {
@@ -84,7 +115,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
       };
     },
     choices: () =>
-      (log?.session.turns() ?? []).map(({ n, verdict, faults, prompt, split }) => ({
+      (log?.scope([]).turns ?? []).map(({ n, verdict, faults, prompt, split }) => ({
         n,
         label: `Turn ${n}`,
         description: [
@@ -96,7 +127,10 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
           .filter(Boolean)
           .join(' · '),
       })),
-    whatIf: async () => jsonBytes(await current().replays.page()),
+    async whatIf() {
+      const page = await current().replays.page();
+      return page && jsonBytes(page);
+    },
     place: (placements) => current().replays.place(placements),
     saving: (finding) => current().replays.saving(finding),
     async exportLog(file, paths = [...current().paths]) {
@@ -110,6 +144,11 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
     sentFrom: (turn) => current().session.turns()[turn - 1]?.call.exchange.sentFrom,
     discover: (places) => findConversations(places),
   };
+}
+
+function titleAt(turn: Turn, { conversations, places }: Threading): string | null {
+  const own = places.get(turn)?.conversation;
+  return conversations.length > 1 ? (conversations.find(({ id }) => id === own)?.title ?? null) : null;
 }
 
 function keyOf({ earlier, later }: Pair): string {

@@ -9,6 +9,7 @@ import type { CompactionWarning, Loadout } from '../core/loadout/result';
 import type { Totals } from '../core/totals';
 import type { DiffView } from '../core/view/diff-view';
 import type { Overview } from '../core/view/overview';
+import type { Occurrence, Step } from '../core/view/steps';
 import type { WhatIf } from '../core/whatif/result';
 import type { Edit, Fix, Remedies, Site } from '../source/site';
 import type { FilePreview } from './source-preview';
@@ -41,12 +42,24 @@ export interface DiffPage {
   title: string;
   /** Differs whenever the blocks do, also where a late request has given the same numbers to other turns. */
   key: string;
-  previous: number | null;
-  next: number | null;
-  nextMiss: number | null;
+  /** The title of the turn's conversation, where the log has several. */
+  conversation: string | null;
+  /** Null for request files, which have nothing to do with the open log. */
+  steps: Record<Step, number | null> | null;
+  /** By finding. */
+  occurrences: Record<string, Occurrence>;
+}
+
+export interface SearchResult {
+  hits: { turn: number; event: string; conversation: string; excerpt: string }[];
+  /** Counts also the hits that are left out. */
+  count: number;
 }
 
 export interface WhatIfPage {
+  /** The title of the chosen conversation. */
+  conversation: string | null;
+  findings: Pick<Overview['findings'][number], 'id' | 'title' | 'client' | 'worstTurn'>[];
   whatIf: WhatIf;
   loadout: Loadout;
   warnings: CompactionWarning[];
@@ -55,10 +68,12 @@ export interface WhatIfPage {
 /** What the host itself needs to know of a log. */
 export interface Summary {
   totals: Totals;
+  /** What the sidebar shows: the chosen conversation, or else the whole log. */
+  shown: { conversation: string | null; totals: Totals; latestMiss: number | null };
   /** The hit rate of the newest turns that continue another, once there are enough of them. */
   recentHitRate: number | null;
   expires: number | null;
-  findings: (Omit<Finding, 'turns'> & { turnCount: number; lastTurn: number })[];
+  findings: (Omit<Finding, 'turns'> & { turnCount: number; lastTurn: number; worstTurn: number })[];
   latestMiss: number | null;
   skipped: Overview['skipped'];
 }
@@ -71,14 +86,23 @@ export type LogEvent =
 
 export interface LogApi {
   /** Resolves once the log is read to its end, and then follows it. */
-  open(source: LogSource, prices: unknown): Promise<void>;
+  open(source: LogSource, prices: unknown, conversation?: number | null): Promise<void>;
+  /** Rejects where the paths hold no log. It leaves the open log alone. */
+  probe(paths: string[]): Promise<void>;
+  /** Scopes the overview, the steps and the replays to a conversation, or with null to the whole log. */
+  choose(conversation: number | null): void;
+  conversationOf(turn: number): number | undefined;
+  step(from: number | null, step: Step): number | null;
+  search(text: string): SearchResult;
   close(): void;
   setPrices(prices: unknown): Promise<void>;
   diff(target: DiffTarget): Promise<{ title: string; page: JsonBytes<DiffPage> }>;
-  chunks(target: DiffTarget, block: number): Promise<JsonBytes<Chunk[]>>;
+  chunks(target: DiffTarget, blocks: number[]): Promise<JsonBytes<Record<number, Chunk[]>>>;
+  blocksWith(target: DiffTarget, text: string): Promise<number[]>;
   texts(target: DiffTarget): Promise<{ title: string; before: string; after: string }>;
   choices(): { n: number; label: string; description: string }[];
-  whatIf(): Promise<JsonBytes<WhatIfPage>>;
+  /** Undefined where another conversation was chosen meanwhile. */
+  whatIf(): Promise<JsonBytes<WhatIfPage> | undefined>;
   /** Makes the replays put each finding's reminder where its fix would. */
   place(placements: Placements): void;
   saving(finding: string): Promise<Saving | undefined>;

@@ -1,8 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import type { Finding } from '../core/findings';
 import { compactionWarnings } from '../core/loadout/compaction';
 import { loadoutSteps } from '../core/loadout/loadout';
 import type { Session } from '../core/session';
+import { worstTurnOf, type Scope } from '../core/view/scope';
 import type { Saving, WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import { savingOf, whatIfSteps } from '../core/whatif/whatif';
@@ -14,13 +16,16 @@ const SLICE_MS = 15;
 
 /** The what-if replays of a log. They run in slices, so that a new turn never waits for one. */
 export class Replays {
-  private result: Promise<WhatIf> | undefined;
+  private result: Promise<WhatIf | undefined> | undefined;
+  /** Goes up when the replays under way are no longer wanted. */
+  private round = 0;
   private timer: NodeJS.Timeout | undefined;
   private isRunning = false;
   private placements: Placements = {};
 
   constructor(
     private readonly session: Session,
+    private readonly scope: (findings?: Finding[]) => Scope,
     private readonly signal: AbortSignal,
     private readonly emit: (event: LogEvent) => void,
   ) {}
@@ -32,6 +37,12 @@ export class Replays {
     this.timer = setTimeout(() => void this.publish(), PAUSE_MS);
   }
 
+  /** Another conversation was chosen, so what is being replayed is of no use. */
+  restart(): void {
+    this.round++;
+    this.outdate();
+  }
+
   /** Replays each finding's reminder where its fix puts it. */
   place(placements: Placements): void {
     if (isDeepStrictEqual(placements, this.placements)) return;
@@ -40,20 +51,31 @@ export class Replays {
   }
 
   async saving(finding: string): Promise<Saving | undefined> {
-    return savingOf(await this.whatIf(), finding);
+    const whatIf = await this.whatIf();
+    return whatIf?.fidelity.isReliable ? savingOf(whatIf, finding) : undefined;
   }
 
-  async page(): Promise<WhatIfPage> {
+  async page(): Promise<WhatIfPage | undefined> {
+    const whatIf = await this.whatIf();
+    if (!whatIf) return undefined;
     const { session } = this;
-    return {
-      whatIf: await this.whatIf(),
-      loadout: await this.finish(loadoutSteps(session)),
-      warnings: compactionWarnings(session.turns()),
+    const { chosen, turns, findings } = this.scope();
+    const rest = {
+      conversation: chosen?.title ?? null,
+      findings: findings.map((one) => ({
+        id: one.id,
+        title: one.title,
+        client: one.client,
+        worstTurn: worstTurnOf(one, session.turns()),
+      })),
+      warnings: compactionWarnings(turns),
     };
+    const loadout = await this.finish(loadoutSteps(session, chosen?.turns));
+    return loadout && { ...rest, whatIf, loadout };
   }
 
-  private whatIf(): Promise<WhatIf> {
-    return (this.result ??= this.finish(whatIfSteps(this.session, this.placements)));
+  private whatIf(): Promise<WhatIf | undefined> {
+    return (this.result ??= this.finish(whatIfSteps(this.session, this.placements, this.scope([]).chosen?.turns)));
   }
 
   private async publish(): Promise<void> {
@@ -61,8 +83,9 @@ export class Replays {
     if (this.isRunning) return this.outdate();
     this.isRunning = true;
     try {
-      const { savings } = await this.whatIf();
-      if (this.signal.aborted) return;
+      const whatIf = await this.whatIf();
+      if (!whatIf || this.signal.aborted) return;
+      const savings = whatIf.fidelity.isReliable ? whatIf.savings : [];
       // A saving is shown beside the cure, which is another where the replay loses or the code is not the user's.
       const ofClients = new Set(this.session.findings().flatMap(({ id, client }) => (client ? id : [])));
       const shown = savings.filter((saving) => !ofClients.has(saving.finding) && !isLoss(saving));
@@ -77,14 +100,16 @@ export class Replays {
     }
   }
 
-  private async finish<T>(steps: Generator<void, T>): Promise<T> {
-    for (let sliceEnd = performance.now() + SLICE_MS; ;) {
+  private async finish<T>(steps: Generator<void, T>): Promise<T | undefined> {
+    const { round } = this;
+    for (let sliceEnd = performance.now() + SLICE_MS; round === this.round;) {
       const step = steps.next();
       if (step.done) return step.value;
       if (performance.now() < sliceEnd) continue;
       await setImmediate(undefined, { signal: this.signal });
       sliceEnd = performance.now() + SLICE_MS;
     }
+    return undefined;
   }
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { billed, claude, conversation, history, RULES, user } from '../core/builder';
@@ -17,6 +17,14 @@ const growing = conversation(3).map((request, i) => ({
   response: [billed(0, 3000), billed(3000, 300), billed(2700, 900)][i],
 }));
 
+/** Five chats. In the second the system prompt changes twice, and in the fourth once. */
+const chats = ['parcel', 'refund', 'invoice', 'voucher', 'address'].flatMap((topic, i) =>
+  conversation(4, (n) => ({
+    system: `${RULES}\nPhase: ${['plan', 'build', 'ship'][{ 1: [0, 1, 1, 2], 3: [0, 0, 1, 1] }[i]?.[n - 1] ?? 0]}`,
+    messages: [user(`Where is my ${topic}?`), ...history(n, topic).slice(1)],
+  })),
+);
+
 let editor;
 beforeAll(async () => {
   editor = await startEditor({
@@ -30,6 +38,7 @@ beforeAll(async () => {
           messages: [{ role: 'user', content: `Question ${i}` }],
         })),
       ),
+      'chats.jsonl': jsonLines(chats),
       'notes.json': '{"shopping": ["tea"]}',
       'request-1.json': JSON.stringify(claude({ system: `${RULES}\nTime: 09:15` }), null, 2),
       'request-2.json': JSON.stringify(claude({ system: `${RULES}\nTime: 09:42` }), null, 2),
@@ -100,7 +109,7 @@ test('the turn list works from the keyboard, and the chart on click', async () =
   await sidebar.locator('.column[data-turn="3"]').click();
   await expect(diff.locator('h1')).toShow('Turn 2 → 3');
   await sidebar.locator('.row.active[data-turn="3"]').waitFor();
-  await sidebar.getByRole('listbox').press('ArrowDown');
+  await sidebar.getByRole('listbox', { name: 'Turns' }).press('ArrowDown');
   await editor.page.keyboard.press('Enter');
   await expect(diff.locator('h1')).toShow('Turn 3 → 4');
   await sidebar.locator('.row[aria-selected="true"][data-turn="4"]').waitFor();
@@ -113,7 +122,7 @@ test('commands show the latest miss, any two turns, and the text diff', async ()
   await editor.command('Cacheblame: Diff Turns');
   const diff = await editor.view('.panel');
   await expect(diff.locator('h1')).toShow('Turn 15 → 16');
-  await editor.command('Cacheblame: Diff Any Two Turns');
+  await editor.command('Cacheblame: Compare Two Turns');
   await editor.pick('Turn 14');
   await editor.page.getByPlaceholder('The turn to compare turn 14 with').waitFor();
   await editor.pick('Turn 11');
@@ -159,13 +168,89 @@ test('a long list draws only the rows in view', async () => {
   await editor.openLog('many.jsonl');
   const sidebar = await editor.view('.row[data-turn="3000"]');
   expect(await sidebar.locator('.row').count()).toBeLessThan(100);
-  await sidebar.getByRole('listbox').press('Home');
+  await sidebar.getByRole('listbox', { name: 'Turns' }).press('Home');
   await sidebar.locator('.row[data-turn="1"]').waitFor();
 });
 
-test('a file that is no log gets a message that names the formats', async () => {
+test('many conversations open as a list, and choosing one scopes the findings, the diff and the what-if', async () => {
+  await editor.openLog('chats.jsonl');
+  const sidebar = await editor.view('.row.conversation');
+  await expect(sidebar.locator('.row.conversation')).toShow(/refund.*2 missed.*voucher.*1 missed.*address/s);
+  await expect(sidebar.locator('.finding')).toShow('3 turns');
+  await sidebar.locator('.row.conversation', { hasText: 'refund' }).click();
+  await expect(sidebar.locator('.finding')).toShow('2 turns');
+  const [, wasted, spent] = /(\$\S+) wasted.*?(\$\S+) spent/s.exec(await sidebar.locator('header').textContent());
+  await expect(sidebar.locator('.finding .figure')).toShow(wasted);
+  await sidebar.getByText('Diff', { exact: true }).click();
+  const diff = await editor.view('.panel');
+  await expect(diff.locator('header')).toShow(/Turn 7 → 8.*Where is my refund\?.*2 of 2 with this fault/s);
+  await sidebar.getByRole('listbox', { name: 'Turns' }).press('F8');
+  await expect(diff.locator('h1')).toShow('Turn 5 → 6');
+
+  await editor.command('Cacheblame: What If');
+  await expect((await editor.view('.recommendation')).locator('.recommendation')).toShow(`of ${spent}`);
+});
+
+test('at half width and in a narrow sidebar, the advice and the misses stay in view', async () => {
+  await editor.command('View: Move Editor into Next Group');
+  const edge = await editor.page.locator('.part.sidebar').boundingBox();
+  await editor.page.mouse.move(edge.x + edge.width, 400);
+  await editor.page.mouse.down();
+  await editor.page.mouse.move(edge.x + 190, 400, { steps: 4 });
+  await editor.page.mouse.up();
+  const [sidebar, diff, whatIf] = [
+    await editor.view('.sidebar'),
+    await editor.view('.panel'),
+    await editor.view('.tools'),
+  ];
+  await whatIf.getByText('3 tools to leave as they are').click();
+  await expect.poll(() => sidebar.evaluate(() => innerWidth)).toBeLessThan(200);
+  const isWhole = (element) =>
+    element.getBoundingClientRect().right <= innerWidth && element.scrollWidth <= element.clientWidth;
+  for (const [view, selector] of [
+    [sidebar, '.row[data-turn="6"] .verdict'],
+    [diff, '.panel > header'],
+    [whatIf, '.tools td.advice'],
+    [whatIf, '.layouts'],
+  ])
+    expect(await view.locator(selector).first().evaluate(isWhole), selector).toBe(true);
+  await editor.shot('half-width');
+});
+
+test('a search leads to the turn where a text appears, in any conversation, and Ctrl+F finds folded text', async () => {
+  await editor.command('Cacheblame: Search the Log');
+  await editor.page.getByPlaceholder('Text in a prompt').fill('phase: build');
+  await expect(editor.page.locator('.quick-input-list')).toShow(/Turn 6.*first appears.*Turn 8.*disappears.*Turn 15/s);
+  await editor.pick('Turn 15');
+  const diff = await editor.view('.find');
+  await expect(diff.locator('.panel')).toShow(/Turn 14 → 15.*1 of 1/s);
+  await expect((await editor.view('.sidebar')).locator('.scope')).toShow('voucher');
+
+  await diff.locator('.find input').press('Escape');
+  expect(await diff.locator('.layer-tools .text').count()).toBe(0);
+  await editor.page.keyboard.press('ControlOrMeta+f');
+  await diff.locator('.find input').fill('input_schema');
+  await expect(diff.locator('.find')).toShow('1 of 3');
+  await diff.locator('.find input').press('Escape');
+  await diff.getByText('Expand all').click();
+  await expect.poll(() => diff.locator('[aria-expanded="false"]').count()).toBe(0);
+});
+
+test('the conversation, the panels and what was opened in them outlast a reload', async () => {
+  await (await editor.view('.panel')).getByText('Side by side').click();
+  await Promise.all([editor.page.waitForEvent('load'), editor.command('Developer: Reload Window')]);
+  await expect((await editor.view('.sidebar')).locator('.scope')).toShow('voucher');
+  await expect((await editor.view('.split .change')).locator('.layer-tools')).toShow('input_schema');
+  await expect((await editor.view('.recommendation')).locator('.recommendation')).toShow('voucher');
+});
+
+test('a file that is no log leaves the open log alone, and a deleted log is called so', async () => {
   await editor.openLog('notes.json');
   await expect(editor.notification('No log found')).toShow('HAR');
+  const sidebar = await editor.view('.sidebar');
+  await expect(sidebar.locator('.scope')).toShow('voucher');
+  rmSync(join(editor.workspace, 'chats.jsonl'));
+  await expect(sidebar.locator('body')).toShow('chats.jsonl was deleted');
 });
 
 test('two selected request files are compared', async () => {
@@ -175,4 +260,6 @@ test('two selected request files are compared', async () => {
   await explorerMenu('request-2.json', 'Compare Request Files');
   const diff = await editor.view('h1:text("request-1.json")');
   await expect(diff.locator('.headline')).toShow('from “09:15” to “09:42”');
+  await diff.getByText('Swap').click();
+  await expect(diff.locator('.headline')).toShow('from “09:42” to “09:15”');
 });

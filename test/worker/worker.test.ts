@@ -33,9 +33,7 @@ test('follows a log, and sends the savings once the traffic pauses', async () =>
   );
   expect(JSON.parse(new TextDecoder().decode((await api.diff({ turn: 2 })).page))).toMatchObject({
     title: 'Turn 1 → 2',
-    previous: 1,
-    next: 3,
-    nextMiss: 3,
+    steps: { previous: 1, next: 3, nextMiss: 3 },
   });
 });
 

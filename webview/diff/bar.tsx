@@ -6,7 +6,7 @@ const NARROWEST_LABEL = 0.06;
 
 /** The prompt to scale: its layers, how far the read went, what was lost, the mismatch and the breakpoints. */
 export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode {
-  const { total, read, predictedRead, lost, isBilled, mismatch, breakpoints } = bar;
+  const { total, read, predictedRead, lost, lostSpans, isBilled, mismatch, breakpoints } = bar;
   const share = (tokens: number): string => `${Math.min(100, (100 * tokens) / Math.max(total, 1))}%`;
   const rest = Math.max(0, total - read - lost);
   return (
@@ -25,7 +25,14 @@ export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode 
         aria-label={`${count(read)} of ${count(total)} tokens read, ${count(lost)} lost`}
       >
         <i class="fill-read" style={{ width: share(read) }} />
-        <i class="fill-lost" style={{ width: share(lost) }} />
+        {lostSpans.map(([start, end], i) => [
+          <i
+            key={`before ${start}`}
+            class="fill-plain"
+            style={{ width: share(start - (lostSpans[i - 1]?.[1] ?? read)) }}
+          />,
+          <i key={start} class="fill-lost" style={{ width: share(end - start) }} />,
+        ])}
         <i class="fill-plain grow" />
         {isBilled && Math.abs(predictedRead - read) > total / 100 && (
           <i class="predicted" title="The predicted end of the read" style={{ left: share(predictedRead) }} />

@@ -1,19 +1,22 @@
 import type { VNode } from 'preact';
-import type { DiffView } from '../../src/core/view/diff-view';
+import { count } from '../../src/core/format';
 import { describeSwitch } from '../../src/core/view/labels';
+import type { Occurrence } from '../../src/core/view/steps';
 import type { FindingExtras } from '../../src/editor/messages';
+import type { DiffPage } from '../../src/worker/protocol';
 import { Button, Link } from '../controls';
 import { CodeLink } from '../finding-links';
 import { send } from '../host';
+import { Arrow } from './toolbar';
 
 interface Props {
-  view: DiffView;
+  page: DiffPage;
   extras: Record<string, FindingExtras>;
   /** Such as `agent.ts:31`. */
   sentFrom: string | null;
 }
 
-export function Explanation({ view, extras, sentFrom }: Props): VNode {
+export function Explanation({ page: { view, occurrences }, extras, sentFrom }: Props): VNode {
   const [cause, ...hidden] = view.faults;
   const own = cause && extras[cause.finding];
   const notes = [
@@ -29,7 +32,7 @@ export function Explanation({ view, extras, sentFrom }: Props): VNode {
       <p class="cost">
         <span>{view.cost}</span>
         {cause && (!cause.client || own?.place) && <CodeLink finding={cause.finding} extras={own} />}
-        {cause && own?.place && (
+        {cause && own && (
           <Button
             appearance={own.hasFix ? 'primary' : 'secondary'}
             onClick={() => send({ type: 'fix', finding: cause.finding })}
@@ -37,6 +40,7 @@ export function Explanation({ view, extras, sentFrom }: Props): VNode {
             {own.hasFix ? 'Fix' : 'How to fix'}
           </Button>
         )}
+        {cause && <Occurrences of={occurrences[cause.finding]} />}
         {sentFrom && (
           <span class="sender dim">
             Sent from{' '}
@@ -57,7 +61,8 @@ export function Explanation({ view, extras, sentFrom }: Props): VNode {
       {hidden.map(({ finding, message, client }) => (
         <p key={finding}>
           <span class="is-uncached">△ Behind it:</span> {message}{' '}
-          {(!client || extras[finding]?.place) && <CodeLink finding={finding} extras={extras[finding]} />}
+          {(!client || extras[finding]?.place) && <CodeLink finding={finding} extras={extras[finding]} />}{' '}
+          <Occurrences of={occurrences[finding]} />
         </p>
       ))}
       {notes.map(
@@ -69,5 +74,17 @@ export function Explanation({ view, extras, sentFrom }: Props): VNode {
           ),
       )}
     </div>
+  );
+}
+
+/** Steps through the turns that one finding struck. */
+function Occurrences({ of }: { of: Occurrence | undefined }): VNode | null {
+  if (!of || of.count < 2) return null;
+  return (
+    <span class="occurrences figure dim">
+      <Arrow sign="‹" label="Previous turn with this fault" turn={of.previous} />
+      {count(of.place)} of {count(of.count)} with this fault
+      <Arrow sign="›" label="Next turn with this fault" turn={of.next} />
+    </span>
   );
 }

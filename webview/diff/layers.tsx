@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext } from 'preact/hooks';
 import { count, plural, shortCount } from '../../src/core/format';
 import type { BlockStatus } from '../../src/core/view/blocks';
 import type { BlockView, DiffView, LayerView } from '../../src/core/view/diff-view';
 import { defused, isChange } from '../../src/core/view/labels';
-import { send } from '../host';
 import { Shown } from './shown';
 import { BlockText } from './text';
 
@@ -22,6 +21,7 @@ const STATUSES: Record<BlockStatus, [sign: string, words: string]> = {
 
 /** Fewer blocks than this in a row are listed, not folded. */
 const SHORTEST_FOLD = 4;
+const FIRST_FEW = 25;
 const AT_ONCE = 200;
 
 export function Params({ params }: Pick<DiffView, 'params'>): VNode | null {
@@ -68,48 +68,62 @@ export function Layer({ layer: { layer, tokens, summary, blocks } }: { layer: La
   );
 }
 
+/** Blocks of one status. Those that are open show, and so do the first few of a short or changed run. */
 function Run({ blocks, noun }: { blocks: BlockView[]; noun: string }): VNode {
-  const status = blocks[0]?.status ?? 'same';
-
-  const [shown, setShown] = useState(blocks.length < SHORTEST_FOLD || isChange(status) ? AT_ONCE / 8 : 0);
-  const rest = blocks.slice(shown);
+  const { isOpen, isUnfolded } = useContext(Shown);
+  const listed = blocks.length < SHORTEST_FOLD || isChange(blocks[0]?.status ?? 'same') ? FIRST_FEW : 0;
+  const parts: (BlockView | BlockView[])[] = [];
+  let unfoldedUntil = listed;
+  blocks.forEach((block, i) => {
+    if (isUnfolded(`from ${block.id}`)) unfoldedUntil = i + AT_ONCE;
+    const last = parts.at(-1);
+    if (i < unfoldedUntil || isOpen(block)) parts.push(block);
+    else if (Array.isArray(last)) last.push(block);
+    else parts.push([block]);
+  });
   return (
     <>
-      {blocks.slice(0, shown).map((block) => (
-        <Block key={block.id} block={block} />
-      ))}
-      {rest.length > 0 && (
-        <div class={`block status-${status}`}>
-          <button type="button" class="block-head" aria-expanded={false} onClick={() => setShown(shown + AT_ONCE)}>
-            <span class="twist">⋯</span>
-            <b>{plural(rest.length, noun)}</b>
-            <span class="dim cut grow">
-              {defused([...new Set(rest.map(({ label }) => label))].slice(0, 20).join(', '))}
-            </span>
-            <Status
-              status={status}
-              tokens={rest.reduce((sum, { tokens }) => sum + tokens, 0)}
-              hasBreakpoint={rest.some((block) => block.hasBreakpoint)}
-            />
-          </button>
-        </div>
+      {parts.map((part) =>
+        Array.isArray(part) ? (
+          <Fold key={`from ${part[0]?.id}`} blocks={part} noun={noun} />
+        ) : (
+          <Block key={part.id} block={part} />
+        ),
       )}
     </>
   );
 }
 
+function Fold({ blocks, noun }: { blocks: BlockView[]; noun: string }): VNode {
+  const { unfold } = useContext(Shown);
+  const status = blocks[0]?.status ?? 'same';
+  return (
+    <div class={`block status-${status}`}>
+      <button type="button" class="block-head" aria-expanded={false} onClick={() => unfold(`from ${blocks[0]?.id}`)}>
+        <span class="twist">⋯</span>
+        <b>{plural(blocks.length, noun)}</b>
+        <span class="dim cut grow">
+          {defused([...new Set(blocks.map(({ label }) => label))].slice(0, 20).join(', '))}
+        </span>
+        <Status
+          status={status}
+          tokens={blocks.reduce((sum, { tokens }) => sum + tokens, 0)}
+          hasBreakpoint={blocks.some((block) => block.hasBreakpoint)}
+        />
+      </button>
+    </div>
+  );
+}
+
 function Block({ block }: { block: BlockView }): VNode {
-  const { view, chunks: loaded } = useContext(Shown);
+  const { view, chunks: loaded, toggle, ...shown } = useContext(Shown);
   const { id, status, label, path, preview, isFirst } = block;
-  const [isOpen, setOpen] = useState(block.chunks !== undefined);
+  const isOpen = shown.isOpen(block);
   const chunks = block.chunks ?? loaded[id];
-  useEffect(() => {
-    if (isOpen && !chunks) send({ type: 'chunks', block: id });
-  }, [isOpen]);
   const offset = view.mismatch?.offset ?? null;
   return (
-    <div class={`block status-${status}${isFirst ? ' is-mismatch' : ''}`}>
-      <button type="button" class="block-head" aria-expanded={isOpen} title={path} onClick={() => setOpen(!isOpen)}>
+    <div class={`block status-${status}${isFirst ? ' is-mismatch' : ''}`} data-block={id}>
+      <button type="button" class="block-head" aria-expanded={isOpen} title={path} onClick={() => toggle(block)}>
         <span class="twist">{isOpen ? '▾' : '▸'}</span>
         <b class="cut label">{defused(label)}</b>
         {isFirst && <span class="flag">▼ first mismatch</span>}
@@ -132,7 +146,9 @@ function Block({ block }: { block: BlockView }): VNode {
 function Status({ status, tokens, hasBreakpoint }: Pick<BlockView, 'status' | 'tokens' | 'hasBreakpoint'>): VNode {
   return (
     <>
-      <span class="status figure">{STATUSES[status].join(' ')}</span>
+      <span class="status figure" title={STATUSES[status][1]}>
+        {STATUSES[status][0]} <span class="words">{STATUSES[status][1]}</span>
+      </span>
       <span class="tokens dim figure">{tokens > 0 && count(tokens)}</span>
       <span class="mark" title={hasBreakpoint ? 'Breakpoint' : undefined}>
         {hasBreakpoint && '◆'}

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useContext, useState } from 'preact/hooks';
+import { useContext } from 'preact/hooks';
 import type { Chunk, Piece } from '../../src/core/diff/token-diff';
 import { count } from '../../src/core/format';
 import type { BlockView } from '../../src/core/view/diff-view';
@@ -14,10 +14,12 @@ const LONGEST_PIECE = 2000;
 const CHUNKS_AT_ONCE = 40;
 
 export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[] }): VNode {
-  const { view, isSplit } = useContext(Shown);
-  const { read, lost } = view.bar;
+  const { view, isSplit, isUnfolded, unfold } = useContext(Shown);
   const total = chunks.reduce((sum, chunk) => sum + sizeOf(chunk), 0);
-  const [most, setMost] = useState(CHUNKS_AT_ONCE);
+  const rest = chunks
+    .slice(CHUNKS_AT_ONCE)
+    .map((chunk) => ('equal' in chunk ? chunk.equal : textOf([...chunk.before, ...chunk.after])));
+  const most = isUnfolded(`${block.id} rest`, rest.join('')) ? Infinity : CHUNKS_AT_ONCE;
   let done = 0;
   return (
     <div class={isSplit && block.status === 'edited' ? 'text split' : 'text'}>
@@ -25,19 +27,28 @@ export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[]
         const middle = block.start + (block.tokens * (done + sizeOf(chunk) / 2)) / Math.max(total, 1);
         done += sizeOf(chunk);
         if ('equal' in chunk) {
-          const isLost = lost > 0 && middle > read && middle < read + lost;
-          return <Equal key={i} {...chunk} isLost={isLost} hasHead={i > 0} hasTail={i < chunks.length - 1} />;
+          const isLost = view.bar.lostSpans.some(([start, end]) => middle > start && middle < end);
+          return (
+            <Equal
+              key={i}
+              fold={`${block.id} ${i}`}
+              {...chunk}
+              isLost={isLost}
+              hasHead={i > 0}
+              hasTail={i < chunks.length - 1}
+            />
+          );
         }
         const common = { isCompared: block.status === 'edited', isMismatch: block.isFirst };
         return (
           <div key={i} class="change">
-            <Side name="before" pieces={chunk.before} {...common} />
-            <Side name="after" pieces={chunk.after} {...common} />
+            <Side fold={`${block.id} ${i} before`} name="before" pieces={chunk.before} {...common} />
+            <Side fold={`${block.id} ${i} after`} name="after" pieces={chunk.after} {...common} />
           </div>
         );
       })}
       {chunks.length > most && (
-        <button type="button" class="fold" onClick={() => setMost(most + CHUNKS_AT_ONCE)}>
+        <button type="button" class="fold" onClick={() => unfold(`${block.id} rest`)}>
           ⋯ more changes ⋯
         </button>
       )}
@@ -49,7 +60,12 @@ function sizeOf(chunk: Chunk): number {
   return 'equal' in chunk ? chunk.tokens : chunk.after.length;
 }
 
+function textOf(pieces: Piece[]): string {
+  return pieces.map(({ text }) => text).join('');
+}
+
 interface EqualProps {
+  fold: string;
   equal: string;
   tokens: number;
   isLost: boolean;
@@ -57,7 +73,8 @@ interface EqualProps {
   hasTail: boolean;
 }
 
-function Equal({ equal, tokens, isLost, hasHead, hasTail }: EqualProps): VNode {
+function Equal({ fold, equal, tokens, isLost, hasHead, hasTail }: EqualProps): VNode {
+  const { isUnfolded, unfold } = useContext(Shown);
   const lines = equal.split(/(?<=\n)/);
   const head = hasHead
     ? [
@@ -80,12 +97,12 @@ function Equal({ equal, tokens, isLost, hasHead, hasTail }: EqualProps): VNode {
         .join('')
     : '';
   const hidden = equal.length - head.length - tail.length;
-  const [isOpen, setOpen] = useState((!hasHead && !hasTail) || hidden < CONTEXT_CHARS / 2);
+  const isOpen = (!hasHead && !hasTail) || hidden < CONTEXT_CHARS / 2 || isUnfolded(fold, equal);
   if (isOpen) return <p class="equal">{withChips(equal)}</p>;
   return (
     <>
       {head && <p class="equal">{withChips(head)}</p>}
-      <button type="button" class={isLost ? 'fold lost' : 'fold'} aria-expanded={false} onClick={() => setOpen(true)}>
+      <button type="button" class={isLost ? 'fold lost' : 'fold'} aria-expanded={false} onClick={() => unfold(fold)}>
         ⋯ {count((tokens * hidden) / equal.length)} equal tokens{isLost && ', the same but lost'} ⋯
       </button>
       {tail && <p class="equal">{withChips(tail)}</p>}
@@ -94,6 +111,7 @@ function Equal({ equal, tokens, isLost, hasHead, hasTail }: EqualProps): VNode {
 }
 
 interface SideProps {
+  fold: string;
   name: 'before' | 'after';
   pieces: Piece[];
   /** The block is on both sides, so its changed tokens stand out from the rest. */
@@ -101,13 +119,13 @@ interface SideProps {
   isMismatch: boolean;
 }
 
-function Side({ name, pieces, isCompared, isMismatch }: SideProps): VNode {
-  const [isWhole, setWhole] = useState(false);
+function Side({ fold, name, pieces, isCompared, isMismatch }: SideProps): VNode {
+  const { isUnfolded, unfold } = useContext(Shown);
   if (!pieces.length) return <p class="absent" />;
   const tooLong = pieces.findIndex(
     ({ text }, i) => i >= FIRST_PIECES * (isCompared ? 4 : 1) || text.length > LONGEST_PIECE,
   );
-  const most = isWhole || tooLong < 0 ? Infinity : tooLong;
+  const most = tooLong < 0 || isUnfolded(fold, textOf(pieces)) ? Infinity : tooLong;
   return (
     <p class={`side ${name}`}>
       {joinChips(pieces.slice(0, most)).map(({ text, changed, plain, first }, i) => {
@@ -129,7 +147,7 @@ function Side({ name, pieces, isCompared, isMismatch }: SideProps): VNode {
         ];
       })}
       {pieces.length > most && (
-        <button type="button" class="link more" onClick={() => setWhole(true)}>
+        <button type="button" class="link more" onClick={() => unfold(fold)}>
           ⋯ show the rest
         </button>
       )}

@@ -4,7 +4,7 @@ import { dollars, percent, plural, shortCount } from '../../src/core/format';
 import type { Overview } from '../../src/core/view/overview';
 import type { FindingExtras } from '../../src/editor/messages';
 import { Link } from '../controls';
-import { CodeLink } from '../finding-links';
+import { CodeLink, FixLink } from '../finding-links';
 import { send } from '../host';
 
 type Finding = Overview['findings'][number];
@@ -37,7 +37,7 @@ export function Findings({ findings, extras }: { findings: Finding[]; extras: Re
 }
 
 function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | undefined }): VNode {
-  const { id, title, message, turns, wastedUsd, lost, hidden, fixed, client, cure } = finding;
+  const { id, title, message, turns, worstTurn, wastedUsd, lost, hidden, fixed, client, cure } = finding;
   const hasCode = client ? Boolean(extras?.place) : extras?.place !== undefined;
   const isFree = hidden || lost === 0;
   const cost = isFree ? 'not yet' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
@@ -46,7 +46,7 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
       <span class={fixed ? 'is-good' : isFree ? 'dim' : 'is-bad'}>{fixed ? '✓' : isFree ? '△' : '▲'}</span>
       <div>
         <p class="line" title={message}>
-          <b class="cut grow">{title}</b>
+          <b class="grow">{title}</b>
           <span
             class="figure"
             title={hidden ? 'Another fault comes first. This one will cost once that is mended.' : undefined}
@@ -54,8 +54,8 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
             {cost}
           </span>
         </p>
-        <p class="line dim">
-          <span class="cut grow">
+        <p class="line links dim">
+          <span class="cut">
             {hidden ? 'behind another' : plural(turns.length, 'turn')}
             {!fixed && hasCode && (
               <>
@@ -64,8 +64,15 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
               </>
             )}
           </span>
-          <Link onClick={() => send({ type: 'showTurn', turn: turns.at(-1) ?? 1 })}>Diff</Link>
-          {!fixed && extras?.hasFix && <Link onClick={() => send({ type: 'fix', finding: id })}>Fix</Link>}
+          <span class="line">
+            <Link
+              label={`Turn ${worstTurn}, where it cost the most`}
+              onClick={() => send({ type: 'showTurn', turn: worstTurn })}
+            >
+              Diff
+            </Link>
+            {!fixed && <FixLink finding={id} extras={extras} />}
+          </span>
         </p>
         {fixed ? (
           <p class="facts">

@@ -1,18 +1,20 @@
 import { render, type VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
-import { plural } from '../../src/core/format';
+import { useEffect, useState } from 'preact/hooks';
+import { count, plural } from '../../src/core/format';
 import type { Overview } from '../../src/core/view/overview';
 import type { SidebarState, ToSidebar } from '../../src/editor/messages';
 import '../base.css';
-import { Dropdown, Link, Spinner } from '../controls';
-import { parsed, send, useHost } from '../host';
+import { Link, Spinner } from '../controls';
+import { parsed, send, useHost, useRemembered } from '../host';
 import { Chart } from './chart';
+import { ConversationList } from './conversation-list';
 import { Findings } from './findings';
 import './sidebar.css';
 import { Summary } from './summary';
 import { TurnList } from './turn-list';
 
-const MOST_CHOICES = 100;
+/** A log with this many conversations opens on the list of them. */
+const MANY = 4;
 
 function Sidebar(): VNode | null {
   const [state, setState] = useState<SidebarState>();
@@ -23,7 +25,7 @@ function Sidebar(): VNode | null {
       : setOverview(message.overview ? parsed(message.overview) : null),
   );
   if (!state) return null;
-  if (overview?.turns.length) return <Log key={state.title} overview={overview} state={state} />;
+  if (overview?.turns.length) return <Log key={state.key} overview={overview} state={state} />;
   return (
     <>
       <Empty state={state} />
@@ -33,41 +35,28 @@ function Sidebar(): VNode | null {
 }
 
 function Log({ overview, state }: { overview: Overview; state: SidebarState }): VNode {
-  const [choice, setChoice] = useState('');
-  const { conversations } = overview;
-  const chosen = conversations.length === 1 ? conversations[0] : conversations.find(({ id }) => String(id) === choice);
-  const turns = useMemo(
-    () => overview.turns.filter(({ conversation }) => !chosen || conversation === chosen.id),
-    [overview, chosen],
-  );
-  const findings = useMemo(() => {
-    const shown = new Set(turns.map(({ n }) => n));
-    return overview.findings.filter((finding) => finding.turns.some((n) => shown.has(n)));
-  }, [turns]);
-  const options = conversations
-    .slice(-MOST_CHOICES)
-    .map(({ id, title }): [string, string] => [String(id), `${id} · ${title}`]);
+  const { conversations, turns, totals, findings } = overview;
+  const chosen = conversations.length === 1 ? conversations[0] : conversations.find(({ id }) => id === overview.chosen);
+  const opensOn = conversations.length >= MANY && !state.waiting ? 'conversations' : 'turns';
+  const [tab, setTab] = useRemembered('tab', state.key, opensOn);
+  // Once the log is read, a new conversation must not change the list under the user's hands.
+  useEffect(() => (state.isLoading ? undefined : setTab(tab)), [state.isLoading]);
+  const tabs = chosen ? ['turns'] : ['conversations', 'turns'];
+  const shown = chosen ? 'turns' : tab;
   return (
     <div class="sidebar">
       <header>
-        {conversations.length > 1 ? (
-          <Dropdown
-            label="Conversation"
-            options={[['', `All ${conversations.length} conversations`], ...options]}
-            value={choice}
-            onChange={setChoice}
-          />
-        ) : (
+        <div class="scope">
+          {chosen && conversations.length > 1 && (
+            <Link onClick={() => send({ type: 'choose', conversation: null })}>
+              ‹ All {count(conversations.length)} conversations
+            </Link>
+          )}
           <p class="cut" title={chosen?.title}>
-            {chosen?.title}
+            {chosen?.title ?? `All ${count(conversations.length)} conversations`}
           </p>
-        )}
-        <Summary
-          totals={(chosen ?? overview).totals}
-          model={chosen?.model}
-          expires={state.expires}
-          isLoading={state.isLoading}
-        />
+        </div>
+        <Summary totals={totals} model={chosen?.model} expires={state.expires} isLoading={state.isLoading} />
         <Chart turns={turns} selected={state.selected} />
       </header>
       {overview.warnings.slice(-1).map((warning) => (
@@ -77,12 +66,34 @@ function Log({ overview, state }: { overview: Overview; state: SidebarState }): 
       ))}
       <Findings findings={findings} extras={state.extras} />
       <Skipped overview={overview} />
-      <TurnList turns={turns} conversations={chosen ? [] : conversations} selected={state.selected} />
+      <section class="lists">
+        <div class="tabs caps" role="tablist">
+          {tabs.map((name) => (
+            <button
+              key={name}
+              type="button"
+              role="tab"
+              aria-selected={name === shown}
+              disabled={Boolean(chosen)}
+              onClick={() => setTab(name)}
+            >
+              {name}
+            </button>
+          ))}
+        </div>
+        {shown === 'turns' ? (
+          <TurnList overview={overview} log={state.key} selected={state.selected} />
+        ) : (
+          <ConversationList conversations={conversations} log={state.key} />
+        )}
+      </section>
     </div>
   );
 }
 
-function Empty({ state: { isLoading, waiting, title } }: { state: SidebarState }): VNode {
+function Empty({ state: { isLoading, isDeleted, waiting, title } }: { state: SidebarState }): VNode {
+  if (isDeleted && !isLoading && !waiting)
+    return <p class="waiting">{title} was deleted or moved. If it comes back, it will appear here.</p>;
   if (!isLoading && !waiting) return <p class="waiting">No requests in {title} yet. New ones will appear here.</p>;
   return (
     <>
@@ -130,4 +141,6 @@ function Skipped({ overview: { skipped, skippedCount } }: { overview: Overview }
   );
 }
 
+for (const name of ['focus', 'blur'])
+  window.addEventListener(name, () => send({ type: 'focus', hasFocus: name === 'focus' }));
 render(<Sidebar />, document.getElementById('root') as HTMLElement);

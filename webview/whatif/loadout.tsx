@@ -1,41 +1,57 @@
 import type { VNode } from 'preact';
-import { count, dollars, shortCount } from '../../src/core/format';
-import type { LayoutFigures, Loadout } from '../../src/core/loadout/result';
+import { count, dollars, plural, shortCount } from '../../src/core/format';
+import type { LayoutFigures, Loadout, ToolRow } from '../../src/core/loadout/result';
 import { defused } from '../../src/core/view/labels';
+import type { WhatIf } from '../../src/core/whatif/result';
+import { Folded } from './folded';
 
 const FIGURES: [name: string, show: (figures: LayoutFigures) => string][] = [
-  ['First request', ({ firstRequest }) => count(firstRequest)],
-  ['Read', ({ read }) => count(read)],
-  ['Written', ({ written }) => count(written)],
+  ['First request', ({ firstRequest }) => shortCount(firstRequest)],
+  ['Read', ({ read }) => shortCount(read)],
+  ['Written', ({ written }) => shortCount(written)],
   ['Searches', ({ searches }) => count(searches)],
   ['Misses', ({ misses }) => count(misses)],
-  ['Cost', ({ usd }) => dollars(usd)],
 ];
 
-const PLACEMENTS = { resident: 'Resident', deferred: 'Deferred', subset: 'Stable, with a callable subset' };
-
-export function Layouts({ loadout: { layouts, observed, caveats } }: { loadout: Loadout }): VNode {
+export function Layouts({
+  loadout: { layouts, observed, caveats },
+  whatIf,
+}: {
+  loadout: Loadout;
+  whatIf: WhatIf;
+}): VNode {
+  const { billUsd, baseline, fidelity } = whatIf;
+  // As with the scenarios, what a layout changes in the simulation is applied to the real bill.
+  const bill = ({ usd }: LayoutFigures): string =>
+    usd === null || billUsd === null || baseline.usd === null
+      ? '?'
+      : dollars(Math.max(0, billUsd + usd - baseline.usd));
+  const rows: typeof FIGURES = fidelity.isReliable ? [['Bill', bill], ...FIGURES] : FIGURES;
   return (
     <section class="layouts">
-      <h1>Three tool layouts on this traffic</h1>
+      <h1>Three tool layouts, simulated</h1>
       <table>
         <thead>
           <tr>
             <th />
             {layouts.map(({ id, title, note }) => (
-              <th key={id} class="layout">
-                {id === 'sent' ? title : `${id}: ${title}`}
-                <p class="note dim">{note}</p>
+              <th key={id} class="layout" title={note}>
+                {id === 'sent' ? (
+                  title
+                ) : (
+                  <>
+                    {id}
+                    <span class="minor">: {title}</span>
+                  </>
+                )}
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
-          {FIGURES.map(([name, show]) => (
+          {rows.map(([name, show]) => (
             <tr key={name}>
-              <th scope="row" class="figure-name">
-                {name}
-              </th>
+              <th scope="row">{name}</th>
               {layouts.map(({ id, figures }) => (
                 <td key={id} class="figure">
                   {figures ? show(figures) : '–'}
@@ -45,66 +61,87 @@ export function Layouts({ loadout: { layouts, observed, caveats } }: { loadout: 
           ))}
         </tbody>
       </table>
-      <p>{observed.summary}</p>
-      {caveats.map((caveat) => (
-        <p key={caveat} class="dim">
-          {caveat}
-        </p>
-      ))}
+      <Folded name="layouts" summary="What the layouts are, and what a replay cannot tell">
+        {layouts.map(({ id, title, note }) => id !== 'sent' && <p key={id}>{`${id}: ${title}. ${note}`}</p>)}
+        {[observed.summary, ...caveats].map((sentence) => (
+          <p key={sentence}>{sentence}</p>
+        ))}
+      </Folded>
     </section>
   );
 }
 
+/** The tools whose place should change come first, and the others are folded. */
 export function Tools({ loadout: { tools, summary } }: { loadout: Loadout }): VNode {
+  const isRight = ({ state, recommendation }: ToolRow): boolean => state === recommendation;
+  const [moving, staying] = [tools.filter((tool) => !isRight(tool)), tools.filter(isRight)];
   return (
     <section class="tools">
       <h1>Tool loadout</h1>
       <p class="dim">{summary}</p>
-      {tools.length > 0 && (
-        <table>
-          <thead>
-            <tr>
-              <th>Tool</th>
-              <th>Now</th>
-              {['Tokens', 'Calls', 'Edits', 'Came or went', 'Changes cost'].map((name) => (
-                <th key={name} class="figure">
-                  {name}
-                </th>
-              ))}
-              <th class="advice">Advice</th>
-            </tr>
-          </thead>
-          <tbody>
-            {tools.map((tool) => (
-              <tr key={tool.name}>
-                <th scope="row" class="name">
-                  {defused(tool.server ? tool.name.slice(`mcp__${tool.server}__`.length) : tool.name)}
-                  {tool.server && <p class="note dim">MCP server {defused(tool.server)}</p>}
-                </th>
-                <td>{tool.state}</td>
-                <td class="figure">{count(tool.tokens)}</td>
-                <td class="figure">
-                  {count(tool.calls)}
-                  {tool.failedCalls > 0 && <p class="note is-bad">{tool.failedCalls} failed</p>}
-                </td>
-                <td class="figure">{count(tool.definitionChanges)}</td>
-                <td class="figure">{count(tool.presenceChanges)}</td>
-                <td class="figure">
-                  {!tool.changeTokens
-                    ? '–'
-                    : tool.changeUsd === null
-                      ? `${shortCount(tool.changeTokens)} tokens`
-                      : dollars(tool.changeUsd)}
-                </td>
-                <td class="advice">
-                  {PLACEMENTS[tool.recommendation]}
-                  <p class="note dim">{tool.reason}</p>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+      {moving.length > 0 && <ToolTable tools={moving} />}
+      {staying.length > 0 && (
+        <Folded
+          name="tools"
+          summary={`${plural(staying.length, 'tool')} to leave as ${staying.length > 1 ? 'they are' : 'it is'}`}
+        >
+          <ToolTable tools={staying} />
+        </Folded>
       )}
     </section>
   );
+}
+
+function ToolTable({ tools }: { tools: ToolRow[] }): VNode {
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th>Tool</th>
+          <th>Advice</th>
+          <th class="figure minor">Tokens</th>
+          <th class="figure minor">Calls</th>
+          {['Edits', 'Came or went', 'Changes cost'].map((name) => (
+            <th key={name} class="figure wide">
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {tools.map((tool) => (
+          <tr key={tool.name}>
+            <th scope="row" class="name">
+              {defused(tool.server ? tool.name.slice(`mcp__${tool.server}__`.length) : tool.name)}
+              {tool.server && <p class="note dim">MCP server {defused(tool.server)}</p>}
+            </th>
+            <td class="advice">
+              <Folded name={`tool ${tool.name}`} summary={adviceOn(tool)}>
+                <p>{tool.reason}</p>
+              </Folded>
+            </td>
+            <td class="figure minor">{count(tool.tokens)}</td>
+            <td class="figure minor">
+              {count(tool.calls)}
+              {tool.failedCalls > 0 && <p class="note is-bad">{tool.failedCalls} failed</p>}
+            </td>
+            <td class="figure wide">{count(tool.definitionChanges)}</td>
+            <td class="figure wide">{count(tool.presenceChanges)}</td>
+            <td class="figure wide">
+              {!tool.changeTokens
+                ? '–'
+                : tool.changeUsd === null
+                  ? `${shortCount(tool.changeTokens)} tokens`
+                  : dollars(tool.changeUsd)}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function adviceOn({ state, recommendation }: ToolRow): string {
+  if (state === recommendation) return `Keep ${state}`;
+  return { resident: 'Make resident', deferred: 'Defer', subset: 'Always send, and limit calls' }[recommendation];
 }

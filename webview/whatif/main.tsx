@@ -1,17 +1,20 @@
 import { render, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ToWhatIfPanel } from '../../src/editor/messages';
+import type { FindingExtras, ToWhatIfPanel } from '../../src/editor/messages';
 import type { WhatIfPage } from '../../src/worker/protocol';
 import '../base.css';
 import { Link, Spinner } from '../controls';
 import { parsed, send, useHost } from '../host';
 import { Layouts, Tools } from './loadout';
-import { Scenarios } from './scenarios';
+import { Recommendation, Scenarios } from './scenarios';
 import './whatif.css';
 
 function WhatIfPanel(): VNode {
   const [page, setPage] = useState<WhatIfPage>();
-  useHost((message: ToWhatIfPanel) => setPage(parsed(message.page)));
+  const [extras, setExtras] = useState<Record<string, FindingExtras>>({});
+  useHost((message: ToWhatIfPanel) =>
+    message.type === 'extras' ? setExtras(message.extras) : setPage(message.page && parsed(message.page)),
+  );
   if (!page) {
     return (
       <p class="waiting">
@@ -22,15 +25,16 @@ function WhatIfPanel(): VNode {
   const { whatIf, loadout, warnings } = page;
   return (
     <main>
+      <Recommendation page={page} extras={extras} />
       {warnings.map(({ turn, fullestTurn, message }) => (
         <p key={turn} class="warning">
           <span class="is-uncached">▲</span> {message}{' '}
           <Link onClick={() => send({ type: 'showTurn', turn: fullestTurn })}>Show the turn</Link>
         </p>
       ))}
-      <Scenarios whatIf={whatIf} />
-      {loadout.layouts.length > 0 && <Layouts loadout={loadout} />}
+      <Scenarios page={page} extras={extras} />
       <Tools loadout={loadout} />
+      {loadout.layouts.length > 0 && <Layouts loadout={loadout} whatIf={whatIf} />}
     </main>
   );
 }

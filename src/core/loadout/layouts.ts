@@ -20,7 +20,9 @@ const SUBSETS = {
 const CORE_CALLS_PER_TURN = 0.25;
 
 export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number): Steps<Layout[]> {
-  const turns = traffic.agents.flat().filter(({ prompt }) => prompt.tools.length + prompt.deferred.length > 0);
+  const turns = traffic.agents
+    .flat()
+    .filter((turn) => traffic.counted.has(turn) && turn.prompt.tools.length + turn.prompt.deferred.length > 0);
   const first = turns.reduce((least, { n }) => Math.min(least, n), Infinity);
   function* figuresOf(stages: Stage[], keptSearches: number): Steps<LayoutFigures> {
     const result = yield* replay(traffic, stages);

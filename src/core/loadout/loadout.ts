@@ -18,12 +18,13 @@ export function loadout(session: Session): Loadout {
   return finished(loadoutSteps(session));
 }
 
-export function* loadoutSteps(session: Session): Steps<Loadout> {
-  const traffic = trafficOf(session);
+export function* loadoutSteps(session: Session, part?: Turn[]): Steps<Loadout> {
+  const traffic = trafficOf(session, part);
+  const turns = [...traffic.counted];
   const tools = toolTable(traffic);
-  const observed = observedIn(traffic.turns);
+  const observed = observedIn(turns);
   if (!tools.length) {
-    const isMissing = traffic.turns.some(({ prompt }) => prompt.missing.includes('tools'));
+    const isMissing = turns.some(({ prompt }) => prompt.missing.includes('tools'));
     const summary = isMissing
       ? 'This log does not hold the tools that were sent.'
       : 'No request in this log has tools.';

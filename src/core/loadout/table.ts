@@ -14,10 +14,12 @@ import type { ToolRow } from './result';
 import { canDefer, isOwnTool } from './support';
 
 /** Each tool of the traffic, with its figures and what they suggest. */
-export function toolTable({ turns, agents }: Traffic): ToolRow[] {
+export function toolTable({ counted, agents }: Traffic): ToolRow[] {
   const facts = new Map<string, ToolFacts>();
-  const calls = callsOf(turns);
-  const known = agents.map((agent) => agent.filter(({ prompt }) => !prompt.missing.includes('tools')));
+  const calls = callsOf([...counted]);
+  const known = agents.map((agent) =>
+    agent.filter((turn) => counted.has(turn) && !turn.prompt.missing.includes('tools')),
+  );
   for (const turn of known.flat().sort((a, b) => a.n - b.n)) {
     notePresence(turn, facts);
     noteChanges(turn, facts);

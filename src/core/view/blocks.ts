@@ -43,11 +43,14 @@ export function placeBlocks(turn: Turn, changes: Outline | undefined, read: numb
   );
   const placed: Placed[] = [];
   let flat = 0;
+  // An added block was never cached, so the loss lies in the blocks around it.
+  let lostEnd = read + turn.lost;
   const add = (layer: PromptLayer, status: BlockStatus | undefined, before?: Block, after?: Block): void => {
     const start = cache.sizes[flat - 1] ?? 0;
     const end = after ? (cache.sizes[flat] ?? start) : start;
     const isRead = read > 0 && (start + end) / 2 <= read;
-    const own = status ?? (isRead ? 'read' : start < read + turn.lost - 0.5 ? 'lost' : 'same');
+    const own = status ?? (isRead ? 'read' : start < lostEnd - 0.5 ? 'lost' : 'same');
+    if (own === 'added' && start < lostEnd) lostEnd += Math.max(0, end - Math.max(start, read));
     placed.push({
       layer,
       status: own,
@@ -78,6 +81,23 @@ export function placeBlocks(turn: Turn, changes: Outline | undefined, read: numb
     addEqual(prompt[layer].length);
   }
   return placed;
+}
+
+/** The stretches of the later prompt that were lost, in tokens. */
+export function lostSpans(placed: Placed[], read: number, lost: number): [start: number, end: number][] {
+  if (!placed.some(({ status }) => status === 'added')) return lost ? [[read, read + lost]] : [];
+  const spans: [number, number][] = [];
+  let left = lost;
+  for (const block of placed.filter(({ status }) => status !== 'added' && status !== 'new')) {
+    const start = Math.max(Math.round(block.start), read);
+    const end = Math.min(Math.round(block.end), start + left);
+    if (end <= start) continue;
+    left -= end - start;
+    const last = spans.at(-1);
+    if (last?.[1] === start) last[1] = end;
+    else spans.push([start, end]);
+  }
+  return spans;
 }
 
 export function labelOf(block: Block): string {

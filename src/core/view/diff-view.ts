@@ -16,9 +16,10 @@ import { modelSwitch, type ModelSwitch } from '../model-switch';
 import { notesOn } from '../notes';
 import { LAYERS } from '../prompt';
 import type { Turn, Verdict } from '../turn';
-import { chunksOf, labelOf, placeBlocks, previewOf, type BlockStatus, type Placed } from './blocks';
+import { chunksOf, labelOf, lostSpans, placeBlocks, previewOf, type BlockStatus, type Placed } from './blocks';
 import { isChange } from './labels';
 import type { Pair } from './pair';
+import { matcher } from './search';
 import { costSentence, headline, layerSummary } from './wording';
 
 /** All that the diff panel and `cacheblame diff` show of a pair of turns. */
@@ -44,6 +45,8 @@ export interface DiffView {
     isBilled: boolean;
     predictedRead: number;
     lost: number;
+    /** Where the lost tokens lie. Added blocks are left out. */
+    lostSpans: [start: number, end: number][];
     mismatch: number | null;
     breakpoints: number[];
   };
@@ -130,6 +133,7 @@ export function diffView(pair: Pair): DiffView {
       isBilled: isBilled(later),
       predictedRead: cache.predicted.read,
       lost: later.lost,
+      lostSpans: lostSpans(placed, read, later.lost),
       mismatch: first ? tokenOfMismatch(first) : lostLayer ? Math.round(lostLayer.start) : null,
       breakpoints: placed.filter(({ hasBreakpoint }) => hasBreakpoint).map(({ end }) => Math.round(end)),
     },
@@ -159,9 +163,20 @@ function faultsOf({ later, findings }: Pair): DiffView['faults'] {
   return [...views.values()];
 }
 
-export function blockChunks(pair: Pair, id: number): Chunk[] {
-  const block = layOut(pair).placed[id];
-  return block ? chunksOf(block) : [];
+export function blockChunks(pair: Pair, ids: number[]): Record<number, Chunk[]> {
+  const { placed } = layOut(pair);
+  return Object.fromEntries(ids.map((id) => [id, placed[id] ? chunksOf(placed[id]) : []]));
+}
+
+/** The blocks that hold a text on either side. Those in which it comes or goes are first, and then the other changes. */
+export function blocksWith(pair: Pair, text: string): number[] {
+  const holds = matcher(text);
+  const found = layOut(pair).placed.flatMap(({ status, before, after }, id) => {
+    const [had, has] = [before, after].map((block) => block !== undefined && holds(block.content));
+    const isNews = (isChange(status) || status === 'new') && had !== has;
+    return had || has ? { id, rank: isNews ? 0 : isChange(status) ? 1 : 2 } : [];
+  });
+  return found.sort((a, b) => a.rank - b.rank).map(({ id }) => id);
 }
 
 function layOut({ earlier, later }: Pair): { changes: Outline | undefined; placed: Placed[]; read: number } {

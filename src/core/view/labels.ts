@@ -59,6 +59,12 @@ export function countdown(expires: number | null, now: number): string | null {
   return seconds > 0 ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'expired';
 }
 
+/** A search ignores case, and takes any white space for any other, since a text is often pasted from a wrapped line. */
+export function patternOf(text: string): RegExp {
+  const escaped = text.trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  return new RegExp(escaped.replace(/\s+/g, '\\s+'), 'giu');
+}
+
 export function isChange(status: BlockStatus): boolean {
   return !['read', 'lost', 'same', 'new'].includes(status);
 }

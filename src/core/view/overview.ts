@@ -2,20 +2,32 @@ import { isBilled } from '../bill';
 import type { Epoch } from '../epoch';
 import type { Skipped } from '../exchange';
 import type { Finding } from '../findings';
-import { threadingOf, type Thread } from '../lineage/conversations';
+import type { Thread } from '../lineage/conversations';
 import { compactionWarnings } from '../loadout/compaction';
 import { totalsOf, type Totals } from '../totals';
 import type { Turn, Verdict } from '../turn';
+import { worstTurnOf, type Scope } from './scope';
 
-/** All that the sidebar shows of a log. */
+/** All that the sidebar shows. Totals, findings, turns and warnings are those of the chosen conversation, if any. */
 export interface Overview {
+  chosen: number | null;
   totals: Totals;
-  conversations: { id: number; title: string; model: string | null; totals: Totals }[];
-  findings: Omit<Finding, 'evidence'>[];
+  conversations: ConversationRow[];
+  findings: (Omit<Finding, 'evidence'> & { worstTurn: number })[];
   turns: TurnRow[];
   warnings: string[];
   skipped: Skipped[];
   skippedCount: number;
+}
+
+export interface ConversationRow {
+  id: number;
+  title: string;
+  model: string | null;
+  /** The start of its last request, in epoch milliseconds. */
+  time: number | null;
+  lastTurn: number;
+  totals: Totals;
 }
 
 export interface TurnRow {
@@ -29,6 +41,8 @@ export interface TurnRow {
   read: number;
   written: number;
   lost: number;
+  usd: number | null;
+  wastedUsd: number | null;
   isBilled: boolean;
   /** Set where the turn starts an epoch or changes its tools. */
   epoch?: Epoch;
@@ -36,19 +50,22 @@ export interface TurnRow {
 
 const MOST_SKIPPED = 100;
 
-export function overviewOf(turns: Turn[], findings: Finding[], skipped: Skipped[]): Overview {
-  const { conversations, places } = threadingOf(turns);
+export function overviewOf(all: Turn[], scope: Scope, skipped: Skipped[]): Overview {
+  const { chosen, conversations, places, turns, findings } = scope;
   return {
+    chosen: chosen?.id ?? null,
     totals: totalsOf(turns),
     conversations: conversations.map(({ id, title, turns: own }) => ({
       id,
       title,
-      model: turns[id - 1]?.prompt.model ?? null,
+      model: all[id - 1]?.prompt.model ?? null,
+      time: own.at(-1)?.call.exchange.time ?? null,
+      lastTurn: own.at(-1)?.n ?? id,
       totals: totalsOf(own),
     })),
-    findings: findings.map((finding) => ({ ...finding, evidence: undefined })),
+    findings: findings.map((finding) => ({ ...finding, evidence: undefined, worstTurn: worstTurnOf(finding, all) })),
     turns: turns.map((turn) => {
-      const { n, verdict, lost, split, epoch, parent, faults } = turn;
+      const { n, verdict, lost, usd, wastedUsd, split, epoch, parent, faults } = turn;
       const isNews = parent !== null && (epoch.n > parent.epoch.n || epoch.toolChange !== null);
       const { prompt, read, written } = split;
       const place = places.get(turn) ?? { conversation: n, thread: 'main' };
@@ -61,6 +78,8 @@ export function overviewOf(turns: Turn[], findings: Finding[], skipped: Skipped[
         read,
         written,
         lost,
+        usd,
+        wastedUsd,
         isBilled: isBilled(turn),
         epoch: isNews ? epoch : undefined,
       };
@@ -76,23 +95,4 @@ export function expiryOf(turns: Turn[]): number | null {
   const turn = turns.findLast(({ cache, call }) => cache.cached > 0 && !call.hints.subagent);
   const [time, ttl] = [turn?.call.exchange.time, turn?.cache.writes.at(-1)?.ttl];
   return time === undefined || ttl === undefined || !Number.isFinite(ttl) ? null : time + ttl * 1000;
-}
-
-/** Where previous, next and next miss lead from a turn. They stay in its conversation, and pass over side calls. */
-export function neighboursOf(
-  turns: Turn[],
-  n: number,
-): { previous: number | null; next: number | null; nextMiss: number | null } {
-  const { places } = threadingOf(turns);
-  const own = places.get(turns[n - 1] as Turn);
-  const line = turns.filter((turn) => {
-    const place = places.get(turn);
-    return place?.conversation === own?.conversation && (place?.thread !== 'side' || own?.thread === 'side');
-  });
-  const misses = turns.filter((turn) => turn.n !== n && (turn.verdict === 'miss' || turn.lost > 0));
-  return {
-    previous: line.findLast((turn) => turn.n < n)?.n ?? null,
-    next: line.find((turn) => turn.n > n)?.n ?? null,
-    nextMiss: (misses.find((turn) => turn.n > n) ?? misses[0])?.n ?? null,
-  };
 }

@@ -13,7 +13,7 @@ export type Steps<T> = Generator<void, T>;
 
 export interface Replay {
   outcome: Outcome;
-  /** One for each turn of the log, with any search that it needed. */
+  /** One for each turn of the log, with any search that it needed. A turn that is not counted has zeros. */
   turns: Replayed[];
   /** How often each fault struck, by its id. */
   strikes: Map<string, number>;
@@ -36,13 +36,14 @@ const SEARCH_OUTPUT_TOKENS = 40;
 const PROSE = 'The same text comes to more tokens on some models than on others. '.repeat(50);
 
 /** Sends the traffic through the stages and then through an empty cache. No bill has a say in what is read. */
-export function* replay({ turns, store, prices }: Traffic, stages: Stage[]): Steps<Replay> {
+export function* replay({ turns, counted, store, prices }: Traffic, stages: Stage[]): Steps<Replay> {
   const analysis = new Analysis(store, prices);
   const prose = store.block('', PROSE, 'user').content;
   const drafts = new Map<Turn | null, Draft>();
   const sent = new Map<Draft | null, Turn>();
   const counts = { addedTokens: 0, searches: 0, droppedRequests: 0 };
   const replayed: Replayed[] = [];
+  const requests: Turn[] = [];
 
   const send = (draft: Draft, figures: Replayed): void => {
     if (draft.parent && !sent.has(draft.parent)) send(draft.parent, figures);
@@ -51,6 +52,8 @@ export function* replay({ turns, store, prices }: Traffic, stages: Stage[]): Ste
     const link = { parent, reach: draft.reach, reset: draft.turn.reset && draft.parent?.fate !== 'search' };
     const turn = analysis.addLinked(draft.call, draft.prompt, link, undefined, sizesOf(draft, prose));
     sent.set(draft, turn);
+    if (!counted.has(draft.turn)) return;
+    requests.push(turn);
     if (draft.call.failed) return;
     const { split, price } = turn;
     const output = isSearch ? SEARCH_OUTPUT_TOKENS : (draft.turn.call.usage?.output ?? 0);
@@ -71,16 +74,16 @@ export function* replay({ turns, store, prices }: Traffic, stages: Stage[]): Ste
     drafts.set(turn, input);
     const draft = stages.reduce((rewritten, stage) => stage(rewritten), input);
     const figures: Replayed = { usd: 0, weight: 0, prompt: 0, read: 0, uncached: 0 };
-    if (draft.fate === 'dropped') counts.droppedRequests++;
+    if (draft.fate === 'dropped') counts.droppedRequests += Number(counted.has(turn));
     else send(draft, figures);
     replayed.push(figures);
     yield;
   }
 
-  const { misses, turns: requests, prompt, read, written, hitRate } = totalsOf(analysis.turns);
+  const { misses, prompt, read, written, hitRate } = totalsOf(requests);
   const usd = sumUsd(replayed.map((figures) => figures.usd));
-  const outcome = { usd, misses, requests, prompt, read, written, hitRate };
-  return { ...counts, outcome, turns: replayed, strikes: strikesOf(analysis.turns) };
+  const outcome = { usd, misses, requests: requests.length, prompt, read, written, hitRate };
+  return { ...counts, outcome, turns: replayed, strikes: strikesOf(requests) };
 }
 
 export function finished<T>(steps: Steps<T>): T {

@@ -14,6 +14,8 @@ export type ScenarioId =
 /** The output of `whatif --json`, less the loadout and the warnings. docs/whatif.md describes each field. */
 export interface WhatIf {
   version: 1;
+  /** What the traffic cost, as `report` gives it. Savings are stated against this. */
+  billUsd: number | null;
   /** The traffic as it was sent, but simulated like the scenarios. */
   baseline: Outcome;
   /** The largest saving first, and `all` last. */
@@ -37,6 +39,8 @@ export interface ScenarioResult extends Outcome {
   title: string;
   /** Negative where the change costs more. */
   savedUsd: number | null;
+  /** The bill less the saving. Null where a price is unknown, or the simulator is not reliable on this log. */
+  billUsd: number | null;
   /** How many fewer tokens are billed at more than the rate of a read. */
   savedTokens: number;
   /** The tokens of the reminders and searches that it puts into the history, each counted once. */
@@ -73,5 +77,9 @@ export interface Fidelity {
   /** Both over the billed turns. Null where there is none, or a price is unknown. */
   billedUsd: number | null;
   simulatedUsd: number | null;
+  /** The share of the cost that bill and simulation have in common, turn by turn. Null with no billed turn. */
+  reproduced: number | null;
+  /** Where this is false, no sentence states a saving. */
+  isReliable: boolean;
   summary: string;
 }

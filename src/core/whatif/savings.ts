@@ -1,6 +1,6 @@
 import type { Placement } from '../evidence';
 import { faultId, faultsIn, strikesOf, type Finding } from '../findings';
-import { count, dollars, list, quote } from '../format';
+import { count, dollars, list, percent, quote } from '../format';
 import { ORDINARY_LENGTH, profileOf, savedOver } from '../reminders/profile';
 import type { Steps } from './replay';
 import type { Saving } from './result';
@@ -47,7 +47,7 @@ function* savingOfOne(
   trials: Trials,
   placement: Placement | undefined,
 ): Steps<Pick<Saving, 'savedUsd' | 'together' | 'projected' | 'summary'>> {
-  const total = trials.baseline.outcome.usd;
+  const { isReliable } = trials.fidelity;
   const own = new Set(finding.turns);
   const others = [...cures.keys()].filter((other) => other !== finding && other.turns.some((n) => own.has(n)));
   const alone = yield* savedBy([finding], cures, trials);
@@ -58,11 +58,14 @@ function* savingOfOne(
       savedUsd: alone.usd,
       together: { findings: others.map(({ id }) => id), savedUsd: together.usd },
       projected: null,
-      summary: `${describeSaving(together, total)} together with mending ${titles}; alone, it ${describeSaving(alone, total)}`,
+      summary: isReliable
+        ? `${describeSaving(together, trials)} together with mending ${titles}; alone, it ${describeSaving(alone, trials)}`
+        : describeSaving(together, trials),
     };
   }
   const projected = placement && alone.usd !== null ? projectionOf(finding, placement, trials.traffic) : null;
-  const summary = describeSaving(alone, total) + remarkOn(finding, alone, trials) + describeProjection(projected);
+  const remarks = isReliable ? remarkOn(finding, alone, trials) + describeProjection(projected) : '';
+  const summary = describeSaving(alone, trials) + remarks;
   return { savedUsd: alone.usd, together: null, projected, summary };
 }
 
@@ -101,13 +104,17 @@ function remarkOn(finding: Finding, saved: Saved & { gain: number }, { traffic, 
   return wasWarmer && isFarOver ? ' on a cold cache; the real one was warmer, and lost less' : '';
 }
 
-export function describeSaving({ usd, tokens }: Saved, total: number | null): string {
+export function describeSaving({ usd, tokens }: Saved, { billUsd, fidelity }: Trials): string {
+  if (!fidelity.isReliable)
+    return `has no figure, as the simulator reproduces only ${percent(fidelity.reproduced)} of the bill`;
   if (usd === null && tokens !== 0) {
     return `would have left ${count(Math.abs(tokens))} ${tokens > 0 ? 'fewer' : 'more'} tokens uncached (price unknown)`;
   }
   if (usd === null) return 'would have left as many tokens uncached (price unknown)';
   if (usd === 0) return 'would have cost the same';
-  return usd > 0 ? `would have saved ${dollars(usd)} of ${dollars(total)}` : `would have cost ${dollars(-usd)} more`;
+  return usd > 0
+    ? `would have saved ${dollars(usd)}${billUsd === null ? '' : ` of ${dollars(billUsd)}`}`
+    : `would have cost ${dollars(-usd)} more`;
 }
 
 /**

@@ -1,7 +1,10 @@
 import type { Placement } from '../evidence';
 import type { Finding } from '../findings';
+import { totalsOf } from '../totals';
 import type { Stage } from './draft';
+import { fidelityOf } from './fidelity';
 import { replay, type Replay, type Steps } from './replay';
+import type { Fidelity } from './result';
 import type { Placements, Plan, Scenario } from './scenario';
 import { deferTools } from './scenarios/defer-tools';
 import { longerTtl } from './scenarios/longer-ttl';
@@ -35,13 +38,19 @@ export interface Change {
 
 /** Replays sets of changes on one traffic, each set once. */
 export class Trials {
+  readonly billUsd: number | null;
+  readonly fidelity: Fidelity;
   private readonly replays = new Map<string, Replay>();
 
   private constructor(
     readonly traffic: Traffic,
     readonly baseline: Replay,
     private readonly placements: Placements,
-  ) {}
+  ) {
+    const turns = [...traffic.counted];
+    this.billUsd = totalsOf(turns).usd;
+    this.fidelity = fidelityOf(turns, baseline);
+  }
 
   static *of(traffic: Traffic, placements: Placements = {}): Steps<Trials> {
     return new Trials(traffic, yield* replay(traffic, []), placements);
@@ -106,7 +115,10 @@ export class Trials {
   saved({ outcome }: Replay): { usd: number | null; tokens: number } {
     const before = this.baseline.outcome;
     return {
-      usd: before.usd === null || outcome.usd === null ? null : before.usd - outcome.usd,
+      usd:
+        before.usd === null || outcome.usd === null
+          ? null
+          : Math.min(before.usd - outcome.usd, this.billUsd ?? Infinity),
       tokens: before.prompt - before.read - (outcome.prompt - outcome.read),
     };
   }

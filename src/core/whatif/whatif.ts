@@ -1,6 +1,6 @@
 import { list } from '../format';
 import type { Session } from '../session';
-import { fidelityOf } from './fidelity';
+import type { Turn } from '../turn';
 import { finished, type Steps } from './replay';
 import type { Saving, ScenarioResult, WhatIf } from './result';
 import { describeSaving, savingsOf } from './savings';
@@ -13,8 +13,9 @@ export function whatIf(session: Session, placements?: Placements): WhatIf {
   return finished(whatIfSteps(session, placements));
 }
 
-export function* whatIfSteps(session: Session, placements?: Placements): Steps<WhatIf> {
-  const trials = yield* Trials.of(trafficOf(session), placements);
+/** With `part`, the figures are those of these turns alone. */
+export function* whatIfSteps(session: Session, placements?: Placements, part?: Turn[]): Steps<WhatIf> {
+  const trials = yield* Trials.of(trafficOf(session, part), placements);
   const changes = trials.changes();
   const ranked: [gain: number, result: ScenarioResult][] = [];
   for (const change of changes) {
@@ -31,10 +32,11 @@ export function* whatIfSteps(session: Session, placements?: Placements): Steps<W
   }
   return {
     version: 1,
+    billUsd: trials.billUsd,
     baseline: trials.baseline.outcome,
     scenarios,
     savings: yield* savingsOf(trials, changes),
-    fidelity: fidelityOf(trials.traffic.turns, trials.baseline),
+    fidelity: trials.fidelity,
   };
 }
 
@@ -50,15 +52,17 @@ function* resultOf(
 ): Steps<ScenarioResult> {
   const result = yield* trials.run(changes);
   const saved = trials.saved(result);
+  const { billUsd, fidelity } = trials;
   const treated = trials.traffic.findings.filter((finding) => changes.some((one) => one.findings.includes(finding)));
   return {
     id,
     title,
     ...result.outcome,
     savedUsd: saved.usd,
+    billUsd: billUsd === null || saved.usd === null || !fidelity.isReliable ? null : billUsd - saved.usd,
     savedTokens: saved.tokens,
     addedTokens: Math.round(result.addedTokens),
-    summary: describeSaving(saved, trials.baseline.outcome.usd),
+    summary: describeSaving(saved, trials),
     assumes,
     cures: trials.cured(treated, result).map((finding) => finding.id),
     includes: changes.map(({ scenario }) => scenario.id),

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { promptText } from '../../../src/core/view/blocks';
 import { blockChunks, diffView } from '../../../src/core/view/diff-view';
 import { pairOf } from '../../../src/core/view/pair';
-import { conversation, history, RULES, sessionOf, tool, TOOLS } from '../builder';
+import { conversation, history, prose, RULES, sessionOf, tool, TOOLS } from '../builder';
 
 const statuses = (view) => view.layers.map(({ blocks }) => blocks.map(({ status }) => status).join(' '));
 
@@ -12,6 +12,17 @@ test('an inserted tool is one added block, and what follows is the same but lost
   );
   expect(statuses(view)).toEqual(['lost added lost lost', 'lost', 'lost new new']);
   expect(view.layers[0].blocks[1]).toMatchObject({ isFirst: true, label: 'late', start: view.bar.mismatch });
+});
+
+test('added tools are no part of the loss, however large they are', () => {
+  const late = tool('late', { description: prose('late', 200) });
+  const view = diffView(pairOf(sessionOf(conversation(2, (n) => ({ tools: n === 1 ? TOOLS : [...TOOLS, late] }))), 2));
+  const added = view.layers[0].blocks[3];
+  expect(statuses(view)).toEqual(['lost lost lost added', 'lost', 'lost new new']);
+  expect(view.bar.lostSpans).toEqual([
+    [0, added.start],
+    [added.start + added.tokens, expect.closeTo(view.bar.lost + added.tokens, -1)],
+  ]);
 });
 
 test('dropped messages are removed blocks, and the head is still read', () => {
@@ -30,7 +41,7 @@ test('any two turns can be compared, as if one had followed the other', () => {
     verdict: 'miss',
     mismatch: { before: '1', after: '3' },
   });
-  expect(blockChunks(pair, 0)).toMatchObject([{ equal: expect.stringContaining('name: find_order') }]);
+  expect(blockChunks(pair, [0])[0]).toMatchObject([{ equal: expect.stringContaining('name: find_order') }]);
   expect(promptText(pair.later.prompt)).toContain('Step 3');
   expect(() => pairOf(session, 4)).toThrow('There is no turn 4');
 });

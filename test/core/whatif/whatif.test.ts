@@ -99,6 +99,34 @@ describe('fidelity', () => {
     });
   });
 
+  test('savings are stated against the bill, which the simulation need not equal', () => {
+    const result = replayed(
+      withBills(conversation(3, shuffled), [
+        [500, 2500],
+        [0, 3300],
+        [3000, 600],
+      ]),
+    );
+    const { billUsd, savedUsd, summary } = result.scenario('sort-tools');
+    expect(result.billUsd).toBeCloseTo(sonnet({ written: 6400, read: 3500 }), 9);
+    expect(result.baseline.usd).toBeGreaterThan(result.billUsd);
+    expect(billUsd).toBeCloseTo(result.billUsd - savedUsd, 9);
+    expect(summary).toBe('would have saved $0.011 of $0.025');
+  });
+
+  test('no saving is stated where the simulator reproduces little of the bill', () => {
+    const result = replayed(
+      withBills(conversation(3, shuffled), [
+        [3000, 0],
+        [0, 3300],
+        [0, 3600],
+      ]),
+    );
+    expect(result.fidelity).toMatchObject({ isReliable: false, reproduced: expect.closeTo(0.44, 1) });
+    expect(result.scenario('sort-tools').billUsd).toBeNull();
+    for (const { summary } of [...result.scenarios, ...result.savings]) expect(summary).not.toContain('$');
+  });
+
   test('says so where there are no bills', () => {
     expect(replayed(conversation(2)).fidelity).toMatchObject({ billedTurns: 0, billedUsd: null });
   });

@@ -15,7 +15,7 @@ export const longerTtl: Scenario = {
     const turns = traffic.turns.filter(
       (turn) => turn.rules.longTtl && (turn.rules.entries === 'marked' || expired.has(turn)),
     );
-    if (!turns.length) return null;
+    if (!turns.some((turn) => traffic.counted.has(turn))) return null;
     const terms = [...new Set(turns.map(termsOf))].join(' ');
     const writes = turns.flatMap(({ cache, rules }) => cache.writes.map(({ ttl }) => ttl > rules.ttl));
     const state = !writes.length

@@ -1,0 +1,66 @@
+import { sumUsd } from '../cache/cost';
+import { strikesOf, type Finding } from '../findings';
+import { threadingOf, type Conversation, type Threading } from '../lineage/conversations';
+import type { Strike } from '../reminders/strikes';
+import { basisOf } from '../totals';
+import type { Turn } from '../turn';
+
+/** The part of a log that the user looks at: one conversation, or all of it. */
+export interface Scope extends Threading {
+  chosen: Conversation | undefined;
+  turns: Turn[];
+  findings: Finding[];
+}
+
+/** A conversation that the log does not have stands for the whole log. */
+export function scopeTo(conversation: number | null, turns: Turn[], findings: Finding[]): Scope {
+  const threading = threadingOf(turns);
+  const chosen = threading.conversations.find(({ id }) => id === conversation);
+  if (!chosen) return { ...threading, chosen, turns, findings };
+  return {
+    ...threading,
+    chosen,
+    turns: chosen.turns,
+    findings: findingsWithin(new Set(chosen.turns), turns, findings),
+  };
+}
+
+/** The findings with only their strikes on some turns, costliest first. Their ids stay those of the whole log. */
+export function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Finding[] {
+  return findings
+    .flatMap((finding) => {
+      const strikes = strikesOf(finding, turns).filter(({ turn }) => part.has(turn));
+      const worst = costliest(strikes);
+      if (!worst) return [];
+      if (strikes.length === finding.turns.length) return finding;
+      const caused = strikes.filter(isCause).map(({ turn }) => turn);
+      return {
+        ...finding,
+        message: worst.fault.message,
+        turns: strikes.map(({ turn }) => turn.n),
+        lost: caused.reduce((sum, { lost }) => sum + lost, 0),
+        wastedUsd: sumUsd(caused.map(({ wastedUsd }) => wastedUsd)),
+        basis: basisOf(strikes.map(({ turn }) => turn)),
+        hidden: caused.length === 0,
+      };
+    })
+    .sort((a, b) => (b.wastedUsd ?? 0) - (a.wastedUsd ?? 0) || b.lost - a.lost);
+}
+
+/** The turn on which a finding cost the most. */
+export function worstTurnOf(finding: Finding, turns: Turn[]): number {
+  return costliest(strikesOf(finding, turns))?.turn.n ?? 1;
+}
+
+function costliest(strikes: Strike[]): Strike | undefined {
+  return strikes.toSorted(
+    (a, b) =>
+      Number(isCause(b)) - Number(isCause(a)) ||
+      (b.turn.wastedUsd ?? 0) - (a.turn.wastedUsd ?? 0) ||
+      b.turn.lost - a.turn.lost,
+  )[0];
+}
+
+function isCause({ turn, fault }: Strike): boolean {
+  return turn.faults[0] === fault;
+}

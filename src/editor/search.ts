@@ -1,0 +1,62 @@
+import * as vscode from 'vscode';
+import { count, plural } from '../core/format';
+import type { DiffPanel } from './diff-panel';
+import { attempt, withoutIcons } from './notify';
+import type { OpenLog } from './open-log';
+
+interface Hit extends vscode.QuickPickItem {
+  turn: number;
+}
+
+const TITLE = 'Search the Log';
+const TYPING_MS = 150;
+
+/** The search opens again where it was left, so that the next hit is two keys away. */
+let last: { text: string; turn?: number } = { text: '' };
+
+/** Lists the turns at which a text comes or goes, as the user types, and shows the chosen one unfolded. */
+export function searchLog(log: OpenLog, panel: DiffPanel): void {
+  if (!log.summary?.totals.turns) throw new Error('Open a log or capture some requests first.');
+  const list = vscode.window.createQuickPick<Hit>();
+  list.placeholder = 'Text in a prompt, a tool or a message';
+  [list.title, list.value, list.matchOnDetail, list.ignoreFocusOut] = [TITLE, last.text, true, true];
+  let timer: NodeJS.Timeout | undefined;
+
+  const search = async (): Promise<void> => {
+    const text = list.value;
+    const { hits, count: total } = text.trim() ? await log.worker.call('search', text) : { hits: [], count: 0 };
+    if (text !== list.value) return;
+    const shown = total > hits.length ? `${count(hits.length)} of ` : '';
+    list.title = text.trim()
+      ? `${TITLE}: ${total ? shown + plural(total, 'turn') : 'no request holds this text'}`
+      : TITLE;
+    list.items = hits.map(({ turn, event, conversation, excerpt }) => ({
+      turn,
+      label: `Turn ${turn}`,
+      description: withoutIcons([event, conversation].filter(Boolean).join(' · ')),
+      detail: withoutIcons(excerpt),
+      alwaysShow: true,
+    }));
+    const previous = list.items.find(({ turn }) => text === last.text && turn === last.turn);
+    if (previous) list.activeItems = [previous];
+    [list.busy, last] = [false, { text, turn: previous?.turn }];
+  };
+  list.onDidChangeValue(() => {
+    list.busy = true;
+    clearTimeout(timer);
+    timer = setTimeout(() => attempt(search()), TYPING_MS);
+  });
+  list.onDidAccept(() => {
+    const [hit] = list.selectedItems;
+    if (!hit || list.busy) return;
+    last.turn = hit.turn;
+    list.hide();
+    attempt(panel.show({ turn: hit.turn }, false, last.text));
+  });
+  list.onDidHide(() => {
+    clearTimeout(timer);
+    list.dispose();
+  });
+  list.show();
+  attempt(search());
+}
