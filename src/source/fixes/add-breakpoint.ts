@@ -10,7 +10,6 @@ import { Plan } from '../edit/plan';
 import { attempt, Refusal, refuse } from '../edit/refusal';
 import { ingredientsOf } from '../flow/values';
 import type { Marking, Request } from '../frameworks/framework';
-import { lint } from '../lint/lint';
 import { isConversation } from '../prompt/conversation';
 import { endpointOf, needsMarker, rulesOf } from '../prompt/endpoint';
 import { markersNear } from '../prompt/markers';
@@ -22,7 +21,7 @@ import type { SourceFile } from '../syntax/file';
 import type { Node } from '../syntax/node';
 import { callAround, callOf, nameOf, unwrap, valueAt } from '../syntax/shapes';
 import { markSystem } from './mark-system';
-import { feeds, strikesEachTurn, warningAbout } from './unstable-prefix';
+import { faultsOf, warningAbout } from './unstable-prefix';
 
 export function addBreakpoint(node: Node, evidence: Evidence | undefined): Remedies {
   const request = requestAround(node);
@@ -46,7 +45,7 @@ function fixFor(request: Request, evidence: Evidence | undefined): Fix {
   if (isSingle) markSystem(plan, request);
   else markRequest(plan, request, request.marking ?? refuse(whyUnmarkable(request)));
   const isCovered = isSingle || markSystemToo(plan, request, room > 1);
-  const fault = lint(workspaceOf(request.node.file)).find((site) => strikesEachTurn(site) && feeds(site, request));
+  const [fault] = faultsOf(request);
   const note = [
     fault && warningAbout(fault, request),
     'Claude then caches the prompt for five minutes. Writing it costs a quarter more than plain input, and reading it a tenth or less.',

@@ -8,9 +8,9 @@ import type { Workspace } from '../semantic/workspace';
 import type { Fix, Remedies, Site, Span } from '../site';
 import type { Node } from '../syntax/node';
 import { decode, HOLE } from '../syntax/strings';
-import type { Problem } from './problems';
+import { isSameSpan, type Problem } from './problems';
 import { remedies } from './remedies';
-import { feeds, strikesEachTurn, warningAbout } from './unstable-prefix';
+import { faultsOf, feeds, warningAbout } from './unstable-prefix';
 
 export interface Observed {
   evidence: Evidence;
@@ -85,12 +85,13 @@ function faultAhead(fix: Fix, at: Site, marker: Problem<Observed>, survey: Surve
   const node = fix.id === 'add-breakpoint' ? nodeOf(survey.workspace, at) : undefined;
   const request = node && requestAround(node);
   if (!request) return undefined;
-  const fault = survey.problems.find((problem) => {
-    const { site, finding } = problem;
-    if (!(finding ? isFrequent(finding, marker.finding) : site && strikesEachTurn(site))) return false;
+  const linted = faultsOf(request);
+  const isAhead = ({ site, finding }: Problem<Observed>): boolean => {
+    if (!finding) return linted.some((each) => isSameSpan(each, site));
     const isSameAgent = (site && feeds(site, request)) ?? shareTurns(finding, marker.finding);
-    return isSameAgent && decide(problem, survey).fixes.every(({ doubt }) => doubt);
-  });
+    return isSameAgent && isFrequent(finding, marker.finding);
+  };
+  const fault = survey.problems.filter(isAhead).find((each) => decide(each, survey).fixes.every(({ doubt }) => doubt));
   return fault && warningAbout(fault.site, request);
 }
 

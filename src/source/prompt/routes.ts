@@ -5,7 +5,7 @@ import { memo } from '../memo';
 import { workspaceOf } from '../semantic/owner';
 import type { Workspace } from '../semantic/workspace';
 import type { Node } from '../syntax/node';
-import { requestNodesIn, requestsOf } from './requests';
+import { requestNodesIn, requestOf, requestsOf } from './requests';
 import { sinksIn, sinksOf, type Sink } from './sinks';
 
 /** The system prompts and tool descriptions that an expression is part of. */
@@ -14,11 +14,10 @@ export function promptsWith(node: Node): Sink[] {
 }
 
 export function requestsWith(node: Node): Request[] {
-  const workspace = workspaceOf(node.file);
-  const index = requestIndex(workspace);
+  const index = requestIndex(workspaceOf(node.file));
   // A prompt hook is not traced into, but the call or function that holds it reaches the request.
   const holders = promptsWith(node).flatMap((sink) => holdersOf(sink.node));
-  const around = requestsOf(workspace).filter((request) => request.isAgent && holders.includes(request.node));
+  const around = holders.flatMap((holder) => requestOf(holder) ?? []).filter(({ isAgent }) => isAgent);
   return [...new Set([...[node, ...holders].flatMap((each) => index.get(each) ?? []), ...around])];
 }
 

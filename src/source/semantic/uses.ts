@@ -1,9 +1,10 @@
 // Every place that reads a variable or a field. No bound narrows this search, since edits rest on it.
 import { memo } from '../memo';
+import { statementOf } from '../syntax/layout';
 import type { Node } from '../syntax/node';
 import { callOn, memberOf, nameOf, targetOf, wrapped } from '../syntax/shapes';
 import { symbolsOf, workspaceOf } from './owner';
-import { bindingOf } from './scopes';
+import { bindingOf, type Binding } from './scopes';
 import { expressionsAt } from './symbols';
 
 /** The places, in all files but tests, that read the same variable, field or function as this name or member. */
@@ -11,7 +12,7 @@ export const readsOf = memo((node: Node): Node[] => {
   const symbols = symbolsOf(node);
   const binding = node.kind === 'name' ? bindingOf(node) : undefined;
   const isField = !binding || binding.scope.kind === 'class';
-  if (!isField && binding.scope !== node.file.root) return binding.references;
+  if (!isField && (binding.scope !== node.file.root || isPrivate(binding))) return binding.references;
 
   const targets = symbols.definitions(node).map(({ target }) => target);
   const name = nameOf(targets[0] ?? node).replace(/^#/, '');
@@ -32,6 +33,14 @@ export const readsOf = memo((node: Node): Node[] => {
   const reads = new Set([...found.filter(isSame), ...(binding?.references ?? [])]);
   return [...reads].filter((use) => !isWritten(use) && !targets.includes(use) && !isInImport(use));
 }, []);
+
+/** A script's top-level name that is neither imported nor exported. */
+function isPrivate({ scope, definitions, references }: Binding): boolean {
+  const isShared = ({ text }: Node): boolean => /^(export\b|(module\.)?exports\b)/.test(text);
+  const places = [...definitions.map(({ target }) => target), ...references];
+  const isOwn = !scope.file.language.hasPackages && definitions.every(({ kind }) => kind !== 'import');
+  return isOwn && !places.map(statementOf).some(isShared);
+}
 
 function isWritten(node: Node): boolean {
   const { parent } = wrapped(node);

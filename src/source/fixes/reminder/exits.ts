@@ -19,9 +19,9 @@ export interface Exits {
 }
 
 export function exitsFor(workspace: Workspace, nodes: Node[], evidence: Evidence | undefined): Exits {
-  const all = requestsOf(workspace).filter(({ lifting }) => lifting);
+  const all = requestsOf(workspace);
   const reached = [...new Set(nodes.flatMap(requestsWith))];
-  const senders = all.filter((request) => isSender(request, evidence));
+  const senders = evidence ? all.filter((request) => request.lifting && isSender(request, evidence)) : [];
   const certain = [...new Set([...reached.filter(({ lifting }) => lifting), ...senders])];
   // A single request with the same prompt has no history to lose, and goes on as it is.
   const conversations = certain.filter((request) => senders.includes(request) || isConversation(request));
@@ -35,7 +35,7 @@ export function exitsFor(workspace: Workspace, nodes: Node[], evidence: Evidence
   const unknown = reached
     .filter(({ node }) => !symbolsOf(node).callees(node).length)
     .flatMap(({ node }) => asWireRequest(node) ?? []);
-  const possible = all.filter(fits);
+  const possible = all.filter((request) => request.lifting && fits(request));
   const continued = possible.filter((request) => isConversation(request));
   return {
     certain: [],
