@@ -59,3 +59,11 @@ export function list(items: string[], most = 3): string {
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** A command as one line for a POSIX shell, or for PowerShell. */
+export function shellLine(words: string[], isPowerShell = false): string {
+  const quoted = (word: string): string =>
+    `'${isPowerShell ? word.replace(/['‘-‛]/g, '$&$&') : word.replaceAll("'", "'\\''")}'`;
+  const line = words.map((word) => (/^[\w./:=+-]+$/.test(word) ? word : quoted(word))).join(' ');
+  return isPowerShell && line.startsWith("'") ? `& ${line}` : line;
+}

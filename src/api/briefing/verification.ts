@@ -1,4 +1,5 @@
 // The commands with which the reader of a brief proves a fix.
+import { shellLine } from '../../core/format';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { digest } from '../../core/digest';
@@ -11,7 +12,7 @@ const OUTCOME =
 
 export function verification({ project, turns, finding }: ChosenProblem, logs: string[], program: string[]): string[] {
   const launch = launchIn(turns, finding);
-  const run = (...args: string[]): string => shellLine([...program, ...args]);
+  const run = (...args: string[]): string => commandLine([...program, ...args]);
   const stem = join(
     tmpdir(),
     `cacheblame-${digest(`${project.root} ${turns.at(-1)?.call.exchange.time}`).slice(0, 8)}`,
@@ -20,8 +21,8 @@ export function verification({ project, turns, finding }: ChosenProblem, logs: s
   const [log] = logs;
   const recorded = log !== undefined && logs.length === 1 && turns.some(({ call }) => call.reply.length > 0);
   const before = recorded ? resolve(log) : `${stem}-before.jsonl`;
-  const command = launch ? shellLine(launch.command) : 'COMMAND';
-  const enter = shellLine(['cd', launch?.cwd ?? project.root]);
+  const command = launch ? commandLine(launch.command) : 'COMMAND';
+  const enter = commandLine(['cd', launch?.cwd ?? project.root]);
   const isShared = launch && turns.some(({ call }) => call.exchange.launch?.time !== launch.time);
   const record = [
     'Before you edit, record the agent against scripted replies. It must ask enough in one conversation to show the fault.',
@@ -44,14 +45,15 @@ export function verification({ project, turns, finding }: ChosenProblem, logs: s
 }
 
 export function fixCommand({ project }: ChosenProblem, [log]: string[], program: string[]): string {
-  return shellLine([...program, 'lint', project.root, ...(log === undefined ? [] : ['--log', resolve(log)]), '--fix']);
+  return commandLine([
+    ...program,
+    'lint',
+    project.root,
+    ...(log === undefined ? [] : ['--log', resolve(log)]),
+    '--fix',
+  ]);
 }
 
-/** Single quotes keep a word literal in a POSIX shell, and in PowerShell, which doubles a quote inside them. */
-function shellLine(words: string[]): string {
-  const isWindows = process.platform === 'win32';
-  const quoted = (word: string): string =>
-    `'${isWindows ? word.replace(/['‘-‛]/g, '$&$&') : word.replaceAll("'", "'\\''")}'`;
-  const line = words.map((word) => (/^[\w./:=+-]+$/.test(word) ? word : quoted(word))).join(' ');
-  return isWindows && line.startsWith("'") ? `& ${line}` : line;
+function commandLine(words: string[]): string {
+  return shellLine(words, process.platform === 'win32');
 }
