@@ -1,15 +1,21 @@
 import { homedir } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Conversation } from '../logs/discover';
+import type { Conversation } from '../logs/conversations';
 import { workspaceFolders } from './log-commands';
 import { attempt, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';
 
 const WALKTHROUGHS_LOAD_MS = 1000;
-const CLIENTS = { 'claude-code': 'Claude Code', codex: 'Codex' };
+const CLIENTS = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  copilot: 'Copilot Chat',
+  'gemini-cli': 'Gemini CLI',
+  pi: 'pi',
+};
 
-/** The welcome view, and below it this workspace's own Claude Code and Codex conversations. */
+/** The welcome view, and below it the conversations that coding agents had in this workspace. */
 export function registerWelcome(log: OpenLog): vscode.Disposable {
   let found: Conversation[] = [];
   const changed = new vscode.EventEmitter<void>();

@@ -1,6 +1,8 @@
 import { asArray, asString, isObject, type Json, type JsonObject } from '../core/json';
 import { redactHeaders } from '../capture/redact';
 import { assembleEvents, assembleResponse } from '../capture/stream/assemble';
+import { Cursor } from './cursor';
+import { parseAsLogged } from './parse';
 import type { SharingParser } from './sharing';
 
 const API_PATH = /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
@@ -12,6 +14,19 @@ export const UNANSWERED: JsonObject = { error: { type: 'unanswered' } };
 export function bodyOf(value: Json | undefined, parser: SharingParser): JsonObject | undefined {
   if (typeof value === 'string') return parser.parseBody(value);
   return isObject(value) ? value : undefined;
+}
+
+/** The object or list that a text spells. Undefined for any other value, and for JSON that was cut short. */
+export function parsedText(value: Json | undefined): Json | undefined {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return undefined;
+  try {
+    // This pass keeps to the limits on depth and size.
+    new Cursor(Buffer.from(value)).value();
+    return parseAsLogged(value);
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
 }
 
 /** A response as an object, whether it was logged as one, as text, or as the events of a stream. */

@@ -2,11 +2,14 @@ import type { Skipped } from '../core/exchange';
 import type { JsonObject } from '../core/json';
 import { NewerCaptureError } from '../capture/store/format';
 import { type Decoder, type FileContext, type Format, NoRequest } from './format';
-import { holdsData, RecordSplitter } from './records';
+import { MAX_RECORD_BYTES, TOO_LARGE } from './limits';
+import { holdsData, type RecordSink, RecordSplitter } from './records';
 
 /** After this many records and no known one, a file that nobody named is given up. */
 const MAX_UNKNOWN = 1000;
+const PEEK_BYTES = 400;
 const HEAD_BYTES = 64 * 1024;
+const CASSETTE = /^\s*(#.*\s+|---\s+|version: \d+\s+)*((http_)?interactions:\s+- |requests:\s+- (body|headers):)/;
 const LOOKS_LIKE_LOG = /^"?\{[^]*"(request|messages|model|contents)\\?"\s*:/;
 
 /** Turns the bytes of one file into exchanges, in the format that its content shows. */
@@ -16,6 +19,10 @@ export class LogFile {
   head = '';
 
   private readonly splitter: RecordSplitter;
+  private readonly sink: RecordSink;
+  /** A cassette in YAML, which is parsed whole. */
+  private yaml?: Buffer[];
+  private size = 0;
   private decoder?: Decoder;
   /** Skips are held back until the file looks like a log, so that other files in a folder make no noise. */
   private held?: Skipped[] = [];
@@ -26,13 +33,14 @@ export class LogFile {
     private readonly formats: Format[],
     private readonly context: FileContext,
   ) {
-    this.splitter = new RecordSplitter(context.parser, {
+    this.sink = {
       record: (record, line, prefix) => this.decode(record, line, prefix),
       unreadable: (line, reason, start) => {
         if (!this.firstSkipped && LOOKS_LIKE_LOG.test(start)) this.release();
         this.skip(line, reason, holdsData(start));
       },
-    });
+    };
+    this.splitter = new RecordSplitter(context.parser, this.sink);
   }
 
   get isLog(): boolean {
@@ -42,6 +50,11 @@ export class LogFile {
   /** Nothing complete has been written to it yet. */
   get isBlank(): boolean {
     return !this.firstSkipped && !this.splitter.hasTitle;
+  }
+
+  /** It cannot be read on from the middle. */
+  get isReadWhole(): boolean {
+    return this.yaml !== undefined;
   }
 
   get isInFirstRecord(): boolean {
@@ -58,12 +71,24 @@ export class LogFile {
   }
 
   push(chunk: Buffer): void {
-    this.splitter.push(chunk);
+    if (this.size === 0 && CASSETTE.test(chunk.toString('utf8', 0, PEEK_BYTES))) this.yaml = [];
+    this.size += chunk.length;
+    if (!this.yaml) this.splitter.push(chunk);
+    else if (this.size <= MAX_RECORD_BYTES) this.yaml.push(Buffer.from(chunk));
     if (!this.decoder) this.head += chunk.toString('latin1', 0, Math.max(0, HEAD_BYTES - this.head.length));
   }
 
-  flush(last: boolean): void {
-    this.splitter.flush(last);
+  async flush(last: boolean): Promise<void> {
+    if (!this.yaml) return this.splitter.flush(last);
+    const text = Buffer.concat(this.yaml.splice(0)).toString();
+    const { splitCassette } = await import('./yaml');
+    try {
+      if (this.size > MAX_RECORD_BYTES) throw new RangeError(TOO_LARGE);
+      splitCassette(text, this.sink);
+    } catch (error) {
+      this.release();
+      this.skip(1, (error as Error).message, true);
+    }
   }
 
   private decode(record: JsonObject, line: number, prefix?: string): void {

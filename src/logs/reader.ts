@@ -125,7 +125,8 @@ export class LogReader {
     const changed = files.filter(({ file, stats }) => !this.files.get(file)?.tail.isUnchanged(stats));
     for (const { file, stats } of changed) {
       const known = this.files.get(file);
-      if (known && (known.unpacker.compression || !(await known.tail.continues(stats)))) this.forget(file);
+      const isReadWhole = known?.unpacker.compression ?? known?.log.isReadWhole;
+      if (known && (isReadWhole || !(await known.tail.continues(stats)))) this.forget(file);
     }
     return changed;
   }
@@ -158,11 +159,11 @@ export class LogReader {
         reach(tail.offset);
         if (isOver()) break;
       }
-      log.flush(!this.live || unpacker.compression !== undefined);
+      await log.flush(!this.live || unpacker.compression !== undefined);
     } catch (error) {
       const { syscall, code } = error as NodeJS.ErrnoException;
       if (error instanceof DamagedArchive) {
-        log.flush(false);
+        await log.flush(false);
         if (log.isLog || isNamed || hasLogName(file)) this.complain(file, followed, error.message);
       } else if (!syscall) throw error;
       else if (code !== 'ENOENT') this.complain(file, followed, `cannot be read (${code})`);

@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { findConversations } from '../logs/discover';
+import { findConversations } from '../logs/conversations';
 import { exchangeLogLines, readExchanges } from '../logs/export';
 import { readSession } from '../logs/session';
 import { OWNER_ONLY } from '../capture/store/files';

@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto';
 import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { expandLogGlobs, findConversations } from '../../src/logs/discover';
+import { findConversations } from '../../src/logs/conversations';
+import { expandLogGlobs } from '../../src/logs/globs';
 import { folderWith, write } from './folder';
-import { codex, jsonl, said, Transcript } from './samples';
+import { codex, jsonl, said, Transcript, zstdFrame } from './samples';
 
 function machine() {
   const path = folderWith();
@@ -27,6 +29,33 @@ function machine() {
     find: (env = {}, limit?) => findConversations({ home: path('home'), env, workspaces: [path('shop')] }, limit),
   };
 }
+
+test('finds the conversations of Copilot Chat, Gemini CLI and pi, and an archived rollout', async () => {
+  const path = folderWith();
+  for (const project of ['shop', 'shop2']) {
+    const cwd = path(project);
+    const said = { type: 'user', content: [{ text: `Gemini in ${project}` }] };
+    write(path(`.gemini/tmp/${project}/chats/session-1.jsonl`), jsonl([{ projectHash: hash('sha256', cwd) }, said]));
+    const rows = [{ type: 'session', cwd }, { message: { role: 'user', content: `pi in ${project}` } }];
+    write(path(`.pi/agent/sessions/-${cwd.replace(/[\\/:]/g, '-')}--/1.jsonl`), jsonl(rows));
+  }
+  const typed = { type: 'user_message', attrs: { content: 'Copilot here' } };
+  write(path('storage/GitHub.copilot-chat/debug-logs/a/main.jsonl'), jsonl([typed]));
+  const rollout = codex.rows(codex.meta({ cwd: path('shop') }), codex.item(said('user', 'Old')));
+  write(path('.codex/archived_sessions/rollout-1.jsonl.zst'), zstdFrame(jsonl(rollout)));
+  const found = await findConversations({
+    home: path(),
+    env: {},
+    workspaces: [path('shop')],
+    storage: path('storage'),
+  });
+  expect(found.map(({ client, title }) => `${client}: ${title}`).sort()).toEqual([
+    'codex: Old',
+    'copilot: Copilot here',
+    'gemini-cli: Gemini in shop',
+    'pi: pi in shop',
+  ]);
+});
 
 test("lists the workspace's own conversations, newest first", async () => {
   const { path, claude, codex, find } = machine();

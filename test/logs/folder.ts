@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { LogReader } from '../../src/logs/reader';
+import { readSession } from '../../src/logs/session';
 
 /** A folder with these files, for the length of one test. Returns a function that gives a path in it. */
 export function folderWith(files = {}) {
@@ -54,6 +55,15 @@ export async function readPaths(...paths) {
 
 export function readText(content) {
   return readPaths(folderWith({ log: content })('log'));
+}
+
+/** Each turn of some files, as its parent, its billed prompt and read, and its cause. */
+export async function turnsOf(files) {
+  const session = await readSession([folderWith(files)()], {});
+  if (session.skipped.length > 0) throw new Error(session.skipped[0].reason);
+  return session
+    .turns()
+    .map(({ parent, call, faults }) => [parent?.n, call.usage?.prompt, call.usage?.read, faults[0]?.cause]);
 }
 
 export const linesOf = ({ exchanges }) => exchanges.map(({ source }) => source.line);

@@ -1,18 +1,34 @@
 import type { Format } from '../format';
+import { bedrock, bedrockBody } from './bedrock';
 import { capture } from './capture';
+import { cassette } from './cassette';
 import { claudeDump } from './claude/dump';
+import { claudeStream } from './claude/stream';
+import { claudeTap } from './claude-tap';
 import { claudeTrace } from './claude-trace';
 import { claudeTranscript } from './claude/transcript';
 import { codexRollout } from './codex/format';
+import { copilotDebugLog } from './copilot/debug-log';
+import { copilotReplay } from './copilot/replay';
 import { exchangeLog } from './exchange/format';
+import { geminiCli } from './gemini-cli';
 import { har } from './har';
+import { lists } from './lists';
 import { litellm } from './litellm';
+import { pi } from './pi';
+import { langfuse } from './traces/langfuse';
+import { langsmith } from './traces/langsmith';
+import { openTelemetry } from './traces/opentelemetry';
 
-/** The most particular first: a LiteLLM log or a dumped body would also pass as a bare request. */
+/** The most particular first: most records that hold a body would also pass as an exchange log. */
 export function createFormats(): Format[] {
-  return [capture, claudeTranscript(), claudeDump(), codexRollout(), har, claudeTrace, litellm, exchangeLog];
+  const agents = [claudeTranscript(), claudeDump(), claudeStream, codexRollout(), copilotDebugLog, geminiCli, pi];
+  const traces = [openTelemetry(), langfuse(), langsmith()];
+  const calls = [...traces, copilotReplay, bedrock, har, claudeTap, cassette, claudeTrace, litellm, exchangeLog];
+  return [capture, bedrockBody, ...agents, ...calls, lists([claudeStream, ...calls])];
 }
 
 export const SUPPORTED =
-  'Cacheblame reads exchange logs and request bodies (JSON or JSON Lines), its own captures, Claude Code transcripts ' +
-  'and raw body dumps, Codex rollouts, HAR files, claude-trace logs and LiteLLM completion logs.';
+  'Cacheblame reads request bodies and exchange logs in JSON, its own captures, OpenTelemetry spans, Langfuse and ' +
+  'LangSmith exports, Bedrock invocation logs, VCR cassettes, HAR files, logs of LiteLLM, claude-trace and claude-tap, ' +
+  'and sessions of Claude Code, the Claude Agent SDK, Codex, Copilot Chat, Gemini CLI and pi.';

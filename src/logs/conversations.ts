@@ -1,0 +1,217 @@
+// Finds the logs that coding agents keep of a workspace.
+import { hash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { readdir, realpath } from 'node:fs/promises';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { asArray, asString, at, type Json, type JsonObject } from '../core/json';
+import { typedText } from './formats/codex/history';
+import { ARCHIVE } from './formats/codex/threads';
+import { list, type Listed } from './listing';
+import { RecordSplitter } from './records';
+import { SharingParser } from './sharing';
+import { Unpacker } from './unpack';
+
+export interface Conversation {
+  path: string;
+  client: 'claude-code' | 'codex' | 'copilot' | 'gemini-cli' | 'pi';
+  /** Untrusted text, on one line. */
+  title: string;
+  /** Epoch milliseconds. */
+  modified: number;
+}
+
+export interface Places {
+  home: string;
+  env: Record<string, string | undefined>;
+  workspaces: string[];
+  /** The folder in which the editor's extensions keep their data of this workspace. */
+  storage?: string;
+}
+
+interface Client {
+  id: Conversation['client'];
+  /** The files and folders that may hold its conversations in `roots`. */
+  paths(places: Places, roots: string[]): string[] | Promise<string[]>;
+  name: RegExp;
+  /** Undefined for a conversation that ran elsewhere. */
+  title(listed: Listed, roots: string[]): Promise<string | undefined>;
+}
+
+/** Claude Code cuts a longer folder name, and adds a hash. */
+const MAX_SLUG = 200;
+const MAX_FILES = 2000;
+const META_BYTES = 4 * 1024;
+const TITLE_BYTES = 256 * 1024;
+const MAX_TITLE = 80;
+
+const CLIENTS: Client[] = [
+  {
+    id: 'claude-code',
+    paths: ({ home, env }, roots) =>
+      sessionsIn(join(env.CLAUDE_CONFIG_DIR || join(home, '.claude'), 'projects'), roots),
+    name: /[\\/](?!agent-)[^\\/]*\.jsonl$/,
+    title: transcriptTitle,
+  },
+  {
+    id: 'codex',
+    paths: ({ home, env }) => ['sessions', ARCHIVE].map((name) => join(env.CODEX_HOME || join(home, '.codex'), name)),
+    name: /\.jsonl(\.zst)?$/,
+    title: rolloutTitle,
+  },
+  {
+    id: 'copilot',
+    paths: ({ storage }) => (storage ? [join(storage, 'GitHub.copilot-chat', 'debug-logs')] : []),
+    name: /[\\/]main\.jsonl$/,
+    title: copilotTitle,
+  },
+  {
+    id: 'gemini-cli',
+    async paths({ home, env }) {
+      const projects = join(env.GEMINI_CLI_HOME || home, '.gemini', 'tmp');
+      return (await namesIn(projects)).map((project) => join(projects, project, 'chats'));
+    },
+    name: /[\\/]session-[^\\/]*\.jsonl?$/,
+    title: geminiTitle,
+  },
+  {
+    id: 'pi',
+    paths: ({ home, env }, roots) =>
+      sessionsIn(join(env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent'), 'sessions'), roots),
+    name: /\.jsonl$/,
+    title: piTitle,
+  },
+];
+
+/** The conversations that ran in these workspaces, newest first. Reads only the ends of files. */
+export async function findConversations(places: Places, limit = 20): Promise<Conversation[]> {
+  const real = await Promise.all(places.workspaces.map((folder) => realpath(folder).catch(() => folder)));
+  const roots = [...places.workspaces, ...real].map((folder) => resolve(folder));
+  if (roots.length === 0) return [];
+  const byClient = CLIENTS.map(async (client) => {
+    const { files } = await list(await client.paths(places, roots));
+    return files.filter(({ file }) => client.name.test(file)).map((listed) => ({ ...listed, client }));
+  });
+  const candidates = (await Promise.all(byClient)).flat().sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+
+  const found: Conversation[] = [];
+  for (const { file, stats, client } of candidates.slice(0, MAX_FILES)) {
+    if (found.length >= limit) break;
+    const title = await client.title({ file, stats }, roots).catch(() => undefined);
+    if (title !== undefined)
+      found.push({ path: file, client: client.id, title: oneLine(title), modified: stats.mtimeMs });
+  }
+  return found;
+}
+
+/** A project's folder is named after its path, so a workspace's subfolders share the start of that name. */
+async function sessionsIn(projects: string, roots: string[]): Promise<string[]> {
+  const slugOf = (path: string): string =>
+    path
+      .replace(/[^a-zA-Z0-9]/g, '-')
+      .slice(0, MAX_SLUG)
+      .replace(/^-+/, '')
+      .toLowerCase();
+  const own = (await namesIn(projects)).filter((name) => roots.some((root) => slugOf(name).startsWith(slugOf(root))));
+  const names = own.map(async (project) =>
+    (await namesIn(join(projects, project))).map((name) => join(projects, project, name)),
+  );
+  return (await Promise.all(names)).flat().filter((file) => file.endsWith('.jsonl'));
+}
+
+async function transcriptTitle({ file, stats }: Listed, roots: string[]): Promise<string | undefined> {
+  const head = await bytesOf(file, TITLE_BYTES);
+  const tail = stats.size > TITLE_BYTES ? await bytesOf(file, TITLE_BYTES, stats.size - TITLE_BYTES) : Buffer.alloc(0);
+  const rows = [...recordsOf(head), ...recordsOf(tail.subarray(tail.indexOf('\n') + 1))];
+  const cwd = rows.find((row) => row.cwd)?.cwd;
+  if (!isInside(asString(cwd), roots)) return undefined;
+  const latest = (key: string): string | undefined => asString(rows.findLast((row) => row[key])?.[key]);
+  const typed = rows
+    .filter((row) => row.type === 'user' && !row.isMeta)
+    .map(({ message }) => textIn(at(message, 'content')))
+    .find((text) => text && !text.startsWith('<'));
+  return latest('customTitle') ?? latest('aiTitle') ?? typed ?? latest('lastPrompt') ?? '';
+}
+
+async function rolloutTitle({ file }: Listed, roots: string[]): Promise<string | undefined> {
+  // The first row is long, and all workspaces share these folders, so only its start is looked at.
+  const meta = (await bytesOf(file, META_BYTES)).toString('utf8', 0, META_BYTES);
+  const cwd = /"cwd":\s*("(?:[^"\\]|\\.)*")/.exec(meta)?.[1];
+  if (!cwd || /"subagent"\s*:/.test(meta) || !isInside(JSON.parse(cwd) as string, roots)) return undefined;
+  const items = recordsOf(await bytesOf(file, TITLE_BYTES)).filter((row) => row.type === 'response_item');
+  return items.map((row) => typedText(row.payload)).find(Boolean) ?? '';
+}
+
+async function copilotTitle({ file }: Listed): Promise<string | undefined> {
+  const rows = recordsOf(await bytesOf(file, TITLE_BYTES));
+  return asString(
+    at(
+      rows.find(({ type }) => type === 'user_message'),
+      'attrs',
+      'content',
+    ),
+  );
+}
+
+/** A session names its project by the hash of its path. An older one is a single document, of which this is the start. */
+async function geminiTitle({ file }: Listed, roots: string[]): Promise<string | undefined> {
+  const meta = (await bytesOf(file, META_BYTES)).toString();
+  if (!roots.some((root) => meta.includes(hash('sha256', root)))) return undefined;
+  const head = (await bytesOf(file, TITLE_BYTES)).toString();
+  const typed = /"type":\s*"user",\s*"content":\s*(?:\[\s*\{\s*"text":\s*)?("(?!<)(?:[^"\\]|\\.)*")/.exec(head)?.[1];
+  return typed ? (JSON.parse(typed) as string) : '';
+}
+
+async function piTitle({ file }: Listed, roots: string[]): Promise<string | undefined> {
+  const rows = recordsOf(await bytesOf(file, TITLE_BYTES));
+  if (!isInside(asString(rows[0]?.cwd), roots)) return undefined;
+  return (
+    textIn(
+      at(
+        rows.find(({ message }) => at(message, 'role') === 'user'),
+        'message',
+        'content',
+      ),
+    ) ?? ''
+  );
+}
+
+function textIn(content: Json | undefined): string | undefined {
+  return asString(content) ?? asString(at(asArray(content).at(-1), 'text'));
+}
+
+function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(() => []);
+}
+
+/** At least `length` bytes of a file's text, where it has so many. */
+async function bytesOf(file: string, length: number, start = 0): Promise<Buffer> {
+  const stream = createReadStream(file, { start, highWaterMark: length });
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of new Unpacker().read(stream[Symbol.asyncIterator]() as AsyncGenerator<Buffer>)) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length >= length) break;
+  }
+  return bytes;
+}
+
+function isInside(folder: string | undefined, roots: string[]): boolean {
+  const paths = folder && isAbsolute(folder) ? roots.map((root) => relative(root, folder)) : [];
+  return paths.some((path) => path.split(sep)[0] !== '..' && !isAbsolute(path));
+}
+
+function oneLine(title: string): string {
+  const characters = [
+    ...title
+      .slice(0, MAX_TITLE * 10)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  if (characters.length === 0) return 'Untitled';
+  return characters.length > MAX_TITLE ? `${characters.slice(0, MAX_TITLE - 1).join('')}…` : characters.join('');
+}
+
+function recordsOf(bytes: Buffer): JsonObject[] {
+  const records: JsonObject[] = [];
+  new RecordSplitter(new SharingParser(), { record: (record) => records.push(record), unreadable() {} }).push(bytes);
+  return records;
+}

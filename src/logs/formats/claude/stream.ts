@@ -1,0 +1,62 @@
+import type { Exchange } from '../../../core/exchange';
+import { asArray, asObject, asString, at, isObject, type Json } from '../../../core/json';
+import { headersOf } from '../../fields';
+import type { Format } from '../../format';
+import { withoutPrompt } from '../../rebuild/request';
+import { timeOf } from '../../time';
+
+interface Thread {
+  turn?: Exchange;
+  /** When the last user message came, which is just before the next request. */
+  time?: number;
+  compacted?: boolean;
+}
+
+/** What the Claude Agent SDK yields, and `claude --output-format stream-json` prints. */
+export const claudeStream: Format = {
+  recognises: ({ type, subtype, session_id: session, message }) =>
+    typeof session === 'string' &&
+    ((type === 'system' && Boolean(subtype)) || (type === 'assistant' && isObject(message))),
+  hasOtherRecords: true,
+  open({ file, outbox }) {
+    /** By the tool call that started a subagent, or else by the session. */
+    const threads = new Map<Json | undefined, Thread>();
+    return (row, line) => {
+      const key = row.parent_tool_use_id ?? row.session_id;
+      const thread = threads.get(key) ?? {};
+      threads.set(key, thread);
+      if (row.type === 'user') thread.time = timeOf(row.timestamp);
+      if (row.subtype === 'compact_boundary') thread.compacted = true;
+      const { turn } = thread;
+      // A reply's rows carry the usage at its start. Only the partial messages have the final count.
+      if (turn && at(row, 'event', 'type') === 'message_delta') {
+        const usage = { ...asObject(turn.response?.usage), output_tokens: at(row, 'event', 'usage', 'output_tokens') };
+        outbox.add((thread.turn = { ...turn, response: { ...turn.response, usage } }));
+      }
+      const message = asObject(row.message);
+      const id = asString(message.id);
+      if (row.type !== 'assistant' || !id || message.model === '<synthetic>') return;
+      thread.turn =
+        turn?.id === id
+          ? {
+              ...turn,
+              response: { ...message, content: [...asArray(turn.response?.content), ...asArray(message.content)] },
+            }
+          : {
+              source: { file, line },
+              id,
+              time: thread.time ?? timeOf(row.timestamp),
+              headers: headersOf({
+                'x-claude-code-session-id': row.session_id,
+                'x-claude-code-agent-id': row.parent_tool_use_id ?? undefined,
+              }),
+              ...withoutPrompt(message.model, '/v1/messages'),
+              follows: turn?.id,
+              compacted: thread.compacted,
+              response: message,
+            };
+      threads.set(key, { turn: thread.turn });
+      outbox.add(thread.turn, { copy: true });
+    };
+  },
+};

@@ -1,0 +1,50 @@
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
+import { amountOf, headersOf } from '../fields';
+import type { Format } from '../format';
+import { withoutPrompt } from '../rebuild/request';
+import { timeOf } from '../time';
+
+/** A Gemini CLI session: one document, or a first row and then messages, which come again as they are completed. */
+export const geminiCli: Format = {
+  recognises: ({ sessionId, projectHash }) => typeof sessionId === 'string' && typeof projectHash === 'string',
+  open({ file, outbox }) {
+    const starts = new Map<string, { time?: number; follows?: string }>();
+    let session: Json | undefined;
+    let latest: string | undefined;
+    let time: number | undefined;
+
+    const add = (message: JsonObject, line: number): void => {
+      const id = asString(message.id);
+      if (id && message.type === 'gemini' && isObject(message.tokens)) {
+        // A reply is stamped at its end. What came before it is nearer to the start of its request.
+        const start = starts.get(id) ?? { time: time ?? timeOf(message.timestamp), follows: latest };
+        if (!starts.has(id)) latest = id;
+        starts.set(id, start);
+        outbox.add({
+          source: { file, line },
+          id,
+          ...start,
+          headers: headersOf({ 'x-session-id': session }),
+          ...withoutPrompt(message.model, ':generateContent'),
+          response: { usageMetadata: usageOf(message.tokens) },
+        });
+      }
+      if (message.type === 'gemini' && !isObject(message.tokens)) return;
+      const times = [message, ...asArray(message.toolCalls)].flatMap((part) => timeOf(at(part, 'timestamp')) ?? []);
+      if (times.length > 0) time = Math.max(time ?? 0, ...times);
+    };
+    return (row, line) => {
+      session ??= row.sessionId;
+      for (const message of asArray(row.messages ?? at(row, '$set', 'messages') ?? [row])) add(asObject(message), line);
+    };
+  },
+};
+
+function usageOf({ input, cached, output, thoughts }: JsonObject): JsonObject {
+  return {
+    promptTokenCount: amountOf(input),
+    cachedContentTokenCount: amountOf(cached),
+    candidatesTokenCount: amountOf(output),
+    thoughtsTokenCount: amountOf(thoughts),
+  };
+}

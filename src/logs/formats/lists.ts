@@ -1,0 +1,52 @@
+import { isObject, type JsonObject } from '../../core/json';
+import { bodyOf } from '../fields';
+import { type Decoder, type FileContext, type Format, NoRequest } from '../format';
+
+const MAX_NESTING = 3;
+/** So many elements of a list are looked at to tell whether it holds records. */
+const SAMPLE = 50;
+
+/**
+ * Records that lie in a list inside another: a page of an API, a JSON cassette, CloudWatch's events, or a logger's
+ * `{"calls": [...]}`. They are read in whichever of `formats` they are.
+ */
+export function lists(formats: Format[]): Format {
+  const formatIn = (record: JsonObject, context: FileContext, depth = 0): Format | undefined => {
+    for (const inner of depth < MAX_NESTING ? recordsIn(record, context, SAMPLE) : []) {
+      const format = formats.find((format) => format.recognises(inner, context)) ?? formatIn(inner, context, depth + 1);
+      if (format) return format;
+    }
+    return undefined;
+  };
+  return {
+    recognises: (record, context) => formatIn(record, context) !== undefined,
+    open(context) {
+      let format: Format | undefined;
+      let decode: Decoder | undefined;
+      const read = (record: JsonObject, line: number, depth: number): void => {
+        if (!format?.recognises(record, context)) {
+          for (const inner of depth < MAX_NESTING ? recordsIn(record, context) : []) read(inner, line, depth + 1);
+          return;
+        }
+        try {
+          decode?.(record, line);
+        } catch (error) {
+          const skipped = { file: context.file, line, reason: (error as Error).message };
+          context.outbox.skip(error instanceof NoRequest ? skipped : { ...skipped, isHole: true });
+        }
+      };
+      return (record, line) => {
+        format ??= formatIn(record, context);
+        decode ??= format?.open(context);
+        read(record, line, 0);
+      };
+    },
+  };
+}
+
+function recordsIn(record: JsonObject, { parser }: FileContext, most = Infinity): JsonObject[] {
+  return Object.values(record)
+    .flatMap((value) => (Array.isArray(value) ? value.slice(0, most) : []))
+    .filter(isObject)
+    .map((inner) => (typeof inner.message === 'string' && bodyOf(inner.message, parser)) || inner);
+}

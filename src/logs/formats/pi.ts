@@ -1,0 +1,68 @@
+import { asObject, asString, asText, type Json, type JsonObject } from '../../core/json';
+import { elapsed, headersOf, UNANSWERED } from '../fields';
+import type { Format } from '../format';
+import { withoutPrompt } from '../rebuild/request';
+import { timeOf } from '../time';
+import { usageOf } from '../usage';
+
+/** Where a branch of the session stands at one row. */
+interface Position {
+  turn?: string;
+  compacted?: boolean;
+  thinking?: Json;
+}
+
+const PATHS: [RegExp, string][] = [
+  [/anthropic/, '/v1/messages'],
+  [/responses/, '/v1/responses'],
+  [/google|gemini/, ':generateContent'],
+  [/bedrock/, '/converse'],
+];
+
+/** A session of the pi coding agent: a tree of rows, or in older versions a list. */
+export const pi: Format = {
+  recognises: ({ type, id, cwd }) => type === 'session' && typeof id === 'string' && typeof cwd === 'string',
+  open({ file, outbox }) {
+    const positions = new Map<Json | undefined, Position>();
+    let latest: Position = {};
+    let session: Json | undefined;
+    let api = '';
+    return (row, line) => {
+      if (row.type === 'session') session = row.id;
+      const before = row.parentId === null ? {} : (positions.get(row.parentId) ?? latest);
+      const message = asObject(row.message);
+      latest = { ...before, compacted: row.type === 'compaction' || before.compacted };
+      if (row.thinkingLevel) latest.thinking = row.thinkingLevel === 'off' ? undefined : row.thinkingLevel;
+      // A `usage` row is a call with no reply, such as one that keeps the cache warm.
+      const call = message.role === 'assistant' ? message : row.type === 'usage' ? row : undefined;
+      if (call) {
+        api = asString(call.api) ?? api;
+        const time = timeOf(call.timestamp);
+        const response = responseOf(call);
+        // A fork repeats its original's rows, which this id shows.
+        const id = `pi ${asText(row.timestamp)} ${asText(row.id)} ${time}`;
+        const isInThread = call === message || row.kind === 'cache_warm';
+        outbox.add({
+          source: { file, line },
+          id,
+          time,
+          durationMs: elapsed(time, timeOf(row.timestamp)) || undefined,
+          headers: headersOf({ 'x-session-id': session }),
+          ...withoutPrompt(call.model, PATHS.find(([name]) => name.test(api))?.[1] ?? '/v1/chat/completions'),
+          request: { model: call.model, thinking: api.includes('anthropic') ? before.thinking : undefined },
+          ...(isInThread && { follows: before.turn, compacted: before.compacted }),
+          response,
+        });
+        if (isInThread && !response.error) latest = { turn: id, thinking: before.thinking };
+      }
+      if (row.id !== undefined) positions.set(row.id, latest);
+    };
+  },
+};
+
+function responseOf({ usage, errorMessage, stopReason }: JsonObject): JsonObject {
+  const { input, output, cacheRead: read, cacheWrite: written, cacheWrite1h: writtenLong } = asObject(usage);
+  if (input || read || written) return { usage: usageOf({ input, output, read, written, writtenLong }, true) };
+  if (stopReason === 'aborted') return UNANSWERED;
+  return stopReason === 'error' ? { error: { message: errorMessage } } : {};
+}

@@ -1,0 +1,77 @@
+import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/json';
+import { amountOf, elapsed, headersOf, parsedText } from '../../fields';
+import { type FileContext, type Format, NoRequest } from '../../format';
+import { piecesOf, rebuild } from '../../rebuild/request';
+import { timeOf } from '../../time';
+import { named, usageOf } from '../../usage';
+import { TracedCalls } from './calls';
+
+/** Observations from Langfuse's API or its exports, alone or inside their trace. Exports spell names in snake case. */
+export function langfuse(): Format {
+  const calls = new TracedCalls();
+  return {
+    recognises: (record) => observationsIn(record).length > 0,
+    open: (context) => (record, line) => {
+      const observations = observationsIn(record);
+      if (observations.length === 0) throw new NoRequest();
+      for (const observation of observations) add(observation, line, context, calls);
+    },
+    settle: calls.settle,
+    forget: calls.forget,
+  };
+}
+
+/** Langfuse's counts do not overlap: `input` is what was neither read from the cache nor written to it. */
+export function langfuseUsage(details: Json | undefined): JsonObject | undefined {
+  const counts = Object.entries(asObject(details));
+  const sum = (name: RegExp): number | undefined => {
+    const found = counts.flatMap(([key, count]) => (name.test(key) ? (amountOf(count) ?? []) : []));
+    return found.length > 0 ? found.reduce((a, b) => a + b) : undefined;
+  };
+  const input = sum(/^(input|prompt)(?!.*(cache|ephemeral))/i);
+  const output = sum(/^(output|completion)/i);
+  const read = sum(/cache_?read|cached/i);
+  const written = sum(/cache_?(creation|write)(_input)?(_tokens)?$/i) ?? sum(/ephemeral/);
+  // Older integrations did not subtract, which the total shows.
+  const includesCached = sum(/^total/) === (input ?? 0) + (output ?? 0) && (input ?? 0) >= (read ?? 0) + (written ?? 0);
+  return usageOf({ input, output, read, written, writtenLong: sum(/ephemeral_1h/) }, !includesCached);
+}
+
+function observationsIn(record: JsonObject): JsonObject[] {
+  const listed = record.observations ?? asObject(record.trace).observations;
+  return (listed ? asArray(listed) : [record]).filter(isObject).filter(isObservation);
+}
+
+function isObservation({ type, traceId, trace_id: snakeCase, startTime, start_time: start }: JsonObject): boolean {
+  return /^[A-Z]+$/.test(asString(type) ?? '') && Boolean(traceId ?? snakeCase) && Boolean(startTime ?? start);
+}
+
+function add(observation: JsonObject, line: number, { file, parser, outbox }: FileContext, calls: TracedCalls): void {
+  const field = (name: RegExp): Json | undefined => {
+    const value = named(observation, name);
+    return parsedText(value) ?? value;
+  };
+  const step = {
+    trace: asText(field(/^traceid$/)),
+    id: asText(observation.id),
+    parent: asString(field(/^parentobservationid$/)),
+  };
+  const model = field(/^(model|providedmodelname)$/);
+  if (observation.type !== 'GENERATION' || /embed/.test(asText(model))) return calls.add(step, file, outbox);
+  const time = timeOf(field(/^starttime$/));
+  // An export can hold the input as JSON text inside JSON text.
+  const pieces = piecesOf(parsedText(observation.input) ?? observation.input);
+  const call = {
+    source: { file, line },
+    time,
+    firstByteMs: elapsed(time, timeOf(field(/^completionstarttime$/))),
+    durationMs: elapsed(time, timeOf(field(/^endtime$/))),
+    headers: headersOf({ 'x-session-id': field(/^sessionid$/) || undefined }),
+    ...rebuild({ model, ...pieces }, parser),
+    response: {
+      usage: langfuseUsage(field(/^usagedetails$/)) ?? langfuseUsage(observation.usage),
+      error: observation.level === 'ERROR' ? { message: field(/^statusmessage$/) } : undefined,
+    },
+  };
+  calls.add({ ...step, call }, file, outbox);
+}

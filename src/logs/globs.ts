@@ -1,0 +1,21 @@
+import { isAbsolute, resolve, sep } from 'node:path';
+import { escapePath, glob } from 'tinyglobby';
+import type { Places } from './conversations';
+
+/** The files that the user's globs name. A relative glob is tried in every workspace. */
+export async function expandLogGlobs(globs: string[], { home, workspaces }: Omit<Places, 'env'>): Promise<string[]> {
+  const slashed = (path: string): string => path.replaceAll(sep, '/');
+  const patterns = globs.map((pattern) => slashed(pattern).replace(/^~(?=\/)/, () => escapePath(slashed(home))));
+  const options = { absolute: true, dot: true, ignore: ['**/node_modules/**', '**/.git/**'] };
+  const found = await Promise.all(
+    workspaces.length > 0
+      ? workspaces.map((cwd) => glob(patterns, { ...options, cwd }))
+      : [
+          glob(
+            patterns.filter((pattern) => isAbsolute(pattern)),
+            { ...options, cwd: home },
+          ),
+        ],
+  );
+  return [...new Set(found.flat().map((file) => resolve(file)))].sort();
+}

@@ -1,0 +1,146 @@
+// Builds a request body from a log that holds its pieces, in the shape of the API that it most likely went to.
+import type { Exchange, PromptLayer } from '../../core/exchange';
+import { asArray, asObject, asString, asText, at, type Json, type JsonObject, without } from '../../core/json';
+import { parsedText } from '../fields';
+import type { SharingParser } from '../sharing';
+import { markerOf, type Message, messageOf, type Part, partsOf } from './messages';
+
+export interface Pieces {
+  model?: Json;
+  /** The tracer's name for whom the request went to. */
+  provider?: Json;
+  /** The address of the API, or its host. */
+  host?: Json;
+  system?: Json;
+  /** Undefined where the log does not hold them whole. */
+  messages?: Json[];
+  /** Undefined where the log does not show whether there were any. */
+  tools?: Json[];
+  /** Other arguments of the call, under an API's names. */
+  params?: Json;
+}
+
+type Rebuilt = Pick<Exchange, 'url' | 'request' | 'missing' | 'lacksMarkers'>;
+
+/** The parameters that bear on caching. The rest of a framework's arguments never reach the provider. */
+const PARAMS = ['cache_control', 'tool_choice', 'thinking', 'reasoning_effort', 'response_format', 'prompt_cache_key'];
+
+export function rebuild(pieces: Pieces, parser: SharingParser): Rebuilt {
+  const { model, provider, system, messages, tools, params } = pieces;
+  const isAnthropic =
+    /anthropic/i.test(asText(provider)) ||
+    (/claude/i.test(asText(model)) && !/openai|router|copilot/i.test(asText(provider)));
+  const all = [{ role: 'system', parts: partsOf(system) }, ...(messages ?? []).map(messageOf)].filter(
+    ({ parts }) => parts.length > 0,
+  );
+  const body = {
+    model,
+    ...Object.fromEntries(PARAMS.map((name) => [name, at(params, name) || undefined])),
+    tools: tools?.map((tool) => toolOf(asObject(parsedText(tool) ?? tool), isAnthropic)),
+    ...(isAnthropic ? anthropicLayers(all) : { messages: all.flatMap(chatMessages) }),
+  };
+  const missing: PromptLayer[] = tools ? [] : ['tools'];
+  if (!messages) missing.push(...(system ? [] : ['system' as const]), 'messages');
+  return {
+    url: originOf(pieces.host) + (isAnthropic ? '/v1/messages' : '/v1/chat/completions'),
+    // Parsed once more, so that its history is shared with the requests before it.
+    request: parser.parseBody(JSON.stringify(body)) ?? body,
+    missing: missing.length > 0 ? missing : undefined,
+    lacksMarkers: true,
+  };
+}
+
+/** The pieces of a tracer's `input`, which is a text, a list of messages, or the arguments of the call. */
+export function piecesOf(logged: Json | undefined): Pick<Pieces, 'system' | 'messages' | 'tools' | 'params'> {
+  const input = parsedText(logged) ?? logged;
+  // Text that opens as JSON and does not parse was cut short.
+  if (typeof input === 'string') return /^\s*[[{]|^$/.test(input) ? {} : { messages: [input] };
+  const { messages, contents, input: items, prompt, prompts, system, instructions, tools } = asObject(input);
+  const history = Array.isArray(input) ? input : (messages ?? contents ?? items ?? prompt ?? prompts);
+  const entries = [history ?? []].flat(2);
+  // Langfuse's LangChain handler lists each tool's definition as a message.
+  const isDefinition = (entry: Json): boolean =>
+    at(entry, 'role') === 'tool' && Boolean(at(entry, 'content', 'function') ?? at(entry, 'content', 'input_schema'));
+  const defined = entries.filter(isDefinition).map((entry) => asObject(at(entry, 'content')));
+  return {
+    system: system ?? instructions ?? at(input, 'config', 'system_instruction'),
+    messages: entries.length > 0 ? entries.filter((entry) => !isDefinition(entry)) : undefined,
+    tools: Array.isArray(tools) ? tools : defined.length > 0 ? defined : undefined,
+    params: input,
+  };
+}
+
+/** What is known of a call whose prompt the log does not hold. */
+export function withoutPrompt(model: Json | undefined, url: string): Rebuilt {
+  return { url, request: { model }, missing: ['tools', 'system', 'messages'] };
+}
+
+function originOf(host: Json | undefined): string {
+  const text = asString(host) ?? '';
+  const url = text.includes('://') ? text : `https://${text}`;
+  return URL.canParse(url) ? new URL(url).origin : '';
+}
+
+function toolOf(tool: JsonObject, isAnthropic: boolean): JsonObject {
+  const { name, description, parameters, input_schema: ownSchema, inputSchema } = asObject(tool.function ?? tool);
+  const schema = parameters ?? ownSchema ?? inputSchema;
+  const marker = { cache_control: markerOf(tool) };
+  if (!name || (isAnthropic && ownSchema)) return { ...without(tool, 'providerOptions'), ...marker };
+  const parsed = parsedText(schema) ?? schema;
+  return isAnthropic
+    ? { name, description, input_schema: parsed, ...marker }
+    : { type: 'function', function: { name, description, parameters: parsed }, ...marker };
+}
+
+function anthropicLayers(all: Message[]): JsonObject {
+  const opening = all.findIndex(({ role }) => role !== 'system');
+  const start = opening < 0 ? all.length : opening;
+  const messages: { role: string; content: Json[] }[] = [];
+  all.slice(start).forEach(({ role, parts }, i) => {
+    const content = parts.map(anthropicBlock);
+    // Tool results, and what the user says after them, are sent as one message.
+    if (all[start + i - 1]?.role === 'tool' && role !== 'assistant') messages.at(-1)?.content.push(...content);
+    else messages.push({ role: role === 'tool' ? 'user' : role, content });
+  });
+  return { system: all.slice(0, start).flatMap(({ parts }) => parts.map(anthropicBlock)), messages };
+}
+
+function anthropicBlock(part: Part): JsonObject {
+  const marker = { cache_control: part.marker };
+  switch (part.kind) {
+    case 'text':
+      return { type: 'text', text: part.text, ...marker };
+    case 'call':
+      return { type: 'tool_use', id: part.id, name: part.name, input: part.input, ...marker };
+    case 'result':
+      return { type: 'tool_result', tool_use_id: part.id, content: resultOf(part.output), ...marker };
+    case 'other':
+      return { ...part.value, ...marker };
+  }
+}
+
+function chatMessages({ role, parts }: Message): JsonObject[] {
+  const results: JsonObject[] = [];
+  const calls: JsonObject[] = [];
+  const content: JsonObject[] = [];
+  for (const part of parts) {
+    const marker = { cache_control: part.marker };
+    if (part.kind === 'result') {
+      results.push({ role: 'tool', tool_call_id: part.id, content: resultOf(part.output), ...marker });
+    } else if (part.kind === 'call') {
+      calls.push({
+        id: part.id,
+        type: 'function',
+        function: { name: part.name, arguments: asText(part.input) },
+        ...marker,
+      });
+    } else content.push(anthropicBlock(part));
+  }
+  if (content.length + calls.length === 0) return results;
+  const text = content.length === 1 && !content[0]?.cache_control ? content[0]?.text : undefined;
+  return [...results, { role, content: text ?? content, tool_calls: calls.length > 0 ? calls : undefined }];
+}
+
+function resultOf(output: Json | undefined): Json {
+  return at(asArray(output)[0], 'type') ? asArray(output) : asText(output);
+}
