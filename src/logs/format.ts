@@ -13,7 +13,7 @@ export interface FileContext {
   dates: Dates;
   outbox: Outbox;
   /** Has more files read that belong with this one, if or when they exist: those in a folder whose names end so. */
-  include(folder: string, ending: string): void;
+  include: (folder: string, ending: string) => void;
 }
 
 /**
