@@ -50,16 +50,17 @@ export function printDiff(view: DiffView): void {
   }
 }
 
-function printBar({ total, read, lost, mismatch, breakpoints, isBilled, predictedRead }: DiffView['bar']): void {
+function printBar({ total, read, lostSpans, mismatch, breakpoints, isBilled, predictedRead }: DiffView['bar']): void {
   const cell = (tokens: number): number => Math.min(BAR_WIDTH, Math.round((tokens / Math.max(total, 1)) * BAR_WIDTH));
   const marks = Array<string>(BAR_WIDTH).fill(' ');
   for (const point of breakpoints) marks[Math.max(0, cell(point) - 1)] = '◆';
   if (mismatch !== null) marks[Math.min(BAR_WIDTH - 1, cell(mismatch))] = '▼';
-  const [readEnd, lostEnd] = [cell(read), cell(read + lost)];
+  const cells = marks.map((_, i) => {
+    if (i < cell(read)) return paint('green', '█');
+    return lostSpans.some(([start, end]) => i >= cell(start) && i < cell(end)) ? paint('red', '░') : '·';
+  });
   console.log(`\n  ${marks.join('').trimEnd()}`);
-  console.log(
-    `  ${paint('green', '█'.repeat(readEnd))}${paint('red', '░'.repeat(lostEnd - readEnd))}${'·'.repeat(BAR_WIDTH - lostEnd)}`,
-  );
+  console.log(`  ${cells.join('')}`);
   const figure = isBilled ? `${count(read)} billed, ${count(predictedRead)} predicted` : `${count(read)} predicted`;
   console.log(paint('dim', `  █ read (${figure})  ░ lost  · the rest of ${count(total)}  ▼ mismatch  ◆ breakpoint\n`));
 }

@@ -18,17 +18,20 @@ export function printWhatIf(
     const outcome = saving ? `${saving.scenario} ${saving.summary}` : 'no replay shows a cure';
     print(`${title} (${turns.length > 1 ? `${turns.length} turns` : `turn ${turns[0]}`}): ${outcome}.`);
   }
-  printLoadout(result.loadout);
+  printLoadout(result.loadout, result);
   if (result.warnings.length) heading('Compaction buffer');
   for (const { message } of result.warnings) print(message);
 }
 
-function printScenarios({ baseline, scenarios, fidelity }: WhatIf): void {
-  const figures = ({ usd, misses, hitRate }: Outcome): string[] => [money(usd), count(misses), percent(hitRate)];
+function printScenarios({ billUsd, baseline, scenarios, fidelity }: WhatIf): void {
+  const figures = ({ misses, hitRate }: Outcome): string[] => [count(misses), percent(hitRate)];
   console.log(paint('bold', 'What if'));
   printTable(
     ['scenario', 'cost', 'misses', 'cached', ''],
-    [['as sent', ...figures(baseline), ''], ...scenarios.map((one) => [one.id, ...figures(one), one.summary])],
+    [
+      ['as sent', money(billUsd), ...figures(baseline), ''],
+      ...scenarios.map((one) => [one.id, fidelity.isReliable ? money(one.billUsd) : '–', ...figures(one), one.summary]),
+    ],
   );
   console.log();
   if (!scenarios.length) print('No scenario applies to this traffic.');
@@ -40,7 +43,18 @@ function printScenarios({ baseline, scenarios, fidelity }: WhatIf): void {
   print(fidelity.summary);
 }
 
-function printLoadout({ tools, layouts, observed, summary, caveats }: Loadout): void {
+function printLoadout(
+  { tools, layouts, observed, summary, caveats }: Loadout,
+  { billUsd, baseline, fidelity }: WhatIf,
+): void {
+  // Like a scenario's, a layout's saving is taken off the real bill.
+  const cost = (id: string, usd: number | null): string => {
+    if (id === 'sent') return money(billUsd);
+    if (!fidelity.isReliable) return '–';
+    return money(
+      usd === null || billUsd === null || baseline.usd === null ? null : Math.max(0, billUsd + usd - baseline.usd),
+    );
+  };
   heading('Tool loadout');
   print(summary);
   if (!tools.length) return;
@@ -57,7 +71,7 @@ function printLoadout({ tools, layouts, observed, summary, caveats }: Loadout): 
       const name = id === 'sent' ? title : `${id}: ${title}`;
       if (!figures) return [name, ...Array<string>(6).fill('–')];
       const { firstRequest, read, written, searches, misses, usd } = figures;
-      return [name, ...[firstRequest, read, written, searches, misses].map(count), money(usd)];
+      return [name, ...[firstRequest, read, written, searches, misses].map(count), cost(id, usd)];
     }),
   );
   console.log();

@@ -22,9 +22,9 @@ export function unexplained(scene: Scene): Fault[] {
   ];
 }
 
-function likeliest({ turn: { rules, call }, earlier }: Scene): { hint?: string; cure?: string } {
+function likeliest({ turn: { rules, call }, earlier, read }: Scene): { hint?: string; cure?: string } {
   if (rules.entries === 'marked') {
-    if (!storedNothing(earlier)) return {};
+    if (read > 0 || !storedNothing(earlier)) return {};
     if (earlier.call.exchange.lacksMarkers) {
       return {
         hint: `nothing was written for turn ${earlier.n} either, and this log does not show whether it had markers`,

@@ -2,6 +2,7 @@
 import { isSameAgent } from '../lineage/purpose';
 import { isLiftable, type Strike } from '../reminders/strikes';
 import type { Turn } from '../turn';
+import { isQuestion, newestOf } from './counterparts';
 import { missingSentences, missingTools, sentencesSent, type Rerun } from './missing';
 import { sentencesIn, split, type Sentence } from './sentences';
 import { Wording } from './wording';
@@ -29,7 +30,15 @@ export function proofOf(all: Strike[], rerun: Rerun): Proof {
   // Between conversations, it is enough that the text now stands behind what they share.
   const isBehind = stuck.every(({ turn }) => !turn.parent) && new Set(rerun.after.map(headId)).size > 1;
   if (isBehind) return 'gone';
-  return stuck.every((strike) => witnesses.some((turn) => isHeld(strike, all, turn))) ? 'held' : 'still-in-prefix';
+  const struck = new Set(all.map(({ turn }) => turn));
+  const spared = rerun.before.filter(
+    (turn) =>
+      turn.parent &&
+      !struck.has(turn) &&
+      newestOf(turn.prompt).some(isQuestion) &&
+      stuck.some((strike) => isSameAgent(strike.turn.prompt, turn.prompt)),
+  );
+  return stuck.every((strike) => witnesses.some((turn) => isHeld(strike, spared, turn))) ? 'held' : 'still-in-prefix';
 }
 
 /** Whether the model still gets the text or the tools that a fault was about. */
@@ -84,13 +93,17 @@ function isInPrefix(strike: Strike, later: Turn): boolean {
   return found.length > 0 || isReworded;
 }
 
-/** In another chat, new text in the prefix may be the same section with other content. */
+/** A section may only have stayed empty. And in another chat, new text in the prefix may be that section again. */
 function hasUnseenSection(strikes: Strike[], heads: Turn[], rerun: Rerun): boolean {
   const sections = strikes.filter(({ fault }) => fault.cause !== 'dynamic-value');
-  if (!sections.length || sections.some(({ turn }) => rerun.pairs.has(turn))) return false;
-  const known = new Set(sections.flatMap(({ turn }) => headOf(turn)).map(({ masked }) => masked));
   const changing = sections.flatMap((strike) => versionsOf(strike).flat());
-  return heads.flatMap(headOf).some(({ masked }) => !known.has(masked)) && !isAnySent(changing, rerun);
+  if (!changing.length) return false;
+  const earlier = new Set(rerun.before.map(headId));
+  const known = new Set(sections.flatMap(({ turn }) => headOf(turn)).map(({ masked }) => masked));
+  const isOtherChat = !sections.some(({ turn }) => rerun.pairs.has(turn));
+  const isDoubtful = (turn: Turn): boolean =>
+    earlier.has(headId(turn)) || (isOtherChat && headOf(turn).some(({ masked }) => !known.has(masked)));
+  return heads.some(isDoubtful) && !isAnySent(changing, rerun);
 }
 
 function isAnySent(sentences: Sentence[], { after }: Rerun): boolean {
@@ -98,26 +111,31 @@ function isAnySent(sentences: Sentence[], { after }: Rerun): boolean {
   return sentences.some((sentence) => wording.says(sentence));
 }
 
-/** A clock must outlast its own tick. An id that was new on every request must last for two. */
-function isHeld(strike: Strike, all: Strike[], later: Turn): boolean {
+/**
+ * A clock must outlast its own tick, and an id must last for two requests. `spared` are the earlier questions on which
+ * the value did not change. They tell a clock from the time of an event, which may well not happen again.
+ */
+function isHeld(strike: Strike, spared: Turn[], later: Turn): boolean {
   const [old, fresh] = versionsOf(strike).map((version) => version.flatMap(({ values }) => values));
   const changed = fresh?.filter(({ text }) => !old?.some((value) => value.text === text)) ?? [];
   if (strike.fault.cause !== 'dynamic-value' || !changed.length) return false;
   let first = later;
   while (first.parent && headId(first.parent) === headId(later)) first = first.parent;
-  const lasted = (later.call.exchange.time ?? NaN) - (first.call.exchange.time ?? NaN);
   // The prompt may now have a coarser clock than it had.
   const known = new Set(headOf(strike.turn).map(({ words }) => words));
   const times = headOf(later)
     .filter(({ words }) => !known.has(words))
     .flatMap(({ values }) => values.filter(({ kind }) => kind === 'clock' || kind === 'date'));
   const tickOf = ({ text }: { text: string }): number => TICKS.find(([form]) => form.test(text))?.[1] ?? DAY_MS;
-  const isEachTurn = all.some(({ turn }) => turn === strike.turn.parent) || depthOf(strike.turn) === 1;
-  return changed.every((value) =>
-    value.kind === 'id'
-      ? first !== later && isEachTurn
-      : value.kind !== 'counter' && [value, ...times].every((time) => lasted > tickOf(time)),
-  );
+  return changed.every((value) => {
+    if (value.kind === 'id') return first !== later && !spared.length;
+    const isClock = value.kind !== 'counter' && spared.every((turn) => msBetween(turn.parent, turn) < tickOf(value));
+    return isClock && [value, ...times].every((time) => msBetween(first, later) > tickOf(time));
+  });
+}
+
+function msBetween(earlier: Turn | null, later: Turn): number {
+  return (later.call.exchange.time ?? NaN) - (earlier?.call.exchange.time ?? NaN);
 }
 
 function hasClock({ values }: Sentence): boolean {

@@ -40,6 +40,7 @@ describe.each([[[]], [['--proxy']]])('with the options %j', (options) => {
   test('AzureOpenAI takes an endpoint', async () => {
     const { url } = await startVendor();
     const code = `import { AzureOpenAI } from 'openai';
+      structuredClone(process.env);
       await new AzureOpenAI({ endpoint: '${url}', apiKey: 'dummy', apiVersion: '1' }).chat.completions.create(${JSON.stringify(REQUEST)});`;
     const { records } = await capture(program(code), { options, cwd });
     expect(records).toMatchObject([{ url: `${url}/openai/deployments/m/chat/completions?api-version=1` }]);

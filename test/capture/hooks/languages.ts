@@ -1,12 +1,13 @@
 // What the Node hook and the Python hook must both do. Each language gives the programs.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { launchOf } from '../../../src/api/launch';
 import { startCapture } from '../../../src/capture/capture';
 import { hookVariables } from '../../../src/capture/hooks/environment';
 import { bundled, decode, provider, tempFolder } from '../harness';
@@ -145,6 +146,19 @@ export function testHook(agent, runtime) {
   test('with no turn, run says that the hook loaded', async () => {
     const { stderr } = await capture([...agent, 'unused', '1']);
     expect(stderr).toMatch(new RegExp(`The hook has loaded in ${runtime} \\d`));
+  });
+
+  test('where no command is given, as in a capture terminal, each turn has that of its process', async () => {
+    const { url } = await provider();
+    const [file, cwd] = [join(tempFolder(), 'capture.jsonl'), realpathSync(tempFolder())];
+    const recorder = await startCapture({ script: resolve('dist/capture-thread.js'), file, env: {}, onNotice() {} });
+    const env = { PATH: process.env.PATH, ...hookVariables(resolve('dist/hooks'), recorder.channel, {}) };
+    const args = [...agent.slice(1), `${url}/v1/responses`, '1'];
+    const child = spawn(agent[0], args, { cwd, env, stdio: ['pipe', 'ignore', 'inherit'] });
+    child.stdin.end('a\n');
+    await once(child, 'exit');
+    await recorder.stop();
+    expect(await launchOf([file])).toMatchObject({ command: [expect.any(String), ...args], cwd });
   });
 
   test('through the proxy, a turn is recorded once, with its line', async () => {

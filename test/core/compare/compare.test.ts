@@ -42,6 +42,22 @@ test('a clock that did not tick proves nothing, unless the run outlasted its tic
   expect(compare(clocked, sent(still, {}, { after: 50 }, { after: 50 })).cured).toEqual(['dynamic-value']);
 });
 
+test('the time of an event that did not happen again proves nothing', () => {
+  const saved = (second) => `Last saved at 09:00:0${second}`;
+  const once = withSystem((n) => saved(Math.min(n, 2)));
+  expect(
+    compare(
+      once,
+      withSystem(() => saved(2)),
+    ).remaining,
+  ).toEqual(['dynamic-value']);
+});
+
+test('a section that stayed empty proves nothing', () => {
+  const [growing, empty] = [withSystem((n) => memory(n - 1)), withSystem(() => memory(0))];
+  expect(compare(growing, empty)).toMatchObject({ cured: [], remaining: ['system-changed'] });
+});
+
 test('a section must reach each request that had it', () => {
   expect(compare(withSystem(memory), lifted(memory))).toMatchObject({ cured: ['system-changed'], passed: true });
   const late = lifted((n) => memory(Math.max(1, n - 1)));

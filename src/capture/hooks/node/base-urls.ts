@@ -1,4 +1,5 @@
 import { isProxyUrl } from '../../variables';
+import { wrap } from './guarded';
 
 /**
  * These stop at the mere sight of a base URL: `new AzureOpenAI({ endpoint })` throws, and Gemini CLI asks for a gateway's
@@ -12,7 +13,8 @@ const OBJECTORS: Record<string | symbol, RegExp> = {
 /** Only under `--proxy` and `--offline`, which set base URLs. */
 export function hideOurBaseUrls(): void {
   if (!Object.keys(OBJECTORS).some((name) => isProxyUrl(process.env[name] ?? ''))) return;
-  process.env = new Proxy(process.env, {
+  const real = process.env;
+  const hiding = new Proxy(real, {
     get(env, name) {
       const value = Reflect.get(env, name) as string | undefined;
       const isOurs = Object.hasOwn(OBJECTORS, name) && isProxyUrl(value ?? '');
@@ -20,4 +22,9 @@ export function hideOurBaseUrls(): void {
     },
     set: (env, name, value) => Reflect.set(env, name, value),
   });
+  process.env = hiding;
+  // No proxy can be cloned.
+  wrap(globalThis, 'structuredClone', (_self, args, clone) =>
+    clone(...args.map((arg) => (arg === hiding ? real : arg))),
+  );
 }

@@ -1,9 +1,13 @@
 """Cacheblame's hook. Until a program imports an HTTP client, it only watches the imports."""
 
 import os
+import sys
+from time import time
 
-from . import launch  # noqa: F401
 from .imports import after_import
+
+# Read now, before the program can change its folder.
+LAUNCH = {"command": [sys.executable, *sys.orig_argv[1:]], "cwd": os.getcwd(), "time": round(time() * 1000)}
 
 _is_installed = False
 

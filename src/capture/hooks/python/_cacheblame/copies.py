@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from time import monotonic, time
 
+from . import LAUNCH
 from .callers import find_sender
 from .channel import Delivery, is_capturing
-from .launch import LAUNCH
 from .patching import guarded
 from .paths import is_turn_path
 
