@@ -13,13 +13,32 @@ if (!process.argv[2]) {
   console.error('Usage: node run-typescript.mjs FILE');
   process.exit(2);
 }
-// Only the entry file may use await at its top level.
-await evaluate(resolve(process.argv[2]), {}, 'async');
+try {
+  // Only the entry file may use await at its top level.
+  await evaluate(resolve(process.argv[2]), {}, 'async');
+} catch (error) {
+  // Node would print the line that threw and every frame, which in the bundle are minified.
+  const lines = String(error?.stack ?? error).split('\n');
+  console.error(lines.filter((line) => !/^\s+at /.test(line) || /\.ts:\d/.test(line)).join('\n'));
+  process.exitCode = 1;
+}
 
 function evaluate(file, exports, modifier = '') {
-  const { code } = transform(readFileSync(file, 'utf8'), { transforms: ['typescript', 'imports'], filePath: file });
-  const run = runInThisContext(`(${modifier} function (exports, require) {${code}\n})`, { filename: file });
+  const run = runInThisContext(`(${modifier} function (exports, require) {${compile(file)}\n})`, { filename: file });
   return run(exports, (name) => load(name, file));
+}
+
+function compile(file) {
+  const source = readFileSync(file, 'utf8');
+  try {
+    return transform(source, { transforms: ['typescript', 'imports'] }).code;
+  } catch (error) {
+    if (!error.loc) throw error;
+    const { line, column } = error.loc;
+    throw new SyntaxError(`${file}:${line}:${column}: ${error.message}\n${source.split('\n')[line - 1]}`, {
+      cause: error,
+    });
+  }
 }
 
 function load(name, importer) {

@@ -50,6 +50,8 @@ export class Code implements vscode.Disposable {
       ),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.touch(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.touch(uri)),
+      // The watcher sees only the workspace, and a fix may add a file to the example, which lies outside it.
+      vscode.workspace.onDidCreateFiles(({ files }) => files.forEach((uri) => this.touch(uri))),
       vscode.workspace.onDidRenameFiles(() => attempt(this.reopen())),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.schedule()),
       vscode.workspace.onDidChangeConfiguration(

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cp, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { startCapture } from '../capture/capture';
@@ -11,33 +12,65 @@ import { newCapturePath } from '../capture/store/files';
 import { markRecording } from '../capture/store/recording';
 import { captureFolder } from './capturing';
 import { show } from './log-commands';
+import { pick } from './notify';
 import type { OpenLog } from './open-log';
 
 const TITLE = 'Example agent';
+const CAPTURE = 'cacheblame.exampleCapture';
 const LONGEST_RUN_MS = 120_000;
 
 /** The runner supplies the SDK, so the copy has no types to be checked against. */
 const UNCHECKED = '{ "compilerOptions": { "noCheck": true, "noEmit": true, "allowImportingTsExtensions": true } }\n';
 
-/** Runs a fresh copy of the TypeScript example against the offline provider. */
+/** Runs a fresh copy of the TypeScript example against the offline provider. It asks before it drops edits. */
 export async function tryExample(context: vscode.ExtensionContext, log: OpenLog): Promise<void> {
-  await mkdir(context.globalStorageUri.fsPath, { recursive: true });
-  const folder = await mkdtemp(join(context.globalStorageUri.fsPath, 'example-'));
-  await cp(context.asAbsolutePath('examples/typescript'), folder, { recursive: true });
+  const [original, folder] = [context.asAbsolutePath('examples/typescript'), copyFolder(context)];
+  await saveEdits(folder);
+  if (await isEdited(folder, original)) {
+    const choices = [
+      { label: 'Run my edited copy', isFresh: false },
+      { label: 'Start afresh', description: 'drops the edits', isFresh: true },
+    ];
+    const choice = await pick(choices, { title: 'You have edited the example' });
+    if (!choice?.isFresh) return choice && rerunExample(context, log);
+  }
+  await rm(folder, { recursive: true, force: true });
+  await cp(original, folder, { recursive: true });
   await writeFile(join(folder, 'tsconfig.json'), UNCHECKED);
   await run(context, log, folder, newCapturePath(captureFolder(context), 'example'));
 }
 
 /** Runs the copy again, with whatever the user has changed in it, into the same capture. */
 export async function rerunExample(context: vscode.ExtensionContext, log: OpenLog): Promise<void> {
-  const [[folder], [file]] = [log.source?.roots ?? [], log.source?.paths ?? []];
-  if (!folder || !file) return tryExample(context, log);
+  const folder = copyFolder(context);
+  if (!existsSync(folder)) return tryExample(context, log);
+  await saveEdits(folder);
+  const last = context.workspaceState.get<string>(CAPTURE);
+  await run(context, log, folder, last && existsSync(last) ? last : newCapturePath(captureFolder(context), 'example'));
+}
+
+function copyFolder({ globalStorageUri }: vscode.ExtensionContext): string {
+  return join(globalStorageUri.fsPath, 'example');
+}
+
+async function saveEdits(folder: string): Promise<void> {
   const edited = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && uri.fsPath.startsWith(folder));
   await Promise.all(edited.map((document) => document.save()));
-  await run(context, log, folder, file);
+}
+
+async function isEdited(folder: string, original: string): Promise<boolean> {
+  const names = existsSync(folder) ? await readdir(folder) : [];
+  for (const name of names.filter((one) => one !== 'tsconfig.json')) {
+    const [now, then] = await Promise.all(
+      [folder, original].map((root) => readFile(join(root, name), 'utf8').catch(() => null)),
+    );
+    if (then === null || now !== then) return true;
+  }
+  return false;
 }
 
 async function run(context: vscode.ExtensionContext, log: OpenLog, folder: string, file: string): Promise<void> {
+  await context.workspaceState.update(CAPTURE, file);
   const provider = await startOfflineProvider();
   const capture = await startCapture({
     script: context.asAbsolutePath('dist/capture-thread.js'),
@@ -73,4 +106,5 @@ async function runAgent(args: string[], cwd: string, env: Record<string, string>
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text: string) => channel.append(text));
   await once(child, 'close');
+  if (child.exitCode !== 0) throw new Error('The example stopped with an error. The Output panel says where.');
 }

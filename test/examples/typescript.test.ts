@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../capture/harness';
@@ -10,6 +10,13 @@ test('a copy of the example runs with no key and nothing installed', async () =>
   cpSync('examples/typescript', copy, { recursive: true });
   const command = [process.execPath, resolve('examples/run-typescript.mjs'), join(copy, 'agent.ts')];
   await expectPlantedFault(command, { system: 'system', history: 'messages' });
+});
+
+test('a syntax error is told with its file and line, and without the frames of the runner', () => {
+  const file = join(tempFolder(), 'agent.ts');
+  writeFileSync(file, 'const a = 1;\nconst b = = 2;\n');
+  const { status, stderr } = spawnSync(process.execPath, ['examples/run-typescript.mjs', file], { encoding: 'utf8' });
+  expect([status, stderr]).toEqual([1, `SyntaxError: ${file}:2:11: Unexpected token (2:11)\nconst b = = 2;\n`]);
 });
 
 test('the example type-checks', () => {
