@@ -12,6 +12,7 @@ export function registerAlerts(log: OpenLog): vscode.Disposable {
   let watched: LogSource | undefined;
   const told = new Set<string>();
   let isLow = false;
+  let lost = 0;
   return log.onChange(() => {
     const { summary, source } = log;
     if (!summary || log.isLoading) return;
@@ -19,6 +20,9 @@ export function registerAlerts(log: OpenLog): vscode.Disposable {
     const costly = summary.findings.filter((finding) => isCostly(finding, settings.get('waste', 0)));
     const [wasLow, isOpening] = [isLow, source !== watched];
     isLow = summary.recentHitRate !== null && summary.recentHitRate * 100 < settings.get('hitRate', 0);
+    // A new run starts on a cold cache, which lowers the rate and is no fault.
+    const hasNewLoss = summary.totals.lost > lost;
+    lost = summary.totals.lost;
     if (isOpening) told.clear();
     watched = source;
     const fresh = costly.find(({ id }) => !told.has(id));
@@ -28,8 +32,8 @@ export function registerAlerts(log: OpenLog): vscode.Disposable {
     const isExplained = costly.some(({ lastTurn }) => lastTurn === summary.latestMiss);
     if (fresh) {
       const cost = fresh.wastedUsd === null ? '' : `, ${dollars(fresh.wastedUsd)} wasted so far`;
-      attempt(alert(`${fresh.title}${cost}. ${fresh.message}`, fresh.lastTurn));
-    } else if (isLow && !wasLow && !isExplained && summary.latestMiss) {
+      attempt(alert(`${fresh.title}${cost}. ${fresh.message}`, fresh.worstTurn));
+    } else if (isLow && !wasLow && hasNewLoss && !isExplained && summary.latestMiss) {
       attempt(
         alert(`The cache hit rate of the latest turns fell to ${percent(summary.recentHitRate)}.`, summary.latestMiss),
       );
