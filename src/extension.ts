@@ -15,16 +15,18 @@ import { registerDiagnostics } from './editor/diagnostics';
 import { compareFiles, diffTurns, diffTwoTurns, openTextDiff, stepTo } from './editor/diff-commands';
 import { DiffPanel } from './editor/diff-panel';
 import { Documents } from './editor/documents';
+import { registerLintView } from './editor/lint-view';
 import { followFolder, followProjectLogs, openLog, resume } from './editor/log-commands';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
-import { fixFinding, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
+import { fixFinding, fixMark, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
 import { searchLog } from './editor/search';
 import { Sidebar } from './editor/sidebar';
 import { registerRecording, registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
 import { openWalkthrough, registerWelcome } from './editor/welcome';
 import { WhatIfPanel } from './editor/whatif-panel';
+import type { Mark } from './worker/protocol';
 
 let capturing: Capturing | undefined;
 
@@ -58,6 +60,7 @@ export function activate(context: vscode.ExtensionContext): void {
     whatIf: () => whatIf.show(),
     showCode: (finding: string) => showCode(code, finding),
     fixFinding: (finding: string) => fixFinding(code, documents, finding),
+    fixMark: (mark: Mark) => fixMark(code, documents, mark),
     showAdvice: showAdvice.bind(undefined, documents),
     startCapture: () => capture.start(),
     stopCapture: () => capture.stop(),
@@ -81,6 +84,7 @@ export function activate(context: vscode.ExtensionContext): void {
       new Sidebar(extensionUri, log, code, diff, capture, act),
     ),
     registerWelcome(log),
+    registerLintView(code),
     registerStatus(log),
     registerRecording(log, capture),
     registerAlerts(log),

@@ -42,9 +42,12 @@ export async function showCode(code: Code, finding: string): Promise<void> {
 
 /** Goes to a finding's line and opens the preview of its fix, after a choice where there are several. */
 export async function fixFinding(code: Code, documents: Documents, finding: string): Promise<void> {
-  const cure = { reason: code.finding(finding)?.cure ?? '' };
+  const { message = '', cure = '' } = code.finding(finding) ?? {};
   const mark = await likeliestLine(code, finding);
-  if (!mark) return showAdvice(documents, cure);
+  await (mark ? fixMark(code, documents, mark) : showAdvice(documents, { reason: `${message} ${cure}` }));
+}
+
+export async function fixMark(code: Code, documents: Documents, mark: Mark): Promise<void> {
   await reveal(mark);
   const { fixes, advice, canPoint } = await code.worker.call('remedies', mark.site);
   const choices = [
@@ -55,7 +58,8 @@ export async function fixFinding(code: Code, documents: Documents, finding: stri
     })),
     ...(canPoint ? [{ label: POINT, run: () => pointAtRequest(code, documents, mark) }] : []),
   ];
-  if (!choices.length) return showAdvice(documents, advice ?? cure);
+  if (!choices.length)
+    return showAdvice(documents, advice ?? { reason: code.finding(mark.finding)?.cure ?? mark.site.message });
   const choice = choices.length > 1 ? await pick(choices, { title: 'Choose a fix' }) : choices[0];
   await choice?.run();
 }
@@ -107,7 +111,7 @@ async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> 
     })),
     ...(canPoint ? [action(POINT, 'pointAtRequest', mark)] : []),
     ...(byHand ? [action('Show how to fix this by hand', 'showAdvice', byHand)] : []),
-    ...(finding ? [action(`Show the diff of turn ${finding.lastTurn}`, 'showTurn', finding.lastTurn)] : []),
+    ...(finding ? [action(`Show the diff of turn ${finding.worstTurn}`, 'showTurn', finding.worstTurn)] : []),
   ];
 }
 

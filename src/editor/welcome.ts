@@ -1,12 +1,15 @@
 import { homedir } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Conversation } from '../logs/conversations';
-import { workspaceFolders } from './log-commands';
+import { show, workspaceFolders } from './log-commands';
 import { attempt, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';
 
 const WALKTHROUGHS_LOAD_MS = 1000;
+/** The agents' folders may not exist yet and hold every workspace's logs, so they are polled and not watched. */
+const LOOK_MS = 5000;
 const CLIENTS = {
   'claude-code': 'Claude Code',
   codex: 'Codex',
@@ -20,11 +23,13 @@ export function registerWelcome(log: OpenLog): vscode.Disposable {
   let found: Conversation[] = [];
   const changed = new vscode.EventEmitter<void>();
   const look = async (): Promise<void> => {
-    found = await log.worker.call('discover', {
+    const latest = await log.worker.call('discover', {
       home: homedir(),
       env: { ...process.env },
       workspaces: workspaceFolders(),
     });
+    if (isDeepStrictEqual(latest, found)) return;
+    found = latest;
     await vscode.commands.executeCommand('setContext', 'cacheblame.hasConversations', found.length > 0);
     changed.fire();
   };
@@ -33,10 +38,17 @@ export function registerWelcome(log: OpenLog): vscode.Disposable {
   });
   const treeDataProvider = { onDidChangeTreeData: changed.event, getChildren: () => found, getTreeItem: itemOf };
   if (welcome.visible) attempt(look());
+  const list = vscode.window.createTreeView('cacheblame.conversations', { treeDataProvider });
+  // A failure was shown when the view opened, and is not shown again every few seconds.
+  const timer = setInterval(() => (welcome.visible || list.visible) && void look().catch(() => undefined), LOOK_MS);
   return vscode.Disposable.from(
     welcome,
+    list,
+    { dispose: () => clearInterval(timer) },
     welcome.onDidChangeVisibility(({ visible }) => visible && attempt(look())),
-    vscode.window.createTreeView('cacheblame.conversations', { treeDataProvider }),
+    vscode.commands.registerCommand('cacheblame.openConversation', (path: string, title: string) =>
+      attempt(show(log, { title, paths: [path] })),
+    ),
     vscode.commands.registerCommand('cacheblame.refreshConversations', look),
   );
 }
@@ -57,6 +69,6 @@ function itemOf({ path, client, title, modified }: Conversation): vscode.TreeIte
     tooltip: path,
     accessibilityInformation: { label: `${title}, ${CLIENTS[client]}` },
     iconPath: new vscode.ThemeIcon('comment-discussion'),
-    command: { title: 'Follow', command: 'cacheblame.openLog', arguments: [vscode.Uri.file(path)] },
+    command: { title: 'Follow', command: 'cacheblame.openConversation', arguments: [path, title] },
   };
 }

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { billed } from '../core/builder';
@@ -5,7 +6,7 @@ import { jsonLines, startEditor } from './editor';
 import { expect } from './expect';
 
 /** An older Claude Code transcript, with usage and no requests. Its second turn comes ten minutes late. */
-function transcript(cwd) {
+function transcript(cwd, question = 'Mend the cart') {
   const row = (type, i, minute, message) => ({
     type,
     cwd,
@@ -17,24 +18,23 @@ function transcript(cwd) {
   });
   const reply = (id, usage) => ({ id, model: 'claude-opus-4-6', content: [{ type: 'text', text: 'Done.' }], ...usage });
   return jsonLines([
-    row('user', 0, 10, { content: 'Mend the cart' }),
+    row('user', 0, 10, { content: question }),
     row('assistant', 1, 10, reply('m1', billed(0, 30_000))),
     row('user', 2, 20, { content: 'And the tax' }),
     row('assistant', 3, 20, reply('m2', billed(0, 30_500))),
   ]);
 }
 
+const transcriptPath = ({ home, workspace }, name) =>
+  join(home, '.claude', 'projects', workspace.replace(/[^a-z0-9]/gi, '-'), `${name}.jsonl`);
+
 let editor;
 beforeAll(async () => {
   editor = await startEditor({
     trusted: false,
     settings: { 'security.workspace.trust.startupPrompt': 'never', 'security.workspace.trust.untrustedFiles': 'open' },
-    files: { 'README.md': 'A shop.' },
-    prepare: ({ home, workspace, write }) =>
-      write(
-        join(home, '.claude', 'projects', workspace.replace(/[^a-z0-9]/gi, '-'), 's1.jsonl'),
-        transcript(workspace),
-      ),
+    files: { '.': { copy: 'examples/typescript' } },
+    prepare: ({ home, workspace, write }) => write(transcriptPath({ home, workspace }, 's1'), transcript(workspace)),
   });
 });
 afterAll(() => editor?.stop());
@@ -43,9 +43,13 @@ test("in an untrusted workspace, one click follows the workspace's own conversat
   await expect(editor.page.locator('.statusbar')).toShow('Restricted Mode');
   await editor.showSidebar();
   await editor.page.getByRole('treeitem', { name: 'Mend the cart' }).waitFor();
+  writeFileSync(transcriptPath(editor, 's2'), transcript(editor.workspace, 'Add a coupon'));
+  await editor.page.getByRole('treeitem', { name: /prompt\.ts:5/ }).waitFor();
+  await editor.page.getByRole('treeitem', { name: 'Add a coupon' }).waitFor();
   await editor.shot('welcome');
   await editor.page.getByRole('treeitem', { name: 'Mend the cart' }).click();
   await (await editor.view('.row[data-turn="2"]')).locator('.row[data-turn="2"]').click();
+  await expect(editor.page.locator('.part.sidebar .composite.title')).toShow('Mend the cart');
   const diff = await editor.view('.panel');
   await expect(diff.locator('.explanation')).toShow(/10 min 2 s passed since turn 1 began.*This log lacks the tools/s);
   expect(await diff.locator('.block').count()).toBe(0);
@@ -67,6 +71,7 @@ test('the walkthrough runs the example from the installed extension, and again a
   await sidebar.getByText('Fix', { exact: true }).click();
   await (await editor.view('.fix')).getByText('Apply').click();
   await expect(sidebar.locator('.finding')).toShow('edited, run it again');
+  await editor.command('Cacheblame: Close Log');
   await editor.command('Cacheblame: Run the Example Again');
-  await expect(sidebar.locator('.finding')).toShow('Fixed: hit rate');
+  await expect((await editor.view('.row[data-turn="14"]')).locator('.finding')).toShow('Fixed: hit rate');
 });
