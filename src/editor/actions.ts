@@ -19,6 +19,10 @@ export function actionsOn(log: OpenLog): Actions {
         return run('showCode', message.finding);
       case 'fix':
         return run('fixFinding', message.finding);
+      case 'verify':
+        return run('verify', message.finding);
+      case 'brief':
+        return run('briefAgent', message.finding);
       case 'showCause':
         return run('showCause', message.cause);
       case 'textDiff':

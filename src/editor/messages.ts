@@ -49,7 +49,7 @@ export type FromWebview =
   | { type: 'ready' }
   | { type: 'apply' | 'discard' }
   | { type: 'showTurn'; turn: number }
-  | { type: 'showCode' | 'fix'; finding: string }
+  | { type: 'showCode' | 'fix' | 'verify' | 'brief'; finding: string }
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
   | { type: 'focus'; hasFocus: boolean }

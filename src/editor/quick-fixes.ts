@@ -111,6 +111,7 @@ async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> 
     })),
     ...(canPoint ? [action(POINT, 'pointAtRequest', mark)] : []),
     ...(byHand ? [action('Show how to fix this by hand', 'showAdvice', byHand)] : []),
+    action('Fix with a coding agent', 'briefAgent', mark.finding, { file: mark.file, line: mark.site.line }),
     ...(finding ? [action(`Show the diff of turn ${finding.worstTurn}`, 'showTurn', finding.worstTurn)] : []),
   ];
 }

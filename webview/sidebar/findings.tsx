@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { dollars, percent, plural, shortCount } from '../../src/core/format';
 import type { Overview } from '../../src/core/view/overview';
 import type { FindingExtras } from '../../src/editor/messages';
-import { Link } from '../controls';
+import { Button, Link } from '../controls';
 import { CodeLink, FixLink } from '../finding-links';
 import { send } from '../host';
 
@@ -71,7 +71,7 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
             >
               Diff
             </Link>
-            {!fixed && <FixLink finding={id} extras={extras} />}
+            {!fixed && !extras?.isEdited && <FixLink finding={id} extras={extras} />}
           </span>
         </p>
         {fixed ? (
@@ -83,7 +83,28 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
         ) : (
           extras?.saving && <p class="facts dim">The cure {extras.saving}</p>
         )}
+        {!fixed && !client && <Proof finding={id} isEdited={extras?.isEdited} />}
       </div>
     </div>
+  );
+}
+
+/** Once the line is edited, the next step is to see whether that worked. */
+function Proof({ finding, isEdited }: { finding: string; isEdited: boolean | undefined }): VNode {
+  const label = 'Run the recorded conversation again on the edited code';
+  const verify = (): void => send({ type: 'verify', finding });
+  return (
+    <p class="proof line facts">
+      {isEdited ? (
+        <Button appearance="primary" label={label} onClick={verify}>
+          Verify
+        </Button>
+      ) : (
+        <Link label={label} onClick={verify}>
+          Verify
+        </Link>
+      )}
+      <Link onClick={() => send({ type: 'brief', finding })}>Fix with a coding agent</Link>
+    </p>
   );
 }
