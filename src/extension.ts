@@ -83,7 +83,7 @@ export function activate(context: vscode.ExtensionContext): void {
       'cacheblame.turns',
       new Sidebar(extensionUri, log, code, diff, capture, act),
     ),
-    registerWelcome(log),
+    registerWelcome(context, log),
     registerLintView(code),
     registerStatus(log),
     registerRecording(log, capture),

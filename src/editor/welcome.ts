@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
@@ -19,7 +20,7 @@ const CLIENTS = {
 };
 
 /** The welcome view, and below it the conversations that coding agents had in this workspace. */
-export function registerWelcome(log: OpenLog): vscode.Disposable {
+export function registerWelcome({ storageUri }: vscode.ExtensionContext, log: OpenLog): vscode.Disposable {
   let found: Conversation[] = [];
   const changed = new vscode.EventEmitter<void>();
   const look = async (): Promise<void> => {
@@ -27,6 +28,7 @@ export function registerWelcome(log: OpenLog): vscode.Disposable {
       home: homedir(),
       env: { ...process.env },
       workspaces: workspaceFolders(),
+      storage: storageUri && dirname(storageUri.fsPath),
     });
     if (isDeepStrictEqual(latest, found)) return;
     found = latest;
