@@ -48,8 +48,7 @@ export class Counterparts {
       isUsable(turn) && (hasSameToolNames(turn.prompt, prompt) || isSameAgent(turn.prompt, prompt));
     const same = keysOf(step).flatMap((key) => firstOf(this.byKey.get(key)).filter(isOwn));
     const fitting = same.length ? same : firstOf(this.open).filter((one) => isRephrased(one, step) && isOwn(one));
-    const scores = fitting.map((one) => this.score(one, step, prompt));
-    const best = fitting[scores.indexOf(Math.max(...scores))];
+    const best = this.likeliest([...new Set(fitting)], step, prompt);
     if (!best) return undefined;
     this.open.delete(best);
     for (const key of keysOf(best)) this.byKey.get(key)?.delete(best);
@@ -57,18 +56,24 @@ export class Counterparts {
     return best.turn;
   }
 
-  private score({ turn, ...recorded }: Recorded, step: Step, prompt: Prompt): number {
-    const signs = [
-      step.ids !== '' && recorded.ids === step.ids,
-      recorded.reply === step.reply,
-      !turn.parent || this.taken.has(turn.parent),
-      isSameAgent(turn.prompt, prompt),
-      hasSameToolNames(turn.prompt, prompt),
-      turn.prompt.model === prompt.model,
-      recorded.results === step.results,
-      systemText(turn.prompt) === systemText(prompt),
+  /** Each sign only breaks the ties that those before it leave. */
+  private likeliest(fitting: Recorded[], step: Step, prompt: Prompt): Recorded | undefined {
+    const signs: ((recorded: Recorded) => boolean)[] = [
+      ({ ids }) => ids !== '' && ids === step.ids,
+      ({ reply }) => reply === step.reply,
+      ({ turn }) => !turn.parent || this.taken.has(turn.parent),
+      ({ turn }) => isSameAgent(turn.prompt, prompt),
+      ({ turn }) => hasSameToolNames(turn.prompt, prompt),
+      ({ turn }) => turn.prompt.model === prompt.model,
+      ({ results }) => results === step.results,
+      ({ turn }) => systemText(turn.prompt) === systemText(prompt),
     ];
-    return signs.reduce((sum, sign) => sum * 2 + Number(sign), 0);
+    let tied = fitting;
+    for (const sign of signs) {
+      const showing = tied.length > 1 ? tied.filter(sign) : [];
+      if (showing.length) tied = showing;
+    }
+    return tied[0];
   }
 }
 

@@ -3,7 +3,7 @@ import { isSameAgent } from '../lineage/purpose';
 import { isLiftable, type Strike } from '../reminders/strikes';
 import type { Turn } from '../turn';
 import { isQuestion, newestOf } from './counterparts';
-import { missingSentences, missingTools, sentencesSent, type Rerun } from './missing';
+import { missingTools, sentencesSent, type Rerun } from './missing';
 import { sentencesIn, split, type Sentence } from './sentences';
 import { Wording } from './wording';
 
@@ -12,6 +12,7 @@ export type Proof = 'gone' | 'held' | 'still-in-prefix' | 'not-reached';
 
 /** The last strikes of a fault speak for the rest. */
 const MOST_STRIKES = 20;
+const MOST_REPEATS = 3;
 /** How long each way to write a time can stay the same, in milliseconds, finest first. */
 const TICKS: [RegExp, number][] = [
   [/:\d\d[.,]\d\d|^\d{13}$|^\d{10}\.\d\d/, 10],
@@ -47,8 +48,14 @@ export function isStillSent(strikes: Strike[], rerun: Rerun): boolean {
   if (missingTools(rerun).some((name) => tools.has(name))) return false;
   const changing = strikes.slice(-MOST_STRIKES).flatMap((strike) => versionsOf(strike).flat());
   if (!changing.length) return true;
-  const own = new Set(changing.map(({ masked }) => masked));
-  return isAnySent(changing, rerun) && !missingSentences(rerun).some(({ masked }) => own.has(masked));
+  // This runs on each update of a live log, so it reads a few requests and not all, as a comparison does.
+  const repeated = strikes.filter(({ turn }) => rerun.pairs.has(turn)).slice(-MOST_REPEATS);
+  const isKept = (strike: Strike): boolean => {
+    const later = rerun.pairs.get(strike.turn);
+    const wording = new Wording(later ? sentencesSent([later]) : [], []);
+    return versionsOf(strike)[1].every((sentence) => wording.says(sentence));
+  };
+  return repeated.length ? repeated.every(isKept) : isAnySent(changing, rerun);
 }
 
 /** The later turns on which the fault would have shown. */

@@ -6,6 +6,8 @@ import { isSimilar } from '../diff/text';
 import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
 
 export const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
+/** Copilot repeats some rules in each user message, and they speak of summaries. */
+const STANDING_RULES = /<reminderInstructions>[^]*?(?:<\/reminderInstructions>|$)/;
 const TITLE =
   /\b(title|titel|titre|t[ií]tulo)\b|\bname (for )?(this|the) (chat|conversation|session|thread)|标题|タイトル/i;
 const TRANSFER = /^(transfer|delegate|route|switch|escalate)[_-]?(back[_-]?)?to|hand_?off/i;
@@ -89,6 +91,6 @@ export function openingQuestion(messages: Block[]): string {
 /** The start of the system prompt and both ends of the last thing asked. */
 function instructions(prompt: Prompt): string {
   const last = prompt.messages.findLast((block) => block.content.kind === 'text' && !isReply(block));
-  const ask = last ? textOf(last.content) : '';
+  const ask = last ? textOf(last.content).replace(STANDING_RULES, '') : '';
   return `${systemText(prompt).slice(0, 400)}\n${ask.slice(0, 600)}\n${ask.slice(-400)}`;
 }

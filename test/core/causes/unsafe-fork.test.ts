@@ -40,3 +40,9 @@ test('a handoff to an agent without tools is no fork', () => {
 test('a call that names the chat is a title call', () => {
   expect(last(thenAsk('Name this chat in five words.', { system: [], tools: [] })).verdict).toBe('first');
 });
+
+test('rules that ride on a question and speak of a summary make no fork of a model switch', () => {
+  const question = '<reminderInstructions>Never summarise unasked.</reminderInstructions> And my parcel?';
+  const turn = last(thenAsk(question, { model: 'claude-opus-4-6', system: prose('opus', 150) }));
+  expect(turn.cause).not.toBe('unsafe-fork');
+});
