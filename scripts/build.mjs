@@ -34,6 +34,7 @@ const results = await Promise.all([
       'capture-thread': 'src/capture/record/thread.ts',
       'log-worker': 'src/worker/log-worker.ts',
       'source-worker': 'src/worker/source-worker.ts',
+      'proof-worker': 'src/worker/proof-worker.ts',
       'run-typescript': 'examples/run-typescript.mjs',
     },
     outdir: 'dist',
@@ -46,7 +47,10 @@ const results = await Promise.all([
   build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),
   build({
     ...common,
-    entryPoints: ['sidebar', 'diff', 'whatif', 'fix'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),
+    entryPoints: ['sidebar', 'diff', 'whatif', 'fix', 'compare'].map((page) => ({
+      in: `webview/${page}/main.tsx`,
+      out: page,
+    })),
     outdir: 'dist/webview',
     format: 'esm',
     target: 'es2022',

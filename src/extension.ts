@@ -19,6 +19,7 @@ import { registerLintView } from './editor/lint-view';
 import { followFolder, followProjectLogs, openLog, resume } from './editor/log-commands';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
+import { registerProof } from './editor/proof/register';
 import { fixFinding, fixMark, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
 import { searchLog } from './editor/search';
 import { Sidebar } from './editor/sidebar';
@@ -91,6 +92,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDiagnostics(code),
     registerQuickFixes(code, documents, extensionUri),
     registerCaptureTargets(capture),
+    registerProof(context, log),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('cacheblame.prices') && attempt(log.reprice()),
     ),

@@ -1,5 +1,6 @@
 // The typed messages between the extension host and its webviews.
 import type { Advice } from '../capture/clients';
+import type { Comparison } from '../core/compare/comparison';
 import type { Chunk } from '../core/diff/token-diff';
 import type { CauseId } from '../core/evidence';
 import type { Overview } from '../core/view/overview';
@@ -44,10 +45,17 @@ export type ToWhatIfPanel =
 
 export type ToFixPanel = Pick<PlacedFix, 'title' | 'note' | 'doubt' | 'files'> & { saving: string | undefined };
 
+export interface ToComparePanel {
+  comparison: Comparison;
+  /** One for each run. */
+  names: string[];
+  canAddTest: boolean;
+}
+
 /** A webview can ask for these and nothing else. None names a file or a command. */
 export type FromWebview =
   | { type: 'ready' }
-  | { type: 'apply' | 'discard' }
+  | { type: 'apply' | 'discard' | 'addTest' }
   | { type: 'showTurn'; turn: number }
   | { type: 'showCode' | 'fix' | 'verify' | 'brief'; finding: string }
   | { type: 'showCause'; cause: CauseId }

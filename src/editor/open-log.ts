@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import type { PriceOverrides } from '../core/cache/prices';
 import type { Overview } from '../core/view/overview';
 import type { CaptureApi } from '../worker/captures';
 import type { JsonBytes, LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
@@ -110,7 +111,9 @@ export class OpenLog implements vscode.Disposable {
   }
 }
 
-function prices(): unknown {
+export function prices(): PriceOverrides {
   // A setting comes as a proxy, which cannot cross to a thread.
-  return JSON.parse(JSON.stringify(vscode.workspace.getConfiguration('cacheblame').get('prices', {})));
+  return JSON.parse(
+    JSON.stringify(vscode.workspace.getConfiguration('cacheblame').get('prices', {})),
+  ) as PriceOverrides;
 }

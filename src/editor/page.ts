@@ -8,7 +8,7 @@ const EMPTY_STYLE = 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=';
 export function loadPage(
   webview: vscode.Webview,
   extensionUri: vscode.Uri,
-  name: 'sidebar' | 'diff' | 'whatif' | 'fix',
+  name: 'sidebar' | 'diff' | 'whatif' | 'fix' | 'compare',
 ): void {
   const folder = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
   const file = (suffix: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name + suffix)).toString();

@@ -1,0 +1,93 @@
+import { render, type VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ComparedFault, Comparison } from '../../src/core/compare/comparison';
+import { figureRows } from '../../src/core/compare/figures';
+import type { ToComparePanel } from '../../src/editor/messages';
+import '../base.css';
+import { Button } from '../controls';
+import { send, useHost } from '../host';
+import './compare.css';
+
+const STATUS: Record<ComparedFault['status'], [label: string, style: string]> = {
+  cured: ['✓ Cured', 'is-good'],
+  remaining: ['✕ Remains', 'is-bad'],
+  unproven: ['? Not proven', 'is-uncached'],
+  introduced: ['✕ New', 'is-bad'],
+};
+
+function ComparePanel(): VNode | null {
+  const [page, setPage] = useState<ToComparePanel>();
+  useHost(setPage);
+  if (!page) return null;
+  const { comparison, names, canAddTest } = page;
+  const { passed, faults, missing, breaches, notes } = comparison;
+  return (
+    <main class="compare">
+      <h1 class={passed ? 'is-good' : 'is-bad'}>{verdictOf(comparison)}</h1>
+      {breaches.map((breach) => (
+        <p key={breach}>{breach}</p>
+      ))}
+      {faults.map(({ id, status, title, message }) => (
+        <p key={id + status}>
+          <strong class={STATUS[status][1]}>{STATUS[status][0]}</strong> <strong>{title}.</strong> {message}
+        </p>
+      ))}
+      {missing.length > 0 && (
+        <section>
+          <h2 class="caps">The model no longer gets</h2>
+          {missing.map((text) => (
+            <pre key={text}>{text}</pre>
+          ))}
+        </section>
+      )}
+      {canAddTest && (
+        <p>
+          <Button appearance="primary" onClick={() => send({ type: 'addTest' })}>
+            Add a Regression Test
+          </Button>
+        </p>
+      )}
+      <Figures comparison={comparison} names={names} />
+      {notes.map((note) => (
+        <p key={note} class="dim">
+          {note}
+        </p>
+      ))}
+    </main>
+  );
+}
+
+function verdictOf({ passed, cured, remaining, introduced, missing }: Comparison): string {
+  if (passed)
+    return cured.length ? 'Fixed, and the model still gets all of its text' : 'No fault, and no text is missing';
+  if (missing.length) return 'Text has gone missing from the prompt';
+  if (introduced.length) return 'There is a new fault';
+  return remaining.length ? 'Not fixed yet' : 'The last run is not sound';
+}
+
+function Figures({ comparison, names }: Pick<ToComparePanel, 'comparison' | 'names'>): VNode {
+  return (
+    <table>
+      <tr>
+        <td />
+        {names.map((name, index) => (
+          <th key={index} scope="col">
+            {name}
+          </th>
+        ))}
+      </tr>
+      {figureRows(comparison).map(({ label, cells }) => (
+        <tr key={label}>
+          <th scope="row">{label}</th>
+          {cells.map((cell, index) => (
+            <td key={index} class="figure">
+              {cell}
+            </td>
+          ))}
+        </tr>
+      ))}
+    </table>
+  );
+}
+
+render(<ComparePanel />, document.getElementById('root') as HTMLElement);
