@@ -25,9 +25,10 @@ export class Dates {
   }
 
   /** The first of the values that is a time, or else the time in the words that stand before the record. */
-  read(values: Json[], prefix = ''): When {
+  read(values: (Json | undefined)[], prefix = ''): When {
     let failed: When = {};
     for (const value of values) {
+      if (value === undefined || value === null) continue;
       const when = this.readValue(value);
       if (when.time !== undefined) return when;
       if (!failed.whyNoTime) failed = when;

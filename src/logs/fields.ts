@@ -42,7 +42,8 @@ export function responseOf(value: Json | undefined, parser: SharingParser): Json
 /** Whether an object is a request body of a model API, judged without a URL. */
 export function isPrompt(body: JsonObject = {}): boolean {
   const history = body.messages ?? body.input ?? body.contents;
-  if (history === undefined) return false;
+  // A row of usage has a model and an `input` too, which is a count.
+  if (typeof history !== 'string' && !isObject(history) && !Array.isArray(history)) return false;
   return body.model !== undefined || [history].flat().some((item) => isObject(item) && (item.role ?? item.parts));
 }
 

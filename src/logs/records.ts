@@ -196,7 +196,7 @@ export class RecordSplitter {
 
 /** Whether a line is or was part of a record, and no mere words. */
 export function holdsData(line: string): boolean {
-  return /^("?\{|.*(["}]\s*[:}\]]|\{'))/.test(line);
+  return /^("?\{|.*(["}]\s*[:}\]]|\{.*'(messages|role|model|method|input|contents)': ))/.test(line);
 }
 
 function reasonOf(error: unknown): string {

@@ -32,11 +32,12 @@ const KINDS: [RegExp, string][] = [
 
 /** What a file with no readable request is, where its start shows that it was meant as a log. */
 export function refusalOf(file: string, start: string, isNamed: boolean): string | undefined {
-  if (!isNamed && !LOG_NAME.test(file)) return undefined;
+  if (!isNamed && !hasLogName(file)) return undefined;
   const kind = KINDS.find(([pattern]) => pattern.test(start))?.[1];
   return kind && `this is ${kind}`;
 }
 
 export function hasLogName(file: string): boolean {
-  return LOG_NAME.test(file);
+  // Claude Code keeps long outputs of tools beside its transcripts.
+  return LOG_NAME.test(file) && !/[\\/]tool-results[\\/]/.test(file);
 }

@@ -1,6 +1,8 @@
 import { asObject, type Json, type JsonObject } from '../core/json';
 import { amountOf } from './fields';
 
+const plainNames = new Map<string, string>();
+
 type Counts = Partial<Record<'input' | 'read' | 'written' | 'writtenLong' | 'output' | 'total', Json>>;
 
 /**
@@ -28,5 +30,7 @@ export function named(object: Json | undefined, name: RegExp): Json | undefined 
 }
 
 export function plainName(key: string): string {
-  return key.replace(/[_@ -]/g, '').toLowerCase();
+  let plain = plainNames.get(key);
+  if (plain === undefined) plainNames.set(key, (plain = key.replace(/[_@ -]/g, '').toLowerCase()));
+  return plain;
 }

@@ -20,6 +20,7 @@ test.each([
   ['counts without the cached tokens', { ...request, tokens: { input: 1000, output: 7, cache_read: 2000 } }],
   ['a body under a key of its own', { event: 'call', data: { payload: request, result: { usage } } }],
   ['a body as text under a key of its own', { message: JSON.stringify({ request, response: { usage } }) }],
+  ['both under keys of their own', { llm: { sent: request, came: { usage } } }],
   ['a body under input', { model, input: unnamed, output: { usage } }],
   ['the reply added to the messages', { ...request, messages: [...request.messages, reply], usage }],
   [
@@ -32,6 +33,15 @@ test.each([
 ])('reads %s', async (_, record) => {
   const [exchange] = (await readText(jsonl([{ ts: iso(0), ...record }]))).exchanges;
   expect([exchange.time, exchange.request, billOf(exchange)]).toEqual([START, request, [3000, 2000, 7]]);
+});
+
+test('a row of usage is no request', async () => {
+  await expect(readText(jsonl([{ model, input: 3000, output: 7 }]))).rejects.toThrow(/No log found/);
+});
+
+test('a broken call in a list of calls is listed', async () => {
+  const seen = await readText(JSON.stringify({ calls: [{ request }, { request: '{"model":' }] }));
+  expect(skipsOf(seen)).toEqual(['1: the request is not valid JSON']);
 });
 
 test('the start of a reply that the request sent stays in it', async () => {

@@ -172,7 +172,7 @@ test("reads LangSmith's runs, with LangChain's messages", async () => {
   const runs = TURNS.map((turn) => ({
     id: turn.id,
     run_type: 'llm',
-    start_time: new Date(turn.start).toJSON().replace('Z', '000'),
+    start_time: new Date(turn.start).toUTCString(),
     extra: { metadata: { ls_model_name: MODEL } },
     inputs: {
       messages: [

@@ -27,7 +27,7 @@ export const bedrock: Format = {
     const url = `${host}/model/${model.slice(model.lastIndexOf('/') + 1)}/${operation}`;
     const response = responseOf(output.outputBodyJson, parser);
     return {
-      ...dates.read([record.timestamp ?? []].flat()),
+      ...dates.read([record.timestamp]),
       ...(body && isPrompt(body) ? { url, request: body } : withoutPrompt(undefined, url)),
       response: record.errorCode
         ? { error: { message: record.errorCode } }

@@ -5,7 +5,7 @@ import { timeOf } from '../time';
 
 const BLOB = '__claude_tap_blob_ref__';
 
-const decodeCall = eachRecord((record, { parser }) => {
+const decodeCall = eachRecord((record, { parser, dates }) => {
   const sent = record.request;
   if (!isObject(sent)) throw new NoRequest();
   const url = (asString(record.upstream_base_url) ?? '').replace(/\/(v1\/?)?$/, '') + asText(sent.path);
@@ -14,13 +14,14 @@ const decodeCall = eachRecord((record, { parser }) => {
   const events = asArray(received.sse_events).map((event) => asObject(at(event, 'data')));
   const response = responseOf(received.body, parser) ?? responseOf(events, parser);
   // A record is stamped at its end. On a WebSocket its duration counts from when the socket opened.
-  const end = timeOf(record.timestamp);
+  const { time: end, whyNoTime } = dates.read([record.timestamp]);
   const created = record.transport === 'websocket' ? timeOf(response?.created_at) : undefined;
   const time = created ?? (end && end - (amountOf(record.duration_ms) ?? 0));
   const status = amountOf(received.status);
   return (
     request && {
       time,
+      whyNoTime,
       coarseTime: created !== undefined || undefined,
       url,
       headers: headersOf(sent.headers),

@@ -2,12 +2,12 @@ import { asArray, asObject, asString, at, isObject, type Json, type JsonObject }
 import { amountOf, headersOf } from '../fields';
 import type { Format } from '../format';
 import { withoutPrompt } from '../rebuild/request';
-import { timeOf } from '../time';
 
 /** A Gemini CLI session: one document, or a first row and then messages, which come again as they are completed. */
 export const geminiCli: Format = {
   recognises: ({ sessionId, projectHash }) => typeof sessionId === 'string' && typeof projectHash === 'string',
-  open({ file, outbox }) {
+  open({ file, dates, outbox }) {
+    const timeOf = (value: Json | undefined): number | undefined => dates.read([value]).time;
     const starts = new Map<string, { time?: number; follows?: string }>();
     let session: Json | undefined;
     let latest: string | undefined;

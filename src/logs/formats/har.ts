@@ -11,7 +11,7 @@ export const har: Format = {
     const durationMs = amountOf(entry.time);
     return (
       request && {
-        ...dates.read([entry.startedDateTime ?? []].flat()),
+        ...dates.read([entry.startedDateTime]),
         url: asString(entry.request.url),
         headers: headersOf(entry.request.headers),
         request,

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../core/json';
+import { asArray, isObject, type JsonObject } from '../../core/json';
 import { bodyOf } from '../fields';
 import { type Decoder, type FileContext, type Format, NoRequest } from '../format';
 
@@ -12,7 +12,7 @@ const SAMPLE = 50;
  */
 export function lists(formats: Format[]): Format {
   const formatIn = (record: JsonObject, context: FileContext, depth = 0): Format | undefined => {
-    for (const inner of depth < MAX_NESTING ? recordsIn(record, context, SAMPLE) : []) {
+    for (const inner of depth < MAX_NESTING ? listsIn(record, context, SAMPLE).flat() : []) {
       const format = formats.find((format) => format.recognises(inner, context)) ?? formatIn(inner, context, depth + 1);
       if (format) return format;
     }
@@ -23,30 +23,35 @@ export function lists(formats: Format[]): Format {
     open(context) {
       let format: Format | undefined;
       let decode: Decoder | undefined;
-      const read = (record: JsonObject, line: number, depth: number): void => {
-        if (!format?.recognises(record, context)) {
-          for (const inner of depth < MAX_NESTING ? recordsIn(record, context) : []) read(inner, line, depth + 1);
-          return;
+      const read = (records: JsonObject[], line: number, depth: number): boolean => {
+        if (!records.some((record) => format?.recognises(record, context))) {
+          const inner = depth < MAX_NESTING ? records.flatMap((record) => listsIn(record, context)) : [];
+          return inner.map((list) => read(list, line, depth + 1)).includes(true);
         }
-        try {
-          decode?.(record, line);
-        } catch (error) {
-          const skipped = { file: context.file, line, reason: (error as Error).message };
-          context.outbox.skip(error instanceof NoRequest ? skipped : { ...skipped, isHole: true });
+        for (const record of records) {
+          try {
+            decode?.(record, line);
+          } catch (error) {
+            const skipped = { file: context.file, line, reason: (error as Error).message };
+            context.outbox.skip(error instanceof NoRequest ? skipped : { ...skipped, isHole: true });
+          }
         }
+        return true;
       };
       return (record, line) => {
         format ??= formatIn(record, context);
         decode ??= format?.open(context);
-        read(record, line, 0);
+        if (!read([record], line, 0)) throw new NoRequest();
       };
     },
   };
 }
 
-function recordsIn(record: JsonObject, { parser }: FileContext, most = Infinity): JsonObject[] {
-  return Object.values(record)
-    .flatMap((value) => (Array.isArray(value) ? value.slice(0, most) : []))
-    .filter(isObject)
-    .map((inner) => (typeof inner.message === 'string' && bodyOf(inner.message, parser)) || inner);
+function listsIn(record: JsonObject, { parser }: FileContext, most = Infinity): JsonObject[][] {
+  return Object.values(record).map((value) =>
+    asArray(value)
+      .slice(0, most)
+      .filter(isObject)
+      .map((inner) => (typeof inner.message === 'string' && bodyOf(inner.message, parser)) || inner),
+  );
 }

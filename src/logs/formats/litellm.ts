@@ -16,15 +16,14 @@ export const litellm: Format = {
     const response = bodyOf(record.response, parser);
     // Where tool calls are emulated in text, `response` is rewritten and `raw_response` is what the model said.
     const said = bodyOf(record.raw_response, parser)?.choices;
-    const { time: end, whyNoTime } = dates.read([record.endTime ?? record.timestamp ?? []].flat());
+    const { time: end, whyNoTime } = dates.read([record.endTime, record.timestamp]);
     const time =
-      dates.read([record.startTime ?? []].flat()).time ??
-      (end && Math.round(end - (amountOf(record.latency_sec) ?? 0) * 1000));
+      dates.read([record.startTime]).time ?? (end && Math.round(end - (amountOf(record.latency_sec) ?? 0) * 1000));
     const request = requestOf(record, options, response);
     const base = asString(record.api_base ?? options.api_base ?? options.base_url) ?? '';
     return {
       time,
-      whyNoTime,
+      whyNoTime: time === undefined ? whyNoTime : undefined,
       url: (URL.canParse(base) ? new URL(base).origin : '') + pathOf(request),
       headers: headersOf(options.extra_headers),
       request,

@@ -13,9 +13,9 @@ const TIMES = [
 const REPLY =
   /^((raw|llm|api|model|assistant|full)?(response|output|completion|reply|answer|result)(body|text|content|json|data|message)?|res|resp)$/;
 const USAGE = /^((token|llm)?usage(metadata|stats)?|tokens|tokencounts?|metrics)$/;
-const COUNT = /^(?!max).*(tokens|tokencount)$|^tokens(in|out|input|output|prompt|completion|cached)$/;
+const COUNT = /^(?!max|min|.*budget).*(tokens|tokencount)$|^tokens(in|out|input|output|prompt|completion|cached)$/;
 const OTHER =
-  /^(url|headers|status(code)?|firstbytems|durationms|error|sentfrom|choices|candidates|content|(finish|stop)reason|model(name|used)|system(prompt|message)|level(name)?|cost(usd)?|elapsed(ms)?|(response|usage)?metadata.+)$/;
+  /^(url|headers|status(code)?|firstbytems|durationms|error|sentfrom|choices|candidates|content|(finish|stop)reason|model(name|used)|(system|user)(prompt|message)|level(name)?|cost(usd)?|elapsed(ms)?|(response|usage)?metadata.+)$/;
 const BESIDE = new RegExp([...TIMES, REPLY, USAGE, COUNT, OTHER].map(({ source }) => source).join('|'));
 
 const INPUT = /^((input|prompt|in)(tokens|tokencount)?|tokens(in|input|prompt))$/;
@@ -35,19 +35,22 @@ export function isBeside(key: string, value: Json | undefined): boolean {
 }
 
 /** The values that may be the time of the request, likeliest first. */
-export function timesIn(holders: JsonObject[]): Json[] {
+export function timesIn(holders: JsonObject[]): (Json | undefined)[] {
   const places = holders.flatMap((holder) => (isObject(holder.meta) ? [holder, holder.meta] : holder));
-  const values: Json[] = TIMES.flatMap((name) => places.flatMap((place) => [named(place, name) ?? []].flat()));
+  const values = TIMES.flatMap((name) => places.map((place) => named(place, name)));
   const apart = holders.find(({ date, time }) => typeof date === 'string' && typeof time === 'string');
   const joined = apart ? [`${asString(apart.date)} ${asString(apart.time)}`] : [];
   // Firestore, MongoDB and protobuf wrap a time in an object.
-  return [...joined, ...values.map((value) => named(value, /^(seconds|\$date|timestamp)$/) ?? value)];
+  return [
+    ...joined,
+    ...values.map((value) => (isObject(value) ? named(value, /^(seconds|\$date|timestamp)$/) : undefined) ?? value),
+  ];
 }
 
 /** The response, with the usage or the error where the logger put these beside it. */
 export function responseIn(holders: JsonObject[], parser: SharingParser): JsonObject | undefined {
   const logged = holders.map((holder) => holder.response ?? named(holder, REPLY)).find((value) => value !== undefined);
-  const response = responseOf(at(logged, 'body') ?? logged, parser) ?? mergedResponse(holders);
+  const response = responseOf(at(logged, 'body') ?? logged, parser) ?? responseByShape(holders);
   const own = response?.usage ?? response?.usageMetadata;
   if (own) return hasOwnCounts(own) ? { ...response, usage: respelt(own) ?? own } : response;
   if (response?.error) return response;
@@ -83,7 +86,11 @@ function wordsOf(message: Json | undefined): string {
   return parts.map((part) => asString(part) ?? asString(at(part, 'text') ?? at(part, 'id')) ?? '').join('');
 }
 
-function mergedResponse(holders: JsonObject[]): JsonObject | undefined {
+/** A response under any name, or one whose fields were merged with the body's. */
+function responseByShape(holders: JsonObject[]): JsonObject | undefined {
+  const members = holders.flatMap((holder) => Object.values(holder).filter(isObject));
+  const billed = members.find((member) => !holders.includes(member) && isObject(member.usage ?? member.usageMetadata));
+  if (billed) return billed;
   const { choices, candidates } = holders.find((holder) => holder.choices ?? holder.candidates) ?? {};
   return choices ? { choices } : candidates ? { candidates } : undefined;
 }

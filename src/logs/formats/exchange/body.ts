@@ -1,5 +1,5 @@
 // Finds the request body in a record, wherever its logger put it.
-import { asArray, at, isObject, type Json, type JsonObject, without } from '../../../core/json';
+import { asArray, asObject, at, isObject, type Json, type JsonObject, without } from '../../../core/json';
 import { bodyOf, isPrompt } from '../../fields';
 import type { SharingParser } from '../../sharing';
 import { named, plainName } from '../../usage';
@@ -27,7 +27,7 @@ function search(object: JsonObject, outer: JsonObject[], parser: SharingParser):
   const isBody = isPrompt(object) && !wrapsBody(object.input);
   if (isBody) return { body: bare(object), holders };
   const stated = bodyOf(object.request ?? object.body, parser);
-  const isCall = stated?.model !== undefined && (typeof object.url === 'string' || isPrompt(bodyIn(stated.request)));
+  const isCall = stated?.model !== undefined && (typeof object.url === 'string' || isPrompt(asObject(stated.request)));
   if (stated && isCall && !isPrompt(stated)) return { body: stated, holders };
   if (stated && isPrompt(stated)) return { body: bare(stated), holders: [...holders, stated] };
 
@@ -42,10 +42,6 @@ function search(object: JsonObject, outer: JsonObject[], parser: SharingParser):
     if (found) return found;
   }
   return undefined;
-}
-
-function bodyIn(value: Json | undefined): JsonObject | undefined {
-  return isObject(value) ? value : undefined;
 }
 
 /** DashScope's `input` holds messages and nothing else. */

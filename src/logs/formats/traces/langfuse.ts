@@ -6,6 +6,8 @@ import { timeOf } from '../../time';
 import { named, usageOf } from '../../usage';
 import { TracedCalls } from './calls';
 
+const OBSERVATION = /^\W*(generation|span|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)\W*$/i;
+
 /** Observations from Langfuse's API or its exports, alone or inside their trace. Exports spell names in snake case. */
 export function langfuse(): Format {
   const calls = new TracedCalls();
@@ -43,10 +45,15 @@ function observationsIn(record: JsonObject): JsonObject[] {
 }
 
 function isObservation({ type, traceId, trace_id: snakeCase, startTime, start_time: start }: JsonObject): boolean {
-  return /^[A-Z]+$/.test(asString(type) ?? '') && Boolean(traceId ?? snakeCase) && Boolean(startTime ?? start);
+  return OBSERVATION.test(asText(type)) && Boolean(traceId ?? snakeCase) && Boolean(startTime ?? start);
 }
 
-function add(observation: JsonObject, line: number, { file, parser, outbox }: FileContext, calls: TracedCalls): void {
+function add(
+  observation: JsonObject,
+  line: number,
+  { file, parser, dates, outbox }: FileContext,
+  calls: TracedCalls,
+): void {
   const field = (name: RegExp): Json | undefined => {
     const value = named(observation, name);
     return parsedText(value) ?? value;
@@ -57,13 +64,15 @@ function add(observation: JsonObject, line: number, { file, parser, outbox }: Fi
     parent: asString(field(/^parentobservationid$/)),
   };
   const model = field(/^(model|providedmodelname)$/);
-  if (observation.type !== 'GENERATION' || /embed/.test(asText(model))) return calls.add(step, file, outbox);
-  const time = timeOf(field(/^starttime$/));
+  if (!/generation/i.test(asText(observation.type)) || /embed/.test(asText(model)))
+    return calls.add(step, file, outbox);
+  const when = dates.read([field(/^starttime$/)]);
+  const { time } = when;
   // An export can hold the input as JSON text inside JSON text.
   const pieces = piecesOf(parsedText(observation.input) ?? observation.input);
   const call = {
     source: { file, line },
-    time,
+    ...when,
     firstByteMs: elapsed(time, timeOf(field(/^completionstarttime$/))),
     durationMs: elapsed(time, timeOf(field(/^endtime$/))),
     headers: headersOf({ 'x-session-id': field(/^sessionid$/) || undefined }),

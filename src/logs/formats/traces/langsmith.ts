@@ -32,16 +32,17 @@ function isRun(record: JsonObject): boolean {
   return typeof record.run_type === 'string' && ('inputs' in record || 'trace_id' in record);
 }
 
-function callOf(run: JsonObject, line: number, { file, parser }: FileContext): Exchange {
+function callOf(run: JsonObject, line: number, { file, parser, dates }: FileContext): Exchange {
   const metadata = asObject(at(run, 'extra', 'metadata') ?? run.metadata);
   const params = { ...asObject(at(run, 'extra', 'invocation_params')), ...asObject(run.inputs) };
   const { system, messages } = piecesOf(run.inputs);
   const tools = Array.isArray(params.tools) ? params.tools : (params.model ?? params.model_name) ? [] : undefined;
   const model = params.model ?? metadata.ls_model_name ?? params.model_name;
-  const time = timeOf(run.start_time);
+  const when = dates.read([run.start_time]);
+  const { time } = when;
   return {
     source: { file, line },
-    time,
+    ...when,
     firstByteMs: elapsed(time, timeOf(run.first_token_time)),
     durationMs: elapsed(time, timeOf(run.end_time)),
     headers: headersOf({ 'x-session-id': metadata.thread_id ?? metadata.session_id ?? metadata.conversation_id }),
