@@ -55,7 +55,7 @@ test('after the fix, Verify shows the proof, and one click keeps it', async () =
   await (await editor.view('.fix')).getByText('Apply').click();
   await expect.poll(() => existsSync(path('reminders.ts')), { timeout: 30_000 }).toBe(true);
   const panel = await verified();
-  await expect(panel.locator('.compare')).toShow(/^Fixed.*Cured.*Hit rate\s*0%\s*8\d%/s);
+  await expect(panel.locator('.compare')).toShow(/^Fixed.*cured.*Hit rate\s*0%\s*8\d%/s);
   await editor.command('Preferences: Toggle between Light/Dark Themes');
   await editor.shot('verify-proof');
 

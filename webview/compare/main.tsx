@@ -9,10 +9,10 @@ import { send, useHost } from '../host';
 import './compare.css';
 
 const STATUS: Record<ComparedFault['status'], [label: string, style: string]> = {
-  cured: ['✓ Cured', 'is-good'],
-  remaining: ['✕ Remains', 'is-bad'],
-  unproven: ['? Not proven', 'is-uncached'],
-  introduced: ['✕ New', 'is-bad'],
+  cured: ['cured', 'is-good'],
+  remaining: ['remains', 'is-bad'],
+  unproven: ['not proven', 'is-uncached'],
+  introduced: ['new', 'is-bad'],
 };
 
 function ComparePanel(): VNode | null {
@@ -29,7 +29,7 @@ function ComparePanel(): VNode | null {
       ))}
       {faults.map(({ id, status, title, message }) => (
         <p key={id + status}>
-          <strong class={STATUS[status][1]}>{STATUS[status][0]}</strong> <strong>{title}.</strong> {message}
+          <strong>{title}:</strong> <span class={STATUS[status][1]}>{STATUS[status][0]}.</span> {message}
         </p>
       ))}
       {missing.length > 0 && (
