@@ -20,7 +20,9 @@ export function rewrite(rewrites: Rewrite[]): void {
     return { file, old, text: mark + after };
   });
   // With a listener, a signal waits for the event loop, and so until every file is written.
-  const exit = (signal: NodeJS.Signals): void => void process.kill(process.pid, signal);
+  const exit = (signal: NodeJS.Signals): void => {
+    if (!process.listenerCount(signal)) process.kill(process.pid, signal);
+  };
   for (const signal of SIGNALS) process.once(signal, exit);
   const begun: typeof writes = [];
   try {
@@ -36,7 +38,8 @@ export function rewrite(rewrites: Rewrite[]): void {
     }
     throw error;
   } finally {
-    setImmediate(() => SIGNALS.forEach((signal) => process.off(signal, exit)));
+    // The second turn of the loop comes after it has looked for signals.
+    setImmediate(() => setImmediate(() => SIGNALS.forEach((signal) => process.off(signal, exit))));
   }
 }
 
