@@ -7,12 +7,13 @@ const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\[(?<=##(?
 /** Reads logs once. Gives the last version of each exchange, in order of request start. */
 export async function readExchanges(paths: string[]): Promise<{ exchanges: Exchange[]; skipped: Skipped[] }> {
   const found = new Map<string | Exchange, Exchange>();
-  const skipped: Skipped[] = [];
+  let skipped: Skipped[] = [];
   await new LogReader(paths, {
     exchange: (exchange) => found.set(exchange.id ?? exchange, exchange),
     skipped: (skip) => skipped.push(skip),
     forget(file) {
       for (const [key, { source }] of found) if (source.file === file) found.delete(key);
+      skipped = skipped.filter((skip) => skip.file !== file);
     },
   }).read();
 

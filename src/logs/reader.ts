@@ -159,7 +159,7 @@ export class LogReader {
         reach(tail.offset);
         if (isOver()) break;
       }
-      await log.flush(!this.live || unpacker.compression !== undefined);
+      if (!dates.isStale) await log.flush(!this.live || unpacker.compression !== undefined);
     } catch (error) {
       const { syscall, code } = error as NodeJS.ErrnoException;
       if (error instanceof DamagedArchive) {

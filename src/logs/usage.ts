@@ -1,4 +1,4 @@
-import { asObject, type Json, type JsonObject } from '../core/json';
+import { isObject, type Json, type JsonObject } from '../core/json';
 import { amountOf } from './fields';
 
 const plainNames = new Map<string, string>();
@@ -24,8 +24,8 @@ export function usageOf(counts: Counts, isRest?: boolean): JsonObject | undefine
 
 /** The first value among `object`'s members whose name matches, in lower case and without separators. */
 export function named(object: Json | undefined, name: RegExp): Json | undefined {
-  const members = asObject(object);
-  for (const key in members) if (members[key] !== null && name.test(plainName(key))) return members[key];
+  if (!isObject(object)) return undefined;
+  for (const key in object) if (name.test(plainName(key)) && object[key] !== null) return object[key];
   return undefined;
 }
 

@@ -12,8 +12,8 @@ export interface Pieces {
   /** The address of the API, or its host. */
   host?: Json;
   system?: Json;
-  /** Undefined where the log does not hold them whole. */
-  messages?: Json[];
+  /** A list, or JSON text of one. Undefined where the log does not hold them whole. */
+  messages?: Json;
   /** Undefined where the log does not show whether there were any. */
   tools?: Json[];
   /** Other arguments of the call, under an API's names. */
@@ -25,26 +25,41 @@ type Rebuilt = Pick<Exchange, 'url' | 'request' | 'missing' | 'lacksMarkers'>;
 /** The parameters that bear on caching. The rest of a framework's arguments never reach the provider. */
 const PARAMS = ['cache_control', 'tool_choice', 'thinking', 'reasoning_effort', 'response_format', 'prompt_cache_key'];
 
+const readMessage = remembered(messageOf);
+const asChat = remembered(chatMessages);
+const asAnthropic = remembered(({ role, parts }: Message) => ({
+  role: role === 'tool' ? 'user' : role,
+  content: parts.map(anthropicBlock),
+}));
+
 export function rebuild(pieces: Pieces, parser: SharingParser): Rebuilt {
-  const { model, provider, system, messages, tools, params } = pieces;
+  const { model, provider, tools, params } = pieces;
+  // Parsed so that what is repeated is the same object as before, and is converted and stored once.
+  const shared = (key: string, value: Json | undefined): Json | undefined =>
+    value === undefined ? undefined : parser.parseBody(`{"${key}":${asText(value)}}`)?.[key];
+  const system = shared('system', [pieces.system ?? []].flat());
+  const logged = shared('messages', pieces.messages);
+  const messages = Array.isArray(logged) ? logged : undefined;
   const isAnthropic =
     /anthropic/i.test(asText(provider)) ||
     (/claude/i.test(asText(model)) && !/openai|router|copilot/i.test(asText(provider)));
-  const all = [{ role: 'system', parts: partsOf(system) }, ...(messages ?? []).map(messageOf)].filter(
+  const all = [{ role: 'system', parts: partsOf(system) }, ...(messages ?? []).map(readMessage)].filter(
     ({ parts }) => parts.length > 0,
   );
   const body = {
     model,
-    ...Object.fromEntries(PARAMS.map((name) => [name, at(params, name) || undefined])),
-    tools: tools?.map((tool) => toolOf(asObject(parsedText(tool) ?? tool), isAnthropic)),
-    ...(isAnthropic ? anthropicLayers(all) : { messages: all.flatMap(chatMessages) }),
+    ...Object.fromEntries(PARAMS.filter((name) => at(params, name)).map((name) => [name, at(params, name)])),
+    tools: shared(
+      'tools',
+      tools?.map((tool) => toolOf(asObject(parsedText(tool) ?? tool), isAnthropic)),
+    ),
+    ...(isAnthropic ? anthropicLayers(all) : { messages: all.flatMap(asChat) }),
   };
   const missing: PromptLayer[] = tools ? [] : ['tools'];
-  if (!messages) missing.push(...(system ? [] : ['system' as const]), 'messages');
+  if (!messages) missing.push(...(pieces.system ? [] : ['system' as const]), 'messages');
   return {
     url: originOf(pieces.host) + (isAnthropic ? '/v1/messages' : '/v1/chat/completions'),
-    // Parsed once more, so that its history is shared with the requests before it.
-    request: parser.parseBody(JSON.stringify(body)) ?? body,
+    request: body,
     missing: missing.length > 0 ? missing : undefined,
     lacksMarkers: true,
   };
@@ -75,6 +90,17 @@ export function withoutPrompt(model: Json | undefined, url: string): Rebuilt {
   return { url, request: { model }, missing: ['tools', 'system', 'messages'] };
 }
 
+/** Converts each object once. */
+function remembered<From, To>(convert: (value: From) => To): (value: From) => To {
+  const known = new WeakMap<object, To>();
+  return (value) => {
+    if (typeof value !== 'object' || value === null) return convert(value);
+    const converted = known.get(value) ?? convert(value);
+    known.set(value, converted);
+    return converted;
+  };
+}
+
 function originOf(host: Json | undefined): string {
   const text = asString(host) ?? '';
   const url = text.includes('://') ? text : `https://${text}`;
@@ -96,11 +122,11 @@ function anthropicLayers(all: Message[]): JsonObject {
   const opening = all.findIndex(({ role }) => role !== 'system');
   const start = opening < 0 ? all.length : opening;
   const messages: { role: string; content: Json[] }[] = [];
-  all.slice(start).forEach(({ role, parts }, i) => {
-    const content = parts.map(anthropicBlock);
+  all.slice(start).forEach((message, i) => {
+    const next = asAnthropic(message);
     // Tool results, and what the user says after them, are sent as one message.
-    if (all[start + i - 1]?.role === 'tool' && role !== 'assistant') messages.at(-1)?.content.push(...content);
-    else messages.push({ role: role === 'tool' ? 'user' : role, content });
+    const results = all[start + i - 1]?.role === 'tool' && message.role !== 'assistant' ? messages.pop() : undefined;
+    messages.push(results ? { role: 'user', content: [...results.content, ...next.content] } : next);
   });
   return { system: all.slice(0, start).flatMap(({ parts }) => parts.map(anthropicBlock)), messages };
 }

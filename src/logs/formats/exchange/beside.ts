@@ -10,6 +10,7 @@ const TIMES = [
   /^(time|timestamp(ms|utc|iso)?|ts(ms)?|t|datetime|asctime|when|at|utc|epoch(ms)?|(iso|unix|event|log|local)time)$/,
   /^((created|logged|recorded|captured|received|completed|finished|ended)(at)?|endtime|date)$/,
 ];
+const WRAPPED_TIME = /^(seconds|\$date|timestamp)$/;
 const REPLY =
   /^((raw|llm|api|model|assistant|full)?(response|output|completion|reply|answer|result)(body|text|content|json|data|message)?|res|resp)$/;
 const USAGE = /^((token|llm)?usage(metadata|stats)?|tokens|tokencounts?|metrics)$/;
@@ -29,22 +30,24 @@ const besideByKey = new Map<string, boolean>();
 
 /** No API takes such a field, so among those of a body it is the logger's. OpenRouter has a `usage` of its own. */
 export function isBeside(key: string, value: Json | undefined): boolean {
-  const isLoggers = besideByKey.get(key) ?? BESIDE.test(plainName(key));
-  besideByKey.set(key, isLoggers);
+  let isLoggers = besideByKey.get(key);
+  if (isLoggers === undefined) besideByKey.set(key, (isLoggers = BESIDE.test(plainName(key))));
   return isLoggers && at(value, 'include') === undefined;
 }
 
 /** The values that may be the time of the request, likeliest first. */
 export function timesIn(holders: JsonObject[]): (Json | undefined)[] {
-  const places = holders.flatMap((holder) => (isObject(holder.meta) ? [holder, holder.meta] : holder));
-  const values = TIMES.flatMap((name) => places.map((place) => named(place, name)));
+  const values: (Json | undefined)[] = [];
   const apart = holders.find(({ date, time }) => typeof date === 'string' && typeof time === 'string');
-  const joined = apart ? [`${asString(apart.date)} ${asString(apart.time)}`] : [];
-  // Firestore, MongoDB and protobuf wrap a time in an object.
-  return [
-    ...joined,
-    ...values.map((value) => (isObject(value) ? named(value, /^(seconds|\$date|timestamp)$/) : undefined) ?? value),
-  ];
+  if (apart) values.push(`${asString(apart.date)} ${asString(apart.time)}`);
+  for (const name of TIMES) {
+    for (const holder of holders) {
+      const value = named(holder, name) ?? named(holder.meta, name);
+      // Firestore, MongoDB and protobuf wrap a time in an object.
+      values.push(named(value, WRAPPED_TIME) ?? value);
+    }
+  }
+  return values;
 }
 
 /** The response, with the usage or the error where the logger put these beside it. */

@@ -1,5 +1,5 @@
 // Finds the request body in a record, wherever its logger put it.
-import { asArray, asObject, at, isObject, type Json, type JsonObject, without } from '../../../core/json';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject, without } from '../../../core/json';
 import { bodyOf, isPrompt } from '../../fields';
 import type { SharingParser } from '../../sharing';
 import { named, plainName } from '../../usage';
@@ -19,7 +19,7 @@ const SYSTEM = /^system(prompt|message)$/;
 
 export function findBody(record: JsonObject, parser: SharingParser): Found | undefined {
   const found = search(record, [], parser);
-  return found && { ...found, body: completed(found) };
+  return found && { body: completed(found), holders: found.holders };
 }
 
 function search(object: JsonObject, outer: JsonObject[], parser: SharingParser): Found | undefined {
@@ -29,7 +29,10 @@ function search(object: JsonObject, outer: JsonObject[], parser: SharingParser):
   const stated = bodyOf(object.request ?? object.body, parser);
   const isCall = stated?.model !== undefined && (typeof object.url === 'string' || isPrompt(asObject(stated.request)));
   if (stated && isCall && !isPrompt(stated)) return { body: stated, holders };
-  if (stated && isPrompt(stated)) return { body: bare(stated), holders: [...holders, stated] };
+  if (stated && isPrompt(stated)) {
+    const body = bare(stated);
+    return { body, holders: body === stated ? holders : [...holders, stated] };
+  }
 
   for (const [key, value] of Object.entries(object)) {
     if (NO_REQUEST_KEY.test(key)) continue;
@@ -65,7 +68,7 @@ function completed({ body, holders }: Found): JsonObject {
   const model = (body.model ?? body.modelId) ? undefined : textOf(MODEL);
   const messages = asArray(body.messages);
   const lacksSystem =
-    messages.length > 0 && !body.system && !/system|developer/.test(JSON.stringify(at(messages[0], 'role') ?? ''));
+    messages.length > 0 && !body.system && !/system|developer/.test(asString(at(messages[0], 'role')) ?? '');
   const system = lacksSystem ? textOf(SYSTEM) : undefined;
   if (!model && !system) return body;
   return {

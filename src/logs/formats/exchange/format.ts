@@ -21,7 +21,7 @@ export const exchangeLog: Format = {
     return (record, line, prefix) => {
       const found = findBody(record, context.parser) ?? statedBody(record, context);
       if (!found) return answer(record, waiting, context);
-      const exchange = { source: { file: context.file, line }, ...callOf(found, prefix, context) };
+      const exchange = callOf(found, line, prefix, context);
       if (!exchange.response && /request|\breq\b/i.test(asString(named(record, KIND)) ?? prefix ?? '')) {
         exchange.id ??= `${context.file}:${line}`;
         waiting.set(callIdOf(record), [...(waiting.get(callIdOf(record))?.slice(-1) ?? []), exchange]);
@@ -38,15 +38,18 @@ function statedBody(record: JsonObject, { parser }: FileContext): Found | undefi
   return body && (record.request ?? !body.usage) ? { body, holders: [record] } : undefined;
 }
 
-function callOf({ body, holders }: Found, prefix: string | undefined, context: FileContext): Omit<Exchange, 'source'> {
+function callOf({ body, holders }: Found, line: number, prefix: string | undefined, context: FileContext): Exchange {
   const record =
     holders.length === 1 ? asObject(holders[0]) : holders.reduce((inner, outer) => ({ ...outer, ...inner }));
-  const when = context.dates.read(timesIn(holders), prefix);
+  const { time, coarseTime, whyNoTime } = context.dates.read(timesIn(holders), prefix);
   const response = responseIn(holders, context.parser);
   const request = withoutReply(body, holders, response);
   const missing = LAYERS.filter((layer) => asArray(record.missing).includes(layer));
   return {
-    ...when,
+    source: { file: context.file, line },
+    time,
+    coarseTime,
+    whyNoTime,
     url: asString(record.url),
     headers: headersOf(record.headers),
     request,
@@ -55,7 +58,7 @@ function callOf({ body, holders }: Found, prefix: string | undefined, context: F
     durationMs: amountOf(record.durationMs),
     response,
     sentFrom: sourceOf(record.sentFrom),
-    id: idOf(record, { time: when.time, request }, context.outbox),
+    id: idOf(record, { time, request }, context.outbox),
     missing: missing.length > 0 ? missing : undefined,
     lacksMarkers: record.lacksMarkers === true || undefined,
     follows: asString(record.follows),

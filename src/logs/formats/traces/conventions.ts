@@ -64,7 +64,7 @@ export function first(attributes: JsonObject, ...names: string[]): Json | undefi
 function aiSdk({ attributes }: Span): Pieces | undefined {
   const messages = attributes['ai.prompt.messages'];
   if (messages === undefined) return undefined;
-  return { messages: listOf(messages), tools: toolsOf(attributes['ai.prompt.tools'] ?? []) };
+  return { messages, tools: toolsOf(attributes['ai.prompt.tools'] ?? []) };
 }
 
 /** Tool definitions are a choice of their own here, so their absence shows nothing. */
@@ -76,7 +76,7 @@ function genAi({ attributes, events }: Span): Pieces | undefined {
   const isCut = /^\[\s*\{/.test(asString(system) ?? '') && !listOf(system);
   return {
     system: isCut ? undefined : (listOf(system) ?? system),
-    messages: isCut ? undefined : listOf(all['gen_ai.input.messages']),
+    messages: isCut ? undefined : all['gen_ai.input.messages'],
     tools: toolsOf(all['gen_ai.tool.definitions']) ?? numberedTools(all),
   };
 }
