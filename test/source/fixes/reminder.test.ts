@@ -46,6 +46,13 @@ test('an element stays where only one of its lines leaves', async () => {
   expect(await tagged(`'Be kind.' + (cwd ? ${section} : '')`)).toMatch(/<env>\\n<system-reminder k3f9 [\w-]+>Working/);
 });
 
+test('a helper whose text is also shown to people gets no tags', async () => {
+  const helper = 'const status = () => `Time: ${«new Date()»}`;\nexport const banner = (res) => res.send(status());\n';
+  const { after } = await fixed({ 'a.ts': helper + agent('`Be kind.\\n${status()}`') }, 'dynamic-value');
+  expect(after['a.ts']).toContain(helper.replace(/[«»]/g, ''));
+  expect(after['a.ts']).toContain('<value k3f9>${status()}</value k3f9>');
+});
+
 test('the lines that a generator adds to a list are tagged one by one, with their heading', async () => {
   const source = `history = []
 def ask(text, facts):

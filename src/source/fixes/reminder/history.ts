@@ -1,6 +1,6 @@
 // Finds the program's own list of messages, if it outlasts a turn and can so keep a reminder.
 import { chainOf, traceOutline, type Step } from '../../flow/trace';
-import { ingredientsOf } from '../../flow/values';
+import { ingredientsOf, sourcesOf } from '../../flow/values';
 import { isItem, type Write } from '../../flow/writes';
 import type { Request } from '../../frameworks/framework';
 import { itemsOf, messageOf } from '../../prompt/messages';
@@ -35,6 +35,7 @@ export function historyOf(request: Request, at: Node, isStorable: (turn: Node) =
     .filter(({ node }) => turns.length === 1 || !holdsResults(node))
     .flatMap((turn) => containerOf(turn) ?? []);
   if (!list || !asked.length || !(asked.every(outlastsTurn) || isWholeConversation(list))) return undefined;
+  if (sourcesOf(list).some(({ type }) => type === 'tuple')) return undefined;
   const sent = new Set(steps.map(({ node }) => node));
   return { list, reader: [list, ...asked].flatMap(readersOf).find((read) => !sent.has(read)) };
 }

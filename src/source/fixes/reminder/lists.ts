@@ -62,9 +62,18 @@ export function isWholeConversation(list: Node): boolean {
 
 /** The uses of a list that do more than add to it, trim it, count it, save it or take its last reply. */
 export function readersOf(list: Node): Node[] {
-  return namesOf(list)
-    .flatMap(readsOf)
-    .filter((read) => !isHarmless(read));
+  const tables = sourcesOf(list).flatMap((source) => tableOf(source) ?? []);
+  const entries = tables.flatMap(readsOf).flatMap((table) => {
+    const entry = callOn(table)?.node ?? table.parent;
+    return entry && tableOf(entry) === table && entry.field !== 'left' ? [entry] : [];
+  });
+  return [...namesOf(list).flatMap(readsOf), ...entries].filter((read) => !isHarmless(read));
+}
+
+/** The table of conversations that an entry is read from. */
+function tableOf(entry: Node): Node | undefined {
+  if (entry.kind === 'index') return isSlice(entry) ? undefined : entry.children[0];
+  return /^(get|setdefault)$/.test(callOf(entry)?.name ?? '') ? callOf(entry)?.receiver : undefined;
 }
 
 function namesOf(list: Node): Node[] {
@@ -114,6 +123,8 @@ function isSaving(read: Node): boolean {
   const target = value.parent?.kind === 'assignment' && value.field === 'right' ? targetOf(value.parent) : undefined;
   if (!call) return target !== undefined && target.kind !== 'name' && isLasting(target);
   if (/^(dumps|stringify)$/.test(call.name)) return isSaving(call.node);
+  // What React keeps, it shows.
+  if (/^set[A-Z]/.test(call.name) && /\buseState\b/.test(read.file.text)) return false;
   return SAVES.test(wordsOf(call.node)) && !REPORTS.test(call.callee.text.replaceAll('_', ' '));
 }
 

@@ -141,7 +141,7 @@ function doubtAbout({ chars, from, to, values, source }: Tagging, isClock: boole
     firstForward(node, isMangled),
   )[0];
   if (mangler)
-    return `The text is cut, escaped or changed in case at ${quote(mangler.parent ?? mangler)}, which would damage the tags.`;
+    return `The text is changed by ${quote(callAround(mangler)?.callee ?? mangler.parent ?? mangler)}, which would damage the tags.`;
   if (source && isSectionBody(source)) return 'This helper also writes other sections, which would all be moved.';
   if (!values.length && forbids(text)) return 'The text forbids something, which has less authority in a reminder.';
 
@@ -223,16 +223,20 @@ function isJoined(node: Node): boolean {
 /** Whether a text is changed, on its way into a prompt, in a way that its tags would not survive. */
 function isMangled(node: Node): boolean {
   const { parent } = node;
+  const around = callAround(node);
   const entry = entryOf(parent?.kind === 'pair' ? parent : node);
   const renderer = entry?.node.parent && callAround(entry.node.parent);
   const escapes = renderer !== undefined && /mustache|handlebars|chevron|pystache/i.test(renderer.node.file.text);
   const isCut = parent?.kind === 'index' && parent.child('subscript')?.type === 'slice' && node.field === 'value';
   const isChanged =
     /^(substring|substr|upper|lower|toUpperCase|toLowerCase|title|capitalize)$/.test(callOn(node)?.name ?? '') ||
-    /^(escape\w*|truncate\w*|shorten)$/.test(callAround(node)?.name ?? '');
+    /^(escape\w*|truncate\w*|saniti[sz]e\w*|shorten|wordwrap)$/.test(around?.name ?? '') ||
+    /^textwrap\.(fill|wrap)$/.test(around ? importedName(around) : '');
+  const pattern = [callOn(node), around].find((call) => /^(replace(All)?|sub)$/.test(call?.name ?? ''))?.args[0];
+  const dropsTags = /^(\/|r?["'])\[?<(?![\w{]{2})/.test(pattern?.text ?? '');
   const isSliced = callOn(node)?.name === 'slice' && isTextOrNothing(node);
   return (
-    (escapes || isChanged || isSliced || (isCut && isTextOrNothing(node))) &&
-    promptsWith(callOn(node)?.node ?? callAround(node)?.node ?? node).length > 0
+    (escapes || isChanged || dropsTags || isSliced || (isCut && isTextOrNothing(node))) &&
+    promptsWith(callOn(node)?.node ?? around?.node ?? node).length > 0
   );
 }

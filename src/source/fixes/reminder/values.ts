@@ -21,7 +21,7 @@ import {
 } from '../../syntax/shapes';
 import { decode } from '../../syntax/strings';
 import { outermost, stringAround } from './text';
-import { hasWords } from './wording';
+import { hasWords, statesFact } from './wording';
 
 /** Each place where a value from `origin` is first written beside words. `hole` is the one that is known. */
 export function valuesToTag(origin: Node, hole: Node | undefined, followsOrigin: boolean): Node[] {
@@ -38,9 +38,25 @@ export function valuesToTag(origin: Node, hole: Node | undefined, followsOrigin:
       : (firstForward(origin, (node) => stringAround(node) !== undefined && isInPrompt(node))[0] ?? origin));
   return [
     ...new Set(
-      [...found, ...(known && !isCovered ? [known] : [])].flatMap(withLines).flatMap(withListing).flatMap(withLabel),
+      [...found, ...(known && !isCovered ? [known] : [])]
+        .flatMap(withLines)
+        .flatMap(withListing)
+        .flatMap(withLabel)
+        .flatMap(withOwnUse),
     ),
   ];
+}
+
+/** A fact from a helper that other code shows too is tagged where the prompt calls that helper. */
+function withOwnUse(value: Node): Node[] {
+  const string = stringAround(value);
+  const helper = string?.closest('function');
+  if (!string || !helper || returnsOf(helper).some((result) => unwrap(result) !== string)) return [value];
+  const calls = symbolsOf(helper)
+    .callSites(helper)
+    .map(({ node }) => node);
+  const own = calls.filter((call) => promptsWith(call).length > 0);
+  return own.length && own.length < calls.length && statesFact(decode(string).text) ? own : [value];
 }
 
 /** A list of lines is tagged where a line is written, unless other code gets those lines too. */
