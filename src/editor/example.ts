@@ -81,6 +81,8 @@ async function run(context: vscode.ExtensionContext, log: OpenLog, folder: strin
   const recording = await markRecording(file);
   try {
     if (log.source?.paths[0] !== file) await show(log, { title: TITLE, paths: [file], roots: [folder] });
+    // The run is a new conversation, which a chosen one would hide.
+    await log.choose(null);
     const env = {
       ...hookVariables(context.asAbsolutePath('dist/hooks'), capture.channel, {}),
       ...(await offlineVariables(capture, provider, {}, [])),

@@ -51,7 +51,7 @@ export function Explanation({ page: { view, occurrences }, extras, sentFrom }: P
         )}
       </p>
       {cause && (
-        <p class="dim">
+        <p class="cure dim">
           {cause.cure} {own?.saving && `That ${own.saving}. `}
           <Link label="About this cause" onClick={() => send({ type: 'showCause', cause: cause.cause })}>
             {cause.cause}

@@ -23,7 +23,11 @@ export function Chart({ turns, selected }: { turns: TurnRow[]; selected: number 
   const tallest = Math.max(1, ...bars.map(({ prompt }) => prompt));
   return (
     <div>
-      <div class="chart" role="img" aria-label="Tokens read, lost, written and plain, by turn">
+      <div
+        class={bars.length > MOST_BARS / 2 ? 'chart dense' : 'chart'}
+        role="img"
+        aria-label="Tokens read, lost, written and plain, by turn"
+      >
         {bars.map((turn) => (
           <div
             key={turn.n}

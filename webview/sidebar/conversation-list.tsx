@@ -46,11 +46,11 @@ export function ConversationList({ conversations, log }: { conversations: Conver
       >
         {(row) => (
           <>
-            <p class="line">
-              <span class="cut grow">{row.title}</span>
+            <p class="cut">{row.title}</p>
+            <p class="facts line">
+              <span class="cut grow dim">{factsOf(row)}</span>
               <Waste {...row} />
             </p>
-            <p class="facts cut dim">{factsOf(row)}</p>
           </>
         )}
       </List>
@@ -60,7 +60,7 @@ export function ConversationList({ conversations, log }: { conversations: Conver
 
 function Waste({ totals: { lost, wastedUsd } }: ConversationRow): VNode {
   if (!lost) return <span class="is-good">✓</span>;
-  return <span class="figure is-bad">{wastedUsd === null ? `${shortCount(lost)} lost` : dollars(wastedUsd)}</span>;
+  return <b class="figure is-bad">{wastedUsd === null ? `${shortCount(lost)} lost` : dollars(wastedUsd)}</b>;
 }
 
 const TIME = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });

@@ -79,9 +79,9 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
             Fixed: hit rate {percent(fixed.hitRateBefore)} → {percent(fixed.hitRateAfter)}
           </p>
         ) : client ? (
-          <p class="facts dim">{cure}</p>
+          <p class="cure facts dim">{cure}</p>
         ) : (
-          extras?.saving && <p class="facts dim">The cure {extras.saving}</p>
+          extras?.saving && <p class="cure facts dim">The cure {extras.saving}</p>
         )}
         {!fixed && !client && <Proof finding={id} isEdited={extras?.isEdited} />}
       </div>

@@ -123,11 +123,7 @@ function Skipped({ overview: { skipped, skippedCount } }: { overview: Overview }
   return (
     <details class="skipped" open={hasHoles}>
       <summary>
-        {hasHoles ? (
-          <span class="is-uncached">This capture lacks turns</span>
-        ) : (
-          `${plural(skippedCount, 'record')} skipped`
-        )}
+        {hasHoles ? <span class="is-uncached">This log lacks turns</span> : `${plural(skippedCount, 'record')} skipped`}
       </summary>
       {skipped.map(({ file, line, reason }, index) => (
         <p key={index}>

@@ -83,7 +83,7 @@ export function Scenarios({ page, extras }: Props): VNode | null {
           </tr>
         </thead>
         <tbody>
-          <tr>
+          <tr class="minor">
             <th scope="row">As it was sent</th>
             <td />
             <td class="figure minor">{billUsd === null ? '?' : dollars(billUsd)}</td>
