@@ -3,6 +3,9 @@ import { expandLogGlobs } from '../logs/globs';
 import { LogReader } from '../logs/reader';
 import { sinkOf } from '../logs/session';
 import type { PriceOverrides } from '../core/cache/prices';
+import type { Exchange } from '../core/exchange';
+import type { Finding } from '../core/findings';
+import { threadingOf, type Threading } from '../core/lineage/conversations';
 import { Session } from '../core/session';
 import { totalsOf } from '../core/totals';
 import type { Turn } from '../core/turn';
@@ -25,6 +28,8 @@ export class FollowedLog {
   /** The files and folders that are read, with the matches of the patterns so far. */
   readonly paths: Set<string>;
   private readonly reader: LogReader;
+  /** What takes a pass over all turns, kept until the log changes. */
+  private digested: { findings: Finding[]; threading: Threading } | undefined;
   private isOpening = true;
   private nextPartial = 0;
 
@@ -36,13 +41,22 @@ export class FollowedLog {
   ) {
     this.session = new Session(prices);
     this.paths = new Set(source.paths);
-    this.replays = new Replays(this.session, (findings) => this.scope(findings), this.closed.signal, emit);
+    this.replays = new Replays(this.session, () => this.scope(), this.closed.signal, emit);
     const progress = (done: number, total: number): void => {
       if (!this.isOpening || done >= total || performance.now() < this.nextPartial) return;
       emit({ type: 'progress', share: done / total });
       this.send(false);
     };
-    this.reader = new LogReader(source.paths, { ...sinkOf(this.session), progress }, { live: true });
+    const sink = sinkOf(this.session);
+    const exchange = (one: Exchange): void => {
+      this.digested = undefined;
+      sink.exchange(one);
+    };
+    const forget = (file: string): void => {
+      this.digested = undefined;
+      sink.forget(file);
+    };
+    this.reader = new LogReader(source.paths, { ...sink, exchange, forget, progress }, { live: true });
   }
 
   async open(): Promise<void> {
@@ -65,8 +79,20 @@ export class FollowedLog {
     this.closed.abort();
   }
 
-  scope(findings = this.session.findings()): Scope {
-    return scopeTo(this.conversation, this.session.turns(), findings);
+  /** The findings of the whole log. */
+  findings(): Finding[] {
+    return this.digest().findings;
+  }
+
+  scope(): Scope {
+    const { findings, threading } = this.digest();
+    return scopeTo(this.conversation, this.session.turns(), findings, threading);
+  }
+
+  reprice(prices: PriceOverrides): Promise<void> {
+    this.session.setPrices(prices);
+    this.digested = undefined;
+    return this.publish();
   }
 
   choose(conversation: number | null): void {
@@ -76,7 +102,7 @@ export class FollowedLog {
   }
 
   /** Analyses what is new in steps, so that a call from the host can come between. */
-  async publish(): Promise<void> {
+  private async publish(): Promise<void> {
     while (!this.closed.signal.aborted && !this.session.advance(TURNS_AT_ONCE)) await setImmediate();
     this.send(true);
     this.replays.outdate();
@@ -96,6 +122,10 @@ export class FollowedLog {
     }
   }
 
+  private digest(): NonNullable<typeof this.digested> {
+    return (this.digested ??= { findings: this.session.findings(), threading: threadingOf(this.session.turns()) });
+  }
+
   private report({ message }: Error): void {
     if (!this.closed.signal.aborted) this.emit({ type: 'error', message });
   }
@@ -104,8 +134,8 @@ export class FollowedLog {
     if (this.closed.signal.aborted) return;
     const start = performance.now();
     const turns = this.session.turns();
-    const findings = this.session.findings();
-    const scope = this.scope(findings);
+    const findings = this.findings();
+    const scope = this.scope();
     const overview = overviewOf(turns, scope, this.session.skipped);
     const summary = {
       totals: scope.chosen ? totalsOf(turns) : overview.totals,

@@ -45,7 +45,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
 
   async function find(target: DiffTarget): Promise<{ pair: Pair; title: string }> {
     if ('turn' in target) {
-      const pair = pairOf(current().session, target.turn, target.against);
+      const pair = pairOf(current().session, target.turn, target.against, current().findings());
       return { pair, title: pair.earlier ? `Turn ${pair.earlier.n} → ${target.turn}` : `Turn ${target.turn}` };
     }
     const session = await readSession(target.files, prices);
@@ -68,11 +68,11 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
     choose: (conversation) => current().choose(conversation),
     conversationOf(n) {
       const turn = current().session.turns()[n - 1];
-      return turn && current().scope([]).places.get(turn)?.conversation;
+      return turn && current().scope().places.get(turn)?.conversation;
     },
-    step: (from, step) => stepsFrom(current().session.turns()[(from ?? 0) - 1], current().scope([]))[step],
+    step: (from, step) => stepsFrom(current().session.turns()[(from ?? 0) - 1], current().scope())[step],
     search(text) {
-      const scope = current().scope([]);
+      const scope = current().scope();
       const sightings = sightingsOf(text, current().session.turns());
       // A common word comes again on every turn, which must not crowd out where it comes and goes.
       const ranked = sightings.toSorted((a, b) => Number(a.event === 'again') - Number(b.event === 'again'));
@@ -87,13 +87,12 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
     },
     async setPrices(setting) {
       usePrices(setting);
-      log?.session.setPrices(prices);
-      await log?.publish();
+      await log?.reprice(prices);
     },
     async diff(target) {
       const { pair, title } = await find(target);
       const turn = 'turn' in target ? current().session.turns()[target.turn - 1] : undefined;
-      const scope = turn && current().scope(pair.findings);
+      const scope = turn && current().scope();
       const page: DiffPage = {
         view: diffView(pair),
         title,
@@ -115,7 +114,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
       };
     },
     choices: () =>
-      (log?.scope([]).turns ?? []).map(({ n, verdict, faults, prompt, split }) => ({
+      (log?.scope().turns ?? []).map(({ n, verdict, faults, prompt, split }) => ({
         n,
         label: `Turn ${n}`,
         description: [

@@ -1,6 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Finding } from '../core/findings';
 import { compactionWarnings } from '../core/loadout/compaction';
 import { loadoutSteps } from '../core/loadout/loadout';
 import type { Session } from '../core/session';
@@ -25,7 +24,7 @@ export class Replays {
 
   constructor(
     private readonly session: Session,
-    private readonly scope: (findings?: Finding[]) => Scope,
+    private readonly scope: () => Scope,
     private readonly signal: AbortSignal,
     private readonly emit: (event: LogEvent) => void,
   ) {}
@@ -70,12 +69,12 @@ export class Replays {
       })),
       warnings: compactionWarnings(turns),
     };
-    const loadout = await this.finish(loadoutSteps(session, chosen?.turns));
+    const loadout = await this.finish(loadoutSteps(session, { turns, findings }));
     return loadout && { ...rest, whatIf, loadout };
   }
 
   private whatIf(): Promise<WhatIf | undefined> {
-    return (this.result ??= this.finish(whatIfSteps(this.session, this.placements, this.scope([]).chosen?.turns)));
+    return (this.result ??= this.finish(whatIfSteps(this.session, this.placements, this.scope())));
   }
 
   private async publish(): Promise<void> {
@@ -87,7 +86,7 @@ export class Replays {
       if (!whatIf || this.signal.aborted) return;
       const savings = whatIf.fidelity.isReliable ? whatIf.savings : [];
       // A saving is shown beside the cure, which is another where the replay loses or the code is not the user's.
-      const ofClients = new Set(this.session.findings().flatMap(({ id, client }) => (client ? id : [])));
+      const ofClients = new Set(this.scope().findings.flatMap(({ id, client }) => (client ? id : [])));
       const shown = savings.filter((saving) => !ofClients.has(saving.finding) && !isLoss(saving));
       this.emit({
         type: 'savings',

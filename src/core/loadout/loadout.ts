@@ -2,7 +2,7 @@ import { count, list, plural } from '../format';
 import type { Session } from '../session';
 import type { Turn } from '../turn';
 import { finished, type Steps } from '../whatif/replay';
-import { trafficOf } from '../whatif/traffic';
+import { trafficOf, type Part } from '../whatif/traffic';
 import { callsOf, isSearch } from './calls';
 import { layoutsOf } from './layouts';
 import type { Loadout, Observed, Placement, ToolRow } from './result';
@@ -18,7 +18,7 @@ export function loadout(session: Session): Loadout {
   return finished(loadoutSteps(session));
 }
 
-export function* loadoutSteps(session: Session, part?: Turn[]): Steps<Loadout> {
+export function* loadoutSteps(session: Session, part?: Part): Steps<Loadout> {
   const traffic = trafficOf(session, part);
   const turns = [...traffic.counted];
   const tools = toolTable(traffic);

@@ -16,7 +16,7 @@ export interface Pair {
   findings: Finding[];
 }
 
-export function pairOf(session: Session, n: number, against?: number): Pair {
+export function pairOf(session: Session, n: number, against?: number, findings = session.findings()): Pair {
   const turns = session.turns();
   const turnAt = (number: number): Turn => {
     const turn = turns[number - 1];
@@ -25,7 +25,6 @@ export function pairOf(session: Session, n: number, against?: number): Pair {
   };
   const later = turnAt(n);
   const natural = later.parent ?? later.sibling;
-  const findings = session.findings();
   if (against === undefined || against === natural?.n) return { earlier: natural, later, isSupposed: false, findings };
 
   const earlier = turnAt(against);

@@ -13,8 +13,12 @@ export interface Scope extends Threading {
 }
 
 /** A conversation that the log does not have stands for the whole log. */
-export function scopeTo(conversation: number | null, turns: Turn[], findings: Finding[]): Scope {
-  const threading = threadingOf(turns);
+export function scopeTo(
+  conversation: number | null,
+  turns: Turn[],
+  findings: Finding[],
+  threading = threadingOf(turns),
+): Scope {
   const chosen = threading.conversations.find(({ id }) => id === conversation);
   if (!chosen) return { ...threading, chosen, turns, findings };
   return {
@@ -26,7 +30,7 @@ export function scopeTo(conversation: number | null, turns: Turn[], findings: Fi
 }
 
 /** The findings with only their strikes on some turns, costliest first. Their ids stay those of the whole log. */
-export function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Finding[] {
+function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Finding[] {
   return findings
     .flatMap((finding) => {
       const strikes = strikesOf(finding, turns).filter(({ turn }) => part.has(turn));

@@ -36,7 +36,8 @@ const SEARCH_OUTPUT_TOKENS = 40;
 const PROSE = 'The same text comes to more tokens on some models than on others. '.repeat(50);
 
 /** Sends the traffic through the stages and then through an empty cache. No bill has a say in what is read. */
-export function* replay({ turns, counted, store, prices }: Traffic, stages: Stage[]): Steps<Replay> {
+export function* replay(traffic: Traffic, stages: Stage[]): Steps<Replay> {
+  const { turns, counted, store, prices } = traffic;
   const analysis = new Analysis(store, prices);
   const prose = store.block('', PROSE, 'user').content;
   const drafts = new Map<Turn | null, Draft>();
@@ -67,16 +68,17 @@ export function* replay({ turns, counted, store, prices }: Traffic, stages: Stag
   };
 
   for (const turn of turns) {
+    const figures: Replayed = { usd: 0, weight: 0, prompt: 0, read: 0, uncached: 0 };
+    replayed.push(figures);
+    if (!traffic.replayed.has(turn)) continue;
     const { prompt, reach } = turn;
     const call = { ...turn.call, usage: null, firstPass: null, charge: null, diagnosis: null };
     const [parent, sibling] = [drafts.get(turn.parent) ?? null, drafts.get(turn.sibling) ?? null];
     const input: Draft = { turn, call, prompt, parent, sibling, reach, added: [] };
     drafts.set(turn, input);
     const draft = stages.reduce((rewritten, stage) => stage(rewritten), input);
-    const figures: Replayed = { usd: 0, weight: 0, prompt: 0, read: 0, uncached: 0 };
     if (draft.fate === 'dropped') counts.droppedRequests += Number(counted.has(turn));
     else send(draft, figures);
-    replayed.push(figures);
     yield;
   }
 

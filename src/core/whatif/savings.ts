@@ -72,7 +72,8 @@ function* savingOfOne(
 /** A few test turns cost next to nothing, whatever is wrong with them. */
 function projectionOf(finding: Finding, placement: Placement, traffic: Traffic): Saving['projected'] {
   const strikes = strikesOf(finding, traffic.turns);
-  const [agent = []] = struckAgents(traffic, [finding]);
+  const [sent = []] = struckAgents(traffic, [finding]);
+  const agent = sent.filter((turn) => traffic.counted.has(turn));
   const isAlone = strikes.every(({ turn }) => faultsIn(finding, turn).length === turn.faults.length);
   if (
     !finding.evidence.reminder ||

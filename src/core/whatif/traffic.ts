@@ -4,13 +4,14 @@ import { findingsOf, type Finding } from '../findings';
 import { agentsOf } from '../lineage/agents';
 import type { Session } from '../session';
 import type { Turn } from '../turn';
-import { findingsWithin } from '../view/scope';
 
 /** A session as it stood when a replay began. The log may grow meanwhile. */
 export interface Traffic {
   turns: Turn[];
-  /** The turns that the figures are about. The others are replayed too, since all share one cache. */
+  /** The turns that the figures are about. */
   counted: Set<Turn>;
+  /** Those, and the turns that warm the cache for them. */
+  replayed: Set<Turn>;
   findings: Finding[];
   /** The turns that one piece of code sent, which a fix would therefore change together. */
   agents: Turn[][];
@@ -18,20 +19,41 @@ export interface Traffic {
   prices: PriceOverrides;
 }
 
-/** `part` is the turns to count, such as one conversation. */
-export function trafficOf(session: Session, part = session.turns()): Traffic {
-  const all = session.turns();
-  const turns = all.slice(0, part.at(-1)?.n);
-  const counted = new Set(part);
-  const findings = findingsOf(all);
+/** Some turns of a session, such as one conversation, with their findings. */
+export interface Part {
+  turns: Turn[];
+  findings: Finding[];
+}
+
+export function trafficOf(session: Session, part?: Part): Traffic {
+  const turns = [...session.turns()];
+  const counted = new Set(part?.turns ?? turns);
+  const agents = [...new Set(agentsOf(turns).values())];
+  const replayed = counted.size < turns.length ? withContext(counted, agents) : counted;
   return {
     turns,
     counted,
-    findings: part === all ? findings : findingsWithin(counted, all, findings),
-    agents: [...new Set(agentsOf(turns).values())],
+    replayed,
+    findings: part?.findings ?? findingsOf(turns),
+    agents: agents.map((agent) => agent.filter((turn) => replayed.has(turn))).filter(({ length }) => length),
     store: session.store,
     prices: session.prices,
   };
+}
+
+/** What a turn can read of other conversations was last written or renewed by its agent's request just before it. */
+function withContext(counted: Set<Turn>, agents: Turn[][]): Set<Turn> {
+  const needed = new Set(counted);
+  for (const agent of agents) {
+    agent.forEach((turn, i) => {
+      const before = agent[i - 1];
+      if (before && counted.has(turn)) needed.add(before);
+    });
+  }
+  for (const { sibling } of counted) if (sibling) needed.add(sibling);
+  // A set also visits what is added meanwhile, so this takes in all ancestors.
+  for (const { parent } of needed) if (parent) needed.add(parent);
+  return needed;
 }
 
 export function struckTurns(findings: Finding[]): Set<number> {

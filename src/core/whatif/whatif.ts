@@ -1,11 +1,10 @@
 import { list } from '../format';
 import type { Session } from '../session';
-import type { Turn } from '../turn';
 import { finished, type Steps } from './replay';
 import type { Saving, ScenarioResult, WhatIf } from './result';
 import { describeSaving, savingsOf } from './savings';
 import type { Placements } from './scenario';
-import { trafficOf } from './traffic';
+import { trafficOf, type Part } from './traffic';
 import { Trials, type Change } from './trials';
 
 /** What each change that applies would have saved on a session's own traffic. */
@@ -14,7 +13,7 @@ export function whatIf(session: Session, placements?: Placements): WhatIf {
 }
 
 /** With `part`, the figures are those of these turns alone. */
-export function* whatIfSteps(session: Session, placements?: Placements, part?: Turn[]): Steps<WhatIf> {
+export function* whatIfSteps(session: Session, placements?: Placements, part?: Part): Steps<WhatIf> {
   const trials = yield* Trials.of(trafficOf(session, part), placements);
   const changes = trials.changes();
   const ranked: [gain: number, result: ScenarioResult][] = [];
