@@ -92,7 +92,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDiagnostics(code),
     registerQuickFixes(code, documents, extensionUri),
     registerCaptureTargets(capture),
-    registerProof(context, log),
+    registerProof(context, log, code),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('cacheblame.prices') && attempt(log.reprice()),
     ),

@@ -10,6 +10,7 @@ export function FixLink({ finding, extras }: { finding: string; extras: FindingE
 
 /** The way from a finding to its line of code, or the word that there is none. */
 export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
+  if (extras?.isVerified) return <span class="is-good">✓ verified by replay</span>;
   if (extras?.place === undefined) return null;
   if (extras.isEdited) return <span class="dim">edited, run it again</span>;
   if (extras.place === null)

@@ -25,6 +25,8 @@ export class Code implements vscode.Disposable {
   private readonly touched = new Set<string>();
   /** The findings whose line has been found at some time. */
   private readonly located = new Set<string>();
+  /** The findings of a log that a replay has shown to be cured by the source as it stands. */
+  private verified: { source: OpenLog['source']; findings: string[] } | undefined;
   /** What the thread was last asked to read, and last asked to look for. */
   private roots: string | undefined;
   private question: string | undefined;
@@ -81,6 +83,12 @@ export class Code implements vscode.Disposable {
     return (placement && saving?.placements?.[placement]) ?? saving?.summary;
   }
 
+  async markVerified(source: OpenLog['source'], findings: string[]): Promise<void> {
+    await this.settle();
+    this.verified = { source, findings };
+    this.changed.fire();
+  }
+
   extras(): Record<string, FindingExtras> {
     const extrasOf = (id: string): FindingExtras => {
       const blamed = this.marks.blamed[id];
@@ -89,6 +97,7 @@ export class Code implements vscode.Disposable {
       return {
         place,
         isEdited: place === null && this.located.has(id),
+        isVerified: this.verified?.source === this.log.source && this.verified?.findings.includes(id),
         hasFix: blamed && blamed.fix !== undefined,
         saving: this.log.savings[id],
       };
@@ -150,7 +159,9 @@ export class Code implements vscode.Disposable {
       text: documents.find(({ uri }) => uri.fsPath === file)?.getText(),
     }));
     this.touched.clear();
-    return files.length > 0 && this.worker.call('update', files);
+    const hasChanged = files.length > 0 && (await this.worker.call('update', files));
+    if (hasChanged) this.verified = undefined;
+    return hasChanged;
   }
 
   private async open(roots: string[]): Promise<void> {

@@ -12,6 +12,8 @@ export interface FindingExtras {
   place?: string | null;
   /** Its line was there, and has been changed since. */
   isEdited?: boolean;
+  /** A replay on the source as it stands did not show it. */
+  isVerified?: boolean;
   hasFix?: boolean;
   saving?: string;
 }

@@ -57,6 +57,7 @@ test('after the fix, Verify shows the proof, and one click keeps it', async () =
   const panel = await verified();
   await expect(panel.locator('.compare')).toShow(/^Fixed.*cured.*Hit rate\s*0%\s*8\d%/s);
   await editor.command('Preferences: Toggle between Light/Dark Themes');
+  await expect((await editor.view('.finding')).locator('.finding')).toShow('verified by replay');
   await editor.shot('verify-proof');
 
   await panel.getByText('Add a Regression Test').click();

@@ -71,7 +71,7 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
             >
               Diff
             </Link>
-            {!fixed && !extras?.isEdited && <FixLink finding={id} extras={extras} />}
+            {!fixed && !extras?.isEdited && !extras?.isVerified && <FixLink finding={id} extras={extras} />}
           </span>
         </p>
         {fixed ? (
@@ -83,7 +83,7 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
         ) : (
           extras?.saving && <p class="cure facts dim">The cure {extras.saving}</p>
         )}
-        {!fixed && !client && <Proof finding={id} isEdited={extras?.isEdited} />}
+        {!fixed && !client && !extras?.isVerified && <Proof finding={id} isEdited={extras?.isEdited} />}
       </div>
     </div>
   );

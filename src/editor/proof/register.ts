@@ -3,6 +3,7 @@ import type { Source } from '../../core/exchange';
 import type { ProofApi } from '../../worker/proof-worker';
 import { Remote } from '../../worker/remote';
 import { attempt, showError } from '../notify';
+import type { Code } from '../code';
 import type { OpenLog } from '../open-log';
 import { briefAgent } from './brief';
 import { compareLogs } from './compare-panel';
@@ -12,16 +13,17 @@ import { verify } from './verify';
 export interface Proof {
   context: vscode.ExtensionContext;
   log: OpenLog;
+  code: Code;
   worker: Remote<ProofApi, never>;
 }
 
 /** Verifying a fix, comparing runs, and handing a fault to a coding agent. */
-export function registerProof(context: vscode.ExtensionContext, log: OpenLog): vscode.Disposable {
+export function registerProof(context: vscode.ExtensionContext, log: OpenLog, code: Code): vscode.Disposable {
   const worker = new Remote<ProofApi, never>(context.asAbsolutePath('dist/proof-worker.js'), {
     onEvent: () => undefined,
     onCrash: (reason) => showError(new Error(`Cacheblame's analysis stopped: ${reason}.`)),
   });
-  const proof = { context, log, worker };
+  const proof = { context, log, code, worker };
   const { registerCommand } = vscode.commands;
   return vscode.Disposable.from(
     worker,

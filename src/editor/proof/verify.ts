@@ -16,7 +16,8 @@ export type Program = Pick<Launch, 'command' | 'cwd'>;
 const REPLAY = 'The model’s answers come from the recording, so it costs nothing. The agent’s tools really run.';
 
 export async function verify(proof: Proof, finding: string | undefined): Promise<void> {
-  const { context, log, worker } = proof;
+  const { context, log, code, worker } = proof;
+  const { source } = log;
   if (log.source?.roots) return vscode.commands.executeCommand('cacheblame.rerunExample');
   const [before, another] = log.source?.paths ?? [];
   const [folder] = workspaceFolders();
@@ -36,6 +37,8 @@ export async function verify(proof: Proof, finding: string | undefined): Promise
   const runs = [launch ? { file: before, launch: launch.time } : before, after];
   const comparison = await worker.call('compare', runs, { prices: prices() });
   showComparison(context, comparison, ['Before', 'After'], () => addRegressionTest(proof, program, after));
+  const cured = comparison.faults.flatMap(({ id, status }) => (status === 'cured' ? id : []));
+  await code.markVerified(source, comparison.passed ? cured : []);
 }
 
 /** The command comes from a file, so the user sees it before it runs. */
