@@ -29,6 +29,6 @@ export function createFormats(): Format[] {
 }
 
 export const SUPPORTED =
-  'Cacheblame reads request bodies and exchange logs in JSON, its own captures, OpenTelemetry spans, Langfuse and ' +
-  'LangSmith exports, Bedrock invocation logs, VCR cassettes, HAR files, logs of LiteLLM, claude-trace and claude-tap, ' +
-  'and sessions of Claude Code, the Claude Agent SDK, Codex, Copilot Chat, Gemini CLI and pi.';
+  'Cacheblame reads exchange logs and request bodies in JSON, its own captures, sessions of Claude Code, the Claude ' +
+  'Agent SDK, Codex, Copilot Chat, Gemini CLI and pi, OpenTelemetry spans, Langfuse and LangSmith exports, Bedrock ' +
+  'invocation logs, VCR cassettes, HAR files, and logs of LiteLLM, claude-trace and claude-tap.';
