@@ -66,6 +66,15 @@ export function ask(messages, tasks) {
       },
       changed('</manual>\n<open_tasks>\n[call the bank|post the letter]\n</open_tasks>', listed),
     ],
+    'is blamed at its entry in a dict of sections': [
+      `def ask(messages, memory):
+    sections = {
+        "Role": "You are a concierge.",
+        "What you remember": memory.render(), #1
+    }
+    client.messages.create(system="\\n".join(f"## {k}\\n{v}" for k, v in sections.items()), messages=messages)`,
+      changed('## Role\nYou are a concierge.\n## What you remember\n[tea|coffee and cake]', listed),
+    ],
     'is found in the loop of an included template': [
       {
         'main.j2': 'Be kind.\n{% include "basket.j2" %}\n',
@@ -88,6 +97,12 @@ describe('a value', () => {
         'log.ts': 'export const log = () => console.log(`Time ${new Date()}`);',
       },
       changed('Be brief.\n## Time\n[2026-01-02T09:15:21Z|2026-01-02T09:15:42Z]'),
+    ],
+    'is found by the words after it, among doubled percent signs': [
+      `PROMPT = '''Discounts never exceed 15%% of the basket.
+%(name)s holds %(points)d loyalty points, worth 1%% each.''' #1
+system = PROMPT % values`,
+      changed('Discounts never exceed 15% of the basket.\nDana holds [940|905] loyalty points, worth 1% each.'),
     ],
     'is told from the other holes of its template': [
       `def text(user):

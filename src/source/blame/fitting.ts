@@ -30,8 +30,9 @@ export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
   const { change } = evidence;
   if (!change) return [];
   const isValue = evidence.cause === 'dynamic-value';
-  const opensText = match.between?.from === -1 && match.right?.distance === 0;
-  const isOwn = holdsLabel(match, change) || opensText || (!match.left && !match.right);
+  // Words right after the value label it too.
+  const isFollowed = match.right?.distance === 0 && (match.between?.from === -1 || match.right.length >= EDGE);
+  const isOwn = holdsLabel(match, change) || isFollowed || (!match.left && !match.right);
   const slots = slotsOf(match)
     .map((slot) => {
       const flow = slot.value ? trace(slot.value) : [];

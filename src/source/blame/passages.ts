@@ -31,9 +31,9 @@ export interface Gap {
   names?: string[];
 }
 
-/** Indenting, joining, folding and doubled braces change these between the source and the wire. */
-const LOOSE = /[\s{}]/g;
-const KEPT = /[^\s{}]/g;
+/** Indenting, joining, folding, and doubled braces or percent signs change these between the source and the wire. */
+const LOOSE = /[\s{}%]/g;
+const KEPT = /[^\s{}%]/g;
 
 export const REMINDER_TAG = /^<[\w-]*reminder>/;
 

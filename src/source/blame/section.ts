@@ -39,6 +39,8 @@ export function isData(literal: Node): boolean {
     call.args.slice(1).some(({ kind }) => kind !== 'string')
   )
     return false;
+  // The key of a dict of sections is its heading.
+  if (literal.field === 'key' && literal.text.includes(' ')) return false;
   const steps = stepsAt(literal);
   const isPicked = ({ path, write, outline }: Step): boolean =>
     outline ||

@@ -82,6 +82,7 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
       return further([callOn(parent)?.node ?? callAround(parent)?.node]);
     return addedBeside(parent.parent ?? parent, side, parent.kind === 'list' ? () => [] : further);
   }
+  if (parent.kind === 'pair' && node.field === 'key' && side > 0) return parent.children.slice(1);
   if (parent.kind === 'ternary') return further([parent]);
   if (parent.kind === 'member') return further([callOn(node)?.node]);
   if (parent.kind === 'assignment') {

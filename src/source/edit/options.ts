@@ -2,7 +2,8 @@
 import { isNothing, sourcesOf } from '../flow/values';
 import type { Request } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
-import { parenthesesFor, replacement, wrapping } from '../syntax/change';
+import { insertion, parenthesesFor, replacement, wrapping } from '../syntax/change';
+import { indentOf, startsLine } from '../syntax/layout';
 import type { Node } from '../syntax/node';
 import { entryOf, unwrap, type Call } from '../syntax/shapes';
 import type { Plan } from './plan';
@@ -25,6 +26,13 @@ export function addToListOption(plan: Plan, call: Call, option: string, item: st
   const { writer } = call.node.file;
   const options = optionsOfCall(call, call.keywords.length ? -1 : 0);
   const list = optionOf(options, option);
+  const spread =
+    call.args[0]?.kind === 'object' ? call.args[0].children.find(({ kind }) => kind === 'spread') : undefined;
+  if (spread && !list) {
+    // Ahead of the spread, it replaces nothing that a caller sets.
+    const gap = startsLine(spread) ? `\n${indentOf(spread)}` : ' ';
+    return plan.add(insertion(spread.file, spread.start, `${writer.entry(writer.name(option), `[${item}]`)},${gap}`));
+  }
   if (options.open && !list) refuse(`Some options come from elsewhere, and may set \`${writer.name(option)}\`.`);
   if (!list) return addOption(plan, options, writer.name(option), `[${item}]`);
   if (!call.node.contains(list)) refuse(`\`${writer.name(option)}\` is set apart from the call.`);

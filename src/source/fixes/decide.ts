@@ -2,8 +2,10 @@
 import { relative } from 'node:path';
 import type { Evidence } from '../../core/evidence';
 import { obstacleTo } from '../edit/obstacle';
+import { ingredientsOf } from '../flow/values';
+import { isSectionBody } from '../prompt/holes';
 import { requestAround } from '../prompt/requests';
-import { nodeOf } from '../prompt/sites';
+import { nodeAt, nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Fix, Remedies, Site, Span } from '../site';
 import type { Node } from '../syntax/node';
@@ -57,6 +59,7 @@ function rivalPlace(
   const rival = others.find((other) => {
     const isPlace = other.hole !== undefined || fix.id !== 'move-to-reminder';
     if (!isPlace || writesValue(nodeOf(workspace, other), finding)) return false;
+    if (fix.id === 'move-to-reminder' && isOnSameWay(workspace, site, other)) return false;
     const [theirs] = remedies(workspace, other, finding?.evidence).fixes;
     if (theirs && JSON.stringify(theirs.edits) === JSON.stringify(fix.edits)) return false;
     if (homeOf(other) !== homeOf(site)) return other.hole !== undefined || theirs !== undefined;
@@ -66,6 +69,15 @@ function rivalPlace(
     rival &&
     `The traffic also fits ${workspace.file(rival.file)?.relativePath}:${rival.line}, so check that this is the place.`
   );
+}
+
+/** Whether the text of one site becomes part of the other's. */
+function isOnSameWay(workspace: Workspace, a: Site, b: Site): boolean {
+  const [one, other] = [a, b].map((site) => nodeAt(workspace, site.hole ?? site));
+  const isIn = (part: Node, whole: Node): boolean =>
+    ingredientsOf(whole).some((node) => node === part || (node.kind === 'string' && node === part.parent));
+  if (!one || !other) return false;
+  return isSectionBody(other) || isIn(one, other) || isIn(other, one);
 }
 
 /** Whether the words around a node are part of the value that changed, such as one line of a memory. */

@@ -34,12 +34,19 @@ export function problemsOf<F extends { evidence: Evidence }>(workspace: Workspac
     const isAlone = first !== undefined && others.every((other) => isSamePlace(other, first));
     return [{ site, finding, others, isCertain: agreed !== undefined || isAlone }];
   });
-  const rest = linted.filter((site) => !seen.some((problem) => problem.site && isSameSpan(problem.site, site)));
+  const places = seen.flatMap(({ site }) => site ?? []);
+  const isSeen = (site: Site): boolean =>
+    places.some((place) => isSameSpan(place, site) || (place.filler !== undefined && holds(place.filler, site)));
+  const rest = linted.filter((site) => !isSeen(site));
   return [...seen, ...rest.map((site) => ({ site, finding: undefined, others: [], isCertain: true }))];
 }
 
 function isSamePlace(a: Site, b: Site): boolean {
   return isSameSpan(a, b) || (a.hole !== undefined && b.hole !== undefined && isSameSpan(a.hole, b.hole));
+}
+
+function holds(outer: Span, inner: Span): boolean {
+  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
 
 export function isSameSpan(a: Span, b: Span): boolean {

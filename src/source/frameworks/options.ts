@@ -46,6 +46,7 @@ function add(found: Options, source: Node, depth: number): void {
     for (const each of spreads.length ? spreads : whole) add(found, each, depth + 1);
     return;
   }
+  if (call?.callee.text === 'Object.assign') return call.args.forEach((each) => add(found, each, depth + 1));
   if (call && depth < MAX_DEPTH) for (const built of builtFor(call)) add(found, built, depth + 1);
   const writes = node.kind === 'name' && depth < MAX_DEPTH ? writesTo(node) : [];
   found.open ||= !writes.length || writes.some(({ kind }) => kind === 'parameter' || kind === 'import');

@@ -1,5 +1,6 @@
 // Where a value meets the fixed text of a prompt.
 import { chainOf, type Step } from '../flow/trace';
+import { aliasesOf } from '../flow/values';
 import { once } from '../memo';
 import { symbolsOf } from '../semantic/owner';
 import type { Site, Span } from '../site';
@@ -64,6 +65,14 @@ export function writesSeveralSections({ node, name, receiver }: Call): boolean {
   const labels = calls.flatMap((call) => (call.name === name && call.args[0] && constantOf(call.args[0])) || []);
   const areTitles = labels.every((label) => label.length < 40 && !/[.?!]$/.test(label));
   return new Set(labels).size > 1 && areTitles && symbolsOf(node).callees(node).length > 0;
+}
+
+/** Whether a value is one that such a helper is given. */
+export function isSectionBody(value: Node): boolean {
+  const helper = value.closest('function');
+  const names = [value, ...value.all('name')].flatMap(aliasesOf).map(({ node }) => node);
+  const calls = helper ? symbolsOf(helper).callSites(helper) : [];
+  return calls.some((call) => call.args.some((arg) => names.includes(arg)) && writesSeveralSections(call));
 }
 
 function placeholderFor(step: Step): Span | 'unused' | undefined {

@@ -96,7 +96,9 @@ export function positionalFillersOf(literal: Node, position: number): Node[] {
   return [literal, ...usesOfConstant(literal)].flatMap((use) => {
     const { parent } = wrapped(use);
     const right = parent?.operator === '%' && parent.children[1] ? unwrap(parent.children[1]) : undefined;
-    const values = right ? (right.kind === 'list' ? right.children : [right]) : callOn(use)?.args;
+    const around = callAround(use);
+    const args = around?.name === 'format' && around.args[0] === use ? around.args.slice(1) : callOn(use)?.args;
+    const values = right ? (right.kind === 'list' ? right.children : [right]) : args;
     return values?.[position] ?? [];
   });
 }

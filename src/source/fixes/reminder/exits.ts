@@ -12,7 +12,7 @@ import type { Node } from '../../syntax/node';
 import { callOf, classOf, nameOf } from '../../syntax/shapes';
 
 export interface Exits {
-  /** The text is seen to reach all of these. */
+  /** The text is seen to reach all of these. The one that traffic shows comes first, then other conversations. */
   certain: Request[];
   /** Where there are none: each that it might reach. */
   possible: Request[];
@@ -23,9 +23,8 @@ export function exitsFor(workspace: Workspace, nodes: Node[], evidence: Evidence
   const reached = [...new Set(nodes.flatMap(requestsWith))];
   const senders = evidence ? all.filter((request) => request.lifting && isSender(request, evidence)) : [];
   const certain = [...new Set([...reached.filter(({ lifting }) => lifting), ...senders])];
-  // A single request with the same prompt has no history to lose, and goes on as it is.
-  const conversations = certain.filter((request) => senders.includes(request) || isConversation(request));
-  if (certain.length) return { certain: conversations.length ? conversations : certain, possible: [] };
+  const rank = (request: Request): number => (senders.includes(request) ? 0 : isConversation(request) ? 1 : 2);
+  if (certain.length) return { certain: certain.toSorted((a, b) => rank(a) - rank(b)), possible: [] };
 
   const [near] = nodes;
   const fits = ({ api, node }: Request): boolean =>

@@ -10,6 +10,7 @@ import { attempt, Refusal, refuse } from '../../edit/refusal';
 import { trace, traceOutline, type Step } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import type { Request } from '../../frameworks/framework';
+import { isConversation } from '../../prompt/conversation';
 import { requestAround } from '../../prompt/requests';
 import { nodeAt, nodeOf } from '../../prompt/sites';
 import type { Workspace } from '../../semantic/workspace';
@@ -22,6 +23,7 @@ import { taggingsFor, type Tagging } from './passages';
 import { place, type Placed } from './placement';
 import { subjectOf, type Subject } from './subject';
 import { addTags } from './tag';
+import { holeOfLine } from './values';
 
 interface Move {
   workspace: Workspace;
@@ -34,7 +36,8 @@ interface Move {
 const MAX_CHOICES = 6;
 
 /** `call` is the request that the user has pointed at. */
-export function moveToReminder(workspace: Workspace, site: Site, evidence?: Evidence, call?: Span): Remedies {
+export function moveToReminder(workspace: Workspace, blamed: Site, evidence?: Evidence, call?: Span): Remedies {
+  const site = { ...blamed, hole: blamed.hole ?? holeOfLine(nodeOf(workspace, blamed))?.span };
   // Where blame found only fixed text, or a whole tool, there is no value to move.
   if ((!site.hole && site.cause !== 'dynamic-value') || evidence?.layer === 'params')
     return { fixes: [], advice: ownAdvice(workspace, site) };
@@ -118,13 +121,14 @@ function fixFor({ workspace, site, evidence, taggings, subject }: Move, requests
   addLifts(plan, exits, key);
   const edits = plan.finish();
   if (!edits.length) refuse('This text is tagged and lifted already.');
-  const left = requests.find((request) => !exits.some((exit) => exit.request === request));
+  // A single request with the same prompt has no history to lose, and may go on as it is.
+  const left = requests.find((request) => isConversation(request) && !exits.some((exit) => exit.request === request));
   const isRare =
     site.cause === 'dynamic-value' && site.severity !== 'warning' && !restartsEachTurn(site, taggings, requests);
   const doubts = [
     subject.doubt,
     ...taggings.map(({ doubt }) => doubt),
-    ...exits.map(({ doubt }) => doubt),
+    ...exits.map(({ doubt, request }) => (request === first.request || isConversation(request)) && doubt),
     left && `The request at ${placeOf(left)} keeps the text in its prompt. ${refusals[0]?.message}`,
     isRare && 'The value rarely changes, so it costs little where it is. A coarser one, such as a date, may be enough.',
   ];

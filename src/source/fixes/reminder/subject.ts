@@ -4,11 +4,11 @@ import { lookOf } from '../../blame/origins';
 import { refuse } from '../../edit/refusal';
 import { firstForward } from '../../flow/forward';
 import { chainOf, trace } from '../../flow/trace';
-import { aliasesOf, isTextOrNothing, sourcesOf } from '../../flow/values';
+import { isTextOrNothing, sourcesOf } from '../../flow/values';
 import { volatilesIn } from '../../flow/volatile';
 import { importedName } from '../../frameworks/imports';
 import { blocksIn } from '../../prompt/blocks';
-import { writesSeveralSections } from '../../prompt/holes';
+import { isSectionBody } from '../../prompt/holes';
 import { placeholdersIn } from '../../prompt/placeholders';
 import { promptsWith } from '../../prompt/routes';
 import { isToolDefinition } from '../../prompt/tools';
@@ -199,13 +199,6 @@ function isSpread(node: Node): boolean {
 
 function isList(node: Node): boolean {
   return node.kind === 'list' || itemOf(node) !== undefined;
-}
-
-function isSectionBody(value: Node): boolean {
-  const helper = value.closest('function');
-  const aliases = new Set(aliasesOf(value).map(({ node }) => node));
-  const calls = helper ? symbolsOf(helper).callSites(helper) : [];
-  return calls.some((call) => call.args.some((arg) => aliases.has(arg)) && writesSeveralSections(call));
 }
 
 /** Whether the value itself, and no member of it, is turned into text. */

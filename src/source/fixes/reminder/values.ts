@@ -71,6 +71,12 @@ function withLines(value: Node): Node[] {
   return holes.length && holes.length === lists.length ? holes.map((hole) => hole.value) : [value];
 }
 
+/** The first value in a listing's line, given some of that line's fixed words. */
+export function holeOfLine(words: Node | undefined): Node | undefined {
+  const line = words?.kind === 'string' ? words : words?.parent;
+  return line?.kind === 'string' && isRepeated(line) ? decode(line).holes[0]?.value : undefined;
+}
+
 /** The expression that a comprehension or a `map` makes each item with. */
 export function itemOf(list: Node): Node | undefined {
   if (list.kind === 'comprehension') return list.child('body');
