@@ -19,6 +19,9 @@ export function notesOn({ prompt, rules, call, parent }: Turn): string[] {
   } else if (prompt.messages.some(({ content }) => content.kind === 'gap')) {
     notes.push('This request sends only its new messages, and part of the earlier history was not captured.');
   }
+  if (prompt.missing.length && parent && !call.usage && !call.failed) {
+    notes.push('Where it has no usage either, a verdict only assumes that those stayed the same.');
+  }
   if (call.exchange.lacksMarkers && rules.entries === 'marked') {
     notes.push('This log drops cache markers, so the prediction takes each request to be marked at its end.');
   }
