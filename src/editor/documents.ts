@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { CauseId } from '../core/evidence';
 
@@ -8,25 +10,32 @@ const KEPT = 16;
 /** Read-only documents that live in memory, so that a prompt is never written to disk to be shown. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly texts = new Map<string, string>();
-  private count = 0;
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
 
   constructor(private readonly extensionUri: vscode.Uri) {}
 
   add(name: string, text: string): vscode.Uri {
-    const query = String(this.count++);
+    // A tab that outlasts a reload keeps its address, which a new document must not get.
+    const query = randomUUID();
     this.texts.set(query, text);
-    this.texts.delete(String(this.count - KEPT));
+    for (const old of [...this.texts.keys()].slice(0, -KEPT)) this.texts.delete(old);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
   }
 
   provideTextDocumentContent({ query }: vscode.Uri): string {
-    return this.texts.get(query) ?? '';
+    return this.texts.get(query) ?? 'This page is no longer kept. Open it again from Cacheblame.';
   }
 
   async showCause(cause: CauseId): Promise<void> {
     const page = vscode.Uri.joinPath(this.extensionUri, 'docs', 'causes.md').with({ fragment: cause });
     await vscode.commands.executeCommand('markdown.showPreview', page);
+  }
+
+  /** A cause's section of the docs. Its links lead nowhere from a page in memory, so only their words are kept. */
+  async sectionOn(cause: CauseId): Promise<string> {
+    const page = await readFile(vscode.Uri.joinPath(this.extensionUri, 'docs', 'causes.md').fsPath, 'utf8');
+    const section = page.split(/^#{2,3} /m).find((text) => text.startsWith(`${cause}\n`));
+    return section?.slice(cause.length).replace(/\[([^\]]+)\]\([^)]+\)/g, '$1') ?? '';
   }
 
   dispose(): void {

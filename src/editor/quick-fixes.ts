@@ -7,6 +7,8 @@ import type { Documents } from './documents';
 import { FixPanel, type Offer } from './fix-panel';
 import { attempt, pick } from './notify';
 
+const NO_LINE =
+  'Its line was not found here. With the agent’s folder open, Cacheblame looks for it and offers the edit.';
 const POINT = 'Move into a reminder, at a request that I point at';
 
 /** The light bulb. Its actions run commands, so that every edit is previewed first. */
@@ -42,9 +44,12 @@ export async function showCode(code: Code, finding: string): Promise<void> {
 
 /** Goes to a finding's line and opens the preview of its fix, after a choice where there are several. */
 export async function fixFinding(code: Code, documents: Documents, finding: string): Promise<void> {
-  const { message = '', cure = '' } = code.finding(finding) ?? {};
   const mark = await likeliestLine(code, finding);
-  await (mark ? fixMark(code, documents, mark) : showAdvice(documents, { reason: `${message} ${cure}` }));
+  if (mark) return fixMark(code, documents, mark);
+  const found = code.finding(finding);
+  if (!found) return;
+  const reason = `${found.title}. ${found.cure} ${found.client ? '' : NO_LINE}`;
+  await showAdvice(documents, { reason }, `## About this cause\n${await documents.sectionOn(found.cause)}`);
 }
 
 export async function fixMark(code: Code, documents: Documents, mark: Mark): Promise<void> {
@@ -81,13 +86,21 @@ async function preview(offer: Offer): Promise<void> {
   await vscode.commands.executeCommand('cacheblame.previewFix', offer);
 }
 
-export async function showAdvice(documents: Documents, advice: NonNullable<Remedies['advice']>): Promise<void> {
+/** `more` is Markdown of our own. */
+export async function showAdvice(
+  documents: Documents,
+  advice: NonNullable<Remedies['advice']>,
+  more = '',
+): Promise<void> {
   const { reason, code, language } = advice;
   // Only code spans are markup. The rest may quote the user's prompt, and stays text.
   const prose = reason.replace(/(`[^`\n]+`)|[!-/:-@[-`{-~]/g, (mark, span?: string) => span ?? `\\${mark}`);
   const fence = '`'.repeat(Math.max(3, ...(code?.match(/`+/g) ?? []).map(({ length }) => length + 1)));
   const sample = code ? `${fence}${language ?? ''}\n${code}\n${fence}\n` : '';
-  const page = documents.add('How to fix this.md', `# How to fix this\n\n${prose.replace(/\s+/g, ' ')}\n\n${sample}`);
+  const page = documents.add(
+    'How to fix this.md',
+    `# How to fix this\n\n${prose.replace(/\s+/g, ' ')}\n\n${sample}${more}`,
+  );
   await vscode.commands.executeCommand('markdown.showPreviewToSide', page);
 }
 

@@ -56,9 +56,12 @@ test("in an untrusted workspace, one click follows the workspace's own conversat
   await editor.shot('transcript');
 });
 
-test('a cause links to its section of the docs', async () => {
+test('a cause links to its section of the docs, and a finding with no line to advice', async () => {
   await (await editor.view('.panel')).getByText('expired', { exact: true }).click();
   await editor.view('h3#expired');
+  await (await editor.view('.finding')).getByText('How to fix').click();
+  await expect((await editor.view('h2#about-this-cause')).locator('body')).toShow(/\/compact.*About this cause\s*\w/s);
+  await editor.command('View: Close All Editors');
 });
 
 test('the walkthrough runs the example from the installed extension, and again after its fix', async () => {
