@@ -51,6 +51,7 @@ export interface DiffPage {
 }
 
 export interface SearchResult {
+  /** Those of the chosen conversation come first. */
   hits: { turn: number; event: string; conversation: string; excerpt: string }[];
   /** Counts also the hits that are left out. */
   count: number;
@@ -59,6 +60,7 @@ export interface SearchResult {
 export interface WhatIfPage {
   /** The title of the chosen conversation. */
   conversation: string | null;
+  wastedUsd: number | null;
   findings: Pick<Overview['findings'][number], 'id' | 'title' | 'client' | 'worstTurn'>[];
   whatIf: WhatIf;
   loadout: Loadout;

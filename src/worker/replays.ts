@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { compactionWarnings } from '../core/loadout/compaction';
 import { loadoutSteps } from '../core/loadout/loadout';
 import type { Session } from '../core/session';
+import { totalsOf } from '../core/totals';
 import { worstTurnOf, type Scope } from '../core/view/scope';
 import type { Saving, WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
@@ -67,6 +68,7 @@ export class Replays {
         client: one.client,
         worstTurn: worstTurnOf(one, session.turns()),
       })),
+      wastedUsd: totalsOf(turns).wastedUsd,
       warnings: compactionWarnings(turns),
     };
     const loadout = await this.finish(loadoutSteps(session, { turns, findings }));

@@ -99,7 +99,12 @@ function ToolTable({ tools }: { tools: ToolRow[] }): VNode {
         <tr>
           <th>Tool</th>
           <th>Advice</th>
-          <th class="figure minor">Tokens</th>
+          <th
+            class="figure minor"
+            title="Without the provider's own instructions for tool use, which the diff counts with the first tool"
+          >
+            Tokens
+          </th>
           <th class="figure minor">Calls</th>
           {['Edits', 'Came or went', 'Changes cost'].map((name) => (
             <th key={name} class="figure wide">

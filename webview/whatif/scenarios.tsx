@@ -39,7 +39,8 @@ export function Recommendation({ page, extras }: Props): VNode {
     ? `No saving is stated: the simulator reproduces only ${percent(fidelity.reproduced)} of this bill.`
     : best
       ? `${steps.length > 1 ? `These ${steps.length} changes` : 'This change'} ${best.summary}${share}`
-      : 'No change that can be replayed would have saved anything.';
+      : `No change ${scenarios.some(({ client }) => client) ? 'of yours ' : ''}that can be replayed would have saved anything.`;
+  const isOverWaste = fidelity.isReliable && (best?.savedUsd ?? 0) > (page.wastedUsd ?? Infinity);
   return (
     <section class="recommendation">
       {page.conversation !== null && <p class="cut dim">In “{page.conversation}”</p>}
@@ -53,6 +54,12 @@ export function Recommendation({ page, extras }: Props): VNode {
           </li>
         ))}
       </ul>
+      {isOverWaste && (
+        <p class="note dim">
+          That is more than the {dollars(page.wastedUsd)} wasted, which counts only lost tokens. A change can also
+          shorten prompts or share more of them, and its saving is simulated.
+        </p>
+      )}
       <Folded
         name="fidelity"
         summary={
@@ -117,22 +124,25 @@ export function Scenarios({ page, extras }: Props): VNode | null {
 }
 
 /** The findings that a change cures, each with the way to its fix. A change that cures none links to what it takes. */
-function Cures({ scenario: { id, cures }, page, extras }: Props & { scenario: ScenarioResult }): VNode {
+function Cures({ scenario: { id, cures, client: maker }, page, extras }: Props & { scenario: ScenarioResult }): VNode {
   const cause = CAUSES[id];
   const cured = page.findings.filter((finding) => cures.includes(finding.id));
   return (
     <div class="note">
+      {maker && <p class="is-uncached">Only the makers of {maker} can do this.</p>}
       {cured.slice(0, MOST_CURES).map(({ id: finding, title, client, worstTurn }) => (
         <p key={finding} class="cure">
           <span class="dim">
-            Cures “{title}”{client && ` in ${client}`}
+            Cures “{title}”{client && !maker && ` in ${client}`}
           </span>
           <Link onClick={() => send({ type: 'showTurn', turn: worstTurn })}>Diff</Link>
-          <FixLink finding={finding} extras={extras[finding]} />
+          {!maker && <FixLink finding={finding} extras={extras[finding]} />}
         </p>
       ))}
       {cured.length > MOST_CURES && <p class="dim">and {count(cured.length - MOST_CURES)} more in the sidebar</p>}
-      {cured.length === 0 && cause && <Link onClick={() => send({ type: 'showCause', cause })}>How to do it</Link>}
+      {cured.length === 0 && !maker && cause && (
+        <Link onClick={() => send({ type: 'showCause', cause })}>How to do it</Link>
+      )}
     </div>
   );
 }

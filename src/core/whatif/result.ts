@@ -48,6 +48,8 @@ export interface ScenarioResult extends Outcome {
   /** Such as "would have saved $1.62 of $2.10". */
   summary: string;
   assumes: string;
+  /** The client, such as Claude Code, whose makers alone could make the change. `all` leaves such changes out. */
+  client: string | null;
   /** The ids of the findings that it cures. */
   cures: string[];
   /** The scenarios that it consists of: itself, except for `all`. */

@@ -1,11 +1,14 @@
 import { list } from '../format';
 import type { Session } from '../session';
 import { finished, type Steps } from './replay';
-import type { Saving, ScenarioResult, WhatIf } from './result';
+import type { Saving, ScenarioId, ScenarioResult, WhatIf } from './result';
 import { describeSaving, savingsOf } from './savings';
 import type { Placements } from './scenario';
 import { trafficOf, type Part } from './traffic';
 import { Trials, type Change } from './trials';
+
+/** These take a change to the code that builds the request. A client's user can reach the others by a setting or a habit. */
+const IN_THE_CODE: ScenarioId[] = ['move-to-reminder', 'sort-tools', 'safe-fork', 'place-breakpoints'];
 
 /** What each change that applies would have saved on a session's own traffic. */
 export function whatIf(session: Session, placements?: Placements): WhatIf {
@@ -23,7 +26,10 @@ export function* whatIfSteps(session: Session, placements?: Placements, part?: P
     ranked.push([trials.gain(yield* trials.run([change])), result]);
   }
   const scenarios = ranked.sort(([a], [b]) => b - a).map(([, result]) => result);
-  const helpful = yield* helpfulOf(trials, changes);
+  const helpful = yield* helpfulOf(
+    trials,
+    changes.filter((change) => !clientBehind(change)),
+  );
   if (helpful.length) {
     const ids = helpful.map(({ scenario }) => scenario.id);
     const assumes = `This applies ${list(ids, ids.length)}, with the same assumptions.`;
@@ -63,9 +69,17 @@ function* resultOf(
     addedTokens: Math.round(result.addedTokens),
     summary: describeSaving(saved, trials),
     assumes,
+    client: changes.map(clientBehind).find(Boolean) ?? null,
     cures: trials.cured(treated, result).map((finding) => finding.id),
     includes: changes.map(({ scenario }) => scenario.id),
   };
+}
+
+/** The client whose makers alone could make a change. */
+function clientBehind({ scenario, findings }: Change): string | null {
+  return IN_THE_CODE.includes(scenario.id) && findings.every(({ client }) => client)
+    ? (findings[0]?.client ?? null)
+    : null;
 }
 
 /**

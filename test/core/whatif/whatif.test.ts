@@ -132,6 +132,13 @@ describe('fidelity', () => {
   });
 });
 
+test("a change to a client's own code is listed, but not recommended", () => {
+  const headers = { 'x-claude-code-session-id': 's1' };
+  const { scenario, ids } = replayed(conversation(3, shuffled).map((request) => ({ request, headers })));
+  expect(scenario('sort-tools')).toMatchObject({ client: 'Claude Code', misses: 0 });
+  expect(ids).not.toContain('all');
+});
+
 test('an unknown price is null, and the saving is told in tokens', () => {
   const requests = conversation(3, (turn) => ({ ...shuffled(turn), model: 'claude-unheard-9' }));
   const { baseline, scenario } = replayed(
