@@ -5,6 +5,13 @@ import type { OpenLog } from './open-log';
 
 export type Actions = (message: FromWebview) => void;
 
+const STEP_COMMANDS = {
+  previous: 'previousTurn',
+  next: 'nextTurn',
+  previousMiss: 'previousMiss',
+  nextMiss: 'nextMiss',
+};
+
 /** Carries out what a user asks for in any webview. */
 export function actionsOn(log: OpenLog): Actions {
   const run = (command: string, ...args: unknown[]): void =>
@@ -13,6 +20,8 @@ export function actionsOn(log: OpenLog): Actions {
     switch (message.type) {
       case 'showTurn':
         return run('showTurn', message.turn, true);
+      case 'step':
+        return run(STEP_COMMANDS[message.step]);
       case 'choose':
         return attempt(log.choose(message.conversation));
       case 'showCode':

@@ -4,6 +4,7 @@ import type { Comparison } from '../core/compare/comparison';
 import type { Chunk } from '../core/diff/token-diff';
 import type { CauseId } from '../core/evidence';
 import type { Overview } from '../core/view/overview';
+import type { Step } from '../core/view/steps';
 import type { DiffPage, JsonBytes, PlacedFix, WhatIfPage } from '../worker/protocol';
 
 /** What is known of a finding beyond the log. */
@@ -63,6 +64,7 @@ export type FromWebview =
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
   | { type: 'focus'; hasFocus: boolean }
+  | { type: 'step'; step: Step }
   | { type: 'choose'; conversation: number | null }
   | { type: 'chunks'; key: string; blocks: number[] }
   | { type: 'find'; key: string; text: string }

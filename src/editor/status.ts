@@ -18,7 +18,7 @@ export function registerStatus(log: OpenLog): vscode.Disposable {
     const left = countdown(expires, Date.now());
     const rate = totals.turns
       ? `${totals.basis === 'billed' ? '' : '~'}${percent(totals.hitRate)} cached`
-      : 'no requests yet';
+      : 'no requests';
     item.text = `$(pulse) ${rate}${left ? ` $(watch) ${left}` : ''}`;
     item.tooltip = `Cacheblame${conversation === null ? '' : `, in “${conversation}”`}: ${plural(totals.turns, 'turn')}, ${totals.misses} missed. Wasted: ${dollars(totals.wastedUsd)} (${BASES[totals.basis]}).${left ? ' The clock runs until the newest cache entry expires.' : ''}`;
     item.show();

@@ -15,7 +15,7 @@ import { promptText } from '../core/view/blocks';
 import { blockChunks, blocksWith, diffView } from '../core/view/diff-view';
 import { VERDICT_MARKS } from '../core/view/labels';
 import { filePair, pairOf, type Pair } from '../core/view/pair';
-import { describeSighting, excerptAround, sightingsOf } from '../core/view/search';
+import { describeSighting, excerptAround, sightingsOf, type Sighting } from '../core/view/search';
 import { occurrencesAt, stepsFrom } from '../core/view/steps';
 import { summarise, type CaptureApi } from './captures';
 import { FollowedLog } from './followed-log';
@@ -74,9 +74,13 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
     search(text) {
       const scope = current().scope();
       const sightings = sightingsOf(text, current().session.turns());
+      const isChosen = ({ turn }: Sighting): boolean => scope.places.get(turn)?.conversation === scope.chosen?.id;
+      const rank = (one: Sighting): number => 2 * Number(!isChosen(one)) + Number(one.event === 'again');
       // A common word comes again on every turn, which must not crowd out where it comes and goes.
-      const ranked = sightings.toSorted((a, b) => Number(a.event === 'again') - Number(b.event === 'again'));
-      const kept = ranked.slice(0, MOST_HITS).sort((a, b) => a.turn.n - b.turn.n);
+      const ranked = sightings.toSorted((a, b) => rank(a) - rank(b));
+      const kept = ranked
+        .slice(0, MOST_HITS)
+        .sort((a, b) => Number(isChosen(b)) - Number(isChosen(a)) || a.turn.n - b.turn.n);
       const hits = kept.map((sighting) => ({
         turn: sighting.turn.n,
         event: describeSighting(sighting),

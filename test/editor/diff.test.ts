@@ -175,7 +175,7 @@ test('a long list draws only the rows in view', async () => {
 test('many conversations open as a list, and choosing one scopes the findings, the diff and the what-if', async () => {
   await editor.openLog('chats.jsonl');
   const sidebar = await editor.view('.row.conversation');
-  await expect(sidebar.locator('.row.conversation')).toShow(/refund.*2 missed.*voucher.*1 missed.*address/s);
+  await expect(sidebar.locator('.row.conversation')).toShow(/refund.*2 of 4 missed.*voucher.*1 of 4 missed.*address/s);
   await expect(sidebar.locator('.finding')).toShow('3 turns');
   await sidebar.locator('.row.conversation', { hasText: 'refund' }).click();
   await expect(sidebar.locator('.finding')).toShow('2 turns');
@@ -186,6 +186,8 @@ test('many conversations open as a list, and choosing one scopes the findings, t
   await expect(diff.locator('header')).toShow(/Turn 7 → 8.*Where is my refund\?.*2 of 2 with this fault/s);
   await sidebar.getByRole('listbox', { name: 'Turns' }).press('F8');
   await expect(diff.locator('h1')).toShow('Turn 5 → 6');
+  await editor.page.keyboard.press('ArrowRight');
+  await expect(diff.locator('h1')).toShow('Turn 6 → 7');
 
   await editor.command('Cacheblame: What If');
   await expect((await editor.view('.recommendation')).locator('.recommendation')).toShow(`of ${spent}`);

@@ -66,6 +66,9 @@ function Waste({ totals: { lost, wastedUsd } }: ConversationRow): VNode {
 const TIME = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 
 function factsOf({ time, totals: { turns, misses, hitRate } }: ConversationRow): string {
-  const facts = [time !== null && TIME.format(time), plural(turns, 'turn'), misses && `${count(misses)} missed`];
+  const facts = [
+    misses ? `${count(misses)} of ${count(turns)} missed` : plural(turns, 'turn'),
+    time !== null && TIME.format(time),
+  ];
   return [...facts, `${percent(hitRate)} cached`].filter(Boolean).join(' · ');
 }

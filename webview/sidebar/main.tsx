@@ -139,4 +139,10 @@ function Skipped({ overview: { skipped, skippedCount } }: { overview: Overview }
 
 for (const name of ['focus', 'blur'])
   window.addEventListener(name, () => send({ type: 'focus', hasFocus: name === 'focus' }));
+// A click here leaves the focus in the sidebar, so the diff panel's keys work from here too.
+window.addEventListener('keydown', ({ key, ctrlKey, metaKey, altKey, shiftKey, target }) => {
+  const step = ({ ArrowLeft: 'previous', ArrowRight: 'next', n: 'nextMiss' } as const)[key];
+  const isTyping = target instanceof Element && target.closest('.controls');
+  if (step && !isTyping && !ctrlKey && !metaKey && !altKey && !shiftKey) send({ type: 'step', step });
+});
 render(<Sidebar />, document.getElementById('root') as HTMLElement);

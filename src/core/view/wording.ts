@@ -1,4 +1,5 @@
 import { isBilled } from '../bill';
+import type { CauseId } from '../evidence';
 import type { PromptLayer } from '../exchange';
 import { count, dollars, percent, plural, quote } from '../format';
 import type { Turn } from '../turn';
@@ -34,17 +35,21 @@ export function costSentence(turn: Turn): string {
   return `${count(lost)} tokens were ${how}${wastedUsd === null ? ', at an unknown price' : `: ${dollars(wastedUsd)} wasted`} (${basis}).`;
 }
 
+/** These lose a prompt that is the same to the last token, so a mismatch beside them is not what lost it. */
+const WITHOUT_MISMATCH: CauseId[] = ['breakpoint-misplaced', 'no-breakpoint', 'lookback-exceeded', 'expired'];
+
 const NOUNS = { tools: 'tool', system: 'block', messages: 'block' };
 
 export function layerSummary(layer: PromptLayer, blocks: { status: BlockStatus }[], turn: Turn): string {
   if (turn.prompt.missing.includes(layer)) return 'not in this log';
+  const isLostAnyway = turn.faults[0] !== undefined && WITHOUT_MISMATCH.includes(turn.faults[0].cause);
   const wording: [BlockStatus, string][] = [
     ['edited', 'edited'],
     ['added', 'added'],
     ['removed', 'removed'],
     ['arrived', 'moved'],
     ['read', 'the same, read from cache'],
-    ['lost', `the same, but lost${turn.mismatch ? ' with the mismatch' : ''}`],
+    ['lost', `the same, but lost${turn.mismatch && !isLostAnyway ? ' with the mismatch' : ''}`],
     ['same', 'the same, not cached'],
     ['new', 'new'],
   ];
