@@ -1,4 +1,4 @@
-import type { CauseId } from '../core/evidence';
+import { CAUSE_IDS, type CauseId } from '../core/evidence';
 import type { Source } from '../core/exchange';
 import { gate, holesIn, type Allowance, type Gate, type Offence } from '../core/gate/gate';
 import type { Totals } from '../core/totals';
@@ -36,6 +36,11 @@ export interface Check {
 export async function check(logs: string[], options: CheckOptions = {}): Promise<Check> {
   const { allow: allowed = [], minHitRate, maxWaste, lock, update } = options;
   if (update && !lock) throw new Error('--update needs --lock, to name the file to write.');
+  if (minHitRate !== undefined && !(minHitRate >= 0 && minHitRate <= 1))
+    throw new RangeError('minHitRate runs from 0 to 1.');
+  if (maxWaste !== undefined && !(maxWaste >= 0)) throw new RangeError('maxWaste is an amount in dollars.');
+  const unknown = allowed.find((cause) => ![...CAUSE_IDS, 'refused'].includes(cause));
+  if (unknown !== undefined) throw new RangeError(`${unknown} is no cause that can be allowed.`);
   const session = await openSession(logs, options);
   const turns = session.turns();
   const holes = holesIn(session.skipped);

@@ -14,6 +14,8 @@ export interface LintOptions extends LogOptions {
   log?: string;
   /** Applies the fixes that need no choice, and writes the files. */
   fix?: boolean;
+  /** @internal */
+  isConfined?: boolean;
 }
 
 /** The output of `lint --json`. With `fix`, `findings` holds what is left. */
@@ -41,7 +43,7 @@ export interface LintFinding {
 
 /** What breaks the cache in the source under a folder. */
 export async function lint(folder: string, options: LintOptions = {}): Promise<LintReport> {
-  return lintProject(await Project.open(folder), options);
+  return lintProject(await Project.open(folder, options), options);
 }
 
 /** @internal */

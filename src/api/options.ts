@@ -11,6 +11,8 @@ export interface LogOptions {
 export interface SourceOptions {
   /** The folder with the agent's code. */
   source?: string;
+  /** @internal Leaves out the files that a link leads to from outside that folder. */
+  isConfined?: boolean;
 }
 
 /** Chooses one fault: by default the costliest that is open, or without a log the gravest that lint finds. */

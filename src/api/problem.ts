@@ -22,7 +22,7 @@ export interface ChosenProblem {
 
 export async function chooseProblem(logs: string[], options: ProblemOptions): Promise<ChosenProblem> {
   const session = logs.length ? await openSession(logs, options) : undefined;
-  const project = await Project.open(options.source ?? '.');
+  const project = await Project.open(options.source ?? '.', options);
   const { workspace } = project;
   const findings = session?.findings() ?? [];
   const wanted = options.finding === undefined ? undefined : findingNamed(options.finding, findings);

@@ -15,12 +15,24 @@ export class Project {
     readonly workspace: Workspace,
   ) {}
 
-  static async open(folder: string, grammars = dirname(fileURLToPath(import.meta.url))): Promise<Project> {
-    const kind = await stat(folder).catch((error: Error) => {
-      throw new Error(`Cannot read ${folder}: ${error.message}`, { cause: error });
+  static async open(
+    folder: string,
+    {
+      grammars = dirname(fileURLToPath(import.meta.url)),
+      isConfined,
+    }: { grammars?: string; isConfined?: boolean } = {},
+  ): Promise<Project> {
+    const kind = await stat(folder).catch((error: NodeJS.ErrnoException) => {
+      const reason = error.code === 'ENOENT' ? 'there is no such folder.' : error.message;
+      throw new Error(`Cannot read ${folder}: ${reason}`, { cause: error });
     });
     const root = kind.isDirectory() ? resolve(folder) : dirname(resolve(folder));
-    return new Project(root, await Workspace.open([folder], { grammars }));
+    const workspace = await Workspace.open([folder], { grammars });
+    const project = new Project(root, workspace);
+    for (const { path } of isConfined ? [...workspace.files(), ...workspace.lifters()] : []) {
+      if (project.textOf(path) === undefined) workspace.set(path, undefined);
+    }
+    return project;
   }
 
   nameOf(file: string): string {

@@ -6,7 +6,7 @@ import type { LogOptions } from './options';
 
 /** Reads logs whole. */
 export async function openSession(logs: string[], { prices = {}, onSkipped }: LogOptions = {}): Promise<Session> {
-  if (!Array.isArray(logs)) throw new TypeError('Give the logs as a list of paths.');
+  if (!Array.isArray(logs) || !logs.length) throw new TypeError('Give the logs as a list of one or more paths.');
   const session = await readSession(
     logs,
     typeof prices === 'string' ? await readPrices(prices) : parseOverrides(prices),

@@ -23,7 +23,10 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) =>
     places.set(turn, place);
   }
   const roots = turns.filter(({ parent }) => !parent);
-  return (cause, strikes) => {
+  return (cause, all) => {
+    // The first request after an edit differs from the run before it, which says nothing of the new code.
+    const isOpening = !all.at(-1)?.turn.parent && all.at(-2)?.turn.parent;
+    const strikes = isOpening ? all.slice(0, -1) : all;
     const struck = strikes.map(({ turn }) => turn);
     const last = struck.at(-1);
     const faulty = last && places.get(last)?.run;
@@ -41,6 +44,12 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) =>
     const after = depth === 0 ? turns.slice(last.n).filter(({ prompt }) => isSameAgent(opening.prompt, prompt)) : run;
     const rerun = { before: faulty, after, pairs: pairTurns(faulty, after) };
     const own = strikes.filter(({ turn }) => places.get(turn)?.run === faulty);
+    // An unchanged agent hits too, on what its earlier run has left in the cache.
+    const isRepeated = ({ turn, fault }: Strike): boolean =>
+      turn.faults[0] === fault &&
+      turn.mismatch !== null &&
+      rerun.pairs.get(turn)?.mismatch?.path === turn.mismatch.path;
+    if (own.some(isRepeated)) return null;
     if (!['gone', 'held'].includes(proofOf(own, rerun)) || !isStillSent(own, rerun)) return null;
     return { since: proof.n, hitRateBefore: totalsOf(faulty).hitRate, hitRateAfter: totalsOf(run).hitRate };
   };
@@ -49,6 +58,7 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) =>
 /** Another chat with an unchanged agent proves nothing: the same question must be asked, or the prompt must be new. */
 function isRerun(earlier: Turn, later: Turn): boolean {
   if (later.call.hints.subagent || !isSameAgent(earlier.prompt, later.prompt)) return false;
-  const isEdited = !later.call.hints.thread && earlier.epoch.system !== later.epoch.system;
+  const isNew = earlier.epoch.system !== later.epoch.system || earlier.epoch.tools !== later.epoch.tools;
+  const isEdited = !later.call.hints.thread && isNew;
   return isEdited || openingQuestion(earlier.prompt.messages) === openingQuestion(later.prompt.messages);
 }

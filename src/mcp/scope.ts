@@ -12,7 +12,7 @@ export class Scope {
   ) {}
 
   static async open(source: string, logs: string[]): Promise<Scope> {
-    if (!(await stat(source)).isDirectory()) throw new Error(`${source} is not a folder.`);
+    if (!(await stat(source).catch(() => undefined))?.isDirectory()) throw new Error(`${source} is not a folder.`);
     // A folder of captures may be made only when the first is recorded.
     const listed = logs.map((path) => realpath(path).catch(() => resolve(path)));
     return new Scope(await realpath(source), await Promise.all(listed));

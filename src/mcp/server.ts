@@ -37,7 +37,13 @@ export async function serve({ source: folder, logs, prices, program }: ServerOpt
     const file = await (name === undefined ? scope.latest() : scope.log(name));
     return file === undefined ? [] : [file];
   };
-  const problem = ({ finding, at }: ProblemOptions): ProblemOptions => ({ source, prices, finding, at });
+  const problem = ({ finding, at }: ProblemOptions): ProblemOptions => ({
+    source,
+    isConfined: true,
+    prices,
+    finding,
+    at,
+  });
   const server = new McpServer({ name: 'cacheblame', version }, { instructions: INSTRUCTIONS });
 
   server.registerTool(
@@ -49,8 +55,8 @@ export async function serve({ source: folder, logs, prices, program }: ServerOpt
     },
     async (input) => {
       const [file] = await logsFor(input.log);
-      const traffic = file === undefined ? undefined : await report([file], { source, prices });
-      const linted = await lint(source, { log: file });
+      const traffic = file === undefined ? undefined : await report([file], { source, isConfined: true, prices });
+      const linted = await lint(source, { log: file, isConfined: true });
       return dataAnswer({
         log: file ?? null,
         totals: traffic?.totals ?? null,

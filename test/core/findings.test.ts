@@ -54,3 +54,15 @@ test('a run that has not got as far as the fault proves nothing', () => {
 test('a fault that comes back is not fixed', () => {
   expect(analyse([...clocked(3), ...reminded(3), ...clocked(2, 10)]).findings[0].fixed).toBeNull();
 });
+
+test('the same window again is no fix, though it hits what its first run stored', () => {
+  const sliding = conversation(4, (n) => ({ messages: history(n).slice(-3) }));
+  const { findings, turns } = analyse([...sliding, ...sliding]);
+  expect([turns.at(-1).verdict, findings[0].fixed]).toEqual(['hit', null]);
+});
+
+test('sorted tools are a fix, though the first request differs from the run before', () => {
+  const [a, b, c] = TOOLS;
+  const shuffled = conversation(3, (n) => ({ tools: n % 2 ? [c, a, b] : [b, c, a] }));
+  expect(analyse([...shuffled, ...conversation(3)]).findings).toMatchObject([{ fixed: { since: 4 } }]);
+});

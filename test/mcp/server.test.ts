@@ -65,6 +65,7 @@ test('the server, the command line and the editor’s worker give the same answe
 test.runIf(process.platform === 'linux')('reads the workspace and its own captures, and no other log', async () => {
   const [{ root }, other, state] = [clockedProject(), clockedProject(), tempFolder()];
   symlinkSync(other.before, join(root, 'link.jsonl'));
+  symlinkSync(join(other.root, 'agent.ts'), join(root, 'linked.ts'));
   mkdirSync(join(state, 'cacheblame'));
   const [own, foreign] = [root, other.root].map((cwd) => {
     const file = newCapturePath(join(state, 'cacheblame'), basename(root));

@@ -2,7 +2,7 @@ import { BlockStore } from '../../core/apis/block-store';
 import { readCall } from '../../core/apis/call';
 import { wireFormatOf } from '../../core/apis/endpoint';
 import { VERBATIM } from '../../core/apis/normalise';
-import { Counterparts } from '../../core/compare/counterparts';
+import { asksTheSame, Counterparts } from '../../core/compare/counterparts';
 import { list, plural } from '../../core/format';
 import { asObject, isObject, without, type Json, type JsonObject } from '../../core/json';
 import { assemble } from '../../core/lineage/assemble';
@@ -19,6 +19,8 @@ export class Replay {
   private readonly answered = new Set<Turn>();
   /** The requests, counting from 1, for which the log has no answer. */
   private readonly strays: number[] = [];
+  /** The requests that were answered though their question is only like the recorded one. */
+  private readonly loose: number[] = [];
   private lastBeforeStray: Turn | undefined;
 
   constructor(
@@ -38,13 +40,15 @@ export class Replay {
     const call = readCall(exchange, this.store);
     const base = call?.sent.base && this.byResponse.get(call.sent.base.id);
     const isSameFormat = (turn: Turn): boolean => wireFormatOf(turn.call.exchange) === wireFormatOf(exchange);
-    const turn = call && this.counterparts.take(assemble(call, base, this.store), isSameFormat);
-    if (!turn) {
+    const prompt = call && assemble(call, base, this.store);
+    const turn = prompt && this.counterparts.take(prompt, isSameFormat);
+    if (!prompt || !turn) {
       if (!this.strays.length) this.lastBeforeStray = [...this.answered].at(-1);
       this.strays.push(this.answered.size + this.strays.length + 1);
       return undefined;
     }
     this.answered.add(turn);
+    if (!asksTheSame(turn.prompt, prompt)) this.loose.push(this.answered.size + this.strays.length);
     // The bill was for another prompt, and would pass for this one's.
     const response = without(asObject(turn.call.exchange.response), 'diagnostics', 'prompt_cache_diagnostics');
     return asObject(withZeroCounts(response, false));
@@ -58,6 +62,10 @@ export class Replay {
       (turn) => !answered.has(turn) && launches.has(turn.call.exchange.launch?.time),
     );
     const sentences = [`Replayed ${plural(answered.size, 'turn')}.`];
+    if (this.loose.length) {
+      const turns = `${this.loose.length > 1 ? 'turns' : 'turn'} ${list(this.loose.map(String))}`;
+      sentences.push(`On ${turns}, the user’s message was like the recorded one, but not the same.`);
+    }
     if (strays.length) {
       const place = lastBeforeStray ? `after recorded turn ${lastBeforeStray.n}` : 'before any recorded turn';
       const scripted = `${plural(strays.length, 'request')} got a scripted reply.`;

@@ -1,7 +1,7 @@
 import { isBilled } from '../bill';
 import type { CauseId } from '../evidence';
 import { strikesOf, type Finding } from '../findings';
-import { excerpt, list, plural } from '../format';
+import { excerpt, list, plural, quote } from '../format';
 import { gate, holesIn, type Gate } from '../gate/gate';
 import { callsOf, isSearch } from '../loadout/calls';
 import type { Session } from '../session';
@@ -10,7 +10,7 @@ import type { Turn } from '../turn';
 import type { ComparedFault, Comparison, RunFigures } from './comparison';
 import { pairTurns } from './counterparts';
 import { missingSentences, missingTools, type Rerun } from './missing';
-import { proofOf, type Proof } from './proof';
+import { frozenClocks, proofOf, type Proof } from './proof';
 import { isCutInSteps } from './steps';
 import { withoutBills } from './unbilled';
 
@@ -20,6 +20,8 @@ export interface Run {
 }
 
 const LONGEST_TEXT = 400;
+/** A request looks the same whether such a choice was fixed in the code, or only fell the same way. */
+const MAY_BE_LUCK: CauseId[] = ['tools-reordered', 'lines-reordered', 'key-order', 'model-changed', 'route-changed'];
 
 const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   gone: { status: 'cured', message: 'The last run got as far, and does not have it.' },
@@ -74,6 +76,12 @@ export function compareRuns(runs: Run[]): Comparison {
     notes: [
       ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
       ...analysed.flatMap(({ file, turns }) => launchNote(file, turns)),
+      ...new Set(
+        frozenClocks(rerun).map(
+          ({ shown }) => `A clock no longer moves, so the model may get a stale time: ${quote(shown)}`,
+        ),
+      ),
+      ...faults.filter(({ cause, status }) => status === 'cured' && MAY_BE_LUCK.includes(cause)).map(luckNote),
       ...limitsOf(rerun, unreached),
       ...first.gate.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
     ],
@@ -153,6 +161,10 @@ function launchNote(file: string, turns: Turn[]): string[] {
   return times.length > 1
     ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, 6)}.`]
     : [];
+}
+
+function luckNote({ cause }: ComparedFault): string {
+  return `Traffic cannot tell a cure of ${cause} from a lucky run. Check that the code now settles it.`;
 }
 
 function chanceNote({ title, cause }: Finding): string {

@@ -10,6 +10,8 @@ import { sentencesIn } from './sentences';
 interface Step {
   /** The user's words since the model last spoke, without reminders. */
   said: string;
+  /** The same, with its dates and ids. */
+  verbatim: string;
   /** What the model last said or called, and the ids of those calls. */
   reply: string;
   ids: string;
@@ -60,6 +62,7 @@ export class Counterparts {
   private likeliest(fitting: Recorded[], step: Step, prompt: Prompt): Recorded | undefined {
     const signs: ((recorded: Recorded) => boolean)[] = [
       ({ ids }) => ids !== '' && ids === step.ids,
+      ({ verbatim }) => verbatim === step.verbatim,
       ({ reply }) => reply === step.reply,
       ({ turn }) => !turn.parent || this.taken.has(turn.parent),
       ({ turn }) => isSameAgent(turn.prompt, prompt),
@@ -94,6 +97,11 @@ export function newestOf({ messages }: Prompt): Block[] {
   return messages.slice(messages.findLastIndex((block, i) => i < end && isReply(block)) + 1);
 }
 
+/** Whether the user's newest words are the very same, and not only alike. */
+export function asksTheSame(a: Prompt, b: Prompt): boolean {
+  return stepOf(a).verbatim === stepOf(b).verbatim;
+}
+
 export function isQuestion({ content }: Block): boolean {
   return content.role === 'user' && content.kind !== 'result';
 }
@@ -106,15 +114,16 @@ function stepOf(prompt: Prompt): Step {
   const results = newest.filter(({ content }) => content.kind === 'result');
   return {
     said: plainWords(newest.filter(isQuestion)),
+    verbatim: plainWords(newest.filter(isQuestion), 'words'),
     reply: `${calls.map(({ content }) => content.name).join()} ${plainWords(calls.length ? calls : reply)}`,
     ids: calls.flatMap(({ content }) => content.callId ?? []).join(),
     results: results.length ? plainWords(results) : undefined,
   };
 }
 
-function plainWords(blocks: Block[]): string {
+function plainWords(blocks: Block[], form: 'timeless' | 'words' = 'timeless'): string {
   return sentencesIn(blocks)
-    .flatMap(({ isReminder, timeless }) => (isReminder ? [] : timeless))
+    .flatMap((sentence) => (sentence.isReminder ? [] : sentence[form]))
     .join(' ');
 }
 

@@ -133,12 +133,36 @@ function isHeld(strike: Strike, spared: Turn[], later: Turn): boolean {
   const times = headOf(later)
     .filter(({ words }) => !known.has(words))
     .flatMap(({ values }) => values.filter(({ kind }) => kind === 'clock' || kind === 'date'));
-  const tickOf = ({ text }: { text: string }): number => TICKS.find(([form]) => form.test(text))?.[1] ?? DAY_MS;
   return changed.every((value) => {
     if (value.kind === 'id') return first !== later && !spared.length;
     const isClock = value.kind !== 'counter' && spared.every((turn) => msBetween(turn.parent, turn) < tickOf(value));
     return isClock && [value, ...times].every((time) => msBetween(first, later) > tickOf(time));
   });
+}
+
+/** The clocks that moved in the first run, and have one value in the last though it outlasts their tick. */
+export function frozenClocks({ before, after }: Rerun): Sentence[] {
+  const asking = after.filter(({ prompt }) => newestOf(prompt).some(isQuestion));
+  const [first, last] = [asking[0], asking.at(-1)];
+  if (!first || !last) return [];
+  const clocksIn = (turns: Turn[]): Map<string, Set<string>> => {
+    const forms = new Map<string, Set<string>>();
+    for (const { masked, words } of sentencesSent(turns).filter(hasClock)) {
+      forms.set(masked, (forms.get(masked) ?? new Set<string>()).add(words));
+    }
+    return forms;
+  };
+  const [then, now] = [clocksIn(before), clocksIn(after)];
+  return sentencesSent(after).filter(
+    ({ masked, values }) =>
+      (then.get(masked)?.size ?? 0) > 1 &&
+      now.get(masked)?.size === 1 &&
+      values.some((value) => value.kind === 'clock' && msBetween(first, last) > tickOf(value)),
+  );
+}
+
+function tickOf({ text }: { text: string }): number {
+  return TICKS.find(([form]) => form.test(text))?.[1] ?? DAY_MS;
 }
 
 function msBetween(earlier: Turn | null, later: Turn): number {

@@ -109,7 +109,10 @@ export class Lineage {
       Number(!turn.continued);
     const least = exact.parent ? likeness(exact.parent) : 0;
     if (least === 7) return undefined;
-    const rivals = this.state.recent.filter((turn) => !turn.continued && likeness(turn) > least);
+    // An exact parent that is this agent's and still waits for its next turn is no earlier run than one before it.
+    const { parent } = exact;
+    const oldest = parent && !parent.continued && isSameAgent(parent.prompt, prompt) ? parent.n : 0;
+    const rivals = this.state.recent.filter((turn) => turn.n > oldest && !turn.continued && likeness(turn) > least);
     return this.likeliestOf(rivals, call, prompt, exact.reach - 1);
   }
 

@@ -166,3 +166,12 @@ test('the official clients and the AI SDK read those streams', async () => {
     expect([await stream.reasoningText, await stream.text]).toEqual(['Hm.', 'Wait.']);
   }
 });
+
+test('questions that differ only in a date get their own answers, and a loose match is named', () => {
+  const asking = (day) => claude({ messages: [user(`What were sales on 2026-03-0${day}?`)] });
+  const replay = replayOf(
+    [1, 2, 3].map((day) => ({ request: asking(day), response: said(`day${day}`, text('Good.')) })),
+  );
+  expect([3, 2, 9].map((day) => replay.answer('/v1/messages', asking(day)).id)).toEqual(['day3', 'day2', 'day1']);
+  expect(replay.outcome()[1]).toMatch(/^On turn 3,/);
+});

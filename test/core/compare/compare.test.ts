@@ -141,3 +141,14 @@ test('counts tool searches and failed calls', () => {
   const run = conversation(2, (n) => ({ messages: [...history(1), ...(n > 1 ? loop : [])] }));
   expect(compare(run, run).runs[0]).toMatchObject({ toolSearches: 1, failedToolCalls: 1 });
 });
+
+test('a clock that has stopped gets a note', () => {
+  const seconds = (n) => `Current time: 09:00:0${n}`;
+  expect(
+    compare(
+      withSystem(seconds),
+      lifted(() => seconds(1)),
+    ).notes,
+  ).toEqual([expect.stringContaining('no longer moves')]);
+  expect(compare(withSystem(seconds), lifted(seconds)).notes).toEqual([]);
+});

@@ -212,3 +212,16 @@ test.each([
   const step = (n) => responses({ model, messages: [user(prose('scratch', 20 * n))] });
   expect(last([step(1), step(2), step(3)])).toMatchObject({ parent: 2, ...result });
 });
+
+test('a chat whose tools are reordered goes on from its own turn, and not from a like chat that has ended', () => {
+  const filler = prose('data', 20);
+  const chat = (title, toolsOf) =>
+    conversation(4, (n) => ({
+      tools: toolsOf(n),
+      messages: Array.from({ length: 2 * n - 1 }, (_, i) =>
+        i % 2 ? assistant(`ok ${i}`) : user(i ? `${title} step ${i} ${filler}` : title),
+      ),
+    }));
+  const log = [...chat('Beta', () => TOOLS).slice(0, 3), ...chat('Delta', (n) => (n % 2 ? TOOLS.toReversed() : TOOLS))];
+  expect(analyse(log).turns.map(({ parent }) => parent)).toEqual([null, 1, 2, null, 4, 5, 6]);
+});
