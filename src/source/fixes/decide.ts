@@ -12,6 +12,7 @@ import type { Node } from '../syntax/node';
 import { decode, HOLE } from '../syntax/strings';
 import { isSameSpan, type Problem } from './problems';
 import { remedies } from './remedies';
+import { hasWords } from './reminder/wording';
 import { faultsOf, feeds, warningAbout } from './unstable-prefix';
 
 export interface Observed {
@@ -43,12 +44,8 @@ function fileInTheWay({ edits }: Fix, site: Site, { workspace }: Survey): string
 }
 
 /** Blame also names the steps on a value's way and its neighbours in the text. Those leave nothing to choose. */
-function rivalPlace(
-  fix: Fix,
-  site: Site,
-  { finding, others, isCertain }: Problem<Observed>,
-  workspace: Workspace,
-): string | undefined {
+function rivalPlace(fix: Fix, site: Site, problem: Problem<Observed>, workspace: Workspace): string | undefined {
+  const { finding, others, isCertain } = problem;
   // Sorting is harmless at any of the places that blame names. Moving text or adding a marker is not.
   if (isCertain || fix.id === 'sort') return undefined;
   const homeOf = (each: Site): unknown => {
@@ -65,10 +62,8 @@ function rivalPlace(
     if (homeOf(other) !== homeOf(site)) return other.hole !== undefined || theirs !== undefined;
     return fix.id !== 'move-to-reminder' && theirs !== undefined;
   });
-  return (
-    rival &&
-    `The traffic also fits ${workspace.file(rival.file)?.relativePath}:${rival.line}, so check that this is the place.`
-  );
+  const place = rival && `${workspace.file(rival.file)?.relativePath}:${rival.line}`;
+  return place && `The traffic also fits ${place}, so check that this is the place.`;
 }
 
 /** Whether the text of one site becomes part of the other's. */
@@ -83,11 +78,7 @@ function isOnSameWay(workspace: Workspace, a: Site, b: Site): boolean {
 /** Whether the words around a node are part of the value that changed, such as one line of a memory. */
 function writesValue(node: Node | undefined, finding: Observed | undefined): boolean {
   const string = node?.kind === 'string' ? node : node?.closest('string');
-  const pieces = string
-    ? decode(string)
-        .text.split(HOLE)
-        .filter((piece) => /\p{L}{2}/u.test(piece))
-    : [];
+  const pieces = string ? decode(string).text.split(HOLE).filter(hasWords) : [];
   const { before = '', after = '' } = finding?.evidence.change ?? {};
   return pieces.length > 0 && pieces.every((piece) => `${before}\n${after}`.includes(piece.trim()));
 }

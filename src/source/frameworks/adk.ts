@@ -1,8 +1,9 @@
 // Google's Agent Development Kit.
 import { callOf } from '../syntax/shapes';
+import { agentRequest } from './agent';
 import type { Framework } from './framework';
 import { calledName, callTo } from './imports';
-import { argumentsOf, optionOf, optionsOfCall } from './options';
+import { optionOf, optionsOfCall } from './options';
 
 export const adk: Framework = {
   hint: /google[./]adk|Agent\([^]{0,400}\binstruction\b/,
@@ -11,15 +12,8 @@ export const adk: Framework = {
     const call = callTo(node, /^@?google[./]adk\b.*\.(Llm)?Agent$/);
     if (!call) return undefined;
     const options = optionsOfCall(call);
-    const model = optionOf(options, 'model');
     return {
-      node,
-      api: undefined,
-      ...options,
-      messages: undefined,
-      prompts: argumentsOf(call),
-      endpoint: model ? [model] : [],
-      isAgent: true,
+      ...agentRequest(call, options),
       lifting: () => ({
         hook: { kind: 'list', call, option: 'beforeModelCallback' },
         stored: 'storeAgentReminders',

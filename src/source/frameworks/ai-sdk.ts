@@ -2,9 +2,10 @@
 import { isText } from '../flow/values';
 import { workspaceOf } from '../semantic/owner';
 import type { Node } from '../syntax/node';
+import { agentRequest } from './agent';
 import type { Framework, Lifting } from './framework';
 import { callTo, isMentioned, unlifted } from './imports';
-import { argumentsOf, optionOf, optionsOfCall } from './options';
+import { optionOf, optionsOfCall } from './options';
 
 const SENDS = /^(ai\.)?(generate|stream)(Text|Object)$/;
 const AGENT = /^ai\.(ToolLoopAgent|Experimental_Agent)$/;
@@ -30,12 +31,8 @@ export const aiSdk: Framework = {
     const options = optionsOfCall(call);
     const model = optionOf(options, 'model');
     return {
-      node,
-      api: undefined,
-      ...options,
+      ...agentRequest(call, options),
       messages: optionOf(options, 'messages'),
-      prompts: argumentsOf(call),
-      endpoint: model ? [model] : [],
       isAgent: agent !== undefined,
       hasToolMap: true,
       marking: { kind: 'option', path: ['providerOptions', 'anthropic', 'cacheControl'] },

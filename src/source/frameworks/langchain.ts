@@ -4,6 +4,7 @@ import { ingredientsOf, sourcesOf } from '../flow/values';
 import { symbolsOf, workspaceOf } from '../semantic/owner';
 import type { Node } from '../syntax/node';
 import { callOf, decoratorsOf, entriesOf, nameOf, unwrap, type Call } from '../syntax/shapes';
+import { agentRequest } from './agent';
 import type { Framework, Hook, Lifting, Request } from './framework';
 import { calledName, callTo, importedName, isLifter, isMentioned, unlifted } from './imports';
 import { argumentsOf, optionOf, optionsOfCall } from './options';
@@ -11,6 +12,9 @@ import { argumentsOf, optionOf, optionsOfCall } from './options';
 const AGENT = /^(langchain(\.agents)?|deepagents)\.create_?([dD]eep_?)?[aA]gent$/;
 const REACT_AGENT = /^@?(langchain\/)?langgraph[./]prebuilt\.create_?[rR]eact_?[aA]gent$/;
 const TEMPLATE = /langchain.*\bChatPromptTemplate\b/;
+/** These put their breakpoint on the last block, which would be a trailing reminder. */
+const MARK_LAST =
+  'anthropicPromptCachingMiddleware AnthropicPromptCachingMiddleware create_deep_agent createDeepAgent'.split(' ');
 
 export const langchain: Framework = {
   hint: /lang(chain|graph)|trim_?messages|WindowMemory|deepagents|dynamic_prompt|create_?(react|deep)?_?agent/i,
@@ -131,21 +135,11 @@ function agentAt(call: Call): Request | undefined {
     ? { module: 'langchain_anthropic.middleware', name: 'AnthropicPromptCachingMiddleware', args: '' }
     : { module: 'langchain', name: 'anthropicPromptCachingMiddleware', args: '{ minMessagesToCache: 1 }' };
   return {
-    node,
-    api: undefined,
-    ...options,
-    messages: undefined,
-    prompts: argumentsOf(call),
-    endpoint: model ? [model] : [],
-    isAgent: true,
+    ...agentRequest(call, options, model),
     marking: isReact ? undefined : { kind: 'middleware', call, ...caching },
     lifting() {
-      if (!isReact)
-        return lifting(
-          { kind: 'list', call, option: 'middleware', adapter: 'reminderMiddleware' },
-          stateStorage(node),
-          node,
-        );
+      const hook = { kind: 'list', call, option: 'middleware', adapter: 'reminderMiddleware' } as const;
+      if (!isReact) return lifting(hook, stateStorage(node), node);
       if (!prompt) return 'This agent has no `prompt` to wrap.';
       return lifting({ kind: 'value', node: prompt, adapter: 'reminderPrompt' }, stateStorage(node), node);
     },
@@ -153,18 +147,9 @@ function agentAt(call: Call): Request | undefined {
 }
 
 function lifting(hook: Hook, storage: Lifting['storage'], near: Node): Lifting {
-  // These put their breakpoint on the last block, which would be a trailing reminder.
+  const marking = workspaceOf(near.file).filesWith('cache_control');
   const marksLast =
-    isMentioned(
-      near,
-      'anthropicPromptCachingMiddleware',
-      'AnthropicPromptCachingMiddleware',
-      'create_deep_agent',
-      'createDeepAgent',
-    ) ||
-    workspaceOf(near.file)
-      .filesWith('cache_control')
-      .some(({ root }) => root.all('call').some(hasMarkerOption));
+    isMentioned(near, ...MARK_LAST) || marking.some(({ root }) => root.all('call').some(hasMarkerOption));
   const trailing = 'withTrailingMessageReminders';
   return {
     hook,

@@ -1,6 +1,7 @@
+import { agentRequest } from './agent';
 import type { Framework } from './framework';
 import { callTo } from './imports';
-import { argumentsOf, optionOf, optionsOfCall } from './options';
+import { optionOf, optionsOfCall } from './options';
 
 const CONTEXT_ENGINE = /^llama_?index\b.*ContextChatEngine(\.from_defaults)?$/;
 
@@ -13,13 +14,7 @@ export const llamaindex: Framework = {
     const options = optionsOfCall(call);
     const retriever = optionOf(options, 'retriever') ?? call.args[0];
     return {
-      node,
-      api: undefined,
-      ...options,
-      messages: undefined,
-      prompts: argumentsOf(call),
-      endpoint: [optionOf(options, 'llm') ?? node],
-      isAgent: true,
+      ...agentRequest(call, options, optionOf(options, 'llm') ?? node),
       lifting: () =>
         `This engine puts what it retrieves at the start of the system prompt. Call \`${retriever?.text ?? 'retriever'}.retrieve\` yourself, and add the text to the input of a \`SimpleChatEngine\`.`,
     };

@@ -1,9 +1,12 @@
 import { literalOf } from '../semantic/constants';
 import { entryOf, valueAt } from '../syntax/shapes';
+import { agentRequest } from './agent';
 import { MODEL_LIFTING } from './ai-sdk';
 import type { Framework } from './framework';
 import { callTo, isMentioned } from './imports';
-import { argumentsOf, optionOf, optionsOfCall } from './options';
+import { optionOf, optionsOfCall } from './options';
+
+const SERVES_UI = ['chatRoute', 'handleChatStream', 'toAISdkStream', 'toAISdkMessages', 'toAISdkV5Messages'];
 
 export const mastra: Framework = {
   hint: /@mastra\//,
@@ -12,26 +15,13 @@ export const mastra: Framework = {
     const call = callTo(node, /^@mastra\/core(\/agent)?\.Agent$/);
     if (!call) return undefined;
     const options = optionsOfCall(call);
-    const [model, memory] = [optionOf(options, 'model'), optionOf(options, 'memory')];
+    const memory = optionOf(options, 'memory');
     return {
-      node,
-      api: undefined,
-      ...options,
+      ...agentRequest(call, options),
       messages: memory,
-      prompts: argumentsOf(call),
-      endpoint: model ? [model] : [],
-      isAgent: true,
       hasToolMap: true,
       lifting() {
-        const isServed = isMentioned(
-          node,
-          'chatRoute',
-          'handleChatStream',
-          'toAISdkStream',
-          'toAISdkMessages',
-          'toAISdkV5Messages',
-        );
-        const kept = isServed ? 'browser' : 'framework';
+        const kept = isMentioned(node, ...SERVES_UI) ? 'browser' : 'framework';
         const hook = { kind: 'list', call, option: 'inputProcessors', adapter: 'reminderProcessor' } as const;
         return { ...MODEL_LIFTING, hook, storage: memory ? kept : 'none' };
       },

@@ -1,6 +1,7 @@
 // The OpenAI Agents SDK.
 import { sourcesOf } from '../flow/values';
 import type { Call } from '../syntax/shapes';
+import { agentRequest } from './agent';
 import type { Framework, Lifting } from './framework';
 import { callsIn, callTo, importedName, isMentioned } from './imports';
 import { optionOf, optionsOfCall } from './options';
@@ -20,13 +21,10 @@ export const openaiAgents: Framework = {
     // A run may hand over to any agent.
     const agents = callsIn(node, 'Agent', AGENT);
     return {
-      node,
-      api: undefined,
-      ...options,
+      ...agentRequest(call, options),
       messages: optionOf(options, 'input') ?? call.args[1],
       prompts: agents.map((agent) => agent.node),
       endpoint: agents.flatMap((agent) => optionOf(optionsOfCall(agent), 'model') ?? []),
-      isAgent: true,
       lifting(): Lifting | string {
         const runners = callsIn(node, 'Runner', RUNNER);
         if (runners.some((runner) => optionOf(optionsOfCall(runner), 'callModelInputFilter'))) {

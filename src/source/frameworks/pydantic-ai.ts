@@ -1,4 +1,5 @@
 import { decoratorsOf } from '../syntax/shapes';
+import { agentRequest } from './agent';
 import type { Framework } from './framework';
 import { callTo } from './imports';
 import { argumentsOf, optionOf, optionsOfCall } from './options';
@@ -15,13 +16,8 @@ export const pydanticAi: Framework = {
     const model = optionOf(options, 'model') ?? call.args[0];
     const hooks = node.file.root.all('function').filter((fn) => decoratorsOf(fn).some((text) => HOOK.test(text)));
     return {
-      node,
-      api: undefined,
-      ...options,
-      messages: undefined,
+      ...agentRequest(call, options, model),
       prompts: [...argumentsOf(call), ...hooks],
-      endpoint: model ? [model] : [],
-      isAgent: true,
       lifting: () =>
         model
           ? {

@@ -53,15 +53,8 @@ export function moveToReminder(workspace: Workspace, blamed: Site, evidence?: Ev
   if (move instanceof Refusal) return { fixes: [], advice: ownAdvice(workspace, site) ?? { reason: move.message } };
 
   const pointed = call && nodeAt(workspace, call);
-  const attempts = pointed
-    ? [
-        attempt(() =>
-          fixFor(move, [
-            exitAt(pointed) ?? refuse('This is no call with a system prompt and messages among its options.'),
-          ]),
-        ),
-      ]
-    : choicesFor(move);
+  const noRequest = 'This is no call with a system prompt and messages among its options.';
+  const attempts = pointed ? [attempt(() => fixFor(move, [exitAt(pointed) ?? refuse(noRequest)]))] : choicesFor(move);
   const fixes = attempts.filter((each): each is Fix => !(each instanceof Refusal));
   const [refusal] = attempts.filter((each) => each instanceof Refusal);
   if (fixes.length) return { fixes, canPoint: fixes.length > 1 || fixes.some(({ isPlaceGuessed }) => isPlaceGuessed) };
@@ -85,13 +78,8 @@ function choicesFor(move: Move): (Fix | Refusal)[] {
   const [only, another] = possible;
   if (only && !another) {
     // Traffic shows that the text is sent, and nothing else could have sent it.
-    return [
-      guess(
-        [only],
-        '',
-        evidence && !only.isGuessed ? undefined : `Check that the request at ${placeOf(only)} sends this text.`,
-      ),
-    ];
+    const isSure = evidence && !only.isGuessed;
+    return [guess([only], '', isSure ? undefined : `Check that the request at ${placeOf(only)} sends this text.`)];
   }
   const doubt = 'Several requests could send this text, and the choice is yours.';
   const each = possible.slice(0, MAX_CHOICES).map((request) => guess([request], ` at ${placeOf(request)}`, doubt));
