@@ -10,8 +10,8 @@ const DIALECTS = Object.entries({ converse, invoke, interactions, ollamaChat, ol
 
 test.each(DIALECTS)('a stream of %s gives the whole reply, and no cut of it throws', (_name, dialect) => {
   for (const reply of [{ text: 'Grüße 🚲' }, { tool: 'get_order', input: { id: 'A-1' } }]) {
-    const { whole, events } = dialect.write(reply, { id: '1', model: 'm' });
-    const bytes = wire(dialect, events);
+    const whole = dialect.write(reply, { id: '1', model: 'm' });
+    const bytes = wire(dialect, dialect.events(whole));
     expect(assembleBytes(bytes)).toEqual(whole);
     for (let end = 0; end < bytes.length; end++) assembleBytes(bytes.subarray(0, end));
   }
