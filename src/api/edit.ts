@@ -1,5 +1,6 @@
 import { createTwoFilesPatch } from 'diff';
 import type { Edit, Fix, Remedies } from '../source/site';
+import { applied } from '../source/syntax/change';
 import type { ProblemOptions } from './options';
 import { chooseProblem } from './problem';
 import type { Project } from './project';
@@ -30,10 +31,7 @@ function patchOf(project: Project, all: Edit[]): string {
   const patches = [...new Set(all.map(({ file }) => file))].map((file) => {
     const own = all.filter((edit) => edit.file === file).sort((a, b) => a.start - b.start);
     const before = project.textOf(file);
-    const after = own.reduceRight(
-      (text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end),
-      before ?? '',
-    );
+    const after = applied(before ?? '', own);
     const name = project.nameOf(file);
     return createTwoFilesPatch(before === undefined ? '/dev/null' : `a/${name}`, `b/${name}`, before ?? '', after);
   });

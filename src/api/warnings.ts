@@ -7,7 +7,7 @@ import type { Turn } from '../core/turn';
 import { senderOf } from '../source/blame/sender';
 import { problemsOf } from '../source/fixes/problems';
 import { requestsWith } from '../source/prompt/routes';
-import { nodeOf } from '../source/prompt/sites';
+import { nodeAt, nodeOf } from '../source/prompt/sites';
 import type { Workspace } from '../source/semantic/workspace';
 import type { Site } from '../source/site';
 import { decode, HOLE } from '../source/syntax/strings';
@@ -51,8 +51,7 @@ function codeOf(workspace: Workspace, turns: Turn[]): (site: Site) => boolean {
 }
 
 function isWordedIn(workspace: Workspace, { hole }: Site, system: string): boolean {
-  const node = hole && workspace.file(hole.file)?.grammar && workspace.file(hole.file)?.root.at(hole.start, hole.end);
-  const string = node ? node.closest('string') : undefined;
+  const string = hole && nodeAt(workspace, hole)?.closest('string');
   const pieces = string ? decode(string).text.split(HOLE) : [];
   return pieces.join('').trim().length >= TELLING_LENGTH && pieces.every((piece) => system.includes(piece.trim()));
 }

@@ -1,6 +1,6 @@
 // What an earlier fix has tagged, and which requests lift it.
 import { firstForward } from '../flow/forward';
-import type { Hook, Request } from '../frameworks/framework';
+import { hookedAt, type Request } from '../frameworks/framework';
 import { isLifter } from '../frameworks/imports';
 import { workspaceOf } from '../semantic/owner';
 import type { Workspace } from '../semantic/workspace';
@@ -15,7 +15,7 @@ import { nodeOf } from './sites';
 /** The names in a request that are imported from the lifting code. */
 export function liftersIn({ lifting }: Request): Node[] {
   const how = lifting?.();
-  return typeof how === 'object' ? placeOf(how.hook).all('name').filter(isLifter) : [];
+  return typeof how === 'object' ? hookedAt(how.hook).all('name').filter(isLifter) : [];
 }
 
 /** Whether tagged text that reaches this place is known or taken to be lifted before it is sent. */
@@ -40,8 +40,4 @@ export function isLifted(workspace: Workspace, site: Pick<Site, keyof Span | 'ho
   if (!isInTags(workspace, site)) return false;
   const node = nodeOf(workspace, site);
   return !node || promptsWith(node).every((sink) => liftsTags(sink.node));
-}
-
-function placeOf(hook: Hook): Node {
-  return 'call' in hook ? hook.call.node : hook.node;
 }
