@@ -5,7 +5,7 @@ import { dollars, list, percent, plural } from '../core/format';
 import { annotation } from '../core/gate/annotation';
 import { BASES } from '../core/view/labels';
 import { describeMismatch } from './print-report';
-import { paint, printable } from './terminal';
+import { paint, printable, printLine } from './terminal';
 
 /** With the folder of the source, each failure is also a GitHub annotation. */
 export function printCheck({ passed, offences, warnings, breaches, notes, totals }: Check, source?: string): void {
@@ -19,16 +19,16 @@ export function printCheck({ passed, offences, warnings, breaches, notes, totals
   }
   for (const { cause, message, location } of warnings) {
     const place = placeOf(location);
-    print(`✕ Lint warning (${cause}), which did not strike in this run`);
-    print(`    What: ${message}`);
-    print(`    Code: ${place.file}:${place.line}`);
+    printLine(`✕ Lint warning (${cause}), which did not strike in this run`);
+    printLine(`    What: ${message}`);
+    printLine(`    Code: ${place.file}:${place.line}`);
     console.log(annotation('Cacheblame', printable(message), place));
   }
   for (const breach of breaches) {
-    print(`✕ ${breach}`);
+    printLine(`✕ ${breach}`);
     if (source !== undefined) console.log(annotation('Cacheblame', printable(breach)));
   }
-  for (const note of notes) print(`· ${note}`);
+  for (const note of notes) printLine(`· ${note}`);
   const waste =
     totals.wastedUsd === null ? `${plural(totals.lost, 'token')} lost` : `${dollars(totals.wastedUsd)} wasted`;
   const figures = `${plural(totals.turns, 'turn')}, ${percent(totals.hitRate)} cached, ${waste}`;
@@ -40,17 +40,13 @@ function printOffence({ finding, turn, mismatch }: Check['offences'][number], pl
   const { title, cause, message, cure, turns, fixed, client } = finding;
   const first = mismatch ? [`First mismatch, in turn ${turn}: ${describeMismatch(mismatch)}`] : [];
   const lines = places?.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
-  print(`✕ ${title} (${cause}), ${turns.length > 1 ? 'turns' : 'turn'} ${list(turns.map(String), 6)}`);
+  printLine(`✕ ${title} (${cause}), ${turns.length > 1 ? 'turns' : 'turn'} ${list(turns.map(String), 6)}`);
   const code = lines && (lines.length || !client) ? [`Code: ${lines.join(', ') || 'not found'}`] : [];
   // Each line opens with words of ours, because a runner takes one that opens with :: for a command.
   const details = [`What: ${message}`, ...first, ...code];
   const next = fixed
     ? `Note: the run from turn ${fixed.since} no longer shows it. Check a log of that run alone.`
     : `Cure: ${cure}`;
-  for (const line of [...details, next]) print(`    ${line}`);
+  for (const line of [...details, next]) printLine(`    ${line}`);
   if (places) console.log(annotation(printable(title), [message, ...first, cure].map(printable).join('\n'), places[0]));
-}
-
-function print(line: string): void {
-  console.log(printable(line));
 }

@@ -3,7 +3,7 @@ import type { ComparedFault, Comparison } from '../core/compare/comparison';
 import { figureRows } from '../core/compare/figures';
 import { plural } from '../core/format';
 import { BASES } from '../core/view/labels';
-import { paint, printable, printTable } from './terminal';
+import { paint, printable, printLine, printTable } from './terminal';
 
 const MOST_TEXTS = 20;
 
@@ -24,14 +24,14 @@ export function printComparison(comparison: Comparison): void {
   );
   console.log();
   for (const { status, title, cause, message } of faults) {
-    print(`${STATUSES[status]}: ${title} (${cause})`);
-    print(`    Why: ${message}`);
+    printLine(`${STATUSES[status]}: ${title} (${cause})`);
+    printLine(`    Why: ${message}`);
   }
-  if (missing.length) print('✕ The model no longer gets:');
-  for (const text of missing.slice(0, MOST_TEXTS)) print(`    “${text}”`);
-  if (missing.length > MOST_TEXTS) print(`    ${missing.length - MOST_TEXTS} more; --json lists them all.`);
-  for (const breach of breaches) print(`✕ ${breach}`);
-  for (const note of notes) print(`· ${note}`);
+  if (missing.length) printLine('✕ The model no longer gets:');
+  for (const text of missing.slice(0, MOST_TEXTS)) printLine(`    “${text}”`);
+  if (missing.length > MOST_TEXTS) printLine(`    ${missing.length - MOST_TEXTS} more; --json lists them all.`);
+  for (const breach of breaches) printLine(`✕ ${breach}`);
+  for (const note of notes) printLine(`· ${note}`);
 
   const open = faults.filter(({ status }) => status !== 'cured').length;
   const outcome = [
@@ -40,8 +40,4 @@ export function printComparison(comparison: Comparison): void {
   ];
   const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');
   console.log(`${verdict}: ${outcome.join(', ')}. Figures are ${BASES[runs[0]?.totals.basis ?? 'estimated']}.`);
-}
-
-function print(line: string): void {
-  console.log(printable(line));
 }

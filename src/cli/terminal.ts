@@ -20,6 +20,10 @@ export function withoutCommands(line: string): string {
 }
 
 /** Prints JSON with the same characters escaped, which leaves its value as it is. */
+export function printLine(line: string): void {
+  console.log(printable(line));
+}
+
 export function printJson(value: unknown): void {
   const json = JSON.stringify(value, null, 2);
   console.log(json.replace(UNSAFE, (char) => (char === '\n' ? char : escape(char))).replace(COMMAND, escape));

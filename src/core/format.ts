@@ -67,3 +67,8 @@ export function shellLine(words: string[], isPowerShell = false): string {
   const line = words.map((word) => (/^[\w./:=+-]+$/.test(word) ? word : quoted(word))).join(' ');
   return isPowerShell && line.startsWith("'") ? `& ${line}` : line;
 }
+
+/** A Markdown delimiter that is longer than any run of backticks in the text. */
+export function backticks(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}

@@ -9,7 +9,7 @@ import type { Code } from './code';
 import type { FromWebview, ToDiffPanel } from './messages';
 import { attempt } from './notify';
 import type { OpenLog } from './open-log';
-import { loadPage } from './page';
+import { loadPanel } from './page';
 
 const TARGET = 'cacheblame.diff';
 const IS_SPLIT = 'cacheblame.isSplit';
@@ -115,7 +115,6 @@ export class DiffPanel {
 
   private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
     const { extensionUri } = this.context;
-    panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     panel.webview.onDidReceiveMessage((message: FromWebview) => attempt(this.receive(message)));
     panel.onDidChangeViewState(() => (this.isReady &&= panel.visible));
     panel.onDidDispose(() => {
@@ -123,7 +122,7 @@ export class DiffPanel {
       this.isReady = false;
       this.changed.fire();
     });
-    loadPage(panel.webview, extensionUri, 'diff');
+    loadPanel(panel, extensionUri, 'diff');
     return (this.panel = panel);
   }
 

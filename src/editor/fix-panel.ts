@@ -4,7 +4,7 @@ import type { Code } from './code';
 import { locationOf } from './diagnostics';
 import type { FromWebview, ToFixPanel } from './messages';
 import { attempt } from './notify';
-import { loadPage } from './page';
+import { loadPanel } from './page';
 
 /** `call` is the request that the user has pointed at. */
 export interface Offer {
@@ -25,13 +25,12 @@ export class FixPanel implements vscode.Disposable {
   show(offer: Offer): void {
     this.dispose();
     const panel = vscode.window.createWebviewPanel('cacheblame.fix', 'Fix Preview', vscode.ViewColumn.Beside);
-    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
     panel.webview.onDidReceiveMessage(({ type }: FromWebview) => {
       if (type === 'ready') return attempt(this.draw(panel, offer));
       panel.dispose();
       if (type === 'apply') attempt(this.apply(offer));
     });
-    loadPage(panel.webview, this.extensionUri, 'fix');
+    loadPanel(panel, this.extensionUri, 'fix');
     this.panel = panel;
   }
 

@@ -4,12 +4,15 @@ import * as vscode from 'vscode';
 /** The toolkit adds an empty style element, and fills it through the DOM. This is the hash of the empty text. */
 const EMPTY_STYLE = 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=';
 
+type Page = 'sidebar' | 'diff' | 'whatif' | 'fix' | 'compare';
+
+export function loadPanel(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, name: Page): void {
+  panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
+  loadPage(panel.webview, extensionUri, name);
+}
+
 /** Loads one of the bundled pages. Nothing but that bundle may run or load in it. */
-export function loadPage(
-  webview: vscode.Webview,
-  extensionUri: vscode.Uri,
-  name: 'sidebar' | 'diff' | 'whatif' | 'fix' | 'compare',
-): void {
+export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name: Page): void {
   const folder = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
   const file = (suffix: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name + suffix)).toString();
   const nonce = randomUUID();

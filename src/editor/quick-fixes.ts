@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { backticks } from '../core/format';
 import type { Remedies } from '../source/site';
 import type { Mark, Place } from '../worker/protocol';
 import type { Code } from './code';
@@ -95,7 +96,7 @@ export async function showAdvice(
   const { reason, code, language } = advice;
   // Only code spans are markup. The rest may quote the user's prompt, and stays text.
   const prose = reason.replace(/(`[^`\n]+`)|[!-/:-@[-`{-~]/g, (mark, span?: string) => span ?? `\\${mark}`);
-  const fence = '`'.repeat(Math.max(3, ...(code?.match(/`+/g) ?? []).map(({ length }) => length + 1)));
+  const fence = backticks(code ?? '', 3);
   const sample = code ? `${fence}${language ?? ''}\n${code}\n${fence}\n` : '';
   const page = documents.add(
     'How to fix this.md',

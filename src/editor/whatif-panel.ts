@@ -4,7 +4,7 @@ import type { Code } from './code';
 import type { FromWebview, ToWhatIfPanel } from './messages';
 import { attempt } from './notify';
 import type { OpenLog } from './open-log';
-import { loadPage } from './page';
+import { loadPanel } from './page';
 
 /** The panel with the what-if scenarios and the tool loadout of the open log, or of its chosen conversation. */
 export class WhatIfPanel {
@@ -38,12 +38,11 @@ export class WhatIfPanel {
   restore(panel: vscode.WebviewPanel): void {
     if (this.panel || !this.log.source) return void panel.dispose();
     this.panel = panel;
-    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
     panel.onDidDispose(() => (this.panel = undefined));
     panel.webview.onDidReceiveMessage((message: FromWebview) =>
       message.type === 'ready' ? attempt(this.draw()) : this.act(message),
     );
-    loadPage(panel.webview, this.extensionUri, 'whatif');
+    loadPanel(panel, this.extensionUri, 'whatif');
   }
 
   private async draw(): Promise<void> {

@@ -1,4 +1,5 @@
 // Untrusted text as Markdown that it cannot break out of.
+import { backticks } from '../../core/format';
 
 /** A terminal would act on these, and the direction overrides reorder what a reader sees. */
 const UNSAFE = /(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
@@ -17,8 +18,4 @@ export function inline(text: string): string {
 
 function oneLine(text: string): string {
   return text.replace(UNSAFE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`).trimEnd();
-}
-
-function backticks(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 }

@@ -6,7 +6,7 @@ import { captureFolder } from '../capturing';
 import type { FromWebview, ToComparePanel } from '../messages';
 import { attempt, pick } from '../notify';
 import { prices } from '../open-log';
-import { loadPage } from '../page';
+import { loadPanel } from '../page';
 import type { Proof } from './register';
 
 interface Run extends vscode.QuickPickItem {
@@ -22,11 +22,10 @@ export function showComparison(
 ): void {
   const panel = vscode.window.createWebviewPanel('cacheblame.compare', 'Compare Runs', vscode.ViewColumn.Active);
   const message: ToComparePanel = { comparison, names, canAddTest: addTest !== undefined && comparison.passed };
-  panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
   panel.webview.onDidReceiveMessage(({ type }: FromWebview) =>
     attempt(type === 'addTest' ? addTest?.() : panel.webview.postMessage(message)),
   );
-  loadPage(panel.webview, extensionUri, 'compare');
+  loadPanel(panel, extensionUri, 'compare');
 }
 
 /** Asks for the runs one by one, since their order matters. */

@@ -18,8 +18,8 @@ const REPLAY = 'The model’s answers come from the recording, so it costs nothi
 export async function verify(proof: Proof, finding: string | undefined): Promise<void> {
   const { context, log, code, worker } = proof;
   const { source } = log;
-  if (log.source?.roots) return vscode.commands.executeCommand('cacheblame.rerunExample');
-  const [before, another] = log.source?.paths ?? [];
+  if (source?.roots) return vscode.commands.executeCommand('cacheblame.rerunExample');
+  const [before, another] = source?.paths ?? [];
   const [folder] = workspaceFolders();
   if (!before || another) throw new Error('Open the one capture or log that shows the fault first.');
   if (!folder || !vscode.workspace.isTrusted) throw new Error('Verify runs your agent, so it needs a trusted folder.');
