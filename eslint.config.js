@@ -36,7 +36,7 @@ export default ts.config(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   imports(['src/core/**'], [], [{ regex: '^node:(?!crypto$)', message: 'core does no I/O.' }]),
-  imports(['src/logs/**'], ['logs', 'capture']),
+  imports(['src/logs/**'], ['logs'], [{ regex: '^(\\.\\./)+capture/', message: 'See ARCHITECTURE.md.' }]),
   imports(['src/capture/**'], ['logs', 'capture']),
   imports(['src/source/**'], ['source']),
   SOURCE_LAYERS.map(sourceLayer),

@@ -1,6 +1,6 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { CaptureEncoder } from '../src/capture/store/encoder';
+import { CaptureEncoder } from '../src/logs/store/encoder';
 import { toolLoop, writeLog } from './generate';
 import { ofProcess, show } from './measure';
 

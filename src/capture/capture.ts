@@ -3,7 +3,7 @@ import type { Launch } from '../core/exchange';
 import { createChannel } from './hooks/channel';
 import type { Notice } from './record/messages';
 import { IntakeThread, type Listeners, type Tally } from './record/supervisor';
-import { prepareCapture } from './store/files';
+import { prepareCapture } from '../logs/store/files';
 import { loopbackExemption, upstreamVariable, VARIABLES, type Environment, type Upstreams } from './variables';
 
 export type { Notice, Tally };

@@ -2,7 +2,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { asString, at } from '../core/json';
-import { tryParse } from './stream/parse';
+import { tryParse } from '../logs/stream/parse';
 import { VARIABLES, VENDOR_URLS, type Environment, type Provider } from './variables';
 
 /** Gives a variable's value, from the environment or the project. */

@@ -59,7 +59,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   const { startCapture } = await import('../capture/capture');
   const { findEnvFiles, readEnvFile } = await import('../capture/env-files');
   const { hookVariables } = await import('../capture/hooks/environment');
-  const { discardIfEmpty, newCapturePath, storageFolder } = await import('../capture/store/files');
+  const { discardIfEmpty, newCapturePath, storageFolder } = await import('../logs/store/files');
 
   const replay = options.replay === undefined ? undefined : await openReplay(options.replay);
   const env = withoutCapture(process.env);

@@ -5,8 +5,8 @@ import { startCapture, type Capture, type Notice, type ProxyAddress } from '../c
 import { clearChannel } from '../capture/hooks/channel';
 import { hookVariables } from '../capture/hooks/environment';
 import { installHooks } from '../capture/hooks/install';
-import { discardIfEmpty, newCapturePath } from '../capture/store/files';
-import { markRecording, recordingState, type Recording } from '../capture/store/recording';
+import { discardIfEmpty, newCapturePath } from '../logs/store/files';
+import { markRecording, recordingState, type Recording } from '../logs/store/recording';
 import type { Environment, Upstreams } from '../capture/variables';
 import { isCaptureTerminal, terminalVariables } from './capture-terminals';
 import { approvedUpstreams } from './consent';

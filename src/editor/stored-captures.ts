@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { deleteCapture, listCaptures, type StoredCapture } from '../capture/store/files';
-import { clearRecording, recordingState } from '../capture/store/recording';
+import { deleteCapture, listCaptures, type StoredCapture } from '../logs/store/files';
+import { clearRecording, recordingState } from '../logs/store/recording';
 import { count, plural } from '../core/format';
 import { captureFolder, type Capturing } from './capturing';
 import { show } from './log-commands';

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { Conversation } from '../logs/conversations';
+import type { Conversation } from '../logs/discovery/conversations';
 import { show, workspaceFolders } from './log-commands';
 import { attempt, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';

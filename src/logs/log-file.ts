@@ -1,9 +1,9 @@
 import type { Skipped } from '../core/exchange';
 import type { JsonObject } from '../core/json';
-import { NewerCaptureError } from '../capture/store/format';
-import { type Decoder, type FileContext, type Format, NoRequest } from './format';
-import { MAX_RECORD_BYTES, TOO_LARGE } from './limits';
-import { holdsData, type RecordSink, RecordSplitter } from './records';
+import { NewerCaptureError } from './store/format';
+import { type Decoder, type FileContext, type Format, NoRequest } from './decoding/format';
+import { MAX_RECORD_BYTES, TOO_LARGE } from './json/limits';
+import { holdsData, type RecordSink, RecordSplitter } from './framing/records';
 
 /** After this many records and no known one, a file that nobody named is given up. */
 const MAX_UNKNOWN = 1000;
@@ -81,7 +81,7 @@ export class LogFile {
   async flush(last: boolean): Promise<void> {
     if (!this.yaml) return this.splitter.flush(last);
     const text = Buffer.concat(this.yaml.splice(0)).toString();
-    const { splitCassette } = await import('./yaml');
+    const { splitCassette } = await import('./framing/yaml');
     try {
       if (this.size > MAX_RECORD_BYTES) throw new RangeError(TOO_LARGE);
       splitCassette(text, this.sink);

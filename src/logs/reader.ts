@@ -1,15 +1,15 @@
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Dates } from './dates';
+import { Dates } from './times/dates';
 import { createFormats, SUPPORTED } from './formats';
-import { list, type Listed } from './listing';
+import { list, type Listed } from './files/listing';
 import { LogFile } from './log-file';
-import { type LogSink, Outbox } from './outbox';
+import { type LogSink, Outbox } from './decoding/outbox';
 import { hasLogName, refusalOf } from './refusals';
-import { SharingParser } from './sharing';
-import { Tail } from './tail';
-import { DamagedArchive, Unpacker } from './unpack';
-import { FolderWatcher } from './watcher';
+import { SharingParser } from './json/sharing';
+import { Tail } from './files/tail';
+import { DamagedArchive, Unpacker } from './files/unpack';
+import { FolderWatcher } from './files/watcher';
 
 export type { LogSink };
 

@@ -2,7 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { isInside } from '../api/inside';
 import { launchOf } from '../api/launch';
-import { listCaptures, projectName, storageFolder } from '../capture/store/files';
+import { listCaptures, projectName, storageFolder } from '../logs/store/files';
 
 /** The logs that a client may name: files in the workspace, those that the user listed, and the workspace's captures. */
 export class Scope {

@@ -1,5 +1,5 @@
 import { readExchanges } from '../logs/export';
-import type { StoredCapture } from '../capture/store/files';
+import type { StoredCapture } from '../logs/store/files';
 import type { Source } from '../core/exchange';
 import { threadingOf } from '../core/lineage/conversations';
 import { Session } from '../core/session';

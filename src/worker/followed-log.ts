@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { expandLogGlobs } from '../logs/globs';
+import { expandLogGlobs } from '../logs/discovery/globs';
 import { LogReader } from '../logs/reader';
 import { sinkOf } from '../logs/session';
 import type { PriceOverrides } from '../core/cache/prices';

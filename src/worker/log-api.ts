@@ -1,10 +1,10 @@
 import { createWriteStream } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { findConversations } from '../logs/conversations';
+import { findConversations } from '../logs/discovery/conversations';
 import { exchangeLogLines, readExchanges } from '../logs/export';
 import { readSession } from '../logs/session';
-import { OWNER_ONLY } from '../capture/store/files';
+import { OWNER_ONLY } from '../logs/store/files';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import { digest } from '../core/digest';
 import { shortCount } from '../core/format';

@@ -1,5 +1,5 @@
 // The typed messages between the extension host and its worker threads.
-import type { Conversation, Places } from '../logs/conversations';
+import type { Conversation, Places } from '../logs/discovery/conversations';
 import type { Chunk } from '../core/diff/token-diff';
 import type { Saving } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';

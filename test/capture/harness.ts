@@ -7,8 +7,8 @@ import { buffer } from 'node:stream/consumers';
 import { build } from 'esbuild';
 import { afterAll, onTestFinished } from 'vitest';
 import { startCapture } from '../../src/capture/capture';
-import { parseInOrder } from '../../src/logs/parse';
-import { CaptureDecoder } from '../../src/capture/store/decoder';
+import { parseInOrder } from '../../src/logs/json/parse';
+import { CaptureDecoder } from '../../src/logs/store/decoder';
 
 export const REQUEST = { model: 'm', messages: [{ role: 'user', content: 'Hello' }] };
 

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { findConversations } from '../../src/logs/conversations';
-import { expandLogGlobs } from '../../src/logs/globs';
+import { findConversations } from '../../src/logs/discovery/conversations';
+import { expandLogGlobs } from '../../src/logs/discovery/globs';
 import { folderWith, write } from './folder';
 import { codex, jsonl, said, Transcript, zstdFrame } from './samples';
 

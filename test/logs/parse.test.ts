@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseAsLogged, parseInOrder } from '../../src/logs/parse';
-import { SharingParser } from '../../src/logs/sharing';
+import { parseAsLogged, parseInOrder } from '../../src/logs/json/parse';
+import { SharingParser } from '../../src/logs/json/sharing';
 
 test.each([
   '{"b":1,"10":{"2":[{"z":0,"1":1}],"1":0},"2":2}',

@@ -8,7 +8,7 @@ import {
   TOO_DEEP,
   TOO_LARGE,
   TOO_MANY,
-} from '../../src/logs/limits';
+} from '../../src/logs/json/limits';
 import { linesOf, readText, requestsOf, skipsOf } from './folder';
 import { body, call, calls, har, harEntry, jsonl, LOGS } from './samples';
 

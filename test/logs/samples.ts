@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import stableStringify from 'fast-json-stable-stringify';
-import { CaptureEncoder } from '../../src/capture/store/encoder';
+import { CaptureEncoder } from '../../src/logs/store/encoder';
 
 export const START = Date.UTC(2026, 4, 1, 9);
 export const iso = (seconds) => new Date(START + seconds * 1000).toISOString();

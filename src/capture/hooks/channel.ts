@@ -4,7 +4,7 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { OWNER_ONLY, OWNER_ONLY_FOLDER } from '../store/files';
+import { OWNER_ONLY, OWNER_ONLY_FOLDER } from '../../logs/store/files';
 import { ADDRESS_FILE, LOADED, LOST } from './protocol';
 
 /** A socket's path may have about 100 bytes. */

@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { OWNER_ONLY_FOLDER } from '../store/files';
+import { OWNER_ONLY_FOLDER } from '../../logs/store/files';
 
 /**
  * Copies the hooks to a folder that an update of the extension leaves in place. Node does not start if a file in its

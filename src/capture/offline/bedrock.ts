@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../../core/json';
-import { encodeMessage } from '../stream/event-stream';
+import { encodeMessage } from '../../logs/stream/event-stream';
 import { anthropic } from './anthropic';
 import type { Dialect } from './dialect';
 import { sinceModel, textOf } from './script';

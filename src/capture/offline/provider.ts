@@ -11,7 +11,7 @@ import { asObject, type JsonObject } from '../../core/json';
 import { withoutQuery } from '../endpoints';
 import { isCommonPath, isTurn } from '../is-turn';
 import { decompress } from '../record/decompress';
-import { tryParse } from '../stream/parse';
+import { tryParse } from '../../logs/stream/parse';
 import { isLoopback, meantUrl } from './address';
 import { anthropic } from './anthropic';
 import { converse, invoke } from './bedrock';

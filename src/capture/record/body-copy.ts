@@ -1,4 +1,4 @@
-import { MAX_RECORD_BYTES, TOO_LARGE } from '../../logs/limits';
+import { MAX_RECORD_BYTES, TOO_LARGE } from '../../logs/json/limits';
 import type { Body } from './messages';
 import type { RecorderQueue } from './queue';
 

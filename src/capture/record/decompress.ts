@@ -1,6 +1,6 @@
 import { brotliDecompressSync, constants, inflateSync, gunzipSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
-import { MAX_RECORD_BYTES, TOO_LARGE } from '../../logs/limits';
+import { MAX_RECORD_BYTES, TOO_LARGE } from '../../logs/json/limits';
 import type { Body } from './messages';
 
 // The flush modes make a stream that was cut give what had arrived.

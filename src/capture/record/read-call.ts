@@ -1,14 +1,14 @@
 import { isObject, type Json, type JsonObject } from '../../core/json';
-import { keysOf } from '../credentials/headers';
-import { concealText } from '../credentials/values';
+import { keysOf } from '../../logs/credentials/headers';
+import { concealText } from '../../logs/credentials/values';
 import { isCommonPath, isTurn } from '../is-turn';
-import { Cursor } from '../../logs/cursor';
-import { UNANSWERED } from '../../logs/fields';
-import { parseInOrder } from '../../logs/parse';
+import { Cursor } from '../../logs/json/cursor';
+import { UNANSWERED } from '../../logs/decoding/fields';
+import { parseInOrder } from '../../logs/json/parse';
 import { meantUrl } from '../offline/address';
-import { redactExchange, redactHeaders, redactUrl } from '../redact';
-import type { StoredExchange, Uncaptured } from '../store/format';
-import { assembleBytes } from '../stream/assemble';
+import { redactExchange, redactHeaders, redactUrl } from '../../logs/credentials/redact';
+import type { StoredExchange, Uncaptured } from '../../logs/store/format';
+import { assembleBytes } from '../../logs/stream/assemble';
 import { decompress } from './decompress';
 import type { Call } from './messages';
 

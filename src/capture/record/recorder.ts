@@ -1,8 +1,8 @@
 import type { MessagePort } from 'node:worker_threads';
-import { redactCommand } from '../credentials/command';
-import { keysOf } from '../credentials/headers';
+import { redactCommand } from '../../logs/credentials/command';
+import { keysOf } from '../../logs/credentials/headers';
 import { CallSites } from '../hooks/call-sites';
-import { CaptureWriter } from '../store/writer';
+import { CaptureWriter } from '../../logs/store/writer';
 import type { Call, FromRecorder, RecorderOptions } from './messages';
 import { readCall } from './read-call';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { listCaptures } from '../../capture/store/files';
+import { listCaptures } from '../../logs/store/files';
 import type { Comparison } from '../../core/compare/comparison';
 import { captureFolder } from '../capturing';
 import type { FromWebview, ToComparePanel } from '../messages';

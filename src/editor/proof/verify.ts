@@ -1,7 +1,7 @@
 // Runs the recorded conversation again on the edited code, and shows the two runs side by side.
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { discardIfEmpty, newCapturePath } from '../../capture/store/files';
+import { discardIfEmpty, newCapturePath } from '../../logs/store/files';
 import type { Launch } from '../../core/exchange';
 import { shellLine } from '../../core/format';
 import { captureFolder } from '../capturing';

@@ -1,6 +1,6 @@
-import { CaptureDecoder } from '../../capture/store/decoder';
-import { isCaptureHeader } from '../../capture/store/format';
-import type { Format } from '../format';
+import { CaptureDecoder } from '../store/decoder';
+import { isCaptureHeader } from '../store/format';
+import type { Format } from '../decoding/format';
 
 export const capture: Format = {
   recognises: isCaptureHeader,

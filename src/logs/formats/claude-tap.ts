@@ -1,7 +1,7 @@
 import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../core/json';
-import { amountOf, headersOf, modelRequestOf, responseOf } from '../fields';
-import { eachRecord, type Format, NoRequest } from '../format';
-import { timeOf } from '../time';
+import { amountOf, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
+import { eachRecord, type Format, NoRequest } from '../decoding/format';
+import { timeOf } from '../times/time';
 
 const BLOB = '__claude_tap_blob_ref__';
 

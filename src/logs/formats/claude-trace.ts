@@ -1,7 +1,7 @@
 import { asObject, asString, isObject } from '../../core/json';
-import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../fields';
-import { eachRecord, type Format, NoRequest } from '../format';
-import { timeOf } from '../time';
+import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
+import { eachRecord, type Format, NoRequest } from '../decoding/format';
+import { timeOf } from '../times/time';
 import { timesIn } from './exchange/beside';
 
 export const claudeTrace: Format = {

@@ -1,6 +1,6 @@
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
-import { amountOf, headersOf } from '../fields';
-import type { Format } from '../format';
+import { amountOf, headersOf } from '../decoding/fields';
+import type { Format } from '../decoding/format';
 import { withoutPrompt } from '../rebuild/request';
 
 /** A Gemini CLI session: one document, or a first row and then messages, which come again as they are completed. */

@@ -1,6 +1,6 @@
 import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
-import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../fields';
-import { eachRecord, type Format, NoRequest } from '../format';
+import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
+import { eachRecord, type Format, NoRequest } from '../decoding/format';
 
 /** A record is one of the file's `log.entries`. */
 export const har: Format = {

@@ -1,4 +1,4 @@
-import type { Format } from '../format';
+import type { Format } from '../decoding/format';
 import { bedrock, bedrockBody } from './bedrock';
 import { capture } from './capture';
 import { cassette } from './cassette';

@@ -1,6 +1,6 @@
 import { asArray, isObject, type JsonObject } from '../../core/json';
-import { bodyOf } from '../fields';
-import { type Decoder, type FileContext, type Format, NoRequest } from '../format';
+import { bodyOf } from '../decoding/fields';
+import { type Decoder, type FileContext, type Format, NoRequest } from '../decoding/format';
 
 const MAX_NESTING = 3;
 /** So many elements of a list are looked at to tell whether it holds records. */

@@ -1,6 +1,6 @@
 import { asArray, asObject, asString, at, isObject, type JsonObject, without } from '../../core/json';
-import { amountOf, bodyOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../fields';
-import { eachRecord, type Format, NoRequest } from '../format';
+import { amountOf, bodyOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../decoding/fields';
+import { eachRecord, type Format, NoRequest } from '../decoding/format';
 
 /**
  * What OpenHands writes for each call to LiteLLM, and LiteLLM's own logging payload. Both hold the arguments of the

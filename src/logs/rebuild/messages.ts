@@ -10,7 +10,7 @@ import {
   type JsonObject,
   without,
 } from '../../core/json';
-import { parsedText } from '../fields';
+import { parsedText } from '../decoding/fields';
 
 export type Part = { marker?: Json } & (
   | { kind: 'text'; text: string }

@@ -1,8 +1,8 @@
 // Builds a request body from a log that holds its pieces, in the shape of the API that it most likely went to.
 import type { Exchange, PromptLayer } from '../../core/exchange';
 import { asArray, asObject, asString, asText, at, type Json, type JsonObject, without } from '../../core/json';
-import { parsedText } from '../fields';
-import type { SharingParser } from '../sharing';
+import { parsedText } from '../decoding/fields';
+import type { SharingParser } from '../json/sharing';
 import { markerOf, type Message, messageOf, type Part, partsOf } from './messages';
 
 export interface Pieces {

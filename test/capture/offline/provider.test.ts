@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startOfflineProvider } from '../../../src/capture/offline/provider';
 import { chooseReply } from '../../../src/capture/offline/script';
-import { assembleResponse } from '../../../src/capture/stream/assemble';
+import { assembleResponse } from '../../../src/logs/stream/assemble';
 import { send } from '../harness';
 
 const name = 'get_order';

@@ -6,7 +6,7 @@ import OpenAI from 'openai';
 import { expect, onTestFinished, test } from 'vitest';
 import { startOfflineProvider } from '../../../src/capture/offline/provider';
 import { Replay } from '../../../src/capture/offline/replay';
-import { assembleBytes } from '../../../src/capture/stream/assemble';
+import { assembleBytes } from '../../../src/logs/stream/assemble';
 import { assistant, billed, claude, sessionOf, text, user } from '../../core/builder';
 import { send } from '../harness';
 

@@ -4,7 +4,7 @@ import http from 'node:http';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { decode, listen, open, provider, proxy, REQUEST, send } from '../harness';
-import * as streams from '../stream/streams';
+import * as streams from '../../logs/stream/streams';
 
 test('relays headers and bytes unchanged, and records the turn at once', async () => {
   const head = ['X-Odd-Case', 'caf\xe9', 'Set-Cookie', 'a', 'Set-Cookie', 'b'];

@@ -1,6 +1,6 @@
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE } from '../../../src/logs/limits';
+import { MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE } from '../../../src/logs/json/limits';
 import { provider, proxy, REQUEST, send } from '../harness';
 
 const TEXT = JSON.stringify({ model: 'm', messages: [{ role: 'user', content: Array(11).fill('ring').join(' ') }] });

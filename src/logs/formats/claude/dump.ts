@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import type { Exchange } from '../../../core/exchange';
 import { asArray, asString, at, type Json, type JsonObject, without } from '../../../core/json';
-import { bodyOf, elapsed, headersOf, UNANSWERED } from '../../fields';
-import type { FileContext, Format } from '../../format';
-import { timeOf } from '../../time';
+import { bodyOf, elapsed, headersOf, UNANSWERED } from '../../decoding/fields';
+import type { FileContext, Format } from '../../decoding/format';
+import { timeOf } from '../../times/time';
 
 const REQUEST_FILE = /^[\da-f-]{36}\.request\.json$/;
 const RESPONSE_FILE = /\.response\.json$/;

@@ -1,9 +1,9 @@
 import type { Exchange } from '../../../core/exchange';
 import { asArray, asObject, asString, at, isObject, type Json } from '../../../core/json';
-import { headersOf } from '../../fields';
-import type { Format } from '../../format';
+import { headersOf } from '../../decoding/fields';
+import type { Format } from '../../decoding/format';
 import { withoutPrompt } from '../../rebuild/request';
-import { timeOf } from '../../time';
+import { timeOf } from '../../times/time';
 
 interface Thread {
   turn?: Exchange;

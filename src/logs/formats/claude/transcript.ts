@@ -1,9 +1,9 @@
 import { dirname, join, parse } from 'node:path';
 import type { Exchange } from '../../../core/exchange';
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
-import { amountOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../../fields';
-import type { FileContext, Format } from '../../format';
-import { timeOf } from '../../time';
+import { amountOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../../decoding/fields';
+import type { FileContext, Format } from '../../decoding/format';
+import { timeOf } from '../../times/time';
 import { RequestBuilder } from './requests';
 
 const ROW_KEYS = ['sessionId', 'parentUuid', 'leafUuid', 'shapeHash'];

@@ -1,6 +1,6 @@
 import { asNumber, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
-import type { Decoder, FileContext, Format } from '../../format';
-import { timeOf } from '../../time';
+import type { Decoder, FileContext, Format } from '../../decoding/format';
+import { timeOf } from '../../times/time';
 import type { History } from './history';
 import { Rollout } from './rollout';
 import { foldersOf } from './threads';

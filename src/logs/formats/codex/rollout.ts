@@ -1,8 +1,8 @@
 import type { Exchange, PromptLayer } from '../../../core/exchange';
 import { asNumber, asObject, asString, at, type Json, type JsonObject } from '../../../core/json';
-import { elapsed, headersOf } from '../../fields';
-import type { FileContext } from '../../format';
-import { timeOf } from '../../time';
+import { elapsed, headersOf } from '../../decoding/fields';
+import type { FileContext } from '../../decoding/format';
+import { timeOf } from '../../times/time';
 import { History } from './history';
 import { isInherited, parentOf } from './threads';
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { asNumber, asString, at, type Json, type JsonObject } from '../../../core/json';
-import { timeOf } from '../../time';
+import { timeOf } from '../../times/time';
 
 /** A fork copies its parent's rows at once. No reply comes that fast. */
 const COPYING_MS = 1000;

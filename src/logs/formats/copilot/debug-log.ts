@@ -2,11 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { PromptLayer } from '../../../core/exchange';
 import { asObject, asString, asText, at, isObject, type Json } from '../../../core/json';
-import { amountOf, headersOf, parsedText } from '../../fields';
-import type { Format } from '../../format';
+import { amountOf, headersOf, parsedText } from '../../decoding/fields';
+import type { Format } from '../../decoding/format';
 import { rebuild } from '../../rebuild/request';
-import { timeOf } from '../../time';
-import { usageOf } from '../../usage';
+import { timeOf } from '../../times/time';
+import { usageOf } from '../../decoding/usage';
 
 /** A name from a log becomes part of a path only if it is one that Copilot gives. */
 const SIDE_FILE = /^(system_prompt|tools)_\d+\.json$/;

@@ -1,6 +1,6 @@
 import { asArray, asObject, at, type Json, type JsonObject } from '../../../core/json';
-import { amountOf } from '../../fields';
-import { eachRecord, type Format } from '../../format';
+import { amountOf } from '../../decoding/fields';
+import { eachRecord, type Format } from '../../decoding/format';
 import { rebuild } from '../../rebuild/request';
 
 const ROLES = ['system', 'user', 'assistant', 'tool'];

@@ -1,8 +1,8 @@
 // What loggers write beside a request body, under names of their own. Names are matched as `plainName` gives them.
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
-import { responseOf } from '../../fields';
-import type { SharingParser } from '../../sharing';
-import { named, plainName, usageOf } from '../../usage';
+import { responseOf } from '../../decoding/fields';
+import type { SharingParser } from '../../json/sharing';
+import { named, plainName, usageOf } from '../../decoding/usage';
 
 /** The start of a request comes before the moment of logging. */
 const TIMES = [

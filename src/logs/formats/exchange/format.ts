@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Exchange, Source } from '../../../core/exchange';
 import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/json';
 import { LAYERS } from '../../../core/prompt';
-import { amountOf, bodyOf, headersOf } from '../../fields';
-import { type FileContext, type Format, NoRequest } from '../../format';
-import type { Outbox } from '../../outbox';
-import { named } from '../../usage';
+import { amountOf, bodyOf, headersOf } from '../../decoding/fields';
+import { type FileContext, type Format, NoRequest } from '../../decoding/format';
+import type { Outbox } from '../../decoding/outbox';
+import { named } from '../../decoding/usage';
 import { responseIn, timesIn, withoutReply } from './beside';
 import { findBody, type Found } from './body';
 

@@ -1,8 +1,8 @@
 import type { Exchange } from '../../../core/exchange';
 import { at } from '../../../core/json';
 import { usageIn } from '../../../core/apis/usage';
-import type { Format } from '../../format';
-import type { Outbox } from '../../outbox';
+import type { Format } from '../../decoding/format';
+import type { Outbox } from '../../decoding/outbox';
 
 /** A span, a run or an observation. Only some are model calls. */
 export interface Step {

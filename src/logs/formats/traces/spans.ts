@@ -1,7 +1,7 @@
 // Reads spans out of the files that OpenTelemetry's tools write.
 import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/json';
-import { amountOf, elapsed } from '../../fields';
-import { timeOf } from '../../time';
+import { amountOf, elapsed } from '../../decoding/fields';
+import { timeOf } from '../../times/time';
 
 export interface Span {
   trace: string;

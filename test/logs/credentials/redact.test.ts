@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { redactBody, redactExchange, redactHeaders, redactUrl } from '../../src/capture/redact';
+import { redactBody, redactExchange, redactHeaders, redactUrl } from '../../../src/logs/credentials/redact';
 
 test('keeps only the listed headers, in lower case', () => {
   const headers = { Authorization: 'Bearer k', 'X-Team-Pass': 'k', Cookie: 'k', 'Anthropic-Beta': ['a', 'b'] };

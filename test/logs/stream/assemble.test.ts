@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { assembleEvents, assembleResponse } from '../../../src/capture/stream/assemble';
+import { assembleEvents, assembleResponse } from '../../../src/logs/stream/assemble';
 import * as streams from './streams';
 
 describe.each(Object.entries(streams))('%s', (_name, { text, whole, said }) => {

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { converse, invoke } from '../../../src/capture/offline/bedrock';
 import { interactions } from '../../../src/capture/offline/interactions';
 import { ollamaChat, ollamaGenerate } from '../../../src/capture/offline/ollama';
-import { assembleBytes } from '../../../src/capture/stream/assemble';
-import { encodeMessage } from '../../../src/capture/stream/event-stream';
+import { assembleBytes } from '../../../src/logs/stream/assemble';
+import { encodeMessage } from '../../../src/logs/stream/event-stream';
 
 const wire = ({ framing }, events) => Buffer.concat(events.map((event) => Buffer.from(framing.frame(event))));
 const DIALECTS = Object.entries({ converse, invoke, interactions, ollamaChat, ollamaGenerate });

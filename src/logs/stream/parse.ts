@@ -1,6 +1,6 @@
 import type { Json } from '../../core/json';
-import { Cursor } from '../../logs/cursor';
-import { parseInOrder } from '../../logs/parse';
+import { Cursor } from '../json/cursor';
+import { parseInOrder } from '../json/parse';
 
 /**
  * A stream holds text that is not JSON by design, such as `[DONE]`, and by accident where it was cut. The cursor

@@ -16,9 +16,9 @@ import {
   listCaptures,
   newCapturePath,
   prepareCapture,
-} from '../../../src/capture/store/files';
-import { CaptureWriter } from '../../../src/capture/store/writer';
-import { decode, REQUEST, tempFolder } from '../harness';
+} from '../../../src/logs/store/files';
+import { CaptureWriter } from '../../../src/logs/store/writer';
+import { decode, REQUEST, tempFolder } from '../../capture/harness';
 
 const requests = (file) => decode(readFileSync(file, 'utf8')).map(({ request }) => request);
 

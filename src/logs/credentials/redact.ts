@@ -1,10 +1,10 @@
-import type { Exchange } from '../core/exchange';
-import { asObject, without, type Json, type JsonObject } from '../core/json';
-import { keysIn, keysOf, redactHeaders } from './credentials/headers';
-import { isSecretName } from './credentials/names';
-import { redactBody } from './credentials/settings';
-import { redactUrl } from './credentials/urls';
-import { concealKeyShapes, concealText, mapStrings } from './credentials/values';
+import type { Exchange } from '../../core/exchange';
+import { asObject, without, type Json, type JsonObject } from '../../core/json';
+import { keysIn, keysOf, redactHeaders } from './headers';
+import { isSecretName } from './names';
+import { redactBody } from './settings';
+import { redactUrl } from './urls';
+import { concealKeyShapes, concealText, mapStrings } from './values';
 
 export { redactBody, redactHeaders, redactUrl };
 

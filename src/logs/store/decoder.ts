@@ -1,7 +1,7 @@
 import type { Exchange, Skipped, Source } from '../../core/exchange';
 import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../core/json';
-import { UNANSWERED } from '../../logs/fields';
-import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, TOO_DEEP, TOO_LARGE } from '../../logs/limits';
+import { UNANSWERED } from '../decoding/fields';
+import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, TOO_DEEP, TOO_LARGE } from '../json/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
 
 /** References can name a huge value in a few lines, so each part knows what it amounts to. */

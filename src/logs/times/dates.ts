@@ -1,5 +1,5 @@
-import type { Exchange } from '../core/exchange';
-import { asText, type Json } from '../core/json';
+import type { Exchange } from '../../core/exchange';
+import { asText, type Json } from '../../core/json';
 import type { Readings } from './calendar';
 import { isCoarse, timeOf } from './time';
 

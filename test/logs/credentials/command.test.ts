@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redactCommand } from '../../../src/capture/credentials/command';
+import { redactCommand } from '../../../src/logs/credentials/command';
 
 test.each([
   [['agent', '--api-key', 'hunter2', '--max-tokens', '9'], 'agent --api-key [redacted] --max-tokens 9'],

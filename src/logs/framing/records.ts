@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../core/json';
+import { isObject, type JsonObject } from '../../core/json';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
@@ -9,10 +9,10 @@ import {
   NEWLINE,
   OPEN_ARRAY,
   OPEN_OBJECT,
-} from './cursor';
-import { MAX_RECORD_BYTES, TOO_LARGE } from './limits';
+} from '../json/cursor';
+import { MAX_RECORD_BYTES, TOO_LARGE } from '../json/limits';
 import { type Resync, toEndOfElement, toEndOfLine, toOuterBrace } from './resync';
-import type { SharingParser } from './sharing';
+import type { SharingParser } from '../json/sharing';
 
 export interface RecordSink {
   /** `prefix` is what a logger wrote before it on its line. */

@@ -1,4 +1,4 @@
-import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, isSpace, NEWLINE, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
+import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, isSpace, NEWLINE, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from '../json/cursor';
 
 /**
  * Finds the end of a record that cannot be parsed, without holding it. It is given the record's bytes piece by piece,

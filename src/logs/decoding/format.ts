@@ -1,8 +1,8 @@
-import type { Exchange } from '../core/exchange';
-import type { JsonObject } from '../core/json';
-import type { Dates } from './dates';
+import type { Exchange } from '../../core/exchange';
+import type { JsonObject } from '../../core/json';
+import type { Dates } from '../times/dates';
 import type { Outbox } from './outbox';
-import type { SharingParser } from './sharing';
+import type { SharingParser } from '../json/sharing';
 
 /** What a decoder is given for the file that it reads. */
 export interface FileContext {

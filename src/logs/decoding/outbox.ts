@@ -1,5 +1,5 @@
-import type { Exchange, Skipped } from '../core/exchange';
-import { redactExchange } from '../capture/redact';
+import type { Exchange, Skipped } from '../../core/exchange';
+import { redactExchange } from '../credentials/redact';
 
 export interface LogSink {
   exchange(exchange: Exchange): void;

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseInOrder } from '../../../src/logs/parse';
-import { CaptureEncoder } from '../../../src/capture/store/encoder';
+import { parseInOrder } from '../../../src/logs/json/parse';
+import { CaptureEncoder } from '../../../src/logs/store/encoder';
 import { without } from '../../../src/core/json';
-import { decode } from '../harness';
+import { decode } from '../../capture/harness';
 
 const encode = (exchanges, encoder = new CaptureEncoder()) => exchanges.map((e) => encoder.encode(e)).join('');
 const plain = (records) => JSON.stringify(records.map((record) => without(record, 'source', 'file', 'line')));
