@@ -1,10 +1,10 @@
 // Fits the weights of src/core/cache/estimate.ts to billed prompt sizes on half of the logs, and tests them on the rest.
 // usage: npm run fit -- LOG...
 import { basename } from 'node:path';
-import { readSession } from '../src/logs/session';
+import { digest } from '../src/core/base/digest';
 import { estimateBlocks, estimateOverhead, FEATURES, formatTokens, measure } from '../src/core/cache/estimate';
-import { digest } from '../src/core/digest';
-import { blocksOf } from '../src/core/prompt';
+import { blocksOf } from '../src/core/model/prompt';
+import { readSession } from '../src/logs/session';
 
 /** Where the data says little about a weight, it stays near this. */
 const PRIOR = [1, 1, 10, 15, 3, 100, 5];

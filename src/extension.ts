@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { CauseId } from './core/evidence';
+import type { CauseId } from './core/model/evidence';
 import { actionsOn } from './editor/actions';
 import { registerAlerts } from './editor/alerts';
 import {

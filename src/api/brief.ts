@@ -1,6 +1,6 @@
-import { strikesOf, type Finding } from '../core/findings';
-import { count, dollars, excerpt, list } from '../core/format';
-import type { Turn } from '../core/turn';
+import { count, dollars, excerpt, list } from '../core/base/format';
+import { strikesOf, type Finding } from '../core/findings/findings';
+import type { Turn } from '../core/turns/turn';
 import { fenced, inline } from './briefing/markdown';
 import { causeRules, frameworkRules, GENERAL_RULES, providerRules } from './briefing/rules';
 import { fixCommand, verification } from './briefing/verification';

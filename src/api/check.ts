@@ -1,10 +1,10 @@
-import { CAUSE_IDS, type CauseId } from '../core/evidence';
-import type { Source } from '../core/exchange';
 import { gate, holesIn, type Allowance, type Gate, type Offence } from '../core/gate/gate';
-import type { Totals } from '../core/totals';
+import { CAUSE_IDS, type CauseId } from '../core/model/evidence';
+import type { Source } from '../core/model/exchange';
+import type { Totals } from '../core/turns/totals';
 import { checkLock, updateLock } from './lock';
-import { publicFinding, type PublicFinding } from './report';
 import type { LogOptions, SourceOptions } from './options';
+import { publicFinding, type PublicFinding } from './report';
 import { openSession } from './session';
 import { openSource } from './source';
 

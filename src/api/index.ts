@@ -1,6 +1,6 @@
 // The package's library. docs/library.md describes it.
 export type { Comparison } from '../core/compare/comparison';
-export type { CauseId } from '../core/evidence';
+export type { CauseId } from '../core/model/evidence';
 export { brief, type BriefOptions } from './brief';
 export { check, type Check, type CheckOptions } from './check';
 export { compare, type RunLog } from './compare';

@@ -1,6 +1,6 @@
-import type { Launch } from '../core/exchange';
-import type { Finding } from '../core/findings';
-import type { Turn } from '../core/turn';
+import type { Finding } from '../core/findings/findings';
+import type { Launch } from '../core/model/exchange';
+import type { Turn } from '../core/turns/turn';
 import { openSession } from './session';
 
 /**

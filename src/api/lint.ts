@@ -1,6 +1,6 @@
-import type { CauseId } from '../core/evidence';
-import type { Source } from '../core/exchange';
-import type { Finding } from '../core/findings';
+import type { Finding } from '../core/findings/findings';
+import type { CauseId } from '../core/model/evidence';
+import type { Source } from '../core/model/exchange';
 import { decide } from '../source/fixes/decide';
 import { fixAll } from '../source/fixes/fix-all';
 import { problemsOf } from '../source/fixes/problems';

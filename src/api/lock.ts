@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
+import type { Json } from '../core/base/json';
 import { lockChanges, lockOf, parseLock, type Lock } from '../core/gate/lock';
-import type { Json } from '../core/json';
-import type { Turn } from '../core/turn';
+import type { Turn } from '../core/turns/turn';
 
 export interface LockOutcome {
   breaches: string[];

@@ -1,5 +1,5 @@
 import type { PriceOverrides } from '../core/cache/prices';
-import type { Skipped, Source } from '../core/exchange';
+import type { Skipped, Source } from '../core/model/exchange';
 
 export interface LogOptions {
   /** Your own prices by model, or the name of a JSON file of them. */

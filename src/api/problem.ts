@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import type { Source } from '../core/exchange';
-import type { Finding } from '../core/findings';
-import { list } from '../core/format';
-import type { Turn } from '../core/turn';
+import { list } from '../core/base/format';
+import type { Finding } from '../core/findings/findings';
+import type { Source } from '../core/model/exchange';
+import type { Turn } from '../core/turns/turn';
 import { decide } from '../source/fixes/decide';
 import { problemsOf } from '../source/fixes/problems';
 import type { Remedies, Site } from '../source/site';

@@ -1,5 +1,5 @@
-import type { Finding } from '../core/findings';
-import { reportOf, type ReportedFinding, type Report as WholeReport } from '../core/report';
+import type { Finding } from '../core/findings/findings';
+import { reportOf, type ReportedFinding, type Report as WholeReport } from '../core/view/report';
 import type { LogOptions, SourceOptions } from './options';
 import { openSession } from './session';
 import { openSource } from './source';

@@ -1,9 +1,9 @@
 // A clock in minutes seldom ticks during a test run, so the gate also asks lint about the code that sent the traffic.
 import { clientOf } from '../core/causes/clients';
-import { agentOf, sendersOf, type Finding } from '../core/findings';
+import { agentOf, sendersOf, type Finding } from '../core/findings/findings';
 import { agentsOf } from '../core/lineage/agents';
 import { systemText } from '../core/lineage/purpose';
-import type { Turn } from '../core/turn';
+import type { Turn } from '../core/turns/turn';
 import { senderOf } from '../source/blame/sender';
 import { problemsOf } from '../source/fixes/problems';
 import { requestsWith } from '../source/prompt/routes';

@@ -1,7 +1,7 @@
-import { compactionWarnings } from '../core/loadout/compaction';
-import { loadout } from '../core/loadout/loadout';
-import type { CompactionWarning, Loadout } from '../core/loadout/result';
+import { compactionWarnings, type CompactionWarning } from '../core/findings/compaction-warnings';
 import type { Session } from '../core/session';
+import { loadout } from '../core/whatif/loadout/loadout';
+import type { Loadout } from '../core/whatif/loadout/result';
 import type { WhatIf } from '../core/whatif/result';
 import { whatIf as scenariosOf } from '../core/whatif/whatif';
 import type { LogOptions } from './options';

@@ -1,9 +1,9 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import type { Launch } from '../core/exchange';
+import type { Launch } from '../core/model/exchange';
+import { prepareCapture } from '../logs/store/files';
 import { createChannel } from './hooks/channel';
 import type { Notice } from './record/messages';
 import { IntakeThread, type Listeners, type Tally } from './record/supervisor';
-import { prepareCapture } from '../logs/store/files';
 import { loopbackExemption, upstreamVariable, VARIABLES, type Environment, type Upstreams } from './variables';
 
 export type { Notice, Tally };

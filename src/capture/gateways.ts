@@ -1,7 +1,7 @@
 // Settings that send a provider's requests to another host, and that lose to a base URL in the environment.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { asString, at } from '../core/json';
+import { asString, at } from '../core/base/json';
 import { tryParse } from '../logs/stream/parse';
 import { VARIABLES, VENDOR_URLS, type Environment, type Provider } from './variables';
 

@@ -1,4 +1,4 @@
-import { asArray, at, type JsonObject } from '../core/json';
+import { asArray, at, type JsonObject } from '../core/base/json';
 import { withoutQuery } from './endpoints';
 
 const PROMPT_FIELDS = ['model', 'messages', 'input', 'prompt', 'contents'];

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { ProblemOptions } from '../api/options';
-import type { Source } from '../core/exchange';
+import type { Source } from '../core/model/exchange';
 import { printSkipped } from './terminal';
 
 export function registerBrief(program: Command): void {

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { CheckOptions } from '../api/check';
-import { CAUSE_IDS } from '../core/evidence';
 import type { Allowance } from '../core/gate/gate';
+import { CAUSE_IDS } from '../core/model/evidence';
 import { printSkipped } from './terminal';
 
 const CHECK_FAILED = 1;

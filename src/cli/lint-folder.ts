@@ -1,6 +1,6 @@
 import { lintProject, type LintOptions, type LintReport } from '../api/lint';
 import { Project } from '../api/project';
-import { dollars, plural } from '../core/format';
+import { dollars, plural } from '../core/base/format';
 import { paint, printable, printJson, printSkipped } from './terminal';
 
 export type LintFlags = LintOptions & { json?: boolean };

@@ -1,8 +1,8 @@
 import { relative, resolve, sep } from 'node:path';
 import type { Check } from '../api/check';
-import type { Source } from '../core/exchange';
-import { dollars, list, percent, plural } from '../core/format';
+import { dollars, list, percent, plural } from '../core/base/format';
 import { annotation } from '../core/gate/annotation';
+import type { Source } from '../core/model/exchange';
 import { BASES } from '../core/view/labels';
 import { describeMismatch } from './print-report';
 import { paint, printable, printLine } from './terminal';

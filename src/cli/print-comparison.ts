@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import { plural } from '../core/base/format';
 import type { ComparedFault, Comparison } from '../core/compare/comparison';
 import { figureRows } from '../core/compare/figures';
-import { plural } from '../core/format';
 import { BASES } from '../core/view/labels';
 import { paint, printable, printLine, printTable } from './terminal';
 

@@ -1,5 +1,5 @@
+import { count, shortCount } from '../core/base/format';
 import type { Chunk, Piece } from '../core/diff/token-diff';
-import { count, shortCount } from '../core/format';
 import type { BlockView, DiffView } from '../core/view/diff-view';
 import { describeSwitch, isChange, revealed, VERDICT_MARKS } from '../core/view/labels';
 import { paint, printable, withoutCommands } from './terminal';

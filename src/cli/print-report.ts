@@ -1,8 +1,8 @@
 import type { PublicFinding, Report } from '../api/report';
+import { count, dollars, excerpt, list, percent, plural, quote } from '../core/base/format';
 import type { Mismatch } from '../core/diff/mismatch';
-import { count, dollars, excerpt, list, percent, plural, quote } from '../core/format';
-import type { ReportedTurn } from '../core/report';
 import { BASES, describeSwitch, TOOL_CHANGES, VERDICT_MARKS } from '../core/view/labels';
+import type { ReportedTurn } from '../core/view/report';
 import { paint, printable, printSkipped, printTable } from './terminal';
 
 const VERDICT_STYLES = {

@@ -1,6 +1,7 @@
-import type { Finding } from '../core/findings';
-import { count, dollars, excerpt, percent } from '../core/format';
-import type { CompactionWarning, Loadout, ToolRow } from '../core/loadout/result';
+import { count, dollars, excerpt, percent } from '../core/base/format';
+import type { CompactionWarning } from '../core/findings/compaction-warnings';
+import type { Finding } from '../core/findings/findings';
+import type { Loadout, ToolRow } from '../core/whatif/loadout/result';
 import type { Outcome, WhatIf } from '../core/whatif/result';
 import { savingOf } from '../core/whatif/whatif';
 import { paint, printable, printTable } from './terminal';

@@ -7,7 +7,7 @@ import { adviceFor } from '../capture/clients';
 import type { Replay } from '../capture/offline/replay';
 import type { Consent, UpstreamSources } from '../capture/upstreams';
 import { VENDOR_URLS, withoutCapture, type Environment, type Upstreams } from '../capture/variables';
-import { plural } from '../core/format';
+import { plural } from '../core/base/format';
 import { printable, printSkipped } from './terminal';
 
 /** EX_IOERR, for a command that succeeded while its capture could not be written. */

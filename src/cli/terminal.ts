@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Skipped } from '../core/exchange';
+import type { Skipped } from '../core/model/exchange';
 
 type Style = Parameters<typeof styleText>[0];
 

@@ -1,10 +1,10 @@
-import { Analysis } from './analysis';
+import { Analysis } from './analysis/analysis';
 import { BlockStore } from './apis/block-store';
 import { readCall, type Call } from './apis/call';
 import type { PriceOverrides } from './cache/prices';
-import type { Exchange, Skipped } from './exchange';
-import { findingsOf, type Finding } from './findings';
-import type { Turn } from './turn';
+import { findingsOf, type Finding } from './findings/findings';
+import type { Exchange, Skipped } from './model/exchange';
+import type { Turn } from './turns/turn';
 
 interface Logged {
   call: Call;

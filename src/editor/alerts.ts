@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { dollars, percent } from '../core/format';
+import { dollars, percent } from '../core/base/format';
 import type { LogSource, Summary } from '../worker/protocol';
 import { asPlainText, attempt } from './notify';
 import type { OpenLog } from './open-log';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-import { dollars, plural } from '../core/format';
+import { dollars, plural } from '../core/base/format';
 import type { Mark, Place } from '../worker/protocol';
 import type { Code } from './code';
 

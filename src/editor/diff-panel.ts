@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { Source } from '../core/exchange';
+import type { Source } from '../core/model/exchange';
 import type { DiffPage, DiffTarget, JsonBytes } from '../worker/protocol';
 import type { Actions } from './actions';
 import type { Code } from './code';

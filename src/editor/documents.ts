@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import type { CauseId } from '../core/evidence';
+import type { CauseId } from '../core/model/evidence';
 
 const SCHEME = 'cacheblame';
 /** The editor reads a document again whenever it likes, so the newest few stay at hand. */

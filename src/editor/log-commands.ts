@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { plural } from '../core/format';
+import { plural } from '../core/base/format';
 import type { LogSource } from '../worker/protocol';
 import type { OpenLog } from './open-log';
 

@@ -2,7 +2,7 @@
 import type { Advice } from '../capture/clients';
 import type { Comparison } from '../core/compare/comparison';
 import type { Chunk } from '../core/diff/token-diff';
-import type { CauseId } from '../core/evidence';
+import type { CauseId } from '../core/model/evidence';
 import type { Overview } from '../core/view/overview';
 import type { Step } from '../core/view/steps';
 import type { DiffPage, JsonBytes, PlacedFix, WhatIfPage } from '../worker/protocol';

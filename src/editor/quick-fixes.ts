@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { backticks } from '../core/format';
+import { backticks } from '../core/base/format';
 import type { Remedies } from '../source/site';
 import type { Mark, Place } from '../worker/protocol';
 import type { Code } from './code';

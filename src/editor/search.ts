@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { count, plural } from '../core/format';
+import { count, plural } from '../core/base/format';
 import type { DiffPanel } from './diff-panel';
 import { attempt, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';

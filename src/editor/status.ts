@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { dollars, percent, plural } from '../core/format';
+import { dollars, percent, plural } from '../core/base/format';
 import { BASES, countdown } from '../core/view/labels';
 import type { Capturing } from './capturing';
 import type { OpenLog } from './open-log';

@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { count, plural } from '../core/base/format';
 import { deleteCapture, listCaptures, type StoredCapture } from '../logs/store/files';
 import { clearRecording, recordingState } from '../logs/store/recording';
-import { count, plural } from '../core/format';
 import { captureFolder, type Capturing } from './capturing';
 import { show } from './log-commands';
 import { asPlainText, pick } from './notify';

@@ -1,4 +1,4 @@
-import type { Exchange, Skipped } from '../core/exchange';
+import type { Exchange, Skipped } from '../core/model/exchange';
 import { LogReader } from './reader';
 
 /** Characters that JSON leaves as they are and a terminal or a CI runner would act on. */

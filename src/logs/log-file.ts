@@ -1,9 +1,9 @@
-import type { Skipped } from '../core/exchange';
-import type { JsonObject } from '../core/json';
-import { NewerCaptureError } from './store/format';
+import type { JsonObject } from '../core/base/json';
+import type { Skipped } from '../core/model/exchange';
 import { type Decoder, type FileContext, type Format, NoRequest } from './decoding/format';
-import { MAX_RECORD_BYTES, TOO_LARGE } from './json/limits';
 import { holdsData, type RecordSink, RecordSplitter } from './framing/records';
+import { MAX_RECORD_BYTES, TOO_LARGE } from './json/limits';
+import { NewerCaptureError } from './store/format';
 
 /** After this many records and no known one, a file that nobody named is given up. */
 const MAX_UNKNOWN = 1000;

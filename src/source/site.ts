@@ -1,5 +1,5 @@
-import type { CauseId, Placement } from '../core/evidence';
-import type { PromptLayer } from '../core/exchange';
+import type { CauseId, Placement } from '../core/model/evidence';
+import type { PromptLayer } from '../core/model/exchange';
 
 /** A stretch of a source file. Offsets are UTF-16 indexes into the file's text. */
 export interface Span {

@@ -1,17 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
-import { expandLogGlobs } from '../logs/discovery/globs';
-import { LogReader } from '../logs/reader';
-import { sinkOf } from '../logs/session';
 import type { PriceOverrides } from '../core/cache/prices';
-import type { Exchange } from '../core/exchange';
-import type { Finding } from '../core/findings';
+import type { Finding } from '../core/findings/findings';
 import { threadingOf, type Threading } from '../core/lineage/conversations';
+import type { Exchange } from '../core/model/exchange';
 import { Session } from '../core/session';
-import { totalsOf } from '../core/totals';
-import type { Turn } from '../core/turn';
+import { totalsOf } from '../core/turns/totals';
+import type { Turn } from '../core/turns/turn';
 import { expiryOf, overviewOf } from '../core/view/overview';
 import { telling } from '../core/view/pair';
 import { scopeTo, worstTurnOf, type Scope } from '../core/view/scope';
+import { expandLogGlobs } from '../logs/discovery/globs';
+import { LogReader } from '../logs/reader';
+import { sinkOf } from '../logs/session';
 import { jsonBytes, type LogEvent, type LogSource } from './protocol';
 import { Replays } from './replays';
 

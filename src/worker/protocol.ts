@@ -1,16 +1,16 @@
 // The typed messages between the extension host and its worker threads.
-import type { Conversation, Places } from '../logs/discovery/conversations';
 import type { Chunk } from '../core/diff/token-diff';
-import type { Saving } from '../core/whatif/result';
-import type { Placements } from '../core/whatif/scenario';
-import type { Evidence } from '../core/evidence';
-import type { Finding } from '../core/findings';
-import type { CompactionWarning, Loadout } from '../core/loadout/result';
-import type { Totals } from '../core/totals';
+import type { CompactionWarning } from '../core/findings/compaction-warnings';
+import type { Finding } from '../core/findings/findings';
+import type { Evidence } from '../core/model/evidence';
+import type { Totals } from '../core/turns/totals';
 import type { DiffView } from '../core/view/diff-view';
 import type { Overview } from '../core/view/overview';
 import type { Occurrence, Step } from '../core/view/steps';
-import type { WhatIf } from '../core/whatif/result';
+import type { Loadout } from '../core/whatif/loadout/result';
+import type { Saving, WhatIf } from '../core/whatif/result';
+import type { Placements } from '../core/whatif/scenario';
+import type { Conversation, Places } from '../logs/discovery/conversations';
 import type { Edit, Fix, Remedies, Site } from '../source/site';
 import type { FilePreview } from './source-preview';
 

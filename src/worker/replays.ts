@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { compactionWarnings } from '../core/loadout/compaction';
-import { loadoutSteps } from '../core/loadout/loadout';
+import { compactionWarnings } from '../core/findings/compaction-warnings';
 import type { Session } from '../core/session';
-import { totalsOf } from '../core/totals';
+import { totalsOf } from '../core/turns/totals';
 import { worstTurnOf, type Scope } from '../core/view/scope';
+import { loadoutSteps } from '../core/whatif/loadout/loadout';
 import type { Saving, WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import { savingOf, whatIfSteps } from '../core/whatif/whatif';

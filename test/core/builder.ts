@@ -1,6 +1,6 @@
 // Builds conversations for tests. A test states only what differs from a healthy agent.
-import { reportOf } from '../../src/core/report';
 import { Session } from '../../src/core/session';
+import { reportOf } from '../../src/core/view/report';
 
 export const START = Date.UTC(2026, 11, 30, 9, 0, 0, 125);
 export const MARK = { cache_control: { type: 'ephemeral' } };

@@ -1,8 +1,8 @@
 import { appendFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { isObject } from '../../src/core/base/json';
 import { exchangeLogLines } from '../../src/logs/export';
-import { isObject } from '../../src/core/json';
 import { folderWith, readerOf, write } from './folder';
 import { calls, jsonl, LOGS } from './samples';
 

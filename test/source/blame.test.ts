@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Evidence } from '../../src/core/evidence';
+import type { Evidence } from '../../src/core/model/evidence';
 import { blame } from '../../src/source/blame/blame';
 import { lint } from '../../src/source/lint/lint';
 import { filesOf } from './check';

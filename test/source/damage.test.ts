@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CAUSE_IDS } from '../../src/core/evidence';
+import { CAUSE_IDS } from '../../src/core/model/evidence';
 import { blame } from '../../src/source/blame/blame';
 import { lint } from '../../src/source/lint/lint';
 import type { Workspace } from '../../src/source/semantic/workspace';

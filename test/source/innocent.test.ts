@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { Evidence } from '../../src/core/evidence';
+import type { Evidence } from '../../src/core/model/evidence';
 import { blame } from '../../src/source/blame/blame';
 import { problemsOf } from '../../src/source/fixes/problems';
 import { filesOf } from './check';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { count, shortCount } from '../../src/core/format';
+import { count, shortCount } from '../../src/core/base/format';
 import type { DiffView } from '../../src/core/view/diff-view';
 
 const NARROWEST_LABEL = 0.06;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { count } from '../../src/core/format';
+import { count } from '../../src/core/base/format';
 import { describeSwitch } from '../../src/core/view/labels';
 import type { Occurrence } from '../../src/core/view/steps';
 import type { FindingExtras } from '../../src/editor/messages';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { count, plural } from '../../src/core/format';
+import { count, plural } from '../../src/core/base/format';
 import { patternOf } from '../../src/core/view/labels';
 import { Button, Link } from '../controls';
 import { centre } from './centre';

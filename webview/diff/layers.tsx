@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import { count, plural, shortCount } from '../../src/core/format';
+import { count, plural, shortCount } from '../../src/core/base/format';
 import type { BlockStatus } from '../../src/core/view/blocks';
 import type { BlockView, DiffView, LayerView } from '../../src/core/view/diff-view';
 import { defused, isChange } from '../../src/core/view/labels';

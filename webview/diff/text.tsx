@@ -1,9 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { count } from '../../src/core/base/format';
 import type { Chunk, Piece } from '../../src/core/diff/token-diff';
-import { count } from '../../src/core/format';
+import { CHIP } from '../../src/core/model/chip';
 import type { BlockView } from '../../src/core/view/diff-view';
-import { CHIP, defused, revealed } from '../../src/core/view/labels';
+import { defused, revealed } from '../../src/core/view/labels';
 import { Shown } from './shown';
 
 const CONTEXT_LINES = 2;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { count } from '../../src/core/format';
+import { count } from '../../src/core/base/format';
 import type { TurnRow } from '../../src/core/view/overview';
 import { send } from '../host';
 

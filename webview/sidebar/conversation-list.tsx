@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { count, dollars, percent, plural, shortCount } from '../../src/core/format';
+import { count, dollars, percent, plural, shortCount } from '../../src/core/base/format';
 import type { ConversationRow } from '../../src/core/view/overview';
 import { Dropdown } from '../controls';
 import { remembered, send, useRemembered } from '../host';

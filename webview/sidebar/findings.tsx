@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { dollars, percent, plural, shortCount } from '../../src/core/format';
+import { dollars, percent, plural, shortCount } from '../../src/core/base/format';
 import type { Overview } from '../../src/core/view/overview';
 import type { FindingExtras } from '../../src/editor/messages';
 import { Button, Link } from '../controls';

@@ -1,6 +1,6 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { count, plural } from '../../src/core/format';
+import { count, plural } from '../../src/core/base/format';
 import type { Overview } from '../../src/core/view/overview';
 import type { SidebarState, ToSidebar } from '../../src/editor/messages';
 import '../base.css';

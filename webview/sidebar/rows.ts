@@ -1,4 +1,4 @@
-import { plural } from '../../src/core/format';
+import { plural } from '../../src/core/base/format';
 import { TOOL_CHANGES } from '../../src/core/view/labels';
 import type { Overview, TurnRow } from '../../src/core/view/overview';
 import { isMiss } from '../../src/core/view/steps';

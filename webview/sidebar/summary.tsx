@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { dollars, list, percent } from '../../src/core/format';
-import type { Totals } from '../../src/core/totals';
+import { dollars, list, percent } from '../../src/core/base/format';
+import type { Totals } from '../../src/core/turns/totals';
 import { BASES, countdown } from '../../src/core/view/labels';
 
 interface Props {

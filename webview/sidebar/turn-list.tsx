@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { count, dollars, shortCount } from '../../src/core/format';
+import { count, dollars, shortCount } from '../../src/core/base/format';
 import { VERDICT_MARKS } from '../../src/core/view/labels';
 import type { Overview, TurnRow } from '../../src/core/view/overview';
 import { isMiss } from '../../src/core/view/steps';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { count, dollars, plural, shortCount } from '../../src/core/format';
-import type { LayoutFigures, Loadout, ToolRow } from '../../src/core/loadout/result';
+import { count, dollars, plural, shortCount } from '../../src/core/base/format';
 import { defused } from '../../src/core/view/labels';
+import type { LayoutFigures, Loadout, ToolRow } from '../../src/core/whatif/loadout/result';
 import type { WhatIf } from '../../src/core/whatif/result';
 import { Folded } from './folded';
 

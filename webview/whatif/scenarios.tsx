@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { CauseId } from '../../src/core/evidence';
-import { count, dollars, percent, shortCount } from '../../src/core/format';
+import { count, dollars, percent, shortCount } from '../../src/core/base/format';
+import type { CauseId } from '../../src/core/model/evidence';
 import type { ScenarioId, ScenarioResult } from '../../src/core/whatif/result';
 import type { FindingExtras } from '../../src/editor/messages';
 import type { WhatIfPage } from '../../src/worker/protocol';

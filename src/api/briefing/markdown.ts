@@ -1,5 +1,5 @@
 // Untrusted text as Markdown that it cannot break out of.
-import { backticks } from '../../core/format';
+import { backticks } from '../../core/base/format';
 
 /** A terminal would act on these, and the direction overrides reorder what a reader sees. */
 const UNSAFE = /(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;

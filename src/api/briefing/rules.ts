@@ -1,7 +1,7 @@
 // What a correct fix must respect, by cause, framework and provider.
-import type { CauseId, Evidence } from '../../core/evidence';
-import { count } from '../../core/format';
-import type { Turn } from '../../core/turn';
+import { count } from '../../core/base/format';
+import type { CauseId, Evidence } from '../../core/model/evidence';
+import type { Turn } from '../../core/turns/turn';
 
 export const GENERAL_RULES = [
   'The model must still get all that it gets today, as fresh, and in the same words. Move text, and do not delete, freeze or reword it. That includes labels, and text that a framework wrote for you.',

@@ -1,8 +1,8 @@
 // The commands with which the reader of a brief proves a fix.
-import { shellLine } from '../../core/format';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { digest } from '../../core/digest';
+import { digest } from '../../core/base/digest';
+import { shellLine } from '../../core/base/format';
 import { launchIn } from '../launch';
 import type { ChosenProblem } from '../problem';
 import { fenced } from './markdown';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { SourceMap, type SourceMapPayload } from 'node:module';
 import { resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { Source } from '../../core/exchange';
+import type { Source } from '../../core/model/exchange';
 import type { Callers } from '../record/messages';
 import { isLibraryFile, type Frame } from './protocol';
 

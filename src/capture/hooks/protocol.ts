@@ -1,5 +1,5 @@
 // What a hook and the recorder agree on. The Python hook has the same in channel.py.
-import type { Launch } from '../../core/exchange';
+import type { Launch } from '../../core/model/exchange';
 
 /** Names the channel: a private folder that says where the recorder listens. It never holds a request. */
 export const CHANNEL_VARIABLE = 'CACHEBLAME_CHANNEL';

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../../core/base/json';
 import { encodeMessage } from '../../logs/stream/event-stream';
 import { anthropic } from './anthropic';
 import type { Dialect } from './dialect';

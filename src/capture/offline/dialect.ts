@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../core/json';
+import type { Json, JsonObject } from '../../core/base/json';
 import type { Reply, Situation } from './script';
 
 interface Envelope {

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, at } from '../../core/json';
+import { asArray, asObject, asString, at } from '../../core/base/json';
 import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf } from './script';
 

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, asText, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, asText, type JsonObject } from '../../core/base/json';
 import { SERVER_SENT_EVENTS, type Dialect } from './dialect';
 import { sinceModel, textOf } from './script';
 

@@ -1,4 +1,4 @@
-import { asString } from '../../core/json';
+import { asString } from '../../core/base/json';
 import type { Dialect } from './dialect';
 import { chat } from './openai';
 

@@ -2,11 +2,11 @@ import { BlockStore } from '../../core/apis/block-store';
 import { readCall } from '../../core/apis/call';
 import { wireFormatOf } from '../../core/apis/endpoint';
 import { VERBATIM } from '../../core/apis/normalise';
-import { asksTheSame, Counterparts } from '../../core/compare/counterparts';
-import { list, plural } from '../../core/format';
-import { asObject, isObject, without, type Json, type JsonObject } from '../../core/json';
+import { list, plural } from '../../core/base/format';
+import { asObject, isObject, without, type Json, type JsonObject } from '../../core/base/json';
 import { assemble } from '../../core/lineage/assemble';
-import type { Turn } from '../../core/turn';
+import { asksTheSame, Counterparts } from '../../core/reruns/counterparts';
+import type { Turn } from '../../core/turns/turn';
 
 const COUNTS = /usage|^timings$|eval_count$/i;
 

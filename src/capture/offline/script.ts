@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
 
 export interface Tool {
   name: string;

@@ -1,4 +1,4 @@
-import type { Launch } from '../../core/exchange';
+import type { Launch } from '../../core/model/exchange';
 import type { Head } from '../hooks/protocol';
 import type { Route } from '../proxy/routes';
 import type { Environment } from '../variables';

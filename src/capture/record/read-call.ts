@@ -1,14 +1,14 @@
-import { isObject, type Json, type JsonObject } from '../../core/json';
+import { isObject, type Json, type JsonObject } from '../../core/base/json';
 import { keysOf } from '../../logs/credentials/headers';
-import { concealText } from '../../logs/credentials/values';
-import { isCommonPath, isTurn } from '../is-turn';
-import { Cursor } from '../../logs/json/cursor';
-import { UNANSWERED } from '../../logs/decoding/fields';
-import { parseInOrder } from '../../logs/json/parse';
-import { meantUrl } from '../offline/address';
 import { redactExchange, redactHeaders, redactUrl } from '../../logs/credentials/redact';
+import { concealText } from '../../logs/credentials/values';
+import { UNANSWERED } from '../../logs/decoding/fields';
+import { Cursor } from '../../logs/json/cursor';
+import { parseInOrder } from '../../logs/json/parse';
 import type { StoredExchange, Uncaptured } from '../../logs/store/format';
 import { assembleBytes } from '../../logs/stream/assemble';
+import { isCommonPath, isTurn } from '../is-turn';
+import { meantUrl } from '../offline/address';
 import { decompress } from './decompress';
 import type { Call } from './messages';
 

@@ -1,6 +1,6 @@
-import type { Exchange } from '../exchange';
-import type { JsonObject } from '../json';
-import type { Block, Layers, Param, Prompt } from '../prompt';
+import type { JsonObject } from '../base/json';
+import type { Exchange } from '../model/exchange';
+import type { Block, Layers, Param, Prompt } from '../model/prompt';
 import type { BlockStore } from './block-store';
 
 /** One request as it was sent. A delta request holds only its new messages. */

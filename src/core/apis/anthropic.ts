@@ -1,8 +1,8 @@
-import type { Exchange } from '../exchange';
-import { asArray, asObject, asString, at, isObject, without } from '../json';
-import { textOf, type Block, type Param } from '../prompt';
-import type { Adapter } from './adapter';
+import { asArray, asObject, asString, at, isObject, without } from '../base/json';
+import type { Exchange } from '../model/exchange';
+import { textOf, type Block, type Param } from '../model/prompt';
 import { hostOf } from '../providers';
+import type { Adapter } from './adapter';
 import { ended, message, parts, tool } from './message';
 import { markOf } from './normalise';
 import { readParams, type ParamPaths } from './params';

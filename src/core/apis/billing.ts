@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../json';
-import type { Usage } from '../prompt';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../base/json';
+import type { Usage } from '../model/prompt';
 import type { Route } from './route';
 import { readUsage, statedCharge, usageIn } from './usage';
 

@@ -1,6 +1,6 @@
-import { digest } from '../digest';
-import { asString, at, isObject, type Json, type JsonObject } from '../json';
-import type { Block, Content, Kind } from '../prompt';
+import { digest } from '../base/digest';
+import { asString, at, isObject, type Json, type JsonObject } from '../base/json';
+import type { Block, Content, Kind } from '../model/prompt';
 import { normalise } from './normalise';
 
 const KINDS: [RegExp, Kind][] = [

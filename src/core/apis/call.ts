@@ -1,7 +1,7 @@
-import type { Api } from '../evidence';
-import type { Exchange } from '../exchange';
-import { asObject, asString, isObject } from '../json';
-import type { Block } from '../prompt';
+import { asObject, asString, isObject } from '../base/json';
+import type { Api } from '../model/evidence';
+import type { Exchange } from '../model/exchange';
+import type { Block } from '../model/prompt';
 import type { Adapter, Sent } from './adapter';
 import { anthropic } from './anthropic';
 import { errorOf, readBilling, type Billing } from './billing';

@@ -1,6 +1,5 @@
-import { asArray, at } from '../json';
-import type { Block, Layers } from '../prompt';
-import { LAYERS } from '../prompt';
+import { asArray, at } from '../base/json';
+import { LAYERS, type Block, type Layers } from '../model/prompt';
 import type { Adapter } from './adapter';
 import { message, parts, tool } from './message';
 import { markOf } from './normalise';

@@ -1,5 +1,5 @@
 // DashScope's own body holds the messages and parameters of a chat request, one level down.
-import { asArray, asObject, at } from '../json';
+import { asArray, asObject, at } from '../base/json';
 import type { Adapter } from './adapter';
 import { tool } from './message';
 import { CHAT_PARAMS, chatMessage, openaiChat } from './openai-chat';

@@ -1,6 +1,6 @@
-import type { Api } from '../evidence';
-import type { Exchange } from '../exchange';
-import { asArray, asString, at, isObject, type Json, type JsonObject } from '../json';
+import { asArray, asString, at, isObject, type Json, type JsonObject } from '../base/json';
+import type { Api } from '../model/evidence';
+import type { Exchange } from '../model/exchange';
 
 /** The shape of a body. Several are variants of one API. */
 export type WireFormat = Api | 'gemini-interactions' | 'dashscope' | 'ollama';

@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../json';
-import type { Block } from '../prompt';
+import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../base/json';
+import type { Block } from '../model/prompt';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, parts, tool } from './message';

@@ -1,5 +1,5 @@
-import { asObject, asString, isObject, without, type Json } from '../json';
-import type { Block } from '../prompt';
+import { asObject, asString, isObject, without, type Json } from '../base/json';
+import type { Block } from '../model/prompt';
 import type { BlockStore } from './block-store';
 
 /** The blocks of a field that holds a string, one part or a list of parts. */

@@ -1,7 +1,6 @@
-import { digest } from '../digest';
-import { asString, at, isObject, type Json, type JsonObject } from '../json';
-import type { Mark } from '../prompt';
-import { CHIP } from '../view/labels';
+import { digest } from '../base/digest';
+import { asString, at, isObject, type Json, type JsonObject } from '../base/json';
+import type { Mark } from '../model/prompt';
 
 /** Schemas and tool arguments reach the model as written, key order included. */
 export const VERBATIM = new Set([
@@ -38,10 +37,6 @@ export function normalise(raw: Json): Normalised {
   const found: Normalised = { value: {}, loads: [], hasImage: false, hasCitations: false };
   found.value = envelope(isObject(raw) ? raw : { text: raw }, found);
   return found;
-}
-
-export function isChip(text: string): boolean {
-  return text.startsWith('⟦') && text.match(CHIP)?.[0] === text;
 }
 
 export function markOf(marker: Json | undefined): Mark | undefined {

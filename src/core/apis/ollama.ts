@@ -1,5 +1,5 @@
 // Ollama's own bodies: a chat request, or one prompt with a system prompt beside it.
-import { asArray } from '../json';
+import { asArray } from '../base/json';
 import type { Adapter } from './adapter';
 import { ended, parts, tool } from './message';
 import { chatMessage } from './openai-chat';

@@ -1,5 +1,5 @@
-import { asArray, at, isObject, without, type Json } from '../json';
-import type { Block } from '../prompt';
+import { asArray, at, isObject, without, type Json } from '../base/json';
+import type { Block } from '../model/prompt';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, tool } from './message';

@@ -1,7 +1,7 @@
 // What Chat Completions and Responses share.
-import type { Exchange } from '../exchange';
-import { at, type JsonObject } from '../json';
-import type { Param, Prompt } from '../prompt';
+import { at, type JsonObject } from '../base/json';
+import type { Exchange } from '../model/exchange';
+import type { Param, Prompt } from '../model/prompt';
 import { markOf, seconds } from './normalise';
 import type { ParamPaths } from './params';
 

@@ -1,5 +1,5 @@
-import { at, isObject, without, type Json, type JsonObject } from '../json';
-import type { Param, ParamName } from '../prompt';
+import { at, isObject, without, type Json, type JsonObject } from '../base/json';
+import type { Param, ParamName } from '../model/prompt';
 
 /** Where an API keeps each parameter. */
 export type ParamPaths = [name: ParamName, path: string][];

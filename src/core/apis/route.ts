@@ -1,5 +1,5 @@
-import type { Exchange } from '../exchange';
-import { asArray, asString, at } from '../json';
+import { asArray, asString, at } from '../base/json';
+import type { Exchange } from '../model/exchange';
 import { hostOf, hostProviderOf } from '../providers';
 import type { Provider } from '../providers/provider';
 

@@ -1,6 +1,6 @@
 // Gateways answer in another spelling than they are asked in, so every provider's spellings are tried on every bill.
-import { asArray, asNumber, asObject, at, isObject, type Json, type JsonObject } from '../json';
-import type { Usage } from '../prompt';
+import { asArray, asNumber, asObject, at, isObject, type Json, type JsonObject } from '../base/json';
+import type { Usage } from '../model/prompt';
 import { PROVIDERS } from '../providers';
 import type { UsageFields } from '../providers/provider';
 

@@ -1,4 +1,4 @@
-import { isReply, type Block, type Prompt } from '../prompt';
+import { isReply, type Block, type Prompt } from '../model/prompt';
 import { LOOKBACK, type Rules } from '../providers/provider';
 
 export interface Breakpoint {

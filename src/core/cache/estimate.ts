@@ -1,8 +1,9 @@
 import type { Call } from '../apis/call';
-import { isChip, VERBATIM } from '../apis/normalise';
+import { VERBATIM } from '../apis/normalise';
+import { asString, isObject, type Json } from '../base/json';
 import { tokenCount } from '../diff/tokens';
-import { asString, isObject, type Json } from '../json';
-import { blocksOf, type Block, type Content, type Prompt } from '../prompt';
+import { isChip } from '../model/chip';
+import { blocksOf, type Block, type Content, type Prompt } from '../model/prompt';
 import type { Rules, Tokenizer } from '../providers/provider';
 
 /** What a block's size is estimated from. The first two are counts of `o200k_base` tokens. */

@@ -1,5 +1,5 @@
-import { at, type Json } from '../json';
-import type { Block, Param, Prompt } from '../prompt';
+import { at, type Json } from '../base/json';
+import type { Block, Param, Prompt } from '../model/prompt';
 import type { Rules } from '../providers/provider';
 
 /** A prompt's parameters as the cache sees them, with those that follow from its content. */

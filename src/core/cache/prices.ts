@@ -1,5 +1,5 @@
 import type { Call } from '../apis/call';
-import { asNumber, asObject, at, isObject } from '../json';
+import { asNumber, asObject, at, isObject } from '../base/json';
 import { modelKey } from '../providers';
 import type { Rules } from '../providers/provider';
 import type { Price } from './cost';

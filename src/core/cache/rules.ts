@@ -1,5 +1,5 @@
 import type { Call } from '../apis/call';
-import { LAYERS, type Prompt } from '../prompt';
+import { LAYERS, type Prompt } from '../model/prompt';
 import { rulesFor } from '../providers';
 import type { Rules } from '../providers/provider';
 

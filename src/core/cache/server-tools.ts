@@ -1,6 +1,6 @@
-import type { Journal } from '../journal';
-import { lastReplyStart } from '../lineage/overlap';
-import { isReply, type Block } from '../prompt';
+import type { Journal } from '../base/journal';
+import { lastReplyStart } from '../model/history';
+import { isReply, type Block } from '../model/prompt';
 import type { Rules } from '../providers/provider';
 import type { Prefix } from './entries';
 

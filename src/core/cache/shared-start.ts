@@ -1,8 +1,8 @@
 // Where an entry can end at any token, a read goes on into the first block that differs.
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
-import type { PrefixNode } from '../prefix-tree';
-import type { Block } from '../prompt';
+import type { PrefixNode } from '../model/prefix-tree';
+import type { Block } from '../model/prompt';
 import type { Entry, Prefix } from './entries';
 
 const MOST_RIVALS = 8;

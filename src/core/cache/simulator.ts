@@ -1,12 +1,12 @@
 import stableStringify from 'fast-json-stable-stringify';
-import type { Journal } from '../journal';
-import { PrefixNode } from '../prefix-tree';
-import { blocksOf, LAYERS, type Block, type Param, type Prompt, type Usage } from '../prompt';
+import type { Journal } from '../base/journal';
+import { PrefixNode } from '../model/prefix-tree';
+import { blocksOf, LAYERS, type Block, type Param, type Prompt, type Usage } from '../model/prompt';
+import type { Rules } from '../providers/provider';
 import { planOf, type Breakpoint, type Plan } from './breakpoints';
 import type { Split } from './cost';
 import { stateOf, type Entry, type EntryState, type Prefix, type Timing } from './entries';
 import { estimateBlock, estimateOverhead } from './estimate';
-import type { Rules } from '../providers/provider';
 import { enterServerResults } from './server-tools';
 import { sharedStarts } from './shared-start';
 import { billedAnchors, interpolate, merged, readAnchor, type Anchors } from './sizes';

@@ -1,7 +1,7 @@
 // The size of each prefix of a prompt: estimated at first, then pinned to whatever bills reveal.
-import type { Usage } from '../prompt';
-import type { Breakpoint } from './breakpoints';
+import type { Usage } from '../model/prompt';
 import type { Rules } from '../providers/provider';
+import type { Breakpoint } from './breakpoints';
 
 /** Billed sizes, by the index of the block that ends the prefix. */
 export type Anchors = Map<number, number>;

@@ -1,5 +1,5 @@
-import { asArray, at } from '../json';
-import type { Prompt } from '../prompt';
+import { asArray, at } from '../base/json';
+import type { Prompt } from '../model/prompt';
 import type { Rules } from '../providers/provider';
 
 /** The index of the message block before which the provider drops all thinking. Zero where it drops none. */

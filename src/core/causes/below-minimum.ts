@@ -1,6 +1,7 @@
+import { count, excerpt } from '../base/format';
 import { promptSize } from '../cache/simulator';
-import { count, excerpt } from '../format';
-import type { Fault, Scene } from './fault';
+import type { Fault } from '../model/fault';
+import type { Scene } from './scene';
 
 /** The cause of an `uncached` turn where the earlier prompt was too short for any marker to help. */
 export function belowMinimum({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): Fault {

@@ -1,8 +1,9 @@
+import { duration } from '../base/format';
 import { isMarkable } from '../cache/breakpoints';
-import { duration } from '../format';
-import { blocksOf } from '../prompt';
-import type { Simulated } from '../turn';
-import { RANK, type Fault } from './fault';
+import type { Fault } from '../model/fault';
+import { blocksOf } from '../model/prompt';
+import type { Simulated } from '../turns/turn';
+import { RANK } from './scene';
 
 const ABOUT_MARKERS = /cache_control|cachePoint|cache point|prompt_cache_breakpoint/i;
 

@@ -1,8 +1,9 @@
+import { count } from '../base/format';
 import { promptSize } from '../cache/simulator';
-import { count } from '../format';
-import { blocksOf } from '../prompt';
-import type { Turn } from '../turn';
-import { RANK, storedNothing, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { blocksOf } from '../model/prompt';
+import type { Turn } from '../turns/turn';
+import { RANK, storedNothing, type Scene } from './scene';
 
 export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene): Fault[] {
   const { writes, sizes, unread } = turn.cache;

@@ -1,6 +1,7 @@
-import { asText } from '../json';
-import { quote } from '../format';
-import { rankOf, type Fault, type Scene } from './fault';
+import { quote } from '../base/format';
+import { asText } from '../base/json';
+import type { Fault } from '../model/fault';
+import { rankOf, type Scene } from './scene';
 
 export function cacheKeyChanged(scene: Scene): Fault[] {
   return scene.changes.params

@@ -1,9 +1,10 @@
 // Clients whose code is not the user's, and what their users can do about each cause.
-import type { CauseId } from '../evidence';
-import { textOf } from '../prompt';
-import type { Simulated } from '../turn';
+import type { CauseId } from '../model/evidence';
+import type { Fault } from '../model/fault';
+import { textOf } from '../model/prompt';
+import type { Simulated } from '../turns/turn';
 import { BILLING_BLOCK } from './dynamic-value';
-import { mcpServer, type Fault } from './fault';
+import { mcpServer } from './scene';
 
 interface Client {
   name: string;

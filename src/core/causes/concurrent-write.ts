@@ -1,5 +1,6 @@
-import { count } from '../format';
-import { RANK, type Fault, type Scene } from './fault';
+import { count } from '../base/format';
+import type { Fault } from '../model/fault';
+import { RANK, type Scene } from './scene';
 
 export function concurrentWrite({ turn, read }: Pick<Scene, 'turn' | 'read'>): Fault[] {
   const { unread, sizes } = turn.cache;

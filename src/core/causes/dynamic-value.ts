@@ -1,6 +1,7 @@
-import { capitalised } from '../format';
-import { contrasted, describeChange, labelOf, located, placeOf, rankOf, type Fault, type Scene } from './fault';
+import { capitalised } from '../base/format';
+import type { Fault } from '../model/fault';
 import { historyEdits } from './history';
+import { contrasted, describeChange, labelOf, located, placeOf, rankOf, type Scene } from './scene';
 
 export const BILLING_BLOCK = 'billing block';
 

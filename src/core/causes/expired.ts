@@ -1,6 +1,7 @@
+import { duration } from '../base/format';
 import { scopeOf } from '../cache/scope';
-import { duration } from '../format';
-import { hadLapsed, idleSeconds, RANK, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { hadLapsed, idleSeconds, RANK, type Scene } from './scene';
 
 /** Where a provider publishes no lifetime, a miss after this many idle seconds is put down to it. */
 const UNPUBLISHED = 600;

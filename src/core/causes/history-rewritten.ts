@@ -1,11 +1,12 @@
+import { capitalised } from '../base/format';
+import { asArray, at } from '../base/json';
 import { thinkingCutoff } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
-import { capitalised } from '../format';
-import { asArray, at } from '../json';
-import { nextReply } from '../lineage/overlap';
-import { textOf } from '../prompt';
-import { contrasted, describeChange, isDiagnosed, located, placeOf, RANK, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { nextReply } from '../model/history';
+import { textOf } from '../model/prompt';
 import { historyEdits } from './history';
+import { contrasted, describeChange, isDiagnosed, located, placeOf, RANK, type Scene } from './scene';
 
 const BASE = { cause: 'history-rewritten', layer: 'messages' } as const;
 

@@ -1,5 +1,6 @@
-import { rankOf, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
 import { historyEdits } from './history';
+import { rankOf, type Scene } from './scene';
 
 export function historyTrimmed(scene: Scene): Fault[] {
   const [edit] = historyEdits(scene, 'trimmed');

@@ -1,9 +1,9 @@
 // Sorts the changes to the history among the three causes that share them.
 import type { Edit } from '../diff/changes';
-import { tailStart } from '../lineage/overlap';
 import { isReminder } from '../lineage/purpose';
-import { isReply } from '../prompt';
-import { toolOf, type Scene } from './fault';
+import { tailStart } from '../model/history';
+import { isReply } from '../model/prompt';
+import { toolOf, type Scene } from './scene';
 
 export type HistoryChange = 'trimmed' | 'reminder' | 'rewritten';
 

@@ -1,5 +1,6 @@
 import { isRespaced } from '../diff/text';
-import { located, placeOf, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { located, placeOf, type Scene } from './scene';
 
 export function keyOrder(scene: Scene): Fault[] {
   return scene.changes.edits

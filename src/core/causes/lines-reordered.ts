@@ -1,7 +1,8 @@
+import { quote } from '../base/format';
 import { isShuffled } from '../diff/leaves';
-import { quote } from '../format';
-import type { Block } from '../prompt';
-import { located, placeOf, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import type { Block } from '../model/prompt';
+import { located, placeOf, type Scene } from './scene';
 
 export function linesReordered(scene: Scene): Fault[] {
   const isWhole = areBlocksShuffled(scene);

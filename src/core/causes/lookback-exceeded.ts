@@ -1,5 +1,6 @@
+import type { Fault } from '../model/fault';
 import { LOOKBACK } from '../providers/provider';
-import { RANK, type Fault, type Scene } from './fault';
+import { RANK, type Scene } from './scene';
 
 export function lookbackExceeded({ turn, earlier, changes }: Scene): Fault[] {
   const { unread, writes } = turn.cache;

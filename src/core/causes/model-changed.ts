@@ -1,6 +1,7 @@
+import { excerpt } from '../base/format';
+import type { Fault } from '../model/fault';
 import { modelKey } from '../providers';
-import { excerpt } from '../format';
-import { hadLapsed, RANK, type Fault, type Scene } from './fault';
+import { hadLapsed, RANK, type Scene } from './scene';
 
 export function modelChanged(scene: Scene): Fault[] {
   const { turn, earlier, changes } = scene;

@@ -1,7 +1,8 @@
+import { count } from '../base/format';
 import { promptSize } from '../cache/simulator';
-import { count } from '../format';
-import { blocksOf } from '../prompt';
-import { RANK, storedNothing, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { blocksOf } from '../model/prompt';
+import { RANK, storedNothing, type Scene } from './scene';
 
 const BASE = {
   cause: 'no-breakpoint',

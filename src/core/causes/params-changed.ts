@@ -1,8 +1,8 @@
+import { excerpt, list } from '../base/format';
+import { asArray, asText } from '../base/json';
 import type { ParamChange } from '../diff/changes';
-import { asText } from '../json';
-import { excerpt, list } from '../format';
-import { asArray } from '../json';
-import { contrasted, RANK, rankOf, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { contrasted, RANK, rankOf, type Scene } from './scene';
 
 const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
 

@@ -1,12 +1,13 @@
+import { count, excerpt, quote } from '../base/format';
+import { at } from '../base/json';
 import { thinkingCutoff } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
 import { render } from '../diff/render';
 import { sharedRun } from '../diff/text';
-import { count, excerpt, quote } from '../format';
-import { at } from '../json';
-import { isReply, type Block } from '../prompt';
-import { located, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { isReply, type Block } from '../model/prompt';
 import { historyEdits, isTagged, trailingEdits } from './history';
+import { located, type Scene } from './scene';
 
 /** From this many characters on, a copy in every turn of the history costs more than it saves. */
 export const TOO_LONG_TO_STORE = 2000;

@@ -1,7 +1,8 @@
 import type { Call } from '../apis/call';
+import { excerpt } from '../base/format';
 import { resellerOf } from '../cache/scope';
-import { excerpt } from '../format';
-import { hadLapsed, RANK, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { hadLapsed, RANK, type Scene } from './scene';
 
 export function routeChanged(scene: Scene): Fault[] {
   const { turn, earlier, changes, read } = scene;

@@ -1,14 +1,14 @@
 // Text that separate requests share, but cannot read because something of their own stands ahead of it.
+import { count, quote } from '../base/format';
 import { changesBetween, type Edit } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import { commonPrefix, sharedLength, sharedRun } from '../diff/text';
-import { count, quote } from '../format';
 import { openingQuestion, systemText } from '../lineage/purpose';
-import { textOf, type Prompt } from '../prompt';
-import type { SharedHead } from '../shared-head';
-import type { Simulated, Turn } from '../turn';
-import type { Fault, Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { textOf, type Prompt } from '../model/prompt';
+import type { Simulated, Turn } from '../turns/turn';
+import type { Scene, SharedHead } from './scene';
 
 export const AHEAD_OF_A_DOCUMENT = 'ahead of a document';
 

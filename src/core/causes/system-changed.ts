@@ -1,9 +1,10 @@
+import { quote } from '../base/format';
 import type { Edit } from '../diff/changes';
 import { isRespaced } from '../diff/text';
-import { quote } from '../format';
-import { textOf, type Block } from '../prompt';
-import { describeChange, isDiagnosed, located, RANK, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { textOf, type Block } from '../model/prompt';
 import { areBlocksShuffled } from './lines-reordered';
+import { describeChange, isDiagnosed, located, RANK, type Scene } from './scene';
 
 export function systemChanged(scene: Scene): Fault[] {
   const base = { cause: 'system-changed', key: '', title: 'System prompt changed' } as const;

@@ -1,5 +1,6 @@
-import { excerpt } from '../format';
-import { describeChange, located, toolList, toolOf, type Fault, type Scene } from './fault';
+import { excerpt } from '../base/format';
+import type { Fault } from '../model/fault';
+import { describeChange, located, toolList, toolOf, type Scene } from './scene';
 
 export function toolEdited(scene: Scene): Fault[] {
   const edits = scene.changes.edits.filter(

@@ -1,7 +1,8 @@
 import { toolName } from '../apis/message';
-import { capitalised } from '../format';
-import type { Block } from '../prompt';
-import { isDiagnosed, RANK, rankOf, toolList, toolOf, type Fault, type Scene } from './fault';
+import { capitalised } from '../base/format';
+import type { Fault } from '../model/fault';
+import type { Block } from '../model/prompt';
+import { isDiagnosed, RANK, rankOf, toolList, toolOf, type Scene } from './scene';
 
 export function toolSetChanged(scene: Scene): Fault[] {
   const base = { cause: 'tool-set-changed', layer: 'tools' } as const;

@@ -1,5 +1,6 @@
 import { toolName } from '../apis/message';
-import { rankOf, toolList, toolOf, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { rankOf, toolList, toolOf, type Scene } from './scene';
 
 export function toolsReordered(scene: Scene): Fault[] {
   const { before, rows, edits } = scene.changes;

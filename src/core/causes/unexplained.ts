@@ -1,5 +1,6 @@
-import { count, duration, list } from '../format';
-import { idleSeconds, RANK, storedNothing, type Fault, type Scene } from './fault';
+import { count, duration, list } from '../base/format';
+import type { Fault } from '../model/fault';
+import { idleSeconds, RANK, storedNothing, type Scene } from './scene';
 
 export function unexplained(scene: Scene): Fault[] {
   const { turn, read } = scene;

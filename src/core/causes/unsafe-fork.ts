@@ -1,7 +1,8 @@
-import { list } from '../format';
+import { list } from '../base/format';
 import { asksForSummary, hasSimilarSystem, systemText } from '../lineage/purpose';
-import { sameContents } from '../prompt';
-import { RANK, type Fault, type Scene } from './fault';
+import type { Fault } from '../model/fault';
+import { sameContents } from '../model/prompt';
+import { RANK, type Scene } from './scene';
 
 /** A side task on the whole history, such as a summary, that brings a prefix of its own. */
 export function unsafeFork({ turn, earlier }: Scene): Fault[] {

@@ -1,16 +1,16 @@
-import { isBilled } from '../bill';
-import type { CauseId } from '../evidence';
-import { strikesOf, type Finding } from '../findings';
-import { excerpt, list, plural, quote } from '../format';
+import { excerpt, list, plural, quote } from '../base/format';
+import { strikesOf, type Finding } from '../findings/findings';
 import { gate, holesIn, type Gate } from '../gate/gate';
-import { callsOf, isSearch } from '../loadout/calls';
+import type { CauseId } from '../model/evidence';
+import { pairTurns } from '../reruns/counterparts';
+import { missingSentences, missingTools, type Rerun } from '../reruns/missing';
+import { frozenClocks, proofOf, type Proof } from '../reruns/proof';
 import type { Session } from '../session';
-import { totalsOf } from '../totals';
-import type { Turn } from '../turn';
+import { isBilled } from '../turns/bill';
+import { callsOf, isSearch } from '../turns/tool-calls';
+import { totalsOf } from '../turns/totals';
+import type { Turn } from '../turns/turn';
 import type { ComparedFault, Comparison, RunFigures } from './comparison';
-import { pairTurns } from './counterparts';
-import { missingSentences, missingTools, type Rerun } from './missing';
-import { frozenClocks, proofOf, type Proof } from './proof';
 import { isCutInSteps } from './steps';
 import { withoutBills } from './unbilled';
 

@@ -1,5 +1,5 @@
-import type { CauseId } from '../evidence';
-import type { Totals } from '../totals';
+import type { CauseId } from '../model/evidence';
+import type { Totals } from '../turns/totals';
 
 /** The output of `compare --json`. docs/compare.md describes each field. */
 export interface Comparison {

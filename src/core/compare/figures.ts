@@ -1,4 +1,4 @@
-import { count, dollars, percent } from '../format';
+import { count, dollars, percent } from '../base/format';
 import type { Comparison, RunFigures } from './comparison';
 
 const ROWS: [string, (run: RunFigures) => string][] = [

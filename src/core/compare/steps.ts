@@ -1,7 +1,7 @@
-import type { CauseId } from '../evidence';
-import type { Finding } from '../findings';
-import type { Turn } from '../turn';
-import { isQuestion, newestOf } from './counterparts';
+import type { Finding } from '../findings/findings';
+import type { CauseId } from '../model/evidence';
+import { isQuestion, newestOf } from '../reruns/counterparts';
+import type { Turn } from '../turns/turn';
 
 const CUTS: CauseId[] = ['history-trimmed', 'history-rewritten'];
 const TIMES_RARER = 3;

@@ -1,6 +1,6 @@
-import { Analysis } from '../analysis';
+import { Analysis } from '../analysis/analysis';
 import type { Session } from '../session';
-import type { Turn } from '../turn';
+import type { Turn } from '../turns/turn';
 
 /** A log's turns as they would be judged had the provider reported no usage. */
 export function withoutBills(session: Session): Turn[] {

@@ -1,5 +1,5 @@
-import type { PromptLayer } from '../exchange';
-import { isReply, LAYERS, textOf, type Block, type Layers } from '../prompt';
+import type { PromptLayer } from '../model/exchange';
+import { isReply, LAYERS, textOf, type Block, type Layers } from '../model/prompt';
 import { hunks } from './hunks';
 import { isSimilar } from './text';
 

@@ -1,10 +1,10 @@
 import stableStringify from 'fast-json-stable-stringify';
-import type { Rules } from '../providers/provider';
-import { modelKey } from '../providers';
 import { isBillingBlock } from '../apis/anthropic';
-import type { PromptLayer } from '../exchange';
-import type { Json } from '../json';
-import { LAYERS, textOf, type Layers, type Param, type ParamName, type Prompt } from '../prompt';
+import type { Json } from '../base/json';
+import type { PromptLayer } from '../model/exchange';
+import { LAYERS, textOf, type Layers, type Param, type ParamName, type Prompt } from '../model/prompt';
+import { modelKey } from '../providers';
+import type { Rules } from '../providers/provider';
 import { align, fillGaps, lacksStart, type Row } from './align';
 import { leaves, type Leaf } from './leaves';
 import { render } from './render';

@@ -1,6 +1,6 @@
 import { VERBATIM } from '../apis/normalise';
-import { isObject, type Json } from '../json';
-import type { Block } from '../prompt';
+import { isObject, type Json } from '../base/json';
+import type { Block } from '../model/prompt';
 
 /** The smallest part of a block that differs. Either side is undefined where it is absent. */
 export interface Leaf {

@@ -1,8 +1,8 @@
-import type { PromptLayer } from '../exchange';
-import { LAYERS } from '../prompt';
+import { asText } from '../base/json';
+import type { PromptLayer } from '../model/exchange';
+import { LAYERS } from '../model/prompt';
 import type { Changes, Edit, ParamChange } from './changes';
 import { commonPrefix } from './text';
-import { asText } from '../json';
 
 export interface Mismatch {
   layer: PromptLayer | 'params';

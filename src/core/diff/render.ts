@@ -1,6 +1,6 @@
 import { VERBATIM } from '../apis/normalise';
-import { isObject, type Json, type JsonObject } from '../json';
-import type { Content } from '../prompt';
+import { isObject, type Json, type JsonObject } from '../base/json';
+import type { Content } from '../model/prompt';
 
 const FIRST = ['type', 'name'];
 

@@ -1,7 +1,7 @@
 import stableStringify from 'fast-json-stable-stringify';
-import { isChip } from '../apis/normalise';
-import type { TextChange } from '../evidence';
-import { asText } from '../json';
+import { asText } from '../base/json';
+import { isChip } from '../model/chip';
+import type { TextChange } from '../model/evidence';
 import { dynamicValues, skeleton, type ValueKind } from './dynamic';
 import { hunks } from './hunks';
 import { isShuffled, type Leaf } from './leaves';

@@ -1,4 +1,4 @@
-import type { Source } from '../exchange';
+import type { Source } from '../model/exchange';
 
 /** A GitHub Actions error annotation. `place.file` is relative to the repository's root. */
 export function annotation(title: string, message: string, place?: Source): string {

@@ -1,14 +1,14 @@
+import { dollars, list } from '../base/format';
+import { at } from '../base/json';
 import { scopeOf } from '../cache/scope';
-import type { Fault } from '../causes/fault';
 import { skeleton } from '../diff/dynamic';
 import type { Mismatch } from '../diff/mismatch';
-import type { CauseId } from '../evidence';
-import type { Skipped } from '../exchange';
-import { faultId, findingsOf, type Finding } from '../findings';
-import { dollars, list } from '../format';
-import { at } from '../json';
-import { totalsOf, type Totals } from '../totals';
-import type { Turn } from '../turn';
+import { faultId, findingsOf, type Finding } from '../findings/findings';
+import type { CauseId } from '../model/evidence';
+import type { Skipped } from '../model/exchange';
+import type { Fault } from '../model/fault';
+import { totalsOf, type Totals } from '../turns/totals';
+import type { Turn } from '../turns/turn';
 import { headline } from '../view/wording';
 
 /** `refused` stands for the requests that the provider refused for a reason that is no cause. */

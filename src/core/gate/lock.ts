@@ -1,9 +1,9 @@
 // A lock lists the prefixes that an agent may send, as digests. It holds tool names, and no text of any prompt.
 import { toolName } from '../apis/message';
-import { toolList } from '../causes/fault';
-import { list } from '../format';
-import { asArray, asNumber, at, isObject, type Json } from '../json';
-import type { Turn } from '../turn';
+import { list } from '../base/format';
+import { asArray, asNumber, at, isObject, type Json } from '../base/json';
+import { toolList } from '../causes/scene';
+import type { Turn } from '../turns/turn';
 
 export interface Lock {
   cacheblameLock: 1;

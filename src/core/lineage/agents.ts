@@ -1,4 +1,4 @@
-import type { Turn } from '../turn';
+import type { Turn } from '../turns/turn';
 
 /** For each turn, all the turns that the same piece of code sent, which a fix would therefore change together. */
 export function agentsOf(turns: Turn[]): Map<Turn, Turn[]> {

@@ -1,8 +1,8 @@
 import type { BlockStore } from '../apis/block-store';
 import type { Call } from '../apis/call';
 import { toolName } from '../apis/message';
-import type { Block, Layers, Prompt } from '../prompt';
-import type { Turn } from '../turn';
+import type { Block, Layers, Prompt } from '../model/prompt';
+import type { Turn } from '../turns/turn';
 
 /** The whole prompt of a call. `base` is the turn that it continues by id, where the log has that turn. */
 export function assemble(call: Call, base: Turn | undefined, store: BlockStore): Prompt {

@@ -1,7 +1,7 @@
 import { commonPrefix, commonSuffix } from '../diff/text';
-import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
-import type { Link, Turn } from '../turn';
-import { nextReply } from './overlap';
+import { nextReply } from '../model/history';
+import { isReply, sameContents, textOf, type Block, type Prompt } from '../model/prompt';
+import type { Link, Turn } from '../turns/turn';
 import { systemText } from './purpose';
 
 const SUMMARY =

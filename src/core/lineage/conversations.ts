@@ -1,6 +1,6 @@
-import { excerpt } from '../format';
-import { asString, at } from '../json';
-import type { Turn } from '../turn';
+import { excerpt } from '../base/format';
+import { asString, at } from '../base/json';
+import type { Turn } from '../turns/turn';
 import { isSameAgent, openingQuestion } from './purpose';
 
 /** `fork` leaves a thread that then goes on without it. `side` is a call such as a title, outside any thread. */

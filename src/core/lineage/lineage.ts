@@ -1,11 +1,12 @@
 import type { Call } from '../apis/call';
+import type { Journal } from '../base/journal';
+import { lastReplyStart, nextReply, tailStart } from '../model/history';
+import { PrefixNode } from '../model/prefix-tree';
+import { isReply, sameContents, textOf, type Block, type Content, type Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
-import type { Journal } from '../journal';
-import { PrefixNode } from '../prefix-tree';
-import { isReply, sameContents, textOf, type Block, type Content, type Prompt } from '../prompt';
-import type { Link, Turn } from '../turn';
+import type { Link, Turn } from '../turns/turn';
 import { compactedTurn } from './compaction';
-import { isGrownFrom, keptWhole, lastReplyStart, nextReply, overlap, tailStart } from './overlap';
+import { isGrownFrom, keptWhole, overlap } from './overlap';
 import { asksForSummary, isOtherJob, isSameAgent } from './purpose';
 
 /** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */

@@ -1,6 +1,7 @@
 import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
-import { isReply, sameContents, textOf, type Block } from '../prompt';
+import { lastReplyStart, nextReply, tailStart } from '../model/history';
+import { sameContents, textOf, type Block } from '../model/prompt';
 import { isReminder, REMINDER } from './purpose';
 
 export interface Overlap {
@@ -52,25 +53,6 @@ export function isGrownFrom(earlier: Block[], later: Block[]): boolean {
   return (
     after.length > before.length && after.startsWith(before) && sameContents(earlier.slice(0, -1), later.slice(0, -1))
   );
-}
-
-/** The index of what a history added after its last reply. */
-export function tailStart(history: Block[]): number {
-  const lastAsked = history.findLastIndex((block) => !isReply(block));
-  return history.findLastIndex((block, i) => i < lastAsked && isReply(block)) + 1;
-}
-
-export function nextReply(history: Block[], from: number): number {
-  let i = from;
-  while (i < history.length && !isReply(history[i] as Block)) i++;
-  return i;
-}
-
-/** The index of the last reply's first block, or 0 where there is no reply. */
-export function lastReplyStart(history: Block[]): number {
-  let i = tailStart(history);
-  while (i > 0 && isReply(history[i - 1] as Block)) i--;
-  return i;
 }
 
 /** Reminders and loaded tools come and go beside what was asked. */

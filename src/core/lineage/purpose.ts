@@ -1,9 +1,9 @@
 // What a request is for, as far as its text tells.
 import { toolName } from '../apis/message';
-import { modelKey } from '../providers';
 import { skeleton } from '../diff/dynamic';
 import { isSimilar } from '../diff/text';
-import { isReply, sameContents, textOf, type Block, type Prompt } from '../prompt';
+import { isReply, sameContents, textOf, type Block, type Prompt } from '../model/prompt';
+import { modelKey } from '../providers';
 
 export const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
 /** Copilot repeats some rules in each user message, and they speak of summaries. */

@@ -1,7 +1,7 @@
 // What a provider's file says. docs/accuracy.md lists the rules that no bill has confirmed.
-import type { Api } from '../evidence';
-import type { PromptLayer } from '../exchange';
-import type { ParamName } from '../prompt';
+import type { Api } from '../model/evidence';
+import type { PromptLayer } from '../model/exchange';
+import type { ParamName } from '../model/prompt';
 
 export const RULES_DATE = '2026-12-31';
 

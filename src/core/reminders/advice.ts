@@ -1,6 +1,6 @@
-import type { ReminderAdvice } from '../evidence';
-import { count, excerpt, percent } from '../format';
-import type { Turn } from '../turn';
+import { count, excerpt, percent } from '../base/format';
+import type { ReminderAdvice } from '../model/evidence';
+import type { Turn } from '../turns/turn';
 import { isToolStep, ORDINARY_LENGTH, savedOver, type Profile } from './profile';
 
 /** A stored reminder is the default, and only a section of this many tokens is worth another choice. */

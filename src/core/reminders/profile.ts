@@ -1,10 +1,10 @@
 // What a changing piece of the system prompt costs where it is, and in either kind of reminder.
-import { promptSize } from '../cache/simulator';
 import { USUAL_PRICE, type Price } from '../cache/cost';
+import { promptSize } from '../cache/simulator';
 import { render } from '../diff/render';
-import type { Placement } from '../evidence';
-import { isReply, type Block } from '../prompt';
-import type { Turn } from '../turn';
+import type { Placement } from '../model/evidence';
+import { isReply, type Block } from '../model/prompt';
+import type { Turn } from '../turns/turn';
 import { timeless } from './pieces';
 import { piecesOf, type Strike } from './strikes';
 

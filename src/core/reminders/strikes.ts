@@ -1,10 +1,10 @@
 // Finds the piece of a system prompt or a tool that a fault lies in.
 import { toolName } from '../apis/message';
-import type { Fault } from '../causes/fault';
 import { render } from '../diff/render';
-import type { CauseId } from '../evidence';
-import type { Content } from '../prompt';
-import type { Turn } from '../turn';
+import type { CauseId } from '../model/evidence';
+import type { Fault } from '../model/fault';
+import type { Content } from '../model/prompt';
+import type { Turn } from '../turns/turn';
 import { cutterOf, type Piece } from './pieces';
 
 /** One fault in one turn. */

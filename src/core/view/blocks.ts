@@ -1,11 +1,11 @@
 import { toolName } from '../apis/message';
+import { count, excerpt } from '../base/format';
 import type { Outline } from '../diff/changes';
 import { render } from '../diff/render';
 import { tokenDiff, type Chunk, type Piece } from '../diff/token-diff';
-import type { PromptLayer } from '../exchange';
-import { count, excerpt } from '../format';
-import { blocksOf, LAYERS, textOf, type Block, type Prompt } from '../prompt';
-import type { Turn } from '../turn';
+import type { PromptLayer } from '../model/exchange';
+import { blocksOf, LAYERS, textOf, type Block, type Prompt } from '../model/prompt';
+import type { Turn } from '../turns/turn';
 
 /** `lost`: the same as before, but paid for again. `same`: the same, and nothing could have been read. A block that moved has `left` one place and `arrived` at another. */
 export type BlockStatus = 'read' | 'lost' | 'same' | 'new' | 'edited' | 'added' | 'removed' | 'left' | 'arrived';

@@ -1,9 +1,8 @@
 // Words that the terminal and the webviews share. This file imports no analysis, so that a webview can bundle it.
-import type { ToolChange } from '../epoch';
-import { count, dollars } from '../format';
-import type { ModelSwitch } from '../model-switch';
-import type { Basis } from '../totals';
-import type { Verdict } from '../turn';
+import { count, dollars } from '../base/format';
+import type { ModelSwitch } from '../turns/model-switch';
+import type { Basis } from '../turns/totals';
+import type { ToolChange, Verdict } from '../turns/turn';
 import type { BlockStatus } from './blocks';
 
 export const VERDICT_MARKS: Record<Verdict, string> = {
@@ -14,9 +13,6 @@ export const VERDICT_MARKS: Record<Verdict, string> = {
   uncached: '○',
   failed: '!',
 };
-
-/** Stands in a normalised value for bytes that compare by hash. */
-export const CHIP = /⟦[^⟦⟧\n]{1,80} #[0-9a-f]{12}⟧/g;
 
 export const BASES: Record<Basis, string> = { billed: 'billed', estimated: 'estimated', mixed: 'partly estimated' };
 

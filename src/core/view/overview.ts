@@ -1,11 +1,10 @@
-import { isBilled } from '../bill';
-import type { Epoch } from '../epoch';
-import type { Skipped } from '../exchange';
-import type { Finding } from '../findings';
+import { compactionWarnings } from '../findings/compaction-warnings';
+import type { Finding } from '../findings/findings';
 import type { Thread } from '../lineage/conversations';
-import { compactionWarnings } from '../loadout/compaction';
-import { totalsOf, type Totals } from '../totals';
-import type { Turn, Verdict } from '../turn';
+import type { Skipped } from '../model/exchange';
+import { isBilled } from '../turns/bill';
+import { totalsOf, type Totals } from '../turns/totals';
+import type { Epoch, Turn, Verdict } from '../turns/turn';
 import { worstTurnOf, type Scope } from './scope';
 
 /** All that the sidebar shows. Totals, findings, turns and warnings are those of the chosen conversation, if any. */

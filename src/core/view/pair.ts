@@ -1,9 +1,9 @@
-import { Analysis } from '../analysis';
+import { Analysis } from '../analysis/analysis';
 import type { Call } from '../apis/call';
-import type { Finding } from '../findings';
+import type { Finding } from '../findings/findings';
 import { reachBetween } from '../lineage/lineage';
 import type { Session } from '../session';
-import type { Turn } from '../turn';
+import type { Turn } from '../turns/turn';
 
 /** Two turns to compare. */
 export interface Pair {

@@ -1,9 +1,9 @@
 import { sumUsd } from '../cache/cost';
-import { strikesOf, type Finding } from '../findings';
+import { strikesOf, type Finding } from '../findings/findings';
 import { threadingOf, type Conversation, type Threading } from '../lineage/conversations';
 import type { Strike } from '../reminders/strikes';
-import { basisOf } from '../totals';
-import type { Turn } from '../turn';
+import { basisOf } from '../turns/totals';
+import type { Turn } from '../turns/turn';
 
 /** The part of a log that the user looks at: one conversation, or all of it. */
 export interface Scope extends Threading {

@@ -1,7 +1,7 @@
+import { excerpt } from '../base/format';
 import { render } from '../diff/render';
-import { excerpt } from '../format';
-import { blocksOf, type Block, type Content } from '../prompt';
-import type { Turn } from '../turn';
+import { blocksOf, type Block, type Content } from '../model/prompt';
+import type { Turn } from '../turns/turn';
 import { labelOf } from './blocks';
 import { patternOf } from './labels';
 

@@ -1,5 +1,5 @@
-import type { Finding } from '../findings';
-import type { Turn } from '../turn';
+import type { Finding } from '../findings/findings';
+import type { Turn } from '../turns/turn';
 import type { Scope } from './scope';
 
 export type Step = 'previous' | 'next' | 'previousMiss' | 'nextMiss';

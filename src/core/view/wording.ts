@@ -1,8 +1,8 @@
-import { isBilled } from '../bill';
-import type { CauseId } from '../evidence';
-import type { PromptLayer } from '../exchange';
-import { count, dollars, percent, plural, quote } from '../format';
-import type { Turn } from '../turn';
+import { count, dollars, percent, plural, quote } from '../base/format';
+import type { CauseId } from '../model/evidence';
+import type { PromptLayer } from '../model/exchange';
+import { isBilled } from '../turns/bill';
+import type { Turn } from '../turns/turn';
 import type { BlockStatus } from './blocks';
 
 const LONGEST_ERROR = 300;

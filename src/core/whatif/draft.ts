@@ -1,8 +1,8 @@
 import type { BlockStore } from '../apis/block-store';
 import type { Call } from '../apis/call';
 import { changesBetween, type Changes } from '../diff/changes';
-import type { Block, Mark, Prompt } from '../prompt';
-import type { Turn } from '../turn';
+import type { Block, Mark, Prompt } from '../model/prompt';
+import type { Turn } from '../turns/turn';
 
 /** A request on its way to a replay. Drafts share every block that a rewrite leaves alone. */
 export interface Draft {

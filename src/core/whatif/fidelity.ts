@@ -1,7 +1,7 @@
-import { isBilled } from '../bill';
+import { count, dollars, percent, plural } from '../base/format';
 import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
-import { count, dollars, percent, plural } from '../format';
-import type { Turn } from '../turn';
+import { isBilled } from '../turns/bill';
+import type { Turn } from '../turns/turn';
 import type { Replay } from './replay';
 import type { Fidelity } from './result';
 

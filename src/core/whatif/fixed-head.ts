@@ -1,9 +1,9 @@
 // The tools and system prompt of an agent, with what changes between its requests taken out.
 import { toolName } from '../apis/message';
-import { faultsIn, type Finding } from '../findings';
-import type { Block, Content, Prompt } from '../prompt';
-import type { Turn } from '../turn';
+import { faultsIn, type Finding } from '../findings/findings';
+import type { Block, Content, Prompt } from '../model/prompt';
 import { cutterOf, type Cut, type Motion, type Piece } from '../reminders/pieces';
+import type { Turn } from '../turns/turn';
 import { markLast } from './draft';
 import type { Traffic } from './traffic';
 

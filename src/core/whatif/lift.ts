@@ -1,11 +1,11 @@
 // Replays the reminder fix: changing text leaves the tools and the system prompt, and follows the newest message.
 import type { BlockStore } from '../apis/block-store';
 import { isMarkable } from '../cache/breakpoints';
-import type { Placement } from '../evidence';
-import { isReply, type Block, type Content } from '../prompt';
+import type { Placement } from '../model/evidence';
+import { isReply, type Block, type Content } from '../model/prompt';
 import { timeless, type Piece } from '../reminders/pieces';
 import { isToolStep } from '../reminders/profile';
-import type { Turn } from '../turn';
+import type { Turn } from '../turns/turn';
 import { reminder, rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
 import type { HeadFixer } from './fixed-head';
 import { appended, patching } from './patches';

@@ -1,7 +1,7 @@
 // What a rewrite puts into a history must stay there in every later request, or the rewrite itself would miss.
 import type { Edit } from '../diff/changes';
 import { hunks } from '../diff/hunks';
-import { isReply, type Block } from '../prompt';
+import { isReply, type Block } from '../model/prompt';
 import { markLast, rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
 
 export interface Patch {

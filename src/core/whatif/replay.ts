@@ -1,8 +1,8 @@
-import { Analysis } from '../analysis';
+import { Analysis } from '../analysis/analysis';
 import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
-import { faultId } from '../findings';
-import { totalsOf } from '../totals';
-import type { Turn } from '../turn';
+import { faultId } from '../findings/findings';
+import { totalsOf } from '../turns/totals';
+import type { Turn } from '../turns/turn';
 import type { Draft, Stage } from './draft';
 import type { Outcome } from './result';
 import { addedTokens, sizesOf } from './sizes';

@@ -1,4 +1,4 @@
-import type { Placement } from '../evidence';
+import type { Placement } from '../model/evidence';
 
 export type ScenarioId =
   | 'move-to-reminder'

@@ -1,6 +1,6 @@
-import type { Placement } from '../evidence';
-import { faultId, faultsIn, strikesOf, type Finding } from '../findings';
-import { count, dollars, list, percent, quote } from '../format';
+import { count, dollars, list, percent, quote } from '../base/format';
+import { faultId, faultsIn, strikesOf, type Finding } from '../findings/findings';
+import type { Placement } from '../model/evidence';
 import { ORDINARY_LENGTH, profileOf, savedOver } from '../reminders/profile';
 import type { Steps } from './replay';
 import type { Saving } from './result';

@@ -1,5 +1,5 @@
-import type { Placement } from '../evidence';
-import type { Finding } from '../findings';
+import type { Finding } from '../findings/findings';
+import type { Placement } from '../model/evidence';
 import type { Stage } from './draft';
 import type { ScenarioId } from './result';
 import type { Traffic } from './traffic';

@@ -1,10 +1,10 @@
 // A replay has no bills, so it takes its sizes from the turns of the log, which were scaled to theirs.
 import { estimateBlock, estimateBlocks, estimateOverhead } from '../cache/estimate';
 import { rulesOf } from '../cache/rules';
-import type { PromptLayer } from '../exchange';
 import { isUnsafeFork } from '../lineage/agents';
-import { LAYERS, sameContents, type Block, type Content } from '../prompt';
-import type { Turn } from '../turn';
+import type { PromptLayer } from '../model/exchange';
+import { LAYERS, sameContents, type Block, type Content } from '../model/prompt';
+import type { Turn } from '../turns/turn';
 import type { Draft } from './draft';
 
 /** The sizes of a turn's blocks, and billed over estimated tokens for blocks that it lacks. */

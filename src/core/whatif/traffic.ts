@@ -1,9 +1,9 @@
 import type { BlockStore } from '../apis/block-store';
 import type { PriceOverrides } from '../cache/prices';
-import { findingsOf, type Finding } from '../findings';
+import { findingsOf, type Finding } from '../findings/findings';
 import { agentsOf } from '../lineage/agents';
 import type { Session } from '../session';
-import type { Turn } from '../turn';
+import type { Turn } from '../turns/turn';
 
 /** A session as it stood when a replay began. The log may grow meanwhile. */
 export interface Traffic {

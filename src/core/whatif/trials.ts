@@ -1,6 +1,6 @@
-import type { Placement } from '../evidence';
-import type { Finding } from '../findings';
-import { totalsOf } from '../totals';
+import type { Finding } from '../findings/findings';
+import type { Placement } from '../model/evidence';
+import { totalsOf } from '../turns/totals';
 import type { Stage } from './draft';
 import { fidelityOf } from './fidelity';
 import { replay, type Replay, type Steps } from './replay';

@@ -1,4 +1,4 @@
-import { list } from '../format';
+import { list } from '../base/format';
 import type { Session } from '../session';
 import { finished, type Steps } from './replay';
 import type { Saving, ScenarioId, ScenarioResult, WhatIf } from './result';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Source } from '../../core/exchange';
+import type { Source } from '../../core/model/exchange';
 import { workspaceFolders } from '../log-commands';
 import { pick } from '../notify';
 import { prices } from '../open-log';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Source } from '../../core/exchange';
+import type { Source } from '../../core/model/exchange';
 import type { ProofApi } from '../../worker/proof-worker';
 import { Remote } from '../../worker/remote';
-import { attempt, showError } from '../notify';
 import type { Code } from '../code';
+import { attempt, showError } from '../notify';
 import type { OpenLog } from '../open-log';
 import { briefAgent } from './brief';
 import { compareLogs } from './compare-panel';

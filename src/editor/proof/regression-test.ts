@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { shellLine } from '../../core/format';
+import { shellLine } from '../../core/base/format';
 import type { Proof } from './register';
 import type { Program } from './verify';
 

@@ -1,9 +1,9 @@
 // Runs the recorded conversation again on the edited code, and shows the two runs side by side.
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { shellLine } from '../../core/base/format';
+import type { Launch } from '../../core/model/exchange';
 import { discardIfEmpty, newCapturePath } from '../../logs/store/files';
-import type { Launch } from '../../core/exchange';
-import { shellLine } from '../../core/format';
 import { captureFolder } from '../capturing';
 import { workspaceFolders } from '../log-commands';
 import { prices } from '../open-log';

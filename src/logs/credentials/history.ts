@@ -1,5 +1,5 @@
 // The conversation stays as it was sent, but for the secrets in its links and the request's own key.
-import { isObject, type Json } from '../../core/json';
+import { isObject, type Json } from '../../core/base/json';
 import { redactLink } from './urls';
 import { concealText, mapItems, mapValues } from './values';
 

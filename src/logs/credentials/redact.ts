@@ -1,5 +1,5 @@
-import type { Exchange } from '../../core/exchange';
-import { asObject, without, type Json, type JsonObject } from '../../core/json';
+import { asObject, without, type Json, type JsonObject } from '../../core/base/json';
+import type { Exchange } from '../../core/model/exchange';
 import { keysIn, keysOf, redactHeaders } from './headers';
 import { isSecretName } from './names';
 import { redactBody } from './settings';

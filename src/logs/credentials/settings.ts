@@ -1,5 +1,5 @@
 // Everything in a body that is not the conversation: tools, data sources, metadata and a logger's own fields.
-import { asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { asString, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { tryParse } from '../stream/parse';
 import { isKeptHeader } from './headers';
 import { redactHistory } from './history';

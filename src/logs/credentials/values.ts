@@ -1,6 +1,6 @@
 // Tells a credential by how it looks.
 import { createHash } from 'node:crypto';
-import { isObject, type Json, type JsonObject } from '../../core/json';
+import { isObject, type Json, type JsonObject } from '../../core/base/json';
 
 export const REDACTED = '[redacted]';
 

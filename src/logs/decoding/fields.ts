@@ -1,9 +1,9 @@
-import { asArray, asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { redactHeaders } from '../credentials/redact';
-import { assembleEvents, assembleResponse } from '../stream/assemble';
 import { Cursor } from '../json/cursor';
 import { parseAsLogged } from '../json/parse';
 import type { SharingParser } from '../json/sharing';
+import { assembleEvents, assembleResponse } from '../stream/assemble';
 
 const API_PATH = /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
 

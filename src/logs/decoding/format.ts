@@ -1,8 +1,8 @@
-import type { Exchange } from '../../core/exchange';
-import type { JsonObject } from '../../core/json';
+import type { JsonObject } from '../../core/base/json';
+import type { Exchange } from '../../core/model/exchange';
+import type { SharingParser } from '../json/sharing';
 import type { Dates } from '../times/dates';
 import type { Outbox } from './outbox';
-import type { SharingParser } from '../json/sharing';
 
 /** What a decoder is given for the file that it reads. */
 export interface FileContext {

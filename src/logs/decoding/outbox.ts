@@ -1,4 +1,4 @@
-import type { Exchange, Skipped } from '../../core/exchange';
+import type { Exchange, Skipped } from '../../core/model/exchange';
 import { redactExchange } from '../credentials/redact';
 
 export interface LogSink {

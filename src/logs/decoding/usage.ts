@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../core/json';
+import { isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf } from './fields';
 
 const plainNames = new Map<string, string>();

@@ -3,13 +3,13 @@ import { hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { asArray, asString, at, type Json, type JsonObject } from '../../core/json';
+import { asArray, asString, at, type Json, type JsonObject } from '../../core/base/json';
+import { list, type Listed } from '../files/listing';
+import { Unpacker } from '../files/unpack';
 import { typedText } from '../formats/codex/history';
 import { ARCHIVE } from '../formats/codex/threads';
-import { list, type Listed } from '../files/listing';
 import { RecordSplitter } from '../framing/records';
 import { SharingParser } from '../json/sharing';
-import { Unpacker } from '../files/unpack';
 
 export interface Conversation {
   path: string;

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { asObject, asString, asText, type Json, type JsonObject } from '../../core/json';
+import { asObject, asString, asText, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, bodyOf, isPrompt, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
+import { usageOf } from '../decoding/usage';
 import { MAX_RECORD_BYTES } from '../json/limits';
 import { withoutPrompt } from '../rebuild/request';
-import { usageOf } from '../decoding/usage';
 
 /** Bedrock writes a body of over 100 KB to a file of its own, in a folder `data` beside the log. */
 const BODY_FILE = /[\\/]data[\\/][\w-]+_(input|output)\.json(\.gz)?$/;

@@ -1,11 +1,11 @@
 import { gunzipSync } from 'node:zlib';
-import { assembleBytes } from '../stream/assemble';
-import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
+import { named } from '../decoding/usage';
 import { MAX_RECORD_BYTES } from '../json/limits';
 import type { SharingParser } from '../json/sharing';
-import { named } from '../decoding/usage';
+import { assembleBytes } from '../stream/assemble';
 
 /** A record is one interaction of a cassette of VCR.py, pytest-recording, Ruby's VCR or go-vcr. */
 export const cassette: Format = {

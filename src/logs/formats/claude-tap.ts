@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 import { timeOf } from '../times/time';

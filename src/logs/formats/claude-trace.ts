@@ -1,4 +1,4 @@
-import { asObject, asString, isObject } from '../../core/json';
+import { asObject, asString, isObject } from '../../core/base/json';
 import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 import { timeOf } from '../times/time';

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, headersOf } from '../decoding/fields';
 import type { Format } from '../decoding/format';
 import { withoutPrompt } from '../rebuild/request';

@@ -1,4 +1,4 @@
-import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/json';
+import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 

@@ -1,4 +1,4 @@
-import { asArray, isObject, type JsonObject } from '../../core/json';
+import { asArray, isObject, type JsonObject } from '../../core/base/json';
 import { bodyOf } from '../decoding/fields';
 import { type Decoder, type FileContext, type Format, NoRequest } from '../decoding/format';
 

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, at, isObject, type JsonObject, without } from '../../core/json';
+import { asArray, asObject, asString, at, isObject, type JsonObject, without } from '../../core/base/json';
 import { amountOf, bodyOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 

@@ -1,9 +1,9 @@
-import { asObject, asString, asText, type Json, type JsonObject } from '../../core/json';
+import { asObject, asString, asText, type Json, type JsonObject } from '../../core/base/json';
 import { elapsed, headersOf, UNANSWERED } from '../decoding/fields';
 import type { Format } from '../decoding/format';
+import { usageOf } from '../decoding/usage';
 import { withoutPrompt } from '../rebuild/request';
 import { timeOf } from '../times/time';
-import { usageOf } from '../decoding/usage';
 
 /** Where a branch of the session stands at one row. */
 interface Position {

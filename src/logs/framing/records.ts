@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../core/json';
+import { isObject, type JsonObject } from '../../core/base/json';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
@@ -11,8 +11,8 @@ import {
   OPEN_OBJECT,
 } from '../json/cursor';
 import { MAX_RECORD_BYTES, TOO_LARGE } from '../json/limits';
-import { type Resync, toEndOfElement, toEndOfLine, toOuterBrace } from './resync';
 import type { SharingParser } from '../json/sharing';
+import { type Resync, toEndOfElement, toEndOfLine, toOuterBrace } from './resync';
 
 export interface RecordSink {
   /** `prefix` is what a logger wrote before it on its line. */

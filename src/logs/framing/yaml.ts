@@ -1,6 +1,6 @@
 // Cuts a cassette into its interactions. Loaded only for a file that is one.
 import { isNode, isSeq, LineCounter, parseDocument, type ScalarTag } from 'yaml';
-import { asArray, asObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asObject, type Json, type JsonObject } from '../../core/base/json';
 import type { RecordSink } from './records';
 
 /** Bytes become what Ruby's VCR writes for them in JSON. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isObject, type Json, type JsonObject } from '../../core/json';
+import { isObject, type Json, type JsonObject } from '../../core/base/json';
 
 const INTEGER_KEY = /([{,]\s*")(\d+"\s*:)/g;
 const NEARLY_JSON = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|,(?=\s*[}\]])/g;

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Json, JsonObject } from '../../core/json';
+import type { Json, JsonObject } from '../../core/base/json';
 import { CLOSE_ARRAY, CLOSE_OBJECT, Cursor, CutShort, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
 import { MAX_ITEMS, TOO_LONG } from './limits';
 import { parseAsLogged } from './parse';

@@ -9,7 +9,7 @@ import {
   type Json,
   type JsonObject,
   without,
-} from '../../core/json';
+} from '../../core/base/json';
 import { parsedText } from '../decoding/fields';
 
 export type Part = { marker?: Json } & (

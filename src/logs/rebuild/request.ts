@@ -1,6 +1,6 @@
 // Builds a request body from a log that holds its pieces, in the shape of the API that it most likely went to.
-import type { Exchange, PromptLayer } from '../../core/exchange';
-import { asArray, asObject, asString, asText, at, type Json, type JsonObject, without } from '../../core/json';
+import { asArray, asObject, asString, asText, at, type Json, type JsonObject, without } from '../../core/base/json';
+import type { Exchange, PromptLayer } from '../../core/model/exchange';
 import { parsedText } from '../decoding/fields';
 import type { SharingParser } from '../json/sharing';
 import { markerOf, type Message, messageOf, type Part, partsOf } from './messages';

@@ -1,5 +1,5 @@
-import type { Exchange, Skipped, Source } from '../../core/exchange';
-import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../core/json';
+import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
+import type { Exchange, Skipped, Source } from '../../core/model/exchange';
 import { UNANSWERED } from '../decoding/fields';
 import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, TOO_DEEP, TOO_LARGE } from '../json/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isObject, type Json, type JsonObject } from '../../core/json';
+import { isObject, type Json, type JsonObject } from '../../core/base/json';
 import { HEADER, REFERENCE, type Run, type StoredExchange, type Uncaptured } from './format';
 
 /** Text of this length is a part of its own, so a block that gains or loses its cache marker is not stored again. */

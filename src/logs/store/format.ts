@@ -1,5 +1,5 @@
-import type { Exchange } from '../../core/exchange';
-import { isObject } from '../../core/json';
+import { isObject } from '../../core/base/json';
+import type { Exchange } from '../../core/model/exchange';
 
 /*
  * The capture file is JSON Lines, and is appended to. docs/privacy.md describes it.

@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { asString, at, isObject, type JsonObject } from '../../core/json';
+import { asString, at, isObject, type JsonObject } from '../../core/base/json';
 import { assembleAnthropic } from './anthropic';
 import { assembleConverse, bedrockEvents } from './bedrock';
 import { assembleChat } from './chat';

@@ -1,4 +1,4 @@
-import { asObject, asString, at, isObject, without, type JsonObject } from '../../core/json';
+import { asObject, asString, at, isObject, without, type JsonObject } from '../../core/base/json';
 import { decodeMessages } from './event-stream';
 import { foldByIndex, joinText } from './merge';
 import { tryParse } from './parse';

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, at, type JsonObject } from '../../core/json';
+import { asArray, asObject, asString, at, type JsonObject } from '../../core/base/json';
 import { assembleChat } from './chat';
 import { overlay } from './merge';
 

@@ -1,4 +1,4 @@
-import { asArray, asObject, at, isObject, type JsonObject } from '../../core/json';
+import { asArray, asObject, at, isObject, type JsonObject } from '../../core/base/json';
 import { foldByIndex, joinText, overlay } from './merge';
 
 export function assembleGemini(chunks: JsonObject[]): JsonObject {

@@ -1,4 +1,4 @@
-import { asArray, asObject, without, type JsonObject } from '../../core/json';
+import { asArray, asObject, without, type JsonObject } from '../../core/base/json';
 import { foldByIndex, joinText, overlay } from './merge';
 import { tryParse } from './parse';
 

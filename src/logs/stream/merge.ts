@@ -1,4 +1,4 @@
-import { asNumber, asString, type Json, type JsonObject } from '../../core/json';
+import { asNumber, asString, type Json, type JsonObject } from '../../core/base/json';
 
 /** Later values win, but a null never erases one: streams repeat their fields as null. */
 export function overlay(base: JsonObject, update: JsonObject): JsonObject {

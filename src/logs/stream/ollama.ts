@@ -1,4 +1,4 @@
-import { asArray, asObject, type JsonObject } from '../../core/json';
+import { asArray, asObject, type JsonObject } from '../../core/base/json';
 import { joinText, overlay } from './merge';
 
 /** A chat's reply is in `message`, and that of /api/generate beside the counts. */

@@ -1,4 +1,4 @@
-import type { Json } from '../../core/json';
+import type { Json } from '../../core/base/json';
 import { Cursor } from '../json/cursor';
 import { parseInOrder } from '../json/parse';
 

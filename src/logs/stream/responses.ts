@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, without, type JsonObject } from '../../core/json';
+import { asArray, asObject, isObject, without, type JsonObject } from '../../core/base/json';
 import { foldByIndex, joinText, overlay } from './merge';
 
 export function assembleResponses(events: JsonObject[]): JsonObject {

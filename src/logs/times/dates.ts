@@ -1,5 +1,5 @@
-import type { Exchange } from '../../core/exchange';
-import { asText, type Json } from '../../core/json';
+import { asText, type Json } from '../../core/base/json';
+import type { Exchange } from '../../core/model/exchange';
 import type { Readings } from './calendar';
 import { isCoarse, timeOf } from './time';
 

@@ -1,4 +1,4 @@
-import { asText, type Json } from '../../core/json';
+import { asText, type Json } from '../../core/base/json';
 
 const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)?$/;
 

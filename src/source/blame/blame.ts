@@ -1,4 +1,4 @@
-import type { CauseId, Evidence } from '../../core/evidence';
+import type { CauseId, Evidence } from '../../core/model/evidence';
 import { keyOf, suspects } from '../lint/lint';
 import { isLifted } from '../prompt/lifted';
 import type { Workspace } from '../semantic/workspace';

@@ -1,4 +1,4 @@
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
 import type { Node } from '../syntax/node';

@@ -1,6 +1,6 @@
 // Which of the holes beside some fixed text could have held the text that changed.
 import { basename } from 'node:path';
-import type { Evidence, TextChange } from '../../core/evidence';
+import type { Evidence, TextChange } from '../../core/model/evidence';
 import { fetches } from '../flow/library';
 import { trace, type Step } from '../flow/trace';
 import { volatilesIn } from '../flow/volatile';

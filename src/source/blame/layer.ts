@@ -1,5 +1,5 @@
 // Which part of a request a piece of the program's text ends up in.
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
 import { memo } from '../memo';
 import { messageOf } from '../prompt/messages';

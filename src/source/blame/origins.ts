@@ -1,5 +1,5 @@
 // From the expression in a hole back to where its value is born.
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
 import { fetches } from '../flow/library';
 import { disordersIn } from '../flow/order';

@@ -1,5 +1,5 @@
 // Blame for a model, a parameter or a cache key that differs between two requests.
-import type { CauseId } from '../../core/evidence';
+import type { CauseId } from '../../core/model/evidence';
 import { trace, type Step } from '../flow/trace';
 import type { Node } from '../syntax/node';
 import { memberOf, valueOf } from '../syntax/shapes';

@@ -1,5 +1,5 @@
 // Finds the places in a workspace whose fixed text fits a change that was seen on the wire.
-import type { TextChange } from '../../core/evidence';
+import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
 import type { SourceFile } from '../syntax/file';

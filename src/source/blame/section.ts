@@ -1,5 +1,5 @@
 // A change inside a section, such as one line of a list. Its own words are data, and its heading leads to the code.
-import type { TextChange } from '../../core/evidence';
+import type { TextChange } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
 import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
 import { isInsertion, outlivesCall } from '../flow/writes';

@@ -1,6 +1,6 @@
 // Whether the code in a workspace is the agent that sent a request, and which part of it.
 import { dirname, relative, sep } from 'node:path';
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { trace } from '../flow/trace';
 import { sinksOf } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';

@@ -1,6 +1,6 @@
 // Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
 import { basename } from 'node:path';
-import type { TextChange } from '../../core/evidence';
+import type { TextChange } from '../../core/model/evidence';
 import { trace, type Step } from '../flow/trace';
 import { SIGNS_LINK } from '../flow/volatile';
 import { siteOnFlow } from '../lint/report';

@@ -1,5 +1,5 @@
 // Compares one piece of fixed text with the text that was sent.
-import type { TextChange } from '../../core/evidence';
+import type { TextChange } from '../../core/model/evidence';
 import { squeeze } from './passages';
 
 /** How well a piece fits on one side of the value. */

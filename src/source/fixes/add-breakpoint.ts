@@ -2,7 +2,7 @@
 //
 //   before: client.messages.create({ model, messages })
 //   after:  client.messages.create({ model, messages, cache_control: { type: 'ephemeral' } })
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { hostProviderOf } from '../../core/providers';
 import { addImport } from '../edit/imports';
 import { addEntry, addOption, addToListOption } from '../edit/options';

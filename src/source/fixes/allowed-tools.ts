@@ -2,7 +2,7 @@
 //
 //   before: tools: ALL.filter(isAllowed)
 //   after:  tools: ALL, tool_choice: { type: 'allowed_tools', mode: 'auto', tools: … }
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { rulesFor } from '../../core/providers';
 import { addImport, moduleName } from '../edit/imports';
 import { addOption } from '../edit/options';

@@ -1,6 +1,6 @@
 // Decides whether `lint --fix` applies a fix, and says why where it does not.
 import { relative } from 'node:path';
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { obstacleTo } from '../edit/obstacle';
 import { ingredientsOf } from '../flow/values';
 import { isSectionBody } from '../prompt/holes';

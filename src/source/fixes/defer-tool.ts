@@ -2,7 +2,7 @@
 //
 //   before: tools: [read, late]
 //   after:  tools: [toolSearch, ...[read, { ...late, defer_loading: true }]]
-import type { Api, Evidence } from '../../core/evidence';
+import type { Api, Evidence } from '../../core/model/evidence';
 import { addEntry } from '../edit/options';
 import { Plan } from '../edit/plan';
 import { attempt, Refusal } from '../edit/refusal';

@@ -2,7 +2,7 @@
 //
 //   before: cache_control: { type: 'ephemeral' }
 //   after:  cache_control: { type: 'ephemeral', ttl: '1h' }
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { providerOf } from '../../core/providers';
 import { addEntry } from '../edit/options';
 import { Plan } from '../edit/plan';

@@ -1,5 +1,5 @@
 // Puts what lint suspects and what traffic shows into one list, with one entry for each place.
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { blame } from '../blame/blame';
 import { lint, suspects } from '../lint/lint';
 import type { Workspace } from '../semantic/workspace';

@@ -1,4 +1,4 @@
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Remedies, Site, Span } from '../site';

@@ -1,5 +1,5 @@
 // What a file in this folder tells about one SDK or framework.
-import type { Api } from '../../core/evidence';
+import type { Api } from '../../core/model/evidence';
 import type { Node } from '../syntax/node';
 import type { Call } from '../syntax/shapes';
 

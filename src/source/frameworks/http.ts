@@ -1,5 +1,5 @@
 // A request body that the program posts itself, with fetch, axios, httpx, requests or their like.
-import type { Api } from '../../core/evidence';
+import type { Api } from '../../core/model/evidence';
 import { ingredientsOf } from '../flow/values';
 import { literalOf } from '../semantic/constants';
 import { symbolsOf } from '../semantic/owner';

@@ -1,5 +1,5 @@
 // LiteLLM and any-llm, which take one provider's request body for every provider.
-import type { Api } from '../../core/evidence';
+import type { Api } from '../../core/model/evidence';
 import type { Framework } from './framework';
 import { calledName, callTo } from './imports';
 import { wireRequest } from './wire';

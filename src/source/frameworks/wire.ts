@@ -1,5 +1,5 @@
 // Requests whose options are the provider's own request body, whichever client sends them.
-import type { Api } from '../../core/evidence';
+import type { Api } from '../../core/model/evidence';
 import { isNothing } from '../flow/values';
 import type { Node } from '../syntax/node';
 import { callOf, type Call } from '../syntax/shapes';

@@ -1,4 +1,4 @@
-import { CAUSE_IDS } from '../../core/evidence';
+import { CAUSE_IDS } from '../../core/model/evidence';
 import { shareOfSteps, trace, traceOutline, type Step } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import { memo } from '../memo';

@@ -1,5 +1,5 @@
 // The model and the host of a request, as far as the code tells them.
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { providerOf, rulesFor, type Endpoint } from '../../core/providers';
 import type { Rules } from '../../core/providers/provider';
 import { trace } from '../flow/trace';

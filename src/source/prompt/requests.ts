@@ -1,5 +1,5 @@
 // Code that sends a prompt to a model: through an SDK, a framework or the program's own wrapper.
-import type { Evidence } from '../../core/evidence';
+import type { Evidence } from '../../core/model/evidence';
 import { frameworksOf } from '../frameworks';
 import type { Framework, Request } from '../frameworks/framework';
 import { calledName, isLifter, unlifted } from '../frameworks/imports';

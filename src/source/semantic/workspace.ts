@@ -1,6 +1,6 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { count } from '../../core/format';
+import { count } from '../../core/base/format';
 import { Inputs } from '../memo';
 import { isSupported, SourceFile } from '../syntax/file';
 import { loadParser, type Parse } from '../syntax/parser';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CAUSE_IDS } from '../../../src/core/evidence';
+import { CAUSE_IDS } from '../../../src/core/model/evidence';
 
 test.each(CAUSE_IDS)('%s names a source file, a test and a section of the docs', (id) => {
   expect(existsSync(`src/core/causes/${id}.ts`)).toBe(true);

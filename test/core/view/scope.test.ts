@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { loadoutSteps } from '../../../src/core/loadout/loadout';
 import { overviewOf } from '../../../src/core/view/overview';
 import { scopeTo } from '../../../src/core/view/scope';
 import { occurrencesAt, stepsFrom } from '../../../src/core/view/steps';
+import { loadoutSteps } from '../../../src/core/whatif/loadout/loadout';
 import { finished } from '../../../src/core/whatif/replay';
 import { trafficOf } from '../../../src/core/whatif/traffic';
 import { whatIf, whatIfSteps } from '../../../src/core/whatif/whatif';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { without } from '../../../src/core/base/json';
 import { parseInOrder } from '../../../src/logs/json/parse';
 import { CaptureEncoder } from '../../../src/logs/store/encoder';
-import { without } from '../../../src/core/json';
 import { decode } from '../../capture/harness';
 
 const encode = (exchanges, encoder = new CaptureEncoder()) => exchanges.map((e) => encoder.encode(e)).join('');

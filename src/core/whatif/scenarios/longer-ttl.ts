@@ -1,6 +1,6 @@
-import { duration } from '../../format';
-import { LAYERS } from '../../prompt';
-import type { Turn } from '../../turn';
+import { duration } from '../../base/format';
+import { LAYERS } from '../../model/prompt';
+import type { Turn } from '../../turns/turn';
 import { rewriting, withMark, withPrompt } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';

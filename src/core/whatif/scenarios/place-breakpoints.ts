@@ -1,6 +1,6 @@
 import { isMarkable } from '../../cache/breakpoints';
+import { blocksOf } from '../../model/prompt';
 import { LOOKBACK } from '../../providers/provider';
-import { blocksOf } from '../../prompt';
 import { rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';

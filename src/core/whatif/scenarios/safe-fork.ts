@@ -1,5 +1,5 @@
 import { systemText } from '../../lineage/purpose';
-import { sameContents } from '../../prompt';
+import { sameContents } from '../../model/prompt';
 import { onModelOf, reminder, rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckTurns } from '../traffic';

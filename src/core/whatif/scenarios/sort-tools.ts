@@ -1,7 +1,7 @@
 import { toolName } from '../../apis/message';
 import { isShuffled } from '../../diff/leaves';
-import { LAYERS, type Block, type Content } from '../../prompt';
-import type { Turn } from '../../turn';
+import { LAYERS, type Block, type Content } from '../../model/prompt';
+import type { Turn } from '../../turns/turn';
 import { changesFrom, markedAtEnd, rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents, struckTurns } from '../traffic';

@@ -1,8 +1,8 @@
 import { toolName } from '../../apis/message';
-import { subsetSupport } from '../../loadout/support';
-import type { Block } from '../../prompt';
-import type { Turn } from '../../turn';
+import type { Block } from '../../model/prompt';
+import type { Turn } from '../../turns/turn';
 import { markedAtEnd, reminder, rewriting, withPrompt, type Stage } from '../draft';
+import { subsetSupport } from '../loadout/support';
 import { appended, patching } from '../patches';
 import type { Scenario } from '../scenario';
 import { struckAgents, type Traffic } from '../traffic';

@@ -1,8 +1,8 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { scopeOf } from '../../cache/scope';
 import type { Edit } from '../../diff/changes';
-import { isReply, sameContents } from '../../prompt';
-import type { Turn } from '../../turn';
+import { isReply, sameContents } from '../../model/prompt';
+import type { Turn } from '../../turns/turn';
 import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import { patching, undone } from '../patches';
 import type { Scenario } from '../scenario';

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
-import type { Exchange } from '../../../core/exchange';
-import { asArray, asString, at, type Json, type JsonObject, without } from '../../../core/json';
+import { asArray, asString, at, type Json, type JsonObject, without } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
 import { bodyOf, elapsed, headersOf, UNANSWERED } from '../../decoding/fields';
 import type { FileContext, Format } from '../../decoding/format';
 import { timeOf } from '../../times/time';

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import stableStringify from 'fast-json-stable-stringify';
-import type { PromptLayer } from '../../../core/exchange';
 import {
   asArray,
   asNumber,
@@ -10,7 +9,8 @@ import {
   type Json,
   type JsonObject,
   without,
-} from '../../../core/json';
+} from '../../../core/base/json';
+import type { PromptLayer } from '../../../core/model/exchange';
 
 /** A message may join any stretch of the user rows around it. Past this many rows only the whole is tried. */
 const MAX_STRETCHED = 8;

@@ -1,5 +1,5 @@
-import type { Exchange } from '../../../core/exchange';
-import { asArray, asObject, asString, at, isObject, type Json } from '../../../core/json';
+import { asArray, asObject, asString, at, isObject, type Json } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
 import { headersOf } from '../../decoding/fields';
 import type { Format } from '../../decoding/format';
 import { withoutPrompt } from '../../rebuild/request';

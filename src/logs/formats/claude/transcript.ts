@@ -1,6 +1,6 @@
 import { dirname, join, parse } from 'node:path';
-import type { Exchange } from '../../../core/exchange';
-import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
 import { amountOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../../decoding/fields';
 import type { FileContext, Format } from '../../decoding/format';
 import { timeOf } from '../../times/time';

@@ -1,4 +1,4 @@
-import { asNumber, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
+import { asNumber, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import type { Decoder, FileContext, Format } from '../../decoding/format';
 import { timeOf } from '../../times/time';
 import type { History } from './history';

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type Json } from '../../../core/json';
+import { asArray, asObject, asString, type Json } from '../../../core/base/json';
 
 /** The first `length` of `items`. Undefined `items` means that some of the history is in no row that was read. */
 interface State {

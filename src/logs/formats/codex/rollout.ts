@@ -1,5 +1,5 @@
-import type { Exchange, PromptLayer } from '../../../core/exchange';
-import { asNumber, asObject, asString, at, type Json, type JsonObject } from '../../../core/json';
+import { asNumber, asObject, asString, at, type Json, type JsonObject } from '../../../core/base/json';
+import type { Exchange, PromptLayer } from '../../../core/model/exchange';
 import { elapsed, headersOf } from '../../decoding/fields';
 import type { FileContext } from '../../decoding/format';
 import { timeOf } from '../../times/time';

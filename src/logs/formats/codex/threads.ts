@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { asNumber, asString, at, type Json, type JsonObject } from '../../../core/json';
+import { asNumber, asString, at, type Json, type JsonObject } from '../../../core/base/json';
 import { timeOf } from '../../times/time';
 
 /** A fork copies its parent's rows at once. No reply comes that fast. */

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { PromptLayer } from '../../../core/exchange';
-import { asObject, asString, asText, at, isObject, type Json } from '../../../core/json';
+import { asObject, asString, asText, at, isObject, type Json } from '../../../core/base/json';
+import type { PromptLayer } from '../../../core/model/exchange';
 import { amountOf, headersOf, parsedText } from '../../decoding/fields';
 import type { Format } from '../../decoding/format';
+import { usageOf } from '../../decoding/usage';
 import { rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
-import { usageOf } from '../../decoding/usage';
 
 /** A name from a log becomes part of a path only if it is one that Copilot gives. */
 const SIDE_FILE = /^(system_prompt|tools)_\d+\.json$/;

@@ -1,4 +1,4 @@
-import { asArray, asObject, at, type Json, type JsonObject } from '../../../core/json';
+import { asArray, asObject, at, type Json, type JsonObject } from '../../../core/base/json';
 import { amountOf } from '../../decoding/fields';
 import { eachRecord, type Format } from '../../decoding/format';
 import { rebuild } from '../../rebuild/request';

@@ -1,5 +1,5 @@
 // What loggers write beside a request body, under names of their own. Names are matched as `plainName` gives them.
-import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/json';
+import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { responseOf } from '../../decoding/fields';
 import type { SharingParser } from '../../json/sharing';
 import { named, plainName, usageOf } from '../../decoding/usage';

@@ -1,8 +1,17 @@
 // Finds the request body in a record, wherever its logger put it.
-import { asArray, asObject, asString, at, isObject, type Json, type JsonObject, without } from '../../../core/json';
+import {
+  asArray,
+  asObject,
+  asString,
+  at,
+  isObject,
+  type Json,
+  type JsonObject,
+  without,
+} from '../../../core/base/json';
 import { bodyOf, isPrompt } from '../../decoding/fields';
-import type { SharingParser } from '../../json/sharing';
 import { named, plainName } from '../../decoding/usage';
+import type { SharingParser } from '../../json/sharing';
 import { isBeside } from './beside';
 
 export interface Found {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Exchange, Source } from '../../../core/exchange';
-import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/json';
-import { LAYERS } from '../../../core/prompt';
+import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import type { Exchange, Source } from '../../../core/model/exchange';
+import { LAYERS } from '../../../core/model/prompt';
 import { amountOf, bodyOf, headersOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';

@@ -1,6 +1,6 @@
-import type { Exchange } from '../../../core/exchange';
-import { at } from '../../../core/json';
 import { usageIn } from '../../../core/apis/usage';
+import { at } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
 import type { Format } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
 

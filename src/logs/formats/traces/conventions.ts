@@ -1,9 +1,9 @@
 // What each convention for spans holds of a request.
-import type { Exchange } from '../../../core/exchange';
-import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/json';
+import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
 import { bodyOf, isPrompt, parsedText } from '../../decoding/fields';
-import { type Pieces, piecesOf, rebuild } from '../../rebuild/request';
 import type { SharingParser } from '../../json/sharing';
+import { type Pieces, piecesOf, rebuild } from '../../rebuild/request';
 import type { Span } from './spans';
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;

@@ -1,9 +1,9 @@
-import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/json';
+import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { amountOf, elapsed, headersOf, parsedText } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
+import { named, usageOf } from '../../decoding/usage';
 import { piecesOf, rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
-import { named, usageOf } from '../../decoding/usage';
 import { TracedCalls } from './calls';
 
 const OBSERVATION = /^\W*(generation|span|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)\W*$/i;

@@ -1,10 +1,10 @@
-import type { Exchange } from '../../../core/exchange';
-import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/json';
+import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
 import { amountOf, elapsed, headersOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
+import { named, usageOf } from '../../decoding/usage';
 import { piecesOf, rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
-import { named, usageOf } from '../../decoding/usage';
 import { TracedCalls } from './calls';
 
 /** LangSmith's runs, listed or inside one another. */

@@ -1,8 +1,8 @@
-import { asText, at, type JsonObject } from '../../../core/json';
+import { asText, at, type JsonObject } from '../../../core/base/json';
 import { amountOf, bodyOf, headersOf, parsedText } from '../../decoding/fields';
 import { type Format, NoRequest } from '../../decoding/format';
-import type { SharingParser } from '../../json/sharing';
 import { usageOf } from '../../decoding/usage';
+import type { SharingParser } from '../../json/sharing';
 import { TracedCalls } from './calls';
 import { first, isModelCall, requestIn } from './conventions';
 import { langfuseUsage } from './langfuse';

@@ -1,5 +1,5 @@
 // Reads spans out of the files that OpenTelemetry's tools write.
-import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/json';
+import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { amountOf, elapsed } from '../../decoding/fields';
 import { timeOf } from '../../times/time';
 

@@ -1,5 +1,5 @@
 // Finds the places where a prompt leaves the user's code, and so where its tags can be lifted.
-import type { Evidence } from '../../../core/evidence';
+import type { Evidence } from '../../../core/model/evidence';
 import type { Request } from '../../frameworks/framework';
 import { optionsOfCall } from '../../frameworks/options';
 import { apiOfShape, wireRequest } from '../../frameworks/wire';

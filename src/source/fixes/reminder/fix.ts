@@ -4,7 +4,7 @@
 //   before: client.messages.create({ system: `${RULES}\nTime: ${now()}`, messages })
 //   after:  client.messages.create(withAnthropicReminders({
 //             system: `${RULES}\n<system-reminder k3f9 time>Time: ${now()}</system-reminder k3f9>`, messages }))
-import type { Evidence } from '../../../core/evidence';
+import type { Evidence } from '../../../core/model/evidence';
 import { Plan } from '../../edit/plan';
 import { attempt, Refusal, refuse } from '../../edit/refusal';
 import { trace, traceOutline, type Step } from '../../flow/trace';

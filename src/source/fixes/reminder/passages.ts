@@ -1,5 +1,5 @@
 // Decides what is tagged for a site: which stretches of text, and which of their words stay in the prompt.
-import type { TextChange } from '../../../core/evidence';
+import type { TextChange } from '../../../core/model/evidence';
 import { refuse } from '../../edit/refusal';
 import { firstForward } from '../../flow/forward';
 import { trace } from '../../flow/trace';

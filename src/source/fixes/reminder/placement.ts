@@ -1,5 +1,5 @@
 // Chooses between a stored and a trailing reminder for one request, by what can store it and what the provider allows.
-import type { Evidence, Placement } from '../../../core/evidence';
+import type { Evidence, Placement } from '../../../core/model/evidence';
 import { refuse } from '../../edit/refusal';
 import { aliasesOf } from '../../flow/values';
 import { hookedAt, type Lifting, type Request } from '../../frameworks/framework';

@@ -1,5 +1,5 @@
 // What the tagged text is about.
-import type { Evidence } from '../../../core/evidence';
+import type { Evidence } from '../../../core/model/evidence';
 import { lookOf } from '../../blame/origins';
 import { trace } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';

@@ -1,0 +1,110 @@
+import type { BlockStore } from '../apis/block-store';
+import type { Call } from '../apis/call';
+import { Journal } from '../base/journal';
+import { isInflated } from '../cache/estimate';
+import { keyParams } from '../cache/key-params';
+import type { PriceOverrides } from '../cache/prices';
+import { rulesOf } from '../cache/rules';
+import { scopeOf } from '../cache/scope';
+import { CacheSimulator } from '../cache/simulator';
+import { breakpointInvalid } from '../causes/breakpoint-invalid';
+import { changesBetween } from '../diff/changes';
+import { firstMismatch } from '../diff/mismatch';
+import { assemble } from '../lineage/assemble';
+import { Lineage } from '../lineage/lineage';
+import type { Prompt } from '../model/prompt';
+import { billOf } from '../turns/bill';
+import { epochOf } from '../turns/epoch';
+import type { Link, Simulated, Turn } from '../turns/turn';
+import { isOneShotLoss, sharedHead } from './shared-head';
+import { judge, judgeRefusal, type Judgement } from './verdict';
+
+/** Turns calls into turns, one at a time and in order of their start. A turn depends only on those before it. */
+export class Analysis {
+  readonly turns: Turn[] = [];
+  private readonly journal = new Journal();
+  private readonly lineage = new Lineage(this.journal);
+  private readonly simulator = new CacheSimulator(this.journal);
+
+  constructor(
+    private readonly store: BlockStore,
+    private readonly prices: PriceOverrides,
+  ) {}
+
+  add(call: Call): Turn {
+    this.journal.beginTurn();
+    const prompt = assemble(call, this.lineage.baseOf(call), this.store);
+    return this.addLinked(call, prompt, this.lineage.link(call, prompt));
+  }
+
+  /** Adds a call whose whole prompt and parent are known already, as in a replay. */
+  addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1, sizes?: ArrayLike<number>): Turn {
+    const simulated = this.simulate(n, call, prompt, link, sizes);
+    const { parent, reach, reset } = link;
+    const changes = parent ? changesBetween(parent, simulated, reach) : undefined;
+    const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent());
+    let judgement: Judgement = { verdict: 'first', lost: head?.lost ?? 0, faults: head?.faults ?? [] };
+    if (call.failed) judgement = judgeRefusal(simulated, changes);
+    else if (reset) judgement = { verdict: 'reset', lost: 0, faults: [] };
+    else if (parent && changes) judgement = judge(simulated, parent, changes);
+    const invalid = call.failed ? [] : breakpointInvalid(simulated);
+    if (invalid.length) judgement = { ...judgement, faults: [...judgement.faults, ...invalid] };
+    const compared = changes ?? head?.changes;
+    const turn: Turn = {
+      ...simulated,
+      ...judgement,
+      ...billOf(simulated, judgement.lost, this.prices),
+      sibling: head?.sibling ?? null,
+      mismatch: compared ? firstMismatch(compared) : null,
+      epoch: epochOf(prompt, parent, changes),
+      continued: false,
+    };
+    if (!call.failed) this.lineage.add(turn);
+    if (!call.failed && parent && isOneShotLoss(parent)) this.acquit(parent);
+    this.turns.push(turn);
+    return turn;
+  }
+
+  /** Forgets all but the first `count` turns. False where that is too far back, and the analysis is unchanged. */
+  rewind(count: number): boolean {
+    if (!this.journal.rewind(this.turns.length - count)) return false;
+    this.turns.length = count;
+    return true;
+  }
+
+  private acquit(turn: Turn): void {
+    for (const key of ['sibling', 'mismatch'] as const) this.journal.set(turn, key, null);
+    for (const key of ['lost', 'wastedUsd'] as const) this.journal.set(turn, key, 0);
+    this.journal.set(turn, 'faults', []);
+  }
+
+  private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: ArrayLike<number>): Simulated {
+    const { time, coarseTime, firstByteMs } = call.exchange;
+    const { usage, firstPass } = call;
+    const rules = rulesOf(call, prompt);
+    const params = keyParams(prompt, rules, link.parent?.params);
+    const isWhole = (ms = 0): boolean => ms % 1000 === 0;
+    // A log whose times are all whole seconds has no finer ones, however it spells them.
+    const earlierTimes = new Set(this.turns.slice(-4).map((turn) => turn.call.exchange.time));
+    const isExact = !coarseTime && !(isWhole(time) && earlierTimes.size > 1 && [...earlierTimes].every(isWhole));
+    const continues = (writer: number): boolean => {
+      let turn = link.parent;
+      while (turn && turn.n > writer) turn = turn.parent;
+      return turn?.n === writer && turn.prompt.messages.length < prompt.messages.length;
+    };
+    const cache = this.simulator.run({
+      prompt,
+      params,
+      rules,
+      scope: scopeOf(call),
+      timing: { n, time, isExact, firstByteMs },
+      continues,
+      usage: isInflated(call, prompt, rules) ? null : firstPass,
+      storedByTools:
+        usage && firstPass && usage !== firstPass ? (firstPass.read ?? 0) + (usage.written ?? 0) : undefined,
+      failed: call.failed,
+      sizes,
+    });
+    return { n, call, prompt, rules, params, cache, ...link };
+  }
+}

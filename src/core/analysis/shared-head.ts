@@ -1,0 +1,142 @@
+import { scopeOf } from '../cache/scope';
+import { clientOf } from '../causes/clients';
+import { concurrentWrite } from '../causes/concurrent-write';
+import { explain } from '../causes/explain';
+import { ONE_SCHEMA } from '../causes/params-changed';
+import { idleSeconds, type SharedHead } from '../causes/scene';
+import { personalLoss, questionAhead } from '../causes/separate-requests';
+import { changesBetween } from '../diff/changes';
+import { skeleton } from '../diff/dynamic';
+import { commonPrefix, isSimilar } from '../diff/text';
+import { hasSameToolNames, isSameAgent } from '../lineage/purpose';
+import type { CauseId } from '../model/evidence';
+import type { Fault } from '../model/fault';
+import { sameContents, textOf, type Block, type Prompt } from '../model/prompt';
+import type { Simulated, Turn } from '../turns/turn';
+
+/** Differences that nobody intends. Most others make it another agent, or another version of this one. */
+const ACCIDENTS: CauseId[] = ['dynamic-value', 'lines-reordered', 'tools-reordered', 'key-order'];
+/** These are faults only among one-shot requests. A conversation earns its first write back on its second turn. */
+const AMONG_ONE_SHOTS: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'cache-key-changed'];
+
+const PERSONAL_CURE =
+  'Put what differs between users after the shared text: in a last system block after a breakpoint, or in the first user message.';
+
+const LEAST_TOKENS = 512;
+/** How many of the newest turns are searched for a shared document. */
+const NEAREST = 4;
+const NOTHING: SharedHead = { lost: 0, faults: [] };
+
+/** The start of the messages that two requests share, such as a document or examples before the question. */
+interface Lead {
+  blocks: number;
+  /** The tokens at the start of the next block. */
+  tokens: number;
+}
+
+const NO_LEAD: Lead = { blocks: 0, tokens: 0 };
+
+/** Whether a turn's faults rest on its being a one-shot request, and so end when another turn continues it. */
+export function isOneShotLoss({ sibling, faults }: Turn): boolean {
+  return sibling !== null && faults.every(({ cause }) => AMONG_ONE_SHOTS.includes(cause));
+}
+
+/** What a turn that continues no other lost by not sharing its tools and system prompt with an earlier one. */
+export function sharedHead(turn: Simulated, recent: Turn[]): SharedHead {
+  const { cache, call, rules } = turn;
+  const read = call.firstPass?.read ?? cache.predicted.read;
+  const racing = concurrentWrite({ turn, read });
+  if (racing.length) return { lost: Math.round((cache.sizes[cache.unread?.index ?? -1] ?? 0) - read), faults: racing };
+  if ((cache.sizes.at(-1) ?? 0) < Math.max(rules.minimum, LEAST_TOKENS)) return NOTHING;
+
+  const nearest = recent.slice(0, NEAREST);
+  const leads = nearest.map((other) => sharedLead(other.prompt, turn));
+  const [lead = NO_LEAD] = leads.toSorted((a, b) => b.blocks - a.blocks || b.tokens - a.tokens);
+  const alike = nearest.filter((_, i) => leads[i]?.blocks === lead.blocks && leads[i].tokens >= lead.tokens * 0.9);
+  const withLead = lead.blocks || lead.tokens ? lossOf(turn, read, alike, lead) : NOTHING;
+  const head = withLead.lost ? withLead : lossOf(turn, read, recent, NO_LEAD);
+  if (head.lost || call.hints.thread || call.sent.base) return head;
+  const isPeer = (other: Turn): boolean => !other.parent && hasSameHead(other, turn) && isWarm(other, turn);
+  return questionAhead(turn, read, nearest, isPeer) ?? NOTHING;
+}
+
+/** What comes before the question and is the same but for a dynamic value. */
+function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated): Lead {
+  const isShared = ({ content, mark }: Block, i: number): boolean => {
+    const other = earlier.messages[i]?.content;
+    if (!other || i === earlier.messages.length - 1 || i === later.messages.length - 1) return false;
+    if (content === other || !mark) return content === other;
+    const [a, b] = [textOf(other), textOf(content)];
+    return a !== '' && isSimilar(a, b) && skeleton(a) === skeleton(b);
+  };
+  const blocks = Math.max(
+    0,
+    later.messages.findIndex((block, i) => !isShared(block, i)),
+  );
+  const [a, b] = [earlier.messages[blocks], later.messages[blocks]].map((block) => block && textOf(block.content));
+  if (rules.entries !== 'anywhere' || !a || !b) return { blocks, tokens: 0 };
+  const index = later.tools.length + later.system.length + blocks;
+  const tokens = (((cache.sizes[index] ?? 0) - (cache.sizes[index - 1] ?? 0)) * commonPrefix(a, b)) / b.length;
+  return { blocks, tokens: tokens < LEAST_TOKENS ? 0 : tokens };
+}
+
+/** The head is the tools, the system prompt and the lead of the messages. */
+function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): SharedHead {
+  const { prompt, cache, rules, call } = turn;
+  const headEnd = prompt.tools.length + prompt.system.length + lead.blocks - 1;
+  const headMark = rules.entries === 'anywhere' ? undefined : cache.writes.findLast(({ index }) => index <= headEnd);
+  const head = (cache.sizes[headMark?.index ?? headEnd] ?? 0) + lead.tokens;
+  const lost = Math.floor(Math.round(head) / rules.step) * rules.step - read;
+  if (head < Math.max(rules.minimum, LEAST_TOKENS) || lost <= (read ? Math.max(rules.slack, rules.step) : 0))
+    return NOTHING;
+
+  const peers = recent.filter(
+    (other) => isWarm(other, turn) && (hasSameToolNames(other.prompt, prompt) || isSchemaTool(other.prompt, prompt)),
+  );
+  const sibling =
+    peers.find((other) => hasSameHead(other, turn)) ??
+    peers.find(({ prompt: other }) => sameContents(other.system, prompt.system) || isSameAgent(other, prompt));
+  if (!sibling) return NOTHING;
+
+  const messages = sibling.prompt.messages.slice(0, lead.blocks);
+  const changes = changesBetween({ ...sibling, prompt: { ...sibling.prompt, messages } }, turn, lead.blocks);
+  changes.params = changes.params.filter(({ loses }) => loses && loses !== 'messages');
+  const scene = { turn, earlier: sibling, changes, read, isUncovered: false };
+  const found = explain(scene);
+  const isOfSchema = ({ param, tools }: Fault): boolean =>
+    changes.params.some(({ name, path }) => name === 'format' && path === param) ||
+    (tools !== undefined && isSchemaTool(sibling.prompt, prompt));
+  const isOfText = ({ cause }: Fault): boolean => cause === 'system-changed' || cause === 'tool-edited';
+  const isPersonal = found.some((fault) => isOfText(fault) && !isOfSchema(fault)) && !clientOf(turn);
+  const personal = isPersonal ? personalLoss(scene, peers, head) : 0;
+  const isOneShot = !sibling.parent && !sibling.continued && !call.hints.thread && !call.sent.base;
+  const hasHeadEntry = rules.entries === 'anywhere' || headMark !== undefined;
+
+  const faults: Fault[] = [];
+  for (const fault of found) {
+    const { cause, layer } = fault;
+    if (ACCIDENTS.includes(cause)) faults.push(fault);
+    else if (isOfSchema(fault)) faults.push({ ...fault, key: 'schema', cure: ONE_SCHEMA });
+    else if (isOfText(fault) && personal >= LEAST_TOKENS) faults.push({ ...fault, cure: PERSONAL_CURE });
+    else if (!AMONG_ONE_SHOTS.includes(cause) && layer) return NOTHING;
+    else if (isOneShot && AMONG_ONE_SHOTS.includes(cause) && (cause !== 'breakpoint-misplaced' || !hasHeadEntry))
+      faults.push(fault);
+  }
+  return faults.length ? { lost: Math.min(lost, personal || lost), faults, sibling, changes } : NOTHING;
+}
+
+function hasSameHead({ prompt: a }: Simulated, { prompt: b }: Simulated): boolean {
+  return sameContents(a.system, b.system) && sameContents(a.tools, b.tools);
+}
+
+function isWarm(earlier: Turn, turn: Simulated): boolean {
+  const isRecent = (idleSeconds({ turn, earlier }) ?? 0) <= (earlier.cache.writes[0]?.ttl ?? turn.rules.ttl);
+  return isRecent && scopeOf(earlier.call) === scopeOf(turn.call);
+}
+
+/** One tool that must be called is an output schema by another name. */
+function isSchemaTool(a: Prompt, b: Prompt): boolean {
+  const isForced = ({ tools, params }: Prompt): boolean =>
+    tools.length === 1 && params.some(({ name, value }) => name === 'toolChoice' && value !== null);
+  return isForced(a) && isForced(b);
+}

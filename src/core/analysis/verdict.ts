@@ -1,0 +1,153 @@
+import { promptSize } from '../cache/simulator';
+import { belowMinimum } from '../causes/below-minimum';
+import { breakpointInvalid } from '../causes/breakpoint-invalid';
+import { explain } from '../causes/explain';
+import { trailingEdits } from '../causes/history';
+import { reminderHarm, resentDocument } from '../causes/reminder-dropped';
+import type { Scene } from '../causes/scene';
+import { lacksStart, type Row } from '../diff/align';
+import type { Changes } from '../diff/changes';
+import type { Fault } from '../model/fault';
+import { LAYERS, type Layers } from '../model/prompt';
+import type { Simulated, Turn, Verdict } from '../turns/turn';
+
+export interface Judgement {
+  verdict: Verdict;
+  lost: number;
+  faults: Fault[];
+}
+
+/** Fewer unmarked tokens than this, or than this share of the prompt, are not worth a breakpoint. */
+const UNMARKED = { tokens: 128, share: 0.02 };
+/** A loss of fewer tokens than this, and of less than this share of the prompt, is no miss. */
+const SLIGHT = { tokens: 100, share: 0.05 };
+/** How far an estimate may be off before a shorter billed read counts as a miss. */
+const ESTIMATE_ERROR = 0.15;
+/** Where no rule names a minimum, a prompt shorter than this that reads nothing is taken to be under it. */
+const USUAL_MINIMUM = 1024;
+
+/** Whether a turn reused its parent's prompt. The bill decides where there is one, and otherwise the simulator. */
+export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgement {
+  const { cache, rules, prompt } = turn;
+  const billed = turn.call.firstPass?.read ?? null;
+  const read = billed ?? cache.predicted.read;
+  const repeated = repeatedSize(turn, parent, changes);
+  const marked = cache.sizes[cache.writes.at(-1)?.index ?? -1] ?? 0;
+  const unmarked = repeated - Math.max(marked, parent.cache.cached);
+  const isUncovered = unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
+  const isPartly = parent.cache.cached > 0 && !isUncovered;
+  const target = isPartly ? Math.min(parent.cache.cached, repeated) : repeated;
+  const lostOf = (tokens: number): number =>
+    Math.max(0, Math.floor(Math.round(tokens) / rules.step) * rules.step - read);
+  const whole: Scene = { turn, earlier: parent, changes, read, isUncovered };
+  const scene = { ...whole, changes: withinCache(whole, isPartly) };
+  const hit = (faults: Fault[] = []): Judgement => ({
+    verdict: 'hit',
+    lost: 0,
+    faults: [...faults, ...reminderHarm(whole)],
+  });
+
+  // Content stored under a name is all that such a request can read.
+  const isStoredByName = prompt.caching.explicitOnly && rules.entries === 'anywhere';
+  if (isStoredByName && billed !== 0 && prompt.tools[0]?.content === parent.prompt.tools[0]?.content) return hit();
+
+  if (read === 0 && isTooShort(turn, parent, billed)) {
+    const lost = cache.cached || rules.minimum === Infinity ? 0 : lostOf(target);
+    return { verdict: 'uncached', lost, faults: [belowMinimum(scene)] };
+  }
+  const resent = cache.writes.length ? (resentDocument(whole)?.tokens ?? 0) : 0;
+  if (resent && read < target + resent / 2) {
+    return { verdict: 'miss', lost: lostOf(target + resent), faults: explain(whole) };
+  }
+  if (target < rules.minimum && read > 0) return hit();
+  // The simulator cannot match a history whose start it never saw.
+  const isBlind = lacksStart(parent.prompt.messages, prompt.messages) && !changes.rows.length;
+  const foreseen = isBlind ? 0 : target - cache.matched;
+  if (billed === null ? !isLoss(foreseen, target) || !lostOf(target) : isEnough(scene, target, foreseen)) {
+    return hit(foreseen >= 1 ? growingFaults(scene) : []);
+  }
+  const faults = explain(scene);
+  const isUncached =
+    read === 0 && cache.cached === 0 && ['no-breakpoint', 'breakpoint-misplaced'].includes(faults[0]?.cause ?? '');
+  return { verdict: isUncached ? 'uncached' : 'miss', lost: lostOf(target), faults };
+}
+
+/** A refused request costs nothing, and has a cause only where caching code led to the refusal. */
+export function judgeRefusal(turn: Simulated, changes: Changes | undefined): Judgement {
+  const { parent: earlier } = turn;
+  const harm = earlier && changes ? reminderHarm({ turn, earlier, changes, read: 0, isUncovered: false }) : [];
+  return { verdict: 'failed', lost: 0, faults: [...breakpointInvalid(turn), ...harm] };
+}
+
+/** How many tokens of a prompt retell its parent's. */
+function repeatedSize({ cache, rules, prompt, reach }: Simulated, parent: Turn, { edits }: Changes): number {
+  // A changed value leaves the parent's billed size as it was, which beats an estimated share of this prompt.
+  const isSameSize =
+    parent.cache.isBilled &&
+    parent.rules.tokenizer === rules.tokenizer &&
+    edits.length > 0 &&
+    edits.every(({ nature }) => nature !== 'other');
+  const retold = isSameSize ? promptSize(cache) : cache.sizes[flatIndex(prompt, 'messages', reach) - 1];
+  return Math.min(promptSize(parent.cache), retold ?? 0);
+}
+
+/** The place of a block among all the blocks of its prompt. */
+function flatIndex(prompt: Layers, layer: Row['layer'], index: number): number {
+  return LAYERS.slice(0, LAYERS.indexOf(layer)).reduce((sum, earlier) => sum + prompt[earlier].length, index);
+}
+
+function isLoss(shortfall: number, target: number): boolean {
+  return shortfall >= 1 && (shortfall >= SLIGHT.tokens || shortfall > target * SLIGHT.share);
+}
+
+/** Whether a billed read comes near enough to `target`. The simulator foresaw a loss of `foreseen` tokens. */
+function isEnough({ turn, earlier, read, changes }: Scene, target: number, foreseen: number): boolean {
+  const { slack, step } = turn.rules;
+  const shortfall = target - read;
+  if (read === 0) return shortfall <= 0;
+  if (!isLoss(shortfall, target) || shortfall < step) return true;
+  if (!earlier.cache.isBilled) return shortfall <= Math.max(slack, target * ESTIMATE_ERROR);
+  // A loss that a mismatch accounts for is no noise, however coarse the provider's steps are.
+  const isAccounted = changes.rows.length > 0 && foreseen > UNMARKED.tokens && foreseen - shortfall <= slack;
+  return shortfall <= (isAccounted ? Math.min(slack, UNMARKED.tokens) : slack);
+}
+
+/** A change ahead of the history costs little while the history is short, and more with every turn. */
+function growingFaults(scene: Scene): Fault[] {
+  const { turn, changes, read } = scene;
+  const isAhead = changes.rows.some(({ layer }) => layer !== 'messages');
+  // A bill that shows a longer read than the change allows proves that the provider ignores it.
+  if (!isAhead || read > turn.cache.matched + turn.rules.step) return [];
+  return explain(scene)
+    .filter(({ layer }) => layer === 'tools' || layer === 'system')
+    .map((fault) => ({ ...fault, message: `${fault.message} That loses little yet, and more as the history grows.` }));
+}
+
+function isTooShort({ rules }: Simulated, parent: Turn, billed: number | null): boolean {
+  const size = promptSize(parent.cache);
+  if (rules.entries === 'marked' && parent.cache.cached > 0) return false;
+  if (size < parent.rules.minimum) return true;
+  if (billed === null || parent.call.firstPass?.read) return false;
+  // A marked prefix just over the minimum can fall under it, since a bill counts a few tokens that no entry holds.
+  return rules.entries === 'marked'
+    ? size < rules.minimum * 1.05
+    : size < Math.max(USUAL_MINIMUM, rules.minimum + rules.step);
+}
+
+/** Leaves out what costs nothing but itself: a change after the last breakpoint, and a reminder that trails an entry. */
+function withinCache(scene: Scene, endsAtBreakpoint: boolean): Changes {
+  const { changes, earlier, turn } = scene;
+  if (!changes.rows.length) return changes;
+  const growth = changes.before.messages.length - earlier.prompt.messages.length;
+  const ends = earlier.cache.writes.map(({ index }) => index + growth);
+  const placeOf = (row: Row): number => flatIndex(changes.before, row.layer, row.from);
+  const trailing = trailingEdits(scene).map(({ row }) => row);
+  const [first] = trailing;
+  const isFree =
+    turn.rules.entries === 'anywhere'
+      ? !turn.rules.readsWholeUnits
+      : first && !first.after && ends.includes(placeOf(first) - 1);
+  const isWithin = (row: Row): boolean =>
+    (!endsAtBreakpoint || placeOf(row) <= (ends.at(-1) ?? -1)) && !(isFree && trailing.includes(row));
+  return { ...changes, rows: changes.rows.filter(isWithin), edits: changes.edits.filter(({ row }) => isWithin(row)) };
+}

@@ -1,0 +1,140 @@
+import { toolName } from '../apis/message';
+import { excerpt, list, quote } from '../base/format';
+import { asText } from '../base/json';
+import type { Changes, Edit, ParamChange } from '../diff/changes';
+import { skeleton } from '../diff/dynamic';
+import { commonPrefix, isRespaced } from '../diff/text';
+import { isChip } from '../model/chip';
+import type { Fault } from '../model/fault';
+import { LAYERS } from '../model/prompt';
+import { HOUR } from '../providers/provider';
+import type { Simulated, Turn } from '../turns/turn';
+
+/** A turn that lost tokens, beside the earlier turn whose prompt it could have reused. */
+export interface Scene {
+  turn: Simulated;
+  earlier: Turn;
+  changes: Changes;
+  /** The tokens that it did read. */
+  read: number;
+  /** Its breakpoints leave part of the earlier prompt uncached. */
+  isUncovered: boolean;
+}
+
+/** What a turn that continues no other lost of the start that it shares with an earlier one. */
+export interface SharedHead {
+  lost: number;
+  faults: Fault[];
+  /** The turn whose tools and system prompt this one could have read. */
+  sibling?: Turn;
+  changes?: Changes;
+}
+
+export const RANK = {
+  fork: -4,
+  model: -3,
+  /** The entry was out of reach, so no change of text made a difference. */
+  unreachable: -2,
+  /** Would cost tokens once the faults in the text are mended. */
+  behindText: 1e6,
+  /** Fits the bill, though no rule predicts it. Counts only where nothing else explains the loss. */
+  plausible: 2e6,
+};
+
+export function rankOf(change: Edit | ParamChange, { changes }: Scene): number {
+  if ('row' in change) return LAYERS.indexOf(change.row.layer) * 1e5 + 1 + changes.edits.indexOf(change);
+  return change.loses ? LAYERS.indexOf(change.loses) * 1e5 : RANK.plausible;
+}
+
+/** The fields of a fault that say where an edit lies. */
+export function located(edit: Edit, scene: Scene): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools' | 'block'> {
+  const tool = toolOf(edit);
+  return {
+    rank: rankOf(edit, scene),
+    layer: tool ? 'tools' : edit.row.layer,
+    change: edit.change,
+    tools: tool ? [tool] : undefined,
+    block: edit.row.layer === 'messages' && !tool ? (edit.row.before ?? edit.row.after)?.path : undefined,
+  };
+}
+
+export function toolOf({ row }: Edit): string | undefined {
+  const block = row.after ?? row.before;
+  return block?.content.kind === 'tool' ? toolName(block) : undefined;
+}
+
+/** Where an edit lies, in a few words and in full. */
+export function placeOf(edit: Edit): { short: string; long: string } {
+  const tool = toolOf(edit);
+  if (tool) return { short: `tool ${excerpt(tool, 40)}`, long: `the definition of ${toolList([tool])}` };
+  if (edit.row.layer === 'system') return { short: 'system prompt', long: 'the system prompt' };
+  const { role, kind } = (edit.row.before ?? edit.row.after)?.content ?? {};
+  const what = kind === 'result' ? 'tool result' : kind === 'call' ? 'tool call' : `${excerpt(role ?? '', 20)} message`;
+  return { short: 'history', long: `an earlier ${what} (${edit.leaf.path})` };
+}
+
+/** The fixed words just before a changed value, which tell two values in one prompt apart. */
+export function labelOf({ change }: Edit): string {
+  return skeleton(change.left.slice(change.left.lastIndexOf('\n') + 1)).slice(-24);
+}
+
+export function describeChange({ change, leaf }: Edit): string {
+  const { before, after } = change;
+  if (isRespaced(before, after)) return 'only its spaces or line ends differ';
+  if (isChip(asText(leaf.before)) || isChip(asText(leaf.after))) return 'its bytes differ';
+  if (!before.trim()) return `${quote(after)} was added`;
+  const [from, to] = contrasted(before, after, 40);
+  return after.trim() ? `“${from}” became “${to}”` : `${quote(before)} was removed`;
+}
+
+/** Two values for a sentence. Where an excerpt would end before they differ, both start just before the difference. */
+export function contrasted(before: string, after: string, length: number): [string, string] {
+  const shared = commonPrefix(before, after);
+  const start = shared < length - 4 ? 0 : shared - Math.floor(length / 2);
+  const cut = (text: string): string =>
+    excerpt(start ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, '')}` : text, length);
+  return [cut(before), cut(after)];
+}
+
+export function mcpServer(tool: string): string | undefined {
+  return /^mcp__(.+?)__/.exec(tool)?.[1];
+}
+
+/** Names tools, and names the MCP server for those that have one. */
+export function toolList(names: string[]): string {
+  const servers = new Map<string, string[]>();
+  for (const name of names) {
+    const server = mcpServer(name) ?? '';
+    if (!servers.get(server)?.push(name)) servers.set(server, [name]);
+  }
+  const groups = [...servers].map(([server, tools]) => {
+    const own = tools.map((name) => excerpt(server ? name.slice(`mcp__${server}__`.length) : name));
+    const isNamed = tools.length <= (servers.size > 1 ? 1 : 4);
+    const shown = isNamed ? `tool${own.length > 1 ? 's' : ''} ${list(own)}` : `${own.length} tools`;
+    if (server) return `${shown} of MCP server ${excerpt(server)}`;
+    return isNamed ? shown : `${shown} (${list(own, 2)})`;
+  });
+  return list(groups);
+}
+
+/** Seconds from the start of the earlier turn to the start of this one. */
+export function idleSeconds({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): number | undefined {
+  const [then, now] = [earlier.call.exchange.time, turn.call.exchange.time];
+  return then === undefined || now === undefined ? undefined : (now - then) / 1000;
+}
+
+/** Whether the earlier turn's entry had outlived its usual time, so that no model or route could have read it. */
+export function hadLapsed(scene: Pick<Scene, 'turn' | 'earlier'>): boolean {
+  const ttl = scene.earlier.cache.writes.at(-1)?.ttl ?? Infinity;
+  return (idleSeconds(scene) ?? 0) > (Number.isFinite(ttl) ? ttl : HOUR) && scene.earlier.cache.writes.length > 0;
+}
+
+/** Whether a turn's bill shows that it neither read nor wrote anything. */
+export function storedNothing({ call: { usage } }: Simulated): boolean {
+  return usage?.read === 0 && !usage.written;
+}
+
+/** Whether the provider's own diagnosis names a layer that the log lacks, so that no diff can show it. */
+export function isDiagnosed({ turn }: Scene, layer: (typeof LAYERS)[number]): boolean {
+  return turn.prompt.missing.includes(layer) && turn.call.diagnosis === `${layer}_changed`;
+}

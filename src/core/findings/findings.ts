@@ -1,0 +1,142 @@
+import { toolName } from '../apis/message';
+import { sumUsd } from '../cache/cost';
+import { clientCure, clientOf } from '../causes/clients';
+import { agentsOf } from '../lineage/agents';
+import { systemText } from '../lineage/purpose';
+import type { CauseId, Evidence, TextChange } from '../model/evidence';
+import type { Source } from '../model/exchange';
+import type { Fault } from '../model/fault';
+import { reminderAdvice } from '../reminders/advice';
+import { profileOf } from '../reminders/profile';
+import { isLiftable, type Strike } from '../reminders/strikes';
+import { basisOf, type Basis } from '../turns/totals';
+import type { Turn } from '../turns/turn';
+import { cureOf } from './cures';
+import { laterRuns, type Fixed } from './fixed';
+import { joinRepeats } from './repeats';
+
+/** One fault, however often it struck. */
+export interface Finding {
+  /** Stays the same as the log grows. */
+  id: string;
+  /** The ids of the faults that it stands for. */
+  faults: string[];
+  cause: CauseId;
+  title: string;
+  message: string;
+  cure: string;
+  /** The client that sent the requests, such as Claude Code, where its code is not the user's. */
+  client: string | null;
+  turns: number[];
+  lost: number;
+  wastedUsd: number | null;
+  basis: Basis;
+  /** Another fault always came first and bears the cost. This one will cost once that one is mended. */
+  hidden: boolean;
+  fixed: Fixed | null;
+  evidence: Evidence;
+}
+
+const LONGEST_VALUE = 4000;
+
+/** Costliest first. */
+export function findingsOf(turns: Turn[]): Finding[] {
+  const byId = new Map<string, Strike[]>();
+  for (const turn of turns.filter(({ lost, verdict }) => lost > 0 || verdict !== 'uncached')) {
+    for (const fault of turn.faults) {
+      const id = faultId(fault);
+      if (!byId.get(id)?.push({ turn, fault })) byId.set(id, [{ turn, fault }]);
+    }
+  }
+  if (!byId.size) return [];
+  const agents = agentsOf(turns);
+  const fixedIn = laterRuns(turns);
+  const findings = joinRepeats([...byId.values()], agents).flatMap((all): Finding[] => {
+    const caused = all.filter(({ turn, fault }) => turn.faults[0] === fault);
+    const strikes = [...new Map(all.toReversed().map((strike) => [strike.turn, strike])).values()].reverse();
+    const example = exampleOf(caused, all);
+    if (!example || !all[0]) return [];
+    const { cause, title, message, layer = null, change, tools, param } = example.fault;
+    const { api, model } = example.turn.prompt;
+    const struck = strikes.map(({ turn }) => turn);
+    const agent = agents.get(example.turn) ?? struck;
+    const profile = isLiftable(example.fault) ? profileOf(agent, strikes) : undefined;
+    const reminder = profile && reminderAdvice(agent, profile);
+    const client = clientOf(example.turn);
+    return [
+      {
+        id: faultId(all[0].fault),
+        faults: [...new Set(all.map(({ fault }) => faultId(fault)))],
+        cause,
+        title,
+        message,
+        cure:
+          (client && clientCure(client, example.fault)) ?? cureOf(example.fault, { agent, struck, profile, reminder }),
+        client: client?.name ?? null,
+        turns: struck.map(({ n }) => n),
+        lost: caused.reduce((sum, { turn }) => sum + turn.lost, 0),
+        wastedUsd: sumUsd(caused.map(({ turn }) => turn.wastedUsd)),
+        basis: basisOf(struck),
+        hidden: caused.length === 0,
+        fixed: fixedIn(cause, strikes),
+        evidence: {
+          cause,
+          api,
+          model,
+          layer,
+          change: change && bounded(change),
+          tools: tools && [...new Set([...tools, ...all.flatMap(({ fault }) => fault.tools ?? [])])],
+          param,
+          sentFrom: sendersOf(struck),
+          reminder,
+          agent: agentOf(example.turn, client?.name),
+        },
+      },
+    ];
+  });
+  const weight = ({ wastedUsd, lost }: Finding): number => wastedUsd ?? lost * Number.EPSILON;
+  return findings.sort((a, b) => weight(b) - weight(a) || b.lost - a.lost || Number(a.hidden) - Number(b.hidden));
+}
+
+/** Equal for repeats of one fault. */
+export function faultId({ cause, key }: Fault): string {
+  return `${cause} ${key}`;
+}
+
+/** The faults of a turn that belong to a finding. */
+export function faultsIn(finding: Finding, turn: Turn | undefined): Fault[] {
+  return turn?.faults.filter((fault) => finding.faults.includes(faultId(fault))) ?? [];
+}
+
+/** The strikes of a finding, one for each turn. */
+export function strikesOf(finding: Finding, turns: Turn[]): Strike[] {
+  return finding.turns.flatMap((n) => {
+    const turn = turns[n - 1];
+    const [fault] = faultsIn(finding, turn);
+    return turn && fault ? { turn, fault } : [];
+  });
+}
+
+/** The strike that speaks for a finding. A number or an order that changes in a changing section is only part of it. */
+function exampleOf(caused: Strike[], all: Strike[]): Strike | undefined {
+  const ranked = [...caused, ...all];
+  const inSection = all.filter(({ fault }) => fault.cause === 'system-changed');
+  // A sentence that is worded otherwise once in a while is still a changing value.
+  const isSection = new Set(inSection.map(({ turn }) => turn)).size * 3 >= new Set(all.map(({ turn }) => turn)).size;
+  return ranked.find(({ fault }) => (fault.cause === 'system-changed') === isSection) ?? ranked[0];
+}
+
+export function sendersOf(turns: Turn[]): Source[] | undefined {
+  const lines = turns.flatMap(({ call }) => call.exchange.sentFrom ?? []);
+  const distinct = [...new Map(lines.map((line) => [`${line.file}:${line.line}`, line])).values()];
+  return distinct.length ? distinct : undefined;
+}
+
+export function agentOf({ prompt }: Turn, client: string | undefined): Evidence['agent'] {
+  return { client, system: systemText(prompt).slice(0, 1000), tools: prompt.tools.slice(0, 50).map(toolName) };
+}
+
+/** A changed value can be a whole tool result, and its start is enough to look for. */
+function bounded(change: TextChange): TextChange {
+  return { ...change, before: change.before.slice(0, LONGEST_VALUE), after: change.after.slice(0, LONGEST_VALUE) };
+}

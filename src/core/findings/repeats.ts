@@ -1,0 +1,48 @@
+// One line of code can show as another fault in each turn. This joins what would be mended together.
+import { mcpServer } from '../causes/scene';
+import { isLiftable, piecesOf, type Strike } from '../reminders/strikes';
+import type { Turn } from '../turns/turn';
+
+/** Each group holds the strikes of one fault. `agents` gives the turns that one piece of code sent. */
+export function joinRepeats(groups: Strike[][], agents: Map<Turn, Turn[]>): Strike[][] {
+  const byAgent = new Map<Turn[] | undefined, Strike[][]>();
+  for (const group of groups) {
+    const agent = group[0] && agents.get(group[0].turn);
+    if (!byAgent.get(agent)?.push(group)) byAgent.set(agent, [group]);
+  }
+  return [...byAgent.values()].flatMap((own) => joined(own, subjectsOf(own.flatMap((group) => group.slice(0, 1)))));
+}
+
+/** What each strike is about: a section of the system prompt, a message, the definition of a tool, or its presence. */
+function subjectsOf(strikes: Strike[]): string[][] {
+  const inSystem = strikes.filter(
+    ({ fault }) => fault.layer === 'system' && fault.change && fault.cause !== 'unsafe-fork',
+  );
+  const pieces = inSystem.length > 1 ? piecesOf(inSystem) : [];
+  const sections = new Map(inSystem.map((strike, i) => [strike, pieces[i]]));
+  return strikes.map((strike) => {
+    const { fault } = strike;
+    const section = sections.get(strike);
+    if (section) return [`section ${section.key}`];
+    if (fault.block && fault.cause !== 'reminder-dropped') return [`message ${fault.block}`];
+    const tools = fault.tools ?? [];
+    if (fault.cause === 'tool-set-changed') return tools.map((name) => `presence ${mcpServer(name) ?? name}`);
+    return isLiftable(fault) ? tools.map((name) => `definition ${name}`) : [];
+  });
+}
+
+/** Joins the groups that share a subject, directly or through other groups. */
+function joined(groups: Strike[][], subjects: string[][]): Strike[][] {
+  const leaders = groups.map((_, i) => i);
+  const leaderOf = (i: number): number => (leaders[i] === i ? i : (leaders[i] = leaderOf(leaders[i] ?? i)));
+  const firsts = new Map<string, number>();
+  subjects.forEach((own, i) => {
+    for (const subject of own) {
+      if (!firsts.has(subject)) firsts.set(subject, i);
+      leaders[leaderOf(i)] = leaderOf(firsts.get(subject) ?? i);
+    }
+  });
+  const members = new Map<number, Strike[][]>();
+  groups.forEach((group, i) => members.get(leaderOf(i))?.push(group) ?? members.set(leaderOf(i), [group]));
+  return [...members.values()].map((own) => own.flat().sort((a, b) => a.turn.n - b.turn.n));
+}

@@ -1,0 +1,18 @@
+import type { CauseId, Evidence } from './evidence';
+
+/** One reason why a turn lost tokens. */
+export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tools' | 'param'>> {
+  cause: CauseId;
+  /** Equal for repeats of one fault. */
+  key: string;
+  /** A few words, for a list. */
+  title: string;
+  /** One sentence that says what happened. */
+  message: string;
+  /** What to do, where the cause's usual cure does not fit. */
+  cure?: string;
+  /** The path of the message block that changed. */
+  block?: string;
+  /** The fault that cuts the read first has the lowest rank, and is the cause. */
+  rank: number;
+}

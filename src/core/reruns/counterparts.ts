@@ -1,0 +1,149 @@
+// Finds the request of an earlier run that a new request repeats. It goes by the newest messages, so a changed system
+// prompt, a shorter history and the order of parallel calls make no difference.
+import { isSimilar } from '../diff/text';
+import { hasSameToolNames, isSameAgent, systemText } from '../lineage/purpose';
+import { isReply, type Block, type Prompt } from '../model/prompt';
+import type { Turn } from '../turns/turn';
+import { sentencesIn } from './sentences';
+
+/** Where a request stands in its conversation. */
+interface Step {
+  /** The user's words since the model last spoke, without reminders. */
+  said: string;
+  /** The same, with its dates and ids. */
+  verbatim: string;
+  /** What the model last said or called, and the ids of those calls. */
+  reply: string;
+  ids: string;
+  /** What tools have returned since. Undefined where the user has the turn. */
+  results?: string;
+}
+
+interface Recorded extends Step {
+  turn: Turn;
+}
+
+/** Of equally fitting requests, only the next few are weighed. */
+const MOST_CANDIDATES = 50;
+/** From this length, a message is mostly context, which may differ a little between runs. */
+const LONG_MESSAGE = 400;
+
+export class Counterparts {
+  private readonly open = new Set<Recorded>();
+  private readonly byKey = new Map<string, Set<Recorded>>();
+  private readonly taken = new Set<Turn>();
+
+  /** Where a log holds several runs, the latest comes first. */
+  constructor(turns: Turn[]) {
+    const startOf = ({ call }: Turn): number => call.exchange.launch?.time ?? 0;
+    for (const turn of turns.filter(({ call }) => !call.failed).sort((a, b) => startOf(b) - startOf(a))) {
+      const recorded = { ...stepOf(turn.prompt), turn };
+      this.open.add(recorded);
+      for (const key of keysOf(recorded)) this.byKey.set(key, (this.byKey.get(key) ?? new Set()).add(recorded));
+    }
+  }
+
+  /** Each turn is given once. */
+  take(prompt: Prompt, isUsable: (turn: Turn) => boolean = () => true): Turn | undefined {
+    const step = stepOf(prompt);
+    const isOwn = ({ turn }: Recorded): boolean =>
+      isUsable(turn) && (hasSameToolNames(turn.prompt, prompt) || isSameAgent(turn.prompt, prompt));
+    const same = keysOf(step).flatMap((key) => firstOf(this.byKey.get(key)).filter(isOwn));
+    const fitting = same.length ? same : firstOf(this.open).filter((one) => isRephrased(one, step) && isOwn(one));
+    const best = this.likeliest([...new Set(fitting)], step, prompt);
+    if (!best) return undefined;
+    this.open.delete(best);
+    for (const key of keysOf(best)) this.byKey.get(key)?.delete(best);
+    this.taken.add(best.turn);
+    return best.turn;
+  }
+
+  /** Each sign only breaks the ties that those before it leave. */
+  private likeliest(fitting: Recorded[], step: Step, prompt: Prompt): Recorded | undefined {
+    const signs: ((recorded: Recorded) => boolean)[] = [
+      ({ ids }) => ids !== '' && ids === step.ids,
+      ({ verbatim }) => verbatim === step.verbatim,
+      ({ reply }) => reply === step.reply,
+      ({ turn }) => !turn.parent || this.taken.has(turn.parent),
+      ({ turn }) => isSameAgent(turn.prompt, prompt),
+      ({ turn }) => hasSameToolNames(turn.prompt, prompt),
+      ({ turn }) => turn.prompt.model === prompt.model,
+      ({ results }) => results === step.results,
+      ({ turn }) => systemText(turn.prompt) === systemText(prompt),
+    ];
+    let tied = fitting;
+    for (const sign of signs) {
+      const showing = tied.length > 1 ? tied.filter(sign) : [];
+      if (showing.length) tied = showing;
+    }
+    return tied[0];
+  }
+}
+
+/** For each turn of `before`, the turn of `after` that repeats it. */
+export function pairTurns(before: Turn[], after: Turn[]): Map<Turn, Turn> {
+  const counterparts = new Counterparts(before);
+  const pairs = new Map<Turn, Turn>();
+  for (const turn of after.filter(({ call }) => !call.failed)) {
+    const earlier = counterparts.take(turn.prompt);
+    if (earlier) pairs.set(earlier, turn);
+  }
+  return pairs;
+}
+
+/** The messages since the model last spoke. A reply that the agent begins for the model does not count. */
+export function newestOf({ messages }: Prompt): Block[] {
+  const end = messages.findLastIndex((block) => !isReply(block)) + 1;
+  return messages.slice(messages.findLastIndex((block, i) => i < end && isReply(block)) + 1);
+}
+
+/** Whether the user's newest words are the very same, and not only alike. */
+export function asksTheSame(a: Prompt, b: Prompt): boolean {
+  return stepOf(a).verbatim === stepOf(b).verbatim;
+}
+
+export function isQuestion({ content }: Block): boolean {
+  return content.role === 'user' && content.kind !== 'result';
+}
+
+function stepOf(prompt: Prompt): Step {
+  const newest = newestOf(prompt);
+  const end = prompt.messages.length - newest.length;
+  const reply = prompt.messages.slice(prompt.messages.findLastIndex((block, i) => i < end && !isReply(block)) + 1, end);
+  const calls = reply.filter(({ content }) => content.kind === 'call');
+  const results = newest.filter(({ content }) => content.kind === 'result');
+  return {
+    said: plainWords(newest.filter(isQuestion)),
+    verbatim: plainWords(newest.filter(isQuestion), 'words'),
+    reply: `${calls.map(({ content }) => content.name).join()} ${plainWords(calls.length ? calls : reply)}`,
+    ids: calls.flatMap(({ content }) => content.callId ?? []).join(),
+    results: results.length ? plainWords(results) : undefined,
+  };
+}
+
+function plainWords(blocks: Block[], form: 'timeless' | 'words' = 'timeless'): string {
+  return sentencesIn(blocks)
+    .flatMap((sentence) => (sentence.isReminder ? [] : sentence[form]))
+    .join(' ');
+}
+
+function keysOf({ said, reply, ids, results }: Step): string[] {
+  if (results === undefined) return [`said ${said}`];
+  return [...(ids ? [`ids ${ids}`] : []), `calls ${reply}`];
+}
+
+/** An edit may put context around the user's words, or take it away. */
+function isRephrased({ said: a, results }: Step, { said: b, results: others }: Step): boolean {
+  if (results !== undefined || others !== undefined || !a || !b) return false;
+  const [short, long] = a.length < b.length ? [a, b] : [b, a];
+  return ` ${long} `.includes(` ${short} `) || (short.length > LONG_MESSAGE && isSimilar(a, b));
+}
+
+function firstOf(all: Set<Recorded> | undefined): Recorded[] {
+  const first: Recorded[] = [];
+  for (const recorded of all ?? []) {
+    if (first.length === MOST_CANDIDATES) break;
+    first.push(recorded);
+  }
+  return first;
+}

@@ -1,0 +1,107 @@
+// Text that the model got in one run and does not get in another.
+import { toolName } from '../apis/message';
+import { agentsOf } from '../lineage/agents';
+import { blocksOf, isReply, type Block, type Prompt } from '../model/prompt';
+import type { Turn } from '../turns/turn';
+import { isQuestion, newestOf } from './counterparts';
+import { sentencesIn, sentencesOf, type Sentence } from './sentences';
+import { Wording } from './wording';
+
+/** Two runs, and for each turn of the first the turn of the second that repeats it. */
+export interface Rerun {
+  before: Turn[];
+  after: Turn[];
+  pairs: Map<Turn, Turn>;
+}
+
+export function missingTools({ before, after }: Rerun): string[] {
+  if (after.some(({ prompt }) => prompt.missing.includes('tools'))) return [];
+  const offered = new Set(distinctBlocks(after, toolsOf).map(toolName));
+  return [...new Set(distinctBlocks(before, toolsOf).map(toolName))].filter((name) => !offered.has(name));
+}
+
+export function missingSentences(rerun: Rerun): Sentence[] {
+  const { before, after, pairs } = rerun;
+  // What a log does not hold cannot be shown to be gone.
+  if (after.some(({ prompt }) => prompt.missing.length > 0)) return [];
+  const anywhere = new Wording(sentencesSent(after), sentencesSent(before));
+  const gone = new Set(missingTools(rerun));
+  const descriptions = sentencesIn(distinctBlocks(before, toolsOf).filter((tool) => !gone.has(toolName(tool))));
+  const standing = [...new Set(agentsOf(before).values())]
+    .filter((agent) => agent.some((turn) => !pairs.has(turn)))
+    .flatMap(standingText);
+  const ofPairs = missingInPairs(rerun).filter((sentence) => !sentence.isLabel || !anywhere.says(sentence));
+  const ofRun = [...descriptions, ...standing].filter((sentence) => !anywhere.says(sentence));
+  return [...ofPairs, ...ofRun, ...unasked(rerun)];
+}
+
+export function sentencesSent(turns: Turn[]): Sentence[] {
+  return sentencesIn(distinctBlocks(turns, (prompt) => [...blocksOf(prompt), ...prompt.deferred]));
+}
+
+/** Each request must still have its system prompt, its newest messages, and as much history as it had. */
+function missingInPairs({ pairs }: Rerun): Sentence[] {
+  const sentSoFar = new Set<string>();
+  const seen = new Set<string>();
+  return [...pairs].flatMap(([earlier, later]) => {
+    const blocks = blocksOf(later.prompt);
+    const kept = new Set(blocks.map(({ content }) => content.hash));
+    const isChanged = ({ content }: Block): boolean => !kept.has(content.hash);
+    const newest = newestOf(earlier.prompt).filter(isChanged);
+    const own = [...earlier.prompt.system.filter(isChanged), ...newest].flatMap((block) =>
+      sentencesOf(block.content).filter(({ isReminder }) => isReminder || isWrittenByCode(block)),
+    );
+    // Replies and tool results may differ between runs, so they count only where this run had them too.
+    const history = sentencesIn(earlier.prompt.messages.filter(isChanged)).filter(
+      ({ words, isReminder }) => !isReminder && sentSoFar.has(words),
+    );
+    for (const { content } of [...later.prompt.messages, ...later.call.reply]) {
+      if (!seen.has(content.hash)) for (const { words } of sentencesOf(content)) sentSoFar.add(words);
+      seen.add(content.hash);
+    }
+    if (!own.length && !history.length) return [];
+    const wording = new Wording(sentencesIn(blocks), sentencesIn(blocksOf(earlier.prompt)));
+    return [...own, ...history].filter((sentence) => !wording.says(sentence));
+  });
+}
+
+function isWrittenByCode(block: Block): boolean {
+  return !isReply(block) && block.content.kind !== 'result';
+}
+
+/** What an agent says in every request, whatever it is asked. */
+function standingText(agent: Turn[]): Sentence[] {
+  const textOf = ({ prompt }: Turn): Sentence[] => [
+    ...sentencesIn(prompt.system),
+    ...(agent.length > 1 ? sentencesIn(prompt.messages).filter(({ isReminder }) => isReminder) : []),
+  ];
+  let standing = agent.slice(0, 1).flatMap(textOf);
+  for (const turn of agent) {
+    const own = new Set(textOf(turn).map(({ masked }) => masked));
+    standing = standing.filter(({ masked }) => own.has(masked));
+  }
+  return standing;
+}
+
+/** A run that asks nothing new and leaves questions out has stopped early. One with other questions is another chat. */
+function unasked({ before, after, pairs }: Rerun): Sentence[] {
+  const repeats = new Set(pairs.values());
+  const questionOf = ({ prompt, call }: Turn): Sentence[] =>
+    call.failed ? [] : sentencesIn(newestOf(prompt).filter(isQuestion)).filter(({ isReminder }) => !isReminder);
+  if (after.some((turn) => !repeats.has(turn) && questionOf(turn).length > 0)) return [];
+  const asked = new Set(after.flatMap(questionOf).map(({ timeless }) => timeless));
+  return before
+    .filter((turn) => !pairs.has(turn))
+    .flatMap(questionOf)
+    .filter(({ timeless }) => !asked.has(timeless));
+}
+
+function toolsOf({ tools, deferred }: Prompt): Block[] {
+  return [...tools, ...deferred].filter(({ content }) => content.kind === 'tool');
+}
+
+function distinctBlocks(turns: Turn[], choose: (prompt: Prompt) => Block[]): Block[] {
+  const blocks = new Map<string, Block>();
+  for (const { prompt } of turns) for (const block of choose(prompt)) blocks.set(block.content.hash, block);
+  return [...blocks.values()];
+}

@@ -1,0 +1,188 @@
+// Whether a run without a fault shows that the fault is gone, or was only lucky.
+import { isSameAgent } from '../lineage/purpose';
+import { isLiftable, type Strike } from '../reminders/strikes';
+import type { Turn } from '../turns/turn';
+import { isQuestion, newestOf } from './counterparts';
+import { missingTools, sentencesSent, type Rerun } from './missing';
+import { sentencesIn, split, type Sentence } from './sentences';
+import { Wording } from './wording';
+
+/** `held`: the value is still in the prefix, and stayed the same where it would have changed. */
+export type Proof = 'gone' | 'held' | 'still-in-prefix' | 'not-reached';
+
+/** The last strikes of a fault speak for the rest. */
+const MOST_STRIKES = 20;
+const MOST_REPEATS = 3;
+/** How long each way to write a time can stay the same, in milliseconds, finest first. */
+const TICKS: [RegExp, number][] = [
+  [/:\d\d[.,]\d\d|^\d{13}$|^\d{10}\.\d\d/, 10],
+  [/:\d\d:\d\d|^\d{10}/, 1000],
+  [/\d[:h]\d\d/, 60_000],
+];
+const DAY_MS = 86_400_000;
+
+export function proofOf(all: Strike[], rerun: Rerun): Proof {
+  const witnesses = witnessesOf(all, rerun);
+  if (!witnesses.length) return 'not-reached';
+  const strikes = all.filter(({ fault }) => isLiftable(fault)).slice(-MOST_STRIKES);
+  const heads = [...new Map(witnesses.map((turn) => [headId(turn), turn])).values()].slice(0, MOST_STRIKES);
+  const stuck = strikes.filter((strike) => heads.some((turn) => isInPrefix(strike, turn)));
+  if (!stuck.length) return hasUnseenSection(strikes, heads, rerun) ? 'not-reached' : 'gone';
+  // Between conversations, it is enough that the text now stands behind what they share.
+  const isBehind = stuck.every(({ turn }) => !turn.parent) && new Set(rerun.after.map(headId)).size > 1;
+  if (isBehind) return 'gone';
+  const struck = new Set(all.map(({ turn }) => turn));
+  const spared = rerun.before.filter(
+    (turn) =>
+      turn.parent &&
+      !struck.has(turn) &&
+      newestOf(turn.prompt).some(isQuestion) &&
+      stuck.some((strike) => isSameAgent(strike.turn.prompt, turn.prompt)),
+  );
+  return stuck.every((strike) => witnesses.some((turn) => isHeld(strike, spared, turn))) ? 'held' : 'still-in-prefix';
+}
+
+/** Whether the model still gets the text or the tools that a fault was about. */
+export function isStillSent(strikes: Strike[], rerun: Rerun): boolean {
+  const tools = new Set(strikes.flatMap(({ fault }) => fault.tools ?? []));
+  if (missingTools(rerun).some((name) => tools.has(name))) return false;
+  const changing = strikes.slice(-MOST_STRIKES).flatMap((strike) => versionsOf(strike).flat());
+  if (!changing.length) return true;
+  // This runs on each update of a live log, so it reads a few requests and not all, as a comparison does.
+  const repeated = strikes.filter(({ turn }) => rerun.pairs.has(turn)).slice(-MOST_REPEATS);
+  const isKept = (strike: Strike): boolean => {
+    const later = rerun.pairs.get(strike.turn);
+    const wording = new Wording(later ? sentencesSent([later]) : [], []);
+    return versionsOf(strike)[1].every((sentence) => wording.says(sentence));
+  };
+  return repeated.length ? repeated.every(isKept) : isAnySent(changing, rerun);
+}
+
+/** The later turns on which the fault would have shown. */
+function witnessesOf(strikes: Strike[], { after, pairs }: Rerun): Turn[] {
+  const [example] = strikes;
+  if (!example) return [];
+  const least = strikes.slice(-100).reduce((depth, { turn }) => Math.min(depth, depthOf(turn)), Infinity);
+  const canShow = ({ verdict, faults, parent, split }: Turn): boolean =>
+    verdict !== 'failed' && faults[0]?.cause !== 'below-minimum' && (parent !== null || (!least && split.read > 0));
+  const repeats = strikes.flatMap(({ turn }) => pairs.get(turn) ?? []).filter(canShow);
+  if (repeats.length) return repeats;
+  return after.filter(
+    (turn) => canShow(turn) && depthOf(turn) >= least && isSameAgent(example.turn.prompt, turn.prompt),
+  );
+}
+
+/** The sentences that only the earlier request had, and those that only the later had. */
+function versionsOf({ fault }: Strike): [Sentence[], Sentence[]] {
+  if (!fault.change || !isLiftable(fault)) return [[], []];
+  const { left, before, after, right } = fault.change;
+  const [old, fresh] = [split(left + before + right), split(left + after + right)];
+  const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
+    const words = new Set(others.map((other) => other.words));
+    return (sentence) => !words.has(sentence.words);
+  };
+  return [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
+}
+
+function isInPrefix(strike: Strike, later: Turn): boolean {
+  const [old, fresh] = versionsOf(strike);
+  const changing = [...old, ...fresh];
+  const own = new Set(changing.map(({ words }) => words));
+  const fixed = headOf(strike.turn).filter(({ words }) => !own.has(words));
+  const head = new Wording(headOf(later), fixed);
+  const found = changing.filter((sentence) => head.says(sentence));
+  // A prompt that now explains both modes has nothing left to switch.
+  const isChoice = old.length > 0 && fresh.length > 0 && new Set(changing.map(({ masked }) => masked)).size > 1;
+  const words = new Set(headOf(later).map((sentence) => sentence.words));
+  if (isChoice && changing.every((sentence) => words.has(sentence.words))) return false;
+  const known = new Set(fixed.map((sentence) => sentence.words));
+  const isReworded = changing.some(hasClock) && headOf(later).some((one) => hasClock(one) && !known.has(one.words));
+  return found.length > 0 || isReworded;
+}
+
+/** A section may only have stayed empty. And in another chat, new text in the prefix may be that section again. */
+function hasUnseenSection(strikes: Strike[], heads: Turn[], rerun: Rerun): boolean {
+  const sections = strikes.filter(({ fault }) => fault.cause !== 'dynamic-value');
+  const changing = sections.flatMap((strike) => versionsOf(strike).flat());
+  if (!changing.length) return false;
+  const earlier = new Set(rerun.before.map(headId));
+  const known = new Set(sections.flatMap(({ turn }) => headOf(turn)).map(({ masked }) => masked));
+  const isOtherChat = !sections.some(({ turn }) => rerun.pairs.has(turn));
+  const isDoubtful = (turn: Turn): boolean =>
+    earlier.has(headId(turn)) || (isOtherChat && headOf(turn).some(({ masked }) => !known.has(masked)));
+  return heads.some(isDoubtful) && !isAnySent(changing, rerun);
+}
+
+function isAnySent(sentences: Sentence[], { after }: Rerun): boolean {
+  const wording = new Wording(sentencesSent(after), []);
+  return sentences.some((sentence) => wording.says(sentence));
+}
+
+/**
+ * A clock must outlast its own tick, and an id must last for two requests. `spared` are the earlier questions on which
+ * the value did not change. They tell a clock from the time of an event, which may well not happen again.
+ */
+function isHeld(strike: Strike, spared: Turn[], later: Turn): boolean {
+  const [old, fresh] = versionsOf(strike).map((version) => version.flatMap(({ values }) => values));
+  const changed = fresh?.filter(({ text }) => !old?.some((value) => value.text === text)) ?? [];
+  if (strike.fault.cause !== 'dynamic-value' || !changed.length) return false;
+  let first = later;
+  while (first.parent && headId(first.parent) === headId(later)) first = first.parent;
+  // The prompt may now have a coarser clock than it had.
+  const known = new Set(headOf(strike.turn).map(({ words }) => words));
+  const times = headOf(later)
+    .filter(({ words }) => !known.has(words))
+    .flatMap(({ values }) => values.filter(({ kind }) => kind === 'clock' || kind === 'date'));
+  return changed.every((value) => {
+    if (value.kind === 'id') return first !== later && !spared.length;
+    const isClock = value.kind !== 'counter' && spared.every((turn) => msBetween(turn.parent, turn) < tickOf(value));
+    return isClock && [value, ...times].every((time) => msBetween(first, later) > tickOf(time));
+  });
+}
+
+/** The clocks that moved in the first run, and have one value in the last though it outlasts their tick. */
+export function frozenClocks({ before, after }: Rerun): Sentence[] {
+  const asking = after.filter(({ prompt }) => newestOf(prompt).some(isQuestion));
+  const [first, last] = [asking[0], asking.at(-1)];
+  if (!first || !last) return [];
+  const clocksIn = (turns: Turn[]): Map<string, Set<string>> => {
+    const forms = new Map<string, Set<string>>();
+    for (const { masked, words } of sentencesSent(turns).filter(hasClock)) {
+      forms.set(masked, (forms.get(masked) ?? new Set<string>()).add(words));
+    }
+    return forms;
+  };
+  const [then, now] = [clocksIn(before), clocksIn(after)];
+  return sentencesSent(after).filter(
+    ({ masked, values }) =>
+      (then.get(masked)?.size ?? 0) > 1 &&
+      now.get(masked)?.size === 1 &&
+      values.some((value) => value.kind === 'clock' && msBetween(first, last) > tickOf(value)),
+  );
+}
+
+function tickOf({ text }: { text: string }): number {
+  return TICKS.find(([form]) => form.test(text))?.[1] ?? DAY_MS;
+}
+
+function msBetween(earlier: Turn | null, later: Turn): number {
+  return (later.call.exchange.time ?? NaN) - (earlier?.call.exchange.time ?? NaN);
+}
+
+function hasClock({ values }: Sentence): boolean {
+  return values.some(({ kind }) => kind === 'clock');
+}
+
+function headOf({ prompt }: Turn): Sentence[] {
+  return sentencesIn([...prompt.tools, ...prompt.system]);
+}
+
+function headId({ epoch }: Turn): string {
+  return `${epoch.tools} ${epoch.system}`;
+}
+
+function depthOf(turn: Turn): number {
+  let depth = 0;
+  for (let above = turn.parent; above; above = above.parent) depth++;
+  return depth;
+}

@@ -1,0 +1,44 @@
+import { excerpt, list } from '../base/format';
+import type { Turn } from './turn';
+
+const MISSING = { tools: 'tools', system: 'system prompt', messages: 'messages as they were sent' };
+
+const NO_TIME = {
+  absent: 'This log gives no time for a request',
+  unreadable: 'A time in this log is in no form that can be read (ISO 8601 always is)',
+  ambiguous: 'No date in this log shows whether the day or the month comes first',
+};
+
+/** What limits the analysis of a turn, in sentences for the user. */
+export function notesOn({ prompt, rules, call, parent }: Turn): string[] {
+  const notes: string[] = [];
+  if (prompt.missing.length) {
+    notes.push(
+      `This log lacks the ${list(prompt.missing.map((layer) => MISSING[layer]))}, so no diff can show a change there.`,
+    );
+  } else if (prompt.messages.some(({ content }) => content.kind === 'gap')) {
+    notes.push('This request sends only its new messages, and part of the earlier history was not captured.');
+  }
+  if (prompt.missing.length && parent && !call.usage && !call.failed) {
+    notes.push('Where it has no usage either, a verdict only assumes that those stayed the same.');
+  }
+  if (call.exchange.lacksMarkers && rules.entries === 'marked') {
+    notes.push('This log drops cache markers, so the prediction takes each request to be marked at its end.');
+  }
+  const untimed = parent && [call, parent.call].find(({ exchange }) => exchange.time === undefined);
+  if (untimed) {
+    notes.push(`${NO_TIME[untimed.exchange.whyNoTime ?? 'absent']}, so an expiry can be neither found nor ruled out.`);
+  }
+  if (rules.provider === null) {
+    notes.push(
+      `No cache rules are known for ${excerpt(prompt.model ?? 'this model')}, so its prediction is plain prefix matching.`,
+    );
+  } else if (rules.entries === 'anywhere') {
+    notes.push('This cache is best effort, so a predicted read is an upper bound.');
+  }
+  if (call.usage?.multiPass)
+    notes.push(
+      'The provider ran the prompt several times, for server tools or a compaction, and the billed figures are sums.',
+    );
+  return notes;
+}

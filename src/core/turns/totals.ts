@@ -1,0 +1,53 @@
+import { sumUsd } from '../cache/cost';
+import { isBilled } from './bill';
+import type { Turn } from './turn';
+
+export type Basis = 'billed' | 'estimated' | 'mixed';
+
+export interface Totals {
+  turns: number;
+  misses: number;
+  prompt: number;
+  read: number;
+  written: number;
+  output: number;
+  lost: number;
+  /** Read over prompt tokens. */
+  hitRate: number | null;
+  usd: number | null;
+  wastedUsd: number | null;
+  basis: Basis;
+  /** Models that make a sum unknown. */
+  unpriced: string[];
+}
+
+export function totalsOf(all: Turn[]): Totals {
+  const turns = all.filter(({ verdict, call }) => verdict !== 'failed' || call.usage);
+  const sum = (figure: (turn: Turn) => number): number => turns.reduce((total, turn) => total + figure(turn), 0);
+  const [prompt, read] = [sum(({ split }) => split.prompt), sum(({ split }) => split.read)];
+  return {
+    turns: all.length,
+    misses: sum(({ verdict }) => Number(verdict === 'miss')),
+    prompt,
+    read,
+    written: sum(({ split }) => split.written),
+    output: sum(({ call }) => call.usage?.output ?? 0),
+    lost: sum(({ lost }) => lost),
+    hitRate: prompt ? read / prompt : null,
+    usd: sumUsd(turns.map(({ usd }) => usd)),
+    wastedUsd: sumUsd(turns.map(({ wastedUsd }) => wastedUsd)),
+    basis: basisOf(turns),
+    unpriced: [
+      ...new Set(
+        turns
+          .filter(({ usd, wastedUsd }) => usd === null || wastedUsd === null)
+          .map(({ call }) => call.served ?? call.model ?? 'an unnamed model'),
+      ),
+    ],
+  };
+}
+
+export function basisOf(turns: Turn[]): Basis {
+  const billed = turns.filter(isBilled).length;
+  return billed === 0 ? 'estimated' : billed === turns.length ? 'billed' : 'mixed';
+}

@@ -1,0 +1,61 @@
+import type { Call } from '../apis/call';
+import type { Price, Split } from '../cache/cost';
+import type { Simulation } from '../cache/simulator';
+import type { Mismatch } from '../diff/mismatch';
+import type { Fault } from '../model/fault';
+import type { Param, Prompt } from '../model/prompt';
+import type { Rules } from '../providers/provider';
+
+export type Verdict = 'first' | 'hit' | 'miss' | 'reset' | 'uncached' | 'failed';
+
+/** `invisible`: nothing that the model sees. `subset`: only which tools may be called. */
+export type ToolChange = 'invisible' | 'subset' | 'definitions';
+
+/** A stretch of a conversation with one tool table and one system prompt. */
+export interface Epoch {
+  /** Counts from 1 along a conversation. */
+  n: number;
+  /** Digests, or null where the log lacks the layer. */
+  tools: string | null;
+  system: string | null;
+  toolChange: ToolChange | null;
+}
+
+/** How a request relates to the earlier ones. */
+export interface Link {
+  parent: Turn | null;
+  /** How many of the request's message blocks retell the parent's. The rest are new. */
+  reach: number;
+  /** The parent's history was replaced by a summary. */
+  reset: boolean;
+}
+
+/** A request that has been through the simulator. */
+export interface Simulated extends Link {
+  n: number;
+  call: Call;
+  prompt: Prompt;
+  rules: Rules;
+  /** The prompt's parameters as the cache sees them. */
+  params: Param[];
+  cache: Simulation;
+}
+
+export interface Turn extends Simulated {
+  verdict: Verdict;
+  /** For a turn with no parent: the turn whose tools and system prompt it could have shared, but for a fault. */
+  sibling: Turn | null;
+  mismatch: Mismatch | null;
+  /** The cause first, then the faults that hide behind it. */
+  faults: Fault[];
+  /** Tokens that a hit would have read and this turn did not. */
+  lost: number;
+  /** Billed where the log has usage, and otherwise simulated. */
+  split: Split;
+  price: Price | null;
+  usd: number | null;
+  wastedUsd: number | null;
+  epoch: Epoch;
+  /** A later turn has this one as its parent. */
+  continued: boolean;
+}

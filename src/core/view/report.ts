@@ -1,0 +1,103 @@
+import type { Mismatch } from '../diff/mismatch';
+import { findingsOf, type Finding } from '../findings/findings';
+import { threadingOf, type Thread, type Threading } from '../lineage/conversations';
+import type { CauseId } from '../model/evidence';
+import type { Skipped, Source } from '../model/exchange';
+import { isBilled } from '../turns/bill';
+import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
+import { notesOn } from '../turns/notes';
+import { totalsOf, type Totals } from '../turns/totals';
+import type { Epoch, Turn, Verdict } from '../turns/turn';
+import { headline } from './wording';
+
+/** The output of `report --json`. docs/cli.md describes each field. */
+export interface Report {
+  version: 1;
+  turns: ReportedTurn[];
+  findings: ReportedFinding[];
+  conversations: { id: number; title: string; totals: Totals }[];
+  totals: Totals;
+  skipped: Skipped[];
+}
+
+export interface ReportedFinding extends Finding {
+  locations: Source[];
+}
+
+export interface ReportedTurn {
+  n: number;
+  source: Source;
+  sentFrom: Source | null;
+  time: string | null;
+  model: string | null;
+  parent: number | null;
+  conversation: number;
+  thread: Thread;
+  verdict: Verdict;
+  cause: CauseId | null;
+  message: string | null;
+  /** The provider's words, where it refused the request. */
+  error: string | null;
+  hiddenCauses: CauseId[];
+  mismatch: Mismatch | null;
+  tokens: {
+    prompt: number;
+    read: number | null;
+    written: number | null;
+    output: number | null;
+    predictedRead: number;
+    lost: number;
+  };
+  basis: 'billed' | 'estimated';
+  cost: { usd: number | null; wastedUsd: number | null; modelSwitch: ModelSwitch | null };
+  epoch: Epoch;
+  diagnosis: string | null;
+  notes: string[];
+}
+
+export function reportOf(turns: Turn[], skipped: Skipped[]): Report {
+  const { conversations, places } = threadingOf(turns);
+  return {
+    version: 1,
+    turns: turns.map((turn) => reportedTurn(turn, places)),
+    findings: findingsOf(turns).map((finding) => ({ ...finding, locations: [] })),
+    conversations: conversations.map(({ id, title, turns }) => ({ id, title, totals: totalsOf(turns) })),
+    totals: totalsOf(turns),
+    skipped,
+  };
+}
+
+function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
+  const { n, call, faults, split, lost } = turn;
+  const { exchange, usage } = call;
+  return {
+    n,
+    source: exchange.source,
+    sentFrom: exchange.sentFrom ?? null,
+    time: exchange.time === undefined ? null : new Date(exchange.time).toISOString(),
+    model: call.model,
+    parent: turn.parent?.n ?? null,
+    conversation: n,
+    thread: 'main',
+    ...places.get(turn),
+    verdict: turn.verdict,
+    cause: faults[0]?.cause ?? null,
+    message: call.failed ? headline(turn) : (faults[0]?.message ?? null),
+    error: call.error,
+    hiddenCauses: faults.slice(1).map(({ cause }) => cause),
+    mismatch: turn.mismatch,
+    tokens: {
+      prompt: split.prompt,
+      read: usage?.read ?? null,
+      written: usage?.written ?? null,
+      output: usage?.output ?? null,
+      predictedRead: turn.cache.predicted.read,
+      lost,
+    },
+    basis: isBilled(turn) ? 'billed' : 'estimated',
+    cost: { usd: turn.usd, wastedUsd: turn.wastedUsd, modelSwitch: modelSwitch(turn) },
+    epoch: turn.epoch,
+    diagnosis: call.diagnosis,
+    notes: notesOn(turn),
+  };
+}

@@ -1,0 +1,75 @@
+import { count, list, plural } from '../../base/format';
+import type { Session } from '../../session';
+import { callsOf, isSearch } from '../../turns/tool-calls';
+import type { Turn } from '../../turns/turn';
+import { finished, type Steps } from '../replay';
+import { trafficOf, type Part } from '../traffic';
+import { layoutsOf } from './layouts';
+import type { Loadout, Observed, Placement, ToolRow } from './result';
+import { toolTable } from './table';
+
+const CAVEATS = [
+  'A replay cannot measure task success: it assumes that the model finds and calls the same tools in every layout.',
+  'Neither a callable subset nor deferral is authorisation. The code that runs tools must refuse what is not allowed.',
+];
+
+/** The tools of a session, what to do with each, and what three layouts would have cost. */
+export function loadout(session: Session): Loadout {
+  return finished(loadoutSteps(session));
+}
+
+export function* loadoutSteps(session: Session, part?: Part): Steps<Loadout> {
+  const traffic = trafficOf(session, part);
+  const turns = [...traffic.counted];
+  const tools = toolTable(traffic);
+  const observed = observedIn(turns);
+  if (!tools.length) {
+    const isMissing = turns.some(({ prompt }) => prompt.missing.includes('tools'));
+    const summary = isMissing
+      ? 'This log does not hold the tools that were sent.'
+      : 'No request in this log has tools.';
+    return { tools, layouts: [], observed, summary, caveats: [] };
+  }
+  const layouts = yield* layoutsOf(traffic, tools, observed.searches);
+  const caveats = [...CAVEATS];
+  if (tools.some(({ state, recommendation }) => state === 'resident' && recommendation === 'deferred')) {
+    caveats.push('The advice rests on this log alone. Keep a tool resident if most other tasks need it.');
+  }
+  if (observed.searches || tools.some(({ state }) => state === 'deferred')) {
+    caveats.push(
+      'A client may keep a deferred tool back until it is found, so A and B may really have more tools and cost more.',
+    );
+  }
+  return { tools, layouts, observed, summary: summaryOf(tools), caveats };
+}
+
+function summaryOf(tools: ToolRow[]): string {
+  const tokens = (some: ToolRow[]): string => count(some.reduce((sum, tool) => sum + tool.tokens, 0));
+  const advised = (placement: Placement, label: string): string[] => {
+    const some = tools.filter(({ recommendation }) => recommendation === placement);
+    return some.length ? [`${count(some.length)} ${label} (${tokens(some)} tokens)`] : [];
+  };
+  const advice = [
+    ...advised('resident', 'resident'),
+    ...advised('subset', 'stable with a callable subset'),
+    ...advised('deferred', 'deferred'),
+  ];
+  const called = tools.filter(({ calls }) => calls > 0).length;
+  return `${plural(tools.length, 'tool')} of ${tokens(tools)} tokens, ${count(called)} of them called. Recommended: ${list(advice)}.`;
+}
+
+function observedIn(turns: Turn[]): Observed {
+  const all = [...callsOf(turns).values()].flat();
+  const calls = all.filter(({ name }) => !isSearch(name));
+  const [searches, failedCalls] = [all.length - calls.length, calls.filter(({ failed }) => failed).length];
+  const times = turns
+    .flatMap(({ call, prompt }) => (prompt.tools.length && !call.failed ? (call.exchange.firstByteMs ?? []) : []))
+    .sort((a, b) => a - b);
+  const middle = (times.length - 1) / 2;
+  const firstByteMs = times.length ? ((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2 : null;
+  const wait =
+    firstByteMs === null ? 'no time to first byte' : `a median of ${count(firstByteMs)} ms to the first byte`;
+  const searched = `${count(searches)} tool ${searches === 1 ? 'search' : 'searches'}`;
+  const summary = `The log shows ${plural(calls.length, 'tool call')} (${count(failedCalls)} marked as failed), ${searched} and ${wait}.`;
+  return { calls: calls.length, failedCalls, searches, firstByteMs, summary };
+}

@@ -1,0 +1,20 @@
+// Which models can keep a tool out of reach without changing the tool list.
+import type { Block } from '../../model/prompt';
+import type { Turn } from '../../turns/turn';
+
+export function canDefer({ rules, prompt: { api, deferred } }: Turn): boolean {
+  const ownApi = rules.provider === 'anthropic' ? 'anthropic' : 'openai-responses';
+  return deferred.length > 0 || (rules.defersTools === true && api === ownApi);
+}
+
+/** How a request can say which of its tools may be called, and keep its cache. A gateway's format has no such means. */
+export function subsetSupport({ rules, prompt: { api } }: Turn): 'parameter' | 'message' | null {
+  if (api === 'gemini') return 'parameter';
+  const isOwnApi = rules.provider === 'openai' ? api.startsWith('openai') : !api.startsWith('openai');
+  return isOwnApi ? (rules.toolSubset ?? null) : null;
+}
+
+/** The provider's own tools, such as web search, have no schema in the request. */
+export function isOwnTool({ content: { value } }: Block): boolean {
+  return value.type === undefined || value.type === 'function' || value.type === 'custom';
+}
