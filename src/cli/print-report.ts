@@ -12,6 +12,7 @@ const VERDICT_STYLES = {
   failed: 'yellow',
   first: 'dim',
   reset: 'dim',
+  unknown: 'dim',
 } as const;
 
 export function printReport(report: Report, hasSource: boolean): void {
@@ -34,11 +35,14 @@ export function printReport(report: Report, hasSource: boolean): void {
   }
   if (turns.length) console.log(paint('bold', findings.length ? 'Findings' : 'No findings.'));
   for (const finding of findings) printFinding(finding, turns, hasSource);
-  const uncached = turns.filter(({ verdict }) => verdict === 'uncached').length;
+  const others = (['uncached', 'unknown'] as const).map((kind) => {
+    const amount = turns.filter(({ verdict }) => verdict === kind).length;
+    return amount ? `${amount} ${kind}, ` : '';
+  });
   const unpriced = totals.unpriced.length
     ? ` No price is known for ${list(totals.unpriced)}; give one with --prices.`
     : '';
-  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${uncached ? `${uncached} uncached, ` : ''} ${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}.`;
+  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${others.join('')}${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}.`;
   console.log(turns.length ? `\n${printable(summary + unpriced)}` : 'This log has no turns.');
   for (const note of new Set(turns.flatMap(({ notes }) => notes))) console.log(paint('dim', printable(note)));
   printSkipped(report.skipped);
@@ -53,6 +57,7 @@ export function describeMismatch({ path, offset, before, after }: Mismatch): str
 
 function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[] {
   const { n, verdict, tokens, cost, cause, mismatch, epoch, thread } = turn;
+  const isBlank = verdict === 'unknown' && tokens.output === null;
   const remarks = [
     thread !== 'main' && thread,
     cause,
@@ -65,9 +70,9 @@ function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[]
     String(n),
     String(turn.parent ?? ''),
     `${VERDICT_MARKS[verdict]} ${verdict}`,
-    `${turn.basis === 'billed' ? '' : '~'}${count(tokens.prompt)}`,
+    isBlank ? '?' : `${turn.basis === 'billed' ? '' : '~'}${count(tokens.prompt)}`,
     tokens.read === null ? '?' : count(tokens.read),
-    count(tokens.predictedRead),
+    verdict === 'unknown' ? '?' : count(tokens.predictedRead),
     tokens.lost ? count(tokens.lost) : '',
     tokens.lost ? (cost.wastedUsd === null ? '?' : dollars(cost.wastedUsd)) : '',
     remarks.filter(Boolean).join(' · '),

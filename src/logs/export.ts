@@ -27,7 +27,7 @@ export async function readExchanges(paths: string[]): Promise<{ exchanges: Excha
 export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<string> {
   for (const exchange of exchanges) {
     const { url, headers, request, status, firstByteMs, durationMs, response } = exchange;
-    const { sentFrom, id, missing, lacksMarkers, follows, compacted } = exchange;
+    const { sentFrom, id, missing, lacksMarkers, follows, opening, compacted } = exchange;
     const exact = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
     const time = exchange.coarseTime ? exact?.replace('.000Z', 'Z') : exact;
     const fields = {
@@ -44,6 +44,7 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
       missing,
       lacksMarkers,
       follows,
+      opening,
       compacted,
     };
     yield `${JSON.stringify(fields).replace(UNSAFE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;

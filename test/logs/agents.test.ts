@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
-import { readText, turnsOf } from './folder';
+import { gate } from '../../src/core/gate/gate';
+import { reportOf } from '../../src/core/view/report';
+import { readSession } from '../../src/logs/session';
+import { folderWith, readText, turnsOf } from './folder';
 import { chatMessages, EXPECTED, EXPECTED_BLIND, genAiMessages, MODEL, SCHEMA, TURNS } from './harbour';
 import { jsonl } from './samples';
 
@@ -104,4 +107,36 @@ test('reads a session of Gemini CLI, as a document and as rows that repeat', asy
     expect(exchanges.map(({ time }) => time)).toEqual(TURNS.map(({ start }) => start));
     expect((await turnsOf({ log })).map((turn) => turn.slice(0, 3))).toEqual(EXPECTED.map((turn) => turn.slice(0, 3)));
   }
+});
+
+const analysed = async (rows) => (await readSession([folderWith({ log: jsonl(rows) })()], {})).turns();
+const reportOn = async (rows) => reportOf(await analysed(rows), []);
+
+test("Gemini CLI's session is titled by its question, reads in blocks, and is no code of the user's", async () => {
+  const replies = [
+    [21_000, 0],
+    [24_000, 16_200],
+    [25_000, 20_200],
+    [26_000, 8100],
+  ].map(([input, cached], i) => ({ id: `r${i}`, type: 'gemini', model: 'gemini-3-flash', tokens: { input, cached } }));
+  const typed = ['<session_context>', 'High tide?'].map((text) => ({ type: 'user', content: [{ text }] }));
+  const { turns, conversations, findings } = await reportOn([
+    { sessionId: 's', projectHash: 'p' },
+    ...typed,
+    ...replies,
+  ]);
+  expect(turns.map(({ verdict }) => verdict)).toEqual(['first', 'hit', 'hit', 'miss']);
+  expect(conversations).toMatchObject([{ title: 'High tide?' }]);
+  expect(findings).toMatchObject([{ cause: 'unexplained', client: 'Gemini CLI' }]);
+});
+
+test('a turn with neither usage nor messages is unknown, and adds nothing to the totals', async () => {
+  const usages = [TURNS[0].usage, { input_tokens: 0, output_tokens: 0 }, TURNS[1].usage];
+  const all = await analysed(
+    usages.map((usage, i) => ({ type: 'assistant', session_id: 's', message: { id: `m${i}`, model: MODEL, usage } })),
+  );
+  const { turns, totals } = reportOf(all, []);
+  expect(gate(all, { allowed: [] }).breaches).toEqual([expect.stringMatching(/^1 turn cannot be checked/)]);
+  expect(turns.map(({ verdict }) => verdict)).toEqual(['first', 'unknown', 'hit']);
+  expect(totals).toMatchObject({ turns: 3, prompt: 5066, read: 2500, basis: 'billed' });
 });

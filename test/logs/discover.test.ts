@@ -36,7 +36,10 @@ test('finds the conversations of Copilot Chat, Gemini CLI and pi, and an archive
     const cwd = path(project);
     const said = { type: 'user', content: [{ text: `Gemini in ${project}` }] };
     write(path(`.gemini/tmp/${project}/chats/session-1.jsonl`), jsonl([{ projectHash: hash('sha256', cwd) }, said]));
-    const rows = [{ type: 'session', cwd }, { message: { role: 'user', content: `pi in ${project}` } }];
+    const rows = [
+      { type: 'session', cwd },
+      { message: { role: 'user', content: `<skill name="tidy" location="/a">\nRules\n</skill>\n\nin ${project}` } },
+    ];
     write(path(`.pi/agent/sessions/-${cwd.replace(/[\\/:]/g, '-')}--/1.jsonl`), jsonl(rows));
   }
   const typed = { type: 'user_message', attrs: { content: 'Copilot here' } };
@@ -53,7 +56,7 @@ test('finds the conversations of Copilot Chat, Gemini CLI and pi, and an archive
     'codex: Old',
     'copilot: Copilot here',
     'gemini-cli: Gemini in shop',
-    'pi: pi in shop',
+    'pi: /skill:tidy in shop',
   ]);
 });
 

@@ -108,6 +108,7 @@ function Cells({ row }: { row: Row }): VNode {
 }
 
 function describe({ n, verdict, thread, title, prompt, read, lost, isBilled }: TurnRow): string {
+  if (verdict === 'unknown') return `Turn ${n}, ${thread}: the log does not show what it read.`;
   const [cause, loss] = [title ? `. ${title}` : '', lost ? `, ${count(lost)} lost` : ''];
   return `Turn ${n}, ${thread}: ${verdict}${cause}. ${count(read)} of ${count(prompt)} tokens read${loss} (${isBilled ? 'billed' : 'estimated'}).`;
 }

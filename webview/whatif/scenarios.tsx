@@ -57,7 +57,7 @@ export function Recommendation({ page, extras }: Props): VNode {
       {isOverWaste && (
         <p class="note dim">
           That is more than the {dollars(page.wastedUsd)} wasted, which counts only lost tokens. A change can also
-          shorten prompts or share more of them, and its saving is simulated.
+          shorten prompts, share more of them or run them on a cheaper model, and its saving is simulated.
         </p>
       )}
       <Folded

@@ -17,7 +17,7 @@ import { billOf } from '../turns/bill';
 import { epochOf } from '../turns/epoch';
 import type { Link, Simulated, Turn } from '../turns/turn';
 import { isOneShotLoss, sharedHead } from './shared-head';
-import { judge, judgeRefusal, type Judgement } from './verdict';
+import { isUnknown, judge, judgeRefusal, type Judgement } from './verdict';
 
 /** Turns calls into turns, one at a time and in order of their start. A turn depends only on those before it. */
 export class Analysis {
@@ -34,7 +34,9 @@ export class Analysis {
   add(call: Call): Turn {
     this.journal.beginTurn();
     const prompt = assemble(call, this.lineage.baseOf(call), this.store);
-    return this.addLinked(call, prompt, this.lineage.link(call, prompt));
+    const turn = this.addLinked(call, prompt, this.lineage.link(call, prompt));
+    if (isUnknown(turn)) turn.verdict = 'unknown';
+    return turn;
   }
 
   /** Adds a call whose whole prompt and parent are known already, as in a replay. */

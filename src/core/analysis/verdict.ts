@@ -72,6 +72,11 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   return { verdict: isUncached ? 'uncached' : 'miss', lost: lostOf(target), faults };
 }
 
+/** A replay may suppose that a prompt stayed the same. Of a real turn, only its bill or its messages show a hit. */
+export function isUnknown({ verdict, call, prompt }: Turn): boolean {
+  return verdict === 'hit' && (call.firstPass?.read ?? null) === null && prompt.missing.includes('messages');
+}
+
 /** A refused request costs nothing, and has a cause only where caching code led to the refusal. */
 export function judgeRefusal(turn: Simulated, changes: Changes | undefined): Judgement {
   const { parent: earlier } = turn;

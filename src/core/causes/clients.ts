@@ -15,6 +15,8 @@ interface Client {
   /** The file of instructions that it puts into the prompt. */
   notes: string;
   compact: string;
+  /** Its choice in the list of models that switches between them by itself. */
+  router?: string;
 }
 
 const CLIENTS: Client[] = [
@@ -32,7 +34,27 @@ const CLIENTS: Client[] = [
     notes: 'AGENTS.md',
     compact: '/compact',
   },
-  { name: 'Gemini CLI', opening: /^(GeminiCLI|You are Gemini CLI)/, notes: 'GEMINI.md', compact: '/compress' },
+  {
+    name: 'Gemini CLI',
+    opening: /^(GeminiCLI|You are Gemini CLI)/,
+    notes: 'GEMINI.md',
+    compact: '/compress',
+    router: 'Auto',
+  },
+  {
+    name: 'pi',
+    opening: /^(pi(-coding-agent)?([ /]|$)|You are an expert coding assistant operating inside pi\b)/,
+    notes: 'AGENTS.md',
+    compact: '/compact',
+  },
+  {
+    name: 'Copilot Chat',
+    opening:
+      /^(GitHubCopilotChat|You are an expert AI programming assistant, working with a user in the VS Code editor)/,
+    notes: 'copilot-instructions.md',
+    compact: '/compact',
+    router: 'Auto',
+  },
   { name: 'OpenCode', opening: /^(opencode\/|You are OpenCode)/i, notes: 'AGENTS.md', compact: '/compact' },
 ];
 
@@ -52,7 +74,10 @@ export function clientOf({ prompt, call }: Simulated): Client | undefined {
 }
 
 /** Undefined where the usual cure needs no change to the client. */
-export function clientCure({ name, notes, compact }: Client, { cause, key, tools = [] }: Fault): string | undefined {
+export function clientCure(
+  { name, notes, compact, router }: Client,
+  { cause, key, tools = [] }: Fault,
+): string | undefined {
   if (key === BILLING_BLOCK) return undefined;
   const own = `This loss is ${name}'s own`;
   const report = 'If it repeats on the newest version, report it to the makers with this diff.';
@@ -60,12 +85,13 @@ export function clientCure({ name, notes, compact }: Client, { cause, key, tools
     ? `Connect MCP servers before you start a session of ${name}, and leave them as they are until the task is done.`
     : `Switch MCP servers, plugins and modes before you start a task. If you switched none, this loss is ${name}'s own.`;
   const ofPrompt = `Change ${notes}, settings and the working folder between sessions. If you changed none, this loss is ${name}'s own.`;
+  const ofRouter = router ? ` On ${router}, ${name} switches by itself, so pick one model instead.` : '';
   const cures: Partial<Record<CauseId, string | undefined>> = {
     'tool-set-changed': ofTools,
     'tool-edited': ofTools,
     'tools-reordered': tools.some(mcpServer) ? ofTools : `${own}. ${report}`,
     'system-changed': ofPrompt,
-    'model-changed': `Switch models between tasks, in a new session or just after ${compact}, when there is little to send again.`,
+    'model-changed': `Switch models between tasks, in a new session or just after ${compact}, when there is little to send again.${ofRouter}`,
     'params-changed': `Set effort, thinking and speed before a task starts. If you changed none, this loss is ${name}'s own.`,
     expired: `Run ${compact} before a break, or start a new session after one, so that less is sent again.`,
     unexplained: `This log shows nothing that you did: the loss is ${name}'s own, or the provider's. If it repeats, check any gateway in between.`,

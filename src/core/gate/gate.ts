@@ -1,4 +1,4 @@
-import { dollars, list } from '../base/format';
+import { dollars, list, plural } from '../base/format';
 import { at } from '../base/json';
 import { scopeOf } from '../cache/scope';
 import { skeleton } from '../diff/dynamic';
@@ -51,6 +51,12 @@ export function gate(turns: Turn[], limits: Limits): Gate {
   const totals = totalsOf(turns);
   const hasComparison = turns.some(({ parent, sibling, split }) => parent ?? sibling ?? split.read > 0);
   const breaches = [...(limits.allowed.includes('refused') ? [] : refusalsOf(turns)), ...breachesOf(totals, limits)];
+  const unknown = turns.filter(({ verdict }) => verdict === 'unknown').length;
+  if (unknown) {
+    breaches.push(
+      `${plural(unknown, 'turn')} cannot be checked: the log holds neither the messages nor a billed read.`,
+    );
+  }
   const result: Gate = { offences: [], excused: [], breaches, totals, hasComparison };
   for (const finding of findingsOf(turns)) {
     const isIt = (fault: Fault | undefined): boolean => fault !== undefined && finding.faults.includes(faultId(fault));

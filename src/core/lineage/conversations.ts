@@ -102,6 +102,8 @@ function delegates(main: Tree, { root, turns }: Tree): boolean {
 }
 
 function titleOf({ call, prompt, n }: Turn): string {
-  const question = openingQuestion(prompt.missing.includes('messages') ? call.sent.messages : prompt.messages);
+  const question =
+    call.exchange.opening ??
+    openingQuestion(prompt.missing.includes('messages') ? call.sent.messages : prompt.messages);
   return excerpt(question || (asString(at(call.exchange.request, 'prompt', 'id')) ?? `From turn ${n}`), 48);
 }

@@ -58,6 +58,8 @@ export interface Exchange {
   lacksMarkers?: boolean;
   /** The id of the exchange that this one continues. Only for logs that lack the messages to show it. */
   follows?: string;
+  /** What the user typed first, to title a conversation whose messages are missing. */
+  opening?: string;
   /** The log says that the history was compacted just before this request. */
   compacted?: boolean;
 }

@@ -10,7 +10,7 @@ const NO_TIME = {
 };
 
 /** What limits the analysis of a turn, in sentences for the user. */
-export function notesOn({ prompt, rules, call, parent }: Turn): string[] {
+export function notesOn({ prompt, rules, call, parent, verdict }: Turn): string[] {
   const notes: string[] = [];
   if (prompt.missing.length) {
     notes.push(
@@ -19,7 +19,11 @@ export function notesOn({ prompt, rules, call, parent }: Turn): string[] {
   } else if (prompt.messages.some(({ content }) => content.kind === 'gap')) {
     notes.push('This request sends only its new messages, and part of the earlier history was not captured.');
   }
-  if (prompt.missing.length && parent && !call.usage && !call.failed) {
+  if (verdict === 'unknown') {
+    notes.push(
+      'A turn with neither its messages nor a billed read is unknown. Totals leave it out if it has no usage.',
+    );
+  } else if (prompt.missing.length && parent && !call.usage && !call.failed) {
     notes.push('Where it has no usage either, a verdict only assumes that those stayed the same.');
   }
   if (call.exchange.lacksMarkers && rules.entries === 'marked') {

@@ -22,7 +22,7 @@ export interface Totals {
 }
 
 export function totalsOf(all: Turn[]): Totals {
-  const turns = all.filter(({ verdict, call }) => verdict !== 'failed' || call.usage);
+  const turns = all.filter(({ verdict, call }) => (verdict !== 'failed' && verdict !== 'unknown') || call.usage);
   const sum = (figure: (turn: Turn) => number): number => turns.reduce((total, turn) => total + figure(turn), 0);
   const [prompt, read] = [sum(({ split }) => split.prompt), sum(({ split }) => split.read)];
   return {

@@ -6,7 +6,7 @@ import type { Fault } from '../model/fault';
 import type { Param, Prompt } from '../model/prompt';
 import type { Rules } from '../providers/provider';
 
-export type Verdict = 'first' | 'hit' | 'miss' | 'reset' | 'uncached' | 'failed';
+export type Verdict = 'first' | 'hit' | 'miss' | 'reset' | 'uncached' | 'failed' | 'unknown';
 
 /** `invisible`: nothing that the model sees. `subset`: only which tools may be called. */
 export type ToolChange = 'invisible' | 'subset' | 'definitions';

@@ -12,6 +12,7 @@ export const VERDICT_MARKS: Record<Verdict, string> = {
   reset: '↺',
   uncached: '○',
   failed: '!',
+  unknown: '?',
 };
 
 export const BASES: Record<Basis, string> = { billed: 'billed', estimated: 'estimated', mixed: 'partly estimated' };

@@ -66,7 +66,8 @@ export function overviewOf(all: Turn[], scope: Scope, skipped: Skipped[]): Overv
     turns: turns.map((turn) => {
       const { n, verdict, lost, usd, wastedUsd, split, epoch, parent, faults } = turn;
       const isNews = parent !== null && (epoch.n > parent.epoch.n || epoch.toolChange !== null);
-      const { prompt, read, written } = split;
+      const isBlank = verdict === 'unknown' && !turn.call.usage;
+      const { prompt, read, written } = isBlank ? { prompt: 0, read: 0, written: 0 } : split;
       const place = places.get(turn) ?? { conversation: n, thread: 'main' };
       return {
         n,
@@ -77,7 +78,7 @@ export function overviewOf(all: Turn[], scope: Scope, skipped: Skipped[]): Overv
         read,
         written,
         lost,
-        usd,
+        usd: isBlank ? null : usd,
         wastedUsd,
         isBilled: isBilled(turn),
         epoch: isNews ? epoch : undefined,

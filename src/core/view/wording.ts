@@ -15,6 +15,8 @@ export function headline({ faults, verdict, parent, mismatch, call }: Turn): str
       return `The provider refused this request${(call.exchange.status ?? 0) >= 400 ? ` with status ${call.exchange.status}` : ''}.${words}`;
     case 'reset':
       return `The history of turn ${parent?.n} was replaced by a summary.`;
+    case 'unknown':
+      return 'This log holds neither the messages of this turn nor how much of them was read.';
     case 'hit':
       return mismatch
         ? `This turn read the cache in full, although it differs from turn ${parent?.n} at ${mismatch.path}.`
@@ -27,6 +29,7 @@ export function headline({ faults, verdict, parent, mismatch, call }: Turn): str
 export function costSentence(turn: Turn): string {
   const { lost, split, wastedUsd, usd } = turn;
   if (turn.verdict === 'failed') return 'It left nothing in the cache.';
+  if (turn.verdict === 'unknown' && !turn.call.usage) return 'It is left out of the totals.';
   const basis = isBilled(turn) ? 'billed' : 'estimated';
   if (!lost) {
     return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens read; the turn cost ${usd === null ? 'an unknown price' : dollars(usd)} (${basis}).`;

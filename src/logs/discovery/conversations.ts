@@ -4,6 +4,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { asArray, asString, at, type Json, type JsonObject } from '../../core/base/json';
+import { typedInPi } from '../formats/pi';
 import { list, type Listed } from '../files/listing';
 import { Unpacker } from '../files/unpack';
 import { typedText } from '../formats/codex/history';
@@ -164,15 +165,7 @@ async function geminiTitle({ file }: Listed, roots: string[]): Promise<string | 
 async function piTitle({ file }: Listed, roots: string[]): Promise<string | undefined> {
   const rows = recordsOf(await bytesOf(file, TITLE_BYTES));
   if (!isInside(asString(rows[0]?.cwd), roots)) return undefined;
-  return (
-    textIn(
-      at(
-        rows.find(({ message }) => at(message, 'role') === 'user'),
-        'message',
-        'content',
-      ),
-    ) ?? ''
-  );
+  return rows.map(({ message }) => typedInPi(message)).find(Boolean) ?? '';
 }
 
 function textIn(content: Json | undefined): string | undefined {

@@ -11,10 +11,12 @@ export const geminiCli: Format = {
     const starts = new Map<string, { time?: number; follows?: string }>();
     let session: Json | undefined;
     let latest: string | undefined;
+    let opening: string | undefined;
     let time: number | undefined;
 
     const add = (message: JsonObject, line: number): void => {
       const id = asString(message.id);
+      if (message.type === 'user') opening ??= typedText(message.content);
       if (id && message.type === 'gemini' && isObject(message.tokens)) {
         // A reply is stamped at its end. What came before it is nearer to the start of its request.
         const start = starts.get(id) ?? { time: time ?? timeOf(message.timestamp), follows: latest };
@@ -24,7 +26,8 @@ export const geminiCli: Format = {
           source: { file, line },
           id,
           ...start,
-          headers: headersOf({ 'x-session-id': session }),
+          headers: headersOf({ 'user-agent': 'GeminiCLI', 'x-session-id': session }),
+          opening: start.follows ? undefined : opening,
           ...withoutPrompt(message.model, ':generateContent'),
           response: { usageMetadata: usageOf(message.tokens) },
         });
@@ -39,6 +42,12 @@ export const geminiCli: Format = {
     };
   },
 };
+
+/** Gemini CLI opens a session with context of its own, in markup. */
+function typedText(content: Json | undefined): string | undefined {
+  const text = asString(content) ?? asString(at(asArray(content)[0], 'text'));
+  return text && !text.startsWith('<') ? text : undefined;
+}
 
 function usageOf({ input, cached, output, thoughts }: JsonObject): JsonObject {
   return {

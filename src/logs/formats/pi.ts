@@ -1,4 +1,4 @@
-import { asObject, asString, asText, type Json, type JsonObject } from '../../core/base/json';
+import { asArray, asObject, asString, asText, at, type Json, type JsonObject } from '../../core/base/json';
 import { elapsed, headersOf, UNANSWERED } from '../decoding/fields';
 import type { Format } from '../decoding/format';
 import { usageOf } from '../decoding/usage';
@@ -26,11 +26,13 @@ export const pi: Format = {
     const positions = new Map<Json | undefined, Position>();
     let latest: Position = {};
     let session: Json | undefined;
+    let opening: string | undefined;
     let api = '';
     return (row, line) => {
       if (row.type === 'session') session = row.id;
       const before = row.parentId === null ? {} : (positions.get(row.parentId) ?? latest);
       const message = asObject(row.message);
+      opening ??= typedInPi(message);
       latest = { ...before, compacted: row.type === 'compaction' || before.compacted };
       if (row.thinkingLevel) latest.thinking = row.thinkingLevel === 'off' ? undefined : row.thinkingLevel;
       // A `usage` row is a call with no reply, such as one that keeps the cache warm.
@@ -47,7 +49,8 @@ export const pi: Format = {
           id,
           time,
           durationMs: elapsed(time, timeOf(row.timestamp)) || undefined,
-          headers: headersOf({ 'x-session-id': session }),
+          headers: headersOf({ 'user-agent': 'pi-coding-agent', 'x-session-id': session }),
+          opening: isInThread && before.turn ? undefined : opening,
           ...withoutPrompt(call.model, PATHS.find(([name]) => name.test(api))?.[1] ?? '/v1/chat/completions'),
           request: { model: call.model, thinking: api.includes('anthropic') ? before.thinking : undefined },
           ...(isInThread && { follows: before.turn, compacted: before.compacted }),
@@ -59,6 +62,14 @@ export const pi: Format = {
     };
   },
 };
+
+/** What the user typed. pi replaces the command of a skill with that skill's text. */
+export function typedInPi(message: Json | undefined): string | undefined {
+  const { role, content } = asObject(message);
+  if (role !== 'user') return undefined;
+  const text = asString(content) ?? asString(at(asArray(content)[0], 'text'));
+  return text?.replace(/^<skill name="([^"]*)"[^]*?<\/skill>\s*/, '/skill:$1 ').trim() || undefined;
+}
 
 function responseOf({ usage, errorMessage, stopReason }: JsonObject): JsonObject {
   const { input, output, cacheRead: read, cacheWrite: written, cacheWrite1h: writtenLong } = asObject(usage);

@@ -52,7 +52,7 @@ export const copilotDebugLog: Format = {
         time: timeOf(row.ts),
         firstByteMs: amountOf(attrs.ttft),
         durationMs: amountOf(row.dur),
-        headers: headersOf({ 'x-session-id': row.sid }),
+        headers: headersOf({ 'user-agent': 'GitHubCopilotChat', 'x-session-id': row.sid }),
         ...rebuilt,
         missing: missing.length > 0 ? missing : undefined,
         follows: messages ? undefined : latest.get(attrs.debugName),

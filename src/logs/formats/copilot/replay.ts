@@ -18,6 +18,7 @@ export const copilotReplay: Format = {
     return {
       ...dates.read([startTime]),
       firstByteMs: amountOf(timeToFirstToken),
+      headers: { 'user-agent': 'GitHubCopilotChat' },
       durationMs: amountOf(duration),
       ...rebuild({ model, provider: 'copilot', messages, tools: asArray(tools) }, parser),
       lacksMarkers: !JSON.stringify(messages ?? []).includes('"cache_control":') || undefined,

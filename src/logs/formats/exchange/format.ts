@@ -62,6 +62,7 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     missing: missing.length > 0 ? missing : undefined,
     lacksMarkers: record.lacksMarkers === true || undefined,
     follows: asString(record.follows),
+    opening: missing.includes('messages') ? asString(record.opening) : undefined,
     compacted: record.compacted === true || undefined,
   };
 }
