@@ -47,8 +47,12 @@ export async function check(logs: string[], options: CheckOptions = {}): Promise
   if (update && holes.length) throw new Error(`The lock is left as it is. ${holes[0]}`);
   const result = gate(turns, { allowed, minHitRate, maxWasteUsd: maxWaste });
   const project = await openSource(options);
-  const suspected = project ? (await import('./warnings')).warningsFor(project, turns, session.findings()) : [];
-  const warnings = suspected.filter(({ cause }) => !allowed.includes(cause));
+  const suspected = project ? (await import('./warnings')).suspicionsOf(project, turns, session.findings()) : [];
+  const unexcused = suspected.filter(({ cause }) => !allowed.includes(cause));
+  const warnings = unexcused.flatMap(({ severity, ...warning }) => (severity === 'warning' ? warning : []));
+  const lesser = unexcused.flatMap(({ severity, message, location: { file, line } }) =>
+    severity === 'warning' ? [] : `Lint notes of ${file}:${line}: ${message}`,
+  );
   const locked = lock === undefined ? undefined : await (update ? updateLock : checkLock)(lock, turns);
   const breaches = [...holes, ...result.breaches, ...(locked?.breaches ?? [])];
   return {
@@ -60,7 +64,7 @@ export async function check(logs: string[], options: CheckOptions = {}): Promise
     })),
     warnings,
     breaches,
-    notes: [...(locked?.notes ?? []), ...notesOn(result)],
+    notes: [...(locked?.notes ?? []), ...notesOn(result), ...lesser],
     totals: result.totals,
   };
 }

@@ -17,12 +17,12 @@ import type { Project } from './project';
 /** Fewer letters than this around a value could stand in any prompt. */
 const TELLING_LENGTH = 8;
 
-/** Lint's warnings that no finding stands for. Other programs in the same folder are left out. */
-export function warningsFor(project: Project, turns: Turn[], findings: Finding[]): Check['warnings'] {
+export type Suspicion = Check['warnings'][number] & Pick<Site, 'severity'>;
+
+/** What lint finds and no finding stands for. Other programs in the same folder are left out. */
+export function suspicionsOf(project: Project, turns: Turn[], findings: Finding[]): Suspicion[] {
   const { workspace } = project;
-  const sites = problemsOf(workspace, findings).flatMap(({ site, finding }) =>
-    site?.severity === 'warning' && !finding ? site : [],
-  );
+  const sites = problemsOf(workspace, findings).flatMap(({ site, finding }) => (site && !finding ? site : []));
   const unclaimed = new Set(sites);
   for (const agent of new Set(agentsOf(turns).values())) {
     if (!unclaimed.size) break;
@@ -31,7 +31,12 @@ export function warningsFor(project: Project, turns: Turn[], findings: Finding[]
   }
   return sites
     .filter((site) => !unclaimed.has(site))
-    .map(({ cause, message, file, line }) => ({ cause, message, location: { file: project.nameOf(file), line } }));
+    .map(({ cause, severity, message, file, line }) => ({
+      cause,
+      severity,
+      message,
+      location: { file: project.nameOf(file), line },
+    }));
 }
 
 /** Tells whether a site is part of the code that sent these turns. */

@@ -88,13 +88,14 @@ test('an annotation names the line from the root of the checkout, and a prompt c
   ]);
 });
 
-test('with the source, a clock that did not tick fails, and one in another program does not', async () => {
-  const { check, folder } = checker();
-  const program = (role) => `import Anthropic from '@anthropic-ai/sdk';
+const program = (role, clockLength = 16) => `import Anthropic from '@anthropic-ai/sdk';
 export const ask = (messages) => new Anthropic().messages.create({
-  system: \`${role} It is \${new Date().toISOString().slice(0, 16)}\`,
+  system: \`${role} It is \${new Date().toISOString().slice(0, ${clockLength})}\`,
   model: 'claude-sonnet-4-6', cache_control: { type: 'ephemeral' }, messages });
 `;
+
+test('with the source, a clock that did not tick fails, and one in another program does not', async () => {
+  const { check, folder } = checker();
   writeFileSync(join(folder, 'shop.ts'), program('You answer questions about parcels for a small shop.'));
   writeFileSync(join(folder, 'poet.ts'), program('Write short poems on whatever comes to mind.'));
   const system = `You answer questions about parcels for a small shop. It is 2026-12-30T09:00\n${RULES}`;
@@ -104,4 +105,16 @@ export const ask = (messages) => new Anthropic().messages.create({
     '.',
   );
   expect([code, stdout.match(/(?<=Code: ).*/g)]).toEqual([1, ['shop.ts:3']]);
+});
+
+test('with the source, a date that did not change passes, and its line is named', async () => {
+  const { check, folder } = checker();
+  const role = 'You answer questions about parcels for a small shop.';
+  writeFileSync(join(folder, 'shop.ts'), program(role, 10));
+  const { code, stdout } = await check(
+    conversation(3, () => ({ system: `${role} It is 2026-12-30\n${RULES}` })),
+    '--source',
+    '.',
+  );
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/shop\.ts:3: The date .* once a day/)]);
 });
