@@ -1,6 +1,5 @@
 import { compareRuns, type Run } from '../core/compare/compare';
 import type { Comparison } from '../core/compare/comparison';
-import { Session } from '../core/session';
 import type { LogOptions } from './options';
 import { openSession } from './session';
 
@@ -12,15 +11,7 @@ export async function compare(logs: RunLog[], options: LogOptions = {}): Promise
   const runs: Run[] = [];
   for (const log of logs) {
     const { file, launch } = typeof log === 'string' ? { file: log, launch: undefined } : log;
-    const session = await openSession([file], options);
-    runs.push({ file, session: launch === undefined ? session : onlyLaunch(session, launch) });
+    runs.push({ file, session: await openSession([file], options, launch) });
   }
   return compareRuns(runs);
-}
-
-function onlyLaunch(whole: Session, time: number): Session {
-  const session = new Session(whole.prices);
-  for (const { call } of whole.turns()) if (call.exchange.launch?.time === time) session.add(call.exchange);
-  for (const skipped of whole.skipped) session.skip(skipped);
-  return session;
 }

@@ -1,5 +1,7 @@
+import type { Finding } from '../core/findings/findings';
+import type { Session } from '../core/session';
 import { diffView, type DiffView } from '../core/view/diff-view';
-import { filePair, pairOf, telling } from '../core/view/pair';
+import { filePair, pairOf, telling, type Pair } from '../core/view/pair';
 import type { LogOptions } from './options';
 import { openSession } from './session';
 
@@ -16,10 +18,19 @@ export interface Diff extends DiffView {
 
 /** The token diff of two turns of a log, or of two request files. */
 export async function diff(logs: string[], options: DiffOptions = {}): Promise<Diff> {
-  const session = await openSession(logs, options);
+  return diffOf(pairIn(await openSession(logs, options), logs, options));
+}
+
+/** @internal */
+export function diffOf(pair: Pair): Diff {
+  return { version: 1, ...diffView(pair) };
+}
+
+/** @internal `findings` are the session's, where the caller has them at hand. */
+export function pairIn(session: Session, logs: string[], options: DiffOptions, findings?: Finding[]): Pair {
   const [earlier, later] = logs;
   const chosen = earlier && later && !options.turn ? filePair(session.turns(), earlier, later) : undefined;
   const n = options.turn ?? chosen?.turn ?? telling(session.turns(), 'first')?.n;
   if (n === undefined) throw new Error(`${earlier} has no turns to compare.`);
-  return { version: 1, ...diffView(pairOf(session, n, options.against ?? chosen?.against)) };
+  return pairOf(session, n, options.against ?? chosen?.against, findings);
 }

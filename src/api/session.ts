@@ -4,12 +4,17 @@ import type { Session } from '../core/session';
 import { readSession } from '../logs/session';
 import type { LogOptions } from './options';
 
-/** Reads logs whole. */
-export async function openSession(logs: string[], { prices = {}, onSkipped }: LogOptions = {}): Promise<Session> {
+/** Reads logs whole, or the run that was started at `launch`. */
+export async function openSession(
+  logs: string[],
+  { prices = {}, onSkipped }: LogOptions = {},
+  launch?: number,
+): Promise<Session> {
   if (!Array.isArray(logs) || !logs.length) throw new TypeError('Give the logs as a list of one or more paths.');
   const session = await readSession(
     logs,
     typeof prices === 'string' ? await readPrices(prices) : parseOverrides(prices),
+    launch,
   );
   onSkipped?.(session.skipped);
   return session;

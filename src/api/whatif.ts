@@ -1,9 +1,11 @@
 import { compactionWarnings, type CompactionWarning } from '../core/findings/compaction-warnings';
 import type { Session } from '../core/session';
-import { loadout } from '../core/whatif/loadout/loadout';
+import { loadoutSteps } from '../core/whatif/loadout/loadout';
 import type { Loadout } from '../core/whatif/loadout/result';
+import { finished, type Steps } from '../core/whatif/replay';
 import type { WhatIf } from '../core/whatif/result';
-import { whatIf as scenariosOf } from '../core/whatif/whatif';
+import type { Part } from '../core/whatif/traffic';
+import { whatIfSteps } from '../core/whatif/whatif';
 import type { LogOptions } from './options';
 import { openSession } from './session';
 
@@ -20,5 +22,14 @@ export async function whatIf(logs: string[], options: LogOptions = {}): Promise<
 /** @internal */
 export function whatIfReport(session: Session): WhatIfReport {
   if (!session.turns().length) throw new Error('There is nothing to replay: the log has no turns.');
-  return { ...scenariosOf(session), loadout: loadout(session), warnings: compactionWarnings(session.turns()) };
+  return finished(whatIfReportSteps(session));
+}
+
+/** @internal For a caller that takes turns with other work, and may have replayed the scenarios of `part` already. */
+export function* whatIfReportSteps(session: Session, part?: Part, scenarios?: WhatIf): Steps<WhatIfReport> {
+  return {
+    ...(scenarios ?? (yield* whatIfSteps(session, undefined, part))),
+    loadout: yield* loadoutSteps(session, part),
+    warnings: compactionWarnings(part?.turns ?? session.turns()),
+  };
 }

@@ -2,10 +2,13 @@ import type { PriceOverrides } from '../core/cache/prices';
 import { Session } from '../core/session';
 import { LogReader, type LogSink } from './reader';
 
-/** Reads logs whole, into a session that is ready to be analysed. */
-export async function readSession(paths: string[], prices: PriceOverrides): Promise<Session> {
+/** Reads logs whole, into a session that is ready to be analysed. `launch` keeps only the run started then. */
+export async function readSession(paths: string[], prices: PriceOverrides, launch?: number): Promise<Session> {
   const session = new Session(prices);
-  await new LogReader(paths, sinkOf(session)).read();
+  const exchange: LogSink['exchange'] = (one) => {
+    if (launch === undefined || one.launch?.time === launch) session.add(one);
+  };
+  await new LogReader(paths, { ...sinkOf(session), exchange }).read();
   return session;
 }
 

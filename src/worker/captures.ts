@@ -1,5 +1,5 @@
 import { threadingOf } from '../core/lineage/conversations';
-import type { Source } from '../core/model/exchange';
+import type { Launch, Source } from '../core/model/exchange';
 import { Session } from '../core/session';
 import { readExchanges } from '../logs/export';
 import type { StoredCapture } from '../logs/store/files';
@@ -16,6 +16,8 @@ export interface CaptureSummary {
 export interface CaptureApi {
   summarise(capture: StoredCapture): Promise<CaptureSummary>;
   sentFrom(turn: number): Source | undefined;
+  /** How the program was started that last showed a finding, or else that sent the last turn. */
+  launch(finding?: string): Launch | null;
 }
 
 const summaries = new Map<string, { bytes: number; summary: CaptureSummary }>();

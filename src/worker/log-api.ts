@@ -1,6 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { diffOf, pairIn } from '../api/diff';
+import { launchIn } from '../api/launch';
+import { openSession } from '../api/session';
 import { digest } from '../core/base/digest';
 import { shortCount } from '../core/base/format';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
@@ -8,14 +11,13 @@ import type { Threading } from '../core/lineage/conversations';
 import { blocksOf } from '../core/model/prompt';
 import type { Turn } from '../core/turns/turn';
 import { promptText } from '../core/view/blocks';
-import { blockChunks, blocksWith, diffView } from '../core/view/diff-view';
+import { blockChunks, blocksWith } from '../core/view/diff-view';
 import { VERDICT_MARKS } from '../core/view/labels';
-import { filePair, pairOf, type Pair } from '../core/view/pair';
+import type { Pair } from '../core/view/pair';
 import { describeSighting, excerptAround, sightingsOf, type Sighting } from '../core/view/search';
 import { occurrencesAt, stepsFrom } from '../core/view/steps';
 import { findConversations } from '../logs/discovery/conversations';
 import { exchangeLogLines, readExchanges } from '../logs/export';
-import { readSession } from '../logs/session';
 import { OWNER_ONLY } from '../logs/store/files';
 import { summarise, type CaptureApi } from './captures';
 import { FollowedLog } from './followed-log';
@@ -45,12 +47,11 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
 
   async function find(target: DiffTarget): Promise<{ pair: Pair; title: string }> {
     if ('turn' in target) {
-      const pair = pairOf(current().session, target.turn, target.against, current().findings());
+      const pair = pairIn(current().session, [], target, current().findings());
       return { pair, title: pair.earlier ? `Turn ${pair.earlier.n} → ${target.turn}` : `Turn ${target.turn}` };
     }
-    const session = await readSession(target.files, prices);
-    const { turn, against } = filePair(session.turns(), ...target.files);
-    return { pair: pairOf(session, turn, against), title: target.files.map((file) => basename(file)).join(' → ') };
+    const pair = pairIn(await openSession(target.files, { prices }), target.files, {});
+    return { pair, title: target.files.map((file) => basename(file)).join(' → ') };
   }
 
   return {
@@ -98,7 +99,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
       const turn = 'turn' in target ? current().session.turns()[target.turn - 1] : undefined;
       const scope = turn && current().scope();
       const page: DiffPage = {
-        view: diffView(pair),
+        view: diffOf(pair),
         title,
         key: keyOf(pair),
         conversation: scope ? titleAt(turn, scope) : null,
@@ -145,6 +146,13 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
     },
     summarise,
     sentFrom: (turn) => current().session.turns()[turn - 1]?.call.exchange.sentFrom,
+    launch: (finding) =>
+      launchIn(
+        current().session.turns(),
+        current()
+          .findings()
+          .find(({ id }) => id === finding),
+      ),
     discover: (places) => findConversations(places),
   };
 }

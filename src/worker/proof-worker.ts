@@ -2,10 +2,9 @@
 import { brief } from '../api/brief';
 import { check } from '../api/check';
 import { compare } from '../api/compare';
-import { launchOf } from '../api/launch';
 import { serve } from './serve';
 
-const api = { brief, check, compare, launchOf };
+const api = { brief, check, compare };
 
 export type ProofApi = typeof api;
 

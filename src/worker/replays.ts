@@ -1,10 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { compactionWarnings } from '../core/findings/compaction-warnings';
+import { whatIfReportSteps } from '../api/whatif';
 import type { Session } from '../core/session';
 import { totalsOf } from '../core/turns/totals';
 import { worstTurnOf, type Scope } from '../core/view/scope';
-import { loadoutSteps } from '../core/whatif/loadout/loadout';
 import type { Saving, WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import { savingOf, whatIfSteps } from '../core/whatif/whatif';
@@ -69,10 +68,11 @@ export class Replays {
         worstTurn: worstTurnOf(one, session.turns()),
       })),
       wastedUsd: totalsOf(turns).wastedUsd,
-      warnings: compactionWarnings(turns),
     };
-    const loadout = await this.finish(loadoutSteps(session, { turns, findings }));
-    return loadout && { ...rest, whatIf, loadout };
+    const report = await this.finish(whatIfReportSteps(session, { turns, findings }, whatIf));
+    if (!report) return undefined;
+    const { loadout, warnings, ...scenarios } = report;
+    return { ...rest, whatIf: scenarios, loadout, warnings };
   }
 
   private whatIf(): Promise<WhatIf | undefined> {

@@ -8,7 +8,7 @@ import { tempFolder } from '../capture/harness';
 import { cacheblame } from '../cli/product';
 import { clockedProject } from './project';
 
-const USER = `import { brief, check, compare, lint, report, type Comparison } from 'cacheblame';
+const USER = `import { brief, check, compare, diff, lint, report, whatIf, type Comparison } from 'cacheblame';
 const comparison: Comparison = await compare(['before.jsonl', 'after.jsonl']);
 // @ts-expect-error The types are real ones.
 comparison.runs[0].totals.nothing;
@@ -16,6 +16,8 @@ export const answers = {
   comparison,
   report: await report(['before.jsonl'], { source: '.' }),
   lint: await lint('.'),
+  diff: await diff(['before.jsonl']),
+  whatIf: await whatIf(['before.jsonl']),
   passed: (await check(['before.jsonl'])).passed,
   brief: await brief(['before.jsonl']),
 };
@@ -53,13 +55,15 @@ test('the packed library works outside the checkout, with types, and gives what 
 
   const answers = JSON.parse(execFileSync(process.execPath, ['user.mjs'], { cwd: root, env }).toString());
   const printed = async (...args) => JSON.parse((await cacheblame(root, [...args, '--json'])).stdout);
-  const [comparison, report, lint] = await Promise.all([
+  const [comparison, report, lint, diff, whatIf] = await Promise.all([
     printed('compare', 'before.jsonl', 'after.jsonl'),
     printed('report', 'before.jsonl', '--source', '.'),
     printed('lint', '.'),
+    printed('diff', 'before.jsonl'),
+    printed('whatif', 'before.jsonl'),
   ]);
   expect(report.findings).toHaveLength(1);
-  expect(answers).toMatchObject({ comparison, report, lint, passed: false });
+  expect(answers).toMatchObject({ comparison, report, lint, diff, whatIf, passed: false });
   // A prompt can neither end its fence nor reach the terminal.
   expect(answers.brief).toMatch(/^````text\nClock in system prompt[^]*?^````$/m);
   expect(answers.brief).not.toContain('\u001b');

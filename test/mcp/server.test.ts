@@ -7,7 +7,6 @@ import { expect, onTestFinished, test } from 'vitest';
 import { newCapturePath } from '../../src/logs/store/files';
 import { CaptureWriter } from '../../src/logs/store/writer';
 import { dataAnswer } from '../../src/mcp/answer';
-import { logApi } from '../../src/worker/log-api';
 import { clockedProject } from '../api/project';
 import { tempFolder } from '../capture/harness';
 import { cacheblame } from '../cli/product';
@@ -24,15 +23,16 @@ async function connect(cwd, state = tempFolder()) {
   return { client, call, data: async (name, input?) => JSON.parse((await call(name, input)).content[1].text) };
 }
 
-test('the server, the command line and the editor’s worker give the same answers, and nothing is written', async () => {
+test('the server and the command line give the same answers, and nothing is written', async () => {
   const { root, before, after } = clockedProject();
   const source = readFileSync(join(root, 'agent.ts'), 'utf8');
   const printed = async (...args) => JSON.parse((await cacheblame(root, [...args, '--json'])).stdout);
-  const [{ client, call, data }, report, comparison, diff] = await Promise.all([
+  const [{ client, call, data }, report, comparison, diff, lint] = await Promise.all([
     connect(root),
     printed('report', before, '--source', '.'),
     printed('compare', before, after),
     printed('diff', before),
+    printed('lint', '.'),
   ]);
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual(['findings', 'diff', 'edit', 'brief', 'compare']);
@@ -40,6 +40,8 @@ test('the server, the command line and the editor’s worker give the same answe
   const log = 'before.jsonl';
   expect(report.findings[0].locations[0]).toEqual({ file: 'agent.ts', line: 8 });
   expect(await data('findings', { log })).toMatchObject({ findings: report.findings, totals: report.totals });
+  const [{ cause, severity, message, locations }] = lint.findings;
+  expect((await data('findings', { log: 'after.jsonl' })).lint).toEqual([{ cause, severity, message, locations }]);
   expect(comparison.missing).toEqual(['Current time: ‹clock›']);
   expect(await data('compare', { logs: [log, after] })).toEqual(comparison);
   expect(await data('diff', { log })).toMatchObject({
@@ -47,12 +49,6 @@ test('the server, the command line and the editor’s worker give the same answe
     mismatch: diff.mismatch,
     changes: [{ status: 'edited' }],
   });
-
-  const worker = logApi(() => {});
-  onTestFinished(() => worker.close());
-  await worker.open({ title: log, paths: [before] }, {});
-  const { view } = JSON.parse(new TextDecoder().decode((await worker.diff({ turn: 2 })).page));
-  expect({ version: 1, ...view }).toEqual(diff);
 
   const { fixes } = await data('edit', { log, finding: report.findings[0].id });
   const patch = parsePatch(fixes[0].patch).find(({ newFileName }) => newFileName === 'b/agent.ts');

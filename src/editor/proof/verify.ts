@@ -24,7 +24,7 @@ export async function verify(proof: Proof, finding: string | undefined): Promise
   if (!before || another) throw new Error('Open the one capture or log that shows the fault first.');
   if (!folder || !vscode.workspace.isTrusted) throw new Error('Verify runs your agent, so it needs a trusted folder.');
 
-  const launch = await worker.call('launchOf', [before], finding);
+  const launch = await log.worker.call('launch', finding);
   const isWhole = launch && !launch.command.some((word) => word.includes('[redacted]'));
   const program = isWhole ? await confirmed(launch) : await askForProgram(launch?.cwd ?? folder);
   if (!program || !(await vscode.workspace.saveAll())) return;
