@@ -5,10 +5,12 @@ import { VERBATIM } from '../../core/apis/normalise';
 import { list, plural } from '../../core/base/format';
 import { asObject, isObject, without, type Json, type JsonObject } from '../../core/base/json';
 import { assemble } from '../../core/lineage/assemble';
-import { asksTheSame, Counterparts } from '../../core/reruns/counterparts';
+import { Counterparts } from '../../core/reruns/counterparts';
+import { differencesOf, type Difference } from '../../core/reruns/differences';
 import type { Turn } from '../../core/turns/turn';
 
 const COUNTS = /usage|^timings$|eval_count$/i;
+const MOST_DIFFERENCES = 5;
 
 /** Answers an agent with the responses that a log recorded. */
 export class Replay {
@@ -19,8 +21,8 @@ export class Replay {
   private readonly answered = new Set<Turn>();
   /** The requests, counting from 1, for which the log has no answer. */
   private readonly strays: number[] = [];
-  /** The requests that were answered though their question is only like the recorded one. */
-  private readonly loose: number[] = [];
+  /** How questions differed from the recorded ones whose answers they got, and in which requests. */
+  private readonly differences = new Map<string, Difference & { requests: Set<number> }>();
   private lastBeforeStray: Turn | undefined;
 
   constructor(
@@ -48,7 +50,11 @@ export class Replay {
       return undefined;
     }
     this.answered.add(turn);
-    if (!asksTheSame(turn.prompt, prompt)) this.loose.push(this.answered.size + this.strays.length);
+    for (const difference of differencesOf(turn.prompt, prompt)) {
+      const known = this.differences.get(difference.kind) ?? { ...difference, requests: new Set() };
+      known.requests.add(this.answered.size + this.strays.length);
+      this.differences.set(difference.kind, known);
+    }
     // The bill was for another prompt, and would pass for this one's.
     const response = without(asObject(turn.call.exchange.response), 'diagnostics', 'prompt_cache_diagnostics');
     return asObject(withZeroCounts(response, false));
@@ -62,21 +68,28 @@ export class Replay {
       (turn) => !answered.has(turn) && launches.has(turn.call.exchange.launch?.time),
     );
     const sentences = [`Replayed ${plural(answered.size, 'turn')}.`];
-    if (this.loose.length) {
-      const turns = `${this.loose.length > 1 ? 'turns' : 'turn'} ${list(this.loose.map(String))}`;
-      sentences.push(`On ${turns}, the user’s message was like the recorded one, but not the same.`);
-    }
+    sentences.push(...this.differencesSaid());
     if (strays.length) {
       const place = lastBeforeStray ? `after recorded turn ${lastBeforeStray.n}` : 'before any recorded turn';
       const scripted = `${plural(strays.length, 'request')} got a scripted reply.`;
       sentences.push(`The agent left the recording at turn ${strays[0]}, ${place}. ${scripted}`);
     }
-    if (unasked.length) {
-      const numbers = list(unasked.map(({ n }) => String(n)));
-      sentences.push(`The agent never sent recorded ${unasked.length > 1 ? 'turns' : 'turn'} ${numbers}.`);
-    }
+    if (unasked.length) sentences.push(`The agent never sent recorded ${turnList(unasked.map(({ n }) => n))}.`);
     return sentences;
   }
+
+  private differencesSaid(): string[] {
+    const all = [...this.differences.values()].sort((a, b) => Number(a.isAddition) - Number(b.isAddition));
+    const named = all.slice(0, MOST_DIFFERENCES).map(({ requests, words }) => {
+      return `The recorded answer was given at ${turnList([...requests])}, though the user’s message ${words}.`;
+    });
+    const rest = new Set(all.slice(MOST_DIFFERENCES).flatMap(({ requests }) => [...requests]));
+    return rest.size ? [...named, `Its text differs in more ways at ${turnList([...rest])}.`] : named;
+  }
+}
+
+function turnList(numbers: number[]): string {
+  return `${numbers.length > 1 ? 'turns' : 'turn'} ${list(numbers.sort((a, b) => a - b).map(String), 6)}`;
 }
 
 /** Clients read these fields without looking first. No prompt has zero tokens, so they read as no usage. */

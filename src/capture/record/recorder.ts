@@ -1,8 +1,10 @@
 import type { MessagePort } from 'node:worker_threads';
+import type { Launch } from '../../core/model/exchange';
 import { redactCommand } from '../../logs/credentials/command';
 import { keysOf } from '../../logs/credentials/headers';
 import { CallSites } from '../hooks/call-sites';
 import { CaptureWriter } from '../../logs/store/writer';
+import { CodeDigests } from './code';
 import type { Call, FromRecorder, RecorderOptions } from './messages';
 import { readCall } from './read-call';
 
@@ -10,16 +12,21 @@ import { readCall } from './read-call';
 export function runRecorder({ file, launch, dist }: RecorderOptions, intake: MessagePort): void {
   const writer = new CaptureWriter(file);
   const sites = new CallSites(dist);
+  const digests = new CodeDigests();
   const answer = (message: FromRecorder): void => intake.postMessage(message);
   intake.on('message', (call: Call) => {
     const record = readCall(call);
     if (!record) return answer({ outcome: 'ignored' });
     try {
-      const started = launch ?? call.callers?.launch;
-      const origin = {
-        sentFrom: call.callers && sites.find(call.callers),
-        launch: started && { ...started, command: redactCommand(started.command, keysOf(call.headers, call.url)) },
-      };
+      const { callers } = call;
+      const redacted = (one: Launch): Launch => ({
+        ...one,
+        command: redactCommand(one.command, keysOf(call.headers, call.url)),
+      });
+      const started = launch ?? callers?.launch;
+      const sentFrom = callers && sites.find(callers);
+      const code = sentFrom && callers?.launch && digests.of(redacted(callers.launch), sentFrom);
+      const origin = { sentFrom, launch: started && { ...redacted(started), ...(code && { code }) } };
       writer.write('request' in record ? { ...record, ...origin } : record);
       answer({ outcome: 'request' in record ? 'recorded' : 'uncaptured' });
     } catch (error) {

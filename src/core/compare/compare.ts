@@ -1,10 +1,12 @@
-import { excerpt, list, plural, quote } from '../base/format';
+import { excerpt, list, plural } from '../base/format';
 import { strikesOf, type Finding } from '../findings/findings';
 import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
+import { stoppedClocks } from '../reruns/clocks';
 import { pairTurns } from '../reruns/counterparts';
+import { codeChange } from '../reruns/luck';
 import { missingSentences, missingTools, type Rerun } from '../reruns/missing';
-import { frozenClocks, proofOf, type Proof } from '../reruns/proof';
+import { proofOf, type Proof } from '../reruns/proof';
 import type { Session } from '../session';
 import { isBilled } from '../turns/bill';
 import { callsOf, isSearch } from '../turns/tool-calls';
@@ -20,14 +22,24 @@ export interface Run {
 }
 
 const LONGEST_TEXT = 400;
-/** A request looks the same whether such a choice was fixed in the code, or only fell the same way. */
-const MAY_BE_LUCK: CauseId[] = ['tools-reordered', 'lines-reordered', 'key-order', 'model-changed', 'route-changed'];
 
 const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   gone: { status: 'cured', message: 'The last run got as far, and does not have it.' },
   held: {
     status: 'cured',
     message: 'The value is still in the prefix, but now holds still. So the model no longer sees it change.',
+  },
+  edited: {
+    status: 'cured',
+    message: 'The code has changed, and the last run does not have it. Check that the edit is what settles it.',
+  },
+  unrecorded: {
+    status: 'cured',
+    message: 'The last run does not have it. These logs do not record the code, so check that an edit settles it.',
+  },
+  'same-code': {
+    status: 'unproven',
+    message: 'The code and the command are the same as in the first run, so the last run may only have been lucky.',
   },
   'still-in-prefix': {
     status: 'unproven',
@@ -60,7 +72,10 @@ export function compareRuns(runs: Run[]): Comparison {
   const faults = faultsOf(first.gate, last.gate, rerun).map((fault) =>
     fault.status === 'cured' && holesIn(last.session.skipped).length ? { ...fault, ...PARTLY_READ } : fault,
   );
-  const texts = missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT));
+  const texts = [
+    ...missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT)),
+    ...stoppedClocks(first.turns, last.turns).map(({ shown }) => `${excerpt(shown, LONGEST_TEXT)} (no longer current)`),
+  ];
   const missing = [...new Set([...missingTools(rerun).map((name) => `Tool ${excerpt(name)}`), ...texts])];
   const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
   const breaches = [...holesIn([...first.session.skipped, ...last.session.skipped]), ...last.gate.breaches];
@@ -76,12 +91,6 @@ export function compareRuns(runs: Run[]): Comparison {
     notes: [
       ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
       ...analysed.flatMap(({ file, turns }) => launchNote(file, turns)),
-      ...new Set(
-        frozenClocks(rerun).map(
-          ({ shown }) => `A clock no longer moves, so the model may get a stale time: ${quote(shown)}`,
-        ),
-      ),
-      ...faults.filter(({ cause, status }) => status === 'cured' && MAY_BE_LUCK.includes(cause)).map(luckNote),
       ...limitsOf(rerun, unreached),
       ...first.gate.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
     ],
@@ -106,7 +115,8 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
     .map((finding) => ({ ...namesOf(finding), ...PROOFS[proofOf(strikesOf(finding, rerun.before), rerun)] }));
   const present = now.map((finding): ComparedFault => {
     const earlier = old.find((other) => isSame(finding, other));
-    if (earlier && isCutInSteps(earlier, finding, rerun.after)) return { ...namesOf(finding), ...STEPPED };
+    const isEdited = earlier && codeChange(strikesOf(earlier, rerun.before), rerun.after) !== 'same';
+    if (isEdited && isCutInSteps(earlier, finding, rerun.after)) return { ...namesOf(finding), ...STEPPED };
     return { ...namesOf(finding), message: finding.message, status: earlier ? 'remaining' : 'introduced' };
   });
   return [...absent, ...present];
@@ -161,10 +171,6 @@ function launchNote(file: string, turns: Turn[]): string[] {
   return times.length > 1
     ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, 6)}.`]
     : [];
-}
-
-function luckNote({ cause }: ComparedFault): string {
-  return `Traffic cannot tell a cure of ${cause} from a lucky run. Check that the code now settles it.`;
 }
 
 function chanceNote({ title, cause }: Finding): string {

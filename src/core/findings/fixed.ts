@@ -50,7 +50,7 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) =>
       turn.mismatch !== null &&
       rerun.pairs.get(turn)?.mismatch?.path === turn.mismatch.path;
     if (own.some(isRepeated)) return null;
-    if (!['gone', 'held'].includes(proofOf(own, rerun)) || !isStillSent(own, rerun)) return null;
+    if (!['gone', 'held', 'edited'].includes(proofOf(own, rerun)) || !isStillSent(own, rerun)) return null;
     return { since: proof.n, hitRateBefore: totalsOf(faulty).hitRate, hitRateAfter: totalsOf(run).hitRate };
   };
 }

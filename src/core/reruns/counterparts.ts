@@ -4,13 +4,14 @@ import { isSimilar } from '../diff/text';
 import { hasSameToolNames, isSameAgent, systemText } from '../lineage/purpose';
 import { isReply, type Block, type Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import { sentencesIn } from './sentences';
+import { sentencesIn, type Sentence } from './sentences';
 
 /** Where a request stands in its conversation. */
 interface Step {
-  /** The user's words since the model last spoke, without reminders. */
+  question: Sentence[];
+  /** Its words, without dates and ids. */
   said: string;
-  /** The same, with its dates and ids. */
+  /** Its very text. */
   verbatim: string;
   /** What the model last said or called, and the ids of those calls. */
   reply: string;
@@ -27,6 +28,9 @@ interface Recorded extends Step {
 const MOST_CANDIDATES = 50;
 /** From this length, a message is mostly context, which may differ a little between runs. */
 const LONG_MESSAGE = 400;
+/** What may stand just ahead of the user's words, and just behind them: anything but more words of the same clause. */
+const OPENS = /(?:^|[^\p{L}\p{N}, ]) *$/u;
+const CLOSES = /^ *(?:$|\p{Lu}\p{Ll}+[^\n:]*:|[^\p{L}\p{N}, ])/u;
 
 export class Counterparts {
   private readonly open = new Set<Recorded>();
@@ -97,9 +101,9 @@ export function newestOf({ messages }: Prompt): Block[] {
   return messages.slice(messages.findLastIndex((block, i) => i < end && isReply(block)) + 1);
 }
 
-/** Whether the user's newest words are the very same, and not only alike. */
-export function asksTheSame(a: Prompt, b: Prompt): boolean {
-  return stepOf(a).verbatim === stepOf(b).verbatim;
+/** The user's words since the model last spoke, without reminders. */
+export function questionOf(prompt: Prompt): Sentence[] {
+  return sentencesIn(newestOf(prompt).filter(isQuestion)).filter(({ isReminder }) => !isReminder);
 }
 
 export function isQuestion({ content }: Block): boolean {
@@ -112,18 +116,20 @@ function stepOf(prompt: Prompt): Step {
   const reply = prompt.messages.slice(prompt.messages.findLastIndex((block, i) => i < end && !isReply(block)) + 1, end);
   const calls = reply.filter(({ content }) => content.kind === 'call');
   const results = newest.filter(({ content }) => content.kind === 'result');
+  const question = questionOf(prompt);
   return {
-    said: plainWords(newest.filter(isQuestion)),
-    verbatim: plainWords(newest.filter(isQuestion), 'words'),
+    question,
+    said: question.map(({ timeless }) => timeless).join(' '),
+    verbatim: question.map(({ text }) => text).join(' '),
     reply: `${calls.map(({ content }) => content.name).join()} ${plainWords(calls.length ? calls : reply)}`,
     ids: calls.flatMap(({ content }) => content.callId ?? []).join(),
     results: results.length ? plainWords(results) : undefined,
   };
 }
 
-function plainWords(blocks: Block[], form: 'timeless' | 'words' = 'timeless'): string {
+function plainWords(blocks: Block[]): string {
   return sentencesIn(blocks)
-    .flatMap((sentence) => (sentence.isReminder ? [] : sentence[form]))
+    .flatMap((sentence) => (sentence.isReminder ? [] : sentence.timeless))
     .join(' ');
 }
 
@@ -133,10 +139,28 @@ function keysOf({ said, reply, ids, results }: Step): string[] {
 }
 
 /** An edit may put context around the user's words, or take it away. */
-function isRephrased({ said: a, results }: Step, { said: b, results: others }: Step): boolean {
-  if (results !== undefined || others !== undefined || !a || !b) return false;
-  const [short, long] = a.length < b.length ? [a, b] : [b, a];
-  return ` ${long} `.includes(` ${short} `) || (short.length > LONG_MESSAGE && isSimilar(a, b));
+function isRephrased(a: Step, b: Step): boolean {
+  if (a.results !== undefined || b.results !== undefined || !a.said || !b.said) return false;
+  const [short, long] = a.said.length < b.said.length ? [a, b] : [b, a];
+  const isHeld = ` ${long.said} `.includes(` ${short.said} `) && isSetApart(short.question, long.question);
+  return isHeld || (short.said.length > LONG_MESSAGE && isSimilar(a.said, b.said));
+}
+
+/** "Question: Cancel it" holds the question "Cancel it". "Do not cancel it" and "Cancel it tomorrow" ask another. */
+function isSetApart(question: Sentence[], message: Sentence[]): boolean {
+  const outer = message.map(({ shown }) => shown).join('\n');
+  const [opening = '', closing = ''] = [question[0]?.shown, question.at(-1)?.shown];
+  const isOpened = outer
+    .split(opening)
+    .slice(0, -1)
+    .some((ahead) => /^\p{Lu}/u.test(opening) || OPENS.test(ahead));
+  const isClosed =
+    /[.!?。！？]$/.test(closing) ||
+    outer
+      .split(closing)
+      .slice(1)
+      .some((behind) => CLOSES.test(behind));
+  return isOpened && isClosed;
 }
 
 function firstOf(all: Set<Recorded> | undefined): Recorded[] {

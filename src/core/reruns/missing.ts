@@ -3,7 +3,7 @@ import { toolName } from '../apis/message';
 import { agentsOf } from '../lineage/agents';
 import { blocksOf, isReply, type Block, type Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import { isQuestion, newestOf } from './counterparts';
+import { newestOf, questionOf } from './counterparts';
 import { sentencesIn, sentencesOf, type Sentence } from './sentences';
 import { Wording } from './wording';
 
@@ -86,13 +86,12 @@ function standingText(agent: Turn[]): Sentence[] {
 /** A run that asks nothing new and leaves questions out has stopped early. One with other questions is another chat. */
 function unasked({ before, after, pairs }: Rerun): Sentence[] {
   const repeats = new Set(pairs.values());
-  const questionOf = ({ prompt, call }: Turn): Sentence[] =>
-    call.failed ? [] : sentencesIn(newestOf(prompt).filter(isQuestion)).filter(({ isReminder }) => !isReminder);
-  if (after.some((turn) => !repeats.has(turn) && questionOf(turn).length > 0)) return [];
-  const asked = new Set(after.flatMap(questionOf).map(({ timeless }) => timeless));
+  const askedIn = ({ prompt, call }: Turn): Sentence[] => (call.failed ? [] : questionOf(prompt));
+  if (after.some((turn) => !repeats.has(turn) && askedIn(turn).length > 0)) return [];
+  const asked = new Set(after.flatMap(askedIn).map(({ timeless }) => timeless));
   return before
     .filter((turn) => !pairs.has(turn))
-    .flatMap(questionOf)
+    .flatMap(askedIn)
     .filter(({ timeless }) => !asked.has(timeless));
 }
 

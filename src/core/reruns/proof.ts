@@ -2,28 +2,39 @@
 import { isSameAgent } from '../lineage/purpose';
 import { isLiftable, type Strike } from '../reminders/strikes';
 import type { Turn } from '../turns/turn';
+import { hasTicked, stoppedClocks, timesIn } from './clocks';
 import { isQuestion, newestOf } from './counterparts';
+import { codeChange, MAY_BE_LUCK, showsCure } from './luck';
 import { missingTools, sentencesSent, type Rerun } from './missing';
 import { sentencesIn, split, type Sentence } from './sentences';
 import { Wording } from './wording';
 
-/** `held`: the value is still in the prefix, and stayed the same where it would have changed. */
-export type Proof = 'gone' | 'held' | 'still-in-prefix' | 'not-reached';
+/**
+ * `held`: the value is still in the prefix, and stayed the same where it would have changed. `edited` and `unrecorded`:
+ * the fault did not recur, which may be luck, and the code has changed or is not known.
+ */
+export type Proof = 'gone' | 'held' | 'edited' | 'unrecorded' | 'same-code' | 'still-in-prefix' | 'not-reached';
 
 /** The last strikes of a fault speak for the rest. */
 const MOST_STRIKES = 20;
 const MOST_REPEATS = 3;
-/** How long each way to write a time can stay the same, in milliseconds, finest first. */
-const TICKS: [RegExp, number][] = [
-  [/:\d\d[.,]\d\d|^\d{13}$|^\d{10}\.\d\d/, 10],
-  [/:\d\d:\d\d|^\d{10}/, 1000],
-  [/\d[:h]\d\d/, 60_000],
-];
-const DAY_MS = 86_400_000;
+const MOST_CLOCK_TURNS = 20;
 
-export function proofOf(all: Strike[], rerun: Rerun): Proof {
-  const witnesses = witnessesOf(all, rerun);
+export function proofOf(strikes: Strike[], rerun: Rerun): Proof {
+  const witnesses = witnessesOf(strikes, rerun);
   if (!witnesses.length) return 'not-reached';
+  const proof = proofInTraffic(strikes, witnesses, rerun);
+  if (proof !== 'gone' && proof !== 'held') return proof;
+  const code = codeChange(strikes, witnesses);
+  const mayBeLuck = strikes.every(({ fault }) => MAY_BE_LUCK.includes(fault.cause));
+  if (code !== 'same' && !mayBeLuck) return proof;
+  // A variable of the environment can mend a fault too, where the requests show how.
+  const hasMoved = proof === 'gone' && strikes.some(({ fault }) => isLiftable(fault)) && isStillSent(strikes, rerun);
+  if (hasMoved || showsCure(strikes, rerun.before, witnesses)) return proof;
+  return code === 'same' ? 'same-code' : code === 'edited' ? 'edited' : 'unrecorded';
+}
+
+function proofInTraffic(all: Strike[], witnesses: Turn[], rerun: Rerun): Proof {
   const strikes = all.filter(({ fault }) => isLiftable(fault)).slice(-MOST_STRIKES);
   const heads = [...new Map(witnesses.map((turn) => [headId(turn), turn])).values()].slice(0, MOST_STRIKES);
   const stuck = strikes.filter((strike) => heads.some((turn) => isInPrefix(strike, turn)));
@@ -49,6 +60,9 @@ export function isStillSent(strikes: Strike[], rerun: Rerun): boolean {
   const changing = strikes.slice(-MOST_STRIKES).flatMap((strike) => versionsOf(strike).flat());
   if (!changing.length) return true;
   // This runs on each update of a live log, so it reads a few requests and not all, as a comparison does.
+  const own = new Set(changing.map(({ masked }) => masked));
+  const stopped = stoppedClocks(rerun.before.slice(0, MOST_CLOCK_TURNS), rerun.after.slice(0, MOST_CLOCK_TURNS));
+  if (stopped.some(({ masked }) => own.has(masked))) return false;
   const repeated = strikes.filter(({ turn }) => rerun.pairs.has(turn)).slice(-MOST_REPEATS);
   const isKept = (strike: Strike): boolean => {
     const later = rerun.pairs.get(strike.turn);
@@ -132,37 +146,13 @@ function isHeld(strike: Strike, spared: Turn[], later: Turn): boolean {
   const known = new Set(headOf(strike.turn).map(({ words }) => words));
   const times = headOf(later)
     .filter(({ words }) => !known.has(words))
-    .flatMap(({ values }) => values.filter(({ kind }) => kind === 'clock' || kind === 'date'));
+    .flatMap(timesIn);
   return changed.every((value) => {
     if (value.kind === 'id') return first !== later && !spared.length;
-    const isClock = value.kind !== 'counter' && spared.every((turn) => msBetween(turn.parent, turn) < tickOf(value));
-    return isClock && [value, ...times].every((time) => msBetween(first, later) > tickOf(time));
+    const isClock =
+      value.kind !== 'counter' && spared.every((turn) => !hasTicked(value.text, msBetween(turn.parent, turn)));
+    return isClock && [value.text, ...times].every((time) => hasTicked(time, msBetween(first, later)));
   });
-}
-
-/** The clocks that moved in the first run, and have one value in the last though it outlasts their tick. */
-export function frozenClocks({ before, after }: Rerun): Sentence[] {
-  const asking = after.filter(({ prompt }) => newestOf(prompt).some(isQuestion));
-  const [first, last] = [asking[0], asking.at(-1)];
-  if (!first || !last) return [];
-  const clocksIn = (turns: Turn[]): Map<string, Set<string>> => {
-    const forms = new Map<string, Set<string>>();
-    for (const { masked, words } of sentencesSent(turns).filter(hasClock)) {
-      forms.set(masked, (forms.get(masked) ?? new Set<string>()).add(words));
-    }
-    return forms;
-  };
-  const [then, now] = [clocksIn(before), clocksIn(after)];
-  return sentencesSent(after).filter(
-    ({ masked, values }) =>
-      (then.get(masked)?.size ?? 0) > 1 &&
-      now.get(masked)?.size === 1 &&
-      values.some((value) => value.kind === 'clock' && msBetween(first, last) > tickOf(value)),
-  );
-}
-
-function tickOf({ text }: { text: string }): number {
-  return TICKS.find(([form]) => form.test(text))?.[1] ?? DAY_MS;
 }
 
 function msBetween(earlier: Turn | null, later: Turn): number {

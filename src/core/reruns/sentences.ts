@@ -4,6 +4,7 @@ import { dynamicValues, type ValueKind } from '../diff/dynamic';
 import type { Block, Content } from '../model/prompt';
 
 export interface Sentence {
+  text: string;
   /** For a person, with each clock, date, id and signed link masked. */
   shown: string;
   /** Its words, without case or punctuation. */
@@ -57,7 +58,7 @@ function sentence(text: string, isReminder: boolean): Sentence {
   const shown = masking(values.filter(({ kind }) => kind !== 'counter'));
   const words = wordsOf(text);
   const [timeless, masked] = values.length ? [wordsOf(shown), wordsOf(masking(values))] : [words, words];
-  return { shown, words, timeless, masked, values, isReminder, isLabel: LABEL.test(text) };
+  return { text, shown, words, timeless, masked, values, isReminder, isLabel: LABEL.test(text) };
 }
 
 function wordsOf(text: string): string {

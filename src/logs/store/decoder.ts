@@ -59,10 +59,10 @@ export class CaptureDecoder {
     if (isObject(sentFrom) && typeof sentFrom.file === 'string' && typeof sentFrom.line === 'number') {
       exchange.sentFrom = { file: sentFrom.file, line: sentFrom.line };
     }
-    const { command, cwd, time: started } = asObject(fields.launch);
+    const { command, cwd, time: started, code } = asObject(fields.launch);
     const words = asArray(command).filter((word) => typeof word === 'string');
     if (words.length && typeof cwd === 'string' && typeof started === 'number') {
-      exchange.launch = { command: words, cwd, time: started };
+      exchange.launch = { command: words, cwd, time: started, ...(typeof code === 'string' && { code }) };
     }
     return exchange;
   }

@@ -158,7 +158,11 @@ export function testHook(agent, runtime) {
     child.stdin.end('a\n');
     await once(child, 'exit');
     await recorder.stop();
-    expect(await launchOf([file])).toMatchObject({ command: [expect.any(String), ...args], cwd });
+    expect(await launchOf([file])).toMatchObject({
+      command: [expect.any(String), ...args],
+      cwd,
+      code: expect.any(String),
+    });
   });
 
   test('through the proxy, a turn is recorded once, with its line', async () => {

@@ -173,5 +173,17 @@ test('questions that differ only in a date get their own answers, and a loose ma
     [1, 2, 3].map((day) => ({ request: asking(day), response: said(`day${day}`, text('Good.')) })),
   );
   expect([3, 2, 9].map((day) => replay.answer('/v1/messages', asking(day)).id)).toEqual(['day3', 'day2', 'day1']);
-  expect(replay.outcome()[1]).toMatch(/^On turn 3,/);
+  expect(replay.outcome()[1]).toMatch(/given at turn 3, .*2026-03-09\?” for “.*2026-03-01/);
+});
+
+test.each([
+  ['cancel my booking', 'Do not cancel my booking', /left the recording at turn 1/],
+  ['Cancel my booking', 'Cancel my booking only if it rains', /left the recording at turn 1/],
+  ['Cancel my booking.', 'Cancel my booking. No, wait.', /at turn 1, .* also has “No, wait.”/],
+  ['What is 5 + 3?', 'What is 5 - 3?', /at turn 1, .* has “What is 5 - 3\?” for “What is 5 \+ 3\?”/],
+  ['cancel my booking', '[09:30] cancel my booking', /at turn 1, .* has more text around/],
+])('the answer to “%s” is never given to “%s” in silence', (recorded, asked, outcome) => {
+  const replay = replayOf([{ request: claude({ messages: [user(recorded)] }), response: said('a', text('Done.')) }]);
+  replay.answer('/v1/messages', claude({ messages: [user(asked)] }));
+  expect(replay.outcome()[1]).toMatch(outcome);
 });

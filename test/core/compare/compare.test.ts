@@ -1,6 +1,18 @@
 import { expect, test } from 'vitest';
 import { compareRuns } from '../../../src/core/compare/compare';
-import { assistant, billed, conversation, history, RULES, sent, sessionOf, tool, TOOLS, user } from '../builder';
+import {
+  analyse,
+  assistant,
+  billed,
+  conversation,
+  history,
+  RULES,
+  sent,
+  sessionOf,
+  tool,
+  TOOLS,
+  user,
+} from '../builder';
 
 const compare = (...runs) => compareRuns(runs.map((items, i) => ({ file: `${i}.jsonl`, session: sessionOf(items) })));
 const withSystem = (line, count = 3) => conversation(count, (n) => ({ system: `${line(n)}\n${RULES}` }));
@@ -142,13 +154,60 @@ test('counts tool searches and failed calls', () => {
   expect(compare(run, run).runs[0]).toMatchObject({ toolSearches: 1, failedToolCalls: 1 });
 });
 
-test('a clock that has stopped gets a note', () => {
-  const seconds = (n) => `Current time: 09:00:0${n}`;
-  expect(
-    compare(
-      withSystem(seconds),
-      lifted(() => seconds(1)),
-    ).notes,
-  ).toEqual([expect.stringContaining('no longer moves')]);
-  expect(compare(withSystem(seconds), lifted(seconds)).notes).toEqual([]);
+const seconds = (n) => `Current time: 09:00:${n}0`;
+const stamp = (year) => (n) => `Now: ${year}-12-30T09:0${n}`;
+const onlyFirst = conversation(3, (n) => ({
+  messages: [user(...history(1)[0].content, seconds(1)), ...history(n).slice(1)],
+}));
+
+test.each([
+  ['stands still in the prefix', withSystem(seconds), withSystem(() => seconds(1))],
+  ['stands still in a reminder', withSystem(seconds), lifted(() => seconds(1))],
+  ['stops after a while', withSystem(seconds), lifted((n) => seconds(Math.min(n, 2)))],
+  ['is sent only with the first question', withSystem(seconds), onlyFirst],
+  ['shows another year, though it had no time to tick', withSystem(stamp(2026)), lifted(() => stamp(2020)(1))],
+])('a clock that %s is missing, and no fix', (_how, before, after) => {
+  expect(compare(before, after)).toMatchObject({
+    missing: [expect.stringMatching(/‹clock› \(no longer current\)$/)],
+    passed: false,
+  });
+  expect(analyse([...before, ...after]).findings[0].fixed).toBeNull();
+});
+
+test.each([
+  ['runs', withSystem(seconds), lifted(seconds)],
+  ['had no time to tick', clocked, lifted(() => clock(14)(1))],
+  ['is the time of an event', withSystem((n) => seconds(Math.min(n, 2))), lifted(() => seconds(1))],
+])('a moved clock that %s is not missing', (_how, before, after) => {
+  expect(compare(before, after)).toMatchObject({ missing: [], passed: true });
+});
+
+const from = (code, requests) =>
+  requests.map((request) => ({ request, launch: { command: ['agent'], cwd: '/', time: 1, code } }));
+const [find, refund, mail] = TOOLS;
+const ordered = (...orders) => conversation(3, (n) => ({ tools: orders[n % orders.length] }));
+const listing = (n) => `Depots: ${n % 2 ? 'Oslo, Bern, Rome' : 'Rome, Oslo, Bern'}`;
+
+test.each([
+  ['tools-reordered', ordered(TOOLS, [mail, find, refund]), ordered(TOOLS)],
+  ['lines-reordered', withSystem(listing), withSystem(() => listing(1))],
+  ['model-changed', conversation(3, (n) => (n === 2 ? { model: 'claude-opus-4-1' } : {})), conversation(3)],
+  ['history-trimmed', conversation(4, (n) => ({ messages: history(n).slice(-5) })), conversation(4)],
+])('unchanged code does not cure %s', (cause, before, after) => {
+  const statusWith = (old, fresh) =>
+    compare(from(old, before), from(fresh, after)).faults.find((one) => one.cause === cause).status;
+  expect([statusWith('a', 'a'), statusWith('a', 'b'), statusWith()]).toEqual(['unproven', 'cured', 'cured']);
+  expect(analyse([...from('a', before), ...from('a', after)]).findings[0].fixed).toBeNull();
+});
+
+test('an order that holds is fixed only where the code is known to have changed', () => {
+  const [before, after] = [ordered([refund, find, mail], [mail, find, refund]), ordered([mail, find, refund])];
+  const fixedWith = (old, fresh) => analyse([...from(old, before), ...from(fresh, after)]).findings[0].fixed;
+  expect([fixedWith('a', 'b'), fixedWith()]).toEqual([expect.objectContaining({ since: 4 }), null]);
+});
+
+test('a cure that the requests show counts with unchanged code too', () => {
+  expect(compare(from('a', clocked), from('a', lifted(clock(14)))).passed).toBe(true);
+  const shuffled = ordered([refund, find, mail], [mail, find, refund]);
+  expect(compare(from('a', shuffled), from('a', ordered(TOOLS))).passed).toBe(true);
 });

@@ -37,7 +37,8 @@ def find_sender() -> Sender | None:
         # Under the event loop is only the line that started it.
         if code.co_name == "_run" and frame.f_globals.get("__name__") == "asyncio.events":
             break
-        if _is_own(code.co_filename):
+        # The file that the reminder fix adds may wrap a request, but the user's own line is what sends it.
+        if _is_own(code.co_filename) and "REMINDER_KEY" not in frame.f_globals:
             return code.co_filename, frame.f_lineno
         frame = frame.f_back
     return _notes.get(_current_worker())
