@@ -18,6 +18,7 @@ export class LogFile {
   /** How a file that is no log so far begins, in Latin-1. */
   head = '';
 
+  private readonly context: FileContext;
   private readonly splitter: RecordSplitter;
   private readonly sink: RecordSink;
   /** A cassette in YAML, which is parsed whole. */
@@ -31,8 +32,9 @@ export class LogFile {
 
   constructor(
     private readonly formats: Format[],
-    private readonly context: FileContext,
+    context: Omit<FileContext, 'expect'>,
   ) {
+    this.context = { ...context, expect: (layout) => (this.splitter.layout = layout) };
     this.sink = {
       record: (record, line, prefix) => this.decode(record, line, prefix),
       unreadable: (line, reason, start) => {

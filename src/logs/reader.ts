@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Dates } from './times/dates';
 import { createFormats, SUPPORTED } from './formats';
@@ -12,6 +12,8 @@ import { DamagedArchive, Unpacker } from './files/unpack';
 import { FolderWatcher } from './files/watcher';
 
 export type { LogSink };
+
+const BUSY_MS = 15;
 
 interface Followed {
   tail: Tail;
@@ -33,6 +35,7 @@ export class LogReader {
   private readonly companions = new Map<string, Set<string>>();
   private hasNewCompanions = false;
   private folders = new Set<string>();
+  private nextPause = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
   /** With `live`, a half-written last record waits for its end instead of being skipped. */
@@ -54,7 +57,7 @@ export class LogReader {
   read(signal?: AbortSignal): Promise<void> {
     return this.inTurn(async () => {
       await this.readNew(signal);
-      await this.requireLog();
+      this.requireLog();
     });
   }
 
@@ -101,7 +104,7 @@ export class LogReader {
     let done = 0;
     do {
       signal?.throwIfAborted();
-      const changed = await this.findChanged(this.hasNewCompanions ? undefined : only);
+      const changed = this.findChanged(this.hasNewCompanions ? undefined : only);
       this.hasNewCompanions = false;
       const total = changed.reduce((sum, { file, stats }) => sum + stats.size - this.offsetOf(file), done);
       for (const listed of changed) {
@@ -115,8 +118,8 @@ export class LogReader {
     this.outbox.deliver();
   }
 
-  private async findChanged(only?: string[]): Promise<Listed[]> {
-    const { files, folders } = await (only ? list(only) : list(this.paths, this.companions));
+  private findChanged(only?: string[]): Listed[] {
+    const { files, folders } = only ? list(only) : list(this.paths, this.companions);
     if (!only)
       this.folders = new Set([...folders, ...this.paths.filter((path) => !folders.includes(path)).map(dirname)]);
     const present = new Set(files.map(({ file }) => file));
@@ -126,7 +129,7 @@ export class LogReader {
     for (const { file, stats } of changed) {
       const known = this.files.get(file);
       const isReadWhole = known?.unpacker.compression ?? known?.log.isReadWhole;
-      if (known && (isReadWhole || !(await known.tail.continues(stats)))) this.forget(file);
+      if (known && (isReadWhole || !known.tail.continues(stats))) this.forget(file);
     }
     return changed;
   }
@@ -158,6 +161,7 @@ export class LogReader {
         this.outbox.deliver();
         reach(tail.offset);
         if (isOver()) break;
+        await this.pause();
       }
       if (!dates.isStale) await log.flush(!this.live || unpacker.compression !== undefined);
     } catch (error) {
@@ -174,6 +178,13 @@ export class LogReader {
     const refusal = isUnread ? refusalOf(file, log.head, isNamed) : undefined;
     if (refusal) this.complain(file, followed, refusal);
     this.outbox.deliver();
+  }
+
+  /** Lets the thread answer its messages during a long read. */
+  private async pause(): Promise<void> {
+    if (performance.now() < this.nextPause) return;
+    await new Promise((resume) => setImmediate(resume));
+    this.nextPause = performance.now() + BUSY_MS;
   }
 
   private follow({ file, stats }: Listed, dates: Dates): Followed {
@@ -204,12 +215,12 @@ export class LogReader {
     followed.complaint ??= reason;
   }
 
-  private async requireLog(): Promise<void> {
+  private requireLog(): void {
     const files = [...this.files];
     const hasLog = files.some(([, { log }]) => log.isLog);
     for (const path of hasLog && this.live ? [] : this.paths) {
-      const stats = await stat(path).catch(() => undefined);
-      if (!stats) throw new Error(`${path}: no such file or folder.`);
+      if (!existsSync(path)) throw new Error(`${path}: no such file or folder.`);
+      const stats = statSync(path);
       if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${path} is not a file. Save the log to one first.`);
     }
     if (!hasLog) {

@@ -47,3 +47,10 @@ test('history stays shared after more than the parser holds bytes for', () => {
   for (let i = 1; i < 52; i++) message(i);
   expect(message(0) === first).toBe(true);
 });
+
+test('finds the end of a long string, whatever backslashes stand before a quote', () => {
+  for (const ending of ['', '\\', '\\\\', '"', '\\"', '\n']) {
+    const record = { note: `${'x'.repeat(300)}${ending}`, messages: [`${'y'.repeat(300)}${ending}z`], count: 10 };
+    expect(new SharingParser().parseBody(JSON.stringify(record))).toEqual(record);
+  }
+});

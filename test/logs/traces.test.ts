@@ -198,3 +198,50 @@ test("reads LangSmith's runs, with LangChain's messages", async () => {
     expect(await turnsOf({ log })).toEqual(EXPECTED);
   }
 });
+
+test('what looks like a model call and is of no known kind is named, unless a call lies inside it', async () => {
+  const odd = (turn, more) => otlp(turn, { ...genAi(turn), 'gen_ai.operation.name': 'converse' }, more);
+  const spans = [odd(TURNS[0]), odd(TURNS[1]), otlp(TURNS[2], genAi(TURNS[2]), { parentSpanId: TURNS[1].id })];
+  const step = { id: 'a', traceId: 'a', startTime: '2026-05-01T09:00:00Z', model: MODEL, usageDetails: { input: 3 } };
+  const run = { id: 'a', run_type: 'converse', inputs: wireBody(TURNS[0]) };
+  for (const records of [spans, [{ ...step, type: 'converse' }], [run]]) {
+    expect((await readText(jsonl(records))).skipped).toMatchObject([
+      { line: 1, isHole: true, reason: expect.stringMatching(/^looks like a model call, but its kind .converse./) },
+    ]);
+  }
+});
+
+test('a count that is no number is named, and the other spans are read', async () => {
+  const spans = TURNS.map((turn, i) => otlp(turn, counts(i ? turn : { ...turn, prompt: '2,503' })).resourceSpans[0]);
+  const { exchanges, skipped } = await readText(json({ resourceSpans: spans }));
+  expect(exchanges).toHaveLength(2);
+  expect(skipped).toMatchObject([{ isHole: true, reason: expect.stringContaining('2,503') }]);
+});
+
+const padded = (turn) => ({ ...genAi(turn), padding: 'x'.repeat(1_500_000) });
+const jaegerSpans = TURNS.map((turn) => ({
+  traceID: 'a',
+  spanID: turn.id,
+  startTime: turn.start * 1000,
+  tags: Object.entries(padded(turn)).map(([key, value]) => ({ key, value })),
+}));
+const scopeSpans = [
+  {
+    scope: { name: 'x' },
+    spans: TURNS.flatMap((turn) => otlp(turn, padded(turn)).resourceSpans[0].scopeSpans[0].spans),
+  },
+];
+
+test.each([
+  ['Jaeger', { data: [{ traceID: 'a', spans: jaegerSpans, processes: {} }], total: 0 }],
+  ['Tempo', { batches: [{ resource: {}, scopeSpans }] }],
+  ["Tempo's second API", { trace: { resourceSpans: [{ resource: {}, scopeSpans }] } }],
+])('a large export of %s is read span by span, so a cut one keeps its whole spans', async (_, exported) => {
+  expect(await turnsOf({ log: json(exported, null, 1) })).toEqual(EXPECTED);
+  const log = json(exported);
+  for (const end of [4_000_000, log.lastIndexOf(',{"trace')]) {
+    const { exchanges, skipped } = await readText(log.slice(0, end));
+    expect(exchanges).toHaveLength(2);
+    expect(skipped).toMatchObject([{ isHole: true, reason: expect.stringContaining('cut short') }]);
+  }
+});

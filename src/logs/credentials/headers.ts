@@ -29,12 +29,11 @@ export function isKeptHeader(name: string): boolean {
 
 /** Keeps the headers that bear on caching or name a conversation, under lower-case names. */
 export function redactHeaders(headers: Headers, url = ''): Record<string, string> {
-  const entries = Object.entries(headers);
-  const isClean = entries.every(([name, value]) => KEPT_HEADERS.has(name) && typeof value === 'string');
+  const isClean = Object.keys(headers).every((name) => KEPT_HEADERS.has(name) && typeof headers[name] === 'string');
   if (isClean && (ACCOUNT in headers || !url.includes('key='))) return headers as Record<string, string>;
 
   const all = new Map<string, string>();
-  for (const [name, value] of entries) {
+  for (const [name, value] of Object.entries(headers)) {
     const text: unknown = Array.isArray(value) ? value.join(', ') : value;
     if (typeof text === 'string') all.set(name.toLowerCase(), text);
   }
@@ -49,13 +48,19 @@ export function redactHeaders(headers: Headers, url = ''): Record<string, string
 export function keysOf(headers: Headers, url = ''): string[] {
   const keys =
     removedKeys.get(headers) ??
-    keysIn(Object.entries(headers).flatMap(([name, value]) => (isSecretParameter(name) ? String(value) : [])));
+    keysIn(
+      Object.keys(headers)
+        .filter(isSecretParameter)
+        .map((name) => String(headers[name])),
+    );
   return url.includes('?') ? [...keys, ...keysIn(queryKeys(url))] : keys;
 }
 
 export function keysIn(values: string[]): string[] {
   // AWS lists several things in one header, and only its key's id could be quoted.
-  return values.flatMap((value) => (value.startsWith('AWS4-') ? (awsKeyId(value) ?? []) : (value.match(KEY) ?? [])));
+  return values.length === 0
+    ? values
+    : values.flatMap((value) => (value.startsWith('AWS4-') ? (awsKeyId(value) ?? []) : (value.match(KEY) ?? [])));
 }
 
 /** Leaves out what changes while the account stays, and what a logger has masked. */

@@ -1,4 +1,5 @@
 // Tells a credential by what it is called, in any spelling: clientSecret, CLIENT_SECRET or x-client-secret.
+import { rememberedByName } from '../json/remembered';
 
 /** Wherever these stand in a name. */
 const SECRET_WORD = /(?:^| )(?:secrets?|passwords?|passwd|passphrase|credentials?|connection string|access key)(?: |$)/;
@@ -9,22 +10,14 @@ const SECRET_ENDING =
 const HARMLESS =
   /(?:cache|idempotency|routing|partition|sort|primary|foreign|public|group|filter|metadata|id|text|content|conversation|thread) keys?$|(?:page|continuation|next|stop|bos|eos|pad|first|last|per|max|min|special) token$/;
 
-const known = new Map<string, boolean>();
-
-export function isSecretName(name: string): boolean {
-  let isSecret = known.get(name);
-  if (isSecret === undefined) {
-    const words = (name.match(/[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])/g) ?? []).join(' ').toLowerCase();
-    isSecret = SECRET_WORD.test(words) || (SECRET_ENDING.test(words) && !HARMLESS.test(words));
-    if (known.size < 10_000) known.set(name, isSecret);
-  }
-  return isSecret;
-}
+export const isSecretName = rememberedByName((name) => {
+  const words = (name.match(/[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])/g) ?? []).join(' ').toLowerCase();
+  return SECRET_WORD.test(words) || (SECRET_ENDING.test(words) && !HARMLESS.test(words));
+});
 
 /** In a URL's query or among headers, a bare `key` and a signature are credentials too. */
-export function isSecretParameter(name: string): boolean {
-  return (
+export const isSecretParameter = rememberedByName(
+  (name) =>
     isSecretName(name) ||
-    /(?:^|[-_])(?:key|sig|sign|signature|hmac|hm|code|policy|accessid|accesskeyid)$|signature$/i.test(name)
-  );
-}
+    /(?:^|[-_])(?:key|sig|sign|signature|hmac|hm|code|policy|accessid|accesskeyid)$|signature$/i.test(name),
+);

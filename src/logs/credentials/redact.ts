@@ -10,19 +10,22 @@ export { redactBody, redactHeaders, redactUrl };
 
 type Redactable = Pick<Exchange, 'url' | 'headers' | 'request' | 'status' | 'response'>;
 
+/** Most requests go where the one before went. */
+let lastCleanUrl: string | undefined;
+
 /** Removes every credential. What holds none is returned as the same object. */
 export function redactExchange<T extends Redactable>(exchange: T): T {
   const { url, headers, request, response } = exchange;
   const keys = keysOf(headers ?? {}, url);
   const kept = redactHeaders(headers ?? {}, url);
-  const clean = {
-    request: redactBody(request, keys),
-    ...(url !== undefined && { url: redactUrl(concealText(url, keys)) }),
-    ...(Object.keys(headers ?? kept).length > 0 && { headers: kept }),
-    ...(response && { response: redactBody(withoutQuotedKeys(exchange, response, keys), keys) }),
-  };
-  const same = Object.entries(clean).every(([key, value]) => value === exchange[key as keyof T]);
-  return same ? exchange : { ...exchange, ...clean };
+  const cleanRequest = redactBody(request, keys);
+  const cleanUrl = url && (url === lastCleanUrl && keys.length === 0 ? url : redactUrl(concealText(url, keys)));
+  const cleanHeaders = Object.keys(headers ?? kept).length > 0 ? kept : headers;
+  const cleanResponse = response && redactBody(withoutQuotedKeys(exchange, response, keys), keys);
+  if (cleanUrl === url) lastCleanUrl = url;
+  if (cleanRequest === request && cleanUrl === url && cleanHeaders === headers && cleanResponse === response)
+    return exchange;
+  return { ...exchange, request: cleanRequest, url: cleanUrl, headers: cleanHeaders, response: cleanResponse };
 }
 
 /** A refusal may quote the key, also one that the log holds among the request's arguments or not at all. */

@@ -1,5 +1,6 @@
 // Everything in a body that is not the conversation: tools, data sources, metadata and a logger's own fields.
 import { asString, isObject, type Json, type JsonObject } from '../../core/base/json';
+import { rememberedByName } from '../json/remembered';
 import { tryParse } from '../stream/parse';
 import { isKeptHeader } from './headers';
 import { redactHistory } from './history';
@@ -27,17 +28,26 @@ export function redactBody(body: JsonObject, keys: readonly string[] = []): Json
   return mapValues(body, (value, key) => redactField(value, key, keys));
 }
 
+const fieldOf = rememberedByName((key) => ({
+  isPassword: /pass|secret/i.test(key),
+  isHistory: HISTORY_FIELD.test(key),
+  isSchema: SCHEMA_FIELD.test(key),
+  isSecret: key === OPAQUE_FIELD || isSecretName(key),
+  isHeaders: HEADERS_FIELD.test(key),
+  isService: SERVICE_FIELD.test(key),
+}));
+
 function redactField(value: Json, key: string, keys: readonly string[]): Json {
+  const field = fieldOf(key);
   // A number is a count, unless it is a password.
-  if (value === null || typeof value === 'boolean' || (typeof value === 'number' && !/pass|secret/i.test(key)))
-    return value;
-  if (HISTORY_FIELD.test(key)) return redactHistory(value, keys, (tools) => redactSettings(tools, keys));
-  if (SCHEMA_FIELD.test(key) || (/^(?:parameters|properties)$/.test(key) && isSchema(value, key))) return value;
-  if (key === OPAQUE_FIELD || isSecretName(key)) return REDACTED;
-  if (HEADERS_FIELD.test(key)) {
+  if (value === null || typeof value === 'boolean' || (typeof value === 'number' && !field.isPassword)) return value;
+  if (field.isHistory) return redactHistory(value, keys, redactSettings);
+  if (field.isSchema || ((key === 'parameters' || key === 'properties') && isSchema(value, key))) return value;
+  if (field.isSecret) return REDACTED;
+  if (field.isHeaders) {
     return isObject(value) ? mapValues(value, (header, name) => (isKeptHeader(name) ? header : REDACTED)) : REDACTED;
   }
-  if (typeof value === 'string' && SERVICE_FIELD.test(key)) return redactUrl(value);
+  if (typeof value === 'string' && field.isService) return redactUrl(value);
   return redactSettings(value, keys);
 }
 
@@ -47,17 +57,23 @@ function redactSettings(value: Json, keys: readonly string[]): Json {
   let result = redacted.get(value);
   if (result === undefined) {
     result = Array.isArray(value) ? mapItems(value, (item) => redactSettings(item, keys)) : redactObject(value, keys);
-    redacted.set(value, result);
+    if (result !== value || !Object.values(value).every(isCount)) redacted.set(value, result);
   }
   return result;
+}
+
+/** Every response has an object of counts, which no later one repeats. */
+function isCount(value: Json | undefined): boolean {
+  return typeof value === 'number';
 }
 
 /** Beside a `value`, a `key` or a `name` says what that is, as in a filter or a list of variables. Alone, a `key` is one. */
 function redactObject(object: JsonObject, keys: readonly string[]): JsonObject {
   const isPair = object.value !== undefined;
-  const hasSecretLabel = [object.name, object.key, object.type].some((label) => isSecretName(asString(label) ?? ''));
+  const hasSecretLabel =
+    isPair && [object.name, object.key, object.type].some((label) => isSecretName(asString(label) ?? ''));
   return mapValues(object, (value, key) => {
-    const isSecret = isPair ? key === 'value' && hasSecretLabel : /^key$/i.test(key) && typeof value === 'string';
+    const isSecret = isPair ? key === 'value' && hasSecretLabel : typeof value === 'string' && /^key$/i.test(key);
     return isSecret ? REDACTED : redactField(value, key, keys);
   });
 }

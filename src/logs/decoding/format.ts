@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../core/base/json';
 import type { Exchange } from '../../core/model/exchange';
+import type { Layout } from '../json/layouts';
 import type { SharingParser } from '../json/sharing';
 import type { Dates } from '../times/dates';
 import type { Outbox } from './outbox';
@@ -14,6 +15,8 @@ export interface FileContext {
   outbox: Outbox;
   /** Has more files read that belong with this one, if or when they exist: those in a folder whose names end so. */
   include: (folder: string, ending: string) => void;
+  /** Has the rest of the file parsed in that layout, which is quicker. A decoder takes records in any. */
+  expect: (layout: Layout) => void;
 }
 
 /**

@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject } from '../../core/base/json';
+import { quote } from '../../core/base/format';
+import { asText, isObject, type Json, type JsonObject } from '../../core/base/json';
+import { rememberedByName } from '../json/remembered';
 import { amountOf } from './fields';
-
-const plainNames = new Map<string, string>();
 
 type Counts = Partial<Record<'input' | 'read' | 'written' | 'writtenLong' | 'output' | 'total', Json>>;
 
@@ -11,6 +11,10 @@ type Counts = Partial<Record<'input' | 'read' | 'written' | 'writtenLong' | 'out
  */
 export function usageOf(counts: Counts, isRest?: boolean): JsonObject | undefined {
   const { input, read, written, writtenLong, output, total } = counts;
+  const odd = [input, read, written].find(
+    (count) => typeof count === 'string' && /\p{Nd}/u.test(count) && Number.isNaN(Number(count)),
+  );
+  if (odd) throw new Error(`the token count ${quote(asText(odd))} is not a number`);
   const [sent, cached] = [amountOf(input), (amountOf(read) ?? 0) + (amountOf(written) ?? 0)];
   if (sent === undefined) return undefined;
   const addsUp = amountOf(total) === sent + cached + (amountOf(output) ?? 0);
@@ -29,8 +33,4 @@ export function named(object: Json | undefined, name: RegExp): Json | undefined 
   return undefined;
 }
 
-export function plainName(key: string): string {
-  let plain = plainNames.get(key);
-  if (plain === undefined) plainNames.set(key, (plain = key.replace(/[_@ -]/g, '').toLowerCase()));
-  return plain;
-}
+export const plainName = rememberedByName((key) => key.replace(/[_@ -]/g, '').toLowerCase());

@@ -1,11 +1,11 @@
 // Finds the logs that coding agents keep of a workspace.
 import { hash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { asArray, asString, at, type Json, type JsonObject } from '../../core/base/json';
 import { typedInPi } from '../formats/pi';
 import { list, type Listed } from '../files/listing';
+import { Tail } from '../files/tail';
 import { Unpacker } from '../files/unpack';
 import { typedText } from '../formats/codex/history';
 import { ARCHIVE } from '../formats/codex/threads';
@@ -89,7 +89,7 @@ export async function findConversations(places: Places, limit = 20): Promise<Con
   const roots = [...places.workspaces, ...real].map((folder) => resolve(folder));
   if (roots.length === 0) return [];
   const byClient = CLIENTS.map(async (client) => {
-    const { files } = await list(await client.paths(places, roots));
+    const { files } = list(await client.paths(places, roots));
     return files.filter(({ file }) => client.name.test(file)).map((listed) => ({ ...listed, client }));
   });
   const candidates = (await Promise.all(byClient)).flat().sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
@@ -119,9 +119,11 @@ async function sessionsIn(projects: string, roots: string[]): Promise<string[]> 
   return (await Promise.all(names)).flat().filter((file) => file.endsWith('.jsonl'));
 }
 
-async function transcriptTitle({ file, stats }: Listed, roots: string[]): Promise<string | undefined> {
-  const head = await bytesOf(file, TITLE_BYTES);
-  const tail = stats.size > TITLE_BYTES ? await bytesOf(file, TITLE_BYTES, stats.size - TITLE_BYTES) : Buffer.alloc(0);
+async function transcriptTitle(listed: Listed, roots: string[]): Promise<string | undefined> {
+  const { stats } = listed;
+  const head = await bytesOf(listed, TITLE_BYTES);
+  const tail =
+    stats.size > TITLE_BYTES ? await bytesOf(listed, TITLE_BYTES, stats.size - TITLE_BYTES) : Buffer.alloc(0);
   const rows = [...recordsOf(head), ...recordsOf(tail.subarray(tail.indexOf('\n') + 1))];
   const cwd = rows.find((row) => row.cwd)?.cwd;
   if (!isInside(asString(cwd), roots)) return undefined;
@@ -133,17 +135,17 @@ async function transcriptTitle({ file, stats }: Listed, roots: string[]): Promis
   return latest('customTitle') ?? latest('aiTitle') ?? typed ?? latest('lastPrompt') ?? '';
 }
 
-async function rolloutTitle({ file }: Listed, roots: string[]): Promise<string | undefined> {
+async function rolloutTitle(listed: Listed, roots: string[]): Promise<string | undefined> {
   // The first row is long, and all workspaces share these folders, so only its start is looked at.
-  const meta = (await bytesOf(file, META_BYTES)).toString('utf8', 0, META_BYTES);
+  const meta = (await bytesOf(listed, META_BYTES)).toString('utf8', 0, META_BYTES);
   const cwd = /"cwd":\s*("(?:[^"\\]|\\.)*")/.exec(meta)?.[1];
   if (!cwd || /"subagent"\s*:/.test(meta) || !isInside(JSON.parse(cwd) as string, roots)) return undefined;
-  const items = recordsOf(await bytesOf(file, TITLE_BYTES)).filter((row) => row.type === 'response_item');
+  const items = recordsOf(await bytesOf(listed, TITLE_BYTES)).filter((row) => row.type === 'response_item');
   return items.map((row) => typedText(row.payload)).find(Boolean) ?? '';
 }
 
-async function copilotTitle({ file }: Listed): Promise<string | undefined> {
-  const rows = recordsOf(await bytesOf(file, TITLE_BYTES));
+async function copilotTitle(listed: Listed): Promise<string | undefined> {
+  const rows = recordsOf(await bytesOf(listed, TITLE_BYTES));
   return asString(
     at(
       rows.find(({ type }) => type === 'user_message'),
@@ -154,16 +156,16 @@ async function copilotTitle({ file }: Listed): Promise<string | undefined> {
 }
 
 /** A session names its project by the hash of its path. An older one is a single document, of which this is the start. */
-async function geminiTitle({ file }: Listed, roots: string[]): Promise<string | undefined> {
-  const meta = (await bytesOf(file, META_BYTES)).toString();
+async function geminiTitle(listed: Listed, roots: string[]): Promise<string | undefined> {
+  const meta = (await bytesOf(listed, META_BYTES)).toString();
   if (!roots.some((root) => meta.includes(hash('sha256', root)))) return undefined;
-  const head = (await bytesOf(file, TITLE_BYTES)).toString();
+  const head = (await bytesOf(listed, TITLE_BYTES)).toString();
   const typed = /"type":\s*"user",\s*"content":\s*(?:\[\s*\{\s*"text":\s*)?("(?!<)(?:[^"\\]|\\.)*")/.exec(head)?.[1];
   return typed ? (JSON.parse(typed) as string) : '';
 }
 
-async function piTitle({ file }: Listed, roots: string[]): Promise<string | undefined> {
-  const rows = recordsOf(await bytesOf(file, TITLE_BYTES));
+async function piTitle(listed: Listed, roots: string[]): Promise<string | undefined> {
+  const rows = recordsOf(await bytesOf(listed, TITLE_BYTES));
   if (!isInside(asString(rows[0]?.cwd), roots)) return undefined;
   return rows.map(({ message }) => typedInPi(message)).find(Boolean) ?? '';
 }
@@ -177,10 +179,11 @@ function namesIn(folder: string): Promise<string[]> {
 }
 
 /** At least `length` bytes of a file's text, where it has so many. */
-async function bytesOf(file: string, length: number, start = 0): Promise<Buffer> {
-  const stream = createReadStream(file, { start, highWaterMark: length });
+async function bytesOf({ file, stats }: Listed, length: number, start = 0): Promise<Buffer> {
+  const tail = new Tail(file);
+  tail.offset = start;
   let bytes = Buffer.alloc(0);
-  for await (const chunk of new Unpacker().read(stream[Symbol.asyncIterator]() as AsyncGenerator<Buffer>)) {
+  for await (const chunk of new Unpacker().read(tail.read(stats, length))) {
     bytes = Buffer.concat([bytes, chunk]);
     if (bytes.length >= length) break;
   }

@@ -1,5 +1,4 @@
-import type { Stats } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { type Dirent, existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 export interface Listed {
@@ -12,48 +11,73 @@ export interface Listing {
   folders: string[];
 }
 
+interface Entry {
+  file: string;
+  /** With links resolved. */
+  real: string;
+}
+
 const NEVER_LOGS = new Set(['node_modules', '.git']);
-const byName = new Intl.Collator('en', { numeric: true }).compare;
+let collator: Intl.Collator | undefined;
 
 /**
  * The files at and under the paths, each once, with turn-2 before turn-10. Then those in the folders of `companions`
  * whose names have one of the endings. What does not exist is left out.
  */
-export async function list(paths: string[], companions = new Map<string, Set<string>>()): Promise<Listing> {
+export function list(paths: string[], companions = new Map<string, Set<string>>()): Listing {
   const listing: Listing = { files: [], folders: [] };
   const seen = new Set<string>();
 
-  async function visit(level: string[]): Promise<void> {
+  function visit(level: Entry[]): void {
     const folders = [];
-    for (const entry of await Promise.all(level.map(lookUp))) {
-      if (!entry || seen.has(entry.real)) continue;
+    for (const entry of level) {
+      const stats = seen.has(entry.real) ? undefined : attempt(() => statSync(entry.file));
       seen.add(entry.real);
-      if (entry.stats.isFile()) listing.files.push(entry);
-      else if (entry.stats.isDirectory()) folders.push(entry.file);
+      if (stats?.isFile()) listing.files.push({ file: entry.file, stats });
+      else if (stats?.isDirectory()) folders.push(entry);
     }
     // Files go first, so that a conversation is known before the subagents in the folder beside it.
-    for (const folder of folders) {
-      listing.folders.push(folder);
-      const names = (await readdir(folder).catch(() => [])).filter((name) => !NEVER_LOGS.has(name));
-      await visit(names.sort(byName).map((name) => join(folder, name)));
-    }
+    for (const folder of folders) visitFolder(folder, (name) => !NEVER_LOGS.has(name));
   }
 
-  await visit(paths);
+  function visitFolder({ file, real }: Entry, isWanted: (name: string) => boolean): void {
+    listing.folders.push(file);
+    const found = attempt(() => readdirSync(file, { withFileTypes: true })) ?? [];
+    const entryIn = (child: Dirent): Entry =>
+      child.isSymbolicLink()
+        ? entryOf(join(file, child.name))
+        : { file: join(file, child.name), real: join(real, child.name) };
+    visit(
+      found
+        .filter(({ name }) => isWanted(name))
+        .sort(byName)
+        .map(entryIn),
+    );
+  }
+
+  visit(paths.map(entryOf));
   const covered = new Set(listing.folders.map((folder) => resolve(folder)));
-  const others = [...companions].filter(([folder]) => !covered.has(resolve(folder)));
-  const contents = await Promise.all(others.map(([folder]) => readdir(folder).catch(() => undefined)));
-  for (const [i, [folder, endings]] of others.entries()) {
-    const names = contents[i];
-    if (!names) continue;
-    listing.folders.push(folder);
-    const wanted = names.filter((name) => [...endings].some((ending) => name.endsWith(ending)));
-    await visit(wanted.sort(byName).map((name) => join(folder, name)));
+  for (const [folder, endings] of companions) {
+    if (!existsSync(folder) || covered.has(resolve(folder))) continue;
+    visitFolder(entryOf(folder), (name) => [...endings].some((ending) => name.endsWith(ending)));
   }
   return listing;
 }
 
-async function lookUp(file: string): Promise<(Listed & { real: string }) | undefined> {
-  const [stats, real] = await Promise.all([stat(file).catch(() => undefined), realpath(file).catch(() => file)]);
-  return stats && { file, stats, real };
+function entryOf(file: string): Entry {
+  return { file, real: attempt(() => realpathSync.native(file)) ?? file };
+}
+
+function byName(a: Dirent, b: Dirent): number {
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(a.name, b.name);
+}
+
+/** A file can vanish or be locked at any moment. */
+function attempt<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
 }

@@ -1,10 +1,12 @@
-import type { Stats } from 'node:fs';
-import { type FileHandle, open } from 'node:fs/promises';
+import { closeSync, openSync, readSync, type Stats } from 'node:fs';
 
 const CHUNK_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 512;
 
-/** Reads a file from where the last read ended, and tells when the file is no longer the one that was read. */
+/**
+ * Reads a file from where the last read ended, and tells when the file is no longer the one that was read. The calls
+ * block, since for a folder of small files the thread pool costs more than the reading.
+ */
 export class Tail {
   offset = 0;
   private seen?: Stats;
@@ -24,28 +26,30 @@ export class Tail {
   }
 
   /** Whether the file still starts with what was read, judged by its identity and by both ends of that part. */
-  async continues(now: Stats): Promise<boolean> {
+  continues(now: Stats): boolean {
     if (!this.seen || this.offset === 0) return true;
     if (now.ino !== this.seen.ino || now.size <= this.offset) return false;
-    // A file that cannot be opened just now is tried again by the read that follows.
-    const handle = await open(this.file).catch(() => undefined);
-    if (!handle) return true;
+    let handle: number | undefined;
     try {
-      return (await holds(handle, this.head, 0)) && (await holds(handle, this.end, this.offset - this.end.length));
+      handle = openSync(this.file, 'r');
+      return holds(handle, this.head, 0) && holds(handle, this.end, this.offset - this.end.length);
+    } catch {
+      // A file that cannot be opened just now is tried again by the read that follows.
+      return true;
     } finally {
-      await handle.close();
+      if (handle !== undefined) closeSync(handle);
     }
   }
 
   /** Yields the bytes up to the size in `now`. A chunk is valid until the next is asked for. */
-  async *read(now: Stats): AsyncGenerator<Buffer> {
+  *read(now: Stats, chunkBytes = CHUNK_BYTES): Generator<Buffer> {
     this.seen = now;
-    const handle = await open(this.file);
+    const handle = openSync(this.file, 'r');
     try {
-      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, now.size - this.offset)));
+      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(chunkBytes, now.size - this.offset)));
       while (this.offset < now.size) {
         const length = Math.min(buffer.length, now.size - this.offset);
-        const { bytesRead } = await handle.read(buffer, 0, length, this.offset);
+        const bytesRead = readSync(handle, buffer, 0, length, this.offset);
         if (bytesRead === 0) return;
         const chunk = buffer.subarray(0, bytesRead);
         if (this.offset < SAMPLE_BYTES) this.head = Buffer.concat([this.head, chunk.subarray(0, SAMPLE_BYTES)]);
@@ -54,12 +58,12 @@ export class Tail {
         yield chunk;
       }
     } finally {
-      await handle.close();
+      closeSync(handle);
     }
   }
 }
 
-async function holds(handle: FileHandle, sample: Buffer, position: number): Promise<boolean> {
-  const { buffer, bytesRead } = await handle.read(Buffer.alloc(sample.length), 0, sample.length, position);
-  return bytesRead === sample.length && buffer.equals(sample);
+function holds(handle: number, sample: Buffer, position: number): boolean {
+  const buffer = Buffer.alloc(sample.length);
+  return readSync(handle, buffer, 0, sample.length, position) === sample.length && buffer.equals(sample);
 }

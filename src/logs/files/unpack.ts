@@ -1,7 +1,4 @@
-import { pipeline, Readable } from 'node:stream';
-import { TextDecoder } from 'node:util';
-
-type Chunks = AsyncIterable<Buffer>;
+type Chunks = Iterable<Buffer>;
 
 /** A few bytes of zstd can stand for many megabytes, and all that one slice holds comes at once. */
 const ZSTD_SLICE = 2048;
@@ -15,10 +12,10 @@ export class Unpacker {
   compression?: 'gzip' | 'zstd';
 
   private hasBegun = false;
-  private utf16?: TextDecoder;
+  private utf16?: InstanceType<typeof TextDecoder>;
 
-  async *read(chunks: AsyncGenerator<Buffer>): AsyncGenerator<Buffer> {
-    const first = await chunks.next();
+  async *read(chunks: Generator<Buffer>): AsyncGenerator<Buffer> {
+    const first = chunks.next();
     if (first.done) return;
     const magic = this.hasBegun ? '' : first.value.toString('hex', 0, 4);
     if (magic.startsWith('1f8b')) this.compression = 'gzip';
@@ -27,7 +24,7 @@ export class Unpacker {
       const all = joined(first.value, chunks);
       for await (const chunk of this.compression ? decompressed(all, this.compression) : all) yield this.toUtf8(chunk);
     } finally {
-      await chunks.return(undefined);
+      chunks.return(undefined);
     }
   }
 
@@ -39,12 +36,12 @@ export class Unpacker {
   }
 }
 
-async function* joined(first: Buffer, rest: Chunks): Chunks {
+function* joined(first: Buffer, rest: Chunks): Chunks {
   yield first;
   yield* rest;
 }
 
-async function* decompressed(chunks: Chunks, compression: 'gzip' | 'zstd'): Chunks {
+async function* decompressed(chunks: Chunks, compression: 'gzip' | 'zstd'): AsyncIterable<Buffer> {
   try {
     yield* (compression === 'gzip' ? gunzipped : unzstded)(copied(chunks));
   } catch (error) {
@@ -54,21 +51,21 @@ async function* decompressed(chunks: Chunks, compression: 'gzip' | 'zstd'): Chun
 }
 
 /** The file's reader fills one buffer again and again, and a decompressor keeps what it is given. */
-async function* copied(chunks: Chunks): Chunks {
-  for await (const chunk of chunks) yield Buffer.from(chunk);
+function* copied(chunks: Chunks): Chunks {
+  for (const chunk of chunks) yield Buffer.from(chunk);
 }
 
-async function* gunzipped(chunks: Chunks): Chunks {
-  const { createGunzip } = await import('node:zlib');
+async function* gunzipped(chunks: Chunks): AsyncIterable<Buffer> {
+  const [{ createGunzip }, { pipeline, Readable }] = await Promise.all([import('node:zlib'), import('node:stream')]);
   // An error ends the iteration too, so the callback has nothing to do.
   yield* pipeline(Readable.from(chunks), createGunzip({ chunkSize: 256 * 1024 }), () => undefined);
 }
 
-async function* unzstded(chunks: Chunks): Chunks {
+async function* unzstded(chunks: Chunks): AsyncIterable<Buffer> {
   const { Decompress } = await import('fzstd');
   const ready: Buffer[] = [];
   const stream = new Decompress((bytes) => bytes.length && ready.push(Buffer.from(bytes)));
-  for await (const chunk of chunks) {
+  for (const chunk of chunks) {
     for (let start = 0; start < chunk.length; start += ZSTD_SLICE) {
       stream.push(chunk.subarray(start, start + ZSTD_SLICE));
       yield* ready.splice(0);

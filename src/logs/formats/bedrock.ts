@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { asObject, asString, asText, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, bodyOf, isPrompt, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
@@ -48,6 +47,7 @@ export const bedrockBody: Format = {
 function storedBody(path: Json | undefined, log: string): string | undefined {
   const file = join(dirname(log), 'data', basename(asText(path)));
   if (!BODY_FILE.test(file) || !existsSync(file)) return undefined;
+  const { gunzipSync } = process.getBuiltinModule('node:zlib');
   const bytes = readFileSync(file);
   return (file.endsWith('.gz') ? gunzipSync(bytes, { maxOutputLength: MAX_RECORD_BYTES }) : bytes).toString();
 }

@@ -1,12 +1,14 @@
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, headersOf } from '../decoding/fields';
 import type { Format } from '../decoding/format';
+import { ROWS } from '../json/layouts';
 import { withoutPrompt } from '../rebuild/request';
 
 /** A Gemini CLI session: one document, or a first row and then messages, which come again as they are completed. */
 export const geminiCli: Format = {
   recognises: ({ sessionId, projectHash }) => typeof sessionId === 'string' && typeof projectHash === 'string',
-  open({ file, dates, outbox }) {
+  open({ file, dates, outbox, expect }) {
+    expect(ROWS);
     const timeOf = (value: Json | undefined): number | undefined => dates.read([value]).time;
     const starts = new Map<string, { time?: number; follows?: string }>();
     let session: Json | undefined;

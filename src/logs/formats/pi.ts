@@ -1,6 +1,7 @@
 import { asArray, asObject, asString, asText, at, type Json, type JsonObject } from '../../core/base/json';
 import { elapsed, headersOf, UNANSWERED } from '../decoding/fields';
 import type { Format } from '../decoding/format';
+import { ROWS } from '../json/layouts';
 import { usageOf } from '../decoding/usage';
 import { withoutPrompt } from '../rebuild/request';
 import { timeOf } from '../times/time';
@@ -22,7 +23,8 @@ const PATHS: [RegExp, string][] = [
 /** A session of the pi coding agent: a tree of rows, or in older versions a list. */
 export const pi: Format = {
   recognises: ({ type, id, cwd }) => type === 'session' && typeof id === 'string' && typeof cwd === 'string',
-  open({ file, outbox }) {
+  open({ file, outbox, expect }) {
+    expect(ROWS);
     const positions = new Map<Json | undefined, Position>();
     let latest: Position = {};
     let session: Json | undefined;

@@ -10,9 +10,11 @@ import {
   OPEN_ARRAY,
   OPEN_OBJECT,
 } from '../json/cursor';
+import { CALLS, type Layout } from '../json/layouts';
 import { MAX_RECORD_BYTES, TOO_LARGE } from '../json/limits';
 import type { SharingParser } from '../json/sharing';
 import { type Resync, toEndOfElement, toEndOfLine, toOuterBrace } from './resync';
+import { EXPORT, GROUP, HAR, Wrappers } from './wrappers';
 
 export interface RecordSink {
   /** `prefix` is what a logger wrote before it on its line. */
@@ -25,20 +27,23 @@ export interface RecordSink {
 type More = 'now' | 'later' | 'never';
 
 const PEEK_BYTES = 400;
+/** An export that is longer than this is read part by part. */
+const MAX_WHOLE_BYTES = 2 * 1024 * 1024;
+const CUT_SHORT = 'cut short: the file ends inside this record';
 const BOM = Buffer.from('\ufeff');
 const RECORD = /^(\{|"\{)/;
 const INDENTED = /^\{[ \t\r]*\n/;
-const HAR = /^\{\s*"log"\s*:\s*\{/;
 const LOGGER_PREFIX = /^[^{}"\n]+(?=\{\s*")/;
 const MAX_TITLE_LINES = 20;
 const REMARK = /^(#|\/\/|```)/;
 
 /**
- * Cuts a stream of bytes into JSON objects, however they are laid out: one a line, indented, in an array, or as the
- * entries of a HAR file. It holds one record at a time, and reads on after a bad one.
+ * Cuts a stream of bytes into JSON objects, however they are laid out: one a line, indented, in an array, or
+ * inside a HAR file or a large export. It holds one record at a time, and reads on after a bad one.
  */
 export class RecordSplitter {
   hasTitle = false;
+  layout: Layout = CALLS;
 
   private buffer = Buffer.alloc(0);
   private start = 0;
@@ -52,8 +57,8 @@ export class RecordSplitter {
   private recordLine = 0;
   private oneALine = false;
   private inArray = false;
-  /** How many objects around a HAR file's entries are open. */
-  private wrappers = 0;
+  private readonly wrappers = new Wrappers();
+  private wasCut = false;
   private resync?: Resync;
   private prefix?: { line: number; text: string };
 
@@ -67,10 +72,16 @@ export class RecordSplitter {
     return this.start < this.end;
   }
 
+  private get isInList(): boolean {
+    return this.wrappers.isOpen ? !this.wrappers.isAtMember : this.inArray;
+  }
+
   push(chunk: Buffer): void {
     if (this.end + chunk.length > this.buffer.length) {
       const needed = this.end - this.start + chunk.length;
-      this.moveTo(needed * 2 > this.buffer.length ? Buffer.allocUnsafe(needed * 3) : this.buffer);
+      this.moveTo(
+        needed * 2 > this.buffer.length ? Buffer.allocUnsafe(this.buffer.length ? needed * 3 : needed) : this.buffer,
+      );
     }
     this.end += chunk.copy(this.buffer, this.end);
     if (this.end - this.start >= this.retryAt) this.split('now');
@@ -79,6 +90,7 @@ export class RecordSplitter {
   /** Hands over all that is complete. Unless this is the `last` of the file, an unfinished record waits for more. */
   flush(last: boolean): void {
     this.split(last ? 'never' : 'later');
+    if (last && this.wrappers.isOpen && !this.wasCut) this.sink.unreadable(this.line, CUT_SHORT, '{');
     this.moveTo(Buffer.allocUnsafe(this.end - this.start));
   }
 
@@ -89,8 +101,29 @@ export class RecordSplitter {
   }
 
   private split(more: More): void {
+    do this.readLines();
     while (this.start < this.end && this.step(this.buffer.subarray(this.start, this.end), more));
     this.retryAt = Math.min((this.end - this.start) * 2, MAX_RECORD_BYTES + 1);
+  }
+
+  /** The usual case, with no look at what else a line might be. It stops before any line that is not one record. */
+  private readLines(): void {
+    if (!this.oneALine || this.inArray || this.resync || this.wrappers.isOpen) return;
+    const bytes = this.buffer.subarray(0, this.end);
+    while (bytes[this.start] === NEWLINE && bytes[this.start + 1] === OPEN_OBJECT) {
+      const end = bytes.indexOf(NEWLINE, this.start + 1);
+      if (end < 0 || end - this.start > MAX_WHOLE_BYTES) return;
+      let record;
+      try {
+        record = this.parser.parseLine(bytes.subarray(this.start + 1, end), this.layout);
+      } catch {
+        return;
+      }
+      if (!isObject(record) || isObject(record.log)) return;
+      this.start = end;
+      this.recordLine = ++this.line;
+      this.sink.record(record, this.line);
+    }
   }
 
   /** Consumes the next thing, or returns false to wait for more bytes. */
@@ -107,9 +140,10 @@ export class RecordSplitter {
         const unfinished = error instanceof CutShort;
         if (unfinished && more !== 'never' && rest.length <= MAX_RECORD_BYTES) return false;
         const reason = unfinished && rest.length > MAX_RECORD_BYTES ? TOO_LARGE : reasonOf(error);
+        this.wasCut ||= unfinished;
         this.sink.unreadable(this.line, reason, start);
         if (INDENTED.test(start)) this.resync = toOuterBrace(this.indent);
-        else this.resync = this.inArray && RECORD.test(start) ? toEndOfElement() : toEndOfLine;
+        else this.resync = this.isInList && RECORD.test(start) ? toEndOfElement() : toEndOfLine;
       }
     }
     return true;
@@ -121,8 +155,9 @@ export class RecordSplitter {
       const byte = rest[i];
       if (byte === NEWLINE) this.indent = 0;
       else if (isSpace(byte)) this.indent++;
+      else if (byte === CLOSE_ARRAY && this.wrappers.isOpen) this.wrappers.leaveList();
       else if (byte === OPEN_ARRAY || byte === CLOSE_ARRAY) this.inArray = byte === OPEN_ARRAY;
-      else if (byte === CLOSE_OBJECT && this.wrappers > 0 && !this.inArray) this.wrappers--;
+      else if (byte === CLOSE_OBJECT && this.wrappers.isAtMember) this.wrappers.leave();
       else if (byte === BOM[0] && BOM.equals(rest.subarray(i, i + BOM.length))) i += BOM.length - 1;
       else if (byte !== COMMA) break;
     }
@@ -131,24 +166,41 @@ export class RecordSplitter {
   }
 
   private read(rest: Buffer, start: string, more: More): void {
-    if (this.wrappers > 0 && !this.inArray) this.passWrapperMember(rest);
-    else if (HAR.test(start)) {
-      this.wrappers = 1;
-      this.inArray = false;
-      this.advance(1);
+    const isExport = EXPORT.test(start);
+    // The one before it was cut short.
+    if (isExport) this.wrappers.leaveAll();
+    if (this.wrappers.isAtMember) {
+      const cursor = new Cursor(rest);
+      this.wrappers.passMember(cursor);
+      this.advance(cursor.at);
+    } else if (HAR.test(start)) {
+      this.wrappers.leaveAll();
+      this.enter();
+    } else if (rest.length > MAX_WHOLE_BYTES && (isExport || (this.wrappers.isOpen && GROUP.test(start)))) {
+      try {
+        this.readRecord(rest.subarray(0, MAX_WHOLE_BYTES), start, 'now');
+      } catch (error) {
+        if (!(error instanceof CutShort)) throw error;
+        this.enter();
+      }
     } else if (RECORD.test(start)) this.readRecord(rest, start, more);
     else this.passText(rest, start, more);
   }
 
+  private enter(): void {
+    this.wrappers.enter();
+    this.advance(1);
+  }
+
   private readRecord(rest: Buffer, start: string, more: More): void {
     // In JSON Lines a cut line must not swallow the next.
-    const isLine = this.oneALine && this.line > this.recordLine && !this.inArray && !INDENTED.test(start);
+    const isLine = this.oneALine && this.line > this.recordLine && !this.isInList && !INDENTED.test(start);
     const lineEnd = isLine ? rest.indexOf(NEWLINE) : -1;
     if (isLine && lineEnd < 0 && (more === 'now' || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
     const cursor = new Cursor(lineEnd < 0 ? rest : rest.subarray(0, lineEnd));
     let value;
     try {
-      value = this.parser.parse(cursor);
+      value = this.parser.parse(cursor, this.layout);
     } catch (error) {
       throw lineEnd >= 0 && error instanceof CutShort ? new SyntaxError() : error;
     }
@@ -159,23 +211,14 @@ export class RecordSplitter {
     else this.start += cursor.at;
     this.oneALine = this.line === line;
     this.recordLine = line;
-    this.sink.record(record, line, this.prefix?.line === line ? this.prefix.text : undefined);
-  }
-
-  private passWrapperMember(rest: Buffer): void {
-    const cursor = new Cursor(rest);
-    const key = cursor.key();
-    if (key === 'log' && cursor.take(OPEN_OBJECT)) this.wrappers++;
-    else if (key === 'entries' && cursor.take(OPEN_ARRAY)) this.inArray = true;
-    else cursor.value();
-    this.advance(cursor.at);
+    this.sink.record(this.wrappers.around(record), line, this.prefix?.line === line ? this.prefix.text : undefined);
   }
 
   /** A title above the records, a remark between them, or a logger's words before one is no fault. */
   private passText(rest: Buffer, start: string, more: More): void {
     const lineEnd = rest.indexOf(NEWLINE);
     if (lineEnd < 0 && (more !== 'never' || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
-    if (this.wrappers === 0) this.inArray = false;
+    this.inArray = false;
     const isRemark = REMARK.test(start);
     const isPrefix = this.line > this.recordLine && LOGGER_PREFIX.test(start.split('\n', 1)[0] ?? '');
     if (isPrefix && !isRemark) {
@@ -200,7 +243,7 @@ export function holdsData(line: string): boolean {
 }
 
 function reasonOf(error: unknown): string {
-  if (error instanceof CutShort) return 'cut short: the file ends inside this record';
+  if (error instanceof CutShort) return CUT_SHORT;
   if (error instanceof SyntaxError) return 'not valid JSON';
   if (error instanceof RangeError) return error.message;
   throw error;

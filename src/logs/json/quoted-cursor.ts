@@ -31,6 +31,11 @@ export class QuotedCursor extends Cursor {
     }
   }
 
+  /** Here a plain quote ends the whole text. */
+  override word(): undefined {
+    return undefined;
+  }
+
   override value(depth = 0): Buffer {
     this.peek();
     const start = this.at;

@@ -1,29 +1,14 @@
 import { hash } from 'node:crypto';
-import type { Json, JsonObject } from '../../core/base/json';
-import { CLOSE_ARRAY, CLOSE_OBJECT, Cursor, CutShort, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
-import { MAX_ITEMS, TOO_LONG } from './limits';
-import { parseAsLogged } from './parse';
+import { asString, type Json, type JsonObject } from '../../core/base/json';
+import { CLOSE_ARRAY, CLOSE_OBJECT, Cursor, CutShort, isSpace, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
+import { Interner } from './interner';
+import { CALLS, type Layout, ROWS, type Rule, TRACES } from './layouts';
+import { MAX_ITEMS, MAX_VALUES, TOO_LONG } from './limits';
+import { parseAsLogged, parseInOrder } from './parse';
 import { QuotedCursor } from './quoted-cursor';
 
-/** Keys whose value comes again in later requests, whole or element by element. */
-const REPEATED = new Set([
-  ...['tools', 'functions', 'system', 'instructions', 'messages', 'input', 'contents'],
-  ...['systemInstruction', 'system_instruction', 'response_format', 'output_config', 'generationConfig'],
-]);
-/** Keys of the objects that lead from a log record to those. */
-const ENVELOPES = new Set([
-  'request',
-  'response',
-  'body',
-  'postData',
-  'kwargs',
-  'toolConfig',
-  'config',
-  'payload',
-  'params',
-  'data',
-]);
 const MAX_ENVELOPES = 6;
+const MAX_NESTS = 16;
 
 const MAX_GUESSES = 4;
 const MAX_HELD_BYTES = 48 * 1024 * 1024;
@@ -51,26 +36,27 @@ interface Piece extends Place {
 export class SharingParser {
   private readonly pieces = new Map<string, Piece>();
   private readonly starts = new Map<string, Place>();
+  private readonly interner = new Interner();
   private held: Piece[] = [];
   private heldBytes = 0;
 
   /**
-   * Parses the value at the cursor. A record or a body that is logged as a string of JSON comes as that object.
+   * Parses the record at the cursor. A record or a body that is logged as a string of JSON comes as that object.
    * Throws a SyntaxError, or a RangeError past a limit.
    */
-  parse(cursor: Cursor, depth = 0, bodyKey?: string): Json {
-    const quoted = cursor.peek() === QUOTE && this.quoted(cursor, depth);
-    if (quoted) return quoted;
-    if (depth >= MAX_ENVELOPES || !cursor.take(OPEN_OBJECT)) return plain(cursor, depth);
-    if (cursor.take(CLOSE_OBJECT)) return {};
-    const entries: [string, Json][] = [];
-    do {
-      const key = cursor.key();
-      const isEnvelope = ENVELOPES.has(key) || key === bodyKey;
-      const inner = key === 'postData' ? 'text' : undefined;
-      entries.push([key, isEnvelope ? this.parse(cursor, depth + 1, inner) : this.member(cursor, key, depth + 1)]);
-    } while (cursor.hasMore(CLOSE_OBJECT));
-    return Object.fromEntries(entries);
+  parse(cursor: Cursor, layout = CALLS): Json {
+    return this.envelope(cursor, layout, 0);
+  }
+
+  /** Parses bytes that hold one record and nothing else. */
+  parseLine(bytes: Buffer, layout: Layout): Json {
+    // So few bytes cannot hold too many values.
+    if (layout === ROWS && bytes.length <= MAX_VALUES) return parseInOrder(bytes.toString());
+    const cursor = new Cursor(bytes);
+    const record = this.parse(cursor, layout);
+    while (isSpace(bytes[cursor.at])) cursor.at++;
+    if (cursor.at < bytes.length) throw new SyntaxError();
+    return record;
   }
 
   /** Parses a body that was logged as text. Returns undefined unless it is one JSON object. */
@@ -86,28 +72,59 @@ export class SharingParser {
     }
   }
 
-  /** Leaves the cursor where it is unless the string there holds one object, escaped in the usual way. */
-  private quoted(cursor: Cursor, depth: number): Json | undefined {
-    if (cursor instanceof QuotedCursor) return undefined;
-    const inner = new QuotedCursor(cursor.bytes);
-    inner.at = cursor.at + 1;
-    try {
-      if (inner.peek() !== OPEN_OBJECT) return undefined;
-      const body = this.parse(inner, depth);
-      if (inner.peek() !== QUOTE || inner.bytes[inner.at] !== QUOTE) return undefined;
-      cursor.at = inner.at + 1;
-      return body;
-    } catch (error) {
-      if (error instanceof SyntaxError && !(error instanceof CutShort)) return undefined;
-      throw error;
-    }
+  /** For a value that was put together, and not parsed: the same object for the same content. */
+  share<T extends Json>(value: T): T {
+    return this.interner.intern(value);
   }
 
-  private member(cursor: Cursor, key: string, depth: number): Json {
-    if (!REPEATED.has(key)) return plain(cursor, depth);
-    const start = this.starts.get(key) ?? { next: [] };
-    this.starts.set(key, start);
-    return cursor.take(OPEN_ARRAY) ? this.list(cursor, start, depth + 1) : this.piece(cursor, start, depth).value;
+  private envelope(cursor: Cursor, layout: Layout, depth: number, bodyKey?: string): Json {
+    const first = cursor.peek();
+    if (first === OPEN_OBJECT && depth < MAX_ENVELOPES) return this.object(cursor, layout, depth, bodyKey);
+    const inner = quotedIn(cursor, OPEN_OBJECT);
+    return (inner && unquoted(cursor, inner, () => this.envelope(inner, layout, depth))) ?? plain(cursor, depth);
+  }
+
+  /** `name` is that of the attribute whose value this object wraps, as OTLP does to state its type. */
+  private object(cursor: Cursor, layout: Layout, depth: number, bodyKey?: string, name?: string): JsonObject {
+    cursor.take(OPEN_OBJECT);
+    const object: JsonObject = {};
+    if (cursor.take(CLOSE_OBJECT)) return object;
+    do {
+      const key = cursor.key();
+      const attribute = layout === TRACES && key === 'value' ? asString(object.key) : undefined;
+      const ruling = attribute ?? name ?? key;
+      const value =
+        attribute !== undefined && name === undefined && cursor.peek() === OPEN_OBJECT
+          ? this.object(cursor, layout, depth + 1, undefined, attribute)
+          : this.member(cursor, ruling, key === bodyKey ? 'envelope' : layout(ruling), layout, depth + 1);
+      if (key === '__proto__') Object.defineProperty(object, key, { value, enumerable: true, configurable: true });
+      else object[key] = value;
+    } while (cursor.hasMore(CLOSE_OBJECT));
+    return object;
+  }
+
+  private member(cursor: Cursor, key: string, rule: Rule | undefined, layout: Layout, depth: number): Json {
+    if (rule === undefined || depth > MAX_NESTS) return plain(cursor, depth);
+    if (rule === 'envelope') return this.envelope(cursor, layout, depth, key === 'postData' ? 'text' : undefined);
+    if (rule === 'nest') return this.nest(cursor, layout, depth);
+    let start = this.starts.get(key);
+    if (!start) this.starts.set(key, (start = { next: [] }));
+    if (cursor.take(OPEN_ARRAY)) return this.list(cursor, start, depth + 1);
+    if (rule === 'repeated') return cursor.word() ?? this.piece(cursor, start, depth).value;
+    const inner = quotedIn(cursor, OPEN_ARRAY);
+    const list = inner && unquoted(cursor, inner, () => this.member(inner, key, rule, layout, depth));
+    return list ?? (rule === 'input' ? this.envelope(cursor, CALLS, 1) : plain(cursor, depth));
+  }
+
+  private nest(cursor: Cursor, layout: Layout, depth: number): Json {
+    if (depth > MAX_NESTS) return plain(cursor, depth);
+    if (cursor.peek() === OPEN_OBJECT) return this.object(cursor, layout, depth);
+    if (!cursor.take(OPEN_ARRAY)) return plain(cursor, depth);
+    const items: Json[] = [];
+    if (cursor.take(CLOSE_ARRAY)) return items;
+    do items.push(this.nest(cursor, layout, depth + 1));
+    while (cursor.hasMore(CLOSE_ARRAY));
+    return items;
   }
 
   private list(cursor: Cursor, start: Place, depth: number): Json[] {
@@ -135,6 +152,8 @@ export class SharingParser {
       }
     }
 
+    // LangChain puts the messages of each prompt in a list of their own.
+    if (depth <= MAX_NESTS && cursor.take(OPEN_ARRAY)) return { value: this.list(cursor, after, depth + 1), next: [] };
     const bytes = cursor.value(depth);
     // A number does not mark its own end: as a guess, 1 would match the start of 12.
     if (first !== OPEN_OBJECT && first !== QUOTE) return { value: parseAsLogged(cursor.text(bytes)), next: [] };
@@ -159,5 +178,27 @@ export class SharingParser {
 }
 
 function plain(cursor: Cursor, depth: number): Json {
-  return parseAsLogged(cursor.text(cursor.value(depth)));
+  cursor.peek();
+  return cursor.word() ?? cursor.count() ?? parseAsLogged(cursor.text(cursor.value(depth)));
+}
+
+/** A cursor inside the string at `cursor`, if its text opens with that bracket. */
+function quotedIn(cursor: Cursor, bracket: number): Cursor | undefined {
+  if (cursor instanceof QuotedCursor || cursor.peek() !== QUOTE) return undefined;
+  const inner = new QuotedCursor(cursor.bytes);
+  inner.at = cursor.at + 1;
+  return inner.peek() === bracket ? inner : undefined;
+}
+
+/** Leaves `cursor` where it is unless its string holds just the one value, escaped in the usual way. */
+function unquoted(cursor: Cursor, inner: Cursor, parse: () => Json): Json | undefined {
+  try {
+    const value = parse();
+    if (inner.peek() !== QUOTE || inner.bytes[inner.at] !== QUOTE) return undefined;
+    cursor.at = inner.at + 1;
+    return value;
+  } catch (error) {
+    if (error instanceof SyntaxError && !(error instanceof CutShort)) return undefined;
+    throw error;
+  }
 }

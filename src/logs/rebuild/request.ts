@@ -2,6 +2,7 @@
 import { asArray, asObject, asString, asText, at, type Json, type JsonObject, without } from '../../core/base/json';
 import type { Exchange, PromptLayer } from '../../core/model/exchange';
 import { parsedText } from '../decoding/fields';
+import { remembered } from '../json/remembered';
 import type { SharingParser } from '../json/sharing';
 import { markerOf, type Message, messageOf, type Part, partsOf } from './messages';
 
@@ -18,7 +19,11 @@ export interface Pieces {
   tools?: Json[];
   /** Other arguments of the call, under an API's names. */
   params?: Json;
+  /** The log keeps the markers on messages. Where it shows none, one may have been on the call as a whole. */
+  keepsMarkers?: boolean;
 }
+
+type Share = <T extends Json>(value: T) => T;
 
 type Rebuilt = Pick<Exchange, 'url' | 'request' | 'missing' | 'lacksMarkers'>;
 
@@ -26,6 +31,9 @@ type Rebuilt = Pick<Exchange, 'url' | 'request' | 'missing' | 'lacksMarkers'>;
 const PARAMS = ['cache_control', 'tool_choice', 'thinking', 'reasoning_effort', 'response_format', 'prompt_cache_key'];
 
 const readMessage = remembered(messageOf);
+const readSystem = remembered((system: Json): Message => ({ role: 'system', parts: partsOf(system) }));
+const asChatTools = remembered((tools: Json[]) => tools.map((tool) => toolOf(tool, false)));
+const asAnthropicTools = remembered((tools: Json[]) => tools.map((tool) => toolOf(tool, true)));
 const asChat = remembered(chatMessages);
 const asAnthropic = remembered(({ role, parts }: Message) => ({
   role: role === 'tool' ? 'user' : role,
@@ -34,26 +42,23 @@ const asAnthropic = remembered(({ role, parts }: Message) => ({
 
 export function rebuild(pieces: Pieces, parser: SharingParser): Rebuilt {
   const { model, provider, tools, params } = pieces;
-  // Parsed so that what is repeated is the same object as before, and is converted and stored once.
-  const shared = (key: string, value: Json | undefined): Json | undefined =>
-    value === undefined ? undefined : parser.parseBody(`{"${key}":${asText(value)}}`)?.[key];
-  const system = shared('system', [pieces.system ?? []].flat());
-  const logged = shared('messages', pieces.messages);
-  const messages = Array.isArray(logged) ? logged : undefined;
+  // What is repeated becomes the same object as before, and so is converted and stored once.
+  const share: Share = (value) => parser.share(value);
+  const system = share([pieces.system ?? []].flat());
+  const logged =
+    typeof pieces.messages === 'string'
+      ? parser.parseBody(`{"messages":${pieces.messages}}`)?.messages
+      : pieces.messages;
+  const messages = Array.isArray(logged) ? logged.map(share) : undefined;
   const isAnthropic =
     /anthropic/i.test(asText(provider)) ||
     (/claude/i.test(asText(model)) && !/openai|router|copilot/i.test(asText(provider)));
-  const all = [{ role: 'system', parts: partsOf(system) }, ...(messages ?? []).map(readMessage)].filter(
-    ({ parts }) => parts.length > 0,
-  );
+  const all = [readSystem(system), ...(messages ?? []).map(readMessage)].filter(({ parts }) => parts.length > 0);
   const body = {
     model,
     ...Object.fromEntries(PARAMS.filter((name) => at(params, name)).map((name) => [name, at(params, name)])),
-    tools: shared(
-      'tools',
-      tools?.map((tool) => toolOf(asObject(parsedText(tool) ?? tool), isAnthropic)),
-    ),
-    ...(isAnthropic ? anthropicLayers(all) : { messages: all.flatMap(asChat) }),
+    tools: tools && (isAnthropic ? asAnthropicTools : asChatTools)(share(tools)),
+    ...(isAnthropic ? anthropicLayers(all, share) : { messages: all.flatMap(asChat) }),
   };
   const missing: PromptLayer[] = tools ? [] : ['tools'];
   if (!messages) missing.push(...(pieces.system ? [] : ['system' as const]), 'messages');
@@ -61,7 +66,7 @@ export function rebuild(pieces: Pieces, parser: SharingParser): Rebuilt {
     url: originOf(pieces.host) + (isAnthropic ? '/v1/messages' : '/v1/chat/completions'),
     request: body,
     missing: missing.length > 0 ? missing : undefined,
-    lacksMarkers: true,
+    lacksMarkers: pieces.keepsMarkers && all.some(({ parts }) => parts.some(({ marker }) => marker)) ? undefined : true,
   };
 }
 
@@ -72,7 +77,7 @@ export function piecesOf(logged: Json | undefined): Pick<Pieces, 'system' | 'mes
   if (typeof input === 'string') return /^\s*[[{]|^$/.test(input) ? {} : { messages: [input] };
   const { messages, contents, input: items, prompt, prompts, system, instructions, tools } = asObject(input);
   const history = Array.isArray(input) ? input : (messages ?? contents ?? items ?? prompt ?? prompts);
-  const entries = [history ?? []].flat(2);
+  const entries = Array.isArray(history) && !history.some(Array.isArray) ? history : [history ?? []].flat(2);
   // Langfuse's LangChain handler lists each tool's definition as a message.
   const isDefinition = (entry: Json): boolean =>
     at(entry, 'role') === 'tool' && Boolean(at(entry, 'content', 'function') ?? at(entry, 'content', 'input_schema'));
@@ -90,24 +95,14 @@ export function withoutPrompt(model: Json | undefined, url: string): Rebuilt {
   return { url, request: { model }, missing: ['tools', 'system', 'messages'] };
 }
 
-/** Converts each object once. */
-function remembered<From, To>(convert: (value: From) => To): (value: From) => To {
-  const known = new WeakMap<object, To>();
-  return (value) => {
-    if (typeof value !== 'object' || value === null) return convert(value);
-    const converted = known.get(value) ?? convert(value);
-    known.set(value, converted);
-    return converted;
-  };
-}
-
 function originOf(host: Json | undefined): string {
   const text = asString(host) ?? '';
   const url = text.includes('://') ? text : `https://${text}`;
   return URL.canParse(url) ? new URL(url).origin : '';
 }
 
-function toolOf(tool: JsonObject, isAnthropic: boolean): JsonObject {
+function toolOf(logged: Json, isAnthropic: boolean): JsonObject {
+  const tool = asObject(parsedText(logged) ?? logged);
   const { name, description, parameters, input_schema: ownSchema, inputSchema } = asObject(tool.function ?? tool);
   const schema = parameters ?? ownSchema ?? inputSchema;
   const marker = { cache_control: markerOf(tool) };
@@ -118,7 +113,7 @@ function toolOf(tool: JsonObject, isAnthropic: boolean): JsonObject {
     : { type: 'function', function: { name, description, parameters: parsed }, ...marker };
 }
 
-function anthropicLayers(all: Message[]): JsonObject {
+function anthropicLayers(all: Message[], share: Share): JsonObject {
   const opening = all.findIndex(({ role }) => role !== 'system');
   const start = opening < 0 ? all.length : opening;
   const messages: { role: string; content: Json[] }[] = [];
@@ -126,9 +121,9 @@ function anthropicLayers(all: Message[]): JsonObject {
     const next = asAnthropic(message);
     // Tool results, and what the user says after them, are sent as one message.
     const results = all[start + i - 1]?.role === 'tool' && message.role !== 'assistant' ? messages.pop() : undefined;
-    messages.push(results ? { role: 'user', content: [...results.content, ...next.content] } : next);
+    messages.push(results ? share({ role: 'user', content: [...results.content, ...next.content] }) : next);
   });
-  return { system: all.slice(0, start).flatMap(({ parts }) => parts.map(anthropicBlock)), messages };
+  return { system: all.slice(0, start).flatMap((message) => asAnthropic(message).content), messages };
 }
 
 function anthropicBlock(part: Part): JsonObject {

@@ -25,7 +25,7 @@ export class Dates {
   }
 
   /** The first of the values that is a time, or else the time in the words that stand before the record. */
-  read(values: (Json | undefined)[], prefix = ''): When {
+  read(values: Iterable<Json | undefined>, prefix = ''): When {
     let failed: When = {};
     for (const value of values) {
       if (value === undefined || value === null) continue;

@@ -2,6 +2,7 @@ import { asArray, asObject, asString, at, isObject, type Json } from '../../../c
 import type { Exchange } from '../../../core/model/exchange';
 import { headersOf } from '../../decoding/fields';
 import type { Format } from '../../decoding/format';
+import { ROWS } from '../../json/layouts';
 import { withoutPrompt } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
 
@@ -18,7 +19,8 @@ export const claudeStream: Format = {
     typeof session === 'string' &&
     ((type === 'system' && Boolean(subtype)) || (type === 'assistant' && isObject(message))),
   hasOtherRecords: true,
-  open({ file, outbox }) {
+  open({ file, outbox, expect }) {
+    expect(ROWS);
     /** By the tool call that started a subagent, or else by the session. */
     const threads = new Map<Json | undefined, Thread>();
     return (row, line) => {

@@ -3,6 +3,7 @@ import { asArray, asObject, asString, at, isObject, type Json, type JsonObject }
 import type { Exchange } from '../../../core/model/exchange';
 import { amountOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../../decoding/fields';
 import type { FileContext, Format } from '../../decoding/format';
+import { ROWS } from '../../json/layouts';
 import { timeOf } from '../../times/time';
 import { RequestBuilder } from './requests';
 
@@ -29,6 +30,7 @@ export function claudeTranscript(): Format {
       !(row.request ?? row.body),
     hasOtherRecords: true,
     open(context) {
+      context.expect(ROWS);
       const transcript = new Transcript(context, positions);
       return (row, line) => transcript.add(row, line);
     },

@@ -1,5 +1,6 @@
 import { asNumber, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import type { Decoder, FileContext, Format } from '../../decoding/format';
+import { ROWS } from '../../json/layouts';
 import { timeOf } from '../../times/time';
 import type { History } from './history';
 import { Rollout } from './rollout';
@@ -19,6 +20,7 @@ export function codexRollout(): Format {
   const waiting = new Map<string, Fork>();
 
   function open(context: FileContext): Decoder {
+    context.expect(ROWS);
     const rollout = new Rollout(context);
     let held: [JsonObject, number][] | undefined;
     let isFirst = true;

@@ -4,6 +4,7 @@ import { asObject, asString, asText, at, isObject, type Json } from '../../../co
 import type { PromptLayer } from '../../../core/model/exchange';
 import { amountOf, headersOf, parsedText } from '../../decoding/fields';
 import type { Format } from '../../decoding/format';
+import { TRACES } from '../../json/layouts';
 import { usageOf } from '../../decoding/usage';
 import { rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
@@ -14,7 +15,8 @@ const SIDE_FILE = /^(system_prompt|tools)_\d+\.json$/;
 /** Copilot Chat's agent debug log. The system prompt and the tools are in files beside it. */
 export const copilotDebugLog: Format = {
   recognises: ({ sid, spanId, attrs }) => typeof sid === 'string' && typeof spanId === 'string' && isObject(attrs),
-  open({ file, parser, outbox, include }) {
+  open({ file, parser, outbox, include, expect }) {
+    expect(TRACES);
     const sideFiles = new Map<string, Json | undefined>();
     const sideFile = (name: Json | undefined): Json | undefined => {
       const path = join(dirname(file), asText(name));
@@ -33,7 +35,7 @@ export const copilotDebugLog: Format = {
       const [system, tools, logged] = [
         sideFile(attrs.systemPromptFile),
         sideFile(attrs.toolsFile),
-        parsedText(attrs.inputMessages),
+        parsedText(attrs.inputMessages) ?? attrs.inputMessages,
       ];
       const messages = Array.isArray(logged) && !isDelta(logged) ? logged : undefined;
       const hasOwnSystem = at(messages?.[0], 'role') === 'system';

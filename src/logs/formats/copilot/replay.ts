@@ -20,8 +20,7 @@ export const copilotReplay: Format = {
       firstByteMs: amountOf(timeToFirstToken),
       headers: { 'user-agent': 'GitHubCopilotChat' },
       durationMs: amountOf(duration),
-      ...rebuild({ model, provider: 'copilot', messages, tools: asArray(tools) }, parser),
-      lacksMarkers: !JSON.stringify(messages ?? []).includes('"cache_control":') || undefined,
+      ...rebuild({ model, provider: 'copilot', messages, tools: asArray(tools), keepsMarkers: true }, parser),
       response: { usage, error: hasFailed ? { message: at(record, 'response', 'reason') } : undefined },
     };
   }),

@@ -1,6 +1,7 @@
 // What loggers write beside a request body, under names of their own. Names are matched as `plainName` gives them.
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { responseOf } from '../../decoding/fields';
+import { rememberedByName } from '../../json/remembered';
 import type { SharingParser } from '../../json/sharing';
 import { named, plainName, usageOf } from '../../decoding/usage';
 
@@ -26,28 +27,24 @@ const WRITTEN = /^cache(write|written|creation|created?)(input)?(tokens)?$/;
 /** No provider spells a count so. */
 const OWN_COUNT = /^(input|prompt|in|tokens.+|cached|cache(read|hit|write|written|creation|created?)(tokens)?)$/;
 
-const besideByKey = new Map<string, boolean>();
+const isLoggers = rememberedByName((key) => BESIDE.test(plainName(key)));
 
 /** No API takes such a field, so among those of a body it is the logger's. OpenRouter has a `usage` of its own. */
 export function isBeside(key: string, value: Json | undefined): boolean {
-  let isLoggers = besideByKey.get(key);
-  if (isLoggers === undefined) besideByKey.set(key, (isLoggers = BESIDE.test(plainName(key))));
-  return isLoggers && at(value, 'include') === undefined;
+  return isLoggers(key) && at(value, 'include') === undefined;
 }
 
 /** The values that may be the time of the request, likeliest first. */
-export function timesIn(holders: JsonObject[]): (Json | undefined)[] {
-  const values: (Json | undefined)[] = [];
+export function* timesIn(holders: JsonObject[]): Generator<Json | undefined> {
   const apart = holders.find(({ date, time }) => typeof date === 'string' && typeof time === 'string');
-  if (apart) values.push(`${asString(apart.date)} ${asString(apart.time)}`);
+  if (apart) yield `${asString(apart.date)} ${asString(apart.time)}`;
   for (const name of TIMES) {
     for (const holder of holders) {
       const value = named(holder, name) ?? named(holder.meta, name);
       // Firestore, MongoDB and protobuf wrap a time in an object.
-      values.push(named(value, WRAPPED_TIME) ?? value);
+      yield named(value, WRAPPED_TIME) ?? value;
     }
   }
-  return values;
 }
 
 /** The response, with the usage or the error where the logger put these beside it. */

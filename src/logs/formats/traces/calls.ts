@@ -1,6 +1,7 @@
 import { usageIn } from '../../../core/apis/usage';
-import { at } from '../../../core/base/json';
-import type { Exchange } from '../../../core/model/exchange';
+import { asText, at, type Json } from '../../../core/base/json';
+import type { Exchange, Skipped, Source } from '../../../core/model/exchange';
+import { quote } from '../../../core/base/format';
 import type { Format } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
 
@@ -10,6 +11,19 @@ export interface Step {
   id: string;
   parent?: string;
   call?: Exchange;
+  /** It looks like a model call, but is of no known kind. This is said unless a call in or around it stands for it. */
+  doubt?: Skipped;
+}
+
+/** What tracers call the steps that send no prompt themselves. */
+const OTHER_KIND =
+  /agent|chain|tool|workflow|task|step|span|event|prompt|parser|embed|retriev|rerank|guard|evaluat|moderat|image|speech|audio|transcri|^ai\.\w+$/i;
+
+/** For a step that names a model and has usage or messages, yet was not taken for a call. */
+export function doubtAbout(kind: Json | undefined, source: Source): Skipped | undefined {
+  if (OTHER_KIND.test(asText(kind))) return undefined;
+  const stated = kind === undefined ? 'it states no kind' : `its kind ${quote(asText(kind))} is not known`;
+  return { ...source, reason: `looks like a model call, but ${stated}`, isHole: true };
 }
 
 interface Kept extends Step {
@@ -33,7 +47,11 @@ export class TracedCalls implements Pick<Format, 'settle' | 'forget'> {
   }
 
   readonly settle = (): void => {
-    for (const [trace, outbox] of this.changed) handOver(this.traces.get(trace) ?? new Map<string, Kept>(), outbox);
+    for (const [trace, outbox] of this.changed) {
+      const steps = this.traces.get(trace) ?? new Map<string, Kept>();
+      handOver(steps, outbox);
+      reportDoubts(steps, outbox);
+    }
     this.changed.clear();
   };
 
@@ -68,11 +86,25 @@ function handOver(steps: Map<string, Kept>, outbox: Outbox): void {
   }
 }
 
-function callsAround(step: Kept, steps: Map<string, Kept>): Kept[] {
+function reportDoubts(steps: Map<string, Kept>, outbox: Outbox): void {
+  const all = [...steps.values()];
+  if (!all.some(({ doubt }) => doubt)) return;
+  const holdingCalls = new Set(all.flatMap((step) => (step.call ? stepsAround(step, steps) : [])));
+  for (const step of all) {
+    if (step.doubt && !holdingCalls.has(step) && callsAround(step, steps).length === 0) outbox.skip(step.doubt);
+    step.doubt = undefined;
+  }
+}
+
+function stepsAround(step: Kept, steps: Map<string, Kept>): Kept[] {
   const seen = new Set([step]);
   for (let next = steps.get(step.parent ?? ''); next && !seen.has(next); next = steps.get(next.parent ?? ''))
     seen.add(next);
-  return [...seen].slice(1).filter(({ call }) => call);
+  return [...seen].slice(1);
+}
+
+function callsAround(step: Kept, steps: Map<string, Kept>): Kept[] {
+  return stepsAround(step, steps).filter(({ call }) => call);
 }
 
 function hasFailed({ call }: Kept): boolean {

@@ -2,35 +2,27 @@
 import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';
 import { bodyOf, isPrompt, parsedText } from '../../decoding/fields';
+import { remembered, rememberedByName } from '../../json/remembered';
 import type { SharingParser } from '../../json/sharing';
 import { type Pieces, piecesOf, rebuild } from '../../rebuild/request';
 import type { Span } from './spans';
 
+export const MODEL = [
+  'gen_ai.request.model',
+  'llm.request.model_name',
+  'llm.model_name',
+  'ai.model.id',
+  'langfuse.observation.model.name',
+  'gen_ai.response.model',
+];
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
-
-export function isModelCall({ attributes }: Span): boolean {
-  const kind = attributes['openinference.span.kind'] ?? attributes['langfuse.observation.type'];
-  if (kind) return /^(llm|generation)$/i.test(asText(kind));
-  if (attributes['ai.operationId']) return /\.do(Generate|Stream)$/.test(asText(attributes['ai.operationId']));
-  const operation = attributes['gen_ai.operation.name'] ?? attributes['llm.request.type'];
-  if (operation) return /chat|completion|generate_content|^responses?$/i.test(asText(operation));
-  return attributes['gen_ai.request.model'] !== undefined;
-}
 
 export function requestIn(
   span: Span,
   parser: SharingParser,
 ): Pick<Exchange, 'url' | 'request' | 'missing' | 'lacksMarkers'> {
   const { attributes } = span;
-  const model = first(
-    attributes,
-    'gen_ai.request.model',
-    'llm.request.model_name',
-    'llm.model_name',
-    'ai.model.id',
-    'langfuse.observation.model.name',
-    'gen_ai.response.model',
-  );
+  const model = first(attributes, ...MODEL);
   // OpenInference keeps the arguments of an SDK's call whole, and so does Google's ADK.
   const body = bodyOf(first(attributes, 'input.value', 'gcp.vertex.agent.llm_request'), parser);
   if (body && (body.model ?? body.modelId) && isPrompt(body))
@@ -48,13 +40,10 @@ export function requestIn(
   const pieces =
     aiSdk(span) ??
     genAi(span) ??
-    numbered(span) ??
+    numbered(span, parser) ??
     inEvents(span) ??
     piecesOf(attributes['langfuse.observation.input']);
-  const rebuilt = rebuild({ model, provider, host, ...pieces }, parser);
-  // The AI SDK keeps the markers on messages, but not one on the call as a whole.
-  const hasMarkers = /cacheControl|cachePoint/.test(asText(attributes['ai.prompt.messages']));
-  return hasMarkers ? { ...rebuilt, lacksMarkers: undefined } : rebuilt;
+  return rebuild({ model, provider, host, ...pieces }, parser);
 }
 
 export function first(attributes: JsonObject, ...names: string[]): Json | undefined {
@@ -64,49 +53,33 @@ export function first(attributes: JsonObject, ...names: string[]): Json | undefi
 function aiSdk({ attributes }: Span): Pieces | undefined {
   const messages = attributes['ai.prompt.messages'];
   if (messages === undefined) return undefined;
-  return { messages, tools: toolsOf(attributes['ai.prompt.tools'] ?? []) };
+  return { messages, tools: toolsOf(attributes['ai.prompt.tools'] ?? []), keepsMarkers: true };
 }
 
 /** Tool definitions are a choice of their own here, so their absence shows nothing. */
 function genAi({ attributes, events }: Span): Pieces | undefined {
   const details = events.find((event) => event.attributes['gen_ai.input.messages'])?.attributes;
-  const all = { ...attributes, ...details };
+  const all = details ? { ...attributes, ...details } : attributes;
   if (all['gen_ai.input.messages'] === undefined) return undefined;
   const system = all['gen_ai.system_instructions'];
   const isCut = /^\[\s*\{/.test(asString(system) ?? '') && !listOf(system);
   return {
     system: isCut ? undefined : (listOf(system) ?? system),
     messages: isCut ? undefined : all['gen_ai.input.messages'],
-    tools: toolsOf(all['gen_ai.tool.definitions']) ?? numberedTools(all),
+    tools: toolsOf(all['gen_ai.tool.definitions']) ?? numberedTools(numberedLists(all)),
   };
 }
 
-/** OpenLLMetry and OpenInference spread a list over attributes such as `gen_ai.prompt.0.role`. */
-function numbered({ attributes, isPartial }: Span): Pieces | undefined {
-  const openLlmetry: JsonObject[] = numberedList(attributes, 'gen_ai.prompt.').map((message) => ({
-    ...message,
-    content: listOfParts(message.content) ?? message.content,
-    tool_calls: numberedList(message, 'tool_calls.'),
-  }));
-  const openInference: JsonObject[] = numberedList(attributes, 'llm.input_messages.').map((message) => ({
-    role: message['message.role'],
-    tool_call_id: message['message.tool_call_id'],
-    content:
-      message['message.content'] ??
-      numberedList(message, 'message.contents.').flatMap<Json>(
-        (part) => part['message_content.text'] ?? (part['tool_call.id'] ? [] : part),
-      ),
-    tool_calls: numberedList(message, 'message.tool_calls.').map((call) => ({
-      id: call['tool_call.id'],
-      name: call['tool_call.function.name'],
-      arguments: call['tool_call.function.arguments'],
-    })),
-  }));
-  const messages = openLlmetry.length > 0 ? openLlmetry : openInference;
+function numbered({ attributes, isPartial }: Span, parser: SharingParser): Pieces | undefined {
+  const lists = numberedLists(attributes);
+  const messages =
+    lists.get('gen_ai.prompt')?.map((message) => fromOpenLlmetry(parser.share(message))) ??
+    lists.get('llm.input_messages')?.map((message) => fromOpenInference(parser.share(message))) ??
+    [];
   if (messages.length === 0) return undefined;
   if (isPartial) return {};
   const params = parsedText(attributes['llm.invocation_parameters']);
-  const tools = numberedTools(attributes) ?? asArray(at(params, 'tools'));
+  const tools = numberedTools(lists) ?? asArray(at(params, 'tools'));
   return { messages, tools, params, system: messages[0]?.role === 'system' ? undefined : at(params, 'system') };
 }
 
@@ -128,20 +101,53 @@ function inEvents({ attributes, events, isPartial }: Span): Pieces | undefined {
   return messages.length > 0 && !isPartial ? { messages } : undefined;
 }
 
-function numberedTools(attributes: JsonObject): Json[] | undefined {
-  const schemas = numberedList(attributes, 'llm.tools.').flatMap<Json>((tool) => tool['tool.json_schema'] ?? []);
-  const tools = [...numberedList(attributes, 'llm.request.functions.'), ...schemas];
+function numberedTools(lists: Map<string, JsonObject[]>): Json[] | undefined {
+  const schemas = (lists.get('llm.tools') ?? []).flatMap<Json>((tool) => tool['tool.json_schema'] ?? []);
+  const tools = [...(lists.get('llm.request.functions') ?? []), ...schemas];
   return tools.length > 0 ? toolsOf(tools) : undefined;
 }
 
-/** The attributes `PREFIX0.a`, `PREFIX1.a` as a list of objects. */
-function numberedList(attributes: JsonObject, prefix: string): JsonObject[] {
-  const items = new Map<number, JsonObject>();
-  for (const key in attributes) {
-    const [, index, name] = (key.startsWith(prefix) && /^(\d+)\.(.+)/.exec(key.slice(prefix.length))) || [];
-    if (index && name) items.set(Number(index), { ...items.get(Number(index)), [name]: attributes[key] });
+const fromOpenLlmetry = remembered((message: JsonObject): JsonObject => ({
+  ...message,
+  content: listOfParts(message.content) ?? message.content,
+  tool_calls: numberedLists(message).get('tool_calls') ?? [],
+}));
+
+const fromOpenInference = remembered((message: JsonObject): JsonObject => {
+  const lists = numberedLists(message);
+  return {
+    role: message['message.role'],
+    tool_call_id: message['message.tool_call_id'],
+    content:
+      message['message.content'] ??
+      (lists.get('message.contents') ?? []).flatMap<Json>(
+        (part) => part['message_content.text'] ?? (part['tool_call.id'] ? [] : part),
+      ),
+    tool_calls: (lists.get('message.tool_calls') ?? []).map((call) => ({
+      id: call['tool_call.id'],
+      name: call['tool_call.function.name'],
+      arguments: call['tool_call.function.arguments'],
+    })),
+  };
+});
+
+const placeOf = rememberedByName((key) => {
+  const [, list, index, name] = /^(\D+)\.(\d+)\.(.+)/.exec(key) ?? [];
+  return list && name ? { list, index: Number(index), name } : null;
+});
+
+/** OpenLLMetry and OpenInference spread a list over attributes such as `gen_ai.prompt.0.role`. */
+function numberedLists(attributes: JsonObject): Map<string, JsonObject[]> {
+  const lists = new Map<string, Record<number, JsonObject>>();
+  for (const key of Object.keys(attributes)) {
+    const place = placeOf(key);
+    if (!place || place.name === '__proto__') continue;
+    let items = lists.get(place.list);
+    if (!items) lists.set(place.list, (items = {}));
+    (items[place.index] ??= {})[place.name] = attributes[key];
   }
-  return [...items].sort(([a], [b]) => a - b).map(([, item]) => item);
+  // An object lists its numbered keys in ascending order.
+  return new Map([...lists].map(([list, items]) => [list, Object.values(items)]));
 }
 
 /** Undefined where the exporter cut a definition short. */

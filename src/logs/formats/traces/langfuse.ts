@@ -1,22 +1,27 @@
 import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { amountOf, elapsed, headersOf, parsedText } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
+import { TRACES } from '../../json/layouts';
 import { named, usageOf } from '../../decoding/usage';
 import { piecesOf, rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
-import { TracedCalls } from './calls';
+import { doubtAbout, TracedCalls } from './calls';
 
 const OBSERVATION = /^\W*(generation|span|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)\W*$/i;
+const OWN_FIELD = /^(usagedetails|parentobservationid|modelparameters)$/;
 
 /** Observations from Langfuse's API or its exports, alone or inside their trace. Exports spell names in snake case. */
 export function langfuse(): Format {
   const calls = new TracedCalls();
   return {
     recognises: (record) => observationsIn(record).length > 0,
-    open: (context) => (record, line) => {
-      const observations = observationsIn(record);
-      if (observations.length === 0) throw new NoRequest();
-      for (const observation of observations) add(observation, line, context, calls);
+    open(context) {
+      context.expect(TRACES);
+      return (record, line) => {
+        const observations = observationsIn(record);
+        if (observations.length === 0) throw new NoRequest();
+        for (const observation of observations) add(observation, line, context, calls);
+      };
     },
     settle: calls.settle,
     forget: calls.forget,
@@ -44,8 +49,11 @@ function observationsIn(record: JsonObject): JsonObject[] {
   return (listed ? asArray(listed) : [record]).filter(isObject).filter(isObservation);
 }
 
-function isObservation({ type, traceId, trace_id: snakeCase, startTime, start_time: start }: JsonObject): boolean {
-  return OBSERVATION.test(asText(type)) && Boolean(traceId ?? snakeCase) && Boolean(startTime ?? start);
+function isObservation(record: JsonObject): boolean {
+  const { type, traceId, trace_id: snakeCase, startTime, start_time: start } = record;
+  const isKnown =
+    OBSERVATION.test(asText(type)) || (typeof type === 'string' && named(record, OWN_FIELD) !== undefined);
+  return isKnown && Boolean(traceId ?? snakeCase) && Boolean(startTime ?? start);
 }
 
 function add(
@@ -64,8 +72,11 @@ function add(
     parent: asString(field(/^parentobservationid$/)),
   };
   const model = field(/^(model|providedmodelname)$/);
-  if (!/generation/i.test(asText(observation.type)) || /embed/.test(asText(model)))
-    return calls.add(step, file, outbox);
+  if (/embed/.test(asText(model))) return calls.add(step, file, outbox);
+  if (!/generation/i.test(asText(observation.type))) {
+    const doubt = model ? doubtAbout(observation.type, { file, line }) : undefined;
+    return calls.add({ ...step, doubt }, file, outbox);
+  }
   const when = dates.read([field(/^starttime$/)]);
   const { time } = when;
   // An export can hold the input as JSON text inside JSON text.

@@ -2,10 +2,11 @@ import { asArray, asObject, asString, asText, at, isObject, type Json, type Json
 import type { Exchange } from '../../../core/model/exchange';
 import { amountOf, elapsed, headersOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
+import { TRACES } from '../../json/layouts';
 import { named, usageOf } from '../../decoding/usage';
 import { piecesOf, rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
-import { TracedCalls } from './calls';
+import { doubtAbout, TracedCalls } from './calls';
 
 /** LangSmith's runs, listed or inside one another. */
 export function langsmith(): Format {
@@ -14,14 +15,23 @@ export function langsmith(): Format {
     const id = asText(run.id ?? run.run_id ?? `${context.file}:${line}`);
     const trace = asText(outer?.trace_id ?? run.trace_id);
     const call = run.run_type === 'llm' ? callOf(run, line, context) : undefined;
-    calls.add({ trace, id, parent: asString(run.parent_run_id ?? outer?.id), call }, context.file, context.outbox);
+    const isLikeCall = !call && (run.prompt_tokens || at(run, 'inputs', 'messages'));
+    const doubt = isLikeCall ? doubtAbout(run.run_type, { file: context.file, line }) : undefined;
+    calls.add(
+      { trace, id, parent: asString(run.parent_run_id ?? outer?.id), call, doubt },
+      context.file,
+      context.outbox,
+    );
     for (const child of asArray(run.child_runs).filter(isObject)) add(child, line, context, { id, trace_id: trace });
   };
   return {
     recognises: isRun,
-    open: (context) => (run, line) => {
-      if (!isRun(run)) throw new NoRequest();
-      add(run, line, context);
+    open(context) {
+      context.expect(TRACES);
+      return (run, line) => {
+        if (!isRun(run)) throw new NoRequest();
+        add(run, line, context);
+      };
     },
     settle: calls.settle,
     forget: calls.forget,

@@ -1,12 +1,29 @@
 import { asText, at, type JsonObject } from '../../../core/base/json';
+import type { Source } from '../../../core/model/exchange';
 import { amountOf, bodyOf, headersOf, parsedText } from '../../decoding/fields';
 import { type Format, NoRequest } from '../../decoding/format';
+import { TRACES } from '../../json/layouts';
 import { usageOf } from '../../decoding/usage';
 import type { SharingParser } from '../../json/sharing';
-import { TracedCalls } from './calls';
-import { first, isModelCall, requestIn } from './conventions';
+import { doubtAbout, type Step, TracedCalls } from './calls';
+import { first, MODEL, requestIn } from './conventions';
 import { langfuseUsage } from './langfuse';
 import { type Span, spansIn } from './spans';
+
+/** The attributes that state what a span is, the most telling first, each with its values for a model call. */
+const KINDS: [name: string, ofCall: RegExp][] = [
+  ['openinference.span.kind', /^llm$/i],
+  ['langfuse.observation.type', /^generation$/i],
+  ['ai.operationId', /\.do(Generate|Stream)$/],
+  ['gen_ai.operation.name', /chat|completion|generate_content|^responses?$/i],
+  ['llm.request.type', /chat|completion|generate_content|^responses?$/i],
+];
+const PROMPTS = [
+  'gen_ai.input.messages',
+  'gen_ai.prompt.0.role',
+  'llm.input_messages.0.message.role',
+  'ai.prompt.messages',
+];
 
 const COUNTS = {
   input: [
@@ -55,39 +72,51 @@ export function openTelemetry(): Format {
     recognises: (record) => spansIn(record) !== undefined,
     // The Collector can write metrics and logs into the same file.
     hasOtherRecords: true,
-    open:
-      ({ file, parser, outbox }) =>
-      (record, line) => {
+    open(context) {
+      const { file, outbox } = context;
+      context.expect(TRACES);
+      return (record, line) => {
         const spans = spansIn(record);
         if (!spans && !record.resourceMetrics && !record.resourceLogs) throw new NoRequest();
         for (const span of spans ?? []) {
-          const { trace, id, parent, attributes } = span;
-          const call = isModelCall(span)
-            ? {
-                source: { file, line },
-                time: span.start,
-                durationMs: span.durationMs,
-                headers: headersOf({ 'x-session-id': first(attributes, 'gen_ai.conversation.id', 'session.id') }),
-                status: amountOf(attributes['http.response.status_code']),
-                ...requestIn(span, parser),
-                response: responseIn(span, countingRest, parser),
-              }
-            : undefined;
-          calls.add({ trace, id, parent, call }, file, outbox);
+          try {
+            calls.add(stepOf(span, { file, line }, countingRest, context.parser), file, outbox);
+          } catch (error) {
+            outbox.skip({ file, line, reason: (error as Error).message, isHole: true });
+          }
         }
-      },
+      };
+    },
     settle: calls.settle,
     forget: calls.forget,
   };
 }
 
+function stepOf(span: Span, source: Source, countingRest: Set<string>, parser: SharingParser): Step {
+  const { trace, id, parent, attributes } = span;
+  const [name = '', ofCall] = KINDS.find(([name]) => attributes[name]) ?? [];
+  const isCall = ofCall ? ofCall.test(asText(attributes[name])) : attributes['gen_ai.request.model'] !== undefined;
+  if (!isCall) {
+    const isLikeCall = first(attributes, ...MODEL) && first(attributes, ...COUNTS.input, ...PROMPTS);
+    return { trace, id, parent, doubt: isLikeCall ? doubtAbout(attributes[name], source) : undefined };
+  }
+  const call = {
+    source,
+    time: span.start,
+    durationMs: span.durationMs,
+    headers: headersOf({ 'x-session-id': first(attributes, 'gen_ai.conversation.id', 'session.id') }),
+    status: amountOf(attributes['http.response.status_code']),
+    ...requestIn(span, parser),
+    response: responseIn(span, countingRest, parser),
+  };
+  return { trace, id, parent, call };
+}
+
 function responseIn({ attributes, error, scope }: Span, countingRest: Set<string>, parser: SharingParser): JsonObject {
   const whole = bodyOf(attributes['output.value'], parser);
   if (whole?.usage && (whole.choices ?? whole.content ?? whole.output)) return whole;
-  const [input, output, total, read, written] = Object.values(COUNTS).map((names) =>
-    amountOf(first(attributes, ...names)),
-  );
-  if ((read ?? 0) + (written ?? 0) > (input ?? Infinity)) countingRest.add(scope);
+  const [input, output, total, read, written] = Object.values(COUNTS).map((names) => first(attributes, ...names));
+  if ((amountOf(read) ?? 0) + (amountOf(written) ?? 0) > (amountOf(input) ?? Infinity)) countingRest.add(scope);
   const anthropics = at(parsedText(attributes['ai.response.providerMetadata']), 'anthropic', 'usage');
   const googles = at(parsedText(attributes['gcp.vertex.agent.llm_response']), 'usage_metadata');
   const usage =

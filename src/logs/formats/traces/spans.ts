@@ -1,6 +1,7 @@
 // Reads spans out of the files that OpenTelemetry's tools write.
 import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { amountOf, elapsed } from '../../decoding/fields';
+import { rememberedByName } from '../../json/remembered';
 import { timeOf } from '../../times/time';
 
 export interface Span {
@@ -24,6 +25,8 @@ export function spansIn(record: JsonObject): Span[] | undefined {
   if (Array.isArray(batches) && (record.batches === undefined || at(batches[0], 'resource')))
     return batches.flatMap(otlpSpans);
   if (at(asArray(record.spans)[0], 'spanID')) return asArray(record.spans).map(asObject).map(jaegerSpan);
+  if (at(asArray(record.data)[0], 'traceID'))
+    return asArray(record.data).flatMap((trace) => spansIn(asObject(trace)) ?? []);
   const id = at(record, 'context', 'span_id') ?? record.span_id ?? record.spanId;
   if (id && record.attributes) return [plainSpan(record, '')];
   const wrapped = record.trace ?? record.result;
@@ -63,7 +66,7 @@ function plainSpan(span: JsonObject, scope: string): Span {
 }
 
 function jaegerSpan(span: JsonObject): Span {
-  const attributes = attributesOf(span.tags);
+  const attributes = attributesOf(span.tags, (value) => value);
   const parent = asArray(span.references).find((reference) => at(reference, 'refType') === 'CHILD_OF');
   const microseconds = amountOf(span.duration);
   return {
@@ -82,15 +85,20 @@ function jaegerSpan(span: JsonObject): Span {
   };
 }
 
-function attributesOf(logged: Json | undefined): JsonObject {
+function attributesOf(logged: Json | undefined, unwrap = valueOf): JsonObject {
   if (!Array.isArray(logged)) return asObject(logged);
-  return Object.fromEntries(logged.map((pair) => [asText(at(pair, 'key')), valueOf(at(pair, 'value'))]));
+  const attributes = Object.create(null) as JsonObject;
+  for (const pair of logged) if (isObject(pair)) attributes[nameOf(asText(pair.key))] = unwrap(pair.value);
+  return attributes;
 }
+
+const nameOf = rememberedByName((key) => key.normalize('NFKC').trim());
 
 /** OTLP wraps each value in an object whose one key names its type. */
 function valueOf(value: Json | undefined): Json | undefined {
   if (!isObject(value)) return value;
-  const [type = '', inner] = Object.entries(value)[0] ?? [];
+  const [type = ''] = Object.keys(value);
+  const inner = value[type];
   if (type.startsWith('array')) return asArray(at(inner, 'values')).map((item) => valueOf(item) ?? null);
   return type.startsWith('kvlist') ? attributesOf(at(inner, 'values')) : inner;
 }
