@@ -140,3 +140,27 @@ test('a turn with neither usage nor messages is unknown, and adds nothing to the
   expect(turns.map(({ verdict }) => verdict)).toEqual(['first', 'unknown', 'hit']);
   expect(totals).toMatchObject({ turns: 3, prompt: 5066, read: 2500, basis: 'billed' });
 });
+
+test('reads the events that pi prints, with each reply counted once', async () => {
+  const rows = TURNS.flatMap(({ start, read, written }) => {
+    const usage = { input: 3, cacheRead: read, cacheWrite: written };
+    const message = { role: 'assistant', api: 'anthropic-messages', model: MODEL, timestamp: start, usage };
+    return [
+      ...['message_start', 'message_update', 'message_end', 'turn_end'].map((type) => ({ type, message })),
+      { type: 'agent_end', messages: [message] },
+    ];
+  });
+  expect(await turnsOf({ log: jsonl([{ type: 'agent_start' }, ...rows]) })).toEqual(EXPECTED_BLIND);
+});
+
+const usage = { input_tokens: 5 };
+test.each([
+  ['Claude Code', { type: 'user', sessionId: 's' }, { type: 'odd', message: { usage } }],
+  ['the Agent SDK', { type: 'system', subtype: 'init', session_id: 's' }, { type: 'odd', message: { usage } }],
+  ['Codex', { type: 'session_meta', payload: {} }, { type: 'odd', payload: { info: { last_token_usage: usage } } }],
+  ['Copilot', { sid: 's', spanId: 'a', attrs: {} }, { type: 'odd', attrs: { model: MODEL, inputTokens: 5 } }],
+  ['Gemini CLI', { sessionId: 's', projectHash: 'p' }, { type: 'odd', tokens: { input: 5 } }],
+  ['pi', { type: 'session', id: 's', cwd: '/' }, { type: 'message', message: { role: 'odd', usage } }],
+])('a row of %s with usage and an unknown kind is named', async (_, first, odd) => {
+  expect((await readText(jsonl([first, odd]))).skipped).toMatchObject([{ line: 2, isHole: true }]);
+});

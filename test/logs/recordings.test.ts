@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { encodeMessage } from '../../src/logs/stream/event-stream';
 import { readText, turnsOf } from './folder';
 import { EXPECTED, MODEL, TURNS, wireBody } from './harbour';
 import { jsonl, URL } from './samples';
@@ -97,4 +98,29 @@ test("reads claude-tap's traces and its compact export", async () => {
 test("reads a logger's list of calls inside one object", async () => {
   const calls = TURNS.map((turn) => ({ ts: turn.start, request: wireBody(turn), usage: turn.usage }));
   expect(await turnsOf({ log: json({ run: 'nightly', calls }) })).toEqual(EXPECTED);
+});
+
+test("a HAR file gives the usage of Bedrock's binary stream, and names a text completion", async () => {
+  const events = [
+    ['messageStart', { role: 'assistant' }],
+    ['metadata', { usage: { inputTokens: 7 } }],
+  ];
+  const stream = Buffer.concat(
+    events.map(([type, event]) =>
+      encodeMessage({ headers: { ':event-type': type }, payload: Buffer.from(json(event)) }),
+    ),
+  );
+  const entry = (operation, body) => ({
+    request: {
+      method: 'POST',
+      url: `https://example.com/model/m/${operation}`,
+      postData: { text: JSON.stringify(body) },
+    },
+    response: { content: { encoding: 'base64', text: stream.toString('base64') } },
+  });
+  const messages = [{ role: 'user', content: [{ text: 'High tide?' }] }];
+  const entries = [entry('converse-stream', { messages }), entry('invoke', { prompt: 'High tide?' })];
+  const { exchanges, skipped } = await readText(JSON.stringify({ log: { entries } }));
+  expect(exchanges).toMatchObject([{ response: { usage: { inputTokens: 7 } } }]);
+  expect(skipped).toMatchObject([{ isHole: true }]);
 });

@@ -6,6 +6,8 @@ import type { SharingParser } from '../json/sharing';
 import { assembleEvents, assembleResponse } from '../stream/assemble';
 
 const API_PATH = /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
+const INVOKE_PATH = /\/model\/.+\/invoke/;
+const NO_TEXT_MODEL = /embed|rerank|image|canvas|reel|stability/;
 
 /** The response of a request that the log shows to have failed, without the provider's words. */
 export const UNANSWERED: JsonObject = { error: { type: 'unanswered' } };
@@ -55,8 +57,11 @@ export function modelRequestOf(
 ): JsonObject | undefined {
   const body = bodyOf(logged, parser);
   if (isPrompt(body) || body?.model !== undefined) return body;
-  const isLost = !body && /^post$/i.test(asString(method) ?? '') && API_PATH.test(asString(url)?.split('?')[0] ?? '');
-  if (isLost) throw new Error(logged ? 'the request body is not valid JSON' : 'the request body was not recorded');
+  const path = /^post$/i.test(asString(method) ?? '') ? (asString(url)?.split('?')[0] ?? '') : '';
+  if (!body && API_PATH.test(path))
+    throw new Error(logged ? 'the request body is not valid JSON' : 'the request body was not recorded');
+  if (body && INVOKE_PATH.test(path) && !NO_TEXT_MODEL.test(path))
+    throw new Error('a model call whose body holds no messages, such as a text completion, is not read');
   return undefined;
 }
 

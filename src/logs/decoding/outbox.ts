@@ -1,5 +1,7 @@
-import type { Exchange, Skipped } from '../../core/model/exchange';
+import type { Json } from '../../core/base/json';
+import type { Exchange, Skipped, Source } from '../../core/model/exchange';
 import { redactExchange } from '../credentials/redact';
+import { doubtAbout } from './doubt';
 
 export interface LogSink {
   exchange(exchange: Exchange): void;
@@ -56,6 +58,12 @@ export class Outbox {
   skip(skipped: Skipped): void {
     this.files.add(skipped.file);
     this.skips.push(skipped);
+  }
+
+  /** For a record that looks like a model call, and whose `kind` says that it is none. */
+  doubt(kind: Json | undefined, source: Source): void {
+    const skipped = doubtAbout(kind, source);
+    if (skipped) this.skip(skipped);
   }
 
   forget(file: string): void {

@@ -1,3 +1,5 @@
+import { MAX_RECORD_BYTES } from '../json/limits';
+
 type Chunks = Iterable<Buffer>;
 
 /** A few bytes of zstd can stand for many megabytes, and all that one slice holds comes at once. */
@@ -34,6 +36,11 @@ export class Unpacker {
     this.hasBegun = true;
     return this.utf16 ? Buffer.from(this.utf16.decode(chunk, { stream: true })) : chunk;
   }
+}
+
+/** For a body inside a log. */
+export function gunzipWhole(bytes: Buffer): Buffer {
+  return process.getBuiltinModule('node:zlib').gunzipSync(bytes, { maxOutputLength: MAX_RECORD_BYTES });
 }
 
 function* joined(first: Buffer, rest: Chunks): Chunks {

@@ -4,7 +4,7 @@ import { asObject, asString, asText, type Json, type JsonObject } from '../../co
 import { amountOf, bodyOf, isPrompt, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 import { usageOf } from '../decoding/usage';
-import { MAX_RECORD_BYTES } from '../json/limits';
+import { gunzipWhole } from '../files/unpack';
 import { withoutPrompt } from '../rebuild/request';
 
 /** Bedrock writes a body of over 100 KB to a file of its own, in a folder `data` beside the log. */
@@ -47,9 +47,8 @@ export const bedrockBody: Format = {
 function storedBody(path: Json | undefined, log: string): string | undefined {
   const file = join(dirname(log), 'data', basename(asText(path)));
   if (!BODY_FILE.test(file) || !existsSync(file)) return undefined;
-  const { gunzipSync } = process.getBuiltinModule('node:zlib');
   const bytes = readFileSync(file);
-  return (file.endsWith('.gz') ? gunzipSync(bytes, { maxOutputLength: MAX_RECORD_BYTES }) : bytes).toString();
+  return (file.endsWith('.gz') ? gunzipWhole(bytes) : bytes).toString();
 }
 
 function countsIn(input: JsonObject, output: JsonObject): JsonObject | undefined {

@@ -1,9 +1,8 @@
-import { gunzipSync } from 'node:zlib';
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 import { named } from '../decoding/usage';
-import { MAX_RECORD_BYTES } from '../json/limits';
+import { gunzipWhole } from '../files/unpack';
 import type { SharingParser } from '../json/sharing';
 import { assembleBytes } from '../stream/assemble';
 
@@ -48,5 +47,5 @@ function bytesOf(body: Json | undefined): Buffer | undefined {
   const text = asString(inner) ?? (Array.isArray(inner) ? asArray(inner).map(asString).join('') : undefined);
   const bytes = base64 === undefined ? text && Buffer.from(text) : Buffer.from(base64, 'base64');
   if (!bytes) return undefined;
-  return bytes.toString('hex', 0, 2) === '1f8b' ? gunzipSync(bytes, { maxOutputLength: MAX_RECORD_BYTES }) : bytes;
+  return bytes.toString('hex', 0, 2) === '1f8b' ? gunzipWhole(bytes) : bytes;
 }

@@ -15,7 +15,8 @@ const decodeCall = eachRecord((record, { parser, dates }) => {
   const response = responseOf(received.body, parser) ?? responseOf(events, parser);
   // A record is stamped at its end. On a WebSocket its duration counts from when the socket opened.
   const { time: end, whyNoTime } = dates.read([record.timestamp]);
-  const created = record.transport === 'websocket' ? timeOf(response?.created_at) : undefined;
+  const created =
+    record.transport === 'websocket' || received.status === 101 ? timeOf(response?.created_at) : undefined;
   const time = created ?? (end && end - (amountOf(record.duration_ms) ?? 0));
   const status = amountOf(received.status);
   return (

@@ -18,6 +18,7 @@ export const geminiCli: Format = {
 
     const add = (message: JsonObject, line: number): void => {
       const id = asString(message.id);
+      if (message.type !== 'gemini' && isObject(message.tokens)) outbox.doubt(message.type, { file, line });
       if (message.type === 'user') opening ??= typedText(message.content);
       if (id && message.type === 'gemini' && isObject(message.tokens)) {
         // A reply is stamped at its end. What came before it is nearer to the start of its request.

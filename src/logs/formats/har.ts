@@ -1,6 +1,7 @@
 import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
+import { assembleBytes } from '../stream/assemble';
 
 /** A record is one of the file's `log.entries`. */
 export const har: Format = {
@@ -19,11 +20,16 @@ export const har: Format = {
         status: amountOf(at(entry, 'response', 'status')) || undefined,
         firstByteMs: elapsed(amountOf(at(entry, 'timings', 'receive')), durationMs),
         durationMs,
-        response: responseOf(textOf(asObject(at(entry, 'response', 'content'))), parser),
+        response: responseOf(responseIn(asObject(at(entry, 'response', 'content'))), parser),
       }
     );
   }),
 };
+
+/** Bedrock's stream is binary. */
+function responseIn({ text, encoding }: JsonObject): Json | undefined {
+  return encoding === 'base64' && typeof text === 'string' ? assembleBytes(Buffer.from(text, 'base64')) : text;
+}
 
 function textOf({ text, encoding }: JsonObject): Json | undefined {
   return encoding === 'base64' && typeof text === 'string' ? Buffer.from(text, 'base64').toString() : text;

@@ -20,9 +20,14 @@ const PATHS: [RegExp, string][] = [
   [/bedrock/, '/converse'],
 ];
 
-/** A session of the pi coding agent: a tree of rows, or in older versions a list. */
+/** `pi --mode json` prints each reply several times. Its `message_end` is the one that counts. */
+const ECHOES = new Set<Json | undefined>(['message_start', 'message_update', 'turn_end']);
+
+/** A session of the pi coding agent: a tree of rows, or in older versions and in its printed events a list. */
 export const pi: Format = {
-  recognises: ({ type, id, cwd }) => type === 'session' && typeof id === 'string' && typeof cwd === 'string',
+  recognises: ({ type, id, cwd, message }) =>
+    (type === 'session' && typeof id === 'string' && typeof cwd === 'string') || isEvent(type, message),
+  hasOtherRecords: true,
   open({ file, outbox, expect }) {
     expect(ROWS);
     const positions = new Map<Json | undefined, Position>();
@@ -31,14 +36,16 @@ export const pi: Format = {
     let opening: string | undefined;
     let api = '';
     return (row, line) => {
+      if (ECHOES.has(row.type)) return;
       if (row.type === 'session') session = row.id;
       const before = row.parentId === null ? {} : (positions.get(row.parentId) ?? latest);
       const message = asObject(row.message);
       opening ??= typedInPi(message);
-      latest = { ...before, compacted: row.type === 'compaction' || before.compacted };
+      latest = { ...before, compacted: isCompaction(row) || before.compacted };
       if (row.thinkingLevel) latest.thinking = row.thinkingLevel === 'off' ? undefined : row.thinkingLevel;
       // A `usage` row is a call with no reply, such as one that keeps the cache warm.
       const call = message.role === 'assistant' ? message : row.type === 'usage' ? row : undefined;
+      if (!call && message.usage) outbox.doubt(message.role, { file, line });
       if (call) {
         api = asString(call.api) ?? api;
         const time = timeOf(call.timestamp);
@@ -64,6 +71,14 @@ export const pi: Format = {
     };
   },
 };
+
+function isEvent(type: Json | undefined, message: Json | undefined): boolean {
+  return (type === 'message_start' || type === 'message_end') && typeof at(message, 'timestamp') === 'number';
+}
+
+function isCompaction({ type, result }: JsonObject): boolean {
+  return type === 'compaction' || (Boolean(result) && asText(type).endsWith('compaction_end'));
+}
 
 /** What the user typed. pi replaces the command of a skill with that skill's text. */
 export function typedInPi(message: Json | undefined): string | undefined {

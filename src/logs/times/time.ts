@@ -1,6 +1,6 @@
 import { asText, type Json } from '../../core/base/json';
 
-const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)?$/;
+const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)?$/;
 
 /**
  * A time as programs write it, in epoch milliseconds: from ISO 8601, or an epoch in any common unit. A time with no

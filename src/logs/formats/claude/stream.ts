@@ -37,6 +37,7 @@ export const claudeStream: Format = {
       }
       const message = asObject(row.message);
       const id = asString(message.id);
+      if (row.type !== 'assistant' && message.usage) outbox.doubt(row.type, { file, line });
       if (row.type !== 'assistant' || !id || message.model === '<synthetic>') return;
       thread.turn =
         turn?.id === id

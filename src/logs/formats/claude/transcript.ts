@@ -56,6 +56,9 @@ class Transcript {
     // Resuming can write earlier rows again.
     if (row.uuid !== undefined && this.seen.has(row.uuid)) return;
     this.seen.add(row.uuid);
+    if (row.type !== 'assistant' && at(row.message, 'usage')) {
+      this.context.outbox.doubt(row.type, { file: this.context.file, line });
+    }
     this.includeSubagents(row);
     this.requests.add(row);
     if (row.type === 'api-request') this.addRequest(row, line);

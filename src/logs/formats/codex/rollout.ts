@@ -37,7 +37,8 @@ export class Rollout {
   add(row: JsonObject, line: number): void {
     const payload = asObject(row.payload);
     const ordinal = asNumber(row.ordinal);
-    switch (row.type === 'event_msg' ? payload.type : row.type) {
+    const kind = row.type === 'event_msg' ? payload.type : row.type;
+    switch (kind) {
       case 'session_meta':
         // A second one is the parent's, in a fork.
         if (this.meta.id === undefined) this.meta = payload;
@@ -70,6 +71,9 @@ export class Rollout {
         this.close(row);
         this.turnId = payload.turn_id ?? this.turnId;
         if (row.type === 'turn_context') this.addSettings(row, payload);
+        break;
+      default:
+        if (at(payload.info, 'last_token_usage')) this.context.outbox.doubt(kind, { file: this.context.file, line });
     }
   }
 

@@ -30,8 +30,11 @@ export const copilotDebugLog: Format = {
     if (/debug-logs[\\/][^\\/]+[\\/]main\.jsonl$/.test(file)) include(dirname(file), '.jsonl');
 
     return (row, line) => {
-      if (row.type !== 'llm_request') return;
       const attrs = asObject(row.attrs);
+      if (row.type !== 'llm_request') {
+        if (attrs.model && attrs.inputTokens) outbox.doubt(row.type, { file, line });
+        return;
+      }
       const [system, tools, logged] = [
         sideFile(attrs.systemPromptFile),
         sideFile(attrs.toolsFile),

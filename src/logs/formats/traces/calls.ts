@@ -1,7 +1,6 @@
 import { usageIn } from '../../../core/apis/usage';
-import { asText, at, type Json } from '../../../core/base/json';
-import type { Exchange, Skipped, Source } from '../../../core/model/exchange';
-import { quote } from '../../../core/base/format';
+import { at } from '../../../core/base/json';
+import type { Exchange, Skipped } from '../../../core/model/exchange';
 import type { Format } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
 
@@ -13,17 +12,6 @@ export interface Step {
   call?: Exchange;
   /** It looks like a model call, but is of no known kind. This is said unless a call in or around it stands for it. */
   doubt?: Skipped;
-}
-
-/** What tracers call the steps that send no prompt themselves. */
-const OTHER_KIND =
-  /agent|chain|tool|workflow|task|step|span|event|prompt|parser|embed|retriev|rerank|guard|evaluat|moderat|image|speech|audio|transcri|^ai\.\w+$/i;
-
-/** For a step that names a model and has usage or messages, yet was not taken for a call. */
-export function doubtAbout(kind: Json | undefined, source: Source): Skipped | undefined {
-  if (OTHER_KIND.test(asText(kind))) return undefined;
-  const stated = kind === undefined ? 'it states no kind' : `its kind ${quote(asText(kind))} is not known`;
-  return { ...source, reason: `looks like a model call, but ${stated}`, isHole: true };
 }
 
 interface Kept extends Step {

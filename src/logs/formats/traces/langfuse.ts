@@ -1,11 +1,12 @@
 import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import { doubtAbout } from '../../decoding/doubt';
 import { amountOf, elapsed, headersOf, parsedText } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import { TRACES } from '../../json/layouts';
 import { named, usageOf } from '../../decoding/usage';
 import { piecesOf, rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
-import { doubtAbout, TracedCalls } from './calls';
+import { TracedCalls } from './calls';
 
 const OBSERVATION = /^\W*(generation|span|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)\W*$/i;
 const OWN_FIELD = /^(usagedetails|parentobservationid|modelparameters)$/;
@@ -51,8 +52,7 @@ function observationsIn(record: JsonObject): JsonObject[] {
 
 function isObservation(record: JsonObject): boolean {
   const { type, traceId, trace_id: snakeCase, startTime, start_time: start } = record;
-  const isKnown =
-    OBSERVATION.test(asText(type)) || (typeof type === 'string' && named(record, OWN_FIELD) !== undefined);
+  const isKnown = OBSERVATION.test(asText(type)) || named(record, OWN_FIELD) !== undefined;
   return isKnown && Boolean(traceId ?? snakeCase) && Boolean(startTime ?? start);
 }
 

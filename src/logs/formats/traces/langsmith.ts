@@ -1,12 +1,13 @@
 import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';
+import { doubtAbout } from '../../decoding/doubt';
 import { amountOf, elapsed, headersOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import { TRACES } from '../../json/layouts';
 import { named, usageOf } from '../../decoding/usage';
 import { piecesOf, rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
-import { doubtAbout, TracedCalls } from './calls';
+import { TracedCalls } from './calls';
 
 /** LangSmith's runs, listed or inside one another. */
 export function langsmith(): Format {

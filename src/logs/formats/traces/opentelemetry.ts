@@ -1,11 +1,12 @@
 import { asText, at, type JsonObject } from '../../../core/base/json';
 import type { Source } from '../../../core/model/exchange';
+import { doubtAbout } from '../../decoding/doubt';
 import { amountOf, bodyOf, headersOf, parsedText } from '../../decoding/fields';
 import { type Format, NoRequest } from '../../decoding/format';
 import { TRACES } from '../../json/layouts';
 import { usageOf } from '../../decoding/usage';
 import type { SharingParser } from '../../json/sharing';
-import { doubtAbout, type Step, TracedCalls } from './calls';
+import { type Step, TracedCalls } from './calls';
 import { first, MODEL, requestIn } from './conventions';
 import { langfuseUsage } from './langfuse';
 import { type Span, spansIn } from './spans';
@@ -15,8 +16,8 @@ const KINDS: [name: string, ofCall: RegExp][] = [
   ['openinference.span.kind', /^llm$/i],
   ['langfuse.observation.type', /^generation$/i],
   ['ai.operationId', /\.do(Generate|Stream)$/],
-  ['gen_ai.operation.name', /chat|completion|generate_content|^responses?$/i],
-  ['llm.request.type', /chat|completion|generate_content|^responses?$/i],
+  ['gen_ai.operation.name', /chat|completion|generate_content|llm|^responses?$/i],
+  ['llm.request.type', /chat|completion|generate_content|llm|^responses?$/i],
 ];
 const PROMPTS = [
   'gen_ai.input.messages',
