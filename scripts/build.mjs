@@ -24,6 +24,15 @@ const oneVscode = {
   },
 };
 
+// The tokenizer is a file of its own, which is read only once a count is needed.
+const TOKENIZER = 'gpt-tokenizer/encoding/o200k_base';
+const lateTokenizer = {
+  name: 'late-tokenizer',
+  setup(bundle) {
+    bundle.onResolve({ filter: /^gpt-tokenizer\// }, () => ({ path: './tokenizer.cjs', external: true }));
+  },
+};
+
 await rm('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
@@ -41,7 +50,9 @@ const results = await Promise.all([
     splitting: true,
     format: 'esm',
     banner: { js: COMMONJS_GLOBALS },
+    plugins: [lateTokenizer],
   }),
+  build({ ...node, entryPoints: [TOKENIZER], outfile: 'dist/tokenizer.cjs' }),
   build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', plugins: [oneVscode] }),
   // Every Node in a capture parses the hook, however old it is.
   build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),

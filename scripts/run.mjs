@@ -5,5 +5,16 @@ import { build } from 'esbuild';
 
 const [entry] = process.argv.splice(2, 1);
 const outfile = resolve(`node_modules/.cache/cacheblame/${basename(entry)}.mjs`);
-await build({ entryPoints: [entry], outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+const banner = {
+  js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);",
+};
+await build({
+  entryPoints: [entry],
+  outfile,
+  banner,
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  packages: 'external',
+});
 await import(pathToFileURL(outfile));

@@ -1,4 +1,4 @@
-import type { Exchange, Skipped } from '../core/model/exchange';
+import { wholeRequest, type Exchange, type Skipped } from '../core/model/exchange';
 import { LogReader } from './reader';
 
 /** Characters that JSON leaves as they are and a terminal or a CI runner would act on. */
@@ -26,7 +26,7 @@ export async function readExchanges(paths: string[]): Promise<{ exchanges: Excha
 /** One line at a time: every line repeats the history, so together they can be far larger than the exchanges. */
 export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<string> {
   for (const exchange of exchanges) {
-    const { url, headers, request, status, firstByteMs, durationMs, response } = exchange;
+    const { url, headers, status, firstByteMs, durationMs, response } = exchange;
     const { sentFrom, id, missing, lacksMarkers, follows, opening, compacted } = exchange;
     const exact = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
     const time = exchange.coarseTime ? exact?.replace('.000Z', 'Z') : exact;
@@ -34,7 +34,7 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
       time,
       url,
       headers,
-      request,
+      request: wholeRequest(exchange),
       status,
       firstByteMs,
       durationMs,

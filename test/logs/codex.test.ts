@@ -210,3 +210,19 @@ describe('forks', () => {
     expect((await readText(fork)).exchanges).toMatchObject([{ missing: ['tools', 'system', 'messages'] }]);
   });
 });
+
+test('a credential in an item of the history is left out of every request that repeats it', async () => {
+  const tools = { ...TOOLS, tools: [{ type: 'mcp', server_label: 'docs', authorization: 'secret-of-the-server' }] };
+  const exchanges = await read(
+    meta(),
+    item(tools),
+    settings(),
+    item(ASK),
+    item(CALL),
+    usage(10),
+    item(ANSWER),
+    usage(20),
+  );
+  expect(inputsOf(exchanges).map(([{ tools }]) => tools[0].server_label)).toEqual(['docs', 'docs']);
+  expect(JSON.stringify(exchanges)).not.toContain('secret-of-the-server');
+});

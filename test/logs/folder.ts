@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { wholeRequest } from '../../src/core/model/exchange';
 import { LogReader } from '../../src/logs/reader';
 import { readSession } from '../../src/logs/session';
 
@@ -33,7 +34,8 @@ export function readerOf(paths, options?) {
   };
   const sink = {
     exchange(exchange) {
-      found.set(exchange.id ?? exchange, exchange);
+      const whole = exchange.history ? { ...exchange, request: wholeRequest(exchange), history: undefined } : exchange;
+      found.set(exchange.id ?? exchange, whole);
       seen.delivered++;
     },
     skipped: (skipped) => seen.skipped.push(skipped),

@@ -7,11 +7,13 @@ import type { PriceOverrides } from '../cache/prices';
 import { rulesOf } from '../cache/rules';
 import { scopeOf } from '../cache/scope';
 import { CacheSimulator } from '../cache/simulator';
+import { type Sizes } from '../cache/sizes';
 import { breakpointInvalid } from '../causes/breakpoint-invalid';
 import { changesBetween } from '../diff/changes';
 import { firstMismatch } from '../diff/mismatch';
 import { assemble } from '../lineage/assemble';
 import { Lineage } from '../lineage/lineage';
+import { Prefixes } from '../model/prefixes';
 import type { Prompt } from '../model/prompt';
 import { billOf } from '../turns/bill';
 import { epochOf } from '../turns/epoch';
@@ -23,8 +25,9 @@ import { isUnknown, judge, judgeRefusal, type Judgement } from './verdict';
 export class Analysis {
   readonly turns: Turn[] = [];
   private readonly journal = new Journal();
-  private readonly lineage = new Lineage(this.journal);
-  private readonly simulator = new CacheSimulator(this.journal);
+  private readonly prefixes = new Prefixes(this.journal);
+  private readonly lineage = new Lineage(this.journal, this.prefixes);
+  private readonly simulator = new CacheSimulator(this.journal, this.prefixes);
 
   constructor(
     private readonly store: BlockStore,
@@ -40,7 +43,7 @@ export class Analysis {
   }
 
   /** Adds a call whose whole prompt and parent are known already, as in a replay. */
-  addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1, sizes?: ArrayLike<number>): Turn {
+  addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1, sizes?: Sizes): Turn {
     const simulated = this.simulate(n, call, prompt, link, sizes);
     const { parent, reach, reset } = link;
     const changes = parent ? changesBetween(parent, simulated, reach) : undefined;
@@ -80,7 +83,7 @@ export class Analysis {
     this.journal.set(turn, 'faults', []);
   }
 
-  private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: ArrayLike<number>): Simulated {
+  private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: Sizes): Simulated {
     const { time, coarseTime, firstByteMs } = call.exchange;
     const { usage, firstPass } = call;
     const rules = rulesOf(call, prompt);

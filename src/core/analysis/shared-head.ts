@@ -9,9 +9,10 @@ import { changesBetween } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
 import { commonPrefix, isSimilar } from '../diff/text';
 import { hasSameToolNames, isSameAgent } from '../lineage/purpose';
+import { sameContents, textOf, type Block } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
-import { sameContents, textOf, type Block, type Prompt } from '../model/prompt';
+import { hasSameHead, type Prompt } from '../model/prompt';
 import type { Simulated, Turn } from '../turns/turn';
 
 /** Differences that nobody intends. Most others make it another agent, or another version of this one. */
@@ -44,10 +45,10 @@ export function isOneShotLoss({ sibling, faults }: Turn): boolean {
 /** What a turn that continues no other lost by not sharing its tools and system prompt with an earlier one. */
 export function sharedHead(turn: Simulated, recent: Turn[]): SharedHead {
   const { cache, call, rules } = turn;
-  const read = call.firstPass?.read ?? cache.predicted.read;
+  const read = call.firstPass?.read ?? cache.predictedRead;
   const racing = concurrentWrite({ turn, read });
-  if (racing.length) return { lost: Math.round((cache.sizes[cache.unread?.index ?? -1] ?? 0) - read), faults: racing };
-  if ((cache.sizes.at(-1) ?? 0) < Math.max(rules.minimum, LEAST_TOKENS)) return NOTHING;
+  if (racing.length) return { lost: Math.round(cache.sizes.upTo(cache.unread?.index ?? -1) - read), faults: racing };
+  if (cache.sizes.upTo(cache.sizes.length - 1) < Math.max(rules.minimum, LEAST_TOKENS)) return NOTHING;
 
   const nearest = recent.slice(0, NEAREST);
   const leads = nearest.map((other) => sharedLead(other.prompt, turn));
@@ -56,27 +57,28 @@ export function sharedHead(turn: Simulated, recent: Turn[]): SharedHead {
   const withLead = lead.blocks || lead.tokens ? lossOf(turn, read, alike, lead) : NOTHING;
   const head = withLead.lost ? withLead : lossOf(turn, read, recent, NO_LEAD);
   if (head.lost || call.hints.thread || call.sent.base) return head;
-  const isPeer = (other: Turn): boolean => !other.parent && hasSameHead(other, turn) && isWarm(other, turn);
+  const isPeer = (other: Turn): boolean =>
+    !other.parent && hasSameHead(other.prompt, turn.prompt) && isWarm(other, turn);
   return questionAhead(turn, read, nearest, isPeer) ?? NOTHING;
 }
 
 /** What comes before the question and is the same but for a dynamic value. */
 function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated): Lead {
   const isShared = ({ content, mark }: Block, i: number): boolean => {
-    const other = earlier.messages[i]?.content;
+    const other = earlier.messages.at(i)?.content;
     if (!other || i === earlier.messages.length - 1 || i === later.messages.length - 1) return false;
     if (content === other || !mark) return content === other;
     const [a, b] = [textOf(other), textOf(content)];
     return a !== '' && isSimilar(a, b) && skeleton(a) === skeleton(b);
   };
-  const blocks = Math.max(
-    0,
-    later.messages.findIndex((block, i) => !isShared(block, i)),
+  let blocks = 0;
+  for (let block = later.messages.at(0); block && isShared(block, blocks); block = later.messages.at(blocks)) blocks++;
+  const [a, b] = [earlier.messages.at(blocks), later.messages.at(blocks)].map(
+    (block) => block && textOf(block.content),
   );
-  const [a, b] = [earlier.messages[blocks], later.messages[blocks]].map((block) => block && textOf(block.content));
   if (rules.entries !== 'anywhere' || !a || !b) return { blocks, tokens: 0 };
   const index = later.tools.length + later.system.length + blocks;
-  const tokens = (((cache.sizes[index] ?? 0) - (cache.sizes[index - 1] ?? 0)) * commonPrefix(a, b)) / b.length;
+  const tokens = ((cache.sizes.upTo(index) - cache.sizes.upTo(index - 1)) * commonPrefix(a, b)) / b.length;
   return { blocks, tokens: tokens < LEAST_TOKENS ? 0 : tokens };
 }
 
@@ -85,7 +87,7 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
   const { prompt, cache, rules, call } = turn;
   const headEnd = prompt.tools.length + prompt.system.length + lead.blocks - 1;
   const headMark = rules.entries === 'anywhere' ? undefined : cache.writes.findLast(({ index }) => index <= headEnd);
-  const head = (cache.sizes[headMark?.index ?? headEnd] ?? 0) + lead.tokens;
+  const head = cache.sizes.upTo(headMark?.index ?? headEnd) + lead.tokens;
   const lost = Math.floor(Math.round(head) / rules.step) * rules.step - read;
   if (head < Math.max(rules.minimum, LEAST_TOKENS) || lost <= (read ? Math.max(rules.slack, rules.step) : 0))
     return NOTHING;
@@ -94,11 +96,11 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
     (other) => isWarm(other, turn) && (hasSameToolNames(other.prompt, prompt) || isSchemaTool(other.prompt, prompt)),
   );
   const sibling =
-    peers.find((other) => hasSameHead(other, turn)) ??
+    peers.find((other) => hasSameHead(other.prompt, turn.prompt)) ??
     peers.find(({ prompt: other }) => sameContents(other.system, prompt.system) || isSameAgent(other, prompt));
   if (!sibling) return NOTHING;
 
-  const messages = sibling.prompt.messages.slice(0, lead.blocks);
+  const messages = sibling.prompt.messages.take(lead.blocks);
   const changes = changesBetween({ ...sibling, prompt: { ...sibling.prompt, messages } }, turn, lead.blocks);
   changes.params = changes.params.filter(({ loses }) => loses && loses !== 'messages');
   const scene = { turn, earlier: sibling, changes, read, isUncovered: false };
@@ -123,10 +125,6 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
       faults.push(fault);
   }
   return faults.length ? { lost: Math.min(lost, personal || lost), faults, sibling, changes } : NOTHING;
-}
-
-function hasSameHead({ prompt: a }: Simulated, { prompt: b }: Simulated): boolean {
-  return sameContents(a.system, b.system) && sameContents(a.tools, b.tools);
 }
 
 function isWarm(earlier: Turn, turn: Simulated): boolean {

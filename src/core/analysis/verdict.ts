@@ -30,9 +30,9 @@ const USUAL_MINIMUM = 1024;
 export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgement {
   const { cache, rules, prompt } = turn;
   const billed = turn.call.firstPass?.read ?? null;
-  const read = billed ?? cache.predicted.read;
+  const read = billed ?? cache.predictedRead;
   const repeated = repeatedSize(turn, parent, changes);
-  const marked = cache.sizes[cache.writes.at(-1)?.index ?? -1] ?? 0;
+  const marked = cache.sizes.upTo(cache.writes.at(-1)?.index ?? -1);
   const unmarked = repeated - Math.max(marked, parent.cache.cached);
   const isUncovered = unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
   const isPartly = parent.cache.cached > 0 && !isUncovered;
@@ -92,8 +92,8 @@ function repeatedSize({ cache, rules, prompt, reach }: Simulated, parent: Turn, 
     parent.rules.tokenizer === rules.tokenizer &&
     edits.length > 0 &&
     edits.every(({ nature }) => nature !== 'other');
-  const retold = isSameSize ? promptSize(cache) : cache.sizes[flatIndex(prompt, 'messages', reach) - 1];
-  return Math.min(promptSize(parent.cache), retold ?? 0);
+  const retold = isSameSize ? promptSize(cache) : cache.sizes.upTo(flatIndex(prompt, 'messages', reach) - 1);
+  return Math.min(promptSize(parent.cache), retold);
 }
 
 /** The place of a block among all the blocks of its prompt. */

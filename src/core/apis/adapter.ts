@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json';
+import type { Block } from '../model/block';
 import type { Exchange } from '../model/exchange';
-import type { Block, Layers, Param, Prompt } from '../model/prompt';
+import type { Layers, Param, Prompt } from '../model/prompt';
 import type { BlockStore } from './block-store';
 
 /** One request as it was sent. A delta request holds only its new messages. */

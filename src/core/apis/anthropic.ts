@@ -1,6 +1,7 @@
 import { asArray, asObject, asString, at, isObject, without } from '../base/json';
+import { textOf, type Block } from '../model/block';
 import type { Exchange } from '../model/exchange';
-import { textOf, type Block, type Param } from '../model/prompt';
+import type { Param } from '../model/prompt';
 import { hostOf } from '../providers';
 import type { Adapter } from './adapter';
 import { ended, message, parts, tool } from './message';
@@ -32,7 +33,7 @@ export const anthropic: Adapter = {
       // The web tools render into the system prompt, so switching one leaves the other tools cached.
       tools: [...tools.filter((block) => !isWebTool(block)), ...tools.filter(isWebTool)],
       system: isStrippedBillingBlock(system[0], exchange) ? system.slice(1) : system,
-      messages: store.list('messages', asArray(request.messages), (raw, path) =>
+      messages: store.history('messages', exchange.history?.items ?? asArray(request.messages), (raw, path) =>
         // A `clear_at` message is never part of the cache key.
         at(raw, 'clear_at') ? [] : message(store, path, raw, ['content']),
       ),

@@ -1,6 +1,9 @@
+import { fold, type Chain } from '../base/chain';
 import { digest } from '../base/digest';
-import { asString, at, isObject, type Json, type JsonObject } from '../base/json';
-import type { Block, Content, Kind } from '../model/prompt';
+import { asString, at, type Json, type JsonObject } from '../base/json';
+import { Prefix } from '../base/prefix';
+import { TRAITS, type Block, type Content, type Kind } from '../model/block';
+import { History } from '../model/history';
 import { normalise } from './normalise';
 
 const KINDS: [RegExp, Kind][] = [
@@ -11,18 +14,31 @@ const KINDS: [RegExp, Kind][] = [
   [/image|document|file|audio|video|^inline/i, 'media'],
 ];
 
+type ItemReader = (item: Json, path: string) => Block[];
+
+/** What has been read at one path of a request. */
+interface List {
+  empty: Prefix<Json>;
+  histories: Map<Chain<Json>, History>;
+  /** Each item's blocks, at the place where it first stood. */
+  items: Map<Json, { path: string; blocks: Block[] }>;
+}
+
 /** Makes blocks, and keeps each distinct content once. */
 export class BlockStore {
   private readonly contents = new Map<string, Content>();
-  private readonly items = new WeakMap<object, { list: string; index: number; blocks: Block[] }>();
+  private readonly lists = new Map<string, List>();
+  private readonly rewrites = new Map<string, Map<History, History>>();
 
   /** `value` is the block less the fields that its API ignores. */
   block(path: string, raw: Json, role: string, kind?: Kind, value: Json = raw): Block {
-    const { mark, ...parts } = normalise(value);
-    const hash = digest(`${role} ${JSON.stringify(parts.value)}`);
+    const { mark, value: normal, loads, traits } = normalise(value);
+    const hash = digest(`${role} ${JSON.stringify(normal)}`);
     let content = this.contents.get(hash);
     if (!content) {
-      content = { hash, role, kind: kind ?? kindOf(parts.value), ...namesOf(parts.value), ...parts };
+      const own = kind ?? kindOf(normal);
+      const { name, callId } = namesOf(normal);
+      content = { hash, role, kind: own, value: normal, name, callId, loads, traits: traits | traitOf(own) };
       this.contents.set(hash, content);
     }
     return { content, path, raw, mark, endsMessage: false };
@@ -33,19 +49,39 @@ export class BlockStore {
     return { ...this.block(path, null, role, 'gap', { notCaptured: label }), endsMessage: true };
   }
 
-  /** The blocks of a list. An item that an earlier request held at the same place is not read again. */
-  list(path: string, items: Json[], read: (item: Json, path: string) => Block[]): Block[] {
-    const all: Block[] = [];
-    items.forEach((item, index) => {
-      let known = isObject(item) ? this.items.get(item) : undefined;
-      if (known?.index !== index || known.list !== path) {
-        known = { list: path, index, blocks: read(item, `${path}[${index}]`) };
-        if (isObject(item)) this.items.set(item, known);
-      }
-      for (const block of known.blocks) all.push(block);
+  /** The blocks of a list. It shares all that an earlier list at this path started with, and no item is read twice. */
+  history(path: string, items: Json[] | Chain<Json>, read: ItemReader): History {
+    let list = this.lists.get(path);
+    if (!list) this.lists.set(path, (list = { empty: new Prefix(), histories: new Map(), items: new Map() }));
+    const known = list.items;
+    const chain = Array.isArray(items)
+      ? items.reduce<Prefix<Json>>((start, item) => start.append(item), list.empty)
+      : items;
+    return fold<Json, Chain<Json>, History>(chain, list.histories, History.EMPTY, (history, item, { length }) => {
+      const place = `${path}[${length - 1}]`;
+      let first = known.get(item);
+      if (!first) known.set(item, (first = { path: place, blocks: read(item, place) }));
+      const { path: from, blocks } = first;
+      return history.concat(
+        from === place ? blocks : blocks.map((block) => ({ ...block, path: place + block.path.slice(from.length) })),
+      );
     });
-    return all;
   }
+
+  list(path: string, items: Json[], read: ItemReader): Block[] {
+    return this.history(path, items, read).slice();
+  }
+
+  /** The memo of a rewrite that every history of this store may go through. */
+  memo(rewrite: string): Map<History, History> {
+    let memo = this.rewrites.get(rewrite);
+    if (!memo) this.rewrites.set(rewrite, (memo = new Map<History, History>()));
+    return memo;
+  }
+}
+
+function traitOf(kind: Kind): number {
+  return kind in TRAITS ? TRAITS[kind as keyof typeof TRAITS] : 0;
 }
 
 function kindOf(value: JsonObject): Kind {

@@ -1,7 +1,7 @@
 import { asObject, asString, isObject } from '../base/json';
+import type { Block } from '../model/block';
 import type { Api } from '../model/evidence';
 import type { Exchange } from '../model/exchange';
-import type { Block } from '../model/prompt';
 import type { Adapter, Sent } from './adapter';
 import { anthropic } from './anthropic';
 import { errorOf, readBilling, type Billing } from './billing';

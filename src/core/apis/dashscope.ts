@@ -12,7 +12,7 @@ export const dashscope: Adapter = {
     return {
       tools: store.list('parameters.tools', asArray(parameters.tools), (raw, path) => [tool(store, path, raw)]),
       system: [],
-      messages: store.list('input.messages', messages, (raw, path) => chatMessage(store, path, raw)),
+      messages: store.history('input.messages', messages, (raw, path) => chatMessage(store, path, raw)),
       params: within('parameters.', readParams(parameters, CHAT_PARAMS, ['tools', 'incremental_output'])),
       caching: {},
     };

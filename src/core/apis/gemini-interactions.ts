@@ -1,5 +1,6 @@
 import { asArray, asString, at, isObject, type Json } from '../base/json';
-import type { Block } from '../model/prompt';
+import type { Block } from '../model/block';
+import { History } from '../model/history';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, parts, tool } from './message';
@@ -24,8 +25,8 @@ export const geminiInteractions: Adapter = {
       tools: store.list('tools', asArray(request.tools), (raw, path) => [tool(store, path, raw)]),
       system: parts(store, 'system_instruction', request.system_instruction, 'system'),
       messages: Array.isArray(request.input)
-        ? store.list('input', request.input, (raw, path) => step(store, path, raw, 'user'))
-        : ended(parts(store, 'input', request.input, 'user')),
+        ? store.history('input', request.input, (raw, path) => step(store, path, raw, 'user'))
+        : History.of(ended(parts(store, 'input', request.input, 'user'))),
       params: readParams(request, PARAMS, ['tools', 'system_instruction', 'input', 'previous_interaction_id']),
       caching: {},
       base: previous ? { id: previous, path: 'previous_interaction_id' } : undefined,

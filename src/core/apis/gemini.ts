@@ -1,5 +1,6 @@
 import { asArray, asObject, asString, at, isObject, without, type Json, type JsonObject } from '../base/json';
-import type { Block } from '../model/prompt';
+import type { Block } from '../model/block';
+import { History } from '../model/history';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, parts, tool } from './message';
@@ -31,8 +32,8 @@ export const gemini: Adapter = {
         ? parts(store, `${pathOf(system)}.parts`, at(settings, system, 'parts'), 'system')
         : parts(store, pathOf(system), settings[system], 'system'),
       messages: Array.isArray(body.contents)
-        ? store.list(`${root}contents`, body.contents, (raw, path) => content(store, path, raw))
-        : content(store, `${root}contents`, body.contents ?? {}),
+        ? store.history(`${root}contents`, body.contents, (raw, path) => content(store, path, raw))
+        : History.of(content(store, `${root}contents`, body.contents ?? {})),
       params: within(root, readParams(body, params, ['tools', system, 'contents', stored])),
       caching: { explicitOnly: name !== undefined },
     };

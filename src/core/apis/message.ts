@@ -1,5 +1,5 @@
 import { asObject, asString, isObject, without, type Json } from '../base/json';
-import type { Block } from '../model/prompt';
+import type { Block } from '../model/block';
 import type { BlockStore } from './block-store';
 
 /** The blocks of a field that holds a string, one part or a list of parts. */

@@ -1,6 +1,6 @@
 import { digest } from '../base/digest';
 import { asString, at, isObject, type Json, type JsonObject } from '../base/json';
-import type { Mark } from '../model/prompt';
+import { effortOf, TRAITS, type Mark } from '../model/block';
 
 /** Schemas and tool arguments reach the model as written, key order included. */
 export const VERBATIM = new Set([
@@ -28,14 +28,15 @@ export interface Normalised {
   value: JsonObject;
   mark?: Mark;
   loads: string[];
-  hasImage: boolean;
-  hasCitations: boolean;
+  traits: number;
 }
 
 /** Removes from a block only what the provider ignores: markers, nulls, envelope key order, and string shorthand. */
 export function normalise(raw: Json): Normalised {
-  const found: Normalised = { value: {}, loads: [], hasImage: false, hasCitations: false };
+  const found: Normalised = { value: {}, loads: [], traits: 0 };
   found.value = envelope(isObject(raw) ? raw : { text: raw }, found);
+  if (found.loads.length) found.traits |= TRAITS.loads;
+  if (effortOf(found.value)) found.traits |= TRAITS.effort;
   return found;
 }
 
@@ -86,6 +87,7 @@ function chip(label: string, bytes: string): string {
 function notice(object: JsonObject, found: Normalised): void {
   const loaded = object.type === 'tool_reference' ? asString(object.tool_name ?? object.name) : undefined;
   if (loaded) found.loads.push(loaded);
-  if (isObject(object.image) || /^(input_)?image(_url)?$/.test(asString(object.type) ?? '')) found.hasImage = true;
-  if (at(object, 'citations', 'enabled') === true) found.hasCitations = true;
+  if (isObject(object.image) || /^(input_)?image(_url)?$/.test(asString(object.type) ?? ''))
+    found.traits |= TRAITS.image;
+  if (at(object, 'citations', 'enabled') === true) found.traits |= TRAITS.citations;
 }

@@ -1,5 +1,6 @@
 // Ollama's own bodies: a chat request, or one prompt with a system prompt beside it.
 import { asArray } from '../base/json';
+import { History } from '../model/history';
 import type { Adapter } from './adapter';
 import { ended, parts, tool } from './message';
 import { chatMessage } from './openai-chat';
@@ -16,8 +17,8 @@ export const ollama: Adapter = {
     tools: store.list('tools', asArray(request.tools), (raw, path) => [tool(store, path, raw)]),
     system: parts(store, 'system', request.system, 'system'),
     messages: Array.isArray(request.messages)
-      ? store.list('messages', request.messages, (raw, path) => chatMessage(store, path, raw))
-      : ended(parts(store, 'prompt', request.prompt, 'user')),
+      ? store.history('messages', request.messages, (raw, path) => chatMessage(store, path, raw))
+      : History.of(ended(parts(store, 'prompt', request.prompt, 'user'))),
     params: readParams(request, PARAMS, ['tools', 'system', 'messages', 'prompt', 'format', 'keep_alive', 'context']),
     caching: {},
   }),

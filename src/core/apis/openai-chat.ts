@@ -1,5 +1,5 @@
 import { asArray, at, isObject, without, type Json } from '../base/json';
-import type { Block } from '../model/prompt';
+import type { Block } from '../model/block';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, tool } from './message';
@@ -21,7 +21,9 @@ export const openaiChat: Adapter = {
     return {
       tools: store.list(field, asArray(request[field]), (raw, path) => [tool(store, path, raw)]),
       system: [],
-      messages: store.list('messages', asArray(request.messages), (raw, path) => chatMessage(store, path, raw)),
+      messages: store.history('messages', exchange.history?.items ?? asArray(request.messages), (raw, path) =>
+        chatMessage(store, path, raw),
+      ),
       params: [...readParams(request, CHAT_PARAMS, [field, 'messages']), ...routingKeys(exchange)],
       caching: caching(request),
     };

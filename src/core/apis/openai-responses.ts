@@ -1,5 +1,6 @@
 import { asArray, asString, at, isObject, without, type Json, type JsonObject } from '../base/json';
-import type { Block } from '../model/prompt';
+import type { Block } from '../model/block';
+import { History } from '../model/history';
 import type { Adapter, Sent } from './adapter';
 import type { BlockStore } from './block-store';
 import { ended, message, parts, tool } from './message';
@@ -23,8 +24,8 @@ export const openaiResponses: Adapter = {
       tools: store.list('tools', asArray(request.tools), (raw, path) => tools(store, path, raw)),
       system: parts(store, 'instructions', request.instructions, 'system'),
       messages: Array.isArray(request.input)
-        ? store.list('input', request.input, (raw, path) => item(store, path, raw))
-        : ended(parts(store, 'input', request.input, 'user')),
+        ? store.history('input', exchange.history?.items ?? request.input, (raw, path) => item(store, path, raw))
+        : History.of(ended(parts(store, 'input', request.input, 'user'))),
       params: [...readParams(request, PARAMS, ['tools', 'instructions', 'input']), ...routingKeys(exchange)],
       caching: caching(request),
       base: base(request),

@@ -1,4 +1,5 @@
-import { isReply, type Block, type Prompt } from '../model/prompt';
+import type { Block, Mark } from '../model/block';
+import { blockAt, headLength, type Layers, type Prompt } from '../model/prompt';
 import { LOOKBACK, type Rules } from '../providers/provider';
 
 export interface Breakpoint {
@@ -17,10 +18,11 @@ export interface Plan {
 
 const OPENAI = { marksWritten: 4, firstMarksRead: 2, newestMarksRead: 50 };
 
-/** Where a request reads and writes. `blocks` is the whole prompt in cache order. */
-export function planOf(prompt: Prompt, blocks: Block[], rules: Rules): Plan {
+/** Where a request reads and writes. */
+export function planOf(prompt: Prompt, rules: Rules): Plan {
   const { automatic, explicitOnly, ttl = rules.ttl } = prompt.caching;
-  const last = blocks.length - 1;
+  const head = headLength(prompt);
+  const last = head + prompt.messages.length - 1;
   if (rules.entries === 'anywhere') {
     // A request can shorten such a cache's lifetime, but lengthen it only where the provider offers that.
     const asked = automatic?.ttl ?? ttl;
@@ -28,20 +30,18 @@ export function planOf(prompt: Prompt, blocks: Block[], rules: Rules): Plan {
     return { writes: last < 0 ? [] : [{ index: last, ttl: own }], probes: () => true };
   }
 
-  const marks: Breakpoint[] = [];
-  blocks.forEach(({ mark }, index) => {
-    if (!mark || (mark.isOnMessage && rules.ignoresMessageMarks)) return;
-    marks.push({ index, ttl: rules.longTtl ? (mark.ttl ?? ttl) : rules.ttl });
-  });
+  const marks = marksOf(prompt)
+    .filter(({ mark }) => !(mark.isOnMessage && rules.ignoresMessageMarks))
+    .map(({ index, mark }) => ({ index, ttl: rules.longTtl ? (mark.ttl ?? ttl) : rules.ttl }));
   const withPoint = (points: Breakpoint[], index: number, own: number): Breakpoint[] =>
     index < 0 || points.some((point) => point.index === index)
       ? points
       : [...points, { index, ttl: own }].sort((a, b) => a.index - b.index);
 
   if (rules.entries === 'marked') {
-    const writes = automatic ? withPoint(marks, blocks.findLastIndex(isMarkable), automatic.ttl ?? ttl) : marks;
+    const writes = automatic ? withPoint(marks, lastMarkable(prompt), automatic.ttl ?? ttl) : marks;
     const probes = (index: number): boolean =>
-      writes.some((point) => point.index >= index && positionsBetween(blocks, index, point.index) < LOOKBACK);
+      writes.some((point) => point.index >= index && positionsBetween(prompt, index, point.index) < LOOKBACK);
     return { writes, probes };
   }
 
@@ -49,34 +49,59 @@ export function planOf(prompt: Prompt, blocks: Block[], rules: Rules): Plan {
     ({ index }) => index,
   );
   if (explicitOnly) return { writes: marks.slice(-OPENAI.marksWritten), probes: (index) => read.includes(index) };
-  const opening = prompt.tools.length + prompt.system.length - 1;
+  const opening = head - 1;
   const ends: number[] = [];
-  for (let i = last; i > opening && ends.length <= LOOKBACK; i--) if (endsEligibleMessage(blocks, i)) ends.push(i);
+  for (let i = last; i > opening && ends.length <= LOOKBACK; i--) if (endsEligibleMessage(prompt, i)) ends.push(i);
   return {
     writes: withPoint(marks.slice(1 - OPENAI.marksWritten), ends[0] ?? opening, ttl),
     probes: (index) => index === opening || ends.includes(index) || read.includes(index),
   };
 }
 
-/** On Claude, a run of tool calls or of tool results is one position of the lookback. */
-function positionsBetween(blocks: Block[], from: number, to: number): number {
-  let positions = 0;
-  for (let i = to; i > from && positions < LOOKBACK; i--) {
-    const kind = blocks[i]?.content.kind;
-    const isInRun = (kind === 'call' || kind === 'result') && kind === blocks[i - 1]?.content.kind;
-    if (!isInRun && kind !== 'control' && kind !== 'tool') positions++;
-    else if (kind === 'tool' && blocks[i - 1]?.content.role === 'tools') positions++;
+/** The marked blocks of a prompt, in order. */
+export function marksOf(prompt: Layers): { index: number; block: Block; mark: Mark }[] {
+  const marks = [];
+  const head = headLength(prompt);
+  for (let start = prompt.messages.marked; start?.last?.mark; start = start.parent.marked) {
+    marks.push({ index: head + start.length - 1, block: start.last, mark: start.last.mark });
   }
-  return positions;
+  for (let index = head - 1; index >= 0; index--) {
+    const block = blockAt(prompt, index);
+    if (block?.mark) marks.push({ index, block, mark: block.mark });
+  }
+  return marks.reverse();
 }
 
 export function isMarkable({ content }: Block): boolean {
   return content.kind !== 'thinking' && content.kind !== 'control' && content.value.text !== '';
 }
 
+/** The index of the last block before `end` that can bear a breakpoint, or -1. */
+export function lastMarkable(prompt: Layers, end = headLength(prompt) + prompt.messages.length): number {
+  for (let index = end - 1; index >= 0; index--) {
+    const block = blockAt(prompt, index);
+    if (block && isMarkable(block)) return index;
+  }
+  return -1;
+}
+
+/** On Claude, a run of tool calls or of tool results is one position of the lookback. */
+function positionsBetween(prompt: Layers, from: number, to: number): number {
+  let positions = 0;
+  for (let i = to; i > from && positions < LOOKBACK; i--) {
+    const kind = blockAt(prompt, i)?.content.kind;
+    const before = blockAt(prompt, i - 1)?.content;
+    const isInRun = (kind === 'call' || kind === 'result') && kind === before?.kind;
+    if (!isInRun && kind !== 'control' && kind !== 'tool') positions++;
+    else if (kind === 'tool' && before?.role === 'tools') positions++;
+  }
+  return positions;
+}
+
 /** A user message, or the last of a run of tool outputs. */
-function endsEligibleMessage(blocks: Block[], i: number): boolean {
-  const block = blocks[i] as Block;
-  if (!block.endsMessage || isReply(block)) return false;
-  return block.content.role === 'tool' ? blocks[i + 1]?.content.role !== 'tool' : block.content.role === 'user';
+function endsEligibleMessage(prompt: Layers, i: number): boolean {
+  const block = blockAt(prompt, i);
+  if (!block?.endsMessage) return false;
+  const { role } = block.content;
+  return role === 'tool' ? blockAt(prompt, i + 1)?.content.role !== 'tool' : role === 'user';
 }

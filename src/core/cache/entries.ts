@@ -1,23 +1,16 @@
 import type { Rules } from '../providers/provider';
 
-/** What is known of the prompt up to one block. */
-export interface Prefix {
-  size: number;
-  isBilled: boolean;
-  entry: Entry | undefined;
-  /** A request ended here, or two requests parted here. */
-  isUnit: boolean;
-  /** The marked request that ended here, and how many tokens its server tools left stored, if its bill tells. */
-  asked?: { timing: Timing; stored?: number };
+/** A stored prefix. */
+export interface Entry extends Lease {
+  writer: Timing;
 }
 
-/** A stored prefix. Times are epoch milliseconds, and undefined in a log without times. */
-export interface Entry {
+/** How long an entry lives. Times are epoch milliseconds, and undefined in a log without times. */
+export interface Lease {
   /** Seconds. */
   ttl: number;
   /** The start of the request that last wrote or read it. */
   used?: number;
-  writer: Timing;
 }
 
 export interface Timing {
@@ -30,10 +23,22 @@ export interface Timing {
 
 export type EntryState = 'live' | 'expired' | 'pending';
 
-/** `continues` says whether the request goes on from the reply of an earlier turn, which then cannot be concurrent. */
-export function stateOf(entry: Entry, now: Timing, rules: Rules, continues: (n: number) => boolean): EntryState {
+/** The request that meets an entry. */
+export interface Reader {
+  timing: Timing;
+  rules: Rules;
+  /** Whether it goes on from the reply of an earlier turn, which then cannot be concurrent. */
+  continues: (n: number) => boolean;
+}
+
+export function isExpired({ ttl, used }: Lease, { timing: { time }, rules }: Reader): boolean {
+  return time !== undefined && used !== undefined && time - used > lifetime(ttl, rules) * 1000;
+}
+
+export function stateOf(entry: Entry, reader: Reader): EntryState {
+  const { timing: now, continues } = reader;
   if (now.time === undefined) return 'live';
-  if (entry.used !== undefined && now.time - entry.used > lifetime(entry.ttl, rules) * 1000) return 'expired';
+  if (isExpired(entry, reader)) return 'expired';
   const { n, time, firstByteMs, isExact } = entry.writer;
   if (time === undefined || !isExact || !now.isExact) return 'live';
   const isEarly = firstByteMs === undefined ? now.time === time : now.time < time + firstByteMs;

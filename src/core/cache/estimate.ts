@@ -2,8 +2,9 @@ import type { Call } from '../apis/call';
 import { VERBATIM } from '../apis/normalise';
 import { asString, isObject, type Json } from '../base/json';
 import { tokenCount } from '../diff/tokens';
+import type { Block, Content } from '../model/block';
 import { isChip } from '../model/chip';
-import { blocksOf, type Block, type Content, type Prompt } from '../model/prompt';
+import { blocksOf, type Prompt } from '../model/prompt';
 import type { Rules, Tokenizer } from '../providers/provider';
 
 /** What a block's size is estimated from. The first two are counts of `o200k_base` tokens. */

@@ -1,11 +1,11 @@
-import { at, type Json } from '../base/json';
-import type { Block, Param, Prompt } from '../model/prompt';
+import type { Json } from '../base/json';
+import { effortOf } from '../model/block';
+import type { History } from '../model/history';
+import type { Param, Prompt } from '../model/prompt';
 import type { Rules } from '../providers/provider';
 
 /** A prompt's parameters as the cache sees them, with those that follow from its content. */
 export function keyParams(prompt: Prompt, rules: Rules, inherited: Param[] = []): Param[] {
-  const has = (trait: 'hasImage' | 'hasCitations'): Json =>
-    prompt.messages.some(({ content }) => content[trait]) || null;
   const params = prompt.params.flatMap((param): Param[] => {
     if (param.name !== 'effort') return [param];
     const own = { ...param, value: param.value === rules.defaultEffort ? null : param.value };
@@ -16,14 +16,12 @@ export function keyParams(prompt: Prompt, rules: Rules, inherited: Param[] = [])
   });
   return [
     ...params,
-    { name: 'images', path: '', value: has('hasImage') },
-    { name: 'citations', path: '', value: has('hasCitations') },
+    { name: 'images', path: '', value: prompt.messages.has('image') || null },
+    { name: 'citations', path: '', value: prompt.messages.has('citations') || null },
   ];
 }
 
-function effortInHistory(messages: Block[]): Json | undefined {
-  const effort = ({ content }: Block): Json | undefined =>
-    at(content.value.output_config ?? content.value.reasoning, 'effort');
-  const last = messages.findLast(effort);
-  return last && effort(last);
+function effortInHistory(messages: History): Json | undefined {
+  const last = messages.has('effort') ? messages.findLast(({ content }) => effortOf(content.value)) : undefined;
+  return last && effortOf(last.content.value);
 }

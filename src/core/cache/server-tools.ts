@@ -1,22 +1,31 @@
-import type { Journal } from '../base/journal';
+import { isReply } from '../model/block';
 import { lastReplyStart } from '../model/history';
-import { isReply, type Block } from '../model/prompt';
+import { headLength } from '../model/prompt';
 import type { Rules } from '../providers/provider';
-import type { Prefix } from './entries';
+import type { Path } from './path';
+import { sizeAt } from './sizes';
+import { withEntry, type Stored } from './stored';
 
 /** Server tools store an entry after each of their results. The next request is the first to show where those lie. */
-export function enterServerResults(blocks: Block[], prefixes: Prefix[], rules: Rules, journal: Journal): void {
-  const start = lastReplyStart(blocks);
-  const asked = prefixes[start - 1]?.asked;
-  if (!asked) return;
-  const isResult = blocks.slice(start).map((block) => isReply(block) && block.content.kind === 'result');
-  const last = isResult.lastIndexOf(true);
-  if (last < 0) return;
+export function withServerResults(stored: Stored, path: Path, rules: Rules): Stored {
+  const { messages } = path.prompt;
+  const start = lastReplyStart(messages);
+  const positionOf = (index: number): number => path.positionOf(headLength(path.prompt) + index);
+  const results = messages
+    .slice(start)
+    .flatMap((block, i) => (isReply(block) && block.content.kind === 'result' ? positionOf(start + i) : []));
+  const last = results.at(-1);
+  const asked = last && stored.asked.get(positionOf(start - 1));
+  if (!asked) return stored;
   // A result is sealed, so only a bill tells its size.
-  const hidden = Math.max(0, (asked.stored ?? 0) - (prefixes[start + last]?.size ?? 0));
-  prefixes.slice(start).forEach((prefix, i) => {
-    if (i >= last && !prefix.isBilled) journal.set(prefix, 'size', prefix.size + hidden);
-    if (!isResult[i] || prefix.entry || prefix.size < rules.minimum) return;
-    journal.set(prefix, 'entry', { ttl: rules.ttl, used: asked.timing.time, writer: asked.timing });
-  });
+  const { measures, anchors } = stored;
+  const hidden = Math.max(0, (asked.tokens ?? 0) - sizeAt(measures, last));
+  const at = (position: number): number => sizeAt(measures, position) + (anchors.get(position) ? 0 : hidden);
+  let result = { ...stored, measures: measures.set(last, path.end, { at }) };
+  for (const position of results) {
+    if (stored.writes.get(position) || sizeAt(result.measures, position) < rules.minimum) continue;
+    const lease = { ttl: rules.ttl, used: asked.timing.time };
+    result = withEntry(result, position, position, { writer: asked.timing, mayBeShort: false }, lease);
+  }
+  return result;
 }

@@ -1,31 +1,37 @@
 // Where an entry can end at any token, a read goes on into the first block that differs.
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
-import type { PrefixNode } from '../model/prefix-tree';
-import type { Block } from '../model/prompt';
-import type { Entry, Prefix } from './entries';
+import { stateOf, type Reader } from './entries';
+import type { Path } from './path';
+import { sizeAt } from './sizes';
+import { entryAt, type Stored } from './stored';
+import type { Leg } from './tree';
 
-const MOST_RIVALS = 8;
+const MOST_RIVALS = 9;
 
 /**
- * How many tokens `block` starts with of each live block that is stored after `parent`, the most first. The block runs
- * from token `start` to `end`. A stored block that ended its request and is matched whole counts twice, as it is a unit.
+ * How many tokens the block at `position` starts with of each live block that is stored in its place, the most first.
+ * A stored block that ended its request and is matched whole counts twice, as it is a unit.
  */
-export function sharedStarts(
-  parent: PrefixNode<Prefix>,
-  block: Block,
-  [start, end]: [number, number],
-  isLive: (entry: Entry) => boolean,
-): number[] {
-  const stored = [...(parent.others?.values() ?? [])].slice(-MOST_RIVALS).concat(parent.newest ?? []);
-  const shared = stored.flatMap(({ key, data }) => {
-    if (typeof key !== 'object' || key.role !== block.content.role || !data?.entry || !isLive(data.entry)) return [];
-    const [other, text] = [render(key), render(block.content)];
+export function sharedStarts(path: Path, legs: Leg<Stored>[], own: Stored, position: number, reader: Reader): number[] {
+  const parent = legs.findLast(({ from }) => from === position)?.parent;
+  const content = path.contentAt(position);
+  if (!parent || !content) return [];
+  const shared: number[] = [];
+  for (let edge = parent.newest, seen = 0; edge && seen < MOST_RIVALS; edge = edge.older, seen++) {
+    const [rival, stored] = [edge.contents.at(parent.contents.length), edge.state];
+    const entry = stored && entryAt(stored, position);
+    if (rival?.role !== content.role || !stored || !entry || stateOf(entry, reader) !== 'live') continue;
+    const [other, text] = [render(rival), render(content)];
     const length = commonPrefix(other, text);
+    if (!length) continue;
+    const [start, end] = [sizeAt(own.measures, position - 1), sizeAt(own.measures, position)];
     // More of the shorter block is shared, so its size is the better measure.
-    const [size, characters] = other.length <= text.length ? [data.size, other.length] : [end, text.length];
-    const tokens = Math.min(end - start, ((size - start) * length) / Math.max(characters, 1));
-    return data.isUnit && length === other.length ? [tokens, tokens] : [tokens];
-  });
+    const [size, characters] =
+      other.length <= text.length ? [sizeAt(stored.measures, position), other.length] : [end, text.length];
+    const tokens = Math.min(end - start, ((size - start) * length) / characters);
+    shared.push(tokens);
+    if (stored.units.get(position) && length === other.length) shared.push(tokens);
+  }
   return shared.sort((a, b) => b - a);
 }

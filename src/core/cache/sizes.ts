@@ -1,51 +1,76 @@
-// The size of each prefix of a prompt: estimated at first, then pinned to whatever bills reveal.
-import type { Usage } from '../model/prompt';
-import type { Rules } from '../providers/provider';
-import type { Breakpoint } from './breakpoints';
+// The size of each prefix of a prompt: estimated at first, then pinned to whatever bills reveal. A size is worked out
+// only when it is asked for, and one that a bill states needs no tokenizer.
+import type { Ranges } from '../base/ranges';
+import type { Path } from './path';
 
-/** Billed sizes, by the index of the block that ends the prefix. */
-export type Anchors = Map<number, number>;
-
-/** How far a billed read may lie from the estimate of an entry and still be taken for that entry. */
-const NEAR = 0.25;
-
-/** The prefix sizes that one bill states outright. */
-export function billedAnchors(usage: Usage, writes: Breakpoint[], last: number, rules: Rules): Anchors {
-  const anchors: Anchors = new Map([[last, usage.prompt]]);
-  const { read, written, writtenLong } = usage;
-  if (rules.entries === 'anywhere' || read === null || written === null) return anchors;
-  const [final, long] = [writes.at(-1), writes.findLast(({ ttl }) => ttl > rules.ttl)];
-  if (long && writtenLong) anchors.set(long.index, read + writtenLong);
-  if (final && (written > 0 || (read > 0 && rules.entries === 'marked'))) anchors.set(final.index, read + written);
-  return anchors;
+export interface Sizes {
+  /** The number of blocks. */
+  length: number;
+  /** The tokens up to and including a block. Zero for an index outside the prompt. */
+  upTo(index: number): number;
 }
 
-/** The entry that a billed read came from: the nearest in size, or else the predicted one. */
-export function readAnchor(read: number, candidates: number[], sizes: ArrayLike<number>, predicted: number): number {
-  const distance = (index: number): number => Math.abs((sizes[index] ?? 0) - read);
-  const [nearest] = candidates.toSorted((a, b) => distance(a) - distance(b));
-  return nearest !== undefined && distance(nearest) <= read * NEAR ? nearest : predicted;
+/** Tells the tokens up to each position of some stretch of a prompt. */
+export interface Measure {
+  at(position: number): number;
 }
 
-/** Earlier anchors stay where they fit between the new ones. */
-export function merged(earlier: Anchors, fresh: Anchors): Anchors {
-  const pinned = [...fresh];
-  const fits = ([index, size]: [number, number]): boolean =>
-    pinned.every(([other, tokens]) => (other < index ? tokens <= size : other > index && tokens >= size));
-  return new Map([...[...earlier].filter(fits), ...pinned].sort((a, b) => a[0] - b[0]));
+/** The sizes that bills have stated, at their positions. */
+export type Anchors = Ranges<number>;
+
+export class PathSizes implements Sizes {
+  constructor(
+    private readonly path: Path,
+    private readonly measures: Ranges<Measure>,
+  ) {}
+
+  get length(): number {
+    return this.path.blocks;
+  }
+
+  upTo(index: number): number {
+    return index < this.length ? sizeAt(this.measures, this.path.positionOf(index)) : 0;
+  }
+}
+
+export function sizeAt(measures: Ranges<Measure>, position: number): number {
+  return measures.get(position)?.at(position) ?? 0;
+}
+
+/** For what no request has sent before: the size of the `known` start, and estimates from there on. */
+export class Estimated implements Measure {
+  private base: number | undefined;
+
+  constructor(
+    private readonly path: Path,
+    private readonly known: number,
+    private readonly before: Measure | undefined,
+    private readonly source: Sizes | { ratio(): number },
+  ) {}
+
+  at(position: number): number {
+    const { path, known, source } = this;
+    const base = (this.base ??= this.before?.at(known) ?? 0);
+    if ('upTo' in source) return Math.max(base, source.upTo(path.indexOf(position)));
+    return base + (path.estimateUpTo(position) - path.estimateUpTo(known)) * source.ratio();
+  }
 }
 
 /** Shares the tokens between each two anchors among the blocks, in proportion to their estimates. */
-export function interpolate(estimates: ArrayLike<number>, anchors: Anchors): Float64Array {
-  const sizes = new Float64Array(estimates.length);
-  let [from, base] = [0, 0];
-  for (const [index, billed] of anchors) {
-    const size = Math.max(billed, base);
-    let total = 0;
-    for (let i = from; i <= index; i++) sizes[i] = total += estimates[i] ?? 0;
-    for (let i = from; i < index; i++) sizes[i] = base + (total ? ((sizes[i] ?? 0) / total) * (size - base) : 0);
-    sizes[index] = size;
-    [from, base] = [index + 1, size];
+export class Interpolated implements Measure {
+  constructor(
+    private readonly path: Path,
+    private readonly anchors: Anchors,
+  ) {}
+
+  at(position: number): number {
+    const { path, anchors } = this;
+    const range = anchors.rangeAt(position);
+    const base = range.parent.last ?? range.parent.parent.last ?? 0;
+    if (range.last !== undefined) return Math.max(range.last, base);
+    const next = anchors.rangeAfter(position);
+    const start = path.estimateUpTo(range.from - 1);
+    const total = next ? path.estimateUpTo(next.from) - start : 0;
+    return base + (total && ((path.estimateUpTo(position) - start) / total) * Math.max(0, (next?.last ?? 0) - base));
   }
-  return sizes;
 }

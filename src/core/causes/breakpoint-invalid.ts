@@ -1,7 +1,7 @@
 import { duration } from '../base/format';
-import { isMarkable } from '../cache/breakpoints';
+import { isMarkable, lastMarkable, marksOf } from '../cache/breakpoints';
 import type { Fault } from '../model/fault';
-import { blocksOf } from '../model/prompt';
+import { blockAt } from '../model/prompt';
 import type { Simulated } from '../turns/turn';
 import { RANK } from './scene';
 
@@ -29,10 +29,9 @@ function brokenRule({
   const most = rules.mostBreakpoints;
   if (most === undefined || !cache.writes.length) return undefined;
   // A delta request answers only for the markers that it sends itself.
-  const blocks = blocksOf(call.sent);
-  const marked = blocks.filter(({ mark }) => mark);
+  const marked = marksOf(call.sent).map(({ block }) => block);
   const { automatic } = call.sent.caching;
-  const last = blocks.findLast(isMarkable);
+  const last = blockAt(call.sent, lastMarkable(call.sent));
   const count = marked.length + Number(automatic !== undefined && (!last?.mark || marked.length >= most));
   if (count > most) {
     return {

@@ -1,7 +1,7 @@
 import { count } from '../base/format';
 import { promptSize } from '../cache/simulator';
 import type { Fault } from '../model/fault';
-import { blocksOf } from '../model/prompt';
+import { blockAt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { RANK, storedNothing, type Scene } from './scene';
 
@@ -13,15 +13,15 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
   const fault = (message: string, rank: number): Fault[] => [
     { cause: 'breakpoint-misplaced', key: '', title: 'Breakpoint misplaced', message, rank },
   ];
-  const path = (index: number): string => blocksOf(turn.prompt)[index]?.path ?? '';
-  const marked = sizes[last.index] ?? 0;
+  const path = (index: number): string => blockAt(turn.prompt, index)?.path ?? '';
+  const marked = sizes.upTo(last.index);
   if (!turn.parent) {
     return fault(
       'The only breakpoints come after the question, so separate requests cannot read the start that they share.',
       RANK.behindText,
     );
   }
-  if (unread?.reason === 'unmarked' && (sizes[unread.index] ?? 0) > read + turn.rules.slack) {
+  if (unread?.reason === 'unmarked' && sizes.upTo(unread.index) > read + turn.rules.slack) {
     const message = `The last breakpoint, at ${path(last.index)}, comes before the entry that turn ${earlier.n} left at ${path(unread.index)}, so that entry is never looked for.`;
     return fault(message, RANK.unreachable);
   }
@@ -31,7 +31,7 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
   }
   const before = earlier.cache.writes.at(-1);
   if (before && earlier.cache.cached === 0 && before.index < earlier.cache.sizes.length - 1 && !isUncovered) {
-    const where = blocksOf(earlier.prompt)[before.index]?.path ?? '';
+    const where = blockAt(earlier.prompt, before.index)?.path ?? '';
     return fault(
       `Turn ${earlier.n} stored nothing: its last breakpoint, at ${where}, ends a prefix too short to cache.`,
       RANK.unreachable,
@@ -51,5 +51,5 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
 }
 
 function isMarkedEnough({ cache: { sizes, writes }, rules }: Turn): boolean {
-  return rules.entries === 'marked' && (sizes[writes.at(-1)?.index ?? -1] ?? 0) > rules.minimum * 1.5;
+  return rules.entries === 'marked' && sizes.upTo(writes.at(-1)?.index ?? -1) > rules.minimum * 1.5;
 }

@@ -1,7 +1,7 @@
 // Clients whose code is not the user's, and what their users can do about each cause.
+import { textOf } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
-import { textOf } from '../model/prompt';
 import type { Simulated } from '../turns/turn';
 import { BILLING_BLOCK } from './dynamic-value';
 import { mcpServer } from './scene';

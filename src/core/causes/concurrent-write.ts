@@ -4,7 +4,7 @@ import { RANK, type Scene } from './scene';
 
 export function concurrentWrite({ turn, read }: Pick<Scene, 'turn' | 'read'>): Fault[] {
   const { unread, sizes } = turn.cache;
-  const size = sizes[unread?.index ?? -1] ?? 0;
+  const size = sizes.upTo(unread?.index ?? -1);
   if (unread?.reason !== 'pending' || size <= read + turn.rules.slack) return [];
   return [
     {

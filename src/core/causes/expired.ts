@@ -17,7 +17,7 @@ export function expired(scene: Scene): Fault[] {
   if (idle === undefined || ttl === undefined || idle <= (Number.isFinite(ttl) ? ttl : UNPUBLISHED)) return [];
 
   // A read that reaches into the messages shows that the entry outlived the pause.
-  const head = sizes[turn.prompt.tools.length + turn.prompt.system.length - 1] ?? 0;
+  const head = sizes.upTo(turn.prompt.tools.length + turn.prompt.system.length - 1);
   const isShown = !turn.prompt.missing.length && turn.cache.matched < head + 1;
   if (isShown && read > head * HEAD_ERROR + turn.rules.slack) return [];
 
@@ -40,7 +40,7 @@ export function expired(scene: Scene): Fault[] {
       },
     ];
   }
-  if (unread?.reason === 'expired' && (sizes[unread.index] ?? 0) > read + turn.rules.slack) {
+  if (unread?.reason === 'expired' && sizes.upTo(unread.index) > read + turn.rules.slack) {
     return [{ ...base, cure, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.unreachable }];
   }
   if (turn.rules.longestTtl) {

@@ -1,10 +1,10 @@
 import { capitalised } from '../base/format';
 import { asArray, at } from '../base/json';
-import { thinkingCutoff } from '../cache/thinking';
+import { droppedThinking } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
+import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
-import { textOf } from '../model/prompt';
 import { historyEdits } from './history';
 import { contrasted, describeChange, isDiagnosed, located, placeOf, RANK, type Scene } from './scene';
 
@@ -77,12 +77,8 @@ function byProvider(scene: Scene): Fault[] {
   const fault = (title: string, message: string, rank: number): Fault[] => [
     { ...BASE, key: title, title, message, rank },
   ];
-  const cutoff = thinkingCutoff(turn.prompt, turn.rules);
-  const wasKept = turn.prompt.messages.slice(
-    thinkingCutoff(earlier.prompt, earlier.rules),
-    Math.min(cutoff, turn.reach),
-  );
-  if (wasKept.some(({ content }) => content.kind === 'thinking')) {
+  const dropped = Math.min(droppedThinking(turn.prompt, turn.rules), turn.prompt.messages.take(turn.reach).thinkings);
+  if (dropped > droppedThinking(earlier.prompt, earlier.rules)) {
     const message = `On ${turn.prompt.model ?? 'this model'}, a new user turn makes the provider drop earlier thinking blocks, which loses the history from the first of them.`;
     return fault('Thinking dropped by the provider', message, RANK.behindText - 1);
   }
@@ -99,7 +95,7 @@ function byProvider(scene: Scene): Fault[] {
     return fault('History changed', message, RANK.behindText);
   }
   const isAsked = turn.prompt.messages.slice(turn.reach).some(({ content }) => content.role === 'user');
-  const hasReasoning = earlier.prompt.messages.some(({ content }) => content.kind === 'thinking');
+  const hasReasoning = earlier.prompt.messages.thinkings > 0;
   const context =
     at(turn.call.exchange.request, 'reasoning', 'context') ??
     (turn.rules.provider === 'openai' && turn.rules.dropsReasoning && 'current_turn');

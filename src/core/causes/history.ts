@@ -1,8 +1,8 @@
 // Sorts the changes to the history among the three causes that share them.
 import type { Edit } from '../diff/changes';
 import { isReminder } from '../lineage/purpose';
+import { isReply } from '../model/block';
 import { tailStart } from '../model/history';
-import { isReply } from '../model/prompt';
 import { toolOf, type Scene } from './scene';
 
 export type HistoryChange = 'trimmed' | 'reminder' | 'rewritten';
@@ -48,7 +48,7 @@ function kindOf({ row, change }: Edit, { changes }: Scene): HistoryChange {
   const isLast = row.from + run.length >= changes.before.messages.length;
   if (isAside || (isNewest && !isReply(before) && before.content.kind !== 'result' && (row.from > 0 || !isLast)))
     return 'reminder';
-  const startsMessage = (run[0]?.from ?? 0) === 0 || changes.before.messages[(run[0]?.from ?? 0) - 1]?.endsMessage;
+  const startsMessage = (run[0]?.from ?? 0) === 0 || changes.before.messages.at((run[0]?.from ?? 0) - 1)?.endsMessage;
   const isReplaced = changes.rows.some((other) => other.layer === 'messages' && !other.before && other.to === row.to);
   return !isThinking && !isReplaced && startsMessage && run.at(-1)?.before?.endsMessage ? 'trimmed' : 'rewritten';
 }

@@ -1,7 +1,7 @@
 import { quote } from '../base/format';
 import { isShuffled } from '../diff/leaves';
+import type { Block } from '../model/block';
 import type { Fault } from '../model/fault';
-import type { Block } from '../model/prompt';
 import { located, placeOf, type Scene } from './scene';
 
 export function linesReordered(scene: Scene): Fault[] {

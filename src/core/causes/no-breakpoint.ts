@@ -1,7 +1,7 @@
 import { count } from '../base/format';
+import { marksOf } from '../cache/breakpoints';
 import { promptSize } from '../cache/simulator';
 import type { Fault } from '../model/fault';
-import { blocksOf } from '../model/prompt';
 import { RANK, storedNothing, type Scene } from './scene';
 
 const BASE = {
@@ -14,8 +14,8 @@ const BASE = {
 export function noBreakpoint({ turn, earlier, read }: Scene): Fault[] {
   const unmarked = [turn, earlier].find(({ cache }) => cache.writes.length === 0);
   const isIgnored = unmarked ?? (turn.rules.entries === 'marked' && read === 0 && storedNothing(earlier));
-  const marks = isIgnored ? blocksOf((unmarked ?? earlier).prompt).flatMap(({ mark }) => mark ?? []) : [];
-  if (marks.length && marks.every(({ isOnMessage }) => isOnMessage)) {
+  const marks = isIgnored ? marksOf((unmarked ?? earlier).prompt) : [];
+  if (marks.length && marks.every(({ mark }) => mark.isOnMessage)) {
     return [
       {
         ...BASE,

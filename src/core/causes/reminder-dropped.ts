@@ -1,11 +1,11 @@
 import { count, excerpt, quote } from '../base/format';
 import { at } from '../base/json';
-import { thinkingCutoff } from '../cache/thinking';
+import { droppedThinking } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
 import { render } from '../diff/render';
 import { sharedRun } from '../diff/text';
+import { isReply, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
-import { isReply, type Block } from '../model/prompt';
 import { historyEdits, isTagged, trailingEdits } from './history';
 import { located, type Scene } from './scene';
 
@@ -54,7 +54,7 @@ export function resentDocument(scene: Scene): { edit: Edit; tokens: number } | u
   const offset = cache.sizes.length - prompt.messages.length + reach;
   for (const edit of historyEdits(scene, 'reminder').filter(isLong)) {
     const shares = prompt.messages.slice(reach).map((block, i) => {
-      const size = (cache.sizes[offset + i] ?? 0) - (cache.sizes[offset + i - 1] ?? 0);
+      const size = cache.sizes.upTo(offset + i) - cache.sizes.upTo(offset + i - 1);
       if (isReply(block) || block.content.kind === 'result') return 0;
       if (block.content === edit.row.before?.content) return size;
       const text = render(block.content);
@@ -94,9 +94,9 @@ export function reminderHarm(scene: Scene): Fault[] {
   );
   const isKept =
     rules.entries === 'marked'
-      ? thinkingCutoff(earlier.prompt, rules) === 0
+      ? droppedThinking(earlier.prompt, rules) === 0
       : at(call.exchange.request, 'reasoning', 'context') === 'all_turns';
-  const isAfterResult = messages[edit.row.from - 1]?.content.kind === 'result';
+  const isAfterResult = messages.at(edit.row.from - 1)?.content.kind === 'result';
   if (!rules.dropsReasoning || isKept || !isUserTurn || !isAfterResult || !thinks(messages.slice(asked + 1))) return [];
   return fault(
     'reasoning',

@@ -1,7 +1,7 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { asString, at } from '../base/json';
+import { isReply, textOf, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
-import { isReply, textOf, type Block } from '../model/prompt';
 import { RANK, type Scene } from './scene';
 
 /** Where a reply is stored behind its prompt, a history that retells it otherwise can lose the entry as a whole. */

@@ -5,8 +5,9 @@ import { skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import { commonPrefix, sharedLength, sharedRun } from '../diff/text';
 import { openingQuestion, systemText } from '../lineage/purpose';
+import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
-import { textOf, type Prompt } from '../model/prompt';
+import type { Prompt } from '../model/prompt';
 import type { Simulated, Turn } from '../turns/turn';
 import type { Scene, SharedHead } from './scene';
 
@@ -28,7 +29,7 @@ export function personalLoss({ turn, earlier, changes, read }: Scene, peers: Tur
   const isOtherQuestion = openingQuestion(earlier.prompt.messages) !== openingQuestion(prompt.messages);
   if (!(isOtherQuestion && changes.edits.every(isName)) && !isThirdFilling(prompt, earlier, peers)) return 0;
   const [before, after] = [earlier.prompt, prompt].map(headText) as [string, string];
-  const head = cache.sizes[prompt.tools.length + prompt.system.length - 1] ?? 0;
+  const head = cache.sizes.upTo(prompt.tools.length + prompt.system.length - 1);
   const own = head * (1 - sharedLength(before, after) / Math.max(after.length, 1));
   return Math.max(0, Math.round(size - own - Math.max(read, cache.matched)));
 }
@@ -57,22 +58,22 @@ export function questionAhead(
 ): SharedHead | undefined {
   const { prompt, cache, rules } = turn;
   const offset = prompt.tools.length + prompt.system.length;
-  const sizeAt = (i: number): number => cache.sizes[offset + i] ?? 0;
+  const sizeAt = (i: number): number => cache.sizes.upTo(offset + i);
   const least = Math.max(LEAST_DOCUMENT, rules.minimum);
   if (sizeAt(prompt.messages.length - 1) - Math.max(read, sizeAt(-1)) < least) {
     return undefined;
   }
   for (const sibling of recent.filter(isPeer)) {
-    const { messages } = sibling.prompt;
-    const first = prompt.messages.findIndex(({ content }, i) => content !== messages[i]?.content);
-    const shares = prompt.messages.map(({ content }, i) => {
-      if (first < 0 || i < first) return 0;
+    const messages = sibling.prompt.messages.slice();
+    const first = prompt.messages.sameLength(sibling.prompt.messages);
+    const shares = prompt.messages.slice().map(({ content }, i) => {
+      if (i < first) return 0;
       if (messages.some((block) => block.content === content)) return 1;
       const [other, text] = [messages[i] ? textOf(messages[i].content) : '', textOf(content)];
       const { start, length } = sharedRun(other, text);
       return i === first && start === 0 ? 0 : length / Math.max(text.length, 1);
     });
-    const lost = Math.round(shares.reduce((sum, share, i) => sum + share * (sizeAt(i) - sizeAt(i - 1)), 0));
+    const lost = Math.round(shares.reduce((sum, share, i) => sum + (share && share * (sizeAt(i) - sizeAt(i - 1))), 0));
     if (lost < least || read > sizeAt(first - 1) + lost / 2) continue;
     const changes = changesBetween(sibling, turn, prompt.messages.length);
     const change = changes.edits[0]?.change;

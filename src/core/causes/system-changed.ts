@@ -1,8 +1,8 @@
 import { quote } from '../base/format';
 import type { Edit } from '../diff/changes';
 import { isRespaced } from '../diff/text';
+import { textOf, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
-import { textOf, type Block } from '../model/prompt';
 import { areBlocksShuffled } from './lines-reordered';
 import { describeChange, isDiagnosed, located, RANK, type Scene } from './scene';
 

@@ -1,7 +1,8 @@
 import { toolName } from '../apis/message';
 import { capitalised } from '../base/format';
+import type { Block } from '../model/block';
 import type { Fault } from '../model/fault';
-import type { Block } from '../model/prompt';
+import { type History } from '../model/history';
 import { isDiagnosed, RANK, rankOf, toolList, toolOf, type Scene } from './scene';
 
 export function toolSetChanged(scene: Scene): Fault[] {
@@ -13,13 +14,14 @@ export function toolSetChanged(scene: Scene): Fault[] {
   const { before, edits } = scene.changes;
   const { prompt, reach } = scene.turn;
   // A deferred tool counts only once it is loaded, and from there on.
-  const loaded = (blocks: Block[]): Block[] => blocks.filter(({ content }) => content.kind === 'tool');
+  const loaded = (system: Block[], messages: History): Block[] =>
+    [...system, ...(messages.has('tool') ? messages.slice() : [])].filter(({ content }) => content.kind === 'tool');
   const sides = [
     { isDeferred: false, old: before.tools, fresh: prompt.tools },
     {
       isDeferred: true,
-      old: loaded([...before.system, ...before.messages]),
-      fresh: loaded([...prompt.system, ...prompt.messages.slice(0, reach)]),
+      old: loaded(before.system, before.messages),
+      fresh: loaded(prompt.system, prompt.messages.take(reach)),
     },
   ];
   return sides.flatMap(({ isDeferred, old, fresh }): Fault[] => {

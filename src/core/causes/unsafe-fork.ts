@@ -1,7 +1,7 @@
 import { list } from '../base/format';
 import { asksForSummary, hasSimilarSystem, systemText } from '../lineage/purpose';
+import { sameContents } from '../model/block';
 import type { Fault } from '../model/fault';
-import { sameContents } from '../model/prompt';
 import { RANK, type Scene } from './scene';
 
 /** A side task on the whole history, such as a summary, that brings a prefix of its own. */
@@ -13,7 +13,7 @@ export function unsafeFork({ turn, earlier }: Scene): Fault[] {
   const isSummary = asksForSummary(after);
   const isNewTask = isSummary && !asksForSummary(before);
   // An agent that is handed the conversation by a tool call takes it over, and is no side task.
-  const isHandoff = after.messages.at(-1)?.content.kind === 'result';
+  const isHandoff = after.messages.last?.content.kind === 'result';
   const isFork = isNewTask ? isToolless || hasOwnSystem : isToolless && hasOwnSystem && !isHandoff;
   if (!isFork) return [];
   const differences = [

@@ -1,5 +1,7 @@
+import { isReply, sameContents, textOf, type Block } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
-import { isReply, LAYERS, textOf, type Block, type Layers } from '../model/prompt';
+import { History } from '../model/history';
+import { LAYERS, type Layers } from '../model/prompt';
 import { hunks } from './hunks';
 import { isSimilar } from './text';
 
@@ -18,10 +20,13 @@ const PAIRING_WINDOW = 12;
 
 /** How two prompts differ, in cache order. Messages from `reach` on are new, and no difference. */
 export function align(before: Layers, after: Layers, reach: number): Row[] {
-  const rows = LAYERS.flatMap((layer) => {
-    const later = layer === 'messages' ? after.messages.slice(0, reach) : after[layer];
-    return alignLayer(layer, before[layer], later);
-  });
+  const same = Math.min(before.messages.sameLength(after.messages), reach);
+  const rows = [
+    ...alignLayer('tools', before.tools, after.tools, 0),
+    ...alignLayer('system', before.system, after.system, 0),
+    ...alignLayer('messages', before.messages.slice(same), after.messages.slice(same, reach), same),
+  ];
+  if (!rows.length) return rows;
   // What comes after the end of the earlier prompt is only appended, in whichever layer it lies, unless it moved there.
   const last = LAYERS.findLastIndex((layer) => before[layer].length > 0);
   const gone = new Set(rows.map((row) => row.before?.content));
@@ -34,35 +39,46 @@ export function align(before: Layers, after: Layers, reach: number): Row[] {
 }
 
 /** The earlier history with each reply that the log lacks taken from the later one, which shows it. */
-export function fillGaps(earlier: Block[], later: Block[]): Block[] {
-  if (lacksStart(earlier, later)) {
+export function fillGaps(earlier: History, later: History): History {
+  if (!earlier.has('gap') || later.startsWith(earlier)) return earlier;
+  return History.of(filled(earlier.slice(), later.slice()));
+}
+
+function filled(earlier: Block[], later: Block[]): Block[] {
+  if (isStoredStart(earlier[0]) && !isStoredStart(later[0])) {
     const places = earlier.map(({ content }) => later.findIndex((block) => block.content === content));
     const shared = places.findIndex((place) => place >= 0);
-    if (shared >= 0) return fillGaps([...later.slice(0, places[shared]), ...earlier.slice(shared)], later);
+    if (shared >= 0) return filled([...later.slice(0, places[shared]), ...earlier.slice(shared)], later);
   }
   if (!earlier.some(isReplyGap)) return earlier;
-  const filled: Block[] = [];
+  const blocks: Block[] = [];
   for (const block of earlier) {
-    const previous = filled.at(-1)?.content;
-    const isAligned = later[filled.length - 1]?.content === previous;
-    const start = isAligned ? filled.length : later.findIndex(({ content }) => content === previous) + 1;
+    const previous = blocks.at(-1)?.content;
+    const isAligned = later[blocks.length - 1]?.content === previous;
+    const start = isAligned ? blocks.length : later.findIndex(({ content }) => content === previous) + 1;
     let end = start;
     while (isReplyGap(block) && end < later.length && isReply(later[end] as Block)) end++;
-    filled.push(...(end > start ? later.slice(start, end) : [block]));
+    blocks.push(...(end > start ? later.slice(start, end) : [block]));
   }
-  return filled;
+  return blocks;
 }
 
 /** The earlier history goes on from a response that the log lacks, and the later one is sent whole. */
-export function lacksStart([earlier]: Block[], [later]: Block[]): boolean {
-  return earlier?.content.role === 'stored' && later?.content.role !== 'stored';
+export function lacksStart(earlier: History, later: History): boolean {
+  return earlier.has('gap') && isStoredStart(earlier.at(0)) && !isStoredStart(later.at(0));
+}
+
+function isStoredStart(block: Block | undefined): boolean {
+  return block?.content.role === 'stored';
 }
 
 function isReplyGap(block: Block): boolean {
   return block.content.kind === 'gap' && isReply(block);
 }
 
-function alignLayer(layer: PromptLayer, before: Block[], after: Block[]): Row[] {
+/** Both lists leave out the first `offset` blocks of their layer. */
+function alignLayer(layer: PromptLayer, before: Block[], after: Block[], offset: number): Row[] {
+  if (sameContents(before, after)) return [];
   const rows: Row[] = [];
   const contents = (blocks: Block[]): unknown[] => blocks.map(({ content }) => content);
   for (const hunk of hunks(contents(before), contents(after))) {
@@ -80,7 +96,7 @@ function alignLayer(layer: PromptLayer, before: Block[], after: Block[]): Row[] 
     }
     for (; to < last; to++) rows.push({ layer, after: after[to], from: end, to });
   }
-  return rows;
+  return rows.map((row) => ({ ...row, from: row.from + offset, to: row.to + offset }));
 }
 
 function isEditOf({ content: old }: Block, { content: fresh }: Block, isSamePlace: boolean): boolean {

@@ -1,8 +1,9 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { isBillingBlock } from '../apis/anthropic';
 import type { Json } from '../base/json';
+import { textOf } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
-import { LAYERS, textOf, type Layers, type Param, type ParamName, type Prompt } from '../model/prompt';
+import { LAYERS, type Layers, type Param, type ParamName, type Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
 import type { Rules } from '../providers/provider';
 import { align, fillGaps, lacksStart, type Row } from './align';
@@ -79,20 +80,17 @@ function isCallId({ row: { before, after }, leaf }: Edit): boolean {
 
 export function outlineBetween(earlier: Side, later: Side, reach: number): Outline {
   const { prompt } = later;
-  const known = (layer: PromptLayer): Layers[PromptLayer] =>
-    (layer !== 'messages' && lacksStart(earlier.prompt.messages, prompt.messages)) ||
-    earlier.prompt.missing.includes(layer) ||
-    prompt.missing.includes(layer)
-      ? prompt[layer].slice(0, layer === 'messages' ? reach : undefined)
-      : earlier.prompt[layer];
+  const isMissing = (layer: PromptLayer): boolean =>
+    earlier.prompt.missing.includes(layer) || prompt.missing.includes(layer);
+  const isBlind = lacksStart(earlier.prompt.messages, prompt.messages);
   const before = {
-    tools: known('tools'),
-    system: known('system'),
-    messages: fillGaps(known('messages'), prompt.messages),
+    tools: (isBlind || isMissing('tools') ? prompt : earlier.prompt).tools,
+    system: (isBlind || isMissing('system') ? prompt : earlier.prompt).system,
+    messages: fillGaps(isMissing('messages') ? prompt.messages.take(reach) : earlier.prompt.messages, prompt.messages),
   };
   // Where an entry can end at any token, text at the very end of the earlier prompt is only appended.
   const isAppended = (row: Row): boolean =>
-    later.rules.entries === 'anywhere' && row.before === before.messages.at(-1) && isExtension(row);
+    later.rules.entries === 'anywhere' && row.before === before.messages.last && isExtension(row);
   const rows = align(before, prompt, reach).filter((row) => !isAppended(row));
   return { before, params: paramChanges(earlier, later), rows };
 }

@@ -1,6 +1,6 @@
 import { VERBATIM } from '../apis/normalise';
 import { isObject, type Json } from '../base/json';
-import type { Block } from '../model/prompt';
+import type { Block } from '../model/block';
 
 /** The smallest part of a block that differs. Either side is undefined where it is absent. */
 export interface Leaf {

@@ -1,6 +1,6 @@
 import { VERBATIM } from '../apis/normalise';
 import { isObject, type Json, type JsonObject } from '../base/json';
-import type { Content } from '../model/prompt';
+import type { Content } from '../model/block';
 
 const FIRST = ['type', 'name'];
 

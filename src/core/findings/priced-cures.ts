@@ -93,7 +93,7 @@ function forkCure({ struck }: Course): string | undefined {
     if (!parent?.price) continue;
     // It would read all of its parent's prompt, and add its own system prompt and task.
     const [tools, head] = [prompt.tools.length, prompt.tools.length + prompt.system.length];
-    const sizeAt = (blocks: number): number => cache.sizes[blocks - 1] ?? 0;
+    const sizeAt = (blocks: number): number => cache.sizes.upTo(blocks - 1);
     const added = sizeAt(head) - sizeAt(tools) + promptSize(cache) - sizeAt(head + reach);
     const read = promptSize(parent.cache);
     saved += savedAgainst(turn, { prompt: read + added, read, written: 0, writtenLong: 0 }, parent.price);
@@ -113,7 +113,7 @@ function markerCure({ agent, struck }: Course): string | undefined {
   const warm = new Set(struck.filter((turn) => pauseBefore(turn) <= turn.rules.ttl));
   const saved = total(agent, (turn, price) => {
     const { prompt, read, written } = turn.split;
-    const stored = turn.cache.sizes[turn.cache.unread?.index ?? -1] ?? 0;
+    const stored = turn.cache.sizes.upTo(turn.cache.unread?.index ?? -1);
     const found = warm.has(turn) ? Math.max(turn.lost, stored - read) : 0;
     return (
       found * (price.input - price.read) - Math.max(0, prompt - read - written - found) * (price.write - price.input)

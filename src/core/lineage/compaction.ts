@@ -1,6 +1,7 @@
 import { commonPrefix, commonSuffix } from '../diff/text';
+import { isReply, sameContents, textOf, type Block } from '../model/block';
 import { nextReply } from '../model/history';
-import { isReply, sameContents, textOf, type Block, type Prompt } from '../model/prompt';
+import type { Prompt } from '../model/prompt';
 import type { Link, Turn } from '../turns/turn';
 import { systemText } from './purpose';
 
@@ -24,6 +25,8 @@ export function compactedTurn(
   latest: () => Turn | undefined,
 ): Turn | undefined {
   const { parent } = link;
+  // A summary among the blocks that go on unchanged from the parent is nothing new.
+  if (isExact && parent && isSummaryKept(prompt, parent.prompt, link.reach)) return undefined;
   const summary = summaryIn(prompt, isExact ? 0 : link.reach);
   const isNew = summary && !(parent && holds(parent, summary));
   if (!isNew && (isExact || !parent || !addsSummaryToSystem(parent.prompt, prompt))) return undefined;
@@ -33,16 +36,27 @@ export function compactedTurn(
   // A summary that is written anew for every request is a sliding window, and costs as much.
   if (previous === parent && !isExact && hasNewSummary(previous)) return undefined;
   const { messages } = previous.prompt;
-  const kept = new Set(prompt.messages.map(({ content }) => content));
+  const kept = new Set(prompt.messages.slice().map(({ content }) => content));
   // A reply that happens to speak of a summary continues its parent, and loses none of the earlier replies.
   const isOwnReply = isExact && isNew && isReply(summary) && parent === previous;
   return !isOwnReply && messages.some((block) => isReply(block) && !kept.has(block.content)) ? previous : undefined;
 }
 
+/** Whether the blocks that could be a summary all lie in a start of `reach` blocks that both prompts have. */
+function isSummaryKept({ system, messages }: Prompt, earlier: Prompt, reach: number): boolean {
+  const isCompaction = ({ content }: Block): boolean => content.kind === 'compaction';
+  return (
+    nextReply(messages, 0) < reach &&
+    sameContents(system, earlier.system) &&
+    messages.sameLength(earlier.messages) >= reach &&
+    !messages.slice(reach).some(isCompaction)
+  );
+}
+
 function summaryIn({ system, messages }: Prompt, reach: number): Block | undefined {
   const replaced = messages.slice(0, Math.min(40, Math.max(nextReply(messages, 0) + 1, reach)));
   return (
-    messages.findLast(({ content }) => content.kind === 'compaction') ??
+    (messages.has('compaction') ? messages.findLast(({ content }) => content.kind === 'compaction') : undefined) ??
     [...system.slice(1), ...replaced].findLast(({ content }) => isSummary(textOf(content)))
   );
 }

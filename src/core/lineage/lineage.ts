@@ -1,12 +1,13 @@
 import type { Call } from '../apis/call';
 import type { Journal } from '../base/journal';
-import { lastReplyStart, nextReply, tailStart } from '../model/history';
-import { PrefixNode } from '../model/prefix-tree';
-import { isReply, sameContents, textOf, type Block, type Content, type Prompt } from '../model/prompt';
+import { isReply, textOf, type Block, type Content } from '../model/block';
+import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
+import type { Contents, Prefixes } from '../model/prefixes';
+import { hasSameHead, type Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
 import type { Link, Turn } from '../turns/turn';
 import { compactedTurn } from './compaction';
-import { isGrownFrom, keptWhole, overlap } from './overlap';
+import { isGrownFrom, keptWhole, overlap, type Overlap } from './overlap';
 import { asksForSummary, isOtherJob, isSameAgent } from './purpose';
 
 /** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */
@@ -16,13 +17,16 @@ const NONE: Link = { parent: null, reach: 0, reset: false };
 
 /** Finds the earlier turn that a request continues. The history decides, never the cached prefix. */
 export class Lineage {
-  private readonly histories = new PrefixNode<Turn[]>();
+  private readonly histories = new Map<Contents, Turn[]>();
   private readonly byId = new Map<string, Turn>();
   private readonly byThread = new Map<string, Turn>();
   private readonly byLastAsked = new Map<Content | string, Turn>();
   private readonly state = { recent: [] as Turn[] };
 
-  constructor(private readonly journal: Journal) {}
+  constructor(
+    private readonly journal: Journal,
+    private readonly prefixes: Prefixes,
+  ) {}
 
   /** The turn that a call names by id. */
   baseOf({ sent, exchange }: Call): Turn | undefined {
@@ -53,8 +57,9 @@ export class Lineage {
     if (prompt.missing.includes('messages')) return;
     for (const key of askedKeys(prompt.messages.slice(tailStart(prompt.messages))))
       journal.put(this.byLastAsked, key, turn);
-    const end = this.histories.walk(prompt.messages, journal).at(-1);
-    if (end) journal.set(end, 'data', [...(end.data ?? []).slice(1 - RECENT), turn]);
+    const history = this.prefixes.of(prompt.messages);
+    if (history.length)
+      journal.put(this.histories, history, [...(this.histories.get(history) ?? []).slice(1 - RECENT), turn]);
     journal.set(this.state, 'recent', [...this.state.recent.slice(1 - RECENT), turn]);
   }
 
@@ -65,25 +70,28 @@ export class Lineage {
 
   private byHistory(call: Call, prompt: Prompt): { link: Link; isExact: boolean } {
     const { messages } = prompt;
-    const nodes = this.histories.walk(messages, this.journal);
-    const exact = this.exact(call, prompt, nodes);
+    const twins = this.histories.get(this.prefixes.of(messages));
+    const exact = this.exact(call, prompt);
     // An exact parent with only one reply after it leaves no room for a later one.
     const isLatest = exact.parent && nextReply(messages, exact.reach) >= lastReplyStart(messages);
     const edited = isLatest ? this.rival(call, prompt, exact) : this.edited(call, prompt, exact);
     const link = edited ?? (exact.parent ? exact : (this.grown(prompt) ?? exact));
     // The same request again is a retry, unless a newer run of the agent has led up to it.
-    const twin = nodes.at(-1)?.data?.findLast((turn) => isRetryOf(turn, call, prompt));
+    const twin = twins?.findLast((turn) => isRetryOf(turn, call, prompt));
     if (twin && twin.n > (link.parent?.n ?? 0) && (link.parent ?? this.isJustBefore(twin, call)))
       return { link: linkTo(twin, prompt), isExact: true };
     return { link, isExact: link === exact };
   }
 
   /** The turn with the longest history that this one starts with. */
-  private exact(call: Call, prompt: Prompt, nodes: PrefixNode<Turn[]>[]): Link {
+  private exact(call: Call, prompt: Prompt): Link {
     const { messages } = prompt;
     let link = NONE;
-    for (let reach = nodes.length - 1; reach > 0 && !link.parent; reach--) {
-      if (!nodes[reach - 1]?.data || nodes[reach - 1] === nodes[reach - 2]) continue;
+    for (let start = messages.parent; start.length && !link.parent; start = start.parent) {
+      const history = this.prefixes.of(start);
+      const turns = this.histories.get(history);
+      if (!turns || history === this.prefixes.of(start.parent)) continue;
+      const reach = start.length;
       const reply = nextReply(messages, reach);
       const fits = (turn: Turn): boolean => {
         const isSameModel = modelKey(turn.prompt.model) === modelKey(prompt.model);
@@ -93,7 +101,7 @@ export class Lineage {
         const goesOn = reply < tailStart(messages) || isSameModel || asksForSummary(prompt);
         return goesOn && !isHandedOver(turn, call, prompt);
       };
-      const parent = likeliest((nodes[reach - 1]?.data ?? []).filter(fits), call, prompt);
+      const parent = likeliest(turns.filter(fits), call, prompt);
       if (parent) link = { parent, reach, reset: false };
     }
     return link;
@@ -127,8 +135,10 @@ export class Lineage {
   private edited(call: Call, prompt: Prompt, exact: Link): Link | undefined {
     const { messages } = prompt;
     if (!messages.some(isReply)) return undefined;
-    const answered = messages.slice(0, lastReplyStart(messages));
-    const known = askedKeys(answered.slice(-RECENT)).flatMap((key) => this.byLastAsked.get(key) ?? []);
+    const answered = lastReplyStart(messages);
+    const known = askedKeys(messages.slice(answered - RECENT, answered)).flatMap(
+      (key) => this.byLastAsked.get(key) ?? [],
+    );
     const least = exact.parent ? nextReply(messages, exact.reach) : 0;
     return this.likeliestOf([...new Set([...this.state.recent, ...known])], call, prompt, least);
   }
@@ -136,14 +146,19 @@ export class Lineage {
   /** The one of `turns` that this request retells furthest, and for more than `least` blocks. */
   private likeliestOf(turns: Turn[], call: Call, prompt: Prompt, least: number): Link | undefined {
     const { messages } = prompt;
-    const found = turns.flatMap((turn) => {
+    const retold = (turn: Turn): (Overlap & { turn: Turn })[] => {
       const [own, other] = [call.hints.thread, turn.call.hints.thread];
       if (own && other && own !== other) return [];
       const earlier = turn.prompt.messages;
       const mayBeKept = least === 0 && !turn.continued && earlier.length < messages.length && earlier.some(isReply);
       const shared = overlap(earlier, messages) ?? (mayBeKept && keptWhole(earlier, messages));
       return shared && shared.reach > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
-    });
+    };
+    const found = turns.filter(({ continued }) => !continued).flatMap(retold);
+    // A turn that has gone on wins only by reaching further, and it reaches at most up to the last reply.
+    const furthestPossible = lastReplyStart(messages);
+    if (!found.some(({ reach }) => reach >= furthestPossible))
+      found.push(...turns.filter(({ continued }) => continued).flatMap(retold));
     const reach = Math.max(...found.map((one) => one.reach));
     const furthest = found.filter((one) => one.reach === reach);
     // An earlier run of the same script matches as well as this run does, but has gone on since.
@@ -179,17 +194,13 @@ export class Lineage {
 }
 
 /** How many blocks of `later` retell `earlier`, for two requests that a user chose to compare. */
-export function reachBetween(earlier: Block[], later: Block[]): number {
-  if (sameContents(earlier, later.slice(0, earlier.length))) return earlier.length;
+export function reachBetween(earlier: History, later: History): number {
+  if (later.startsWith(earlier)) return earlier.length;
   return (overlap(earlier, later) ?? keptWhole(earlier, later))?.reach ?? later.length;
 }
 
 function linkTo(parent: Turn, { messages }: Prompt): Link {
   return { parent, reach: Math.min(parent.prompt.messages.length, messages.length), reset: false };
-}
-
-function hasSameHead(a: Prompt, b: Prompt): boolean {
-  return sameContents(a.tools, b.tools) && sameContents(a.system, b.system);
 }
 
 /** A side call or a subagent may quote a conversation, but with its own instructions it does not continue it. */

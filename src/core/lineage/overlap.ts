@@ -1,7 +1,7 @@
 import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
-import { lastReplyStart, nextReply, tailStart } from '../model/history';
-import { sameContents, textOf, type Block } from '../model/prompt';
+import { textOf, type Block } from '../model/block';
+import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
 import { isReminder, REMINDER } from './purpose';
 
 export interface Overlap {
@@ -19,40 +19,42 @@ const NEAR = 6;
  * Whether `later` goes on from `earlier` although it changed some of it. It does where it holds the last thing that
  * `earlier` asked, with a reply after it. Another question in that place is a branch, and continues nothing.
  */
-export function overlap(earlier: Block[], later: Block[]): Overlap | null {
+export function overlap(earlier: History, later: History): Overlap | null {
   const tail = earlier.slice(tailStart(earlier));
   const asked = tail.some(isAsked) ? tail.filter(isAsked) : tail;
-  const answered = later.slice(0, lastReplyStart(later));
+  const answered = later.take(lastReplyStart(later));
   for (const [k, anchor] of [...asked.entries()].reverse()) {
     const place =
       anchor.content.kind === 'result' ? placeOfResult(anchor, earlier, answered) : placeOf(anchor, earlier, answered);
     if (place < 0) continue;
     const reach = nextReply(later, place);
-    const isKnown = knownIn(earlier);
+    const same = Math.min(earlier.sameLength(later), reach);
+    const isKnown = knownIn(earlier, same);
     const isReplaced = later
       .slice(place + 1, reach)
       .some((block) => !isKnown(block) && isAsked(block) && block.content.kind !== 'result');
     if (k < asked.length - 1 && isReplaced) return null;
-    const matched = later.slice(0, reach).filter((block, i) => i === place || isKnown(block)).length;
+    const matched = same + later.slice(same, reach).filter((block, i) => same + i === place || isKnown(block)).length;
     return anchor.content.callId || matched >= reach * LEAST_SHARE ? { reach, matched } : null;
   }
   return null;
 }
 
 /** Where a history that keeps all of `earlier`, with blocks put in between, is done with it. */
-export function keptWhole(earlier: Block[], later: Block[]): Overlap | null {
+export function keptWhole(earlier: History, later: History): Overlap | null {
+  const kept = earlier.slice();
   let matched = 0;
-  const last = later.findIndex(({ content }) => content === earlier[matched]?.content && ++matched === earlier.length);
+  const last = later
+    .slice()
+    .findIndex(({ content }) => content === kept[matched]?.content && ++matched === kept.length);
   return last < 0 ? null : { reach: last + 1, matched };
 }
 
 /** Whether the only difference is text at the end of the last block. A short text may start another by chance. */
-export function isGrownFrom(earlier: Block[], later: Block[]): boolean {
-  const [before, after] = [earlier.at(-1), later.at(-1)].map((block) => (block ? textOf(block.content) : ''));
+export function isGrownFrom(earlier: History, later: History): boolean {
+  const [before, after] = [earlier.last, later.last].map((block) => (block ? textOf(block.content) : ''));
   if (!before || !after || earlier.length !== later.length || before.length < LEAST_GROWN) return false;
-  return (
-    after.length > before.length && after.startsWith(before) && sameContents(earlier.slice(0, -1), later.slice(0, -1))
-  );
+  return after.length > before.length && after.startsWith(before) && later.startsWith(earlier.parent);
 }
 
 /** Reminders and loaded tools come and go beside what was asked. */
@@ -60,14 +62,15 @@ function isAsked(block: Block): boolean {
   return !isReminder(block) && block.content.kind !== 'tool';
 }
 
-function placeOf({ content: anchor }: Block, earlier: Block[], history: Block[]): number {
+function placeOf({ content: anchor }: Block, earlier: History, history: History): number {
   const exact = history.findLastIndex(({ content }) => content === anchor);
   const text = textOf(anchor);
   if (exact >= 0 || !text) return exact;
   // The same words may have been said before, so a question that only lost its reminder is told by its place.
   const place = earlier.findLastIndex(({ content }) => content === anchor);
-  const bare = history[place] && textOf(history[place].content);
-  const isInPlace = place > 0 && history[place - 1]?.content === earlier[place - 1]?.content;
+  const there = history.at(place);
+  const bare = there && textOf(there.content);
+  const isInPlace = place > 0 && history.at(place - 1)?.content === earlier.at(place - 1)?.content;
   if (bare && isInPlace && text.startsWith(bare) && REMINDER.test(text.slice(bare.length))) return place;
   const isEdited = ({ content }: Block): boolean => {
     const stored = textOf(content);
@@ -81,24 +84,30 @@ function placeOf({ content: anchor }: Block, earlier: Block[], history: Block[])
   return edited < 0 ? -1 : near + edited;
 }
 
-function placeOfResult(anchor: Block, earlier: Block[], history: Block[]): number {
+function placeOfResult(anchor: Block, earlier: History, history: History): number {
   const { content: own } = anchor;
   const exact = history.findLastIndex(
     ({ content }) => content === own || (own.callId && content.callId === own.callId && content.kind === 'result'),
   );
-  if (exact >= 0 || earlier[0]?.content !== history[0]?.content) return exact;
+  if (exact >= 0 || earlier.at(0)?.content !== history.at(0)?.content) return exact;
   // Gemini's calls need no ids, and some adapters make up new ones for each request. Its place tells the result then.
-  const place = earlier.lastIndexOf(anchor);
-  const other = history[place]?.content;
+  const place = earlier.findLastIndex((block) => block === anchor);
+  const other = history.at(place)?.content;
   if (other?.kind !== 'result') return -1;
-  const isSameCall = earlier[place - 1]?.content === history[place - 1]?.content;
+  const isSameCall = earlier.at(place - 1)?.content === history.at(place - 1)?.content;
   return isSameCall || render(own).replace(own.callId ?? '', '') === render(other).replace(other.callId ?? '', '')
     ? place
     : -1;
 }
 
-function knownIn(history: Block[]): (block: Block) => boolean {
+/** The first `same` blocks of the history are seldom the ones asked for, and are searched only where no other matches. */
+function knownIn(history: History, same: number): (block: Block) => boolean {
   const known = new Set<unknown>();
-  for (const { content } of history) known.add(content).add(content.callId ?? content);
-  return ({ content }) => known.has(content) || known.has(content.callId);
+  for (const { content } of history.slice(same)) known.add(content).add(content.callId ?? content);
+  return ({ content }) =>
+    known.has(content) ||
+    known.has(content.callId) ||
+    history
+      .take(same)
+      .some(({ content: other }) => other === content || (content.callId && other.callId === content.callId));
 }

@@ -2,7 +2,9 @@
 import { toolName } from '../apis/message';
 import { skeleton } from '../diff/dynamic';
 import { isSimilar } from '../diff/text';
-import { isReply, sameContents, textOf, type Block, type Prompt } from '../model/prompt';
+import { isReply, sameContents, textOf, type Block } from '../model/block';
+import { nextReply, type History } from '../model/history';
+import type { Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
 
 export const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
@@ -75,10 +77,9 @@ export function systemText({ system }: Prompt): string {
 }
 
 /** What the user first asked, without the context that a client puts around it. */
-export function openingQuestion(messages: Block[]): string {
-  const firstReply = messages.findIndex(isReply);
+export function openingQuestion(messages: History): string {
   const texts = messages
-    .slice(0, firstReply > 0 ? firstReply : undefined)
+    .slice(0, nextReply(messages, 0) || undefined)
     .filter((block) => !isReminder(block))
     .map(({ content }) =>
       textOf(content)

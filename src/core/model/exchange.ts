@@ -1,4 +1,5 @@
-import type { JsonObject } from '../base/json';
+import type { Chain } from '../base/chain';
+import type { Json, JsonObject } from '../base/json';
 
 export interface Source {
   file: string;
@@ -24,6 +25,13 @@ export interface Launch {
 
 export type PromptLayer = 'tools' | 'system' | 'messages';
 
+/** A list of messages that a reader has put together, in a form in which no request copies those before it. */
+export interface RebuiltHistory {
+  /** Where the request has that list. */
+  field: string;
+  items: Chain<Json>;
+}
+
 /**
  * One request and what is known of its response. Every log format and the proxy produce this.
  *
@@ -42,6 +50,8 @@ export interface Exchange {
   /** Lower-case names, and never a credential. */
   headers?: Record<string, string>;
   request: JsonObject;
+  /** In place of the request's own list of messages, which is then empty. */
+  history?: RebuiltHistory;
   status?: number;
   firstByteMs?: number;
   durationMs?: number;
@@ -64,4 +74,8 @@ export interface Exchange {
   opening?: string;
   /** The log says that the history was compacted just before this request. */
   compacted?: boolean;
+}
+
+export function wholeRequest({ request, history }: Pick<Exchange, 'request' | 'history'>): JsonObject {
+  return history ? { ...request, [history.field]: history.items.slice() } : request;
 }

@@ -1,49 +1,16 @@
-import type { Json, JsonObject } from '../base/json';
+import type { Json } from '../base/json';
+import { sameContents, type Block, type Mark } from './block';
 import type { Api } from './evidence';
 import type { PromptLayer } from './exchange';
+import type { History } from './history';
 
 export const LAYERS: readonly PromptLayer[] = ['tools', 'system', 'messages'];
 
-/** `control` is a message's own fields; `gap` stands for a part of the prompt that the log does not hold. */
-export type Kind =
-  'text' | 'tool' | 'call' | 'result' | 'thinking' | 'media' | 'compaction' | 'control' | 'gap' | 'other';
-
-/** What a block says, wherever it stands. Equal contents are one object, so `===` compares them. */
-export interface Content {
-  hash: string;
-  /** `assistant` for all that the model produced, whatever the API calls it. */
-  role: string;
-  kind: Kind;
-  /** The block less what the provider ignores. */
-  value: JsonObject;
-  /** The tool that is defined or called. */
-  name?: string;
-  /** Ties a tool result to its call. */
-  callId?: string;
-  /** The deferred tools that this block loads. */
-  loads: string[];
-  hasImage: boolean;
-  hasCitations: boolean;
+export interface Layers {
+  tools: Block[];
+  system: Block[];
+  messages: History;
 }
-
-/** A cache breakpoint. Without `ttl` (seconds) it has the provider's default lifetime. */
-export interface Mark {
-  ttl?: number;
-  /** It was sent on the message, and not on one of its content blocks. */
-  isOnMessage?: boolean;
-}
-
-export interface Block {
-  content: Content;
-  /** The place in the request as sent. */
-  path: string;
-  /** The value at `path`. */
-  raw: Json;
-  mark?: Mark;
-  endsMessage?: boolean;
-}
-
-export type Layers = Record<PromptLayer, Block[]>;
 
 export type ParamName =
   | 'toolChoice'
@@ -98,17 +65,21 @@ export interface Usage {
 }
 
 export function blocksOf(prompt: Layers): Block[] {
-  return prompt.tools.concat(prompt.system, prompt.messages);
+  return prompt.tools.concat(prompt.system, prompt.messages.slice());
 }
 
-export function isReply(block: Block): boolean {
-  return block.content.role === 'assistant';
+/** How many blocks come before the messages. */
+export function headLength({ tools, system }: Layers): number {
+  return tools.length + system.length;
 }
 
-export function textOf(content: Content): string {
-  return typeof content.value.text === 'string' ? content.value.text : '';
+/** The block at an index that is counted over tools, system and messages. */
+export function blockAt(prompt: Layers, index: number): Block | undefined {
+  const { tools, system, messages } = prompt;
+  const head = headLength(prompt);
+  return index >= head ? messages.at(index - head) : (tools[index] ?? system[index - tools.length]);
 }
 
-export function sameContents(a: Block[], b: Block[]): boolean {
-  return a.length === b.length && a.every((block, i) => block.content === b[i]?.content);
+export function hasSameHead(a: Layers, b: Layers): boolean {
+  return sameContents(a.tools, b.tools) && sameContents(a.system, b.system);
 }

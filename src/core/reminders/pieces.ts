@@ -1,7 +1,7 @@
 // Cuts a text into what stays the same between its versions and what a reminder fix would lift.
 import { dynamicValues, skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
-import type { Content } from '../model/prompt';
+import type { Content } from '../model/block';
 
 /** `value`: a sentence with another clock, id or counter. `section`: other text that changes, with its label. */
 export type Motion = 'fixed' | 'value' | 'section';

@@ -2,8 +2,9 @@
 import { USUAL_PRICE, type Price } from '../cache/cost';
 import { promptSize } from '../cache/simulator';
 import { render } from '../diff/render';
+import { isReply } from '../model/block';
 import type { Placement } from '../model/evidence';
-import { isReply, type Block } from '../model/prompt';
+import { type History } from '../model/history';
 import type { Turn } from '../turns/turn';
 import { timeless } from './pieces';
 import { piecesOf, type Strike } from './strikes';
@@ -75,7 +76,7 @@ export function savedOver(length: number, placement: Placement, profile: Profile
 }
 
 /** Whether a history ends with tool results, and not with something that the user said. */
-export function isToolStep(messages: Block[]): boolean {
+export function isToolStep(messages: History): boolean {
   return messages.findLast((block) => !isReply(block) && block.content.kind !== 'tool')?.content.kind === 'result';
 }
 
@@ -83,7 +84,7 @@ function tokensPerCharacter({ prompt: { tools, system }, cache: { sizes } }: Tur
   const blocks = system.length ? system : tools;
   const end = tools.length + system.length - 1;
   const characters = blocks.reduce((sum, { content }) => sum + render(content).length, 0);
-  return ((sizes[end] ?? 0) - (sizes[end - blocks.length] ?? 0)) / Math.max(characters, 1);
+  return (sizes.upTo(end) - sizes.upTo(end - blocks.length)) / Math.max(characters, 1);
 }
 
 function mean(values: number[]): number {

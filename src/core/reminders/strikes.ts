@@ -1,9 +1,9 @@
 // Finds the piece of a system prompt or a tool that a fault lies in.
 import { toolName } from '../apis/message';
 import { render } from '../diff/render';
+import type { Content } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
-import type { Content } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { cutterOf, type Piece } from './pieces';
 

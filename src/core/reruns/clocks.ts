@@ -1,5 +1,6 @@
 // A clock that has stopped still reads like a clock, but the model no longer gets the time.
-import { blocksOf, isReply, type Block } from '../model/prompt';
+import { isReply, type Block } from '../model/block';
+import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { isQuestion, newestOf } from './counterparts';
 import { sentencesOf, type Sentence } from './sentences';

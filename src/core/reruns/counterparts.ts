@@ -2,7 +2,8 @@
 // prompt, a shorter history and the order of parallel calls make no difference.
 import { isSimilar } from '../diff/text';
 import { hasSameToolNames, isSameAgent, systemText } from '../lineage/purpose';
-import { isReply, type Block, type Prompt } from '../model/prompt';
+import { isReply, type Block } from '../model/block';
+import type { Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { sentencesIn, type Sentence } from './sentences';
 

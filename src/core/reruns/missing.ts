@@ -1,7 +1,8 @@
 // Text that the model got in one run and does not get in another.
 import { toolName } from '../apis/message';
 import { agentsOf } from '../lineage/agents';
-import { blocksOf, isReply, type Block, type Prompt } from '../model/prompt';
+import { isReply, type Block } from '../model/block';
+import { blocksOf, type Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { newestOf, questionOf } from './counterparts';
 import { sentencesIn, sentencesOf, type Sentence } from './sentences';
@@ -52,10 +53,10 @@ function missingInPairs({ pairs }: Rerun): Sentence[] {
       sentencesOf(block.content).filter(({ isReminder }) => isReminder || isWrittenByCode(block)),
     );
     // Replies and tool results may differ between runs, so they count only where this run had them too.
-    const history = sentencesIn(earlier.prompt.messages.filter(isChanged)).filter(
+    const history = sentencesIn(earlier.prompt.messages.slice().filter(isChanged)).filter(
       ({ words, isReminder }) => !isReminder && sentSoFar.has(words),
     );
-    for (const { content } of [...later.prompt.messages, ...later.call.reply]) {
+    for (const { content } of [...later.prompt.messages.slice(), ...later.call.reply]) {
       if (!seen.has(content.hash)) for (const { words } of sentencesOf(content)) sentSoFar.add(words);
       seen.add(content.hash);
     }
@@ -73,7 +74,7 @@ function isWrittenByCode(block: Block): boolean {
 function standingText(agent: Turn[]): Sentence[] {
   const textOf = ({ prompt }: Turn): Sentence[] => [
     ...sentencesIn(prompt.system),
-    ...(agent.length > 1 ? sentencesIn(prompt.messages).filter(({ isReminder }) => isReminder) : []),
+    ...(agent.length > 1 ? sentencesIn(prompt.messages.slice()).filter(({ isReminder }) => isReminder) : []),
   ];
   let standing = agent.slice(0, 1).flatMap(textOf);
   for (const turn of agent) {

@@ -1,7 +1,7 @@
 // What a prompt says, as sentences that compare equal wherever they stand and however they are wrapped.
 import { isObject, type Json } from '../base/json';
 import { dynamicValues, type ValueKind } from '../diff/dynamic';
-import type { Block, Content } from '../model/prompt';
+import type { Block, Content } from '../model/block';
 
 export interface Sentence {
   text: string;

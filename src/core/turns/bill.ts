@@ -1,3 +1,4 @@
+import { type Breakpoint } from '../cache/breakpoints';
 import { inputCost, waste, type Split } from '../cache/cost';
 import { priceOf, type PriceOverrides } from '../cache/prices';
 import { promptSize } from '../cache/simulator';
@@ -28,10 +29,12 @@ export function isBilled({ call }: Simulated): boolean {
   return typeof call.usage?.read === 'number';
 }
 
-function splitOf({ call: { usage }, cache, rules }: Simulated): Split {
-  const { predicted } = cache;
-  if (!usage) return predicted;
+function splitOf(turn: Simulated): Split {
+  const { call, cache, rules } = turn;
+  const { usage } = call;
+  if (!usage) return predictedSplit(turn);
   if (usage.read === null) {
+    const predicted = predictedSplit(turn);
     const read = Math.min(predicted.read, usage.prompt);
     const written = predicted.written ? Math.max(0, Math.round(Math.min(cache.cached, promptSize(cache))) - read) : 0;
     return { prompt: usage.prompt, read, written, writtenLong: Math.min(written, predicted.writtenLong) };
@@ -43,7 +46,20 @@ function splitOf({ call: { usage }, cache, rules }: Simulated): Split {
       : 0;
   const written = usage.written ?? Math.max(0, marked - usage.read);
   // Where the bill does not split its writes by lifetime, the markers do.
-  const long = cache.sizes[cache.writes.findLast(({ ttl }) => ttl > rules.ttl)?.index ?? -1] ?? 0;
+  const long = cache.sizes.upTo(cache.writes.findLast(({ ttl }) => ttl > rules.ttl)?.index ?? -1);
   const writtenLong = usage.writtenLong ?? Math.max(0, Math.round(long) - usage.read);
   return { prompt: usage.prompt, read: usage.read, written, writtenLong: Math.min(written, writtenLong) };
+}
+
+function predictedSplit({ cache: { predictedSizes: sizes, predictedRead: read, writes }, rules }: Simulated): Split {
+  const beyondRead = (point: Breakpoint | undefined): number => {
+    const size = point && rules.writeFees ? sizes.upTo(point.index) : 0;
+    return size < rules.minimum ? 0 : Math.max(0, Math.round(size) - read);
+  };
+  return {
+    prompt: Math.round(sizes.upTo(sizes.length - 1)),
+    read,
+    written: beyondRead(writes.at(-1)),
+    writtenLong: beyondRead(writes.findLast(({ ttl }) => ttl > rules.ttl)),
+  };
 }

@@ -1,6 +1,7 @@
 import { digest } from '../base/digest';
 import type { Changes } from '../diff/changes';
-import { sameContents, type Block, type Prompt } from '../model/prompt';
+import { sameContents, type Block } from '../model/block';
+import type { Prompt } from '../model/prompt';
 import type { Epoch, ToolChange, Turn } from './turn';
 
 export function epochOf(prompt: Prompt, parent: Turn | null, changes: Changes | undefined): Epoch {

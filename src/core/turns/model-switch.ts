@@ -21,7 +21,7 @@ export function modelSwitch({ parent, price, split, lost, faults, prompt, cache 
     { ...split, read, written, writtenLong: Math.min(written, split.writtenLong) },
     parent.price,
   );
-  const brief = (cache.sizes[prompt.tools.length + prompt.system.length - 1] ?? 0) + BRIEF_TOKENS;
+  const brief = cache.sizes.upTo(prompt.tools.length + prompt.system.length - 1) + BRIEF_TOKENS;
   const subagent = inputCost({ prompt: brief, read: 0, written: split.written ? brief : 0, writtenLong: 0 }, price);
   return { switchUsd: inputCost(split, price), stayUsd, handOffUsd: stayUsd + subagent, briefTokens: BRIEF_TOKENS };
 }

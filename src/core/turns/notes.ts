@@ -16,7 +16,7 @@ export function notesOn({ prompt, rules, call, parent, verdict }: Turn): string[
     notes.push(
       `This log lacks the ${list(prompt.missing.map((layer) => MISSING[layer]))}, so no diff can show a change there.`,
     );
-  } else if (prompt.messages.some(({ content }) => content.kind === 'gap')) {
+  } else if (prompt.messages.has('gap')) {
     notes.push('This request sends only its new messages, and part of the earlier history was not captured.');
   }
   if (verdict === 'unknown') {

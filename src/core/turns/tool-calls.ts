@@ -1,5 +1,5 @@
 import { asString, at } from '../base/json';
-import type { Content } from '../model/prompt';
+import type { Content } from '../model/block';
 import type { Turn } from './turn';
 
 export interface ToolCall {

@@ -3,8 +3,9 @@ import { count, excerpt } from '../base/format';
 import type { Outline } from '../diff/changes';
 import { render } from '../diff/render';
 import { tokenDiff, type Chunk, type Piece } from '../diff/token-diff';
+import { textOf, type Block } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
-import { blocksOf, LAYERS, textOf, type Block, type Prompt } from '../model/prompt';
+import { blocksOf, LAYERS, type Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 
 /** `lost`: the same as before, but paid for again. `same`: the same, and nothing could have been read. A block that moved has `left` one place and `arrived` at another. */
@@ -46,8 +47,8 @@ export function placeBlocks(turn: Turn, changes: Outline | undefined, read: numb
   // An added block was never cached, so the loss lies in the blocks around it.
   let lostEnd = read + turn.lost;
   const add = (layer: PromptLayer, status: BlockStatus | undefined, before?: Block, after?: Block): void => {
-    const start = cache.sizes[flat - 1] ?? 0;
-    const end = after ? (cache.sizes[flat] ?? start) : start;
+    const start = cache.sizes.upTo(flat - 1);
+    const end = after ? cache.sizes.upTo(flat) : start;
     const isRead = read > 0 && (start + end) / 2 <= read;
     const own = status ?? (isRead ? 'read' : start < lostEnd - 0.5 ? 'lost' : 'same');
     if (own === 'added' && start < lostEnd) lostEnd += Math.max(0, end - Math.max(start, read));
@@ -70,7 +71,7 @@ export function placeBlocks(turn: Turn, changes: Outline | undefined, read: numb
     const isMoved = ({ content }: Block): boolean => gone.has(content) && come.has(content);
     let [from, to] = [0, 0];
     const addEqual = (until: number): void => {
-      for (; to < until; to++) add(layer, from++ < known ? undefined : 'new', undefined, prompt[layer][to]);
+      for (; to < until; to++) add(layer, from++ < known ? undefined : 'new', undefined, prompt[layer].at(to));
     };
     for (const { before, after, to: place } of rows) {
       addEqual(place);

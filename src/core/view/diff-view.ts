@@ -10,6 +10,7 @@ import { cureOf } from '../findings/cures';
 import { faultId } from '../findings/findings';
 import type { CauseId } from '../model/evidence';
 import type { PromptLayer, Source } from '../model/exchange';
+import { History } from '../model/history';
 import { LAYERS } from '../model/prompt';
 import { isBilled } from '../turns/bill';
 import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
@@ -130,7 +131,7 @@ export function diffView(pair: Pair): DiffView {
       total: promptSize(cache),
       read,
       isBilled: isBilled(later),
-      predictedRead: cache.predicted.read,
+      predictedRead: cache.predictedRead,
       lost: later.lost,
       lostSpans: lostSpans(placed, read, later.lost),
       mismatch: first ? tokenOfMismatch(first) : lostLayer ? Math.round(lostLayer.start) : null,
@@ -179,14 +180,14 @@ export function blocksWith(pair: Pair, text: string): number[] {
 }
 
 function layOut({ earlier, later }: Pair): { changes: Outline | undefined; placed: Placed[]; read: number } {
-  const read = later.call.firstPass?.read ?? later.cache.predicted.read;
+  const read = later.call.firstPass?.read ?? later.cache.predictedRead;
   const changes = earlier ? outlineBetween(comparable(earlier, later), later, later.reach) : undefined;
   return { changes, placed: placeBlocks(later, changes, read), read };
 }
 
 /** Separate conversations share at most their tools and system prompt. */
 function comparable(earlier: Turn, later: Turn): Turn {
-  return later.parent ? earlier : { ...earlier, prompt: { ...earlier.prompt, messages: [] } };
+  return later.parent ? earlier : { ...earlier, prompt: { ...earlier.prompt, messages: History.EMPTY } };
 }
 
 function tokenOfMismatch({ before, after, start, end }: Placed): number {

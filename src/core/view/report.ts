@@ -91,7 +91,7 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
       read: usage?.read ?? null,
       written: usage?.written ?? null,
       output: usage?.output ?? null,
-      predictedRead: turn.cache.predicted.read,
+      predictedRead: turn.cache.predictedRead,
       lost,
     },
     basis: isBilled(turn) ? 'billed' : 'estimated',

@@ -1,6 +1,8 @@
+import { fold } from '../base/chain';
 import { excerpt } from '../base/format';
 import { render } from '../diff/render';
-import { blocksOf, type Block, type Content } from '../model/prompt';
+import type { Block, Content } from '../model/block';
+import { type History } from '../model/history';
 import type { Turn } from '../turns/turn';
 import { labelOf } from './blocks';
 import { patternOf } from './labels';
@@ -21,15 +23,20 @@ const EXCERPT = 140;
 export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
   const holds = matcher(text);
   const found = new Map<Turn | null, Block[]>();
+  const inHistory = new Map<History, Block[]>();
   const sightings: Sighting[] = [];
   for (const turn of turns) {
-    const now = blocksOf(turn.prompt).filter(({ content }) => holds(content));
+    const { tools, system, messages } = turn.prompt;
+    const said = fold(messages, inHistory, [], (blocks, block: Block) =>
+      holds(block.content) ? [...blocks, block] : blocks,
+    );
+    const now = [...tools, ...system].filter(({ content }) => holds(content)).concat(said);
     const before = found.get(turn.parent) ?? [];
     found.set(turn, now);
     const known = new Set(before.map(({ content }) => content));
     // A system prompt or a tool that is edited elsewhere is still the same occurrence.
     const fresh = now.findLast(
-      (block) => !known.has(block.content) && (now.length > before.length || turn.prompt.messages.includes(block)),
+      (block) => !known.has(block.content) && (now.length > before.length || said.includes(block)),
     );
     if (now[0] && !before[0]) sightings.push({ turn, event: 'appears', block: now[0] });
     else if (before[0] && !now[0]) sightings.push({ turn, event: 'disappears', block: before[0] });

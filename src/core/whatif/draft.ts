@@ -1,7 +1,9 @@
 import type { BlockStore } from '../apis/block-store';
 import type { Call } from '../apis/call';
 import { changesBetween, type Changes } from '../diff/changes';
-import type { Block, Mark, Prompt } from '../model/prompt';
+import type { Block, Mark } from '../model/block';
+import { History } from '../model/history';
+import type { Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 
 /** A request on its way to a replay. Drafts share every block that a rewrite leaves alone. */
@@ -48,7 +50,7 @@ export function onModelOf(other: Draft, draft: Draft): Draft {
 }
 
 export function changesFrom(earlier: Draft, draft: Draft): Changes {
-  const before = draft.turn.parent ? earlier.prompt : { ...earlier.prompt, messages: [] };
+  const before = draft.turn.parent ? earlier.prompt : { ...earlier.prompt, messages: History.EMPTY };
   return changesBetween({ ...earlier.turn, prompt: before }, { ...draft.turn, prompt: draft.prompt }, draft.reach);
 }
 
@@ -65,6 +67,10 @@ export function withMark(block: Block, mark: Mark | undefined): Block {
 export function markLast(blocks: Block[], mark: Mark | undefined): void {
   const last = mark && blocks.pop();
   if (last) blocks.push(withMark(last, mark));
+}
+
+export function withLastMarked(history: History, mark: Mark | undefined): History {
+  return mark ? history.withMark(history.length - 1, mark) : history;
 }
 
 /** A list in another order has its breakpoint at its end, wherever the block that bore it went. */

@@ -1,7 +1,8 @@
 // The tools and system prompt of an agent, with what changes between its requests taken out.
 import { toolName } from '../apis/message';
 import { faultsIn, type Finding } from '../findings/findings';
-import type { Block, Content, Prompt } from '../model/prompt';
+import type { Block, Content } from '../model/block';
+import type { Prompt } from '../model/prompt';
 import { cutterOf, type Cut, type Motion, type Piece } from '../reminders/pieces';
 import type { Turn } from '../turns/turn';
 import { markLast } from './draft';

@@ -1,12 +1,12 @@
 // Replays the reminder fix: changing text leaves the tools and the system prompt, and follows the newest message.
 import type { BlockStore } from '../apis/block-store';
 import { isMarkable } from '../cache/breakpoints';
+import { isReply, type Block, type Content } from '../model/block';
 import type { Placement } from '../model/evidence';
-import { isReply, type Block, type Content } from '../model/prompt';
 import { timeless, type Piece } from '../reminders/pieces';
 import { isToolStep } from '../reminders/profile';
 import type { Turn } from '../turns/turn';
-import { reminder, rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
+import { reminder, rewriting, withPrompt, type Draft, type Stage } from './draft';
 import type { HeadFixer } from './fixed-head';
 import { appended, patching } from './patches';
 
@@ -56,10 +56,13 @@ export function lifting(store: BlockStore, lifts: Map<Turn, Lift>): Stage[] {
     const { entries } = draft.turn.rules;
     const end = messages.findLastIndex((block) => !isReply(block)) + 1;
     const last = messages.findLastIndex((block, i) => i < end && isMarkable(block));
-    const mark = messages[last]?.mark ?? caching.automatic ?? (entries === 'messages' ? {} : undefined);
-    const marked = messages.map((block, i) => (i === last ? withMark(block, mark) : block));
+    const mark = messages.at(last)?.mark ?? caching.automatic ?? (entries === 'messages' ? {} : undefined);
+    const marked = messages.withMark(last, mark);
     const block = remindersOf(store, [...texts], isToolStep(messages) && entries === 'anywhere' && api !== 'gemini');
-    const prompt = { messages: marked.toSpliced(end, 0, block), caching: { ...caching, automatic: undefined } };
+    const prompt = {
+      messages: marked.take(end).concat([block, ...marked.slice(end)]),
+      caching: { ...caching, automatic: undefined },
+    };
     return { ...withPrompt(draft, prompt), added: [...draft.added, block] };
   });
   return [strip, storing, trailing];

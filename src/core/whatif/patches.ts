@@ -1,8 +1,9 @@
 // What a rewrite puts into a history must stay there in every later request, or the rewrite itself would miss.
 import type { Edit } from '../diff/changes';
 import { hunks } from '../diff/hunks';
-import { isReply, type Block } from '../model/prompt';
-import { markLast, rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
+import { isReply, type Block } from '../model/block';
+import { History } from '../model/history';
+import { withLastMarked, rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
 
 export interface Patch {
   /** The message block that it follows, or -1. */
@@ -14,19 +15,27 @@ export interface Patch {
   isNew?: boolean;
 }
 
+interface Patched {
+  original: History;
+  patches: Patch[];
+  messages: History;
+}
+
 /** A stage that adds patches to each request, and keeps those of its parent. */
 export function patching(more: (input: Draft, kept: Patch[]) => Patch[]): Stage {
-  const patchesOf = new Map<Draft, Patch[]>();
+  const done = new Map<Draft | null, Patched>();
   return rewriting((draft, input) => {
-    const kept = carried(input, (input.parent && patchesOf.get(input.parent)) ?? []);
+    const before = done.get(input.parent);
+    const kept = carried(input, before?.patches ?? []);
     const fresh = more(input, kept);
     const patches = [...kept, ...fresh].sort((a, b) => a.at - b.at || Number(!a.replaces) - Number(!b.replaces));
-    patchesOf.set(input, patches);
     if (!patches.length) return draft;
+    const messages = applied(input.prompt.messages, patches, before);
+    done.set(input, { original: input.prompt.messages, patches, messages });
     const retold = patches.filter(({ at, isNew }) => at < input.reach && !isNew);
     return {
-      ...withPrompt(draft, { messages: applied(input.prompt.messages, patches) }),
-      reach: retold.reduce((sum, { blocks, replaces }) => sum + blocks.length - (replaces ? 1 : 0), input.reach),
+      ...withPrompt(draft, { messages }),
+      reach: input.reach + growthOf(retold),
       added: [...input.added, ...fresh.flatMap(({ blocks, replaces }) => (replaces ? [] : blocks))],
     };
   });
@@ -53,34 +62,55 @@ function carried({ parent, prompt, reach }: Draft, patches: Patch[]): Patch[] {
   if (!parent || !patches.length) return [];
   const contents = (blocks: Block[]): unknown[] => blocks.map(({ content }) => content);
   const earlier = parent.prompt.messages;
-  const changed = hunks(contents(earlier), contents(prompt.messages.slice(0, reach)));
+  const same = Math.min(earlier.sameLength(prompt.messages), reach);
+  const changed = hunks(contents(earlier.slice(same)), contents(prompt.messages.slice(same, reach)));
   return patches.flatMap((patch) => {
-    let { at } = patch;
+    let at = patch.at - same;
     const hunk = changed.findLast(({ before }) => before[0] <= at);
     if (hunk) {
       const isEdited = at < hunk.before[1];
       at += isEdited ? hunk.after[0] - hunk.before[0] : hunk.after[1] - hunk.before[1];
       if (isEdited && at >= hunk.after[1]) {
         // A client may end each request with a note that it does not store. The turn that the note ended is still there.
-        const isNote = hunk.before[1] === earlier.length && !earlier.slice(hunk.before[0]).some(isReply);
+        const isNote = same + hunk.before[1] === earlier.length && !earlier.slice(same + hunk.before[0]).some(isReply);
         if (!isNote || patch.replaces) return [];
         at = hunk.after[1] - 1;
       }
     }
+    at += same;
     return at === patch.at && !patch.isNew ? patch : { ...patch, at, isNew: false };
   });
 }
 
 /** A breakpoint on a patched block moves to the end of its patches, as code that marks the last block would have it. */
-function applied(messages: Block[], patches: Patch[]): Block[] {
-  const result: Block[] = [];
-  let next = 0;
-  for (const { at, blocks, replaces } of patches) {
-    while (next <= at) result.push(messages[next++] as Block);
-    const last = result.pop();
-    if (last && !replaces) result.push(withMark(last, undefined));
-    result.push(...blocks.map((block) => withMark(block, undefined)));
-    markLast(result, last?.mark);
+function applied(original: History, patches: Patch[], before: Patched | undefined): History {
+  const start = before ? sharedStart(original, patches, before) : 0;
+  const first = start && patches.findLastIndex(({ at }) => at < start) + 1;
+  let result = before?.messages.take(start + growthOf(patches.slice(0, first))) ?? History.EMPTY;
+  let next = start;
+  for (const { at, blocks, replaces } of patches.slice(first)) {
+    result = result.concat(original.slice(next, at + 1));
+    next = Math.max(next, at + 1);
+    const mark = result.last?.mark;
+    result = replaces ? result.parent : result.withMark(result.length - 1, undefined);
+    result = withLastMarked(result.concat(blocks.map((block) => withMark(block, undefined))), mark);
   }
-  return result.concat(messages.slice(next));
+  return result.concat(original.slice(next));
+}
+
+/** How many blocks at the start of a history are patched as they were in the parent's. */
+function sharedStart(original: History, patches: Patch[], before: Patched): number {
+  const isSame = (a: Patch, b: Patch | undefined): boolean => a.at === b?.at && a.blocks === b.blocks;
+  let same = 0;
+  for (const patch of patches)
+    if (isSame(patch, before.patches[same])) same++;
+    else break;
+  const places = [patches[same], before.patches[same]].map((patch) => patch?.at ?? Infinity);
+  const start = Math.max(0, Math.min(original.sharedLength(before.original), ...places));
+  // A block that is taken out hands its breakpoint to the one before it.
+  return before.patches.some(({ at, blocks }) => at >= start && !blocks.length) ? 0 : start;
+}
+
+function growthOf(patches: Patch[]): number {
+  return patches.reduce((sum, { blocks, replaces }) => sum + blocks.length - (replaces ? 1 : 0), 0);
 }

@@ -5,7 +5,7 @@ import { totalsOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import type { Draft, Stage } from './draft';
 import type { Outcome } from './result';
-import { addedTokens, sizesOf } from './sizes';
+import { addedTokens, DraftSizes } from './sizes';
 import type { Traffic } from './traffic';
 
 /** Work that pauses after each request, so that a caller can take turns with other work. */
@@ -39,7 +39,7 @@ const PROSE = 'The same text comes to more tokens on some models than on others.
 export function* replay(traffic: Traffic, stages: Stage[]): Steps<Replay> {
   const { turns, counted, store, prices } = traffic;
   const analysis = new Analysis(store, prices);
-  const prose = store.block('', PROSE, 'user').content;
+  const sizes = new DraftSizes(store.block('', PROSE, 'user').content);
   const drafts = new Map<Turn | null, Draft>();
   const sent = new Map<Draft | null, Turn>();
   const counts = { addedTokens: 0, searches: 0, droppedRequests: 0 };
@@ -51,7 +51,7 @@ export function* replay(traffic: Traffic, stages: Stage[]): Steps<Replay> {
     const isSearch = draft.fate === 'search';
     const parent = sent.get(draft.parent) ?? null;
     const link = { parent, reach: draft.reach, reset: draft.turn.reset && draft.parent?.fate !== 'search' };
-    const turn = analysis.addLinked(draft.call, draft.prompt, link, undefined, sizesOf(draft, prose));
+    const turn = analysis.addLinked(draft.call, draft.prompt, link, undefined, sizes.of(draft));
     sent.set(draft, turn);
     if (!counted.has(draft.turn)) return;
     requests.push(turn);

@@ -1,71 +1,165 @@
 // A replay has no bills, so it takes its sizes from the turns of the log, which were scaled to theirs.
 import { estimateBlock, estimateBlocks, estimateOverhead } from '../cache/estimate';
 import { rulesOf } from '../cache/rules';
+import type { Sizes } from '../cache/sizes';
 import { isUnsafeFork } from '../lineage/agents';
+import type { Content } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
-import { LAYERS, sameContents, type Block, type Content } from '../model/prompt';
+import { blockAt, hasSameHead, headLength } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import type { Draft } from './draft';
 
-/** The sizes of a turn's blocks, and billed over estimated tokens for blocks that it lacks. */
-export interface Measure {
-  tokens: Map<Content, number>;
-  scale: Record<PromptLayer | 'overhead', number>;
+/** Billed over estimated tokens, for blocks that a turn lacks. */
+export type Scale = Record<PromptLayer | 'overhead', number>;
+
+/** The first `drafted` blocks of a draft's history stand for the first `logged` of its turn's, and for some tokens more. */
+interface Point {
+  drafted: number;
+  logged: number;
+  measured: number;
+  /** Before they are scaled. */
+  estimated: number;
 }
+
+const START: Point = { drafted: 0, logged: 0, measured: 0, estimated: 0 };
 
 /** A larger ratio comes from content that the log does not show, and says nothing about a reminder. */
 const MOST_SCALE = 2;
 
-/** The tokens up to and including each block of a draft. `prose` is any text, to compare two tokenizers by. */
-export function sizesOf({ turn, call, prompt }: Draft, prose: Content): ArrayLike<number> {
-  const [real, replayed] = [turn.rules.tokenizer, rulesOf(call, prompt).tokenizer];
-  if (real === replayed && LAYERS.every((layer) => sameContents(prompt[layer], turn.prompt[layer]))) {
-    return turn.cache.sizes;
+const scales = new WeakMap<Turn, Scale>();
+
+/** The sizes of the drafts of one replay. Each goes on from its parent's, so it costs what is new in it. */
+export class DraftSizes {
+  private readonly ends = new Map<Draft | null, Point>();
+
+  /** `prose` is any text, to compare two tokenizers by. */
+  constructor(private readonly prose: Content) {}
+
+  of(draft: Draft): Sizes {
+    const { turn, call, prompt } = draft;
+    const { sizes } = turn.cache;
+    const [real, replayed] = [turn.rules.tokenizer, rulesOf(call, prompt).tokenizer];
+    const isSame =
+      prompt.messages.length === turn.prompt.messages.length && prompt.messages.startsWith(turn.prompt.messages);
+    if (real === replayed && isSame && hasSameHead(prompt, turn.prompt)) return sizes;
+
+    const factorOf = (content: Content): number => {
+      const sample = content.kind === 'gap' ? this.prose : content;
+      return real === replayed ? 1 : estimateBlock(sample, replayed) / (estimateBlock(sample, real) || 1);
+    };
+    // A fork made safe has its parent's blocks, at the sizes that they had there.
+    const lender = isUnsafeFork(turn) ? turn.parent : null;
+    const borrowed = lender && tokensOf(lender, 0);
+    const scale = scaleOf(turn);
+    // A tool that was loaded into the history has its size there.
+    const inHead = tokensOf(turn, turn.prompt.messages.has('tool') ? 0 : turn.prompt.messages.length);
+    const preamble = prompt.missing.length
+      ? estimateOverhead(prompt, real) * factorOf(this.prose)
+      : estimateOverhead(prompt, replayed);
+    let size = preamble * scale.overhead;
+    const head = (['tools', 'system'] as const).flatMap((layer) =>
+      prompt[layer].map(({ content }) => {
+        const own = borrowed?.get(content) ?? inHead.get(content) ?? estimateBlock(content, real) * scale[layer];
+        return (size += own * factorOf(content));
+      }),
+    );
+
+    const loggedUpTo = (blocks: number): number =>
+      sizes.upTo(headLength(turn.prompt) + blocks - 1) || scale.overhead * estimateOverhead(turn.prompt, real);
+    const isPlain = real === replayed && !borrowed;
+    const pointsFrom = (start: Point): Point[] => {
+      let tokens: Map<Content, number> | undefined;
+      let point = start;
+      const rest = prompt.messages.slice(start.drafted).map(({ content }) => {
+        const { drafted, logged, measured, estimated } = point;
+        if (isPlain && !tokens && content === turn.prompt.messages.at(logged)?.content) {
+          return (point = { drafted: drafted + 1, logged: logged + 1, measured, estimated });
+        }
+        tokens ??= tokensOf(turn, logged);
+        const own = borrowed?.get(content) ?? tokens.get(content);
+        const factor = factorOf(content);
+        return (point = {
+          drafted: drafted + 1,
+          logged,
+          measured: measured + (own ?? 0) * factor,
+          estimated: estimated + (own === undefined ? estimateBlock(content, real) * factor : 0),
+        });
+      });
+      return [start, ...rest];
+    };
+
+    const start = isPlain ? this.startOf(draft) : START;
+    let points = pointsFrom(start);
+    const end = points.at(-1) ?? start;
+    const { length } = turn.prompt.messages;
+    const skipped = end.logged < length ? loggedUpTo(length) - loggedUpTo(end.logged) : 0;
+    if (isPlain) this.ends.set(draft, { ...end, logged: length, measured: end.measured - skipped });
+    return {
+      length: head.length + prompt.messages.length,
+      upTo(index) {
+        if (index < head.length) return head[index] ?? 0;
+        const drafted = index - head.length + 1;
+        if (drafted < (points[0] ?? START).drafted) points = pointsFrom(START);
+        const point = points[drafted - (points[0] ?? START).drafted];
+        return point
+          ? size + loggedUpTo(point.logged) - loggedUpTo(0) + point.measured + point.estimated * scale.messages
+          : 0;
+      },
+    };
   }
-  const { tokens, scale } = measureOf(turn);
-  const factorOf = (content: Content): number => {
-    const sample = content.kind === 'gap' ? prose : content;
-    return real === replayed ? 1 : estimateBlock(sample, replayed) / (estimateBlock(sample, real) || 1);
-  };
-  // A fork made safe has its parent's blocks, at the sizes that they had there.
-  const borrowed = isUnsafeFork(turn) && turn.parent ? measureOf(turn.parent).tokens : undefined;
-  const sizes: number[] = [];
-  const preamble = prompt.missing.length
-    ? estimateOverhead(prompt, real) * factorOf(prose)
-    : estimateOverhead(prompt, replayed);
-  let size = preamble * scale.overhead;
-  for (const layer of LAYERS) {
-    for (const { content } of prompt[layer]) {
-      const own = borrowed?.get(content) ?? tokens.get(content) ?? estimateBlock(content, real) * scale[layer];
-      sizes.push((size += own * factorOf(content)));
-    }
+
+  /** Where the draft and its turn both go on from their parents, or else where they part. */
+  private startOf({ parent, prompt: { messages }, turn }: Draft): Point {
+    const end = this.ends.get(parent);
+    const logged = turn.prompt.messages;
+    if (end && parent && messages.startsWith(parent.prompt.messages) && logged.startsWith(parent.turn.prompt.messages))
+      return end;
+    const same = messages.sameLength(logged);
+    return { ...START, drafted: same, logged: same };
   }
-  return sizes;
 }
 
 export function addedTokens({ turn, added }: Draft): number {
-  return added.length && estimateBlocks(added, turn.rules.tokenizer) * measureOf(turn).scale.messages;
+  return added.length && estimateBlocks(added, turn.rules.tokenizer) * scaleOf(turn).messages;
 }
 
-export function measureOf({ prompt, cache: { sizes }, rules }: Turn): Measure {
-  const first: Block | undefined = prompt.tools[0] ?? prompt.system[0] ?? prompt.messages[0];
+export function scaleOf(turn: Turn): Scale {
+  let scale = scales.get(turn);
+  if (scale) return scale;
+  const { prompt, cache, rules } = turn;
+  const first = blockAt(prompt, 0);
   const hidden = estimateOverhead(prompt, rules.tokenizer);
   // The provider's own preamble is counted with the first block, but does not move with it.
-  const overhead = first ? (sizes[0] ?? 0) / (hidden + estimateBlock(first.content, rules.tokenizer)) : 1;
-  const measure: Measure = {
-    tokens: new Map(),
-    scale: { overhead, tools: overhead, system: overhead, messages: Math.min(overhead, MOST_SCALE) },
-  };
-  let [index, size] = [0, hidden * overhead];
-  for (const layer of LAYERS) {
-    const start = size;
-    for (const { content } of prompt[layer]) {
-      const end = sizes[index++] ?? size;
-      measure.tokens.set(content, Math.max(0, end - size));
-      size = end;
-    }
-    const estimate = layer === 'messages' ? 0 : estimateBlocks(prompt[layer], rules.tokenizer);
-    if (estimate) measure.scale[layer] = (size - start) / estimate;
+  const overhead = first ? cache.sizes.upTo(0) / (hidden + estimateBlock(first.content, rules.tokenizer)) : 1;
+  scale = { overhead, tools: overhead, system: overhead, messages: Math.min(overhead, MOST_SCALE) };
+  let [blocks, start] = [0, hidden * overhead];
+  for (const layer of ['tools', 'system'] as const) {
+    const estimate = estimateBlocks(prompt[layer], rules.tokenizer);
+    if (!prompt[layer].length) continue;
+    const end = cache.sizes.upTo((blocks += prompt[layer].length) - 1);
+    if (estimate) scale[layer] = (end - start) / estimate;
+    start = end;
   }
-  return measure;
+  scales.set(turn, scale);
+  return scale;
+}
+
+/** The size of each of a turn's tools and system blocks, and of its messages from block `from` on. */
+function tokensOf(turn: Turn, from: number): Map<Content, number> {
+  const { prompt, cache, rules } = turn;
+  const tokens = new Map<Content, number>();
+  const preamble = estimateOverhead(prompt, rules.tokenizer) * scaleOf(turn).overhead;
+  const stretches = [
+    [0, [...prompt.tools, ...prompt.system]],
+    [headLength(prompt) + from, prompt.messages.slice(from)],
+  ] as const;
+  for (const [first, blocks] of stretches) {
+    let size = first && blocks.length ? cache.sizes.upTo(first - 1) : preamble;
+    blocks.forEach(({ content }, i) => {
+      const end = cache.sizes.upTo(first + i);
+      tokens.set(content, Math.max(0, end - size));
+      size = end;
+    });
+  }
+  return tokens;
 }

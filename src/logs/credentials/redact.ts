@@ -1,5 +1,6 @@
-import { asObject, without, type Json, type JsonObject } from '../../core/base/json';
-import type { Exchange } from '../../core/model/exchange';
+import { fold, type Chain } from '../../core/base/chain';
+import { asArray, asObject, without, type Json, type JsonObject } from '../../core/base/json';
+import type { Exchange, RebuiltHistory } from '../../core/model/exchange';
 import { keysIn, keysOf, redactHeaders } from './headers';
 import { isSecretName } from './names';
 import { redactBody } from './settings';
@@ -8,24 +9,43 @@ import { concealKeyShapes, concealText, mapStrings } from './values';
 
 export { redactBody, redactHeaders, redactUrl };
 
-type Redactable = Pick<Exchange, 'url' | 'headers' | 'request' | 'status' | 'response'>;
+type Redactable = Pick<Exchange, 'url' | 'headers' | 'request' | 'history' | 'status' | 'response'>;
+
+const cleanHistories = new WeakMap<Chain<Json>, Chain<Json>>();
 
 /** Most requests go where the one before went. */
 let lastCleanUrl: string | undefined;
 
 /** Removes every credential. What holds none is returned as the same object. */
 export function redactExchange<T extends Redactable>(exchange: T): T {
-  const { url, headers, request, response } = exchange;
+  const { url, headers, request, history, response } = exchange;
   const keys = keysOf(headers ?? {}, url);
   const kept = redactHeaders(headers ?? {}, url);
   const cleanRequest = redactBody(request, keys);
   const cleanUrl = url && (url === lastCleanUrl && keys.length === 0 ? url : redactUrl(concealText(url, keys)));
   const cleanHeaders = Object.keys(headers ?? kept).length > 0 ? kept : headers;
   const cleanResponse = response && redactBody(withoutQuotedKeys(exchange, response, keys), keys);
+  const cleanHistory = history && withoutSecrets(history, keys);
   if (cleanUrl === url) lastCleanUrl = url;
-  if (cleanRequest === request && cleanUrl === url && cleanHeaders === headers && cleanResponse === response)
-    return exchange;
-  return { ...exchange, request: cleanRequest, url: cleanUrl, headers: cleanHeaders, response: cleanResponse };
+  const isSameBody = cleanRequest === request && cleanHistory === history && cleanResponse === response;
+  if (isSameBody && cleanUrl === url && cleanHeaders === headers) return exchange;
+  return {
+    ...exchange,
+    request: cleanRequest,
+    history: cleanHistory,
+    url: cleanUrl,
+    headers: cleanHeaders,
+    response: cleanResponse,
+  };
+}
+
+function withoutSecrets(history: RebuiltHistory, keys: readonly string[]): RebuiltHistory {
+  const { field } = history;
+  const items = fold(history.items, cleanHistories, history.items.take(0), (done, item: Json, start) => {
+    const [clean = null] = asArray(redactBody({ [field]: [item] }, keys)[field]);
+    return clean === item && done === start.parent ? start : done.append(clean);
+  });
+  return items === history.items ? history : { field, items };
 }
 
 /** A refusal may quote the key, also one that the log holds among the request's arguments or not at all. */

@@ -1,7 +1,7 @@
-import type { Block } from '../../model/prompt';
+import type { History } from '../../model/history';
 import { calledName, callsOf, isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
-import { markLast, rewriting, withPrompt, type Stage } from '../draft';
+import { withLastMarked, rewriting, withPrompt, type Stage } from '../draft';
 
 /** Where deferred tools become resident, the searches for them leave the history, and so do the requests they took. */
 export function withoutSearches(turns: Turn[], deferring: Set<Turn>): Stage {
@@ -14,21 +14,20 @@ export function withoutSearches(turns: Turn[], deferring: Set<Turn>): Stage {
     const results = prompt.messages.slice(reach).filter(({ content }) => content.kind === 'result');
     if (results.some(({ content }) => content.role !== 'assistant')) isClientSide.add(parent);
   }
+  const searches = new Set<string | undefined>();
+  const memo = new Map<History, History>();
   return rewriting((draft) => {
     const { turn, parent, prompt } = draft;
     if (!deferring.has(turn)) return draft;
-    const searches = new Set<string | undefined>();
-    const messages: Block[] = [];
-    let reach = 0;
-    prompt.messages.forEach((block, i) => {
-      const { kind, callId, role } = block.content;
-      if (kind === 'call' && callId && isSearch(calledName(block.content))) searches.add(callId);
-      const isLoaded =
-        kind === 'tool' && role === 'tools' && prompt.deferred.some((one) => one.content === block.content);
-      if (!isLoaded && !searches.has(callId)) messages.push(block);
-      else markLast(messages, block.mark);
-      if (i < draft.reach) reach = messages.length;
-    });
+    const unsearched = (history: History): History =>
+      history.rewrite(memo, (done, { content, mark }) => {
+        const { kind, callId, role } = content;
+        if (kind === 'call' && callId && isSearch(calledName(content))) searches.add(callId);
+        const isLoaded = kind === 'tool' && role === 'tools' && prompt.deferred.some((one) => one.content === content);
+        return isLoaded || searches.has(callId) ? withLastMarked(done, mark) : undefined;
+      });
+    const messages = unsearched(prompt.messages);
+    const reach = unsearched(prompt.messages.take(draft.reach)).length;
     const link = parent?.fate === 'dropped' ? { parent: parent.parent, reach: parent.reach } : { reach };
     const fate = onlySearches(turn) && isClientSide.has(turn) ? 'dropped' : undefined;
     return { ...withPrompt(draft, { messages, deferred: [] }), ...link, fate };

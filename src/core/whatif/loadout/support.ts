@@ -1,5 +1,5 @@
 // Which models can keep a tool out of reach without changing the tool list.
-import type { Block } from '../../model/prompt';
+import type { Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 
 export function canDefer({ rules, prompt: { api, deferred } }: Turn): boolean {

@@ -4,10 +4,10 @@ import { estimateBlock } from '../../cache/estimate';
 import { promptSize } from '../../cache/simulator';
 import { mcpServer } from '../../causes/scene';
 import { isUnsafeFork } from '../../lineage/agents';
-import { sameContents, type Block } from '../../model/prompt';
+import { sameContents, type Block } from '../../model/block';
 import { callsOf, isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
-import { measureOf } from '../sizes';
+import { scaleOf } from '../sizes';
 import type { Traffic } from '../traffic';
 import { recommended, type ToolFacts } from './recommend';
 import type { ToolRow } from './result';
@@ -57,7 +57,7 @@ function notePresence(turn: Turn, facts: Map<string, ToolFacts>): void {
   for (const [name, block] of toolsOf(turn)) {
     let tool = facts.get(name);
     if (!tool) {
-      scale ??= measureOf(turn).scale.tools;
+      scale ??= scaleOf(turn).tools;
       const tokens = Math.round(estimateBlock(block.content, turn.rules.tokenizer) * scale);
       facts.set(name, (tool = blank(name, tokens, isOwnTool(block) && !isSearch(name))));
     }

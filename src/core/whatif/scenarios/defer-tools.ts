@@ -1,9 +1,9 @@
 import { toolName } from '../../apis/message';
 import { toolList } from '../../causes/scene';
-import type { Block } from '../../model/prompt';
+import type { Block } from '../../model/block';
 import { callsOf, isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
+import { rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import type { ToolRow } from '../loadout/result';
 import { canDefer } from '../loadout/support';
 import { toolTable } from '../loadout/table';
@@ -93,8 +93,8 @@ function searching({ turns, store }: Traffic, waiting: Map<Turn, Block[]>): Stag
     if (!blocks) return draft;
     const { messages } = draft.prompt;
     const reach = messages.findLastIndex(({ content }) => content === blocks[0]?.content);
-    const mark = messages[reach + blocks.length - 1]?.mark;
-    const asked = messages.slice(0, reach).map((block, i) => (i === reach - 1 ? withMark(block, mark) : block));
+    const mark = messages.at(reach + blocks.length - 1)?.mark;
+    const asked = messages.take(reach).withMark(reach - 1, mark);
     const first: Draft = { ...withPrompt(draft, { messages: asked }), added: [], fate: 'search' };
     return { ...draft, parent: first, reach };
   });

@@ -1,5 +1,6 @@
 import { duration } from '../../base/format';
-import { LAYERS } from '../../model/prompt';
+import { marksOf } from '../../cache/breakpoints';
+import type { Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 import { rewriting, withMark, withPrompt } from '../draft';
 import type { Scenario } from '../scenario';
@@ -30,14 +31,15 @@ export const longerTtl: Scenario = {
         rewriting((draft) => {
           const ttl = draft.turn.rules.longTtl;
           if (!chosen.has(draft.turn)) return draft;
-          const { caching } = draft.prompt;
-          const [tools, system, messages] = LAYERS.map((layer) =>
-            draft.prompt[layer].map((block) => withMark(block, block.mark && { ttl })),
-          );
+          const { caching, tools, system, messages } = draft.prompt;
+          const longer = (block: Block): Block => withMark(block, block.mark && { ttl });
           return withPrompt(draft, {
-            tools,
-            system,
-            messages,
+            tools: tools.map(longer),
+            system: system.map(longer),
+            messages: marksOf({ tools: [], system: [], messages }).reduce(
+              (all, { index }) => all.withMark(index, { ttl }),
+              messages,
+            ),
             caching: { ...caching, ttl, automatic: caching.automatic && { ttl } },
           });
         }),

@@ -1,5 +1,6 @@
-import { isMarkable } from '../../cache/breakpoints';
-import { blocksOf } from '../../model/prompt';
+import { lastMarkable, marksOf } from '../../cache/breakpoints';
+import { type Mark } from '../../model/block';
+import { headLength } from '../../model/prompt';
 import { LOOKBACK } from '../../providers/provider';
 import { rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
@@ -29,23 +30,23 @@ export const placeBreakpoints: Scenario = {
 
 function marked(draft: Draft, isDialogue: boolean): Draft {
   const { prompt, reach, parent, turn } = draft;
-  const blocks = blocksOf(prompt);
-  const head = prompt.tools.length + prompt.system.length;
-  const markable = (end: number): number => blocks.findLastIndex((block, i) => i < end && isMarkable(block));
-  const last = markable(blocks.length);
+  const { tools, system } = prompt;
+  const head = headLength(prompt);
+  const markable = (end: number): number => lastMarkable(prompt, end);
+  const last = lastMarkable(prompt);
   const places = new Set([markable(head)]);
   if (isDialogue) places.add(last);
   if (parent && last - markable(head + reach) >= LOOKBACK - 1) places.add(markable(head + reach));
   // The agent's own marks may know better: one can stop short of a closing note, or end a part that others share.
-  const own = blocks.flatMap(({ mark }, i) => (mark && i < last ? i : []));
-  for (const place of own.toReversed()) if (places.size < MOST_BREAKPOINTS) places.add(place);
+  const own = marksOf(prompt).map(({ index }) => index);
+  for (const place of own.toReversed()) if (place < last && places.size < MOST_BREAKPOINTS) places.add(place);
 
   const mark = { ttl: turn.cache.writes.at(-1)?.ttl };
-  const all = blocks.map((block, i) => withMark(block, places.has(i) ? mark : undefined));
+  const markAt = (index: number): Mark | undefined => (places.has(index) ? mark : undefined);
   return withPrompt(draft, {
-    tools: all.slice(0, prompt.tools.length),
-    system: all.slice(prompt.tools.length, head),
-    messages: all.slice(head),
+    tools: tools.map((block, i) => withMark(block, markAt(i))),
+    system: system.map((block, i) => withMark(block, markAt(tools.length + i))),
+    messages: [...own, ...places].reduce((all, index) => all.withMark(index - head, markAt(index)), prompt.messages),
     caching: { ...prompt.caching, automatic: undefined },
   });
 }

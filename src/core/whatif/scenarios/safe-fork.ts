@@ -1,5 +1,5 @@
 import { systemText } from '../../lineage/purpose';
-import { sameContents } from '../../model/prompt';
+import { sameContents } from '../../model/block';
 import { onModelOf, reminder, rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckTurns } from '../traffic';
@@ -27,7 +27,7 @@ export const safeFork: Scenario = {
             const hasOwnTask = isFork && !sameContents(turn.prompt.system, parent.turn.prompt.system);
             const task = hasOwnTask && prompt.system.length ? [reminder(store, systemText(prompt))] : [];
             const asked = prompt.messages.slice(draft.reach).map((block) => withMark(block, undefined));
-            const messages = [...parent.prompt.messages, ...asked, ...task];
+            const messages = parent.prompt.messages.concat([...asked, ...task]);
             const safe = withPrompt(draft, { ...parent.prompt, messages });
             return { ...onModelOf(parent, safe), reach: parent.prompt.messages.length };
           }),

@@ -1,6 +1,7 @@
 import { toolName } from '../../apis/message';
 import { isShuffled } from '../../diff/leaves';
-import { LAYERS, type Block, type Content } from '../../model/prompt';
+import type { Block, Content } from '../../model/block';
+import type { History } from '../../model/history';
 import type { Turn } from '../../turns/turn';
 import { changesFrom, markedAtEnd, rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
 import type { Scenario } from '../scenario';
@@ -34,16 +35,22 @@ function sortByName(turns: Set<Turn>): Stage {
 /** Any one order costs the same, so the order that came first stands for the sorted one. */
 function keepFirstOrder(struck: Set<number>): Stage {
   const firsts = new Map<Content, Content>();
+  const memo = new Map<History, History>();
   const hashes = (blocks: Block[]): string[] => blocks.map(({ content }) => content.hash);
   const ordered = (draft: Draft): Draft => {
     if (!firsts.size) return draft;
-    const [tools, system, messages] = LAYERS.map((layer) =>
-      draft.prompt[layer].map((block) => {
-        const content = firsts.get(block.content);
-        return content ? { ...block, content } : block;
-      }),
-    );
-    return withPrompt(draft, { tools, system, messages });
+    const { tools, system, messages } = draft.prompt;
+    const first = (block: Block): Block => {
+      const content = firsts.get(block.content);
+      return content ? { ...block, content } : block;
+    };
+    return withPrompt(draft, {
+      tools: tools.map(first),
+      system: system.map(first),
+      messages: messages.rewrite(memo, (done, block) =>
+        firsts.has(block.content) ? done.append(first(block)) : undefined,
+      ),
+    });
   };
   return rewriting((unordered) => {
     const earlier = unordered.parent ?? unordered.sibling;
@@ -59,7 +66,9 @@ function keepFirstOrder(struck: Set<number>): Stage {
       edits.flatMap(({ nature, row }) => (['reordered', 'key-order'].includes(nature) ? [] : row)),
     );
     for (const { row } of edits) {
-      if (row.before && row.after && !edited.has(row)) firsts.set(row.after.content, row.before.content);
+      if (!row.before || !row.after || edited.has(row)) continue;
+      firsts.set(row.after.content, row.before.content);
+      if (row.layer === 'messages') memo.clear();
     }
     return ordered(draft);
   });

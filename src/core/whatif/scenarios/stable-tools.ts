@@ -1,5 +1,5 @@
 import { toolName } from '../../apis/message';
-import type { Block } from '../../model/prompt';
+import type { Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 import { markedAtEnd, reminder, rewriting, withPrompt, type Stage } from '../draft';
 import { subsetSupport } from '../loadout/support';

@@ -1,7 +1,7 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { scopeOf } from '../../cache/scope';
 import type { Edit } from '../../diff/changes';
-import { isReply, sameContents } from '../../model/prompt';
+import { isReply, sameContents } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import { patching, undone } from '../patches';

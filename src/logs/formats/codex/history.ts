@@ -1,37 +1,41 @@
-import { asArray, asObject, asString, type Json } from '../../../core/base/json';
+import { Chain } from '../../../core/base/chain';
+import { asArray, asObject, asString, at, type Json } from '../../../core/base/json';
 
-/** The first `length` of `items`. Undefined `items` means that some of the history is in no row that was read. */
-interface State {
-  ordinal: number;
-  items?: Json[];
-  length: number;
-}
+/** Undefined where some of the history is in no row that was read. */
+export type Items = Chain<Json> | undefined;
 
 /** The items that Codex would send next, and what they were at each earlier row, where a fork may start. */
 export class History {
-  items?: Json[] = [];
-  private readonly states: State[] = [];
+  items: Items = new Chain();
+  /** Current models get their tools and instructions as items. */
+  hasTools = false;
+  private readonly states: { ordinal: number; items: Items }[] = [];
 
   push(item: Json, ordinal = 0): void {
-    this.items?.push(item);
-    this.states.push({ ordinal, items: this.items, length: this.items?.length ?? 0 });
+    this.items = this.items?.append(item);
+    this.hasTools ||= isTools(item);
+    this.states.push({ ordinal, items: this.items });
   }
 
-  replace(items: Json[] | undefined, ordinal = 0): void {
-    this.items = items && [...items];
-    this.states.push({ ordinal, items: this.items, length: items?.length ?? 0 });
+  replace(items: Items, ordinal = 0): void {
+    this.items = items;
+    this.hasTools = items?.some(isTools) ?? false;
+    this.states.push({ ordinal, items });
   }
 
   /** Drops the last things that the user typed, each with all that followed it. */
   rollBack(turns: number, ordinal?: number): void {
-    const starts = this.items?.flatMap((item, i) => (typedText(item) === undefined ? [] : [i])) ?? [];
-    if (turns > 0) this.replace(this.items?.slice(0, starts.at(-turns) ?? starts[0]), ordinal);
+    const starts = this.items?.slice().flatMap((item, i) => (typedText(item) === undefined ? [] : [i])) ?? [];
+    if (turns > 0) this.replace(this.items?.take(starts.at(-turns) ?? starts[0] ?? Infinity), ordinal);
   }
 
-  before(ordinal: number): Json[] | undefined {
-    const state = this.states.findLast((state) => state.ordinal < ordinal);
-    return state?.items?.slice(0, state.length);
+  before(ordinal: number): Items {
+    return this.states.findLast((state) => state.ordinal < ordinal)?.items;
   }
+}
+
+function isTools(item: Json): boolean {
+  return at(item, 'type') === 'additional_tools';
 }
 
 /** What the user typed, if the item is that. Codex also sends its own context in the user's role. */

@@ -1,3 +1,4 @@
+import { Chain } from '../../../core/base/chain';
 import { asNumber, asObject, asString, at, type Json, type JsonObject } from '../../../core/base/json';
 import type { Exchange, PromptLayer } from '../../../core/model/exchange';
 import { elapsed, headersOf } from '../../decoding/fields';
@@ -57,7 +58,7 @@ export class Rollout {
       case 'compacted':
         this.close(row);
         this.history.replace(
-          Array.isArray(payload.replacement_history) ? payload.replacement_history : undefined,
+          Array.isArray(payload.replacement_history) ? Chain.from(payload.replacement_history) : undefined,
           ordinal,
         );
         this.compacted = true;
@@ -129,7 +130,7 @@ export class Rollout {
 
   private start(line: number): Call {
     const { meta, compacted, lastId } = this;
-    const { request, missing } = requestOf(this.history.items, this.settings, meta);
+    const { request, history, missing } = requestOf(this.history, this.settings, meta);
     this.compacted = undefined;
     // A thread keeps its id when it is rewound into a new file.
     this.lastId = `${asString(meta.id) ?? this.context.file}:${timeOf(meta.timestamp) ?? 0}:${++this.calls}`;
@@ -143,6 +144,7 @@ export class Rollout {
         'x-codex-parent-thread-id': parentOf(meta),
       }),
       request,
+      history,
       response: { output: [] },
       id: this.lastId,
       missing,
@@ -157,20 +159,20 @@ export class Rollout {
 }
 
 function requestOf(
-  items: Json[] | undefined,
+  { items, hasTools }: History,
   { model, effort }: JsonObject,
   meta: JsonObject,
-): Pick<Exchange, 'request' | 'missing'> {
+): Pick<Exchange, 'request' | 'history' | 'missing'> {
   // The session's id is the cache key. Subagents share it, and a fork gets a new one.
   const key = meta.session_id;
   const request = { model, ...(effort && { reasoning: { effort } }), ...(key && { prompt_cache_key: key }) };
   if (!items) return { request, missing: ['tools', 'system', 'messages'] };
-  const input = [...items];
-  // Current models get their tools and instructions as items. For the others, tools are not logged.
-  if (input.some((item) => at(item, 'type') === 'additional_tools')) return { request: { ...request, input } };
+  const history = { field: 'input', items };
+  // Where tools are no items of the history, they are not logged.
+  if (hasTools) return { request: { ...request, input: [] }, history };
   const instructions = asString(at(meta, 'base_instructions', 'text'));
   const missing: PromptLayer[] = instructions ? ['tools'] : ['tools', 'system'];
-  return { request: { ...request, ...(instructions && { instructions }), input }, missing };
+  return { request: { ...request, ...(instructions && { instructions }), input: [] }, history, missing };
 }
 
 function isFromModel({ type, role }: JsonObject): boolean {

@@ -1,0 +1,100 @@
+/**
+ * A list that never changes, and shares its start with the lists that it grew from. Adding an item takes constant time
+ * and memory, and reaching an earlier one logarithmic time. Searches run from the end.
+ */
+export class Chain<T> {
+  readonly length: number;
+  /** Undefined in an empty chain. */
+  readonly last: T | undefined;
+  /** All but the last item. An empty chain is its own parent. */
+  readonly parent: this;
+  /** A shorter start of this chain, spaced as in Myers' random-access stack. */
+  protected readonly jump: this;
+
+  constructor(parent?: Chain<T>, last?: T) {
+    const before = (parent ?? this) as this;
+    this.length = parent ? parent.length + 1 : 0;
+    this.last = last;
+    this.parent = before;
+    const far = parent && before.jump;
+    this.jump = far && before.length - far.length === far.length - far.jump.length ? far.jump : before;
+  }
+
+  static from<T>(items: T[]): Chain<T> {
+    return items.reduce((chain, item) => chain.append(item), new Chain<T>());
+  }
+
+  append(item: T): Chain<T> {
+    return new Chain(this, item);
+  }
+
+  /** The first `length` items. */
+  take(length: number): this {
+    // eslint-disable-next-line @typescript-eslint/no-this-alias
+    let chain = this;
+    while (chain.length > length && chain.length) chain = chain.jump.length >= length ? chain.jump : chain.parent;
+    return chain;
+  }
+
+  /** Undefined outside the chain, and so for a negative index. */
+  at(index: number): T | undefined {
+    return index < this.length ? this.take(index + 1).last : undefined;
+  }
+
+  slice(start = 0, end = this.length): T[] {
+    const items: T[] = [];
+    for (let chain = this.take(end); chain.length > Math.max(start, 0); chain = chain.parent)
+      items.push(chain.last as T);
+    return items.reverse();
+  }
+
+  findLastIndex(test: (item: T, index: number) => unknown): number {
+    let chain = this.take(this.length);
+    while (chain.length && !test(chain.last as T, chain.length - 1)) chain = chain.parent;
+    return chain.length - 1;
+  }
+
+  findLast(test: (item: T, index: number) => unknown): T | undefined {
+    return this.at(this.findLastIndex(test));
+  }
+
+  some(test: (item: T, index: number) => unknown): boolean {
+    return this.findLastIndex(test) >= 0;
+  }
+
+  /** The length of the start that both chains grew from. */
+  sharedLength(other: Chain<T>): number {
+    let a: Chain<T> = this.take(other.length);
+    let b = other.take(this.length);
+    while (a !== b && a.length) {
+      const isFar = a.jump !== b.jump;
+      a = isFar ? a.jump : a.parent;
+      b = isFar ? b.jump : b.parent;
+    }
+    return a.length;
+  }
+}
+
+export interface Memo<K, V> {
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
+/** Reduces a chain. `memo` keeps the result for each of its starts, so a chain that grew costs only its new items. */
+export function fold<T, C extends Chain<T>, V>(
+  chain: C & Chain<T>,
+  memo: Memo<C, V>,
+  initial: V,
+  step: (value: V, item: T, start: C) => V,
+): V {
+  const fresh: C[] = [];
+  let known: V | undefined;
+  for (let start: C = chain; start.length; start = start.parent) {
+    known = memo.get(start);
+    if (known !== undefined) break;
+    fresh.push(start);
+  }
+  let value = known ?? initial;
+  for (const start of fresh.reverse()) memo.set(start, (value = step(value, start.last as T, start)));
+  return value;
+}

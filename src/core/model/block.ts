@@ -1,0 +1,60 @@
+import { at, type Json, type JsonObject } from '../base/json';
+
+/** `control` is a message's own fields; `gap` stands for a part of the prompt that the log does not hold. */
+export type Kind =
+  'text' | 'tool' | 'call' | 'result' | 'thinking' | 'media' | 'compaction' | 'control' | 'gap' | 'other';
+
+/** What a history is asked about on every turn, one bit each. */
+export const TRAITS = { image: 1, citations: 2, effort: 4, loads: 8, gap: 16, media: 32, compaction: 64, tool: 128 };
+
+/** What a block says, wherever it stands. Equal contents are one object, so `===` compares them. */
+export interface Content {
+  hash: string;
+  /** `assistant` for all that the model produced, whatever the API calls it. */
+  role: string;
+  kind: Kind;
+  /** The block less what the provider ignores. */
+  value: JsonObject;
+  /** The tool that is defined or called. */
+  name?: string;
+  /** Ties a tool result to its call. */
+  callId?: string;
+  /** The deferred tools that this block loads. */
+  loads: string[];
+  /** The sum of its `TRAITS`. */
+  traits: number;
+}
+
+/** A cache breakpoint. Without `ttl` (seconds) it has the provider's default lifetime. */
+export interface Mark {
+  ttl?: number;
+  /** It was sent on the message, and not on one of its content blocks. */
+  isOnMessage?: boolean;
+}
+
+export interface Block {
+  content: Content;
+  /** The place in the request as sent. */
+  path: string;
+  /** The value at `path`. */
+  raw: Json;
+  mark?: Mark;
+  endsMessage?: boolean;
+}
+
+export function isReply(block: Block): boolean {
+  return block.content.role === 'assistant';
+}
+
+export function textOf(content: Content): string {
+  return typeof content.value.text === 'string' ? content.value.text : '';
+}
+
+/** The reasoning effort that a message sets from there on. */
+export function effortOf(value: JsonObject): Json | undefined {
+  return at(value.output_config ?? value.reasoning, 'effort');
+}
+
+export function sameContents(a: Block[], b: Block[]): boolean {
+  return a === b || (a.length === b.length && a.every((block, i) => block.content === b[i]?.content));
+}

@@ -1,0 +1,48 @@
+import { fold, type Memo } from '../base/chain';
+import type { Journal } from '../base/journal';
+import { Prefix } from '../base/prefix';
+import { isReply, type Block, type Content } from './block';
+import type { History } from './history';
+
+export type Contents = Prefix<Content>;
+
+/** What lists of blocks say, less where they stand and what marks them. Two that say the same get one object. */
+export class Prefixes {
+  private readonly empty: Contents = new Prefix();
+  /** By how many thinking blocks are left out. */
+  private readonly known: Map<History, Contents>[] = [];
+  /** The prefixes that go on with a reply that the log lacks. It stands for whichever reply a later request puts there. */
+  private readonly gaps = new Map<Contents, Contents>();
+
+  constructor(private readonly journal: Journal) {}
+
+  ofBlocks(blocks: Block[]): Contents {
+    return blocks.reduce((prefix, { content }) => prefix.append(content), this.empty);
+  }
+
+  /** Leaves out the first `dropped` thinking blocks. */
+  of(history: History, dropped = 0): Contents {
+    const knownFor = ({ thinkings }: History): Map<History, Contents> =>
+      (this.known[Math.min(thinkings, dropped)] ??= new Map());
+    const memo: Memo<History, Contents> = {
+      get: (start) => knownFor(start).get(start),
+      set: (start, prefix) => this.journal.put(knownFor(start), start, prefix),
+    };
+    return fold(history, memo, this.empty, (prefix, block, start) =>
+      block.content.kind === 'thinking' && start.thinkings <= dropped
+        ? prefix
+        : this.next(prefix, block, start.parent.last),
+    );
+  }
+
+  private next(prefix: Contents, block: Block, previous: Block | undefined): Contents {
+    const { content } = block;
+    if (!isReply(block)) return prefix.append(content);
+    if (content.kind === 'gap') {
+      this.journal.put(this.gaps, prefix, prefix.append(content));
+      return prefix.append(content);
+    }
+    const isInGap = prefix.last?.kind === 'gap' && previous && isReply(previous) && previous.content.kind !== 'gap';
+    return isInGap ? prefix : (prefix.find(content) ?? this.gaps.get(prefix) ?? prefix.append(content));
+  }
+}
