@@ -13,6 +13,7 @@ import { FolderWatcher } from './files/watcher';
 
 export type { LogSink };
 
+const CHUNK_BYTES = 1024 * 1024;
 const BUSY_MS = 15;
 
 interface Followed {
@@ -28,6 +29,7 @@ interface Followed {
 export class LogReader {
   private readonly formats = createFormats();
   private readonly parser = new SharingParser();
+  private readonly chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   private readonly outbox: Outbox;
   private readonly live: boolean;
   private readonly files = new Map<string, Followed>();
@@ -156,7 +158,7 @@ export class LogReader {
     const isNamed = this.paths.includes(file);
     const isOver = (): boolean => dates.isStale || (log.isHopeless && !isNamed);
     try {
-      for await (const chunk of isOver() ? [] : unpacker.read(tail.read(stats))) {
+      for await (const chunk of isOver() ? [] : unpacker.read(tail.read(stats, this.chunk))) {
         log.push(chunk);
         this.outbox.deliver();
         reach(tail.offset);

@@ -79,7 +79,8 @@ function redactObject(object: JsonObject, keys: readonly string[]): JsonObject {
 }
 
 function redactText(text: string, keys: readonly string[]): string {
-  if (text.length < 8) return text;
+  // A key is longer, and an address, an object or an assignment has one of these signs.
+  if (text.length < 8 || (text.length < 16 && !/[:=]/.test(text))) return text;
   if (isUrl(text)) return redactLink(text);
   const inner = text.startsWith('{') ? tryParse(text) : undefined;
   if (!isObject(inner)) return concealKeyShapes(concealText(text, keys)).replace(ASSIGNED_SECRET, `$1${REDACTED}`);

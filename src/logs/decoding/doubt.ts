@@ -1,5 +1,5 @@
 import { quote } from '../../core/base/format';
-import { asText, type Json } from '../../core/base/json';
+import { asString, type Json } from '../../core/base/json';
 import type { Skipped, Source } from '../../core/model/exchange';
 
 /** What logs call the steps that send no prompt themselves, though they may hold the sums of calls that do. */
@@ -8,7 +8,8 @@ const OTHER_KIND =
 
 /** What to say of a record that has the usage or the messages of a model call, yet was not taken for one. */
 export function doubtAbout(kind: Json | undefined, source: Source): Skipped | undefined {
-  if (OTHER_KIND.test(asText(kind))) return undefined;
-  const stated = kind ? `its kind ${quote(asText(kind))} is not known` : 'it states no kind';
+  const name = asString(kind) ?? '';
+  if (OTHER_KIND.test(name)) return undefined;
+  const stated = name ? `its kind ${quote(name)} is not known` : 'it states no kind';
   return { ...source, reason: `looks like a model call, but ${stated}`, isHole: true };
 }

@@ -33,22 +33,21 @@ export class Outbox {
   constructor(private readonly sink: LogSink) {}
 
   /** A `copy` is one file's account of an exchange that another file is meant to hold. */
-  add(found: Exchange, { copy = false } = {}): void {
-    const exchange = redactExchange(found);
-    const { id, source, missing = [] } = exchange;
+  add(exchange: Exchange, { copy = false } = {}): void {
+    const { id, source, missing } = exchange;
     this.files.add(source.file);
     if (id === undefined) {
       this.exchanges.set(exchange, exchange);
       return;
     }
-    const versions = this.versions.get(id) ?? [];
-    const own = versions.findIndex((version) => version.exchange.source.file === source.file);
-    versions[own < 0 ? versions.length : own] = { exchange, rank: missing.length + Number(copy) };
-    this.versions.set(
-      id,
-      versions.sort((a, b) => a.rank - b.rank),
-    );
-    if (versions[0]?.exchange === exchange) this.exchanges.set(id, exchange);
+    const version = { exchange, rank: (missing?.length ?? 0) + Number(copy) };
+    const versions = this.versions.get(id);
+    if (versions) {
+      const own = versions.findIndex((other) => other.exchange.source.file === source.file);
+      versions[own < 0 ? versions.length : own] = version;
+      if (versions.length > 1) versions.sort((a, b) => a.rank - b.rank);
+    } else this.versions.set(id, [version]);
+    if (!versions || versions[0] === version) this.exchanges.set(id, exchange);
   }
 
   known(id: string): Exchange | undefined {
@@ -84,6 +83,6 @@ export class Outbox {
     this.exchanges.clear();
     this.delivered += exchanges.length + this.skips.length;
     for (const skipped of this.skips.splice(0)) this.sink.skipped(skipped);
-    for (const exchange of exchanges) this.sink.exchange(exchange);
+    for (const exchange of exchanges) this.sink.exchange(redactExchange(exchange));
   }
 }

@@ -183,7 +183,7 @@ async function bytesOf({ file, stats }: Listed, length: number, start = 0): Prom
   const tail = new Tail(file);
   tail.offset = start;
   let bytes = Buffer.alloc(0);
-  for await (const chunk of new Unpacker().read(tail.read(stats, length))) {
+  for await (const chunk of new Unpacker().read(tail.read(stats, Buffer.allocUnsafe(length)))) {
     bytes = Buffer.concat([bytes, chunk]);
     if (bytes.length >= length) break;
   }

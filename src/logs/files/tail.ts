@@ -1,6 +1,5 @@
 import { closeSync, openSync, readSync, type Stats } from 'node:fs';
 
-const CHUNK_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 512;
 
 /**
@@ -41,12 +40,11 @@ export class Tail {
     }
   }
 
-  /** Yields the bytes up to the size in `now`. A chunk is valid until the next is asked for. */
-  *read(now: Stats, chunkBytes = CHUNK_BYTES): Generator<Buffer> {
+  /** Yields the bytes up to the size in `now`. Each chunk lies in `buffer`, and is valid until the next is asked for. */
+  *read(now: Stats, buffer: Buffer): Generator<Buffer> {
     this.seen = now;
     const handle = openSync(this.file, 'r');
     try {
-      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(chunkBytes, now.size - this.offset)));
       while (this.offset < now.size) {
         const length = Math.min(buffer.length, now.size - this.offset);
         const bytesRead = readSync(handle, buffer, 0, length, this.offset);

@@ -45,7 +45,7 @@ export class RecordSplitter {
   hasTitle = false;
   layout: Layout = CALLS;
 
-  private buffer = Buffer.alloc(0);
+  private buffer: Buffer = Buffer.alloc(0);
   private start = 0;
   private end = 0;
   /** An unfinished record is tried again when it has doubled, which keeps a huge one linear. */
@@ -77,11 +77,15 @@ export class RecordSplitter {
   }
 
   push(chunk: Buffer): void {
+    if (!this.isWaiting) {
+      // The caller fills its chunk again, so what is left of it is copied out.
+      [this.buffer, this.start, this.end] = [chunk, 0, chunk.length];
+      this.split('now');
+      return this.moveTo(Buffer.allocUnsafe(this.end - this.start));
+    }
     if (this.end + chunk.length > this.buffer.length) {
       const needed = this.end - this.start + chunk.length;
-      this.moveTo(
-        needed * 2 > this.buffer.length ? Buffer.allocUnsafe(this.buffer.length ? needed * 3 : needed) : this.buffer,
-      );
+      this.moveTo(needed * 2 > this.buffer.length ? Buffer.allocUnsafe(needed * 3) : this.buffer);
     }
     this.end += chunk.copy(this.buffer, this.end);
     if (this.end - this.start >= this.retryAt) this.split('now');
@@ -94,7 +98,7 @@ export class RecordSplitter {
     this.moveTo(Buffer.allocUnsafe(this.end - this.start));
   }
 
-  private moveTo(buffer: Buffer<ArrayBuffer>): void {
+  private moveTo(buffer: Buffer): void {
     this.end = this.buffer.copy(buffer, 0, this.start, this.end);
     this.start = 0;
     this.buffer = buffer;

@@ -11,6 +11,8 @@ const MAX_ENVELOPES = 6;
 const MAX_NESTS = 16;
 
 const MAX_GUESSES = 4;
+const OPENING_BYTES = 96;
+const SLOTS = 16_384;
 const MAX_HELD_BYTES = 48 * 1024 * 1024;
 
 /** A place in a list, with the pieces that lately came next. */
@@ -35,6 +37,8 @@ interface Piece extends Place {
  */
 export class SharingParser {
   private readonly pieces = new Map<string, Piece>();
+  /** The last piece that opened with certain bytes: the guess for an element that has moved. */
+  private readonly byOpening = new Array<Piece | undefined>(SLOTS);
   private readonly starts = new Map<string, Place>();
   private readonly interner = new Interner();
   private held: Piece[] = [];
@@ -143,14 +147,10 @@ export class SharingParser {
 
   private piece(cursor: Cursor, after: Place, depth: number): Piece {
     const first = cursor.peek();
-    const { bytes: text, at } = cursor;
-    for (const guess of after.next) {
-      const end = at + (guess.bytes?.length ?? Infinity);
-      if (end <= text.length && guess.bytes?.compare(text, at, end) === 0) {
-        cursor.at = end;
-        return guess;
-      }
-    }
+    for (const guess of after.next) if (passes(cursor, guess)) return guess;
+    const slot = slotOf(cursor);
+    const alike = this.byOpening[slot];
+    if (alike && passes(cursor, alike)) return follow(after, alike);
 
     // LangChain puts the messages of each prompt in a list of their own.
     if (depth <= MAX_NESTS && cursor.take(OPEN_ARRAY)) return { value: this.list(cursor, after, depth + 1), next: [] };
@@ -161,8 +161,8 @@ export class SharingParser {
     const piece = this.pieces.get(key) ?? { value: parseAsLogged(cursor.text(bytes)), next: [] };
     this.pieces.set(key, piece);
     if (!piece.bytes) this.hold(piece, bytes);
-    if (!after.next.includes(piece)) after.next = [piece, ...after.next.slice(0, MAX_GUESSES - 1)];
-    return piece;
+    this.byOpening[slot] = piece;
+    return follow(after, piece);
   }
 
   private hold(piece: Piece, bytes: Buffer): void {
@@ -171,10 +171,31 @@ export class SharingParser {
       this.held = [];
       this.heldBytes = 0;
     }
-    piece.bytes = Buffer.from(bytes);
+    piece.bytes = Buffer.allocUnsafe(bytes.length);
+    piece.bytes.set(bytes);
     this.held.push(piece);
     this.heldBytes += bytes.length;
   }
+}
+
+/** Passes the piece if that is what comes next. */
+function passes(cursor: Cursor, { bytes }: Piece): boolean {
+  const end = cursor.at + (bytes?.length ?? Infinity);
+  if (end > cursor.bytes.length || bytes?.compare(cursor.bytes, cursor.at, end) !== 0) return false;
+  cursor.at = end;
+  return true;
+}
+
+function slotOf({ bytes, at }: Cursor): number {
+  let slot = 0;
+  for (let i = Math.min(at + OPENING_BYTES, bytes.length) - 1; i >= at; i--)
+    slot = (slot * 31 + (bytes[i] ?? 0)) % SLOTS;
+  return slot;
+}
+
+function follow(after: Place, piece: Piece): Piece {
+  if (!after.next.includes(piece)) after.next = [piece].concat(after.next.slice(0, MAX_GUESSES - 1));
+  return piece;
 }
 
 function plain(cursor: Cursor, depth: number): Json {

@@ -1,5 +1,6 @@
 import { asText, type Json } from '../../core/base/json';
 
+const USUAL = /^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)?$/;
 
 /**
@@ -9,6 +10,7 @@ const ISO = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)?
 export function timeOf(value: Json | undefined): number | undefined {
   if (typeof value === 'number') return fromEpoch(value);
   if (typeof value !== 'string' || value.length > 100) return undefined;
+  if (USUAL.test(value)) return Date.parse(value) || undefined;
   const text = value.trim();
   if (/^\d+(\.\d+)?$/.test(text)) return fromEpoch(Number(text));
   const [, date, clock, zone = 'Z'] = ISO.exec(text) ?? [];

@@ -1,131 +1,82 @@
-import { hash } from 'node:crypto';
-import stableStringify from 'fast-json-stable-stringify';
-import {
-  asArray,
-  asNumber,
-  asObject,
-  asString,
-  isObject,
-  type Json,
-  type JsonObject,
-  without,
-} from '../../../core/base/json';
+import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import type { PromptLayer } from '../../../core/model/exchange';
+import { remembered } from '../../json/remembered';
+import type { SharingParser } from '../../json/sharing';
+import { blocksOf, Messages } from './messages';
 
-/** A message may join any stretch of the user rows around it. Past this many rows only the whole is tried. */
-const MAX_STRETCHED = 8;
+/** By the place and the marker, the marked copies of a list of tools or of system blocks. */
+const copiesOf = remembered<Json, Map<string, Json>>(() => new Map());
 
-/** The rows that one message of a request is made from. */
-interface Draft {
-  role: string;
-  rows: JsonObject[];
-}
-
-/**
- * Rebuilds the requests of one Claude Code transcript. A request row lists its messages by hash. A message is either
- * stored under its hash or is what some transcript rows join to, so whatever is found is exactly what was sent.
- */
+/** Rebuilds the requests of one Claude Code transcript. A request row lists its messages by hash. */
 export class RequestBuilder {
   private readonly shapes = new Map<Json | undefined, JsonObject>();
-  private readonly messages = new Map<Json | undefined, Json>();
+  private readonly messages = new Messages();
   private readonly histories = new Map<Json | undefined, Json[]>();
-  private readonly marked = new WeakMap<object, Map<string, Json>>();
-  private drafts: Draft[] = [];
-  private replyId?: Json;
+
+  constructor(private readonly parser: SharingParser) {}
 
   add(row: JsonObject): void {
-    if (row.type === 'api-request-shape') this.shapes.set(row.shapeHash, asObject(row.shape));
-    else if (row.type === 'api-request-blob' && row.message) this.messages.set(row.hash, row.message);
-    else if ((row.type === 'user' || row.type === 'assistant') && isObject(row.message)) this.draft(row, row.message);
+    const { type } = row;
+    if (type === 'api-request-shape') this.shapes.set(row.shapeHash, this.shared(asObject(row.shape)));
+    else if (type === 'api-request-blob' && row.message) this.messages.store(row.hash, row.message);
+    else if ((type === 'user' || type === 'assistant') && isObject(row.message)) {
+      this.messages.addRow(type, row.message, row.wireToolInputs);
+    }
   }
 
   build(row: JsonObject): { request: JsonObject; missing: PromptLayer[] } {
     const shape = this.shapes.get(row.shapeHash);
     const messages = this.historyOf(row);
-    let request: Json = { ...without(asObject(row.params), 'betas'), ...shape, ...(messages && { messages }) };
-    for (const marker of asArray(row.cacheControl).map(asObject)) {
-      request = this.mark(request, asArray(marker.path), marker.value ?? null, 0);
-    }
+    const params = asObject(row.params);
+    const request: JsonObject = {};
+    for (const key of Object.keys(params)) if (key !== 'betas') request[key] = params[key];
+    Object.assign(request, shape);
+    if (messages) request.messages = messages;
+    for (const { path, value = null } of asArray(row.cacheControl).map(asObject)) mark(request, asArray(path), value);
     const missing: PromptLayer[] = shape ? [] : ['tools', 'system'];
-    return { request: asObject(request), missing: messages ? missing : [...missing, 'messages'] };
+    return { request, missing: messages ? missing : [...missing, 'messages'] };
   }
 
-  /** Tools run while a reply streams, so the rows of one reply and of its results can alternate. */
-  private draft(row: JsonObject, { id, content }: JsonObject): void {
-    const role = row.type as string;
-    const [previous, last] = [this.drafts.at(-2), this.drafts.at(-1)];
-    const part = { content, wireToolInputs: row.wireToolInputs };
-    if (role === 'user' && last?.role === role) last.rows.push(part);
-    else if (role === 'user' || id !== this.replyId || !last) this.drafts.push({ role, rows: [part] });
-    else (last.role === role ? last : previous)?.rows.push(part);
-    if (role === 'assistant') this.replyId = id;
+  /** Every transcript holds its own copy of the tools and the system prompt. */
+  private shared(shape: JsonObject): JsonObject {
+    const share = (value: Json): Json => this.parser.share(value);
+    const lists = Object.entries(shape).filter(([, value]) => Array.isArray(value));
+    return { ...shape, ...Object.fromEntries(lists.map(([key, list]) => [key, share(asArray(list).map(share))])) };
   }
 
   private historyOf(row: JsonObject): Json[] | undefined {
     const keep = asNumber(row.keep) ?? 0;
     const kept = keep > 0 ? this.histories.get(row.base)?.slice(0, keep) : [];
     if (kept?.length !== keep) return undefined;
-    const hashes = [...kept, ...asArray(row.tail)];
+    const hashes = kept.concat(asArray(row.tail));
     this.histories.set(row.id, hashes);
-
-    for (const { role, rows } of this.drafts) {
-      for (const content of contentsOf(role, rows)) {
-        const key = hash('sha256', stableStringify({ role, content }), 'hex');
-        if (!this.messages.has(key)) this.messages.set(key, { role, content });
-      }
-    }
-    // A request that fails is followed by one whose last message has grown.
-    this.drafts = this.drafts.slice(-1).filter(({ role }) => role === 'user');
-    const messages = hashes.map((key) => this.messages.get(key));
+    this.messages.close();
+    const messages = hashes.map((key) => this.messages.find(key));
     return messages.every((message) => message !== undefined) ? messages : undefined;
   }
-
-  /** A copy with the marker at the path. Marking the same tool or system block again gives the same object. */
-  private mark(value: Json, path: Json[], marker: Json, depth: number): Json {
-    const step = path[depth];
-    if (typeof value === 'string' && step === 0) return this.mark(blocksOf(value), path, marker, depth);
-    if (typeof value !== 'object' || value === null) return value;
-    const copies = this.marked.get(value) ?? new Map<string, Json>();
-    const key = JSON.stringify([path.slice(depth), marker]);
-    let copy = copies.get(key);
-    if (copy !== undefined) return copy;
-    if (Array.isArray(value)) {
-      copy = value.map((item, i) => (i === step ? this.mark(item, path, marker, depth + 1) : item));
-    } else if (step === undefined) copy = { ...value, cache_control: marker };
-    else {
-      const name = asString(step) ?? '';
-      const inner = Object.hasOwn(value, name) ? value[name] : undefined;
-      copy = inner === undefined ? value : { ...value, [name]: this.mark(inner, path, marker, depth + 1) };
-    }
-    this.marked.set(value, copies.set(key, copy));
-    return copy;
-  }
 }
 
-/** The contents that these rows may have been sent as. */
-function* contentsOf(role: string, rows: JsonObject[]): Generator<Json> {
-  const stretches = role === 'user' && rows.length <= MAX_STRETCHED ? stretchesOf(rows) : [rows];
-  for (const stretch of stretches) {
-    const blocks = stretch.flatMap(({ content }) => blocksOf(content));
-    yield blocks;
-    const only = asObject(blocks[0]);
-    if (blocks.length === 1 && typeof only.text === 'string') yield only.text;
-  }
-  if (rows.some((row) => row.wireToolInputs)) yield rows.flatMap(withWireInputs);
+/** Marking the same tools or system blocks again gives the same objects. */
+function mark(request: JsonObject, path: Json[], marker: Json): void {
+  const field = asString(path[0]) ?? '';
+  const value = Object.hasOwn(request, field) ? request[field] : undefined;
+  if (path.length === 0) request.cache_control = marker;
+  if (value === undefined) return;
+  const copies = field === 'messages' ? undefined : copiesOf(value);
+  const key = copies ? JSON.stringify([path, marker]) : '';
+  const copy = copies?.get(key) ?? marked(value, path, 1, marker);
+  copies?.set(key, copy);
+  request[field] = copy;
 }
 
-function stretchesOf(rows: JsonObject[]): JsonObject[][] {
-  return rows.flatMap((_, start) => rows.slice(start).map((_, i) => rows.slice(start, start + i + 1)));
-}
-
-/** The transcript holds tool inputs as they were run, and may hold them as the model wrote them beside that. */
-function withWireInputs({ content, wireToolInputs }: JsonObject): Json[] {
-  return blocksOf(content).map((block) => {
-    const input = isObject(block) ? asObject(wireToolInputs)[asString(block.id) ?? ''] : undefined;
-    return isObject(input) ? { ...asObject(block), input } : block;
-  });
-}
-
-function blocksOf(content: Json | undefined): Json[] {
-  return typeof content === 'string' ? [{ type: 'text', text: content }] : asArray(content);
+/** A copy with the marker at the rest of the path. */
+function marked(value: Json, path: Json[], depth: number, marker: Json): Json {
+  const step = path[depth];
+  if (typeof value === 'string' && step === 0) return marked(blocksOf(value), path, depth, marker);
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item, i) => (i === step ? marked(item, path, depth + 1, marker) : item));
+  if (step === undefined) return Object.assign({}, value, { cache_control: marker });
+  const name = asString(step) ?? '';
+  const inner = Object.hasOwn(value, name) ? value[name] : undefined;
+  return inner === undefined ? value : { ...value, [name]: marked(inner, path, depth + 1, marker) };
 }

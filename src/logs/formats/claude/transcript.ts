@@ -38,7 +38,7 @@ export function claudeTranscript(): Format {
 }
 
 class Transcript {
-  private readonly requests = new RequestBuilder();
+  private readonly requests: RequestBuilder;
   private readonly turns = new Map<string, Exchange>();
   /** By agent: older versions keep subagents in the main file. */
   private readonly latest = new Map<Json | undefined, Position>();
@@ -46,11 +46,14 @@ class Transcript {
   /** By agent: the request that is waiting for its reply. */
   private readonly unanswered = new Map<Json | undefined, string>();
   private session?: string;
+  private lastHeaders?: { key: string; headers: Exchange['headers'] };
 
   constructor(
     private readonly context: FileContext,
     private readonly positions: Map<Json | undefined, Position>,
-  ) {}
+  ) {
+    this.requests = new RequestBuilder(context.parser);
+  }
 
   add(row: JsonObject, line: number): void {
     // Resuming can write earlier rows again.
@@ -65,22 +68,21 @@ class Transcript {
     else if (typeof row.uuid === 'string') this.positions.set(row.uuid, this.advance(row, line, false));
 
     // A subagent's messages are echoed here, which counts where its own file is gone.
-    const echoed = at(row, 'data', 'message');
-    if (row.type === 'progress' && isObject(echoed)) {
+    const echoed = row.type === 'progress' ? at(row.data, 'message') : undefined;
+    if (isObject(echoed)) {
       this.advance({ sessionId: row.sessionId, agentId: at(row, 'data', 'agentId') ?? '', ...echoed }, line, true);
     }
   }
 
   private includeSubagents(row: JsonObject): void {
     if (row.isSidechain || row.agentId) return;
-    const folder = dirname(this.context.file);
-    const agent = asString(at(row, 'toolUseResult', 'agentId')) ?? '';
-    if (SAFE_NAME.test(agent)) this.context.include(folder, `agent-${agent}.jsonl`);
+    const agent = asString(at(row.toolUseResult, 'agentId'));
+    if (agent && SAFE_NAME.test(agent)) this.context.include(dirname(this.context.file), `agent-${agent}.jsonl`);
     if (this.session !== undefined || typeof row.sessionId !== 'string') return;
     this.session = row.sessionId;
     // The folder has the transcript's name, or its original one if the transcript was renamed.
     for (const name of [parse(this.context.file).name, this.session]) {
-      if (SAFE_NAME.test(name)) this.context.include(join(folder, name, 'subagents'), '');
+      if (SAFE_NAME.test(name)) this.context.include(join(dirname(this.context.file), name, 'subagents'), '');
     }
   }
 
@@ -93,14 +95,12 @@ class Transcript {
     this.unanswered.set(agentOf(row), id);
     const { turn, compacted } = this.latest.get(agentOf(row)) ?? {};
     const needsLink = missing.includes('messages') || this.context.outbox.known(turn ?? '')?.missing !== undefined;
-    this.emit(id, false, {
-      ...this.envelope(row, line),
-      time: timeOf(row.timestamp),
-      request,
-      missing: missing.length > 0 ? missing : undefined,
-      follows: needsLink && turn !== id ? turn : undefined,
-      compacted,
-    });
+    const sent = this.turnAt(row, line, id, request);
+    sent.time = timeOf(row.timestamp);
+    sent.missing = missing.length > 0 ? missing : undefined;
+    sent.follows = needsLink && turn !== id ? turn : undefined;
+    sent.compacted = compacted;
+    this.emit(id, false, sent);
   }
 
   private advance(row: JsonObject, line: number, isEcho: boolean): Position {
@@ -112,7 +112,7 @@ class Transcript {
     if (row.subtype === 'api_error' || row.isApiErrorMessage)
       this.fail(row, amountOf(row.apiErrorStatus ?? at(row, 'error', 'status')));
     if (row.type === 'user' || row.type === 'assistant') this.unanswered.delete(agent);
-    const turn = row.type === 'assistant' ? this.addReply(row, line, before, isEcho) : undefined;
+    const turn = row.type === 'assistant' ? this.addReply(row, line, time, before, isEcho) : undefined;
     const position = {
       turn: turn ?? before.turn,
       compacted: turn ? undefined : row.subtype === 'compact_boundary' || before.compacted,
@@ -123,24 +123,29 @@ class Transcript {
   }
 
   /** A reply has one row for each content block. Each carries the usage so far, and the last one's counts. */
-  private addReply(row: JsonObject, line: number, before: Position, isEcho: boolean): string | undefined {
+  private addReply(
+    row: JsonObject,
+    line: number,
+    end: number | undefined,
+    before: Position,
+    isEcho: boolean,
+  ): string | undefined {
     const message = asObject(row.message);
     const id = asString(row.requestRef ?? message.id);
     if (!id || message.model === '<synthetic>') return undefined;
-    const end = timeOf(row.timestamp);
-    const turn: Exchange = this.turns.get(id) ?? {
-      ...this.envelope(row, line),
+    const known = this.turns.get(id);
+    const turn = known ? { ...known } : this.turnAt(row, line, id, { model: row.requestedModel ?? message.model });
+    if (!known) {
       // The reply is stamped when a block is complete. The row before it is nearer to the start.
-      time: before.time ?? end,
-      request: { model: row.requestedModel ?? message.model },
-      missing: ['tools', 'system', 'messages'],
-      follows: before.turn === id ? undefined : before.turn,
-      compacted: before.compacted,
-    };
-    const earlier = turn.response?.id === message.id ? turn.response : undefined;
-    const content = [...asArray(earlier?.content), ...asArray(message.content)];
-    const response = { ...earlier, ...message, content, diagnostics: message.diagnostics ?? earlier?.diagnostics };
-    this.emit(id, isEcho, { ...turn, status: 200, durationMs: elapsed(turn.time, end), response });
+      turn.time = before.time ?? end;
+      turn.missing = ['tools', 'system', 'messages'];
+      turn.follows = before.turn === id ? undefined : before.turn;
+      turn.compacted = before.compacted;
+    }
+    turn.status = 200;
+    turn.durationMs = elapsed(turn.time, end);
+    turn.response = turn.response && turn.response.id === message.id ? continued(turn.response, message) : message;
+    this.emit(id, isEcho, turn);
     return id;
   }
 
@@ -151,21 +156,49 @@ class Transcript {
     if (turn) this.emit(id, false, { ...turn, status, response: UNANSWERED });
   }
 
-  private envelope(row: JsonObject, line: number): Pick<Exchange, 'source' | 'url' | 'headers'> {
-    const headers = headersOf({
-      // This tells a program on the Agent SDK from a person at Claude Code.
-      'user-agent': asString(row.entrypoint) && `claude-cli/ (${asString(row.entrypoint)})`,
-      'x-claude-code-session-id': row.sessionId,
-      'x-claude-code-agent-id': agentOf(row),
-      'anthropic-beta': at(row, 'params', 'betas'),
-    });
-    return { source: { file: this.context.file, line }, url: '/v1/messages', headers };
+  /** It has every field from the start, since copying an object is quick only while no field is added. */
+  private turnAt(row: JsonObject, line: number, id: string, request: JsonObject): Exchange {
+    return {
+      source: { file: this.context.file, line },
+      id,
+      url: '/v1/messages',
+      headers: this.headersAt(row),
+      request,
+      time: undefined,
+      missing: undefined,
+      follows: undefined,
+      compacted: undefined,
+      status: undefined,
+      durationMs: undefined,
+      response: undefined,
+    };
+  }
+
+  private headersAt(row: JsonObject): Exchange['headers'] {
+    const [entrypoint, agent, betas] = [asString(row.entrypoint), agentOf(row), at(row.params, 'betas')];
+    const key = JSON.stringify([entrypoint, row.sessionId, agent, betas]);
+    if (this.lastHeaders?.key !== key) {
+      const headers = headersOf({
+        // This tells a program on the Agent SDK from a person at Claude Code.
+        'user-agent': entrypoint && `claude-cli/ (${entrypoint})`,
+        'x-claude-code-session-id': row.sessionId,
+        'x-claude-code-agent-id': agent,
+        'anthropic-beta': betas,
+      });
+      this.lastHeaders = { key, headers };
+    }
+    return this.lastHeaders.headers;
   }
 
   private emit(id: string, copy: boolean, turn: Exchange): void {
     this.turns.set(id, turn);
-    this.context.outbox.add({ ...turn, id }, { copy });
+    this.context.outbox.add(turn, { copy });
   }
+}
+
+function continued(earlier: JsonObject, message: JsonObject): JsonObject {
+  const content = [...asArray(earlier.content), ...asArray(message.content)];
+  return { ...earlier, ...message, content, diagnostics: message.diagnostics ?? earlier.diagnostics };
 }
 
 function agentOf(row: JsonObject): Json | undefined {
