@@ -1,17 +1,26 @@
-import { compareRuns, type Run } from '../core/compare/compare';
+import { compareRuns, type Run, type Warning } from '../core/compare/compare';
 import type { Comparison } from '../core/compare/comparison';
-import type { LogOptions } from './options';
+import type { Session } from '../core/session';
+import type { LogOptions, SourceOptions } from './options';
 import { openSession } from './session';
+import { openSource } from './source';
 
 /** A log, or only those turns of a capture that one start of the program sent. `launch` is the time of that start. */
 export type RunLog = string | { file: string; launch: number };
 
-/** Sets runs side by side, and judges the last against the first. */
-export async function compare(logs: RunLog[], options: LogOptions = {}): Promise<Comparison> {
+/** Sets runs side by side, and judges the last against the first. With `source`, what lint still warns of is not cured. */
+export async function compare(logs: RunLog[], options: LogOptions & SourceOptions = {}): Promise<Comparison> {
   const runs: Run[] = [];
   for (const log of logs) {
     const { file, launch } = typeof log === 'string' ? { file: log, launch: undefined } : log;
     runs.push({ file, session: await openSession([file], options, launch) });
   }
-  return compareRuns(runs);
+  return compareRuns(runs, await warningsFor(runs.at(-1)?.session, options));
+}
+
+async function warningsFor(session: Session | undefined, options: SourceOptions): Promise<Warning[]> {
+  const project = await openSource(options);
+  if (!project || !session) return [];
+  const { suspicionsOf } = await import('./warnings');
+  return suspicionsOf(project, session.turns(), session.findings()).filter(({ severity }) => severity === 'warning');
 }

@@ -3,6 +3,8 @@ import { clientOf } from '../core/causes/clients';
 import { agentOf, sendersOf, type Finding } from '../core/findings/findings';
 import { agentsOf } from '../core/lineage/agents';
 import { systemText } from '../core/lineage/purpose';
+import type { CauseId } from '../core/model/evidence';
+import type { Source } from '../core/model/exchange';
 import type { Turn } from '../core/turns/turn';
 import { senderOf } from '../source/blame/sender';
 import { problemsOf } from '../source/fixes/problems';
@@ -11,13 +13,17 @@ import { nodeAt, nodeOf } from '../source/prompt/sites';
 import type { Workspace } from '../source/semantic/workspace';
 import type { Site } from '../source/site';
 import { decode, HOLE } from '../source/syntax/strings';
-import type { Check } from './check';
 import type { Project } from './project';
 
 /** Fewer letters than this around a value could stand in any prompt. */
 const TELLING_LENGTH = 8;
 
-export type Suspicion = Check['warnings'][number] & Pick<Site, 'severity'>;
+export interface Suspicion {
+  cause: CauseId;
+  severity: Site['severity'];
+  message: string;
+  location: Source;
+}
 
 /** What lint finds and no finding stands for. Other programs in the same folder are left out. */
 export function suspicionsOf(project: Project, turns: Turn[], findings: Finding[]): Suspicion[] {

@@ -3,6 +3,7 @@ import { printJson, printSkipped } from './terminal';
 
 interface Options {
   launch?: number;
+  source?: string;
   prices?: string;
   json?: boolean;
 }
@@ -16,12 +17,13 @@ export function registerCompare(program: Command): void {
     .argument('<before>', 'the log of the first run')
     .argument('<after...>', 'the logs of later runs')
     .option('--launch <time>', 'of the runs in the first log, only the one that was started then', parseLaunch)
+    .option('--source <dir>', 'the code of the last run; a fault that lint still warns of is not cured')
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
-    .action(async (before: string, after: string[], { launch, prices, json }: Options) => {
+    .action(async (before: string, after: string[], { launch, source, prices, json }: Options) => {
       const { compare } = await import('../api/compare');
       const first = launch === undefined ? before : { file: before, launch };
-      const comparison = await compare([first, ...after], { prices, onSkipped: printSkipped });
+      const comparison = await compare([first, ...after], { source, prices, onSkipped: printSkipped });
       if (json) printJson(comparison);
       else (await import('./print-comparison')).printComparison(comparison);
       if (!comparison.passed) process.exitCode = NOT_PROVEN;

@@ -111,7 +111,13 @@ export async function serve({ source: folder, logs, prices, program }: ServerOpt
       annotations,
     },
     async (input) =>
-      dataAnswer(await compare(await Promise.all(input.logs.map((name) => scope.log(name))), { prices })),
+      dataAnswer(
+        await compare(await Promise.all(input.logs.map((name) => scope.log(name))), {
+          source,
+          isConfined: true,
+          prices,
+        }),
+      ),
   );
   await server.connect(new StdioServerTransport());
 }

@@ -30,7 +30,7 @@ test('the server and the command line give the same answers, and nothing is writ
   const [{ client, call, data }, report, comparison, diff, lint] = await Promise.all([
     connect(root),
     printed('report', before, '--source', '.'),
-    printed('compare', before, after),
+    printed('compare', before, after, '--source', '.'),
     printed('diff', before),
     printed('lint', '.'),
   ]);
@@ -42,6 +42,7 @@ test('the server and the command line give the same answers, and nothing is writ
   expect(await data('findings', { log })).toMatchObject({ findings: report.findings, totals: report.totals });
   const [{ cause, severity, message, locations }] = lint.findings;
   expect((await data('findings', { log: 'after.jsonl' })).lint).toEqual([{ cause, severity, message, locations }]);
+  expect(comparison.faults).toMatchObject([{ status: 'unproven', message: expect.stringContaining('agent.ts:8') }]);
   expect(comparison.missing).toEqual(['Current time: ‹clock›']);
   expect(await data('compare', { logs: [log, after] })).toEqual(comparison);
   expect(await data('diff', { log })).toMatchObject({

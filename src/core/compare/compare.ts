@@ -2,6 +2,7 @@ import { excerpt, list, plural } from '../base/format';
 import { strikesOf, type Finding } from '../findings/findings';
 import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
+import type { Source } from '../model/exchange';
 import { stoppedClocks } from '../reruns/clocks';
 import { pairTurns } from '../reruns/counterparts';
 import { codeChange } from '../reruns/luck';
@@ -19,6 +20,13 @@ import { withoutBills } from './unbilled';
 export interface Run {
   file: string;
   session: Session;
+}
+
+/** What lint says of the code that sent the last run. */
+export interface Warning {
+  cause: CauseId;
+  message: string;
+  location: Source;
 }
 
 const LONGEST_TEXT = 400;
@@ -58,7 +66,7 @@ const STEPPED = {
 } as const;
 
 /** Sets runs side by side, and judges the last against the first. */
-export function compareRuns(runs: Run[]): Comparison {
+export function compareRuns(runs: Run[], warnings: Warning[] = []): Comparison {
   const isBilledThrough = ({ session }: Run): boolean => session.turns().every((t) => t.call.failed || isBilled(t));
   const isAlike = runs.every(isBilledThrough);
   const analysed = runs.map(({ file, session }) => {
@@ -69,9 +77,12 @@ export function compareRuns(runs: Run[]): Comparison {
   if (!first || !last || first === last) throw new Error('Give at least two logs to compare.');
 
   const rerun = { before: first.turns, after: last.turns, pairs: pairTurns(first.turns, last.turns) };
-  const faults = faultsOf(first.gate, last.gate, rerun).map((fault) =>
-    fault.status === 'cured' && holesIn(last.session.skipped).length ? { ...fault, ...PARTLY_READ } : fault,
-  );
+  const faults = faultsOf(first.gate, last.gate, rerun).map((fault): ComparedFault => {
+    if (fault.status !== 'cured') return fault;
+    if (holesIn(last.session.skipped).length) return { ...fault, ...PARTLY_READ };
+    const warning = warnings.find(({ cause }) => cause === fault.cause);
+    return warning ? { ...fault, status: 'unproven', message: stillWarned(warning) } : fault;
+  });
   const texts = [
     ...missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT)),
     ...stoppedClocks(first.turns, last.turns).map(({ shown }) => `${excerpt(shown, LONGEST_TEXT)} (no longer current)`),
@@ -120,6 +131,10 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
     return { ...namesOf(finding), message: finding.message, status: earlier ? 'remaining' : 'introduced' };
   });
   return [...absent, ...present];
+}
+
+function stillWarned({ message, location: { file, line } }: Warning): string {
+  return `It did not strike in the last run, but lint still warns of ${file}:${line}. ${message}`;
 }
 
 function namesOf({ id, cause, title }: Finding): Pick<ComparedFault, 'id' | 'cause' | 'title'> {

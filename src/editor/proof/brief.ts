@@ -3,7 +3,7 @@ import type { Source } from '../../core/model/exchange';
 import { workspaceFolders } from '../log-commands';
 import { pick } from '../notify';
 import { prices } from '../open-log';
-import type { Proof } from './register';
+import type { Proof } from './context';
 
 const OPEN_CHAT = 'workbench.action.chat.open';
 

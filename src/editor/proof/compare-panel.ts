@@ -7,7 +7,7 @@ import type { FromWebview, ToComparePanel } from '../messages';
 import { attempt, pick } from '../notify';
 import { prices } from '../open-log';
 import { loadPanel } from '../page';
-import type { Proof } from './register';
+import type { Proof } from './context';
 
 interface Run extends vscode.QuickPickItem {
   file: string;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Proof } from './register';
+import type { Proof } from './context';
 
 /** Offers `cacheblame mcp` to the editor's own agent: one server for each folder, which also reads the open log. */
 export function registerMcpServer({ context, log }: Proof): vscode.Disposable {

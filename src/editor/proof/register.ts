@@ -10,13 +10,6 @@ import { compareLogs } from './compare-panel';
 import { registerMcpServer } from './mcp';
 import { verify } from './verify';
 
-export interface Proof {
-  context: vscode.ExtensionContext;
-  log: OpenLog;
-  code: Code;
-  worker: Remote<ProofApi, never>;
-}
-
 /** Verifying a fix, comparing runs, and handing a fault to a coding agent. */
 export function registerProof(context: vscode.ExtensionContext, log: OpenLog, code: Code): vscode.Disposable {
   const worker = new Remote<ProofApi, never>(context.asAbsolutePath('dist/proof-worker.js'), {

@@ -4,8 +4,10 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { shellLine } from '../../core/base/format';
-import type { Proof } from './register';
-import type { Program } from './verify';
+import type { Launch } from '../../core/model/exchange';
+import type { Proof } from './context';
+
+export type Program = Pick<Launch, 'command' | 'cwd'>;
 
 const LOCK = 'cacheblame.lock.json';
 const WORKFLOW = '.github/workflows/cacheblame.yml';

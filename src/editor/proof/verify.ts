@@ -2,16 +2,13 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { shellLine } from '../../core/base/format';
-import type { Launch } from '../../core/model/exchange';
 import { discardIfEmpty, newCapturePath } from '../../logs/store/files';
 import { captureFolder } from '../capturing';
 import { workspaceFolders } from '../log-commands';
 import { prices } from '../open-log';
 import { showComparison } from './compare-panel';
-import type { Proof } from './register';
-import { addRegressionTest } from './regression-test';
-
-export type Program = Pick<Launch, 'command' | 'cwd'>;
+import type { Proof } from './context';
+import { addRegressionTest, type Program } from './regression-test';
 
 const REPLAY = 'The model’s answers come from the recording, so it costs nothing. The agent’s tools really run.';
 
@@ -35,7 +32,10 @@ export async function verify(proof: Proof, finding: string | undefined): Promise
   await discardIfEmpty(after);
   if (!existsSync(after)) throw new Error('The agent sent no request. Its output is in the terminal.');
   const runs = [launch ? { file: before, launch: launch.time } : before, after];
-  const comparison = await worker.call('compare', runs, { prices: prices() });
+  // A workspace may be too large to read, and the traffic is worth comparing all the same.
+  const isRead = Object.values(code.extras()).some(({ place }) => place !== undefined);
+  const root = isRead ? vscode.workspace.getWorkspaceFolder(vscode.Uri.file(program.cwd))?.uri.fsPath : undefined;
+  const comparison = await worker.call('compare', runs, { source: root, prices: prices() });
   showComparison(context, comparison, ['Before', 'After'], () => addRegressionTest(proof, program, after));
   const cured = comparison.faults.flatMap(({ id, status }) => (status === 'cured' ? id : []));
   await code.markVerified(source, comparison.passed ? cured : []);
