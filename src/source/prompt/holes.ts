@@ -92,7 +92,9 @@ function placeholderFor(step: Step): Span | 'unused' | undefined {
     const name = /\w+/.exec(call.args[0]?.text.replace(/\\\w/g, '') ?? '')?.[0];
     return name === undefined ? undefined : namedIn(call, name);
   }
-  if (call?.name === 'format') return unnamedIn(templatesOf(call))[call.args.indexOf(value)];
+  // What is spread into a call stands at no one position.
+  if (call?.name === 'format' && !/^(\*|\.\.\.)/.test(value.text))
+    return unnamedIn(templatesOf(call))[call.args.indexOf(value)];
   const { parent } = wrapped(value);
   const percent = [parent, parent?.parent].find((node) => node?.operator === '%' && node.children[0] !== value);
   if (!parent || !percent?.file.language.hasFormatStrings || !percent.children[0]) return undefined;

@@ -8,6 +8,7 @@ import type { Site, Span } from '../site';
 import type { Node } from '../syntax/node';
 import { isTagged } from '../syntax/tags';
 import { isConversation } from './conversation';
+import { placeholdersFor } from './placeholders';
 import { requestAround } from './requests';
 import { promptsWith } from './routes';
 import { nodeOf } from './sites';
@@ -32,7 +33,14 @@ export function isInTags(workspace: Workspace, site: Pick<Site, 'file' | 'start'
   const file = workspace.file(path);
   if (!file || !workspace.lifters().length) return false;
   if (isTagged({ file, start, end })) return true;
-  return file.grammar !== undefined && firstForward(file.root.at(start, end), isTagged).length > 0;
+  return file.grammar !== undefined && firstForward(file.root.at(start, end), entersTags).length > 0;
+}
+
+/** A template may be loaded in a way that hides it from the trace. The name of its placeholder still ties the two. */
+function entersTags(value: Node): boolean {
+  if (isTagged(value)) return true;
+  const placeholders = placeholdersFor(value);
+  return placeholders.length > 0 && placeholders.every(isTagged);
 }
 
 /** Whether a fix has moved the value of a site out of the prompt. */

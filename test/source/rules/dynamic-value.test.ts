@@ -312,3 +312,22 @@ def system_prompt():
       export const buildSystemPrompt = () => \`cacheblame-ignore \${Date.now()}\`; // <- warning`,
   });
 });
+
+describe('a template that the trace cannot reach', () => {
+  const files = (line, mark = '') => ({
+    'reminders.py': 'REMINDER_KEY = "k3f9"\n',
+    'prompts.yaml': `desk: |\n  You work at a library desk.\n  ${line}\n`,
+    'agent.py': `from datetime import datetime
+from loader import template
+def render(**values):
+    return template.format(**values)
+def system_prompt():
+    now = datetime.now().strftime("%d %H:%M:%S")${mark}
+    return render(current_time=now)
+`,
+  });
+  lints('dynamic-value', {
+    'shows a clock': files('Time: {current_time}', '  # <- warning'),
+    'has had its clock tagged': files('<system-reminder k3f9 time>Time: {current_time}</system-reminder k3f9>'),
+  });
+});
