@@ -17,7 +17,7 @@ const STORED =
 const TRAILING =
   'This text is large and changes often, so add it only to the outgoing copy of the newest message, after the last cache marker, and do not store it.';
 const SAME_HISTORY =
-  'Send each earlier message exactly as it was first sent or received, with its reasoning, ids and tool arguments. Shorten a tool result before it is first sent, or else rarely and many at once.';
+  'Send each earlier message exactly as it was first sent or received, with its reasoning, ids and tool arguments. Shorten old tool results rarely, many at once, and store them so. The model must first get each one whole.';
 const MARKERS =
   'Put one cache marker on the last block of the system prompt and one on the newest message. Mark a copy, so that markers do not pile up in the history.';
 

@@ -1,4 +1,4 @@
-import { excerpt, list, plural } from '../base/format';
+import { excerpt, list, plural, quote } from '../base/format';
 import { strikesOf, type Finding } from '../findings/findings';
 import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
@@ -6,7 +6,8 @@ import type { Source } from '../model/exchange';
 import { stoppedClocks } from '../reruns/clocks';
 import { pairTurns } from '../reruns/counterparts';
 import { codeChange } from '../reruns/luck';
-import { missingSentences, missingTools, type Rerun } from '../reruns/missing';
+import { missingOffers, missingSentences, missingTools, type Rerun } from '../reruns/missing';
+import { otherNumbers, type OtherNumber } from '../reruns/numbers';
 import { proofOf, type Proof } from '../reruns/proof';
 import type { Session } from '../session';
 import { isBilled } from '../turns/bill';
@@ -30,6 +31,7 @@ export interface Warning {
 }
 
 const LONGEST_TEXT = 400;
+const MOST_NUMBERS = 5;
 
 const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   gone: { status: 'cured', message: 'The last run got as far, and does not have it.' },
@@ -83,11 +85,7 @@ export function compareRuns(runs: Run[], warnings: Warning[] = []): Comparison {
     const warning = warnings.find(({ cause }) => cause === fault.cause);
     return warning ? { ...fault, status: 'unproven', message: stillWarned(warning) } : fault;
   });
-  const texts = [
-    ...missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT)),
-    ...stoppedClocks(first.turns, last.turns).map(({ shown }) => `${excerpt(shown, LONGEST_TEXT)} (no longer current)`),
-  ];
-  const missing = [...new Set([...missingTools(rerun).map((name) => `Tool ${excerpt(name)}`), ...texts])];
+  const missing = missingIn(rerun);
   const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
   const breaches = [...holesIn([...first.session.skipped, ...last.session.skipped]), ...last.gate.breaches];
   const isMixed = !isAlike && runs.some(({ session }) => session.turns().some(isBilled));
@@ -102,6 +100,7 @@ export function compareRuns(runs: Run[], warnings: Warning[] = []): Comparison {
     notes: [
       ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
       ...analysed.flatMap(({ file, turns }) => launchNote(file, turns)),
+      ...otherNumbers(rerun).slice(0, MOST_NUMBERS).map(numberNote),
       ...limitsOf(rerun, unreached),
       ...first.gate.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
     ],
@@ -131,6 +130,27 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
     return { ...namesOf(finding), message: finding.message, status: earlier ? 'remaining' : 'introduced' };
   });
   return [...absent, ...present];
+}
+
+function missingIn(rerun: Rerun): string[] {
+  const texts = [
+    ...missingTools(rerun).map((name) => `Tool ${excerpt(name)}`),
+    ...missingOffers(rerun).map(
+      ({ tool, parameter, choice }) =>
+        `Tool ${excerpt(tool)}: ${excerpt(parameter)}${choice === undefined ? '' : ` = ${excerpt(choice)}`}`,
+    ),
+    ...missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT)),
+    ...stoppedClocks(rerun.before, rerun.after).map(
+      ({ shown }) => `${excerpt(shown, LONGEST_TEXT)} (no longer current)`,
+    ),
+  ];
+  return [...new Set(texts)];
+}
+
+function numberNote({ hasStopped, before, after }: OtherNumber): string {
+  return hasStopped
+    ? `A number had several values in the first run, and has one in the last. Check that it is current: ${quote(after.shown, LONGEST_TEXT)}`
+    : `A number differs between the runs: ${quote(before.shown, LONGEST_TEXT)} is now ${quote(after.shown, LONGEST_TEXT)}`;
 }
 
 function stillWarned({ message, location: { file, line } }: Warning): string {

@@ -1,11 +1,13 @@
 // Text that the model got in one run and does not get in another.
 import { toolName } from '../apis/message';
+import { commonPrefix } from '../diff/text';
 import { agentsOf } from '../lineage/agents';
 import { isReply, type Block } from '../model/block';
 import { blocksOf, type Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { newestOf, questionOf } from './counterparts';
-import { sentencesIn, sentencesOf, type Sentence } from './sentences';
+import { sentencesIn, sentencesOf, split, type Sentence } from './sentences';
+import { offersOf, type Offer } from './signatures';
 import { Wording } from './wording';
 
 /** Two runs, and for each turn of the first the turn of the second that repeats it. */
@@ -15,10 +17,35 @@ export interface Rerun {
   pairs: Map<Turn, Turn>;
 }
 
+/** Such as "output truncated". */
+const LONGEST_MARK = 60;
+
 export function missingTools({ before, after }: Rerun): string[] {
   if (after.some(({ prompt }) => prompt.missing.includes('tools'))) return [];
   const offered = new Set(distinctBlocks(after, toolsOf).map(toolName));
   return [...new Set(distinctBlocks(before, toolsOf).map(toolName))].filter((name) => !offered.has(name));
+}
+
+/** The parameters and choices that a tool always had and no longer has. A choice may have moved into the text. */
+export function missingOffers({ before, after }: Rerun): (Offer & { tool: string })[] {
+  if (after.some(({ prompt }) => prompt.missing.length > 0)) return [];
+  const keyOf = ({ parameter, choice = '' }: Offer): string => `${parameter} ${split(choice)[0]?.timeless ?? ''}`;
+  const keysOf = ({ content }: Block): string[] => offersOf(content).map(keyOf);
+  const [old, fresh] = [distinctBlocks(before, toolsOf), distinctBlocks(after, toolsOf)];
+  const lost = [...new Map(old.map((block) => [toolName(block), block]))].flatMap(([tool, { content }]) => {
+    const isIt = (block: Block): boolean => toolName(block) === tool;
+    const [versions, later] = [old.filter(isIt).map((block) => new Set(keysOf(block))), fresh.filter(isIt)];
+    const kept = new Set(later.flatMap(keysOf));
+    const isLost = (key: string): boolean =>
+      later.length > 0 && !kept.has(key) && versions.every((keys) => keys.has(key));
+    return offersOf(content).flatMap((offer) => (isLost(keyOf(offer)) ? { ...offer, tool } : []));
+  });
+  if (!lost.length) return [];
+  const known = new Set(sentencesSent(before).map(({ words }) => words));
+  const added = ` ${sentencesSent(after)
+    .flatMap(({ words }) => (known.has(words) ? [] : words))
+    .join(' ')} `;
+  return lost.filter(({ choice }) => choice === undefined || !added.includes(` ${split(choice)[0]?.words} `));
 }
 
 export function missingSentences(rerun: Rerun): Sentence[] {
@@ -60,10 +87,26 @@ function missingInPairs({ pairs }: Rerun): Sentence[] {
       if (!seen.has(content.hash)) for (const { words } of sentencesOf(content)) sentSoFar.add(words);
       seen.add(content.hash);
     }
-    if (!own.length && !history.length) return [];
+    const cut = newest.filter((block) => isCutShort(block, later)).flatMap(({ content }) => sentencesOf(content));
+    if (!own.length && !history.length && !cut.length) return [];
     const wording = new Wording(sentencesIn(blocks), sentencesIn(blocksOf(earlier.prompt)));
-    return [...own, ...history].filter((sentence) => !wording.says(sentence));
+    return [...own, ...history, ...cut].filter((sentence) => !wording.says(sentence));
   });
+}
+
+/** A tool may answer otherwise when it runs again. The same answer with its end left off is the code's doing. */
+function isCutShort({ content: { kind, callId }, content }: Block, later: Turn): boolean {
+  const isRepeat = ({ content: other }: Block): boolean => other.kind === 'result' && other.callId === callId;
+  const repeat = kind === 'result' && callId ? newestOf(later.prompt).find(isRepeat) : undefined;
+  if (!repeat) return false;
+  const [whole = '', part = ''] = [content, repeat.content].map((one) =>
+    sentencesOf(one)
+      .flatMap(({ words, isReminder }) => (isReminder ? [] : words))
+      .join(' '),
+  );
+  const shared = commonPrefix(whole, part);
+  const mark = part.length - shared;
+  return mark <= Math.min(LONGEST_MARK, shared / 4) && whole.length - shared > 2 * mark;
 }
 
 function isWrittenByCode(block: Block): boolean {

@@ -4,6 +4,7 @@ import {
   analyse,
   assistant,
   billed,
+  claude,
   conversation,
   history,
   RULES,
@@ -210,4 +211,49 @@ test('a cure that the requests show counts with unchanged code too', () => {
   expect(compare(from('a', clocked), from('a', lifted(clock(14)))).passed).toBe(true);
   const shuffled = ordered([refund, find, mail], [mail, find, refund]);
   expect(compare(from('a', shuffled), from('a', ordered(TOOLS))).passed).toBe(true);
+});
+
+test('a parameter or a choice that a tool has lost is missing, unless the choice is now in the text', () => {
+  const offering = (properties) => ({ tools: [tool('refund', { input_schema: { type: 'object', properties } })] });
+  const before = conversation(3, () => offering({ id: {}, why: { enum: ['late', 'broken'] } }));
+  const fewer = conversation(3, () => offering({ why: { enum: ['late'] } }));
+  expect(compare(before, fewer).missing).toEqual(['Tool refund: id', 'Tool refund: why = broken']);
+  const moved = lifted(() => 'Reasons: late, broken').map((request) => ({
+    ...request,
+    ...offering({ id: {}, why: {} }),
+  }));
+  expect(compare(before, moved).missing).toEqual([]);
+});
+
+test('a tool result that is cut short is missing, and another result is not', () => {
+  const loop = (content) => [
+    claude({
+      messages: [
+        ...history(1),
+        assistant({ type: 'tool_use', id: 'a', name: 'refund', input: {} }),
+        user({ type: 'tool_result', tool_use_id: 'a', content }),
+      ],
+    }),
+  ];
+  const start = 'The parcel left the depot on Monday, by van.';
+  const whole = loop(`${start}\nA neighbour has signed for it.`);
+  expect(compare(whole, loop(`${start} [cut]`)).missing).toEqual(['A neighbour has signed for it.']);
+  expect(compare(whole, loop('The parcel is lost.')).missing).toEqual([]);
+});
+
+test('a number that was edited or stands still gets a note', () => {
+  const credits = (n) => `Credits left: ${n}`;
+  expect(
+    compare(
+      withSystem(() => credits(50)),
+      withSystem(() => credits(500)),
+    ).notes,
+  ).toEqual([expect.stringMatching(/: 50” is now .*: 500”/)]);
+  expect(
+    compare(
+      withSystem(credits),
+      lifted(() => credits(1)),
+    ).notes,
+  ).toEqual([expect.stringContaining('has one in the last')]);
+  expect(compare(withSystem(credits), lifted(credits)).notes).toEqual([]);
 });
