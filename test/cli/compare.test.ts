@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { launchOf } from '../../src/api/launch';
 import { tempFolder } from '../capture/harness';
-import { assistant, billed, claude, RULES, text, user } from '../core/builder';
+import { assistant, billed, claude, conversation, history, RULES, text, user } from '../core/builder';
 import { cacheblame, writeLog } from './product';
 
 /** Asks one question and runs each tool that is called. Its argument says where the clock goes. */
@@ -54,4 +54,29 @@ test('a replay runs the recorded tool loop again, and compare tells a fix from a
     cwd: folder,
   });
   expect(readFileSync(capture, 'utf8')).not.toContain('hunter2');
+});
+
+test('with the source, a larger window that still slides is no cure', async () => {
+  const folder = tempFolder();
+  const role = 'You answer questions about parcels for a small shop.';
+  writeFileSync(
+    join(folder, 'agent.ts'),
+    `import Anthropic from '@anthropic-ai/sdk';
+const system = '${role}';
+export const ask = (history) => new Anthropic().messages.create({
+  model: 'claude-sonnet-4-6', cache_control: { type: 'ephemeral' }, system, messages: history.slice(-50) });
+`,
+  );
+  const logs = [5, 50].map((size) =>
+    writeLog(
+      folder,
+      conversation(4, (n) => ({ system: `${role}\n${RULES}`, messages: history(n).slice(-size) })),
+      `${size}.jsonl`,
+    ),
+  );
+  const [alone, withSource] = await Promise.all(
+    [[], ['--source', '.']].map((more) => cacheblame(folder, ['compare', ...logs, ...more])),
+  );
+  expect([alone.code, withSource.code]).toEqual([0, 1]);
+  expect(withSource.stdout).toContain('lint still warns of agent.ts:4');
 });

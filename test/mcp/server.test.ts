@@ -42,7 +42,6 @@ test('the server and the command line give the same answers, and nothing is writ
   expect(await data('findings', { log })).toMatchObject({ findings: report.findings, totals: report.totals });
   const [{ cause, severity, message, locations }] = lint.findings;
   expect((await data('findings', { log: 'after.jsonl' })).lint).toEqual([{ cause, severity, message, locations }]);
-  expect(comparison.faults).toMatchObject([{ status: 'unproven', message: expect.stringContaining('agent.ts:8') }]);
   expect(comparison.missing).toEqual(['Current time: ‹clock›']);
   expect(await data('compare', { logs: [log, after] })).toEqual(comparison);
   expect(await data('diff', { log })).toMatchObject({

@@ -32,6 +32,8 @@ export interface Warning {
 
 const LONGEST_TEXT = 400;
 const MOST_NUMBERS = 5;
+/** The requests show whether such text has left the prefix, and they outweigh what lint infers. */
+const SHOWN_BY_TRAFFIC: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
 
 const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   gone: { status: 'cured', message: 'The last run got as far, and does not have it.' },
@@ -82,7 +84,7 @@ export function compareRuns(runs: Run[], warnings: Warning[] = []): Comparison {
   const faults = faultsOf(first.gate, last.gate, rerun).map((fault): ComparedFault => {
     if (fault.status !== 'cured') return fault;
     if (holesIn(last.session.skipped).length) return { ...fault, ...PARTLY_READ };
-    const warning = warnings.find(({ cause }) => cause === fault.cause);
+    const warning = warnings.find(({ cause }) => cause === fault.cause && !SHOWN_BY_TRAFFIC.includes(cause));
     return warning ? { ...fault, status: 'unproven', message: stillWarned(warning) } : fault;
   });
   const missing = missingIn(rerun);
