@@ -1,5 +1,5 @@
 // A number may differ between two runs for good reason, so these are things to look at, and no proof of a loss.
-import type { Block } from '../model/prompt';
+import type { Block } from '../model/block';
 import type { Turn } from '../turns/turn';
 import { newestOf } from './counterparts';
 import type { Rerun } from './missing';

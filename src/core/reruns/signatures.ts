@@ -1,6 +1,6 @@
 // What a tool's schema offers the model besides its descriptions.
 import { isObject, type Json } from '../base/json';
-import type { Content } from '../model/prompt';
+import type { Content } from '../model/block';
 
 export interface Offer {
   /** A parameter's path, such as `address.city`. */
