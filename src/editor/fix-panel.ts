@@ -57,5 +57,9 @@ export class FixPanel implements vscode.Disposable {
     }
     if (!(await vscode.workspace.applyEdit(edit, { isRefactoring: true })))
       throw new Error('The editor could not apply this fix.');
+    // The editor saves a refactoring by itself only where it spans several files.
+    const [only, another] = edit.entries();
+    if (only && !another && vscode.workspace.getConfiguration('files.refactoring').get('autoSave'))
+      await vscode.workspace.save(only[0]);
   }
 }

@@ -21,6 +21,14 @@ for (const content of ['Hello', 'Are you open?', 'Thank you']) {
 }
 `;
 const FILES = {
+  'unmarked.mjs': `import Anthropic from '@anthropic-ai/sdk';
+const messages = [];
+export async function ask(content) {
+  messages.push({ role: 'user', content });
+  const reply = await new Anthropic().messages.create({ model: 'claude-sonnet-4-6', max_tokens: 99, messages });
+  messages.push({ role: 'assistant', content: reply.content });
+}
+`,
   'agent.mjs': AGENT,
   'desk/prompt.py': 'import time\n\ndef system_prompt():\n    return f"You are kind.\\nTime: {time.time()}"\n',
   'desk/send.py': 'def send(name, history):\n    return gateway.post(system=PROMPTS[name](), messages=history)\n',
@@ -69,6 +77,12 @@ test("a framework's agent is fixed from the light bulb, and then hits", async ()
 
   await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
   await expect(sidebar.locator('.row[data-turn="6"]')).toShow('hit');
+});
+
+test('a fix in one file is saved too', async () => {
+  await quickFix('unmarked.mjs:5:50', /breakpoint|cach/i);
+  await (await editor.view('.fix')).getByText('Apply').click();
+  await expect.poll(() => source('unmarked.mjs'), { timeout: 30_000 }).toContain('cache_control');
 });
 
 test('with no request in sight, the advice is shown with its code', async () => {

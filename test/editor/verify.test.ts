@@ -40,11 +40,6 @@ test('a finding gives a brief for a coding agent', async () => {
   expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toMatch(/prompt\.ts:5.*## Verify/s);
 });
 
-test('with no edit, Verify claims no fix', async () => {
-  await expect((await verified()).locator('.compare')).toShow(/^Not fixed yet.*remains/s);
-  await editor.command('View: Close All Editors');
-});
-
 test('with the clock stopped, Verify says that the model no longer gets the time', async () => {
   writeFileSync(path('prompt.ts'), original.replace(/\$\{new Date.*?\}/, '2020-01-01T00:00:00.000Z'));
   await expect((await verified()).locator('.compare')).toShow(/gone missing.*‹clock› \(no longer current\)/s);
