@@ -84,6 +84,11 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
           extras?.saving && <p class="cure facts dim">The cure {extras.saving}</p>
         )}
         {!fixed && !client && !extras?.isVerified && <Proof finding={id} isEdited={extras?.isEdited} />}
+        {!fixed && client && (
+          <p class="proof line facts">
+            <BriefLink finding={id} />
+          </p>
+        )}
       </div>
     </div>
   );
@@ -104,7 +109,11 @@ function Proof({ finding, isEdited }: { finding: string; isEdited: boolean | und
           Verify
         </Link>
       )}
-      <Link onClick={() => send({ type: 'brief', finding })}>Fix with a coding agent</Link>
+      <BriefLink finding={finding} />
     </p>
   );
+}
+
+function BriefLink({ finding }: { finding: string }): VNode {
+  return <Link onClick={() => send({ type: 'brief', finding })}>Fix with a coding agent</Link>;
 }

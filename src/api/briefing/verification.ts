@@ -11,6 +11,11 @@ const OUTCOME =
   'You are done when `compare` exits 0. It fails if a fault remains or is new, also where only lint still sees it, and it lists any text that the model no longer gets: put that back. Read its notes too. `--out` adds to a file that exists, so use a new name for each attempt. Do not edit the recording, or shorten the conversation.';
 
 export function verification({ project, turns, finding }: ChosenProblem, logs: string[], program: string[]): string[] {
+  if (finding?.client) {
+    return [
+      `Ask the user to hold a new conversation in ${finding.client}, and to see that its report no longer has this finding.`,
+    ];
+  }
   const launch = launchIn(turns, finding);
   const run = (...args: string[]): string => commandLine([...program, ...args]);
   const stem = join(
