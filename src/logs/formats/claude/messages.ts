@@ -51,7 +51,7 @@ export class Messages {
     this.drafts = this.drafts.slice(-1).filter(({ role }) => role === 'user');
   }
 
-  find(key: Json): Json | undefined {
+  find(key: Json | undefined): Json | undefined {
     if (!this.byHash.has(key)) {
       for (const { role, rows } of this.untried) for (const content of otherForms(role, rows)) this.add(role, content);
       this.untried = [];

@@ -1,8 +1,17 @@
+import { Chain } from '../../../core/base/chain';
 import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../../core/base/json';
-import type { PromptLayer } from '../../../core/model/exchange';
+import type { Exchange, PromptLayer } from '../../../core/model/exchange';
 import { remembered } from '../../json/remembered';
 import type { SharingParser } from '../../json/sharing';
 import { blocksOf, Messages } from './messages';
+
+/** What a request listed. `messages` ends before the first hash that stands for no known message. */
+interface History {
+  hashes: Chain<Json>;
+  messages: Chain<Json>;
+}
+
+const NOTHING: History = { hashes: new Chain(), messages: new Chain() };
 
 /** By the place and the marker, the marked copies of a list of tools or of system blocks. */
 const copiesOf = remembered<Json, Map<string, Json>>(() => new Map());
@@ -11,7 +20,7 @@ const copiesOf = remembered<Json, Map<string, Json>>(() => new Map());
 export class RequestBuilder {
   private readonly shapes = new Map<Json | undefined, JsonObject>();
   private readonly messages = new Messages();
-  private readonly histories = new Map<Json | undefined, Json[]>();
+  private readonly histories = new Map<Json | undefined, History>();
 
   constructor(private readonly parser: SharingParser) {}
 
@@ -24,17 +33,22 @@ export class RequestBuilder {
     }
   }
 
-  build(row: JsonObject): { request: JsonObject; missing: PromptLayer[] } {
+  build(row: JsonObject): Pick<Exchange, 'request' | 'history'> & { missing: PromptLayer[] } {
     const shape = this.shapes.get(row.shapeHash);
-    const messages = this.historyOf(row);
+    let items = this.historyOf(row);
     const params = asObject(row.params);
     const request: JsonObject = {};
     for (const key of Object.keys(params)) if (key !== 'betas') request[key] = params[key];
     Object.assign(request, shape);
-    if (messages) request.messages = messages;
-    for (const { path, value = null } of asArray(row.cacheControl).map(asObject)) mark(request, asArray(path), value);
+    if (items) request.messages = [];
+    for (const { path, value = null } of asArray(row.cacheControl).map(asObject)) {
+      const steps = asArray(path);
+      if (steps[0] === 'messages') items &&= withMarker(items, steps, value);
+      else mark(request, steps, value);
+    }
     const missing: PromptLayer[] = shape ? [] : ['tools', 'system'];
-    return { request, missing: messages ? missing : [...missing, 'messages'] };
+    if (!items) missing.push('messages');
+    return { request, history: items && { field: 'messages', items }, missing };
   }
 
   /** Every transcript holds its own copy of the tools and the system prompt. */
@@ -44,16 +58,31 @@ export class RequestBuilder {
     return { ...shape, ...Object.fromEntries(lists.map(([key, list]) => [key, share(asArray(list).map(share))])) };
   }
 
-  private historyOf(row: JsonObject): Json[] | undefined {
+  private historyOf(row: JsonObject): Chain<Json> | undefined {
     const keep = asNumber(row.keep) ?? 0;
-    const kept = keep > 0 ? this.histories.get(row.base)?.slice(0, keep) : [];
-    if (kept?.length !== keep) return undefined;
-    const hashes = kept.concat(asArray(row.tail));
-    this.histories.set(row.id, hashes);
+    const base = keep > 0 ? this.histories.get(row.base) : NOTHING;
+    let hashes = base?.hashes.take(keep);
+    if (!base || hashes?.length !== keep) return undefined;
+    for (const key of asArray(row.tail)) hashes = hashes.append(key);
     this.messages.close();
-    const messages = hashes.map((key) => this.messages.find(key));
-    return messages.every((message) => message !== undefined) ? messages : undefined;
+    let messages = base.messages.take(keep);
+    while (messages.length < hashes.length) {
+      const message = this.messages.find(hashes.at(messages.length));
+      if (message === undefined) break;
+      messages = messages.append(message);
+    }
+    this.histories.set(row.id, { hashes, messages });
+    return messages.length === hashes.length ? messages : undefined;
   }
+}
+
+/** Claude Code marks one of the last messages, so little comes after it. */
+function withMarker(messages: Chain<Json>, path: Json[], marker: Json): Chain<Json> {
+  const index = asNumber(path[1]) ?? -1;
+  const message = messages.at(index);
+  if (message === undefined) return messages;
+  const start = messages.take(index).append(marked(message, path, 2, marker));
+  return messages.slice(index + 1).reduce((chain, later) => chain.append(later), start);
 }
 
 /** Marking the same tools or system blocks again gives the same objects. */
@@ -62,10 +91,10 @@ function mark(request: JsonObject, path: Json[], marker: Json): void {
   const value = Object.hasOwn(request, field) ? request[field] : undefined;
   if (path.length === 0) request.cache_control = marker;
   if (value === undefined) return;
-  const copies = field === 'messages' ? undefined : copiesOf(value);
-  const key = copies ? JSON.stringify([path, marker]) : '';
-  const copy = copies?.get(key) ?? marked(value, path, 1, marker);
-  copies?.set(key, copy);
+  const copies = copiesOf(value);
+  const key = JSON.stringify([path, marker]);
+  const copy = copies.get(key) ?? marked(value, path, 1, marker);
+  copies.set(key, copy);
   request[field] = copy;
 }
 

@@ -89,13 +89,14 @@ class Transcript {
   private addRequest(row: JsonObject, line: number): void {
     const id = asString(row.id);
     if (!id || !isObject(row.params)) throw new Error('a request row with no id or parameters');
-    const { request, missing } = this.requests.build(row);
+    const { request, history, missing } = this.requests.build(row);
     // Nothing was said since the last request, so this one tries it again.
     this.fail(row, undefined);
     this.unanswered.set(agentOf(row), id);
     const { turn, compacted } = this.latest.get(agentOf(row)) ?? {};
     const needsLink = missing.includes('messages') || this.context.outbox.known(turn ?? '')?.missing !== undefined;
     const sent = this.turnAt(row, line, id, request);
+    sent.history = history;
     sent.time = timeOf(row.timestamp);
     sent.missing = missing.length > 0 ? missing : undefined;
     sent.follows = needsLink && turn !== id ? turn : undefined;
@@ -164,6 +165,7 @@ class Transcript {
       url: '/v1/messages',
       headers: this.headersAt(row),
       request,
+      history: undefined,
       time: undefined,
       missing: undefined,
       follows: undefined,
