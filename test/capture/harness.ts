@@ -7,6 +7,8 @@ import { buffer } from 'node:stream/consumers';
 import { build } from 'esbuild';
 import { afterAll, onTestFinished } from 'vitest';
 import { startCapture } from '../../src/capture/capture';
+import { without } from '../../src/core/base/json';
+import { wholeRequest } from '../../src/core/model/exchange';
 import { parseInOrder } from '../../src/logs/json/parse';
 import { CaptureDecoder } from '../../src/logs/store/decoder';
 
@@ -86,7 +88,9 @@ export function decode(text) {
     } catch {
       return [];
     }
-    return decoder.decode(record, { file: 'capture', line: index + 1 }) ?? [];
+    const decoded = decoder.decode(record, { file: 'capture', line: index + 1 });
+    if (!decoded || !('history' in decoded)) return decoded ?? [];
+    return { ...without(decoded, 'history'), request: wholeRequest(decoded) };
   });
 }
 

@@ -57,14 +57,14 @@ function redactSettings(value: Json, keys: readonly string[]): Json {
   let result = redacted.get(value);
   if (result === undefined) {
     result = Array.isArray(value) ? mapItems(value, (item) => redactSettings(item, keys)) : redactObject(value, keys);
-    if (result !== value || !Object.values(value).every(isCount)) redacted.set(value, result);
+    if (result !== value || !isCount(value)) redacted.set(value, result);
   }
   return result;
 }
 
 /** Every response has an object of counts, which no later one repeats. */
 function isCount(value: Json | undefined): boolean {
-  return typeof value === 'number';
+  return isObject(value) ? Object.values(value).every(isCount) : value === undefined || typeof value === 'number';
 }
 
 /** Beside a `value`, a `key` or a `name` says what that is, as in a filter or a list of variables. Alone, a `key` is one. */

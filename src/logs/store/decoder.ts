@@ -1,22 +1,20 @@
 import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
-import type { Exchange, Skipped, Source } from '../../core/model/exchange';
+import type { Exchange, RebuiltHistory, Skipped, Source } from '../../core/model/exchange';
 import { UNANSWERED } from '../decoding/fields';
-import { MAX_DEPTH, MAX_RECORD_BYTES, MAX_VALUES, TOO_DEEP, TOO_LARGE } from '../json/limits';
+import { MAX_DEPTH, TOO_DEEP } from '../json/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
+import { contain, Damaged, List, type Part } from './parts';
 
-/** References can name a huge value in a few lines, so each part knows what it amounts to. */
-interface Part {
-  value: Json;
-  size: number;
-  depth: number;
-  items?: Part[];
-}
-
-class Damaged extends Error {}
+/** By the end of its path, where an API takes the history. */
+const HISTORY_FIELDS: [RegExp, string][] = [
+  [/\/(messages|chat\/completions)(\?[^/]*)?$/, 'messages'],
+  [/\/responses(\?[^/]*)?$/, 'input'],
+];
 
 /** Reads a capture one parsed line at a time. A part that recurs is handed over as the same object. */
 export class CaptureDecoder {
   private readonly parts = new Map<string, Part>();
+  private readonly empty = new List();
 
   /**
    * Takes the record over, and fills its references in place, which keeps the parser's key order. Returns nothing for
@@ -44,10 +42,12 @@ export class CaptureDecoder {
   }
 
   private exchange(stored: Json | undefined, source: Source): Exchange {
+    const history = this.takeHistory(asObject(stored));
     const fields = this.fill(stored ?? null, 0).value;
     if (!isObject(fields) || !isObject(fields.request)) throw new Damaged('no part of a capture');
     const { time, url, headers, request, status, firstByteMs, durationMs, response, sentFrom } = fields;
     const exchange: Exchange = { source, request };
+    if (history) exchange.history = history;
     for (const [key, value] of Object.entries({ time, status, firstByteMs, durationMs })) {
       if (typeof value === 'number') Object.assign(exchange, { [key]: value });
     }
@@ -71,25 +71,24 @@ export class CaptureDecoder {
     if (typeof record.text === 'string') return { value: record.text, size: record.text.length, depth: 0 };
     if (!Array.isArray(record.list)) return this.fill(record.value ?? null, 0);
 
-    const items: Part[] = [];
-    for (const entry of record.list) {
-      for (const item of typeof entry === 'string' ? [this.find(entry)] : this.run(asArray(entry))) items.push(item);
-      if (items.length > MAX_VALUES) throw new Damaged(TOO_LARGE);
-    }
-    return {
-      ...contain(
-        items.map((item) => item.value),
-        items,
-      ),
-      items,
-    };
+    return record.list.reduce<List>((list, entry) => {
+      if (typeof entry === 'string') return list.append(this.find(entry));
+      const [id, start, count] = asArray(entry);
+      const source = this.find(asString(id) ?? '');
+      if (!(source instanceof List)) throw new Damaged('a damaged list');
+      return list.appendRun(source, asNumber(start) ?? 0, asNumber(count) ?? -1);
+    }, this.empty);
   }
 
-  private run([list, start, count]: Json[]): Part[] {
-    const from = asNumber(start) ?? 0;
-    const run = this.find(asString(list) ?? '').items?.slice(from, from + (asNumber(count) ?? 0));
-    if (!run || run.length !== count) throw new Damaged('a damaged list');
-    return run;
+  /** Leaves an empty list in its place, so that no array is made of it. */
+  private takeHistory({ url, request }: JsonObject): RebuiltHistory | undefined {
+    const field = HISTORY_FIELDS.find(([path]) => path.test(asString(url) ?? ''))?.[1];
+    if (!field || !isObject(request)) return undefined;
+    const reference = asString(request[field]);
+    const list = reference?.startsWith(REFERENCE) ? this.find(reference.slice(1)) : undefined;
+    if (!(list instanceof List)) return undefined;
+    request[field] = [];
+    return { field, items: list.items };
   }
 
   private fill(value: Json, depth: number): Part {
@@ -111,16 +110,4 @@ export class CaptureDecoder {
     if (!part) throw new Damaged('needs an earlier line that is missing or damaged');
     return part;
   }
-}
-
-function contain(value: Json, children: Part[]): Part {
-  const part = { value, size: 1, depth: 1 };
-  for (const child of children) {
-    part.size += child.size + 1;
-    part.depth = Math.max(part.depth, child.depth + 1);
-  }
-  // An exchange holds two bodies, one level down, and each may reach the limits.
-  if (part.size > 2 * MAX_RECORD_BYTES) throw new Damaged(TOO_LARGE);
-  if (part.depth > MAX_DEPTH + 1) throw new Damaged(TOO_DEEP);
-  return part;
 }

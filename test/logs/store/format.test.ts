@@ -48,6 +48,14 @@ test.each([
   expect(plain(decode(encode(long)))).toBe(plain(long));
 });
 
+test('interleaved histories that open alike come back whole', () => {
+  const list = range(12).map((n) => ({
+    url: 'https://api.openai.com/v1/chat/completions',
+    request: { messages: [say('system'), ...range(1 + Math.floor(n / 2)).map((i) => say(`${n % 2} ${i}`))] },
+  }));
+  expect(decode(encode(list))).toMatchObject(list);
+});
+
 test('a cut at any byte loses only the exchange being written, and a new writer can go on', () => {
   const list = turns(3, (turn) => range(turn + 1).map((n) => say(n)));
   const before = encode(list.slice(0, 1)).length;

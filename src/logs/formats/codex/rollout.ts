@@ -3,6 +3,7 @@ import { asNumber, asObject, asString, at, type Json, type JsonObject } from '..
 import type { Exchange, PromptLayer } from '../../../core/model/exchange';
 import { elapsed, headersOf } from '../../decoding/fields';
 import type { FileContext } from '../../decoding/format';
+import { remembered } from '../../json/remembered';
 import { timeOf } from '../../times/time';
 import { History } from './history';
 import { isInherited, parentOf } from './threads';
@@ -115,7 +116,7 @@ export class Rollout {
     if (isInherited(row, this.turnId, this.meta)) return;
     const call = (this.open ??= this.start(line));
     const { response_id: id, model } = asObject(row.payload);
-    call.response = { ...call.response, id, model, usage: usageAsBilled(usage) };
+    call.response = { output: call.response.output, id, model, usage: usageAsBilled(usage) };
     call.status = 200;
     call.durationMs = elapsed(call.time, timeOf(row.timestamp));
     this.emit(call);
@@ -138,11 +139,9 @@ export class Rollout {
       source: { file: this.context.file, line },
       time: this.readyAt,
       url: '/v1/responses',
-      headers: headersOf({
-        'thread-id': meta.id,
-        'session-id': meta.session_id,
-        'x-codex-parent-thread-id': parentOf(meta),
-      }),
+      headers: headersIn(meta),
+      status: undefined,
+      durationMs: undefined,
       request,
       history,
       response: { output: [] },
@@ -157,6 +156,10 @@ export class Rollout {
     this.context.outbox.add({ ...call });
   }
 }
+
+const headersIn = remembered((meta: JsonObject) =>
+  headersOf({ 'thread-id': meta.id, 'session-id': meta.session_id, 'x-codex-parent-thread-id': parentOf(meta) }),
+);
 
 function requestOf(
   { items, hasTools }: History,
