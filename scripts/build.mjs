@@ -1,5 +1,6 @@
 // Bundles the extension, its threads, the command line and the webviews into dist/.
-import { chmod, copyFile, cp, rm, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { noticesFor } from './notices.mjs';
 
@@ -33,6 +34,20 @@ const lateTokenizer = {
   },
 };
 
+// Its vocabulary is an array of 200,000 strings, which is read in half the time as JSON.
+const vocabularyAsJson = {
+  name: 'vocabulary-as-json',
+  setup(bundle) {
+    bundle.onLoad({ filter: /bpeRanks/ }, async ({ path }) => {
+      const ranks = JSON.stringify((await import(pathToFileURL(path))).default);
+      await mkdir('dist', { recursive: true });
+      await writeFile('dist/vocabulary.json', ranks);
+      return { contents: "export default require('./vocabulary.json');" };
+    });
+    bundle.onResolve({ filter: /vocabulary\.json$/ }, ({ path }) => ({ path, external: true }));
+  },
+};
+
 await rm('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
@@ -52,7 +67,7 @@ const results = await Promise.all([
     banner: { js: COMMONJS_GLOBALS },
     plugins: [lateTokenizer],
   }),
-  build({ ...node, entryPoints: [TOKENIZER], outfile: 'dist/tokenizer.cjs' }),
+  build({ ...node, entryPoints: [TOKENIZER], outfile: 'dist/tokenizer.cjs', plugins: [vocabularyAsJson] }),
   build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', plugins: [oneVscode] }),
   // Every Node in a capture parses the hook, however old it is.
   build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),

@@ -9,6 +9,9 @@ const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 // A CI runner obeys `::name::` at the start of a line, and `##[name]` or `##vso[name]` anywhere in one.
 const COMMAND = /:(?=:)(?<=^\s*:)|\[(?<=##(?:vso)?\[)/gi;
 
+// JSON escapes the first control characters itself, and none of its lines starts with a colon.
+const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\[(?<=##(?:vso)?\[)/gi;
+
 /** Makes untrusted text safe to print on one line. */
 export function printable(text: string): string {
   return withoutCommands(text.replace(UNSAFE, escape));
@@ -19,14 +22,13 @@ export function withoutCommands(line: string): string {
   return line.replace(COMMAND, escape);
 }
 
-/** Prints JSON with the same characters escaped, which leaves its value as it is. */
 export function printLine(line: string): void {
   console.log(printable(line));
 }
 
+/** Prints JSON with the same characters escaped, which leaves its value as it is. */
 export function printJson(value: unknown): void {
-  const json = JSON.stringify(value, null, 2);
-  console.log(json.replace(UNSAFE, (char) => (char === '\n' ? char : escape(char))).replace(COMMAND, escape));
+  process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNSAFE_IN_JSON, escape)}\n`);
 }
 
 export function printSkipped(skipped: Skipped[]): void {

@@ -77,7 +77,8 @@ export class Session {
       this.isSorted = true;
     }
     const done = this.analysis.turns.length;
-    for (const { call } of this.logged.slice(done, done + most)) this.analysis.add(call);
+    let following = this.logged.length - done;
+    for (const { call } of this.logged.slice(done, done + most)) this.analysis.add(call, --following);
     return this.analysis.turns.length === this.logged.length;
   }
 

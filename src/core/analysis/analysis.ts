@@ -34,8 +34,9 @@ export class Analysis {
     private readonly prices: PriceOverrides,
   ) {}
 
-  add(call: Call): Turn {
-    this.journal.beginTurn();
+  /** `following` says how many calls are known to come after it. */
+  add(call: Call, following = 0): Turn {
+    this.journal.beginTurn(following);
     const prompt = assemble(call, this.lineage.baseOf(call), this.store);
     const turn = this.addLinked(call, prompt, this.lineage.link(call, prompt));
     if (isUnknown(turn)) turn.verdict = 'unknown';
@@ -55,13 +56,28 @@ export class Analysis {
     const invalid = call.failed ? [] : breakpointInvalid(simulated);
     if (invalid.length) judgement = { ...judgement, faults: [...judgement.faults, ...invalid] };
     const compared = changes ?? head?.changes;
+    const { split, price, usd, wastedUsd } = billOf(simulated, judgement.lost, this.prices);
+    // Spreads would give each turn a hidden class of its own, and slow down all that reads one.
     const turn: Turn = {
-      ...simulated,
-      ...judgement,
-      ...billOf(simulated, judgement.lost, this.prices),
+      n,
+      call,
+      prompt,
+      rules: simulated.rules,
+      params: simulated.params,
+      cache: simulated.cache,
+      parent,
+      reach,
+      reset,
+      verdict: judgement.verdict,
+      lost: judgement.lost,
+      faults: judgement.faults,
+      split,
+      price,
+      usd,
+      wastedUsd,
       sibling: head?.sibling ?? null,
       mismatch: compared ? firstMismatch(compared) : null,
-      epoch: epochOf(prompt, parent, changes),
+      epoch: epochOf(prompt, parent, changes, this.turns.at(-1)),
       continued: false,
     };
     if (!call.failed) this.lineage.add(turn);
@@ -90,8 +106,9 @@ export class Analysis {
     const params = keyParams(prompt, rules, link.parent?.params);
     const isWhole = (ms = 0): boolean => ms % 1000 === 0;
     // A log whose times are all whole seconds has no finer ones, however it spells them.
-    const earlierTimes = new Set(this.turns.slice(-4).map((turn) => turn.call.exchange.time));
-    const isExact = !coarseTime && !(isWhole(time) && earlierTimes.size > 1 && [...earlierTimes].every(isWhole));
+    const times = this.turns.slice(-4).map((turn) => turn.call.exchange.time);
+    const isExact =
+      !coarseTime && !(isWhole(time) && times.some((other) => other !== times[0]) && times.every(isWhole));
     const continues = (writer: number): boolean => {
       let turn = link.parent;
       while (turn && turn.n > writer) turn = turn.parent;
@@ -110,6 +127,6 @@ export class Analysis {
       failed: call.failed,
       sizes,
     });
-    return { n, call, prompt, rules, params, cache, ...link };
+    return { n, call, prompt, rules, params, cache, parent: link.parent, reach: link.reach, reset: link.reset };
   }
 }

@@ -85,20 +85,20 @@ function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated)
 /** The head is the tools, the system prompt and the lead of the messages. */
 function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): SharedHead {
   const { prompt, cache, rules, call } = turn;
+  const isPeer = (other: Turn): boolean =>
+    isWarm(other, turn) && (hasSameToolNames(other.prompt, prompt) || isSchemaTool(other.prompt, prompt));
+  const isAlike = (other: Prompt): boolean => sameContents(other.system, prompt.system) || isSameAgent(other, prompt);
+  const sibling =
+    recent.find((other) => hasSameHead(other.prompt, prompt) && isPeer(other)) ??
+    recent.find((other) => isPeer(other) && isAlike(other.prompt));
+  if (!sibling) return NOTHING;
+
   const headEnd = prompt.tools.length + prompt.system.length + lead.blocks - 1;
   const headMark = rules.entries === 'anywhere' ? undefined : cache.writes.findLast(({ index }) => index <= headEnd);
   const head = cache.sizes.upTo(headMark?.index ?? headEnd) + lead.tokens;
   const lost = Math.floor(Math.round(head) / rules.step) * rules.step - read;
   if (head < Math.max(rules.minimum, LEAST_TOKENS) || lost <= (read ? Math.max(rules.slack, rules.step) : 0))
     return NOTHING;
-
-  const peers = recent.filter(
-    (other) => isWarm(other, turn) && (hasSameToolNames(other.prompt, prompt) || isSchemaTool(other.prompt, prompt)),
-  );
-  const sibling =
-    peers.find((other) => hasSameHead(other.prompt, turn.prompt)) ??
-    peers.find(({ prompt: other }) => sameContents(other.system, prompt.system) || isSameAgent(other, prompt));
-  if (!sibling) return NOTHING;
 
   const messages = sibling.prompt.messages.take(lead.blocks);
   const changes = changesBetween({ ...sibling, prompt: { ...sibling.prompt, messages } }, turn, lead.blocks);
@@ -110,7 +110,7 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
     (tools !== undefined && isSchemaTool(sibling.prompt, prompt));
   const isOfText = ({ cause }: Fault): boolean => cause === 'system-changed' || cause === 'tool-edited';
   const isPersonal = found.some((fault) => isOfText(fault) && !isOfSchema(fault)) && !clientOf(turn);
-  const personal = isPersonal ? personalLoss(scene, peers, head) : 0;
+  const personal = isPersonal ? personalLoss(scene, recent.filter(isPeer), head) : 0;
   const isOneShot = !sibling.parent && !sibling.continued && !call.hints.thread && !call.sent.base;
   const hasHeadEntry = rules.entries === 'anywhere' || headMark !== undefined;
 

@@ -4,7 +4,7 @@ import type { Exchange } from '../model/exchange';
 import type { Param } from '../model/prompt';
 import { hostOf } from '../providers';
 import type { Adapter } from './adapter';
-import { ended, message, parts, tool } from './message';
+import { ended, instructions, message, parts, tool } from './message';
 import { markOf } from './normalise';
 import { readParams, type ParamPaths } from './params';
 
@@ -27,11 +27,13 @@ export const anthropic: Adapter = {
     ]);
     const system = Array.isArray(request.system)
       ? store.list('system', request.system, (raw, path) => [store.block(path, raw, 'system')])
-      : parts(store, 'system', request.system, 'system');
+      : instructions(store, 'system', request.system);
     const continued = asString(at(request, 'thread', 'previous_message_id'));
     return {
       // The web tools render into the system prompt, so switching one leaves the other tools cached.
-      tools: [...tools.filter((block) => !isWebTool(block)), ...tools.filter(isWebTool)],
+      tools: tools.some(isWebTool)
+        ? [...tools.filter((block) => !isWebTool(block)), ...tools.filter(isWebTool)]
+        : tools,
       system: isStrippedBillingBlock(system[0], exchange) ? system.slice(1) : system,
       messages: store.history('messages', exchange.history?.items ?? asArray(request.messages), (raw, path) =>
         // A `clear_at` message is never part of the cache key.
@@ -46,7 +48,8 @@ export const anthropic: Adapter = {
 };
 
 function isWebTool({ content }: Block): boolean {
-  return /^web_(search|fetch)_/.test(asString(content.value.type) ?? '');
+  const { type } = content.value;
+  return typeof type === 'string' && /^web_(search|fetch)_/.test(type);
 }
 
 export function isBillingBlock({ content }: Block): boolean {

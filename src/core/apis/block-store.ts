@@ -1,6 +1,7 @@
 import { fold, type Chain } from '../base/chain';
-import { digest } from '../base/digest';
+import { hashOf } from '../base/digest';
 import { asString, at, type Json, type JsonObject } from '../base/json';
+import { memoised } from '../base/memoise';
 import { Prefix } from '../base/prefix';
 import { TRAITS, type Block, type Content, type Kind } from '../model/block';
 import { History } from '../model/history';
@@ -13,6 +14,8 @@ const KINDS: [RegExp, Kind][] = [
   [/thinking$|^reasoning|^thought$/, 'thinking'],
   [/image|document|file|audio|video|^inline/i, 'media'],
 ];
+
+const kindNamed = memoised((name) => KINDS.find(([pattern]) => pattern.test(name))?.[1]);
 
 type ItemReader = (item: Json, path: string) => Block[];
 
@@ -28,12 +31,13 @@ interface List {
 export class BlockStore {
   private readonly contents = new Map<string, Content>();
   private readonly lists = new Map<string, List>();
+  private readonly arrays = new Map<History, Block[]>();
   private readonly rewrites = new Map<string, Map<History, History>>();
 
   /** `value` is the block less the fields that its API ignores. */
   block(path: string, raw: Json, role: string, kind?: Kind, value: Json = raw): Block {
     const { mark, value: normal, loads, traits } = normalise(value);
-    const hash = digest(`${role} ${JSON.stringify(normal)}`);
+    const hash = hashOf(role, normal);
     let content = this.contents.get(hash);
     if (!content) {
       const own = kind ?? kindOf(normal);
@@ -46,7 +50,9 @@ export class BlockStore {
 
   /** A stand-in for what the log lacks. Equal labels stand for the same thing. */
   gap(path: string, role: string, label: string): Block {
-    return { ...this.block(path, null, role, 'gap', { notCaptured: label }), endsMessage: true };
+    const block = this.block(path, null, role, 'gap', { notCaptured: label });
+    block.endsMessage = true;
+    return block;
   }
 
   /** The blocks of a list. It shares all that an earlier list at this path started with, and no item is read twice. */
@@ -68,8 +74,12 @@ export class BlockStore {
     });
   }
 
+  /** Equal lists give one array. */
   list(path: string, items: Json[], read: ItemReader): Block[] {
-    return this.history(path, items, read).slice();
+    const history = this.history(path, items, read);
+    let blocks = this.arrays.get(history);
+    if (!blocks) this.arrays.set(history, (blocks = history.slice()));
+    return blocks;
   }
 
   /** The memo of a rewrite that every history of this store may go through. */
@@ -86,8 +96,10 @@ function traitOf(kind: Kind): number {
 
 function kindOf(value: JsonObject): Kind {
   // Gemini and Converse name a block's type by its key.
-  const names = typeof value.type === 'string' ? [value.type] : Object.keys(value);
-  const kind = KINDS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1];
+  const kind =
+    typeof value.type === 'string'
+      ? kindNamed(value.type)
+      : KINDS.find(([, kind]) => Object.keys(value).some((name) => kindNamed(name) === kind))?.[1];
   return kind ?? (typeof value.text === 'string' ? 'text' : 'other');
 }
 

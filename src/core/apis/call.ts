@@ -69,7 +69,10 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     failed,
     error: failed ? errorOf(response) : null,
     hints: hintsOf(exchange.headers ?? {}),
-    ...billing,
+    usage: billing.usage,
+    firstPass: billing.firstPass,
+    charge: billing.charge,
+    diagnosis: billing.diagnosis,
   };
 }
 

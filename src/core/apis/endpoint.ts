@@ -1,4 +1,5 @@
 import { asArray, asString, at, isObject, type Json, type JsonObject } from '../base/json';
+import { memoised } from '../base/memoise';
 import type { Api } from '../model/evidence';
 import type { Exchange } from '../model/exchange';
 
@@ -17,9 +18,8 @@ const ENDPOINTS: [RegExp, WireFormat | null][] = [
   [/\/converse(-stream)?$/, 'converse'],
   [/\/interactions$/, 'gemini-interactions'],
   [/\/aigc\/.*\/generation$/, 'dashscope'],
+  [/\/api\/(chat|generate)$/, 'ollama'],
 ];
-
-const OLLAMA = /\/api\/(chat|generate)$/;
 
 const HISTORY: Record<WireFormat, string[]> = {
   anthropic: ['messages'],
@@ -32,12 +32,16 @@ const HISTORY: Record<WireFormat, string[]> = {
   converse: ['messages'],
 };
 
+const formatOfUrl = memoised((url) => {
+  const path = url.replace(/[?#].*/s, '').replace(/\/$/, '');
+  return ENDPOINTS.find(([pattern]) => pattern.test(path))?.[1];
+});
+
 /** The wire format of an exchange, or null for a call that is no turn, such as counting tokens. */
 export function wireFormatOf(exchange: Exchange): WireFormat | null {
   const { request, missing } = exchange;
-  const path = (exchange.url ?? '').replace(/[?#].*/s, '').replace(/\/$/, '');
-  const named = ENDPOINTS.find(([pattern]) => pattern.test(path));
-  const api = named ? named[1] : OLLAMA.test(path) ? 'ollama' : formatOfBody(exchange);
+  const named = formatOfUrl(exchange.url ?? '');
+  const api = named === undefined ? formatOfBody(exchange) : named;
   return api && (missing?.includes('messages') || HISTORY[api].some((key) => request[key] !== undefined)) ? api : null;
 }
 

@@ -3,7 +3,7 @@ import type { Block } from '../model/block';
 import { History } from '../model/history';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
-import { ended, message, parts, tool } from './message';
+import { ended, instructions, message, parts, tool } from './message';
 import { readParams, type ParamPaths } from './params';
 
 const PARAMS: ParamPaths = [
@@ -23,7 +23,7 @@ export const geminiInteractions: Adapter = {
     const previous = asString(request.previous_interaction_id);
     return {
       tools: store.list('tools', asArray(request.tools), (raw, path) => [tool(store, path, raw)]),
-      system: parts(store, 'system_instruction', request.system_instruction, 'system'),
+      system: instructions(store, 'system_instruction', request.system_instruction),
       messages: Array.isArray(request.input)
         ? store.history('input', request.input, (raw, path) => step(store, path, raw, 'user'))
         : History.of(ended(parts(store, 'input', request.input, 'user'))),

@@ -3,7 +3,7 @@ import type { Block } from '../model/block';
 import { History } from '../model/history';
 import type { Adapter } from './adapter';
 import type { BlockStore } from './block-store';
-import { ended, message, parts, tool } from './message';
+import { ended, instructions, message, parts, tool } from './message';
 import { readParams, within, type ParamPaths } from './params';
 
 export const gemini: Adapter = {
@@ -29,8 +29,8 @@ export const gemini: Adapter = {
     return {
       tools: name ? [store.gap(pathOf(stored), 'stored', name), ...tools] : tools,
       system: at(settings, system, 'parts')
-        ? parts(store, `${pathOf(system)}.parts`, at(settings, system, 'parts'), 'system')
-        : parts(store, pathOf(system), settings[system], 'system'),
+        ? instructions(store, `${pathOf(system)}.parts`, at(settings, system, 'parts'))
+        : instructions(store, pathOf(system), settings[system]),
       messages: Array.isArray(body.contents)
         ? store.history(`${root}contents`, body.contents, (raw, path) => content(store, path, raw))
         : History.of(content(store, `${root}contents`, body.contents ?? {})),

@@ -11,6 +11,11 @@ export function parts(store: BlockStore, path: string, content: Json | undefined
   });
 }
 
+/** The blocks of a system prompt that is a field of its own, which nearly every request repeats. */
+export function instructions(store: BlockStore, path: string, content: Json | undefined): Block[] {
+  return store.list(`${path} as a whole`, [content ?? null], (raw) => parts(store, path, raw, 'system'));
+}
+
 /** A client that stores a reply as it came sends these fields back, and the model never reads them. */
 function withoutEchoes(part: Json): Json {
   if (!isObject(part)) return part;
@@ -22,11 +27,15 @@ function withoutEchoes(part: Json): Json {
 export function message(store: BlockStore, path: string, raw: Json, fields: string[], ignored: string[] = []): Block[] {
   if (!isObject(raw)) return ended([store.block(path, raw, 'user')]);
   const role = raw.role === 'model' ? 'assistant' : (asString(raw.role) ?? 'user');
-  const own = store.block(path, raw, role, 'control', without(raw, 'role', ...fields, ...ignored));
-  const blocks = fields.flatMap((field) => parts(store, `${path}.${field}`, raw[field], role));
-  if (Object.keys(own.content.value).length) blocks.unshift({ ...own, mark: undefined });
-  const last = blocks.at(-1);
-  if (last && own.mark) last.mark ??= { ...own.mark, isOnMessage: true };
+  const blocks: Block[] = [];
+  for (const field of fields)
+    for (const block of parts(store, `${path}.${field}`, raw[field], role)) blocks.push(block);
+  if (Object.keys(raw).some((key) => key !== 'role' && !fields.includes(key) && !ignored.includes(key))) {
+    const own = store.block(path, raw, role, 'control', without(raw, 'role', ...fields, ...ignored));
+    if (Object.keys(own.content.value).length) blocks.unshift({ ...own, mark: undefined });
+    const last = blocks.at(-1);
+    if (last && own.mark) last.mark ??= { ttl: own.mark.ttl, isOnMessage: true };
+  }
   return ended(blocks);
 }
 

@@ -1,5 +1,5 @@
 import { digest } from '../base/digest';
-import { asString, at, isObject, type Json, type JsonObject } from '../base/json';
+import { asString, at, isObject, setOwn, type Json, type JsonObject } from '../base/json';
 import { effortOf, TRAITS, type Mark } from '../model/block';
 
 /** Schemas and tool arguments reach the model as written, key order included. */
@@ -52,15 +52,15 @@ export function seconds(ttl: Json | undefined): number | undefined {
 
 function envelope(object: JsonObject, found: Normalised): JsonObject {
   notice(object, found);
-  const entries: [string, Json][] = [];
+  const normal: JsonObject = {};
   for (const key of Object.keys(object).sort()) {
     const value = object[key];
     if (value === null || value === undefined) continue;
     if (MARKERS.has(key)) found.mark = markOf(value) ?? found.mark;
-    else if (VERBATIM.has(key)) entries.push([key, value]);
-    else if (!isDefault(key, value)) entries.push([key, field(key, value, object, found)]);
+    else if (VERBATIM.has(key)) normal[key] = value;
+    else if (!isDefault(key, value)) setOwn(normal, key, field(key, value, object, found));
   }
-  return Object.fromEntries(entries);
+  return normal;
 }
 
 function isDefault(key: string, value: Json): boolean {

@@ -2,7 +2,7 @@
 import { asArray } from '../base/json';
 import { History } from '../model/history';
 import type { Adapter } from './adapter';
-import { ended, parts, tool } from './message';
+import { ended, instructions, parts, tool } from './message';
 import { chatMessage } from './openai-chat';
 import { readParams, type ParamPaths } from './params';
 
@@ -15,7 +15,7 @@ const PARAMS: ParamPaths = [
 export const ollama: Adapter = {
   request: ({ request }, store) => ({
     tools: store.list('tools', asArray(request.tools), (raw, path) => [tool(store, path, raw)]),
-    system: parts(store, 'system', request.system, 'system'),
+    system: instructions(store, 'system', request.system),
     messages: Array.isArray(request.messages)
       ? store.history('messages', request.messages, (raw, path) => chatMessage(store, path, raw))
       : History.of(ended(parts(store, 'prompt', request.prompt, 'user'))),

@@ -3,7 +3,7 @@ import type { Block } from '../model/block';
 import { History } from '../model/history';
 import type { Adapter, Sent } from './adapter';
 import type { BlockStore } from './block-store';
-import { ended, message, parts, tool } from './message';
+import { ended, instructions, message, parts, tool } from './message';
 import { caching, routingKeys, SHARED_PARAMS } from './openai';
 import { readParams, type ParamPaths } from './params';
 
@@ -22,7 +22,7 @@ export const openaiResponses: Adapter = {
     const { request } = exchange;
     return {
       tools: store.list('tools', asArray(request.tools), (raw, path) => tools(store, path, raw)),
-      system: parts(store, 'instructions', request.instructions, 'system'),
+      system: instructions(store, 'instructions', request.instructions),
       messages: Array.isArray(request.input)
         ? store.history('input', exchange.history?.items ?? request.input, (raw, path) => item(store, path, raw))
         : History.of(ended(parts(store, 'input', request.input, 'user'))),

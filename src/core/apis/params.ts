@@ -1,4 +1,5 @@
 import { at, isObject, without, type Json, type JsonObject } from '../base/json';
+import { memoised } from '../base/memoise';
 import type { Param, ParamName } from '../model/prompt';
 
 /** Where an API keeps each parameter. */
@@ -17,12 +18,17 @@ const OUTSIDE_THE_PROMPT = new Set(
     .flatMap((name) => [name, name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())]),
 );
 
+const keysOf = memoised((path) => path.split('.'));
+
 /** The parameters of a request: each known one, set or not, and every field that is neither known nor in `layers`. */
 export function readParams(request: JsonObject, paths: ParamPaths, layers: string[]): Param[] {
-  const known = paths.map(([name, path]) => ({ name, path, value: plain(name, at(request, ...path.split('.'))) }));
-  const taken = new Set([...layers, ...paths.map(([, path]) => path.split('.')[0])]);
-  const unknown = Object.keys(request).filter((key) => !taken.has(key) && !OUTSIDE_THE_PROMPT.has(key));
-  return [...known, ...unknown.map((path): Param => ({ name: 'unknown', path, value: request[path] ?? null }))];
+  const params = paths.map(([name, path]) => ({ name, path, value: plain(name, at(request, ...keysOf(path))) }));
+  for (const path in request) {
+    if (OUTSIDE_THE_PROMPT.has(path) || layers.includes(path) || paths.some(([, known]) => keysOf(known)[0] === path))
+      continue;
+    params.push({ name: 'unknown', path, value: request[path] ?? null });
+  }
+  return params;
 }
 
 /** The parameters of a body that lies under `prefix` in the request. */

@@ -1,4 +1,5 @@
 import { asArray, asString, at } from '../base/json';
+import { memoised } from '../base/memoise';
 import type { Exchange } from '../model/exchange';
 import { hostOf, hostProviderOf } from '../providers';
 import type { Provider } from '../providers/provider';
@@ -20,16 +21,25 @@ export interface Route {
 const REGION = /^bedrock[\w-]*\.([\w-]+)\.|\/locations\/([\w-]+)|^([\w-]+)-aiplatform\.|^([\w-]+)\.[\w.]+\.azure\.com/;
 const PROFILE = /(?:^|\/)(us|eu|apac|au|jp|global)\.(?:anthropic|amazon)\./;
 
+const routesOf = memoised((url) =>
+  memoised((model): Route => {
+    const host = hostOf(url);
+    return {
+      host,
+      port: /^[^/]*\/\/[^/]*:(\d+)(?:\/|$)/.exec(url)?.[1],
+      provider: hostProviderOf({ model, url: host }),
+      region: REGION.exec(url.slice(url.indexOf(host)))?.findLast(Boolean) ?? PROFILE.exec(model)?.[1],
+      upstream: undefined,
+      account: undefined,
+    };
+  }),
+);
+
 export function routeOf({ url = '', headers, response }: Exchange, model: string | null): Route {
-  const host = hostOf(url);
+  const route = routesOf(url)(model ?? '');
   const endpoints = asArray(at(response, 'openrouter_metadata', 'endpoints', 'available'));
   const selected = endpoints.find((endpoint) => at(endpoint, 'selected'));
-  return {
-    host,
-    port: /^[^/]*\/\/[^/]*:(\d+)(?:\/|$)/.exec(url)?.[1],
-    provider: hostProviderOf({ model, url: host }),
-    region: REGION.exec(url.slice(url.indexOf(host)))?.findLast(Boolean) ?? PROFILE.exec(model ?? '')?.[1],
-    upstream: asString(response?.provider ?? at(selected, 'provider')),
-    account: headers?.['cacheblame-account'],
-  };
+  const upstream = asString(response?.provider ?? at(selected, 'provider'));
+  const account = headers?.['cacheblame-account'];
+  return upstream === undefined && account === undefined ? route : { ...route, upstream, account };
 }

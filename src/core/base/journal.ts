@@ -6,22 +6,23 @@ const DEPTH = 64;
  */
 export class Journal {
   private readonly turns: (() => void)[][] = [];
+  private undos: (() => void)[] | undefined;
 
-  beginTurn(): void {
-    if (this.turns.push([]) > DEPTH) this.turns.shift();
+  /** A turn with many `following` it will be out of reach, and is not recorded. */
+  beginTurn(following: number): void {
+    this.undos = following < DEPTH ? [] : undefined;
+    if (!this.undos) this.turns.length = 0;
+    else if (this.turns.push(this.undos) > DEPTH) this.turns.shift();
   }
 
   set<T extends object, K extends keyof T>(object: T, key: K, value: T[K]): void {
-    const old = object[key];
-    if (old === value) return;
+    if (this.undos) this.remember(object, key);
     object[key] = value;
-    this.turns.at(-1)?.push(() => (object[key] = old));
   }
 
   put<K, V>(map: Map<K, V>, key: K, value: V): void {
-    const old = map.get(key);
+    if (this.undos) this.rememberEntry(map, key);
     map.set(key, value);
-    this.turns.at(-1)?.push(() => (old === undefined ? map.delete(key) : map.set(key, old)));
   }
 
   /** Undoes the newest turns. False, and nothing is undone, where the journal does not reach that far back. */
@@ -32,6 +33,17 @@ export class Journal {
       .flat()
       .reverse())
       undo();
+    this.undos = this.turns.at(-1);
     return true;
+  }
+
+  private remember<T extends object>(object: T, key: keyof T): void {
+    const old = object[key];
+    this.undos?.push(() => (object[key] = old));
+  }
+
+  private rememberEntry<K, V>(map: Map<K, V>, key: K): void {
+    const old = map.get(key);
+    this.undos?.push(() => (old === undefined ? map.delete(key) : map.set(key, old)));
   }
 }

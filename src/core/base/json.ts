@@ -30,9 +30,19 @@ export function asText(value: Json | undefined): string {
 
 /** The value at a path of keys, or undefined where the path leaves the objects. */
 export function at(value: Json | undefined, ...keys: string[]): Json | undefined {
-  return keys.reduce((inner, key) => (isObject(inner) ? inner[key] : undefined), value);
+  let inner = value;
+  for (const key of keys) inner = isObject(inner) ? inner[key] : undefined;
+  return inner;
 }
 
 export function without(object: JsonObject, ...keys: string[]): JsonObject {
-  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+  const rest: JsonObject = {};
+  for (const key in object) if (!keys.includes(key)) setOwn(rest, key, object[key]);
+  return rest;
+}
+
+/** A log may hold a key named `__proto__`, which plain assignment would take for the prototype. */
+export function setOwn(object: JsonObject, key: string, value: Json | undefined): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }

@@ -6,19 +6,34 @@ import type { Rules } from '../providers/provider';
 
 /** A prompt's parameters as the cache sees them, with those that follow from its content. */
 export function keyParams(prompt: Prompt, rules: Rules, inherited: Param[] = []): Param[] {
-  const params = prompt.params.flatMap((param): Param[] => {
-    if (param.name !== 'effort') return [param];
-    const own = { ...param, value: param.value === rules.defaultEffort ? null : param.value };
+  const { messages } = prompt;
+  const params: Param[] = [];
+  for (const param of prompt.params) {
+    if (param.name !== 'effort') {
+      params.push(param);
+      continue;
+    }
+    const { path } = param;
+    const value = param.value === rules.defaultEffort ? null : param.value;
     // A client that changes effort by a message repeats it at the top level, where it then changes nothing.
-    const isEcho = param.value !== null && param.value === effortInHistory(prompt.messages);
-    const earlier = inherited.find(({ name, path }) => name === 'effort' && path === param.path);
-    return [isEcho && earlier ? earlier : own, { ...own, name: 'echoedEffort' }];
-  });
-  return [
-    ...params,
-    { name: 'images', path: '', value: prompt.messages.has('image') || null },
-    { name: 'citations', path: '', value: prompt.messages.has('citations') || null },
-  ];
+    const isEcho = param.value !== null && param.value === effortInHistory(messages);
+    const earlier = isEcho && inherited.find((other) => other.name === 'effort' && other.path === path);
+    params.push(earlier || { name: 'effort', path, value }, { name: 'echoedEffort', path, value });
+  }
+  params.push(
+    { name: 'images', path: '', value: messages.has('image') || null },
+    { name: 'citations', path: '', value: messages.has('citations') || null },
+  );
+  // Most requests have their parent's parameters, and then share the list.
+  return sameParams(params, inherited) ? inherited : params;
+}
+
+function sameParams(a: Param[], b: Param[]): boolean {
+  const isSame = ({ name, path, value }: Param, other: Param | undefined): boolean =>
+    name === other?.name &&
+    path === other.path &&
+    (value === other.value || JSON.stringify(value) === JSON.stringify(other.value));
+  return a.length === b.length && a.every((param, i) => isSame(param, b[i]));
 }
 
 function effortInHistory(messages: History): Json | undefined {

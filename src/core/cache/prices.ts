@@ -22,7 +22,8 @@ export function priceOf(
   const own = names.map((name) => overrides[name]).find(isObject) as Partial<Price> | undefined;
   const listed = listingFor(call)?.ratesAt(promptTokens);
   // A price of the user's replaces the listed one whole, so that no list rate is mixed into a negotiated one.
-  const { input, read, output, write, writeLong } = own?.input === undefined ? { ...listed, ...own } : own;
+  const { input, read, output, write, writeLong } =
+    (own ? (own.input === undefined ? { ...listed, ...own } : own) : listed) ?? {};
   if (input === undefined) return null;
   const [fee, longFee] = rules.writeFees ?? [1, 1];
   const factor = at(call.exchange.request, 'inference_geo') === 'us' && !own ? 1.1 : 1;

@@ -4,8 +4,9 @@ import { RANK, type Scene } from './scene';
 
 export function concurrentWrite({ turn, read }: Pick<Scene, 'turn' | 'read'>): Fault[] {
   const { unread, sizes } = turn.cache;
-  const size = sizes.upTo(unread?.index ?? -1);
-  if (unread?.reason !== 'pending' || size <= read + turn.rules.slack) return [];
+  if (unread?.reason !== 'pending') return [];
+  const size = sizes.upTo(unread.index);
+  if (size <= read + turn.rules.slack) return [];
   return [
     {
       cause: 'concurrent-write',

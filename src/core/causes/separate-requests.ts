@@ -60,10 +60,9 @@ export function questionAhead(
   const offset = prompt.tools.length + prompt.system.length;
   const sizeAt = (i: number): number => cache.sizes.upTo(offset + i);
   const least = Math.max(LEAST_DOCUMENT, rules.minimum);
-  if (sizeAt(prompt.messages.length - 1) - Math.max(read, sizeAt(-1)) < least) {
-    return undefined;
-  }
-  for (const sibling of recent.filter(isPeer)) {
+  const peers = recent.filter(isPeer);
+  if (!peers.length || sizeAt(prompt.messages.length - 1) - Math.max(read, sizeAt(-1)) < least) return undefined;
+  for (const sibling of peers) {
     const messages = sibling.prompt.messages.slice();
     const first = prompt.messages.sameLength(sibling.prompt.messages);
     const shares = prompt.messages.slice().map(({ content }, i) => {

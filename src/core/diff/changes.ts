@@ -48,9 +48,10 @@ interface Side {
 const MOST_ROWS = 24;
 
 export function changesBetween(earlier: Side, later: Side, reach: number): Changes {
-  const outline = outlineBetween(earlier, later, reach);
-  const read = LAYERS.flatMap((layer) => outline.rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS));
-  const isMoved = movedIn(outline.rows);
+  const { before, params, rows } = outlineBetween(earlier, later, reach);
+  if (!rows.length) return { before, params, rows, edits: [] };
+  const read = LAYERS.flatMap((layer) => rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS));
+  const isMoved = movedIn(rows);
   const edits = read.flatMap((row) =>
     editsOf(row).map((edit): Edit => {
       if (isMoved(row)) return { ...edit, nature: 'moved' };
@@ -58,7 +59,7 @@ export function changesBetween(earlier: Side, later: Side, reach: number): Chang
       return isCallId(edit) ? { ...edit, nature: 'call-id' } : edit;
     }),
   );
-  return { ...outline, edits };
+  return { before, params, rows, edits };
 }
 
 /** Tells the rows whose message blocks both prompts have, though in other places. */
@@ -104,7 +105,9 @@ function isExtension({ before, after }: Row): boolean {
 function editsOf(row: Row): Edit[] {
   const { before, after } = row;
   if (before && after)
-    return leaves(before, after).flatMap((leaf) => textEdits(leaf).map((edit) => ({ ...edit, row, leaf })));
+    return leaves(before, after).flatMap((leaf) =>
+      textEdits(leaf).map(({ nature, valueKind, change }) => ({ nature, valueKind, change, row, leaf })),
+    );
   const [old, fresh] = [before, after].map((block) => block && (textOf(block.content) || render(block.content)));
   const leaf = { path: (before ?? after)?.path ?? '', before: old, after: fresh };
   return [{ nature: 'other', change: { left: '', before: old ?? '', after: fresh ?? '', right: '' }, row, leaf }];
@@ -116,6 +119,7 @@ function paramChanges(earlier: Side, later: Side): ParamChange[] {
   if (from !== null && to !== null && modelKey(from) !== modelKey(to)) {
     changes.push({ name: 'model', path: 'model', before: from, after: to, loses: 'tools' });
   }
+  if (earlier.params === later.params) return changes;
   const byPlace = (params: Param[]): Map<string, Param> =>
     new Map(params.map((one) => [`${one.name} ${one.path}`, one]));
   const [old, fresh] = [byPlace(earlier.params), byPlace(later.params)];

@@ -1,5 +1,5 @@
 import { commonPrefix, commonSuffix } from '../diff/text';
-import { isReply, sameContents, textOf, type Block } from '../model/block';
+import { isReply, sameContents, textOf, type Block, type Content } from '../model/block';
 import { nextReply } from '../model/history';
 import type { Prompt } from '../model/prompt';
 import type { Link, Turn } from '../turns/turn';
@@ -13,6 +13,8 @@ const ASKS_FOR_ONE = /\b(write|give|make|create|provide|produce|generate|need|wa
 const OPENING = 500;
 /** A shorter change to the system prompt is a value, and no summary. */
 const SHORTEST = 24;
+
+const summaries = new WeakMap<Content, boolean>();
 
 /**
  * The turn whose history this prompt replaces with a summary, if it does. `latest` is the newest turn of the same
@@ -57,7 +59,7 @@ function summaryIn({ system, messages }: Prompt, reach: number): Block | undefin
   const replaced = messages.slice(0, Math.min(40, Math.max(nextReply(messages, 0) + 1, reach)));
   return (
     (messages.has('compaction') ? messages.findLast(({ content }) => content.kind === 'compaction') : undefined) ??
-    [...system.slice(1), ...replaced].findLast(({ content }) => isSummary(textOf(content)))
+    [...system.slice(1), ...replaced].findLast(({ content }) => readsAsSummary(content))
   );
 }
 
@@ -75,6 +77,12 @@ function hasNewSummary({ prompt, parent, reach }: Turn): boolean {
   if (!parent) return false;
   const summary = summaryIn(prompt, reach);
   return (summary && !holds(parent, summary)) || addsSummaryToSystem(parent.prompt, prompt);
+}
+
+function readsAsSummary(content: Content): boolean {
+  let is = summaries.get(content);
+  if (is === undefined) summaries.set(content, (is = isSummary(textOf(content))));
+  return is;
 }
 
 function isSummary(text: string): boolean {

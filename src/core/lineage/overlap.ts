@@ -52,8 +52,10 @@ export function keptWhole(earlier: History, later: History): Overlap | null {
 
 /** Whether the only difference is text at the end of the last block. A short text may start another by chance. */
 export function isGrownFrom(earlier: History, later: History): boolean {
-  const [before, after] = [earlier.last, later.last].map((block) => (block ? textOf(block.content) : ''));
-  if (!before || !after || earlier.length !== later.length || before.length < LEAST_GROWN) return false;
+  if (earlier.length !== later.length || !earlier.last || !later.last) return false;
+  const before = textOf(earlier.last.content);
+  const after = textOf(later.last.content);
+  if (before.length < LEAST_GROWN) return false;
   return after.length > before.length && after.startsWith(before) && later.startsWith(earlier.parent);
 }
 

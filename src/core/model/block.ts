@@ -1,3 +1,4 @@
+import { digest } from '../base/digest';
 import { at, type Json, type JsonObject } from '../base/json';
 
 /** `control` is a message's own fields; `gap` stands for a part of the prompt that the log does not hold. */
@@ -9,6 +10,7 @@ export const TRAITS = { image: 1, citations: 2, effort: 4, loads: 8, gap: 16, me
 
 /** What a block says, wherever it stands. Equal contents are one object, so `===` compares them. */
 export interface Content {
+  /** Tells it from every other content. It is no part of any stored format. */
   hash: string;
   /** `assistant` for all that the model produced, whatever the API calls it. */
   role: string;
@@ -40,6 +42,15 @@ export interface Block {
   raw: Json;
   mark?: Mark;
   endsMessage?: boolean;
+}
+
+const digests = new WeakMap<Content, string>();
+
+/** The digest that reports and lock files hold, and which must therefore never change. */
+export function storedDigest(content: Content): string {
+  let known = digests.get(content);
+  if (!known) digests.set(content, (known = digest(`${content.role} ${JSON.stringify(content.value)}`)));
+  return known;
 }
 
 export function isReply(block: Block): boolean {

@@ -1,4 +1,5 @@
 // Tells the provider and its rules from a model's name and a URL. Source analysis asks too, so nothing heavy is imported.
+import { memoised } from '../base/memoise';
 import { anthropic, parseClaude } from './anthropic';
 import { azure } from './azure';
 import { bedrock } from './bedrock';
@@ -74,10 +75,14 @@ export function rulesFor(endpoint: Endpoint, request: Omit<Target, 'model' | 'ho
 
 /** One name for a model under all its aliases, hosts and snapshots, such as `claude-sonnet-4.5`. */
 export function modelKey(model: string | null): string {
-  const name = unprefixed(model ?? '');
+  return keyOf(model ?? '');
+}
+
+const keyOf = memoised((model) => {
+  const name = unprefixed(model);
   const claude = isFineTuned(name) ? undefined : parseClaude(name);
   return claude ? `claude-${claude.tier}-${claude.version}` : name;
-}
+});
 
 /** Code may hold only the start of a URL, or a host with no scheme. */
 export function hostOf(url: string | undefined): string {

@@ -1,6 +1,6 @@
 import { type Breakpoint } from '../cache/breakpoints';
-import { inputCost, waste, type Split } from '../cache/cost';
-import { priceOf, type PriceOverrides } from '../cache/prices';
+import { inputCost, waste, type Price, type Split } from '../cache/cost';
+import { priceOf, type PartialPrice, type PriceOverrides } from '../cache/prices';
 import { promptSize } from '../cache/simulator';
 import type { Simulated, Turn } from './turn';
 
@@ -13,7 +13,7 @@ export function billOf(
   const { call, rules } = turn;
   const split = splitOf(turn);
   const listed = priceOf(call, rules, call.firstPass?.prompt ?? split.prompt, prices);
-  const price = listed && listed.read !== null ? { ...listed, read: listed.read } : null;
+  const price = listed && hasRead(listed) ? listed : null;
   if (call.failed && !call.usage) return { split, price, usd: 0, wastedUsd: 0 };
   // Without a price for reads, only a turn that read nothing has a known cost.
   const known = price ?? (listed && split.read === 0 ? { ...listed, read: 0 } : null);
@@ -23,6 +23,10 @@ export function billOf(
   // A stated charge shows the real rates, unless it also pays for server tools.
   const factor = call.usage?.multiPass ? 1 : usd / byList;
   return { split, price, usd, wastedUsd: waste(split, lost, price) * factor };
+}
+
+function hasRead(price: PartialPrice): price is Price {
+  return price.read !== null;
 }
 
 export function isBilled({ call }: Simulated): boolean {

@@ -1,14 +1,16 @@
 import { digest } from '../base/digest';
 import type { Changes } from '../diff/changes';
-import { sameContents, type Block } from '../model/block';
+import { sameContents, storedDigest, type Block } from '../model/block';
 import type { Prompt } from '../model/prompt';
 import type { Epoch, ToolChange, Turn } from './turn';
 
-export function epochOf(prompt: Prompt, parent: Turn | null, changes: Changes | undefined): Epoch {
+/** `previous` is any earlier turn that may have the same tools or system prompt, whose digests then hold. */
+export function epochOf(prompt: Prompt, parent: Turn | null, changes: Changes | undefined, previous?: Turn): Epoch {
   const digestOf = (layer: 'tools' | 'system'): string | null => {
     if (prompt.missing.includes(layer)) return null;
-    const known = parent && sameContents(parent.prompt[layer], prompt[layer]) ? parent.epoch[layer] : null;
-    return known ?? digest(prompt[layer].map(({ content }) => content.hash).join()).slice(0, 12);
+    const other = parent ?? previous;
+    const known = other && sameContents(other.prompt[layer], prompt[layer]) ? other.epoch[layer] : null;
+    return known ?? digest(prompt[layer].map(({ content }) => storedDigest(content)).join()).slice(0, 12);
   };
   const [tools, system] = [digestOf('tools'), digestOf('system')];
   if (!parent || !changes) return { n: 1, tools, system, toolChange: null };

@@ -70,6 +70,7 @@ export function reportOf(turns: Turn[], skipped: Skipped[]): Report {
 function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
   const { n, call, faults, split, lost } = turn;
   const { exchange, usage } = call;
+  const place = places.get(turn);
   return {
     n,
     source: exchange.source,
@@ -77,9 +78,8 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
     time: exchange.time === undefined ? null : new Date(exchange.time).toISOString(),
     model: call.model,
     parent: turn.parent?.n ?? null,
-    conversation: n,
-    thread: 'main',
-    ...places.get(turn),
+    conversation: place?.conversation ?? n,
+    thread: place?.thread ?? 'main',
     verdict: turn.verdict,
     cause: faults[0]?.cause ?? null,
     message: call.failed ? headline(turn) : (faults[0]?.message ?? null),

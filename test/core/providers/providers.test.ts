@@ -54,5 +54,5 @@ test('a fine-tuned model has a cache of its own', () => {
 test('asking about a provider loads no library', async () => {
   const entryPoints = ['src/core/providers/index.ts'];
   const { metafile } = await build({ entryPoints, bundle: true, write: false, metafile: true });
-  expect(Object.keys(metafile.inputs).filter((file) => !file.startsWith('src/core/providers/'))).toEqual([]);
+  expect(Object.keys(metafile.inputs).filter((file) => !file.startsWith('src/core/'))).toEqual([]);
 });

@@ -84,7 +84,7 @@ function searching({ turns, store }: Traffic, waiting: Map<Turn, Block[]>): Stag
       ...tools,
     ].map((block) => ({ ...block, endsMessage: true }));
     // On OpenAI an entry ends at a message and never at a definition, so an empty block closes the result.
-    blocks.push({ ...store.block('search', '', 'user', 'other', {}), endsMessage: true });
+    blocks.push({ ...store.block('search', '', 'user', 'control', {}), endsMessage: true });
     found.set(input.turn, blocks);
     return appended(input, blocks);
   });
