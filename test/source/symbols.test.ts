@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { bindingOf } from '../../src/source/semantic/scopes';
+import { symbolsOf } from '../../src/source/semantic/symbols';
 import { project } from './project';
 
 test('a name means the nearest declaration', async () => {
@@ -30,7 +31,11 @@ test.each([
     'old.js': "module.exports = { other: 'found' };",
     'a.ts': source,
   });
-  expect(workspace.symbols.definitions(node('a.ts', name)).map(({ value }) => value?.text)).toEqual(["'found'"]);
+  expect(
+    symbolsOf(workspace.files()[0].root)
+      .definitions(node('a.ts', name))
+      .map(({ value }) => value?.text),
+  ).toEqual(["'found'"]);
 });
 
 test.each([
@@ -41,7 +46,7 @@ test.each([
 ])('follows %j', async (source, name) => {
   const files = { 'src/app/__init__.py': '', 'src/app/prompts.py': "TEXT = 'found'", 'src/app/a.py': source };
   const { workspace, node } = await project(files);
-  const definitions = workspace.symbols.definitions(node('src/app/a.py', name));
+  const definitions = symbolsOf(workspace.files()[0].root).definitions(node('src/app/a.py', name));
   expect(definitions.map(({ value }) => value?.text)).toEqual(["'found'"]);
 });
 
@@ -57,11 +62,11 @@ class App:
     base.run(2)
     other.run(3)`,
   });
-  const calls = workspace.symbols.callSites(node('base.py', 'run').parent!);
+  const calls = symbolsOf(workspace.files()[0].root).callSites(node('base.py', 'run').parent!);
   expect(calls.map(({ args }) => args[0].text)).toEqual(['1', '2']);
 });
 
 test('knows a dependency by its own name', async () => {
   const { workspace, node } = await project({ 'a.py': 'from datetime import datetime as dt\ndt.now()' });
-  expect(workspace.symbols.externalName(node('a.py', 'dt.now'))).toBe('datetime.datetime.now');
+  expect(symbolsOf(workspace.files()[0].root).externalName(node('a.py', 'dt.now'))).toBe('datetime.datetime.now');
 });

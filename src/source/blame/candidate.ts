@@ -1,8 +1,7 @@
 import type { Evidence } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
-import type { Node } from '../syntax/node';
-import type { Sender } from './sender';
+import type { Node } from '../syntax/tree';
 
 /** What is known when blame begins. */
 export interface Inquiry {
@@ -11,6 +10,13 @@ export interface Inquiry {
   /** What lint has of the same cause. */
   suspects: Site[];
   sender: Sender;
+}
+
+export interface Sender {
+  /** Something other than the fault itself shows that this code made the request. */
+  isHere: boolean;
+  /** Up to 1: how near some files are to those that show it. */
+  nearness(files: string[]): number;
 }
 
 export interface Candidate {

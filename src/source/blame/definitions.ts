@@ -1,8 +1,7 @@
 // From a tool's name on the wire to its definition.
 import { isToolDefinition } from '../prompt/tools';
-import { symbolsOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
 import type { Workspace } from '../semantic/workspace';
-import type { Node } from '../syntax/node';
 import {
   argumentFor,
   callAround,
@@ -14,9 +13,9 @@ import {
   targetOf,
   valueOf,
   wrapped,
-  type Call,
 } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Call, Node } from '../syntax/tree';
 
 /** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
 export function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {

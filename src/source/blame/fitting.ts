@@ -2,9 +2,11 @@
 import { basename } from 'node:path';
 import type { Evidence, TextChange } from '../../core/model/evidence';
 import { fetches } from '../flow/library';
-import { trace, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { trace } from '../flow/trace';
 import { volatilesIn } from '../flow/volatile';
-import { symbolsOf, workspaceOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
+import { workspaceOf } from '../semantic/workspace';
 import { loopsAround } from '../syntax/control';
 import { callOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';

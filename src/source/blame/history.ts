@@ -1,14 +1,15 @@
 // Blame for a history that was not replayed as it was sent, and for a call that forked from it.
-import { trace, traceOutline, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { trace, traceOutline } from '../flow/trace';
 import { trimsIn, windowAt } from '../lint/rules/history-trimmed';
 import { isHistory } from '../prompt/messages';
 import { usesOfConstant } from '../prompt/placeholders';
 import { sinksOf } from '../prompt/sinks';
 import { nodeAt } from '../prompt/sites';
-import { symbolsOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
 import { iterablesAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { serialises } from './origins';

@@ -1,13 +1,13 @@
 // Which part of a request a piece of the program's text ends up in.
 import type { Evidence } from '../../core/model/evidence';
-import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { chainOf, shareOfSteps, trace } from '../flow/trace';
 import { memo } from '../memo';
 import { messageOf } from '../prompt/messages';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
-import type { SourceFile } from '../syntax/file';
-import type { Node } from '../syntax/node';
 import { wholeString } from '../syntax/strings';
+import type { Node, SourceFile } from '../syntax/tree';
 import { REMINDER_TAG, type Passage } from './passages';
 
 const MAX_TURN_STEPS = 100;

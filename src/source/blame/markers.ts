@@ -2,7 +2,7 @@
 import { rulesFor } from '../../core/providers';
 import { trace } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
-import type { Node } from '../syntax/node';
+import type { Node } from '../syntax/tree';
 import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
 import { requestsFor, settingsOf } from './requests';
 

@@ -3,13 +3,14 @@ import type { Evidence } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
 import { fetches } from '../flow/library';
 import { disordersIn } from '../flow/order';
-import { chainOf, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { chainOf } from '../flow/trace';
 import { volatilesIn, type Volatile } from '../flow/volatile';
 import { outlivesCall } from '../flow/writes';
 import { sourceAt } from '../lint/rules/system-changed';
-import { symbolsOf } from '../semantic/owner';
-import type { Node } from '../syntax/node';
+import { symbolsOf } from '../semantic/symbols';
 import { callOf, isConstructor } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 
 export interface Origin {
   node: Node;

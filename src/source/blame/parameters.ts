@@ -1,8 +1,9 @@
 // Blame for a model, a parameter or a cache key that differs between two requests.
 import type { CauseId } from '../../core/model/evidence';
-import { trace, type Step } from '../flow/trace';
-import type { Node } from '../syntax/node';
+import type { Step } from '../flow/step';
+import { trace } from '../flow/trace';
 import { memberOf, valueOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { quote, words } from '../syntax/words';
 import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
 import { requestsFor, settingsOf } from './requests';

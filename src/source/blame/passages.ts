@@ -3,10 +3,9 @@ import { once } from '../memo';
 import { placeholdersIn } from '../prompt/placeholders';
 import { textsIn } from '../prompt/template-files';
 import type { Span } from '../site';
-import type { SourceFile } from '../syntax/file';
-import type { Node } from '../syntax/node';
 import { decode, HOLE, wholeString, type Literal } from '../syntax/strings';
 import { ANY_TAG } from '../syntax/tags';
+import type { Node, SourceFile } from '../syntax/tree';
 
 /** A string with all that is joined to it by `+`, or a template file. There is a piece on each side of each gap. */
 export interface Passage {

@@ -4,8 +4,8 @@ import type { Request } from '../frameworks/framework';
 import { isConversation } from '../prompt/conversation';
 import { endpointOf } from '../prompt/endpoint';
 import { isSender, requestsOf } from '../prompt/requests';
-import type { Node } from '../syntax/node';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import type { Inquiry } from './candidate';
 
 const MAX_REQUESTS = 40;

@@ -2,8 +2,8 @@
 import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
-import type { SourceFile } from '../syntax/file';
 import { callOf } from '../syntax/shapes';
+import type { SourceFile } from '../syntax/tree';
 import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 

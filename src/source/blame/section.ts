@@ -1,13 +1,14 @@
 // A change inside a section, such as one line of a list. Its own words are data, and its heading leads to the code.
 import type { TextChange } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
-import { chainOf, shareOfSteps, trace, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { chainOf, shareOfSteps, trace } from '../flow/trace';
 import { isInsertion, outlivesCall } from '../flow/writes';
 import { entranceOf, writesSeveralSections } from '../prompt/holes';
 import { promptsWith } from '../prompt/routes';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
-import type { Node } from '../syntax/node';
 import { callAround, joinOf, wrapped } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { candidateAt, type Candidate, type Inquiry } from './candidate';
 import { originsIn } from './origins';
 

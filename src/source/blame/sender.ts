@@ -5,16 +5,9 @@ import { trace } from '../flow/trace';
 import { sinksOf } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
 import { isSameFile } from '../syntax/file';
-import type { Candidate } from './candidate';
+import type { Candidate, Sender } from './candidate';
 import { definitionsOf } from './definitions';
 import { search } from './search';
-
-export interface Sender {
-  /** Something other than the fault itself shows that this code made the request. */
-  isHere: boolean;
-  /** Up to 1: how near some files are to those that show it. */
-  nearness(files: string[]): number;
-}
 
 const MIN_TEXT_SCORE = 0.2;
 const MAX_TOOLS = 8;

@@ -2,11 +2,11 @@
 import { ingredientsOf } from '../flow/values';
 import { blocksAround } from '../prompt/blocks';
 import { fillersOf, positionalFillersOf, usesOfConstant } from '../prompt/placeholders';
-import { symbolsOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
 import type { Span } from '../site';
-import type { Node } from '../syntax/node';
 import { callAround, callOf, callOn, targetOf, valueOf, wrapped } from '../syntax/shapes';
 import { decode, wholeString } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
 import type { Gap, Passage } from './passages';
 import type { Match } from './search';
 

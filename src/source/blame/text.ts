@@ -1,16 +1,17 @@
 // Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
 import { basename } from 'node:path';
 import type { TextChange } from '../../core/model/evidence';
-import { trace, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { trace } from '../flow/trace';
 import { SIGNS_LINK } from '../flow/volatile';
 import { siteOnFlow } from '../lint/report';
 import { usesOfConstant } from '../prompt/placeholders';
 import { promptsWith } from '../prompt/routes';
 import { nodeAt } from '../prompt/sites';
-import { symbolsOf, workspaceOf } from '../semantic/owner';
-import type { Workspace } from '../semantic/workspace';
-import type { Node } from '../syntax/node';
+import { symbolsOf } from '../semantic/symbols';
+import { workspaceOf, type Workspace } from '../semantic/workspace';
 import { callOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { fittingSlots, holdsLabel } from './fitting';

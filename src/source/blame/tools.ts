@@ -1,11 +1,12 @@
 // Blame for the tool list: the code that chooses or orders it, and the definitions of the tools concerned.
 import { disordersIn, isSorted } from '../flow/order';
-import { chainOf, keysAround, shareOfSteps, trace, traceOutline, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { chainOf, keysAround, shareOfSteps, trace, traceOutline } from '../flow/trace';
 import { sinksIn, sinksOf } from '../prompt/sinks';
 
 import { PLACES, siteOnFlow } from '../lint/report';
 import { choicesIn } from '../lint/rules/tool-set-changed';
-import type { Node } from '../syntax/node';
+import type { Node } from '../syntax/tree';
 import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import { quote } from '../syntax/words';

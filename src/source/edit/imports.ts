@@ -1,13 +1,13 @@
 // Imports a name in the way that the file's other imports are written.
 import { basename } from 'node:path';
 import { resolveModule } from '../semantic/imports';
-import { workspaceOf } from '../semantic/owner';
 import { definitionsIn, lookup, type Definition } from '../semantic/scopes';
+import { workspaceOf } from '../semantic/workspace';
 import { insertion } from '../syntax/change';
-import type { SourceFile } from '../syntax/file';
-import type { LocalImport } from '../syntax/languages/language';
+import { writerOf } from '../syntax/languages';
+import type { LocalImport } from '../syntax/languages/writer';
 import { endOfLine, startWithComments } from '../syntax/layout';
-import type { Node } from '../syntax/node';
+import type { Node, SourceFile } from '../syntax/tree';
 import type { Plan } from './plan';
 import { refuse } from './refusal';
 
@@ -27,7 +27,7 @@ export function addImport(plan: Plan, file: SourceFile, names: string[], module:
     .find(Boolean);
   if (list) return plan.append(list, missing.join(', '));
 
-  const line = file.writer.importLine(missing, module);
+  const line = writerOf(file).importLine(missing, module);
   const imports = new Set(importsOf(file).map(({ node }) => node));
   const isImport = (statement: Node): boolean =>
     /import/.test(statement.type) || statement.children.some((child) => imports.has(child));
@@ -53,7 +53,7 @@ export function moduleName(file: SourceFile, path: string): string | undefined {
       .flatMap(localImportsOf)
       .filter(({ to }) => to === file),
   ];
-  return file.writer.moduleName(path, known);
+  return writerOf(file).moduleName(path, known);
 }
 
 export function importsOf(file: SourceFile): Definition[] {

@@ -3,9 +3,10 @@ import { isNothing, sourcesOf } from '../flow/values';
 import type { Request } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
 import { insertion, parenthesesFor, replacement, wrapping } from '../syntax/change';
+import { writerOf } from '../syntax/languages';
 import { indentOf, startsLine } from '../syntax/layout';
-import type { Node } from '../syntax/node';
-import { entryOf, unwrap, type Call } from '../syntax/shapes';
+import { entryOf, unwrap } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 import type { Plan } from './plan';
 import { refuse } from './refusal';
 
@@ -18,12 +19,12 @@ export function addOption(plan: Plan, { options }: Pick<Request, 'options'>, key
 }
 
 export function addEntry(plan: Plan, list: Node, key: string, value: string): void {
-  plan.append(list, list.kind === 'object' ? list.file.writer.entry(key, value) : `${key}=${value}`);
+  plan.append(list, list.kind === 'object' ? writerOf(list.file).entry(key, value) : `${key}=${value}`);
 }
 
 /** Adds an item to the end of an option that is a list. A function that stands alone becomes one. */
 export function addToListOption(plan: Plan, call: Call, option: string, item: string): void {
-  const { writer } = call.node.file;
+  const writer = writerOf(call.node.file);
   const options = optionsOfCall(call, call.keywords.length ? -1 : 0);
   const list = optionOf(options, option);
   const spread =

@@ -2,9 +2,8 @@ import { extname } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import type { Edit } from '../site';
 import { applied, insertion, type Change } from '../syntax/change';
-import type { SourceFile } from '../syntax/file';
 import { endOfLine, indentOf, isBlock, lineEndOf, startsLine, startWithComments, statementOf } from '../syntax/layout';
-import type { Node } from '../syntax/node';
+import type { Node, SourceFile } from '../syntax/tree';
 import { refuse } from './refusal';
 
 /** The edits of one fix. */

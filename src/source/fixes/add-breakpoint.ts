@@ -2,6 +2,7 @@
 //
 //   before: client.messages.create({ model, messages })
 //   after:  client.messages.create({ model, messages, cache_control: { type: 'ephemeral' } })
+import { writerOf } from '../syntax/languages';
 import type { Evidence } from '../../core/model/evidence';
 import { hostProviderOf } from '../../core/providers';
 import { addImport } from '../edit/imports';
@@ -14,11 +15,12 @@ import { isConversation } from '../prompt/conversation';
 import { endpointOf, needsMarker, rulesOf } from '../prompt/endpoint';
 import { markersNear } from '../prompt/markers';
 import { requestAround } from '../prompt/requests';
-import { symbolsOf, workspaceOf } from '../semantic/owner';
+import { workspaceOf } from '../semantic/workspace';
+import { symbolsOf } from '../semantic/symbols';
 import type { Fix, Remedies } from '../site';
 import { loopsAround } from '../syntax/control';
-import type { SourceFile } from '../syntax/file';
-import type { Node } from '../syntax/node';
+import type { SourceFile } from '../syntax/tree';
+import type { Node } from '../syntax/tree';
 import { callAround, callOf, nameOf, unwrap, valueAt } from '../syntax/shapes';
 import { markSystem } from './mark-system';
 import { faultsOf, warningAbout } from './unstable-prefix';
@@ -31,7 +33,7 @@ export function addBreakpoint(node: Node, evidence: Evidence | undefined): Remed
   }
   const fix = attempt(() => fixFor(request, evidence));
   if (!(fix instanceof Refusal)) return { fixes: [fix] };
-  const { writer } = node.file;
+  const writer = writerOf(node.file);
   const reason = `${fix.message} Add this to the last block that the next request repeats, and keep to four markers.`;
   const code = writer.entry('cache_control', writer.record({ type: writer.string('ephemeral') }));
   return { fixes: [], advice: request.api ? { reason, code, language: writer.language } : { reason: fix.message } };
@@ -66,7 +68,7 @@ function whyUnmarkable({ api }: Request): string {
 
 /** A chain may not pass a marker on, so it is bound to the model. */
 function chainAdvice({ node, endpoint }: Request): Remedies['advice'] {
-  const { writer } = node.file;
+  const writer = writerOf(node.file);
   const pipedInto = (pipe: Node): Node | undefined =>
     pipe.operator === '|' ? pipe.children[1] : nameOf(pipe) === 'pipe' ? callOf(pipe)?.args[0] : undefined;
   const isClaude = (step: Node): boolean =>
@@ -114,7 +116,7 @@ function roomForMarkers(request: Request, evidence: Evidence | undefined): numbe
 
 function markRequest(plan: Plan, request: Request, marking: Marking): void {
   const { node, options } = request;
-  const { writer } = node.file;
+  const writer = writerOf(node.file);
   const marker = writer.record({ type: writer.constant('ephemeral', request.messages ?? node) });
   const isBedrock =
     hostProviderOf(endpointOf(request))?.id === 'bedrock' ||
@@ -140,7 +142,7 @@ function markRequest(plan: Plan, request: Request, marking: Marking): void {
 
 /** Adds a value under some keys, inside the objects that are there already. */
 function addNested(plan: Plan, request: Request, [first = '', ...rest]: string[], value: string): void {
-  const { writer } = request.node.file;
+  const writer = writerOf(request.node.file);
   const nested = (keys: string[]): string => keys.reduceRight((inner, key) => writer.record({ [key]: inner }), value);
   let object = request.options.get(first);
   if (!object) return addOption(plan, request, first, nested(rest));

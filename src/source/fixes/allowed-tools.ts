@@ -14,11 +14,12 @@ import { endpointOf } from '../prompt/endpoint';
 import { bindingOf, lookup } from '../semantic/scopes';
 import type { Fix, Remedies } from '../site';
 import { applied, replacement, type Range } from '../syntax/change';
-import type { Writer } from '../syntax/languages/language';
+import { writerOf } from '../syntax/languages';
+import type { Writer } from '../syntax/languages/writer';
 import { reindented, statementOf } from '../syntax/layout';
-import type { Node } from '../syntax/node';
 import { callOf, isSelf, ternaryOf, unwrap, valueAt } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 import { requestsWithTool, toolListOf } from './tools';
 
@@ -38,7 +39,7 @@ export function allowedTools(choice: Node, evidence: Evidence | undefined): Reme
   const fix = attempt(() => fixFor(choice, requests));
   if (!(fix instanceof Refusal)) return { fixes: [fix] };
   const tools = first.options.get('tools');
-  const { writer } = first.node.file;
+  const writer = writerOf(first.node.file);
   const reason = `${fix.message} Pass every tool as \`tools\`, and this as \`tool_choice\`.`;
   const code = tools && toolChoice(reindented(tools, ''), first, 'auto', writer);
   return { fixes: [], advice: { reason, code, language: writer.language } };
@@ -67,7 +68,7 @@ function frameworkAdvice(
     : endpoint.some(({ text }) => /^openai(\.responses)?\(/.test(text));
   if (!limit || !names || !usesResponses || options.has('providerOptions')) return { reason: BY_HAND };
   const reason = `Put this in place of \`activeTools\`. Older versions of the provider ignore it, so also refuse a call that ${quote(names)} forbids where tools are run.`;
-  return { reason, code: limit(reindented(names, '')), language: node.file.writer.language };
+  return { reason, code: limit(reindented(names, '')), language: writerOf(node.file).language };
 }
 
 function fixFor(choice: Node, requests: Request[]): Fix {
@@ -80,7 +81,7 @@ function fixFor(choice: Node, requests: Request[]): Fix {
     if (toolListOf(tools).definitions.some((each) => !/function/.test(valueAt(each, 'type')?.text ?? 'function'))) {
       refuse('Some of the tools are built in.');
     }
-    const { writer } = tools.file;
+    const writer = writerOf(tools.file);
     const allowed = tools.kind === 'name' ? tools.text : writer.name('allowedTools');
     const all = everyTool(plan, choice, tools);
     if (tools.kind !== 'name') {

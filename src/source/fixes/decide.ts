@@ -8,7 +8,7 @@ import { requestAround } from '../prompt/requests';
 import { nodeAt, nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Fix, Remedies, Site, Span } from '../site';
-import type { Node } from '../syntax/node';
+import type { Node } from '../syntax/tree';
 import { decode, HOLE } from '../syntax/strings';
 import { isSameSpan, type Problem } from './problems';
 import { remedies } from './remedies';

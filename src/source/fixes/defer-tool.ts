@@ -10,8 +10,9 @@ import { rulesOf } from '../prompt/endpoint';
 import type { Fix } from '../site';
 import { parenthesesFor, wrapping } from '../syntax/change';
 import { conditionsAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
+import { writerOf } from '../syntax/languages';
 import { callOf, valueAt } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { requestsWithTool, toolListOf, toolName } from './tools';
 
@@ -36,13 +37,13 @@ export function deferTools(node: Node, evidence: Evidence | undefined): Fix[] {
   if (!requests.length || definitions.some((each) => valueAt(each, 'cache_control'))) return [];
 
   const plan = new Plan();
-  for (const definition of definitions) addEntry(plan, definition, 'defer_loading', definition.file.writer.true);
+  for (const definition of definitions) addEntry(plan, definition, 'defer_loading', writerOf(definition.file).true);
   for (const request of requests) {
     const [tools, fields] = [request.options.get('tools'), request.api && SEARCH_TOOLS[request.api]];
     const { provider, defersTools } = rulesOf(request, evidence);
     if (!tools || !fields || (provider && !defersTools)) return [];
     if (toolListOf(tools).definitions.some((each) => /tool_search/.test(valueAt(each, 'type')?.text ?? ''))) continue;
-    const { writer } = tools.file;
+    const writer = writerOf(tools.file);
     const search = writer.record(
       Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, writer.constant(value, tools)])),
     );

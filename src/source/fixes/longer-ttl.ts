@@ -10,19 +10,20 @@ import { attempt, Refusal, refuse } from '../edit/refusal';
 import { isNothing, sourcesOf } from '../flow/values';
 import { markersNear } from '../prompt/markers';
 import { requestAround, requestsOf } from '../prompt/requests';
-import { workspaceOf } from '../semantic/owner';
+import { workspaceOf } from '../semantic/workspace';
 import type { Edit, Remedies } from '../site';
 import { replacement } from '../syntax/change';
-import type { Node } from '../syntax/node';
+import { writerOf } from '../syntax/languages';
 import { valueAt, valueOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
 
 export function longerLifetime(node: Node, evidence: Evidence | undefined): Remedies {
   const provider = providerOf({ model: evidence?.model })?.id ?? evidence?.api ?? 'anthropic';
   if (provider !== 'anthropic') return { fixes: [] };
   const edits = attempt(() => editsFor(node));
   if (edits instanceof Refusal) {
-    const { writer } = node.file;
+    const writer = writerOf(node.file);
     const code = writer.record({ type: writer.string('ephemeral'), ttl: writer.string('1h') });
     const reason = `${edits.message} For an hour, every marker has to read like this.`;
     return { fixes: [], advice: { reason, code, language: writer.language } };
@@ -42,7 +43,7 @@ function editsFor(node: Node): Edit[] {
   for (const marker of new Set(markersWith(node).flatMap((each) => sourcesOf(valueOf(each) ?? each)))) {
     if (isNothing(marker)) continue;
     if (marker.kind !== 'object' || !valueAt(marker, 'type')) refuse('One of the markers is made elsewhere.');
-    const { writer } = marker.file;
+    const writer = writerOf(marker.file);
     const ttl = valueAt(marker, 'ttl');
     if (ttl && constantOf(ttl) === undefined) refuse('The lifetime is already a setting.');
     if (!ttl)

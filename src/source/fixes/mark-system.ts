@@ -4,19 +4,20 @@ import type { Plan } from '../edit/plan';
 import { refuse } from '../edit/refusal';
 import { aliasesOf, isText, sourcesOf } from '../flow/values';
 import type { Request } from '../frameworks/framework';
-import { symbolsOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
 import { readsOf } from '../semantic/uses';
 import { wrapping } from '../syntax/change';
-import type { Node } from '../syntax/node';
+import { writerOf } from '../syntax/languages';
 import { bodyAround, callOf, valueAt } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
 
 /** Refuses before it changes the plan, so that a caller can go on without this marker. */
 export function markSystem(plan: Plan, { node, options }: Request): void {
   const system = options.get('system');
   if (!system) refuse('The request has no system prompt that the next one would repeat.');
   const markerAt = (near: Node): string =>
-    near.file.writer.record({ type: near.file.writer.constant('ephemeral', near) });
+    writerOf(near.file).record({ type: writerOf(near.file).constant('ephemeral', near) });
   const last = ownList(system)?.children.at(-1);
   if (last?.kind === 'object' && !valueAt(last, 'cache_control'))
     return addEntry(plan, last, 'cache_control', markerAt(last));
@@ -26,7 +27,7 @@ export function markSystem(plan: Plan, { node, options }: Request): void {
   if (!node.contains(system) && readsOption.test(bodyAround(system).text.replace(system.text, ''))) {
     refuse('Other code reads the system prompt as a string.');
   }
-  const { writer } = system.file;
+  const writer = writerOf(system.file);
   const block = writer.record({ type: writer.constant('text', system), text: '\0', cache_control: markerAt(system) });
   const [before, after] = block.split('\0');
   plan.add(...wrapping(system, `[${before}`, `${after}]`));

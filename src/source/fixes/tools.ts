@@ -2,10 +2,10 @@
 import { ingredientsOf } from '../flow/values';
 import type { Request } from '../frameworks/framework';
 import { requestsWith } from '../prompt/routes';
-import { symbolsOf } from '../semantic/owner';
-import type { Node } from '../syntax/node';
+import { symbolsOf } from '../semantic/symbols';
 import { entriesOf, valueAt } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
 
 export interface ToolList {
   /** The object literals that define its tools. */

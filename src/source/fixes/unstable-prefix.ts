@@ -5,10 +5,9 @@ import { memo } from '../memo';
 import { requestAround } from '../prompt/requests';
 import { requestsWith } from '../prompt/routes';
 import { nodeAt, nodeOf } from '../prompt/sites';
-import { workspaceOf } from '../semantic/owner';
-import type { Workspace } from '../semantic/workspace';
+import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
-import type { Node } from '../syntax/node';
+import type { Node } from '../syntax/tree';
 
 /** Whether a site of lint's changes the tools or the system prompt from turn to turn. */
 function strikesEachTurn({ cause, severity }: Site): boolean {

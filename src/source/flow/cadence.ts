@@ -1,9 +1,8 @@
 // How often an expression is evaluated, measured against the requests of a conversation.
 import { memo } from '../memo';
-import { symbolsOf } from '../semantic/owner';
 import { bindingOf } from '../semantic/scopes';
+import { symbolsOf } from '../semantic/symbols';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
 import {
   callAround,
   callOf,
@@ -15,9 +14,11 @@ import {
   parametersOf,
   targetOf,
 } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { frameOf } from './calls';
-import { chainOf, type Step } from './trace';
+import type { Step } from './step';
+import { chainOf } from './trace';
 import { outlivesCall } from './writes';
 
 /** Rarest first. */

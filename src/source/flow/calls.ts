@@ -1,15 +1,14 @@
 // How a value passes through the workspace's own functions and classes: out by a return, in by a parameter.
 import { memo } from '../memo';
 import { membersOf } from '../semantic/classes';
-import { symbolsOf } from '../semantic/owner';
 import { bindingOf, type Definition } from '../semantic/scopes';
+import { isGetter, symbolsOf } from '../semantic/symbols';
 import { iterablesAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
-import { argumentFor, callAround, callOf, nameOf, parametersOf, returnsOf, type Call } from '../syntax/shapes';
+import { argumentFor, callAround, callOf, nameOf, parametersOf, returnsOf } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 import { partsOfLibraryCall } from './library';
-import { loopedOver, partsOfWrite } from './parts';
-import type { Frame, Part, Step } from './trace';
-import { ITEM, withoutItem } from './writes';
+import { asParts, loopedOver, type Frame, type Part, type Step } from './step';
+import { isItem, ITEM, withoutItem, type Write } from './writes';
 
 const MAX_DEPTH = 10;
 /** A function with more callers is general plumbing, and they say little about this one use. */
@@ -129,3 +128,39 @@ function isOnAnotherObject({ receiver }: Call, frame: Frame | undefined): boolea
   }
   return false;
 }
+
+export function partsOfWrite(step: Step, write: Write): Part[] {
+  if (write.kind === 'insert') {
+    const shared = Math.min(write.keys.length, step.path.length);
+    const matches = (key: string, wanted = ''): boolean =>
+      key === wanted || wanted === ITEM || (key === ITEM && (isItem(wanted) || write.keyed));
+    if (!write.keys.slice(0, shared).every((key, index) => matches(key, step.path[index]))) return [];
+    return [
+      { node: write.value, path: step.path.slice(shared), write },
+      ...(step.path.length ? [] : loopedOver(step, filledFrom(write))),
+    ];
+  }
+  const path = [...write.path, ...step.path];
+  if (write.kind === 'parameter') return argumentsFor(step, write).map((part) => ({ path, write, ...part }));
+  if (!write.value) return [];
+  if (write.kind === 'element') return [{ node: write.value, path: [ITEM, ...path], write }];
+  if (write.value.kind === 'function' && isGetter(write.value)) {
+    const call = { node: step.node, callee: step.node, name: '', receiver: undefined, args: [], keywords: [] };
+    return asParts(returnsOf(write.value), { frame: { call, fn: write.value, outer: step.frame } });
+  }
+  const part = { node: write.value, path, write, ...(write.node.closest('function') ? {} : { frame: undefined }) };
+  return write.kind === 'append' ? [part, ...loopedOver(step, filledFrom(write))] : [part];
+}
+
+/** What the loops run over that repeat a write to a container, also where they call a method such as `register`. */
+const filledFrom = memo(({ node, target }: Write): Node[] => {
+  const declaration = symbolsOf(target).definitions(target)[0]?.target ?? target;
+  const own = iterablesAround(node).filter(({ loop }) => !loop.contains(declaration));
+  const fn = node.closest('function');
+  const calls = !own.length && fn && !fn.contains(declaration) ? callersOf(fn).slice(0, 12) : [];
+  const outer = calls.flatMap((call) => {
+    const owner = (call.receiver && symbolsOf(call.node).definitions(call.receiver)[0]?.target) ?? declaration;
+    return iterablesAround(call.node).filter(({ loop }) => !loop.contains(owner));
+  });
+  return [...own, ...outer].map(({ list }) => list);
+}, []);

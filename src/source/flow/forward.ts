@@ -1,10 +1,10 @@
 // Follows a value forward. Syntax proposes where it may go, and the backward trace decides whether it does.
 import { memo } from '../memo';
-import { symbolsOf } from '../semantic/owner';
 import { bindingOf, definitionsIn } from '../semantic/scopes';
+import { symbolsOf } from '../semantic/symbols';
 import { readsOf } from '../semantic/uses';
-import type { Node } from '../syntax/node';
 import { argumentFor, callAround, callOn, memberOf, targetOf, valueOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { trace } from './trace';
 import { isInsertion } from './writes';
 

@@ -1,10 +1,9 @@
 // How a value passes through a call whose code is not in the workspace, as far as its name tells.
-import { symbolsOf } from '../semantic/owner';
-import type { Node } from '../syntax/node';
-import { unwrap, type Call } from '../syntax/shapes';
+import { symbolsOf } from '../semantic/symbols';
+import { unwrap } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
-import { asParts, CONTENT, loopedOver } from './parts';
-import type { Part, Step } from './trace';
+import { asParts, CONTENT, loopedOver, type Part, type Step } from './step';
 import { isItem, ITEM, withoutItem } from './writes';
 
 /** They give back the same items, or a choice of them. */

@@ -1,11 +1,11 @@
 // Where a list gets an order that the program does not control, and what restores one.
 import { memo } from '../memo';
-import { symbolsOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
 import { loopsAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
 import { callAround, callOf, callOn, classOf, isConstructor, memberOf, nameOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
-import type { Step } from './trace';
+import type { Step } from './step';
 import { usesOf, writesTo } from './writes';
 
 export interface Disorder {

@@ -1,19 +1,15 @@
 // One step backwards: the expressions that an expression is made of.
-import { memo, once } from '../memo';
-import { symbolsOf } from '../semantic/owner';
-import { isGetter } from '../semantic/symbols';
-import { iterablesAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
+import { once } from '../memo';
+import { symbolsOf } from '../semantic/symbols';
 import * as shapes from '../syntax/shapes';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
-import { argumentsFor, callersOf, partsOfCall } from './calls';
-import type { Part, Step } from './trace';
-import { isItem, ITEM, withoutItem, writesTo, type Write } from './writes';
+import type { Node } from '../syntax/tree';
+import { partsOfCall, partsOfWrite } from './calls';
+import { asParts, CONTENT, loopedOver, type Part, type Step } from './step';
+import { isItem, ITEM, withoutItem, writesTo } from './writes';
 
 const SIZE = /^(length|size)$/;
 /** What the model reads of a message or a content block. Ids and times beside it stay in the program. */
-export const CONTENT = /^(content|text|parts)$/;
-
 export function partsOf(step: Step): Part[] {
   const { node, path, outline, write, next } = step;
   // What is written to a member of an item is inside it.
@@ -73,15 +69,6 @@ export function partsOf(step: Step): Part[] {
   }
 }
 
-export function asParts(nodes: (Node | undefined)[], rest?: Partial<Part>): Part[] {
-  return nodes.filter((node) => node !== undefined).map((node) => ({ node, ...rest }));
-}
-
-/** The lists that decide how many items a whole result has, and in which order. */
-export function loopedOver({ path }: Step, lists: (Node | undefined)[]): Part[] {
-  return path.length ? [] : asParts(lists, { outline: true });
-}
-
 function partsOfString({ node, path }: Step): Part[] {
   const holes = node.children.map((child) =>
     child.kind === 'string' ? child : /substitution|interpolation/.test(child.type) ? child.children[0] : undefined,
@@ -122,39 +109,3 @@ function partsOfMember(step: Step): Part[] {
   const written = [...writesTo(node).flatMap((write) => partsOfWrite(step, write)), ...fallback];
   return shapes.isSelf(member.object) ? written : [...written, { node: member.object, path: [member.name, ...path] }];
 }
-
-export function partsOfWrite(step: Step, write: Write): Part[] {
-  if (write.kind === 'insert') {
-    const shared = Math.min(write.keys.length, step.path.length);
-    const matches = (key: string, wanted = ''): boolean =>
-      key === wanted || wanted === ITEM || (key === ITEM && (isItem(wanted) || write.keyed));
-    if (!write.keys.slice(0, shared).every((key, index) => matches(key, step.path[index]))) return [];
-    return [
-      { node: write.value, path: step.path.slice(shared), write },
-      ...(step.path.length ? [] : loopedOver(step, filledFrom(write))),
-    ];
-  }
-  const path = [...write.path, ...step.path];
-  if (write.kind === 'parameter') return argumentsFor(step, write).map((part) => ({ path, write, ...part }));
-  if (!write.value) return [];
-  if (write.kind === 'element') return [{ node: write.value, path: [ITEM, ...path], write }];
-  if (write.value.kind === 'function' && isGetter(write.value)) {
-    const call = { node: step.node, callee: step.node, name: '', receiver: undefined, args: [], keywords: [] };
-    return asParts(returnsOf(write.value), { frame: { call, fn: write.value, outer: step.frame } });
-  }
-  const part = { node: write.value, path, write, ...(write.node.closest('function') ? {} : { frame: undefined }) };
-  return write.kind === 'append' ? [part, ...loopedOver(step, filledFrom(write))] : [part];
-}
-
-/** What the loops run over that repeat a write to a container, also where they call a method such as `register`. */
-const filledFrom = memo(({ node, target }: Write): Node[] => {
-  const declaration = symbolsOf(target).definitions(target)[0]?.target ?? target;
-  const own = iterablesAround(node).filter(({ loop }) => !loop.contains(declaration));
-  const fn = node.closest('function');
-  const calls = !own.length && fn && !fn.contains(declaration) ? callersOf(fn).slice(0, 12) : [];
-  const outer = calls.flatMap((call) => {
-    const owner = (call.receiver && symbolsOf(call.node).definitions(call.receiver)[0]?.target) ?? declaration;
-    return iterablesAround(call.node).filter(({ loop }) => !loop.contains(owner));
-  });
-  return [...own, ...outer].map(({ list }) => list);
-}, []);

@@ -1,8 +1,8 @@
 // How much of a clock is left after formatting.
 import { literalOf } from '../semantic/constants';
-import type { Node } from '../syntax/node';
-import { callOf, entriesOf, nameOf, type Call } from '../syntax/shapes';
+import { callOf, entriesOf, nameOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Call, Node } from '../syntax/tree';
 
 /** Finest first. `never` is a time zone or the like. */
 const PRECISIONS = ['instant', 'hour', 'day', 'never'] as const;

@@ -1,41 +1,11 @@
 // Follows a value backwards, through variables, fields, calls and imports, to everything that it is made of.
 import { memo } from '../memo';
-import type { Node } from '../syntax/node';
-import { entryOf, type Call } from '../syntax/shapes';
+import { entryOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { isSorted } from './order';
 import { partsOf } from './parts';
-import { coarser, precisionOf, type Precision } from './precision';
-import type { Write } from './writes';
-
-/** One expression whose value, or a part of it, reaches the place where the trace began. */
-export interface Step {
-  node: Node;
-  /** The members that are picked from it on the way, with `ITEM` for one item of a list. Empty when all of it is used. */
-  path: string[];
-  /** The calls that were entered to get here, so that a parameter leads back to the right argument. */
-  frame: Frame | undefined;
-  /** One step nearer to the start. */
-  next: Step | undefined;
-  /** The write that carries this value to `next`. */
-  write: Write | undefined;
-  /** Only the number and order of its items matter, as for a list that a loop runs over. Their insides are not followed. */
-  outline: boolean;
-  /** It becomes text on the way. */
-  rendered: boolean;
-  /** It is sorted on the way. */
-  sorted: boolean;
-  /** How much of a clock would be left of it after the formatting on the way. */
-  precision: Precision;
-}
-
-export interface Frame {
-  call: Call;
-  fn: Node;
-  outer: Frame | undefined;
-}
-
-/** What differs between a step and one of its parts. */
-export type Part = Pick<Step, 'node'> & Partial<Pick<Step, 'path' | 'frame' | 'write' | 'rendered' | 'outline'>>;
+import { coarser, precisionOf } from './precision';
+import { type Step } from './step';
 
 const MAX_STEPS = 2000;
 const MAX_PATH = 5;

@@ -1,9 +1,10 @@
 // What an expression's value is, as opposed to what it is made of. Both are read off a trace.
-import { symbolsOf } from '../semantic/owner';
-import type { Node } from '../syntax/node';
+import { symbolsOf } from '../semantic/symbols';
 import { callOf, memberOf, unwrap } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { partsOf } from './parts';
-import { trace, type Step } from './trace';
+import type { Step } from './step';
+import { trace } from './trace';
 import { writesTo } from './writes';
 
 const MAX_ALIASES = 120;

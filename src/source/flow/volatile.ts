@@ -1,13 +1,14 @@
 // Expressions that give a new value each time.
 import { memo } from '../memo';
-import { symbolsOf } from '../semantic/owner';
 import { bindingOf } from '../semantic/scopes';
+import { symbolsOf } from '../semantic/symbols';
 import { loopsAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
 import { callOf, valueOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { coarser, precisionOf, type Precision } from './precision';
-import { startOf, type Step } from './trace';
+import type { Step } from './step';
+import { startOf } from './trace';
 import { usesOf } from './writes';
 
 export interface Volatile {

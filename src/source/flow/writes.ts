@@ -1,12 +1,12 @@
 // Everything that puts a value into a variable or a field, or into the container that it holds.
 import { memo, once } from '../memo';
 import { membersOf } from '../semantic/classes';
-import { symbolsOf } from '../semantic/owner';
 import { bindingOf, type Definition } from '../semantic/scopes';
+import { symbolsOf } from '../semantic/symbols';
 import { canPrecede } from '../syntax/control';
-import type { Node } from '../syntax/node';
-import { callOn, memberOf, nameOf, valueOf, wrapped, type Call } from '../syntax/shapes';
+import { callOn, memberOf, nameOf, valueOf, wrapped } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Call, Node } from '../syntax/tree';
 
 export type Write = Definition | Insertion;
 

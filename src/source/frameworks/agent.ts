@@ -1,4 +1,4 @@
-import type { Call } from '../syntax/shapes';
+import type { Call } from '../syntax/tree';
 import type { Request } from './framework';
 import { argumentsOf, optionOf, type Options } from './options';
 

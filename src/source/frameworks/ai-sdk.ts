@@ -1,7 +1,7 @@
 // The Vercel AI SDK.
 import { isText } from '../flow/values';
-import { workspaceOf } from '../semantic/owner';
-import type { Node } from '../syntax/node';
+import { workspaceOf } from '../semantic/workspace';
+import type { Node } from '../syntax/tree';
 import { agentRequest } from './agent';
 import type { Framework, Lifting } from './framework';
 import { callTo, isMentioned, unlifted } from './imports';

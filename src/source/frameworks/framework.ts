@@ -1,7 +1,6 @@
 // What a file in this folder tells about one SDK or framework.
 import type { Api } from '../../core/model/evidence';
-import type { Node } from '../syntax/node';
-import type { Call } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 
 export interface Framework {
   /** A file that this does not match has nothing of it, and is spared from being parsed. */

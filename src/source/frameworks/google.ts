@@ -1,7 +1,7 @@
 // The Google Gen AI SDK: single requests, and chats that keep their own history.
 import { firstForward } from '../flow/forward';
-import type { Node } from '../syntax/node';
 import { callOf, callOn } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import type { Framework, Request } from './framework';
 import { argumentsOf, optionsOfCall } from './options';
 import { sdkRequest } from './wire';

@@ -2,10 +2,10 @@
 import type { Api } from '../../core/model/evidence';
 import { ingredientsOf } from '../flow/values';
 import { literalOf } from '../semantic/constants';
-import { symbolsOf } from '../semantic/owner';
 import { bindingOf } from '../semantic/scopes';
-import type { Node } from '../syntax/node';
-import { argumentFor, callOf, type Call } from '../syntax/shapes';
+import { symbolsOf } from '../semantic/symbols';
+import { argumentFor, callOf } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 import type { Framework } from './framework';
 import { unlifted } from './imports';
 import { argumentsOf, optionOf, optionsIn, optionsOfCall } from './options';

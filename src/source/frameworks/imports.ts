@@ -1,8 +1,9 @@
 // Which dependency a name comes from.
-import { symbolsOf, workspaceOf } from '../semantic/owner';
 import { bindingOf, lookup } from '../semantic/scopes';
-import type { Node } from '../syntax/node';
-import { callOf, unwrap, type Call } from '../syntax/shapes';
+import { symbolsOf } from '../semantic/symbols';
+import { workspaceOf } from '../semantic/workspace';
+import { callOf, unwrap } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 
 /** What a call's function is in its package, such as `ai.streamText`. Empty for the project's own. */
 export function importedName({ callee }: Call): string {

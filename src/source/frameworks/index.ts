@@ -1,5 +1,5 @@
 import { once } from '../memo';
-import type { SourceFile } from '../syntax/file';
+import type { SourceFile } from '../syntax/tree';
 import { adk } from './adk';
 import { aiSdk } from './ai-sdk';
 import { anthropic } from './anthropic';

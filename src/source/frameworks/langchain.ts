@@ -1,9 +1,10 @@
 // LangChain and LangGraph.
 import { traceOutline } from '../flow/trace';
 import { ingredientsOf, sourcesOf } from '../flow/values';
-import { symbolsOf, workspaceOf } from '../semantic/owner';
-import type { Node } from '../syntax/node';
-import { callOf, decoratorsOf, entriesOf, nameOf, unwrap, type Call } from '../syntax/shapes';
+import { symbolsOf } from '../semantic/symbols';
+import { workspaceOf } from '../semantic/workspace';
+import { callOf, decoratorsOf, entriesOf, nameOf, unwrap } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 import { agentRequest } from './agent';
 import type { Framework, Hook, Lifting, Request } from './framework';
 import { calledName, callTo, importedName, isLifter, isMentioned, unlifted } from './imports';

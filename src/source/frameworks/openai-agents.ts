@@ -1,6 +1,6 @@
 // The OpenAI Agents SDK.
 import { sourcesOf } from '../flow/values';
-import type { Call } from '../syntax/shapes';
+import type { Call } from '../syntax/tree';
 import { agentRequest } from './agent';
 import type { Framework, Lifting } from './framework';
 import { callsIn, callTo, importedName, isMentioned } from './imports';

@@ -1,8 +1,8 @@
 // The named options of a call, wherever they are put together.
 import { writesTo } from '../flow/writes';
-import { symbolsOf } from '../semantic/owner';
-import type { Node } from '../syntax/node';
-import { callOf, entriesOf, returnsOf, unwrap, type Call } from '../syntax/shapes';
+import { symbolsOf } from '../semantic/symbols';
+import { callOf, entriesOf, returnsOf, unwrap } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 import type { Request } from './framework';
 import { isLifter } from './imports';
 

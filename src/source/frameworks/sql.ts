@@ -1,6 +1,6 @@
 // A history that is read from a database, in SQL or through a query builder.
 import { literalOf } from '../semantic/constants';
-import type { Node } from '../syntax/node';
+import type { Node } from '../syntax/tree';
 import type { Framework } from './framework';
 
 const NEWEST_FIRST = /\border\s+by\b[^;]*?\bdesc\b[^;]*?\blimit\s+(?!1\b)/i;

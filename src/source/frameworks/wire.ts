@@ -1,8 +1,8 @@
 // Requests whose options are the provider's own request body, whichever client sends them.
 import type { Api } from '../../core/model/evidence';
 import { isNothing } from '../flow/values';
-import type { Node } from '../syntax/node';
-import { callOf, type Call } from '../syntax/shapes';
+import { callOf } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
 import type { Hook, Lifting, Request } from './framework';
 import { argumentsOf, optionOf, optionsOfCall, type Options } from './options';
 

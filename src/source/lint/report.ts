@@ -1,9 +1,10 @@
 // Turns a step of a trace into a site, with the way from it to the prompt.
 
-import { chainOf, startOf, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { chainOf, startOf } from '../flow/trace';
 import type { Sink } from '../prompt/sinks';
 import type { Site, Span } from '../site';
-import type { Node } from '../syntax/node';
+import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 
 export type Verdict = Pick<Site, 'cause' | 'severity' | 'message'>;

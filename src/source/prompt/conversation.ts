@@ -1,7 +1,8 @@
-import { traceOutline, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { traceOutline } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import { optionOf } from '../frameworks/options';
-import { symbolsOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
 import { loopsAround } from '../syntax/control';
 import { itemsOf } from './messages';
 

@@ -1,11 +1,12 @@
 // Tells a message that enters the stored history from one that joins a copy made for a single request.
-import { chainOf, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { chainOf } from '../flow/trace';
 import { outlivesCall, usesOf, writesTo, type Write } from '../flow/writes';
 import { memo } from '../memo';
 import { bindingOf } from '../semantic/scopes';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
-import type { Node } from '../syntax/node';
 import { callAround, callOf, callOn, nameOf, targetOf, unwrap } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { isHistory, itemsOf, listAround } from './messages';
 

@@ -1,14 +1,15 @@
 // Where a value meets the fixed text of a prompt.
-import { chainOf, type Step } from '../flow/trace';
+import type { Step } from '../flow/step';
+import { chainOf } from '../flow/trace';
 import { aliasesOf } from '../flow/values';
 import { once } from '../memo';
-import { symbolsOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
 import type { Site, Span } from '../site';
 import { statementOf } from '../syntax/layout';
-import type { Node } from '../syntax/node';
-import { callAround, callOf, entryOf, wrapped, type Call } from '../syntax/shapes';
+import { callAround, callOf, entryOf, wrapped } from '../syntax/shapes';
 import { constantOf, decode, isSubstitution, wholeString } from '../syntax/strings';
 import { isTagged } from '../syntax/tags';
+import type { Call, Node } from '../syntax/tree';
 import { placeholdersIn, templatesFrom, templatesOf, type Template } from './placeholders';
 
 export type Entrance = Pick<Site, 'hole' | 'filler'>;

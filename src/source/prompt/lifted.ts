@@ -2,11 +2,10 @@
 import { firstForward } from '../flow/forward';
 import { hookedAt, type Request } from '../frameworks/framework';
 import { isLifter } from '../frameworks/imports';
-import { workspaceOf } from '../semantic/owner';
-import type { Workspace } from '../semantic/workspace';
+import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Site, Span } from '../site';
-import type { Node } from '../syntax/node';
 import { isTagged } from '../syntax/tags';
+import type { Node } from '../syntax/tree';
 import { isConversation } from './conversation';
 import { placeholdersFor } from './placeholders';
 import { requestAround } from './requests';

@@ -2,9 +2,8 @@
 import { trace } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import { once } from '../memo';
-import type { SourceFile } from '../syntax/file';
-import type { Node } from '../syntax/node';
 import { targetOf, valueOf } from '../syntax/shapes';
+import type { Node, SourceFile } from '../syntax/tree';
 import { requestAround } from './requests';
 
 const KEYS = ['cache_control', 'cacheControl', 'cachePoint', 'prompt_cache_breakpoint', 'promptCacheBreakpoint'];

@@ -1,9 +1,9 @@
 // Chat messages as the SDKs and frameworks spell them.
 import { writesTo } from '../flow/writes';
 import { memo } from '../memo';
-import type { Node } from '../syntax/node';
 import { callOf, entriesOf, nameOf, optionsOf, unwrap } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 
 export interface Message {

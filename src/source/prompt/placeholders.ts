@@ -1,23 +1,12 @@
 // Placeholders in plain strings and template files, and the code that fills them.
 import { basename } from 'node:path';
 import { trace } from '../flow/trace';
-import { symbolsOf, workspaceOf } from '../semantic/owner';
+import { symbolsOf } from '../semantic/symbols';
+import { workspaceOf } from '../semantic/workspace';
 import type { Range } from '../syntax/change';
-import type { SourceFile } from '../syntax/file';
-import type { Node } from '../syntax/node';
-import {
-  callAround,
-  callOf,
-  callOn,
-  entryOf,
-  nameOf,
-  targetOf,
-  unwrap,
-  valueOf,
-  wrapped,
-  type Call,
-} from '../syntax/shapes';
+import { callAround, callOf, callOn, entryOf, nameOf, targetOf, unwrap, valueOf, wrapped } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Call, Node, SourceFile } from '../syntax/tree';
 import { words } from '../syntax/words';
 
 export interface Placeholder {

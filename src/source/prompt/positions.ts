@@ -1,8 +1,8 @@
 // Whether a message stands ahead of the history, where every later request depends on it.
 import { writesTo } from '../flow/writes';
 import { bindingOf } from '../semantic/scopes';
-import type { Node } from '../syntax/node';
 import { callAround, targetOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { isHistory, itemsOf, listAround, messageOf } from './messages';
 

@@ -7,10 +7,10 @@ import { argumentsOf, optionOf, optionsOfCall } from '../frameworks/options';
 import { memo, once } from '../memo';
 import { literalOf } from '../semantic/constants';
 import type { Workspace } from '../semantic/workspace';
-import { isSameFile, type SourceFile } from '../syntax/file';
+import { isSameFile } from '../syntax/file';
 import { statementOf } from '../syntax/layout';
-import type { Node } from '../syntax/node';
-import { callOf, optionsOf, type Call } from '../syntax/shapes';
+import { callOf, optionsOf } from '../syntax/shapes';
+import type { Call, Node, SourceFile } from '../syntax/tree';
 import { isHistory } from './messages';
 
 const TAKES_MESSAGES =

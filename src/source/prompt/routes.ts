@@ -2,9 +2,8 @@
 import { shareOfSteps, trace } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import { memo } from '../memo';
-import { workspaceOf } from '../semantic/owner';
-import type { Workspace } from '../semantic/workspace';
-import type { Node } from '../syntax/node';
+import { workspaceOf, type Workspace } from '../semantic/workspace';
+import type { Node } from '../syntax/tree';
 import { requestNodesIn, requestOf, requestsOf } from './requests';
 import { sinksIn, sinksOf, type Sink } from './sinks';
 

@@ -1,6 +1,6 @@
 import type { Workspace } from '../semantic/workspace';
 import type { Site, Span } from '../site';
-import type { Node } from '../syntax/node';
+import type { Node } from '../syntax/tree';
 
 /** The code at a site. For a placeholder in a template, that is the code that fills it. */
 export function nodeOf(workspace: Workspace, site: Pick<Site, keyof Span | 'hole' | 'filler'>): Node | undefined {

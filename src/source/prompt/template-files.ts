@@ -2,7 +2,7 @@
 import { parseAllDocuments, visit } from 'yaml';
 import { once } from '../memo';
 import type { Range } from '../syntax/change';
-import type { SourceFile } from '../syntax/file';
+import type { SourceFile } from '../syntax/tree';
 
 export interface FileText extends Range {
   /** `\n` stands for a line break. */

@@ -1,9 +1,8 @@
 // System prompts whose placeholders are filled far from their text, where no trace from a request leads.
 import { basename } from 'node:path';
-import type { Step } from '../flow/trace';
+import type { Step } from '../flow/step';
 import { memo } from '../memo';
-import type { SourceFile } from '../syntax/file';
-import type { Node } from '../syntax/node';
+import type { Node, SourceFile } from '../syntax/tree';
 import { words } from '../syntax/words';
 import { fillersOf, placeholdersIn, type Template } from './placeholders';
 import type { Sink } from './sinks';

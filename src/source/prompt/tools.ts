@@ -1,6 +1,6 @@
 // Tool definitions as the SDKs and frameworks spell them.
-import type { Node } from '../syntax/node';
 import { callOf, entriesOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 
 const SCHEMA_KEY = /^(input_?[sS]chema|parameters|params_json_schema|args_schema|schema)$/;

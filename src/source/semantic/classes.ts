@@ -1,6 +1,6 @@
 import { once } from '../memo';
-import type { Node } from '../syntax/node';
 import { isSelf, memberOf, nameOf } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
 import { definitionsIn, type Definition } from './scopes';
 
 export interface Members {

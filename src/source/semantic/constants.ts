@@ -1,6 +1,6 @@
-import type { Node } from '../syntax/node';
 import { unwrap } from '../syntax/shapes';
-import { symbolsOf } from './owner';
+import type { Node } from '../syntax/tree';
+import { symbolsOf } from './symbols';
 
 /** The expression itself, or the one value of the constant that it names. */
 export function literalOf(node: Node): Node {

@@ -1,7 +1,5 @@
-import type { SourceFile } from '../syntax/file';
-import type { Import } from '../syntax/languages/language';
-import type { Node } from '../syntax/node';
 import { entriesOf, targetOf, valueOf } from '../syntax/shapes';
+import type { Import, Node, SourceFile } from '../syntax/tree';
 import { resolveModule } from './imports';
 import { lookup, type Definition } from './scopes';
 

@@ -1,7 +1,7 @@
 // The files that module names mean.
 import { join, normalize, sep } from 'node:path';
-import type { SourceFile } from '../syntax/file';
-import { workspaceOf } from './owner';
+import type { SourceFile } from '../syntax/tree';
+import { workspaceOf } from './workspace';
 
 /** The workspace file that a module name means. Undefined for a dependency. */
 export function resolveModule(from: SourceFile, module: string): SourceFile | undefined {

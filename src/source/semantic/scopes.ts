@@ -1,9 +1,7 @@
 // Which names in one file are the same variable, and where each gets its values.
 import { once } from '../memo';
-import type { SourceFile } from '../syntax/file';
-import type { Import } from '../syntax/languages/language';
-import type { Node } from '../syntax/node';
 import { callOf, nameOf, parametersOf, targetOf, valueOf } from '../syntax/shapes';
+import type { Import, Node, SourceFile } from '../syntax/tree';
 
 export interface Binding {
   name: string;

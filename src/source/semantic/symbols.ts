@@ -1,14 +1,12 @@
-import { memo } from '../memo';
-import type { SourceFile } from '../syntax/file';
-import type { Import } from '../syntax/languages/language';
-import type { Node } from '../syntax/node';
+import { memo, once } from '../memo';
 import * as shapes from '../syntax/shapes';
-import { callOf, classOf, isConstructor, memberOf, nameOf, returnsOf, unwrap, type Call } from '../syntax/shapes';
+import { callOf, classOf, isConstructor, memberOf, nameOf, returnsOf, unwrap } from '../syntax/shapes';
+import type { Call, Import, Node, SourceFile } from '../syntax/tree';
 import { basesOf, membersOf } from './classes';
 import { exported, followImport } from './exports';
 import { nearestTo, resolveModule } from './imports';
 import { bindingOf, type Definition } from './scopes';
-import type { Workspace } from './workspace';
+import { workspaceOf, type Workspace } from './workspace';
 
 /** What an expression stands for, as far as calls and members need to know. */
 export type Referent =
@@ -23,6 +21,12 @@ const MAX_OVERRIDES = 8;
 /** Methods of built-in types and of every other class. */
 const COMMON_METHOD =
   /^(get|set|add|has|map|filter|find|join|push|pop|append|extend|insert|update|remove|delete|clear|copy|keys|values|items|entries|sort|slice|split|strip|trim|replace|format|read|write|open|close|send|run|call|create|invoke|stream|parse|then|catch|toString|now|json|text|load|start|stop|next|encode|decode|search|match|test|list|render|execute)$/;
+
+const symbolsIn = once((workspace: Workspace) => new Symbols(workspace));
+
+export function symbolsOf({ file }: Node): Symbols {
+  return symbolsIn(workspaceOf(file));
+}
 
 /** Names to their definitions and functions to their calls, across files. Empty answers mean "not known". */
 export class Symbols {

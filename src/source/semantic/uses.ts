@@ -1,11 +1,11 @@
 // Every place that reads a variable or a field. No bound narrows this search, since edits rest on it.
 import { memo } from '../memo';
 import { statementOf } from '../syntax/layout';
-import type { Node } from '../syntax/node';
 import { callOn, memberOf, nameOf, targetOf, wrapped } from '../syntax/shapes';
-import { symbolsOf, workspaceOf } from './owner';
+import type { Node } from '../syntax/tree';
 import { bindingOf, type Binding } from './scopes';
-import { expressionsAt } from './symbols';
+import { expressionsAt, symbolsOf } from './symbols';
+import { workspaceOf } from './workspace';
 
 /** The places, in all files but tests, that read the same variable, field or function as this name or member. */
 export const readsOf = memo((node: Node): Node[] => {

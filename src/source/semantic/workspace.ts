@@ -2,12 +2,11 @@ import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { count } from '../../core/base/format';
 import { Inputs } from '../memo';
-import { isSupported, SourceFile } from '../syntax/file';
-import { loadParser, type Parse } from '../syntax/parser';
+import { isSupported } from '../syntax/file';
+import { loadParser } from '../syntax/parser';
 import { keyIn } from '../syntax/tags';
+import { SourceFile, type Syntax } from '../syntax/tree';
 import { Folder } from './folder';
-import { adopt } from './owner';
-import { Symbols } from './symbols';
 
 export interface OpenOptions {
   /** The folder with the tree-sitter .wasm files. */
@@ -20,9 +19,17 @@ const MAX_FILE_SIZE = 1_000_000;
 const MAX_FILES = 30_000;
 const FILES_AT_ONCE = 32;
 
+const owners = new WeakMap<SourceFile, Workspace>();
+
+/** A syntax tree knows nothing of other files. This is the way from one to its workspace. */
+export function workspaceOf(file: SourceFile): Workspace {
+  const workspace = owners.get(file);
+  if (!workspace) throw new Error(`${file.relativePath} is in no workspace.`);
+  return workspace;
+}
+
 /** The source files and prompt templates under some roots, with unsaved edits. Texts have no byte order mark. */
 export class Workspace {
-  readonly symbols: Symbols = new Symbols(this);
   private readonly folders: Folder[] = [];
   private readonly singleFiles = new Set<string>();
   private readonly byPath = new Map<string, SourceFile>();
@@ -31,7 +38,7 @@ export class Workspace {
   private readonly byStem = new Map<string, Set<string>>();
   private readonly inputs = { paths: new Inputs(), words: new Inputs(), stems: new Inputs(), lists: new Inputs() };
 
-  private constructor(private readonly parse: Parse) {}
+  private constructor(private readonly syntax: Syntax) {}
 
   static async open(roots: string[], options: OpenOptions): Promise<Workspace> {
     const workspace = new Workspace(await loadParser(options.grammars));
@@ -117,8 +124,8 @@ export class Workspace {
     const old = this.byPath.get(path);
     const root = this.folders.find((folder) => path.startsWith(folder.path + sep))?.path ?? dirname(path);
     const relativePath = relative(root, path).replaceAll(sep, '/');
-    const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, this.parse);
-    if (given) adopt(given, this);
+    const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, this.syntax);
+    if (given) owners.set(given, this);
     const lifter = given?.grammar && keyIn(given.text) ? given : undefined;
     if (lifter || this.liftersByPath.has(path)) this.inputs.lists.change('lifters');
     put(this.liftersByPath, path, lifter);

@@ -1,5 +1,4 @@
-import type { SourceFile } from './file';
-import type { Node } from './node';
+import type { Node, SourceFile } from './tree';
 
 export interface Range {
   file: SourceFile;

@@ -1,6 +1,6 @@
 // What decides whether, and how often, a node runs within its function.
-import type { Node } from './node';
 import { callAround, ternaryOf } from './shapes';
+import type { Node } from './tree';
 
 /** The loops around a node within its function, innermost first. */
 export function loopsAround(node: Node): Node[] {

@@ -1,7 +1,6 @@
 // How a file is laid out, so that added code can look like the code around it.
 import { once } from '../memo';
-import type { SourceFile } from './file';
-import type { Node } from './node';
+import type { Node, SourceFile } from './tree';
 
 /** What a file does most of the time. Undefined where it gives no sign. */
 export interface Habits {

@@ -1,18 +1,9 @@
 import { join } from 'node:path';
 import treeSitter, { type Node as SyntaxNode, type Parser, type TreeCursor } from '@vscode/tree-sitter-wasm';
-import type { SourceFile } from './file';
-import { NO_CHILDREN, Node, type Kind } from './node';
-
-export type Grammar = 'typescript' | 'tsx' | 'python';
-
-export interface Tree {
-  root: Node;
-  comments: Node[];
-  /** Where the text does not fit the grammar. */
-  errors: { start: number; end: number }[];
-}
-
-export type Parse = (file: SourceFile, grammar: Grammar) => Tree;
+import { type Grammar } from './file';
+import { javascript } from './languages/javascript';
+import { python } from './languages/python';
+import { NO_CHILDREN, Node, type Kind, type SourceFile, type Syntax, type Tree } from './tree';
 
 /** Deeper nodes are left out, which makes recursion over a tree safe. */
 const MAX_DEPTH = 500;
@@ -58,14 +49,14 @@ interface NodeType {
   leaf: boolean;
 }
 
-let loading: Promise<Parse> | undefined;
+let loading: Promise<Syntax> | undefined;
 
 /** The runtime is one for each thread and a grammar cannot be unloaded, so all workspaces share them. */
-export function loadParser(folder: string): Promise<Parse> {
+export function loadParser(folder: string): Promise<Syntax> {
   return (loading ??= load(folder));
 }
 
-async function load(folder: string): Promise<Parse> {
+async function load(folder: string): Promise<Syntax> {
   await treeSitter.Parser.init({ locateFile: (name) => join(folder, name) });
   const parserFor = async (grammar: Grammar): Promise<Copier> => {
     const language = await treeSitter.Language.load(join(folder, `tree-sitter-${grammar}.wasm`));
@@ -76,7 +67,10 @@ async function load(folder: string): Promise<Parse> {
     tsx: await parserFor('tsx'),
     python: await parserFor('python'),
   };
-  return (file, grammar) => parsers[grammar].parse(file);
+  return {
+    parse: (file, grammar) => parsers[grammar].parse(file),
+    languageOf: (grammar) => (grammar === 'python' ? python : javascript),
+  };
 }
 
 /** Parses a file, copies its tree and frees the original at once. */

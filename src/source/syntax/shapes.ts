@@ -1,26 +1,7 @@
 // Reads the constructs that both languages have, whichever grammar made the node.
 import { once } from '../memo';
-import type { Node } from './node';
 import { constantOf } from './strings';
-
-export interface Call {
-  node: Node;
-  callee: Node;
-  /** The last name of the callee: `create` in `client.messages.create(…)`. */
-  name: string;
-  receiver: Node | undefined;
-  /** Positional arguments, spreads included. */
-  args: Node[];
-  /** Python's keyword arguments. */
-  keywords: Entry[];
-}
-
-/** A key with its value: in an object or dict, or a keyword argument. */
-export interface Entry {
-  node: Node;
-  key: string;
-  value: Node;
-}
+import type { Call, Entry, Node } from './tree';
 
 export interface Parameter {
   node: Node;

@@ -1,5 +1,4 @@
-import type { Language, StringBody } from './languages/language';
-import type { Node } from './node';
+import type { Language, Node, StringBody } from './tree';
 
 /** Stands for a hole in decoded text. */
 export const HOLE = '\uFFFC';

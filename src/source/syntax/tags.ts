@@ -1,7 +1,7 @@
 // The tags that mark changing text in a project's prompts. `templates/reminders` has the code that lifts them.
 import { once } from '../memo';
 import type { Range } from './change';
-import type { SourceFile } from './file';
+import type { SourceFile } from './tree';
 
 export interface TaggedSpan extends Range {
   topic: string;

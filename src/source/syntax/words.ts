@@ -1,6 +1,6 @@
 import { once } from '../memo';
-import type { Node } from './node';
 import { nameOf } from './shapes';
+import type { Node } from './tree';
 
 /** A name in lower case with its words apart, so that one pattern fits `systemPrompt` and `SYSTEM_PROMPT`. */
 export function words(name: string): string {

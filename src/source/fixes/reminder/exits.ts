@@ -6,10 +6,10 @@ import { apiOfShape, wireRequest } from '../../frameworks/wire';
 import { isConversation } from '../../prompt/conversation';
 import { isSender, requestAround, requestsOf } from '../../prompt/requests';
 import { requestsWith } from '../../prompt/routes';
-import { symbolsOf } from '../../semantic/owner';
+import { symbolsOf } from '../../semantic/symbols';
 import type { Workspace } from '../../semantic/workspace';
-import type { Node } from '../../syntax/node';
 import { callOf, classOf, nameOf } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 
 export interface Exits {
   /** The text is seen to reach all of these. The one that traffic shows comes first, then other conversations. */

@@ -4,10 +4,12 @@
 //   before: client.messages.create({ system: `${RULES}\nTime: ${now()}`, messages })
 //   after:  client.messages.create(withAnthropicReminders({
 //             system: `${RULES}\n<system-reminder k3f9 time>Time: ${now()}</system-reminder k3f9>`, messages }))
+import { writerOf } from '../../syntax/languages';
 import type { Evidence } from '../../../core/model/evidence';
 import { Plan } from '../../edit/plan';
 import { attempt, Refusal, refuse } from '../../edit/refusal';
-import { trace, traceOutline, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { trace, traceOutline } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import type { Request } from '../../frameworks/framework';
 import { isConversation } from '../../prompt/conversation';
@@ -169,9 +171,9 @@ function adviceFor({ taggings: [tagging] }: Move, cause: string): Remedies['advi
     if (value) parts.push(isOperand ? value.text : file.text.slice(value.start, end - 1), '');
     else parts.push(`${parts.pop()}${char}`);
   }
-  const template = file.writer.template([...parts.slice(0, -1), `${parts.at(-1)}\n</system-reminder>`]);
+  const template = writerOf(file).template([...parts.slice(0, -1), `${parts.at(-1)}\n</system-reminder>`]);
   return template
-    ? { reason, code: file.writer.declaration('reminder', template), language: file.writer.language }
+    ? { reason, code: writerOf(file).declaration('reminder', template), language: writerOf(file).language }
     : { reason };
 }
 

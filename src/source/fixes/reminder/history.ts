@@ -1,13 +1,14 @@
 // Finds the program's own list of messages, if it outlasts a turn and can so keep a reminder.
-import { chainOf, traceOutline, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { chainOf, traceOutline } from '../../flow/trace';
 import { ingredientsOf, sourcesOf } from '../../flow/values';
 import { isItem, type Write } from '../../flow/writes';
 import type { Request } from '../../frameworks/framework';
 import { itemsOf, messageOf } from '../../prompt/messages';
 import { bindingOf, lookup } from '../../semantic/scopes';
-import type { Node } from '../../syntax/node';
 import { callAround, callOf, isSelf, nameOf, targetOf, valueAt } from '../../syntax/shapes';
 import { constantOf } from '../../syntax/strings';
+import type { Node } from '../../syntax/tree';
 import { isSameList, isVariable, isWholeConversation, outlastsTurn, readersOf } from './lists';
 
 export interface History {

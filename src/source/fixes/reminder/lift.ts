@@ -9,12 +9,12 @@ import { refuse } from '../../edit/refusal';
 import { hookedAt } from '../../frameworks/framework';
 import { once } from '../../memo';
 import { liftersIn } from '../../prompt/lifted';
-import { workspaceOf } from '../../semantic/owner';
-import type { Workspace } from '../../semantic/workspace';
+import { workspaceOf, type Workspace } from '../../semantic/workspace';
 import { insertion, parenthesesFor, replacement, wrapping } from '../../syntax/change';
-import type { SourceFile } from '../../syntax/file';
+import { writerOf } from '../../syntax/languages';
 import { statementOf } from '../../syntax/layout';
 import { keyIn } from '../../syntax/tags';
+import type { SourceFile } from '../../syntax/tree';
 import { lifterCode } from './lifter-code';
 import type { Placed } from './placement';
 
@@ -61,7 +61,7 @@ export function addLifts(plan: Plan, exits: Placed[], key: string): void {
 /** Returns the names that the new code uses. */
 function attach(plan: Plan, { request, lifting, name, placement, history }: Placed): string[] {
   const { hook } = lifting;
-  const { writer } = hookedAt(hook).file;
+  const writer = writerOf(hookedAt(hook).file);
   const fn = writer.name(name);
   const present = liftersIn(request);
   if (present.length) {
@@ -106,7 +106,7 @@ function attach(plan: Plan, { request, lifting, name, placement, history }: Plac
 /** A package of a monorepo is built and shipped alone, so it gets a file of its own. */
 function canUse(file: SourceFile, { path, existing, user }: Pick<Lifter, 'path' | 'existing' | 'user'>): boolean {
   return (
-    file.writer.canImport(existing ?? user) &&
+    writerOf(file).canImport(existing ?? user) &&
     packageOf(path) === packageOf(homeOf(file)) &&
     moduleOf(file, path) !== undefined
   );
@@ -123,7 +123,7 @@ function lifterFor(user: SourceFile): Lifter {
   const name =
     ['reminders', 'prompt_reminders', 'cache_reminders'].find(isFree) ??
     refuse('There is no free name for the lifting code.');
-  return { path: existing?.path ?? join(folder, name + user.writer.extension), existing, user, names: new Set() };
+  return { path: existing?.path ?? join(folder, name + writerOf(user).extension), existing, user, names: new Set() };
 }
 
 /** Where a file's imports are looked up from. For a link that is its target, unless it is found on a search path. */
@@ -155,5 +155,5 @@ function write(plan: Plan, { path, existing, user, names }: Lifter, key: string)
   const lines = imports.filter(Boolean).join('\n');
   if (lines && last) plan.add(insertion(existing, statementOf(last.node).end, `\n${lines}`));
   else if (lines) plan.add(insertion(existing, Math.max(0, existing.text.search(/(?<=\n\r?\n)/)), `${lines}\n\n`));
-  if (body) plan.add(insertion(existing, existing.text.trimEnd().length, user.writer.gap + body));
+  if (body) plan.add(insertion(existing, existing.text.trimEnd().length, writerOf(user).gap + body));
 }

@@ -1,11 +1,11 @@
 // Puts together the code of the file that lifts tagged text: the functions that are asked for, and what they need.
 import { importsOf } from '../../edit/imports';
 import { bindingOf, definitionsIn, type Definition } from '../../semantic/scopes';
-import type { SourceFile } from '../../syntax/file';
-import type { Writer } from '../../syntax/languages/language';
+import { writerOf } from '../../syntax/languages';
+import type { Writer } from '../../syntax/languages/writer';
 import { startWithComments } from '../../syntax/layout';
-import type { Node } from '../../syntax/node';
 import { keyIn } from '../../syntax/tags';
+import type { Node, SourceFile } from '../../syntax/tree';
 import { TEMPLATES } from './templates';
 
 export interface LifterCode {
@@ -19,7 +19,7 @@ const parsed = new Map<string, SourceFile[]>();
 
 /** Written like `user`. What `existing` defines already is left out. */
 export function lifterCode(user: SourceFile, wanted: string[], key: string, existing?: SourceFile): LifterCode {
-  const { writer } = user;
+  const writer = writerOf(user);
   const files = templatesFor(user);
   const statements = files.flatMap(({ root }) => root.children);
   const byName = new Map(statements.flatMap((statement) => namesDefinedBy(statement).map((name) => [name, statement])));
@@ -66,7 +66,7 @@ export function lifterCode(user: SourceFile, wanted: string[], key: string, exis
 }
 
 function templatesFor(user: SourceFile): SourceFile[] {
-  const { extension, texts } = TEMPLATES[user.writer.language];
+  const { extension, texts } = TEMPLATES[writerOf(user).language];
   const files = parsed.get(extension) ?? texts.map((text) => user.other(`template${extension}`, text));
   parsed.set(extension, files);
   return files;

@@ -2,12 +2,12 @@
 import { aliasesOf, sourcesOf } from '../../flow/values';
 import { isInsertion, writesTo, type Write } from '../../flow/writes';
 import { itemsOf, messageOf } from '../../prompt/messages';
-import { symbolsOf } from '../../semantic/owner';
 import { bindingOf } from '../../semantic/scopes';
+import { symbolsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
 import { loopsAround } from '../../syntax/control';
-import type { Node } from '../../syntax/node';
 import { callAround, callOf, callOn, isSelf, nameOf, targetOf, wrapped } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { wordsOf } from '../../syntax/words';
 
 const SAVES = /\b(save|store|persist|write|set|put|dump|execute)\b/;

@@ -10,8 +10,8 @@ import { nodeAt, nodeOf } from '../../prompt/sites';
 import type { Workspace } from '../../semantic/workspace';
 import type { Site, Span } from '../../site';
 import type { Range } from '../../syntax/change';
-import type { Node } from '../../syntax/node';
 import { HOLE } from '../../syntax/strings';
+import type { Node } from '../../syntax/tree';
 import { quote } from '../../syntax/words';
 import {
   chooseSpan,

@@ -4,8 +4,8 @@ import { refuse } from '../../edit/refusal';
 import { aliasesOf } from '../../flow/values';
 import { hookedAt, type Lifting, type Request } from '../../frameworks/framework';
 import { rulesOf } from '../../prompt/endpoint';
-import type { Node } from '../../syntax/node';
 import { callOf, entryOf } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { historyOf } from './history';
 
 export interface Placed {

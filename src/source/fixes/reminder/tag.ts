@@ -3,10 +3,11 @@ import type { Plan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { isText, isTextOrNothing } from '../../flow/values';
 import { insertion, parenthesesFor, replacement, wrapping, type Change, type Range } from '../../syntax/change';
+import { writerOf } from '../../syntax/languages';
 import { lineStart } from '../../syntax/layout';
-import type { Node } from '../../syntax/node';
 import { callAround, callOn } from '../../syntax/shapes';
 import { isTagged, spanAround, spanTags, valueTags } from '../../syntax/tags';
+import type { Node } from '../../syntax/tree';
 import type { Tagging } from './passages';
 import { trimmed, type Stretch } from './span';
 import { stringOf, type Char, type Piece } from './text';
@@ -86,8 +87,8 @@ function changesFor(chars: Char[], piece: Piece, marks: Mark[]): Change[] {
     if (!opens && before?.isBlock) return insertion(file, before.end, lineBreakAt(before) + tag);
     if (after && !after.isOperand && (opens || before?.isOperand)) return insertion(file, after.start, tag);
     if (before && !before.isOperand) return insertion(file, before.end, tag);
-    if (opens && after) return insertion(file, after.start, `${file.writer.string(tag)} + `);
-    return insertion(file, before?.end ?? 0, ` + ${file.writer.string(tag)}`);
+    if (opens && after) return insertion(file, after.start, `${writerOf(file).string(tag)} + `);
+    return insertion(file, before?.end ?? 0, ` + ${writerOf(file).string(tag)}`);
   });
 }
 
@@ -100,7 +101,7 @@ function lineBreakAt({ piece, start, end }: Char): string {
 
 /** A value that stands in no string is put into one. One that is absent stays absent. */
 function wrappingValue(node: Node, open: string, close: string): Change[] {
-  const { writer } = node.file;
+  const writer = writerOf(node.file);
   const isPlain = isText(node);
   if (!isPlain && !/^(name|member)$/.test(node.kind) && isTextOrNothing(node))
     refuse('The text may be absent. Keep it in a variable first.');

@@ -17,7 +17,7 @@ import openaiAgentsPy from '../../../../templates/reminders/openai_agents.py?raw
 import pydanticAiPy from '../../../../templates/reminders/pydantic_ai.py?raw' with { type: 'text' };
 import responsesPy from '../../../../templates/reminders/responses.py?raw' with { type: 'text' };
 import responses from '../../../../templates/reminders/responses.ts?raw' with { type: 'text' };
-import type { Writer } from '../../syntax/languages/language';
+import type { Writer } from '../../syntax/languages/writer';
 
 const SCRIPT = {
   extension: '.ts',

@@ -2,11 +2,10 @@
 import { ingredientsOf } from '../../flow/values';
 import { isInsertion } from '../../flow/writes';
 import { loopsAround } from '../../syntax/control';
-import type { SourceFile } from '../../syntax/file';
 import { statementOf } from '../../syntax/layout';
-import type { Node } from '../../syntax/node';
 import { callAround, callOf, callOn, targetOf, valueOf, wrapped } from '../../syntax/shapes';
 import { constantOf, decode, HOLE, isSubstitution, wholeString } from '../../syntax/strings';
+import type { Node, SourceFile } from '../../syntax/tree';
 import { wordsOf } from '../../syntax/words';
 
 /** Stands for other text of any length, such as the standing rules. No span reaches across it. */

@@ -4,9 +4,8 @@ import { ingredientsOf, isNothing, sourcesOf } from '../../flow/values';
 import { writesTo } from '../../flow/writes';
 import { messageOf } from '../../prompt/messages';
 import { promptsWith } from '../../prompt/routes';
-import { symbolsOf } from '../../semantic/owner';
+import { symbolsOf } from '../../semantic/symbols';
 import { conditionsAround, guardsBefore, loopsAround } from '../../syntax/control';
-import type { Node } from '../../syntax/node';
 import {
   callAround,
   callOf,
@@ -20,6 +19,7 @@ import {
   wrapped,
 } from '../../syntax/shapes';
 import { decode } from '../../syntax/strings';
+import type { Node } from '../../syntax/tree';
 import { outermost, stringAround } from './text';
 import { hasWords, statesFact } from './wording';
 

@@ -5,20 +5,10 @@ import { sourcesOf } from '../../flow/values';
 import { writesTo } from '../../flow/writes';
 import { readsOf } from '../../semantic/uses';
 import { loopsAround } from '../../syntax/control';
-import type { Order } from '../../syntax/languages/language';
-import type { Node } from '../../syntax/node';
-import {
-  bodyAround,
-  callAround,
-  callOf,
-  callOn,
-  joinOf,
-  nameOf,
-  ternaryOf,
-  wrapped,
-  type Call,
-} from '../../syntax/shapes';
+import type { Order } from '../../syntax/languages/writer';
+import { bodyAround, callAround, callOf, callOn, joinOf, nameOf, ternaryOf, wrapped } from '../../syntax/shapes';
 import { isSubstitution } from '../../syntax/strings';
+import type { Call, Node } from '../../syntax/tree';
 
 export interface Sort {
   list: Node;

@@ -1,14 +1,16 @@
 // Finds the list of tools that a request is given, and what its tools are named by.
 import { refuse } from '../../edit/refusal';
-import { chainOf, traceOutline, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { chainOf, traceOutline } from '../../flow/trace';
 import { ingredientsOf, sourcesOf } from '../../flow/values';
 import { requestAround, requestsOf } from '../../prompt/requests';
 import { sinksOf } from '../../prompt/sinks';
-import { symbolsOf, workspaceOf } from '../../semantic/owner';
+import { symbolsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
-import type { Order } from '../../syntax/languages/language';
-import type { Node } from '../../syntax/node';
+import { workspaceOf } from '../../semantic/workspace';
+import type { Order } from '../../syntax/languages/writer';
 import { bodyAround, callAround, nameOf, ternaryOf } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { toolListOf } from '../tools';
 import { changedBy, GIVES_NAMED, type Sort } from './places';
 

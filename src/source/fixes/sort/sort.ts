@@ -6,8 +6,9 @@ import { Plan } from '../../edit/plan';
 import { attempt, firstSafe, Refusal, refuse } from '../../edit/refusal';
 import { isSorted } from '../../flow/order';
 import type { Remedies, Site } from '../../site';
-import type { Node } from '../../syntax/node';
+import { writerOf } from '../../syntax/languages';
 import { unwrap } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { whereJoined, whereListed } from './places';
 import { whereSent } from './sent';
 
@@ -21,7 +22,7 @@ export function sortOnCopy(site: Site, node: Node): Remedies {
         const plan = new Plan();
         const sorts = find(node).filter(({ list }) => !isSorted(unwrap(list)));
         if (!sorts.length) refuse('Cacheblame could not tell where this list is complete, or what to sort it by.');
-        for (const { list, order } of sorts) plan.add(...list.file.writer.sort(list, order));
+        for (const { list, order } of sorts) plan.add(...writerOf(list.file).sort(list, order));
         return plan.finish();
       }),
     ),

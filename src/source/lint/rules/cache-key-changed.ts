@@ -1,9 +1,10 @@
-import { chainOf, startOf, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { chainOf, startOf } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { isHistory } from '../../prompt/messages';
 import type { Sink } from '../../prompt/sinks';
 import type { Site } from '../../site';
-import type { Node } from '../../syntax/node';
+import type { Node } from '../../syntax/tree';
 import { quote } from '../../syntax/words';
 import { PLACES, siteOnFlow } from '../report';
 import { cadenceOfVolatile, isFallback } from './dynamic-value';

@@ -1,5 +1,6 @@
 import { cadenceOf, type Cadence } from '../../flow/cadence';
-import { chainOf, startOf, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { chainOf, startOf } from '../../flow/trace';
 import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
 import { entranceOf } from '../../prompt/holes';

@@ -1,4 +1,4 @@
-import type { Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
 import { frameworksOf } from '../../frameworks';
 import type { Site } from '../../site';
 import { callOf } from '../../syntax/shapes';

@@ -1,13 +1,14 @@
-import { keysAround, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { keysAround } from '../../flow/trace';
 import { usesOf } from '../../flow/writes';
 import { frameworksOf } from '../../frameworks';
 import { isHistory } from '../../prompt/messages';
 import { literalOf } from '../../semantic/constants';
-import { symbolsOf } from '../../semantic/owner';
+import { symbolsOf } from '../../semantic/symbols';
 
 import type { Site } from '../../site';
 import { conditionsAround, guardsBefore, loopsAround } from '../../syntax/control';
-import type { Node } from '../../syntax/node';
+import type { Node } from '../../syntax/tree';
 import { callOf, callOn, optionsOf, unwrap } from '../../syntax/shapes';
 import { quote, wordsOf } from '../../syntax/words';
 import { siteOnFlow } from '../report';

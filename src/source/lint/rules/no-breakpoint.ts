@@ -1,12 +1,12 @@
-import { trace, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { trace } from '../../flow/trace';
 import type { Request } from '../../frameworks/framework';
 import { memo, once } from '../../memo';
 import { isConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
-import { symbolsOf } from '../../semantic/owner';
+import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
-import type { SourceFile } from '../../syntax/file';
-import type { Node } from '../../syntax/node';
+import type { Node, SourceFile } from '../../syntax/tree';
 
 const MARKER = /cache_?control|cachePoint|prompt_?caching|create_?deep_?agent/i;
 

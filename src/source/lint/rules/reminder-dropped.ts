@@ -1,5 +1,5 @@
-import { CONTENT } from '../../flow/parts';
-import { chainOf, trace, type Step } from '../../flow/trace';
+import { CONTENT, type Step } from '../../flow/step';
+import { chainOf, trace } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { usesOf } from '../../flow/writes';
 import type { Request } from '../../frameworks/framework';
@@ -8,10 +8,10 @@ import { rulesOf } from '../../prompt/endpoint';
 import { markersNear } from '../../prompt/markers';
 import { messageOf } from '../../prompt/messages';
 import { requestAround } from '../../prompt/requests';
-import { symbolsOf } from '../../semantic/owner';
+import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
-import type { Node } from '../../syntax/node';
 import { bodyAround, callOf } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { wordsOf } from '../../syntax/words';
 import { siteOnFlow } from '../report';
 

@@ -1,5 +1,6 @@
 import { disordersIn, type Disorder } from '../../flow/order';
-import { chainOf, keysAround, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { chainOf, keysAround } from '../../flow/trace';
 import { entranceOf } from '../../prompt/holes';
 import type { Sink } from '../../prompt/sinks';
 import { literalOf } from '../../semantic/constants';

@@ -1,5 +1,6 @@
 import { cadenceOf } from '../../flow/cadence';
-import { chainOf, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { chainOf } from '../../flow/trace';
 import { entranceOf } from '../../prompt/holes';
 import type { Sink } from '../../prompt/sinks';
 import type { Site } from '../../site';

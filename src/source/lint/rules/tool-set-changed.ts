@@ -1,14 +1,15 @@
 import { cadenceOf } from '../../flow/cadence';
 import { frameOf } from '../../flow/calls';
-import { keysAround, trace, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { keysAround, trace } from '../../flow/trace';
 import { writesTo } from '../../flow/writes';
 import type { Sink } from '../../prompt/sinks';
-import { symbolsOf } from '../../semantic/owner';
 import { bindingOf } from '../../semantic/scopes';
+import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
 import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/control';
-import type { Node } from '../../syntax/node';
 import { argumentFor, callOf, memberOf, returnsOf, unwrap } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { quote, words, wordsOf } from '../../syntax/words';
 import { PLACES, siteOnFlow } from '../report';
 

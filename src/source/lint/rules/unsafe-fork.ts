@@ -1,13 +1,14 @@
-import { shareOfSteps, trace, type Step } from '../../flow/trace';
+import type { Step } from '../../flow/step';
+import { shareOfSteps, trace } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
 import type { Request } from '../../frameworks/framework';
 import { isHistory, messageOf } from '../../prompt/messages';
 import { requestNodesIn, requestOf } from '../../prompt/requests';
-import { symbolsOf } from '../../semantic/owner';
+import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
 import { loopsAround } from '../../syntax/control';
-import type { Node } from '../../syntax/node';
 import { constantOf } from '../../syntax/strings';
+import type { Node } from '../../syntax/tree';
 import { wordsOf } from '../../syntax/words';
 
 const SUMMARY_NAME = /\b(summari[sz]\w*|summary (system|prompt|instructions?)|compact\w*|compress\w*|condense\w*)\b/;

@@ -1,11 +1,10 @@
 import { dirname, extname, relative, sep } from 'node:path';
 import { applied, insertion, parenthesesFor, replacement, wrapping, type Change } from '../change';
-import type { SourceFile } from '../file';
 import { escaped, habitsOf, startWithComments } from '../layout';
-import type { Node } from '../node';
 import { callAround, callOf } from '../shapes';
-import type { LocalImport, Order, Writer } from './language';
+import type { Node, SourceFile } from '../tree';
 import { tsconfigOf } from './tsconfig';
+import type { LocalImport, Order, Writer } from './writer';
 
 const BY_KEY = '.sort(([a], [b]) => (a < b ? -1 : 1))';
 

@@ -1,10 +1,7 @@
 // JavaScript and TypeScript.
 import { dirname, resolve } from 'node:path';
-import { once } from '../../memo';
-import type { Node } from '../node';
 import { callOn } from '../shapes';
-import { javascriptWriter } from './javascript-writer';
-import type { Import, Language } from './language';
+import type { Import, Language, Node } from '../tree';
 import { tsconfigOf } from './tsconfig';
 
 const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx', '.mjs', '.cjs'];
@@ -52,7 +49,6 @@ export const javascript: Language = {
       .map((each) => resolve(each));
     return { absolute, tail: tail !== path || path.includes('/') ? tail : undefined };
   },
-  writerFor: once(javascriptWriter),
 };
 
 function moduleIn(statement: Node): string | undefined {

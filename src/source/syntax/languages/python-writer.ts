@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { insertion, replacement, wrapping, type Change } from '../change';
-import type { SourceFile } from '../file';
 import { escaped, habitsOf, startWithComments } from '../layout';
-import type { Node } from '../node';
-import { callAround, callOf, type Call } from '../shapes';
-import type { LocalImport, Order, Writer } from './language';
+import { callAround, callOf } from '../shapes';
+import type { Call, Node, SourceFile } from '../tree';
+import type { LocalImport, Order, Writer } from './writer';
 
 const STANDARD = /^\w+ (collections|contextlib|dataclasses|inspect|itertools|re|typing)\b/;
 

@@ -1,9 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { once } from '../../memo';
-import type { Node } from '../node';
 import { callAround, unwrap } from '../shapes';
-import type { Import, Language } from './language';
-import { pythonWriter } from './python-writer';
+import type { Import, Language, Node } from '../tree';
 
 export const python: Language = {
   moduleEndings: ['.py', '/__init__.py'],
@@ -53,5 +50,4 @@ export const python: Language = {
       ? { absolute: [resolve(dirname(from.path), '../'.repeat(dots - 1), path)] }
       : { absolute: [], tail: path };
   },
-  writerFor: once(pythonWriter),
 };

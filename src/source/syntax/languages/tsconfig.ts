@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { createPathsMatcher, getTsconfig, type TsConfigJson } from 'get-tsconfig';
-import type { SourceFile } from '../file';
+import type { SourceFile } from '../tree';
 
 export interface Tsconfig {
   /** Undefined where there is no such file. */
