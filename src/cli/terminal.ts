@@ -28,7 +28,7 @@ export function printLine(line: string): void {
 
 /** Prints JSON with the same characters escaped, which leaves its value as it is. */
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNSAFE_IN_JSON, escape)}\n`);
+  console.log(JSON.stringify(value, null, 2).replace(UNSAFE_IN_JSON, escape));
 }
 
 export function printSkipped(skipped: Skipped[]): void {

@@ -11,7 +11,7 @@ test('other colons and brackets stay', () => {
 });
 
 test('JSON spells no command and keeps its value', () => {
-  const log = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+  const log = vi.spyOn(console, 'log').mockImplementation(() => undefined);
   printJson(['##[warning]x']);
   const [[printed]] = log.mock.calls;
   log.mockRestore();
