@@ -9,7 +9,6 @@ interface Hit extends vscode.QuickPickItem {
 }
 
 const TITLE = 'Search the Log';
-const TYPING_MS = 150;
 
 /** The search opens again where it was left, so that the next hit is two keys away. */
 let last: { text: string; turn?: number } = { text: '' };
@@ -20,12 +19,17 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
   const list = vscode.window.createQuickPick<Hit>();
   list.placeholder = 'Text in a prompt, a tool or a message';
   [list.title, list.value, list.matchOnDetail, list.ignoreFocusOut] = [TITLE, last.text, true, true];
-  let timer: NodeJS.Timeout | undefined;
+  let isSearching = false;
+  let isHidden = false;
 
   const search = async (): Promise<void> => {
     const text = list.value;
-    const { hits, count: total } = text.trim() ? await log.worker.call('search', text) : { hits: [], count: 0 };
-    if (text !== list.value) return;
+    isSearching = true;
+    const answer = text.trim() ? log.worker.call('search', text) : Promise.resolve({ hits: [], count: 0 });
+    const { hits, count: total } = await answer.finally(() => (isSearching = false));
+    if (isHidden) return;
+    // One search runs at a time, so that fast typing piles up none.
+    if (text !== list.value) return search();
     const shown = total > hits.length ? `${count(hits.length)} of ` : '';
     list.title = text.trim()
       ? `${TITLE}: ${total ? shown + plural(total, 'turn') : 'no request holds this text'}`
@@ -43,8 +47,7 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
   };
   list.onDidChangeValue(() => {
     list.busy = true;
-    clearTimeout(timer);
-    timer = setTimeout(() => attempt(search()), TYPING_MS);
+    if (!isSearching) attempt(search());
   });
   list.onDidAccept(() => {
     const [hit] = list.selectedItems;
@@ -54,7 +57,7 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
     attempt(panel.show({ turn: hit.turn }, false, last.text));
   });
   list.onDidHide(() => {
-    clearTimeout(timer);
+    isHidden = true;
     list.dispose();
   });
   list.show();

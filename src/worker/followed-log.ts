@@ -15,7 +15,12 @@ import { sinkOf } from '../logs/session';
 import { jsonBytes, type LogEvent, type LogSource } from './protocol';
 import { Replays } from './replays';
 
+const FIRST_PARTIAL_MS = 100;
 const PARTIAL_MS = 400;
+/** Reading goes on for this many times as long as the last partial view took. */
+const READING_SHARE = 4;
+/** From here on the whole view is nearly as quick to come. */
+const LAST_PARTIAL_PERCENT = 60;
 const GLOB_MS = 3000;
 const RECENT_TURNS = 10;
 const TURNS_AT_ONCE = 100;
@@ -31,7 +36,8 @@ export class FollowedLog {
   /** What takes a pass over all turns, kept until the log changes. */
   private digested: { findings: Finding[]; threading: Threading } | undefined;
   private isOpening = true;
-  private nextPartial = 0;
+  private nextPartial = performance.now() + FIRST_PARTIAL_MS;
+  private percentRead = 0;
 
   constructor(
     private readonly source: LogSource,
@@ -43,9 +49,11 @@ export class FollowedLog {
     this.paths = new Set(source.paths);
     this.replays = new Replays(this.session, () => this.scope(), this.closed.signal, emit);
     const progress = (done: number, total: number): void => {
-      if (!this.isOpening || done >= total || performance.now() < this.nextPartial) return;
-      emit({ type: 'progress', share: done / total });
-      this.send(false);
+      if (!this.isOpening || done >= total) return;
+      const percent = Math.floor((100 * done) / total);
+      if (percent > this.percentRead) emit({ type: 'progress', share: done / total });
+      this.percentRead = percent;
+      if (percent < LAST_PARTIAL_PERCENT && performance.now() >= this.nextPartial) this.send(false);
     };
     const sink = sinkOf(this.session);
     const exchange = (one: Exchange): void => {
@@ -159,7 +167,7 @@ export class FollowedLog {
     this.emit({ type: 'update', summary, overview: jsonBytes(overview), isComplete });
     // Files that overlap in time are analysed anew for each partial view, which must not crowd out the reading.
     const end = performance.now();
-    this.nextPartial = end + Math.max(PARTIAL_MS, end - start);
+    this.nextPartial = end + Math.max(PARTIAL_MS, READING_SHARE * (end - start));
   }
 }
 

@@ -153,7 +153,7 @@ function DiffPanel(): VNode | null {
           <Toolbar {...{ page, isSplit, toggleSplit, toggleExpanded, openFind }} isExpanded={folds.isExpanded} />
           {/* Request files have nothing to do with the open log's code and savings. */}
           <Explanation page={page} extras={page.steps ? extras : {}} sentFrom={sentFrom} />
-          <PrefixBar view={view} />
+          {view.verdict !== 'unknown' && <PrefixBar view={view} />}
         </header>
         {sought !== null && (
           <FindBar

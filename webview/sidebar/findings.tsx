@@ -11,7 +11,14 @@ type Finding = Overview['findings'][number];
 
 const FIRST_FEW = 4;
 
-export function Findings({ findings, extras }: { findings: Finding[]; extras: Record<string, FindingExtras> }): VNode {
+interface Props {
+  findings: Finding[];
+  extras: Record<string, FindingExtras>;
+  /** Every turn was read, and has a verdict. */
+  isWhole: boolean;
+}
+
+export function Findings({ findings, extras, isWhole }: Props): VNode {
   const [most, setMost] = useState(FIRST_FEW);
   return (
     <section class="findings" aria-label="Findings">
@@ -19,7 +26,8 @@ export function Findings({ findings, extras }: { findings: Finding[]; extras: Re
       <div class="scroll">
         {findings.length === 0 && (
           <p class="finding dim">
-            <span class="is-good">✓</span> No tokens lost.
+            <span class={isWhole ? 'is-good' : ''}>{isWhole ? '✓' : '?'}</span>{' '}
+            {isWhole ? 'No tokens lost.' : 'None in the turns that could be judged.'}
           </p>
         )}
         {findings.slice(0, most).map((finding) => (

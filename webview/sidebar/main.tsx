@@ -41,6 +41,7 @@ function Log({ overview, state }: { overview: Overview; state: SidebarState }): 
   const [tab, setTab] = useRemembered('tab', state.key, opensOn);
   // Once the log is read, a new conversation must not change the list under the user's hands.
   useEffect(() => (state.isLoading ? undefined : setTab(tab)), [state.isLoading]);
+  const isWhole = !overview.skipped.some(({ isHole }) => isHole) && turns.every(({ verdict }) => verdict !== 'unknown');
   const tabs = chosen ? ['turns'] : ['conversations', 'turns'];
   const shown = chosen ? 'turns' : tab;
   return (
@@ -64,7 +65,7 @@ function Log({ overview, state }: { overview: Overview; state: SidebarState }): 
           <span class="is-uncached">▲</span> {warning}
         </p>
       ))}
-      <Findings findings={findings} extras={state.extras} />
+      <Findings findings={findings} extras={state.extras} isWhole={isWhole} />
       <Skipped overview={overview} />
       <section class="lists">
         <div class="tabs caps" role="tablist">

@@ -48,10 +48,12 @@ function codePoint(char: string): string {
 
 /** A cache that lapsed longer ago than this belongs to an old log, and is not worth a mention. */
 const RECENTLY_MS = 600_000;
+/** No entry lives longer, so the log's clock is ahead of this one. */
+const LONGEST_MS = 24 * 3_600_000;
 
 /** The time left until `expires`, such as `3:12`. */
 export function countdown(expires: number | null, now: number): string | null {
-  if (expires === null || now - expires > RECENTLY_MS) return null;
+  if (expires === null || now - expires > RECENTLY_MS || expires - now > LONGEST_MS) return null;
   const seconds = Math.ceil((expires - now) / 1000);
   return seconds > 0 ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'expired';
 }

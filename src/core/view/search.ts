@@ -1,7 +1,7 @@
-import { fold } from '../base/chain';
+import { Chain, fold } from '../base/chain';
 import { excerpt } from '../base/format';
 import { render } from '../diff/render';
-import type { Block, Content } from '../model/block';
+import { sameContents, type Block, type Content } from '../model/block';
 import { type History } from '../model/history';
 import type { Turn } from '../turns/turn';
 import { labelOf } from './blocks';
@@ -16,33 +16,57 @@ export interface Sighting {
   block: Block;
 }
 
+/** The blocks of a prompt that hold a text: among its tools and system prompt, and among its messages. */
+interface Holders {
+  head: Block[];
+  said: Chain<Block>;
+}
+
 const BEFORE = 30;
 const EXCERPT = 140;
 
 /** Compares each turn with its parent, so that a history which is sent again and again counts once. */
 export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
   const holds = matcher(text);
-  const found = new Map<Turn | null, Block[]>();
-  const inHistory = new Map<History, Block[]>();
+  const none: Holders = { head: [], said: new Chain() };
+  const found = new Map<Turn | null, Holders>();
+  const inHistory = new Map<History, Chain<Block>>();
+  const isHolder = ({ content }: Block): boolean => holds(content);
   const sightings: Sighting[] = [];
   for (const turn of turns) {
-    const { tools, system, messages } = turn.prompt;
-    const said = fold(messages, inHistory, [], (blocks, block: Block) =>
-      holds(block.content) ? [...blocks, block] : blocks,
-    );
-    const now = [...tools, ...system].filter(({ content }) => holds(content)).concat(said);
-    const before = found.get(turn.parent) ?? [];
+    const { prompt, parent } = turn;
+    const before = found.get(parent) ?? none;
+    const isSameHead =
+      parent && sameContents(parent.prompt.tools, prompt.tools) && sameContents(parent.prompt.system, prompt.system);
+    const now = {
+      head: isSameHead ? before.head : [...prompt.tools, ...prompt.system].filter(isHolder),
+      said: fold(prompt.messages, inHistory, none.said, (said, block: Block) =>
+        isHolder(block) ? said.append(block) : said,
+      ),
+    };
     found.set(turn, now);
-    const known = new Set(before.map(({ content }) => content));
-    // A system prompt or a tool that is edited elsewhere is still the same occurrence.
-    const fresh = now.findLast(
-      (block) => !known.has(block.content) && (now.length > before.length || said.includes(block)),
-    );
-    if (now[0] && !before[0]) sightings.push({ turn, event: 'appears', block: now[0] });
-    else if (before[0] && !now[0]) sightings.push({ turn, event: 'disappears', block: before[0] });
+    const [was, is] = [firstOf(before), firstOf(now)];
+    const fresh = was && is && freshIn(now, before);
+    if (is && !was) sightings.push({ turn, event: 'appears', block: is });
+    else if (was && !is) sightings.push({ turn, event: 'disappears', block: was });
     else if (fresh) sightings.push({ turn, event: 'again', block: fresh });
   }
   return sightings;
+}
+
+function firstOf({ head, said }: Holders): Block | undefined {
+  return head[0] ?? said.at(0);
+}
+
+function freshIn(now: Holders, before: Holders): Block | undefined {
+  const isNew = ({ content }: Block): boolean => {
+    const isSame = (block: Block): boolean => block.content === content;
+    return !before.said.some(isSame) && !before.head.some(isSame);
+  };
+  const added = now.said.slice(now.said.sharedLength(before.said));
+  // A system prompt or a tool that is edited elsewhere is still the same occurrence.
+  const isMore = now.head.length + now.said.length > before.head.length + before.said.length;
+  return added.findLast(isNew) ?? (isMore && now.head !== before.head ? now.head.findLast(isNew) : undefined);
 }
 
 /** Whether a block holds a text. Each distinct block is looked through once. */
