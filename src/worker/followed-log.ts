@@ -15,7 +15,8 @@ import { sinkOf } from '../logs/session';
 import { jsonBytes, type LogEvent, type LogSource } from './protocol';
 import { Replays } from './replays';
 
-const FIRST_PARTIAL_MS = 100;
+/** A view of less would show too little to be worth its wait. */
+const FIRST_PARTIAL_BYTES = 1_500_000;
 const PARTIAL_MS = 400;
 /** Reading goes on for this many times as long as the last partial view took. */
 const READING_SHARE = 4;
@@ -36,7 +37,7 @@ export class FollowedLog {
   /** What takes a pass over all turns, kept until the log changes. */
   private digested: { findings: Finding[]; threading: Threading } | undefined;
   private isOpening = true;
-  private nextPartial = performance.now() + FIRST_PARTIAL_MS;
+  private nextPartial = 0;
   private percentRead = 0;
 
   constructor(
@@ -53,7 +54,8 @@ export class FollowedLog {
       const percent = Math.floor((100 * done) / total);
       if (percent > this.percentRead) emit({ type: 'progress', share: done / total });
       this.percentRead = percent;
-      if (percent < LAST_PARTIAL_PERCENT && performance.now() >= this.nextPartial) this.send(false);
+      const isWorthIt = done >= FIRST_PARTIAL_BYTES && percent < LAST_PARTIAL_PERCENT;
+      if (isWorthIt && performance.now() >= this.nextPartial) this.send(false);
     };
     const sink = sinkOf(this.session);
     const exchange = (one: Exchange): void => {
