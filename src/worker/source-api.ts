@@ -32,7 +32,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       let isChanged = false;
       for (const { file, text } of files) {
         const before = workspace.text(file);
-        if (text === undefined) await workspace.reload(file);
+        if (text === undefined) workspace.reload(file);
         else workspace.update(file, text);
         isChanged ||= workspace.text(file) !== before;
       }

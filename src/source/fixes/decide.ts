@@ -1,4 +1,5 @@
 // Decides whether `lint --fix` applies a fix, and says why where it does not.
+import { once } from '../memo';
 import { relative } from 'node:path';
 import type { Evidence } from '../../core/model/evidence';
 import { obstacleTo } from '../edit/obstacle';
@@ -10,7 +11,7 @@ import type { Workspace } from '../semantic/workspace';
 import type { Fix, Remedies, Site, Span } from '../site';
 import type { Node } from '../syntax/tree';
 import { decode, HOLE } from '../syntax/strings';
-import { isSameSpan, type Problem } from './problems';
+import { keyOf, type Problem } from './problems';
 import { remedies } from './remedies';
 import { hasWords } from './reminder/wording';
 import { faultsOf, feeds, warningAbout } from './unstable-prefix';
@@ -88,15 +89,25 @@ function faultAhead(fix: Fix, at: Site, marker: Problem<Observed>, survey: Surve
   const node = fix.id === 'add-breakpoint' ? nodeOf(survey.workspace, at) : undefined;
   const request = node && requestAround(node);
   if (!request) return undefined;
-  const linted = faultsOf(request);
-  const isAhead = ({ site, finding }: Problem<Observed>): boolean => {
-    if (!finding) return linted.some((each) => isSameSpan(each, site));
-    const isSameAgent = (site && feeds(site, request)) ?? shareTurns(finding, marker.finding);
-    return isSameAgent && isFrequent(finding, marker.finding);
-  };
-  const fault = survey.problems.filter(isAhead).find((each) => decide(each, survey).fixes.every(({ doubt }) => doubt));
+  const isAhead = ({ site, finding }: Problem<Observed>): boolean =>
+    !finding ||
+    (((site && feeds(site, request)) ?? shareTurns(finding, marker.finding)) && isFrequent(finding, marker.finding));
+  const byKey = problemsByKey(survey.problems);
+  const fault = ['', ...faultsOf(request).map(keyOf)]
+    .flatMap((key) => byKey.get(key) ?? [])
+    .find((each) => isAhead(each) && decide(each, survey).fixes.every(({ doubt }) => doubt));
   return fault && warningAbout(fault.site, request);
 }
+
+/** Those that only lint sees by their place, and those of the traffic under the empty key. */
+const problemsByKey = once((problems: Problem<Observed>[]) => {
+  const byKey = new Map<string, Problem<Observed>[]>();
+  for (const problem of problems) {
+    const key = problem.finding === undefined ? keyOf(problem.site) : '';
+    if (!byKey.get(key)?.push(problem)) byKey.set(key, [problem]);
+  }
+  return byKey;
+});
 
 /** With a tool loop, a fault that strikes on each of the user's turns shows in only some of the requests. */
 function isFrequent({ evidence, turns = [] }: Observed, marker: Observed | undefined): boolean {

@@ -18,7 +18,8 @@ interface Rivals {
 /** The findings in their order, at their likeliest place and as warnings, then the rest of lint. */
 export function problemsOf<F extends { evidence: Evidence }>(workspace: Workspace, findings: F[]): Problem<F>[] {
   const linted = lint(workspace);
-  const silenced = suspects(workspace).filter((site) => !linted.some((each) => isSameSpan(each, site)));
+  const shown = new Set(linted.map(keyOf));
+  const silenced = suspects(workspace).filter((site) => !shown.has(keyOf(site)));
   const seen = findings.flatMap((finding): Problem<F>[] => {
     const [first, ...others] = blame(workspace, finding.evidence);
     if (first && silenced.some((site) => isSamePlace(site, first))) return [];
@@ -51,4 +52,8 @@ function holds(outer: Span, inner: Span): boolean {
 
 export function isSameSpan(a: Span, b: Span): boolean {
   return a.file === b.file && a.start === b.start && a.end === b.end;
+}
+
+export function keyOf({ file, start, end }: Span): string {
+  return `${start} ${end} ${file}`;
 }

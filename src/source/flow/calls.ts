@@ -79,7 +79,7 @@ export function frameOf(fn: Node | undefined, frame: Frame | undefined): Frame |
 }
 
 /** What a parameter is given: by the call that the trace came in through, or else by every caller. */
-export function argumentsFor(step: Step, parameter: Definition): Part[] {
+function argumentsFor(step: Step, parameter: Definition): Part[] {
   const fn = parameter.node.closest('function');
   if (!fn) return [];
   const given = (call: Call, frame: Frame | undefined): Part[] => {
@@ -107,7 +107,7 @@ export function argumentsFor(step: Step, parameter: Definition): Part[] {
 }
 
 /** How an example uses a library says nothing of the library's own prompts. */
-export const callersOf = memo(
+const callersOf = memo(
   (fn: Node): Call[] =>
     symbolsOf(fn)
       .callSites(fn)

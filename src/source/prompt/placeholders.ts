@@ -1,6 +1,8 @@
 // Placeholders in plain strings and template files, and the code that fills them.
 import { basename } from 'node:path';
+import { memoised } from '../../core/base/memoise';
 import { trace } from '../flow/trace';
+import { once } from '../memo';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import type { Range } from '../syntax/change';
@@ -65,20 +67,21 @@ export function fillersOf(template: Template, name: string, certain = false): No
 /** The placeholders, in any string or template but tests and docs, that a value is passed under the name of. */
 export function placeholdersFor(value: Node): Range[] {
   const key = entryOf(value.parent?.kind === 'pair' ? value.parent : value)?.key;
-  if (!key) return [];
-  const files = workspaceOf(value.file)
-    .files()
-    .filter(({ text, isTest, isExample }) => !isTest && isExample === value.file.isExample && text.includes(key));
-  return files.flatMap((file) =>
-    placeholdersIn(file.text).flatMap(({ start, end, names }) => {
-      const literal = file.grammar ? file.root.at(start, end) : undefined;
-      const isText = !literal || /^(string|template_string|string_content|string_fragment)$/.test(literal.type);
-      return names[0] === key && isText && !/(readme|changelog|agents|claude)\.md$/i.test(file.path)
-        ? [{ file, start, end }]
-        : [];
-    }),
-  );
+  const files = key ? workspaceOf(value.file).files() : [];
+  const isAlike = ({ isTest, isExample }: SourceFile): boolean => !isTest && isExample === value.file.isExample;
+  return files.filter(isAlike).flatMap((file) => placeholdersNamed(file)(key ?? ''));
 }
+
+const placeholdersNamed = once((file: SourceFile) =>
+  memoised((key): Range[] => {
+    if (!file.text.includes(key) || /(readme|changelog|agents|claude)\.md$/i.test(file.path)) return [];
+    return placeholdersIn(file.text).flatMap(({ start, end, names }) => {
+      const literal = names[0] === key && file.grammar ? file.root.at(start, end) : undefined;
+      const isText = !literal || /^(string|template_string|string_content|string_fragment)$/.test(literal.type);
+      return names[0] === key && isText ? [{ file, start, end }] : [];
+    });
+  }),
+);
 
 /** What fills the nth `{}` or `%s` of a literal, where it is formatted in place or through a constant. */
 export function positionalFillersOf(literal: Node, position: number): Node[] {

@@ -1,5 +1,7 @@
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { count } from '../../core/base/format';
 import { Inputs } from '../memo';
 import { isSupported } from '../syntax/file';
@@ -35,6 +37,7 @@ export class Workspace {
   private readonly byPath = new Map<string, SourceFile>();
   private readonly liftersByPath = new Map<string, SourceFile>();
   private readonly byWord = new Map<string, Set<string>>();
+  private readonly sortedByWord = new Map<string, SourceFile[]>();
   private readonly byStem = new Map<string, Set<string>>();
   private readonly inputs = { paths: new Inputs(), words: new Inputs(), stems: new Inputs(), lists: new Inputs() };
 
@@ -61,8 +64,8 @@ export class Workspace {
     for (let done = 0; done < paths.length; done += FILES_AT_ONCE) {
       options.signal?.throwIfAborted();
       const batch = paths.slice(done, done + FILES_AT_ONCE);
-      const texts = await Promise.all(batch.map(read));
-      for (const [index, path] of batch.entries()) workspace.set(path, texts[index]);
+      for (const path of batch) workspace.set(path, read(path));
+      await setImmediate();
       options.progress?.(done + batch.length, paths.length);
     }
     return workspace;
@@ -74,8 +77,8 @@ export class Workspace {
   }
 
   /** Reads a file from disk again. */
-  async reload(file: string): Promise<void> {
-    if (this.covers(resolve(file))) this.update(file, await read(file));
+  reload(file: string): void {
+    if (this.covers(resolve(file))) this.update(file, read(file));
   }
 
   text(file: string): string | undefined {
@@ -99,9 +102,12 @@ export class Workspace {
   }
 
   /** The code files that hold a word, as a name or inside a string. */
-  filesWith(word: string): SourceFile[] {
+  filesWith(word: string): readonly SourceFile[] {
     this.inputs.words.read(word);
-    return [...(this.byWord.get(word) ?? [])].sort().flatMap((path) => this.byPath.get(path) ?? []);
+    let files = this.sortedByWord.get(word);
+    files ??= [...(this.byWord.get(word) ?? [])].sort().flatMap((path) => this.byPath.get(path) ?? []);
+    this.sortedByWord.set(word, files);
+    return files;
   }
 
   /** The paths of the files with this name before its first dot. An `index` or `__init__` has its folder's name. */
@@ -136,6 +142,7 @@ export class Workspace {
     this.inputs.paths.change(path);
     for (const word of wordsOf(old)) unlist(this.byWord, this.inputs.words, word, path);
     for (const word of wordsOf(file)) list(this.byWord, this.inputs.words, word, path);
+    if (this.sortedByWord.size) for (const word of [...wordsOf(old), ...wordsOf(file)]) this.sortedByWord.delete(word);
     if (file && !old) list(this.byStem, this.inputs.stems, stemOf(path), path);
     if (old && !file) unlist(this.byStem, this.inputs.stems, stemOf(path), path);
   }
@@ -150,14 +157,13 @@ function put(files: Map<string, SourceFile>, path: string, file: SourceFile | un
 async function liftersBeside(path: string): Promise<string[]> {
   const folder = dirname(await realpath(path));
   const names = (await readdir(folder)).filter((name) => /reminders\d*\.\w+$/.test(name));
-  const texts = await Promise.all(names.map((name) => read(join(folder, name))));
-  return names.filter((_, index) => keyIn(texts[index] ?? '')).map((name) => join(folder, name));
+  return names.map((name) => join(folder, name)).filter((path) => keyIn(read(path) ?? ''));
 }
 
 /** A file that vanished or cannot be read is passed over, like one that is too large. */
-async function read(path: string): Promise<string | undefined> {
+function read(path: string): string | undefined {
   try {
-    return (await stat(path)).size > MAX_FILE_SIZE ? undefined : new TextDecoder().decode(await readFile(path));
+    return statSync(path).size > MAX_FILE_SIZE ? undefined : new TextDecoder().decode(readFileSync(path));
   } catch {
     return undefined;
   }
@@ -181,8 +187,7 @@ function stemOf(path: string): string {
 function list(index: Map<string, Set<string>>, inputs: Inputs, key: string, path: string): void {
   inputs.change(key);
   // A slice would keep the whole text of its file alive after an edit, so the key is a copy.
-  if (!index.has(key)) index.set(Buffer.from(key).toString(), new Set());
-  index.get(key)?.add(path);
+  if (!index.get(key)?.add(path)) index.set(Buffer.from(key).toString(), new Set([path]));
 }
 
 function unlist(index: Map<string, Set<string>>, inputs: Inputs, key: string, path: string): void {

@@ -8,7 +8,8 @@ const GRAMMARS: [RegExp, Grammar][] = [
 ];
 const TEMPLATE =
   /\.(md|mdx|markdown|txt|j2|jinja2?|njk|hbs|handlebars|mustache|liquid|ejs|tmpl|tpl|template|prompty?|ya?ml|toml|xml)$/i;
-const TEST = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._](test|spec)\.\w+$|(^|\/)(test_[^/]*|conftest)\.py$/;
+export const EXAMPLE = /(^|\/)(examples?|demos?|docs?|samples?|benchmarks?|evals?|fixtures)\//;
+export const TEST = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._](test|spec)\.\w+$|(^|\/)(test_[^/]*|conftest)\.py$/;
 const GENERATED = /\.d\.[cm]?ts$|[.-](min|bundle)\.[cm]?js$|[.-]lock\.ya?ml$/i;
 
 export function isSupported(path: string): boolean {
@@ -17,10 +18,6 @@ export function isSupported(path: string): boolean {
 
 export function grammarOf(path: string): Grammar | undefined {
   return GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
-}
-
-export function isTest(path: string): boolean {
-  return TEST.test(path);
 }
 
 /** Whether a path from a capture names a file. It may have been recorded in another checkout, or on another machine. */

@@ -1,7 +1,7 @@
 // A file, its nodes and its language, which all refer to each other.
 import { basename } from 'node:path';
 import type { Span } from '../site';
-import { grammarOf, isTest, type Grammar } from './file';
+import { EXAMPLE, grammarOf, TEST, type Grammar } from './file';
 
 /** What a node is, in words that fit both languages. */
 export type Kind =
@@ -107,6 +107,7 @@ export class SourceFile {
   readonly grammar: Grammar | undefined;
   readonly language: Language;
   readonly isTest: boolean;
+  readonly isExample: boolean;
   private parsed: Tree | undefined;
   private lineStarts: number[] | undefined;
 
@@ -119,7 +120,8 @@ export class SourceFile {
   ) {
     this.grammar = grammarOf(path);
     this.language = syntax.languageOf(this.grammar);
-    this.isTest = isTest(relativePath);
+    this.isTest = TEST.test(relativePath);
+    this.isExample = EXAMPLE.test(relativePath);
   }
 
   /** Parsed on first use: most files never are. Only for code. */
@@ -129,10 +131,6 @@ export class SourceFile {
 
   get root(): Node {
     return this.tree.root;
-  }
-
-  get isExample(): boolean {
-    return /(^|\/)(examples?|demos?|docs?|samples?|benchmarks?|evals?|fixtures)\//.test(this.relativePath);
   }
 
   /** The same file with other text, which the workspace does not learn of: for checking an edit. */

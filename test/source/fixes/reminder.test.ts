@@ -5,6 +5,7 @@ import { applyFix, fixAll } from '../../../src/source/fixes/fix-all';
 import { remedies } from '../../../src/source/fixes/remedies';
 import { lint } from '../../../src/source/lint/lint';
 import { Workspace } from '../../../src/source/semantic/workspace';
+import { writerOf } from '../../../src/source/syntax/languages';
 import { grammars, project } from '../project';
 import { filesOf } from './harness/fixture';
 import { fixed, marked } from './harness/marked';
@@ -137,7 +138,7 @@ test.each(['python', 'typescript'])('the %s example gets an automatic reminder',
 
 test('any text stays text in generated code', async () => {
   const { workspace, root } = await project({ 'a.js': '' });
-  const { writer } = workspace.file(join(root, 'a.js'));
+  const writer = writerOf(workspace.file(join(root, 'a.js')));
   const pieces = fc.oneof(fc.constantFrom('`', '${', '}', '\\', '"', "'", '\n', '\r', '\u2028', '\ud800'), fc.string());
   fc.assert(
     fc.property(fc.array(pieces), (parts) => {
