@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 const NAMES =
   'basket invoice parcel voucher ledger stock carrier refund address session report queue token batch'.split(' ');
-const MARK = { cache_control: { type: 'ephemeral' } };
+export const MARK = { cache_control: { type: 'ephemeral' } };
 
 let state = 2026;
 const below = (limit) => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) % limit;
@@ -19,7 +19,7 @@ export function code(length) {
   return lines.join('');
 }
 
-const TOOLS = Array.from({ length: 20 }, (_, i) => ({
+export const TOOLS = Array.from({ length: 20 }, (_, i) => ({
   name: `${NAMES[i % NAMES.length]}_${i}`,
   description: code(1500),
   input_schema: { type: 'object', properties: { file: { type: 'string' } } },
@@ -55,9 +55,11 @@ export function stranger() {
 
 let clock = Date.UTC(2026, 11, 1);
 
+export const nextTime = (step) => new Date((clock += step)).toISOString();
+
 function exchange(request) {
   return {
-    time: new Date((clock += 15_000)).toISOString(),
+    time: nextTime(15_000),
     url: 'https://api.anthropic.com/v1/messages',
     request,
     status: 200,
@@ -73,10 +75,10 @@ export function writeLog(file, turns, conversations = 1) {
   return file;
 }
 
-/** 500 modules of 200 lines, in both languages. Each imports the one before, and every tenth builds a prompt. */
-export function writeProject(folder) {
+/** Modules of 200 lines, in both languages. Each imports the one before, and every fifth builds a prompt. */
+export function writeProject(folder, count) {
   mkdirSync(folder);
-  for (let i = 0; i < 500; i++) {
+  for (let i = 0; i < count; i++) {
     const isPython = i % 2 === 1;
     const step = (k) =>
       isPython

@@ -5,8 +5,8 @@ import { writeProject } from './generate';
 import { median, ofProcess, repeated, show, timed } from './measure';
 
 export async function lint(folder) {
-  const project = writeProject(join(folder, 'project'));
-  const { ms } = await ofProcess('dist/cli.js', 'lint', project);
+  const project = writeProject(join(folder, 'project'), 500);
+  const { ms } = await ofProcess(['dist/cli.js', 'lint', project]);
   const worker = new Remote(resolve('dist/source-worker.js'), { onEvent() {}, onCrash: console.error });
   await worker.call('open', [project]);
   const { marks } = await worker.call('marks', [], true);
@@ -21,4 +21,16 @@ export async function lint(folder) {
   );
   show('  again after one edit', median(times), 100, 'ms');
   worker.dispose();
+
+  const runs = [];
+  for (const count of [1000, 10_000])
+    runs.push(await ofProcess(['dist/cli.js', 'lint', writeProject(join(folder, `${count}`), count)]));
+  const [small, large] = runs.map(({ ms }) => ms / 1000);
+  show(
+    'lint of 10,000 files, against 1,000',
+    large / small,
+    12,
+    '×',
+    `${large.toFixed(1)} s against ${small.toFixed(1)} s`,
+  );
 }

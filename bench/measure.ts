@@ -18,12 +18,12 @@ export async function repeated(times, work) {
 }
 
 /** The median wall time and the peak memory of three runs of Node. */
-export async function ofProcess(...args) {
+export async function ofProcess(args, env = {}) {
   let megabytes = 0;
   const times = await repeated(3, () =>
     timed(async () => {
       const { stderr } = await promisify(execFile)(process.execPath, ['--import', PEAK, ...args], {
-        env: {},
+        env,
         maxBuffer: 1 << 28,
       });
       megabytes = Math.max(megabytes, Number(stderr.trim().split('\n').at(-1)) / 1024);
