@@ -87,6 +87,11 @@ export class Session {
     return this.analysis.turns;
   }
 
+  /** An analysis with an empty cache, for sending some of the turns again. */
+  blankAnalysis(): Analysis {
+    return this.analysis.blank();
+  }
+
   findings(): Finding[] {
     return findingsOf(this.turns());
   }

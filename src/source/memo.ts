@@ -29,18 +29,6 @@ export class Inputs {
   }
 }
 
-/** Makes a function of a file or a node remember its result for as long as that version of the file lives. */
-export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const results = new WeakMap<K, V>();
-  return (key) => {
-    const known = results.get(key);
-    if (known !== undefined || results.has(key)) return known as V;
-    const value = compute(key);
-    results.set(key, value);
-    return value;
-  };
-}
-
 const MAX_NESTING = 60;
 let nesting = 0;
 

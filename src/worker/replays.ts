@@ -6,6 +6,7 @@ import { totalsOf } from '../core/turns/totals';
 import { worstTurnOf, type Scope } from '../core/view/scope';
 import type { Saving, WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
+import { trafficOf } from '../core/whatif/traffic';
 import { savingOf, whatIfSteps } from '../core/whatif/whatif';
 import type { LogEvent, WhatIfPage } from './protocol';
 
@@ -76,7 +77,7 @@ export class Replays {
   }
 
   private whatIf(): Promise<WhatIf | undefined> {
-    return (this.result ??= this.finish(whatIfSteps(this.session, this.placements, this.scope())));
+    return (this.result ??= this.finish(whatIfSteps(trafficOf(this.session, this.scope()), this.placements)));
   }
 
   private async publish(): Promise<void> {

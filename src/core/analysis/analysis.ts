@@ -25,20 +25,31 @@ import { isUnknown, judge, judgeRefusal, type Judgement } from './verdict';
 export class Analysis {
   readonly turns: Turn[] = [];
   private readonly journal = new Journal();
-  private readonly prefixes = new Prefixes(this.journal);
-  private readonly lineage = new Lineage(this.journal, this.prefixes);
-  private readonly simulator = new CacheSimulator(this.journal, this.prefixes);
+  private readonly prefixes: Prefixes;
+  private readonly lineage: Lineage;
+  private readonly simulator: CacheSimulator;
 
   constructor(
     private readonly store: BlockStore,
     private readonly prices: PriceOverrides,
-  ) {}
+    log?: Prefixes,
+  ) {
+    this.prefixes = new Prefixes(this.journal, log);
+    this.lineage = new Lineage(this.journal, this.prefixes);
+    this.simulator = new CacheSimulator(this.journal, this.prefixes);
+  }
+
+  /** An analysis with an empty cache, for sending these prompts again. */
+  blank(): Analysis {
+    return new Analysis(this.store, this.prices, this.prefixes);
+  }
 
   /** `following` says how many calls are known to come after it. */
   add(call: Call, following = 0): Turn {
     this.journal.beginTurn(following);
     const prompt = assemble(call, this.lineage.baseOf(call), this.store);
     const turn = this.addLinked(call, prompt, this.lineage.link(call, prompt));
+    if (!call.failed) this.lineage.index(turn);
     if (isUnknown(turn)) turn.verdict = 'unknown';
     return turn;
   }

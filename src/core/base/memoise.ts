@@ -9,3 +9,15 @@ export function memoised<T>(compute: (key: string) => T, most = 1000): (key: str
     return value;
   };
 }
+
+/** Remembers the answer for an object that never changes, for as long as that object lives. */
+export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key) => {
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as V;
+    const value = compute(key);
+    results.set(key, value);
+    return value;
+  };
+}

@@ -58,12 +58,22 @@ export class Estimated implements Measure {
 
 /** Shares the tokens between each two anchors among the blocks, in proportion to their estimates. */
 export class Interpolated implements Measure {
+  /** Each later request that shares a start asks for the same size again. */
+  private position = 0;
+  private size = 0;
+
   constructor(
     private readonly path: Path,
     private readonly anchors: Anchors,
   ) {}
 
   at(position: number): number {
+    if (position !== this.position) this.size = this.interpolate(position);
+    this.position = position;
+    return this.size;
+  }
+
+  private interpolate(position: number): number {
     const { path, anchors } = this;
     const range = anchors.rangeAt(position);
     const base = range.parent.last ?? range.parent.parent.last ?? 0;

@@ -1,4 +1,3 @@
-import { Analysis } from '../analysis/analysis';
 import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
 
@@ -6,7 +5,7 @@ import type { Turn } from '../turns/turn';
 export function withoutBills(session: Session): Turn[] {
   const turns = session.turns();
   if (turns.every(({ call }) => !call.usage)) return turns;
-  const analysis = new Analysis(session.store, session.prices);
+  const analysis = session.blankAnalysis();
   for (const { call } of turns) analysis.add({ ...call, usage: null, firstPass: null, charge: null, diagnosis: null });
   return analysis.turns;
 }

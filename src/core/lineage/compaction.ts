@@ -1,3 +1,4 @@
+import { once } from '../base/memoise';
 import { commonPrefix, commonSuffix } from '../diff/text';
 import { isReply, sameContents, textOf, type Block, type Content } from '../model/block';
 import { nextReply } from '../model/history';
@@ -13,8 +14,6 @@ const ASKS_FOR_ONE = /\b(write|give|make|create|provide|produce|generate|need|wa
 const OPENING = 500;
 /** A shorter change to the system prompt is a value, and no summary. */
 const SHORTEST = 24;
-
-const summaries = new WeakMap<Content, boolean>();
 
 /**
  * The turn whose history this prompt replaces with a summary, if it does. `latest` is the newest turn of the same
@@ -79,11 +78,7 @@ function hasNewSummary({ prompt, parent, reach }: Turn): boolean {
   return (summary && !holds(parent, summary)) || addsSummaryToSystem(parent.prompt, prompt);
 }
 
-function readsAsSummary(content: Content): boolean {
-  let is = summaries.get(content);
-  if (is === undefined) summaries.set(content, (is = isSummary(textOf(content))));
-  return is;
-}
+const readsAsSummary = once((content: Content) => isSummary(textOf(content)));
 
 function isSummary(text: string): boolean {
   const opening = text.slice(0, OPENING);

@@ -1,4 +1,5 @@
 import type { Call } from '../apis/call';
+import { Chain } from '../base/chain';
 import type { Journal } from '../base/journal';
 import { isReply, textOf, type Block, type Content } from '../model/block';
 import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
@@ -21,7 +22,7 @@ export class Lineage {
   private readonly byId = new Map<string, Turn>();
   private readonly byThread = new Map<string, Turn>();
   private readonly byLastAsked = new Map<Content | string, Turn>();
-  private readonly state = { recent: [] as Turn[] };
+  private readonly state = { turns: new Chain<Turn>() };
 
   constructor(
     private readonly journal: Journal,
@@ -46,26 +47,32 @@ export class Lineage {
     return replaced ? { parent: replaced, reach: prompt.messages.length, reset: true } : link;
   }
 
-  /** Makes a turn that did not fail available as a parent. */
+  /** Notes a turn that did not fail. */
   add(turn: Turn): void {
+    if (turn.parent) this.journal.set(turn.parent, 'continued', true);
+    if (!turn.prompt.missing.includes('messages')) this.journal.set(this.state, 'turns', this.state.turns.append(turn));
+  }
+
+  /** Lets later calls find such a turn as their parent. */
+  index(turn: Turn): void {
     const { journal } = this;
-    const { call, prompt, parent } = turn;
+    const { call, prompt } = turn;
     const stored = call.sent.base?.path === 'conversation' ? call.sent.base.id : undefined;
     for (const id of [call.responseId, call.exchange.id, stored]) if (id) journal.put(this.byId, id, turn);
     if (call.hints.thread) journal.put(this.byThread, call.hints.thread, turn);
-    if (parent) journal.set(parent, 'continued', true);
     if (prompt.missing.includes('messages')) return;
     for (const key of askedKeys(prompt.messages.slice(tailStart(prompt.messages))))
       journal.put(this.byLastAsked, key, turn);
     const history = this.prefixes.of(prompt.messages);
     if (history.length)
       journal.put(this.histories, history, [...(this.histories.get(history) ?? []).slice(1 - RECENT), turn]);
-    journal.set(this.state, 'recent', [...this.state.recent.slice(1 - RECENT), turn]);
   }
 
   /** The newest turns, newest first. */
   recent(): Turn[] {
-    return this.state.recent.toReversed();
+    const turns: Turn[] = [];
+    for (let all = this.state.turns; all.last && turns.length < RECENT; all = all.parent) turns.push(all.last);
+    return turns;
   }
 
   private byHistory(call: Call, prompt: Prompt): { link: Link; isExact: boolean } {
@@ -121,14 +128,14 @@ export class Lineage {
     // An exact parent that is this agent's and still waits for its next turn is no earlier run than one before it.
     const { parent } = exact;
     const oldest = parent && !parent.continued && isSameAgent(parent.prompt, prompt) ? parent.n : 0;
-    const rivals = this.state.recent.filter((turn) => turn.n > oldest && !turn.continued && likeness(turn) > least);
+    const rivals = this.recent().filter((turn) => turn.n > oldest && !turn.continued && likeness(turn) > least);
     return this.likeliestOf(rivals, call, prompt, exact.reach - 1);
   }
 
   /** The same opening again is a retry only if it comes at once. Later, it is another run. */
   private isJustBefore(twin: Turn, { exchange }: Call): boolean {
     const idle = ((exchange.time ?? 0) - (twin.call.exchange.time ?? 0)) / 1000;
-    return this.state.recent.at(-1) === twin && idle <= (twin.cache.writes.at(-1)?.ttl ?? 0);
+    return this.state.turns.last === twin && idle <= (twin.cache.writes.at(-1)?.ttl ?? 0);
   }
 
   /** A turn that this one continues with changes, and that is later in the conversation than the exact parent. */
@@ -140,7 +147,7 @@ export class Lineage {
       (key) => this.byLastAsked.get(key) ?? [],
     );
     const least = exact.parent ? nextReply(messages, exact.reach) : 0;
-    return this.likeliestOf([...new Set([...this.state.recent, ...known])], call, prompt, least);
+    return this.likeliestOf([...new Set([...this.recent(), ...known])], call, prompt, least);
   }
 
   /** The one of `turns` that this request retells furthest, and for more than `least` blocks. */
@@ -175,7 +182,7 @@ export class Lineage {
 
   /** Some agents keep their steps in a scratchpad at the end of one message. */
   private grown(prompt: Prompt): Link | undefined {
-    const parent = this.state.recent.findLast(
+    const parent = this.recent().find(
       (turn) =>
         !turn.continued && isGrownFrom(turn.prompt.messages, prompt.messages) && isSameAgent(turn.prompt, prompt),
     );

@@ -1,5 +1,6 @@
 import { digest } from '../base/digest';
 import { at, type Json, type JsonObject } from '../base/json';
+import { once } from '../base/memoise';
 
 /** `control` is a message's own fields; `gap` stands for a part of the prompt that the log does not hold. */
 export type Kind =
@@ -44,14 +45,8 @@ export interface Block {
   endsMessage?: boolean;
 }
 
-const digests = new WeakMap<Content, string>();
-
 /** The digest that reports and lock files hold, and which must therefore never change. */
-export function storedDigest(content: Content): string {
-  let known = digests.get(content);
-  if (!known) digests.set(content, (known = digest(`${content.role} ${JSON.stringify(content.value)}`)));
-  return known;
-}
+export const storedDigest = once(({ role, value }: Content) => digest(`${role} ${JSON.stringify(value)}`));
 
 export function isReply(block: Block): boolean {
   return block.content.role === 'assistant';

@@ -8,31 +8,42 @@ export type Contents = Prefix<Content>;
 
 /** What lists of blocks say, less where they stand and what marks them. Two that say the same get one object. */
 export class Prefixes {
-  private readonly empty: Contents = new Prefix();
+  private readonly empty: Contents;
   /** By how many thinking blocks are left out. */
   private readonly known: Map<History, Contents>[] = [];
   /** The prefixes that go on with a reply that the log lacks. It stands for whichever reply a later request puts there. */
-  private readonly gaps = new Map<Contents, Contents>();
+  private readonly gaps: Map<Contents, Contents>;
 
-  constructor(private readonly journal: Journal) {}
+  /** A replay starts from all that is known in the `log`, and adds nothing to that. */
+  constructor(
+    private readonly journal: Journal,
+    private readonly log?: Prefixes,
+  ) {
+    this.empty = log?.empty ?? new Prefix();
+    this.gaps = new Map(log?.gaps);
+  }
 
   ofBlocks(blocks: Block[]): Contents {
-    return blocks.reduce((prefix, { content }) => prefix.append(content), this.empty);
+    let prefix = this.empty;
+    for (const { content } of blocks) prefix = prefix.append(content);
+    return prefix;
   }
 
   /** Leaves out the first `dropped` thinking blocks. */
   of(history: History, dropped = 0): Contents {
-    const knownFor = ({ thinkings }: History): Map<History, Contents> =>
-      (this.known[Math.min(thinkings, dropped)] ??= new Map());
     const memo: Memo<History, Contents> = {
-      get: (start) => knownFor(start).get(start),
-      set: (start, prefix) => this.journal.put(knownFor(start), start, prefix),
+      get: (start) => this.knownFor(start, dropped).get(start) ?? this.log?.knownFor(start, dropped).get(start),
+      set: (start, prefix) => this.journal.put(this.knownFor(start, dropped), start, prefix),
     };
     return fold(history, memo, this.empty, (prefix, block, start) =>
       block.content.kind === 'thinking' && start.thinkings <= dropped
         ? prefix
         : this.next(prefix, block, start.parent.last),
     );
+  }
+
+  private knownFor({ thinkings }: History, dropped: number): Map<History, Contents> {
+    return (this.known[Math.min(thinkings, dropped)] ??= new Map());
   }
 
   private next(prefix: Contents, block: Block, previous: Block | undefined): Contents {

@@ -29,7 +29,7 @@ interface Sentence {
   isLabel: boolean;
 }
 
-const BOUNDARY = /(?<=[\n。！？])|(?<=[.!?] )(?=\p{Lu})/u;
+const SENTENCE_END = /[\n。！？]|[.!?] (?=\p{Lu})/gu;
 const ITEM = /^\s*([-*•]|\d+[.)]|\[[^\]]{1,12}\]) /;
 const LABEL = /^(#+ .{1,60}|<[\w -]{1,40}>|.{1,80}[:：]|【.{1,40}】)$/;
 const OWN_LABEL = /^[^:]{1,40}: \S/;
@@ -66,18 +66,27 @@ export function timeless(text: string): string {
   return times.reduceRight((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), text);
 }
 
+function split(content: Content): string[] {
+  const text = render(content);
+  const sentences: string[] = [];
+  let start = 0;
+  while (SENTENCE_END.test(text)) sentences.push(text.slice(start, (start = SENTENCE_END.lastIndex)));
+  if (start < text.length || !start) sentences.push(text.slice(start));
+  return sentences;
+}
+
 function motionsOf(versions: Content[][]): (trimmed: string) => Motion {
-  const split = (blocks: Content[]): string[] =>
-    blocks.flatMap((content) => render(content).split(BOUNDARY)).map((sentence) => sentence.trim());
+  const trimmed = (blocks: Content[]): string[] =>
+    blocks.flatMap((content) => split(content)).map((sentence) => sentence.trim());
   let fixed: Set<string> | undefined;
-  for (const version of versions) fixed = new Set(split(version).filter((text) => fixed?.has(text) ?? true));
+  for (const version of versions) fixed = new Set(trimmed(version).filter((text) => fixed?.has(text) ?? true));
   const isFixed = (text: string): boolean => !text || (fixed?.has(text) ?? true);
 
   // A value is words that two versions fill in differently. It need not be in every version.
   const fillings = new Map<string, Set<string>>();
   for (const version of versions) {
     const own = new Map<string, string>();
-    for (const text of split(version).filter((sentence) => !isFixed(sentence))) {
+    for (const text of trimmed(version).filter((sentence) => !isFixed(sentence))) {
       const words = skeleton(text);
       own.set(words, `${own.get(words) ?? ''}${text}\n`);
     }
@@ -88,14 +97,12 @@ function motionsOf(versions: Content[][]): (trimmed: string) => Motion {
 
 function sentencesOf(content: Content, motionOf: (trimmed: string) => Motion): Sentence[] {
   let [startsLine, isItem] = [true, false];
-  return render(content)
-    .split(BOUNDARY)
-    .map((text) => {
-      const trimmed = text.trim();
-      if (startsLine) isItem = ITEM.test(text);
-      startsLine = text.endsWith('\n');
-      return { text, trimmed, motion: motionOf(trimmed), isItem, isLabel: !isItem && LABEL.test(trimmed) };
-    });
+  return split(content).map((text) => {
+    const trimmed = text.trim();
+    if (startsLine) isItem = ITEM.test(text);
+    startsLine = text.endsWith('\n');
+    return { text, trimmed, motion: motionOf(trimmed), isItem, isLabel: !isItem && LABEL.test(trimmed) };
+  });
 }
 
 /** Gives each section its label, the rest of its list and its closing tag. */

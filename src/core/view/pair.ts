@@ -1,4 +1,3 @@
-import { Analysis } from '../analysis/analysis';
 import type { Call } from '../apis/call';
 import type { Finding } from '../findings/findings';
 import { reachBetween } from '../lineage/lineage';
@@ -28,7 +27,7 @@ export function pairOf(session: Session, n: number, against?: number, findings =
   if (against === undefined || against === natural?.n) return { earlier: natural, later, isSupposed: false, findings };
 
   const earlier = turnAt(against);
-  const replay = new Analysis(session.store, session.prices);
+  const replay = session.blankAnalysis();
   const parent = replay.addLinked(unbilled(earlier), earlier.prompt, { parent: null, reach: 0, reset: false }, against);
   const reach = reachBetween(earlier.prompt.messages, later.prompt.messages);
   return {

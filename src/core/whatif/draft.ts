@@ -18,7 +18,7 @@ export interface Draft {
   /** The blocks that this request is the first to put into the history. */
   added: Block[];
   /** `search`: a request that the log does not have. `dropped`: one of the log that is no longer needed. */
-  fate?: 'search' | 'dropped';
+  fate: 'search' | 'dropped' | undefined;
 }
 
 /** Rewrites the requests of one replay, in order. It may remember earlier ones, so each replay makes its own. */
@@ -39,7 +39,7 @@ export function rewriting(rewrite: (draft: Draft, input: Draft) => Draft): Stage
 }
 
 export function withPrompt(draft: Draft, change: Partial<Prompt>): Draft {
-  return { ...draft, prompt: { ...draft.prompt, ...change } };
+  return { ...draft, prompt: Object.assign({ ...draft.prompt }, change) };
 }
 
 /** The draft sent to the model and host of another. */

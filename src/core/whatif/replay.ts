@@ -1,6 +1,7 @@
-import { Analysis } from '../analysis/analysis';
+import { once } from '../base/memoise';
 import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
 import { faultId } from '../findings/findings';
+import { sameContents, type Block } from '../model/block';
 import { totalsOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import type { Draft, Stage } from './draft';
@@ -35,12 +36,58 @@ export interface Replayed {
 const SEARCH_OUTPUT_TOKENS = 40;
 const PROSE = 'The same text comes to more tokens on some models than on others. '.repeat(50);
 
-/** Sends the traffic through the stages and then through an empty cache. No bill has a say in what is read. */
-export function* replay(traffic: Traffic, stages: Stage[]): Steps<Replay> {
-  const { turns, counted, store, prices } = traffic;
-  const analysis = new Analysis(store, prices);
+const replaysOf = once<Traffic, Map<string, Replay>>(() => new Map());
+
+/** Sends the traffic through some stages and then through an empty cache, once for each `key`. */
+export function* replay(traffic: Traffic, key = '', stages: () => Stage[] = () => []): Steps<Replay> {
+  const known = replaysOf(traffic);
+  let result = known.get(key);
+  if (!result) {
+    const drafts = yield* draftsOf(traffic, stages());
+    const isAsLogged = key && [...drafts.values()].every(isUnchanged);
+    result = yield* isAsLogged ? replay(traffic) : simulated(traffic, drafts);
+    known.set(key, result);
+  }
+  return result;
+}
+
+function* draftsOf({ turns, replayed }: Traffic, stages: Stage[]): Steps<Map<Turn, Draft>> {
+  const inputs = new Map<Turn | null, Draft>();
+  const drafts = new Map<Turn, Draft>();
+  for (const turn of turns.filter((one) => replayed.has(one))) {
+    const { prompt, reach } = turn;
+    const call = { ...turn.call, usage: null, firstPass: null, charge: null, diagnosis: null };
+    const [parent, sibling] = [inputs.get(turn.parent) ?? null, inputs.get(turn.sibling) ?? null];
+    const input: Draft = { turn, call, prompt, parent, sibling, reach, added: [], fate: undefined };
+    inputs.set(turn, input);
+    drafts.set(
+      turn,
+      stages.reduce((rewritten, stage) => stage(rewritten), input),
+    );
+    yield;
+  }
+  return drafts;
+}
+
+function isUnchanged({ turn, call, prompt, fate }: Draft): boolean {
+  const logged = turn.prompt;
+  const isSame = (a: Block[], b: Block[]): boolean =>
+    sameContents(a, b) && a.every(({ mark }, i) => mark === b[i]?.mark);
+  const keys = ['messages', 'params', 'caching', 'model'] as const;
+  return (
+    !fate &&
+    call.exchange === turn.call.exchange &&
+    keys.every((key) => prompt[key] === logged[key]) &&
+    isSame(prompt.tools, logged.tools) &&
+    isSame(prompt.system, logged.system)
+  );
+}
+
+/** No bill has a say in what is read. */
+function* simulated(traffic: Traffic, drafts: Map<Turn, Draft>): Steps<Replay> {
+  const { turns, counted, store } = traffic;
+  const analysis = traffic.blankAnalysis();
   const sizes = new DraftSizes(store.block('', PROSE, 'user').content);
-  const drafts = new Map<Turn | null, Draft>();
   const sent = new Map<Draft | null, Turn>();
   const counts = { addedTokens: 0, searches: 0, droppedRequests: 0 };
   const replayed: Replayed[] = [];
@@ -70,13 +117,8 @@ export function* replay(traffic: Traffic, stages: Stage[]): Steps<Replay> {
   for (const turn of turns) {
     const figures: Replayed = { usd: 0, weight: 0, prompt: 0, read: 0, uncached: 0 };
     replayed.push(figures);
-    if (!traffic.replayed.has(turn)) continue;
-    const { prompt, reach } = turn;
-    const call = { ...turn.call, usage: null, firstPass: null, charge: null, diagnosis: null };
-    const [parent, sibling] = [drafts.get(turn.parent) ?? null, drafts.get(turn.sibling) ?? null];
-    const input: Draft = { turn, call, prompt, parent, sibling, reach, added: [] };
-    drafts.set(turn, input);
-    const draft = stages.reduce((rewritten, stage) => stage(rewritten), input);
+    const draft = drafts.get(turn);
+    if (!draft) continue;
     if (draft.fate === 'dropped') counts.droppedRequests += Number(counted.has(turn));
     else send(draft, figures);
     yield;

@@ -18,5 +18,7 @@ export interface Scenario {
 
 export interface Plan {
   assumes: string;
+  /** Names the rewrite, where the scenario and its findings do not, so that others can share its replay. */
+  key?: string;
   stages(): Stage[];
 }

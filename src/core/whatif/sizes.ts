@@ -1,4 +1,5 @@
 // A replay has no bills, so it takes its sizes from the turns of the log, which were scaled to theirs.
+import { once } from '../base/memoise';
 import { estimateBlock, estimateBlocks, estimateOverhead } from '../cache/estimate';
 import { rulesOf } from '../cache/rules';
 import type { Sizes } from '../cache/sizes';
@@ -25,8 +26,6 @@ const START: Point = { drafted: 0, logged: 0, measured: 0, estimated: 0 };
 
 /** A larger ratio comes from content that the log does not show, and says nothing about a reminder. */
 const MOST_SCALE = 2;
-
-const scales = new WeakMap<Turn, Scale>();
 
 /** The sizes of the drafts of one replay. Each goes on from its parent's, so it costs what is new in it. */
 export class DraftSizes {
@@ -123,15 +122,12 @@ export function addedTokens({ turn, added }: Draft): number {
   return added.length && estimateBlocks(added, turn.rules.tokenizer) * scaleOf(turn).messages;
 }
 
-export function scaleOf(turn: Turn): Scale {
-  let scale = scales.get(turn);
-  if (scale) return scale;
-  const { prompt, cache, rules } = turn;
+export const scaleOf = once(({ prompt, cache, rules }: Turn): Scale => {
   const first = blockAt(prompt, 0);
   const hidden = estimateOverhead(prompt, rules.tokenizer);
   // The provider's own preamble is counted with the first block, but does not move with it.
   const overhead = first ? cache.sizes.upTo(0) / (hidden + estimateBlock(first.content, rules.tokenizer)) : 1;
-  scale = { overhead, tools: overhead, system: overhead, messages: Math.min(overhead, MOST_SCALE) };
+  const scale = { overhead, tools: overhead, system: overhead, messages: Math.min(overhead, MOST_SCALE) };
   let [blocks, start] = [0, hidden * overhead];
   for (const layer of ['tools', 'system'] as const) {
     const estimate = estimateBlocks(prompt[layer], rules.tokenizer);
@@ -140,9 +136,8 @@ export function scaleOf(turn: Turn): Scale {
     if (estimate) scale[layer] = (end - start) / estimate;
     start = end;
   }
-  scales.set(turn, scale);
   return scale;
-}
+});
 
 /** The size of each of a turn's tools and system blocks, and of its messages from block `from` on. */
 function tokensOf(turn: Turn, from: number): Map<Content, number> {

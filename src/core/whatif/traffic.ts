@@ -1,8 +1,9 @@
+import { type Analysis } from '../analysis/analysis';
 import type { BlockStore } from '../apis/block-store';
-import type { PriceOverrides } from '../cache/prices';
 import { findingsOf, type Finding } from '../findings/findings';
 import { agentsOf } from '../lineage/agents';
 import type { Session } from '../session';
+import { callsOf, type ToolCall } from '../turns/tool-calls';
 import type { Turn } from '../turns/turn';
 
 /** A session as it stood when a replay began. The log may grow meanwhile. */
@@ -16,7 +17,9 @@ export interface Traffic {
   /** The turns that one piece of code sent, which a fix would therefore change together. */
   agents: Turn[][];
   store: BlockStore;
-  prices: PriceOverrides;
+  blankAnalysis: () => Analysis;
+  /** The tools that each turn called. */
+  calls: () => Map<Turn, ToolCall[]>;
 }
 
 /** Some turns of a session, such as one conversation, with their findings. */
@@ -30,6 +33,7 @@ export function trafficOf(session: Session, part?: Part): Traffic {
   const counted = new Set(part?.turns ?? turns);
   const agents = [...new Set(agentsOf(turns).values())];
   const replayed = counted.size < turns.length ? withContext(counted, agents) : counted;
+  let calls: Map<Turn, ToolCall[]> | undefined;
   return {
     turns,
     counted,
@@ -37,7 +41,8 @@ export function trafficOf(session: Session, part?: Part): Traffic {
     findings: part?.findings ?? findingsOf(turns),
     agents: agents.map((agent) => agent.filter((turn) => replayed.has(turn))).filter(({ length }) => length),
     store: session.store,
-    prices: session.prices,
+    blankAnalysis: () => session.blankAnalysis(),
+    calls: () => (calls ??= callsOf(turns)),
   };
 }
 

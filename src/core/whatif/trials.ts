@@ -40,7 +40,6 @@ export interface Change {
 export class Trials {
   readonly billUsd: number | null;
   readonly fidelity: Fidelity;
-  private readonly replays = new Map<string, Replay>();
 
   private constructor(
     readonly traffic: Traffic,
@@ -53,7 +52,7 @@ export class Trials {
   }
 
   static *of(traffic: Traffic, placements: Placements = {}): Steps<Trials> {
-    return new Trials(traffic, yield* replay(traffic, []), placements);
+    return new Trials(traffic, yield* replay(traffic), placements);
   }
 
   /** A change for only some of its findings. */
@@ -84,22 +83,17 @@ export class Trials {
     });
   }
 
-  *run(changes: Change[]): Steps<Replay> {
-    if (!changes.length) return this.baseline;
+  run(changes: Change[]): Steps<Replay> {
     const ordered = changes.toSorted((a, b) => SCENARIOS.indexOf(a.scenario) - SCENARIOS.indexOf(b.scenario));
-    const key = JSON.stringify(
-      ordered.map(({ scenario, findings, placements }) => [
-        scenario.id,
-        findings.map(({ id, evidence }) => [id, placements[id] ?? evidence.reminder?.cheaper]),
-      ]),
+    const keys = ordered.map(
+      ({ scenario, findings, placements, plan }) =>
+        plan.key ??
+        JSON.stringify([
+          scenario.id,
+          findings.map(({ id, evidence }) => [id, placements[id] ?? evidence.reminder?.cheaper]),
+        ]),
     );
-    let result = this.replays.get(key);
-    if (!result) {
-      const stages = ordered.flatMap(({ plan }) => plan.stages());
-      result = yield* replay(this.traffic, stages);
-      this.replays.set(key, result);
-    }
-    return result;
+    return replay(this.traffic, keys.join(), () => ordered.flatMap(({ plan }) => plan.stages()));
   }
 
   /** What a replay saves on each turn: dollars, or where a price is unknown, tokens at the usual ratios. */

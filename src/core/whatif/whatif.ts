@@ -1,23 +1,17 @@
 import { list } from '../base/format';
-import type { Session } from '../session';
-import { finished, type Steps } from './replay';
+import { type Steps } from './replay';
 import type { Saving, ScenarioId, ScenarioResult, WhatIf } from './result';
 import { describeSaving, savingsOf } from './savings';
 import type { Placements } from './scenario';
-import { trafficOf, type Part } from './traffic';
+import { type Traffic } from './traffic';
 import { Trials, type Change } from './trials';
 
 /** These take a change to the code that builds the request. A client's user can reach the others by a setting or a habit. */
 const IN_THE_CODE: ScenarioId[] = ['move-to-reminder', 'sort-tools', 'safe-fork', 'place-breakpoints'];
 
 /** What each change that applies would have saved on a session's own traffic. */
-export function whatIf(session: Session, placements?: Placements): WhatIf {
-  return finished(whatIfSteps(session, placements));
-}
-
-/** With `part`, the figures are those of these turns alone. */
-export function* whatIfSteps(session: Session, placements?: Placements, part?: Part): Steps<WhatIf> {
-  const trials = yield* Trials.of(trafficOf(session, part), placements);
+export function* whatIfSteps(traffic: Traffic, placements?: Placements): Steps<WhatIf> {
+  const trials = yield* Trials.of(traffic, placements);
   const changes = trials.changes();
   const ranked: [gain: number, result: ScenarioResult][] = [];
   for (const change of changes) {

@@ -1,5 +1,5 @@
 // The fixed text of a file, cut at its holes and placeholders, in a form that can be compared with what was sent.
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import { placeholdersIn } from '../prompt/placeholders';
 import { textsIn } from '../prompt/template-files';
 import type { Span } from '../site';

@@ -1,5 +1,5 @@
 // Decides whether `lint --fix` applies a fix, and says why where it does not.
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import { relative } from 'node:path';
 import type { Evidence } from '../../core/model/evidence';
 import { obstacleTo } from '../edit/obstacle';

@@ -1,5 +1,5 @@
 // One step backwards: the expressions that an expression is made of.
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import { symbolsOf } from '../semantic/symbols';
 import * as shapes from '../syntax/shapes';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';

@@ -1,5 +1,6 @@
 // Everything that puts a value into a variable or a field, or into the container that it holds.
-import { memo, once } from '../memo';
+import { once } from '../../core/base/memoise';
+import { memo } from '../memo';
 import { membersOf } from '../semantic/classes';
 import { bindingOf, type Definition } from '../semantic/scopes';
 import { symbolsOf } from '../semantic/symbols';

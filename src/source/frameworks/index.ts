@@ -1,4 +1,4 @@
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import type { SourceFile } from '../syntax/tree';
 import { adk } from './adk';
 import { aiSdk } from './ai-sdk';

@@ -1,8 +1,8 @@
 // Where a value meets the fixed text of a prompt.
+import { once } from '../../core/base/memoise';
 import type { Step } from '../flow/step';
 import { chainOf } from '../flow/trace';
 import { aliasesOf } from '../flow/values';
-import { once } from '../memo';
 import { symbolsOf } from '../semantic/symbols';
 import type { Site, Span } from '../site';
 import { statementOf } from '../syntax/layout';

@@ -1,7 +1,7 @@
 // The cache markers in the code that feeds a request.
+import { once } from '../../core/base/memoise';
 import { trace } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
-import { once } from '../memo';
 import { targetOf, valueOf } from '../syntax/shapes';
 import type { Node, SourceFile } from '../syntax/tree';
 import { requestAround } from './requests';

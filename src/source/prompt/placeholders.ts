@@ -1,8 +1,7 @@
 // Placeholders in plain strings and template files, and the code that fills them.
 import { basename } from 'node:path';
-import { memoised } from '../../core/base/memoise';
+import { memoised, once } from '../../core/base/memoise';
 import { trace } from '../flow/trace';
-import { once } from '../memo';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import type { Range } from '../syntax/change';

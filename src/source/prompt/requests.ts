@@ -1,10 +1,11 @@
 // Code that sends a prompt to a model: through an SDK, a framework or the program's own wrapper.
+import { once } from '../../core/base/memoise';
 import type { Evidence } from '../../core/model/evidence';
 import { frameworksOf } from '../frameworks';
 import type { Framework, Request } from '../frameworks/framework';
 import { calledName, isLifter, unlifted } from '../frameworks/imports';
 import { argumentsOf, optionOf, optionsOfCall } from '../frameworks/options';
-import { memo, once } from '../memo';
+import { memo } from '../memo';
 import { literalOf } from '../semantic/constants';
 import type { Workspace } from '../semantic/workspace';
 import { isSameFile } from '../syntax/file';

@@ -1,6 +1,6 @@
 // The stretches of a template file that are prompt text: its strings in YAML and TOML, and otherwise all of it.
 import { parseAllDocuments, visit } from 'yaml';
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import type { Range } from '../syntax/change';
 import type { SourceFile } from '../syntax/tree';
 

@@ -1,4 +1,4 @@
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import { isSelf, memberOf, nameOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { definitionsIn, type Definition } from './scopes';

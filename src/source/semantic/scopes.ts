@@ -1,5 +1,5 @@
 // Which names in one file are the same variable, and where each gets its values.
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import { callOf, nameOf, parametersOf, targetOf, valueOf } from '../syntax/shapes';
 import type { Import, Node, SourceFile } from '../syntax/tree';
 

@@ -1,4 +1,5 @@
-import { memo, once } from '../memo';
+import { once } from '../../core/base/memoise';
+import { memo } from '../memo';
 import * as shapes from '../syntax/shapes';
 import { callOf, classOf, isConstructor, memberOf, nameOf, returnsOf, unwrap } from '../syntax/shapes';
 import type { Call, Import, Node, SourceFile } from '../syntax/tree';

@@ -1,5 +1,5 @@
 // How a file is laid out, so that added code can look like the code around it.
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import type { Node, SourceFile } from './tree';
 
 /** What a file does most of the time. Undefined where it gives no sign. */

@@ -1,5 +1,5 @@
 // Reads the constructs that both languages have, whichever grammar made the node.
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import { constantOf } from './strings';
 import type { Call, Entry, Node } from './tree';
 

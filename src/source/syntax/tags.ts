@@ -1,5 +1,5 @@
 // The tags that mark changing text in a project's prompts. `templates/reminders` has the code that lifts them.
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import type { Range } from './change';
 import type { SourceFile } from './tree';
 

@@ -1,4 +1,4 @@
-import { once } from '../memo';
+import { once } from '../../core/base/memoise';
 import { nameOf } from './shapes';
 import type { Node } from './tree';
 

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { whatIf } from '../../../src/core/whatif/whatif';
 import {
   analyse,
   assistant,
@@ -16,7 +15,7 @@ import {
   text,
   user,
 } from '../builder';
-import { call, clock, reminder, replayed, result } from '../whatif/figures';
+import { call, clock, reminder, replayed, result, whatIf } from '../whatif/figures';
 
 const topic = (n) => 'abcdefghijklmnopqrstuvwxyz'[n].repeat(3);
 const notes = (n, lines = 300) => `# Notes\n${prose(topic(n), lines)}`;

@@ -2,11 +2,9 @@ import { expect, test } from 'vitest';
 import { overviewOf } from '../../../src/core/view/overview';
 import { scopeTo } from '../../../src/core/view/scope';
 import { occurrencesAt, stepsFrom } from '../../../src/core/view/steps';
-import { loadoutSteps } from '../../../src/core/whatif/loadout/loadout';
-import { finished } from '../../../src/core/whatif/replay';
 import { trafficOf } from '../../../src/core/whatif/traffic';
-import { whatIf, whatIfSteps } from '../../../src/core/whatif/whatif';
 import { conversation, history, RULES, sessionOf, TOOLS } from '../builder';
+import { loadout, whatIf } from '../whatif/figures';
 
 /** A chat whose tools are rotated on the given turns. */
 const chat = (topic, length, flips) =>
@@ -42,12 +40,12 @@ test('steps stay in the chosen conversation', () => {
 });
 
 test("a conversation's what-if is stated against its own bill, and the savings add up to the log's", () => {
-  const [first, second, third] = [1, 6, 9].map((id) => finished(whatIfSteps(session, {}, scope(id))));
+  const [first, second, third] = [1, 6, 9].map((id) => whatIf(session, {}, scope(id)));
   const saved = ({ scenarios }) => scenarios.find(({ id }) => id === 'sort-tools')?.savedUsd;
   expect(second).toMatchObject({ billUsd: overview(6).totals.usd, baseline: { requests: 3, misses: 1 } });
   expect(saved(first) + saved(second)).toBeCloseTo(saved(whatIf(session)), 9);
   expect(saved(third)).toBeUndefined();
-  expect(finished(loadoutSteps(session, scope(9))).tools.map(({ turns }) => turns)).toEqual([2, 2, 2]);
+  expect(loadout(session, scope(9)).tools.map(({ turns }) => turns)).toEqual([2, 2, 2]);
 });
 
 test('a conversation is replayed with the traffic that warmed its cache, and without the rest', () => {
@@ -57,7 +55,7 @@ test('a conversation is replayed with the traffic that warmed its cache, and wit
   const warm = sessionOf(chats);
   const last = scopeTo(7, warm.turns(), []);
   expect([...trafficOf(warm, last).replayed].map(({ n }) => n).sort()).toEqual([4, 5, 6, 7, 8, 9]);
-  const { baseline, billUsd } = finished(whatIfSteps(warm, {}, last));
+  const { baseline, billUsd } = whatIf(warm, {}, last);
   expect(last.turns[0].split.read).toBeGreaterThan(0);
   expect(baseline.usd).toBeCloseTo(billUsd, 9);
 });

@@ -1,6 +1,12 @@
 // Bills pin the size of each prompt, so that a test can work its figures out on paper.
-import { whatIf } from '../../../src/core/whatif/whatif';
+import { loadoutSteps } from '../../../src/core/whatif/loadout/loadout';
+import { finished } from '../../../src/core/whatif/replay';
+import { trafficOf } from '../../../src/core/whatif/traffic';
+import { whatIfSteps } from '../../../src/core/whatif/whatif';
 import { billed, sessionOf } from '../builder';
+
+export const whatIf = (session, placements?, part?) => finished(whatIfSteps(trafficOf(session, part), placements));
+export const loadout = (session, part?) => finished(loadoutSteps(trafficOf(session, part)));
 
 /** Dollars for tokens at the list prices of Claude Sonnet 4.6. */
 export const sonnet = ({ plain = 0, read = 0, written = 0, hour = 0, output = 0 }) =>

@@ -1,8 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { loadout } from '../../../src/core/whatif/loadout/loadout';
-import { whatIf } from '../../../src/core/whatif/whatif';
 import { assistant, claude, conversation, history, prose, responses, sessionOf, tool, TOOLS, user } from '../builder';
-import { call, result, sonnet, withBills } from './figures';
+import { call, loadout, result, sonnet, whatIf, withBills } from './figures';
 
 const loadoutOf = (items) => loadout(sessionOf(items));
 const row = ({ tools }, name) => tools.find((one) => one.name === name);

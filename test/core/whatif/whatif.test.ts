@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { savingOf, whatIf, whatIfSteps } from '../../../src/core/whatif/whatif';
+import { trafficOf } from '../../../src/core/whatif/traffic';
+import { savingOf, whatIfSteps } from '../../../src/core/whatif/whatif';
 import { claude, conversation, exchanges, history, RULES, sessionOf, tool, TOOLS } from '../builder';
-import { ALL_WRITTEN, ALL_WRITTEN_USD, clock, HEALTHY_USD, replayed, sonnet, withBills } from './figures';
+import { ALL_WRITTEN, ALL_WRITTEN_USD, clock, HEALTHY_USD, replayed, sonnet, whatIf, withBills } from './figures';
 
 const clocked = (turn) => ({ system: `${clock(turn)}\n${RULES}` });
 const shuffled = (turn) => ({ tools: turn % 2 ? TOOLS : TOOLS.toReversed() });
@@ -188,7 +189,7 @@ test('the steps give the result for the log as it stood, and leave the session a
   expect(session.findings()).toEqual(findings);
   expect(JSON.parse(JSON.stringify(expected))).toEqual(expected);
 
-  const steps = whatIfSteps(session);
+  const steps = whatIfSteps(trafficOf(session));
   let step = steps.next();
   expect(step.done).toBe(false);
   session.add(third);

@@ -1,15 +1,16 @@
 import type { History } from '../../model/history';
-import { calledName, callsOf, isSearch } from '../../turns/tool-calls';
+import { calledName, isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import { withLastMarked, rewriting, withPrompt, type Stage } from '../draft';
+import { type Traffic } from '../traffic';
 
 /** Where deferred tools become resident, the searches for them leave the history, and so do the requests they took. */
-export function withoutSearches(turns: Turn[], deferring: Set<Turn>): Stage {
-  const calls = callsOf(turns);
+export function withoutSearches(traffic: Traffic, deferring: Set<Turn>): Stage {
+  const calls = traffic.calls();
   const onlySearches = (turn: Turn): boolean =>
     turn.continued && (calls.get(turn)?.every(({ name }) => isSearch(name)) ?? false);
   const isClientSide = new Set<Turn | null>();
-  for (const { parent, prompt, reach } of turns) {
+  for (const { parent, prompt, reach } of traffic.turns) {
     // The provider's own search runs inside one request, and its result is part of the reply.
     const results = prompt.messages.slice(reach).filter(({ content }) => content.kind === 'result');
     if (results.some(({ content }) => content.role !== 'assistant')) isClientSide.add(parent);

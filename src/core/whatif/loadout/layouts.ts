@@ -4,7 +4,7 @@ import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import type { Stage } from '../draft';
 import { replay, type Steps } from '../replay';
-import { deferring, toolsToDefer } from '../scenarios/defer-tools';
+import { deferralKey, deferring, toolsToDefer } from '../scenarios/defer-tools';
 import { announceSubset, sendLists, toolLists } from '../scenarios/stable-tools';
 import type { Traffic } from '../traffic';
 import { withoutSearches } from './all-resident';
@@ -24,8 +24,8 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
     .flat()
     .filter((turn) => traffic.counted.has(turn) && turn.prompt.tools.length + turn.prompt.deferred.length > 0);
   const first = turns.reduce((least, { n }) => Math.min(least, n), Infinity);
-  function* figuresOf(stages: Stage[], keptSearches: number): Steps<LayoutFigures> {
-    const result = yield* replay(traffic, stages);
+  function* figuresOf(keptSearches: number, key?: string, stages?: () => Stage[]): Steps<LayoutFigures> {
+    const result = yield* replay(traffic, key, stages);
     const { read, written, misses, usd } = result.outcome;
     const firstRequest = result.turns.slice(first - 1).find(({ prompt }) => prompt > 0)?.prompt ?? 0;
     return { firstRequest, read, written, searches: keptSearches + result.searches, misses, usd };
@@ -38,8 +38,12 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
       (tool) => !undeferred.has(turn) || !isSearch(toolName(tool)),
     ),
   );
-  const resident = (...more: Stage[]): Steps<LayoutFigures> =>
-    figuresOf([withoutSearches(traffic.turns, undeferred), ...more, sendLists(lists)], undeferred.size ? 0 : searches);
+  const resident = (id: string, ...more: Stage[]): Steps<LayoutFigures> =>
+    figuresOf(undeferred.size ? 0 : searches, id, () => [
+      ...(undeferred.size ? [withoutSearches(traffic, undeferred)] : []),
+      ...more,
+      sendLists(lists),
+    ]);
   const subset = turns.map(subsetSupport).find(Boolean);
   const deferred = turns.some(canDefer) ? deferredIn(tools, searches) : undefined;
 
@@ -48,13 +52,13 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
       id: 'sent',
       title: 'As sent',
       note: 'The traffic of the log, simulated.',
-      figures: yield* figuresOf([], searches),
+      figures: yield* figuresOf(searches),
     },
     {
       id: 'A',
       title: 'All resident',
       note: 'Every tool that an agent ever had, in a fixed order and as first defined, callable on every turn.',
-      figures: yield* resident(),
+      figures: yield* resident('A'),
     },
     {
       id: 'B',
@@ -62,13 +66,15 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
       note: subset
         ? `The list of A. ${SUBSETS[subset]}`
         : 'This model has no callable subset that keeps the cache. Use A, and refuse a call where tools are run.',
-      figures: subset ? yield* resident(announceSubset(traffic, lists)) : null,
+      figures: subset ? yield* resident('B', announceSubset(traffic, lists)) : null,
     },
     {
       id: 'C',
       title: 'Core and search',
       note: deferred?.note ?? 'This model has no tool search on this API.',
-      figures: deferred ? yield* figuresOf(deferring(traffic, deferred.names), searches) : null,
+      figures: deferred
+        ? yield* figuresOf(searches, deferralKey(deferred.names), () => deferring(traffic, deferred.names))
+        : null,
     },
   ];
 }

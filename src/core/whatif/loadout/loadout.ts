@@ -1,9 +1,8 @@
 import { count, list, plural } from '../../base/format';
-import type { Session } from '../../session';
-import { callsOf, isSearch } from '../../turns/tool-calls';
+import { isSearch, type ToolCall } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
-import { finished, type Steps } from '../replay';
-import { trafficOf, type Part } from '../traffic';
+import { type Steps } from '../replay';
+import { type Traffic } from '../traffic';
 import { layoutsOf } from './layouts';
 import type { Loadout, Observed, Placement, ToolRow } from './result';
 import { toolTable } from './table';
@@ -14,15 +13,10 @@ const CAVEATS = [
 ];
 
 /** The tools of a session, what to do with each, and what three layouts would have cost. */
-export function loadout(session: Session): Loadout {
-  return finished(loadoutSteps(session));
-}
-
-export function* loadoutSteps(session: Session, part?: Part): Steps<Loadout> {
-  const traffic = trafficOf(session, part);
+export function* loadoutSteps(traffic: Traffic): Steps<Loadout> {
   const turns = [...traffic.counted];
   const tools = toolTable(traffic);
-  const observed = observedIn(turns);
+  const observed = observedIn(turns, traffic.calls());
   if (!tools.length) {
     const isMissing = turns.some(({ prompt }) => prompt.missing.includes('tools'));
     const summary = isMissing
@@ -58,8 +52,8 @@ function summaryOf(tools: ToolRow[]): string {
   return `${plural(tools.length, 'tool')} of ${tokens(tools)} tokens, ${count(called)} of them called. Recommended: ${list(advice)}.`;
 }
 
-function observedIn(turns: Turn[]): Observed {
-  const all = [...callsOf(turns).values()].flat();
+function observedIn(turns: Turn[], called: Map<Turn, ToolCall[]>): Observed {
+  const all = turns.flatMap((turn) => called.get(turn) ?? []);
   const calls = all.filter(({ name }) => !isSearch(name));
   const [searches, failedCalls] = [all.length - calls.length, calls.filter(({ failed }) => failed).length];
   const times = turns

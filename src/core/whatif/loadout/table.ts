@@ -1,11 +1,12 @@
 import { toolName } from '../../apis/message';
+import { once } from '../../base/memoise';
 import { sumUsd } from '../../cache/cost';
 import { estimateBlock } from '../../cache/estimate';
 import { promptSize } from '../../cache/simulator';
 import { mcpServer } from '../../causes/scene';
 import { isUnsafeFork } from '../../lineage/agents';
 import { sameContents, type Block } from '../../model/block';
-import { callsOf, isSearch } from '../../turns/tool-calls';
+import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import { scaleOf } from '../sizes';
 import type { Traffic } from '../traffic';
@@ -14,9 +15,10 @@ import type { ToolRow } from './result';
 import { canDefer, isOwnTool } from './support';
 
 /** Each tool of the traffic, with its figures and what they suggest. */
-export function toolTable({ counted, agents }: Traffic): ToolRow[] {
+export const toolTable = once((traffic: Traffic): ToolRow[] => {
+  const { counted, agents } = traffic;
   const facts = new Map<string, ToolFacts>();
-  const calls = callsOf([...counted]);
+  const calls = traffic.calls();
   const known = agents.map((agent) =>
     agent.filter((turn) => counted.has(turn) && !turn.prompt.missing.includes('tools')),
   );
@@ -24,18 +26,20 @@ export function toolTable({ counted, agents }: Traffic): ToolRow[] {
     notePresence(turn, facts);
     noteChanges(turn, facts);
   }
-  for (const { name, failed } of [...calls.values()].flat()) {
+  for (const { name, failed } of [...counted].flatMap((turn) => calls.get(turn) ?? [])) {
     const tool = facts.get(name);
     if (tool) Object.assign(tool, { calls: tool.calls + 1, failedCalls: tool.failedCalls + Number(failed) });
   }
   for (const agent of known) {
-    const names = new Set(agent.flatMap((turn) => [...toolsOf(turn).keys()]));
+    const names = new Set([...new Set(agent.map(toolsOf))].flatMap((tools) => [...tools.keys()]));
+    const own = [...names].flatMap((name) => facts.get(name) ?? []);
     const loaded = new Map<Turn | null, Set<string>>();
     for (const turn of agent) {
       const before = (!turn.reset && loaded.get(turn.parent)) || new Set<string>();
-      const now = new Set([...before, ...(calls.get(turn) ?? []).map(({ name }) => name)]);
+      const fresh = (calls.get(turn) ?? []).map(({ name }) => name).filter((name) => !before.has(name));
+      const now = fresh.length ? new Set([...before, ...fresh]) : before;
       loaded.set(turn, now);
-      for (const tool of [...names].flatMap((name) => (before.has(name) ? [] : (facts.get(name) ?? [])))) {
+      for (const tool of own.filter(({ name }) => !before.has(name))) {
         if (now.has(tool.name)) tool.searchTokens += promptSize(turn.cache);
         else tool.idleTurns++;
       }
@@ -45,25 +49,28 @@ export function toolTable({ counted, agents }: Traffic): ToolRow[] {
     (a, b) =>
       b.changeTokens - a.changeTokens || b.tokens - a.tokens || Number(a.name > b.name) - Number(a.name < b.name),
   );
-}
+});
 
 function toolsOf({ prompt }: Turn): Map<string, Block> {
-  const tools = [...prompt.tools, ...prompt.deferred].filter(({ content }) => content.kind === 'tool');
-  return new Map(tools.map((tool) => [toolName(tool), tool]));
+  return byName(prompt.deferred.length ? [...prompt.tools, ...prompt.deferred] : prompt.tools);
 }
 
+const byName = once(
+  (blocks: Block[]) =>
+    new Map(blocks.filter(({ content }) => content.kind === 'tool').map((tool) => [toolName(tool), tool])),
+);
+
 function notePresence(turn: Turn, facts: Map<string, ToolFacts>): void {
-  let scale: number | undefined;
+  const hasSearch = canDefer(turn);
   for (const [name, block] of toolsOf(turn)) {
     let tool = facts.get(name);
     if (!tool) {
-      scale ??= scaleOf(turn).tools;
-      const tokens = Math.round(estimateBlock(block.content, turn.rules.tokenizer) * scale);
+      const tokens = Math.round(estimateBlock(block.content, turn.rules.tokenizer) * scaleOf(turn).tools);
       facts.set(name, (tool = blank(name, tokens, isOwnTool(block) && !isSearch(name))));
     }
     tool.turns++;
     tool.state = block.content.value.defer_loading === true ? 'deferred' : 'resident';
-    tool.hasSearch ||= canDefer(turn);
+    tool.hasSearch ||= hasSearch;
   }
 }
 

@@ -1,7 +1,7 @@
 import { toolName } from '../../apis/message';
 import { toolList } from '../../causes/scene';
 import type { Block } from '../../model/block';
-import { callsOf, isSearch } from '../../turns/tool-calls';
+import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import { rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import type { ToolRow } from '../loadout/result';
@@ -27,12 +27,14 @@ export const deferTools: Scenario = {
   plan(traffic) {
     const rows = toolsToDefer(toolTable(traffic));
     if (!rows.length) return null;
+    const names = new Set(rows.map(({ name }) => name));
     return {
       assumes:
-        `Tool search stands in for ${toolList(rows.map(({ name }) => name))}, ` +
+        `Tool search stands in for ${toolList([...names])}, ` +
         'and the other tools stay the same on every turn. A first call costs one more request and loads the ' +
         'definition into the history. The model always finds the tool that it called.',
-      stages: () => deferring(traffic, new Set(rows.map(({ name }) => name))),
+      key: deferralKey(names),
+      stages: () => deferring(traffic, names),
     };
   },
 };
@@ -42,6 +44,10 @@ export function toolsToDefer(tools: ToolRow[]): ToolRow[] {
   const resident = tools.filter((tool) => tool.state === 'resident' && tool.canDefer);
   const advised = resident.filter(({ recommendation }) => recommendation === 'deferred');
   return advised.length ? advised : resident.filter(({ presenceChanges }) => presenceChanges > 0);
+}
+
+export function deferralKey(names: Set<string>): string {
+  return JSON.stringify(['deferred', ...[...names].sort()]);
 }
 
 /** A fixed core of tools, and the named ones behind a search. */
@@ -68,14 +74,17 @@ export function deferring(traffic: Traffic, names: Set<string>): Stage[] {
 }
 
 /** The request that led to a first call now leads to a search, and is followed by one that holds the definition. */
-function searching({ turns, store }: Traffic, waiting: Map<Turn, Block[]>): Stage[] {
-  const calls = callsOf(turns);
+function searching(traffic: Traffic, waiting: Map<Turn, Block[]>): Stage[] {
+  const { store } = traffic;
+  const calls = traffic.calls();
   const found = new Map<Turn, Block[]>();
   const load = patching((input, kept) => {
-    const loaded = new Set(kept.flatMap(({ blocks }) => blocks).map(({ content }) => content));
-    const isCalled = (tool: Block): boolean =>
-      (calls.get(input.turn) ?? []).some(({ name }) => name === toolName(tool));
-    const tools = (waiting.get(input.turn) ?? []).filter((tool) => !loaded.has(tool.content) && isCalled(tool));
+    const called = calls.get(input.turn) ?? [];
+    const isLoaded = (tool: Block): boolean =>
+      kept.some(({ blocks }) => blocks.some(({ content }) => content === tool.content));
+    const tools = (waiting.get(input.turn) ?? []).filter(
+      (tool) => called.some(({ name }) => name === toolName(tool)) && !isLoaded(tool),
+    );
     if (!tools.length) return [];
     const [id, query] = [`search ${input.turn.n}`, tools.map(toolName).join(' ')];
     const blocks = [

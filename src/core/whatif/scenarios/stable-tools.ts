@@ -1,5 +1,5 @@
 import { toolName } from '../../apis/message';
-import type { Block } from '../../model/block';
+import { sameContents, type Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 import { markedAtEnd, reminder, rewriting, withPrompt, type Stage } from '../draft';
 import { subsetSupport } from '../loadout/support';
@@ -30,7 +30,8 @@ export function toolLists(agents: Turn[][], toolsOf: (turn: Turn) => Block[]): M
   for (const agent of agents) {
     const known = agent.filter(({ prompt }) => !prompt.missing.includes('tools'));
     const all = new Map<string, Block>();
-    for (const turn of known) {
+    for (const [i, turn] of known.entries()) {
+      if (hasSameTools(turn, known[i - 1])) continue;
       // Two namespaces can each have a tool of one name.
       const seen = new Map<string, number>();
       for (const tool of toolsOf(turn)) {
@@ -44,6 +45,12 @@ export function toolLists(agents: Turn[][], toolsOf: (turn: Turn) => Block[]): M
     for (const turn of known) lists.set(turn, tools);
   }
   return lists;
+}
+
+function hasSameTools({ prompt }: Turn, other: Turn | undefined): boolean {
+  return (
+    !!other && sameContents(prompt.tools, other.prompt.tools) && sameContents(prompt.deferred, other.prompt.deferred)
+  );
 }
 
 export function sendLists(lists: Map<Turn, Block[]>): Stage {
@@ -63,6 +70,8 @@ export function announceSubset({ store }: Traffic, lists: Map<Turn, Block[]>): S
   return patching((input) => {
     const { turn, parent } = input;
     if (!lists.has(turn) || subsetSupport(turn) === 'parameter') return [];
+    if (parent && !turn.reset && lists.get(turn) === lists.get(parent.turn) && hasSameTools(turn, parent.turn))
+      return [];
     const names = withheld(turn);
     if (names === (parent && !turn.reset ? withheld(parent.turn) : '')) return [];
     return appended(input, [reminder(store, names ? `Not available now: ${names}` : 'All tools are available now.')]);

@@ -2,12 +2,12 @@
 import { randomInt } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { once } from '../../../core/base/memoise';
 import { addImport, importsOf, moduleName } from '../../edit/imports';
 import { addToListOption } from '../../edit/options';
 import type { Plan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { hookedAt } from '../../frameworks/framework';
-import { once } from '../../memo';
 import { liftersIn } from '../../prompt/lifted';
 import { workspaceOf, type Workspace } from '../../semantic/workspace';
 import { insertion, parenthesesFor, replacement, wrapping } from '../../syntax/change';

@@ -1,7 +1,8 @@
+import { once } from '../../../core/base/memoise';
 import type { Step } from '../../flow/step';
 import { trace } from '../../flow/trace';
 import type { Request } from '../../frameworks/framework';
-import { memo, once } from '../../memo';
+import { memo } from '../../memo';
 import { isConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
 import { symbolsOf } from '../../semantic/symbols';

@@ -1,4 +1,4 @@
-import { once } from '../../memo';
+import { once } from '../../../core/base/memoise';
 import type { SourceFile } from '../tree';
 import { javascriptWriter } from './javascript-writer';
 import { pythonWriter } from './python-writer';
