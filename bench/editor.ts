@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { startEditor } from '../test/editor/editor';
 import { line, stranger, toolLoop, writeLog } from './generate';
 import { median, repeated, show } from './measure';
+import { writeTranscripts } from './shapes';
 
 /** A second extension, which installs ours on request and writes down the longest stall of the host that both run in. */
 const PROBE = {
@@ -40,6 +41,7 @@ export async function editor(folder) {
   });
   try {
     await measure(editor, records.slice(-9), folder);
+    await measureFolder(editor, join(folder, 'editor-transcripts'));
   } finally {
     await editor.shot('bench');
     await editor.stop();
@@ -121,6 +123,37 @@ async function measure(editor, records, folder) {
     'ms',
   );
   show('Scrolling 10,000 turns, one frame', await frameTime(await editor.view('.sidebar')), 20, 'ms');
+}
+
+async function measureFolder(editor, folder) {
+  const { page } = editor;
+  writeTranscripts(folder, 300);
+  const sidebar = await editor.view('.sidebar');
+  const input = page.locator('.quick-input-widget input[type=text]');
+  await editor.command('Cacheblame: Follow Log Folder');
+  await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
+  await input.fill(join(folder, 'projects', '/'));
+  await page.locator('.quick-input-list .monaco-list-row', { hasText: '-shop' }).waitFor();
+  const first = await until(sidebar, '.scope', 'conversations', () => input.press('Enter'));
+  const start = Date.now() - first;
+  await sidebar.getByText('All 300 conversations').waitFor();
+  show(
+    'A folder of 300 transcripts, until conversations are listed',
+    first,
+    1000,
+    'ms',
+    `all of them after ${Date.now() - start} ms`,
+  );
+
+  await page.waitForTimeout(5000);
+  await editor.command('Cacheblame: Search the Log');
+  const words = ['const', 'return', 'zebra', 'total', 'price'];
+  const searches = await repeated(words.length, async (i) => {
+    await input.fill('');
+    await page.locator('.quick-input-title', { hasText: /^Search the Log$/ }).waitFor();
+    return until(page, '.quick-input-title', ':', () => input.fill(words[i]));
+  });
+  show('Searching them', median(searches), 200, 'ms');
 }
 
 /** The milliseconds from `act` until the frame has an element with that text. */

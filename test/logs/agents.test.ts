@@ -84,6 +84,7 @@ test('reads a session of pi along its branches, and a fork of it once', async ()
     ...TURNS.map((turn, i) => row(turn, TURNS[i - 1]?.id ?? null)),
     branch,
   ]);
+  expect(await turnsOf({ excerpt: log.slice(log.indexOf('\n')) })).toEqual([...EXPECTED_BLIND, EXPECTED[1]]);
   expect(await turnsOf({ log, fork: log })).toEqual([...EXPECTED_BLIND, EXPECTED[1]]);
 });
 

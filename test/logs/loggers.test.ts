@@ -59,3 +59,27 @@ test('a response in a record of its own joins its request, unless two could be m
   expect(seen.exchanges.map((exchange) => billOf(exchange)[0])).toEqual([undefined, 3000, 3000, undefined, undefined]);
   expect(skipsOf(seen)).toEqual(['8: holds a response that no single request can be matched with']);
 });
+
+const asked = { model: 'm', tool_choice: 'auto', messages: [{ role: 'user', content: 'High tide?' }] };
+
+test("a logger's fields among the body's are no parameters, and its error fails the turn", async () => {
+  const { exchanges } = await readText(JSON.stringify({ tick: 3, ...asked, tokens: 0, error: true }));
+  expect(exchanges[0].request).toEqual(asked);
+  expect(exchanges[0].response.error).toBe(true);
+});
+
+test("a logger's plain lines between records are not listed", async () => {
+  const lines = [`Request: ${JSON.stringify(asked)}`, 'HTTP Request: POST /v1/messages "HTTP/1.1 200 OK"'];
+  const { exchanges, skipped } = await readText(lines.map((line) => `2026-05-01 09:00:00,123 INFO ${line}\n`).join(''));
+  expect([exchanges.length, skipped]).toEqual([1, []]);
+});
+
+test('reads the results of a CloudWatch query', async () => {
+  const results = [
+    [
+      { field: '@ptr', value: 'a' },
+      { field: '@message', value: JSON.stringify({ request: asked }) },
+    ],
+  ];
+  expect((await readText(JSON.stringify({ results }))).exchanges).toMatchObject([{ request: asked }]);
+});

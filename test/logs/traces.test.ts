@@ -162,6 +162,21 @@ test("reads Langfuse's observations from its API, inside a trace, and from an ex
   }
 });
 
+test('a generation that came to Langfuse by OpenTelemetry has its system prompt and tools in its metadata', async () => {
+  const observations = TURNS.map((turn) => ({
+    id: turn.id,
+    traceId: 'a',
+    type: 'GENERATION',
+    startTime: new Date(turn.start).toJSON(),
+    model: MODEL,
+    input: json(genAiMessages(turn)),
+    metadata: json({ attributes: genAi(turn) }),
+    usageDetails: { input: 3, input_cached_tokens: turn.read, input_cache_creation: turn.written },
+  }));
+  expect(await turnsOf({ log: jsonl(observations) })).toEqual(EXPECTED);
+  expect((await readText(jsonl(observations))).exchanges[0].missing).toBeUndefined();
+});
+
 test("reads LangSmith's runs, with LangChain's messages", async () => {
   const lc = (name, kwargs) => ({
     lc: 1,

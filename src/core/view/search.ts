@@ -1,8 +1,7 @@
-import { Chain, fold } from '../base/chain';
+import { Chain } from '../base/chain';
 import { excerpt } from '../base/format';
 import { render } from '../diff/render';
 import { sameContents, type Block, type Content } from '../model/block';
-import { type History } from '../model/history';
 import type { Turn } from '../turns/turn';
 import { labelOf } from './blocks';
 import { patternOf } from './labels';
@@ -19,7 +18,7 @@ export interface Sighting {
 /** The blocks of a prompt that hold a text: among its tools and system prompt, and among its messages. */
 interface Holders {
   head: Block[];
-  said: Chain<Block>;
+  said: Chain<{ block: Block; index: number }>;
 }
 
 const BEFORE = 30;
@@ -30,7 +29,6 @@ export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
   const holds = matcher(text);
   const none: Holders = { head: [], said: new Chain() };
   const found = new Map<Turn | null, Holders>();
-  const inHistory = new Map<History, Chain<Block>>();
   const isHolder = ({ content }: Block): boolean => holds(content);
   const sightings: Sighting[] = [];
   for (const turn of turns) {
@@ -38,12 +36,14 @@ export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
     const before = found.get(parent) ?? none;
     const isSameHead =
       parent && sameContents(parent.prompt.tools, prompt.tools) && sameContents(parent.prompt.system, prompt.system);
-    const now = {
-      head: isSameHead ? before.head : [...prompt.tools, ...prompt.system].filter(isHolder),
-      said: fold(prompt.messages, inHistory, none.said, (said, block: Block) =>
-        isHolder(block) ? said.append(block) : said,
-      ),
-    };
+    const head = isSameHead ? before.head : [...prompt.tools, ...prompt.system].filter(isHolder);
+    const shared = parent ? prompt.messages.sharedLength(parent.prompt.messages) : 0;
+    let { said } = before;
+    while (said.last && said.last.index >= shared) said = said.parent;
+    for (const [i, block] of prompt.messages.slice(shared).entries()) {
+      if (isHolder(block)) said = said.append({ block, index: shared + i });
+    }
+    const now = { head, said };
     found.set(turn, now);
     const [was, is] = [firstOf(before), firstOf(now)];
     const fresh = was && is && freshIn(now, before);
@@ -55,15 +55,15 @@ export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
 }
 
 function firstOf({ head, said }: Holders): Block | undefined {
-  return head[0] ?? said.at(0);
+  return head[0] ?? said.at(0)?.block;
 }
 
 function freshIn(now: Holders, before: Holders): Block | undefined {
   const isNew = ({ content }: Block): boolean => {
     const isSame = (block: Block): boolean => block.content === content;
-    return !before.said.some(isSame) && !before.head.some(isSame);
+    return !before.said.some(({ block }) => isSame(block)) && !before.head.some(isSame);
   };
-  const added = now.said.slice(now.said.sharedLength(before.said));
+  const added = now.said.slice(now.said.sharedLength(before.said)).map(({ block }) => block);
   // A system prompt or a tool that is edited elsewhere is still the same occurrence.
   const isMore = now.head.length + now.said.length > before.head.length + before.said.length;
   return added.findLast(isNew) ?? (isMore && now.head !== before.head ? now.head.findLast(isNew) : undefined);

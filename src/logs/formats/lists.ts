@@ -1,4 +1,4 @@
-import { asArray, isObject, type JsonObject } from '../../core/base/json';
+import { asArray, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { bodyOf } from '../decoding/fields';
 import { type Decoder, type FileContext, type Format, NoRequest } from '../decoding/format';
 
@@ -47,10 +47,20 @@ export function lists(formats: Format[]): Format {
   };
 }
 
+/** A row of a CloudWatch Logs Insights query is a list of fields. */
+function eventIn(fields: Json[]): JsonObject | undefined {
+  const message = at(
+    fields.find((field) => at(field, 'field') === '@message'),
+    'value',
+  );
+  return message === undefined ? undefined : { message };
+}
+
 function listsIn(record: JsonObject, { parser }: FileContext, most = Infinity): JsonObject[][] {
   return Object.values(record).map((value) =>
     asArray(value)
       .slice(0, most)
+      .map((inner) => (Array.isArray(inner) ? eventIn(inner) : inner))
       .filter(isObject)
       .map((inner) => (typeof inner.message === 'string' && bodyOf(inner.message, parser)) || inner),
   );

@@ -26,7 +26,7 @@ const ECHOES = new Set<Json | undefined>(['message_start', 'message_update', 'tu
 /** A session of the pi coding agent: a tree of rows, or in older versions and in its printed events a list. */
 export const pi: Format = {
   recognises: ({ type, id, cwd, message }) =>
-    (type === 'session' && typeof id === 'string' && typeof cwd === 'string') || isEvent(type, message),
+    (type === 'session' && typeof id === 'string' && typeof cwd === 'string') || isMessage(type, message),
   hasOtherRecords: true,
   open({ file, outbox, expect }) {
     expect(ROWS);
@@ -72,8 +72,13 @@ export const pi: Format = {
   },
 };
 
-function isEvent(type: Json | undefined, message: Json | undefined): boolean {
-  return (type === 'message_start' || type === 'message_end') && typeof at(message, 'timestamp') === 'number';
+/** An event, or a row of a session whose first row is gone. */
+function isMessage(type: Json | undefined, message: Json | undefined): boolean {
+  return (
+    /^message(_start|_end)?$/.test(asText(type)) &&
+    typeof at(message, 'timestamp') === 'number' &&
+    Boolean(at(message, 'role'))
+  );
 }
 
 function isCompaction({ type, result }: JsonObject): boolean {

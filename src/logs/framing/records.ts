@@ -34,6 +34,8 @@ const BOM = Buffer.from('\ufeff');
 const RECORD = /^(\{|"\{)/;
 const INDENTED = /^\{[ \t\r]*\n/;
 const LOGGER_PREFIX = /^[^{}"\n]+(?=\{\s*")/;
+/** A whole line of a logger's, with its time and no object. */
+const LOGGED_WORDS = /^[^{}\n]{0,40}\d\d:\d\d:\d\d[^{}\n]*\n/;
 const MAX_TITLE_LINES = 20;
 const REMARK = /^(#|\/\/|```)/;
 
@@ -230,7 +232,8 @@ export class RecordSplitter {
       return this.advance(rest.indexOf(OPEN_OBJECT));
     }
     const isTitle = this.recordLine === 0 && this.line <= MAX_TITLE_LINES && !holdsData(start);
-    if (!isTitle && !isRemark) throw new SyntaxError();
+    const isNote = this.recordLine > 0 && LOGGED_WORDS.test(start) && !holdsData(start);
+    if (!isTitle && !isRemark && !isNote) throw new SyntaxError();
     this.hasTitle = true;
     this.advance(lineEnd < 0 ? rest.length : lineEnd);
   }

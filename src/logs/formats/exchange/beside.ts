@@ -20,6 +20,19 @@ const OTHER =
   /^(url|headers|status(code)?|firstbytems|durationms|error|sentfrom|choices|candidates|content|(finish|stop)reason|model(name|used)|(system|user)(prompt|message)|level(name)?|cost(usd)?|elapsed(ms)?|(response|usage)?metadata.+)$/;
 const BESIDE = new RegExp([...TIMES, REPLY, USAGE, COUNT, OTHER].map(({ source }) => source).join('|'));
 
+const API_FIELD = new RegExp(
+  `^(${[
+    'model(id)?|messages|input|contents|request|instructions|system(instruction)?|prompt(cache.+)?|cache.+',
+    'tools|tool(choice|config)|functions|functioncall|paralleltoolcalls|mcpservers|websearch.+|container',
+    'think(ing)?.*|reasoning(effort)?|enable.+|(response)?format|output(config|format)|text|verbosity|modalities',
+    'previous.+id|conversation|thread|contextmanagement|truncation|include|store|generate|anthropic.+|betas',
+    'speed|servicetier|provider|sessionid|user|metadata|usage|stream.*|max.+|temperature|top[pk]|stop(sequences)?|seed',
+    'n|(frequency|presence)penalty|logitbias|(top)?logprobs',
+    '(generation|inference|guardrail|performance)?config|inferencegeo|safety.+|options|keepalive|parameters',
+    'extra(body|headers)|additionalmodel.+|chattemplate.*',
+  ].join('|')})$`,
+);
+
 const INPUT = /^((input|prompt|in)(tokens|tokencount)?|tokens(in|input|prompt))$/;
 const OUTPUT = /^((output|completion|out)(tokens|tokencount)?|tokens(out|output|completion))$/;
 const READ = /^((cached|cache(read|hit))(input|prompt)?(tokens)?|tokenscached)$/;
@@ -33,6 +46,9 @@ const isLoggers = rememberedByName((key) => BESIDE.test(plainName(key)));
 export function isBeside(key: string, value: Json | undefined): boolean {
   return isLoggers(key) && at(value, 'include') === undefined;
 }
+
+/** Where a logger mixes its own fields with a body's, only these are taken to have been sent. */
+export const isOfApi = rememberedByName((key) => API_FIELD.test(plainName(key)));
 
 /** The values that may be the time of the request, likeliest first. */
 export function* timesIn(holders: JsonObject[]): Generator<Json | undefined> {
@@ -59,9 +75,9 @@ export function responseIn(holders: JsonObject[], parser: SharingParser): JsonOb
     named(holder, /^(response)?meta(data)?$/),
   ]);
   const usage = places.map(usageIn).find(Boolean);
-  if (usage) return { ...response, usage };
-  const error = holders.find((holder) => holder.error)?.error;
-  return error && !response ? { error } : response;
+  const error = response ? undefined : holders.find((holder) => holder.error)?.error;
+  if (error) return { error, usage };
+  return usage ? { ...response, usage } : response;
 }
 
 /**

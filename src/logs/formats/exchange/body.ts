@@ -12,7 +12,7 @@ import {
 import { bodyOf, isPrompt } from '../../decoding/fields';
 import { named, plainName } from '../../decoding/usage';
 import type { SharingParser } from '../../json/sharing';
-import { isBeside } from './beside';
+import { isBeside, isOfApi } from './beside';
 
 export interface Found {
   body: JsonObject;
@@ -34,7 +34,7 @@ export function findBody(record: JsonObject, parser: SharingParser): Found | und
 function search(object: JsonObject, outer: JsonObject[], parser: SharingParser): Found | undefined {
   const holders = [object, ...outer];
   const isBody = isPrompt(object) && !wrapsBody(object.input);
-  if (isBody) return { body: bare(object), holders };
+  if (isBody) return { body: sent(object), holders };
   const stated = bodyOf(object.request ?? object.body, parser);
   const isCall = stated?.model !== undefined && (typeof object.url === 'string' || isPrompt(asObject(stated.request)));
   if (stated && isCall && !isPrompt(stated)) return { body: stated, holders };
@@ -46,7 +46,7 @@ function search(object: JsonObject, outer: JsonObject[], parser: SharingParser):
   for (const [key, value] of Object.entries(object)) {
     if (NO_REQUEST_KEY.test(key)) continue;
     if (isMessages(value) && MESSAGES.test(plainName(key))) {
-      return { body: { ...bare(without(object, key)), messages: value }, holders };
+      return { body: { ...sent(without(object, key)), messages: value }, holders };
     }
     const inner =
       outer.length < MAX_NESTING && (typeof value !== 'string' || value[0] === '{') && bodyOf(value, parser);
@@ -68,6 +68,12 @@ function isMessages(value: Json | undefined): value is Json[] {
 function bare(object: JsonObject): JsonObject {
   const logged = Object.keys(object).filter((key) => isBeside(key, object[key]));
   return logged.length ? without(object, ...logged) : object;
+}
+
+/** A body among a logger's fields. An unknown one there is likelier a step's number than a parameter. */
+function sent(object: JsonObject): JsonObject {
+  const body = bare(object);
+  return body === object ? body : without(body, ...Object.keys(body).filter((key) => !isOfApi(key)));
 }
 
 /** A Gemini body does not name its model, and loggers keep the model or the system prompt under names of their own. */

@@ -63,11 +63,14 @@ function genAi({ attributes, events }: Span): Pieces | undefined {
   if (all['gen_ai.input.messages'] === undefined) return undefined;
   const system = all['gen_ai.system_instructions'];
   const isCut = /^\[\s*\{/.test(asString(system) ?? '') && !listOf(system);
-  return {
-    system: isCut ? undefined : (listOf(system) ?? system),
-    messages: isCut ? undefined : all['gen_ai.input.messages'],
-    tools: toolsOf(all['gen_ai.tool.definitions']) ?? numberedTools(numberedLists(all)),
-  };
+  return isCut ? { tools: headIn(all).tools } : { ...headIn(all), messages: all['gen_ai.input.messages'] };
+}
+
+/** The system prompt and the tools, which have attributes apart from the messages. */
+export function headIn(attributes: JsonObject): Pick<Pieces, 'system' | 'tools'> {
+  const system = attributes['gen_ai.system_instructions'];
+  const tools = toolsOf(attributes['gen_ai.tool.definitions'] ?? attributes['ai.prompt.tools']);
+  return { system: listOf(system) ?? system, tools: tools ?? numberedTools(numberedLists(attributes)) };
 }
 
 function numbered({ attributes, isPartial }: Span, parser: SharingParser): Pieces | undefined {

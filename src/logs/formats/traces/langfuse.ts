@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import { asArray, asObject, asString, asText, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { doubtAbout } from '../../decoding/doubt';
 import { amountOf, elapsed, headersOf, parsedText } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
@@ -7,6 +7,7 @@ import { named, usageOf } from '../../decoding/usage';
 import { piecesOf, rebuild } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
 import { TracedCalls } from './calls';
+import { headIn } from './conventions';
 
 const OBSERVATION = /^\W*(generation|span|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)\W*$/i;
 const OWN_FIELD = /^(usagedetails|parentobservationid|modelparameters)$/;
@@ -81,6 +82,11 @@ function add(
   const { time } = when;
   // An export can hold the input as JSON text inside JSON text.
   const pieces = piecesOf(parsedText(observation.input) ?? observation.input);
+  // Of a span that came by OpenTelemetry, only the messages are the input.
+  const attributes = at(field(/^metadata$/), 'attributes');
+  const head = headIn(asObject(parsedText(attributes) ?? attributes));
+  pieces.tools ??= head.tools;
+  if (at(asArray(pieces.messages)[0], 'role') !== 'system') pieces.system ??= head.system;
   const call = {
     source: { file, line },
     ...when,
