@@ -102,15 +102,13 @@ async function measure(editor, records, folder) {
     `such a turn reaches the sidebar in ${Math.round(median(fresh))} ms`,
   );
 
-  const logs = [
-    [writeLog(join(folder, 'long.jsonl'), 450), 450],
-    [writeLog(join(folder, 'wide.jsonl'), 10, 1000), 10_000],
-  ];
+  const [long, wide] = [writeLog(join(folder, 'long.jsonl'), 450), writeLog(join(folder, 'wide.jsonl'), 10, 1000)];
   const start = Date.now();
-  for (const [file, turns] of logs) {
-    await editor.openLog(file);
-    await editor.view(`.row[data-turn="${turns}"]`);
-  }
+  await editor.openLog(long);
+  await editor.view('.row[data-turn="450"]');
+  await editor.openLog(wide);
+  await (await editor.view('text=All 1,000 conversations')).getByRole('tab', { name: 'turns' }).click();
+  await editor.view('.row[data-turn="10000"]');
   await page.waitForTimeout(1000);
   const stalls = readFileSync(join(home, 'stalls'), 'utf8')
     .trim()
@@ -128,7 +126,9 @@ async function measure(editor, records, folder) {
 async function measureFolder(editor, folder) {
   const { page } = editor;
   writeTranscripts(folder, 300);
-  const sidebar = await editor.view('.sidebar');
+  // A log of one conversation, so that the sidebar is up and lists none yet.
+  await editor.openLog(writeLog(`${folder}.jsonl`, 3));
+  const sidebar = await editor.view('.row[data-turn="3"]');
   const input = page.locator('.quick-input-widget input[type=text]');
   await editor.command('Cacheblame: Follow Log Folder');
   await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
