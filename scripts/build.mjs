@@ -1,7 +1,7 @@
 // Bundles the extension, its threads, the command line and the webviews into dist/.
-import { chmod, copyFile, cp, mkdir, rm, writeFile } from 'node:fs/promises';
-import { pathToFileURL } from 'node:url';
+import { chmod, copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { lateTokenizer, pricesAsJson, vocabularyAsText } from './late-loading.mjs';
 import { noticesFor } from './notices.mjs';
 
 // CommonJS dependencies expect these three names, which an ES module lacks.
@@ -25,29 +25,6 @@ const oneVscode = {
   },
 };
 
-// The tokenizer is a file of its own, which is read only once a count is needed.
-const TOKENIZER = 'gpt-tokenizer/encoding/o200k_base';
-const lateTokenizer = {
-  name: 'late-tokenizer',
-  setup(bundle) {
-    bundle.onResolve({ filter: /^gpt-tokenizer\// }, () => ({ path: './tokenizer.cjs', external: true }));
-  },
-};
-
-// Its vocabulary is an array of 200,000 strings, which is read in half the time as JSON.
-const vocabularyAsJson = {
-  name: 'vocabulary-as-json',
-  setup(bundle) {
-    bundle.onLoad({ filter: /bpeRanks/ }, async ({ path }) => {
-      const ranks = JSON.stringify((await import(pathToFileURL(path))).default);
-      await mkdir('dist', { recursive: true });
-      await writeFile('dist/vocabulary.json', ranks);
-      return { contents: "export default require('./vocabulary.json');" };
-    });
-    bundle.onResolve({ filter: /vocabulary\.json$/ }, ({ path }) => ({ path, external: true }));
-  },
-};
-
 await rm('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
@@ -65,9 +42,14 @@ const results = await Promise.all([
     splitting: true,
     format: 'esm',
     banner: { js: COMMONJS_GLOBALS },
-    plugins: [lateTokenizer],
+    plugins: [lateTokenizer, pricesAsJson],
   }),
-  build({ ...node, entryPoints: [TOKENIZER], outfile: 'dist/tokenizer.cjs', plugins: [vocabularyAsJson] }),
+  build({
+    ...node,
+    entryPoints: ['gpt-tokenizer/encoding/o200k_base'],
+    outfile: 'dist/tokenizer.cjs',
+    plugins: [vocabularyAsText],
+  }),
   build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', plugins: [oneVscode] }),
   // Every Node in a capture parses the hook, however old it is.
   build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),

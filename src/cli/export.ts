@@ -1,5 +1,3 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { printSkipped } from './terminal';
 
@@ -12,8 +10,7 @@ export function registerExport(program: Command): void {
       const { exchangeLogLines, readExchanges } = await import('../logs/export');
       const { exchanges, skipped } = await readExchanges(paths);
       printSkipped(skipped);
-      await pipeline(Readable.from(exchangeLogLines(exchanges), { highWaterMark: 1 }), process.stdout, {
-        end: false,
-      });
+      const { pipeline } = await import('node:stream/promises');
+      await pipeline(exchangeLogLines(exchanges), process.stdout, { end: false });
     });
 }

@@ -1,5 +1,4 @@
 import { basename, resolve } from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import { fileURLToPath } from 'node:url';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Notice, Tally } from '../capture/capture';
@@ -171,6 +170,7 @@ async function chooseUpstreams(
 async function ask({ variable, host, source }: Consent): Promise<boolean> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
   say(`${source} sets ${variable}.`);
+  const { createInterface } = await import('node:readline/promises');
   const prompt = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
   const closed = new Promise<string>((done) => prompt.on('close', () => done('')));
   const question = prompt.question(`Relay those requests, with your key, to ${printable(host)}? [y/N] `);

@@ -12,6 +12,8 @@ const COMMAND = /:(?=:)(?<=^\s*:)|\[(?<=##(?:vso)?\[)/gi;
 // JSON escapes the first control characters itself, and none of its lines starts with a colon.
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\[(?<=##(?:vso)?\[)/gi;
 
+const TURNS_AT_ONCE = 100;
+
 /** Makes untrusted text safe to print on one line. */
 export function printable(text: string): string {
   return withoutCommands(text.replace(UNSAFE, escape));
@@ -28,7 +30,21 @@ export function printLine(line: string): void {
 
 /** Prints JSON with the same characters escaped, which leaves its value as it is. */
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2).replace(UNSAFE_IN_JSON, escape));
+  for (const lines of jsonPieces(value)) console.log(lines.replace(UNSAFE_IN_JSON, escape));
+}
+
+/** The indented JSON in stretches of whole lines. A long list of turns would otherwise be in memory four times over. */
+function* jsonPieces(value: unknown): Generator<string> {
+  const { turns } = value as { turns?: unknown };
+  if (!Array.isArray(turns) || turns.length <= TURNS_AT_ONCE) return yield JSON.stringify(value, null, 2);
+  const [head, tail] = JSON.stringify({ ...(value as object), turns: [] }, null, 2).split('\n  "turns": []');
+  yield `${head}\n  "turns": [`;
+  for (let start = 0; start < turns.length; start += TURNS_AT_ONCE) {
+    const end = start + TURNS_AT_ONCE;
+    const nested = JSON.stringify([turns.slice(start, end)], null, 2);
+    yield nested.slice('[\n  [\n'.length, -'\n  ]\n]'.length) + (end < turns.length ? ',' : '');
+  }
+  yield `  ]${tail}`;
 }
 
 export function printSkipped(skipped: Skipped[]): void {

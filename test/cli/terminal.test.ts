@@ -17,3 +17,17 @@ test('JSON spells no command and keeps its value', () => {
   log.mockRestore();
   expect([printed.includes('##['), JSON.parse(printed)]).toEqual([false, ['##[warning]x']]);
 });
+
+test('a long report is printed in pieces that join to the same JSON', () => {
+  const report = {
+    version: 1,
+    turns: Array.from({ length: 250 }, (_, n) => ({ n, notes: ['"turns": []'] })),
+    findings: [{ turns: [] }],
+  };
+  const log = vi.spyOn(console, 'log').mockImplementation(() => undefined);
+  printJson(report);
+  const pieces = log.mock.calls.flat();
+  log.mockRestore();
+  expect(pieces.length).toBeGreaterThan(1);
+  expect(pieces.join('\n')).toBe(JSON.stringify(report, null, 2));
+});

@@ -24,7 +24,7 @@ export function verification({ project, turns, finding }: ChosenProblem, logs: s
   );
   const after = `${stem}-after-1.jsonl`;
   const [log] = logs;
-  const recorded = log !== undefined && logs.length === 1 && turns.some(({ call }) => call.reply.length > 0);
+  const recorded = log !== undefined && logs.length === 1 && turns.some(({ call }) => call.reply().length > 0);
   const before = recorded ? resolve(log) : `${stem}-before.jsonl`;
   const command = launch ? commandLine(launch.command) : 'COMMAND';
   const enter = commandLine(['cd', launch?.cwd ?? project.root]);

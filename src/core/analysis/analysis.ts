@@ -114,7 +114,7 @@ export class Analysis {
     const { time, coarseTime, firstByteMs } = call.exchange;
     const { usage, firstPass } = call;
     const rules = rulesOf(call, prompt);
-    const params = keyParams(prompt, rules, link.parent?.params);
+    const params = keyParams(prompt, rules, link.parent, this.turns.at(-1));
     const isWhole = (ms = 0): boolean => ms % 1000 === 0;
     // A log whose times are all whole seconds has no finer ones, however it spells them.
     const times = this.turns.slice(-4).map((turn) => turn.call.exchange.time);

@@ -4,7 +4,9 @@ import { asString, at, type Json, type JsonObject } from '../base/json';
 import { memoised } from '../base/memoise';
 import { Prefix } from '../base/prefix';
 import { TRAITS, type Block, type Content, type Kind } from '../model/block';
+import { type Api } from '../model/evidence';
 import { History } from '../model/history';
+import { sameParams, type Param } from '../model/prompt';
 import { normalise } from './normalise';
 
 const KINDS: [RegExp, Kind][] = [
@@ -32,6 +34,7 @@ export class BlockStore {
   private readonly contents = new Map<string, Content>();
   private readonly lists = new Map<string, List>();
   private readonly arrays = new Map<History, Block[]>();
+  private readonly lastParams = new Map<Api, Param[]>();
   private readonly rewrites = new Map<string, Map<History, History>>();
 
   /** `value` is the block less the fields that its API ignores. */
@@ -66,7 +69,7 @@ export class BlockStore {
     return fold<Json, Chain<Json>, History>(chain, list.histories, History.EMPTY, (history, item, { length }) => {
       const place = `${path}[${length - 1}]`;
       let first = known.get(item);
-      if (!first) known.set(item, (first = { path: place, blocks: read(item, place) }));
+      if (!first) known.set(item, (first = { path: place, blocks: read(item, place).slice() }));
       const { path: from, blocks } = first;
       return history.concat(
         from === place ? blocks : blocks.map((block) => ({ ...block, path: place + block.path.slice(from.length) })),
@@ -80,6 +83,14 @@ export class BlockStore {
     let blocks = this.arrays.get(history);
     if (!blocks) this.arrays.set(history, (blocks = history.slice()));
     return blocks;
+  }
+
+  /** A request mostly has the parameters of the one before it, and then shares that list. */
+  params(api: Api, params: Param[]): Param[] {
+    const last = this.lastParams.get(api);
+    if (last && sameParams(last, params)) return last;
+    this.lastParams.set(api, params);
+    return params;
   }
 
   /** The memo of a rewrite that every history of this store may go through. */

@@ -35,7 +35,8 @@ export interface Call extends Billing {
   served: string | null;
   route: Route;
   sent: Sent;
-  reply: Block[];
+  /** Read when it is first asked for, which for most turns is never. */
+  reply: () => Block[];
   responseId?: string;
   failed: boolean;
   /** The provider's words, where it refused the request. */
@@ -43,6 +44,8 @@ export interface Call extends Billing {
   /** What the client's headers say. Only hints: history decides. */
   hints: { session?: string; thread?: string; subagent: boolean };
 }
+
+const NO_HINTS = hintsOf({});
 
 /** Null for an exchange that is no turn. */
 export function readCall(exchange: Exchange, store: BlockStore): Call | null {
@@ -56,6 +59,8 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
   const route = routeOf(exchange, model);
   const billing = readBilling(response, route);
   const sent = adapter.request(exchange, store);
+  sent.params = store.params(api, sent.params);
+  let reply: Block[] | undefined;
   const failed = (exchange.status ?? 200) >= 400 || (Boolean(response.error) && !billing.usage);
   return {
     exchange,
@@ -64,11 +69,11 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     served: servedModel(response),
     route,
     sent: exchange.lacksMarkers ? withAssumedMarker(sent, billing) : sent,
-    reply: adapter.reply(response, store),
+    reply: () => (reply ??= adapter.reply(response, store)),
     responseId: asString(response.id ?? response.responseId),
     failed,
     error: failed ? errorOf(response) : null,
-    hints: hintsOf(exchange.headers ?? {}),
+    hints: exchange.headers ? hintsOf(exchange.headers) : NO_HINTS,
     usage: billing.usage,
     firstPass: billing.firstPass,
     charge: billing.charge,

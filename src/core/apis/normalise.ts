@@ -24,6 +24,8 @@ const TEXT_TYPES = new Set(['input_text', 'output_text']);
 const MEDIA = new Set(['data', 'bytes', 'file_data']);
 const SEALED = new Set(['signature', 'encrypted_content', 'thoughtSignature', 'thought_signature', 'redactedContent']);
 
+const NO_LOADS: string[] = [];
+
 export interface Normalised {
   value: JsonObject;
   mark?: Mark;
@@ -33,7 +35,7 @@ export interface Normalised {
 
 /** Removes from a block only what the provider ignores: markers, nulls, envelope key order, and string shorthand. */
 export function normalise(raw: Json): Normalised {
-  const found: Normalised = { value: {}, loads: [], traits: 0 };
+  const found: Normalised = { value: {}, loads: NO_LOADS, traits: 0 };
   found.value = envelope(isObject(raw) ? raw : { text: raw }, found);
   if (found.loads.length) found.traits |= TRAITS.loads;
   if (effortOf(found.value)) found.traits |= TRAITS.effort;
@@ -86,7 +88,7 @@ function chip(label: string, bytes: string): string {
 
 function notice(object: JsonObject, found: Normalised): void {
   const loaded = object.type === 'tool_reference' ? asString(object.tool_name ?? object.name) : undefined;
-  if (loaded) found.loads.push(loaded);
+  if (loaded) found.loads = [...found.loads, loaded];
   if (isObject(object.image) || /^(input_)?image(_url)?$/.test(asString(object.type) ?? ''))
     found.traits |= TRAITS.image;
   if (at(object, 'citations', 'enabled') === true) found.traits |= TRAITS.citations;

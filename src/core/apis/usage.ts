@@ -1,5 +1,6 @@
 // Gateways answer in another spelling than they are asked in, so every provider's spellings are tried on every bill.
 import { asArray, asNumber, asObject, at, isObject, type Json, type JsonObject } from '../base/json';
+import { memoised } from '../base/memoise';
 import type { Usage } from '../model/prompt';
 import { PROVIDERS } from '../providers';
 import type { UsageFields } from '../providers/provider';
@@ -18,7 +19,9 @@ const FRAMEWORKS: UsageFields = {
 const SPELLINGS = [...PROVIDERS.flatMap(({ usage }) => usage ?? []), FRAMEWORKS];
 const PLACES = ['usage', ...SPELLINGS.flatMap(({ places }) => places ?? [])].map((path) => path.match(/[^.]+/g) ?? []);
 
-const plainNames = new Map<string, string>();
+const CHARGES = SPELLINGS.flatMap(({ charge = [] }) => charge);
+
+const plain = memoised((name) => name.replaceAll('_', '').toLowerCase());
 
 const pathsOf = (field: Exclude<keyof UsageFields, 'places' | 'charge'>): string[] =>
   SPELLINGS.flatMap((fields) => fields[field] ?? []).map(plain);
@@ -36,8 +39,8 @@ const PATHS = {
 export function usageIn(response: JsonObject): JsonObject {
   const step = (inner: Json | undefined, key: string): Json | undefined =>
     Array.isArray(inner) ? inner[Number(key)] : at(inner, key);
-  const usage = asObject(PLACES.map((keys) => keys.reduce(step, response)).find(isObject));
-  const [read, rest, output] = ['cache_n', 'prompt_n', 'predicted_n'].map((key) => at(response, 'timings', key));
+  const usage = asObject(PLACES.find((keys) => isObject(keys.reduce(step, response)))?.reduce(step, response));
+  const { cache_n: read, prompt_n: rest, predicted_n: output } = asObject(response.timings);
   if (typeof read !== 'number' || typeof rest !== 'number') return usage;
   return { prompt_tokens: read + rest, completion_tokens: output, cached_tokens: read, ...usage };
 }
@@ -50,8 +53,13 @@ export function readUsage(usage: JsonObject, leavesOutReasoning = false): Usage 
   const input = figure(PATHS.input);
   if (input === null) return null;
   // A gateway may fill one spelling with zero and give the true count in another.
-  const counts = (paths: string[]): number[] => paths.flatMap((path) => figures.get(path) ?? []);
-  const [read, written] = [PATHS.read, PATHS.written].map(counts).map((all) => (all.length ? Math.max(...all) : null));
+  const most = (paths: string[]): number | null =>
+    paths.reduce<number | null>(
+      (best, path) => (figures.has(path) ? Math.max(best ?? 0, figures.get(path) ?? 0) : best),
+      null,
+    );
+  const read = most(PATHS.read);
+  const written = most(PATHS.written);
   const cached = (read ?? 0) + (written ?? 0);
   // Anthropic and Converse count only the uncached rest as input, and some gateways pass that figure on.
   const isRest = (!has('prompt_tokens') && figure(PATHS.besideInput) !== null) || (read ?? 0) > input;
@@ -76,10 +84,8 @@ export function readUsage(usage: JsonObject, leavesOutReasoning = false): Usage 
 
 /** With the user's own key, OpenRouter's charge is only its fee, and the provider behind it bills the rest. */
 export function statedCharge(usage: JsonObject): number | null {
-  const [own] = SPELLINGS.flatMap(({ charge = [] }) => charge).flatMap(([path, usd]) => {
-    const units = asNumber(usage[path]);
-    return units === undefined || units < 0 ? [] : units * usd;
-  });
+  const [path = '', usd = 0] = CHARGES.find(([path]) => (asNumber(usage[path]) ?? -1) >= 0) ?? [];
+  const own = path ? (asNumber(usage[path]) ?? 0) * usd : undefined;
   if (own === undefined || !(usage.is_byok ?? usage.isByok)) return own ?? null;
   const upstream = asNumber(
     at(usage, 'cost_details', 'upstream_inference_cost') ?? at(usage, 'costDetails', 'upstreamInferenceCost'),
@@ -97,10 +103,4 @@ function figuresOf(object: JsonObject, prefix = '', figures = new Map<string, nu
     if (typeof count === 'number' && Number.isSafeInteger(count) && count >= 0) figures.set(prefix + plain(key), count);
   }
   return figures;
-}
-
-function plain(name: string): string {
-  let known = plainNames.get(name);
-  if (known === undefined) plainNames.set(name, (known = name.replaceAll('_', '').toLowerCase()));
-  return known;
 }

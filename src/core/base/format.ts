@@ -1,7 +1,8 @@
 // How figures read, the same in the terminal, the sidebar and a diagnostic.
 
 export function count(value: number): string {
-  return Math.round(value).toLocaleString('en-US');
+  // toLocaleString would load the locale data, which takes longer than a short analysis.
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 export function shortCount(value: number): string {

@@ -67,7 +67,7 @@ export function formatTokens({ params, api }: Prompt): number {
  */
 export function isInflated({ usage, reply }: Call, prompt: Prompt, { tokenizer }: Rules): boolean {
   const isServerTool = ({ content }: Block): boolean => SERVER_TOOL.test(asString(content.value.type) ?? '');
-  if (!usage || reply.length || prompt.api !== 'openai-responses' || !prompt.tools.some(isServerTool)) return false;
+  if (!usage || prompt.api !== 'openai-responses' || !prompt.tools.some(isServerTool) || reply().length) return false;
   const blocks = blocksOf(prompt);
   return blocks.every(({ content }) => content.kind !== 'gap') && usage.prompt > 2 * estimateBlocks(blocks, tokenizer);
 }

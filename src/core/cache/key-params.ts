@@ -1,12 +1,23 @@
 import type { Json } from '../base/json';
 import { effortOf } from '../model/block';
 import type { History } from '../model/history';
-import type { Param, Prompt } from '../model/prompt';
+import { sameParams, type Param, type Prompt } from '../model/prompt';
 import type { Rules } from '../providers/provider';
 
+/** A request whose parameters are worked out already. */
+interface Earlier {
+  prompt: Prompt;
+  rules: Rules;
+  params: Param[];
+}
+
 /** A prompt's parameters as the cache sees them, with those that follow from its content. */
-export function keyParams(prompt: Prompt, rules: Rules, inherited: Param[] = []): Param[] {
+export function keyParams(prompt: Prompt, rules: Rules, parent: Earlier | null, previous?: Earlier): Param[] {
   const { messages } = prompt;
+  const other = parent ?? previous;
+  const isAlike = other?.rules === rules && other.prompt.params === prompt.params;
+  if (isAlike && ![messages, other.prompt.messages].some(bearsOnParams)) return other.params;
+  const inherited = parent?.params ?? [];
   const params: Param[] = [];
   for (const param of prompt.params) {
     if (param.name !== 'effort') {
@@ -28,12 +39,8 @@ export function keyParams(prompt: Prompt, rules: Rules, inherited: Param[] = [])
   return sameParams(params, inherited) ? inherited : params;
 }
 
-function sameParams(a: Param[], b: Param[]): boolean {
-  const isSame = ({ name, path, value }: Param, other: Param | undefined): boolean =>
-    name === other?.name &&
-    path === other.path &&
-    (value === other.value || JSON.stringify(value) === JSON.stringify(other.value));
-  return a.length === b.length && a.every((param, i) => isSame(param, b[i]));
+function bearsOnParams(messages: History): boolean {
+  return messages.has('effort') || messages.has('image') || messages.has('citations');
 }
 
 function effortInHistory(messages: History): Json | undefined {

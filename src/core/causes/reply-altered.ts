@@ -6,11 +6,12 @@ import { RANK, type Scene } from './scene';
 
 /** Where a reply is stored behind its prompt, a history that retells it otherwise can lose the entry as a whole. */
 export function replyAltered({ turn, earlier, changes }: Scene): Fault[] {
-  const said = earlier.call.reply;
+  if (!turn.rules.cachesReplies || !turn.parent || changes.rows.length) return [];
+  const said = earlier.call.reply();
   const rest = turn.prompt.messages.slice(turn.reach);
   const end = rest.findIndex((block) => !isReply(block));
   const retold = end < 0 ? rest : rest.slice(0, end);
-  if (!turn.rules.cachesReplies || !turn.parent || changes.rows.length || !said.length || !retold.length) return [];
+  if (!said.length || !retold.length) return [];
   const [reasoning, text, calls] = [reasoningOf, wordsOf, callsOf].map((part) => part(said) !== part(retold));
   const how = reasoning
     ? `${reasoningOf(retold) ? 'with other' : 'without its'} reasoning`

@@ -37,7 +37,7 @@ function whole({ api, sent, exchange }: Call, base: Turn | undefined, store: Blo
   const { prompt, call } = base;
   const isWarmUp = call.exchange.request.generate === false;
   const reply =
-    call.reply.length || isWarmUp ? call.reply : [store.gap(path, 'assistant', call.responseId ?? `${base.n}`)];
+    call.reply().length || isWarmUp ? call.reply() : [store.gap(path, 'assistant', call.responseId ?? `${base.n}`)];
   const added = [...reply, ...sent.messages.slice()];
   if (api !== 'anthropic') {
     // Tools and instructions are sent anew each time, but those that came as input items are history.

@@ -8,6 +8,8 @@ import { systemText } from './purpose';
 
 const SUMMARY =
   /^\W*(conversation[ _-])?summary\b|(conversation|session|context|history|messages|language model)[^]{0,200}?(summary|summari[sz]ed|compacted)|summary of[^]{0,40}(conversation|session|history|earlier|previous|so far)|(对话|会话|会話)[^]{0,20}(摘要|总结|要約)/i;
+/** One of these is in every match, and is far quicker to rule out. */
+const ITS_WORDS = /summar|compacted|摘要|总结|要約/i;
 const ASKS_FOR_ONE = /\b(write|give|make|create|provide|produce|generate|need|want)( [\w-]+){0,4} summary/i;
 
 /** How much of a text's start tells whether it is a summary. */
@@ -82,7 +84,7 @@ const readsAsSummary = once((content: Content) => isSummary(textOf(content)));
 
 function isSummary(text: string): boolean {
   const opening = text.slice(0, OPENING);
-  const found = SUMMARY.exec(opening);
+  const found = ITS_WORDS.test(opening) ? SUMMARY.exec(opening) : null;
   return found !== null && !ASKS_FOR_ONE.test(opening.slice(0, found.index + found[0].length));
 }
 

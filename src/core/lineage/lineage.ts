@@ -65,7 +65,7 @@ export class Lineage {
       journal.put(this.byLastAsked, key, turn);
     const history = this.prefixes.of(prompt.messages);
     if (history.length)
-      journal.put(this.histories, history, [...(this.histories.get(history) ?? []).slice(1 - RECENT), turn]);
+      journal.put(this.histories, history, (this.histories.get(history) ?? []).slice(1 - RECENT).concat([turn]));
   }
 
   /** The newest turns, newest first. */
@@ -215,7 +215,7 @@ function isHandedOver(turn: Turn, { hints }: Call, prompt: Prompt): boolean {
   const isSpawned = hints.subagent && hints.thread !== turn.call.hints.thread;
   if (hasSameHead(turn.prompt, prompt)) return false;
   // On another API, a history that lacks the turn's logged reply only happens to ask the same.
-  const said = turn.prompt.api === prompt.api ? [] : turn.call.reply.flatMap(({ content }) => textOf(content) || []);
+  const said = turn.prompt.api === prompt.api ? [] : turn.call.reply().flatMap(({ content }) => textOf(content) || []);
   const isStranger = said.length > 0 && !prompt.messages.some(({ content }) => said.includes(textOf(content)));
   return isSpawned || isStranger || isOtherJob(turn.prompt, prompt);
 }
@@ -234,7 +234,7 @@ function askedKeys(blocks: Block[]): (Content | string)[] {
 function likeliest(turns: Turn[], call: Call, prompt: Prompt): Turn | undefined {
   if (turns.length < 2) return turns[0];
   const score = (turn: Turn): number => {
-    const [reply] = turn.call.reply;
+    const [reply] = turn.call.reply();
     const traits = [
       turn.call.hints.thread === call.hints.thread,
       isSameAgent(turn.prompt, prompt),

@@ -80,6 +80,14 @@ export function blockAt(prompt: Layers, index: number): Block | undefined {
   return index >= head ? messages.at(index - head) : (tools[index] ?? system[index - tools.length]);
 }
 
+export function sameParams(a: Param[], b: Param[]): boolean {
+  const isSame = ({ name, path, value }: Param, other: Param | undefined): boolean =>
+    name === other?.name &&
+    path === other.path &&
+    (value === other.value || JSON.stringify(value) === JSON.stringify(other.value));
+  return a === b || (a.length === b.length && a.every((param, i) => isSame(param, b[i])));
+}
+
 export function hasSameHead(a: Layers, b: Layers): boolean {
   return sameContents(a.tools, b.tools) && sameContents(a.system, b.system);
 }

@@ -41,7 +41,7 @@ function harmOf(agent: Turn[]): string | undefined {
 
 function thinks({ prompt, call }: Turn): boolean {
   const isOn = prompt.params.some(({ name, value }) => name === 'thinking' && value !== null);
-  return isOn || prompt.messages.thinkings > 0 || call.reply.some(({ content }) => content.kind === 'thinking');
+  return isOn || prompt.messages.thinkings > 0 || call.reply().some(({ content }) => content.kind === 'thinking');
 }
 
 function nameOf({ prompt }: Turn): string {

@@ -83,7 +83,7 @@ function missingInPairs({ pairs }: Rerun): Sentence[] {
     const history = sentencesIn(earlier.prompt.messages.slice().filter(isChanged)).filter(
       ({ words, isReminder }) => !isReminder && sentSoFar.has(words),
     );
-    for (const { content } of [...later.prompt.messages.slice(), ...later.call.reply]) {
+    for (const { content } of [...later.prompt.messages.slice(), ...later.call.reply()]) {
       if (!seen.has(content.hash)) for (const { words } of sentencesOf(content)) sentSoFar.add(words);
       seen.add(content.hash);
     }

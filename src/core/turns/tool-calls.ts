@@ -33,7 +33,7 @@ export function callsOf(turns: Turn[]): Map<Turn, ToolCall[]> {
       const call = content.callId ? byId.get(content.callId) : calls.get(caller)?.find(isAnswered);
       if (call) call.failed = true;
     }
-    for (const { content } of turn.call.reply) if (content.callId || !turn.continued) note(turn, content);
+    for (const { content } of turn.call.reply()) if (content.callId || !turn.continued) note(turn, content);
   }
   return calls;
 }
