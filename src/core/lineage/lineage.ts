@@ -103,7 +103,11 @@ export class Lineage {
       const fits = (turn: Turn): boolean => {
         const isSameModel = modelKey(turn.prompt.model) === modelKey(prompt.model);
         // With no reply in between, only an unchanged agent is going on; any other has been handed the question.
-        if (reply === messages.length) return isSameModel && hasSameHead(turn.prompt, prompt);
+        if (reply === messages.length) {
+          // A new process that has no reply in its history starts over.
+          const startsOver = isOtherLaunch(turn, call) && !messages.some(isReply);
+          return isSameModel && hasSameHead(turn.prompt, prompt) && !startsOver;
+        }
         // A logger may append the reply to its own request, so that alone is no sign of a switch of model.
         const goesOn = reply < tailStart(messages) || isSameModel || asksForSummary(prompt);
         return goesOn && !isHandedOver(turn, call, prompt);
@@ -161,7 +165,10 @@ export class Lineage {
       const shared = overlap(earlier, messages) ?? (mayBeKept && keptWhole(earlier, messages));
       return shared && shared.reach > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
     };
-    const found = turns.filter(({ continued }) => !continued).flatMap(retold);
+    const waiting = turns.filter(({ continued }) => !continued).flatMap(retold);
+    // The last turn of an earlier run may be retold further than the one that this process has just sent.
+    const own = waiting.filter(({ turn }) => !isOtherLaunch(turn, call));
+    const found = own.length ? own : waiting;
     // A turn that has gone on wins only by reaching further, and it reaches at most up to the last reply.
     const furthestPossible = lastReplyStart(messages);
     if (!found.some(({ reach }) => reach >= furthestPossible))
@@ -218,6 +225,12 @@ function isHandedOver(turn: Turn, { hints }: Call, prompt: Prompt): boolean {
   const said = turn.prompt.api === prompt.api ? [] : turn.call.reply().flatMap(({ content }) => textOf(content) || []);
   const isStranger = said.length > 0 && !prompt.messages.some(({ content }) => said.includes(textOf(content)));
   return isSpawned || isStranger || isOtherJob(turn.prompt, prompt);
+}
+
+/** Only a capture knows. */
+function isOtherLaunch(turn: Turn, { exchange }: Call): boolean {
+  const [own, other] = [exchange.launch?.time, turn.call.exchange.launch?.time];
+  return own !== undefined && other !== undefined && own !== other;
 }
 
 function isRetryOf(turn: Turn, call: Call, prompt: Prompt): boolean {
