@@ -7,7 +7,9 @@ import { reminderHarm, resentDocument } from '../causes/reminder-dropped';
 import type { Scene } from '../causes/scene';
 import { lacksStart, type Row } from '../diff/align';
 import type { Changes } from '../diff/changes';
+import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
+import { nextReply } from '../model/history';
 import { LAYERS, type Layers } from '../model/prompt';
 import type { Simulated, Turn, Verdict } from '../turns/turn';
 
@@ -117,14 +119,24 @@ function isEnough({ turn, earlier, read, changes }: Scene, target: number, fores
   return shortfall <= (isAccounted ? Math.min(slack, UNMARKED.tokens) : slack);
 }
 
-/** A change ahead of the history costs little while the history is short, and more with every turn. */
+/** A change ahead of the history, or at its start, costs little while the history is short, and more later. */
 function growingFaults(scene: Scene): Fault[] {
   const { turn, changes, read } = scene;
-  const isAhead = changes.rows.some(({ layer }) => layer !== 'messages');
   // A bill that shows a longer read than the change allows proves that the provider ignores it.
-  if (!isAhead || read > turn.cache.matched + turn.rules.step) return [];
+  if (!changes.rows.length || read > turn.cache.matched + turn.rules.step) return [];
+  const { messages } = changes.before;
+  const firstReply = nextReply(messages, 0);
+  // The last block may be a question that is stored without its context, which costs the same on every turn.
+  const isOpening = (row: Row): boolean => row.from < Math.min(firstReply, messages.length - 1);
+  const isCut = (row: Row): boolean => !row.after && row.from <= firstReply + 1;
+  const inHistory = changes.rows.filter(({ layer }) => layer === 'messages');
+  const causes: CauseId[] = [
+    ...(inHistory.some(isOpening) ? (['dynamic-value', 'history-rewritten'] as const) : []),
+    ...(inHistory.some(isCut) ? (['history-trimmed'] as const) : []),
+  ];
+  if (!causes.length && inHistory.length === changes.rows.length) return [];
   return explain(scene)
-    .filter(({ layer }) => layer === 'tools' || layer === 'system')
+    .filter(({ layer, cause }) => layer === 'tools' || layer === 'system' || causes.includes(cause))
     .map((fault) => ({ ...fault, message: `${fault.message} That loses little yet, and more as the history grows.` }));
 }
 

@@ -29,3 +29,10 @@ test('a notice that counts the dropped messages is no fault of its own', () => {
   );
   expect(findings.map(({ cause }) => cause)).toEqual(['history-trimmed']);
 });
+
+test('a window of one-line messages is a finding before it is a miss', () => {
+  const lines = (n) =>
+    history(n).map((message, i) => ({ ...message, content: [{ type: 'text', text: `Line ${'abcdefg'[i]}.` }] }));
+  const { findings, totals } = analyse(conversation(4, (n) => ({ messages: lines(n).slice(-5) })));
+  expect([findings, totals.misses]).toMatchObject([[{ cause: 'history-trimmed', turns: [4], lost: 0 }], 0]);
+});
