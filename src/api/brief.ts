@@ -80,7 +80,7 @@ function codeOf({ project, sites, finding }: ChosenProblem): string[] {
     ...(site?.hole ? [{ ...site.hole, role: 'The value enters the prompt' }] : []),
     ...(finding?.evidence.sentFrom ?? []).slice(0, 2).map((line) => ({ ...line, role: 'The request is sent' })),
     ...(site?.related ?? []).map((step) => ({ ...step, role: 'On its way' })),
-    ...others.map((other) => ({ ...other, role: 'The traffic also fits' })),
+    ...others.map((other) => ({ ...other, role: 'A less likely source of the same change' })),
   ];
   const shown = places
     .filter(({ file }) => project.textOf(file) !== undefined)

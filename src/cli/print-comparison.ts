@@ -31,7 +31,7 @@ export function printComparison(comparison: Comparison): void {
   for (const text of missing.slice(0, MOST_TEXTS)) printLine(`    “${text}”`);
   if (missing.length > MOST_TEXTS) printLine(`    ${missing.length - MOST_TEXTS} more; --json lists them all.`);
   for (const breach of breaches) printLine(`✕ ${breach}`);
-  for (const note of notes) printLine(`· ${note}`);
+  for (const note of notes) printLine(`Note: ${note}`);
 
   const open = faults.filter(({ status }) => status !== 'cured').length;
   const outcome = [

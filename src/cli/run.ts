@@ -106,7 +106,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   if (provider?.refused.size)
     say(`${replay ? '--replay' : '--offline'} refused requests to ${[...provider.refused].join(', ')}.`);
   const isApart = options.replay !== undefined && resolve(options.replay) !== file;
-  sayOutcome(tally, isApart ? `compare "${options.replay}" "${file}"` : `report "${file}"`);
+  sayOutcome(tally, isApart ? `compare "${options.replay}" "${file}" --source .` : `report "${file}"`);
   // A higher code means that the command did not start, or was killed.
   if (tally.recorded + tally.uncaptured + tally.unwritten === 0 && code < 126) {
     const { status, causes } = adviceFor(loaded, options.proxy || options.offline ? undefined : 'run --proxy');

@@ -4,7 +4,7 @@ import type { CauseId, Evidence } from '../../core/model/evidence';
 import type { Turn } from '../../core/turns/turn';
 
 export const GENERAL_RULES = [
-  'The model must still get all that it gets today, as fresh, and in the same words. Move text, and do not delete, freeze or reword it. That includes labels, and text that a framework wrote for you.',
+  'The model must still get all that it gets today, as fresh, and in the same words. Where text is in the way, move it, and do not delete, freeze or reword it. That includes labels, and text that a framework wrote for you.',
   'Change no more than this fault needs. Keep the model, the tools’ behaviour and the user’s own words as they are, and add no model call.',
 ];
 
@@ -13,7 +13,7 @@ const CHANGING_TEXT: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edite
 const REMINDER =
   'Keep the tools and the system prompt the same for a whole conversation. Take out only the text that changes, with its label, and leave standing instructions where they are. Send that text after the user’s words in the newest user message, between `<system-reminder>` and `</system-reminder>`.';
 const STORED =
-  'Store that message in the history exactly as it was sent, reminder included. A reminder that is gone or rendered afresh on the next request breaks the cache again. Add another only when the text has changed, and show the user the message without it.';
+  'Store that message in the history exactly as it was sent, reminder included. A reminder that is gone or rendered afresh on the next request breaks the cache again. Add another only when the text has changed, or when the last one is no longer in the history that is sent. Show the user the message without it.';
 const TRAILING =
   'This text is large and changes often, so add it only to the outgoing copy of the newest message, after the last cache marker, and do not store it.';
 const SAME_HISTORY =
@@ -24,8 +24,9 @@ const MARKERS =
 const BY_CAUSE: Partial<Record<CauseId, string[]>> = {
   'history-trimmed': [
     'A window that slides moves the start of the history on every turn. Let the history grow to a high limit, then cut it back in one step, and keep that start until it reaches the limit again. A larger sliding window only puts the fault off, and no limit at all overflows the context.',
-    'Never keep less than today’s window. Let the history grow by at least 20 messages, or to twice that window, between cuts.',
-    'The start needs no state of its own: with the whole history at hand, drop `floor(max(0, length - keep) / step) * step` messages, and then move the start back to a user’s message, so that no tool result loses its call.',
+    'Let `keep` be the number of messages in today’s window, and never send fewer. Let `step` be the larger of `keep` and 20: the history grows by that many messages between two cuts. Older messages may be dropped, as they are today. Do not summarise them.',
+    'The start needs no state of its own: with all `length` messages at hand, drop the first `floor(max(0, length - keep) / step) * step`, and then move the start back to a user’s message, so that no tool result loses its call.',
+    'A short recording never reaches the new cut, so test the cut yourself on a long list of messages.',
   ],
   'history-rewritten': [SAME_HISTORY],
   'reply-altered': [SAME_HISTORY],
@@ -58,7 +59,7 @@ const FRAMEWORKS: { imports: RegExp; reminder: string; window?: string }[] = [
   {
     imports: /\bllama_?index/,
     reminder:
-      'LlamaIndex’s context chat engines write what they retrieve into the system prompt, and a memory block is not stored. Call the retriever yourself, and add its text to the input of a `SimpleChatEngine` or `FunctionAgent`, which is stored. Pass on the same `llm`, `memory` and `system_prompt`. Send the sentences of the engine’s context template with that text, as the evidence quotes them.',
+      'LlamaIndex’s context chat engines write what they retrieve into the system prompt, and a memory block is not stored. Call the retriever yourself, and add its text to the input of a `SimpleChatEngine` or `FunctionAgent`, which is stored. Pass on the same `llm`, `memory` and `system_prompt`. Wrap that text in the engine’s own template: unless the code gives one, `DEFAULT_CONTEXT_TEMPLATE` in `llama_index.core.chat_engine.context`. `SimpleChatEngine` counts the system prompt against the memory’s `token_limit`, and the stored text counts too, so leave room for both. `ContextChatEngine` calls no model when it retrieves nothing: keep that, or tell the user that it has changed.',
     window: 'LlamaIndex’s memory slides once it reaches its `token_limit`. Cut the history yourself before then.',
   },
   {

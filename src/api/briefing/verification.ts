@@ -8,7 +8,7 @@ import type { ChosenProblem } from '../problem';
 import { fenced } from './markdown';
 
 const OUTCOME =
-  'You are done when `compare` exits 0. It fails if a fault remains or is new, also where only lint still sees it, and it lists any text that the model no longer gets: put that back. Read its notes too. `--out` adds to a file that exists, so use a new name for each attempt. Do not edit the recording, or shorten the conversation.';
+  'You are done when `compare` exits 0. It fails if a fault remains or is new, also where only lint still sees it, and it lists any text that the model no longer gets: put that back. Lines that start with `Note:` fail nothing, and say what it could not check. `--out` adds to a file that exists, so use a new name for each attempt. Do not edit the recording, or shorten the conversation.';
 
 export function verification({ project, turns, finding }: ChosenProblem, logs: string[], program: string[]): string[] {
   if (finding?.client) {

@@ -11,7 +11,7 @@ const CURES: Record<CauseId, string> = {
   'tool-set-changed': 'Send the same tools on every turn; defer late ones, and enforce modes where tools are run.',
   'tools-reordered': 'Sort a copy of the tools by name just before the request.',
   'tool-edited': 'Keep definitions fixed within a conversation, and send what changes as a reminder.',
-  'history-trimmed': 'Drop history rarely and in large steps, at user turns, or compact it.',
+  'history-trimmed': 'Drop history rarely and in large steps, at user turns.',
   'history-rewritten': 'Replay earlier messages exactly as they were sent, and prune rarely and in large steps.',
   'reminder-dropped': 'Store the reminder in the history, so that later requests replay it.',
   'reply-altered': 'Replay each reply exactly as it came, with its reasoning.',
