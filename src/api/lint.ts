@@ -51,7 +51,7 @@ export async function lintProject(project: Project, options: LintOptions): Promi
   const { log, prices, fix } = options;
   if (prices !== undefined && log === undefined) throw new Error('--prices needs --log.');
   const { workspace } = project;
-  const traffic = log === undefined ? [] : await findingsIn(log, options);
+  const traffic = log === undefined ? [] : await findingsIn(log, project, options);
 
   const original = new Map([...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [path, text]));
   const applied = fix ? fixAll(workspace, traffic) : [];
@@ -87,7 +87,7 @@ export async function lintProject(project: Project, options: LintOptions): Promi
 }
 
 /** What a later run has shown to be fixed is no longer a fault of the source. */
-async function findingsIn(log: string, options: LogOptions): Promise<Finding[]> {
-  const { openSession } = await import('./session');
-  return (await openSession([log], options)).findings().filter(({ fixed }) => !fixed);
+async function findingsIn(log: string, { workspace }: Project, options: LogOptions): Promise<Finding[]> {
+  const [{ openSession }, { heedingLint }] = await Promise.all([import('./session'), import('./warnings')]);
+  return heedingLint(workspace, (await openSession([log], options)).findings()).filter(({ fixed }) => !fixed);
 }

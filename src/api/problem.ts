@@ -9,6 +9,7 @@ import type { Remedies, Site } from '../source/site';
 import type { ProblemOptions } from './options';
 import { Project } from './project';
 import { openSession } from './session';
+import { heedingLint } from './warnings';
 
 /** One fault, as far as traffic and source show it. It has a finding, a site or both. */
 export interface ChosenProblem {
@@ -24,7 +25,7 @@ export async function chooseProblem(logs: string[], options: ProblemOptions): Pr
   const session = logs.length ? await openSession(logs, options) : undefined;
   const project = await Project.open(options.source ?? '.', options);
   const { workspace } = project;
-  const findings = session?.findings() ?? [];
+  const findings = heedingLint(workspace, session?.findings() ?? []);
   const wanted = options.finding === undefined ? undefined : findingNamed(options.finding, findings);
   const open = findings.filter((finding) => !finding.fixed || finding === wanted);
   const problems = problemsOf(workspace, open);

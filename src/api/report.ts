@@ -16,7 +16,10 @@ export async function report(logs: string[], options: LogOptions & SourceOptions
   const session = await openSession(logs, options);
   const project = await openSource(options);
   const whole = reportOf(session.turns(), session.skipped);
-  return { ...whole, findings: whole.findings.map((finding) => publicFinding(finding, project?.locate(finding))) };
+  const findings = project
+    ? (await import('./warnings')).heedingLint(project.workspace, whole.findings)
+    : whole.findings;
+  return { ...whole, findings: findings.map((finding) => publicFinding(finding, project?.locate(finding))) };
 }
 
 export function publicFinding(finding: Finding, locations: PublicFinding['locations'] = []): PublicFinding {

@@ -3,11 +3,13 @@ import { clientOf } from '../core/causes/clients';
 import { agentOf, sendersOf, type Finding } from '../core/findings/findings';
 import { agentsOf } from '../core/lineage/agents';
 import { systemText } from '../core/lineage/purpose';
-import type { CauseId } from '../core/model/evidence';
+import type { CauseId, Evidence } from '../core/model/evidence';
 import type { Source } from '../core/model/exchange';
+import { heedsLint } from '../core/reruns/proof';
 import type { Turn } from '../core/turns/turn';
 import { senderOf } from '../source/blame/sender';
 import { problemsOf } from '../source/fixes/problems';
+import { lint } from '../source/lint/lint';
 import { requestsWith } from '../source/prompt/routes';
 import { nodeAt, nodeOf } from '../source/prompt/sites';
 import type { Workspace } from '../source/semantic/workspace';
@@ -45,20 +47,42 @@ export function suspicionsOf(project: Project, turns: Turn[], findings: Finding[
     }));
 }
 
+/** A short run can pass by a larger window that still slides. So a finding is not fixed while lint warns of its cause. */
+export function heedingLint<F extends Pick<Finding, 'evidence' | 'fixed'>>(workspace: Workspace, findings: F[]): F[] {
+  return findings.map((finding) => {
+    const { evidence, fixed } = finding;
+    const isStanding = (site: Site): boolean =>
+      site.cause === evidence.cause &&
+      site.severity === 'warning' &&
+      isInSender(workspace, site, evidence, evidence.agent?.system ?? '');
+    return fixed && heedsLint(evidence.cause) && lint(workspace).some(isStanding)
+      ? { ...finding, fixed: null }
+      : finding;
+  });
+}
+
 /** Tells whether a site is part of the code that sent these turns. */
 function codeOf(workspace: Workspace, turns: Turn[]): (site: Site) => boolean {
   const [turn] = turns;
   if (!turn) return () => false;
   const { api, model } = turn.prompt;
   const [agent, sentFrom] = [agentOf(turn, clientOf(turn)?.name), sendersOf(turns)];
-  return (site) => {
-    const sender = senderOf(workspace, { cause: site.cause, layer: null, api, model, agent, sentFrom });
-    const node = nodeOf(workspace, site);
-    const files = [site, site.hole ?? site, ...site.related].map(({ file }) => file);
-    const requests = node ? requestsWith(node).map((request) => request.node.file.path) : [];
-    if (!sender.isHere) return false;
-    return sender.nearness([...files, ...requests]) === 1 || isWordedIn(workspace, site, systemText(turn.prompt));
-  };
+  return (site) =>
+    isInSender(
+      workspace,
+      site,
+      { cause: site.cause, layer: null, api, model, agent, sentFrom },
+      systemText(turn.prompt),
+    );
+}
+
+function isInSender(workspace: Workspace, site: Site, evidence: Evidence, system: string): boolean {
+  const sender = senderOf(workspace, evidence);
+  if (!sender.isHere) return false;
+  const node = nodeOf(workspace, site);
+  const files = [site, site.hole ?? site, ...site.related].map(({ file }) => file);
+  const requests = node ? requestsWith(node).map((request) => request.node.file.path) : [];
+  return sender.nearness([...files, ...requests]) === 1 || isWordedIn(workspace, site, system);
 }
 
 function isWordedIn(workspace: Workspace, { hole }: Site, system: string): boolean {

@@ -96,6 +96,7 @@ export class Code implements vscode.Disposable {
       const place = blamed && (mark ? `${basename(mark.file)}:${mark.site.line}` : null);
       return {
         place,
+        isOpen: blamed !== undefined,
         isEdited: place === null && this.located.has(id),
         isVerified: this.verified?.source === this.log.source && this.verified?.findings.includes(id),
         hasFix: blamed && blamed.fix !== undefined,
@@ -129,8 +130,8 @@ export class Code implements vscode.Disposable {
 
   private async refresh(): Promise<void> {
     const withLint = vscode.workspace.getConfiguration('cacheblame').get('lint', true);
-    const open = (this.log.summary?.findings ?? []).filter(({ fixed }) => !fixed).slice(0, MOST_FINDINGS);
-    const findings = open.map(({ id, evidence }) => ({ id, evidence }));
+    const openFirst = (this.log.summary?.findings ?? []).toSorted((a, b) => Number(!b.fixed) - Number(!a.fixed));
+    const findings = openFirst.slice(0, MOST_FINDINGS).map(({ id, evidence, fixed }) => ({ id, evidence, fixed }));
     const roots = this.log.source?.roots ?? workspaceFolders();
     const question = JSON.stringify([findings, withLint]);
     const isNeeded = roots.length > 0 && (withLint || findings.length > 0);

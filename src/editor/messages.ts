@@ -11,6 +11,8 @@ import type { DiffPage, JsonBytes, PlacedFix, WhatIfPage } from '../worker/proto
 export interface FindingExtras {
   /** Such as `prompt.ts:12`. Null where the text is not in the workspace, and absent until the search is done. */
   place?: string | null;
+  /** The source still has the fault, even if a later run did not. */
+  isOpen?: boolean;
   /** Its line was there, and has been changed since. */
   isEdited?: boolean;
   /** A replay on the source as it stands did not show it. */

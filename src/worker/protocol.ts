@@ -2,7 +2,6 @@
 import type { Chunk } from '../core/diff/token-diff';
 import type { CompactionWarning } from '../core/findings/compaction-warnings';
 import type { Finding } from '../core/findings/findings';
-import type { Evidence } from '../core/model/evidence';
 import type { Totals } from '../core/turns/totals';
 import type { DiffView } from '../core/view/diff-view';
 import type { Overview } from '../core/view/overview';
@@ -133,7 +132,7 @@ export interface Mark extends Place {
 
 export interface Marks {
   marks: Mark[];
-  /** By finding: its likeliest line, if the workspace has one, and the fix that is on offer. */
+  /** By open finding, which one that lint still warns of is too: its likeliest line, if the workspace has one, and the fix that is on offer. */
   blamed: Record<string, { mark?: Mark; fix?: Pick<Fix, 'placement'> }>;
 }
 
@@ -149,7 +148,7 @@ export interface SourceApi {
   cancel(): void;
   /** Without `text`, the file is read from disk. Says whether any source has changed. */
   update(files: { file: string; text?: string }[]): Promise<boolean>;
-  marks(findings: { id: string; evidence: Evidence }[], withLint: boolean): Promise<Marks>;
+  marks(findings: Pick<Finding, 'id' | 'evidence' | 'fixed'>[], withLint: boolean): Promise<Marks>;
   /** For a site of the last marks. `call` is where the user has pointed at the request. */
   remedies(site: Site, call?: Place): Promise<PlacedRemedies>;
 }

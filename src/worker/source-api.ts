@@ -1,3 +1,4 @@
+import { heedingLint } from '../api/warnings';
 import { decide, type Observed } from '../source/fixes/decide';
 import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
 import { Workspace } from '../source/semantic/workspace';
@@ -41,7 +42,10 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
     async marks(findings, withLint) {
       const workspace = await current();
       const result: Marks = { marks: [], blamed: {} };
-      problems = problemsOf(workspace, findings);
+      problems = problemsOf(
+        workspace,
+        heedingLint(workspace, findings).filter(({ fixed }) => !fixed),
+      );
       for (const problem of problems) {
         const { site, finding } = problem;
         const mark = site && markOf(workspace, site, problem);

@@ -57,7 +57,8 @@ function ComparePanel(): VNode | null {
   );
 }
 
-function verdictOf({ passed, cured, remaining, introduced, missing }: Comparison): string {
+function verdictOf({ passed, cured, remaining, introduced, missing, unreached }: Comparison): string {
+  if (passed && unreached.length) return 'No fault, and no text is missing, as far as the runs are alike';
   if (passed)
     return cured.length ? 'Fixed, and the model still gets all of its text' : 'No fault, and no text is missing';
   if (missing.length) return 'Text has gone missing from the prompt';

@@ -45,7 +45,8 @@ export function Findings({ findings, extras, isWhole }: Props): VNode {
 }
 
 function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | undefined }): VNode {
-  const { id, title, message, turns, worstTurn, wastedUsd, lost, hidden, fixed, client, cure } = finding;
+  const { id, title, message, turns, worstTurn, wastedUsd, lost, hidden, client, cure } = finding;
+  const fixed = extras?.isOpen ? null : finding.fixed;
   const hasCode = client ? Boolean(extras?.place) : extras?.place !== undefined;
   const isFree = hidden || lost === 0;
   const cost = isFree ? 'not yet' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);

@@ -4,11 +4,10 @@ import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
 import type { Source } from '../model/exchange';
 import { stoppedClocks } from '../reruns/clocks';
-import { pairTurns } from '../reruns/counterparts';
 import { codeChange } from '../reruns/luck';
-import { missingOffers, missingSentences, missingTools, type Rerun } from '../reruns/missing';
+import { missingOffers, missingSentences, missingTools, rerunOf, type Rerun } from '../reruns/missing';
 import { otherNumbers, type OtherNumber } from '../reruns/numbers';
-import { proofOf, type Proof } from '../reruns/proof';
+import { heedsLint, proofOf, type Proof } from '../reruns/proof';
 import type { Session } from '../session';
 import { isBilled } from '../turns/bill';
 import { callsOf, isSearch } from '../turns/tool-calls';
@@ -32,22 +31,25 @@ export interface Warning {
 
 const LONGEST_TEXT = 400;
 const MOST_NUMBERS = 5;
-/** The requests show whether such text has left the prefix, and they outweigh what lint infers. */
-const SHOWN_BY_TRAFFIC: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
 
 const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
-  gone: { status: 'cured', message: 'The last run got as far, and does not have it.' },
+  gone: { status: 'cured', message: 'The last run has requests on which this would show, and none of them has it.' },
   held: {
     status: 'cured',
     message: 'The value is still in the prefix, but now holds still. So the model no longer sees it change.',
   },
   edited: {
     status: 'cured',
-    message: 'The code has changed, and the last run does not have it. Check that the edit is what settles it.',
+    message: 'The code has changed, and the last run shows the effect: a sorted order, or a choice that now holds.',
   },
-  unrecorded: {
+  outlasted: {
     status: 'cured',
-    message: 'The last run does not have it. These logs do not record the code, so check that an edit settles it.',
+    message: 'It struck so often in the first run that a run this long without it is hardly luck.',
+  },
+  'may-be-luck': {
+    status: 'unproven',
+    message:
+      'It did not strike in the last run, but that may be luck. Sort what has an order, or add more runs to the last log.',
   },
   'same-code': {
     status: 'unproven',
@@ -57,12 +59,21 @@ const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
     status: 'unproven',
     message: 'The text is still in the prefix. It did not change in the last run, but nothing keeps it from changing.',
   },
+  'moved-in-prefix': {
+    status: 'remaining',
+    message: 'The text has moved to an earlier message, where it still changes ahead of the rest of the history.',
+  },
+  'left-recording': {
+    status: 'unproven',
+    message: 'The last run never sent some of the requests that had this fault. Replay the whole conversation.',
+  },
   'not-reached': {
     status: 'unproven',
     message: 'The last run has no cached request on which this would have shown. Replay the first run to be sure.',
   },
 };
 
+const NEVER_CUT = 'The last run never cut its history, so it does not show how the code cuts a longer one.';
 const PARTLY_READ = { status: 'unproven', message: 'The last log could be read only in part.' } as const;
 const STEPPED = {
   status: 'cured',
@@ -80,14 +91,15 @@ export function compareRuns(runs: Run[], warnings: Warning[] = []): Comparison {
   const [first, last] = [analysed[0], analysed.at(-1)];
   if (!first || !last || first === last) throw new Error('Give at least two logs to compare.');
 
-  const rerun = { before: first.turns, after: last.turns, pairs: pairTurns(first.turns, last.turns) };
+  const rerun = rerunOf(first.turns, last.turns, last.session.turns());
+  const numbers = otherNumbers(rerun);
   const faults = faultsOf(first.gate, last.gate, rerun).map((fault): ComparedFault => {
     if (fault.status !== 'cured') return fault;
     if (holesIn(last.session.skipped).length) return { ...fault, ...PARTLY_READ };
-    const warning = warnings.find(({ cause }) => cause === fault.cause && !SHOWN_BY_TRAFFIC.includes(cause));
+    const warning = warnings.find(({ cause }) => cause === fault.cause && heedsLint(cause));
     return warning ? { ...fault, status: 'unproven', message: stillWarned(warning) } : fault;
   });
-  const missing = missingIn(rerun);
+  const missing = missingIn(rerun, numbers);
   const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
   const breaches = [...holesIn([...first.session.skipped, ...last.session.skipped]), ...last.gate.breaches];
   const isMixed = !isAlike && runs.some(({ session }) => session.turns().some(isBilled));
@@ -102,7 +114,11 @@ export function compareRuns(runs: Run[], warnings: Warning[] = []): Comparison {
     notes: [
       ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
       ...analysed.flatMap(({ file, turns }) => launchNote(file, turns)),
-      ...otherNumbers(rerun).slice(0, MOST_NUMBERS).map(numberNote),
+      ...numbers
+        .filter(({ how }) => how !== 'frozen')
+        .slice(0, MOST_NUMBERS)
+        .map(numberNote),
+      ...(isNeverCut(faults, last.gate) ? [NEVER_CUT] : []),
       ...limitsOf(rerun, unreached),
       ...first.gate.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
     ],
@@ -134,7 +150,14 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
   return [...absent, ...present];
 }
 
-function missingIn(rerun: Rerun): string[] {
+function isNeverCut(faults: ComparedFault[], { offences }: Gate): boolean {
+  const isCut = ({ cause }: { cause: CauseId }): boolean => cause === 'history-trimmed';
+  return (
+    faults.some((fault) => isCut(fault) && fault.status === 'cured') && !offences.some(({ finding }) => isCut(finding))
+  );
+}
+
+function missingIn(rerun: Rerun, numbers: OtherNumber[]): string[] {
   const texts = [
     ...missingTools(rerun).map((name) => `Tool ${excerpt(name)}`),
     ...missingOffers(rerun).map(
@@ -145,12 +168,15 @@ function missingIn(rerun: Rerun): string[] {
     ...stoppedClocks(rerun.before, rerun.after).map(
       ({ shown }) => `${excerpt(shown, LONGEST_TEXT)} (no longer current)`,
     ),
+    ...numbers
+      .filter(({ how }) => how === 'frozen')
+      .map(({ after }) => `${excerpt(after.shown, LONGEST_TEXT)} (no longer changes)`),
   ];
   return [...new Set(texts)];
 }
 
-function numberNote({ hasStopped, before, after }: OtherNumber): string {
-  return hasStopped
+function numberNote({ how, before, after }: OtherNumber): string {
+  return how === 'still'
     ? `A number had several values in the first run, and has one in the last. Check that it is current: ${quote(after.shown, LONGEST_TEXT)}`
     : `A number differs between the runs: ${quote(before.shown, LONGEST_TEXT)} is now ${quote(after.shown, LONGEST_TEXT)}`;
 }

@@ -1,8 +1,8 @@
 import { isSameAgent, openingQuestion } from '../lineage/purpose';
 import { BY_CHANCE, type CauseId } from '../model/evidence';
 import type { Strike } from '../reminders/strikes';
-import { pairTurns } from '../reruns/counterparts';
-import { isStillSent, proofOf } from '../reruns/proof';
+import { rerunOf } from '../reruns/missing';
+import { isCure, isStillSent, proofOf } from '../reruns/proof';
 import { totalsOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 
@@ -42,7 +42,7 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) =>
     if (!proof || !isProved) return null;
     // A fault between conversations shows only across several of them.
     const after = depth === 0 ? turns.slice(last.n).filter(({ prompt }) => isSameAgent(opening.prompt, prompt)) : run;
-    const rerun = { before: faulty, after, pairs: pairTurns(faulty, after) };
+    const rerun = rerunOf(faulty, after);
     const own = strikes.filter(({ turn }) => places.get(turn)?.run === faulty);
     // An unchanged agent hits too, on what its earlier run has left in the cache.
     const isRepeated = ({ turn, fault }: Strike): boolean =>
@@ -50,7 +50,7 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) =>
       turn.mismatch !== null &&
       rerun.pairs.get(turn)?.mismatch?.path === turn.mismatch.path;
     if (own.some(isRepeated)) return null;
-    if (!['gone', 'held', 'edited'].includes(proofOf(own, rerun)) || !isStillSent(own, rerun)) return null;
+    if (!isCure(proofOf(own, rerun)) || !isStillSent(own, rerun)) return null;
     return { since: proof.n, hitRateBefore: totalsOf(faulty).hitRate, hitRateAfter: totalsOf(run).hitRate };
   };
 }

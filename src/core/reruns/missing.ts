@@ -5,7 +5,7 @@ import { agentsOf } from '../lineage/agents';
 import { isReply, type Block } from '../model/block';
 import { blocksOf, type Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import { newestOf, questionOf } from './counterparts';
+import { newestOf, pairTurns, questionOf } from './counterparts';
 import { sentencesIn, sentencesOf, split, type Sentence } from './sentences';
 import { offersOf, type Offer } from './signatures';
 import { Wording } from './wording';
@@ -15,6 +15,14 @@ export interface Rerun {
   before: Turn[];
   after: Turn[];
   pairs: Map<Turn, Turn>;
+  /** No provider answered the second run, so it stands in for the first and is no conversation of its own. */
+  isReplay: boolean;
+}
+
+/** `asLogged` is the second run with its usage, where that was taken out. */
+export function rerunOf(before: Turn[], after: Turn[], asLogged = after): Rerun {
+  const isReplay = asLogged.every(({ call }) => call.failed || (!call.usage && call.reply.length > 0));
+  return { before, after, pairs: pairTurns(before, after), isReplay };
 }
 
 /** Such as "output truncated". */

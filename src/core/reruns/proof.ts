@@ -1,28 +1,49 @@
 // Whether a run without a fault shows that the fault is gone, or was only lucky.
 import { isSameAgent } from '../lineage/purpose';
+import type { CauseId, TextChange } from '../model/evidence';
 import { isLiftable, type Strike } from '../reminders/strikes';
 import type { Turn } from '../turns/turn';
 import { hasTicked, stoppedClocks, timesIn } from './clocks';
 import { isQuestion, newestOf } from './counterparts';
-import { codeChange, MAY_BE_LUCK, showsCure } from './luck';
+import { codeChange, isBeyondLuck, MAY_BE_LUCK, pointsToEdit, showsCure } from './luck';
 import { missingTools, sentencesSent, type Rerun } from './missing';
+import { otherNumbers } from './numbers';
 import { sentencesIn, split, type Sentence } from './sentences';
 import { Wording } from './wording';
 
 /**
- * `held`: the value is still in the prefix, and stayed the same where it would have changed. `edited` and `unrecorded`:
- * the fault did not recur, which may be luck, and the code has changed or is not known.
+ * `held`: the value is still in the prefix, and stayed the same where it would have changed. `edited` and `outlasted`:
+ * a fault that luck could hide did not recur, and the requests point to the edit, or are too many for luck.
  */
-export type Proof = 'gone' | 'held' | 'edited' | 'unrecorded' | 'same-code' | 'still-in-prefix' | 'not-reached';
+const CURES = ['gone', 'held', 'edited', 'outlasted'] as const;
+
+export type Proof =
+  | (typeof CURES)[number]
+  | 'same-code'
+  | 'may-be-luck'
+  | 'still-in-prefix'
+  | 'moved-in-prefix'
+  | 'not-reached'
+  | 'left-recording';
 
 /** The last strikes of a fault speak for the rest. */
 const MOST_STRIKES = 20;
 const MOST_REPEATS = 3;
 const MOST_CLOCK_TURNS = 20;
 
+/** The requests show whether changing text has left the prefix. For the rest, a lint warning outweighs a clean run. */
+export function heedsLint(cause: CauseId): boolean {
+  return !['dynamic-value', 'system-changed', 'tool-edited'].includes(cause);
+}
+
+export function isCure(proof: Proof): boolean {
+  return CURES.some((cure) => cure === proof);
+}
+
 export function proofOf(strikes: Strike[], rerun: Rerun): Proof {
   const witnesses = witnessesOf(strikes, rerun);
   if (!witnesses.length) return 'not-reached';
+  if (hasLeftRecording(strikes, rerun)) return 'left-recording';
   const proof = proofInTraffic(strikes, witnesses, rerun);
   if (proof !== 'gone' && proof !== 'held') return proof;
   const code = codeChange(strikes, witnesses);
@@ -31,11 +52,26 @@ export function proofOf(strikes: Strike[], rerun: Rerun): Proof {
   // A variable of the environment can mend a fault too, where the requests show how.
   const hasMoved = proof === 'gone' && strikes.some(({ fault }) => isLiftable(fault)) && isStillSent(strikes, rerun);
   if (hasMoved || showsCure(strikes, rerun.before, witnesses)) return proof;
-  return code === 'same' ? 'same-code' : code === 'edited' ? 'edited' : 'unrecorded';
+  if (code === 'same') return 'same-code';
+  if (code === 'edited' && pointsToEdit(strikes, rerun, witnesses)) return 'edited';
+  return isBeyondLuck(strikes, rerun) ? 'outlasted' : 'may-be-luck';
+}
+
+/** Whether a replay never sent a request that had the fault. The cure for a fork is another request. */
+function hasLeftRecording(strikes: Strike[], { pairs, isReplay }: Rerun): boolean {
+  const launchOf = ({ call }: Turn): number | undefined => call.exchange.launch?.time;
+  const replayed = new Set([...pairs.keys()].map(launchOf));
+  const isSkipped = ({ turn, fault }: Strike): boolean =>
+    !turn.call.failed &&
+    fault.cause !== 'unsafe-fork' &&
+    !pairs.has(turn) &&
+    (!replayed.size || replayed.has(launchOf(turn)));
+  return isReplay && strikes.some(isSkipped);
 }
 
 function proofInTraffic(all: Strike[], witnesses: Turn[], rerun: Rerun): Proof {
   const strikes = all.filter(({ fault }) => isLiftable(fault)).slice(-MOST_STRIKES);
+  if (isChangingInHistory(strikes, witnesses)) return 'moved-in-prefix';
   const heads = [...new Map(witnesses.map((turn) => [headId(turn), turn])).values()].slice(0, MOST_STRIKES);
   const stuck = strikes.filter((strike) => heads.some((turn) => isInPrefix(strike, turn)));
   if (!stuck.length) return hasUnseenSection(strikes, heads, rerun) ? 'not-reached' : 'gone';
@@ -62,7 +98,8 @@ export function isStillSent(strikes: Strike[], rerun: Rerun): boolean {
   // This runs on each update of a live log, so it reads a few requests and not all, as a comparison does.
   const own = new Set(changing.map(({ masked }) => masked));
   const stopped = stoppedClocks(rerun.before.slice(0, MOST_CLOCK_TURNS), rerun.after.slice(0, MOST_CLOCK_TURNS));
-  if (stopped.some(({ masked }) => own.has(masked))) return false;
+  const frozen = otherNumbers(rerun, MOST_CLOCK_TURNS).flatMap(({ how, before }) => (how === 'frozen' ? before : []));
+  if ([...stopped, ...frozen].some(({ masked }) => own.has(masked))) return false;
   const repeated = strikes.filter(({ turn }) => rerun.pairs.has(turn)).slice(-MOST_REPEATS);
   const isKept = (strike: Strike): boolean => {
     const later = rerun.pairs.get(strike.turn);
@@ -88,14 +125,27 @@ function witnessesOf(strikes: Strike[], { after, pairs }: Rerun): Turn[] {
 
 /** The sentences that only the earlier request had, and those that only the later had. */
 function versionsOf({ fault }: Strike): [Sentence[], Sentence[]] {
-  if (!fault.change || !isLiftable(fault)) return [[], []];
-  const { left, before, after, right } = fault.change;
+  return fault.change && isLiftable(fault) ? sidesOf(fault.change) : [[], []];
+}
+
+function sidesOf({ left, before, after, right }: TextChange): [Sentence[], Sentence[]] {
   const [old, fresh] = [split(left + before + right), split(left + after + right)];
   const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
     const words = new Set(others.map((other) => other.words));
     return (sentence) => !words.has(sentence.words);
   };
   return [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
+}
+
+/** The history is part of the prefix too, for text that is written into it anew on each request. */
+function isChangingInHistory(strikes: Strike[], witnesses: Turn[]): boolean {
+  const rewritten = witnesses
+    .flatMap(({ faults }) => faults)
+    .filter(({ layer, cause }) => layer === 'messages' && cause !== 'reminder-dropped')
+    .slice(-MOST_STRIKES)
+    .flatMap(({ change }) => (change ? sidesOf(change).flat() : []));
+  const wording = new Wording(rewritten, []);
+  return strikes.flatMap((strike) => versionsOf(strike).flat()).some((sentence) => wording.says(sentence));
 }
 
 function isInPrefix(strike: Strike, later: Turn): boolean {

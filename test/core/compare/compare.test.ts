@@ -4,12 +4,14 @@ import {
   analyse,
   assistant,
   billed,
+  chat,
   claude,
   conversation,
   history,
   RULES,
   sent,
   sessionOf,
+  text,
   tool,
   TOOLS,
   user,
@@ -17,7 +19,7 @@ import {
 
 const compare = (...runs) => compareRuns(runs.map((items, i) => ({ file: `${i}.jsonl`, session: sessionOf(items) })));
 const withSystem = (line, count = 3) => conversation(count, (n) => ({ system: `${line(n)}\n${RULES}` }));
-const reminder = (text) => `<system-reminder>\n[topic]\n${text}\n</system-reminder>`;
+const reminder = (line) => `<system-reminder>\n[topic]\n${line}\n</system-reminder>`;
 const lifted = (line, system = RULES) =>
   conversation(3, (n) => ({
     system,
@@ -100,9 +102,13 @@ test('a removed tool is missing, and a deferred one is not', () => {
 });
 
 test('a longer history is a cure, and a shorter one loses text', () => {
-  const chat = (n) => history(n).map((m, i) => (i % 2 ? assistant(`Reply ${'abcdefgh'[i]}.`) : m));
-  const window = (size) => conversation(4, (n) => ({ messages: chat(n).slice(-size) }));
-  expect(compare(window(5), window(9))).toMatchObject({ cured: ['history-trimmed'], passed: true });
+  const talk = (n) => history(n).map((m, i) => (i % 2 ? assistant(`Reply ${'abcdefgh'[i]}.`) : m));
+  const window = (size) => conversation(4, (n) => ({ messages: talk(n).slice(-size) }));
+  expect(compare(window(5), window(9))).toMatchObject({
+    cured: ['history-trimmed'],
+    notes: [expect.stringContaining('never cut')],
+    passed: true,
+  });
   expect(compare(window(5), window(3)).missing).toContain('Reply b.');
   expect(compare(window(9), window(5))).toMatchObject({ introduced: ['history-trimmed'], passed: false });
 });
@@ -184,33 +190,87 @@ test.each([
 });
 
 const from = (code, requests) =>
-  requests.map((request) => ({ request, launch: { command: ['agent'], cwd: '/', time: 1, code } }));
+  requests.map((request) => ({ request, launch: { command: ['agent'], cwd: '/', time: code === 'b' ? 2 : 1, code } }));
 const [find, refund, mail] = TOOLS;
 const ordered = (...orders) => conversation(3, (n) => ({ tools: orders[n % orders.length] }));
 const listing = (n) => `Depots: ${n % 2 ? 'Oslo, Bern, Rome' : 'Rome, Oslo, Bern'}`;
 
+const unsorted = ordered([refund, find, mail], [mail, find, refund]);
+const bullets = (...names) => withSystem((n) => `Depots:\n- ${names[n % names.length].split(' ').join('\n- ')}`);
+const schema = (...orders) =>
+  conversation(3, (n) => {
+    const properties = Object.fromEntries([...orders[n % orders.length]].map((key) => [key, { type: 'string' }]));
+    return { tools: [tool('refund', { input_schema: { type: 'object', properties } })] };
+  });
+const switched = conversation(3, (n) => (n === 2 ? { model: 'claude-opus-4-1' } : {}));
+const unlocked = conversation(3, (n) => ({ tools: n < 3 ? [find] : TOOLS }));
+const told = (line) => lifted(line).map((request) => ({ ...request, tools: TOOLS }));
+const [U, C] = ['unproven', 'cured'];
+
 test.each([
-  ['tools-reordered', ordered(TOOLS, [mail, find, refund]), ordered(TOOLS)],
-  ['lines-reordered', withSystem(listing), withSystem(() => listing(1))],
-  ['model-changed', conversation(3, (n) => (n === 2 ? { model: 'claude-opus-4-1' } : {})), conversation(3)],
-  ['history-trimmed', conversation(4, (n) => ({ messages: history(n).slice(-5) })), conversation(4)],
-])('unchanged code does not cure %s', (cause, before, after) => {
-  const statusWith = (old, fresh) =>
-    compare(from(old, before), from(fresh, after)).faults.find((one) => one.cause === cause).status;
-  expect([statusWith('a', 'a'), statusWith('a', 'b'), statusWith()]).toEqual(['unproven', 'cured', 'cured']);
-  expect(analyse([...from('a', before), ...from('a', after)]).findings[0].fixed).toBeNull();
+  ['tools hold an unsorted order', unsorted, ordered([mail, find, refund]), [U, U, U]],
+  ['tools hold a sorted order', ordered(TOOLS, [mail, find, refund]), ordered(TOOLS), [U, C, U]],
+  ['tools have a new and sorted order', unsorted, ordered(TOOLS), [C, C, C]],
+  ['a listing holds', withSystem(listing), withSystem(() => listing(1)), [U, U, U]],
+  ['lines hold', bullets('b a c', 'c b a'), bullets('b a c'), [U, U, U]],
+  ['lines are sorted', bullets('b a c', 'c b a'), bullets('a b c'), [C, C, C]],
+  ['keys hold', schema('bac', 'cba'), schema('bac'), [U, U, U]],
+  ['keys are sorted', schema('bac', 'cba'), schema('abc'), [C, C, C]],
+  ['the model holds on the same requests', switched, conversation(3), [U, C, U]],
+  ['late tools come on time', unlocked, conversation(3), [U, U, U]],
+  ['late tools come on time, with a standing reminder', unlocked, told(() => 'Be brief.'), [U, U, U]],
+  ['the mode switches in the text', unlocked, told((n) => (n < 3 ? 'Only look.' : 'You may act.')), [U, C, U]],
+  ['the history is whole', conversation(4, (n) => ({ messages: history(n).slice(-5) })), conversation(4), [U, C, C]],
+])('with the same, edited and unknown code: %s', (_what, before, after, statuses) => {
+  const statusWith = (old, fresh) => compare(from(old, before), from(fresh, after)).faults[0].status;
+  expect([statusWith('a', 'a'), statusWith('a', 'b'), statusWith()]).toEqual(statuses);
 });
 
-test('an order that holds is fixed only where the code is known to have changed', () => {
-  const [before, after] = [ordered([refund, find, mail], [mail, find, refund]), ordered([mail, find, refund])];
-  const fixedWith = (old, fresh) => analyse([...from(old, before), ...from(fresh, after)]).findings[0].fixed;
-  expect([fixedWith('a', 'b'), fixedWith()]).toEqual([expect.objectContaining({ since: 4 }), null]);
+test('a fallback that a replay gives no reason for is not cured', () => {
+  const failure = {
+    request: conversation(3)[1],
+    status: 529,
+    response: { type: 'error', error: { type: 'overloaded_error' } },
+  };
+  const before = from('a', switched).toSpliced(1, 0, failure);
+  expect(compare(before, from('b', conversation(3))).cured).toEqual([]);
+});
+
+test('an unsorted order is cured and fixed once it has held too long for luck', () => {
+  const holding = (count) =>
+    from(
+      'b',
+      conversation(count, () => ({ tools: [mail, find, refund] })),
+    );
+  const outcome = (count) => [
+    compare(from('a', unsorted), holding(count)).passed,
+    analyse([...from('a', unsorted), ...holding(count)]).findings[0].fixed !== null,
+  ];
+  expect([outcome(3), outcome(9)]).toEqual([
+    [false, false],
+    [true, true],
+  ]);
+});
+
+test('a clock that moved to the first message remains, however little it costs', () => {
+  const brief = (n) => history(n).map((message, i) => (i % 2 ? message : user(`Question ${'abcde'[i]}?`)));
+  const before = conversation(3, (n) => ({ system: `${seconds(n)}\n${RULES}`, messages: brief(n) }), chat);
+  const after = conversation(3, (n) => ({ messages: [user(`Current time: 10:00:${n}0`), ...brief(n)] }), chat);
+  const { faults, runs } = compare(before, after);
+  expect([faults.map(({ status }) => status), runs[1].totals.misses]).toEqual([['remaining', 'introduced'], 0]);
+  expect(analyse([...from('a', before), ...from('b', after)]).findings.map(({ fixed }) => fixed)).toEqual([null, null]);
+});
+
+test('a replay that leaves the recording proves nothing of the requests that it never sent', () => {
+  const answered = (requests) => requests.map((request) => ({ request, response: { content: [text('Yes.')] } }));
+  const whole = lifted(clock(14));
+  const astray = whole.with(2, { ...whole[2], messages: whole[2].messages.with(-1, user('Write a poem.')) });
+  expect(compare(answered(clocked), answered(whole)).passed).toBe(true);
+  expect(compare(answered(clocked), answered(astray))).toMatchObject({ cured: [], unreached: [3], passed: false });
 });
 
 test('a cure that the requests show counts with unchanged code too', () => {
   expect(compare(from('a', clocked), from('a', lifted(clock(14)))).passed).toBe(true);
-  const shuffled = ordered([refund, find, mail], [mail, find, refund]);
-  expect(compare(from('a', shuffled), from('a', ordered(TOOLS))).passed).toBe(true);
 });
 
 test('a parameter or a choice that a tool has lost is missing, unless the choice is now in the text', () => {
@@ -241,7 +301,7 @@ test('a tool result that is cut short is missing, and another result is not', ()
   expect(compare(whole, loop('The parcel is lost.')).missing).toEqual([]);
 });
 
-test('a number that was edited or stands still gets a note', () => {
+test('a number that was edited, or that a replay keeps at zero, gets a note', () => {
   const credits = (n) => `Credits left: ${n}`;
   expect(
     compare(
@@ -252,8 +312,14 @@ test('a number that was edited or stands still gets a note', () => {
   expect(
     compare(
       withSystem(credits),
-      lifted(() => credits(1)),
+      lifted(() => credits(0)),
     ).notes,
   ).toEqual([expect.stringContaining('has one in the last')]);
   expect(compare(withSystem(credits), lifted(credits)).notes).toEqual([]);
+});
+
+test('a number that stands still where it used to move is missing, and no fix', () => {
+  const [before, after] = [withSystem((n) => `Questions left: ${9 - n}`), lifted(() => 'Questions left: 8')];
+  expect(compare(before, after)).toMatchObject({ missing: ['Questions left: 8 (no longer changes)'], passed: false });
+  expect(analyse([...before, ...after]).findings[0].fixed).toBeNull();
 });
