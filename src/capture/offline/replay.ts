@@ -29,7 +29,7 @@ export class Replay {
     private readonly file: string,
     turns: Turn[],
   ) {
-    this.recorded = turns.filter(({ call }) => !call.failed && call.reply.length > 0);
+    this.recorded = turns.filter(({ call }) => !call.failed && call.reply().length > 0);
     if (!this.recorded.length)
       throw new Error(`${file} holds no responses to replay. Capture a run, or use --offline.`);
     this.counterparts = new Counterparts(this.recorded);

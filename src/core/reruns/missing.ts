@@ -21,7 +21,7 @@ export interface Rerun {
 
 /** `asLogged` is the second run with its usage, where that was taken out. */
 export function rerunOf(before: Turn[], after: Turn[], asLogged = after): Rerun {
-  const isReplay = asLogged.every(({ call }) => call.failed || (!call.usage && call.reply.length > 0));
+  const isReplay = asLogged.every(({ call }) => call.failed || (!call.usage && call.reply().length > 0));
   return { before, after, pairs: pairTurns(before, after), isReplay };
 }
 
