@@ -34,9 +34,12 @@ export function printJson(value: unknown): void {
 }
 
 /** The indented JSON in stretches of whole lines. A long list of turns would otherwise be in memory four times over. */
-function* jsonPieces(value: unknown): Generator<string> {
+function* jsonPieces(value: unknown): Generator<string, void> {
   const { turns } = value as { turns?: unknown };
-  if (!Array.isArray(turns) || turns.length <= TURNS_AT_ONCE) return yield JSON.stringify(value, null, 2);
+  if (!Array.isArray(turns) || turns.length <= TURNS_AT_ONCE) {
+    yield JSON.stringify(value, null, 2);
+    return;
+  }
   const [head, tail] = JSON.stringify({ ...(value as object), turns: [] }, null, 2).split('\n  "turns": []');
   yield `${head}\n  "turns": [`;
   for (let start = 0; start < turns.length; start += TURNS_AT_ONCE) {
