@@ -1,9 +1,11 @@
-/** Remembers the answers of a function of a few short strings, such as names of models and hosts. */
-export function memoised<T>(compute: (key: string) => T, most = 1000): (key: string) => T {
+const MOST = 1000;
+
+/** Remembers the answers of a function of strings that keep coming back, such as names of models and hosts. */
+export function memoised<T>(compute: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
   return (key) => {
     if (known.has(key)) return known.get(key) as T;
-    if (known.size >= most) known.clear();
+    if (known.size >= MOST) known.clear();
     const value = compute(key);
     known.set(key, value);
     return value;

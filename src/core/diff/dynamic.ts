@@ -38,11 +38,13 @@ const START = '(?!\\s|(?<=[A-Za-z])[a-z])';
 const ANY = new RegExp(`${START}(?:${KINDS.map((kind) => `(${PATTERNS[kind]})`).join('|')})`, 'g');
 
 export function dynamicValues(text: string): DynamicValue[] {
-  return [...text.matchAll(ANY)].map((match) => ({
-    kind: KINDS[match.slice(1).findIndex((group) => group !== undefined)] ?? 'counter',
-    start: match.index,
-    end: match.index + match[0].length,
-  }));
+  const values: DynamicValue[] = [];
+  // matchAll would copy this long pattern for every text.
+  for (let match = ANY.exec(text); match; match = ANY.exec(text)) {
+    const kind = KINDS[match.slice(1).findIndex((group) => group !== undefined)] ?? 'counter';
+    values.push({ kind, start: match.index, end: ANY.lastIndex });
+  }
+  return values;
 }
 
 /** The text with every such value blanked. Two texts that differ only in those values have the same skeleton. */

@@ -13,7 +13,6 @@ const MOST_EDITS = 400;
 export function hunks<T>(before: T[], after: T[]): Hunk[] {
   let start = 0;
   while (start < before.length && start < after.length && before[start] === after[start]) start++;
-  if (isOneReplaced(before, after, start)) return [{ before: [start, start + 1], after: [start, start + 1] }];
   // Items that only one side has cannot match. Leaving them out makes unrelated lists as quick as equal ones.
   const [old, fresh] = [shared(before, after, start), shared(after, before, start)];
   const values = (list: T[], indexes: number[]): T[] => indexes.map((index) => list[index] as T);
@@ -32,12 +31,6 @@ export function hunks<T>(before: T[], after: T[]): Hunk[] {
     [i, j] = [a + 1, b + 1];
   }
   return found;
-}
-
-/** The usual case, as with a clock: one item gave way to a new one. */
-function isOneReplaced<T>(before: T[], after: T[], at: number): boolean {
-  if (before.length !== after.length || at === before.length) return false;
-  return before.every((item, i) => i <= at || (item === after[i] && item !== before[at] && item !== after[at]));
 }
 
 function shared<T>(list: T[], other: T[], start: number): number[] {

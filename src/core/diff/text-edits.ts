@@ -30,6 +30,9 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
   if (isSameJson(a, b)) return whole('key-order');
   if (Array.isArray(before) && Array.isArray(after)) return whole(isShuffled(before, after) ? 'reordered' : 'other');
 
+  const only = onlyLineEdit(a, b);
+  if (only) return [only];
+
   const [old, fresh] = [lines(a), lines(b)];
   const [oldStarts, starts] = [lineStarts(old), lineStarts(fresh)];
   const between = (i: number, iEnd: number, j: number, jEnd: number): [number, number, number, number] =>
@@ -64,6 +67,15 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
     }
   }
   return edits.length ? edits : whole('other');
+}
+
+/** The usual case, as with a clock: one line gave way to a new one, and the others need not be looked at. */
+function onlyLineEdit(a: string, b: string): TextEdit | undefined {
+  const start = a.slice(0, commonPrefix(a, b)).lastIndexOf('\n') + 1;
+  const [aEnd, bEnd] = [a.indexOf('\n', start) + 1, b.indexOf('\n', start) + 1];
+  if (!aEnd || !bEnd || a.slice(aEnd) !== b.slice(bEnd)) return undefined;
+  const isRepeated = a.includes(a.slice(start, aEnd), aEnd) || a.includes(b.slice(start, bEnd), aEnd);
+  return isRepeated ? undefined : lineEdit(a, b, start, aEnd, start, bEnd);
 }
 
 function lineEdit(a: string, b: string, i: number, iEnd: number, j: number, jEnd: number): TextEdit | undefined {

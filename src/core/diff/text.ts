@@ -1,10 +1,11 @@
+import { memoised } from '../base/memoise';
 import { skeleton } from './dynamic';
 
 const STRIDE = 512;
 const PROBE = 256;
-const MOST_SKELETONS = 512;
 
-const skeletons = new Map<string, string>();
+/** The search for a parent holds one message against many, turn after turn. */
+const knownSkeleton = memoised(skeleton);
 
 /** The first index at which two strings differ. */
 export function commonPrefix(a: string, b: string): number {
@@ -18,7 +19,9 @@ export function commonPrefix(a: string, b: string): number {
 /** The length of the shared end, leaving out the first `skip` characters of each. */
 export function commonSuffix(a: string, b: string, skip: number): number {
   const most = Math.min(a.length, b.length) - skip;
+  const stretch = (text: string, i: number): string => text.slice(text.length - i - STRIDE, text.length - i);
   let i = 0;
+  while (i + STRIDE <= most && stretch(a, i) === stretch(b, i)) i += STRIDE;
   while (i < most && a.charCodeAt(a.length - 1 - i) === b.charCodeAt(b.length - 1 - i)) i++;
   return i;
 }
@@ -54,16 +57,6 @@ export function isSimilar(a: string, b: string): boolean {
   const prefix = commonPrefix(a, b);
   if (prefix + commonSuffix(a, b, prefix) >= longer * 0.6) return true;
   return sharedLines(a, b) >= longer * 0.5 || (longer < 4000 && knownSkeleton(a) === knownSkeleton(b));
-}
-
-/** The search for a parent holds one message against many, turn after turn. */
-function knownSkeleton(text: string): string {
-  let known = skeletons.get(text);
-  if (known === undefined) {
-    if (skeletons.size >= MOST_SKELETONS) skeletons.clear();
-    skeletons.set(text, (known = skeleton(text)));
-  }
-  return known;
 }
 
 /** About how many characters of `b` are in `a` too: at both ends, or as whole lines. */

@@ -1,9 +1,15 @@
 import type * as Encoding from 'gpt-tokenizer/encoding/o200k_base';
+import { commonPrefix, commonSuffix } from './text';
 
 // Without this, a prompt that mentions <|endoftext|> throws.
 const AS_TEXT = { disallowedSpecial: new Set<string>() };
 
 const SAMPLE = { windows: 64, length: 1024 };
+
+/** A text of this length is counted as an edit of one of the last few, where it is one. */
+const LONG = 2000;
+const MOST_RECENT = 8;
+const recent: { text: string; tokens: number }[] = [];
 
 let encoding: typeof Encoding | undefined;
 
@@ -17,7 +23,8 @@ function tokenizer(): typeof Encoding {
 export function tokenCount(text: string): number {
   const { windows, length } = SAMPLE;
   const { countTokens } = tokenizer();
-  if (text.length <= windows * length) return countTokens(text, AS_TEXT);
+  if (text.length < LONG) return countTokens(text, AS_TEXT);
+  if (text.length <= windows * length) return longCount(text);
   let tokens = 0;
   for (let i = 0; i < windows; i++) {
     const start = Math.floor((i * text.length) / windows);
@@ -25,6 +32,29 @@ export function tokenCount(text: string): number {
     tokens += countTokens(text.slice(start, start + length), AS_TEXT) - 1;
   }
   return Math.round((tokens * text.length) / (windows * length));
+}
+
+/** A system prompt with a clock differs from the one before in one line, and only that line is counted again. */
+function longCount(text: string): number {
+  const count = (part: string): number => tokenizer().countTokens(part, AS_TEXT);
+  const same = recent
+    .map((other) => ({ other, ...sharedLines(other.text, text) }))
+    .find(({ start, end }) => start + end > text.length / 2);
+  const middle = (whole: string): string => whole.slice(same?.start, whole.length - (same?.end ?? 0));
+  const tokens = count(middle(text)) + (same ? same.other.tokens - count(middle(same.other.text)) : 0);
+  if (recent.unshift({ text, tokens }) > MOST_RECENT) recent.pop();
+  return tokens;
+}
+
+/** How much two texts share at their start and their end, up to places where no token can lie across. */
+function sharedLines(a: string, b: string): { start: number; end: number } {
+  const isBreak = (at: number): boolean => b[at - 1] === '\n' && /[^\s/]/.test(b.charAt(at));
+  const prefix = commonPrefix(a, b);
+  let start = Math.max(0, prefix - 1);
+  while (start > 0 && !isBreak(start)) start--;
+  let end = Math.max(0, commonSuffix(a, b, prefix) - 1);
+  while (end > 0 && !isBreak(b.length - end)) end--;
+  return { start, end };
 }
 
 /** The text cut at its `o200k_base` token boundaries. Tokens that share a character stay together. */

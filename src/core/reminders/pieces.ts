@@ -20,6 +20,13 @@ export interface Cut {
   common: string;
 }
 
+interface Wording {
+  text: string;
+  trimmed: string;
+  opensItem: boolean;
+  readsAsLabel: boolean;
+}
+
 interface Sentence {
   text: string;
   trimmed: string;
@@ -42,16 +49,17 @@ const LONGEST_GAP = 40;
 /** Each version is the blocks that one request has in the same place. */
 export function cutterOf(versions: Content[][]): (content: Content) => Cut {
   const distinct = [...new Map(versions.map((blocks) => [blocks.map(({ hash }) => hash).join(), blocks])).values()];
-  const motionOf = motionsOf(distinct);
+  const split = splitter();
+  const motionOf = motionsOf(distinct, split);
   // A label goes with its section even in a version where nothing under it differs.
   const labels = new Set<string>();
   for (const content of distinct.flat()) {
-    const sentences = sentencesOf(content, motionOf);
+    const sentences = sentencesOf(split(content), motionOf);
     widenSections(sentences);
     for (const { isLabel, motion, trimmed } of sentences) if (isLabel && motion === 'section') labels.add(trimmed);
   }
   return (content) => {
-    const sentences = sentencesOf(content, motionOf);
+    const sentences = sentencesOf(split(content), motionOf);
     const common = new Set(sentences.filter(({ motion }) => motion === 'fixed').map(({ trimmed }) => trimmed));
     common.delete('');
     for (const sentence of sentences) if (labels.has(sentence.trimmed)) sentence.motion = 'section';
@@ -66,18 +74,31 @@ export function timeless(text: string): string {
   return times.reduceRight((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), text);
 }
 
-function split(content: Content): string[] {
-  const text = render(content);
-  const sentences: string[] = [];
-  let start = 0;
-  while (SENTENCE_END.test(text)) sentences.push(text.slice(start, (start = SENTENCE_END.lastIndex)));
-  if (start < text.length || !start) sentences.push(text.slice(start));
-  return sentences;
+/** Cuts texts into sentences. A version mostly repeats the lines of the one before it, and those are read once. */
+function splitter(): (content: Content) => Wording[] {
+  let last: Wording[] = [];
+  return (content) => {
+    const whole = render(content);
+    const sentences: Wording[] = [];
+    for (let start = 0; start < whole.length || !sentences.length; start += sentences.at(-1)?.text.length ?? 0) {
+      const known = last[sentences.length];
+      SENTENCE_END.lastIndex = start;
+      const end = SENTENCE_END.test(whole) ? SENTENCE_END.lastIndex : whole.length;
+      const text = whole.slice(start, end);
+      sentences.push(known?.text === text ? known : wordingOf(text));
+    }
+    return (last = sentences);
+  };
 }
 
-function motionsOf(versions: Content[][]): (trimmed: string) => Motion {
+function wordingOf(text: string): Wording {
+  const trimmed = text.trim();
+  return { text, trimmed, opensItem: ITEM.test(text), readsAsLabel: LABEL.test(trimmed) };
+}
+
+function motionsOf(versions: Content[][], split: (content: Content) => Wording[]): (trimmed: string) => Motion {
   const trimmed = (blocks: Content[]): string[] =>
-    blocks.flatMap((content) => split(content)).map((sentence) => sentence.trim());
+    ([] as Wording[]).concat(...blocks.map(split)).map((one) => one.trimmed);
   let fixed: Set<string> | undefined;
   for (const version of versions) fixed = new Set(trimmed(version).filter((text) => fixed?.has(text) ?? true));
   const isFixed = (text: string): boolean => !text || (fixed?.has(text) ?? true);
@@ -95,13 +116,12 @@ function motionsOf(versions: Content[][]): (trimmed: string) => Motion {
   return (text) => (isFixed(text) ? 'fixed' : (fillings.get(skeleton(text))?.size ?? 0) > 1 ? 'value' : 'section');
 }
 
-function sentencesOf(content: Content, motionOf: (trimmed: string) => Motion): Sentence[] {
+function sentencesOf(wordings: Wording[], motionOf: (trimmed: string) => Motion): Sentence[] {
   let [startsLine, isItem] = [true, false];
-  return split(content).map((text) => {
-    const trimmed = text.trim();
-    if (startsLine) isItem = ITEM.test(text);
+  return wordings.map(({ text, trimmed, opensItem, readsAsLabel }) => {
+    if (startsLine) isItem = opensItem;
     startsLine = text.endsWith('\n');
-    return { text, trimmed, motion: motionOf(trimmed), isItem, isLabel: !isItem && LABEL.test(trimmed) };
+    return { text, trimmed, motion: motionOf(trimmed), isItem, isLabel: !isItem && readsAsLabel };
   });
 }
 

@@ -1,5 +1,6 @@
 // The tools and system prompt of an agent, with what changes between its requests taken out.
 import { toolName } from '../apis/message';
+import { once } from '../base/memoise';
 import { faultsIn, type Finding } from '../findings/findings';
 import type { Block, Content } from '../model/block';
 import type { Prompt } from '../model/prompt';
@@ -14,10 +15,14 @@ export type HeadFixer = (prompt: Prompt) => Pick<Prompt, 'tools' | 'system'> & {
 /** A block's content, parted. `fixed` is undefined where nothing of it stays. */
 type Splitter = (content: Content) => { fixed?: Content; lifted: Piece[] };
 
+/** Each placement of a reminder is planned anew, and parts the same texts. */
+const splittersOf = once<Turn[], Map<string, Splitter>>(() => new Map());
+
 /** Takes out what the `findings` are about, and leaves in what the traffic's other findings are about. */
 export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic): HeadFixer {
   const members = new Set(agent.map(({ n }) => n));
   const splitter = (
+    place: string,
     versions: Content[][],
     isHere: (finding: Finding) => boolean,
     rest: (content: Content, text: string) => Content,
@@ -35,11 +40,16 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
     const section = has(findings, false);
     // A number inside a changing section has no finding of its own, and goes with the section.
     const value = has(findings, true) || (section && !has(traffic.findings, true));
-    return section || value ? splitting(cutterOf(versions), { fixed: false, value, section }, rest) : undefined;
+    if (!section && !value) return undefined;
+    const key = `${value} ${section} ${place}`;
+    const known = splittersOf(agent);
+    if (!known.has(key)) known.set(key, splitting(cutterOf(versions), { fixed: false, value, section }, rest));
+    return known.get(key);
   };
 
   const systems = agent.filter(({ prompt }) => !prompt.missing.includes('system')).map(({ prompt }) => prompt.system);
   const inSystem = splitter(
+    'system',
     systems.map((blocks) => blocks.filter(isText).map(({ content }) => content)),
     ({ evidence }) => evidence.layer === 'system',
     ({ role }, text) => traffic.store.block('system', text, role).content,
@@ -52,6 +62,7 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
     inTools.set(
       name,
       splitter(
+        `tool ${name}`,
         versions.map(({ content }) => [content]),
         isHere,
         (first) => first,

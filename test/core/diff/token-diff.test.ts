@@ -63,3 +63,18 @@ test('a sampled count of a huge text is within 2% of its tokens', () => {
   const text = prose('long', 4000) + '{"id": 4711, "name": "鰻"}\n'.repeat(3000);
   expect(Math.abs(tokenCount(text) / countTokens(text) - 1)).toBeLessThan(0.02);
 });
+
+test('a long text that is an edit of the one before has the count that it would have alone', () => {
+  const piece = fc.constantFrom('\n', '\n\n', ' ', '  ', '\r\n', '/', ';', 'word', 'Word', "'s", '123', '退款', '\t');
+  const text = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(''));
+  const filler = 'One line of the rules.\n'.repeat(60);
+  fc.assert(
+    fc.property(text, text, text, text, (before, old, fresh, after) => {
+      for (const middle of [old, fresh]) {
+        const whole = filler + before + middle + after + filler;
+        expect(tokenCount(whole)).toBe(countTokens(whole));
+      }
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
