@@ -7,14 +7,9 @@ export class Prefix<T> extends Chain<T> {
   private others: Map<T | undefined, Prefix<T>> | undefined;
 
   override append(item: T): Prefix<T> {
-    const known = this.find(item);
+    const known = this.newest?.last === item ? this.newest : this.others?.get(item);
     if (known) return known;
     if (this.newest) (this.others ??= new Map()).set(this.newest.last, this.newest);
     return (this.newest = new Prefix(this, item));
-  }
-
-  /** This prefix with one more item, if that was ever made. */
-  find(item: T): Prefix<T> | undefined {
-    return this.newest?.last === item ? this.newest : this.others?.get(item);
   }
 }

@@ -14,7 +14,10 @@ export class Prefixes {
   /** The prefixes that go on with a reply that the log lacks. It stands for whichever reply a later request puts there. */
   private readonly gaps: Map<Contents, Contents>;
 
-  /** A replay starts from all that is known in the `log`, and adds nothing to that. */
+  /** The prefixes that end in a reply which a request has held. Such a reply stays itself, whatever gap comes later. */
+  private readonly replied = new Map<Contents, true>();
+
+  /** A replay starts from all that is known in the `log`, and changes none of its answers. */
   constructor(
     private readonly journal: Journal,
     private readonly log?: Prefixes,
@@ -54,6 +57,11 @@ export class Prefixes {
       return prefix.append(content);
     }
     const isInGap = prefix.last?.kind === 'gap' && previous && isReply(previous) && previous.content.kind !== 'gap';
-    return isInGap ? prefix : (prefix.find(content) ?? this.gaps.get(prefix) ?? prefix.append(content));
+    if (isInGap) return prefix;
+    const replied = prefix.append(content);
+    const gap = this.gaps.get(prefix);
+    if (gap && !this.replied.has(replied) && !this.log?.replied.has(replied)) return gap;
+    this.journal.put(this.replied, replied, true);
+    return replied;
   }
 }

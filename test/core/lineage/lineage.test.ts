@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { Session } from '../../../src/core/session';
 import {
   analyse,
   assistant,
   claude,
   conversation,
+  exchanges,
   history,
   last,
   prose,
@@ -224,4 +226,21 @@ test('a chat whose tools are reordered goes on from its own turn, and not from a
     }));
   const log = [...chat('Beta', () => TOOLS).slice(0, 3), ...chat('Delta', (n) => (n % 2 ? TOOLS.toReversed() : TOOLS))];
   expect(analyse(log).turns.map(({ parent }) => parent)).toEqual([null, 1, 2, null, 4, 5, 6]);
+});
+
+test('a continuation that is logged after the full history was resent gives what it gives in order', () => {
+  const [first, second] = [prose('first', 30), prose('second', 90)].map((content) => ({ role: 'user', content }));
+  const replied = (content) => ({ role: 'assistant', content });
+  const request = (more) => ({ model: 'gpt-4.1', instructions: RULES, ...more });
+  const [a, b, c] = exchanges([
+    { request: request({ input: [first] }), response: { id: 'a' } },
+    { request: request({ input: [second], previous_response_id: 'a' }), response: { id: 'b' } },
+    request({ input: [first, replied('One'), second, replied('Two'), { role: 'user', content: 'And now?' }] }),
+  ]);
+  const followed = new Session();
+  for (const exchange of [a, c, b]) {
+    followed.add(exchange);
+    followed.turns();
+  }
+  expect(followed.turns().map(({ verdict }) => verdict)).toEqual(['first', 'hit', 'hit']);
 });
