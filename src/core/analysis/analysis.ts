@@ -57,8 +57,8 @@ export class Analysis {
   /** Adds a call whose whole prompt and parent are known already, as in a replay. */
   addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1, sizes?: Sizes): Turn {
     const simulated = this.simulate(n, call, prompt, link, sizes);
-    const { parent, reach, reset } = link;
-    const changes = parent ? changesBetween(parent, simulated, reach) : undefined;
+    const { parent, retoldBlocks, reset } = link;
+    const changes = parent ? changesBetween(parent, simulated, retoldBlocks) : undefined;
     const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent());
     let judgement: Judgement = { verdict: 'first', lost: head?.lost ?? 0, faults: head?.faults ?? [] };
     if (call.failed) judgement = judgeRefusal(simulated, changes);
@@ -77,7 +77,7 @@ export class Analysis {
       params: simulated.params,
       cache: simulated.cache,
       parent,
-      reach,
+      retoldBlocks,
       reset,
       verdict: judgement.verdict,
       lost: judgement.lost,
@@ -138,6 +138,16 @@ export class Analysis {
       failed: call.failed,
       sizes,
     });
-    return { n, call, prompt, rules, params, cache, parent: link.parent, reach: link.reach, reset: link.reset };
+    return {
+      n,
+      call,
+      prompt,
+      rules,
+      params,
+      cache,
+      parent: link.parent,
+      retoldBlocks: link.retoldBlocks,
+      reset: link.reset,
+    };
   }
 }

@@ -87,14 +87,14 @@ export function judgeRefusal(turn: Simulated, changes: Changes | undefined): Jud
 }
 
 /** How many tokens of a prompt retell its parent's. */
-function repeatedSize({ cache, rules, prompt, reach }: Simulated, parent: Turn, { edits }: Changes): number {
+function repeatedSize({ cache, rules, prompt, retoldBlocks }: Simulated, parent: Turn, { edits }: Changes): number {
   // A changed value leaves the parent's billed size as it was, which beats an estimated share of this prompt.
   const isSameSize =
     parent.cache.isBilled &&
     parent.rules.tokenizer === rules.tokenizer &&
     edits.length > 0 &&
     edits.every(({ nature }) => nature !== 'other');
-  const retold = isSameSize ? promptSize(cache) : cache.sizes.upTo(flatIndex(prompt, 'messages', reach) - 1);
+  const retold = isSameSize ? promptSize(cache) : cache.sizes.upTo(flatIndex(prompt, 'messages', retoldBlocks) - 1);
   return Math.min(promptSize(parent.cache), retold);
 }
 

@@ -57,7 +57,7 @@ function foldCachePoints(layers: Layers, store: BlockStore): Layers {
   if (opening) markEnd(opening);
   const messages = layers.messages.rewrite(store.memo('cache points'), (done, block) => {
     const mark = markIn(block);
-    return mark && done.withMark(done.length - 1, mark);
+    return mark && done.withMarkAt(done.length - 1, mark);
   });
   return { tools, system, messages };
 }

@@ -41,6 +41,7 @@ export class Chain<T> {
     return index < this.length ? this.take(index + 1).last : undefined;
   }
 
+  /** Unlike an array's, a negative start is 0 and does not count from the end. */
   slice(start = 0, end = this.length): T[] {
     const items: T[] = [];
     for (let chain = this.take(end); chain.length > Math.max(start, 0); chain = chain.parent)

@@ -1,5 +1,6 @@
 // List prices: those of the price library, behind a table of the models that it lacks. `npm run prices` writes that table.
 import { calcPrice, type PriceOptions } from '@pydantic/genai-prices';
+import { memoised } from '../base/memoise';
 import { hostProviderOf, modelKey, providerOf } from '../providers';
 import { RULES_DATE } from '../providers/provider';
 import type { Price } from './cost';
@@ -18,13 +19,15 @@ const TABLE: Partial<Record<string, Partial<Record<string, Row>>>> = table.hosts
 const REGIONAL = /(^|\/)(us|eu|apac|au|jp)\.anthropic\./;
 const REGIONAL_FACTOR = 1.1;
 
-const known = new Map<string, Listing | undefined>();
+const HALF_HOUR = 1_800_000;
+
+const listings = memoised((model) =>
+  memoised((host) => memoised((period) => lookUp(model, host, Number(period) * HALF_HOUR))),
+);
 
 /** Prices change by the date and by the half hour. Without a time, those of the rules' date apply. */
 export function listingOf(model: string, host: string, time = Date.parse(RULES_DATE)): Listing | undefined {
-  const key = `${model} ${host} ${Math.floor(time / 1_800_000)}`;
-  if (!known.has(key)) known.set(key, lookUp(model, host, time));
-  return known.get(key);
+  return listings(model)(host)(`${Math.floor(time / HALF_HOUR)}`);
 }
 
 /** The name of a model's row. A variant such as `:batch` has prices of its own, and a snapshot has not. */

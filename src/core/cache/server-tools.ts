@@ -10,6 +10,7 @@ import { withEntry, type Stored } from './stored';
 export function withServerResults(stored: Stored, path: Path, rules: Rules): Stored {
   const { messages } = path.prompt;
   const start = lastReplyStart(messages);
+  if (!start) return stored;
   const positionOf = (index: number): number => path.positionOf(headLength(path.prompt) + index);
   const results = messages
     .slice(start)

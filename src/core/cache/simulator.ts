@@ -49,7 +49,7 @@ export interface Simulation {
 /** A block counts as shared from this share of it on. */
 const WHOLE_BLOCK = 0.95;
 
-/** One cache across all threads. A request costs what is new in it. */
+/** One cache across all threads. A request costs what is new in it, and a step for each fork on its way. */
 export class CacheSimulator {
   private readonly tree: PromptTree<Stored>;
   private readonly calibrations = new Map<string, Calibration>();
@@ -96,7 +96,7 @@ export class CacheSimulator {
     sizes.upTo(sizes.length - 1);
 
     const final = plan.writes.at(-1);
-    const isStored = final !== undefined && isKept(() => sizes.upTo(final.index), request);
+    const isStored = final !== undefined && storesAnything(() => sizes.upTo(final.index), request);
     if (!request.failed) stored = afterRequest(stored, hit, isStored ? stretchesOf(path, plan, request) : [], request);
     for (const unit of isStored ? units : [])
       if (unit) stored = { ...stored, units: stored.units.set(unit, unit, true) };
@@ -150,7 +150,8 @@ function find(stored: Stored, path: Path, plan: Plan, reader: Reader): { hit: nu
       return { hit: position, unread };
     const isPastMarks = index > (plan.writes.at(-1)?.index ?? -1);
     unread ??= { index, entry, reason: state !== 'live' ? state : isPastMarks ? 'unmarked' : 'lookback' };
-    if (state !== 'live') position = Math.max(written.from, stored.leases.rangeAt(position).from);
+    const { from } = stored.leases.rangeAt(position);
+    if (state !== 'live') position = state === 'expired' ? from : Math.max(from, written.from);
   }
   return { hit: 0, unread };
 }
@@ -162,7 +163,7 @@ function partingOf({ measures }: Stored, firstNew: number, shared = 0): number {
 }
 
 /** On Claude the bill tells whether anything was stored, which an estimate near the minimum cannot. */
-function isKept(size: () => number, { usage, rules, failed }: CacheRequest): boolean {
+function storesAnything(size: () => number, { usage, rules, failed }: CacheRequest): boolean {
   const isStated = rules.entries === 'marked' && usage !== null && usage.read !== null && usage.written !== null;
   return !failed && (isStated ? Boolean(usage.read || usage.written) : size() >= rules.minimum);
 }

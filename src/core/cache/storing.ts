@@ -1,4 +1,5 @@
 // What a request changes in the cache.
+import { memoised } from '../base/memoise';
 import { isExpired, type Lease, type Reader } from './entries';
 import { sizeAt } from './sizes';
 import { withEntry, withLease, type Stored } from './stored';
@@ -9,6 +10,9 @@ export interface Stretch {
   to: number;
   ttl: number;
 }
+
+/** All leases of one length that have run out are one, so that they make one range. */
+const lapsed = memoised((ttl): Lease => ({ ttl: Number(ttl), used: -Infinity }));
 
 /** Renews every entry up to position `hit`, and writes those of the stretches that are not there already. */
 export function afterRequest(before: Stored, hit: number, stretches: Stretch[], reader: Reader): Stored {
@@ -21,10 +25,13 @@ export function afterRequest(before: Stored, hit: number, stretches: Stretch[], 
   };
 
   let renewed = before.leases;
-  for (const { start, value } of before.leases.within(1, hit)) {
-    renewed = renewed.setFrom(start, value && !isExpired(value, reader) ? leaseOf(value.ttl) : value);
+  for (const { start, value } of before.leases.within(1, Infinity)) {
+    const isLive = value && !isExpired(value, reader);
+    if (!isLive) renewed = renewed.setFrom(start, value && lapsed(`${value.ttl}`));
+    else if (start > hit) renewed = renewed.setFrom(start, value);
+    else renewed = renewed.setFrom(start, leaseOf(value.ttl)).setFrom(hit + 1, value);
   }
-  let stored = { ...before, leases: renewed.join(hit + 1, before.leases) };
+  let stored = { ...before, leases: renewed };
 
   for (const stretch of stretches) {
     const write = { writer: timing, mayBeShort: stretch !== stretches.at(-1) };

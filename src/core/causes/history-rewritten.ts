@@ -77,7 +77,10 @@ function byProvider(scene: Scene): Fault[] {
   const fault = (title: string, message: string, rank: number): Fault[] => [
     { ...BASE, key: title, title, message, rank },
   ];
-  const dropped = Math.min(droppedThinking(turn.prompt, turn.rules), turn.prompt.messages.take(turn.reach).thinkings);
+  const dropped = Math.min(
+    droppedThinking(turn.prompt, turn.rules),
+    turn.prompt.messages.take(turn.retoldBlocks).thinkings,
+  );
   if (dropped > droppedThinking(earlier.prompt, earlier.rules)) {
     const message = `On ${turn.prompt.model ?? 'this model'}, a new user turn makes the provider drop earlier thinking blocks, which loses the history from the first of them.`;
     return fault('Thinking dropped by the provider', message, RANK.behindText - 1);
@@ -94,7 +97,7 @@ function byProvider(scene: Scene): Fault[] {
       'The provider reports that earlier messages changed; this log does not hold them as they were sent.';
     return fault('History changed', message, RANK.behindText);
   }
-  const isAsked = turn.prompt.messages.slice(turn.reach).some(({ content }) => content.role === 'user');
+  const isAsked = turn.prompt.messages.slice(turn.retoldBlocks).some(({ content }) => content.role === 'user');
   const hasReasoning = earlier.prompt.messages.thinkings > 0;
   const context =
     at(turn.call.exchange.request, 'reasoning', 'context') ??

@@ -47,13 +47,13 @@ export function reminderDropped(scene: Scene): Fault[] {
 
 /** A long text that left the history and came again after it. One in reminder tags is meant to trail. */
 export function resentDocument(scene: Scene): { edit: Edit; tokens: number } | undefined {
-  const { prompt, reach, cache } = scene.turn;
+  const { prompt, retoldBlocks, cache } = scene.turn;
   const isLong = ({ change, row }: Edit): boolean =>
     !isTagged(change.before) && (change.before.length >= LEAST_DOCUMENT || row.before?.content.kind === 'media');
   if (!scene.changes.edits.some(isLong)) return undefined;
-  const offset = cache.sizes.length - prompt.messages.length + reach;
+  const offset = cache.sizes.length - prompt.messages.length + retoldBlocks;
   for (const edit of historyEdits(scene, 'reminder').filter(isLong)) {
-    const shares = prompt.messages.slice(reach).map((block, i) => {
+    const shares = prompt.messages.slice(retoldBlocks).map((block, i) => {
       const size = cache.sizes.upTo(offset + i) - cache.sizes.upTo(offset + i - 1);
       if (isReply(block) || block.content.kind === 'result') return 0;
       if (block.content === edit.row.before?.content) return size;

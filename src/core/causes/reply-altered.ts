@@ -8,7 +8,7 @@ import { RANK, type Scene } from './scene';
 export function replyAltered({ turn, earlier, changes }: Scene): Fault[] {
   if (!turn.rules.cachesReplies || !turn.parent || changes.rows.length) return [];
   const said = earlier.call.reply();
-  const rest = turn.prompt.messages.slice(turn.reach);
+  const rest = turn.prompt.messages.slice(turn.retoldBlocks);
   const end = rest.findIndex((block) => !isReply(block));
   const retold = end < 0 ? rest : rest.slice(0, end);
   if (!said.length || !retold.length) return [];

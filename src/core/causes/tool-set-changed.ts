@@ -12,7 +12,7 @@ export function toolSetChanged(scene: Scene): Fault[] {
     return [{ ...base, key: '', title: 'Tools changed', message, rank: RANK.behindText }];
   }
   const { before, edits } = scene.changes;
-  const { prompt, reach } = scene.turn;
+  const { prompt, retoldBlocks } = scene.turn;
   // A deferred tool counts only once it is loaded, and from there on.
   const loaded = (system: Block[], messages: History): Block[] =>
     [...system, ...(messages.has('tool') ? messages.slice() : [])].filter(({ content }) => content.kind === 'tool');
@@ -21,7 +21,7 @@ export function toolSetChanged(scene: Scene): Fault[] {
     {
       isDeferred: true,
       old: loaded(before.system, before.messages),
-      fresh: loaded(prompt.system, prompt.messages.take(reach)),
+      fresh: loaded(prompt.system, prompt.messages.take(retoldBlocks)),
     },
   ];
   return sides.flatMap(({ isDeferred, old, fresh }): Fault[] => {

@@ -18,13 +18,13 @@ export interface Row {
 
 const PAIRING_WINDOW = 12;
 
-/** How two prompts differ, in cache order. Messages from `reach` on are new, and no difference. */
-export function align(before: Layers, after: Layers, reach: number): Row[] {
-  const same = Math.min(before.messages.sameLength(after.messages), reach);
+/** How two prompts differ, in cache order. Messages from `retoldBlocks` on are new, and no difference. */
+export function align(before: Layers, after: Layers, retoldBlocks: number): Row[] {
+  const same = Math.min(before.messages.sameLength(after.messages), retoldBlocks);
   const rows = [
     ...alignLayer('tools', before.tools, after.tools, 0),
     ...alignLayer('system', before.system, after.system, 0),
-    ...alignLayer('messages', before.messages.slice(same), after.messages.slice(same, reach), same),
+    ...alignLayer('messages', before.messages.slice(same), after.messages.slice(same, retoldBlocks), same),
   ];
   if (!rows.length) return rows;
   // What comes after the end of the earlier prompt is only appended, in whichever layer it lies, unless it moved there.

@@ -47,8 +47,8 @@ interface Side {
 /** Rows past this many in one layer are counted but not read, which bounds the work on a rewritten history. */
 const MOST_ROWS = 24;
 
-export function changesBetween(earlier: Side, later: Side, reach: number): Changes {
-  const { before, params, rows } = outlineBetween(earlier, later, reach);
+export function changesBetween(earlier: Side, later: Side, retoldBlocks: number): Changes {
+  const { before, params, rows } = outlineBetween(earlier, later, retoldBlocks);
   if (!rows.length) return { before, params, rows, edits: [] };
   const read = LAYERS.flatMap((layer) => rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS));
   const isMoved = movedIn(rows);
@@ -79,7 +79,7 @@ function isCallId({ row: { before, after }, leaf }: Edit): boolean {
   return id !== undefined && leaf.before === id && leaf.after === after?.content.callId && leaf.after !== undefined;
 }
 
-export function outlineBetween(earlier: Side, later: Side, reach: number): Outline {
+export function outlineBetween(earlier: Side, later: Side, retoldBlocks: number): Outline {
   const { prompt } = later;
   const isMissing = (layer: PromptLayer): boolean =>
     earlier.prompt.missing.includes(layer) || prompt.missing.includes(layer);
@@ -87,12 +87,15 @@ export function outlineBetween(earlier: Side, later: Side, reach: number): Outli
   const before = {
     tools: (isBlind || isMissing('tools') ? prompt : earlier.prompt).tools,
     system: (isBlind || isMissing('system') ? prompt : earlier.prompt).system,
-    messages: fillGaps(isMissing('messages') ? prompt.messages.take(reach) : earlier.prompt.messages, prompt.messages),
+    messages: fillGaps(
+      isMissing('messages') ? prompt.messages.take(retoldBlocks) : earlier.prompt.messages,
+      prompt.messages,
+    ),
   };
   // Where an entry can end at any token, text at the very end of the earlier prompt is only appended.
   const isAppended = (row: Row): boolean =>
     later.rules.entries === 'anywhere' && row.before === before.messages.last && isExtension(row);
-  const rows = align(before, prompt, reach).filter((row) => !isAppended(row));
+  const rows = align(before, prompt, retoldBlocks).filter((row) => !isAppended(row));
   return { before, params: paramChanges(earlier, later), rows };
 }
 

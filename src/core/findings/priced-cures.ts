@@ -89,12 +89,12 @@ function switchCure({ agent, struck }: Course): string | undefined {
 function forkCure({ struck }: Course): string | undefined {
   let saved = 0;
   for (const turn of struck) {
-    const { parent, cache, prompt, reach } = turn;
+    const { parent, cache, prompt, retoldBlocks } = turn;
     if (!parent?.price) continue;
     // It would read all of its parent's prompt, and add its own system prompt and task.
     const [tools, head] = [prompt.tools.length, prompt.tools.length + prompt.system.length];
     const sizeAt = (blocks: number): number => cache.sizes.upTo(blocks - 1);
-    const added = sizeAt(head) - sizeAt(tools) + promptSize(cache) - sizeAt(head + reach);
+    const added = sizeAt(head) - sizeAt(tools) + promptSize(cache) - sizeAt(head + retoldBlocks);
     const read = promptSize(parent.cache);
     saved += savedAgainst(turn, { prompt: read + added, read, written: 0, writtenLong: 0 }, parent.price);
   }

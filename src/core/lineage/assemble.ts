@@ -45,7 +45,7 @@ function whole({ api, sent, exchange }: Call, base: Turn | undefined, store: Blo
     return { ...sent, opening, messages: prompt.messages.concat(added) };
   }
   // A thread keeps its markers, but for the one on its final block. Loaded tools are put in again from `deferred`.
-  const unmarked = prompt.messages.withMark(prompt.messages.length - 1, undefined);
+  const unmarked = prompt.messages.withMarkAt(prompt.messages.length - 1, undefined);
   const history = unmarked.rewrite(store.memo('unloaded'), (done, { content }) =>
     content.kind === 'tool' ? done : undefined,
   );

@@ -29,8 +29,8 @@ export function compactedTurn(
 ): Turn | undefined {
   const { parent } = link;
   // A summary among the blocks that go on unchanged from the parent is nothing new.
-  if (isExact && parent && isSummaryKept(prompt, parent.prompt, link.reach)) return undefined;
-  const summary = summaryIn(prompt, isExact ? 0 : link.reach);
+  if (isExact && parent && isSummaryKept(prompt, parent.prompt, link.retoldBlocks)) return undefined;
+  const summary = summaryIn(prompt, isExact ? 0 : link.retoldBlocks);
   const isNew = summary && !(parent && holds(parent, summary));
   if (!isNew && (isExact || !parent || !addsSummaryToSystem(parent.prompt, prompt))) return undefined;
   const previous = (isExact ? undefined : parent) ?? latest();
@@ -45,19 +45,19 @@ export function compactedTurn(
   return !isOwnReply && messages.some((block) => isReply(block) && !kept.has(block.content)) ? previous : undefined;
 }
 
-/** Whether the blocks that could be a summary all lie in a start of `reach` blocks that both prompts have. */
-function isSummaryKept({ system, messages }: Prompt, earlier: Prompt, reach: number): boolean {
+/** Whether the blocks that could be a summary all lie in a start of `retoldBlocks` blocks that both prompts have. */
+function isSummaryKept({ system, messages }: Prompt, earlier: Prompt, retoldBlocks: number): boolean {
   const isCompaction = ({ content }: Block): boolean => content.kind === 'compaction';
   return (
-    nextReply(messages, 0) < reach &&
+    nextReply(messages, 0) < retoldBlocks &&
     sameContents(system, earlier.system) &&
-    messages.sameLength(earlier.messages) >= reach &&
-    !messages.slice(reach).some(isCompaction)
+    messages.sameLength(earlier.messages) >= retoldBlocks &&
+    !messages.slice(retoldBlocks).some(isCompaction)
   );
 }
 
-function summaryIn({ system, messages }: Prompt, reach: number): Block | undefined {
-  const replaced = messages.slice(0, Math.min(40, Math.max(nextReply(messages, 0) + 1, reach)));
+function summaryIn({ system, messages }: Prompt, retoldBlocks: number): Block | undefined {
+  const replaced = messages.slice(0, Math.min(40, Math.max(nextReply(messages, 0) + 1, retoldBlocks)));
   return (
     (messages.has('compaction') ? messages.findLast(({ content }) => content.kind === 'compaction') : undefined) ??
     [...system.slice(1), ...replaced].findLast(({ content }) => readsAsSummary(content))
@@ -74,9 +74,9 @@ function addsSummaryToSystem(earlier: Prompt, later: Prompt): boolean {
   return added >= SHORTEST && isSummary(after.slice(Math.max(lineAbove, start - OPENING / 2), start + added));
 }
 
-function hasNewSummary({ prompt, parent, reach }: Turn): boolean {
+function hasNewSummary({ prompt, parent, retoldBlocks }: Turn): boolean {
   if (!parent) return false;
-  const summary = summaryIn(prompt, reach);
+  const summary = summaryIn(prompt, retoldBlocks);
   return (summary && !holds(parent, summary)) || addsSummaryToSystem(parent.prompt, prompt);
 }
 

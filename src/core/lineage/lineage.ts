@@ -14,7 +14,7 @@ import { asksForSummary, isOtherJob, isSameAgent } from './purpose';
 /** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */
 const RECENT = 48;
 
-const NONE: Link = { parent: null, reach: 0, reset: false };
+const NONE: Link = { parent: null, retoldBlocks: 0, reset: false };
 
 /** Finds the earlier turn that a request continues. The history decides, never the cached prefix. */
 export class Lineage {
@@ -44,7 +44,7 @@ export class Lineage {
     const { link, isExact } = isWhole ? this.byHistory(call, prompt) : byId;
     const latest = (): Turn | undefined => this.latest(call, prompt);
     const replaced = compacted ? (named ?? latest()) : compactedTurn(prompt, link, isExact, latest);
-    return replaced ? { parent: replaced, reach: prompt.messages.length, reset: true } : link;
+    return replaced ? { parent: replaced, retoldBlocks: prompt.messages.length, reset: true } : link;
   }
 
   /** Notes a turn that did not fail. */
@@ -53,7 +53,7 @@ export class Lineage {
     if (!turn.prompt.missing.includes('messages')) this.journal.set(this.state, 'turns', this.state.turns.append(turn));
   }
 
-  /** Lets later calls find such a turn as their parent. */
+  /** Lets later calls find a turn that did not fail as their parent. A replay knows its parents, and skips this. */
   index(turn: Turn): void {
     const { journal } = this;
     const { call, prompt } = turn;
@@ -80,7 +80,7 @@ export class Lineage {
     const twins = this.histories.get(this.prefixes.of(messages));
     const exact = this.exact(call, prompt);
     // An exact parent with only one reply after it leaves no room for a later one.
-    const isLatest = exact.parent && nextReply(messages, exact.reach) >= lastReplyStart(messages);
+    const isLatest = exact.parent && nextReply(messages, exact.retoldBlocks) >= lastReplyStart(messages);
     const edited = isLatest ? this.rival(call, prompt, exact) : this.edited(call, prompt, exact);
     const link = edited ?? (exact.parent ? exact : (this.grown(prompt) ?? exact));
     // The same request again is a retry, unless a newer run of the agent has led up to it.
@@ -98,14 +98,14 @@ export class Lineage {
       const history = this.prefixes.of(start);
       const turns = this.histories.get(history);
       if (!turns || history === this.prefixes.of(start.parent)) continue;
-      const reach = start.length;
-      const reply = nextReply(messages, reach);
+      const retoldBlocks = start.length;
+      const reply = nextReply(messages, retoldBlocks);
       const fits = (turn: Turn): boolean => {
         const isSameModel = modelKey(turn.prompt.model) === modelKey(prompt.model);
         // With no reply in between, only an unchanged agent is going on; any other has been handed the question.
         if (reply === messages.length) {
           // A new process that has no reply in its history starts over.
-          const startsOver = isOtherLaunch(turn, call) && !messages.some(isReply);
+          const startsOver = isOtherLaunch(turn, call) && messages.lastReply < 0;
           return isSameModel && hasSameHead(turn.prompt, prompt) && !startsOver;
         }
         // A logger may append the reply to its own request, so that alone is no sign of a switch of model.
@@ -113,7 +113,7 @@ export class Lineage {
         return goesOn && !isHandedOver(turn, call, prompt);
       };
       const parent = likeliest(turns.filter(fits), call, prompt);
-      if (parent) link = { parent, reach, reset: false };
+      if (parent) link = { parent, retoldBlocks, reset: false };
     }
     return link;
   }
@@ -133,7 +133,7 @@ export class Lineage {
     const { parent } = exact;
     const oldest = parent && !parent.continued && isSameAgent(parent.prompt, prompt) ? parent.n : 0;
     const rivals = this.recent().filter((turn) => turn.n > oldest && !turn.continued && likeness(turn) > least);
-    return this.likeliestOf(rivals, call, prompt, exact.reach - 1);
+    return this.likeliestOf(rivals, call, prompt, exact.retoldBlocks - 1);
   }
 
   /** The same opening again is a retry only if it comes at once. Later, it is another run. */
@@ -145,12 +145,12 @@ export class Lineage {
   /** A turn that this one continues with changes, and that is later in the conversation than the exact parent. */
   private edited(call: Call, prompt: Prompt, exact: Link): Link | undefined {
     const { messages } = prompt;
-    if (!messages.some(isReply)) return undefined;
+    if (messages.lastReply < 0) return undefined;
     const answered = lastReplyStart(messages);
     const known = askedKeys(messages.slice(answered - RECENT, answered)).flatMap(
       (key) => this.byLastAsked.get(key) ?? [],
     );
-    const least = exact.parent ? nextReply(messages, exact.reach) : 0;
+    const least = exact.parent ? nextReply(messages, exact.retoldBlocks) : 0;
     return this.likeliestOf([...new Set([...this.recent(), ...known])], call, prompt, least);
   }
 
@@ -161,9 +161,9 @@ export class Lineage {
       const [own, other] = [call.hints.thread, turn.call.hints.thread];
       if (own && other && own !== other) return [];
       const earlier = turn.prompt.messages;
-      const mayBeKept = least === 0 && !turn.continued && earlier.length < messages.length && earlier.some(isReply);
+      const mayBeKept = least === 0 && !turn.continued && earlier.length < messages.length && earlier.lastReply >= 0;
       const shared = overlap(earlier, messages) ?? (mayBeKept && keptWhole(earlier, messages));
-      return shared && shared.reach > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
+      return shared && shared.retoldBlocks > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
     };
     const waiting = turns.filter(({ continued }) => !continued).flatMap(retold);
     // The last turn of an earlier run may be retold further than the one that this process has just sent.
@@ -171,10 +171,10 @@ export class Lineage {
     const found = own.length ? own : waiting;
     // A turn that has gone on wins only by reaching further, and it reaches at most up to the last reply.
     const furthestPossible = lastReplyStart(messages);
-    if (!found.some(({ reach }) => reach >= furthestPossible))
+    if (!found.some(({ retoldBlocks }) => retoldBlocks >= furthestPossible))
       found.push(...turns.filter(({ continued }) => continued).flatMap(retold));
-    const reach = Math.max(...found.map((one) => one.reach));
-    const furthest = found.filter((one) => one.reach === reach);
+    const retoldBlocks = Math.max(...found.map((one) => one.retoldBlocks));
+    const furthest = found.filter((one) => one.retoldBlocks === retoldBlocks);
     // An earlier run of the same script matches as well as this run does, but has gone on since.
     const open = furthest.filter(({ turn }) => !turn.continued);
     const rivals = open.length ? open : furthest;
@@ -184,7 +184,7 @@ export class Lineage {
       call,
       prompt,
     );
-    return parent && { parent, reach, reset: false };
+    return parent && { parent, retoldBlocks, reset: false };
   }
 
   /** Some agents keep their steps in a scratchpad at the end of one message. */
@@ -208,13 +208,13 @@ export class Lineage {
 }
 
 /** How many blocks of `later` retell `earlier`, for two requests that a user chose to compare. */
-export function reachBetween(earlier: History, later: History): number {
+export function retoldBlocksOf(earlier: History, later: History): number {
   if (later.startsWith(earlier)) return earlier.length;
-  return (overlap(earlier, later) ?? keptWhole(earlier, later))?.reach ?? later.length;
+  return (overlap(earlier, later) ?? keptWhole(earlier, later))?.retoldBlocks ?? later.length;
 }
 
 function linkTo(parent: Turn, { messages }: Prompt): Link {
-  return { parent, reach: Math.min(parent.prompt.messages.length, messages.length), reset: false };
+  return { parent, retoldBlocks: Math.min(parent.prompt.messages.length, messages.length), reset: false };
 }
 
 /** A side call or a subagent may quote a conversation, but with its own instructions it does not continue it. */

@@ -6,7 +6,7 @@ import { isReminder, REMINDER } from './purpose';
 
 export interface Overlap {
   /** How many blocks of the later history retell the earlier one. */
-  reach: number;
+  retoldBlocks: number;
   /** How many of those the earlier one has too. */
   matched: number;
 }
@@ -27,15 +27,16 @@ export function overlap(earlier: History, later: History): Overlap | null {
     const place =
       anchor.content.kind === 'result' ? placeOfResult(anchor, earlier, answered) : placeOf(anchor, earlier, answered);
     if (place < 0) continue;
-    const reach = nextReply(later, place);
-    const same = Math.min(earlier.sameLength(later), reach);
+    const retoldBlocks = nextReply(later, place);
+    const same = Math.min(earlier.sameLength(later), retoldBlocks);
     const isKnown = knownIn(earlier, same);
     const isReplaced = later
-      .slice(place + 1, reach)
+      .slice(place + 1, retoldBlocks)
       .some((block) => !isKnown(block) && isAsked(block) && block.content.kind !== 'result');
     if (k < asked.length - 1 && isReplaced) return null;
-    const matched = same + later.slice(same, reach).filter((block, i) => same + i === place || isKnown(block)).length;
-    return anchor.content.callId || matched >= reach * LEAST_SHARE ? { reach, matched } : null;
+    const matched =
+      same + later.slice(same, retoldBlocks).filter((block, i) => same + i === place || isKnown(block)).length;
+    return anchor.content.callId || matched >= retoldBlocks * LEAST_SHARE ? { retoldBlocks, matched } : null;
   }
   return null;
 }
@@ -47,7 +48,7 @@ export function keptWhole(earlier: History, later: History): Overlap | null {
   const last = later
     .slice()
     .findIndex(({ content }) => content === kept[matched]?.content && ++matched === kept.length);
-  return last < 0 ? null : { reach: last + 1, matched };
+  return last < 0 ? null : { retoldBlocks: last + 1, matched };
 }
 
 /** Whether the only difference is text at the end of the last block. A short text may start another by chance. */

@@ -5,6 +5,8 @@ import { isReply, TRAITS, type Block, type Mark } from './block';
 export class History extends Chain<Block> {
   static readonly EMPTY = new History();
 
+  /** The index of the last block of a reply, or -1. */
+  readonly lastReply: number;
   readonly thinkings: number;
   /** How many of the thinking blocks come before the user's last message. */
   readonly earlierThinkings: number;
@@ -15,6 +17,7 @@ export class History extends Chain<Block> {
   private constructor(parent?: History, block?: Block) {
     super(parent, block);
     const content = block?.content;
+    this.lastReply = block && isReply(block) ? this.length - 1 : (parent?.lastReply ?? -1);
     this.thinkings = (parent?.thinkings ?? 0) + Number(content?.kind === 'thinking');
     this.earlierThinkings =
       (content?.role === 'user' && content.kind !== 'result' ? parent?.thinkings : parent?.earlierThinkings) ?? 0;
@@ -52,7 +55,7 @@ export class History extends Chain<Block> {
   }
 
   /** With another breakpoint on a block, or none. */
-  withMark(index: number, mark: Mark | undefined): History {
+  withMarkAt(index: number, mark: Mark | undefined): History {
     const block = this.at(index);
     if (!block || block.mark === mark) return this;
     return this.take(index).concat([{ ...block, mark }, ...this.slice(index + 1)]);
@@ -76,10 +79,11 @@ export class History extends Chain<Block> {
 
 /** The index of what a history added after its last reply. */
 export function tailStart(history: History): number {
-  return history.take(history.findLastIndex((block) => !isReply(block))).findLastIndex(isReply) + 1;
+  return history.take(history.findLastIndex((block) => !isReply(block))).lastReply + 1;
 }
 
 export function nextReply(history: History, from: number): number {
+  if (from > history.lastReply) return Math.max(from, history.length);
   let i = from;
   for (let block = history.at(i); block && !isReply(block); block = history.at(i)) i++;
   return i;

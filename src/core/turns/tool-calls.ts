@@ -16,7 +16,7 @@ export function callsOf(turns: Turn[]): Map<Turn, ToolCall[]> {
   const calls = new Map<Turn, ToolCall[]>();
   const known = new Map<Turn, Map<string, ToolCall>>();
   for (const turn of turns.filter(({ verdict }) => verdict !== 'failed')) {
-    const { parent, prompt, reach, reset } = turn;
+    const { parent, prompt, retoldBlocks, reset } = turn;
     const byId = (parent && known.get(parent)) ?? new Map<string, ToolCall>();
     known.set(turn, byId);
     const note = (caller: Turn, content: Content): void => {
@@ -26,7 +26,7 @@ export function callsOf(turns: Turn[]): Map<Turn, ToolCall[]> {
       calls.set(caller, [...(calls.get(caller) ?? []), call]);
     };
     const caller = parent ?? turn;
-    for (const { content } of prompt.messages.slice(reset ? 0 : reach)) {
+    for (const { content } of prompt.messages.slice(reset ? 0 : retoldBlocks)) {
       note(caller, content);
       if (content.kind !== 'result' || !isError(content)) continue;
       const isAnswered = ({ name, failed }: ToolCall): boolean => name === content.name && !failed;

@@ -25,7 +25,7 @@ export interface Epoch {
 export interface Link {
   parent: Turn | null;
   /** How many of the request's message blocks retell the parent's. The rest are new. */
-  reach: number;
+  retoldBlocks: number;
   /** The parent's history was replaced by a summary. */
   reset: boolean;
 }

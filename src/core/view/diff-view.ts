@@ -181,7 +181,7 @@ export function blocksWith(pair: Pair, text: string): number[] {
 
 function layOut({ earlier, later }: Pair): { changes: Outline | undefined; placed: Placed[]; read: number } {
   const read = later.call.firstPass?.read ?? later.cache.predictedRead;
-  const changes = earlier ? outlineBetween(comparable(earlier, later), later, later.reach) : undefined;
+  const changes = earlier ? outlineBetween(comparable(earlier, later), later, later.retoldBlocks) : undefined;
   return { changes, placed: placeBlocks(later, changes, read), read };
 }
 

@@ -1,6 +1,6 @@
 import type { Call } from '../apis/call';
 import type { Finding } from '../findings/findings';
-import { reachBetween } from '../lineage/lineage';
+import { retoldBlocksOf } from '../lineage/lineage';
 import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
 
@@ -28,11 +28,16 @@ export function pairOf(session: Session, n: number, against?: number, findings =
 
   const earlier = turnAt(against);
   const replay = session.blankAnalysis();
-  const parent = replay.addLinked(unbilled(earlier), earlier.prompt, { parent: null, reach: 0, reset: false }, against);
-  const reach = reachBetween(earlier.prompt.messages, later.prompt.messages);
+  const parent = replay.addLinked(
+    unbilled(earlier),
+    earlier.prompt,
+    { parent: null, retoldBlocks: 0, reset: false },
+    against,
+  );
+  const retoldBlocks = retoldBlocksOf(earlier.prompt.messages, later.prompt.messages);
   return {
     earlier: parent,
-    later: replay.addLinked(unbilled(later), later.prompt, { parent, reach, reset: false }, n),
+    later: replay.addLinked(unbilled(later), later.prompt, { parent, retoldBlocks, reset: false }, n),
     isSupposed: true,
     findings,
   };

@@ -14,7 +14,7 @@ export interface Draft {
   prompt: Prompt;
   parent: Draft | null;
   sibling: Draft | null;
-  reach: number;
+  retoldBlocks: number;
   /** The blocks that this request is the first to put into the history. */
   added: Block[];
   /** `search`: a request that the log does not have. `dropped`: one of the log that is no longer needed. */
@@ -51,7 +51,11 @@ export function onModelOf(other: Draft, draft: Draft): Draft {
 
 export function changesFrom(earlier: Draft, draft: Draft): Changes {
   const before = draft.turn.parent ? earlier.prompt : { ...earlier.prompt, messages: History.EMPTY };
-  return changesBetween({ ...earlier.turn, prompt: before }, { ...draft.turn, prompt: draft.prompt }, draft.reach);
+  return changesBetween(
+    { ...earlier.turn, prompt: before },
+    { ...draft.turn, prompt: draft.prompt },
+    draft.retoldBlocks,
+  );
 }
 
 export function reminder(store: BlockStore, text: string, role = 'user'): Block {
@@ -70,7 +74,7 @@ export function markLast(blocks: Block[], mark: Mark | undefined): void {
 }
 
 export function withLastMarked(history: History, mark: Mark | undefined): History {
-  return mark ? history.withMark(history.length - 1, mark) : history;
+  return mark ? history.withMarkAt(history.length - 1, mark) : history;
 }
 
 /** A list in another order has its breakpoint at its end, wherever the block that bore it went. */

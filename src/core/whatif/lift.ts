@@ -1,5 +1,6 @@
 // Replays the reminder fix: changing text leaves the tools and the system prompt, and follows the newest message.
 import type { BlockStore } from '../apis/block-store';
+import { fold } from '../base/chain';
 import { isMarkable } from '../cache/breakpoints';
 import { isReply, type Block, type Content } from '../model/block';
 import type { Placement } from '../model/evidence';
@@ -8,7 +9,7 @@ import { isToolStep } from '../reminders/profile';
 import type { Turn } from '../turns/turn';
 import { reminder, rewriting, withPrompt, type Draft, type Stage } from './draft';
 import type { HeadFixer } from './fixed-head';
-import { appended, patching } from './patches';
+import { appended, patching, type Patch, type Patches } from './patches';
 
 export interface Lift {
   fix: HeadFixer;
@@ -30,14 +31,17 @@ export function lifting(store: BlockStore, lifts: Map<Turn, Lift>): Stage[] {
   });
 
   const said = new Map<Content, [key: string, text: string][]>();
+  const tellings = new Map<Patches, Map<string, string>>();
   const storing = patching((input, kept) => {
     const texts = textsOf(input, 'stored');
-    const isRetry = input.parent && !input.turn.reset && input.reach === input.prompt.messages.length;
+    const isRetry = input.parent && !input.turn.reset && input.retoldBlocks === input.prompt.messages.length;
     if (!texts || isRetry) return [];
-    const told = new Map<string, string>();
-    for (const { blocks } of kept) {
-      for (const { content } of blocks) for (const [key, text] of said.get(content) ?? []) told.set(key, text);
-    }
+    const told = fold(
+      kept,
+      tellings,
+      new Map<string, string>(),
+      (all, { blocks }: Patch) => new Map([...all, ...blocks.flatMap(({ content }) => said.get(content) ?? [])]),
+    );
     const isStep = isToolStep(input.prompt.messages);
     const news = [...new Set([...texts.keys(), ...told.keys()])].flatMap((key): [string, string][] => {
       const [text, last] = [texts.get(key) ?? VANISHED, told.get(key)];
@@ -57,7 +61,7 @@ export function lifting(store: BlockStore, lifts: Map<Turn, Lift>): Stage[] {
     const end = messages.findLastIndex((block) => !isReply(block)) + 1;
     const last = messages.findLastIndex((block, i) => i < end && isMarkable(block));
     const mark = messages.at(last)?.mark ?? caching.automatic ?? (entries === 'messages' ? {} : undefined);
-    const marked = messages.withMark(last, mark);
+    const marked = messages.withMarkAt(last, mark);
     const block = remindersOf(store, [...texts], isToolStep(messages) && entries === 'anywhere' && api !== 'gemini');
     const prompt = {
       messages: marked.take(end).concat([block, ...marked.slice(end)]),

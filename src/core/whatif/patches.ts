@@ -1,4 +1,5 @@
 // What a rewrite puts into a history must stay there in every later request, or the rewrite itself would miss.
+import { Chain, fold } from '../base/chain';
 import type { Edit } from '../diff/changes';
 import { hunks } from '../diff/hunks';
 import { isReply, type Block } from '../model/block';
@@ -15,27 +16,30 @@ export interface Patch {
   isNew?: boolean;
 }
 
+/** In the order of their places. A request shares them with its parent as far as they are the same. */
+export type Patches = Chain<Patch>;
+
 interface Patched {
   original: History;
-  patches: Patch[];
+  patches: Patches;
   messages: History;
 }
 
 /** A stage that adds patches to each request, and keeps those of its parent. */
-export function patching(more: (input: Draft, kept: Patch[]) => Patch[]): Stage {
+export function patching(more: (input: Draft, kept: Patches) => Patch[]): Stage {
   const done = new Map<Draft | null, Patched>();
   return rewriting((draft, input) => {
     const before = done.get(input.parent);
-    const kept = carried(input, before?.patches ?? []);
+    const kept = carried(input, before?.patches ?? new Chain());
     const fresh = more(input, kept);
-    const patches = [...kept, ...fresh].sort((a, b) => a.at - b.at || Number(!a.replaces) - Number(!b.replaces));
+    const patches = withPatches(kept, fresh);
     if (!patches.length) return draft;
     const messages = applied(input.prompt.messages, patches, before);
     done.set(input, { original: input.prompt.messages, patches, messages });
-    const retold = patches.filter(({ at, isNew }) => at < input.reach && !isNew);
+    const retold = Chain.from(fresh.filter(({ at, isNew }) => at < input.retoldBlocks && !isNew));
     return {
       ...withPrompt(draft, { messages }),
-      reach: input.reach + growthOf(retold),
+      retoldBlocks: input.retoldBlocks + growthOf(ahead(kept, input.retoldBlocks)) + growthOf(retold),
       added: [...input.added, ...fresh.flatMap(({ blocks, replaces }) => (replaces ? [] : blocks))],
     };
   });
@@ -47,24 +51,27 @@ export function appended({ prompt }: Draft, blocks: Block[]): Patch[] {
 }
 
 /** Takes back the edits of the history that are `chosen`. A block that also has another edit stays as it is. */
-export function undone(edits: Edit[], chosen: Edit[], kept: Patch[]): Patch[] {
+export function undone(edits: Edit[], chosen: Edit[], kept: Patches): Patch[] {
   const others = new Set(edits.filter((edit) => !chosen.includes(edit)).map(({ row }) => row));
   return [...new Set(chosen.map(({ row }) => row))].flatMap((row): Patch[] => {
     if (row.layer !== 'messages' || others.has(row)) return [];
     const blocks = row.before ? [withMark(row.before, undefined)] : [];
     if (!row.after) return [{ at: row.to - 1, blocks }];
-    return kept.some(({ at, replaces }) => replaces && at === row.to) ? [] : [{ at: row.to, blocks, replaces: true }];
+    const isReplaced = kept.slice(ahead(kept, row.to).length).some(({ at, replaces }) => replaces && at === row.to);
+    return isReplaced ? [] : [{ at: row.to, blocks, replaces: true }];
   });
 }
 
 /** The parent's patches at their places in this history. One whose block was dropped goes with it. */
-function carried({ parent, prompt, reach }: Draft, patches: Patch[]): Patch[] {
-  if (!parent || !patches.length) return [];
+function carried({ parent, prompt, retoldBlocks }: Draft, patches: Patches): Patches {
+  if (!parent || !patches.length) return patches;
   const contents = (blocks: Block[]): unknown[] => blocks.map(({ content }) => content);
   const earlier = parent.prompt.messages;
-  const same = Math.min(earlier.sameLength(prompt.messages), reach);
-  const changed = hunks(contents(earlier.slice(same)), contents(prompt.messages.slice(same, reach)));
-  return patches.flatMap((patch) => {
+  const same = Math.min(earlier.sameLength(prompt.messages), retoldBlocks);
+  const changed = hunks(contents(earlier.slice(same)), contents(prompt.messages.slice(same, retoldBlocks)));
+  if (!changed.length) return patches;
+  const unmoved = ahead(patches, same);
+  const moved = patches.slice(unmoved.length).flatMap((patch) => {
     let at = patch.at - same;
     const hunk = changed.findLast(({ before }) => before[0] <= at);
     if (hunk) {
@@ -77,40 +84,55 @@ function carried({ parent, prompt, reach }: Draft, patches: Patch[]): Patch[] {
         at = hunk.after[1] - 1;
       }
     }
-    at += same;
-    return at === patch.at && !patch.isNew ? patch : { ...patch, at, isNew: false };
+    return { ...patch, at: same + at };
   });
+  return withPatches(unmoved, moved);
 }
 
 /** A breakpoint on a patched block moves to the end of its patches, as code that marks the last block would have it. */
-function applied(original: History, patches: Patch[], before: Patched | undefined): History {
+function applied(original: History, patches: Patches, before: Patched | undefined): History {
   const start = before ? sharedStart(original, patches, before) : 0;
-  const first = start && patches.findLastIndex(({ at }) => at < start) + 1;
-  let result = before?.messages.take(start + growthOf(patches.slice(0, first))) ?? History.EMPTY;
+  const done = start ? ahead(patches, start) : patches.take(0);
+  let result = before?.messages.take(start + growthOf(done)) ?? History.EMPTY;
   let next = start;
-  for (const { at, blocks, replaces } of patches.slice(first)) {
+  for (const { at, blocks, replaces } of patches.slice(done.length)) {
     result = result.concat(original.slice(next, at + 1));
     next = Math.max(next, at + 1);
     const mark = result.last?.mark;
-    result = replaces ? result.parent : result.withMark(result.length - 1, undefined);
+    result = replaces ? result.parent : result.withMarkAt(result.length - 1, undefined);
     result = withLastMarked(result.concat(blocks.map((block) => withMark(block, undefined))), mark);
   }
   return result.concat(original.slice(next));
 }
 
 /** How many blocks at the start of a history are patched as they were in the parent's. */
-function sharedStart(original: History, patches: Patch[], before: Patched): number {
-  const isSame = (a: Patch, b: Patch | undefined): boolean => a.at === b?.at && a.blocks === b.blocks;
-  let same = 0;
-  for (const patch of patches)
-    if (isSame(patch, before.patches[same])) same++;
-    else break;
-  const places = [patches[same], before.patches[same]].map((patch) => patch?.at ?? Infinity);
+function sharedStart(original: History, patches: Patches, before: Patched): number {
+  const same = patches.sharedLength(before.patches);
+  const places = [patches.at(same), before.patches.at(same)].map((patch) => patch?.at ?? Infinity);
   const start = Math.max(0, Math.min(original.sharedLength(before.original), ...places));
   // A block that is taken out hands its breakpoint to the one before it.
-  return before.patches.some(({ at, blocks }) => at >= start && !blocks.length) ? 0 : start;
+  const later = before.patches.slice(ahead(before.patches, start).length);
+  return later.some(({ blocks }) => !blocks.length) ? 0 : start;
 }
 
-function growthOf(patches: Patch[]): number {
-  return patches.reduce((sum, { blocks, replaces }) => sum + blocks.length - (replaces ? 1 : 0), 0);
+/** Those that lie before a block. */
+function ahead(patches: Patches, place: number): Patches {
+  return patches.take(patches.findLastIndex(({ at }) => at < place) + 1);
+}
+
+function withPatches(patches: Patches, more: Patch[]): Patches {
+  const start = ahead(
+    patches,
+    more.reduce((first, { at }) => Math.min(first, at), Infinity),
+  );
+  return [...patches.slice(start.length), ...more]
+    .sort((a, b) => a.at - b.at || Number(!a.replaces) - Number(!b.replaces))
+    .reduce((all, patch) => all.append(patch), start);
+}
+
+const growths = new WeakMap<Patches, number>();
+
+/** How many blocks they add. */
+function growthOf(patches: Patches): number {
+  return fold(patches, growths, 0, (sum, { blocks, replaces }: Patch) => sum + blocks.length - (replaces ? 1 : 0));
 }

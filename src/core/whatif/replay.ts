@@ -55,10 +55,10 @@ function* draftsOf({ turns, replayed }: Traffic, stages: Stage[]): Steps<Map<Tur
   const inputs = new Map<Turn | null, Draft>();
   const drafts = new Map<Turn, Draft>();
   for (const turn of turns.filter((one) => replayed.has(one))) {
-    const { prompt, reach } = turn;
+    const { prompt, retoldBlocks } = turn;
     const call = { ...turn.call, usage: null, firstPass: null, charge: null, diagnosis: null };
     const [parent, sibling] = [inputs.get(turn.parent) ?? null, inputs.get(turn.sibling) ?? null];
-    const input: Draft = { turn, call, prompt, parent, sibling, reach, added: [], fate: undefined };
+    const input: Draft = { turn, call, prompt, parent, sibling, retoldBlocks, added: [], fate: undefined };
     inputs.set(turn, input);
     drafts.set(
       turn,
@@ -90,14 +90,18 @@ function* simulated(traffic: Traffic, drafts: Map<Turn, Draft>): Steps<Replay> {
   const sizes = new DraftSizes(store.block('', PROSE, 'user').content);
   const sent = new Map<Draft | null, Turn>();
   const counts = { addedTokens: 0, searches: 0, droppedRequests: 0 };
-  const replayed: Replayed[] = [];
+  const byTurn: Replayed[] = [];
   const requests: Turn[] = [];
 
   const send = (draft: Draft, figures: Replayed): void => {
     if (draft.parent && !sent.has(draft.parent)) send(draft.parent, figures);
     const isSearch = draft.fate === 'search';
     const parent = sent.get(draft.parent) ?? null;
-    const link = { parent, reach: draft.reach, reset: draft.turn.reset && draft.parent?.fate !== 'search' };
+    const link = {
+      parent,
+      retoldBlocks: draft.retoldBlocks,
+      reset: draft.turn.reset && draft.parent?.fate !== 'search',
+    };
     const turn = analysis.addLinked(draft.call, draft.prompt, link, undefined, sizes.of(draft));
     sent.set(draft, turn);
     if (!counted.has(draft.turn)) return;
@@ -116,7 +120,7 @@ function* simulated(traffic: Traffic, drafts: Map<Turn, Draft>): Steps<Replay> {
 
   for (const turn of turns) {
     const figures: Replayed = { usd: 0, weight: 0, prompt: 0, read: 0, uncached: 0 };
-    replayed.push(figures);
+    byTurn.push(figures);
     const draft = drafts.get(turn);
     if (!draft) continue;
     if (draft.fate === 'dropped') counts.droppedRequests += Number(counted.has(turn));
@@ -125,9 +129,9 @@ function* simulated(traffic: Traffic, drafts: Map<Turn, Draft>): Steps<Replay> {
   }
 
   const { misses, prompt, read, written, hitRate } = totalsOf(requests);
-  const usd = sumUsd(replayed.map((figures) => figures.usd));
+  const usd = sumUsd(byTurn.map((figures) => figures.usd));
   const outcome = { usd, misses, requests: requests.length, prompt, read, written, hitRate };
-  return { ...counts, outcome, turns: replayed, strikes: strikesOf(requests) };
+  return { ...counts, outcome, turns: byTurn, strikes: faultCounts(requests) };
 }
 
 export function finished<T>(steps: Steps<T>): T {
@@ -137,7 +141,7 @@ export function finished<T>(steps: Steps<T>): T {
   }
 }
 
-function strikesOf(turns: Turn[]): Map<string, number> {
+function faultCounts(turns: Turn[]): Map<string, number> {
   const strikes = new Map<string, number>();
   for (const id of turns.flatMap(({ lost, verdict, faults }) =>
     lost > 0 || verdict !== 'uncached' ? faults.map(faultId) : [],

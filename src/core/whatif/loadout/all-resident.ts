@@ -10,9 +10,9 @@ export function withoutSearches(traffic: Traffic, deferring: Set<Turn>): Stage {
   const onlySearches = (turn: Turn): boolean =>
     turn.continued && (calls.get(turn)?.every(({ name }) => isSearch(name)) ?? false);
   const isClientSide = new Set<Turn | null>();
-  for (const { parent, prompt, reach } of traffic.turns) {
+  for (const { parent, prompt, retoldBlocks } of traffic.turns) {
     // The provider's own search runs inside one request, and its result is part of the reply.
-    const results = prompt.messages.slice(reach).filter(({ content }) => content.kind === 'result');
+    const results = prompt.messages.slice(retoldBlocks).filter(({ content }) => content.kind === 'result');
     if (results.some(({ content }) => content.role !== 'assistant')) isClientSide.add(parent);
   }
   const searches = new Set<string | undefined>();
@@ -28,8 +28,9 @@ export function withoutSearches(traffic: Traffic, deferring: Set<Turn>): Stage {
         return isLoaded || searches.has(callId) ? withLastMarked(done, mark) : undefined;
       });
     const messages = unsearched(prompt.messages);
-    const reach = unsearched(prompt.messages.take(draft.reach)).length;
-    const link = parent?.fate === 'dropped' ? { parent: parent.parent, reach: parent.reach } : { reach };
+    const retoldBlocks = unsearched(prompt.messages.take(draft.retoldBlocks)).length;
+    const link =
+      parent?.fate === 'dropped' ? { parent: parent.parent, retoldBlocks: parent.retoldBlocks } : { retoldBlocks };
     const fate = onlySearches(turn) && isClientSide.has(turn) ? 'dropped' : undefined;
     return { ...withPrompt(draft, { messages, deferred: [] }), ...link, fate };
   });

@@ -101,11 +101,11 @@ function searching(traffic: Traffic, waiting: Map<Turn, Block[]>): Stage[] {
     const blocks = found.get(draft.turn);
     if (!blocks) return draft;
     const { messages } = draft.prompt;
-    const reach = messages.findLastIndex(({ content }) => content === blocks[0]?.content);
-    const mark = messages.at(reach + blocks.length - 1)?.mark;
-    const asked = messages.take(reach).withMark(reach - 1, mark);
+    const retoldBlocks = messages.findLastIndex(({ content }) => content === blocks[0]?.content);
+    const mark = messages.at(retoldBlocks + blocks.length - 1)?.mark;
+    const asked = messages.take(retoldBlocks).withMarkAt(retoldBlocks - 1, mark);
     const first: Draft = { ...withPrompt(draft, { messages: asked }), added: [], fate: 'search' };
-    return { ...draft, parent: first, reach };
+    return { ...draft, parent: first, retoldBlocks };
   });
   return [load, split];
 }

@@ -37,7 +37,7 @@ export const longerTtl: Scenario = {
             tools: tools.map(longer),
             system: system.map(longer),
             messages: marksOf({ tools: [], system: [], messages }).reduce(
-              (all, { index }) => all.withMark(index, { ttl }),
+              (all, { index }) => all.withMarkAt(index, { ttl }),
               messages,
             ),
             caching: { ...caching, ttl, automatic: caching.automatic && { ttl } },

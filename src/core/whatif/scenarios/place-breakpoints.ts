@@ -29,14 +29,14 @@ export const placeBreakpoints: Scenario = {
 };
 
 function marked(draft: Draft, isDialogue: boolean): Draft {
-  const { prompt, reach, parent, turn } = draft;
+  const { prompt, retoldBlocks, parent, turn } = draft;
   const { tools, system } = prompt;
   const head = headLength(prompt);
   const markable = (end: number): number => lastMarkable(prompt, end);
   const last = lastMarkable(prompt);
   const places = new Set([markable(head)]);
   if (isDialogue) places.add(last);
-  if (parent && last - markable(head + reach) >= LOOKBACK - 1) places.add(markable(head + reach));
+  if (parent && last - markable(head + retoldBlocks) >= LOOKBACK - 1) places.add(markable(head + retoldBlocks));
   // The agent's own marks may know better: one can stop short of a closing note, or end a part that others share.
   const own = marksOf(prompt).map(({ index }) => index);
   for (const place of own.toReversed()) if (place < last && places.size < MOST_BREAKPOINTS) places.add(place);
@@ -46,7 +46,7 @@ function marked(draft: Draft, isDialogue: boolean): Draft {
   return withPrompt(draft, {
     tools: tools.map((block, i) => withMark(block, markAt(i))),
     system: system.map((block, i) => withMark(block, markAt(tools.length + i))),
-    messages: [...own, ...places].reduce((all, index) => all.withMark(index - head, markAt(index)), prompt.messages),
+    messages: [...own, ...places].reduce((all, index) => all.withMarkAt(index - head, markAt(index)), prompt.messages),
     caching: { ...prompt.caching, automatic: undefined },
   });
 }

@@ -26,10 +26,10 @@ export const safeFork: Scenario = {
             forks.add(input);
             const hasOwnTask = isFork && !sameContents(turn.prompt.system, parent.turn.prompt.system);
             const task = hasOwnTask && prompt.system.length ? [reminder(store, systemText(prompt))] : [];
-            const asked = prompt.messages.slice(draft.reach).map((block) => withMark(block, undefined));
+            const asked = prompt.messages.slice(draft.retoldBlocks).map((block) => withMark(block, undefined));
             const messages = parent.prompt.messages.concat([...asked, ...task]);
             const safe = withPrompt(draft, { ...parent.prompt, messages });
-            return { ...onModelOf(parent, safe), reach: parent.prompt.messages.length };
+            return { ...onModelOf(parent, safe), retoldBlocks: parent.prompt.messages.length };
           }),
         ];
       },
