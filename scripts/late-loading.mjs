@@ -2,6 +2,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { runInNewContext } from 'node:vm';
+import { SEPARATOR } from './ranks.mjs';
 
 /** The tokenizer is a file of its own, which is read only once a count is needed. */
 export const lateTokenizer = {
@@ -11,17 +12,30 @@ export const lateTokenizer = {
   },
 };
 
-/** As a literal in code, the vocabulary takes three times as long to load. Its few tokens that are no text stay code. */
+/** The vocabulary is a text file that `Ranks` searches. Single bytes, and tokens that are no text, stay code. */
 export const vocabularyAsText = {
   name: 'vocabulary-as-text',
   setup(bundle) {
     bundle.onLoad({ filter: /bpeRanks/ }, async ({ path }) => {
       const { default: tokens } = await import(pathToFileURL(path));
-      const isText = (token) => typeof token === 'string' && !token.includes('\uffff');
-      await write('vocabulary.txt', tokens.map((token) => (isText(token) ? token : '')).join('\uffff'), 'utf16le');
+      const end = String.fromCharCode(SEPARATOR);
+      const isText = (token) => typeof token === 'string' && Buffer.byteLength(token) > 1 && !token.includes(end);
+      await write('vocabulary.txt', tokens.map((token) => (isText(token) ? token : '') + end).join(''), 'utf16le');
       const others = Object.fromEntries([...tokens.entries()].filter(([, token]) => !isText(token)));
-      const texts = `require('node:fs').readFileSync(__dirname + '/vocabulary.txt', 'utf16le').split('\\uffff')`;
-      return { contents: `export default Object.assign(${texts}, ${JSON.stringify(others)});` };
+      const contents = `
+        import { readFileSync } from 'node:fs';
+        import { Ranks } from './ranks.mjs';
+        const tokens = Object.assign(new Array(${tokens.length}), ${JSON.stringify(others)});
+        const { buffer, byteOffset, length } = readFileSync(__dirname + '/vocabulary.txt');
+        tokens.ranks = new Ranks(new Uint16Array(buffer, byteOffset, length / 2), tokens);
+        export default tokens;`;
+      return { contents, resolveDir: import.meta.dirname };
+    });
+    bundle.onLoad({ filter: /BytePairEncodingCore\.js$/ }, async ({ path }) => {
+      const code = await readFile(path, 'utf8');
+      const contents = code.replace(/(?<=this\.bytePairStringRankEncoder = ).*(?=;)/, 'bytePairRankDecoder.ranks');
+      if (contents === code) throw new Error('The tokenizer no longer keeps its ranks in bytePairStringRankEncoder.');
+      return { contents };
     });
   },
 };

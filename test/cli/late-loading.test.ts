@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import vocabulary from 'gpt-tokenizer/bpeRanks/o200k_base';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { billed, conversation } from '../core/builder';
@@ -22,7 +23,13 @@ test('a report on billed hits loads no tokenizer, and one without usage does', (
   expect(loadsTokenizer(requests.map((request) => ({ request })))).toBe(true);
 });
 
-test('the packaged tokenizer cuts text as the library does', () => {
-  const text = '\ufeffusing System;\r\n\tZurück 12345 退款申请已受理 🦜🧵 𝔘 \uffff \0 مرحبا';
-  expect(createRequire(import.meta.url)(resolve('dist/tokenizer.cjs')).encode(text)).toEqual(encode(text));
+test('the packaged tokenizer cuts text as the library does, and gives it back', () => {
+  const packaged = createRequire(import.meta.url)(resolve('dist/tokenizer.cjs'));
+  const words = vocabulary.filter((token) => typeof token === 'string').join('\n');
+  const mixed = 'a\ufeffusing System;\r\n\tZurück 12345 退款申请已受理 🦜🧵 𝔘 \uffff \0 مرحبا';
+  for (const text of [mixed, words]) {
+    const tokens = packaged.encode(text);
+    expect(tokens.join() === encode(text).join()).toBe(true);
+    expect([...packaged.decodeGenerator(tokens)].join('') === text).toBe(true);
+  }
 });
