@@ -39,7 +39,9 @@ export class Ranges<V> extends Chain<V | undefined> {
   /** With the values of `other` from a position on. */
   join(from: number, other: Ranges<V>): Ranges<V> {
     if (this.rangeAt(from - 1) === other.rangeAt(from - 1)) return other;
-    return other.within(from, Infinity).reduce<Ranges<V>>((all, { start, value }) => all.setFrom(start, value), this);
+    let all: Ranges<V> = this.rangeAt(from - 1);
+    for (const { start, value } of other.within(from, Infinity)) all = all.setFrom(start, value);
+    return all;
   }
 
   set(from: number, to: number, value: V | undefined): Ranges<V> {

@@ -34,6 +34,10 @@ export class Prefixes {
 
   /** Leaves out the first `dropped` thinking blocks. */
   of(history: History, dropped = 0): Contents {
+    return this.knownFor(history, dropped).get(history) ?? this.extended(history, dropped);
+  }
+
+  private extended(history: History, dropped: number): Contents {
     const memo: Memo<History, Contents> = {
       get: (start) => this.knownFor(start, dropped).get(start) ?? this.log?.knownFor(start, dropped).get(start),
       set: (start, prefix) => this.journal.put(this.knownFor(start, dropped), start, prefix),

@@ -80,5 +80,11 @@ export function withLastMarked(history: History, mark: Mark | undefined): Histor
 /** A list in another order has its breakpoint at its end, wherever the block that bore it went. */
 export function markedAtEnd(blocks: Block[], original: Block[]): Block[] {
   const mark = original.findLast((block) => block.mark)?.mark;
-  return blocks.map((block, i) => withMark(block, i === blocks.length - 1 ? mark : undefined));
+  return withMarks(blocks, (_, i) => (i === blocks.length - 1 ? mark : undefined));
+}
+
+/** The same list where no breakpoint changes. */
+export function withMarks(blocks: Block[], markOf: (block: Block, index: number) => Mark | undefined): Block[] {
+  if (blocks.every((block, i) => block.mark === markOf(block, i))) return blocks;
+  return blocks.map((block, i) => withMark(block, markOf(block, i)));
 }

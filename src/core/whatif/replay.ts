@@ -1,3 +1,4 @@
+import type { Call } from '../apis/call';
 import { once } from '../base/memoise';
 import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
 import { faultId } from '../findings/findings';
@@ -38,6 +39,8 @@ const PROSE = 'The same text comes to more tokens on some models than on others.
 
 const replaysOf = once<Traffic, Map<string, Replay>>(() => new Map());
 
+const unbilled = once((call: Call): Call => ({ ...call, usage: null, firstPass: null, charge: null, diagnosis: null }));
+
 /** Sends the traffic through some stages and then through an empty cache, once for each `key`. */
 export function* replay(traffic: Traffic, key = '', stages: () => Stage[] = () => []): Steps<Replay> {
   const known = replaysOf(traffic);
@@ -56,7 +59,7 @@ function* draftsOf({ turns, replayed }: Traffic, stages: Stage[]): Steps<Map<Tur
   const drafts = new Map<Turn, Draft>();
   for (const turn of turns.filter((one) => replayed.has(one))) {
     const { prompt, retoldBlocks } = turn;
-    const call = { ...turn.call, usage: null, firstPass: null, charge: null, diagnosis: null };
+    const call = unbilled(turn.call);
     const [parent, sibling] = [inputs.get(turn.parent) ?? null, inputs.get(turn.sibling) ?? null];
     const input: Draft = { turn, call, prompt, parent, sibling, retoldBlocks, added: [], fate: undefined };
     inputs.set(turn, input);

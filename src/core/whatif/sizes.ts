@@ -7,6 +7,7 @@ import { isUnsafeFork } from '../lineage/agents';
 import type { Content } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
 import { blockAt, hasSameHead, headLength } from '../model/prompt';
+import type { Tokenizer } from '../providers/provider';
 import type { Turn } from '../turns/turn';
 import type { Draft } from './draft';
 
@@ -42,26 +43,11 @@ export class DraftSizes {
       prompt.messages.length === turn.prompt.messages.length && prompt.messages.startsWith(turn.prompt.messages);
     if (real === replayed && isSame && hasSameHead(prompt, turn.prompt)) return sizes;
 
-    const factorOf = (content: Content): number => {
-      const sample = content.kind === 'gap' ? this.prose : content;
-      return real === replayed ? 1 : estimateBlock(sample, replayed) / (estimateBlock(sample, real) || 1);
-    };
     // A fork made safe has its parent's blocks, at the sizes that they had there.
     const lender = isUnsafeFork(turn) ? turn.parent : null;
     const borrowed = lender && tokensOf(lender, 0);
     const scale = scaleOf(turn);
-    // A tool that was loaded into the history has its size there.
-    const inHead = tokensOf(turn, turn.prompt.messages.has('tool') ? 0 : turn.prompt.messages.length);
-    const preamble = prompt.missing.length
-      ? estimateOverhead(prompt, real) * factorOf(this.prose)
-      : estimateOverhead(prompt, replayed);
-    let size = preamble * scale.overhead;
-    const head = (['tools', 'system'] as const).flatMap((layer) =>
-      prompt[layer].map(({ content }) => {
-        const own = borrowed?.get(content) ?? inHead.get(content) ?? estimateBlock(content, real) * scale[layer];
-        return (size += own * factorOf(content));
-      }),
-    );
+    const { head, size } = this.headOf(draft, replayed, borrowed);
 
     const loggedUpTo = (blocks: number): number =>
       sizes.upTo(headLength(turn.prompt) + blocks - 1) || scale.overhead * estimateOverhead(turn.prompt, real);
@@ -76,7 +62,7 @@ export class DraftSizes {
         }
         tokens ??= tokensOf(turn, logged);
         const own = borrowed?.get(content) ?? tokens.get(content);
-        const factor = factorOf(content);
+        const factor = this.factorOf(content, real, replayed);
         return (point = {
           drafted: drafted + 1,
           logged,
@@ -105,6 +91,35 @@ export class DraftSizes {
           : 0;
       },
     };
+  }
+
+  /** The tokens up to each tool and system block, and up to the end of those. */
+  private headOf(
+    { turn, prompt }: Draft,
+    replayed: Tokenizer,
+    borrowed: Map<Content, number> | null,
+  ): { head: number[]; size: number } {
+    const real = turn.rules.tokenizer;
+    const scale = scaleOf(turn);
+    // A tool that was loaded into the history has its size there.
+    const inHead = tokensOf(turn, turn.prompt.messages.has('tool') ? 0 : turn.prompt.messages.length);
+    const preamble = prompt.missing.length
+      ? estimateOverhead(prompt, real) * this.factorOf(this.prose, real, replayed)
+      : estimateOverhead(prompt, replayed);
+    let size = preamble * scale.overhead;
+    const head: number[] = [];
+    for (const layer of ['tools', 'system'] as const) {
+      for (const { content } of prompt[layer]) {
+        const own = borrowed?.get(content) ?? inHead.get(content) ?? estimateBlock(content, real) * scale[layer];
+        head.push((size += own * this.factorOf(content, real, replayed)));
+      }
+    }
+    return { head, size };
+  }
+
+  private factorOf(content: Content, real: Tokenizer, replayed: Tokenizer): number {
+    const sample = content.kind === 'gap' ? this.prose : content;
+    return real === replayed ? 1 : estimateBlock(sample, replayed) / (estimateBlock(sample, real) || 1);
   }
 
   /** Where the draft and its turn both go on from their parents, or else where they part. */

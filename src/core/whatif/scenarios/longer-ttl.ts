@@ -2,7 +2,7 @@ import { duration } from '../../base/format';
 import { marksOf } from '../../cache/breakpoints';
 import type { Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withMark, withPrompt } from '../draft';
+import { rewriting, withMarks, withPrompt } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
 
@@ -32,15 +32,16 @@ export const longerTtl: Scenario = {
           const ttl = draft.turn.rules.longTtl;
           if (!chosen.has(draft.turn)) return draft;
           const { caching, tools, system, messages } = draft.prompt;
-          const longer = (block: Block): Block => withMark(block, block.mark && { ttl });
+          const mark = { ttl };
+          const longer = (blocks: Block[]): Block[] => withMarks(blocks, (block) => block.mark && mark);
           return withPrompt(draft, {
-            tools: tools.map(longer),
-            system: system.map(longer),
+            tools: longer(tools),
+            system: longer(system),
             messages: marksOf({ tools: [], system: [], messages }).reduce(
-              (all, { index }) => all.withMarkAt(index, { ttl }),
+              (all, { index }) => all.withMarkAt(index, mark),
               messages,
             ),
-            caching: { ...caching, ttl, automatic: caching.automatic && { ttl } },
+            caching: { ...caching, ttl, automatic: caching.automatic && mark },
           });
         }),
       ],

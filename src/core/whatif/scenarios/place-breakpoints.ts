@@ -2,7 +2,7 @@ import { lastMarkable, marksOf } from '../../cache/breakpoints';
 import { type Mark } from '../../model/block';
 import { headLength } from '../../model/prompt';
 import { LOOKBACK } from '../../providers/provider';
-import { rewriting, withMark, withPrompt, type Draft } from '../draft';
+import { rewriting, withMarks, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
 
@@ -44,8 +44,8 @@ function marked(draft: Draft, isDialogue: boolean): Draft {
   const mark = { ttl: turn.cache.writes.at(-1)?.ttl };
   const markAt = (index: number): Mark | undefined => (places.has(index) ? mark : undefined);
   return withPrompt(draft, {
-    tools: tools.map((block, i) => withMark(block, markAt(i))),
-    system: system.map((block, i) => withMark(block, markAt(tools.length + i))),
+    tools: withMarks(tools, (_, i) => markAt(i)),
+    system: withMarks(system, (_, i) => markAt(tools.length + i)),
     messages: [...own, ...places].reduce((all, index) => all.withMarkAt(index - head, markAt(index)), prompt.messages),
     caching: { ...prompt.caching, automatic: undefined },
   });
