@@ -1,6 +1,11 @@
 import type * as Encoding from 'gpt-tokenizer/encoding/o200k_base';
 import { commonPrefix, commonSuffix } from './text';
 
+interface Counted {
+  text: string;
+  tokens: number;
+}
+
 // Without this, a prompt that mentions <|endoftext|> throws.
 const AS_TEXT = { disallowedSpecial: new Set<string>() };
 
@@ -9,11 +14,11 @@ const SAMPLE = { windows: 64, length: 1024 };
 /** A text of this length is counted as an edit of one of the last few, where it is one. */
 const LONG = 2000;
 const MOST_RECENT = 8;
-const recent: { text: string; tokens: number }[] = [];
+const recent: Counted[] = [];
 
 let encoding: typeof Encoding | undefined;
 
-/** Loading takes longer than most analyses, and a billed hit needs none of it. The analysis cannot wait for an import. */
+/** Loaded only when needed, which for billed hits is never. The analysis cannot wait for an import. */
 function tokenizer(): typeof Encoding {
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   return (encoding ??= require('gpt-tokenizer/encoding/o200k_base') as typeof Encoding);
@@ -37,13 +42,19 @@ export function tokenCount(text: string): number {
 /** A system prompt with a clock differs from the one before in one line, and only that line is counted again. */
 function longCount(text: string): number {
   const count = (part: string): number => tokenizer().countTokens(part, AS_TEXT);
-  const same = recent
-    .map((other) => ({ other, ...sharedLines(other.text, text) }))
-    .find(({ start, end }) => start + end > text.length / 2);
+  const same = likeRecent(text);
   const middle = (whole: string): string => whole.slice(same?.start, whole.length - (same?.end ?? 0));
   const tokens = count(middle(text)) + (same ? same.other.tokens - count(middle(same.other.text)) : 0);
   if (recent.unshift({ text, tokens }) > MOST_RECENT) recent.pop();
   return tokens;
+}
+
+function likeRecent(text: string): { other: Counted; start: number; end: number } | undefined {
+  for (const other of recent) {
+    const { start, end } = sharedLines(other.text, text);
+    if (start + end > text.length / 2) return { other, start, end };
+  }
+  return undefined;
 }
 
 /** How much two texts share at their start and their end, up to places where no token can lie across. */

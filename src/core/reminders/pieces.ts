@@ -1,4 +1,5 @@
 // Cuts a text into what stays the same between its versions and what a reminder fix would lift.
+import { once } from '../base/memoise';
 import { dynamicValues, skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import type { Content } from '../model/block';
@@ -49,7 +50,7 @@ const LONGEST_GAP = 40;
 /** Each version is the blocks that one request has in the same place. */
 export function cutterOf(versions: Content[][]): (content: Content) => Cut {
   const distinct = [...new Map(versions.map((blocks) => [blocks.map(({ hash }) => hash).join(), blocks])).values()];
-  const split = splitter();
+  const split = once(splitter());
   const motionOf = motionsOf(distinct, split);
   // A label goes with its section even in a version where nothing under it differs.
   const labels = new Set<string>();

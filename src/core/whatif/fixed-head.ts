@@ -101,10 +101,10 @@ function splitting(
     if (parts) return parts;
     const { pieces, common } = cut(content);
     const kept = pieces.filter(({ motion }) => !isLifted[motion]);
-    const text = kept.map((piece) => piece.text).join('');
     // What is lifted leaves its blank lines behind, and they must not tell two versions apart.
     const wording = [common, ...kept.filter(({ motion }) => motion !== 'fixed').map((piece) => piece.text)].join('\n');
-    if (text.trim() && !byWording.has(wording)) byWording.set(wording, rest(content, text));
+    const text = byWording.has(wording) ? '' : kept.map((piece) => piece.text).join('');
+    if (text.trim()) byWording.set(wording, rest(content, text));
     parts = { fixed: byWording.get(wording), lifted: pieces.filter(({ motion }) => isLifted[motion]) };
     done.set(content, parts);
     return parts;
