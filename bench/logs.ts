@@ -52,7 +52,7 @@ export async function logs(folder) {
 
 /** It only adds up the billed tokens, and so shows the least that reading transcripts can cost. */
 function ccusage(folder, config) {
-  execFileSync('npm', ['install', '--prefix', folder, '--no-audit', '--loglevel=error', 'ccusage@20']);
+  execFileSync('npm', ['install', '--prefix', folder, '--no-audit', '--loglevel=error', 'ccusage@20.0.23']);
   const command = [join(folder, 'node_modules/.bin/ccusage'), 'daily', '--offline', '--json'];
   return ofProcess(command, { HOME: folder, CLAUDE_CONFIG_DIR: config });
 }
