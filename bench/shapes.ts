@@ -47,8 +47,8 @@ function* chat(turns, { kept = Infinity, hasClock = false, isWarm = false, step 
 }
 
 /** The turns of some chats in turn. */
-function* together(count, turns) {
-  const chats = Array.from({ length: count }, (_, i) => chat(turns, { isWarm: i > 0, step: 100 }));
+function* together(count, turns, hasClock = false) {
+  const chats = Array.from({ length: count }, (_, i) => chat(turns, { hasClock, isWarm: i > 0, step: 100 }));
   for (let turn = 0; turn < turns; turn++) for (const one of chats) yield one.next().value;
 }
 
@@ -149,6 +149,7 @@ export const SHAPES = [
   ['A clock on each of 400 turns', 400, 1, (file, n) => write(file, chat(n, { hasClock: true }))],
   ['A sliding window, 2,000 turns', 2000, 2, (file, n) => write(file, chat(n, { kept: 40 }))],
   ['20,000 separate requests', 20_000, 2, (file, n) => write(file, together(n, 1))],
+  ['10,000 separate requests with a clock', 10_000, 2, (file, n) => write(file, together(n, 1, true))],
   ['300 users at once', 300, 2, (file, n) => write(file, together(n, 10))],
   ['300 Claude Code transcripts', 300, 3, writeTranscripts],
   ['Codex, 5,000 turns', 5000, 6, (file, n) => write(file, rollout(n, 500))],
