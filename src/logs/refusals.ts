@@ -28,6 +28,7 @@ const KINDS: [RegExp, string][] = [
     /^\s*[{[][^]*"role\\*": ?\\*"user/,
     `JSON that holds messages in a layout that is not known; log one {"request": BODY} a line, or ${RECORD_IT}`,
   ],
+  [/="\{.*\\"role\\": ?\\"/, 'logfmt with requests as quoted text; have the logger write JSON'],
 ];
 
 /** What a file with no readable request is, where its start shows that it was meant as a log. */

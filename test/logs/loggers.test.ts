@@ -21,6 +21,37 @@ test.each([
   ['a body under a key of its own', { event: 'call', data: { payload: request, result: { usage } } }],
   ['a body as text under a key of its own', { message: JSON.stringify({ request, response: { usage } }) }],
   ['both under keys of their own', { llm: { sent: request, came: { usage } } }],
+  ['usage beside a wrapped body', { request: { body: request }, usage }],
+  ["an HTTP client's request and response", { request: { data: request }, response: { status: 200, data: { usage } } }],
+  ['a body after some words', { message: `LLM call: ${JSON.stringify({ request, response: { usage } })}` }],
+  [
+    "a session's sums before the response",
+    { request, session: { usage: { prompt_tokens: 99_999 } }, came: { choices: [], usage } },
+  ],
+  [
+    "the names of OpenAI's .NET client",
+    {
+      Request: request,
+      Usage: { InputTokenCount: 3000, OutputTokenCount: 7, InputTokenDetails: { CachedTokenCount: 2000 } },
+    },
+  ],
+  [
+    'dotted names',
+    {
+      request,
+      'gen_ai.usage.input_tokens': 3000,
+      'gen_ai.usage.output_tokens': 7,
+      'gen_ai.usage.cache_read.input_tokens': 2000,
+    },
+  ],
+  [
+    'writes apart from the usage',
+    {
+      request,
+      usage: { inputTokens: 900, outputTokens: 7, cachedInputTokens: 2000 },
+      providerMetadata: { anthropic: { cacheCreationInputTokens: 100 } },
+    },
+  ],
   ['a body under input', { model, input: unnamed, output: { usage } }],
   ['the reply added to the messages', { ...request, messages: [...request.messages, reply], usage }],
   [
@@ -82,4 +113,55 @@ test('reads the results of a CloudWatch query', async () => {
     ],
   ];
   expect((await readText(JSON.stringify({ results }))).exchanges).toMatchObject([{ request: asked }]);
+});
+
+test.each(['request_id', 'trace_id'])(
+  'a body that is logged at the start and the end of a call counts once, by %s',
+  async (key) => {
+    const other = body(2);
+    const seen = await readText(
+      jsonl([
+        { ts: iso(0), event: 'llm.start', [key]: 'a', request },
+        { ts: iso(1), event: 'llm.start', [key]: 'b', request: other },
+        { ts: iso(2), event: 'llm.end', [key]: 'a', request, response: { usage } },
+        { ts: iso(3), event: 'llm.end', [key]: 'a', request, response: { usage } },
+      ]),
+    );
+    expect(seen.exchanges.map((one) => [one.source.line, billOf(one)[0]])).toEqual([
+      [1, 3000],
+      [2, undefined],
+      [4, 3000],
+    ]);
+  },
+);
+
+test.each([
+  { err: { message: 'Bad', status: 400 } },
+  { exception: { message: 'Bad', status_code: 400 } },
+  { error: { message: 'Bad' }, statusCode: 400 },
+])('a refusal keeps its words and its status: %j', async (fields) => {
+  const [{ response, status }] = (await readText(jsonl([{ request, ...fields }]))).exchanges;
+  expect([response.error.message, status]).toEqual(['Bad', 400]);
+});
+
+test('a record with messages that cannot be found is a hole, and one without is not', async () => {
+  const { skipped } = await readText(jsonl([{ request }, { a: { b: { c: { d: { request } } } } }, { msg: 'idle' }]));
+  expect(skipped.map(({ line, isHole }) => [line, isHole])).toEqual([
+    [2, true],
+    [3, undefined],
+  ]);
+});
+
+const call = { request, response: { usage } };
+
+test.each([
+  ['indented JSON after a prefix', `${iso(0)} DEBUG ${JSON.stringify(call, null, 2)}\n`],
+  ['a prefix with braces', `${iso(0)} INFO {user=7} é: ${JSON.stringify(call)}\n`],
+  ['two records on a line', `${iso(0)} request=${JSON.stringify(request)} response=${JSON.stringify({ usage })}\n`],
+  ["CloudWatch's events", JSON.stringify({ events: [{ timestamp: START, message: JSON.stringify(call) }] })],
+  ["Elasticsearch's hits", JSON.stringify({ hits: { hits: [{ _source: { '@timestamp': iso(0), ...call } }] } })],
+])('reads %s', async (_, text) => {
+  const { exchanges, skipped } = await readText(text.repeat(2));
+  const expected = [START, request, [3000, 2000, 7]];
+  expect([exchanges.map((one) => [one.time, one.request, billOf(one)]), skipped]).toEqual([[expected, expected], []]);
 });

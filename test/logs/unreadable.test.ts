@@ -40,6 +40,7 @@ test.each([
     /debug output.*cacheblame run/,
   ],
   ['b.txt', "{'model': 'm', 'messages': [{'role': 'user', 'content': 'Hi'}]}\n", /Python's repr.*json.dumps/],
+  ['b.log', `level=INFO request=${JSON.stringify('{"messages":[{"role":"user"}]}')}\n`, /logfmt/],
   ['b.parquet', 'PAR1\0\0', /Parquet/],
   ['b.jsonl.bz2', 'BZh91AY&SY', /unpack it/],
   ['b.json', '{"turns":[[{"role":"user","content":"Hi"}]]}', /layout that is not known/],

@@ -14,6 +14,7 @@ import { geminiInteractions } from './gemini-interactions';
 import { ollama } from './ollama';
 import { openaiChat } from './openai-chat';
 import { openaiResponses } from './openai-responses';
+import { isPartial } from './partial-bill';
 import { routeOf, type Route } from './route';
 
 const FORMATS: Record<WireFormat, [Api, Adapter]> = {
@@ -39,6 +40,8 @@ export interface Call extends Billing {
   reply: () => Block[];
   responseId?: string;
   failed: boolean;
+  /** The log's usage counts only the uncached tokens, and is left out. */
+  isPartlyBilled: boolean;
   /** The provider's words, where it refused the request. */
   error: string | null;
   /** What the client's headers say. Only hints: history decides. */
@@ -57,8 +60,10 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
   const response = isObject(logged.response) ? logged.response : logged;
   const model = modelOf(exchange);
   const route = routeOf(exchange, model);
-  const billing = readBilling(response, route);
   const sent = adapter.request(exchange, store);
+  const stated = readBilling(response, route);
+  const isPartlyBilled = stated.usage !== null && isPartial(stated.usage, sent);
+  const billing = isPartlyBilled ? { ...stated, usage: null, firstPass: null } : stated;
   sent.params = store.params(api, sent.params);
   let reply: Block[] | undefined;
   const failed = (exchange.status ?? 200) >= 400 || (Boolean(response.error) && !billing.usage);
@@ -74,6 +79,7 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     failed,
     error: failed ? errorOf(response) : null,
     hints: exchange.headers ? hintsOf(exchange.headers) : NO_HINTS,
+    isPartlyBilled,
     usage: billing.usage,
     firstPass: billing.firstPass,
     charge: billing.charge,

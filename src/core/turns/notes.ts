@@ -26,6 +26,9 @@ export function notesOn({ prompt, rules, call, parent, verdict }: Turn): string[
   } else if (prompt.missing.length && parent && !call.usage && !call.failed) {
     notes.push('Where it has no usage either, a verdict only assumes that those stayed the same.');
   }
+  if (call.isPartlyBilled) {
+    notes.push('The usage in this log leaves out cached tokens, so figures are estimates. Log the whole usage object.');
+  }
   if (call.exchange.lacksMarkers && rules.entries === 'marked') {
     notes.push('This log drops cache markers, so the prediction takes each request to be marked at its end.');
   }

@@ -1,12 +1,14 @@
 import { asObject, asString, isObject } from '../../core/base/json';
-import { amountOf, elapsed, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
+import { elapsed, headersOf, modelRequestOf, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 import { timeOf } from '../times/time';
 import { timesIn } from './exchange/beside';
+import { responseIn, statusIn } from './exchange/outcome';
 
+/** Also any other logger that writes each HTTP request as an object with a `body`. */
 export const claudeTrace: Format = {
   recognises: ({ request }) =>
-    isObject(request) && ('body' in request || ('method' in request && 'headers' in request)),
+    isObject(request) && ('body' in request || ('method' in request && 'headers' in request && !('data' in request))),
   open: eachRecord((record, { parser, dates }) => {
     const sent = record.request;
     if (!isObject(sent)) throw new NoRequest();
@@ -20,13 +22,10 @@ export const claudeTrace: Format = {
         url: asString(sent.url ?? sent.path ?? record.url),
         headers: headersOf(sent.headers),
         request,
-        status: amountOf(received.status_code ?? received.status),
+        status: statusIn([record]),
         // The response is stamped when its headers arrive.
         firstByteMs: elapsed(time, timeOf(received.timestamp)),
-        response:
-          responseOf(received.body_raw, parser) ??
-          responseOf(received.body, parser) ??
-          (received.usage ? received : undefined),
+        response: responseOf(received.body_raw, parser) ?? responseIn([record], parser),
       }
     );
   }),

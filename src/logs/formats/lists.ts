@@ -49,19 +49,28 @@ export function lists(formats: Format[]): Format {
 
 /** A row of a CloudWatch Logs Insights query is a list of fields. */
 function eventIn(fields: Json[]): JsonObject | undefined {
-  const message = at(
-    fields.find((field) => at(field, 'field') === '@message'),
-    'value',
+  const [message, timestamp] = ['@message', '@timestamp'].map((name) =>
+    at(
+      fields.find((field) => at(field, 'field') === name),
+      'value',
+    ),
   );
-  return message === undefined ? undefined : { message };
+  return message === undefined ? undefined : { message, timestamp };
 }
 
-function listsIn(record: JsonObject, { parser }: FileContext, most = Infinity): JsonObject[][] {
+/** The record that a CloudWatch event holds, with the event's time in case it has none of its own. */
+function unwrapped(event: JsonObject, { parser }: FileContext): JsonObject {
+  const record = typeof event.message === 'string' && bodyOf(event.message, parser);
+  return record ? { ...record, received_at: record.received_at ?? event.timestamp } : event;
+}
+
+function listsIn(record: JsonObject, context: FileContext, most = Infinity): JsonObject[][] {
   return Object.values(record).map((value) =>
-    asArray(value)
+    // Elasticsearch has its list of hits inside an object of that name.
+    asArray(at(value, 'hits') ?? value)
       .slice(0, most)
       .map((inner) => (Array.isArray(inner) ? eventIn(inner) : inner))
       .filter(isObject)
-      .map((inner) => (typeof inner.message === 'string' && bodyOf(inner.message, parser)) || inner),
+      .map((inner) => unwrapped(inner, context)),
   );
 }

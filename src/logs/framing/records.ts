@@ -9,6 +9,7 @@ import {
   NEWLINE,
   OPEN_ARRAY,
   OPEN_OBJECT,
+  QUOTE,
 } from '../json/cursor';
 import { CALLS, type Layout } from '../json/layouts';
 import { MAX_RECORD_BYTES, TOO_LARGE } from '../json/limits';
@@ -33,7 +34,10 @@ const CUT_SHORT = 'cut short: the file ends inside this record';
 const BOM = Buffer.from('\ufeff');
 const RECORD = /^(\{|"\{)/;
 const INDENTED = /^\{[ \t\r]*\n/;
-const LOGGER_PREFIX = /^[^{}"\n]+(?=\{\s*")/;
+/** It may have fields in braces, such as `{user=7}`. */
+const LOGGER_PREFIX = /^(?:[^{}"\n]|\{[^{}"\n]*\})+(?=\{\s*")/;
+/** Before a second record on a line, as in `request={…} response={…}`. */
+const FIELD_NAME = /^\w+[=:] ?(?=\{\s*")/;
 /** A whole line of a logger's, with its time and no object. */
 const LOGGED_WORDS = /^[^{}\n]{0,40}\d\d:\d\d:\d\d[^{}\n]*\n/;
 const MAX_TITLE_LINES = 20;
@@ -226,10 +230,11 @@ export class RecordSplitter {
     if (lineEnd < 0 && (more !== 'never' || rest.length === MAX_RECORD_BYTES)) throw new CutShort();
     this.inArray = false;
     const isRemark = REMARK.test(start);
-    const isPrefix = this.line > this.recordLine && LOGGER_PREFIX.test(start.split('\n', 1)[0] ?? '');
-    if (isPrefix && !isRemark) {
-      this.prefix = { line: this.line, text: start.slice(0, start.indexOf('{')) };
-      return this.advance(rest.indexOf(OPEN_OBJECT));
+    const text = (this.line > this.recordLine ? LOGGER_PREFIX : FIELD_NAME).exec(start)?.[0];
+    if (text && !isRemark) {
+      this.prefix = { line: this.line, text };
+      // Words in another encoding have another length in bytes, but no quote either.
+      return this.advance(rest.lastIndexOf(OPEN_OBJECT, rest.indexOf(QUOTE)));
     }
     const isTitle = this.recordLine === 0 && this.line <= MAX_TITLE_LINES && !holdsData(start);
     const isNote = this.recordLine > 0 && LOGGED_WORDS.test(start) && !holdsData(start);

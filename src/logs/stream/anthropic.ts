@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, without, type JsonObject } from '../../core/base/json';
+import { asArray, asObject, at, isObject, without, type JsonObject } from '../../core/base/json';
 import { foldByIndex, joinText, overlay } from './merge';
 import { tryParse } from './parse';
 
@@ -15,7 +15,15 @@ export function assembleAnthropic(events: JsonObject[]): JsonObject {
   }
   const blockEvents = events.filter((event) => event.type !== 'message_start' && event.index !== undefined);
   const blocks = foldByIndex(blockEvents, assembleBlock).filter((block) => block.type);
-  return { ...message, content: [...asArray(message.content), ...blocks] };
+  const whole = { ...message, content: [...asArray(message.content), ...blocks] };
+  // Server tools run the prompt again, and only the opening event tells what the first pass was billed.
+  const opening = at(
+    events.find(({ type }) => type === 'message_start'),
+    'message',
+    'usage',
+  );
+  const ranTools = blocks.some(({ type }) => type === 'server_tool_use' || type === 'mcp_tool_use');
+  return ranTools && opening && opening !== message.usage ? { ...whole, usage_at_start: opening } : whole;
 }
 
 function assembleBlock(events: JsonObject[]): JsonObject {

@@ -50,3 +50,16 @@ test('tells apart items and calls that carry no index', () => {
   const chunks = items.map((item) => ({ choices: [{ delta: { tool_calls: [item] } }] }));
   expect(assembleEvents(chunks).choices[0].message.tool_calls).toEqual(items);
 });
+
+test('a Claude stream with server tools keeps the bill of its first pass', () => {
+  const stream = (type) => [
+    { type: 'message_start', message: { usage: { input_tokens: 2000 } } },
+    { type: 'content_block_start', index: 0, content_block: { type } },
+    { type: 'message_delta', usage: { input_tokens: 9000 } },
+  ];
+  expect(assembleEvents(stream('server_tool_use'))).toMatchObject({
+    usage: { input_tokens: 9000 },
+    usage_at_start: { input_tokens: 2000 },
+  });
+  expect(assembleEvents(stream('tool_use')).usage_at_start).toBeUndefined();
+});

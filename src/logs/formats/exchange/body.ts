@@ -21,6 +21,7 @@ export interface Found {
 }
 
 const MAX_NESTING = 3;
+const MAX_PREFIX = 200;
 const NO_REQUEST_KEY = /response|output|result|reply|completion$/i;
 const MESSAGES = /^(prompt|request|(input|request|prompt|chat)messages|messagessent)$/;
 const MODEL = /^(model(name|id|used)?|llm(model)?|deployment(name)?|engine)$/;
@@ -49,11 +50,17 @@ function search(object: JsonObject, outer: JsonObject[], parser: SharingParser):
       return { body: { ...sent(without(object, key)), messages: value }, holders };
     }
     const inner =
-      outer.length < MAX_NESTING && (typeof value !== 'string' || value[0] === '{') && bodyOf(value, parser);
+      outer.length < MAX_NESTING && bodyOf(typeof value === 'string' ? withoutPrefix(value) : value, parser);
     const found = inner && search(inner, holders, parser);
     if (found) return found;
   }
   return undefined;
+}
+
+/** A logger's message may have words before its JSON. */
+function withoutPrefix(text: string): string | undefined {
+  const start = text.slice(0, MAX_PREFIX).search(/\{\s*"/);
+  return start < 0 ? undefined : text.slice(start);
 }
 
 /** DashScope's `input` holds messages and nothing else. */

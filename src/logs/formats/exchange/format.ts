@@ -1,16 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asArray, asObject, asString, asText, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import { asArray, asObject, asString, asText, type Json, type JsonObject } from '../../../core/base/json';
 import type { Exchange, Source } from '../../../core/model/exchange';
 import { LAYERS } from '../../../core/model/prompt';
 import { amountOf, bodyOf, headersOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
 import { named } from '../../decoding/usage';
-import { responseIn, timesIn, withoutReply } from './beside';
+import { timesIn, withoutReply } from './beside';
 import { findBody, type Found } from './body';
+import { responseIn, statusIn } from './outcome';
 
-const CALL_ID = /^(request|req|call|correlation|run)?id$/;
+const CALL_IDS = [/^(request|req|call|correlation|run)?id$/, /^spanid$/, /^traceid$/];
 const KIND = /^(type|event(type)?|kind|direction|phase|msg|message)$/;
+const STARTS = /request|\breq\b|start|begin|sending/i;
+/** A list of messages, also where it is quoted in a string. */
+const MESSAGES = /"(messages|contents|input)\\*": ?\[.{0,200}?"role\\*"/;
 
 /** The exchange log, bare request bodies, and what home-made loggers write around a body. */
 export const exchangeLog: Format = {
@@ -22,9 +26,17 @@ export const exchangeLog: Format = {
       const found = findBody(record, context.parser) ?? statedBody(record, context);
       if (!found) return answer(record, waiting, context);
       const exchange = callOf(found, line, prefix, context);
-      if (!exchange.response && /request|\breq\b/i.test(asString(named(record, KIND)) ?? prefix ?? '')) {
+      const id = callIdOf(record);
+      const asked =
+        exchange.response && waiting.get(id)?.find(({ request }) => isDeepStrictEqual(request, exchange.request));
+      if (asked) {
+        // The logger wrote the body at the start of the call, and again at its end.
+        waiting.set(id, waiting.get(id)?.filter((other) => other !== asked) ?? []);
+        return context.outbox.add({ ...asked, response: exchange.response, status: exchange.status });
+      }
+      if (!exchange.response && STARTS.test(asString(named(record, KIND)) ?? prefix ?? '')) {
         exchange.id ??= `${context.file}:${line}`;
-        waiting.set(callIdOf(record), [...(waiting.get(callIdOf(record))?.slice(-1) ?? []), exchange]);
+        waiting.set(id, [...(waiting.get(id)?.slice(-1) ?? []), exchange]);
       }
       context.outbox.add(exchange);
     };
@@ -53,7 +65,7 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     url: asString(record.url),
     headers: headersOf(record.headers),
     request,
-    status: amountOf(record.status ?? record.status_code),
+    status: statusIn(holders),
     firstByteMs: amountOf(record.firstByteMs),
     durationMs: amountOf(record.durationMs),
     response,
@@ -69,18 +81,21 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
 
 /** Gives a response to the request with its id. Where two such requests wait, nothing tells whose it is. */
 function answer(record: JsonObject, waiting: Map<string, Exchange[]>, { parser, outbox }: FileContext): void {
-  const inner = Object.values(record).filter(isObject);
-  const response = inner.find(({ usage }) => usage) ?? responseIn([record, ...inner], parser);
-  if (!response?.usage && !response?.usageMetadata && !response?.error) throw new NoRequest();
+  const response = responseIn([record], parser);
+  if (!response?.usage && !response?.usageMetadata && !response?.error) {
+    throw MESSAGES.test(JSON.stringify(record))
+      ? new Error('holds messages in a layout that is not known')
+      : new NoRequest();
+  }
   const key = waiting.has(callIdOf(record)) ? callIdOf(record) : '';
   const [asked, rival] = waiting.get(key) ?? [];
   waiting.delete(key);
   if (!asked || rival) throw new NoRequest('holds a response that no single request can be matched with');
-  outbox.add({ ...asked, response });
+  outbox.add({ ...asked, response, status: statusIn([record]) ?? asked.status });
 }
 
 function callIdOf(record: JsonObject): string {
-  return asText(named(record, CALL_ID));
+  return asText(CALL_IDS.map((name) => named(record, name)).find((id) => id !== undefined));
 }
 
 function sourceOf(value: Json | undefined): Source | undefined {

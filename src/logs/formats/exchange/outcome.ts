@@ -1,0 +1,107 @@
+// Finds how a call ended, wherever its logger put the response, the token counts or the error.
+import { readUsage } from '../../../core/apis/usage';
+import { asObject, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import { amountOf, isPrompt, responseOf } from '../../decoding/fields';
+import { named, plainName, usageOf } from '../../decoding/usage';
+import type { SharingParser } from '../../json/sharing';
+import { COUNT, ERROR, REPLY, USAGE } from './beside';
+
+const MAX_NESTING = 3;
+const STATUS = /^(http)?status(code)?$/;
+/** Counts under such a name are those of many calls. */
+const SUMS = /session|conversation|thread|total|cumulat|running|aggregat|sofar|daily|quota|budget|limit|previous/;
+
+const INPUT = /^((input|prompt|in)(tokens|tokencount)?|tokens(in|input|prompt))$/;
+const OUTPUT = /^((output|completion|out)(tokens|tokencount)?|tokens(out|output|completion))$/;
+const READ = /^((cached|cache(read|hit))(input|prompt)?(tokens|tokencount)?|tokenscached)$/;
+const WRITTEN = /^cache(write|written|creation|created?)(input)?(tokens|tokencount)?$/;
+/** No provider spells a count so. */
+const OWN_COUNT = /^(input|prompt|in|tokens.+|cached|cache(read|hit|write|written|creation|created?)(tokens)?)$/;
+
+/** The response, with the usage or the error where the logger put these beside it. */
+export function responseIn(holders: JsonObject[], parser: SharingParser): JsonObject | undefined {
+  const logged = replyIn(holders);
+  const stated = responseOf(at(logged, 'body') ?? logged, parser);
+  const response = stated && ownUsage(stated) ? stated : (responseByShape(holders) ?? stated);
+  const own = response && ownUsage(response);
+  if (own) return respelt(own) === own ? response : { ...response, usage: respelt(own) };
+  if (response?.error) return response;
+  const places = placesIn([...holders, asObject(response)]);
+  const usage = withWrites(places.map(countsIn).find(Boolean), places);
+  const error = response ? undefined : errorIn(holders);
+  if (error) return { error, usage };
+  return usage ? { ...response, usage } : response;
+}
+
+/** The HTTP status, which an SDK's error or an HTTP client's response holds too. */
+export function statusIn(holders: JsonObject[]): number | undefined {
+  for (const place of [...holders, replyIn(holders), errorIn(holders)]) {
+    const status = amountOf(named(place, STATUS));
+    if (status !== undefined) return status;
+  }
+  return undefined;
+}
+
+function replyIn(holders: JsonObject[]): Json | undefined {
+  return holders.map((holder) => holder.response ?? named(holder, REPLY)).find((value) => value !== undefined);
+}
+
+function errorIn(holders: JsonObject[]): Json | undefined {
+  return holders.map((holder) => named(holder, ERROR)).find(Boolean);
+}
+
+function ownUsage(response: JsonObject): Json | undefined {
+  return response.usage ?? response.usageMetadata;
+}
+
+/** Some objects and those inside them, outermost first, less the request and any sums over many calls. */
+function placesIn(outer: JsonObject[]): JsonObject[] {
+  const places = new Set(outer);
+  let level = outer;
+  for (let depth = 0; depth < MAX_NESTING; depth++) {
+    level = level.flatMap((place) =>
+      Object.entries(place).flatMap(([key, inner]) =>
+        isObject(inner) && !isPrompt(inner) && !SUMS.test(plainName(key)) ? [inner] : [],
+      ),
+    );
+    for (const place of level) places.add(place);
+  }
+  return [...places];
+}
+
+/** A response under any name, or one whose fields were merged with the body's. */
+function responseByShape(holders: JsonObject[]): JsonObject | undefined {
+  const billed = placesIn(holders).filter(
+    (place) => !holders.includes(place) && readUsage(asObject(respelt(ownUsage(place)))),
+  );
+  const whole = billed.find((place) => place.content ?? place.choices ?? place.output ?? place.candidates);
+  if (whole ?? billed[0]) return whole ?? billed[0];
+  const { choices, candidates } = holders.find((holder) => holder.choices ?? holder.candidates) ?? {};
+  return choices ? { choices } : candidates ? { candidates } : undefined;
+}
+
+function countsIn(place: JsonObject): Json | undefined {
+  const loose = Object.fromEntries(Object.entries(place).filter(([key]) => COUNT.test(plainName(key))));
+  return [named(place, USAGE), loose].map(respelt).find((usage) => readUsage(asObject(usage)));
+}
+
+/** Version 5 of the AI SDK has Claude's writes apart from its usage, and then leaves cached tokens out of the input. */
+function withWrites(usage: Json | undefined, places: JsonObject[]): Json | undefined {
+  const written = places.find((place) => place !== usage && place.cacheCreationInputTokens)?.cacheCreationInputTokens;
+  const { inputTokens: input, outputTokens: output, cachedInputTokens: read, inputTokenDetails } = asObject(usage);
+  return written && input !== undefined && !inputTokenDetails ? usageOf({ input, output, read, written }, true) : usage;
+}
+
+/** The same object where the counts have a provider's names. */
+function respelt(usage: Json | undefined): Json | undefined {
+  if (typeof named(usage, OWN_COUNT) !== 'number' && readUsage(asObject(usage))) return usage;
+  // A count may lie among the details, or have a dotted name such as `gen_ai.usage.cache_read.input_tokens`.
+  const counts = Object.entries({ ...asObject(named(usage, /^(input|prompt).*details$/)), ...asObject(usage) });
+  const flat = Object.fromEntries(counts.map(([key, count]) => [key.replace(/^.*usage\.|\./gi, ''), count]));
+  const [input, output, read, written, total] = [INPUT, OUTPUT, READ, WRITTEN, /^total(tokens|tokencount)?$/].map(
+    (name) => named(flat, name),
+  );
+  // Anthropic's own names show that its way of counting was kept.
+  const isRest = named(usage, /^cachereadinputtokens$/) !== undefined && named(usage, /^prompt/) === undefined;
+  return usageOf({ input, output, read, written, total }, isRest || undefined) ?? usage;
+}
