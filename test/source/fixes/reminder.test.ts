@@ -149,3 +149,19 @@ test('any text stays text in generated code', async () => {
     { seed: 1 },
   );
 });
+
+test('every value that one change runs across leaves, and the others stay', async () => {
+  const system = '`Shop: ${shop}. Name: ${name}. Their plan: ${plan}. Credit: ${credit}. Region: ${region}.`';
+  const change = {
+    left: 'Shop: Tents. Name: ',
+    before: 'Ann. Their plan: gold. Credit: 5',
+    after: 'Bo. Their plan: basic. Credit: 0',
+    right: '. Region: EU.',
+  };
+  const { workspace } = await project({ 'agent.ts': agent(system) });
+  const [{ fix }] = fixAll(workspace, [{ evidence: { cause: 'system-changed', layer: 'system', change } }]);
+  const edited = workspace.files().find(({ path }) => path.endsWith('agent.ts')).text;
+  const moved = [...edited.matchAll(/<system-reminder [^>]*>[^$]*\$\{(\w+)/g)].map(([, name]) => name);
+  expect(moved).toEqual(['name', 'plan', 'credit']);
+  expect(fix.title).toMatch(/^Move the (name|plan|credit) into/);
+});

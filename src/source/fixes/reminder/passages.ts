@@ -25,7 +25,7 @@ import {
 } from './span';
 import { textAtPlaceholder } from './template-text';
 import { BREAK, charsOf, stringAround, stringOf, textAround, type Char, type Text } from './text';
-import { alternativesTo, dependsOnValue, isRepeated, valuesToTag } from './values';
+import { alternativesTo, changedBeside, dependsOnValue, isRepeated, valuesToTag } from './values';
 import { hasWords } from './wording';
 
 /** A stretch of text to tag. */
@@ -59,7 +59,9 @@ export function taggingsFor(workspace: Workspace, site: Site, change: TextChange
       .slice(0, MAX_PLACEHOLDERS)
       .map((each) => ({ ...atPlaceholder(each, filler, change), doubt }));
   }
-  const taggings = valuesToTag(origin, hole, site.cause === 'dynamic-value').flatMap((value) => atValue(value, change));
+  const taggings = valuesToTag(origin, hole, site.cause === 'dynamic-value')
+    .flatMap((value) => [value, ...changedBeside(value, change)])
+    .flatMap((value) => atValue(value, change));
   // Several values may share a sentence, and a branch may have been tagged whole for another.
   const longestFirst = taggings.toSorted((a, b) => b.to - b.from - (a.to - a.from));
   const longerThan = (tagging: Tagging): Tagging[] => longestFirst.slice(0, longestFirst.indexOf(tagging));

@@ -25,7 +25,7 @@ export interface Subject {
 }
 
 const FILLER =
-  /^(get|read|load|fetch|build|format|formatted|render|make|current|section|block|text|str|string|lines?|the|of|on|in|for|your|you|is|are|has|have|here|there|what|about|a|an|to|this|self|join|strip|trim|dumps|stringify|map|json|list|only|s)$/;
+  /^(get|read|load|fetch|build|format|formatted|render|make|current|section|block|text|str|string|lines?|the|of|on|in|for|your|you|their|his|her|our|my|is|are|has|have|here|there|what|about|a|an|to|this|self|join|strip|trim|dumps|stringify|map|json|list|only|s)$/;
 
 export function subjectOf(taggings: Tagging[], site: Site, evidence: Evidence | undefined): Subject {
   const sources = taggings.flatMap(({ source }) => source ?? []);

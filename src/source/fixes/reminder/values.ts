@@ -1,4 +1,5 @@
 // Finds the expressions whose text is to be tagged: where a changing value meets the fixed words of a prompt.
+import type { TextChange } from '../../../core/model/evidence';
 import { consumersOf, firstForward } from '../../flow/forward';
 import { ingredientsOf, isNothing, sourcesOf } from '../../flow/values';
 import { writesTo } from '../../flow/writes';
@@ -18,7 +19,7 @@ import {
   unwrap,
   wrapped,
 } from '../../syntax/shapes';
-import { decode } from '../../syntax/strings';
+import { decode, HOLE } from '../../syntax/strings';
 import type { Node } from '../../syntax/tree';
 import { outermost, stringAround } from './text';
 import { hasWords, statesFact } from './wording';
@@ -45,6 +46,21 @@ export function valuesToTag(origin: Node, hole: Node | undefined, followsOrigin:
         .flatMap(withOwnUse),
     ),
   ];
+}
+
+/** The other values of a string that one change runs across, as in "{name}. The plan is {plan}". */
+export function changedBeside(value: Node, change: TextChange | undefined): Node[] {
+  const string = stringAround(value);
+  if (!string || !change) return [];
+  const { text, holes } = decode(string);
+  const own = holes.findIndex((hole) => hole.value === value);
+  const isCrossed = text
+    .split(HOLE)
+    .map((between) => hasWords(between) && change.before.includes(between) && change.after.includes(between));
+  let [first, last] = [own, own];
+  while (first > 0 && isCrossed[first]) first--;
+  while (own >= 0 && last < holes.length - 1 && isCrossed[last + 1]) last++;
+  return holes.slice(Math.max(first, 0), last + 1).flatMap((hole) => (hole.value === value ? [] : hole.value));
 }
 
 /** A fact from a helper that other code shows too is tagged where the prompt calls that helper. */
