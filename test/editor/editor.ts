@@ -140,6 +140,15 @@ async function openWindow(browser, url, workspace, installed) {
     showSidebar: () => icon.click(),
     command: (title) => quickInput('F1', `>${title}`, title),
     openFile: (name) => quickInput('F1', name, name),
+    /** Opens the light bulb's menu. The editor drops the request if a file's diagnostics change meanwhile. */
+    async quickFixes() {
+      const menu = page.locator('.action-widget');
+      for (let tries = 0; tries < 5 && !(await menu.isVisible()); tries++) {
+        await page.keyboard.press('ControlOrMeta+.');
+        await menu.waitFor({ timeout: 9000 }).catch(() => undefined);
+      }
+      return menu;
+    },
     pick: (label) => page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click(),
     /** Opens a log through the file dialog. */
     async openLog(path) {

@@ -57,8 +57,7 @@ async function goTo(place) {
 async function quickFix(place, title) {
   await goTo(place);
   await editor.page.locator('.editor-instance [class*=squiggly]').first().waitFor({ state: 'attached' });
-  await editor.page.keyboard.press('ControlOrMeta+.');
-  await editor.page.locator('.action-widget .monaco-list-row', { hasText: title }).click({ force: true });
+  await (await editor.quickFixes()).locator('.monaco-list-row', { hasText: title }).click({ force: true });
 }
 
 test("a framework's agent is fixed from the light bulb, and then hits", async () => {

@@ -74,8 +74,7 @@ test('the quick fix opens the preview, and undoes and redoes in one step', async
   const before = sources();
   await (await editor.view('.finding')).getByText('prompt.ts:5').click();
   await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
-  await editor.page.keyboard.press('ControlOrMeta+.');
-  await expect(editor.page.locator('.action-widget')).toShow(/reminder \(would have saved/);
+  await expect(await editor.quickFixes()).toShow(/reminder \(would have saved/);
   await editor.page.keyboard.press('Enter');
   const preview = await editor.view('.fix');
   await expect(preview.locator('.fix')).toShow(/history.*would have saved.*withAnthropicReminders.*new file/s);
