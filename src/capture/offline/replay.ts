@@ -5,11 +5,13 @@ import { VERBATIM } from '../../core/apis/normalise';
 import { list, plural } from '../../core/base/format';
 import { asObject, isObject, without, type Json, type JsonObject } from '../../core/base/json';
 import { assemble } from '../../core/lineage/assemble';
+import { modelKey } from '../../core/providers';
 import { Counterparts } from '../../core/reruns/counterparts';
 import { differencesOf, type Difference } from '../../core/reruns/differences';
 import type { Turn } from '../../core/turns/turn';
 
 const COUNTS = /usage|^timings$|eval_count$/i;
+const MODEL_FIELDS = ['model', 'modelVersion', 'model_version'];
 const MOST_DIFFERENCES = 5;
 
 /** Answers an agent with the responses that a log recorded. */
@@ -57,7 +59,9 @@ export class Replay {
     }
     // The bill was for another prompt, and would pass for this one's.
     const response = without(asObject(turn.call.exchange.response), 'diagnostics', 'prompt_cache_diagnostics');
-    return asObject(withZeroCounts(response, false));
+    // The model that answered decides the cache's rules, so another that is asked for now must not pass for it.
+    const isSameModel = modelKey(prompt.model) === modelKey(turn.prompt.model);
+    return asObject(withZeroCounts(isSameModel ? response : without(response, ...MODEL_FIELDS), false));
   }
 
   /** Sentences on how far the agent kept to the recording. */

@@ -1,4 +1,4 @@
-import { excerpt, list, plural, quote } from '../base/format';
+import { excerpt } from '../base/format';
 import { strikesOf, type Finding } from '../findings/findings';
 import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
@@ -8,12 +8,14 @@ import { codeChange } from '../reruns/luck';
 import { missingOffers, missingSentences, missingTools, rerunOf, type Rerun } from '../reruns/missing';
 import { otherNumbers, type OtherNumber } from '../reruns/numbers';
 import { heedsLint, proofOf, type Proof } from '../reruns/proof';
+import { superseded } from '../reruns/superseded';
 import type { Session } from '../session';
 import { isBilled } from '../turns/bill';
 import { callsOf, isSearch } from '../turns/tool-calls';
 import { totalsOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import type { ComparedFault, Comparison, RunFigures } from './comparison';
+import { faultNotes, launchNote, LONGEST_TEXT, numberNotes, rerunNotes } from './notes';
 import { isCutInSteps } from './steps';
 import { withoutBills } from './unbilled';
 
@@ -28,9 +30,6 @@ export interface Warning {
   message: string;
   location: Source;
 }
-
-const LONGEST_TEXT = 400;
-const MOST_NUMBERS = 5;
 
 const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   gone: { status: 'cured', message: 'The last run has requests on which this would show, and none of them has it.' },
@@ -49,7 +48,7 @@ const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   'may-be-luck': {
     status: 'unproven',
     message:
-      'It did not strike in the last run, but that may be luck. Sort what has an order, or add more runs to the last log.',
+      'It did not strike in the last run, but that may be luck. Replay several times into the last log. If the fault is an order, sorting it is proof too.',
   },
   'same-code': {
     status: 'unproven',
@@ -61,19 +60,23 @@ const PROOFS: Record<Proof, Pick<ComparedFault, 'status' | 'message'>> = {
   },
   'moved-in-prefix': {
     status: 'remaining',
-    message: 'The text has moved to an earlier message, where it still changes ahead of the rest of the history.',
+    message: 'The text has moved to another place in the prefix, where it still changes.',
   },
   'left-recording': {
     status: 'unproven',
     message: 'The last run never sent some of the requests that had this fault. Replay the whole conversation.',
   },
+  'never-sent': {
+    status: 'unproven',
+    message: 'The text that used to change is in no request of the last run, so nothing shows where it now goes.',
+  },
   'not-reached': {
     status: 'unproven',
-    message: 'The last run has no cached request on which this would have shown. Replay the first run to be sure.',
+    message:
+      'The last run has no cached request on which this would have shown. It may have stopped early, asked something else, or be too short to cache.',
   },
 };
 
-const NEVER_CUT = 'The last run never cut its history, so it does not show how the code cuts a longer one.';
 const PARTLY_READ = { status: 'unproven', message: 'The last log could be read only in part.' } as const;
 const STEPPED = {
   status: 'cured',
@@ -114,13 +117,9 @@ export function compareRuns(runs: Run[], warnings: Warning[] = []): Comparison {
     notes: [
       ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
       ...analysed.flatMap(({ file, turns }) => launchNote(file, turns)),
-      ...numbers
-        .filter(({ how }) => how !== 'frozen')
-        .slice(0, MOST_NUMBERS)
-        .map(numberNote),
-      ...(isNeverCut(faults, last.gate) ? [NEVER_CUT] : []),
-      ...limitsOf(rerun, unreached),
-      ...first.gate.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
+      ...numberNotes(numbers),
+      ...faultNotes(faults, first.gate, last.gate),
+      ...rerunNotes(rerun, unreached),
     ],
     passed: faults.every(({ status }) => status === 'cured') && !missing.length && !breaches.length,
   };
@@ -150,14 +149,8 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
   return [...absent, ...present];
 }
 
-function isNeverCut(faults: ComparedFault[], { offences }: Gate): boolean {
-  const isCut = ({ cause }: { cause: CauseId }): boolean => cause === 'history-trimmed';
-  return (
-    faults.some((fault) => isCut(fault) && fault.status === 'cured') && !offences.some(({ finding }) => isCut(finding))
-  );
-}
-
 function missingIn(rerun: Rerun, numbers: OtherNumber[]): string[] {
+  const strikes = rerun.before.flatMap((turn) => turn.faults.map((fault) => ({ turn, fault })));
   const texts = [
     ...missingTools(rerun).map((name) => `Tool ${excerpt(name)}`),
     ...missingOffers(rerun).map(
@@ -165,7 +158,7 @@ function missingIn(rerun: Rerun, numbers: OtherNumber[]): string[] {
         `Tool ${excerpt(tool)}: ${excerpt(parameter)}${choice === undefined ? '' : ` = ${excerpt(choice)}`}`,
     ),
     ...missingSentences(rerun).map(({ shown }) => excerpt(shown, LONGEST_TEXT)),
-    ...stoppedClocks(rerun.before, rerun.after).map(
+    ...[...stoppedClocks(rerun.before, rerun.after), ...superseded(strikes, rerun.pairs)].map(
       ({ shown }) => `${excerpt(shown, LONGEST_TEXT)} (no longer current)`,
     ),
     ...numbers
@@ -173,12 +166,6 @@ function missingIn(rerun: Rerun, numbers: OtherNumber[]): string[] {
       .map(({ after }) => `${excerpt(after.shown, LONGEST_TEXT)} (no longer changes)`),
   ];
   return [...new Set(texts)];
-}
-
-function numberNote({ how, before, after }: OtherNumber): string {
-  return how === 'still'
-    ? `A number had several values in the first run, and has one in the last. Check that it is current: ${quote(after.shown, LONGEST_TEXT)}`
-    : `A number differs between the runs: ${quote(before.shown, LONGEST_TEXT)} is now ${quote(after.shown, LONGEST_TEXT)}`;
 }
 
 function stillWarned({ message, location: { file, line } }: Warning): string {
@@ -210,32 +197,4 @@ function figuresOf(file: string, turns: Turn[], asLogged: Turn[]): RunFigures {
     failedToolCalls: calls.filter(({ failed }) => failed).length,
     firstByteMs: waits[Math.floor(waits.length / 2)] ?? null,
   };
-}
-
-function limitsOf({ before, after }: Rerun, unreached: number[]): string[] {
-  const notes: string[] = [];
-  if (unreached.length) {
-    const turns = `${unreached.length > 1 ? 'turns' : 'turn'} ${list(unreached.map(String), 6)}`;
-    notes.push(`The last run does not repeat ${turns} of the first, so only standing text was looked for there.`);
-  }
-  if (before.length !== after.length) {
-    notes.push(
-      `The first run has ${plural(before.length, 'turn')} and the last ${after.length}, so their sums differ.`,
-    );
-  }
-  if ([...before, ...after].some(({ prompt }) => prompt.missing.length > 0)) {
-    notes.push('A log lacks part of its prompts, so missing text could not be looked for in full.');
-  }
-  return notes;
-}
-
-function launchNote(file: string, turns: Turn[]): string[] {
-  const times = [...new Set(turns.flatMap(({ call }) => call.exchange.launch?.time ?? []))].map(String);
-  return times.length > 1
-    ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, 6)}.`]
-    : [];
-}
-
-function chanceNote({ title, cause }: Finding): string {
-  return `The first run also lost tokens for a reason outside the code: ${title} (${cause}).`;
 }

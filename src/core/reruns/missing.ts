@@ -76,7 +76,11 @@ export function sentencesSent(turns: Turn[]): Sentence[] {
 }
 
 /** Each request must still have its system prompt, its newest messages, and as much history as it had. */
-function missingInPairs({ pairs }: Rerun): Sentence[] {
+function missingInPairs({ before, pairs }: Rerun): Sentence[] {
+  const rewritten = new Set(
+    distinctBlocks(before, ({ messages }) => messages.slice()).map(({ content }) => content.hash),
+  );
+  for (const { content } of distinctBlocks(before, newestOf)) rewritten.delete(content.hash);
   const sentSoFar = new Set<string>();
   const seen = new Set<string>();
   return [...pairs].flatMap(([earlier, later]) => {
@@ -95,18 +99,24 @@ function missingInPairs({ pairs }: Rerun): Sentence[] {
       if (!seen.has(content.hash)) for (const { words } of sentencesOf(content)) sentSoFar.add(words);
       seen.add(content.hash);
     }
-    const cut = newest.filter((block) => isCutShort(block, later)).flatMap(({ content }) => sentencesOf(content));
+    const cut = newest
+      .filter((block) => isCutShort(block, later, rewritten))
+      .flatMap(({ content }) => sentencesOf(content));
     if (!own.length && !history.length && !cut.length) return [];
     const wording = new Wording(sentencesIn(blocks), sentencesIn(blocksOf(earlier.prompt)));
     return [...own, ...history, ...cut].filter((sentence) => !wording.says(sentence));
   });
 }
 
-/** A tool may answer otherwise when it runs again. The same answer with its end left off is the code's doing. */
-function isCutShort({ content: { kind, callId }, content }: Block, later: Turn): boolean {
+/**
+ * A tool may answer otherwise when it runs again. The same answer with its end left off is the code's doing, and so is
+ * a block that the first run had only once it had `rewritten` its history, such as "[cleared]".
+ */
+function isCutShort({ content: { kind, callId }, content }: Block, later: Turn, rewritten: Set<string>): boolean {
   const isRepeat = ({ content: other }: Block): boolean => other.kind === 'result' && other.callId === callId;
   const repeat = kind === 'result' && callId ? newestOf(later.prompt).find(isRepeat) : undefined;
   if (!repeat) return false;
+  if (rewritten.has(repeat.content.hash)) return true;
   const [whole = '', part = ''] = [content, repeat.content].map((one) =>
     sentencesOf(one)
       .flatMap(({ words, isReminder }) => (isReminder ? [] : words))

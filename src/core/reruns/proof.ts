@@ -1,6 +1,6 @@
 // Whether a run without a fault shows that the fault is gone, or was only lucky.
 import { isSameAgent } from '../lineage/purpose';
-import type { CauseId, TextChange } from '../model/evidence';
+import type { CauseId } from '../model/evidence';
 import { isLiftable, type Strike } from '../reminders/strikes';
 import type { Turn } from '../turns/turn';
 import { hasTicked, stoppedClocks, timesIn } from './clocks';
@@ -8,7 +8,8 @@ import { isQuestion, newestOf } from './counterparts';
 import { codeChange, isBeyondLuck, MAY_BE_LUCK, pointsToEdit, showsCure } from './luck';
 import { missingTools, sentencesSent, type Rerun } from './missing';
 import { otherNumbers } from './numbers';
-import { sentencesIn, split, type Sentence } from './sentences';
+import { sentencesIn, sidesOf, type Sentence } from './sentences';
+import { superseded } from './superseded';
 import { Wording } from './wording';
 
 /**
@@ -23,6 +24,7 @@ export type Proof =
   | 'may-be-luck'
   | 'still-in-prefix'
   | 'moved-in-prefix'
+  | 'never-sent'
   | 'not-reached'
   | 'left-recording';
 
@@ -71,10 +73,10 @@ function hasLeftRecording(strikes: Strike[], { pairs, isReplay }: Rerun): boolea
 
 function proofInTraffic(all: Strike[], witnesses: Turn[], rerun: Rerun): Proof {
   const strikes = all.filter(({ fault }) => isLiftable(fault)).slice(-MOST_STRIKES);
-  if (isChangingInHistory(strikes, witnesses)) return 'moved-in-prefix';
+  if (isChangingElsewhere(strikes, witnesses)) return 'moved-in-prefix';
   const heads = [...new Map(witnesses.map((turn) => [headId(turn), turn])).values()].slice(0, MOST_STRIKES);
   const stuck = strikes.filter((strike) => heads.some((turn) => isInPrefix(strike, turn)));
-  if (!stuck.length) return hasUnseenSection(strikes, heads, rerun) ? 'not-reached' : 'gone';
+  if (!stuck.length) return hasUnseenSection(strikes, heads, rerun) ? 'never-sent' : 'gone';
   // Between conversations, it is enough that the text now stands behind what they share.
   const isBehind = stuck.every(({ turn }) => !turn.parent) && new Set(rerun.after.map(headId)).size > 1;
   if (isBehind) return 'gone';
@@ -95,6 +97,7 @@ export function isStillSent(strikes: Strike[], rerun: Rerun): boolean {
   if (missingTools(rerun).some((name) => tools.has(name))) return false;
   const changing = strikes.slice(-MOST_STRIKES).flatMap((strike) => versionsOf(strike).flat());
   if (!changing.length) return true;
+  if (superseded(strikes.slice(-MOST_STRIKES), rerun.pairs).length) return false;
   // This runs on each update of a live log, so it reads a few requests and not all, as a comparison does.
   const own = new Set(changing.map(({ masked }) => masked));
   const stopped = stoppedClocks(rerun.before.slice(0, MOST_CLOCK_TURNS), rerun.after.slice(0, MOST_CLOCK_TURNS));
@@ -123,25 +126,18 @@ function witnessesOf(strikes: Strike[], { after, pairs }: Rerun): Turn[] {
   );
 }
 
-/** The sentences that only the earlier request had, and those that only the later had. */
 function versionsOf({ fault }: Strike): [Sentence[], Sentence[]] {
   return fault.change && isLiftable(fault) ? sidesOf(fault.change) : [[], []];
 }
 
-function sidesOf({ left, before, after, right }: TextChange): [Sentence[], Sentence[]] {
-  const [old, fresh] = [split(left + before + right), split(left + after + right)];
-  const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
-    const words = new Set(others.map((other) => other.words));
-    return (sentence) => !words.has(sentence.words);
-  };
-  return [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
-}
-
-/** The history is part of the prefix too, for text that is written into it anew on each request. */
-function isChangingInHistory(strikes: Strike[], witnesses: Turn[]): boolean {
+/** The history is part of the prefix too, for text that is written into it anew on each request. So is any other layer. */
+function isChangingElsewhere(strikes: Strike[], witnesses: Turn[]): boolean {
   const rewritten = witnesses
     .flatMap(({ faults }) => faults)
-    .filter(({ layer, cause }) => layer === 'messages' && cause !== 'reminder-dropped')
+    .filter(
+      ({ layer, cause }) =>
+        cause !== 'reminder-dropped' && strikes.every(({ fault }) => fault.layer !== layer || layer === 'messages'),
+    )
     .slice(-MOST_STRIKES)
     .flatMap(({ change }) => (change ? sidesOf(change).flat() : []));
   const wording = new Wording(rewritten, []);

@@ -2,6 +2,7 @@
 import { isObject, type Json } from '../base/json';
 import { dynamicValues, type ValueKind } from '../diff/dynamic';
 import type { Block, Content } from '../model/block';
+import type { TextChange } from '../model/evidence';
 
 export interface Sentence {
   text: string;
@@ -48,6 +49,16 @@ export function split(text: string): Sentence[] {
       .map((line) => sentence(line, i % 2 === 1))
       .filter(({ words }) => words),
   );
+}
+
+/** The sentences that only the earlier text had, and those that only the later has. */
+export function sidesOf({ left, before, after, right }: TextChange): [Sentence[], Sentence[]] {
+  const [old, fresh] = [split(left + before + right), split(left + after + right)];
+  const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
+    const words = new Set(others.map((other) => other.words));
+    return (sentence) => !words.has(sentence.words);
+  };
+  return [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
 }
 
 function sentence(text: string, isReminder: boolean): Sentence {

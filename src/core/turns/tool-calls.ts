@@ -47,7 +47,7 @@ export function calledName({ name, value }: Content): string {
   return name ?? asString(value.type)?.replace(/_call$/, '') ?? 'unnamed';
 }
 
-function isError({ value }: Content): boolean {
+export function isError({ value }: Content): boolean {
   return (
     value.is_error === true ||
     at(value, 'toolResult', 'status') === 'error' ||

@@ -187,3 +187,10 @@ test.each([
   replay.answer('/v1/messages', claude({ messages: [user(asked)] }));
   expect(replay.outcome()[1]).toMatch(outcome);
 });
+
+test('a reply names the recorded model only while the agent still asks for it', () => {
+  const response = { ...said('one', text('Hello.')), model: 'claude-sonnet-4-6-20260101' };
+  const answerTo = (request) => replayOf([{ request: claude(), response }]).answer('/v1/messages', request);
+  expect(answerTo(claude()).model).toBe(response.model);
+  expect(answerTo(claude({ model: 'claude-haiku-4-5' })).model).toBeUndefined();
+});

@@ -149,7 +149,7 @@ test('a billed run is estimated like an unbilled one, and only a real provider h
   const { runs, notes } = compare(paid, sent(conversation(2), { firstByteMs: 25 }, { firstByteMs: 25 }));
   expect(runs[0].totals).toEqual(runs[1].totals);
   expect(runs.map(({ firstByteMs }) => firstByteMs)).toEqual([700, null]);
-  expect(notes).toHaveLength(1);
+  expect(notes[0]).toContain('estimated alike');
   expect(compare(paid, paid, paid).runs.map(({ totals }) => totals.read)).toEqual([9000, 9000, 9000]);
 });
 
@@ -308,7 +308,7 @@ test('a number that was edited, or that a replay keeps at zero, gets a note', ()
       withSystem(() => credits(50)),
       withSystem(() => credits(500)),
     ).notes,
-  ).toEqual([expect.stringMatching(/: 50” is now .*: 500”/)]);
+  ).toContainEqual(expect.stringMatching(/: 50” is now .*: 500”/));
   expect(
     compare(
       withSystem(credits),
@@ -322,4 +322,50 @@ test('a number that stands still where it used to move is missing, and no fix', 
   const [before, after] = [withSystem((n) => `Questions left: ${9 - n}`), lifted(() => 'Questions left: 8')];
   expect(compare(before, after)).toMatchObject({ missing: ['Questions left: 8 (no longer changes)'], passed: false });
   expect(analyse([...before, ...after]).findings[0].fixed).toBeNull();
+});
+
+test('a state that comes back must be said again', () => {
+  const mode = (n) => `Current mode: ${n === 2 ? 'refunds allowed' : 'read only'}.`;
+  const onlyOnce = lifted((n) => (n === 3 ? 'Thank you.' : mode(n)));
+  expect(compare(withSystem(mode), lifted(mode))).toMatchObject({ missing: [], passed: true });
+  expect(compare(withSystem(mode), onlyOnce).missing).toEqual(['Current mode: read only. (no longer current)']);
+});
+
+const toolLoop = (resultOf) =>
+  conversation(3, (n) => ({
+    messages: [
+      user('Find my orders.'),
+      ...['a', 'b']
+        .slice(0, n - 1)
+        .flatMap((id, i) => [
+          assistant({ type: 'tool_use', id, name: 'find_order', input: { id } }),
+          user({ type: 'tool_result', tool_use_id: id, ...resultOf(i < n - 2) }),
+        ]),
+    ],
+  }));
+const FOUND = { content: 'The parcel has left the depot.' };
+
+test('a result that is now cleared from the start is missing, and another answer of the tool is not', () => {
+  const clearing = toolLoop((isOld) => (isOld ? { content: '[cleared]' } : FOUND));
+  expect(
+    compare(
+      clearing,
+      toolLoop(() => ({ content: '[cleared]' })),
+    ).missing,
+  ).toEqual([FOUND.content]);
+  expect(
+    compare(
+      clearing,
+      toolLoop(() => ({ content: 'It has arrived.' })),
+    ).missing,
+  ).toEqual([]);
+});
+
+test('notes tell of new tool failures, another model, and a first run with no fault', () => {
+  const failing = toolLoop(() => ({ content: 'Not defined.', is_error: true }));
+  const { notes } = compare(
+    toolLoop(() => FOUND),
+    failing.map((request) => ({ ...request, model: 'claude-opus-4-1' })),
+  );
+  expect(notes.join(' ')).toMatch(/none to cure.*asks for claude-opus-4-1.*2 tool calls failed/);
 });

@@ -1,0 +1,90 @@
+// What a reader should know of a comparison, though it does not fail it.
+import { excerpt, list, plural, quote } from '../base/format';
+import type { Finding } from '../findings/findings';
+import type { Gate } from '../gate/gate';
+import type { CauseId } from '../model/evidence';
+import { modelKey } from '../providers';
+import { newestOf } from '../reruns/counterparts';
+import type { Rerun } from '../reruns/missing';
+import type { OtherNumber } from '../reruns/numbers';
+import { isError } from '../turns/tool-calls';
+import type { Turn } from '../turns/turn';
+import type { ComparedFault } from './comparison';
+
+export const LONGEST_TEXT = 400;
+const MOST_NUMBERS = 5;
+
+const NEVER_CUT = 'The last run never cut its history, so it does not show how the code cuts a longer one.';
+
+export function faultNotes(faults: ComparedFault[], first: Gate, last: Gate): string[] {
+  return [
+    ...(first.offences.length ? [] : ['No fault was found in the first run, so there was none to cure.']),
+    ...(isNeverCut(faults, last) ? [NEVER_CUT] : []),
+    ...first.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
+  ];
+}
+
+export function numberNotes(numbers: OtherNumber[]): string[] {
+  return numbers
+    .filter(({ how }) => how !== 'frozen')
+    .slice(0, MOST_NUMBERS)
+    .map(numberNote);
+}
+
+export function rerunNotes({ before, after, pairs }: Rerun, unreached: number[]): string[] {
+  const notes: string[] = [];
+  const [from, to] =
+    [...pairs]
+      .map((pair) => pair.map(({ prompt }) => prompt.model))
+      .find(([a, b]) => modelKey(a ?? null) !== modelKey(b ?? null)) ?? [];
+  if (from && to) notes.push(`The last run asks for ${excerpt(to)} where the first asked for ${excerpt(from)}.`);
+  const broken = [...pairs].reduce(
+    (sum, [earlier, later]) => sum + Math.max(0, failuresIn(later) - failuresIn(earlier)),
+    0,
+  );
+  if (broken)
+    notes.push(
+      `${plural(broken, 'tool call')} failed that did not in the first run. Check that the agent still works.`,
+    );
+  if (unreached.length) {
+    const turns = `${unreached.length > 1 ? 'turns' : 'turn'} ${list(unreached.map(String), 6)}`;
+    notes.push(`The last run does not repeat ${turns} of the first, so only standing text was looked for there.`);
+  }
+  if (before.length !== after.length) {
+    notes.push(
+      `The first run has ${plural(before.length, 'turn')} and the last ${after.length}, so their sums differ.`,
+    );
+  }
+  if ([...before, ...after].some(({ prompt }) => prompt.missing.length > 0)) {
+    notes.push('A log lacks part of its prompts, so missing text could not be looked for in full.');
+  }
+  return notes;
+}
+
+export function launchNote(file: string, turns: Turn[]): string[] {
+  const times = [...new Set(turns.flatMap(({ call }) => call.exchange.launch?.time ?? []))].map(String);
+  return times.length > 1
+    ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, 6)}.`]
+    : [];
+}
+
+function chanceNote({ title, cause }: Finding): string {
+  return `The first run also lost tokens for a reason outside the code: ${title} (${cause}).`;
+}
+
+function isNeverCut(faults: ComparedFault[], { offences }: Gate): boolean {
+  const isCut = ({ cause }: { cause: CauseId }): boolean => cause === 'history-trimmed';
+  return (
+    faults.some((fault) => isCut(fault) && fault.status === 'cured') && !offences.some(({ finding }) => isCut(finding))
+  );
+}
+
+function numberNote({ how, before, after }: OtherNumber): string {
+  return how === 'still'
+    ? `A number had several values in the first run, and has one in the last. Check that it is current: ${quote(after.shown, LONGEST_TEXT)}`
+    : `A number differs between the runs: ${quote(before.shown, LONGEST_TEXT)} is now ${quote(after.shown, LONGEST_TEXT)}`;
+}
+
+function failuresIn({ prompt }: Turn): number {
+  return newestOf(prompt).filter(({ content }) => content.kind === 'result' && isError(content)).length;
+}
