@@ -39,7 +39,7 @@ export function tokenCount(text: string): number {
   return Math.round((tokens * text.length) / (windows * length));
 }
 
-/** A system prompt with a clock differs from the one before in one line, and only that line is counted again. */
+/** A system prompt with a clock differs from the one before in a few words, and only those are counted again. */
 function longCount(text: string): number {
   const count = (part: string): number => tokenizer().countTokens(part, AS_TEXT);
   const same = likeRecent(text);
@@ -49,23 +49,24 @@ function longCount(text: string): number {
   return tokens;
 }
 
+/** A text that is mostly the same, and how much the two share at each end, up to places that no token lies across. */
 function likeRecent(text: string): { other: Counted; start: number; end: number } | undefined {
   for (const other of recent) {
-    const { start, end } = sharedLines(other.text, text);
-    if (start + end > text.length / 2) return { other, start, end };
+    const prefix = commonPrefix(other.text, text);
+    const suffix = commonSuffix(other.text, text, prefix);
+    if (prefix + suffix <= text.length / 2) continue;
+    let [start, end] = [Math.max(0, prefix - 1), Math.max(0, suffix - 1)];
+    while (start > 0 && !isBreak(text, start)) start--;
+    while (end > 0 && !isBreak(text, text.length - end)) end--;
+    return start + end > text.length / 2 ? { other, start, end } : undefined;
   }
   return undefined;
 }
 
-/** How much two texts share at their start and their end, up to places where no token can lie across. */
-function sharedLines(a: string, b: string): { start: number; end: number } {
-  const isBreak = (at: number): boolean => b[at - 1] === '\n' && /[^\s/]/.test(b.charAt(at));
-  const prefix = commonPrefix(a, b);
-  let start = Math.max(0, prefix - 1);
-  while (start > 0 && !isBreak(start)) start--;
-  let end = Math.max(0, commonSuffix(a, b, prefix) - 1);
-  while (end > 0 && !isBreak(b.length - end)) end--;
-  return { start, end };
+/** At the start of a line, or before the space after a word. */
+function isBreak(text: string, at: number): boolean {
+  if (text[at] === ' ') return /[!-~\p{L}]/u.test(text.charAt(at - 1));
+  return text[at - 1] === '\n' && /[^\s/]/.test(text.charAt(at));
 }
 
 /** The text cut at its `o200k_base` token boundaries. Tokens that share a character stay together. */
