@@ -52,6 +52,9 @@ test.each([
       providerMetadata: { anthropic: { cacheCreationInputTokens: 100 } },
     },
   ],
+  ['a stream under a name of its own', { request, output: 'Hi', chunks: [{ choices: [], usage }] }],
+  ['a response as text', { request_body: JSON.stringify(request), resp_body: JSON.stringify({ usage }) }],
+  ['an empty object in place of the messages', { model, messages: {}, proxy_server_request: request, usage }],
   ['a body under input', { model, input: unnamed, output: { usage } }],
   ['the reply added to the messages', { ...request, messages: [...request.messages, reply], usage }],
   [
@@ -164,4 +167,62 @@ test.each([
   const { exchanges, skipped } = await readText(text.repeat(2));
   const expected = [START, request, [3000, 2000, 7]];
   expect([exchanges.map((one) => [one.time, one.request, billOf(one)]), skipped]).toEqual([[expected, expected], []]);
+});
+
+test.each([
+  [{ errorMessage: '529 Overloaded' }, 529],
+  [{ error_type: 'BadRequestError', exc_info: 'Traceback …\nError code: 400 - too long' }, 400],
+  [{ success: false }, undefined],
+  [{ status: 'error' }, undefined],
+])('a call has failed with %j', async (fields, status) => {
+  const [exchange] = (await readText(jsonl([{ request, ...fields }]))).exchanges;
+  expect([Boolean(exchange.response.error), exchange.status]).toEqual([true, status]);
+});
+
+test("the application's own status does not fail a billed reply", async () => {
+  expect((await readText(jsonl([{ ...call, status: 422 }]))).exchanges[0].status).toBeUndefined();
+});
+
+test.each([
+  ['a retry', { event: 'llm_retry', status: 529, error: 'Overloaded' }],
+  ["a database's error", { event: 'db_error', status: 400, error: 'No such row' }],
+  ["an embedding's usage", { model: 'text-embedding-3-small', usage: { prompt_tokens: 12 } }],
+])('%s between a request and its response changes nothing', async (_, between) => {
+  const records = [{ event: 'llm_request', body: request }, between, { event: 'llm_response', body: { usage } }];
+  const { exchanges } = await readText(jsonl([...records, ...records]));
+  const expected = [[3000, 2000, 7], undefined];
+  expect(exchanges.map((one) => [billOf(one), one.status])).toEqual([expected, expected]);
+});
+
+test('a stream that is logged one event a record is put together', async () => {
+  const events = [
+    {
+      type: 'message_start',
+      message: { usage: { input_tokens: 1000, cache_read_input_tokens: 2000, output_tokens: 1 } },
+    },
+    { type: 'content_block_start', index: 0, content_block: { type: 'text', text: 'Hi' } },
+    { type: 'message_delta', usage: { output_tokens: 7 } },
+  ];
+  const seen = await readText(
+    jsonl([{ type: 'request', body: request }, ...events.map((data) => ({ type: 'event', data }))]),
+  );
+  expect([seen.exchanges.map(billOf), seen.skipped]).toEqual([[[3000, 2000, 7]], []]);
+});
+
+test('the results of a batch join their requests, in any order', async () => {
+  const results = [{ custom_id: 'b', id: 'x', response: { body: { usage } } }];
+  const seen = await readText(jsonl([...['a', 'b'].map((id) => ({ custom_id: id, body: request })), ...results]));
+  expect(seen.exchanges.map((one) => billOf(one)[0])).toEqual([undefined, 3000]);
+});
+
+test("an application's own chat records are no turns, and what a gateway receives is one", async () => {
+  const seen = await readText(
+    jsonl([
+      { msg: 'incoming request', req: { url: '/chat', body: request } },
+      { msg: 'conversation saved', ...request },
+      { msg: 'incoming request', req: { url: '/v1/chat/completions', body: request } },
+    ]),
+  );
+  expect(seen.exchanges.map(({ source }) => source.line)).toEqual([3]);
+  expect(seen.skipped.map(({ isHole }) => isHole)).toEqual([undefined, undefined]);
 });

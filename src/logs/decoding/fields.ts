@@ -5,9 +5,10 @@ import { parseAsLogged } from '../json/parse';
 import type { SharingParser } from '../json/sharing';
 import { assembleEvents, assembleResponse } from '../stream/assemble';
 
-const API_PATH = /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
+export const API_PATH =
+  /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
 const INVOKE_PATH = /\/model\/.+\/invoke/;
-const NO_TEXT_MODEL = /embed|rerank|image|canvas|reel|stability/;
+export const NO_TEXT_MODEL = /embed|rerank|image|canvas|reel|stability/;
 
 /** The response of a request that the log shows to have failed, without the provider's words. */
 export const UNANSWERED: JsonObject = { error: { type: 'unanswered' } };
@@ -46,6 +47,8 @@ export function isPrompt(body: JsonObject = {}): boolean {
   const history = body.messages ?? body.input ?? body.contents;
   // A row of usage has a model and an `input` too, which is a count.
   if (typeof history !== 'string' && !isObject(history) && !Array.isArray(history)) return false;
+  // LiteLLM's spend log has an empty object there, and the body elsewhere.
+  if (isObject(history) && !Object.keys(history).length) return false;
   return body.model !== undefined || [history].flat().some((item) => isObject(item) && (item.role ?? item.parts));
 }
 

@@ -14,6 +14,7 @@ export const claudeTrace: Format = {
     if (!isObject(sent)) throw new NoRequest();
     const request = modelRequestOf(sent, sent.body, parser);
     const received = asObject(record.response);
+    const response = responseOf(received.body_raw, parser) ?? responseIn([record], parser);
     const { time, whyNoTime } = dates.read(timesIn([sent, record]));
     return (
       request && {
@@ -22,10 +23,10 @@ export const claudeTrace: Format = {
         url: asString(sent.url ?? sent.path ?? record.url),
         headers: headersOf(sent.headers),
         request,
-        status: statusIn([record]),
+        status: statusIn([record], response),
         // The response is stamped when its headers arrive.
         firstByteMs: elapsed(time, timeOf(received.timestamp)),
-        response: responseOf(received.body_raw, parser) ?? responseIn([record], parser),
+        response,
       }
     );
   }),

@@ -5,17 +5,17 @@ import { rememberedByName } from '../../json/remembered';
 
 /** The start of a request comes before the moment of logging. */
 const TIMES = [
-  /^(start(ed)?(at|time)?|request(ed)?(at|time|timestamp)|sentat)$/,
-  /^(time|timestamp(ms|utc|iso)?|ts(ms)?|t|datetime|asctime|when|at|utc|epoch(ms)?|(iso|unix|event|log|local)time)$/,
+  /^(start(ed)?(at|time)?|request(ed|created)?(at|time|timestamp)|sentat)$/,
+  /^(time(local|iso8601)?|timestamp(ms|utc|iso)?|ts(ms)?|t|datetime|asctime|when|at|utc|epoch(ms)?|(iso|unix|event|log|local)time)$/,
   /^((created|logged|recorded|captured|received|completed|finished|ended)(at)?|endtime|date)$/,
 ];
 const WRAPPED_TIME = /^(seconds|\$date|timestamp)$/;
 export const REPLY =
-  /^((raw|llm|api|model|assistant|full)?(response|output|completion|reply|answer|result)(body|text|content|json|data|message)?|res|resp)$/;
+  /^((raw|llm|api|model|assistant|full)?(response|output|completion|reply|answer|result)(body|text|content|json|data|message|chunks|events)?|resp?(body|text|json|data)?|(stream|sse)?(chunks|events))$/;
 export const USAGE = /^((token|llm)?usage(metadata|stats)?|tokens|tokencounts?|metrics)$/;
 export const COUNT =
   /^(?!max|min|.*budget).*(tokens|tokencount)$|^tokens(in|out|input|output|prompt|completion|cached)$/;
-export const ERROR = /^(err(or)?|exception)$/;
+export const ERROR = /^(err(or)?|exc(eption)?)(message|msg|text|details?|info|type)?$/;
 const OTHER =
   /^(url|headers|status(code)?|firstbytems|durationms|sentfrom|choices|candidates|content|(finish|stop)reason|model(name|used)|(system|user)(prompt|message)|level(name)?|cost(usd)?|elapsed(ms)?|(response|usage)?metadata.+)$/;
 const BESIDE = new RegExp([...TIMES, REPLY, USAGE, COUNT, ERROR, OTHER].map(({ source }) => source).join('|'));

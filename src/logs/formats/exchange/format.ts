@@ -1,18 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asArray, asObject, asString, asText, type Json, type JsonObject } from '../../../core/base/json';
+import { asArray, asObject, asString, type Json, type JsonObject } from '../../../core/base/json';
 import type { Exchange, Source } from '../../../core/model/exchange';
 import { LAYERS } from '../../../core/model/prompt';
 import { amountOf, bodyOf, headersOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
-import { named } from '../../decoding/usage';
 import { timesIn, withoutReply } from './beside';
 import { findBody, type Found } from './body';
+import { isOwnChat, kindOf } from './kinds';
+import { OpenCalls } from './open-calls';
 import { responseIn, statusIn } from './outcome';
 
-const CALL_IDS = [/^(request|req|call|correlation|run)?id$/, /^spanid$/, /^traceid$/];
-const KIND = /^(type|event(type)?|kind|direction|phase|msg|message)$/;
-const STARTS = /request|\breq\b|start|begin|sending/i;
 /** A list of messages, also where it is quoted in a string. */
 const MESSAGES = /"(messages|contents|input)\\*": ?\[.{0,200}?"role\\*"/;
 
@@ -20,25 +18,19 @@ const MESSAGES = /"(messages|contents|input)\\*": ?\[.{0,200}?"role\\*"/;
 export const exchangeLog: Format = {
   recognises: (record, { parser }) => findBody(record, parser) !== undefined,
   open(context) {
-    /** By the logger's id for the call: requests whose response may follow in a record of its own. */
-    const waiting = new Map<string, Exchange[]>();
+    const calls = new OpenCalls(context);
     return (record, line, prefix) => {
       const found = findBody(record, context.parser) ?? statedBody(record, context);
-      if (!found) return answer(record, waiting, context);
-      const exchange = callOf(found, line, prefix, context);
-      const id = callIdOf(record);
-      const asked =
-        exchange.response && waiting.get(id)?.find(({ request }) => isDeepStrictEqual(request, exchange.request));
-      if (asked) {
-        // The logger wrote the body at the start of the call, and again at its end.
-        waiting.set(id, waiting.get(id)?.filter((other) => other !== asked) ?? []);
-        return context.outbox.add({ ...asked, response: exchange.response, status: exchange.status });
+      if (!found) {
+        if (calls.answer(record)) return;
+        const hasMessages = MESSAGES.test(JSON.stringify(record));
+        throw hasMessages ? new Error('holds messages in a layout that is not known') : new NoRequest();
       }
-      if (!exchange.response && STARTS.test(asString(named(record, KIND)) ?? prefix ?? '')) {
-        exchange.id ??= `${context.file}:${line}`;
-        waiting.set(id, [...(waiting.get(id)?.slice(-1) ?? []), exchange]);
+      const [exchange, kind] = [callOf(found, line, prefix, context), kindOf(found.holders, prefix)];
+      if (!exchange.response && isOwnChat(kind, exchange)) {
+        throw new NoRequest('holds a chat that the application stored or received, and no model request');
       }
-      context.outbox.add(exchange);
+      calls.add(exchange, record, kind);
     };
   },
 };
@@ -65,7 +57,7 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     url: asString(record.url),
     headers: headersOf(record.headers),
     request,
-    status: statusIn(holders),
+    status: statusIn(holders, response),
     firstByteMs: amountOf(record.firstByteMs),
     durationMs: amountOf(record.durationMs),
     response,
@@ -77,25 +69,6 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     opening: missing.includes('messages') ? asString(record.opening) : undefined,
     compacted: record.compacted === true || undefined,
   };
-}
-
-/** Gives a response to the request with its id. Where two such requests wait, nothing tells whose it is. */
-function answer(record: JsonObject, waiting: Map<string, Exchange[]>, { parser, outbox }: FileContext): void {
-  const response = responseIn([record], parser);
-  if (!response?.usage && !response?.usageMetadata && !response?.error) {
-    throw MESSAGES.test(JSON.stringify(record))
-      ? new Error('holds messages in a layout that is not known')
-      : new NoRequest();
-  }
-  const key = waiting.has(callIdOf(record)) ? callIdOf(record) : '';
-  const [asked, rival] = waiting.get(key) ?? [];
-  waiting.delete(key);
-  if (!asked || rival) throw new NoRequest('holds a response that no single request can be matched with');
-  outbox.add({ ...asked, response, status: statusIn([record]) ?? asked.status });
-}
-
-function callIdOf(record: JsonObject): string {
-  return asText(CALL_IDS.map((name) => named(record, name)).find((id) => id !== undefined));
 }
 
 function sourceOf(value: Json | undefined): Source | undefined {

@@ -1,13 +1,16 @@
 // Finds how a call ended, wherever its logger put the response, the token counts or the error.
 import { readUsage } from '../../../core/apis/usage';
-import { asObject, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import { asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
 import { amountOf, isPrompt, responseOf } from '../../decoding/fields';
 import { named, plainName, usageOf } from '../../decoding/usage';
+import { rememberedByName } from '../../json/remembered';
 import type { SharingParser } from '../../json/sharing';
 import { COUNT, ERROR, REPLY, USAGE } from './beside';
 
 const MAX_NESTING = 3;
-const STATUS = /^(http)?status(code)?$/;
+const STATUS = /^(http|response)?status(code)?$/;
+/** As the SDKs of Anthropic and OpenAI word an error, in Python and in Node. */
+const STATUS_IN_WORDS = /(?:Error code: |^)([45]\d\d) /;
 /** Counts under such a name are those of many calls. */
 const SUMS = /session|conversation|thread|total|cumulat|running|aggregat|sofar|daily|quota|budget|limit|previous/;
 
@@ -18,10 +21,15 @@ const WRITTEN = /^cache(write|written|creation|created?)(input)?(tokens|tokencou
 /** No provider spells a count so. */
 const OWN_COUNT = /^(input|prompt|in|tokens.+|cached|cache(read|hit|write|written|creation|created?)(tokens)?)$/;
 
+const isReply = rememberedByName((key) => REPLY.test(plainName(key)));
+const isError = rememberedByName((key) => ERROR.test(plainName(key)));
+
 /** The response, with the usage or the error where the logger put these beside it. */
 export function responseIn(holders: JsonObject[], parser: SharingParser): JsonObject | undefined {
-  const logged = replyIn(holders);
-  const stated = responseOf(at(logged, 'body') ?? logged, parser);
+  const replies = repliesIn(holders)
+    .map((logged) => responseOf(at(logged, 'body') ?? logged, parser))
+    .filter(isObject);
+  const stated = replies.find(ownUsage) ?? replies[0];
   const response = stated && ownUsage(stated) ? stated : (responseByShape(holders) ?? stated);
   const own = response && ownUsage(response);
   if (own) return respelt(own) === own ? response : { ...response, usage: respelt(own) };
@@ -34,24 +42,39 @@ export function responseIn(holders: JsonObject[], parser: SharingParser): JsonOb
 }
 
 /** The HTTP status, which an SDK's error or an HTTP client's response holds too. */
-export function statusIn(holders: JsonObject[]): number | undefined {
-  for (const place of [...holders, replyIn(holders), errorIn(holders)]) {
+export function statusIn(holders: JsonObject[], response: JsonObject | undefined): number | undefined {
+  const error = response?.error ?? undefined;
+  for (const place of [...holders, repliesIn(holders)[0], error]) {
     const status = amountOf(named(place, STATUS));
-    if (status !== undefined) return status;
+    // The provider answered and billed, so that failure is the application's own.
+    if (status !== undefined) return status >= 400 && !error && response && isBilled(response) ? undefined : status;
   }
-  return undefined;
+  return amountOf(STATUS_IN_WORDS.exec(asString(at(error, 'message') ?? error) ?? '')?.[1]);
 }
 
-function replyIn(holders: JsonObject[]): Json | undefined {
-  return holders.map((holder) => holder.response ?? named(holder, REPLY)).find((value) => value !== undefined);
+export function isBilled(response: JsonObject): boolean {
+  return ownUsage(response) !== undefined;
+}
+
+function repliesIn(holders: JsonObject[]): Json[] {
+  const replies: Json[] = [];
+  for (const holder of holders) {
+    if (holder.response) replies.push(holder.response);
+    for (const key in holder) if (key !== 'response' && holder[key] && isReply(key)) replies.push(holder[key]);
+  }
+  return replies;
 }
 
 function errorIn(holders: JsonObject[]): Json | undefined {
-  return holders.map((holder) => named(holder, ERROR)).find(Boolean);
+  const errors = holders.flatMap((holder) => Object.entries(holder).filter(([key, value]) => value && isError(key)));
+  const [, stated] = errors.find(([key]) => !/type$/i.test(key)) ?? errors[0] ?? [];
+  const hasFailed = ({ success, status }: JsonObject): boolean =>
+    success === false || /^(error|failed|failure|timeout)$/i.test(asString(status) ?? '');
+  return stated ?? (holders.some(hasFailed) || undefined);
 }
 
 function ownUsage(response: JsonObject): Json | undefined {
-  return response.usage ?? response.usageMetadata;
+  return response.usage ?? response.usageMetadata ?? undefined;
 }
 
 /** Some objects and those inside them, outermost first, less the request and any sums over many calls. */

@@ -1,0 +1,34 @@
+// What a logger's own label, such as `event` or `msg`, says about a record.
+import { asString, type JsonObject } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
+import { API_PATH, NO_TEXT_MODEL } from '../../decoding/fields';
+import { named } from '../../decoding/usage';
+
+const KIND = /^(type|event(type)?|kind|direction|phase|msg|message)$/;
+/** A longer one may quote the prompt. */
+const LONGEST_KIND = 200;
+
+/** In lower case, with a space between its words, and cut where JSON begins. */
+export function kindOf(holders: JsonObject[], prefix = ''): string {
+  const label = holders.map((holder) => asString(named(holder, KIND))).findLast((text) => text && text[0] !== '{');
+  const [words = ''] = (label ?? prefix).slice(0, LONGEST_KIND).split('{', 1);
+  return words.replaceAll('_', ' ').toLowerCase();
+}
+
+export function startsCall(kind: string): boolean {
+  return /request|\breq\b|start|begin|sending/.test(kind);
+}
+
+/** An application also logs the chat that it stores, and the one that its own client sends it. */
+export function isOwnChat(kind: string, { url, request }: Exchange): boolean {
+  if (/\b(saved|stored|persisted|loaded|restored)\b/.test(kind)) return true;
+  // What a gateway receives is a model call.
+  const isCall = url === undefined ? request.model !== undefined : API_PATH.test(url);
+  return /\b(incoming|inbound|received)\b/.test(kind) && !isCall;
+}
+
+/** Its errors and its usage are not the model call's, though it may have that call's id. */
+export function isOfOtherService(kind: string, { model }: JsonObject): boolean {
+  const isOther = /^\W*(db|database|sql|redis|tool|embed\w*|rerank\w*|moderation|webhook)\b/.test(kind);
+  return isOther || NO_TEXT_MODEL.test(asString(model) ?? '');
+}

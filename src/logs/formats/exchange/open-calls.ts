@@ -1,0 +1,83 @@
+// Joins the records that a logger writes for one call: its request, then any errors, stream events or response.
+import { isDeepStrictEqual } from 'node:util';
+import { asString, asText, isObject, type JsonObject } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
+import { type FileContext, NoRequest } from '../../decoding/format';
+import { named } from '../../decoding/usage';
+import { assembleEvents } from '../../stream/assemble';
+import { isOfOtherService, kindOf, startsCall } from './kinds';
+import { isBilled, responseIn, statusIn } from './outcome';
+
+interface OpenCall {
+  exchange: Exchange;
+  events: JsonObject[];
+  /** It has an error or part of a stream, and more may follow. */
+  isAnswered: boolean;
+}
+
+const CALL_IDS = [/^customid$/, /^(request|req|call|correlation|run)?id$/, /^spanid$/, /^traceid$/];
+const EVENT = /^(message_(start|delta|stop)|content_block_\w+|ping|response\.\w.*|chat\.completion\.chunk)$/;
+/** The events that bring usage or end a stream. */
+const MILESTONE = /^(message_\w+|response\.(completed|failed|incomplete))$/;
+
+export class OpenCalls {
+  /** By the logger's id for the call. A second one under an id only shows that the first is ambiguous. */
+  private readonly waiting = new Map<string, OpenCall[]>();
+
+  constructor(private readonly context: FileContext) {}
+
+  /** Takes a record that holds a request. */
+  add(exchange: Exchange, record: JsonObject, kind: string): void {
+    const id = callIdOf(record);
+    const open = this.waiting.get(id) ?? [];
+    const asked = exchange.response && open.find((call) => isDeepStrictEqual(call.exchange.request, exchange.request));
+    if (asked) {
+      // The logger wrote the body at the start of the call, and again at its end.
+      this.waiting.set(
+        id,
+        open.filter((call) => call !== asked),
+      );
+      return this.context.outbox.add({ ...asked.exchange, response: exchange.response, status: exchange.status });
+    }
+    if (!exchange.response && (startsCall(kind) || record.custom_id)) {
+      exchange.id ??= `${exchange.source.file}:${exchange.source.line}`;
+      const rivals = open.filter(({ isAnswered }) => !isAnswered).slice(-1);
+      this.waiting.set(id, [...rivals, { exchange, events: [], isAnswered: false }]);
+    }
+    this.context.outbox.add(exchange);
+  }
+
+  /** Takes any other record. False if it says nothing of a call. */
+  answer(record: JsonObject): boolean {
+    if (isOfOtherService(kindOf([record]), record)) return false;
+    const id = this.waiting.has(callIdOf(record)) ? callIdOf(record) : '';
+    const [call, rival] = this.waiting.get(id) ?? [];
+    const event = [record, ...Object.values(record)].filter(isObject).findLast((one) => EVENT.test(typeOf(one)));
+    if (event && call && !rival) {
+      call.events.push(event);
+      if (event.usage ?? MILESTONE.test(typeOf(event))) this.settle(call, assembleEvents(call.events), undefined);
+      return true;
+    }
+
+    const response = responseIn([record], this.context.parser);
+    if (!response || !(isBilled(response) || response.error)) return false;
+    // A retry may yet follow an error.
+    if (!response.error || rival) this.waiting.delete(id);
+    if (!call || rival) throw new NoRequest('holds a response that no single request can be matched with');
+    this.settle(call, response, statusIn([record], response));
+    return true;
+  }
+
+  private settle(call: OpenCall, response: JsonObject | undefined, status: number | undefined): void {
+    call.isAnswered = true;
+    this.context.outbox.add({ ...call.exchange, response, status: status ?? call.exchange.status });
+  }
+}
+
+function callIdOf(record: JsonObject): string {
+  return asText(CALL_IDS.map((name) => named(record, name)).find((id) => id !== undefined));
+}
+
+function typeOf({ type, object }: JsonObject): string {
+  return asString(type ?? object) ?? '';
+}
