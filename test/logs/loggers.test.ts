@@ -226,3 +226,15 @@ test("an application's own chat records are no turns, and what a gateway receive
   expect(seen.exchanges.map(({ source }) => source.line)).toEqual([3]);
   expect(seen.skipped.map(({ isHole }) => isHole)).toEqual([undefined, undefined]);
 });
+
+test('requests and responses in an array on one line stay apart', async () => {
+  const records = [1, 2].flatMap((n) => [
+    { type: 'request', body: body(n) },
+    { type: 'response', body: { usage } },
+  ]);
+  const { exchanges } = await readText(JSON.stringify(records));
+  expect(exchanges.map((one) => [one.request, billOf(one)[0]])).toEqual([
+    [body(1), 3000],
+    [body(2), 3000],
+  ]);
+});

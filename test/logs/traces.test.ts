@@ -260,3 +260,8 @@ test.each([
     expect(skipped).toMatchObject([{ isHole: true, reason: expect.stringContaining('cut short') }]);
   }
 });
+
+test('LangSmith runs with no id stay apart on one line', async () => {
+  const run = (content) => ({ run_type: 'llm', inputs: { model: 'gpt-4o', messages: [{ role: 'user', content }] } });
+  expect((await readText(JSON.stringify([run('High tide?'), run('Low tide?')]))).exchanges).toHaveLength(2);
+});

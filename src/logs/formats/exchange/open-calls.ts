@@ -23,6 +23,7 @@ const MILESTONE = /^(message_\w+|response\.(completed|failed|incomplete))$/;
 export class OpenCalls {
   /** By the logger's id for the call. A second one under an id only shows that the first is ambiguous. */
   private readonly waiting = new Map<string, OpenCall[]>();
+  private opened = 0;
 
   constructor(private readonly context: FileContext) {}
 
@@ -40,7 +41,8 @@ export class OpenCalls {
       return this.context.outbox.add({ ...asked.exchange, response: exchange.response, status: exchange.status });
     }
     if (!exchange.response && (startsCall(kind) || record.custom_id)) {
-      exchange.id ??= `${exchange.source.file}:${exchange.source.line}`;
+      // Many records can share a line.
+      exchange.id ??= `${exchange.source.file}#${++this.opened}`;
       const rivals = open.filter(({ isAnswered }) => !isAnswered).slice(-1);
       this.waiting.set(id, [...rivals, { exchange, events: [], isAnswered: false }]);
     }

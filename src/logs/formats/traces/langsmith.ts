@@ -12,8 +12,9 @@ import { TracedCalls } from './calls';
 /** LangSmith's runs, listed or inside one another. */
 export function langsmith(): Format {
   const calls = new TracedCalls();
+  let unnamed = 0;
   const add = (run: JsonObject, line: number, context: FileContext, outer?: JsonObject): void => {
-    const id = asText(run.id ?? run.run_id ?? `${context.file}:${line}`);
+    const id = asText(run.id ?? run.run_id ?? `${context.file}#${++unnamed}`);
     const trace = asText(outer?.trace_id ?? run.trace_id);
     const call = run.run_type === 'llm' ? callOf(run, line, context) : undefined;
     const isLikeCall = !call && (run.prompt_tokens || at(run, 'inputs', 'messages'));
