@@ -32,20 +32,7 @@ export function numberNotes(numbers: OtherNumber[]): string[] {
 }
 
 export function rerunNotes({ before, after, pairs }: Rerun, unreached: number[]): string[] {
-  const notes: string[] = [];
-  const [from, to] =
-    [...pairs]
-      .map((pair) => pair.map(({ prompt }) => prompt.model))
-      .find(([a, b]) => modelKey(a ?? null) !== modelKey(b ?? null)) ?? [];
-  if (from && to) notes.push(`The last run asks for ${excerpt(to)} where the first asked for ${excerpt(from)}.`);
-  const broken = [...pairs].reduce(
-    (sum, [earlier, later]) => sum + Math.max(0, failuresIn(later) - failuresIn(earlier)),
-    0,
-  );
-  if (broken)
-    notes.push(
-      `${plural(broken, 'tool call')} failed that did not in the first run. Check that the agent still works.`,
-    );
+  const notes = [...modelNote(pairs), ...failureNote(pairs)];
   if (unreached.length) {
     const turns = `${unreached.length > 1 ? 'turns' : 'turn'} ${list(unreached.map(String), 6)}`;
     notes.push(`The last run does not repeat ${turns} of the first, so only standing text was looked for there.`);
@@ -66,6 +53,23 @@ export function launchNote(file: string, turns: Turn[]): string[] {
   return times.length > 1
     ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, 6)}.`]
     : [];
+}
+
+function modelNote(pairs: Rerun['pairs']): string[] {
+  for (const [earlier, later] of pairs) {
+    const [from, to] = [earlier.prompt.model, later.prompt.model];
+    if (from && to && modelKey(from) !== modelKey(to)) {
+      return [`The last run asks for ${excerpt(to)} where the first asked for ${excerpt(from)}.`];
+    }
+  }
+  return [];
+}
+
+function failureNote(pairs: Rerun['pairs']): string[] {
+  let failures = 0;
+  for (const [earlier, later] of pairs) failures += Math.max(0, failuresIn(later) - failuresIn(earlier));
+  if (!failures) return [];
+  return [`${plural(failures, 'tool call')} failed that did not in the first run. Check that the agent still works.`];
 }
 
 function chanceNote({ title, cause }: Finding): string {

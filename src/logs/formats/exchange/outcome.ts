@@ -32,7 +32,10 @@ export function responseIn(holders: JsonObject[], parser: SharingParser): JsonOb
   const stated = replies.find(ownUsage) ?? replies[0];
   const response = stated && ownUsage(stated) ? stated : (responseByShape(holders) ?? stated);
   const own = response && ownUsage(response);
-  if (own) return respelt(own) === own ? response : { ...response, usage: respelt(own) };
+  if (own) {
+    const usage = respelt(own);
+    return usage === own ? response : { ...response, usage };
+  }
   if (response?.error) return response;
   const places = placesIn([...holders, asObject(response)]);
   const usage = withWrites(places.map(countsIn).find(Boolean), places);
