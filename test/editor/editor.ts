@@ -142,7 +142,7 @@ async function openWindow(browser, url, workspace, installed) {
     openFile: (name) => quickInput('F1', name, name),
     /** Opens the light bulb's menu. The editor drops the request if a file's diagnostics change meanwhile. */
     async quickFixes() {
-      const menu = page.locator('.action-widget');
+      const menu = page.locator('.action-widget').first();
       for (let tries = 0; tries < 5 && !(await menu.isVisible()); tries++) {
         await page.keyboard.press('ControlOrMeta+.');
         await menu.waitFor({ timeout: 9000 }).catch(() => undefined);
