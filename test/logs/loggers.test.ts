@@ -238,3 +238,16 @@ test('requests and responses in an array on one line stay apart', async () => {
     [body(2), 3000],
   ]);
 });
+
+test.each([{ data: { error: { message: 'Bad' } } }, { fields: { error: 'Bad' } }])(
+  'an error inside a record of its own fails the call: %j',
+  async (fields) => {
+    const { exchanges } = await readText(
+      jsonl([
+        { event: 'llm_request', request },
+        { event: 'llm_response', ...fields },
+      ]),
+    );
+    expect(exchanges.map(({ response }) => response)).toEqual(Object.values(fields));
+  },
+);

@@ -6,7 +6,7 @@ import { type FileContext, NoRequest } from '../../decoding/format';
 import { named } from '../../decoding/usage';
 import { assembleEvents } from '../../stream/assemble';
 import { isOfOtherService, kindOf, startsCall } from './kinds';
-import { isBilled, responseIn, statusIn } from './outcome';
+import { failureIn, isBilled, responseIn, statusIn } from './outcome';
 
 interface OpenCall {
   exchange: Exchange;
@@ -54,14 +54,16 @@ export class OpenCalls {
     if (isOfOtherService(kindOf([record]), record)) return false;
     const id = this.waiting.has(callIdOf(record)) ? callIdOf(record) : '';
     const [call, rival] = this.waiting.get(id) ?? [];
-    const event = [record, ...Object.values(record)].filter(isObject).findLast((one) => EVENT.test(typeOf(one)));
+    const members = Object.values(record).filter(isObject);
+    const event = [record, ...members].findLast((one) => EVENT.test(typeOf(one)));
     if (event && call && !rival) {
       call.events.push(event);
       if (event.usage ?? MILESTONE.test(typeOf(event))) this.settle(call, assembleEvents(call.events), undefined);
       return true;
     }
 
-    const response = responseIn([record], this.context.parser);
+    // Some loggers keep their own fields, an error among them, in one member.
+    const response = responseIn([record], this.context.parser) ?? failureIn(members);
     if (!response || !(isBilled(response) || response.error)) return false;
     // A retry may yet follow an error.
     if (!response.error || rival) this.waiting.delete(id);

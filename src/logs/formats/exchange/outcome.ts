@@ -44,6 +44,12 @@ export function responseIn(holders: JsonObject[], parser: SharingParser): JsonOb
   return usage ? { ...response, usage } : response;
 }
 
+/** The response of a call whose record holds only an error. */
+export function failureIn(holders: JsonObject[]): JsonObject | undefined {
+  const error = errorIn(holders);
+  return error ? { error } : undefined;
+}
+
 /** The HTTP status, which an SDK's error or an HTTP client's response holds too. */
 export function statusIn(holders: JsonObject[], response: JsonObject | undefined): number | undefined {
   const error = response?.error ?? undefined;
