@@ -87,6 +87,10 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
   };
 }
 
+export function withoutBill(call: Call): Call {
+  return { ...call, usage: null, firstPass: null, charge: null, diagnosis: null };
+}
+
 /** Where the log drops markers, the prompt is taken to be marked at its end, with the lifetime that was billed. */
 function withAssumedMarker(sent: Sent, { usage }: Billing): Sent {
   const automatic = sent.caching.automatic ?? { ttl: usage?.writtenLong ? 3600 : undefined };

@@ -1,5 +1,5 @@
 import type { Call } from '../apis/call';
-import type { Prompt } from '../model/prompt';
+import { hasMarker, type Prompt } from '../model/prompt';
 import { rulesFor } from '../providers';
 import type { Rules } from '../providers/provider';
 
@@ -7,10 +7,7 @@ const known = new Map<string, Rules>();
 
 /** The host and the model that answered decide, not the wire format. */
 export function rulesOf({ model, served, route, api }: Call, prompt: Prompt): Rules {
-  const isMarked =
-    prompt.caching.automatic !== undefined ||
-    prompt.messages.marked !== undefined ||
-    [prompt.system, prompt.tools].some((blocks) => blocks.findLast(({ mark }) => mark));
+  const isMarked = hasMarker(prompt);
   const key = `${served} ${model} ${route.host} ${route.upstream} ${api} ${isMarked}`;
   let rules = known.get(key);
   if (!rules) {

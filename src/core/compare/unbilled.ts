@@ -1,3 +1,4 @@
+import { withoutBill } from '../apis/call';
 import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
 
@@ -6,6 +7,6 @@ export function withoutBills(session: Session): Turn[] {
   const turns = session.turns();
   if (turns.every(({ call }) => !call.usage)) return turns;
   const analysis = session.blankAnalysis();
-  for (const { call } of turns) analysis.add({ ...call, usage: null, firstPass: null, charge: null, diagnosis: null });
+  for (const { call } of turns) analysis.add(withoutBill(call));
   return analysis.turns;
 }

@@ -18,7 +18,7 @@ const recent: Counted[] = [];
 
 let encoding: typeof Encoding | undefined;
 
-/** Loaded only when needed, which for billed hits is never. The analysis cannot wait for an import. */
+/** Loaded only for a size that no bill states. The analysis cannot wait for an import. */
 function tokenizer(): typeof Encoding {
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   return (encoding ??= require('gpt-tokenizer/encoding/o200k_base') as typeof Encoding);

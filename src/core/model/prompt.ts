@@ -88,6 +88,15 @@ export function sameParams(a: Param[], b: Param[]): boolean {
   return a === b || (a.length === b.length && a.every((param, i) => isSame(param, b[i])));
 }
 
+/** Whether a request has any cache marker. */
+export function hasMarker({ tools, system, messages, caching }: Layers & Pick<Prompt, 'caching'>): boolean {
+  return (
+    caching.automatic !== undefined ||
+    messages.marked !== undefined ||
+    [system, tools].some((blocks) => blocks.findLast(({ mark }) => mark))
+  );
+}
+
 export function hasSameHead(a: Layers, b: Layers): boolean {
   return sameContents(a.tools, b.tools) && sameContents(a.system, b.system);
 }

@@ -8,7 +8,7 @@ import { isQuestion, newestOf } from './counterparts';
 import { codeChange, isBeyondLuck, MAY_BE_LUCK, pointsToEdit, showsCure } from './luck';
 import { missingTools, sentencesSent, type Rerun } from './missing';
 import { otherNumbers } from './numbers';
-import { sentencesIn, sidesOf, type Sentence } from './sentences';
+import { sentencesIn, sidesOf, versionsOf, type Sentence } from './sentences';
 import { superseded } from './superseded';
 import { Wording } from './wording';
 
@@ -124,10 +124,6 @@ function witnessesOf(strikes: Strike[], { after, pairs }: Rerun): Turn[] {
   return after.filter(
     (turn) => canShow(turn) && depthOf(turn) >= least && isSameAgent(example.turn.prompt, turn.prompt),
   );
-}
-
-function versionsOf({ fault }: Strike): [Sentence[], Sentence[]] {
-  return fault.change && isLiftable(fault) ? sidesOf(fault.change) : [[], []];
 }
 
 /** The history is part of the prefix too, for text that is written into it anew on each request. So is any other layer. */

@@ -3,6 +3,7 @@ import { isObject, type Json } from '../base/json';
 import { dynamicValues, type ValueKind } from '../diff/dynamic';
 import type { Block, Content } from '../model/block';
 import type { TextChange } from '../model/evidence';
+import { isLiftable, type Strike } from '../reminders/strikes';
 
 export interface Sentence {
   text: string;
@@ -59,6 +60,11 @@ export function sidesOf({ left, before, after, right }: TextChange): [Sentence[]
     return (sentence) => !words.has(sentence.words);
   };
   return [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
+}
+
+/** Those of a fault's text, where a reminder could carry it. */
+export function versionsOf({ fault }: Strike): [Sentence[], Sentence[]] {
+  return fault.change && isLiftable(fault) ? sidesOf(fault.change) : [[], []];
 }
 
 function sentence(text: string, isReminder: boolean): Sentence {

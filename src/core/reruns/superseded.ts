@@ -1,20 +1,19 @@
 // A state that moved into the history must be said again when it comes back, or the model's latest word is the wrong one.
 import { isReply } from '../model/block';
-import type { TextChange } from '../model/evidence';
-import { isLiftable, type Strike } from '../reminders/strikes';
+import type { Strike } from '../reminders/strikes';
 import type { Turn } from '../turns/turn';
-import { sentencesIn, sentencesOf, sidesOf, type Sentence } from './sentences';
+import { sentencesIn, sentencesOf, versionsOf, type Sentence } from './sentences';
 
 /** The sentences that became true on a turn, where its repeat has them only ahead of the version that they replaced. */
 export function superseded(strikes: Strike[], pairs: Map<Turn, Turn>): Sentence[] {
-  return strikes.flatMap(({ turn, fault }) => {
-    const later = pairs.get(turn);
-    return later && fault.change && isLiftable(fault) ? supersededIn(later, fault.change) : [];
+  return strikes.flatMap((strike) => {
+    const later = pairs.get(strike.turn);
+    return later ? supersededIn(later, strike) : [];
   });
 }
 
-function supersededIn({ prompt }: Turn, change: TextChange): Sentence[] {
-  const [old, fresh] = sidesOf(change);
+function supersededIn({ prompt }: Turn, strike: Strike): Sentence[] {
+  const [old, fresh] = versionsOf(strike);
   const lastSaid = ({ words }: Sentence): number =>
     prompt.messages.findLastIndex(
       (block) => !isReply(block) && sentencesOf(block.content).some((one) => one.words === words),

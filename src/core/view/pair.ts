@@ -1,4 +1,4 @@
-import type { Call } from '../apis/call';
+import { withoutBill, type Call } from '../apis/call';
 import type { Finding } from '../findings/findings';
 import { retoldBlocksOf } from '../lineage/lineage';
 import type { Session } from '../session';
@@ -68,11 +68,7 @@ export function telling(turns: Turn[], which: 'first' | 'latest'): Turn | undefi
 /** A bill and a time belong to the order in which the requests really came. */
 function unbilled({ call }: Turn): Call {
   return {
-    ...call,
-    usage: null,
-    firstPass: null,
-    charge: null,
-    diagnosis: null,
+    ...withoutBill(call),
     failed: false,
     exchange: { ...call.exchange, time: undefined },
   };

@@ -1,4 +1,4 @@
-import type { Call } from '../apis/call';
+import { withoutBill } from '../apis/call';
 import { once } from '../base/memoise';
 import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
 import { faultId } from '../findings/findings';
@@ -39,7 +39,7 @@ const PROSE = 'The same text comes to more tokens on some models than on others.
 
 const replaysOf = once<Traffic, Map<string, Replay>>(() => new Map());
 
-const unbilled = once((call: Call): Call => ({ ...call, usage: null, firstPass: null, charge: null, diagnosis: null }));
+const unbilled = once(withoutBill);
 
 /** Sends the traffic through some stages and then through an empty cache, once for each `key`. */
 export function* replay(traffic: Traffic, key = '', stages: () => Stage[] = () => []): Steps<Replay> {
