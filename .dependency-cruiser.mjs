@@ -2,7 +2,7 @@
 
 /** Each folder of a list imports only from those before it, types included. */
 const ORDERS = {
-  src: 'core logs capture source api mcp worker cli editor',
+  src: 'core logs capture trial source api mcp worker cli editor',
   'src/core': `base model providers apis diff cache turns lineage reminders causes analysis reruns findings session
     view gate whatif compare`,
   'src/source': 'syntax semantic flow frameworks prompt lint blame edit fixes',
@@ -22,7 +22,7 @@ export default {
   forbidden: [
     ...layers,
     { name: 'no-cycles', from: {}, to: { circular: true } },
-    { name: 'source-needs-no-traffic', from: { path: '^src/source/' }, to: { path: '^src/(logs|capture)/' } },
+    { name: 'source-needs-no-traffic', from: { path: '^src/source/' }, to: { path: '^src/(logs|capture|trial)/' } },
     { name: 'core-does-no-io', from: { path: '^src/core/' }, to: { dependencyTypes: ['core'], pathNot: 'crypto$' } },
     { name: 'only-editor-has-vscode', from: { pathNot: '^src/(editor/|extension)' }, to: { path: '(^|/)vscode(/|$)' } },
     {

@@ -1,5 +1,6 @@
 import type { CauseId, Placement } from '../core/model/evidence';
 import type { PromptLayer } from '../core/model/exchange';
+import type { Loss } from '../core/model/loss';
 
 /** A stretch of a source file. Offsets are UTF-16 indexes into the file's text. */
 export interface Span {
@@ -47,6 +48,10 @@ export interface Fix {
   /** What the user should know before accepting, in a sentence or two. The refactor preview shows it. */
   note: string;
   edits: Edit[];
+  /** `fix` applies an edit with a loss only when the user chooses it. */
+  loss?: Loss;
+  /** It cannot break a working program or raise its bill, so `lint --fix` applies it untried. */
+  isSafe?: boolean;
   /** Why `lint --fix` leaves it to a person: it rests on a guess, or is a choice or a trade-off. */
   doubt?: string;
   /** It is not known that the text reaches the request that the fix edits. */
