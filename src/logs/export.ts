@@ -27,7 +27,7 @@ export async function readExchanges(paths: string[]): Promise<{ exchanges: Excha
 export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<string> {
   for (const exchange of exchanges) {
     const { url, headers, status, firstByteMs, durationMs, response } = exchange;
-    const { sentFrom, id, missing, lacksMarkers, follows, opening, compacted } = exchange;
+    const { sentFrom, stack, id, missing, lacksMarkers, follows, opening, compacted } = exchange;
     const exact = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
     const time = exchange.coarseTime ? exact?.replace('.000Z', 'Z') : exact;
     const fields = {
@@ -40,6 +40,7 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
       durationMs,
       response,
       sentFrom,
+      stack,
       id,
       missing,
       lacksMarkers,

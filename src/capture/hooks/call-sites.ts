@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { SourceMap, type SourceMapPayload } from 'node:module';
-import { resolve, sep } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Source } from '../../core/model/exchange';
 import type { Callers } from '../record/messages';
@@ -8,6 +8,7 @@ import { isLibraryFile, type Frame } from './protocol';
 
 const MAP_COMMENT = '//# sourceMappingURL=';
 const MAX_KEPT_MAPS = 20;
+const HEADER_LINES = 5;
 
 interface FileMap {
   map: SourceMap;
@@ -15,20 +16,23 @@ interface FileMap {
   base: URL;
 }
 
-/** Chooses the line that sent a request from the frames that its hook saw. */
+/** Turns the frames that a hook saw into lines of the user's own code. */
 export class CallSites {
   /** By a file's path and time of change. */
   private readonly maps = new Map<string, FileMap | undefined>();
 
   constructor(private readonly dist: string) {}
 
-  /** The innermost frame of the user's own code, in the file that they wrote. */
-  find({ frames, cwd }: Callers): Source | undefined {
+  /** Innermost first, in the files that the user wrote. A line that recurs, as in a loop of awaits, is given once. */
+  stackOf({ frames, cwd }: Callers): Source[] {
+    const stack: Source[] = [];
     for (const frame of frames) {
-      const site = frame.file.startsWith(this.dist + sep) ? undefined : this.original(frame, cwd);
-      if (site && !isLibraryFile(site.file) && !isLifter(site.file)) return site;
+      if (frame.file.startsWith(this.dist + sep)) continue;
+      const site = this.original(frame, cwd);
+      if (!site || isLibraryFile(site.file) || isReminderHelper(site.file)) continue;
+      if (!stack.some(({ file, line }) => file === site.file && line === site.line)) stack.push(site);
     }
-    return undefined;
+    return stack;
   }
 
   private original({ file, line, column }: Frame, cwd: string): Source | undefined {
@@ -61,9 +65,13 @@ export class CallSites {
   }
 }
 
-/** The file that the reminder fix adds may wrap a request, but the user's own line is what sends it. */
-function isLifter(file: string): boolean {
-  return /reminders\d*\.\w+$/.test(file) && /^(?:const )?REMINDER_KEY = /m.test(readFileSync(file, 'utf8'));
+/** The file that a reminder fix adds may wrap a request, but the user's own line is what sends it. */
+function isReminderHelper(file: string): boolean {
+  if (!/reminder/i.test(basename(file))) return false;
+  const text = readFileSync(file, 'utf8');
+  const header = text.split('\n', HEADER_LINES).join('\n');
+  // A helper that version 0.2.0 or an earlier one wrote has a key, and no such header.
+  return header.includes('Cacheblame') || /^(?:const )?REMINDER_KEY = /m.test(text);
 }
 
 function readMap(file: string): FileMap | undefined {

@@ -24,9 +24,14 @@ export function runRecorder({ file, launch, dist }: RecorderOptions, intake: Mes
         command: redactCommand(one.command, keysOf(call.headers, call.url)),
       });
       const started = launch ?? callers?.launch;
-      const sentFrom = callers && sites.find(callers);
+      const stack = callers ? sites.stackOf(callers) : [];
+      const [sentFrom] = stack;
       const code = sentFrom && callers?.launch && digests.of(redacted(callers.launch), sentFrom);
-      const origin = { sentFrom, launch: started && { ...redacted(started), ...(code && { code }) } };
+      const origin = {
+        sentFrom,
+        stack: sentFrom && stack,
+        launch: started && { ...redacted(started), ...(code && { code }) },
+      };
       writer.write('request' in record ? { ...record, ...origin } : record);
       answer({ outcome: 'request' in record ? 'recorded' : 'uncaptured' });
     } catch (error) {

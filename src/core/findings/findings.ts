@@ -88,6 +88,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
           tools: tools && [...new Set([...tools, ...all.flatMap(({ fault }) => fault.tools ?? [])])],
           param,
           sentFrom: sendersOf(struck),
+          stacks: stacksOf(struck),
           reminder,
           agent: agentOf(example.turn, client?.name),
         },
@@ -130,6 +131,15 @@ export function sendersOf(turns: Turn[]): Source[] | undefined {
   const lines = turns.flatMap(({ call }) => call.exchange.sentFrom ?? []);
   const distinct = [...new Map(lines.map((line) => [`${line.file}:${line.line}`, line])).values()];
   return distinct.length ? distinct : undefined;
+}
+
+export function stacksOf(turns: Turn[]): Source[][] | undefined {
+  const distinct = new Map<string, Source[]>();
+  for (const { call } of turns) {
+    const { stack } = call.exchange;
+    if (stack) distinct.set(JSON.stringify(stack), stack);
+  }
+  return distinct.size ? [...distinct.values()] : undefined;
 }
 
 export function agentOf({ prompt }: Turn, client: string | undefined): Evidence['agent'] {

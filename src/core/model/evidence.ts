@@ -80,6 +80,8 @@ export interface Evidence {
   param?: string;
   /** The lines that sent the struck requests, where the capture recorded them. */
   sentFrom?: Source[];
+  /** The distinct stacks of the user's frames under those requests, each innermost first. */
+  stacks?: Source[][];
   /** Where a reminder should go for this traffic. Only for changing text in the tools or the system prompt. */
   reminder?: ReminderAdvice;
   /** Tells whether some source code is the agent that sent the request at all. */

@@ -57,8 +57,12 @@ export interface Exchange {
   durationMs?: number;
   /** The provider's whole response object or any part of it. A stream is assembled into the same shape. */
   response?: JsonObject;
+  /** What the log itself says that the whole call cost, input and output, in dollars. */
+  costUsd?: number;
   /** The innermost frame of the user's own code that sent the request. The path is absolute. */
   sentFrom?: Source;
+  /** All of the user's frames, from `sentFrom` outwards, across awaits, tasks and threads. Each line is given once. */
+  stack?: Source[];
   /** The start of the program that sent it. Only a capture knows. */
   launch?: Launch;
 

@@ -1,4 +1,5 @@
-import { asArray, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
+import type { Source } from '../../core/model/exchange';
 import { redactHeaders } from '../credentials/redact';
 import { Cursor } from '../json/cursor';
 import { parseAsLogged } from '../json/parse';
@@ -86,4 +87,17 @@ export function amountOf(value: Json | undefined): number | undefined {
 
 export function elapsed(start: number | undefined, end: number | undefined): number | undefined {
   return start === undefined || end === undefined ? undefined : amountOf(end - start);
+}
+
+export function sourceOf(value: Json | undefined): Source | undefined {
+  const { file, line } = asObject(value);
+  const isLine = typeof line === 'number' && Number.isInteger(line) && line > 0;
+  return typeof file === 'string' && isLine ? { file, line } : undefined;
+}
+
+export function stackOf(value: Json | undefined): Source[] | undefined {
+  const frames = asArray(value)
+    .map(sourceOf)
+    .filter((frame) => frame !== undefined);
+  return frames.length > 0 ? frames : undefined;
 }

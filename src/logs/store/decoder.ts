@@ -1,6 +1,6 @@
 import { asArray, asNumber, asObject, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
 import type { Exchange, RebuiltHistory, Skipped, Source } from '../../core/model/exchange';
-import { UNANSWERED } from '../decoding/fields';
+import { sourceOf, stackOf, UNANSWERED } from '../decoding/fields';
 import { MAX_DEPTH, TOO_DEEP } from '../json/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
 import { contain, Damaged, List, type Part } from './parts';
@@ -56,9 +56,8 @@ export class CaptureDecoder {
     if (isObject(response)) exchange.response = response;
     // The call ended with no byte of a reply: it hung, or was cut.
     else if (durationMs !== undefined && firstByteMs === undefined) exchange.response = UNANSWERED;
-    if (isObject(sentFrom) && typeof sentFrom.file === 'string' && typeof sentFrom.line === 'number') {
-      exchange.sentFrom = { file: sentFrom.file, line: sentFrom.line };
-    }
+    if (sourceOf(sentFrom)) exchange.sentFrom = sourceOf(sentFrom);
+    if (fields.stack) exchange.stack = stackOf(fields.stack);
     const { command, cwd, time: started, code } = asObject(fields.launch);
     const words = asArray(command).filter((word) => typeof word === 'string');
     if (words.length && typeof cwd === 'string' && typeof started === 'number') {

@@ -19,12 +19,13 @@ export class CaptureEncoder {
 
   /** The exchange must already be redacted. */
   encode(exchange: StoredExchange): string {
-    const { headers, request, response, launch } = exchange;
+    const { headers, request, response, launch, stack } = exchange;
     const fields = {
       ...exchange,
       source: undefined,
       headers: headers && new Reference(this.storeValue(headers)),
       launch: launch && new Reference(this.storeValue({ ...launch })),
+      stack: stack && new Reference(this.storeList(stack.map((frame) => ({ ...frame })))),
       request: this.shareFields(request),
       response: response && this.shareFields(response),
     };

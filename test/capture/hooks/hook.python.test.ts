@@ -51,6 +51,27 @@ with concurrent.futures.ThreadPoolExecutor() as pool:
   ]);
 });
 
+test('records the frames that led to a request, across tasks and threads, but not those of a reminder helper', async () => {
+  const { url } = await provider();
+  const cwd = realpathSync(
+    project({
+      'reminders.py': '# Written by Cacheblame.\ndef wrapped(send, *args, **kwargs):\n    send(*args, **kwargs)\n',
+      'main.py': `import asyncio, requests, reminders
+def ask():
+    reminders.wrapped(requests.post, "${url}/v1/responses", json={"model": "m", "input": "Hi"})
+async def turn():
+    await asyncio.to_thread(ask)
+async def chat():
+    await asyncio.gather(turn())
+asyncio.run(chat())
+`,
+    }),
+  );
+  const { records } = await capture(['python3', 'main.py'], { cwd, env });
+  expect(records[0].stack.map(({ line }) => line)).toEqual([3, 5, 7, 8]);
+  expect(records[0].sentFrom).toEqual(records[0].stack[0]);
+});
+
 test('offline, no library reaches a gateway or another machine, and other local servers are reached', async () => {
   const { url, port, seen } = await provider();
   const cwd = project({

@@ -64,6 +64,23 @@ export async function ask(content: string): Promise<unknown> {
     expect(records).toMatchObject([{ sentFrom: { file: join(cwd, 'worker.mjs'), line: 2 } }]);
   });
 
+  test('comes with the frames that led to it, but not those of a reminder helper', async () => {
+    const cwd = withPackages({
+      'reminders.mjs': `// Written by Cacheblame.\nexport const send = (client, body) => client.messages.create(body);`,
+      'main.mjs': `import Anthropic from '@anthropic-ai/sdk';
+        import { send } from './reminders.mjs';
+        const ask = () => send(new Anthropic(), { model: 'm', max_tokens: 9, messages: [] });
+        async function turn() {
+          await new Promise((resolve) => setTimeout(resolve, 1));
+          await ask();
+        }
+        await turn();`,
+    });
+    const { records } = await capture([node, 'main.mjs'], { ...offline, cwd });
+    const stack = [3, 6, 8].map((line) => ({ file: join(cwd, 'main.mjs'), line }));
+    expect(records).toMatchObject([{ sentFrom: stack[0], stack }]);
+  });
+
   test('is found behind a framework that we do not know', async () => {
     const cwd = withPackages({
       'app/main.mjs': `import { ask } from 'kit';\nawait ask();`,

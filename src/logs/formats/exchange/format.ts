@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asArray, asObject, asString, type Json, type JsonObject } from '../../../core/base/json';
-import type { Exchange, Source } from '../../../core/model/exchange';
+import { asArray, asObject, asString, type JsonObject } from '../../../core/base/json';
+import type { Exchange } from '../../../core/model/exchange';
 import { LAYERS } from '../../../core/model/prompt';
-import { amountOf, bodyOf, headersOf } from '../../decoding/fields';
+import { amountOf, bodyOf, headersOf, sourceOf, stackOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
 import { timesIn, withoutReply } from './beside';
@@ -62,6 +62,7 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     durationMs: amountOf(record.durationMs),
     response,
     sentFrom: sourceOf(record.sentFrom),
+    stack: stackOf(record.stack),
     id: idOf(record, { time, request }, context.outbox),
     missing: missing.length > 0 ? missing : undefined,
     lacksMarkers: record.lacksMarkers === true || undefined,
@@ -69,13 +70,6 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     opening: missing.includes('messages') ? asString(record.opening) : undefined,
     compacted: record.compacted === true || undefined,
   };
-}
-
-function sourceOf(value: Json | undefined): Source | undefined {
-  const { file, line } = asObject(value);
-  return typeof file === 'string' && typeof line === 'number' && Number.isInteger(line) && line > 0
-    ? { file, line }
-    : undefined;
 }
 
 /** Other programs use `id` for a conversation, or count from 1 in every file. That must not lose an exchange. */

@@ -6,7 +6,7 @@ import os
 from time import monotonic, time
 
 from . import LAUNCH
-from .callers import find_sender
+from .callers import find_callers
 from .channel import Delivery, is_capturing
 from .patching import guarded
 from .paths import is_turn_path
@@ -28,12 +28,11 @@ class Copy:
     def __init__(self, url: str, headers: Iterable[tuple[str, str]]) -> None:
         self._start = monotonic()
         self._has_ended = False
-        sender = find_sender()
         head = {
             "time": round(time() * 1000),
             "url": url,
             "headers": {name.lower(): value for name, value in headers},
-            "frames": [{"file": os.path.abspath(sender[0]), "line": sender[1]}] if sender else [],
+            "frames": [{"file": os.path.abspath(file), "line": line} for file, line in find_callers() or []],
             "cwd": os.getcwd(),
             "launch": LAUNCH,
         }
