@@ -2,10 +2,10 @@ import { count, dollars, excerpt, list } from '../core/base/format';
 import { strikesOf, type Finding } from '../core/findings/findings';
 import type { Turn } from '../core/turns/turn';
 import { fenced, inline } from './briefing/markdown';
-import { causeRules, frameworkRules, GENERAL_RULES, providerRules } from './briefing/rules';
 import { fixCommand, verification } from './briefing/verification';
 import type { ProblemOptions } from './options';
 import { chooseProblem, type ChosenProblem } from './problem';
+import { rulesFor } from './recipe';
 
 export interface BriefOptions extends ProblemOptions {
   /** How the reader starts the command line. By default `['cacheblame']`. */
@@ -20,22 +20,10 @@ const LONGEST_VALUE = 300;
 /** A task for a coding agent, in Markdown: the evidence of one fault, its lines, the rules, and how to verify a fix. */
 export async function brief(logs: string[], options: BriefOptions = {}): Promise<string> {
   const problem = await chooseProblem(logs, options);
-  const { finding, sites, turns, project } = problem;
+  const { finding, sites, turns } = problem;
   const { program = ['cacheblame'] } = options;
   const cause = finding?.cause ?? sites[0]?.cause ?? 'unexplained';
-  const turn = turns[(finding?.turns.at(-1) ?? 0) - 1];
-  const files = [
-    ...sites.slice(0, 1).flatMap((site) => [site, ...site.related]),
-    ...(finding?.evidence.sentFrom ?? []),
-  ];
-  const rules = finding?.client
-    ? [`The requests come from ${finding.client}, whose code is not in this project. Change its settings, and no code.`]
-    : [
-        ...causeRules(cause, finding?.evidence),
-        ...frameworkRules(cause, files.map(({ file }) => project.textOf(file) ?? '').join('\n')),
-        ...(turn ? providerRules(cause, turn) : []),
-        ...GENERAL_RULES,
-      ];
+  const rules = rulesFor(problem);
   const sections = [
     `# Mend a prompt cache fault: ${cause}`,
     'A provider caches a prompt by its start: the tools, then the system prompt, then the messages. So each request should begin with the whole of the one before it. Everything after the first difference is paid for again.',

@@ -13,6 +13,8 @@ export interface SourceOptions {
   source?: string;
   /** @internal Leaves out the files that a link leads to from outside that folder. */
   isConfined?: boolean;
+  /** @internal The texts that an editor holds and has not saved, by absolute path. */
+  unsaved?: Record<string, string>;
 }
 
 /** Chooses one fault: by default the costliest that is open, or without a log the gravest that lint finds. */

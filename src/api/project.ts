@@ -7,6 +7,7 @@ import type { Source } from '../core/model/exchange';
 import { blame } from '../source/blame/blame';
 import { Workspace } from '../source/semantic/workspace';
 import { isInside } from './inside';
+import type { SourceOptions } from './options';
 
 /** The source under one folder, whose files are named from there. */
 export class Project {
@@ -20,7 +21,8 @@ export class Project {
     {
       grammars = dirname(fileURLToPath(import.meta.url)),
       isConfined,
-    }: { grammars?: string; isConfined?: boolean } = {},
+      unsaved = {},
+    }: SourceOptions & { grammars?: string } = {},
   ): Promise<Project> {
     const kind = await stat(folder).catch((error: NodeJS.ErrnoException) => {
       const reason = error.code === 'ENOENT' ? 'there is no such folder.' : error.message;
@@ -28,6 +30,7 @@ export class Project {
     });
     const root = kind.isDirectory() ? resolve(folder) : dirname(resolve(folder));
     const workspace = await Workspace.open([folder], { grammars });
+    for (const [file, text] of Object.entries(unsaved)) workspace.update(file, text);
     const project = new Project(root, workspace);
     for (const { path } of isConfined ? [...workspace.files(), ...workspace.lifters()] : []) {
       if (project.textOf(path) === undefined) workspace.set(path, undefined);
