@@ -88,11 +88,11 @@ function codeOf({ project, sites, finding }: ChosenProblem): string[] {
 }
 
 function remediesOf({ finding, remedies: { fixes, advice } }: ChosenProblem, command: string): string[] {
-  const automatic = fixes.find(({ doubt }) => !doubt);
+  const automatic = fixes.find(({ isSafe }) => isSafe);
   const suggestions = [
     ...(finding ? [finding.cure] : []),
     ...(advice ? [advice.reason, ...(advice.code?.split(/\r?\n/) ?? [])] : []),
-    ...(automatic ? [] : fixes.map(({ title, doubt }) => `${title}. ${doubt}`)),
+    ...(automatic ? [] : fixes.map(({ title, note }) => `${title}. ${note}`)),
   ];
   return [
     ...(suggestions.length ? ['Cacheblame suggests:', fenced([...new Set(suggestions)])] : []),

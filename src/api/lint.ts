@@ -1,9 +1,10 @@
 import type { Finding } from '../core/findings/findings';
 import type { CauseId } from '../core/model/evidence';
 import type { Source } from '../core/model/exchange';
-import { decide } from '../source/fixes/decide';
-import { fixAll } from '../source/fixes/fix-all';
+import { obstacleTo } from '../source/edit/obstacle';
+import { fixAll, isInScope } from '../source/fixes/fix-all';
 import { problemsOf } from '../source/fixes/problems';
+import { remediesFor } from '../source/fixes/remedies';
 import type { Fix, Remedies, Site } from '../source/site';
 import type { LogOptions } from './options';
 import { Project } from './project';
@@ -12,7 +13,7 @@ import { rewrite } from './rewrite';
 export interface LintOptions extends LogOptions {
   /** A log whose evidence is added. */
   log?: string;
-  /** Applies the fixes that need no choice, and writes the files. */
+  /** Applies the safe fixes, and writes the files. With `log`, only those for its findings. */
   fix?: boolean;
   /** @internal */
   isConfined?: boolean;
@@ -51,19 +52,20 @@ export async function lintProject(project: Project, options: LintOptions): Promi
   const { log, prices, fix } = options;
   if (prices !== undefined && log === undefined) throw new Error('--prices needs --log.');
   const { workspace } = project;
-  const traffic = log === undefined ? [] : await findingsIn(log, project, options);
+  const traffic = log === undefined ? undefined : await findingsIn(log, project, options);
 
   const original = new Map([...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [path, text]));
   const applied = fix ? fixAll(workspace, traffic) : [];
   const edited = [...new Set(applied.flatMap((each) => each.fix.edits.map(({ file }) => file)))];
   if (fix) rewrite(edited.map((file) => ({ file, before: original.get(file), after: workspace.text(file) ?? '' })));
 
-  const open = traffic.filter((each) => !applied.some(({ finding }) => finding === each));
-  const problems = problemsOf(workspace, open);
-  const findings = problems.map((problem): LintFinding => {
+  const open = traffic?.filter((each) => !applied.some(({ finding }) => finding === each)) ?? [];
+  const findings = problemsOf(workspace, open).map((problem): LintFinding => {
     const { site, finding, others } = problem;
-    const { fixes, advice } = decide(problem, { workspace, problems });
-    const reason = fixes.some(({ doubt }) => !doubt) ? undefined : (fixes[0]?.doubt ?? finding?.cure);
+    const { fixes, advice } = remediesFor(workspace, problem);
+    const reason = fixes[0] ? obstacleFor(fixes[0], project) : finding?.cure;
+    const isAutomatic = (each: Fix): boolean =>
+      each.isSafe === true && isInScope(problem, log !== undefined) && !obstacleFor(each, project);
     const { cause, message } = problem.finding === undefined ? problem.site : problem.finding;
     return {
       cause,
@@ -74,7 +76,7 @@ export async function lintProject(project: Project, options: LintOptions): Promi
       wastedUsd: finding?.wastedUsd ?? null,
       hidden: finding?.hidden ?? false,
       locations: project.linesOf([site ?? [], site?.hole ?? [], others].flat()),
-      fixes: fixes.map(({ id, title, note, doubt }) => ({ id, title, note, automatic: !doubt })),
+      fixes: fixes.map((each) => ({ id: each.id, title: each.title, note: each.note, automatic: isAutomatic(each) })),
       advice: advice ?? (reason ? { reason } : null),
     };
   });
@@ -84,6 +86,11 @@ export async function lintProject(project: Project, options: LintOptions): Promi
     return { cause: site.cause, fix: id, title, note, location, files };
   });
   return { version: 1, findings, fixed, fileCount: workspace.files().filter(({ grammar }) => grammar).length };
+}
+
+function obstacleFor({ edits }: Fix, project: Project): string | undefined {
+  const file = edits.find((edit) => obstacleTo(edit.file))?.file;
+  return file && `${project.nameOf(file)} ${obstacleTo(file)}`;
 }
 
 /** What a later run has shown to be fixed is no longer a fault of the source. */

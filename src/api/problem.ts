@@ -3,8 +3,8 @@ import { list } from '../core/base/format';
 import type { Finding } from '../core/findings/findings';
 import type { Source } from '../core/model/exchange';
 import type { Turn } from '../core/turns/turn';
-import { decide } from '../source/fixes/decide';
 import { problemsOf } from '../source/fixes/problems';
+import { remediesFor } from '../source/fixes/remedies';
 import type { Remedies, Site } from '../source/site';
 import type { ProblemOptions } from './options';
 import { Project } from './project';
@@ -43,7 +43,7 @@ export async function chooseProblem(logs: string[], options: ProblemOptions): Pr
     turns: session?.turns() ?? [],
     finding,
     sites: problem?.site ? [problem.site, ...problem.others] : [],
-    remedies: problem ? decide(problem, { workspace, problems }) : { fixes: [] },
+    remedies: problem ? remediesFor(workspace, problem) : { fixes: [] },
   };
 }
 

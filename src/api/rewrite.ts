@@ -1,5 +1,6 @@
 // Writes edited source files back without losing anything: not a byte order mark, an owner, a link or half a fix.
 import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { obstacleTo } from '../source/edit/obstacle';
 
 export interface Rewrite {
   file: string;
@@ -13,6 +14,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** A fix may span files, so all of them are written or none. Each is written in place, which keeps its owner and links. */
 export function rewrite(rewrites: Rewrite[]): void {
   const writes = rewrites.map(({ file, before, after }) => {
+    const obstacle = obstacleTo(file);
+    if (obstacle) throw new Error(`${file} ${obstacle} Nothing was written.`);
     const old = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
     const mark = old?.startsWith('\uFEFF') ? '\uFEFF' : '';
     if (old?.slice(mark.length) !== before)

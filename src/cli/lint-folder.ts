@@ -32,7 +32,7 @@ function print({ findings, fixed, fileCount }: LintReport): void {
     const lines = [
       message,
       ...(turns.length ? [evidence] : []),
-      ...fixes.map(({ title, automatic }) => `${automatic ? 'With --fix' : 'In the editor'}: ${title}`),
+      ...fixes.map(({ title, automatic }) => `${automatic ? 'With --fix' : 'To try with `cacheblame fix`'}: ${title}`),
       ...(advice ? [`No automatic fix. ${advice.reason}`] : []),
       ...(advice?.code?.split(/\r?\n/).map((line) => `  ${line.replaceAll('\t', '  ')}`) ?? []),
     ];

@@ -8,7 +8,7 @@ export function registerLint(program: Command): void {
     .argument('<dir>', 'the folder with the source')
     .option('--log <log>', 'add the evidence of a log file or folder')
     .option('--prices <file>', 'a JSON file of your own prices, for --log')
-    .option('--fix', 'apply the fixes that need no choice')
+    .option('--fix', 'apply the safe fixes; with --log, only for its findings')
     .option('--json', 'print JSON')
     .action(async (folder: string, options: LintFlags) => (await import('./lint-folder')).lintFolder(folder, options));
 }

@@ -39,11 +39,10 @@ export interface Edit {
   creates?: boolean;
 }
 
-export type FixId = 'move-to-reminder' | 'sort' | 'allowed-tools' | 'add-breakpoint' | 'longer-ttl' | 'defer-tool';
-
 /** One way to cure a site. Where the user has a choice, each choice is a fix of its own. */
 export interface Fix {
-  id: FixId;
+  /** Unique among the fixes for one site, and the same each time. `fix --edit` takes it. */
+  id: string;
   title: string;
   /** What the user should know before accepting, in a sentence or two. The refactor preview shows it. */
   note: string;
@@ -52,7 +51,7 @@ export interface Fix {
   loss?: Loss;
   /** It cannot break a working program or raise its bill, so `lint --fix` applies it untried. */
   isSafe?: boolean;
-  /** Why `lint --fix` leaves it to a person: it rests on a guess, or is a choice or a trade-off. */
+  /** The guess that it rests on. */
   doubt?: string;
   /** It is not known that the text reaches the request that the fix edits. */
   isPlaceGuessed?: boolean;
@@ -60,7 +59,13 @@ export interface Fix {
   placement?: Placement;
 }
 
+export interface RemedyOptions {
+  /** The request that the user has pointed at. */
+  call?: Span;
+}
+
 export interface Remedies {
+  /** In order of preference. */
   fixes: Fix[];
   /** Where no edit is safe: why not, and the exact lines to add by hand. */
   advice?: { reason: string; code?: string; language?: string };

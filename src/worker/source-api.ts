@@ -1,6 +1,7 @@
 import { heedingLint } from '../api/warnings';
-import { decide, type Observed } from '../source/fixes/decide';
+import type { Evidence } from '../core/model/evidence';
 import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
+import { remediesFor } from '../source/fixes/remedies';
 import { Workspace } from '../source/semantic/workspace';
 import type { Fix, Site, Span } from '../source/site';
 import type { Mark, Marks, Place, PlacedFix, SourceApi, SourceEvent } from './protocol';
@@ -11,7 +12,7 @@ const MOST_RIVALS = 4;
 export function sourceApi(grammars: string, emit: (event: SourceEvent) => void): SourceApi {
   let opening: Promise<Workspace> | undefined;
   let stop = new AbortController();
-  let problems: Problem<Observed & { id: string }>[] = [];
+  let problems: Problem<{ id: string; evidence: Evidence }>[] = [];
   const offers = new Map<string, Pick<Fix, 'placement'> | undefined>();
 
   function current(): Promise<Workspace> {
@@ -54,7 +55,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
         // Working out a fix can take seconds in a large project, so typing elsewhere does not repeat it.
         const place = site && `${finding.id} ${site.file} ${workspace.text(site.file)?.slice(site.start, site.end)}`;
         if (place && !offers.has(place)) {
-          const [fix] = decide(problem, { workspace, problems }).fixes;
+          const [fix] = remediesFor(workspace, problem).fixes;
           offers.set(place, fix && { placement: fix.placement });
         }
         result.blamed[finding.id] = { mark, fix: offers.get(place ?? '') };
@@ -65,7 +66,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       const workspace = await current();
       const problem = problems.find((each) => each.site?.cause === site.cause && isSameSpan(each.site, site));
       if (!problem) throw new Error('The code has changed since this fix was offered.');
-      const found = decide(problem, { workspace, problems }, call && spanOf(workspace, call));
+      const found = remediesFor(workspace, problem, { call: call && spanOf(workspace, call) });
       const root = site.file.slice(0, -(workspace.file(site.file)?.relativePath ?? site.file).length);
       const placed = (fix: Fix): PlacedFix => ({
         ...fix,

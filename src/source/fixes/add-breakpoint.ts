@@ -23,7 +23,6 @@ import type { SourceFile } from '../syntax/tree';
 import type { Node } from '../syntax/tree';
 import { callAround, callOf, nameOf, unwrap, valueAt } from '../syntax/shapes';
 import { markSystem } from './mark-system';
-import { faultsOf, warningAbout } from './unstable-prefix';
 
 export function addBreakpoint(node: Node, evidence: Evidence | undefined): Remedies {
   const request = requestAround(node);
@@ -47,11 +46,9 @@ function fixFor(request: Request, evidence: Evidence | undefined): Fix {
   if (isSingle) markSystem(plan, request);
   else markRequest(plan, request, request.marking ?? refuse(whyUnmarkable(request)));
   const isCovered = isSingle || markSystemToo(plan, request, room > 1);
-  const [fault] = faultsOf(request);
   const note = [
-    fault && warningAbout(fault, request),
     'Claude then caches the prompt for five minutes. Writing it costs a quarter more than plain input, and reading it a tenth or less.',
-    !fault && 'It raises the bill if the tools or the system prompt change on every turn.',
+    'It raises the bill if the tools or the system prompt change on every turn.',
     !isCovered && 'The system prompt gets no marker of its own, so it is written again when early messages change.',
   ];
   return {

@@ -96,7 +96,7 @@ function fixFor(choice: Node, requests: Request[]): Fix {
   const note =
     'The model sees every tool, and OpenAI lets it call only the allowed ones. The code that runs tools should still refuse the others.';
   const title = 'Send every tool, and limit them with allowed_tools';
-  return { id: 'allowed-tools', title, note, edits: plan.finish(), doubt: `It is a trade-off. ${note}` };
+  return { id: 'allowed-tools', title, note, edits: plan.finish() };
 }
 
 /** The code for the request's tools as they would be without the choice. */

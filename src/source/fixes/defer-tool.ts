@@ -55,5 +55,5 @@ export function deferTools(node: Node, evidence: Evidence | undefined): Fix[] {
   const title = `Load ${definitions.map((each) => `\`${toolName(each)}\``).join(', ')} through tool search`;
   const note =
     'A deferred tool is not part of the cached prefix, so it can be added at any time, though not taken away once it was loaded. The model has to search for it first, and its replies have to be stored whole.';
-  return [{ id: 'defer-tool', title, note, edits, doubt: `It is a trade-off. ${note}` }];
+  return [{ id: 'defer-tool', title, note, edits }];
 }

@@ -1,9 +1,11 @@
-// Applies every automatic fix to a workspace, in memory.
+// Applies every safe fix to a workspace, in memory.
+import type { Evidence } from '../../core/model/evidence';
+import { obstacleTo } from '../edit/obstacle';
 import type { Workspace } from '../semantic/workspace';
 import type { Fix, Site } from '../site';
 import { applied as withEdits } from '../syntax/change';
-import { decide, type Observed } from './decide';
-import { problemsOf } from './problems';
+import { problemsOf, type Problem } from './problems';
+import { remediesFor } from './remedies';
 
 export interface Applied<F> {
   /** As it was before this fix. */
@@ -14,28 +16,39 @@ export interface Applied<F> {
 
 const MAX_FIXES = 500;
 
-/** Each fix is worked out on the text that the one before left, so that several can meet in one statement. */
-export function fixAll<F extends Observed>(workspace: Workspace, findings: F[]): Applied<F>[] {
+/**
+ * With the findings of a log, only those are fixed. Each fix is worked out on the text that the one before left, so
+ * that several can meet in one statement.
+ */
+export function fixAll<F extends { evidence: Evidence }>(workspace: Workspace, findings?: F[]): Applied<F>[] {
   const applied: Applied<F>[] = [];
-  for (let before = -1; before < applied.length && applied.length < MAX_FIXES;) {
-    before = applied.length;
-    const open = findings.filter((each) => !applied.some(({ finding }) => finding === each));
-    const problems = problemsOf(workspace, open);
-    // Whether a marker pays depends on what the other fixes leave.
-    const isMarker = (site: Site | undefined): number => Number(/breakpoint/.test(site?.cause ?? ''));
-    for (const problem of problems.toSorted((a, b) => isMarker(a.site) - isMarker(b.site))) {
-      const { site, finding } = problem;
-      const fix = decide(problem, { workspace, problems }).fixes.find(({ doubt }) => !doubt);
-      if (!site || !fix) continue;
-      applyFix(workspace, fix);
-      applied.push({ site, finding, fix });
-      break;
-    }
+  while (applied.length < MAX_FIXES) {
+    const open = findings?.filter((each) => !applied.some(({ finding }) => finding === each));
+    const next = nextFix(workspace, open);
+    if (!next) break;
+    applyFix(workspace, next.fix);
+    applied.push(next);
   }
   return applied;
 }
 
-export function applyFix(workspace: Workspace, { edits }: Fix): void {
+function nextFix<F extends { evidence: Evidence }>(workspace: Workspace, findings?: F[]): Applied<F> | undefined {
+  for (const problem of problemsOf(workspace, findings ?? [])) {
+    const { site, finding } = problem;
+    if (!site || !isInScope(problem, findings !== undefined)) continue;
+    const { fixes } = remediesFor(workspace, problem);
+    const fix = fixes.find(({ isSafe, edits }) => isSafe && !edits.some(({ file }) => obstacleTo(file)));
+    if (fix) return { site, finding, fix };
+  }
+  return undefined;
+}
+
+/** Whether `lint --fix` touches a problem at all. A hint costs too little to be worth an edit. */
+export function isInScope({ site, finding }: Problem<unknown>, hasLog: boolean): boolean {
+  return hasLog ? finding !== undefined : site?.severity !== 'hint';
+}
+
+export function applyFix(workspace: Workspace, { edits }: Pick<Fix, 'edits'>): void {
   for (const file of new Set(edits.map((edit) => edit.file))) {
     const own = edits.filter((edit) => edit.file === file);
     workspace.set(file, withEdits(workspace.text(file) ?? '', own));

@@ -31,9 +31,7 @@ export function longerLifetime(node: Node, evidence: Evidence | undefined): Reme
   const note =
     'Every cache write then costs twice the input price instead of 1.25 times. That pays only if gaps of 5 to 60 minutes are common.';
   return {
-    fixes: [
-      { id: 'longer-ttl', title: 'Keep the cache for one hour', note, edits, doubt: `It is a trade-off. ${note}` },
-    ],
+    fixes: [{ id: 'longer-ttl', title: 'Keep the cache for one hour', note, edits }],
   };
 }
 

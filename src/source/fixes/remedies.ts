@@ -1,18 +1,28 @@
 import type { Evidence } from '../../core/model/evidence';
 import { nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
-import type { Remedies, Site, Span } from '../site';
+import type { Remedies, RemedyOptions, Site } from '../site';
 import { addBreakpoint } from './add-breakpoint';
 import { allowedTools } from './allowed-tools';
 import { deferTools } from './defer-tool';
 import { longerLifetime } from './longer-ttl';
+import type { Problem } from './problems';
 import { moveToReminder } from './reminder/fix';
 import { sortOnCopy } from './sort/sort';
 
-/** The edits that cure a site or, where none is safe, what to do by hand. `call` is one that the user has pointed at. */
-export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, call?: Span): Remedies {
+/** The remedies at the likeliest place of a problem. */
+export function remediesFor(
+  workspace: Workspace,
+  { site, finding }: Problem<{ evidence: Evidence }>,
+  options?: RemedyOptions,
+): Remedies {
+  return site ? remedies(workspace, site, finding?.evidence, options) : { fixes: [] };
+}
+
+/** The edits that may cure a site or, where there is none, what to do by hand. Only a trial tells which of them do. */
+export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, options: RemedyOptions = {}): Remedies {
   if (site.cause === 'dynamic-value' || site.cause === 'system-changed' || site.cause === 'tool-edited') {
-    return moveToReminder(workspace, site, evidence, call);
+    return moveToReminder(workspace, site, evidence, options.call);
   }
   const node = nodeOf(workspace, site);
   if (!node) return { fixes: [] };

@@ -1,14 +1,14 @@
-// Each NAME.txt holds programs before `lint --fix`, and NAME.diff what it does to them.
+// Each NAME.txt holds programs before the first fixes, and NAME.diff what they do to them.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fixAll } from '../../../src/source/fixes/fix-all';
+import { applyFirstFixes } from './harness/first-fixes';
 import { project } from '../project';
 import { casesIn, diffOf, filesOf, FIXTURES } from './harness/fixture';
 
 async function afterFix(files) {
   const { workspace, root } = await project(files);
-  fixAll(workspace, []);
-  expect(fixAll(workspace, [])).toEqual([]);
+  applyFirstFixes(workspace, []);
+  expect(applyFirstFixes(workspace, [])).toEqual([]);
   return filesOf(workspace, root, files);
 }
 

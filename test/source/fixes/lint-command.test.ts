@@ -1,21 +1,8 @@
-import {
-  chmodSync,
-  linkSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, linkSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { lintFolder } from '../../../src/cli/lint-folder';
-import { decide } from '../../../src/source/fixes/decide';
-import { fixAll } from '../../../src/source/fixes/fix-all';
-import { problemsOf } from '../../../src/source/fixes/problems';
 import { grammars, project } from '../project';
-import { marked } from './harness/marked';
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -27,9 +14,9 @@ async function run(root, options) {
   return options.json ? JSON.parse(output) : output;
 }
 
-const PROMPT =
-  'export const system = () => `Be kind.\\nTime: ${new Date().toISOString()}\\nTrace: ${crypto.randomUUID()}`;\n';
-const AGENT = `import { system } from './lib/prompt';
+const RULES = 'Be kind to the customer. '.repeat(400);
+const CLOCK = 'export const system = () => `Be kind.\\nTime: ${new Date().toISOString()}`;\n';
+const AGENT = `import { system } from './prompt';
 
 const history = [];
 
@@ -38,9 +25,26 @@ export async function ask(text: string) {
   await client.messages.create({ model: 'claude-sonnet-4-6', system: system(), messages: history });
 }
 `;
+const UNSORTED = `NAMES = {"read", "write"}
+
+def ask(history):
+    tools = [{"type": "function", "name": name} for name in NAMES]
+    client.responses.create(model="gpt-5", tools=tools, input=history)
+`;
+
+/** A conversation of four turns, each with the options that `optionsAt` gives. */
+function logOf(optionsAt) {
+  const messages = [];
+  const bodies = [0, 1, 2, 3].map((turn) => {
+    if (turn) messages.push({ role: 'assistant', content: 'Yes.' });
+    messages.push({ role: 'user', content: `Question ${turn}` });
+    return JSON.stringify({ model: 'claude-sonnet-4-6', max_tokens: 9, messages, ...optionsAt(turn) });
+  });
+  return bodies.join('\n');
+}
 
 test('without traffic, a finding has no turns and no cost', async () => {
-  const { root } = await project({ 'agent.ts': AGENT, 'lib/prompt.ts': PROMPT });
+  const { root } = await project({ 'agent.ts': AGENT, 'prompt.ts': CLOCK });
   const { version, findings } = await run(root, { json: true });
   expect(version).toBe(1);
   expect(findings[0]).toMatchObject({
@@ -48,211 +52,92 @@ test('without traffic, a finding has no turns and no cost', async () => {
     severity: 'warning',
     turns: [],
     wastedUsd: null,
-    locations: [{ file: 'lib/prompt.ts', line: 1 }],
-    fixes: [{ id: 'move-to-reminder', automatic: true }],
+    locations: [{ file: 'prompt.ts', line: 1 }],
   });
 });
 
-test('--fix applies several fixes, keeps the mark, line ends and mode, and does nothing the second time', async () => {
-  const { root } = await project({ 'agent.ts': `\uFEFF${AGENT.replaceAll('\n', '\r\n')}`, 'lib/prompt.ts': PROMPT });
-  const file = join(root, 'agent.ts');
+test('--fix leaves reminders and markers to a trial', async () => {
+  const { root } = await project({ 'agent.ts': AGENT, 'prompt.ts': CLOCK });
+  expect(await run(root, { fix: true })).toContain('To try with `cacheblame fix`: Add cache_control');
+  expect(readFileSync(join(root, 'agent.ts'), 'utf8')).toBe(AGENT);
+  expect(readFileSync(join(root, 'prompt.ts'), 'utf8')).toBe(CLOCK);
+});
+
+test('--fix sorts, keeps the mark, line ends and mode, and does nothing the second time', async () => {
+  const { root } = await project({ 'a.py': `\uFEFF${UNSORTED.replaceAll('\n', '\r\n')}`, 'b.py': UNSORTED });
+  const file = join(root, 'a.py');
   chmodSync(file, 0o750);
   const { mode } = statSync(file);
-  const { findings, fixed } = await run(root, { fix: true, json: true });
-  expect(fixed.map(({ fix }) => fix)).toEqual(['move-to-reminder', 'move-to-reminder', 'add-breakpoint']);
-  expect(findings).toEqual([]);
+  expect(await run(root, { fix: true, json: true })).toMatchObject({
+    fixed: [{ fix: 'sort' }, { fix: 'sort' }],
+    findings: [],
+  });
   const text = readFileSync(file, 'utf8');
-  expect(text).toMatch(/^\uFEFFimport \{ system \}.*\r\nimport \{ withAnthropicReminders \}/);
+  expect(text).toMatch(/^\uFEFF[^]*sorted\(/);
   expect(text).not.toMatch(/(?<!\r)\n/);
   expect(statSync(file).mode).toBe(mode);
-  expect(readdirSync(root).sort()).toEqual(['agent.ts', 'lib', 'reminders.ts']);
 
   expect((await run(root, { fix: true, json: true })).fixed).toEqual([]);
   expect(readFileSync(file, 'utf8')).toBe(text);
 });
 
 test('--fix writes through a hard link and a symbolic link', async () => {
-  const { root } = await project({ 'agent.ts': AGENT, 'lib/index.ts': '' });
-  const { root: outside } = await project({ 'prompt.ts': PROMPT });
-  symlinkSync(join(outside, 'prompt.ts'), join(root, 'lib/prompt.ts'));
-  linkSync(join(root, 'agent.ts'), join(outside, 'agent.ts'));
+  const { root } = await project({ 'a.py': UNSORTED });
+  const { root: outside } = await project({ 'b.py': UNSORTED });
+  symlinkSync(join(outside, 'b.py'), join(root, 'b.py'));
+  linkSync(join(root, 'a.py'), join(outside, 'a.py'));
   await run(root, { fix: true });
-  expect(lstatSync(join(root, 'lib/prompt.ts')).isSymbolicLink()).toBe(true);
-  expect(readFileSync(join(outside, 'prompt.ts'), 'utf8')).toContain('<system-reminder');
-  expect(readFileSync(join(outside, 'agent.ts'), 'utf8')).toContain('withAnthropicReminders');
+  expect(lstatSync(join(root, 'b.py')).isSymbolicLink()).toBe(true);
+  for (const name of ['a.py', 'b.py']) expect(readFileSync(join(outside, name), 'utf8')).toContain('sorted(');
 });
 
-test('a fix that would touch a file in another encoding is not applied to any file', async () => {
-  const { root } = await project({ 'lib/prompt.ts': PROMPT });
-  const bytes = Buffer.from(`// café\n${AGENT}`, 'latin1');
-  writeFileSync(join(root, 'agent.ts'), bytes);
-  expect(await run(root, { fix: true })).toContain('agent.ts is not valid UTF-8');
-  expect(readFileSync(join(root, 'agent.ts'))).toEqual(bytes);
-  expect(readFileSync(join(root, 'lib/prompt.ts'), 'utf8')).toBe(PROMPT);
+test('--fix leaves a file in another encoding alone, and says so', async () => {
+  const { root } = await project({});
+  const bytes = Buffer.from(`# café\n${UNSORTED}`, 'latin1');
+  writeFileSync(join(root, 'a.py'), bytes);
+  expect(await run(root, { fix: true })).toContain('a.py is not valid UTF-8');
+  expect(readFileSync(join(root, 'a.py'))).toEqual(bytes);
 });
 
-test('where no fix is safe, it prints why and what to add', async () => {
-  const prompt = 'export const systemPrompt = () => `You are kind.\\nTime: ${Date.now()}`;\n';
-  const output = await run((await project({ 'prompt.ts': prompt })).root, { fix: true });
-  expect(output).toMatch(/prompt\.ts:1 .*\n.*\n {2}No automatic fix\. Cacheblame found no request/);
-  expect(output).toContain('const reminder = `<system-reminder>\\nTime: ${Date.now()}\\n</system-reminder>`;');
-});
-
-test('an order that rarely changes is left to the editor, with that reason', async () => {
-  const registry = `class Registry:
-    def __init__(self): self.tools = {}
-    def register(self, tool): self.tools[tool.name] = tool
-    def unregister(self, name): self.tools.pop(name)
-    def ask(self, history):
-        client.responses.create(model="gpt", tools=[tool.schema() for tool in self.tools.values()], input=history)
-`;
-  const { findings, fixed } = await run((await project({ 'a.py': registry })).root, { fix: true, json: true });
+test('with a log, --fix touches nothing that the log does not show', async () => {
+  const log = logOf(() => ({ system: RULES }));
+  const { root } = await project({ 'a.py': UNSORTED, 'traffic.jsonl': log });
+  const { fixed, findings } = await run(root, { log: join(root, 'traffic.jsonl'), fix: true, json: true });
   expect(fixed).toEqual([]);
-  expect(findings).toMatchObject([
-    { fixes: [{ id: 'sort' }], advice: { reason: expect.stringContaining('order rarely changes') } },
-  ]);
+  expect(findings.at(-1)).toMatchObject({ cause: 'tools-reordered', fixes: [{ id: 'sort', automatic: false }] });
+  expect(readFileSync(join(root, 'a.py'), 'utf8')).toBe(UNSORTED);
 });
 
-test('traffic raises a hint to one warning with its turns and cost, which --fix then cures', async () => {
-  const rules = 'Be kind to the customer. '.repeat(400);
-  const messages = [];
-  const log = ['Mon', 'Tue', 'Wed'].map((day, index) => {
-    messages.push(...(index ? [{ role: 'assistant', content: 'Yes.' }] : []), {
-      role: 'user',
-      content: `Question ${index}`,
-    });
-    const system = `${rules}\nToday's date: ${day} Mar 0${index + 2} 2026`;
-    return JSON.stringify({
-      model: 'claude-sonnet-4-6',
-      max_tokens: 9,
+test('with a log, --fix sorts the tools that it shows to move', async () => {
+  const tools = ['read', 'write'].map((name) => ({ name, description: RULES, input_schema: { type: 'object' } }));
+  const { root } = await project({
+    'a.py': UNSORTED.replace('"type": "function", ', '').replace(
+      /client.*/,
+      'client.messages.create(model="claude-sonnet-4-6", tools=tools, messages=history, cache_control=MARKER)',
+    ),
+    'traffic.jsonl': logOf((turn) => ({
+      tools: turn % 2 ? tools.toReversed() : tools,
       cache_control: { type: 'ephemeral' },
-      system,
-      messages,
-    });
+    })),
   });
-  const { root } = await project({
-    'agent.ts': AGENT.replace('messages: history', "messages: history, cache_control: { type: 'ephemeral' }"),
-    'lib/prompt.ts': `export const system = () => \`${rules}\\nToday's date: \${new Date().toDateString()}\`;\n`,
-    'traffic.jsonl': log.join('\n'),
-  });
-  const options = { log: join(root, 'traffic.jsonl'), json: true };
-  expect((await run(root, { json: true })).findings).toMatchObject([{ severity: 'hint' }]);
-  const { findings } = await run(root, options);
-  expect(findings).toMatchObject([{ severity: 'warning', turns: [2, 3], locations: [{ file: 'lib/prompt.ts' }] }]);
-  expect(findings[0].wastedUsd).toBeGreaterThan(0);
-
-  expect(await run(root, { ...options, fix: true })).toMatchObject({
-    findings: [],
-    fixed: [{ fix: 'move-to-reminder' }],
-  });
-  expect((await run(root, { ...options, fix: true })).fixed).toEqual([]);
+  const { fixed } = await run(root, { log: join(root, 'traffic.jsonl'), fix: true, json: true });
+  expect(fixed).toMatchObject([{ fix: 'sort', files: ['a.py'] }]);
 });
 
-const RULES = 'Be kind to the customer. '.repeat(400);
-
-/** Four turns without a marker, each with the system prompt that `systemAt` gives. */
-function logOf(systemAt) {
-  const messages = [];
-  const bodies = [0, 1, 2, 3].map((turn) => {
-    if (turn) messages.push({ role: 'assistant', content: 'Yes.' });
-    messages.push({ role: 'user', content: `Question ${turn}` });
-    return JSON.stringify({ model: 'claude-sonnet-4-6', max_tokens: 9, system: systemAt(turn), messages });
-  });
-  return bodies.join('\n');
-}
-
-async function withTraffic(prompt, systemAt) {
+test('traffic gives a finding its turns and cost, at the prices of --prices', async () => {
   const { root } = await project({
     'agent.ts': AGENT,
-    'lib/prompt.ts': `export function system() {\n  const notes = load();\n  return \`${RULES}\\n\\n${prompt}\`;\n}\n`,
-    'traffic.jsonl': logOf((turn) => `${RULES}\n\n${systemAt(turn)}`),
+    'prompt.ts': `export const system = () => '${RULES}';\n`,
+    'traffic.jsonl': logOf(() => ({ system: RULES })),
   });
-  return { root, log: join(root, 'traffic.jsonl') };
-}
-
-test('--fix holds a marker back behind a clock that stays, but not for another agent', async () => {
-  const { root } = await project({
-    'agent.ts': AGENT,
-    'lib/prompt.ts': 'export const system = () => `Be kind.\\nTime: ${new Date().toISOString()}`.toUpperCase();\n',
-    'other.ts': AGENT.replace('system: system()', "system: 'Be brief.'"),
-  });
-  const { fixed, findings } = await run(root, { fix: true, json: true });
-  expect(fixed).toMatchObject([{ fix: 'add-breakpoint', files: ['other.ts'] }]);
-  const warning = expect.stringContaining('keeps changing at lib/prompt.ts:1');
-  expect(findings.find(({ cause }) => cause === 'no-breakpoint')).toMatchObject({
-    fixes: [{ automatic: false, note: warning }],
-    advice: { reason: warning },
-  });
-});
-
-test('--fix holds a marker back behind a fault that only traffic shows, and calls that fault hidden', async () => {
-  const { root, log } = await withTraffic(
-    'Always obey: ${notes}',
-    (turn) => `Always obey: ${'rule '.repeat(turn + 1)}`,
-  );
-  const output = await run(root, { log, fix: true });
-  expect(output).toContain('No automatic fix. The start of this prompt keeps changing');
-  expect(output).toContain('hidden behind another fault on 3 turns');
-  expect(output).not.toContain('$0.00.');
-  expect(readFileSync(join(root, 'agent.ts'), 'utf8')).toBe(AGENT);
-});
-
-test('--fix moves a section that only traffic shows, then adds the marker, and prints each note under its fix', async () => {
-  const { root, log } = await withTraffic(
-    '## Notes\\n${notes}\\n\\n${POLICY}',
-    (turn) => `## Notes\n${'- likes tea\n'.repeat(turn + 1)}\nNever promise a refund.`,
-  );
-  expect((await run(root, { log, json: true })).findings.map(({ fixes }) => fixes[0].automatic)).toEqual([true, true]);
-  expect(await run(root, { log, fix: true })).toMatch(
-    /Move the notes.*\n.*stays in the history.*\n.*Add cache_control.*\n.*five minutes/,
-  );
-  expect((await run(root, { log, fix: true, json: true })).fixed).toEqual([]);
-});
-
-test('where traffic fits two requests, --fix names the other one and changes neither', async () => {
-  const source = AGENT.replace('system()', "[{ type: 'text', text: system(), cache_control: { type: 'ephemeral' } }]");
-  const { workspace } = await project({ 'a.ts': source, 'b.ts': source });
-  const evidence = { cause: 'breakpoint-misplaced', api: 'anthropic', model: 'claude-sonnet-4-6', layer: 'messages' };
-  const problems = problemsOf(workspace, [{ evidence }]);
-  expect(decide(problems[0], { workspace, problems })).toMatchObject({
-    fixes: [{ doubt: expect.stringMatching(/also fits [ab]\.ts:7/) }],
-  });
-  expect(fixAll(workspace, [{ evidence }])).toEqual([]);
-});
-
-test('a place that only supplies the text of a section is no rival', async () => {
-  const { workspace, site, root } = await marked(
-    {
-      'agent.ts': `import { notes } from './notes';\n${AGENT.replace('system()', '`Be kind.\\n\\nNotes:\\n${«notes.join()»}`')}`,
-      'notes.ts': 'export const notes = [];\nexport const add = (text) => notes.push(`Asked: ${text}`);\n',
-      'other.ts': 'export const prompt = (text) => `Topic: ${text}`;\n',
-    },
-    'dynamic-value',
-  );
-  const isAutomaticBeside = (name) => {
-    const file = workspace.file(join(root, name));
-    const start = file.text.indexOf('text}');
-    const problem = {
-      site,
-      finding: {
-        evidence: { cause: 'system-changed', change: { left: 'Notes:\n', before: '', after: 'Asked: why', right: '' } },
-      },
-      others: [{ ...site, ...file.span(start, start + 4), hole: file.span(start, start + 4) }],
-      isCertain: false,
-    };
-    return !decide(problem, { workspace, problems: [problem] }).fixes[0].doubt;
-  };
-  expect(['notes.ts', 'other.ts'].map(isAutomaticBeside)).toEqual([true, false]);
-});
-
-test('--prices sets the cost of a finding', async () => {
-  const { root, log } = await withTraffic('Be brief.', () => 'Be brief.');
   const prices = join(root, 'prices.json');
-  const costAt = async (input) => {
+  const findingAt = async (input) => {
     writeFileSync(prices, JSON.stringify({ 'claude-sonnet-4-6': { input, read: input / 10 } }));
-    return (await run(root, { log, prices, json: true })).findings[0].wastedUsd;
+    return (await run(root, { log: join(root, 'traffic.jsonl'), prices, json: true })).findings[0];
   };
-  expect((await costAt(20)) / (await costAt(10))).toBeCloseTo(2);
+  const cheap = await findingAt(10);
+  expect(cheap).toMatchObject({ severity: 'warning', turns: [2, 3, 4], locations: [{ file: 'agent.ts' }] });
+  expect((await findingAt(20)).wastedUsd / cheap.wastedUsd).toBeCloseTo(2);
   await expect(run(root, { prices })).rejects.toThrow('--log');
 });
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyFix, fixAll } from '../../../src/source/fixes/fix-all';
+import { applyFix } from '../../../src/source/fixes/fix-all';
+import { applyFirstFixes } from './harness/first-fixes';
 import { remedies } from '../../../src/source/fixes/remedies';
 import { lint } from '../../../src/source/lint/lint';
 import { Workspace } from '../../../src/source/semantic/workspace';
@@ -25,7 +26,7 @@ test('the note says what changes for the model', async () => {
 
 test('a date alone is left to the user', async () => {
   const { workspace } = await project({ 'agent.ts': agent('`Be kind.\\nToday: ${new Date().toDateString()}`') });
-  expect(fixAll(workspace, [])).toEqual([]);
+  expect(applyFirstFixes(workspace, [])).toEqual([]);
 });
 
 test.each([
@@ -132,7 +133,7 @@ test("advice is written with the user's own names, and runs", async () => {
 
 test.each(['python', 'typescript'])('the %s example gets an automatic reminder', async (name) => {
   const workspace = await Workspace.open([join(import.meta.dirname, '../../../examples', name)], { grammars });
-  expect(fixAll(workspace, []).map(({ fix }) => fix.placement)).toEqual(['stored']);
+  expect(applyFirstFixes(workspace, []).map(({ fix }) => fix.placement)).toEqual(['stored']);
   expect(lint(workspace)).toEqual([]);
 });
 
@@ -159,7 +160,7 @@ test('every value that one change runs across leaves, and the others stay', asyn
     right: '. Region: EU.',
   };
   const { workspace } = await project({ 'agent.ts': agent(system) });
-  const [{ fix }] = fixAll(workspace, [{ evidence: { cause: 'system-changed', layer: 'system', change } }]);
+  const [{ fix }] = applyFirstFixes(workspace, [{ evidence: { cause: 'system-changed', layer: 'system', change } }]);
   const edited = workspace.files().find(({ path }) => path.endsWith('agent.ts')).text;
   const moved = [...edited.matchAll(/<system-reminder [^>]*>[^$]*\$\{(\w+)/g)].map(([, name]) => name);
   expect(moved).toEqual(['name', 'plan', 'credit']);

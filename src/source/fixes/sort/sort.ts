@@ -34,6 +34,5 @@ export function sortOnCopy(site: Site, node: Node): Remedies {
   }
   const title = isTools ? 'Sort the tools' : 'Sort the listing';
   const note = `The order no longer depends on where the ${subject} come from. The first request afterwards misses the cache once.`;
-  const doubt = site.severity === 'hint' ? 'The order rarely changes, so it costs little as it is.' : undefined;
-  return { fixes: [{ id: 'sort', title, note, edits, doubt }] };
+  return { fixes: [{ id: 'sort', title, note, edits, isSafe: true }] };
 }

@@ -1,7 +1,7 @@
-// Runs each agent before and after `lint --fix`, and compares what the provider got.
+// Runs each agent before and after the first fixes, and compares what the provider got.
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { fixAll } from '../../../../src/source/fixes/fix-all';
+import { applyFirstFixes } from './first-fixes';
 import { lint } from '../../../../src/source/lint/lint';
 import { project } from '../../project';
 import { notesAt, startAgents, timeAt } from './agents';
@@ -36,11 +36,11 @@ export function testAgents(language) {
       const { workspace, root } = await project(files);
       // Lint cannot know that a file changes, so for those the traffic has to show it.
       const findings = changes ? [{ evidence: evidenceIn(before) }] : [];
-      expect(fixAll(workspace, findings)[0]?.fix.placement).toBe(placement);
+      expect(applyFirstFixes(workspace, findings)[0]?.fix.placement).toBe(placement);
       const edited = filesOf(workspace, root, files);
       await expect(diffOf(files, edited)).toMatchFileSnapshot(join(FIXTURES, 'agents', `${name}.diff`));
       expect(lint(workspace)).toEqual([]);
-      expect(fixAll(workspace, findings)).toEqual([]);
+      expect(applyFirstFixes(workspace, findings)).toEqual([]);
 
       const after = await agents.run(name, edited, { restart });
       fixed.push(...Object.keys(edited).map((path) => join(agents.write(name, {}), path)));
