@@ -9,7 +9,6 @@ import { attempt, restarter, showError, withLateProgress } from './notify';
 import type { OpenLog } from './open-log';
 
 const TYPING_MS = 150;
-const MOST_FINDINGS = 20;
 const IGNORE_FILES = /(^|[\\/])\.(git|cacheblame)?ignore$/;
 const NO_SOURCE = /[\\/](node_modules|\.git|__pycache__)[\\/]|\.(jsonl?|ndjson|har|log)$/;
 
@@ -131,7 +130,7 @@ export class Code implements vscode.Disposable {
   private async refresh(): Promise<void> {
     const withLint = vscode.workspace.getConfiguration('cacheblame').get('lint', true);
     const openFirst = (this.log.summary?.findings ?? []).toSorted((a, b) => Number(!b.fixed) - Number(!a.fixed));
-    const findings = openFirst.slice(0, MOST_FINDINGS).map(({ id, evidence, fixed }) => ({ id, evidence, fixed }));
+    const findings = openFirst.map(({ id, evidence, fixed }) => ({ id, evidence, fixed }));
     const roots = this.log.source?.roots ?? workspaceFolders();
     const question = JSON.stringify([findings, withLint]);
     const isNeeded = roots.length > 0 && (withLint || findings.length > 0);
