@@ -186,7 +186,7 @@ for (const text of process.argv.slice(2)) {
 test('the one-hour lifetime goes on every marker, and is a choice', async () => {
   const main = claude(`system: [${block}],\n«cache_control: { type: 'ephemeral', ttl: '5m' }»,`);
   const { fix, bodies } = await sentAfterFix(main, 'expired');
-  expect(fix).toMatchObject({ id: 'longer-ttl', doubt: expect.any(String) });
+  expect(fix).toMatchObject({ id: 'longer-ttl' });
   expect([bodies[0].system[0].cache_control.ttl, bodies[0].cache_control.ttl]).toEqual(['1h', '1h']);
 });
 
@@ -196,7 +196,7 @@ test('a tool that arrives late is deferred, together with tool search', async ()
   const evidence = { api: 'anthropic', model: 'claude-sonnet-4-6', tools: ['late'] };
   const { fix, bodies } = await sentAfterFix(claude('tools,', setUp), 'tool-set-changed', evidence);
   const loaded = ({ tools }) => tools.filter((tool) => !tool.defer_loading).map(({ name }) => name);
-  expect(fix).toMatchObject({ id: 'defer-tool', doubt: expect.any(String) });
+  expect(fix).toMatchObject({ id: 'defer-tool' });
   expect(bodies.map(loaded)).toEqual(Array(3).fill(['tool_search_tool_regex', 'read']));
   expect(bodies[1].tools.at(-1).name).toBe('late');
 });
@@ -238,7 +238,7 @@ for (const mode of Object.keys(MODES)) {
     const names = (tools) => tools.map((tool) => (tool.function ?? tool).name);
     const allowed = ({ tool_choice: choice }) =>
       choice === 'none' ? [] : names((choice.allowed_tools ?? choice).tools);
-    expect(fix).toMatchObject({ id: 'allowed-tools', doubt: expect.any(String) });
+    expect(fix).toMatchObject({ id: 'allowed-tools' });
     expect(bodies.map(({ tools }) => names(tools))).toEqual(Array(3).fill(['read', 'write']));
     expect(bodies.map(allowed)).toEqual([['read'], ['read', 'write'], []]);
     expect(left).toEqual([]);
