@@ -6,7 +6,7 @@ import type { Finding } from '../core/findings/findings';
 import type { Source } from '../core/model/exchange';
 import { blame } from '../source/blame/blame';
 import { Workspace } from '../source/semantic/workspace';
-import { isInside } from './inside';
+import { isInside } from '../logs/files/inside';
 import type { SourceOptions } from './options';
 
 /** The source under one folder, whose files are named from there. */

@@ -15,7 +15,7 @@ interface Invocation {
 
 /** Runs a command on our own standard streams, and gives the exit code that a shell would. Rejects if it cannot start. */
 export function runCommand(command: string, args: string[], env: Environment): Promise<number> {
-  const invocation = process.platform === 'win32' ? onWindows(command, args, process.env) : { file: command, args };
+  const invocation = invocationOf([command, ...args], process.env);
   const child = spawn(invocation.file, invocation.args, {
     env,
     stdio: 'inherit',
@@ -33,6 +33,10 @@ export function runCommand(command: string, args: string[], env: Environment): P
     child.on('error', reject);
     child.on('exit', (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
   }).finally(() => SIGNALS.forEach((signal) => process.off(signal, pass)));
+}
+
+export function invocationOf([command = '', ...args]: string[], env: Environment): Invocation {
+  return process.platform === 'win32' ? onWindows(command, args, env) : { file: command, args };
 }
 
 /** On Windows, npm, npx and most tools that they install are batch files, which only cmd.exe can run. */

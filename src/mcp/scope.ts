@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { isInside } from '../api/inside';
+import { isInside } from '../logs/files/inside';
 import { launchOf } from '../api/launch';
 import { listCaptures, projectName, storageFolder } from '../logs/store/files';
 

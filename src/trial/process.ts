@@ -1,0 +1,129 @@
+// Runs a command so that it, and all that it starts, can be ended.
+import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
+import { constants } from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
+import { invocationOf } from '../capture/command';
+import type { Environment } from '../capture/variables';
+
+/** A program with its arguments, or a line for the system's shell. */
+export type Command = string[] | string;
+
+export interface ProcessOptions {
+  cwd: string;
+  env: Environment;
+  /** A file descriptor, or with `terminal` the user's own keyboard and screen. */
+  stdin?: number | 'ignore' | 'pipe' | 'terminal';
+}
+
+const KEPT_CHARACTERS = 200_000;
+const NOT_STARTED = 127;
+const STDERR = 2;
+
+export class TrialProcess {
+  /** The exit code that a shell would give. */
+  readonly exited: Promise<number>;
+  /** When it last wrote anything, by `performance.now`. */
+  lastOutput = performance.now();
+  private readonly child: ChildProcess;
+  private readonly isGroup: boolean;
+  private text = '';
+
+  constructor(command: Command, { cwd, env, stdin = 'ignore' }: ProcessOptions) {
+    const isShell = typeof command === 'string';
+    const { file, args, verbatim } = isShell ? { file: command, args: [] } : invocationOf(command, env);
+    // A process group of its own would lose the terminal.
+    this.isGroup = stdin !== 'terminal' && process.platform !== 'win32';
+    this.child = spawn(file, args, {
+      cwd,
+      env,
+      shell: isShell,
+      stdio: stdin === 'terminal' ? ['inherit', STDERR, STDERR] : [stdin, 'pipe', 'pipe'],
+      detached: this.isGroup,
+      windowsVerbatimArguments: verbatim,
+      windowsHide: true,
+    });
+    for (const stream of [this.child.stdout, this.child.stderr]) {
+      stream?.setEncoding('utf8').on('data', (chunk: string) => this.keep(chunk));
+    }
+    this.exited = new Promise((resolve) => {
+      this.child.on('error', (error) => {
+        this.keep(`${error.message}\n`);
+        resolve(NOT_STARTED);
+      });
+      this.child.on('exit', (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
+    });
+  }
+
+  /** The end of what it wrote. It may echo what was typed, so it is never stored. */
+  get output(): string {
+    return stripVTControlCharacters(this.text);
+  }
+
+  /** Also for a command that has exited, since what it started may live on. */
+  async end(): Promise<void> {
+    const { pid } = this.child;
+    if (pid !== undefined) this.kill(pid);
+    await this.exited;
+    // What is left in the pipes arrives on the next turn of the event loop.
+    await new Promise(setImmediate);
+    this.child.stdout?.destroy();
+    this.child.stderr?.destroy();
+  }
+
+  private kill(pid: number): void {
+    if (process.platform === 'win32') {
+      if (this.child.exitCode === null) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
+      return;
+    }
+    try {
+      process.kill(this.isGroup ? -pid : pid, 'SIGKILL');
+    } catch {
+      // All of it has ended already.
+    }
+  }
+
+  private keep(chunk: string): void {
+    this.text = (this.text + chunk).slice(-KEPT_CHARACTERS);
+    this.lastOutput = performance.now();
+  }
+}
+
+export interface Finished {
+  /** Absent where the time ran out. */
+  code: number | undefined;
+  output: string;
+}
+
+/** Runs a command that needs no input. */
+export async function runToEnd(
+  command: Command,
+  options: ProcessOptions & { limitMs: number; signal: AbortSignal | undefined },
+): Promise<Finished> {
+  options.signal?.throwIfAborted();
+  const running = new TrialProcess(command, options);
+  let isLate = false;
+  const timer = setTimeout(() => {
+    isLate = true;
+    void running.end();
+  }, options.limitMs);
+  const stop = (): void => void running.end();
+  options.signal?.addEventListener('abort', stop);
+  const code = await running.exited;
+  clearTimeout(timer);
+  options.signal?.removeEventListener('abort', stop);
+  await running.end();
+  options.signal?.throwIfAborted();
+  return { code: isLate ? undefined : code, output: running.output };
+}
+
+const PROBLEM = /\b\w*(?:error|exception)\b|\bfail(?:ed|ure)?\b|^\s*not ok\b/i;
+
+export function problemLines(output: string): string[] {
+  return output.split(/\r?\n/).filter((line) => PROBLEM.test(line));
+}
+
+/** The line of some output that most likely says why it failed. */
+export function tellingLine(output: string): string {
+  const named = problemLines(output).findLast((line) => /^[\s\w.]*(?:Error|Exception)\b[^:]*: /.test(line));
+  return (named ?? problemLines(output)[0] ?? output.trimEnd().split('\n').at(-1) ?? '').trim();
+}

@@ -1,0 +1,103 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { HOME_VARIABLE, type HomeRequests } from '../../capture/hooks/home-protocol';
+import type { Environment } from '../../capture/variables';
+import { isInside } from '../../logs/files/inside';
+import type { CopiedFolder } from './dependencies';
+import { homeFolders, scratchEnvironment } from './environment';
+import { HomeCopy } from './home-copy';
+import type { Period } from './leftovers';
+import { Moves } from './moves';
+import { ProjectCopy } from './project-copy';
+
+/** The edited text of files, by their real paths. */
+export type EditedFiles = ReadonlyMap<string, string>;
+
+export interface ScratchOptions {
+  folder: string;
+  /** Where that folder lay when it was captured. */
+  capturedFolder: string;
+  capturedRun: Period | undefined;
+  env: Environment;
+}
+
+/** A private temporary folder with copies of the project and the home folder. Each keeps its whole path below it. */
+export class Scratch {
+  /** From the paths of the capture, and today's, to those of the copies. */
+  readonly toCopy: Moves;
+  /** From the paths of the copies to those of the capture. */
+  readonly toCapture: Moves;
+  /** As `toCopy`, for the project's paths alone. */
+  readonly projectToCopy: Moves;
+  private readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cacheblame-')));
+  private readonly homes: CopiedFolder[];
+  private project: ProjectCopy | undefined;
+  private stopServing: (() => void) | undefined;
+
+  constructor(private readonly options: ScratchOptions) {
+    const copy = this.copyOf(options.folder);
+    this.homes = homeFolders(options.env).map((folder) => ({ folder, copy: this.copyOf(folder) }));
+    const today = { from: options.folder, to: copy };
+    const captured = { from: options.capturedFolder, to: copy };
+    const homes = this.homes.map((home) => ({ from: home.folder, to: home.copy }));
+    this.projectToCopy = new Moves([today, captured]);
+    this.toCopy = new Moves([...homes, today, captured]);
+    this.toCapture = new Moves([...homes, captured]).reversed();
+  }
+
+  /** A folder for the trial's own files, which `reset` empties. */
+  get notes(): string {
+    return join(this.root, 'notes');
+  }
+
+  copyOf(path: string): string {
+    return join(this.root, 'copy', path.replace(':', ''));
+  }
+
+  /** Throws away what the last run left, lays new copies with these edits, and gives the variables that lead there. */
+  reset(edited: EditedFiles): Environment {
+    const { folder, capturedRun, env } = this.options;
+    const temporary = join(this.root, 'tmp');
+    this.stopServing?.();
+    for (const path of [join(this.root, 'copy'), temporary, this.notes]) {
+      remove(path);
+      mkdirSync(path);
+    }
+    this.project ??= new ProjectCopy(folder, this.copyOf(folder), capturedRun);
+    this.project.write(this.toCopy);
+    for (const [file, text] of edited) this.write(file, text);
+
+    const project = this.copyOf(folder);
+    const home = new HomeCopy({ homes: this.homes, project, capturedRun, moves: this.toCopy });
+    const variables = scratchEnvironment(env, { project: this.projectToCopy, all: this.toCopy, temporary });
+    // Programs without a hook read these.
+    for (const path of [join(variables.HOME ?? '', '.gitconfig'), ...Object.values(variables)]) {
+      if (path?.startsWith(this.root)) home.provide(path);
+    }
+    const requests: HomeRequests = {
+      homes: this.homes.map(({ copy }) => copy),
+      project,
+      folder: join(this.notes, 'home'),
+    };
+    this.stopServing = home.serve(requests.folder);
+    return { ...variables, [HOME_VARIABLE]: JSON.stringify(requests) };
+  }
+
+  dispose(): void {
+    this.stopServing?.();
+    remove(this.root);
+  }
+
+  private write(file: string, text: string): void {
+    const copy = this.copyOf(file);
+    mkdirSync(dirname(copy), { recursive: true });
+    if (!isInside(realpathSync(dirname(copy)), this.root)) throw new Error(`${file} lies behind a link to another folder.`);
+    writeFileSync(copy, text);
+  }
+}
+
+/** Windows keeps a file for a moment after the process that had it open has ended. */
+function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true, maxRetries: 10 });
+}
