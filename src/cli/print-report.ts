@@ -1,7 +1,7 @@
 import type { PublicFinding, Report } from '../api/report';
 import { count, dollars, excerpt, list, percent, plural, quote } from '../core/base/format';
 import type { Mismatch } from '../core/diff/mismatch';
-import { BASES, describeSwitch, TOOL_CHANGES, VERDICT_MARKS } from '../core/view/labels';
+import { BASES, describeSwitch, PRICINGS, TOOL_CHANGES, VERDICT_MARKS } from '../core/view/labels';
 import type { ReportedTurn } from '../core/view/report';
 import { paint, printable, printSkipped, printTable } from './terminal';
 
@@ -42,7 +42,7 @@ export function printReport(report: Report, hasSource: boolean): void {
   const unpriced = totals.unpriced.length
     ? ` No price is known for ${list(totals.unpriced)}; give one with --prices.`
     : '';
-  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${others.join('')}${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}.`;
+  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${others.join('')}${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}. Dollars are ${PRICINGS[totals.pricing]}.`;
   console.log(turns.length ? `\n${printable(summary + unpriced)}` : 'This log has no turns.');
   for (const note of new Set(turns.flatMap(({ notes }) => notes))) console.log(paint('dim', printable(note)));
   printSkipped(report.skipped);

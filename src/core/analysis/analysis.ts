@@ -67,7 +67,7 @@ export class Analysis {
     const invalid = call.failed ? [] : breakpointInvalid(simulated);
     if (invalid.length) judgement = { ...judgement, faults: [...judgement.faults, ...invalid] };
     const compared = changes ?? head?.changes;
-    const { split, price, usd, wastedUsd } = billOf(simulated, judgement.lost, this.prices);
+    const { split, price, pricing, usd, wastedUsd } = billOf(simulated, judgement.lost, this.prices);
     // Spreads would give each turn a hidden class of its own, and slow down all that reads one.
     const turn: Turn = {
       n,
@@ -84,6 +84,7 @@ export class Analysis {
       faults: judgement.faults,
       split,
       price,
+      pricing,
       usd,
       wastedUsd,
       sibling: head?.sibling ?? null,
@@ -115,11 +116,12 @@ export class Analysis {
     const { usage, firstPass } = call;
     const rules = rulesOf(call, prompt);
     const params = keyParams(prompt, rules, link.parent, this.turns.at(-1));
-    const isWhole = (ms = 0): boolean => ms % 1000 === 0;
-    // A log whose times are all whole seconds has no finer ones, however it spells them.
+    const isWholeSecond = (ms = 0): boolean => ms % 1000 === 0;
+    // Some loggers round to seconds but still write ".000".
     const times = this.turns.slice(-4).map((turn) => turn.call.exchange.time);
-    const isExact =
-      !coarseTime && !(isWhole(time) && times.some((other) => other !== times[0]) && times.every(isWhole));
+    const timesVary = times.some((other) => other !== times[0]);
+    const looksRounded = timesVary && [time, ...times].every(isWholeSecond);
+    const isExact = !coarseTime && !looksRounded;
     const continues = (writer: number): boolean => {
       let turn = link.parent;
       while (turn && turn.n > writer) turn = turn.parent;

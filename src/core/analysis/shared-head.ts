@@ -18,7 +18,7 @@ import type { Simulated, Turn } from '../turns/turn';
 /** Differences that nobody intends. Most others make it another agent, or another version of this one. */
 const ACCIDENTS: CauseId[] = ['dynamic-value', 'lines-reordered', 'tools-reordered', 'key-order'];
 /** These are faults only among one-shot requests. A conversation earns its first write back on its second turn. */
-const AMONG_ONE_SHOTS: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'cache-key-changed'];
+const AMONG_ONE_SHOTS: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'cache-key-changed', 'caching-off'];
 
 const PERSONAL_CURE =
   'Put what differs between users after the shared text: in a last system block after a breakpoint, or in the first user message.';

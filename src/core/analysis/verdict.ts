@@ -28,12 +28,14 @@ const ESTIMATE_ERROR = 0.15;
 /** Where no rule names a minimum, a prompt shorter than this that reads nothing is taken to be under it. */
 const USUAL_MINIMUM = 1024;
 
+const STORE_NOTHING: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'caching-off'];
+
 /** Whether a turn reused its parent's prompt. The bill decides where there is one, and otherwise the simulator. */
 export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgement {
   const { cache, rules, prompt } = turn;
   const billed = turn.call.firstPass?.read ?? null;
   const read = billed ?? cache.predictedRead;
-  const repeated = repeatedSize(turn, parent, changes);
+  const repeated = Math.min(repeatedSize(turn, parent, changes), rules.maximum ?? Infinity);
   const marked = cache.sizes.upTo(cache.writes.at(-1)?.index ?? -1);
   const unmarked = repeated - Math.max(marked, parent.cache.cached);
   const isUncovered = unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
@@ -69,8 +71,7 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
     return hit(foreseen >= 1 ? growingFaults(scene) : []);
   }
   const faults = explain(scene);
-  const isUncached =
-    read === 0 && cache.cached === 0 && ['no-breakpoint', 'breakpoint-misplaced'].includes(faults[0]?.cause ?? '');
+  const isUncached = read === 0 && cache.cached === 0 && STORE_NOTHING.includes(faults[0]?.cause ?? 'unexplained');
   return { verdict: isUncached ? 'uncached' : 'miss', lost: lostOf(target), faults };
 }
 
@@ -82,8 +83,18 @@ export function isUnknown({ verdict, call, prompt }: Turn): boolean {
 /** A refused request costs nothing, and has a cause only where caching code led to the refusal. */
 export function judgeRefusal(turn: Simulated, changes: Changes | undefined): Judgement {
   const { parent: earlier } = turn;
-  const harm = earlier && changes ? reminderHarm({ turn, earlier, changes, read: 0, isUncovered: false }) : [];
+  const harm = earlier && changes ? brokenBinding({ turn, earlier, changes, read: 0, isUncovered: false }) : [];
   return { verdict: 'failed', lost: 0, faults: [...breakpointInvalid(turn), ...harm] };
+}
+
+/** A model that binds its thinking refuses a request in which any text before that thinking has changed. */
+function brokenBinding(scene: Scene): Fault[] {
+  const ofReminder = reminderHarm(scene);
+  if (ofReminder.length || !/bound to a different conversation/i.test(scene.turn.call.error ?? '')) return ofReminder;
+  const change = explain(scene).find(({ layer }) => layer && layer !== 'params');
+  if (!change) return [];
+  const message = `${change.message} The model binds its thinking to everything before it, so the provider refused the request.`;
+  return [{ ...change, message }];
 }
 
 /** How many tokens of a prompt retell its parent's. */

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, at, isObject, without } from '../base/json';
+import { asArray, asObject, asString, at, isObject, without, type Json } from '../base/json';
 import { textOf, type Block } from '../model/block';
 import type { Exchange } from '../model/exchange';
 import type { Param } from '../model/prompt';
@@ -36,8 +36,7 @@ export const anthropic: Adapter = {
         : tools,
       system: isStrippedBillingBlock(system[0], exchange) ? system.slice(1) : system,
       messages: store.history('messages', exchange.history?.items ?? asArray(request.messages), (raw, path) =>
-        // A `clear_at` message is never part of the cache key.
-        at(raw, 'clear_at') ? [] : message(store, path, raw, ['content']),
+        isTransient(raw) ? [] : message(store, path, raw, ['content'], ['clear_at']),
       ),
       params: [...readParams(request, PARAMS, ['tools', 'system', 'messages']), betas(exchange)],
       caching: { automatic: markOf(request.cache_control) },
@@ -46,6 +45,11 @@ export const anthropic: Adapter = {
   },
   reply: (response, store) => ended(parts(store, 'response.content', response.content, 'assistant')),
 };
+
+/** The provider stops rendering such a message at the next user turn, so it is never part of the cache key. */
+export function isTransient(message: Json): boolean {
+  return at(message, 'clear_at') === 'next_user_message';
+}
 
 function isWebTool({ content }: Block): boolean {
   const { type } = content.value;

@@ -8,7 +8,7 @@ export interface Billing {
   usage: Usage | null;
   /** The figures of the first pass over the prompt. They differ from `usage` where server tools or compaction ran. */
   firstPass: Usage | null;
-  /** The dollars that the provider says it charged. */
+  /** The dollars that the provider, or else the log, says were charged. */
   charge: number | null;
   /** The provider's own reason for a miss. */
   diagnosis: string | null;

@@ -82,7 +82,7 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     isPartlyBilled,
     usage: billing.usage,
     firstPass: billing.firstPass,
-    charge: billing.charge,
+    charge: billing.charge ?? exchange.costUsd ?? null,
     diagnosis: billing.diagnosis,
   };
 }

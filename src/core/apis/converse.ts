@@ -12,6 +12,7 @@ const PARAMS: ParamPaths = [
   ['toolChoice', 'toolConfig.toolChoice'],
   ['thinking', 'additionalModelRequestFields.thinking'],
   ['effort', 'additionalModelRequestFields.output_config.effort'],
+  ['effort', 'outputConfig.effort'],
 ];
 
 export const converse: Adapter = {

@@ -28,7 +28,7 @@ export const geminiInteractions: Adapter = {
         ? store.history('input', request.input, (raw, path) => step(store, path, raw, 'user'))
         : History.of(ended(parts(store, 'input', request.input, 'user'))),
       params: readParams(request, PARAMS, ['tools', 'system_instruction', 'input', 'previous_interaction_id']),
-      caching: {},
+      caching: { turnedOffBy: request.cache_control === 'off' ? 'cache_control' : undefined },
       base: previous ? { id: previous, path: 'previous_interaction_id' } : undefined,
     };
   },

@@ -26,6 +26,8 @@ export const gemini: Adapter = {
       ? store.list(pathOf('tools'), settings.tools, (raw, path) => declarations(store, path, raw))
       : declarations(store, pathOf('tools'), settings.tools ?? {});
     const name = asString(settings[stored]);
+    const control = spelling(settings, 'cacheControl');
+    const isOff = asString(at(settings, control, 'mode'))?.toUpperCase() === 'OFF';
     return {
       tools: name ? [store.gap(pathOf(stored), 'stored', name), ...tools] : tools,
       system: at(settings, system, 'parts')
@@ -35,7 +37,7 @@ export const gemini: Adapter = {
         ? store.history(`${root}contents`, body.contents, (raw, path) => content(store, path, raw))
         : History.of(content(store, `${root}contents`, body.contents ?? {})),
       params: within(root, readParams(body, params, ['tools', system, 'contents', stored])),
-      caching: { explicitOnly: name !== undefined },
+      caching: { explicitOnly: name !== undefined, turnedOffBy: isOff ? `${pathOf(control)}.mode` : undefined },
     };
   },
   reply: (response, store) =>

@@ -44,7 +44,6 @@ function plain(name: ParamName, value: Json | undefined): Json {
     case 'toolChoice':
       return word === 'auto' ? null : value;
     case 'thinking':
-      if (word === 'disabled') return null;
       return isObject(value)
         ? without(value, 'display', 'block_binding', 'includeThoughts', 'include_thoughts')
         : value;

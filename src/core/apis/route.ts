@@ -18,7 +18,13 @@ export interface Route {
   account?: string;
 }
 
-const REGION = /^bedrock[\w-]*\.([\w-]+)\.|\/locations\/([\w-]+)|^([\w-]+)-aiplatform\.|^([\w-]+)\.[\w.]+\.azure\.com/;
+const REGIONS = [
+  /^bedrock[\w-]*\.([\w-]+)\./,
+  /^([\w-]+)-aiplatform\./,
+  /^([\w-]+)\.[\w.]+\.azure\.com/,
+  /^([a-z]{2})\.api\.openai\.com/,
+  /\/locations\/([\w-]+)/,
+];
 const PROFILE = /(?:^|\/)(us|eu|apac|au|jp|global)\.(?:anthropic|amazon)\./;
 
 const routesOf = memoised((url) =>
@@ -28,7 +34,7 @@ const routesOf = memoised((url) =>
       host,
       port: /^[^/]*\/\/[^/]*:(\d+)(?:\/|$)/.exec(url)?.[1],
       provider: hostProviderOf({ model, url: host }),
-      region: REGION.exec(url.slice(url.indexOf(host)))?.findLast(Boolean) ?? PROFILE.exec(model)?.[1],
+      region: regionIn(url.slice(url.indexOf(host))) ?? PROFILE.exec(model)?.[1],
       upstream: undefined,
       account: undefined,
     };
@@ -42,4 +48,8 @@ export function routeOf({ url = '', headers, response }: Exchange, model: string
   const upstream = asString(response?.provider ?? at(selected, 'provider'));
   const account = headers?.['cacheblame-account'];
   return upstream === undefined && account === undefined ? route : { ...route, upstream, account };
+}
+
+function regionIn(address: string): string | undefined {
+  return REGIONS.map((pattern) => pattern.exec(address)?.[1]).find(Boolean);
 }

@@ -15,7 +15,9 @@ export function withBill(
 ): Anchors {
   const { read, written, writtenLong } = usage;
   const stated = new Map([[path.end, usage.prompt]]);
-  if (rules.entries !== 'anywhere' && read !== null && written !== null) {
+  // Past a provider's maximum, what is cached no longer tells where a breakpoint lies.
+  const isCapped = usage.prompt > (rules.maximum ?? Infinity);
+  if (rules.entries !== 'anywhere' && read !== null && written !== null && !isCapped) {
     const [final, long] = [writes.at(-1), writes.findLast(({ ttl }) => ttl > rules.ttl)];
     if (long && writtenLong) stated.set(path.positionOf(long.index), read + writtenLong);
     if (final && (written > 0 || (read > 0 && rules.entries === 'marked'))) {
@@ -27,7 +29,7 @@ export function withBill(
   for (const [position, size] of stated) {
     if (anchors.get(position) !== size) anchors = anchors.set(position, position, size);
   }
-  if (!read || rules.entries !== 'marked') return anchors;
+  if (!read || rules.entries !== 'marked' || isCapped) return anchors;
   const candidates = [...writes.map(({ index }) => path.positionOf(index)), ...(hit ? [hit] : [])];
   if (candidates.some((position) => anchors.get(position) === read)) return anchors;
   // The read came from the entry that is nearest in size, or else from the predicted one.

@@ -23,6 +23,8 @@ export function planOf(prompt: Prompt, rules: Rules): Plan {
   const { automatic, explicitOnly, ttl = rules.ttl } = prompt.caching;
   const head = headLength(prompt);
   const last = head + prompt.messages.length - 1;
+  if (rules.bypassesCache) return { writes: [], probes: () => false };
+  if (prompt.caching.turnedOffBy) return { writes: [], probes: () => true };
   if (rules.entries === 'anywhere') {
     // A request can shorten such a cache's lifetime, but lengthen it only where the provider offers that.
     const asked = automatic?.ttl ?? ttl;
@@ -52,8 +54,11 @@ export function planOf(prompt: Prompt, rules: Rules): Plan {
   const opening = head - 1;
   const ends: number[] = [];
   for (let i = last; i > opening && ends.length <= LOOKBACK; i--) if (endsEligibleMessage(prompt, i)) ends.push(i);
+  const explicit = marks.slice(1 - OPENAI.marksWritten);
+  // OpenAI's guide names no entry at the end of the system prompt, but measured bills show one.
+  const withOpening = prompt.system.length ? withPoint(explicit, opening, ttl) : explicit;
   return {
-    writes: withPoint(marks.slice(1 - OPENAI.marksWritten), ends[0] ?? opening, ttl),
+    writes: withPoint(withOpening, ends[0] ?? opening, ttl),
     probes: (index) => index === opening || ends.includes(index) || read.includes(index),
   };
 }

@@ -1,4 +1,4 @@
-import type { Json } from '../base/json';
+import { at, type Json } from '../base/json';
 import { effortOf } from '../model/block';
 import type { History } from '../model/history';
 import { sameParams, type Param, type Prompt } from '../model/prompt';
@@ -21,7 +21,7 @@ export function keyParams(prompt: Prompt, rules: Rules, parent: Earlier | null, 
   const params: Param[] = [];
   for (const param of prompt.params) {
     if (param.name !== 'effort') {
-      params.push(param);
+      params.push(isDefaultThinking(param, rules) ? { ...param, value: null } : param);
       continue;
     }
     const { path } = param;
@@ -37,6 +37,10 @@ export function keyParams(prompt: Prompt, rules: Rules, parent: Earlier | null, 
   );
   // Most requests have their parent's parameters, and then share the list.
   return sameParams(params, inherited) ? inherited : params;
+}
+
+function isDefaultThinking({ name, value }: Param, { thinksByDefault }: Rules): boolean {
+  return name === 'thinking' && at(value, 'type') === (thinksByDefault ? 'adaptive' : 'disabled');
 }
 
 function bearsOnParams(messages: History): boolean {

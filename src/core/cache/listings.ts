@@ -17,7 +17,7 @@ export type Row = (number | null)[];
 const TABLE: Partial<Record<string, Partial<Record<string, Row>>>> = table.hosts;
 
 const REGIONAL = /(^|\/)(us|eu|apac|au|jp)\.anthropic\./;
-const REGIONAL_FACTOR = 1.1;
+export const REGIONAL_FACTOR = 1.1;
 
 const HALF_HOUR = 1_800_000;
 

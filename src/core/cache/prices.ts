@@ -3,7 +3,7 @@ import { asNumber, asObject, at, isObject } from '../base/json';
 import { modelKey } from '../providers';
 import type { Rules } from '../providers/provider';
 import type { Price } from './cost';
-import { listingOf, type Listing } from './listings';
+import { listingOf, REGIONAL_FACTOR, type Listing } from './listings';
 
 /** The user's own prices, by model name. */
 export type PriceOverrides = Record<string, Partial<Price>>;
@@ -18,15 +18,14 @@ export function priceOf(
   promptTokens: number,
   overrides: PriceOverrides,
 ): PartialPrice | null {
-  const names = [call.served, call.model].filter((name) => name !== null);
-  const own = names.map((name) => overrides[name]).find(isObject) as Partial<Price> | undefined;
+  const own = ownPriceOf(call, overrides);
   const listed = listingFor(call)?.ratesAt(promptTokens);
   // A price of the user's replaces the listed one whole, so that no list rate is mixed into a negotiated one.
   const { input, read, output, write, writeLong } =
     (own ? (own.input === undefined ? { ...listed, ...own } : own) : listed) ?? {};
   if (input === undefined) return null;
   const [fee, longFee] = rules.writeFees ?? [1, 1];
-  const factor = at(call.exchange.request, 'inference_geo') === 'us' && !own ? 1.1 : 1;
+  const factor = !own && isRegional(call) ? REGIONAL_FACTOR : 1;
   // Nothing is ever read on a model with no cache, so the price of a read cannot matter.
   const readPrice = read ?? (rules.minimum === Infinity ? input : null);
   return {
@@ -36,6 +35,17 @@ export function priceOf(
     writeLong: factor * (writeLong ?? input * longFee),
     output: factor * (output ?? listed?.output ?? 0),
   };
+}
+
+export function ownPriceOf({ served, model }: Call, overrides: PriceOverrides): Partial<Price> | undefined {
+  const names = [served, model].filter((name) => name !== null);
+  return names.map((name) => overrides[name]).find(isObject) as Partial<Price> | undefined;
+}
+
+/** Bedrock names the region in the model's id, so its listings have that rate already. */
+function isRegional({ exchange, route: { provider, region }, model }: Call): boolean {
+  if (at(exchange.request, 'inference_geo') === 'us') return true;
+  return region !== undefined && provider?.hasRegionalRate?.(model ?? '', region) === true;
 }
 
 export function contextWindow(call: Call): number | null {

@@ -43,8 +43,14 @@ export interface Simulation {
   /** How many tokens the request leaves in the cache. */
   cached: number;
   /** The longest stored prefix of this prompt that the request could not read, and why not. */
-  unread?: { index: number; reason: Exclude<EntryState, 'live'> | 'lookback' | 'unmarked'; entry: Entry };
+  unread?: { index: number; reason: WhyUnread; entry: Entry };
 }
+
+/**
+ * `lookback`: the entry lies too far before the next breakpoint. `unmarked`: it lies after the last one.
+ * `short-lived`: a breakpoint asks for a longer lifetime than it has.
+ */
+type WhyUnread = Exclude<EntryState, 'live'> | 'lookback' | 'unmarked' | 'short-lived';
 
 /** A block counts as shared from this share of it on. */
 const WHOLE_BLOCK = 0.95;
@@ -81,7 +87,7 @@ export class CacheSimulator {
     const shared = rules.entries === 'anywhere' ? sharedStarts(path, legs, stored, firstNew, request) : [];
     // A unit inside a block ends where two stored blocks agree.
     const partial = shared[rules.readsWholeUnits ? 1 : 0] ?? 0;
-    const found = sizeAt(stored.measures, hit) + (unread ? 0 : partial);
+    const found = Math.min(sizeAt(stored.measures, hit) + (unread ? 0 : partial), rules.maximum ?? Infinity);
     const matched = found >= rules.minimum || rules.entries !== 'anywhere' ? found : 0;
     const units = rules.readsWholeUnits ? [partingOf(stored, firstNew, shared[0]), path.end] : [];
 
@@ -113,7 +119,7 @@ export class CacheSimulator {
       predictedRead: Math.floor(Math.round(matched) / rules.step) * rules.step,
       matched,
       writes: plan.writes,
-      cached: isStored ? sizes.upTo(final.index) : 0,
+      cached: isStored ? Math.min(sizes.upTo(final.index), rules.maximum ?? Infinity) : 0,
       unread,
     };
   }
@@ -133,7 +139,7 @@ function keyed(path: Path, { params, rules, scope }: CacheRequest): Keyed {
 
 /** The position of the longest live entry that the request looks for, or 0. */
 function find(stored: Stored, path: Path, plan: Plan, reader: Reader): { hit: number } & Pick<Simulation, 'unread'> {
-  const { minimum, readsWholeUnits } = reader.rules;
+  const { minimum, readsWholeUnits, entries } = reader.rules;
   let unread: Simulation['unread'];
   for (let position = path.end; position > 0; position--) {
     const written = stored.writes.rangeAt(position);
@@ -146,8 +152,12 @@ function find(stored: Stored, path: Path, plan: Plan, reader: Reader): { hit: nu
     const state = stateOf(entry, reader);
     // Blocks that the provider drops end where the block before them does.
     const index = path.indexOf(position + 1) - 1;
-    if (state === 'live' && (plan.probes(index) || plan.probes(path.indexOf(position))))
-      return { hit: position, unread };
+    if (state === 'live' && (plan.probes(index) || plan.probes(path.indexOf(position)))) {
+      const isOutlived = plan.writes.some((point) => point.index >= index && point.ttl > entry.ttl);
+      if (!isOutlived || entries === 'anywhere') return { hit: position, unread };
+      unread ??= { index, entry, reason: 'short-lived' };
+      continue;
+    }
     const isPastMarks = index > (plan.writes.at(-1)?.index ?? -1);
     unread ??= { index, entry, reason: state !== 'live' ? state : isPastMarks ? 'unmarked' : 'lookback' };
     const { from } = stored.leases.rangeAt(position);

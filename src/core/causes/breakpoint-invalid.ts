@@ -1,3 +1,4 @@
+import type { Call } from '../apis/call';
 import { duration } from '../base/format';
 import { isMarkable, lastMarkable, marksOf } from '../cache/breakpoints';
 import type { Fault } from '../model/fault';
@@ -28,6 +29,13 @@ function brokenRule({
 }: Simulated): { key: string; what: string; cure: string } | undefined {
   const most = rules.mostBreakpoints;
   if (most === undefined || !cache.writes.length) return undefined;
+  if (rules.refusesTopLevelMarker && call.exchange.request.cache_control && isDirect(call)) {
+    return {
+      key: 'top level',
+      what: 'The request has a top-level cache_control, which bedrock-runtime does not take',
+      cure: 'Put cache_control on the last block of the newest message instead.',
+    };
+  }
   // A delta request answers only for the markers that it sends itself.
   const marked = marksOf(call.sent).map(({ block }) => block);
   const { automatic } = call.sent.caching;
@@ -59,4 +67,9 @@ function brokenRule({
       cure: 'Move the marker to the nearest block before it that is none of these.',
     }
   );
+}
+
+/** A gateway on the way may move a marker to where the provider takes it. */
+function isDirect({ route: { host, provider } }: Call): boolean {
+  return provider?.hosts.test(host) === true;
 }

@@ -2,6 +2,7 @@ import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
 import { breakpointMisplaced } from './breakpoint-misplaced';
 import { cacheKeyChanged } from './cache-key-changed';
+import { cachingOff } from './caching-off';
 import { concurrentWrite } from './concurrent-write';
 import { dynamicValue } from './dynamic-value';
 import { expired } from './expired';
@@ -25,6 +26,7 @@ import { unexplained } from './unexplained';
 import { unsafeFork } from './unsafe-fork';
 
 const CAUSES = [
+  cachingOff,
   modelChanged,
   routeChanged,
   cacheKeyChanged,
@@ -58,9 +60,11 @@ export function explain(scene: Scene): Fault[] {
   // A fork differs in everything at once, and has one cure.
   const fork = unsafeFork(scene);
   if (fork.length) return fork;
-  const lacksMarkers = [scene.turn, scene.earlier].some(({ call }) => call.exchange.lacksMarkers);
+  const areMarkersMoot = [scene.turn, scene.earlier].some(
+    ({ call, rules, prompt }) => call.exchange.lacksMarkers || rules.bypassesCache || prompt.caching.turnedOffBy,
+  );
   const found = CAUSES.flatMap((cause) => cause(scene));
-  const faults = ranked(found.filter(({ cause }) => !lacksMarkers || !OF_MARKERS.includes(cause)));
+  const faults = ranked(found.filter(({ cause }) => !areMarkersMoot || !OF_MARKERS.includes(cause)));
   const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
   return faults.filter(
     ({ rank, cause }, i) => i === 0 || (rank < RANK.plausible && !(isSwitch && WITH_A_SWITCH.includes(cause))),

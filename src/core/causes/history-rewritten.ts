@@ -1,5 +1,5 @@
-import { capitalised } from '../base/format';
-import { asArray, at } from '../base/json';
+import { capitalised, excerpt } from '../base/format';
+import { asArray, asText, at } from '../base/json';
 import { droppedThinking } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
 import { textOf } from '../model/block';
@@ -84,6 +84,13 @@ function byProvider(scene: Scene): Fault[] {
   if (dropped > droppedThinking(earlier.prompt, earlier.rules)) {
     const message = `On ${turn.prompt.model ?? 'this model'}, a new user turn makes the provider drop earlier thinking blocks, which loses the history from the first of them.`;
     return fault('Thinking dropped by the provider', message, RANK.behindText - 1);
+  }
+  const transformations = asArray(turn.call.exchange.response?.input_transformations);
+  const unbound = transformations.find((one) => at(one, 'type') === 'thinking_dropped');
+  if (unbound) {
+    const [path, reason] = [at(unbound, 'path'), at(unbound, 'reason')].map((value) => excerpt(asText(value ?? '')));
+    const message = `The provider reports that it dropped the thinking at ${path} (${reason}), which loses the history from there.`;
+    return fault('Thinking dropped by the provider', message, RANK.plausible);
   }
   if (asArray(at(turn.call.exchange.response, 'context_management', 'applied_edits')).length) {
     return fault(

@@ -41,6 +41,9 @@ export function noBreakpoint({ turn, earlier, read }: Scene): Fault[] {
         ? 'prompt_cache_breakpoint'
         : 'cache_control';
   const which = unmarked === turn ? 'The request has' : `Turn ${earlier.n} had`;
-  const message = `${which} no ${marker}, so none of its ${count(promptSize(unmarked.cache))} tokens is cached.`;
+  const tokens = `its ${count(promptSize(unmarked.cache))} tokens`;
+  const message = turn.rules.mayCacheUnmarked
+    ? `${which} no ${marker}, so only Bedrock's best-effort cache can hold ${tokens}.`
+    : `${which} no ${marker}, so none of ${tokens} is cached.`;
   return [{ ...BASE, message }];
 }

@@ -1,4 +1,4 @@
-import { excerpt, list } from '../base/format';
+import { duration, excerpt, list } from '../base/format';
 import { asArray, asText } from '../base/json';
 import type { ParamChange } from '../diff/changes';
 import type { Fault } from '../model/fault';
@@ -10,6 +10,29 @@ export const ONE_SCHEMA =
   'Use one schema for all questions about the same text, or describe the shape of the answer in the question, after that text.';
 
 export function paramsChanged(scene: Scene): Fault[] {
+  return [...changedFields(scene), ...longerLifetime(scene)];
+}
+
+function longerLifetime({ turn, earlier, read }: Scene): Fault[] {
+  const { unread, sizes } = turn.cache;
+  if (unread?.reason !== 'short-lived' || sizes.upTo(unread.index) <= read + turn.rules.slack) return [];
+  // Such a log shows only how long its writes live, and not which marker asked for that.
+  if (turn.call.exchange.lacksMarkers || turn.prompt.missing.includes('messages')) return [];
+  return [
+    {
+      cause: 'params-changed',
+      key: 'ttl',
+      title: 'Longer lifetime asked for',
+      message: `This request asks for a lifetime of ${duration(turn.rules.longTtl ?? 0)}, and the entry of turn ${earlier.n} has ${duration(unread.entry.ttl)}, so it is written again.`,
+      cure: 'Ask for the same lifetime from the first request of a conversation on.',
+      layer: 'params',
+      param: 'ttl',
+      rank: RANK.unreachable,
+    },
+  ];
+}
+
+function changedFields(scene: Scene): Fault[] {
   return scene.changes.params
     .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && (loses ?? scene.turn.rules.routingKey)))
     .map((change) => ({

@@ -1,19 +1,23 @@
+import { isTransient } from '../apis/anthropic';
 import { count, excerpt, quote } from '../base/format';
-import { at } from '../base/json';
+import { asArray, at, type Json } from '../base/json';
 import { droppedThinking } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
 import { render } from '../diff/render';
 import { sharedRun } from '../diff/text';
 import { isReply, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
+import type { Simulated } from '../turns/turn';
 import { historyEdits, isTagged, trailingEdits } from './history';
-import { located, type Scene } from './scene';
+import { located, RANK, type Scene } from './scene';
 
 /** From this many characters on, a copy in every turn of the history costs more than it saves. */
 export const TOO_LONG_TO_STORE = 2000;
 
 /** Fewer tokens than this are a reminder, however often they are sent. */
 const LEAST_DOCUMENT = 1024;
+
+const UNDER_THINKING = 'Reminder taken from under thinking';
 
 const BASE = { cause: 'reminder-dropped', key: '', title: 'Reminder sent but not stored' } as const;
 
@@ -70,20 +74,18 @@ export function resentDocument(scene: Scene): { edit: Edit; tokens: number } | u
 export function reminderHarm(scene: Scene): Fault[] {
   const { turn, earlier } = scene;
   const { rules, prompt, call } = turn;
+  // Older accounts are not held to the binding, and a bill shows that this is one.
+  const isEnforced = call.failed ? /thinking|signature/i.test(call.error ?? '') : !call.usage;
   const [edit] = rules.bindsThinking || rules.dropsReasoning ? historyEdits(scene, 'reminder') : [];
-  if (!edit) return [];
-  const model = excerpt(prompt.model ?? 'this model');
-  const thinks = (blocks: Block[]): boolean => blocks.some(({ content }) => content.kind === 'thinking');
+  if (!edit) return rules.bindsThinking && isEnforced ? transientTakenBack(scene) : [];
   const fault = (key: string, title: string, harm: string, cure: string): Fault[] => [
     { ...BASE, key, title, message: `${sentAt(edit)}${harm}`, cure, ...located(edit, scene) },
   ];
-  // Older accounts are not held to the binding, and a bill shows that this is one.
-  const isEnforced = call.failed ? /thinking|signature/i.test(call.error ?? '') : !call.usage;
   if (rules.bindsThinking && isEnforced && thinks(prompt.messages.slice(edit.row.to))) {
     return fault(
       'bound',
-      'Reminder taken from under thinking',
-      `, and is gone now. ${model} binds its thinking to everything before it, so the provider refuses such a request.`,
+      UNDER_THINKING,
+      `, and is gone now. ${refusalBy(turn)}`,
       'Store the reminder in the history, so that the thinking after it stays valid.',
     );
   }
@@ -101,9 +103,43 @@ export function reminderHarm(scene: Scene): Fault[] {
   return fault(
     'reasoning',
     'Reminder makes the model lose its reasoning',
-    `, after a tool result. On ${model} that starts a new user turn, which drops the reasoning of the steps before it.`,
+    `, after a tool result. On ${modelOf(turn)} that starts a new user turn, which drops the reasoning of the steps before it.`,
     'On a tool step, append the reminder to the last tool result, and not as user text.',
   );
+}
+
+/** A message with `clear_at` is no part of the cache key, but the thinking after it is bound to it all the same. */
+function transientTakenBack({ turn, earlier }: Scene): Fault[] {
+  const { messages } = turn.prompt;
+  if (!messages.thinkings || turn.call.sent.base) return [];
+  const before = asArray(earlier.call.exchange.request.messages);
+  const after = asArray(turn.call.exchange.request.messages);
+  const gone = before.findLastIndex((message, i) => isTransient(message) && !isTransient(after[i] ?? null));
+  const isThinking = (part: Json): boolean => at(part, 'type') === 'thinking';
+  if (gone < 0 || !after.slice(gone).some((message) => asArray(at(message, 'content')).some(isThinking))) return [];
+  return [
+    {
+      ...BASE,
+      key: 'bound',
+      title: UNDER_THINKING,
+      message: `The message with clear_at at messages[${gone}] in the turn before is gone now. ${refusalBy(turn)}`,
+      cure: 'Keep sending a message with clear_at. The provider leaves it out by itself, and it costs nothing.',
+      layer: 'messages',
+      rank: RANK.behindText,
+    },
+  ];
+}
+
+function refusalBy(turn: Simulated): string {
+  return `${modelOf(turn)} binds its thinking to everything before it, so the provider refuses such a request.`;
+}
+
+function modelOf({ prompt }: Simulated): string {
+  return excerpt(prompt.model ?? 'this model');
+}
+
+function thinks(blocks: Block[]): boolean {
+  return blocks.some(({ content }) => content.kind === 'thinking');
 }
 
 function sentAt({ change, leaf }: Edit): string {

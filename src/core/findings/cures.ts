@@ -21,6 +21,7 @@ const CURES: Record<CauseId, string> = {
   'params-changed': 'Keep this parameter the same for the whole conversation.',
   'cache-key-changed': 'Use one key for all requests that share a prefix.',
   expired: 'If such pauses are common and a longer lifetime would bridge them, what-if shows whether it pays.',
+  'caching-off': 'Send these requests with caching on, to an endpoint that has it.',
   'no-breakpoint': 'Mark the end of the system prompt and the newest message for caching.',
   'breakpoint-misplaced': 'Put one breakpoint at the end of the system prompt and one on the newest message.',
   'breakpoint-invalid': 'Send at most four markers, on content blocks, with the long-lived ones first.',

@@ -7,6 +7,7 @@ import { faultId, findingsOf, type Finding } from '../findings/findings';
 import type { CauseId } from '../model/evidence';
 import type { Skipped } from '../model/exchange';
 import type { Fault } from '../model/fault';
+import { failureOf } from '../turns/failure';
 import { totalsOf, type Totals } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import { headline } from '../view/wording';
@@ -79,11 +80,12 @@ export function holesIn(skipped: Skipped[]): string[] {
 }
 
 /** A wrong key, a rate limit, an empty account or an outage is nothing that the code could mend. */
-function isBadRequest({ call: { failed, error, exchange } }: Turn): boolean {
+function isBadRequest({ call }: Turn): boolean {
+  const { failed, error, exchange } = call;
   const isInvalid =
     [400, 413, 422].includes(exchange.status ?? 0) ||
     (at(exchange.response, 'error', 'type') === 'invalid_request_error' && exchange.status === undefined);
-  return failed && isInvalid && !OF_THE_ACCOUNT.test(error ?? '');
+  return failed && isInvalid && failureOf(call) === 'refused' && !OF_THE_ACCOUNT.test(error ?? '');
 }
 
 /** A sentence for each different error. A refusal with a cause is a finding instead. */
@@ -91,7 +93,9 @@ function refusalsOf(turns: Turn[]): string[] {
   const byError = new Map<string, Turn[]>();
   for (const turn of turns.filter((one) => isBadRequest(one) && !one.faults.length)) {
     const key = skeleton(turn.call.error ?? '');
-    if (!byError.get(key)?.push(turn)) byError.set(key, [turn]);
+    const alike = byError.get(key) ?? [];
+    alike.push(turn);
+    byError.set(key, alike);
   }
   return [...byError.values()].flatMap(([first, ...rest]) =>
     first ? `Turn ${first.n}${rest.length ? ` and ${rest.length} more` : ''}: ${headline(first)}` : [],

@@ -18,6 +18,7 @@ export const CAUSE_IDS = [
   'params-changed',
   'cache-key-changed',
   'expired',
+  'caching-off',
   'no-breakpoint',
   'breakpoint-misplaced',
   'breakpoint-invalid',

@@ -38,6 +38,17 @@ export interface Param {
   value: Json;
 }
 
+/** What a request as a whole asks of the cache. */
+export interface Caching {
+  /** A breakpoint on its last block. */
+  automatic?: Mark;
+  /** Only marked blocks are cached. */
+  explicitOnly?: boolean;
+  ttl?: number;
+  /** The field that turns cache writes off. */
+  turnedOffBy?: string;
+}
+
 /** A request in cache order, with the history of a delta request filled in. */
 export interface Prompt extends Layers {
   api: Api;
@@ -45,8 +56,7 @@ export interface Prompt extends Layers {
   params: Param[];
   /** Tools that stay out of the prefix. One that was loaded also stands in `messages`, where it was loaded. */
   deferred: Block[];
-  /** A breakpoint that the request asks for as a whole, and whether only marked blocks are cached. */
-  caching: { automatic?: Mark; explicitOnly?: boolean; ttl?: number };
+  caching: Caching;
   /** The layers that the log does not hold. */
   missing: PromptLayer[];
 }

@@ -21,15 +21,16 @@ const CLAUDE: Rules = {
   cachesServerTools: true,
 };
 
-const SINCE_5: Partial<Rules> = { minimum: 512, toolSubset: 'message' };
-const BOUND: Partial<Rules> = { ...SINCE_5, bindsThinking: true };
+const SYSTEM_MESSAGES: Partial<Rules> = { takesSystemMessages: true, toolSubset: 'message' };
+const SINCE_5: Partial<Rules> = { ...SYSTEM_MESSAGES, minimum: 512, thinksByDefault: true };
+const BOUND: Partial<Rules> = { ...SINCE_5, bindsThinking: true, takesEffortMessages: true };
 
 /** By tier, newest first: the first version that each row applies to, and what differs from the above. */
 const TIERS: Record<string, [since: number, rules: Partial<Rules>][]> = {
   opus: [
     [5.5, { ...BOUND, defaultEffort: 'medium' }],
-    [5, SINCE_5],
-    [4.8, { toolSubset: 'message' }],
+    [5, { ...SINCE_5, takesEffortMessages: true }],
+    [4.8, SYSTEM_MESSAGES],
     [4.7, { minimum: 2048 }],
     [4.5, { minimum: 4096 }],
     [0, { dropsReasoning: true }],
@@ -37,11 +38,12 @@ const TIERS: Record<string, [since: number, rules: Partial<Rules>][]> = {
   sonnet: [
     [5.6, { ...BOUND, defaultEffort: 'medium' }],
     [5.5, BOUND],
+    [5, { thinksByDefault: true }],
     [4.6, {}],
     [0, { dropsReasoning: true }],
   ],
   haiku: [
-    [5.5, { ...BOUND, defaultEffort: 'medium' }],
+    [5.5, { ...BOUND, defaultEffort: 'medium', thinksByDefault: false }],
     [4.5, { minimum: 4096, dropsReasoning: true }],
     [0, { minimum: 2048, dropsReasoning: true }],
   ],
@@ -61,13 +63,12 @@ export const anthropic: Provider = {
   hosts: /(^|\.)anthropic\.com$/,
   models: /claude/,
   home: 'api.anthropic.com',
-  rules({ model }) {
-    const claude = parseClaude(model);
-    if (!claude) return CLAUDE;
-    const { tier, version } = claude;
-    const own = TIERS[tier]?.find(([since]) => version >= since)?.[1];
-    return { ...CLAUDE, tokenizer: version >= 4.7 ? 'claude-4.7' : 'claude', defersTools: version >= 4.5, ...own };
+  rules({ model, host, api }) {
+    const isCompatibilityEndpoint = host === 'api.anthropic.com' && api === 'openai-chat';
+    return isCompatibilityEndpoint ? { ...rulesOfModel(model), bypassesCache: true } : rulesOfModel(model);
   },
+  // Mythos is listed at no price of its own.
+  alias: (model) => model.replace(/^claude-mythos-(?=5)/, 'claude-fable-'),
   usage: {
     input: ['input_tokens'],
     read: ['cache_read_input_tokens'],
@@ -77,6 +78,15 @@ export const anthropic: Provider = {
     output: ['output_tokens'],
   },
 };
+
+function rulesOfModel(model: string): Rules {
+  if (model.includes('mythos-preview')) return { ...CLAUDE, minimum: 2048 };
+  const claude = parseClaude(model);
+  if (!claude) return CLAUDE;
+  const { tier, version } = claude;
+  const own = TIERS[tier]?.find(([since]) => version >= since)?.[1];
+  return { ...CLAUDE, tokenizer: version >= 4.7 ? 'claude-4.7' : 'claude', defersTools: version >= 4.5, ...own };
+}
 
 export function parseClaude(model: string): { tier: string; version: number } | undefined {
   const name = /claude-(?:([a-z]+)-(\d)(?:[-.](\d)(?!\d))?|(\d)(?:[-.](\d))?-([a-z]+))/.exec(model);

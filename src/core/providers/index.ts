@@ -105,5 +105,6 @@ function isFineTuned(model: string): boolean {
 
 function prefixProviderOf(model: string): Provider | undefined {
   const prefix = /^([\w-]+)[/:](?!\d+b|latest)/.exec(model)?.[1];
-  return prefix ? PROVIDERS.find(({ prefixes }) => prefixes?.includes(prefix)) : undefined;
+  const named = prefix ? PROVIDERS.find(({ prefixes }) => prefixes?.includes(prefix)) : undefined;
+  return named ?? PROVIDERS.find(({ modelIds }) => modelIds?.test(model));
 }

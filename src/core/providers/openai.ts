@@ -39,18 +39,26 @@ export const openai: Provider = {
   hosts: /(^|\.)(openai|chatgpt)\.com$/,
   models: /gpt-(\d|audio)|^o\d|codex/,
   home: 'api.openai.com',
-  rules({ model }) {
+  rules({ model, api }) {
     // Azure spells GPT-3.5 without its dot.
     if (/gpt-(3\.?5|4(?![o.]))/.test(model)) return { ...BEFORE_5_6, minimum: Infinity };
-    const version = Number(/gpt-(\d(?:\.\d)?)/.exec(model)?.[1] ?? 0);
-    if (version >= 5.6) return SINCE_5_6;
+    const version = versionOf(model);
+    const defaultEffort = version === 5.5 || version === 5.6 ? 'medium' : undefined;
+    if (version >= 5.6) {
+      // Chat Completions has neither the long lifetime nor `configuration_update`.
+      if (api === 'openai-chat') return { ...SINCE_5_6, defaultEffort, longTtl: undefined };
+      return { ...SINCE_5_6, defaultEffort, takesEffortMessages: version >= 6 };
+    }
     return {
       ...BEFORE_5_6,
+      defaultEffort,
       slack: version === 5.5 ? 2176 : BEFORE_5_6.slack,
       dropsReasoning: version >= 5 || /^o\d|codex/.test(model),
       defersTools: version >= 5.4,
     };
   },
+  // It holds for the models released since 2026-03-05.
+  hasRegionalRate: (model) => versionOf(model) >= 5.4,
   usage: {
     input: ['prompt_tokens', 'input_tokens'],
     read: ['input_tokens_details.cached_tokens', 'prompt_tokens_details.cached_tokens', 'cached_input_tokens'],
@@ -59,3 +67,7 @@ export const openai: Provider = {
     output: ['completion_tokens', 'output_tokens'],
   },
 };
+
+function versionOf(model: string): number {
+  return Number(/gpt-(\d(?:\.\d)?)/.exec(model)?.[1] ?? 0);
+}

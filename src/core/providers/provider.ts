@@ -37,6 +37,8 @@ export interface Provider {
   hosts: RegExp;
   /** What LiteLLM and LangChain put before a model's name to send it here, as in `groq/…` or `ollama:…`. */
   prefixes?: string[];
+  /** The ids by which only this host knows the models that it resells. */
+  modelIds?: RegExp;
   /** The models that it makes, by their bare names. */
   models?: RegExp;
   /** The host whose prices hold for its models where a log names no other. */
@@ -50,6 +52,8 @@ export interface Provider {
   alias?(model: string): string;
   /** The time at which the price library gives the price that holds at `time`. Both are epoch milliseconds. */
   pricedAt?(time: number): number;
+  /** Whether it charges a tenth more for a model in one region than at its global endpoint. */
+  hasRegionalRate?(model: string, region: string): boolean;
   usage?: UsageFields;
 }
 
@@ -95,6 +99,8 @@ export interface Rules {
   entries: 'marked' | 'messages' | 'anywhere';
   /** The shortest prefix that is cached, in tokens. Infinite for a model with no cache. */
   minimum: number;
+  /** The longest prefix that is cached, where there is a limit. */
+  maximum?: number;
   /** Seconds that an idle entry usually lives. Infinite where that is not published. */
   ttl: number;
   /** Seconds that it can live at most, where that is longer. */
@@ -110,10 +116,18 @@ export interface Rules {
   /** The first layer that a changed parameter loses. */
   invalidates: Partial<Record<ParamName, PromptLayer>>;
   defaultEffort?: string;
+  /** A request that says nothing of thinking gets adaptive thinking. */
+  thinksByDefault?: boolean;
   tokenizer: Tokenizer;
 
   /** More breakpoints than this are refused, and so is a long lifetime after a short one. */
   mostBreakpoints?: number;
+  /** A `cache_control` on the request as a whole is refused. */
+  refusesTopLevelMarker?: boolean;
+  /** The model has a cache, but this endpoint never uses it. */
+  bypassesCache?: boolean;
+  /** A request with no marker may get a read all the same, from a best-effort cache. */
+  mayCacheUnmarked?: boolean;
   /** A marker on a message, and not on one of its content blocks, is ignored. */
   ignoresMessageMarks?: boolean;
   /** Its automatic cache has been seen to store nothing where markers would have. */
@@ -133,6 +147,10 @@ export interface Rules {
   /** How a request can say which of its tools may be called, and keep its cache. */
   toolSubset?: 'parameter' | 'message';
   defersTools?: boolean;
+  /** A message with the role `system` may stand in the history. */
+  takesSystemMessages?: boolean;
+  /** A message in the history can change the reasoning effort from there on. */
+  takesEffortMessages?: boolean;
 }
 
 /** Plain prefix matching, which the automatic caches start from. */

@@ -1,3 +1,4 @@
+import { at } from '../base/json';
 import { count, excerpt, percent } from '../base/format';
 import type { ReminderAdvice } from '../model/evidence';
 import type { Turn } from '../turns/turn';
@@ -39,8 +40,9 @@ function harmOf(agent: Turn[]): string | undefined {
   return dropping && `On ${nameOf(dropping)}, text after a tool result makes the provider drop the model's thinking.`;
 }
 
-function thinks({ prompt, call }: Turn): boolean {
-  const isOn = prompt.params.some(({ name, value }) => name === 'thinking' && value !== null);
+function thinks({ prompt, call, rules }: Turn): boolean {
+  const setting = prompt.params.find(({ name }) => name === 'thinking')?.value ?? null;
+  const isOn = setting === null ? rules.thinksByDefault === true : at(setting, 'type') !== 'disabled';
   return isOn || prompt.messages.thinkings > 0 || call.reply().some(({ content }) => content.kind === 'thinking');
 }
 

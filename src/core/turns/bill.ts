@@ -1,28 +1,43 @@
+import type { Call } from '../apis/call';
 import { type Breakpoint } from '../cache/breakpoints';
 import { inputCost, waste, type Price, type Split } from '../cache/cost';
-import { priceOf, type PartialPrice, type PriceOverrides } from '../cache/prices';
+import { ownPriceOf, priceOf, type PartialPrice, type PriceOverrides } from '../cache/prices';
 import { promptSize } from '../cache/simulator';
-import type { Simulated, Turn } from './turn';
+import type { Pricing, Simulated, Turn } from './turn';
+
+type Bill = Pick<Turn, 'split' | 'price' | 'pricing' | 'usd' | 'wastedUsd'>;
 
 /** What a turn cost, and how much of that a hit would have saved. */
-export function billOf(
-  turn: Simulated,
-  lost: number,
-  prices: PriceOverrides,
-): Pick<Turn, 'split' | 'price' | 'usd' | 'wastedUsd'> {
+export function billOf(turn: Simulated, lost: number, prices: PriceOverrides): Bill {
   const { call, rules } = turn;
   const split = splitOf(turn);
   const listed = priceOf(call, rules, call.firstPass?.prompt ?? split.prompt, prices);
   const price = listed && hasRead(listed) ? listed : null;
-  if (call.failed && !call.usage) return { split, price, usd: 0, wastedUsd: 0 };
+  const pricing = pricingOf(call, prices);
+  if (call.failed && !call.usage) return { split, price, pricing, usd: 0, wastedUsd: 0 };
   // Without a price for reads, only a turn that read nothing has a known cost.
   const known = price ?? (listed && split.read === 0 ? { ...listed, read: 0 } : null);
-  const byList = known && inputCost(split, known) + ((call.usage?.output ?? 0) * known.output) / 1e6;
-  const usd = call.charge ?? byList;
-  if (!price || !byList || usd === null) return { split, price, usd, wastedUsd: lost && usd !== 0 ? null : 0 };
-  // A stated charge shows the real rates, unless it also pays for server tools.
-  const factor = call.usage?.multiPass ? 1 : usd / byList;
-  return { split, price, usd, wastedUsd: waste(split, lost, price) * factor };
+  const usd = pricing === 'logged' ? call.charge : known && costAt(known, split, call);
+  if (!price) return { split, price, pricing, usd, wastedUsd: lost && usd !== 0 ? null : 0 };
+  const wastedUsd = waste(split, lost, price) * chargeFactor({ call, split, price, usd });
+  return { split, price, pricing, usd, wastedUsd };
+}
+
+/** A turn's stated cost over its cost at its price. It shows the real rates, unless it also pays for server tools. */
+export function chargeFactor({ call, split, price, usd }: Pick<Turn, 'call' | 'split' | 'price' | 'usd'>): number {
+  const byPrice = price && costAt(price, split, call);
+  return !byPrice || usd === null || call.failed || call.usage?.multiPass ? 1 : usd / byPrice;
+}
+
+function costAt(price: Price, split: Split, { usage }: Call): number {
+  return inputCost(split, price) + ((usage?.output ?? 0) * price.output) / 1e6;
+}
+
+/** A client works its costs out from a price list, so the user's own prices overrule those. A provider's charge stands. */
+function pricingOf(call: Call, prices: PriceOverrides): Pricing {
+  const isOwn = ownPriceOf(call, prices) !== undefined;
+  if (call.charge !== null && !(isOwn && call.charge === call.exchange.costUsd)) return 'logged';
+  return isOwn ? 'own' : 'list';
 }
 
 function hasRead(price: PartialPrice): price is Price {
@@ -57,7 +72,7 @@ function splitOf(turn: Simulated): Split {
 
 function predictedSplit({ cache: { predictedSizes: sizes, predictedRead: read, writes }, rules }: Simulated): Split {
   const beyondRead = (point: Breakpoint | undefined): number => {
-    const size = point && rules.writeFees ? sizes.upTo(point.index) : 0;
+    const size = point && rules.writeFees ? Math.min(sizes.upTo(point.index), rules.maximum ?? Infinity) : 0;
     return size < rules.minimum ? 0 : Math.max(0, Math.round(size) - read);
   };
   return {

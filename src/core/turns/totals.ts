@@ -1,6 +1,6 @@
 import { sumUsd } from '../cache/cost';
 import { isBilled } from './bill';
-import type { Turn } from './turn';
+import type { Pricing, Turn } from './turn';
 
 export type Basis = 'billed' | 'estimated' | 'mixed';
 
@@ -17,6 +17,7 @@ export interface Totals {
   usd: number | null;
   wastedUsd: number | null;
   basis: Basis;
+  pricing: Pricing | 'mixed';
   /** Models that make a sum unknown. */
   unpriced: string[];
 }
@@ -37,6 +38,7 @@ export function totalsOf(all: Turn[]): Totals {
     usd: sumUsd(turns.map(({ usd }) => usd)),
     wastedUsd: sumUsd(turns.map(({ wastedUsd }) => wastedUsd)),
     basis: basisOf(turns),
+    pricing: pricingOf(turns),
     unpriced: [
       ...new Set(
         turns
@@ -50,4 +52,9 @@ export function totalsOf(all: Turn[]): Totals {
 export function basisOf(turns: Turn[]): Basis {
   const billed = turns.filter(isBilled).length;
   return billed === 0 ? 'estimated' : billed === turns.length ? 'billed' : 'mixed';
+}
+
+function pricingOf(turns: Turn[]): Totals['pricing'] {
+  const first = turns[0]?.pricing ?? 'list';
+  return turns.every(({ pricing }) => pricing === first) ? first : 'mixed';
 }

@@ -11,6 +11,9 @@ export type Verdict = 'first' | 'hit' | 'miss' | 'reset' | 'uncached' | 'failed'
 /** `invisible`: nothing that the model sees. `subset`: only which tools may be called. */
 export type ToolChange = 'invisible' | 'subset' | 'definitions';
 
+/** Where dollars come from: the costs that the log states, the user's own prices, or list prices. */
+export type Pricing = 'logged' | 'own' | 'list';
+
 /** A stretch of a conversation with one tool table and one system prompt. */
 export interface Epoch {
   /** Counts from 1 along a conversation. */
@@ -53,6 +56,7 @@ export interface Turn extends Simulated {
   /** Billed where the log has usage, and otherwise simulated. */
   split: Split;
   price: Price | null;
+  pricing: Pricing;
   usd: number | null;
   wastedUsd: number | null;
   epoch: Epoch;

@@ -1,7 +1,7 @@
 // Words that the terminal and the webviews share. This file imports no analysis, so that a webview can bundle it.
 import { count, dollars } from '../base/format';
 import type { ModelSwitch } from '../turns/model-switch';
-import type { Basis } from '../turns/totals';
+import type { Basis, Totals } from '../turns/totals';
 import type { ToolChange, Verdict } from '../turns/turn';
 import type { BlockStatus } from './blocks';
 
@@ -16,6 +16,14 @@ export const VERDICT_MARKS: Record<Verdict, string> = {
 };
 
 export const BASES: Record<Basis, string> = { billed: 'billed', estimated: 'estimated', mixed: 'partly estimated' };
+
+/** Follows "Dollars are". */
+export const PRICINGS: Record<Totals['pricing'], string> = {
+  list: 'at list prices',
+  logged: "the log's own costs",
+  own: 'at your prices',
+  mixed: "the log's own costs or your prices where there are any, and otherwise at list prices",
+};
 
 export const TOOL_CHANGES: Record<ToolChange, string> = {
   invisible: 'tools changed in nothing that the model sees',

@@ -2,17 +2,25 @@ import { count, dollars, percent, plural, quote } from '../base/format';
 import type { CauseId } from '../model/evidence';
 import type { PromptLayer } from '../model/exchange';
 import { isBilled } from '../turns/bill';
+import { failureOf, type Failure } from '../turns/failure';
 import type { Turn } from '../turns/turn';
 import type { BlockStatus } from './blocks';
 
 const LONGEST_ERROR = 300;
 
+const FAILURES: Record<Failure, string> = {
+  refused: 'The provider refused this request',
+  timeout: 'This request timed out',
+  error: 'This request failed',
+};
+
 export function headline({ faults, verdict, parent, mismatch, call }: Turn): string {
-  const words = call.error ? ` It said: ${quote(call.error, LONGEST_ERROR)}` : '';
+  const source = call.failed && failureOf(call) === 'refused' ? 'It said' : 'The error';
+  const words = call.error ? ` ${source}: ${quote(call.error, LONGEST_ERROR)}` : '';
   if (faults[0]) return faults[0].message + words;
   switch (verdict) {
     case 'failed':
-      return `The provider refused this request${(call.exchange.status ?? 0) >= 400 ? ` with status ${call.exchange.status}` : ''}.${words}`;
+      return `${FAILURES[failureOf(call)]}${(call.exchange.status ?? 0) >= 400 ? ` with status ${call.exchange.status}` : ''}.${words}`;
     case 'reset':
       return `The history of turn ${parent?.n} was replaced by a summary.`;
     case 'unknown':

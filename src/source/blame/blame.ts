@@ -27,6 +27,7 @@ const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   'params-changed': blameParameter,
   'cache-key-changed': blameParameter,
   expired: blameMarker,
+  'caching-off': blameParameter,
   'no-breakpoint': blameMarker,
   'breakpoint-misplaced': blameMarker,
   'below-minimum': blameMarker,

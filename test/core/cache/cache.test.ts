@@ -45,9 +45,10 @@ describe('the simulator', () => {
     const grown = responses({
       input: [...input(' And more.'), { role: 'assistant', content: 'Yes.' }, { role: 'user', content: 'Why?' }],
     });
+    const systemOnly = last([responses({ input: [] })]).tokens.prompt;
     expect(last([responses({ input: input('') }), grown])).toMatchObject({
       verdict: 'miss',
-      tokens: { predictedRead: 0 },
+      tokens: { predictedRead: systemOnly },
     });
   });
 

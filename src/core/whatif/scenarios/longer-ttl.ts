@@ -23,7 +23,7 @@ export const longerTtl: Scenario = {
       ? 'This traffic marks nothing for caching.'
       : writes.every(Boolean)
         ? 'This traffic has that lifetime already.'
-        : 'The pauses between requests are those of this log.';
+        : 'The pauses are those of this log. A conversation that is under way when you switch misses once.';
     const chosen = new Set(turns);
     return {
       assumes: `${terms} ${state}`,
