@@ -26,6 +26,8 @@ export interface CaptureOptions extends Listeners {
   channel?: string;
   /** An earlier proxy's address. If its port is taken, another is chosen. */
   address?: ProxyAddress;
+  /** In a trial, the file of the clock that stamps the proxy's calls. */
+  clockFile?: string;
 }
 
 export interface Capture {
@@ -45,13 +47,13 @@ export interface Capture {
 
 /** Starts the recorder on threads of its own. Rejects if the file cannot be written or is not a capture. */
 export async function startCapture(options: CaptureOptions): Promise<Capture> {
-  const { script, file, env, launch } = options;
+  const { script, file, env, launch, clockFile } = options;
   const appending = await prepareCapture(file);
   const channel = await createChannel(options.channel);
   const { folder, socket } = channel;
   const isLasting = options.channel !== undefined;
   const intake = new IntakeThread(
-    { script, file, launch, env: { ...env }, channel: folder, socket, isLasting },
+    { script, file, launch, env: { ...env }, channel: folder, socket, isLasting, clockFile },
     options,
   );
   const address = { port: 0, secret: randomBytes(16).toString('hex'), ...options.address };

@@ -1,18 +1,20 @@
 import { createHash, type Hash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Callers } from '../record/messages';
+import type { Call } from '../record/messages';
 
 /** The proxy's call ends at about the time that the hook's does. */
 const KEPT_MS = 5000;
 const PATIENCE_MS = 500;
 const LOOK_MS = 10;
 
+type Origin = Pick<Call, 'time' | 'callers'>;
+
 interface Sender {
   body: Hash;
-  callers: Callers;
+  origin: Origin;
 }
 
-/** A call that a hook and the proxy both see is recorded by the proxy. The hook adds where it was sent from. */
+/** A call that a hook and the proxy both see is recorded by the proxy. The hook adds where and when it was sent. */
 export class Senders {
   proxyPort: number | undefined;
   private readonly senders = new Set<Sender>();
@@ -22,8 +24,8 @@ export class Senders {
     return ['127.0.0.1', 'localhost'].some((host) => url.startsWith(`http://${host}:${this.proxyPort}/`));
   }
 
-  add(callers: Callers): { sent(bytes: Buffer): void; end(): void } {
-    const sender = { body: createHash('sha1'), callers };
+  add(origin: Origin): { sent(bytes: Buffer): void; end(): void } {
+    const sender = { body: createHash('sha1'), origin };
     this.senders.add(sender);
     return {
       sent: (bytes) => void sender.body.update(bytes),
@@ -32,13 +34,13 @@ export class Senders {
   }
 
   /** A hook copies a body just after sending it, so a quick upstream can be ahead of the copy. */
-  claim(body: Uint8Array, then: (callers: Callers | undefined) => void): void {
+  claim(body: Uint8Array, then: (origin: Origin | undefined) => void): void {
     const digest = createHash('sha1').update(body).digest();
     const look = async (): Promise<void> => {
       for (let waited = 0; waited < PATIENCE_MS; waited += LOOK_MS) {
         await delay(LOOK_MS);
         const sender = [...this.senders].find((candidate) => candidate.body.copy().digest().equals(digest));
-        if (sender && this.senders.delete(sender)) return then(sender.callers);
+        if (sender && this.senders.delete(sender)) return then(sender.origin);
         if (this.senders.size === 0) break;
       }
       then(undefined);

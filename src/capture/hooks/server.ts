@@ -107,7 +107,8 @@ class HookedCall {
   private takeJson(type: number, value: unknown): void {
     if (type === PACKET.status) this.status = value as Status;
     if (type !== PACKET.head) return;
-    const { url, frames, cwd, launch } = (this.head = value as Head);
-    if (this.sinks.senders.isProxied(url)) this.proxied = this.sinks.senders.add({ frames, cwd, launch });
+    const { time, url, frames, cwd, launch } = (this.head = value as Head);
+    if (this.sinks.senders.isProxied(url))
+      this.proxied = this.sinks.senders.add({ time, callers: { frames, cwd, launch } });
   }
 }

@@ -9,7 +9,7 @@ export function tap(request: IncomingMessage, response: ServerResponse, url: str
   const { queue, senders } = sinks;
   const start = performance.now();
   const elapsed = (): number => Math.round(performance.now() - start);
-  const call: Call = { time: Date.now(), url, headers: request.headers };
+  const call: Call = { time: sinks.now(), url, headers: request.headers };
   const sent = new BodyCopy(queue);
   const received = new BodyCopy(queue);
   let encoding: string | undefined;
@@ -19,7 +19,7 @@ export function tap(request: IncomingMessage, response: ServerResponse, url: str
     const uncaptured = request.readableEnded ? sent.dropped : 'the call ended before the whole request was sent';
     const bodies = { request: sent.take(request.headers['content-encoding']), response: received.take(encoding) };
     const whole = { ...call, durationMs: elapsed(), ...(uncaptured ? { uncaptured } : bodies) };
-    senders.claim(bodies.request.bytes, (callers) => queue.add({ ...whole, callers }));
+    senders.claim(bodies.request.bytes, (sender) => queue.add({ ...whole, ...sender }));
   });
   return {
     onHead(status, contentEncoding) {

@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
 import type { MessagePort } from 'node:worker_threads';
 import { loadedRuntimes, takeLostCopies } from '../hooks/channel';
 import { Senders } from '../hooks/senders';
 import { startHookServer } from '../hooks/server';
+import { decodeClock, readClock } from '../hooks/trial-protocol';
 import type { Proxy } from '../proxy/server';
 import type { FromIntake, IntakeOptions, Notice, ToIntake } from './messages';
 import { RecorderQueue } from './queue';
@@ -14,7 +16,10 @@ export async function runIntake(options: IntakeOptions, host: MessagePort): Prom
   const notify = (notice: Notice): void => report({ type: 'notice', notice });
   const queue = new RecorderQueue(options, report);
   const senders = new Senders();
-  const hooks = await startHookServer(options.socket, { queue, senders, notify });
+  const { clockFile } = options;
+  const now = clockFile ? () => readClock(decodeClock(readFileSync(clockFile)), Date.now()) : () => Date.now();
+  const sinks = { queue, senders, notify, now };
+  const hooks = await startHookServer(options.socket, sinks);
   let proxy: Promise<Proxy> | undefined;
 
   let announced = '';
@@ -37,9 +42,7 @@ export async function runIntake(options: IntakeOptions, host: MessagePort): Prom
   }
 
   async function serve({ id, port, routes }: Extract<ToIntake, { type: 'proxy' }>): Promise<void> {
-    proxy ??= import('../proxy/server').then(({ startProxy }) =>
-      startProxy(port, options.env, { queue, senders, notify }),
-    );
+    proxy ??= import('../proxy/server').then(({ startProxy }) => startProxy(port, options.env, sinks));
     const running = await proxy;
     running.routes = routes;
     senders.proxyPort = running.port;

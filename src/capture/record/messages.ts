@@ -25,6 +25,7 @@ export interface IntakeOptions {
   socket: string;
   /** The channel outlives this capture, so a hook can take a call that is in flight to the next one. */
   isLasting: boolean;
+  clockFile?: string;
 }
 
 export interface RecorderOptions {

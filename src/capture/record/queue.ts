@@ -13,6 +13,8 @@ export interface Sinks {
   queue: RecorderQueue;
   senders: Senders;
   notify: (notice: Notice) => void;
+  /** The time of a call that no hook has stamped. */
+  now: () => number;
 }
 
 /** Feeds the recorder's thread one call at a time, so that a call which crashes it is the only one lost. */

@@ -39,3 +39,12 @@ export class NewerCaptureError extends Error {
     super('This capture was written by a newer Cacheblame. Update Cacheblame to open it.');
   }
 }
+
+/** How the id of each input to one launch starts. The readers of turns pass over a line with an id that nothing uses. */
+export function inputIdPrefix(launchTime: number): string {
+  return `input-${launchTime}-`;
+}
+
+export function surroundingsId(launchTime: number): string {
+  return `surroundings-${launchTime}`;
+}

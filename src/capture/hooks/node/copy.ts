@@ -1,15 +1,21 @@
 import { isTurnPath } from '../../endpoints';
 import { PACKET, PACKET_HEAD_BYTES, type Frame, type Head, type Status } from '../protocol';
 import { Delivery, isCapturing, now } from './channel';
+import { wallClock } from './clock';
 import { guarded } from './guarded';
 
-const wallClock = Date.now;
 // Taken now, before the program can change its folder or its arguments.
 const launch = guarded(() => ({
   command: [process.execPath, ...process.execArgv, ...process.argv.slice(1)],
   cwd: process.cwd(),
   time: wallClock(),
 }));
+
+let openCalls = 0;
+
+export function hasOpenCalls(): boolean {
+  return openCalls > 0;
+}
 
 /** A WebSocket on a turn's path is copied too, so that the capture can say what it lacks. */
 export function isWanted(method: unknown, path: unknown, isUpgrade = false): boolean {
@@ -33,6 +39,7 @@ export class Copy {
       launch,
     };
     this.add(PACKET.head, JSON.stringify(head));
+    openCalls++;
   }
 
   /** Takes the arguments of a stream's `write` or `end`. */
@@ -49,6 +56,7 @@ export class Copy {
   }
 
   end(): void {
+    if (!this.hasEnded) openCalls--;
     this.add(PACKET.end, '');
     this.hasEnded = true;
   }

@@ -9,6 +9,8 @@ import { guarded } from './guarded';
 import { tapHttp } from './http';
 import { divertRequests } from './offline';
 import { guardSockets } from './offline-guard';
+import { trial } from './trial/settings';
+import { joinTrial } from './trial/start';
 import { tapUndici } from './undici';
 
 // A capture inside another names two copies of this file.
@@ -22,5 +24,6 @@ if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
 
   const [provider, proxy = 0] = process.env[OFFLINE_VARIABLE]?.split(',').map(Number) ?? [];
   if (provider) for (const step of [guardSockets, divertRequests]) guarded(() => step({ provider, proxy }));
+  guarded(() => trial && joinTrial(trial));
   guarded(() => announce(bun ? `Bun ${bun}` : `Node ${node}`));
 }

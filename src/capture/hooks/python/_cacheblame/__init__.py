@@ -25,3 +25,7 @@ def install() -> None:
         from . import offline
 
         offline.install()
+    if os.environ.get("CACHEBLAME_TRIAL"):
+        from . import trial
+
+        trial.install()

@@ -1,0 +1,59 @@
+// What a hook and a trial's driver agree on. The Python hook has the same in trial.py and clock.py.
+import type { BigIntStats } from 'node:fs';
+
+/** Holds `TrialSettings` as JSON. It is set only in a trial. */
+export const TRIAL_VARIABLE = 'CACHEBLAME_TRIAL';
+
+/** Holds the `fileIdentity` of the command's standard input. A process with another, such as a tool's, is left alone. */
+export const STDIN_VARIABLE = 'CACHEBLAME_STDIN';
+
+export interface TrialSettings {
+  /** The file with the `ClockSetting`. */
+  clock: string;
+  /** A hook connects here for each `Message`, sends it as a line of JSON, and reads one line back. */
+  socket: string;
+  /** What the hook makes of standard input. A `file` already holds all of it. */
+  stdin: 'terminal' | 'pipe' | 'file';
+  /** The ports that the recorded requests went to. They are always moved, and any other only if it is taken. */
+  ports: number[];
+}
+
+export type Message =
+  | { type: 'listening'; asked: number; host: string; port: number; env: Record<string, string | undefined> }
+  /** It is answered once the model calls before the next input have been answered. */
+  | { type: 'due' }
+  /** It is answered with `Typing`. */
+  | { type: 'read' }
+  /** The program did not react to the text, so Enter was not pressed. */
+  | { type: 'ignored' };
+
+export interface Typing {
+  /** Absent at the end of the input. */
+  text?: string;
+  key?: string;
+  choice?: boolean;
+}
+
+/** Three little-endian doubles: at the real time `since` the clock showed `time`, and the next event is at `limit`. */
+export type ClockSetting = [since: number, time: number, limit: number];
+export const CLOCK_BYTES = 24;
+
+/** Past its limit the clock crawls, so that a slow machine still reads the second that the capture read. */
+const CRAWL_RATE = 0.01;
+/** Then it runs again, so that a timeout which is measured with it still ends. */
+const LONGEST_CRAWL_MS = 15_000;
+
+export function readClock([since, time, limit]: ClockSetting, realTime: number): number {
+  const free = time + Math.max(0, realTime - since);
+  const crawled = Math.min(Math.max(0, free - Math.max(time, limit)), LONGEST_CRAWL_MS);
+  return Math.floor(free - crawled * (1 - CRAWL_RATE));
+}
+
+export function decodeClock(bytes: Buffer): ClockSetting {
+  return [bytes.readDoubleLE(0), bytes.readDoubleLE(8), bytes.readDoubleLE(16)];
+}
+
+/** On Windows, Node knows only the low half of a device's number. */
+export function fileIdentity({ dev, ino }: BigIntStats): string {
+  return `${BigInt.asUintN(32, dev)}:${ino}`;
+}

@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { createServer, type Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import type { Message, Typing } from '../../capture/hooks/trial-protocol';
+import { parseJson } from '../../capture/input/replies';
+
+export type Listener = Extract<Message, { type: 'listening' }>;
+
+/** The program of a trial, as its hooks describe it. */
+export class Program {
+  readonly listeners: Listener[] = [];
+  hasIgnoredText = false;
+  private readonly awaitingDue = new Set<Socket>();
+  private readonly reading = new Set<Socket>();
+  private readonly sockets = new Set<Socket>();
+  private readonly server = createServer((socket) => this.accept(socket));
+
+  async listen(path: string): Promise<void> {
+    await once(this.server.listen(path), 'listening');
+  }
+
+  /** Whether it seems to have done all that it will do without more input. */
+  get isWaiting(): boolean {
+    return this.awaitingDue.size > 0 || this.reading.size > 0;
+  }
+
+  get isReading(): boolean {
+    return this.reading.size > 0;
+  }
+
+  /** A Node program then lets its screen settle, and reads. */
+  announceDue(): void {
+    for (const socket of this.awaitingDue) socket.end('{}\n');
+    this.awaitingDue.clear();
+  }
+
+  /** The latest reader gets it, since a wrapper such as a file watcher starts before the program. */
+  type(typing: Typing): void {
+    const socket = [...this.reading].at(-1);
+    if (!socket) return;
+    this.reading.delete(socket);
+    socket.end(`${JSON.stringify(typing)}\n`);
+  }
+
+  close(): void {
+    this.server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private accept(socket: Socket): void {
+    this.sockets.add(socket);
+    socket.on('close', () => {
+      for (const group of [this.sockets, this.awaitingDue, this.reading]) group.delete(socket);
+    });
+    const lines = createInterface({ input: socket });
+    lines.on('error', () => socket.destroy());
+    lines.once('line', (line) => this.receive(parseJson(line) as Message | undefined, socket));
+  }
+
+  private receive(message: Message | undefined, socket: Socket): void {
+    if (message?.type === 'due') this.awaitingDue.add(socket);
+    else if (message?.type === 'read') this.reading.add(socket);
+    else {
+      if (message?.type === 'listening') this.listeners.push(message);
+      if (message?.type === 'ignored') this.hasIgnoredText = true;
+      socket.end('{}\n');
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { request, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import type { RequestInput } from '../../capture/input/recording';
+import { valuesOf, type Reply } from '../../capture/input/replies';
+import type { Listener } from './program';
+import { DriveFailure, fill, type Sources } from './values';
+
+/** Sends a recorded request, and gives the values in its reply. Throws if the reply is worse than the recorded one. */
+export async function sendRequest(
+  input: RequestInput,
+  { host, port }: Listener,
+  sources: Sources,
+  signal: AbortSignal,
+): Promise<Map<string, string>> {
+  const { method } = input;
+  const path = fill(input.path, sources);
+  const body = fill(input.body, sources);
+  const headers = Object.fromEntries(Object.entries(input.headers).map(([name, one]) => [name, fill(one, sources)]));
+  if (body) headers['content-length'] = String(Buffer.byteLength(body));
+
+  let status: number;
+  let reply: Reply;
+  try {
+    const sent = request({ host, port, method, path, headers, signal, agent: false }).end(body);
+    const [response] = (await once(sent, 'response')) as [IncomingMessage];
+    status = response.statusCode ?? 0;
+    reply = { headers: headerPairs(response), body: await text(response) };
+  } catch (error) {
+    if (input.status === undefined) return new Map();
+    throw new DriveFailure(`The server did not answer ${describe(input)}: ${(error as Error).message}.`);
+  }
+  if (isWorse(status, input)) {
+    throw new DriveFailure(
+      `The server answered ${describe(input)} with ${status}, and the capture has ${input.status}.`,
+    );
+  }
+  return valuesOf(reply);
+}
+
+/** A page may load old data that a trial's copy lacks, so a GET that is only refused is no failure. */
+function isWorse(status: number, { method, status: recorded = 200 }: RequestInput): boolean {
+  if (status >= 500) return recorded < 500;
+  return status >= 400 && recorded < 400 && method !== 'GET';
+}
+
+/** With no value that was asked for or given out. */
+export function describe({ method, path }: RequestInput): string {
+  const parts = path.map((part) => {
+    if (typeof part === 'string') return part;
+    return 'reply' in part ? `{${part.field}}` : `{${part.variable}}`;
+  });
+  return `${method} ${parts.join('')}`;
+}
+
+function headerPairs(response: IncomingMessage): Reply['headers'] {
+  const pairs: Reply['headers'] = [];
+  for (const [name, values = []] of Object.entries(response.headersDistinct)) {
+    for (const value of values) pairs.push([name, value]);
+  }
+  return pairs;
+}

@@ -1,0 +1,34 @@
+import type { Part, Template } from '../../capture/input/recording';
+import type { Environment } from '../../capture/variables';
+
+/** Says why the program could not be driven to the end of the recording. */
+export class DriveFailure extends Error {}
+
+export interface Sources {
+  /** The first that has a variable gives its value. */
+  variables: Environment[];
+  /** The values in each reply so far, by the id of its request. */
+  replies: Map<string, Map<string, string>>;
+}
+
+export function fill(template: Template, sources: Sources): string {
+  return template.map((part) => (typeof part === 'string' ? part : escaped(part, sources))).join('');
+}
+
+function escaped(part: Exclude<Part, string>, sources: Sources): string {
+  const value = valueOf(part, sources);
+  if (part.escape === 'json') return JSON.stringify(value).slice(1, -1);
+  return part.escape === 'url' ? encodeURIComponent(value) : value;
+}
+
+function valueOf(part: Exclude<Part, string>, { variables, replies }: Sources): string {
+  if ('reply' in part) {
+    const value = replies.get(part.reply)?.get(part.field);
+    if (value !== undefined) return value;
+    throw new DriveFailure(`A reply of the server lacks ${part.field}, which a later request needs.`);
+  }
+  const source = variables.find((values) => Object.hasOwn(values, part.variable));
+  const value = source?.[part.variable] ?? part.standIn;
+  if (value !== undefined) return value;
+  throw new DriveFailure(`Set ${part.variable} to ${part.purpose ?? 'the value that it had during the capture'}.`);
+}
