@@ -7,7 +7,7 @@ import type { CauseId, Evidence } from '../core/model/evidence';
 import type { Source } from '../core/model/exchange';
 import { heedsLint } from '../core/reruns/proof';
 import type { Turn } from '../core/turns/turn';
-import { senderOf } from '../source/blame/sender';
+import { Sender } from '../source/blame/sender';
 import { problemsOf } from '../source/fixes/problems';
 import { lint } from '../source/lint/lint';
 import { requestsWith } from '../source/prompt/routes';
@@ -77,12 +77,12 @@ function codeOf(workspace: Workspace, turns: Turn[]): (site: Site) => boolean {
 }
 
 function isInSender(workspace: Workspace, site: Site, evidence: Evidence, system: string): boolean {
-  const sender = senderOf(workspace, evidence);
+  const sender = new Sender(workspace, evidence);
   if (!sender.isHere) return false;
   const node = nodeOf(workspace, site);
   const files = [site, site.hole ?? site, ...site.related].map(({ file }) => file);
   const requests = node ? requestsWith(node).map((request) => request.node.file.path) : [];
-  return sender.nearness([...files, ...requests]) === 1 || isWordedIn(workspace, site, system);
+  return sender.distanceTo([...files, ...requests]) === 0 || isWordedIn(workspace, site, system);
 }
 
 function isWordedIn(workspace: Workspace, { hole }: Site, system: string): boolean {

@@ -236,8 +236,15 @@ describe('tools', () => {
        ${send}`,
       { cause: 'tool-set-changed', layer, tools: ['write_file'] },
     ],
-    'in another order are blamed on where the list is built': [
-      `const tools = [...registry.values()]; // #1\n${send} // #2`,
+    'in another order for no known reason are blamed on the list that the request is given': [
+      `const tools = [...registry.values()]; // #2\n${send} // #1`,
+      { cause: 'tools-reordered', layer, tools: ['a', 'b'] },
+    ],
+    'in another order are blamed on the request where their list cannot be followed': [
+      `def ask(hub, messages):
+    options = dict(model=model)
+    options.update(tools=hub.offered) #1
+    return client.messages.create(messages=messages, **options)`,
       { cause: 'tools-reordered', layer, tools: ['a', 'b'] },
     ],
     'that are edited are blamed on the hole in their description': [
@@ -265,6 +272,16 @@ describe('a history', () => {
     'that is cut in steps, which lint lets pass': [
       `if (history.length > 100) history = history.slice(-40); // #1
        client.messages.create({ model, messages: history });`,
+      { cause: 'history-trimmed', layer },
+    ],
+    'that is cut behind a decorator, on its way to a file': [
+      {
+        'store.py': `def save(messages, keep):
+    rules = messages[1:]
+    kept = messages[:1] + messages[1 + max(0, len(messages) - keep) :] #1
+    json.dump(kept, open("chat.json", "w"))`,
+        'agent.py': '@remember\ndef ask(messages):\n    client.messages.create(model=model, messages=messages) #2',
+      },
       { cause: 'history-trimmed', layer },
     ],
     'whose old results are cleared': [

@@ -1,24 +1,25 @@
 import type { CauseId, Evidence } from '../../core/model/evidence';
 import { keyOf, suspects } from '../lint/lint';
 import { isLifted } from '../prompt/lifted';
+import { nodeAt } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
-import type { Candidate, Inquiry } from './candidate';
+import { rankBy, TIERS, type Candidate, type Inquiry, type Tier } from './candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './history';
 import { blameMarker } from './markers';
 import { blameParameter } from './parameters';
-import { senderOf, weigh } from './sender';
+import { Sender } from './sender';
 import { blameText } from './text';
-import { blameTools } from './tools';
+import { blameEditedTool, blameToolOrder, blameToolSet } from './tools';
 
 const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   'dynamic-value': blameText,
   'system-changed': blameText,
   'lines-reordered': blameText,
-  'key-order': (inquiry) => (inquiry.evidence.layer === 'tools' ? blameTools(inquiry) : blameKeyOrder(inquiry)),
-  'tool-set-changed': blameTools,
-  'tools-reordered': blameTools,
-  'tool-edited': blameTools,
+  'key-order': (inquiry) => (inquiry.evidence.layer === 'tools' ? blameEditedTool(inquiry) : blameKeyOrder(inquiry)),
+  'tool-set-changed': blameToolSet,
+  'tools-reordered': blameToolOrder,
+  'tool-edited': blameEditedTool,
   'history-trimmed': blameTrim,
   'history-rewritten': blameAddedText,
   'reminder-dropped': blameAddedText,
@@ -39,23 +40,22 @@ const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   unexplained: () => [],
 };
 const MAX_SITES = 8;
-/** A candidate with less than this share of the best one's score is noise. */
-const MIN_SHARE = 0.3;
+/** These are named only where nothing ranks higher. */
+const LAST_RESORTS: Tier[] = ['text-nearby', 'lint-only', 'doubtful'];
 
 /** The lines that caused a fault seen in traffic, likeliest first. Empty when its text is not in the workspace. */
 export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   const { cause } = evidence;
-  const sender = senderOf(workspace, evidence);
+  const sender = new Sender(workspace, evidence);
   const inquiry = { workspace, evidence, sender, suspects: suspects(workspace).filter((site) => site.cause === cause) };
-  const candidates = METHODS[cause](inquiry)
-    .map((candidate) => ({ site: candidate.site, score: weigh(candidate, sender) }))
-    .sort((a, b) => b.score - a.score);
+  const candidates = rank(inquiry, METHODS[cause](inquiry));
   const [best] = candidates;
   const layer = evidence.layer === 'params' ? undefined : (evidence.layer ?? undefined);
   if (!best || (layer !== 'messages' && isLifted(workspace, best.site))) return [];
   const sites = new Map<string, Site>();
-  for (const { site: found, score } of candidates) {
-    if (!score || score < best.score * MIN_SHARE || sites.size === MAX_SITES) break;
+  for (const { site: found, tier } of candidates) {
+    if (sites.size === MAX_SITES) break;
+    if (tier !== best.tier && LAST_RESORTS.includes(tier)) continue;
     const site: Site = { ...found, cause, layer, severity: 'warning' };
     if (!sites.has(keyOf(site))) sites.set(keyOf(site), site);
   }
@@ -64,4 +64,25 @@ export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   const isNewLine = (site: Site): boolean =>
     ranked.find(({ file, line }) => file === site.file && line === site.line) === site;
   return [...ranked.filter(isNewLine), ...ranked.filter((site) => !isNewLine(site))];
+}
+
+function rank(inquiry: Inquiry, candidates: Candidate[]): Candidate[] {
+  const { workspace, sender } = inquiry;
+  const possible = candidates.filter((candidate) => couldBeSenders(inquiry, candidate));
+  return rankBy(possible, ({ site, tier, isSeen }) => {
+    // Text and requests have been ranked by the method that found them.
+    if (isSeen || tier === 'request') return [TIERS.indexOf(tier), true, 0];
+    const node = nodeAt(workspace, site);
+    const files = [site, ...site.related].map(({ file }) => file);
+    return [TIERS.indexOf(tier), node !== undefined && sender.reaches(node), sender.distanceTo(files)];
+  });
+}
+
+function couldBeSenders({ workspace, sender }: Inquiry, { site, isSeen }: Candidate): boolean {
+  // A guess from a pattern alone is worth nothing in code that did not send the request.
+  if (!isSeen && !sender.isHere) return false;
+  // A value may be born in a file that all agents share. Where it enters the text tells whose it is.
+  const entrance = site.filler ?? site.hole ?? site;
+  const file = workspace.file(entrance.file);
+  return file !== undefined && !sender.isOfAnotherAgent(file, nodeAt(workspace, entrance));
 }

@@ -16,17 +16,7 @@ import { squeeze } from './passages';
 import type { Match } from './search';
 import { slotsOf, type Slot } from './slots';
 
-/** The words of a date or a time, which are part of the value even where they did not change. */
-const CALENDAR =
-  /(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?|Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|(Nov|Dec)(ember)?|UTC|GMT/g;
 const EDGE = 24;
-
-/** No other label stands between the fixed text and the change. */
-export function holdsLabel({ left }: Match, change: TextChange): boolean {
-  if (!left) return false;
-  const sent = squeeze(change.left);
-  return !/\p{L}{3}/u.test(sent.slice(sent.length - left.distance).replace(CALENDAR, ''));
-}
 
 export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
   const { change } = evidence;
@@ -34,7 +24,7 @@ export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
   const isValue = evidence.cause === 'dynamic-value';
   // Words right after the value label it too.
   const isFollowed = match.right?.distance === 0 && (match.between?.from === -1 || match.right.length >= EDGE);
-  const isOwn = holdsLabel(match, change) || isFollowed || (!match.left && !match.right);
+  const isOwn = match.left?.isBeside || isFollowed || (!match.left && !match.right);
   const slots = slotsOf(match)
     .map((slot) => {
       const flow = slot.value ? trace(slot.value) : [];
@@ -45,7 +35,9 @@ export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
       // Under another label, the hole has to bring that label with it.
       return isOwn || !isValue || (!isSettled && flow.some((step) => bringsText(step, flow)));
     });
-  const explained = slots.filter(({ flow }) => isValue && originsIn(flow, evidence).some(({ weight }) => weight > 1));
+  const explained = slots.filter(
+    ({ flow }) => isValue && originsIn(flow, evidence).some(({ role }) => role !== 'related'),
+  );
   const varying = slots.filter(({ isSettled }) => !isSettled);
   return ([explained, varying].find(({ length }) => length > 0) ?? slots).map(({ slot }) => slot);
 }

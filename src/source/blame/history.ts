@@ -11,7 +11,7 @@ import { iterablesAround } from '../syntax/control';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, rankBy, seen, type Candidate, type Inquiry } from './candidate';
 import { serialises } from './origins';
 import { requestsFor } from './requests';
 import type { Match } from './search';
@@ -19,27 +19,39 @@ import { blameText, candidatesFor, matchesFor } from './text';
 
 export function blameTrim(inquiry: Inquiry): Candidate[] {
   const message = (node: Node): string => `${quote(node)} drops the oldest messages.`;
-  const sent = historiesFor(inquiry, traceOutline).flatMap(({ flow, score }) => [
-    ...trimsIn(flow).map(({ window }) => candidateAt(window.node, 0.8 * score, message(window.node))),
-    ...flow.filter(isCut).map(({ node }) => candidateAt(node, 0.6 * score, message(node))),
-    ...flow.slice(0, 1).map(({ node }) => candidateAt(node, 0.3 * score, 'The history is passed here.')),
-  ]);
-  // The way from a window to the request can be lost in a framework, a queue or a database.
-  const files = inquiry.workspace
-    .files()
-    .filter((file) => file.grammar && !file.isTest && /(messages|history)\w*(\.slice\(|\[)\s*-/i.test(file.text));
-  const windows = files
-    .flatMap(({ root }) => [...root.all('call'), ...root.all('index')])
-    .filter((node) => windowAt(node)?.ofHistory);
-  return [...fromLint(inquiry, () => 1.2), ...sent, ...windows.map((node) => candidateAt(node, 0.5, message(node)))];
+  const atCut = (node: Node): Candidate => candidateAt(node, 'pattern', message(node));
+  const flows = historiesFor(inquiry, traceOutline);
+  const windows = flows.flatMap(trimsIn).map(({ window }) => window.node);
+  const cuts = flows
+    .flat()
+    .filter(({ node, rendered, path }) => !rendered && !path.length && dropsStart(node))
+    .map(({ node }) => node);
+  const passed = flows
+    .flatMap((flow) => flow.slice(0, 1))
+    .map(({ node }) => candidateAt(node, 'request', 'The history is passed here.'));
+  return [...fromLint(inquiry, 'pattern'), ...[...windows, ...cuts, ...cutsOfHistories(inquiry)].map(atCut), ...passed];
 }
 
-function isCut({ node, rendered, path }: Step): boolean {
-  const cuts =
-    node.kind === 'index'
-      ? node.child('subscript')?.type === 'slice' && node.text.endsWith(':]')
-      : node.kind === 'call' && callOf(node)?.name === 'slice' && callOf(node)?.args.length === 1;
-  return cuts && !rendered && !path.length;
+/** The way from a window to the request can be lost in a decorator, a framework, a queue or a database. */
+function cutsOfHistories({ workspace }: Inquiry): Node[] {
+  const files = workspace
+    .files()
+    .filter((file) => file.grammar && !file.isTest && /(messages|history)\w*(\.slice\(|\[)/i.test(file.text));
+  const nodes = files.flatMap(({ root }) => [...root.all('call'), ...root.all('index')]);
+  return nodes.filter((node) => {
+    if (windowAt(node)?.ofHistory) return true;
+    const list = callOf(node)?.receiver ?? node.children[0];
+    if (!list || !dropsStart(node) || !isHistory(list)) return false;
+    // A start that follows the length moves as the history grows.
+    const start = callOf(node)?.args[0] ?? node.child('subscript');
+    return start !== undefined && /\blen\(|\.length\b/.test(start.text);
+  });
+}
+
+function dropsStart(node: Node): boolean {
+  if (node.kind === 'index') return node.child('subscript')?.type === 'slice' && /:\s*\]$/.test(node.text);
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  return call?.name === 'slice' && call.args.length === 1;
 }
 
 /** A reminder, a placeholder for old content or a fork's own prompt is found by its text, then by where that is used. */
@@ -50,13 +62,14 @@ export function blameAddedText(inquiry: Inquiry): Candidate[] {
   const hasWords = /\p{L}{3}/u.test((evidence.change?.before ?? '') + (evidence.change?.after ?? ''));
   const isRewrite = evidence.cause === 'history-rewritten';
   // A rule's site is a fair guess where there is no text to look for, or where the text is at least in the workspace.
-  const guess = isRewrite || !hasWords || evidence.layer === 'tools' ? 0.3 : matches.length ? 0.2 : 0;
-  const linted = fromLint(inquiry, () => 1).map(({ site, score }): Candidate => {
-    const node = nodeAt(workspace, site);
+  const mayGuess = isRewrite || !hasWords || evidence.layer === 'tools' || matches.length > 0;
+  const linted = fromLint(inquiry, 'lint-only').flatMap((candidate) => {
+    const node = nodeAt(workspace, candidate.site);
     const match = node && matches.find(({ passage }) => passage.literal && shows(node, passage.literal));
-    return match ? seen({ site, score: score * match.score * 1.6 }) : { site, score: score * guess };
+    if (match) return [seen({ site: candidate.site, tier: match.tier })];
+    return mayGuess ? [candidate] : [];
   });
-  return [...found.map(seen), ...linted, ...(isRewrite ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : [])];
+  return [...linted, ...found.map(seen), ...(isRewrite ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : [])];
 }
 
 function candidatesOfText(inquiry: Inquiry, match: Match): Candidate[] {
@@ -66,8 +79,8 @@ function candidatesOfText(inquiry: Inquiry, match: Match): Candidate[] {
   const uses = finalUses(literal, 0).slice(0, 4);
   const site = { ...match.text, message: 'This text is in one request and not in the other.', related: [] };
   return [
-    ...uses.map((use) => candidateAt(use, match.score * 1.1, `${quote(use)} is the text that differs.`)),
-    { site, score: match.score },
+    ...uses.map((use) => candidateAt(use, match.tier, `${quote(use)} is the text that differs.`)),
+    { site, tier: match.tier },
   ];
 }
 
@@ -93,7 +106,7 @@ function finalUses(text: Node, depth: number): Node[] {
 
 /** Writes to the content of messages that are already in the history, and cuts of it. */
 function rewrites(inquiry: Inquiry): Candidate[] {
-  return historiesFor(inquiry).flatMap(({ flow, score }) =>
+  return historiesFor(inquiry).flatMap((flow) =>
     flow.flatMap(({ node, write, rendered }) => {
       const overwrites =
         write?.kind === 'insert' &&
@@ -110,7 +123,7 @@ function rewrites(inquiry: Inquiry): Candidate[] {
         );
       if (!overwrites && !copies && !filters) return [];
       return [
-        candidateAt(overwrites ? write.node : node, 0.25 * score, 'This changes messages that were already sent.'),
+        candidateAt(overwrites ? write.node : node, 'lint-only', 'This changes messages that were already sent.'),
       ];
     }),
   );
@@ -130,7 +143,7 @@ function rewritesInLoops({ workspace }: Inquiry): Candidate[] {
         /^(content|output)$/.test(memberOf(node.children[0] ?? node)?.name ?? '') &&
         iterablesAround(node).some(isInHistory),
     )
-    .map((node) => candidateAt(node, 0.25, 'This changes messages that were already sent.'));
+    .map((node) => candidateAt(node, 'lint-only', 'This changes messages that were already sent.'));
 }
 
 /** Keys that moved: in text beside a label, in a tool's arguments when they are replayed, or in a schema. */
@@ -143,20 +156,16 @@ export function blameKeyOrder(inquiry: Inquiry): Candidate[] {
   const replayed = files
     .flatMap(({ root }) => root.all('call'))
     .filter((node) => serialises(node) && node.parent && entryOf(node.parent)?.key === 'arguments');
-  const sent = historiesFor(inquiry).flatMap(({ flow }) => flow.map(({ node }) => node).filter(serialises));
+  const sent = historiesFor(inquiry).flatMap((flow) => flow.map(({ node }) => node).filter(serialises));
   const message = (node: Node): string =>
     `${quote(node)} writes keys in the order they were added, which can differ from the first time.`;
-  const score = (node: Node): number =>
-    (replayed.includes(node) ? 0.6 : 0.3) +
-    (sent.includes(node) ? 0.1 : 0) +
-    (/convert|history|messages/i.test(node.file.relativePath) ? 0.1 : 0);
-  return [...texts, ...[...replayed, ...sent].map((node) => candidateAt(node, score(node), message(node)))];
+  const ranked = rankBy([...replayed, ...sent], (node) => [replayed.includes(node), sent.includes(node)]);
+  return [...texts, ...ranked.map((node) => candidateAt(node, 'pattern', message(node)))];
 }
 
-function historiesFor(inquiry: Inquiry, follow = trace): { flow: Step[]; score: number }[] {
-  const calls = requestsFor(inquiry).flatMap(({ request: { messages }, score }) =>
-    messages ? [{ node: messages, score }] : [],
-  );
-  const bodies = sinksOf(inquiry.workspace, 'history').map(({ node }) => ({ node, score: 0.7 }));
-  return [...calls, ...bodies].map(({ node, score }) => ({ flow: follow(node), score }));
+/** The traces of the lists of messages that could have been sent, likeliest first. */
+function historiesFor(inquiry: Inquiry, follow = trace): Step[][] {
+  const passed = requestsFor(inquiry).flatMap(({ messages }) => messages ?? []);
+  const bodies = sinksOf(inquiry.workspace, 'history').map(({ node }) => node);
+  return [...passed, ...bodies].map((node) => follow(node));
 }

@@ -3,7 +3,7 @@ import { rulesFor } from '../../core/providers';
 import { trace } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import type { Node } from '../syntax/tree';
-import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, type Candidate, type Inquiry, type Tier } from './candidate';
 import { requestsFor, settingsOf } from './requests';
 
 const KEYS = ['cache_control', 'cacheControl', 'cachePoint'];
@@ -15,25 +15,23 @@ export function blameMarker(inquiry: Inquiry): Candidate[] {
   const markers = usesMarkers ? KEYS.flatMap((key) => settingsOf(inquiry, key)) : [];
   const requests = requestsFor(inquiry)
     .slice(0, MAX_REQUESTS)
-    .map((each) => ({ ...each, own: markersOf(each.request, markers) }));
+    .map((request) => ({ request, own: markersOf(request, markers) }));
   if (cause === 'no-breakpoint') {
     // Where the likeliest request has its marker by now, a less likely one does not inherit the blame.
-    const marked = requests.find(({ own }) => own.length > 0)?.score ?? 0;
-    const bare = requests.filter(({ own, score }) => !own.length && score >= marked);
-    const linted = fromLint(inquiry, ({ file, start }) => {
-      const same = bare.find(({ request: { node } }) => node.file.path === file && node.start === start);
-      return 1.2 * (same?.score ?? 0);
+    const firstMarked = requests.findIndex(({ own }) => own.length > 0);
+    const bare = firstMarked < 0 ? requests : requests.slice(0, firstMarked);
+    return bare.map(({ request: { node } }) => {
+      const site = inquiry.suspects.find(({ file, start }) => node.file.path === file && node.start === start);
+      return site ? { site, tier: 'request' } : candidateAt(node, 'request', 'This request has no `cache_control`.');
     });
-    const message = 'This request has no `cache_control`.';
-    return [...linted, ...bare.map(({ request, score }) => candidateAt(request.node, score, message))];
   }
-  const atMarkers = (nodes: Node[], score: number): Candidate[] =>
-    nodes.map((node) => candidateAt(node, score, 'This marker decides what is cached, and for how long.'));
-  const found = requests.flatMap(({ request, score, own }) => [
-    ...atMarkers(own, 1.1 * score),
-    candidateAt(request.node, (!usesMarkers || own.length ? 1 : 0.7) * score, 'The request is made here.'),
+  const atMarkers = (nodes: Node[], tier: Tier): Candidate[] =>
+    nodes.map((node) => candidateAt(node, tier, 'This marker decides what is cached, and for how long.'));
+  const found = requests.flatMap(({ request, own }) => [
+    ...atMarkers(own, 'pattern'),
+    candidateAt(request.node, 'request', 'The request is made here.'),
   ]);
-  return [...found, ...atMarkers(markers, 0.6)];
+  return [...found, ...atMarkers(markers, 'request')];
 }
 
 function markersOf({ node, options, messages, endpoint }: Request, markers: Node[]): Node[] {

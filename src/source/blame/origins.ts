@@ -11,12 +11,13 @@ import { sourceAt } from '../lint/rules/system-changed';
 import { symbolsOf } from '../semantic/symbols';
 import { callOf, isConstructor } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
+import { rankBy } from './candidate';
 
 export interface Origin {
   node: Node;
   step: Step;
-  /** Above 1 it explains the change and is more the line than the hole is. */
-  weight: number;
+  /** A `birth` explains the change, and is more the line than the hole is. A `source` is known to bring changing text. */
+  role: 'birth' | 'source' | 'related';
 }
 
 const LOOKS: [Volatile['kind'], RegExp][] = [
@@ -45,28 +46,27 @@ function lookIn(text: string): Volatile['kind'] | undefined {
 /** Likeliest first. */
 export function originsIn(flow: Step[], evidence: Evidence): Origin[] {
   const origins = explanations(flow, evidence);
-  if (!origins.some(({ weight }) => weight > 1)) origins.push(...sources(flow));
-  const sorted = origins.sort((a, b) => b.weight - a.weight);
-  return sorted
-    .filter(({ node }, index) => sorted.findIndex((other) => other.node === node) === index)
+  if (!origins.some(({ role }) => role === 'birth')) origins.push(...sources(flow));
+  const ranked = rankBy(origins, ({ role }) => [role !== 'related']);
+  return ranked
+    .filter(({ node }, index) => ranked.findIndex((other) => other.node === node) === index)
     .slice(0, MAX_ORIGINS);
 }
 
 function explanations(flow: Step[], evidence: Evidence): Origin[] {
   const { cause } = evidence;
   if (cause === 'lines-reordered' || cause === 'key-order') {
-    const unordered = disordersIn(flow).map(({ node, step }) => ({ node, step, weight: 1.3 * nearness(step) }));
     const serialised = cause === 'key-order' ? flow.filter(({ node }) => serialises(node)) : [];
-    return [...unordered, ...serialised.map((step) => ({ node: step.node, step, weight: 1.4 * nearness(step) }))];
+    const births = [...serialised.map((step) => ({ node: step.node, step })), ...disordersIn(flow)];
+    return births.map(({ node, step }) => ({ node, step, role: 'birth' }));
   }
   const look = lookOf(evidence);
   const showsTime = /\d:\d\d/.test(evidence.change?.after ?? '');
   const isShort = (evidence.change?.after.length ?? 0) < 80;
-  return volatilesIn(flow).flatMap(({ kind, node, step, precision }) => {
-    if (cause !== 'dynamic-value' && (kind !== look || !isShort)) return [];
+  const volatiles = volatilesIn(flow).filter(({ kind }) => cause === 'dynamic-value' || (kind === look && isShort));
+  return rankBy(volatiles, ({ step }) => [cadenceOf(step) === 'turn']).map(({ kind, node, step, precision }) => {
     const fits = (kind === look || (!look && kind !== 'link')) && !(showsTime && precision === 'day');
-    const weight = (fits ? 1.4 : 0.7) * nearness(step) * (cadenceOf(step) === 'turn' ? 1 : 0.9);
-    return [{ node, step, weight }];
+    return { node, step, role: fits ? 'birth' : 'related' };
   });
 }
 
@@ -84,18 +84,20 @@ function sources(flow: Step[]): Origin[] {
     const fn = write && outlivesCall(write) ? write.node.closest('function') : undefined;
     return fn !== undefined && !isConstructor(fn);
   };
-  return flow.flatMap((step): Origin[] => {
+  const known: Origin[] = [];
+  const outermost: Origin[] = [];
+  const writes: Origin[] = [];
+  const reads: Origin[] = [];
+  for (const step of flow) {
+    const { node } = step;
     const earlier = chainOf(step).slice(1);
     // Lint points at the same place, so that the two findings are one.
-    if (sourceAt(step) && !earlier.some(sourceAt)) return [{ node: step.node, step, weight: 1.2 * nearness(step) }];
-    if (step.write && changesState(step)) return [{ node: step.write.node, step, weight: 0.8 * nearness(step) }];
-    if (!brings(step)) return [];
-    const isOutermost = !earlier.some(brings);
-    const readsOutside = !symbolsOf(step.node).callees(step.node).length;
-    return isOutermost || readsOutside
-      ? [{ node: step.node, step, weight: (isOutermost ? 0.9 : 0.75) * nearness(step) }]
-      : [];
-  });
+    if (sourceAt(step) && !earlier.some(sourceAt)) known.push({ node, step, role: 'source' });
+    else if (step.write && changesState(step)) writes.push({ node: step.write.node, step, role: 'related' });
+    else if (brings(step) && !earlier.some(brings)) outermost.push({ node, step, role: 'related' });
+    else if (brings(step) && !symbolsOf(node).callees(node).length) reads.push({ node, step, role: 'related' });
+  }
+  return [...known, ...outermost, ...writes, ...reads];
 }
 
 /** Serialises an object with its keys in the order they were added. */
@@ -104,8 +106,4 @@ export function serialises(node: Node): boolean {
   return (
     call !== undefined && /^(JSON\.stringify|(or)?json\.dumps)$/.test(call.callee.text) && !/sort/i.test(node.text)
   );
-}
-
-function nearness(step: Step): number {
-  return 1 - Math.min(0.2, chainOf(step).length / 200);
 }

@@ -20,23 +20,25 @@ export function blameParameter(inquiry: Inquiry): Candidate[] {
     flat.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
   ]);
   const spellings = [...keys].map(words);
-  const setBy = (node: Node, score: number): Candidate =>
-    candidateAt(node, score, `${quote(node)} sets \`${param}\`, which differs between the requests.`);
-  const passed = requestsFor(inquiry).flatMap(({ request, score }) => {
+  const setBy = (node: Node, isFixed: boolean): Candidate => {
+    const message = `${quote(node)} sets \`${param}\`, which differs between the requests.`;
+    // A value that is written out cannot change, unless two requests differ in it.
+    return candidateAt(node, isFixed ? 'request' : 'pattern', message);
+  };
+  const passed = requestsFor(inquiry).flatMap((request) => {
     const value = [...request.options].find(([key]) => spellings.includes(words(key)))?.[1];
-    if (!value) return [candidateAt(request.node, 0.2 * score, 'The request is made here.')];
+    if (!value) return [candidateAt(request.node, 'doubtful', 'The request is made here.')];
     const flow = trace(value, 200);
     const branches = flow.filter((step) => isBranch(step, flow)).slice(0, 2);
-    // A value that is written out cannot change, unless two requests differ in it.
     const isFixed = !branches.length && flow.every(isWrittenOut);
-    return [...branches.map(({ node }) => setBy(node, 0.9 * score)), setBy(value, (isFixed ? 0.5 : 0.85) * score)];
+    return [...branches.map(({ node }) => setBy(node, false)), setBy(value, isFixed)];
   });
   // A wrapper may set it far from any call that looks like a request. Too many things have a model for that.
   const settings = param === 'model' ? [] : [...keys].flatMap((key) => settingsOf(inquiry, key));
   const elsewhere = settings
     .flatMap((setting) => valueOf(setting) ?? [])
-    .map((node) => setBy(node, /^(string|other)$/.test(node.kind) ? 0.35 : 0.55));
-  return [...fromLint(inquiry, () => 1.2), ...passed, ...elsewhere];
+    .map((node) => setBy(node, /^(string|other)$/.test(node.kind)));
+  return [...fromLint(inquiry, 'pattern'), ...passed, ...elsewhere];
 }
 
 /** A choice between values: a ternary, a table, or one of several assignments or returns. */

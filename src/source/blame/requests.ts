@@ -3,35 +3,45 @@ import { providerOf } from '../../core/providers';
 import type { Request } from '../frameworks/framework';
 import { isConversation } from '../prompt/conversation';
 import { endpointOf } from '../prompt/endpoint';
-import { isSender, requestsOf } from '../prompt/requests';
+import { requestsOf } from '../prompt/requests';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import type { Inquiry } from './candidate';
+import { rankBy, type Inquiry } from './candidate';
 
 const MAX_REQUESTS = 40;
 
-/** The requests that could have made this traffic, likeliest first, scored up to 1. */
-export function requestsFor({ workspace, evidence, sender }: Inquiry): { request: Request; score: number }[] {
-  const requests = requestsOf(workspace).filter(({ api }) => !api || api === evidence.api);
+/** The requests that could have made this traffic, likeliest first. */
+export function requestsFor({ workspace, evidence, sender }: Inquiry): Request[] {
   // Arguments that are gathered beforehand look like a request of their own.
   const sent = new Set(requestsOf(workspace).flatMap(({ api, messages }) => (api && messages) || []));
-  const senders = requests.filter((request) => isSender(request, evidence) && !request.isGuessed);
-  return requests
+  const requests = requestsOf(workspace)
+    .filter(({ api }) => !api || api === evidence.api)
     .filter(({ api, messages }) => api || !messages || !sent.has(messages))
-    .map((request) => {
-      if (senders.includes(request)) return { request, score: 1 };
-      const { model } = endpointOf(request);
-      const seen = evidence.model;
-      const isSame = model && seen && (seen.includes(model) || model.includes(seen));
-      const sameModel = !model || !seen ? 0.8 : isSame ? 1 : 0.5;
-      const isSameProvider = !request.isGuessed && model && providerOf({ model }) === providerOf({ model: seen });
-      const sameApi = request.api || isSameProvider ? 1 : 0.7;
-      const place = (request.node.file.isExample ? 0.8 : 1) * sender.nearness([request.node.file.path]);
-      const likeness = sameModel * sameApi * (request.open || isConversation(request) ? 1 : 0.7) * place;
-      return { request, score: senders.length ? likeness / 4 : likeness };
-    })
-    .sort((a, b) => b.score - a.score)
-    .slice(0, MAX_REQUESTS);
+    .filter(({ node }) => !sender.isInOtherProgram(node.file));
+  const recorded = requests.filter((request) => sender.recorded.includes(request));
+  // Where the SDK's own call is known, the other calls of an SDK did not send this. A wrapper or an agent may lead to it.
+  const isKnown = recorded.some(({ isGuessed }) => !isGuessed);
+  const possible = requests.filter(
+    (request) => !isKnown || recorded.includes(request) || request.isGuessed || request.isAgent,
+  );
+  return rankBy(possible, (request) => {
+    const { model } = endpointOf(request);
+    const seen = evidence.model;
+    const isSameModel = Boolean(model && seen && (seen.includes(model) || model.includes(seen)));
+    const isOtherModel = Boolean(model && seen) && !isSameModel;
+    const isSameProvider =
+      !request.isGuessed && Boolean(model) && providerOf({ model }) === providerOf({ model: seen });
+    return [
+      recorded.includes(request) && !request.isGuessed,
+      !isOtherModel,
+      Boolean(request.open || isConversation(request)),
+      request.api !== undefined || isSameProvider,
+      recorded.includes(request),
+      sender.distanceTo([request.node.file.path]),
+      isSameModel,
+      !request.node.file.isExample,
+    ];
+  }).slice(0, MAX_REQUESTS);
 }
 
 /** The pairs and assignments that give a key its value. */

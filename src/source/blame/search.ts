@@ -3,7 +3,7 @@ import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
-import type { SourceFile } from '../syntax/tree';
+import { rankBy, TIERS, type Tier } from './candidate';
 import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 
@@ -16,16 +16,20 @@ export interface Match {
   between: { from: number; to: number } | undefined;
   /** The fixed text that fits. */
   text: Span;
-  /** From 0 to about 2. */
-  score: number;
+  tier: Tier;
   /** How many characters fit. */
   length: number;
   left?: Fit;
   right?: Fit;
+  /** How much of the text around the change its file holds. */
+  held: number;
 }
 
-const MIN_SCORE = 0.08;
-const MAX_MATCHES = 12;
+type Found = Omit<Match, 'held'>;
+
+const MAX_MATCHES = 100;
+/** The whole of a shorter value may be written somewhere by chance, as an example or a default. */
+const TELLING_LENGTH = 16;
 
 /** Best first. Tests are searched only when nothing else fits. */
 export function search(workspace: Workspace, change: TextChange): Match[] {
@@ -34,25 +38,28 @@ export function search(workspace: Workspace, change: TextChange): Match[] {
   const files = workspace.files().filter(({ text }) => hint.test(text));
   const wire = new Wire(change);
   const matchesAmong = (tests: boolean): Match[] =>
-    files
-      .filter((file) => file.isTest === tests)
-      .flatMap((file) => matchesIn(passagesIn(file, hint), wire))
-      .filter(({ score }) => score >= MIN_SCORE);
+    files.filter((file) => file.isTest === tests).flatMap((file) => matchesIn(passagesIn(file, hint), wire));
   const matches = matchesAmong(false);
-  const best = (matches.length ? matches : matchesAmong(true)).sort((a, b) => b.score - a.score).slice(0, 100);
-  return best
-    .map((match) => (best.some((other) => shadows(other, match)) ? { ...match, score: match.score * 0.4 } : match))
-    .sort((a, b) => b.score - a.score)
-    .slice(0, MAX_MATCHES);
+  return rankBy(matches.length ? matches : matchesAmong(true), (match) => [
+    ...placeOf(match),
+    !match.passage.file.isExample,
+    hasHole(match),
+    -match.length,
+    -match.held,
+  ]).slice(0, MAX_MATCHES);
 }
 
 /** Where another label stands between a label and the value, the value belongs to the nearer one. */
-function shadows(near: Match, far: Match): boolean {
-  const isBetween = (a: Fit | undefined, b: Fit | undefined): boolean =>
-    a !== undefined && b !== undefined && a.length >= 8 && a.distance + a.length <= b.distance;
-  return (
-    near.score > far.score * 0.4 && (isBetween(near.left, far.left) || (!far.left && isBetween(near.right, far.right)))
-  );
+export function placeOf({ tier, left, right }: Match): (boolean | number)[] {
+  const isOnlyAfter = !left && right !== undefined;
+  const isPartOfChange = !left && !right && tier === 'text-nearby';
+  return [TIERS.indexOf(tier), !isOnlyAfter, !isPartOfChange, (left ?? right)?.distance ?? 0];
+}
+
+/** With no hole at that place, the value would have to come from the code around the passage. */
+function hasHole({ between, passage }: Pick<Match, 'between' | 'passage'>): boolean {
+  if (!between) return false;
+  return between.to - between.from > 1 || (between.from >= 0 && between.to < passage.pieces.length);
 }
 
 /** A quick test of a file's raw text: two words in a row, or one that stands alone or next to the value. */
@@ -75,20 +82,19 @@ function hintOf({ left, before, after, right }: TextChange): RegExp | undefined 
 
 function matchesIn(passages: Passage[], wire: Wire): Match[] {
   const found = passages.flatMap((passage) => [...gapMatches(passage, wire), ...textMatches(passage, wire)]);
-  if (!found[0]) return [];
-  // The more of the surrounding text a file holds, the likelier it is the one that made this prompt.
-  const held = passages.flatMap(({ pieces }) => pieces).reduce((sum, piece) => sum + wire.share(piece.text), 0);
-  const weight = weightOfFile(found[0].passage.file) * (1 + 0.5 * Math.min(1, held));
-  return found.map((match) => ({ ...match, score: match.score * weight * weightOfLiteral(match.passage) }));
+  if (!found.length) return [];
+  const held = passages.flatMap(({ pieces }) => pieces).reduce((sum, piece) => sum + wire.held(piece.text), 0);
+  return found.map((match) => ({ ...match, held, tier: isForPeople(match.passage) ? 'doubtful' : match.tier }));
 }
 
-function gapMatches(passage: Passage, wire: Wire): Match[] {
+function gapMatches(passage: Passage, wire: Wire): Found[] {
   const { pieces } = passage;
   const telling = pieces.flatMap(({ text }, index) => (isTelling(text) ? [index] : []));
   const bounds = [-1, ...telling, pieces.length];
-  return bounds.slice(1).flatMap((to, position): Match[] => {
-    const from = bounds[position] ?? -1;
-    const [previous, next] = [pieces[from], pieces[to]];
+  return bounds.slice(1).flatMap((to, position): Found[] => {
+    const between = { from: bounds[position] ?? -1, to };
+    const previous = pieces[between.from];
+    const next = pieces[to];
     // A label is still known after it has moved into a reminder.
     const left = previous && (wire.fitLeft(previous.text) ?? wire.fitLeft(previous.text.replace(REMINDER_TAG, '')));
     const right = next && wire.fitRight(next.text);
@@ -96,21 +102,30 @@ function gapMatches(passage: Passage, wire: Wire): Match[] {
       ? spanOf(passage, previous, previous.text.length - left.length, previous.text.length, 'last')
       : right && spanOf(passage, next, 0, right.length, 'first');
     if (!text) return [];
-    let score = (left?.score ?? 0) + 0.7 * (right?.score ?? 0);
-    // With no hole on that side, the value would have to come from the code around the passage.
-    if (to - from === 1 && (!previous || !next)) score *= passage.literal ? (previous ? 0.85 : 0.4) : 0.2;
-    if (next && left && !right)
-      score *= (wire.fitLeft(next.text)?.distance ?? Infinity) < left.distance ? 0.1 : wire.endsRight ? 0.4 : 0.8;
-    if (previous && right && !left)
-      score *= (wire.fitRight(previous.text)?.distance ?? Infinity) < right.distance ? 0.1 : wire.endsLeft ? 0.4 : 0.8;
-    return [
-      { passage, between: { from, to }, text, score, length: (left?.length ?? 0) + (right?.length ?? 0), left, right },
-    ];
+    // The gap closes before the change, or opens after it.
+    if (left && !right && next && isNearer(wire.fitLeft(next.text), left)) return [];
+    if (right && !left && previous && isNearer(wire.fitRight(previous.text), right)) return [];
+    const match = { passage, between, text, length: (left?.length ?? 0) + (right?.length ?? 0), left, right };
+    return [{ ...match, tier: tierOfGap(match) }];
   });
 }
 
+function isNearer(one: Fit | undefined, other: Fit): boolean {
+  return one !== undefined && one.distance < other.distance;
+}
+
+function tierOfGap(match: Omit<Found, 'tier'>): Tier {
+  const { left, right, passage } = match;
+  // Nothing fills the start or the end of a file.
+  if (!passage.literal && !hasHole(match)) return 'doubtful';
+  // A passage that was edited since it was sent fits only in part, and so does one that merely shares a sentence.
+  if (!left?.isWhole && !right?.isWhole) return 'text-nearby';
+  if (left?.isBeside) return right?.isBeside ? 'text-on-both-sides' : 'text-on-one-side';
+  return !left && right?.isBeside && hasHole(match) ? 'text-on-one-side' : 'text-nearby';
+}
+
 /** Fixed text that was itself added, removed or swapped. */
-function textMatches(passage: Passage, wire: Wire): Match[] {
+function textMatches(passage: Passage, wire: Wire): Found[] {
   const fits = passage.pieces.flatMap((piece, index) => {
     const fit = isTelling(piece.text) ? wire.fitChanged(piece.text) : undefined;
     return fit ? [{ ...fit, piece, index }] : [];
@@ -118,13 +133,15 @@ function textMatches(passage: Passage, wire: Wire): Match[] {
   const best = fits.sort((a, b) => b.length - a.length)[0];
   if (!best) return [];
   const length = fits.reduce((sum, fit) => sum + fit.length, 0);
-  const { piece, start } = best;
-  // The whole of a short value may be written somewhere by chance, as an example or a default.
-  const score =
-    (length / (length + 16)) * (passage.literal ? 1.2 : 0.6) * Math.min(1, 0.1 + (1.5 * length) / wire.changedLength);
   const first = Math.min(...fits.map(({ index }) => index));
   const between = passage.literal && first < passage.gaps.length ? { from: first, to: first + 1 } : undefined;
-  return [{ passage, between, text: spanOf(passage, piece, start, start + best.length, 'first'), score, length }];
+  const text = spanOf(passage, best.piece, best.start, best.start + best.length, 'first');
+  const isMostOfChange = 2 * length >= wire.changedLength;
+  if (length < TELLING_LENGTH)
+    return [{ passage, between, text, length, tier: isMostOfChange ? 'text-nearby' : 'doubtful' }];
+  return [
+    { passage, between, text, length, tier: isMostOfChange && passage.literal ? 'text-on-one-side' : 'text-nearby' },
+  ];
 }
 
 function isTelling(text: string): boolean {
@@ -139,18 +156,9 @@ function spanOf({ file }: Passage, piece: Piece, from: number, to: number, line:
   return line === 'first' ? file.span(start, start + length) : file.span(end - length, end);
 }
 
-function weightOfFile({ relativePath, grammar, isExample }: SourceFile): number {
-  if (grammar) return isExample ? 0.8 : 1;
-  if (/(^|\/)(docs?\/|readme|changelog)/i.test(relativePath)) return 0.3;
-  return /prompt|system|template|instruction|persona|\.(j2|jinja2?|hbs|mustache|njk|liquid)$/i.test(relativePath)
-    ? 1
-    : 0.7;
-}
-
-/** Labels such as "Time:" are also written to logs and screens. */
-function weightOfLiteral({ literal }: Passage): number {
-  const call = callOf(literal?.closest(({ kind }) => kind === 'call' || kind === 'function'));
-  return call && /^(console\.|print$|(\w+\.)*_*(log|logger|logging)\.)|Error$/i.test(call.callee.text.slice(0, 80))
-    ? 0.3
-    : 1;
+/** Docs quote prompts, and labels such as "Time:" are also written to logs and screens. */
+function isForPeople({ file, literal }: Passage): boolean {
+  if (!literal) return /(^|\/)(docs?\/|readme|changelog)/i.test(file.relativePath);
+  const callee = callOf(literal.closest(({ kind }) => kind === 'call' || kind === 'function'))?.callee.text ?? '';
+  return /^(console\.|print$|(\w+\.)*_*(log|logger|logging)\.)|Error$/i.test(callee.slice(0, 80));
 }

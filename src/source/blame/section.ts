@@ -9,7 +9,7 @@ import { promptsWith } from '../prompt/routes';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { callAround, joinOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, type Candidate, type Inquiry, type Tier } from './candidate';
 import { originsIn } from './origins';
 
 const HEADING = /^(#{1,6} .*|<[\w-]+( [^<>]*)?>|\*\*.+\*\*:?|\[[^\]]{2,}\]|【.+】|[^-*•\d].*[:：]|)$/;
@@ -56,12 +56,12 @@ export function isData(literal: Node): boolean {
 }
 
 /** Where data is seen to enter the text of the prompt. */
-export function renderingsOf(literal: Node, score: number): Candidate[] {
-  return stepsAt(literal).flatMap((step) => atEntrance(step, score));
+export function renderingsOf(literal: Node): Candidate[] {
+  return stepsAt(literal).flatMap((step) => atEntrance(step, 'text-nearby'));
 }
 
 /** With no words to go by: each place where the prompt shows something that can change. */
-export function varyingHoles({ workspace, evidence }: Inquiry, score: number): Candidate[] {
+export function varyingHoles({ workspace, evidence }: Inquiry): Candidate[] {
   return sinksOf(workspace, 'system').flatMap((sink) => {
     const flow = flowOf(sink);
     if (
@@ -69,19 +69,19 @@ export function varyingHoles({ workspace, evidence }: Inquiry, score: number): C
       flow.every(({ node, path }) => node.kind !== 'string' && !path.length) &&
       sink.node.kind === 'call'
     ) {
-      return [candidateAt(sink.node, score, 'The framework writes what this gives into the system prompt.')];
+      return [candidateAt(sink.node, 'lint-only', 'The framework writes what this gives into the system prompt.')];
     }
     const changing = originsIn(flow, evidence).filter(
       ({ step }) => cadenceOf(step) === 'turn' && step.node !== sink.node,
     );
-    return changing.flatMap(({ step, weight }) => atEntrance(step, score * weight));
+    return changing.flatMap(({ step }) => atEntrance(step, 'lint-only'));
   });
 }
 
-function atEntrance(step: Step, score: number): Candidate[] {
+function atEntrance(step: Step, tier: Tier): Candidate[] {
   const entrance = entranceOf(step);
   const message = 'The text that changed is filled in here.';
-  return entrance?.hole ? [{ site: { ...entrance.hole, ...entrance, message, related: [] }, score }] : [];
+  return entrance?.hole ? [{ site: { ...entrance.hole, ...entrance, message, related: [] }, tier }] : [];
 }
 
 function stepsAt(literal: Node): Step[] {

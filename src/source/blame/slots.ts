@@ -1,12 +1,23 @@
 // From fixed text that fits to the expressions that are put beside it.
 import { ingredientsOf } from '../flow/values';
 import { blocksAround } from '../prompt/blocks';
+import { isHistory } from '../prompt/messages';
 import { fillersOf, positionalFillersOf, usesOfConstant } from '../prompt/placeholders';
 import { symbolsOf } from '../semantic/symbols';
 import type { Span } from '../site';
-import { callAround, callOf, callOn, targetOf, valueOf, wrapped } from '../syntax/shapes';
+import {
+  callAround,
+  callOf,
+  callOn,
+  entriesOf,
+  entryOf,
+  returnsOf,
+  targetOf,
+  valueOf,
+  wrapped,
+} from '../syntax/shapes';
 import { decode, wholeString } from '../syntax/strings';
-import type { Node } from '../syntax/tree';
+import type { Call, Node } from '../syntax/tree';
 import type { Gap, Passage } from './passages';
 import type { Match } from './search';
 
@@ -18,14 +29,33 @@ export interface Slot {
 }
 
 const MAX_FILLERS = 4;
+const MAX_STATEMENTS = 4;
 
 export function slotsOf({ passage, between }: Match): Slot[] {
   if (!between) return [];
   const { literal, gaps, pieces } = passage;
   const inner = gaps.slice(Math.max(0, between.from), between.to).slice(0, 8);
   if (inner.length || !literal) return inner.flatMap((gap) => slotsAt(passage, gap));
-  const values = neighbours(literal, between.to === pieces.length ? 1 : -1, 0).flatMap(holesOf);
+  const values = neighbours(literal, between.to === pieces.length ? 1 : -1, 0)
+    .flatMap(resultsOf)
+    .flatMap(holesOf);
   return values.slice(0, MAX_FILLERS).map((value) => ({ hole: value.span, value, isPlaceholder: false }));
+}
+
+/** A callback that stands beside a heading gives the text under it. */
+function resultsOf(value: Node): Node[] {
+  const call = callOf(value);
+  const callback = call && isPartial(call) ? (call.args[0] ?? value) : value;
+  const referents =
+    callback.kind === 'function'
+      ? [{ kind: 'function' as const, node: callback }]
+      : symbolsOf(value).referents(callback);
+  const results = referents.flatMap((referent) => (referent.kind === 'function' ? returnsOf(referent.node) : []));
+  return results.length ? results : [value];
+}
+
+function isPartial({ name }: Call): boolean {
+  return name === 'partial';
 }
 
 /** A neighbour that is text itself, or a list of lines, changes only in its own holes. */
@@ -77,12 +107,22 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     const at = parent.children.indexOf(node);
     const items = side > 0 ? parent.children.slice(at + 1) : parent.children.slice(0, at).reverse();
     const beside = items.find((item) => !/^['"`]\W*['"`]$/.test(item.text));
+    // A call that takes a prompt and a conversation does not join them.
+    if (beside && parent.field === 'arguments' && isHistory(beside)) return [];
     if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
+    const call = callAround(node);
+    // The rest of the arguments come where the partial is called.
+    if (call && isPartial(call) && side > 0)
+      return usesOfConstant(node).flatMap((use) => callOf(use.parent)?.args[0] ?? []);
     if (parent.kind === 'list' && parent.parent?.kind !== 'assignment')
       return further([callOn(parent)?.node ?? callAround(parent)?.node]);
     return addedBeside(parent.parent ?? parent, side, parent.kind === 'list' ? () => [] : further);
   }
   if (parent.kind === 'pair' && node.field === 'key' && side > 0) return parent.children.slice(1);
+  if (parent.kind === 'pair' && side > 0 && /^(title|heading|header|label|name)$/.test(entryOf(parent)?.key ?? '')) {
+    const entries = entriesOf(parent.parent ?? parent);
+    return entries.filter(({ value }) => value.kind === 'function' || value.kind === 'call').map(({ value }) => value);
+  }
   if (parent.kind === 'ternary') return further([parent]);
   if (parent.kind === 'member') return further([callOn(node)?.node]);
   if (parent.kind === 'assignment') {
@@ -99,7 +139,7 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     : [];
 }
 
-/** What the neighbouring statement adds to the same list or string. */
+/** What the nearest statement on that side adds to the same list or string. */
 function addedBeside(addition: Node, side: 1 | -1, otherwise: (nodes: Node[]) => Node[]): Node[] {
   const containerOf = (node: Node): string | undefined =>
     (node.kind === 'assignment' ? targetOf(node) : callOf(node)?.receiver)?.text;
@@ -108,10 +148,13 @@ function addedBeside(addition: Node, side: 1 | -1, otherwise: (nodes: Node[]) =>
   if (!container || !statement?.parent || !/(expression_statement|_declaration)$/.test(statement.type))
     return otherwise([addition]);
   const siblings = statement.parent.children;
-  const beside = siblings[siblings.indexOf(statement) + side];
-  const next =
-    beside && [...beside.all('assignment'), ...beside.all('call')].find((each) => containerOf(each) === container);
-  const value =
-    next && (next.kind === 'assignment' ? (next.operator ? valueOf(next) : undefined) : callOf(next)?.args[0]);
-  return value ? [value] : [];
+  const at = siblings.indexOf(statement);
+  const others = side > 0 ? siblings.slice(at + 1) : siblings.slice(0, at).reverse();
+  for (const other of others.slice(0, MAX_STATEMENTS)) {
+    const next = [...other.all('assignment'), ...other.all('call')].find((each) => containerOf(each) === container);
+    if (!next) continue;
+    const value = next.kind === 'assignment' ? next.operator && valueOf(next) : callOf(next)?.args[0];
+    return value ? [value] : [];
+  }
+  return [];
 }

@@ -10,65 +10,65 @@ import { promptsWith } from '../prompt/routes';
 import { nodeAt } from '../prompt/sites';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf, type Workspace } from '../semantic/workspace';
+import type { Site } from '../site';
 import { callOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
-import { fittingSlots, holdsLabel } from './fitting';
+import { candidateAt, fromLint, inTier, rankBy, seen, type Candidate, type Inquiry, type Tier } from './candidate';
+import { fittingSlots } from './fitting';
 import { isPastFault, reachesPrefix } from './layer';
-import { lookOf, originsIn } from './origins';
-import { search, type Match } from './search';
+import { lookOf, originsIn, type Origin } from './origins';
+import type { Passage } from './passages';
+import { placeOf, search, type Match } from './search';
 import { isData, renderingsOf, varyingHoles, wholeSection } from './section';
+import type { Sender } from './sender';
 import { slotsOf, type Slot } from './slots';
+import { MIN_PART } from './wire';
 
 const MIN_FOREIGN_TEXT = 30;
+const MAX_MATCHES = 12;
 
 export function blameText(inquiry: Inquiry): Candidate[] {
   const { workspace, evidence } = inquiry;
   const { change } = evidence;
-  if (!change) return fromLint(inquiry, () => 1);
+  if (!change) return fromLint(inquiry, 'lint-only');
   const links = lookOf(evidence) === 'link' ? signedLinks(workspace) : [];
   // With no words beside the value there is nothing to search for, and the rules are all there is to go by.
   const isBare = !/\p{L}{3}/u.test(change.left + change.right) && evidence.layer === 'system';
-  const guesses = isBare ? fromLint(inquiry, ({ hole }) => (hole ? 0.1 : 0.15)) : [];
+  const guesses = isBare ? rankBy(fromLint(inquiry, 'lint-only'), ({ site }) => [!site.hole]) : [];
   const found = evidence.layer === 'system' ? inSystemPrompt(inquiry, change) : written(inquiry, matchesFor(inquiry));
-  return [...found, ...links, ...guesses];
+  return [...links, ...found, ...guesses];
 }
 
 /** Data that a prompt shows is not to blame. The code that shows it is. */
 function inSystemPrompt(inquiry: Inquiry, change: TextChange): Candidate[] {
-  const { evidence } = inquiry;
+  const isSection = inquiry.evidence.cause === 'system-changed';
   const isDatum = ({ passage: { literal, gaps } }: Match): boolean =>
     literal !== undefined && !gaps.length && isData(literal);
   const matches = matchesFor(inquiry);
-  const data = matches.filter((match) => isDatum(match) && (!match.between || evidence.cause === 'system-changed'));
+  const data = matches.filter((match) => isDatum(match) && (!match.between || isSection));
   const own = written(
     inquiry,
     matches.filter((match) => !data.includes(match)),
   );
-  const shown = data.flatMap(({ passage: { literal }, score }) => (literal ? renderingsOf(literal, 0.5 * score) : []));
-
-  const section = evidence.cause === 'system-changed' ? wholeSection(change) : undefined;
-  const wider = { ...inquiry, evidence: { ...evidence, change: section } };
-  const headed = matchesFor(wider).filter(({ left, right }) => left?.distance === 0 || right?.distance === 0);
-  const whole = written(wider, headed).filter(({ site }) => site.hole);
+  const shown = data.flatMap(({ passage: { literal } }) => (literal ? renderingsOf(literal) : []));
+  const whole = isSection ? ofWholeSection(inquiry, change) : [];
   // Code that only makes one line of a section is less the place than the code that writes the section.
-  const isPart = ({ site }: Candidate): boolean => whole.length > 0 && !isInPrompt(inquiry.workspace, site);
-  const found = [...own.map((each) => (isPart(each) ? scaled(each, 0.4) : each)), ...whole, ...shown.map(seen)];
-  const isPlaced = found.some(({ site, score }) => site.hole && score > 0.1);
-  const guesses =
-    isPlaced || evidence.cause !== 'system-changed' || own.some(({ score }) => score > 0.5)
-      ? []
-      : varyingHoles(inquiry, 0.2);
-  return [...found, ...guesses, ...written(inquiry, data).map((each) => scaled(each, 0.1))];
+  const parts = whole.length ? own.filter(({ site }) => !isInPrompt(inquiry.workspace, site)) : [];
+  const found = [...whole, ...own.filter((each) => !parts.includes(each)), ...shown.map(seen)];
+  const isPlaced = found.some(({ site, tier }) => tier !== 'doubtful' && (site.hole ?? tier !== 'text-nearby'));
+  const guesses = isSection && !isPlaced ? varyingHoles(inquiry) : [];
+  return [...found, ...inTier('text-nearby', parts), ...guesses, ...inTier('doubtful', written(inquiry, data))];
+}
+
+function ofWholeSection(inquiry: Inquiry, change: TextChange): Candidate[] {
+  const wider = { ...inquiry, evidence: { ...inquiry.evidence, change: wholeSection(change) } };
+  const headed = matchesFor(wider).filter(({ left, right }) => left?.distance === 0 || right?.distance === 0);
+  return written(wider, headed).filter(({ site }) => site.hole);
 }
 
 function written(inquiry: Inquiry, matches: Match[]): Candidate[] {
   return matches.flatMap((match) => candidatesFor(inquiry, match).map(seen));
-}
-
-function scaled(candidate: Candidate, factor: number): Candidate {
-  return { ...candidate, score: candidate.score * factor };
 }
 
 /** Whether a site is in a template, or is seen to reach the prompt as its own wording. */
@@ -78,96 +78,94 @@ function isInPrompt(workspace: Workspace, site: Candidate['site']): boolean {
   return node ? promptsWith(literal ?? node).length > 0 && !(literal && isData(literal)) : site.hole !== undefined;
 }
 
-/** Where several places hold the same label, one that is seen to reach the prompt comes first. */
-export function matchesFor({ workspace, evidence }: Inquiry): Match[] {
-  const { change } = evidence;
-  if (!change) return [];
-  const found = search(workspace, change);
-  // Another client's prompt can share a label with this code by chance, but not a sentence.
-  const all = found.filter(({ length }) => !evidence.agent?.client || length >= MIN_FOREIGN_TEXT);
-  const near = all.filter(({ score }) => score > (all[0]?.score ?? 0) * 0.15);
-  const moved = near.filter(({ passage }) => isPastFault(workspace, evidence, passage));
-  const hasLabel = (match: Match): boolean => holdsLabel(match, change);
+/** Best first. Where several places hold the same label, one that is seen to reach the request comes first. */
+export function matchesFor({ workspace, evidence, sender }: Inquiry): Match[] {
+  if (!evidence.change) return [];
+  const found = search(workspace, evidence.change)
+    // Another client's prompt can share a label with this code by chance, but not a sentence.
+    .filter(({ length }) => !evidence.agent?.client || length >= MIN_FOREIGN_TEXT)
+    .filter((match) => !sender.isInOtherProgram(match.passage.file) && !isOtherWording(match, sender))
+    .slice(0, MAX_MATCHES);
+  const moved = found.filter(({ passage }) => isPastFault(workspace, evidence, passage));
   // Once the label is in a reminder, what stood around it in the prompt has nothing to do with the change.
-  const isBystander = (match: Match): boolean =>
-    moved.some(hasLabel) && !!(match.left ?? match.right) && !hasLabel(match);
-  const matches = near.filter((match) => !moved.includes(match) && !isBystander(match));
-  const files = new Set(matches.map(({ passage }) => passage.literal ?? passage.file));
-  if (files.size < 2 || evidence.layer === 'messages') return matches;
-  return matches.map((match) => {
-    const { literal } = match.passage;
-    return !literal || reachesPrefix(workspace, evidence, literal) ? { ...match, score: match.score * 1.3 } : match;
+  const hasLabelMoved = moved.some(({ left }) => left?.isBeside);
+  const isBystander = ({ left, right }: Match): boolean =>
+    hasLabelMoved && (left ?? right) !== undefined && !left?.isBeside;
+  const matches = found.filter((match) => !moved.includes(match) && !isBystander(match));
+  if (matches.length < 2) return matches;
+  return rankBy(matches, (match) => {
+    const { literal, file } = match.passage;
+    const reachesCall = !literal || sender.reaches(literal);
+    const reachesPrompt = !literal || reachesPrefix(workspace, evidence, literal);
+    return [...placeOf(match), reachesCall, reachesPrompt, sender.distanceTo([file.path])];
   });
+}
+
+/** A passage that fits only in part merely shares a sentence, if the passage that opens the prompt has that one too. */
+function isOtherWording({ passage, between, left }: Match, { openings }: Sender): boolean {
+  if (!between || !left || left.isWhole) return false;
+  const shared = passage.pieces[between.from]?.text.slice(-left.length).slice(0, MIN_PART) ?? '';
+  const isSame = (opening: Passage): boolean => opening.file === passage.file && opening.literal === passage.literal;
+  return !openings.some(isSame) && openings.some(({ pieces }) => pieces.some(({ text }) => text.includes(shared)));
 }
 
 export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
-  const { between, text, score, passage } = match;
-  const atText = (weight: number, message: string): Candidate => ({
-    site: { ...text, message, related: [] },
-    score: score * weight,
-  });
+  const { between, text, tier, passage } = match;
+  const atText = (message: string): Candidate => ({ site: { ...text, message, related: [] }, tier });
   if (!between) {
-    const uses = passage.literal ? usesOfConstant(passage.literal) : mentionsOfFile(match);
-    const message = 'This text is in one request and not in the other.';
-    return [
-      atText(1, message),
-      ...uses
-        .slice(0, 3)
-        .map((use) =>
-          candidateAt(use, score * (passage.literal ? 0.9 : 1.05), `${quote(use)} brings in the text that changed.`),
-        ),
-    ];
+    const own = atText('This text is in one request and not in the other.');
+    const uses = (passage.literal ? usesOfConstant(passage.literal) : mentionsOfFile(match))
+      .slice(0, 3)
+      .map((use) => candidateAt(use, tier, `${quote(use)} brings in the text that changed.`));
+    // A file that changes is data, so the code that reads it comes first.
+    return passage.literal ? [own, ...uses] : [...uses, own];
   }
   const slots = fittingSlots(match, inquiry.evidence);
-  if (slots.length) return slots.flatMap((slot, index) => candidatesAt(inquiry, slot, score * (1 - index / 50)));
+  if (slots.length) return slots.flatMap((slot) => candidatesAt(inquiry, slot, tier));
   // A label is all there is to show when the code that adds its value is out of sight. A finished sentence is no label.
-  const { change } = inquiry.evidence;
-  const isLabel = change && holdsLabel(match, change) && !/[.!?]$/.test(passage.pieces[between.from]?.text ?? '');
-  return isLabel && !slotsOf(match).length ? [atText(0.6, 'The text that changed stands beside this.')] : [];
+  const isLabel = match.left?.isBeside && !/[.!?]$/.test(passage.pieces[between.from]?.text ?? '');
+  if (!isLabel || slotsOf(match).length) return [];
+  return inTier(tier === 'doubtful' ? tier : 'text-nearby', [atText('The text that changed stands beside this.')]);
 }
 
-function candidatesAt(
-  { evidence, suspects }: Inquiry,
-  { hole, value, isPlaceholder }: Slot,
-  score: number,
-): Candidate[] {
-  const entrance = { hole, ...(isPlaceholder && value && { filler: value.span }) };
-  if (!value)
-    return [
-      {
-        site: { ...hole, ...entrance, message: 'The text that changed fills this placeholder.', related: [] },
-        score: score * 0.9,
-      },
-    ];
+/** Where the value is born, then the hole, what is passed for it, and what else bears on it. */
+function candidatesAt(inquiry: Inquiry, slot: Slot, tier: Tier): Candidate[] {
+  const { hole, value, isPlaceholder } = slot;
+  if (!value) {
+    return [{ site: { ...hole, hole, message: 'The text that changed fills this placeholder.', related: [] }, tier }];
+  }
   const flow = trace(value);
-  const origins = originsIn(flow, evidence);
-  // A hole that can only hold one fixed text is an unlikely place for a change.
-  if (isConstant(flow)) score *= 0.3;
-  const born = origins.map(({ node, step, weight }): Candidate => {
-    const verdict = {
-      cause: evidence.cause,
-      severity: 'warning',
-      message: `The text that changed comes from ${quote(node)}.`,
-    } as const;
-    const own = siteOnFlow(node, step, 'where it enters the text', verdict);
-    const { file, start, end } = own;
-    const same = suspects.filter((site) => site.file === file && site.start === start && site.end === end);
-    const known = same.find((site) => site.hole?.file === hole.file && site.hole.start === hole.start);
-    const related = isPlaceholder
-      ? [...own.related.slice(0, -1), { ...hole, message: 'It fills this placeholder.' }]
-      : own.related;
-    return {
-      site: { ...own, related: known?.related ?? related, ...entrance },
-      score: score * weight * (known ? 1.1 : 1),
-    };
-  });
-  const related = born
-    .slice(0, 1)
-    .map(({ site: { file, start, end, line } }) => ({ file, start, end, line, message: 'The value is born here.' }));
-  const weight = origins.some((origin) => origin.weight > 1) ? 1.15 : 1;
+  const origins = originsIn(flow, inquiry.evidence);
+  const sitesOf = (role: Origin['role']): Candidate['site'][] =>
+    origins.filter((origin) => origin.role === role).map((origin) => siteOfOrigin(inquiry, slot, origin));
+  const related = origins.slice(0, 1).map(({ node }) => ({ ...node.span, message: 'The value is born here.' }));
   const message = `The text that changed is filled in ${isPlaceholder ? 'here, from' : 'by'} ${quote(value)}.`;
-  const filled = isPlaceholder ? [{ site: { ...value.span, ...entrance, message, related }, score: score * 0.97 }] : [];
-  return [...born, { site: { ...hole, ...entrance, message, related }, score: score * weight }, ...filled];
+  const entrances = isPlaceholder ? [hole, value.span] : [hole];
+  const sites = [
+    ...sitesOf('birth'),
+    ...entrances.map((span) => ({ ...span, message, related })),
+    ...sitesOf('source'),
+    ...sitesOf('related'),
+  ];
+  const entrance = { hole, ...(isPlaceholder && { filler: value.span }) };
+  // A hole that can only hold one fixed text is an unlikely place for a change.
+  const ownTier = isConstant(flow) ? 'doubtful' : tier;
+  return sites.map((site) => ({ site: { ...site, ...entrance }, tier: ownTier }));
+}
+
+function siteOfOrigin({ evidence, suspects }: Inquiry, { hole, isPlaceholder }: Slot, { node, step }: Origin): Site {
+  const message = `The text that changed comes from ${quote(node)}.`;
+  const site = siteOnFlow(node, step, 'where it enters the text', {
+    cause: evidence.cause,
+    severity: 'warning',
+    message,
+  });
+  const linted = suspects
+    .filter(({ file, start, end }) => file === site.file && start === site.start && end === site.end)
+    .find((each) => each.hole?.file === hole.file && each.hole.start === hole.start);
+  if (linted) return { ...site, related: linted.related };
+  if (!isPlaceholder) return site;
+  return { ...site, related: [...site.related.slice(0, -1), { ...hole, message: 'It fills this placeholder.' }] };
 }
 
 function isConstant(flow: Step[]): boolean {
@@ -197,5 +195,7 @@ function signedLinks(workspace: Workspace): Candidate[] {
     .flatMap((file) => file.root.all('call'))
     .flatMap((node) => callOf(node) ?? [])
     .filter(({ node, name }) => SIGNS_LINK.test(name) && !symbolsOf(node).callees(node).length)
-    .map(({ node, callee }) => candidateAt(node, 2, `${quote(callee)} signs the link anew each time.`));
+    .map(({ node, callee }) =>
+      candidateAt(node, 'text-on-both-sides', `${quote(callee)} signs the link anew each time.`),
+    );
 }

@@ -2,108 +2,137 @@
 import { disordersIn, isSorted } from '../flow/order';
 import type { Step } from '../flow/step';
 import { chainOf, keysAround, shareOfSteps, trace, traceOutline } from '../flow/trace';
-import { sinksIn, sinksOf } from '../prompt/sinks';
-
 import { PLACES, siteOnFlow } from '../lint/report';
 import { choicesIn } from '../lint/rules/tool-set-changed';
-import type { Node } from '../syntax/tree';
+import { sinksIn, sinksOf } from '../prompt/sinks';
+import { nodeAt } from '../prompt/sites';
 import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-
-import { nodeAt } from '../prompt/sites';
-import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, rankBy, seen, type Candidate, type Inquiry, type Tier } from './candidate';
 import { definitionsOf } from './definitions';
+import { requestsFor } from './requests';
 import { blameText } from './text';
 
 const MAX_TOOLS = 20;
 
-export function blameTools(inquiry: Inquiry): Candidate[] {
-  const { workspace, evidence } = inquiry;
-  // Of another client's tools, only those from an MCP server can be in the workspace.
-  const names = (evidence.tools ?? [])
-    .filter((name) => !evidence.agent?.client || name.includes('__'))
-    .slice(0, MAX_TOOLS);
-  const definitions = names.flatMap((name) => definitionsOf(workspace, name));
-  const defined = (score: number): Candidate[] =>
-    definitions.map(({ node, name }, index) =>
-      seen(candidateAt(node, score * (1 - index / 100), `The tool ${JSON.stringify(name)} is defined here.`)),
+interface Definition {
+  node: Node;
+  name: string;
+}
+
+export function blameEditedTool(inquiry: Inquiry): Candidate[] {
+  const definitions = definitionsFor(inquiry);
+  const isInTool = ({ site }: Candidate): boolean =>
+    definitions.some(({ node }) =>
+      [site, site.hole].some(
+        (span) => span?.file === node.file.path && span.start >= node.start && span.end <= node.end,
+      ),
     );
-  if (evidence.cause !== 'tool-set-changed' && evidence.cause !== 'tools-reordered') {
-    const isInTool = ({ site }: Candidate): boolean =>
-      definitions.some(({ node }) =>
-        [site, site.hole].some(
-          (span) => span?.file === node.file.path && span.start >= node.start && span.end <= node.end,
-        ),
-      );
-    const texts = evidence.change ? blameText(inquiry) : [];
-    const top = Math.max(0.1, ...texts.map(({ score }) => score));
-    return [
-      ...texts.map((each) => (isInTool(each) ? { ...each, score: each.score * 1.5 } : each)),
-      ...defined(top * 0.9),
-    ];
-  }
-  const flows = sinksOf(workspace, 'tools').map(({ node }) =>
-    traceOutline(node, shareOfSteps(sinksIn(node.file).length)),
-  );
-  const isDefinition = ({ node }: Step): boolean => definitions.some((each) => each.node.contains(node));
-  const mentions = (node: Node): boolean => {
-    const text = node.text.toLowerCase().replace(/[-_]/g, '');
-    return names.some((name) => text.includes(name.toLowerCase().replace(/[-_]/g, '')));
-  };
-  const isCured = evidence.cause === 'tools-reordered' ? isInOrder : isNarrowedByChoice;
-  const open = flows.filter((flow) => !isCured(flow));
-  const found = open.flatMap((flow) => {
-    const weight = flow.some(isDefinition) ? 1.2 : 1;
-    const at = (node: Node, step: Step, score: number, message: string): Candidate => ({
-      site: siteOnFlow(node, step, PLACES.tools, { cause: evidence.cause, severity: 'warning', message }),
-      score: score * weight,
-    });
-    const [start] = flow;
-    if (!start) return [];
-    const list = at(start.node, start, flow.length > 1 ? 0.4 : 0.3, 'The tool list is passed here.');
-    if (evidence.cause === 'tools-reordered') {
-      const builders = flow.filter(
-        (step) =>
-          !step.rendered &&
-          !step.path.length &&
-          !step.sorted &&
-          !keysAround(step).length &&
-          /\.(values|items)\(|^Object\.(values|entries)/.test(
-            step.node.kind === 'call' ? step.node.text.slice(0, 60) : '',
-          ),
-      );
-      return [
-        ...disordersIn(flow).map(({ node, step }) =>
-          at(node, step, 0.7, `The order of the tools comes from ${quote(node)}.`),
-        ),
-        ...builders.map((step) => at(step.node, step, 0.6, `The order of the tools comes from ${quote(step.node)}.`)),
-        list,
-      ];
-    }
-    const onTheWay = new Set(flow.filter(isDefinition).flatMap(chainOf));
-    const choices = choicesIn(flow).map(({ node, step }) =>
-      at(node, step, mentions(node) || onTheWay.has(step) ? 0.9 : 0.55, 'This decides which tools are sent.'),
+  const texts = inquiry.evidence.change ? blameText(inquiry) : [];
+  return [...rankBy(texts, (text) => [isInTool(text)]), ...atDefinitions(definitions, 'definition')];
+}
+
+/** Whatever the reason for the order, a sort where the list is passed would cure it. */
+export function blameToolOrder(inquiry: Inquiry): Candidate[] {
+  const definitions = definitionsFor(inquiry);
+  const flows = toolListsFor(inquiry, definitions);
+  const unsorted = flows.filter((flow) => !isInOrder(flow));
+  const found = unsorted.flatMap((flow) => {
+    const listings = flow.filter(listsValues).map((step) => ({ node: step.node, step }));
+    const reasons = [...disordersIn(flow), ...listings].map(({ node, step }) =>
+      onFlow(inquiry, { node, step }, 'request', `The order of the tools comes from ${quote(node)}.`),
     );
-    const servers = disordersIn(flow).filter(({ kind }) => kind === 'server' || kind === 'registry');
-    return [
-      ...choices,
-      ...servers.map(({ node, step }) => at(node, step, 0.45, `The tools come from ${quote(node)}.`)),
-      list,
-    ];
+    return [...atList(inquiry, flow), ...reasons];
   });
-  const linted = fromLint(inquiry, (site) => {
-    const node = nodeAt(workspace, site);
-    return node && mentions(node) ? 1.4 : 1.2;
+  const defined = flows.length ? [] : atDefinitions(definitions, 'doubtful');
+  return [...fromLint(inquiry, 'pattern'), ...found, ...defined];
+}
+
+export function blameToolSet(inquiry: Inquiry): Candidate[] {
+  const { workspace, suspects } = inquiry;
+  const names = namesFor(inquiry);
+  const definitions = definitionsFor(inquiry);
+  const flows = toolListsFor(inquiry, definitions);
+  const open = flows.filter((flow) => !isNarrowedByChoice(flow));
+  const linted = rankBy(fromLint(inquiry, 'pattern'), ({ site }) => [mentions(nodeAt(workspace, site), names)]);
+  const found = open.flatMap((flow) => {
+    const onTheWay = new Set(flow.filter((step) => isDefinition(step, definitions)).flatMap(chainOf));
+    const choices = choicesIn(flow).map((choice) => {
+      const isAboutTool = mentions(choice.node, names) || onTheWay.has(choice.step);
+      return onFlow(inquiry, choice, isAboutTool ? 'pattern' : 'request', 'This decides which tools are sent.');
+    });
+    const servers = disordersIn(flow)
+      .filter(({ kind }) => kind === 'server' || kind === 'registry')
+      .map((server) => onFlow(inquiry, server, 'request', `The tools come from ${quote(server.node)}.`));
+    return [...choices, ...servers, ...atList(inquiry, flow)];
   });
   // A long filter may single the tool out on a line of its own.
-  const singled = inquiry.suspects.flatMap((site) =>
-    (nodeAt(workspace, site)?.all('string') ?? []).filter((node) => names.includes(constantOf(node) ?? '')).slice(0, 1),
-  );
-  const tests = singled.map((node) => candidateAt(node, 0.8, 'The tool is singled out here.'));
-  const causes = [...linted, ...found, ...tests];
+  const singled = suspects
+    .map((site) =>
+      nodeAt(workspace, site)
+        ?.all('string')
+        .find((node) => names.includes(constantOf(node) ?? '')),
+    )
+    .filter((node) => node !== undefined)
+    .map((node) => candidateAt(node, 'pattern', 'The tool is singled out here.'));
+  const causes = [...linted, ...found, ...singled];
   if (!causes.length && flows.length) return [];
-  return [...causes, ...defined(evidence.cause === 'tool-set-changed' ? 0.75 : 0.35)];
+  return [...causes, ...atDefinitions(definitions, 'definition')];
+}
+
+/** Of another client's tools, only those from an MCP server can be in the workspace. */
+function namesFor({ evidence }: Inquiry): string[] {
+  return (evidence.tools ?? []).filter((name) => !evidence.agent?.client || name.includes('__')).slice(0, MAX_TOOLS);
+}
+
+function definitionsFor(inquiry: Inquiry): Definition[] {
+  return namesFor(inquiry).flatMap((name) => definitionsOf(inquiry.workspace, name));
+}
+
+function atDefinitions(definitions: Definition[], tier: Tier): Candidate[] {
+  return definitions.map(({ node, name }) =>
+    seen(candidateAt(node, tier, `The tool ${JSON.stringify(name)} is defined here.`)),
+  );
+}
+
+/** The traces of the lists that could have been sent. Those of the likeliest requests come first. */
+function toolListsFor(inquiry: Inquiry, definitions: Definition[]): Step[][] {
+  const passed = requestsFor(inquiry).flatMap(({ options }) => options.get('tools') ?? []);
+  const lists = new Set([...passed, ...sinksOf(inquiry.workspace, 'tools').map(({ node }) => node)]);
+  const flows = [...lists].map((list) => traceOutline(list, shareOfSteps(sinksIn(list.file).length)));
+  return rankBy(flows, (flow) => [flow.some((step) => isDefinition(step, definitions))]);
+}
+
+function atList(inquiry: Inquiry, [step]: Step[]): Candidate[] {
+  return step ? [onFlow(inquiry, { node: step.node, step }, 'request', 'The tool list is passed here.')] : [];
+}
+
+function onFlow(
+  { evidence }: Inquiry,
+  { node, step }: { node: Node; step: Step },
+  tier: Tier,
+  message: string,
+): Candidate {
+  return { site: siteOnFlow(node, step, PLACES.tools, { cause: evidence.cause, severity: 'warning', message }), tier };
+}
+
+function isDefinition({ node }: Step, definitions: Definition[]): boolean {
+  return definitions.some((each) => each.node.contains(node));
+}
+
+function mentions(node: Node | undefined, names: string[]): boolean {
+  const plain = (text: string): string => text.toLowerCase().replace(/[-_]/g, '');
+  const text = plain(node?.text ?? '');
+  return names.some((name) => text.includes(plain(name)));
+}
+
+/** The values of a map come in the order in which they were added. */
+function listsValues(step: Step): boolean {
+  const { node, rendered, path, sorted } = step;
+  if (node.kind !== 'call' || rendered || path.length || sorted || keysAround(step).length) return false;
+  return /\.(values|items)\(|^Object\.(values|entries)/.test(node.text.slice(0, 60));
 }
 
 /** All that is in the list passes through a sort. */

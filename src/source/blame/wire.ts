@@ -4,21 +4,26 @@ import { squeeze } from './passages';
 
 /** How well a piece fits on one side of the value. */
 export interface Fit {
-  score: number;
+  /** How many characters fit. */
   length: number;
+  /** No character of the piece differs from what was sent. */
+  isWhole: boolean;
   /** The characters between the piece and the value. */
   distance: number;
+  /** No word stands between the piece and the value. */
+  isBeside: boolean;
 }
 
 export const MIN_PIECE = 3;
-const MIN_PART = 16;
-/** Evidence has at most this much on a side, so a shorter side is the whole rest of its block. */
+export const MIN_PART = 16;
+/** Evidence has at most this much on a side. */
 export const CONTEXT = 400;
+/** The words of a date or a time, which are part of the value even where they did not change. */
+const CALENDAR =
+  /(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?|Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|(Nov|Dec)(ember)?|UTC|GMT/g;
 
 /** The two versions of the text, squeezed. */
 export class Wire {
-  readonly endsLeft: boolean;
-  readonly endsRight: boolean;
   readonly changedLength: number;
   private readonly left: string;
   private readonly mirroredLeft: string;
@@ -26,21 +31,22 @@ export class Wire {
   private readonly values: string[];
 
   constructor({ left, before, after, right }: TextChange) {
-    [this.left, this.right] = [squeeze(left), squeeze(right)];
+    this.left = squeeze(left);
+    this.right = squeeze(right);
     this.mirroredLeft = mirror(this.left);
-    [this.endsLeft, this.endsRight] = [left.length < CONTEXT - 40, right.length < CONTEXT - 40];
     this.values = [after, before].map((value) => squeeze(value.slice(0, 20_000))).filter(Boolean);
     this.changedLength = Math.min(200, ...this.values.map(({ length }) => length));
   }
 
   fitLeft(piece: string): Fit | undefined {
-    return this.left.includes(piece.slice(-MIN_PIECE))
-      ? fit(mirror(piece.slice(-CONTEXT)), this.mirroredLeft)
-      : undefined;
+    if (!this.left.includes(piece.slice(-MIN_PIECE))) return undefined;
+    const found = fit(mirror(piece.slice(-CONTEXT)), this.mirroredLeft);
+    return found && { ...found, isBeside: !hasWord(this.left.slice(this.left.length - found.distance)) };
   }
 
   fitRight(piece: string): Fit | undefined {
-    return fit(piece.slice(0, CONTEXT), this.right);
+    const found = fit(piece.slice(0, CONTEXT), this.right);
+    return found && { ...found, isBeside: !hasWord(this.right.slice(0, found.distance)) };
   }
 
   /** The part of a piece that lies in the changed text, or holds it together with its surroundings. */
@@ -62,31 +68,40 @@ export class Wire {
     return undefined;
   }
 
-  /** The share of the surrounding text that a piece accounts for. */
-  share(piece: string): number {
+  /** How much of the surrounding text a piece accounts for. */
+  held(piece: string): number {
     if (piece.length < 8) return 0;
-    const length = this.fitLeft(piece)?.length ?? this.fitRight(piece)?.length ?? 0;
-    return length / (this.left.length + this.right.length || 1);
+    return this.fitLeft(piece)?.length ?? this.fitRight(piece)?.length ?? 0;
   }
 }
 
-/** Where a piece starts in the text that follows a value. Both may be mirrored, for the text before one. */
-function fit(piece: string, side: string): Fit | undefined {
+/**
+ * The nearest place where a piece starts in the text that follows a value, or else the longest start of it. Both may be
+ * mirrored, for the text before a value.
+ */
+function fit(piece: string, side: string): Omit<Fit, 'isBeside'> | undefined {
   if (piece.length < MIN_PIECE) return undefined;
   const start = piece.slice(0, MIN_PIECE);
-  let best: Fit | undefined;
+  let part: Omit<Fit, 'isBeside'> | undefined;
   for (let distance = side.indexOf(start); distance >= 0; distance = side.indexOf(start, distance + 1)) {
     let length = MIN_PIECE;
     while (length < piece.length && piece[length] === side[distance + length]) length++;
     const isWhole = length === piece.length || (distance + length === side.length && length >= 8);
-    // A common word fits anywhere, unless it is a label or stands right beside the value.
     const isLabel = /[:<>#=[\]\p{Lu}]|[^\0-\xff]/u.test(piece) || side[distance - 1] === '>';
-    const needed = !isWhole ? MIN_PART : isLabel ? (distance < 30 ? MIN_PIECE : 6) : distance ? 12 : 6;
-    if (length < needed) continue;
-    const score = (length / (length + 5)) * (isWhole ? 1 : 0.4) * (0.3 + 0.7 / (1 + distance / 10));
-    if (!best || score > best.score) best = { score, length, distance };
+    if (isWhole && length >= shortestFit(isLabel, distance)) return { length, distance, isWhole };
+    if (!isWhole && length >= MIN_PART && length > (part?.length ?? 0)) part = { length, distance, isWhole };
   }
-  return best;
+  return part;
+}
+
+/** A common word fits anywhere, unless it is a label or stands right beside the value. */
+function shortestFit(isLabel: boolean, distance: number): number {
+  if (isLabel) return distance < 30 ? MIN_PIECE : 6;
+  return distance === 0 ? 6 : 12;
+}
+
+function hasWord(text: string): boolean {
+  return /\p{L}{3}/u.test(text.replace(CALENDAR, ''));
 }
 
 function mirror(text: string): string {

@@ -1,0 +1,49 @@
+// What shows, apart from a recorded call, that some code is the agent that sent a request.
+import type { Evidence } from '../../core/model/evidence';
+import { trace } from '../flow/trace';
+import { sinksOf } from '../prompt/sinks';
+import type { Workspace } from '../semantic/workspace';
+import type { SourceFile } from '../syntax/tree';
+import { definitionsOf } from './definitions';
+import { squeeze, type Passage } from './passages';
+import { search } from './search';
+
+const MAX_TOOLS = 8;
+/** Fewer characters than this could open any prompt. */
+const MIN_OPENING = 18;
+
+/** The passages that hold the start of a system prompt. Of two that start alike, the one that goes on alike. */
+export function openingsOf(workspace: Workspace, system: string): Passage[] {
+  // A prompt that is put together from short lines has no long stretch in any one place.
+  const firstLine = system.trim().replace(/\n.*/s, '');
+  for (const text of [system, firstLine]) {
+    if (squeeze(text).length < MIN_OPENING) continue;
+    const matches = search(workspace, { left: '', before: '', after: text, right: '' }).filter(
+      ({ tier, length }) => tier !== 'doubtful' && length >= MIN_OPENING,
+    );
+    const longest = Math.max(...matches.map(({ length }) => length));
+    if (matches.length) return matches.filter(({ length }) => length === longest).map(({ passage }) => passage);
+  }
+  return [];
+}
+
+/** One tool called `search` proves little, so a third of them must be defined here. */
+export function filesWithTools(workspace: Workspace, tools: string[]): SourceFile[] {
+  const sample = tools.filter((name) => !name.includes('__')).slice(0, MAX_TOOLS);
+  const defined = sample.map((name) => definitionsOf(workspace, name)).filter(({ length }) => length > 0);
+  return defined.length * 3 >= sample.length ? defined.flat().map(({ node }) => node.file) : [];
+}
+
+/** Many agents share a model, so its name counts only where no other system prompt is written down. */
+export function filesWithModel(workspace: Workspace, { model, agent }: Evidence): SourceFile[] {
+  if (!model || (agent?.system.trim() && hasSystemText(workspace))) return [];
+  const undated = model.replace(/^.*\//, '').replace(/-\d{4}-?\d\d-?\d\d$/, '');
+  return workspace.files().filter((file) => file.grammar && !file.isTest && file.text.includes(undated));
+}
+
+function hasSystemText(workspace: Workspace): boolean {
+  const isProse = (text: string): boolean => /(\p{L}+,? ){3}/u.test(text.slice(0, 200));
+  return sinksOf(workspace, 'system').some((sink) =>
+    trace(sink.node, 20).some(({ node }) => node.kind === 'string' && isProse(node.text)),
+  );
+}
