@@ -1,4 +1,4 @@
-import { compareRuns, type Run, type Warning } from '../core/compare/compare';
+import { compareRuns, type ComparedRun, type Warning } from '../core/compare/compare';
 import type { Comparison } from '../core/compare/comparison';
 import type { Session } from '../core/session';
 import type { LogOptions, SourceOptions } from './options';
@@ -10,7 +10,7 @@ export type RunLog = string | { file: string; launch: number };
 
 /** Sets runs side by side, and judges the last against the first. With `source`, what lint still warns of is not cured. */
 export async function compare(logs: RunLog[], options: LogOptions & SourceOptions = {}): Promise<Comparison> {
-  const runs: Run[] = [];
+  const runs: ComparedRun[] = [];
   for (const log of logs) {
     const { file, launch } = typeof log === 'string' ? { file: log, launch: undefined } : log;
     runs.push({ file, session: await openSession([file], options, launch) });

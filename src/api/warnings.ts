@@ -5,7 +5,7 @@ import { agentsOf } from '../core/lineage/agents';
 import { systemText } from '../core/lineage/purpose';
 import type { CauseId, Evidence } from '../core/model/evidence';
 import type { Source } from '../core/model/exchange';
-import { heedsLint } from '../core/reruns/proof';
+import { heedsLint } from '../core/reruns/status';
 import type { Turn } from '../core/turns/turn';
 import { Sender } from '../source/blame/sender';
 import { problemsOf } from '../source/fixes/problems';

@@ -29,8 +29,17 @@ const STREAMING_PATH = /(?::stream\w+|-stream)$/;
 /** A real reply takes time, so a clock in the prompt always moves between two requests. */
 const THINKING_MS = 25;
 
+interface State {
+  refused: Set<string>;
+  replay?: Replay;
+  onCall?: (call: AnsweredCall) => void;
+}
+
 type Request = http.IncomingMessage | http2.Http2ServerRequest;
 type Response = Writable & { writeHead(status: number, headers: http.OutgoingHttpHeaders): unknown };
+
+/** What became of one request for a reply. */
+export type AnsweredCall = { outcome: 'replayed' | 'scripted' } | { outcome: 'refused'; reason: string };
 
 export interface OfflineProvider {
   origin: string;
@@ -39,11 +48,17 @@ export interface OfflineProvider {
   stop(): void;
 }
 
-/** A provider on loopback that reports no usage. It gives a replay's answers, and scripted ones where that has none. */
-export async function startOfflineProvider(replay?: Replay): Promise<OfflineProvider> {
+/**
+ * A provider on loopback that reports no usage. It gives a replay's answers, and scripted ones where that has none.
+ * `onCall` hears of each request for a reply just before the client does.
+ */
+export async function startOfflineProvider(
+  replay?: Replay,
+  onCall?: (call: AnsweredCall) => void,
+): Promise<OfflineProvider> {
   const refused = new Set<string>();
   const onRequest = (request: Request, response: Response): void => {
-    answer(request, response, refused, replay).catch(() => response.destroy());
+    answer(request, response, { refused, replay, onCall }).catch(() => response.destroy());
   };
   const [first, second] = [http.createServer(onRequest), http2.createServer(onRequest)];
   const sockets = new Set<Socket>();
@@ -68,7 +83,7 @@ export async function startOfflineProvider(replay?: Replay): Promise<OfflineProv
   };
 }
 
-async function answer(request: Request, response: Response, refused: Set<string>, replay?: Replay): Promise<void> {
+async function answer(request: Request, response: Response, { refused, replay, onCall }: State): Promise<void> {
   const meant = meantUrl(request.url ?? '');
   const path = withoutQuery(meant)
     .replace(/\/$/, '')
@@ -79,9 +94,12 @@ async function answer(request: Request, response: Response, refused: Set<string>
   const body = asObject(tryParse(text));
   const dialect = isTurn(path, body) ? DIALECTS.find((candidate) => candidate.path.test(path)) : undefined;
   if (dialect) {
+    const recorded = replay?.answer(path, body);
     // A log may hold only part of a response, and the script's fills in the rest.
-    const whole = { ...scripted(dialect, body, request), ...replay?.answer(path, body) };
+    const whole = { ...scripted(dialect, body, request), ...recorded };
     const isStream = STREAMING_PATH.test(path) || Boolean(body.stream ?? dialect.streamsByDefault);
+    await setTimeout(THINKING_MS);
+    onCall?.({ outcome: recorded ? 'replayed' : 'scripted' });
     return reply(dialect, whole, isStream, response);
   }
   if (url && isLoopback(url.hostname) && isCommonPath(path)) return passOn(url, bytes, request, response);
@@ -99,8 +117,7 @@ function scripted(dialect: Dialect, body: JsonObject, request: Request): JsonObj
   return dialect.write(chooseReply(dialect.read(body)), envelope);
 }
 
-async function reply(dialect: Dialect, whole: JsonObject, isStream: boolean, response: Response): Promise<void> {
-  await setTimeout(THINKING_MS);
+function reply(dialect: Dialect, whole: JsonObject, isStream: boolean, response: Response): void {
   const { framing } = dialect;
   response.writeHead(200, { 'content-type': isStream ? framing.contentType : 'application/json' });
   for (const event of isStream ? dialect.events(whole) : []) response.write(framing.frame(event));

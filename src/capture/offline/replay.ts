@@ -8,11 +8,30 @@ import { assemble } from '../../core/lineage/assemble';
 import { modelKey } from '../../core/providers';
 import { Counterparts } from '../../core/reruns/counterparts';
 import { differencesOf, type Difference } from '../../core/reruns/differences';
+import { launchOf } from '../../core/reruns/rerun';
 import type { Turn } from '../../core/turns/turn';
 
 const COUNTS = /usage|^timings$|eval_count$/i;
 const MODEL_FIELDS = ['model', 'modelVersion', 'model_version'];
 const MOST_DIFFERENCES = 5;
+
+/** How far an agent has kept to the recording. */
+export interface Progress {
+  /** How many requests got their recorded response. */
+  answered: number;
+  /** The requests, counting from 1, for which the log has no answer. */
+  strays: number[];
+  /** The recorded turns that have not been asked for: those of the runs that the agent is repeating, or all at first. */
+  unasked: number[];
+}
+
+export interface ReplayOptions {
+  /**
+   * Leaves the recorded token counts in, so that an agent which acts on them acts as it did. They were for other
+   * prompts, so the new run has to be estimated, as a trial's is.
+   */
+  keepsUsage?: boolean;
+}
 
 /** Answers an agent with the responses that a log recorded. */
 export class Replay {
@@ -30,6 +49,7 @@ export class Replay {
   constructor(
     private readonly file: string,
     turns: Turn[],
+    private readonly options: ReplayOptions = {},
   ) {
     this.recorded = turns.filter(({ call }) => !call.failed && call.reply().length > 0);
     if (!this.recorded.length)
@@ -61,24 +81,29 @@ export class Replay {
     const response = without(asObject(turn.call.exchange.response), 'diagnostics', 'prompt_cache_diagnostics');
     // The model that answered decides the cache's rules, so another that is asked for now must not pass for it.
     const isSameModel = modelKey(prompt.model) === modelKey(turn.prompt.model);
-    return asObject(withZeroCounts(isSameModel ? response : without(response, ...MODEL_FIELDS), false));
+    const own = isSameModel ? response : without(response, ...MODEL_FIELDS);
+    return this.options.keepsUsage ? own : asObject(withZeroCounts(own, false));
+  }
+
+  progress(): Progress {
+    const launches = new Set([...this.answered].map(launchOf));
+    const isDue = (turn: Turn): boolean => !launches.size || launches.has(launchOf(turn));
+    const unasked = this.recorded.filter((turn) => !this.answered.has(turn) && isDue(turn));
+    return { answered: this.answered.size, strays: [...this.strays], unasked: unasked.map(({ n }) => n) };
   }
 
   /** Sentences on how far the agent kept to the recording. */
   outcome(): string[] {
-    const { answered, strays, lastBeforeStray } = this;
-    const launches = new Set([...answered].map(({ call }) => call.exchange.launch?.time));
-    const unasked = this.recorded.filter(
-      (turn) => !answered.has(turn) && launches.has(turn.call.exchange.launch?.time),
-    );
-    const sentences = [`Replayed ${plural(answered.size, 'turn')}.`];
+    const { lastBeforeStray } = this;
+    const { answered, strays, unasked } = this.progress();
+    const sentences = [`Replayed ${plural(answered, 'turn')}.`];
     sentences.push(...this.differencesSaid());
     if (strays.length) {
       const place = lastBeforeStray ? `after recorded turn ${lastBeforeStray.n}` : 'before any recorded turn';
       const scripted = `${plural(strays.length, 'request')} got a scripted reply.`;
       sentences.push(`The agent left the recording at turn ${strays[0]}, ${place}. ${scripted}`);
     }
-    if (unasked.length) sentences.push(`The agent never sent recorded ${turnList(unasked.map(({ n }) => n))}.`);
+    if (answered && unasked.length) sentences.push(`The agent never sent recorded ${turnList(unasked)}.`);
     return sentences;
   }
 

@@ -4,7 +4,6 @@ import { redactCommand } from '../../logs/credentials/command';
 import { keysOf } from '../../logs/credentials/headers';
 import { CallSites } from '../hooks/call-sites';
 import { CaptureWriter } from '../../logs/store/writer';
-import { CodeDigests } from './code';
 import type { Call, FromRecorder, RecorderOptions } from './messages';
 import { readCall } from './read-call';
 
@@ -12,7 +11,6 @@ import { readCall } from './read-call';
 export function runRecorder({ file, launch, dist }: RecorderOptions, intake: MessagePort): void {
   const writer = new CaptureWriter(file);
   const sites = new CallSites(dist);
-  const digests = new CodeDigests();
   const answer = (message: FromRecorder): void => intake.postMessage(message);
   intake.on('message', (call: Call) => {
     const record = readCall(call);
@@ -26,11 +24,10 @@ export function runRecorder({ file, launch, dist }: RecorderOptions, intake: Mes
       const started = launch ?? callers?.launch;
       const stack = callers ? sites.stackOf(callers) : [];
       const [sentFrom] = stack;
-      const code = sentFrom && callers?.launch && digests.of(redacted(callers.launch), sentFrom);
       const origin = {
         sentFrom,
         stack: sentFrom && stack,
-        launch: started && { ...redacted(started), ...(code && { code }) },
+        launch: started && redacted(started),
       };
       writer.write('request' in record ? { ...record, ...origin } : record);
       answer({ outcome: 'request' in record ? 'recorded' : 'uncaptured' });

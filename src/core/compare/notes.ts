@@ -4,14 +4,13 @@ import type { Finding } from '../findings/findings';
 import type { Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
 import { modelKey } from '../providers';
-import { newestOf } from '../reruns/counterparts';
-import type { Rerun } from '../reruns/missing';
-import type { OtherNumber } from '../reruns/numbers';
-import { isError } from '../turns/tool-calls';
+import type { Gap } from '../reruns/gap';
+import { LONGEST_TEXT } from '../reruns/missing';
+import type { Rerun } from '../reruns/rerun';
 import type { Turn } from '../turns/turn';
+import { newToolFailures } from './breakage';
 import type { ComparedFault } from './comparison';
 
-export const LONGEST_TEXT = 400;
 const MOST_NUMBERS = 5;
 
 const NEVER_CUT = 'The last run never cut its history, so it does not show how the code cuts a longer one.';
@@ -24,15 +23,14 @@ export function faultNotes(faults: ComparedFault[], first: Gate, last: Gate): st
   ];
 }
 
-export function numberNotes(numbers: OtherNumber[]): string[] {
-  return numbers
-    .filter(({ how }) => how !== 'frozen')
-    .slice(0, MOST_NUMBERS)
-    .map(numberNote);
+export function numberNotes(edited: Gap[]): string[] {
+  const texts = new Set(edited.map(({ sentence }) => quote(sentence.shown, LONGEST_TEXT)));
+  return [...texts].slice(0, MOST_NUMBERS).map((text) => `The last run has another number in ${text}`);
 }
 
-export function rerunNotes({ before, after, pairs }: Rerun, unreached: number[]): string[] {
-  const notes = [...modelNote(pairs), ...failureNote(pairs)];
+export function rerunNotes(rerun: Rerun, unreached: number[]): string[] {
+  const { before, after, pairs } = rerun;
+  const notes = [...modelNote(pairs), ...failureNote(rerun)];
   if (unreached.length) {
     const turns = `${unreached.length > 1 ? 'turns' : 'turn'} ${list(unreached.map(String), 6)}`;
     notes.push(`The last run does not repeat ${turns} of the first, so only standing text was looked for there.`);
@@ -65,9 +63,8 @@ function modelNote(pairs: Rerun['pairs']): string[] {
   return [];
 }
 
-function failureNote(pairs: Rerun['pairs']): string[] {
-  let failures = 0;
-  for (const [earlier, later] of pairs) failures += Math.max(0, failuresIn(later) - failuresIn(earlier));
+function failureNote(rerun: Rerun): string[] {
+  const failures = newToolFailures(rerun);
   if (!failures) return [];
   return [`${plural(failures, 'tool call')} failed that did not in the first run. Check that the agent still works.`];
 }
@@ -81,14 +78,4 @@ function isNeverCut(faults: ComparedFault[], { offences }: Gate): boolean {
   return (
     faults.some((fault) => isCut(fault) && fault.status === 'cured') && !offences.some(({ finding }) => isCut(finding))
   );
-}
-
-function numberNote({ how, before, after }: OtherNumber): string {
-  return how === 'still'
-    ? `A number had several values in the first run, and has one in the last. Check that it is current: ${quote(after.shown, LONGEST_TEXT)}`
-    : `A number differs between the runs: ${quote(before.shown, LONGEST_TEXT)} is now ${quote(after.shown, LONGEST_TEXT)}`;
-}
-
-function failuresIn({ prompt }: Turn): number {
-  return newestOf(prompt).filter(({ content }) => content.kind === 'result' && isError(content)).length;
 }

@@ -104,6 +104,11 @@ export function faultId({ cause, key }: Fault): string {
   return `${cause} ${key}`;
 }
 
+/** Whether two findings, of different runs, stand for one fault. */
+export function isSameFinding(a: Finding, b: Finding): boolean {
+  return a.faults.some((id) => b.faults.includes(id));
+}
+
 /** The faults of a turn that belong to a finding. */
 export function faultsIn(finding: Finding, turn: Turn | undefined): Fault[] {
   return turn?.faults.filter((fault) => finding.faults.includes(faultId(fault))) ?? [];

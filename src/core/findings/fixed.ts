@@ -1,8 +1,11 @@
 import { isSameAgent, openingQuestion } from '../lineage/purpose';
 import { BY_CHANCE, type CauseId } from '../model/evidence';
 import type { Strike } from '../reminders/strikes';
-import { rerunOf } from '../reruns/missing';
-import { isCure, isStillSent, proofOf } from '../reruns/proof';
+import { aboutFault } from '../reruns/changing';
+import { gapsIn } from '../reruns/missing';
+import { conversationsOf, rerunOf } from '../reruns/rerun';
+import { statusOf } from '../reruns/status';
+import { missingTools } from '../reruns/tools';
 import { totalsOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 
@@ -14,45 +17,35 @@ export interface Fixed {
   hitRateAfter: number | null;
 }
 
-export function laterRuns(turns: Turn[]): (cause: CauseId, strikes: Strike[]) => Fixed | null {
-  const places = new Map<Turn, { run: Turn[]; depth: number }>();
-  for (const turn of turns) {
-    const above = turn.parent && places.get(turn.parent);
-    const place = above ? { run: above.run, depth: above.depth + 1 } : { run: [], depth: 0 };
-    place.run.push(turn);
-    places.set(turn, place);
-  }
-  const roots = turns.filter(({ parent }) => !parent);
+/** This runs on each update of a live log, so it compares the text of a few requests and not of all. */
+const MOST_TURNS = 20;
+
+export function laterRuns(turns: Turn[]): (cause: CauseId, faults: Strike[]) => Fixed | null {
+  const conversations = conversationsOf(turns);
+  const openings = turns.filter(({ parent }) => !parent);
   return (cause, all) => {
-    // The first request after an edit differs from the run before it, which says nothing of the new code.
-    const isOpening = !all.at(-1)?.turn.parent && all.at(-2)?.turn.parent;
-    const strikes = isOpening ? all.slice(0, -1) : all;
-    const struck = strikes.map(({ turn }) => turn);
-    const last = struck.at(-1);
-    const faulty = last && places.get(last)?.run;
-    if (!last || !faulty?.[0] || BY_CHANCE.includes(cause)) return null;
-    const [opening] = faulty;
-    const depth = Math.min(...struck.slice(-100).map((turn) => places.get(turn)?.depth || Infinity), faulty.length - 1);
-    const proof = roots.findLast((root) => root.n > last.n && isRerun(opening, root));
-    const run = (proof && places.get(proof)?.run) ?? [];
-    const isProved =
-      depth === 0
-        ? proof && proof.split.read > 0
-        : run.some((turn) => turn.verdict === 'hit' && (places.get(turn)?.depth ?? 0) >= depth);
-    if (!proof || !isProved) return null;
+    const faults = withoutEditedOpening(all);
+    const last = faults.at(-1)?.turn;
+    const before = (last && conversations.get(last)) ?? [];
+    const [opening] = before;
+    if (!last || !opening || BY_CHANCE.includes(cause)) return null;
+    const start = openings.findLast((turn) => turn.n > last.n && isRerun(opening, turn));
+    const run = start && conversations.get(start);
+    if (!run) return null;
     // A fault between conversations shows only across several of them.
-    const after = depth === 0 ? turns.slice(last.n).filter(({ prompt }) => isSameAgent(opening.prompt, prompt)) : run;
-    const rerun = rerunOf(faulty, after);
-    const own = strikes.filter(({ turn }) => places.get(turn)?.run === faulty);
-    // An unchanged agent hits too, on what its earlier run has left in the cache.
-    const isRepeated = ({ turn, fault }: Strike): boolean =>
-      turn.faults[0] === fault &&
-      turn.mismatch !== null &&
-      rerun.pairs.get(turn)?.mismatch?.path === turn.mismatch.path;
-    if (own.some(isRepeated)) return null;
-    if (!isCure(proofOf(own, rerun)) || !isStillSent(own, rerun)) return null;
-    return { since: proof.n, hitRateBefore: totalsOf(faulty).hitRate, hitRateAfter: totalsOf(run).hitRate };
+    const isWithin = faults.some(({ turn }) => turn.parent);
+    const after = isWithin ? run : turns.slice(last.n).filter(({ prompt }) => isSameAgent(opening.prompt, prompt));
+    const hasHit = isWithin ? run.some(({ verdict }) => verdict === 'hit') : start.split.read > 0;
+    const own = faults.filter(({ turn }) => conversations.get(turn) === before);
+    if (!hasHit || !isCured(own, before, after)) return null;
+    return { since: start.n, hitRateBefore: totalsOf(before).hitRate, hitRateAfter: totalsOf(run).hitRate };
   };
+}
+
+/** The first request after an edit differs from the run before it, which says nothing of the new code. */
+function withoutEditedOpening(faults: Strike[]): Strike[] {
+  const isOpening = !faults.at(-1)?.turn.parent && Boolean(faults.at(-2)?.turn.parent);
+  return isOpening ? faults.slice(0, -1) : faults;
 }
 
 /** Another chat with an unchanged agent proves nothing: the same question must be asked, or the prompt must be new. */
@@ -61,4 +54,17 @@ function isRerun(earlier: Turn, later: Turn): boolean {
   const isNew = earlier.epoch.system !== later.epoch.system || earlier.epoch.tools !== later.epoch.tools;
   const isEdited = !later.call.hints.thread && isNew;
   return isEdited || openingQuestion(earlier.prompt.messages) === openingQuestion(later.prompt.messages);
+}
+
+function isCured(faults: Strike[], before: Turn[], after: Turn[]): boolean {
+  const rerun = rerunOf(before, after);
+  // An unchanged agent hits too, on what its earlier run has left in the cache.
+  const isRepeated = ({ turn, fault }: Strike): boolean =>
+    turn.faults[0] === fault && turn.mismatch !== null && rerun.pairs.get(turn)?.mismatch?.path === turn.mismatch.path;
+  if (faults.some(isRepeated) || statusOf([{ turns: before, faults }], [rerun]) !== 'cured') return false;
+  const start = rerunOf(before.slice(0, MOST_TURNS), after.slice(0, MOST_TURNS));
+  const isAbout = aboutFault(faults.slice(0, MOST_TURNS));
+  const isAboutTools = faults.some(({ fault }) => fault.tools);
+  if (isAboutTools && missingTools(start).length) return false;
+  return !gapsIn(start).some(({ kind, sentence }) => kind !== 'edited' && isAbout(sentence));
 }

@@ -19,8 +19,6 @@ export interface Launch {
   cwd: string;
   /** Epoch milliseconds. It tells the runs in one capture apart. */
   time: number;
-  /** A digest of the project's code and the arguments, as the process that sent the request found them. */
-  code?: string;
 }
 
 export type PromptLayer = 'tools' | 'system' | 'messages';

@@ -18,10 +18,16 @@ export interface Outcome {
   missing: string[];
   /** The other findings of the edited program. They do not change the state. */
   otherFindings: { cause: CauseId; title: string; isNew: boolean }[];
+  /** The requests are the same as without the edit, as when the program was not built again. */
+  hasNoEffect: boolean;
 }
 
 /** Estimated alike for both sides, since a replay has no bill. */
 export interface RunCost {
   inputUsd: number | null;
   hitRate: number | null;
+  /** How many turns have the finding. */
+  misses: number;
+  /** In tokens, for each answered request. */
+  turns: { prompt: number; read: number; written: number; lost: number }[];
 }

@@ -1,99 +1,113 @@
 // A clock that has stopped still reads like a clock, but the model no longer gets the time.
-import { isReply, type Block } from '../model/block';
-import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import { isQuestion, newestOf } from './counterparts';
-import { sentencesOf, type Sentence } from './sentences';
+import { isAsking } from './counterparts';
+import type { OtherVersion } from './gap';
+import type { Rerun } from './rerun';
+import { isTime, type Sentence } from './sentences';
 
-/** What one request shows on one clock. */
-interface Reading {
-  time: number;
-  values: string[];
+/** One version of a sentence, and the request that it was written for. */
+export interface Reading {
+  turn: Turn;
+  sentence: Sentence;
 }
 
-const DAY_MS = 86_400_000;
-/** How long each way to write a time can stay the same, in milliseconds, finest first. */
-const TICKS: [RegExp, number][] = [
-  [/:\d\d[.,]\d\d|^\d{13}$|^\d{10}\.\d\d/, 10],
-  [/:\d\d:\d\d|^\d{10}/, 1000],
-  [/\d[:h]\d\d/, 60_000],
-];
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
 /** A program reads its clock a moment before it sends the request. */
-const MOST_DELAY_MS = 5000;
-const MOST_CLOCKS = 20;
+const LONGEST_DELAY = 5 * SECOND;
 
-/** The sentences that told the time on each question of the first run, and fall behind in the last. */
-export function stoppedClocks(before: Turn[], after: Turn[]): Sentence[] {
-  const [earlier, later] = [before.filter(isAsking), after.filter(isAsking)];
-  return changingClocks(earlier).filter((clock) => {
-    const [then, now] = [readingsOf(clock, earlier), readingsOf(clock, later)];
-    const shown = new Set(now.flatMap(({ values }) => values));
-    if (then.every(({ values }) => values.every((value) => shown.has(value)))) return false;
-    return (lags(now) && !lags(then)) || (then.every(isOnTheDay) && now.some(isOfAnotherDay));
-  });
-}
+/** Two clocks may count twelve hours, or be in other time zones, and then differ by a multiple of this. */
+const ZONE_STEP = 30 * MINUTE;
 
-/** Whether a running clock that showed this value must have moved on after so long. */
-export function hasTicked(value: string, ms: number): boolean {
-  const tick = TICKS.find(([form]) => form.test(value))?.[1] ?? DAY_MS;
-  return ms > tick + Math.min(tick, MOST_DELAY_MS);
-}
+const TIME_OF_DAY = /(\d{1,2})[:h](\d\d)(?::(\d\d))?/;
+const EPOCH = /^(\d{10})(?:\d{3}|\.\d+)?$/;
+const DATE = /\d{4}-\d\d-\d\d|[A-Z][a-z]{2,8} \d\d?(?:,? \d{4})?|\d\d? [A-Z][a-z]{2,8}(?: \d{4})?/;
 
-export function timesIn({ values }: Sentence): string[] {
-  return values.flatMap(({ kind, text }) => (kind === 'clock' || kind === 'date' ? text : []));
-}
-
-function isAsking({ prompt, call }: Turn): boolean {
-  return !call.failed && newestOf(prompt).some(isQuestion);
-}
-
-function changingClocks(turns: Turn[]): Sentence[] {
-  const firsts = new Map<string, Sentence>();
-  const changing = new Set<Sentence>();
-  for (const { prompt } of turns) {
-    for (const sentence of [...prompt.tools, ...prompt.system, ...newestOf(prompt)].flatMap(clocksIn)) {
-      const first = firsts.get(sentence.masked);
-      if (!first) firsts.set(sentence.masked, sentence);
-      else if (first.words !== sentence.words) changing.add(first);
-    }
+/** Whether a sentence tells the time at which it is sent, and not that of an event. */
+export function isRunning(readings: Reading[]): boolean {
+  const asked = readings.filter(({ turn }) => isAsking(turn));
+  let ticks = 0;
+  let jumps = 0;
+  for (const [i, { turn, sentence }] of asked.entries()) {
+    const previous = asked[i - 1];
+    if (!previous) continue;
+    const clock = timeIn([sentence]);
+    const previousClock = timeIn([previous.sentence]);
+    if (disagree(previousClock, previous.turn, clock, turn)) jumps++;
+    else if (clock !== previousClock || unitOf(clock) === DAY) ticks++;
   }
-  return [...changing].slice(0, MOST_CLOCKS);
+  return ticks > jumps;
 }
 
-/** A history holds the older readings too, so the last one in a request counts. */
-function readingsOf(clock: Sentence, turns: Turn[]): Reading[] {
-  const showing = (block: Block): Sentence[] => clocksIn(block).filter(({ masked }) => masked.includes(clock.masked));
-  return turns.flatMap(({ prompt, call: { exchange } }) => {
-    const block = blocksOf(prompt).findLast((one) => showing(one).length > 0);
-    return block && exchange.time !== undefined ? { time: exchange.time, values: showing(block).flatMap(timesIn) } : [];
+/** Whether a clock now shows only the date, or no longer the seconds. */
+export function isCoarser({ sentence, parts }: OtherVersion): boolean {
+  const clock = timeIn([sentence]);
+  return clock !== '' && unitOf(timeIn(parts)) > unitOf(clock);
+}
+
+/** The requests on which a running clock is behind. */
+export function staleReadings(versions: OtherVersion[], readings: Reading[], rerun: Rerun): OtherVersion[] {
+  const off = versions.filter(({ sentence, turn, parts, repeat }) => {
+    return disagree(timeIn([sentence]), turn, timeIn(parts), repeat);
+  });
+  // One slow request, such as a program's first, may be sent long after its clock was read.
+  return off.length > 1 ? off : stopped(versions, readings, rerun);
+}
+
+/** The requests that show a time which an earlier request showed more than a tick ago. */
+function stopped(versions: OtherVersion[], readings: Reading[], { pairs }: Rerun): OtherVersion[] {
+  const differing = new Map(versions.map(({ turn, parts }) => [turn, timeIn(parts)]));
+  const firstShown = new Map<string, Turn>();
+  for (const { turn, sentence } of readings) {
+    const repeat = pairs.get(turn);
+    const clock = differing.get(turn) ?? timeIn([sentence]);
+    if (repeat && isAsking(turn) && !firstShown.has(clock)) firstShown.set(clock, repeat);
+  }
+  return versions.filter(({ parts, repeat }) => {
+    const unit = unitOf(timeIn(parts));
+    const age = timeOf(repeat) - timeOf(firstShown.get(timeIn(parts)));
+    return age > unit + Math.min(unit, LONGEST_DELAY);
   });
 }
 
-function clocksIn(block: Block): Sentence[] {
-  if (isReply(block)) return [];
-  const isResult = block.content.kind === 'result';
-  return sentencesOf(block.content).filter((one) => (one.isReminder || !isResult) && timesIn(one).length > 0);
+/** Whether two readings lie further apart, or closer together, than the requests that hold them. */
+function disagree(clock: string, turn: Turn, otherClock: string, other: Turn): boolean {
+  const elapsed = timeOf(other) - timeOf(turn);
+  const dayError = Math.abs(dayOf(otherClock) - dayOf(clock) - elapsed);
+  const unit = Math.max(unitOf(clock), unitOf(otherClock));
+  if (dayError > (unit < DAY ? 2 * DAY : DAY - MINUTE)) return true;
+  const error = Math.abs(timeOfDay(otherClock) - timeOfDay(clock) - elapsed) % ZONE_STEP;
+  return Math.min(error, ZONE_STEP - error) > unit + LONGEST_DELAY;
 }
 
-function lags(readings: Reading[]): boolean {
-  const since = new Map(readings.toReversed().map(({ time, values }) => [values.join(), time]));
-  return readings.some(({ time, values }) =>
-    values.some((value) => hasTicked(value, time - (since.get(values.join()) ?? time))),
-  );
+function timeIn(sentences: Sentence[]): string {
+  const times = sentences.flatMap(({ values }) => values.filter(isTime));
+  return (times.find(({ kind }) => kind === 'clock') ?? times[0])?.text ?? '';
 }
 
-function isOnTheDay(reading: Reading): boolean {
-  return daysOff(reading).some((days) => days <= 2);
+/** How long a time that is written so can stay the same. Fractions of a second do not count. */
+function unitOf(clock: string): number {
+  const time = TIME_OF_DAY.exec(clock);
+  if (time?.[3] || EPOCH.test(clock)) return SECOND;
+  if (time) return MINUTE;
+  return /\d ?[ap]m\b/i.test(clock) ? HOUR : DAY;
 }
 
-function isOfAnotherDay(reading: Reading): boolean {
-  return daysOff(reading).length > 0 && !isOnTheDay(reading);
+// Each of these is NaN where it is not known, and no comparison with NaN holds.
+
+function timeOfDay(clock: string): number {
+  const [, hours, minutes, seconds = 0] = TIME_OF_DAY.exec(clock) ?? [];
+  if (hours === undefined) return Number(EPOCH.exec(clock)?.[1]) * SECOND;
+  return Number(hours) * HOUR + Number(minutes) * MINUTE + Number(seconds) * SECOND;
 }
 
-/** Only for dates that read one way. Their time zone is unknown, and so is the hour of a bare date. */
-function daysOff({ time, values }: Reading): number[] {
-  return values
-    .filter((value) => /^\d{4}-\d\d-\d\d|[A-Z][a-z]{2}.* \d{4}/.test(value))
-    .map((value) => Math.abs(Date.parse(value) - time) / DAY_MS)
-    .filter(Number.isFinite);
+function dayOf(clock: string): number {
+  const date = DATE.exec(clock)?.[0] ?? '';
+  return /\d{4}/.test(date) ? Date.parse(`${date} 00:00 UTC`) : NaN;
+}
+
+function timeOf(turn: Turn | undefined): number {
+  return turn?.call.exchange.time ?? NaN;
 }

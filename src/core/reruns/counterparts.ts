@@ -111,6 +111,12 @@ export function isQuestion({ content }: Block): boolean {
   return content.role === 'user' && content.kind !== 'result';
 }
 
+/** Whether a request follows the user's words, and not only a tool's result. */
+export function isAsking({ prompt }: Turn): boolean {
+  const newest = newestOf(prompt);
+  return newest.some(isQuestion) && !newest.some(({ content }) => content.kind === 'result');
+}
+
 function stepOf(prompt: Prompt): Step {
   const newest = newestOf(prompt);
   const end = prompt.messages.length - newest.length;

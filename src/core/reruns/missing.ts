@@ -1,168 +1,197 @@
-// Text that the model got in one run and does not get in another.
+// Text that the model got in one run, and does not get, or gets late, in another.
 import { toolName } from '../apis/message';
-import { commonPrefix } from '../diff/text';
+import { excerpt } from '../base/format';
 import { agentsOf } from '../lineage/agents';
-import { isReply, type Block } from '../model/block';
-import { blocksOf, type Prompt } from '../model/prompt';
+import type { Block } from '../model/block';
+import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import { newestOf, pairTurns, questionOf } from './counterparts';
-import { sentencesIn, sentencesOf, split, type Sentence } from './sentences';
-import { offersOf, type Offer } from './signatures';
-import { Wording } from './wording';
+import { questionOf } from './counterparts';
+import type { Gap, OtherVersion } from './gap';
+import { isInstruction, RequestText, type Placed } from './request-text';
+import { distinctBlocks, headOf, sentencesSent, type Rerun } from './rerun';
+import { spoiledResults } from './results';
+import { isTime, sentencesIn, sentencesOf, type Sentence } from './sentences';
+import { outdatedStates } from './states';
+import { toolsOf } from './tools';
+import { currentText, wrongValues } from './values';
 
-/** Two runs, and for each turn of the first the turn of the second that repeats it. */
-export interface Rerun {
-  before: Turn[];
-  after: Turn[];
-  pairs: Map<Turn, Turn>;
-  /** No provider answered the second run, so it stands in for the first and is no conversation of its own. */
-  isReplay: boolean;
-}
+export const LONGEST_TEXT = 400;
 
-/** `asLogged` is the second run with its usage, where that was taken out. */
-export function rerunOf(before: Turn[], after: Turn[], asLogged = after): Rerun {
-  const isReplay = asLogged.every(({ call }) => call.failed || (!call.usage && call.reply().length > 0));
-  return { before, after, pairs: pairTurns(before, after), isReplay };
-}
+/** The words ahead of a changing value are its label, and may be others, up to this length. */
+const LONGEST_LABEL = 30;
+/** A few sentences that explain a value may move with it. */
+const MOST_MOVED_RULES = 3;
 
-/** Such as "output truncated". */
-const LONGEST_MARK = 60;
+const SUFFIXES: Record<Gap['kind'], string> = {
+  absent: '',
+  history: '',
+  stale: ' (no longer current)',
+  withdrawn: ' (no longer holds, but is never taken back)',
+  coarser: ' (less precise)',
+  edited: ' (has another number)',
+  demoted: ' (no longer in the system prompt)',
+};
 
-export function missingTools({ before, after }: Rerun): string[] {
-  if (after.some(({ prompt }) => prompt.missing.includes('tools'))) return [];
-  const offered = new Set(distinctBlocks(after, toolsOf).map(toolName));
-  return [...new Set(distinctBlocks(before, toolsOf).map(toolName))].filter((name) => !offered.has(name));
-}
-
-/** The parameters and choices that a tool always had and no longer has. A choice may have moved into the text. */
-export function missingOffers({ before, after }: Rerun): (Offer & { tool: string })[] {
-  if (after.some(({ prompt }) => prompt.missing.length > 0)) return [];
-  const keyOf = ({ parameter, choice = '' }: Offer): string => `${parameter} ${split(choice)[0]?.timeless ?? ''}`;
-  const keysOf = ({ content }: Block): string[] => offersOf(content).map(keyOf);
-  const [old, fresh] = [distinctBlocks(before, toolsOf), distinctBlocks(after, toolsOf)];
-  const lost = [...new Map(old.map((block) => [toolName(block), block]))].flatMap(([tool, { content }]) => {
-    const isIt = (block: Block): boolean => toolName(block) === tool;
-    const [versions, later] = [old.filter(isIt).map((block) => new Set(keysOf(block))), fresh.filter(isIt)];
-    const kept = new Set(later.flatMap(keysOf));
-    const isLost = (key: string): boolean =>
-      later.length > 0 && !kept.has(key) && versions.every((keys) => keys.has(key));
-    return offersOf(content).flatMap((offer) => (isLost(keyOf(offer)) ? { ...offer, tool } : []));
-  });
-  if (!lost.length) return [];
-  const known = new Set(sentencesSent(before).map(({ words }) => words));
-  const added = ` ${sentencesSent(after)
-    .flatMap(({ words }) => (known.has(words) ? [] : words))
-    .join(' ')} `;
-  return lost.filter(({ choice }) => choice === undefined || !added.includes(` ${split(choice)[0]?.words} `));
-}
-
-export function missingSentences(rerun: Rerun): Sentence[] {
-  const { before, after, pairs } = rerun;
+/** Every sentence of the first run that the second does not give the model, as it was and where it was needed. */
+export function gapsIn(rerun: Rerun): Gap[] {
   // What a log does not hold cannot be shown to be gone.
-  if (after.some(({ prompt }) => prompt.missing.length > 0)) return [];
-  const anywhere = new Wording(sentencesSent(after), sentencesSent(before));
-  const gone = new Set(missingTools(rerun));
-  const descriptions = sentencesIn(distinctBlocks(before, toolsOf).filter((tool) => !gone.has(toolName(tool))));
-  const standing = [...new Set(agentsOf(before).values())]
-    .filter((agent) => agent.some((turn) => !pairs.has(turn)))
-    .flatMap(standingText);
-  const ofPairs = missingInPairs(rerun).filter((sentence) => !sentence.isLabel || !anywhere.says(sentence));
-  const ofRun = [...descriptions, ...standing].filter((sentence) => !anywhere.says(sentence));
-  return [...ofPairs, ...ofRun, ...unasked(rerun)];
+  if (rerun.after.some(({ prompt }) => prompt.missing.length > 0)) return [];
+  const search = new Search(rerun);
+  for (const [turn, repeat] of rerun.pairs) search.inPair(turn, repeat);
+  search.inUnpaired();
+  const gaps = [...search.gaps, ...wrongValues(search.otherVersions, rerun), ...unasked(rerun)];
+  return gaps.filter(({ sentence }) => !sentence.isPointer);
 }
 
-export function sentencesSent(turns: Turn[]): Sentence[] {
-  return sentencesIn(distinctBlocks(turns, (prompt) => [...blocksOf(prompt), ...prompt.deferred]));
-}
-
-/** Each request must still have its system prompt, its newest messages, and as much history as it had. */
-function missingInPairs({ before, pairs }: Rerun): Sentence[] {
-  const rewritten = new Set(
-    distinctBlocks(before, ({ messages }) => messages.slice()).map(({ content }) => content.hash),
-  );
-  for (const { content } of distinctBlocks(before, newestOf)) rewritten.delete(content.hash);
-  const sentSoFar = new Set<string>();
-  const seen = new Set<string>();
-  return [...pairs].flatMap(([earlier, later]) => {
-    const blocks = blocksOf(later.prompt);
-    const kept = new Set(blocks.map(({ content }) => content.hash));
-    const isChanged = ({ content }: Block): boolean => !kept.has(content.hash);
-    const newest = newestOf(earlier.prompt).filter(isChanged);
-    const own = [...earlier.prompt.system.filter(isChanged), ...newest].flatMap((block) =>
-      sentencesOf(block.content).filter(({ isReminder }) => isReminder || isWrittenByCode(block)),
-    );
-    // Replies and tool results may differ between runs, so they count only where this run had them too.
-    const history = sentencesIn(earlier.prompt.messages.slice().filter(isChanged)).filter(
-      ({ words, isReminder }) => !isReminder && sentSoFar.has(words),
-    );
-    for (const { content } of [...later.prompt.messages.slice(), ...later.call.reply()]) {
-      if (!seen.has(content.hash)) for (const { words } of sentencesOf(content)) sentSoFar.add(words);
-      seen.add(content.hash);
-    }
-    const cut = newest
-      .filter((block) => isCutShort(block, later, rewritten))
-      .flatMap(({ content }) => sentencesOf(content));
-    if (!own.length && !history.length && !cut.length) return [];
-    const wording = new Wording(sentencesIn(blocks), sentencesIn(blocksOf(earlier.prompt)));
-    return [...own, ...history, ...cut].filter((sentence) => !wording.says(sentence));
-  });
-}
-
-/**
- * A tool may answer otherwise when it runs again. The same answer with its end left off is the code's doing, and so is
- * a block that the first run had only once it had `rewritten` its history, such as "[cleared]".
- */
-function isCutShort({ content: { kind, callId }, content }: Block, later: Turn, rewritten: Set<string>): boolean {
-  const isRepeat = ({ content: other }: Block): boolean => other.kind === 'result' && other.callId === callId;
-  const repeat = kind === 'result' && callId ? newestOf(later.prompt).find(isRepeat) : undefined;
-  if (!repeat) return false;
-  if (rewritten.has(repeat.content.hash)) return true;
-  const [whole = '', part = ''] = [content, repeat.content].map((one) =>
-    sentencesOf(one)
-      .flatMap(({ words, isReminder }) => (isReminder ? [] : words))
-      .join(' '),
-  );
-  const shared = commonPrefix(whole, part);
-  const mark = part.length - shared;
-  return mark <= Math.min(LONGEST_MARK, shared / 4) && whole.length - shared > 2 * mark;
-}
-
-function isWrittenByCode(block: Block): boolean {
-  return !isReply(block) && block.content.kind !== 'result';
-}
-
-/** What an agent says in every request, whatever it is asked. */
-function standingText(agent: Turn[]): Sentence[] {
-  const textOf = ({ prompt }: Turn): Sentence[] => [
-    ...sentencesIn(prompt.system),
-    ...(agent.length > 1 ? sentencesIn(prompt.messages.slice()).filter(({ isReminder }) => isReminder) : []),
-  ];
-  let standing = agent.slice(0, 1).flatMap(textOf);
-  for (const turn of agent) {
-    const own = new Set(textOf(turn).map(({ masked }) => masked));
-    standing = standing.filter(({ masked }) => own.has(masked));
+/** For a person. Of a sentence whose values are wrong, the first version speaks for the rest. */
+export function describeGaps(gaps: Gap[]): string[] {
+  const texts = new Map<string, string>();
+  for (const { kind, sentence } of gaps) {
+    const key = SUFFIXES[kind] ? `${kind} ${sentence.form}` : sentence.shown;
+    if (!texts.has(key)) texts.set(key, excerpt(sentence.shown, LONGEST_TEXT) + SUFFIXES[kind]);
   }
-  return standing;
+  return [...new Set(texts.values())];
+}
+
+class Search {
+  readonly gaps: Gap[] = [];
+  readonly otherVersions: OtherVersion[] = [];
+  private readonly knownForms: Set<string>;
+  private readonly anywhere: RequestText;
+  private readonly agents: Map<Turn, Turn[]>;
+  private readonly standing = new Map<Turn[], Set<string>>();
+  private readonly spoiledResults: ReturnType<typeof spoiledResults>;
+  /** What the second run has had in its messages so far. */
+  private readonly heard = new Set<string>();
+  private readonly heardBlocks = new Set<string>();
+
+  constructor(private readonly rerun: Rerun) {
+    this.knownForms = new Set(sentencesSent(rerun.before).map(({ form }) => form));
+    const blocks = distinctBlocks(rerun.after, (prompt) => [...prompt.deferred, ...blocksOf(prompt)]);
+    this.anywhere = new RequestText(blocks, this.knownForms);
+    this.agents = agentsOf(rerun.before);
+    this.spoiledResults = spoiledResults(rerun);
+  }
+
+  /** A request must still have all that was written for it, and as much history as it had. */
+  inPair(turn: Turn, repeat: Turn): void {
+    const blocks = [...repeat.prompt.deferred, ...blocksOf(repeat.prompt)];
+    const kept = new Set(blocks.map(({ content }) => content.hash));
+    const changed = blocksOf(turn.prompt).filter(({ content }) => !kept.has(content.hash));
+    if (changed.length) this.inChanged(turn, repeat, changed, new RequestText(blocks, this.knownForms));
+    for (const { content } of [...repeat.prompt.messages.slice(), ...repeat.call.reply()]) {
+      if (this.heardBlocks.has(content.hash)) continue;
+      this.heardBlocks.add(content.hash);
+      for (const { words } of sentencesOf(content)) this.heard.add(words);
+    }
+  }
+
+  /** Of a request that has no repeat, only what its agent always says can be looked for. */
+  inUnpaired(): void {
+    const offered = new Set(distinctBlocks(this.rerun.after, toolsOf).map(toolName));
+    for (const agent of new Set(this.agents.values())) {
+      const turn = agent.find((one) => !this.rerun.pairs.has(one));
+      if (!turn) continue;
+      const tools = turn.prompt.tools.filter((tool) => offered.has(toolName(tool)));
+      const forms = sharedByAll(agent, 'form');
+      for (const sentence of sentencesIn([...tools, ...turn.prompt.system])) {
+        if (!forms.has(sentence.form) || this.anywhere.find(sentence).length) continue;
+        const isThere =
+          this.versionIn(this.anywhere, sentence, turn, new Set()).length > 0 ||
+          this.anywhere.findReordered(sentence, new Set()).length > 0;
+        if (!isThere) this.gaps.push({ kind: 'absent', sentence, turn });
+      }
+    }
+  }
+
+  private inChanged(turn: Turn, repeat: Turn, changed: Block[], text: RequestText): void {
+    const inRequest = new Set(sentencesIn(blocksOf(turn.prompt)).map(({ words }) => words));
+    const offered = new Set(toolsOf(repeat.prompt).map(toolName));
+    // A tool that is gone is missing as a whole.
+    const compared = changed.filter((block) => block.content.kind !== 'tool' || offered.has(toolName(block)));
+    const current = new Set([...currentText(turn), ...sentencesIn(this.spoiledResults(turn, repeat))]);
+    const moved: Sentence[] = [];
+    for (const block of compared) {
+      for (const sentence of sentencesOf(block.content)) {
+        // Replies and tool results may differ between runs, so they count only where this run has had them too.
+        const isHistory = !current.has(sentence);
+        if (isHistory && (sentence.isReminder || !this.heard.has(sentence.words))) continue;
+        const places = text.find(sentence);
+        if (places.length) {
+          if (isInstruction(block) && !places.some((place) => isInstruction(place.block))) moved.push(sentence);
+        } else if (isHistory) {
+          this.gaps.push({ kind: 'history', sentence, turn });
+        } else {
+          this.inOtherShape(sentence, turn, repeat, text, inRequest);
+        }
+      }
+    }
+    this.gaps.push(...outdatedStates(turn, text, inRequest), ...this.demotedRules(moved, turn));
+  }
+
+  private inOtherShape(sentence: Sentence, turn: Turn, repeat: Turn, text: RequestText, inRequest: Set<string>): void {
+    const parts = this.versionIn(text, sentence, turn, inRequest).map((place) => place.sentence);
+    if (parts.length) {
+      this.otherVersions.push({ sentence, turn, repeat, parts });
+      return;
+    }
+    if (text.findReordered(sentence, inRequest).length) return;
+    // A heading may be left out with an empty section.
+    if (sentence.isHeading && this.anywhere.find(sentence).length) return;
+    this.gaps.push({ kind: 'absent', sentence, turn });
+  }
+
+  /** The sentence with other values, or those values under another label. */
+  private versionIn(text: RequestText, sentence: Sentence, turn: Turn, taken: Set<string>): Placed[] {
+    const version = text.findVersion(sentence, taken);
+    const labelEnd = sentence.form.indexOf('‹');
+    const isChanging = sentence.values.some(isTime) || !this.standingIn(turn).has(sentence.words);
+    if (version.length || labelEnd < 0 || labelEnd > LONGEST_LABEL || !isChanging) return version;
+    const relabelled = text.findRun(sentence.form.slice(labelEnd), 'form');
+    return relabelled ? [relabelled] : [];
+  }
+
+  /** Of the sentences that have left the system prompt, the rules that have nothing to do with the changing text. */
+  private demotedRules(moved: Sentence[], turn: Turn): Gap[] {
+    const standing = this.standingIn(turn);
+    const isStanding = ({ words }: Sentence): boolean => standing.has(words);
+    const changing = new Set(moved.filter((sentence) => !isStanding(sentence)).map(({ paragraph }) => paragraph));
+    const rules = moved.filter((sentence) => {
+      const isRule = sentence.text.length > LONGEST_LABEL && !sentence.isListItem;
+      return isRule && isStanding(sentence) && !changing.has(sentence.paragraph);
+    });
+    return rules.length > MOST_MOVED_RULES ? rules.map((sentence) => ({ kind: 'demoted', sentence, turn })) : [];
+  }
+
+  /** The words of the sentences that a turn's agent has in its tools or system prompt on every request. */
+  private standingIn(turn: Turn): Set<string> {
+    const agent = this.agents.get(turn) ?? [turn];
+    const standing = this.standing.get(agent) ?? sharedByAll(agent, 'words');
+    this.standing.set(agent, standing);
+    return standing;
+  }
+}
+
+function sharedByAll(agent: Turn[], key: 'words' | 'form'): Set<string> {
+  const byHead = new Map(agent.map(({ epoch, prompt }) => [`${epoch.tools} ${epoch.system}`, prompt]));
+  let shared: Set<string> | undefined;
+  for (const prompt of byHead.values()) {
+    const own = headOf(prompt).map((sentence) => sentence[key]);
+    shared = new Set(own.filter((words) => shared?.has(words) ?? true));
+  }
+  return shared ?? new Set();
 }
 
 /** A run that asks nothing new and leaves questions out has stopped early. One with other questions is another chat. */
-function unasked({ before, after, pairs }: Rerun): Sentence[] {
+function unasked({ before, after, pairs }: Rerun): Gap[] {
   const repeats = new Set(pairs.values());
   const askedIn = ({ prompt, call }: Turn): Sentence[] => (call.failed ? [] : questionOf(prompt));
   if (after.some((turn) => !repeats.has(turn) && askedIn(turn).length > 0)) return [];
   const asked = new Set(after.flatMap(askedIn).map(({ timeless }) => timeless));
-  return before
-    .filter((turn) => !pairs.has(turn))
-    .flatMap(askedIn)
-    .filter(({ timeless }) => !asked.has(timeless));
-}
-
-function toolsOf({ tools, deferred }: Prompt): Block[] {
-  return [...tools, ...deferred].filter(({ content }) => content.kind === 'tool');
-}
-
-function distinctBlocks(turns: Turn[], choose: (prompt: Prompt) => Block[]): Block[] {
-  const blocks = new Map<string, Block>();
-  for (const { prompt } of turns) for (const block of choose(prompt)) blocks.set(block.content.hash, block);
-  return [...blocks.values()];
+  const gaps: Gap[] = [];
+  for (const turn of before.filter((one) => !pairs.has(one))) {
+    for (const sentence of askedIn(turn))
+      if (!asked.has(sentence.timeless)) gaps.push({ kind: 'absent', sentence, turn });
+  }
+  return gaps;
 }

@@ -1,93 +1,145 @@
 // What a prompt says, as sentences that compare equal wherever they stand and however they are wrapped.
 import { isObject, type Json } from '../base/json';
-import { dynamicValues, type ValueKind } from '../diff/dynamic';
+import { once } from '../base/memoise';
+import { isHeading, isListItem, replacePointers, sentenceEnd, splitAtReminders } from '../base/prose';
+import { dynamicValues, type DynamicValue, type ValueKind } from '../diff/dynamic';
 import type { Block, Content } from '../model/block';
-import type { TextChange } from '../model/evidence';
-import { isLiftable, type Strike } from '../reminders/strikes';
+
+export interface Value {
+  kind: ValueKind;
+  text: string;
+}
 
 export interface Sentence {
   text: string;
   /** For a person, with each clock, date, id and signed link masked. */
   shown: string;
-  /** Its words, without case or punctuation. */
+  /** Its words and symbols, without case or punctuation. */
   words: string;
-  /** The same, with those values masked. */
+  /** The words of `shown`. They are the same from run to run, where only clocks and ids differ. */
   timeless: string;
-  /** The same, with numbers masked too. */
-  masked: string;
-  values: { kind: ValueKind; text: string }[];
+  /** Its words with every value masked, numbers too. The versions of one sentence share their form. */
+  form: string;
+  values: Value[];
+  /** Counts the blank lines above it in its text. */
+  paragraph: number;
   isReminder: boolean;
-  /** A heading, which may be left out with an empty section. */
-  isLabel: boolean;
+  /** It sends the reader to a reminder for a value, or is an empty reminder. It says nothing that could be lost. */
+  isPointer: boolean;
+  isHeading: boolean;
+  isListItem: boolean;
 }
 
-const REMINDER = /<(?:system[-_])?reminder\b[^>]*>(?:\n\[[\w-]+\]\n)?([^]*?)(?:<\/(?:system[-_])?reminder[^>]*>|$)/i;
-const BOUNDARY = /\n|(?<=[。！？])|(?<=[.!?]) (?=\p{Lu})/u;
-const WORD = /‹[a-z ]+›|\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}])+/gu;
-/** A lone tag, sealed reasoning, and what the reminder fix leaves in place of the text that it lifts. */
-const SCAFFOLD = /^(?:<\/?[\w -]+>|⟦sealed.*|See the latest reminders\.)$|\(see the latest \[[\w-]+\] reminder\)/;
-const LABEL = /^(?:#+ .{1,60}|.{1,60}[:：])$/;
-const UNREAD = /^(?:type|role|name|status|id|\w+_id|toolUseId)$/;
-
-const known = new WeakMap<Content, Sentence[]>();
+/** A mask, an empty check box, a symbol such as a tick, the sign of a number, a Chinese character or a word. */
+const WORD = /‹[a-z ]+›|\[ \]|\p{So}|(?<![\p{L}\p{N}])-(?=\d)|\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}])+/gu;
+/** A lone tag, or sealed reasoning. */
+const NO_PROSE = /^(?:<\/?[\w -]+>|⟦sealed.*)$/;
+const ENVELOPE_FIELD = /^(?:type|role|name|status|id|\w+_id|toolUseId)$/;
+const POINTER = '‹pointer›';
+const TIME_ZONE = /^ (?:UTC|[A-Z]{2,3}T)\b(?:[+-]\d\d:?\d\d)?(?: \([A-Za-z ]+ Time\))?/;
+const WITHIN_A_TIME = /^(?:[ ,(]*| at )$/;
 
 export function sentencesIn(blocks: Block[]): Sentence[] {
   return blocks.flatMap(({ content }) => sentencesOf(content));
 }
 
-export function sentencesOf(content: Content): Sentence[] {
-  let sentences = known.get(content);
-  if (!sentences) known.set(content, (sentences = textsOf(content).flatMap(split)));
-  return sentences;
+export const sentencesOf = once((content: Content): Sentence[] => textsOf(content).flatMap(split));
+
+export function split(whole: string): Sentence[] {
+  const sentences: Sentence[] = [];
+  let paragraph = 0;
+  for (const { text, isReminder } of splitAtReminders(whole)) {
+    // An empty reminder takes back what the last one said.
+    if (isReminder && !text.trim()) sentences.push(readSentence(POINTER, paragraph, true));
+    let start = 0;
+    while (start < text.length) {
+      const end = sentenceEnd(text, start);
+      const trimmed = text.slice(start, end).trim();
+      if (!trimmed && text[start - 1] === '\n') paragraph++;
+      if (trimmed && !NO_PROSE.test(trimmed)) sentences.push(readSentence(trimmed, paragraph, isReminder));
+      start = end;
+    }
+  }
+  return sentences.filter(({ words }) => words !== '');
 }
 
-export function split(text: string): Sentence[] {
-  return text.split(REMINDER).flatMap((part, i) =>
-    part
-      .split(BOUNDARY)
-      .map((line) => line.trim())
-      .filter((line) => line && !SCAFFOLD.test(line))
-      .map((line) => sentence(line, i % 2 === 1))
-      .filter(({ words }) => words),
-  );
+/** The sentences of one text that another lacks. */
+export function subtract(sentences: Sentence[], others: Sentence[]): Sentence[] {
+  const known = new Set(others.map(({ words }) => words));
+  return sentences.filter(({ words }) => !known.has(words));
 }
 
-/** The sentences that only the earlier text had, and those that only the later has. */
-export function sidesOf({ left, before, after, right }: TextChange): [Sentence[], Sentence[]] {
-  const [old, fresh] = [split(left + before + right), split(left + after + right)];
-  const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
-    const words = new Set(others.map((other) => other.words));
-    return (sentence) => !words.has(sentence.words);
-  };
-  return [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
+export function isTime({ kind }: { kind: ValueKind }): boolean {
+  return kind === 'clock' || kind === 'date';
 }
 
-/** Those of a fault's text, where a reminder could carry it. */
-export function versionsOf({ fault }: Strike): [Sentence[], Sentence[]] {
-  return fault.change && isLiftable(fault) ? sidesOf(fault.change) : [[], []];
-}
-
-function sentence(text: string, isReminder: boolean): Sentence {
-  const values = dynamicValues(text).map((value) => ({ ...value, text: text.slice(value.start, value.end) }));
-  const masking = (some: typeof values): string =>
-    some.map(({ kind, start }, i) => `${text.slice(some[i - 1]?.end ?? 0, start)}‹${kind}›`).join('') +
-    text.slice(some.at(-1)?.end ?? 0);
-  const shown = masking(values.filter(({ kind }) => kind !== 'counter'));
-  const words = wordsOf(text);
-  const [timeless, masked] = values.length ? [wordsOf(shown), wordsOf(masking(values))] : [words, words];
-  return { text, shown, words, timeless, masked, values, isReminder, isLabel: LABEL.test(text) };
-}
-
-function wordsOf(text: string): string {
+export function wordsOf(text: string): string {
   return text.toLowerCase().match(WORD)?.join(' ') ?? '';
+}
+
+function readSentence(whole: string, paragraph: number, isReminder: boolean): Sentence {
+  const text = replacePointers(whole, POINTER);
+  const values = valuesIn(text);
+  const words = wordsOf(text);
+  const unsteady = values.filter(({ kind }) => kind !== 'counter');
+  const shown = masked(text, unsteady, ({ kind }) => kind);
+  // A clock that is cut to its date keeps its form.
+  const maskOf = (value: DynamicValue): string => (isTime(value) ? 'time' : value.kind);
+  return {
+    text,
+    shown,
+    words,
+    timeless: unsteady.length ? wordsOf(shown) : words,
+    form: values.length ? wordsOf(masked(text, values, maskOf)) : words,
+    values: values.map(({ kind, start, end }) => ({ kind, text: text.slice(start, end) })),
+    paragraph,
+    isReminder,
+    isPointer: text.includes(POINTER),
+    isHeading: isHeading(text),
+    isListItem: isListItem(text),
+  };
+}
+
+/** A weekday, a date, a time of day and its zone are one value where they stand together. */
+function valuesIn(text: string): DynamicValue[] {
+  const values: DynamicValue[] = [];
+  for (const value of dynamicValues(text)) {
+    const previous = values.at(-1);
+    if (previous && value.start < previous.end) continue;
+    if (value.kind === 'clock') value.end += TIME_ZONE.exec(text.slice(value.end, value.end + 60))?.[0].length ?? 0;
+    const isPartOfPrevious =
+      previous &&
+      isTime(previous) &&
+      isTime(value) &&
+      (previous.kind === 'date' || value.kind === 'date') &&
+      WITHIN_A_TIME.test(text.slice(previous.end, value.start));
+    if (isPartOfPrevious) {
+      previous.end = value.end;
+      if (value.kind === 'clock') previous.kind = 'clock';
+    } else {
+      values.push(value);
+    }
+  }
+  return values;
+}
+
+function masked(text: string, values: DynamicValue[], maskOf: (value: DynamicValue) => string): string {
+  let result = '';
+  let end = 0;
+  for (const value of values) {
+    result += `${text.slice(end, value.start)}‹${maskOf(value)}›`;
+    end = value.end;
+  }
+  return result + text.slice(end);
 }
 
 function textsOf({ kind, value }: Content): string[] {
   if (kind === 'gap' || kind === 'control' || kind === 'thinking') return [];
+  const isProse = (key: string): boolean => (kind === 'tool' ? key === 'description' : !ENVELOPE_FIELD.test(key));
   const collect = (inner: Json | undefined, key: string): string[] => {
     if (Array.isArray(inner)) return inner.flatMap((item) => collect(item, key));
     if (isObject(inner)) return Object.entries(inner).flatMap(([name, item]) => collect(item, name));
-    return typeof inner === 'string' && (kind === 'tool' ? key === 'description' : !UNREAD.test(key)) ? [inner] : [];
+    return typeof inner === 'string' && isProse(key) ? [inner] : [];
   };
   return collect(value, '');
 }

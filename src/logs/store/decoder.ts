@@ -58,10 +58,10 @@ export class CaptureDecoder {
     else if (durationMs !== undefined && firstByteMs === undefined) exchange.response = UNANSWERED;
     if (sourceOf(sentFrom)) exchange.sentFrom = sourceOf(sentFrom);
     if (fields.stack) exchange.stack = stackOf(fields.stack);
-    const { command, cwd, time: started, code } = asObject(fields.launch);
+    const { command, cwd, time: started } = asObject(fields.launch);
     const words = asArray(command).filter((word) => typeof word === 'string');
     if (words.length && typeof cwd === 'string' && typeof started === 'number') {
-      exchange.launch = { command: words, cwd, time: started, ...(typeof code === 'string' && { code }) };
+      exchange.launch = { command: words, cwd, time: started };
     }
     return exchange;
   }

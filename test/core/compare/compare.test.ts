@@ -51,10 +51,9 @@ test('a deleted clock is missing, with its value masked', () => {
   expect(compare(clocked, otherChat)).toMatchObject({ missing, unreached: [1, 2, 3] });
 });
 
-test('a clock that did not tick proves nothing, unless the run outlasted its tick', () => {
+test('a clock that did not tick proves nothing', () => {
   const still = withSystem(() => clock(14)(1));
   expect(compare(clocked, still)).toMatchObject({ remaining: ['dynamic-value'], faults: [{ status: 'unproven' }] });
-  expect(compare(clocked, sent(still, {}, { after: 50 }, { after: 50 })).cured).toEqual(['dynamic-value']);
 });
 
 test('the time of an event that did not happen again proves nothing', () => {
@@ -91,7 +90,7 @@ test('a sorted listing is the same text', () => {
       shuffled,
       withSystem(() => 'Depots: Bern, Oslo, Rome'),
     ),
-  ).toMatchObject({ missing: [], passed: true });
+  ).toMatchObject({ missing: [] });
 });
 
 test('a removed tool is missing, and a deferred one is not', () => {
@@ -162,7 +161,7 @@ test('counts tool searches and failed calls', () => {
 });
 
 const seconds = (n) => `Current time: 09:00:${n}0`;
-const stamp = (year) => (n) => `Now: ${year}-12-30T09:0${n}`;
+const stamp = (year) => (n) => `Now: ${year}-12-30T09:00:${n}0`;
 const onlyFirst = conversation(3, (n) => ({
   messages: [user(...history(1)[0].content, seconds(1)), ...history(n).slice(1)],
 }));
@@ -172,7 +171,7 @@ test.each([
   ['stands still in a reminder', withSystem(seconds), lifted(() => seconds(1))],
   ['stops after a while', withSystem(seconds), lifted((n) => seconds(Math.min(n, 2)))],
   ['is sent only with the first question', withSystem(seconds), onlyFirst],
-  ['shows another year, though it had no time to tick', withSystem(stamp(2026)), lifted(() => stamp(2020)(1))],
+  ['shows another year', withSystem(stamp(2026)), lifted(stamp(2020))],
 ])('a clock that %s is missing, and no fix', (_how, before, after) => {
   expect(compare(before, after)).toMatchObject({
     missing: [expect.stringMatching(/‹clock› \(no longer current\)$/)],
@@ -184,13 +183,14 @@ test.each([
 test.each([
   ['runs', withSystem(seconds), lifted(seconds)],
   ['had no time to tick', clocked, lifted(() => clock(14)(1))],
-  ['is the time of an event', withSystem((n) => seconds(Math.min(n, 2))), lifted(() => seconds(1))],
+  ['is the time of an event', withSystem((n) => seconds(Math.min(n, 2))), lifted((n) => seconds(Math.min(n, 2) + 3))],
 ])('a moved clock that %s is not missing', (_how, before, after) => {
   expect(compare(before, after)).toMatchObject({ missing: [], passed: true });
 });
 
-const from = (code, requests) =>
-  requests.map((request) => ({ request, launch: { command: ['agent'], cwd: '/', time: code === 'b' ? 2 : 1, code } }));
+const from = (time, requests) =>
+  requests.map((request) => ({ request, launch: { command: ['agent'], cwd: '/', time } }));
+const replayed = (times, requests) => Array.from({ length: times }, (_, i) => from(i + 2, requests)).flat();
 const [find, refund, mail] = TOOLS;
 const ordered = (...orders) => conversation(3, (n) => ({ tools: orders[n % orders.length] }));
 const listing = (n) => `Depots: ${n % 2 ? 'Oslo, Bern, Rome' : 'Rome, Oslo, Bern'}`;
@@ -204,49 +204,42 @@ const schema = (...orders) =>
   });
 const switched = conversation(3, (n) => (n === 2 ? { model: 'claude-opus-4-1' } : {}));
 const unlocked = conversation(3, (n) => ({ tools: n < 3 ? [find] : TOOLS }));
-const told = (line) => lifted(line).map((request) => ({ ...request, tools: TOOLS }));
 const [U, C] = ['unproven', 'cured'];
 
 test.each([
-  ['tools hold an unsorted order', unsorted, ordered([mail, find, refund]), [U, U, U]],
-  ['tools hold a sorted order', ordered(TOOLS, [mail, find, refund]), ordered(TOOLS), [U, C, U]],
+  ['tools hold an order that they had before', unsorted, ordered([mail, find, refund]), [U, U, C]],
+  ['tools hold a sorted order that they had before', ordered(TOOLS, [mail, find, refund]), ordered(TOOLS), [U, U, C]],
+  ['tools hold a new order', unsorted, ordered([find, mail, refund]), [U, C, C]],
   ['tools have a new and sorted order', unsorted, ordered(TOOLS), [C, C, C]],
-  ['a listing holds', withSystem(listing), withSystem(() => listing(1)), [U, U, U]],
-  ['lines hold', bullets('b a c', 'c b a'), bullets('b a c'), [U, U, U]],
-  ['lines are sorted', bullets('b a c', 'c b a'), bullets('a b c'), [C, C, C]],
-  ['keys hold', schema('bac', 'cba'), schema('bac'), [U, U, U]],
-  ['keys are sorted', schema('bac', 'cba'), schema('abc'), [C, C, C]],
-  ['the model holds on the same requests', switched, conversation(3), [U, C, U]],
+  ['a listing holds', withSystem(listing), withSystem(() => listing(1)), [U, U, C]],
+  ['lines hold a new order', bullets('b a c', 'c b a'), bullets('a b c'), [U, C, C]],
+  ['keys hold', schema('bac', 'cba'), schema('bac'), [U, U, C]],
+  ['keys hold a new order', schema('bac', 'cba'), schema('abc'), [U, C, C]],
+  ['the model holds', switched, conversation(3), [U, U, C]],
   ['late tools come on time', unlocked, conversation(3), [U, U, U]],
-  ['late tools come on time, with a standing reminder', unlocked, told(() => 'Be brief.'), [U, U, U]],
-  ['the mode switches in the text', unlocked, told((n) => (n < 3 ? 'Only look.' : 'You may act.')), [U, C, U]],
-  ['the history is whole', conversation(4, (n) => ({ messages: history(n).slice(-5) })), conversation(4), [U, C, C]],
-])('with the same, edited and unknown code: %s', (_what, before, after, statuses) => {
-  const statusWith = (old, fresh) => compare(from(old, before), from(fresh, after)).faults[0].status;
-  expect([statusWith('a', 'a'), statusWith('a', 'b'), statusWith()]).toEqual(statuses);
+  ['the history is whole', conversation(4, (n) => ({ messages: history(n).slice(-5) })), conversation(4), [C, C, C]],
+])('after 1, 3 and 8 replays: %s', (_what, before, after, statuses) => {
+  const statusAfter = (times) => compare(from(1, before), replayed(times, after)).faults[0].status;
+  expect([1, 3, 8].map(statusAfter)).toEqual(statuses);
 });
 
 test('a fallback that a replay gives no reason for is not cured', () => {
-  const failure = {
-    request: conversation(3)[1],
-    status: 529,
-    response: { type: 'error', error: { type: 'overloaded_error' } },
-  };
-  const before = from('a', switched).toSpliced(1, 0, failure);
-  expect(compare(before, from('b', conversation(3))).cured).toEqual([]);
+  const failure = { request: conversation(3)[1], status: 529, response: { error: { type: 'overloaded_error' } } };
+  const before = from(1, switched).toSpliced(1, 0, failure);
+  expect(compare(before, replayed(8, conversation(3))).cured).toEqual([]);
 });
 
-test('an unsorted order is cured and fixed once it has held too long for luck', () => {
+test('an unsorted order is cured and fixed once it has held too long for chance', () => {
   const holding = (count) =>
     from(
-      'b',
+      2,
       conversation(count, () => ({ tools: [mail, find, refund] })),
     );
   const outcome = (count) => [
-    compare(from('a', unsorted), holding(count)).passed,
-    analyse([...from('a', unsorted), ...holding(count)]).findings[0].fixed !== null,
+    compare(from(1, unsorted), holding(count)).passed,
+    analyse([...from(1, unsorted), ...holding(count)]).findings[0].fixed !== null,
   ];
-  expect([outcome(3), outcome(9)]).toEqual([
+  expect([outcome(3), outcome(15)]).toEqual([
     [false, false],
     [true, true],
   ]);
@@ -258,7 +251,7 @@ test('a clock that moved to the first message remains, however little it costs',
   const after = conversation(3, (n) => ({ messages: [user(`Current time: 10:00:${n}0`), ...brief(n)] }), chat);
   const { faults, runs } = compare(before, after);
   expect([faults.map(({ status }) => status), runs[1].totals.misses]).toEqual([['remaining', 'introduced'], 0]);
-  expect(analyse([...from('a', before), ...from('b', after)]).findings.map(({ fixed }) => fixed)).toEqual([null, null]);
+  expect(analyse([...from(1, before), ...from(2, after)]).findings.map(({ fixed }) => fixed)).toEqual([null, null]);
 });
 
 test('a replay that leaves the recording proves nothing of the requests that it never sent', () => {
@@ -267,10 +260,6 @@ test('a replay that leaves the recording proves nothing of the requests that it 
   const astray = whole.with(2, { ...whole[2], messages: whole[2].messages.with(-1, user('Write a poem.')) });
   expect(compare(answered(clocked), answered(whole)).passed).toBe(true);
   expect(compare(answered(clocked), answered(astray))).toMatchObject({ cured: [], unreached: [3], passed: false });
-});
-
-test('a cure that the requests show counts with unchanged code too', () => {
-  expect(compare(from('a', clocked), from('a', lifted(clock(14)))).passed).toBe(true);
 });
 
 test('a parameter or a choice that a tool has lost is missing, unless the choice is now in the text', () => {
@@ -301,26 +290,24 @@ test('a tool result that is cut short is missing, and another result is not', ()
   expect(compare(whole, loop('The parcel is lost.')).missing).toEqual([]);
 });
 
-test('a number that was edited, or that a replay keeps at zero, gets a note', () => {
+test('a number that was edited gets a note, and one that a replay keeps at zero is not stale', () => {
   const credits = (n) => `Credits left: ${n}`;
   expect(
     compare(
       withSystem(() => credits(50)),
       withSystem(() => credits(500)),
     ).notes,
-  ).toContainEqual(expect.stringMatching(/: 50” is now .*: 500”/));
-  expect(
-    compare(
-      withSystem(credits),
-      lifted(() => credits(0)),
-    ).notes,
-  ).toEqual([expect.stringContaining('has one in the last')]);
+  ).toContainEqual(expect.stringMatching(/another number in “Credits left: 50”/));
+  const paid = withSystem(credits).map((request) => ({ request, response: billed(0, 9000) }));
+  const zero = lifted(() => credits(0));
+  expect(compare(paid, zero).missing).toEqual([]);
+  expect(compare(withSystem(credits), zero).missing).toEqual(['Credits left: 1 (no longer current)']);
   expect(compare(withSystem(credits), lifted(credits)).notes).toEqual([]);
 });
 
 test('a number that stands still where it used to move is missing, and no fix', () => {
   const [before, after] = [withSystem((n) => `Questions left: ${9 - n}`), lifted(() => 'Questions left: 8')];
-  expect(compare(before, after)).toMatchObject({ missing: ['Questions left: 8 (no longer changes)'], passed: false });
+  expect(compare(before, after)).toMatchObject({ missing: ['Questions left: 7 (no longer current)'], passed: false });
   expect(analyse([...before, ...after]).findings[0].fixed).toBeNull();
 });
 

@@ -1,0 +1,252 @@
+// The verdict of a trial: what the runs of an edited program show about one finding.
+import { percent, plural, quote } from '../base/format';
+import { asText } from '../base/json';
+import { skeleton } from '../diff/dynamic';
+import { findingsOf, isSameFinding, strikesOf, type Finding } from '../findings/findings';
+import { holesIn } from '../gate/gate';
+import type { Loss } from '../model/loss';
+import type { Outcome } from '../model/outcome';
+import { blocksOf } from '../model/prompt';
+import { isRandom, runsToSettle, type Baseline } from '../reruns/chance';
+import type { Gap } from '../reruns/gap';
+import { describeGaps, gapsIn } from '../reruns/missing';
+import { rerunOf, type Rerun } from '../reruns/rerun';
+import { recurrences, statusOf, type Status } from '../reruns/status';
+import { missingTools } from '../reruns/tools';
+import type { Session } from '../session';
+import type { Turn } from '../turns/turn';
+import { departureIn, newToolFailures, refusalIn } from './breakage';
+import { withinLoss } from './losses';
+import { leakedText } from './privacy';
+import { runCost, savingOf } from './run-cost';
+import { changedSettings } from './settings';
+import { withoutBills } from './unbilled';
+
+/** One run of a program. */
+export interface Run {
+  session: Session;
+  /** How the program failed, as a sentence. */
+  failure?: string;
+}
+
+export interface Trial {
+  finding: Finding;
+  /** Control runs of the unedited code, or else the capture alone. */
+  baselines: Run[];
+  edited: Run[];
+  loss?: Loss;
+  /** The baselines ran as the edited code did: offline, and in the same scratch copy. */
+  isControlled: boolean;
+}
+
+/** A run of the unedited code, estimated as if it had no bills. */
+interface Control extends Baseline {
+  run: Run;
+  findings: Finding[];
+}
+
+/** What the runs show, before it is weighed. */
+interface Observed {
+  trial: Trial;
+  control: Control;
+  reruns: Rerun[];
+  status: Status;
+  /** What the model no longer gets, and the edit does not state. */
+  missing: string[];
+  /** What it does state. */
+  stated: Gap[];
+  /** Settings and tools that differ, and text in the wrong conversation. */
+  sideEffects: string[];
+  hasNoEffect: boolean;
+  saving: number;
+}
+
+type Verdict = Pick<Outcome, 'state' | 'message'>;
+
+/** Two estimates of the same requests differ by this much, since a clock's digits are not always as many tokens. */
+const COST_NOISE = 0.002;
+
+/** In order: the first that objects decides. */
+const CHECKS: ((observed: Observed) => Verdict | undefined)[] = [
+  checkRuns,
+  checkBaseline,
+  checkFinding,
+  checkText,
+  checkCost,
+  checkEvidence,
+];
+
+export function judge(trial: Trial): Outcome {
+  const { finding, edited, loss } = trial;
+  const controls = trial.baselines.map((run) => controlOf(finding, run));
+  const control = controls.find(({ faults }) => faults.length > 0) ?? controls[0];
+  if (!control || !edited.length) throw new Error('A verdict needs a run before the edit and one after it.');
+  const reruns = edited.map(({ session }) => {
+    const logged = { before: control.run.session.turns(), after: session.turns() };
+    return { ...rerunOf(control.turns, withoutBills(session), logged), isReplay: true };
+  });
+  const gaps = reruns.flatMap(gapsIn);
+  const isStated = withinLoss(loss, control.faults);
+  const observed: Observed = {
+    trial,
+    control,
+    reruns,
+    status: statusOf([control, ...controls.filter((other) => other !== control)], reruns),
+    missing: [...new Set(reruns.flatMap(missingTools)), ...describeGaps(gaps.filter((gap) => !isStated(gap)))],
+    stated: gaps.filter(isStated),
+    sideEffects: reruns.flatMap((rerun) => sideEffectsIn(rerun, finding)),
+    hasNoEffect: reruns.every(isUnchanged) && !gaps.length,
+    saving: savingOf(
+      controls.map(({ turns }) => turns),
+      reruns.map(({ after }) => after),
+    ),
+  };
+  const shown = reruns.find((rerun) => recurrences(control.faults, rerun).length > 0) ?? reruns[0];
+  const after = shown?.after ?? [];
+  return {
+    ...verdictOn(observed),
+    before: runCost(
+      control.turns,
+      control.faults.map(({ turn }) => turn),
+    ),
+    after: runCost(after, shown ? recurrences(control.faults, shown) : []),
+    saving: observed.saving,
+    missing: [...observed.missing, ...describeGaps(observed.stated)],
+    otherFindings: otherFindings(finding, after, controls),
+    hasNoEffect: observed.hasNoEffect,
+  };
+}
+
+/** Whether a run has the finding, by the estimate that a verdict rests on. */
+export function showsFinding(finding: Finding, run: Run): boolean {
+  return controlOf(finding, run).faults.length > 0;
+}
+
+/** How many runs of the edited code a verdict needs. With `isControlled` it needs as many controls. */
+export function runsNeeded(finding: Finding, capture: Run, isControlled: boolean): number {
+  return isRandom(finding.cause) ? runsToSettle(controlOf(finding, capture), isControlled) : 1;
+}
+
+function controlOf(finding: Finding, run: Run): Control {
+  const turns = withoutBills(run.session);
+  const findings = findingsOf(turns);
+  const faults = findings.filter((other) => isSameFinding(finding, other)).flatMap((own) => strikesOf(own, turns));
+  return { run, turns, findings, faults };
+}
+
+function verdictOn(observed: Observed): Verdict {
+  for (const check of CHECKS) {
+    const verdict = check(observed);
+    if (verdict) return verdict;
+  }
+  const { trial, control, reruns, stated, saving } = observed;
+  const cuts = Math.max(...reruns.map((rerun) => recurrences(control.faults, rerun).length));
+  const cure = cuts
+    ? `The history is cut on ${plural(cuts, 'request')} in place of ${control.faults.length}`
+    : 'The finding is gone';
+  const cost = saving > COST_NOISE ? `costs ${percent(saving)} less` : 'costs the same';
+  const result = `${cure}, and the input ${cost}.`;
+  // A short run may not show a loss that the edit is known to have.
+  if (trial.loss && (stated.length || trial.loss.kind !== 'text')) {
+    return { state: 'proven-with-loss', message: `${result} ${trial.loss.message}` };
+  }
+  return { state: 'proven', message: `${result} The model gets all that it got before.` };
+}
+
+function checkRuns({ trial, control, reruns }: Observed): Verdict | undefined {
+  const failure = trial.edited.find((run) => run.failure && run.failure !== control.run.failure)?.failure;
+  // Against a capture, a tool may fail only because a trial has no network.
+  const failedCalls = trial.isControlled ? Math.max(...reruns.map(newToolFailures)) : 0;
+  const reasons = [
+    ...reruns.map(refusalIn),
+    failure,
+    ...reruns.map(departureIn),
+    failedCalls ? `${plural(failedCalls, 'tool call')} failed that did not without the edit.` : undefined,
+  ];
+  const message = reasons.find((reason) => reason !== undefined);
+  return message ? { state: 'crashed', message } : undefined;
+}
+
+function checkBaseline({ trial, control }: Observed): Verdict | undefined {
+  const [hole] = holesIn([control.run, ...trial.edited].flatMap(({ session }) => session.skipped));
+  if (hole) return { state: 'not-proven', message: hole };
+  if (control.faults.length) return undefined;
+  const message = trial.isControlled
+    ? 'The unedited code did not show the finding in a replay, so there is nothing to compare with.'
+    : 'Only the provider’s bill shows this finding, and a replay has no bill.';
+  return { state: 'not-proven', message };
+}
+
+function checkFinding({ status, hasNoEffect, control, reruns }: Observed): Verdict | undefined {
+  if (hasNoEffect) {
+    const message = 'The edit had no effect on the requests. If the program has to be built, build it first.';
+    return { state: status === 'remaining' ? 'still-misses' : 'not-proven', message };
+  }
+  if (status !== 'remaining') return undefined;
+  const left = Math.max(...reruns.map((rerun) => recurrences(control.faults, rerun).length));
+  const message = `The finding still shows on ${plural(left, 'request')}. Before, it showed on ${control.faults.length}.`;
+  return { state: 'still-misses', message };
+}
+
+function checkText({ missing, sideEffects }: Observed): Verdict | undefined {
+  const [text] = missing;
+  if (text) {
+    const more = missing.length > 1 ? `, and ${missing.length - 1} more` : '';
+    return { state: 'loses-text', message: `The model no longer gets ${quote(text, 120)}${more}.` };
+  }
+  return sideEffects[0] ? { state: 'loses-text', message: `${sideEffects[0]}.` } : undefined;
+}
+
+function checkCost({ saving }: Observed): Verdict | undefined {
+  if (saving >= -COST_NOISE) return undefined;
+  return { state: 'costs-more', message: `The input costs ${Math.max(1, Math.round(-100 * saving))}% more.` };
+}
+
+function checkEvidence({ trial, status, stated }: Observed): Verdict | undefined {
+  if (status === 'not-reached') {
+    return { state: 'not-proven', message: 'The edited program sent no cached request that could show the finding.' };
+  }
+  // Where the stated loss shows, the edit is why the text held still.
+  const isExplained = stated.length > 0 && !isRandom(trial.finding.cause);
+  if (status === 'cured' || isExplained) return undefined;
+  const message = isRandom(trial.finding.cause)
+    ? 'The finding did not recur, but it was so rare before that this may be chance. Capture a longer run.'
+    : 'The finding did not recur, but nothing shows that the text which changed has left the prefix.';
+  return { state: 'not-proven', message };
+}
+
+function sideEffectsIn(rerun: Rerun, { cause, evidence }: Finding): string[] {
+  // A fork is mended by sending its parent's text.
+  const leaked = cause === 'unsafe-fork' ? [] : leakedText(rerun);
+  return [
+    ...leaked.map(({ shown }) => `A conversation now gets text from another: ${quote(shown, 120)}`),
+    ...changedSettings(rerun, evidence),
+  ];
+}
+
+/** Whether each request is the same as before, but for clocks, ids and numbers. */
+function isUnchanged({ before, pairs }: Rerun): boolean {
+  const outline = ({ prompt }: Turn): string => {
+    const blocks = blocksOf(prompt).map(({ content, mark }) => [
+      content.role,
+      content.value,
+      mark ? { ...mark } : null,
+    ]);
+    return skeleton(asText([blocks, prompt.params.map(({ value }) => value)])) + JSON.stringify(prompt.caching);
+  };
+  const faultsOf = ({ faults }: Turn): string => faults.map(({ cause }) => cause).join();
+  const isSame = (turn: Turn, repeat: Turn): boolean =>
+    faultsOf(turn) === faultsOf(repeat) && outline(turn) === outline(repeat);
+  return before.length > 0 && pairs.size > 0 && [...pairs].every(([turn, repeat]) => isSame(turn, repeat));
+}
+
+function otherFindings(finding: Finding, turns: Turn[], controls: Control[]): Outcome['otherFindings'] {
+  const known = controls.flatMap(({ findings }) => findings);
+  return findingsOf(turns)
+    .filter((other) => !isSameFinding(finding, other))
+    .map((other) => ({
+      cause: other.cause,
+      title: other.title,
+      isNew: !known.some((old) => isSameFinding(old, other)),
+    }));
+}

@@ -1,0 +1,41 @@
+// The text that a fault was about.
+import type { TextChange } from '../model/evidence';
+import { isLiftable, piecesOf, type Strike } from '../reminders/strikes';
+import { split, subtract, type Sentence } from './sentences';
+
+/** The last repeats of a fault speak for the rest. */
+const MOST_REPEATS = 20;
+
+export interface Sides {
+  removed: Sentence[];
+  added: Sentence[];
+}
+
+export function sidesOf({ left, before, after, right }: TextChange): Sides {
+  const old = split(left + before + right);
+  const fresh = split(left + after + right);
+  return { removed: subtract(old, fresh), added: subtract(fresh, old) };
+}
+
+/** The changes to the tools or the system prompt that a reminder could carry. */
+export function changesOf(faults: Strike[]): Sides[] {
+  const changes = faults.filter(({ fault }) => isLiftable(fault)).map(({ fault }) => fault.change);
+  return changes
+    .filter((change) => change !== undefined)
+    .slice(-MOST_REPEATS)
+    .map(sidesOf);
+}
+
+/** Tells whether a sentence is a version of the changing text, or stands in one section with it. */
+export function aboutFault(faults: Strike[]): (sentence: Sentence) => boolean {
+  const forms = new Set<string>();
+  for (const { fault } of faults) {
+    if (!fault.change) continue;
+    const { removed, added } = sidesOf(fault.change);
+    for (const { form } of [...removed, ...added]) forms.add(form);
+  }
+  for (const section of piecesOf(faults.filter(({ fault }) => isLiftable(fault)))) {
+    for (const { form } of split(section?.text ?? '')) forms.add(form);
+  }
+  return ({ form }) => forms.has(form);
+}

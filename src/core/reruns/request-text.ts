@@ -1,0 +1,104 @@
+// Finds a sentence of an earlier run in a request, wherever an edit has put it.
+import { isReply, type Block } from '../model/block';
+import { sentencesOf, type Sentence } from './sentences';
+
+/** A sentence of the request, and where it stands. */
+export interface Placed {
+  sentence: Sentence;
+  block: Block;
+  /** Counts the sentences before it. */
+  position: number;
+}
+
+/** `words` asks for the very sentence, and `form` for any version of it. */
+type Key = 'words' | 'form';
+
+/** A sentence that keeps its place around a pointer, and its value, which stands elsewhere. */
+const PARTS_PER_VALUE = 2;
+
+export class RequestText {
+  private readonly placed: Placed[] = [];
+  private readonly byForm = new Map<string, Placed[]>();
+  /** What the edit has worded anew. Only there can a sentence be joined to other text, or cut in parts. */
+  private readonly reworded: Placed[] = [];
+
+  /** `knownForms` are those of all that the earlier run sent. */
+  constructor(blocks: Block[], knownForms: Set<string>) {
+    for (const block of blocks) {
+      for (const sentence of sentencesOf(block.content)) {
+        const placed = { sentence, block, position: this.placed.length };
+        this.placed.push(placed);
+        const versions = this.byForm.get(sentence.form) ?? [];
+        versions.push(placed);
+        this.byForm.set(sentence.form, versions);
+        if (!knownForms.has(sentence.form) && !isReply(block)) this.reworded.push(placed);
+      }
+    }
+  }
+
+  /** Where the request last says this very sentence: in one place, in several parts, or nowhere. */
+  find(sentence: Sentence): Placed[] {
+    const same = this.byForm.get(sentence.form)?.findLast((placed) => placed.sentence.words === sentence.words);
+    return same ? [same] : this.findReworded(sentence, 'words');
+  }
+
+  /** Where it last has a version of the sentence with other values. `taken` are the versions that stand for themselves. */
+  findVersion(sentence: Sentence, taken: Set<string>): Placed[] {
+    if (!sentence.values.length) return [];
+    const version = this.byForm.get(sentence.form)?.findLast((placed) => !taken.has(placed.sentence.words));
+    return version ? [version] : this.findReworded(sentence, 'form');
+  }
+
+  /** Where it has the same items in another order. */
+  findReordered(sentence: Sentence, taken: Set<string>): Placed[] {
+    const sorted = ({ words }: Sentence): string => words.split(' ').sort().join(' ');
+    const items = sorted(sentence);
+    const isIt = ({ sentence: other }: Placed): boolean =>
+      other.words.length === sentence.words.length && !taken.has(other.words) && sorted(other) === items;
+    const found = this.placed.findLast(isIt);
+    return found ? [found] : [];
+  }
+
+  /** Where a new sentence has this run of words: around a pointer, or else last. */
+  findRun(words: string, key: Key): Placed | undefined {
+    const holding = this.reworded.filter(({ sentence }) => ` ${sentence[key]} `.includes(` ${words} `));
+    return holding.find(({ sentence }) => sentence.isPointer) ?? holding.at(-1);
+  }
+
+  after(place: Placed): Placed[] {
+    return this.placed.slice(place.position + 1);
+  }
+
+  private findReworded(sentence: Sentence, key: Key): Placed[] {
+    const mostParts = 1 + PARTS_PER_VALUE * Math.max(1, sentence.values.length);
+    const parts: Placed[] = [];
+    let rest = sentence[key].split(' ');
+    while (rest.length > 0) {
+      const run = parts.length < mostParts ? this.longestRun(rest, key) : undefined;
+      if (!run) return [];
+      parts.push(run.place);
+      rest = rest.slice(run.length);
+    }
+    // Scattered words make a sentence only where one end of it has stayed in the prompt.
+    const hasStayed = [parts[0], parts.at(-1)].some((part) => part && isInstruction(part.block));
+    return parts.length === 1 || hasStayed ? parts : [];
+  }
+
+  /** The longest start of these words that one new sentence holds. */
+  private longestRun(words: string[], key: Key): { place: Placed; length: number } | undefined {
+    let longest: { place: Placed; length: number } | undefined;
+    let tooLong = words.length + 1;
+    while (tooLong - (longest?.length ?? 0) > 1) {
+      const length = Math.floor(((longest?.length ?? 0) + tooLong) / 2);
+      const place = this.findRun(words.slice(0, length).join(' '), key);
+      if (place) longest = { place, length };
+      else tooLong = length;
+    }
+    return longest;
+  }
+}
+
+/** A tool's definition or a system message, early or late. */
+export function isInstruction({ content }: Block): boolean {
+  return content.kind === 'tool' || content.role === 'system' || content.role === 'developer';
+}

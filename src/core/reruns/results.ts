@@ -1,0 +1,40 @@
+// A tool may answer otherwise when it runs again, so only some differences in its result are the code's doing.
+import { commonPrefix } from '../diff/text';
+import type { Block } from '../model/block';
+import type { Turn } from '../turns/turn';
+import { newestOf } from './counterparts';
+import { distinctBlocks, type Rerun } from './rerun';
+import { sentencesOf } from './sentences';
+
+/** Such as "output truncated". */
+const LONGEST_NOTICE = 60;
+
+/** Gives the newest results of a turn that its repeat has cut short, or has replaced as the first run did only later. */
+export function spoiledResults({ before }: Rerun): (turn: Turn, repeat: Turn) => Block[] {
+  const hashesOf = (blocks: Block[]): Set<string> => new Set(blocks.map(({ content }) => content.hash));
+  const firstSent = hashesOf(distinctBlocks(before, newestOf));
+  const inHistory = hashesOf(distinctBlocks(before, ({ messages }) => messages.slice()));
+  const isPlaceholder = ({ content: { hash } }: Block): boolean => inHistory.has(hash) && !firstSent.has(hash);
+  return (turn, repeat) =>
+    resultsOf(turn).filter((result) => {
+      const again = resultsOf(repeat).find(({ content }) => content.callId === result.content.callId);
+      return again !== undefined && (isPlaceholder(again) || isCutShort(result, again));
+    });
+}
+
+function resultsOf({ prompt }: Turn): Block[] {
+  return newestOf(prompt).filter(({ content }) => content.kind === 'result' && content.callId);
+}
+
+function isCutShort(result: Block, again: Block): boolean {
+  const whole = ownWords(result);
+  const part = ownWords(again);
+  const shared = commonPrefix(whole, part);
+  const notice = part.length - shared;
+  return notice <= Math.min(LONGEST_NOTICE, shared / 4) && whole.length - shared > 2 * notice;
+}
+
+function ownWords({ content }: Block): string {
+  const own = sentencesOf(content).filter(({ isReminder }) => !isReminder);
+  return own.map(({ timeless }) => timeless).join(' ');
+}
