@@ -13,6 +13,7 @@ import { basisOf, type Basis } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import { cureOf } from './cures';
 import { laterRuns, type Fixed } from './fixed';
+import { repeatedParts } from './repeated-parts';
 import { joinRepeats } from './repeats';
 
 /** One fault, however often it struck. */
@@ -89,6 +90,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
           param,
           sentFrom: sendersOf(struck),
           stacks: stacksOf(struck),
+          repeats: repeatedParts(struck),
           reminder,
           agent: agentOf(example.turn, client?.name),
         },

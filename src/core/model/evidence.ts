@@ -63,6 +63,15 @@ export interface ReminderAdvice {
   trailingLoss?: string;
 }
 
+/** How much of a request the next one sends again. `system` is the tools and the system prompt alone. */
+export type RepeatedPart = 'all' | 'all-but-last-message' | 'system';
+
+export interface Repeat {
+  part: RepeatedPart;
+  /** The user's frames that sent these requests, innermost first. Empty where the log has none. */
+  stack: Source[];
+}
+
 /** What traffic shows about one fault: all that is needed to look for its line of code. */
 export interface Evidence {
   cause: CauseId;
@@ -85,6 +94,8 @@ export interface Evidence {
   stacks?: Source[][];
   /** Where a reminder should go for this traffic. Only for changing text in the tools or the system prompt. */
   reminder?: ReminderAdvice;
+  /** What the struck requests repeat, for each way that they were sent. A marker belongs at the end of that. */
+  repeats?: Repeat[];
   /** Tells whether some source code is the agent that sent the request at all. */
   agent?: {
     /** A client whose code is not the user's, such as Claude Code. */

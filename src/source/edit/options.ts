@@ -4,18 +4,68 @@ import type { Request } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
 import { insertion, parenthesesFor, replacement, wrapping } from '../syntax/change';
 import { writerOf } from '../syntax/languages';
-import { indentOf, startsLine } from '../syntax/layout';
-import { entryOf, unwrap } from '../syntax/shapes';
+import { endOfLine, indentOf, lineStart, startsLine } from '../syntax/layout';
+import { callOf, entryOf, unwrap, valueAt } from '../syntax/shapes';
 import type { Call, Node } from '../syntax/tree';
 import type { Plan } from './plan';
 import { refuse } from './refusal';
 
+/** A call with its named options. */
+type Configured = Pick<Request, 'options'> & { node?: Node };
+
 /** Adds an option to the object, dict or call that holds a request's other options. */
-export function addOption(plan: Plan, { options }: Pick<Request, 'options'>, key: string, value: string): void {
+export function addOption(plan: Plan, request: Configured, key: string, value: string): void {
+  const holder = holderOf(request);
+  const argument = callOf(request.node)?.args[0];
+  if (holder) return addEntry(plan, holder, key, value);
+  if (argument?.kind !== 'name') refuse('The options of the request are set one by one.');
+  plan.add(...wrapping(argument, '{ ...', `, ${key}: ${value} }`));
+}
+
+/** The same for any code that can stand among the options, such as a spread. */
+export function addToOptions(plan: Plan, request: Configured, code: string): void {
+  plan.append(holderOf(request) ?? refuse('The options of the request are set one by one.'), code);
+}
+
+function holderOf({ options, node }: Configured): Node | undefined {
   const sibling = optionOf({ options, open: false }, 'messages', 'input', 'model') ?? [...options.values()][0];
   const entry = sibling && entryOf(sibling.parent?.kind === 'pair' ? sibling.parent : sibling);
-  if (!entry?.node.parent || entry.value !== sibling) refuse('The options of the request are set one by one.');
-  addEntry(plan, entry.node.parent, key, value);
+  if (entry && entry.value === sibling) return entry.node.parent;
+  if (node?.file.language.hasPackages) return node.child('arguments');
+  return callOf(node)?.args.find(({ kind }) => kind === 'object');
+}
+
+/** Adds a value under some keys, inside the objects that are there already. */
+export function addNestedOption(plan: Plan, request: Configured & { node: Node }, keys: string[], value: string): void {
+  const [first = '', ...rest] = keys;
+  const writer = writerOf(request.node.file);
+  const nested = (path: string[]): string => path.reduceRight((inner, key) => writer.record({ [key]: inner }), value);
+  let object = request.options.get(first);
+  if (!object) return addOption(plan, request, first, nested(rest));
+  for (const [index, key] of rest.entries()) {
+    const holder = unwrap(object);
+    if (holder.kind !== 'object' || holder.children.some(({ kind }) => kind === 'spread'))
+      refuse(`\`${first}\` is made elsewhere.`);
+    object = valueAt(holder, key);
+    if (!object) return addEntry(plan, holder, key, nested(rest.slice(index + 1)));
+  }
+  refuse(`\`${keys.join('.')}\` is set already.`);
+}
+
+/** Takes an item out of anything that commas separate. */
+export function removeItem(plan: Plan, item: Node): void {
+  const { file } = item;
+  const siblings = item.parent?.children ?? [];
+  const next = siblings[siblings.indexOf(item) + 1];
+  const previous = siblings[siblings.indexOf(item) - 1];
+  const lineEnd = startsLine(item) ? endOfLine(item) : undefined;
+  if (lineEnd !== undefined) plan.add(replacement({ file, start: previousLineEnd(item), end: lineEnd }, ''));
+  else if (next) plan.add(replacement({ file, start: item.start, end: next.start }, ''));
+  else plan.add(replacement({ file, start: previous?.end ?? item.start, end: item.end }, ''));
+}
+
+function previousLineEnd({ file, start }: Node): number {
+  return file.text.slice(0, lineStart(file, start)).replace(/\r?\n$/, '').length;
 }
 
 export function addEntry(plan: Plan, list: Node, key: string, value: string): void {

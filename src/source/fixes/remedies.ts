@@ -2,10 +2,10 @@ import type { Evidence } from '../../core/model/evidence';
 import { nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Remedies, RemedyOptions, Site } from '../site';
-import { addBreakpoint } from './add-breakpoint';
 import { allowedTools } from './allowed-tools';
 import { deferTools } from './defer-tool';
 import { longerLifetime } from './longer-ttl';
+import { addMarker, markBeforeTail } from './marker/marker';
 import type { Problem } from './problems';
 import { moveToReminder } from './reminder/fix';
 import { sortOnCopy } from './sort/sort';
@@ -36,7 +36,9 @@ export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, 
     }
     case 'no-breakpoint':
     case 'breakpoint-misplaced':
-      return addBreakpoint(node, evidence);
+      return addMarker(node, evidence);
+    case 'reminder-dropped':
+      return markBeforeTail(node, evidence);
     case 'expired':
       return longerLifetime(node, evidence);
     default:

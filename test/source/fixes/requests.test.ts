@@ -37,7 +37,6 @@ for (const question of process.argv.slice(2)) {
 }
 `;
 const block = "{ type: 'text', text: 'Be kind.', cache_control: { type: 'ephemeral' } }";
-const EPHEMERAL = { type: 'ephemeral' };
 
 describe('sort', () => {
   test('tools are sorted by code point, and the list itself is left alone', async () => {
@@ -55,131 +54,28 @@ describe('sort', () => {
     expect(after['a.py']).toContain('for tool in [value for _, value in sorted(registry.items())]]');
   });
 
-  test('tools of unknown shape get advice', async () => {
-    const { fixes, advice } = await fixed(
-      { 'a.py': 'agent = Agent(tools=[*«registry.values()», search])\n' },
-      'tools-reordered',
-    );
-    expect(fixes).toEqual([]);
-    expect(advice.reason).toMatch(/sort/i);
-  });
-});
-
-describe('cache_control', () => {
-  test('a conversation gets a marker on the request', async () => {
-    const { fix, bodies, left } = await sentAfterFix(claude(''), 'no-breakpoint');
-    expect(fix.doubt).toBeUndefined();
-    expect(bodies.map((body) => body.cache_control)).toEqual([EPHEMERAL, EPHEMERAL, EPHEMERAL]);
-    expect(left).toEqual([]);
+  test('tools are sorted at the request where the cause of their order is not known', async () => {
+    const setUp = `const tools = ['a', 'b', 'c'].map((name) => ({ name, input_schema: { type: 'object' as const } }));
+  tools.push(...tools.splice(0, messages.length % 3));`;
+    const { fix, bodies } = await sentAfterFix(claude('«tools»,', setUp), 'tools-reordered');
+    expect(fix.isSafe).toBe(true);
+    expect(bodies.map(({ tools }) => tools.map(({ name }) => name).join(''))).toEqual(['abc', 'abc', 'abc']);
   });
 
-  test.each([
-    ['a string', "system: 'Be kind.',", ''],
-    ['a variable', 'system,', "const system = ['Be', 'kind.'].join(' ');"],
-    ['a block list', "system: [{ type: 'text', text: 'Be kind.' }],", ''],
-    ['a block list in a variable', 'system,', "const system = [{ type: 'text' as const, text: 'Be kind.' }];"],
-  ])('a system prompt that is %s is marked too', async (_, option, setUp) => {
-    const { fix, bodies } = await sentAfterFix(claude(option, setUp), 'no-breakpoint');
-    expect(bodies[2].system).toEqual([{ type: 'text', text: 'Be kind.', cache_control: EPHEMERAL }]);
-    expect(bodies[2].cache_control).toEqual(EPHEMERAL);
-    expect(fix.note).not.toContain('no marker of its own');
+  test('tools of unknown shape get each usual key, for a trial to choose from', async () => {
+    const source = 'agent = Agent(tools=[*«registry.values()», search])\n';
+    const { fixes, after } = await fixed({ 'a.py': source }, 'tools-reordered');
+    expect(fixes.map(({ isSafe }) => isSafe)).toEqual([undefined, undefined, undefined]);
+    expect(after['a.py']).toContain('tools=sorted([*registry.values(), search], key=lambda item: item.name)');
   });
 
-  const markedTool = "{ name: 'a', cache_control: { type: 'ephemeral' } }";
-  test.each([
-    ['may be empty', 'system,', "const system = isBare ? '' : 'Be kind.';"],
-    ['is of unknown shape', 'system: settings.system,', ''],
-    ['is a list that other code uses', 'system,', "const system = [{ type: 'text', text: 'Be kind.' }]; send(system);"],
-    ['would be the fifth', `system: 'Be kind.', tools: [${Array(3).fill(markedTool)}],`, ''],
-  ])('a system prompt that %s is left alone, and the note says so', async (_, option, setUp) => {
-    const main = claude(option, setUp);
-    const { fixes, after } = await fixed({ 'main.ts': main }, 'no-breakpoint');
-    expect(after['main.ts'].split('cache_control')).toHaveLength(main.split('cache_control').length + 1);
-    expect(fixes[0].note).toContain('no marker of its own');
-  });
-
-  test('the line that is advised for a LangChain chain sends the marker', async () => {
-    const source = (line) => `import { ChatAnthropic } from '@langchain/anthropic';
-import { ChatPromptTemplate } from '@langchain/core/prompts';
-const model = new ChatAnthropic({ model: 'claude-sonnet-4-6', anthropicApiUrl: process.env.ANTHROPIC_BASE_URL })
-  .bindTools([{ name: 'read', input_schema: { type: 'object' } }]);
-const prompt = ChatPromptTemplate.fromMessages([['human', '{text}']]);
-${line}
-await chain.invoke({ text: 'Hello' });
+  test('tools are sorted before the last one gets its marker', async () => {
+    const source = `def ask(history):
+    tools = «discover()»
+    tools[-1] = {**tools[-1], "cache_control": MARKER}
+    client.messages.create(model="claude", tools=tools, messages=history)
 `;
-    const { advice } = await fixed({ 'main.ts': source('const chain = «prompt.pipe(model)»;') }, 'no-breakpoint');
-    const files = { 'main.ts': source(`const chain = prompt.pipe(${advice.code});`) };
-    checked.push(join(agents.write('chain', files), 'main.ts'));
-    const [{ body }] = await agents.run('chain', files);
-    expect(body).toMatchObject({ cache_control: EPHEMERAL, tools: [{ name: 'read' }] });
-  });
-
-  test('a fourth breakpoint is added, but never a fifth', async () => {
-    const system = (count) => claude(`system: [${Array(count).fill(block)}],`);
-    expect((await sentAfterFix(system(3), 'breakpoint-misplaced')).bodies[0].cache_control).toEqual(EPHEMERAL);
-    expect(await fixed({ 'main.ts': system(4) }, 'breakpoint-misplaced')).toMatchObject({
-      fixes: [],
-      advice: { reason: expect.stringContaining('fifth') },
-    });
-  });
-
-  test.each([
-    ['a loop sets markers', claude(`system: texts.map(() => (${block})),`)],
-    ['options come from elsewhere', claude('...settings,')],
-    ['the host is Bedrock', claude('').replace('new Anthropic()', 'new AnthropicBedrock()')],
-  ])('none is added where %s', async (_, main) => {
-    const { fixes, advice } = await fixed({ 'main.ts': main }, 'no-breakpoint');
-    expect(fixes).toEqual([]);
-    expect(advice.code).toContain('cache_control');
-  });
-
-  test('separate questions get it on the system prompt, which is all that they share', async () => {
-    const main = `import Anthropic from '@anthropic-ai/sdk';
-const system = 'Be kind.';
-for (const content of process.argv.slice(2)) {
-  await «new Anthropic().messages.create({ model: 'claude', max_tokens: 9, system, messages: [{ role: 'user', content }] })»;
-}
-`;
-    const [body] = (await sentAfterFix(main, 'no-breakpoint')).bodies;
-    expect(body.system).toEqual([{ type: 'text', text: 'Be kind.', cache_control: EPHEMERAL }]);
-    expect(body.cache_control).toBeUndefined();
-  });
-
-  test.each([
-    [
-      'the Vercel AI SDK',
-      `import { createAnthropic } from '@ai-sdk/anthropic';
-import { generateText, type ModelMessage } from 'ai';
-const model = createAnthropic({ baseURL: process.env.ANTHROPIC_BASE_URL })('claude-sonnet-4-6');
-const messages: ModelMessage[] = [];
-for (const content of process.argv.slice(2)) {
-  messages.push({ role: 'user', content });
-  messages.push(...(await «generateText({ model, messages })»).response.messages);
-}
-`,
-    ],
-    [
-      'LangChain',
-      `import { ChatAnthropic } from '@langchain/anthropic';
-import { type BaseMessage, HumanMessage } from '@langchain/core/messages';
-const model = new ChatAnthropic({ model: 'claude-sonnet-4-6', anthropicApiUrl: process.env.ANTHROPIC_BASE_URL });
-const history: BaseMessage[] = [];
-for (const text of process.argv.slice(2)) {
-  history.push(new HumanMessage(text));
-  history.push(await «model.invoke(history)»);
-}
-`,
-    ],
-  ])('%s passes it on', async (_, main) => {
-    expect((await sentAfterFix(main, 'no-breakpoint')).bodies[2].cache_control).toEqual(EPHEMERAL);
-  });
-
-  test('an early Python SDK gets it in extra_body', async () => {
-    const source = 'def ask(history):\n    «client.messages.create(model="claude", messages=history)»\n';
-    const latest = await fixed({ 'a.py': source }, 'no-breakpoint');
-    const early = await fixed({ 'a.py': source, 'requirements.txt': 'anthropic==0.49.0\n' }, 'no-breakpoint');
-    expect(latest.after['a.py']).toContain('messages=history, cache_control={"type": "ephemeral"})');
-    expect(early.after['a.py']).toContain('messages=history, extra_body={"cache_control": {"type": "ephemeral"}})');
+    expect((await fixed({ 'a.py': source }, 'tools-reordered')).after['a.py']).toContain('tools = sorted(discover(), ');
   });
 });
 

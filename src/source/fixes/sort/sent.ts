@@ -16,24 +16,49 @@ import { changedBy, GIVES_NAMED, type Sort } from './places';
 
 /** The `tools` of each request or agent that the list reaches. */
 export function whereSent(node: Node): Sort[] {
+  return waysToRequests(node).map(({ sent, way }) => {
+    const list = completeList(way) ?? sent;
+    if (mayBeAbsent(list)) refuse('The tools may be absent.');
+    if (ingredientsOf(sent).some((each) => marksLast(bodyAround(each)))) {
+      refuse('The last tool gets the cache breakpoint, so the tools have to be sorted before that.');
+    }
+    return { list, order: orderOfTools(sent, list, node) };
+  });
+}
+
+/** The same by a key that is not known to be there, and ahead of any code that marks the last tool. */
+export function whereSentByGuess(node: Node, order: Order): Sort[] {
+  const lists = waysToRequests(node).flatMap(({ sent }) => {
+    const flow = traceOutline(sent).filter(({ path }) => !path.length);
+    const marking = flow.map((step) => bodyAround(step.node)).find(marksLast);
+    if (!marking) return completeList(flow.map((step) => step.node)) ?? [];
+    const enters = ({ node: source, write }: Step): boolean =>
+      write?.kind === 'value' ? marking.contains(source) : write?.kind === 'parameter' && !marking.contains(source);
+    return flow.findLast(enters)?.node ?? [];
+  });
+  if (lists.some(mayBeAbsent)) refuse('The tools may be absent.');
+  return [...new Set(lists)].map((list) => ({ list, order }));
+}
+
+/** For each request that gets the list: its `tools`, and the expressions from there back to the list. */
+function waysToRequests(node: Node): { sent: Node; way: Node[] }[] {
   const changed = changedBy(node);
   const starts = [node, ...(changed ? readsOf(changed) : [])];
   const isStart = (step: Step): boolean => !step.sorted && (starts.includes(step.node) || step.write?.node === node);
   return sinksOf(workspaceOf(node.file), 'tools').flatMap(({ node: sent }) => {
     const found = isHandedOver(sent) ? traceOutline(sent).find(isStart) : undefined;
     if (!found) return [];
-    const way = chainOf(found)
-      .map((step) => step.node)
-      .reverse();
-    const list = way.find((each, index) => !passesOnOrNothing(each, way[index + 1])) ?? sent;
-    if (mayBeAbsent(list)) refuse('The tools may be absent.');
-    const marksLast = ({ text }: Node): boolean =>
-      /cache_?control/i.test(text) && /\[-1\]|(length|\)) - 1|at\(-1\)/.test(text);
-    if (ingredientsOf(sent).some((each) => marksLast(bodyAround(each)))) {
-      refuse('The last tool gets the cache breakpoint, so the tools have to be sorted before that.');
-    }
-    return [{ list, order: orderOfTools(sent, list, node) }];
+    const way = chainOf(found).map((step) => step.node);
+    return { sent, way: way.reverse() };
   });
+}
+
+function completeList(way: Node[]): Node | undefined {
+  return way.find((each, index) => !passesOnOrNothing(each, way[index + 1]));
+}
+
+function marksLast({ text }: Node): boolean {
+  return /cache_?control/i.test(text) && /tool/i.test(text) && /\[-1\]|(length|\)) - 1|at\(-1\)/.test(text);
 }
 
 /** To a dependency, and not to the program's own wrapper, which may add more. */

@@ -1,0 +1,49 @@
+// Adds a small function to the file that calls it.
+import { lookup } from '../semantic/scopes';
+import { insertion } from '../syntax/change';
+import { writerOf } from '../syntax/languages';
+import { startWithComments } from '../syntax/layout';
+import type { Node, SourceFile } from '../syntax/tree';
+import type { Plan } from './plan';
+import { refuse } from './refusal';
+
+/** One function in both languages. JavaScript is made from the TypeScript. */
+export interface Helper {
+  /** In camel case. */
+  name: string;
+  typescript: string;
+  /** Absent for a library that Python does not have. */
+  python?: string;
+}
+
+const helpersIn = new WeakMap<Plan, Set<string>>();
+
+/** Puts the function above the top-level statement that holds `user`, once for each file, and returns its name there. */
+export function addHelper(plan: Plan, user: Node, helper: Helper): string {
+  const { file } = user;
+  const writer = writerOf(file);
+  const name = writer.name(helper.name);
+  const added = helpersIn.get(plan) ?? new Set();
+  const key = `${name} ${file.path}`;
+  if (added.has(key)) return name;
+  if (lookup(name, user)) refuse(`${file.relativePath} has a \`${name}\` already.`);
+  helpersIn.set(plan, added.add(key));
+
+  const statement = file.root.children.find((child) => child.contains(user)) ?? user;
+  const start = startWithComments(statement);
+  const lineBreaks = /\s*$/.exec(file.text.slice(0, start))?.[0].replace(/[^\n]/g, '') ?? '';
+  const gapAbove = start === 0 ? '' : writer.gap.slice(lineBreaks.length);
+  plan.add(insertion(file, start, gapAbove + codeFor(file, helper) + writer.gap));
+  return name;
+}
+
+function codeFor(file: SourceFile, helper: Helper): string {
+  const writer = writerOf(file);
+  const isPython = writer.language === 'python';
+  const template = isPython ? file.other('helper.py', helper.python ?? '') : file.other('helper.ts', helper.typescript);
+  const code = writer.port(template.root.children[0] ?? template.root, false);
+  if (!isPython) return code;
+  const quoted = code.replace(/(?<!")"([\w ]+)"(?!")/g, (_, text: string) => writer.string(text));
+  const hasAnnotations = /\) -> /.test(file.text);
+  return hasAnnotations ? quoted : quoted.replace(/^def .*/m, (line) => line.replace(/(:| ->) \w+/g, ''));
+}
