@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { list } from '../core/base/format';
 import type { Finding } from '../core/findings/findings';
 import type { Source } from '../core/model/exchange';
+import type { Session } from '../core/session';
 import type { Turn } from '../core/turns/turn';
 import { problemsOf } from '../source/fixes/problems';
 import { remediesFor } from '../source/fixes/remedies';
@@ -14,6 +15,7 @@ import { heedingLint } from './warnings';
 /** One fault, as far as traffic and source show it. It has a finding, a site or both. */
 export interface ChosenProblem {
   project: Project;
+  session?: Session;
   turns: Turn[];
   finding?: Finding;
   /** Likeliest first. */
@@ -40,6 +42,7 @@ export async function chooseProblem(logs: string[], options: ProblemOptions): Pr
     throw new Error(at ? `There is no finding at ${at.file}:${at.line}.` : 'There are no open findings.');
   return {
     project,
+    session,
     turns: session?.turns() ?? [],
     finding,
     sites: problem?.site ? [problem.site, ...problem.others] : [],
@@ -47,7 +50,7 @@ export async function chooseProblem(logs: string[], options: ProblemOptions): Pr
   };
 }
 
-function findingNamed(name: string, findings: Finding[]): Finding {
+export function findingNamed(name: string, findings: Finding[]): Finding {
   const found =
     findings.find(({ id }) => id === name) ??
     (/^\d+$/.test(name) ? findings[Number(name) - 1] : findings.find(({ cause }) => cause === name));

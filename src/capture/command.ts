@@ -41,6 +41,10 @@ export function invocationOf([command = '', ...args]: string[], env: Environment
 
 /** On Windows, npm, npx and most tools that they install are batch files, which only cmd.exe can run. */
 export function onWindows(command: string, args: string[], env: Environment, exists = isFile): Invocation {
+  // cmd.exe reads its own line, and would take the backslashes that quote an argument for part of it.
+  if (command === 'cmd.exe' && args.at(-2) === '/c') {
+    return { file: command, args: [...args.slice(0, -1), `"${args.at(-1)}"`], verbatim: true };
+  }
   const folders = /[\\/]/.test(command) ? [''] : ['', ...(env.PATH ?? '').replaceAll('"', '').split(';')];
   const extensions = (env.PATHEXT ?? '.COM;.EXE;.BAT;.CMD').split(';');
   const names = [...(win32.extname(command) ? [command] : []), ...extensions.map((extension) => command + extension)];

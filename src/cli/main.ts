@@ -6,11 +6,13 @@ import { registerCheck } from './check';
 import { registerCompare } from './compare';
 import { registerDiff } from './diff';
 import { registerExport } from './export';
+import { registerFix } from './fix';
 import { registerLint } from './lint';
 import { registerMcp } from './mcp';
 import { registerReport } from './report';
 import { registerRun } from './run';
 import { printable } from './terminal';
+import { registerVerify } from './verify';
 import { registerWhatif } from './whatif';
 
 const BAD_USAGE = 2;
@@ -30,6 +32,8 @@ const commands = [
   registerReport,
   registerDiff,
   registerRun,
+  registerFix,
+  registerVerify,
   registerExport,
   registerLint,
   registerWhatif,

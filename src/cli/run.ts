@@ -7,6 +7,7 @@ import type { Replay } from '../capture/offline/replay';
 import type { Consent, UpstreamSources } from '../capture/upstreams';
 import { VENDOR_URLS, withoutCapture, type Environment, type Upstreams } from '../capture/variables';
 import { plural } from '../core/base/format';
+import { confirm } from './confirm';
 import { printable, printSkipped } from './terminal';
 
 /** EX_IOERR, for a command that succeeded while its capture could not be written. */
@@ -170,13 +171,7 @@ async function chooseUpstreams(
 async function ask({ variable, host, source }: Consent): Promise<boolean> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
   say(`${source} sets ${variable}.`);
-  const { createInterface } = await import('node:readline/promises');
-  const prompt = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  const closed = new Promise<string>((done) => prompt.on('close', () => done('')));
-  const question = prompt.question(`Relay those requests, with your key, to ${printable(host)}? [y/N] `);
-  const answer = await Promise.race([question, closed]);
-  prompt.close();
-  return /^y(?:es)?$/i.test(answer.trim());
+  return confirm(`Relay those requests, with your key, to ${printable(host)}?`);
 }
 
 /** Standard output belongs to the command. */

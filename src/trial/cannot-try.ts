@@ -1,4 +1,11 @@
 /** Why a trial can show nothing, either way. The message says what to do. */
 export class CannotTry extends Error {
   override readonly name = 'CannotTry';
+
+  constructor(
+    message: string,
+    readonly reason: 'no-command' | 'cannot-drive' | 'needs-values' | 'no-consent' | 'other' = 'other',
+  ) {
+    super(message);
+  }
 }

@@ -5,45 +5,45 @@ import { stripVTControlCharacters } from 'node:util';
 import { invocationOf } from '../capture/command';
 import type { Environment } from '../capture/variables';
 
-/** A program with its arguments, or a line for the system's shell. */
-export type Command = string[] | string;
+/** A program with its arguments. */
+export type Command = string[];
+
+export function shellCommand(line: string): Command {
+  return process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c', line] : ['sh', '-c', line];
+}
 
 export interface ProcessOptions {
   cwd: string;
   env: Environment;
-  /** A file descriptor, or with `terminal` the user's own keyboard and screen. */
-  stdin?: number | 'ignore' | 'pipe' | 'terminal';
+  stdin?: number | 'ignore' | 'pipe';
+  onOutput?: (text: string) => void;
 }
 
 const KEPT_CHARACTERS = 200_000;
 const NOT_STARTED = 127;
-const STDERR = 2;
+const HAS_GROUPS = process.platform !== 'win32';
 
 export class TrialProcess {
   /** The exit code that a shell would give. */
   readonly exited: Promise<number>;
-  /** When it last wrote anything, by `performance.now`. */
-  lastOutput = performance.now();
   private readonly child: ChildProcess;
-  private readonly isGroup: boolean;
   private text = '';
 
-  constructor(command: Command, { cwd, env, stdin = 'ignore' }: ProcessOptions) {
-    const isShell = typeof command === 'string';
-    const { file, args, verbatim } = isShell ? { file: command, args: [] } : invocationOf(command, env);
-    // A process group of its own would lose the terminal.
-    this.isGroup = stdin !== 'terminal' && process.platform !== 'win32';
+  constructor(command: Command, { cwd, env, stdin = 'ignore', onOutput }: ProcessOptions) {
+    const { file, args, verbatim } = invocationOf(command, env);
     this.child = spawn(file, args, {
       cwd,
       env,
-      shell: isShell,
-      stdio: stdin === 'terminal' ? ['inherit', STDERR, STDERR] : [stdin, 'pipe', 'pipe'],
-      detached: this.isGroup,
+      stdio: [stdin, 'pipe', 'pipe'],
+      detached: HAS_GROUPS,
       windowsVerbatimArguments: verbatim,
       windowsHide: true,
     });
     for (const stream of [this.child.stdout, this.child.stderr]) {
-      stream?.setEncoding('utf8').on('data', (chunk: string) => this.keep(chunk));
+      stream?.setEncoding('utf8').on('data', (chunk: string) => {
+        this.keep(chunk);
+        onOutput?.(chunk);
+      });
     }
     this.exited = new Promise((resolve) => {
       this.child.on('error', (error) => {
@@ -71,12 +71,12 @@ export class TrialProcess {
   }
 
   private kill(pid: number): void {
-    if (process.platform === 'win32') {
+    if (!HAS_GROUPS) {
       if (this.child.exitCode === null) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
       return;
     }
     try {
-      process.kill(this.isGroup ? -pid : pid, 'SIGKILL');
+      process.kill(-pid, 'SIGKILL');
     } catch {
       // All of it has ended already.
     }
@@ -84,7 +84,6 @@ export class TrialProcess {
 
   private keep(chunk: string): void {
     this.text = (this.text + chunk).slice(-KEPT_CHARACTERS);
-    this.lastOutput = performance.now();
   }
 }
 

@@ -9,7 +9,7 @@ import { DriveFailure, fill, type Sources } from './values';
 
 const POLL_MS = 4;
 /** For a program that may be starting, or running a tool. */
-const BUSY_PATIENCE_MS = 90_000;
+export const BUSY_PATIENCE_MS = 90_000;
 /** For a call from a program that already waits for its next input. */
 const IDLE_PATIENCE_MS = 8000;
 /** What took the captured program a while may take this many times as long. */

@@ -89,10 +89,15 @@ export class Scratch {
     remove(this.root);
   }
 
-  private write(file: string, text: string): void {
+  holds(path: string): boolean {
+    return isInside(path, this.root);
+  }
+
+  /** Writes the copy of a file. */
+  write(file: string, text: string): void {
     const copy = this.copyOf(file);
     mkdirSync(dirname(copy), { recursive: true });
-    if (!isInside(realpathSync(dirname(copy)), this.root)) throw new Error(`${file} lies behind a link to another folder.`);
+    if (!this.holds(realpathSync(dirname(copy)))) throw new Error(`${file} lies behind a link to another folder.`);
     writeFileSync(copy, text);
   }
 }

@@ -3,14 +3,17 @@ import type * as Fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { HomeRequests } from '../home-protocol';
+import { HOME_VARIABLE, type HomeRequests } from '../home-protocol';
 import { load, observe } from './guarded';
 
 const FUNCTIONS = `access appendFile copyFile cp createReadStream createWriteStream exists lstat mkdir open opendir
   readFile readdir realpath rename rm stat unlink writeFile`.split(/\s+/);
 const LONGEST_WAIT_MS = 30_000;
 
-export function fillHomeOnRequest({ homes, project, folder }: HomeRequests): void {
+export function fillHomeOnRequest(): void {
+  const settings = process.env[HOME_VARIABLE];
+  if (!settings) return;
+  const { homes, project, folder } = JSON.parse(settings) as HomeRequests;
   const fs = load('node:fs') as typeof Fs;
   const { existsSync, writeFileSync } = fs;
   const asked = new Set<string>();

@@ -6,6 +6,7 @@ import { tapBun } from './bun';
 import { trackAwaits } from './callers';
 import { announce, isCapturing } from './channel';
 import { guarded } from './guarded';
+import { fillHomeOnRequest } from './home';
 import { tapHttp } from './http';
 import { divertRequests } from './offline';
 import { guardSockets } from './offline-guard';
@@ -24,6 +25,7 @@ if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
 
   const [provider, proxy = 0] = process.env[OFFLINE_VARIABLE]?.split(',').map(Number) ?? [];
   if (provider) for (const step of [guardSockets, divertRequests]) guarded(() => step({ provider, proxy }));
+  guarded(fillHomeOnRequest);
   guarded(() => trial && joinTrial(trial));
   guarded(() => announce(bun ? `Bun ${bun}` : `Node ${node}`));
 }

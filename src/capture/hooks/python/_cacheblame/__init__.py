@@ -25,6 +25,10 @@ def install() -> None:
         from . import offline
 
         offline.install()
+    if os.environ.get("CACHEBLAME_HOME"):
+        from . import home
+
+        home.install()
     if os.environ.get("CACHEBLAME_TRIAL"):
         from . import trial
 

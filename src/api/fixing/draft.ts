@@ -1,0 +1,69 @@
+// Edits that are put together and tried, but not yet written.
+import { createTwoFilesPatch, diffLines } from 'diff';
+import type { Fix } from '../../source/site';
+import { applied } from '../../source/syntax/change';
+import type { ChangedFile, Choice } from '../choice';
+import type { Project } from '../project';
+
+export interface Draft {
+  fixes: Fix[];
+  /** The edited text, by each file's path. */
+  files: ReadonlyMap<string, string>;
+}
+
+export const NO_EDITS: Draft = { fixes: [], files: new Map() };
+
+/** The project's source, with any draft laid over it. */
+export class Drafts {
+  private readonly originals = new Map<string, string | undefined>();
+
+  constructor(readonly project: Project) {}
+
+  /** Makes the workspace hold this draft, so that blame and further edits see it. */
+  show({ files }: Draft): void {
+    const { workspace } = this.project;
+    for (const file of files.keys()) {
+      if (!this.originals.has(file)) this.originals.set(file, workspace.text(file));
+    }
+    for (const [file, original] of this.originals) workspace.set(file, files.get(file) ?? original);
+  }
+
+  /** `edits` are for the text of `draft`. */
+  withEdits(draft: Draft, edits: Fix['edits']): Draft['files'] {
+    const files = new Map(draft.files);
+    for (const file of new Set(edits.map((edit) => edit.file))) {
+      const own = edits.filter((edit) => edit.file === file).sort((a, b) => a.start - b.start);
+      files.set(file, applied(this.textOf(file, draft) ?? '', own));
+    }
+    return files;
+  }
+
+  withFix(draft: Draft, fix: Fix): Draft {
+    return { fixes: [...draft.fixes, fix], files: this.withEdits(draft, fix.edits) };
+  }
+
+  textOf(file: string, draft: Draft = NO_EDITS): string | undefined {
+    const original = this.originals.has(file) ? this.originals.get(file) : this.project.workspace.text(file);
+    return draft.files.get(file) ?? original;
+  }
+
+  changes(base: Draft, draft: Draft): Pick<Choice, 'files' | 'addedLines' | 'removedLines' | 'patch'> {
+    const files = [...draft.files]
+      .map(([file, after]) => ({ file, before: this.textOf(file, base), after }))
+      .filter(({ before, after }) => before !== after);
+    let addedLines = 0;
+    let removedLines = 0;
+    for (const { added, removed, count } of files.flatMap(({ before, after }) => diffLines(before ?? '', after))) {
+      if (added) addedLines += count;
+      if (removed) removedLines += count;
+    }
+    return { files, addedLines, removedLines, patch: files.map((file) => this.patchOf(file)).join('') };
+  }
+
+  private patchOf({ file, before, after }: ChangedFile): string {
+    const name = this.project.nameOf(file);
+    const oldName = before === undefined ? '/dev/null' : `a/${name}`;
+    const patch = createTwoFilesPatch(oldName, `b/${name}`, before ?? '', after, undefined, undefined, { context: 3 });
+    return patch.replace(/^=+\n/, '');
+  }
+}

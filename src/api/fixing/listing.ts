@@ -1,0 +1,68 @@
+// The choices for one finding, as the user sees them.
+import type { Finding } from '../../core/findings/findings';
+import type { Session } from '../../core/session';
+import type { Fix } from '../../source/site';
+import type { Choice } from '../choice';
+import type { Draft, Drafts } from './draft';
+import { pays, type Attempt } from './search';
+
+/** A larger edit is recommended only if it saves this much more of the input's cost. */
+const WORTH_MORE_LINES = 0.05;
+
+export class ChoiceList {
+  private rows: Choice[] = [];
+
+  constructor(
+    private readonly drafts: Drafts,
+    private readonly base: Draft,
+    private readonly traffic: { session: Session; finding: Finding } | undefined,
+  ) {}
+
+  /** Rows never change places, so a fix that is listed already only gets its new diff. */
+  offer(fixes: Fix[]): void {
+    for (const fix of fixes) {
+      const row: Choice = {
+        id: fix.id,
+        finding: this.traffic?.finding.id ?? '',
+        title: fix.title,
+        note: fix.note,
+        loss: fix.loss?.message ?? null,
+        ...this.drafts.changes(this.base, this.drafts.withFix(this.base, fix)),
+        predictedSaving: null,
+        state: 'not-tried',
+        outcome: null,
+        isRecommended: false,
+      };
+      if (this.rows.some(({ id }) => id === fix.id)) this.update(fix.id, row);
+      else this.rows.push(row);
+    }
+  }
+
+  update(id: string, change: Partial<Choice>): void {
+    this.rows = this.rows.map((row) => (row.id === id ? { ...row, ...change } : row));
+  }
+
+  record(id: string, { draft, outcome }: Attempt): void {
+    const fixes = draft.fixes.slice(this.base.fixes.length);
+    this.update(id, {
+      title: fixes.map(({ title }) => title).join(' + '),
+      note: fixes.map(({ note }) => note).join(' '),
+      ...this.drafts.changes(this.base, draft),
+      state: outcome.state,
+      outcome,
+    });
+  }
+
+  choices(): Choice[] {
+    const best = recommended(this.rows);
+    return this.rows.map((row) => ({ ...row, isRecommended: row === best }));
+  }
+}
+
+function recommended(choices: Choice[]): Choice | undefined {
+  const proven = choices.filter(({ outcome, loss }) => outcome && pays(outcome) && loss === null);
+  const savingOf = ({ outcome }: Choice): number => outcome?.saving ?? 0;
+  const mostSaving = Math.max(...proven.map(savingOf));
+  const good = proven.filter((choice) => mostSaving - savingOf(choice) < WORTH_MORE_LINES);
+  return good.sort((a, b) => a.addedLines - b.addedLines)[0];
+}

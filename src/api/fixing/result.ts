@@ -1,0 +1,31 @@
+import type { Finding } from '../../core/findings/findings';
+import type { CauseId } from '../../core/model/evidence';
+import type { Choice } from '../choice';
+import type { Draft } from './draft';
+
+/** What `fix` did about one finding. */
+export interface FindingResult {
+  id: string;
+  cause: CauseId;
+  title: string;
+  /** `untried`: an edit was applied with no trial. */
+  status: 'fixed' | 'untried' | 'open';
+  message: string;
+  /** The id of the choice that was applied. */
+  applied: string | null;
+  choices: Omit<Choice, 'files'>[];
+}
+
+export interface Round {
+  results: FindingResult[];
+  /** All the edits that are kept. */
+  draft: Draft;
+}
+
+export function resultFor(
+  { id, cause, title }: Finding,
+  result: Pick<FindingResult, 'status' | 'message'> & { applied?: string; choices?: Choice[] },
+): FindingResult {
+  const choices = (result.choices ?? []).map((choice) => ({ ...choice, files: undefined }));
+  return { id, cause, title, status: result.status, message: result.message, applied: result.applied ?? null, choices };
+}

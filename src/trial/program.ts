@@ -1,0 +1,90 @@
+// What a log says of the program that wrote it.
+import { realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { relative, resolve } from 'node:path';
+import { EMPTY_RECORDING, readRecording, type Recording } from '../capture/input/recording';
+import type { Launch } from '../core/model/exchange';
+import type { Turn } from '../core/turns/turn';
+import { isInside } from '../logs/files/inside';
+import { CannotTry } from './cannot-try';
+import type { TrialOptions } from './options';
+import { shellCommand, type Command } from './process';
+import type { Period } from './scratch/leftovers';
+
+/** One start of a program, and all that it takes to repeat it. */
+export interface Program {
+  command: Command;
+  /** The folder to copy. */
+  folder: string;
+  /** Where that folder lay when it was captured. The command and the turns name it so. */
+  capturedFolder: string;
+  /** Where the command runs, as a path from the folder. */
+  cwd: string;
+  /** Epoch milliseconds. */
+  launchTime: number;
+  turns: Turn[];
+  recording: Recording;
+  capturedRun: Period | undefined;
+}
+
+/** A program may save its state just after its last turn was written. */
+const SAVING_MS = 1000;
+const REDACTED = '[redacted]';
+
+/** The run that sent one turn of a log. `source` is the folder with its code. */
+export async function programOf(all: Turn[], turn: Turn, source: string, options: TrialOptions): Promise<Program> {
+  const { launch, source: log } = turn.call.exchange;
+  const turns = all.filter(({ call }) => call.exchange.launch?.time === launch?.time);
+  if (!turns.some(({ call }) => !call.failed && call.reply().length > 0)) {
+    throw new CannotTry('The log holds no replies to replay. Capture the agent with cacheblame run.');
+  }
+  const recording = launch ? await readRecording(log.file, launch.time) : EMPTY_RECORDING;
+  const isDrivenOtherwise = options.driver !== undefined || options.interactive !== undefined;
+  if (recording.isCut && !isDrivenOtherwise) {
+    throw new CannotTry(
+      'The capture lacks part of the program’s input. Use --driver or --interactive.',
+      'cannot-drive',
+    );
+  }
+  return {
+    command: commandOf(launch, options),
+    ...foldersOf(launch, realpathSync(source)),
+    launchTime: launch?.time ?? turns[0]?.call.exchange.time ?? Date.now(),
+    turns,
+    recording: isDrivenOtherwise ? { ...EMPTY_RECORDING, services: recording.services } : recording,
+    capturedRun: launch && { start: launch.time, end: endOf(turns, all, log.file) + SAVING_MS },
+  };
+}
+
+function commandOf(launch: Launch | undefined, options: TrialOptions): Command {
+  const given = options.driver ?? options.command;
+  if (given !== undefined) return shellCommand(given);
+  if (!launch)
+    throw new CannotTry(
+      `The log does not say how its program was started. Give a command that plays the conversation with --driver.`,
+      'no-command',
+    );
+  if (launch.command.some((word) => word.includes(REDACTED))) {
+    throw new CannotTry(
+      `The captured command held a secret, which was not kept. Give it again with --command.`,
+      'no-command',
+    );
+  }
+  return launch.command;
+}
+
+function foldersOf(launch: Launch | undefined, source: string): Pick<Program, 'folder' | 'capturedFolder' | 'cwd'> {
+  const started = launch?.cwd ?? source;
+  if (isInside(started, source)) return { folder: source, capturedFolder: source, cwd: relative(source, started) };
+  if (!isInside(source, started)) return { folder: source, capturedFolder: started, cwd: '' };
+  // A command that was typed in the home folder needs the project, and not all that lies beside it.
+  const folder = isInside(homedir(), started) ? source : resolve(started);
+  return { folder, capturedFolder: folder, cwd: relative(folder, started) };
+}
+
+function endOf(turns: Turn[], all: Turn[], log: string): number {
+  const last = turns.at(-1);
+  if (last === all.at(-1)) return statSync(log).mtimeMs;
+  const { time = 0, durationMs = 0 } = last?.call.exchange ?? {};
+  return time + durationMs;
+}

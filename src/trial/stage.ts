@@ -1,0 +1,51 @@
+// The provider and the recorder of one run.
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { startCapture } from '../capture/capture';
+import { findEnvFiles, readEnvFile } from '../capture/env-files';
+import { hookVariables } from '../capture/hooks/environment';
+import { offlineVariables } from '../capture/offline/environment';
+import { startOfflineProvider, type AnsweredCall } from '../capture/offline/provider';
+import type { Replay } from '../capture/offline/replay';
+import type { Environment } from '../capture/variables';
+import type { Exchange, Launch, Skipped } from '../core/model/exchange';
+import { readExchanges } from '../logs/export';
+
+export interface StageOptions {
+  launch: Launch;
+  env: Environment;
+  /** A private folder, which the caller removes. */
+  folder: string;
+  replay?: Replay;
+  clockFile?: string;
+  onCall?: (call: AnsweredCall) => void;
+}
+
+export interface Stage {
+  /** With the hooks, which keep a program offline, and dummy keys. */
+  env: Environment;
+  /** Gives what the program sent. */
+  stop(): Promise<{ exchanges: Exchange[]; skipped: Skipped[] }>;
+}
+
+export async function startStage({ launch, env, folder, replay, clockFile, onCall }: StageOptions): Promise<Stage> {
+  const file = join(folder, 'run.jsonl');
+  const script = bundled('capture-thread.js');
+  const capture = await startCapture({ script, file, env, launch, clockFile, onNotice: () => undefined });
+  const provider = await startOfflineProvider(replay, onCall);
+  const envFiles = await Promise.all((await findEnvFiles(launch.cwd)).map(readEnvFile));
+  const names = [env, ...envFiles].flatMap((values) => Object.keys(values).filter((name) => values[name]));
+  const offline = await offlineVariables(capture, provider, env, names);
+  return {
+    env: { ...env, ...hookVariables(bundled('hooks'), capture.channel, env), ...offline },
+    async stop() {
+      const { recorded, uncaptured } = await capture.stop();
+      provider.stop();
+      return recorded + uncaptured > 0 ? readExchanges([file]) : { exchanges: [], skipped: [] };
+    },
+  };
+}
+
+function bundled(name: string): string {
+  return fileURLToPath(new URL(name, import.meta.url));
+}
