@@ -16,24 +16,20 @@ export interface Helper {
   python?: string;
 }
 
-const helpersIn = new WeakMap<Plan, Set<string>>();
-
 /** Puts the function above the top-level statement that holds `user`, once for each file, and returns its name there. */
 export function addHelper(plan: Plan, user: Node, helper: Helper): string {
   const { file } = user;
   const writer = writerOf(file);
   const name = writer.name(helper.name);
-  const added = helpersIn.get(plan) ?? new Set();
-  const key = `${name} ${file.path}`;
-  if (added.has(key)) return name;
+  const code = codeFor(file, helper);
+  if (plan.adds(file, code)) return name;
   if (lookup(name, user)) refuse(`${file.relativePath} has a \`${name}\` already.`);
-  helpersIn.set(plan, added.add(key));
 
   const statement = file.root.children.find((child) => child.contains(user)) ?? user;
   const start = startWithComments(statement);
   const lineBreaks = /\s*$/.exec(file.text.slice(0, start))?.[0].replace(/[^\n]/g, '') ?? '';
   const gapAbove = start === 0 ? '' : writer.gap.slice(lineBreaks.length);
-  plan.add(insertion(file, start, gapAbove + codeFor(file, helper) + writer.gap));
+  plan.add(insertion(file, start, gapAbove + code + writer.gap));
   return name;
 }
 

@@ -4,7 +4,7 @@ import type { Edit } from '../site';
 import { applied, insertion, type Change } from '../syntax/change';
 import { endOfLine, indentOf, isBlock, lineEndOf, startsLine, startWithComments, statementOf } from '../syntax/layout';
 import type { Node, SourceFile } from '../syntax/tree';
-import { refuse } from './refusal';
+import { attempt, Refusal, refuse } from './refusal';
 
 /** The edits of one fix. */
 export class Plan {
@@ -13,6 +13,17 @@ export class Plan {
 
   add(...changes: Change[]): void {
     this.changes.push(...changes);
+  }
+
+  /** Makes the changes of `write`, or none of them if it refuses. */
+  tentatively(write: () => void): void {
+    const count = this.changes.length;
+    if (attempt(write) instanceof Refusal) this.changes.length = count;
+  }
+
+  /** Whether a change so far adds this text to a file. */
+  adds(file: SourceFile, text: string): boolean {
+    return this.changes.some((change) => change.file === file && change.text.includes(text));
   }
 
   /** A new file, with the line ends of one that exists. */

@@ -9,6 +9,7 @@ import { addMarker, markBeforeTail } from './marker/marker';
 import type { Problem } from './problems';
 import { moveToReminder } from './reminder/fix';
 import { sortOnCopy } from './sort/sort';
+import { stepWindow } from './window/window';
 
 /** The remedies at the likeliest place of a problem. */
 export function remediesFor(
@@ -39,6 +40,8 @@ export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, 
       return addMarker(node, evidence);
     case 'reminder-dropped':
       return markBeforeTail(node, evidence);
+    case 'history-trimmed':
+      return stepWindow(node, evidence);
     case 'expired':
       return longerLifetime(node, evidence);
     default:

@@ -5,7 +5,6 @@
 import type { Evidence } from '../../../core/model/evidence';
 import { removeItem } from '../../edit/options';
 import type { Plan } from '../../edit/plan';
-import { attempt } from '../../edit/refusal';
 import { isText, sourcesOf } from '../../flow/values';
 import { markersNear } from '../../prompt/markers';
 import type { Remedies } from '../../site';
@@ -74,7 +73,7 @@ function markTarget(plan: Plan, target: Target, markConversation: (plan: Plan, t
   if (misplaced?.parent?.kind === 'pair') removeItem(plan, misplaced.parent);
   if (repeated === 'system') return markSystem(plan, target);
   markConversation(plan, target);
-  if (canMarkSystemToo(target)) attempt(() => markSystem(plan, target));
+  if (canMarkSystemToo(target)) plan.tentatively(() => markSystem(plan, target));
 }
 
 /** With a marker of its own, the system prompt is still read when the history is trimmed or a new conversation starts. */

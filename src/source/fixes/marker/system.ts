@@ -23,7 +23,6 @@ import { markerNear, type Target } from './target';
 /** Stands for the prompt's own code while the code around it is written. */
 const PROMPT = '\0';
 
-/** Refuses before it changes the plan, so that a caller can go on without this marker. */
 export function markSystem(plan: Plan, target: Target): void {
   const { request, dialect } = target;
   if (dialect === 'litellm') return addInjectionPoints(plan, request, ['system']);

@@ -1,0 +1,87 @@
+// Steps a window that drops its oldest messages one by one: `while len(history) > n: history.pop(0)`.
+import { refuse } from '../../edit/refusal';
+import { replacement } from '../../syntax/change';
+import { writerOf } from '../../syntax/languages';
+import { isBlock, statementOf } from '../../syntax/layout';
+import { callOf, unwrap } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
+import {
+  comment,
+  freeName,
+  lengthOf,
+  measuredBy,
+  sizeOf,
+  steppedCount,
+  WHY_IN_STEPS,
+  withoutFirst,
+  type Stepping,
+} from './size';
+
+export interface Removal {
+  list: Node;
+  /** The index at which items are taken out. */
+  pinned: number;
+  /** The `if` or `while` that holds the list to its limit. */
+  guard: Node;
+  /** `measure > limit`, where the measure is the list's length or, say, its tokens. */
+  comparison: Node;
+  measure: Node;
+  limit: Node;
+}
+
+const DROPS_FIRST = /^(?:\.(?:shift|popleft)\(\)|\.pop\((\d)\)|\.splice\((\d), \d\)|\[(\d)\]|\[(\d?):\d\])$/;
+const KEEPS_REST = /^(?:\[\d:\]|\.slice\(\d\))$/;
+
+export function removalAt(node: Node): Removal | undefined {
+  const dropped = node.type === 'delete_statement' ? node.children[0] : node;
+  const list = dropped?.kind === 'call' ? callOf(dropped)?.receiver : dropped?.kind === 'index' && dropped.children[0];
+  if (!dropped || !list) return undefined;
+  const access = dropped.text.slice(list.text.length);
+  const match = dropped.kind === 'call' || dropped !== node ? DROPS_FIRST.exec(access) : null;
+  const isWrittenBack = KEEPS_REST.test(access) && node.closest('assignment')?.children[0]?.text === list.text;
+  if (!match && !isWrittenBack) return undefined;
+  const pinned = Number(match?.slice(1).find(Boolean) ?? 0);
+
+  for (let guard = guardOf(node); guard; guard = guardOf(guard)) {
+    const limited = guard.child('condition')?.all('binary').map(limitIn).find(Boolean);
+    if (limited) return { list, pinned, guard, ...limited };
+  }
+  return undefined;
+}
+
+export function stepRemoval(stepping: Stepping, node: Node, removal: Removal): void {
+  const { plan, turnFinder } = stepping;
+  const { list, pinned, guard, comparison, limit } = removal;
+  const size = sizeOf(limit, stepping);
+  const length = lengthOf(list.text, list);
+  const count = turnFinder
+    ? `${length} - ${turnFinder(guard)}(${withoutFirst(list.text, pinned, list)}, ${size.code})`
+    : steppedCount(size, list.text, list);
+  const name = freeName(stepping, guard, ['keep', 'keepCount']);
+  plan.addBefore(guard, `${comment(guard, WHY_IN_STEPS)}\n${writerOf(guard.file).declaration(name, count)}`);
+  plan.add(replacement(comparison, `${length} > ${name}`));
+  if (guard.type !== 'if_statement') return;
+
+  // The loop has to get shorter on every round.
+  const body = guard.child('consequence');
+  const isDirect = body && (isBlock(body) ? statementOf(node).parent === body : body.type === 'expression_statement');
+  if (!isDirect || guard.child('alternative')) refuse('This `if` cannot become a loop.');
+  plan.add(replacement({ file: guard.file, start: guard.start, end: guard.start + 'if'.length }, 'while'));
+}
+
+export function countsMessages({ list, measure }: Removal): boolean {
+  return measuredBy(measure) === list.text;
+}
+
+function guardOf(node: Node): Node | undefined {
+  const around = node.closest(({ type, kind }) => /^(if|while)_statement$/.test(type) || kind === 'function');
+  return around?.kind === 'function' ? undefined : around;
+}
+
+function limitIn(comparison: Node): Pick<Removal, 'comparison' | 'measure' | 'limit'> | undefined {
+  const [left, right] = comparison.children.map(unwrap);
+  if (!left || !right || !/^[<>]=?$/.test(comparison.operator ?? '')) return undefined;
+  const [measure, limit] = comparison.operator?.startsWith('>') ? [left, right] : [right, left];
+  // `len(history) > 1` only keeps the loop from emptying the list.
+  return /^[0-2]$/.test(limit.text) ? undefined : { comparison, measure, limit };
+}
