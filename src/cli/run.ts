@@ -1,8 +1,10 @@
+import { fstatSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Notice, Tally } from '../capture/capture';
 import { adviceFor } from '../capture/clients';
+import { fileIdentity, STDIN_VARIABLE } from '../capture/hooks/trial-protocol';
 import type { Replay } from '../capture/offline/replay';
 import type { Consent, UpstreamSources } from '../capture/upstreams';
 import { VENDOR_URLS, withoutCapture, type Environment, type Upstreams } from '../capture/variables';
@@ -84,6 +86,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   // Our NODE_OPTIONS and PYTHONPATH would hide those of an env file.
   const fromFiles = Object.assign({}, ...(await Promise.all(envFiles.map(readEnvFile)))) as Environment;
   const variables = hookVariables(bundled('hooks'), capture.channel, { ...fromFiles, ...env });
+  variables[STDIN_VARIABLE] = fileIdentity(fstatSync(0, { bigint: true }));
   if (upstreams) Object.assign(variables, await capture.proxy(upstreams));
   const provider = options.offline
     ? await (await import('../capture/offline/provider')).startOfflineProvider(replay)

@@ -3,10 +3,10 @@ import { rm } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { BodyCopy } from '../record/body-copy';
-import type { Call } from '../record/messages';
+import type { Call, Observation } from '../record/messages';
 import type { Sinks } from '../record/queue';
 import { PacketReader, type Piece } from './packets';
-import { PACKET, type Head, type Status } from './protocol';
+import { MOST_REQUEST_BYTES, PACKET, type Head, type Status } from './protocol';
 
 /** A process that has just exited may have left connections that are not yet accepted, or not yet read. */
 const ACCEPT_MS = 5;
@@ -17,7 +17,7 @@ export interface HookServer {
   stop(keepsOpenCalls: boolean): Promise<void>;
 }
 
-/** Receives the hooks' copies, one call on each connection. */
+/** Receives the hooks' copies, one call or one input on each connection. */
 export async function startHookServer(path: string, sinks: Sinks): Promise<HookServer> {
   const open = new Map<Socket, Promise<unknown>>();
   let isKept = true;
@@ -53,6 +53,7 @@ export async function startHookServer(path: string, sinks: Sinks): Promise<HookS
 
 class HookedCall {
   private head: Head | undefined;
+  private event: Observation['event'] | undefined;
   private status: Status | undefined;
   private firstByteMs: number | undefined;
   private durationMs: number | undefined;
@@ -87,6 +88,7 @@ class HookedCall {
   finish(): void {
     if (this.isFinished) return;
     this.isFinished = true;
+    if (this.event) return this.finishInput(this.event);
     const { head, status, firstByteMs, durationMs } = this;
     const uncaptured = head?.headers.upgrade ? 'a WebSocket or other upgrade' : this.sent.dropped;
     const request = this.sent.take(head?.headers['content-encoding']);
@@ -104,11 +106,30 @@ class HookedCall {
     this.sinks.queue.add({ ...call, request, response, isAbandoned, durationMs: durationMs ?? Date.now() - time });
   }
 
+  private finishInput(event: Observation['event']): void {
+    if (event.type === 'connect' && event.port === this.sinks.senders.proxyPort) return;
+    if (event.type !== 'request') return this.sinks.queue.add({ event });
+    const { status, durationMs } = this;
+    const wasDropped = this.sent.dropped !== undefined;
+    const body = this.sent.take(event.headers['content-encoding']);
+    const request = wasDropped || body.bytes.length > MOST_REQUEST_BYTES ? undefined : body;
+    const response = this.received.take(status?.encoding);
+    this.sinks.queue.add({
+      event,
+      request,
+      response,
+      status: status?.status,
+      replyHeaders: status?.headers,
+      durationMs,
+    });
+  }
+
   private takeJson(type: number, value: unknown): void {
+    if (type === PACKET.input) this.event = value as Observation['event'];
     if (type === PACKET.status) this.status = value as Status;
     if (type !== PACKET.head) return;
-    const { time, url, frames, cwd, launch } = (this.head = value as Head);
+    const { time, url, frames, cwd, launch, isTerminal } = (this.head = value as Head);
     if (this.sinks.senders.isProxied(url))
-      this.proxied = this.sinks.senders.add({ time, callers: { frames, cwd, launch } });
+      this.proxied = this.sinks.senders.add({ time, callers: { frames, cwd, launch, isTerminal } });
   }
 }

@@ -1,6 +1,7 @@
 // What a server's reply hands to its client. The recorder and a trial must name these values in the same way.
 import type { Json } from '../../core/base/json';
-import { looksRandom } from '../../logs/credentials/values';
+
+const LONGEST_WORD = 15;
 
 export interface Reply {
   headers: [name: string, value: string][];
@@ -10,8 +11,17 @@ export interface Reply {
 /** A name that a programmer chose. A key of an object may also be data, such as a token. */
 export function isFieldName(name: string): boolean {
   const hasShape = /^[A-Za-z_$][\w$.:[\]-]{0,60}$/.test(name) && name.replace(/\D/g, '').length <= 2;
-  const words = name.replace(/([a-z])([A-Z])/g, '$1-$2').replace(/[$[\]]/g, '-');
-  return hasShape && !looksRandom(words.toLowerCase()) && !/[A-Z][a-z]?[A-Z][a-z]?[A-Z][a-z]?[A-Z][a-z]/.test(name);
+  const words = snakeCase(name).split(/[^a-z\d]+/);
+  return hasShape && words.every((word) => word.length <= LONGEST_WORD) && words.filter(isScrap).length <= 2;
+}
+
+/** Random letters of both cases fall into pieces that are too short to be words. */
+function isScrap(word: string): boolean {
+  return word.length === 1 || word.length === 2 || /\d[a-z]/.test(word);
+}
+
+export function snakeCase(name: string): string {
+  return name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase();
 }
 
 export function parseJson(text: string): Json | undefined {

@@ -1,5 +1,5 @@
 import type { Launch } from '../../core/model/exchange';
-import type { Head } from '../hooks/protocol';
+import type { Head, InputEvent, Stamp, Status } from '../hooks/protocol';
 import type { Route } from '../proxy/routes';
 import type { Environment } from '../variables';
 
@@ -50,7 +50,7 @@ export interface Body {
   encoding?: string;
 }
 
-export type Callers = Pick<Head, 'frames' | 'cwd' | 'launch'>;
+export type Callers = Pick<Head, 'frames' | 'cwd' | 'launch' | 'isTerminal'>;
 
 /** A call as it crossed the wire, credentials and all. */
 export interface Call {
@@ -69,10 +69,24 @@ export interface Call {
   uncaptured?: string;
 }
 
+/** Something that drove the program, passwords and all. Only a request that it served has more than the event. */
+export interface Observation {
+  event: InputEvent & Stamp;
+  request?: Body;
+  response?: Body;
+  status?: number;
+  replyHeaders?: Status['headers'];
+  durationMs?: number;
+}
+
+/** `flush` has the recorder write the input that it still holds back. */
+export type ToRecorder = Call | Observation | { flush: true };
+
 /** `uncaptured` is listed in the capture in place of its turn. `unwritten` could not be put there at all. */
 export type Outcome = 'recorded' | 'uncaptured' | 'unwritten' | 'ignored';
 
 export interface FromRecorder {
-  outcome: Outcome;
+  /** Only for a call. */
+  outcome?: Outcome;
   error?: string;
 }

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Senders } from '../hooks/senders';
-import type { Call, FromIntake, FromRecorder, IntakeOptions, Notice, RecorderOptions } from './messages';
+import type { FromIntake, FromRecorder, IntakeOptions, Notice, RecorderOptions, ToRecorder } from './messages';
 
 /** The most that copies of traffic may take up. Past it, calls go on but are not recorded. */
 const MAX_HELD_BYTES = 256 * 1024 * 1024;
@@ -20,9 +20,9 @@ export interface Sinks {
 /** Feeds the recorder's thread one call at a time, so that a call which crashes it is the only one lost. */
 export class RecorderQueue {
   private worker: Worker | undefined;
-  private readonly waiting: Call[] = [];
+  private readonly waiting: ToRecorder[] = [];
   /** The call that the recorder is working on. */
-  private busy: { call: Call; size: number } | undefined;
+  private busy: { call: ToRecorder; size: number } | undefined;
   private held = 0;
   private onIdle: (() => void) | undefined;
 
@@ -43,7 +43,7 @@ export class RecorderQueue {
     this.held -= bytes;
   }
 
-  add(call: Call): void {
+  add(call: ToRecorder): void {
     for (const buffer of buffers(call)) this.held += buffer.byteLength;
     this.waiting.push(call);
     this.next();
@@ -53,7 +53,7 @@ export class RecorderQueue {
   drain(): Promise<void> {
     return new Promise((resolve) => {
       this.onIdle = resolve;
-      this.next();
+      this.add({ flush: true });
     });
   }
 
@@ -79,7 +79,7 @@ export class RecorderQueue {
       resourceLimits: { maxOldGenerationSizeMb: RECORDER_HEAP_MB },
     });
     worker.on('message', ({ outcome, error }: FromRecorder) => {
-      this.report({ type: 'outcome', outcome });
+      if (outcome) this.report({ type: 'outcome', outcome });
       if (error) {
         const message = `Requests still go through, but the capture cannot be written: ${error}`;
         this.report({ type: 'notice', notice: { kind: 'not-recorded', message } });
@@ -93,7 +93,7 @@ export class RecorderQueue {
     worker.on('exit', () => {
       this.worker = undefined;
       const call = this.busy?.call;
-      if (call?.request)
+      if (call && 'url' in call && call.request)
         this.waiting.unshift({ ...call, request: undefined, response: undefined, uncaptured: CRASHED });
       this.done();
     });
@@ -101,6 +101,7 @@ export class RecorderQueue {
   }
 }
 
-function buffers({ request, response }: Call): ArrayBuffer[] {
-  return [request, response].flatMap((body) => body?.bytes.buffer ?? []);
+function buffers(call: ToRecorder): ArrayBuffer[] {
+  if ('flush' in call) return [];
+  return [call.request, call.response].flatMap((body) => body?.bytes.buffer ?? []);
 }

@@ -3,18 +3,20 @@ import type { Launch } from '../../core/model/exchange';
 import { redactCommand } from '../../logs/credentials/command';
 import { keysOf } from '../../logs/credentials/headers';
 import { CallSites } from '../hooks/call-sites';
+import { Launches } from '../input/launches';
 import { CaptureWriter } from '../../logs/store/writer';
-import type { Call, FromRecorder, RecorderOptions } from './messages';
+import type { Call, FromRecorder, Observation, RecorderOptions, ToRecorder } from './messages';
 import { readCall } from './read-call';
 
-/** Writes each call that the intake hands over, and answers each with one message. */
+/** Writes each call and input that the intake hands over, and answers each with one message. */
 export function runRecorder({ file, launch, dist }: RecorderOptions, intake: MessagePort): void {
   const writer = new CaptureWriter(file);
   const sites = new CallSites(dist);
-  const answer = (message: FromRecorder): void => intake.postMessage(message);
-  intake.on('message', (call: Call) => {
+  const launches = new Launches(writer);
+
+  function recordCall(call: Call): FromRecorder {
     const record = readCall(call);
-    if (!record) return answer({ outcome: 'ignored' });
+    if (!record) return { outcome: 'ignored' };
     try {
       const { callers } = call;
       const redacted = (one: Launch): Launch => ({
@@ -30,9 +32,23 @@ export function runRecorder({ file, launch, dist }: RecorderOptions, intake: Mes
         launch: started && redacted(started),
       };
       writer.write('request' in record ? { ...record, ...origin } : record);
-      answer({ outcome: 'request' in record ? 'recorded' : 'uncaptured' });
+      if (!('request' in record)) return { outcome: 'uncaptured' };
+      if (started) launches.update(started, (input) => input.addCall(record, callers?.isTerminal ?? false));
+      return { outcome: 'recorded' };
     } catch (error) {
-      answer({ outcome: 'unwritten', error: (error as Error).message });
+      return { outcome: 'unwritten', error: (error as Error).message };
     }
+  }
+
+  function recordInput(observation: Observation): void {
+    const started = launch ?? observation.event.launch;
+    if (started) launches.update(started, (input) => input.observe(observation));
+  }
+
+  intake.on('message', (message: ToRecorder) => {
+    if ('url' in message) return intake.postMessage(recordCall(message));
+    if ('event' in message) recordInput(message);
+    else launches.flush();
+    intake.postMessage({});
   });
 }

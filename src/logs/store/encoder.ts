@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isObject, type Json, type JsonObject } from '../../core/base/json';
-import { HEADER, REFERENCE, type Run, type StoredExchange, type Uncaptured } from './format';
+import { HEADER, REFERENCE, type InputLines, type Run, type StoredExchange, type Uncaptured } from './format';
 
 /** Text of this length is a part of its own, so a block that gains or loses its cache marker is not stored again. */
 const LONG_TEXT = 200;
@@ -35,6 +35,11 @@ export class CaptureEncoder {
 
   encodeUncaptured(uncaptured: Uncaptured): string {
     this.lines.push(JSON.stringify({ uncaptured }));
+    return this.take();
+  }
+
+  encodeInput({ lines }: InputLines): string {
+    for (const line of lines) this.lines.push(JSON.stringify(line));
     return this.take();
   }
 

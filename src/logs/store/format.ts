@@ -29,6 +29,11 @@ export interface Uncaptured {
   reason: string;
 }
 
+/** Lines that say what drove a program. src/capture/input makes and reads them. */
+export interface InputLines {
+  lines: { id: string }[];
+}
+
 /** True for the first line of a capture of any version. */
 export function isCaptureHeader(record: unknown): boolean {
   return isObject(record) && (record.cacheblame === 'capture' || record.cacheblame === 'partial');

@@ -1,7 +1,9 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, writeSync } from 'node:fs';
 import { CaptureEncoder } from './encoder';
 import { OWNER_ONLY } from './files';
-import { HEADER, PARTIAL_HEADER, type StoredExchange, type Uncaptured } from './format';
+import { HEADER, PARTIAL_HEADER, type InputLines, type StoredExchange, type Uncaptured } from './format';
+
+type Written = StoredExchange | Uncaptured | InputLines;
 
 /** Appends to a capture. The file is open only during a write, so it can be moved or deleted at any time. */
 export class CaptureWriter {
@@ -14,7 +16,7 @@ export class CaptureWriter {
   constructor(private readonly file: string) {}
 
   /** If it throws, the capture says from then on that it lacks turns. */
-  write(record: StoredExchange | Uncaptured): void {
+  write(record: Written): void {
     try {
       this.append(record);
     } catch (error) {
@@ -25,7 +27,7 @@ export class CaptureWriter {
     }
   }
 
-  private append(record: StoredExchange | Uncaptured): void {
+  private append(record: Written): void {
     const { last } = this;
     this.last = undefined;
     const descriptor = openSync(this.file, 'a+', OWNER_ONLY);
@@ -33,13 +35,18 @@ export class CaptureWriter {
       const { ino, size } = fstatSync(descriptor);
       // After a failed write, or in a file that was replaced, the parts that the encoder remembers are not there.
       if (!last || ino !== last.ino || size < last.size) this.encoder = new CaptureEncoder();
-      const lines = 'request' in record ? this.encoder.encode(record) : this.encoder.encodeUncaptured(record);
+      const lines = this.encode(record);
       const bytes = Buffer.from(endsInsideLine(descriptor, size) ? `\n${lines}` : lines);
       appendFileSync(descriptor, bytes);
       this.last = { ino, size: size + bytes.length };
     } finally {
       closeSync(descriptor);
     }
+  }
+
+  private encode(record: Written): string {
+    if ('request' in record) return this.encoder.encode(record);
+    return 'lines' in record ? this.encoder.encodeInput(record) : this.encoder.encodeUncaptured(record);
   }
 }
 

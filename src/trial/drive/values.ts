@@ -1,4 +1,5 @@
 import type { Part, Template } from '../../capture/input/recording';
+import { escaped } from '../../capture/input/request-fields';
 import type { Environment } from '../../capture/variables';
 
 /** Says why the program could not be driven to the end of the recording. */
@@ -12,13 +13,9 @@ export interface Sources {
 }
 
 export function fill(template: Template, sources: Sources): string {
-  return template.map((part) => (typeof part === 'string' ? part : escaped(part, sources))).join('');
-}
-
-function escaped(part: Exclude<Part, string>, sources: Sources): string {
-  const value = valueOf(part, sources);
-  if (part.escape === 'json') return JSON.stringify(value).slice(1, -1);
-  return part.escape === 'url' ? encodeURIComponent(value) : value;
+  return template
+    .map((part) => (typeof part === 'string' ? part : escaped(valueOf(part, sources), part.escape)))
+    .join('');
 }
 
 function valueOf(part: Exclude<Part, string>, { variables, replies }: Sources): string {

@@ -17,10 +17,10 @@ test("keeps the user's PYTHONPATH and sitecustomize, and leaves sys.path as it w
   expect(stderr).toContain('The hook has loaded in Python');
 });
 
-test('a program that imports no client loads no more of the hook than its watch on imports', async () => {
+test('a program that imports no client loads no more of the hook than its watch on imports and standard input', async () => {
   const code =
     'import sys; print(sorted(name for name in sys.modules if name.startswith(("_cacheblame", "json", "socket"))))';
-  expect((await capture(['python3', '-c', code], { env })).stdout).toBe("['_cacheblame', '_cacheblame.imports']\n");
+  expect((await capture(['python3', '-c', code], { env })).stdout).toBe("['_cacheblame', '_cacheblame.imports', '_cacheblame.tap_stdin']\n");
 });
 
 test('says what to do when Python ignores the hook', async () => {

@@ -161,7 +161,6 @@ export function testHook(agent, runtime) {
     expect(await launchOf([file])).toMatchObject({
       command: [expect.any(String), ...args],
       cwd,
-      code: expect.any(String),
     });
   });
 

@@ -52,7 +52,10 @@ export class Delivery {
   private retryAt = 0;
 
   /** `onExit` may add the last packet of a call that is still open when the process exits. */
-  constructor(private readonly onExit: () => void) {
+  constructor(
+    private readonly onExit: () => void,
+    private readonly marksLoss: boolean,
+  ) {
     deliveries.add(this);
     if (!isExitWatched) process.on('exit', () => guarded(() => Delivery.finishAll()));
     isExitWatched = true;
@@ -62,7 +65,7 @@ export class Delivery {
     if (!deliveries.has(this)) return;
     if (held + packet.length > MAX_HELD_BYTES) return this.giveUp();
     held += packet.length;
-    this.packets.push(packet);
+    if (packet.length > 0) this.packets.push(packet);
     if (isLast) this.endedAt = now();
     this.flush();
   }
@@ -120,7 +123,8 @@ export class Delivery {
 
   private giveUp(): void {
     this.close();
-    if (isCapturing()) guarded(() => writeFileSync(`${folder}/${LOST}${process.pid}-${process.hrtime.bigint()}`, ''));
+    if (this.marksLoss && isCapturing())
+      guarded(() => writeFileSync(`${folder}/${LOST}${process.pid}-${process.hrtime.bigint()}`, ''));
   }
 
   private close(): void {

@@ -1,37 +1,18 @@
 // The clients of node:http, node:https and node:http2.
-import { EventEmitter } from 'node:events';
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import type { ClientHttp2Session, ClientHttp2Stream, IncomingHttpHeaders } from 'node:http2';
 import type { Frame } from '../protocol';
 import { callers } from './callers';
 import { Copy, headerLines, isWanted } from './copy';
+import { onFirstEmitter } from './emitters';
 import { guarded, observe, wrap } from './guarded';
 
 const senders = new WeakMap<ClientRequest, Frame[]>();
 const copies = new WeakMap<ClientRequest, Copy | null>();
 
-/**
- * Loading these modules would cost every program more than its whole budget, and nothing tells of an `import` of them.
- * But their clients are event emitters, so the first one to be made leads to its class.
- */
 export function tapHttp(): void {
-  const untapped = new Map([
-    ['ClientRequest', tapRequests],
-    ['ClientHttp2Session', tapSessions],
-  ]);
-  observe<object>(EventEmitter, 'init', (emitter) => {
-    // A subclass, such as an instrumentation's, has another name.
-    for (let type = prototypeOf(emitter); type && untapped.size > 0; type = prototypeOf(type)) {
-      const { name } = type.constructor;
-      if (!Object.hasOwn(type, name === 'ClientRequest' ? 'onSocket' : 'request')) continue;
-      untapped.get(name)?.(type);
-      untapped.delete(name);
-    }
-  });
-}
-
-function prototypeOf(object: object): object | null {
-  return Object.getPrototypeOf(object) as object | null;
+  onFirstEmitter('ClientRequest', 'onSocket', tapRequests);
+  onFirstEmitter('ClientHttp2Session', 'request', tapSessions);
 }
 
 /** Takes the class's prototype or, in Bun, where each request has methods of its own, one request. */

@@ -8,6 +8,7 @@ import { announce, isCapturing } from './channel';
 import { guarded } from './guarded';
 import { fillHomeOnRequest } from './home';
 import { tapHttp } from './http';
+import { tapInput } from './input/start';
 import { divertRequests } from './offline';
 import { guardSockets } from './offline-guard';
 import { trial } from './trial/settings';
@@ -26,6 +27,6 @@ if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
   const [provider, proxy = 0] = process.env[OFFLINE_VARIABLE]?.split(',').map(Number) ?? [];
   if (provider) for (const step of [guardSockets, divertRequests]) guarded(() => step({ provider, proxy }));
   guarded(fillHomeOnRequest);
-  guarded(() => trial && joinTrial(trial));
+  guarded(() => (trial ? joinTrial(trial) : tapInput()));
   guarded(() => announce(bun ? `Bun ${bun}` : `Node ${node}`));
 }

@@ -42,7 +42,7 @@ function isOurs({ provider, proxy }: OfflinePorts, port: number): boolean {
   return port === provider || port === proxy;
 }
 
-function targetOf(args: unknown[]): { host?: string; port?: unknown; path?: string } {
+export function targetOf(args: unknown[]): { host?: string; port?: unknown; path?: string } {
   // net.connect passes its arguments on as one array.
   const [first, second] = args.flat();
   if (typeof first === 'object' && first) return first;

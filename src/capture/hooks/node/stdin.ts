@@ -1,4 +1,5 @@
 import type * as Fs from 'node:fs';
+import type * as Tty from 'node:tty';
 import type * as Threads from 'node:worker_threads';
 import { fileIdentity, STDIN_VARIABLE } from '../trial-protocol';
 import { load } from './guarded';
@@ -9,4 +10,8 @@ export function hasCommandsStdin(): boolean | undefined {
   const identity = process.env[STDIN_VARIABLE];
   if (!identity) return undefined;
   return fileIdentity((load('node:fs') as typeof Fs).fstatSync(0, { bigint: true })) === identity;
+}
+
+export function isTerminal(): boolean {
+  return (load('node:tty') as typeof Tty).isatty(0);
 }

@@ -1,4 +1,4 @@
-"""Cacheblame's hook. Until a program imports an HTTP client, it only watches the imports."""
+"""Cacheblame's hook. Until a program imports an HTTP library, it only watches the imports and standard input."""
 
 import os
 import sys
@@ -33,3 +33,10 @@ def install() -> None:
         from . import trial
 
         trial.install()
+    else:
+        from . import tap_stdin
+
+        after_import("socket", "tap_sockets")
+        after_import("http.server", "tap_http_server")
+        after_import("uvicorn.config", "tap_uvicorn")
+        tap_stdin.install()

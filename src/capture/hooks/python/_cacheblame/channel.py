@@ -79,8 +79,9 @@ class _Connection:
 class Delivery:
     """One call's packets. They are kept until all are written, so that it can start again with a new recorder."""
 
-    def __init__(self, on_exit: Callable[[], object]) -> None:
+    def __init__(self, on_exit: Callable[[], object], marks_loss: bool) -> None:
         self.on_exit = on_exit
+        self._marks_loss = marks_loss
         self.connection: _Connection | None = None
         self.retry_at = 0.0
         self._packets: list[bytes] = []
@@ -103,7 +104,8 @@ class Delivery:
                 self.give_up()
                 return
             _courier.held += len(packet)
-            self._packets.append(packet)
+            if packet:
+                self._packets.append(packet)
             if is_last:
                 self._ended_at = monotonic()
             self.flush()
@@ -133,7 +135,7 @@ class Delivery:
 
     def give_up(self) -> None:
         self._close()
-        if is_capturing():
+        if self._marks_loss and is_capturing():
             name = os.path.join(_folder, f"lost-{os.urandom(8).hex()}")
             os.close(os.open(name, os.O_CREAT | os.O_WRONLY, 0o600))
 

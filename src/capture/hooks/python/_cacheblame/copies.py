@@ -1,4 +1,4 @@
-"""The copy of one call, which goes to the recorder as the call proceeds."""
+"""The copy of a call or an input, which goes to the recorder as the call proceeds."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-HEAD, SENT, STATUS, RECEIVED, END = range(1, 6)
+HEAD, SENT, STATUS, RECEIVED, END, INPUT = range(1, 7)
 
 
 @guarded
@@ -24,28 +24,28 @@ def start_copy(method: str, url: object, headers: Iterable[tuple[str, str]]) -> 
     return Copy(str(url), headers) if method == "POST" and is_turn_path(str(url)) and is_capturing() else None
 
 
-class Copy:
-    def __init__(self, url: str, headers: Iterable[tuple[str, str]]) -> None:
+def now() -> int:
+    return round(time() * 1000)
+
+
+class Packets:
+    """One call or one input."""
+
+    def __init__(self, kind: int, head: object) -> None:
         self._start = monotonic()
         self._has_ended = False
-        head = {
-            "time": round(time() * 1000),
-            "url": url,
-            "headers": {name.lower(): value for name, value in headers},
-            "frames": [{"file": os.path.abspath(file), "line": line} for file, line in find_callers() or []],
-            "cwd": os.getcwd(),
-            "launch": LAUNCH,
-        }
-        self._delivery = Delivery(self.end)
-        self._add(HEAD, _json(head))
+        # The recorder is told if a copy of a call is lost, since the capture then lacks a turn.
+        is_call = kind == HEAD
+        self._delivery = Delivery(self.end if is_call else self.abandon, marks_loss=is_call)
+        self._add(kind, _json(head))
 
     @guarded
     def sent(self, chunk: bytes) -> None:
         self._add(SENT, chunk)
 
     @guarded
-    def answered(self, status: int, encoding: str | None) -> None:
-        self._add(STATUS, _json({"status": status, "encoding": encoding or ""}))
+    def answered(self, status: int, encoding: str | None, headers: Iterable[tuple[str, str]] = ()) -> None:
+        self._add(STATUS, _json({"status": status, "encoding": encoding or "", "headers": list(headers)}))
 
     @guarded
     def received(self, chunk: bytes) -> None:
@@ -57,6 +57,13 @@ class Copy:
         self._add(END, b"")
         self._has_ended = True
 
+    @guarded
+    def abandon(self) -> None:
+        """Ends it with no word of its end."""
+        if not self._has_ended:
+            self._delivery.add(b"", True)
+        self._has_ended = True
+
     def _add(self, kind: int, chunk: bytes) -> None:
         if self._has_ended:
             return
@@ -64,6 +71,20 @@ class Copy:
         elapsed = max(0, round((monotonic() - self._start) * 1000))
         packet = b"".join([bytes([kind]), elapsed.to_bytes(4, "big"), payload.nbytes.to_bytes(4, "big"), payload])
         self._delivery.add(packet, kind == END)
+
+
+class Copy(Packets):
+    def __init__(self, url: str, headers: Iterable[tuple[str, str]]) -> None:
+        head = {
+            "time": now(),
+            "url": url,
+            "headers": {name.lower(): value for name, value in headers},
+            "frames": [{"file": os.path.abspath(file), "line": line} for file, line in find_callers() or []],
+            "cwd": os.getcwd(),
+            "launch": LAUNCH,
+            "isTerminal": os.isatty(0),
+        }
+        super().__init__(HEAD, head)
 
 
 def _json(value: object) -> bytes:
