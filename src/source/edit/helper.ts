@@ -14,6 +14,8 @@ export interface Helper {
   typescript: string;
   /** Absent for a library that Python does not have. */
   python?: string;
+  /** Code that takes the place of names in it, once it has the file's style. */
+  values?: Record<string, string>;
 }
 
 /** Puts the function above the top-level statement that holds `user`, once for each file, and returns its name there. */
@@ -21,7 +23,8 @@ export function addHelper(plan: Plan, user: Node, helper: Helper): string {
   const { file } = user;
   const writer = writerOf(file);
   const name = writer.name(helper.name);
-  const code = codeFor(file, helper);
+  let code = codeFor(file, helper);
+  for (const [key, value] of Object.entries(helper.values ?? {})) code = code.replace(key, () => value);
   if (plan.adds(file, code)) return name;
   if (lookup(name, user)) refuse(`${file.relativePath} has a \`${name}\` already.`);
 

@@ -21,6 +21,11 @@ export function offer(candidates: Candidate[], byHand: NonNullable<Remedies['adv
   return { fixes, advice: { ...byHand, reason: `${refusals[0]?.message ?? ''} ${byHand.reason}`.trim() } };
 }
 
+/** The same, for edits that need no excuse where they do not fit. */
+export function fixesOf(candidates: Candidate[]): Fix[] {
+  return offer(candidates, { reason: '' }).fixes;
+}
+
 function fixOf({ write, ...description }: Candidate): Fix {
   const plan = new Plan();
   write(plan);

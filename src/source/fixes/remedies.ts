@@ -3,12 +3,14 @@ import { nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Remedies, RemedyOptions, Site } from '../site';
 import { allowedTools } from './allowed-tools';
+import { besideReminders } from './changing-text';
 import { deferTools } from './defer-tool';
 import { longerLifetime } from './longer-ttl';
 import { addMarker, markBeforeTail } from './marker/marker';
 import type { Problem } from './problems';
 import { moveToReminder } from './reminder/fix';
 import { sortOnCopy } from './sort/sort';
+import { stableKey } from './stable-key';
 import { stepWindow } from './window/window';
 
 /** The remedies at the likeliest place of a problem. */
@@ -23,7 +25,8 @@ export function remediesFor(
 /** The edits that may cure a site or, where there is none, what to do by hand. Only a trial tells which of them do. */
 export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, options: RemedyOptions = {}): Remedies {
   if (site.cause === 'dynamic-value' || site.cause === 'system-changed' || site.cause === 'tool-edited') {
-    return moveToReminder(workspace, site, evidence, options.call);
+    const reminders = moveToReminder(workspace, site, evidence, options.call);
+    return besideReminders(reminders, workspace, site, evidence);
   }
   const node = nodeOf(workspace, site);
   if (!node) return { fixes: [] };
@@ -42,6 +45,8 @@ export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, 
       return markBeforeTail(node, evidence);
     case 'history-trimmed':
       return stepWindow(node, evidence);
+    case 'cache-key-changed':
+      return stableKey(node, evidence);
     case 'expired':
       return longerLifetime(node, evidence);
     default:

@@ -3,7 +3,6 @@
 //   before: client.messages.create({ model, messages })
 //   after:  client.messages.create({ model, messages, cache_control: { type: 'ephemeral' } })
 import type { Evidence } from '../../../core/model/evidence';
-import { removeItem } from '../../edit/options';
 import type { Plan } from '../../edit/plan';
 import { isText, sourcesOf } from '../../flow/values';
 import { markersNear } from '../../prompt/markers';
@@ -13,7 +12,7 @@ import type { Node } from '../../syntax/tree';
 import { offer, type Candidate } from '../offer';
 import { markLangChainModels } from './langchain';
 import { markMessage } from './message';
-import { markInExtraBody, markRequest } from './request';
+import { markInExtraBody, markRequest, removeRequestMarker } from './request';
 import { markSystem, systemOf } from './system';
 import { markerNear, targetsOf, type Target } from './target';
 
@@ -68,9 +67,7 @@ function candidatesFor(targets: Target[]): Candidate[] {
 
 function markTarget(plan: Plan, target: Target, markConversation: (plan: Plan, target: Target) => void): void {
   const { request, repeated } = target;
-  // A marker on the request would pay to write an end that no request reads.
-  const misplaced = repeated === 'all' ? undefined : request.options.get('cache_control');
-  if (misplaced?.parent?.kind === 'pair') removeItem(plan, misplaced.parent);
+  if (repeated !== 'all') removeRequestMarker(plan, request);
   if (repeated === 'system') return markSystem(plan, target);
   markConversation(plan, target);
   if (canMarkSystemToo(target)) plan.tentatively(() => markSystem(plan, target));

@@ -1,6 +1,6 @@
 // Puts the marker on the request as a whole. The provider or the library then moves it to the last block.
 import { hostProviderOf } from '../../../core/providers';
-import { addNestedOption, addOption, addToOptions } from '../../edit/options';
+import { addNestedOption, addOption, addToOptions, removeItem } from '../../edit/options';
 import type { Plan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { mayBeOlderThan } from '../../edit/versions';
@@ -53,6 +53,12 @@ export function markInExtraBody(plan: Plan, target: Target): void {
     return plan.addBefore(request.node, `${writer.access(body, ['cache_control'])} = ${marker}`);
   }
   addNestedOption(plan, request, ['extra_body', 'cache_control'], marker);
+}
+
+/** Where no request repeats the last block, a marker on the request only pays to write it. */
+export function removeRequestMarker(plan: Plan, { options }: Request): void {
+  const option = options.get('cache_control')?.parent;
+  if (option?.kind === 'pair') removeItem(plan, option);
 }
 
 /** LiteLLM marks the system message, or the message at an index. */

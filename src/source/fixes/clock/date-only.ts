@@ -1,0 +1,95 @@
+// Leaves only the date of a clock in the prompt, which then changes once a day.
+//
+//   before: now.strftime("%Y-%m-%d %H:%M")
+//   after:  now.strftime("%Y-%m-%d")
+import { removeItem } from '../../edit/options';
+import type { Plan } from '../../edit/plan';
+import { refuse } from '../../edit/refusal';
+import { insertion, replacement, wrapping } from '../../syntax/change';
+import { writerOf } from '../../syntax/languages';
+import { callOf, entriesOf, nameOf } from '../../syntax/shapes';
+import { constantOf, isSubstitution } from '../../syntax/strings';
+import type { Call, Node } from '../../syntax/tree';
+import { isShared, type Clock } from './clocks';
+import type { Candidate } from '../offer';
+
+/** The time of day in a pattern, with what joins it to the date and any zone after it. */
+const STRFTIME_TIME = /(?:,? at |,? |T)?%[-#]?[HIklTRXr](?:[:. ]?%[-#]?[MSfpP])*(?:Z| ?%:?[zZ]| UTC)?/;
+const TOKEN_TIME = /(?:,? ['[]at['\]] |,? |'T'|T)?[Hh]{1,2}:mm(?::ss(?:\.S+)?)?(?: ?[aA])?(?: ?[zZxX]+)?/;
+const TIME_OPTION = /^(hour|minute|second|timeStyle|hour12|hourCycle|timeZoneName|dayPeriod|fractionalSecondDigits)$/;
+const GIVES_TEXT = /^(strftime|isoformat|ctime|to\w*String|toJSON|toISO|format|toFormat|str|String)$/;
+
+export function dateOnly(clocks: Clock[]): Candidate {
+  return {
+    id: 'date-only',
+    title: 'Keep only the date',
+    note: 'The prompt then changes once a day. Choose another edit if an answer or a tool needs the time.',
+    loss: { kind: 'time-of-day', message: 'The model no longer knows the time of day.' },
+    write(plan) {
+      const formatted = new Set(clocks.map(formatterOf));
+      for (const node of formatted) cutTime(plan, node);
+    },
+  };
+}
+
+/** The call that turns the clock into text, or else the value that a string takes as it is. */
+function formatterOf({ way }: Clock): Node {
+  const index = way.findIndex(
+    (node) => (node.kind === 'call' && GIVES_TEXT.test(nameOf(node))) || isSubstitution(node.parent),
+  );
+  const formatter = way[index];
+  if (!formatter) refuse('Cacheblame did not find where the time becomes text.');
+  if (isShared(way.slice(index + 1))) refuse('Other code uses the same text.');
+  return formatter;
+}
+
+function cutTime(plan: Plan, node: Node): void {
+  const call = callOf(node);
+  const isPython = writerOf(node.file).language === 'python';
+  const specifier = node.parent?.child('format_specifier');
+  if (specifier)
+    return plan.add(replacement(specifier, withoutTime(specifier.text.replace(/^:/, '')).replace(/^/, ':')));
+  if (call && GIVES_TEXT.test(call.name)) return cutTimeOfCall(plan, call);
+  if (/\b(Date\.now|time\.time)\(/.test(node.text)) refuse('The time is a number.');
+  plan.add(...wrapping(node, '', isPython ? '.date()' : '.toDateString()'));
+}
+
+function cutTimeOfCall(plan: Plan, call: Call): void {
+  const { node, name, callee, receiver, args } = call;
+  const { file } = node;
+  const writer = writerOf(file);
+  const method = { file, start: callee.end - name.length, end: node.end };
+  const pattern = args.findLast((arg) => constantOf(arg) !== undefined);
+  const options = [call, callOf(receiver)].map((each) => each?.args[1]).find((arg) => arg?.kind === 'object');
+  if (/^(toISOString|toJSON)$/.test(name)) {
+    if (node.parent?.kind === 'member') refuse('The text is changed further.');
+    plan.add(insertion(file, node.end, '.slice(0, 10)'));
+  } else if (name === 'isoformat') plan.add(replacement(method, 'date().isoformat()'));
+  else if (name === 'toISO') plan.add(replacement(method, 'toISODate()'));
+  else if (name === 'toString') plan.add(replacement(method, 'toDateString()'));
+  else if (name === 'toUTCString') plan.add(insertion(file, node.end, '.slice(0, 16)'));
+  else if (name === 'ctime' && !args.length) plan.add(replacement(method, `strftime(${writer.string('%a %b %d %Y')})`));
+  else if (name === 'str' && args[0]) plan.add(...wrapping(args[0], '', '.date()'));
+  else if (name === 'toLocaleString' || (name === 'format' && options)) {
+    if (name === 'toLocaleString') plan.add(replacement({ ...method, end: callee.end }, 'toLocaleDateString'));
+    if (options) cutTimeOptions(plan, options);
+  } else if (pattern && /^(strftime|format|toFormat)$/.test(name)) {
+    const quote = pattern.text.at(-1) ?? '"';
+    plan.add(replacement(pattern, quote + withoutTime(constantOf(pattern) ?? '') + quote));
+  } else refuse('Cacheblame does not know this format of a time.');
+}
+
+function withoutTime(pattern: string): string {
+  const date = pattern.replace(pattern.includes('%') ? STRFTIME_TIME : TOKEN_TIME, '').replace(/^[ ,]+/, '');
+  if (date === pattern || !/[a-z]/i.test(date) || /[\\\n]/.test(date))
+    refuse('This format has no date and time to part.');
+  return date;
+}
+
+function cutTimeOptions(plan: Plan, options: Node): void {
+  const entries = entriesOf(options);
+  const kept = entries.filter(({ key }) => !TIME_OPTION.test(key));
+  if (options.text.includes('\n')) {
+    for (const { node } of entries.filter((entry) => !kept.includes(entry))) removeItem(plan, node);
+  } else plan.add(replacement(options, `{ ${kept.map(({ node }) => node.text).join(', ')} }`));
+}

@@ -1,0 +1,114 @@
+// Moves the sentence with a changing value to the end of the text that holds it.
+import { removeItem } from '../../edit/options';
+import type { Plan } from '../../edit/plan';
+import { refuse } from '../../edit/refusal';
+import type { Span } from '../../site';
+import { insertion, replacement } from '../../syntax/change';
+import { indentOf, startsLine } from '../../syntax/layout';
+import { joinOf, wrapped } from '../../syntax/shapes';
+import { decode, HOLE, wholeString, type Literal } from '../../syntax/strings';
+import type { Node, SourceFile } from '../../syntax/tree';
+
+/** A string literal or a template file, with the way from its text back to the source. */
+interface Text extends Pick<Literal, 'text' | 'offsets'> {
+  /** Where its last character ends in the file. */
+  end: number;
+}
+
+const HEADING = /(?:^|\n)((?:#+ .*|.*:|<[\w-]+>)\r?\n)$/;
+
+/** Returns the fixed words that the moved text starts with. */
+export function moveToEnd(plan: Plan, file: SourceFile, hole: Span): string {
+  const piece = file.grammar ? stringAround(file.root.at(hole.start, hole.end)) : undefined;
+  const source = piece ? textOf(piece) : templateText(file, hole);
+  const { text, offsets } = source;
+  const index = offsets.findLastIndex((offset) => offset <= hole.start);
+  const [from, to] = passageAround(text, index, offsets.findLastIndex((offset) => offset < hole.end) + 1);
+  const offsetOf = (at: number): number => offsets[at] ?? source.end;
+  const code = file.text.slice(offsetOf(from), offsetOf(to));
+  const label = text.slice(from, index).split(HOLE)[0]?.trimEnd() ?? '';
+
+  const whole = piece && wholeString(piece);
+  const list = whole && wrapped(whole).parent;
+  const isJoinedItem = list?.kind === 'list' && joinOf(list) !== undefined;
+  const lastPiece = isJoinedItem ? list.children.at(-1) : whole;
+  const endsWhole =
+    !piece || piece.end === lastPiece?.all('string').findLast((each) => each.end >= lastPiece.end - 1)?.end;
+  if (endsWhole && !text.slice(to).trim()) return label;
+
+  const isWholePiece = piece !== undefined && from === 0 && !text.slice(to).trim();
+  if (isWholePiece && whole !== piece) removeOperand(plan, piece);
+  else if (isWholePiece && isJoinedItem) removeItem(plan, piece);
+  else {
+    const [start, end] = withOneGap(text, from, to);
+    plan.add(replacement({ file, start: offsetOf(start), end: offsetOf(end) }, ''));
+  }
+
+  const hasLineBreaks = !piece || piece.text.includes('\n');
+  const paragraph = hasLineBreaks ? '\n\n' : '\\n\\n';
+  if (!piece || !whole || endsWhole) {
+    plan.add(insertion(file, offsetOf(text.trimEnd().length), paragraph + code));
+    return label;
+  }
+  const opening = file.text.slice(piece.start, offsetOf(0));
+  const closing = file.text.slice(source.end, piece.end);
+  if (isJoinedItem) plan.append(list, opening + code + closing);
+  else appendTo(plan, whole, opening + paragraph + code + closing);
+  return label;
+}
+
+function stringAround(node: Node): Node {
+  const string = node.kind === 'string' ? node : node.closest('string');
+  if (!string) refuse('The changing value is not part of a string.');
+  return string.type === 'concatenated_string' ? refuse('The changing value is not part of one string.') : string;
+}
+
+function textOf(string: Node): Text {
+  return { ...decode(string), end: string.file.language.bodyOf(string).end };
+}
+
+function templateText({ text }: SourceFile, hole: Span): Text {
+  const before = text.slice(0, hole.start);
+  const blocks = before.match(/\{%-? *(if|for)\b|\{\{#/g)?.length ?? 0;
+  const ends = before.match(/\{%-? *end(if|for)\b|\{\{\//g)?.length ?? 0;
+  if (blocks !== ends || /\.(ya?ml|toml|xml)$/.test(hole.file))
+    refuse('The text cannot leave its place in the template.');
+  return { text, offsets: Array.from({ length: text.length }, (_, index) => index), end: text.length };
+}
+
+/** The sentence around a stretch of text, with the heading or the tags that are there for it alone. */
+function passageAround(text: string, start: number, end: number): [number, number] {
+  const from = /^[^]*(?:\n|[.!?] +)/.exec(text.slice(0, start))?.[0].length ?? 0;
+  const to = end + (/^.*?(?:[.!?](?= )|$)/m.exec(text.slice(end))?.[0].length ?? 0);
+  const heading = HEADING.exec(text.slice(0, from))?.[1] ?? '';
+  const closingTag = heading.startsWith('<') ? (/^\s*<\/[\w-]+>/.exec(text.slice(to))?.[0] ?? '') : '';
+  const endsSection = closingTag !== '' || /^\s*$|^\r?\n\r?\n|^\r?\n#/.test(text.slice(to));
+  return endsSection ? [from - heading.length, to + closingTag.length] : [from, to];
+}
+
+/** A passage with the smaller of the gaps around it, so that its neighbours stay as far apart as they were. */
+function withOneGap(text: string, from: number, to: number): [number, number] {
+  const before = from - text.slice(0, from).trimEnd().length;
+  const after = text.slice(to).length - text.slice(to).trimStart().length;
+  const endsLongerLine = text[from - 1] === ' ' && text[to] !== ' ';
+  return from > 0 && (endsLongerLine || before < after) ? [from - before, to] : [from, to + after];
+}
+
+function removeOperand(plan: Plan, operand: Node): void {
+  const { file } = operand;
+  const operands = operand.parent?.children ?? [];
+  const next = operands[operands.indexOf(operand) + 1];
+  const previous = operands[operands.indexOf(operand) - 1];
+  if (next) plan.add(replacement({ file, start: operand.start, end: next.start }, ''));
+  else if (previous) plan.add(replacement({ file, start: previous.end, end: operand.end }, ''));
+  else refuse('The string holds nothing else.');
+}
+
+/** Adds a string to the end of a sum of strings, or of a run of Python's adjacent ones. */
+function appendTo(plan: Plan, whole: Node, string: string): void {
+  const sum = whole.type === 'parenthesized_expression' ? (whole.children[0] ?? whole) : whole;
+  const last = sum.children.at(-1) ?? sum;
+  const gap = startsLine(last) ? `\n${indentOf(last)}` : ' ';
+  const joint = sum.type === 'concatenated_string' ? gap : ` +${gap}`;
+  plan.add(insertion(sum.file, sum.end, joint + string));
+}

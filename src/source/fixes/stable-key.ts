@@ -1,0 +1,211 @@
+// Gives all the requests of a conversation one `prompt_cache_key`, so that they reach the machine with its cache.
+//
+//   before: prompt_cache_key: `${user}-${requestId}`
+//   after:  prompt_cache_key: user
+import { basename } from 'node:path';
+import type { Evidence } from '../../core/model/evidence';
+import type { Plan } from '../edit/plan';
+import { refuse } from '../edit/refusal';
+import { removeUnused } from '../edit/unused';
+import { trace } from '../flow/trace';
+import { ingredientsOf, isText } from '../flow/values';
+import { volatilesIn } from '../flow/volatile';
+import { isHistory } from '../prompt/messages';
+import { sinksOf } from '../prompt/sinks';
+import { bindingOf } from '../semantic/scopes';
+import { workspaceOf } from '../semantic/workspace';
+import type { Remedies } from '../site';
+import { replacement, wrapping } from '../syntax/change';
+import { writerOf } from '../syntax/languages';
+import { bodyAround, callAround, isSelf, nameOf, parametersOf, targetOf, wrapped } from '../syntax/shapes';
+import { constantOf, decode, HOLE, wholeString } from '../syntax/strings';
+import type { Node } from '../syntax/tree';
+import { wordsOf } from '../syntax/words';
+import { offer, type Candidate } from './offer';
+import { sendersOf } from './senders';
+
+const NAMES_CONVERSATION = /^((conversation|conv|session|thread|chat)( (id|key))?|(user|customer|account) id)$/;
+const NAMES_CHANGE = /\b(request|req|trace|turn|step|time|timestamp|now|nonce|count|len|length|message id)\b/;
+const SEPARATORS = /^[-_:/.|# ]+|[-_:/.|# ]+$/g;
+
+export function stableKey(blamed: Node, evidence: Evidence | undefined): Remedies {
+  const keys = changingKeys(blamed, evidence);
+  const candidate = (id: string, title: string, note: string, write: (plan: Plan) => void): Candidate => ({
+    id,
+    title,
+    note: `${note} Requests with one key are sent to the machine that holds their cache.`,
+    write,
+  });
+  const byStart = (count: number): Candidate =>
+    candidate(
+      `stable-key-first-${count}`,
+      'Make the cache key from the start of the history',
+      'Later messages no longer change the key.',
+      (plan) => hashOnlyStart(plan, keys, count),
+    );
+  const candidates = [
+    candidate('stable-key', 'Keep the cache key stable', 'The key loses the part that changes.', (plan) =>
+      dropChangingParts(plan, keys),
+    ),
+    byStart(2),
+    byStart(1),
+    candidate('stable-key-id', "Use the conversation's id as the cache key", 'The provider gets this id.', (plan) =>
+      useConversationId(plan, keys),
+    ),
+  ];
+  const byHand = { reason: "Use the conversation's id as the key, on every request." };
+  const found = offer(candidates, byHand);
+  const constant = candidate(
+    'stable-key-constant',
+    'Use one cache key for all requests',
+    'Above about 15 requests a minute, some of them go to other machines.',
+    (plan) => useConstant(plan, keys),
+  );
+  // One key for all is the smallest edit, but it serves a busy program worst.
+  const hasLikelyFix = found.fixes.some(({ id }) => id !== 'stable-key') || keys.some(hasChangingPart);
+  return hasLikelyFix && found.fixes.length ? found : offer([...candidates, constant], byHand);
+}
+
+/** The values of the key on each path: where the capture saw it sent, and where it is made in the same way. */
+function changingKeys(blamed: Node, evidence: Evidence | undefined): Node[] {
+  const all = sinksOf(workspaceOf(blamed.file), 'cache-key').map(({ node }) => node);
+  const senders = evidence ? sendersOf(blamed, evidence) : [];
+  const isSeen = (key: Node): boolean =>
+    blamed.contains(key) ||
+    ingredientsOf(key).includes(blamed) ||
+    senders.some(({ node, options }) => [node, ...options.values()].some((each) => each.contains(key)));
+  const seen = all.filter(isSeen);
+  const isAlike = (key: Node): boolean => seen.some(({ text }) => text === key.text);
+  const keys = all.filter((key) => isAlike(key) && constantOf(key) === undefined);
+  // A variable that is named like a key is a sink too, and its value is reached from the option that reads it.
+  return keys.filter((key) => !keys.some((other) => other !== key && ingredientsOf(other).includes(key)));
+}
+
+function dropChangingParts(plan: Plan, keys: Node[]): void {
+  const strings = new Set(keys.flatMap((key) => stringBehind(key) ?? []));
+  if (!strings.size) refuse('The key is not made of parts.');
+  const dropped: Node[] = [];
+  for (const string of strings) {
+    const { text, holes } = decode(string);
+    const values = holes.map(({ value }) => value);
+    const changing = values.some(isChanging) ? values.filter(isChanging) : values.slice(-1);
+    if (changing.length === values.length) refuse('Nothing in the key tells the conversation.');
+    const [first = '', ...rest] = text.split(HOLE);
+    const parts = [first];
+    for (const [index, value] of values.entries()) {
+      const after = rest[index] ?? '';
+      if (changing.includes(value)) parts.push(`${parts.pop()}${after.replace(/^\W/, '')}`);
+      else parts.push(value.text, after);
+    }
+    plan.add(replacement(string, codeFor(parts, values)));
+    dropped.push(...changing);
+  }
+  removeUnused(plan, dropped);
+}
+
+/** `parts` are text and code by turns. */
+function codeFor(parts: string[], values: Node[]): string {
+  const [first = '', code, ...rest] = parts;
+  const value = values.find(({ text }) => text === code);
+  if (!value) refuse('Nothing is left of the key.');
+  const last = (rest.pop() ?? '').replace(SEPARATORS, (match, at: number, all: string) =>
+    at + match.length === all.length ? '' : match,
+  );
+  if (!first && !last && !rest.length) return asText(value);
+  return writerOf(value.file).template([first, value.text, ...rest, last]) ?? refuse('The key cannot be written anew.');
+}
+
+/** The nearest string with values in it that only the key is made from. */
+function stringBehind(key: Node): Node | undefined {
+  const strings = ingredientsOf(key).flatMap((node) => (node.kind === 'string' ? wholeString(node) : []));
+  const string = strings.find((each) => decode(each).holes.length > 0);
+  if (!string || key.contains(string)) return string;
+  const assignment = string.closest('assignment');
+  const names = [assignment && targetOf(assignment), string.closest('function')].map(wordsOf);
+  return names.some((name) => /\bkey\b/.test(name) && !/idempot/.test(name)) ? string : undefined;
+}
+
+function hasChangingPart(key: Node): boolean {
+  const string = stringBehind(key);
+  return string !== undefined && decode(string).holes.some(({ value }) => isChanging(value));
+}
+
+function isChanging(value: Node): boolean {
+  // A conversation's id is often random too, but it is made once.
+  if (
+    NAMES_CONVERSATION.test(wordsOf(value)) ||
+    /^(\w+\.)*(session|conversation|thread|chat|user)\.id$/.test(value.text)
+  )
+    return false;
+  return (
+    NAMES_CHANGE.test(wordsOf(value)) ||
+    /^(request|req)\.id$/.test(value.text) ||
+    volatilesIn(trace(value, 200)).length > 0
+  );
+}
+
+function hashOnlyStart(plan: Plan, keys: Node[], count: number): void {
+  const isHashed = (node: Node): boolean =>
+    /^(name|member)$/.test(node.kind) &&
+    isHistory(node) &&
+    !/(id|key)$/i.test(node.text) &&
+    callAround(node) !== undefined;
+  const histories = keys.map(
+    (key) => ingredientsOf(key).find(isHashed) ?? refuse('The key is not made from the history.'),
+  );
+  for (const history of new Set(histories)) {
+    const isPython = writerOf(history.file).language === 'python';
+    plan.add(...wrapping(history, '', isPython ? `[:${count}]` : `.slice(0, ${count})`));
+  }
+}
+
+function useConversationId(plan: Plan, keys: Node[]): void {
+  const ids = keys.map((key) => conversationIdAt(key) ?? refuse("The conversation's id is not known at the request."));
+  keys.forEach((key, index) => replaceKey(plan, key, asText(ids[index] ?? key)));
+  removeUnused(
+    plan,
+    keys,
+    ids.flatMap((id) => id.all('name').map(({ text }) => text)),
+  );
+}
+
+/** A variable or a field that is named like one, or else the name that the history is looked up by. */
+function conversationIdAt(key: Node): Node | undefined {
+  const body = bodyAround(key);
+  const isVisible = (name: Node): boolean => name.end < key.start && bindingOf(name)?.scope.contains(key) === true;
+  const names = body.all('name').filter(isVisible);
+  const fields = (key.closest('class') ?? body)
+    .all('member')
+    .filter(({ children: [object] }) => object && isSelf(object));
+  const named = [...names, ...fields].find(
+    (node) => NAMES_CONVERSATION.test(wordsOf(node)) && /(id|key)$/i.test(nameOf(node)),
+  );
+  const parameters = body.kind === 'function' ? parametersOf(body).map(({ node }) => node) : [];
+  const looksUpHistory = (name: Node): boolean => {
+    const assignment = name.closest('assignment');
+    const target = assignment && targetOf(assignment);
+    const isKey = callAround(name)?.args[0] === name || wrapped(name).parent?.kind === 'index';
+    const isParameter = bindingOf(name)?.definitions.some(({ node }) => parameters.includes(node)) === true;
+    return isKey && isParameter && target !== undefined && isHistory(target) && !isHistory(name);
+  };
+  return named ?? names.find(looksUpHistory);
+}
+
+function useConstant(plan: Plan, keys: Node[]): void {
+  const name = basename(keys[0]?.file.path ?? refuse('Cacheblame did not find where the key is set.')).replace(
+    /\..*/,
+    '',
+  );
+  for (const key of keys) replaceKey(plan, key, writerOf(key.file).string(name));
+  removeUnused(plan, keys);
+}
+
+function replaceKey(plan: Plan, key: Node, code: string): void {
+  plan.add(replacement(key, key.type === 'shorthand_property_identifier' ? `${key.text}: ${code}` : code));
+}
+
+/** The API takes only a string. */
+function asText(value: Node): string {
+  if (isText(value)) return value.text;
+  return `${writerOf(value.file).language === 'python' ? 'str' : 'String'}(${value.text})`;
+}
