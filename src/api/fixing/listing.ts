@@ -1,6 +1,7 @@
 // The choices for one finding, as the user sees them.
 import type { Finding } from '../../core/findings/findings';
 import type { Session } from '../../core/session';
+import { predictedSaving } from '../../core/whatif/predicted-saving';
 import type { Fix } from '../../source/site';
 import type { Choice } from '../choice';
 import type { Draft, Drafts } from './draft';
@@ -28,7 +29,9 @@ export class ChoiceList {
         note: fix.note,
         loss: fix.loss?.message ?? null,
         ...this.drafts.changes(this.base, this.drafts.withFix(this.base, fix)),
-        predictedSaving: null,
+        predictedSaving: this.traffic
+          ? predictedSaving(this.traffic.session, [{ finding: this.traffic.finding, fix }])
+          : null,
         state: 'not-tried',
         outcome: null,
         isRecommended: false,

@@ -1,12 +1,16 @@
 // `fix --dry-run` and `fix --no-trial`, which run nothing.
 import type { Finding } from '../../core/findings/findings';
 import type { Session } from '../../core/session';
+import { predictedSaving, type PlannedEdit } from '../../core/whatif/predicted-saving';
 import { candidatesFor } from './candidates';
 import { NO_EDITS, type Drafts } from './draft';
 import { ChoiceList } from './listing';
 import { resultFor, type Round } from './result';
+import { LEAST_SAVING } from './search';
 
 const UNTRIED = 'The edit was applied untried. Run cacheblame verify before you rely on it.';
+
+const SAVES_NOTHING = 'What-if expects the edit to save nothing, so it was not applied.';
 
 /** With `applies`, each finding gets the edit with that id, or its first that loses nothing. */
 export function fixWithoutTrial(
@@ -16,6 +20,7 @@ export function fixWithoutTrial(
   { applies, edit }: { applies: boolean; edit: string | undefined },
 ): Round {
   const round: Round = { results: [], draft: NO_EDITS };
+  const useless = applies && edit === undefined ? notWorthFixing(drafts, session, findings) : [];
   for (const finding of findings) {
     drafts.show(round.draft);
     const { fixes, advice } = candidatesFor(drafts.project.workspace, finding);
@@ -23,7 +28,9 @@ export function fixWithoutTrial(
     list.offer(fixes);
     const choices = list.choices();
     const fix = fixes.find(({ id, loss }) => (edit === undefined ? !loss : id === edit));
-    if (fix && applies) {
+    if (useless.includes(finding)) {
+      round.results.push(resultFor(finding, { status: 'open', message: SAVES_NOTHING, choices }));
+    } else if (fix && applies) {
       round.draft = drafts.withFix(round.draft, fix);
       round.results.push(resultFor(finding, { status: 'untried', message: UNTRIED, applied: fix.id, choices }));
     } else {
@@ -32,4 +39,22 @@ export function fixWithoutTrial(
     }
   }
   return round;
+}
+
+/** A marker and a reminder may pay only together. So each edit is priced by what the others save without it. */
+function notWorthFixing(drafts: Drafts, session: Session, findings: Finding[]): Finding[] {
+  drafts.show(NO_EDITS);
+  const edits: PlannedEdit[] = [];
+  for (const finding of findings) {
+    const fix = candidatesFor(drafts.project.workspace, finding).fixes.find(({ loss }) => !loss);
+    if (fix) edits.push({ finding, fix });
+  }
+  let kept = edits;
+  for (const edit of edits.toReversed()) {
+    const rest = kept.filter((other) => other !== edit);
+    const withIt = predictedSaving(session, kept);
+    const withoutIt = predictedSaving(session, rest);
+    if (withIt !== null && withoutIt !== null && withIt - withoutIt < LEAST_SAVING) kept = rest;
+  }
+  return edits.filter((edit) => !kept.includes(edit)).map(({ finding }) => finding);
 }
