@@ -18,13 +18,14 @@ export const anthropic: Dialect = {
     };
   },
 
-  write(reply, { id, model, usage = {} }) {
+  write(reply, { id, model, usage = {}, thinks }) {
     const block =
       'text' in reply
         ? { type: 'text', text: reply.text }
-        : { type: 'tool_use', id: `toolu_${id}`, name: reply.tool, input: reply.input };
-    const stop = { stop_reason: 'text' in reply ? 'end_turn' : 'tool_use', stop_sequence: null };
-    return { id: `msg_${id}`, type: 'message', role: 'assistant', model, usage, content: [block], ...stop };
+        : { type: 'tool_use', id: `toolu_${id}`, name: reply.tool, input: reply.input, caller: { type: 'direct' } };
+    const stop = { stop_reason: 'text' in reply ? 'end_turn' : 'tool_use', stop_sequence: null, stop_details: null };
+    const content = thinks ? [{ type: 'thinking', thinking: '', signature: `offline${id}` }, block] : [block];
+    return { id: `msg_${id}`, type: 'message', role: 'assistant', model, usage, content, ...stop };
   },
 
   events(whole) {
@@ -43,6 +44,8 @@ export const anthropic: Dialect = {
       { type: 'message_stop' },
     ];
   },
+
+  error: (message) => ({ type: 'error', error: { type: 'invalid_request_error', message } }),
 };
 
 /** The fields with which a block starts empty, then the deltas that fill them. */

@@ -5,8 +5,13 @@ import type { Dialect } from './dialect';
 import { sinceModel, textOf } from './script';
 
 const contentType = 'application/vnd.amazon.eventstream';
+const VALIDATION_ERROR = {
+  error: (message: string) => ({ message }),
+  errorHeaders: { 'x-amzn-errortype': 'ValidationException' },
+};
 
 export const converse: Dialect = {
+  ...VALIDATION_ERROR,
   path: /\/converse(?:-stream)?$/,
   framing: {
     contentType,
@@ -70,6 +75,7 @@ function deltasOf(block: JsonObject): JsonObject[] {
 /** Claude through InvokeModel. */
 export const invoke: Dialect = {
   ...anthropic,
+  ...VALIDATION_ERROR,
   path: /\/invoke(?:-with-response-stream)?$/,
   framing: {
     contentType,

@@ -5,6 +5,8 @@ interface Envelope {
   id: string;
   model: Json | undefined;
   usage?: JsonObject;
+  /** The model thinks before each reply, and binds that thinking to the prompt. */
+  thinks?: boolean;
 }
 
 /** How a stream's events are put on the wire. */
@@ -24,6 +26,9 @@ export interface Dialect {
   write(reply: Reply, envelope: Envelope): JsonObject;
   /** A whole response, scripted or recorded, as the events of a stream. */
   events(whole: JsonObject): JsonObject[];
+  /** The body with which a bad request is refused. */
+  error(message: string): JsonObject;
+  errorHeaders?: Record<string, string>;
 }
 
 export const SERVER_SENT_EVENTS: Framing = {

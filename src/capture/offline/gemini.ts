@@ -29,4 +29,13 @@ export const gemini: Dialect = {
   },
 
   events: (whole) => [whole],
+  error: (message) => ({ error: { code: 400, message, status: 'INVALID_ARGUMENT' } }),
+};
+
+/** Code Assist wraps the request and the response. */
+export const codeAssist: Dialect = {
+  ...gemini,
+  path: /\/v1internal:(?:generateContent|streamGenerateContent)$/,
+  read: ({ request }) => gemini.read(asObject(request)),
+  write: (reply, envelope) => ({ response: gemini.write(reply, envelope) }),
 };

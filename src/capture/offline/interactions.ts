@@ -39,6 +39,8 @@ export const interactions: Dialect = {
     }),
     { event_type: 'interaction.completed', interaction },
   ],
+
+  error: (message) => ({ error: { code: 'invalid_request', message } }),
 };
 
 /** The fields with which a step starts empty, then the deltas that fill them. */

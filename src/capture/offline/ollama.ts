@@ -21,6 +21,8 @@ export const ollamaChat: Dialect = {
     { model: whole.model, created_at: whole.created_at, message: whole.message, done: false },
     { ...whole, message: { role: 'assistant', content: '' } },
   ],
+
+  error: (message) => ({ error: message }),
 };
 
 export const ollamaGenerate: Dialect = {

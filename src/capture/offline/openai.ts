@@ -32,7 +32,8 @@ export const responses: Dialect = {
             arguments: JSON.stringify(reply.input),
           };
     const output = [{ ...item, status: 'completed' }];
-    return { id: `resp_${id}`, object: 'response', created_at: now(), model, status: 'completed', output, usage };
+    const end = { status: 'completed', error: null, incomplete_details: null };
+    return { id: `resp_${id}`, object: 'response', created_at: now(), model, ...end, output, usage };
   },
 
   events(whole) {
@@ -42,6 +43,19 @@ export const responses: Dialect = {
       { type: whole.status === 'incomplete' ? 'response.incomplete' : 'response.completed', response: whole },
     ];
     return events.map((event, index) => ({ ...event, sequence_number: index }));
+  },
+
+  error,
+};
+
+/** Replaces a history by one item that stands for it. */
+export const compact: Dialect = {
+  ...responses,
+  path: /\/responses\/compact$/,
+
+  write(_reply, { id, usage }) {
+    const output = [{ id: `cmp_${id}`, type: 'compaction', encrypted_content: `offline${id}` }];
+    return { id: `resp_${id}`, object: 'response.compaction', created_at: now(), output, usage };
   },
 };
 
@@ -112,8 +126,8 @@ export const chat: Dialect = {
       'tool' in reply
         ? { id: `call_${id}`, type: 'function', function: { name: reply.tool, arguments: JSON.stringify(reply.input) } }
         : undefined;
-    const message = { role: 'assistant', content: 'text' in reply ? reply.text : null };
-    const end = { index: 0, finish_reason: call ? 'tool_calls' : 'stop' };
+    const message = { role: 'assistant', content: 'text' in reply ? reply.text : null, refusal: null, annotations: [] };
+    const end = { index: 0, logprobs: null, finish_reason: call ? 'tool_calls' : 'stop' };
     const completion = { id: `chatcmpl-${id}`, object: 'chat.completion', created: now(), model };
     return { ...completion, choices: [{ ...end, message: { ...message, ...(call && { tool_calls: [call] }) } }] };
   },
@@ -131,7 +145,13 @@ export const chat: Dialect = {
       { ...chunk, choices: all.map(({ finish_reason }, index) => ({ index, finish_reason, delta: {} })), usage },
     ];
   },
+
+  error,
 };
+
+function error(message: string): JsonObject {
+  return { error: { message, type: 'invalid_request_error', param: null, code: null } };
+}
 
 function functions(request: JsonObject): Tool[] {
   return asArray(request.tools)

@@ -7,7 +7,10 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { Duplex, type Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { asObject, type JsonObject } from '../../core/base/json';
+import { modelOf } from '../../core/apis/endpoint';
+import { asObject, at, type JsonObject } from '../../core/base/json';
+import type { Exchange } from '../../core/model/exchange';
+import { rulesFor } from '../../core/providers';
 import { tryParse } from '../../logs/stream/parse';
 import { withoutQuery } from '../endpoints';
 import { isCommonPath, isTurn } from '../is-turn';
@@ -15,15 +18,31 @@ import { decompress } from '../record/decompress';
 import { isLoopback, meantUrl } from './address';
 import { anthropic } from './anthropic';
 import { converse, invoke } from './bedrock';
+import { dashscope } from './dashscope';
 import type { Dialect } from './dialect';
-import { gemini } from './gemini';
+import { codeAssist, gemini } from './gemini';
 import { interactions } from './interactions';
 import { ollamaChat, ollamaGenerate } from './ollama';
-import { chat, responses } from './openai';
+import { chat, compact, responses } from './openai';
+import { Validator } from './refusals/validator';
 import type { Replay } from './replay';
 import { chooseReply } from './script';
 
-const DIALECTS = [anthropic, responses, chat, gemini, interactions, converse, invoke, ollamaChat, ollamaGenerate];
+/** The first whose path matches speaks. */
+const DIALECTS = [
+  anthropic,
+  responses,
+  compact,
+  chat,
+  codeAssist,
+  gemini,
+  interactions,
+  converse,
+  invoke,
+  ollamaChat,
+  ollamaGenerate,
+  dashscope,
+];
 const STREAMING_PATH = /(?::stream\w+|-stream)$/;
 
 /** A real reply takes time, so a clock in the prompt always moves between two requests. */
@@ -31,6 +50,7 @@ const THINKING_MS = 25;
 
 interface State {
   refused: Set<string>;
+  validator: Validator;
   replay?: Replay;
   onCall?: (call: AnsweredCall) => void;
 }
@@ -57,8 +77,9 @@ export async function startOfflineProvider(
   onCall?: (call: AnsweredCall) => void,
 ): Promise<OfflineProvider> {
   const refused = new Set<string>();
+  const validator = new Validator(replay?.accepted());
   const onRequest = (request: Request, response: Response): void => {
-    answer(request, response, { refused, replay, onCall }).catch(() => response.destroy());
+    answer(request, response, { refused, validator, replay, onCall }).catch(() => response.destroy());
   };
   const [first, second] = [http.createServer(onRequest), http2.createServer(onRequest)];
   const sockets = new Set<Socket>();
@@ -83,7 +104,7 @@ export async function startOfflineProvider(
   };
 }
 
-async function answer(request: Request, response: Response, { refused, replay, onCall }: State): Promise<void> {
+async function answer(request: Request, response: Response, state: State): Promise<void> {
   const meant = meantUrl(request.url ?? '');
   const path = withoutQuery(meant)
     .replace(/\/$/, '')
@@ -94,26 +115,52 @@ async function answer(request: Request, response: Response, { refused, replay, o
   const body = asObject(tryParse(text));
   const dialect = isTurn(path, body) ? DIALECTS.find((candidate) => candidate.path.test(path)) : undefined;
   if (dialect) {
-    const recorded = replay?.answer(path, body);
-    // A log may hold only part of a response, and the script's fills in the rest.
-    const whole = { ...scripted(dialect, body, request), ...recorded };
-    const isStream = STREAMING_PATH.test(path) || Boolean(body.stream ?? dialect.streamsByDefault);
-    await setTimeout(THINKING_MS);
-    onCall?.({ outcome: recorded ? 'replayed' : 'scripted' });
-    return reply(dialect, whole, isStream, response);
+    const headers = { 'anthropic-beta': String(request.headers['anthropic-beta'] ?? '') };
+    const exchange = { source: { file: '', line: 0 }, url: path, headers, request: body };
+    return answerTurn(dialect, exchange, request, response, state);
   }
   if (url && isLoopback(url.hostname) && isCommonPath(path)) return passOn(url, bytes, request, response);
 
-  if (url) refused.add(url.host);
+  if (url) state.refused.add(url.host);
   const error = { message: 'cacheblame run --offline answers requests for a model reply, and refuses all others.' };
   response.writeHead(404, { 'content-type': 'application/json' });
   response.end(JSON.stringify({ error, ...error }));
 }
 
-function scripted(dialect: Dialect, body: JsonObject, request: Request): JsonObject {
+async function answerTurn(
+  dialect: Dialect,
+  exchange: Exchange,
+  request: Request,
+  response: Response,
+  { validator, replay, onCall }: State,
+): Promise<void> {
+  const { url = '', request: body } = exchange;
+  const refusal = validator.refusalOf(exchange);
+  if (refusal) {
+    replay?.noteRefusal(refusal.message);
+    onCall?.({ outcome: 'refused', reason: refusal.message });
+    response.writeHead(400, { 'content-type': 'application/json', ...dialect.errorHeaders });
+    response.end(JSON.stringify(dialect.error(refusal.message)));
+    return;
+  }
+  const recorded = replay?.answer(url, body);
+  // A log may hold only part of a response, and the script's fills in the rest.
+  const whole = { ...scripted(dialect, exchange, request), ...recorded };
+  validator.noteReply(exchange, whole);
+  const asksForStream = STREAMING_PATH.test(url) || request.headers['x-dashscope-sse'] === 'enable';
+  await setTimeout(THINKING_MS);
+  onCall?.({ outcome: recorded ? 'replayed' : 'scripted' });
+  reply(dialect, whole, asksForStream || Boolean(body.stream ?? dialect.streamsByDefault), response);
+}
+
+function scripted(dialect: Dialect, exchange: Exchange, request: Request): JsonObject {
+  const { request: body } = exchange;
   // The AI SDK rejects a reply without these two counts. No prompt has zero tokens, so they read as no usage.
   const usage = request.headers['user-agent']?.includes('ai-sdk') ? { input_tokens: 0, output_tokens: 0 } : undefined;
-  const envelope = { id: randomBytes(8).toString('hex'), model: body.model, usage };
+  const { bindsThinking, thinksByDefault } = rulesFor({ model: modelOf(exchange) });
+  const thinking = at(body, 'thinking', 'type') ?? (thinksByDefault ? 'adaptive' : 'disabled');
+  const thinks = bindsThinking && thinking !== 'disabled';
+  const envelope = { id: randomBytes(8).toString('hex'), model: body.model, usage, thinks };
   return dialect.write(chooseReply(dialect.read(body)), envelope);
 }
 

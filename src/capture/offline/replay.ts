@@ -5,6 +5,7 @@ import { VERBATIM } from '../../core/apis/normalise';
 import { list, plural } from '../../core/base/format';
 import { asObject, isObject, without, type Json, type JsonObject } from '../../core/base/json';
 import { assemble } from '../../core/lineage/assemble';
+import type { Exchange } from '../../core/model/exchange';
 import { modelKey } from '../../core/providers';
 import { Counterparts } from '../../core/reruns/counterparts';
 import { differencesOf, type Difference } from '../../core/reruns/differences';
@@ -23,6 +24,8 @@ export interface Progress {
   strays: number[];
   /** The recorded turns that have not been asked for: those of the runs that the agent is repeating, or all at first. */
   unasked: number[];
+  /** Why requests were refused, as the real provider would refuse them. */
+  refusals: string[];
 }
 
 export interface ReplayOptions {
@@ -44,6 +47,7 @@ export class Replay {
   private readonly strays: number[] = [];
   /** How questions differed from the recorded ones whose answers they got, and in which requests. */
   private readonly differences = new Map<string, Difference & { requests: Set<number> }>();
+  private readonly refusals: string[] = [];
   private lastBeforeStray: Turn | undefined;
 
   constructor(
@@ -85,19 +89,34 @@ export class Replay {
     return this.options.keepsUsage ? own : asObject(withZeroCounts(own, false));
   }
 
+  /** The exchanges that the recorded provider did not refuse. */
+  accepted(): Exchange[] {
+    return this.recorded.map(({ call }) => call.exchange);
+  }
+
+  noteRefusal(reason: string): void {
+    this.refusals.push(reason);
+  }
+
   progress(): Progress {
     const launches = new Set([...this.answered].map(launchOf));
     const isDue = (turn: Turn): boolean => !launches.size || launches.has(launchOf(turn));
     const unasked = this.recorded.filter((turn) => !this.answered.has(turn) && isDue(turn));
-    return { answered: this.answered.size, strays: [...this.strays], unasked: unasked.map(({ n }) => n) };
+    return {
+      answered: this.answered.size,
+      strays: [...this.strays],
+      unasked: unasked.map(({ n }) => n),
+      refusals: [...this.refusals],
+    };
   }
 
   /** Sentences on how far the agent kept to the recording. */
   outcome(): string[] {
     const { lastBeforeStray } = this;
-    const { answered, strays, unasked } = this.progress();
+    const { answered, strays, unasked, refusals } = this.progress();
     const sentences = [`Replayed ${plural(answered, 'turn')}.`];
     sentences.push(...this.differencesSaid());
+    for (const reason of new Set(refusals)) sentences.push(`A request was refused, as the provider would: ${reason}`);
     if (strays.length) {
       const place = lastBeforeStray ? `after recorded turn ${lastBeforeStray.n}` : 'before any recorded turn';
       const scripted = `${plural(strays.length, 'request')} got a scripted reply.`;

@@ -1,4 +1,5 @@
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '../../core/base/json';
+import { withoutReminders } from '../../core/base/prose';
 
 export interface Tool {
   name: string;
@@ -35,7 +36,7 @@ export function chooseReply({ tools, question, results }: Situation): Reply {
 export function textOf(content: Json | undefined): string {
   if (Array.isArray(content)) return content.map(textOf).join(' ').trim();
   const text = asString(isObject(content) ? content.text : content) ?? '';
-  return text.replace(/<system-reminder>[^]*?(?:<\/system-reminder>|$)/g, '').trim();
+  return withoutReminders(text).trim();
 }
 
 /** The items at the end of a history that came after the model last spoke. */

@@ -96,7 +96,7 @@ describe('offline', () => {
       import { connect } from 'node:tls';
       import { ProxyAgent, request } from 'undici';
       const post = { method: 'POST', body: '${JSON.stringify(REQUEST)}' };
-      const outcome = (call) => call.then((answer) => answer.status, (error) => /--offline/.test(error.message));
+      const outcome = (call) => call.then((answer) => answer.status ?? answer.statusCode, (error) => /--offline/.test(error.message));
       console.log(...await Promise.all([
         request('${url}/v1/chat/completions', post),
         request('https://vendor.invalid/v1/messages', post),
@@ -108,7 +108,7 @@ describe('offline', () => {
       await fetch('http://localhost:${port}/health');
       await fetch('${url}/messages?sessionId=1', { method: 'POST', body: '{"jsonrpc":"2.0"}' });`;
     const { stdout, stderr } = await capture(program(code), { options, cwd });
-    expect(stdout, stderr).toBe('true true true true 404 404\n');
+    expect(stdout, stderr).toBe('200 200 200 true 404 404\n');
     expect(seen.map((call) => call.url)).toEqual(['/health', '/messages?sessionId=1']);
     expect(stderr).toMatch(/refused requests to .*vendor\.invalid/);
   });

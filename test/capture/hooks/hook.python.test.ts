@@ -20,7 +20,9 @@ test("keeps the user's PYTHONPATH and sitecustomize, and leaves sys.path as it w
 test('a program that imports no client loads no more of the hook than its watch on imports and standard input', async () => {
   const code =
     'import sys; print(sorted(name for name in sys.modules if name.startswith(("_cacheblame", "json", "socket"))))';
-  expect((await capture(['python3', '-c', code], { env })).stdout).toBe("['_cacheblame', '_cacheblame.imports', '_cacheblame.tap_stdin']\n");
+  expect((await capture(['python3', '-c', code], { env })).stdout).toBe(
+    "['_cacheblame', '_cacheblame.imports', '_cacheblame.tap_stdin']\n",
+  );
 });
 
 test('says what to do when Python ignores the hook', async () => {
@@ -75,7 +77,7 @@ asyncio.run(chat())
 test('offline, no library reaches a gateway or another machine, and other local servers are reached', async () => {
   const { url, port, seen } = await provider();
   const cwd = project({
-    'main.py': `import asyncio, http.client, socket, httpx, requests
+    'main.py': `import asyncio, http.client, json, socket, httpx, requests
 def refused(work):
     try:
         work()
@@ -85,6 +87,12 @@ async def raw():
     _, writer = await asyncio.open_connection("127.0.0.1", ${port})
     writer.write(b"POST /v1/chat/completions HTTP/1.1\\r\\nhost: a\\r\\n\\r\\n")
     await writer.drain()
+def status(connection, *request):
+    connection.request(*request)
+    response = connection.getresponse()
+    response.read()
+    return response.status
+local = http.client.HTTPConnection("127.0.0.1", ${port})
 body = {"model": "m", "input": "Hello"}
 print(
     httpx.post("${url}/v1/responses", json=body).json()["object"],
@@ -92,7 +100,9 @@ print(
     requests.post("https://vendor.invalid/v1/responses", json=body, proxies={"https": "${url}"}).json()["object"],
     httpx.post("${url}/v1/embeddings", json=body).status_code,
     requests.get("https://vendor.invalid/page").status_code,
-    refused(lambda: http.client.HTTPConnection("127.0.0.1", ${port}).request("POST", "/v1/responses", "{}")),
+    status(local, "POST", "/v1/responses", json.dumps(body)),
+    status(local, "GET", "/health"),
+    status(http.client.HTTPSConnection("vendor.invalid"), "POST", "/v1/responses", json.dumps(body)),
     refused(lambda: socket.create_connection(("vendor.invalid", 443))),
     httpx.get("${url}/health").status_code,
     httpx.post("${url}/messages", json={"jsonrpc": "2.0"}).status_code,
@@ -104,6 +114,6 @@ except ConnectionError:
 `,
   });
   const { stdout, stderr } = await capture(['python3', 'main.py'], { cwd, env, options: ['--offline'] });
-  expect(stdout, stderr).toBe('response response response 404 404 True True 200 200\n');
-  expect(seen.map((call) => call.url)).toEqual(['/health', '/messages']);
+  expect(stdout, stderr).toBe('response response response 404 404 200 200 200 True 200 200\n');
+  expect(seen.map((call) => call.url)).toEqual(['/health', '/health', '/messages']);
 });

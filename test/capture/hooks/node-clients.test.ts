@@ -27,8 +27,7 @@ describe(`on Node ${process.versions.node}`, () => {
   test('undici over HTTP/2 is recorded once', () =>
     expectSameTraffic(process.execPath, fixture('node/undici.mjs'), 'tls', ['http2']));
 
-  // An installed undici is refused: see harms.test.ts.
-  test.for(CLIENTS.filter(([name]) => name !== 'undici'))('%s is answered offline', ([name]) =>
+  test.for(CLIENTS)('%s is answered offline', ([name]) =>
     expectAnsweredOffline(process.execPath, fixture(`node/${name}.mjs`)),
   );
 });

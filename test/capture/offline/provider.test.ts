@@ -30,6 +30,21 @@ test.each([
   }
 });
 
+test.each([
+  ['/api/v1/services/aigc/text-generation/generation', { model: 'm', input: { messages: [user] } }, 'output.choices'],
+  [
+    '/v1internal:generateContent',
+    { model: 'm', request: { contents: [{ parts: [{ text }] }] } },
+    'response.candidates',
+  ],
+  ['/v1/responses/compact', { model: 'm', input: [user] }, 'output'],
+])('%s is answered in its own format', async (path, request, field) => {
+  const offline = await startOfflineProvider();
+  onTestFinished(offline.stop);
+  const { body } = await send(offline.origin + path, { body: JSON.stringify(request) });
+  expect(JSON.parse(body.toString())).toHaveProperty(`${field}.length`, 1);
+});
+
 test('never calls a tool that may change something', () => {
   const tools = ['delete_order', 'order', 'bash', 'get'].map((name) => ({ name, schema }));
   expect(chooseReply({ tools, question: 'Delete the order in bash, and get going', results: [] })).toHaveProperty(

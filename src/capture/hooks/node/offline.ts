@@ -1,10 +1,11 @@
-// Under --offline: leads the requests of fetch, http, https and http2 to the scripted provider.
+// Under --offline: leads the requests of fetch, undici, http, https and http2 to the scripted provider.
+import { EventEmitter } from 'node:events';
 import type * as Http from 'node:http';
 import type * as Http2 from 'node:http2';
 import { syncBuiltinESMExports } from 'node:module';
 import type * as Net from 'node:net';
 import { divertedPath } from '../../offline/address';
-import { guarded, load, wrap } from './guarded';
+import { guarded, load, observe, wrap } from './guarded';
 import { mustStayHere, type OfflinePorts } from './offline-guard';
 
 export function divertRequests(ports: OfflinePorts): void {
@@ -12,6 +13,7 @@ export function divertRequests(ports: OfflinePorts): void {
   const divert = (method: unknown, url: URL): string | undefined =>
     mustStayHere(ports, String(method), url) ? divertedPath(url) : undefined;
   divertFetch(origin, divert);
+  divertUndici(origin, divert);
   divertHttp(ports.provider, divert);
   divertHttp2(origin, divert);
   syncBuiltinESMExports();
@@ -31,6 +33,42 @@ function divertFetch(origin: string, divert: Divert): void {
     const direct = { ...init, dispatcher: undefined, proxy: undefined };
     return original(request ? new Request(origin + path, request) : origin + path, direct);
   });
+}
+
+/** One connection of undici's. Every request of an agent, a pool or a proxy agent comes down to one. */
+interface UndiciClient {
+  dispatch(options: { method: string; path: string }, handler: unknown): boolean;
+  close(): Promise<void>;
+}
+
+/** Nothing tells of an import of undici, but its clients are event emitters, so the first to be made leads to its class. */
+function divertUndici(origin: string, divert: Divert): void {
+  const seen = new WeakSet<object>();
+  observe<object>(EventEmitter, 'init', (emitter) => {
+    const prototype = Object.getPrototypeOf(emitter) as object;
+    if (seen.has(prototype)) return;
+    seen.add(prototype);
+    if (!symbolOf(prototype, 'connect') || !symbolOf(prototype, 'dispatch')) return;
+    const Client = prototype.constructor as new (origin: string) => UndiciClient;
+    wrap<UndiciClient>(prototype, 'dispatch', (client, args, original) => {
+      const [options, handler] = args as Parameters<UndiciClient['dispatch']>;
+      const path = guarded(() => {
+        const own = Reflect.get(client, symbolOf(client, 'url') ?? '') as URL;
+        // A request to a network's proxy has the whole URL as its path.
+        return divert(options.method, new URL(options.path.startsWith('/') ? own.origin + options.path : options.path));
+      });
+      if (!path) return original(...args);
+      const direct = new Client(origin);
+      direct.dispatch({ ...options, origin, path } as typeof options, handler);
+      // It closes once the request has ended.
+      direct.close().catch(() => undefined);
+      return true;
+    });
+  });
+}
+
+function symbolOf(object: object, description: string): symbol | undefined {
+  return Object.getOwnPropertySymbols(object).find((symbol) => symbol.description === description);
 }
 
 function divertHttp(port: number, divert: Divert): void {

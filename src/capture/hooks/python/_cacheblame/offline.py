@@ -33,6 +33,7 @@ def install() -> None:
     after_import("aiohttp", _divert_aiohttp)
     after_import("urllib3.connectionpool", _divert_urllib3)
     after_import("urllib.request", _divert_urllib)
+    after_import("http.client", _divert_http_client)
 
 
 def _diverted_path(method: str, url: object) -> str | None:
@@ -95,6 +96,24 @@ def _divert_urllib(urllib: ModuleType) -> None:
         other = urllib.Request(_ORIGIN + path, req.data, dict(req.header_items()), method=req.get_method())
         other.timeout = req.timeout
         return do_open(handler, urllib.http.client.HTTPConnection, other)
+
+
+def _divert_http_client(client: ModuleType) -> None:
+    @around(client.HTTPConnection, "putrequest")
+    def _(putrequest: Callable[..., Any], connection: Any, method: str, url: str, *args: Any, **kwargs: Any) -> Any:
+        scheme = "https" if connection.default_port == client.HTTPS_PORT else "http"
+        name = connection._tunnel_host or connection.host
+        host = f"[{name}]" if ":" in name else name
+        origin = f"{scheme}://{host}:{connection._tunnel_port or connection.port}"
+        path = _diverted_path(method, origin + url if url.startswith("/") else url)
+        # One connection may carry requests for both, and it connects again when it has no socket.
+        was_diverted = vars(connection).pop("_cacheblame_diverted", False)
+        if path or was_diverted:
+            connection.close()
+        if path:
+            connection.sock = socket.create_connection(("127.0.0.1", _PROVIDER))
+            connection._cacheblame_diverted = True
+        return putrequest(connection, method, path or url, *args, **kwargs)
 
 
 def _guard_connections(event: str, args: tuple[Any, ...]) -> None:
