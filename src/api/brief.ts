@@ -87,21 +87,19 @@ function codeOf({ project, sites, finding }: ChosenProblem): string[] {
   return [`Paths start at ${inline(project.root)}.`, ...(site ? [] : [lacking]), ...shown];
 }
 
-function remediesOf({ finding, remedies: { fixes, advice } }: ChosenProblem, command: string): string[] {
-  const automatic = fixes.find(({ isSafe }) => isSafe);
-  const suggestions = [
-    ...(finding ? [finding.cure] : []),
-    ...(advice ? [advice.reason, ...(advice.code?.split(/\r?\n/) ?? [])] : []),
-    ...(automatic ? [] : fixes.map(({ title, note }) => `${title}. ${note}`)),
-  ];
-  return [
-    ...(suggestions.length ? ['Cacheblame suggests:', fenced([...new Set(suggestions)])] : []),
-    ...(automatic
-      ? [
-          'It can make this edit itself. Try that first, and read the result. The command also applies its other safe fixes:',
-          fenced([command], 'sh'),
-        ]
-      : []),
-    'Keep to these rules:',
-  ];
+function remediesOf({ finding, remedies: { fixes, advice } }: ChosenProblem, command: string | undefined): string[] {
+  const suggestions = new Set([finding?.cure, advice?.reason, ...(advice?.code?.split(/\r?\n/) ?? [])]);
+  const lines = [...suggestions].filter((line) => line !== undefined);
+  const paragraphs = lines.length ? ['Cacheblame suggests:', fenced(lines)] : [];
+  if (fixes.length) {
+    const listed = fixes.map(({ id, title, loss }) => `${id}: ${title}.${loss ? ` ${loss.message}` : ''}`);
+    paragraphs.push('It can write these edits itself, the likeliest first:', fenced(listed));
+  }
+  if (fixes.length && command) {
+    paragraphs.push(
+      'This command tries each on the agent, as described under Verify, and keeps the best that is proven. With `--dry-run` it only prints their diffs.',
+      fenced([command], 'sh'),
+    );
+  }
+  return [...paragraphs, 'If you write the edit, keep to these rules:'];
 }

@@ -4,6 +4,7 @@ import type { Source } from '../core/model/exchange';
 import type { Totals } from '../core/turns/totals';
 import { checkLock, updateLock } from './lock';
 import type { LogOptions, SourceOptions } from './options';
+import type { Project } from './project';
 import { publicFinding, type PublicFinding } from './report';
 import { openSession } from './session';
 import { openSource } from './source';
@@ -15,7 +16,9 @@ export interface CheckOptions extends LogOptions, SourceOptions {
   maxWaste?: number;
   allow?: Allowance[];
   lock?: string;
-  /** Writes the lock file from these logs. */
+  /** A file of known findings, which fail nothing. */
+  baseline?: string;
+  /** Writes the lock file and the baseline from these logs. */
   update?: boolean;
 }
 
@@ -34,8 +37,8 @@ export interface Check {
 
 /** Whether an agent's code keeps its cache. It rejects where the logs show nothing. */
 export async function check(logs: string[], options: CheckOptions = {}): Promise<Check> {
-  const { allow: allowed = [], minHitRate, maxWaste, lock, update } = options;
-  if (update && !lock) throw new Error('--update needs --lock, to name the file to write.');
+  const { allow: allowed = [], minHitRate, maxWaste, lock, baseline, update } = options;
+  if (update && !lock && !baseline) throw new Error('--update needs --lock or --baseline, to name the file to write.');
   if (minHitRate !== undefined && !(minHitRate >= 0 && minHitRate <= 1))
     throw new RangeError('minHitRate runs from 0 to 1.');
   if (maxWaste !== undefined && !(maxWaste >= 0)) throw new RangeError('maxWaste is an amount in dollars.');
@@ -44,29 +47,34 @@ export async function check(logs: string[], options: CheckOptions = {}): Promise
   const session = await openSession(logs, options);
   const turns = session.turns();
   const holes = holesIn(session.skipped);
-  if (update && holes.length) throw new Error(`The lock is left as it is. ${holes[0]}`);
+  if (update && holes.length) throw new Error(`Nothing was updated. ${holes[0]}`);
   const result = gate(turns, { allowed, minHitRate, maxWasteUsd: maxWaste });
   const project = await openSource(options);
   const suspected = project ? (await import('./warnings')).suspicionsOf(project, turns, session.findings()) : [];
   const unexcused = suspected.filter(({ cause }) => !allowed.includes(cause));
-  const warnings = unexcused.flatMap(({ severity, ...warning }) => (severity === 'warning' ? warning : []));
+  const warned = unexcused.flatMap(({ severity, ...warning }) => (severity === 'warning' ? warning : []));
   const lesser = unexcused.flatMap(({ severity, message, location: { file, line } }) =>
     severity === 'warning' ? [] : `Lint notes of ${file}:${line}: ${message}`,
   );
   const locked = lock === undefined ? undefined : await (update ? updateLock : checkLock)(lock, turns);
   const breaches = [...holes, ...result.breaches, ...(locked?.breaches ?? [])];
+  const found = { offences: result.offences, warnings: warned, notes: [] };
+  const { offences, warnings, notes } =
+    baseline === undefined ? found : await (await import('./baseline')).beyondBaseline(baseline, found, update);
   return {
     version: 1,
-    passed: !result.offences.length && !warnings.length && !breaches.length,
-    offences: result.offences.map(({ finding, ...rest }) => ({
-      ...rest,
-      finding: publicFinding(finding, project?.locate(finding)),
-    })),
+    passed: !offences.length && !warnings.length && !breaches.length,
+    offences: offences.map((offence) => publicOffence(offence, project)),
     warnings,
     breaches,
-    notes: [...(locked?.notes ?? []), ...notesOn(result), ...lesser],
+    notes: [...(locked?.notes ?? []), ...notes, ...notesOn(result), ...lesser],
     totals: result.totals,
   };
+}
+
+/** @internal */
+export function publicOffence({ finding, ...rest }: Offence, project: Project | undefined): Check['offences'][number] {
+  return { ...rest, finding: publicFinding(finding, project?.locate(finding)) };
 }
 
 function notesOn({ excused, hasComparison }: Gate): string[] {

@@ -32,3 +32,12 @@ export interface ChangedFile {
   before: string | undefined;
   after: string;
 }
+
+/** A choice as JSON gives it, with its diff in place of whole files. */
+export type ListedChoice = Omit<Choice, 'files'>;
+
+export function withoutFiles(choice: Choice): ListedChoice {
+  const listed: ListedChoice & Partial<Choice> = { ...choice };
+  delete listed.files;
+  return listed;
+}

@@ -15,7 +15,8 @@ export function registerCheck(program: Command): void {
     .option('--max-waste <usd>', 'also fail when more dollars than this were wasted', parseDollars)
     .option('--allow <causes>', 'causes that do not fail the check, separated by commas', parseCauses)
     .option('--lock <file>', 'also fail on tools or a system prompt that this lock file does not list')
-    .option('--update', 'write the lock file from this log')
+    .option('--baseline <file>', 'fail only on findings that this file does not list')
+    .option('--update', 'write the lock file and the baseline from this log')
     .option('--source <dir>', 'also fail on lint warnings in the code that sent the log, and annotate its lines')
     .option('--prices <file>', 'a JSON file of your own prices')
     .action(async (logs: string[], options: CheckOptions) => {

@@ -12,6 +12,7 @@ import { registerMcp } from './mcp';
 import { registerReport } from './report';
 import { registerRun } from './run';
 import { printable } from './terminal';
+import { registerTest } from './test';
 import { registerVerify } from './verify';
 import { registerWhatif } from './whatif';
 
@@ -38,6 +39,7 @@ const commands = [
   registerLint,
   registerWhatif,
   registerCheck,
+  registerTest,
   registerCompare,
   registerBrief,
   registerMcp,

@@ -1,11 +1,10 @@
+import type { ListedChoice as Choice } from '../api/choice';
 import type { FixReport } from '../api/fix';
 import type { FindingResult } from '../api/fixing/result';
 import type { Verification } from '../api/verify';
 import { dollars, list, percent } from '../core/base/format';
 import type { Outcome } from '../core/model/outcome';
 import { paint, printable, printLine, printTable } from './terminal';
-
-type Choice = FindingResult['choices'][number];
 
 const MOST_TEXTS = 10;
 

@@ -1,29 +1,21 @@
 // For a program that no recording can drive, such as a bot: the user asks it the recorded questions.
-import type { Replay } from '../capture/offline/replay';
-import { questionOf } from '../core/reruns/counterparts';
-import type { Turn } from '../core/turns/turn';
+import type { Answers } from '../capture/offline/replay';
 import type { ProgramStart, RunProgress, TrialOptions } from './options';
+import type { Replies } from './replies';
 import type { Ending } from './unattended';
 
 /** After the last reply, so that a crash on it shows. */
 const SETTLING_MS = 2000;
 
-export function questionsOf(recorded: Turn[], unasked: number[]): NonNullable<RunProgress['questions']> {
-  const questions = recorded
-    .filter(({ call }) => !call.failed)
-    .map(({ n, prompt }) => ({
-      text: questionOf(prompt)
-        .map(({ text }) => text)
-        .join(' '),
-      isSent: !unasked.includes(n),
-    }));
-  return questions.filter(({ text }) => text !== '');
+export function questionsOf({ list }: Replies, unasked: number[]): NonNullable<RunProgress['questions']> {
+  const asked = list.filter(({ question }) => question !== '');
+  return asked.map(({ n, question }) => ({ text: question, isSent: !unasked.includes(n) }));
 }
 
 export async function runInteractively(
   start: ProgramStart,
   open: NonNullable<TrialOptions['interactive']>,
-  replay: Replay,
+  replay: Answers,
   stop: AbortSignal,
 ): Promise<Ending> {
   const done = new AbortController();

@@ -1,5 +1,4 @@
 import { list } from '../core/base/format';
-import { calledName } from '../core/turns/tool-calls';
 import { CannotTry } from './cannot-try';
 import { BUSY_PATIENCE_MS } from './drive/playback';
 import type { TrialOptions } from './options';
@@ -29,11 +28,9 @@ export interface TrialPlan {
 }
 
 export function planOf(program: Program, checks: string[], mostRuns: number, options: TrialOptions): TrialPlan {
-  const { command, folder, recording, turns } = program;
+  const { command, folder, recording, replies } = program;
   const counts = new Map<string, number>();
-  for (const { content } of turns.flatMap(({ call }) => call.reply())) {
-    if (content.kind === 'call') counts.set(calledName(content), (counts.get(calledName(content)) ?? 0) + 1);
-  }
+  for (const name of replies.list.flatMap(({ toolCalls }) => toolCalls)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return {
     command,
     build: options.build ?? null,

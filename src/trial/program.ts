@@ -9,6 +9,7 @@ import { isInside } from '../logs/files/inside';
 import { CannotTry } from './cannot-try';
 import type { TrialOptions } from './options';
 import { shellCommand, type Command } from './process';
+import { isAnswered, repliesOf, type Replies } from './replies';
 import type { Period } from './scratch/leftovers';
 
 /** One start of a program, and all that it takes to repeat it. */
@@ -22,9 +23,15 @@ export interface Program {
   cwd: string;
   /** Epoch milliseconds. */
   launchTime: number;
-  turns: Turn[];
+  /** The user's files that took part in sending a request. */
+  codeFiles: string[];
   recording: Recording;
+  replies: Replies;
   capturedRun: Period | undefined;
+}
+
+export interface CapturedProgram extends Program {
+  turns: Turn[];
 }
 
 /** A program may save its state just after its last turn was written. */
@@ -32,10 +39,15 @@ const SAVING_MS = 1000;
 const REDACTED = '[redacted]';
 
 /** The run that sent one turn of a log. `source` is the folder with its code. */
-export async function programOf(all: Turn[], turn: Turn, source: string, options: TrialOptions): Promise<Program> {
+export async function programOf(
+  all: Turn[],
+  turn: Turn,
+  source: string,
+  options: TrialOptions,
+): Promise<CapturedProgram> {
   const { launch, source: log } = turn.call.exchange;
   const turns = all.filter(({ call }) => call.exchange.launch?.time === launch?.time);
-  if (!turns.some(({ call }) => !call.failed && call.reply().length > 0)) {
+  if (!turns.some(isAnswered)) {
     throw new CannotTry('The log holds no replies to replay. Capture the agent with cacheblame run.');
   }
   const recording = launch ? await readRecording(log.file, launch.time) : EMPTY_RECORDING;
@@ -46,11 +58,15 @@ export async function programOf(all: Turn[], turn: Turn, source: string, options
       'cannot-drive',
     );
   }
+  const launchTime = launch?.time ?? turns[0]?.call.exchange.time ?? Date.now();
+  const frames = turns.flatMap(({ call: { exchange } }) => exchange.stack ?? exchange.sentFrom ?? []);
   return {
     command: commandOf(launch, options),
     ...foldersOf(launch, realpathSync(source)),
-    launchTime: launch?.time ?? turns[0]?.call.exchange.time ?? Date.now(),
+    launchTime,
     turns,
+    codeFiles: [...new Set(frames.map(({ file }) => file))],
+    replies: repliesOf(turns, launchTime),
     recording: isDrivenOtherwise ? { ...EMPTY_RECORDING, services: recording.services } : recording,
     capturedRun: launch && { start: launch.time, end: endOf(turns, all, log.file) + SAVING_MS },
   };

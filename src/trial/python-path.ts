@@ -4,10 +4,9 @@ import { isInside } from '../logs/files/inside';
 import type { Program } from './program';
 
 /** An editable install would run the real code. With these folders first on its path, Python runs the copy. */
-export function packageRoots({ turns, folder, capturedFolder }: Program): string[] {
-  const files = new Set(turns.flatMap(({ call }) => call.exchange.stack ?? []).map(({ file }) => file));
+export function packageRoots({ codeFiles, folder, capturedFolder }: Program): string[] {
   const roots = new Set<string>();
-  for (const file of files) {
+  for (const file of codeFiles) {
     if (!file.endsWith('.py') || !isInside(file, capturedFolder)) continue;
     const own = dirname(join(folder, file.slice(capturedFolder.length)));
     let root = own;

@@ -6,7 +6,7 @@ import { findEnvFiles, readEnvFile } from '../capture/env-files';
 import { hookVariables } from '../capture/hooks/environment';
 import { offlineVariables } from '../capture/offline/environment';
 import { startOfflineProvider, type AnsweredCall } from '../capture/offline/provider';
-import type { Replay } from '../capture/offline/replay';
+import type { Answers } from '../capture/offline/replay';
 import type { Environment } from '../capture/variables';
 import type { Exchange, Launch, Skipped } from '../core/model/exchange';
 import { readExchanges } from '../logs/export';
@@ -16,7 +16,7 @@ export interface StageOptions {
   env: Environment;
   /** A private folder, which the caller removes. */
   folder: string;
-  replay?: Replay;
+  replay?: Answers;
   clockFile?: string;
   onCall?: (call: AnsweredCall) => void;
 }

@@ -1,13 +1,11 @@
 // Runs a captured program again, as often as the user has agreed to, each time in a fresh scratch copy.
 import { delimiter, join } from 'node:path';
 import type { AnsweredCall } from '../capture/offline/provider';
-import { Replay } from '../capture/offline/replay';
 import { withoutCapture } from '../capture/variables';
 import type { PriceOverrides } from '../core/cache/prices';
 import type { Run } from '../core/compare/judge';
-import { wholeRequest, type Exchange } from '../core/model/exchange';
+import type { Exchange } from '../core/model/exchange';
 import { Session } from '../core/session';
-import type { Turn } from '../core/turns/turn';
 import { isInside } from '../logs/files/inside';
 import { CannotTry } from './cannot-try';
 import { startDriver } from './drive';
@@ -16,7 +14,7 @@ import type { ProgramStart, RunKind, TrialOptions } from './options';
 import { runToEnd, shellCommand, tellingLine } from './process';
 import type { Program } from './program';
 import { packageRoots } from './python-path';
-import type { Moves } from './scratch/moves';
+import { movedSession } from './replies';
 import { Scratch, type EditedFiles } from './scratch/scratch';
 import { startStage } from './stage';
 import { failureOf, runUnattended, type Ending } from './unattended';
@@ -35,7 +33,6 @@ export interface TrialRun extends Run {
 export class Trial {
   readonly scratch: Scratch;
   private runs = 0;
-  private readonly recorded: Turn[];
   /** Some programs always end with an error, such as at the end of their input. A control shows that. */
   private usualExitCode = 0;
 
@@ -44,8 +41,6 @@ export class Trial {
     private readonly options: TrialOptions & { mostRuns: number; prices: PriceOverrides },
   ) {
     this.scratch = new Scratch({ ...program, env: withoutCapture(process.env) });
-    const exchanges = program.turns.map(({ call }) => call.exchange);
-    this.recorded = this.sessionOf(exchanges, this.scratch.toCopy).turns();
   }
 
   get runsLeft(): number {
@@ -57,7 +52,7 @@ export class Trial {
     signal?.throwIfAborted();
     if (this.runsLeft <= 0) throw new Error('A trial may not run more often than its plan says.');
     this.runs++;
-    onRun?.({ run: this.runs, kind, answered: 0, calls: this.recorded.length });
+    onRun?.({ run: this.runs, kind, answered: 0, calls: this.program.replies.list.length });
     const start = this.lay(edited);
     const buildFailure = await this.build(start);
     if (buildFailure) return { session: new Session(), failure: buildFailure, isComplete: false, hasCrashed: true };
@@ -91,12 +86,12 @@ export class Trial {
 
   private async play(start: ProgramStart, kind: RunKind): Promise<TrialRun> {
     const { scratch, program, options } = this;
-    const replay = new Replay(program.folder, this.recorded, { keepsUsage: true });
-    const due = program.turns.filter(({ call }) => !call.failed && call.reply().length > 0);
+    const replay = program.replies.replay(scratch.toCopy);
+    const calls = program.replies.list;
     const driver = await startDriver({
       recording: scratch.toCopy.inData(program.recording),
       launchTime: program.launchTime,
-      calls: due.map(({ call }) => ({ ...call.exchange, time: call.exchange.time ?? program.launchTime })),
+      calls,
       folder: scratch.notes,
       values: options.values,
       env: start.env,
@@ -105,8 +100,8 @@ export class Trial {
     const stop = AbortSignal.any([stopping.signal, options.signal].filter((signal) => signal !== undefined));
     const report = (): void => {
       const { answered, unasked } = replay.progress();
-      const questions = options.interactive && questionsOf(this.recorded, unasked);
-      options.onRun?.({ run: this.runs, kind, answered, calls: due.length, questions });
+      const questions = options.interactive && questionsOf(program.replies, unasked);
+      options.onRun?.({ run: this.runs, kind, answered, calls: calls.length, questions });
     };
     const onCall = ({ outcome }: AnsweredCall): void => {
       if (outcome === 'replayed') driver.onCall();
@@ -133,7 +128,7 @@ export class Trial {
 
     const isComplete = replay.progress().unasked.length === 0;
     if (kind === 'control' && isComplete && !ending.driveFailure) this.usualExitCode = ending.exitCode ?? 0;
-    const session = this.sessionOf(sent.exchanges, scratch.toCapture);
+    const session = movedSession(sent.exchanges, scratch.toCapture, options.prices);
     for (const skipped of sent.skipped) session.skip(skipped);
     const failure = failureOf(ending, this.usualExitCode);
     return {
@@ -152,13 +147,5 @@ export class Trial {
       `The command ran ${real.file}, and not its copy. Give a command that runs the current folder's code with --command.`,
       'cannot-drive',
     );
-  }
-
-  private sessionOf(exchanges: Exchange[], moves: Moves): Session {
-    const session = new Session(this.options.prices);
-    for (const exchange of exchanges) {
-      session.add(moves.inData({ ...exchange, request: wholeRequest(exchange), history: undefined }));
-    }
-    return session;
   }
 }

@@ -118,3 +118,15 @@ test('with the source, a date that did not change passes, and its line is named'
   );
   expect([code, stdout]).toEqual([0, expect.stringMatching(/shop\.ts:3: The date .* once a day/)]);
 });
+
+test('a baseline lets known findings pass, fails a new one, and overwrites no other file', async () => {
+  const { folder, check } = checker();
+  const baseline = ['--baseline', 'known.json'];
+  expect(await check(clocked, ...baseline)).toMatchObject({ code: 2 });
+  expect(await check(clocked, ...baseline, '--update')).toMatchObject({ code: 0 });
+  expect(await check(clocked, ...baseline)).toMatchObject({ code: 0, stdout: expect.stringContaining('baseline') });
+  const second = conversation(3, (turn) => ({ system: `${clock(turn)}\n${RULES}\nRequest number: ${turn}` }));
+  expect(await check(second, ...baseline)).toMatchObject({ code: 1 });
+  expect(await check(clocked, '--baseline', 'log.jsonl', '--update')).toMatchObject({ code: 2 });
+  expect(readFileSync(join(folder, 'log.jsonl'), 'utf8')).toContain('request');
+});

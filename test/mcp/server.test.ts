@@ -53,7 +53,7 @@ test('the server and the command line give the same answers, and nothing is writ
   const { fixes } = await data('edit', { log, finding: report.findings[0].id });
   const patch = parsePatch(fixes[0].patch).find(({ newFileName }) => newFileName === 'b/agent.ts');
   expect(applyPatch(source, patch)).toContain('<system-reminder');
-  expect((await call('brief', { log })).content[0].text).toMatch(/agent\.ts:8[^]*run --replay \S*before\.jsonl/);
+  expect((await call('brief', { log })).content[0].text).toMatch(/agent\.ts:8[^]*run --offline[^]*verify \S+ --source/);
   expect(readdirSync(root).sort()).toEqual(['after.jsonl', 'agent.ts', 'before.jsonl']);
   expect(readFileSync(join(root, 'agent.ts'), 'utf8')).toBe(source);
 });

@@ -1,69 +1,57 @@
-// The commands with which the reader of a brief proves a fix.
+// The commands with which the reader of a brief tries an edit, and proves one.
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { digest } from '../../core/base/digest';
 import { shellLine } from '../../core/base/format';
+import { isAnswered } from '../../trial/replies';
 import { launchIn } from '../launch';
 import type { ChosenProblem } from '../problem';
 import { fenced } from './markdown';
 
+const REPLAY =
+  'The last command replays the recorded conversation on your edit, in a temporary copy. It needs no key and calls no provider, but the agent’s tools really run, so ask the user first if they change anything.';
 const OUTCOME =
-  'You are done when `compare` exits 0. It fails if a fault remains or is new, also where only lint still sees it, and it lists any text that the model no longer gets: put that back. Lines that start with `Note:` fail nothing, and say what it could not check. `--out` adds to a file that exists, so use a new name for each attempt. Do not edit the recording, or shorten the conversation.';
+  'You are done when it exits 0. With 1 it says what is left, or what the model no longer gets: put that back. With 2 it says what it needs in order to try. If the agent has to be built, add `--build COMMAND`. Do not edit the recording.';
 
-export function verification({ project, turns, finding }: ChosenProblem, logs: string[], program: string[]): string[] {
+/** The last paragraph is one line with the `verify` command. */
+export function verification(problem: ChosenProblem, logs: string[], program: string[]): string[] {
+  const { project, turns, finding } = problem;
   if (finding?.client) {
     return [
       `Ask the user to hold a new conversation in ${finding.client}, and to see that its report no longer has this finding.`,
     ];
   }
+  const replayed = replayArguments(problem, logs);
   const launch = launchIn(turns, finding);
-  const run = (...args: string[]): string => commandLine([...program, ...args]);
-  const stem = join(
-    tmpdir(),
-    `cacheblame-${digest(`${project.root} ${turns.at(-1)?.call.exchange.time}`).slice(0, 8)}`,
-  );
-  const after = `${stem}-after-1.jsonl`;
-  const [log] = logs;
-  const recorded = log !== undefined && logs.length === 1 && turns.some(({ call }) => call.reply().length > 0);
-  const before = recorded ? resolve(log) : `${stem}-before.jsonl`;
-  const command = launch ? commandLine(launch.command) : 'COMMAND';
-  const enter = commandLine(['cd', launch?.cwd ?? project.root]);
-  const isShared = launch && turns.some(({ call }) => call.exchange.launch?.time !== launch.time);
-  const record = [
-    'Before you edit, record the agent against scripted replies. It must ask enough in one conversation to show the fault.',
-    fenced([enter, `${run('run', '--offline', '--out', before, '--')} ${command}`], 'sh'),
-  ];
-  const replay = [
-    enter,
-    `${run('run', '--replay', before, '--out', after, '--')} ${command}`,
-    run(
-      'compare',
-      ...(recorded && isShared ? ['--launch', String(launch.time)] : []),
-      before,
-      after,
-      '--source',
-      project.root,
-    ),
-  ];
+  if (replayed && launch) {
+    return [
+      'The capture starts the agent with this command. Go on only if that is this project’s agent.',
+      fenced([commandLine(launch.command)]),
+      `${REPLAY} ${OUTCOME}`,
+      fenced([commandLine([...program, 'verify', ...replayed, '--yes'])], 'sh'),
+    ];
+  }
+  const capture = join(tmpdir(), `cacheblame-${digest(project.root).slice(0, 8)}.jsonl`);
   return [
-    launch
-      ? 'The agent’s command below comes from the capture. Run it only if it starts this project’s agent.'
-      : 'COMMAND stands for the command that starts the agent and plays its conversation.',
-    ...(recorded ? [] : record),
-    'After the edit, replay the recorded conversation. That needs no key and calls no provider, but the agent’s tools really run: ask the user first if they change anything. If the agent stores its history or its memory, start it from the state that it had then.',
-    fenced(replay, 'sh'),
-    OUTCOME,
+    'Before you edit, record the agent from its folder, against scripted replies. In place of COMMAND, put what starts it and asks enough in one conversation to show the finding.',
+    fenced([commandLine([...program, 'run', '--offline', '--out', capture, '--', 'COMMAND'])], 'sh'),
+    `${REPLAY} ${OUTCOME}`,
+    fenced([commandLine([...program, 'verify', capture, '--source', project.root, '--yes'])], 'sh'),
   ];
 }
 
-export function fixCommand({ project }: ChosenProblem, [log]: string[], program: string[]): string {
-  return commandLine([
-    ...program,
-    'lint',
-    project.root,
-    ...(log === undefined ? [] : ['--log', resolve(log)]),
-    '--fix',
-  ]);
+/** Nothing where the log cannot be replayed. */
+export function fixCommand(problem: ChosenProblem, logs: string[], program: string[]): string | undefined {
+  const replayed = launchIn(problem.turns, problem.finding) && replayArguments(problem, logs);
+  return replayed ? commandLine([...program, 'fix', ...replayed, '--yes']) : undefined;
+}
+
+/** A finding's id may quote a prompt, so it is named by its place in the report. */
+function replayArguments({ project, session, turns, finding }: ChosenProblem, logs: string[]): string[] | undefined {
+  const [log, another] = logs;
+  if (log === undefined || another !== undefined || !session || !turns.some(isAnswered)) return undefined;
+  const place = session.findings().findIndex(({ id }) => id === finding?.id) + 1;
+  return place ? [resolve(log), '--source', project.root, '--finding', String(place)] : undefined;
 }
 
 function commandLine(words: string[]): string {

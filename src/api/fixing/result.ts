@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/findings/findings';
 import type { CauseId } from '../../core/model/evidence';
-import type { Choice } from '../choice';
+import { withoutFiles, type Choice, type ListedChoice } from '../choice';
 import type { Draft } from './draft';
 
 /** What `fix` did about one finding. */
@@ -13,7 +13,7 @@ export interface FindingResult {
   message: string;
   /** The id of the choice that was applied. */
   applied: string | null;
-  choices: Omit<Choice, 'files'>[];
+  choices: ListedChoice[];
 }
 
 export interface Round {
@@ -26,6 +26,6 @@ export function resultFor(
   { id, cause, title }: Finding,
   result: Pick<FindingResult, 'status' | 'message'> & { applied?: string; choices?: Choice[] },
 ): FindingResult {
-  const choices = (result.choices ?? []).map((choice) => ({ ...choice, files: undefined }));
+  const choices = (result.choices ?? []).map(withoutFiles);
   return { id, cause, title, status: result.status, message: result.message, applied: result.applied ?? null, choices };
 }

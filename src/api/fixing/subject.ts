@@ -5,7 +5,7 @@ import type { Finding } from '../../core/findings/findings';
 import { Session } from '../../core/session';
 import { CannotTry } from '../../trial/cannot-try';
 import type { TrialOptions } from '../../trial/options';
-import { programOf, type Program } from '../../trial/program';
+import { programOf, type CapturedProgram } from '../../trial/program';
 import type { ProblemOptions } from '../options';
 import { findingNamed } from '../problem';
 
@@ -20,7 +20,7 @@ export async function programWith(
   finding: Finding,
   session: Session,
   options: ProblemOptions & TrialOptions,
-): Promise<Program> {
+): Promise<CapturedProgram> {
   if (finding.client) throw new CannotTry(`The requests come from ${finding.client}, whose code is not yours to try.`);
   const turns = session.turns();
   const last = turns[(finding.turns.at(-1) ?? turns.length) - 1];
@@ -38,7 +38,7 @@ export function sourceFolder({ source = '.' }: ProblemOptions): string {
 }
 
 /** The captured run alone, without the log's other runs. */
-export function capturedRun({ turns }: Program, log: Session): Run {
+export function capturedRun({ turns }: CapturedProgram, log: Session): Run {
   const session = new Session(log.prices);
   for (const { call } of turns) session.add(call.exchange);
   for (const skipped of log.skipped) session.skip(skipped);

@@ -53,7 +53,7 @@ const requestInput = z.object({
   durationMs: z.number().optional(),
 });
 
-const input = z.discriminatedUnion('kind', [typedInput, endOfInput, requestInput]);
+export const inputSchema = z.discriminatedUnion('kind', [typedInput, endOfInput, requestInput]);
 
 const surroundings = z.object({
   /** Whether standard input was a terminal. */
@@ -64,14 +64,14 @@ const surroundings = z.object({
   isCut: z.boolean(),
 });
 
-const line = z.object({ id: z.string(), input: input.optional(), surroundings: surroundings.optional() });
+const line = z.object({ id: z.string(), input: inputSchema.optional(), surroundings: surroundings.optional() });
 
 export type Template = z.infer<typeof template>;
 export type Part = Template[number];
 export type VariableReference = z.infer<typeof variableReference>;
 export type TypedInput = z.infer<typeof typedInput>;
 export type RequestInput = z.infer<typeof requestInput>;
-export type Input = z.infer<typeof input>;
+export type Input = z.infer<typeof inputSchema>;
 export type Surroundings = z.infer<typeof surroundings>;
 
 export interface Recording extends Surroundings {
@@ -115,7 +115,7 @@ export function partsOf(one: Input): Part[] {
   return one.kind === 'typed' ? one.text : [...one.path, ...Object.values(one.headers).flat(), ...one.body];
 }
 
-function asksOf(inputs: Input[]): Recording['asks'] {
+export function asksOf(inputs: Input[]): Recording['asks'] {
   const asks = new Map<string, string>();
   for (const part of inputs.flatMap(partsOf)) {
     if (typeof part === 'string' || 'reply' in part) continue;

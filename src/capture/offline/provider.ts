@@ -25,7 +25,7 @@ import { interactions } from './interactions';
 import { ollamaChat, ollamaGenerate } from './ollama';
 import { chat, compact, responses } from './openai';
 import { Validator } from './refusals/validator';
-import type { Replay } from './replay';
+import type { Answers } from './replay';
 import { chooseReply } from './script';
 
 /** The first whose path matches speaks. */
@@ -51,7 +51,7 @@ const THINKING_MS = 25;
 interface State {
   refused: Set<string>;
   validator: Validator;
-  replay?: Replay;
+  replay?: Answers;
   onCall?: (call: AnsweredCall) => void;
 }
 
@@ -73,7 +73,7 @@ export interface OfflineProvider {
  * `onCall` hears of each request for a reply just before the client does.
  */
 export async function startOfflineProvider(
-  replay?: Replay,
+  replay?: Answers,
   onCall?: (call: AnsweredCall) => void,
 ): Promise<OfflineProvider> {
   const refused = new Set<string>();

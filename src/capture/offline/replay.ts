@@ -28,6 +28,15 @@ export interface Progress {
   refusals: string[];
 }
 
+/** Where the offline provider gets recorded responses from. */
+export interface Answers {
+  answer(url: string, request: JsonObject): JsonObject | undefined;
+  /** The requests that the recorded provider took, where they are known. */
+  accepted(): Exchange[] | undefined;
+  noteRefusal(reason: string): void;
+  progress(): Progress;
+}
+
 export interface ReplayOptions {
   /**
    * Leaves the recorded token counts in, so that an agent which acts on them acts as it did. They were for other
@@ -37,7 +46,7 @@ export interface ReplayOptions {
 }
 
 /** Answers an agent with the responses that a log recorded. */
-export class Replay {
+export class Replay implements Answers {
   private readonly store = new BlockStore();
   private readonly counterparts: Counterparts;
   private readonly recorded: Turn[];

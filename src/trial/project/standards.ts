@@ -29,11 +29,11 @@ export class Standards {
   private readonly tooSlow = new Set<Command>();
 
   constructor(
-    { folder, turns }: Program,
+    { folder, codeFiles }: Program,
     private readonly options: TrialOptions,
   ) {
     const tools = new ProjectTools(folder);
-    const isPython = turns.some(({ call }) => call.exchange.sentFrom?.file.endsWith('.py'));
+    const isPython = codeFiles.some((file) => file.endsWith('.py'));
     this.formatters = formattersOf(tools);
     this.checks =
       options.check === undefined ? checksOf(tools, isPython ? 'python' : 'javascript') : [shellCommand(options.check)];

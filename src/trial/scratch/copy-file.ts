@@ -1,4 +1,14 @@
-import { chmodSync, constants, copyFileSync, readFileSync, utimesSync, writeFileSync, type Stats } from 'node:fs';
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  utimesSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
+import { dirname } from 'node:path';
 import type { Moves } from './moves';
 
 const SETTINGS = /\.(?:json|jsonc|ya?ml|toml|ini|cfg|conf)$|[\\/]\.env(?:\.[\w.]+)?$|[\\/]\.\w+rc$/i;
@@ -7,6 +17,7 @@ const OWNER_WRITES = 0o200;
 
 /** Keeps the file's times, which build tools compare. A settings file gets the copies' paths for the real ones. */
 export function copyFile(from: string, to: string, stats: Stats, moves: Moves): void {
+  mkdirSync(dirname(to), { recursive: true });
   copyFileSync(from, to, constants.COPYFILE_FICLONE);
   if (!(stats.mode & OWNER_WRITES)) chmodSync(to, stats.mode | OWNER_WRITES);
   if (SETTINGS.test(from) && stats.size <= LARGEST_SETTINGS_BYTES) {

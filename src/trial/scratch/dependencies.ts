@@ -1,6 +1,6 @@
 // Dependencies are too large to copy, so the copy links to them.
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
-import { basename, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { isInside } from '../../logs/files/inside';
 
 /** Tools write these into node_modules. */
@@ -22,12 +22,13 @@ export function linkDependencies(from: string, to: string, project: CopiedFolder
 
 /** On Windows, only a junction needs no privilege. */
 export function linkFolder(target: string, path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
   symlinkSync(target, path, 'junction');
 }
 
 /** A link for each package, so that a workspace's own packages lead to their edited copies. */
 function linkPackages(from: string, to: string, project: CopiedFolder): void {
-  mkdirSync(to);
+  mkdirSync(to, { recursive: true });
   for (const name of readdirSync(from)) {
     const path = join(from, name);
     const stats = statSync(path, { throwIfNoEntry: false });

@@ -66,7 +66,7 @@ export class HomeCopy {
   }
 
   private copyEntries(real: string, path: string): void {
-    if (this.listed.has(path) || wasCreatedIn(this.options.capturedRun, real, statSync(real))) return;
+    if (this.listed.has(path)) return;
     this.listed.add(path);
     for (const name of readdirSync(real)) {
       const stats = statSync(join(real, name), { throwIfNoEntry: false });

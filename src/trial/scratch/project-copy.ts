@@ -32,12 +32,20 @@ export class ProjectCopy {
 
   write(moves: Moves): void {
     const { folder, copy, listing } = this;
-    for (const name of listing.folders) mkdirSync(join(copy, name), { recursive: true });
+    for (const name of listing.folders.filter((each) => !this.isLeftoverFolder(each))) {
+      mkdirSync(join(copy, name), { recursive: true });
+    }
     for (const file of listing.files) this.writeFile(file, moves);
     for (const name of listing.dependencies) linkDependencies(join(folder, name), join(copy, name), { folder, copy });
     for (const { name, target } of listing.links) linkFolder(targetInCopy(target, folder, copy), join(copy, name));
     copyRepository(folder, copy);
     this.writeFoldersAbove(moves);
+  }
+
+  /** It is made all the same if it holds anything that is kept. */
+  private isLeftoverFolder(name: string): boolean {
+    const stats = statSync(join(this.folder, name), { throwIfNoEntry: false });
+    return name !== '' && stats !== undefined && wasCreatedIn(this.period, name, stats);
   }
 
   private writeFile({ name, stats }: Listing['files'][number], moves: Moves): void {
@@ -48,8 +56,8 @@ export class ProjectCopy {
     // An editor or a patch that replaces a file gives it a new birth. A program that writes into it does not.
     const isWrittenByRun = wasChangedIn(this.period, name, stats) && !wasCreatedIn(this.period, name, stats);
     const earlier = isTracked && isWrittenByRun ? stagedContent(this.folder, name) : undefined;
+    if (existsSync(from)) copyFile(from, to, stats, moves);
     if (earlier) writeFileSync(to, earlier);
-    else if (existsSync(from)) copyFile(from, to, stats, moves);
   }
 
   private writeFoldersAbove(moves: Moves): void {
