@@ -17,6 +17,10 @@ export function sidesOf({ left, before, after, right }: TextChange): Sides {
   return { removed: subtract(old, fresh), added: subtract(fresh, old) };
 }
 
+export function sentencesOn({ removed, added }: Sides): Sentence[] {
+  return [...removed, ...added];
+}
+
 /** The changes to the tools or the system prompt that a reminder could carry. */
 export function changesOf(faults: Strike[]): Sides[] {
   const changes = faults.filter(({ fault }) => isLiftable(fault)).map(({ fault }) => fault.change);
@@ -31,8 +35,7 @@ export function aboutFault(faults: Strike[]): (sentence: Sentence) => boolean {
   const forms = new Set<string>();
   for (const { fault } of faults) {
     if (!fault.change) continue;
-    const { removed, added } = sidesOf(fault.change);
-    for (const { form } of [...removed, ...added]) forms.add(form);
+    for (const { form } of sentencesOn(sidesOf(fault.change))) forms.add(form);
   }
   for (const section of piecesOf(faults.filter(({ fault }) => isLiftable(fault)))) {
     for (const { form } of split(section?.text ?? '')) forms.add(form);

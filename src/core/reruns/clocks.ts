@@ -18,7 +18,9 @@ const DAY = 24 * HOUR;
 /** A program reads its clock a moment before it sends the request. */
 const LONGEST_DELAY = 5 * SECOND;
 
-/** Two clocks may count twelve hours, or be in other time zones, and then differ by a multiple of this. */
+/** A clock may count twelve hours. */
+const HALF_DAY = 12 * HOUR;
+/** Two runs may be in other time zones, and their clocks then differ by a multiple of this. */
 const ZONE_STEP = 30 * MINUTE;
 
 const TIME_OF_DAY = /(\d{1,2})[:h](\d\d)(?::(\d\d))?/;
@@ -35,7 +37,7 @@ export function isRunning(readings: Reading[]): boolean {
     if (!previous) continue;
     const clock = timeIn([sentence]);
     const previousClock = timeIn([previous.sentence]);
-    if (disagree(previousClock, previous.turn, clock, turn)) jumps++;
+    if (disagree(previousClock, clock, timeOf(turn) - timeOf(previous.turn), HALF_DAY)) jumps++;
     else if (clock !== previousClock || unitOf(clock) === DAY) ticks++;
   }
   return ticks > jumps;
@@ -50,7 +52,7 @@ export function isCoarser({ sentence, parts }: OtherVersion): boolean {
 /** The requests on which a running clock is behind. */
 export function staleReadings(versions: OtherVersion[], readings: Reading[], rerun: Rerun): OtherVersion[] {
   const off = versions.filter(({ sentence, turn, parts, repeat }) => {
-    return disagree(timeIn([sentence]), turn, timeIn(parts), repeat);
+    return disagree(timeIn([sentence]), timeIn(parts), timeOf(repeat) - timeOf(turn), ZONE_STEP);
   });
   // One slow request, such as a program's first, may be sent long after its clock was read.
   return off.length > 1 ? off : stopped(versions, readings, rerun);
@@ -72,14 +74,13 @@ function stopped(versions: OtherVersion[], readings: Reading[], { pairs }: Rerun
   });
 }
 
-/** Whether two readings lie further apart, or closer together, than the requests that hold them. */
-function disagree(clock: string, turn: Turn, otherClock: string, other: Turn): boolean {
-  const elapsed = timeOf(other) - timeOf(turn);
+/** Whether two readings are not `elapsed` apart. Whole multiples of `period` do not count in the time of day. */
+function disagree(clock: string, otherClock: string, elapsed: number, period: number): boolean {
   const dayError = Math.abs(dayOf(otherClock) - dayOf(clock) - elapsed);
   const unit = Math.max(unitOf(clock), unitOf(otherClock));
   if (dayError > (unit < DAY ? 2 * DAY : DAY - MINUTE)) return true;
-  const error = Math.abs(timeOfDay(otherClock) - timeOfDay(clock) - elapsed) % ZONE_STEP;
-  return Math.min(error, ZONE_STEP - error) > unit + LONGEST_DELAY;
+  const error = Math.abs(timeOfDay(otherClock) - timeOfDay(clock) - elapsed) % period;
+  return Math.min(error, period - error) > unit + LONGEST_DELAY;
 }
 
 function timeIn(sentences: Sentence[]): string {

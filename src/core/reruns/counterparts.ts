@@ -150,7 +150,10 @@ function isRephrased(a: Step, b: Step): boolean {
   if (a.results !== undefined || b.results !== undefined || !a.said || !b.said) return false;
   const [short, long] = a.said.length < b.said.length ? [a, b] : [b, a];
   const isHeld = ` ${long.said} `.includes(` ${short.said} `) && isSetApart(short.question, long.question);
-  return isHeld || (short.said.length > LONG_MESSAGE && isSimilar(a.said, b.said));
+  // A side call may quote a conversation, whose messages have each gained a line.
+  const said = new Set(long.question.map(({ timeless }) => timeless));
+  const isInterleaved = short.question.length > 1 && short.question.every(({ timeless }) => said.has(timeless));
+  return isHeld || isInterleaved || (short.said.length > LONG_MESSAGE && isSimilar(a.said, b.said));
 }
 
 /** "Question: Cancel it" holds the question "Cancel it". "Do not cancel it" and "Cancel it tomorrow" ask another. */

@@ -18,6 +18,7 @@ const PARTS_PER_VALUE = 2;
 
 export class RequestText {
   private readonly placed: Placed[] = [];
+  private readonly lastByWords = new Map<string, Placed>();
   private readonly byForm = new Map<string, Placed[]>();
   /** What the edit has worded anew. Only there can a sentence be joined to other text, or cut in parts. */
   private readonly reworded: Placed[] = [];
@@ -28,6 +29,7 @@ export class RequestText {
       for (const sentence of sentencesOf(block.content)) {
         const placed = { sentence, block, position: this.placed.length };
         this.placed.push(placed);
+        this.lastByWords.set(sentence.words, placed);
         const versions = this.byForm.get(sentence.form) ?? [];
         versions.push(placed);
         this.byForm.set(sentence.form, versions);
@@ -38,35 +40,41 @@ export class RequestText {
 
   /** Where the request last says this very sentence: in one place, in several parts, or nowhere. */
   find(sentence: Sentence): Placed[] {
-    const same = this.byForm.get(sentence.form)?.findLast((placed) => placed.sentence.words === sentence.words);
+    const same = this.lastByWords.get(sentence.words);
     return same ? [same] : this.findReworded(sentence, 'words');
   }
 
-  /** Where it last has a version of the sentence with other values. `taken` are the versions that stand for themselves. */
-  findVersion(sentence: Sentence, taken: Set<string>): Placed[] {
-    if (!sentence.values.length) return [];
-    const version = this.byForm.get(sentence.form)?.findLast((placed) => !taken.has(placed.sentence.words));
-    return version ? [version] : this.findReworded(sentence, 'form');
+  /**
+   * Where it last has a version of the sentence with other values. `taken` are the words of the sentences that stand
+   * for themselves, so that one numbered rule never passes for another.
+   */
+  findVersion(sentence: Sentence, taken: Set<string>, mayBeRelabelled: boolean): Placed[] {
+    const { form, values } = sentence;
+    if (!values.length) return [];
+    const version = this.byForm.get(form)?.findLast((placed) => !taken.has(placed.sentence.words));
+    const parts = version ? [version] : this.findReworded(sentence, 'form');
+    if (parts.length || !mayBeRelabelled) return parts;
+    const relabelled = this.findRun(form.slice(form.indexOf('‹')), 'form');
+    return relabelled ? [relabelled] : [];
   }
 
-  /** Where it has the same items in another order. */
-  findReordered(sentence: Sentence, taken: Set<string>): Placed[] {
+  /** Whether it has the same items in another order. */
+  hasReordered(sentence: Sentence, taken: Set<string>): boolean {
     const sorted = ({ words }: Sentence): string => words.split(' ').sort().join(' ');
     const items = sorted(sentence);
-    const isIt = ({ sentence: other }: Placed): boolean =>
-      other.words.length === sentence.words.length && !taken.has(other.words) && sorted(other) === items;
-    const found = this.placed.findLast(isIt);
-    return found ? [found] : [];
-  }
-
-  /** Where a new sentence has this run of words: around a pointer, or else last. */
-  findRun(words: string, key: Key): Placed | undefined {
-    const holding = this.reworded.filter(({ sentence }) => ` ${sentence[key]} `.includes(` ${words} `));
-    return holding.find(({ sentence }) => sentence.isPointer) ?? holding.at(-1);
+    return this.placed.some(({ sentence: other }) => {
+      return other.words.length === sentence.words.length && !taken.has(other.words) && sorted(other) === items;
+    });
   }
 
   after(place: Placed): Placed[] {
     return this.placed.slice(place.position + 1);
+  }
+
+  /** Where a new sentence has this run of words: around a pointer, or else last. */
+  private findRun(words: string, key: Key): Placed | undefined {
+    const holding = this.reworded.filter(({ sentence }) => ` ${sentence[key]} `.includes(` ${words} `));
+    return holding.find(({ sentence }) => sentence.isPointer) ?? holding.at(-1);
   }
 
   private findReworded(sentence: Sentence, key: Key): Placed[] {

@@ -1,6 +1,19 @@
 import { describe, expect, test } from 'vitest';
 import { judge, runsNeeded, showsFinding } from '../../../src/core/compare/judge';
-import { assistant, billed, chat, claude, conversation, history, prose, RULES, sessionOf, text, TOOLS, user } from '../builder';
+import {
+  assistant,
+  billed,
+  chat,
+  claude,
+  conversation,
+  history,
+  prose,
+  RULES,
+  sessionOf,
+  text,
+  TOOLS,
+  user,
+} from '../builder';
 
 const run = (items, failure?) => ({ session: sessionOf(items), failure });
 const findingOf = (items) => sessionOf(items).findings()[0];
@@ -34,7 +47,10 @@ describe('a clock', () => {
     ['as it was', stored(clock)],
     ['in a reminder', stored((n) => tagged(clock(n)))],
     ['under another label', stored((n) => `Now: ${time(n)}`)],
-    ['behind a pointer', stored((n) => `<system-reminder name="time">${time(n)}</system-reminder>`, { system: pointing })],
+    [
+      'behind a pointer',
+      stored((n) => `<system-reminder name="time">${time(n)}</system-reminder>`, { system: pointing }),
+    ],
     ['a second later', stored((n) => clock(n).replace('0 GMT', '1 GMT'))],
   ])('that joins each question %s is proven', (_how, after) => {
     expect(verdict(clocked, after)).toMatchObject({
@@ -55,7 +71,10 @@ describe('a clock', () => {
     ['is sent only once', stored((n) => (n === 1 ? clock(n) : undefined))],
     ['is cut to its date', inSystem(() => 'Current time: Wed Dec 30 2026')],
   ])('that %s loses text', (_how, after) => {
-    expect(verdict(clocked, after)).toMatchObject({ state: 'loses-text', missing: [expect.stringContaining('‹clock›')] });
+    expect(verdict(clocked, after)).toMatchObject({
+      state: 'loses-text',
+      missing: [expect.stringContaining('‹clock›')],
+    });
   });
 
   test.each([
@@ -74,6 +93,24 @@ describe('a clock', () => {
     const first = conversation(4, (n) => ({ messages: [user(clock(n)), ...history(n)] }));
     const renamed = inSystem((n) => `Now: ${time(n)}`);
     expect([first, renamed].map((after) => verdict(clocked, after).state)).toEqual(['still-misses', 'still-misses']);
+  });
+
+  test('may leave a sentence that names a fixed time, while another clock stays', () => {
+    const head = (now, n) => `We open at 8:00, and it is now ${now}.\nStock counted: ${time(n)}`;
+    const before = inSystem((n) => head(time(n), n));
+    const after = stored((n) => tagged(time(n))).map((request, i) => ({
+      ...request,
+      system: before[i].system.map((block) => ({
+        ...block,
+        text: block.text.replace(time(i + 1), '(see the latest time reminder)'),
+      })),
+    }));
+    expect(verdict(before, after)).toMatchObject({
+      missing: [],
+      after: { misses: 0 },
+      otherFindings: [{ isNew: false }],
+    });
+    expect(verdict(before, after).state).toBe('costs-more');
   });
 
   test('that only did not tick is not proven', () => {
@@ -116,7 +153,12 @@ describe('in a tool loop', () => {
   ])('%s may not', (_what, line) => {
     const before = loop(line, none);
     expect(verdict(before, loop(empty, onQuestions(line))).state).toBe('loses-text');
-    expect(verdict(before, loop(empty, (n) => tagged(line(n)))).state).toBe('proven');
+    expect(
+      verdict(
+        before,
+        loop(empty, (n) => tagged(line(n))),
+      ).state,
+    ).toBe('proven');
   });
 });
 
@@ -147,18 +189,27 @@ describe('a state', () => {
         i % 2 ? message : [message, { role: 'system', content: [text(`The mode is ${modes[i / 2]}, so act on it.`)] }],
       ),
     }));
-    expect(verdict(before.map((request) => ({ ...request, model: 'claude-opus-4-8' })), late).state).toBe('proven');
+    expect(
+      verdict(
+        before.map((request) => ({ ...request, model: 'claude-opus-4-8' })),
+        late,
+      ).state,
+    ).toBe('proven');
   });
 
   test('that is fixed once for each conversation must still be there at its start', () => {
-    const facts = (n) => ['Facts:', '- Likes tea', '- Has a dog', '- Lives by the sea', '- Sings'].slice(0, n + 1).join('\n');
+    const facts = (n) =>
+      ['Facts:', '- Likes tea', '- Has a dog', '- Lives by the sea', '- Sings'].slice(0, n + 1).join('\n');
     const stateOf = (after) => verdict(inSystem(facts), after, loss('updates')).state;
     expect([stateOf(inSystem(() => facts(1))), stateOf(conversation(4))]).toEqual(['proven-with-loss', 'loses-text']);
   });
 });
 
 test('a value that varies from run to run may differ, but not stand still or be replaced', () => {
-  const load = (...values) => (n) => `Load: ${values[n - 1]}%`;
+  const load =
+    (...values) =>
+    (n) =>
+      `Load: ${values[n - 1]}%`;
   const before = inSystem(load(12, 40, 33, 71));
   expect(verdict(before, stored(load(15, 33, 80, 9))).state).toBe('proven');
   expect(verdict(before, stored(load(15, 15, 15, 15))).state).toBe('loses-text');
@@ -174,9 +225,16 @@ test('standing rules stay in the system prompt', () => {
   expect(verdict(before, after).message).toContain('no longer in the system prompt');
 });
 
+test('a side call may quote what the conversation has gained', () => {
+  const title = (line) =>
+    claude({ system: 'Write a title.', tools: [], messages: [user(`User: Hello there.\n${line}Bot: Good day.`)] });
+  expect(verdict([...clocked, title('')], [...stored(clock), title(`${clock(1)}\n`)]).state).toBe('proven');
+});
+
 test('one conversation gets no text of another', () => {
   const memory = (who, n) => [`${who} likes tea.`, `${who} has a dog.`, `${who} sings.`].slice(0, n).join('\n');
-  const chatOf = (who) => conversation(3, (n) => ({ system: `${RULES}\n${memory(who, n)}`, messages: history(n, who) }));
+  const chatOf = (who) =>
+    conversation(3, (n) => ({ system: `${RULES}\n${memory(who, n)}`, messages: history(n, who) }));
   const edited = (who, more = '') => stored((n) => memory(who, n) + more, { count: 3, topic: who });
   const before = [...chatOf('Ana'), ...chatOf('Ben')];
   expect(verdict(before, [...edited('Ana'), ...edited('Ben')]).state).toBe('proven');
@@ -201,12 +259,20 @@ test('a program that fails, is refused, stops early or strays has crashed', () =
   const good = stored(clock);
   const refused = { request: good[3], status: 400, response: { error: { message: 'Not so.' } } };
   const stray = claude({ messages: [user('Write a poem.')] });
-  const runs = [run(good, 'It exited with 1.'), run(good.with(3, refused)), run(good.slice(0, 3)), run([...good, stray]), run([])];
+  const runs = [
+    run(good, 'It exited with 1.'),
+    run(good.with(3, refused)),
+    run(good.slice(0, 3)),
+    run([...good, stray]),
+    run([]),
+  ];
   expect(runs.map((edited) => verdict(clocked, good, { edited: [edited] }))).toMatchObject(
-    [/exited with 1/, /refuses request 4: Not so/, /only 3 of the 4/, /request 5 is none/, /only 0 of the 4/].map((words) => ({
-      state: 'crashed',
-      message: expect.stringMatching(words),
-    })),
+    [/exited with 1/, /refuses request 4: Not so/, /only 3 of the 4/, /request 5 is none/, /only 0 of the 4/].map(
+      (words) => ({
+        state: 'crashed',
+        message: expect.stringMatching(words),
+      }),
+    ),
   );
 });
 
@@ -225,13 +291,18 @@ test('another fault is listed and does not veto, unless the cost rises', () => {
   });
   const ticking = (n) => ({ system: `${clock(n)}\n${RULES}` });
   const before = unmarked(ticking);
-  const finding = sessionOf(before).findings().find(({ cause }) => cause === 'no-breakpoint');
+  const finding = sessionOf(before)
+    .findings()
+    .find(({ cause }) => cause === 'no-breakpoint');
   expect(verdict(before, clocked, { finding }).state).toBe('costs-more');
 });
 
 test('a control that lacks the finding proves nothing', () => {
   const healthy = run(conversation(4));
-  expect([showsFinding(findingOf(clocked), run(clocked)), showsFinding(findingOf(clocked), healthy)]).toEqual([true, false]);
+  expect([showsFinding(findingOf(clocked), run(clocked)), showsFinding(findingOf(clocked), healthy)]).toEqual([
+    true,
+    false,
+  ]);
   expect(verdict(clocked, stored(clock), { baselines: [healthy], isControlled: true }).state).toBe('not-proven');
 });
 
@@ -242,7 +313,12 @@ test('a window may trim in steps, and keep less only if it says so', () => {
   expect(verdict(sliding, inSteps(7)).state).toBe('proven');
   expect(verdict(sliding, inSteps(3)).state).toBe('loses-text');
   expect(verdict(sliding, inSteps(3), loss('history')).state).toBe('proven-with-loss');
-  expect(verdict(sliding, window((length) => length - 19)).state).toBe('still-misses');
+  expect(
+    verdict(
+      sliding,
+      window((length) => length - 19),
+    ).state,
+  ).toBe('still-misses');
 });
 
 describe('a random fault', () => {
@@ -274,7 +350,8 @@ describe('a random fault', () => {
   });
 
   test('that was rare is proven by four controls that all show it', () => {
-    const stateWith = (baselines) => verdict(once, once, { baselines, edited: times(4, holding(usual)), isControlled: true }).state;
+    const stateWith = (baselines) =>
+      verdict(once, once, { baselines, edited: times(4, holding(usual)), isControlled: true }).state;
     expect(runsNeeded(findingOf(once), run(once), true)).toBe(4);
     expect(stateWith(times(4, once))).toBe('proven');
     expect(stateWith([run(holding(usual)), ...times(3, once)])).toBe('not-proven');
@@ -283,8 +360,18 @@ describe('a random fault', () => {
   test('such as a cache key must be gone from every path', () => {
     const keyed = (key) => conversation(6, (n) => ({ prompt_cache_key: key(n) }), chat);
     const before = keyed((n) => `request-${n}`);
-    expect(asNeeded(before, keyed(() => 'ana'))).toEqual([2, 'proven']);
-    expect(asNeeded(before, keyed((n) => (n === 4 ? 'request-4' : 'ana')))).toEqual([2, 'still-misses']);
+    expect(
+      asNeeded(
+        before,
+        keyed(() => 'ana'),
+      ),
+    ).toEqual([2, 'proven']);
+    expect(
+      asNeeded(
+        before,
+        keyed((n) => (n === 4 ? 'request-4' : 'ana')),
+      ),
+    ).toEqual([2, 'still-misses']);
   });
 
   test('needs one run where it is not random', () => {

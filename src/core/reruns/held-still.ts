@@ -1,0 +1,86 @@
+// A prompt that did not change is no proof, while the text that used to change can still get into it.
+import { isSameAgent } from '../lineage/purpose';
+import { hasSameHead } from '../model/prompt';
+import type { Strike } from '../reminders/strikes';
+import type { Turn } from '../turns/turn';
+import { changesOf, sentencesOn, type Sides } from './changing';
+import { isAsking } from './counterparts';
+import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
+import { sentencesIn, subtract, type Sentence, type Value } from './sentences';
+
+/** Whether the changing text is still in the prefix of the `witnesses`, or is a section that stayed empty. */
+export function hasOnlyHeldStill(faults: Strike[], witnesses: Turn[], rerun: Rerun): boolean {
+  const changes = changesOf(faults);
+  if (!changes.length || changesBehindSharedStart(faults, rerun)) return false;
+  const changing = changes.flatMap(sentencesOn);
+  const fresh = unfixedText(witnesses, faults, changing);
+  const stuck = changes.filter((change) => isInPrefix(change, fresh));
+  if (stuck.length) return !stuck.every(isNewId) || !wasOnEachQuestion(faults, rerun.before);
+  // A value is in every prompt, so its absence is the edit's doing. A section may only have had nothing to say.
+  if (faults.every(({ fault }) => fault.cause === 'dynamic-value')) return false;
+  return !fresh.some(({ isPointer }) => isPointer) && !isAnySent(changing, rerun.after);
+}
+
+/** Where the fault lay between conversations, it is enough that the text now changes behind what they share. */
+function changesBehindSharedStart(faults: Strike[], { after }: Rerun): boolean {
+  const example = faults[0]?.turn;
+  if (!example || faults.some(({ turn }) => turn.parent)) return false;
+  const [first, ...others] = after.filter(({ prompt }) => isSameAgent(example.prompt, prompt));
+  return first !== undefined && others.some(({ prompt }) => !hasSameHead(first.prompt, prompt));
+}
+
+/** What the later tools and system prompts hold besides the text that the fault was not about. */
+function unfixedText(witnesses: Turn[], faults: Strike[], changing: Sentence[]): Sentence[] {
+  const headsOf = (turns: Turn[]): Sentence[] =>
+    sentencesIn(distinctBlocks(turns, ({ tools, system }) => [...tools, ...system]));
+  const changingForms = new Set(changing.map(({ form }) => form));
+  const last = faults.slice(-1).map(({ turn }) => turn);
+  const otherForms = new Set(headsOf(faults.map(({ turn }) => turn)).map(({ form }) => form));
+  const candidates = headsOf(witnesses).filter(({ form }) => changingForms.has(form) || !otherForms.has(form));
+  return subtract(candidates, subtract(headsOf(last), changing));
+}
+
+function isInPrefix(change: Sides, head: Sentence[]): boolean {
+  const changing = sentencesOn(change);
+  const forms = new Set(changing.map(({ form }) => form));
+  // A prompt that now explains both modes has nothing left to switch.
+  const isChoice = change.removed.length > 0 && change.added.length > 0 && forms.size > 1;
+  if (isChoice && !subtract(changing, head).length) return false;
+  if (!changedValues(change).some(isClock)) return head.some(({ form }) => forms.has(form));
+  // The clock may have another label now, and the sentence may name fixed times beside it.
+  const isFixed = ({ text }: Value): boolean =>
+    [change.removed, change.added].every((side) => side.some((sentence) => sentence.text.includes(text)));
+  return valuesIn(head).some((value) => isClock(value) && !isFixed(value));
+}
+
+function isNewId(change: Sides): boolean {
+  const values = changedValues(change);
+  return values.length > 0 && values.every(({ kind }) => kind === 'id');
+}
+
+/** An id that was new on each question, and now lasts, has been made stable. One that changed once may change again. */
+function wasOnEachQuestion(faults: Strike[], before: Turn[]): boolean {
+  const faulty = new Set(faults.map(({ turn }) => turn));
+  const [example] = faulty;
+  const isOwnQuestion = (turn: Turn): boolean =>
+    example !== undefined && turn.parent !== null && isAsking(turn) && isSameAgent(example.prompt, turn.prompt);
+  return before.filter(isOwnQuestion).every((turn) => faulty.has(turn));
+}
+
+function isAnySent(sentences: Sentence[], turns: Turn[]): boolean {
+  const sent = sentencesSent(turns).map(({ form }) => ` ${form} `);
+  return sentences.some(({ form }) => sent.some((other) => other.includes(` ${form} `)));
+}
+
+function changedValues({ removed, added }: Sides): Value[] {
+  const old = new Set(valuesIn(removed).map(({ text }) => text));
+  return valuesIn(added).filter(({ text }) => !old.has(text));
+}
+
+function valuesIn(sentences: Sentence[]): Value[] {
+  return sentences.flatMap(({ values }) => values);
+}
+
+function isClock({ kind }: Value): boolean {
+  return kind === 'clock';
+}

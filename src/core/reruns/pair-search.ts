@@ -1,0 +1,87 @@
+// Looks for each sentence of a request in the request that repeats it.
+import { toolName } from '../apis/message';
+import type { Block } from '../model/block';
+import { blocksOf } from '../model/prompt';
+import type { Turn } from '../turns/turn';
+import type { Gap, OtherVersion } from './gap';
+import { isInstruction, RequestText } from './request-text';
+import { sentencesIn, sentencesOf, type Sentence } from './sentences';
+import type { StandingText } from './standing';
+import { outdatedStates } from './states';
+import { toolsOf } from './tools';
+import { currentText } from './values';
+
+/** What the search in one pair needs to know of the two runs. */
+export interface Surroundings {
+  /** The forms of all that the first run sent. */
+  knownForms: Set<string>;
+  standing: StandingText;
+  /** All that the second run sent. */
+  anywhere: RequestText;
+  /** The words of what the second run has had in its messages so far. */
+  heard: Set<string>;
+  spoiledResults(turn: Turn, repeat: Turn): Block[];
+}
+
+export interface Found {
+  gaps: Gap[];
+  /** Whether these are current shows only over a whole run. */
+  otherVersions: OtherVersion[];
+}
+
+/** A shorter sentence is a label or an item, and no rule. */
+const SHORTEST_RULE = 30;
+/** A few sentences that explain a value may move with it. */
+const MOST_MOVED_RULES = 3;
+
+/** A request must still have all that was written for it, and as much history as it had. */
+export function searchPair(turn: Turn, repeat: Turn, surroundings: Surroundings): Found {
+  const { knownForms, standing, anywhere, heard } = surroundings;
+  const changed = changedBlocks(turn, repeat);
+  if (!changed.length) return { gaps: [], otherVersions: [] };
+  const text = new RequestText([...repeat.prompt.deferred, ...blocksOf(repeat.prompt)], knownForms);
+  const inRequest = new Set(sentencesIn(blocksOf(turn.prompt)).map(({ words }) => words));
+  const current = new Set([...currentText(turn), ...sentencesIn(surroundings.spoiledResults(turn, repeat))]);
+  const gaps = outdatedStates(turn, text, inRequest);
+  const otherVersions: OtherVersion[] = [];
+
+  for (const sentence of sentencesIn(changed)) {
+    // Replies and tool results may differ between runs, so they count only where this run has had them too.
+    const isHistory = !current.has(sentence);
+    if (isHistory && (sentence.isReminder || !heard.has(sentence.words))) continue;
+    if (text.find(sentence).length) continue;
+    if (isHistory) {
+      gaps.push({ kind: 'history', sentence, turn });
+      continue;
+    }
+    const parts = text.findVersion(sentence, inRequest, standing.mayBeRelabelled(sentence, turn));
+    // A heading may be left out with an empty section.
+    const isEmptyHeading = sentence.isHeading && anywhere.find(sentence).length > 0;
+    if (parts.length) otherVersions.push({ sentence, turn, repeat, parts: parts.map((part) => part.sentence) });
+    else if (!isEmptyHeading && !text.hasReordered(sentence, inRequest)) gaps.push({ kind: 'absent', sentence, turn });
+  }
+  const instructions = changed.filter(isInstruction).flatMap(({ content }) => sentencesOf(content));
+  return { gaps: [...gaps, ...demotedRules(instructions, turn, text, standing)], otherVersions };
+}
+
+/** The blocks of a request that its repeat lacks. A tool that is gone is missing as a whole, and is left out. */
+function changedBlocks(turn: Turn, repeat: Turn): Block[] {
+  const kept = new Set([...repeat.prompt.deferred, ...blocksOf(repeat.prompt)].map(({ content }) => content.hash));
+  const offered = new Set(toolsOf(repeat.prompt).map(toolName));
+  const changed = blocksOf(turn.prompt).filter(({ content }) => !kept.has(content.hash));
+  return changed.filter((block) => block.content.kind !== 'tool' || offered.has(toolName(block)));
+}
+
+/** The rules that have left the system prompt, though they have nothing to do with the text that changes. */
+function demotedRules(instructions: Sentence[], turn: Turn, text: RequestText, standing: StandingText): Gap[] {
+  const moved = instructions.filter((sentence) => {
+    const places = text.find(sentence);
+    return places.length > 0 && !places.some(({ block }) => isInstruction(block));
+  });
+  const changing = instructions.filter((sentence) => !standing.hasWords(sentence, turn));
+  const sections = new Set(changing.map(({ paragraph }) => paragraph));
+  const rules = moved.filter(({ text, isListItem, paragraph }) => {
+    return text.length >= SHORTEST_RULE && !isListItem && !sections.has(paragraph);
+  });
+  return rules.length > MOST_MOVED_RULES ? rules.map((sentence) => ({ kind: 'demoted', sentence, turn })) : [];
+}
