@@ -62,6 +62,18 @@ export interface Fix {
 export interface RemedyOptions {
   /** The request that the user has pointed at. */
   call?: Span;
+  dyed?: Dyed;
+}
+
+/** What a run with `dyeFor`'s edits has shown of the places that may make the user's message, by their ids. */
+export interface Dyed {
+  /** Their text was in the newest message of a request. */
+  newest: string[];
+  /** Their text was in the history. */
+  older: string[];
+  /** Their text was in the requests of another agent. */
+  elsewhere: string[];
+  hasHistory: boolean;
 }
 
 export interface Remedies {
@@ -69,6 +81,6 @@ export interface Remedies {
   fixes: Fix[];
   /** Where no edit is safe: why not, and the exact lines to add by hand. */
   advice?: { reason: string; code?: string; language?: string };
-  /** The text can be tagged, and the user may point at the call that is to lift it. */
+  /** It is not known which request sends the text, and the user may point at it. */
   canPoint?: boolean;
 }

@@ -1,140 +1,62 @@
 import { gateway } from 'ai';
-import { liftFromSystem } from './chat';
-import { dueReminders, liftFromTools, newestIndex, withLastPart, withText, type Sections } from './core';
+import { withPointers } from './core';
 
-type Metadata = Record<string, Record<string, unknown> | undefined>;
+type Call = { prompt: { role: string; content: object[] }[]; tools?: object[]; providerOptions?: Options };
+type Options = Record<string, object | undefined>;
 
-interface ModelPart {
-  type: string;
-  output?: { type: string; value?: unknown };
-  providerOptions?: Metadata;
-  providerMetadata?: Metadata;
-}
-
-interface PromptMessage {
-  role: string;
-  content: string | ModelPart[];
-}
-
-interface CallOptions {
-  prompt: PromptMessage[];
-  tools?: unknown[];
-  providerOptions?: Metadata;
-}
-
-interface CallResult {
-  content?: ModelPart[];
-  stream?: ReadableStream<ModelPart>;
-}
-
-type Send = (options: CallOptions) => Promise<CallResult>;
-
-/** Moves tagged text to the newest message. Each reply's metadata keeps the reminder that came before it. */
+/** A model that moves the reminders to the end of each request. */
 export function withModelReminders<Model>(model: Model): Model {
-  return aroundCalls(model, async (options, send) => {
-    const sections: Sections = new Map();
-    const tools = liftFromTools(options.tools, sections);
-    const prompt: PromptMessage[] = [];
-    for (const message of liftFromSystem(options.prompt, sections)) {
-      if (newestIndex(prompt) === prompt.length - 1) addToPrompt(prompt, keptIn(message));
-      prompt.push(message);
-    }
-    const reminders = dueReminders(sections, prompt, prompt[newestIndex(prompt)]?.role === 'tool');
-    addToPrompt(prompt, reminders);
-    const result = await send({ ...options, prompt, tools });
-    return reminders ? keeping(reminders, result) : result;
+  return beforeCalls(model, () => undefined);
+}
+
+/** A model that moves the reminders to the end of each request. A message after a result would drop its reasoning. */
+export function withResultReminders<Model>(model: Model): Model {
+  return beforeCalls(model, (call, text) => {
+    type Result = { toolName?: string; output?: { type: string; value: unknown } };
+    const { toolName, output }: Result = call.prompt[call.prompt.length - 1]?.content.slice(-1)[0] ?? {};
+    const isOrdinary = call.tools?.some((tool: { name?: string }) => tool.name === toolName && 'inputSchema' in tool);
+    if (!isOrdinary || !output || !/^(text|json)$/.test(output.type)) return;
+    const value = typeof output.value === 'string' ? output.value : JSON.stringify(output.value);
+    changeLastPart(call, () => ({ output: { type: 'text', value: `${value}\n\n${text}` } }));
+    return 'added';
   });
 }
 
-function keeping(text: string, result: CallResult): CallResult {
-  const keep = (part: ModelPart): ModelPart =>
-    ['text', 'text-start', 'text-end', 'tool-call'].includes(part.type)
-      ? { ...part, providerMetadata: { ...part.providerMetadata, reminders: { text } } }
-      : part;
-  const transform = (part: ModelPart, output: TransformStreamDefaultController<ModelPart>): void =>
-    output.enqueue(keep(part));
-  const stream = result.stream?.pipeThrough(new TransformStream({ transform }));
-  return { ...result, content: result.content?.map(keep), stream };
-}
-
-function keptIn({ role, content }: PromptMessage): string {
-  const parts = role === 'assistant' && Array.isArray(content) ? content : [];
-  const text = parts.find((part) => part.providerOptions?.reminders)?.providerOptions?.reminders?.text;
-  return typeof text === 'string' ? text : '';
-}
-
-/** Moves tagged text to the end of each request. */
-export function withTrailingModelReminders<Model>(model: Model): Model {
-  return aroundCalls(model, (options, send) => {
-    const [lifted, reminders] = liftFromCall(options);
-    addToPrompt(lifted.prompt, reminders);
-    return send(lifted);
+/** A model that moves the reminders to the end of each request, behind Claude's cache marker. */
+export function withClaudeModelReminders<Model>(model: Model): Model {
+  return beforeCalls(model, (call) => {
+    const { cacheControl = { type: 'ephemeral' }, ...rest } = { ...call.providerOptions?.anthropic } as Options;
+    call.providerOptions = { ...call.providerOptions, anthropic: rest };
+    changeLastPart(call, (own) => ({ providerOptions: { ...own, anthropic: { cacheControl, ...own?.anthropic } } }));
   });
 }
 
-/** Moves tagged text into a last message of each request, behind Claude's cache breakpoint. */
-export function withTrailingClaudeModelReminders<Model>(model: Model): Model {
-  return aroundCalls(model, (options, send) => {
-    const [lifted, reminders] = liftFromCall(options);
-    if (!reminders) return send(lifted);
-    // A breakpoint on the whole request would land on the reminder, which the next request lacks.
-    const { cacheControl, ...anthropic } = options.providerOptions?.anthropic ?? {};
-    addAfterPrompt(lifted.prompt, reminders, cacheControl ? { anthropic: { cacheControl } } : {});
-    return send({ ...lifted, providerOptions: { ...options.providerOptions, anthropic } });
+/** A model that moves the reminders to the end of each request, behind a cache breakpoint. */
+export function withMarkedModelReminders<Model>(model: Model): Model {
+  return beforeCalls(model, (call) => {
+    const mark = { promptCacheBreakpoint: { mode: 'explicit' } };
+    changeLastPart(call, (own) => ({ providerOptions: { ...own, openai: { ...mark, ...own?.openai } } }));
   });
 }
 
-/** Moves tagged text into a last message of each request. A breakpoint before it keeps the rest cached. */
-export function withTrailingMarkedModelReminders<Model>(model: Model): Model {
-  return aroundCalls(model, (options, send) => {
-    const [lifted, reminders] = liftFromCall(options);
-    addAfterPrompt(lifted.prompt, reminders, { openai: { promptCacheBreakpoint: { mode: 'explicit' } } });
-    return send(lifted);
-  });
+function changeLastPart({ prompt }: Call, change: (options?: Options) => object): void {
+  const last = prompt.pop() as Call['prompt'][number];
+  const part = last.content[last.content.length - 1] as { providerOptions?: Options };
+  prompt.push({ ...last, content: [...last.content.slice(0, -1), { ...part, ...change(part.providerOptions) }] });
 }
 
-function liftFromCall(options: CallOptions): [CallOptions, string] {
-  const sections: Sections = new Map();
-  const lifted = { prompt: liftFromSystem(options.prompt, sections), tools: liftFromTools(options.tools, sections) };
-  return [{ ...options, ...lifted }, dueReminders(sections, options.prompt, false)];
-}
-
-/** A user message after a tool's result would drop the model's reasoning, so the reminder goes inside. */
-function addToPrompt(prompt: PromptMessage[], reminders: string): void {
-  const index = newestIndex(prompt);
-  const message = prompt[index];
-  if (!message || !reminders) return;
-  const { output } = (message.content as ModelPart[])[message.content.length - 1] ?? {};
-  if (message.role === 'user') {
-    prompt[index] = { ...message, content: withText(message.content, reminders) };
-  } else if (output?.value === undefined) {
-    prompt.splice(index + 1, 0, { role: 'user', content: withText([], reminders) });
-  } else {
-    const value = output.type.endsWith('json') ? JSON.stringify(output.value) : (output.value as string | unknown[]);
-    const extended = { ...output, type: output.type.replace('json', 'text'), value: withText(value, reminders) };
-    prompt[index] = { ...message, content: withLastPart(message.content, { output: extended }) };
-  }
-}
-
-function addAfterPrompt(prompt: PromptMessage[], reminders: string, mark: Metadata): void {
-  const index = newestIndex(prompt);
-  const message = prompt[index];
-  if (!message || !reminders) return;
-  const { providerOptions } = (message.content as ModelPart[])[message.content.length - 1] ?? {};
-  const content = withLastPart(message.content, { providerOptions: { ...mark, ...providerOptions } });
-  prompt.splice(index, 1, { ...message, content }, { role: 'user', content: withText([], reminders) });
-}
-
-/** Like `wrapLanguageModel`, for a model of any version of the provider specification. */
-function aroundCalls<Model>(model: Model, around: (options: CallOptions, send: Send) => Promise<CallResult>): Model {
-  if (typeof model !== 'object' || model === null) return model;
-  return new Proxy(model, {
-    get(target, key) {
-      const member: unknown = Reflect.get(target, key);
-      if (key !== 'doGenerate' && key !== 'doStream') return member;
-      return (options: CallOptions) => around(options, (member as Send).bind(target));
-    },
-  });
+/** Like `wrapLanguageModel`, for any version of the SDK. The reminders are a last message, unless `prepare` adds them. */
+function beforeCalls<Model>(model: Model, prepare: (call: Call, text: string) => unknown): Model {
+  const wrap = (send: (call: Call) => unknown) => (original: Call) => {
+    const found: string[] = [];
+    const call = withPointers(original, found);
+    const text = found.join('\n');
+    if (text && !prepare(call, text)) call.prompt.push({ role: 'user', content: [{ type: 'text', text }] });
+    return send.call(model, call);
+  };
+  const get = (own: Record<string, never>, key: string) =>
+    /^do(Generate|Stream)$/.test(String(key)) ? wrap(own[key] as never) : own[key];
+  return new Proxy(model as Record<string, never>, { get }) as Model;
 }
 
 /** The model that the AI SDK takes an id for. */
@@ -144,9 +66,6 @@ export function modelFor<Model>(id: Model): Model {
 }
 
 /** A Mastra processor that wraps the model of each step, whichever way the agent names it. */
-export function reminderProcessor(wrap: <Model>(model: Model) => Model): {
-  id: string;
-  processInputStep<Model>(step: { model: Model }): { model: Model };
-} {
-  return { id: 'reminders', processInputStep: ({ model }) => ({ model: wrap(model) }) };
+export function reminderProcessor(wrap: <Model>(model: Model) => Model) {
+  return { id: 'reminders', processInputStep: <Model>(step: { model: Model }) => ({ model: wrap(step.model) }) };
 }

@@ -1,100 +1,51 @@
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
-from .core import Sections, _due_reminders, _field, _lift_options
-
-Chat = TypeVar("Chat")
+from .core import _with_pointers
 
 
-def with_gemini_reminders(history: Any = None, /, **request: Any) -> dict[str, Any]:
-    """Moves tagged text to the newest turn, and keeps it there in `history` so that later requests repeat it."""
-    lifted, reminders = _lift_from_gemini(request)
-    kept = request["contents"] if history is None else history
-    if isinstance(kept, list):
-        _add_to_contents(kept, reminders)
-    return lifted
+def with_gemini_reminders(contents: Any, **settings: Any) -> dict[str, Any]:
+    """Moves the reminders to the end of this one request."""
+    found: list[str] = []
+    stable = _settings_with_pointers(settings, found)
+    turns = contents if isinstance(contents, list) else [contents]
+    return {**stable, "contents": _ending_with(turns, "\n".join(found)) if found else contents}
 
 
-def with_trailing_gemini_reminders(**request: Any) -> dict[str, Any]:
-    """Moves tagged text to the end of this one request."""
-    return _lift_from_gemini(request)[0]
-
-
-def _lift_from_gemini(request: dict[str, Any]) -> tuple[dict[str, Any], str]:
-    sections: Sections = {}
-    # The SDK takes the settings in `config`, and a plain HTTP request beside the contents.
-    config = request.get("config")
-    lifted = {**request, "config": _lift_settings(config, sections)} if config else _lift_settings(request, sections)
-    contents = list(request["contents"]) if isinstance(request["contents"], list) else [request["contents"]]
-    reminders = _due_reminders(sections, _plain(contents), _ends_in_result(contents))
-    _add_to_contents(contents, reminders)
-    return {**lifted, "contents": contents}, reminders
-
-
-def with_gemini_chat_reminders(chat: Chat) -> Chat:
-    """Makes a chat move tagged text to each turn that it sends. The chat keeps it in its history."""
-    target: Any = chat
-
-    def lifting(send: Callable[..., Any]) -> Callable[..., Any]:
-        def send_lifted(message: Any, config: Any = None) -> Any:
-            sections: Sections = {}
-            # The SDK does not offer the settings that a chat was created with.
-            config = _lift_settings(config or target._config or {}, sections)
-            parts = message if isinstance(message, list) else [message]
-            reminders = _due_reminders(sections, _plain(target.get_history(curated=True)))
-            # Gemini refuses text beside a function's response, so news waits for the user's next turn.
-            is_added = reminders and not _ends_in_result([{"parts": parts}])
-            return send([*parts, reminders] if is_added else message, config)
-
-        return send_lifted
-
-    target.send_message = lifting(target.send_message)
-    target.send_message_stream = lifting(target.send_message_stream)
-    return chat
-
-
-def _lift_settings(settings: Any, sections: Sections) -> Any:
-    given = dict(settings)
-    key = "systemInstruction" if "systemInstruction" in given else "system_instruction"
-    plain = {name: _plain(given[name]) for name in (key, "tools") if given.get(name)}
-    changed = {name: value for name, value in _lift_options(plain, key, sections).items() if value != plain[name]}
-    if isinstance(settings, dict):
-        return {**settings, **changed}
-    checked = type(settings)(**changed)
-    return settings.model_copy(update={name: getattr(checked, name) for name in changed})
-
-
-def _add_to_contents(contents: list[Any], text: str) -> None:
-    """Gemini refuses text beside a function's response, so there the reminder is a turn of its own."""
-    if not contents or not text:
-        return
-    last = contents[-1]
-    parts = _field(_plain(last), "parts")
-    if parts is None:
-        contents.append(text)
-    elif _ends_in_result(contents):
-        contents.append(_user_turn(last, [{"text": text}]))
+def with_interaction_reminders(input: Any, **settings: Any) -> dict[str, Any]:
+    """Moves the reminders to the end of this interaction's input."""
+    found: list[str] = []
+    stable = _with_pointers(settings, found)
+    text = "\n".join(found)
+    if not text or isinstance(input, str):
+        return {**stable, "input": f"{input}\n\n{text}" if text else input}
+    steps = list(input) if isinstance(input, list) else [input]
+    last, part = dict(steps[-1]), {"type": "text", "text": text}
+    if isinstance(last.get("result"), str):
+        steps[-1] = {**last, "result": f"{last['result']}\n\n{text}"}
     else:
-        contents[-1] = _user_turn(last, [*parts, {"text": text}])
+        is_step = last["type"].endswith(("_input", "_result"))
+        steps.append({"type": "user_input", "content": [part]} if is_step else part)
+    return {**stable, "input": steps}
 
 
-def _user_turn(like: Any, parts: list[Any]) -> Any:
-    """A dict or an object of the SDK, whichever the other turns are."""
-    if isinstance(like, dict):
-        return {**like, "role": "user", "parts": parts}
-    turn = type(like)(parts=parts)
-    return turn.model_copy(update={"role": "user"})
-
-
-def _ends_in_result(contents: list[Any]) -> bool:
-    parts = _field(_plain(contents[-1]), "parts") if contents else None
-    return any(_field(part, "function_response") or _field(part, "functionResponse") for part in parts or [])
-
-
-def _plain(value: Any) -> Any:
-    """The SDK's objects as dicts."""
+def _settings_with_pointers(value: Any, found: list[str]) -> Any:
+    """The same for the SDK's own objects."""
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [_settings_with_pointers(item, found) for item in value]
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
+        return {key: _settings_with_pointers(item, found) for key, item in value.items()}
+    if hasattr(value, "model_copy") and not isinstance(value, type):
+        return value.model_copy(update={key: _settings_with_pointers(item, found) for key, item in value if item})
+    return _with_pointers(value, found) if type(value) is str else value
+
+
+def _ending_with(turns: list[Any], text: str) -> list[Any]:
+    """Gemini takes no text beside a function's response, so there the reminder goes inside."""
+    last = turns[-1].model_dump(exclude_none=True) if hasattr(turns[-1], "model_dump") else turns[-1]
+    if not isinstance(last, dict) or "parts" not in last:
+        return [*turns, text]
+    *parts, end = last["parts"]
+    key = next((key for key in ("function_response", "functionResponse") if key in end), None)
+    inside = key and {key: {**end[key], "response": {**end[key].get("response", {}), "reminder": text}}}
+    ended = {**last, "parts": [*parts, inside] if inside else [*parts, end, {"text": text}]}
+    return [*turns[:-1], type(turns[-1])(**ended)]

@@ -1,92 +1,39 @@
-import { dueReminders, lift, liftFromTools, type Sections } from './core';
+import { withPointers } from './core';
 
-export interface GeminiTurn {
-  role?: string;
-  parts?: { text?: string; functionResponse?: unknown }[];
+export type Content = { role?: string; parts?: { text?: string; functionResponse?: { response?: object } }[] };
+
+/** Moves the reminders to the end of this one request. */
+export function withGeminiReminders<T extends object>(request: T): T {
+  const { contents, ...settings } = request as T & { contents: string | (string | Content)[] };
+  const found: string[] = [];
+  const stable = withPointers(settings, found);
+  const turns = Array.isArray(contents) ? contents : [contents];
+  return found.length ? ({ ...stable, contents: endingWith(turns, found.join('\n')) } as T) : request;
 }
 
-/** The SDK's `config`, or the body of a plain HTTP request. */
-export interface GeminiSettings {
-  systemInstruction?: unknown;
-  system_instruction?: unknown;
-  tools?: unknown[];
+/** Gemini takes no text beside a function's response, so there the reminder goes inside. */
+export function endingWith<Turn extends string | Content>(turns: Turn[], text: string): Turn[] {
+  const last: string | Content | undefined = turns[turns.length - 1];
+  if (typeof last !== 'object' || !last.parts) return [...turns, text as Turn];
+  const parts = [...last.parts];
+  const result = parts[parts.length - 1]?.functionResponse;
+  if (!result) parts.push({ text });
+  else parts[parts.length - 1] = { functionResponse: { ...result, response: { ...result.response, reminder: text } } };
+  return [...turns.slice(0, -1), { ...last, parts } as Turn];
 }
 
-interface GeminiRequest extends GeminiSettings {
-  config?: GeminiSettings;
-  contents: unknown;
-}
-
-interface GeminiChat {
-  getHistory(curated: boolean): unknown[];
-  sendMessage(turn: ChatTurn): unknown;
-  sendMessageStream(turn: ChatTurn): unknown;
-}
-
-interface ChatTurn {
-  message: unknown;
-  config?: GeminiSettings;
-}
-
-/** Moves tagged text to the newest turn, and keeps it there in `history` so that later requests repeat it. */
-export function withGeminiReminders<T extends object>(request: T, history?: unknown[]): T {
-  const [lifted, reminders] = liftFromGemini(request as GeminiRequest);
-  const kept = history ?? (request as GeminiRequest).contents;
-  if (Array.isArray(kept)) addToContents(kept as GeminiTurn[], reminders);
-  return lifted as T;
-}
-
-/** Moves tagged text to the end of this one request. */
-export function withTrailingGeminiReminders<T extends object>(request: T): T {
-  const [lifted] = liftFromGemini(request as GeminiRequest);
-  return lifted as T;
-}
-
-function liftFromGemini(request: GeminiRequest): [GeminiRequest, string] {
-  const sections: Sections = new Map();
-  const { config } = request;
-  const lifted = config
-    ? { ...request, config: liftFromSettings(config, sections) }
-    : liftFromSettings(request, sections);
-  const contents = [request.contents].flat() as GeminiTurn[];
-  const reminders = dueReminders(sections, contents, endsInResult(contents));
-  addToContents(contents, reminders);
-  return [{ ...lifted, contents }, reminders];
-}
-
-/** Makes a chat move tagged text to each turn that it sends. The chat keeps it in its history. */
-export function withGeminiChatReminders<T extends object>(target: T): T {
-  const chat = target as GeminiChat;
-  // The SDK does not offer the settings that a chat was created with.
-  const settings = (target as { config?: GeminiSettings }).config ?? {};
-  for (const method of ['sendMessage', 'sendMessageStream'] as const) {
-    const send = chat[method].bind(chat);
-    chat[method] = (turn) => {
-      const sections: Sections = new Map();
-      const config = liftFromSettings(turn.config ?? settings, sections);
-      const parts = [turn.message].flat() as NonNullable<GeminiTurn['parts']>;
-      // Gemini refuses text beside a function's response, so news waits for the user's next turn.
-      const reminders = endsInResult([{ parts }]) ? '' : dueReminders(sections, chat.getHistory(true), false);
-      return send({ ...turn, config, message: reminders ? [...parts, { text: reminders }] : turn.message });
-    };
-  }
-  return target;
-}
-
-export function liftFromSettings<T extends GeminiSettings>(settings: T, sections: Sections): T {
-  const key = 'system_instruction' in settings ? 'system_instruction' : 'systemInstruction';
-  return { ...settings, [key]: lift(settings[key], sections), tools: liftFromTools(settings.tools, sections) };
-}
-
-/** Gemini refuses text beside a function's response, so there the reminder is a turn of its own. */
-export function addToContents(contents: GeminiTurn[], text: string): void {
-  const last = contents[contents.length - 1];
-  if (!last || !text) return;
-  if (!last.parts) contents.push({ text } as GeminiTurn);
-  else if (endsInResult(contents)) contents.push({ role: 'user', parts: [{ text }] });
-  else contents[contents.length - 1] = { ...last, parts: [...last.parts, { text }] };
-}
-
-export function endsInResult(contents: GeminiTurn[]): boolean {
-  return contents[contents.length - 1]?.parts?.some((part) => part.functionResponse) ?? false;
+/** Moves the reminders to the end of this interaction's input. */
+export function withInteractionReminders<T extends object>(request: T): T {
+  const { input, ...settings } = request as T & { input: string | { type: string; result?: unknown }[] };
+  const found: string[] = [];
+  const stable = withPointers(settings, found);
+  const text = found.join('\n');
+  if (!text || typeof input === 'string')
+    return text ? ({ ...stable, input: `${String(input)}\n\n${text}` } as T) : request;
+  const steps: object[] = [input].flat();
+  const last = steps[steps.length - 1] as { type: string; result?: unknown };
+  const part = { type: 'text', text };
+  if (typeof last.result === 'string') steps[steps.length - 1] = { ...last, result: `${last.result}\n\n${text}` };
+  else steps.push(/_(input|result)$/.test(last.type) ? { type: 'user_input', content: [part] } : part);
+  return { ...stable, input: steps } as T;
 }

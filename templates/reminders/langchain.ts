@@ -1,54 +1,45 @@
 import { coerceMessageLikeToMessage, SystemMessage } from '@langchain/core/messages';
 import type { BaseMessage, BaseMessageLike } from '@langchain/core/messages';
-import type { BasePromptValueInterface } from '@langchain/core/prompt_values';
 import { RunnableLambda } from '@langchain/core/runnables';
-import { dueReminders, lift, type Sections } from './core';
+import { isDue, withPointers } from './core';
 
-type MessageList = BaseMessageLike[] | BasePromptValueInterface;
-type MoveReminders = (prompt: MessageList) => BaseMessage[];
+type Prompt = BaseMessageLike[] | { toChatMessages(): BaseMessage[] };
 
-interface AgentRequest {
-  systemMessage: BaseMessage;
-  messages: BaseMessage[];
+/** Adds the reminders that have changed to the newest message, in place. The prompt only points to them. */
+export function keepMessageReminders(prompt: Prompt): BaseMessage[] {
+  const [messages, found] = splitMessages(prompt);
+  const last = messages[messages.length - 1];
+  const sent = messages.map(({ content }) => content);
+  const text = found.filter((each) => isDue(each, sent, last?._getType() !== 'human')).join('\n');
+  if (last && text) last.content = contentWith(last, text);
+  return messages;
 }
 
-/** Moves tagged text to the newest message, whose metadata keeps it so that later requests repeat it. */
-export function withMessageReminders(prompt: MessageList): BaseMessage[] {
-  const [messages, sections] = liftFromMessages(prompt);
-  const newest = messages.filter(isInput).pop();
-  const reminders = dueReminders(sections, messages.map(keptOn), newest?.getType() === 'tool');
-  if (newest && reminders) {
-    newest.response_metadata = { ...newest.response_metadata, reminders: `${keptOn(newest)}\n${reminders}`.trim() };
-  }
-  return messages.map((message) => withAdded(message, keptOn(message)));
+/** Moves the reminders to the end of this one request. */
+export function withMessageReminders(prompt: Prompt): BaseMessage[] {
+  const [messages, found] = splitMessages(prompt);
+  const last = messages.pop() as BaseMessage;
+  const content = found.length ? contentWith(last, found.join('\n')) : last.content;
+  return [
+    ...messages,
+    Object.assign(Object.create(Object.getPrototypeOf(last) as object) as BaseMessage, last, { content }),
+  ];
 }
 
-/** Moves tagged text to the end of this one request. */
-export function withTrailingMessageReminders(prompt: MessageList): BaseMessage[] {
-  const [messages, sections] = liftFromMessages(prompt);
-  const newest = messages.map(isInput).lastIndexOf(true);
-  const reminders = dueReminders(sections, [], false);
-  return messages.map((message, index) => (index === newest ? withAdded(message, reminders) : message));
-}
-
-/** Does the same for each model call of an agent. List it last, so that it sees the finished prompt. */
-export function reminderMiddleware(move: MoveReminders): {
-  name: string;
-  wrapModelCall<Request extends AgentRequest, Reply>(request: Request, handler: (request: Request) => Reply): Reply;
-} {
-  return {
-    name: 'Reminders',
-    wrapModelCall(request, handler) {
-      const [systemMessage, ...messages] = move([request.systemMessage, ...request.messages]);
-      return handler({ ...request, systemMessage, messages });
-    },
+/** Does that for each model call of an agent. List it last, so that it sees the finished prompt. */
+export function reminderMiddleware(move: (prompt: Prompt) => BaseMessage[]) {
+  type Request = { systemMessage: BaseMessage; messages: BaseMessage[] };
+  const wrapModelCall = <R extends Request, Reply>(request: R, handler: (request: R) => Reply): Reply => {
+    const [systemMessage, ...messages] = move([request.systemMessage, ...request.messages]);
+    return handler({ ...request, systemMessage, messages });
   };
+  return { name: 'Reminders', wrapModelCall };
 }
 
-/** Does the same for the `prompt` of `createReactAgent`. */
+/** Does that for the `prompt` of `createReactAgent`. */
 export function reminderPrompt<State extends { messages: BaseMessage[] }, Config>(
-  prompt: string | BaseMessage | ((state: State, config: Config) => MessageList | Promise<MessageList>),
-  move: MoveReminders,
+  prompt: string | BaseMessage | ((state: State, config: Config) => Prompt | Promise<Prompt>),
+  move: (prompt: Prompt) => BaseMessage[],
 ): RunnableLambda<State, BaseMessage[]> {
   return RunnableLambda.from(async (state: State, config) => {
     if (typeof prompt === 'function') return move(await prompt(state, config as Config));
@@ -56,33 +47,16 @@ export function reminderPrompt<State extends { messages: BaseMessage[] }, Config
   });
 }
 
-function liftFromMessages(prompt: MessageList): [BaseMessage[], Sections] {
-  const sections: Sections = new Map();
+function splitMessages(prompt: Prompt): [BaseMessage[], string[]] {
+  const found: string[] = [];
   const messages = Array.isArray(prompt) ? prompt.map(coerceMessageLikeToMessage) : prompt.toChatMessages();
-  const lifted = messages.map((message) =>
-    message.getType() === 'system' ? withContent(message, lift(message.content, sections)) : message,
-  );
-  return [lifted, sections];
+  const stable = ({ content }: BaseMessage) => new SystemMessage({ content: withPointers(content, found) });
+  return [messages.map((each) => (each._getType() === 'system' ? stable(each) : each)), found];
 }
 
-function isInput(message: BaseMessage): boolean {
-  return message.getType() === 'human' || message.getType() === 'tool';
-}
-
-function keptOn(message: BaseMessage): string {
-  return (message.response_metadata as { reminders?: string } | undefined)?.reminders ?? '';
-}
-
-function withAdded(message: BaseMessage, reminders: string): BaseMessage {
+/** Of a tool's results only plain text takes more. A screenshot is a string too. */
+function contentWith(message: BaseMessage, text: string): BaseMessage['content'] {
   const { content } = message;
-  if (!reminders) return message;
-  // A part of its own stays behind a cache breakpoint on the last one.
-  return withContent(
-    message,
-    Array.isArray(content) ? [...content, { type: 'text', text: reminders }] : `${content}\n\n${reminders}`,
-  );
-}
-
-function withContent(message: BaseMessage, content: unknown): BaseMessage {
-  return Object.assign(Object.create(Object.getPrototypeOf(message) as object) as BaseMessage, message, { content });
+  if (typeof content === 'string') return content.startsWith('data:') ? content : `${content}\n\n${text}`;
+  return message._getType() === 'human' ? [...content, { type: 'text', text }] : content;
 }

@@ -3,14 +3,14 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
-from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
+from pydantic_ai.messages import SystemPromptPart, UserPromptPart
 from pydantic_ai.models.wrapper import WrapperModel
 
-from .core import Sections, _due_reminders, _lift
+from .core import _with_pointers
 
 
-class WithTrailingReminders(WrapperModel):
-    """A model that moves tagged text to the end of each request."""
+class WithReminders(WrapperModel):
+    """A model that moves the reminders to the end of each request."""
 
     async def request(self, messages: Any, model_settings: Any, model_request_parameters: Any) -> Any:
         messages, parameters = _move_to_end(messages, model_request_parameters)
@@ -26,24 +26,18 @@ class WithTrailingReminders(WrapperModel):
 
 
 def _move_to_end(messages: list[Any], parameters: Any) -> tuple[list[Any], Any]:
-    sections: Sections = {}
-    lifted = [_without_tags(message, sections) for message in messages]
-    # Each request holds the instructions of its own time, and only the newest ones are sent.
-    instructions = _lift(lifted[-1].instructions, sections)
-    if getattr(parameters, "instruction_parts", None):
-        parts = [replace(part, content=_lift(part.content, {})) for part in parameters.instruction_parts]
-        parameters = replace(parameters, instruction_parts=parts)
-    reminders = _due_reminders(sections, [])
-    added = [UserPromptPart(reminders)] if reminders else []
-    lifted[-1] = replace(lifted[-1], instructions=instructions, parts=[*lifted[-1].parts, *added])
-    return lifted, parameters
+    found: list[str] = []
 
+    def stable(part: Any, into: list[str]) -> Any:
+        return replace(part, content=_with_pointers(part.content, into))
 
-def _without_tags(message: Any, sections: Sections) -> Any:
-    if not isinstance(message, ModelRequest):
-        return message
-    parts = [
-        replace(part, content=_lift(part.content, sections)) if isinstance(part, SystemPromptPart) else part
-        for part in message.parts
+    *earlier, last = [
+        replace(each, parts=[stable(p, found) if isinstance(p, SystemPromptPart) else p for p in each.parts])
+        for each in messages
     ]
-    return replace(message, parts=parts)
+    # Each request holds the instructions of its own time, and only the newest ones are sent.
+    instructions = _with_pointers(last.instructions, found)
+    if getattr(parameters, "instruction_parts", None):
+        parameters = replace(parameters, instruction_parts=[stable(p, []) for p in parameters.instruction_parts])
+    added = [UserPromptPart("\n".join(found))] if found else []
+    return [*earlier, replace(last, instructions=instructions, parts=[*last.parts, *added])], parameters

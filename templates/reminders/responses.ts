@@ -1,77 +1,36 @@
-import { liftFromSystem } from './chat';
-import { dueReminders, lift, liftFromTools, withLastPart, withText, type Sections } from './core';
+import { withPointers } from './core';
 
-interface InputItem {
-  type?: string;
-  role?: string;
-  content?: string | object[];
-  output?: string | object[];
+type Item = { type?: string; role?: string; content?: string | object[]; output?: string | object[] };
+
+/** Moves the reminders to the end of this request's input. */
+export function withInputReminders<T extends object>(request: T): T {
+  const [stable, text] = splitInput(request);
+  const last = stable.input[stable.input.length - 1];
+  // A user message would drop the model's reasoning, so the text joins a result, unless that has a schema.
+  const isProse = last?.type === 'function_call_output' && !JSON.stringify(stable).includes('"output_schema"');
+  const key = isProse ? 'output' : 'content';
+  if (!last || !text) return request;
+  if (typeof last[key] !== 'string') stable.input.push({ role: 'user', content: text });
+  else stable.input[stable.input.length - 1] = { ...last, [key]: `${String(last[key])}\n\n${text}` };
+  return stable;
 }
 
-interface ResponsesRequest {
-  instructions?: unknown;
-  tools?: unknown[];
-  input?: string | InputItem[];
+/** Moves the reminders to the end of this one request, behind a cache breakpoint. */
+export function withMarkedInputReminders<T extends object>(request: T): T {
+  const [stable, text] = splitInput(request);
+  const last = stable.input.pop();
+  const key = last?.type === 'function_call_output' ? 'output' : 'content';
+  const content = last?.[key];
+  if (!content || !text) return request;
+  const parts = typeof content === 'string' ? [{ type: 'input_text', text: content }] : content;
+  const marked = { ...parts[parts.length - 1], prompt_cache_breakpoint: { mode: 'explicit' } };
+  stable.input.push({ ...last, [key]: [...parts.slice(0, -1), marked] }, { role: 'user', content: text });
+  return stable;
 }
 
-/** Moves tagged text to the newest item, and keeps it there in `history` so that later requests repeat it. */
-export function withResponsesReminders<T extends object>(request: T, history?: unknown[]): T {
-  const [lifted, reminders] = liftFromResponses(request);
-  const kept = history ?? (request as ResponsesRequest).input;
-  addToInput(lifted.input, reminders);
-  if (Array.isArray(kept)) addToInput(kept as InputItem[], reminders);
-  return { ...request, ...lifted };
-}
-
-/** Moves tagged text to the end of this one request. */
-export function withTrailingResponsesReminders<T extends object>(request: T): T {
-  const [lifted, reminders] = liftFromResponses(request);
-  addToInput(lifted.input, reminders);
-  return { ...request, ...lifted };
-}
-
-/** Moves tagged text into a last message of this one request. A breakpoint before it keeps the rest cached. */
-export function withTrailingMarkedResponsesReminders<T extends object>(request: T): T {
-  const [lifted, reminders] = liftFromResponses(request);
-  if (!reminders) return { ...request, ...lifted };
-  const mark = { prompt_cache_breakpoint: { mode: 'explicit' } };
-  changeLastItem(lifted.input, (content) => withLastPart(content, mark, 'input_text'));
-  lifted.input.push({ role: 'user', content: reminders });
-  return { ...request, ...lifted };
-}
-
-/** Moves tagged text to the user's turn. The server keeps all input out of sight, so each turn says it all. */
-export function withServerReminders<T extends object>(request: T): T {
-  const [lifted, reminders] = liftFromResponses(request);
-  const reset = '<system-reminder>\nEarlier reminders no longer apply.\n</system-reminder>';
-  const isUserTurn = lifted.input[lifted.input.length - 1]?.role === 'user';
-  if (isUserTurn) addToInput(lifted.input, `${reset}\n${reminders}`.trim());
-  return { ...request, ...lifted };
-}
-
-function liftFromResponses(request: ResponsesRequest): [ResponsesRequest & { input: InputItem[] }, string] {
-  const sections: Sections = new Map();
-  const { input = [] } = request;
-  const items: InputItem[] = typeof input === 'string' ? [{ role: 'user', content: input }] : input;
-  const lifted = {
-    instructions: lift(request.instructions, sections),
-    tools: liftFromTools(request.tools, sections),
-    input: liftFromSystem(items, sections),
-  };
-  return [lifted, dueReminders(sections, items, items[items.length - 1]?.role !== 'user')];
-}
-
-/** A user message after a tool's output would drop the model's reasoning, so the reminder goes inside. */
-function addToInput(input: InputItem[], reminders: string): void {
-  if (!reminders) return;
-  const isAdded = changeLastItem(input, (content) => withText(content, reminders, 'input_text'));
-  if (!isAdded) input.push({ role: 'user', content: reminders });
-}
-
-function changeLastItem(input: InputItem[], change: (content: string | object[]) => string | object[]): boolean {
-  const last = input[input.length - 1];
-  if (!last || (last.role !== 'user' && last.type !== 'function_call_output')) return false;
-  const key = last.role === 'user' ? 'content' : 'output';
-  input[input.length - 1] = { ...last, [key]: change(last[key] ?? '') };
-  return true;
+function splitInput<T extends object>(request: T): [T & { input: Item[] }, string] {
+  const { input = [] } = request as { input?: string | Item[] };
+  const found: string[] = [];
+  const items: Item[] = typeof input === 'string' ? [{ role: 'user', content: input }] : input;
+  return [withPointers({ ...request, input: items }, found), found.join('\n')];
 }

@@ -4,6 +4,7 @@ import { withoutBills } from '../../core/compare/unbilled';
 import { findingsOf, type Finding } from '../../core/findings/findings';
 import type { Evidence } from '../../core/model/evidence';
 import type { Outcome } from '../../core/model/outcome';
+import { dyeFor } from '../../source/fixes/reminder/dye';
 import type { Fix, RemedyOptions } from '../../source/site';
 import { CannotTry } from '../../trial/cannot-try';
 import type { Standards } from '../../trial/project/standards';
@@ -63,7 +64,12 @@ export class Search {
   async candidates(draft: Draft, finding: Finding, options: RemedyOptions = {}): Promise<Candidates> {
     const { workspace } = this.drafts.project;
     this.drafts.show(draft);
-    return candidatesFor(workspace, finding, options);
+    const guessed = candidatesFor(workspace, finding, options);
+    const dye = guessed.site && dyeFor(workspace, guessed.site, finding.evidence);
+    if (!dye || this.trial.runsLeft <= 1) return guessed;
+    const { session } = await this.trial.run(this.drafts.withEdits(draft, dye.edits), 'dye');
+    this.drafts.show(draft);
+    return candidatesFor(workspace, finding, { ...options, dyed: dye.read(session.turns()) });
   }
 
   /** Tries an edit alone, and if it does not pay, with edits for what its own run still shows. */

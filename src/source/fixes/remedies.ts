@@ -25,7 +25,7 @@ export function remediesFor(
 /** The edits that may cure a site or, where there is none, what to do by hand. Only a trial tells which of them do. */
 export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, options: RemedyOptions = {}): Remedies {
   if (site.cause === 'dynamic-value' || site.cause === 'system-changed' || site.cause === 'tool-edited') {
-    const reminders = moveToReminder(workspace, site, evidence, options.call);
+    const reminders = moveToReminder(workspace, site, evidence, options);
     return besideReminders(reminders, workspace, site, evidence);
   }
   const node = nodeOf(workspace, site);

@@ -16,10 +16,7 @@ export const adk: Framework = {
       ...agentRequest(call, options),
       lifting: () => ({
         hook: { kind: 'list', call, option: 'beforeModelCallback' },
-        stored: 'storeAgentReminders',
-        // Reminders are kept by the position of their turn, which these shift.
-        storage: optionOf(options, 'includeContents', 'contextCompactors') ? 'none' : 'framework',
-        trailing: 'trailAgentReminders',
+        trailing: { anywhere: 'moveReminders' },
         liftsTools: true,
       }),
     };

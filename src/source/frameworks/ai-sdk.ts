@@ -1,7 +1,5 @@
 // The Vercel AI SDK.
 import { isText } from '../flow/values';
-import { workspaceOf } from '../semantic/workspace';
-import type { Node } from '../syntax/tree';
 import { agentRequest } from './agent';
 import type { Framework, Lifting } from './framework';
 import { callTo, isMentioned, unlifted } from './imports';
@@ -9,15 +7,14 @@ import { optionOf, optionsOfCall } from './options';
 
 const SENDS = /^(ai\.)?(generate|stream)(Text|Object)$/;
 const AGENT = /^ai\.(ToolLoopAgent|Experimental_Agent)$/;
-/** What turns a reply into a stream for `useChat`, metadata included. */
-const TO_BROWSER = ['toUIMessageStream', 'toUIMessageStreamResponse', 'pipeUIMessageStreamToResponse'];
-/** These also take the browser's messages back. */
-const AGENT_ROUTES = ['createAgentUIStream', 'createAgentUIStreamResponse', 'pipeAgentUIStreamToResponse'];
 
 export const MODEL_LIFTING = {
-  stored: 'withModelReminders',
-  trailing: 'withTrailingModelReminders',
-  trailingAfterMark: { marked: 'withTrailingClaudeModelReminders', messages: 'withTrailingMarkedModelReminders' },
+  trailing: {
+    anywhere: 'withModelReminders',
+    marked: 'withClaudeModelReminders',
+    messages: 'withMarkedModelReminders',
+  },
+  inResult: 'withResultReminders',
   liftsTools: true,
 };
 
@@ -40,20 +37,12 @@ export const aiSdk: Framework = {
       lifting(): Lifting | string {
         if (!model) return 'The model of this call is chosen where Cacheblame cannot see it.';
         if (isMentioned(node, 'toDataStreamResponse', 'pipeDataStreamToResponse'))
-          return 'The lifting code needs AI SDK 5 or later.';
+          return 'The reminder helper needs AI SDK 5 or later.';
         const first = isText(unlifted(model)) ? 'modelFor' : undefined;
-        return { ...MODEL_LIFTING, hook: { kind: 'value', node: model, first }, storage: storageNear(node) };
+        const hasOwnList = !agent && !isMentioned(node, 'convertToModelMessages');
+        return { ...MODEL_LIFTING, hook: { kind: 'value', node: model, first }, hasOwnList };
       },
     };
   },
   rewritesHistory: ({ name, node }) => name === 'pruneMessages' && node.text.includes('before-last-'),
 };
-
-/** A reply's metadata is kept by whatever keeps the SDK's own messages, and not by rows of text. */
-function storageNear(node: Node): Lifting['storage'] {
-  if (isMentioned(node, ...AGENT_ROUTES)) return 'browser';
-  if (isMentioned(node, ...TO_BROWSER)) return isMentioned(node, 'convertToModelMessages') ? 'browser' : 'none';
-  const workspace = workspaceOf(node.file);
-  const files = [...workspace.filesWith('responseMessages'), ...workspace.filesWith('response')];
-  return files.some(({ text, isTest }) => !isTest && /\bresponse\)?(\.m|M)essages\b/.test(text)) ? 'framework' : 'none';
-}

@@ -1,5 +1,6 @@
 // What a file in this folder tells about one SDK or framework.
 import type { Api } from '../../core/model/evidence';
+import type { Rules } from '../../core/providers/provider';
 import type { Call, Node } from '../syntax/tree';
 
 export interface Framework {
@@ -36,7 +37,7 @@ export interface Request {
   isAgent?: boolean;
   /** Its tools are an object with their names as keys. */
   hasToolMap?: boolean;
-  /** How tagged text is lifted here, or a sentence on why it cannot be. */
+  /** How the reminder helper is attached here, or a sentence on why it cannot be. */
   lifting?: () => Lifting | string;
   marking?: Marking;
   /** The code that limits the tools without changing the list, given the code for the allowed names. */
@@ -46,16 +47,16 @@ export interface Request {
 /** The functions are those of `templates/reminders`, in camel case. */
 export interface Lifting {
   hook: Hook;
+  /** The function for the hook that leaves a reminder in the history. */
   stored?: string;
-  /** Where the turn is kept that a stored reminder would be added to. `list` is one of the program's own. */
-  storage: 'list' | 'framework' | 'server' | 'browser' | 'none';
-  trailing?: string;
-  /** The forms of `trailing` for the models that cache only up to a breakpoint. */
-  trailingAfterMark?: { marked?: string; messages?: string };
-  /** It also lifts from tool descriptions. */
+  /** The messages are the program's own list, in which `keepReminders` can store one. */
+  hasOwnList?: boolean;
+  /** The functions for the hook that end each request with a reminder, by where the model's cache has its entries. */
+  trailing?: Partial<Record<Rules['entries'], string>>;
+  /** Takes the place of `trailing.anywhere` where no message may follow a tool's result. */
+  inResult?: string;
+  /** It also moves text out of tool descriptions. */
   liftsTools?: boolean;
-  /** Why a person has to look at the edit. */
-  doubt?: string;
 }
 
 /** Where a function is attached. An `adapter` turns the function into what the place takes. */

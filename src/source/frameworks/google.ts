@@ -3,18 +3,31 @@ import { firstForward } from '../flow/forward';
 import { callOf, callOn } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import type { Framework, Request } from './framework';
-import { argumentsOf, optionsOfCall } from './options';
+import { argumentsOf, optionOf, optionsOfCall } from './options';
 import { sdkRequest } from './wire';
 
 export const google: Framework = {
-  hint: /generate_?content|\bchats\s*\.\s*create/i,
+  hint: /generate_?content|\b(chats|interactions)\s*\.\s*create/i,
   calls: /^(generate_?[cC]ontent(_?[sS]tream)?|create)$/,
   requestAt(node) {
+    const interaction = interactionAt(node);
+    if (interaction) return interaction;
     const request = sdkRequest(node, [[/\bgenerate_?[cC]ontent(_?[sS]tream)?$/, 'gemini']]) ?? chatAt(node);
     if (!request || request.isAgent || /\bmodels\s*\??\.\s*\w+$/.test(node.children[0]?.text ?? '')) return request;
     return { ...request, lifting: () => 'The older Gemini SDK fixes the system prompt when it makes the model.' };
   },
 };
+
+function interactionAt(node: Node): Request | undefined {
+  const request = sdkRequest(node, [[/\binteractions\.create$/, 'gemini']]);
+  const call = callOf(node);
+  if (!request || !call) return undefined;
+  const hook = { kind: 'options', call, position: 0 } as const;
+  const name = 'withInteractionReminders';
+  // The server stores all input of a continued interaction, reminders included.
+  const placement = optionOf(request, 'previousInteractionId') ? { stored: name } : { trailing: { anywhere: name } };
+  return { ...request, lifting: () => ({ hook, ...placement, liftsTools: true }) };
+}
 
 function chatAt(node: Node): Request | undefined {
   const call = callOf(node);
@@ -32,11 +45,6 @@ function chatAt(node: Node): Request | undefined {
     prompts: [call, ...turns].flatMap(argumentsOf),
     endpoint: [model],
     isAgent: true,
-    lifting: () => ({
-      hook: { kind: 'value', node },
-      stored: 'withGeminiChatReminders',
-      storage: 'framework',
-      liftsTools: true,
-    }),
+    lifting: () => 'The chat fixes its system prompt when it is made.',
   };
 }

@@ -1,5 +1,4 @@
 // LangChain and LangGraph.
-import { traceOutline } from '../flow/trace';
 import { ingredientsOf, sourcesOf } from '../flow/values';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
@@ -58,7 +57,7 @@ function modelCallAt(call: Call): Request | undefined {
     prompts: [given],
     endpoint: [receiver],
     marking: sourcesOf(receiver).some(isPipe) ? undefined : { kind: 'call-option', call },
-    lifting: () => lifting({ kind: 'value', node: given }, storageOf(given), node),
+    lifting: () => lifting({ kind: 'value', node: given }, true, node),
   };
 }
 
@@ -121,7 +120,7 @@ function chainRequest(node: Node, template: Node, model: Node, hook: Hook): Requ
     prompts: [template],
     endpoint: [model],
     isAgent: true,
-    lifting: () => lifting(hook, makesTurn ? 'none' : stateStorage(node), node),
+    lifting: () => lifting(hook, !makesTurn, node),
   };
 }
 
@@ -139,26 +138,21 @@ function agentAt(call: Call): Request | undefined {
     ...agentRequest(call, options, model),
     marking: isReact ? undefined : { kind: 'middleware', call, ...caching },
     lifting() {
-      const hook = { kind: 'list', call, option: 'middleware', adapter: 'reminderMiddleware' } as const;
-      if (!isReact) return lifting(hook, stateStorage(node), node);
+      const adapter = calledName(call).includes('_') ? 'ReminderMiddleware' : 'reminderMiddleware';
+      const hook = { kind: 'list', call, option: 'middleware', adapter } as const;
+      if (!isReact) return lifting(hook, true, node);
       if (!prompt) return 'This agent has no `prompt` to wrap.';
-      return lifting({ kind: 'value', node: prompt, adapter: 'reminderPrompt' }, stateStorage(node), node);
+      return lifting({ kind: 'value', node: prompt, adapter: 'reminderPrompt' }, true, node);
     },
   };
 }
 
-function lifting(hook: Hook, storage: Lifting['storage'], near: Node): Lifting {
+function lifting(hook: Hook, keepsTurn: boolean, near: Node): Lifting {
   const marking = workspaceOf(near.file).filesWith('cache_control');
   const marksLast =
     isMentioned(near, ...MARK_LAST) || marking.some(({ root }) => root.all('call').some(hasMarkerOption));
-  const trailing = 'withTrailingMessageReminders';
-  return {
-    hook,
-    storage,
-    stored: 'withMessageReminders',
-    trailing,
-    trailingAfterMark: marksLast ? {} : { marked: trailing },
-  };
+  const trailing = { anywhere: 'withMessageReminders', marked: marksLast ? undefined : 'withMessageReminders' };
+  return { hook, stored: keepsTurn ? 'keepMessageReminders' : undefined, trailing };
 }
 
 function hasMarkerOption(node: Node): boolean {
@@ -166,20 +160,4 @@ function hasMarkerOption(node: Node): boolean {
   if (!call || !/^(a?invoke|a?stream|bind\w*|withConfig|ChatAnthropic)$/.test(call.name)) return false;
   const settings = argumentsOf(call).filter(({ kind }) => kind === 'object');
   return [...call.keywords, ...settings.flatMap(entriesOf)].some(({ key }) => key === 'cache_control');
-}
-
-/** A reminder is kept on the newest message, so that very object has to come back in the next request. */
-function storageOf(messages: Node): Lifting['storage'] {
-  return traceOutline(messages, 200).some(({ node }) => isGraphState(node)) ? stateStorage(messages) : 'list';
-}
-
-/** `state.messages`, also where a graph's node takes `{ messages }`. */
-function isGraphState(node: Node): boolean {
-  if (/^state\W{1,6}(get\W+)?messages\W{0,2}$/i.test(node.text)) return true;
-  const [parameter] = node.kind === 'name' ? symbolsOf(node).definitions(node) : [];
-  return parameter?.kind === 'parameter' && parameter.path[0] === 'messages' && isMentioned(node, 'StateGraph');
-}
-
-function stateStorage(near: Node): Lifting['storage'] {
-  return isMentioned(near, 'checkpointer') ? 'framework' : 'none';
 }

@@ -20,6 +20,6 @@ export const litellm: Framework = {
     const lifting = request.lifting?.();
     if (!request.options.has('cache_control_injection_points') || typeof lifting !== 'object') return request;
     // LiteLLM would put its breakpoint on a trailing reminder.
-    return { ...request, lifting: () => ({ ...lifting, trailing: undefined, trailingAfterMark: undefined }) };
+    return { ...request, lifting: () => ({ ...lifting, trailing: undefined }) };
   },
 };

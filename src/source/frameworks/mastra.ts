@@ -3,10 +3,8 @@ import { entryOf, valueAt } from '../syntax/shapes';
 import { agentRequest } from './agent';
 import { MODEL_LIFTING } from './ai-sdk';
 import type { Framework } from './framework';
-import { callTo, isMentioned } from './imports';
+import { callTo } from './imports';
 import { optionOf, optionsOfCall } from './options';
-
-const SERVES_UI = ['chatRoute', 'handleChatStream', 'toAISdkStream', 'toAISdkMessages', 'toAISdkV5Messages'];
 
 export const mastra: Framework = {
   hint: /@mastra\//,
@@ -21,9 +19,8 @@ export const mastra: Framework = {
       messages: memory,
       hasToolMap: true,
       lifting() {
-        const kept = isMentioned(node, ...SERVES_UI) ? 'browser' : 'framework';
         const hook = { kind: 'list', call, option: 'inputProcessors', adapter: 'reminderProcessor' } as const;
-        return { ...MODEL_LIFTING, hook, storage: memory ? kept : 'none' };
+        return { ...MODEL_LIFTING, hook };
       },
     };
   },

@@ -26,20 +26,16 @@ export const openaiAgents: Framework = {
       prompts: agents.map((agent) => agent.node),
       endpoint: agents.flatMap((agent) => optionOf(optionsOfCall(agent), 'model') ?? []),
       lifting(): Lifting | string {
-        const runners = callsIn(node, 'Runner', RUNNER);
-        if (runners.some((runner) => optionOf(optionsOfCall(runner), 'callModelInputFilter'))) {
-          return "A filter on this run would replace the runner's own `callModelInputFilter`.";
+        if (isMentioned(node, 'callModelInputFilter', 'call_model_input_filter')) {
+          return "The reminder helper would replace the run's own model input filter.";
         }
         const hook = { kind: 'options', call, position: 2 } as const;
-        const trailing = {
-          trailing: 'withTrailingRunReminders',
-          trailingAfterMark: { messages: 'withTrailingMarkedRunReminders' },
-        };
-        if (!optionOf(options, 'session')) return { hook, storage: 'none', ...trailing };
+        const isJavaScript = agents.some((agent) => importedName(agent).startsWith('@openai/'));
+        if (!isJavaScript)
+          return { hook, trailing: { anywhere: 'withRunReminders', messages: 'withMarkedRunReminders' } };
         // In JavaScript a session stores what the filter returns, so nothing can trail.
-        const isStoredAsSent = agents.some((agent) => importedName(agent).startsWith('@openai/'));
-        const storage = isMentioned(node, 'get_items') ? 'browser' : 'framework';
-        return { hook, stored: 'withRunReminders', storage, ...(isStoredAsSent ? {} : trailing) };
+        if (optionOf(options, 'session')) return { hook, stored: 'keepRunReminders' };
+        return { hook, trailing: { anywhere: 'withRunReminders' } };
       },
     };
   },

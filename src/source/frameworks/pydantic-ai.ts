@@ -22,12 +22,11 @@ export const pydanticAi: Framework = {
         model
           ? {
               hook: { kind: 'value', node: model },
-              storage: 'none',
-              trailing: 'WithTrailingReminders',
-              trailingAfterMark: /anthropic_cache(_messages)?\b/.test(node.file.text)
-                ? {}
-                : { marked: 'WithTrailingReminders' },
-              doubt: 'The code for Pydantic AI was written from its documentation, and has not been run.',
+              trailing: {
+                anywhere: 'WithReminders',
+                // These settings put their marker on the last block, which would be the reminder.
+                marked: /anthropic_cache(_messages)?\b/.test(node.file.text) ? undefined : 'WithReminders',
+              },
             }
           : 'This agent gets its model with each run.',
     };

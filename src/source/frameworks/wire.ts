@@ -6,25 +6,11 @@ import type { Call, Node } from '../syntax/tree';
 import type { Hook, Lifting, Request } from './framework';
 import { argumentsOf, optionOf, optionsOfCall, type Options } from './options';
 
-type Functions = Pick<Lifting, 'stored' | 'trailing' | 'trailingAfterMark'>;
-
-const FUNCTIONS: Partial<Record<Api, Functions>> = {
-  anthropic: {
-    stored: 'withAnthropicReminders',
-    trailing: 'withTrailingAnthropicReminders',
-    trailingAfterMark: { marked: 'withTrailingAnthropicReminders' },
-  },
-  'openai-chat': {
-    stored: 'withChatReminders',
-    trailing: 'withTrailingChatReminders',
-    trailingAfterMark: { marked: 'withTrailingClaudeChatReminders', messages: 'withTrailingMarkedChatReminders' },
-  },
-  'openai-responses': {
-    stored: 'withResponsesReminders',
-    trailing: 'withTrailingResponsesReminders',
-    trailingAfterMark: { messages: 'withTrailingMarkedResponsesReminders' },
-  },
-  gemini: { stored: 'withGeminiReminders', trailing: 'withTrailingGeminiReminders' },
+const TRAILING: Partial<Record<Api, Lifting['trailing']>> = {
+  anthropic: { anywhere: 'withReminders', marked: 'withClaudeReminders' },
+  'openai-chat': { anywhere: 'withReminders', marked: 'withClaudeReminders', messages: 'withMarkedReminders' },
+  'openai-responses': { anywhere: 'withInputReminders', messages: 'withMarkedInputReminders' },
+  gemini: { anywhere: 'withGeminiReminders' },
 };
 
 /** The request of an SDK's method, told by the end of its path: a client is too often injected to be traced. */
@@ -55,12 +41,11 @@ export function bodyRequest(node: Node, api: Api, options: Options, hook: Hook):
     lifting() {
       const held = optionOf(options, 'previousResponseId', 'conversation');
       if (api === 'openai-responses' && held && !isNothing(held)) {
-        return { hook, stored: 'withServerReminders', storage: 'server', liftsTools: true };
+        return { hook, stored: 'withInputReminders', liftsTools: true };
       }
-      const functions = FUNCTIONS[api];
-      return functions
-        ? { hook, ...functions, storage: 'list', liftsTools: true }
-        : 'This API has no lifting code yet.';
+      const trailing = TRAILING[api];
+      if (!trailing) return 'The reminder helper does not know this API.';
+      return { hook, hasOwnList: api !== 'gemini', trailing, liftsTools: true };
     },
   };
 }

@@ -12,10 +12,11 @@ import { requestAround } from './requests';
 import { promptsWith } from './routes';
 import { nodeOf } from './sites';
 
-/** The names in a request that are imported from the lifting code. */
-export function liftersIn({ lifting }: Request): Node[] {
+/** The helper's functions that are attached to a request. */
+export function helpersIn({ node, options, lifting }: Request): Node[] {
   const how = lifting?.();
-  return typeof how === 'object' ? hookedAt(how.hook).all('name').filter(isLifter) : [];
+  const code = typeof how === 'object' ? [hookedAt(how.hook), node, ...options.values()] : [];
+  return code.flatMap((each) => each.all('name')).filter((name) => name.text !== 'reminder' && isLifter(name));
 }
 
 /** Whether tagged text that reaches this place is known or taken to be lifted before it is sent. */
@@ -23,7 +24,7 @@ export function liftsTags(node: Node): boolean {
   if (!workspaceOf(node.file).lifters().length) return false;
   const request = requestAround(node);
   const canLift = request !== undefined && typeof request.lifting?.() === 'object';
-  return !canLift || !isConversation(request) || liftersIn(request).length > 0;
+  return !canLift || !isConversation(request) || helpersIn(request).length > 0;
 }
 
 /** Whether the value of a site only reaches the prompt between tags. */

@@ -6,7 +6,7 @@ import { count } from '../../core/base/format';
 import { Inputs } from '../memo';
 import { isSupported } from '../syntax/file';
 import { loadParser } from '../syntax/parser';
-import { keyIn } from '../syntax/tags';
+import { isHelper } from '../syntax/tags';
 import { SourceFile, type Syntax } from '../syntax/tree';
 import { Folder } from './folder';
 
@@ -132,7 +132,7 @@ export class Workspace {
     const relativePath = relative(root, path).replaceAll(sep, '/');
     const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, this.syntax);
     if (given) owners.set(given, this);
-    const lifter = given?.grammar && keyIn(given.text) ? given : undefined;
+    const lifter = given?.grammar && isHelper(given.text) ? given : undefined;
     if (lifter || this.liftersByPath.has(path)) this.inputs.lists.change('lifters');
     put(this.liftersByPath, path, lifter);
 
@@ -157,7 +157,7 @@ function put(files: Map<string, SourceFile>, path: string, file: SourceFile | un
 async function liftersBeside(path: string): Promise<string[]> {
   const folder = dirname(await realpath(path));
   const names = (await readdir(folder)).filter((name) => /reminders\d*\.\w+$/.test(name));
-  return names.map((name) => join(folder, name)).filter((path) => keyIn(read(path) ?? ''));
+  return names.map((name) => join(folder, name)).filter((path) => isHelper(read(path) ?? ''));
 }
 
 /** A file that vanished or cannot be read is passed over, like one that is too large. */

@@ -1,56 +1,53 @@
-// The tags that mark changing text in a project's prompts. `templates/reminders` has the code that lifts them.
+// What marks changing text in a project's prompts, for the helper of `templates/reminders` to move.
+// Projects also hold the keyed tags and the helper that release 0.2.0 wrote.
 import { once } from '../../core/base/memoise';
 import type { Range } from './change';
+import { callOf } from './shapes';
 import type { SourceFile } from './tree';
 
-export interface TaggedSpan extends Range {
-  topic: string;
+interface TaggedSpan extends Range {
   /** Where the sentence stays in the prompt: the values that leave it. */
   values: Range[];
 }
 
-const SPAN = /<system-reminder (\w+) ([\w-]+)>[^]*?<\/system-reminder \1(?: trim)?>/g;
-const VALUE = /<value (\w+)>[^]*?<\/value \1>/g;
+const NAMED_SPAN = /<system-reminder name=\\?"[\w-]+\\?">[^]*?<\/system-reminder>/g;
+const KEYED_SPAN = /<system-reminder (\w+) [\w-]+>[^]*?<\/system-reminder \1(?: trim)?>/g;
+const KEYED_VALUE = /<value (\w+)>[^]*?<\/value \1>/g;
 
 export const ANY_TAG = /<system-reminder \w+ [\w-]+>|<\/system-reminder \w+(?: trim)?>|<\/?value \w+>/g;
 
-/** With `trim`, the white space after the span goes too, such as the separator of a joined list. */
-export function spanTags(key: string, topic: string, trim: boolean): [string, string] {
-  return [`<system-reminder ${key} ${topic}>`, `</system-reminder ${key}${trim ? ' trim' : ''}>`];
+/** Whether this is the text of a file that moves marked text. */
+export function isHelper(text: string): boolean {
+  return /^\W{0,4}Written by Cacheblame\. Providers cache/.test(text) || hasKey(text);
 }
 
-export function valueTags(key: string): [string, string] {
-  return [`<value ${key}>`, `</value ${key}>`];
+export function hasKey(text: string): boolean {
+  return text.includes('REMINDER_KEY') && /^(?:const )?REMINDER_KEY = ["']\w+["']/m.test(text);
 }
 
-/** The project's key, if this is the text of the file that lifts its tags. */
-export function keyIn(text: string): string | undefined {
-  return text.includes('REMINDER_KEY') ? /^(?:const )?REMINDER_KEY = ["'](\w+)["']/m.exec(text)?.[1] : undefined;
-}
-
-export const taggedSpansIn = once((file: SourceFile): TaggedSpan[] =>
-  Array.from(file.text.matchAll(SPAN), ({ 0: span, 2: topic = '', index }) => ({
-    file,
-    topic,
-    start: index,
-    end: index + span.length,
-    values: Array.from(span.matchAll(VALUE), (value) => ({
-      file,
-      start: index + value.index,
-      end: index + value.index + value[0].length,
-    })),
-  })),
-);
-
-export function spanAround(range: Range): TaggedSpan | undefined {
-  return taggedSpansIn(range.file).find((span) => holds(span, range));
-}
-
-/** Whether this text leaves the prompt when the tags are lifted. */
+/** Whether this text leaves the prompt, if its request has a helper. */
 export function isTagged(range: Range): boolean {
-  const span = spanAround(range);
+  const span = taggedSpansIn(range.file).find((each) => holds(each, range));
   return span !== undefined && (!span.values.length || span.values.some((value) => holds(value, range)));
 }
+
+const taggedSpansIn = once((file: SourceFile): TaggedSpan[] => {
+  const rangesOf = (text: string, pattern: RegExp, offset: number): Range[] =>
+    Array.from(text.matchAll(pattern), ({ 0: match, index }) => ({
+      file,
+      start: offset + index,
+      end: offset + index + match.length,
+    }));
+  const tagged = [...rangesOf(file.text, NAMED_SPAN, 0), ...rangesOf(file.text, KEYED_SPAN, 0)];
+  const words = file.grammar && file.text.includes('reminder(') ? file.occurrences('reminder') : [];
+  const calls = words.flatMap((word) => (word.field === 'function' ? (callOf(word.parent)?.node ?? []) : []));
+  return [...tagged, ...calls].map(({ start, end }) => ({
+    file,
+    start,
+    end,
+    values: rangesOf(file.text.slice(start, end), KEYED_VALUE, start),
+  }));
+});
 
 function holds(outer: Range, inner: Range): boolean {
   return outer.start < inner.start && inner.end < outer.end;

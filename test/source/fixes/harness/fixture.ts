@@ -2,7 +2,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
-import { keyOf } from '../../../../src/source/fixes/reminder/lift';
 
 export const FIXTURES = join(import.meta.dirname, '../fixtures');
 
@@ -20,12 +19,11 @@ export function agentFixtures(language) {
     .filter(({ files }) => 'main.py' in files === (language === 'python'));
 }
 
-/** The files as a workspace now has them, with one key in place of its random one. */
+/** The files as a workspace now has them. */
 export function filesOf(workspace, root, before) {
-  const key = keyOf(workspace);
   const now = [...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [
     relative(root, path).replaceAll(sep, '/'),
-    text.replaceAll(key, 'k3f9'),
+    text,
   ]);
   return { ...before, ...Object.fromEntries(now) };
 }

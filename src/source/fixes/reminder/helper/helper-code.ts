@@ -1,14 +1,13 @@
-// Puts together the code of the file that lifts tagged text: the functions that are asked for, and what they need.
-import { importsOf } from '../../edit/imports';
-import { bindingOf, definitionsIn, type Definition } from '../../semantic/scopes';
-import { writerOf } from '../../syntax/languages';
-import type { Writer } from '../../syntax/languages/writer';
-import { startWithComments } from '../../syntax/layout';
-import { keyIn } from '../../syntax/tags';
-import type { Node, SourceFile } from '../../syntax/tree';
+// Puts together the code of the helper file: the functions that are asked for, and what they need.
+import { importsOf } from '../../../edit/imports';
+import { bindingOf, definitionsIn, type Definition } from '../../../semantic/scopes';
+import { writerOf } from '../../../syntax/languages';
+import type { Writer } from '../../../syntax/languages/writer';
+import { startWithComments } from '../../../syntax/layout';
+import type { Node, SourceFile } from '../../../syntax/tree';
 import { TEMPLATES } from './templates';
 
-export interface LifterCode {
+export interface HelperCode {
   /** The comment that opens the file. */
   header: string;
   imports: string[];
@@ -18,7 +17,7 @@ export interface LifterCode {
 const parsed = new Map<string, SourceFile[]>();
 
 /** Written like `user`. What `existing` defines already is left out. */
-export function lifterCode(user: SourceFile, wanted: string[], key: string, existing?: SourceFile): LifterCode {
+export function helperCode(user: SourceFile, wanted: string[], existing?: SourceFile): HelperCode {
   const writer = writerOf(user);
   const files = templatesFor(user);
   const statements = files.flatMap(({ root }) => root.children);
@@ -41,8 +40,10 @@ export function lifterCode(user: SourceFile, wanted: string[], key: string, exis
 
   // The shared constants come first, then what the user's code calls, then the shared functions.
   const [core] = files;
-  const rank = (statement: Node): number =>
-    statement.file !== core ? 1 : /function/.test((statement.child('declaration') ?? statement).type) ? 2 : 0;
+  const isShared = (statement: Node): boolean =>
+    /function/.test((statement.child('declaration') ?? statement).type) &&
+    !namesDefinedBy(statement).includes('reminder');
+  const rank = (statement: Node): number => (statement.file !== core ? 1 : isShared(statement) ? 2 : 0);
   const ported = statements
     .filter((statement) => needed.has(statement))
     .sort((a, b) => rank(a) - rank(b))
@@ -61,7 +62,7 @@ export function lifterCode(user: SourceFile, wanted: string[], key: string, exis
   return {
     header: core?.text.split('\n\n')[0] ?? '',
     imports: importLines([...imports.values()], writer),
-    body: [code.replace(keyIn(core?.text ?? '') ?? key, key), exports.join('\n')].filter(Boolean).join('\n\n'),
+    body: [code, exports.join('\n')].filter(Boolean).join('\n\n'),
   };
 }
 

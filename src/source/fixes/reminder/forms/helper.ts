@@ -1,0 +1,87 @@
+// Where the code that builds the text cannot move, the text is marked in the prompt, and a small file moves it when
+// the request is made.
+//
+//   - system: `${RULES}\nStock: ${stock}`
+//   + system: keepReminders(`${RULES}\nStock: ${reminder('stock', stock)}`, messages)
+import type { Plan } from '../../../edit/plan';
+import { attempt, Refusal, refuse } from '../../../edit/refusal';
+import type { Lifting, Request } from '../../../frameworks/framework';
+import { isConversation } from '../../../prompt/conversation';
+import { rulesOf } from '../../../prompt/endpoint';
+import { helpersIn } from '../../../prompt/lifted';
+import { attachAtHook, attachToList, type Attachment } from '../helper/attach';
+import { HelperFiles } from '../helper/helper-files';
+import { addMarks } from '../helper/marks';
+import type { Situation } from '../situation';
+import { checkCanFollowResults, checkCanTrail, type Form } from './form';
+
+export const storedHelper: Form = {
+  id: 'stored-helper',
+  title: (name) => `Keep the ${name} in a message reminder, with a helper file`,
+  placement: 'stored',
+  write(plan, situation) {
+    const left = write(plan, situation, (request, lifting) => {
+      if (lifting.stored) return attachAtHook(lifting.hook, lifting.stored);
+      if (!lifting.hasOwnList || !keepsMessages(situation)) refuse('Nothing keeps whole messages from turn to turn.');
+      return attachToList(request, situation.site);
+    });
+    return `The prompt points to a reminder, which is added to the newest message and stays in the history.${left}`;
+  },
+};
+
+export const trailingHelper: Form = {
+  id: 'trailing-helper',
+  title: (name) => `Send the ${name} at the end of each request, with a helper file`,
+  placement: 'trailing',
+  write(plan, situation) {
+    checkCanTrail(situation);
+    const left = write(plan, situation, (request, { hook, trailing, inResult }) => {
+      const { entries } = rulesOf(request, request === situation.requests[0] ? situation.evidence : undefined);
+      const mustJoinResult =
+        entries === 'anywhere' && attempt(() => checkCanFollowResults(situation)) instanceof Refusal;
+      const name = (mustJoinResult ? inResult : undefined) ?? trailing?.[entries];
+      return attachAtHook(hook, name ?? refuse('A reminder at the end of the request would get the cache breakpoint.'));
+    });
+    return `The prompt points to a reminder, which ends each request and is not stored.${left}`;
+  },
+};
+
+/** The helper changes the message object, so a row that is written from the same text would lack the reminder. */
+function keepsMessages({ turn, rules }: Situation): boolean {
+  if (!turn) return true;
+  const isWrittenTwice = new Set(turn.places.map(({ kind }) => kind)).size > 1;
+  return !isWrittenTwice && (turn.isStored ?? !rules.bindsThinking);
+}
+
+/** Returns a sentence about the first conversation that keeps the text in its prompt, if one does. */
+function write(
+  plan: Plan,
+  { passage, requests, site }: Situation,
+  attachmentFor: (request: Request, lifting: Lifting) => Attachment,
+): string {
+  const attach = (request: Request): Attachment => {
+    const lifting = request.lifting?.() ?? refuse('Cacheblame does not know this client.');
+    if (typeof lifting === 'string') refuse(lifting);
+    if (site.layer === 'tools' && !lifting.liftsTools)
+      refuse("This framework's hook cannot change a tool's description.");
+    return attachmentFor(request, lifting);
+  };
+  const files = new HelperFiles();
+  const [first, ...others] = requests;
+  const own = attach(first);
+  const left: Request[] = [];
+  for (const request of [first, ...others.filter((each) => !each.isGuessed && isConversation(each))]) {
+    const attachment = request === first ? own : attempt(() => attach(request));
+    // Another function for each provider would make the file too long to read.
+    if (attachment instanceof Refusal || attachment.names[0] !== own.names[0]) {
+      left.push(request);
+    } else if (!helpersIn(request).length) {
+      attachment.write(plan);
+      files.use(attachment.file, attachment.names);
+    }
+  }
+  addMarks(plan, passage.marks, files);
+  files.addTo(plan);
+  const node = left[0]?.node;
+  return node ? ` The request at ${node.file.relativePath}:${node.span.line} keeps the text in its prompt.` : '';
+}

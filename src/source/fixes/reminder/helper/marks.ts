@@ -1,0 +1,71 @@
+// Marks the changing text of a prompt for the helper: with a call of `reminder`, or in a template with its tags.
+import type { Plan } from '../../../edit/plan';
+import { refuse } from '../../../edit/refusal';
+import { textsIn } from '../../../prompt/template-files';
+import { insertion, replacement, type Range } from '../../../syntax/change';
+import { writerOf } from '../../../syntax/languages';
+import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
+import type { Node } from '../../../syntax/tree';
+import { dialectOf } from '../code/dialect';
+import { statementBefore } from '../code/statements';
+import { valueCode } from '../move/move';
+import { CLOSING_TAG, openingTag, type Mark, type Section, type Value } from '../passage/passage';
+import type { HelperFiles } from './helper-files';
+
+export function addMarks(plan: Plan, marks: Mark[], files: HelperFiles): void {
+  for (const mark of marks) {
+    if (mark.kind === 'text') markText(plan, mark.range, mark.name);
+    else if (mark.kind === 'section') markSection(plan, mark.section, mark.name);
+    else markValue(plan, mark.value, mark.name, files);
+  }
+}
+
+function markValue(plan: Plan, value: Value, name: string, files: HelperFiles): void {
+  const { node } = value;
+  const { file } = node;
+  const hole = node.parent?.type === 'interpolation' ? node.parent : undefined;
+  const usual = writerOf(file).string(name).charAt(0);
+  // Before Python 3.12, code in an f-string cannot hold that string's quote.
+  const outer = hole?.parent?.text.endsWith(usual) && !hole.parent.text.endsWith(usual.repeat(3));
+  const quote = outer ? (usual === '"' ? "'" : '"') : usual;
+  if (hole && value.format) return markText(plan, hole, name);
+  const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
+  const call = `reminder(${quote}${name}${quote}, ${valueCode(value, node.text, file).code})`;
+  plan.add(replacement(node, key + (value.isList ? asList(call, node) : call)));
+  files.use(file, ['reminder']);
+}
+
+/** A generator that is a call's only argument stands for the call's parentheses too. */
+function asList(item: string, replaced: Node): string {
+  return replaced.field === 'arguments' ? `([${item}])` : `[${item}]`;
+}
+
+function markSection(plan: Plan, { statements, container, isList }: Section, name: string): void {
+  const [first] = statements;
+  const last = statements.at(-1);
+  if (!first || !last) return;
+  const dialect = dialectOf(container.file);
+  const adding = (tag: string): string =>
+    isList
+      ? dialect.push(container.text, dialect.text([tag]))
+      : dialect.statement(`${container.text} += ${dialect.text([tag])}`);
+  const end = endOfLine(last) ?? refuse('The code here has no room for another statement.');
+  plan.add(statementBefore(first, adding(openingTag(name))));
+  plan.add(insertion(last.file, end, `\n${indentOf(last)}${adding(CLOSING_TAG)}`));
+}
+
+function markText(plan: Plan, range: Range, name: string): void {
+  const { file, start, end } = range;
+  const opening = isInDoubleQuotes(range) ? openingTag(name).replaceAll('"', '\\"') : openingTag(name);
+  // A template drops the line of a block's tag only while nothing else is on it.
+  const indent = file.text.slice(lineStart(file, start), start);
+  const gap = !indent.trim() && file.text.slice(start, end).includes('\n') ? `\n${indent}` : '';
+  plan.add(insertion(file, start, opening + gap), insertion(file, end, gap + CLOSING_TAG));
+}
+
+function isInDoubleQuotes({ file, start, end }: Range): boolean {
+  if (!file.grammar) return textsIn(file).some((text) => text.start <= start && end <= text.end && text.hasEscapes);
+  const node = file.root.at(start, end);
+  const literal = node.kind === 'string' ? node : node.closest('string');
+  return literal !== undefined && literal.text.endsWith('"') && !literal.text.endsWith('"""');
+}

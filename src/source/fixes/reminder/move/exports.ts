@@ -1,0 +1,93 @@
+// Makes a top-level name of one file usable in another.
+import { addImport, importsOf, moduleName } from '../../../edit/imports';
+import type { Plan } from '../../../edit/plan';
+import { refuse } from '../../../edit/refusal';
+import { resolveModule } from '../../../semantic/imports';
+import { lookup } from '../../../semantic/scopes';
+import { symbolsOf } from '../../../semantic/symbols';
+import { insertion } from '../../../syntax/change';
+import { writerOf } from '../../../syntax/languages';
+import { statementOf } from '../../../syntax/layout';
+import { targetOf, valueOf } from '../../../syntax/shapes';
+import type { SourceFile } from '../../../syntax/tree';
+
+/** Collects the names that cross files, so that each is exported and imported once. */
+export class Crossings {
+  private readonly imported = new Map<SourceFile, Map<string, SourceFile>>();
+
+  /** How `user` can spell a name of `home`. */
+  spell(name: string, home: SourceFile, user: SourceFile): string {
+    if (home === user) return name;
+    if (!writerOf(user).canImport(home) || importsFrom(home, user) || isScript(home)) {
+      refuse(`${user.relativePath} cannot import from ${home.relativePath}.`);
+    }
+    const module = importsOf(user).find(({ target }) =>
+      symbolsOf(target)
+        .referents(target)
+        .some((referent) => referent.kind === 'module' && referent.file === home),
+    );
+    const names = this.imported.get(user) ?? new Map<string, SourceFile>();
+    this.imported.set(user, names);
+    const spelling = module ? `${module.target.text}.${name}` : name;
+    names.set(spelling, home);
+    return spelling;
+  }
+
+  addTo(plan: Plan): void {
+    const exported = new Set<string>();
+    for (const [user, names] of this.imported) {
+      for (const [spelling, home] of names) {
+        const name = spelling.replace(/^.*\./, '');
+        if (!exported.has(`${home.path} ${name}`)) addExport(plan, home, name);
+        exported.add(`${home.path} ${name}`);
+        if (name === spelling) addImport(plan, user, [name], moduleFor(user, home));
+      }
+    }
+  }
+}
+
+/** What goes before a new top-level function that other files import. */
+export function exportKeyword(file: SourceFile): string {
+  return isEsModule(file) ? 'export ' : '';
+}
+
+function isEsModule(file: SourceFile): boolean {
+  const writer = writerOf(file);
+  return writer.language !== 'python' && !writer.exportLines(['name']).length;
+}
+
+function addExport(plan: Plan, file: SourceFile, name: string): void {
+  if (writerOf(file).language === 'python') return;
+  const definition = lookup(name, file.root)?.definitions[0];
+  if (isEsModule(file)) {
+    const statement = definition && statementOf(definition.node);
+    const isListed = new RegExp(`^export \\{[^}]*\\b${name}\\b`, 'm').test(file.text);
+    if (statement && statement.type !== 'export_statement' && !isListed) {
+      plan.add(insertion(file, statement.start, 'export '));
+    }
+    return;
+  }
+  const assignment = file.root.all('assignment').find((node) => targetOf(node)?.text === 'module.exports');
+  const table = assignment && valueOf(assignment);
+  if (table?.kind === 'object') {
+    if (!table.children.some(({ text }) => text === name)) plan.append(table, name);
+  } else if (!file.text.includes(`exports.${name} `)) {
+    const [line] = writerOf(file).exportLines([name]);
+    plan.add(insertion(file, file.text.trimEnd().length, `\n${table ? 'module.' : ''}${line}`));
+  }
+}
+
+function importsFrom(user: SourceFile, home: SourceFile): string | undefined {
+  const modules = importsOf(user).flatMap((definition) => definition.import?.module ?? []);
+  return modules.find((module) => resolveModule(user, module) === home);
+}
+
+function moduleFor(user: SourceFile, home: SourceFile): string {
+  const module = importsFrom(user, home) ?? moduleName(user, home.path);
+  return module ?? refuse(`${user.relativePath} cannot import from ${home.relativePath}.`);
+}
+
+/** To import a file whose loop runs at its top level would start the program again. */
+function isScript({ root }: SourceFile): boolean {
+  return root.children.some(({ kind, text }) => kind === 'loop' && /\b(input|await)\b/.test(text));
+}

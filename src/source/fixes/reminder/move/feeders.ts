@@ -1,0 +1,103 @@
+// The statements that compute what an expression reads.
+import { refuse } from '../../../edit/refusal';
+import { isInsertion } from '../../../flow/writes';
+import { bindingOf, definitionsIn, type Binding } from '../../../semantic/scopes';
+import type { Change } from '../../../syntax/change';
+import { callOn, isSelf } from '../../../syntax/shapes';
+import type { Node } from '../../../syntax/tree';
+import { quote } from '../../../syntax/words';
+import { statementBeside, withoutItems } from '../code/statements';
+import { clocksIn } from '../passage/values';
+
+/** The names that some code reads and does not declare, and its mentions of `self` or `this`. */
+export function freeNamesIn(code: Node): Node[] {
+  const names: Node[] = [];
+  code.walk((node) => {
+    const binding = node.kind === 'name' ? bindingOf(node) : undefined;
+    const isDeclaredInside = binding?.definitions.every(({ target }) => code.contains(target)) ?? true;
+    if (isSelf(node) || !isDeclaredInside) names.push(node);
+  });
+  return names;
+}
+
+export function isParameter(binding: Binding): boolean {
+  return binding.definitions.some(({ kind }) => kind === 'parameter');
+}
+
+/** The statements before a read that give its variable a value or add to it. An `if` or a loop counts whole. */
+export function writersOf(name: Node): Node[] {
+  const binding = bindingOf(name);
+  const definitions = binding?.definitions.filter(({ kind }) => kind !== 'parameter') ?? [];
+  const insertions = (binding?.references ?? []).filter((use) => {
+    const call = callOn(use);
+    return call !== undefined && (isInsertion(call) || /^(sort|reverse)$/.test(call.name));
+  });
+  const writes = [...definitions.map(({ target }) => target), ...insertions].filter(({ start }) => start < name.start);
+  return [...new Set(writes.map((write) => statementBeside(write, name)))];
+}
+
+/** All the statements that some code needs, in their order. `isNeeded` says which of them a name calls for. */
+export function feedersOf(code: Node[], isNeeded: (name: Node, writer: Node) => boolean): Node[] {
+  const all = new Set(code);
+  for (const node of all) {
+    for (const name of freeNamesIn(node)) {
+      for (const writer of writersOf(name)) {
+        if (code.some((each) => each.contains(writer)) || !isNeeded(name, writer)) continue;
+        if (writer.contains(name) && writer !== node) refuse(`${quote(name)} has its value only inside this block.`);
+        if (leavesBlock(writer)) refuse(`${quote(name)} is computed by code that may return early.`);
+        all.add(writer);
+      }
+    }
+  }
+  return [...all].filter((node) => !code.includes(node)).sort((a, b) => a.start - b.start);
+}
+
+function leavesBlock(statement: Node): boolean {
+  return statement.all('return').some((node) => node.closest('function') === statement.closest('function'));
+}
+
+/** The feeders that nothing reads but the code that moves, and other such feeders. */
+export function exclusiveAmong(feeders: Node[], code: Node[]): Node[] {
+  const isExclusive = (feeder: Node): boolean =>
+    bindingsWrittenBy(feeder).every((binding) => isOnlyReadIn(binding, [...code, ...feeders]));
+  const exclusive = feeders.filter(isExclusive);
+  return exclusive.length === feeders.length ? feeders : exclusiveAmong(exclusive, code);
+}
+
+export function isOnlyReadIn({ references }: Binding, code: Node[]): boolean {
+  return references.every((use) => code.some((node) => node.contains(use)));
+}
+
+function bindingsWrittenBy(statement: Node): Binding[] {
+  const targets: Node[] = [];
+  statement.walk((node) => {
+    targets.push(...definitionsIn(node).map(({ target }) => target));
+    const call = node.kind === 'name' ? callOn(node) : undefined;
+    if (call && isInsertion(call)) targets.push(node);
+  });
+  return targets.flatMap((target) => bindingOf(target) ?? []);
+}
+
+/** No trial shows that a second call charges twice, so only a clock may be read again. */
+export function checkRepeatable(code: Node): void {
+  const calls = code.all('call');
+  const isClockRead = !/\bawait\b/.test(code.text) && calls.some((call) => clocksIn(call).length > 0);
+  if (calls.length && !isClockRead) refuse(`${quote(code)} would have to run twice.`);
+}
+
+/** Takes the names out of a statement's destructuring that `isSpare` accepts. One name always stays. */
+export function withoutSpareNames(statement: Node, isSpare: (binding: Binding) => boolean): Change[] {
+  const pattern = statement.children[0]?.child('name');
+  if (pattern?.type !== 'object_pattern' || pattern.children.some(({ type }) => type === 'rest_pattern')) return [];
+  const isSpareItem = (item: Node): boolean => {
+    const binding = bindingOf(item.child('value') ?? item);
+    return binding !== undefined && isSpare(binding);
+  };
+  if (pattern.children.every(isSpareItem)) return [];
+  const runs: Node[][] = [[]];
+  for (const item of pattern.children) {
+    if (isSpareItem(item)) runs.at(-1)?.push(item);
+    else runs.push([]);
+  }
+  return runs.flatMap((run) => (run[0] ? [withoutItems(run[0], run.at(-1))] : []));
+}

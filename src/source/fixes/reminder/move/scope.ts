@@ -1,0 +1,163 @@
+// Writes an expression so that it means the same at another place.
+import { refuse } from '../../../edit/refusal';
+import { bindingOf, lookup, type Binding, type Definition } from '../../../semantic/scopes';
+import { symbolsOf } from '../../../semantic/symbols';
+import { workspaceOf } from '../../../semantic/workspace';
+import { parenthesesFor, replacement, type Change } from '../../../syntax/change';
+import { indentOf, statementOf } from '../../../syntax/layout';
+import { argumentFor, bodyAround, classOf, isSelf, memberOf, nameOf, unwrap, valueAt } from '../../../syntax/shapes';
+import type { Call, Node } from '../../../syntax/tree';
+import { quote } from '../../../syntax/words';
+import { dialectOf } from '../code/dialect';
+import { codeOf, withoutItems } from '../code/statements';
+import type { Crossings } from './exports';
+import { checkRepeatable, feedersOf, freeNamesIn, isParameter } from './feeders';
+
+/** How many calls an argument is followed through. */
+const MAX_CALLS = 3;
+
+/** One place that gets the reminder. */
+export class Destination {
+  /** The statements further down its function that have to come before it. */
+  readonly hoisted = new Set<Node>();
+
+  constructor(
+    readonly at: Node,
+    private readonly crossings: Crossings,
+    /** The parameters that the prompt's builder loses, so that their arguments move and are not copied. */
+    private readonly dropped: Set<Binding>,
+  ) {}
+
+  codeFor(expression: Node, depth = 0): string {
+    if (/\bawait\b/.test(expression.text)) this.checkCanAwait();
+    return codeOf(expression, this.changesIn(expression, depth), indentOf(statementOf(this.at)));
+  }
+
+  /** What has to change in some code for its names to hold here. */
+  changesIn(code: Node, depth = 0, skipped: Node[] = []): Change[] {
+    const changes: Change[] = [];
+    for (const name of freeNamesIn(code)) {
+      if (skipped.some((each) => each.contains(name))) continue;
+      const field = this.fieldOfArgument(name, depth);
+      if (field && name.parent) {
+        changes.push(replacement(name.parent, this.argumentCode(field, bindingOf(name), depth)));
+        continue;
+      }
+      const spelling = this.spell(name, depth);
+      const key = name.type === 'shorthand_property_identifier' ? `${name.text}: ` : '';
+      if (spelling !== name.text) changes.push(replacement(name, key + spelling));
+    }
+    return changes;
+  }
+
+  spell(name: Node, depth = 0): string {
+    if (isSelf(name)) return this.spellSelf(name, depth);
+    const binding = bindingOf(name);
+    if (!binding) return name.text;
+    const isVisible = name.file === this.at.file && lookup(name.text, this.at) === binding;
+    if (bodyAround(name) === bodyAround(this.at) && (isVisible || !isParameter(binding))) {
+      this.hoistFeedersOf(name);
+      return name.text;
+    }
+    if (isVisible) return name.text;
+    const [definition, another] = binding.definitions;
+    if (definition?.kind === 'parameter' && !another) return this.spellArgument(binding, definition, depth);
+    const isShadowed = name.file === this.at.file;
+    if (binding.scope !== name.file.root || isShadowed)
+      refuse(`${quote(name)} is not known where the message is made.`);
+    const source = symbolsOf(name).definitions(name)[0];
+    const home = source?.kind === 'value' ? source.target : undefined;
+    if (!home) refuse(`${quote(name)} is not known where the message is made.`);
+    return this.crossings.spell(home.text, home.file, this.at.file);
+  }
+
+  checkCanAwait(): void {
+    const fn = this.at.closest('function');
+    const isAsync = fn ? /^(\w+\s+)*async\b/.test(fn.text) : this.at.file.language.hasAsyncFiles;
+    if (!isAsync) refuse('The text is awaited, and the message is made in a function that cannot wait.');
+  }
+
+  private hoistFeedersOf(name: Node): void {
+    const own = statementOf(this.at);
+    const isLater = (read: Node, writer: Node): boolean =>
+      writer.end > own.start && !writer.contains(read) && bodyAround(writer) === bodyAround(own);
+    for (const feeder of feedersOf([name], isLater)) {
+      if (feeder.contains(own)) refuse(`${quote(name)} depends on the message that it would join.`);
+      this.hoisted.add(feeder);
+    }
+    if (!this.hoisted.size && lookup(name.text, this.at) !== bindingOf(name)) {
+      refuse(`${quote(name)} is not known where the message is made.`);
+    }
+    const loop = bindingOf(name)?.definitions.find(({ kind }) => kind === 'element')?.node;
+    if (loop?.contains(name) && !loop.contains(this.at)) refuse(`${quote(name)} has its value only inside its loop.`);
+  }
+
+  private spellSelf(self: Node, depth: number): string {
+    const owner = self.closest('class');
+    if (owner && owner === this.at.closest('class')) return self.text;
+    const method = self.closest((node) => node.kind === 'function' && classOf(node) !== undefined);
+    const receiver = method && this.callOf(method, depth).receiver;
+    if (!receiver) refuse(`${quote(self)} is not known where the message is made.`);
+    checkRepeatable(receiver);
+    return this.codeFor(receiver, depth + 1);
+  }
+
+  private spellArgument(binding: Binding, { node, path, value }: Definition, depth: number): string {
+    const given = argumentFor(this.callOf(binding.scope, depth), binding.scope, node);
+    const [key] = path;
+    const isLiteral = given !== undefined && key !== undefined && unwrap(given).kind === 'object';
+    const argument = (isLiteral ? valueAt(unwrap(given), key) : given) ?? (key ? undefined : value);
+    if (/^(\*|\.\.\.)/.test(node.text)) refuse(`${quote(node)} is not known where the message is made.`);
+    if (!argument) return dialectOf(this.at.file).nothing;
+    const members = path.slice(isLiteral ? 1 : 0).map((member) => `.${member}`);
+    return this.argumentCode(argument, binding, depth) + members.join('');
+  }
+
+  private argumentCode(argument: Node, parameter: Binding | undefined, depth: number): string {
+    if (!parameter || !this.dropped.has(parameter)) checkRepeatable(argument);
+    const [open, close] = parenthesesFor(argument);
+    return open + this.codeFor(argument, depth + 1) + close;
+  }
+
+  /** For `options.now`, where the caller writes the options out: the value that it gives for `now`. */
+  private fieldOfArgument(name: Node, depth: number): Node | undefined {
+    const binding = bindingOf(name);
+    const [definition, another] = binding?.definitions ?? [];
+    const member = name.parent && name.parent.kind !== 'call' ? memberOf(name.parent) : undefined;
+    const isForeignParameter = definition?.kind === 'parameter' && !binding?.scope.contains(this.at);
+    if (!binding || !member || !isForeignParameter || another || definition.path.length) return undefined;
+    const given = argumentFor(this.callOf(binding.scope, depth), binding.scope, definition.node);
+    return given?.kind === 'object' ? valueAt(given, member.name) : undefined;
+  }
+
+  /** The call of a function that belongs to this place: the one in the same function, or the only one. */
+  private callOf(fn: Node, depth: number): Call {
+    const calls = symbolsOf(fn).callSites(fn);
+    const own = calls.filter(({ node }) => bodyAround(node) === bodyAround(this.at));
+    const call = own[0] ?? (calls.length === 1 ? calls[0] : undefined);
+    if (call && depth < MAX_CALLS) return call;
+    return refuse('The text is made from arguments that are not known where the message is made.');
+  }
+}
+
+/** Takes a parameter from its function and from each call. Undefined unless every mention is such a call. */
+export function withoutParameter(binding: Binding): Change[] | undefined {
+  const fn = binding.scope;
+  const [definition] = binding.definitions;
+  const symbols = symbolsOf(fn);
+  const calls = symbols.callSites(fn);
+  const isTested = workspaceOf(fn.file)
+    .filesWith(nameOf(fn))
+    .some(({ isTest }) => isTest);
+  const isImportOrExport = (node: Node): boolean =>
+    node.closest(({ type }) => /^(import_|export_clause|object_pattern)/.test(type)) !== undefined;
+  const otherMentions = symbols
+    .mentions(fn)
+    .filter((node) => !calls.some(({ callee }) => callee === node) && !isImportOrExport(node));
+  const hasSpread = calls.some(({ args }) => args.some(({ kind }) => kind === 'spread'));
+  if (!definition || definition.path.length || !fn.child('parameters')) return undefined;
+  if (isTested || hasSpread || otherMentions.length > 1 || !symbols.isSearchedFully(fn)) return undefined;
+  const given = calls.flatMap((call) => argumentFor(call, fn, definition.node) ?? []);
+  const items = given.map((node) => (node.parent?.type === 'keyword_argument' ? node.parent : node));
+  return [definition.node, ...items].map((item) => withoutItems(item));
+}

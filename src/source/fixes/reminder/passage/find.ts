@@ -1,0 +1,58 @@
+// From a site to the text that changes there.
+import type { Evidence } from '../../../../core/model/evidence';
+import { lookOf } from '../../../blame/origins';
+import { refuse } from '../../../edit/refusal';
+import { firstForward } from '../../../flow/forward';
+import { placeholdersFor } from '../../../prompt/placeholders';
+import { promptsWith } from '../../../prompt/routes';
+import { nodeAt, nodeOf } from '../../../prompt/sites';
+import type { Workspace } from '../../../semantic/workspace';
+import type { Site, Span } from '../../../site';
+import { callAround, wrapped } from '../../../syntax/shapes';
+import { decode, wholeString } from '../../../syntax/strings';
+import type { Node } from '../../../syntax/tree';
+import { stringAround } from './characters';
+import { passageInCode } from './in-code';
+import { passageInTemplate } from './in-template';
+import type { Passage } from './passage';
+import { clocksIn } from './values';
+
+const NOT_FOUND = 'Cacheblame could not find where the changing value enters the text.';
+
+export function passageAt(workspace: Workspace, site: Site, evidence: Evidence | undefined): Passage {
+  const origin = nodeOf(workspace, site);
+  const showsClock = (value: Node | undefined): boolean => {
+    if (site.cause === 'system-changed') return false;
+    return evidence?.change ? lookOf(evidence) === 'clock' : value !== undefined && clocksIn(value).length > 0;
+  };
+  const file = site.hole && workspace.file(site.hole.file);
+  const hole = site.hole && nodeAt(workspace, site.hole);
+  if (site.hole && file && (!hole || isPlaceholder(hole, site.hole))) {
+    const filler = site.filler && nodeAt(workspace, site.filler);
+    return passageInTemplate({ ...site.hole, file }, filler, showsClock(filler ?? origin));
+  }
+
+  const [filler] = origin && !hole ? firstForward(origin, (node) => placeholdersFor(node).length > 0) : [];
+  const [placeholder] = filler ? placeholdersFor(filler) : [];
+  if (placeholder) return passageInTemplate(placeholder, filler, showsClock(filler));
+  const value = hole ?? (origin && entranceOf(origin, site)) ?? refuse(NOT_FOUND);
+  return passageInCode({ value, isClock: showsClock(value), change: evidence?.change });
+}
+
+/** A placeholder is a stretch of a string's text, and any other hole is a whole expression. */
+function isPlaceholder(node: Node, { start, end }: Span): boolean {
+  return node.start !== start || node.end !== end || /^string_(content|fragment)$/.test(node.type);
+}
+
+/** Where blame names no hole: the first value of the blamed line, or where the blamed value first meets other text. */
+function entranceOf(origin: Node, { cause }: Site): Node | undefined {
+  const literal = origin.kind === 'string' ? origin : origin.parent?.kind === 'string' ? origin.parent : undefined;
+  if (literal) return decode(wholeString(literal)).holes[0]?.value;
+  if (!/^(name|member|index|call|wrapper|comprehension)$/.test(origin.kind) || cause === 'tool-edited')
+    return undefined;
+  const isJoined = (node: Node): boolean =>
+    stringAround(node) !== undefined ||
+    wrapped(node).parent?.kind === 'list' ||
+    /^(push|append)$/.test(callAround(node)?.name ?? '');
+  return firstForward(origin, (node) => isJoined(node) && promptsWith(node).length > 0)[0];
+}

@@ -1,0 +1,152 @@
+// Which lines of a string leave the prompt. Only their punctuation decides, so the language does not matter:
+// `Time: {now}` leaves whole, and of `Book nothing before {now}.` only the value does.
+import type { TextChange } from '../../../../core/model/evidence';
+import { HOLE } from '../../../syntax/strings';
+import type { Node } from '../../../syntax/tree';
+import { textOf, type Character, type Stretch } from './characters';
+import { belongsToClock, clocksIn, isLong } from './values';
+
+export interface Selection {
+  /** Whole lines, with a heading that they would leave empty. */
+  lines: Stretch[];
+  /** Values whose sentence stays. */
+  values: Stretch[];
+  /** The indexes of the holes that change. */
+  changing: number[];
+}
+
+/** Stands for a hole with other text of any length, such as the standing rules. It ends a line. */
+const OTHER_TEXT = '\uFFF9';
+const MAX_LABEL_WORDS = 4;
+const LABEL = '[^.!?。！？\\n]{1,48}[:：]';
+/** A label, its values, and at most two more words, such as a unit. */
+const FIELD = new RegExp(`^${LABEL}\\P{L}{0,4}${HOLE}(\\P{L}*\\p{L}{1,12}){0,2}\\P{L}*$`, 'u');
+const ELEMENT = /^\s*<([\w-]+)>[^<]{1,48}<\/\1>\s*$/;
+const HEADING = new RegExp(`^\\s*(#+ .{1,48}|\\*\\*.{1,48}\\*\\*|${LABEL}|<[\\w-]+>)\\s*$`);
+/** Between the values of one reading, such as a time and its zone. */
+const JOINT = /^[^\p{L}\n]{0,3}$/u;
+
+export function isHeading(line: string): boolean {
+  return HEADING.test(line) && !line.includes(HOLE) && (/^\s*[#*<]/.test(line) || hasShortLabel(line));
+}
+
+export function isField(line: string): boolean {
+  const hasSecondSentence = /[.!?]\s+\p{L}|[。！？]\s*\p{L}/u.test(line);
+  return (FIELD.test(line) && hasShortLabel(line) && !hasSecondSentence) || ELEMENT.test(line);
+}
+
+/** More words before a colon may be an order, such as "Answer only from these notes:". */
+function hasShortLabel(line: string): boolean {
+  const label = line.replace(/[:：][^]*/, '');
+  return (label.match(/[\p{L}']+/gu) ?? []).length <= MAX_LABEL_WORDS;
+}
+
+/** The tag that closes the element which a heading opens. */
+export function closingTagOf(heading: string): string | undefined {
+  const name = /^\s*<([\w-]+)>\s*$/.exec(heading)?.[1];
+  return name && `</${name}>`;
+}
+
+export interface Question {
+  characters: Character[];
+  value: Node;
+  change: TextChange | undefined;
+  /** The value brings its own heading or label. */
+  hasWords: boolean;
+}
+
+export function select({ characters, value, change, hasWords }: Question): Selection {
+  const index = characters.findIndex((each) => each.value?.node.contains(value));
+  const text = characters
+    .map((each, at) => (at !== index && each.value && isLong(each.value.node) ? OTHER_TEXT : each.text))
+    .join('');
+  const changing = changingHoles(characters, text, index, change);
+  const selection: Selection = { lines: [], values: [], changing };
+  for (const at of changing) {
+    if ([...selection.lines, ...selection.values].some(({ from, to }) => from <= at && at < to)) continue;
+    const line = lineAround(text, at);
+    const words = text.slice(line.from, line.to);
+    const reading = readingAt(characters, text, at);
+    const isAlone = !/[\p{L}\uFFFC]/u.test(text.slice(line.from, reading.from) + text.slice(reading.to, line.to));
+    const isSelfContained = isAlone && ((hasWords && at === index) || withHeading(text, line) !== line);
+    const previous = selection.lines.at(-1);
+    if (!isField(words) && !isSelfContained) selection.values.push(reading);
+    else if (previous && text.slice(previous.to, line.from) === '\n') previous.to = line.to;
+    else selection.lines.push(line);
+  }
+  return { ...selection, lines: selection.lines.map((lines) => withHeading(text, lines)) };
+}
+
+/** The blamed value, the others that the traffic's change runs across, and the clocks that are read with a clock. */
+function changingHoles(characters: Character[], text: string, index: number, change: TextChange | undefined): number[] {
+  const holes = Array.from(text.matchAll(/\uFFFC/g), (match) => match.index);
+  const isCrossed = (at: number): boolean => {
+    const between = text.slice(Math.min(at, index) + 1, Math.max(at, index)).split(HOLE);
+    const isInChange = (piece: string): boolean => !!change?.before.includes(piece) && change.after.includes(piece);
+    return /\p{L}{3}/u.test(between.join('')) && between.every(isInChange);
+  };
+  const clocksAt = (at: number): ReturnType<typeof clocksIn> => {
+    const node = characters[at]?.value?.node;
+    return node ? clocksIn(node) : [];
+  };
+  const isReadAlong = (at: number): boolean => {
+    const line = lineAround(text, at);
+    const isFine = isField(text.slice(line.from, line.to));
+    return clocksAt(index).length > 0 && clocksAt(at).some(({ precision }) => isFine || precision !== 'day');
+  };
+  return holes.filter((at) => at === index || isCrossed(at) || isReadAlong(at));
+}
+
+function lineAround(text: string, index: number): Stretch {
+  const ends = /[\n\uFFF9]/;
+  let from = index;
+  let to = index;
+  while (from > 0 && !ends.test(text.charAt(from - 1))) from--;
+  while (to < text.length && !ends.test(text.charAt(to))) to++;
+  return { from, to };
+}
+
+/** A value with those right after it that belong to the same clock. */
+function readingAt(characters: Character[], text: string, index: number): Stretch {
+  const isOfClock = (at: number): boolean => {
+    const node = characters[at]?.value?.node;
+    return node !== undefined && belongsToClock(node);
+  };
+  let to = index + 1;
+  for (let next = text.indexOf(HOLE, to); isOfClock(index) && next >= 0; next = text.indexOf(HOLE, to)) {
+    const between = text.slice(to, next);
+    if (!JOINT.test(between) || !isOfClock(next)) break;
+    const closesBracket = /[([（]/.test(between) && /[)\]）]/.test(text.charAt(next + 1));
+    to = next + (closesBracket ? 2 : 1);
+  }
+  return { from: index, to };
+}
+
+/** The lines with the heading above them, if nothing else is under it. Otherwise the very same stretch. */
+function withHeading(text: string, lines: Stretch): Stretch {
+  const above = text.slice(0, lines.from).trimEnd();
+  if (!above || !text.slice(above.length, lines.from).includes('\n')) return lines;
+  const { from } = lineAround(text, above.length - 1);
+  const heading = above.slice(from);
+  if (!isHeading(heading)) return lines;
+  const rest = text.slice(lines.to);
+  const closingTag = closingTagOf(heading);
+  if (closingTag) {
+    const isClosed = rest.trimStart().startsWith(closingTag);
+    return isClosed ? { from, to: text.indexOf(closingTag, lines.to) + closingTag.length } : lines;
+  }
+  const isLabelOfValue = /[:：]$/.test(heading) && !/\p{L}/u.test(text.slice(lines.from, lines.to));
+  const endsSection = /^\s*$|^[ \t]*\n[ \t]*\n|^\s*(#+ |\uFFF9)/.test(rest);
+  return isLabelOfValue || endsSection ? { from, to: lines.to } : lines;
+}
+
+/** The lines with the line breaks that would be left over. */
+export function withLineBreaks(characters: Character[], { from, to }: Stretch): Stretch {
+  const text = textOf(characters);
+  const before = /(\n[ \t]*)*$/.exec(text.slice(Math.max(0, from - 200), from))?.[0] ?? '';
+  const after = /^([ \t]*\n)*/.exec(text.slice(to))?.[0] ?? '';
+  const breaksIn = (space: string): number => space.split('\n').length - 1;
+  // The wider gap stays, since it parts the text on both sides.
+  const keepsGapAfter = to === text.length || (from > 0 && breaksIn(after) >= breaksIn(before));
+  return keepsGapAfter ? { from: from - before.length, to } : { from, to: to + after.length };
+}

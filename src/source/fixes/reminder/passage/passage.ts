@@ -1,0 +1,76 @@
+// The changing text of a prompt, in the two forms that the edits need.
+import type { Change, Range } from '../../../syntax/change';
+import type { Node } from '../../../syntax/tree';
+
+export interface Passage {
+  /** What it holds, such as `time` or `memory`. */
+  name: string;
+  /** It holds nothing but the time, so it need not be renewed within a tool loop. */
+  isClock: boolean;
+  /** The code that puts it into the prompt. A template that no known code fills has none. */
+  origin: Node | undefined;
+  /** For a plain reminder. A template's loop has no code that could move. */
+  cut: Cut | undefined;
+  /** For the helper. */
+  marks: Mark[];
+}
+
+/** Takes the text out of the prompt. */
+export interface Cut {
+  /** The expression that leaves. Its function is the one whose variables the reminder needs. */
+  anchor: Node;
+  /** The reminder, with its tags. */
+  parts: Part[];
+  /** The statements that build it, where no one expression does. */
+  section?: Section;
+  /** The statements that go, and the other changes to the prompt's code. */
+  removed: Node[];
+  changes: Change[];
+  /** A sentence stays, and points to the reminder for its value. */
+  leavesPointer: boolean;
+}
+
+export type Part = string | Value;
+
+export interface Value {
+  node: Node;
+  /** What a template's placeholder adds to the expression, such as `.isoformat()`. */
+  suffix?: string;
+  /** Python's conversion and format. */
+  format?: string;
+  /** It is a list, whose items are lines. */
+  isList?: boolean;
+  mayBeAbsent?: boolean;
+  /** It stands for all that the statements of the section add. */
+  isSection?: boolean;
+}
+
+/** Statements that add to a string or a list of strings. */
+export interface Section {
+  statements: Node[];
+  container: Node;
+  isList: boolean;
+}
+
+/** Text that stays in the prompt's code, and that the helper moves when the request is made. */
+export type Mark = { name: string } & (
+  | { kind: 'value'; value: Value }
+  /** A stretch of a template. */
+  | { kind: 'text'; range: Range }
+  | { kind: 'section'; section: Section }
+);
+
+export const CLOSING_TAG = '</system-reminder>';
+
+export function openingTag(name?: string): string {
+  return name ? `<system-reminder name="${name}">` : '<system-reminder>';
+}
+
+/** What stands in the prompt in place of a value. The helper writes the same. */
+export function pointerTo(name: string): string {
+  return `(see the latest ${name} reminder)`;
+}
+
+export function valuesIn(parts: Part[]): Value[] {
+  return parts.filter((part) => typeof part !== 'string');
+}

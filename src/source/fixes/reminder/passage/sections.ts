@@ -1,0 +1,96 @@
+// Statements and list items that make one section of a prompt.
+import { bindingOf } from '../../../semantic/scopes';
+import { statementOf } from '../../../syntax/layout';
+import { callOf, targetOf, valueOf } from '../../../syntax/shapes';
+import { constantOf, decode } from '../../../syntax/strings';
+import type { Node } from '../../../syntax/tree';
+import { closingTagOf, isField, isHeading } from './lines';
+import type { Section } from './passage';
+import { isSmall } from './values';
+
+/** `text += value` or `parts.push(value)`. */
+export interface Addition {
+  statement: Node;
+  container: Node;
+  values: Node[];
+  isList: boolean;
+  /** The value is a list of items, as for `extend`. */
+  addsMany: boolean;
+}
+
+export function additionOf(statement: Node | undefined): Addition | undefined {
+  const expression = statement?.type === 'expression_statement' ? statement.children[0] : undefined;
+  if (!statement || !expression) return undefined;
+  const call = callOf(expression);
+  if (call?.receiver && /^(push|append|extend)$/.test(call.name)) {
+    return { statement, container: call.receiver, values: call.args, isList: true, addsMany: call.name === 'extend' };
+  }
+  const container = targetOf(expression);
+  const value = valueOf(expression);
+  if (expression.operator !== '+=' || !container || !value) return undefined;
+  const isList = value.kind === 'list' || value.kind === 'comprehension';
+  return { statement, container, values: [value], isList, addsMany: isList };
+}
+
+/** The addition that an expression is a value of. */
+export function additionAround(node: Node): Addition | undefined {
+  const addition = additionOf(node.closest(({ type }) => type === 'expression_statement'));
+  return addition?.values.includes(node) ? addition : undefined;
+}
+
+/** The outermost `if` or `for` around an addition that does nothing else, with a heading that is added just before. */
+export function sectionAround({ statement, container, isList }: Addition, value: Node): Section | undefined {
+  let outermost = statement;
+  for (let outer = controlAround(statement); outer; outer = controlAround(outer)) {
+    if (!onlyAdds(outer, container) || !isSmall(outer, value)) break;
+    outermost = outer;
+  }
+  if (outermost === statement) return undefined;
+  return { statements: statementsWithHeading(outermost, container, false), container, isList };
+}
+
+/** An `else if` is part of the statement that it continues. */
+function controlAround(statement: Node): Node | undefined {
+  const outer = statement.closest(({ kind, type }) => kind === 'function' || /^(if|for|for_in)_statement$/.test(type));
+  if (outer?.parent?.type === 'else_clause') return controlAround(outer);
+  return outer?.kind === 'function' ? undefined : outer;
+}
+
+function onlyAdds(control: Node, container: Node): boolean {
+  let isPure = true;
+  control.walk((node) => {
+    if (node.kind === 'function') return false;
+    if (node.kind === 'return' || /^(throw|raise)_statement$/.test(node.type)) isPure = false;
+    if (node.type !== 'expression_statement') return true;
+    const target = node.children[0]?.kind === 'assignment' ? targetOf(node.children[0]) : undefined;
+    const uses = target && bindingOf(target)?.references;
+    const isOwnVariable = uses?.every((use) => control.contains(use)) ?? false;
+    if (additionOf(node)?.container.text !== container.text && !isOwnVariable) isPure = false;
+    return false;
+  });
+  return isPure;
+}
+
+export function statementsWithHeading(statement: Node, container: Node, isOneField: boolean): Node[] {
+  const addedBy = (other: Node): Node | undefined => {
+    const addition = additionOf(other);
+    return addition?.container.text === container.text && addition.values.length === 1 ? addition.values[0] : undefined;
+  };
+  return withHeading(statementOf(statement), addedBy, isOneField);
+}
+
+/** An item or a statement, with the neighbours that write its heading and close its element. */
+export function withHeading(node: Node, textOf: (sibling: Node) => Node | undefined, isOneField: boolean): Node[] {
+  const siblings = node.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(node) - 1];
+  const next = siblings[siblings.indexOf(node) + 1];
+  const above = previous && textOf(previous);
+  const heading = above && constantOf(above);
+  if (!previous || !heading || !isHeading(heading)) return [node];
+  const below = next && textOf(next);
+  const nextLine = below?.kind === 'string' ? decode(below).text : undefined;
+  const closingTag = closingTagOf(heading);
+  if (closingTag) return next && nextLine?.trim() === closingTag ? [previous, node, next] : [node];
+  const continues = nextLine !== undefined && (isField(nextLine.trim()) || (isOneField && /^[^\n#]/.test(nextLine)));
+  return continues ? [node] : [previous, node];
+}

@@ -1,0 +1,105 @@
+// All that the forms of a reminder need to know about one site.
+import type { Evidence } from '../../../core/model/evidence';
+import type { Rules } from '../../../core/providers/provider';
+import { refuse } from '../../edit/refusal';
+import type { Request } from '../../frameworks/framework';
+import { optionOf, optionsOfCall } from '../../frameworks/options';
+import { apiOfShape, wireRequest } from '../../frameworks/wire';
+import { isConversation } from '../../prompt/conversation';
+import { rulesOf } from '../../prompt/endpoint';
+import { isSender, requestAround, requestsOf } from '../../prompt/requests';
+import { requestsWith } from '../../prompt/routes';
+import { nodeAt } from '../../prompt/sites';
+import type { Workspace } from '../../semantic/workspace';
+import type { RemedyOptions, Site } from '../../site';
+import { callOf } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
+import { passageAt } from './passage/find';
+import type { Passage } from './passage/passage';
+import { turnAmong, type Turn } from './turn/choose';
+import type { Place } from './turn/places';
+import { farGroups, nearGroups } from './turn/ranking';
+import { isBuiltOnEachStep, usesOfPrompt, type Use } from './turn/uses';
+
+export interface Situation {
+  site: Site;
+  evidence: Evidence | undefined;
+  passage: Passage;
+  /** Those that send the text. The first is the one that the traffic shows, or else a conversation. */
+  requests: [Request, ...Request[]];
+  /** Nothing shows that the text reaches them. */
+  isGuessed: boolean;
+  /** The cache rules for the first request. */
+  rules: Rules;
+  uses: Use[];
+  /** Where the user's message may be made, likeliest first. */
+  groups: Place[][];
+  turn: Turn | undefined;
+  hasTools: boolean;
+  /** A tool can change the text between two requests of one turn, so the user's message alone would not do. */
+  changesWithinTurn: boolean;
+}
+
+export function situationAt(
+  workspace: Workspace,
+  site: Site,
+  evidence: Evidence | undefined,
+  { call, dyed }: RemedyOptions,
+): Situation {
+  const passage = passageAt(workspace, site, evidence);
+  const pointed = call && nodeAt(workspace, call);
+  const certain = pointed ? [requestAt(pointed)] : requestsReached(workspace, passage.origin, evidence);
+  const [first, ...others] = certain.length ? certain : soleConversation(workspace, passage.origin, evidence);
+  if (!first) refuse(NO_REQUEST);
+  const requests: Situation['requests'] = [first, ...others];
+  const uses = usesOfPrompt(passage.origin, requests);
+  const groups = nearGroups(workspace, uses, evidence);
+  const far = dyed?.newest.length ? farGroups(workspace, groups, first.node) : [];
+  const turn = turnAmong([...groups, ...far], requests, dyed);
+  const hasTools = evidence?.agent ? evidence.agent.tools.length > 0 : requests.some(offersTools);
+  const changesWithinTurn = hasTools && !passage.isClock && isBuiltOnEachStep(uses, requests, turn?.places[0]?.node);
+  const rules = rulesOf(first, evidence);
+  const isGuessed = !certain.length;
+  return { site, evidence, passage, requests, isGuessed, rules, uses, groups, turn, hasTools, changesWithinTurn };
+}
+
+export const NO_REQUEST = 'Cacheblame found no request that this text reaches.';
+
+function requestsReached(workspace: Workspace, origin: Node | undefined, evidence: Evidence | undefined): Request[] {
+  const senders = requestsOf(workspace).filter((request) => isSender(request, evidence));
+  const rank = (request: Request): number => {
+    if (request.isGuessed) return 3;
+    if (senders.includes(request)) return 0;
+    return isConversation(request) ? 1 : 2;
+  };
+  return [...new Set([...(origin ? requestsWith(origin) : []), ...senders])].sort((a, b) => rank(a) - rank(b));
+}
+
+/** Where the text's way is out of sight, the project's only conversation is taken to send it. */
+function soleConversation(workspace: Workspace, near: Node | undefined, evidence: Evidence | undefined): Request[] {
+  const fits = ({ api, node, isGuessed }: Request): boolean =>
+    !isGuessed &&
+    (!near || (node.file.language === near.file.language && node.file.isExample === near.file.isExample)) &&
+    (!evidence || !api || api === evidence.api);
+  const possible = requestsOf(workspace).filter(fits);
+  const conversations = possible.length > 1 ? possible.filter((request) => isConversation(request)) : possible;
+  return conversations.length === 1 ? conversations : [];
+}
+
+/** The request at a place that the user has pointed at. Any call will do whose options are those of a provider. */
+function requestAt(node: Node): Request {
+  const known = requestAround(node);
+  if (known && !known.isGuessed) return known;
+  for (let outer: Node | undefined = node; outer; outer = outer.parent) {
+    const call = outer.kind === 'call' ? callOf(outer) : undefined;
+    const api = call && apiOfShape(optionsOfCall(call));
+    if (call && api) return wireRequest(call, api);
+  }
+  return refuse('This is no call with a system prompt and messages among its options.');
+}
+
+function offersTools(request: Request): boolean {
+  const isNamedInPrompts = request.prompts.some(({ text }) => /\btools\b/.test(text));
+  const isBound = /\bbind_?[tT]ools\b/.test(request.node.file.text);
+  return optionOf(request, 'tools') !== undefined || isNamedInPrompts || isBound;
+}

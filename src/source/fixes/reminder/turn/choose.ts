@@ -1,0 +1,86 @@
+// Chooses the places that get a stored reminder: where the user's message is made, and the same on every other way
+// by which the prompt is sent.
+import { refuse } from '../../../edit/refusal';
+import type { Request } from '../../../frameworks/framework';
+import { requestAround } from '../../../prompt/requests';
+import { requestsWith } from '../../../prompt/routes';
+import type { Dyed } from '../../../site';
+import { bodyAround } from '../../../syntax/shapes';
+import type { Node } from '../../../syntax/tree';
+import { groupsIn, idOf, looksStored, type Place } from './places';
+import { calleesOf, isWrittenOut } from './ranking';
+import { leadsTo, type Use } from './uses';
+
+/** Where one function makes the user's message. */
+export interface Turn {
+  places: Place[];
+  /** Later requests repeat it. Undefined where only a run could tell. */
+  isStored: boolean | undefined;
+}
+
+/** `groups` are in order of likelihood. */
+export function turnAmong(groups: Place[][], requests: Request[], dyed: Dyed | undefined): Turn | undefined {
+  if (!dyed?.newest.length) {
+    const places = groups.map((group) => guessedPlaces(group, requests)).find(({ length }) => length > 0);
+    return places && { places, isStored: places.some(looksStored) || undefined };
+  }
+  const isNew = (place: Place): boolean => dyed.newest.includes(idOf(place));
+  const isOld = (place: Place): boolean => dyed.older.includes(idOf(place));
+  // A place that showed nowhere is in a branch that did not run, and needs the reminder as well.
+  const isUnseenBranch = (place: Place): boolean => place.kind !== 'copy' && !dyed.elsewhere.includes(idOf(place));
+  const turns = groups
+    .filter((group) => group.some(isNew))
+    .map((group) => ({
+      places: group.filter((place) => isNew(place) || isOld(place) || isUnseenBranch(place)),
+      isStored: !dyed.hasHistory || group.some(isOld),
+    }));
+  return turns.find(({ isStored }) => isStored) ?? turns[0];
+}
+
+/** Without the message of a side call, and without a copy unless nothing else could store the text. */
+function guessedPlaces(group: Place[], requests: Request[]): Place[] {
+  const isOfSideCall = ({ node }: Place): boolean => {
+    const request = requestAround(node);
+    return request !== undefined && !request.isGuessed && !requests.includes(request) && !request.isAgent;
+  };
+  return group.filter((place) => place.kind !== 'copy' && !isOfSideCall(place));
+}
+
+/** The turn's places, and those of the other ways. A way with none would lose the text, and no trial would see it. */
+export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request[]): Place[][] {
+  const turnBody = bodyAround(places[0]?.node ?? refuse('Cacheblame found no message of the user.'));
+  const holdsTurn = ({ body }: Use): boolean =>
+    body === turnBody || calleesOf(body).some((callee) => callee === turnBody || calleesOf(callee).includes(turnBody));
+  const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
+  const chosen = new Map<Node, Place[]>([[turnBody, places]]);
+  const bare: Node[] = [];
+  const visited = new Set<Use>();
+  const visit = (use: Use, isSent: boolean): void => {
+    if (visited.has(use) || holdsTurn(use)) return;
+    visited.add(use);
+    const own = leadsTo(use, holdsTurn) ? undefined : placesBefore(use, requests);
+    if (own) chosen.set(use.body, own);
+    if (own) return;
+    const sends = isSent || holdsRequest(use);
+    if (!use.above.length && (sends || requestsWith(use.node).length)) bare.push(use.node);
+    for (const above of use.above) visit(above, sends);
+  };
+
+  if (!uses.some(holdsTurn)) {
+    // The message reaches the request through a store or a queue, so the ways cannot be told apart.
+    if (new Set(uses.filter(holdsRequest).map(({ body }) => body)).size <= 1) return [places];
+    refuse('Several requests send this prompt, and not all of them may get the reminder.');
+  }
+  for (const use of uses.filter(({ depth }) => depth === 0)) visit(use, false);
+  const [left] = bare;
+  if (left) refuse(`${left.file.relativePath}:${left.span.line} also sends this prompt, and would lose the text.`);
+  return [...chosen.values()];
+}
+
+/** The user's message in the function of a use. Fixed words count only in the request itself. */
+function placesBefore({ body }: Use, requests: Request[]): Place[] | undefined {
+  const groups = groupsIn(body).map((group) => guessedPlaces(group, requests));
+  const isInRequest = ({ node }: Place): boolean => requests.some((request) => request.node.contains(node));
+  const [first] = groups.filter(({ length }) => length > 0);
+  return first && (!isWrittenOut(first) || first.some(isInRequest)) ? first : undefined;
+}

@@ -1,0 +1,234 @@
+// The places in one function where the user's words become a message, or are stored.
+import { once } from '../../../../core/base/memoise';
+import { ingredientsOf, sourcesOf } from '../../../flow/values';
+import { isInsertion } from '../../../flow/writes';
+import { optionOf, optionsOfCall } from '../../../frameworks/options';
+import { isHistory, messageOf } from '../../../prompt/messages';
+import { placeholdersIn } from '../../../prompt/placeholders';
+import { requestOf } from '../../../prompt/requests';
+import { bindingOf } from '../../../semantic/scopes';
+import { symbolsOf } from '../../../semantic/symbols';
+import {
+  argumentFor,
+  bodyAround,
+  callAround,
+  callOf,
+  entriesOf,
+  optionsOf,
+  unwrap,
+  valueAt,
+} from '../../../syntax/shapes';
+import { constantOf } from '../../../syntax/strings';
+import type { Call, Node } from '../../../syntax/tree';
+import { wordsOf } from '../../../syntax/words';
+
+export interface Place {
+  /** The expression that the reminder joins. */
+  text: Node;
+  shape: 'string' | 'list' | 'either';
+  /**
+   * `message` is an object with the user's role, `row` a call that is told the role, and `input` what an agent is
+   * asked. `copy` is the same text in another call, which may store it.
+   */
+  kind: 'message' | 'row' | 'input' | 'copy';
+  /** The message or the call. */
+  node: Node;
+}
+
+const ASKS_AGENT = /^(a?generate|a?stream|run|run_sync|run_stream|a?chat|a?invoke|send_?[mM]essage\w*)$/;
+const INPUT_OPTIONS = ['prompt', 'input', 'message', 'question', 'query', 'userPrompt'];
+const STORES = /^(save|store|add|append|insert|push|record|persist|execute|run|create|put|write)\b/;
+/** In these, "user" is a key and not a role. */
+const LOOKS_UP = /^(get\w*|has\w*|set\w*|pop|includes|startswith|startsWith|join|log|print|on|emit)$/;
+
+/** Places that get the same words, such as a message and its row. In the order of the code. */
+export const groupsIn = once((body: Node): Place[][] => {
+  const own = ownPlacesIn(body);
+  const all = [...own, ...own.flatMap((place) => partnersOf(place, body, own))];
+  const groups = new Map<string, Place[]>();
+  for (const place of all.sort((a, b) => a.text.start - b.text.start)) {
+    const group = groups.get(place.text.text) ?? [];
+    if (!group.some(({ text }) => text === place.text)) group.push(place);
+    groups.set(place.text.text, group);
+  }
+  return [...groups.values()];
+});
+
+const ownPlacesIn = once((body: Node): Place[] =>
+  nodesIn(body).flatMap((node) => {
+    const found = contentAt(node);
+    const place = found && placeOf(found.content, found.kind, node);
+    return place && !isConversion(place) && !isPartOfPrompt(place) ? [place] : [];
+  }),
+);
+
+function nodesIn(body: Node): Node[] {
+  const nodes: Node[] = [];
+  body.walk((node) => {
+    if (node.kind === 'function' && node !== body) return false;
+    if (node.kind === 'call' || node.kind === 'object' || node.kind === 'list') nodes.push(node);
+    return true;
+  });
+  return nodes;
+}
+
+function contentAt(node: Node): { content: Node; kind: Place['kind'] } | undefined {
+  const message = messageOf(node);
+  if (message) return message.role === 'user' ? { content: message.content, kind: 'message' } : undefined;
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  const record = node.kind === 'object' ? contentOfRecord(node) : undefined;
+  if (record) return { content: record, kind: 'message' };
+  const input = call && inputOf(call);
+  if (input) return { content: input, kind: 'input' };
+  const row = call ? contentOfRow(call) : node.kind === 'list' ? valueAfterRole(node.children) : undefined;
+  return row && { content: row, kind: 'row' };
+}
+
+/** `{ who: 'user', text }`, or a step of Gemini's Interactions API. */
+function contentOfRecord(record: Node): Node | undefined {
+  const hasRole = entriesOf(record).some(({ value }) => /^(user|human|user_input)$/.test(constantOf(value) ?? ''));
+  return hasRole ? ['content', 'text', 'message', 'body'].map((key) => valueAt(record, key)).find(Boolean) : undefined;
+}
+
+function contentOfRow(call: Call): Node | undefined {
+  if (/^(add|append|push|save) user( (message|turn|input|text))?$/.test(wordsOf(call.node))) return call.args.at(-1);
+  if (LOOKS_UP.test(call.name)) return undefined;
+  const hasRoleInSql = /\binsert\b[^]*'user'/i.test(call.args[0]?.text ?? call.callee.text + call.name);
+  const isPrepared = /\binsert\b[^]*'user'/i.test(call.receiver?.text ?? '');
+  if (!hasRoleInSql && !isPrepared) return valueAfterRole([...call.args, ...call.keywords.map(({ value }) => value)]);
+  const last = call.args.at(-1);
+  const value = last?.kind === 'list' ? last.children.at(-1) : last;
+  return value?.kind === 'string' ? undefined : value;
+}
+
+function valueAfterRole(values: Node[]): Node | undefined {
+  const role = values.findIndex(
+    (value) => /^(user|human)$/.test(constantOf(value) ?? '') || /\.USER$/.test(value.text),
+  );
+  const value = role < 0 ? undefined : values[role + 1];
+  return value && /^(name|member|index|call)$/.test(value.kind) ? value : undefined;
+}
+
+/** What a request or an agent is given, where that is text and no list of messages. */
+function inputOf(call: Call): Node | undefined {
+  const request = requestOf(call.node);
+  const isOfAgent =
+    ASKS_AGENT.test(call.name) &&
+    call.receiver !== undefined &&
+    [call.receiver, ...ingredientsOf(call.receiver).slice(0, 20)].some((source) => requestOf(source)?.isAgent);
+  if (!isOfAgent && (!request || request.isGuessed)) return undefined;
+  const options = optionsOfCall(call);
+  const isAgentDefinition = request?.isAgent && !request.messages;
+  const first = call.args[0]?.kind === 'object' ? undefined : call.args[0];
+  const given = optionOf(options, ...INPUT_OPTIONS, 'contents') ?? (isOfAgent ? first : request?.messages);
+  if (
+    !given ||
+    (isAgentDefinition && !isOfAgent) ||
+    (!isOfAgent && given === optionOf(options, 'messages', 'memory'))
+  ) {
+    return undefined;
+  }
+  // A tool loop puts its results into the variable that first held the user's words.
+  const [start, later] = (given.kind === 'name' && bindingOf(given)?.definitions) || [];
+  const input = later && start?.kind === 'value' && start.value ? start.value : given;
+  return shapeOf(input) === 'string' && !isHistory(input) ? input : undefined;
+}
+
+function placeOf(wrapped: Node, kind: Place['kind'], node: Node): Place | undefined {
+  const content = wrapped.kind === 'wrapper' && unwrap(wrapped).kind === 'list' ? unwrap(wrapped) : wrapped;
+  const shape = shapeOf(content);
+  const holdsResults = ({ kind, text }: Node): boolean =>
+    kind !== 'function' && text.length < 400 && /tool_result|function_?response/i.test(text);
+  if (shape === 'list' && ingredientsOf(content).slice(0, 40).some(holdsResults)) return undefined;
+  const text = content.kind === 'list' ? content.children.map(textOfPart).find(Boolean) : undefined;
+  return text ? { text, shape: 'string', kind, node } : { text: content, shape, kind, node };
+}
+
+function textOfPart(part: Node): Node | undefined {
+  const call = callOf(part);
+  if (part.kind === 'string' || part.kind === 'name') return shapeOf(part) === 'string' ? part : undefined;
+  const entries = call ? optionsOf(call) : entriesOf(part);
+  return entries.find(({ key }) => key === 'text')?.value;
+}
+
+/** A value that nothing shows to be a list is taken for a string. */
+function shapeOf(content: Node): Place['shape'] {
+  const symbols = symbolsOf(content);
+  const declared = symbols.definitions(content).flatMap(({ type, path }) => (path.length ? [] : (type ?? [])));
+  const types = declared.map(({ text }) => text).join(' ');
+  if (/\[\]|\b(Array|list|List|Sequence)\b|\[['"]content|Content\b/.test(types)) {
+    return /\bstr(ing)?\b(?![\],[])|\[['"]content|Content\b(?!\[)/.test(types) ? 'either' : 'list';
+  }
+  if (/^:?\s*str(ing)?$/.test(types)) return 'string';
+  const isList = (source: Node): boolean =>
+    /^(list|comprehension)$/.test(source.kind) ||
+    /^(map|concat)$/.test(callOf(source)?.name ?? '') ||
+    (source.operator === '+' && source.children.some(isList));
+  const sources = sourcesOf(content);
+  if (!sources.some(isList)) return 'string';
+  return sources.every(isList) ? 'list' : 'either';
+}
+
+/** A message that is made from a stored one, for each request anew. A reminder there would rewrite the history. */
+function isConversion({ text }: Place): boolean {
+  const variable = text.all('name').find((name) => bindingOf(name));
+  const [definition] = (variable && bindingOf(variable)?.definitions) ?? [];
+  if (!definition) return false;
+  const callback = definition.kind === 'parameter' ? definition.node.closest('function') : undefined;
+  if (callback) return /^(map|flatMap|forEach|reduce)$/.test(callAround(callback)?.name ?? '');
+  if (definition.kind !== 'element' || !definition.value) return false;
+  const isField = variable !== text || definition.path.length > 0;
+  const takesTurns = /\bawait\b|\.(create|invoke|stream|send\w*)\(/.test(definition.node.text);
+  return definition.node.type === 'for_in_clause' || (isField && !takesTurns);
+}
+
+/** A template of the user's turn, or an example that a reply follows. Neither is made anew when the user speaks. */
+function isPartOfPrompt({ text, node }: Place): boolean {
+  const words = constantOf(text);
+  const isFollowed = node.parent?.kind === 'list' && node.parent.children.at(-1) !== node;
+  return words !== undefined && (isFollowed || placeholdersIn(words).length > 0);
+}
+
+/** The other arguments with the same words: of a call that may store them, or of one that makes the message. */
+function partnersOf(place: Place, body: Node, known: Place[]): Place[] {
+  if (!/^(name|member|index)$/.test(place.text.kind)) return [];
+  const partners: Place[] = [];
+  body.walk((text) => {
+    if (text.kind !== place.text.kind || text.text !== place.text.text || bodyAround(text) !== body) return;
+    const holder = text.parent?.kind === 'pair' && text.field === 'value' ? text.parent : text;
+    const record = /^(object|list)$/.test(holder.parent?.kind ?? '') ? holder.parent : undefined;
+    const call = callAround(holder) ?? (record && callAround(record));
+    if (!call || known.some((each) => each.text === text)) return;
+    const node = call.node;
+    if (place.kind === 'row' && makesMessageOf(call, text)) partners.push({ ...place, text, kind: 'message', node });
+    else if (STORES.test(wordsOf(node))) partners.push({ ...place, text, kind: 'copy', node });
+  });
+  return partners;
+}
+
+function makesMessageOf(call: Call, argument: Node): boolean {
+  return symbolsOf(argument)
+    .callees(call.node)
+    .some((fn) =>
+      ownPlacesIn(fn).some(({ text }) =>
+        ingredientsOf(text).some((node) => {
+          const [definition] = (node.kind === 'name' && bindingOf(node)?.definitions) || [];
+          return definition?.kind === 'parameter' && argumentFor(call, fn, definition.node) === argument;
+        }),
+      ),
+    );
+}
+
+/** Whether the code alone suggests that the next request has this text again. */
+export function looksStored({ kind, node }: Place): boolean {
+  if (kind !== 'message') return kind !== 'copy';
+  // A list that is written out in full starts a conversation.
+  const startsList = node.parent?.kind === 'list' && node.parent.children.every(({ kind }) => kind !== 'spread');
+  const isAssigned = (startsList ? node.parent : node)?.parent?.kind === 'assignment';
+  const call = callAround(node);
+  return isAssigned || (call !== undefined && (isInsertion(call) || STORES.test(wordsOf(call.node))));
+}
+
+export function idOf({ text }: Place): string {
+  return `${text.file.relativePath}:${text.start}`;
+}

@@ -1,0 +1,65 @@
+// The places that may hold the user's message, nearest to the prompt first.
+import type { Evidence } from '../../../../core/model/evidence';
+import { symbolsOf } from '../../../semantic/symbols';
+import type { Workspace } from '../../../semantic/workspace';
+import { isSameFile } from '../../../syntax/file';
+import { bodyAround } from '../../../syntax/shapes';
+import { constantOf } from '../../../syntax/strings';
+import type { Node } from '../../../syntax/tree';
+import { groupsIn, type Place } from './places';
+import type { Use } from './uses';
+
+const MAKES_MESSAGE = /["'](user|human|user_input)["']|(Human|User)(Message|Content)|add_?user|\.USER\b/i;
+/** Searching every function of more files would take longer than the run that it prepares. */
+const MAX_FILES = 80;
+
+/** Those in the functions that use the prompt, in the ones that they call, and on the recorded stacks. */
+export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence | undefined): Place[][] {
+  const onStack = bodiesOnStacks(workspace, evidence);
+  const own = uses.map(({ body }) => body);
+  const bodies = [
+    ...own.filter((body) => onStack.includes(body)),
+    ...own,
+    ...own.slice(0, 12).flatMap(calleesOf),
+    ...onStack,
+  ];
+  // A builder that makes the whole list has returned by the time of the request, so it is on no stack.
+  const builders = own.filter((_, index) => own.slice(0, index + 1).every((body) => !onStack.includes(body)));
+  return ranked([...new Set([...(onStack.length ? builders : []), ...bodies])]);
+}
+
+/** Those anywhere else in the project. Only a run can tell which of them matter. */
+export function farGroups(workspace: Workspace, near: Place[][], like: Node): Place[][] {
+  const files = workspace
+    .files()
+    .filter((file) => file.grammar && file.language === like.file.language && !file.isTest)
+    .filter((file) => file.isExample === like.file.isExample && MAKES_MESSAGE.test(file.text));
+  const bodies = files.slice(0, MAX_FILES).flatMap(({ root }) => [root, ...root.all('function')]);
+  return ranked(bodies).filter((group) => !near.includes(group));
+}
+
+/** Fixed words are seldom the user's. */
+function ranked(bodies: Node[]): Place[][] {
+  const groups = bodies.flatMap(groupsIn);
+  return [...groups.filter((group) => !isWrittenOut(group)), ...groups.filter(isWrittenOut)];
+}
+
+export function isWrittenOut([first]: Place[]): boolean {
+  return first?.text.kind === 'string' && (constantOf(first.text) !== undefined || first.text.text.length > 80);
+}
+
+export function calleesOf(body: Node): Node[] {
+  const calls = body.all('call').filter((call) => bodyAround(call) === body);
+  return calls.flatMap((call) => symbolsOf(call).callees(call)).filter(({ file }) => !file.isTest);
+}
+
+function bodiesOnStacks(workspace: Workspace, evidence: Evidence | undefined): Node[] {
+  const frames = evidence?.stacks?.flat() ?? evidence?.sentFrom ?? [];
+  const files = frames.length ? workspace.files().filter(({ grammar }) => grammar) : [];
+  return frames.flatMap((frame) => {
+    const file = files.find((each) => isSameFile(each, frame.file));
+    const lines = file?.text.split('\n', frame.line) ?? [];
+    const start = lines.slice(0, -1).join('\n').length + 1 + (lines.at(-1)?.search(/\S/) ?? 0);
+    return file ? [bodyAround(file.root.at(start))] : [];
+  });
+}

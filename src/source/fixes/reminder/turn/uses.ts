@@ -1,0 +1,88 @@
+// The code that uses a prompt, from where its text is written outwards through callers, variables and agents.
+import type { Request } from '../../../frameworks/framework';
+import { requestsWith } from '../../../prompt/routes';
+import { symbolsOf } from '../../../semantic/symbols';
+import { readsOf } from '../../../semantic/uses';
+import { loopsAround } from '../../../syntax/control';
+import { bodyAround, nameOf, targetOf } from '../../../syntax/shapes';
+import type { Node } from '../../../syntax/tree';
+
+export interface Use {
+  node: Node;
+  /** The function that it is in, or the root of its file. */
+  body: Node;
+  depth: number;
+  /** The uses of that function, or of the variable that it is put into. */
+  above: Use[];
+}
+
+const MAX_DEPTH = 8;
+const MAX_USES = 200;
+
+/** Nearest first. Where the text is not seen to reach a request, as with a plugin's, they start at the requests. */
+export function usesOfPrompt(origin: Node | undefined, requests: Request[]): Use[] {
+  const own = origin ? usesFrom([origin]) : [];
+  const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
+  const isSent = origin !== undefined && (requestsWith(origin).length > 0 || own.some(holdsRequest));
+  const agents = requests.filter(({ isAgent }) => isAgent).map(({ node }) => node);
+  if (isSent) return own.some(holdsRequest) || !agents.length ? own : usesFrom([origin, ...agents]);
+  return usesFrom(requests.map(({ node }) => node));
+}
+
+function usesFrom(starts: Node[]): Use[] {
+  const uses = new Map<Node, Use>();
+  const useAt = (node: Node, depth: number): Use => {
+    const use = uses.get(node) ?? { node, body: bodyAround(node), depth, above: [] };
+    uses.set(node, use);
+    return use;
+  };
+  for (const start of starts) useAt(start, 0);
+  for (const use of uses.values()) {
+    if (use.depth >= MAX_DEPTH || uses.size > MAX_USES) break;
+    use.above = nodesAbove(use.node).map((node) => useAt(node, use.depth + 1));
+  }
+  return [...uses.values()];
+}
+
+function nodesAbove(node: Node): Node[] {
+  const holder = node.closest(({ kind }) => kind === 'assignment' || kind === 'function');
+  const fn = node.closest('function');
+  const target = holder?.kind === 'assignment' ? targetOf(holder) : undefined;
+  if (target && (!fn || target.kind === 'member')) return readsOf(target).filter((read) => !holder?.contains(read));
+  if (!fn) return [];
+  const isCallback = !nameOf(fn) || fn.parent?.kind === 'pair';
+  if (isCallback) return [fn];
+  const symbols = symbolsOf(fn);
+  const calls = symbols.callSites(fn);
+  const isHandedOn = (mention: Node): boolean =>
+    mention.field !== 'name' &&
+    mention.field !== 'function' &&
+    !mention.closest(({ type }) => /^(import_|export_clause)/.test(type)) &&
+    symbols.definitions(mention).some(({ value }) => value === fn);
+  return [...calls.map((call) => call.node), ...symbols.mentions(fn).filter(isHandedOn)];
+}
+
+/** Whether a use is in this function, or leads out to one that is. */
+export function leadsTo(use: Use, isWanted: (use: Use) => boolean): boolean {
+  const reached = new Set([use]);
+  for (const each of reached) {
+    if (isWanted(each)) return true;
+    for (const above of each.above) reached.add(above);
+  }
+  return false;
+}
+
+/** Whether the prompt is built again and again after the user has spoken at `turn`, as in a tool loop. */
+export function isBuiltOnEachStep(uses: Use[], requests: Request[], turn: Node | undefined): boolean {
+  const turnBody = turn && bodyAround(turn);
+  const isBelowTurn = (use: Use): boolean => leadsTo(use, ({ body }) => body === turnBody);
+  const isOnChain = uses.some(({ body }) => body === turnBody);
+  const inTurn = isOnChain ? uses.filter(isBelowTurn) : uses.filter(({ depth }) => depth <= 2);
+  return inTurn.some((use) => {
+    const isInLoop = loopsAround(use.node).some((loop) => !turn || !loop.contains(turn));
+    const callsItself = use.body !== turnBody && use.above.some(({ body }) => body === use.body && body.parent);
+    const isCallback = use.node.kind === 'function' || (use.depth > 0 && use.node.kind === 'name');
+    const isGivenToAgent = isCallback && requests.some(({ isAgent, node }) => isAgent && node.contains(use.node));
+    return isInLoop || callsItself || isGivenToAgent || /\.add_?[nN]ode\b/.test(use.node.closest('call')?.text ?? '');
+  });
+}
