@@ -13,7 +13,7 @@ const where = process.argv[2], clock = () => 'Current time: ' + new Date().toISO
 const messages = [{ role: 'user', content: 'Refund it.' + (where === 'reminder' ? '<system-reminder>' + clock() + '</system-reminder>' : '') }];
 for (;;) {
   const system = (where === 'system' ? clock() + '\\n' : '') + ${JSON.stringify(RULES)};
-  const body = JSON.stringify({ model, tools, system, messages, cache_control: { type: 'ephemeral' } });
+  const body = JSON.stringify({ model, max_tokens: 500, tools, system, messages, cache_control: { type: 'ephemeral' } });
   const { content } = await (await fetch('https://api.anthropic.com/v1/messages', { method: 'POST', body })).json();
   console.log(content[0].name ?? content[0].text);
   if (content[0].type !== 'tool_use') break;
