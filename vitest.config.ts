@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 const project = (name, options) => ({ test: { name, testTimeout: 60_000, hookTimeout: 120_000, ...options } });
 
-const HOOKS = 'test/capture/hooks/*.test.ts';
+const HOOKS = '{test/capture/hooks,test/trial/drive}/*.test.ts';
 
 export default defineConfig({
   test: {

@@ -63,6 +63,7 @@ export async function startDriver(options: DriverOptions): Promise<Driver> {
     clock: timeline.clock.file,
     socket: channel.socket,
     stdin: recording.isTerminal ? 'terminal' : piped,
+    movedPorts: folder,
     ports: [...new Set(inputs.filter((input) => input.kind === 'request').map(({ port }) => port))],
   };
 

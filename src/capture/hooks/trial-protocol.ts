@@ -7,6 +7,9 @@ export const TRIAL_VARIABLE = 'CACHEBLAME_TRIAL';
 /** Holds the `fileIdentity` of the command's standard input. A process with another, such as a tool's, is left alone. */
 export const STDIN_VARIABLE = 'CACHEBLAME_STDIN';
 
+/** The same for standard output. The first process that pretends to have a terminal sets it. */
+export const STDOUT_VARIABLE = 'CACHEBLAME_STDOUT';
+
 export interface TrialSettings {
   /** The file with the `ClockSetting`. */
   clock: string;
@@ -16,6 +19,8 @@ export interface TrialSettings {
   stdin: 'terminal' | 'pipe' | 'file';
   /** The ports that the recorded requests went to. They are always moved, and any other only if it is taken. */
   ports: number[];
+  /** A hook that moves a port writes the new one to a file here, which is named after the old one. */
+  movedPorts: string;
 }
 
 export type Message =

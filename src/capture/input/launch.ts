@@ -99,7 +99,9 @@ export class LaunchInput {
     const idPrefix = inputIdPrefix(this.launchTime);
     const withheld = new Withheld();
     const events = this.stdin.toSorted((a, b) => a.time - b.time || a.sequence - b.sequence);
-    const typed = linesOf(events, this.isTerminal, this.callTimes);
+    // An input that was empty needs no line, and the end of one may have been read by a tool.
+    const isEmpty = !this.isTerminal && events.every(({ type }) => type === 'end');
+    const typed = isEmpty ? [] : linesOf(events, this.isTerminal, this.callTimes);
     // A command that is its own client, as a test is, sends those requests again by itself.
     const requests = this.requests.filter(({ port }) => !this.connectedPorts.has(port)).sort((a, b) => a.time - b.time);
     const isRouteWord = (segment: string): boolean => this.routeWords.has(segment);
@@ -118,7 +120,10 @@ export class LaunchInput {
 
   private addRequest(event: Extract<Observation['event'], { type: 'request' }>, observation: Observation): void {
     const { time, clockShift, port, method, target, headers } = event;
-    const { status, replyHeaders = [], durationMs } = observation;
+    const { status, replyHeaders = [] } = observation;
+    // A stream of notifications ends only when its client leaves.
+    const isEndless = method === 'GET' && replyHeaders.some(([, value]) => value.startsWith('text/event-stream'));
+    const durationMs = isEndless ? undefined : observation.durationMs;
     this.otherPorts.add(port);
     if (this.connectedPorts.has(port) || !/^(?:GET|POST|PUT|PATCH|DELETE)$/.test(method)) return;
     if (method !== 'GET') this.polled.clear();

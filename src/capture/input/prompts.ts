@@ -6,7 +6,7 @@ const TEXT_FIELDS = new Set(
   `messages message contents content parts text input output prompt system instructions systemInstruction
    system_instruction toolResult functionResponse response result`.split(/\s+/),
 );
-const SYSTEM_FIELD = /^(?:system|instructions)/;
+const SYSTEM = /^(?:system|developer|instructions)/;
 const USER_ROLE = /^(?:user|tool|function)$/;
 
 /** The text of one model call that no earlier call had. */
@@ -16,6 +16,7 @@ export interface Prompt {
   /** What the user said, and the results of tools. */
   user: string;
   all: string;
+  /** Those of the conversation, without the system prompt. */
   lines: Set<string>;
 }
 
@@ -25,17 +26,20 @@ export class Prompts {
 
   /** The request must already be redacted. */
   add(time: number, request: JsonObject): void {
-    const user: string[] = [];
-    const all: string[] = [];
-    for (const { text, isUsers } of textsOf(request, true)) {
-      if (this.seen.has(text)) continue;
-      this.seen.add(text);
-      all.push(text);
-      if (isUsers) user.push(text);
+    const texts = [...textsOf(request, 'user')].filter(({ text }) => !this.seen.has(text));
+    for (const { text } of texts) this.seen.add(text);
+    function joined(isWanted: (role: string) => boolean): string {
+      const wanted = texts.filter(({ role }) => isWanted(role));
+      return wanted.map(({ text }) => text).join('\n');
     }
-    const joined = all.join('\n');
-    const lines = new Set(joined.split('\n').map((line) => line.trim()));
-    this.prompts.push({ time, model: asString(request.model) ?? '', user: user.join('\n'), all: joined, lines });
+    const conversation = joined((role) => !SYSTEM.test(role));
+    this.prompts.push({
+      time,
+      model: asString(request.model) ?? '',
+      user: joined((role) => USER_ROLE.test(role)),
+      all: joined(() => true),
+      lines: new Set(conversation.split('\n').map((line) => line.trim())),
+    });
     this.prompts.sort((a, b) => a.time - b.time);
   }
 
@@ -49,14 +53,14 @@ export class Prompts {
   }
 }
 
-function* textsOf(value: Json | undefined, isUsers: boolean): Generator<{ text: string; isUsers: boolean }> {
-  if (typeof value === 'string') yield { text: value.replaceAll('\r\n', '\n'), isUsers };
-  if (Array.isArray(value)) for (const item of value) yield* textsOf(item, isUsers);
+function* textsOf(value: Json | undefined, role: string): Generator<{ text: string; role: string }> {
+  if (typeof value === 'string') yield { text: value.replaceAll('\r\n', '\n'), role };
+  if (Array.isArray(value)) for (const item of value) yield* textsOf(item, role);
   if (!isObject(value)) return;
-  const role = asString(value.role);
+  // Gemini's system instruction may have the role of a user.
+  const own = SYSTEM.test(role) ? role : (asString(value.role) ?? role);
   for (const [field, inner] of Object.entries(value)) {
-    if (!TEXT_FIELDS.has(field)) continue;
-    yield* textsOf(inner, !SYSTEM_FIELD.test(field) && (role === undefined ? isUsers : USER_ROLE.test(role)));
+    if (TEXT_FIELDS.has(field)) yield* textsOf(inner, SYSTEM.test(field) ? 'system' : own);
   }
 }
 
@@ -65,21 +69,23 @@ export interface Context {
   own: Prompt[];
   /** The calls after those, in which a program that collects several inputs may send this one. */
   later: Prompt[];
-  /** The texts of the inputs near it. Where one of them holds this text, that explains its being in a prompt. */
-  others: string[];
+  /** The other values of the same input, and those of the next inputs. Either may be why a prompt has this text. */
+  siblings: string[];
+  following: string[];
 }
 
 /**
  * Whether the program sent this text to the model. A password may be a word that a prompt has by chance, and keeping it
  * would tell which word. So a single word must be in what the user said directly after it, or be a whole line.
  */
-export function isSent(given: string, { own, later, others }: Context): boolean {
+export function isSent(given: string, { own, later, siblings, following }: Context): boolean {
   const text = given.trim().replaceAll('\r\n', '\n');
   const isPhrase = /\s/.test(text);
   const isLineOrPhrase = ({ lines, all }: Prompt): boolean => lines.has(text) || (isPhrase && hasWords(all, text));
   if (own.some(isLineOrPhrase)) return true;
-  if (!own.some(({ user }) => hasWords(user, text)) && !later.some(isLineOrPhrase)) return false;
-  return !others.some((other) => other.includes(text));
+  const holdsText = (other: string): boolean => other.includes(text);
+  if (own.some(({ user }) => hasWords(user, text))) return !siblings.some(holdsText);
+  return later.some(isLineOrPhrase) && !following.some(holdsText);
 }
 
 /** Whether `words` is in the text, and not as part of a longer word. */

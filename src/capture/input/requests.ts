@@ -52,14 +52,14 @@ function sentValues(cuts: Cut[], prompts: Prompts): Set<string> {
     const next = Math.max(cuts[index + 1]?.raw.time ?? Infinity, raw.time + (raw.durationMs ?? 0));
     const own = prompts.between(raw.time, next);
     const later = prompts.between(next, Infinity).slice(0, REACH);
-    const following = cuts.slice(index + 1, index + REACH).flatMap((cut) => cut.fields);
+    const following = cuts.slice(index + 1, index + REACH).flatMap((cut) => cut.fields.map(({ value }) => value));
     for (const field of fields) {
       const { value } = field;
       if (sent.has(value) || !mayBeKept(field) || PLAIN.test(value)) continue;
-      const others = [...fields, ...following].map((other) => other.value).filter((other) => other !== value);
+      const siblings = fields.map((other) => other.value).filter((other) => other !== value);
       const isPerson = field.place === 'path' || PERSON_NAME.test(snakeCase(field.name));
       const isInPrompt = isPerson && own.some(({ all }) => hasWords(all, value));
-      if (isInPrompt || isSent(value, { own, later, others })) sent.add(value);
+      if (isInPrompt || isSent(value, { own, later, siblings, following })) sent.add(value);
     }
   });
   return sent;

@@ -9,7 +9,7 @@ const WORDS = new Set(
    history n new next no none off ok on q quit quit() reject reset retry s skip status stop y yes`.split(/\s+/),
 );
 /** A command, a choice from a menu, or a mark such as the quotes around several lines. */
-const COMMAND = /^(?:[/:\\.][a-z][a-z_-]{0,19}|\d{1,2}|([^\p{L}\p{N}])\1{0,2})$/u;
+const COMMAND = /^(?:\/[a-z][a-z_-]{0,19}|[:\\.](?:q|quit|exit|help|clear)|\d{1,2}|([^\p{L}\p{N}])\1{0,2})$/u;
 const PROVIDERS = new Set(
   `anthropic azure bedrock claude deepseek gemini google gpt groq haiku local mistral ollama openai openrouter opus
    sonnet vertex`.split(/\s+/),
@@ -29,9 +29,11 @@ export function admitLines(lines: RawLine[], idPrefix: string, prompts: Prompts,
     const own = prompts.between(time, nextTime);
     // A pipe delivers many questions at once.
     const later = prompts.between(nextTime, Infinity).slice(0, key ? REACH : undefined);
-    const whole = { own, later, others: following };
+    const whole = { own, later, siblings: [], following };
     const ask = (value: string): Template[number] => {
-      const purpose = `the ${isSecret ? 'password' : 'text'} of input ${index + 1}, which no prompt holds`;
+      const purpose = isSecret
+        ? `the password of input ${index + 1}`
+        : `the text of input ${index + 1}, which no prompt holds`;
       return withheld.ask(value, isSecret ? 'password' : 'line', purpose);
     };
     function isKept(value: string, context: Context): boolean {
@@ -44,10 +46,10 @@ export function admitLines(lines: RawLine[], idPrefix: string, prompts: Prompts,
     if (isSecret && text) template = [ask(text)];
     else if (pieces.length > 1 && isKept(text, whole)) template = [text];
     else {
-      const context = pieces.length > 1 ? { own: [], later: [...own, ...later], others: following } : whole;
+      const context = pieces.length > 1 ? { ...whole, own: [], later: [...own, ...later] } : whole;
       template = pieces.flatMap((piece) => admitLine(piece, (value) => isKept(value, context), prompts, ask));
     }
-    return { ...common, kind: 'typed', text: template, key, choice };
+    return { ...common, kind: 'typed', text: template.filter((part) => part !== ''), key, choice };
   });
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../../core/base/format';
-import type { Input, RequestInput } from '../../capture/input/recording';
+import { partsOf, type Input, type RequestInput } from '../../capture/input/recording';
 import type { Environment } from '../../capture/variables';
 import type { Listener, Program } from './program';
 import { describe, sendRequest } from './request';
@@ -22,7 +22,7 @@ const EXIT_PATIENCE_MS = 15_000;
 /** For the recorded port, once the program listens on another. */
 const PORT_PATIENCE_MS = 2000;
 /** A server may note the end of its reply just after the client has read it and sent the next request. */
-const REPLY_SLACK_MS = 250;
+const REPLY_SLACK_MS = 100;
 
 export interface PlaybackOptions {
   inputs: Input[];
@@ -80,12 +80,17 @@ export class Playback {
 
   /** All but those that the captured client did not wait for either, such as a stream of notifications. */
   private async awaitReplies(next: Input | undefined): Promise<void> {
-    const before = next ? next.time + REPLY_SLACK_MS : Infinity;
-    const isAwaited = ({ time, durationMs = Infinity }: RequestInput): boolean => time + durationMs < before;
-    const late = (): RequestInput | undefined => [...this.open].find(isAwaited);
-    await this.until(() => !late(), BUSY_PATIENCE_MS);
-    const unanswered = late();
+    const needed = next ? partsOf(next).map((part) => typeof part === 'object' && 'reply' in part && part.reply) : [];
+    const late = (slack: number): RequestInput | undefined => {
+      const before = (next?.time ?? Infinity) + slack;
+      return [...this.open].find(
+        ({ id, time, durationMs = Infinity }) => time + durationMs < before || needed.includes(id),
+      );
+    };
+    await this.until(() => !late(0), BUSY_PATIENCE_MS);
+    const unanswered = late(0);
     if (unanswered) throw new DriveFailure(`The server did not answer ${describe(unanswered)} in time.`);
+    await this.until(() => !late(REPLY_SLACK_MS), IDLE_PATIENCE_MS);
   }
 
   private async type(input: Exclude<Input, RequestInput>): Promise<void> {

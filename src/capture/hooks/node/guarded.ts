@@ -26,8 +26,8 @@ export function wrap<Self>(
   const value = new Proxy(original, {
     apply: (_original, self: Self, args: unknown[]) => around(self, args, (...given) => original.apply(self, given)),
   });
-  const enumerable = Object.getOwnPropertyDescriptor(target, name)?.enumerable ?? false;
-  Object.defineProperty(target, name, { value, enumerable, writable: true, configurable: true });
+  const { enumerable = false, configurable = true } = Object.getOwnPropertyDescriptor(target, name) ?? {};
+  Object.defineProperty(target, name, { value, enumerable, writable: true, configurable });
 }
 
 /** Shows `observer` each call of a method before it runs, and changes nothing. */

@@ -9,7 +9,11 @@ export function hasCommandsStdin(): boolean | undefined {
   if (!(load('node:worker_threads') as typeof Threads).isMainThread) return false;
   const identity = process.env[STDIN_VARIABLE];
   if (!identity) return undefined;
-  return fileIdentity((load('node:fs') as typeof Fs).fstatSync(0, { bigint: true })) === identity;
+  return identityOf(0) === identity;
+}
+
+export function identityOf(descriptor: number): string {
+  return fileIdentity((load('node:fs') as typeof Fs).fstatSync(descriptor, { bigint: true }));
 }
 
 export function isTerminal(): boolean {

@@ -10,6 +10,8 @@ type Handler = (this: unknown, request: Request, server: Server) => unknown;
 
 export function tapBunServe(bun: object): void {
   wrap(bun, 'serve', (_self, args, serve) => {
+    // `node:http` has a tap of its own.
+    if ('onNodeHTTPRequest' in Object(args[0])) return serve(...args);
     const tapped = guarded(() => withTappedHandlers(args[0] as Record<string, unknown>));
     return serve(tapped ?? args[0], ...args.slice(1));
   });

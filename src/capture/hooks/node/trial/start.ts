@@ -1,12 +1,15 @@
 import type { TrialSettings } from '../../trial-protocol';
+import { answerBunPrompts } from './bun-prompts';
 import { guarded } from '../guarded';
 import { hasCommandsStdin } from '../stdin';
 import { movePorts } from './ports';
 import { replaceStdin } from './terminal';
 import { Typist } from './typist';
 
-export function joinTrial({ stdin, ports }: TrialSettings): void {
-  guarded(() => movePorts(ports));
+export function joinTrial(settings: TrialSettings): void {
+  const { stdin } = settings;
+  guarded(() => movePorts(settings));
   if (stdin === 'file' || !hasCommandsStdin()) return;
   replaceStdin(stdin === 'terminal', (fake) => new Typist(fake).start());
+  if (process.versions.bun) answerBunPrompts(settings);
 }

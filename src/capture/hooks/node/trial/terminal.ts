@@ -1,7 +1,9 @@
 // In a trial: a standard input that the hook can type into, and the look of a terminal.
 import type * as Stream from 'node:stream';
 import type * as Tty from 'node:tty';
-import { load } from '../guarded';
+import { STDOUT_VARIABLE } from '../../trial-protocol';
+import { load, wrap } from '../guarded';
+import { identityOf } from '../stdin';
 
 const COLUMNS = 160;
 const ROWS = 50;
@@ -33,9 +35,15 @@ function createStdin(isTerminal: boolean): FakeStdin {
   return isTerminal ? Object.assign(stdin, { isTTY: true, isRaw: false, setRawMode }) : stdin;
 }
 
-/** `tty.isatty` stays honest for the outputs, or Node would open them as terminals. */
 function dressAsTerminal(): void {
-  const terminal = (load('node:tty') as typeof Tty).WriteStream.prototype;
+  const tty = load('node:tty') as typeof Tty;
+  process.env[STDOUT_VARIABLE] ??= identityOf(1);
+  // A tool may share the terminal's input while the agent reads its output.
+  const isShown = process.env[STDOUT_VARIABLE] === identityOf(1);
+  const descriptors: unknown[] = isShown ? [0, 1, 2] : [0];
+  wrap(tty, 'isatty', (_self, [descriptor], isatty) => descriptors.includes(descriptor) || isatty(descriptor));
+  if (!isShown) return;
+  const terminal = tty.WriteStream.prototype;
   for (const output of [process.stdout, process.stderr]) {
     for (const name of ['clearLine', 'clearScreenDown', 'cursorTo', 'moveCursor', 'getWindowSize'] as const) {
       Object.assign(output, { [name]: Reflect.get(terminal, name) });

@@ -58,7 +58,9 @@ def _is_own(file: str) -> bool:
 def _current_worker() -> object:
     asyncio = sys.modules.get("asyncio")
     task = asyncio.current_task() if asyncio and asyncio._get_running_loop() else None
-    return task or sys.modules["threading"].current_thread()
+    threading = sys.modules.get("threading")
+    # A program that has not imported it has only its main thread, which has no note.
+    return task or (threading.current_thread() if threading else _current_worker)
 
 
 @guarded

@@ -3,9 +3,10 @@
 import os
 
 VARIABLE = "CACHEBLAME_STDIN"
+OUTPUT_VARIABLE = "CACHEBLAME_STDOUT"
 
 
-def identity() -> str:
+def identity(descriptor: int = 0) -> str:
     """As `fileIdentity` in trial-protocol.ts."""
-    info = os.fstat(0)
+    info = os.fstat(descriptor)
     return f"{info.st_dev & 0xFFFFFFFF}:{info.st_ino}"

@@ -47,9 +47,10 @@ def _tap_bytes() -> None:
     readinto, readall = raw.readinto, raw.readall
 
     def report(*chunks: bytes) -> None:
-        reports = None if _open_prompts else _reports()
-        for chunk in chunks if reports else ():
-            reports.read(chunk)  # type: ignore[union-attr]
+        reports = None if _open_prompts or _is_watching_keys() else _reports()
+        if reports:
+            for chunk in chunks:
+                reports.read(chunk)
 
     def tapped_readinto(buffer: Any) -> int | None:
         count: int | None = readinto(buffer)
@@ -65,6 +66,15 @@ def _tap_bytes() -> None:
 
     raw.readinto = tapped_readinto
     raw.readall = tapped_readall
+
+
+def _is_watching_keys() -> bool:
+    """A thread that waits for Escape while the agent works throws away whatever else is typed."""
+    threading, termios = sys.modules.get("threading"), sys.modules.get("termios")
+    if not threading or not termios or threading.current_thread() is threading.main_thread() or not os.isatty(0):
+        return False
+    local_modes = termios.tcgetattr(0)[3]
+    return not local_modes & termios.ICANON
 
 
 class _Prompt:

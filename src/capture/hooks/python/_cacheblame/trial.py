@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import _socket
-import errno
 import json
 import os
-import socket
 import sys
 
-from . import clock, stdin
+from . import clock, ports, stdin
 from .imports import after_import
 from .patching import around, guarded
 
@@ -24,7 +22,7 @@ _SETTINGS = json.loads(os.environ["CACHEBLAME_TRIAL"])
 
 def install() -> None:
     guarded(clock.shift)(_SETTINGS["clock"])
-    _move_ports(_SETTINGS["ports"])
+    ports.move(_SETTINGS["ports"], _SETTINGS["movedPorts"], _ask_driver)
     if _SETTINGS["stdin"] == "file" or stdin.identity() != os.environ.get(stdin.VARIABLE):
         return
     _feed_stdin()
@@ -125,7 +123,9 @@ def _answer_prompt_toolkit(module: ModuleType) -> None:
 
 def _open_terminal() -> None:
     """Nothing is typed into it. It is there for isatty, termios and select, and for the program's children."""
-    for stream in (sys.stdin, sys.stdout):
+    # A tool may share the terminal's input while the agent reads its output.
+    is_shown = os.environ.setdefault(stdin.OUTPUT_VARIABLE, stdin.identity(1)) == stdin.identity(1)
+    for stream in (sys.stdin, sys.stdout) if is_shown else (sys.stdin,):
         stream.isatty = lambda: True  # type: ignore[method-assign,union-attr,unused-ignore]
     if sys.platform != "win32" and not os.isatty(0):
         controller, terminal = os.openpty()
@@ -134,24 +134,3 @@ def _open_terminal() -> None:
         os.dup2(terminal, 0)
         os.close(terminal)
         os.environ[stdin.VARIABLE] = stdin.identity()
-
-
-def _move_ports(recorded_ports: list[int]) -> None:
-    @around(socket.socket, "bind")
-    def _bind(bind: Callable[..., None], server: socket.socket, address: Any) -> None:
-        if server.family not in (socket.AF_INET, socket.AF_INET6) or server.type != socket.SOCK_STREAM:
-            return bind(server, address)
-        host = "127.0.0.1" if server.family == socket.AF_INET else "::1"
-        asked = address[1]
-        try:
-            bind(server, (host, 0 if asked in recorded_ports else asked))
-        except OSError as error:
-            if error.errno not in (errno.EADDRINUSE, errno.EACCES):
-                raise
-            bind(server, (host, 0))
-        port = server.getsockname()[1]
-        # uvloop listens without Python's help, so this is the last chance to tell. The variables go along, because a
-        # request may need a key that the server has read from an env file.
-        message = {"type": "listening", "asked": asked, "host": host, "port": port, "env": dict(os.environ)}
-        guarded(_ask_driver)(message)
-        return None
