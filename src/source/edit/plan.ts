@@ -2,7 +2,16 @@ import { extname } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import type { Edit } from '../site';
 import { applied, insertion, type Change } from '../syntax/change';
-import { endOfLine, indentOf, isBlock, lineEndOf, startsLine, startWithComments, statementOf } from '../syntax/layout';
+import {
+  endOfLine,
+  indentOf,
+  isBlock,
+  lineEndOf,
+  lineStart,
+  startsLine,
+  startWithComments,
+  statementOf,
+} from '../syntax/layout';
 import type { Node, SourceFile } from '../syntax/tree';
 import { attempt, Refusal, refuse } from './refusal';
 
@@ -45,11 +54,12 @@ export class Plan {
   }
 
   /** Adds lines above the statement that holds a node. They are indented like it. */
-  addBefore(node: Node, code: string): void {
+  addBefore(node: Node, code: string, { isAfterComments = false } = {}): void {
     const statement = statementOf(node);
     const isInShortArrow = (node.closest('function')?.start ?? -1) >= statement.start;
     if (!startsLine(statement) || isInShortArrow) refuse('The code here has no room for another statement.');
-    this.add(insertion(node.file, startWithComments(statement), `${code.replace(/^(?=.)/gm, indentOf(statement))}\n`));
+    const at = isAfterComments ? lineStart(node.file, statement.start) : startWithComments(statement);
+    this.add(insertion(node.file, at, `${code.replace(/^(?=.)/gm, indentOf(statement))}\n`));
   }
 
   /** The edits, in order and apart from each other. Refuses unless every file still parses with them. */

@@ -13,7 +13,7 @@ import { offer, type Candidate } from '../offer';
 import { markLangChainModels } from './langchain';
 import { markMessage } from './message';
 import { markInExtraBody, markRequest, removeRequestMarker } from './request';
-import { markSystem, systemOf } from './system';
+import { markSystem, mayBeEmpty, systemOf } from './system';
 import { markerNear, targetsOf, type Target } from './target';
 
 const PRICE =
@@ -81,7 +81,7 @@ function canMarkSystemToo(target: Target): boolean {
   const hasMarkers = markersNear(request).some(
     (marker) => !marker.contains(request.options.get('cache_control') ?? request.node),
   );
-  if (!system || hasMarkers) return false;
+  if (!system || hasMarkers || mayBeEmpty(system)) return false;
   // A prompt of unknown shape may be a string on one path and a list of blocks on another.
   return dialect === 'converse' || isText(system) || sourcesOf(system).every(({ kind }) => kind === 'list');
 }

@@ -7,6 +7,7 @@ import { mayBeOlderThan } from '../../edit/versions';
 import { ingredientsOf } from '../../flow/values';
 import type { Request } from '../../frameworks/framework';
 import { endpointOf } from '../../prompt/endpoint';
+import { markersNear } from '../../prompt/markers';
 import { writerOf } from '../../syntax/languages';
 import { callOf } from '../../syntax/shapes';
 import { markLangChainCall } from './langchain';
@@ -66,7 +67,9 @@ export function addInjectionPoints(plan: Plan, request: Request, places: ('syste
   if (request.options.has('cache_control_injection_points')) refuse('The request already asks for caching.');
   const writer = writerOf(request.node.file);
   const location = writer.string('message');
-  const points = places.map((place) =>
+  const hasMarkers = markersNear(request).length > 0;
+  const wanted = places.filter((place) => place !== 'system' || !hasMarkers || places.length === 1);
+  const points = wanted.map((place) =>
     writer.record(place === 'system' ? { location, role: writer.string(place) } : { location, index: String(place) }),
   );
   const lines = points.map((point) => `${writer.indent}${point},\n`).join('');

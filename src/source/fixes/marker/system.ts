@@ -57,7 +57,7 @@ export function systemOf({ request, dialect }: Target): Node | undefined {
 function rewrite(plan: Plan, system: Node, code: string): void {
   const [before = '', after = '', third] = code.split(PROMPT);
   if (third === undefined) return plan.add(...wrapping(system, before, after));
-  if (system.kind !== 'name' && system.kind !== 'member') refuse('The system prompt cannot always be marked.');
+  if (!/^(name|member|index)$/.test(system.kind)) refuse('The system prompt cannot always be marked.');
   const key = system.type === 'shorthand_property_identifier' ? `${system.text}: ` : '';
   plan.add(replacement(system, key + code.replaceAll(PROMPT, reindented(system, ''))));
 }
@@ -76,8 +76,11 @@ function recordAt(system: Node, entries: Record<string, string>): string {
 }
 
 function either(near: Node, condition: string, then: string, otherwise: string): string {
-  const isPython = writerOf(near.file).language === 'python';
-  return isPython ? `${then} if ${condition} else ${otherwise}` : `${condition} ? ${then} : ${otherwise}`;
+  const { language, indent } = writerOf(near.file);
+  const outer = `\n${indentOf(near)}`;
+  const inner = outer + indent;
+  if (language !== 'python') return `${condition}${inner}? ${then}${inner}: ${otherwise}`;
+  return `(${inner}${then}${inner}if ${condition}${inner}else ${otherwise}${outer})`;
 }
 
 /** Other providers may refuse a block with a marker, so it depends on the name of the model. */
@@ -135,7 +138,7 @@ function markAiSdkSystem(plan: Plan, system: Node, { request, evidence }: Target
 }
 
 /** An empty block cannot be marked. */
-function mayBeEmpty(system: Node): boolean {
+export function mayBeEmpty(system: Node): boolean {
   if (conditionsAround(system).some(({ text }) => text.replace(/^\(|\)$/g, '') === system.text)) return false;
   const isOptional = symbolsOf(system)
     .definitions(system)
@@ -144,5 +147,7 @@ function mayBeEmpty(system: Node): boolean {
     );
   const isBlank = (source: Node): boolean =>
     /^(None|null|undefined)$/.test(source.text) || constantOf(source)?.trim() === '';
-  return isOptional || sourcesOf(system).some(isBlank);
+  // A name at the end of the trace is a value that comes from where it cannot be seen.
+  const isUnseen = ({ kind }: Node): boolean => system.kind !== 'call' && /^(name|member|index)$/.test(kind);
+  return isOptional || sourcesOf(system).some((source) => isBlank(source) || isUnseen(source));
 }

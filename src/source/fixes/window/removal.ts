@@ -6,6 +6,7 @@ import { isBlock, statementOf } from '../../syntax/layout';
 import { callOf, unwrap } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import {
+  addLines,
   comment,
   freeName,
   lengthOf,
@@ -58,7 +59,7 @@ export function stepRemoval(stepping: Stepping, node: Node, removal: Removal): v
     ? `${length} - ${turnFinder(guard)}(${withoutFirst(list.text, pinned, list)}, ${size.code})`
     : steppedCount(size, list.text, list);
   const name = freeName(stepping, guard, ['keep', 'keepCount']);
-  plan.addBefore(guard, `${comment(guard, WHY_IN_STEPS)}\n${writerOf(guard.file).declaration(name, count)}`);
+  addLines(stepping, guard, [comment(guard, WHY_IN_STEPS), writerOf(guard.file).declaration(name, count)]);
   plan.add(replacement(comparison, `${length} > ${name}`));
   if (guard.type !== 'if_statement') return;
 

@@ -26,7 +26,7 @@ export interface Size {
   isOdd: boolean;
 }
 
-export const WHY_IN_STEPS = 'Trim in steps: the prompt cache holds for as long as the start stays put.';
+export const WHY_IN_STEPS = 'Cut in steps, not on every turn, so that the prompt cache lasts.';
 
 /** The least that the window is to keep. `code` stands in where no single node spells the old size. */
 export function sizeOf(node: Node, { staysWithinLimit }: Stepping, code = unwrap(node).text): Size {
@@ -116,7 +116,12 @@ export function declareAbove(
   if (isGuarded || at.closest('comprehension') || statement.parent?.type === 'class_body') return undefined;
   const name = freeName(stepping, at, names);
   const lines = [...(why ? [comment(at, why)] : []), writerOf(at.file).declaration(name, value)];
-  return attempt(() => stepping.plan.addBefore(at, lines.join('\n'))) instanceof Refusal ? undefined : name;
+  return attempt(() => addLines(stepping, at, lines)) instanceof Refusal ? undefined : name;
+}
+
+/** Right above a statement, so that a comment that is there already still comes first. */
+export function addLines({ plan }: Stepping, at: Node, lines: string[]): void {
+  plan.addBefore(at, lines.join('\n'), { isAfterComments: true });
 }
 
 /** The value of a number, of a sum or product, or of the constant or default that a name stands for. */

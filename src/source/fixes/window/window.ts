@@ -20,7 +20,8 @@ import { sliceAt, stepSlice } from './slice';
 import { queryAt, stepQuery } from './sql';
 import { turnStartHelper } from './turn-start';
 
-const KEEPS_MORE = 'The model gets at least as much history as before, and up to twice as much.';
+const KEEPS_MORE =
+  'The model, and any other reader of this window, gets at least as much history as before and up to twice as much.';
 const BY_HAND = "Let the history grow to twice its size, then drop the older half at once, at a user's turn.";
 
 export function stepWindow(blamed: Node, evidence: Evidence | undefined): Remedies {
