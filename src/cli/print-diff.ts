@@ -1,4 +1,4 @@
-import { count, shortCount } from '../core/base/format';
+import { count, plural, shortCount } from '../core/base/format';
 import type { Chunk, Piece } from '../core/diff/token-diff';
 import type { BlockView, DiffView } from '../core/view/diff-view';
 import { describeSwitch, isChange, revealed, VERDICT_MARKS } from '../core/view/labels';
@@ -47,6 +47,19 @@ export function printDiff(view: DiffView): void {
       printChunks(block);
     }
     if (changed.length > MOST_BLOCKS) console.log(`  ⋯ ${changed.length - MOST_BLOCKS} more changed blocks ⋯`);
+  }
+  printRespelled(view.respelled);
+}
+
+function printRespelled({ blocks, count: all }: DiffView['respelled']): void {
+  if (!all) return;
+  console.log(
+    `${paint('bold', 'IGNORED'.padEnd(10))}${plural(all, 'block')} with the same content, sent in another form`,
+  );
+  for (const { path, how, before, after } of blocks) {
+    console.log(`  ${printable(`${path}, ${how}`)}`);
+    if (before === after) continue;
+    for (const line of [`− ${before}`, `+ ${after}`]) console.log(paint('dim', `    ${printable(line)}`));
   }
 }
 

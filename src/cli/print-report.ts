@@ -1,7 +1,15 @@
 import type { PublicFinding, Report } from '../api/report';
 import { count, dollars, excerpt, list, percent, plural, quote } from '../core/base/format';
 import type { Mismatch } from '../core/diff/mismatch';
-import { BASES, describeSwitch, PRICINGS, TOOL_CHANGES, VERDICT_MARKS } from '../core/view/labels';
+import {
+  BASES,
+  describeMisses,
+  describeNoFindings,
+  describeSwitch,
+  PRICINGS,
+  TOOL_CHANGES,
+  VERDICT_MARKS,
+} from '../core/view/labels';
 import type { ReportedTurn } from '../core/view/report';
 import { paint, printable, printSkipped, printTable } from './terminal';
 
@@ -16,7 +24,7 @@ const VERDICT_STYLES = {
 } as const;
 
 export function printReport(report: Report, hasSource: boolean): void {
-  const { turns, conversations, findings, totals } = report;
+  const { turns, conversations, findings, totals, unavoidable } = report;
   const grouped = new Map<number, ReportedTurn[]>(conversations.map(({ id }) => [id, []]));
   for (const turn of turns) grouped.get(turn.conversation)?.push(turn);
   for (const { id, title } of conversations) {
@@ -33,8 +41,10 @@ export function printReport(report: Report, hasSource: boolean): void {
     }
     console.log();
   }
-  if (turns.length) console.log(paint('bold', findings.length ? 'Findings' : 'No findings.'));
+  if (turns.length) console.log(paint('bold', findings.length ? 'Findings' : describeNoFindings(totals, unavoidable)));
   for (const finding of findings) printFinding(finding, turns, hasSource);
+  if (unavoidable.length) console.log(`\n${paint('bold', 'Unavoidable')}`);
+  for (const { message } of unavoidable) console.log(paint('dim', `  ${message}`));
   const others = (['uncached', 'unknown'] as const).map((kind) => {
     const amount = turns.filter(({ verdict }) => verdict === kind).length;
     return amount ? `${amount} ${kind}, ` : '';
@@ -42,7 +52,7 @@ export function printReport(report: Report, hasSource: boolean): void {
   const unpriced = totals.unpriced.length
     ? ` No price is known for ${list(totals.unpriced)}; give one with --prices.`
     : '';
-  const summary = `${plural(totals.turns, 'turn')}, ${totals.misses} missed, ${others.join('')}${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}. Dollars are ${PRICINGS[totals.pricing]}.`;
+  const summary = `${plural(totals.turns, 'turn')}, ${describeMisses(totals)}, ${others.join('')}${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached. Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}. Figures are ${BASES[totals.basis]}. Dollars are ${PRICINGS[totals.pricing]}.`;
   console.log(turns.length ? `\n${printable(summary + unpriced)}` : 'This log has no turns.');
   for (const note of new Set(turns.flatMap(({ notes }) => notes))) console.log(paint('dim', printable(note)));
   printSkipped(report.skipped);
@@ -74,17 +84,18 @@ function turnRow(turn: ReportedTurn, parent: ReportedTurn | undefined): string[]
     tokens.read === null ? '?' : count(tokens.read),
     verdict === 'unknown' ? '?' : count(tokens.predictedRead),
     tokens.lost ? count(tokens.lost) : '',
-    tokens.lost ? (cost.wastedUsd === null ? '?' : dollars(cost.wastedUsd)) : '',
+    tokens.lost + tokens.unreadWrite ? (cost.wastedUsd === null ? '?' : dollars(cost.wastedUsd)) : '',
     remarks.filter(Boolean).join(' · '),
   ];
 }
 
 function printFinding(finding: PublicFinding, turns: ReportedTurn[], hasSource: boolean): void {
   const { title, cause, message, cure, locations, fixed, hidden, client } = finding;
+  const tokens = finding.lost + finding.unreadWrite;
   const cost = hidden
     ? 'hidden behind another fault'
-    : finding.lost
-      ? `${count(finding.lost)} tokens, ${dollars(finding.wastedUsd)}`
+    : tokens
+      ? `${count(tokens)} tokens, ${dollars(finding.wastedUsd)}`
       : 'no tokens lost';
   console.log(
     `\n  ${paint(['bold', fixed ? 'green' : 'red'], printable(`${fixed ? '✓' : '▲'} ${title}`))}  ${cost}  ${paint('dim', cause)}`,

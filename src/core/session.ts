@@ -72,14 +72,14 @@ export class Session {
       this.logged.sort(
         (a, b) => (a.time === b.time ? 0 : a.time - b.time) || a.file - b.file || a.position - b.position,
       );
-      const stale = this.analysis.turns.findIndex(({ call }, i) => call !== this.logged[i]?.call);
-      if (stale >= 0 && !this.analysis.rewind(stale)) this.analysis = new Analysis(this.store, this.prices);
+      const kept = this.analysis.matching((i) => this.logged[i]?.call);
+      if (!this.analysis.rewind(kept)) this.analysis = new Analysis(this.store, this.prices);
       this.isSorted = true;
     }
-    const done = this.analysis.turns.length;
+    const done = this.analysis.length;
     let following = this.logged.length - done;
     for (const { call } of this.logged.slice(done, done + most)) this.analysis.add(call, --following);
-    return this.analysis.turns.length === this.logged.length;
+    return this.analysis.length === this.logged.length;
   }
 
   turns(): Turn[] {

@@ -88,9 +88,9 @@ export class Replays {
       const whatIf = await this.whatIf();
       if (!whatIf || this.signal.aborted) return;
       const savings = whatIf.fidelity.isReliable ? whatIf.savings : [];
-      // A saving is shown beside the cure, which is another where the replay loses or the code is not the user's.
+      // A saving is shown beside the cure, which is another where the code is not the user's.
       const ofClients = new Set(this.scope().findings.flatMap(({ id, client }) => (client ? id : [])));
-      const shown = savings.filter((saving) => !ofClients.has(saving.finding) && !isLoss(saving));
+      const shown = savings.filter((saving) => !ofClients.has(saving.finding));
       this.emit({
         type: 'savings',
         savings: Object.fromEntries(shown.map(({ finding, summary }) => [finding, summary])),
@@ -113,8 +113,4 @@ export class Replays {
     }
     return undefined;
   }
-}
-
-function isLoss({ savedUsd, together, projected }: Saving): boolean {
-  return (projected?.savedUsd ?? together?.savedUsd ?? savedUsd ?? 0) < 0;
 }

@@ -13,6 +13,7 @@ import './diff.css';
 import { Explanation } from './explanation';
 import { FindBar, FIRST_BLOCKS, type Found } from './find';
 import { Layer, Params } from './layers';
+import { Respelled } from './respelled';
 import { Shown } from './shown';
 import './text.css';
 import { Toolbar } from './toolbar';
@@ -175,6 +176,7 @@ function DiffPanel(): VNode | null {
           {view.layers.map((layer) => (
             <Layer key={layer.layer} layer={layer} />
           ))}
+          <Respelled respelled={view.respelled} />
         </main>
       </div>
     </Shown.Provider>

@@ -25,6 +25,7 @@ const CAUSES: Record<ScenarioId, CauseId | null> = {
   'safe-fork': 'unsafe-fork',
   'place-breakpoints': 'breakpoint-misplaced',
   'longer-ttl': 'expired',
+  'keep-alive': 'expired',
   'stay-on-model': 'model-changed',
   all: null,
 };

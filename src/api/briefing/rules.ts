@@ -1,5 +1,6 @@
 // What a correct fix must respect, by cause, framework and provider.
 import { count } from '../../core/base/format';
+import { TOO_LONG_TO_STORE } from '../../core/causes/reminder-dropped';
 import type { CauseId, Evidence } from '../../core/model/evidence';
 import type { Turn } from '../../core/turns/turn';
 
@@ -15,7 +16,7 @@ const REMINDER =
 const STORED =
   'Store that message in the history exactly as it was sent, reminder included. A reminder that is gone or rendered afresh on the next request breaks the cache again. Add another only when the text has changed, or when the last one is no longer in the history that is sent. Show the user the message without it.';
 const TRAILING =
-  'This text is large and changes often, so add it only to the outgoing copy of the newest message, after the last cache marker, and do not store it.';
+  'This text is large. If it changes on most requests, add it instead only to the outgoing copy of the newest message, after the last cache marker, and do not store it.';
 const SAME_HISTORY =
   'Send each earlier message exactly as it was first sent or received, with its reasoning, ids and tool arguments. Shorten old tool results rarely, many at once, and store them so. The model must first get each one whole.';
 const MARKERS =
@@ -85,7 +86,8 @@ const FRAMEWORKS: { imports: RegExp; reminder: string; window?: string }[] = [
 export function causeRules(cause: CauseId, evidence: Evidence | undefined): string[] {
   if (!CHANGING_TEXT.includes(cause)) return BY_CAUSE[cause] ?? [];
   if (evidence?.layer === 'messages') return [SAME_HISTORY];
-  return [REMINDER, evidence?.reminder?.cheaper === 'trailing' ? TRAILING : STORED];
+  const isLarge = (evidence?.change?.after.length ?? 0) >= TOO_LONG_TO_STORE;
+  return isLarge && !evidence?.reminder?.trailingHarm ? [REMINDER, STORED, TRAILING] : [REMINDER, STORED];
 }
 
 /** `code` is the text of the files that the fault runs through. */

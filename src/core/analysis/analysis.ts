@@ -18,13 +18,19 @@ import type { Prompt } from '../model/prompt';
 import { billOf } from '../turns/bill';
 import { epochOf } from '../turns/epoch';
 import type { Link, Simulated, Turn } from '../turns/turn';
-import { isOneShotLoss, sharedHead } from './shared-head';
+import { review } from './review';
+import { sharedHead } from './shared-head';
 import { isUnknown, judge, judgeRefusal, type Judgement } from './verdict';
 
-/** Turns calls into turns, one at a time and in order of their start. A turn depends only on those before it. */
+/**
+ * Turns calls into turns, one at a time and in order of their start. A turn is judged by those before it. A review of
+ * the whole log then revises some, and is undone before the next one is added.
+ */
 export class Analysis {
-  readonly turns: Turn[] = [];
+  private readonly added: Turn[] = [];
   private readonly journal = new Journal();
+  private readonly revisions = new Journal();
+  private isReviewed = false;
   private readonly prefixes: Prefixes;
   private readonly lineage: Lineage;
   private readonly simulator: CacheSimulator;
@@ -39,6 +45,30 @@ export class Analysis {
     this.simulator = new CacheSimulator(this.journal, this.prefixes);
   }
 
+  get turns(): Turn[] {
+    this.review();
+    return this.added;
+  }
+
+  review(): void {
+    if (this.isReviewed) return;
+    this.revisions.beginTurn(0);
+    review(this.added, (turn, changes) => {
+      for (const key of Object.keys(changes) as (keyof Turn)[]) this.revisions.set(turn, key, changes[key] as never);
+    });
+    this.isReviewed = true;
+  }
+
+  get length(): number {
+    return this.added.length;
+  }
+
+  /** How many turns at the start stand for the calls that `callAt` gives. */
+  matching(callAt: (index: number) => Call | undefined): number {
+    const stale = this.added.findIndex(({ call }, i) => call !== callAt(i));
+    return stale < 0 ? this.added.length : stale;
+  }
+
   /** An analysis with an empty cache, for sending these prompts again. */
   blank(): Analysis {
     return new Analysis(this.store, this.prices, this.prefixes);
@@ -46,6 +76,7 @@ export class Analysis {
 
   /** `following` says how many calls are known to come after it. */
   add(call: Call, following = 0): Turn {
+    this.undoReview();
     this.journal.beginTurn(following);
     const prompt = assemble(call, this.lineage.baseOf(call), this.store);
     const turn = this.addLinked(call, prompt, this.lineage.link(call, prompt));
@@ -55,11 +86,12 @@ export class Analysis {
   }
 
   /** Adds a call whose whole prompt and parent are known already, as in a replay. */
-  addLinked(call: Call, prompt: Prompt, link: Link, n = this.turns.length + 1, sizes?: Sizes): Turn {
+  addLinked(call: Call, prompt: Prompt, link: Link, n = this.added.length + 1, sizes?: Sizes): Turn {
+    this.undoReview();
     const simulated = this.simulate(n, call, prompt, link, sizes);
     const { parent, retoldBlocks, reset } = link;
     const changes = parent ? changesBetween(parent, simulated, retoldBlocks) : undefined;
-    const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent());
+    const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent(), this.added);
     let judgement: Judgement = { verdict: 'first', lost: head?.lost ?? 0, faults: head?.faults ?? [] };
     if (call.failed) judgement = judgeRefusal(simulated, changes);
     else if (reset) judgement = { verdict: 'reset', lost: 0, faults: [] };
@@ -82,6 +114,8 @@ export class Analysis {
       verdict: judgement.verdict,
       lost: judgement.lost,
       faults: judgement.faults,
+      unreadWrite: 0,
+      excuse: head?.excuse ?? null,
       split,
       price,
       pricing,
@@ -89,36 +123,35 @@ export class Analysis {
       wastedUsd,
       sibling: head?.sibling ?? null,
       mismatch: compared ? firstMismatch(compared) : null,
-      epoch: epochOf(prompt, parent, changes, this.turns.at(-1)),
+      epoch: epochOf(prompt, parent, changes, this.added.at(-1)),
       continued: false,
     };
     if (!call.failed) this.lineage.add(turn);
-    if (!call.failed && parent && isOneShotLoss(parent)) this.acquit(parent);
-    this.turns.push(turn);
+    this.added.push(turn);
     return turn;
   }
 
   /** Forgets all but the first `count` turns. False where that is too far back, and the analysis is unchanged. */
   rewind(count: number): boolean {
-    if (!this.journal.rewind(this.turns.length - count)) return false;
-    this.turns.length = count;
+    this.undoReview();
+    if (!this.journal.rewind(this.added.length - count)) return false;
+    this.added.length = count;
     return true;
   }
 
-  private acquit(turn: Turn): void {
-    for (const key of ['sibling', 'mismatch'] as const) this.journal.set(turn, key, null);
-    for (const key of ['lost', 'wastedUsd'] as const) this.journal.set(turn, key, 0);
-    this.journal.set(turn, 'faults', []);
+  private undoReview(): void {
+    if (this.isReviewed) this.revisions.rewind(1);
+    this.isReviewed = false;
   }
 
   private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: Sizes): Simulated {
     const { time, coarseTime, firstByteMs } = call.exchange;
     const { usage, firstPass } = call;
     const rules = rulesOf(call, prompt);
-    const params = keyParams(prompt, rules, link.parent, this.turns.at(-1));
+    const params = keyParams(prompt, rules, link.parent, this.added.at(-1));
     const isWholeSecond = (ms = 0): boolean => ms % 1000 === 0;
     // Some loggers round to seconds but still write ".000".
-    const times = this.turns.slice(-4).map((turn) => turn.call.exchange.time);
+    const times = this.added.slice(-4).map((turn) => turn.call.exchange.time);
     const timesVary = times.some((other) => other !== times[0]);
     const looksRounded = timesVary && [time, ...times].every(isWholeSecond);
     const isExact = !coarseTime && !looksRounded;

@@ -14,16 +14,22 @@ import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
 import { hasSameHead, type Prompt } from '../model/prompt';
 import type { Simulated, Turn } from '../turns/turn';
+import { lapsedEntry, LEAST_SHARED, unreadEntry } from './sibling-entry';
 
 /** Differences that nobody intends. Most others make it another agent, or another version of this one. */
 const ACCIDENTS: CauseId[] = ['dynamic-value', 'lines-reordered', 'tools-reordered', 'key-order'];
-/** These are faults only among one-shot requests. A conversation earns its first write back on its second turn. */
-const AMONG_ONE_SHOTS: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'cache-key-changed', 'caching-off'];
+/** These cost a conversation only its first read, so the review weighs them once it knows what goes on. */
+export const AMONG_ONE_SHOTS: CauseId[] = [
+  'no-breakpoint',
+  'breakpoint-misplaced',
+  'cache-key-changed',
+  'caching-off',
+  'expired',
+];
 
 const PERSONAL_CURE =
   'Put what differs between users after the shared text: in a last system block after a breakpoint, or in the first user message.';
 
-const LEAST_TOKENS = 512;
 /** How many of the newest turns are searched for a shared document. */
 const NEAREST = 4;
 const NOTHING: SharedHead = { lost: 0, faults: [] };
@@ -37,18 +43,13 @@ interface Lead {
 
 const NO_LEAD: Lead = { blocks: 0, tokens: 0 };
 
-/** Whether a turn's faults rest on its being a one-shot request, and so end when another turn continues it. */
-export function isOneShotLoss({ sibling, faults }: Turn): boolean {
-  return sibling !== null && faults.every(({ cause }) => AMONG_ONE_SHOTS.includes(cause));
-}
-
 /** What a turn that continues no other lost by not sharing its tools and system prompt with an earlier one. */
-export function sharedHead(turn: Simulated, recent: Turn[]): SharedHead {
+export function sharedHead(turn: Simulated, recent: Turn[], all: Turn[]): SharedHead {
   const { cache, call, rules } = turn;
   const read = call.firstPass?.read ?? cache.predictedRead;
   const racing = concurrentWrite({ turn, read });
   if (racing.length) return { lost: Math.round(cache.sizes.upTo(cache.unread?.index ?? -1) - read), faults: racing };
-  if (cache.sizes.upTo(cache.sizes.length - 1) < Math.max(rules.minimum, LEAST_TOKENS)) return NOTHING;
+  if (cache.sizes.upTo(cache.sizes.length - 1) < Math.max(rules.minimum, LEAST_SHARED)) return NOTHING;
 
   const nearest = recent.slice(0, NEAREST);
   const leads = nearest.map((other) => sharedLead(other.prompt, turn));
@@ -56,7 +57,9 @@ export function sharedHead(turn: Simulated, recent: Turn[]): SharedHead {
   const alike = nearest.filter((_, i) => leads[i]?.blocks === lead.blocks && leads[i].tokens >= lead.tokens * 0.9);
   const withLead = lead.blocks || lead.tokens ? lossOf(turn, read, alike, lead) : NOTHING;
   const head = withLead.lost ? withLead : lossOf(turn, read, recent, NO_LEAD);
-  if (head.lost || call.hints.thread || call.sent.base) return head;
+  if (head.lost) return head;
+  const unread = unreadEntry(turn, read, all) ?? lapsedEntry(turn, read, all);
+  if (unread || call.hints.thread || call.sent.base) return unread ?? NOTHING;
   const isPeer = (other: Turn): boolean =>
     !other.parent && hasSameHead(other.prompt, turn.prompt) && isWarm(other, turn);
   return questionAhead(turn, read, nearest, isPeer) ?? NOTHING;
@@ -79,12 +82,12 @@ function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated)
   if (rules.entries !== 'anywhere' || !a || !b) return { blocks, tokens: 0 };
   const index = later.tools.length + later.system.length + blocks;
   const tokens = ((cache.sizes.upTo(index) - cache.sizes.upTo(index - 1)) * commonPrefix(a, b)) / b.length;
-  return { blocks, tokens: tokens < LEAST_TOKENS ? 0 : tokens };
+  return { blocks, tokens: tokens < LEAST_SHARED ? 0 : tokens };
 }
 
 /** The head is the tools, the system prompt and the lead of the messages. */
 function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): SharedHead {
-  const { prompt, cache, rules, call } = turn;
+  const { prompt, cache, rules } = turn;
   const isPeer = (other: Turn): boolean =>
     isWarm(other, turn) && (hasSameToolNames(other.prompt, prompt) || isSchemaTool(other.prompt, prompt));
   const isAlike = (other: Prompt): boolean => sameContents(other.system, prompt.system) || isSameAgent(other, prompt);
@@ -97,7 +100,7 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
   const headMark = rules.entries === 'anywhere' ? undefined : cache.writes.findLast(({ index }) => index <= headEnd);
   const head = cache.sizes.upTo(headMark?.index ?? headEnd) + lead.tokens;
   const lost = Math.floor(Math.round(head) / rules.step) * rules.step - read;
-  if (head < Math.max(rules.minimum, LEAST_TOKENS) || lost <= (read ? Math.max(rules.slack, rules.step) : 0))
+  if (head < Math.max(rules.minimum, LEAST_SHARED) || lost <= (read ? Math.max(rules.slack, rules.step) : 0))
     return NOTHING;
 
   const messages = sibling.prompt.messages.take(lead.blocks);
@@ -111,7 +114,6 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
   const isOfText = ({ cause }: Fault): boolean => cause === 'system-changed' || cause === 'tool-edited';
   const isPersonal = found.some((fault) => isOfText(fault) && !isOfSchema(fault)) && !clientOf(turn);
   const personal = isPersonal ? personalLoss(scene, recent.filter(isPeer), head) : 0;
-  const isOneShot = !sibling.parent && !sibling.continued && !call.hints.thread && !call.sent.base;
   const hasHeadEntry = rules.entries === 'anywhere' || headMark !== undefined;
 
   const faults: Fault[] = [];
@@ -119,10 +121,10 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
     const { cause, layer } = fault;
     if (ACCIDENTS.includes(cause)) faults.push(fault);
     else if (isOfSchema(fault)) faults.push({ ...fault, key: 'schema', cure: ONE_SCHEMA });
-    else if (isOfText(fault) && personal >= LEAST_TOKENS) faults.push({ ...fault, cure: PERSONAL_CURE });
+    else if (isOfText(fault) && personal >= LEAST_SHARED) faults.push({ ...fault, cure: PERSONAL_CURE });
     else if (!AMONG_ONE_SHOTS.includes(cause) && layer) return NOTHING;
-    else if (isOneShot && AMONG_ONE_SHOTS.includes(cause) && (cause !== 'breakpoint-misplaced' || !hasHeadEntry))
-      faults.push(fault);
+    else if (cause === 'expired' || (cause === 'breakpoint-misplaced' && hasHeadEntry)) continue;
+    else if (AMONG_ONE_SHOTS.includes(cause)) faults.push(fault);
   }
   return faults.length ? { lost: Math.min(lost, personal || lost), faults, sibling, changes } : NOTHING;
 }

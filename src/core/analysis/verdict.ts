@@ -24,7 +24,7 @@ const UNMARKED = { tokens: 128, share: 0.02 };
 /** A loss of fewer tokens than this, and of less than this share of the prompt, is no miss. */
 const SLIGHT = { tokens: 100, share: 0.05 };
 /** How far an estimate may be off before a shorter billed read counts as a miss. */
-const ESTIMATE_ERROR = 0.15;
+export const ESTIMATE_ERROR = 0.15;
 /** Where no rule names a minimum, a prompt shorter than this that reads nothing is taken to be under it. */
 const USUAL_MINIMUM = 1024;
 
@@ -38,7 +38,9 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   const repeated = Math.min(repeatedSize(turn, parent, changes), rules.maximum ?? Infinity);
   const marked = cache.sizes.upTo(cache.writes.at(-1)?.index ?? -1);
   const unmarked = repeated - Math.max(marked, parent.cache.cached);
-  const isUncovered = unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
+  // The same request again, such as a ping that keeps the cache warm, leaves unmarked only what nothing builds on.
+  const isRepeat = prompt.messages.length === parent.prompt.messages.length && !changes.rows.length && marked > 0;
+  const isUncovered = !isRepeat && unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
   const isPartly = parent.cache.cached > 0 && !isUncovered;
   const target = isPartly ? Math.min(parent.cache.cached, repeated) : repeated;
   const lostOf = (tokens: number): number =>

@@ -42,6 +42,10 @@ export function normalise(raw: Json): Normalised {
   return found;
 }
 
+export function isMarker(key: string): boolean {
+  return MARKERS.has(key);
+}
+
 export function markOf(marker: Json | undefined): Mark | undefined {
   return isObject(marker) ? { ttl: seconds(marker.ttl) } : undefined;
 }
@@ -58,7 +62,7 @@ function envelope(object: JsonObject, found: Normalised): JsonObject {
   for (const key of Object.keys(object).sort()) {
     const value = object[key];
     if (value === null || value === undefined) continue;
-    if (MARKERS.has(key)) found.mark = markOf(value) ?? found.mark;
+    if (isMarker(key)) found.mark = markOf(value) ?? found.mark;
     else if (VERBATIM.has(key)) normal[key] = value;
     else if (!isDefault(key, value)) setOwn(normal, key, field(key, value, object, found));
   }

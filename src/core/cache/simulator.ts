@@ -39,6 +39,10 @@ export interface Simulation {
   predictedRead: number;
   /** The predicted read before the provider's rounding. */
   matched: number;
+  /** The entry that it is predicted to read. */
+  entry?: Entry;
+  /** The last block up to which an earlier request sent the same prompt to this cache, or -1. */
+  lastRepeated: number;
   writes: Breakpoint[];
   /** How many tokens the request leaves in the cache. */
   cached: number;
@@ -83,6 +87,7 @@ export class CacheSimulator {
     const predictedSizes = new PathSizes(path, stored.measures);
 
     const { hit, unread } = find(stored, path, plan, request);
+    const entry = hit ? entryAt(stored, hit) : undefined;
     const firstNew = stored.writes.get(1) ? stored.writes.from : 1;
     const shared = rules.entries === 'anywhere' ? sharedStarts(path, legs, stored, firstNew, request) : [];
     // A unit inside a block ends where two stored blocks agree.
@@ -118,6 +123,8 @@ export class CacheSimulator {
       predictedSizes,
       predictedRead: Math.floor(Math.round(matched) / rules.step) * rules.step,
       matched,
+      entry,
+      lastRepeated: path.indexOf(known),
       writes: plan.writes,
       cached: isStored ? Math.min(sizes.upTo(final.index), rules.maximum ?? Infinity) : 0,
       unread,

@@ -76,9 +76,9 @@ export function clientOf({ prompt, call }: Simulated): Client | undefined {
 /** Undefined where the usual cure needs no change to the client. */
 export function clientCure(
   { name, notes, compact, router }: Client,
-  { cause, key, tools = [] }: Fault,
+  { cause, key, tools = [], isAdvisory }: Fault,
 ): string | undefined {
-  if (key === BILLING_BLOCK) return undefined;
+  if (key === BILLING_BLOCK || isAdvisory) return undefined;
   const own = `This loss is ${name}'s own`;
   const report = 'If it repeats on the newest version, report it to the makers with this diff.';
   const ofTools = tools.some(mcpServer)
@@ -97,6 +97,8 @@ export function clientCure(
     unexplained: `This log shows nothing that you did: the loss is ${name}'s own, or the provider's. If it repeats, check any gateway in between.`,
     'route-changed': undefined,
     'below-minimum': undefined,
+    'caching-off': undefined,
+    'system-hoisted': `The gateway between ${name} and the model moves it. Have the gateway send such messages in the user role, or use another.`,
   };
   return cause in cures ? cures[cause] : `${own}, and no setting of yours mends it. ${report}`;
 }

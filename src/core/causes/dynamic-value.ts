@@ -1,7 +1,6 @@
 import { capitalised } from '../base/format';
 import type { Fault } from '../model/fault';
-import { historyEdits } from './history';
-import { contrasted, describeChange, labelOf, located, placeOf, rankOf, type Scene } from './scene';
+import { contrasted, describeChange, labelOf, located, placeOf, rankOf, toolOf, type Scene } from './scene';
 
 export const BILLING_BLOCK = 'billing block';
 
@@ -30,24 +29,20 @@ function billingBlock(scene: Scene): Fault[] {
 }
 
 function changedValues(scene: Scene): Fault[] {
-  // A notice such as "[5 messages removed]" changes because the history was trimmed.
-  const isTrimmed = historyEdits(scene, 'trimmed').length > 0;
   return scene.changes.edits
-    .filter(
-      ({ nature, valueKind, row }) =>
-        nature === 'dynamic' && !(isTrimmed && valueKind === 'counter' && row.layer === 'messages'),
-    )
+    .filter(({ nature }) => nature === 'dynamic')
     .map((edit) => {
       const { valueKind = 'counter', change } = edit;
+      const isInHistory = edit.row.layer === 'messages' && !toolOf(edit);
       const place = placeOf(edit);
       const article = valueKind === 'id' ? 'An' : 'A';
       const [from, to] = contrasted(change.before, change.after, 48);
       return {
         cause: 'dynamic-value',
-        key: `${place.short} ${place.short === 'history' ? valueKind : labelOf(edit)}`,
+        key: `${place.short} ${isInHistory ? valueKind : labelOf(edit)}`,
         title: `${capitalised(valueKind)} in ${place.short}`,
         message: `${article} ${valueKind} in ${place.long} changed from “${from}” to “${to}”.`,
-        cure: place.short === 'history' ? (valueKind === 'signed link' ? SAME_LINK : AS_FIRST_SENT) : undefined,
+        cure: isInHistory ? (valueKind === 'signed link' ? SAME_LINK : AS_FIRST_SENT) : undefined,
         ...located(edit, scene),
       };
     });

@@ -1,52 +1,44 @@
 import { duration } from '../base/format';
 import { scopeOf } from '../cache/scope';
 import type { Fault } from '../model/fault';
-import { hadLapsed, idleSeconds, RANK, type Scene } from './scene';
+import { hadLapsed, idleSeconds, RANK, readsHistory, type Scene } from './scene';
 
 /** Where a provider publishes no lifetime, a miss after this many idle seconds is put down to it. */
-const UNPUBLISHED = 600;
-const SHORTER = 'Compact the history before such a break, or start anew after it, so that less is sent again.';
-/** The size of the tools and the system prompt is an estimate. */
-const HEAD_ERROR = 1.25;
+export const UNPUBLISHED_TTL = 600;
+export const SEND_LESS = 'Compact the history before such a break, or start anew after it, so that less is sent again.';
 
 export function expired(scene: Scene): Fault[] {
   const { turn, earlier, read } = scene;
   const { unread, sizes } = turn.cache;
   const idle = idleSeconds(scene);
   const ttl = earlier.cache.writes.at(-1)?.ttl;
-  if (idle === undefined || ttl === undefined || idle <= (Number.isFinite(ttl) ? ttl : UNPUBLISHED)) return [];
+  if (idle === undefined || ttl === undefined || idle <= (Number.isFinite(ttl) ? ttl : UNPUBLISHED_TTL)) return [];
 
   // A read that reaches into the messages shows that the entry outlived the pause.
   const head = sizes.upTo(turn.prompt.tools.length + turn.prompt.system.length - 1);
   const isShown = !turn.prompt.missing.length && turn.cache.matched < head + 1;
-  if (isShown && read > head * HEAD_ERROR + turn.rules.slack) return [];
+  if (isShown && readsHistory(turn, read)) return [];
 
   const base = { cause: 'expired', key: '', title: 'Cache expired' } as const;
   const gap = `${duration(idle)} passed since turn ${earlier.n} began`;
   if (hadLapsed(scene) && scopeOf(earlier.call) !== scopeOf(turn.call)) {
     const message = `${gap}, so its entry had probably lapsed, and the switch of model or route lost nothing more.`;
-    return [{ ...base, message, cure: SHORTER, rank: RANK.model }];
+    return [{ ...base, message, cure: SEND_LESS, rank: RANK.model }];
   }
-  // A longer lifetime is a cure only where there is one that would have bridged the pause.
-  const isBridged = ttl < turn.rules.ttl || idle < (turn.rules.longTtl ?? 0);
-  const cure = isBridged ? undefined : SHORTER;
   if (!Number.isFinite(ttl)) {
     return [
       {
         ...base,
-        cure,
         message: `${gap}; the provider publishes no lifetime, so the entry has probably expired.`,
         rank: RANK.plausible,
       },
     ];
   }
   if (unread?.reason === 'expired' && sizes.upTo(unread.index) > read + turn.rules.slack) {
-    return [{ ...base, cure, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.unreachable }];
+    return [{ ...base, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.unreachable }];
   }
   if (turn.rules.longestTtl) {
-    return [
-      { ...base, cure, message: `${gap}, and an entry usually lives for ${duration(ttl)}.`, rank: RANK.plausible },
-    ];
+    return [{ ...base, message: `${gap}, and an entry usually lives for ${duration(ttl)}.`, rank: RANK.plausible }];
   }
-  return [{ ...base, cure, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.behindText + 1 }];
+  return [{ ...base, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.behindText + 1 }];
 }

@@ -7,7 +7,7 @@ import { concurrentWrite } from './concurrent-write';
 import { dynamicValue } from './dynamic-value';
 import { expired } from './expired';
 import { historyRewritten } from './history-rewritten';
-import { historyTrimmed } from './history-trimmed';
+import { historyTrimmed, withoutEchoesOfTrim } from './history-trimmed';
 import { keyOrder } from './key-order';
 import { linesReordered } from './lines-reordered';
 import { lookbackExceeded } from './lookback-exceeded';
@@ -63,7 +63,8 @@ export function explain(scene: Scene): Fault[] {
   const areMarkersMoot = [scene.turn, scene.earlier].some(
     ({ call, rules, prompt }) => call.exchange.lacksMarkers || rules.bypassesCache || prompt.caching.turnedOffBy,
   );
-  const found = CAUSES.flatMap((cause) => cause(scene));
+  const rooted = withoutEchoesOfTrim(scene);
+  const found = CAUSES.flatMap((cause) => cause(rooted));
   const faults = ranked(found.filter(({ cause }) => !areMarkersMoot || !OF_MARKERS.includes(cause)));
   const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
   return faults.filter(

@@ -1,8 +1,8 @@
-import { capitalised, excerpt } from '../base/format';
+import { capitalised, excerpt, quote } from '../base/format';
 import { asArray, asText, at } from '../base/json';
 import { droppedThinking } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
-import { textOf } from '../model/block';
+import { isReply, textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
 import { historyEdits } from './history';
@@ -12,25 +12,79 @@ const BASE = { cause: 'history-rewritten', layer: 'messages' } as const;
 
 const AFTER_THE_HISTORY = 'Send text that changes after the history, as a reminder in the newest user turn.';
 
+const BY_PROVIDER = {
+  'dropped thinking': {
+    title: 'Thinking dropped by the provider',
+    cure: 'Keep it with a clear_thinking edit in context_management that has keep: "all", or use a newer model.',
+  },
+  'unbound thinking': {
+    title: 'Thinking dropped by the provider',
+    cure: 'Replay thinking only to the model and account that made it, with all text before it unchanged.',
+  },
+  'context edit': {
+    title: 'Context edited by the provider',
+    cure: 'Raise the trigger and clear_at_least in context_management, so that it clears rarely and much at once.',
+  },
+  'dropped reasoning': {
+    title: 'Reasoning dropped by the provider',
+    cure: 'From GPT-5.6 on, reasoning.context: "all_turns" keeps it. Earlier models always drop it.',
+  },
+  diagnosed: { title: 'History changed' },
+};
+
 export function historyRewritten(scene: Scene): Fault[] {
-  return [...moved(scene), ...newCallIds(scene), ...byClient(scene), ...byProvider(scene)];
+  return [...blankBlock(scene), ...moved(scene), ...newCallIds(scene), ...byClient(scene), ...byProvider(scene)];
+}
+
+function blankBlock(scene: Scene): Fault[] {
+  const edit = scene.changes.edits.find(({ nature }) => nature === 'blank');
+  if (!edit) return [];
+  const { before, after } = edit.row;
+  const isCarrier = (before ?? after)?.mark !== undefined;
+  const block = `A blank block${isCarrier ? ' that carries a cache marker' : ''}`;
+  return [
+    {
+      ...BASE,
+      ...located(edit, scene),
+      key: 'blank',
+      title: 'Blank block comes and goes',
+      message: `${block} ${before ? 'has left' : 'was put into'} the history at ${edit.leaf.path}.`,
+      cure: isCarrier
+        ? 'Put the marker on the real block before it, and send no block only to carry one.'
+        : 'Leave blank blocks out of every request, the first included.',
+    },
+  ];
 }
 
 function moved(scene: Scene): Fault[] {
-  const edit = scene.changes.edits.find(({ nature }) => nature === 'moved');
+  const edits = scene.changes.edits.filter(({ nature }) => nature === 'moved');
+  const [edit] = edits;
   const block = edit?.row.before ?? edit?.row.after;
   if (!edit || !block) return [];
   const base = { ...BASE, key: 'order', ...located(edit, scene), change: undefined };
   const { kind } = block.content;
-  if (kind !== 'result' && kind !== 'call') {
-    const message = `The same messages came in another order, from ${block.path} on.`;
-    const cure = `Keep the history in the order in which it was sent. ${AFTER_THE_HISTORY}`;
-    return [{ ...base, title: 'Messages in another order', message, cure }];
+  if (kind === 'result' || kind === 'call') {
+    const message = `The same tool ${kind}s came in another order, from ${block.path} on.`;
+    const cure =
+      'Put the results of parallel calls in the order of the calls, both when you send and when you store them.';
+    return [{ ...base, title: `Tool ${kind}s in another order`, message, cure }];
   }
-  const message = `The same tool ${kind}s came in another order, from ${block.path} on.`;
-  const cure =
-    'Put the results of parallel calls in the order of the calls, both when you send and when you store them.';
-  return [{ ...base, title: `Tool ${kind}s in another order`, message, cure }];
+  const isAlone = edits.every(({ row }) => (row.before ?? row.after)?.content === block.content);
+  if (isAlone && kind === 'text' && !isReply(block)) return [movingInstruction(edit, scene)];
+  const message = `The same messages came in another order, from ${block.path} on.`;
+  const cure = `Keep the history in the order in which it was sent. ${AFTER_THE_HISTORY}`;
+  return [{ ...base, title: 'Messages in another order', message, cure }];
+}
+
+function movingInstruction(edit: Edit, scene: Scene): Fault {
+  return {
+    ...BASE,
+    ...located(edit, scene),
+    key: 'instruction',
+    title: 'Instruction moves through the history',
+    message: `${quote(edit.change.before || edit.change.after)} stands in another place than in the turn before, which changes the history from ${edit.leaf.path} on.`,
+    cure: 'Leave it where it was first sent, or put it into the system prompt. If it must be near the end, send it as the last block, after the breakpoint.',
+  };
 }
 
 function newCallIds(scene: Scene): Fault[] {
@@ -50,6 +104,10 @@ function newCallIds(scene: Scene): Fault[] {
 }
 
 function byClient(scene: Scene): Fault[] {
+  return [...historyEdits(scene, 'moving').map((edit) => movingInstruction(edit, scene)), ...edited(scene)];
+}
+
+function edited(scene: Scene): Fault[] {
   const [edit] = historyEdits(scene, 'rewritten');
   if (!edit) return [];
   const { before, after } = edit.row;
@@ -74,8 +132,8 @@ function isContextAhead({ row }: Edit, { changes }: Scene): boolean {
 
 function byProvider(scene: Scene): Fault[] {
   const { turn, earlier } = scene;
-  const fault = (title: string, message: string, rank: number): Fault[] => [
-    { ...BASE, key: title, title, message, rank },
+  const fault = (key: keyof typeof BY_PROVIDER, message: string, rank: number): Fault[] => [
+    { ...BASE, ...BY_PROVIDER[key], key, message, rank },
   ];
   const dropped = Math.min(
     droppedThinking(turn.prompt, turn.rules),
@@ -83,26 +141,22 @@ function byProvider(scene: Scene): Fault[] {
   );
   if (dropped > droppedThinking(earlier.prompt, earlier.rules)) {
     const message = `On ${turn.prompt.model ?? 'this model'}, a new user turn makes the provider drop earlier thinking blocks, which loses the history from the first of them.`;
-    return fault('Thinking dropped by the provider', message, RANK.behindText - 1);
+    return fault('dropped thinking', message, RANK.behindText - 1);
   }
   const transformations = asArray(turn.call.exchange.response?.input_transformations);
   const unbound = transformations.find((one) => at(one, 'type') === 'thinking_dropped');
   if (unbound) {
     const [path, reason] = [at(unbound, 'path'), at(unbound, 'reason')].map((value) => excerpt(asText(value ?? '')));
     const message = `The provider reports that it dropped the thinking at ${path} (${reason}), which loses the history from there.`;
-    return fault('Thinking dropped by the provider', message, RANK.plausible);
+    return fault('unbound thinking', message, RANK.plausible);
   }
   if (asArray(at(turn.call.exchange.response, 'context_management', 'applied_edits')).length) {
-    return fault(
-      'Context edited by the provider',
-      'The provider applied context_management edits to the history.',
-      RANK.plausible,
-    );
+    return fault('context edit', 'The provider applied context_management edits to the history.', RANK.plausible);
   }
   if (isDiagnosed(scene, 'messages')) {
     const message =
       'The provider reports that earlier messages changed; this log does not hold them as they were sent.';
-    return fault('History changed', message, RANK.behindText);
+    return fault('diagnosed', message, RANK.behindText);
   }
   const isAsked = turn.prompt.messages.slice(turn.retoldBlocks).some(({ content }) => content.role === 'user');
   const hasReasoning = earlier.prompt.messages.thinkings > 0;
@@ -112,5 +166,5 @@ function byProvider(scene: Scene): Fault[] {
   if (!isAsked || !hasReasoning || context !== 'current_turn' || scene.read === 0) return [];
   const message =
     'A new user turn probably made the provider drop the earlier reasoning items, as reasoning.context is current_turn.';
-  return fault('Reasoning dropped by the provider', message, RANK.plausible + 1);
+  return fault('dropped reasoning', message, RANK.plausible + 1);
 }

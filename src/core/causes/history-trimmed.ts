@@ -1,6 +1,51 @@
+import type { Edit } from '../diff/changes';
+import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
+import { nextReply } from '../model/history';
 import { historyEdits } from './history';
 import { rankOf, type Scene } from './scene';
+
+/** The words with which a prompt opens its account of the messages that it no longer holds. */
+const ACCOUNT_OF_THE_CUT =
+  /^\W*((conversation|chat|running|rolling)[ _-])?summary\b|summary of|summari[sz]ed|(earlier|older|previous|prior) (conversation|messages|turns)|\d+ (\w+ )?(messages|turns|exchanges)|摘要/im;
+/** Those words lie within this many characters of the start of a change. */
+const PHRASE = 30;
+
+/** A notice such as "[5 messages removed]", or a summary of what was dropped, changes only because the cut moves. */
+export function withoutEchoesOfTrim(scene: Scene): Scene {
+  const { changes } = scene;
+  if (!changes.rows.some(({ layer, after }) => layer === 'messages' && !after)) return scene;
+  const echoes = changes.edits.filter((edit) => isEcho(edit, scene));
+  if (!echoes.length) return scene;
+  const edits = changes.edits.filter((edit) => !echoes.includes(edit));
+  const rows = changes.rows.filter((row) => (row.before && row.after) ?? !echoes.some((edit) => edit.row === row));
+  const rooted = { ...scene, changes: { ...changes, rows, edits } };
+  return historyEdits(rooted, 'trimmed').length ? rooted : scene;
+}
+
+function isEcho({ row, nature, valueKind, change }: Edit, { turn, changes }: Scene): boolean {
+  const { layer, before, after } = row;
+  if (nature === 'dynamic' && (valueKind !== 'counter' || layer === 'messages')) return valueKind === 'counter';
+  const content = (after ?? before)?.content;
+  if (content?.kind !== 'text') return false;
+  // Among the messages, the account stands where the dropped ones stood.
+  const isAhead = after
+    ? row.to <= nextReply(turn.prompt.messages, 0)
+    : row.from <= nextReply(changes.before.messages, 0);
+  if (layer === 'messages' && !isAhead) return false;
+  const text = textOf(content);
+  if (!before || !after) return ACCOUNT_OF_THE_CUT.test(text.slice(0, 2 * PHRASE));
+  const start = Math.max(0, text.indexOf(change.left + change.after)) + change.left.length;
+  return ACCOUNT_OF_THE_CUT.test(introductionTo(text, start));
+}
+
+/** The words that say what a place in a text is about: its heading, and its paragraph with the one before. */
+function introductionTo(text: string, place: number): string {
+  const section = Math.max(text.lastIndexOf('\n#', place), text.lastIndexOf('\n<', place));
+  const heading = section < 0 ? '' : (text.slice(section + 1).split('\n', 1)[0] ?? '');
+  const paragraph = Math.max(0, section, text.lastIndexOf('\n\n', text.lastIndexOf('\n\n', place) - 1));
+  return `${heading}\n${text.slice(paragraph, place + PHRASE)}`;
+}
 
 export function historyTrimmed(scene: Scene): Fault[] {
   const [edit] = historyEdits(scene, 'trimmed');

@@ -1,14 +1,19 @@
 // Sorts the changes to the history among the three causes that share them.
+import type { Row } from '../diff/align';
 import type { Edit } from '../diff/changes';
+import { isSimilar } from '../diff/text';
 import { isReminder } from '../lineage/purpose';
-import { isReply } from '../model/block';
+import { isReply, textOf, type Block } from '../model/block';
 import { tailStart } from '../model/history';
 import { toolOf, type Scene } from './scene';
 
-export type HistoryChange = 'trimmed' | 'reminder' | 'rewritten';
+export type HistoryChange = 'trimmed' | 'reminder' | 'moving' | 'rewritten';
 
 /** More than this many characters cut from a tool result are pruned output, and no reminder. */
 const LONGEST_NOTE = 200;
+
+/** A shorter text, such as "continue", may come again by chance. */
+const SHORTEST_INSTRUCTION = 20;
 
 export function historyEdits(scene: Scene, kind: HistoryChange): Edit[] {
   return scene.changes.edits.filter(
@@ -33,7 +38,8 @@ export function isTagged(text: string): boolean {
   return /<(system[-_])?reminder\b|reminder>/i.test(text);
 }
 
-function kindOf({ row, change }: Edit, { changes }: Scene): HistoryChange {
+function kindOf({ row, change }: Edit, scene: Scene): HistoryChange {
+  const { changes } = scene;
   const { before, after } = row;
   if (!before) return 'rewritten';
   const isNewest = row.from >= tailStart(changes.before.messages);
@@ -48,7 +54,22 @@ function kindOf({ row, change }: Edit, { changes }: Scene): HistoryChange {
   const isLast = row.from + run.length >= changes.before.messages.length;
   if (isAside || (isNewest && !isReply(before) && before.content.kind !== 'result' && (row.from > 0 || !isLast)))
     return 'reminder';
+  if (isSentFurtherOn(run, scene)) return 'moving';
   const startsMessage = (run[0]?.from ?? 0) === 0 || changes.before.messages.at((run[0]?.from ?? 0) - 1)?.endsMessage;
   const isReplaced = changes.rows.some((other) => other.layer === 'messages' && !other.before && other.to === row.to);
   return !isThinking && !isReplaced && startsMessage && run.at(-1)?.before?.endsMessage ? 'trimmed' : 'rewritten';
+}
+
+/** Whether the blocks that left the history come again among its newest ones, as an instruction that keeps near the end does. */
+function isSentFurtherOn(run: Row[], { turn, changes }: Scene): boolean {
+  const gone = run.map(({ before }) => before).filter((block) => block !== undefined);
+  if (!gone.some((block) => !isReply(block) && textOf(block.content).length >= SHORTEST_INSTRUCTION)) return false;
+  const newest = turn.prompt.messages.slice(turn.retoldBlocks);
+  const isBack = ({ content }: Block): boolean => newest.some((block) => block.content === content);
+  if (gone.every(isBack)) return true;
+  // One with a changing value is told by its neighbour: the question that it stood before is still there.
+  const [only] = gone;
+  const next = changes.before.messages.at((run[0]?.from ?? 0) + 1);
+  if (!only || gone.length > 1 || !next || isReply(next)) return false;
+  return newest.some((block) => !isReply(block) && isSimilar(textOf(block.content), textOf(only.content)));
 }

@@ -6,8 +6,8 @@ import { hadLapsed, RANK, type Scene } from './scene';
 export function modelChanged(scene: Scene): Fault[] {
   const { turn, earlier, changes } = scene;
   if (hadLapsed(scene)) return [];
-  const fault = (message: string, rank: number): Fault[] => [
-    { cause: 'model-changed', key: '', title: 'Model switched', message, layer: 'params', param: 'model', rank },
+  const fault = (message: string, rank: number, cure?: string): Fault[] => [
+    { cause: 'model-changed', key: '', title: 'Model switched', message, cure, layer: 'params', param: 'model', rank },
   ];
   const between = (from: string | null, to: string | null): string =>
     `from ${excerpt(from ?? '')} to ${excerpt(to ?? '')}`;
@@ -22,6 +22,7 @@ export function modelChanged(scene: Scene): Fault[] {
     return fault(
       `The same model was asked for, but the one that answered changed ${between(before.served, after.served)}.`,
       RANK.plausible,
+      'Have the gateway or router keep a conversation on the model that it began with.',
     );
   }
   return after.diagnosis === 'model_changed'

@@ -6,9 +6,9 @@ import { skeleton } from '../diff/dynamic';
 import { commonPrefix, isRespaced } from '../diff/text';
 import { isChip } from '../model/chip';
 import type { Fault } from '../model/fault';
-import { LAYERS } from '../model/prompt';
+import { headLength, LAYERS } from '../model/prompt';
 import { HOUR } from '../providers/provider';
-import type { Simulated, Turn } from '../turns/turn';
+import type { Excuse, Simulated, Turn } from '../turns/turn';
 
 /** A turn that lost tokens, beside the earlier turn whose prompt it could have reused. */
 export interface Scene {
@@ -28,7 +28,11 @@ export interface SharedHead {
   /** The turn whose tools and system prompt this one could have read. */
   sibling?: Turn;
   changes?: Changes;
+  excuse?: Excuse;
 }
+
+/** The size of the tools and the system prompt is an estimate. */
+const HEAD_ERROR = 1.25;
 
 export const RANK = {
   fork: -4,
@@ -105,7 +109,9 @@ export function toolList(names: string[]): string {
   const servers = new Map<string, string[]>();
   for (const name of names) {
     const server = mcpServer(name) ?? '';
-    if (!servers.get(server)?.push(name)) servers.set(server, [name]);
+    const tools = servers.get(server) ?? [];
+    tools.push(name);
+    servers.set(server, tools);
   }
   const groups = [...servers].map(([server, tools]) => {
     const own = tools.map((name) => excerpt(server ? name.slice(`mcp__${server}__`.length) : name));
@@ -127,6 +133,11 @@ export function idleSeconds({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>):
 export function hadLapsed(scene: Pick<Scene, 'turn' | 'earlier'>): boolean {
   const ttl = scene.earlier.cache.writes.at(-1)?.ttl ?? Infinity;
   return (idleSeconds(scene) ?? 0) > (Number.isFinite(ttl) ? ttl : HOUR) && scene.earlier.cache.writes.length > 0;
+}
+
+/** Whether a read of this many tokens surely reaches into the messages. */
+export function readsHistory({ prompt, cache, rules }: Simulated, read: number): boolean {
+  return read > cache.sizes.upTo(headLength(prompt) - 1) * HEAD_ERROR + rules.slack;
 }
 
 /** Whether a turn's bill shows that it neither read nor wrote anything. */

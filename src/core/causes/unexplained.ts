@@ -3,24 +3,32 @@ import type { Fault } from '../model/fault';
 import { idleSeconds, RANK, storedNothing, type Scene } from './scene';
 
 export function unexplained(scene: Scene): Fault[] {
-  const { turn, read } = scene;
-  const idle = idleSeconds(scene);
-  const timing =
-    idle === undefined ? ', though without times an expiry cannot be ruled out' : ` and ${duration(idle)} old`;
-  const facts = turn.prompt.missing.length
-    ? `and this log lacks the ${list(turn.prompt.missing.map((layer) => (layer === 'system' ? 'system prompt' : layer)))} that could show why`
-    : `yet the prefix is intact${timing}`;
   const { hint, cure } = likeliest(scene);
   return [
     {
       cause: 'unexplained',
       key: '',
       title: 'Unexplained miss',
-      message: `${read ? `Only ${count(read)} tokens were` : 'Nothing was'} read, ${facts}${hint ? `; ${hint}` : ''}.`,
+      message: `${describeShortfall(scene)}${hint ? `; ${hint}` : ''}.`,
       cure,
       rank: RANK.plausible + 3,
     },
   ];
+}
+
+/** What is known of such a miss, as a sentence without its full stop. */
+export function describeShortfall(scene: Pick<Scene, 'turn' | 'earlier' | 'read'>): string {
+  const { turn, earlier, read } = scene;
+  const opening = read ? `Only ${count(read)} tokens were read` : 'Nothing was read';
+  if (turn.prompt.missing.length) {
+    const layers = turn.prompt.missing.map((layer) => (layer === 'system' ? 'system prompt' : layer));
+    return `${opening}, and this log lacks the ${list(layers)} that could show why`;
+  }
+  const idle = idleSeconds(scene);
+  const untimed = ', though without times an expiry cannot be ruled out';
+  if (!turn.parent)
+    return `${opening}, yet turn ${earlier.n} had sent the same start${idle === undefined ? untimed : ''}`;
+  return `${opening}, yet the prefix is intact${idle === undefined ? untimed : ` and ${duration(idle)} old`}`;
 }
 
 function likeliest({ turn: { rules, call }, earlier, read }: Scene): { hint?: string; cure?: string } {

@@ -54,12 +54,25 @@ export function changesBetween(earlier: Side, later: Side, retoldBlocks: number)
   const isMoved = movedIn(rows);
   const edits = read.flatMap((row) =>
     editsOf(row).map((edit): Edit => {
+      if (isLoneBlank(row, rows)) return { ...edit, nature: 'blank' };
       if (isMoved(row)) return { ...edit, nature: 'moved' };
       if (row.before && row.after && isBillingBlock(row.after)) return { ...edit, nature: 'billing-block' };
       return isCallId(edit) ? { ...edit, nature: 'call-id' } : edit;
     }),
   );
   return { before, params, rows, edits };
+}
+
+/** A block of white space that came or went by itself, and not with the messages around it. */
+function isLoneBlank(row: Row, rows: Row[]): boolean {
+  const isBlank = ({ before, after }: Row): boolean => {
+    const content = (before ?? after)?.content;
+    return !(before && after) && content?.kind === 'text' && textOf(content).trim() === '';
+  };
+  const isBeside = (other: Row): boolean =>
+    other.layer === row.layer &&
+    (row.before ? !other.after && other.to === row.to : !other.before && other.from === row.from);
+  return row.layer === 'messages' && isBlank(row) && rows.filter(isBeside).every(isBlank);
 }
 
 /** Tells the rows whose message blocks both prompts have, though in other places. */

@@ -10,7 +10,7 @@ import { commonPrefix, commonSuffix, isRespaced, lines, lineStarts } from './tex
 /** One change within a string or a value, and what kind of change it is. */
 export interface TextEdit {
   /** `moved` is a whole message block in another place, and `reordered` the same items within one text. */
-  nature: 'dynamic' | 'reordered' | 'key-order' | 'moved' | 'call-id' | 'billing-block' | 'other';
+  nature: 'dynamic' | 'reordered' | 'key-order' | 'moved' | 'blank' | 'call-id' | 'billing-block' | 'other';
   /** For a dynamic value: what it looks like. */
   valueKind?: ValueKind;
   change: TextChange;

@@ -6,8 +6,7 @@ import { systemText } from '../lineage/purpose';
 import type { CauseId, Evidence, TextChange } from '../model/evidence';
 import type { Source } from '../model/exchange';
 import type { Fault } from '../model/fault';
-import { reminderAdvice } from '../reminders/advice';
-import { profileOf } from '../reminders/profile';
+import { trailingHarm } from '../reminders/advice';
 import { isLiftable, type Strike } from '../reminders/strikes';
 import { basisOf, type Basis } from '../turns/totals';
 import type { Turn } from '../turns/turn';
@@ -30,10 +29,14 @@ export interface Finding {
   client: string | null;
   turns: number[];
   lost: number;
+  /** Tokens that were written at a higher price and never read. */
+  unreadWrite: number;
   wastedUsd: number | null;
   basis: Basis;
   /** Another fault always came first and bears the cost. This one will cost once that one is mended. */
   hidden: boolean;
+  /** A sound program can have it too, so it fails no check. */
+  isAdvisory: boolean;
   fixed: Fixed | null;
   evidence: Evidence;
 }
@@ -46,7 +49,9 @@ export function findingsOf(turns: Turn[]): Finding[] {
   for (const turn of turns.filter(({ lost, verdict }) => lost > 0 || verdict !== 'uncached')) {
     for (const fault of turn.faults) {
       const id = faultId(fault);
-      if (!byId.get(id)?.push({ turn, fault })) byId.set(id, [{ turn, fault }]);
+      const group = byId.get(id) ?? [];
+      group.push({ turn, fault });
+      byId.set(id, group);
     }
   }
   if (!byId.size) return [];
@@ -61,8 +66,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
     const { api, model } = example.turn.prompt;
     const struck = strikes.map(({ turn }) => turn);
     const agent = agents.get(example.turn) ?? struck;
-    const profile = isLiftable(example.fault) ? profileOf(agent, strikes) : undefined;
-    const reminder = profile && reminderAdvice(agent, profile);
+    const reminder = isLiftable(example.fault) ? { trailingHarm: trailingHarm(agent) } : undefined;
     const client = clientOf(example.turn);
     return [
       {
@@ -71,14 +75,15 @@ export function findingsOf(turns: Turn[]): Finding[] {
         cause,
         title,
         message,
-        cure:
-          (client && clientCure(client, example.fault)) ?? cureOf(example.fault, { agent, struck, profile, reminder }),
+        cure: (client && clientCure(client, example.fault)) ?? cureOf(example.fault, example.turn),
         client: client?.name ?? null,
         turns: struck.map(({ n }) => n),
         lost: caused.reduce((sum, { turn }) => sum + turn.lost, 0),
+        unreadWrite: caused.reduce((sum, { turn }) => sum + turn.unreadWrite, 0),
         wastedUsd: sumUsd(caused.map(({ turn }) => turn.wastedUsd)),
         basis: basisOf(struck),
         hidden: caused.length === 0,
+        isAdvisory: all.every(({ fault }) => fault.isAdvisory),
         fixed: fixedIn(cause, strikes),
         evidence: {
           cause,

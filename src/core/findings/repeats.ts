@@ -1,15 +1,12 @@
 // One line of code can show as another fault in each turn. This joins what would be mended together.
+import { groupBy } from '../base/group';
 import { mcpServer } from '../causes/scene';
 import { isLiftable, piecesOf, type Strike } from '../reminders/strikes';
 import type { Turn } from '../turns/turn';
 
 /** Each group holds the strikes of one fault. `agents` gives the turns that one piece of code sent. */
 export function joinRepeats(groups: Strike[][], agents: Map<Turn, Turn[]>): Strike[][] {
-  const byAgent = new Map<Turn[] | undefined, Strike[][]>();
-  for (const group of groups) {
-    const agent = group[0] && agents.get(group[0].turn);
-    if (!byAgent.get(agent)?.push(group)) byAgent.set(agent, [group]);
-  }
+  const byAgent = groupBy(groups, ([first]) => first && agents.get(first.turn));
   return [...byAgent.values()].flatMap((own) => joined(own, subjectsOf(own.flatMap((group) => group.slice(0, 1)))));
 }
 
@@ -42,7 +39,6 @@ function joined(groups: Strike[][], subjects: string[][]): Strike[][] {
       leaders[leaderOf(i)] = leaderOf(firsts.get(subject) ?? i);
     }
   });
-  const members = new Map<number, Strike[][]>();
-  groups.forEach((group, i) => members.get(leaderOf(i))?.push(group) ?? members.set(leaderOf(i), [group]));
-  return [...members.values()].map((own) => own.flat().sort((a, b) => a.turn.n - b.turn.n));
+  const members = groupBy(groups.keys(), leaderOf);
+  return [...members.values()].map((own) => own.flatMap((i) => groups[i] ?? []).sort((a, b) => a.turn.n - b.turn.n));
 }

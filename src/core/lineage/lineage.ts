@@ -8,11 +8,14 @@ import { hasSameHead, type Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
 import type { Link, Turn } from '../turns/turn';
 import { compactedTurn } from './compaction';
-import { isGrownFrom, keptWhole, overlap, type Overlap } from './overlap';
-import { asksForSummary, isOtherJob, isSameAgent } from './purpose';
+import { isGrownFrom, keptWhole, overlap, quotesReply, type Overlap } from './overlap';
+import { asksForSummary, hasSameToolNames, isOtherJob, isSameAgent, systemText } from './purpose';
 
 /** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */
 const RECENT = 48;
+
+/** How many characters of a system prompt tell whose it is. */
+const OPENING = 40;
 
 const NONE: Link = { parent: null, retoldBlocks: 0, reset: false };
 
@@ -123,16 +126,20 @@ export class Lineage {
    * The true parent has not gone on since, and is more like this request.
    */
   private rival(call: Call, prompt: Prompt, exact: Link): Link | undefined {
-    const likeness = (turn: Turn): number =>
-      4 * Number(turn.prompt.api === prompt.api) +
-      2 * Number(hasSameHead(turn.prompt, prompt)) +
-      Number(!turn.continued);
-    const least = exact.parent ? likeness(exact.parent) : 0;
-    if (least === 7) return undefined;
-    // An exact parent that is this agent's and still waits for its next turn is no earlier run than one before it.
+    // In order of importance.
+    const traitsOf = (turn: Turn): boolean[] => [
+      turn.prompt.api === prompt.api,
+      hasSameHead(turn.prompt, prompt),
+      !turn.continued,
+    ];
     const { parent } = exact;
+    const toBeat = parent ? traitsOf(parent) : [];
+    if (parent && toBeat.every(Boolean)) return undefined;
+    // An exact parent that is this agent's and still waits for its next turn is no earlier run than one before it.
     const oldest = parent && !parent.continued && isSameAgent(parent.prompt, prompt) ? parent.n : 0;
-    const rivals = this.recent().filter((turn) => turn.n > oldest && !turn.continued && likeness(turn) > least);
+    const rivals = this.recent().filter(
+      (turn) => turn.n > oldest && !turn.continued && compareTraits(traitsOf(turn), toBeat) > 0,
+    );
     return this.likeliestOf(rivals, call, prompt, exact.retoldBlocks - 1);
   }
 
@@ -163,7 +170,8 @@ export class Lineage {
       const earlier = turn.prompt.messages;
       const mayBeKept = least === 0 && !turn.continued && earlier.length < messages.length && earlier.lastReply >= 0;
       const shared = overlap(earlier, messages) ?? (mayBeKept && keptWhole(earlier, messages));
-      return shared && shared.retoldBlocks > least && !isHandedOver(turn, call, prompt) ? [{ turn, ...shared }] : [];
+      if (!shared || shared.retoldBlocks <= least) return [];
+      return isHandedOver(turn, call, prompt) || isQuoting(turn, prompt, shared) ? [] : [{ turn, ...shared }];
     };
     const waiting = turns.filter(({ continued }) => !continued).flatMap(retold);
     // The last turn of an earlier run may be retold further than the one that this process has just sent.
@@ -227,6 +235,20 @@ function isHandedOver(turn: Turn, { hints }: Call, prompt: Prompt): boolean {
   return isSpawned || isStranger || isOtherJob(turn.prompt, prompt);
 }
 
+/** A side call, such as a note-taker's, holds the user's question inside a text of its own. */
+function isQuoting({ prompt: earlier }: Turn, prompt: Prompt, shared: Overlap): boolean {
+  if (quotesReply(earlier.messages, prompt.messages, shared)) return true;
+  if (isSameAgent(earlier, prompt) || (earlier.tools.length > 0 && hasSameToolNames(earlier, prompt))) return false;
+  const asked = earlier.messages.slice(tailStart(earlier.messages));
+  const isKept = ({ content }: Block): boolean =>
+    content.kind !== 'text' || prompt.messages.some((block) => block.content === content);
+  // One agent's system prompt can change much, but seldom in its first words.
+  const [before, after] = [earlier, prompt].map(systemText);
+  return (
+    earlier.messages.lastReply < 0 && !asked.some(isKept) && before?.slice(0, OPENING) !== after?.slice(0, OPENING)
+  );
+}
+
 /** Only a capture knows. */
 function isOtherLaunch(turn: Turn, { exchange }: Call): boolean {
   const [own, other] = [exchange.launch?.time, turn.call.exchange.launch?.time];
@@ -246,9 +268,9 @@ function askedKeys(blocks: Block[]): (Content | string)[] {
 /** Among turns with the same history: the same thread, then the same agent, then one not yet continued, then the newest. */
 function likeliest(turns: Turn[], call: Call, prompt: Prompt): Turn | undefined {
   if (turns.length < 2) return turns[0];
-  const score = (turn: Turn): number => {
+  const traitsOf = (turn: Turn): boolean[] => {
     const [reply] = turn.call.reply();
-    const traits = [
+    return [
       turn.call.hints.thread === call.hints.thread,
       isSameAgent(turn.prompt, prompt),
       turn.prompt.api === prompt.api,
@@ -256,8 +278,14 @@ function likeliest(turns: Turn[], call: Call, prompt: Prompt): Turn | undefined 
       !reply || prompt.messages.some(({ content }) => content === reply.content),
       modelKey(turn.prompt.model) === modelKey(prompt.model),
     ];
-    return traits.reduce((sum, trait) => sum * 2 + Number(trait), 0);
   };
-  const scored = turns.map((turn) => ({ turn, score: score(turn) }));
-  return scored.sort((a, b) => b.score - a.score || b.turn.n - a.turn.n)[0]?.turn;
+  const rated = turns.map((turn) => ({ turn, traits: traitsOf(turn) }));
+  return rated.sort((a, b) => compareTraits(b.traits, a.traits) || b.turn.n - a.turn.n)[0]?.turn;
+}
+
+/** Positive if `a` has the first trait in which the two differ. */
+function compareTraits(a: boolean[], b: boolean[]): number {
+  const first = a.findIndex((trait, i) => trait !== (b[i] ?? false));
+  if (first < 0) return 0;
+  return a[first] ? 1 : -1;
 }

@@ -1,6 +1,6 @@
 import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
-import { textOf, type Block } from '../model/block';
+import { isReply, textOf, type Block } from '../model/block';
 import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
 import { isReminder, REMINDER } from './purpose';
 
@@ -13,6 +13,7 @@ export interface Overlap {
 
 const LEAST_SHARE = 0.4;
 const LEAST_GROWN = 40;
+const LEAST_QUOTED = 20;
 const NEAR = 6;
 
 /**
@@ -39,6 +40,21 @@ export function overlap(earlier: History, later: History): Overlap | null {
     return anchor.content.callId || matched >= retoldBlocks * LEAST_SHARE ? { retoldBlocks, matched } : null;
   }
   return null;
+}
+
+/**
+ * Whether `earlier` is a side call that quotes the chat which `later` holds. It was sent after a reply that it quotes,
+ * so it cannot be the request that led to that reply.
+ */
+export function quotesReply(earlier: History, later: History, { retoldBlocks }: Overlap): boolean {
+  if (!earlier.last || earlier.lastReply >= 0) return false;
+  const reply = later.slice(retoldBlocks).find((block) => isReply(block) && textOf(block.content));
+  const said = reply ? textOf(reply.content) : '';
+  return (
+    said.length >= LEAST_QUOTED &&
+    !later.some(({ content }) => content === earlier.last?.content) &&
+    textOf(earlier.last.content).includes(said)
+  );
 }
 
 /** Where a history that keeps all of `earlier`, with blocks put in between, is done with it. */

@@ -3,6 +3,7 @@ import type { PromptLayer, Source } from './exchange';
 export const CAUSE_IDS = [
   'dynamic-value',
   'system-changed',
+  'system-hoisted',
   'lines-reordered',
   'key-order',
   'tool-set-changed',
@@ -22,6 +23,7 @@ export const CAUSE_IDS = [
   'no-breakpoint',
   'breakpoint-misplaced',
   'breakpoint-invalid',
+  'unread-write',
   'below-minimum',
   'lookback-exceeded',
   'concurrent-write',
@@ -34,6 +36,7 @@ export type CauseId = (typeof CAUSE_IDS)[number];
 export const BY_CHANCE: CauseId[] = [
   'expired',
   'unexplained',
+  'system-hoisted',
   'below-minimum',
   'model-changed',
   'route-changed',
@@ -56,11 +59,8 @@ export interface TextChange {
 export type Placement = 'stored' | 'trailing';
 
 export interface ReminderAdvice {
-  cheaper: Placement;
   /** Why a trailing reminder would harm these requests, as a sentence. */
   trailingHarm?: string;
-  /** Why a trailing reminder would cost more than the fault does, as a sentence. */
-  trailingLoss?: string;
 }
 
 /** How much of a request the next one sends again. `system` is the tools and the system prompt alone. */
@@ -92,7 +92,7 @@ export interface Evidence {
   sentFrom?: Source[];
   /** The distinct stacks of the user's frames under those requests, each innermost first. */
   stacks?: Source[][];
-  /** Where a reminder should go for this traffic. Only for changing text in the tools or the system prompt. */
+  /** What this traffic says of a reminder. Only for changing text in the tools or the system prompt. */
   reminder?: ReminderAdvice;
   /** What the struck requests repeat, for each way that they were sent. A marker belongs at the end of that. */
   repeats?: Repeat[];

@@ -13,6 +13,11 @@ export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tool
   cure?: string;
   /** The path of the message block that changed. */
   block?: string;
+  /** A sound program can have it too, by design or by chance, so it fails no check. */
+  isAdvisory?: boolean;
   /** The fault that cuts the read first has the lowest rank, and is the cause. */
   rank: number;
 }
+
+/** The key of a switch of model or route that a failure forced. */
+export const FALLBACK = 'fallback';

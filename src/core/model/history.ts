@@ -93,3 +93,8 @@ export function nextReply(history: History, from: number): number {
 export function lastReplyStart(history: History): number {
   return history.take(tailStart(history)).findLastIndex((block) => !isReply(block)) + 1;
 }
+
+/** Whether a history ends with tool results, and not with something that the user said. */
+export function isToolStep(messages: History): boolean {
+  return messages.findLast((block) => !isReply(block) && block.content.kind !== 'tool')?.content.kind === 'result';
+}

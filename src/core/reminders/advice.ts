@@ -1,31 +1,10 @@
+import { excerpt } from '../base/format';
 import { at } from '../base/json';
-import { count, excerpt, percent } from '../base/format';
-import type { ReminderAdvice } from '../model/evidence';
+import { isToolStep } from '../model/history';
 import type { Turn } from '../turns/turn';
-import { isToolStep, ORDINARY_LENGTH, savedOver, type Profile } from './profile';
 
-/** A stored reminder is the default, and only a section of this many tokens is worth another choice. */
-const LARGE = 200;
-
-export function reminderAdvice(agent: Turn[], profile: Profile): ReminderAdvice {
-  const length = Math.max(profile.length, ORDINARY_LENGTH);
-  const isLarge = profile.size >= LARGE;
-  const trailingHarm = harmOf(agent);
-  const trailingLoss =
-    isLarge && profile.length > 1 && savedOver(length, 'trailing', profile) < 0
-      ? `This section of about ${count(profile.size)} tokens changes on ${percent(profile.rate)} of requests, and a trailing reminder would be paid for in full on every one.`
-      : undefined;
-  // It must win on this log too, or the replay would speak against the advice.
-  const isCheaper = [profile.length, length].every(
-    (requests) => savedOver(requests, 'trailing', profile) > savedOver(requests, 'stored', profile),
-  );
-  // No request's end is used again after a trailing reminder, so such a cache bills each turn twice.
-  const mustStore = agent.some(({ rules }) => rules.readsWholeUnits);
-  const isTrailing = isLarge && isCheaper && !mustStore && !trailingHarm && !trailingLoss && profile.length > 1;
-  return { cheaper: isTrailing ? 'trailing' : 'stored', trailingHarm, trailingLoss };
-}
-
-function harmOf(agent: Turn[]): string | undefined {
+/** Why a trailing reminder would harm an agent's requests, as a sentence. */
+export function trailingHarm(agent: Turn[]): string | undefined {
   const delta = agent.find(({ call }) => call.sent.base)?.call.sent.base;
   if (delta) return `With ${delta.path} the provider stores all input, so a reminder cannot be taken back.`;
   const bound = agent.find((turn) => turn.rules.bindsThinking && thinks(turn));

@@ -31,11 +31,20 @@ export function piecesOf(strikes: Strike[]): (Piece | undefined)[] {
     for (const content of contents) {
       const start = render(content).indexOf(change.left + value);
       if (start < 0) continue;
-      let rest = start + change.left.length + value.length - value.trimStart().length;
-      return cut(content).pieces.find(({ text, motion }) => (rest -= text.length) < 0 && motion !== 'fixed');
+      const leadingSpace = value.length - value.trimStart().length;
+      return changingPieceFrom(cut(content).pieces, start + change.left.length + leadingSpace);
     }
     return undefined;
   });
+}
+
+function changingPieceFrom(pieces: Piece[], offset: number): Piece | undefined {
+  let end = 0;
+  for (const piece of pieces) {
+    end += piece.text.length;
+    if (end > offset && piece.motion !== 'fixed') return piece;
+  }
+  return undefined;
 }
 
 function textsOf(turn: Turn | null, { tools }: Fault): Content[] {

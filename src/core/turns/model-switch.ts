@@ -1,5 +1,6 @@
 import { inputCost } from '../cache/cost';
 import { promptSize } from '../cache/simulator';
+import { FALLBACK } from '../model/fault';
 import type { Turn } from './turn';
 
 /** The input cost of one turn, three ways. */
@@ -14,7 +15,7 @@ export interface ModelSwitch {
 const BRIEF_TOKENS = 1000;
 
 export function modelSwitch({ parent, price, split, lost, faults, prompt, cache }: Turn): ModelSwitch | null {
-  if (faults[0]?.cause !== 'model-changed' || !price || !parent?.price) return null;
+  if (faults[0]?.cause !== 'model-changed' || faults[0].key === FALLBACK || !price || !parent?.price) return null;
   const read = Math.min(split.read + lost, promptSize(cache));
   const written = Math.max(0, split.written - lost);
   const stayUsd = inputCost(

@@ -10,7 +10,7 @@ const NO_TIME = {
 };
 
 /** What limits the analysis of a turn, in sentences for the user. */
-export function notesOn({ prompt, rules, call, parent, verdict }: Turn): string[] {
+export function notesOn({ prompt, rules, call, cache, parent, verdict }: Turn): string[] {
   const notes: string[] = [];
   if (prompt.missing.length) {
     notes.push(
@@ -28,6 +28,11 @@ export function notesOn({ prompt, rules, call, parent, verdict }: Turn): string[
   }
   if (call.isPartlyBilled) {
     notes.push('The usage in this log leaves out cached tokens, so figures are estimates. Log the whole usage object.');
+  }
+  if (parent && call.usage?.read === null && cache.predictedRead > 0) {
+    notes.push(
+      'The usage in this log has no cache counts, so a hit is only predicted: the endpoint may cache nothing.',
+    );
   }
   if (call.exchange.lacksMarkers && rules.entries === 'marked') {
     notes.push('This log drops cache markers, so the prediction takes each request to be marked at its end.');

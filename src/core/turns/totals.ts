@@ -7,11 +7,14 @@ export type Basis = 'billed' | 'estimated' | 'mixed';
 export interface Totals {
   turns: number;
   misses: number;
+  /** The misses, and the other turns that lost tokens or wrote some for nothing. */
+  wasteful: number;
   prompt: number;
   read: number;
   written: number;
   output: number;
   lost: number;
+  unreadWrite: number;
   /** Read over prompt tokens. */
   hitRate: number | null;
   usd: number | null;
@@ -23,17 +26,19 @@ export interface Totals {
 }
 
 export function totalsOf(all: Turn[]): Totals {
-  const turns = all.filter(({ verdict, call }) => (verdict !== 'failed' && verdict !== 'unknown') || call.usage);
+  const turns = all.filter(isInTotals);
   const sum = (figure: (turn: Turn) => number): number => turns.reduce((total, turn) => total + figure(turn), 0);
   const [prompt, read] = [sum(({ split }) => split.prompt), sum(({ split }) => split.read)];
   return {
     turns: all.length,
     misses: sum(({ verdict }) => Number(verdict === 'miss')),
+    wasteful: sum(({ verdict, lost, unreadWrite }) => Number(verdict === 'miss' || lost + unreadWrite > 0)),
     prompt,
     read,
     written: sum(({ split }) => split.written),
     output: sum(({ call }) => call.usage?.output ?? 0),
     lost: sum(({ lost }) => lost),
+    unreadWrite: sum(({ unreadWrite }) => unreadWrite),
     hitRate: prompt ? read / prompt : null,
     usd: sumUsd(turns.map(({ usd }) => usd)),
     wastedUsd: sumUsd(turns.map(({ wastedUsd }) => wastedUsd)),
@@ -47,6 +52,10 @@ export function totalsOf(all: Turn[]): Totals {
       ),
     ],
   };
+}
+
+export function isInTotals({ verdict, call }: Turn): boolean {
+  return (verdict !== 'failed' && verdict !== 'unknown') || call.usage !== null;
 }
 
 export function basisOf(turns: Turn[]): Basis {

@@ -14,6 +14,9 @@ export type ToolChange = 'invisible' | 'subset' | 'definitions';
 /** Where dollars come from: the costs that the log states, the user's own prices, or list prices. */
 export type Pricing = 'logged' | 'own' | 'list';
 
+/** `lapsed`: their entry had expired. `own-key`: it has a cache key of its own. `first-repeat`: nothing showed that they recur. */
+export type Excuse = 'lapsed' | 'own-key' | 'first-repeat';
+
 /** A stretch of a conversation with one tool table and one system prompt. */
 export interface Epoch {
   /** Counts from 1 along a conversation. */
@@ -53,6 +56,10 @@ export interface Turn extends Simulated {
   faults: Fault[];
   /** Tokens that a hit would have read and this turn did not. */
   lost: number;
+  /** Tokens that it paid to write and that nothing read, where a finding blames that. */
+  unreadWrite: number;
+  /** Why repeated tokens that it did not read are no fault, where only the whole log shows that. */
+  excuse: Excuse | null;
   /** Billed where the log has usage, and otherwise simulated. */
   split: Split;
   price: Price | null;
@@ -63,3 +70,6 @@ export interface Turn extends Simulated {
   /** A later turn has this one as its parent. */
   continued: boolean;
 }
+
+/** Changes what a turn was found to be, once later turns show more. */
+export type Revise = (turn: Turn, changes: Partial<Turn>) => void;

@@ -4,6 +4,7 @@ import { promptSize } from '../cache/simulator';
 import { outlineBetween, type Outline } from '../diff/changes';
 import type { Mismatch } from '../diff/mismatch';
 import { render } from '../diff/render';
+import { respelledIn, type Respelled } from '../diff/respelled';
 import { commonPrefix } from '../diff/text';
 import type { Chunk } from '../diff/token-diff';
 import { cureOf } from '../findings/cures';
@@ -51,6 +52,8 @@ export interface DiffView {
     breakpoints: number[];
   };
   params: { path: string; before: string; after: string; isFirst: boolean }[];
+  /** The differences that the comparison leaves out, since a provider should ignore them: the first few, and how many. */
+  respelled: { blocks: Respelled[]; count: number };
   layers: LayerView[];
 }
 
@@ -77,6 +80,7 @@ export interface BlockView {
 }
 
 const OPEN_BLOCKS = 4;
+const MOST_RESPELLED = 8;
 
 export function diffView(pair: Pair): DiffView {
   const { earlier, later, isSupposed } = pair;
@@ -107,6 +111,8 @@ export function diffView(pair: Pair): DiffView {
   const params =
     changes?.params.filter(({ loses, path, name }) => path && (loses || name === 'unknown' || name === 'toolChoice')) ??
     [];
+  const isWhole = earlier && !earlier.prompt.missing.includes('messages') && !later.prompt.missing.includes('messages');
+  const respelled = isWhole ? respelledIn(earlier.prompt, later.prompt) : [];
   const firstParam = mismatch?.layer === 'params' ? params.find(({ path }) => path === mismatch.path) : undefined;
   const lostLayer =
     firstParam?.loses && placed.find(({ layer }) => LAYERS.indexOf(layer) >= LAYERS.indexOf(firstParam.loses ?? layer));
@@ -143,6 +149,7 @@ export function diffView(pair: Pair): DiffView {
       after: shown(one.after),
       isFirst: one === firstParam,
     })),
+    respelled: { blocks: respelled.slice(0, MOST_RESPELLED), count: respelled.length },
     layers: LAYERS.map((layer) => {
       // The simulator's stand-ins for a layer that the log lacks are no blocks to show.
       const own = later.prompt.missing.includes(layer) ? [] : blocks.filter(({ id }) => placed[id]?.layer === layer);
@@ -157,7 +164,7 @@ function faultsOf({ later, findings }: Pair): DiffView['faults'] {
   const views = new Map<string, DiffView['faults'][number]>();
   for (const fault of later.faults) {
     const finding = findings.find(({ faults }) => faults.includes(faultId(fault)));
-    const { id = faultId(fault), cure = cureOf(fault), client = null } = finding ?? {};
+    const { id = faultId(fault), cure = cureOf(fault, later), client = null } = finding ?? {};
     if (!views.has(id)) views.set(id, { finding: id, cause: fault.cause, message: fault.message, cure, client });
   }
   return [...views.values()];

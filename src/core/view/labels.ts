@@ -3,6 +3,7 @@ import { count, dollars } from '../base/format';
 import type { ModelSwitch } from '../turns/model-switch';
 import type { Basis, Totals } from '../turns/totals';
 import type { ToolChange, Verdict } from '../turns/turn';
+import type { Unavoidable } from '../turns/unavoidable';
 import type { BlockStatus } from './blocks';
 
 export const VERDICT_MARKS: Record<Verdict, string> = {
@@ -30,6 +31,19 @@ export const TOOL_CHANGES: Record<ToolChange, string> = {
   subset: 'only the callable tools changed',
   definitions: 'tool definitions changed',
 };
+
+/** A turn can waste money without being a miss, and then "0 missed" would mislead. */
+export function describeMisses({ misses, wasteful }: Pick<Totals, 'misses' | 'wasteful'>): string {
+  return wasteful > misses ? `${count(wasteful)} with waste` : `${count(misses)} missed`;
+}
+
+/** What stands in place of an empty list of findings. */
+export function describeNoFindings({ read }: Pick<Totals, 'read'>, unavoidable: Unavoidable[]): string {
+  if (read > 0) return 'No findings.';
+  return unavoidable.some(({ reason }) => reason !== 'not-continued')
+    ? 'Nothing was read from the cache, for the reasons below.'
+    : 'Nothing was read from the cache, and no request is seen to repeat the start of an earlier one.';
+}
 
 export function describeSwitch({ switchUsd, stayUsd, handOffUsd, briefTokens }: ModelSwitch): string {
   return `The input cost ${dollars(switchUsd)}. Staying would have cost ${dollars(stayUsd)}, and staying with a ${count(briefTokens)}-token hand-off to a subagent on the other model ${dollars(handOffUsd)}.`;

@@ -5,6 +5,7 @@ import type { Skipped } from '../model/exchange';
 import { isBilled } from '../turns/bill';
 import { totalsOf, type Totals } from '../turns/totals';
 import type { Epoch, Turn, Verdict } from '../turns/turn';
+import { unavoidableIn, type Unavoidable } from '../turns/unavoidable';
 import { worstTurnOf, type Scope } from './scope';
 
 /** All that the sidebar shows. Totals, findings, turns and warnings are those of the chosen conversation, if any. */
@@ -13,6 +14,7 @@ export interface Overview {
   totals: Totals;
   conversations: ConversationRow[];
   findings: (Omit<Finding, 'evidence'> & { worstTurn: number })[];
+  unavoidable: Unavoidable[];
   turns: TurnRow[];
   warnings: string[];
   skipped: Skipped[];
@@ -63,6 +65,7 @@ export function overviewOf(all: Turn[], scope: Scope, skipped: Skipped[]): Overv
       totals: totalsOf(own),
     })),
     findings: findings.map((finding) => ({ ...finding, evidence: undefined, worstTurn: worstTurnOf(finding, all) })),
+    unavoidable: unavoidableIn(turns, all),
     turns: turns.map((turn) => {
       const { n, verdict, lost, usd, wastedUsd, split, epoch, parent, faults } = turn;
       const isNews = parent !== null && (epoch.n > parent.epoch.n || epoch.toolChange !== null);

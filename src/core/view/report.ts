@@ -8,6 +8,7 @@ import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
 import { notesOn } from '../turns/notes';
 import { totalsOf, type Totals } from '../turns/totals';
 import type { Epoch, Turn, Verdict } from '../turns/turn';
+import { unavoidableIn, type Unavoidable } from '../turns/unavoidable';
 import { headline } from './wording';
 
 /** The output of `report --json`. docs/cli.md describes each field. */
@@ -17,6 +18,7 @@ export interface Report {
   findings: ReportedFinding[];
   conversations: { id: number; title: string; totals: Totals }[];
   totals: Totals;
+  unavoidable: Unavoidable[];
   skipped: Skipped[];
 }
 
@@ -47,6 +49,7 @@ export interface ReportedTurn {
     output: number | null;
     predictedRead: number;
     lost: number;
+    unreadWrite: number;
   };
   basis: 'billed' | 'estimated';
   cost: { usd: number | null; wastedUsd: number | null; modelSwitch: ModelSwitch | null };
@@ -63,6 +66,7 @@ export function reportOf(turns: Turn[], skipped: Skipped[]): Report {
     findings: findingsOf(turns).map((finding) => ({ ...finding, locations: [] })),
     conversations: conversations.map(({ id, title, turns }) => ({ id, title, totals: totalsOf(turns) })),
     totals: totalsOf(turns),
+    unavoidable: unavoidableIn(turns),
     skipped,
   };
 }
@@ -93,6 +97,7 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
       output: usage?.output ?? null,
       predictedRead: turn.cache.predictedRead,
       lost,
+      unreadWrite: turn.unreadWrite,
     },
     basis: isBilled(turn) ? 'billed' : 'estimated',
     cost: { usd: turn.usd, wastedUsd: turn.wastedUsd, modelSwitch: modelSwitch(turn) },

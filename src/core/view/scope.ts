@@ -43,6 +43,7 @@ function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Fi
         message: worst.fault.message,
         turns: strikes.map(({ turn }) => turn.n),
         lost: caused.reduce((sum, { lost }) => sum + lost, 0),
+        unreadWrite: caused.reduce((sum, { unreadWrite }) => sum + unreadWrite, 0),
         wastedUsd: sumUsd(caused.map(({ wastedUsd }) => wastedUsd)),
         basis: basisOf(strikes.map(({ turn }) => turn)),
         hidden: caused.length === 0,

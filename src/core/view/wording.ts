@@ -14,7 +14,7 @@ const FAILURES: Record<Failure, string> = {
   error: 'This request failed',
 };
 
-export function headline({ faults, verdict, parent, mismatch, call }: Turn): string {
+export function headline({ faults, verdict, parent, mismatch, call, reset }: Turn): string {
   const source = call.failed && failureOf(call) === 'refused' ? 'It said' : 'The error';
   const words = call.error ? ` ${source}: ${quote(call.error, LONGEST_ERROR)}` : '';
   if (faults[0]) return faults[0].message + words;
@@ -22,7 +22,9 @@ export function headline({ faults, verdict, parent, mismatch, call }: Turn): str
     case 'failed':
       return `${FAILURES[failureOf(call)]}${(call.exchange.status ?? 0) >= 400 ? ` with status ${call.exchange.status}` : ''}.${words}`;
     case 'reset':
-      return `The history of turn ${parent?.n} was replaced by a summary.`;
+      return reset
+        ? `The history of turn ${parent?.n} was replaced by a summary.`
+        : `The history of turn ${parent?.n} was pruned in one large step, which later turns earn back.`;
     case 'unknown':
       return 'This log holds neither the messages of this turn nor how much of them was read.';
     case 'hit':
@@ -39,11 +41,13 @@ export function costSentence(turn: Turn): string {
   if (turn.verdict === 'failed') return 'It left nothing in the cache.';
   if (turn.verdict === 'unknown' && !turn.call.usage) return 'It is left out of the totals.';
   const basis = isBilled(turn) ? 'billed' : 'estimated';
+  const wasted = wastedUsd === null ? ', at an unknown price' : `: ${dollars(wastedUsd)} wasted`;
+  if (turn.unreadWrite) return `${count(turn.unreadWrite)} tokens were written and never read${wasted} (${basis}).`;
   if (!lost) {
     return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens read; the turn cost ${usd === null ? 'an unknown price' : dollars(usd)} (${basis}).`;
   }
   const how = split.written >= lost / 2 ? 'written again' : 'paid for again in full';
-  return `${count(lost)} tokens were ${how}${wastedUsd === null ? ', at an unknown price' : `: ${dollars(wastedUsd)} wasted`} (${basis}).`;
+  return `${count(lost)} tokens were ${how}${wasted} (${basis}).`;
 }
 
 /** These lose a prompt that is the same to the last token, so a mismatch beside them is not what lost it. */

@@ -19,6 +19,8 @@ export interface Draft {
   added: Block[];
   /** `search`: a request that the log does not have. `dropped`: one of the log that is no longer needed. */
   fate: 'search' | 'dropped' | undefined;
+  /** When it is sent again only to keep its entry alive, in epoch milliseconds. */
+  renewals: number[];
 }
 
 /** Rewrites the requests of one replay, in order. It may remember earlier ones, so each replay makes its own. */

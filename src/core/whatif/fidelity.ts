@@ -2,18 +2,19 @@ import { count, dollars, percent, plural } from '../base/format';
 import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
 import { isBilled } from '../turns/bill';
 import type { Turn } from '../turns/turn';
-import type { Replay } from './replay';
+import { figuresOf, readError } from './figures';
 import type { Fidelity } from './result';
+import type { Request } from './sending';
 
-/** The share of a prompt by which a simulated read may differ from the billed one, and still match it. */
-const TOLERANCE = 0.05;
 /** Where the baseline reproduces less of the bill than this, a saving would be mostly the simulator's own error. */
 const LEAST_REPRODUCED = 0.7;
 
-export function fidelityOf(turns: Turn[], baseline: Replay): Fidelity {
-  const billed = turns.flatMap((turn) => {
-    const replayed = baseline.turns[turn.n - 1];
-    return replayed && isBilled(turn) && !turn.call.failed ? { turn, replayed } : [];
+export function fidelityOf(asSent: Map<Turn, Request[]>): Fidelity {
+  const billed = [...asSent].flatMap(([turn, [request]]) => {
+    if (!request || !isBilled(turn) || turn.call.failed) return [];
+    const { replayed } = request;
+    const figures = figuresOf(replayed, replayed.split, turn.call.usage?.output ?? 0, turn);
+    return { turn, replayed: figures, error: readError(turn, replayed) };
   });
   if (!billed.length) {
     const summary =
@@ -28,10 +29,7 @@ export function fidelityOf(turns: Turn[], baseline: Replay): Fidelity {
       summary,
     };
   }
-  const errors = billed.map(({ turn: { split, rules }, replayed }) => {
-    const error = split.read - replayed.read;
-    return Math.abs(error) <= Math.max(rules.slack, split.prompt * TOLERANCE) ? 0 : error;
-  });
+  const errors = billed.map(({ error }) => error);
   const [more, less] = [errors.filter((error) => error > 0).length, errors.filter((error) => error < 0).length];
   const matchedTurns = billed.length - more - less;
   const billedUsd = sumUsd(billed.map(({ turn }) => turn.usd));

@@ -8,6 +8,7 @@ export type ScenarioId =
   | 'safe-fork'
   | 'place-breakpoints'
   | 'longer-ttl'
+  | 'keep-alive'
   | 'stay-on-model'
   | 'all';
 
@@ -16,7 +17,7 @@ export interface WhatIf {
   version: 1;
   /** What the traffic cost, as `report` gives it. Savings are stated against this. */
   billUsd: number | null;
-  /** The traffic as it was sent, but simulated like the scenarios. */
+  /** The traffic as it was sent, with the report's own figures. */
   baseline: Outcome;
   /** The largest saving first, and `all` last. */
   scenarios: ScenarioResult[];
@@ -64,14 +65,12 @@ export interface Saving {
   savedUsd: number | null;
   /** Where other findings strike the same turns, and mending them too saves more. */
   together: { findings: string[]; savedUsd: number | null } | null;
-  /** For a reminder: the saving on one conversation of ordinary length, where those of the log are shorter. */
-  projected: { requests: number; savedUsd: number } | null;
   summary: string;
   /** For a reminder: the summary with either placement. */
   placements: Record<Placement, string> | null;
 }
 
-/** How well the baseline reproduces the log's bills. */
+/** How well a replay of the traffic as sent reproduces the log's bills. */
 export interface Fidelity {
   billedTurns: number;
   /** Billed turns whose simulated read is the billed one, within the provider's granularity or 5% of the prompt. */

@@ -1,10 +1,8 @@
 import { count, dollars, list, percent, quote } from '../base/format';
-import { faultId, faultsIn, strikesOf, type Finding } from '../findings/findings';
-import type { Placement } from '../model/evidence';
-import { ORDINARY_LENGTH, profileOf, savedOver } from '../reminders/profile';
+import { faultId, type Finding } from '../findings/findings';
 import type { Steps } from './replay';
 import type { Saving } from './result';
-import { struckAgents, struckTurns, type Traffic } from './traffic';
+import { struckTurns } from './traffic';
 import type { Change, Trials } from './trials';
 
 interface Saved {
@@ -15,9 +13,15 @@ interface Saved {
 /** Each finding's part in the saving of the scenario that cures it. */
 export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
   const cures = new Map<Finding, Change>();
+  const gains = new Map<Change | undefined, number>();
   for (const change of changes) {
-    for (const finding of trials.cured(change.findings, yield* trials.run([change]))) {
-      if (!cures.has(finding)) cures.set(finding, change);
+    const result = yield* trials.run([change]);
+    gains.set(change, trials.gain(result));
+    for (const finding of trials.cured(change.findings, result)) {
+      // The first scenario that cures a finding is its usual fix. A pause has two, and only their price differs.
+      const isCheaper =
+        finding.cause === 'expired' && trials.gain(result) > (gains.get(cures.get(finding)) ?? Infinity);
+      if (!cures.has(finding) || isCheaper) cures.set(finding, change);
     }
   }
   const savings: Saving[] = [];
@@ -25,15 +29,15 @@ export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
     const change = cures.get(finding);
     if (!change) continue;
     const { id, evidence } = finding;
-    const chosen = change.placements[id] ?? evidence.reminder?.cheaper;
-    const saving = yield* savingOfOne(finding, cures, trials, chosen);
+    const chosen = change.placements[id] ?? 'stored';
+    const saving = yield* savingOfOne(finding, cures, trials);
     let placements: Saving['placements'] = null;
-    if (evidence.reminder && chosen) {
+    if (evidence.reminder) {
       const other = chosen === 'stored' ? 'trailing' : 'stored';
       const placed = new Map(
         [...cures].map(([one, cure]) => [one, cure === change ? trials.placed(cure, other) : cure]),
       );
-      const { summary } = yield* savingOfOne(finding, placed, trials, other);
+      const { summary } = yield* savingOfOne(finding, placed, trials);
       placements = { stored: summary, trailing: summary, [chosen]: saving.summary };
     }
     savings.push({ finding: id, scenario: change.scenario.id, ...saving, placements });
@@ -45,8 +49,7 @@ function* savingOfOne(
   finding: Finding,
   cures: Map<Finding, Change>,
   trials: Trials,
-  placement: Placement | undefined,
-): Steps<Pick<Saving, 'savedUsd' | 'together' | 'projected' | 'summary'>> {
+): Steps<Pick<Saving, 'savedUsd' | 'together' | 'summary'>> {
   const { isReliable } = trials.fidelity;
   const own = new Set(finding.turns);
   const others = [...cures.keys()].filter((other) => other !== finding && other.turns.some((n) => own.has(n)));
@@ -57,52 +60,20 @@ function* savingOfOne(
     return {
       savedUsd: alone.usd,
       together: { findings: others.map(({ id }) => id), savedUsd: together.usd },
-      projected: null,
       summary: isReliable
         ? `${describeSaving(together, trials)} together with mending ${titles}; alone, it ${describeSaving(alone, trials)}`
         : describeSaving(together, trials),
     };
   }
-  const projected = placement && alone.usd !== null ? projectionOf(finding, placement, trials.traffic) : null;
-  const remarks = isReliable ? remarkOn(finding, alone, trials) + describeProjection(projected) : '';
-  const summary = describeSaving(alone, trials) + remarks;
-  return { savedUsd: alone.usd, together: null, projected, summary };
+  const remark = isReliable && alone.gain <= 0 ? rivalOf(finding, trials) : '';
+  return { savedUsd: alone.usd, together: null, summary: describeSaving(alone, trials) + remark };
 }
 
-/** A few test turns cost next to nothing, whatever is wrong with them. */
-function projectionOf(finding: Finding, placement: Placement, traffic: Traffic): Saving['projected'] {
-  const strikes = strikesOf(finding, traffic.turns);
-  const [sent = []] = struckAgents(traffic, [finding]);
-  const agent = sent.filter((turn) => traffic.counted.has(turn));
-  const isAlone = strikes.every(({ turn }) => faultsIn(finding, turn).length === turn.faults.length);
-  if (
-    !finding.evidence.reminder ||
-    !isAlone ||
-    agent.some(({ rules }) => placement === 'trailing' && rules.readsWholeUnits)
-  )
-    return null;
-  const profile = profileOf(agent, strikes);
-  if (profile.rate === 0 || profile.length >= ORDINARY_LENGTH) return null;
-  return { requests: ORDINARY_LENGTH, savedUsd: savedOver(ORDINARY_LENGTH, placement, profile) };
-}
-
-function describeProjection(projected: Saving['projected']): string {
-  if (!projected) return '';
-  const { requests, savedUsd } = projected;
-  const outcome = savedUsd < 0 ? `cost about ${dollars(-savedUsd)} more` : `save about ${dollars(savedUsd)}`;
-  return `, and would ${outcome} in a conversation of ${requests} requests`;
-}
-
-/** Why a saving is far from what the finding is said to have wasted. */
-function remarkOn(finding: Finding, saved: Saved & { gain: number }, { traffic, baseline }: Trials): string {
-  const struck = finding.turns.flatMap((n) => traffic.turns[n - 1] ?? []);
-  if (saved.gain <= 0) {
-    const rivals = struck.flatMap(({ faults }) => faults.filter((fault) => !finding.faults.includes(faultId(fault))));
-    return rivals[0] ? `, as ${quote(rivals[0].title)} strikes too` : '';
-  }
-  const wasWarmer = struck.some(({ n, split }) => split.read > (baseline.turns[n - 1]?.read ?? Infinity));
-  const isFarOver = (saved.usd ?? 0) > 2 * (finding.wastedUsd ?? Infinity);
-  return wasWarmer && isFarOver ? ' on a cold cache; the real one was warmer, and lost less' : '';
+/** Why mending a finding saves nothing, where another fault is the reason. */
+function rivalOf(finding: Finding, { traffic }: Trials): string {
+  const faults = finding.turns.flatMap((n) => traffic.turns[n - 1]?.faults ?? []);
+  const rival = faults.find((fault) => !finding.faults.includes(faultId(fault)));
+  return rival ? `, as ${quote(rival.title)} strikes too` : '';
 }
 
 export function describeSaving({ usd, tokens }: Saved, { billUsd, fidelity }: Trials): string {

@@ -4,7 +4,7 @@ import type { Stage } from './draft';
 import type { ScenarioId } from './result';
 import type { Traffic } from './traffic';
 
-/** Where a fix puts each finding's reminder, by the finding's id. One that is not listed gets the cheaper placement. */
+/** Where a fix puts each finding's reminder, by the finding's id. One that is not listed is stored. */
 export type Placements = Record<string, Placement>;
 
 export interface Scenario {

@@ -9,10 +9,8 @@ import type { Turn } from '../turns/turn';
 /** A session as it stood when a replay began. The log may grow meanwhile. */
 export interface Traffic {
   turns: Turn[];
-  /** The turns that the figures are about. */
+  /** The turns that the figures are about. The others are replayed too, since they warm the cache and read from it. */
   counted: Set<Turn>;
-  /** Those, and the turns that warm the cache for them. */
-  replayed: Set<Turn>;
   findings: Finding[];
   /** The turns that one piece of code sent, which a fix would therefore change together. */
   agents: Turn[][];
@@ -32,33 +30,16 @@ export function trafficOf(session: Session, part?: Part): Traffic {
   const turns = [...session.turns()];
   const counted = new Set(part?.turns ?? turns);
   const agents = [...new Set(agentsOf(turns).values())];
-  const replayed = counted.size < turns.length ? withContext(counted, agents) : counted;
   let calls: Map<Turn, ToolCall[]> | undefined;
   return {
     turns,
     counted,
-    replayed,
     findings: part?.findings ?? findingsOf(turns),
-    agents: agents.map((agent) => agent.filter((turn) => replayed.has(turn))).filter(({ length }) => length),
+    agents,
     store: session.store,
     blankAnalysis: () => session.blankAnalysis(),
     calls: () => (calls ??= callsOf(turns)),
   };
-}
-
-/** What a turn can read of other conversations was last written or renewed by its agent's request just before it. */
-function withContext(counted: Set<Turn>, agents: Turn[][]): Set<Turn> {
-  const needed = new Set(counted);
-  for (const agent of agents) {
-    agent.forEach((turn, i) => {
-      const before = agent[i - 1];
-      if (before && counted.has(turn)) needed.add(before);
-    });
-  }
-  for (const { sibling } of counted) if (sibling) needed.add(sibling);
-  // A set also visits what is added meanwhile, so this takes in all ancestors.
-  for (const { parent } of needed) if (parent) needed.add(parent);
-  return needed;
 }
 
 export function struckTurns(findings: Finding[]): Set<number> {

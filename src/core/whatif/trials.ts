@@ -1,12 +1,12 @@
 import type { Finding } from '../findings/findings';
 import type { Placement } from '../model/evidence';
-import { totalsOf } from '../turns/totals';
 import type { Stage } from './draft';
 import { fidelityOf } from './fidelity';
-import { replay, type Replay, type Steps } from './replay';
+import { replay, simulateAsSent, type Replay, type Steps } from './replay';
 import type { Fidelity } from './result';
 import type { Placements, Plan, Scenario } from './scenario';
 import { deferTools } from './scenarios/defer-tools';
+import { keepAlive } from './scenarios/keep-alive';
 import { longerTtl } from './scenarios/longer-ttl';
 import { moveToReminder } from './scenarios/move-to-reminder';
 import { placeBreakpoints } from './scenarios/place-breakpoints';
@@ -26,7 +26,11 @@ const SCENARIOS = [
   safeFork,
   placeBreakpoints,
   longerTtl,
+  keepAlive,
 ];
+
+/** A stored reminder is the default. A trailing one must save this share of the cost more. */
+const TRAILING_LEAD = 0.02;
 
 /** A scenario, planned for some findings. */
 export interface Change {
@@ -39,20 +43,18 @@ export interface Change {
 /** Replays sets of changes on one traffic, each set once. */
 export class Trials {
   readonly billUsd: number | null;
-  readonly fidelity: Fidelity;
 
   private constructor(
     readonly traffic: Traffic,
     readonly baseline: Replay,
+    readonly fidelity: Fidelity,
     private readonly placements: Placements,
   ) {
-    const turns = [...traffic.counted];
-    this.billUsd = totalsOf(turns).usd;
-    this.fidelity = fidelityOf(turns, baseline);
+    this.billUsd = baseline.outcome.usd;
   }
 
   static *of(traffic: Traffic, placements: Placements = {}): Steps<Trials> {
-    return new Trials(traffic, yield* replay(traffic), placements);
+    return new Trials(traffic, yield* replay(traffic), fidelityOf(yield* simulateAsSent(traffic)), placements);
   }
 
   /** A change for only some of its findings. */
@@ -74,24 +76,40 @@ export class Trials {
   }
 
   /** Each scenario that applies, for all the findings that it treats. */
-  changes(): Change[] {
-    return SCENARIOS.flatMap((scenario) => {
+  *changes(): Steps<Change[]> {
+    const changes: Change[] = [];
+    for (const scenario of SCENARIOS) {
       const findings = this.traffic.findings.filter((finding) => scenario.treats(finding));
-      const { placements } = this;
-      const plan = scenario.plan(this.traffic, findings, placements);
-      return plan ? { scenario, findings, plan, placements } : [];
-    });
+      const plan = scenario.plan(this.traffic, findings, this.placements);
+      if (plan) changes.push(yield* this.cheaperPlaced({ scenario, findings, plan, placements: this.placements }));
+    }
+    return changes;
+  }
+
+  /** The change with the reminders that no fix has placed as trailing ones, if a replay shows that to cost less. */
+  private *cheaperPlaced(stored: Change): Steps<Change> {
+    const { scenario, findings } = stored;
+    const open = findings.filter(
+      ({ id, evidence: { reminder } }) => reminder && !reminder.trailingHarm && !stored.placements[id],
+    );
+    if (scenario !== moveToReminder || !open.length) return stored;
+    const placements = { ...stored.placements, ...Object.fromEntries(open.map(({ id }) => [id, 'trailing' as const])) };
+    const plan = scenario.plan(this.traffic, findings, placements);
+    if (!plan) return stored;
+    const trailing = { scenario, findings, plan, placements };
+    const weightOf = ({ turns }: Replay): number => turns.reduce((sum, { weight }) => sum + weight, 0);
+    const [ifStored, ifTrailing] = [yield* this.run([stored]), yield* this.run([trailing])];
+    const lead = weightOf(ifStored) - weightOf(ifTrailing);
+    return lead > weightOf(this.baseline) * TRAILING_LEAD && this.gain(ifTrailing) > this.gain(ifStored)
+      ? trailing
+      : stored;
   }
 
   run(changes: Change[]): Steps<Replay> {
     const ordered = changes.toSorted((a, b) => SCENARIOS.indexOf(a.scenario) - SCENARIOS.indexOf(b.scenario));
     const keys = ordered.map(
       ({ scenario, findings, placements, plan }) =>
-        plan.key ??
-        JSON.stringify([
-          scenario.id,
-          findings.map(({ id, evidence }) => [id, placements[id] ?? evidence.reminder?.cheaper]),
-        ]),
+        plan.key ?? JSON.stringify([scenario.id, findings.map(({ id }) => [id, placements[id] ?? 'stored'])]),
     );
     return replay(this.traffic, keys.join(), () => ordered.flatMap(({ plan }) => plan.stages()));
   }
@@ -109,10 +127,7 @@ export class Trials {
   saved({ outcome }: Replay): { usd: number | null; tokens: number } {
     const before = this.baseline.outcome;
     return {
-      usd:
-        before.usd === null || outcome.usd === null
-          ? null
-          : Math.min(before.usd - outcome.usd, this.billUsd ?? Infinity),
+      usd: before.usd === null || outcome.usd === null ? null : before.usd - outcome.usd,
       tokens: before.prompt - before.read - (outcome.prompt - outcome.read),
     };
   }

@@ -7,12 +7,12 @@ import { type Traffic } from './traffic';
 import { Trials, type Change } from './trials';
 
 /** These take a change to the code that builds the request. A client's user can reach the others by a setting or a habit. */
-const IN_THE_CODE: ScenarioId[] = ['move-to-reminder', 'sort-tools', 'safe-fork', 'place-breakpoints'];
+const IN_THE_CODE: ScenarioId[] = ['move-to-reminder', 'sort-tools', 'safe-fork', 'place-breakpoints', 'keep-alive'];
 
 /** What each change that applies would have saved on a session's own traffic. */
 export function* whatIfSteps(traffic: Traffic, placements?: Placements): Steps<WhatIf> {
   const trials = yield* Trials.of(traffic, placements);
-  const changes = trials.changes();
+  const changes = yield* trials.changes();
   const ranked: [gain: number, result: ScenarioResult][] = [];
   for (const change of changes) {
     const { id, title } = change.scenario;

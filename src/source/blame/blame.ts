@@ -29,6 +29,8 @@ const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   'cache-key-changed': blameParameter,
   expired: blameMarker,
   'caching-off': blameParameter,
+  'system-hoisted': () => [],
+  'unread-write': blameMarker,
   'no-breakpoint': blameMarker,
   'breakpoint-misplaced': blameMarker,
   'below-minimum': blameMarker,

@@ -40,6 +40,7 @@ export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, 
     }
     case 'no-breakpoint':
     case 'breakpoint-misplaced':
+    case 'unread-write':
       return addMarker(node, evidence);
     case 'reminder-dropped':
       return markBeforeTail(node, evidence);

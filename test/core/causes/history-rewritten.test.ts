@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyse, assistant, claude, conversation, history, last, prose, user } from '../builder';
+import { analyse, assistant, claude, conversation, history, last, MARK, prose, text, user } from '../builder';
 
 test('an old message is replaced', () => {
   const turn = last(conversation(4, (n) => ({ messages: n < 4 ? history(n) : history(4).with(2, user('[cleared]')) })));
@@ -60,4 +60,27 @@ test('a new call id is one fault, and no value for a reminder', () => {
 test('text ahead of the history should go after it', () => {
   const log = conversation(3, (n) => ({ messages: [user(prose(['boot', 'coat', 'lamp'][n - 1], 9)), ...history(n)] }));
   expect(analyse(log).findings).toMatchObject([{ turns: [2, 3], cure: expect.stringContaining('after the history') }]);
+});
+
+const NOTE = user('Answer in the voice of the shopkeeper, and keep it short.');
+
+test.each([
+  ['four messages from the end', (messages) => messages.toSpliced(-4, 0, NOTE)],
+  ['two messages from the end', (messages) => messages.toSpliced(-2, 0, NOTE)],
+  ['with a reply, before the question', (messages) => messages.toSpliced(-1, 0, NOTE, assistant('Understood.'))],
+])('an instruction that stands %s moves, and nothing is trimmed', (_, withNote) => {
+  const { findings } = analyse(conversation(4, (n) => ({ messages: withNote(history(n + 2)) })));
+  expect(findings).toMatchObject([{ title: 'Instruction moves through the history', turns: [2, 3, 4] }]);
+});
+
+test.each([
+  ['comes again further on', 2],
+  ['is gone', -1],
+])('a blank block that carries a marker leaves, and %s', (_, place) => {
+  const withBlank = (messages, at) =>
+    messages.map((one, i) => (i === at ? { ...one, content: [...one.content, { ...text(' '), ...MARK }] } : one));
+  const { findings } = analyse([0, place].map((at, i) => claude({ messages: withBlank(history(i + 3), at) })));
+  expect(findings).toMatchObject([
+    { title: 'Blank block comes and goes', cure: expect.stringContaining('real block') },
+  ]);
 });

@@ -118,7 +118,7 @@ test('a history that is cut in steps is cured, and a larger window that slides i
   const stepped = cutting((length) => Math.floor((length - 5) / 12) * 12);
   expect(compare(sliding, stepped)).toMatchObject({
     cured: ['history-trimmed'],
-    runs: [{}, { totals: { misses: 1 } }],
+    runs: [{}, { totals: { misses: 0 } }],
     passed: true,
   });
   expect(

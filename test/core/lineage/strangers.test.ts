@@ -68,3 +68,18 @@ test('a question that was asked before, and has lost its reminder, still shows i
   };
   expect(parentsOf([1, 2, 3, 4].map(request))).toEqual([[null, 1, 2, 3], []]);
 });
+
+test.each([
+  ['its own system prompt', { system: 'You take notes.', tools: undefined }],
+  ["the chat's system prompt and tools", {}],
+])('a side call with %s that quotes the chat is not its parent', (_, own) => {
+  const notes = (n) => {
+    const said = history(n + 1)
+      .slice(-3, -1)
+      .map(({ content }) => content[0].text);
+    return claude({ ...own, messages: [user(`List the lasting facts.\n${said.join('\n')}`)] });
+  };
+  const [first, second, third] = conversation(3, (n) => ({ messages: history(n) }));
+  const withContext = { ...first, messages: marked([user(`Context: none.\n${history(1)[0].content[0].text}`)]) };
+  expect(parentsOf([withContext, notes(1), second, notes(2), third])[0]).toEqual([null, null, 1, null, 3]);
+});

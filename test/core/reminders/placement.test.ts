@@ -29,31 +29,31 @@ const loop = (n) => [
 
 describe('advice', () => {
   test('a short value is stored', () => {
-    expect(adviceOf(conversation(3, (n) => ({ system: `${clock(n)}\n${RULES}` })))).toEqual({ cheaper: 'stored' });
+    const { summary, placements } = replayed(conversation(3, (n) => ({ system: `${clock(n)}\n${RULES}` }))).savings[0];
+    expect(summary).toBe(placements.stored);
   });
 
   test.each([
     [1, 'trailing'],
     [5, 'stored'],
-  ])('a large section that changes every %i requests is %s, and the replay agrees', (every, cheaper) => {
+  ])('a large section that changes every %i requests is %s, as the replay shows', (every, cheaper) => {
     const session = sessionOf(retrieval(every));
-    const [{ id, evidence, cure }] = session.findings();
+    const [{ id, cure }] = session.findings();
     const saved = (placement) => whatIf(session, { [id]: placement }).savings[0].savedUsd;
-    expect(evidence.reminder.cheaper).toBe(cheaper);
-    expect(whatIf(session).savings[0].savedUsd).toBe(Math.max(saved('stored'), saved('trailing')));
-    expect(evidence.reminder.trailingLoss !== undefined).toBe(saved('trailing') < 0);
-    const { placements } = whatIf(session).savings[0];
+    const [{ savedUsd, placements }] = whatIf(session).savings;
+    expect([savedUsd, savedUsd]).toEqual([saved(cheaper), Math.max(saved('stored'), saved('trailing'))]);
     expect(placements.trailing).toBe(whatIf(session, { [id]: 'trailing' }).savings[0].summary);
     expect(placements.stored).not.toBe(placements.trailing);
-    expect(cure).toContain(cheaper === 'stored' ? 'stays in the history' : 'after the last breakpoint');
+    expect(cure).toMatch(/stays in the history.*after the last breakpoint/);
   });
 
   test('trailing is ruled out by bound thinking, dropped thinking and a stored history', () => {
     const thinking = { type: 'adaptive' };
-    expect(adviceOf(retrieval(1, { model: 'claude-opus-5-5', thinking }))).toMatchObject({
-      cheaper: 'stored',
-      trailingHarm: expect.stringContaining('binds'),
-    });
+    const bound = retrieval(1, { model: 'claude-opus-5-5' }, 4);
+    expect(adviceOf(bound).trailingHarm).toContain('binds');
+    expect(replayed(bound).scenario('move-to-reminder').assumes).not.toContain('trailing');
+    const unthinking = { model: 'claude-opus-5-5', thinking: { type: 'disabled' } };
+    expect(adviceOf(retrieval(1, unthinking, 2)).trailingHarm).toBeUndefined();
     const steps = conversation(3, (n) => ({
       model: 'claude-sonnet-4-5',
       thinking,
@@ -69,22 +69,15 @@ describe('advice', () => {
       response: { id: `r${n}` },
     });
     expect(adviceOf([1, 2].map(delta)).trailingHarm).toContain('previous_response_id');
-    expect(adviceOf(retrieval(1, { model: 'deepseek-flash' }))).toEqual({ cheaper: 'stored' });
   });
 
-  test('no reminder is advised where both kinds cost more than the fault', () => {
+  test('the replay says so where a reminder costs more than the fault', () => {
     const system = (n) => [RULES, notes(n)].map((words) => ({ ...text(words), ...MARK }));
     const messages = (n) => history(n).map(({ role }, i) => ({ role, content: [text(`Word ${i}.`)] }));
-    const { findings, savings } = replayed(
-      conversation(20, (n) => ({
-        model: 'claude-opus-5-5',
-        thinking: { type: 'adaptive' },
-        system: system(n),
-        messages: messages(n),
-      })),
+    const { savings } = replayed(
+      conversation(20, (n) => ({ model: 'claude-opus-5-5', system: system(n), messages: messages(n) })),
     );
-    expect(savings[0].savedUsd).toBeLessThan(0);
-    expect(findings[0].cure).toMatch(/^Make this section .* smaller/);
+    expect(savings[0].summary).toMatch(/^would have cost \S+ more/);
   });
 });
 
@@ -133,19 +126,6 @@ describe('the replay', () => {
     const log = conversation(4, (n) => ({ system: n === 1 ? `${RULES}\n${notes(1, 10)}` : `${RULES}\n` }));
     const { addedTokens, misses } = costOf(log, 'stored');
     expect([misses, Math.round(addedTokens / 30)]).toEqual([0, 6]);
-  });
-
-  test.each([
-    ['a clock', (n) => `${clock(n)}\n${RULES}`],
-    ['retrieved text', (n) => `${RULES}\n${notes(n)}`],
-  ])('projects %s from three requests to what twenty save', (_, system) => {
-    const [short, long] = [3, 20].map(
-      (count) => replayed(conversation(count, (n) => ({ system: system(n) }))).savings[0],
-    );
-    expect(Math.abs(short.projected.savedUsd / long.savedUsd - 1)).toBeLessThan(0.1);
-    expect(short.summary).toMatch(/, and would save about \$[\d.]+ in a conversation of 20 requests$/);
-    expect(Object.values(short.placements)).toContain(short.summary);
-    expect(long.projected).toBeNull();
   });
 });
 

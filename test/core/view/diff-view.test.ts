@@ -64,3 +64,14 @@ test('a log without messages shows no blocks and no breakpoints', () => {
   const view = diffView(pairOf(sessionOf([row('a'), row('b', 'a')]), 2));
   expect([statuses(view), view.bar.breakpoints]).toEqual([['', '', ''], []]);
 });
+
+test('what the comparison ignores is listed apart, but not a marker that moved', () => {
+  const [first, second] = conversation(2);
+  const viewOf = (later) => diffView(pairOf(sessionOf([first, later]), 2));
+  expect(viewOf(second).respelled.count).toBe(0);
+  const messages = second.messages.with(0, { role: 'user', content: second.messages[0].content[0].text });
+  expect(viewOf({ ...second, messages })).toMatchObject({
+    mismatch: null,
+    respelled: { count: 1, blocks: [{ path: 'messages[0].content', how: expect.stringContaining('as a string') }] },
+  });
+});

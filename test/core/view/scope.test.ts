@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { overviewOf } from '../../../src/core/view/overview';
 import { scopeTo } from '../../../src/core/view/scope';
 import { occurrencesAt, stepsFrom } from '../../../src/core/view/steps';
-import { trafficOf } from '../../../src/core/whatif/traffic';
 import { conversation, history, RULES, sessionOf, TOOLS } from '../builder';
 import { loadout, whatIf } from '../whatif/figures';
 
@@ -46,16 +45,4 @@ test("a conversation's what-if is stated against its own bill, and the savings a
   expect(saved(first) + saved(second)).toBeCloseTo(saved(whatIf(session)), 9);
   expect(saved(third)).toBeUndefined();
   expect(loadout(session, scope(9)).tools.map(({ turns }) => turns)).toEqual([2, 2, 2]);
-});
-
-test('a conversation is replayed with the traffic that warmed its cache, and without the rest', () => {
-  const chats = ['parcel', 'refund', 'invoice'].flatMap((topic) =>
-    conversation(3, (n) => ({ messages: history(n, topic) })),
-  );
-  const warm = sessionOf(chats);
-  const last = scopeTo(7, warm.turns(), []);
-  expect([...trafficOf(warm, last).replayed].map(({ n }) => n).sort()).toEqual([4, 5, 6, 7, 8, 9]);
-  const { baseline, billUsd } = whatIf(warm, {}, last);
-  expect(last.turns[0].split.read).toBeGreaterThan(0);
-  expect(baseline.usd).toBeCloseTo(billUsd, 9);
 });

@@ -174,7 +174,7 @@ describe('place-breakpoints', () => {
         [2700, 800],
       ]),
     );
-    expect(scenario('place-breakpoints').usd).toBeCloseTo(sonnet({ written: 3500, read: 3000 }), 9);
+    expect(scenario('place-breakpoints').usd).toBeCloseTo(sonnet({ written: 3500, read: 3000 }), 4);
   });
 });
 

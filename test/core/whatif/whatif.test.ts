@@ -90,7 +90,7 @@ describe('fidelity', () => {
         [0, 3600],
       ]),
     );
-    expect(baseline.usd).toBeCloseTo(HEALTHY_USD, 9);
+    expect(baseline.usd).toBe(fidelity.billedUsd);
     expect(fidelity).toMatchObject({
       billedTurns: 3,
       matchedTurns: 1,
@@ -110,7 +110,7 @@ describe('fidelity', () => {
     );
     const { billUsd, savedUsd, summary } = result.scenario('sort-tools');
     expect(result.billUsd).toBeCloseTo(sonnet({ written: 6400, read: 3500 }), 9);
-    expect(result.baseline.usd).toBeGreaterThan(result.billUsd);
+    expect(result.fidelity.simulatedUsd).toBeGreaterThan(result.billUsd);
     expect(billUsd).toBeCloseTo(result.billUsd - savedUsd, 9);
     expect(summary).toBe('would have saved $0.011 of $0.025');
   });
@@ -172,8 +172,8 @@ test('a log of bills alone gets only the scenarios that need no text', () => {
   log[2].response.diagnostics = { cache_miss_reason: { type: 'system_changed' } };
   const { ids, scenario, findings } = replayed(log);
   expect(findings.map(({ cause }) => cause).sort()).toEqual(['expired', 'system-changed']);
-  expect(ids).toEqual(['longer-ttl', 'all']);
-  expect(scenario('longer-ttl').usd).toBeCloseTo(sonnet({ hour: 3600, read: 6300 }), 9);
+  expect(ids).toEqual(['keep-alive', 'longer-ttl', 'all']);
+  expect(scenario('longer-ttl').usd).toBeCloseTo(sonnet({ hour: 6900, read: 3000 }), 9);
 });
 
 test('a refused request costs nothing in any scenario', () => {

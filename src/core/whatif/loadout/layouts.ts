@@ -1,5 +1,6 @@
 import { toolName } from '../../apis/message';
 import { plural } from '../../base/format';
+import { canDefer } from '../../findings/means';
 import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import type { Stage } from '../draft';
@@ -9,7 +10,7 @@ import { announceSubset, sendLists, toolLists } from '../scenarios/stable-tools'
 import type { Traffic } from '../traffic';
 import { withoutSearches } from './all-resident';
 import type { Layout, LayoutFigures, ToolRow } from './result';
-import { canDefer, subsetSupport } from './support';
+import { subsetSupport } from './support';
 
 const SUBSETS = {
   parameter: 'A request parameter names the callable tools, and changes nothing in the prompt.',
@@ -27,7 +28,7 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
   function* figuresOf(keptSearches: number, key?: string, stages?: () => Stage[]): Steps<LayoutFigures> {
     const result = yield* replay(traffic, key, stages);
     const { read, written, misses, usd } = result.outcome;
-    const firstRequest = result.turns.slice(first - 1).find(({ prompt }) => prompt > 0)?.prompt ?? 0;
+    const firstRequest = result.firstPrompts.slice(first - 1).find((prompt) => prompt > 0) ?? 0;
     return { firstRequest, read, written, searches: keptSearches + result.searches, misses, usd };
   }
 
@@ -51,7 +52,7 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
     {
       id: 'sent',
       title: 'As sent',
-      note: 'The traffic of the log, simulated.',
+      note: 'The traffic of the log, as in the report.',
       figures: yield* figuresOf(searches),
     },
     {

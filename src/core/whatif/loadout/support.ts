@@ -2,11 +2,6 @@
 import type { Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 
-export function canDefer({ rules, prompt: { api, deferred } }: Turn): boolean {
-  const ownApi = rules.provider === 'anthropic' ? 'anthropic' : 'openai-responses';
-  return deferred.length > 0 || (rules.defersTools === true && api === ownApi);
-}
-
 /** How a request can say which of its tools may be called, and keep its cache. A gateway's format has no such means. */
 export function subsetSupport({ rules, prompt: { api } }: Turn): 'parameter' | 'message' | null {
   if (api === 'gemini') return 'parameter';

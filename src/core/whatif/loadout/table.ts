@@ -6,13 +6,14 @@ import { promptSize } from '../../cache/simulator';
 import { mcpServer } from '../../causes/scene';
 import { isUnsafeFork } from '../../lineage/agents';
 import { sameContents, type Block } from '../../model/block';
+import { canDefer } from '../../findings/means';
 import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import { scaleOf } from '../sizes';
 import type { Traffic } from '../traffic';
 import { recommended, type ToolFacts } from './recommend';
 import type { ToolRow } from './result';
-import { canDefer, isOwnTool } from './support';
+import { isOwnTool } from './support';
 
 /** Each tool of the traffic, with its figures and what they suggest. */
 export const toolTable = once((traffic: Traffic): ToolRow[] => {

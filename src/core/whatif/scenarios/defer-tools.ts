@@ -1,11 +1,11 @@
 import { toolName } from '../../apis/message';
 import { toolList } from '../../causes/scene';
+import { canDefer } from '../../findings/means';
 import type { Block } from '../../model/block';
 import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import { rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import type { ToolRow } from '../loadout/result';
-import { canDefer } from '../loadout/support';
 import { toolTable } from '../loadout/table';
 import { appended, patching } from '../patches';
 import type { Scenario } from '../scenario';

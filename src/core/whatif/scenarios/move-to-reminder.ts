@@ -39,7 +39,7 @@ export const moveToReminder: Scenario = {
       // One function lifts all of an agent's text, so its costliest finding decides the placement.
       const members = new Set(agent.map(({ n }) => n));
       const first = inHead.find(({ turns }) => turns.some((n) => members.has(n)));
-      const placement = (first && (placements[first.id] ?? first.evidence.reminder?.cheaper)) ?? 'stored';
+      const placement = (first && placements[first.id]) ?? 'stored';
       const lift = { fix: headFixer(agent, inHead, traffic), placement };
       for (const turn of agent) lifts.set(turn, lift);
       used.add(placement);

@@ -11,7 +11,7 @@ const MOST_BREAKPOINTS = 4;
 export const placeBreakpoints: Scenario = {
   id: 'place-breakpoints',
   title: 'Place the breakpoints',
-  treats: ({ cause }) => ['no-breakpoint', 'breakpoint-misplaced', 'lookback-exceeded'].includes(cause),
+  treats: ({ cause }) => ['no-breakpoint', 'breakpoint-misplaced', 'lookback-exceeded', 'unread-write'].includes(cause),
   plan(traffic, findings) {
     const agents = struckAgents(traffic, findings);
     const turns = new Set(agents.flat().filter(({ prompt }) => !prompt.missing.includes('messages')));
@@ -43,10 +43,12 @@ function marked(draft: Draft, isDialogue: boolean): Draft {
 
   const mark = { ttl: turn.cache.writes.at(-1)?.ttl };
   const markAt = (index: number): Mark | undefined => (places.has(index) ? mark : undefined);
+  // Only explicit mode stops OpenAI from writing the question.
+  const isExplicit = prompt.caching.explicitOnly === true || (!isDialogue && turn.rules.entries === 'messages');
   return withPrompt(draft, {
     tools: withMarks(tools, (_, i) => markAt(i)),
     system: withMarks(system, (_, i) => markAt(tools.length + i)),
     messages: [...own, ...places].reduce((all, index) => all.withMarkAt(index - head, markAt(index)), prompt.messages),
-    caching: { ...prompt.caching, automatic: undefined },
+    caching: { ...prompt.caching, automatic: undefined, explicitOnly: isExplicit },
   });
 }

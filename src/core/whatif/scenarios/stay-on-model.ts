@@ -11,7 +11,7 @@ import { struckTurns } from '../traffic';
 export const stayOnModel: Scenario = {
   id: 'stay-on-model',
   title: 'Stay on the first model and host',
-  treats: ({ cause }) => cause === 'model-changed' || cause === 'route-changed',
+  treats: ({ cause, isAdvisory }) => (cause === 'model-changed' || cause === 'route-changed') && !isAdvisory,
   plan({ turns }, findings) {
     const struck = struckTurns(findings);
     // A gateway that answers with another model is no choice of the agent's.

@@ -1,0 +1,88 @@
+// Accounts for the tokens that were repeated and not read, or written and never read, and that no finding claims.
+import { count, plural } from '../base/format';
+import type { Excuse, Turn } from './turn';
+import { unreadWritesOf } from './unread-writes';
+
+export type Reason = Excuse | 'no-cache' | 'too-short' | 'margin' | 'replaced' | 'no-entry' | 'not-continued';
+
+export interface Unavoidable {
+  reason: Reason;
+  tokens: number;
+  /** How many turns have such tokens. */
+  turns: number;
+  message: string;
+}
+
+export interface Share {
+  turn: Turn;
+  reason: Reason;
+  tokens: number;
+}
+
+/** Each follows "1,200 tokens in 3 turns". */
+const WORDING: Record<Reason, string> = {
+  'no-cache': 'were sent again to a model that has no cache',
+  'too-short': "were sent again, but are under the model's minimum for caching",
+  margin: "were sent again and not read, within the provider's steps or just after a breakpoint",
+  lapsed: 'were sent again by another conversation after their entry had lapsed',
+  'own-key': 'were sent again by a conversation with a cache key of its own',
+  'first-repeat': 'opened a second conversation, with no entry at the end of what the two share',
+  replaced: 'were paid for again when a history was compacted or pruned',
+  'no-entry': 'repeat an earlier request that left no entry there, such as a failed or a throwaway one',
+  'not-continued': 'were written for a next turn that did not come',
+};
+
+/** Below this, unread tokens are the few that end a request, whatever the provider. */
+const LEAST_MARGIN = 128;
+
+/** The largest first. `all` is the whole log, and `turns` the part of it that is asked about. */
+export function unavoidableIn(turns: Turn[], all: Turn[] = turns): Unavoidable[] {
+  const sums = new Map<Reason, { tokens: number; turns: Set<Turn> }>();
+  for (const { turn, reason, tokens } of sharesOf(turns, all)) {
+    const sum = sums.get(reason) ?? { tokens: 0, turns: new Set() };
+    sum.tokens += tokens;
+    sum.turns.add(turn);
+    sums.set(reason, sum);
+  }
+  return [...sums]
+    .map(([reason, { tokens, turns: own }]) => ({
+      reason,
+      tokens,
+      turns: own.size,
+      message: `${count(tokens)} tokens in ${plural(own.size, 'turn')} ${WORDING[reason]}.`,
+    }))
+    .sort((a, b) => b.tokens - a.tokens);
+}
+
+export function sharesOf(turns: Turn[], all: Turn[] = turns): Share[] {
+  const unreadWriteOf = unreadWritesOf(all);
+  // What a later turn lost of an entry is that turn's waste, and is not counted again as the write.
+  const lostLater = new Map<Turn | null, number>();
+  for (const { parent, sibling, lost } of all) {
+    const earlier = parent ?? sibling;
+    if (lost) lostLater.set(earlier, Math.max(lostLater.get(earlier) ?? 0, lost));
+  }
+  const shares: Share[] = [];
+  for (const turn of turns) {
+    if (turn.verdict === 'failed' || turn.verdict === 'unknown') continue;
+    const repeated = Math.round(
+      Math.min(turn.cache.sizes.upTo(turn.cache.lastRepeated), turn.rules.maximum ?? Infinity),
+    );
+    const unread = repeated - turn.split.read - turn.lost;
+    if (unread > 0) shares.push({ turn, reason: whyUnread(turn, repeated, unread), tokens: unread });
+    const unused = unreadWriteOf(turn) - turn.unreadWrite - Math.max(turn.lost, lostLater.get(turn) ?? 0);
+    if (unused > 0) shares.push({ turn, reason: 'not-continued', tokens: unused });
+  }
+  return shares;
+}
+
+function whyUnread({ rules, cache, verdict, excuse }: Turn, repeated: number, unread: number): Reason {
+  if (rules.minimum === Infinity) return 'no-cache';
+  if (repeated < rules.minimum) return 'too-short';
+  if (unread <= Math.max(LEAST_MARGIN, rules.slack, rules.step)) return 'margin';
+  if (excuse) return excuse;
+  if (verdict === 'reset') return 'replaced';
+  if (cache.unread?.reason === 'expired') return 'lapsed';
+  // The entry was there, so the read is as long as the estimate of its size allows.
+  return cache.predictedRead + LEAST_MARGIN >= repeated ? 'margin' : 'no-entry';
+}
