@@ -33,7 +33,8 @@ function compile(file) {
   try {
     return transform(source, { transforms: ['typescript', 'imports'] }).code;
   } catch (error) {
-    if (!error.loc) throw error;
+    // Sucrase loses its place in some broken files, such as one with an unclosed string.
+    if (!error.loc) throw new SyntaxError(`${file} is not valid TypeScript.`, { cause: error });
     const { line, column } = error.loc;
     throw new SyntaxError(`${file}:${line}:${column}: ${error.message}\n${source.split('\n')[line - 1]}`, {
       cause: error,

@@ -55,11 +55,12 @@ const results = await Promise.all([
   build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),
   build({
     ...common,
-    entryPoints: ['sidebar', 'diff', 'whatif', 'fix', 'compare'].map((page) => ({
+    entryPoints: ['sidebar', 'diff', 'whatif', 'fix', 'verify', 'compare'].map((page) => ({
       in: `webview/${page}/main.tsx`,
       out: page,
     })),
     outdir: 'dist/webview',
+    loader: { '.ttf': 'file' },
     format: 'esm',
     target: 'es2022',
   }),

@@ -20,14 +20,14 @@ import { followFolder, followProjectLogs, openLog, resume } from './editor/log-c
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
 import { registerProof } from './editor/proof/register';
-import { fixFinding, fixMark, registerQuickFixes, showAdvice, showCode } from './editor/quick-fixes';
+import { stopTrial } from './editor/proof/trial';
+import { registerQuickFixes, showCode } from './editor/quick-fixes';
 import { searchLog } from './editor/search';
 import { Sidebar } from './editor/sidebar';
 import { registerRecording, registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
 import { openWalkthrough, registerWelcome } from './editor/welcome';
 import { WhatIfPanel } from './editor/whatif-panel';
-import type { Mark } from './worker/protocol';
 
 let capturing: Capturing | undefined;
 
@@ -60,9 +60,6 @@ export function activate(context: vscode.ExtensionContext): void {
     showCause: (cause: CauseId) => documents.showCause(cause),
     whatIf: () => whatIf.show(),
     showCode: (finding: string) => showCode(code, finding),
-    fixFinding: (finding: string) => fixFinding(code, documents, finding),
-    fixMark: (mark: Mark) => fixMark(code, documents, mark),
-    showAdvice: showAdvice.bind(undefined, documents),
     startCapture: () => capture.start(),
     stopCapture: () => capture.stop(),
     openCaptureTerminal: () => openCaptureTerminal(capture),
@@ -90,9 +87,9 @@ export function activate(context: vscode.ExtensionContext): void {
     registerRecording(log, capture),
     registerAlerts(log),
     registerDiagnostics(code),
-    registerQuickFixes(code, documents, extensionUri),
+    registerQuickFixes(code),
     registerCaptureTargets(capture),
-    registerProof(context, log, code),
+    registerProof(context, log, code, documents),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('cacheblame.prices') && attempt(log.reprice()),
     ),
@@ -119,5 +116,5 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 export async function deactivate(): Promise<void> {
-  await capturing?.suspend();
+  await Promise.all([capturing?.suspend(), stopTrial()]);
 }

@@ -2,13 +2,20 @@
 import {
   provideVSCodeDesignSystem,
   vsCodeButton,
+  vsCodeCheckbox,
   vsCodeDropdown,
   vsCodeOption,
   vsCodeProgressRing,
 } from '@vscode/webview-ui-toolkit';
 import { h, type ComponentChildren, type VNode } from 'preact';
 
-provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeDropdown(), vsCodeOption(), vsCodeProgressRing());
+provideVSCodeDesignSystem().register(
+  vsCodeButton(),
+  vsCodeCheckbox(),
+  vsCodeDropdown(),
+  vsCodeOption(),
+  vsCodeProgressRing(),
+);
 
 /** The toolkit's elements are not among the tags that Preact has types for. */
 const element = h as (tag: string, props: object | null, ...children: ComponentChildren[]) => VNode;
@@ -27,6 +34,21 @@ export function Button({ children, onClick, appearance = 'secondary', disabled =
     { appearance, disabled, title: label, 'aria-label': label, onClick: () => disabled || onClick() },
     children,
   );
+}
+
+interface CheckboxProps {
+  label: string;
+  isChecked: boolean;
+  onChange: (isChecked: boolean) => void;
+}
+
+export function Checkbox({ label, isChecked, onChange }: CheckboxProps): VNode {
+  // The element also reports the state that it is given.
+  const changed = ({ currentTarget }: Event): void => {
+    const { checked } = currentTarget as HTMLInputElement;
+    if (checked !== isChecked) onChange(checked);
+  };
+  return element('vscode-checkbox', { 'aria-label': label, checked: isChecked, onChange: changed });
 }
 
 interface DropdownProps {

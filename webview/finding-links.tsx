@@ -3,6 +3,10 @@ import type { FindingExtras } from '../src/editor/messages';
 import { Link } from './controls';
 import { send } from './host';
 
+export function isProven(extras: FindingExtras | undefined): boolean {
+  return extras?.result !== undefined && extras.result.state !== 'untried';
+}
+
 /** Every finding leads somewhere: to its edit where there is one, and otherwise to advice. */
 export function FixLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode {
   return <Link onClick={() => send({ type: 'fix', finding })}>{extras?.hasFix ? 'Fix' : 'How to fix'}</Link>;
@@ -10,9 +14,10 @@ export function FixLink({ finding, extras }: { finding: string; extras: FindingE
 
 /** The way from a finding to its line of code, or the word that there is none. */
 export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
-  if (extras?.isVerified) return <span class="is-good">✓ verified by replay</span>;
+  if (isProven(extras)) return <span class="is-good">✓ proven on your agent</span>;
+  if (extras?.result) return <span class="is-uncached">applied untried</span>;
   if (extras?.place === undefined) return null;
-  if (extras.isEdited) return <span class="dim">edited, run it again</span>;
+  if (extras.isEdited) return <span class="dim">edited, not tried yet</span>;
   if (extras.place === null)
     return (
       <span class="dim" title="The code behind this is not in the workspace.">

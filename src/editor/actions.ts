@@ -27,9 +27,11 @@ export function actionsOn(log: OpenLog): Actions {
       case 'showCode':
         return run('showCode', message.finding);
       case 'fix':
-        return run('fixFinding', message.finding);
+        return run('chooseFix', message.finding);
       case 'verify':
         return run('verify', message.finding);
+      case 'addTest':
+        return run('addRegressionTest', message.finding);
       case 'brief':
         return run('briefAgent', message.finding);
       case 'showCause':

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Fix } from '../source/site';
-import type { Marks, SourceApi, SourceEvent, Summary } from '../worker/protocol';
+import type { Coverage, Marks, SourceApi, SourceEvent, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
 import type { FindingExtras } from './messages';
 import { attempt, restarter, showError, withLateProgress } from './notify';
 import type { OpenLog } from './open-log';
+import { Proofs, type Proof } from './proofs';
 
 const TYPING_MS = 150;
 const IGNORE_FILES = /(^|[\\/])\.(git|cacheblame)?ignore$/;
@@ -15,8 +15,11 @@ const NO_SOURCE = /[\\/](node_modules|\.git|__pycache__)[\\/]|\.(jsonl?|ndjson|h
 /** The agent's source code, and the thread that lints it and finds the lines behind findings. */
 export class Code implements vscode.Disposable {
   readonly worker: Remote<SourceApi, SourceEvent>;
+  /** Without the lines that have passed a trial. */
   marks: Marks = { marks: [], blamed: {} };
 
+  private found: Marks = { marks: [], blamed: {} };
+  private readonly proofs: Proofs;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
   private readonly progressed = new vscode.EventEmitter<number>();
@@ -24,8 +27,6 @@ export class Code implements vscode.Disposable {
   private readonly touched = new Set<string>();
   /** The findings whose line has been found at some time. */
   private readonly located = new Set<string>();
-  /** The findings of a log that a replay has shown to be cured by the source as it stands. */
-  private verified: { source: OpenLog['source']; findings: string[] } | undefined;
   /** What the thread was last asked to read, and last asked to look for. */
   private roots: string | undefined;
   private question: string | undefined;
@@ -43,6 +44,7 @@ export class Code implements vscode.Disposable {
       onEvent: ({ share }) => this.progressed.fire(share),
       onCrash: restarter('code search', () => this.reopen()),
     });
+    this.proofs = new Proofs(context.workspaceState, log);
     const watcher = vscode.workspace.createFileSystemWatcher('**');
     this.listeners = [
       watcher,
@@ -51,8 +53,6 @@ export class Code implements vscode.Disposable {
       ),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.touch(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.touch(uri)),
-      // The watcher sees only the workspace, and a fix may add a file to the example, which lies outside it.
-      vscode.workspace.onDidCreateFiles(({ files }) => files.forEach((uri) => this.touch(uri))),
       vscode.workspace.onDidRenameFiles(() => attempt(this.reopen())),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.schedule()),
       vscode.workspace.onDidChangeConfiguration(
@@ -76,16 +76,26 @@ export class Code implements vscode.Disposable {
     return this.log.summary?.findings.find((finding) => finding.id === id);
   }
 
-  /** What a fix would have saved on the open log, as the end of a sentence. */
-  async savingOf(finding: string | undefined, { placement }: Pick<Fix, 'placement'>): Promise<string | undefined> {
-    const saving = finding === undefined ? undefined : await this.log.worker.call('saving', finding);
-    return (placement && saving?.placements?.[placement]) ?? saving?.summary;
+  /** For files that were just written. The watcher tells of them late, and never outside the workspace. */
+  notice(files: string[]): void {
+    for (const file of files) this.touch(vscode.Uri.file(file));
   }
 
-  async markVerified(source: OpenLog['source'], findings: string[]): Promise<void> {
+  /** The program that some files belong to, as it is now. Undefined where the source could not be read. */
+  async cover(files: string[]): Promise<Coverage | undefined> {
     await this.settle();
-    this.verified = { source, findings };
-    this.changed.fire();
+    return this.isRead ? this.worker.call('cover', files) : undefined;
+  }
+
+  async isUnchanged(coverage: Coverage): Promise<boolean> {
+    return this.isRead && this.worker.call('isUnchanged', coverage);
+  }
+
+  /** Keeps what is known of a finding for as long as the covered code stays. With no `result`, nothing is known. */
+  async keep(finding: string, coverage: Coverage, result: Proof['result'] | undefined): Promise<void> {
+    await this.settle();
+    await this.proofs.keep(finding, result && { coverage, result, mark: this.found.blamed[finding]?.mark });
+    await this.settle();
   }
 
   extras(): Record<string, FindingExtras> {
@@ -97,7 +107,7 @@ export class Code implements vscode.Disposable {
         place,
         isOpen: blamed !== undefined,
         isEdited: place === null && this.located.has(id),
-        isVerified: this.verified?.source === this.log.source && this.verified?.findings.includes(id),
+        result: this.proofs.resultOf(id),
         hasFix: blamed && blamed.fix !== undefined,
         saving: this.log.savings[id],
       };
@@ -109,6 +119,10 @@ export class Code implements vscode.Disposable {
     clearTimeout(this.timer);
     for (const listener of this.listeners) listener.dispose();
     this.worker.dispose();
+  }
+
+  private get isRead(): boolean {
+    return this.roots !== undefined && !this.isUnread;
   }
 
   private touch({ scheme, fsPath }: vscode.Uri): void {
@@ -136,16 +150,20 @@ export class Code implements vscode.Disposable {
     const isNeeded = roots.length > 0 && (withLint || findings.length > 0);
     if (isNeeded && this.roots !== roots.join()) await this.open(roots);
     if (!isNeeded || this.isUnread) {
-      [this.marks, this.question] = [{ marks: [], blamed: {} }, undefined];
+      this.found = { marks: [], blamed: {} };
+      this.question = undefined;
     } else if ((await this.sendEdits()) || question !== this.question) {
-      [this.marks, this.question] = [await this.worker.call('marks', findings, withLint), question];
-      const placements = Object.entries(this.marks.blamed).flatMap(([id, { fix }]) =>
+      this.found = await this.worker.call('marks', findings, withLint);
+      this.question = question;
+      const placements = Object.entries(this.found.blamed).flatMap(([id, { fix }]) =>
         fix?.placement ? [[id, fix.placement] as const] : [],
       );
       if (findings.length) attempt(this.log.worker.call('place', Object.fromEntries(placements)));
-      for (const id of this.located) if (!(id in this.marks.blamed)) this.located.delete(id);
-      for (const { finding } of this.marks.marks) if (finding) this.located.add(finding);
+      for (const id of this.located) if (!(id in this.found.blamed)) this.located.delete(id);
+      for (const { finding } of this.found.marks) if (finding) this.located.add(finding);
     }
+    await this.proofs.check((coverage) => this.isUnchanged(coverage));
+    this.marks = { ...this.found, marks: this.found.marks.filter((mark) => !this.proofs.hasPassed(mark)) };
     this.changed.fire();
     // Source that cannot be read matters to the user only once there is a finding to locate in it.
     if (this.failure && findings.length) showError(this.failure);
@@ -159,9 +177,7 @@ export class Code implements vscode.Disposable {
       text: documents.find(({ uri }) => uri.fsPath === file)?.getText(),
     }));
     this.touched.clear();
-    const hasChanged = files.length > 0 && (await this.worker.call('update', files));
-    if (hasChanged) this.verified = undefined;
-    return hasChanged;
+    return files.length > 0 && this.worker.call('update', files);
   }
 
   private async open(roots: string[]): Promise<void> {

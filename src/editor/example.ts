@@ -14,6 +14,7 @@ import { captureFolder } from './capturing';
 import { show } from './log-commands';
 import { pick } from './notify';
 import type { OpenLog } from './open-log';
+import { saveEdits } from './unsaved';
 
 const TITLE = 'Example agent';
 const CAPTURE = 'cacheblame.exampleCapture';
@@ -53,11 +54,6 @@ function copyFolder({ globalStorageUri }: vscode.ExtensionContext): string {
   return join(globalStorageUri.fsPath, 'example');
 }
 
-async function saveEdits(folder: string): Promise<void> {
-  const edited = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && uri.fsPath.startsWith(folder));
-  await Promise.all(edited.map((document) => document.save()));
-}
-
 async function isEdited(folder: string, original: string): Promise<boolean> {
   const names = existsSync(folder) ? await readdir(folder) : [];
   for (const name of names.filter((one) => one !== 'tsconfig.json')) {
@@ -88,7 +84,7 @@ async function run(context: vscode.ExtensionContext, log: OpenLog, folder: strin
       ...(await offlineVariables(capture, provider, {}, [])),
       ELECTRON_RUN_AS_NODE: '1',
     };
-    const args = [context.asAbsolutePath('dist/run-typescript.js'), join(folder, 'agent.ts')];
+    const args = [context.asAbsolutePath('dist/run-typescript.js'), 'agent.ts'];
     await runAgent(args, folder, env);
   } finally {
     await capture.stop();

@@ -3,9 +3,14 @@ import type { Advice } from '../capture/clients';
 import type { Comparison } from '../core/compare/comparison';
 import type { Chunk } from '../core/diff/token-diff';
 import type { CauseId } from '../core/model/evidence';
+import type { Outcome } from '../core/model/outcome';
+import type { Totals } from '../core/turns/totals';
 import type { Overview } from '../core/view/overview';
 import type { Step } from '../core/view/steps';
-import type { DiffPage, JsonBytes, PlacedFix, WhatIfPage } from '../worker/protocol';
+import type { RunProgress } from '../trial/options';
+import type { TrialPlan } from '../trial/plan';
+import type { DiffPage, JsonBytes, Refusal, WhatIfPage } from '../worker/protocol';
+import type { ChoiceView } from '../worker/choice-view';
 
 /** What is known of a finding beyond the log. */
 export interface FindingExtras {
@@ -15,11 +20,24 @@ export interface FindingExtras {
   isOpen?: boolean;
   /** Its line was there, and has been changed since. */
   isEdited?: boolean;
-  /** A replay on the source as it stands did not show it. */
-  isVerified?: boolean;
+  /** What is known of the source as it stands. */
+  result?: FixResult;
   hasFix?: boolean;
   saving?: string;
 }
+
+/** A fix that a trial has proven, or one that was applied without that. */
+export type FixResult =
+  | { state: 'untried' }
+  | {
+      state: 'proven' | 'proven-with-loss';
+      hitRateBefore: number | null;
+      hitRateAfter: number | null;
+      /** The causes of what else the trial found. */
+      otherCauses: CauseId[];
+      /** What the user had to give it. */
+      inputs: TrialInput[];
+    };
 
 export interface SidebarState {
   title: string;
@@ -48,21 +66,73 @@ export type ToDiffPanel =
 export type ToWhatIfPanel =
   { type: 'page'; page?: JsonBytes<WhatIfPage> } | { type: 'extras'; extras: Record<string, FindingExtras> };
 
-export type ToFixPanel = Pick<PlacedFix, 'title' | 'note' | 'doubt' | 'files'> & { saving: string | undefined };
+/** The finding that a chooser or a verdict is about. */
+export interface Heading {
+  title: string;
+  /** Such as `prompt.ts:12`. */
+  place: string | null;
+  facts: string[];
+  /** What the sidebar shows, which a trial's figures are held against. Null where only lint sees the finding. */
+  sidebar: Pick<Totals, 'turns' | 'hitRate' | 'usd' | 'output' | 'basis'> | null;
+}
+
+/** What the user can give a trial. The editor asks for it, never a webview. */
+export type TrialInput = 'command' | 'build' | 'driver';
+
+export type TrialView =
+  | { step: 'idle' | 'planning' | 'untrusted' | 'no-traffic' | 'no-folder' }
+  | {
+      step: 'consent';
+      plan: TrialPlan;
+      /** The plan's command, as a shell would take it. */
+      commandLine: string;
+      origin: 'capture' | 'command' | 'driver';
+      /** The user sends the questions. */
+      isInteractive: boolean;
+      acceptsLoss: boolean;
+    }
+  | { step: 'running'; mostRuns: number; run: RunProgress | null; isStopping: boolean }
+  | ({ step: 'refused' } & Refusal);
+
+export interface ToChooser {
+  heading: Heading;
+  /** Null while they are worked out. */
+  choices: ChoiceView[] | null;
+  selected: string | null;
+  /** The choices that a trial is to try. */
+  ticked: string[];
+  /** The choice that the code now holds. */
+  applied: string | null;
+  /** The code is neither as the choices found it, nor as one of them left it. */
+  isOutdated: boolean;
+  trial: TrialView;
+}
+
+export interface ToVerdictPanel {
+  heading: Heading;
+  outcome: Outcome | null;
+  /** The code has changed since the trial. */
+  isOutdated: boolean;
+  trial: TrialView;
+}
 
 export interface ToComparePanel {
   comparison: Comparison;
   /** One for each run. */
   names: string[];
-  canAddTest: boolean;
 }
 
 /** A webview can ask for these and nothing else. None names a file or a command. */
 export type FromWebview =
   | { type: 'ready' }
-  | { type: 'apply' | 'discard' | 'addTest' }
+  | { type: 'plan' | 'run' | 'stop' | 'dismiss' | 'showOutput' | 'sendByHand' | 'acceptLoss' }
+  | { type: 'manageTrust' | 'capture' | 'openFolder' }
+  | { type: 'give'; input: TrialInput }
+  | { type: 'select' | 'apply' | 'openDiff'; choice: string }
+  | { type: 'tick'; choice: string; isTicked: boolean }
+  | { type: 'undo' | 'refresh' | 'showLine' | 'showRecipe' | 'tryApplied' | 'keepFixed' }
   | { type: 'showTurn'; turn: number }
-  | { type: 'showCode' | 'fix' | 'verify' | 'brief'; finding: string }
+  | { type: 'showCode' | 'fix' | 'verify' | 'brief' | 'addTest'; finding: string }
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
   | { type: 'focus'; hasFocus: boolean }

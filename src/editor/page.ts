@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 /** The toolkit adds an empty style element, and fills it through the DOM. This is the hash of the empty text. */
 const EMPTY_STYLE = 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=';
 
-type Page = 'sidebar' | 'diff' | 'whatif' | 'fix' | 'compare';
+type Page = 'sidebar' | 'diff' | 'whatif' | 'fix' | 'verify' | 'compare';
 
 export function loadPanel(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, name: Page): void {
   panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
@@ -21,7 +21,7 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri, name
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource} '${EMPTY_STYLE}'; script-src 'nonce-${nonce}'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; font-src ${webview.cspSource}; style-src ${webview.cspSource} '${EMPTY_STYLE}'; script-src 'nonce-${nonce}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="stylesheet" href="${file('.css')}">
 </head>

@@ -136,7 +136,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
       return page && jsonBytes(page);
     },
     place: (placements) => current().replays.place(placements),
-    saving: (finding) => current().replays.saving(finding),
+    paths: () => [...current().paths],
     async exportLog(file, paths = [...current().paths]) {
       const { exchanges } = await readExchanges(paths);
       const sources = new Set([...paths, ...exchanges.map(({ source }) => source.file)].map((path) => resolve(path)));

@@ -1,10 +1,12 @@
-// Runs the API for the editor. Each call reads its logs anew, so nothing is kept between calls.
+// Runs the API for the editor. Each call reads its logs anew.
 import { brief } from '../api/brief';
-import { check } from '../api/check';
 import { compare } from '../api/compare';
-import { serve } from './serve';
+import { recipe } from '../api/recipe';
+import { regressionTest } from '../api/regression-test';
+import { send, serve } from './serve';
+import { trialApi } from './trial-api';
 
-const api = { brief, check, compare };
+const api = { brief, compare, recipe, regressionTest, ...trialApi((event) => send({ event })) };
 
 export type ProofApi = typeof api;
 

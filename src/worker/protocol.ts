@@ -7,11 +7,11 @@ import type { DiffView } from '../core/view/diff-view';
 import type { Overview } from '../core/view/overview';
 import type { Occurrence, Step } from '../core/view/steps';
 import type { Loadout } from '../core/whatif/loadout/result';
-import type { Saving, WhatIf } from '../core/whatif/result';
+import type { WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import type { Conversation, Places } from '../logs/discovery/conversations';
-import type { Edit, Fix, Remedies, Site } from '../source/site';
-import type { FilePreview } from './source-preview';
+import type { Fix, Site } from '../source/site';
+import type { CannotTry } from '../trial/cannot-try';
 
 /** A large value that the host only passes on to a webview. As bytes it needs no escaping there. */
 export type JsonBytes<T> = Uint8Array & { readonly of?: T };
@@ -106,7 +106,8 @@ export interface LogApi {
   whatIf(): Promise<JsonBytes<WhatIfPage> | undefined>;
   /** Makes the replays put each finding's reminder where its fix would. */
   place(placements: Placements): void;
-  saving(finding: string): Promise<Saving | undefined>;
+  /** The files and folders that are read, with the matches of the patterns so far. */
+  paths(): string[];
   /** Without `paths`, exports the open log. */
   exportLog(file: string, paths?: string[]): Promise<number>;
   discover(places: Places): Promise<Conversation[]>;
@@ -136,12 +137,21 @@ export interface Marks {
   blamed: Record<string, { mark?: Mark; fix?: Pick<Fix, 'placement'> }>;
 }
 
-export interface PlacedFix extends Omit<Fix, 'edits'> {
-  edits: (Place & Pick<Edit, 'text' | 'creates'>)[];
-  files: FilePreview[];
+/** What the light bulb lists for a mark. */
+export interface Offers {
+  fixes: Pick<Fix, 'id' | 'title'>[];
+  hasAdvice: boolean;
+  canPoint: boolean;
 }
 
-export type PlacedRemedies = Omit<Remedies, 'fixes'> & { fixes: PlacedFix[] };
+/** A digest of each file that a proof is about, by its path. */
+export type Coverage = Record<string, string>;
+
+/** Why a trial gave no verdict. */
+export interface Refusal {
+  reason: CannotTry['reason'] | 'stopped';
+  message: string;
+}
 
 export interface SourceApi {
   open(roots: string[]): Promise<void>;
@@ -149,8 +159,12 @@ export interface SourceApi {
   /** Without `text`, the file is read from disk. Says whether any source has changed. */
   update(files: { file: string; text?: string }[]): Promise<boolean>;
   marks(findings: Pick<Finding, 'id' | 'evidence' | 'fixed'>[], withLint: boolean): Promise<Marks>;
-  /** For a site of the last marks. `call` is where the user has pointed at the request. */
-  remedies(site: Site, call?: Place): Promise<PlacedRemedies>;
+  /** For a site of the last marks. */
+  offers(site: Site): Promise<Offers>;
+  /** Covers the program that these files belong to, or all code where none of them is here. */
+  cover(files: string[]): Promise<Coverage>;
+  /** Whether each covered file is as it was. */
+  isUnchanged(coverage: Coverage): Promise<boolean>;
 }
 
 export type SourceEvent = { type: 'progress'; share: number };

@@ -7,7 +7,7 @@ import { worstTurnOf, type Scope } from '../core/view/scope';
 import type { Saving, WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import { trafficOf } from '../core/whatif/traffic';
-import { savingOf, whatIfSteps } from '../core/whatif/whatif';
+import { whatIfSteps } from '../core/whatif/whatif';
 import type { LogEvent, WhatIfPage } from './protocol';
 
 /** Traffic must pause this long before it is replayed for the savings. */
@@ -48,11 +48,6 @@ export class Replays {
     if (isDeepStrictEqual(placements, this.placements)) return;
     this.placements = placements;
     this.outdate();
-  }
-
-  async saving(finding: string): Promise<Saving | undefined> {
-    const whatIf = await this.whatIf();
-    return whatIf?.fidelity.isReliable ? savingOf(whatIf, finding) : undefined;
   }
 
   async page(): Promise<WhatIfPage | undefined> {

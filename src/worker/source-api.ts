@@ -3,9 +3,9 @@ import type { Evidence } from '../core/model/evidence';
 import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
 import { remediesFor } from '../source/fixes/remedies';
 import { Workspace } from '../source/semantic/workspace';
-import type { Fix, Site, Span } from '../source/site';
-import type { Mark, Marks, Place, PlacedFix, SourceApi, SourceEvent } from './protocol';
-import { previewOf } from './source-preview';
+import type { Fix, Site } from '../source/site';
+import { coverageOf, isUnchanged } from './coverage';
+import type { Mark, Marks, Place, SourceApi, SourceEvent } from './protocol';
 
 const MOST_RIVALS = 4;
 
@@ -62,19 +62,15 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       }
       return result;
     },
-    async remedies(site, call) {
+    async offers(site) {
       const workspace = await current();
       const problem = problems.find((each) => each.site?.cause === site.cause && isSameSpan(each.site, site));
       if (!problem) throw new Error('The code has changed since this fix was offered.');
-      const found = remediesFor(workspace, problem, { call: call && spanOf(workspace, call) });
-      const root = site.file.slice(0, -(workspace.file(site.file)?.relativePath ?? site.file).length);
-      const placed = (fix: Fix): PlacedFix => ({
-        ...fix,
-        edits: fix.edits.map((edit) => ({ ...placeOf(workspace, edit), text: edit.text, creates: edit.creates })),
-        files: previewOf(workspace, fix.edits, root),
-      });
-      return { ...found, fixes: found.fixes.map(placed) };
+      const { fixes, advice, canPoint = false } = remediesFor(workspace, problem);
+      return { fixes: fixes.map(({ id, title }) => ({ id, title })), hasAdvice: advice !== undefined, canPoint };
     },
+    cover: async (files) => coverageOf(await current(), files),
+    isUnchanged: async (coverage) => isUnchanged(await current(), coverage),
   };
 }
 
@@ -96,10 +92,4 @@ function placeOf(workspace: Workspace, { file, start, end }: { file: string; sta
     offset && offset - text.lastIndexOf('\n', offset - 1) - 1,
   ];
   return { file, range: [...position(start), ...position(end)] };
-}
-
-function spanOf(workspace: Workspace, { file, range: [line, character] }: Place): Span {
-  const above = (workspace.text(file) ?? '').split('\n').slice(0, line);
-  const start = above.reduce((sum, text) => sum + text.length + 1, character);
-  return { file, start, end: start + 1, line: line + 1 };
 }

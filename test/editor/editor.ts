@@ -124,6 +124,8 @@ async function openWindow(browser, url, workspace, installed) {
     const row = page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
     // The list is made when it opens, so an entry that comes a moment later needs it opened again.
     for (let tries = 0; ; tries++) {
+      // A webview that has the focus takes it back, which would close the list.
+      await page.evaluate(() => document.activeElement.closest('iframe')?.blur());
       await page.keyboard.press(keys);
       try {
         await input.fill(text, { timeout: 3000 });
@@ -148,6 +150,22 @@ async function openWindow(browser, url, workspace, installed) {
         await menu.waitFor({ timeout: 9000 }).catch(() => undefined);
       }
       return menu;
+    },
+    /** `place` is such as `agent.py:4:38`. */
+    async goTo(place) {
+      await quickInput('F1', place, place.replace(/:.*/, ''));
+      await page.locator('.editor-instance .monaco-editor.focused').waitFor();
+    },
+    async quickFix(place, title) {
+      await this.goTo(place);
+      await page.locator('.editor-instance [class*=squiggly]').first().waitFor({ state: 'attached' });
+      await (await this.quickFixes()).locator('.monaco-list-row', { hasText: title }).first().click({ force: true });
+    },
+    /** Answers an input box. */
+    async answer(title, text) {
+      await page.locator('.quick-input-title', { hasText: title }).waitFor();
+      await page.locator('.quick-input-widget input').last().fill(text);
+      await page.keyboard.press('Enter');
     },
     pick: (label) => page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click(),
     /** Opens a log through the file dialog. */
@@ -181,7 +199,7 @@ async function openWindow(browser, url, workspace, installed) {
       throw new Error(`No webview shows ${selector}.`);
     },
     async typeInTerminal(line) {
-      await page.locator('.terminal-wrapper.active .xterm-rows', { hasText: /[$#]/ }).click({ force: true });
+      await page.locator('.terminal-wrapper.active .xterm-rows', { hasText: /[$#>]/ }).click({ force: true });
       await page.keyboard.type(line);
       await page.keyboard.press('Enter');
     },
@@ -193,5 +211,8 @@ async function openWindow(browser, url, workspace, installed) {
     },
   };
 }
+
+/** Clicks a button of a webview. */
+export const press = (view, label) => view.locator('vscode-button', { hasText: label }).first().click();
 
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
-import { startEditor } from './editor';
+import { press, startEditor } from './editor';
 import { expect } from './expect';
 
 const AGENT = `import { createAnthropic } from '@ai-sdk/anthropic';
@@ -47,19 +47,6 @@ afterAll(() => Promise.all([editor?.stop(), provider?.stop()]));
 
 const source = (name) => readFileSync(join(editor.workspace, name), 'utf8');
 
-async function goTo(place) {
-  await editor.page.keyboard.press('F1');
-  await editor.page.locator('.quick-input-widget input[type=text]').fill(place);
-  await editor.pick(place.replace(/:.*/, ''));
-  await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
-}
-
-async function quickFix(place, title) {
-  await goTo(place);
-  await editor.page.locator('.editor-instance [class*=squiggly]').first().waitFor({ state: 'attached' });
-  await (await editor.quickFixes()).locator('.monaco-list-row', { hasText: title }).click({ force: true });
-}
-
 test("a framework's agent is fixed from the light bulb, and then hits", async () => {
   await editor.command('Cacheblame: Open Capture Terminal');
   await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
@@ -67,25 +54,28 @@ test("a framework's agent is fixed from the light bulb, and then hits", async ()
   await expect(sidebar.locator('.row[data-turn="3"]')).toShow('miss');
   await expect(sidebar.locator('.finding')).toShow('agent.mjs:11');
 
-  await quickFix('agent.mjs:11:48', 'Move the time');
-  const preview = await editor.view('.fix');
-  await expect(preview.locator('.fix')).toShow(/would have saved.*withModelReminders.*reminders\.mjs/s);
+  await editor.quickFix('agent.mjs:11:48', 'Move the time');
+  const chooser = await editor.view('.choice');
+  await expect(chooser.locator('.choice').first()).toShow(/~\d+%predicted.*Not tried/s);
   await editor.shot('fix-framework');
-  await preview.getByText('Apply').click();
-  await expect.poll(() => source('agent.mjs'), { timeout: 30_000 }).toContain('withModelReminders(model)');
+  await press(chooser, 'Apply Untried');
+  await expect.poll(() => source('agent.mjs'), { timeout: 30_000 }).toContain('<system-reminder>');
 
   await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
   await expect(sidebar.locator('.row[data-turn="6"]')).toShow('hit');
 });
 
 test('a fix in one file is saved too', async () => {
-  await quickFix('unmarked.mjs:5:50', /breakpoint|cach/i);
-  await (await editor.view('.fix')).getByText('Apply').click();
+  await editor.quickFix('unmarked.mjs:5:50', /breakpoint|cach/i);
+  const chooser = await editor.view('.choice');
+  await press(chooser, 'Try on Your Agent');
+  await expect(chooser.locator('.card')).toShow('needs a capture');
+  await press(chooser, 'Apply Untried');
   await expect.poll(() => source('unmarked.mjs'), { timeout: 30_000 }).toContain('cache_control');
 });
 
 test('with no request in sight, the advice is shown with its code', async () => {
-  await quickFix('prompt.py:4:38', 'by hand');
+  await editor.quickFix('prompt.py:4:38', 'by hand');
   const advice = await editor.view('code.language-python');
   await expect(advice.locator('body')).toShow(/found no request.*Time: \{time\.time\(\)\}/s);
   await editor.shot('fix-advice');
@@ -93,12 +83,12 @@ test('with no request in sight, the advice is shown with its code', async () => 
 });
 
 test('the user can point at the request', async () => {
-  await quickFix('prompt.py:4:38', 'point at');
-  await goTo('send.py:2:22');
+  await editor.quickFix('prompt.py:4:38', 'point at');
+  await editor.goTo('send.py:2:22');
   await editor.notification('Put the cursor').getByRole('button', { name: 'Use This Call' }).click();
-  const preview = await editor.view('.fix');
+  const chooser = await editor.view('.choice');
   await editor.command('Preferences: Toggle between Light/Dark Themes');
   await editor.shot('fix-pointed');
-  await preview.getByText('Apply').click();
+  await press(chooser, 'Apply Untried');
   await expect.poll(() => source('desk/send.py'), { timeout: 30_000 }).toContain('anthropic_reminders(');
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
-import { startEditor } from './editor';
+import { press, startEditor } from './editor';
 import { expect } from './expect';
 
 const KEY = 'sk-dummy-0123456789abcdef';
@@ -70,16 +70,15 @@ test('the finding leads to its line, where the diagnostic has the evidence', asy
 const sources = () => [source('agent.ts'), source('prompt.ts')];
 const onDisk = () => expect.poll(sources, { timeout: 30_000 });
 
-test('the quick fix opens the preview, and undoes and redoes in one step', async () => {
+test('the quick fix opens the chooser, and its edit undoes and redoes in one step', async () => {
   const before = sources();
   await (await editor.view('.finding')).getByText('prompt.ts:5').click();
   await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
-  await expect(await editor.quickFixes()).toShow(/reminder \(would have saved/);
+  await expect(await editor.quickFixes()).toShow('reminder');
   await editor.page.keyboard.press('Enter');
-  const preview = await editor.view('.fix');
-  await expect(preview.locator('.fix')).toShow(/history.*would have saved.*withAnthropicReminders.*new file/s);
-  await editor.shot('preview');
-  await preview.getByText('Apply').click();
+  const chooser = await editor.view('.choice');
+  await expect(chooser.locator('.files')).toShow(/<system-reminder>/);
+  await press(chooser, 'Apply Untried');
   await onDisk().toEqual(before.map(() => expect.stringMatching(/reminder/)));
   const after = sources();
 
@@ -90,8 +89,6 @@ test('the quick fix opens the preview, and undoes and redoes in one step', async
     await editor.openFile('prompt.ts');
     await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
     await editor.page.keyboard.press(keys);
-    await editor.page.locator('.tab.dirty').nth(1).waitFor();
-    await editor.command('File: Save All Files');
     await onDisk().toEqual(wanted);
     await editor.page.locator('.tab.dirty').first().waitFor({ state: 'detached' });
   }

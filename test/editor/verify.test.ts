@@ -1,75 +1,152 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
-import { parse } from 'yaml';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
-import { startEditor } from './editor';
+import { CLOCK_LINE, KEYBOARD_AGENT, QUESTIONS, SERVER_AGENT } from './agents';
+import { press, startEditor } from './editor';
 import { expect } from './expect';
 
-let editor, provider, original;
+let editor, provider;
 beforeAll(async () => {
   provider = await startOfflineProvider();
   editor = await startEditor({
     env: { ANTHROPIC_API_KEY: 'sk-dummy-0123456789abcdef', ANTHROPIC_BASE_URL: provider.origin },
-    files: { '.': { copy: 'examples/typescript' } },
+    files: { 'keyboard.mjs': KEYBOARD_AGENT },
+    prepare: ({ workspace }) => symlinkSync(resolve('node_modules'), join(workspace, 'node_modules')),
   });
-  original = readFileSync(path('prompt.ts'), 'utf8');
 });
 afterAll(() => Promise.all([editor?.stop(), provider?.stop()]));
 
 const path = (name) => join(editor.workspace, name);
+const source = (name) => readFileSync(path(name), 'utf8');
+const sidebar = () => editor.view('.finding');
 
-async function verified() {
-  await (await editor.view('.finding')).getByText('Verify', { exact: true }).click();
-  await expect(editor.page.locator('.monaco-dialog-box')).toShow(/agent\.ts.*tools really run/s);
-  await editor.page.getByRole('button', { name: 'Run', exact: true }).click();
-  return editor.view('.compare');
+async function consent() {
+  await (await sidebar()).getByText('Try on Your Agent…').click();
+  return editor.view('.verify .consent');
+}
+
+async function verdictOn(text) {
+  writeFileSync(path('keyboard.mjs'), text);
+  const panel = await consent();
+  await press(panel, 'Run Once');
+  return panel;
+}
+
+async function askQuestions() {
+  for (const [index, question] of QUESTIONS.entries()) {
+    await expect(editor.terminal()).toShow(new RegExp(`(you>[^]*){${index + 1}}`));
+    await editor.typeInTerminal(question);
+  }
+}
+
+/** Takes the first action of the light bulb, and gives the panel with the verdict on it. */
+async function provePlainReminder(name) {
+  await editor.quickFix(`${name}:${CLOCK_LINE}:64`, /\w/);
+  const chooser = await editor.view('.choice');
+  await press(chooser, 'Apply Untried');
+  await expect(chooser.locator('.banner')).toShow('Applied untried');
+  expect(source(name)).toMatch(/role: 'user',\s+content: .*question.*<system-reminder>/s);
+  await expect((await sidebar()).locator('.finding')).toShow('applied untried');
+  await press(chooser, 'Try on Your Agent');
+  const panel = await editor.view('.verify .consent');
+  await expect(panel.locator('.commands')).toShow(new RegExp(`${name}.*in a copy of .*shop`, 's'));
+  await press(panel, 'Run Once');
+  await expect(panel.locator('.verdict')).toShow(/Proven2 misses became 0/);
+  await expect((await sidebar()).locator('.finding')).toShow('proven on your agent');
+  return panel;
 }
 
 test('a finding gives a brief for a coding agent', async () => {
   await editor.command('Cacheblame: Open Capture Terminal');
-  await editor.typeInTerminal(`"${process.execPath}" "${resolve('dist/run-typescript.js')}" agent.ts`);
-  const sidebar = await editor.view('.row[data-turn="7"]');
-  await expect(sidebar.locator('.finding')).toShow('prompt.ts:5');
-  // From here on, only the recording can answer.
-  await provider.stop();
+  await editor.typeInTerminal(`"${process.execPath}" keyboard.mjs`);
+  await askQuestions();
+  await editor.view('.row[data-turn="3"]');
+  await editor.page.keyboard.press('Control+d');
+  await expect((await sidebar()).locator('.finding')).toShow(`keyboard.mjs:${CLOCK_LINE}`);
   await editor.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-  await sidebar.getByText('coding agent').click();
+  await (await sidebar()).getByText('coding agent').click();
   await editor.pick('Copy it');
   await editor.notification('on the clipboard').waitFor();
-  expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toMatch(/prompt\.ts:5.*## Verify/s);
+  expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toMatch(/keyboard\.mjs:13.*## Verify/s);
 });
 
-test('with the clock stopped, Verify says that the model no longer gets the time', async () => {
-  writeFileSync(path('prompt.ts'), original.replace(/\$\{new Date.*?\}/, '2020-01-01T00:00:00.000Z'));
-  await expect((await verified()).locator('.compare')).toShow(/gone missing.*‹clock› \(no longer current\)/s);
-  await editor.shot('verify-stopped');
-  await editor.command('View: Close All Editors');
+test('nothing runs before consent, and Stop ends a run', async () => {
+  const started = join(editor.home, '..', 'started');
+  const hanging = `(await import('node:fs')).writeFileSync(${JSON.stringify(started)}, String(process.pid));
+await new Promise((done) => setTimeout(done, 600_000));\n`;
+  writeFileSync(path('keyboard.mjs'), hanging + KEYBOARD_AGENT);
+  const panel = await consent();
+  await editor.page.keyboard.press('Enter');
+  await editor.shot('verify-consent');
+  await press(panel, 'Cancel');
+  await expect(panel.locator('.verify')).toShow('has not been tried');
+  expect(existsSync(started)).toBe(false);
+
+  await press(panel, 'Try on Your Agent');
+  await press(panel, 'Run Once');
+  await expect.poll(() => existsSync(started), { timeout: 60_000 }).toBe(true);
+  await press(panel, 'Stop');
+  await expect(panel.locator('.verify')).toShow('has not been tried');
+  expect(() => process.kill(Number(readFileSync(started, 'utf8')), 0)).toThrow('ESRCH');
 });
 
-test('with the clock deleted, Verify says what went missing', async () => {
-  writeFileSync(path('prompt.ts'), original.replace(/Current time.*/, ''));
-  const panel = await verified();
-  await expect(panel.locator('.compare')).toShow(/gone missing.*no longer gets\s*Current time: ‹clock›/is);
-  expect(await panel.getByText('Add a Regression Test').count()).toBe(0);
+test('a deleted clock loses text, which the user can accept', async () => {
+  const panel = await verdictOn(KEYBOARD_AGENT.replace(/Current time: \$\{.*?\}\\n/, ''));
+  await expect(panel.locator('.verify')).toShow(/Loses text.*no longer gets\s*Current time/s);
   await editor.shot('verify-missing');
-  await editor.command('View: Close All Editors');
+  await press(panel, 'Accept the Loss');
+  await press(panel, 'Run Once');
+  await expect(panel.locator('.verdict')).toShow('Proven, but loses text');
 });
 
-test('after the fix, Verify shows the proof, and one click keeps it', async () => {
-  writeFileSync(path('prompt.ts'), original);
-  await (await editor.view('.finding')).getByText('Fix', { exact: true }).click();
-  await (await editor.view('.fix')).getByText('Apply').click();
-  await expect.poll(() => existsSync(path('reminders.ts')), { timeout: 30_000 }).toBe(true);
-  const panel = await verified();
-  await expect(panel.locator('.compare')).toShow(/^Fixed.*cured.*Hit rate\s*0%\s*8\d%/s);
-  await editor.command('Preferences: Toggle between Light/Dark Themes');
-  await expect((await editor.view('.finding')).locator('.finding')).toShow('verified by replay');
-  await editor.shot('verify-proof');
+test('a crash after the last reply is no proof, and the user can ask the questions by hand', async () => {
+  const withoutClock = KEYBOARD_AGENT.replace(/Current time: \$\{.*?\}\\n/, '');
+  const crash = "if (history.length === 6) throw new Error('Late crash');\n  return reply";
+  const panel = await verdictOn(withoutClock.replace('return reply', crash));
+  await expect(panel.locator('.verdict')).toShow('Crashed');
+  await editor.shot('verify-crashed');
+  expect(await (await sidebar()).locator('.finding').textContent()).not.toMatch(/proven|Fixed/);
 
-  await panel.getByText('Add a Regression Test').click();
-  await editor.page.locator('.tab', { hasText: 'cacheblame.yml' }).waitFor();
-  const { steps } = parse(readFileSync(path('.github/workflows/cacheblame.yml'), 'utf8')).jobs.check;
-  expect(steps[1].run).toMatch(/^cacheblame run --offline .* -- node .*agent\.ts$/);
-  expect(readFileSync(path('cacheblame.lock.json'), 'utf8')).toContain('get_stock');
+  writeFileSync(path('keyboard.mjs'), KEYBOARD_AGENT);
+  await press(panel, 'Try Again');
+  await panel.getByText('Send the Questions Myself').click();
+  await expect(panel.locator('.consent')).toShow('You send the questions');
+  await press(panel, 'Run Once');
+  await expect(panel.locator('.questions')).toShow(new RegExp(QUESTIONS.join('.*').replaceAll('?', '\\?'), 's'));
+  await expect(editor.terminal()).toShow(/^\s*you>\s*$/);
+  await editor.typeInTerminal(QUESTIONS[0]);
+  await expect(panel.locator('.questions li').first()).toShow('sent');
+  expect(await panel.locator('.questions li').last().textContent()).not.toContain('sent');
+  await editor.shot('verify-by-hand');
+  for (const question of QUESTIONS.slice(1)) await editor.typeInTerminal(question);
+  await expect(panel.locator('.verdict')).toShow('Still misses');
+});
+
+test('the light bulb’s plain reminder is proven on a keyboard agent, with no typing', async () => {
+  await editor.command('View: Close All Editors');
+  await provePlainReminder('keyboard.mjs');
+  await editor.shot('verify-proof');
+});
+
+test('and on a server', async () => {
+  await editor.command('View: Close All Editors');
+  await editor.command('Terminal: Kill All Terminals');
+  await editor.command('Cacheblame: Stop Capture');
+  writeFileSync(path('server.mjs'), SERVER_AGENT);
+  await editor.command('Cacheblame: Open Capture Terminal');
+  await editor.typeInTerminal(`"${process.execPath}" server.mjs`);
+  await expect(editor.terminal()).toShow(/port \d+\./);
+  const [, port] = /port.(\d+)\./.exec(await editor.terminal().textContent());
+  for (const message of QUESTIONS) {
+    const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
+    await (await fetch(`http://127.0.0.1:${port}/chat`, { ...request, body: JSON.stringify({ message }) })).json();
+  }
+  await editor.view('.row[data-turn="3"]');
+  await expect((await sidebar()).locator('.finding')).toShow(`server.mjs:${CLOCK_LINE}`);
+  // From here on, only the recording can answer. The captured server keeps its port.
+  await provider.stop();
+  await editor.command('Preferences: Toggle between Light/Dark Themes');
+  await provePlainReminder('server.mjs');
+  await editor.shot('verify-server');
 });

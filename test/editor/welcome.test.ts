@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { billed } from '../core/builder';
-import { jsonLines, startEditor } from './editor';
+import { jsonLines, press, startEditor } from './editor';
 import { expect } from './expect';
 
 /** An older Claude Code transcript, with usage and no requests. Its second turn comes ten minutes late. */
@@ -60,7 +60,9 @@ test('a cause links to its section of the docs, and a finding with no line to ad
   await (await editor.view('.panel')).getByText('expired', { exact: true }).click();
   await editor.view('h3#expired');
   await (await editor.view('.finding')).getByText('How to fix').click();
-  await expect((await editor.view('h2#about-this-cause')).locator('body')).toShow(/\/compact.*About this cause\s*\w/s);
+  await expect((await editor.view('h2#about-this-cause')).locator('body')).toShow(
+    /\/compact.*What a fix must do.*About this cause\s*\w/s,
+  );
   await editor.command('View: Close All Editors');
 });
 
@@ -72,8 +74,11 @@ test('the walkthrough runs the example from the installed extension, and again a
   await editor.page.locator('.gettingStartedSlideDetails').getByRole('button', { name: 'Try the Example' }).click();
   const sidebar = await editor.view('.row[data-turn="7"]');
   await sidebar.getByText('Fix', { exact: true }).click();
-  await (await editor.view('.fix')).getByText('Apply').click();
-  await expect(sidebar.locator('.finding')).toShow('edited, run it again');
+  const chooser = await editor.view('.choice');
+  await press(chooser, 'Try on Your Agent');
+  await expect(chooser.locator('.card')).toShow('A trial needs a trusted workspace');
+  await press(chooser, 'Apply Untried');
+  await expect(sidebar.locator('.finding')).toShow('applied untried');
   await editor.command('Cacheblame: Close Log');
   await editor.command('Cacheblame: Run the Example Again');
   await expect((await editor.view('.row[data-turn="14"]')).locator('.finding')).toShow('Fixed: hit rate');

@@ -46,7 +46,7 @@ test('the editor’s threads give the library’s report, diff, what-if, lint an
   const [{ cause, severity, message, locations, fixes }] = (await library.lint(root)).findings;
   const { marks } = await source.call('marks', [], true);
   expect(marks).toMatchObject([{ site: { cause, severity, message, file: join(root, locations[0].file), line: 8 } }]);
-  expect((await source.call('remedies', marks[0].site)).fixes).toMatchObject(
+  expect((await source.call('offers', marks[0].site)).fixes).toMatchObject(
     fixes.map(({ id, title }) => ({ id, title })),
   );
 });

@@ -4,8 +4,7 @@ import type { ComparedFault, Comparison } from '../../src/core/compare/compariso
 import { figureRows } from '../../src/core/compare/figures';
 import type { ToComparePanel } from '../../src/editor/messages';
 import '../base.css';
-import { Button } from '../controls';
-import { send, useHost } from '../host';
+import { useHost } from '../host';
 import './compare.css';
 
 const STATUS: Record<ComparedFault['status'], [label: string, style: string]> = {
@@ -19,7 +18,7 @@ function ComparePanel(): VNode | null {
   const [page, setPage] = useState<ToComparePanel>();
   useHost(setPage);
   if (!page) return null;
-  const { comparison, names, canAddTest } = page;
+  const { comparison, names } = page;
   const { passed, faults, missing, breaches, notes } = comparison;
   return (
     <main class="compare">
@@ -39,13 +38,6 @@ function ComparePanel(): VNode | null {
             <pre key={text}>{text}</pre>
           ))}
         </section>
-      )}
-      {canAddTest && (
-        <p>
-          <Button appearance="primary" onClick={() => send({ type: 'addTest' })}>
-            Add a Regression Test
-          </Button>
-        </p>
       )}
       <Figures comparison={comparison} names={names} />
       {notes.map((note) => (

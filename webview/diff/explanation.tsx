@@ -32,7 +32,7 @@ export function Explanation({ page: { view, occurrences }, extras, sentFrom }: P
       <p class="cost">
         <span>{view.cost}</span>
         {cause && (!cause.client || own?.place) && <CodeLink finding={cause.finding} extras={own} />}
-        {cause && own && (
+        {cause && own && !own.result && (
           <Button
             appearance={own.hasFix ? 'primary' : 'secondary'}
             onClick={() => send({ type: 'fix', finding: cause.finding })}

@@ -1,74 +1,64 @@
 import { render, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ToFixPanel } from '../../src/editor/messages';
-import type { FilePreview, Hunk } from '../../src/worker/source-preview';
+import type { ToChooser } from '../../src/editor/messages';
 import '../base.css';
 import { Button, Spinner } from '../controls';
 import { send, useHost } from '../host';
+import { Consent } from '../trial/consent';
+import { Header, OutputButton } from '../trial/header';
+import { Icon } from '../trial/icon';
+import { Obstacle } from '../trial/obstacle';
+import '../trial/trial.css';
+import { Detail } from './detail';
 import './fix.css';
+import { Rows } from './rows';
 
-const TAGS = { same: 'span', added: 'ins', removed: 'del' } as const;
-
-function FixPanel(): VNode {
-  const [fix, setFix] = useState<ToFixPanel>();
-  useHost(setFix);
-  if (!fix) {
-    return (
-      <p class="waiting">
-        <Spinner /> Working out the saving…
-      </p>
-    );
-  }
-  const { title, note, doubt, saving, files } = fix;
+function Chooser(): VNode | null {
+  const [page, setPage] = useState<ToChooser>();
+  useHost(setPage);
+  if (!page) return null;
+  const { heading, choices, selected, ticked, applied, isOutdated, trial } = page;
+  const choice = choices?.find(({ id }) => id === selected);
+  const isTried = choices?.some(({ outcome }) => outcome) ?? false;
+  const canTry = choices !== null && trial.step === 'idle' && !applied && !isOutdated;
   return (
-    <main class="fix">
-      <h1>{title}</h1>
-      {doubt && !note.includes(doubt) && (
-        <p class="doubt">
-          <span class="is-uncached">▲</span> {doubt}
+    <main class="trial fix">
+      <Header heading={heading} trial={trial}>
+        {isTried && <OutputButton />}
+        {canTry && (
+          <Button appearance={isTried ? 'secondary' : 'primary'} onClick={() => send({ type: 'plan' })}>
+            <Icon name="play" /> {isTried ? 'Try Again…' : 'Try on Your Agent…'}
+          </Button>
+        )}
+      </Header>
+      {isOutdated && (
+        <div class="banner" role="status">
+          <Icon name="warning" tone="is-uncached" />
+          <p class="grow">The code has changed, so these fixes and their trials no longer hold.</p>
+          <Button appearance="primary" onClick={() => send({ type: 'refresh' })}>
+            Find Fixes Again
+          </Button>
+        </div>
+      )}
+      {choices ? (
+        <Rows page={page} choices={choices} />
+      ) : (
+        <p class="waiting">
+          <Spinner /> Working out the fixes…
         </p>
       )}
-      {!doubt?.includes(note) && <p>{note}</p>}
-      {saving && <p class="is-good">It {saving}.</p>}
-      <p class="buttons">
-        <Button appearance="primary" onClick={() => send({ type: 'apply' })}>
-          Apply
-        </Button>
-        <Button onClick={() => send({ type: 'discard' })}>Discard</Button>
-      </p>
-      {files.map((file) => (
-        <File key={file.name} {...file} />
-      ))}
+      {trial.step === 'consent' && (
+        <Consent
+          trial={trial}
+          purpose={ticked.length === 1 ? 'try this fix' : `try these ${ticked.length} fixes`}
+          summary="First unchanged, then with each fix. A fix reaches your files only when you apply it."
+          canSendByHand={false}
+        />
+      )}
+      <Obstacle trial={trial} canSendByHand={false} />
+      {choice && <Detail page={page} choice={choice} />}
     </main>
   );
 }
 
-function File({ name, isNew, hunks }: FilePreview): VNode {
-  const lines = hunks[0]?.parts[0]?.text.trimEnd().split('\n').length;
-  return (
-    <details open={!isNew}>
-      <summary>
-        {name} {isNew && <span class="dim">new file, {lines} lines</span>}
-      </summary>
-      {hunks.map((hunk) => (
-        <Change key={hunk.line} {...hunk} />
-      ))}
-    </details>
-  );
-}
-
-function Change({ line, parts }: Hunk): VNode {
-  return (
-    <div class="hunk">
-      <span class="dim figure">{line}</span>
-      <pre>
-        {parts.map(({ kind, text }, index) => {
-          const Tag = TAGS[kind];
-          return <Tag key={index}>{text}</Tag>;
-        })}
-      </pre>
-    </div>
-  );
-}
-
-render(<FixPanel />, document.getElementById('root') as HTMLElement);
+render(<Chooser />, document.getElementById('root') as HTMLElement);

@@ -4,7 +4,7 @@ import { dollars, percent, plural, shortCount } from '../../src/core/base/format
 import type { Overview } from '../../src/core/view/overview';
 import type { FindingExtras } from '../../src/editor/messages';
 import { Button, Link } from '../controls';
-import { CodeLink, FixLink } from '../finding-links';
+import { CodeLink, FixLink, isProven } from '../finding-links';
 import { send } from '../host';
 
 type Finding = Overview['findings'][number];
@@ -47,12 +47,15 @@ export function Findings({ findings, extras, isWhole }: Props): VNode {
 function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | undefined }): VNode {
   const { id, title, message, turns, worstTurn, wastedUsd, lost, hidden, client, cure } = finding;
   const fixed = extras?.isOpen ? null : finding.fixed;
+  const result = extras?.result;
+  const isMended = Boolean(fixed) || isProven(extras);
+  const isEdited = Boolean(extras?.isEdited) || result !== undefined;
   const hasCode = client ? Boolean(extras?.place) : extras?.place !== undefined;
   const isFree = hidden || lost === 0;
   const cost = isFree ? 'not yet' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
   return (
     <div class="finding">
-      <span class={fixed ? 'is-good' : isFree ? 'dim' : 'is-bad'}>{fixed ? '✓' : isFree ? '△' : '▲'}</span>
+      <span class={isMended ? 'is-good' : isFree ? 'dim' : 'is-bad'}>{isMended ? '✓' : isFree ? '△' : '▲'}</span>
       <div>
         <p class="line" title={message}>
           <b class="grow">{title}</b>
@@ -80,19 +83,29 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
             >
               Diff
             </Link>
-            {!fixed && !extras?.isEdited && !extras?.isVerified && <FixLink finding={id} extras={extras} />}
+            {!fixed && !isEdited && <FixLink finding={id} extras={extras} />}
           </span>
         </p>
         {fixed ? (
           <p class="facts">
             Fixed: hit rate {percent(fixed.hitRateBefore)} → {percent(fixed.hitRateAfter)}
           </p>
+        ) : result && result.state !== 'untried' ? (
+          <p class="facts">
+            Fixed in a trial: {percent(result.hitRateBefore)} → {percent(result.hitRateAfter)} cached
+            {result.state === 'proven-with-loss' && ', but the model loses text'}
+          </p>
         ) : client ? (
           <p class="cure facts dim">{cure}</p>
         ) : (
-          extras?.saving && <p class="cure facts dim">The cure {extras.saving}</p>
+          extras?.saving && <p class="cure facts dim">Fixing this {extras.saving}</p>
         )}
-        {!fixed && !client && !extras?.isVerified && <Proof finding={id} isEdited={extras?.isEdited} />}
+        {!isMended && !client && <NextSteps finding={id} isEdited={isEdited} />}
+        {isMended && !client && (
+          <p class="proof line facts">
+            <Link onClick={() => send({ type: 'addTest', finding: id })}>Add Regression Test…</Link>
+          </p>
+        )}
         {!fixed && client && (
           <p class="proof line facts">
             <BriefLink finding={id} />
@@ -104,18 +117,18 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
 }
 
 /** Once the line is edited, the next step is to see whether that worked. */
-function Proof({ finding, isEdited }: { finding: string; isEdited: boolean | undefined }): VNode {
-  const label = 'Run the recorded conversation again on the edited code';
+function NextSteps({ finding, isEdited }: { finding: string; isEdited: boolean }): VNode {
+  const label = 'Run the recorded conversation again, on the code as it is now';
   const verify = (): void => send({ type: 'verify', finding });
   return (
     <p class="proof line facts">
       {isEdited ? (
         <Button appearance="primary" label={label} onClick={verify}>
-          Verify
+          Try on Your Agent…
         </Button>
       ) : (
         <Link label={label} onClick={verify}>
-          Verify
+          Try on Your Agent…
         </Link>
       )}
       <BriefLink finding={finding} />

@@ -6,7 +6,7 @@ import type { Overview, TurnRow } from '../../src/core/view/overview';
 import { isMiss } from '../../src/core/view/steps';
 import { Dropdown } from '../controls';
 import { send, useRemembered } from '../host';
-import { fills } from './chart';
+import { fills } from '../fills';
 import { List } from './list';
 import { rowsOf, type Row } from './rows';
 

@@ -1,25 +1,16 @@
 import * as vscode from 'vscode';
-import type { Source } from '../../core/model/exchange';
-import { workspaceFolders } from '../log-commands';
 import { pick } from '../notify';
-import { prices } from '../open-log';
-import type { Proof } from './context';
+import type { Services } from './services';
+import type { Subject } from './subject';
 
 const OPEN_CHAT = 'workbench.action.chat.open';
 
-/** Hands a fault to a coding agent. `at` is the line of one that only lint sees. Nothing is sent for the user. */
-export async function briefAgent({ context, log, worker }: Proof, finding?: string, at?: Source): Promise<void> {
-  const folder = at && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(at.file))?.uri.fsPath;
-  const source = log.source?.roots?.[0] ?? folder ?? workspaceFolders()[0];
-  const logs = finding === undefined ? [] : (log.source?.paths ?? []);
+/** Hands a finding to a coding agent. Nothing is sent for the user. */
+export async function briefAgent({ context, worker }: Services, subject: Subject): Promise<void> {
+  const { logs, options, hasSource, finding } = subject;
+  if (!hasSource && !finding?.client) throw new Error('Open the folder with your agent’s code first.');
   const program = ['node', context.asAbsolutePath('dist/cli.js')];
-  const writing = worker.call('brief', logs, {
-    source,
-    finding,
-    at: finding ? undefined : at,
-    program,
-    prices: prices(),
-  });
+  const writing = worker.call('brief', logs, { ...options, program });
   const progress = { location: vscode.ProgressLocation.Window, title: 'Writing the brief' };
   const query = await vscode.window.withProgress(progress, () => writing);
 

@@ -3,33 +3,25 @@ import * as vscode from 'vscode';
 import { listCaptures } from '../../logs/store/files';
 import type { Comparison } from '../../core/compare/comparison';
 import { captureFolder } from '../capturing';
-import type { FromWebview, ToComparePanel } from '../messages';
+import type { ToComparePanel } from '../messages';
 import { attempt, pick } from '../notify';
 import { prices } from '../open-log';
 import { loadPanel } from '../page';
-import type { Proof } from './context';
+import type { Services } from './services';
 
 interface Run extends vscode.QuickPickItem {
   file: string;
 }
 
-/** `addTest` is offered once the comparison has passed. */
-export function showComparison(
-  { extensionUri }: vscode.ExtensionContext,
-  comparison: Comparison,
-  names: string[],
-  addTest?: () => Promise<void>,
-): void {
+function showComparison({ extensionUri }: vscode.ExtensionContext, comparison: Comparison, names: string[]): void {
   const panel = vscode.window.createWebviewPanel('cacheblame.compare', 'Compare Runs', vscode.ViewColumn.Active);
-  const message: ToComparePanel = { comparison, names, canAddTest: addTest !== undefined && comparison.passed };
-  panel.webview.onDidReceiveMessage(({ type }: FromWebview) =>
-    attempt(type === 'addTest' ? addTest?.() : panel.webview.postMessage(message)),
-  );
+  const message: ToComparePanel = { comparison, names };
+  panel.webview.onDidReceiveMessage(() => attempt(panel.webview.postMessage(message)));
   loadPanel(panel, extensionUri, 'compare');
 }
 
 /** Asks for the runs one by one, since their order matters. */
-export async function compareLogs({ context, worker }: Proof): Promise<void> {
+export async function compareLogs({ context, worker }: Services): Promise<void> {
   const captures = (await listCaptures(captureFolder(context))).map(({ file, project, modified }) => ({
     label: project,
     description: new Date(modified).toLocaleString(vscode.env.language),

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Proof } from './context';
+import type { Services } from './services';
 
 /** Offers `cacheblame mcp` to the editor's own agent: one server for each folder, which also reads the open log. */
-export function registerMcpServer({ context, log }: Proof): vscode.Disposable {
+export function registerMcpServer({ context, log }: Services): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
   let { source } = log;
   const serverFor = ({ name, uri }: vscode.WorkspaceFolder): vscode.McpStdioServerDefinition => {

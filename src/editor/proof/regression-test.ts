@@ -1,46 +1,51 @@
-// Keeps a proven fix: a lock file from the run that passed, and a workflow that checks each change against it.
-import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { shellLine } from '../../core/base/format';
-import type { Launch } from '../../core/model/exchange';
-import type { Proof } from './context';
+import type { Services } from './services';
+import type { Subject } from './subject';
+import { askForInput, inputsFor } from './trial-inputs';
 
-export type Program = Pick<Launch, 'command' | 'cwd'>;
+const INSTALL = 'cacheblame.install';
 
-const LOCK = 'cacheblame.lock.json';
-const WORKFLOW = '.github/workflows/cacheblame.yml';
+/** Writes a fixture that replays the capture and a workflow that runs it, and opens both for review. */
+export async function addRegressionTest({ context, log, code, worker }: Services, subject: Subject): Promise<void> {
+  const { finding, logs, options, hasSource } = subject;
+  if (!finding || !hasSource) throw new Error('A regression test needs a capture, and the folder with its code.');
+  const result = code.extras()[finding.id]?.result;
+  const proof = result?.state === 'untried' ? undefined : result;
 
-export async function addRegressionTest({ worker }: Proof, program: Program, run: string): Promise<void> {
-  const root = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(program.cwd))?.uri.fsPath;
-  if (!root) throw new Error('The agent ran outside this workspace.');
-  const present = [LOCK, WORKFLOW].filter((name) => existsSync(join(root, name)));
-  const question = `Replace ${present.join(' and ')}?`;
-  if (present.length && !(await vscode.window.showWarningMessage(question, { modal: true }, 'Replace'))) return;
-  await worker.call('check', [run], { lock: join(root, LOCK), update: true });
-  const file = join(root, WORKFLOW);
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, workflowFor(program, root));
-  await vscode.window.showTextDocument(vscode.Uri.file(file));
+  // The commands that the proof needed do not outlast a reload.
+  for (const input of proof?.inputs ?? []) {
+    if (inputsFor(subject)[input] !== undefined) continue;
+    const isGiven = await askForInput(subject, input);
+    if (!isGiven) return;
+  }
+  const install = await askForInstall(context.workspaceState.get<string>(INSTALL));
+  if (!install) return;
+
+  const openCauses = (log.summary?.findings ?? []).filter(({ fixed }) => !fixed).map(({ cause }) => cause);
+  const allow = proof?.otherCauses ?? openCauses;
+  const { files } = await worker.call('regressionTest', logs, { ...options, ...inputsFor(subject), install, allow });
+  await context.workspaceState.update(INSTALL, install);
+  for (const { file, after } of files) {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, after, { flag: 'wx' });
+  }
+  for (const { file } of files.toReversed()) {
+    await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false, viewColumn: vscode.ViewColumn.One });
+  }
+  void vscode.window.showInformationMessage(
+    'Read the test before you commit it. It holds your questions and the model’s replies.',
+  );
 }
 
-function workflowFor({ command: [program = '', ...args], cwd }: Program, root: string): string {
-  const pathFrom = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, '/') || '.';
-  const portable = args.map((arg) => (arg.startsWith(root + sep) ? pathFrom(cwd, arg) : arg));
-  const command = shellLine([isAbsolute(program) ? basename(program, '.exe') : program, ...portable]);
-  // JSON is YAML, and GitHub would evaluate ${{ … }}.
-  const scalar = (text: string): string => JSON.stringify(text.replaceAll('${{', "${{ '${{' }}"));
-  return `name: Prompt cache
-on: [push, pull_request]
-jobs:
-  check:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      # Add the steps that install the agent's dependencies, and put cacheblame on the path.
-      - run: ${scalar(`cacheblame run --offline --out $RUNNER_TEMP/agent.jsonl -- ${command}`)}
-        working-directory: ${scalar(pathFrom(root, cwd))}
-      - run: cacheblame check $RUNNER_TEMP/agent.jsonl --source . --lock ${LOCK}
-`;
+async function askForInstall(last: string | undefined): Promise<string | undefined> {
+  const answer = await vscode.window.showInputBox({
+    title: 'From where should the workflow install Cacheblame?',
+    prompt: 'Name a .tgz file in the repository, its https URL, or a git URL that ends in a commit or tag.',
+    placeHolder: 'tools/cacheblame.tgz',
+    value: last,
+    ignoreFocusOut: true,
+  });
+  return answer?.trim();
 }
