@@ -1,4 +1,4 @@
-import { inputIdPrefix, surroundingsId, type StoredExchange } from '../../logs/store/format';
+import { inputIdPrefix, surroundingsIdPrefix, type StoredExchange } from '../../logs/store/format';
 import type { Stamp, StdinEvent } from '../hooks/protocol';
 import { isLoopback } from '../offline/address';
 import { decompress } from '../record/decompress';
@@ -32,7 +32,7 @@ export class LaunchInput {
   private readonly prompts = new Prompts();
   private readonly callTimes: number[] = [];
   private readonly routeWords: RouteWords;
-  private env: Environment | undefined;
+  private env: Environment = {};
   private readonly connectedPorts = new Set<number>();
   /** The launch's own servers and its model provider, which are no services that a trial would use. */
   private readonly otherPorts = new Set<number>();
@@ -41,12 +41,15 @@ export class LaunchInput {
   private isTerminal = false;
   private isCut = false;
   private characters = 0;
+  private readonly surroundingsId: string;
   private written = new Map<string, string>();
 
   constructor(
     private readonly launchTime: number,
     folder: string,
   ) {
+    // The recorder of a reloaded editor adds its own line, since it does not know what the earlier one saw.
+    this.surroundingsId = `${surroundingsIdPrefix(launchTime)}${Date.now()}`;
     this.routeWords = new RouteWords(folder);
   }
 
@@ -56,8 +59,7 @@ export class LaunchInput {
     if (this.stdin.length === 0) this.isTerminal ||= isTerminal;
     const provider = URL.parse(url);
     if (provider && isLoopback(provider.hostname)) this.otherPorts.add(Number(provider.port));
-    // A server tells its variables as its first request begins.
-    if (!this.isCut && (this.stdin.length > 0 || this.env)) this.prompts.add(time, request);
+    if (!this.isCut) this.prompts.add(time, request);
   }
 
   observe(observation: Observation): void {
@@ -89,13 +91,13 @@ export class LaunchInput {
     const { isTerminal, isCut } = this;
     const lines: InputLine[] = inputs.map((input) => ({ id: input.id, input }));
     if (isTerminal || isCut || services.length > 0) {
-      lines.push({ id: surroundingsId(this.launchTime), surroundings: { isTerminal, services, isCut } });
+      lines.push({ id: this.surroundingsId, surroundings: { isTerminal, services, isCut } });
     }
     return lines;
   }
 
   private inputs(): Input[] {
-    const { prompts, env = {} } = this;
+    const { prompts, env } = this;
     const idPrefix = inputIdPrefix(this.launchTime);
     const withheld = new Withheld();
     const events = this.stdin.toSorted((a, b) => a.time - b.time || a.sequence - b.sequence);
@@ -106,6 +108,8 @@ export class LaunchInput {
     const requests = this.requests.filter(({ port }) => !this.connectedPorts.has(port)).sort((a, b) => a.time - b.time);
     const isRouteWord = (segment: string): boolean => this.routeWords.has(segment);
     if (typed.length > MOST_INPUTS) this.isCut = true;
+    if (typed.length + requests.length === 0) return [];
+    prompts.read();
     try {
       return [
         ...admitLines(typed.slice(0, MOST_INPUTS), idPrefix, prompts, withheld),

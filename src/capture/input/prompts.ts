@@ -8,6 +8,8 @@ const TEXT_FIELDS = new Set(
 );
 const SYSTEM = /^(?:system|developer|instructions)/;
 const USER_ROLE = /^(?:user|tool|function)$/;
+/** A request is reported after the calls that it led to, so this many are kept in case one comes. */
+const MOST_UNREAD = 8;
 
 /** The text of one model call that no earlier call had. */
 export interface Prompt {
@@ -23,9 +25,23 @@ export interface Prompt {
 export class Prompts {
   private readonly prompts: Prompt[] = [];
   private readonly seen = new Set<string>();
+  private isWanted = false;
+  private readonly unread: { time: number; request: JsonObject }[] = [];
 
-  /** The request must already be redacted. */
+  /** The request must already be redacted. It costs nothing until `read`, so a program with no input pays nothing. */
   add(time: number, request: JsonObject): void {
+    this.unread.push({ time, request });
+    if (this.isWanted) this.read();
+    else if (this.unread.length > MOST_UNREAD) this.unread.shift();
+  }
+
+  /** Takes in the calls so far, and each later one as it comes. */
+  read(): void {
+    this.isWanted = true;
+    for (const { time, request } of this.unread.splice(0)) this.readCall(time, request);
+  }
+
+  private readCall(time: number, request: JsonObject): void {
     const texts = [...textsOf(request, 'user')].filter(({ text }) => !this.seen.has(text));
     for (const { text } of texts) this.seen.add(text);
     function joined(isWanted: (role: string) => boolean): string {

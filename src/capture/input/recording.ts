@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
-import { inputIdPrefix, surroundingsId } from '../../logs/store/format';
+import { inputIdPrefix, surroundingsIdPrefix } from '../../logs/store/format';
 
 /** How a value is escaped where it stands. */
 const escape = z.enum(['json', 'url']).optional();
@@ -86,7 +86,7 @@ export const EMPTY_RECORDING: Recording = { isTerminal: false, services: [], isC
 
 /** What drove the launch that began at `launchTime`. It is empty for an old capture, and for any other kind of log. */
 export async function readRecording(log: string, launchTime: number): Promise<Recording> {
-  const starts = [`{"id":"${inputIdPrefix(launchTime)}`, `{"id":"${surroundingsId(launchTime)}"`];
+  const starts = [`{"id":"${inputIdPrefix(launchTime)}`, `{"id":"${surroundingsIdPrefix(launchTime)}`];
   const byId = new Map<string, z.infer<typeof line>>();
   let isDamaged = false;
   for await (const text of createInterface({ input: createReadStream(log) })) {
@@ -98,8 +98,14 @@ export async function readRecording(log: string, launchTime: number): Promise<Re
   }
   const inputs = [...byId.values()].map((record) => record.input).filter((one) => one !== undefined);
   inputs.sort((a, b) => a.time - b.time);
-  const found = byId.get(surroundingsId(launchTime))?.surroundings ?? EMPTY_RECORDING;
-  return { ...found, isCut: found.isCut || isDamaged, inputs, asks: asksOf(inputs) };
+  const found = [...byId.values()].map((record) => record.surroundings).filter((one) => one !== undefined);
+  return {
+    isTerminal: found.some(({ isTerminal }) => isTerminal),
+    services: [...new Set(found.flatMap(({ services }) => services))],
+    isCut: isDamaged || found.some(({ isCut }) => isCut),
+    inputs,
+    asks: asksOf(inputs),
+  };
 }
 
 function parseLine(text: string): z.infer<typeof line> | undefined {

@@ -50,6 +50,6 @@ export function inputIdPrefix(launchTime: number): string {
   return `input-${launchTime}-`;
 }
 
-export function surroundingsId(launchTime: number): string {
-  return `surroundings-${launchTime}`;
+export function surroundingsIdPrefix(launchTime: number): string {
+  return `surroundings-${launchTime}-`;
 }

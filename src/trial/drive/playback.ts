@@ -24,6 +24,9 @@ const PORT_PATIENCE_MS = 2000;
 /** A server may note the end of its reply just after the client has read it and sent the next request. */
 const REPLY_SLACK_MS = 100;
 
+/** For the work that follows a call in the background. */
+const BACKGROUND_MS = 250;
+
 export interface PlaybackOptions {
   inputs: Input[];
   timeline: Timeline;
@@ -49,11 +52,13 @@ export class Playback {
     for (const input of inputs.slice(timeline.given)) {
       await this.awaitCalls(input);
       await this.awaitReplies(input);
+      await this.awaitBackground(input);
       if (input.kind === 'request') await this.request(input);
       else await this.type(input);
     }
     await this.awaitCalls(undefined);
     await this.awaitReplies(undefined);
+    await this.awaitBackground(undefined);
     await this.awaitRest();
   }
 
@@ -91,6 +96,15 @@ export class Playback {
     const unanswered = late(0);
     if (unanswered) throw new DriveFailure(`The server did not answer ${describe(unanswered)} in time.`);
     await this.until(() => !late(REPLY_SLACK_MS), IDLE_PATIENCE_MS);
+  }
+
+  /** A server may call a model after its reply, as for a summary. Nothing tells when it has stored the answer. */
+  private async awaitBackground(next: Input | undefined): Promise<void> {
+    const { inputs, timeline } = this.options;
+    const last = inputs[timeline.given - 1];
+    if (last?.kind !== 'request' || timeline.endOfLastCall() <= last.time + (last.durationMs ?? 0)) return;
+    const pause = (next?.time ?? Infinity) - timeline.endOfLastCall();
+    await this.until(() => false, Math.min(SLOWDOWN * pause, BACKGROUND_MS));
   }
 
   private async type(input: Exclude<Input, RequestInput>): Promise<void> {

@@ -57,7 +57,7 @@ export class Timeline {
     this.moveClock(isCallNext ? Math.max(end, next - LEAD_MS) : end);
   }
 
-  private endOfLastCall(): number {
+  endOfLastCall(): number {
     const call = this.calls[this.passed - 1];
     return call ? call.time + (call.durationMs ?? 0) : this.launchTime;
   }

@@ -76,7 +76,9 @@ class Served:
         # A request may hold a key from one of them. By now the program has read its env files.
         if not Served._has_told_variables:
             report({"type": "variables", "env": dict(os.environ)})
-        self._packets = _start({"type": "request", "port": port, "method": method, "target": target, "headers": headers})
+        self._packets = _start(
+            {"type": "request", "port": port, "method": method, "target": target, "headers": headers}
+        )
         Served._has_told_variables = self._packets is not None
         self._request_bytes = 0
         self._reply_bytes = 0

@@ -19,6 +19,8 @@ _open_prompts: list[object] = []
 
 
 def install() -> None:
+    if sys.stdin is None:
+        return
     _tap_bytes()
     if os.isatty(0):
         # On a terminal, it does not go through sys.stdin.
@@ -43,7 +45,7 @@ def _tell(event: dict[str, Any]) -> None:
 
 def _tap_bytes() -> None:
     """Every method of `sys.stdin` comes down to these two."""
-    raw: Any = sys.stdin.buffer.raw  # type: ignore[attr-defined,unused-ignore]
+    raw: Any = sys.stdin.buffer.raw  # type: ignore[attr-defined,union-attr,unused-ignore]
     readinto, readall = raw.readinto, raw.readall
 
     def report(*chunks: bytes) -> None:

@@ -73,7 +73,7 @@ def _answer_of(typing: dict[str, Any]) -> Any:
 
 def _feed_stdin() -> None:
     """`input` and every method of `sys.stdin` come down to these two."""
-    raw: Any = sys.stdin.buffer.raw  # type: ignore[attr-defined,unused-ignore]
+    raw: Any = sys.stdin.buffer.raw  # type: ignore[attr-defined,union-attr,unused-ignore]
     unread = bytearray()
 
     def read_chunk() -> bytes:
