@@ -4,6 +4,8 @@ import type { Skipped, Source } from '../core/model/exchange';
 export interface LogOptions {
   /** Your own prices by model, or the name of a JSON file of them. */
   prices?: string | PriceOverrides;
+  /** Overrules the guess of a log's format. docs/logs.md has the names. */
+  format?: string;
   /** Gets the records that could not be read. */
   onSkipped?: (skipped: Skipped[]) => void;
 }

@@ -1,13 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import type { Session } from '../core/session';
+import { refuseHoles } from '../logs/refusals';
 import { readSession } from '../logs/session';
 import type { LogOptions } from './options';
 
 /** Reads logs whole, or the run that was started at `launch`. */
 export async function openSession(
   logs: string[],
-  { prices = {}, onSkipped }: LogOptions = {},
+  { prices = {}, format, onSkipped }: LogOptions = {},
   launch?: number,
 ): Promise<Session> {
   if (!Array.isArray(logs) || !logs.length) throw new TypeError('Give the logs as a list of one or more paths.');
@@ -15,7 +16,9 @@ export async function openSession(
     logs,
     typeof prices === 'string' ? await readPrices(prices) : parseOverrides(prices),
     launch,
+    format,
   );
+  if (session.skipped.length > 0 && session.turns().length === 0) refuseHoles(session.skipped);
   onSkipped?.(session.skipped);
   return session;
 }

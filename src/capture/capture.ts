@@ -1,6 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { Launch } from '../core/model/exchange';
 import { prepareCapture } from '../logs/store/files';
+import { RecorderMarks } from '../logs/store/marks';
 import { createChannel } from './hooks/channel';
 import type { Notice } from './record/messages';
 import { IntakeThread, type Listeners, type Tally } from './record/supervisor';
@@ -49,12 +50,13 @@ export interface Capture {
 export async function startCapture(options: CaptureOptions): Promise<Capture> {
   const { script, file, env, launch, clockFile } = options;
   const appending = await prepareCapture(file);
+  const marks = new RecorderMarks(file);
   const channel = await createChannel(options.channel);
   const { folder, socket } = channel;
   const isLasting = options.channel !== undefined;
   const intake = new IntakeThread(
     { script, file, launch, env: { ...env }, channel: folder, socket, isLasting, clockFile },
-    options,
+    { ...options, onOutcome: () => marks.start() },
   );
   const address = { port: 0, secret: randomBytes(16).toString('hex'), ...options.address };
 
@@ -79,9 +81,14 @@ export async function startCapture(options: CaptureOptions): Promise<Capture> {
     return variables;
   }
 
-  const suspend = (): Promise<Tally> => intake.stop().finally(() => channel.dispose());
+  const suspend = (): Promise<Tally> =>
+    intake
+      .stop()
+      .finally(() => marks.stop())
+      .finally(() => channel.dispose());
   try {
     await intake.start();
+    marks.start();
     await channel.open();
   } catch (error) {
     await suspend();

@@ -2,6 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import type { CheckOptions } from '../api/check';
 import type { Allowance } from '../core/gate/gate';
 import { CAUSE_IDS } from '../core/model/evidence';
+import { formatOption } from './format-option';
 import { printSkipped } from './terminal';
 
 const CHECK_FAILED = 1;
@@ -18,6 +19,7 @@ export function registerCheck(program: Command): void {
     .option('--baseline <file>', 'fail only on findings that this file does not list')
     .option('--update', 'write the lock file and the baseline from this log')
     .option('--source <dir>', 'also fail on lint warnings in the code that sent the log, and annotate its lines')
+    .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .action(async (logs: string[], options: CheckOptions) => {
       const [{ check }, { printCheck }] = await Promise.all([import('../api/check'), import('./print-check')]);

@@ -1,9 +1,11 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { formatOption } from './format-option';
 import { printJson, printSkipped } from './terminal';
 
 interface Options {
   turn?: number;
   against?: number;
+  format?: string;
   prices?: string;
   json?: boolean;
 }
@@ -16,6 +18,7 @@ export function registerDiff(program: Command): void {
     .argument('[request]', 'the later request file')
     .option('--turn <n>', 'the turn to show', turnNumber)
     .option('--against <m>', 'the turn to compare it with', turnNumber)
+    .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
     .action(async (log: string, other: string | undefined, options: Options) => {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { formatOption } from './format-option';
 import { printSkipped } from './terminal';
 
 export function registerExport(program: Command): void {
@@ -6,9 +7,10 @@ export function registerExport(program: Command): void {
     .command('export')
     .description('print a log or a capture as an exchange log, without credentials')
     .argument('<log...>', 'log files or folders')
-    .action(async (paths: string[]) => {
+    .addOption(formatOption())
+    .action(async (paths: string[], { format }: { format?: string }) => {
       const { exchangeLogLines, readExchanges } = await import('../logs/export');
-      const { exchanges, skipped } = await readExchanges(paths);
+      const { exchanges, skipped } = await readExchanges(paths, format);
       printSkipped(skipped);
       const { pipeline } = await import('node:stream/promises');
       await pipeline(exchangeLogLines(exchanges), process.stdout, { end: false });

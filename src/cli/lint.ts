@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { formatOption } from './format-option';
 import type { LintFlags } from './lint-folder';
 
 export function registerLint(program: Command): void {
@@ -7,6 +8,7 @@ export function registerLint(program: Command): void {
     .description('find what breaks the cache in source code')
     .argument('<dir>', 'the folder with the source')
     .option('--log <log>', 'add the evidence of a log file or folder')
+    .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices, for --log')
     .option('--fix', 'apply the safe fixes; with --log, only for its findings')
     .option('--json', 'print JSON')

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import { ownCommand } from './brief';
+import { formatOption } from './format-option';
 
 interface Options {
   source: string;
   logs?: string[];
+  format?: string;
   prices?: string;
 }
 
@@ -13,9 +15,10 @@ export function registerMcp(program: Command): void {
     .description('serve findings, diffs, edits and comparisons to a coding agent, on standard input and output')
     .option('--source <dir>', 'the workspace', '.')
     .option('--logs <path...>', 'logs, or folders of captures, outside the workspace that may also be read')
+    .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices')
-    .action(async ({ source, logs = [], prices }: Options) => {
+    .action(async ({ source, logs = [], format, prices }: Options) => {
       const { serve } = await import('../mcp/server');
-      await serve({ source, logs, prices, program: ownCommand() });
+      await serve({ source, logs, format, prices, program: ownCommand() });
     });
 }

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
+import { formatOption } from './format-option';
 import { printJson } from './terminal';
 
 interface Options {
   source?: string;
+  format?: string;
   prices?: string;
   json?: boolean;
 }
@@ -13,10 +15,11 @@ export function registerReport(program: Command): void {
     .description('list the turns, findings and totals of a log')
     .argument('<log...>', 'log files or folders')
     .option('--source <dir>', 'find the lines of code in this folder')
+    .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
-    .action(async (logs: string[], { source, prices, json }: Options) => {
-      const report = await (await import('../api/report')).report(logs, { source, prices });
+    .action(async (logs: string[], { source, format, prices, json }: Options) => {
+      const report = await (await import('../api/report')).report(logs, { source, format, prices });
       if (json) printJson(report);
       else (await import('./print-report')).printReport(report, source !== undefined);
     });

@@ -10,6 +10,7 @@ import type { Consent, UpstreamSources } from '../capture/upstreams';
 import { VENDOR_URLS, withoutCapture, type Environment, type Upstreams } from '../capture/variables';
 import { plural } from '../core/base/format';
 import { confirm } from './confirm';
+import { formatOption } from './format-option';
 import { printable, printSkipped } from './terminal';
 
 /** EX_IOERR, for a command that succeeded while its capture could not be written. */
@@ -21,6 +22,7 @@ interface RunOptions {
   upstream?: UpstreamSources['settings'];
   offline?: boolean;
   replay?: string;
+  format?: string;
 }
 
 export function registerRun(program: Command): void {
@@ -44,6 +46,7 @@ export function registerRun(program: Command): void {
         'as --offline, with the responses recorded in this log; the agent’s tools really run',
       ).implies({ offline: true }),
     )
+    .addOption(formatOption())
     .action(async (command: string[], options: RunOptions) => {
       process.exitCode = await run(command, options);
     });
@@ -63,7 +66,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   const { hookVariables } = await import('../capture/hooks/environment');
   const { discardIfEmpty, newCapturePath, storageFolder } = await import('../logs/store/files');
 
-  const replay = options.replay === undefined ? undefined : await openReplay(options.replay);
+  const replay = options.replay === undefined ? undefined : await openReplay(options.replay, options.format);
   const env = withoutCapture(process.env);
   const envFiles = envFilesIn(args);
   const upstreams =
@@ -119,12 +122,12 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   return code === 0 && tally.unwritten > 0 ? NOT_WRITTEN : code;
 }
 
-async function openReplay(log: string): Promise<Replay> {
+async function openReplay(log: string, format: string | undefined): Promise<Replay> {
   const [{ openSession }, { Replay }] = await Promise.all([
     import('../api/session'),
     import('../capture/offline/replay'),
   ]);
-  return new Replay(log, (await openSession([log], { onSkipped: printSkipped })).turns());
+  return new Replay(log, (await openSession([log], { format, onSkipped: printSkipped })).turns());
 }
 
 function sayOutcome({ recorded, uncaptured, unwritten }: Tally, next: string): void {

@@ -5,11 +5,13 @@ import { list, plural, shellLine } from '../core/base/format';
 import type { RunProgress, TrialOptions } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';
 import { confirm } from './confirm';
+import { formatOption } from './format-option';
 import { printable, printJson } from './terminal';
 
 export interface TrialFlags extends Pick<TrialOptions, 'command' | 'driver' | 'build'> {
   source?: string;
   finding?: string;
+  format?: string;
   prices?: string;
   yes?: boolean;
   json?: boolean;
@@ -35,6 +37,7 @@ export function withTrialOptions(command: Command): Command {
     .option('--driver <command>', 'a shell command that starts the program and plays the conversation itself')
     .option('--build <command>', 'a shell command that builds the program before each run')
     .option('--verbose', 'show what the program writes')
+    .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON');
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { formatOption } from './format-option';
 import { printJson, printSkipped } from './terminal';
 
 export function registerWhatif(program: Command): void {
@@ -6,14 +7,15 @@ export function registerWhatif(program: Command): void {
     .command('whatif')
     .description('replay a log with each fix applied, and compare tool layouts')
     .argument('<log...>', 'log files or folders')
+    .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
-    .action(async (logs: string[], { prices, json }: { prices?: string; json?: boolean }) => {
+    .action(async (logs: string[], { format, prices, json }: { format?: string; prices?: string; json?: boolean }) => {
       const [{ openSession }, { whatIfReport }] = await Promise.all([
         import('../api/session'),
         import('../api/whatif'),
       ]);
-      const session = await openSession(logs, { prices, onSkipped: printSkipped });
+      const session = await openSession(logs, { format, prices, onSkipped: printSkipped });
       const result = whatIfReport(session);
       if (json) printJson(result);
       else (await import('./print-whatif')).printWhatIf(result, session.findings());

@@ -13,14 +13,21 @@ const WALKTHROUGHS_LOAD_MS = 1000;
 const LOOK_MS = 5000;
 const CLIENTS = {
   'claude-code': 'Claude Code',
+  cline: 'Cline',
   codex: 'Codex',
   copilot: 'Copilot Chat',
   'gemini-cli': 'Gemini CLI',
+  'kilo-code': 'Kilo Code',
+  opencode: 'OpenCode',
   pi: 'pi',
+  'roo-code': 'Roo Code',
 };
 
 /** The welcome view, and below it the conversations that coding agents had in this workspace. */
-export function registerWelcome({ storageUri }: vscode.ExtensionContext, log: OpenLog): vscode.Disposable {
+export function registerWelcome(
+  { storageUri, globalStorageUri }: vscode.ExtensionContext,
+  log: OpenLog,
+): vscode.Disposable {
   let found: Conversation[] = [];
   const changed = new vscode.EventEmitter<void>();
   const look = async (): Promise<void> => {
@@ -29,6 +36,7 @@ export function registerWelcome({ storageUri }: vscode.ExtensionContext, log: Op
       env: { ...process.env },
       workspaces: workspaceFolders(),
       storage: storageUri && dirname(storageUri.fsPath),
+      globalStorage: dirname(globalStorageUri.fsPath),
     });
     if (isDeepStrictEqual(latest, found)) return;
     found = latest;

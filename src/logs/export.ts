@@ -1,21 +1,31 @@
 import { wholeRequest, type Exchange, type Skipped } from '../core/model/exchange';
 import { LogReader } from './reader';
+import { refuseHoles } from './refusals';
 
 /** Characters that JSON leaves as they are and a terminal or a CI runner would act on. */
 const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\[(?<=##(?:vso)?\[)/g;
 
 /** Reads logs once. Gives the last version of each exchange, in order of request start. */
-export async function readExchanges(paths: string[]): Promise<{ exchanges: Exchange[]; skipped: Skipped[] }> {
+export async function readExchanges(
+  paths: string[],
+  format?: string,
+): Promise<{ exchanges: Exchange[]; skipped: Skipped[] }> {
   const found = new Map<string | Exchange, Exchange>();
   let skipped: Skipped[] = [];
-  await new LogReader(paths, {
-    exchange: (exchange) => found.set(exchange.id ?? exchange, exchange),
-    skipped: (skip) => skipped.push(skip),
-    forget(file) {
-      for (const [key, { source }] of found) if (source.file === file) found.delete(key);
-      skipped = skipped.filter((skip) => skip.file !== file);
+  await new LogReader(
+    paths,
+    {
+      exchange: (exchange) => found.set(exchange.id ?? exchange, exchange),
+      skipped: (skip) => skipped.push(skip),
+      forget(file) {
+        for (const [key, { source }] of found) if (source.file === file) found.delete(key);
+        skipped = skipped.filter((skip) => skip.file !== file);
+      },
     },
-  }).read();
+    { format },
+  ).read();
+
+  if (found.size === 0) refuseHoles(skipped);
 
   // An exchange with no time stays behind the one before it.
   let time = 0;
@@ -39,6 +49,7 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
       firstByteMs,
       durationMs,
       response,
+      costUsd: exchange.costUsd,
       sentFrom,
       stack,
       id,

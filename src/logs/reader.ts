@@ -1,12 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Dates } from './times/dates';
-import { createFormats, SUPPORTED } from './formats';
+import { createFormats, type Formats, SUPPORTED } from './formats';
 import { list, type Listed } from './files/listing';
 import { LogFile } from './log-file';
 import { type LogSink, Outbox } from './decoding/outbox';
-import { hasLogName, refusalOf } from './refusals';
+import { hasLogName, OTHER_LAYOUT, refusalOf } from './refusals';
 import { SharingParser } from './json/sharing';
+import { fileOf } from './files/session-path';
+import { walOf } from './files/sqlite';
 import { Tail } from './files/tail';
 import { DamagedArchive, Unpacker } from './files/unpack';
 import { FolderWatcher } from './files/watcher';
@@ -16,18 +18,27 @@ export type { LogSink };
 const CHUNK_BYTES = 1024 * 1024;
 const BUSY_MS = 15;
 
+export interface ReadOptions {
+  /** A half-written last record waits for its end instead of being skipped. */
+  live?: boolean;
+  /** Overrules the guess of each file's format. */
+  format?: string;
+}
+
 interface Followed {
   tail: Tail;
   unpacker: Unpacker;
   dates: Dates;
   log: LogFile;
+  /** A database changes in its write-ahead log, which is another file. */
+  walStamp: string;
   /** What the sink was told is wrong with the file as a whole. */
   complaint?: string;
 }
 
 /** Reads files and folders of any supported format, and follows them as they grow. */
 export class LogReader {
-  private readonly formats = createFormats();
+  private readonly formats: Formats;
   private readonly parser = new SharingParser();
   private readonly chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   private readonly outbox: Outbox;
@@ -40,12 +51,12 @@ export class LogReader {
   private nextPause = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
-  /** With `live`, a half-written last record waits for its end instead of being skipped. */
   constructor(
     private paths: string[],
     private readonly sink: LogSink,
-    options: { live?: boolean } = {},
+    options: ReadOptions = {},
   ) {
+    this.formats = createFormats(options.format);
     this.outbox = new Outbox(sink);
     this.live = options.live ?? false;
   }
@@ -104,20 +115,31 @@ export class LogReader {
 
   private async readNew(signal?: AbortSignal, only?: string[]): Promise<void> {
     let done = 0;
+    const read = new Set<string>();
     do {
       signal?.throwIfAborted();
       const changed = this.findChanged(this.hasNewCompanions ? undefined : only);
       this.hasNewCompanions = false;
       const total = changed.reduce((sum, { file, stats }) => sum + stats.size - this.offsetOf(file), done);
       for (const listed of changed) {
+        read.add(listed.file);
         await this.readFile(listed, (bytes) => {
           this.sink.progress?.((done += bytes), total);
           signal?.throwIfAborted();
         });
       }
     } while (this.hasNewCompanions);
-    for (const format of this.formats) format.settle?.();
+    for (const format of this.formats.all) format.settle?.();
+    for (const file of read) this.withdrawIfMisread(file);
     this.outbox.deliver();
+  }
+
+  private withdrawIfMisread(file: string): void {
+    const followed = this.files.get(file);
+    followed?.log.judge();
+    if (!followed?.log.refusal) return;
+    this.outbox.forget(file);
+    this.complain(file, followed, followed.log.refusal);
   }
 
   private findChanged(only?: string[]): Listed[] {
@@ -127,13 +149,19 @@ export class LogReader {
     const present = new Set(files.map(({ file }) => file));
     for (const file of only ?? this.files.keys()) if (!present.has(file)) this.forget(file);
 
-    const changed = files.filter(({ file, stats }) => !this.files.get(file)?.tail.isUnchanged(stats));
+    const changed = files.filter((listed) => !this.isUnchanged(listed));
     for (const { file, stats } of changed) {
       const known = this.files.get(file);
       const isReadWhole = known?.unpacker.compression ?? known?.log.isReadWhole;
       if (known && (isReadWhole || !known.tail.continues(stats))) this.forget(file);
     }
     return changed;
+  }
+
+  private isUnchanged({ file, stats }: Listed): boolean {
+    const known = this.files.get(file);
+    if (!known?.tail.isUnchanged(stats)) return false;
+    return !known.log.isDatabase || known.walStamp === walStampOf(file);
   }
 
   private async readFile({ file, stats }: Listed, onBytes: (bytes: number) => void): Promise<void> {
@@ -156,7 +184,7 @@ export class LogReader {
   private async readOn({ file, stats }: Listed, followed: Followed, reach: (offset: number) => void): Promise<void> {
     const { tail, unpacker, dates, log } = followed;
     const isNamed = this.paths.includes(file);
-    const isOver = (): boolean => dates.isStale || (log.isHopeless && !isNamed);
+    const isOver = (): boolean => dates.isStale || log.isDatabase || (log.isHopeless && !isNamed);
     try {
       for await (const chunk of isOver() ? [] : unpacker.read(tail.read(stats, this.chunk))) {
         log.push(chunk);
@@ -174,10 +202,10 @@ export class LogReader {
       } else if (!syscall) throw error;
       else if (code !== 'ENOENT') this.complain(file, followed, `cannot be read (${code})`);
     }
-    if (unpacker.compression) tail.passRest();
+    if (unpacker.compression ?? log.isDatabase) tail.passRest();
     // A record that is being written may yet turn out readable.
     const isUnread = !log.isLog && !log.isReported && !(this.live && log.isInFirstRecord);
-    const refusal = isUnread ? refusalOf(file, log.head, isNamed) : undefined;
+    const refusal = isUnread ? refusalOf(file, log, isNamed) : undefined;
     if (refusal) this.complain(file, followed, refusal);
     this.outbox.deliver();
   }
@@ -196,8 +224,15 @@ export class LogReader {
       this.hasNewCompanions ||= !endings.has(ending);
       this.companions.set(folder, endings.add(ending));
     };
-    const log = new LogFile(this.formats, { file, modified: stats.mtimeMs, parser, dates, outbox, include });
-    const followed = { tail: new Tail(file), unpacker: new Unpacker(), dates, log };
+    const log = new LogFile(this.formats, this.paths.includes(file), {
+      file,
+      modified: stats.mtimeMs,
+      parser,
+      dates,
+      outbox,
+      include,
+    });
+    const followed = { tail: new Tail(fileOf(file)), unpacker: new Unpacker(), dates, log, walStamp: walStampOf(file) };
     this.files.set(file, followed);
     return followed;
   }
@@ -208,7 +243,7 @@ export class LogReader {
 
   private forget(file: string): void {
     this.files.delete(file);
-    for (const format of this.formats) format.forget?.(file);
+    for (const format of this.formats.all) format.forget?.(file);
     this.outbox.forget(file);
   }
 
@@ -221,8 +256,8 @@ export class LogReader {
     const files = [...this.files];
     const hasLog = files.some(([, { log }]) => log.isLog);
     for (const path of hasLog && this.live ? [] : this.paths) {
-      if (!existsSync(path)) throw new Error(`${path}: no such file or folder.`);
-      const stats = statSync(path);
+      if (!existsSync(fileOf(path))) throw new Error(`${path}: no such file or folder.`);
+      const stats = statSync(fileOf(path));
       if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${path} is not a file. Save the log to one first.`);
     }
     if (!hasLog) {
@@ -230,14 +265,32 @@ export class LogReader {
       const refused = files.find(([, { complaint }]) => complaint);
       const first = refused ? ` (${refused[0]}: ${refused[1].complaint})` : '';
       const cause = files.length === 1 ? causeOf(files[0]?.[1]) : first;
-      throw new Error(`No log found in ${this.paths.join(', ')}${cause}.${refused ? '' : ` ${SUPPORTED}`}`);
+      throw new Error(`No log found in ${this.paths.join(', ')}${cause}.${adviceOn(refused?.[1])}`);
+    }
+    const { chosen } = this.formats;
+    if (chosen && !files.some(([file]) => this.outbox.tallyOf(file).turns > 0)) {
+      const cause = files.length === 1 ? causeOf(files[0]?.[1]) : '';
+      throw new Error(`No turn in the format ${chosen.name} was found in ${this.paths.join(', ')}${cause}.`);
     }
     for (const [file, followed] of files) {
+      if (chosen && followed.log.isForced && this.outbox.tallyOf(file).turns === 0) {
+        this.complain(file, followed, `holds no turn in the format ${chosen.name}`);
+      }
       const { isLog, isBlank } = followed.log;
       if (!isLog && !isBlank && this.paths.includes(file)) this.complain(file, followed, 'not a supported log');
     }
     this.outbox.deliver();
   }
+}
+
+function walStampOf(file: string): string {
+  const stats = /\.db(#|$)/.test(file) ? statSync(walOf(fileOf(file)), { throwIfNoEntry: false }) : undefined;
+  return `${stats?.mtimeMs} ${stats?.size}`;
+}
+
+function adviceOn(refused: Followed | undefined): string {
+  if (!refused) return ` ${SUPPORTED}`;
+  return (refused.log.firstUnread ?? refused.log.refusal) ? ` ${OTHER_LAYOUT}` : '';
 }
 
 function causeOf(followed: Followed | undefined): string {

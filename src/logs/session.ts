@@ -3,12 +3,17 @@ import { Session } from '../core/session';
 import { LogReader, type LogSink } from './reader';
 
 /** Reads logs whole, into a session that is ready to be analysed. `launch` keeps only the run started then. */
-export async function readSession(paths: string[], prices: PriceOverrides, launch?: number): Promise<Session> {
+export async function readSession(
+  paths: string[],
+  prices: PriceOverrides,
+  launch?: number,
+  format?: string,
+): Promise<Session> {
   const session = new Session(prices);
   const exchange: LogSink['exchange'] = (one) => {
     if (launch === undefined || one.launch?.time === launch) session.add(one);
   };
-  await new LogReader(paths, { ...sinkOf(session), exchange }).read();
+  await new LogReader(paths, { ...sinkOf(session), exchange }, { format }).read();
   return session;
 }
 

@@ -12,6 +12,7 @@ import { Scope } from './scope';
 export interface ServerOptions {
   source: string;
   logs: string[];
+  format?: string;
   prices?: string;
   /** How a brief tells its reader to start the command line. */
   program: string[];
@@ -30,7 +31,7 @@ const choice = {
 };
 const EQUAL_CHARACTERS = 120;
 
-export async function serve({ source: folder, logs, prices, program }: ServerOptions): Promise<void> {
+export async function serve({ source: folder, logs, format, prices, program }: ServerOptions): Promise<void> {
   const scope = await Scope.open(folder, logs);
   const source = scope.root;
   const logsFor = async (name: string | undefined): Promise<string[]> => {
@@ -40,6 +41,7 @@ export async function serve({ source: folder, logs, prices, program }: ServerOpt
   const problem = ({ finding, at }: ProblemOptions): ProblemOptions => ({
     source,
     isConfined: true,
+    format,
     prices,
     finding,
     at,
@@ -55,7 +57,8 @@ export async function serve({ source: folder, logs, prices, program }: ServerOpt
     },
     async (input) => {
       const [file] = await logsFor(input.log);
-      const traffic = file === undefined ? undefined : await report([file], { source, isConfined: true, prices });
+      const traffic =
+        file === undefined ? undefined : await report([file], { source, isConfined: true, format, prices });
       const linted = await lint(source, { log: file, isConfined: true });
       return dataAnswer({
         log: file ?? null,
@@ -79,7 +82,7 @@ export async function serve({ source: folder, logs, prices, program }: ServerOpt
       const files = await logsFor(name);
       if (!files.length)
         throw new Error('This workspace has no capture yet. Name a log, or record one with cacheblame run.');
-      return dataAnswer(changesOf(await diff(files, { turn, against, prices })));
+      return dataAnswer(changesOf(await diff(files, { turn, against, format, prices })));
     },
   );
   server.registerTool(
@@ -115,6 +118,7 @@ export async function serve({ source: folder, logs, prices, program }: ServerOpt
         await compare(await Promise.all(input.logs.map((name) => scope.log(name))), {
           source,
           isConfined: true,
+          format,
           prices,
         }),
       ),

@@ -5,14 +5,18 @@ import { body, call, calls, har, harEntry, iso, jsonl, LOGS, START, text, traced
 const STREAM = [
   {
     type: 'message_start',
-    message: { id: 'msg', content: [], usage: { cache_read_input_tokens: 7, output_tokens: 1 } },
+    message: { id: 'msg', content: [], usage: { input_tokens: 2, cache_read_input_tokens: 7, output_tokens: 1 } },
   },
   { type: 'content_block_start', index: 0, content_block: text('') },
   { type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: 'Hi' } },
   { type: 'message_delta', delta: {}, usage: { output_tokens: 4 } },
 ];
 const SSE = STREAM.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
-const STREAMED = { id: 'msg', content: [text('Hi')], usage: { cache_read_input_tokens: 7, output_tokens: 4 } };
+const STREAMED = {
+  id: 'msg',
+  content: [text('Hi')],
+  usage: { input_tokens: 2, cache_read_input_tokens: 7, output_tokens: 4 },
+};
 
 describe('exchange log', () => {
   test('gives every field, and no credential', async () => {

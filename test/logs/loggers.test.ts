@@ -91,7 +91,7 @@ test('a response in a record of its own joins its request, unless two could be m
     jsonl([asked('a'), asked('b'), answered('b'), asked(), answered(), asked(), asked(), answered()]),
   );
   expect(seen.exchanges.map((exchange) => billOf(exchange)[0])).toEqual([undefined, 3000, 3000, undefined, undefined]);
-  expect(skipsOf(seen)).toEqual(['8: holds a response that no single request can be matched with']);
+  expect(skipsOf(seen)).toEqual(['8: holds token counts, and no single request can be matched with them']);
 });
 
 const asked = { model: 'm', tool_choice: 'auto', messages: [{ role: 'user', content: 'High tide?' }] };

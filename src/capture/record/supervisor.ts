@@ -28,7 +28,7 @@ export class IntakeThread {
 
   constructor(
     private readonly options: Omit<IntakeOptions, 'role'>,
-    private readonly listeners: Listeners,
+    private readonly listeners: Listeners & { onOutcome?: () => void },
   ) {}
 
   start(): Promise<void> {
@@ -94,6 +94,7 @@ export class IntakeThread {
   }
 
   private receive(message: Exclude<FromIntake, { type: 'ready' }>): void {
+    if (message.type === 'outcome') this.listeners.onOutcome?.();
     if (message.type === 'proxy') this.confirm(message.id, message.port);
     else if (message.type === 'outcome') this.tally[message.outcome]++;
     else if (message.type === 'loaded') this.listeners.onLoaded?.(message.runtimes);

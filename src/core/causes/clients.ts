@@ -55,6 +55,8 @@ const CLIENTS: Client[] = [
     compact: '/compact',
     router: 'Auto',
   },
+  { name: 'Cline', opening: /^(Cline\/|You are Cline,)/, notes: '.clinerules', compact: '/smol' },
+  { name: 'Roo Code', opening: /^(RooCode\/|You are Roo,)/, notes: 'AGENTS.md', compact: 'Condense Context' },
   { name: 'OpenCode', opening: /^(opencode\/|You are OpenCode)/i, notes: 'AGENTS.md', compact: '/compact' },
 ];
 

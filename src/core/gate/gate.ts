@@ -58,6 +58,12 @@ export function gate(turns: Turn[], limits: Limits): Gate {
       `${plural(unknown, 'turn')} cannot be checked: the log holds neither the messages nor a billed read.`,
     );
   }
+  const unlinked = unlinkedIn(turns).length;
+  if (unlinked) {
+    breaches.push(
+      `${plural(unlinked, 'turn')} cannot be checked: the log holds neither the messages nor which turn continues which.`,
+    );
+  }
   const result: Gate = { offences: [], excused: [], breaches, totals, hasComparison };
   for (const finding of findingsOf(turns)) {
     const isIt = (fault: Fault | undefined): boolean => fault !== undefined && finding.faults.includes(faultId(fault));
@@ -71,6 +77,17 @@ export function gate(turns: Turn[], limits: Limits): Gate {
     else result.offences.push({ finding, turn: turn.n, mismatch: isIt(turn.faults[0]) ? turn.mismatch : null });
   }
   return result;
+}
+
+/** With only their bills, as in a Bedrock log with no bodies, nothing shows what these turns should have read. */
+function unlinkedIn(turns: Turn[]): Turn[] {
+  const linked = turns.map(({ call }) => call.exchange).filter(({ follows, opening }) => follows ?? opening);
+  const filesWithLinks = new Set(linked.map(({ source }) => source.file));
+  const followed = new Set(linked.map(({ follows }) => follows));
+  return turns.filter(({ verdict, parent, prompt, call: { exchange } }) => {
+    if (parent || verdict === 'unknown' || verdict === 'failed' || !prompt.missing.includes('messages')) return false;
+    return !filesWithLinks.has(exchange.source.file) && !(exchange.id !== undefined && followed.has(exchange.id));
+  });
 }
 
 /** A sentence for each file that could be read only in part. */

@@ -8,6 +8,8 @@ import { assembleEvents, assembleResponse } from '../stream/assemble';
 
 export const API_PATH =
   /(\/(messages|count_tokens|responses|completions|converse|invoke)|generateContent|cachedContents)\b/i;
+const CHAT_PATH = /(\/v1\/(messages|responses)|\/chat\/completions|\/converse(-stream)?|generateContent)$/i;
+const MAX_FIELDS = 8;
 const INVOKE_PATH = /\/model\/.+\/invoke/;
 export const NO_TEXT_MODEL = /embed|rerank|image|canvas|reel|stability/;
 
@@ -64,9 +66,18 @@ export function modelRequestOf(
   const path = /^post$/i.test(asString(method) ?? '') ? (asString(url)?.split('?')[0] ?? '') : '';
   if (!body && API_PATH.test(path))
     throw new Error(logged ? 'the request body is not valid JSON' : 'the request body was not recorded');
+  if (body && CHAT_PATH.test(path))
+    throw new Error(`the request body has no known messages; its fields are ${fieldsOf(body)}`);
   if (body && INVOKE_PATH.test(path) && !NO_TEXT_MODEL.test(path))
     throw new Error('a model call whose body holds no messages, such as a text completion, is not read');
   return undefined;
+}
+
+/** For a message that says what was seen. */
+export function fieldsOf(object: JsonObject): string {
+  const keys = Object.keys(object);
+  const shown = keys.slice(0, MAX_FIELDS).map((key) => key.slice(0, 40));
+  return (keys.length > MAX_FIELDS ? [...shown, '…'] : shown).join(', ') || 'none';
 }
 
 /** From an object, or from a list of pairs or of `{name, value}`. */
@@ -83,6 +94,11 @@ export function headersOf(headers: Json | undefined): Record<string, string> | u
 export function amountOf(value: Json | undefined): number | undefined {
   const amount = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
   return typeof amount === 'number' && amount >= 0 && amount < Infinity ? amount : undefined;
+}
+
+/** Agents write 0 for a model whose price they do not know, and under a subscription. */
+export function costOf(value: Json | undefined): number | undefined {
+  return amountOf(value) || undefined;
 }
 
 export function elapsed(start: number | undefined, end: number | undefined): number | undefined {

@@ -4,6 +4,7 @@ import type { Layout } from '../json/layouts';
 import type { SharingParser } from '../json/sharing';
 import type { Dates } from '../times/dates';
 import type { Outbox } from './outbox';
+import { callDataIn, Unread } from './unread';
 
 /** What a decoder is given for the file that it reads. */
 export interface FileContext {
@@ -17,6 +18,10 @@ export interface FileContext {
   include: (folder: string, ending: string) => void;
   /** Has the rest of the file parsed in that layout, which is quicker. A decoder takes records in any. */
   expect: (layout: Layout) => void;
+  /** Has a function called when the file has been read to its end, unless it is being followed. */
+  atEnd: (finish: () => void) => void;
+  /** The user named the format, so a record is read in it even where it looks like another. */
+  isChosen: boolean;
 }
 
 /**
@@ -31,6 +36,8 @@ export interface Format {
   open(context: FileContext): Decoder;
   /** Many of its records are of other kinds, so those before the first known one are no fault. */
   hasOtherRecords?: boolean;
+  /** Any token counts in a record are a call's, so a file with counts and no billed turn was misread. */
+  holdsWholeCalls?: boolean;
   /** For a format that joins files: every file has been read to its present end. */
   settle?(): void;
   forget?(file: string): void;
@@ -41,6 +48,15 @@ export class NoRequest extends Error {
   constructor(reason = 'holds no model request') {
     super(reason);
   }
+}
+
+/** A record whose messages or counts are known to be those of no call, such as a stored chat or a session's sums. */
+export class NoCall extends NoRequest {}
+
+/** A record that no format took is more than one of another kind, if it holds requests or counts. */
+export function unreadIn(record: JsonObject, error: Error): Error {
+  const data = error instanceof NoRequest && !(error instanceof NoCall) ? callDataIn(record) : undefined;
+  return data ? new Unread(data) : error;
 }
 
 /** A decoder for logs in which each record is a whole call. Nothing is returned for other traffic. */

@@ -2,6 +2,7 @@ import type { Json } from '../../core/base/json';
 import type { Exchange, Skipped, Source } from '../../core/model/exchange';
 import { redactExchange } from '../credentials/redact';
 import { doubtAbout } from './doubt';
+import { hasUsage } from './unread';
 
 export interface LogSink {
   exchange(exchange: Exchange): void;
@@ -9,6 +10,12 @@ export interface LogSink {
   /** A file was truncated, rotated, rewritten or deleted: forget what came from it; it is read again. */
   forget(file: string): void;
   progress?(doneBytes: number, totalBytes: number): void;
+}
+
+interface Tally {
+  turns: number;
+  /** One of them has token counts. */
+  billed: boolean;
 }
 
 interface Version {
@@ -27,15 +34,17 @@ export class Outbox {
   /** By id, one version from each file, the best first. */
   private readonly versions = new Map<string, Version[]>();
   private readonly exchanges = new Map<string | Exchange, Exchange>();
-  private readonly skips: Skipped[] = [];
-  private readonly files = new Set<string>();
+  private skips: Skipped[] = [];
+  private readonly files = new Map<string, Tally>();
 
   constructor(private readonly sink: LogSink) {}
 
   /** A `copy` is one file's account of an exchange that another file is meant to hold. */
   add(exchange: Exchange, { copy = false } = {}): void {
     const { id, source, missing } = exchange;
-    this.files.add(source.file);
+    const tally = this.enlist(source.file);
+    if (id === undefined || this.known(id)?.source.file !== source.file) tally.turns++;
+    tally.billed ||= hasUsage(exchange);
     if (id === undefined) {
       this.exchanges.set(exchange, exchange);
       return;
@@ -50,12 +59,22 @@ export class Outbox {
     if (!versions || versions[0] === version) this.exchanges.set(id, exchange);
   }
 
+  tallyOf(file: string): Tally {
+    return this.files.get(file) ?? { turns: 0, billed: false };
+  }
+
+  private enlist(file: string): Tally {
+    const tally = this.tallyOf(file);
+    this.files.set(file, tally);
+    return tally;
+  }
+
   known(id: string): Exchange | undefined {
     return this.versions.get(id)?.[0]?.exchange;
   }
 
   skip(skipped: Skipped): void {
-    this.files.add(skipped.file);
+    this.enlist(skipped.file);
     this.skips.push(skipped);
   }
 
@@ -67,6 +86,8 @@ export class Outbox {
 
   forget(file: string): void {
     if (!this.files.delete(file)) return;
+    for (const [key, { source }] of this.exchanges) if (source.file === file) this.exchanges.delete(key);
+    this.skips = this.skips.filter((skipped) => skipped.file !== file);
     this.delivered++;
     this.sink.forget(file);
     for (const [id, versions] of this.versions) {

@@ -1,42 +1,19 @@
 // Finds the logs that coding agents keep of a workspace.
 import { hash } from 'node:crypto';
-import { readdir, realpath } from 'node:fs/promises';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { asArray, asString, at, type Json, type JsonObject } from '../../core/base/json';
 import { typedInPi } from '../formats/pi';
 import { list, type Listed } from '../files/listing';
-import { Tail } from '../files/tail';
-import { Unpacker } from '../files/unpack';
 import { typedText } from '../formats/codex/history';
 import { ARCHIVE } from '../formats/codex/threads';
 import { RecordSplitter } from '../framing/records';
 import { SharingParser } from '../json/sharing';
+import { CLINE_CLIENTS } from './cline';
+import { bytesOf, type Client, type Conversation, isInside, namesIn, type Places } from './conversation';
+import { openCodeConversations } from './opencode';
 
-export interface Conversation {
-  path: string;
-  client: 'claude-code' | 'codex' | 'copilot' | 'gemini-cli' | 'pi';
-  /** Untrusted text, on one line. */
-  title: string;
-  /** Epoch milliseconds. */
-  modified: number;
-}
-
-export interface Places {
-  home: string;
-  env: Record<string, string | undefined>;
-  workspaces: string[];
-  /** The folder in which the editor's extensions keep their data of this workspace. */
-  storage?: string;
-}
-
-interface Client {
-  id: Conversation['client'];
-  /** The files and folders that may hold its conversations in `roots`. */
-  paths(places: Places, roots: string[]): string[] | Promise<string[]>;
-  name: RegExp;
-  /** Undefined for a conversation that ran elsewhere. */
-  title(listed: Listed, roots: string[]): Promise<string | undefined>;
-}
+export type { Conversation, Places };
 
 /** Claude Code cuts a longer folder name, and adds a hash. */
 const MAX_SLUG = 200;
@@ -81,6 +58,7 @@ const CLIENTS: Client[] = [
     name: /\.jsonl$/,
     title: piTitle,
   },
+  ...CLINE_CLIENTS,
 ];
 
 /** The conversations that ran in these workspaces, newest first. Reads only the ends of files. */
@@ -98,10 +76,12 @@ export async function findConversations(places: Places, limit = 20): Promise<Con
   for (const { file, stats, client } of candidates.slice(0, MAX_FILES)) {
     if (found.length >= limit) break;
     const title = await client.title({ file, stats }, roots).catch(() => undefined);
-    if (title !== undefined)
-      found.push({ path: file, client: client.id, title: oneLine(title), modified: stats.mtimeMs });
+    if (title !== undefined) found.push({ path: file, client: client.id, title, modified: stats.mtimeMs });
   }
-  return found;
+  return [...found, ...(await openCodeConversations(places, roots))]
+    .sort((a, b) => b.modified - a.modified)
+    .slice(0, limit)
+    .map((conversation) => ({ ...conversation, title: oneLine(conversation.title) }));
 }
 
 /** A project's folder is named after its path, so a workspace's subfolders share the start of that name. */
@@ -172,27 +152,6 @@ async function piTitle(listed: Listed, roots: string[]): Promise<string | undefi
 
 function textIn(content: Json | undefined): string | undefined {
   return asString(content) ?? asString(at(asArray(content).at(-1), 'text'));
-}
-
-function namesIn(folder: string): Promise<string[]> {
-  return readdir(folder).catch(() => []);
-}
-
-/** At least `length` bytes of a file's text, where it has so many. */
-async function bytesOf({ file, stats }: Listed, length: number, start = 0): Promise<Buffer> {
-  const tail = new Tail(file);
-  tail.offset = start;
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of new Unpacker().read(tail.read(stats, Buffer.allocUnsafe(length)))) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length >= length) break;
-  }
-  return bytes;
-}
-
-function isInside(folder: string | undefined, roots: string[]): boolean {
-  const paths = folder && isAbsolute(folder) ? roots.map((root) => relative(root, folder)) : [];
-  return paths.some((path) => path.split(sep)[0] !== '..' && !isAbsolute(path));
 }
 
 function oneLine(title: string): string {

@@ -1,5 +1,6 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { fileOf } from './session-path';
 
 export interface Listed {
   file: string;
@@ -31,7 +32,7 @@ export function list(paths: string[], companions = new Map<string, Set<string>>(
   function visit(level: Entry[]): void {
     const folders = [];
     for (const entry of level) {
-      const stats = seen.has(entry.real) ? undefined : attempt(() => statSync(entry.file));
+      const stats = seen.has(entry.real) ? undefined : attempt(() => statSync(fileOf(entry.file)));
       seen.add(entry.real);
       if (stats?.isFile()) listing.files.push({ file: entry.file, stats });
       else if (stats?.isDirectory()) folders.push(entry);

@@ -38,6 +38,7 @@ export const claudeTap: Format = {
   recognises: (record) =>
     '__claude_tap_compact_trace__' in record ||
     ('turn' in record && 'duration_ms' in record && typeof at(record, 'request', 'path') === 'string'),
+  holdsWholeCalls: true,
   open(context) {
     const decode = decodeCall(context);
     return (record, line) => {

@@ -9,6 +9,7 @@ import { responseIn, statusIn } from './exchange/outcome';
 export const claudeTrace: Format = {
   recognises: ({ request }) =>
     isObject(request) && ('body' in request || ('method' in request && 'headers' in request && !('data' in request))),
+  holdsWholeCalls: true,
   open: eachRecord((record, { parser, dates }) => {
     const sent = record.request;
     if (!isObject(sent)) throw new NoRequest();

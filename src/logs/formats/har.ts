@@ -6,6 +6,7 @@ import { assembleBytes } from '../stream/assemble';
 /** A record is one of the file's `log.entries`. */
 export const har: Format = {
   recognises: ({ request }) => isObject(request) && ('httpVersion' in request || isObject(request.postData)),
+  holdsWholeCalls: true,
   open: eachRecord((entry, { parser, dates }) => {
     if (!isObject(entry.request)) throw new NoRequest();
     const request = modelRequestOf(entry.request, textOf(asObject(entry.request.postData)), parser);

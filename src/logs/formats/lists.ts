@@ -1,6 +1,6 @@
 import { asArray, at, isObject, type Json, type JsonObject } from '../../core/base/json';
 import { bodyOf } from '../decoding/fields';
-import { type Decoder, type FileContext, type Format, NoRequest } from '../decoding/format';
+import { type Decoder, type FileContext, type Format, NoRequest, unreadIn } from '../decoding/format';
 
 const MAX_NESTING = 3;
 /** So many elements of a list are looked at to tell whether it holds records. */
@@ -20,6 +20,7 @@ export function lists(formats: Format[]): Format {
   };
   return {
     recognises: (record, context) => formatIn(record, context) !== undefined,
+    holdsWholeCalls: true,
     open(context) {
       let format: Format | undefined;
       let decode: Decoder | undefined;
@@ -31,8 +32,9 @@ export function lists(formats: Format[]): Format {
         for (const record of records) {
           try {
             decode?.(record, line);
-          } catch (error) {
-            const skipped = { file: context.file, line, reason: (error as Error).message };
+          } catch (thrown) {
+            const error = unreadIn(record, thrown as Error);
+            const skipped = { file: context.file, line, reason: error.message };
             context.outbox.skip(error instanceof NoRequest ? skipped : { ...skipped, isHole: true });
           }
         }

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, at, isObject, type JsonObject, without } from '../../core/base/json';
-import { amountOf, bodyOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../decoding/fields';
+import { amountOf, bodyOf, costOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 
 /**
@@ -30,6 +30,7 @@ export const litellm: Format = {
       missing: lacksSystem(record, request) ? ['system'] : undefined,
       status: amountOf(asObject(record.error).status_code ?? asObject(record.error_information).error_code),
       durationMs: elapsed(time, end) || undefined,
+      costUsd: costOf(record.response_cost ?? record.cost),
       response: said ? { ...response, choices: said } : (failureOf(record, response) ?? response),
     };
   }),

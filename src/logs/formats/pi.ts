@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, asText, at, type Json, type JsonObject } from '../../core/base/json';
-import { elapsed, headersOf, UNANSWERED } from '../decoding/fields';
+import { costOf, elapsed, headersOf, UNANSWERED } from '../decoding/fields';
 import type { Format } from '../decoding/format';
 import { ROWS } from '../json/layouts';
 import { usageOf } from '../decoding/usage';
@@ -64,6 +64,7 @@ export const pi: Format = {
           request: { model: call.model, thinking: api.includes('anthropic') ? before.thinking : undefined },
           ...(isInThread && { follows: before.turn, compacted: before.compacted }),
           response,
+          costUsd: costOf(at(call, 'usage', 'cost', 'total')),
         });
         if (isInThread && !response.error) latest = { turn: id, thinking: before.thinking };
       }

@@ -1,4 +1,5 @@
 // A file beside a capture says that a window is recording into it. Its time shows that the window is still there.
+import { statSync } from 'node:fs';
 import { rm, stat, writeFile } from 'node:fs/promises';
 import { OWNER_ONLY } from './files';
 
@@ -31,7 +32,13 @@ export async function markRecording(file: string): Promise<Recording> {
 export async function recordingState(file: string): Promise<'recording' | 'left' | 'stopped'> {
   const mark = await stat(markOf(file)).catch(() => undefined);
   if (!mark) return 'stopped';
-  return Date.now() - mark.mtimeMs < SILENCE_MS ? 'recording' : 'left';
+  return isBeingRecorded(file) ? 'recording' : 'left';
+}
+
+/** A window is recording into it, and has lost nothing so far. */
+export function isBeingRecorded(file: string): boolean {
+  const mark = statSync(markOf(file), { throwIfNoEntry: false });
+  return mark !== undefined && Date.now() - mark.mtimeMs < SILENCE_MS;
 }
 
 export async function clearRecording(file: string): Promise<void> {

@@ -1,24 +1,12 @@
-// What loggers write beside a request body, under names of their own. Names are matched as `plainName` gives them.
+// What loggers write beside a request body, under names of their own.
 import { asArray, asString, at, type Json, type JsonObject } from '../../../core/base/json';
 import { named, plainName } from '../../decoding/usage';
 import { rememberedByName } from '../../json/remembered';
+import { ALIASES } from './aliases';
 
-/** The start of a request comes before the moment of logging. */
-const TIMES = [
-  /^(start(ed)?(at|time)?|request(ed|created)?(at|time|timestamp)|sentat)$/,
-  /^(time(local|iso8601)?|timestamp(ms|utc|iso)?|ts(ms)?|t|datetime|asctime|when|at|utc|epoch(ms)?|(iso|unix|event|log|local)time)$/,
-  /^((created|logged|recorded|captured|received|completed|finished|ended)(at)?|endtime|date)$/,
-];
-const WRAPPED_TIME = /^(seconds|\$date|timestamp)$/;
-export const REPLY =
-  /^((raw|llm|api|model|assistant|full)?(response|output|completion|reply|answer|result)(body|text|content|json|data|message|chunks|events)?|resp?(body|text|json|data)?|(stream|sse)?(chunks|events))$/;
-export const USAGE = /^((token|llm)?usage(metadata|stats)?|tokens|tokencounts?|metrics)$/;
-export const COUNT =
-  /^(?!max|min|.*budget).*(tokens|tokencount)$|^tokens(in|out|input|output|prompt|completion|cached)$/;
-export const ERROR = /^(err(or)?|exc(eption)?)(message|msg|text|details?|info|type)?$/;
-const OTHER =
-  /^(url|headers|status(code)?|firstbytems|durationms|sentfrom|choices|candidates|content|(finish|stop)reason|model(name|used)|(system|user)(prompt|message)|level(name)?|cost(usd)?|elapsed(ms)?|(response|usage)?metadata.+)$/;
-const BESIDE = new RegExp([...TIMES, REPLY, USAGE, COUNT, ERROR, OTHER].map(({ source }) => source).join('|'));
+const TIMES = [ALIASES.start, ALIASES.time, ALIASES.end];
+const { reply, usage, looseCount, error, status, cost, other } = ALIASES;
+const BESIDE = [...TIMES, reply, usage, looseCount, error, status, cost, other];
 
 const API_FIELD = new RegExp(
   `^(${[
@@ -33,7 +21,7 @@ const API_FIELD = new RegExp(
   ].join('|')})$`,
 );
 
-const isLoggers = rememberedByName((key) => BESIDE.test(plainName(key)));
+const isLoggers = rememberedByName((key) => BESIDE.some((name) => name.test(plainName(key))));
 
 /** No API takes such a field, so among those of a body it is the logger's. OpenRouter has a `usage` of its own. */
 export function isBeside(key: string, value: Json | undefined): boolean {
@@ -50,8 +38,7 @@ export function* timesIn(holders: JsonObject[]): Generator<Json | undefined> {
   for (const name of TIMES) {
     for (const holder of holders) {
       const value = named(holder, name) ?? named(holder.meta, name);
-      // Firestore, MongoDB and protobuf wrap a time in an object.
-      yield named(value, WRAPPED_TIME) ?? value;
+      yield named(value, ALIASES.wrappedTime) ?? value;
     }
   }
 }
@@ -66,7 +53,7 @@ export function withoutReply(body: JsonObject, holders: JsonObject[], response: 
   if (messages.length < 2 || at(last, 'role') !== 'assistant') return body;
   const said =
     at(asArray(response?.choices)[0], 'message') ??
-    (response?.content ? response : holders.map((holder) => named(holder, REPLY)).find(asString));
+    (response?.content ? response : holders.map((holder) => named(holder, reply)).find(asString));
   const isBare = holders[0]?.messages === body.messages && !holders[0]?.response;
   const isReply = said ? wordsOf(said) === wordsOf(last) : isBare && response?.usage !== undefined;
   return isReply ? { ...body, messages: messages.slice(0, -1) } : body;

@@ -12,6 +12,7 @@ import {
 import { bodyOf, isPrompt } from '../../decoding/fields';
 import { named, plainName } from '../../decoding/usage';
 import type { SharingParser } from '../../json/sharing';
+import { ALIASES } from './aliases';
 import { isBeside, isOfApi } from './beside';
 
 export interface Found {
@@ -23,9 +24,6 @@ export interface Found {
 const MAX_NESTING = 3;
 const MAX_PREFIX = 200;
 const NO_REQUEST_KEY = /response|output|result|reply|completion$/i;
-const MESSAGES = /^(prompt|request|(input|request|prompt|chat)messages|messagessent)$/;
-const MODEL = /^(model(name|id|used)?|llm(model)?|deployment(name)?|engine)$/;
-const SYSTEM = /^system(prompt|message)$/;
 
 export function findBody(record: JsonObject, parser: SharingParser): Found | undefined {
   const found = search(record, [], parser);
@@ -46,7 +44,7 @@ function search(object: JsonObject, outer: JsonObject[], parser: SharingParser):
 
   for (const [key, value] of Object.entries(object)) {
     if (NO_REQUEST_KEY.test(key)) continue;
-    if (isMessages(value) && MESSAGES.test(plainName(key))) {
+    if (isMessages(value) && ALIASES.messages.test(plainName(key))) {
       return { body: { ...sent(without(object, key)), messages: value }, holders };
     }
     const inner =
@@ -87,11 +85,11 @@ function sent(object: JsonObject): JsonObject {
 function completed({ body, holders }: Found): JsonObject {
   const textOf = (name: RegExp): Json | undefined =>
     holders.map((holder) => named(holder, name)).find((value) => typeof value === 'string' && value !== '');
-  const model = (body.model ?? body.modelId) ? undefined : textOf(MODEL);
+  const model = (body.model ?? body.modelId) ? undefined : textOf(ALIASES.model);
   const messages = asArray(body.messages);
   const lacksSystem =
     messages.length > 0 && !body.system && !/system|developer/.test(asString(at(messages[0], 'role')) ?? '');
-  const system = lacksSystem ? textOf(SYSTEM) : undefined;
+  const system = lacksSystem ? textOf(ALIASES.system) : undefined;
   if (!model && !system) return body;
   return {
     ...body,

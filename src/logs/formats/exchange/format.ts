@@ -2,38 +2,55 @@ import { isDeepStrictEqual } from 'node:util';
 import { asArray, asObject, asString, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';
 import { LAYERS } from '../../../core/model/prompt';
-import { amountOf, bodyOf, headersOf, sourceOf, stackOf } from '../../decoding/fields';
-import { type FileContext, type Format, NoRequest } from '../../decoding/format';
+import { amountOf, bodyOf, costOf, headersOf, sourceOf, stackOf } from '../../decoding/fields';
+import { type FileContext, type Format, NoCall, NoRequest } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
+import { countsIn, hasUsage, type Sighting, Unread } from '../../decoding/unread';
+import { named, plainName } from '../../decoding/usage';
+import { ALIASES } from './aliases';
 import { timesIn, withoutReply } from './beside';
 import { findBody, type Found } from './body';
 import { isOwnChat, kindOf } from './kinds';
 import { OpenCalls } from './open-calls';
 import { responseIn, statusIn } from './outcome';
-
-/** A list of messages, also where it is quoted in a string. */
-const MESSAGES = /"(messages|contents|input)\\*": ?\[.{0,200}?"role\\*"/;
+import { otherCallsIn } from './several';
 
 /** The exchange log, bare request bodies, and what home-made loggers write around a body. */
 export const exchangeLog: Format = {
-  recognises: (record, { parser }) => findBody(record, parser) !== undefined,
+  recognises(record, { parser, isChosen }) {
+    const found = findBody(record, parser);
+    return found !== undefined && (isChosen || !otherCallsIn(record, found));
+  },
+  holdsWholeCalls: true,
   open(context) {
     const calls = new OpenCalls(context);
     return (record, line, prefix) => {
       const found = findBody(record, context.parser) ?? statedBody(record, context);
       if (!found) {
         if (calls.answer(record)) return;
-        const hasMessages = MESSAGES.test(JSON.stringify(record));
-        throw hasMessages ? new Error('holds messages in a layout that is not known') : new NoRequest();
+        throw new NoRequest();
       }
-      const [exchange, kind] = [callOf(found, line, prefix, context), kindOf(found.holders, prefix)];
+      const exchange = callOf(found, line, prefix, context);
+      const kind = kindOf(found.holders, prefix);
       if (!exchange.response && isOwnChat(kind, exchange)) {
-        throw new NoRequest('holds a chat that the application stored or received, and no model request');
+        throw new NoCall('holds a chat that the application stored or received, and no model request');
       }
+      const others = otherCallsIn(record, found);
+      if (others && !context.isChosen) throw new Unread(others);
       calls.add(exchange, record, kind);
+      const unread = hasUsage(exchange) ? undefined : countsBeside(record, found);
+      if (unread) throw new Unread(unread);
     };
   },
 };
+
+function countsBeside(record: JsonObject, { body }: Found): Sighting | undefined {
+  const sent = [body, ...Object.values(body)];
+  const beside = Object.entries(record).filter(
+    ([key, value]) => !sent.includes(value) && !ALIASES.sums.test(plainName(key)),
+  );
+  return countsIn(Object.fromEntries(beside));
+}
 
 /** In a file that is known to be a log, `request` is a body even where it holds no history. */
 function statedBody(record: JsonObject, { parser }: FileContext): Found | undefined {
@@ -61,6 +78,7 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     firstByteMs: amountOf(record.firstByteMs),
     durationMs: amountOf(record.durationMs),
     response,
+    costUsd: costOf(named(record, ALIASES.cost)),
     sentFrom: sourceOf(record.sentFrom),
     stack: stackOf(record.stack),
     id: idOf(record, { time, request }, context.outbox),

@@ -3,14 +3,16 @@ import { asString, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';
 import { API_PATH, NO_TEXT_MODEL } from '../../decoding/fields';
 import { named } from '../../decoding/usage';
+import { ALIASES } from './aliases';
 
-const KIND = /^(type|event(type)?|kind|direction|phase|msg|message)$/;
 /** A longer one may quote the prompt. */
 const LONGEST_KIND = 200;
 
 /** In lower case, with a space between its words, and cut where JSON begins. */
 export function kindOf(holders: JsonObject[], prefix = ''): string {
-  const label = holders.map((holder) => asString(named(holder, KIND))).findLast((text) => text && text[0] !== '{');
+  const label = holders
+    .map((holder) => asString(named(holder, ALIASES.label)))
+    .findLast((text) => text && text[0] !== '{');
   const [words = ''] = (label ?? prefix).slice(0, LONGEST_KIND).split('{', 1);
   return words.replaceAll('_', ' ').toLowerCase();
 }

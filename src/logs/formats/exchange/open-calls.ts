@@ -2,9 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asString, asText, isObject, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';
-import { type FileContext, NoRequest } from '../../decoding/format';
+import { type FileContext, NoCall } from '../../decoding/format';
+import { Unread } from '../../decoding/unread';
 import { named } from '../../decoding/usage';
 import { assembleEvents } from '../../stream/assemble';
+import { ALIASES, CALL_IDS } from './aliases';
 import { isOfOtherService, kindOf, startsCall } from './kinds';
 import { failureIn, isBilled, responseIn, statusIn } from './outcome';
 
@@ -15,7 +17,6 @@ interface OpenCall {
   isAnswered: boolean;
 }
 
-const CALL_IDS = [/^customid$/, /^(request|req|call|correlation|run)?id$/, /^spanid$/, /^traceid$/];
 const EVENT = /^(message_(start|delta|stop)|content_block_\w+|ping|response\.\w.*|chat\.completion\.chunk)$/;
 /** The events that bring usage or end a stream. */
 const MILESTONE = /^(message_\w+|response\.(completed|failed|incomplete))$/;
@@ -51,7 +52,8 @@ export class OpenCalls {
 
   /** Takes any other record. False if it says nothing of a call. */
   answer(record: JsonObject): boolean {
-    if (isOfOtherService(kindOf([record]), record)) return false;
+    const kind = kindOf([record]);
+    if (isOfOtherService(kind, record)) throw new NoCall();
     const id = this.waiting.has(callIdOf(record)) ? callIdOf(record) : '';
     const [call, rival] = this.waiting.get(id) ?? [];
     const members = Object.values(record).filter(isObject);
@@ -67,7 +69,11 @@ export class OpenCalls {
     if (!response || !(isBilled(response) || response.error)) return false;
     // A retry may yet follow an error.
     if (!response.error || rival) this.waiting.delete(id);
-    if (!call || rival) throw new NoRequest('holds a response that no single request can be matched with');
+    if (!call && ALIASES.sums.test(kind)) throw new NoCall('holds the sum of several calls');
+    if (!call || rival) {
+      if (!isBilled(response)) throw new NoCall('holds an error that no single request can be matched with');
+      throw new Unread({ what: 'token counts', path: '' }, 'and no single request can be matched with them');
+    }
     this.settle(call, response, statusIn([record], response));
     return true;
   }

@@ -5,24 +5,16 @@ import { amountOf, isPrompt, responseOf } from '../../decoding/fields';
 import { named, plainName, usageOf } from '../../decoding/usage';
 import { rememberedByName } from '../../json/remembered';
 import type { SharingParser } from '../../json/sharing';
-import { COUNT, ERROR, REPLY, USAGE } from './beside';
+import { ALIASES } from './aliases';
 
 const MAX_NESTING = 3;
-const STATUS = /^(http|response)?status(code)?$/;
 /** As the SDKs of Anthropic and OpenAI word an error, in Python and in Node. */
 const STATUS_IN_WORDS = /(?:Error code: |^)([45]\d\d) /;
-/** Counts under such a name are those of many calls. */
-const SUMS = /session|conversation|thread|total|cumulat|running|aggregat|sofar|daily|quota|budget|limit|previous/;
-
-const INPUT = /^((input|prompt|in)(tokens|tokencount)?|tokens(in|input|prompt))$/;
-const OUTPUT = /^((output|completion|out)(tokens|tokencount)?|tokens(out|output|completion))$/;
-const READ = /^((cached|cache(read|hit))(input|prompt)?(tokens|tokencount)?|tokenscached)$/;
-const WRITTEN = /^cache(write|written|creation|created?)(input)?(tokens|tokencount)?$/;
 /** No provider spells a count so. */
 const OWN_COUNT = /^(input|prompt|in|tokens.+|cached|cache(read|hit|write|written|creation|created?)(tokens)?)$/;
 
-const isReply = rememberedByName((key) => REPLY.test(plainName(key)));
-const isError = rememberedByName((key) => ERROR.test(plainName(key)));
+const isReply = rememberedByName((key) => ALIASES.reply.test(plainName(key)));
+const isError = rememberedByName((key) => ALIASES.error.test(plainName(key)));
 
 /** The response, with the usage or the error where the logger put these beside it. */
 export function responseIn(holders: JsonObject[], parser: SharingParser): JsonObject | undefined {
@@ -38,7 +30,8 @@ export function responseIn(holders: JsonObject[], parser: SharingParser): JsonOb
   }
   if (response?.error) return response;
   const places = placesIn([...holders, asObject(response)]);
-  const usage = withWrites(places.map(countsIn).find(Boolean), places);
+  const beside = [...holders, asObject(response)].map(countsIn).find(Boolean);
+  const usage = withWrites(beside ?? soleOf(places, countsIn), places);
   const error = response ? undefined : errorIn(holders);
   if (error) return { error, usage };
   return usage ? { ...response, usage } : response;
@@ -54,7 +47,7 @@ export function failureIn(holders: JsonObject[]): JsonObject | undefined {
 export function statusIn(holders: JsonObject[], response: JsonObject | undefined): number | undefined {
   const error = response?.error ?? undefined;
   for (const place of [...holders, repliesIn(holders)[0], error]) {
-    const status = amountOf(named(place, STATUS));
+    const status = amountOf(named(place, ALIASES.status));
     // The provider answered and billed, so that failure is the application's own.
     if (status !== undefined) return status >= 400 && !error && response && isBilled(response) ? undefined : status;
   }
@@ -93,7 +86,7 @@ function placesIn(outer: JsonObject[]): JsonObject[] {
   for (let depth = 0; depth < MAX_NESTING; depth++) {
     level = level.flatMap((place) =>
       Object.entries(place).flatMap(([key, inner]) =>
-        isObject(inner) && !isPrompt(inner) && !SUMS.test(plainName(key)) ? [inner] : [],
+        isObject(inner) && !isPrompt(inner) && !ALIASES.sums.test(plainName(key)) ? [inner] : [],
       ),
     );
     for (const place of level) places.add(place);
@@ -107,14 +100,22 @@ function responseByShape(holders: JsonObject[]): JsonObject | undefined {
     (place) => !holders.includes(place) && readUsage(asObject(respelt(ownUsage(place)))),
   );
   const whole = billed.find((place) => place.content ?? place.choices ?? place.output ?? place.candidates);
-  if (whole ?? billed[0]) return whole ?? billed[0];
+  const sole = whole ?? soleOf(billed, (place) => place);
+  if (sole) return sole;
   const { choices, candidates } = holders.find((holder) => holder.choices ?? holder.candidates) ?? {};
   return choices ? { choices } : candidates ? { candidates } : undefined;
 }
 
+/** What lies under a name that is not known is taken only where nothing else could be meant. */
+function soleOf<T extends Json>(places: JsonObject[], find: (place: JsonObject) => T | undefined): T | undefined {
+  const found = places.map(find).filter((one) => one !== undefined);
+  const prompts = found.map((one) => readUsage(asObject(respelt(ownUsage(asObject(one)) ?? one)))?.prompt);
+  return new Set(prompts).size === 1 ? found[0] : undefined;
+}
+
 function countsIn(place: JsonObject): Json | undefined {
-  const loose = Object.fromEntries(Object.entries(place).filter(([key]) => COUNT.test(plainName(key))));
-  return [named(place, USAGE), loose].map(respelt).find((usage) => readUsage(asObject(usage)));
+  const loose = Object.fromEntries(Object.entries(place).filter(([key]) => ALIASES.looseCount.test(plainName(key))));
+  return [named(place, ALIASES.usage), loose].map(respelt).find((usage) => readUsage(asObject(usage)));
 }
 
 /** Version 5 of the AI SDK has Claude's writes apart from its usage, and then leaves cached tokens out of the input. */
@@ -130,10 +131,16 @@ function respelt(usage: Json | undefined): Json | undefined {
   // A count may lie among the details, or have a dotted name such as `gen_ai.usage.cache_read.input_tokens`.
   const counts = Object.entries({ ...asObject(named(usage, /^(input|prompt).*details$/)), ...asObject(usage) });
   const flat = Object.fromEntries(counts.map(([key, count]) => [key.replace(/^.*usage\.|\./gi, ''), count]));
-  const [input, output, read, written, total] = [INPUT, OUTPUT, READ, WRITTEN, /^total(tokens|tokencount)?$/].map(
-    (name) => named(flat, name),
-  );
+  const count = (name: 'input' | 'output' | 'read' | 'written' | 'total'): Json | undefined =>
+    named(flat, ALIASES[name]);
+  const stated = {
+    input: count('input'),
+    output: count('output'),
+    read: count('read'),
+    written: count('written'),
+    total: count('total'),
+  };
   // Anthropic's own names show that its way of counting was kept.
   const isRest = named(usage, /^cachereadinputtokens$/) !== undefined && named(usage, /^prompt/) === undefined;
-  return usageOf({ input, output, read, written, total }, isRest || undefined) ?? usage;
+  return usageOf(stated, isRest || undefined) ?? usage;
 }

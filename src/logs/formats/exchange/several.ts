@@ -1,0 +1,42 @@
+// A record that holds many calls must not pass for one.
+import { asArray, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import { callDataIn, countsIn, type Sighting, under } from '../../decoding/unread';
+import { plainName } from '../../decoding/usage';
+import { ALIASES } from './aliases';
+import type { Found } from './body';
+
+/** A stored conversation ends with a reply, and at most a few results or notes. */
+const LAST_MESSAGES = 8;
+
+/** Where a record shows more calls than the one whose body was found. */
+export function otherCallsIn(record: JsonObject, found: Found): Sighting | undefined {
+  return billedMessageIn(found) ?? listOfCallsIn(record, found);
+}
+
+/** The replies of a stored conversation carry their own counts. A logger that says `request` is taken at its word. */
+function billedMessageIn({ body, holders }: Found): Sighting | undefined {
+  if (holders.some((holder) => isObject(holder.request) && holder.response)) return undefined;
+  const field = ['messages', 'input', 'contents'].find((key) => Array.isArray(body[key])) ?? '';
+  const messages = asArray(body[field]);
+  for (let index = Math.max(0, messages.length - LAST_MESSAGES); index < messages.length; index++) {
+    const counts = countsIn(messages[index]);
+    if (counts) return under(field, under(index, counts));
+  }
+  return undefined;
+}
+
+function listOfCallsIn(value: Json | undefined, found: Found): Sighting | undefined {
+  if (Array.isArray(value)) {
+    const [first, second] = value.map(callDataIn).flatMap((data, index) => (data ? [under(index, data)] : []));
+    return second && first;
+  }
+  if (!isObject(value)) return undefined;
+  const sent = [found.body.messages, found.body.input, found.body.contents, found.body.tools];
+  for (const [key, inner] of Object.entries(value)) {
+    // The events of one stream repeat its counts.
+    if (sent.includes(inner) || (ALIASES.reply.test(plainName(key)) && found.holders.includes(value))) continue;
+    const calls = listOfCallsIn(inner, found);
+    if (calls) return under(key, calls);
+  }
+  return undefined;
+}

@@ -1,0 +1,97 @@
+// Turns the messages of one OpenCode session into calls.
+import { asNumber, asObject, asString, asText, at, type Json, type JsonObject } from '../../../core/base/json';
+import type { Exchange, Source } from '../../../core/model/exchange';
+import { amountOf, costOf, elapsed, UNANSWERED } from '../../decoding/fields';
+import { usageOf } from '../../decoding/usage';
+import { billedCall } from '../../rebuild/billed-call';
+
+export interface Message {
+  source: Source;
+  /** Empty where only its parts are known, as in the events of `opencode run`. */
+  info: JsonObject;
+  /** By their ids. */
+  parts: Map<Json | undefined, JsonObject>;
+  /** Epoch milliseconds. */
+  created?: number;
+}
+
+export interface Session {
+  id: string;
+  title?: string;
+  messages: Map<Json | undefined, Message>;
+}
+
+export function callsOf(session: Session): Exchange[] {
+  const messages = [...session.messages.values()].sort((a, b) => (a.created ?? 0) - (b.created ?? 0));
+  const prunings = messages.flatMap(pruningsOf);
+  const opening = messages.map(typedIn).find(Boolean) ?? session.title;
+  const calls: Exchange[] = [];
+  let previous: Exchange | undefined;
+  let isCompacted = false;
+  for (const message of messages) {
+    const { info, source, created } = message;
+    const isSummary = info.summary === true || info.type === 'compaction';
+    isCompacted ||= isSummary;
+    const steps = stepsOf(message);
+    for (const [index, step] of steps.entries()) {
+      const response = responseOf(step);
+      if (!response) continue;
+      const model = info.modelID ?? at(info, 'model', 'id');
+      const provider = info.providerID ?? at(info, 'model', 'providerID');
+      const since = previous?.time ?? Infinity;
+      const isPruned = prunings.some((time) => time > since && time <= (created ?? 0));
+      const call: Exchange = {
+        source,
+        // A fork copies its original's messages under new ids, with their times and counts.
+        id: `opencode ${created ?? asText(step.id)} ${index} ${asText(step.tokens)}`,
+        time: created,
+        durationMs: steps.length === 1 ? elapsed(created, asNumber(at(info, 'time', 'completed'))) : undefined,
+        ...billedCall({ userAgent: 'opencode/', session: session.id, provider, model }),
+        follows: previous?.id,
+        opening: previous ? undefined : opening,
+        compacted: isCompacted || isPruned || undefined,
+        response,
+        costUsd: costOf(step.cost),
+      };
+      calls.push(call);
+      if (response.error) continue;
+      previous = call;
+      isCompacted = isSummary;
+    }
+  }
+  return calls;
+}
+
+/** Older versions made one message of all the calls of a tool loop, and kept only the last one's counts in it. */
+function stepsOf({ info, parts }: Message): JsonObject[] {
+  const finishes = [...parts.values()].filter(({ type }) => type === 'step-finish');
+  return finishes.length > 1 || !info.tokens ? finishes : [info];
+}
+
+/** Nothing for a call that is still running. */
+function responseOf({ tokens, error }: JsonObject): JsonObject | undefined {
+  const { input, output, reasoning, cache, total } = asObject(tokens);
+  const { read, write: written } = asObject(cache);
+  if (input || read || written) {
+    // Newer versions take the reasoning out of the output, which the total shows.
+    const sum = (counts: (Json | undefined)[]): number =>
+      counts.reduce<number>((all, one) => all + (amountOf(one) ?? 0), 0);
+    const isApart = amountOf(total) !== sum([input, read, written, output]);
+    return { usage: usageOf({ input, read, written, output: sum(isApart ? [output, reasoning] : [output]) }, true) };
+  }
+  if (!error) return undefined;
+  const message = asString(at(error, 'data', 'message') ?? at(error, 'message'));
+  return at(error, 'name') === 'MessageAbortedError' || !message ? UNANSWERED : { error: { message } };
+}
+
+function typedIn({ info, parts }: Message): string | undefined {
+  if ((info.role ?? info.type) !== 'user') return undefined;
+  const typed = [...parts.values()].find(({ type, synthetic }) => type === 'text' && !synthetic);
+  return asString(typed?.text ?? info.text);
+}
+
+/** When OpenCode cleared the output of each old tool call. */
+function pruningsOf({ parts }: Message): number[] {
+  const times = [...parts.values()].map((part) => asNumber(at(part, 'state', 'time', 'compacted')));
+  return times.filter((time) => time !== undefined);
+}
