@@ -9,18 +9,11 @@ export const capture: Format = {
   recognises: isCaptureHeader,
   open({ file, outbox, atEnd }) {
     const decoder = new CaptureDecoder();
-    /** The line at which each recorder started that has not stopped. */
-    const running = new Map<string, number>();
     atEnd(() => {
       if (isBeingRecorded(file)) return;
-      for (const line of running.values()) outbox.skip({ file, line, reason: UNFINISHED, isHole: true });
+      for (const line of decoder.running.values()) outbox.skip({ file, line, reason: UNFINISHED, isHole: true });
     });
     return (record, line) => {
-      if (typeof record.recorder === 'string') {
-        if (record.state === 'started') running.set(record.recorder, line);
-        else running.delete(record.recorder);
-        return;
-      }
       const result = decoder.decode(record, { file, line });
       if (result && 'request' in result) outbox.add(result);
       else if (result) outbox.skip(result);

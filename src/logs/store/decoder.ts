@@ -13,6 +13,9 @@ const HISTORY_FIELDS: [RegExp, string][] = [
 
 /** Reads a capture one parsed line at a time. A part that recurs is handed over as the same object. */
 export class CaptureDecoder {
+  /** The line at which each recorder started that has not stopped. */
+  readonly running = new Map<string, number>();
+
   private readonly parts = new Map<string, Part>();
   private readonly empty = new List();
 
@@ -25,6 +28,11 @@ export class CaptureDecoder {
       if ((asNumber(record.version) ?? 0) > VERSION) throw new NewerCaptureError();
       const reason = 'a write to this capture failed, as on a full disk';
       return record.cacheblame === 'partial' ? { ...source, reason, isHole: true } : undefined;
+    }
+    if (typeof record.recorder === 'string') {
+      if (record.state === 'started') this.running.set(record.recorder, source.line);
+      else this.running.delete(record.recorder);
+      return undefined;
     }
     if (isObject(record.uncaptured)) {
       const { url, reason } = record.uncaptured;

@@ -1,6 +1,7 @@
 // A recorder marks in its capture that it has started and that it has stopped. One that was killed leaves only the first.
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, statSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, statSync } from 'node:fs';
+import { endsInsideLine } from './writer';
 
 export class RecorderMarks {
   private readonly id = randomBytes(6).toString('hex');
@@ -18,13 +19,18 @@ export class RecorderMarks {
   }
 
   private mark(state: 'started' | 'stopped'): void {
+    let descriptor: number | undefined;
     try {
-      if (statSync(this.file).size === 0) return;
-      // The line before may have been cut short.
-      appendFileSync(this.file, `\n${JSON.stringify({ recorder: this.id, state })}\n`);
+      const { size } = statSync(this.file);
+      if (size === 0) return;
+      descriptor = openSync(this.file, 'a+');
+      const line = `${JSON.stringify({ recorder: this.id, state })}\n`;
+      appendFileSync(descriptor, endsInsideLine(descriptor, size) ? `\n${line}` : line);
       this.state = state;
     } catch {
       // The file was deleted, or the disk is full, which the writer reports.
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
     }
   }
 }

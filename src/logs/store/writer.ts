@@ -64,7 +64,7 @@ function markPartial(file: string): void {
   }
 }
 
-function endsInsideLine(descriptor: number, size: number): boolean {
+export function endsInsideLine(descriptor: number, size: number): boolean {
   const byte = Buffer.alloc(1);
   return size > 0 && readSync(descriptor, byte, 0, 1, size - 1) === 1 && byte.toString() !== '\n';
 }
