@@ -73,7 +73,7 @@ export function isTime({ kind }: { kind: ValueKind }): boolean {
   return kind === 'clock' || kind === 'date';
 }
 
-export function wordsOf(text: string): string {
+function wordsOf(text: string): string {
   return text.toLowerCase().match(WORD)?.join(' ') ?? '';
 }
 

@@ -6,7 +6,7 @@ import type { Block } from '../model/block';
 import type { Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
-import { split, subtract, wordsOf } from './sentences';
+import { split, subtract } from './sentences';
 
 interface Offer {
   /** A parameter's path, such as `address.city`. */
@@ -16,21 +16,26 @@ interface Offer {
 }
 
 /** Each as `Tool NAME`, `Tool NAME: PARAMETER` or `Tool NAME: PARAMETER = CHOICE`. */
-export function missingTools({ before, after }: Rerun): string[] {
+export function missingTools({ before, after, pairs }: Rerun): string[] {
   if (after.some(({ prompt }) => prompt.missing.includes('tools'))) return [];
-  const offered = versionsByName(after);
-  const missing: string[] = [];
-  for (const [name, versions] of versionsByName(before)) {
-    const label = `Tool ${excerpt(name)}`;
-    const later = offered.get(name);
-    if (!later) missing.push(label);
-    for (const { parameter, choice } of later ? lostOffers(versions, later) : []) {
-      if (choice === undefined) missing.push(`${label}: ${excerpt(parameter)}`);
-      else if (!isNowInText(choice, before, after))
-        missing.push(`${label}: ${excerpt(parameter)} = ${excerpt(choice)}`);
+  const offered = new Set(distinctBlocks(after, toolsOf).map(toolName));
+  const gone = distinctBlocks(before, toolsOf)
+    .map(toolName)
+    .filter((name) => !offered.has(name));
+  const missing = new Set(gone.map((name) => `Tool ${excerpt(name)}`));
+  for (const [turn, repeat] of pairs) {
+    const repeated = new Map(toolsOf(repeat.prompt).map((tool) => [toolName(tool), tool]));
+    for (const tool of toolsOf(turn.prompt)) {
+      const again = repeated.get(toolName(tool));
+      if (!again || again.content.hash === tool.content.hash) continue;
+      for (const { parameter, choice } of lostOffers(tool, again)) {
+        const label = `Tool ${excerpt(toolName(tool))}: ${excerpt(parameter)}`;
+        if (choice === undefined) missing.add(label);
+        else if (!isNowInText(choice, turn, repeat)) missing.add(`${label} = ${excerpt(choice)}`);
+      }
     }
   }
-  return missing;
+  return [...missing];
 }
 
 /** A deferred tool counts, since the model can load it. */
@@ -38,29 +43,19 @@ export function toolsOf({ tools, deferred }: Prompt): Block[] {
   return [...tools, ...deferred].filter(({ content }) => content.kind === 'tool');
 }
 
-function versionsByName(turns: Turn[]): Map<string, Block[]> {
-  const tools = new Map<string, Block[]>();
-  for (const block of distinctBlocks(turns, toolsOf)) {
-    tools.set(toolName(block), [...(tools.get(toolName(block)) ?? []), block]);
-  }
-  return tools;
+function lostOffers(tool: Block, again: Block): Offer[] {
+  const keyOf = ({ parameter, choice = '' }: Offer): string => `${parameter} ${timeless(choice)}`;
+  const kept = new Set(offersIn(again.content.value, '').map(keyOf));
+  return offersIn(tool.content.value, '').filter((offer) => !kept.has(keyOf(offer)));
 }
 
-/** What every earlier version of a tool offered, and no later one does. */
-function lostOffers(earlier: Block[], later: Block[]): Offer[] {
-  const keyOf = ({ parameter, choice = '' }: Offer): string => `${parameter} ${split(choice)[0]?.timeless ?? ''}`;
-  const keysOf = ({ content }: Block): Set<string> => new Set(offersIn(content.value, '').map(keyOf));
-  const old = earlier.map(keysOf);
-  const fresh = later.map(keysOf);
-  return offersIn(earlier[0]?.content.value, '').filter((offer) => {
-    const key = keyOf(offer);
-    return old.every((keys) => keys.has(key)) && !fresh.some((keys) => keys.has(key));
-  });
+function isNowInText(choice: string, turn: Turn, repeat: Turn): boolean {
+  const added = subtract(sentencesSent([repeat]), sentencesSent([turn]));
+  return added.some((sentence) => ` ${sentence.timeless} `.includes(` ${timeless(choice)} `));
 }
 
-function isNowInText(choice: string, before: Turn[], after: Turn[]): boolean {
-  const added = subtract(sentencesSent(after), sentencesSent(before));
-  return added.some(({ words }) => ` ${words} `.includes(` ${wordsOf(choice)} `));
+function timeless(choice: string): string {
+  return split(choice)[0]?.timeless ?? '';
 }
 
 function offersIn(schema: Json | undefined, parameter: string): Offer[] {

@@ -120,6 +120,17 @@ test('takes what the recorded provider took, and no more', () => {
   expect(new Validator().refusalOf(gateway(MARK))).toBeUndefined();
 });
 
+test('a replay holds a request with a beta to the known fields, and a history to its first role', () => {
+  const beta = { ...claude([{ ...hello, ...MARK }], { context_management: {} }), headers: { 'anthropic-beta': 'any' } };
+  const greeting = claude([assistant('Welcome.'), hello]);
+  const reasons = (validator) => [beta, greeting].map((one) => validator.refusalOf(one)?.message);
+  expect(reasons(new Validator([]))).toEqual([
+    expect.stringContaining('cache_control'),
+    expect.stringContaining('first'),
+  ]);
+  expect(reasons(new Validator())).toEqual([undefined, undefined]);
+});
+
 test('thinking is bound to what came before it, unless the recording shows that it is not', () => {
   const thought = { content: [{ type: 'thinking', thinking: '', signature: 's' }, text('Yes.')] };
   const ask = (messages, more = {}) => claude(messages, { model: 'claude-fable-5-2', system: 'A', ...more });

@@ -218,6 +218,25 @@ test('a value that varies from run to run may differ, but not stand still or be 
   expect(verdict(withLimit, stored(clock, { system: limited(30) })).state).toBe('loses-text');
 });
 
+test('the choices of a tool may move into the text, and must keep up there', () => {
+  const tickets = (n) => ['alpha', 'bravo', 'cobra', 'delta'].slice(n - 1, n + 1);
+  const closing = (ticket) => ({ tools: [{ name: 'close', input_schema: { properties: { ticket } } }] });
+  const before = conversation(3, (n) => closing({ enum: tickets(n) }));
+  const listing = (note) => stored(note, { count: 3 }).map((request) => ({ ...request, ...closing({}) }));
+  expect(
+    verdict(
+      before,
+      listing((n) => `Open: ${tickets(n).join(', ')}`),
+    ).state,
+  ).toBe('proven');
+  expect(
+    verdict(
+      before,
+      listing(() => `Open: ${tickets(1).join(', ')}`),
+    ).missing,
+  ).toContain('Tool close: ticket = delta');
+});
+
 test('standing rules stay in the system prompt', () => {
   const rules = prose('tone', 4);
   const before = inSystem((n) => `${clock(n)}\n\n${rules}\n`);

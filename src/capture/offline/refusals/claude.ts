@@ -1,12 +1,15 @@
 // What the Messages API refuses.
-import { asArray, asObject, asString, at, isObject, type JsonObject } from '../../../core/base/json';
+import { asArray, asObject, asString, at, type JsonObject } from '../../../core/base/json';
 import { parseClaude } from '../../../core/providers/anthropic';
 import { blocksIn, names, objectsIn, refusal, unknownFields, type Checked, type Refusal } from './refusal';
 
 const FIELDS = names(`model max_tokens messages system tools tool_choice stream temperature top_p top_k stop_sequences
   metadata thinking cache_control service_tier output_config diagnostics container inference_geo speed user_profile_id
   workspace_id anthropic_version anthropic_beta`);
+const BETA_FIELDS = names(`billing_policy compaction context_management fallback_credit_token fallbacks mcp_servers
+  output_format resumption server_timeout_minutes thread`);
 const MESSAGE_FIELDS = names('role content');
+const BETA_MESSAGE_FIELDS = names('clear_at output_config');
 const BLOCK_FIELDS = new Map([
   ['text', names('type text citations cache_control')],
   ['tool_result', names('type tool_use_id content is_error status toolset_name cache_control')],
@@ -27,6 +30,7 @@ export function* claudeRefusals(checked: Checked): Generator<Refusal> {
   const turns = turnsOf(checked.request);
   if (checked.isForMaker) {
     yield* fields(checked, turns);
+    yield* contents(checked, turns);
     yield* roles(checked, turns);
     yield* markers(checked, turns);
   }
@@ -44,43 +48,52 @@ function turnsOf(request: JsonObject): Turn[] {
   return turns;
 }
 
-function* fields({ request, hasBeta }: Checked, turns: Turn[]): Generator<Refusal> {
-  const extra = (field: string, place?: string): Refusal => refusal(`${field}: Extra inputs are not permitted`, place);
-  // Each beta brings fields of its own.
-  if (!hasBeta) {
-    for (const field of unknownFields(request, FIELDS)) yield extra(field);
-    for (const [i, message] of objectsIn(request.messages).entries()) {
-      for (const field of unknownFields(message, MESSAGE_FIELDS)) yield extra(field, `messages.${i}`);
+function* fields({ request, hasBeta, hasRecording }: Checked, turns: Turn[]): Generator<Refusal> {
+  // A newer beta may bring any field.
+  if (hasBeta && !hasRecording) return;
+  const extra = (object: JsonObject, known: string[], place?: string): Refusal[] =>
+    unknownFields(object, known).map((field) => refusal(`${field}: Extra inputs are not permitted`, place));
+  yield* extra(request, hasBeta ? [...FIELDS, ...BETA_FIELDS] : FIELDS);
+  for (const [i, message] of objectsIn(request.messages).entries()) {
+    yield* extra(message, hasBeta ? [...MESSAGE_FIELDS, ...BETA_MESSAGE_FIELDS] : MESSAGE_FIELDS, `messages.${i}`);
+  }
+  for (const { blocks, place } of [systemOf(request), ...turns]) {
+    for (const block of blocks) {
+      const known = BLOCK_FIELDS.get(asString(block.type) ?? '');
+      if (known) yield* extra(block, known, place);
     }
   }
+}
+
+function* contents({ request }: Checked, turns: Turn[]): Generator<Refusal> {
   if (request.max_tokens === undefined) yield refusal('max_tokens: Field required');
   if (!turns.length) yield refusal('messages: at least one message is required');
   const tools = objectsIn(request.tools).flatMap(({ name }) => asString(name) ?? []);
   if (new Set(tools).size < tools.length) yield refusal('tools: Tool names must be unique.');
-
-  const system = { role: 'system', blocks: objectsIn(request.system), place: 'system' };
-  for (const turn of [system, ...turns]) {
-    const { role, blocks, place } = turn;
-    const isPrefill = role === 'assistant' && turn === turns.at(-1);
-    if (!blocks.length && role !== 'system' && !isPrefill)
-      yield refusal('all messages must have non-empty content', place);
-    for (const block of blocks) {
-      if (typeof block.type !== 'string') yield refusal('content.type: Field required', place);
-      const known = BLOCK_FIELDS.get(asString(block.type) ?? '');
-      for (const field of known && !hasBeta ? unknownFields(block, known) : []) yield extra(field, place);
-      if (block.type === 'text' && !asString(block.text)?.trim() && !isPrefill) {
-        yield refusal('text content blocks must contain non-whitespace text', place);
-      }
-    }
+  for (const content of [request.system, ...objectsIn(request.messages).map((message) => message.content)]) {
+    const isBlocks = Array.isArray(content) && content.every((block) => at(block, 'type'));
+    if (content && typeof content !== 'string' && !isBlocks)
+      yield refusal('Input should be a valid list of content blocks');
   }
-  for (const [i, { content }] of objectsIn(request.messages).entries()) {
-    const isValid =
-      content === undefined || typeof content === 'string' || (Array.isArray(content) && content.every(isObject));
-    if (!isValid) yield refusal('content: Input should be a valid list of content blocks', `messages.${i}`);
+  for (const turn of [systemOf(request), ...turns]) {
+    const { role, blocks, place } = turn;
+    // The model's last message may be empty, since the model goes on with it.
+    if (role === 'assistant' && turn === turns.at(-1)) continue;
+    if (!blocks.length && role !== 'system') yield refusal('all messages must have non-empty content', place);
+    if (blocks.some(({ type, text }) => type === 'text' && !asString(text)?.trim())) {
+      yield refusal('text content blocks must contain non-whitespace text', place);
+    }
   }
 }
 
-function* roles({ model, rules }: Checked, turns: Turn[]): Generator<Refusal> {
+function systemOf(request: JsonObject): Turn {
+  return { role: 'system', blocks: objectsIn(request.system), place: 'system' };
+}
+
+function* roles({ model, rules, hasRecording }: Checked, turns: Turn[]): Generator<Refusal> {
+  // Anthropic's own API takes this now, but not every host does.
+  if (hasRecording && turns[0]?.role === 'assistant')
+    yield refusal('first message must use the "user" role', 'messages');
   for (const [i, { role, blocks, place }] of turns.entries()) {
     if (role === 'user' || role === 'assistant') continue;
     if (role !== 'system' || !rules.takesSystemMessages) {

@@ -17,6 +17,8 @@ export interface Checked {
   isForMaker: boolean;
   /** It names a beta feature, in a header or in its body. */
   hasBeta: boolean;
+  /** A recording shows what its provider takes, so a rule that only some hosts have can be applied without harm. */
+  hasRecording: boolean;
 }
 
 /** A rule that needs no other name than its message. */

@@ -82,6 +82,7 @@ export class Validator {
       model,
       rules: rulesFor({ model, url }),
       isForMaker: isMakersHost && providerOf({ model })?.id === hosts[0],
+      hasRecording: this.accepted !== undefined,
       hasBeta: Boolean(headers?.['anthropic-beta']) || request.anthropic_beta !== undefined,
     };
   }
