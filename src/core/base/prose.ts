@@ -5,7 +5,8 @@ const LIST_ITEM = /^\s*([-*•]|\d+[.)]|\[[^\]]{1,12}\]) /;
 const HEADING = /^(#+ .{1,60}|<[\w -]{1,40}>|.{1,80}[:：]|【.{1,40}】)$/;
 
 const TAG_NAME = '(?:system[-_])?reminder\\b';
-const ANY_TAG = new RegExp(`</?${TAG_NAME}`, 'i');
+/** A change in a text may begin inside the tag, and so hold only its end. */
+const ANY_TAG = new RegExp(`<${TAG_NAME}|reminder>`, 'i');
 const LEADING_TAG = new RegExp(`^\\s*<${TAG_NAME}`, 'i');
 /** Some reminders open with their topic on a line of its own, as in `[memory]`. One that is never closed runs to the end. */
 const REMINDER = new RegExp(`<${TAG_NAME}[^>]*>(?:\\n\\[[\\w-]+\\]\\n)?([^]*?)(?:</${TAG_NAME}[^>]*>|$)`, 'i');

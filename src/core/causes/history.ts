@@ -1,4 +1,5 @@
 // Sorts the changes to the history among the three causes that share them.
+import { hasReminderTag } from '../base/prose';
 import type { Row } from '../diff/align';
 import type { Edit } from '../diff/changes';
 import { isSimilar } from '../diff/text';
@@ -34,10 +35,6 @@ export function trailingEdits(scene: Scene): Edit[] {
   }
 }
 
-export function isTagged(text: string): boolean {
-  return /<(system[-_])?reminder\b|reminder>/i.test(text);
-}
-
 function kindOf({ row, change }: Edit, scene: Scene): HistoryChange {
   const { changes } = scene;
   const { before, after } = row;
@@ -46,7 +43,7 @@ function kindOf({ row, change }: Edit, scene: Scene): HistoryChange {
   if (after) {
     const isCut = change.after.trim() === '' && !isReply(before);
     const isNote = before.content.kind === 'text' || change.before.length <= LONGEST_NOTE;
-    return isCut && (isTagged(change.before) || (isNewest && isNote)) ? 'reminder' : 'rewritten';
+    return isCut && (hasReminderTag(change.before) || (isNewest && isNote)) ? 'reminder' : 'rewritten';
   }
   const run = changes.rows.filter((other) => other.layer === 'messages' && other.to === row.to && !other.after);
   const isThinking = run.every((other) => other.before?.content.kind === 'thinking');

@@ -1,6 +1,7 @@
 import { isTransient } from '../apis/anthropic';
 import { count, excerpt, quote } from '../base/format';
 import { asArray, at, type Json } from '../base/json';
+import { hasReminderTag } from '../base/prose';
 import { droppedThinking } from '../cache/thinking';
 import type { Edit } from '../diff/changes';
 import { render } from '../diff/render';
@@ -8,7 +9,7 @@ import { sharedRun } from '../diff/text';
 import { isReply, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
 import type { Simulated } from '../turns/turn';
-import { historyEdits, isTagged, trailingEdits } from './history';
+import { historyEdits, trailingEdits } from './history';
 import { located, RANK, type Scene } from './scene';
 
 /** From this many characters on, a copy in every turn of the history costs more than it saves. */
@@ -53,7 +54,7 @@ export function reminderDropped(scene: Scene): Fault[] {
 export function resentDocument(scene: Scene): { edit: Edit; tokens: number } | undefined {
   const { prompt, retoldBlocks, cache } = scene.turn;
   const isLong = ({ change, row }: Edit): boolean =>
-    !isTagged(change.before) && (change.before.length >= LEAST_DOCUMENT || row.before?.content.kind === 'media');
+    !hasReminderTag(change.before) && (change.before.length >= LEAST_DOCUMENT || row.before?.content.kind === 'media');
   if (!scene.changes.edits.some(isLong)) return undefined;
   const offset = cache.sizes.length - prompt.messages.length + retoldBlocks;
   for (const edit of historyEdits(scene, 'reminder').filter(isLong)) {

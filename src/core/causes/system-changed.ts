@@ -1,4 +1,5 @@
 import { quote } from '../base/format';
+import { isHeading } from '../base/prose';
 import type { Edit } from '../diff/changes';
 import { isRespaced } from '../diff/text';
 import { textOf, type Block } from '../model/block';
@@ -23,7 +24,7 @@ export function systemChanged(scene: Scene): Fault[] {
 
 function headingAbove({ change }: Edit): string | undefined {
   const above = change.left.split('\n').slice(0, -1).slice(-12);
-  return above.findLast((line) => /^(#+ .{1,60}|<[\w -]{1,40}>|.{1,60}:)\s*$/.test(line))?.replace(/^#+ |:\s*$/g, '');
+  return above.findLast(isHeading)?.replace(/^#+ |:\s*$/g, '');
 }
 
 function isResplit(before: Block[], after: Block[]): boolean {

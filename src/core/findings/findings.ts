@@ -5,7 +5,7 @@ import { agentsOf } from '../lineage/agents';
 import { systemText } from '../lineage/purpose';
 import type { CauseId, Evidence, TextChange } from '../model/evidence';
 import type { Source } from '../model/exchange';
-import type { Fault } from '../model/fault';
+import { faultId, type Fault } from '../model/fault';
 import { trailingHarm } from '../reminders/advice';
 import { isLiftable, type Strike } from '../reminders/strikes';
 import { basisOf, type Basis } from '../turns/totals';
@@ -104,11 +104,6 @@ export function findingsOf(turns: Turn[]): Finding[] {
   });
   const weight = ({ wastedUsd, lost }: Finding): number => wastedUsd ?? lost * Number.EPSILON;
   return findings.sort((a, b) => weight(b) - weight(a) || b.lost - a.lost || Number(a.hidden) - Number(b.hidden));
-}
-
-/** Equal for repeats of one fault. */
-export function faultId({ cause, key }: Fault): string {
-  return `${cause} ${key}`;
 }
 
 /** Whether two findings, of different runs, stand for one fault. */

@@ -1,8 +1,9 @@
+import { startsWithReminder } from '../base/prose';
 import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
 import { isReply, textOf, type Block } from '../model/block';
 import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
-import { isReminder, REMINDER } from './purpose';
+import { isReminder } from './purpose';
 
 export interface Overlap {
   /** How many blocks of the later history retell the earlier one. */
@@ -90,7 +91,7 @@ function placeOf({ content: anchor }: Block, earlier: History, history: History)
   const there = history.at(place);
   const bare = there && textOf(there.content);
   const isInPlace = place > 0 && history.at(place - 1)?.content === earlier.at(place - 1)?.content;
-  if (bare && isInPlace && text.startsWith(bare) && REMINDER.test(text.slice(bare.length))) return place;
+  if (bare && isInPlace && text.startsWith(bare) && startsWithReminder(text.slice(bare.length))) return place;
   const isEdited = ({ content }: Block): boolean => {
     const stored = textOf(content);
     if (content.role !== anchor.role || !stored) return false;

@@ -1,5 +1,6 @@
 // What a request is for, as far as its text tells.
 import { toolName } from '../apis/message';
+import { startsWithReminder, withoutReminders } from '../base/prose';
 import { skeleton } from '../diff/dynamic';
 import { isSimilar } from '../diff/text';
 import { isReply, sameContents, textOf, type Block } from '../model/block';
@@ -7,7 +8,6 @@ import { nextReply, type History } from '../model/history';
 import type { Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
 
-export const REMINDER = /^\s*<(system[-_]reminder|reminder)\b/i;
 /** Copilot repeats some rules in each user message, and they speak of summaries. */
 const STANDING_RULES = /<reminderInstructions>[^]*?(?:<\/reminderInstructions>|$)/;
 const TITLE =
@@ -20,7 +20,7 @@ export function isReminder({ content }: Block): boolean {
     content.kind === 'control' ||
     content.role === 'system' ||
     content.role === 'developer' ||
-    REMINDER.test(textOf(content))
+    startsWithReminder(textOf(content))
   );
 }
 
@@ -81,11 +81,7 @@ export function openingQuestion(messages: History): string {
   const texts = messages
     .slice(0, nextReply(messages, 0) || undefined)
     .filter((block) => !isReminder(block))
-    .map(({ content }) =>
-      textOf(content)
-        .replace(/<system-reminder>[^]*?<\/system-reminder>/g, '')
-        .trim(),
-    );
+    .map(({ content }) => withoutReminders(textOf(content)).trim());
   return texts.findLast((text) => text && !text.startsWith('<')) ?? texts.findLast(Boolean) ?? '';
 }
 

@@ -21,3 +21,8 @@ export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tool
 
 /** The key of a switch of model or route that a failure forced. */
 export const FALLBACK = 'fallback';
+
+/** Equal for repeats of one fault. */
+export function faultId({ cause, key }: Fault): string {
+  return `${cause} ${key}`;
+}

@@ -1,5 +1,6 @@
 // Cuts a text into what stays the same between its versions and what a reminder fix would lift.
 import { once } from '../base/memoise';
+import { isHeading, isListItem, sentenceEnd } from '../base/prose';
 import { dynamicValues, skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import type { Content } from '../model/block';
@@ -37,9 +38,6 @@ interface Sentence {
   isLabel: boolean;
 }
 
-const SENTENCE_END = /[\n。！？]|[.!?] (?=\p{Lu})/gu;
-const ITEM = /^\s*([-*•]|\d+[.)]|\[[^\]]{1,12}\]) /;
-const LABEL = /^(#+ .{1,60}|<[\w -]{1,40}>|.{1,80}[:：]|【.{1,40}】)$/;
 const OWN_LABEL = /^[^:]{1,40}: \S/;
 const CLOSING_TAG = /^<\/[\w -]+>$/;
 
@@ -83,9 +81,7 @@ function splitter(): (content: Content) => Wording[] {
     const sentences: Wording[] = [];
     for (let start = 0; start < whole.length || !sentences.length; start += sentences.at(-1)?.text.length ?? 0) {
       const known = last[sentences.length];
-      SENTENCE_END.lastIndex = start;
-      const end = SENTENCE_END.test(whole) ? SENTENCE_END.lastIndex : whole.length;
-      const text = whole.slice(start, end);
+      const text = whole.slice(start, sentenceEnd(whole, start));
       sentences.push(known?.text === text ? known : wordingOf(text));
     }
     return (last = sentences);
@@ -94,7 +90,7 @@ function splitter(): (content: Content) => Wording[] {
 
 function wordingOf(text: string): Wording {
   const trimmed = text.trim();
-  return { text, trimmed, opensItem: ITEM.test(text), readsAsLabel: LABEL.test(trimmed) };
+  return { text, trimmed, opensItem: isListItem(text), readsAsLabel: isHeading(trimmed) };
 }
 
 function motionsOf(versions: Content[][], split: (content: Content) => Wording[]): (trimmed: string) => Motion {

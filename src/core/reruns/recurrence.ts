@@ -1,6 +1,6 @@
 // Where a later run has the same fault, under its own name or another.
 import type { CauseId } from '../model/evidence';
-import type { Fault } from '../model/fault';
+import { faultId, type Fault } from '../model/fault';
 import type { Strike } from '../reminders/strikes';
 import type { Turn } from '../turns/turn';
 import { changesOf, sentencesOn, sidesOf } from './changing';
@@ -14,8 +14,6 @@ const KINDRED: CauseId[][] = [CUTS, ['tools-reordered', 'tool-set-changed'], ['d
 
 /** The share of its history that a request keeps at most, where a window trims in steps. */
 const DEEP_CUT = 0.75;
-
-const faultId = ({ cause, key }: Fault): string => `${cause} ${key}`;
 
 export function recurrences(faults: Strike[], { before, after, pairs }: Rerun): Turn[] {
   const ownIds = new Set(faults.map(({ fault }) => faultId(fault)));

@@ -1,5 +1,6 @@
 import type { BlockStore } from '../apis/block-store';
 import type { Call } from '../apis/call';
+import { asReminder } from '../base/prose';
 import { changesBetween, type Changes } from '../diff/changes';
 import type { Block, Mark } from '../model/block';
 import { History } from '../model/history';
@@ -61,7 +62,7 @@ export function changesFrom(earlier: Draft, draft: Draft): Changes {
 }
 
 export function reminder(store: BlockStore, text: string, role = 'user'): Block {
-  const block = store.block('reminder', `<system-reminder>\n${text.trim()}\n</system-reminder>`, role);
+  const block = store.block('reminder', asReminder(text.trim()), role);
   return { ...block, endsMessage: true };
 }
 

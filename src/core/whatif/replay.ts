@@ -1,7 +1,7 @@
 import { withoutBill } from '../apis/call';
 import { once } from '../base/memoise';
-import { faultId } from '../findings/findings';
 import { sameContents, type Block } from '../model/block';
+import { faultId } from '../model/fault';
 import type { Turn } from '../turns/turn';
 import type { Draft, Stage } from './draft';
 import { figuresOf, moved, NO_FIGURES, outcomeOf, plus, settledSplit, type Figures } from './figures';

@@ -1,5 +1,6 @@
 import { count, dollars, list, percent, quote } from '../base/format';
-import { faultId, type Finding } from '../findings/findings';
+import type { Finding } from '../findings/findings';
+import { faultId } from '../model/fault';
 import type { Steps } from './replay';
 import type { Saving } from './result';
 import { struckTurns } from './traffic';
