@@ -44,7 +44,7 @@ export interface LintFinding {
 
 /** What breaks the cache in the source under a folder. */
 export async function lint(folder: string, options: LintOptions = {}): Promise<LintReport> {
-  return lintProject(await Project.open(folder, options), options);
+  return lintProject(await Project.open(folder, { ...options, isLintOnly: options.log === undefined }), options);
 }
 
 /** @internal */

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { Finding } from '../core/findings/findings';
 import type { Source } from '../core/model/exchange';
 import { blame } from '../source/blame/blame';
+import { callsModel } from '../source/prompt/model-calls';
 import { Workspace } from '../source/semantic/workspace';
 import { isInside } from '../logs/files/inside';
 import type { SourceOptions } from './options';
@@ -22,15 +23,17 @@ export class Project {
       grammars = dirname(fileURLToPath(import.meta.url)),
       isConfined,
       unsaved = {},
-    }: SourceOptions & { grammars?: string } = {},
+      isLintOnly,
+    }: SourceOptions & { grammars?: string; isLintOnly?: boolean } = {},
   ): Promise<Project> {
     const kind = await stat(folder).catch((error: NodeJS.ErrnoException) => {
       const reason = error.code === 'ENOENT' ? 'there is no such folder.' : error.message;
       throw new Error(`Cannot read ${folder}: ${reason}`, { cause: error });
     });
     const root = kind.isDirectory() ? resolve(folder) : dirname(resolve(folder));
-    const workspace = await Workspace.open([folder], { grammars });
+    const workspace = await Workspace.read([folder], { grammars, isLintOnly });
     for (const [file, text] of Object.entries(unsaved)) workspace.update(file, text);
+    if (!isLintOnly || callsModel(workspace)) await workspace.loadParser();
     const project = new Project(root, workspace);
     for (const { path } of isConfined ? [...workspace.files(), ...workspace.lifters()] : []) {
       if (project.textOf(path) === undefined) workspace.set(path, undefined);

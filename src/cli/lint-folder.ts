@@ -8,7 +8,8 @@ export type LintFlags = LintOptions & { json?: boolean };
 const SEVERITY_STYLES = { warning: 'yellow', info: 'cyan', hint: 'dim' } as const;
 
 export async function lintFolder(folder: string, flags: LintFlags, grammars?: string): Promise<void> {
-  const report = await lintProject(await Project.open(folder, { grammars }), { ...flags, onSkipped: printSkipped });
+  const project = await Project.open(folder, { grammars, isLintOnly: flags.log === undefined });
+  const report = await lintProject(project, { ...flags, onSkipped: printSkipped });
   if (flags.json) printJson(report);
   else print(report);
 }

@@ -54,6 +54,7 @@ export class Code implements vscode.Disposable {
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.touch(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.touch(uri)),
       vscode.workspace.onDidRenameFiles(() => attempt(this.reopen())),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.schedule()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.schedule()),
       vscode.workspace.onDidChangeConfiguration(
         (event) => event.affectsConfiguration('cacheblame.lint') && this.schedule(),
@@ -146,14 +147,15 @@ export class Code implements vscode.Disposable {
     const openFirst = (this.log.summary?.findings ?? []).toSorted((a, b) => Number(!b.fixed) - Number(!a.fixed));
     const findings = openFirst.map(({ id, evidence, fixed }) => ({ id, evidence, fixed }));
     const roots = this.log.source?.roots ?? workspaceFolders();
-    const question = JSON.stringify([findings, withLint]);
+    const openFiles = vscode.window.visibleTextEditors.map(({ document }) => document.uri.fsPath);
+    const question = JSON.stringify([findings, withLint, openFiles]);
     const isNeeded = roots.length > 0 && (withLint || findings.length > 0);
     if (isNeeded && this.roots !== roots.join()) await this.open(roots);
     if (!isNeeded || this.isUnread) {
       this.found = { marks: [], blamed: {} };
       this.question = undefined;
     } else if ((await this.sendEdits()) || question !== this.question) {
-      this.found = await this.worker.call('marks', findings, withLint);
+      this.found = await this.worker.call('marks', findings, withLint, openFiles);
       this.question = question;
       const placements = Object.entries(this.found.blamed).flatMap(([id, { fix }]) =>
         fix?.placement ? [[id, fix.placement] as const] : [],

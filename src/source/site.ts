@@ -17,6 +17,8 @@ export interface Site extends Span {
   cause: CauseId;
   message: string;
   severity: 'hint' | 'info' | 'warning';
+  /** The trail to the prompt is in doubt. Lint shows nothing, and only traffic can lead here. */
+  isGuess?: boolean;
   /** The other steps between where the value is born and where it enters the prompt. */
   related: (Span & { message: string })[];
   /**

@@ -158,7 +158,11 @@ export interface SourceApi {
   cancel(): void;
   /** Without `text`, the file is read from disk. Says whether any source has changed. */
   update(files: { file: string; text?: string }[]): Promise<boolean>;
-  marks(findings: Pick<Finding, 'id' | 'evidence' | 'fixed'>[], withLint: boolean): Promise<Marks>;
+  marks(
+    findings: Pick<Finding, 'id' | 'evidence' | 'fixed'>[],
+    withLint: boolean,
+    openFiles?: string[],
+  ): Promise<Marks>;
   /** For a site of the last marks. */
   offers(site: Site): Promise<Offers>;
   /** Covers the program that these files belong to, or all code where none of them is here. */

@@ -2,6 +2,7 @@ import { heedingLint } from '../api/warnings';
 import type { Evidence } from '../core/model/evidence';
 import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
 import { remediesFor } from '../source/fixes/remedies';
+import { callsModel } from '../source/prompt/model-calls';
 import { Workspace } from '../source/semantic/workspace';
 import type { Fix, Site } from '../source/site';
 import { coverageOf, isUnchanged } from './coverage';
@@ -26,7 +27,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       stop = new AbortController();
       offers.clear();
       const progress = (done: number, total: number): void => emit({ type: 'progress', share: done / total });
-      await (opening = Workspace.open(roots, { grammars, signal: stop.signal, progress }));
+      await (opening = Workspace.read(roots, { grammars, signal: stop.signal, progress }));
     },
     cancel: () => stop.abort(),
     async update(files) {
@@ -40,12 +41,14 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       }
       return isChanged;
     },
-    async marks(findings, withLint) {
+    async marks(findings, withLint, openFiles) {
       const workspace = await current();
+      if (findings.length || callsModel(workspace)) await workspace.loadParser();
       const result: Marks = { marks: [], blamed: {} };
       problems = problemsOf(
         workspace,
         heedingLint(workspace, findings).filter(({ fixed }) => !fixed),
+        openFiles,
       );
       for (const problem of problems) {
         const { site, finding } = problem;

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { lint } from '../../src/source/lint/lint';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { lint, suspects } from '../../src/source/lint/lint';
 import { Workspace } from '../../src/source/semantic/workspace';
+import { syntax } from '../../src/source/syntax/parser';
 import { grammars, project } from './project';
 
 const names = (workspace: Workspace) => workspace.files().map((file) => file.relativePath);
@@ -79,4 +80,33 @@ test('lint follows edits, new files and deletions in other files', async () => {
     ['main.ts', 2],
   ]);
   expect(after('main.ts', '')).toEqual([]);
+});
+
+test('where no model is called, lint parses no file', async () => {
+  const { workspace } = await project({
+    'sms.ts': 'export const text = (to, body) => twilio.messages.create({ to, body });',
+    'roles.ts':
+      "export const root = () => ({ role: 'system', content: `${Date.now()}`, instructions: '', tools: [] });",
+    'test/agent.test.ts': CLOCK,
+  });
+  const parse = vi.spyOn(syntax, 'parse');
+  onTestFinished(() => parse.mockRestore());
+  expect(lint(workspace)).toEqual([]);
+  expect(parse).not.toHaveBeenCalled();
+});
+
+test('a file with no sign of a request is linted while it is open, and blame sees it always', async () => {
+  const { workspace, root } = await project({
+    'agent.ts': 'export const ask = (input) => client.responses.create({ model, input });',
+    'tutor.ts': 'export const tutor = () => `You are a patient tutor for school mathematics. Now: ${new Date()}`;',
+  });
+  expect(lint(workspace)).toEqual([]);
+  expect(lint(workspace, [join(root, 'tutor.ts')])).toMatchObject([{ severity: 'hint' }]);
+  expect(suspects(workspace)).toHaveLength(1);
+});
+
+test('finds the files with a whole word, in any script', async () => {
+  const { workspace } = await project({ 'a.ts': 'größe2 = 时间;', 'b.ts': 'größe = "x时间";', 'c.md': 'größe' });
+  const holders = (word) => workspace.filesWith(word).map((file) => file.relativePath);
+  expect(['größe', 'größe2', '时间', 'gr', ''].map(holders)).toEqual([['b.ts'], ['a.ts'], ['a.ts'], [], []]);
 });

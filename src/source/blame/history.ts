@@ -1,7 +1,7 @@
 // Blame for a history that was not replayed as it was sent, and for a call that forked from it.
 import type { Step } from '../flow/step';
 import { trace, traceOutline } from '../flow/trace';
-import { trimsIn, windowAt } from '../lint/rules/history-trimmed';
+import { trimsIn, windowAt } from '../prompt/windows';
 import { isHistory } from '../prompt/messages';
 import { usesOfConstant } from '../prompt/placeholders';
 import { sinksOf } from '../prompt/sinks';

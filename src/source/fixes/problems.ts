@@ -1,7 +1,7 @@
 // Puts what lint suspects and what traffic shows into one list, with one entry for each place.
 import type { Evidence } from '../../core/model/evidence';
 import { blame } from '../blame/blame';
-import { lint, suspects } from '../lint/lint';
+import { isSilenced, lint, suspects } from '../lint/lint';
 import type { Workspace } from '../semantic/workspace';
 import type { Site, Span } from '../site';
 
@@ -16,10 +16,13 @@ interface Rivals {
 }
 
 /** The findings in their order, at their likeliest place and as warnings, then the rest of lint. */
-export function problemsOf<F extends { evidence: Evidence }>(workspace: Workspace, findings: F[]): Problem<F>[] {
-  const linted = lint(workspace);
-  const shown = new Set(linted.map(keyOf));
-  const silenced = suspects(workspace).filter((site) => !shown.has(keyOf(site)));
+export function problemsOf<F extends { evidence: Evidence }>(
+  workspace: Workspace,
+  findings: F[],
+  openFiles: string[] = [],
+): Problem<F>[] {
+  const linted = lint(workspace, openFiles);
+  const silenced = findings.length ? suspects(workspace).filter((site) => isSilenced(workspace, site)) : [];
   const seen = findings.flatMap((finding): Problem<F>[] => {
     const [first, ...others] = blame(workspace, finding.evidence);
     if (first && silenced.some((site) => isSamePlace(site, first))) return [];

@@ -8,7 +8,7 @@ import { argumentFor, callAround, callOf, nameOf, parametersOf, returnsOf } from
 import type { Call, Node } from '../syntax/tree';
 import { partsOfLibraryCall } from './library';
 import { asParts, loopedOver, type Frame, type Part, type Step } from './step';
-import { isItem, ITEM, withoutItem, type Write } from './writes';
+import { isItem, ITEM, withoutItem, type Insertion, type Write } from './writes';
 
 const MAX_DEPTH = 10;
 /** A function with more callers is general plumbing, and they say little about this one use. */
@@ -107,13 +107,11 @@ function argumentsFor(step: Step, parameter: Definition): Part[] {
 }
 
 /** How an example uses a library says nothing of the library's own prompts. */
-const callersOf = memo(
-  (fn: Node): Call[] =>
-    symbolsOf(fn)
-      .callSites(fn)
-      .filter(({ node }) => fn.file.isExample || !node.file.isExample),
-  [],
-);
+const callersOf = memo((fn: Node): Call[] => {
+  const symbols = symbolsOf(fn);
+  if (symbols.spreadOf(fn) > MAX_CALLERS) return [];
+  return symbols.callSites(fn).filter(({ node }) => fn.file.isExample || !node.file.isExample);
+}, []);
 
 /** What was added to one builder does not come out of another. */
 function isOnAnotherObject({ receiver }: Call, frame: Frame | undefined): boolean {
@@ -137,7 +135,7 @@ export function partsOfWrite(step: Step, write: Write): Part[] {
     if (!write.keys.slice(0, shared).every((key, index) => matches(key, step.path[index]))) return [];
     return [
       { node: write.value, path: step.path.slice(shared), write },
-      ...(step.path.length ? [] : loopedOver(step, filledFrom(write))),
+      ...(addsItem(write) ? loopedOver(step, filledFrom(write)) : []),
     ];
   }
   const path = [...write.path, ...step.path];
@@ -150,6 +148,15 @@ export function partsOfWrite(step: Step, write: Write): Part[] {
   }
   const part = { node: write.value, path, write, ...(write.node.closest('function') ? {} : { frame: undefined }) };
   return write.kind === 'append' ? [part, ...loopedOver(step, filledFrom(write))] : [part];
+}
+
+/** Unlike a write to an item that is there already, as in `list[index] = item` or `list[index].text = text`. */
+function addsItem({ node, target, keys }: Insertion): boolean {
+  if (keys.length > 1) return false;
+  if (node.kind === 'call') return true;
+  return symbolsOf(target)
+    .definitions(target)
+    .some(({ value }) => value && (value.kind === 'object' || /dict/i.test(value.type + nameOf(value))));
 }
 
 /** What the loops run over that repeat a write to a container, also where they call a method such as `register`. */

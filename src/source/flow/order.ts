@@ -9,14 +9,13 @@ import type { Step } from './step';
 import { usesOf, writesTo } from './writes';
 
 export interface Disorder {
-  kind: 'shuffle' | 'race' | 'set' | 'folder' | 'server' | 'registry';
+  kind: 'shuffle' | 'race' | 'set' | 'folder' | 'readdir' | 'server' | 'registry';
   /** The expression to point at. */
   node: Node;
   step: Step;
 }
 
-const LISTS_FOLDER =
-  /^(readdir(Sync)?|opendir(Sync)?|listdir|scandir|iterdir|[ir]?glob(by)?(Sync)?|iter_modules|entry_points)$/;
+const LISTS_FOLDER = /^(opendir(Sync)?|listdir|scandir|iterdir|[ir]?glob(by)?(Sync)?|iter_modules|entry_points)$/;
 const LISTS_SERVER = /^(list_?[tT]ools|load_?[mM]cp_?[tT]ools|getAITools)$/;
 
 /** Whether this expression is a sort, or a variable that is sorted in place. */
@@ -69,6 +68,7 @@ const disorderOf = memo((node: Node): Omit<Disorder, 'step'> | undefined => {
   }
   if (symbolsOf(node).callees(node).length) return undefined;
   if (call.name === 'as_completed') return { kind: 'race', node };
+  if (/^readdir(Sync)?$/.test(call.name)) return { kind: 'readdir', node };
   if (LISTS_FOLDER.test(call.name) || call.callee.text === 'os.walk') return { kind: 'folder', node };
   const asksServer = /^(tools|get_?[tT]ools)$/.test(call.name) && /mcp|client/i.test(call.receiver?.text ?? '');
   return LISTS_SERVER.test(call.name) || asksServer ? { kind: 'server', node } : undefined;

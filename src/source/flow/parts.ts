@@ -51,7 +51,7 @@ export function partsOf(step: Step): Part[] {
       return partsOfObject(step);
     case 'function':
       // A callback stands for what it returns. A tool's function does not: its results come after the prefix.
-      return shapes.decoratorsOf(node).some((text) => /tool/i.test(text)) ? [] : asParts(returnsOf(node));
+      return isTool(step) ? [] : asParts(returnsOf(node));
     case 'name':
       return writesTo(node).flatMap((write) => partsOfWrite(step, write));
     case 'member':
@@ -67,6 +67,16 @@ export function partsOf(step: Step): Part[] {
     default:
       return node.type === 'unary_operator' ? asParts(node.children) : [];
   }
+}
+
+/** A function that is marked as a tool, or is itself an item of the list that is traced. */
+function isTool(step: Step): boolean {
+  if (shapes.decoratorsOf(step.node).some((text) => /tool/i.test(text))) return true;
+  if (!step.outline || step.next?.node.kind === 'call') return false;
+  for (let each = step; each.next; each = each.next) {
+    if (each.write?.kind === 'insert' || (each.next.node.kind === 'list' && each.node.kind !== 'spread')) return true;
+  }
+  return false;
 }
 
 function partsOfString({ node, path }: Step): Part[] {

@@ -11,7 +11,7 @@ export type Precision = (typeof PRECISIONS)[number];
 const BY_NAME: [RegExp, Precision][] = [
   [/^(hour|get(UTC)?Hours)$/, 'hour'],
   [
-    /^(year|month|day|(iso)?weekday|isocalendar|get(UTC)?(FullYear|Month|Date|Day)|toDateString|toISODate|toPlainDate|startOfDay)$/,
+    /^(year|month|days?|(iso)?weekday|isocalendar|get(UTC)?(FullYear|Month|Date|Day)|toDateString|toISODate|toPlainDate|startOfDay)$/,
     'day',
   ],
   [/^(tzinfo|tzname|utcoffset|getTimezoneOffset|zoneName)$/, 'never'],

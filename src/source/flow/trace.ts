@@ -2,6 +2,7 @@
 import { memo } from '../memo';
 import { entryOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
+import { frameOf } from './calls';
 import { isSorted } from './order';
 import { partsOf } from './parts';
 import { coarser, precisionOf } from './precision';
@@ -75,6 +76,11 @@ export function chainOf(step: Step): Step[] {
   const chain: Step[] = [];
   for (let each: Step | undefined = step; each; each = each.next) chain.push(each);
   return chain;
+}
+
+/** Whether a step is an argument of some caller, and not of the call that the trace came in through. */
+export function isFromCaller({ write, next }: Step): boolean {
+  return write?.kind === 'parameter' && !frameOf(write.node.closest('function'), next?.frame);
 }
 
 /** Where the trace began. */

@@ -24,6 +24,9 @@ export const adk: Framework = {
   promptAt(node) {
     const call = callOf(node);
     if (call && /^append_?[iI]nstructions$/.test(call.name)) return call.args.at(-1);
-    return call && calledName(call).endsWith('Agent') ? optionOf(optionsOfCall(call), 'instruction') : undefined;
+    if (!call || !calledName(call).endsWith('Agent')) return undefined;
+    const options = optionsOfCall(call);
+    // Beside a static instruction, ADK sends `instruction` as user content after it.
+    return optionOf(options, 'staticInstruction') ? undefined : optionOf(options, 'instruction');
   },
 };

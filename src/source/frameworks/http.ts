@@ -5,6 +5,7 @@ import { literalOf } from '../semantic/constants';
 import { bindingOf } from '../semantic/scopes';
 import { symbolsOf } from '../semantic/symbols';
 import { argumentFor, callOf } from '../syntax/shapes';
+import { constantOf } from '../syntax/strings';
 import type { Call, Node } from '../syntax/tree';
 import type { Framework } from './framework';
 import { unlifted } from './imports';
@@ -34,7 +35,9 @@ export const http: Framework = {
       .filter((arg) => !arg.contains(given));
     const urls = addresses.flatMap(ingredientsOf).filter(({ kind }) => kind === 'string');
     const path = urls.map(({ text }) => text).join(' ');
-    const api = PATHS.find(([pattern]) => pattern.test(path))?.[1] ?? apiOfShape(options);
+    // A page that posts to its own server sends no request to a model.
+    const isOwnRoute = constantOf(addresses[0] ?? node)?.startsWith('/') === true && call.name === 'fetch';
+    const api = PATHS.find(([pattern]) => pattern.test(path))?.[1] ?? (isOwnRoute ? undefined : apiOfShape(options));
     if (!api || /count_?tokens|embeddings|moderations/i.test(path)) return undefined;
     const request = bodyRequest(node, api, options, { kind: 'record', node: body });
     return { ...request, prompts: [body], endpoint: [...request.endpoint, ...addresses] };

@@ -4,8 +4,10 @@ import { shareOfSteps, trace, traceOutline } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import { memo } from '../memo';
 import { isInTags, liftsTags } from '../prompt/lifted';
+import { callsModel } from '../prompt/model-calls';
 import { requestNodesIn, requestOf } from '../prompt/requests';
 import { sinksIn, type Sink } from '../prompt/sinks';
+import { canMatter } from '../prompt/starts';
 import { sinksInFlow, sinksOfTemplate } from '../prompt/templates';
 import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Site, Span } from '../site';
@@ -28,7 +30,7 @@ const TEXT_RULES = [dynamicValue, systemChanged, reordered];
 const HISTORY_RULES = [historyTrimmed, historyRewritten, reminderDropped];
 const SINK_RULES: Record<Sink['kind'], Rule<Sink>[]> = {
   system: TEXT_RULES,
-  persona: [dynamicValue],
+  persona: TEXT_RULES,
   opening: TEXT_RULES,
   history: HISTORY_RULES,
   description: TEXT_RULES,
@@ -45,14 +47,22 @@ const LAYERS: Partial<Record<Sink['kind'], Site['layer']>> = {
 const REQUEST_RULES: Rule<Request>[] = [...HISTORY_RULES, unsafeFork, noBreakpoint];
 const SEVERITIES: Site['severity'][] = ['warning', 'info', 'hint'];
 
-/** What would break the cache, from the source alone. Gravest first. After an edit, only what it touches is redone. */
-export function lint(workspace: Workspace): Site[] {
-  return distinct(suspects(workspace).filter((site) => !isSilenced(workspace, site)));
+/**
+ * What would break the cache, from the source alone. Gravest first. After an edit, only what it touches is redone.
+ * It starts from the files that can matter, and from those that the user has open.
+ */
+export function lint(workspace: Workspace, openFiles: string[] = []): Site[] {
+  if (!callsModel(workspace)) return [];
+  const starts = workspace.files().filter((file) => !file.isTest && (canMatter(file) || openFiles.includes(file.path)));
+  return distinct(sitesFrom(starts).filter((site) => !site.isGuess && !isSilenced(workspace, site)));
 }
 
-/** Every site of every rule, once for each prompt that it reaches, and whether or not a comment silences it. */
+/** Every site of every rule in every file, once for each prompt that it reaches, guessed and silenced ones too. */
 export function suspects(workspace: Workspace): Site[] {
-  const files = workspace.files().filter((file) => !file.isTest);
+  return sitesFrom(workspace.files().filter((file) => !file.isTest));
+}
+
+function sitesFrom(files: SourceFile[]): Site[] {
   const found = files.map(lintFile);
   const certain = found.flatMap(({ sites }) => sites);
   const known = new Set(certain.map(keyOf));
@@ -114,7 +124,7 @@ export function keyOf({ cause, file, start, end }: Site): string {
 }
 
 /** A comment counts on the line of a site, of its hole or of the statement they are in, or alone on the line above. */
-function isSilenced(workspace: Workspace, site: Site): boolean {
+export function isSilenced(workspace: Workspace, site: Site): boolean {
   return [site, site.hole].some((span) => {
     const file = span && workspace.file(span.file);
     if (!span || !file?.grammar || !file.text.includes('cacheblame-ignore')) return false;

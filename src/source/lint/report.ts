@@ -22,6 +22,16 @@ export const PLACES: Record<Sink['kind'], string> = {
 
 const MAX_STEPS = 6;
 
+/** The verdict as a hint, where the code leaves open whether it costs anything. */
+export function unproven(verdict: Verdict): Verdict {
+  if (verdict.severity === 'hint') return verdict;
+  return {
+    ...verdict,
+    severity: 'hint',
+    message: `${verdict.message} Only a capture can tell whether this costs anything here.`,
+  };
+}
+
 /** `place` names what the start of the trace is, such as "the system prompt". */
 export function siteOnFlow(node: Node, step: Step, place: string, verdict: Verdict, hole?: Span): Site {
   const chain = chainOf(step);

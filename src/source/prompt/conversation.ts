@@ -1,10 +1,20 @@
 import type { Step } from '../flow/step';
-import { traceOutline } from '../flow/trace';
+import { chainOf, isFromCaller, startOf, trace, traceOutline } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
-import { optionOf } from '../frameworks/options';
+import { optionOf, optionsOfCall } from '../frameworks/options';
+import { bindingOf } from '../semantic/scopes';
 import { symbolsOf } from '../semantic/symbols';
+import { workspaceOf } from '../semantic/workspace';
 import { loopsAround } from '../syntax/control';
-import { itemsOf } from './messages';
+import { bodyAround, callAround, callOf, isSelf, optionsOf } from '../syntax/shapes';
+import type { Call, Node } from '../syntax/tree';
+import { words, wordsOf } from '../syntax/words';
+import { isHistory, itemsOf } from './messages';
+import { hasRequest, requestAround } from './requests';
+
+const ADDS = /^(push|append|extend|add|save|store|insert)\b/;
+const ASSISTANT = /['"]assistant['"]|\bAIMessage\b/;
+const DATA = /\b(json|object|schema|structured|response (format|model)|output format)\b/;
 
 /** Whether a request continues earlier ones: its messages come from a list that grows, or from elsewhere. */
 export function isConversation(request: Request, traced?: Step[]): boolean {
@@ -21,4 +31,78 @@ export function isConversation(request: Request, traced?: Step[]): boolean {
       /assistant|extend|\.\.\./.test(write.node.text));
   const lists = flow.filter(({ node, rendered }) => !rendered && node.kind === 'list' && node.children.length > 0);
   return flow.some(grows) || !lists.length || lists.some(({ node }) => itemsOf(node).some(({ many }) => many));
+}
+
+/**
+ * Whether a list goes out as the conversation itself, and not in a side call that picks a route, a title or a query.
+ * A conversation has tools, is streamed or has its reply stored. So is the only request of a program.
+ */
+export function reachesConversation(step: Step): boolean {
+  const { node: start } = startOf(step);
+  const request = requestAround(start);
+  if (request?.isAgent) return true;
+  const calls = [...callsThatPass(step), callOf(request?.node)].filter((call) => call !== undefined);
+  const [outermost] = calls;
+  if (calls.some(storesReply)) return true;
+  if (calls.some(asksForData)) return false;
+  const carriers = chainOf(step).flatMap(({ node, frame }) => (frame ? [] : (callAround(node) ?? [])));
+  if ([...calls, ...carriers].some(givesTools) || (outermost && isStreamed(outermost))) return true;
+  const isOther = ({ node }: Request): boolean => !node.contains(start) && !calls.some((call) => call.node === node);
+  return !hasRequest(workspaceOf(start.file), (other) => isOther(other) && isConversation(other));
+}
+
+/** Whether a function adds a message to a history. */
+export function addsTurn(body: Node): boolean {
+  return body.all('call').some(isTurnAdded);
+}
+
+/** The calls that hand a value down to the code that sends it, outermost first. */
+function callsThatPass(step: Step): Call[] {
+  return chainOf(step)
+    .filter(isFromCaller)
+    .flatMap(({ node }) => callAround(node) ?? []);
+}
+
+function isTurnAdded(node: Node): boolean {
+  const call = callOf(node);
+  if (!call || !ADDS.test(wordsOf(node))) return false;
+  return (
+    (call.receiver !== undefined && isHistory(call.receiver)) ||
+    /\b(messages?|turns?)\b/.test(wordsOf(node)) ||
+    ASSISTANT.test(node.text)
+  );
+}
+
+function storesReply({ node: sent }: Call): boolean {
+  const additions = bodyAround(sent).all('call').filter(isTurnAdded);
+  const added = additions.flatMap((node) => node.child('arguments')?.all('name') ?? []);
+  return (
+    additions.some((node) => node !== sent && node.contains(sent)) ||
+    added.some((name) => ingredientsNear(name).includes(sent))
+  );
+}
+
+function asksForData(call: Call): boolean {
+  const names = [call.callee.text, ...optionsOf(call).map(({ key }) => key)];
+  return names.some((name) => DATA.test(words(name)));
+}
+
+/** Tools that a wrapper only passes on are its caller's. */
+function givesTools(call: Call): boolean {
+  const tools = optionsOfCall(call).options.get('tools') ?? call.args.find((arg) => /\btools?\b/.test(wordsOf(arg)));
+  if (!tools) return /bind_?tools|with_?tools/i.test(call.callee.text);
+  const isPassedOn = (name: Node): boolean => bindingOf(name)?.definitions[0]?.kind === 'parameter' && !isSelf(name);
+  return !ingredientsNear(tools).some(isPassedOn);
+}
+
+/** What a value is made of within its own function. */
+function ingredientsNear(value: Node): Node[] {
+  return trace(value, 40, ({ node }) => !bodyAround(value).contains(node)).map(({ node }) => node);
+}
+
+function isStreamed(call: Call): boolean {
+  return (
+    /stream/i.test(call.name) ||
+    optionsOf(call).some(({ key, value }) => key === 'stream' && /^true$/i.test(value.text))
+  );
 }

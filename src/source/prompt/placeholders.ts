@@ -29,7 +29,10 @@ const PLACEHOLDER =
 const RENDERS =
   /\b(format|render|substitute|populate|fill|interpolate|partial|template|compile|invoke|ainvoke|prompt)\b/;
 
+const RUNS_CHAIN = /\.(a?invoke|a?stream|partial)\(\s*(\{|\w+=)/;
+
 const MAX_CANDIDATES = 200;
+const MAX_FILES = 60;
 
 export function placeholdersIn(text: string): Placeholder[] {
   return Array.from(text.matchAll(PLACEHOLDER), (match) => ({
@@ -43,7 +46,10 @@ export function placeholdersIn(text: string): Placeholder[] {
 export function fillersOf(template: Template, name: string, certain = false): Node[] {
   const workspace = workspaceOf(template.file);
   const files = workspace.filesWith(name).filter((file) => !file.isTest || file === template.file);
-  const near = files.length > 60 ? files.filter((file) => file === template.file || mentions(file, template)) : files;
+  const isTied = (file: SourceFile): boolean => file === template.file || mentions(file, template);
+  const near = files.filter(
+    (file) => isTied(file) || (files.length <= MAX_FILES && (!certain || RUNS_CHAIN.test(file.text))),
+  );
   const candidates = near.flatMap((file) => valuesFor(name, file)).slice(0, MAX_CANDIDATES);
   const rendered = candidates.filter(
     ({ call }) => call && (RENDERS.test(words(call.name)) || /^replace/.test(call.name)),

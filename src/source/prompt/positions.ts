@@ -1,10 +1,12 @@
 // Whether a message stands ahead of the history, where every later request depends on it.
-import { writesTo } from '../flow/writes';
+import { usesOf, writesTo } from '../flow/writes';
 import { bindingOf } from '../semantic/scopes';
-import { callAround, targetOf } from '../syntax/shapes';
+import { callAround, callOn, targetOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { isHistory, itemsOf, listAround, messageOf } from './messages';
+
+const BUILDS_LIST = /^(push|append|extend|unshift|insert|splice)$/;
 
 export function precedesHistory(message: Node): boolean {
   return placesOf(message).some((place) =>
@@ -14,6 +16,28 @@ export function precedesHistory(message: Node): boolean {
 
 export function followsHistory(message: Node): boolean {
   return placesOf(message).every((place) => isListedLater(place) || isPushedLater(place));
+}
+
+/** A system message that is only handed to something like `addMessage`, or listed behind others, is a notice in a chat. */
+export function isNotice(message: Node): boolean {
+  return placesOf(message).every((place) => {
+    const list = listAround(place);
+    const earlier = itemsOf(list).filter(({ node }) => node.end <= place.start);
+    if (earlier.some(({ node }) => !/system/i.test(node.text.slice(0, 80)))) return true;
+    const call = list === place ? callAround(place) : undefined;
+    return call !== undefined && !BUILDS_LIST.test(call.name) && !call.keywords.some(({ value }) => value === place);
+  });
+}
+
+/** Whether a message heads a list that is written out in full, with the question in it, and never added to. */
+export function opensSingleQuestion(message: Node): boolean {
+  return placesOf(message).every((place) => {
+    const list = listAround(place);
+    const items = itemsOf(list);
+    const holder = list.parent?.kind === 'assignment' ? targetOf(list.parent) : undefined;
+    const grows = holder !== undefined && usesOf(holder).some((use) => callOn(use) || use.parent?.kind === 'spread');
+    return items.length > 1 && items.every(({ many }) => !many) && !grows;
+  });
 }
 
 /** Where a message is put into a list, also when a variable or a function holds it first. */

@@ -13,6 +13,8 @@ import { statementOf } from '../syntax/layout';
 import { callOf, optionsOf } from '../syntax/shapes';
 import type { Call, Node, SourceFile } from '../syntax/tree';
 import { isHistory } from './messages';
+import { showsModelCall } from './model-calls';
+import { filesToSearch } from './starts';
 
 const TAKES_MESSAGES =
   /^(a?invoke|a?stream|a?generate|chat|a?complete|a?completion|run|run_sync|run_streamed|(call|ask|query)_?(llm|LLM|[mM]odel))$/;
@@ -43,12 +45,20 @@ export const requestOf = memo((node: Node): Request | undefined => {
 /** All but those in tests. */
 export const requestsOf = memo(
   (workspace: Workspace): Request[] =>
-    workspace
-      .files()
-      .flatMap((file) => (file.isTest ? [] : requestNodesIn(file)))
+    filesToSearch(workspace)
+      .flatMap(requestNodesIn)
       .flatMap((node) => requestOf(node) ?? []),
   [],
 );
+
+/** Whether a call of an SDK passes a test. It parses no more files than it has to. */
+export function hasRequest(workspace: Workspace, passes: (request: Request) => boolean): boolean {
+  const holdsOne = (file: SourceFile): boolean =>
+    requestNodesIn(file)
+      .flatMap((node) => requestOf(node) ?? [])
+      .some(passes);
+  return workspace.files().some((file) => file.grammar && !file.isTest && showsModelCall(file) && holdsOne(file));
+}
 
 /** The innermost request that holds a node, or is it. */
 export function requestAround(node: Node): Request | undefined {

@@ -10,6 +10,7 @@ import type { Entry, Node, SourceFile } from '../syntax/tree';
 import { words, wordsOf } from '../syntax/words';
 import { isFirstMessage, messageOf } from './messages';
 import { followsHistory, precedesHistory } from './positions';
+import { filesToSearch } from './starts';
 import { isInTool, isInToolClass } from './tools';
 
 export interface Sink {
@@ -43,8 +44,9 @@ const REQUEST_KEY = /^(messages|input|system|system_?[pP]rompt|instructions|tool
 const CACHE_KEY = /^prompt_?[cC]ache_?[kK]ey$/;
 
 export function sinksOf(workspace: Workspace, ...kinds: Sink['kind'][]): Sink[] {
-  const files = workspace.files().filter((file) => !file.isTest);
-  return files.flatMap(sinksIn).filter(({ kind }) => kinds.includes(kind));
+  return filesToSearch(workspace)
+    .flatMap(sinksIn)
+    .filter(({ kind }) => kinds.includes(kind));
 }
 
 export const sinksIn = memo((file: SourceFile): Sink[] => {

@@ -9,10 +9,11 @@ import type { Sink } from './sinks';
 
 const MAX_PLACEHOLDERS = 50;
 
-/** A template file that is named like a system prompt is one, however the program finds and loads it. */
+/** A template file that is named like a system prompt may be one, however the program finds and loads it. */
 export function sinksOfTemplate(file: SourceFile): Sink[] {
   const isSystem = /\b(system|instructions)\b/.test(words(basename(file.path)));
-  return isSystem && !/(^|\/)(docs?|\.\w+)\//.test(file.relativePath) ? filled({ file, literal: undefined }) : [];
+  if (!isSystem || /(^|\/)(docs?|\.\w+)\//.test(file.relativePath)) return [];
+  return filled({ file, literal: undefined }).map((sink) => ({ ...sink, kind: 'persona' }));
 }
 
 /** Text that reaches a sink unformatted, as a LangChain template does, is filled when the chain is invoked. */

@@ -14,6 +14,7 @@ export function exported(file: SourceFile, name: string, seen = new Set<string>(
   const key = `${name} ${file.path}`;
   if (!file.grammar || seen.has(key) || seen.size > 200) return [];
   seen.add(key);
+  if (!mayExport(file, name)) return [];
   const local = (localName: string): Definition[] =>
     (lookup(localName, file.root)?.definitions ?? []).flatMap((each) => followImport(each, seen));
   const expression = (node: Node, value: Node): Definition[] =>
@@ -41,6 +42,13 @@ export function exported(file: SourceFile, name: string, seen = new Set<string>(
     if (found.length) return found;
   }
   return [];
+}
+
+/** Spares files of types, and the many behind an `export *`, from being parsed. */
+function mayExport({ text }: SourceFile, name: string): boolean {
+  if (text.includes(`export interface ${name} `) && !text.includes(`class ${name}`) && !text.includes(`const ${name}`))
+    return false;
+  return name === 'default' || text.includes(name) || /\bexport \*|\bimport \*(?! as)/.test(text);
 }
 
 function imported(from: SourceFile, { module, name }: Import, seen: Set<string>): Definition[] {

@@ -23,6 +23,8 @@ const MAX_OVERRIDES = 8;
 const COMMON_METHOD =
   /^(get|set|add|has|map|filter|find|join|push|pop|append|extend|insert|update|remove|delete|clear|copy|keys|values|items|entries|sort|slice|split|strip|trim|replace|format|read|write|open|close|send|run|call|create|invoke|stream|parse|then|catch|toString|now|json|text|load|start|stop|next|encode|decode|search|match|test|list|render|execute)$/;
 
+const BEFORE_METHOD = /(\b(def|async|static|public|private|protected|override) |^[ \t]*)$/;
+
 const symbolsIn = once((workspace: Workspace) => new Symbols(workspace));
 
 export function symbolsOf({ file }: Node): Symbols {
@@ -64,7 +66,9 @@ export class Symbols {
   /** The calls of a function, or of a class or its constructor. Calls in tests count only for a function in a test. */
   readonly callSites = memo((target: Node): Call[] => {
     const named = (target.kind === 'function' && isConstructor(target) && classOf(target)) || target;
-    return this.mentions(named).flatMap((mention) => {
+    const name = nameOf(named);
+    const files = this.filesToSearch(named).filter(({ text }) => mayCall(text, name));
+    return mentionsIn(files, name).flatMap((mention) => {
       const call = callOf(shapes.wrapped(mention).parent);
       if (!call || call.callee !== mention) return [];
       const isTarget = (referent: Referent): boolean => referent.kind === 'class' && referent.node === named;
@@ -73,13 +77,13 @@ export class Symbols {
   }, []);
 
   /** The names and members, in all files, that are spelled like a function or class or like an import of it. */
-  readonly mentions = memo((target: Node): Node[] => {
+  readonly mentions = memo((target: Node): Node[] => mentionsIn(this.filesToSearch(target), nameOf(target)), []);
+
+  /** In how many files a function may be called. This parses none of them. */
+  spreadOf(target: Node): number {
     const name = nameOf(target);
-    const files = this.workspace.filesWith(name).filter((file) => !file.isTest || file === target.file);
-    return (this.isSearchedFully(target) ? files : [target.file])
-      .flatMap((file) => (file.language === target.file.language ? file.occurrences(name) : []))
-      .flatMap(expressionsAt);
-  }, []);
+    return this.filesToSearch(target).filter(({ text }) => mayCall(text, name)).length;
+  }
 
   /** Whether `mentions` and `callSites` searched every file. They do not for a name that too many files hold. */
   isSearchedFully(target: Node): boolean {
@@ -101,6 +105,13 @@ export class Symbols {
     const own = membersOf(owner.node).definitions.get(name);
     if (own || depth > 8) return own ?? [];
     return this.bases(owner.node).flatMap((base) => this.members(base, name, depth + 1));
+  }
+
+  private filesToSearch(target: Node): SourceFile[] {
+    if (!this.isSearchedFully(target) || isPrivate(target)) return [target.file];
+    return this.workspace
+      .filesWith(nameOf(target))
+      .filter((file) => (!file.isTest || file === target.file) && file.language === target.file.language);
   }
 
   private bases(owner: Node): Referent[] {
@@ -200,14 +211,36 @@ export class Symbols {
   private methodsNamed({ name, node }: Call, most = 3): Node[] {
     const files = this.workspace.filesWith(name).filter((file) => !file.isTest);
     if (files.length > MAX_FILES) return [];
-    const defines = new RegExp(`(def|async|static|public|private|protected|override|^[ \\t]*) ?${name}[(<]`, 'm');
     const methods = files
-      .filter((file) => file.language === node.file.language && defines.test(file.text))
+      .filter((file) => file.language === node.file.language && mayDefine(file.text, name))
       .flatMap((file) => file.occurrences(name))
       .flatMap(({ field, parent }) => (field === 'name' && parent?.kind === 'function' ? [parent] : []))
       .filter((fn) => (fn.type === 'method_definition' || classOf(fn)) && !isAbstract(fn));
     return methods.length <= most ? methods : [];
   }
+}
+
+function mentionsIn(files: SourceFile[], name: string): Node[] {
+  return files.flatMap((file) => file.occurrences(name)).flatMap(expressionsAt);
+}
+
+/** Whether a text calls a name, or gives it another. */
+function mayCall(text: string, name: string): boolean {
+  return ['(', '<', ' (', '?.(', '!(', '`', ' as '].some((next) => text.includes(name + next));
+}
+
+/** Whether a line of a text starts like the definition of a method. */
+function mayDefine(text: string, name: string): boolean {
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + name.length)) {
+    const before = text.slice(text.lastIndexOf('\n', at) + 1, at);
+    if (BEFORE_METHOD.test(before) && /[(<]/.test(text.charAt(at + name.length))) return true;
+  }
+  return false;
+}
+
+/** A method that TypeScript lets no other file call. */
+function isPrivate(fn: Node): boolean {
+  return fn.type === 'method_definition' && fn.text.startsWith('private ');
 }
 
 /** The expressions that a word stands in: itself, the member that it names, or the uses of its alias. */

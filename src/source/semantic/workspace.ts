@@ -5,14 +5,17 @@ import { setImmediate } from 'node:timers/promises';
 import { count } from '../../core/base/format';
 import { Inputs } from '../memo';
 import { isSupported } from '../syntax/file';
-import { loadParser } from '../syntax/parser';
+import { loadParser, syntax } from '../syntax/parser';
 import { isHelper } from '../syntax/tags';
-import { SourceFile, type Syntax } from '../syntax/tree';
+import { SourceFile } from '../syntax/tree';
+import { Word } from '../syntax/word-filter';
 import { Folder } from './folder';
 
 export interface OpenOptions {
   /** The folder with the tree-sitter .wasm files. */
   grammars: string;
+  /** No traffic will be blamed, so only the files that can matter to lint are searched for prompts. */
+  isLintOnly?: boolean;
   signal?: AbortSignal;
   progress?(done: number, total: number): void;
 }
@@ -36,15 +39,25 @@ export class Workspace {
   private readonly singleFiles = new Set<string>();
   private readonly byPath = new Map<string, SourceFile>();
   private readonly liftersByPath = new Map<string, SourceFile>();
-  private readonly byWord = new Map<string, Set<string>>();
-  private readonly sortedByWord = new Map<string, SourceFile[]>();
+  /** The words that have been searched for. */
+  private readonly byWord = new Map<string, { word: Word; files: SourceFile[] }>();
   private readonly byStem = new Map<string, Set<string>>();
   private readonly inputs = { paths: new Inputs(), words: new Inputs(), stems: new Inputs(), lists: new Inputs() };
 
-  private constructor(private readonly syntax: Syntax) {}
+  private constructor(
+    private readonly grammars: string,
+    readonly isLintOnly: boolean,
+  ) {}
 
   static async open(roots: string[], options: OpenOptions): Promise<Workspace> {
-    const workspace = new Workspace(await loadParser(options.grammars));
+    const workspace = await Workspace.read(roots, options);
+    await workspace.loadParser();
+    return workspace;
+  }
+
+  /** Like `open`, but no file can be parsed until `loadParser` is called. */
+  static async read(roots: string[], options: OpenOptions): Promise<Workspace> {
+    const workspace = new Workspace(options.grammars, options.isLintOnly ?? false);
     for (const root of roots.map((path) => resolve(path))) {
       if ((await stat(root)).isDirectory()) workspace.folders.push(new Folder(root));
       else if (isSupported(root)) workspace.singleFiles.add(root);
@@ -69,6 +82,10 @@ export class Workspace {
       options.progress?.(done + batch.length, paths.length);
     }
     return workspace;
+  }
+
+  loadParser(): Promise<void> {
+    return loadParser(this.grammars);
   }
 
   /** An unsaved edit, a new file, or with `undefined` a deletion. Ignored and unsupported files are passed over. */
@@ -102,11 +119,16 @@ export class Workspace {
   }
 
   /** The code files that hold a word, as a name or inside a string. */
-  filesWith(word: string): readonly SourceFile[] {
-    this.inputs.words.read(word);
-    let files = this.sortedByWord.get(word);
-    files ??= [...(this.byWord.get(word) ?? [])].sort().flatMap((path) => this.byPath.get(path) ?? []);
-    this.sortedByWord.set(word, files);
+  filesWith(text: string): readonly SourceFile[] {
+    this.inputs.words.read(text);
+    const known = this.byWord.get(text);
+    if (known) return known.files;
+    // A slice would keep the whole text of its file alive after an edit.
+    const word = new Word(Buffer.from(text).toString());
+    const files: SourceFile[] = [];
+    for (const file of this.byPath.values()) if (file.holds(word)) files.push(file);
+    files.sort((a, b) => (a.path < b.path ? -1 : 1));
+    this.byWord.set(word.text, { word, files });
     return files;
   }
 
@@ -130,7 +152,7 @@ export class Workspace {
     const old = this.byPath.get(path);
     const root = this.folders.find((folder) => path.startsWith(folder.path + sep))?.path ?? dirname(path);
     const relativePath = relative(root, path).replaceAll(sep, '/');
-    const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, this.syntax);
+    const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, syntax);
     if (given) owners.set(given, this);
     const lifter = given?.grammar && isHelper(given.text) ? given : undefined;
     if (lifter || this.liftersByPath.has(path)) this.inputs.lists.change('lifters');
@@ -140,11 +162,21 @@ export class Workspace {
     put(this.byPath, path, file);
     this.inputs.lists.change('files');
     this.inputs.paths.change(path);
-    for (const word of wordsOf(old)) unlist(this.byWord, this.inputs.words, word, path);
-    for (const word of wordsOf(file)) list(this.byWord, this.inputs.words, word, path);
-    if (this.sortedByWord.size) for (const word of [...wordsOf(old), ...wordsOf(file)]) this.sortedByWord.delete(word);
-    if (file && !old) list(this.byStem, this.inputs.stems, stemOf(path), path);
-    if (old && !file) unlist(this.byStem, this.inputs.stems, stemOf(path), path);
+    for (const { word } of this.byWord.values()) {
+      if (!old?.holds(word) && !file?.holds(word)) continue;
+      this.byWord.delete(word.text);
+      this.inputs.words.change(word.text);
+    }
+    if (Boolean(file) !== Boolean(old)) this.listStem(path, file !== undefined);
+  }
+
+  private listStem(path: string, exists: boolean): void {
+    const stem = stemOf(path);
+    const paths = this.byStem.get(stem) ?? new Set();
+    if (exists) paths.add(path);
+    else paths.delete(path);
+    this.byStem.set(stem, paths);
+    this.inputs.stems.change(stem);
   }
 }
 
@@ -175,23 +207,7 @@ function isMinified({ grammar, text }: SourceFile): boolean {
   return text.length / text.split('\n').length > 500 && text.length / text.split(' ').length > 12;
 }
 
-function wordsOf(file: SourceFile | undefined): Set<string> {
-  return new Set(file?.grammar ? file.text.match(/[\p{L}_][\p{L}\d_]*/gu) : []);
-}
-
 function stemOf(path: string): string {
   const stem = basename(path).replace(/\..*/, '');
   return /^(index\.\w*[jt]sx?|__init__\.py)$/.test(basename(path)) ? basename(dirname(path)) : stem;
-}
-
-function list(index: Map<string, Set<string>>, inputs: Inputs, key: string, path: string): void {
-  inputs.change(key);
-  // A slice would keep the whole text of its file alive after an edit, so the key is a copy.
-  if (!index.get(key)?.add(path)) index.set(Buffer.from(key).toString(), new Set([path]));
-}
-
-function unlist(index: Map<string, Set<string>>, inputs: Inputs, key: string, path: string): void {
-  inputs.change(key);
-  index.get(key)?.delete(path);
-  if (index.get(key)?.size === 0) index.delete(key);
 }

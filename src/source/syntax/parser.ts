@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import treeSitter, { type Node as SyntaxNode, type Parser, type TreeCursor } from '@vscode/tree-sitter-wasm';
+import type { Node as SyntaxNode, Parser, TreeCursor } from '@vscode/tree-sitter-wasm';
 import { type Grammar } from './file';
 import { javascript } from './languages/javascript';
 import { python } from './languages/python';
@@ -49,27 +49,34 @@ interface NodeType {
   leaf: boolean;
 }
 
-let loading: Promise<Syntax> | undefined;
+let loading: Promise<void> | undefined;
+let parsers: Record<Grammar, Copier> | undefined;
 
 /** The runtime is one for each thread and a grammar cannot be unloaded, so all workspaces share them. */
-export function loadParser(folder: string): Promise<Syntax> {
-  return (loading ??= load(folder));
+export const syntax: Syntax = {
+  parse(file, grammar) {
+    if (!parsers) throw new Error(`Cannot parse ${file.relativePath}: the parser is not loaded.`);
+    return parsers[grammar].parse(file);
+  },
+  languageOf: (grammar) => (grammar === 'python' ? python : javascript),
+};
+
+export function loadParser(folder: string): Promise<void> {
+  loading ??= load(folder);
+  return loading;
 }
 
-async function load(folder: string): Promise<Syntax> {
+async function load(folder: string): Promise<void> {
+  const { default: treeSitter } = await import('@vscode/tree-sitter-wasm');
   await treeSitter.Parser.init({ locateFile: (name) => join(folder, name) });
   const parserFor = async (grammar: Grammar): Promise<Copier> => {
     const language = await treeSitter.Language.load(join(folder, `tree-sitter-${grammar}.wasm`));
     return new Copier(new treeSitter.Parser().setLanguage(language));
   };
-  const parsers = {
+  parsers = {
     typescript: await parserFor('typescript'),
     tsx: await parserFor('tsx'),
     python: await parserFor('python'),
-  };
-  return {
-    parse: (file, grammar) => parsers[grammar].parse(file),
-    languageOf: (grammar) => (grammar === 'python' ? python : javascript),
   };
 }
 

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import type { Span } from '../site';
 import { EXAMPLE, grammarOf, TEST, type Grammar } from './file';
+import { WordFilter, type Word } from './word-filter';
 
 /** What a node is, in words that fit both languages. */
 export type Kind =
@@ -109,6 +110,7 @@ export class SourceFile {
   readonly isTest: boolean;
   readonly isExample: boolean;
   private parsed: Tree | undefined;
+  private words: WordFilter | undefined;
   private lineStarts: number[] | undefined;
 
   constructor(
@@ -131,6 +133,13 @@ export class SourceFile {
 
   get root(): Node {
     return this.tree.root;
+  }
+
+  /** Whether this is code that holds a word, as a name or inside a string. It is not parsed for that. */
+  holds(word: Word): boolean {
+    if (!this.grammar) return false;
+    this.words ??= new WordFilter(this.text);
+    return this.words.has(word);
   }
 
   /** The same file with other text, which the workspace does not learn of: for checking an edit. */

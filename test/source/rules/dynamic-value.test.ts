@@ -67,6 +67,7 @@ describe('follows a value', () => {
         { type: 'text', text: 'Now: ' + new Date() }, // <- warning
       ] });`,
     'into a tool description': `
+      import Anthropic from '@anthropic-ai/sdk';
       export const tools = () => [{
         name: 'remind',
         description: \`It is \${new Date().toISOString()}.\`, // <- warning
@@ -117,8 +118,9 @@ def footer():
       'prompts/system.md': 'Be brief.\nNow: {{ moment }}',
       'agent.py': `
 from datetime import datetime
-def load(template):
-    return template.render(moment=datetime.now())  # <- warning`,
+def reply(messages):
+    text = env.get_template("system.md").render(moment=datetime.now())  # <- warning
+    return client.responses.create(model=model, instructions=text, input=messages)`,
     },
     'into a LangChain template that is filled by invoke': `
 from datetime import datetime
@@ -148,6 +150,7 @@ def moment():
     return f"Now: {datetime.now()}"  # <- warning`,
     'out of an instructions callback': `
 from datetime import datetime
+from agents import Agent
 def describe(context, agent):
     return f"Now: {datetime.now():%H:%M}"  # <- warning
 agent = Agent(name="a", instructions=describe)`,
@@ -155,9 +158,10 @@ agent = Agent(name="a", instructions=describe)`,
       export function buildSystemPrompt() {
         return \`Now: \${new Date().toLocaleString()}\`; // <- warning
       }`,
-    'out of a text that reads like a system prompt': `
+    'out of a text that only reads like a system prompt': `
+      export const ask = (input) => client.responses.create({ model, input });
       export function persona() {
-        return \`You are a patient tutor for school mathematics. Now: \${new Date()}\`; // <- info
+        return \`You are a patient tutor for school mathematics. Now: \${new Date()}\`; // <- hint
       }`,
     'from a counter': `
 class Agent:
@@ -235,7 +239,7 @@ def chat():
         client.chat.completions.create(model=model, messages=messages)`,
     'an id made only for a new conversation': `
       export function reply(body) {
-        const sessionId = body.sessionId ?? crypto.randomUUID(); // <- info
+        const sessionId = body.sessionId ?? crypto.randomUUID(); // <- hint
         return generateText({ model, messages: body.messages, system: \`Session \${sessionId}\` });
       }`,
   });

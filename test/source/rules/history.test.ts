@@ -40,7 +40,7 @@ def reply(history, size):
       'def step(state):\n    messages = trim_messages(state["messages"], max_tokens=99)  # <- warning\n    return llm.invoke(messages)',
     'by a token budget': py(
       `kept = []
-    for message in reversed(self.history):  # <- warning
+    for message in reversed(self.history):  # <- info
       if count(kept) > BUDGET_LIMIT:
         break
       kept.insert(0, message)`,
@@ -72,32 +72,32 @@ describe('pruning', () => {
   });
 });
 
-describe('a reminder', () => {
+describe('a reminder, to a provider that is not known', () => {
   lints('reminder-dropped', {
     'after a spread': ts(
-      `${turn}\nconst note = { role: 'user', content: '<system-reminder>Be brief</system-reminder>' }; // <- warning`,
+      `${turn}\nconst note = { role: 'user', content: '<system-reminder>Be brief</system-reminder>' }; // <- hint`,
       '[...history, note]',
     ),
     'as a last system message': py(
-      `${pyTurn}\n    note = {"role": "system", "content": f"Now: {datetime.now()}"}  # <- warning`,
+      `${pyTurn}\n    note = {"role": "system", "content": f"Now: {datetime.now()}"}  # <- hint`,
       'self.history + [note]',
     ),
     'pushed on a copy': ts(
-      `${turn}\nconst sent = [...history];\nsent.push({ role: 'user', content: REMINDER }); // <- warning`,
+      `${turn}\nconst sent = [...history];\nsent.push({ role: 'user', content: REMINDER }); // <- hint`,
       'sent',
     ),
     'written into a copy of the last turn': py(
-      `${pyTurn}\n    sent = copy.deepcopy(self.history)\n    sent[-1]["content"] += f" Now: {datetime.now()}"  # <- warning`,
+      `${pyTurn}\n    sent = copy.deepcopy(self.history)\n    sent[-1]["content"] += f" Now: {datetime.now()}"  # <- hint`,
       'sent',
     ),
     'mapped onto the last turn': ts(
       `${turn}
       const sent = history.map((message, index) =>
-        index === history.length - 1 ? { ...message, content: message.content + reminder() } : message); // <- warning`,
+        index === history.length - 1 ? { ...message, content: message.content + reminder() } : message); // <- hint`,
       'sent',
     ),
     'sent with a turn that is stored bare': ts(
-      `const sent = [...history, { role: 'user', content: \`Open files: \${files()} \${text}\` }]; // <- warning\n${turn}`,
+      `const sent = [...history, { role: 'user', content: \`Open files: \${files()} \${text}\` }]; // <- hint\n${turn}`,
       'sent',
     ),
     'not one that is stored': ts("history.push({ role: 'user', content: text + reminder() });", '[system, ...history]'),
@@ -138,6 +138,8 @@ describe('a summary call', () => {
   const ask = "{ role: 'user', content: 'Summarize the conversation so far.' }";
   lints('unsafe-fork', {
     'with its own system prompt': `
+def reply(history):
+    return client.chat.completions.create(model=model, messages=history)
 def shorten(history):
     return client.chat.completions.create(model=model, messages=[
         {"role": "system", "content": "Summarize the conversation below."},  # <- warning
@@ -146,7 +148,7 @@ def shorten(history):
     'without the tools': `${main}
       export const compact = (history) => client.responses.create({ model, instructions, input: [...history, ${ask}] }); // <- warning`,
     'with the history as text': `
-      export const compact = (history) => generateText({ model, prompt: \`Summarize this chat: \${JSON.stringify(history)}\` }); // <- info`,
+      export const compact = (history) => generateText({ model, prompt: \`Summarize this chat: \${JSON.stringify(history)}\` }); // <- hint`,
     'not with the same prefix': `${main}
       export const compact = (history) => client.responses.create({ model, instructions, tools, input: [...history, ${ask}] });`,
     'not a title': `${main}

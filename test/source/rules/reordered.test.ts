@@ -14,12 +14,16 @@ def reply(messages, spec):
         tool[field] = spec["function"][field]
     return client.responses.create(model=model, input=messages, tools=[tool])`,
     'from a server': `
-      const listed = await mcp.listTools(); // <- info
+      const listed = await mcp.listTools(); // <- hint
       const tools = listed.tools.map((tool) => ({ name: tool.name, description: tool.description, parameters: {} }));
+      ${send}`,
+    'from each of several servers': `
+      const tools = [];
+      for (const server of servers) tools.push(...(await server.listTools()).tools); // <- info
       ${send}`,
     'from a folder': `
       const tools = [];
-      for (const file of readdirSync('tools')) tools.push((await import(file)).default); // <- info
+      for (const file of readdirSync('tools')) tools.push((await import(file)).default); // <- hint
       ${send}`,
     'as they finish': `
       const tools = [];
@@ -59,7 +63,7 @@ ${pySend}`,
 describe('listings', () => {
   lints('lines-reordered', {
     'of a folder': `
-      export const buildSystemPrompt = () => \`Files: \${readdirSync('.').join(', ')}\`; // <- info`,
+      export const buildSystemPrompt = () => \`Files: \${readdirSync('.').join(', ')}\`; // <- hint`,
     'of files that are read in a loop': `
 def system_prompt():
     text = "Skills:"

@@ -13,7 +13,7 @@ def key_of(messages):
 def reply(messages):
     return client.responses.create(model=model, input=messages, prompt_cache_key=key_of(messages))  # <- warning`,
     'that is random when none is given':
-      'export const options = (key) => ({ promptCacheKey: key ?? crypto.randomUUID() }); // <- info',
+      'export const options = (key) => ({ promptCacheKey: key ?? crypto.randomUUID() }); // <- hint',
     'not from the first message': `
 def reply(messages):
     return client.responses.create(model=model, input=messages, prompt_cache_key=digest(json.dumps(messages[0])))`,

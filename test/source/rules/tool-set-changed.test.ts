@@ -9,24 +9,24 @@ const py = (body: string) => `def reply(self, messages, mode):
     return client.chat.completions.create(model=model, messages=messages, tools=tools)`;
 
 lints('tool-set-changed', {
-  'a filter': ts("const tools = ALL.filter((tool) => mode === 'act' || tool.readOnly); // <- warning"),
+  'a filter': ts("const tools = ALL.filter((tool) => mode === 'act' || tool.readOnly); // <- info"),
   'a filter ahead of a map': ts(`const allowed = NAMES[session.phase];
-    const tools = ALL.filter(({ name }) => allowed.includes(name)) // <- warning
+    const tools = ALL.filter(({ name }) => allowed.includes(name)) // <- info
       .map((tool) => ({ type: 'function', function: { name: tool.name } }));`),
-  'a ternary': ts('const tools = session.planMode ? READ : ALL; // <- warning'),
-  'a conditional spread': ts("const tools = [read, ...(mode === 'act' ? [write] : [])]; // <- warning"),
-  'a conditional push': ts("const tools = [read];\nif (mode !== 'plan') tools.push(write); // <- warning"),
-  'a table of modes': ts('const tools = BY_MODE[mode]; // <- warning'),
-  'a comprehension': py('tools = [tool for tool in ALL if tool["name"] in ALLOWED[self.mode]]  # <- warning'),
+  'a ternary': ts('const tools = session.planMode ? READ : ALL; // <- info'),
+  'a conditional spread': ts("const tools = [read, ...(mode === 'act' ? [write] : [])]; // <- info"),
+  'a conditional push': ts("const tools = [read];\nif (mode !== 'plan') tools.push(write); // <- info"),
+  'a table of modes': ts('const tools = BY_MODE[mode]; // <- info'),
+  'a comprehension': py('tools = [tool for tool in ALL if tool["name"] in ALLOWED[mode]]  # <- info'),
   'a loop that skips': py(`tools = []
     for tool in ALL:
         if mode == "plan" and tool.writes:
             continue
-        tools.append(tool.schema)  # <- warning`),
+        tools.append(tool.schema)  # <- info`),
   'a helper with an early return': `
 def tools_for(mode):
     if mode == "plan":
-        return READ  # <- warning
+        return READ  # <- info
     return ALL
 ${py('tools = tools_for(mode)')}`,
   'a mode that a command switches': `

@@ -1,7 +1,7 @@
 // Every window on a history's way to the request. One that still slides would undo the steps of the others.
 import type { Evidence } from '../../../core/model/evidence';
 import { traceOutline } from '../../flow/trace';
-import { trimsIn } from '../../lint/rules/history-trimmed';
+import { trimsIn } from '../../prompt/windows';
 import { isHistory } from '../../prompt/messages';
 import { workspaceOf } from '../../semantic/workspace';
 import { callOf, classOf, nameOf } from '../../syntax/shapes';

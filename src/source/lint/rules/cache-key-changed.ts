@@ -1,12 +1,13 @@
 import type { Step } from '../../flow/step';
 import { chainOf, startOf } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
+import { outlivesCall } from '../../flow/writes';
 import { isHistory } from '../../prompt/messages';
 import type { Sink } from '../../prompt/sinks';
 import type { Site } from '../../site';
 import type { Node } from '../../syntax/tree';
 import { quote } from '../../syntax/words';
-import { PLACES, siteOnFlow } from '../report';
+import { PLACES, siteOnFlow, unproven } from '../report';
 import { cadenceOfVolatile, isFallback } from './dynamic-value';
 
 /** A `prompt_cache_key` that is new for each request, which sends each one to a machine with a cold cache. */
@@ -14,17 +15,18 @@ export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
   const site = (node: Node, step: Step, source: string): Site => {
     const when = isFallback(step) ? 'Where no other is given, the' : 'The';
     const message = `${when} cache key is made from ${source}, so it differs on each request and requests are routed away from their cache. Use one key for a conversation.`;
-    const severity = isFallback(step) ? 'info' : 'warning';
-    return siteOnFlow(node, step, PLACES[sink.kind], { cause: 'cache-key-changed', severity, message });
+    const verdict = { cause: 'cache-key-changed', severity: 'warning', message } as const;
+    // An id that comes from a caller, a field or a record may well be the conversation's own.
+    const isMadeHere = !chainOf(step).some(({ write }) => write && (write.kind === 'parameter' || outlivesCall(write)));
+    return siteOnFlow(node, step, PLACES[sink.kind], isMadeHere && !isFallback(step) ? verdict : unproven(verdict));
   };
-  const volatiles = volatilesIn(flow).filter(
-    (volatile) => volatile.precision === 'instant' && cadenceOfVolatile(volatile) === 'turn',
-  );
-  if (volatiles.length) return volatiles.map(({ node, step }) => site(node, step, quote(node)));
   const history = flow.find(
     (step) => isWholeHistory(step) && !chainOf(step).some(({ write }) => write?.target.kind === 'member'),
   );
-  return history ? [site(sink.node, startOf(history), 'the whole history, which grows')] : [];
+  if (history) return [site(sink.node, startOf(history), 'the whole history, which grows')];
+  return volatilesIn(flow)
+    .filter((volatile) => volatile.precision === 'instant' && cadenceOfVolatile(volatile) === 'turn')
+    .map(({ node, step }) => site(node, step, quote(node)));
 }
 
 function isWholeHistory(step: Step): boolean {

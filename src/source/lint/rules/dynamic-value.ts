@@ -3,15 +3,16 @@ import type { Step } from '../../flow/step';
 import { chainOf, startOf } from '../../flow/trace';
 import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
-import { entranceOf } from '../../prompt/holes';
-import { messageOf } from '../../prompt/messages';
-import { requestNodesIn, requestOf } from '../../prompt/requests';
 import type { Sink } from '../../prompt/sinks';
+import { bindingOf } from '../../semantic/scopes';
 import type { Site } from '../../site';
 import { conditionsAround, guardsBefore } from '../../syntax/control';
-import { callAround } from '../../syntax/shapes';
+import { bodyAround, callAround } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { quote, words, wordsOf } from '../../syntax/words';
-import { PLACES, siteOnFlow, type Verdict } from '../report';
+import { PLACES, unproven, type Verdict } from '../report';
+import { sitesInText } from '../text-sites';
+import { comesFromCaller } from '../trail';
 
 const NOUNS: Record<Volatile['kind'], string> = {
   clock: 'clock',
@@ -19,42 +20,58 @@ const NOUNS: Record<Volatile['kind'], string> = {
   link: 'signed link',
   counter: 'counter',
 };
+const CURE = 'Send it in a reminder on the user turn.';
+/** A value that travels further is mostly part of a name or a record by then. */
+const MOST_FUNCTIONS = 8;
 const RECORDED = /\b(created|updated|modified|started|saved|added|finished|completed|expires|last \w+)\b/;
 const NAMES_CONVERSATION =
   /\b(session|conversation|conv|thread|chat|user|agent|task|workspace) (id|key|uuid)\b|\b(dir|directory|path|cwd|workdir)$/;
 
 /** A clock, random value, signed link or counter in the part of a prompt that should stay the same. */
 export function dynamicValue(sink: Sink, flow: Step[]): Site[] {
-  return volatilesIn(flow).flatMap((volatile) => {
-    const entrance = sink.placeholder ? { hole: sink.placeholder, filler: sink.node.span } : entranceOf(volatile.step);
-    if (!entrance || isRecorded(volatile) || isInReply(volatile)) return [];
-    // Ids are everywhere in a program. One that is not seen to stand in the text is far more often a wrong trail.
-    if (volatile.kind !== 'clock' && !entrance.hole && chainOf(volatile.step).length > 8) return [];
-    const place = PLACES[sink.kind];
-    return [{ ...siteOnFlow(volatile.node, volatile.step, place, judge(volatile, sink), entrance.hole), ...entrance }];
+  const volatiles = volatilesIn(flow).filter((volatile) => !isRecorded(volatile));
+  const changes = volatiles.map((volatile) => {
+    const verdict = judge(volatile, sink);
+    return {
+      node: volatile.node,
+      step: volatile.step,
+      verdict: isKnownToChange(volatile) ? verdict : unproven(verdict),
+      // Ids are everywhere in a program.
+      needsHole: volatile.kind !== 'clock' && comesFromCaller(volatile.step),
+    };
   });
+  return sitesInText(sink, flow, changes);
 }
 
-function judge(volatile: Volatile, { kind }: Sink): Verdict {
-  const place = PLACES[kind];
-  const what = `The ${volatile.precision === 'day' ? 'date' : NOUNS[volatile.kind]} ${quote(volatile.node)} goes into ${place}`;
+function judge(volatile: Volatile, sink: Sink): Verdict {
+  const { kind, node, precision } = volatile;
+  const what = `The ${precision === 'day' ? 'date' : NOUNS[kind]} ${quote(node)} goes into ${PLACES[sink.kind]}`;
   const verdict = (severity: Site['severity'], rest: string): Verdict => ({
     cause: 'dynamic-value',
     severity,
     message: `${what}${rest}`,
   });
   const cadence = cadenceOfVolatile(volatile);
-  const cure = 'Send it in a reminder on the user turn.';
-  if (volatile.precision === 'day') return verdict('hint', ', so the cache is lost once a day.');
-  if (cadence === 'process')
+  if (precision === 'day') return verdict('hint', ', so the cache is lost once a day.');
+  if (cadence === 'process') {
     return verdict('hint', '. It is fixed at start-up, so the cache is lost with each restart.');
-  if (cadence === 'conversation')
-    return verdict('info', `, so each new conversation starts with a cold cache. ${cure}`);
-  if (volatile.precision === 'hour')
-    return verdict('info', `, so everything after it misses the cache once an hour. ${cure}`);
-  return verdict(
-    kind === 'persona' ? 'info' : 'warning',
-    `, so everything after it misses the cache whenever it changes. ${cure}`,
+  }
+  if (cadence === 'conversation') {
+    // An id for each conversation mostly comes with other text of that conversation's own.
+    return verdict(kind === 'clock' ? 'info' : 'hint', `, so each new conversation starts with a cold cache. ${CURE}`);
+  }
+  if (precision === 'hour') return verdict('info', `, so everything after it misses the cache once an hour. ${CURE}`);
+  return verdict('warning', `, so everything after it misses the cache whenever it changes. ${CURE}`);
+}
+
+/** Not so for a time that is divided down to some unit, or an id that a caller, a field or a record carries here. */
+function isKnownToChange({ kind, step }: Volatile): boolean {
+  const chain = chainOf(step);
+  if (new Set(chain.map(({ node }) => bodyAround(node))).size > MOST_FUNCTIONS) return false;
+  if (kind === 'counter') return true;
+  if (kind === 'clock') return !chain.some(({ node }) => node.operator === '/' || node.operator === '//');
+  return (
+    !comesFromCaller(step) && !chain.some(({ node, write }) => node.kind === 'object' || (write && outlivesCall(write)))
   );
 }
 
@@ -87,26 +104,20 @@ export function isFallback(step: Step): boolean {
   });
 }
 
-/** A function that calls a model returns the model's reply, whatever else it may fall back on. */
-function isInReply({ step }: Volatile): boolean {
-  for (let { frame } = step; frame; frame = frame.outer) {
-    const { fn } = frame;
-    if (requestNodesIn(fn.file).some((call) => call.closest('function') === fn && requestOf(call)?.api)) return true;
-  }
-  return false;
-}
-
 /** The time or id of a stored record is read back unchanged. */
 function isRecorded({ step }: Volatile): boolean {
   const chain = chainOf(step);
-  if (chain.some(({ path }) => RECORDED.test(words(path[0] ?? '')))) return true;
-  // Code that picks the system prompt out of all the messages seems to read the other turns as well.
-  if (chain.some(({ node }) => messageOf(node)?.role === 'user')) return true;
+  if (chain.some(({ path, write }) => RECORDED.test(words(path[0] ?? '')))) return true;
+  if (chain.some(({ write }) => write && isField(write.target) && RECORDED.test(wordsOf(write.target)))) return true;
   return chain.some(({ write }) => write?.kind === 'insert' && outlivesCall(write) && !isBuilder(write.target, chain));
 }
 
+function isField(target: Node): boolean {
+  return target.kind === 'member' || bindingOf(target)?.scope.kind === 'class';
+}
+
 /** A list that is filled and joined while one prompt is built, unlike a log that grows between requests. */
-function isBuilder(container: Step['node'], chain: Step[]): boolean {
+function isBuilder(container: Node, chain: Step[]): boolean {
   const isEntered = chain.some(({ frame }) => frame?.fn === container.closest('function'));
   const name = wordsOf(container);
   const isClosure = container.kind === 'name' && chain.some(({ node }) => node.contains(container));

@@ -1,162 +1,98 @@
-import type { Step } from '../../flow/step';
-import { keysAround } from '../../flow/trace';
-import { usesOf } from '../../flow/writes';
-import { frameworksOf } from '../../frameworks';
-import { isHistory } from '../../prompt/messages';
+import { CONTENT, type Step } from '../../flow/step';
+import { chainOf, trace } from '../../flow/trace';
+import { outlivesCall } from '../../flow/writes';
+import { addsTurn, reachesConversation } from '../../prompt/conversation';
+import { limitsIn, trimsIn, type Window } from '../../prompt/windows';
 import { literalOf } from '../../semantic/constants';
 import { symbolsOf } from '../../semantic/symbols';
-
 import type { Site } from '../../site';
-import { conditionsAround, guardsBefore, loopsAround } from '../../syntax/control';
+import { conditionsAround, guardsBefore } from '../../syntax/control';
+import { bodyAround, callOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
-import { callOf, callOn, optionsOf, unwrap } from '../../syntax/shapes';
 import { quote, wordsOf } from '../../syntax/words';
-import { siteOnFlow } from '../report';
+import { siteOnFlow, unproven } from '../report';
 
-interface Window {
-  node: Node;
-  /** How many items stay. */
-  size: Node | undefined;
-  ofHistory: boolean;
-}
-
-const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
+const RUNS_SELDOM = /\b(compact|summar|compress|condense|overflow|retry|recover)/;
+/** A window that keeps this few messages less than its limit is cut again on the next turn or two. */
+const MOST_SLACK = 4;
 
 /** A history whose oldest turn is dropped on every request, so that no request starts like the one before. */
 export function historyTrimmed(_request: unknown, flow: Step[]): Site[] {
-  const sliding = trimsIn(flow).filter(({ window }) => slides(window));
-  return sliding
-    .filter(({ window }) => !sliding.some((other) => covers(other.window.node, window.node)))
+  const trims = trimsIn(flow).filter(({ window, step }) => cutsMessages(step) && slides(window, step));
+  return trims
+    .filter(({ window }) => !trims.some((other) => comesFirst(other.window.node, window.node)))
     .map(({ window, step }) => {
-      const message = `${window.node.kind === 'loop' ? 'This loop' : quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
-      return siteOnFlow(window.node, step, 'the history', { cause: 'history-trimmed', severity: 'warning', message });
+      const isLoop = window.node.kind === 'loop';
+      const message = `${isLoop ? 'This loop' : quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
+      // A budget of tokens is often the model's own limit, which few conversations reach.
+      const verdict = { cause: 'history-trimmed', severity: isLoop ? 'info' : 'warning', message } as const;
+      const isProven = runsOnEachTurn(window, step) && reachesConversation(step);
+      return siteOnFlow(window.node, step, 'the history', isProven ? verdict : unproven(verdict));
     });
 }
 
-function covers(first: Node, cut: Node): boolean {
-  if (first.contains(cut)) return first !== cut;
-  const fn = first.closest('function');
-  if (!fn || fn !== cut.closest('function') || first.end > cut.start) return false;
-  // A later cut of what the first one kept is a fallback or a last guard, and no fault of its own.
-  const kept = cut.closest('assignment')?.children[0]?.text;
-  const holder = first.closest(({ kind }) => kind === 'assignment' || kind === 'loop');
-  const names = (node: Node): boolean => node.all('name').some(({ text }) => text === kept);
-  return (
-    holder !== undefined && names(holder) && conditionsAround(cut).some((test) => test.start > first.end && names(test))
+/** Not a list that only goes into the content of one message. */
+function cutsMessages(step: Step): boolean {
+  return !chainOf(step).some(
+    ({ node, path }) => path.some((key) => CONTENT.test(key)) || callOf(node)?.name === 'join',
   );
 }
 
-/** Everything in a flow of messages that drops old ones, whether in a copy or in place. */
-export function trimsIn(flow: Step[]): { window: Window; step: Step }[] {
-  return flow.flatMap((step) => {
-    const { node, rendered, path } = step;
-    // The tail of one message's text is not a window over messages.
-    if (rendered || path.length || keysAround(step).length) return [];
-    const uses = node.kind === 'name' || node.kind === 'member' ? usesOf(node) : [];
-    return [windowAt(node), budgetAt(step), ...uses.map(removalAt)].flatMap((window) =>
-      window ? [{ window, step }] : [],
-    );
-  });
+/** A second cut in one function is a fallback or a last guard, and no fault of its own. */
+function comesFirst(first: Node, cut: Node): boolean {
+  return first.closest('function') !== undefined && bodyAround(first) === bodyAround(cut) && first.start < cut.start;
 }
 
-/** An expression that gives the last items of a list. */
-export function windowAt(node: Node): Window | undefined {
-  if (node.kind === 'index') {
-    const slice = node.child('subscript');
-    const start = slice?.type === 'slice' && slice.text.endsWith(':') ? slice.children[0] : undefined;
-    const size = start && sizeFrom(start);
-    const [list] = node.children;
-    return size && list && { node, size, ofHistory: isHistory(list) };
-  }
-  const call = node.kind === 'call' ? callOf(node) : undefined;
-  if (!call) return undefined;
-  if (call.name === 'slice' && call.receiver && call.args[0] && !call.args[1]) {
-    const size = sizeFrom(call.args[0]);
-    return size && { node, size, ofHistory: isHistory(call.receiver) };
-  }
-  const limit = call.name === 'deque' ? optionsOf(call).find(({ key }) => key === 'maxlen')?.value : undefined;
-  if (limit) return { node, size: limit, ofHistory: false };
-  if (call.name === 'takeRight') return { node, size: call.args[1], ofHistory: false };
-  const known = frameworksOf(node.file).flatMap((framework) => framework.windowAt?.(call) ?? []);
-  return (
-    known[0] && { node: known[0], size: undefined, ofHistory: /message|histor|turn|chat|memory\(/i.test(known[0].text) }
-  );
-}
-
-/** The `n` of a start that is written `-n`, `length - n` or `max(0, length - n)`. */
-function sizeFrom(start: Node, depth = 0): Node | undefined {
-  const node = start.kind === 'name' ? literalOf(start) : unwrap(start);
-  if (node.operator === '-' && node.kind !== 'binary') return node.children[0] && unwrap(node.children[0]);
-  if (node.operator === '-') return LENGTH.test(node.children[0]?.text ?? '') ? node.children[1] : undefined;
-  if (node.operator === '*' && node.text.startsWith('-')) return node;
-  const call = callOf(node);
-  return call?.name === 'max' && depth < 3 ? call.args.map((arg) => sizeFrom(arg, depth + 1)).find(Boolean) : undefined;
-}
-
-/** A loop that takes messages from the newest backwards until a budget is spent. */
-function budgetAt({ write }: Step): Window | undefined {
-  const loop = write?.kind === 'insert' ? loopsAround(write.node)[0] : undefined;
-  const head = loop?.file.text.slice(loop.start, loop.child('body')?.start) ?? '';
-  if (!loop || !/reversed\(|\[::-1\]|[rR]everse(d)?\(\)|--|-1, -1\)/.test(head) || !/\bbreak\b/.test(loop.text))
-    return undefined;
-  const isBudget = (node: Node): boolean => /^[<>]=?$/.test(node.operator ?? '') && /max|limit|budget/i.test(node.text);
-  return loop.all('binary').some(isBudget) ? { node: loop, size: undefined, ofHistory: true } : undefined;
-}
-
-/** A removal from the front of a list that is limited in length. */
-function removalAt(use: Node): Window | undefined {
-  const call = callOn(use);
-  const first = call?.args[0]?.text ?? '';
-  const deletion = use.parent?.parent?.type === 'delete_statement' ? use.parent.parent : undefined;
-  const range = deletion && use.parent?.child('subscript');
-  const fromFront = range
-    ? /^[01]$|^[01]?:./.test(range.text)
-    : /^(shift|popleft)$/.test(call?.name ?? '') || (/^(pop|splice)$/.test(call?.name ?? '') && /^[01]$/.test(first));
-  const node = deletion ?? call?.node;
-  if (!fromFront || !node || (call?.name === 'splice' && call.args.length !== 2)) return undefined;
-  const count = range?.type === 'slice' ? range.children.at(-1) : call?.name === 'splice' ? call.args[1] : undefined;
-  const size = count && sizeFrom(count);
-  if (size) return { node, size, ofHistory: true };
-  const dropsFew = !count || /^[1-4]$/.test(count.text);
-  return dropsFew && limitsIn(conditionsAround(node)).length ? { node, size: undefined, ofHistory: true } : undefined;
-}
-
-function slides({ node, size }: Window): boolean {
-  if (
-    size?.text === '1' ||
-    /\b(compact|summar|compress|condense|overflow|retry|recover)/.test(wordsOf(node.closest('function')))
-  )
-    return false;
+function slides(window: Window, step: Step): boolean {
+  const { node, size } = window;
+  if (size?.text === '1' || RUNS_SELDOM.test(wordsOf(node.closest('function'))) || movesInSteps(window)) return false;
+  if (node.kind === 'loop') return true;
   // Cutting the stored history to well below the limit that set the cut off is the cure: many hits follow one miss.
   const limits = limitsIn([...conditionsAround(node), ...guardsBefore(node)]);
-  if (node.kind === 'loop') return true;
-  if (!size) return limits.length < 2 || limits.every((limit) => limit.text === limits[0]?.text);
-  const isStored = node.kind === 'other' || callOf(node)?.name === 'splice' || isWrittenBack(node);
-  return !isStored || !limits.length || limits.some((limit) => isAbout(limit, size));
+  if (!size) return limits.every((limit) => limit.text === limits[0]?.text);
+  return !isStored(window, step) || !limits.length || limits.some((limit) => isAbout(limit, size));
 }
 
-/** What the size of something is compared with. */
-function limitsIn(conditions: Node[]): Node[] {
-  return conditions
-    .flatMap((condition) => condition.all('binary'))
-    .filter(({ operator, children }) => /^[<>]=?$/.test(operator ?? '') && children[1]?.text !== '0')
-    .flatMap(({ children }) => children[LENGTH.test(children[1]?.text ?? '') ? 0 : 1] ?? []);
+/** A size such as `n + length % n` grows with the history, so that the start stays where it is. */
+function movesInSteps({ node, size }: Window): boolean {
+  if (node.kind === 'string' && /\blimit\b[^]*(%(?![s(])|\bmod\b)/i.test(node.text)) return true;
+  const query = node.kind === 'string' ? node.closest('call') : undefined;
+  const code = size ? [size] : [query?.parent?.parent ?? node, ...conditionsAround(node)];
+  const values = code.flatMap((each) => [...each.all('binary'), ...each.all('name'), ...each.all('call')]);
+  const isRemainder = ({ node: part }: Step): boolean => part.operator === '%' && part.children[0]?.kind !== 'string';
+  return values.some((value) => trace(value, 60).some(isRemainder));
 }
 
 function isAbout(limit: Node, size: Node): boolean {
-  const [above, kept] = [limit, size].map((node) => Number(literalOf(node).text));
-  if (above && kept) return above - kept <= 4;
+  const above = Number(literalOf(limit).text);
+  const kept = Number(literalOf(size).text);
+  if (above && kept) return above - kept <= MOST_SLACK;
   const bare = (node: Node): string => node.text.replace(/\s*[-+]\s*\d$|[()]/g, '');
   return bare(limit) === bare(size);
 }
 
-function isWrittenBack(window: Node): boolean {
-  const list = (callOf(window)?.receiver ?? window.children[0] ?? window).text;
-  const holder = window.closest(({ kind }) => kind === 'assignment' || kind === 'return' || kind === 'function');
-  if (holder?.kind === 'assignment') return holder.children[0]?.text.replace(/\[:\]$/, '') === list;
-  const fn = window.closest('function');
-  const calls = fn ? symbolsOf(fn).callSites(fn) : [];
-  return calls.some(({ node, args }) =>
-    args.some(({ text }) => text === node.closest('assignment')?.children[0]?.text),
-  );
+/** Whether the cut changes the history that is kept, and not only the copy that is sent. */
+function isStored({ node, isInPlace }: Window, step: Step): boolean {
+  if (isInPlace) return true;
+  const list = (callOf(node)?.receiver ?? node.children[0] ?? node).text;
+  return chainOf(step).some(({ node: value, write }) => {
+    if (!write || write.kind === 'parameter') return false;
+    const target = write.target.text;
+    return outlivesCall(write) || target === list || callOf(value)?.args[0]?.text === target;
+  });
+}
+
+/** A copy is cut for each request that sends it. What cuts the stored history may be a command, or a last resort. */
+function runsOnEachTurn(window: Window, step: Step): boolean {
+  const { node } = window;
+  const isInHandler = ({ node: value }: Step): boolean =>
+    value.closest(({ type }) => type === 'catch_clause' || type === 'except_clause') !== undefined;
+  if (chainOf(step).some(isInHandler)) return false;
+  // A bounded list, a framework's setting or a query cuts whenever it is used.
+  const isSetting = !window.isInPlace && node.kind !== 'index' && callOf(node)?.name !== 'slice';
+  if (isSetting || !isStored(window, step)) return true;
+  const body = bodyAround(node);
+  if (addsTurn(body)) return true;
+  const calls = body.kind === 'function' ? symbolsOf(body).callSites(body) : [];
+  return calls.some(({ node: call }) => addsTurn(bodyAround(call)) && !conditionsAround(call).length);
 }

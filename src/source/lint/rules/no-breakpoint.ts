@@ -1,14 +1,19 @@
 import { once } from '../../../core/base/memoise';
 import type { Step } from '../../flow/step';
 import { trace } from '../../flow/trace';
+import { aliasesOf, sourcesOf } from '../../flow/values';
 import type { Request } from '../../frameworks/framework';
 import { memo } from '../../memo';
 import { isConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
 import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
+import { callOf, nameOf } from '../../syntax/shapes';
+import { constantOf } from '../../syntax/strings';
 import type { Node, SourceFile } from '../../syntax/tree';
 
+const CLAUDE = /claude|anthropic/i;
+const MAX_WRAPPERS = 3;
 const MARKER = /cache_?control|cachePoint|prompt_?caching|create_?deep_?agent/i;
 
 /** A conversation with Claude, which caches nothing unless it is asked to, and no marker in any code that feeds it. */
@@ -22,7 +27,36 @@ export function noBreakpoint(request: Request, flow: Step[]): Site[] {
   if ([...files].some(hasMarker) || callsMarker(request.node.closest('function') ?? request.node.file.root)) return [];
   const message =
     'This conversation has no `cache_control`, so Claude caches none of it and every turn pays for the whole history. Add a marker.';
-  return [{ ...request.node.span, cause: 'no-breakpoint', severity: 'info', message, related: [] }];
+  const isGuess = !isSurelyClaude(request);
+  return [
+    {
+      ...request.node.span,
+      cause: 'no-breakpoint',
+      severity: isGuess ? 'hint' : 'info',
+      message,
+      related: [],
+      isGuess,
+    },
+  ];
+}
+
+/** Anthropic's own API, or a model that is Claude on every way to it. A default or one case of a factory is not enough. */
+function isSurelyClaude({ node, api, endpoint, isGuessed }: Request): boolean {
+  if (api === 'anthropic') return true;
+  if (isGuessed && !/^a?(invoke|stream)$/.test(nameOf(node))) return false;
+  return endpoint.some((value) => isClaude(value, 0));
+}
+
+function isClaude(model: Node, depth: number): boolean {
+  if (depth > MAX_WRAPPERS || aliasesOf(model).some(({ write }) => write?.kind === 'parameter' && write.value))
+    return false;
+  return sourcesOf(model).every((source) => {
+    const call = callOf(source);
+    if (CLAUDE.test(call?.name ?? constantOf(source) ?? '')) return true;
+    // `model.bindTools(tools)`, `prompt | model` and `wrap(model)` stand for the model in them.
+    const inner = call ? [call.receiver, call.args[0]] : source.operator === '|' ? source.children : [];
+    return inner.some((each) => each && isClaude(each, depth + 1));
+  });
 }
 
 /** A helper may set a marker in place, on a list that it is handed. */

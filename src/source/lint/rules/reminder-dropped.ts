@@ -13,7 +13,7 @@ import type { Site } from '../../site';
 import { bodyAround, callOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { wordsOf } from '../../syntax/words';
-import { siteOnFlow } from '../report';
+import { siteOnFlow, unproven } from '../report';
 
 interface Addition {
   node: Node;
@@ -31,23 +31,29 @@ export function reminderDropped(request: { node: Node }, flow: Step[]): Site[] {
     const added = step.rendered || step.path.length ? undefined : additionAt(step);
     if (!added || !isThrowaway(step, request.node)) return [];
     if (!isReminder(added, request.node) && !isStoredBare(added)) return [];
-    if (isHarmless(added, step, request.node)) return [];
+    const loss = lossOf(added, step, requestAround(request.node));
+    if (loss === 'none') return [];
     const verdict = { cause: 'reminder-dropped', severity: 'warning', message: MESSAGE } as const;
-    return [siteOnFlow(added.node, step, 'what is sent', verdict)];
+    return [siteOnFlow(added.node, step, 'what is sent', loss === 'history' ? verdict : unproven(verdict))];
   });
 }
 
-/** A reminder that ends the request costs only itself, unless the cache's one entry is written behind it. */
-function isHarmless(added: Addition, step: Step, sender: Node): boolean {
-  const request = requestAround(sender);
-  if (!request) return false;
+/**
+ * The most that the next request is known to lose. A reminder that ends the request costs only itself, unless the
+ * cache's one entry is written behind it.
+ */
+function lossOf(added: Addition, step: Step, request: Request | undefined): 'none' | 'turn' | 'history' {
+  if (!request) return 'turn';
   const { provider, entries, readsWholeUnits } = rulesOf(request);
-  // Tool results come after the user's turn, and are lost with it.
   const isOnTurn = isStoredBare(added) || !messageOf(added.node);
-  if (!provider || readsWholeUnits || (isOnTurn && request.options.has('tools'))) return false;
-  if (entries === 'anywhere') return true;
+  if (!provider || readsWholeUnits) return 'turn';
+  // Tool results come after the user's turn, and are lost with it.
+  if (entries === 'anywhere') return isOnTurn && request.options.has('tools') ? 'turn' : 'none';
   const markers = markersNear(request).filter((marker) => !marksPrefix(marker, request));
-  return !isOnTurn && markers.length > 0 && !markers.some((marker) => comesAfter(marker, added, step, request));
+  if (!markers.length) return entries === 'messages' ? 'history' : 'turn';
+  const isBehind = (marker: Node): boolean => comesAfter(marker, added, step, request);
+  if (markers.every(isBehind)) return 'history';
+  return isOnTurn || markers.some(isBehind) ? 'turn' : 'none';
 }
 
 /** A marker on the system prompt or a tool. */

@@ -1,43 +1,91 @@
+import { cadenceOf } from '../../flow/cadence';
 import { disordersIn, type Disorder } from '../../flow/order';
 import type { Step } from '../../flow/step';
 import { chainOf, keysAround } from '../../flow/trace';
-import { entranceOf } from '../../prompt/holes';
 import type { Sink } from '../../prompt/sinks';
 import { literalOf } from '../../semantic/constants';
 import type { Site } from '../../site';
+import { loopsAround } from '../../syntax/control';
 import { nameOf } from '../../syntax/shapes';
 import { quote } from '../../syntax/words';
-import { PLACES, siteOnFlow } from '../report';
+import { PLACES, siteOnFlow, unproven, type Verdict } from '../report';
+import { sequelOf } from '../stakes';
+import { sitesInText } from '../text-sites';
+import { comesFromCaller } from '../trail';
 
-const GRADES: Record<Disorder['kind'], [Site['severity'], string]> = {
-  shuffle: ['warning', 'gives a new order each time'],
-  race: ['warning', 'gives the order in which the work happens to finish'],
-  set: ['info', 'is a set, whose order differs from one Python process to the next'],
-  folder: ['info', 'lists files in an order that differs between machines and can change'],
-  server: ['info', 'gives the order that the server chooses, which can change when it reconnects'],
-  registry: ['hint', 'gives the order of registration, which can differ after a restart or a reconnect'],
+interface Grade {
+  reason: string;
+  inTools: Site['severity'];
+  inText: Site['severity'];
+}
+
+/** Tools are the same on each turn, so their order is all that differs. What is listed in a text may be new anyway. */
+const GRADES: Record<Disorder['kind'], Grade> = {
+  shuffle: { reason: 'gives a new order each time', inTools: 'warning', inText: 'info' },
+  race: { reason: 'gives the order in which the work happens to finish', inTools: 'warning', inText: 'hint' },
+  set: {
+    reason: 'is a set, whose order differs from one Python process to the next',
+    inTools: 'warning',
+    inText: 'info',
+  },
+  folder: {
+    reason: 'lists files in an order that differs between machines and can change',
+    inTools: 'info',
+    inText: 'info',
+  },
+  readdir: {
+    reason: 'lists files in an order that Node sorts, but other runtimes do not',
+    inTools: 'hint',
+    inText: 'hint',
+  },
+  server: {
+    reason: 'gives the order that the server chooses, which can change when it reconnects',
+    inTools: 'info',
+    inText: 'hint',
+  },
+  registry: {
+    reason: 'gives the order of registration, which can differ after a restart or a reconnect',
+    inTools: 'hint',
+    inText: 'hint',
+  },
 };
 
 /** Tools, a listing in a prompt or the values of a schema, in an order that nothing fixes. */
 export function reordered(sink: Sink, flow: Step[]): Site[] {
-  const isTools = sink.kind === 'tools';
-  return disordersIn(flow).flatMap(({ kind, node, step }) => {
-    const entrance = isTools ? {} : sink.placeholder ? { hole: sink.placeholder } : entranceOf(step);
-    if (!entrance || (isTools ? keysAround(step).length > 0 : kind === 'registry')) return [];
-    const [grade, reason] = GRADES[kind];
-    // Tools are the same in every process, so their cache would otherwise be shared by all.
-    const severity = kind === 'set' && (isTools || sink.kind === 'schema') ? 'warning' : grade;
-    const place = PLACES[sink.kind];
-    const message = `${quote(node)} ${reason}. That order shows in ${place}, where a change loses the cache. Sort a copy.`;
-    const cause = ordersKeys(step)
-      ? 'key-order'
-      : isTools
-        ? 'tools-reordered'
-        : sink.kind === 'schema'
-          ? 'tool-edited'
-          : 'lines-reordered';
-    return [{ ...siteOnFlow(node, step, place, { cause, severity, message }, entrance.hole), ...entrance }];
+  const disorders = disordersIn(flow);
+  if (sink.kind === 'tools') {
+    return disorders
+      .filter(({ step }) => !keysAround(step).length)
+      .map((disorder) => siteOnFlow(disorder.node, disorder.step, PLACES.tools, judge(disorder, sink)));
+  }
+  const listings = disorders.filter(({ kind }) => kind !== 'registry');
+  const changes = listings.map((disorder) => {
+    const verdict = judge(disorder, sink);
+    // Sorting saves nothing if the items differ too, as those that come with each request do.
+    const mayDiffer = sequelOf(sink) === 'question' || (disorder.kind !== 'folder' && comesFromCaller(disorder.step));
+    return { ...disorder, verdict: mayDiffer ? unproven(verdict) : verdict };
   });
+  return sitesInText(sink, flow, changes);
+}
+
+function judge({ kind, node, step }: Disorder, sink: Sink): Verdict {
+  const { reason, inTools, inText } = GRADES[kind];
+  const message = `${quote(node)} ${reason}. That order shows in ${PLACES[sink.kind]}, where a change loses the cache. Sort a copy.`;
+  const cause = causeOf(step, sink);
+  if (kind === 'server' && !gathersServers(step)) return { cause, severity: 'hint', message };
+  return { cause, severity: sink.kind === 'tools' || sink.kind === 'schema' ? inTools : inText, message };
+}
+
+function causeOf(step: Step, { kind }: Sink): Site['cause'] {
+  if (ordersKeys(step)) return 'key-order';
+  if (kind === 'tools') return 'tools-reordered';
+  return kind === 'schema' ? 'tool-edited' : 'lines-reordered';
+}
+
+/** A program that asks again and again, and collects the answers, serves other people's servers. A script knows its own. */
+function gathersServers(step: Step): boolean {
+  const isRepeated = loopsAround(step.node).length > 0 || cadenceOf(step) !== 'process';
+  return isRepeated && chainOf(step).some(({ write }) => write?.kind === 'insert');
 }
 
 /** The order becomes that of a Python dict's keys, and the dict is not listed again. */

@@ -1,32 +1,35 @@
 import { cadenceOf } from '../../flow/cadence';
 import type { Step } from '../../flow/step';
 import { chainOf } from '../../flow/trace';
-import { entranceOf } from '../../prompt/holes';
+import { windowAt } from '../../prompt/windows';
 import type { Sink } from '../../prompt/sinks';
 import type { Site } from '../../site';
-import { callOf } from '../../syntax/shapes';
+import { callOf, optionsOf } from '../../syntax/shapes';
+import type { Node } from '../../syntax/tree';
 import { quote, wordsOf } from '../../syntax/words';
-import { PLACES, siteOnFlow } from '../report';
-import { windowAt } from './history-trimmed';
+import { PLACES, unproven } from '../report';
+import { sequelOf } from '../stakes';
+import { sitesInText, type Change } from '../text-sites';
 
 const GIT = /^\W*git\W+(status|diff|log)\b/;
 const RETRIEVES = /\b(similarity search|retrieve|recall|(search|query|relevant) (memory|memories|documents|docs))\b/;
+const SEARCH_RESULTS = 'search results';
+const QUESTION = /\b(query|question|message|messages|input|text|prompt|content)\b/;
 
 /** Text in the prefix that follows the state of the world: git status, search results, the latest messages. */
 export function systemChanged(sink: Sink, flow: Step[]): Site[] {
-  const found = new Map<Step, string>();
+  const changes: Change[] = [];
   for (const step of flow) {
     const source = sourceAt(step);
-    if (source && !chainOf(step).some((later) => found.has(later))) found.set(step, source);
-  }
-  return [...found].flatMap(([step, source]) => {
-    const entrance = entranceOf(step);
-    if (!entrance?.hole || cadenceOf(step) !== 'turn') return [];
-    const place = PLACES[sink.kind];
-    const message = `${quote(step.node)} puts ${source} into ${place}, so everything after it misses the cache whenever that changes. Send it in a reminder on the user turn.`;
+    if (!source || cadenceOf(step) !== 'turn') continue;
+    if (changes.some((nearer) => chainOf(step).includes(nearer.step))) continue;
+    const message = `${quote(step.node)} puts ${source} into ${PLACES[sink.kind]}, so everything after it misses the cache whenever that changes. Send it in a reminder on the user turn.`;
     const verdict = { cause: 'system-changed', severity: 'info', message } as const;
-    return [{ ...siteOnFlow(step.node, step, place, verdict, entrance.hole), ...entrance }];
-  });
+    // With one question behind it, such text is the request's own input, and has to be paid for anywhere.
+    const isProven = sequelOf(sink) === 'history' && (source !== SEARCH_RESULTS || takesQuestion(step.node));
+    changes.push({ node: step.node, step, verdict: isProven ? verdict : unproven(verdict), needsHole: true });
+  }
+  return sitesInText(sink, flow, changes);
 }
 
 export function sourceAt({ node, path, outline }: Step): string | undefined {
@@ -39,5 +42,12 @@ export function sourceAt({ node, path, outline }: Step): string | undefined {
   const searchesStore =
     /^a?(search|query)$/.test(name) && /memor|store|index|collection/i.test(call.receiver?.text ?? '');
   const hasQuery = call.args.length + call.keywords.length > 0;
-  return hasQuery && (RETRIEVES.test(name) || searchesStore) ? 'search results' : undefined;
+  return hasQuery && (RETRIEVES.test(name) || searchesStore) ? SEARCH_RESULTS : undefined;
+}
+
+/** A search gives other results on each turn only if it is for that turn's words. */
+function takesQuestion(search: Node): boolean {
+  const call = callOf(search);
+  const given = call ? [...call.args, ...optionsOf(call).map(({ value }) => value)] : [];
+  return given.some((value) => QUESTION.test(wordsOf(value)));
 }

@@ -2,13 +2,16 @@ import { cadenceOf } from '../../flow/cadence';
 import { frameOf } from '../../flow/calls';
 import type { Step } from '../../flow/step';
 import { keysAround, trace } from '../../flow/trace';
-import { writesTo } from '../../flow/writes';
+import { aliasesOf } from '../../flow/values';
+import { outlivesCall, writesTo } from '../../flow/writes';
+import { isConversation } from '../../prompt/conversation';
+import { requestAround } from '../../prompt/requests';
 import type { Sink } from '../../prompt/sinks';
 import { bindingOf } from '../../semantic/scopes';
 import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
-import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/control';
-import { argumentFor, callOf, memberOf, returnsOf, unwrap } from '../../syntax/shapes';
+import { conditionOf, conditionsAround, guardsBefore, loopsAround } from '../../syntax/control';
+import { argumentFor, callOf, isConstructor, isSelf, memberOf, returnsOf, unwrap } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { quote, words, wordsOf } from '../../syntax/words';
 import { PLACES, siteOnFlow } from '../report';
@@ -20,13 +23,13 @@ export interface Choice {
   step: Step;
 }
 
-const MODE = /\b(mode|phase|stage|planning|read ?only|intent|step number|turn (count|number))\b/;
+const MODE = /\b(mode|phase|stage|planning|read ?only|intent|step number|turn (count|number))$/;
 /** These say as much only where they are compared with a value. */
 const STATE = /^(current )?(state|step|plan|turn|status)$/;
 const QUESTION = /^(query|question|(user|last|latest) (message|input|text|query))$/;
 
 /** A tool list that depends on a mode or on the question. Tools come first, so a change loses the whole cache. */
-export function toolSetChanged(_sink: Sink, flow: Step[]): Site[] {
+export function toolSetChanged(sink: Sink, flow: Step[]): Site[] {
   const reported = new Set<Node>();
   return choicesIn(flow).flatMap((choice) => {
     const deciders = choice.conditions.flatMap((condition) => decidersIn(condition, choice.step, 0));
@@ -37,10 +40,33 @@ export function toolSetChanged(_sink: Sink, flow: Step[]): Site[] {
     const cadence = cadenceOf(choice.step);
     if (cadence === 'process') return [];
     const message = `The tool list depends on ${quote(decider)}. Tools come first in a prompt, so each change loses the whole cache. Send the same tools always, and refuse a forbidden one when it is called.`;
-    const isConfigured = /\b(config|cfg)\b/.test(words(decider.text));
-    const severity = cadence !== 'turn' ? 'hint' : isConfigured ? 'info' : 'warning';
+    const severity = cadence === 'turn' ? severityFor(decider, sink) : 'hint';
     return [siteOnFlow(choice.node, choice.step, PLACES.tools, { cause: 'tool-set-changed', severity, message })];
   });
+}
+
+/** A name says little. The mode has to be seen to switch, or to be given anew with each turn of a conversation. */
+function severityFor(decider: Node, sink: Sink): Site['severity'] {
+  if (QUESTION.test(wordsOf(decider)) || /\b(config|cfg|settings|options)\b/.test(words(decider.text))) return 'hint';
+  const request = requestAround(sink.node);
+  if (request && !isConversation(request)) return 'hint';
+  const aliases = aliasesOf(decider);
+  if (aliases.some(isSwitched)) return 'warning';
+  const isGiven = aliases.some(({ node }) => bindingOf(node)?.definitions[0]?.kind === 'parameter' && !isSelf(node));
+  return isGiven && request?.messages ? 'info' : 'hint';
+}
+
+/** A variable or a field that is given another value after it was made: in a later call, or on a later pass of a loop. */
+function isSwitched({ node, path }: Step): boolean {
+  const writes = writesTo(node).filter(({ kind }) => kind !== 'insert' || path.length > 0);
+  return (
+    writes.length > 1 &&
+    writes.some((write) => {
+      const fn = write.node.closest('function');
+      const isLater = outlivesCall(write) && fn !== undefined && !isConstructor(fn);
+      return isLater || loopsAround(write.node).some((loop) => !loop.contains(writes[0]?.node ?? loop));
+    })
+  );
 }
 
 export function choicesIn(flow: Step[]): Choice[] {

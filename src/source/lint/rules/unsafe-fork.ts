@@ -1,10 +1,14 @@
 import type { Step } from '../../flow/step';
-import { shareOfSteps, trace } from '../../flow/trace';
+import { isFromCaller, shareOfSteps, trace } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
 import type { Request } from '../../frameworks/framework';
+import { isConversation } from '../../prompt/conversation';
 import { isHistory, messageOf } from '../../prompt/messages';
-import { requestNodesIn, requestOf } from '../../prompt/requests';
+import { hasRequest, requestNodesIn, requestOf } from '../../prompt/requests';
+import { literalOf } from '../../semantic/constants';
+import { bindingOf } from '../../semantic/scopes';
 import { symbolsOf } from '../../semantic/symbols';
+import { workspaceOf } from '../../semantic/workspace';
 import type { Site } from '../../site';
 import { loopsAround } from '../../syntax/control';
 import { constantOf } from '../../syntax/strings';
@@ -34,11 +38,27 @@ export function unsafeFork(request: Request): Site[] {
   const isNamed = SUMMARY_NAME.test(wordsOf(request.node.closest('function')));
   if (!isNamed && (!asks || storesTurn(request, flow))) return [];
   if (histories.every(({ rendered }) => rendered)) {
-    return asks ? [siteFor(request, system, 'info', 'sends the history as text of its own')] : [];
+    return asks ? [siteFor(request, system, 'hint', 'sends the history as text of its own')] : [];
   }
-  if (hasOwnSystem) return [siteFor(request, system, 'warning', 'has a system prompt of its own')];
+  const severity = severityFor(request);
+  if (hasOwnSystem) return [siteFor(request, system, severity, 'has a system prompt of its own')];
   const missing = missingFrom(request);
-  return missing ? [siteFor(request, undefined, 'warning', `leaves out the conversation's \`${missing}\``)] : [];
+  return missing ? [siteFor(request, undefined, severity, `leaves out the conversation's \`${missing}\``)] : [];
+}
+
+/** Each model has a cache of its own, so only the conversation's model could read the history from one. */
+function severityFor(summary: Request): Site['severity'] {
+  const model = modelOf(summary);
+  const sharesModel = (other: Request): boolean =>
+    other !== summary && modelOf(other) === model && isConversation(other);
+  if (model === undefined || !hasRequest(workspaceOf(summary.node.file), sharesModel)) return 'hint';
+  return summary.options.has('model') ? 'warning' : 'info';
+}
+
+/** The code that names a request's model, or else its client. Undefined if each caller gives its own. */
+function modelOf({ endpoint: [model] }: Request): string | undefined {
+  if (!model || bindingOf(model)?.definitions[0]?.kind === 'parameter') return undefined;
+  return literalOf(model).text;
 }
 
 function siteFor({ node }: Request, system: Node | undefined, severity: Site['severity'], fault: string): Site {
@@ -55,7 +75,7 @@ function siteFor({ node }: Request, system: Node | undefined, severity: Site['se
 function ownFlowOf({ node, messages, options }: Request): Step[] {
   const prompt = messages ?? options.get('prompt');
   const limit = shareOfSteps(Math.max(250, 10 * requestNodesIn(node.file).length));
-  return prompt ? trace(prompt, limit, ({ write, next }) => write?.kind === 'parameter' && !next?.frame) : [];
+  return prompt ? trace(prompt, limit, isFromCaller) : [];
 }
 
 /** Not one message of it, and not a list called `messages` that is put together right here. */
@@ -74,7 +94,7 @@ function systemOf({ options }: Request, flow: Step[]): Node | undefined {
 }
 
 function isSummaryPrompt(system: Node, messages: Step[]): boolean {
-  const flow = trace(system, 12);
+  const flow = trace(system, 12, isFromCaller);
   // A summariser that people talk to has no user turn written out.
   const isScripted = messages
     .map(({ node }) => messageOf(node))

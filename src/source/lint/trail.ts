@@ -1,0 +1,101 @@
+// A trace says what may reach a prompt. These checks find the trails on which the value may well not arrive.
+import type { Step } from '../flow/step';
+import { chainOf, isFromCaller, startOf } from '../flow/trace';
+import { isItem } from '../flow/writes';
+import { messageOf } from '../prompt/messages';
+import { followsHistory, isNotice } from '../prompt/positions';
+import { requestNodesIn, requestOf } from '../prompt/requests';
+import { literalOf } from '../semantic/constants';
+import { bindingOf } from '../semantic/scopes';
+import { conditionsAround, guardsBefore } from '../syntax/control';
+import { callAround, callOf, returnsOf, unwrap } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
+
+const CUTS_TEXT = /^(slice|substring|substr|r?split|splitlines|partition|match|exec|parse|loads|safe_load)$/;
+const SYSTEM_ROLE = /^['"`](system|developer)['"`]$|\.SYSTEM$|^SystemMessage$/i;
+
+const DOUBTS = [passesUserTurn, isCutAgain, failsRoleTest, isInLateMessage, isInForeignObject, passesModel];
+
+export function isDoubtful(step: Step): boolean {
+  const chain = chainOf(step);
+  return DOUBTS.some((doubt) => doubt(chain));
+}
+
+/** Whether callers that the trace did not come through hand the value in. How often they make a new one is not seen. */
+export function comesFromCaller(step: Step): boolean {
+  return chainOf(step).some(isFromCaller);
+}
+
+/** A model's reply holds nothing of its request, nor of what the function that asks for it may fall back on. */
+function passesModel(chain: Step[]): boolean {
+  const isRequest = (node: Node): boolean =>
+    requestNodesIn(node.file).includes(node) && requestOf(node)?.messages !== undefined;
+  const sends = (fn: Node): boolean =>
+    requestNodesIn(fn.file).some((call) => call.closest('function') === fn && requestOf(call)?.api);
+  return chain.some(({ node, frame }) => isRequest(node) || (frame !== undefined && sends(frame.fn)));
+}
+
+/** Code that picks the system prompt out of all the messages seems to read the other turns as well. */
+function passesUserTurn(chain: Step[]): boolean {
+  return chain.some(({ node }) => messageOf(node)?.role === 'user');
+}
+
+/** Some caller hands in an object that it got elsewhere. Objects that have a field of the same name get mixed up there. */
+function isInForeignObject(chain: Step[]): boolean {
+  return chain.some((step) => isFromCaller(step) && step.path.some((key) => !isItem(key)) && !isBuiltHere(step.node));
+}
+
+function isBuiltHere(argument: Node): boolean {
+  const value = literalOf(argument);
+  return /^(object|list|call)$/.test(value.kind);
+}
+
+/** The value is put into a longer text, of which only a part goes on. */
+function isCutAgain(chain: Step[]): boolean {
+  const text = chain.findIndex(({ node }) => node.kind === 'string');
+  return text >= 0 && chain.slice(text).some(({ node }) => CUTS_TEXT.test(callOf(node)?.name ?? '') || isSlice(node));
+}
+
+function isSlice(node: Node): boolean {
+  return node.kind === 'index' && node.child('subscript')?.type === 'slice';
+}
+
+/** The way is open only to messages in the system role, and nothing gives this value that role. */
+function failsRoleTest(chain: Step[]): boolean {
+  const test = chain.findIndex(({ node }) => conditionsFor(node).some((condition) => testsRole(condition, chain)));
+  if (test < 0) return false;
+  return !chain.slice(0, test).some(({ node }) => callAround(node)?.args.some(({ text }) => SYSTEM_ROLE.test(text)));
+}
+
+function conditionsFor(node: Node): Node[] {
+  const call = callOf(node);
+  if (call && /^(filter|find)$/.test(call.name)) return call.args;
+  if (node.kind === 'comprehension') return node.children.filter(({ type }) => type === 'if_clause');
+  return [...conditionsAround(node), ...guardsBefore(node)];
+}
+
+/** Whether a condition compares the role of what is on the chain, or a role that a caller gives, with `system`. */
+function testsRole(condition: Node, chain: Step[]): boolean {
+  if (!/system|developer/i.test(condition.text)) return false;
+  const isAboutValue = (operand: Node): boolean => {
+    const binding = bindingOf(operand.all('name')[0] ?? operand);
+    const isGiven = operand.kind === 'name' && binding?.definitions[0]?.kind === 'parameter';
+    return binding !== undefined && (isGiven || chain.some(({ node }) => bindingOf(node) === binding));
+  };
+  const comparisons = [
+    ...condition.all('binary').map(({ children }) => children),
+    ...condition.all('call').map((call) => callOf(call)?.args ?? []),
+  ];
+  return comparisons.some((sides) => sides.some(({ text }) => SYSTEM_ROLE.test(text)) && sides.some(isAboutValue));
+}
+
+/** A helper makes the system message, and this caller adds it behind the history. */
+function isInLateMessage(chain: Step[]): boolean {
+  const [first] = chain;
+  const message = first && startOf(first).node.closest((node) => messageOf(node) !== undefined);
+  const helper = message?.closest('function');
+  if (!helper || !returnsOf(helper).some((value) => unwrap(value) === message)) return false;
+  const argument = chain.find(({ write }) => write?.kind === 'parameter' && write.node.closest('function') === helper);
+  const call = argument && callAround(argument.node);
+  return call !== undefined && (followsHistory(call.node) || isNotice(call.node));
+}

@@ -1,0 +1,106 @@
+// Code that drops the oldest items of a list.
+import type { Step } from '../flow/step';
+import { keysAround } from '../flow/trace';
+import { usesOf } from '../flow/writes';
+import { frameworksOf } from '../frameworks';
+import { literalOf } from '../semantic/constants';
+import { conditionsAround, loopsAround } from '../syntax/control';
+import { callOf, callOn, optionsOf, unwrap } from '../syntax/shapes';
+import type { Node } from '../syntax/tree';
+import { isHistory } from './messages';
+
+export interface Window {
+  node: Node;
+  /** How many items stay. */
+  size: Node | undefined;
+  ofHistory: boolean;
+  /** It changes the list, and gives no copy. */
+  isInPlace?: boolean;
+}
+
+const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
+
+/** Everything in a flow of messages that drops old ones, whether in a copy or in place. */
+export function trimsIn(flow: Step[]): { window: Window; step: Step }[] {
+  return flow.flatMap((step) => {
+    const { node, rendered, path } = step;
+    // The tail of one message's text is not a window over messages.
+    if (rendered || path.length || keysAround(step).length) return [];
+    const uses = node.kind === 'name' || node.kind === 'member' ? usesOf(node) : [];
+    return [windowAt(node), budgetAt(step), ...uses.map(removalAt)].flatMap((window) =>
+      window ? [{ window, step }] : [],
+    );
+  });
+}
+
+/** An expression that gives the last items of a list. */
+export function windowAt(node: Node): Window | undefined {
+  if (node.kind === 'index') {
+    const slice = node.child('subscript');
+    const start = slice?.type === 'slice' && slice.text.endsWith(':') ? slice.children[0] : undefined;
+    const size = start && sizeFrom(start);
+    const [list] = node.children;
+    return size && list && { node, size, ofHistory: isHistory(list) };
+  }
+  const call = node.kind === 'call' ? callOf(node) : undefined;
+  if (!call) return undefined;
+  if (call.name === 'slice' && call.receiver && call.args[0] && !call.args[1]) {
+    const size = sizeFrom(call.args[0]);
+    return size && { node, size, ofHistory: isHistory(call.receiver) };
+  }
+  const limit = call.name === 'deque' ? optionsOf(call).find(({ key }) => key === 'maxlen')?.value : undefined;
+  if (limit) return { node, size: limit, ofHistory: false };
+  if (call.name === 'takeRight') return { node, size: call.args[1], ofHistory: false };
+  const known = frameworksOf(node.file).flatMap((framework) => framework.windowAt?.(call) ?? []);
+  return (
+    known[0] && { node: known[0], size: undefined, ofHistory: /message|histor|turn|chat|memory\(/i.test(known[0].text) }
+  );
+}
+
+/** The `n` of a start that is written `-n`, `length - n` or `max(0, length - n)`. */
+function sizeFrom(start: Node, depth = 0): Node | undefined {
+  const node = start.kind === 'name' ? literalOf(start) : unwrap(start);
+  if (node.operator === '-' && node.kind !== 'binary') return node.children[0] && unwrap(node.children[0]);
+  if (node.operator === '-') return LENGTH.test(node.children[0]?.text ?? '') ? node.children[1] : undefined;
+  if (node.operator === '*' && node.text.startsWith('-')) return node;
+  const call = callOf(node);
+  return call?.name === 'max' && depth < 3 ? call.args.map((arg) => sizeFrom(arg, depth + 1)).find(Boolean) : undefined;
+}
+
+/** A loop that takes messages from the newest backwards until a budget is spent. */
+function budgetAt({ write }: Step): Window | undefined {
+  const loop = write?.kind === 'insert' ? loopsAround(write.node)[0] : undefined;
+  const head = loop?.file.text.slice(loop.start, loop.child('body')?.start) ?? '';
+  if (!loop || !/reversed\(|\[::-1\]|[rR]everse(d)?\(\)|--|-1, -1\)/.test(head) || !/\bbreak\b/.test(loop.text))
+    return undefined;
+  const isBudget = (node: Node): boolean => /^[<>]=?$/.test(node.operator ?? '') && /max|limit|budget/i.test(node.text);
+  return loop.all('binary').some(isBudget) ? { node: loop, size: undefined, ofHistory: true } : undefined;
+}
+
+/** A removal from the front of a list that is limited in length. */
+function removalAt(use: Node): Window | undefined {
+  const call = callOn(use);
+  const first = call?.args[0]?.text ?? '';
+  const deletion = use.parent?.parent?.type === 'delete_statement' ? use.parent.parent : undefined;
+  const range = deletion && use.parent?.child('subscript');
+  const fromFront = range
+    ? /^[01]$|^[01]?:./.test(range.text)
+    : /^(shift|popleft)$/.test(call?.name ?? '') || (/^(pop|splice)$/.test(call?.name ?? '') && /^[01]$/.test(first));
+  const node = deletion ?? call?.node;
+  if (!fromFront || !node || (call?.name === 'splice' && call.args.length !== 2)) return undefined;
+  const count = range?.type === 'slice' ? range.children.at(-1) : call?.name === 'splice' ? call.args[1] : undefined;
+  const size = count && sizeFrom(count);
+  if (size) return { node, size, ofHistory: true, isInPlace: true };
+  const dropsFew = !count || /^[1-4]$/.test(count.text);
+  return dropsFew && limitsIn(conditionsAround(node)).length
+    ? { node, size: undefined, ofHistory: true, isInPlace: true }
+    : undefined;
+}
+
+/** What the size of something is compared with. */
+export function limitsIn(conditions: Node[]): Node[] {
+  return conditions
+    .flatMap((condition) => condition.all('binary'))
+    .filter(({ operator, children }) => /^[<>]=?$/.test(operator ?? '') && children[1]?.text !== '0')
+    .flatMap(({ children }) => children[LENGTH.test(children[1]?.text ?? '') ? 0 : 1] ?? []);
+}
