@@ -3,8 +3,9 @@ import type { FindingExtras } from '../src/editor/messages';
 import { Link } from './controls';
 import { send } from './host';
 
-export function isProven(extras: FindingExtras | undefined): boolean {
-  return extras?.result !== undefined && extras.result.state !== 'untried';
+/** A fix is in the code, so none is offered. */
+export function isFixApplied(extras: FindingExtras | undefined): boolean {
+  return extras?.result !== undefined && extras.result.state !== 'failed';
 }
 
 /** Every finding leads somewhere: to its edit where there is one, and otherwise to advice. */
@@ -14,10 +15,11 @@ export function FixLink({ finding, extras }: { finding: string; extras: FindingE
 
 /** The way from a finding to its line of code, or the word that there is none. */
 export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
-  if (isProven(extras)) return <span class="is-good">✓ proven on your agent</span>;
-  if (extras?.result) return <span class="is-uncached">applied untried</span>;
+  const state = extras?.result?.state;
+  if (state === 'proven') return <span class="is-good">✓ proven on your agent</span>;
+  if (state === 'untried') return <span class="is-uncached">applied untried</span>;
   if (extras?.place === undefined) return null;
-  if (extras.isEdited) return <span class="dim">edited, not tried yet</span>;
+  if (extras.isEdited) return <span class="dim">{state === 'failed' ? 'edited' : 'edited, not tried yet'}</span>;
   if (extras.place === null)
     return (
       <span class="dim" title="The code behind this is not in the workspace.">

@@ -3,10 +3,10 @@ import * as vscode from 'vscode';
 import type { Coverage, Marks, SourceApi, SourceEvent, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
-import type { FindingExtras } from './messages';
+import type { FindingExtras, FixResult } from './messages';
 import { attempt, restarter, showError, withLateProgress } from './notify';
 import type { OpenLog } from './open-log';
-import { Proofs, type Proof } from './proofs';
+import { Proofs } from './proofs';
 
 const TYPING_MS = 150;
 const IGNORE_FILES = /(^|[\\/])\.(git|cacheblame)?ignore$/;
@@ -92,10 +92,10 @@ export class Code implements vscode.Disposable {
     return this.isRead && this.worker.call('isUnchanged', coverage);
   }
 
-  /** Keeps what is known of a finding for as long as the covered code stays. With no `result`, nothing is known. */
-  async keep(finding: string, coverage: Coverage, result: Proof['result'] | undefined): Promise<void> {
+  /** Keeps what is known of a finding for as long as the covered code stays. */
+  async keep(finding: string, coverage: Coverage, result: FixResult): Promise<void> {
     await this.settle();
-    await this.proofs.keep(finding, result && { coverage, result, mark: this.found.blamed[finding]?.mark });
+    await this.proofs.keep(finding, coverage, result, this.found.blamed[finding]?.mark);
     await this.settle();
   }
 

@@ -58,7 +58,8 @@ export function locationOf({ file, range }: Place): vscode.Location {
 export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
   const { site, related } = mark;
   const finding = code.finding(mark.finding);
-  const paid = finding?.lost ? dollars(finding.wastedUsd) : 'at no cost yet';
+  const hasCost = finding && finding.lost + finding.unreadWrite > 0;
+  const paid = hasCost ? dollars(finding.wastedUsd) : 'at no cost yet';
   const cost = finding?.hidden ? 'behind another fault' : paid;
   const message = finding
     ? `Broke the cache on ${plural(finding.turnCount, 'turn')}, ${cost}. ${finding.message}`

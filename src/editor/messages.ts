@@ -26,18 +26,19 @@ export interface FindingExtras {
   saving?: string;
 }
 
-/** A fix that a trial has proven, or one that was applied without that. */
-export type FixResult =
-  | { state: 'untried' }
-  | {
-      state: 'proven' | 'proven-with-loss';
-      hitRateBefore: number | null;
-      hitRateAfter: number | null;
-      /** The causes of what else the trial found. */
-      otherCauses: CauseId[];
-      /** What the user had to give it. */
-      inputs: TrialInput[];
-    };
+/** `untried`: a fix was applied without a trial. `failed`: a trial did not prove the code. */
+export type FixResult = { state: 'untried' | 'failed' } | ProvenFix;
+
+export interface ProvenFix {
+  state: 'proven';
+  losesText: boolean;
+  hitRateBefore: number | null;
+  hitRateAfter: number | null;
+  /** The causes of what else the trial found. */
+  otherCauses: CauseId[];
+  /** What the user had to give it. */
+  inputs: TrialInput[];
+}
 
 export interface SidebarState {
   title: string;

@@ -28,16 +28,16 @@ export class Proofs {
     private readonly log: OpenLog,
   ) {}
 
-  /** Replaces what is known of a finding of the open log. */
-  async keep(finding: string, known?: Pick<Proof, 'coverage' | 'result'> & { mark?: Mark }): Promise<void> {
-    const proofs = this.stored.filter((proof) => !this.isAbout(proof, finding));
+  /** Replaces what is known of a finding of the open log, on this version of the code. */
+  async keep(finding: string, coverage: Coverage, result: FixResult, mark: Mark | undefined): Promise<void> {
     const lastTurn = this.lastTurnOf(finding);
-    if (known && this.log.source && lastTurn !== undefined) {
-      const { coverage, result, mark } = known;
-      const line = mark && { file: mark.file, range: mark.range, cause: mark.site.cause };
-      proofs.push({ log: this.log.source.paths, finding, lastTurn, coverage, result, line });
-    }
-    await this.state.update(STORED, proofs.slice(-MOST_PROOFS));
+    if (!this.log.source || lastTurn === undefined) return;
+    const line = mark && { file: mark.file, range: mark.range, cause: mark.site.cause };
+    const proof: Proof = { log: this.log.source.paths, finding, lastTurn, coverage, result, line };
+    const others = this.stored.filter(
+      (old) => !this.isAbout(old, finding) || !isDeepStrictEqual(old.coverage, coverage),
+    );
+    await this.state.update(STORED, [...others, proof].slice(-MOST_PROOFS));
   }
 
   async check(isUnchanged: (coverage: Coverage) => Promise<boolean>): Promise<void> {
@@ -51,14 +51,14 @@ export class Proofs {
   }
 
   resultOf(finding: string): FixResult | undefined {
-    return this.standing.find((proof) => this.isAbout(proof, finding))?.result;
+    return this.standing.findLast((proof) => this.isAbout(proof, finding))?.result;
   }
 
   /** A trial overrules lint, and the finding that it was about. It does not overrule other traffic. */
   hasPassed({ file, range, site, finding }: Mark): boolean {
     return this.standing.some(
       (proof) =>
-        proof.result.state !== 'untried' &&
+        proof.result.state === 'proven' &&
         isDeepStrictEqual(proof.line, { file, range, cause: site.cause }) &&
         (finding === undefined || this.isAbout(proof, finding)),
     );

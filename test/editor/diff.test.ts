@@ -175,7 +175,9 @@ test('a long list draws only the rows in view', async () => {
 test('many conversations open as a list, and choosing one scopes the findings, the diff and the what-if', async () => {
   await editor.openLog('chats.jsonl');
   const sidebar = await editor.view('.row.conversation');
-  await expect(sidebar.locator('.row.conversation')).toShow(/refund.*2 of 4 missed.*voucher.*1 of 4 missed.*address/s);
+  await expect(sidebar.locator('.row.conversation')).toShow(
+    /refund.*4 turns · 2 missed.*voucher.*4 turns · 1 missed.*address/s,
+  );
   await expect(sidebar.locator('.finding')).toShow('3 turns');
   await sidebar.locator('.row.conversation', { hasText: 'refund' }).click();
   await expect(sidebar.locator('.finding')).toShow('2 turns');

@@ -94,6 +94,7 @@ await new Promise((done) => setTimeout(done, 600_000));\n`;
 test('a deleted clock loses text, which the user can accept', async () => {
   const panel = await verdictOn(KEYBOARD_AGENT.replace(/Current time: \$\{.*?\}\\n/, ''));
   await expect(panel.locator('.verify')).toShow(/Loses text.*no longer gets\s*Current time/s);
+  await expect((await sidebar()).locator('.finding')).toShow('failed its trial');
   await editor.shot('verify-missing');
   await press(panel, 'Accept the Loss');
   await press(panel, 'Run Once');

@@ -5,7 +5,7 @@ import type { Occurrence } from '../../src/core/view/steps';
 import type { FindingExtras } from '../../src/editor/messages';
 import type { DiffPage } from '../../src/worker/protocol';
 import { Button, Link } from '../controls';
-import { CodeLink } from '../finding-links';
+import { CodeLink, isFixApplied } from '../finding-links';
 import { send } from '../host';
 import { Arrow } from './toolbar';
 
@@ -32,7 +32,7 @@ export function Explanation({ page: { view, occurrences }, extras, sentFrom }: P
       <p class="cost">
         <span>{view.cost}</span>
         {cause && (!cause.client || own?.place) && <CodeLink finding={cause.finding} extras={own} />}
-        {cause && own && !own.result && (
+        {cause && own && !isFixApplied(own) && (
           <Button
             appearance={own.hasFix ? 'primary' : 'secondary'}
             onClick={() => send({ type: 'fix', finding: cause.finding })}

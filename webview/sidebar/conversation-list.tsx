@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { count, dollars, percent, plural, shortCount } from '../../src/core/base/format';
+import { dollars, percent, plural, shortCount } from '../../src/core/base/format';
+import { describeMisses } from '../../src/core/view/labels';
 import type { ConversationRow } from '../../src/core/view/overview';
 import { Dropdown } from '../controls';
 import { remembered, send, useRemembered } from '../host';
@@ -65,9 +66,11 @@ function Waste({ totals: { lost, wastedUsd } }: ConversationRow): VNode {
 
 const TIME = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 
-function factsOf({ time, totals: { turns, misses, hitRate } }: ConversationRow): string {
+function factsOf({ time, totals }: ConversationRow): string {
+  const { turns, misses, wasteful, hitRate } = totals;
   const facts = [
-    misses ? `${count(misses)} of ${count(turns)} missed` : plural(turns, 'turn'),
+    plural(turns, 'turn'),
+    (misses > 0 || wasteful > 0) && describeMisses(totals),
     time !== null && TIME.format(time),
   ];
   return [...facts, `${percent(hitRate)} cached`].filter(Boolean).join(' · ');

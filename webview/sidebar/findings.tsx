@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { dollars, percent, plural, shortCount } from '../../src/core/base/format';
+import { describeNoFindings } from '../../src/core/view/labels';
 import type { Overview } from '../../src/core/view/overview';
 import type { FindingExtras } from '../../src/editor/messages';
 import { Button, Link } from '../controls';
-import { CodeLink, FixLink, isProven } from '../finding-links';
+import { CodeLink, FixLink, isFixApplied } from '../finding-links';
 import { send } from '../host';
 
 type Finding = Overview['findings'][number];
@@ -12,13 +13,15 @@ type Finding = Overview['findings'][number];
 const FIRST_FEW = 4;
 
 interface Props {
-  findings: Finding[];
+  overview: Overview;
   extras: Record<string, FindingExtras>;
   /** Every turn was read, and has a verdict. */
   isWhole: boolean;
 }
 
-export function Findings({ findings, extras, isWhole }: Props): VNode {
+export function Findings({ overview, extras, isWhole }: Props): VNode {
+  const { findings, totals, unavoidable } = overview;
+  const isClean = isWhole && totals.read > 0;
   const [most, setMost] = useState(FIRST_FEW);
   return (
     <section class="findings" aria-label="Findings">
@@ -26,8 +29,8 @@ export function Findings({ findings, extras, isWhole }: Props): VNode {
       <div class="scroll">
         {findings.length === 0 && (
           <p class="finding dim">
-            <span class={isWhole ? 'is-good' : ''}>{isWhole ? '✓' : '?'}</span>{' '}
-            {isWhole ? 'No tokens lost.' : 'None in the turns that could be judged.'}
+            <span class={isClean ? 'is-good' : ''}>{isClean ? '✓' : '?'}</span>{' '}
+            {isWhole ? describeNoFindings(totals, unavoidable) : 'None in the turns that could be judged.'}
           </p>
         )}
         {findings.slice(0, most).map((finding) => (
@@ -39,20 +42,29 @@ export function Findings({ findings, extras, isWhole }: Props): VNode {
             <Link onClick={() => setMost(most + 50)}>{findings.length - most} more</Link>
           </p>
         )}
+        {unavoidable.length > 0 && (
+          <details class="unavoidable facts dim" open={findings.length === 0 && totals.read === 0}>
+            <summary>Also not read from the cache</summary>
+            {unavoidable.map(({ message }) => (
+              <p key={message}>{message}</p>
+            ))}
+          </details>
+        )}
       </div>
     </section>
   );
 }
 
 function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | undefined }): VNode {
-  const { id, title, message, turns, worstTurn, wastedUsd, lost, hidden, client, cure } = finding;
+  const { id, title, message, turns, worstTurn, wastedUsd, hidden, client, cure } = finding;
+  const tokens = finding.lost + finding.unreadWrite;
   const fixed = extras?.isOpen ? null : finding.fixed;
   const result = extras?.result;
-  const isMended = Boolean(fixed) || isProven(extras);
-  const isEdited = Boolean(extras?.isEdited) || result !== undefined;
+  const isMended = Boolean(fixed) || result?.state === 'proven';
+  const isEdited = Boolean(extras?.isEdited) || isFixApplied(extras);
   const hasCode = client ? Boolean(extras?.place) : extras?.place !== undefined;
-  const isFree = hidden || lost === 0;
-  const cost = isFree ? 'not yet' : wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
+  const isFree = hidden || tokens === 0;
+  const cost = isFree ? 'not yet' : wastedUsd === null ? `${shortCount(tokens)} tokens` : dollars(wastedUsd);
   return (
     <div class="finding">
       <span class={isMended ? 'is-good' : isFree ? 'dim' : 'is-bad'}>{isMended ? '✓' : isFree ? '△' : '▲'}</span>
@@ -90,11 +102,13 @@ function Item({ finding, extras }: { finding: Finding; extras: FindingExtras | u
           <p class="facts">
             Fixed: hit rate {percent(fixed.hitRateBefore)} → {percent(fixed.hitRateAfter)}
           </p>
-        ) : result && result.state !== 'untried' ? (
+        ) : result?.state === 'proven' ? (
           <p class="facts">
             Fixed in a trial: {percent(result.hitRateBefore)} → {percent(result.hitRateAfter)} cached
-            {result.state === 'proven-with-loss' && ', but the model loses text'}
+            {result.losesText && ', but the model loses text'}
           </p>
+        ) : result?.state === 'failed' ? (
+          <p class="facts is-bad">The code as it is has failed its trial.</p>
         ) : client ? (
           <p class="cure facts dim">{cure}</p>
         ) : (

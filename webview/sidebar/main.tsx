@@ -35,7 +35,7 @@ function Sidebar(): VNode | null {
 }
 
 function Log({ overview, state }: { overview: Overview; state: SidebarState }): VNode {
-  const { conversations, turns, totals, findings } = overview;
+  const { conversations, turns, totals } = overview;
   const chosen = conversations.length === 1 ? conversations[0] : conversations.find(({ id }) => id === overview.chosen);
   const opensOn = conversations.length >= MANY && !state.waiting ? 'conversations' : 'turns';
   const [tab, setTab] = useRemembered('tab', state.key, opensOn);
@@ -65,7 +65,7 @@ function Log({ overview, state }: { overview: Overview; state: SidebarState }): 
           <span class="is-uncached">▲</span> {warning}
         </p>
       ))}
-      <Findings findings={findings} extras={state.extras} isWhole={isWhole} />
+      <Findings overview={overview} extras={state.extras} isWhole={isWhole} />
       <Skipped overview={overview} />
       <section class="lists">
         <div class="tabs caps" role="tablist">

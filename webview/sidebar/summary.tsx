@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { dollars, list, percent } from '../../src/core/base/format';
 import type { Totals } from '../../src/core/turns/totals';
-import { BASES, countdown } from '../../src/core/view/labels';
+import { BASES, countdown, PRICINGS } from '../../src/core/view/labels';
 
 interface Props {
   totals: Totals;
@@ -27,7 +27,7 @@ export function Summary({ totals, model, expires, isLoading }: Props): VNode {
         </span>
       </p>
       <p class="facts line dim">
-        <span class="cut grow" title={facts}>
+        <span class="cut grow" title={`${facts}. Dollars are ${PRICINGS[totals.pricing]}.`}>
           {facts}
         </span>
         <Countdown expires={expires} />

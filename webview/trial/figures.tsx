@@ -9,7 +9,7 @@ import { whyNotAsSidebar } from './why-not-as-sidebar';
 
 const MOST_BARS = 12;
 const MOST_MISSING = 8;
-const FILL_NAMES = { read: 'read', lost: 'paid for again', written: 'written', plain: 'uncached' };
+const FILL_NAMES = { read: 'read', lost: 'lost', written: 'written', plain: 'uncached' };
 
 /** What a trial has shown: the text that is gone, the turns before and after, and what else it found. */
 export function Figures({ outcome, sidebar }: { outcome: Outcome; sidebar: Heading['sidebar'] }): VNode | null {

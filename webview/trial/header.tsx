@@ -1,8 +1,15 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Heading, TrialView } from '../../src/editor/messages';
+import type { RunKind } from '../../src/trial/options';
 import { Button, Link } from '../controls';
 import { send } from '../host';
 import { Icon } from './icon';
+
+const RUN_KINDS: Record<RunKind, string> = {
+  control: 'Running it unchanged',
+  dye: 'Finding the user’s message',
+  edit: 'Trying the edit',
+};
 
 interface Props {
   heading: Heading;
@@ -32,7 +39,8 @@ export function Header({ heading: { title, place, facts }, trial, children }: Pr
 }
 
 function Running({ run, mostRuns, isStopping }: TrialView & { step: 'running' }): VNode {
-  const progress = run ? `Run ${run.run} of at most ${mostRuns}` : 'Copying the folder';
+  let progress = 'Getting ready';
+  if (run) progress = mostRuns > 1 ? `${RUN_KINDS[run.kind]}, run ${run.run} of at most ${mostRuns}` : '';
   return (
     <>
       <span class="dim figure" role="status">

@@ -12,7 +12,7 @@ export async function addRegressionTest({ context, log, code, worker }: Services
   const { finding, logs, options, hasSource } = subject;
   if (!finding || !hasSource) throw new Error('A regression test needs a capture, and the folder with its code.');
   const result = code.extras()[finding.id]?.result;
-  const proof = result?.state === 'untried' ? undefined : result;
+  const proof = result?.state === 'proven' ? result : undefined;
 
   // The commands that the proof needed do not outlast a reload.
   for (const input of proof?.inputs ?? []) {

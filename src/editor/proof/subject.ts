@@ -62,18 +62,20 @@ export function headingOf({ log }: Services, { finding, mark }: Subject): Headin
   if (!finding || !log.summary) {
     return { title: 'Choose a fix', place, facts: mark ? [mark.site.message] : [], sidebar: null };
   }
-  const { title, turnCount, lost, wastedUsd, hidden, basis } = finding;
+  const { title, turnCount, wastedUsd, hidden, basis } = finding;
+  const tokens = finding.lost + finding.unreadWrite;
   const turns = `${count(turnCount)} of ${plural(log.summary.totals.turns, 'turn')}`;
-  const waste = wastedUsd === null ? `${shortCount(lost)} tokens` : dollars(wastedUsd);
-  const cost = hidden || !lost ? 'no cost yet' : `${basis === 'billed' ? '' : 'about '}${waste} wasted`;
+  const waste = wastedUsd === null ? `${shortCount(tokens)} tokens` : dollars(wastedUsd);
+  const cost = hidden || !tokens ? 'no cost yet' : `${basis === 'billed' ? '' : 'about '}${waste} wasted`;
   return { title, place, facts: [turns, cost], sidebar: log.summary.shown.totals };
 }
 
-/** What to keep of a trial. Only a proof is kept. */
-export function resultOf(subject: Subject, { state, before, after, otherFindings }: Outcome): FixResult | undefined {
-  if (state !== 'proven' && state !== 'proven-with-loss') return undefined;
+/** What to keep of a trial. */
+export function resultOf(subject: Subject, { state, before, after, otherFindings }: Outcome): FixResult {
+  if (state !== 'proven' && state !== 'proven-with-loss') return { state: 'failed' };
   return {
-    state,
+    state: 'proven',
+    losesText: state === 'proven-with-loss',
     hitRateBefore: before.hitRate,
     hitRateAfter: after.hitRate,
     otherCauses: otherFindings.map(({ cause }) => cause),
