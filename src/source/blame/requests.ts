@@ -15,7 +15,8 @@ export function requestsFor({ workspace, evidence, sender }: Inquiry): Request[]
   // Arguments that are gathered beforehand look like a request of their own.
   const sent = new Set(requestsOf(workspace).flatMap(({ api, messages }) => (api && messages) || []));
   const requests = requestsOf(workspace)
-    .filter(({ api }) => !api || api === evidence.api)
+    // A library such as LiteLLM takes one format and sends another.
+    .filter((request) => !request.api || request.api === evidence.api || sender.recorded.includes(request))
     .filter(({ api, messages }) => api || !messages || !sent.has(messages))
     .filter(({ node }) => !sender.isInOtherProgram(node.file));
   const recorded = requests.filter((request) => sender.recorded.includes(request));

@@ -1,5 +1,6 @@
 // Blame for the tool list: the code that chooses or orders it, and the definitions of the tools concerned.
-import { disordersIn, isSorted } from '../flow/order';
+import { disordersIn } from '../flow/order';
+import { isSortedByName } from '../flow/sorted-by-name';
 import type { Step } from '../flow/step';
 import { chainOf, keysAround, shareOfSteps, trace, traceOutline } from '../flow/trace';
 import { PLACES, siteOnFlow } from '../lint/report';
@@ -135,10 +136,10 @@ function listsValues(step: Step): boolean {
   return /\.(values|items)\(|^Object\.(values|entries)/.test(node.text.slice(0, 60));
 }
 
-/** All that is in the list passes through a sort. */
+/** All that is in the list passes through a sort by name. */
 function isInOrder(flow: Step[]): boolean {
   const inner = new Set(flow.map(({ next }) => next));
-  return flow.every((step) => inner.has(step) || step.sorted || isSorted(step.node));
+  return flow.every((step) => inner.has(step) || chainOf(step).some(({ node }) => isSortedByName(node)));
 }
 
 /** The whole list is sent, and `allowed_tools` does the choosing. */

@@ -6,7 +6,7 @@ import { workspaceOf } from '../semantic/workspace';
 import { insertion } from '../syntax/change';
 import { writerOf } from '../syntax/languages';
 import type { LocalImport } from '../syntax/languages/writer';
-import { endOfLine, startWithComments } from '../syntax/layout';
+import { endOfLine, indentOf, startsLine, startWithComments } from '../syntax/layout';
 import type { Node, SourceFile } from '../syntax/tree';
 import type { Plan } from './plan';
 import { refuse } from './refusal';
@@ -25,7 +25,7 @@ export function addImport(plan: Plan, file: SourceFile, names: string[], module:
     .filter((each) => each.import?.module === module)
     .map(listAround)
     .find(Boolean);
-  if (list) return plan.append(list, missing.join(', '));
+  if (list) return addNames(plan, list, missing);
 
   const line = writerOf(file).importLine(missing, module);
   const imports = new Set(importsOf(file).map(({ node }) => node));
@@ -38,6 +38,21 @@ export function addImport(plan: Plan, file: SourceFile, names: string[], module:
   const [first] = statements;
   if (last) plan.add(insertion(file, endOfLine(last) ?? last.end, `${isImport(last) ? '\n' : '\n\n'}${line}`));
   else plan.add(insertion(file, first ? startWithComments(first) : 0, `${line}\n\n`));
+}
+
+/** Names that are in alphabetical order stay so. */
+function addNames(plan: Plan, list: Node, names: string[]): void {
+  const items = list.children.filter(({ field }) => field !== 'module_name');
+  const isBefore = (a: string, b: string): boolean =>
+    a.replace(/^type /, '').localeCompare(b.replace(/^type /, ''), 'en') < 0;
+  const isSorted = items.every((item, index) => !isBefore(item.text, items[index - 1]?.text ?? ''));
+  const last: string[] = [];
+  for (const name of names.toSorted()) {
+    const next = isSorted ? items.find(({ text }) => isBefore(name, text)) : undefined;
+    if (next) plan.add(insertion(list.file, next.start, `${name},${startsLine(next) ? `\n${indentOf(next)}` : ' '}`));
+    else last.push(name);
+  }
+  if (last.length) plan.append(list, last.join(', '));
 }
 
 /** The name under which a file can import another of the project. Undefined if it has none. */

@@ -4,7 +4,7 @@ import type { Request } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
 import { insertion, parenthesesFor, replacement, wrapping } from '../syntax/change';
 import { writerOf } from '../syntax/languages';
-import { endOfLine, indentOf, lineStart, startsLine } from '../syntax/layout';
+import { indentOf, startsLine } from '../syntax/layout';
 import { callOf, entryOf, unwrap, valueAt } from '../syntax/shapes';
 import type { Call, Node } from '../syntax/tree';
 import type { Plan } from './plan';
@@ -50,22 +50,6 @@ export function addNestedOption(plan: Plan, request: Configured & { node: Node }
     if (!object) return addEntry(plan, holder, key, nested(rest.slice(index + 1)));
   }
   refuse(`\`${keys.join('.')}\` is set already.`);
-}
-
-/** Takes an item out of anything that commas separate. */
-export function removeItem(plan: Plan, item: Node): void {
-  const { file } = item;
-  const siblings = item.parent?.children ?? [];
-  const next = siblings[siblings.indexOf(item) + 1];
-  const previous = siblings[siblings.indexOf(item) - 1];
-  const lineEnd = startsLine(item) ? endOfLine(item) : undefined;
-  if (lineEnd !== undefined) plan.add(replacement({ file, start: previousLineEnd(item), end: lineEnd }, ''));
-  else if (next) plan.add(replacement({ file, start: item.start, end: next.start }, ''));
-  else plan.add(replacement({ file, start: previous?.end ?? item.start, end: item.end }, ''));
-}
-
-function previousLineEnd({ file, start }: Node): number {
-  return file.text.slice(0, lineStart(file, start)).replace(/\r?\n$/, '').length;
 }
 
 export function addEntry(plan: Plan, list: Node, key: string, value: string): void {

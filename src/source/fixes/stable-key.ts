@@ -6,7 +6,6 @@ import { basename } from 'node:path';
 import type { Evidence } from '../../core/model/evidence';
 import type { Plan } from '../edit/plan';
 import { refuse } from '../edit/refusal';
-import { removeUnused } from '../edit/unused';
 import { trace } from '../flow/trace';
 import { ingredientsOf, isText } from '../flow/values';
 import { volatilesIn } from '../flow/volatile';
@@ -23,9 +22,11 @@ import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { offer, type Candidate } from './offer';
 import { sendersOf } from './senders';
+import { removeUnused } from './unused';
 
 const NAMES_CONVERSATION = /^((conversation|conv|session|thread|chat)( (id|key))?|(user|customer|account) id)$/;
 const NAMES_CHANGE = /\b(request|req|trace|turn|step|time|timestamp|now|nonce|count|len|length|message id)\b/;
+const LONGEST_KEY = 64;
 const SEPARATORS = /^[-_:/.|# ]+|[-_:/.|# ]+$/g;
 
 export function stableKey(blamed: Node, evidence: Evidence | undefined): Remedies {
@@ -149,7 +150,7 @@ function hashOnlyStart(plan: Plan, keys: Node[], count: number): void {
     /^(name|member)$/.test(node.kind) &&
     isHistory(node) &&
     !/(id|key)$/i.test(node.text) &&
-    callAround(node) !== undefined;
+    (callAround(node) !== undefined || /^(object|pair|list)$/.test(node.parent?.kind ?? ''));
   const histories = keys.map(
     (key) => ingredientsOf(key).find(isHashed) ?? refuse('The key is not made from the history.'),
   );
@@ -191,11 +192,10 @@ function conversationIdAt(key: Node): Node | undefined {
   return named ?? names.find(looksUpHistory);
 }
 
+/** The name of the project's folder. */
 function useConstant(plan: Plan, keys: Node[]): void {
-  const name = basename(keys[0]?.file.path ?? refuse('Cacheblame did not find where the key is set.')).replace(
-    /\..*/,
-    '',
-  );
+  const { path, relativePath } = keys[0]?.file ?? refuse('Cacheblame did not find where the key is set.');
+  const name = basename(path.slice(0, -relativePath.length)).slice(0, LONGEST_KEY);
   for (const key of keys) replaceKey(plan, key, writerOf(key.file).string(name));
   removeUnused(plan, keys);
 }

@@ -62,6 +62,14 @@ describe('sort', () => {
     expect(bodies.map(({ tools }) => tools.map(({ name }) => name).join(''))).toEqual(['abc', 'abc', 'abc']);
   });
 
+  test.each([
+    ['sorted(ALL, key=lambda tool: uses[tool["name"]])', ['sort']],
+    ['sorted(ALL, key=lambda tool: tool["name"])', []],
+  ])('a sort by a score is no fixed order: %s', async (tools, ids) => {
+    const source = `client.messages.create(model="claude", messages=history, tools=«${tools}»)\n`;
+    expect((await fixed({ 'a.py': source }, 'tools-reordered')).fixes.map(({ id }) => id)).toEqual(ids);
+  });
+
   test('tools of unknown shape get each usual key, for a trial to choose from', async () => {
     const source = 'agent = Agent(tools=[*«registry.values()», search])\n';
     const { fixes, after } = await fixed({ 'a.py': source }, 'tools-reordered');

@@ -5,7 +5,7 @@ const stable = (files) => offered(files, 'cache-key-changed');
 const request = (key) => `openai.chat.completions.create({ model: 'gpt-5', prompt_cache_key: ${key}, messages })`;
 
 test('the part that changes leaves the key on every path, with what only it needed', async () => {
-  const source = (ask, stream, parameters, setUp) => `${setUp && "import { randomUUID } from 'node:crypto';\n"}
+  const source = (ask, stream, parameters, setUp) => `${setUp && "import { randomUUID } from 'node:crypto';\n\n"}\
 export function ask({ ${parameters} }: Context, messages: Message[]) {
   return ${request(ask)};
 }
@@ -44,9 +44,14 @@ def ask(messages):
 test.each([
   ['an id in scope', 'function ask(threadId: string, messages) {', 'threadId'],
   ['the name that the history is found by', 'function ask(who: string) {\n  const messages = chats.get(who);', 'who'],
-  ['one key for all, where there is nothing else', 'function ask(messages) {', "'agent'"],
 ])('a random key gives way to %s', async (_, head, key) => {
   const { fixes, after } = await stable({ 'agent.ts': `${head}\n  return ${request('«crypto.randomUUID()»')};\n}\n` });
   expect(fixes).toHaveLength(1);
   expect(after()['agent.ts']).toContain(request(key));
+});
+
+test('with nothing to tell conversations apart, all requests get one key', async () => {
+  const { ids, after } = await stable({ 'a.ts': `const ask = (messages) => ${request('«crypto.randomUUID()»')};\n` });
+  expect(ids).toEqual(['stable-key-constant']);
+  expect(after()['a.ts']).toMatch(/prompt_cache_key: 'cacheblame-\w+', messages/);
 });

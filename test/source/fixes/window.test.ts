@@ -91,3 +91,8 @@ test('a budget near the size of a context is never passed', async () => {
   const { ids } = await stepped({ 'a.py': 'while tokens(history) > 180_000:\n    «history.pop(0)»\n' });
   expect(ids).toEqual(['step-window-within-limit']);
 });
+
+test('a window is stepped only once', async () => {
+  const { fixes, advice } = await stepped({ 'a.py': 'keep = n + len(history) % n\nrecent = «history[-keep:]»\n' });
+  expect([fixes, advice.reason]).toEqual([[], expect.stringContaining('in steps already')]);
+});

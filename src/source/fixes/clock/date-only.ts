@@ -2,7 +2,6 @@
 //
 //   before: now.strftime("%Y-%m-%d %H:%M")
 //   after:  now.strftime("%Y-%m-%d")
-import { removeItem } from '../../edit/options';
 import type { Plan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { insertion, replacement, wrapping } from '../../syntax/change';
@@ -10,6 +9,7 @@ import { writerOf } from '../../syntax/languages';
 import { callOf, entriesOf, nameOf } from '../../syntax/shapes';
 import { constantOf, isSubstitution } from '../../syntax/strings';
 import type { Call, Node } from '../../syntax/tree';
+import { withoutItems } from '../reminder/code/statements';
 import { isShared, type Clock } from './clocks';
 import type { Candidate } from '../offer';
 
@@ -90,6 +90,6 @@ function cutTimeOptions(plan: Plan, options: Node): void {
   const entries = entriesOf(options);
   const kept = entries.filter(({ key }) => !TIME_OPTION.test(key));
   if (options.text.includes('\n')) {
-    for (const { node } of entries.filter((entry) => !kept.includes(entry))) removeItem(plan, node);
+    for (const { node } of entries.filter((entry) => !kept.includes(entry))) plan.add(withoutItems(node));
   } else plan.add(replacement(options, `{ ${kept.map(({ node }) => node.text).join(', ')} }`));
 }

@@ -70,13 +70,17 @@ function withCachePoint<T extends { content?: unknown[] }>(messages: readonly T[
     return { ...message, content: [...(message.content ?? []), { cachePoint: { type: 'default' } }] };
   });
 }`;
+  const marksLast = `*earlier, last = messages
+    content = [*last["content"], {"cachePoint": {"type": "default"}}]
+    return [*earlier, {**last, "content": content}]`;
+  const marksPrevious = `if len(messages) < 2:
+        return messages
+    *earlier, previous, last = messages
+    content = [*previous["content"], {"cachePoint": {"type": "default"}}]
+    return [*earlier, {**previous, "content": content}, last]`;
   const python = `def with_cache_point(messages: list) -> list:
     """${purpose}"""
-    copy = list(messages)
-    if len(copy) >= ${fromEnd}:
-        content = [*copy[-${fromEnd}]["content"], {"cachePoint": {"type": "default"}}]
-        copy[-${fromEnd}] = {**copy[-${fromEnd}], "content": content}
-    return copy`;
+    ${fromEnd === 1 ? marksLast : marksPrevious}`;
   return { name: 'withCachePoint', typescript, python };
 }
 

@@ -1,6 +1,6 @@
 // Puts the marker on the request as a whole. The provider or the library then moves it to the last block.
 import { hostProviderOf } from '../../../core/providers';
-import { addNestedOption, addOption, addToOptions, removeItem } from '../../edit/options';
+import { addNestedOption, addOption, addToOptions } from '../../edit/options';
 import type { Plan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { mayBeOlderThan } from '../../edit/versions';
@@ -10,6 +10,7 @@ import { endpointOf } from '../../prompt/endpoint';
 import { markersNear } from '../../prompt/markers';
 import { writerOf } from '../../syntax/languages';
 import { callOf } from '../../syntax/shapes';
+import { withoutItems } from '../reminder/code/statements';
 import { markLangChainCall } from './langchain';
 import { markerNear, type Target } from './target';
 
@@ -59,7 +60,7 @@ export function markInExtraBody(plan: Plan, target: Target): void {
 /** Where no request repeats the last block, a marker on the request only pays to write it. */
 export function removeRequestMarker(plan: Plan, { options }: Request): void {
   const option = options.get('cache_control')?.parent;
-  if (option?.kind === 'pair') removeItem(plan, option);
+  if (option?.kind === 'pair') plan.add(withoutItems(option));
 }
 
 /** LiteLLM marks the system message, or the message at an index. */

@@ -1,5 +1,6 @@
 // Finds the list of tools that a request is given, and what its tools are named by.
 import { refuse } from '../../edit/refusal';
+import { isSortedByName } from '../../flow/sorted-by-name';
 import type { Step } from '../../flow/step';
 import { chainOf, traceOutline } from '../../flow/trace';
 import { ingredientsOf, sourcesOf } from '../../flow/values';
@@ -44,7 +45,11 @@ export function whereSentByGuess(node: Node, order: Order): Sort[] {
 function waysToRequests(node: Node): { sent: Node; way: Node[] }[] {
   const changed = changedBy(node);
   const starts = [node, ...(changed ? readsOf(changed) : [])];
-  const isStart = (step: Step): boolean => !step.sorted && (starts.includes(step.node) || step.write?.node === node);
+  const isStart = (step: Step): boolean =>
+    (starts.includes(step.node) || step.write?.node === node) &&
+    !chainOf(step)
+      .slice(1)
+      .some((later) => isSortedByName(later.node));
   return sinksOf(workspaceOf(node.file), 'tools').flatMap(({ node: sent }) => {
     const found = isHandedOver(sent) ? traceOutline(sent).find(isStart) : undefined;
     if (!found) return [];

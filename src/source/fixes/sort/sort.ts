@@ -4,7 +4,7 @@
 //   after:  tools: [...registry.list()].sort((a, b) => (a.name < b.name ? -1 : 1))
 import type { Plan } from '../../edit/plan';
 import { firstSafe, refuse } from '../../edit/refusal';
-import { isSorted } from '../../flow/order';
+import { isSortedByName } from '../../flow/sorted-by-name';
 import type { Remedies, Site } from '../../site';
 import { writerOf } from '../../syntax/languages';
 import { unwrap } from '../../syntax/shapes';
@@ -37,7 +37,7 @@ export function sortOnCopy(site: Site, node: Node): Remedies {
 }
 
 function addSorts(plan: Plan, sorts: Sort[]): void {
-  const needed = sorts.filter(({ list }) => !isSorted(unwrap(list)));
+  const needed = sorts.filter(({ list }) => !isSortedByName(unwrap(list)));
   if (!needed.length) refuse('Cacheblame could not tell where this list is complete, or what to sort it by.');
   for (const { list, order } of needed) plan.add(...writerOf(list.file).sort(list, order));
 }

@@ -1,5 +1,5 @@
 // Moves the sentence with a changing value to the end of the text that holds it.
-import { removeItem } from '../../edit/options';
+import { isHeading } from '../../../core/base/prose';
 import type { Plan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import type { Span } from '../../site';
@@ -8,14 +8,13 @@ import { indentOf, startsLine } from '../../syntax/layout';
 import { joinOf, wrapped } from '../../syntax/shapes';
 import { decode, HOLE, wholeString, type Literal } from '../../syntax/strings';
 import type { Node, SourceFile } from '../../syntax/tree';
+import { withoutItems } from '../reminder/code/statements';
 
 /** A string literal or a template file, with the way from its text back to the source. */
 interface Text extends Pick<Literal, 'text' | 'offsets'> {
   /** Where its last character ends in the file. */
   end: number;
 }
-
-const HEADING = /(?:^|\n)((?:#+ .*|.*:|<[\w-]+>)\r?\n)$/;
 
 /** Returns the fixed words that the moved text starts with. */
 export function moveToEnd(plan: Plan, file: SourceFile, hole: Span): string {
@@ -38,7 +37,7 @@ export function moveToEnd(plan: Plan, file: SourceFile, hole: Span): string {
 
   const isWholePiece = piece !== undefined && from === 0 && !text.slice(to).trim();
   if (isWholePiece && whole !== piece) removeOperand(plan, piece);
-  else if (isWholePiece && isJoinedItem) removeItem(plan, piece);
+  else if (isWholePiece && isJoinedItem) plan.add(withoutItems(piece));
   else {
     const [start, end] = withOneGap(text, from, to);
     plan.add(replacement({ file, start: offsetOf(start), end: offsetOf(end) }, ''));
@@ -80,7 +79,8 @@ function templateText({ text }: SourceFile, hole: Span): Text {
 function passageAround(text: string, start: number, end: number): [number, number] {
   const from = /^[^]*(?:\n|[.!?] +)/.exec(text.slice(0, start))?.[0].length ?? 0;
   const to = end + (/^.*?(?:[.!?](?= )|$)/m.exec(text.slice(end))?.[0].length ?? 0);
-  const heading = HEADING.exec(text.slice(0, from))?.[1] ?? '';
+  const lineAbove = /[^\n]+\n$/.exec(text.slice(0, from))?.[0] ?? '';
+  const heading = isHeading(lineAbove) ? lineAbove : '';
   const closingTag = heading.startsWith('<') ? (/^\s*<\/[\w-]+>/.exec(text.slice(to))?.[0] ?? '') : '';
   const endsSection = closingTag !== '' || /^\s*$|^\r?\n\r?\n|^\r?\n#/.test(text.slice(to));
   return endsSection ? [from - heading.length, to + closingTag.length] : [from, to];

@@ -7,7 +7,7 @@ import { endOfLine, indentOf, reindented, statementOf } from '../../syntax/layou
 import { callOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import type { Removal } from './removal';
-import { comment, freeName, grouped, isPython, lengthOf, numberOf, WHY_IN_STEPS, type Stepping } from './size';
+import { asTerm, comment, freeName, grouped, isPython, lengthOf, numberOf, WHY_IN_STEPS, type Stepping } from './size';
 
 /** The messages that leave at once, where the window has no size of its own. */
 export const BUDGET_STEP = 10;
@@ -72,7 +72,7 @@ export function refill(stepping: Stepping, after: Node, { kept, all, pinned = 0,
   const writer = writerOf(file);
   const dropped = freeName(stepping, after, ['dropped', 'droppedCount']);
   const end = pinned ? `${pinned} + ${dropped}` : dropped;
-  const start = `${end} - ${dropped} % ${BUDGET_STEP}`;
+  const start = `${end} - ${asTerm(`${dropped} % ${BUDGET_STEP}`, after)}`;
   const back = isPython(after) ? `${all}[${start} : ${end}]` : `${all}.slice(${start}, ${end})`;
   const python = isReversed ? `${kept}.extend(reversed(${back}))` : `${kept}[${pinned || ''}:${pinned}] = ${back}`;
   const script = isReversed ? `${kept}.push(...${back}.reverse())` : `${kept}.splice(${pinned}, 0, ...${back})`;

@@ -5,7 +5,7 @@ import { optionOf, optionsOfCall } from '../../frameworks/options';
 import { insertion, replacement } from '../../syntax/change';
 import { writerOf } from '../../syntax/languages';
 import { endOfLine, indentOf, statementOf } from '../../syntax/layout';
-import { bodyAround, callOf, targetOf } from '../../syntax/shapes';
+import { bodyAround, callOf, nameOf, targetOf } from '../../syntax/shapes';
 import type { Call, Node } from '../../syntax/tree';
 import { mustBeSmall, refill } from './budget';
 import { comment, declareAbove, sizeOf, stepOf, steppedCount, WHY_IN_STEPS, type Stepping } from './size';
@@ -68,6 +68,8 @@ function addsTo({ name, receiver }: Call, deque: Node): boolean {
   if (!receiver || !/^(append|extend)$/.test(name)) return false;
   const sources = sourcesOf(receiver);
   if (sources.includes(deque)) return true;
+  const field = deque.closest('assignment');
+  if (receiver.kind === 'member' && field && nameOf(targetOf(field) ?? field) === nameOf(receiver)) return true;
   // The deques of a `defaultdict` are made by its factory.
   const factory = deque.closest('call');
   const isCopy = sources.some((source) => source.kind === 'list' || callOf(source)?.name === 'list');

@@ -1,8 +1,9 @@
 // Every window on a history's way to the request. One that still slides would undo the steps of the others.
 import type { Evidence } from '../../../core/model/evidence';
 import { traceOutline } from '../../flow/trace';
-import { trimsIn } from '../../prompt/windows';
+import { ingredientsOf } from '../../flow/values';
 import { isHistory } from '../../prompt/messages';
+import { trimsIn } from '../../prompt/windows';
 import { workspaceOf } from '../../semantic/workspace';
 import { callOf, classOf, nameOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
@@ -18,11 +19,19 @@ export function windowsOnTheWay(blamed: Node, evidence: Evidence | undefined): N
   const traced = histories.flatMap((messages) => trimsIn(traceOutline(messages))).map(({ window }) => window.node);
   const isWindow = blamed.kind === 'loop' || sliceAt(blamed) !== undefined || isCountedWindow(blamed);
   const direct = [...(isWindow ? [blamed] : windowsIn(blamed)), ...traced];
-  const read = [...direct, ...direct.flatMap(inOtherImplementations)];
+  const found = direct.length ? direct : inFilesOf(histories);
+  const read = [...found, ...found.flatMap(inOtherImplementations)];
   const all = [...read, ...read.flatMap(capsOfStore)].map((node) => queryAt(node)?.string ?? node);
   // A loop that drops a question and then its answer is one window.
   const placeOf = (node: Node): Node => removalAt(node)?.guard ?? node;
   return all.filter((node, index) => all.findIndex((other) => placeOf(other) === placeOf(node)) === index);
+}
+
+/** The trace can lose its way, as through a dataclass. Then the only window in the files on that way is tried. */
+function inFilesOf(histories: Node[]): Node[] {
+  const files = new Set(histories.flatMap(ingredientsOf).map(({ file }) => file));
+  const windows = [...files].flatMap(({ root }) => windowsIn(root));
+  return windows.length === 1 ? windows : [];
 }
 
 /** The same method of the other classes, since a setting may choose between several stores. */

@@ -2,6 +2,7 @@
 import type { Plan } from '../../edit/plan';
 import { attempt, Refusal, refuse } from '../../edit/refusal';
 import { sourcesOf } from '../../flow/values';
+import { literalOf } from '../../semantic/constants';
 import { lookup } from '../../semantic/scopes';
 import { conditionsAround } from '../../syntax/control';
 import { writerOf } from '../../syntax/languages';
@@ -30,6 +31,7 @@ export const WHY_IN_STEPS = 'Cut in steps, not on every turn, so that the prompt
 
 /** The least that the window is to keep. `code` stands in where no single node spells the old size. */
 export function sizeOf(node: Node, { staysWithinLimit }: Stepping, code = unwrap(node).text): Size {
+  if (literalOf(unwrap(node)).text.includes(' % ')) refuse('This window moves in steps already.');
   if (!staysWithinLimit) return { code, isOdd: isOdd(node) };
   const value = numberOf(node);
   if (value !== undefined && Math.abs(value) < 4) refuse('The window is too small to halve.');
@@ -41,9 +43,12 @@ export function sizeOf(node: Node, { staysWithinLimit }: Stepping, code = unwrap
 
 /** A count that grows with the list, so that the first item kept is always `offset` past a multiple of the step. */
 export function steppedCount(size: Size, list: string, near: Node, offset = 0): string {
-  const extra = extraItems(size, lengthOf(list, near), offset);
-  // Each language's usual formatter has it this way.
-  return isPython(near) ? `${size.code} + ${extra}` : `${size.code} + (${extra})`;
+  return `${size.code} + ${asTerm(extraItems(size, lengthOf(list, near), offset), near)}`;
+}
+
+/** A remainder inside a sum, as each language's usual formatter has it. */
+export function asTerm(remainder: string, near: Node): string {
+  return isPython(near) ? remainder : `(${remainder})`;
 }
 
 /** How many items are kept beyond the size. */

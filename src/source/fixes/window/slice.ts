@@ -6,7 +6,16 @@ import { statementOf } from '../../syntax/layout';
 import { bodyAround, callOf, unwrap } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { BUDGET_STEP } from './budget';
-import { declareAbove, measuredBy, sizeOf, steppedCount, WHY_IN_STEPS, withoutFirst, type Stepping } from './size';
+import {
+  asTerm,
+  declareAbove,
+  measuredBy,
+  sizeOf,
+  steppedCount,
+  WHY_IN_STEPS,
+  withoutFirst,
+  type Stepping,
+} from './size';
 
 export interface Slice {
   list: Node;
@@ -76,7 +85,7 @@ export function stepSlice(stepping: Stepping, slice: Slice): void {
 function roundStart({ plan, staysWithinLimit }: Stepping, { bound, pinned, isCount }: Slice): void {
   if (bound.kind !== 'name' || staysWithinLimit) refuse('Cacheblame cannot tell how many messages this keeps.');
   const pastPinned = pinned && !isCount ? `(${bound.text} - ${pinned})` : bound.text;
-  plan.add(replacement(bound, `${bound.text} - ${pastPinned} % ${BUDGET_STEP}`));
+  plan.add(replacement(bound, `${bound.text} - ${asTerm(`${pastPinned} % ${BUDGET_STEP}`, bound)}`));
 }
 
 /** Code for the list that can be evaluated twice. */

@@ -7,7 +7,7 @@ import { refuse } from '../../edit/refusal';
 import { readsOf } from '../../semantic/uses';
 import { insertion } from '../../syntax/change';
 import { indentOf, startsLine } from '../../syntax/layout';
-import { callAround, callOn, targetOf, unwrap, wrapped } from '../../syntax/shapes';
+import { callAround, callOn, entryOf, nameOf, targetOf, unwrap, wrapped } from '../../syntax/shapes';
 import { decode, HOLE, wholeString, type Literal } from '../../syntax/strings';
 import type { Node } from '../../syntax/tree';
 import { extraItems, isPython, sizeOf, type Stepping } from './size';
@@ -45,7 +45,7 @@ export function stepQuery(stepping: Stepping, query: Query): void {
   const { file } = string;
   const lastHole = literal.holes.find(({ index }) => index === limit[0]);
   const at = lastHole?.node.end ?? (literal.offsets[limit[1] - 1] ?? 0) + 1;
-  const piece = string.all('string').find(({ start, end }) => start < at && at < end);
+  const piece = string.all('string').findLast(({ start, end }) => start < at && at < end);
   if (!piece) refuse('The limit of this query is added to its text.');
 
   const limitText = sourceOf(query, limit, piece);
@@ -105,9 +105,11 @@ function argumentsFor(string: Node): Node[][] {
   });
 }
 
-/** The expression itself, or the reads of the variable that it is assigned to. */
+/** The expression itself, or the reads of the variable or key that holds it. */
 function usesOfValue(value: Node): Node[] {
   const holder = wrapped(value).parent;
+  const key = holder?.kind === 'pair' ? entryOf(holder)?.key : undefined;
+  if (key) return value.file.root.all('member').filter((member) => nameOf(member) === key);
   const target = holder?.kind === 'assignment' ? targetOf(holder) : undefined;
   return target ? readsOf(target) : [value];
 }

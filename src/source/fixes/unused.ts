@@ -1,10 +1,9 @@
 // Removes what an edit leaves unused, which the project's linter or compiler would complain of.
+import type { Plan } from '../edit/plan';
 import { bindingOf, type Definition } from '../semantic/scopes';
-import { replacement } from '../syntax/change';
-import { endOfLine, lineStart, startsLine, statementOf } from '../syntax/layout';
+import { statementOf } from '../syntax/layout';
 import type { Node } from '../syntax/tree';
-import { removeItem } from './options';
-import type { Plan } from './plan';
+import { withoutItems, withoutStatements } from './reminder/code/statements';
 
 /** `dropped` are the expressions that the plan takes out. `kept` are the names that its new code reads. */
 export function removeUnused(plan: Plan, dropped: Node[], kept: string[] = []): void {
@@ -30,13 +29,13 @@ function removeDefinition(plan: Plan, { kind, target, node, value, path }: Defin
   if (kind === 'import') {
     const item = target.closest(({ type }) => /^(import_specifier|aliased_import)$/.test(type)) ?? target.parent;
     const names = item?.parent?.children.filter(({ field }) => field !== 'module_name') ?? [];
-    if (item && item.type !== 'import_clause' && names.length > 1) removeItem(plan, item);
+    if (item && item.type !== 'import_clause' && names.length > 1) plan.add(withoutItems(item));
     else if (!statement.text.includes(',')) removeStatement(plan, statement);
   } else if (target.type === 'shorthand_property_identifier_pattern') {
     const hasRest = target.parent?.children.some(({ type }) => type === 'rest_pattern');
-    if (!hasRest && (target.parent?.children.length ?? 0) > 1) removeItem(plan, target);
+    if (!hasRest && (target.parent?.children.length ?? 0) > 1) plan.add(withoutItems(target));
   } else if (kind === 'value' && node.kind === 'assignment' && !path.length && scope.parent) {
-    if (statement.children.length > 1 || statement.parent?.children.length === 1) return undefined;
+    if (statement.children.length > 1) return undefined;
     removeStatement(plan, statement);
     return value;
   }
@@ -44,9 +43,5 @@ function removeDefinition(plan: Plan, { kind, target, node, value, path }: Defin
 }
 
 function removeStatement(plan: Plan, statement: Node): void {
-  const { file } = statement;
-  const end = endOfLine(statement);
-  if (!startsLine(statement) || end === undefined) return;
-  const lineBreak = /^\r?\n/.exec(file.text.slice(end, end + 2))?.[0] ?? '';
-  plan.add(replacement({ file, start: lineStart(file, statement.start), end: end + lineBreak.length }, ''));
+  plan.tentatively(() => plan.add(...withoutStatements([statement])));
 }
