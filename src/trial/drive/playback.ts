@@ -1,3 +1,4 @@
+import { availableParallelism, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../../core/base/format';
 import { partsOf, type Input, type RequestInput } from '../../capture/input/recording';
@@ -8,6 +9,8 @@ import type { Timeline } from './timeline';
 import { DriveFailure, fill, type Sources } from './values';
 
 const POLL_MS = 4;
+/** On a machine with more work than cores, each patience below grows with the load, up to this many times. */
+const MOST_STRETCH = 5;
 /** For a program that may be starting, or running a tool. */
 export const BUSY_PATIENCE_MS = 90_000;
 /** For a call from a program that already waits for its next input. */
@@ -162,7 +165,9 @@ export class Playback {
   /** Counts its own sleeps, so that time in which this machine did not get to run the trial is not held against it. */
   private async until(isMet: () => boolean, patience: number | (() => number), onPoll?: () => void): Promise<boolean> {
     const { program, signal, timeline } = this.options;
-    for (let waited = 0; ; waited += POLL_MS) {
+    const [load = 0] = loadavg();
+    const stretch = Math.min(Math.max(1, load / availableParallelism()), MOST_STRETCH);
+    for (let waited = 0; ; waited += POLL_MS / stretch) {
       if (this.failure) throw this.failure;
       if (program.hasIgnoredText) throw new DriveFailure(`The program did not take input ${timeline.given}.`);
       if (isMet()) return true;

@@ -1,5 +1,13 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { record, replay } from './harness';
+import { startCapture } from '../../../src/capture/capture';
+import { hookVariables } from '../../../src/capture/hooks/environment';
+import { readRecording } from '../../../src/capture/input/recording';
+import { decode, provider, tempFolder } from '../../capture/harness';
+import { FIXTURES, record, replay } from './harness';
 import { PASSWORD, testChat, testFilter, testScript, testServer } from './programs';
 
 const node = process.execPath;
@@ -38,4 +46,26 @@ test('the clock is the one that the program saw, where a preload had shifted it'
 test('what an agent pipes to a tool is not its input', async () => {
   const { recording } = await record([node, 'parent.mjs'], ({ end }) => end());
   expect(recording.inputs).toEqual([]);
+});
+
+test('in a capture terminal, each process has its own input, and one that calls no model leaves none', async () => {
+  const { url } = await provider();
+  const file = join(tempFolder(), 'capture.jsonl');
+  const capture = await startCapture({ script: resolve('dist/capture-thread.js'), file, env: {}, onNotice() {} });
+  const env = { MODEL_URL: `${url}/v1/messages`, ...hookVariables(resolve('dist/hooks'), capture.channel, {}) };
+  const runs = [
+    [['filter.mjs'], 'First question'],
+    [['-e', 'process.stdin.resume()'], 'exit'],
+    [['filter.mjs'], 'Second question'],
+  ];
+  for (const [args, text] of runs) {
+    const child = spawn(node, args, { cwd: FIXTURES, env });
+    child.stdin.end(text);
+    await once(child, 'exit');
+  }
+  await capture.stop();
+  const stored = readFileSync(file, 'utf8');
+  const recordings = await Promise.all(decode(stored).map(({ launch }) => readRecording(file, launch.time)));
+  expect(recordings.map(({ inputs }) => inputs[0].text)).toEqual([['First question'], ['Second question']]);
+  expect(stored).not.toContain('exit');
 });

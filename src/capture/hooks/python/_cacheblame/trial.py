@@ -26,9 +26,9 @@ def install() -> None:
     if _SETTINGS["stdin"] == "file" or stdin.identity() != os.environ.get(stdin.VARIABLE):
         return
     _feed_stdin()
-    after_import("getpass", _answer_getpass)
     after_import("prompt_toolkit.application.application", _answer_prompt_toolkit)
     if _SETTINGS["stdin"] == "terminal":
+        after_import("getpass", _answer_getpass)
         _open_terminal()
 
 
