@@ -54,7 +54,8 @@ export async function runTrial(flags: TrialFlags, work: (options: TrialOptions) 
   }
   try {
     const onOutput = flags.verbose ? (text: string): void => text.split('\n').filter(Boolean).forEach(say) : undefined;
-    process.exitCode = await work({ consent, onRun: progressPrinter(), onOutput, signal: stopping.signal });
+    const onCheck = (command: string): void => say(`Checking with ${command}`);
+    process.exitCode = await work({ consent, onRun: progressPrinter(), onCheck, onOutput, signal: stopping.signal });
   } catch (error) {
     process.exitCode = exitCodeFor(error, stopping.signal, flags);
   } finally {

@@ -17,6 +17,8 @@ export interface TrialOptions {
   /** Ends the run, and removes its scratch copy. */
   signal?: AbortSignal;
   onRun?: (progress: RunProgress) => void;
+  /** Gets each of the project's checks as it starts. */
+  onCheck?: (command: string) => void;
   /** @internal Gets what the program writes. */
   onOutput?: (text: string) => void;
   /** @internal Starts the program where the user can ask it the recorded questions, and gives its exit code. */

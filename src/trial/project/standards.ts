@@ -92,7 +92,8 @@ export class Standards {
   /** A test may call a model, so it runs offline as the program does. */
   private async runCheck(trial: Trial, command: Command, edited: EditedFiles): Promise<Finished> {
     const { scratch, program } = trial;
-    const { signal, onOutput } = this.options;
+    const { signal, onOutput, onCheck } = this.options;
+    onCheck?.(nameOf(command));
     const cwd = scratch.copyOf(program.folder);
     const { env } = trial.lay(edited);
     const stage = await startStage({ launch: { command, cwd, time: Date.now() }, env, folder: scratch.notes });
