@@ -54,7 +54,8 @@ export function printVerification({ finding, passed, outcome }: Verification): v
   const verdict = `${passed ? '✓' : '✕'} ${STATES[outcome.state]}`;
   console.log(`${paint(passed ? 'green' : 'red', verdict)}: ${printable(`${finding.title} (${finding.cause})`)}`);
   printLine(`  ${outcome.message}`);
-  if (outcome.state !== 'crashed') printFigures(outcome);
+  if (outcome.state === 'crashed') return;
+  printFigures(outcome);
   if (outcome.missing.length) printLine('The model no longer gets:');
   for (const text of outcome.missing.slice(0, MOST_TEXTS)) printLine(`  “${text}”`);
   const more = outcome.missing.length - MOST_TEXTS;

@@ -27,6 +27,7 @@ export interface TrialPlan {
   timeLimitSeconds: number;
 }
 
+/** @internal */
 export function planOf(program: Program, checks: string[], mostRuns: number, options: TrialOptions): TrialPlan {
   const { command, folder, recording, replies } = program;
   const counts = new Map<string, number>();
@@ -45,7 +46,7 @@ export function planOf(program: Program, checks: string[], mostRuns: number, opt
   };
 }
 
-/** Throws unless the plan can run, and the user agrees to it. */
+/** @internal Throws unless the plan can run, and the user agrees to it. */
 export async function requireConsent(plan: TrialPlan, { consent }: TrialOptions): Promise<void> {
   if (plan.asks.length) {
     const values = plan.asks.map(({ name, purpose }) => `${name} to ${purpose}`);

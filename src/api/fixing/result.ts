@@ -16,12 +16,14 @@ export interface FindingResult {
   choices: ListedChoice[];
 }
 
+/** @internal */
 export interface Round {
   results: FindingResult[];
   /** All the edits that are kept. */
   draft: Draft;
 }
 
+/** @internal */
 export function resultFor(
   { id, cause, title }: Finding,
   result: Pick<FindingResult, 'status' | 'message'> & { applied?: string; choices?: Choice[] },

@@ -8,8 +8,8 @@ import type { Moves } from './moves';
 
 const HOME_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'APPDATA', 'LOCALAPPDATA'];
 
-/** These name code or certificates, which programs only read. */
-const READ_ONLY = /^(?:\w*PATH|NODE_OPTIONS|BUN_OPTIONS|\w*_CA_\w+|SSL_CERT_\w+|\w+_SOCK|_)$/i;
+/** These name code or certificates, which a trial only reads. */
+const READ_ONLY = /^(?:\w*PATH|NODE_OPTIONS|BUN_OPTIONS|PYTHONPYCACHEPREFIX|\w*_CA_\w+|SSL_CERT_\w+|\w+_SOCK|_)$/i;
 
 /** Where each tool looks under the home folder, unless its variable is set. */
 const TOOLCHAINS = {
@@ -57,5 +57,5 @@ export function scratchEnvironment(env: Environment, { project, all, temporary }
   }
   const home = all.inText(homedir());
   const folders = { HOME: home, USERPROFILE: home, TMPDIR: temporary, TEMP: temporary, TMP: temporary };
-  return { ...env, ...result, ...folders, ...KEEP_DEPENDENCIES };
+  return { ...env, ...result, ...folders, ...KEEP_DEPENDENCIES, PYTHONUNBUFFERED: '1' };
 }

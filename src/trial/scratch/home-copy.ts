@@ -12,7 +12,7 @@ import type { Moves } from './moves';
 const LARGEST_NEIGHBOUR_BYTES = 20_000_000;
 
 export interface HomeOptions {
-  /** The home folder, and any folder of settings or data outside it. */
+  /** The home folder, the temporary one, and any folder of settings or data outside them. */
   homes: CopiedFolder[];
   /** The project's copy, which is whole already. */
   project: string;

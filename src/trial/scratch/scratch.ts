@@ -22,7 +22,7 @@ export interface ScratchOptions {
   env: Environment;
 }
 
-/** A private temporary folder with copies of the project and the home folder. Each keeps its whole path below it. */
+/** A private temporary folder with copies of the project, and of the home and temporary folders. Each keeps its whole path below it. */
 export class Scratch {
   /** From the paths of the capture, and today's, to those of the copies. */
   readonly toCopy: Moves;
@@ -31,6 +31,7 @@ export class Scratch {
   /** As `toCopy`, for the project's paths alone. */
   readonly projectToCopy: Moves;
   private readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cacheblame-')));
+  private readonly temporary = join(this.root, 'tmp');
   private readonly homes: CopiedFolder[];
   private project: ProjectCopy | undefined;
   private stopServing: (() => void) | undefined;
@@ -38,6 +39,8 @@ export class Scratch {
   constructor(private readonly options: ScratchOptions) {
     const copy = this.copyOf(options.folder);
     this.homes = homeFolders(options.env).map((folder) => ({ folder, copy: this.copyOf(folder) }));
+    // A socket's path has to be short, so the temporary folder's copy does not keep its whole path.
+    this.homes.push({ folder: tmpdir(), copy: this.temporary });
     const today = { from: options.folder, to: copy };
     const captured = { from: options.capturedFolder, to: copy };
     const homes = this.homes.map((home) => ({ from: home.folder, to: home.copy }));
@@ -58,7 +61,7 @@ export class Scratch {
   /** Throws away what the last run left, lays new copies with these edits, and gives the variables that lead there. */
   reset(edited: EditedFiles): Environment {
     const { folder, capturedRun, env } = this.options;
-    const temporary = join(this.root, 'tmp');
+    const { temporary } = this;
     this.stopServing?.();
     for (const path of [join(this.root, 'copy'), temporary, this.notes]) {
       remove(path);
