@@ -83,6 +83,12 @@ describe('a named format', () => {
     expect((await report([fileWith(json(billedChat))], { format: 'exchange' })).turns).toHaveLength(1);
   });
 
+  test('lets a prompt that was logged as text count as the whole request', async () => {
+    const file = fileWith(json({ model: 'm', prompt: 'High tide?', usage }));
+    await expect(report([file])).rejects.toThrow(/--format/);
+    expect((await report([file], { format: 'exchange' })).turns).toMatchObject([{ tokens: { prompt: 3000 } }]);
+  });
+
   test.each(['har', 'pi', 'opencode', 'cline', 'codex', 'capture'])(
     'that reads nothing is refused: %s',
     async (format) => {

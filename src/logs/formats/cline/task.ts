@@ -37,7 +37,7 @@ export class Task {
       // The first versions gave the counts a row of their own.
       this.addCall(this.started.row, this.started.line, { ...detailsOf(this.started.row), ...detailsOf(row) });
     } else if (kind === 'deleted_api_reqs' || kind === 'subagent_usage') {
-      this.isCompacted ||= kind === 'deleted_api_reqs';
+      this.isCompacted ||= kind === 'deleted_api_reqs' && Boolean(detailsOf(row).tokensIn);
       if (detailsOf(row).tokensIn)
         throw new Error('holds only the sum of the calls of a subagent or of an undone step');
     } else if (!kind.startsWith('checkpoint')) this.unanswered = undefined;
@@ -107,8 +107,10 @@ function responseOf(details: JsonObject, provider: Json | undefined): JsonObject
   if (input || read || written) {
     // Cline passes on the whole prompt's count from a server that is compatible with OpenAI, and its misses as writes.
     if (provider === 'openai') return { usage: usageOf({ input, output, read }) };
+    // Cline writes 0 where a gateway does not count writes.
+    const counts = { input, output, read, written: provider === 'anthropic' ? written : written || undefined };
     // Roo Code, which names the protocol, has counted cached tokens as input since late 2025. Cline counts the rest.
-    return { usage: usageOf({ input, output, read, written }, details.apiProtocol ? undefined : true) };
+    return { usage: usageOf(counts, details.apiProtocol ? undefined : true) };
   }
   if (streamingFailedMessage) return { error: { message: streamingFailedMessage } };
   return details.cancelReason ? UNANSWERED : undefined;

@@ -25,7 +25,7 @@ export const exchangeLog: Format = {
   open(context) {
     const calls = new OpenCalls(context);
     return (record, line, prefix) => {
-      const found = findBody(record, context.parser) ?? statedBody(record, context);
+      const found = findBody(record, context.parser) ?? statedBody(record, context) ?? textPrompt(record, context);
       if (!found) {
         if (calls.answer(record)) return;
         throw new NoRequest();
@@ -57,6 +57,15 @@ function statedBody(record: JsonObject, { parser }: FileContext): Found | undefi
   const body = bodyOf(record.request ?? record.body, parser);
   if (!body && typeof record.request === 'string') throw new Error('the request is not valid JSON');
   return body && (record.request ?? !body.usage) ? { body, holders: [record] } : undefined;
+}
+
+/** Nothing shows whether such a text is all that was sent, so it takes the user's word. */
+function textPrompt(record: JsonObject, { isChosen }: FileContext): Found | undefined {
+  const content = isChosen ? asString(named(record, ALIASES.messages)) : undefined;
+  if (!content) return undefined;
+  const system = asString(named(record, ALIASES.system));
+  const messages = [...(system ? [{ role: 'system', content: system }] : []), { role: 'user', content }];
+  return { body: { model: named(record, ALIASES.model), messages }, holders: [record] };
 }
 
 function callOf({ body, holders }: Found, line: number, prefix: string | undefined, context: FileContext): Exchange {
