@@ -41,7 +41,10 @@ export function splitCassette(cassette: string, sink: RecordSink): void {
 /** Runs of whole interactions, each a cassette of its own. An alias may refer to any earlier one, so it keeps them together. */
 function* partsOf(cassette: string): Generator<Part> {
   const indent = LIST_START.exec(cassette)?.[1];
-  if (indent === undefined || ALIAS.test(cassette)) return yield { text: cassette, linesBefore: 0 };
+  if (indent === undefined || ALIAS.test(cassette)) {
+    yield { text: cassette, linesBefore: 0 };
+    return;
+  }
   const starts: number[] = [];
   for (const { index } of cassette.matchAll(new RegExp(`\\n${indent}-\\s`, 'g'))) {
     if (starts.length === MAX_ITEMS) throw new RangeError('holds more than the limit of 100,000 interactions');

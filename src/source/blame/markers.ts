@@ -3,7 +3,8 @@ import { rulesFor } from '../../core/providers';
 import { trace } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type Candidate, type Inquiry, type Tier } from './candidate';
+import { candidateAt, type Candidate, type Inquiry } from './candidate';
+import type { Tier } from './rank';
 import { requestsFor, settingsOf } from './requests';
 
 const KEYS = ['cache_control', 'cacheControl', 'cachePoint'];

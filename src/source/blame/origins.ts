@@ -11,7 +11,7 @@ import { sourceAt } from '../lint/rules/system-changed';
 import { symbolsOf } from '../semantic/symbols';
 import { callOf, isConstructor } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { rankBy } from './candidate';
+import { rankBy } from './rank';
 
 export interface Origin {
   node: Node;

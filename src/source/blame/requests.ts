@@ -6,7 +6,8 @@ import { endpointOf } from '../prompt/endpoint';
 import { requestsOf } from '../prompt/requests';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { rankBy, type Inquiry } from './candidate';
+import type { Inquiry } from './candidate';
+import { rankBy } from './rank';
 
 const MAX_REQUESTS = 40;
 

@@ -3,8 +3,8 @@ import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
-import { rankBy, TIERS, type Tier } from './candidate';
 import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
+import { rankBy, TIERS, type Tier } from './rank';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 
 export interface Match {

@@ -9,8 +9,9 @@ import { promptsWith } from '../prompt/routes';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { callAround, joinOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type Candidate, type Inquiry, type Tier } from './candidate';
+import { candidateAt, type Candidate, type Inquiry } from './candidate';
 import { originsIn } from './origins';
+import type { Tier } from './rank';
 
 const HEADING = /^(#{1,6} .*|<[\w-]+( [^<>]*)?>|\*\*.+\*\*:?|\[[^\]]{2,}\]|【.+】|[^-*•\d].*[:：]|)$/;
 const NEXT_SECTION = /\n\s*\n|\n(?=#|<\/)|^(?=<\/)/;

@@ -11,8 +11,9 @@ import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, rankBy, seen, type Candidate, type Inquiry, type Tier } from './candidate';
+import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { definitionsOf } from './definitions';
+import { rankBy, type Tier } from './rank';
 import { requestsFor } from './requests';
 import { blameText } from './text';
 

@@ -1,10 +1,11 @@
 // A session of Cline's SDK, which its command line and its newer extension store as `ID.messages.json`.
-import { asArray, asNumber, asObject, asString, asText, at, type JsonObject } from '../../../core/base/json';
+import { asArray, asObject, asString, asText, at, type JsonObject } from '../../../core/base/json';
 import type { Exchange, Source } from '../../../core/model/exchange';
 import { costOf, elapsed } from '../../decoding/fields';
 import type { Outbox } from '../../decoding/outbox';
 import { usageOf } from '../../decoding/usage';
 import { billedCall } from '../../rebuild/billed-call';
+import { timeOf } from '../../times/time';
 
 export function isSession({ version, sessionId, updated_at: updated, messages }: JsonObject): boolean {
   return version === 1 && typeof sessionId === 'string' && updated !== undefined && Array.isArray(messages);
@@ -16,7 +17,7 @@ export function addSession({ sessionId, messages }: JsonObject, source: Source, 
   let asked: number | undefined;
   let repliesWithoutCounts = 0;
   for (const [index, message] of asArray(messages).map(asObject).entries()) {
-    const time = asNumber(message.ts);
+    const time = timeOf(message.ts);
     if (message.role !== 'assistant') {
       const typed = typedInCline(message);
       opening ||= typed;

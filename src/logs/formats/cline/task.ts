@@ -1,11 +1,12 @@
 // A task of Cline's extension, or of a fork such as Roo Code or Kilo Code. `ui_messages.json` has a row for each call.
 import { basename, dirname } from 'node:path';
-import { asNumber, asObject, asString, asText, at, type Json, type JsonObject } from '../../../core/base/json';
+import { asObject, asString, asText, at, type Json, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';
 import { costOf, parsedText, UNANSWERED } from '../../decoding/fields';
 import type { FileContext } from '../../decoding/format';
 import { usageOf } from '../../decoding/usage';
 import { billedCall } from '../../rebuild/billed-call';
+import { timeOf } from '../../times/time';
 import { type ModelAt, modelsOfTask } from './models';
 
 export function isTaskRow({ ts, type, say, ask }: JsonObject): boolean {
@@ -59,7 +60,7 @@ export class Task {
 
   private addCall(row: JsonObject, line: number, details: JsonObject): void {
     const { file, outbox } = this.context;
-    const time = asNumber(row.ts) ?? 0;
+    const time = timeOf(row.ts) ?? 0;
     const stated = { model: at(row, 'modelInfo', 'modelId'), provider: at(row, 'modelInfo', 'providerId') };
     this.modelAt ??= modelsOfTask(dirname(file));
     const { model, provider } = stated.model ? stated : this.modelAt(time, asText(details.request));

@@ -1,9 +1,10 @@
 // Turns the messages of one OpenCode session into calls.
-import { asNumber, asObject, asString, asText, at, type Json, type JsonObject } from '../../../core/base/json';
+import { asObject, asString, asText, at, type Json, type JsonObject } from '../../../core/base/json';
 import type { Exchange, Source } from '../../../core/model/exchange';
 import { amountOf, costOf, elapsed, UNANSWERED } from '../../decoding/fields';
 import { usageOf } from '../../decoding/usage';
 import { billedCall } from '../../rebuild/billed-call';
+import { timeOf } from '../../times/time';
 
 export interface Message {
   source: Source;
@@ -43,9 +44,9 @@ export function callsOf(session: Session): Exchange[] {
       const call: Exchange = {
         source,
         // A fork copies its original's messages under new ids, with their times and counts.
-        id: `opencode ${created ?? asText(step.id)} ${index} ${asText(step.tokens)}`,
+        id: `opencode ${created ?? asText(step.id)} ${index} ${asText(response.usage)}`,
         time: created,
-        durationMs: steps.length === 1 ? elapsed(created, asNumber(at(info, 'time', 'completed'))) : undefined,
+        durationMs: steps.length === 1 ? elapsed(created, timeOf(at(info, 'time', 'completed'))) : undefined,
         ...billedCall({ userAgent: 'opencode/', session: session.id, provider, model }),
         follows: previous?.id,
         opening: previous ? undefined : opening,
@@ -92,6 +93,6 @@ function typedIn({ info, parts }: Message): string | undefined {
 
 /** When OpenCode cleared the output of each old tool call. */
 function pruningsOf({ parts }: Message): number[] {
-  const times = [...parts.values()].map((part) => asNumber(at(part, 'state', 'time', 'compacted')));
+  const times = [...parts.values()].map((part) => timeOf(at(part, 'state', 'time', 'compacted')));
   return times.filter((time) => time !== undefined);
 }

@@ -1,8 +1,9 @@
-import { asArray, asNumber, asObject, asString, at, type Json, type JsonObject } from '../../../core/base/json';
+import { asArray, asObject, asString, at, type Json, type JsonObject } from '../../../core/base/json';
 import type { Source } from '../../../core/model/exchange';
 import { type Format, NoRequest } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
 import { ROWS } from '../../json/layouts';
+import { timeOf } from '../../times/time';
 import { callsOf, type Message, type Session } from './calls';
 
 /**
@@ -32,7 +33,7 @@ export function openCode(): Format {
     const message = messageOf(session, info.id ?? session.messages.size, source);
     message.info = info;
     message.source = source;
-    message.created = asNumber(at(info, 'time', 'created'));
+    message.created = timeOf(at(info, 'time', 'created'));
     for (const [index, part] of asArray(record.parts).entries())
       message.parts.set(at(part, 'id') ?? index, asObject(part));
   }
@@ -45,7 +46,7 @@ export function openCode(): Format {
     if (part.messageID) {
       const message = messageOf(session, part.messageID, source);
       message.parts.set(part.id, part);
-      message.created ??= asNumber(record.timestamp);
+      message.created ??= timeOf(record.timestamp);
     } else if (record.messages) {
       session.title = asString(at(record, 'info', 'title'));
       for (const message of asArray(record.messages)) addMessage(session, asObject(message), source);
