@@ -14,6 +14,7 @@ import { plain } from './forms/plain';
 import { staticInstruction } from './forms/static-instruction';
 import { trailing } from './forms/trailing';
 import { NO_REQUEST, situationAt, type Situation } from './situation';
+import { placeOf } from './turn/choose';
 
 const BY_HAND = "By hand, take the value out of the prompt, and add it to the user's message before that is stored.";
 const IN_MESSAGE =
@@ -42,10 +43,12 @@ export function moveToReminder(
   if (fixes.length) return { fixes, canPoint: situation.isGuessed };
   const refusal = attempts[formsFor(situation).indexOf(plain)];
   const reason = frameworkAdvice(workspace, site) ?? `${refusal instanceof Refusal ? refusal.message : ''} ${BY_HAND}`;
-  return { fixes, advice: { reason } };
+  return { fixes, advice: { reason }, canPoint: situation.isGuessed };
 }
 
-function formsFor({ turn, rules }: Situation): Form[] {
+function formsFor({ turn, rules, requests, isGuessed }: Situation): Form[] {
+  // The others would edit a request that may have nothing to do with the text.
+  if (isGuessed && requests.length > 1) return [plain];
   // Where a message is sent with a reminder and stored without it, a cache that ends at markers never hits.
   const isStoreInDoubt = turn !== undefined && !turn.isStored && rules.entries !== 'anywhere';
   if (isStoreInDoubt) return [staticInstruction, trailing, plain, eachStep, trailingHelper, storedHelper];
@@ -60,9 +63,8 @@ function fixFor(form: Form, situation: Situation): Fix {
   const note = form.write(plan, situation);
   const { id, placement } = form;
   const title = form.title(situation.passage.name.replaceAll('-', ' '));
-  const { node } = situation.requests[0];
   const isPlaceGuessed = situation.isGuessed;
-  const doubt = `Check that the request at ${node.file.relativePath}:${node.span.line} sends this text.`;
+  const doubt = `Check that the request at ${placeOf(situation.requests[0].node)} sends this text.`;
   return { id, title, note, edits: plan.finish(), placement, ...(isPlaceGuessed && { isPlaceGuessed, doubt }) };
 }
 

@@ -49,7 +49,7 @@ export function situationAt(
   const passage = passageAt(workspace, site, evidence);
   const pointed = call && nodeAt(workspace, call);
   const certain = pointed ? [requestAt(pointed)] : requestsReached(workspace, passage.origin, evidence);
-  const [first, ...others] = certain.length ? certain : soleConversation(workspace, passage.origin, evidence);
+  const [first, ...others] = certain.length ? certain : conversationsNear(workspace, passage.origin, evidence);
   if (!first) refuse(NO_REQUEST);
   const requests: Situation['requests'] = [first, ...others];
   const uses = usesOfPrompt(passage.origin, requests);
@@ -63,6 +63,8 @@ export function situationAt(
   return { site, evidence, passage, requests, isGuessed, rules, uses, groups, turn, hasTools, changesWithinTurn };
 }
 
+const SENDS = /^_?a?(chat|complet|invoke|stream|generate|send|ask|query|call|run|create$)/;
+
 export const NO_REQUEST = 'Cacheblame found no request that this text reaches.';
 
 function requestsReached(workspace: Workspace, origin: Node | undefined, evidence: Evidence | undefined): Request[] {
@@ -72,18 +74,20 @@ function requestsReached(workspace: Workspace, origin: Node | undefined, evidenc
     if (senders.includes(request)) return 0;
     return isConversation(request) ? 1 : 2;
   };
-  return [...new Set([...(origin ? requestsWith(origin) : []), ...senders])].sort((a, b) => rank(a) - rank(b));
+  // A call that merely takes `messages` and a `model` may be a view of them.
+  const sends = ({ node, isGuessed }: Request): boolean => !isGuessed || SENDS.test(callOf(node)?.name ?? '');
+  const reached = origin ? requestsWith(origin).filter(sends) : [];
+  return [...new Set([...reached, ...senders])].sort((a, b) => rank(a) - rank(b));
 }
 
-/** Where the text's way is out of sight, the project's only conversation is taken to send it. */
-function soleConversation(workspace: Workspace, near: Node | undefined, evidence: Evidence | undefined): Request[] {
+/** Where the text's way is out of sight, any conversation of the project may send it. */
+function conversationsNear(workspace: Workspace, near: Node | undefined, evidence: Evidence | undefined): Request[] {
   const fits = ({ api, node, isGuessed }: Request): boolean =>
     !isGuessed &&
     (!near || (node.file.language === near.file.language && node.file.isExample === near.file.isExample)) &&
     (!evidence || !api || api === evidence.api);
   const possible = requestsOf(workspace).filter(fits);
-  const conversations = possible.length > 1 ? possible.filter((request) => isConversation(request)) : possible;
-  return conversations.length === 1 ? conversations : [];
+  return possible.length > 1 ? possible.filter((request) => isConversation(request)) : possible;
 }
 
 /** The request at a place that the user has pointed at. Any call will do whose options are those of a provider. */

@@ -34,13 +34,11 @@ export interface Dialect {
   /** Declares a string or a list of strings that later statements add to. */
   accumulator(name: string, isList: boolean): string;
   last(list: string): string;
-  /** One of two expressions, by whether a value is a string. */
-  ifString(value: string, then: string, otherwise: string): string;
+  /** The lines that give a variable or a field one of two values, by whether `tested` is a string. */
+  assignByType(target: string, tested: string, ifString: string, ifList: string, isNew: boolean): string[];
   /** The lines that open and close a function. The last is empty where indentation closes it. */
   functionLines(head: FunctionHead): [open: string, close: string];
   ifLines(condition: string): [open: string, close: string];
-  /** The lines that add to a message's content, which is a string or a list. */
-  addContent(content: string, text: Text, part: string): string[];
   /** Whether a LangChain message is the user's. */
   isHuman(message: string): string;
   /** What goes around a value to add text to it if it is a string, and `part` if it is a list. */
@@ -74,21 +72,18 @@ function javascript(file: SourceFile): Dialect {
       return statement(`const ${name}${isTypeScript ? ': string[]' : ''} = []`);
     },
     last: (list) => `${list}[${list}.length - 1]`,
-    ifString: (value, then, otherwise) => `typeof ${value} === ${writer.string('string')} ? ${then} : ${otherwise}`,
+    assignByType: (target, tested, ifString, ifList, isNew) => [
+      `${isNew ? 'const ' : ''}${target} =`,
+      `${writer.indent}typeof ${tested} === ${writer.string('string')}`,
+      `${writer.indent.repeat(2)}? ${ifString}`,
+      statement(`${writer.indent.repeat(2)}: ${ifList}`),
+    ],
     functionLines({ name, parameters, isAsync, isMethod }) {
       const type = isAsync ? ': Promise<string>' : ': string';
       const keywords = (isAsync ? 'async ' : '') + (isMethod ? '' : 'function ');
       return [`${keywords}${name}(${parameters.join(', ')})${isTypeScript ? type : ''} {`, '}'];
     },
     ifLines: (condition) => [`if (${condition}) {`, '}'],
-    addContent(content, text, part) {
-      return [
-        `${content} =`,
-        `${writer.indent}typeof ${content} === ${writer.string('string')}`,
-        `${writer.indent.repeat(2)}? ${this.text([{ code: content }, ...text])}`,
-        statement(`${writer.indent.repeat(2)}: [...${content}, ${part}]`),
-      ];
-    },
     // Versions before 0.3.4 have no `getType`.
     isHuman: (message) => `${message}._getType() === ${writer.string('human')}`,
     dye(text, part) {
@@ -111,15 +106,16 @@ function python(file: SourceFile): Dialect {
     push: (list, item) => `${list}.append(${item})`,
     accumulator: (name, isList) => `${name} = ${isList ? '[]' : writer.string('')}`,
     last: (list) => `${list}[-1]`,
-    ifString: (value, then, otherwise) => `${then} if isinstance(${value}, str) else ${otherwise}`,
+    assignByType: (target, tested, ifString, ifList) => [
+      `${target} = (`,
+      ...[ifString, `if isinstance(${tested}, str)`, `else ${ifList}`].map((line) => writer.indent + line),
+      ')',
+    ],
     functionLines({ name, parameters, isAsync, isMethod, isTyped }) {
       const all = isMethod ? ['self', ...parameters] : parameters;
       return [`${isAsync ? 'async ' : ''}def ${name}(${all.join(', ')})${isTyped ? ' -> str' : ''}:`, ''];
     },
     ifLines: (condition) => [`if ${condition}:`, ''],
-    addContent(content, text, part) {
-      return [`${content} += ${this.ifString(content, this.text(text), `[${part}]`)}`];
-    },
     isHuman: (message) => `${message}.type == ${writer.string('human')}`,
     dye(text, part) {
       const ifList = part ? `[*v, ${part}] if isinstance(v, list) else v` : 'v';

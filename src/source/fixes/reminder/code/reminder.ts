@@ -20,11 +20,11 @@ export function expressionFor(reminder: Text, near: Node): string {
 }
 
 /** A part of the content of the message at `node`. */
-export function textPart(node: Node, text: string, api: Api | undefined): string {
+export function textPart(node: Node, text: string, api: Api | undefined, near = node): string {
   const writer = writerOf(node.file);
   if (/\bparts\W{0,2}\s*[:=,}]/.test(node.text) && api === 'gemini') return writer.record({ text });
   const isWire = api === 'openai-responses' && node.kind === 'object';
-  return writer.record({ type: writer.constant(isWire ? 'input_text' : 'text', node), text });
+  return writer.record({ type: writer.constant(isWire ? 'input_text' : 'text', near), text });
 }
 
 export function userMessage(near: Node, text: string, api: Api | undefined): string {

@@ -28,13 +28,15 @@ export function writeInGraphNode(plan: Plan, { uses, passage }: Situation): bool
   const [reminder = []] = moveTo(plan, passage, [messages]);
   const last = freeName('last', [messages]);
   const text = freeName('reminder', [messages]);
-  const part = writer.record({ type: writer.string('text'), text });
+  const content = `${last}.content`;
+  const asString = dialect.text([{ code: content }, '\n\n', { code: text }]);
+  const asList = `[${writer.spread(content)}, ${writer.record({ type: writer.string('text'), text })}]`;
   const [open, close] = dialect.ifLines(dialect.isHuman(last));
   const lines = [
     writer.declaration(last, dialect.last(messages.text)),
     open,
     writer.indent + writer.declaration(text, expressionFor(reminder, messages)),
-    ...dialect.addContent(`${last}.content`, ['\n\n', { code: text }], part).map((line) => writer.indent + line),
+    ...dialect.assignByType(content, content, asString, asList, false).map((line) => writer.indent + line),
     ...(close ? [close] : []),
   ];
   const indent = indentOf(statementOf(messages));

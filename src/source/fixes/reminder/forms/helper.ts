@@ -13,6 +13,7 @@ import { attachAtHook, attachToList, type Attachment } from '../helper/attach';
 import { HelperFiles } from '../helper/helper-files';
 import { addMarks } from '../helper/marks';
 import type { Situation } from '../situation';
+import { placeOf } from '../turn/choose';
 import { checkCanFollowResults, checkCanTrail, type Form } from './form';
 
 export const storedHelper: Form = {
@@ -83,5 +84,5 @@ function write(
   addMarks(plan, passage.marks, files);
   files.addTo(plan);
   const node = left[0]?.node;
-  return node ? ` The request at ${node.file.relativePath}:${node.span.line} keeps the text in its prompt.` : '';
+  return node ? ` The request at ${placeOf(node)} keeps the text in its prompt.` : '';
 }

@@ -7,13 +7,14 @@
 import type { Api } from '../../../../core/model/evidence';
 import type { Plan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
-import { replacement } from '../../../syntax/change';
+import { parenthesesFor, replacement } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
-import { lineStart } from '../../../syntax/layout';
+import { indentOf, lineStart, statementOf } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf, type Text } from '../code/dialect';
 import { declare, expressionFor, textPart } from '../code/reminder';
-import { hasRoomBefore, statementBeside } from '../code/statements';
+import { freeName, hasRoomBefore, linesBefore, statementBeside } from '../code/statements';
+import { checkRepeatable } from '../move/feeders';
 import { moveTo } from '../move/move';
 import { charactersOf } from '../passage/characters';
 import { placesOnAllWays } from '../turn/choose';
@@ -58,34 +59,49 @@ function startOf(places: Place[]): Node {
 function addToAll(plan: Plan, places: Place[], reminder: Text, api: Api | undefined): void {
   const start = startOf(places);
   const [only, another] = places;
-  const isOneCall = reminder.length === 1;
-  const fitsLine = !!only && lineLengthWith(only, joined(only, reminder, api)) <= MAX_LINE;
-  // A clock that is read before the program waits for the user would be old by the time that it is sent.
-  const waits = /\bawait\b|\binput\(/.test(only?.text.text ?? '');
-  const isInline = !another && only?.shape !== 'either' && (isOneCall || fitsLine || waits || !hasRoomBefore(start));
+  const isInline = only !== undefined && (only.shape === 'either' || !another) && (reminder.length === 1 || fitsInline(only, reminder));
   const added = isInline ? reminder : [{ code: declare(plan, start, reminder) }];
-  for (const place of places) plan.add(replacement(place.text, joined(place, added, api)));
+  const content = only?.shape === 'either' ? declareContent(plan, only, added, api, start) : undefined;
+  for (const place of places) {
+    const { text, shape } = place;
+    const key = text.type === 'shorthand_property_identifier' ? `${text.text}: ` : '';
+    const code = content ?? (shape === 'list' ? listWith(place, added, api, place.node) : stringWith(text, added));
+    plan.add(replacement(text, key + code));
+  }
 }
 
-function lineLengthWith({ text }: Place, code: string): number {
+function fitsInline({ text, shape }: Place, reminder: Text): boolean {
   const { file, start, end } = text;
-  return start - lineStart(file, start) + code.length + (file.text.slice(end, end + 200) + '\n').indexOf('\n');
+  // A clock that is read before the program waits for the user would be old by the time that it is sent.
+  if (/\bawait\b|\binput\(/.test(text.text) || !hasRoomBefore(text)) return true;
+  const restOfLine = `${file.text.slice(end, end + MAX_LINE)}\n`.indexOf('\n');
+  return shape === 'string' && start - lineStart(file, start) + stringWith(text, reminder).length + restOfLine <= MAX_LINE;
 }
 
-function joined(place: Place, reminder: Text, api: Api | undefined): string {
-  const { text, shape } = place;
-  const dialect = dialectOf(text.file);
-  const isShortString = text.kind === 'string' && !text.text.includes('\n');
-  const own: Text = isShortString ? textIn(text) : [{ code: text.text }];
-  const asString = text.text.includes('\n')
-    ? `${text.kind === 'ternary' ? `(${text.text})` : text.text} + ${dialect.text(['\n\n', ...reminder])}`
-    : dialect.text([...own, '\n\n', ...reminder]);
-  const part = textPart(place.node, expressionFor(reminder, text), api);
+/** For content that is a string at some times and a list at others. Returns the name of its variable. */
+function declareContent(plan: Plan, place: Place, reminder: Text, api: Api | undefined, start: Node): string {
+  const { text } = place;
+  checkRepeatable(text);
+  const name = freeName(writerOf(text.file).name('userContent'), [text]);
+  const indent = indentOf(statementOf(start));
+  const list = listWith(place, reminder, api, text.file.root);
+  const lines = dialectOf(text.file).assignByType(name, text.text, stringWith(text, reminder), list, true);
+  plan.add(linesBefore(start, lines.map((line) => indent + line)));
+  return name;
+}
+
+/** `near` is where the list is written, which decides whether its types need spelling out. */
+function listWith({ text, node }: Place, reminder: Text, api: Api | undefined, near: Node): string {
   const items = text.kind === 'list' ? text.children.map((item) => item.text) : [writerOf(text.file).spread(text.text)];
-  const asList = `[${[...items, part].join(', ')}]`;
-  const key = text.type === 'shorthand_property_identifier' ? `${text.text}: ` : '';
-  if (shape === 'either') return key + dialect.ifString(text.text, asString, asList);
-  return key + (shape === 'list' ? asList : asString);
+  return `[${[...items, textPart(node, expressionFor(reminder, text), api, near)].join(', ')}]`;
+}
+
+function stringWith(text: Node, reminder: Text): string {
+  const dialect = dialectOf(text.file);
+  const added = ['\n\n', ...reminder];
+  if (!text.text.includes('\n')) return dialect.text([...(text.kind === 'string' ? textIn(text) : [{ code: text.text }]), ...added]);
+  const [open, close] = text.operator === '+' ? ['', ''] : parenthesesFor(text);
+  return `${open}${text.text}${close} + ${dialect.text(added)}`;
 }
 
 function textIn(string: Node): Text {

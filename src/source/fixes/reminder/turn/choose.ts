@@ -5,10 +5,11 @@ import type { Request } from '../../../frameworks/framework';
 import { requestAround } from '../../../prompt/requests';
 import { requestsWith } from '../../../prompt/routes';
 import type { Dyed } from '../../../site';
-import { bodyAround } from '../../../syntax/shapes';
+import { bodyAround, callAround, callOn } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
+import { isString } from '../passage/characters';
 import { groupsIn, idOf, looksStored, type Place } from './places';
-import { calleesOf, isWrittenOut } from './ranking';
+import { calleesOf } from './ranking';
 import { leadsTo, type Use } from './uses';
 
 /** Where one function makes the user's message. */
@@ -62,10 +63,12 @@ export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request
     if (own) chosen.set(use.body, own);
     if (own) return;
     const sends = isSent || holdsRequest(use);
-    if (!use.above.length && (sends || requestsWith(use.node).length)) bare.push(use.node);
+    if (!use.above.length && (sends || requestsWith(use.node).some((each) => requests.includes(each)))) bare.push(use.node);
     for (const above of use.above) visit(above, sends);
   };
 
+  const tool = uses.find(isMadeIntoTool)?.node;
+  if (tool) refuse(`${placeOf(tool)} makes this agent a tool, which gets no message of the user.`);
   if (!uses.some(holdsTurn)) {
     // The message reaches the request through a store or a queue, so the ways cannot be told apart.
     if (new Set(uses.filter(holdsRequest).map(({ body }) => body)).size <= 1) return [places];
@@ -73,7 +76,7 @@ export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request
   }
   for (const use of uses.filter(({ depth }) => depth === 0)) visit(use, false);
   const [left] = bare;
-  if (left) refuse(`${left.file.relativePath}:${left.span.line} also sends this prompt, and would lose the text.`);
+  if (left) refuse(`${placeOf(left)} also sends this prompt, and would lose the text.`);
   return [...chosen.values()];
 }
 
@@ -82,5 +85,13 @@ function placesBefore({ body }: Use, requests: Request[]): Place[] | undefined {
   const groups = groupsIn(body).map((group) => guessedPlaces(group, requests));
   const isInRequest = ({ node }: Place): boolean => requests.some((request) => request.node.contains(node));
   const [first] = groups.filter(({ length }) => length > 0);
-  return first && (!isWrittenOut(first) || first.some(isInRequest)) ? first : undefined;
+  return first && (!first.some(({ text }) => isString(text)) || first.some(isInRequest)) ? first : undefined;
+}
+
+function isMadeIntoTool({ node }: Use): boolean {
+  return [callOn(node), callAround(node)].some((call) => /^(as_tool|asTool|AgentTool)$/.test(call?.name ?? ''));
+}
+
+export function placeOf({ file, span }: Node): string {
+  return `${file.relativePath}:${span.line}`;
 }

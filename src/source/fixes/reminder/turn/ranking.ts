@@ -4,14 +4,17 @@ import { symbolsOf } from '../../../semantic/symbols';
 import type { Workspace } from '../../../semantic/workspace';
 import { isSameFile } from '../../../syntax/file';
 import { bodyAround } from '../../../syntax/shapes';
-import { constantOf } from '../../../syntax/strings';
+import { decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
+import { isString } from '../passage/characters';
 import { groupsIn, type Place } from './places';
 import type { Use } from './uses';
 
 const MAKES_MESSAGE = /["'](user|human|user_input)["']|(Human|User)(Message|Content)|add_?user|\.USER\b/i;
 /** Searching every function of more files would take longer than the run that it prepares. */
 const MAX_FILES = 80;
+/** A message with more fixed characters than this is the program's own. */
+const MAX_WORDS_AROUND = 60;
 
 /** Those in the functions that use the prompt, in the ones that they call, and on the recorded stacks. */
 export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence | undefined): Place[][] {
@@ -44,8 +47,9 @@ function ranked(bodies: Node[]): Place[][] {
   return [...groups.filter((group) => !isWrittenOut(group)), ...groups.filter(isWrittenOut)];
 }
 
-export function isWrittenOut([first]: Place[]): boolean {
-  return first?.text.kind === 'string' && (constantOf(first.text) !== undefined || first.text.text.length > 80);
+function isWrittenOut([first]: Place[]): boolean {
+  const words = first && isString(first.text) ? decode(first.text) : undefined;
+  return words !== undefined && (!words.holes.length || words.text.length > MAX_WORDS_AROUND);
 }
 
 export function calleesOf(body: Node): Node[] {

@@ -6,6 +6,7 @@ import { readsOf } from '../../../semantic/uses';
 import { loopsAround } from '../../../syntax/control';
 import { bodyAround, nameOf, targetOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
+import { groupsIn } from './places';
 
 export interface Use {
   node: Node;
@@ -23,7 +24,9 @@ const MAX_USES = 200;
 export function usesOfPrompt(origin: Node | undefined, requests: Request[]): Use[] {
   const own = origin ? usesFrom([origin]) : [];
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
-  const isSent = origin !== undefined && (requestsWith(origin).length > 0 || own.some(holdsRequest));
+  const isSent =
+    origin !== undefined &&
+    (requestsWith(origin).length > 0 || own.some((use) => holdsRequest(use) || groupsIn(use.body).length > 0));
   const agents = requests.filter(({ isAgent }) => isAgent).map(({ node }) => node);
   if (isSent) return own.some(holdsRequest) || !agents.length ? own : usesFrom([origin, ...agents]);
   return usesFrom(requests.map(({ node }) => node));
