@@ -2,7 +2,7 @@
 // Each is a guess that a trial has to confirm. A form refuses only for what a trial cannot see.
 import type { Evidence } from '../../../core/model/evidence';
 import { Plan } from '../../edit/plan';
-import { attempt, Refusal } from '../../edit/refusal';
+import { attempt, Refusal, refuse } from '../../edit/refusal';
 import { requestAround } from '../../prompt/requests';
 import { nodeOf } from '../../prompt/sites';
 import type { Workspace } from '../../semantic/workspace';
@@ -19,6 +19,8 @@ import { placeOf } from './turn/choose';
 const BY_HAND = "By hand, take the value out of the prompt, and add it to the user's message before that is stored.";
 const IN_MESSAGE =
   'This text is in a message. Keep each message as it was first sent, and add what is new after the history.';
+/** Tested on a reminder's name. */
+const GRANTS_AUTHORITY = /\b(permissions?|privileges?|admin|secret|password|allowed-(commands|tools|actions))\b/;
 
 export function isMovable({ cause, layer }: Site, evidence: Evidence | undefined): boolean {
   const isChangingText = cause === 'dynamic-value' || cause === 'system-changed' || cause === 'tool-edited';
@@ -38,10 +40,11 @@ export function moveToReminder(
     const reason = frameworkAdvice(workspace, site) ?? `${situation.message} ${BY_HAND}`;
     return { fixes: [], advice: { reason }, canPoint: situation.message === NO_REQUEST };
   }
-  const attempts = formsFor(situation).map((form) => attempt(() => fixFor(form, situation)));
+  const forms = formsFor(situation);
+  const attempts = forms.map((form) => attempt(() => fixFor(form, situation)));
   const fixes = attempts.filter((each): each is Fix => !(each instanceof Refusal));
   if (fixes.length) return { fixes, canPoint: situation.isGuessed };
-  const refusal = attempts[formsFor(situation).indexOf(plain)];
+  const refusal = attempts[forms.indexOf(plain)];
   const reason = frameworkAdvice(workspace, site) ?? `${refusal instanceof Refusal ? refusal.message : ''} ${BY_HAND}`;
   return { fixes, advice: { reason }, canPoint: situation.isGuessed };
 }
@@ -59,6 +62,9 @@ function formsFor({ turn, rules, requests, isGuessed }: Situation): Form[] {
 }
 
 function fixFor(form: Form, situation: Situation): Fix {
+  if (form !== systemMessage && GRANTS_AUTHORITY.test(situation.passage.name)) {
+    refuse('The value looks like a permission or a secret, and a user can type what looks like a reminder.');
+  }
   const plan = new Plan();
   const note = form.write(plan, situation);
   const { id, placement } = form;

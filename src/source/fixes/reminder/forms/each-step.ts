@@ -8,6 +8,7 @@ import { rulesFor } from '../../../../core/providers';
 import { isMentioned } from '../../../frameworks/imports';
 import { insertion, replacement } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
+import { statementOf } from '../../../syntax/layout';
 import { bodyAround, callOf, unwrap, valueAt } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
@@ -15,6 +16,7 @@ import { dialectOf } from '../code/dialect';
 import { expressionFor, userMessage } from '../code/reminder';
 import { freeName, statementBefore } from '../code/statements';
 import { moveTo } from '../move/move';
+import { checkUpToDate } from '../move/same-value';
 import { meetingsOf } from '../turn/meetings';
 import { checkCanFollowResults, whatMoves, type Form } from './form';
 
@@ -23,12 +25,14 @@ export const eachStep: Form = {
   title: (name) => `Add the ${name} to the history before each request`,
   placement: 'stored',
   write(plan, situation) {
-    const { passage, requests, uses, evidence } = situation;
-    if (!situation.changesWithinTurn) refuse("The text changes only between the user's turns.");
+    const { passage, requests, uses, evidence, turn } = situation;
+    if (passage.isClock) refuse("A clock is renewed only when the user speaks.");
+    if (turn?.isStored === false || turn?.places.some(({ kind }) => kind !== 'message')) refuse('The history is not a list of whole messages.');
     checkCanFollowResults(situation);
     const meetings = meetingsOf(requests, uses);
     if (meetings.some(({ request }) => !request.api && !request.isGuessed)) refuse('The framework runs the tool loop.');
     const lists = meetings.map(({ list }) => list);
+    for (const list of lists) if (passage.cut) checkUpToDate(passage.cut, statementOf(list), []);
     const texts = moveTo(plan, passage, lists);
     for (const [index, { request, list }] of meetings.entries()) {
       const history = historyIn(list);

@@ -16,6 +16,7 @@ import { declare, expressionFor, textPart } from '../code/reminder';
 import { freeName, hasRoomBefore, linesBefore, statementBeside } from '../code/statements';
 import { checkRepeatable } from '../move/feeders';
 import { moveTo } from '../move/move';
+import { checkUpToDate } from '../move/same-value';
 import { charactersOf } from '../passage/characters';
 import { placesOnAllWays } from '../turn/choose';
 import type { Place } from '../turn/places';
@@ -41,6 +42,9 @@ export const plain: Form = {
       refuse("The user's message is not stored as it is sent.");
     }
     const groups = placesOnAllWays(turn, uses, requests);
+    for (const places of groups) {
+      if (passage.cut) checkUpToDate(passage.cut, startOf(places), uses.map(({ node }) => node));
+    }
     const texts = moveTo(plan, passage, groups.map(startOf));
     for (const [index, places] of groups.entries()) {
       addToAll(plan, places, texts[index] ?? [], requests[0].api ?? evidence?.api);

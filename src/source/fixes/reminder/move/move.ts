@@ -13,7 +13,6 @@ import { codeOf, freeName, linesBefore, linesFor, withoutStatements } from '../c
 import { charactersOf, isString, partsOf } from '../passage/characters';
 import { valuesIn, type Cut, type Part, type Passage, type Section, type Value } from '../passage/passage';
 import { additionOf } from '../passage/sections';
-import { conditionsOf } from '../passage/values';
 import { Crossings, exportKeyword } from './exports';
 import {
   checkRepeatable,
@@ -24,6 +23,7 @@ import {
   isParameter,
   withoutSpareNames,
 } from './feeders';
+import { checkSameValue } from './same-value';
 import { Destination, withoutParameter } from './scope';
 
 /** More code than this is easier to read in a function. */
@@ -45,9 +45,7 @@ interface Move {
 export function moveTo(plan: Plan, { name, cut, isClock }: Passage, places: Node[]): Text[] {
   if (!cut) refuse('A template builds this text, so no code can move with it.');
   const home = bodyAround(cut.anchor);
-  if (!isClock && places.some((at) => hasOtherConditions(cut.anchor, at))) {
-    refuse('The prompt has this text only under a condition that cannot move with it.');
-  }
+  for (const at of places) checkSameValue(cut, isClock, at);
   const move: Move = { plan, name, cut, home, removed: new Set(cut.removed), crossings: new Crossings() };
   const isWithinHome = places.every((at) => bodyAround(at) === home);
   const dropped = new Set<Binding>();
@@ -56,14 +54,6 @@ export function moveTo(plan: Plan, { name, cut, isClock }: Passage, places: Node
   plan.add(...cut.changes, ...withoutStatements([...move.removed]));
   move.crossings.addTo(plan);
   return texts;
-}
-
-function hasOtherConditions(anchor: Node, at: Node): boolean {
-  const shared = conditionsOf(at);
-  const isPassed = (condition: Node): boolean => shared.includes(condition);
-  const isLaterGuard = (condition: Node): boolean =>
-    bodyAround(at) === bodyAround(anchor) && !statementOf(condition).contains(anchor);
-  return conditionsOf(anchor).some((condition) => !isPassed(condition) && !isLaterGuard(condition));
 }
 
 function withinHome(move: Move, destination: Destination): Text {

@@ -3,6 +3,7 @@ import type { Evidence } from '../../../../core/model/evidence';
 import { lookOf } from '../../../blame/origins';
 import { refuse } from '../../../edit/refusal';
 import { firstForward } from '../../../flow/forward';
+import { isSectionBody } from '../../../prompt/holes';
 import { placeholdersFor } from '../../../prompt/placeholders';
 import { promptsWith } from '../../../prompt/routes';
 import { nodeAt, nodeOf } from '../../../prompt/sites';
@@ -36,6 +37,7 @@ export function passageAt(workspace: Workspace, site: Site, evidence: Evidence |
   const [placeholder] = filler ? placeholdersFor(filler) : [];
   if (placeholder) return passageInTemplate(placeholder, filler, showsClock(filler));
   const value = hole ?? (origin && entranceOf(origin, site)) ?? refuse(NOT_FOUND);
+  if (isSectionBody(value)) refuse('This function also writes other sections, which would all be moved.');
   return passageInCode({ value, isClock: showsClock(value), change: evidence?.change });
 }
 
@@ -52,7 +54,7 @@ function entranceOf(origin: Node, { cause }: Site): Node | undefined {
     return undefined;
   const isJoined = (node: Node): boolean =>
     stringAround(node) !== undefined ||
-    wrapped(node).parent?.kind === 'list' ||
-    /^(push|append)$/.test(callAround(node)?.name ?? '');
+    /^(list|spread)$/.test(wrapped(node).parent?.kind ?? '') ||
+    /^(push|append|extend)$/.test(callAround(node)?.name ?? '');
   return firstForward(origin, (node) => isJoined(node) && promptsWith(node).length > 0)[0];
 }

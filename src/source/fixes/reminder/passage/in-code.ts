@@ -48,7 +48,8 @@ interface Unit extends Value {
 
 export function passageInCode(subject: Subject): Passage {
   const { value } = subject;
-  const start: Unit = { node: value, hasWords: false, varies: false };
+  const isList = wrapped(value).parent?.kind === 'spread' || additionAround(wrapped(value))?.addsMany === true;
+  const start: Unit = { node: value, hasWords: false, varies: isList, isList };
   const passage = stringAround(value) ? inString(start, subject) : grow(start, subject);
   return passage ?? inPlace(start, subject);
 }
@@ -228,6 +229,7 @@ function isHeadingAtMost(start: Node): boolean {
 /** A pointer takes the place of the expression. */
 function inPlace(unit: Unit, subject: Subject): Passage {
   const { node } = unit;
+  if (unit.isList) refuse('The lines of this list are written where Cacheblame cannot move them.');
   const name = nameOfUnit(unit, subject);
   const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
   const changes = [replacement(node, key + writerOf(node.file).string(pointerTo(name)))];

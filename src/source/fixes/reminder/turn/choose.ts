@@ -3,13 +3,13 @@
 import { refuse } from '../../../edit/refusal';
 import type { Request } from '../../../frameworks/framework';
 import { requestAround } from '../../../prompt/requests';
-import { requestsWith } from '../../../prompt/routes';
+import { promptsWith, requestsWith } from '../../../prompt/routes';
+import { symbolsOf } from '../../../semantic/symbols';
 import type { Dyed } from '../../../site';
-import { bodyAround, callAround, callOn } from '../../../syntax/shapes';
+import { bodyAround, callAround, callOn, optionsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
 import { groupsIn, idOf, looksStored, type Place } from './places';
-import { calleesOf } from './ranking';
 import { leadsTo, type Use } from './uses';
 
 /** Where one function makes the user's message. */
@@ -50,8 +50,9 @@ function guessedPlaces(group: Place[], requests: Request[]): Place[] {
 /** The turn's places, and those of the other ways. A way with none would lose the text, and no trial would see it. */
 export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request[]): Place[][] {
   const turnBody = bodyAround(places[0]?.node ?? refuse('Cacheblame found no message of the user.'));
-  const holdsTurn = ({ body }: Use): boolean =>
-    body === turnBody || calleesOf(body).some((callee) => callee === turnBody || calleesOf(callee).includes(turnBody));
+  const callers = callersOf(turnBody);
+  const turnBodies = new Set([turnBody, ...callers, ...callers.flatMap(callersOf)]);
+  const holdsTurn = ({ body }: Use): boolean => turnBodies.has(body);
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
   const chosen = new Map<Node, Place[]>([[turnBody, places]]);
   const bare: Node[] = [];
@@ -62,7 +63,7 @@ export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request
     const own = leadsTo(use, holdsTurn) ? undefined : placesBefore(use, requests);
     if (own) chosen.set(use.body, own);
     if (own) return;
-    const sends = isSent || holdsRequest(use);
+    const sends = isSent || holdsRequest(use) || isGivenToUnknownClient(use);
     if (!use.above.length && (sends || requestsWith(use.node).some((each) => requests.includes(each)))) bare.push(use.node);
     for (const above of use.above) visit(above, sends);
   };
@@ -86,6 +87,20 @@ function placesBefore({ body }: Use, requests: Request[]): Place[] | undefined {
   const isInRequest = ({ node }: Place): boolean => requests.some((request) => request.node.contains(node));
   const [first] = groups.filter(({ length }) => length > 0);
   return first && (!first.some(({ text }) => isString(text)) || first.some(isInRequest)) ? first : undefined;
+}
+
+function callersOf(body: Node): Node[] {
+  const calls = body.kind === 'function' ? symbolsOf(body).callSites(body) : [];
+  return calls.map(({ node }) => bodyAround(node));
+}
+
+/** As in `startVoiceSession({ instructions })`. */
+function isGivenToUnknownClient({ node, body }: Use): boolean {
+  return promptsWith(node).some((sink) => {
+    const call = callAround(sink.node) ?? (sink.node.parent?.parent && callAround(sink.node.parent.parent));
+    const isOption = call !== undefined && optionsOf(call).some(({ key, value }) => value === sink.node && key !== 'content');
+    return isOption && bodyAround(sink.node) === body && !symbolsOf(node).callees(call.node).length;
+  });
 }
 
 function isMadeIntoTool({ node }: Use): boolean {

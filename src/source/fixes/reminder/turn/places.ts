@@ -1,8 +1,8 @@
 // The places in one function where the user's words become a message, or are stored.
-import { once } from '../../../../core/base/memoise';
 import { ingredientsOf, sourcesOf } from '../../../flow/values';
 import { isInsertion } from '../../../flow/writes';
 import { optionOf, optionsOfCall } from '../../../frameworks/options';
+import { memo } from '../../../memo';
 import { isHistory, messageOf } from '../../../prompt/messages';
 import { placeholdersIn } from '../../../prompt/placeholders';
 import { requestOf } from '../../../prompt/requests';
@@ -42,7 +42,7 @@ const STORES = /^(save|store|add|append|insert|push|record|persist|execute|run|c
 const LOOKS_UP = /^(get\w*|has\w*|set\w*|pop|includes|startswith|startsWith|join|log|print|on|emit)$/;
 
 /** Places that get the same words, such as a message and its row. In the order of the code. */
-export const groupsIn = once((body: Node): Place[][] => {
+export const groupsIn = memo((body: Node): Place[][] => {
   const own = ownPlacesIn(body);
   const all = [...own, ...own.flatMap((place) => partnersOf(place, body, own))];
   const groups = new Map<string, Place[]>();
@@ -52,14 +52,15 @@ export const groupsIn = once((body: Node): Place[][] => {
     groups.set(place.text.text, group);
   }
   return [...groups.values()];
-});
+}, []);
 
-const ownPlacesIn = once((body: Node): Place[] =>
+const ownPlacesIn = memo((body: Node): Place[] =>
   nodesIn(body).flatMap((node) => {
     const found = contentAt(node);
     const place = found && placeOf(found.content, found.kind, node);
     return place && !isConversion(place) && !isPartOfPrompt(place) ? [place] : [];
   }),
+  [],
 );
 
 function nodesIn(body: Node): Node[] {

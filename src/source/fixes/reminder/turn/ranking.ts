@@ -1,5 +1,6 @@
 // The places that may hold the user's message, nearest to the prompt first.
 import type { Evidence } from '../../../../core/model/evidence';
+import { memo } from '../../../memo';
 import { symbolsOf } from '../../../semantic/symbols';
 import type { Workspace } from '../../../semantic/workspace';
 import { isSameFile } from '../../../syntax/file';
@@ -52,10 +53,11 @@ function isWrittenOut([first]: Place[]): boolean {
   return words !== undefined && (!words.holes.length || words.text.length > MAX_WORDS_AROUND);
 }
 
-export function calleesOf(body: Node): Node[] {
+const calleesOf = memo((body: Node): Node[] => {
   const calls = body.all('call').filter((call) => bodyAround(call) === body);
-  return calls.flatMap((call) => symbolsOf(call).callees(call)).filter(({ file }) => !file.isTest);
-}
+  const callees = calls.flatMap((call) => symbolsOf(call).callees(call));
+  return [...new Set(callees)].filter(({ file }) => !file.isTest);
+}, []);
 
 function bodiesOnStacks(workspace: Workspace, evidence: Evidence | undefined): Node[] {
   const frames = evidence?.stacks?.flat() ?? evidence?.sentFrom ?? [];

@@ -75,14 +75,18 @@ export function leadsTo(use: Use, isWanted: (use: Use) => boolean): boolean {
   return false;
 }
 
-/** Whether the prompt is built again and again after the user has spoken at `turn`, as in a tool loop. */
-export function isBuiltOnEachStep(uses: Use[], requests: Request[], turn: Node | undefined): boolean {
+/**
+ * Whether the prompt is built again and again after the user has spoken at `turn`, as in a tool loop.
+ * A loop in the `passage` only lists its lines.
+ */
+export function isBuiltOnEachStep(uses: Use[], requests: Request[], turn: Node | undefined, passage: Node[]): boolean {
   const turnBody = turn && bodyAround(turn);
   const isBelowTurn = (use: Use): boolean => leadsTo(use, ({ body }) => body === turnBody);
   const isOnChain = uses.some(({ body }) => body === turnBody);
   const inTurn = isOnChain ? uses.filter(isBelowTurn) : uses.filter(({ depth }) => depth <= 2);
+  const isToolLoop = (loop: Node): boolean => !(turn && loop.contains(turn)) && !passage.some((own) => own.contains(loop));
   return inTurn.some((use) => {
-    const isInLoop = loopsAround(use.node).some((loop) => !turn || !loop.contains(turn));
+    const isInLoop = loopsAround(use.node).some(isToolLoop);
     const callsItself = use.body !== turnBody && use.above.some(({ body }) => body === use.body && body.parent);
     const isCallback = use.node.kind === 'function' || (use.depth > 0 && use.node.kind === 'name');
     const isGivenToAgent = isCallback && requests.some(({ isAgent, node }) => isAgent && node.contains(use.node));

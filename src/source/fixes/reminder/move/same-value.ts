@@ -1,0 +1,54 @@
+// Whether code gives the same value at another place. A trial shows that only for the paths that it takes.
+import { refuse } from '../../../edit/refusal';
+import { trace } from '../../../flow/trace';
+import { bindingOf } from '../../../semantic/scopes';
+import { loopsAround } from '../../../syntax/control';
+import { statementOf } from '../../../syntax/layout';
+import { bodyAround, isConstructor } from '../../../syntax/shapes';
+import type { Node } from '../../../syntax/tree';
+import { writesTo } from '../../../flow/writes';
+import { quote } from '../../../syntax/words';
+import { valuesIn, type Cut } from '../passage/passage';
+import { conditionsOf } from '../passage/values';
+
+const TRACE_STEPS = 60;
+
+export function checkSameValue({ anchor, parts }: Cut, isClock: boolean, at: Node): void {
+  if (isClock) return;
+  const home = bodyAround(anchor);
+  const isElsewhere = bodyAround(at) !== home;
+  const calls = valuesIn(parts).flatMap(({ node }) => node.all('call'));
+
+  const shared = conditionsOf(at);
+  const isGuardOfBoth = (condition: Node): boolean => !isElsewhere && !statementOf(condition).contains(anchor);
+  if (conditionsOf(anchor).some((condition) => !shared.includes(condition) && !isGuardOfBoth(condition))) {
+    refuse('The prompt has this text only under a condition that cannot move with it.');
+  }
+  const attempt = anchor.closest(({ kind, type }) => kind === 'function' || type === 'try_statement');
+  if (attempt?.type === 'try_statement' && !attempt.contains(at) && calls.length) {
+    refuse('Errors of this text are caught where the prompt is built.');
+  }
+  const runsOnce = home.kind === 'function' ? isConstructor(home) : !loopsAround(anchor).length;
+  if (runsOnce && isElsewhere && calls.length) refuse('The value is made once, and would be made for each message.');
+}
+
+/** Refuses where the program changes what the text reads between making the message and building the prompt. */
+export function checkUpToDate({ anchor, parts }: Cut, message: Node, builds: Node[]): void {
+  const body = bodyAround(message);
+  const home = bodyAround(anchor);
+  const build = builds.find((use) => bodyAround(use) === body && use.start > message.start);
+  const isBetween = (write: Node): boolean => {
+    if (bodyAround(write) === home && home !== body) return write.end <= anchor.start;
+    return build !== undefined && bodyAround(write) === body && write.end > message.start && write.end <= build.start;
+  };
+  // A variable of either function takes its statements along.
+  const isShared = (node: Node): boolean => {
+    const scope = bindingOf(node)?.scope;
+    if (node.kind === 'member') return /^(this|self)\.#?\w+$/.test(node.text);
+    return scope !== undefined && !home.contains(scope) && !body.contains(scope);
+  };
+  const read = valuesIn(parts).flatMap(({ node }) => trace(node, TRACE_STEPS).map((step) => step.node));
+  for (const variable of [...valuesIn(parts).flatMap(({ node }) => node.all('name')), ...read].filter(isShared)) {
+    if (writesTo(variable).some(({ node }) => isBetween(node))) refuse(`${quote(variable)} changes after the message is made.`);
+  }
+}
