@@ -75,7 +75,8 @@ export function javascriptWriter(file: SourceFile): Writer {
         const type = isTyped(file) ? undefined : typeIn(node);
         if (type) changes.push(replacement(type, ''));
         if (!isTyped(file) && isCastReceiver(node)) changes.push(...withoutParentheses(node));
-        if (node.type === 'string') changes.push(replacement(node, quote + node.text.slice(1, -1) + quote));
+        const canRequote = node.type === 'string' && !node.text.slice(1, -1).includes(quote);
+        if (canRequote) changes.push(replacement(node, quote + node.text.slice(1, -1) + quote));
         return type !== node;
       });
       const start = startWithComments(statement);

@@ -7,8 +7,19 @@ import type { Node } from '../../../syntax/tree';
 
 const STRING_PART = /^(string|template_string|string_content|string_fragment|escape_sequence)$/;
 
-/** Removes neighbouring items of anything that commas separate. */
-export function withoutItems(first: Node, last = first): Change {
+/** Removes items of anything that commas separate. */
+export function withoutItems(items: Node[]): Change[] {
+  const runs: { first: Node; last: Node }[] = [];
+  for (const item of items.toSorted((a, b) => a.start - b.start)) {
+    const siblings = item.parent?.children ?? [];
+    const run = runs.find(({ last }) => last === siblings[siblings.indexOf(item) - 1]);
+    if (run) run.last = item;
+    else runs.push({ first: item, last: item });
+  }
+  return runs.map(({ first, last }) => withoutRun(first, last));
+}
+
+function withoutRun(first: Node, last: Node): Change {
   const { file } = first;
   const siblings = first.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(first) - 1];

@@ -9,6 +9,7 @@ import type { Lifting, Request } from '../../../frameworks/framework';
 import { isConversation } from '../../../prompt/conversation';
 import { rulesOf } from '../../../prompt/endpoint';
 import { helpersIn } from '../../../prompt/lifted';
+import { messageOf } from '../../../prompt/messages';
 import { attachAtHook, attachToList, type Attachment } from '../helper/attach';
 import { HelperFiles } from '../helper/helper-files';
 import { addMarks } from '../helper/marks';
@@ -51,6 +52,7 @@ export const trailingHelper: Form = {
 function keepsMessages({ turn, rules }: Situation): boolean {
   if (!turn) return true;
   const isWrittenTwice = new Set(turn.places.map(({ kind }) => kind)).size > 1;
+  if (turn.places.some(({ kind, node }) => kind === 'message' && !messageOf(node))) return false;
   return !isWrittenTwice && (turn.isStored ?? !rules.bindsThinking);
 }
 

@@ -77,7 +77,7 @@ function markFor(plan: Plan, { request, list }: Meeting, { rules, evidence }: Si
   }
   const own = request.options.get('cache_control');
   const isBeside = own?.parent?.kind === 'pair' && list === request.messages;
-  if (isBeside && own.parent) plan.add(withoutItems(own.parent));
+  if (isBeside && own.parent) plan.add(...withoutItems([own.parent]));
   return writer.record({ cache_control: isBeside ? own.text : writer.record({ type: writer.string('ephemeral') }) });
 }
 

@@ -53,6 +53,7 @@ export function attachAtHook(hook: Hook, name: string): Attachment {
 /** `keepReminders(system, history)`, where the request is given its prompt. */
 export function attachToList(request: Request, { layer }: Site): Attachment {
   const messages = request.messages ?? refuse('The request has no list of messages.');
+  if (!itemsOf(messages).at(-1)?.many) refuse('The newest message is made for this one request.');
   const inline = itemsOf(messages).map(({ node }) => messageOf(node));
   const option = layer === 'tools' ? optionOf(request, 'tools') : optionOf(request, 'system', 'instructions');
   const prompt = option ?? inline.find((message) => message?.role === 'system')?.content ?? messages;

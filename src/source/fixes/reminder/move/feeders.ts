@@ -93,11 +93,5 @@ export function withoutSpareNames(statement: Node, isSpare: (binding: Binding) =
     const binding = bindingOf(item.child('value') ?? item);
     return binding !== undefined && isSpare(binding);
   };
-  if (pattern.children.every(isSpareItem)) return [];
-  const runs: Node[][] = [[]];
-  for (const item of pattern.children) {
-    if (isSpareItem(item)) runs.at(-1)?.push(item);
-    else runs.push([]);
-  }
-  return runs.flatMap((run) => (run[0] ? [withoutItems(run[0], run.at(-1))] : []));
+  return pattern.children.every(isSpareItem) ? [] : withoutItems(pattern.children.filter(isSpareItem));
 }

@@ -9,7 +9,7 @@ import { indentOf, startWithComments, statementOf } from '../../../syntax/layout
 import { bodyAround, classOf, isSelf } from '../../../syntax/shapes';
 import type { Node, SourceFile } from '../../../syntax/tree';
 import { dialectOf, type Code, type Text } from '../code/dialect';
-import { codeOf, freeName, linesBefore, linesFor, withoutStatements } from '../code/statements';
+import { codeOf, freeName, linesBefore, linesFor, withoutItems, withoutStatements } from '../code/statements';
 import { charactersOf, isString, partsOf } from '../passage/characters';
 import { valuesIn, type Cut, type Part, type Passage, type Section, type Value } from '../passage/passage';
 import { additionOf } from '../passage/sections';
@@ -24,7 +24,7 @@ import {
   withoutSpareNames,
 } from './feeders';
 import { checkSameValue } from './same-value';
-import { Destination, withoutParameter } from './scope';
+import { codeOfParameter, Destination } from './scope';
 
 /** More code than this is easier to read in a function. */
 const MAX_INLINE_CODE = 70;
@@ -106,12 +106,11 @@ function away(move: Move, destinations: Destination[], dropped: Set<Binding>): T
   );
   const isCalledFromOutside = destinations.every(({ at }) => !home.contains(at));
   const spare = isCalledFromOutside ? parameters.filter((binding) => isOnlyReadIn(binding, moved)) : [];
-  // The removals of two neighbours would overlap.
-  for (const binding of spare.slice(0, 1)) {
-    const changes = withoutParameter(binding);
-    if (changes) dropped.add(binding);
-    plan.add(...(changes ?? []));
+  for (const binding of spare) {
+    // A member that leaves a pattern is still passed.
+    if (codeOfParameter(binding).length > 1) dropped.add(binding);
   }
+  plan.add(...withoutItems(spare.flatMap(codeOfParameter)));
 
   const inline = inlined(cut, feeders, exclusive, destinations);
   const call = inline ? undefined : defineFunction(move, { feeders, names, parameters, code }, destinations);

@@ -9,7 +9,8 @@ import { argumentFor, bodyAround, classOf, isSelf, memberOf, nameOf, unwrap, val
 import type { Call, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { dialectOf } from '../code/dialect';
-import { codeOf, withoutItems } from '../code/statements';
+import { codeOf } from '../code/statements';
+import { handingsOn } from '../turn/uses';
 import type { Crossings } from './exports';
 import { checkRepeatable, feedersOf, freeNamesIn, isParameter } from './feeders';
 
@@ -140,24 +141,24 @@ export class Destination {
   }
 }
 
-/** Takes a parameter from its function and from each call. Undefined unless every mention is such a call. */
-export function withoutParameter(binding: Binding): Change[] | undefined {
+/** A parameter and what each call passes for it. Empty unless every mention of its function is such a call. */
+export function codeOfParameter(binding: Binding): Node[] {
   const fn = binding.scope;
   const [definition] = binding.definitions;
+  if (!definition || !fn.child('parameters')) return [];
+  if (definition.path.length) {
+    // The callers may go on passing a member of an object.
+    const { target } = definition;
+    const isPlainMember = target.parent?.type === 'object_pattern' && !target.parent.text.includes('...');
+    return isPlainMember && target.parent.children.length > 1 ? [target] : [];
+  }
   const symbols = symbolsOf(fn);
   const calls = symbols.callSites(fn);
   const isTested = workspaceOf(fn.file)
     .filesWith(nameOf(fn))
     .some(({ isTest }) => isTest);
-  const isImportOrExport = (node: Node): boolean =>
-    node.closest(({ type }) => /^(import_|export_clause|object_pattern)/.test(type)) !== undefined;
-  const otherMentions = symbols
-    .mentions(fn)
-    .filter((node) => !calls.some(({ callee }) => callee === node) && !isImportOrExport(node));
   const hasSpread = calls.some(({ args }) => args.some(({ kind }) => kind === 'spread'));
-  if (!definition || definition.path.length || !fn.child('parameters')) return undefined;
-  if (isTested || hasSpread || otherMentions.length > 1 || !symbols.isSearchedFully(fn)) return undefined;
+  if (isTested || hasSpread || handingsOn(fn).length || !symbols.isSearchedFully(fn)) return [];
   const given = calls.flatMap((call) => argumentFor(call, fn, definition.node) ?? []);
-  const items = given.map((node) => (node.parent?.type === 'keyword_argument' ? node.parent : node));
-  return [definition.node, ...items].map((item) => withoutItems(item));
+  return [definition.node, ...given.map((node) => (node.parent?.type === 'keyword_argument' ? node.parent : node))];
 }

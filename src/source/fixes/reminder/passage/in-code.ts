@@ -179,7 +179,7 @@ function asItem(unit: Unit, subject: Subject): Passage | undefined {
   if (!item || item.parent?.children.length === 1) return undefined;
   const items = withHeading(item, (sibling) => sibling, isOneField(unit));
   const texts = items.map((each) => (each === item ? unit.node : each));
-  const changes = [withoutItems(items[0] ?? item, items.at(-1))];
+  const changes = withoutItems(items);
   return wholePassage({ ...unit, isList: item.kind === 'spread' }, texts, { removed: [], changes }, subject);
 }
 

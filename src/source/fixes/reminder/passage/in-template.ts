@@ -53,7 +53,7 @@ function cutAt(placeholder: Range, filler: Node, name: string): Cut | undefined 
   if (!variable) return undefined;
   const isShownOnce = placeholdersIn(file.text).filter(({ names }) => names[0] === variable).length === 1;
   const isTested = new RegExp(`\\{%[^%]*\\b${variable}\\b`).test(file.text);
-  const spare = entry && isShownOnce && !isTested ? [withoutItems(entry)] : [];
+  const spare = entry && isShownOnce && !isTested ? withoutItems([entry]) : [];
   return cutOf({ node: filler, suffix, format }, [replacement(placeholder, pointerTo(name)), ...spare]);
 }
 

@@ -34,8 +34,10 @@ export function meetingsOf(requests: Request[], uses: Use[]): Meeting[] {
 
 function argumentsBesidePrompt(messages: Node, uses: Use[]): Node[] {
   const byBody = new Map<Node, Node>();
-  for (const { node, path, rendered, write } of traceOutline(messages, TRACE_STEPS)) {
-    const call = write?.kind === 'parameter' && !path.length && !rendered ? callAround(node) : undefined;
+  for (const { node, path, rendered, write, next } of traceOutline(messages, TRACE_STEPS)) {
+    const isOption = next?.write?.kind === 'parameter' && next.node.kind === 'object';
+    const argument = write?.kind === 'parameter' ? node : isOption ? next.node : undefined;
+    const call = argument && !path.length && !rendered ? callAround(argument) : undefined;
     const body = bodyAround(node);
     const own = uses.filter((use) => use.body === body);
     if (!call || !own.length || byBody.has(body)) continue;

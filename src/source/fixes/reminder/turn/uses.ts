@@ -55,14 +55,18 @@ function nodesAbove(node: Node): Node[] {
   if (!fn) return [];
   const isCallback = !nameOf(fn) || fn.parent?.kind === 'pair';
   if (isCallback) return [fn];
+  const calls = symbolsOf(fn).callSites(fn);
+  return [...calls.map((call) => call.node), ...handingsOn(fn)];
+}
+
+/** The mentions of a function that are no calls: it is given to something else, or read as a property. */
+export function handingsOn(fn: Node): Node[] {
   const symbols = symbolsOf(fn);
-  const calls = symbols.callSites(fn);
-  const isHandedOn = (mention: Node): boolean =>
-    mention.field !== 'name' &&
-    mention.field !== 'function' &&
-    !mention.closest(({ type }) => /^(import_|export_clause)/.test(type)) &&
-    symbols.definitions(mention).some(({ value }) => value === fn);
-  return [...calls.map((call) => call.node), ...symbols.mentions(fn).filter(isHandedOn)];
+  return symbols
+    .mentions(fn)
+    .filter(({ field }) => field !== 'name' && field !== 'function')
+    .filter((mention) => !mention.closest(({ type }) => /^(import_|export_clause|object_pattern)/.test(type)))
+    .filter((mention) => symbols.definitions(mention).some(({ value }) => value === fn));
 }
 
 /** Whether a use is in this function, or leads out to one that is. */
