@@ -23,7 +23,7 @@ export async function expectTruePrediction(example, command) {
   expect(failed.code).toBe(1);
   expect(failed.stdout).toMatch(/^::error file=prompt\.(ts|py),line=\d+,title=Clock in system prompt::/m);
 
-  await done('lint', '.', '--fix');
+  await done('fix', 'faulty.jsonl', '--yes');
   const saved = faulty - (await costOf('fixed.jsonl'));
   const predicted = scenarios.find(({ id }) => id === 'move-to-reminder').savedUsd;
   expect(saved).toBeGreaterThan(faulty / 2);

@@ -1,23 +1,14 @@
-// Each case says what it gets: a `placement` that `--fix` applies, a `doubt` for the editor, or only `advice`.
+// Each case names the first edit that it gets with no run, and those that it must not get. One with none has `advice`.
 import { expect, test } from 'vitest';
+import { moveToReminder } from '../../../src/source/fixes/reminder/fix';
 import { casesIn } from './harness/fixture';
-import { fixed } from './harness/marked';
+import { marked } from './harness/marked';
 
-const cases = casesIn('limits.txt');
-
-test.each(cases.filter(({ placement }) => placement))('the reminder is $placement where $name', async (each) => {
-  const { fixes } = await fixed(each.files, 'dynamic-value');
-  expect(fixes.map(({ placement, doubt }) => [placement, doubt])).toEqual([[each.placement, undefined]]);
-});
-
-test.each(cases.filter(({ doubt }) => doubt))('the user decides where $name', async ({ files, doubt }) => {
-  const { fixes } = await fixed(files, 'dynamic-value');
-  expect(fixes.map((fix) => fix.doubt)).toEqual([expect.stringContaining(doubt)]);
-});
-
-test.each(cases.filter(({ advice }) => advice))('there is no edit where $name', async (each) => {
-  expect(await fixed(each.files, 'dynamic-value')).toMatchObject({
-    fixes: [],
-    advice: { reason: expect.stringContaining(each.advice) },
-  });
+test.each(casesIn('limits.txt'))('$name', async ({ files, first, never = '', advice }) => {
+  const { workspace, site } = await marked(files, 'dynamic-value');
+  const remedies = moveToReminder(workspace, site);
+  const ids = remedies.fixes.map(({ id }) => id);
+  expect(ids[0]).toBe(first);
+  expect(ids.filter((id) => never.split(', ').includes(id))).toEqual([]);
+  if (!first) expect(remedies.advice.reason).toContain(advice);
 });

@@ -17,73 +17,164 @@ export async function ask(text: string) {
   await client.responses.create({ model: 'gpt', instructions: ${system}, input: history });
 }
 `;
-const tagged = async (system) => (await fixed({ 'agent.ts': agent(system) }, 'dynamic-value')).after['agent.ts'];
+const moved = async (system) => (await fixed({ 'agent.ts': agent(system) }, 'dynamic-value')).after['agent.ts'];
+/** The files after the fix with this id. */
+async function after(source, id, options) {
+  const { workspace, site, root, files } = await marked(source, 'dynamic-value');
+  applyFix(
+    workspace,
+    remedies(workspace, site, undefined, options).fixes.find((fix) => fix.id === id),
+  );
+  return { files: filesOf(workspace, root, files), workspace };
+}
 
 test('the note says what changes for the model', async () => {
   const { fixes } = await fixed({ 'agent.ts': agent('`Be kind.\\nTime: ${«new Date()»}`') }, 'dynamic-value');
-  expect(fixes[0].note).toMatch(/^The model gets this text in a reminder.*stays in the history\.$/);
-});
-
-test('a date alone is left to the user', async () => {
-  const { workspace } = await project({ 'agent.ts': agent('`Be kind.\\nToday: ${new Date().toDateString()}`') });
-  expect(applyFirstFixes(workspace, [])).toEqual([]);
+  expect(fixes[0].note).toMatch(/^The model gets this text in a reminder.*shows the history shows it too\.$/);
 });
 
 test.each([
-  ['a fact', 'Be kind. The time is ${«new Date()»}. Be brief.', 'time>The time is ${new Date()}.</system-reminder'],
-  ['an instruction', 'Never book before ${«new Date()»}.', 'Never book before <value k3f9>${new Date()}</value k3f9>.'],
-  ['German', 'Buche nie vor ${«new Date()»}.', 'Buche nie vor <value k3f9>${new Date()}</value k3f9>.'],
-])('of a sentence in %s, only what states the value leaves', async (_, text, expected) => {
-  expect(await tagged(`\`${text}\``)).toContain(expected);
+  ['a label', 'Be kind.\\nZeit: ${«new Date()»}', "'Be kind.'", '<system-reminder>Zeit: ${new Date()}<'],
+  [
+    'a sentence',
+    'Never book before ${«new Date()»}.',
+    "'Never book before (see the latest time reminder).'",
+    'name="time">${new Date()}<',
+  ],
+  [
+    'an order that ends in a colon',
+    'Answer only from these notes:\\n${«notes»}',
+    'notes:\\n(see the latest notes reminder)',
+    'name="notes">${notes}<',
+  ],
+  ['a heading', 'Be kind.\\n\\n## Cart\\n${«cart»}\\n\\n## Rules', "'Be kind.\\n\\n## Rules'", '>## Cart\\n${cart}<'],
+  [
+    'an element with more in it',
+    '<env>\\nShell: sh\\nFolder: ${«cwd»}\\n</env>',
+    "'<env>\\nShell: sh\\n</env>'",
+    '>Folder: ${cwd}<',
+  ],
+])('punctuation decides what leaves with a value: %s', async (_, text, prompt, reminder) => {
+  const code = await moved(`\`${text}\``);
+  expect(code).toContain(prompt);
+  expect(code).toContain(reminder);
 });
 
-test('fields of the same record leave a sentence together, and other values stay', async () => {
-  expect(await tagged('`Always greet ${name} about order ${«state.order»} and seat ${state.seat}.`')).toContain(
-    '${name} about order <value k3f9>${state.order}</value k3f9> and seat <value k3f9>${state.seat}</value k3f9>.',
-  );
+test.each([
+  ["facts.length ? facts.join('\\n') : 'None.'", 'facts'],
+  ['JSON.stringify(await loadCart(user))', 'cart'],
+  ["readFileSync('notes/todo.md', 'utf8')", 'todo'],
+  ['session.user.credits', 'credits'],
+])('a reminder of %s is named %s', async (value, name) => {
+  const { fixes } = await fixed({ 'agent.ts': agent(`\`Be kind, and mind \${«${value}»} too.\``) }, 'dynamic-value');
+  expect(fixes[0].title).toBe(`Move the ${name} into a message reminder`);
 });
 
-test('an element stays where only one of its lines leaves', async () => {
-  const section = '`\\n<env>\\nWorking directory: ${«cwd»}${rules}\\n</env>`';
-  expect(await tagged(`'Be kind.' + (cwd ? ${section} : '')`)).toMatch(/<env>\\n<system-reminder k3f9 [\w-]+>Working/);
-});
-
-test('a helper whose text is also shown to people gets no tags', async () => {
-  const helper = 'const status = () => `Time: ${«new Date()»}`;\nexport const banner = (res) => res.send(status());\n';
-  const { after } = await fixed({ 'a.ts': helper + agent('`Be kind.\\n${status()}`') }, 'dynamic-value');
-  expect(after['a.ts']).toContain(helper.replace(/[«»]/g, ''));
-  expect(after['a.ts']).toContain('<value k3f9>${status()}</value k3f9>');
-});
-
-test('the lines that a generator adds to a list are tagged one by one, with their heading', async () => {
-  const source = `history = []
-def ask(text, facts):
-    history.append({"role": "user", "content": text})
-    parts = ["Be kind."]
-    parts.append("## Facts")
-    parts.extend(«f"- {fact}" for fact in facts»)
-    client.responses.create(model="gpt", instructions="\\n".join(parts), input=history)
+test('both branches of an `if` in a loop move, with the declaration that feeds only them', async () => {
+  const builder = `function system() {
+  let text = 'Be kind.\\n';
+  const done = readDone();
+  for (const step of STEPS) {
+    if (done.includes(step)) text += \`[x] \${«step»}\\n\`;
+    else text += \`[ ] \${step}\\n\`;
+  }
+  return text + RULES;
+}
 `;
-  const { after } = await fixed({ 'a.py': source.replace('(«', '«(').replace('»)', ')»') }, 'dynamic-value');
-  expect(after['a.py']).toContain('parts.append("<system-reminder k3f9 facts>## Facts<');
-  expect(after['a.py']).toContain(
-    'parts.extend(f"<system-reminder k3f9 facts>- {fact}</system-reminder k3f9 trim>" for',
-  );
+  const { after } = await fixed({ 'a.ts': builder + agent('system()') }, 'dynamic-value');
+  const [reminder, system] = after['a.ts'].split('function system() {');
+  expect(reminder).toMatch(/^function stepsReminder[^]*readDone[^]*\[x\][^]*\[ \]/);
+  expect(system).toMatch(/^\n {2}let text = 'Be kind.\\n';\n {2}return text \+ RULES;/);
 });
 
-test('a second fix uses the same file and key, and adds only what its API needs', async () => {
-  const first = await fixed({ 'a.ts': agent('`Be kind.\\nTime: ${«new Date()»}`') }, 'dynamic-value');
-  expect(first.after['reminders.ts']).not.toContain('Anthropic');
-  const claude = agent('`Be brief.\\nTime: ${«new Date()»}`')
-    .replace('responses', 'messages')
-    .replace(/instructions(.*)input/, 'system$1messages');
-  const { after } = await fixed({ ...first.after, 'b.ts': claude }, 'dynamic-value');
-  expect(Object.keys(after).sort()).toEqual(['a.ts', 'b.ts', 'reminders.ts']);
-  expect(after['reminders.ts'].match(/^export function \w+|function dueReminders/gm)).toEqual([
-    'export function withResponsesReminders',
-    'function dueReminders',
-    'export function withAnthropicReminders',
+test("a builder's argument takes the place of its parameter, in another file", async () => {
+  const { after } = await fixed(
+    {
+      'prompts.py': `def memory_section(user):
+    known = facts(user)
+    if not known:
+        return ""
+    return "Known so far:\\n" + «"\\n".join(known)»
+
+def system_prompt(user):
+    return "\\n".join(["Be kind.", memory_section(user), RULES])
+`,
+      'api.py': `import prompts
+
+def chat(request):
+    save(request.user, "user", request.text)
+    client.responses.create(model="gpt", instructions=prompts.system_prompt(request.user), input=load(request.user))
+`,
+    },
+    'dynamic-value',
+  );
+  expect(after['prompts.py']).toContain('def system_prompt():\n    return "\\n".join(["Be kind.", RULES])');
+  expect(after['api.py']).toContain('name="memory">{prompts.memory_section(request.user)}<');
+});
+
+test('each way that sends the prompt gets the reminder', async () => {
+  const route = (name) => agent('system()').replace('const history = [];\n', '').replace('ask', name);
+  const source = `const system = () => \`Be kind.\\nTime: \${«new Date()»}\`;\nconst history = [];\n${route('ask')}${route('stream')}`;
+  const { after } = await fixed({ 'a.ts': source }, 'dynamic-value');
+  expect(after['a.ts'].match(/<system-reminder>Time/g)).toHaveLength(2);
+});
+
+test('what the dye has shown beats the guess', async () => {
+  const source = {
+    'a.ts': `export async function ask(chat, question, draft) {
+  preview.push({ role: 'user', content: draft });
+  const input = [...load(chat), { role: 'user', content: question }];
+  await client.responses.create({ model: 'gpt', instructions: \`Be kind.\\nTime: \${«new Date()»}\`, input });
+  store.saveTurn(chat, question);
+}
+`,
+  };
+  const idOf = (before) => `a.ts:${source['a.ts'].replace(/[«»]/g, '').indexOf(before) + before.length}`;
+  const newest = [idOf("load(chat), { role: 'user', content: ")];
+  const dyed = { newest, older: [idOf('saveTurn(chat, ')], elsewhere: [], hasHistory: true };
+  const { files } = await after(source, 'move-to-reminder', { dyed });
+  expect(files['a.ts']).toContain('content: draft }');
+  expect(files['a.ts'].match(/`\$\{question\}\\n\\n\$\{reminder\}`/g)).toHaveLength(2);
+
+  const { workspace, site } = await marked(source, 'dynamic-value');
+  const unstored = remedies(workspace, site, undefined, { dyed: { ...dyed, older: [] } }).fixes;
+  expect(unstored.filter(({ placement }) => placement).map(({ id }) => id)).toEqual([
+    'trailing-reminder',
+    'trailing-helper',
   ]);
+});
+
+test('a second helper fix uses the same file, and adds only what it needs', async () => {
+  const source = agent('`Be kind.\\nTime: ${«new Date()»}`');
+  const first = await after({ 'a.ts': source }, 'stored-helper');
+  expect(first.files['reminders.ts']).toMatch(/^\/\/ Written by Cacheblame/);
+  expect(first.files['reminders.ts'].split('\n').length).toBeLessThan(56);
+  const { files, workspace } = await after({ ...first.files, 'b.ts': source }, 'trailing-helper');
+  expect(Object.keys(files).sort()).toEqual(['a.ts', 'b.ts', 'reminders.ts']);
+  expect(files['reminders.ts'].match(/(?<=^export function )\w+/gm)).toEqual([
+    'reminder',
+    'keepReminders',
+    'withInputReminders',
+  ]);
+  expect(lint(workspace)).toEqual([]);
+});
+
+test('a marked value whose request has no helper is still reported', async () => {
+  const { files } = await after({ 'a.ts': agent('`Be kind.\\nTime: ${«new Date()»}`') }, 'stored-helper');
+  const { workspace } = await project({
+    ...files,
+    'a.ts': files['a.ts'].replace(/keepReminders\((.*), history\)/, '$1'),
+  });
+  expect(lint(workspace).map(({ cause }) => cause)).toEqual(['dynamic-value']);
+});
+
+test('the keyed tags of release 0.2.0 draw no warning', async () => {
+  const tagged = agent('`Be kind.\\n<system-reminder k3f9 time>Time: ${new Date()}</system-reminder k3f9>`');
+  const { workspace } = await project({
+    'a.ts': `import { withResponsesReminders } from './reminders';\n${tagged.replace(/create\((.*)\);/, 'create(withResponsesReminders($1));')}`,
+    'reminders.ts': "const REMINDER_KEY = 'k3f9';\nexport function withResponsesReminders(request) {}\n",
+  });
+  expect(lint(workspace)).toEqual([]);
 });
 
 test('a request is found among any number of files that use the same name', async () => {
@@ -95,10 +186,7 @@ test('a request is found among any number of files that use the same name', asyn
     'z.ts': `import { system } from './prompt';\n${agent('system()')}`,
   };
   const { after } = await fixed(files, 'dynamic-value');
-  expect(Object.keys(after).filter((path) => after[path].includes('withResponsesReminders({'))).toEqual([
-    'y.ts',
-    'z.ts',
-  ]);
+  expect(Object.keys(after).filter((path) => after[path].includes('<system-reminder>'))).toEqual(['y.ts', 'z.ts']);
 });
 
 const UNSEEN = {
@@ -107,28 +195,18 @@ const UNSEEN = {
   'support.ts': agent('registry.get("support")'),
 };
 
-test('where several requests could send the text, each is a choice for the user', async () => {
-  const { fixes, canPoint } = await fixed(UNSEEN, 'dynamic-value');
-  expect(fixes.map(({ title }) => title.split(' at ')[1])).toEqual(['each request', 'sales.ts:4', 'support.ts:4']);
-  expect(fixes.filter(({ doubt }) => !doubt)).toEqual([]);
-  expect(canPoint).toBe(true);
-});
-
-test('the call that the user points at is the one that lifts', async () => {
+test('where several requests could send the text, the user may point at one', async () => {
   const { workspace, site, root, files } = await marked(UNSEEN, 'dynamic-value');
+  const guessed = remedies(workspace, site);
+  expect(guessed.canPoint).toBe(true);
+  expect(guessed.fixes.filter(({ placement, doubt }) => placement && !doubt)).toEqual([]);
+
   const file = workspace.file(join(root, 'support.ts'));
   const start = file.text.indexOf('create');
-  applyFix(workspace, remedies(workspace, site, undefined, file.span(start, start)).fixes[0]);
-  const after = filesOf(workspace, root, files);
-  expect(after['support.ts']).toContain('create(withResponsesReminders({');
-  expect(after['sales.ts']).toBe(files['sales.ts']);
-});
-
-test("advice is written with the user's own names, and runs", async () => {
-  const source = 'export const systemPrompt = (zone) => `You are kind.\\nTime: ${«clock(zone)»} (${zone})`;\n';
-  const { advice } = await fixed({ 'prompt.ts': source }, 'dynamic-value');
-  const reminder = new Function('clock', 'zone', `${advice.code} return reminder;`)(() => '09:30', 'UTC');
-  expect(reminder).toBe('<system-reminder>\nTime: 09:30 (UTC)\n</system-reminder>');
+  applyFix(workspace, remedies(workspace, site, undefined, { call: file.span(start, start) }).fixes[0]);
+  const edited = filesOf(workspace, root, files);
+  expect(edited['support.ts']).toContain('<system-reminder');
+  expect(edited['sales.ts']).toBe(files['sales.ts']);
 });
 
 test.each(['python', 'typescript'])('the %s example gets an automatic reminder', async (name) => {
@@ -162,7 +240,7 @@ test('every value that one change runs across leaves, and the others stay', asyn
   const { workspace } = await project({ 'agent.ts': agent(system) });
   const [{ fix }] = applyFirstFixes(workspace, [{ evidence: { cause: 'system-changed', layer: 'system', change } }]);
   const edited = workspace.files().find(({ path }) => path.endsWith('agent.ts')).text;
-  const moved = [...edited.matchAll(/<system-reminder [^>]*>[^$]*\$\{(\w+)/g)].map(([, name]) => name);
+  const moved = [...edited.matchAll(/<system-reminder [^>]*>\$\{(\w+)/g)].map(([, name]) => name);
   expect(moved).toEqual(['name', 'plan', 'credit']);
   expect(fix.title).toMatch(/^Move the (name|plan|credit) into/);
 });

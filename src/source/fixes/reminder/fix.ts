@@ -14,7 +14,7 @@ import { plain } from './forms/plain';
 import { staticInstruction } from './forms/static-instruction';
 import { trailing } from './forms/trailing';
 import { NO_REQUEST, situationAt, type Situation } from './situation';
-import { placeOf } from './turn/choose';
+import { placeOf } from './turn/uses';
 
 const BY_HAND = "By hand, take the value out of the prompt, and add it to the user's message before that is stored.";
 const IN_MESSAGE =

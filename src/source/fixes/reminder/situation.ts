@@ -57,7 +57,10 @@ export function situationAt(
   const far = dyed?.newest.length ? farGroups(workspace, groups, first.node) : [];
   const turn = turnAmong([...groups, ...far], requests, dyed);
   const hasTools = evidence?.agent ? evidence.agent.tools.length > 0 : requests.some(offersTools);
-  const changesWithinTurn = hasTools && !passage.isClock && isBuiltOnEachStep(uses, requests, turn?.places[0]?.node, passage.cut?.removed ?? []);
+  const changesWithinTurn =
+    hasTools &&
+    !passage.isClock &&
+    isBuiltOnEachStep(uses, requests, turn?.places[0]?.node, passage.cut?.removed ?? []);
   const rules = rulesOf(first, evidence);
   const isGuessed = !certain.length;
   return { site, evidence, passage, requests, isGuessed, rules, uses, groups, turn, hasTools, changesWithinTurn };

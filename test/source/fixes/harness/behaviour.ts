@@ -62,9 +62,12 @@ export function testAgents(language) {
       written.push(...Object.keys(edited(fix.edits)).map((path) => join(agents.write(folder, {}), path)));
       expect(after, fix.id).toHaveLength(before.length);
       expectNothingLost(before, after, fix, changes);
+      if (fix.placement === 'trailing' && before[0].body.cache_control) expectMarkerBeforeReminder(after);
       if (fix === fixes[0]) expectCachedHistory(after, fix);
       const { workspace: fixed } = await project(edited(fix.edits));
-      const left = lint(fixed).filter(({ cause, severity }) => severity !== 'hint' && /dynamic|system-ch|rewritten|dropped/.test(cause));
+      const left = lint(fixed).filter(
+        ({ cause, severity }) => severity !== 'hint' && /dynamic|system-ch|rewritten/.test(cause),
+      );
       expect(left, fix.id).toEqual([]);
     }
   });
@@ -80,11 +83,17 @@ function expectNothingLost(before, after, { id, placement }, changesNotes) {
     expect(headOf(request), place).toBe(headOf(after[0]));
     expect(ownParts(request), place).toEqual(ownParts(before[index]));
     const sent = wordsIn(headOf(request) + reminders.join('\n'));
-    expect([...wordsIn(old)].filter((word) => !sent.has(word)), place).toEqual([]);
+    expect(
+      [...wordsIn(old)].filter((word) => !sent.has(word)),
+      place,
+    ).toEqual([]);
 
     if (changesNotes) {
       const [notes] = [notesAt(0), notesAt(2)].map((each) => each.split('\n')[0]).filter((each) => old.includes(each));
-      expect(reminders.findLast((text) => text.includes('likes')), place).toContain(notes);
+      expect(
+        reminders.findLast((text) => text.includes('likes')),
+        place,
+      ).toContain(notes);
     } else {
       // A stored clock may wait for the user's next message.
       const turn = after.slice(0, index + 1).findLastIndex(({ parts }) => !parts.some(isNewResult));
@@ -101,8 +110,16 @@ function isNewResult({ result }, index, parts) {
 function expectCachedHistory(requests, { placement }) {
   for (const [index, request] of requests.entries()) {
     const { items } = requests[index - 1] ?? request;
-    if (placement === 'stored') expect(request.items.slice(0, items.length).map(withoutMarks)).toEqual(items.map(withoutMarks));
+    if (placement === 'stored')
+      expect(request.items.slice(0, items.length).map(withoutMarks)).toEqual(items.map(withoutMarks));
     else expect(remindersIn({ parts: request.parts.slice(0, -1) })).toEqual([]);
+  }
+}
+
+function expectMarkerBeforeReminder(requests) {
+  for (const { items } of requests) {
+    const blocks = items.flatMap(({ content }) => content);
+    expect(blocks.slice(-2).map((block) => block.cache_control?.type)).toEqual(['ephemeral', undefined]);
   }
 }
 

@@ -69,6 +69,8 @@ const REPLIES = {
   }),
   responses: (id, calls) => ({
     object: 'response',
+    created_at: 0,
+    usage: { input_tokens: 1, output_tokens: 1 },
     output: calls.length
       ? calls.map(({ id, name }) => ({
           type: 'function_call',

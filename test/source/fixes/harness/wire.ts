@@ -8,11 +8,15 @@ const textOf = (content) =>
     .join('\n');
 
 export function conversation(body, items) {
-  const system = [body.system, body.instructions, ...items.filter(isSystem).map((item) => item.content)]
+  const leading = items.slice(
+    0,
+    items.findIndex((item) => !isSystem(item)),
+  );
+  const system = [body.system, body.instructions, ...leading.map((item) => item.content)]
     .flatMap((content) => blocks(content).map((block) => block.text))
     .join('\n');
   const tools = (body.tools ?? []).map((tool) => tool.function ?? tool);
-  return { system, tools, parts: items.filter((item) => !isSystem(item)).flatMap(partsOf) };
+  return { system, tools, parts: items.slice(leading.length).flatMap(partsOf) };
 }
 
 function partsOf(item) {
@@ -20,7 +24,7 @@ function partsOf(item) {
   if (item.type === 'function_call_output')
     return [{ role: 'user', result: item.call_id, output: textOf(item.output) }];
   if (item.role === 'tool') return [{ role: 'user', result: item.tool_call_id, output: textOf(item.content) }];
-  const role = item.role ?? 'assistant';
+  const role = isSystem(item) ? 'user' : (item.role ?? 'assistant');
   return [
     ...blocks(item.content).map((block) => {
       if (block.type === 'tool_use') return { role, call: block.id };
@@ -42,8 +46,10 @@ export function faults({ api, body, items, parts }) {
   }
   if (open.size) found.push('a call has no result');
   if (parts[0]?.role !== 'user' || parts.at(-1).role !== 'user') found.push('the user must speak first and last');
-  if (items.slice(1).some((item, index) => isSystem(item) && !isSystem(items[index])))
-    found.push('late system message');
+  const isLate = (item, index) => index > 0 && isSystem(item) && !isSystem(items[index - 1]);
+  const isTaken = (index) =>
+    body.model === 'claude-opus-4-8' && items[index - 1].role === 'user' && items[index + 1]?.role !== 'user';
+  if (items.some((item, index) => isLate(item, index) && !isTaken(index))) found.push('late system message');
   if (JSON.stringify(body).split('"cache_control"').length > 5) found.push('more than four breakpoints');
   const types = items.filter((item) => item.role === 'user').flatMap((item) => [item.content].flat());
   const wrongType = api === 'responses' ? 'text' : 'input_text';

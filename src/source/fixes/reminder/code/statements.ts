@@ -85,7 +85,7 @@ export function codeOf(node: Node, changes: Change[], indent = indentOf(node)): 
 /** A statement's lines at another indentation, with its comments. */
 export function linesFor(statement: Node, changes: Change[], indent: string): string {
   const { file } = statement;
-  const above = file.text.slice(startWithComments(statement), statement.start).replace(/^[ \t]*/gm, indent);
+  const above = file.text.slice(startWithComments(statement), statement.start).replace(/(?<=^|\n)[ \t]*/g, indent);
   const after = file.text.slice(statement.end, endOfLine(statement) ?? statement.end);
   return above + codeOf(statement, changes, indent) + after;
 }

@@ -26,8 +26,9 @@ export const eachStep: Form = {
   placement: 'stored',
   write(plan, situation) {
     const { passage, requests, uses, evidence, turn } = situation;
-    if (passage.isClock) refuse("A clock is renewed only when the user speaks.");
-    if (turn?.isStored === false || turn?.places.some(({ kind }) => kind !== 'message')) refuse('The history is not a list of whole messages.');
+    if (passage.isClock) refuse('A clock is renewed only when the user speaks.');
+    if (turn?.isStored === false || turn?.places.some(({ kind }) => kind !== 'message'))
+      refuse('The history is not a list of whole messages.');
     checkCanFollowResults(situation);
     const meetings = meetingsOf(requests, uses);
     if (meetings.some(({ request }) => !request.api && !request.isGuessed)) refuse('The framework runs the tool loop.');

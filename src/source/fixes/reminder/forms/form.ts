@@ -23,11 +23,12 @@ export function whatMoves({ passage, site }: Situation): string {
 }
 
 /** Refuses where a reminder cannot be left out of the next request. */
-export function checkCanTrail({ evidence, rules, requests }: Situation): void {
+export function checkCanTrail({ evidence, rules, requests, turn }: Situation): void {
   if (evidence?.reminder?.trailingHarm) refuse(evidence.reminder.trailingHarm);
   if (rules.bindsThinking) {
     refuse('This model binds its thinking to the text before it, so a reminder cannot be left out later.');
   }
+  if (rules.readsWholeUnits && turn?.isStored) refuse('This provider would bill each turn twice.');
   if (optionOf(requests[0], 'previousResponseId', 'conversation', 'previousInteractionId')) {
     refuse('The provider stores all input, so a reminder cannot be taken back.');
   }

@@ -14,7 +14,7 @@ import { attachAtHook, attachToList, type Attachment } from '../helper/attach';
 import { HelperFiles } from '../helper/helper-files';
 import { addMarks } from '../helper/marks';
 import type { Situation } from '../situation';
-import { placeOf } from '../turn/choose';
+import { placeOf } from '../turn/uses';
 import { checkCanFollowResults, checkCanTrail, type Form } from './form';
 
 export const storedHelper: Form = {

@@ -43,7 +43,12 @@ export const plain: Form = {
     }
     const groups = placesOnAllWays(turn, uses, requests);
     for (const places of groups) {
-      if (passage.cut) checkUpToDate(passage.cut, startOf(places), uses.map(({ node }) => node));
+      if (passage.cut)
+        checkUpToDate(
+          passage.cut,
+          startOf(places),
+          uses.map(({ node }) => node),
+        );
     }
     const texts = moveTo(plan, passage, groups.map(startOf));
     for (const [index, places] of groups.entries()) {
@@ -63,7 +68,10 @@ function startOf(places: Place[]): Node {
 function addToAll(plan: Plan, places: Place[], reminder: Text, api: Api | undefined): void {
   const start = startOf(places);
   const [only, another] = places;
-  const isInline = only !== undefined && (only.shape === 'either' || !another) && (reminder.length === 1 || fitsInline(only, reminder));
+  const isInline =
+    only !== undefined &&
+    (only.shape === 'either' || !another) &&
+    (reminder.length === 1 || fitsInline(only, reminder));
   const added = isInline ? reminder : [{ code: declare(plan, start, reminder) }];
   const content = only?.shape === 'either' ? declareContent(plan, only, added, api, start) : undefined;
   for (const place of places) {
@@ -79,7 +87,9 @@ function fitsInline({ text, shape }: Place, reminder: Text): boolean {
   // A clock that is read before the program waits for the user would be old by the time that it is sent.
   if (/\bawait\b|\binput\(/.test(text.text) || !hasRoomBefore(text)) return true;
   const restOfLine = `${file.text.slice(end, end + MAX_LINE)}\n`.indexOf('\n');
-  return shape === 'string' && start - lineStart(file, start) + stringWith(text, reminder).length + restOfLine <= MAX_LINE;
+  return (
+    shape === 'string' && start - lineStart(file, start) + stringWith(text, reminder).length + restOfLine <= MAX_LINE
+  );
 }
 
 /** For content that is a string at some times and a list at others. Returns the name of its variable. */
@@ -90,7 +100,12 @@ function declareContent(plan: Plan, place: Place, reminder: Text, api: Api | und
   const indent = indentOf(statementOf(start));
   const list = listWith(place, reminder, api, text.file.root);
   const lines = dialectOf(text.file).assignByType(name, text.text, stringWith(text, reminder), list, true);
-  plan.add(linesBefore(start, lines.map((line) => indent + line)));
+  plan.add(
+    linesBefore(
+      start,
+      lines.map((line) => indent + line),
+    ),
+  );
   return name;
 }
 
@@ -103,7 +118,8 @@ function listWith({ text, node }: Place, reminder: Text, api: Api | undefined, n
 function stringWith(text: Node, reminder: Text): string {
   const dialect = dialectOf(text.file);
   const added = ['\n\n', ...reminder];
-  if (!text.text.includes('\n')) return dialect.text([...(text.kind === 'string' ? textIn(text) : [{ code: text.text }]), ...added]);
+  if (!text.text.includes('\n'))
+    return dialect.text([...(text.kind === 'string' ? textIn(text) : [{ code: text.text }]), ...added]);
   const [open, close] = text.operator === '+' ? ['', ''] : parenthesesFor(text);
   return `${open}${text.text}${close} + ${dialect.text(added)}`;
 }

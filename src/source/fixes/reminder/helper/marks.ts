@@ -6,10 +6,10 @@ import { insertion, replacement, type Range } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
-import { dialectOf } from '../code/dialect';
 import { statementBefore } from '../code/statements';
 import { valueCode } from '../move/move';
 import { CLOSING_TAG, openingTag, type Mark, type Section, type Value } from '../passage/passage';
+import { additionCode } from '../passage/sections';
 import type { HelperFiles } from './helper-files';
 
 export function addMarks(plan: Plan, marks: Mark[], files: HelperFiles): void {
@@ -31,7 +31,8 @@ function markValue(plan: Plan, value: Value, name: string, files: HelperFiles): 
   if (hole && value.format) return markText(plan, hole, name);
   const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
   const call = `reminder(${quote}${name}${quote}, ${valueCode(value, node.text, file).code})`;
-  plan.add(replacement(node, key + (value.isList ? asList(call, node) : call)));
+  if (node.parent?.kind === 'spread') plan.add(replacement(node.parent, call));
+  else plan.add(replacement(node, key + (value.isList ? asList(call, node) : call)));
   files.use(file, ['reminder']);
 }
 
@@ -40,18 +41,13 @@ function asList(item: string, replaced: Node): string {
   return replaced.field === 'arguments' ? `([${item}])` : `[${item}]`;
 }
 
-function markSection(plan: Plan, { statements, container, isList }: Section, name: string): void {
-  const [first] = statements;
-  const last = statements.at(-1);
-  if (!first || !last) return;
-  const dialect = dialectOf(container.file);
-  const adding = (tag: string): string =>
-    isList
-      ? dialect.push(container.text, dialect.text([tag]))
-      : dialect.statement(`${container.text} += ${dialect.text([tag])}`);
-  const end = endOfLine(last) ?? refuse('The code here has no room for another statement.');
-  plan.add(statementBefore(first, adding(openingTag(name))));
-  plan.add(insertion(last.file, end, `\n${indentOf(last)}${adding(CLOSING_TAG)}`));
+function markSection(plan: Plan, section: Section, name: string): void {
+  const [first] = section.statements;
+  const last = section.statements.at(-1);
+  const end = last && endOfLine(last);
+  if (!first || !last || end === undefined) refuse('The code here has no room for another statement.');
+  plan.add(statementBefore(first, additionCode(section, openingTag(name))));
+  plan.add(insertion(last.file, end, `\n${indentOf(last)}${additionCode(section, CLOSING_TAG)}`));
 }
 
 function markText(plan: Plan, range: Range, name: string): void {

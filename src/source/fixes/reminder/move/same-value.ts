@@ -9,15 +9,23 @@ import type { Node } from '../../../syntax/tree';
 import { writesTo } from '../../../flow/writes';
 import { quote } from '../../../syntax/words';
 import { valuesIn, type Cut } from '../passage/passage';
-import { conditionsOf } from '../passage/values';
+import { conditionsOf, dependsOnValue } from '../passage/values';
 
 const TRACE_STEPS = 60;
 
 export function checkSameValue({ anchor, parts }: Cut, isClock: boolean, at: Node): void {
-  if (isClock) return;
+  const values = valuesIn(parts).map(({ node }) => node);
+  // A condition may be what makes an argument safe to read.
+  const readsArgument = (value: Node): boolean =>
+    trace(value, TRACE_STEPS).some(({ write }) => write?.kind === 'parameter');
+  if (
+    isClock &&
+    !(conditionsOf(anchor).length && values.some((value) => dependsOnValue(anchor, value) || readsArgument(value)))
+  )
+    return;
   const home = bodyAround(anchor);
   const isElsewhere = bodyAround(at) !== home;
-  const calls = valuesIn(parts).flatMap(({ node }) => node.all('call'));
+  const calls = values.flatMap((value) => value.all('call'));
 
   const shared = conditionsOf(at);
   const isGuardOfBoth = (condition: Node): boolean => !isElsewhere && !statementOf(condition).contains(anchor);
@@ -49,6 +57,7 @@ export function checkUpToDate({ anchor, parts }: Cut, message: Node, builds: Nod
   };
   const read = valuesIn(parts).flatMap(({ node }) => trace(node, TRACE_STEPS).map((step) => step.node));
   for (const variable of [...valuesIn(parts).flatMap(({ node }) => node.all('name')), ...read].filter(isShared)) {
-    if (writesTo(variable).some(({ node }) => isBetween(node))) refuse(`${quote(variable)} changes after the message is made.`);
+    if (writesTo(variable).some(({ node }) => isBetween(node)))
+      refuse(`${quote(variable)} changes after the message is made.`);
   }
 }

@@ -1,5 +1,6 @@
 // Writes an expression so that it means the same at another place.
 import { refuse } from '../../../edit/refusal';
+import { requestsWith } from '../../../prompt/routes';
 import { bindingOf, lookup, type Binding, type Definition } from '../../../semantic/scopes';
 import { symbolsOf } from '../../../semantic/symbols';
 import { workspaceOf } from '../../../semantic/workspace';
@@ -116,7 +117,7 @@ export class Destination {
 
   private argumentCode(argument: Node, parameter: Binding | undefined, depth: number): string {
     if (!parameter || !this.dropped.has(parameter)) checkRepeatable(argument);
-    const [open, close] = parenthesesFor(argument);
+    const [open, close] = /^\w+$/.test(argument.text) ? ['', ''] : parenthesesFor(argument);
     return open + this.codeFor(argument, depth + 1) + close;
   }
 
@@ -135,7 +136,9 @@ export class Destination {
   private callOf(fn: Node, depth: number): Call {
     const calls = symbolsOf(fn).callSites(fn);
     const own = calls.filter(({ node }) => bodyAround(node) === bodyAround(this.at));
-    const call = own[0] ?? (calls.length === 1 ? calls[0] : undefined);
+    const sent = own.length > 1 ? own.filter(({ node }) => requestsWith(node).length > 0) : own;
+    const candidates = own.length ? sent : calls;
+    const call = new Set(candidates.map(({ node }) => node.text)).size === 1 ? candidates[0] : undefined;
     if (call && depth < MAX_CALLS) return call;
     return refuse('The text is made from arguments that are not known where the message is made.');
   }

@@ -50,7 +50,7 @@ function isPlaceholder(node: Node, { start, end }: Span): boolean {
 function entranceOf(origin: Node, { cause }: Site): Node | undefined {
   const literal = origin.kind === 'string' ? origin : origin.parent?.kind === 'string' ? origin.parent : undefined;
   if (literal) return decode(wholeString(literal)).holes[0]?.value;
-  if (!/^(name|member|index|call|wrapper|comprehension)$/.test(origin.kind) || cause === 'tool-edited')
+  if (!/^(name|member|index|call|wrapper|comprehension|ternary)$/.test(origin.kind) || cause === 'tool-edited')
     return undefined;
   const isJoined = (node: Node): boolean =>
     stringAround(node) !== undefined ||

@@ -13,7 +13,7 @@ import { isBlock } from '../../../syntax/layout';
 import { callAround, callOn, entryOf, joinOf, returnsOf, targetOf, unwrap, wrapped } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
-import { withoutItems } from '../code/statements';
+import { statementBefore, withoutItems } from '../code/statements';
 import { charactersOf, isString, partsOf, rewrite, stringAround, textOf, type Character } from './characters';
 import { isField, select, withLineBreaks, type Selection } from './lines';
 import {
@@ -27,8 +27,16 @@ import {
   type Section,
   type Value,
 } from './passage';
-import { additionAround, additionOf, sectionAround, statementsWithHeading, withHeading } from './sections';
-import { belongsToClock, dependsOnValue, isConstant, isSmall, nameFor } from './values';
+import {
+  additionAround,
+  additionCode,
+  additionOf,
+  headingBefore,
+  sectionAround,
+  statementsWithHeading,
+  withHeading,
+} from './sections';
+import { belongsToClock, dependsOnValue, isConstant, isSmall, nameFor, nameInLabel } from './values';
 
 /** The blamed value, and what is known of it. */
 export interface Subject {
@@ -157,7 +165,8 @@ function asAddition(unit: Unit, subject: Subject): Passage | undefined {
   const section = sectionAround(addition, subject.value);
   if (section) return sectionPassage(section, unit, subject);
   if (addition.values.length > 1) return asItem(unit, subject);
-  if (!addition.statement.parent || !isBlock(addition.statement.parent)) return undefined;
+  const block = addition.statement.parent;
+  if (!block || !isBlock(block) || block.children.length === 1) return undefined;
   const statements = statementsWithHeading(addition.statement, addition.container, isOneField(unit));
   const texts = statements.map((statement) => additionOf(statement)?.values[0] ?? statement);
   return wholePassage({ ...unit, isList: addition.addsMany }, texts, { removed: statements, changes: [] }, subject);
@@ -195,7 +204,8 @@ function wholePassage(
   subject: Subject,
 ): Passage | undefined {
   if (texts.length === 1 && !unit.hasWords && !unit.varies) return undefined;
-  const name = nameOfUnit(unit, subject);
+  const heading = texts.length > 1 && texts[0] ? nameInLabel(constantOf(texts[0]) ?? '') : undefined;
+  const name = nameOfUnit({ ...unit, name: heading ?? unit.name }, subject);
   const lines = texts.map((node): Part[] => (isString(node) ? partsOf(charactersOf(node)) : [unit]));
   const body = lines.flatMap((line, index) => (index ? ['\n', ...line] : line));
   const isLabelled = !unit.varies || (isString(unit.node) && unit.hasWords) || texts.length > 1;
@@ -207,7 +217,11 @@ function wholePassage(
 function sectionPassage(section: Section, unit: Unit, subject: Subject): Passage | undefined {
   const { statements, container } = section;
   const control = statements.find((statement) => statement.contains(unit.node)) ?? unit.node;
-  const name = nameOfUnit({ ...unit, node: control.child('right') ?? subject.value }, subject);
+  const heading = headingBefore(section);
+  const name = nameOfUnit(
+    { node: control.child('right') ?? subject.value, name: unit.name ?? nameInLabel(heading ?? '') },
+    subject,
+  );
   const binding = bindingOf(container);
   const [use, another] = binding?.references.filter((each) => !statements.some((own) => own.contains(each))) ?? [];
   const start = binding?.definitions.filter((each) => !statements.some((own) => own.contains(each.node))) ?? [];
@@ -217,7 +231,10 @@ function sectionPassage(section: Section, unit: Unit, subject: Subject): Passage
   if (grown) return grown;
 
   const parts = [openingTag(name), { node: container, isSection: true }, CLOSING_TAG];
-  const cut = { anchor: control, parts, section, removed: statements, changes: [], leavesPointer: false };
+  // A heading that stays would be left empty.
+  const pointer = heading && additionCode(section, pointerTo(name) + (section.isList ? '' : '\n'));
+  const changes = pointer ? [statementBefore(statements[0] ?? control, pointer)] : [];
+  const cut = { anchor: control, parts, section, removed: statements, changes, leavesPointer: !!pointer };
   return { name, isClock: subject.isClock, origin: unit.node, cut, marks: [{ kind: 'section', name, section }] };
 }
 
@@ -252,8 +269,8 @@ function linesPassage(
     if (!value || !isMoved(index) || (!changing.includes(index) && isConstant(value.node))) continue;
     const isOwn = value.node.contains(unit.node);
     const isClock = isOwn ? subject.isClock : belongsToClock(value.node);
-    const label = /^\W*([a-z][a-z ]{1,24}):\s*$/i.exec(textOf(characters.slice(0, index)).replace(/^[^]*\n/, ''))?.[1];
-    const named = { node: value.node, name: (label && nameFor(undefined, label)) ?? (isOwn ? unit.name : undefined) };
+    const label = nameInLabel(textOf(characters.slice(0, index)));
+    const named = { node: value.node, name: label ?? (isOwn ? unit.name : undefined) };
     const name = numbered(nameOfUnit(named, { ...subject, isClock }), [...names.values()]);
     names.set(index, name);
     marks.push({ kind: 'value', name, value });

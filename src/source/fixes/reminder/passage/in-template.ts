@@ -22,8 +22,13 @@ export function passageInTemplate(placeholder: Range, filler: Node | undefined, 
   if (file.path.endsWith('.xml')) refuse('The file might not load with a reminder in it.');
   const code = file.text.slice(placeholder.start, placeholder.end);
   const blocks = blocksAround(file.text, placeholder.start);
-  const shown = [placeholdersIn(code)[0]?.names[0], ...blocks.filter(({ isLoop }) => isLoop).map(({ subject }) => subject)];
-  const block = blocks.find(({ isLoop, subject, start, end }) => isLoop || (shown.includes(subject) && end - start <= MAX_BLOCK));
+  const shown = [
+    placeholdersIn(code)[0]?.names[0],
+    ...blocks.filter(({ isLoop }) => isLoop).map(({ subject }) => subject),
+  ];
+  const block = blocks.find(
+    ({ isLoop, subject, start, end }) => isLoop || (shown.includes(subject) && end - start <= MAX_BLOCK),
+  );
   const variable = block?.subject ?? placeholdersIn(code)[0]?.names.at(-1) ?? '';
   const name = isClock ? 'time' : nameFor(variable ? undefined : filler, variable);
   const range = block ? { file, start: block.start, end: block.end } : placeholder;

@@ -1,12 +1,14 @@
 // Statements and list items that make one section of a prompt.
 import { bindingOf } from '../../../semantic/scopes';
+import { loopsAround } from '../../../syntax/control';
 import { statementOf } from '../../../syntax/layout';
 import { callOf, targetOf, valueOf } from '../../../syntax/shapes';
 import { constantOf, decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
+import { dialectOf } from '../code/dialect';
 import { closingTagOf, isField, isHeading } from './lines';
 import type { Section } from './passage';
-import { isSmall } from './values';
+import { isSmall, sharesVariable } from './values';
 
 /** `text += value` or `parts.push(value)`. */
 export interface Addition {
@@ -32,6 +34,13 @@ export function additionOf(statement: Node | undefined): Addition | undefined {
   return { statement, container, values: [value], isList, addsMany: isList };
 }
 
+/** A statement that adds fixed text to a section's string or list. */
+export function additionCode({ container, isList }: Section, text: string): string {
+  const dialect = dialectOf(container.file);
+  const code = dialect.text([text]);
+  return isList ? dialect.push(container.text, code) : dialect.statement(`${container.text} += ${code}`);
+}
+
 /** The addition that an expression is a value of. */
 export function additionAround(node: Node): Addition | undefined {
   const addition = additionOf(node.closest(({ type }) => type === 'expression_statement'));
@@ -42,7 +51,7 @@ export function additionAround(node: Node): Addition | undefined {
 export function sectionAround({ statement, container, isList }: Addition, value: Node): Section | undefined {
   let outermost = statement;
   for (let outer = controlAround(statement); outer; outer = controlAround(outer)) {
-    if (!onlyAdds(outer, container) || !isSmall(outer, value)) break;
+    if (!onlyAdds(outer, container) || !isSmall(outer, value) || choosesOtherText(outer, value)) break;
     outermost = outer;
   }
   if (outermost === statement) return undefined;
@@ -54,6 +63,29 @@ function controlAround(statement: Node): Node | undefined {
   const outer = statement.closest(({ kind, type }) => kind === 'function' || /^(if|for|for_in)_statement$/.test(type));
   if (outer?.parent?.type === 'else_clause') return controlAround(outer);
   return outer?.kind === 'function' ? undefined : outer;
+}
+
+/** An `if` that also picks a standing rule, by something other than the value. */
+function choosesOtherText(control: Node, value: Node): boolean {
+  const conditions: Node[] = [];
+  let branches = 0;
+  control.walk((node) => {
+    if (/^(if_statement|elif_clause)$/.test(node.type)) conditions.push(node.child('condition') ?? node);
+    if (node.field === 'alternative') branches++;
+  });
+  const isInLoop = control.kind === 'loop' || loopsAround(control).length > 0;
+  return branches > 0 && !isInLoop && conditions.some((condition) => !sharesVariable(condition, value));
+}
+
+/** The heading that the text before a section ends with, where that is no statement of its own. */
+export function headingBefore({ statements: [first], container }: Section): string | undefined {
+  const siblings = first?.parent?.children ?? [];
+  const previous = siblings
+    .slice(0, first && siblings.indexOf(first))
+    .findLast(({ text }) => text.includes(container.text));
+  const string = previous?.all('string').at(-1);
+  const line = string && decode(string).text.trimEnd().split('\n').at(-1);
+  return line && isHeading(line) ? line : undefined;
 }
 
 function onlyAdds(control: Node, container: Node): boolean {

@@ -5,7 +5,7 @@ import { volatilesIn, type Volatile } from '../../../flow/volatile';
 import { bindingOf } from '../../../semantic/scopes';
 import { conditionsAround, guardsBefore } from '../../../syntax/control';
 import { callOf, nameOf, returnsOf, ternaryOf, unwrap } from '../../../syntax/shapes';
-import { decode } from '../../../syntax/strings';
+import { constantOf, decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { words, wordsOf } from '../../../syntax/words';
 
@@ -18,7 +18,7 @@ const PLUMBING =
   /^(get|read|load|fetch|build|format|formatted|render|make|create|generate|current|section|block|prompt|text|str|string|content|value|result|data|lines?|parts?|items?|list|out|length|size|self|this|is|has|to|as|for|of|[a-z])$/;
 /** Calls that only pass on what their receiver or first argument holds. */
 const RESHAPES =
-  /^(join|map|flatMap|filter|slice|sort|sorted|reverse|reversed|trim\w*|[lr]?strip|to\w+|str|repr|String|len|dumps|stringify|enumerate|items|values|entries|keys|format|dedent)$/;
+  /^(join|map|flatMap|filter|slice|sort|sorted|reverse|reversed|trim\w*|[lr]?strip|to\w+|str|repr|String|len|dumps|stringify|enumerate|items|values|entries|keys|format|dedent|split\w*|[sS]et|list|tuple|from|parse|loads?|read(_text|File(Sync)?)?|open)$/;
 
 export function clocksIn(node: Node): Volatile[] {
   return volatilesIn(trace(node, TRACE_STEPS)).filter(({ kind }) => kind === 'clock');
@@ -80,7 +80,7 @@ export function conditionsOf(node: Node): Node[] {
   return [...conditionsAround(node), ...guardsBefore(node)].filter(({ parent }) => parent?.kind !== 'loop');
 }
 
-function sharesVariable(node: Node, value: Node): boolean {
+export function sharesVariable(node: Node, value: Node): boolean {
   const own = new Set([value, ...ingredientsOf(value)].flatMap(variablesIn));
   return node.file === value.file && variablesIn(node).some((variable) => own.has(variable));
 }
@@ -99,9 +99,17 @@ export function nameFor(node: Node | undefined, fallback = ''): string {
   return /^time\b/.test(name) ? `current-${name}` : name;
 }
 
+/** The name that a short label or a heading in markup gives to the value after it. */
+export function nameInLabel(textBefore: string): string | undefined {
+  const pattern = /(?:^|\n)\W*?(?:([a-z][a-z ]{1,24}):[ \t]*|#+ ([a-z][a-z ]{1,24})\s*|<([\w-]{2,24})>\s*)$/i;
+  const label = pattern.exec(textBefore.slice(-80))?.slice(1).find(Boolean);
+  return label && plainName(label) ? nameFor(undefined, label) : undefined;
+}
+
 function subjectOf(wrapped: Node, depth: number): string {
   const node = unwrap(wrapped);
-  const own = RESHAPES.test(callOf(node)?.name ?? '') ? '' : plainName(nameOf(node));
+  const fileName = /([\w-]+)\.[a-z]{2,5}$/.exec(constantOf(node) ?? '')?.[1];
+  const own = RESHAPES.test(callOf(node)?.name ?? '') ? '' : plainName(fileName ?? nameOf(node));
   if (own || depth > 8) return own;
   for (const source of sourcesOfName(node)) {
     const name = subjectOf(source, depth + 1);
@@ -113,7 +121,8 @@ function subjectOf(wrapped: Node, depth: number): string {
 /** Where to look for a name, if an expression has none of its own. */
 function sourcesOfName(node: Node): Node[] {
   const call = callOf(node);
-  if (call) return [call.receiver, ...call.args].filter((each) => each !== undefined);
+  const isModule = /^(JSON|json|Object|Array|yaml|fs|textwrap)$/.test(call?.receiver?.text ?? '');
+  if (call) return call.receiver && !isModule ? [call.receiver, ...call.args] : call.args;
   if (node.kind === 'name') return (bindingOf(node)?.definitions ?? []).flatMap(({ value }) => value ?? []);
   if (node.kind === 'string') return decode(node).holes.map(({ value }) => value);
   if (node.kind === 'comprehension') return node.children.flatMap((clause) => clause.child('right') ?? []);

@@ -3,14 +3,14 @@
 import { refuse } from '../../../edit/refusal';
 import type { Request } from '../../../frameworks/framework';
 import { requestAround } from '../../../prompt/requests';
-import { promptsWith, requestsWith } from '../../../prompt/routes';
+import { requestsWith } from '../../../prompt/routes';
 import { symbolsOf } from '../../../semantic/symbols';
 import type { Dyed } from '../../../site';
-import { bodyAround, callAround, callOn, optionsOf } from '../../../syntax/shapes';
+import { bodyAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
 import { groupsIn, idOf, looksStored, type Place } from './places';
-import { leadsTo, type Use } from './uses';
+import { checkAllWaysKnown, leadsTo, placeOf, type Use } from './uses';
 
 /** Where one function makes the user's message. */
 export interface Turn {
@@ -63,13 +63,13 @@ export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request
     const own = leadsTo(use, holdsTurn) ? undefined : placesBefore(use, requests);
     if (own) chosen.set(use.body, own);
     if (own) return;
-    const sends = isSent || holdsRequest(use) || isGivenToUnknownClient(use);
-    if (!use.above.length && (sends || requestsWith(use.node).some((each) => requests.includes(each)))) bare.push(use.node);
+    const sends = isSent || holdsRequest(use);
+    if (!use.above.length && (sends || requestsWith(use.node).some((each) => requests.includes(each))))
+      bare.push(use.node);
     for (const above of use.above) visit(above, sends);
   };
 
-  const tool = uses.find(isMadeIntoTool)?.node;
-  if (tool) refuse(`${placeOf(tool)} makes this agent a tool, which gets no message of the user.`);
+  checkAllWaysKnown(uses);
   if (!uses.some(holdsTurn)) {
     // The message reaches the request through a store or a queue, so the ways cannot be told apart.
     if (new Set(uses.filter(holdsRequest).map(({ body }) => body)).size <= 1) return [places];
@@ -92,21 +92,4 @@ function placesBefore({ body }: Use, requests: Request[]): Place[] | undefined {
 function callersOf(body: Node): Node[] {
   const calls = body.kind === 'function' ? symbolsOf(body).callSites(body) : [];
   return calls.map(({ node }) => bodyAround(node));
-}
-
-/** As in `startVoiceSession({ instructions })`. */
-function isGivenToUnknownClient({ node, body }: Use): boolean {
-  return promptsWith(node).some((sink) => {
-    const call = callAround(sink.node) ?? (sink.node.parent?.parent && callAround(sink.node.parent.parent));
-    const isOption = call !== undefined && optionsOf(call).some(({ key, value }) => value === sink.node && key !== 'content');
-    return isOption && bodyAround(sink.node) === body && !symbolsOf(node).callees(call.node).length;
-  });
-}
-
-function isMadeIntoTool({ node }: Use): boolean {
-  return [callOn(node), callAround(node)].some((call) => /^(as_tool|asTool|AgentTool)$/.test(call?.name ?? ''));
-}
-
-export function placeOf({ file, span }: Node): string {
-  return `${file.relativePath}:${span.line}`;
 }

@@ -6,7 +6,7 @@ import type { Request } from '../../../frameworks/framework';
 import { argumentsOf } from '../../../frameworks/options';
 import { bodyAround, callAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
-import type { Use } from './uses';
+import { checkAllWaysKnown, type Use } from './uses';
 
 export interface Meeting {
   request: Request;
@@ -18,6 +18,7 @@ const TRACE_STEPS = 200;
 
 /** One for each way by which the prompt is sent. A wrapper that side calls share is met at its callers. */
 export function meetingsOf(requests: Request[], uses: Use[]): Meeting[] {
+  checkAllWaysKnown(uses);
   const known = requests.filter(({ isGuessed }) => !isGuessed);
   const meetings = new Map<Node, Meeting>();
   for (const request of known.length ? known : requests) {

@@ -36,7 +36,7 @@ export interface Place {
 }
 
 const ASKS_AGENT = /^(a?generate|a?stream|run|run_sync|run_stream|a?chat|a?invoke|send_?[mM]essage\w*)$/;
-const INPUT_OPTIONS = ['prompt', 'input', 'message', 'question', 'query', 'userPrompt'];
+const INPUT_OPTIONS = ['prompt', 'input', 'message', 'question', 'query', 'text', 'userInput', 'userPrompt'];
 const STORES = /^(save|store|add|append|insert|push|record|persist|execute|run|create|put|write)\b/;
 /** In these, "user" is a key and not a role. */
 const LOOKS_UP = /^(get\w*|has\w*|set\w*|pop|includes|startswith|startsWith|join|log|print|on|emit)$/;
@@ -54,12 +54,13 @@ export const groupsIn = memo((body: Node): Place[][] => {
   return [...groups.values()];
 }, []);
 
-const ownPlacesIn = memo((body: Node): Place[] =>
-  nodesIn(body).flatMap((node) => {
-    const found = contentAt(node);
-    const place = found && placeOf(found.content, found.kind, node);
-    return place && !isConversion(place) && !isPartOfPrompt(place) ? [place] : [];
-  }),
+const ownPlacesIn = memo(
+  (body: Node): Place[] =>
+    nodesIn(body).flatMap((node) => {
+      const found = contentAt(node);
+      const place = found && placeOf(found.content, found.kind, node);
+      return place && !isConversion(place) && !isPartOfPrompt(place) ? [place] : [];
+    }),
   [],
 );
 
@@ -121,7 +122,8 @@ function inputOf(call: Call): Node | undefined {
   const options = optionsOfCall(call);
   const isAgentDefinition = request?.isAgent && !request.messages;
   const first = call.args[0]?.kind === 'object' ? undefined : call.args[0];
-  const given = optionOf(options, ...INPUT_OPTIONS, 'contents') ?? (isOfAgent ? first : request?.messages);
+  const named = isOfAgent ? optionOf(options, ...INPUT_OPTIONS) : optionOf(options, 'prompt');
+  const given = named ?? (isOfAgent ? first : request?.messages);
   if (
     !given ||
     (isAgentDefinition && !isOfAgent) ||

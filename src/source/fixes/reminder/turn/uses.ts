@@ -1,10 +1,12 @@
 // The code that uses a prompt, from where its text is written outwards through callers, variables and agents.
+import { refuse } from '../../../edit/refusal';
 import type { Request } from '../../../frameworks/framework';
-import { requestsWith } from '../../../prompt/routes';
+import { requestOf } from '../../../prompt/requests';
+import { promptsWith, requestsWith } from '../../../prompt/routes';
 import { symbolsOf } from '../../../semantic/symbols';
 import { readsOf } from '../../../semantic/uses';
 import { loopsAround } from '../../../syntax/control';
-import { bodyAround, nameOf, targetOf } from '../../../syntax/shapes';
+import { bodyAround, callAround, callOf, callOn, nameOf, optionsOf, targetOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { groupsIn } from './places';
 
@@ -51,12 +53,23 @@ function nodesAbove(node: Node): Node[] {
   const holder = node.closest(({ kind }) => kind === 'assignment' || kind === 'function');
   const fn = node.closest('function');
   const target = holder?.kind === 'assignment' ? targetOf(holder) : undefined;
-  if (target && (!fn || target.kind === 'member')) return readsOf(target).filter((read) => !holder?.contains(read));
+  if (target && (!fn || target.kind === 'member'))
+    return usesOfVariable(target).filter((read) => !holder?.contains(read));
   if (!fn) return [];
   const isCallback = !nameOf(fn) || fn.parent?.kind === 'pair';
   if (isCallback) return [fn];
+  const decorators = fn.parent?.children.filter(({ type }) => type === 'decorator') ?? [];
+  const [agent] = decorators.find(({ text }) => /^@\w+\.(system_prompt|instructions)\b/.test(text))?.all('name') ?? [];
+  if (agent) return usesOfVariable(agent);
+  const name = fn.child('name') ?? (fn.parent && targetOf(fn.parent));
+  if (name && !symbolsOf(fn).isSearchedFully(fn)) return readsOf(name).map((read) => callOf(read.parent)?.node ?? read);
   const calls = symbolsOf(fn).callSites(fn);
   return [...calls.map((call) => call.node), ...handingsOn(fn)];
+}
+
+/** `@agent.tool` sets an agent up, and does not run it. */
+function usesOfVariable(variable: Node): Node[] {
+  return readsOf(variable).filter((read) => !read.closest(({ type }) => type === 'decorator'));
 }
 
 /** The mentions of a function that are no calls: it is given to something else, or read as a property. */
@@ -67,6 +80,32 @@ export function handingsOn(fn: Node): Node[] {
     .filter(({ field }) => field !== 'name' && field !== 'function')
     .filter((mention) => !mention.closest(({ type }) => /^(import_|export_clause|object_pattern)/.test(type)))
     .filter((mention) => symbols.definitions(mention).some(({ value }) => value === fn));
+}
+
+/** Refuses where the prompt also goes to something that no reminder can reach, and so would lose the text. */
+export function checkAllWaysKnown(uses: Use[]): void {
+  const tool = uses.find(isMadeIntoTool);
+  if (tool) refuse(`${placeOf(tool.node)} makes this agent a tool, which gets no message of the user.`);
+  const unknown = uses.find(isGivenToUnknownClient);
+  if (unknown) refuse(`${placeOf(unknown.node)} also sends this prompt, and would lose the text.`);
+}
+
+function isMadeIntoTool({ node }: Use): boolean {
+  return [callOn(node), callAround(node)].some((call) => /^(as_tool|asTool|AgentTool)$/.test(call?.name ?? ''));
+}
+
+/** As in `startVoiceSession({ instructions })`. */
+function isGivenToUnknownClient({ node, body }: Use): boolean {
+  return promptsWith(node).some(({ node: prompt }) => {
+    const call = callAround(prompt) ?? (prompt.parent?.parent && callAround(prompt.parent.parent));
+    if (!call || bodyAround(prompt) !== body || symbolsOf(node).callees(call.node).length) return false;
+    const isOption = optionsOf(call).some(({ key, value }) => value === prompt && /system|instruction/i.test(key));
+    return isOption && !/Agent$/.test(call.name) && !requestOf(call.node) && !requestsWith(call.node).length;
+  });
+}
+
+export function placeOf({ file, span }: Node): string {
+  return `${file.relativePath}:${span.line}`;
 }
 
 /** Whether a use is in this function, or leads out to one that is. */
@@ -88,7 +127,8 @@ export function isBuiltOnEachStep(uses: Use[], requests: Request[], turn: Node |
   const isBelowTurn = (use: Use): boolean => leadsTo(use, ({ body }) => body === turnBody);
   const isOnChain = uses.some(({ body }) => body === turnBody);
   const inTurn = isOnChain ? uses.filter(isBelowTurn) : uses.filter(({ depth }) => depth <= 2);
-  const isToolLoop = (loop: Node): boolean => !(turn && loop.contains(turn)) && !passage.some((own) => own.contains(loop));
+  const isToolLoop = (loop: Node): boolean =>
+    !(turn && loop.contains(turn)) && !passage.some((own) => own.contains(loop));
   return inTurn.some((use) => {
     const isInLoop = loopsAround(use.node).some(isToolLoop);
     const callsItself = use.body !== turnBody && use.above.some(({ body }) => body === use.body && body.parent);
