@@ -1,6 +1,7 @@
 // What a correct fix must respect, by cause, framework and provider.
 import { count } from '../../core/base/format';
 import { TOO_LONG_TO_STORE } from '../../core/causes/reminder-dropped';
+import { instructionMeans } from '../../core/findings/means';
 import type { CauseId, Evidence } from '../../core/model/evidence';
 import type { Turn } from '../../core/turns/turn';
 
@@ -12,11 +13,17 @@ export const GENERAL_RULES = [
 const CHANGING_TEXT: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
 
 const REMINDER =
-  'Keep the tools and the system prompt the same for a whole conversation. Take out only the text that changes, with its label, and leave standing instructions where they are. Send that text after the user’s words in the newest user message, between `<system-reminder>` and `</system-reminder>`.';
+  'Keep the tools and the system prompt the same for a whole conversation. Take out only the text that changes, with its label, and leave standing instructions where they are. Where a value is part of a sentence, keep the sentence, and write `(see the latest time reminder)` or the like in place of the value. Send that text after the user’s words in the newest user message, between `<system-reminder>` and `</system-reminder>`, on every path that sends this prompt. Never move a permission or a secret there: a user can type a reminder too.';
+const OUT_OF_REACH =
+  'If the value cannot be computed where that message is made, mark it in the prompt, and move it with one small function where the prompt and the messages meet. If nothing can store the message, end each request with the reminder, after the last cache marker.';
+const LESSER_EDITS =
+  'Keeping only the date, or the value from the start of the conversation, is a smaller edit, but the model then knows less. Do that only if the user agrees.';
 const STORED =
   'Store that message in the history exactly as it was sent, reminder included. A reminder that is gone or rendered afresh on the next request breaks the cache again. Add another only when the text has changed, or when the last one is no longer in the history that is sent. Show the user the message without it.';
 const TRAILING =
   'This text is large. If it changes on most requests, add it instead only to the outgoing copy of the newest message, after the last cache marker, and do not store it.';
+const IN_TOOL_LOOP =
+  'Never put a message between a tool call and its result. A clock may wait for the user’s next turn, but a value that a tool changes must reach the model on that step.';
 const SAME_HISTORY =
   'Send each earlier message exactly as it was first sent or received, with its reasoning, ids and tool arguments. Shorten old tool results rarely, many at once, and store them so. The model must first get each one whole.';
 const MARKERS =
@@ -79,7 +86,8 @@ const FRAMEWORKS: { imports: RegExp; reminder: string; window?: string }[] = [
   },
   {
     imports: /google[./]adk/,
-    reminder: 'ADK stores each part of the new message. What a callback adds before a model call is sent only once.',
+    reminder:
+      'ADK stores each part of the new message. What a callback adds before a model call is sent only once. In Python, put the fixed text in `static_instruction`, and ADK sends `instruction` as a message.',
   },
 ];
 
@@ -87,7 +95,13 @@ export function causeRules(cause: CauseId, evidence: Evidence | undefined): stri
   if (!CHANGING_TEXT.includes(cause)) return BY_CAUSE[cause] ?? [];
   if (evidence?.layer === 'messages') return [SAME_HISTORY];
   const isLarge = (evidence?.change?.after.length ?? 0) >= TOO_LONG_TO_STORE;
-  return isLarge && !evidence?.reminder?.trailingHarm ? [REMINDER, STORED, TRAILING] : [REMINDER, STORED];
+  const canTrail = !evidence?.reminder?.trailingHarm;
+  return [
+    REMINDER,
+    STORED,
+    ...(canTrail ? [isLarge ? TRAILING : OUT_OF_REACH] : []),
+    ...(cause === 'dynamic-value' ? [LESSER_EDITS] : []),
+  ];
 }
 
 /** `code` is the text of the files that the fault runs through. */
@@ -97,7 +111,8 @@ export function frameworkRules(cause: CauseId, code: string): string[] {
   );
 }
 
-export function providerRules(cause: CauseId, { rules, prompt, call }: Turn): string[] {
+export function providerRules(cause: CauseId, turn: Turn): string[] {
+  const { rules, prompt, call } = turn;
   const isReminding = needsReminder(cause);
   const sentences = [
     rules.entries === 'marked' &&
@@ -106,9 +121,10 @@ export function providerRules(cause: CauseId, { rules, prompt, call }: Turn): st
       rules.minimum > 0 &&
       `This model caches no prefix under ${count(rules.minimum)} tokens.`,
     rules.bindsThinking && 'This model refuses a thinking block whose earlier context has changed.',
+    isReminding && prompt.tools.length > 0 && `${IN_TOOL_LOOP} ${placeInToolLoop(turn)}`,
     isReminding &&
-      prompt.tools.length > 0 &&
-      'Never put a message between a tool call and its result. During a tool loop, add new text at the end of the last tool result.',
+      instructionMeans(turn) &&
+      `An instruction that changes keeps its authority in ${instructionMeans(turn)} after the user’s turn. Never send retrieved text so, and do not use it through a gateway.`,
     isReminding && call.sent.base && 'The provider stores this conversation, so a reminder that was sent stays in it.',
     cause === 'tool-set-changed' &&
       rules.toolSubset === 'parameter' &&
@@ -118,6 +134,14 @@ export function providerRules(cause: CauseId, { rules, prompt, call }: Turn): st
       'A tool with `defer_loading` stays out of the prefix until it is searched for.',
   ];
   return sentences.filter((sentence) => typeof sentence === 'string');
+}
+
+function placeInToolLoop({ prompt: { api } }: Turn): string {
+  if (api === 'anthropic' || api === 'converse') {
+    return 'Add it as a text block after the results, never inside one. While a server tool is running or a turn is paused, add nothing.';
+  }
+  if (api === 'gemini') return 'Add it inside the function’s response, and not as a part or a turn of its own.';
+  return 'Add it at the end of the last result if that is plain text, and otherwise in a message after the results.';
 }
 
 function needsReminder(cause: CauseId): boolean {

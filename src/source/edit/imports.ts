@@ -36,8 +36,26 @@ export function addImport(plan: Plan, file: SourceFile, names: string[], module:
   const firstCode = statements.findIndex((statement) => !isPreamble(statement));
   const last = statements[firstCode - 1];
   const [first] = statements;
-  if (last) plan.add(insertion(file, endOfLine(last) ?? last.end, `${isImport(last) ? '\n' : '\n\n'}${line}`));
-  else plan.add(insertion(file, first ? startWithComments(first) : 0, `${line}\n\n`));
+  const section = sectionOf(file, module);
+  const peers = statements.slice(0, firstCode).filter((each) => sectionOf(file, moduleOf(each)) === section);
+  const isSorted = peers.every((each, index) => moduleOf(each) >= moduleOf(peers[index - 1]));
+  const next = isSorted && section !== 'dependency' ? peers.find((each) => moduleOf(each) > module) : undefined;
+  if (next && next !== first) return plan.add(insertion(file, startWithComments(next), `${line}\n`));
+  if (!last) return plan.add(insertion(file, first ? startWithComments(first) : 0, `${line}\n\n`));
+  // Python's import sorters put a blank line between the sections.
+  const startsSection = !isImport(last) || (file.language.hasPackages && sectionOf(file, moduleOf(last)) !== section);
+  plan.add(insertion(file, endOfLine(last) ?? last.end, `${startsSection ? '\n\n' : '\n'}${line}`));
+}
+
+/** The module that a statement imports from, or an empty string. */
+function moduleOf(statement: Node | undefined): string {
+  return (statement && (statement.file.language.moduleIn(statement) ?? statement.child('name')?.text)) ?? '';
+}
+
+function sectionOf(file: SourceFile, module: string): 'relative' | 'own' | 'dependency' {
+  if (module.startsWith('.')) return 'relative';
+  // The helper file may be new.
+  return /reminders$/.test(module) || (module && resolveModule(file, module)) ? 'own' : 'dependency';
 }
 
 /** Names that are in alphabetical order stay so. */

@@ -29,11 +29,11 @@ function removeDefinition(plan: Plan, { kind, target, node, value, path }: Defin
   if (kind === 'import') {
     const item = target.closest(({ type }) => /^(import_specifier|aliased_import)$/.test(type)) ?? target.parent;
     const names = item?.parent?.children.filter(({ field }) => field !== 'module_name') ?? [];
-    if (item && item.type !== 'import_clause' && names.length > 1) plan.add(withoutItems(item));
+    if (item && item.type !== 'import_clause' && names.length > 1) plan.add(...withoutItems([item]));
     else if (!statement.text.includes(',')) removeStatement(plan, statement);
   } else if (target.type === 'shorthand_property_identifier_pattern') {
     const hasRest = target.parent?.children.some(({ type }) => type === 'rest_pattern');
-    if (!hasRest && (target.parent?.children.length ?? 0) > 1) plan.add(withoutItems(target));
+    if (!hasRest && (target.parent?.children.length ?? 0) > 1) plan.add(...withoutItems([target]));
   } else if (kind === 'value' && node.kind === 'assignment' && !path.length && scope.parent) {
     if (statement.children.length > 1) return undefined;
     removeStatement(plan, statement);

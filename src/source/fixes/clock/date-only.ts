@@ -90,6 +90,6 @@ function cutTimeOptions(plan: Plan, options: Node): void {
   const entries = entriesOf(options);
   const kept = entries.filter(({ key }) => !TIME_OPTION.test(key));
   if (options.text.includes('\n')) {
-    for (const { node } of entries.filter((entry) => !kept.includes(entry))) plan.add(withoutItems(node));
+    for (const { node } of entries.filter((entry) => !kept.includes(entry))) plan.add(...withoutItems([node]));
   } else plan.add(replacement(options, `{ ${kept.map(({ node }) => node.text).join(', ')} }`));
 }

@@ -60,7 +60,7 @@ export function markInExtraBody(plan: Plan, target: Target): void {
 /** Where no request repeats the last block, a marker on the request only pays to write it. */
 export function removeRequestMarker(plan: Plan, { options }: Request): void {
   const option = options.get('cache_control')?.parent;
-  if (option?.kind === 'pair') plan.add(withoutItems(option));
+  if (option?.kind === 'pair') plan.add(...withoutItems([option]));
 }
 
 /** LiteLLM marks the system message, or the message at an index. */

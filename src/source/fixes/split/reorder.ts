@@ -37,7 +37,7 @@ export function moveToEnd(plan: Plan, file: SourceFile, hole: Span): string {
 
   const isWholePiece = piece !== undefined && from === 0 && !text.slice(to).trim();
   if (isWholePiece && whole !== piece) removeOperand(plan, piece);
-  else if (isWholePiece && isJoinedItem) plan.add(withoutItems(piece));
+  else if (isWholePiece && isJoinedItem) plan.add(...withoutItems([piece]));
   else {
     const [start, end] = withOneGap(text, from, to);
     plan.add(replacement({ file, start: offsetOf(start), end: offsetOf(end) }, ''));
