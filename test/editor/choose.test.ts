@@ -32,7 +32,7 @@ test('the example goes through the chooser', async () => {
   await editor.command('Cacheblame: Try the Example');
   await (await editor.view('.row[data-turn="7"]')).getByText('Fix', { exact: true }).click();
   const chooser = await editor.view('.choice');
-  await editor.command('View: Toggle Panel Visibility');
+  await editor.hidePanel();
   await editor.shot('chooser-untried');
   await press(chooser, 'Try on Your Agent');
   await expect(chooser.locator('.consent')).toShow(/agent\.ts.*get_order, get_parcel and get_stock, in each run/s);
@@ -40,6 +40,8 @@ test('the example goes through the chooser', async () => {
   await tryFixes(chooser);
   await expect(chooser.locator('.choice').first()).toShow(/reminder.*Recommended.*Proven.*6 misses became 0/s);
   await editor.shot('chooser-example');
+  await editor.command('View: Close Editors in Other Groups');
+  await editor.shot('loop', { width: 1440, height: 960 });
   await editor.command('View: Close All Editors');
 });
 
@@ -56,16 +58,16 @@ test('a wrong edit to the example gets a verdict', async () => {
 
 let before;
 
-test('one edit fails its trial, and another is recommended and applied', async () => {
+test('one edit fails its trial, another is recommended, and a third is applied', async () => {
   await editor.command('Cacheblame: Open Capture Terminal');
   await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
   await expect(await finding()).toShow(new RegExp(`2 turns.*agent\\.mjs:${CLOCK_LINE}`, 's'));
   await provider.stop();
-  await editor.command('View: Toggle Panel Visibility');
+  await editor.hidePanel();
   before = names();
   await (await finding()).getByText('Fix', { exact: true }).click();
   const chooser = await editor.view('.choice');
-  await editor.command('View: Toggle Maximize Editor Group');
+  await editor.command('View: Close Editors in Other Groups');
   await press(chooser, 'Try on Your Agent');
 
   const rows = chooser.locator('.choice');
@@ -84,11 +86,13 @@ test('one edit fails its trial, and another is recommended and applied', async (
   await expect(chooser.locator('.detail')).toShow(/Apply Anyway.*Crashed.*is not in the history/s);
   await editor.command('Preferences: Toggle between Light/Dark Themes');
   await editor.shot('chooser-light');
-  await rows.filter({ hasText: 'Recommended' }).click();
-  await press(chooser, /Apply to \d Files/);
+  await rows
+    .filter({ hasText: /2 files.*Proven/s })
+    .first()
+    .click();
+  await press(chooser, 'Apply to 2 Files');
   await expect(chooser.locator('.banner')).toShow('as it was proven');
   await editor.shot('chooser-applied');
-  await editor.command('View: Toggle Maximize Editor Group');
   await expect(await finding()).toShow(/proven on your agent.*0% → \d\d% cached/s);
 });
 
@@ -106,7 +110,7 @@ test('one undo takes back the edit and its new file, and a redo brings them back
 });
 
 test('the regression test opens for review, and the proof lasts through it and a reload', async () => {
-  await press(await editor.view('.fix .banner'), 'Add Regression Test');
+  await (await finding()).getByText('Add Regression Test…').click();
   await editor.answer('install Cacheblame', 'https://example.com/cacheblame-0.3.0.tgz');
   await editor.page.locator('.tab', { hasText: '.yml' }).waitFor();
   const [workflow] = readdirSync(path('.github/workflows'));

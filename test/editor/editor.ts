@@ -12,6 +12,7 @@ const BROWSER_FLAGS = [
   '--disable-sync',
   '--disable-quic',
 ];
+const WINDOW = { width: 1360, height: 820 };
 export const WAIT_MS = 45_000;
 
 const SETTINGS = {
@@ -112,7 +113,7 @@ export async function startEditor({
 }
 
 async function openWindow(browser, url, workspace, installed) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 820 } });
+  const page = await browser.newPage({ viewport: WINDOW });
   page.setDefaultTimeout(WAIT_MS);
   await page.goto(url);
   const icon = page.locator('.activitybar a[aria-label^="Cacheblame"]');
@@ -205,9 +206,12 @@ async function openWindow(browser, url, workspace, installed) {
     },
     terminal: () => page.locator('.terminal-wrapper.active .xterm-rows'),
     notification: (text) => page.locator('.notification-toast', { hasText: text }),
-    async shot(name) {
-      await page.waitForTimeout(500);
+    hidePanel: () => page.locator('.part.panel [aria-label^="Hide Panel"]').click(),
+    async shot(name, size = WINDOW) {
+      await page.setViewportSize(size);
+      await page.waitForTimeout(size === WINDOW ? 500 : 2000);
       await page.screenshot({ path: `.editor-test/${name}.png` });
+      await page.setViewportSize(WINDOW);
     },
   };
 }

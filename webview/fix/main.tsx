@@ -1,5 +1,5 @@
 import { render, type VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { ToChooser } from '../../src/editor/messages';
 import '../base.css';
 import { Button, Spinner } from '../controls';
@@ -16,6 +16,11 @@ import { Rows } from './rows';
 function Chooser(): VNode | null {
   const [page, setPage] = useState<ToChooser>();
   useHost(setPage);
+  const isRunning = page?.trial.step === 'running';
+  // The question may have scrolled the rows away, and that is where the results arrive.
+  useEffect(() => {
+    if (isRunning) window.scrollTo(0, 0);
+  }, [isRunning]);
   if (!page) return null;
   const { heading, choices, selected, ticked, applied, isOutdated, trial } = page;
   const choice = choices?.find(({ id }) => id === selected);

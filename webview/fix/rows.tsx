@@ -40,7 +40,7 @@ export function Rows({ page, choices }: { page: ToChooser; choices: ChoiceView[]
 }
 
 function Row({ page, choice, hasTick }: { page: ToChooser; choice: ChoiceView; hasTick: boolean }): VNode {
-  const { id, title, note, loss, diffs, isRecommended } = choice;
+  const { id, title, loss, diffs, isRecommended } = choice;
   const isSelected = id === page.selected;
   const select = (): void => send({ type: 'select', choice: id });
   const openOnEnter = ({ key, target, currentTarget }: KeyboardEvent): void => {
@@ -63,15 +63,10 @@ function Row({ page, choice, hasTick }: { page: ToChooser; choice: ChoiceView; h
             onChange={(isTicked) => send({ type: 'tick', choice: id, isTicked })}
           />
         )}
-        <div>
-          <p>
-            <b>{title}</b> {isRecommended && <span class="badge">Recommended</span>}{' '}
-            {id === page.applied && <span class="badge">Applied</span>}
-          </p>
-          <p class="more dim cut" title={note}>
-            {note}
-          </p>
-        </div>
+        <p>
+          <b>{title}</b> {isRecommended && <span class="badge">Recommended</span>}{' '}
+          {id === page.applied && <span class="badge">Applied</span>}
+        </p>
       </div>
       <div class="size" role="gridcell">
         <Size added={choice.addedLines} removed={choice.removedLines} />
