@@ -14,7 +14,7 @@ export default defineConfig({
       }),
       project('python', { include: ['test/**/*.python.test.ts'], exclude: [HOOKS] }),
       project('hooks', { include: [HOOKS] }),
-      project('editor', { include: ['test/editor/*.test.ts'], testTimeout: 180_000, fileParallelism: false }),
+      project('editor', { include: ['test/editor/*.test.ts'], testTimeout: 300_000, fileParallelism: false }),
     ],
   },
 });

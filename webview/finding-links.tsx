@@ -16,7 +16,7 @@ export function FixLink({ finding, extras }: { finding: string; extras: FindingE
 /** The way from a finding to its line of code, or the word that there is none. */
 export function CodeLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode | null {
   const state = extras?.result?.state;
-  if (state === 'proven') return <span class="is-good">✓ proven on your agent</span>;
+  if (state === 'proven') return <span class="is-good">proven on your agent</span>;
   if (state === 'untried') return <span class="is-uncached">applied untried</span>;
   if (extras?.place === undefined) return null;
   if (extras.isEdited) return <span class="dim">{state === 'failed' ? 'edited' : 'edited, not tried yet'}</span>;

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { plural } from '../core/base/format';
+import { fileOf } from '../logs/files/session-path';
 import type { LogSource } from '../worker/protocol';
 import type { OpenLog } from './open-log';
 
@@ -41,7 +42,7 @@ async function revealSidebar(): Promise<void> {
 /** At start-up: the log that was open last, or else the project's own. */
 export async function resume(log: OpenLog): Promise<void> {
   const { remembered } = log;
-  const isThere = remembered?.paths.length && remembered.paths.every((path) => existsSync(path));
+  const isThere = remembered?.paths.length && remembered.paths.every((path) => existsSync(fileOf(path)));
   const source = isThere ? remembered : projectLogs();
   if (!source || log.source) return;
   // Only a workspace's first start brings the sidebar up unasked.

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { adviceFor } from '../capture/clients';
+import { fileOf } from '../logs/files/session-path';
 import type { Actions } from './actions';
 import type { Capturing } from './capturing';
 import type { Code } from './code';
@@ -54,7 +55,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
       state: {
         title: log.source.title,
         key: JSON.stringify([log.source.title, paths]),
-        isDeleted: !log.summary?.totals.turns && paths.length > 0 && !paths.some((path) => existsSync(path)),
+        isDeleted: !log.summary?.totals.turns && paths.length > 0 && !paths.some((path) => existsSync(fileOf(path))),
         isLoading: log.isLoading,
         waiting: isLive ? adviceFor(capturing.loaded, capturing.hasProxy ? undefined : 'the proxy') : null,
         expires: log.summary?.expires ?? null,

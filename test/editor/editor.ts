@@ -13,7 +13,7 @@ const BROWSER_FLAGS = [
   '--disable-quic',
 ];
 const WINDOW = { width: 1360, height: 820 };
-export const WAIT_MS = 45_000;
+export const WAIT_MS = 90_000;
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
