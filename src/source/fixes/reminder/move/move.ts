@@ -132,7 +132,9 @@ function inlined(cut: Cut, feeders: Node[], exclusive: Node[], destinations: Des
     const [definition, another] = binding?.definitions ?? [];
     const isFeeder = definition !== undefined && feeders.includes(statementOf(definition.node));
     if (typeof part === 'string' || !isFeeder || another || !definition.value || definition.path.length) return [part];
-    if (binding?.references.length !== 1) return [part];
+    // An f-string cannot hold a backslash.
+    const isUnfit = !isString(definition.value) && definition.value.file.language.hasFormatStrings && definition.value.text.includes('\\');
+    if (binding?.references.length !== 1 || isUnfit) return [part];
     used++;
     const isPlainText = isString(definition.value) && !part.format && !part.suffix;
     const parts = isPlainText ? partsOf(charactersOf(definition.value)) : [{ ...part, node: definition.value }];

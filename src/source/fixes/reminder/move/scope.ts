@@ -3,10 +3,11 @@ import { refuse } from '../../../edit/refusal';
 import { requestsWith } from '../../../prompt/routes';
 import { bindingOf, lookup, type Binding, type Definition } from '../../../semantic/scopes';
 import { symbolsOf } from '../../../semantic/symbols';
+import { readsOf } from '../../../semantic/uses';
 import { workspaceOf } from '../../../semantic/workspace';
 import { parenthesesFor, replacement, type Change } from '../../../syntax/change';
 import { indentOf, statementOf } from '../../../syntax/layout';
-import { argumentFor, bodyAround, classOf, isSelf, memberOf, nameOf, unwrap, valueAt } from '../../../syntax/shapes';
+import { argumentFor, bodyAround, callAround, callOf, callOn, classOf, targetOf, isSelf, memberOf, nameOf, unwrap, valueAt } from '../../../syntax/shapes';
 import type { Call, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { dialectOf } from '../code/dialect';
@@ -67,6 +68,8 @@ export class Destination {
     const isShadowed = name.file === this.at.file;
     if (binding.scope !== name.file.root || isShadowed)
       refuse(`${quote(name)} is not known where the message is made.`);
+    const own = lookup(name.text, this.at)?.definitions[0]?.import;
+    if (own && own.module === definition?.import?.module && own.name === definition.import.name) return name.text;
     const source = symbolsOf(name).definitions(name)[0];
     const home = source?.kind === 'value' ? source.target : undefined;
     if (!home) refuse(`${quote(name)} is not known where the message is made.`);
@@ -134,7 +137,7 @@ export class Destination {
 
   /** The call of a function that belongs to this place: the one in the same function, or the only one. */
   private callOf(fn: Node, depth: number): Call {
-    const calls = symbolsOf(fn).callSites(fn);
+    const calls = [...symbolsOf(fn).callSites(fn), ...callsThroughPartial(fn)];
     const own = calls.filter(({ node }) => bodyAround(node) === bodyAround(this.at));
     const sent = own.length > 1 ? own.filter(({ node }) => requestsWith(node).length > 0) : own;
     const candidates = own.length ? sent : calls;
@@ -142,6 +145,22 @@ export class Destination {
     if (call && depth < MAX_CALLS) return call;
     return refuse('The text is made from arguments that are not known where the message is made.');
   }
+}
+
+/** The calls of a variable that holds `partial(fn, …)` or `fn.bind(null, …)`, with the arguments of both. */
+function callsThroughPartial(fn: Node): Call[] {
+  return handingsOn(fn).flatMap((mention) => {
+    const partial = callOn(mention) ?? callAround(mention);
+    const holder = partial?.node.parent;
+    const variable = holder?.kind === 'assignment' ? targetOf(holder) : undefined;
+    if (!partial || !variable || !/^(partial|bind)$/.test(partial.name)) return [];
+    const calls = readsOf(variable).flatMap((read) => (read.field === 'function' ? (callOf(read.parent) ?? []) : []));
+    return calls.map((call) => ({
+      ...call,
+      args: [...partial.args.slice(1), ...call.args],
+      keywords: [...call.keywords, ...partial.keywords],
+    }));
+  });
 }
 
 /** A parameter and what each call passes for it. Empty unless every mention of its function is such a call. */

@@ -8,9 +8,9 @@ import { bindingOf } from '../../../semantic/scopes';
 import { symbolsOf } from '../../../semantic/symbols';
 import { replacement } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
-import { loopsAround } from '../../../syntax/control';
+import { iterablesAround } from '../../../syntax/control';
 import { isBlock } from '../../../syntax/layout';
-import { callAround, callOn, entryOf, joinOf, returnsOf, targetOf, unwrap, wrapped } from '../../../syntax/shapes';
+import { callAround, callOn, entryOf, joinOf, returnsOf, targetOf, wrapped } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { statementBefore, withoutItems } from '../code/statements';
@@ -33,6 +33,7 @@ import {
   additionOf,
   headingBefore,
   sectionAround,
+  soleReadOfContainer,
   statementsWithHeading,
   withHeading,
 } from './sections';
@@ -136,7 +137,7 @@ function isRepeated(string: Node): boolean {
   if (outer && (outer.kind === 'comprehension' || callAround(outer)?.name === 'map')) return true;
   const addition = additionOf(string.closest(({ type }) => type === 'expression_statement'));
   const declaration = addition && symbolsOf(string).definitions(addition.container)[0]?.node;
-  return declaration !== undefined && loopsAround(string).some((loop) => !loop.contains(declaration));
+  return declaration !== undefined && iterablesAround(string).some(({ loop }) => !loop.contains(declaration));
 }
 
 function soleUseOfVariable(node: Node, { value }: Subject): Node | undefined {
@@ -218,16 +219,10 @@ function sectionPassage(section: Section, unit: Unit, subject: Subject): Passage
   const { statements, container } = section;
   const control = statements.find((statement) => statement.contains(unit.node)) ?? unit.node;
   const heading = headingBefore(section);
-  const name = nameOfUnit(
-    { node: control.child('right') ?? subject.value, name: unit.name ?? nameInLabel(heading ?? '') },
-    subject,
-  );
-  const binding = bindingOf(container);
-  const [use, another] = binding?.references.filter((each) => !statements.some((own) => own.contains(each))) ?? [];
-  const start = binding?.definitions.filter((each) => !statements.some((own) => own.contains(each.node))) ?? [];
-  const isAllOfContainer = use && !another && start.every((each) => each.value && isHeadingAtMost(each.value));
-  const whole: Unit = { node: use ?? container, isList: section.isList, hasWords: true, varies: true, name };
-  const grown = isAllOfContainer ? grow(whole, subject) : undefined;
+  const subjectOfControl = control.child('right') ?? control.child('condition') ?? control;
+  const name = nameOfUnit({ node: subjectOfControl, name: unit.name ?? nameInLabel(heading ?? '') }, subject);
+  const read = soleReadOfContainer(section);
+  const grown = read && grow({ node: read, isList: section.isList, hasWords: true, varies: true, name }, subject);
   if (grown) return grown;
 
   const parts = [openingTag(name), { node: container, isSection: true }, CLOSING_TAG];
@@ -236,11 +231,6 @@ function sectionPassage(section: Section, unit: Unit, subject: Subject): Passage
   const changes = pointer ? [statementBefore(statements[0] ?? control, pointer)] : [];
   const cut = { anchor: control, parts, section, removed: statements, changes, leavesPointer: !!pointer };
   return { name, isClock: subject.isClock, origin: unit.node, cut, marks: [{ kind: 'section', name, section }] };
-}
-
-function isHeadingAtMost(start: Node): boolean {
-  const texts = unwrap(start).kind === 'list' ? unwrap(start).children : [start];
-  return texts.length <= 1 && texts.every((text) => /^[^.!?。]{0,60}$/.test(constantOf(text) ?? '.'));
 }
 
 /** A pointer takes the place of the expression. */

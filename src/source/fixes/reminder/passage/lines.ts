@@ -77,7 +77,10 @@ export function select({ characters, value, change, hasWords }: Question): Selec
   return { ...selection, lines: selection.lines.map((lines) => withHeading(text, lines)) };
 }
 
-/** The blamed value, the others that the traffic's change runs across, and the clocks that are read with a clock. */
+/**
+ * The blamed value, and those that are likely to change with it: the ones that the traffic's change runs across, the
+ * clocks that are read with a clock, and the labelled fields of the same object on the lines around it.
+ */
 function changingHoles(characters: Character[], text: string, index: number, change: TextChange | undefined): number[] {
   const holes = Array.from(text.matchAll(/\uFFFC/g), (match) => match.index);
   const isCrossed = (at: number): boolean => {
@@ -94,7 +97,16 @@ function changingHoles(characters: Character[], text: string, index: number, cha
     const isFine = isField(text.slice(line.from, line.to));
     return clocksAt(index).length > 0 && clocksAt(at).some(({ precision }) => isFine || precision !== 'day');
   };
-  return holes.filter((at) => at === index || isCrossed(at) || isReadAlong(at));
+  const ownerAt = (at: number): string | undefined => {
+    const node = characters[at]?.value?.node;
+    return node?.all('member').at(-1)?.children[0]?.text;
+  };
+  const isOfSameRecord = (at: number): boolean => {
+    const lines = text.slice(lineAround(text, Math.min(at, index)).from, lineAround(text, Math.max(at, index)).to);
+    const owner = clocksAt(index).length ? undefined : ownerAt(index);
+    return owner !== undefined && owner === ownerAt(at) && lines.split('\n').every(isField);
+  };
+  return holes.filter((at) => at === index || isCrossed(at) || isReadAlong(at) || isOfSameRecord(at));
 }
 
 function lineAround(text: string, index: number): Stretch {

@@ -1,8 +1,8 @@
 // Statements and list items that make one section of a prompt.
 import { bindingOf } from '../../../semantic/scopes';
-import { loopsAround } from '../../../syntax/control';
+import { iterablesAround } from '../../../syntax/control';
 import { statementOf } from '../../../syntax/layout';
-import { callOf, targetOf, valueOf } from '../../../syntax/shapes';
+import { callAround, callOf, targetOf, valueOf } from '../../../syntax/shapes';
 import { constantOf, decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf } from '../code/dialect';
@@ -62,7 +62,32 @@ export function sectionAround({ statement, container, isList }: Addition, value:
 function controlAround(statement: Node): Node | undefined {
   const outer = statement.closest(({ kind, type }) => kind === 'function' || /^(if|for|for_in)_statement$/.test(type));
   if (outer?.parent?.type === 'else_clause') return controlAround(outer);
-  return outer?.kind === 'function' ? undefined : outer;
+  if (outer?.kind !== 'function') return outer;
+  return isForEachCallback(outer) ? outer.closest(({ type }) => type === 'expression_statement') : undefined;
+}
+
+export function isForEachCallback(fn: Node): boolean {
+  return callAround(fn)?.name === 'forEach';
+}
+
+/** The one other read of a section's container, if all else that is put into it is headings and labelled values. */
+export function soleReadOfContainer({ statements, container }: Section): Node | undefined {
+  const binding = bindingOf(container);
+  const isOutside = (node: Node): boolean => !statements.some((statement) => statement.contains(node));
+  const additionAt = (use: Node): Addition | undefined => {
+    const addition = additionOf(use.closest(({ type }) => type === 'expression_statement'));
+    return addition?.container === use ? addition : undefined;
+  };
+  const references = binding?.references.filter(isOutside) ?? [];
+  const values = [
+    ...(binding?.definitions.filter(({ node }) => isOutside(node)).map(({ node, value }) => value ?? node) ?? []),
+    ...references.flatMap((use) => additionAt(use)?.values ?? []),
+  ];
+  const texts = values.flatMap((value) => (value.kind === 'list' ? value.children : [value]));
+  const isLabel = (line: string): boolean => /^\s*(<\/[\w-]+>)?\s*$/.test(line) || isHeading(line) || isField(line);
+  const [read, another] = references.filter((use) => !additionAt(use));
+  const isOnlyLabels = texts.every((text) => text.kind === 'string' && decode(text).text.split('\n').every(isLabel));
+  return isOnlyLabels && !another ? read : undefined;
 }
 
 /** An `if` that also picks a standing rule, by something other than the value. */
@@ -73,7 +98,7 @@ function choosesOtherText(control: Node, value: Node): boolean {
     if (/^(if_statement|elif_clause)$/.test(node.type)) conditions.push(node.child('condition') ?? node);
     if (node.field === 'alternative') branches++;
   });
-  const isInLoop = control.kind === 'loop' || loopsAround(control).length > 0;
+  const isInLoop = control.type !== 'if_statement' || iterablesAround(control).length > 0;
   return branches > 0 && !isInLoop && conditions.some((condition) => !sharesVariable(condition, value));
 }
 
@@ -91,7 +116,8 @@ export function headingBefore({ statements: [first], container }: Section): stri
 function onlyAdds(control: Node, container: Node): boolean {
   let isPure = true;
   control.walk((node) => {
-    if (node.kind === 'function') return false;
+    if (node.kind === 'function') return isForEachCallback(node);
+    if (node.type === 'expression_statement' && callOf(node.children[0])?.name === 'forEach') return true;
     if (node.kind === 'return' || /^(throw|raise)_statement$/.test(node.type)) isPure = false;
     if (node.type !== 'expression_statement') return true;
     const target = node.children[0]?.kind === 'assignment' ? targetOf(node.children[0]) : undefined;

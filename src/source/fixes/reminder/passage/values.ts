@@ -18,7 +18,7 @@ const PLUMBING =
   /^(get|read|load|fetch|build|format|formatted|render|make|create|generate|current|section|block|prompt|text|str|string|content|value|result|data|lines?|parts?|items?|list|out|length|size|self|this|is|has|to|as|for|of|[a-z])$/;
 /** Calls that only pass on what their receiver or first argument holds. */
 const RESHAPES =
-  /^(join|map|flatMap|filter|slice|sort|sorted|reverse|reversed|trim\w*|[lr]?strip|to\w+|str|repr|String|len|dumps|stringify|enumerate|items|values|entries|keys|format|dedent|split\w*|[sS]et|list|tuple|from|parse|loads?|read(_text|File(Sync)?)?|open)$/;
+  /^(join|map|forEach|flatMap|filter|slice|sort|sorted|reverse|reversed|trim\w*|[lr]?strip|to\w+|str|repr|String|len|dumps|stringify|enumerate|items|values|entries|keys|format|dedent|split\w*|[sS]et|list|tuple|from|parse|loads?|read(_text|File(Sync)?)?|open)$/;
 
 export function clocksIn(node: Node): Volatile[] {
   return volatilesIn(trace(node, TRACE_STEPS)).filter(({ kind }) => kind === 'clock');

@@ -1,7 +1,5 @@
 // The places that may hold the user's message, nearest to the prompt first.
 import type { Evidence } from '../../../../core/model/evidence';
-import { memo } from '../../../memo';
-import { symbolsOf } from '../../../semantic/symbols';
 import type { Workspace } from '../../../semantic/workspace';
 import { isSameFile } from '../../../syntax/file';
 import { bodyAround } from '../../../syntax/shapes';
@@ -9,7 +7,7 @@ import { decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
 import { groupsIn, type Place } from './places';
-import type { Use } from './uses';
+import { calleesOf, type Use } from './uses';
 
 const MAKES_MESSAGE = /["'](user|human|user_input)["']|(Human|User)(Message|Content)|add_?user|\.USER\b/i;
 /** Searching every function of more files would take longer than the run that it prepares. */
@@ -52,12 +50,6 @@ function isWrittenOut([first]: Place[]): boolean {
   const words = first && isString(first.text) ? decode(first.text) : undefined;
   return words !== undefined && (!words.holes.length || words.text.length > MAX_WORDS_AROUND);
 }
-
-const calleesOf = memo((body: Node): Node[] => {
-  const calls = body.all('call').filter((call) => bodyAround(call) === body);
-  const callees = calls.flatMap((call) => symbolsOf(call).callees(call));
-  return [...new Set(callees)].filter(({ file }) => !file.isTest);
-}, []);
 
 function bodiesOnStacks(workspace: Workspace, evidence: Evidence | undefined): Node[] {
   const frames = evidence?.stacks?.flat() ?? evidence?.sentFrom ?? [];

@@ -2,6 +2,7 @@
 import { refuse } from '../../../edit/refusal';
 import type { Request } from '../../../frameworks/framework';
 import { requestOf } from '../../../prompt/requests';
+import { memo } from '../../../memo';
 import { promptsWith, requestsWith } from '../../../prompt/routes';
 import { symbolsOf } from '../../../semantic/symbols';
 import { readsOf } from '../../../semantic/uses';
@@ -26,9 +27,10 @@ const MAX_USES = 200;
 export function usesOfPrompt(origin: Node | undefined, requests: Request[]): Use[] {
   const own = origin ? usesFrom([origin]) : [];
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
-  const isSent =
-    origin !== undefined &&
-    (requestsWith(origin).length > 0 || own.some((use) => holdsRequest(use) || groupsIn(use.body).length > 0));
+  const senders = requests.map(({ node }) => bodyAround(node));
+  const callsSender = ({ body }: Use): boolean =>
+    calleesOf(body).some((callee) => senders.includes(callee) || calleesOf(callee).some((each) => senders.includes(each)));
+  const isSent = origin !== undefined && own.some((use) => holdsRequest(use) || groupsIn(use.body).length > 0 || callsSender(use));
   const agents = requests.filter(({ isAgent }) => isAgent).map(({ node }) => node);
   if (isSent) return own.some(holdsRequest) || !agents.length ? own : usesFrom([origin, ...agents]);
   return usesFrom(requests.map(({ node }) => node));
@@ -107,6 +109,12 @@ function isGivenToUnknownClient({ node, body }: Use): boolean {
 export function placeOf({ file, span }: Node): string {
   return `${file.relativePath}:${span.line}`;
 }
+
+export const calleesOf = memo((body: Node): Node[] => {
+  const calls = body.all('call').filter((call) => bodyAround(call) === body);
+  const callees = calls.flatMap((call) => symbolsOf(call).callees(call));
+  return [...new Set(callees)].filter(({ file }) => !file.isTest);
+}, []);
 
 /** Whether a use is in this function, or leads out to one that is. */
 export function leadsTo(use: Use, isWanted: (use: Use) => boolean): boolean {
