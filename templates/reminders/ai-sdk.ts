@@ -2,6 +2,7 @@ import { gateway } from 'ai';
 import { withPointers } from './core';
 
 type Call = { prompt: { role: string; content: object[] }[]; tools?: object[]; providerOptions?: Options };
+type Result = { toolName?: string; output?: { type: string; value: unknown } };
 type Options = Record<string, object | undefined>;
 
 /** A model that moves the reminders to the end of each request. */
@@ -12,7 +13,6 @@ export function withModelReminders<Model>(model: Model): Model {
 /** A model that moves the reminders to the end of each request. A message after a result would drop its reasoning. */
 export function withResultReminders<Model>(model: Model): Model {
   return beforeCalls(model, (call, text) => {
-    type Result = { toolName?: string; output?: { type: string; value: unknown } };
     const { toolName, output }: Result = call.prompt[call.prompt.length - 1]?.content.slice(-1)[0] ?? {};
     const isOrdinary = call.tools?.some((tool: { name?: string }) => tool.name === toolName && 'inputSchema' in tool);
     if (!isOrdinary || !output || !/^(text|json)$/.test(output.type)) return;

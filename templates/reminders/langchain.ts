@@ -4,6 +4,7 @@ import { RunnableLambda } from '@langchain/core/runnables';
 import { isDue, withPointers } from './core';
 
 type Prompt = BaseMessageLike[] | { toChatMessages(): BaseMessage[] };
+type ModelCall = { systemMessage: BaseMessage; messages: BaseMessage[] };
 
 /** Adds the reminders that have changed to the newest message, in place. The prompt only points to them. */
 export function keepMessageReminders(prompt: Prompt): BaseMessage[] {
@@ -28,8 +29,7 @@ export function withMessageReminders(prompt: Prompt): BaseMessage[] {
 
 /** Does that for each model call of an agent. List it last, so that it sees the finished prompt. */
 export function reminderMiddleware(move: (prompt: Prompt) => BaseMessage[]) {
-  type Request = { systemMessage: BaseMessage; messages: BaseMessage[] };
-  const wrapModelCall = <R extends Request, Reply>(request: R, handler: (request: R) => Reply): Reply => {
+  const wrapModelCall = <R extends ModelCall, Reply>(request: R, handler: (request: R) => Reply): Reply => {
     const [systemMessage, ...messages] = move([request.systemMessage, ...request.messages]);
     return handler({ ...request, systemMessage, messages });
   };

@@ -33,7 +33,9 @@ export class RequestText {
         const versions = this.byForm.get(sentence.form) ?? [];
         versions.push(placed);
         this.byForm.set(sentence.form, versions);
-        if (!knownForms.has(sentence.form) && !isReply(block)) this.reworded.push(placed);
+        // A number alone has the form of any other, such as that of a numbered rule.
+        const isMovedValue = sentence.isReminder && !/\p{L}/u.test(sentence.words);
+        if ((isMovedValue || !knownForms.has(sentence.form)) && !isReply(block)) this.reworded.push(placed);
       }
     }
   }

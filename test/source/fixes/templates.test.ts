@@ -1,10 +1,15 @@
 // The helper that a fix copies into the user's project, run as it is.
+import { join } from 'node:path';
+import { transformSync } from 'esbuild';
 import { expect, test } from 'vitest';
+import { helperCode } from '../../../src/source/fixes/reminder/helper/helper-code';
+import { TEMPLATES } from '../../../src/source/fixes/reminder/helper/templates';
 import { reminder } from '../../../templates/reminders/core';
 import { withGeminiReminders, withInteractionReminders } from '../../../templates/reminders/gemini';
 import { withClaudeReminders, withReminders } from '../../../templates/reminders/messages';
 import { withInputReminders } from '../../../templates/reminders/responses';
 import { keepReminders } from '../../../templates/reminders/stored';
+import { project } from '../project';
 
 const user = (content) => ({ role: 'user', content });
 const text = (value) => ({ type: 'text', text: value });
@@ -24,6 +29,13 @@ test('a value is sent when it is new, when it has changed and when it has gone',
   }
   const added = messages.filter(({ role }) => role === 'user').map(({ content }) => content.replace(/^Hi\s*/, ''));
   expect(added).toEqual([TEA, '', MILK, TEA, reminder('cart', ''), '']);
+});
+
+test('every function is JavaScript once its types are gone', async () => {
+  const { workspace, root } = await project({ 'a.mjs': 'import "x";' });
+  const names = TEMPLATES.javascript.texts.join('').match(/(?<=export function )\w+/g);
+  const { imports, body } = helperCode(workspace.file(join(root, 'a.mjs')), names);
+  expect(transformSync([...imports, body].join('\n'), { loader: 'js' }).code).toContain('reminderMiddleware');
 });
 
 test('a retry adds nothing', () => {

@@ -4,13 +4,14 @@ import { lookOf } from '../../../blame/origins';
 import { refuse } from '../../../edit/refusal';
 import { firstForward } from '../../../flow/forward';
 import { isSectionBody } from '../../../prompt/holes';
-import { placeholdersFor } from '../../../prompt/placeholders';
+import { placeholdersFor, placeholdersIn } from '../../../prompt/placeholders';
 import { promptsWith } from '../../../prompt/routes';
 import { nodeAt, nodeOf } from '../../../prompt/sites';
 import type { Workspace } from '../../../semantic/workspace';
 import type { Site, Span } from '../../../site';
-import { callAround, wrapped } from '../../../syntax/shapes';
-import { decode, wholeString } from '../../../syntax/strings';
+import type { Range } from '../../../syntax/change';
+import { callAround, callOf, optionsOf, wrapped } from '../../../syntax/shapes';
+import { constantOf, decode, wholeString } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { stringAround } from './characters';
 import { passageInCode } from './in-code';
@@ -29,7 +30,7 @@ export function passageAt(workspace: Workspace, site: Site, evidence: Evidence |
   const file = site.hole && workspace.file(site.hole.file);
   const hole = site.hole && nodeAt(workspace, site.hole);
   if (site.hole && file && (!hole || isPlaceholder(hole, site.hole))) {
-    const filler = site.filler && nodeAt(workspace, site.filler);
+    const filler = site.filler ? nodeAt(workspace, site.filler) : soleFillerOf(workspace, { ...site.hole, file });
     return passageInTemplate({ ...site.hole, file }, filler, showsClock(filler ?? origin));
   }
 
@@ -39,6 +40,24 @@ export function passageAt(workspace: Workspace, site: Site, evidence: Evidence |
   const value = hole ?? (origin && entranceOf(origin, site)) ?? refuse(NOT_FOUND);
   if (isSectionBody(value)) refuse('This function also writes other sections, which would all be moved.');
   return passageInCode({ value, isClock: showsClock(value), change: evidence?.change });
+}
+
+/** A template that comes from a setting is tied to its code only by the placeholder's name. */
+function soleFillerOf(workspace: Workspace, { file, start, end }: Range): Node | undefined {
+  const code = file.text.slice(start, end);
+  const name = placeholdersIn(code)[0]?.names[0] ?? '';
+  const calls = workspace
+    .filesWith(name)
+    .filter(({ isTest }) => !isTest)
+    .flatMap(({ root }) => root.all('call'))
+    .flatMap((node) => callOf(node) ?? []);
+  const [filler, another] = calls.flatMap((call) => {
+    const [pattern, value] = call.args;
+    if (/^replace(All)?$/.test(call.name)) return pattern && value && constantOf(pattern) === code ? [value] : [];
+    const options = /^(format|render|(safe_)?substitute)$/.test(call.name) ? optionsOf(call) : [];
+    return options.filter(({ key }) => key === name).map((option) => option.value);
+  });
+  return another ? undefined : filler;
 }
 
 /** A placeholder is a stretch of a string's text, and any other hole is a whole expression. */
