@@ -24,7 +24,7 @@ export function registerFix(program: Command): void {
         const report = await fix([log], { ...flags, ...options, onSkipped: printSkipped });
         if (flags.json) printJson(report);
         else (await import('./print-fix')).printFix(report, flags.dryRun ?? false);
-        const isDone = flags.dryRun || report.files.length > 0 || report.findings.length === 0;
+        const isDone = flags.dryRun || report.files.length > 0 || report.findings.every(({ isAdvisory }) => isAdvisory);
         return isDone ? 0 : NOTHING_FIXED;
       }),
     );

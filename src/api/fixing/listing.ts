@@ -56,6 +56,15 @@ export class ChoiceList {
     });
   }
 
+  /** Whether what-if expects one choice to save enough more than another to be recommended over it. */
+  mayOutdo(id: string, otherId: string): boolean {
+    const predicted = (wanted: string): number | undefined =>
+      this.rows.find((row) => row.id === wanted)?.predictedSaving ?? undefined;
+    const own = predicted(id);
+    const other = predicted(otherId);
+    return own === undefined || other === undefined || own - other >= WORTH_MORE_LINES;
+  }
+
   choices(): Choice[] {
     const best = recommended(this.rows);
     return this.rows.map((row) => ({ ...row, isRecommended: row === best }));

@@ -8,6 +8,8 @@ export interface FindingResult {
   id: string;
   cause: CauseId;
   title: string;
+  /** It may be right to leave it. */
+  isAdvisory: boolean;
   /** `untried`: an edit was applied with no trial. */
   status: 'fixed' | 'untried' | 'open';
   message: string;
@@ -25,9 +27,18 @@ export interface Round {
 
 /** @internal */
 export function resultFor(
-  { id, cause, title }: Finding,
+  { id, cause, title, isAdvisory }: Finding,
   result: Pick<FindingResult, 'status' | 'message'> & { applied?: string; choices?: Choice[] },
 ): FindingResult {
   const choices = (result.choices ?? []).map(withoutFiles);
-  return { id, cause, title, status: result.status, message: result.message, applied: result.applied ?? null, choices };
+  return {
+    id,
+    cause,
+    title,
+    isAdvisory,
+    status: result.status,
+    message: result.message,
+    applied: result.applied ?? null,
+    choices,
+  };
 }

@@ -48,8 +48,9 @@ async function fixFinding(
   const paying = new Map<Fix, Attempt>();
   let isCutShort = false;
   for (const fix of fixes.filter(({ id, loss }) => (edit === undefined ? !loss : id === edit))) {
-    // Another form of an edit that pays would save the same.
-    if ([...paying.keys()].some(({ placement }) => placement === fix.placement)) continue;
+    // Once an edit pays, only one that may save clearly more is worth a run.
+    const isOutdone = (other: Fix): boolean => other.placement === fix.placement || !list.mayOutdo(fix.id, other.id);
+    if ([...paying.keys()].some(isOutdone)) continue;
     const tried = await search.attempt(base, finding, fix);
     isCutShort ||= !tried;
     if (!tried) break;
