@@ -72,7 +72,11 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       const { fixes, advice, canPoint = false } = remediesFor(workspace, problem);
       return { fixes: fixes.map(({ id, title }) => ({ id, title })), hasAdvice: advice !== undefined, canPoint };
     },
-    cover: async (files) => coverageOf(await current(), files),
+    async cover(files) {
+      const workspace = await current();
+      await workspace.loadParser();
+      return coverageOf(workspace, files);
+    },
     isUnchanged: async (coverage) => isUnchanged(await current(), coverage),
   };
 }

@@ -12,6 +12,8 @@ import { words } from '../syntax/words';
 /** Names that mean a prompt in any program. `system`, `instructions` and `system_message` also mean other things. */
 const PROMPT_NAME = /\b(system|sys|developer) (prompts?|instructions?)\b|\b(global|static) instruction\b/;
 const REQUEST_KEY = /^(model|llm|messages|input|prompt|tools|goal)$/;
+const QUESTION_KEY = /^(prompt|user|user (prompt|message))$/;
+const HISTORY_KEY = /\b(messages|history|contexts?|tools?|session|conversation)\b/;
 /** No provider caches fewer than about a thousand tokens. */
 const LEAST_CACHED_CHARACTERS = 4000;
 
@@ -21,6 +23,7 @@ export function isSurelyPrompt(sink: Sink): boolean {
   if (sink.kind !== 'system' || sink.placeholder || sink.node.kind === 'function') return true;
   const message = messageAround(sink.node);
   if (message) return !isNotice(message);
+  if (requestAround(sink.node)) return true;
   const holder = holderOf(sink.node);
   const name = entryOf(holder)?.key ?? nameOf(targetOf(holder) ?? holder);
   if (PROMPT_NAME.test(words(name))) return true;
@@ -41,7 +44,11 @@ export function sequelOf({ kind, node }: Sink): 'history' | 'question' | undefin
     const runsLoop = !request.messages && request.options.has('tools');
     return runsLoop || isConversation(request) ? 'history' : 'question';
   }
-  return message && opensSingleQuestion(message) ? 'question' : undefined;
+  if (message) return opensSingleQuestion(message) ? 'question' : undefined;
+  const keys = entriesOf(holderOf(node).parent ?? node).map(({ key }) => words(key));
+  return keys.some((key) => QUESTION_KEY.test(key)) && !keys.some((key) => HISTORY_KEY.test(key))
+    ? 'question'
+    : undefined;
 }
 
 /** A short prompt with one question behind it is never cached, whatever it holds. */

@@ -7,14 +7,14 @@ import { followsHistory, isNotice } from '../prompt/positions';
 import { requestNodesIn, requestOf } from '../prompt/requests';
 import { literalOf } from '../semantic/constants';
 import { bindingOf } from '../semantic/scopes';
-import { conditionsAround, guardsBefore } from '../syntax/control';
+import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
 import { callAround, callOf, returnsOf, unwrap } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 
 const CUTS_TEXT = /^(slice|substring|substr|r?split|splitlines|partition|match|exec|parse|loads|safe_load)$/;
 const SYSTEM_ROLE = /^['"`](system|developer)['"`]$|\.SYSTEM$|^SystemMessage$/i;
 
-const DOUBTS = [passesUserTurn, isCutAgain, failsRoleTest, isInLateMessage, isInForeignObject, passesModel];
+const DOUBTS = [passesUserTurn, isLogged, isCutAgain, failsRoleTest, isInLateMessage, isInForeignObject, passesModel];
 
 export function isDoubtful(step: Step): boolean {
   const chain = chainOf(step);
@@ -38,6 +38,17 @@ function passesModel(chain: Step[]): boolean {
 /** Code that picks the system prompt out of all the messages seems to read the other turns as well. */
 function passesUserTurn(chain: Step[]): boolean {
   return chain.some(({ node }) => messageOf(node)?.role === 'user');
+}
+
+/** An entry that is added to a list on one pass of a loop is read back unchanged on all later ones. */
+function isLogged(chain: Step[]): boolean {
+  return chain.some(({ write, next }) => {
+    if (!next || (write?.kind !== 'insert' && write?.kind !== 'append')) return false;
+    const isAdded = write.kind === 'append' || write.node.kind === 'call';
+    const declaration = bindingOf(write.target)?.definitions[0]?.node;
+    if (!isAdded || !declaration) return false;
+    return loopsAround(write.node).some((loop) => loop.contains(next.node) && !loop.contains(declaration));
+  });
 }
 
 /** Some caller hands in an object that it got elsewhere. Objects that have a field of the same name get mixed up there. */

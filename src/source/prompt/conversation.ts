@@ -6,11 +6,12 @@ import { bindingOf } from '../semantic/scopes';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import { loopsAround } from '../syntax/control';
-import { bodyAround, callAround, callOf, isSelf, optionsOf } from '../syntax/shapes';
+import { bodyAround, callAround, callOf, entryOf, isSelf, optionsOf } from '../syntax/shapes';
 import type { Call, Node } from '../syntax/tree';
 import { words, wordsOf } from '../syntax/words';
 import { isHistory, itemsOf } from './messages';
 import { hasRequest, requestAround } from './requests';
+import { isToolDefinition } from './tools';
 
 const ADDS = /^(push|append|extend|add|save|store|insert)\b/;
 const ASSISTANT = /['"]assistant['"]|\bAIMessage\b/;
@@ -38,6 +39,8 @@ export function isConversation(request: Request, traced?: Step[]): boolean {
  * A conversation has tools, is streamed or has its reply stored. So is the only request of a program.
  */
 export function reachesConversation(step: Step): boolean {
+  // What a tool asks of a model is never the conversation that called it.
+  if (step.node.closest(isToolDefinition)) return false;
   const { node: start } = startOf(step);
   const request = requestAround(start);
   if (request?.isAgent) return true;
@@ -47,6 +50,7 @@ export function reachesConversation(step: Step): boolean {
   if (calls.some(asksForData)) return false;
   const carriers = chainOf(step).flatMap(({ node, frame }) => (frame ? [] : (callAround(node) ?? [])));
   if ([...calls, ...carriers].some(givesTools) || (outermost && isStreamed(outermost))) return true;
+  if (callsThatPass(step).some(hasOtherCallers)) return false;
   const isOther = ({ node }: Request): boolean => !node.contains(start) && !calls.some((call) => call.node === node);
   return !hasRequest(workspaceOf(start.file), (other) => isOther(other) && isConversation(other));
 }
@@ -73,13 +77,21 @@ function isTurnAdded(node: Node): boolean {
   );
 }
 
+/** Its result is added to a history, or given back as a graph's new `messages`. */
 function storesReply({ node: sent }: Call): boolean {
-  const additions = bodyAround(sent).all('call').filter(isTurnAdded);
-  const added = additions.flatMap((node) => node.child('arguments')?.all('name') ?? []);
-  return (
-    additions.some((node) => node !== sent && node.contains(sent)) ||
-    added.some((name) => ingredientsNear(name).includes(sent))
-  );
+  const body = bodyAround(sent);
+  const updates = body
+    .all('pair')
+    .filter((pair) => entryOf(pair)?.key === 'messages' && pair.parent?.kind === 'object');
+  return [...body.all('call').filter(isTurnAdded), ...updates].some((store) => {
+    if (sent.contains(store)) return false;
+    return store.contains(sent) || store.all('name').some((name) => ingredientsNear(name).includes(sent));
+  });
+}
+
+function hasOtherCallers({ node }: Call): boolean {
+  const symbols = symbolsOf(node);
+  return symbols.callees(node).some((fn) => symbols.callSites(fn).length > 1);
 }
 
 function asksForData(call: Call): boolean {

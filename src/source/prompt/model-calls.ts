@@ -32,7 +32,7 @@ const IMPORTS_SDK = new RegExp(
 
 /** Calls that only a model's SDK has, on a client that may come from anywhere, and what only its API has. */
 const CALLS = [
-  /\b(completions|responses|interactions)\s*\??\.\s*(create|stream|parse|runTools)\(|\bmessages\.(create|stream)\([^)]{0,200}(model|\*\*|\.\.\.)/,
+  /\b(completions|responses|interactions)\s*\??\.\s*(create|stream|parse|runTools)\b|\bmessages\.(create|stream)\([^)]{0,200}(model|\*\*|\.\.\.)/,
   /\b(generate|stream)(Text|Object)\(|\bgenerate_?[cC]ontent(_?[sS]tream)?\(|\bconverse(_stream)?\(|\bConverse(Stream)?Command\(/,
   /\b(llm|model|chain)\.a?invoke\(|\bChat(Anthropic|PromptTemplate)[.(]|\bbind_?[tT]ools\(/,
   /\bcreate_?(react_?|deep_?)?agent\([^)]{0,200}\b(model|llm)\b/i,

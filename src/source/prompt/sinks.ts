@@ -120,7 +120,11 @@ function sinkOfAssignment(node: Node): Sink | undefined {
   const name = nameOf(target);
   if (CACHE_KEY.test(name)) return sink('cache-key', value);
   if (name === 'description') return isInToolClass(node) ? sink('description', value) : undefined;
-  if (name === 'tools') return target.kind === 'index' ? sink('tools', value) : undefined;
+  if (name === 'tools') {
+    const isInRequest =
+      target.kind === 'index' && /\b(messages|input|contents|model)\b/.test(shapes.bodyAround(node).text);
+    return isInRequest ? sink('tools', value) : undefined;
+  }
   if (name === 'content') return isFirstMessage(target.children[0]) ? sink('system', value) : undefined;
   const isSystem =
     SYSTEM_NAME.test(wordsOf(target)) || (target.kind !== 'name' && /^(system|instructions)$/.test(name));

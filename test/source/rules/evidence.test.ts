@@ -29,11 +29,18 @@ def mood(history):
     return send(history[-4:])  # <- hint
 def reply(history):
     return send(history[-40:], tools=TOOLS)  # <- warning
-def other(history):
-    return client.responses.create(model=model, input=history)`,
+`,
+    "in a graph's node": `
+def title(history):
+    return client.responses.create(model=model, input=history)
+def node(state):
+    return {"messages": [llm.invoke(state["messages"][-8:])]}  # <- warning`,
     'for a call that asks for data': program(
       'await client.chat.completions.create({ model, response_format, messages: history.slice(-4) }); // <- hint',
     ),
+    'in a tool that asks a model of its own': `
+      export const draw = tool({ description: 'Draws.', execute: (_, { messages }) =>
+        generateText({ model, tools, messages: messages.slice(-6) }) }); // <- hint`,
     'that a command applies to the stored history': `
 class Chat:
     def forget(self, keep):
@@ -124,6 +131,14 @@ def reply(history):
       const reply = (input, device) => client.responses.create({ model, input,
         instructions: \`You run on \${device}. Now: \${Date.now()}\` }); // <- warning
       export const pair = (input) => reply(input, crypto.randomUUID()); // <- hint`,
+    'not in the entries of a log that the prompt quotes': `
+      export async function research(input) {
+        const log = [];
+        for (let step = 0; step < 9; step++) {
+          await client.responses.create({ model, input, instructions: \`So far: \${log.join()}\` });
+          log.push(\`Step \${step} ended at \${Date.now()}\`);
+        }
+      }`,
     'not beside a static instruction': `
 from datetime import datetime
 from google.adk.agents import LlmAgent

@@ -1,6 +1,6 @@
 import { cadenceOf, type Cadence } from '../../flow/cadence';
 import type { Step } from '../../flow/step';
-import { chainOf, startOf } from '../../flow/trace';
+import { chainOf, keysAround, startOf } from '../../flow/trace';
 import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
 import type { Sink } from '../../prompt/sinks';
@@ -64,11 +64,10 @@ function judge(volatile: Volatile, sink: Sink): Verdict {
   return verdict('warning', `, so everything after it misses the cache whenever it changes. ${CURE}`);
 }
 
-/** Not so for a time that is divided down to some unit, or an id that a caller, a field or a record carries here. */
+/** Not so for a time that is divided down to some unit, or an id or count that a caller, a field or a record carries here. */
 function isKnownToChange({ kind, step }: Volatile): boolean {
   const chain = chainOf(step);
   if (new Set(chain.map(({ node }) => bodyAround(node))).size > MOST_FUNCTIONS) return false;
-  if (kind === 'counter') return true;
   if (kind === 'clock') return !chain.some(({ node }) => node.operator === '/' || node.operator === '//');
   return (
     !comesFromCaller(step) && !chain.some(({ node, write }) => node.kind === 'object' || (write && outlivesCall(write)))
@@ -107,7 +106,8 @@ export function isFallback(step: Step): boolean {
 /** The time or id of a stored record is read back unchanged. */
 function isRecorded({ step }: Volatile): boolean {
   const chain = chainOf(step);
-  if (chain.some(({ path, write }) => RECORDED.test(words(path[0] ?? '')))) return true;
+  const keys = [...chain.map(({ path }) => path[0] ?? ''), ...keysAround(step)];
+  if (keys.some((key) => RECORDED.test(words(key)))) return true;
   if (chain.some(({ write }) => write && isField(write.target) && RECORDED.test(wordsOf(write.target)))) return true;
   return chain.some(({ write }) => write?.kind === 'insert' && outlivesCall(write) && !isBuilder(write.target, chain));
 }

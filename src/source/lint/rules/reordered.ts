@@ -2,12 +2,13 @@ import { cadenceOf } from '../../flow/cadence';
 import { disordersIn, type Disorder } from '../../flow/order';
 import type { Step } from '../../flow/step';
 import { chainOf, keysAround } from '../../flow/trace';
+import { outlivesCall } from '../../flow/writes';
 import type { Sink } from '../../prompt/sinks';
 import { literalOf } from '../../semantic/constants';
 import type { Site } from '../../site';
 import { loopsAround } from '../../syntax/control';
 import { nameOf } from '../../syntax/shapes';
-import { quote } from '../../syntax/words';
+import { quote, words, wordsOf } from '../../syntax/words';
 import { PLACES, siteOnFlow, unproven, type Verdict } from '../report';
 import { sequelOf } from '../stakes';
 import { sitesInText } from '../text-sites';
@@ -50,6 +51,8 @@ const GRADES: Record<Disorder['kind'], Grade> = {
   },
 };
 
+const DEFINITIONS = /\b(skill|(sub)?agent|tool|plugin|prompt|rule|example)s?\b/;
+
 /** Tools, a listing in a prompt or the values of a schema, in an order that nothing fixes. */
 export function reordered(sink: Sink, flow: Step[]): Site[] {
   const disorders = disordersIn(flow);
@@ -61,11 +64,17 @@ export function reordered(sink: Sink, flow: Step[]): Site[] {
   const listings = disorders.filter(({ kind }) => kind !== 'registry');
   const changes = listings.map((disorder) => {
     const verdict = judge(disorder, sink);
-    // Sorting saves nothing if the items differ too, as those that come with each request do.
-    const mayDiffer = sequelOf(sink) === 'question' || (disorder.kind !== 'folder' && comesFromCaller(disorder.step));
-    return { ...disorder, verdict: mayDiffer ? unproven(verdict) : verdict };
+    return { ...disorder, verdict: listsSameItems(disorder, sink) ? verdict : unproven(verdict) };
   });
   return sitesInText(sink, flow, changes);
+}
+
+/** Sorting saves nothing if the items differ too, as those do that come with a request or from a tool's run. */
+function listsSameItems({ kind, node, step }: Disorder, sink: Sink): boolean {
+  if (sequelOf(sink) === 'question') return false;
+  if (kind !== 'folder') return !comesFromCaller(step);
+  const isListedForPrompt = !comesFromCaller(step) && !chainOf(step).some(({ write }) => write && outlivesCall(write));
+  return isListedForPrompt || DEFINITIONS.test(`${wordsOf(node.closest('function'))} ${words(node.text)}`);
 }
 
 function judge({ kind, node, step }: Disorder, sink: Sink): Verdict {
