@@ -1,4 +1,5 @@
 // A trace says what may reach a prompt. These checks find the trails on which the value may well not arrive.
+import { frameOf } from '../flow/calls';
 import type { Step } from '../flow/step';
 import { chainOf, isFromCaller, startOf } from '../flow/trace';
 import { isItem } from '../flow/writes';
@@ -24,6 +25,15 @@ export function isDoubtful(step: Step): boolean {
 /** Whether callers that the trace did not come through hand the value in. How often they make a new one is not seen. */
 export function comesFromCaller(step: Step): boolean {
   return chainOf(step).some(isFromCaller);
+}
+
+/** Whether the value is made where the prompt is, in what that code calls, or as the program starts. */
+export function isMadeForPrompt(step: Step): boolean {
+  const builder = startOf(step).node.closest('function');
+  return chainOf(step).every(({ node, frame }) => {
+    const fn = node.closest('function');
+    return !fn || builder?.contains(fn) === true || frameOf(fn, frame) !== undefined;
+  });
 }
 
 /** A model's reply holds nothing of its request, nor of what the function that asks for it may fall back on. */

@@ -2,7 +2,6 @@ import { cadenceOf } from '../../flow/cadence';
 import { disordersIn, type Disorder } from '../../flow/order';
 import type { Step } from '../../flow/step';
 import { chainOf, keysAround } from '../../flow/trace';
-import { outlivesCall } from '../../flow/writes';
 import type { Sink } from '../../prompt/sinks';
 import { literalOf } from '../../semantic/constants';
 import type { Site } from '../../site';
@@ -12,7 +11,7 @@ import { quote, words, wordsOf } from '../../syntax/words';
 import { PLACES, siteOnFlow, unproven, type Verdict } from '../report';
 import { sequelOf } from '../stakes';
 import { sitesInText } from '../text-sites';
-import { comesFromCaller } from '../trail';
+import { comesFromCaller, isMadeForPrompt } from '../trail';
 
 interface Grade {
   reason: string;
@@ -72,9 +71,9 @@ export function reordered(sink: Sink, flow: Step[]): Site[] {
 /** Sorting saves nothing if the items differ too, as those do that come with a request or from a tool's run. */
 function listsSameItems({ kind, node, step }: Disorder, sink: Sink): boolean {
   if (sequelOf(sink) === 'question') return false;
-  if (kind !== 'folder') return !comesFromCaller(step);
-  const isListedForPrompt = !comesFromCaller(step) && !chainOf(step).some(({ write }) => write && outlivesCall(write));
-  return isListedForPrompt || DEFINITIONS.test(`${wordsOf(node.closest('function'))} ${words(node.text)}`);
+  if (isMadeForPrompt(step)) return true;
+  if (kind === 'set') return !comesFromCaller(step);
+  return kind === 'folder' && DEFINITIONS.test(`${wordsOf(node.closest('function'))} ${words(node.text)}`);
 }
 
 function judge({ kind, node, step }: Disorder, sink: Sink): Verdict {
