@@ -62,7 +62,9 @@ export async function lintProject(project: Project, options: LintOptions): Promi
   const open = traffic?.filter((each) => !applied.some(({ finding }) => finding === each)) ?? [];
   const findings = problemsOf(workspace, open).map((problem): LintFinding => {
     const { site, finding, others } = problem;
-    const { fixes, advice } = remediesFor(workspace, problem);
+    // Working out an edit searches the whole program, which a hint is not worth.
+    const isHint = !finding && site?.severity === 'hint';
+    const { fixes, advice }: Remedies = isHint ? { fixes: [] } : remediesFor(workspace, problem);
     const reason = fixes[0] ? obstacleFor(fixes[0], project) : finding?.cure;
     const isAutomatic = (each: Fix): boolean =>
       each.isSafe === true && isInScope(problem, log !== undefined) && !obstacleFor(each, project);

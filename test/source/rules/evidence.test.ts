@@ -34,7 +34,8 @@ def reply(history):
 def title(history):
     return client.responses.create(model=model, input=history)
 def node(state):
-    return {"messages": [llm.invoke(state["messages"][-8:])]}  # <- warning`,
+    messages = state["messages"][-8:]  # <- warning
+    return {"messages": [llm.invoke(messages)]}`,
     'for a call that asks for data': program(
       'await client.chat.completions.create({ model, response_format, messages: history.slice(-4) }); // <- hint',
     ),
