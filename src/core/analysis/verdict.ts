@@ -1,6 +1,7 @@
 import { promptSize } from '../cache/simulator';
 import { belowMinimum } from '../causes/below-minimum';
 import { breakpointInvalid } from '../causes/breakpoint-invalid';
+import { isMarkedLate } from '../causes/breakpoint-misplaced';
 import { explain } from '../causes/explain';
 import { trailingEdits } from '../causes/history';
 import { reminderHarm, resentDocument } from '../causes/reminder-dropped';
@@ -41,7 +42,7 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   // The same request again, such as a ping that keeps the cache warm, leaves unmarked only what nothing builds on.
   const isRepeat = prompt.messages.length === parent.prompt.messages.length && !changes.rows.length && marked > 0;
   const isUncovered = !isRepeat && unmarked > Math.max(UNMARKED.tokens, repeated * UNMARKED.share);
-  const isPartly = parent.cache.cached > 0 && !isUncovered;
+  const isPartly = parent.cache.cached > 0 && !isUncovered && !isMarkedLate(turn, parent, repeated);
   const target = isPartly ? Math.min(parent.cache.cached, repeated) : repeated;
   const lostOf = (tokens: number): number =>
     Math.max(0, Math.floor(Math.round(tokens) / rules.step) * rules.step - read);

@@ -1,7 +1,7 @@
 // Where an entry can end at any token, a read goes on into the first block that differs.
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
-import { stateOf, type Reader } from './entries';
+import { stateOf, type Entry, type Reader } from './entries';
 import type { Path } from './path';
 import { sizeAt } from './sizes';
 import { entryAt, type Stored } from './stored';
@@ -9,15 +9,26 @@ import type { Leg } from './tree';
 
 const MOST_RIVALS = 9;
 
+interface SharedStart {
+  tokens: number;
+  entry: Entry;
+}
+
 /**
  * How many tokens the block at `position` starts with of each live block that is stored in its place, the most first.
  * A stored block that ended its request and is matched whole counts twice, as it is a unit.
  */
-export function sharedStarts(path: Path, legs: Leg<Stored>[], own: Stored, position: number, reader: Reader): number[] {
+export function sharedStarts(
+  path: Path,
+  legs: Leg<Stored>[],
+  own: Stored,
+  position: number,
+  reader: Reader,
+): SharedStart[] {
   const parent = legs.findLast(({ from }) => from === position)?.parent;
   const content = path.contentAt(position);
   if (!parent || !content) return [];
-  const shared: number[] = [];
+  const shared: SharedStart[] = [];
   for (let edge = parent.newest, seen = 0; edge && seen < MOST_RIVALS; edge = edge.older, seen++) {
     const [rival, stored] = [edge.contents.at(parent.contents.length), edge.state];
     const entry = stored && entryAt(stored, position);
@@ -30,8 +41,8 @@ export function sharedStarts(path: Path, legs: Leg<Stored>[], own: Stored, posit
     const [size, characters] =
       other.length <= text.length ? [sizeAt(stored.measures, position), other.length] : [end, text.length];
     const tokens = Math.min(end - start, ((size - start) * length) / characters);
-    shared.push(tokens);
-    if (stored.units.get(position) && length === other.length) shared.push(tokens);
+    shared.push({ tokens, entry });
+    if (stored.units.get(position) && length === other.length) shared.push({ tokens, entry });
   }
-  return shared.sort((a, b) => b - a);
+  return shared.sort((a, b) => b.tokens - a.tokens);
 }

@@ -87,14 +87,14 @@ export class CacheSimulator {
     const predictedSizes = new PathSizes(path, stored.measures);
 
     const { hit, unread } = find(stored, path, plan, request);
-    const entry = hit ? entryAt(stored, hit) : undefined;
     const firstNew = stored.writes.get(1) ? stored.writes.from : 1;
     const shared = rules.entries === 'anywhere' ? sharedStarts(path, legs, stored, firstNew, request) : [];
     // A unit inside a block ends where two stored blocks agree.
-    const partial = shared[rules.readsWholeUnits ? 1 : 0] ?? 0;
-    const found = Math.min(sizeAt(stored.measures, hit) + (unread ? 0 : partial), rules.maximum ?? Infinity);
+    const partial = unread ? undefined : shared[rules.readsWholeUnits ? 1 : 0];
+    const entry = entryAt(stored, hit) ?? partial?.entry;
+    const found = Math.min(sizeAt(stored.measures, hit) + (partial?.tokens ?? 0), rules.maximum ?? Infinity);
     const matched = found >= rules.minimum || rules.entries !== 'anywhere' ? found : 0;
-    const units = rules.readsWholeUnits ? [partingOf(stored, firstNew, shared[0]), path.end] : [];
+    const units = rules.readsWholeUnits ? [partingOf(stored, firstNew, shared[0]?.tokens), path.end] : [];
 
     const isBilled = usage !== null && !usage.multiPass && path.end > 0;
     if (isBilled) {

@@ -1,9 +1,13 @@
 import { count } from '../base/format';
 import { promptSize } from '../cache/simulator';
 import type { Fault } from '../model/fault';
-import { blockAt } from '../model/prompt';
-import type { Turn } from '../turns/turn';
+import { blockAt, headLength } from '../model/prompt';
+import type { Simulated, Turn } from '../turns/turn';
+import { clientOf } from './clients';
 import { RANK, storedNothing, type Scene } from './scene';
+
+/** Fewer tokens than this after a breakpoint may be a note or a question that is marked a turn later. */
+const LEAST_LATE = 1024;
 
 export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene): Fault[] {
   const { writes, sizes, unread } = turn.cache;
@@ -37,7 +41,14 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
       RANK.unreachable,
     );
   }
-  if (!isUncovered) return [];
+  if (!isUncovered) {
+    const retold = Math.min(promptSize(earlier.cache), sizes.upTo(headLength(turn.prompt) + turn.retoldBlocks - 1));
+    if (!before || !isMarkedLate(turn, earlier, retold)) return [];
+    const where = blockAt(earlier.prompt, before.index)?.path ?? '';
+    const message = `The last breakpoint of turn ${earlier.n} was at ${where}, so the ${count(retold - earlier.cache.cached)} tokens after it were paid for in full there, and are written only now.`;
+    // A program may hold the marker back on purpose, where its newest message is often not kept.
+    return fault(message, RANK.behindText).map((one) => ({ ...one, key: 'late', isAdvisory: true }));
+  }
   const rest = `the ${count(promptSize(turn.cache) - marked)} tokens after it`;
   return marked < turn.rules.minimum
     ? fault(
@@ -48,6 +59,14 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene)
         `The last breakpoint is at ${path(last.index)}, so ${rest} are paid for in full on every turn.`,
         RANK.behindText,
       );
+}
+
+/** Whether a turn marks much that its parent sent too, after its last breakpoint. It repeats `retold` tokens. */
+export function isMarkedLate(turn: Simulated, parent: Turn, retold: number): boolean {
+  const { rules, cache } = turn;
+  if (rules.entries !== 'marked' || !parent.cache.cached || parent.prompt.missing.includes('messages')) return false;
+  // Claude Code does so by design with the listings of its first turn.
+  return Math.min(retold, cache.cached) - parent.cache.cached >= LEAST_LATE && !clientOf(turn);
 }
 
 function isMarkedEnough({ cache: { sizes, writes }, rules }: Turn): boolean {

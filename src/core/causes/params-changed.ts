@@ -1,4 +1,4 @@
-import { duration, excerpt, list } from '../base/format';
+import { capitalised, duration, excerpt, list } from '../base/format';
 import { asArray, asText } from '../base/json';
 import type { ParamChange } from '../diff/changes';
 import type { Fault } from '../model/fault';
@@ -8,6 +8,12 @@ const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the mes
 
 export const ONE_SCHEMA =
   'Use one schema for all questions about the same text, or describe the shape of the answer in the question, after that text.';
+
+const CURES: Partial<Record<ParamChange['name'], string>> = {
+  format: ONE_SCHEMA,
+  images:
+    'A first image costs one miss. Keep an image in the history from then on, since losing the last one costs another.',
+};
 
 export function paramsChanged(scene: Scene): Fault[] {
   return [...changedFields(scene), ...longerLifetime(scene)];
@@ -38,11 +44,12 @@ function changedFields(scene: Scene): Fault[] {
     .map((change) => ({
       cause: 'params-changed',
       key: change.path || change.name,
-      title: change.path ? `${excerpt(change.path, 40)} changed` : `First ${change.name} in the request`,
+      title: change.path ? `${excerpt(change.path, 40)} changed` : `${capitalised(change.name)} came or went`,
       message: change.loses
         ? `${describe(change)}, which loses ${LOSS[change.loses]}.`
         : `${describe(change)}; nothing else differs, though no published rule says that this loses the cache.`,
-      cure: change.name === 'format' ? ONE_SCHEMA : undefined,
+      cure: CURES[change.name],
+      isAdvisory: change.name === 'images' && change.after !== null,
       layer: 'params',
       param: change.path || undefined,
       rank: change.loses ? rankOf(change, scene) : RANK.plausible + 2,

@@ -23,31 +23,44 @@ const UNDER_THINKING = 'Reminder taken from under thinking';
 const BASE = { cause: 'reminder-dropped', key: '', title: 'Reminder sent but not stored' } as const;
 
 export function reminderDropped(scene: Scene): Fault[] {
+  const { readsWholeUnits, entries } = scene.turn.rules;
   const resent = resentDocument(scene);
   if (resent) {
+    const { edit, tokens } = resent;
+    const isMedia = edit.row.before?.content.kind === 'media';
+    const what = isMedia ? 'of images or files' : `that start ${quote(edit.change.before, 40)}`;
+    const orMarker =
+      entries === 'anywhere' ? '' : ' Or put the breakpoint before it, so that only the document is paid for again.';
     return [
       {
         ...BASE,
         key: 'document',
         title: 'Document follows the newest question',
-        message: `About ${count(resent.tokens)} tokens, starting ${quote(resent.edit.change.before, 40)}, are sent with each newest question and not stored, so they never stand in the same place twice.`,
-        cure: 'Send the document once, ahead of the history: in the system prompt or the first message.',
-        ...located(resent.edit, scene),
+        message: `About ${count(tokens)} tokens ${what} are sent with each newest question and not stored, so they never stand in the same place twice.`,
+        cure: `Send the document once, ahead of the history: in the system prompt or the first message.${orMarker}`,
+        ...located(edit, scene),
       },
     ];
   }
-  const { readsWholeUnits, entries } = scene.turn.rules;
   const why = readsWholeUnits ? ' This cache reuses a request only as a whole.' : '';
-  const instead =
-    entries === 'anywhere'
-      ? 'Put it at the very end of each request, after the question and any tool results.'
-      : 'Send it as a last block of its own, and put the breakpoint on the block before it.';
   return historyEdits(scene, 'reminder').map((edit) => ({
     ...BASE,
     message: `${sentAt(edit)}, and is missing from the history now.${why}`,
-    cure: edit.change.before.length >= TOO_LONG_TO_STORE && !readsWholeUnits ? instead : undefined,
+    cure: edit.change.before.length >= TOO_LONG_TO_STORE ? cureOfLong(edit, scene) : undefined,
     ...located(edit, scene),
   }));
+}
+
+/** A long reminder is not worth a copy in every turn of the history. */
+function cureOfLong({ row }: Edit, { turn }: Scene): string | undefined {
+  const { prompt, retoldBlocks, rules } = turn;
+  if (prompt.messages.slice(retoldBlocks).some(({ content }) => content === row.before?.content)) {
+    return 'It is the same each time, so store it where it was first sent, and send it again only when it changes.';
+  }
+  if (rules.readsWholeUnits || rules.bindsThinking) return undefined;
+  return rules.entries === 'anywhere'
+    ? 'Put it at the very end of each request, after the question and any tool results.'
+    : 'Send it as a last block of its own, and put the breakpoint on the block before it.';
 }
 
 /** A long text that left the history and came again after it. One in reminder tags is meant to trail. */

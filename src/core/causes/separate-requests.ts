@@ -17,6 +17,11 @@ export const AHEAD_OF_A_DOCUMENT = 'ahead of a document';
 const NAME = /^\s*(\S{1,80}[^\S\n]*){1,4}\s*$/;
 const LONGEST_NAME = 120;
 const LEAST_DOCUMENT = 1024;
+/** This many characters tell the end of a text. */
+const ENDING = 200;
+
+const AS_MESSAGES =
+  'The conversation is pasted into one message. Send it as separate messages, and put what changes after the history.';
 
 /**
  * The shared tokens of a head of `size` that went unread because it is filled in for each user. Zero where the change
@@ -76,12 +81,13 @@ export function questionAhead(
     if (lost < least || read > sizeAt(first - 1) + lost / 2) continue;
     const changes = changesBetween(sibling, turn, prompt.messages.length);
     const change = changes.edits[0]?.change;
+    const documentFirst = `Put the document first, and the question or whatever else differs after it${rules.entries === 'anywhere' ? '' : ', with a breakpoint at the end of the document'}.`;
     const fault: Fault = {
       cause: 'dynamic-value',
       key: AHEAD_OF_A_DOCUMENT,
       title: 'Changing text ahead of a shared document',
       message: `${quote(change?.after ?? '', 40)} differs from turn ${sibling.n}, and stands ahead of about ${count(lost)} tokens that both requests send.`,
-      cure: `Put the document first, and the question or whatever else differs after it${rules.entries === 'anywhere' ? '' : ', with a breakpoint at the end of the document'}.`,
+      cure: isTranscriptOf(sibling, turn) ? AS_MESSAGES : documentFirst,
       layer: 'messages',
       change,
       rank: 0,
@@ -89,4 +95,13 @@ export function questionAhead(
     return { lost, faults: [fault], sibling, changes };
   }
   return undefined;
+}
+
+/** Whether a turn's last message goes on where that of the earlier one ended, as a growing transcript does. */
+function isTranscriptOf(earlier: Turn, turn: Simulated): boolean {
+  const [before = '', after = ''] = [earlier, turn].map(
+    ({ prompt }) => prompt.messages.last && textOf(prompt.messages.last.content),
+  );
+  const ending = before.slice(-ENDING);
+  return before.length > ENDING && after.slice(0, -ENDING).includes(ending);
 }

@@ -28,8 +28,8 @@ const WORDING: Record<Reason, string> = {
   'own-key': 'were sent again by a conversation with a cache key of its own',
   'first-repeat': 'opened a second conversation, with no entry at the end of what the two share',
   replaced: 'were paid for again when a history was compacted or pruned',
-  'no-entry': 'repeat an earlier request that left no entry there, such as a failed or a throwaway one',
-  'not-continued': 'were written for a next turn that did not come',
+  'no-entry': 'repeat an earlier request that left no entry there: it failed, or held its breakpoint back',
+  'not-continued': 'were written for a later request that did not come',
 };
 
 /** Below this, unread tokens are the few that end a request, whatever the provider. */
@@ -65,15 +65,20 @@ export function sharesOf(turns: Turn[], all: Turn[] = turns): Share[] {
   const shares: Share[] = [];
   for (const turn of turns) {
     if (turn.verdict === 'failed' || turn.verdict === 'unknown') continue;
-    const repeated = Math.round(
-      Math.min(turn.cache.sizes.upTo(turn.cache.lastRepeated), turn.rules.maximum ?? Infinity),
-    );
+    const repeated = repeatedIn(turn);
     const unread = repeated - turn.split.read - turn.lost;
     if (unread > 0) shares.push({ turn, reason: whyUnread(turn, repeated, unread), tokens: unread });
     const unused = unreadWriteOf(turn) - turn.unreadWrite - Math.max(turn.lost, lostLater.get(turn) ?? 0);
     if (unused > 0) shares.push({ turn, reason: 'not-continued', tokens: unused });
   }
   return shares;
+}
+
+/** Where an entry can end inside a block, the prediction knows of more than the whole blocks that were repeated. */
+function repeatedIn({ cache, rules }: Turn): number {
+  const blocks = Math.round(cache.sizes.upTo(cache.lastRepeated));
+  const tokens = rules.entries === 'anywhere' ? Math.max(blocks, cache.predictedRead) : blocks;
+  return Math.min(tokens, rules.maximum ?? Infinity);
 }
 
 function whyUnread({ rules, cache, verdict, excuse }: Turn, repeated: number, unread: number): Reason {

@@ -41,3 +41,11 @@ test("OpenAI's explicit mode does not find an entry whose breakpoint has moved o
   };
   expect(last([request(1), request(2)])).toMatchObject({ cause: 'breakpoint-misplaced', hiddenCauses: [] });
 });
+
+test('a long history that is marked only on the next turn is paid for twice, which fails no check', () => {
+  const first = { ...claude(), messages: history(8) };
+  const { findings } = analyse([first, claude({ messages: history(9) })]);
+  expect(findings).toMatchObject([{ cause: 'breakpoint-misplaced', turns: [2], isAdvisory: true }]);
+  expect(findings[0].lost).toBeGreaterThan(1500);
+  expect(analyse([{ ...first, messages: history(1) }, claude({ messages: history(2) })]).findings).toEqual([]);
+});

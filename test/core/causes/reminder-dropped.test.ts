@@ -133,3 +133,9 @@ test.each([chat, claude])('the same long document with each newest question is l
   expect(findings).toMatchObject([{ cause: 'reminder-dropped', turns: [2, 3], cure: expect.stringContaining('once') }]);
   expect(findings[0].lost).toBeGreaterThan(2 * 4000);
 });
+
+test('a long reminder that is the same each time is stored once', () => {
+  const skills = `<system-reminder>${prose('skill', 60)}</system-reminder>`;
+  const { findings } = analyse(conversation(3, (n) => ({ messages: [...history(n), user(skills)] })));
+  expect(findings).toMatchObject([{ cure: expect.stringContaining('where it was first sent') }]);
+});

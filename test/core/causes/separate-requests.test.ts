@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { analyse, chat, claude, history, MARK, prose, RULES, text, tool, user } from '../builder';
+import { analyse, cached, chat, claude, history, MARK, prose, RULES, text, tool, user } from '../builder';
 
 const TOPICS = ['boot', 'coat', 'lamp'];
 const DOCUMENT = prose('handbook', 300);
@@ -72,4 +72,19 @@ describe('questions about one document', () => {
   test('other documents share nothing', () => {
     expect(findingsOf((topic) => chat({ messages: [user(`Sum up.\n${prose(topic, 300)}`)] }))).toEqual([]);
   });
+});
+
+test('a conversation that is pasted into one message, behind a changing list, is told to send messages', () => {
+  const pasted = (n) =>
+    `Files: ${'abcd'.slice(0, n)}\n${Array.from({ length: n }, (_, i) => prose(`chat ${'wxyz'[i]}`, 150)).join('\n')}`;
+  const { findings } = analyse([2, 3, 4].map((n) => claude({ messages: [user(pasted(n))] })));
+  expect(findings).toMatchObject([{ turns: [2, 3], cure: expect.stringContaining('separate messages') }]);
+});
+
+test('a start that is shared inside one block, and that the bill shows as unread', () => {
+  const log = [0, 1700, 0].map((read, i) => ({
+    request: chat({ system: `${RULES}\n${prose('xyz'[i].repeat(5), 3)}`, messages: [user('Hello.')] }),
+    response: cached(1800, read),
+  }));
+  expect(analyse(log).findings).toMatchObject([{ cause: 'unexplained', turns: [3] }]);
 });
