@@ -1,6 +1,7 @@
 import { count, dollars, excerpt, percent } from '../core/base/format';
 import type { CompactionWarning } from '../core/findings/compaction-warnings';
 import type { Finding } from '../core/findings/findings';
+import { PRICINGS } from '../core/view/labels';
 import type { Loadout, ToolRow } from '../core/whatif/loadout/result';
 import type { Outcome, WhatIf } from '../core/whatif/result';
 import { savingOf } from '../core/whatif/whatif';
@@ -24,7 +25,7 @@ export function printWhatIf(
   for (const { message } of result.warnings) print(message);
 }
 
-function printScenarios({ billUsd, baseline, scenarios, fidelity }: WhatIf): void {
+function printScenarios({ billUsd, pricing, baseline, scenarios, fidelity }: WhatIf): void {
   const figures = ({ misses, hitRate }: Outcome): string[] => [count(misses), percent(hitRate)];
   console.log(paint('bold', 'What if'));
   printTable(
@@ -41,7 +42,7 @@ function printScenarios({ billUsd, baseline, scenarios, fidelity }: WhatIf): voi
     print(`${id}: ${title}. ${assumes}${added}`);
   }
   console.log();
-  print(fidelity.summary);
+  print(`${fidelity.summary} Dollars are ${PRICINGS[pricing]}.`);
 }
 
 function printLoadout(

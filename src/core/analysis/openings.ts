@@ -7,7 +7,10 @@ import type { Fault } from '../model/fault';
 import type { Excuse, Revise, Turn } from '../turns/turn';
 import { AMONG_ONE_SHOTS } from './shared-head';
 
-const EXCUSES: Partial<Record<CauseId, Excuse>> = { 'cache-key-changed': 'own-key', expired: 'lapsed' };
+const EXCUSES: Partial<Record<CauseId, Excuse['reason']>> = { 'cache-key-changed': 'own-key', expired: 'lapsed' };
+
+/** The keys of faults that bills have shown, which hold for conversations too. */
+const FOUND_BY_COUNTS = ['header', 'unmarked opening'];
 
 /** From this many on, requests that fail to read their shared start show a habit, and not a rerun. */
 const HABIT = 2;
@@ -25,7 +28,8 @@ export function reviewOpenings(turns: Turn[], revise: Revise): void {
         const kept = isOfOneShots(fault) ? inConversation(fault, turn, alike.length) : fault;
         if (kept) faults.push(kept);
       }
-      const excuse = EXCUSES[turn.faults[0]?.cause ?? 'unexplained'] ?? 'first-repeat';
+      const reason = EXCUSES[turn.faults[0]?.cause ?? 'unexplained'] ?? 'first-repeat';
+      const excuse = { reason, tokens: turn.lost };
       revise(
         turn,
         faults.length ? { faults } : { faults, lost: 0, wastedUsd: 0, sibling: null, mismatch: null, excuse },
@@ -34,9 +38,8 @@ export function reviewOpenings(turns: Turn[], revise: Revise): void {
   }
 }
 
-/** A fault in a header is found by its counts, and holds for conversations too. */
 function isOfOneShots({ cause, key }: Fault): boolean {
-  return AMONG_ONE_SHOTS.includes(cause) && key !== 'header';
+  return AMONG_ONE_SHOTS.includes(cause) && !FOUND_BY_COUNTS.includes(key);
 }
 
 function isOneShot({ sibling, continued, call }: Turn): boolean {

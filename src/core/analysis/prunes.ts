@@ -24,7 +24,13 @@ export function reviewPrunes(turns: Turn[], revise: Revise): void {
   }
   for (const turn of prunes) {
     if (frequent.has(turn) || turn.call.failed || !turn.faults.every(isPrune) || !isLarge(turn)) continue;
-    revise(turn, { verdict: 'reset', faults: [], lost: 0, wastedUsd: 0 });
+    revise(turn, {
+      verdict: 'reset',
+      faults: [],
+      lost: 0,
+      wastedUsd: 0,
+      excuse: { reason: 'replaced', tokens: turn.lost },
+    });
   }
 }
 

@@ -7,7 +7,7 @@ import { reviewPatterns } from './patterns';
 import { reviewPrunes } from './prunes';
 
 /** In order: each sees the revisions of those before it. */
-const REVIEWS = [reviewPatterns, reviewOpenings, reviewPrunes, reviewFallbacks, reviewShortPrompts, reviewUnreadWrites];
+const REVIEWS = [reviewPatterns, reviewOpenings, reviewPrunes, reviewFallbacks, reviewUnreadWrites, reviewShortPrompts];
 
 /** Revises the turns by what only the whole log shows, such as whether a fault repeats or a request is continued. */
 export function review(turns: Turn[], revise: Revise): void {

@@ -23,7 +23,7 @@ export function unreadEntry(turn: Simulated, read: number, all: Turn[]): SharedH
   // A best-effort cache is simulated with the longest life that an entry can have.
   const idle = ((turn.call.exchange.time ?? 0) - (entry.used ?? Infinity)) / 1000;
   if (idle > (Number.isFinite(entry.ttl) ? entry.ttl : UNPUBLISHED_TTL))
-    return { lost: 0, faults: [], excuse: 'lapsed' };
+    return { lost: 0, faults: [], excuse: { reason: 'lapsed', tokens: lost } };
 
   const changes = { before: turn.prompt, params: [], rows: [], edits: [] };
   const scene = { turn, earlier: sibling, changes, read, isUncovered: false };

@@ -39,7 +39,7 @@ export function priceOf(
 
 export function ownPriceOf({ served, model }: Call, overrides: PriceOverrides): Partial<Price> | undefined {
   const names = [served, model].filter((name) => name !== null);
-  return names.map((name) => overrides[name]).find(isObject) as Partial<Price> | undefined;
+  return names.map((name) => overrides[name]).find(isObject);
 }
 
 /** Bedrock names the region in the model's id, so its listings have that rate already. */

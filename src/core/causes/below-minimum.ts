@@ -43,7 +43,7 @@ export function reviewShortPrompts(turns: Turn[], revise: Revise): void {
     const { cache, rules, prompt } = last;
     const shared = cache.sizes.upTo(cache.lastRepeated);
     const isMarked = hasMarker(prompt) && !last.call.exchange.lacksMarkers;
-    const isExpected = shared >= WORTH_A_WORD || (shared > 0 && isMarked && isNothingRead);
+    const isExpected = shared >= WORTH_A_WORD || (shared > 0 && isMarked && isNothingRead && !cache.cached);
     if (!isExpected || shared >= rules.minimum || rules.minimum === Infinity) continue;
     const model = excerpt(prompt.model ?? 'this model');
     const message = `These requests share about ${count(shared)} tokens, under the minimum of ${count(rules.minimum)} that ${model} needs to cache anything.`;

@@ -1,7 +1,7 @@
 // Clients whose code is not the user's, and what their users can do about each cause.
 import { textOf } from '../model/block';
 import type { CauseId } from '../model/evidence';
-import type { Fault } from '../model/fault';
+import { FALLBACK, type Fault } from '../model/fault';
 import type { Simulated } from '../turns/turn';
 import { BILLING_BLOCK } from './dynamic-value';
 import { mcpServer } from './scene';
@@ -78,9 +78,9 @@ export function clientOf({ prompt, call }: Simulated): Client | undefined {
 /** Undefined where the usual cure needs no change to the client. */
 export function clientCure(
   { name, notes, compact, router }: Client,
-  { cause, key, tools = [], isAdvisory }: Fault,
+  { cause, key, tools = [] }: Fault,
 ): string | undefined {
-  if (key === BILLING_BLOCK || isAdvisory) return undefined;
+  if ([BILLING_BLOCK, FALLBACK, 'images'].includes(key)) return undefined;
   const own = `This loss is ${name}'s own`;
   const report = 'If it repeats on the newest version, report it to the makers with this diff.';
   const ofTools = tools.some(mcpServer)

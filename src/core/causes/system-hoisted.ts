@@ -1,3 +1,5 @@
+import { isTransient } from '../apis/anthropic';
+import { asArray } from '../base/json';
 import type { Turn } from '../turns/turn';
 import { readsHistory } from './scene';
 import type { Trait } from './trait';
@@ -7,7 +9,10 @@ export function lateSystemMessage(turn: Turn): Trait[] {
   const { parent, prompt, retoldBlocks, split, call } = turn;
   if (!parent) return [];
   const added = prompt.messages.slice(retoldBlocks);
-  if (!added.some(({ content: { role } }) => role === 'system' || role === 'developer')) return [];
+  const addsBlock = added.some(({ content: { role } }) => role === 'system' || role === 'developer');
+  // One with `clear_at` is no block of the prompt, but a gateway may not know that.
+  const sentBefore = asArray(parent.call.exchange.request.messages).length;
+  if (!addsBlock && !asArray(call.exchange.request.messages).slice(sentBefore).some(isTransient)) return [];
   const what = 'add a message with the system role';
   // These two render such a message where it stands.
   if (['anthropic', 'openai'].includes(call.route.provider?.id ?? '')) return [{ what }];

@@ -4,6 +4,7 @@ import { marksOf } from '../cache/breakpoints';
 import { respelledIn } from '../diff/respelled';
 import { headLength } from '../model/prompt';
 import type { Turn } from '../turns/turn';
+import { clientOf } from './clients';
 import { idleSeconds } from './scene';
 import { lateSystemMessage } from './system-hoisted';
 import type { Trait } from './trait';
@@ -58,15 +59,21 @@ function headersOf({ call: { exchange } }: Turn): Partial<Record<string, string>
 }
 
 /** OpenAI's guide promises an entry at the end of the system prompt only where it is marked. */
-function unmarkedOpening({ parent, rules, prompt }: Turn): Trait[] {
-  if (parent || rules.entries !== 'messages' || marksOf(prompt).some(({ index }) => index < headLength(prompt)))
-    return [];
+function unmarkedOpening(turn: Turn): Trait[] {
+  const { parent, rules, prompt, continued } = turn;
+  if (parent || rules.entries !== 'messages' || clientOf(turn)) return [];
+  if (marksOf(prompt).some(({ index }) => index < headLength(prompt))) return [];
   return [
     {
       what: 'continue no other request and have no breakpoint at the end of the system prompt',
       isSuspect: true,
       cure: 'Put a prompt_cache_breakpoint at the end of the system prompt.',
-      fault: { cause: 'breakpoint-misplaced', key: '', title: 'Breakpoint misplaced' },
+      fault: {
+        cause: 'breakpoint-misplaced',
+        key: 'unmarked opening',
+        title: 'Breakpoint misplaced',
+        isAdvisory: continued,
+      },
     },
   ];
 }

@@ -4,7 +4,7 @@ import { agentsOf } from '../lineage/agents';
 import type { Fault } from '../model/fault';
 import { chargeFactor } from '../turns/bill';
 import type { Revise, Turn } from '../turns/turn';
-import { unreadWritesOf } from '../turns/unread-writes';
+import { lostEntriesOf, unreadWritesOf } from '../turns/unread-writes';
 import { clientOf } from './clients';
 import { RANK } from './scene';
 
@@ -18,21 +18,25 @@ export function reviewUnreadWrites(turns: Turn[], revise: Revise): void {
   const suspects = new Set(turns.filter(isSuspect));
   if (suspects.size < LEAST.requests) return;
   const unreadWriteOf = unreadWritesOf(turns);
+  const lostOf = lostEntriesOf(turns);
+  const tailOf = (turn: Turn): number => unreadWriteOf(turn) - lostOf(turn);
   for (const agent of new Set(agentsOf(turns).values())) {
     const openings = agent.filter(({ parent }) => !parent);
     if (openings.filter(({ continued }) => continued).length >= openings.length * BREAK_EVEN) continue;
-    const wasteful = openings.filter((turn) => suspects.has(turn) && unreadWriteOf(turn) >= LEAST.tokens);
+    const wasteful = openings.filter((turn) => suspects.has(turn) && tailOf(turn) >= LEAST.tokens);
     if (wasteful.length < LEAST.requests) continue;
     for (const turn of wasteful) {
-      const unreadWrite = unreadWriteOf(turn);
-      revise(turn, { unreadWrite, wastedUsd: premiumOf(turn, unreadWrite), faults: [faultOf(turn, unreadWrite)] });
+      const unreadWrite = tailOf(turn);
+      const faults = [...turn.faults, faultOf(turn, unreadWrite)];
+      // Behind another fault it is hidden, and that one bears the turn's cost.
+      revise(turn, turn.faults.length ? { faults } : { faults, unreadWrite, wastedUsd: premiumOf(turn, unreadWrite) });
     }
   }
 }
 
 function isSuspect(turn: Turn): boolean {
-  const { verdict, continued, faults, split, rules, call } = turn;
-  if (verdict !== 'first' || continued || faults.length || split.written < LEAST.tokens) return false;
+  const { verdict, continued, split, rules, call } = turn;
+  if (verdict !== 'first' || continued || split.written < LEAST.tokens) return false;
   const hasFee = (rules.writeFees?.[split.writtenLong ? 1 : 0] ?? 1) > 1;
   // Without the markers and the messages, a log cannot show that the program asked for this write.
   const isShown = !call.exchange.lacksMarkers && !turn.prompt.missing.includes('messages');

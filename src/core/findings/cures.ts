@@ -2,6 +2,7 @@ import { count, duration } from '../base/format';
 import { SEND_LESS } from '../causes/expired';
 import { TOO_LONG_TO_STORE } from '../causes/reminder-dropped';
 import { idleSeconds } from '../causes/scene';
+import { textOf } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
 import { trailingHarm } from '../reminders/advice';
@@ -81,13 +82,17 @@ function canTrail(turn: Turn): boolean {
   return !turn.rules.readsWholeUnits && !trailingHarm([turn]);
 }
 
-function droppedReminderCure(turn: Turn): string {
-  const stored = 'Store the reminder in the history, so that later requests replay it.';
+function droppedReminderCure(turn: Turn, { change }: Fault): string {
+  const newest = turn.prompt.messages.slice(turn.retoldBlocks);
+  const isSame = newest.some(({ content }) => textOf(content) === change?.before);
+  const stored = `Store the reminder in the history, so that later requests replay it.${isSame ? ' It is the same each time, so once is enough.' : ''}`;
   if (turn.rules.entries !== 'anywhere' && canTrail(turn)) {
     return `${stored} Or send it as the last block, and move the breakpoint to the block before it.`;
   }
   const canClear = turn.prompt.api === 'anthropic' && turn.rules.takesSystemMessages;
-  return canClear ? `${stored} A system message with clear_at (beta) stays there, and is shown only once.` : stored;
+  return canClear
+    ? `${stored} A system message with clear_at (beta) stays there, and is shown only once: put the breakpoint on the block before it.`
+    : stored;
 }
 
 function toolSetCure(turn: Turn): string {

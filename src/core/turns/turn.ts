@@ -14,8 +14,14 @@ export type ToolChange = 'invisible' | 'subset' | 'definitions';
 /** Where dollars come from: the costs that the log states, the user's own prices, or list prices. */
 export type Pricing = 'logged' | 'own' | 'list';
 
-/** `lapsed`: their entry had expired. `own-key`: it has a cache key of its own. `first-repeat`: nothing showed that they recur. */
-export type Excuse = 'lapsed' | 'own-key' | 'first-repeat';
+export interface Excuse {
+  /**
+   * `lapsed`: their entry had expired. `own-key`: the turn has a cache key of its own. `first-repeat`: nothing showed
+   * that they recur. `replaced`: the history was pruned.
+   */
+  reason: 'lapsed' | 'own-key' | 'first-repeat' | 'replaced';
+  tokens: number;
+}
 
 /** A stretch of a conversation with one tool table and one system prompt. */
 export interface Epoch {
@@ -58,7 +64,7 @@ export interface Turn extends Simulated {
   lost: number;
   /** Tokens that it paid to write and that nothing read, where a finding blames that. */
   unreadWrite: number;
-  /** Why repeated tokens that it did not read are no fault, where only the whole log shows that. */
+  /** Tokens that it could have read, and why that is no fault. */
   excuse: Excuse | null;
   /** Billed where the log has usage, and otherwise simulated. */
   split: Split;

@@ -1,9 +1,9 @@
 // Accounts for the tokens that were repeated and not read, or written and never read, and that no finding claims.
 import { count, plural } from '../base/format';
 import type { Excuse, Turn } from './turn';
-import { unreadWritesOf } from './unread-writes';
+import { lostEntriesOf, unreadWritesOf } from './unread-writes';
 
-export type Reason = Excuse | 'no-cache' | 'too-short' | 'margin' | 'replaced' | 'no-entry' | 'not-continued';
+export type Reason = Excuse['reason'] | 'no-cache' | 'too-short' | 'margin' | 'no-entry' | 'not-continued';
 
 export interface Unavoidable {
   reason: Reason;
@@ -26,7 +26,7 @@ const WORDING: Record<Reason, string> = {
   margin: "were sent again and not read, within the provider's steps or just after a breakpoint",
   lapsed: 'were sent again by another conversation after their entry had lapsed',
   'own-key': 'were sent again by a conversation with a cache key of its own',
-  'first-repeat': 'opened a second conversation, with no entry at the end of what the two share',
+  'first-repeat': 'opened another conversation, with no entry at the end of what it shares with an earlier one',
   replaced: 'were paid for again when a history was compacted or pruned',
   'no-entry': 'repeat an earlier request that left no entry there: it failed, or held its breakpoint back',
   'not-continued': 'were written for a later request that did not come',
@@ -56,19 +56,15 @@ export function unavoidableIn(turns: Turn[], all: Turn[] = turns): Unavoidable[]
 
 export function sharesOf(turns: Turn[], all: Turn[] = turns): Share[] {
   const unreadWriteOf = unreadWritesOf(all);
-  // What a later turn lost of an entry is that turn's waste, and is not counted again as the write.
-  const lostLater = new Map<Turn | null, number>();
-  for (const { parent, sibling, lost } of all) {
-    const earlier = parent ?? sibling;
-    if (lost) lostLater.set(earlier, Math.max(lostLater.get(earlier) ?? 0, lost));
-  }
+  const lostOf = lostEntriesOf(all);
   const shares: Share[] = [];
   for (const turn of turns) {
     if (turn.verdict === 'failed' || turn.verdict === 'unknown') continue;
     const repeated = repeatedIn(turn);
-    const unread = repeated - turn.split.read - turn.lost;
+    const unread = Math.max(repeated - turn.split.read - turn.lost, turn.excuse?.tokens ?? 0);
     if (unread > 0) shares.push({ turn, reason: whyUnread(turn, repeated, unread), tokens: unread });
-    const unused = unreadWriteOf(turn) - turn.unreadWrite - Math.max(turn.lost, lostLater.get(turn) ?? 0);
+    if (turn.faults.some(({ cause }) => cause === 'unread-write')) continue;
+    const unused = unreadWriteOf(turn) - lostOf(turn);
     if (unused > 0) shares.push({ turn, reason: 'not-continued', tokens: unused });
   }
   return shares;
@@ -82,10 +78,10 @@ function repeatedIn({ cache, rules }: Turn): number {
 }
 
 function whyUnread({ rules, cache, verdict, excuse }: Turn, repeated: number, unread: number): Reason {
+  if (excuse) return excuse.reason;
   if (rules.minimum === Infinity) return 'no-cache';
   if (repeated < rules.minimum) return 'too-short';
   if (unread <= Math.max(LEAST_MARGIN, rules.slack, rules.step)) return 'margin';
-  if (excuse) return excuse;
   if (verdict === 'reset') return 'replaced';
   if (cache.unread?.reason === 'expired') return 'lapsed';
   // The entry was there, so the read is as long as the estimate of its size allows.

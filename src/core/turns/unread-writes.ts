@@ -17,3 +17,13 @@ export function unreadWritesOf(turns: Turn[]): (turn: Turn) => number {
     return Math.max(0, written - used);
   };
 }
+
+/** For each turn, how much of its write counts as waste already: what it wrote again, or what a later turn lost of it. */
+export function lostEntriesOf(turns: Turn[]): (turn: Turn) => number {
+  const lostLater = new Map<Turn | null, number>();
+  for (const { parent, sibling, lost } of turns) {
+    const earlier = parent ?? sibling;
+    if (lost) lostLater.set(earlier, Math.max(lostLater.get(earlier) ?? 0, lost));
+  }
+  return (turn) => Math.max(turn.lost, lostLater.get(turn) ?? 0);
+}

@@ -1,4 +1,5 @@
 import type { Placement } from '../model/evidence';
+import type { Totals } from '../turns/totals';
 
 export type ScenarioId =
   | 'move-to-reminder'
@@ -17,6 +18,7 @@ export interface WhatIf {
   version: 1;
   /** What the traffic cost, as `report` gives it. Savings are stated against this. */
   billUsd: number | null;
+  pricing: Totals['pricing'];
   /** The traffic as it was sent, with the report's own figures. */
   baseline: Outcome;
   /** The largest saving first, and `all` last. */

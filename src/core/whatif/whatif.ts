@@ -1,4 +1,5 @@
 import { list } from '../base/format';
+import { totalsOf } from '../turns/totals';
 import { type Steps } from './replay';
 import type { Saving, ScenarioId, ScenarioResult, WhatIf } from './result';
 import { describeSaving, savingsOf } from './savings';
@@ -32,6 +33,7 @@ export function* whatIfSteps(traffic: Traffic, placements?: Placements): Steps<W
   return {
     version: 1,
     billUsd: trials.billUsd,
+    pricing: totalsOf([...traffic.counted]).pricing,
     baseline: trials.baseline.outcome,
     scenarios,
     savings: yield* savingsOf(trials, changes),

@@ -108,13 +108,13 @@ test('tokens that are repeated and not read, or written and never read, are in a
         (one) => one.lost,
       );
       const neverRead = written - Math.max(0, longestRead - read);
+      const isBlamed = findings.some((one) => one.cause === 'unread-write' && one.turns.includes(turn.n));
       const readByChild = sum(
         turns.filter(({ parent }) => parent === turn),
         (one) => Math.max(0, one.split.read - read),
       );
-      expect(turn.unreadWrite + stated(true) + turn.lost + lostLater + readByChild).toBeGreaterThanOrEqual(
-        leastOf(neverRead),
-      );
+      if (!isBlamed)
+        expect(stated(true) + turn.lost + lostLater + readByChild).toBeGreaterThanOrEqual(leastOf(neverRead));
 
       // What could have been read is never called unavoidable: a live entry, or the conversation's own long prompt.
       const avoidable = Math.max(forgotten, continues >= MINIMUM[agent.model] ? continues - read - 128 : 0);

@@ -40,6 +40,14 @@ describe('first turns', () => {
     expect(passes(log)).toBe(false);
   });
 
+  test('of conversations with a cache key each are stated to share nothing', () => {
+    const chats = TOPICS.map((topic) =>
+      conversation(2, (n) => ({ messages: history(n, topic), prompt_cache_key: topic }), chat),
+    );
+    const { findings, unavoidable } = analyse(chats.flat());
+    expect([findings, unavoidable[0]]).toMatchObject([[], { reason: 'own-key', turns: 2 }]);
+  });
+
   test('hours apart have lost nothing', () => {
     const { findings, unavoidable } = analyse(openings(() => ({ after: 7200 })));
     expect([findings, unavoidable]).toMatchObject([[], [{ reason: 'lapsed', turns: 2 }]]);
@@ -105,8 +113,9 @@ describe('healthy traffic', () => {
     ['old results are cleared', loop((n) => (n < 10 ? 0 : 7))],
     ['old messages are dropped', conversation(12, (n) => ({ messages: history(n).slice(n < 10 ? 0 : 12) }))],
   ])('one large prune is a reset: %s', (_, log) => {
-    const { findings, turns } = analyse(log);
+    const { findings, turns, unavoidable } = analyse(log);
     expect([findings, turns[9].verdict]).toEqual([[], 'reset']);
+    expect(unavoidable.find(({ reason }) => reason === 'replaced').tokens).toBeGreaterThan(500);
   });
 
   test.each([

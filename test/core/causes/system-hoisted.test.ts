@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { gate } from '../../../src/core/gate/gate';
-import { analyse, cached, chat, history, sessionOf } from '../builder';
+import { analyse, billed, cached, chat, claude, history, MARK, sessionOf } from '../builder';
 
 /** Six turns, of which `noticed` add a system message and `missed` read nothing. */
 function log(noticed, missed, host = 'gateway.example.com') {
@@ -34,4 +34,16 @@ test.each([
   ["the maker's own API renders it in place", log([3, 5], [3, 5], 'api.openai.com')],
 ])('it is not blamed where %s', (_, items) => {
   expect(analyse(items).findings.map(({ cause }) => cause)).toEqual(['unexplained']);
+});
+
+test('a message with clear_at counts too', () => {
+  const messages = [];
+  const items = [1, 2, 3, 4].map((n) => {
+    messages.push(...history(n).slice(-2));
+    if (n === 3) messages.push({ role: 'system', content: 'Be brief.', clear_at: 'next_user_message' });
+    const request = { ...claude({ model: 'claude-opus-4-8', ...MARK }), messages: [...messages] };
+    const response = n % 2 ? billed(0, 3000 + n * 300) : billed(2700 + n * 300, 300);
+    return { url: 'https://gateway.example.com/v1/messages', request, response };
+  });
+  expect(analyse(items).findings).toMatchObject([{ cause: 'system-hoisted', turns: [3] }]);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { gate } from '../../../src/core/gate/gate';
-import { analyse, claude, conversation, prose, responses, sessionOf, user } from '../builder';
+import { analyse, claude, conversation, MARK, prose, responses, sessionOf, user } from '../builder';
 import { replayed } from '../whatif/figures';
 
 const TOPICS = ['boot', 'coat', 'hat', 'scarf', 'sock'];
@@ -15,6 +15,17 @@ test.each([
   expect(findings[0].cure).toMatch(cure);
   expect(findings[0].unreadWrite / 5).toBeGreaterThan(1000);
   expect(savings[0].savedUsd).toBeCloseTo(findings[0].wastedUsd, 4);
+});
+
+test('requests that share next to nothing write all of it in vain', () => {
+  const log = questions((rest) => claude({ ...rest, system: 'Summarise.', tools: undefined }), 200);
+  expect(analyse(log).findings).toMatchObject([{ cause: 'unread-write', turns: [1, 2, 3, 4, 5] }]);
+});
+
+test('behind another fault it is not called unavoidable', () => {
+  const { findings, unavoidable } = analyse(questions((rest) => claude({ ...rest, mark: {}, ...MARK })));
+  expect(findings.map(({ cause }) => cause)).toEqual(['breakpoint-misplaced', 'unread-write']);
+  expect(unavoidable).toEqual([]);
 });
 
 test('it counts as waste, and fails a check only through its limit', () => {
