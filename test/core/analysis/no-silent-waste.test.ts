@@ -128,5 +128,5 @@ test('tokens that are repeated and not read, or written and never read, are in a
     if (totals.read === 0 && !findings.length)
       expect(describeNoFindings(totals, unavoidable)).toContain('reasons below');
   });
-  fc.assert(property, { seed: 22, numRuns: Number(process.env.RUNS ?? 250) });
+  fc.assert(property, { seed: 22, numRuns: 250 });
 });

@@ -49,7 +49,7 @@ test('"as sent" is the report for any selection, and the savings of the conversa
     const [whole, ...parts] = savings;
     expect(parts.reduce((sum, saved) => sum + saved)).toBeCloseTo(whole, 9);
   });
-  fc.assert(property, { seed: 22, numRuns: Number(process.env.RUNS ?? 25) });
+  fc.assert(property, { seed: 22, numRuns: 25 });
 });
 
 test('the simulation of a selection sees all that other conversations keep warm', () => {
@@ -62,5 +62,5 @@ test('the simulation of a selection sees all that other conversations keep warm'
       );
     }
   });
-  fc.assert(property, { seed: 22, numRuns: Number(process.env.RUNS ?? 40) });
+  fc.assert(property, { seed: 22, numRuns: 40 });
 });
