@@ -41,7 +41,7 @@ function stepDeque(stepping: Stepping, deque: Call): void {
   const limit = optionOf(optionsOfCall(deque, -1), 'maxlen') ?? deque.args[1];
   if (!limit) refuse('This deque has no limit.');
   const size = sizeOf(limit, stepping);
-  const step = stepOf(size);
+  const step = stepOf({ ...size, mayBeZero: false });
   plan.add(replacement(limit, /^\d+$/.test(step) ? String(2 * Number(step)) : `2 * ${step}`));
 
   const lastAdditions = new Map<Node, Call>();

@@ -25,6 +25,8 @@ export interface Size {
   code: string;
   /** A step has to be even, so that questions and answers leave in pairs. */
   isOdd: boolean;
+  /** A setting, which a user may set to 0 for no limit. Python cannot divide by that. */
+  mayBeZero?: boolean;
 }
 
 export const WHY_IN_STEPS = 'Cut in steps, not on every turn, so that the prompt cache lasts.';
@@ -32,7 +34,7 @@ export const WHY_IN_STEPS = 'Cut in steps, not on every turn, so that the prompt
 /** The least that the window is to keep. `code` stands in where no single node spells the old size. */
 export function sizeOf(node: Node, { staysWithinLimit }: Stepping, code = unwrap(node).text): Size {
   if (literalOf(unwrap(node)).text.includes(' % ')) refuse('This window moves in steps already.');
-  if (!staysWithinLimit) return { code, isOdd: isOdd(node) };
+  if (!staysWithinLimit) return { code, isOdd: isOdd(node), mayBeZero: isPython(node) && !isConstant(code) };
   const value = numberOf(node);
   if (value !== undefined && Math.abs(value) < 4) refuse('The window is too small to halve.');
   const half = Math.floor(Math.abs(value ?? 0) / 2);
@@ -56,8 +58,12 @@ export function extraItems(size: Size, length: string, offset = 0): string {
   return `${plus(length, Number(size.isOdd) - offset)} % ${stepOf(size)}`;
 }
 
-export function stepOf({ code, isOdd }: Size): string {
-  if (!isOdd) return grouped(code);
+function isConstant(code: string): boolean {
+  return !/[a-z]/.test(code.replace(/\b(?:self|cls)\./g, ''));
+}
+
+export function stepOf({ code, isOdd, mayBeZero }: Size): string {
+  if (!isOdd) return mayBeZero ? `max(${code}, 1)` : grouped(code);
   const endsInNumber = /(?<=^|\+ )\d+$/;
   return grouped(endsInNumber.test(code) ? code.replace(endsInNumber, (last) => `${Number(last) + 1}`) : `${code} + 1`);
 }

@@ -44,7 +44,7 @@ function windowStart(messages: readonly ${test.type}[], keep: number): number {
 }`;
   const python = `def window_start(messages: list, keep: int) -> int:
     """${purpose}"""
-    for start in range((len(messages) // keep - 1) * keep, 0, -1):
+    for start in range((len(messages) // max(keep, 1) - 1) * keep, 0, -1):
         message = messages[start]
         if ${test.python}:
             return start

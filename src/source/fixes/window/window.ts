@@ -43,7 +43,7 @@ export function stepWindow(blamed: Node, evidence: Evidence | undefined): Remedi
   const atTurns: Candidate = {
     id: 'step-window-at-turns',
     title: "Trim the history in steps, at a user's turn",
-    note: `${KEEPS_MORE} Each tool call stays with its result.`,
+    note: `${KEEPS_MORE} Each tool call stays with its result, so a long run of tool calls adds to that.`,
     write: (plan) => stepAll(plan, false, true),
   };
   const withinLimit: Candidate = {
