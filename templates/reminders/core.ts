@@ -1,7 +1,7 @@
-// Written by Cacheblame. Providers cache a prompt by its start, so a value that changes is sent
-// with the newest message, and the system prompt only points to it.
+// Written by Cacheblame. Providers cache a prompt by its start, so a value that
+// changes goes with the newest message, and the prompt only points to it.
 
-const REMINDER = /<system-reminder name="([\w-]+)">(?:(?!<\/?system-reminder)[^])*<\/system-reminder>/g;
+export const REMINDER = /<system-reminder name="([\w-]+)">(?:(?!<\/?system-reminder)[^])*<\/system-reminder>/g;
 
 /** Marks a value of the prompt that changes. */
 export function reminder(name: string, value: unknown): string {
@@ -21,9 +21,11 @@ export function withPointers<T>(prompt: T, found: string[]): T {
   return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, withPointers(item, found)])) as T;
 }
 
-/** Whether a reminder is news after some messages. A clock is renewed only when the user speaks. */
-export function isDue(text: string, messages: unknown, isToolStep: boolean): boolean {
-  const [sent, own] = [JSON.stringify(messages), JSON.stringify(text).slice(1, -1)];
+/** Whether a reminder is news. A clock is renewed only when the user speaks. */
+export function isDue(text: string, turns: unknown, isStep: boolean): boolean {
+  const sent = JSON.stringify(turns);
+  const own = JSON.stringify(text).slice(1, -1);
   const latest = sent.lastIndexOf(own.slice(0, own.indexOf('>')));
-  return latest < 0 || !(sent.startsWith(own, latest) || (isToolStep && /^\S+ name="time\b/.test(text)));
+  if (latest >= 0 && isStep && /^\S+ name="time\b/.test(text)) return false;
+  return latest < 0 || !sent.startsWith(own, latest);
 }

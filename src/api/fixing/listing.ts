@@ -9,6 +9,8 @@ import { pays, type Attempt } from './search';
 
 /** A larger edit is recommended only if it saves this much more of the input's cost. */
 const WORTH_MORE_LINES = 0.05;
+/** An edit that is longer than another by at most this share, or these lines, counts as equally small. */
+const SAME_SIZE = { share: 0.25, lines: 2 };
 
 export class ChoiceList {
   private rows: Choice[] = [];
@@ -76,5 +78,9 @@ function recommended(choices: Choice[]): Choice | undefined {
   const savingOf = ({ outcome }: Choice): number => outcome?.saving ?? 0;
   const mostSaving = Math.max(...proven.map(savingOf));
   const good = proven.filter((choice) => mostSaving - savingOf(choice) < WORTH_MORE_LINES);
-  return good.sort((a, b) => a.addedLines - b.addedLines)[0];
+  // The choices are in order of preference, which counts for more than a few lines.
+  const fewestLines = Math.min(...good.map(({ addedLines }) => addedLines));
+  return good.find(
+    ({ addedLines }) => addedLines - fewestLines <= Math.max(SAME_SIZE.share * fewestLines, SAME_SIZE.lines),
+  );
 }

@@ -87,6 +87,39 @@ test('both branches of an `if` in a loop move, with the declaration that feeds o
   expect(system).toMatch(/^\n {2}let text = 'Be kind.\\n';\n {2}return text \+ RULES;/);
 });
 
+test.each([
+  [
+    'a function that holds nothing else',
+    `function cart() {
+  if (!items.length) return 'The cart is empty.';
+  const lines = ['## Cart'];
+  items.forEach((item) => {
+    lines.push(\`- \${«item»}\`);
+  });
+  lines.push(\`Total: \${total()}\`);
+  return lines.join('\\n');
+}
+const system = () => [RULES, cart()].join('\\n');`,
+    'name="cart">${cart()}<',
+  ],
+  [
+    'the fields of one object',
+    'const system = () => `Be kind.\\nRoom: ${game.room}\\nHealth: ${«game.health»}`;',
+    '>Room: ${game.room}\\nHealth: ${game.health}<',
+  ],
+  [
+    'a builder that is bound',
+    'function render(rules, load) {\n  return `${rules}\\nStock: ${«load()»}`;\n}\nconst system = render.bind(null, RULES, loadStock);',
+    '>Stock: ${loadStock()}<',
+  ],
+])('the plain reminder reaches %s', async (_, builder, reminder) => {
+  const { after } = await fixed(
+    { 'a.js': `${builder}\n${agent('system()').replace(': string', '')}` },
+    'dynamic-value',
+  );
+  expect(after['a.js']).toContain(reminder);
+});
+
 test("a builder's argument takes the place of its parameter, in another file", async () => {
   const { after } = await fixed(
     {

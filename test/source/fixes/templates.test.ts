@@ -8,7 +8,7 @@ import { reminder } from '../../../templates/reminders/core';
 import { withGeminiReminders, withInteractionReminders } from '../../../templates/reminders/gemini';
 import { withClaudeReminders, withReminders } from '../../../templates/reminders/messages';
 import { withInputReminders } from '../../../templates/reminders/responses';
-import { keepReminders } from '../../../templates/reminders/stored';
+import { keepAllReminders, keepReminders } from '../../../templates/reminders/stored';
 import { project } from '../project';
 
 const user = (content) => ({ role: 'user', content });
@@ -36,6 +36,12 @@ test('every function is JavaScript once its types are gone', async () => {
   const names = TEMPLATES.javascript.texts.join('').match(/(?<=export function )\w+/g);
   const { imports, body } = helperCode(workspace.file(join(root, 'a.mjs')), names);
   expect(transformSync([...imports, body].join('\n'), { loader: 'js' }).code).toContain('reminderMiddleware');
+});
+
+test('a list that starts with its system message keeps the reminder on its last one', () => {
+  const messages = [{ role: 'system', content: TEA }, user('Hi')];
+  expect(keepAllReminders(messages)).toEqual([{ role: 'system', content: POINTER }, user(`Hi\n\n${TEA}`)]);
+  expect(messages[0].content).toBe(TEA);
 });
 
 test('a retry adds nothing', () => {

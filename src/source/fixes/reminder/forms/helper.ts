@@ -76,7 +76,7 @@ function write(
   for (const request of [first, ...others.filter((each) => !each.isGuessed && isConversation(each))]) {
     const attachment = request === first ? own : attempt(() => attach(request));
     // Another function for each provider would make the file too long to read.
-    if (attachment instanceof Refusal || attachment.names[0] !== own.names[0]) {
+    if (attachment instanceof Refusal || attachment.work !== own.work) {
       left.push(request);
     } else if (!helpersIn(request).length) {
       attachment.write(plan);

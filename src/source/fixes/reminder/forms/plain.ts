@@ -7,6 +7,7 @@
 import type { Api } from '../../../../core/model/evidence';
 import type { Plan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
+import { lookup } from '../../../semantic/scopes';
 import { parenthesesFor, replacement } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { indentOf, lineStart, statementOf } from '../../../syntax/layout';
@@ -96,7 +97,7 @@ function fitsInline({ text, shape }: Place, reminder: Text): boolean {
 function declareContent(plan: Plan, place: Place, reminder: Text, api: Api | undefined, start: Node): string {
   const { text } = place;
   checkRepeatable(text);
-  const name = freeName(writerOf(text.file).name('userContent'), [text]);
+  const name = lookup('content', text) ? freeName(writerOf(text.file).name('userContent'), [text]) : 'content';
   const indent = indentOf(statementOf(start));
   const list = listWith(place, reminder, api, text.file.root);
   const lines = dialectOf(text.file).assignByType(name, text.text, stringWith(text, reminder), list, true);

@@ -3,6 +3,7 @@ import { addToListOption } from '../../../edit/options';
 import type { Plan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { traceOutline } from '../../../flow/trace';
+import { isText } from '../../../flow/values';
 import { writesTo } from '../../../flow/writes';
 import { hookedAt, type Hook, type Request } from '../../../frameworks/framework';
 import { optionOf } from '../../../frameworks/options';
@@ -16,8 +17,10 @@ import type { Node, SourceFile } from '../../../syntax/tree';
 
 export interface Attachment {
   file: SourceFile;
-  /** The functions that the new code uses. The first one does the work. */
+  /** The functions that the new code uses. */
   names: string[];
+  /** Attachments with the same work share most of their code. */
+  work: string;
   write(plan: Plan): void;
 }
 
@@ -47,7 +50,7 @@ export function attachAtHook(hook: Hook, name: string): Attachment {
         return plan.add(...wrapping(hook.node, first ? `${fn}(${first}(` : `${fn}(`, first ? '))' : ')'));
     }
   };
-  return { file, names: [fn, adapter, first].filter((each) => each !== undefined), write };
+  return { file, names: [fn, adapter, first].filter((each) => each !== undefined), work: name, write };
 }
 
 /** `keepReminders(system, history)`, where the request is given its prompt. */
@@ -61,10 +64,15 @@ export function attachToList(request: Request, { layer }: Site): Attachment {
   if (!history || !itemsOf(history).every(({ node, many }) => !many || isVariable(node)))
     refuse('The list that keeps the messages has no name where the request is made.');
   const { file } = prompt;
-  const fn = writerOf(file).name('keepReminders');
+  const fn = writerOf(file).name(takesAny(prompt) ? 'keepAllReminders' : 'keepReminders');
   const write = (plan: Plan): void =>
     plan.add(...wrapping(prompt, `${fn}(`, prompt === history ? ')' : `, ${history.text})`));
-  return { file, names: [fn], write };
+  return { file, names: [fn], work: 'keepReminders', write };
+}
+
+/** The function for a plain string is shorter. Python has one for both. */
+function takesAny(prompt: Node): boolean {
+  return writerOf(prompt.file).language !== 'python' && !isText(prompt);
 }
 
 /** The list that the program adds its turns to, and not a copy that is made for the request. */

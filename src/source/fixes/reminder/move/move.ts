@@ -133,7 +133,10 @@ function inlined(cut: Cut, feeders: Node[], exclusive: Node[], destinations: Des
     const isFeeder = definition !== undefined && feeders.includes(statementOf(definition.node));
     if (typeof part === 'string' || !isFeeder || another || !definition.value || definition.path.length) return [part];
     // An f-string cannot hold a backslash.
-    const isUnfit = !isString(definition.value) && definition.value.file.language.hasFormatStrings && definition.value.text.includes('\\');
+    const isUnfit =
+      !isString(definition.value) &&
+      definition.value.file.language.hasFormatStrings &&
+      definition.value.text.includes('\\');
     if (binding?.references.length !== 1 || isUnfit) return [part];
     used++;
     const isPlainText = isString(definition.value) && !part.format && !part.suffix;
@@ -147,7 +150,11 @@ function inlined(cut: Cut, feeders: Node[], exclusive: Node[], destinations: Des
   const leavesFile = destinations.some(({ at }) => at.file !== cut.anchor.file);
   const length = nodes.reduce((sum, { text }) => sum + text.length, 0);
   const isShort = length <= MAX_INLINE_CODE / destinations.length && !nodes.some(({ text }) => text.includes('\n'));
-  const readsFields = names.some(isSelf) && destinations.some(({ at }) => !cut.anchor.closest('class')?.contains(at));
+  // TypeScript does not show in a member's name whether it is private.
+  const isPrivate = (self: Node): boolean =>
+    writerOf(self.file).language === 'typescript' || /^\w+\.[_#]/.test(self.parent?.text ?? '');
+  const readsFields =
+    names.filter(isSelf).some(isPrivate) && destinations.some(({ at }) => !cut.anchor.closest('class')?.contains(at));
   const needsImport = leavesFile && names.some(isImported);
   return used === feeders.length && isShort && !readsFields && !needsImport ? parts : undefined;
 }

@@ -7,7 +7,20 @@ import { readsOf } from '../../../semantic/uses';
 import { workspaceOf } from '../../../semantic/workspace';
 import { parenthesesFor, replacement, type Change } from '../../../syntax/change';
 import { indentOf, statementOf } from '../../../syntax/layout';
-import { argumentFor, bodyAround, callAround, callOf, callOn, classOf, targetOf, isSelf, memberOf, nameOf, unwrap, valueAt } from '../../../syntax/shapes';
+import {
+  argumentFor,
+  bodyAround,
+  callAround,
+  callOf,
+  callOn,
+  classOf,
+  targetOf,
+  isSelf,
+  memberOf,
+  nameOf,
+  unwrap,
+  valueAt,
+} from '../../../syntax/shapes';
 import type { Call, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { dialectOf } from '../code/dialect';

@@ -249,7 +249,7 @@ function linesPassage(
   unit: Unit,
   string: Node,
   characters: Character[],
-  { lines, values, changing }: Selection,
+  { lines, values, changing, companions }: Selection,
   subject: Subject,
 ): Passage {
   const isMoved = (index: number): boolean => [...lines, ...values].some(({ from, to }) => from <= index && index < to);
@@ -263,7 +263,7 @@ function linesPassage(
     const named = { node: value.node, name: label ?? (isOwn ? unit.name : undefined) };
     const name = numbered(nameOfUnit(named, { ...subject, isClock }), [...names.values()]);
     names.set(index, name);
-    marks.push({ kind: 'value', name, value });
+    if (!companions.includes(index)) marks.push({ kind: 'value', name, value });
   }
 
   const reminders = [
@@ -282,7 +282,7 @@ function linesPassage(
     characters.filter((_, index) => isMoved(index)),
     subject,
   );
-  const name = isClock ? 'time' : ([...names.values()].find((each) => !/^time\b/.test(each)) ?? 'context');
+  const name = isClock ? 'time' : (marks.map((mark) => mark.name).find((each) => !/^time\b/.test(each)) ?? 'context');
   const cut = { anchor: unit.node, parts, removed: [], changes, leavesPointer: values.length > 0 };
   return { name, isClock, origin: unit.node, cut, marks };
 }

@@ -13,6 +13,8 @@ export interface Selection {
   values: Stretch[];
   /** The indexes of the holes that change. */
   changing: number[];
+  /** Those that only go along, as fields of the same object. */
+  companions: number[];
 }
 
 /** Stands for a hole with other text of any length, such as the standing rules. It ends a line. */
@@ -61,8 +63,9 @@ export function select({ characters, value, change, hasWords }: Question): Selec
     .map((each, at) => (at !== index && each.value && isLong(each.value.node) ? OTHER_TEXT : each.text))
     .join('');
   const changing = changingHoles(characters, text, index, change);
-  const selection: Selection = { lines: [], values: [], changing };
-  for (const at of changing) {
+  const companions = fieldsOfSameObject(characters, text, index).filter((at) => !changing.includes(at));
+  const selection: Selection = { lines: [], values: [], changing, companions };
+  for (const at of [...changing, ...companions].sort((a, b) => a - b)) {
     if ([...selection.lines, ...selection.values].some(({ from, to }) => from <= at && at < to)) continue;
     const line = lineAround(text, at);
     const words = text.slice(line.from, line.to);
@@ -77,10 +80,7 @@ export function select({ characters, value, change, hasWords }: Question): Selec
   return { ...selection, lines: selection.lines.map((lines) => withHeading(text, lines)) };
 }
 
-/**
- * The blamed value, and those that are likely to change with it: the ones that the traffic's change runs across, the
- * clocks that are read with a clock, and the labelled fields of the same object on the lines around it.
- */
+/** The blamed value, the others that the traffic's change runs across, and the clocks that are read with a clock. */
 function changingHoles(characters: Character[], text: string, index: number, change: TextChange | undefined): number[] {
   const holes = Array.from(text.matchAll(/\uFFFC/g), (match) => match.index);
   const isCrossed = (at: number): boolean => {
@@ -97,16 +97,19 @@ function changingHoles(characters: Character[], text: string, index: number, cha
     const isFine = isField(text.slice(line.from, line.to));
     return clocksAt(index).length > 0 && clocksAt(at).some(({ precision }) => isFine || precision !== 'day');
   };
-  const ownerAt = (at: number): string | undefined => {
-    const node = characters[at]?.value?.node;
-    return node?.all('member').at(-1)?.children[0]?.text;
-  };
-  const isOfSameRecord = (at: number): boolean => {
+  return holes.filter((at) => at === index || isCrossed(at) || isReadAlong(at));
+}
+
+/** The labelled values on the lines around one, such as `player.room` beside `player.health`. They tend to change too. */
+function fieldsOfSameObject(characters: Character[], text: string, index: number): number[] {
+  const ownerAt = (at: number): string | undefined =>
+    characters[at]?.value?.node.all('member').at(-1)?.children[0]?.text;
+  const value = characters[index]?.value?.node;
+  if (!value || !ownerAt(index) || clocksIn(value).length) return [];
+  return Array.from(text.matchAll(/\uFFFC/g), (match) => match.index).filter((at) => {
     const lines = text.slice(lineAround(text, Math.min(at, index)).from, lineAround(text, Math.max(at, index)).to);
-    const owner = clocksAt(index).length ? undefined : ownerAt(index);
-    return owner !== undefined && owner === ownerAt(at) && lines.split('\n').every(isField);
-  };
-  return holes.filter((at) => at === index || isCrossed(at) || isReadAlong(at) || isOfSameRecord(at));
+    return ownerAt(at) === ownerAt(index) && lines.split('\n').every(isField);
+  });
 }
 
 function lineAround(text: string, index: number): Stretch {

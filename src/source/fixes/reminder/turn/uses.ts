@@ -29,8 +29,11 @@ export function usesOfPrompt(origin: Node | undefined, requests: Request[]): Use
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
   const senders = requests.map(({ node }) => bodyAround(node));
   const callsSender = ({ body }: Use): boolean =>
-    calleesOf(body).some((callee) => senders.includes(callee) || calleesOf(callee).some((each) => senders.includes(each)));
-  const isSent = origin !== undefined && own.some((use) => holdsRequest(use) || groupsIn(use.body).length > 0 || callsSender(use));
+    calleesOf(body).some(
+      (callee) => senders.includes(callee) || calleesOf(callee).some((each) => senders.includes(each)),
+    );
+  const isSent =
+    origin !== undefined && own.some((use) => holdsRequest(use) || groupsIn(use.body).length > 0 || callsSender(use));
   const agents = requests.filter(({ isAgent }) => isAgent).map(({ node }) => node);
   if (isSent) return own.some(holdsRequest) || !agents.length ? own : usesFrom([origin, ...agents]);
   return usesFrom(requests.map(({ node }) => node));
