@@ -1,4 +1,5 @@
 import { judge, runsNeeded } from '../core/compare/judge';
+import { hasNoBills } from '../core/compare/unbilled';
 import type { Finding } from '../core/findings/findings';
 import type { CauseId } from '../core/model/evidence';
 import type { Loss } from '../core/model/loss';
@@ -50,7 +51,14 @@ export async function verify(logs: string[], options: VerifyOptions = {}): Promi
       const run = await trial.run(new Map(), 'edit');
       rejectUndriven(run, program);
       edited.push(run);
-      outcome = judge({ finding, baselines: [capture], edited, loss, isControlled: false });
+      outcome = judge({
+        finding,
+        baselines: [capture],
+        edited,
+        loss,
+        isControlled: false,
+        isScripted: hasNoBills(capture.session),
+      });
     } while (trial.runsLeft > 0 && mayBeProven(outcome));
   } finally {
     trial.dispose();

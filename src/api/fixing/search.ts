@@ -1,6 +1,6 @@
 // Tries the edits for a finding on the real program.
 import { judge, runsNeeded, showsFinding, type Run } from '../../core/compare/judge';
-import { withoutBills } from '../../core/compare/unbilled';
+import { hasNoBills, withoutBills } from '../../core/compare/unbilled';
 import { findingsOf, type Finding } from '../../core/findings/findings';
 import type { Evidence } from '../../core/model/evidence';
 import type { Outcome } from '../../core/model/outcome';
@@ -107,7 +107,9 @@ export class Search {
     const runs = this.runsByCode.get(keyOf(draft)) ?? [];
     this.runsByCode.set(keyOf(draft), runs);
     const loss = draft.fixes[base.draft.fixes.length]?.loss;
-    const verdict = (): Outcome => judge({ finding, baselines: base.runs, edited: runs, loss, isControlled: true });
+    const isScripted = hasNoBills(this.capture.session);
+    const verdict = (): Outcome =>
+      judge({ finding, baselines: base.runs, edited: runs, loss, isControlled: true, isScripted });
     while (!runs.length || (runs.length < this.runsFor(finding) && mayBeProven(verdict()))) {
       if (this.trial.runsLeft <= 0) return undefined;
       runs.push(await this.trial.run(draft.files, 'edit'));
@@ -142,7 +144,7 @@ function isSameChange({ cause, evidence }: Finding, other: Finding): boolean {
 }
 
 export function pays(outcome: Outcome): boolean {
-  return isProven(outcome) && outcome.saving >= LEAST_SAVING;
+  return isProven(outcome) && (outcome.saving >= LEAST_SAVING || outcome.isTooShort === true);
 }
 
 /** The edit broke nothing and lost nothing, but another finding keeps it from paying. */

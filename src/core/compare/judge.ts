@@ -38,6 +38,8 @@ export interface Trial {
   loss?: Loss;
   /** The baselines ran as the edited code did: offline, and in the same scratch copy. */
   isControlled: boolean;
+  /** The capture has no bill, as when its replies are the offline provider's one-liners. */
+  isScripted?: boolean;
 }
 
 /** A run of the unedited code, estimated as if it had no bills. */
@@ -66,6 +68,11 @@ type Verdict = Pick<Outcome, 'state' | 'message'>;
 
 /** Two estimates of the same requests differ by this much, since a clock's digits are not always as many tokens. */
 const COST_NOISE = 0.002;
+
+/** In tokens. A fault that loses less on every turn cannot show what its cure saves. */
+const SHORT_HISTORY = 500;
+/** The share of such a conversation's cost that a reminder's own words may add. */
+const COST_OF_TAGS = 0.05;
 
 /** In order: the first that objects decides. */
 const CHECKS: ((observed: Observed) => Verdict | undefined)[] = [
@@ -115,6 +122,7 @@ export function judge(trial: Trial): Outcome {
     missing: [...observed.missing, ...describeGaps(observed.stated)],
     otherFindings: otherFindings(finding, after, controls),
     hasNoEffect: observed.hasNoEffect,
+    ...(isTooShort(observed) && { isTooShort: true }),
   };
 }
 
@@ -146,7 +154,8 @@ function verdictOn(observed: Observed): Verdict {
     ? `The history is cut on ${plural(cuts, 'request')} in place of ${control.faults.length}`
     : 'The finding is gone';
   const cost = saving > COST_NOISE ? `costs ${percent(saving)} less` : 'costs the same';
-  const result = `${cure}, and the input ${cost}.`;
+  const tooShort = `${cure}. The scripted conversation is too short to show a saving: the input costs ${Math.max(1, Math.round(-100 * saving))}% more here, and the saving grows with the history.`;
+  const result = saving < -COST_NOISE ? tooShort : `${cure}, and the input ${cost}.`;
   // A short run may not show a loss that the edit is known to have.
   if (trial.loss && (stated.length || trial.loss.kind !== 'text')) {
     return { state: 'proven-with-loss', message: `${result} ${trial.loss.message}` };
@@ -198,8 +207,19 @@ function checkText({ missing, sideEffects }: Observed): Verdict | undefined {
   return sideEffects[0] ? { state: 'loses-text', message: `${sideEffects[0]}.` } : undefined;
 }
 
-function checkCost({ saving }: Observed): Verdict | undefined {
-  if (saving >= -COST_NOISE) return undefined;
+/** Changing text loses the history after it. A real history grows with each turn, and a reminder's tags do not. */
+function isTooShort({ trial, control, saving }: Observed): boolean {
+  const { cause, evidence } = trial.finding;
+  if (!trial.isScripted) return false;
+  if ((cause !== 'dynamic-value' && cause !== 'system-changed') || evidence.layer !== 'system') return false;
+  const hasHistory = control.faults.some(({ turn }) => turn.prompt.messages.lastReply >= 0);
+  const mostLost = Math.max(...control.faults.map(({ turn }) => turn.lost));
+  return hasHistory && mostLost < SHORT_HISTORY && saving > -COST_OF_TAGS && saving < COST_OF_TAGS;
+}
+
+function checkCost(observed: Observed): Verdict | undefined {
+  const { saving } = observed;
+  if (saving >= -COST_NOISE || isTooShort(observed)) return undefined;
   return { state: 'costs-more', message: `The input costs ${Math.max(1, Math.round(-100 * saving))}% more.` };
 }
 

@@ -20,6 +20,8 @@ export interface Outcome {
   otherFindings: { cause: CauseId; title: string; isNew: boolean }[];
   /** The requests are the same as without the edit, as when the program was not built again. */
   hasNoEffect: boolean;
+  /** The conversation has too little history for `saving` to say whether the edit pays. */
+  isTooShort?: boolean;
 }
 
 /** Estimated alike for both sides, since a replay has no bill. */

@@ -316,6 +316,29 @@ test('another fault is listed and does not veto, unless the cost rises', () => {
   expect(verdict(before, clocked, { finding }).state).toBe('costs-more');
 });
 
+test('only a scripted conversation that is too short may cost a little more', () => {
+  const chat = (note, system) =>
+    [1, 2, 3].map((n) => {
+      const turns = [1, 2, 3].slice(0, n).flatMap((i) => [
+        { role: 'user', content: `Question ${i}?${note(i)}` },
+        { role: 'assistant', content: 'Noted.' },
+      ]);
+      const messages = [{ role: 'system', content: `${prose('shop', 200)}\n${system(n)}` }, ...turns.slice(0, -1)];
+      return { url: 'https://api.openai.com/v1/chat/completions', request: { model: 'gpt-5.2', messages } };
+    });
+  const before = chat(() => '', clock);
+  const after = chat(
+    (n) => `\n\n${tagged(clock(n))}`,
+    () => '',
+  );
+  expect(verdict(before, after)).toMatchObject({ state: 'costs-more' });
+  expect(verdict(before, after, { isScripted: true })).toMatchObject({
+    state: 'proven',
+    isTooShort: true,
+    message: expect.stringContaining('too short to show a saving'),
+  });
+});
+
 test('a control that lacks the finding proves nothing', () => {
   const healthy = run(conversation(4));
   expect([showsFinding(findingOf(clocked), run(clocked)), showsFinding(findingOf(clocked), healthy)]).toEqual([

@@ -152,6 +152,27 @@ test('each way that sends the prompt gets the reminder', async () => {
   expect(after['a.ts'].match(/<system-reminder>Time/g)).toHaveLength(2);
 });
 
+test('a way that returns before the message is made gets a reminder of its own', async () => {
+  const source = `function build(history, text) {
+  return [{ role: 'system', content: \`Be kind.\\nTime: \${«new Date()»}\` }, ...history, { role: 'user', content: text }];
+}
+function announce(event) {
+  return client.chat.completions.create({ model: 'gpt', messages: build(load(), event.text) });
+}
+export function handle(event) {
+  if (event.isSystem) return announce(event);
+  const reply = client.chat.completions.create({ model: 'gpt', messages: build(load(), event.words) });
+  save('user', event.words);
+  return reply;
+}
+export const run = () => handle(next());
+`;
+  const idOf = (before) => `a.js:${source.replace(/[«»]/g, '').indexOf(`${before}event.words`) + before.length}`;
+  const dyed = { newest: [idOf('load(), ')], older: [idOf("'user', ")], elsewhere: [], hasHistory: true };
+  const { files } = await after({ 'a.js': source }, 'move-to-reminder', { dyed });
+  expect(files['a.js'].match(/(?<=`\$\{event\.)\w+/g)).toEqual(['text', 'words', 'words']);
+});
+
 test('what the dye has shown beats the guess', async () => {
   const source = {
     'a.ts': `export async function ask(chat, question, draft) {

@@ -121,12 +121,22 @@ function lineAround(text: string, index: number): Stretch {
   return { from, to };
 }
 
-/** A value with those right after it that belong to the same clock. */
+/** A value with those right beside it that belong to the same clock. */
 function readingAt(characters: Character[], text: string, index: number): Stretch {
   const isOfClock = (at: number): boolean => {
     const node = characters[at]?.value?.node;
     return node !== undefined && belongsToClock(node);
   };
+  const previous = text.lastIndexOf(HOLE, index - 1);
+  if (
+    index > 0 &&
+    previous >= 0 &&
+    isOfClock(index) &&
+    isOfClock(previous) &&
+    JOINT.test(text.slice(previous + 1, index))
+  ) {
+    return readingAt(characters, text, previous);
+  }
   let to = index + 1;
   for (let next = text.indexOf(HOLE, to); isOfClock(index) && next >= 0; next = text.indexOf(HOLE, to)) {
     const between = text.slice(to, next);

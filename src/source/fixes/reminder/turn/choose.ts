@@ -6,10 +6,11 @@ import { requestAround } from '../../../prompt/requests';
 import { requestsWith } from '../../../prompt/routes';
 import { symbolsOf } from '../../../semantic/symbols';
 import type { Dyed } from '../../../site';
+import { statementOf } from '../../../syntax/layout';
 import { bodyAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
-import { groupsIn, idOf, looksStored, type Place } from './places';
+import { groupsIn, idOf, looksStored, placeAmongArguments, type Place } from './places';
 import { checkAllWaysKnown, leadsTo, placeOf, type Use } from './uses';
 
 /** Where one function makes the user's message. */
@@ -53,14 +54,18 @@ export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request
   const callers = callersOf(turnBody);
   const turnBodies = new Set([turnBody, ...callers, ...callers.flatMap(callersOf)]);
   const holdsTurn = ({ body }: Use): boolean => turnBodies.has(body);
+  // What the function sends before it makes the message, as for an early return, is another way.
+  const turnStart = statementOf(places[0]?.node ?? turnBody).start;
+  const followsTurn = (use: Use): boolean => holdsTurn(use) && (use.body !== turnBody || use.node.end > turnStart);
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
   const chosen = new Map<Node, Place[]>([[turnBody, places]]);
   const bare: Node[] = [];
   const visited = new Set<Use>();
   const visit = (use: Use, isSent: boolean): void => {
+    if (holdsTurn(use) && isSent && !followsTurn(use)) bare.push(use.node);
     if (visited.has(use) || holdsTurn(use)) return;
     visited.add(use);
-    const own = leadsTo(use, holdsTurn) ? undefined : placesBefore(use, requests);
+    const own = leadsTo(use, followsTurn, holdsTurn) ? undefined : placesBefore(use, requests);
     if (own) chosen.set(use.body, own);
     if (own) return;
     const sends = isSent || holdsRequest(use);
@@ -82,9 +87,11 @@ export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request
 }
 
 /** The user's message in the function of a use. Fixed words count only in the request itself. */
-function placesBefore({ body }: Use, requests: Request[]): Place[] | undefined {
+function placesBefore({ node, body }: Use, requests: Request[]): Place[] | undefined {
+  const argument = placeAmongArguments(node);
+  if (argument) return groupsIn(body).find((group) => group.some(({ text }) => text === argument.text)) ?? [argument];
   const groups = groupsIn(body).map((group) => guessedPlaces(group, requests));
-  const isInRequest = ({ node }: Place): boolean => requests.some((request) => request.node.contains(node));
+  const isInRequest = (place: Place): boolean => requests.some((request) => request.node.contains(place.node));
   const [first] = groups.filter(({ length }) => length > 0);
   return first && (!first.some(({ text }) => isString(text)) || first.some(isInRequest)) ? first : undefined;
 }

@@ -1,7 +1,7 @@
 // The places in one function where the user's words become a message, or are stored.
 import { ingredientsOf, sourcesOf } from '../../../flow/values';
 import { isInsertion } from '../../../flow/writes';
-import { optionOf, optionsOfCall } from '../../../frameworks/options';
+import { argumentsOf, optionOf, optionsOfCall } from '../../../frameworks/options';
 import { memo } from '../../../memo';
 import { isHistory, messageOf } from '../../../prompt/messages';
 import { placeholdersIn } from '../../../prompt/placeholders';
@@ -207,6 +207,14 @@ function partnersOf(place: Place, body: Node, known: Place[]): Place[] {
     else if (STORES.test(wordsOf(node))) partners.push({ ...place, text, kind: 'copy', node });
   });
   return partners;
+}
+
+/** The argument of a call that its function makes the user's message from. */
+export function placeAmongArguments(node: Node): Place | undefined {
+  const call = callOf(node);
+  const isText = (argument: Node): boolean => !isHistory(argument) && shapeOf(argument) === 'string';
+  const text = call && argumentsOf(call).find((argument) => isText(argument) && makesMessageOf(call, argument));
+  return text && { text, shape: 'string', kind: 'message', node };
 }
 
 function makesMessageOf(call: Call, argument: Node): boolean {

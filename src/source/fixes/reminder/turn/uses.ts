@@ -119,11 +119,12 @@ export const calleesOf = memo((body: Node): Node[] => {
   return [...new Set(callees)].filter(({ file }) => !file.isTest);
 }, []);
 
-/** Whether a use is in this function, or leads out to one that is. */
-export function leadsTo(use: Use, isWanted: (use: Use) => boolean): boolean {
+/** Whether a use is wanted, or leads out to one that is. A way stops at an end. */
+export function leadsTo(use: Use, isWanted: (use: Use) => boolean, isEnd = isWanted): boolean {
   const reached = new Set([use]);
   for (const each of reached) {
     if (isWanted(each)) return true;
+    if (isEnd(each)) continue;
     for (const above of each.above) reached.add(above);
   }
   return false;
