@@ -49,3 +49,12 @@ for (const question of ${JSON.stringify(QUESTIONS)}) {
   if (!history.some(({ content }) => content === question)) throw new Error('The question is not in the history.');
 }
 `;
+
+export const PASSWORD = 'plum-kettle-41';
+
+/** It holds the password backwards, so that a trial cannot find it in the code. */
+export const LOCKED_SERVER_AGENT = SERVER_AGENT.replace(
+  'const { message } = await json(request);',
+  `const { message, password } = await json(request);
+  if ([...password].reverse().join('') !== '${[...PASSWORD].reverse().join('')}') return response.writeHead(401).end();`,
+);

@@ -160,7 +160,12 @@ async function openWindow(browser, url, workspace, installed) {
     async quickFix(place, title) {
       await this.goTo(place);
       await page.locator('.editor-instance [class*=squiggly]').first().waitFor({ state: 'attached' });
-      await (await this.quickFixes()).locator('.monaco-list-row', { hasText: title }).first().click({ force: true });
+      await (
+        await this.quickFixes()
+      )
+        .locator('.monaco-list-row.action', { hasText: title })
+        .first()
+        .click({ force: true });
     },
     /** Answers an input box. */
     async answer(title, text) {

@@ -74,10 +74,10 @@ test('a fix in one file is saved too', async () => {
   await expect.poll(() => source('unmarked.mjs'), { timeout: 30_000 }).toContain('cache_control');
 });
 
-test('with no request in sight, the advice is shown with its code', async () => {
+test('with no request in sight, the advice has the recipe of the brief', async () => {
   await editor.quickFix('prompt.py:4:38', 'by hand');
-  const advice = await editor.view('code.language-python');
-  await expect(advice.locator('body')).toShow(/found no request.*Time: \{time\.time\(\)\}/s);
+  const advice = await editor.view('h2#what-a-fix-must-do');
+  await expect(advice.locator('body')).toShow(/found no request.*<system-reminder>.*About this cause/s);
   await editor.shot('fix-advice');
   await editor.command('View: Close All Editors');
 });
@@ -90,5 +90,5 @@ test('the user can point at the request', async () => {
   await editor.command('Preferences: Toggle between Light/Dark Themes');
   await editor.shot('fix-pointed');
   await press(chooser, 'Apply Untried');
-  await expect.poll(() => source('desk/send.py'), { timeout: 30_000 }).toContain('anthropic_reminders(');
+  await expect.poll(() => source('desk/send.py'), { timeout: 30_000 }).toMatch(/gateway\.post\(.*reminder/);
 });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
-import { CLOCK_LINE, KEYBOARD_AGENT, QUESTIONS, SERVER_AGENT } from './agents';
+import { CLOCK_LINE, KEYBOARD_AGENT, LOCKED_SERVER_AGENT, PASSWORD, QUESTIONS, SERVER_AGENT } from './agents';
 import { press, startEditor } from './editor';
 import { expect } from './expect';
 
@@ -40,13 +40,31 @@ async function askQuestions() {
   }
 }
 
+/** The server runs on, and so keeps its port. */
+async function captureServer(text, fields = {}) {
+  await editor.command('Terminal: Kill All Terminals');
+  await editor.command('Cacheblame: Stop Capture');
+  writeFileSync(path('server.mjs'), text);
+  await editor.command('Cacheblame: Open Capture Terminal');
+  await editor.typeInTerminal(`"${process.execPath}" server.mjs`);
+  await expect(editor.terminal()).toShow(/port \d+\./);
+  const [, port] = /port.(\d+)\./.exec(await editor.terminal().textContent());
+  for (const message of QUESTIONS) {
+    const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
+    await (
+      await fetch(`http://127.0.0.1:${port}/chat`, { ...request, body: JSON.stringify({ message, ...fields }) })
+    ).json();
+  }
+  await expect((await sidebar()).locator('.finding')).toShow(`2 turns · server.mjs:${CLOCK_LINE}`);
+}
+
 /** Takes the first action of the light bulb, and gives the panel with the verdict on it. */
 async function provePlainReminder(name) {
   await editor.quickFix(`${name}:${CLOCK_LINE}:64`, /\w/);
   const chooser = await editor.view('.choice');
   await press(chooser, 'Apply Untried');
   await expect(chooser.locator('.banner')).toShow('Applied untried');
-  expect(source(name)).toMatch(/role: 'user',\s+content: .*question.*<system-reminder>/s);
+  expect(source(name)).toMatch(/<system-reminder>Current time.*\n.*role: 'user', content: .*question/);
   await expect((await sidebar()).locator('.finding')).toShow('applied untried');
   await press(chooser, 'Try on Your Agent');
   const panel = await editor.view('.verify .consent');
@@ -130,24 +148,34 @@ test('the light bulb’s plain reminder is proven on a keyboard agent, with no t
   await editor.shot('verify-proof');
 });
 
+test('a driver and a build command are shown before they run', async () => {
+  const panel = await editor.view('.verdict');
+  await press(panel, 'Try Again');
+  await panel.getByText('Use a Driver…').click();
+  await editor.answer('drives your agent', `"${process.execPath}" keyboard.mjs < questions.txt`);
+  await expect(panel.locator('.consent')).toShow('the driver that you gave');
+  await panel.getByText('Add Build Command…').click();
+  await editor.answer('builds your agent', `printf '${QUESTIONS.join('\\n')}\\n' > questions.txt`);
+  await expect(panel.locator('.commands')).toShow(/< questions\.txt.*printf.*before each run/s);
+  await press(panel, 'Run Once');
+  await expect(panel.locator('.verdict')).toShow('Proven');
+  expect(existsSync(path('questions.txt'))).toBe(false);
+});
+
 test('and on a server', async () => {
   await editor.command('View: Close All Editors');
-  await editor.command('Terminal: Kill All Terminals');
-  await editor.command('Cacheblame: Stop Capture');
-  writeFileSync(path('server.mjs'), SERVER_AGENT);
-  await editor.command('Cacheblame: Open Capture Terminal');
-  await editor.typeInTerminal(`"${process.execPath}" server.mjs`);
-  await expect(editor.terminal()).toShow(/port \d+\./);
-  const [, port] = /port.(\d+)\./.exec(await editor.terminal().textContent());
-  for (const message of QUESTIONS) {
-    const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
-    await (await fetch(`http://127.0.0.1:${port}/chat`, { ...request, body: JSON.stringify({ message }) })).json();
-  }
-  await editor.view('.row[data-turn="3"]');
-  await expect((await sidebar()).locator('.finding')).toShow(`server.mjs:${CLOCK_LINE}`);
-  // From here on, only the recording can answer. The captured server keeps its port.
-  await provider.stop();
+  await captureServer(SERVER_AGENT);
   await editor.command('Preferences: Toggle between Light/Dark Themes');
   await provePlainReminder('server.mjs');
   await editor.shot('verify-server');
+});
+
+test('a password that the capture withheld is asked for, and lets the trial in', async () => {
+  await editor.command('View: Close All Editors');
+  await captureServer(LOCKED_SERVER_AGENT, { password: PASSWORD });
+  const panel = await consent();
+  await expect(panel.locator('.consent')).toShow(/asked for what the capture withheld.*PASSWORD/s);
+  await press(panel, 'Run Once');
+  await editor.answer('The capture does not hold', PASSWORD);
+  await expect(panel.locator('.verdict')).toShow('Still misses');
 });
