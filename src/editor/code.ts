@@ -9,6 +9,8 @@ import type { OpenLog } from './open-log';
 import { Proofs } from './proofs';
 
 const TYPING_MS = 150;
+/** The editor's watcher misses some changes, such as those just after a reload. A proof must not outlive one. */
+const RECHECK_MS = 10_000;
 const IGNORE_FILES = /(^|[\\/])\.(git|cacheblame)?ignore$/;
 const NO_SOURCE = /[\\/](node_modules|\.git|__pycache__)[\\/]|\.(jsonl?|ndjson|har|log)$/;
 
@@ -46,8 +48,10 @@ export class Code implements vscode.Disposable {
     });
     this.proofs = new Proofs(context.workspaceState, log);
     const watcher = vscode.workspace.createFileSystemWatcher('**');
+    const recheck = setInterval(() => this.notice(this.proofs.coveredFiles()), RECHECK_MS);
     this.listeners = [
       watcher,
+      { dispose: () => clearInterval(recheck) },
       ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
         event((uri) => this.touch(uri)),
       ),
@@ -77,7 +81,7 @@ export class Code implements vscode.Disposable {
     return this.log.summary?.findings.find((finding) => finding.id === id);
   }
 
-  /** For files that were just written. The watcher tells of them late, and never outside the workspace. */
+  /** Reads files again. The watcher tells of a change late, and never outside the workspace. */
   notice(files: string[]): void {
     for (const file of files) this.touch(vscode.Uri.file(file));
   }
@@ -173,7 +177,7 @@ export class Code implements vscode.Disposable {
   }
 
   private async sendEdits(): Promise<boolean> {
-    const documents = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === 'file');
+    const documents = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => isDirty && uri.scheme === 'file');
     const files = [...this.touched].map((file) => ({
       file,
       text: documents.find(({ uri }) => uri.fsPath === file)?.getText(),

@@ -50,6 +50,10 @@ export class Proofs {
     this.standing = standing;
   }
 
+  coveredFiles(): string[] {
+    return this.standing.flatMap(({ coverage }) => Object.keys(coverage));
+  }
+
   resultOf(finding: string): FixResult | undefined {
     return this.standing.findLast((proof) => this.isAbout(proof, finding))?.result;
   }

@@ -112,7 +112,7 @@ test('one undo takes back the edit and its new file, and a redo brings them back
 test('the regression test opens for review, and the proof lasts through it and a reload', async () => {
   await (await finding()).getByText('Add Regression Test…').click();
   await editor.answer('install Cacheblame', 'https://example.com/cacheblame-0.3.0.tgz');
-  await editor.page.locator('.tab', { hasText: '.yml' }).waitFor();
+  for (const ending of ['.yml', '.json']) await editor.page.locator('.tab', { hasText: ending }).waitFor();
   const [workflow] = readdirSync(path('.github/workflows'));
   expect(source(`.github/workflows/${workflow}`)).toContain('https://example.com/cacheblame-0.3.0.tgz');
   await editor.shot('regression-test');
