@@ -129,8 +129,10 @@ async function openWindow(browser, url, workspace, installed) {
       await page.evaluate(() => document.activeElement.closest('iframe')?.blur());
       await page.keyboard.press(keys);
       try {
-        await input.fill(text, { timeout: 3000 });
-        return await row.click({ timeout: 3000 });
+        await input.fill(text, { timeout: 6000 });
+        await row.waitFor({ timeout: 6000 });
+        // A slow click that is tried again would run its command twice.
+        return await row.click({ timeout: 20_000 });
       } catch (error) {
         if (tries === 10) throw error;
         await page.keyboard.press('Escape');
