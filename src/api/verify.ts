@@ -8,6 +8,7 @@ import { CannotTry } from '../trial/cannot-try';
 import type { TrialOptions } from '../trial/options';
 import { planOf, requireConsent, type TrialPlan } from '../trial/plan';
 import type { Program } from '../trial/program';
+import { failureOfCheck } from '../trial/project/standards';
 import { Trial, type TrialRun } from '../trial/trial';
 import { capturedRun, chosenFindings, programWith } from './fixing/subject';
 import type { ProblemOptions } from './options';
@@ -60,6 +61,8 @@ export async function verify(logs: string[], options: VerifyOptions = {}): Promi
         isScripted: hasNoBills(capture.session),
       });
     } while (trial.runsLeft > 0 && mayBeProven(outcome));
+    const failure = isProven(outcome) && options.check !== undefined && (await failureOfCheck(trial, options));
+    if (failure) outcome = { ...outcome, state: 'crashed', message: failure };
   } finally {
     trial.dispose();
   }
@@ -96,7 +99,8 @@ async function prepare(logs: string[], options: VerifyOptions): Promise<Prepared
   if (!finding) throw new CannotTry('The log has no finding, so there is nothing to verify.');
   const program = await programWith(finding, session, options);
   const capture = capturedRun(program, session);
-  return { finding, program, capture, plan: planOf(program, [], runsNeeded(finding, capture, false), options) };
+  const checks = options.check === undefined ? [] : [options.check];
+  return { finding, program, capture, plan: planOf(program, checks, runsNeeded(finding, capture, false), options) };
 }
 
 /** A program that sends nothing and does not crash was not reached by the recording, whatever its code is now. */

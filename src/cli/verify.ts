@@ -15,6 +15,7 @@ const STDERR = 2;
 export function registerVerify(program: Command): void {
   withTrialOptions(program.command('verify'))
     .description('replay a capture on the present code; fail unless its finding is fixed with nothing lost')
+    .option('--check <command>', 'a shell command that must pass too, such as your tests')
     .addOption(new Option('--loss <kind>', 'what your edit takes from the model on purpose').choices(LOSS_KINDS))
     .addOption(new Option('--interactive', 'list the questions, for you to send them yourself').conflicts('driver'))
     .action((log: string, flags: Flags) =>

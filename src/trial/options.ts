@@ -10,7 +10,7 @@ export interface TrialOptions {
   driver?: string;
   /** A shell command that builds the program. */
   build?: string;
-  /** A shell command that an edit must not break, in place of the project's type check and tests. */
+  /** A shell command that an edit must not break. For `fix` it replaces the project's type check and tests. */
   check?: string;
   /** The values that the capture withheld, by the names in the plan. The environment may hold them too. */
   values?: Record<string, string>;

@@ -53,6 +53,8 @@ test('a program that must be built says so, and is proven with its build', async
   agent.edit('source.mjs', 'max_tokens: 50,', "max_tokens: 50, cache_control: { type: 'ephemeral' },");
   expect(await agent.json('verify')).toMatchObject({ code: 1, outcome: { hasNoEffect: true } });
   expect(await agent.json('verify', '--build', 'node build.cjs')).toMatchObject({ code: 0 });
+  const checked = await agent.json('verify', '--build', 'node build.cjs', '--check', 'node absent.cjs');
+  expect(checked).toMatchObject({ code: 1, state: 'crashed' });
   expect(filesIn(agent.project)['model.mjs']).toBe(MODEL);
 });
 

@@ -16,15 +16,23 @@ type Configured = Pick<Request, 'options'> & { node?: Node };
 /** Adds an option to the object, dict or call that holds a request's other options. */
 export function addOption(plan: Plan, request: Configured, key: string, value: string): void {
   const holder = holderOf(request);
-  const argument = callOf(request.node)?.args[0];
-  if (holder) return addEntry(plan, holder, key, value);
-  if (argument?.kind !== 'name') refuse('The options of the request are set one by one.');
-  plan.add(...wrapping(argument, '{ ...', `, ${key}: ${value} }`));
+  if (holder) addEntry(plan, holder, key, value);
+  else addBesideArgument(plan, request, `${key}: ${value}`);
 }
 
 /** The same for any code that can stand among the options, such as a spread. */
 export function addToOptions(plan: Plan, request: Configured, code: string): void {
-  plan.append(holderOf(request) ?? refuse('The options of the request are set one by one.'), code);
+  const holder = holderOf(request);
+  if (holder) plan.append(holder, code);
+  else addBesideArgument(plan, request, code);
+}
+
+/** For options that are put together elsewhere, and handed to the call as a whole. */
+function addBesideArgument(plan: Plan, request: Configured, code: string): void {
+  const argument = callOf(request.node)?.args[0];
+  const isWhole = argument && ['name', 'member', 'call'].includes(unwrap(argument).kind);
+  if (!isWhole) refuse('The options of the request are set one by one.');
+  plan.add(...wrapping(argument, '{ ...', `, ${code} }`));
 }
 
 function holderOf({ options, node }: Configured): Node | undefined {

@@ -74,37 +74,48 @@ export class Standards {
 
   async check(trial: Trial, edited: EditedFiles): Promise<Checked> {
     for (const command of this.checks.filter((check) => !this.tooSlow.has(check))) {
-      const finished = await this.runCheck(trial, command, edited);
+      const finished = await runCheck(trial, command, edited, this.options);
       if (finished.code === undefined) this.tooSlow.add(command);
       if (!finished.code) continue;
-      const unedited = this.unedited.get(command) ?? (await this.runCheck(trial, command, new Map()));
+      const unedited = this.unedited.get(command) ?? (await runCheck(trial, command, new Map(), this.options));
       this.unedited.set(command, unedited);
       if (!isWorse(finished, unedited)) continue;
       const known = problemLines(unedited.output);
       const fresh = finished.output.split('\n').filter((line) => !known.includes(line));
-      const line = excerpt(trial.scratch.toCapture.inText(tellingLine(fresh.join('\n'))), LONGEST_LINE);
+      const line = lineOf(trial, fresh.join('\n'));
       return { failure: `The edit breaks the project's own check, ${nameOf(command)}: ${line}`, unfinished: [] };
     }
     const seconds = CHECK_LIMIT_MS / 1000;
     return { unfinished: [...this.tooSlow].map((command) => `${nameOf(command)} did not end within ${seconds} s.`) };
   }
+}
 
-  /** A test may call a model, so it runs offline as the program does. */
-  private async runCheck(trial: Trial, command: Command, edited: EditedFiles): Promise<Finished> {
-    const { scratch, program } = trial;
-    const { signal, onOutput, onCheck } = this.options;
-    onCheck?.(nameOf(command));
-    const cwd = scratch.copyOf(program.folder);
-    const { env } = trial.lay(edited);
-    const stage = await startStage({ launch: { command, cwd, time: Date.now() }, env, folder: scratch.notes });
-    try {
-      const variables = { ...stage.env, PWD: cwd, CI: 'true' };
-      const words = scratch.projectToCopy.inData(command);
-      return await runToEnd(words, { cwd, env: variables, limitMs: CHECK_LIMIT_MS, signal, onOutput });
-    } finally {
-      await stage.stop();
-    }
+/** Runs the user's own check on the present code. With no unedited code to compare with, it has to pass. */
+export async function failureOfCheck(trial: Trial, options: TrialOptions): Promise<string | undefined> {
+  const { code, output } = await runCheck(trial, shellCommand(options.check ?? ''), new Map(), options);
+  if (code === undefined) return `The check did not end within ${CHECK_LIMIT_MS / 1000} s.`;
+  return code === 0 ? undefined : `The check fails: ${lineOf(trial, output)}`;
+}
+
+/** A test may call a model, so it runs offline as the program does. */
+async function runCheck(trial: Trial, command: Command, edited: EditedFiles, options: TrialOptions): Promise<Finished> {
+  const { scratch, program } = trial;
+  const { signal, onOutput, onCheck } = options;
+  onCheck?.(nameOf(command));
+  const cwd = scratch.copyOf(program.folder);
+  const { env } = trial.lay(edited);
+  const stage = await startStage({ launch: { command, cwd, time: Date.now() }, env, folder: scratch.notes });
+  try {
+    const variables = { ...stage.env, PWD: cwd, CI: 'true' };
+    const words = scratch.projectToCopy.inData(command);
+    return await runToEnd(words, { cwd, env: variables, limitMs: CHECK_LIMIT_MS, signal, onOutput });
+  } finally {
+    await stage.stop();
   }
+}
+
+function lineOf({ scratch }: Trial, output: string): string {
+  return excerpt(scratch.toCapture.inText(tellingLine(output)), LONGEST_LINE);
 }
 
 function nameOf([program = '', ...args]: Command): string {

@@ -34,6 +34,16 @@ describe('with the Anthropic SDK', () => {
     });
   });
 
+  test('options that a shared function builds get the marker at the call', async () => {
+    const main = `import Anthropic from '@anthropic-ai/sdk';
+const paramsFor = (content: string) => ({ model: 'claude-sonnet-4-6', max_tokens: 9, messages: [{ role: 'user' as const, content }] });
+export const count = (question: string) => new Anthropic().messages.countTokens(paramsFor(question));
+for (const question of process.argv.slice(2)) await «new Anthropic().messages.create(paramsFor(question))»;
+`;
+    const [body] = await sent((await markers({ 'main.ts': main }, evidenceOf('all'))).after('add-breakpoint'));
+    expect(body.cache_control).toEqual(EPHEMERAL);
+  });
+
   test('the marker on a block moves with the conversation, and is not stored', async () => {
     const bodies = await sent((await markers({ 'main.ts': claude() })).after('mark-last-message'));
     expect(bodies.map(markedMessages)).toEqual([[0], [2], [4]]);
