@@ -2,6 +2,7 @@
 import { judge, runsNeeded, showsFinding, type Run } from '../../core/compare/judge';
 import { hasNoBills, withoutBills } from '../../core/compare/unbilled';
 import { findingsOf, type Finding } from '../../core/findings/findings';
+import { excusedStartIn } from '../../core/findings/unshared-start';
 import type { Evidence } from '../../core/model/evidence';
 import type { Outcome } from '../../core/model/outcome';
 import { dyeFor } from '../../source/fixes/reminder/dye';
@@ -89,7 +90,7 @@ export class Search {
   private async completed(base: Tested, finding: Finding, attempt: Attempt): Promise<Attempt> {
     const size = attempt.draft.fixes.length - base.draft.fixes.length;
     if (size >= LARGEST_BUNDLE || !needsPartner(attempt.outcome)) return attempt;
-    for (const other of findingsIn(attempt).filter((each) => !isSameChange(each, finding))) {
+    for (const other of obstaclesIn(attempt).filter((each) => !isSameChange(each, finding))) {
       const { fixes } = await this.candidates(attempt.draft, other);
       const partners = fixes.filter(({ loss }) => !loss);
       for (const partner of partners.slice(0, PARTNERS_TRIED)) {
@@ -135,6 +136,13 @@ export class Search {
 export function findingsIn({ runs }: Tested): Finding[] {
   const last = runs.at(-1);
   return last ? findingsOf(withoutBills(last.session)) : [];
+}
+
+/** What may keep an edit from paying. A system prompt that now holds still is read only where a marker ends it. */
+function obstaclesIn(tested: Tested): Finding[] {
+  const last = tested.runs.at(-1);
+  const start = last && excusedStartIn(withoutBills(last.session));
+  return start ? [...findingsIn(tested), start] : findingsIn(tested);
 }
 
 /** A prompt may have several changing values, each of which needs an edit of its own. */

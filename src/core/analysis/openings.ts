@@ -1,5 +1,6 @@
 // One-shot requests can read nothing but the start that they share. A conversation earns its first write back.
 import { groupBy } from '../base/group';
+import { UNSHARED_START } from '../causes/breakpoint-misplaced';
 import { clientOf } from '../causes/clients';
 import { headOf } from '../lineage/agents';
 import type { CauseId } from '../model/evidence';
@@ -52,12 +53,5 @@ function inConversation(fault: Fault, turn: Turn, times: number): Fault | undefi
   if (fault.cause === 'no-breakpoint' || fault.cause === 'caching-off')
     return turn.cache.writes.length ? undefined : fault;
   if (fault.cause !== 'breakpoint-misplaced' || times < HABIT || clientOf(turn)) return undefined;
-  return {
-    ...fault,
-    key: 'opening',
-    title: 'Conversations do not share their start',
-    message: 'No breakpoint ends the system prompt, so each new conversation pays for it and the tools again.',
-    cure: 'Add a breakpoint at the end of the system prompt, and keep the one on the newest message.',
-    isAdvisory: true,
-  };
+  return { ...fault, ...UNSHARED_START };
 }

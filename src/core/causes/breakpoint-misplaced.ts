@@ -9,6 +9,17 @@ import { RANK, storedNothing, type Scene } from './scene';
 /** Fewer tokens than this after a breakpoint may be a note or a question that is marked a turn later. */
 const LEAST_LATE = 1024;
 
+/** The fault of a conversation that cannot read the start that it shares with an earlier one. */
+export const UNSHARED_START: Fault = {
+  cause: 'breakpoint-misplaced',
+  key: 'opening',
+  title: 'Conversations do not share their start',
+  message: 'No breakpoint ends the system prompt, so each new conversation pays for it and the tools again.',
+  cure: 'Add a breakpoint at the end of the system prompt, and keep the one on the newest message.',
+  isAdvisory: true,
+  rank: RANK.behindText,
+};
+
 export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene): Fault[] {
   const { writes, sizes, unread } = turn.cache;
   const last = writes.at(-1);

@@ -7,7 +7,7 @@ const TURNS_LOOKED_AT = 200;
 
 /** For each call stack that sent some of these turns, what its requests have in common with the ones before. */
 export function repeatedParts(turns: Turn[]): Repeat[] {
-  const byStack = new Map<string, { stack: Source[]; parts: RepeatedPart[] }>();
+  const byStack = new Map<string, { stack: Source[]; parts: RepeatedPart[]; isContinued: boolean }>();
   for (const turn of turns.slice(-TURNS_LOOKED_AT)) {
     const part = partRepeatedBy(turn);
     // The earlier request writes the entry and the later one reads it, so both need the marker.
@@ -15,12 +15,17 @@ export function repeatedParts(turns: Turn[]): Repeat[] {
       if (!sender) continue;
       const stack = stackOf(sender);
       const key = JSON.stringify(stack);
-      const group = byStack.get(key) ?? { stack, parts: [] };
+      const group = byStack.get(key) ?? { stack, parts: [], isContinued: false };
       group.parts.push(part);
+      group.isContinued ||= sender.continued;
       byStack.set(key, group);
     }
   }
-  return [...byStack.values()].map(({ stack, parts }) => ({ stack, part: commonPart(parts) }));
+  return [...byStack.values()].map(({ stack, parts, isContinued }) => ({
+    stack,
+    part: commonPart(parts),
+    isContinued,
+  }));
 }
 
 /** The part to mark for requests of which some repeat more than others. */

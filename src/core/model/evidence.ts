@@ -68,6 +68,8 @@ export type RepeatedPart = 'all' | 'all-but-last-message' | 'system';
 
 export interface Repeat {
   part: RepeatedPart;
+  /** Later turns continue some of these requests, and so read a marker at their end. */
+  isContinued?: boolean;
   /** The user's frames that sent these requests, innermost first. Empty where the log has none. */
   stack: Source[];
 }

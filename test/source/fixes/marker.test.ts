@@ -65,6 +65,17 @@ for (const question of process.argv.slice(2)) await «new Anthropic().messages.c
     expect([body.system[0].cache_control, body.cache_control]).toEqual([EPHEMERAL, undefined]);
   });
 
+  test.each([
+    [true, EPHEMERAL],
+    [false, undefined],
+  ])("beside the system prompt's marker, the request's stays if it is continued (%s)", async (isContinued, kept) => {
+    const main = claude("system: 'Be kind.', cache_control: { type: 'ephemeral' },");
+    const repeats = [{ part: 'system', stack: [], isContinued }];
+    const { after } = await markers({ 'main.ts': main }, { ...evidenceOf('system'), repeats });
+    const [body] = await sent(after());
+    expect([body.system[0].cache_control, body.cache_control]).toEqual([EPHEMERAL, kept]);
+  });
+
   test('a system prompt that may be empty never becomes an empty block', async () => {
     const main = `const system = process.argv.length ? '' : 'Be kind.';\n${claude('system,')}`;
     const [body] = await sent((await markers({ 'main.ts': main }, evidenceOf('system'))).after());

@@ -66,9 +66,8 @@ function candidatesFor(targets: Target[]): Candidate[] {
 }
 
 function markTarget(plan: Plan, target: Target, markConversation: (plan: Plan, target: Target) => void): void {
-  const { request, repeated } = target;
-  if (repeated !== 'all') removeRequestMarker(plan, request);
-  if (repeated === 'system') return markSystem(plan, target);
+  removeRequestMarker(plan, target);
+  if (target.repeated === 'system') return markSystem(plan, target);
   markConversation(plan, target);
   if (canMarkSystemToo(target)) plan.tentatively(() => markSystem(plan, target));
 }

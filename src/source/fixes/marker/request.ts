@@ -58,8 +58,10 @@ export function markInExtraBody(plan: Plan, target: Target): void {
 }
 
 /** Where no request repeats the last block, a marker on the request only pays to write it. */
-export function removeRequestMarker(plan: Plan, { options }: Request): void {
-  const option = options.get('cache_control')?.parent;
+export function removeRequestMarker(plan: Plan, { request, repeated, evidence }: Target): void {
+  const isContinued = evidence?.repeats?.some((repeat) => repeat.isContinued);
+  if (repeated === 'all' || (repeated === 'system' && isContinued)) return;
+  const option = request.options.get('cache_control')?.parent;
   if (option?.kind === 'pair') plan.add(...withoutItems([option]));
 }
 

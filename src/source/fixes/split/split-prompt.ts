@@ -54,7 +54,7 @@ function markBefore(plan: Plan, target: Target, label: string): void {
   // An earlier fix has split the prompt, and this text now comes after its marker.
   if (nameOf(system) === writerOf(system.file).name(helper.name)) return;
   if (label.length < SHORTEST_LABEL) refuse('The changing text has no label to split the prompt at.');
-  removeRequestMarker(plan, target.request);
+  removeRequestMarker(plan, target);
   const name = addHelper(plan, system, helper);
   if (unwrap(system).kind !== 'list') return plan.add(...wrapping(system, `${name}(`, ')'));
 
