@@ -10,11 +10,12 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/editor/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
+        exclude: ['test/{editor,faults}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
       }),
       project('python', { include: ['test/**/*.python.test.ts'], exclude: [HOOKS] }),
       project('hooks', { include: [HOOKS] }),
       project('editor', { include: ['test/editor/*.test.ts'], testTimeout: 300_000, fileParallelism: false }),
+      project('faults', { include: ['test/faults/*.test.ts'], testTimeout: 300_000, fileParallelism: false }),
     ],
   },
 });
