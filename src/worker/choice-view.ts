@@ -17,7 +17,7 @@ export interface FileDiff {
 }
 
 /** What a webview gets of a choice. */
-export type ChoiceView = Omit<Choice, 'files' | 'patch'> & { diffs: FileDiff[] };
+export type ChoiceView = Omit<Choice, 'files'> & { diffs: FileDiff[] };
 
 export interface ViewedChoice {
   view: ChoiceView;
@@ -26,7 +26,7 @@ export interface ViewedChoice {
 
 const LINES_AROUND = 1;
 
-export function viewed({ files, patch: _, ...rest }: Choice, folder: string): ViewedChoice {
+export function viewed({ files, ...rest }: Choice, folder: string): ViewedChoice {
   return { view: { ...rest, diffs: files.map((file) => diffOf(file, folder)) }, files };
 }
 

@@ -4,7 +4,7 @@ import { whatIfReportSteps } from '../api/whatif';
 import type { Session } from '../core/session';
 import { totalsOf } from '../core/turns/totals';
 import { worstTurnOf, type Scope } from '../core/view/scope';
-import type { Saving, WhatIf } from '../core/whatif/result';
+import type { WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import { trafficOf } from '../core/whatif/traffic';
 import { whatIfSteps } from '../core/whatif/whatif';

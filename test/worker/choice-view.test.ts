@@ -8,7 +8,7 @@ test('a choice shows as numbered lines, and its view holds no path of the machin
     { file: resolve(folder, 'src/prompt.py'), before: 'a\r\nb\r\nclock\r\nc\r\nd', after: 'a\r\nb\r\nc\r\nd' },
     { file: resolve(folder, 'new.py'), before: undefined, after: 'one' },
   ];
-  const { view } = viewed({ id: 'move', files, patch: '' }, folder);
+  const { view } = viewed({ id: 'move', files }, folder);
   const line = (kind, number, text) => ({ kind, number, text });
   expect(view).toEqual({
     id: 'move',

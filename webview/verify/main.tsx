@@ -1,6 +1,5 @@
 import { render, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { percent } from '../../src/core/base/format';
 import type { Outcome } from '../../src/core/model/outcome';
 import type { ToVerdictPanel } from '../../src/editor/messages';
 import type { RunProgress } from '../../src/trial/options';
@@ -85,18 +84,16 @@ function Running({ run }: { run: RunProgress }): VNode {
 }
 
 function Verdict({ outcome }: { outcome: Outcome }): VNode {
-  const { state, message, saving } = outcome;
+  const { state, message } = outcome;
   return (
     <section class="verdict stack" role="status">
       <h2>
         <State state={state} />
       </h2>
-      {isProof(state) && (
-        <p>
-          {missesOf(outcome)}, which saves {percent(saving)} of the input’s cost.
-        </p>
-      )}
-      <p class="message">{message}</p>
+      <p class="message">
+        {isProof(state) && `${missesOf(outcome)}. `}
+        {message}
+      </p>
       <p class="buttons">
         {isProof(state) ? (
           <Button appearance="primary" onClick={() => send({ type: 'keepFixed' })}>
