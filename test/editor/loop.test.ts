@@ -79,7 +79,7 @@ test('the quick fix opens the chooser, and its edit undoes and redoes in one ste
   const chooser = await editor.view('.choice');
   await expect(chooser.locator('.files')).toShow(/<system-reminder>/);
   await press(chooser, 'Apply Untried');
-  await onDisk().toEqual(before.map(() => expect.stringMatching(/reminder/)));
+  await onDisk().toEqual([expect.stringContaining('<system-reminder>'), expect.not.stringContaining('Current time')]);
   const after = sources();
 
   for (const [keys, wanted] of [
