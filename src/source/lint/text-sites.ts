@@ -6,7 +6,7 @@ import type { Site } from '../site';
 import type { Node } from '../syntax/tree';
 import { PLACES, siteOnFlow, unproven, type Verdict } from './report';
 import { isSurelyPrompt, isTooShortToCache } from './stakes';
-import { isDoubtful } from './trail';
+import { fillsAnyPlaceholder, isDoubtful } from './trail';
 
 /** Something that changes, at a step of the trace from a prompt. */
 export interface Change {
@@ -22,7 +22,8 @@ export function sitesInText(sink: Sink, flow: Step[], changes: Change[]): Site[]
   return changes.flatMap(({ node, step, verdict, needsHole }) => {
     const entrance = sink.placeholder ? { hole: sink.placeholder, filler: sink.node.span } : entranceOf(step);
     if (!entrance) return [];
-    const isProven = isSurelyPrompt(sink) && !isTooShortToCache(sink, flow);
+    const isShown = entrance.filler !== undefined || !fillsAnyPlaceholder(step);
+    const isProven = isShown && isSurelyPrompt(sink) && !isTooShortToCache(sink, flow);
     const site = siteOnFlow(node, step, PLACES[sink.kind], isProven ? verdict : unproven(verdict), entrance.hole);
     const isGuess = (needsHole === true && !entrance.hole) || isDoubtful(step);
     return [{ ...site, ...entrance, ...(isGuess && { severity: 'hint', isGuess }) }];

@@ -27,6 +27,18 @@ export function comesFromCaller(step: Step): boolean {
   return chainOf(step).some(isFromCaller);
 }
 
+/** Whether the value is in a table of all that a template may ask for, which a loop offers to it one by one. */
+export function fillsAnyPlaceholder(step: Step): boolean {
+  const chain = chainOf(step);
+  if (!chain.some(({ node }) => node.kind === 'object')) return false;
+  return chain.some(({ node }) => {
+    const call = callAround(node);
+    if (!call || !/^replace/.test(call.name) || call.args[1] !== node) return false;
+    const names = call.args[0]?.all('name') ?? [];
+    return names.some((name) => bindingOf(name)?.definitions[0]?.kind === 'element');
+  });
+}
+
 /** Whether the value is made where the prompt is, in what that code calls, or as the program starts. */
 export function isMadeForPrompt(step: Step): boolean {
   const builder = startOf(step).node.closest('function');

@@ -24,14 +24,22 @@ export function isConversation(request: Request, traced?: Step[]): boolean {
   if (!messages) return request.open;
   if (itemsOf(messages).every(({ many }) => !many)) return false;
   const flow = traced ?? traceOutline(messages, 200);
-  const grows = ({ write }: Step): boolean =>
-    write?.kind === 'insert' &&
-    (loopsAround(write.node).length > 0 ||
-      write.node.closest('function') !==
-        symbolsOf(write.target).definitions(write.target)[0]?.node.closest('function') ||
-      /assistant|extend|\.\.\./.test(write.node.text));
   const lists = flow.filter(({ node, rendered }) => !rendered && node.kind === 'list' && node.children.length > 0);
   return flow.some(grows) || !lists.length || lists.some(({ node }) => itemsOf(node).some(({ many }) => many));
+}
+
+/** Messages from elsewhere may be a single question. A conversation is streamed, has tools or is seen to grow. */
+export function showsConversation(request: Request, flow: Step[]): boolean {
+  if (request.isAgent || flow.some(grows)) return true;
+  const call = callOf(request.node);
+  return call !== undefined && (isStreamed(call) || givesTools(call) || storesReply(call));
+}
+
+function grows({ write }: Step): boolean {
+  if (write?.kind !== 'insert') return false;
+  const declaration = symbolsOf(write.target).definitions(write.target)[0]?.node;
+  const isAddedLater = write.node.closest('function') !== declaration?.closest('function');
+  return isAddedLater || loopsAround(write.node).length > 0 || /assistant|extend|\.\.\./.test(write.node.text);
 }
 
 /**

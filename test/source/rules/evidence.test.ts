@@ -30,6 +30,16 @@ def mood(history):
 def reply(history):
     return send(history[-40:], tools=TOOLS)  # <- warning
 `,
+    'that a list passes before or after one of another size': `
+      const kept = (turns) => turns.slice(-50); // <- hint
+      const shown = (turns) => turns.slice(-8); // <- hint
+      export const reply = (turns) => streamText({ model, tools, messages: shown(kept(turns)) });`,
+    'that waits for the higher of two limits': program(
+      `if (history.length > 40) {
+        if (history.length > 10) history.splice(0, history.length - 10);
+      }
+      ${whole}`,
+    ),
     "in a graph's node": `
 def title(history):
     return client.responses.create(model=model, input=history)
@@ -102,6 +112,15 @@ def reply(history):
     export const ask = (prompt) => generateText({ model, prompt,
       system: \`Now: \${new Date()} ${rules}\`, // <- ${mark}
     });`;
+  const standIn = (call: string, mark: string) => `from datetime import datetime
+def reply(history, occasion=None):
+    if occasion:
+        line = f"Occasion: {occasion}"
+    else:
+        line = f"Now: {datetime.now()}"  # <- ${mark}
+    return client.responses.create(model=model, instructions=line, input=history)
+def serve(history):
+    return ${call}`;
   const ask = 'export const ask = (input) => client.responses.create({ model, input });';
   lints('dynamic-value', {
     'in the role that a test lets through': byRole('system', '  # <- warning'),
@@ -140,6 +159,19 @@ def reply(history):
           log.push(\`Step \${step} ended at \${Date.now()}\`);
         }
       }`,
+    'among the values that a template may or may not ask for': `
+from datetime import datetime
+def reply(history):
+    values = {"city": CITY, "moment": datetime.now()}  # <- hint
+    rules = load_rules()
+    for key, value in values.items():
+        rules = rules.replace("[" + key + "]", str(value))
+    return client.responses.create(model=model, input=history, instructions=rules)`,
+    'that is measured against a time that may be missing': `
+      export const reply = (input, seen) => client.responses.create({ model, input,
+        instructions: seen ? \`Away for \${Date.now() - seen} ms\` : 'A new guest' }); // <- hint`,
+    'that stands in for what no caller gives': standIn('reply(history)', 'warning'),
+    'that stands in for what a caller gives': standIn('reply(history, "Lunch")', 'hint'),
     'not beside a static instruction': `
 from datetime import datetime
 from google.adk.agents import LlmAgent
@@ -176,11 +208,24 @@ describe('a marker', () => {
     'is not asked of a model that may be another': `
       const pick = (name) => (name === 'claude' ? anthropic(name) : openai(name));
       export const reply = (messages, name) => streamText({ model: pick(name), messages });`,
+    'is asked of a request that streams, and hinted where the messages may be one question': `
+      export const whole = (messages) => client.messages.create({ model, messages }); // <- hint
+      export const live = (messages) => client.messages.create({ model, messages, stream: true }); // <- info`,
     'nor of a database, or a page that posts to its own server': `
       import Anthropic from '@anthropic-ai/sdk';
       export const ask = (content) => client.messages.create({ model, messages: [{ role: 'user', content }] });
       export const save = (messages) => db.prepare("INSERT INTO chats VALUES ('claude', ?)").run(messages);
       export const post = (messages) => fetch('/api/chat', { body: JSON.stringify({ model: 'claude-sonnet-4-6', messages }) });`,
+  });
+});
+
+describe('a set', () => {
+  const program = (line: string) => `${line}
+def reply(history):
+    return client.responses.create(model=model, input=history)`;
+  lints('lines-reordered', {
+    'that is joined into a prompt': program('SYSTEM_PROMPT = "Speak " + ", ".join({"Dutch", "Greek"})  # <- info'),
+    'that is only named like prompts': program('KNOWN_SYSTEM_PROMPTS = {"plain", "terse"}  # <- hint'),
   });
 });
 

@@ -35,14 +35,14 @@ while True:
     'through the AI SDK':
       "export const reply = (messages) => streamText({ model: anthropic('claude'), messages }); // <- info",
     'through LangChain':
-      'llm = ChatAnthropic(model=model)\ndef reply(history):\n    return llm.invoke(history)  # <- info',
+      'llm = ChatAnthropic(model=model)\ndef reply(history):\n    history.append(llm.invoke(history))  # <- info',
     'through a piped chain': `
       const chain = prompt.pipe(new ChatAnthropic({ model }).bindTools(tools));
-      export const reply = (history) => chain.invoke({ topic, history }); // <- info`,
+      export const reply = (history) => chain.stream({ topic, history }); // <- info`,
     'through a chain with a new turn of its own': `
 chain = prompt | ChatAnthropic(model=model).bind_tools(tools)
 def reply(text, past):
-    return chain.invoke({"input": text, "chat_history": past})  # <- info`,
+    return chain.invoke({"input": text, "chat_history": past})  # <- hint`,
     'not a chain whose template is marked': {
       'prompt.ts':
         "export const prompt = ChatPromptTemplate.fromMessages([['system', [{ text, cache_control: { type: 'ephemeral' } }]]]);",
@@ -53,7 +53,7 @@ def reply(text, past):
       'export const reply = (history) => prompt.pipe(new ChatOpenAI()).invoke({ history });',
     'with arguments built beforehand': `
 def reply(messages):
-    options = {"model": model}
+    options = {"model": model, "tools": TOOLS}
     options["messages"] = messages
     return client.messages.create(**options)  # <- info`,
     'not with a marker from another file': {

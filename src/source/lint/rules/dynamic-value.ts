@@ -5,9 +5,10 @@ import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
 import type { Sink } from '../../prompt/sinks';
 import { bindingOf } from '../../semantic/scopes';
+import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
-import { conditionsAround, guardsBefore } from '../../syntax/control';
-import { bodyAround, callAround } from '../../syntax/shapes';
+import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/control';
+import { argumentFor, bodyAround, callAround } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { quote, words, wordsOf } from '../../syntax/words';
 import { PLACES, unproven, type Verdict } from '../report';
@@ -64,14 +65,33 @@ function judge(volatile: Volatile, sink: Sink): Verdict {
   return verdict('warning', `, so everything after it misses the cache whenever it changes. ${CURE}`);
 }
 
-/** Not so for a time that is divided down to some unit, or an id or count that a caller, a field or a record carries here. */
+/**
+ * Not so for a time that is divided down to some unit or measured against another, or for an id or count that a caller,
+ * a field or a record carries here.
+ */
 function isKnownToChange({ kind, step }: Volatile): boolean {
   const chain = chainOf(step);
   if (new Set(chain.map(({ node }) => bodyAround(node))).size > MOST_FUNCTIONS) return false;
-  if (kind === 'clock') return !chain.some(({ node }) => node.operator === '/' || node.operator === '//');
+  if (standsInForArgument(step.node)) return false;
+  if (kind === 'clock') return !chain.some(({ node }) => /^(-|\/|\/\/)$/.test(node.operator ?? ''));
   return (
     !comesFromCaller(step) && !chain.some(({ node, write }) => node.kind === 'object' || (write && outlivesCall(write)))
   );
+}
+
+/** The value is made in the `else` of a test of a parameter, which a caller gives. */
+function standsInForArgument(value: Node): boolean {
+  const fn = value.closest('function');
+  const branch = value.closest(({ type }) => type === 'else_clause');
+  const condition = branch?.parent && conditionOf(branch.parent);
+  if (!fn || !condition || !fn.contains(condition)) return false;
+  const calls = symbolsOf(fn)
+    .callSites(fn)
+    .filter(({ node }) => !node.file.isTest);
+  return condition.all('name').some((name) => {
+    const definition = bindingOf(name)?.definitions[0];
+    return definition?.kind === 'parameter' && calls.some((call) => argumentFor(call, fn, definition.node));
+  });
 }
 
 export function cadenceOfVolatile({ kind, step }: Volatile): Cadence {

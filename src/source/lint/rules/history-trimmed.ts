@@ -1,5 +1,5 @@
 import { CONTENT, type Step } from '../../flow/step';
-import { chainOf, trace } from '../../flow/trace';
+import { chainOf, trace, traceOutline } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
 import { addsTurn, reachesConversation } from '../../prompt/conversation';
 import { limitsIn, trimsIn, type Window } from '../../prompt/windows';
@@ -26,7 +26,8 @@ export function historyTrimmed(_request: unknown, flow: Step[]): Site[] {
       const message = `${isLoop ? 'This loop' : quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
       // A budget of tokens is often the model's own limit, which few conversations reach.
       const verdict = { cause: 'history-trimmed', severity: isLoop ? 'info' : 'warning', message } as const;
-      const isProven = runsOnEachTurn(window, step) && reachesConversation(step);
+      const isOneOfSeveral = trims.some((other) => competes(window, other.window));
+      const isProven = !isOneOfSeveral && runsOnEachTurn(window, step) && reachesConversation(step);
       return siteOnFlow(window.node, step, 'the history', isProven ? verdict : unproven(verdict));
     });
 }
@@ -43,6 +44,17 @@ function comesFirst(first: Node, cut: Node): boolean {
   return first.closest('function') !== undefined && bodyAround(first) === bodyAround(cut) && first.start < cut.start;
 }
 
+/** Of two windows of different sizes that one list passes through, the wider one drops nothing that would be sent. */
+function competes(one: Window, other: Window): boolean {
+  if (bodyAround(one.node) === bodyAround(other.node)) return false;
+  if (one.size?.text === other.size?.text) return false;
+  return feeds(one, other) || feeds(other, one);
+}
+
+function feeds(earlier: Window, later: Window): boolean {
+  return traceOutline(later.node, 200).some(({ node }) => node === earlier.node);
+}
+
 function slides(window: Window, step: Step): boolean {
   const { node, size } = window;
   if (size?.text === '1' || RUNS_SELDOM.test(wordsOf(node.closest('function'))) || movesInSteps(window)) return false;
@@ -50,7 +62,10 @@ function slides(window: Window, step: Step): boolean {
   // Cutting the stored history to well below the limit that set the cut off is the cure: many hits follow one miss.
   const limits = limitsIn([...conditionsAround(node), ...guardsBefore(node)]);
   if (!size) return limits.every((limit) => limit.text === limits[0]?.text);
-  return !isStored(window, step) || !limits.length || limits.some((limit) => isAbout(limit, size));
+  if (!isStored(window, step) || !limits.length) return true;
+  // All conditions have to hold, so the highest limit says when the next cut comes.
+  const isFarAbove = (limit: Node): boolean => numberOf(limit) - numberOf(size) > MOST_SLACK;
+  return limits.some((limit) => isAbout(limit, size)) && !limits.some(isFarAbove);
 }
 
 /** A size such as `n + length % n` grows with the history, so that the start stays where it is. */
@@ -64,11 +79,16 @@ function movesInSteps({ node, size }: Window): boolean {
 }
 
 function isAbout(limit: Node, size: Node): boolean {
-  const above = Number(literalOf(limit).text);
-  const kept = Number(literalOf(size).text);
+  const above = numberOf(limit);
+  const kept = numberOf(size);
   if (above && kept) return above - kept <= MOST_SLACK;
   const bare = (node: Node): string => node.text.replace(/\s*[-+]\s*\d$|[()]/g, '');
   return bare(limit) === bare(size);
+}
+
+/** NaN where the code names no number. */
+function numberOf(value: Node): number {
+  return Number(literalOf(value).text);
 }
 
 /** Whether the cut changes the history that is kept, and not only the copy that is sent. */

@@ -4,13 +4,16 @@ import { trace } from '../../flow/trace';
 import { aliasesOf, sourcesOf } from '../../flow/values';
 import type { Request } from '../../frameworks/framework';
 import { memo } from '../../memo';
-import { isConversation } from '../../prompt/conversation';
+import { isConversation, showsConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
+import { helpersIn } from '../../prompt/lifted';
 import { symbolsOf } from '../../semantic/symbols';
+import { workspaceOf } from '../../semantic/workspace';
 import type { Site } from '../../site';
 import { callOf, nameOf } from '../../syntax/shapes';
 import { constantOf } from '../../syntax/strings';
 import type { Node, SourceFile } from '../../syntax/tree';
+import { unproven } from '../report';
 
 const CLAUDE = /claude|anthropic/i;
 const MAX_WRAPPERS = 3;
@@ -25,19 +28,13 @@ export function noBreakpoint(request: Request, flow: Step[]): Site[] {
   const inputs = [...request.options.values(), ...request.endpoint].flatMap((value) => trace(value, 500));
   const files = new Set(inputs.map(({ node }) => node.file));
   if ([...files].some(hasMarker) || callsMarker(request.node.closest('function') ?? request.node.file.root)) return [];
+  if (helpersIn(request).length && workspaceOf(request.node.file).lifters().some(hasMarker)) return [];
   const message =
     'This conversation has no `cache_control`, so Claude caches none of it and every turn pays for the whole history. Add a marker.';
   const isGuess = !isSurelyClaude(request);
-  return [
-    {
-      ...request.node.span,
-      cause: 'no-breakpoint',
-      severity: isGuess ? 'hint' : 'info',
-      message,
-      related: [],
-      isGuess,
-    },
-  ];
+  const verdict = { cause: 'no-breakpoint', severity: isGuess ? 'hint' : 'info', message } as const;
+  const graded = showsConversation(request, flow) ? verdict : unproven(verdict);
+  return [{ ...request.node.span, ...graded, related: [], isGuess }];
 }
 
 /** Anthropic's own API, or a model that is Claude on every way to it. A default or one case of a factory is not enough. */

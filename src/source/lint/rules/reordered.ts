@@ -63,7 +63,9 @@ export function reordered(sink: Sink, flow: Step[]): Site[] {
   const listings = disorders.filter(({ kind }) => kind !== 'registry');
   const changes = listings.map((disorder) => {
     const verdict = judge(disorder, sink);
-    return { ...disorder, verdict: listsSameItems(disorder, sink) ? verdict : unproven(verdict) };
+    // A list that is only named like a prompt, and never becomes text, is more likely a list of prompts' names.
+    const isListed = disorder.step.rendered || disorder.step.outline || !sink.named;
+    return { ...disorder, verdict: isListed && listsSameItems(disorder, sink) ? verdict : unproven(verdict) };
   });
   return sitesInText(sink, flow, changes);
 }
