@@ -19,6 +19,7 @@ test.each([
     'builder.use([{ title: "Notes", body: async (user) => { return store.notes(user); } }]);' + SCRIPT,
     'store.notes(user)',
   ],
+  ['a dict of sections', 'builder.use({"Notes": store.notes(), "Rules": RULES})' + PYTHON, 'store.notes()'],
   ['a lambda beside its heading', 'builder.section("Notes", lambda: store.notes())' + PYTHON, 'store.notes()'],
   [
     'a function that is passed by name',

@@ -44,24 +44,35 @@ export function searchPair(turn: Turn, repeat: Turn, surroundings: Surroundings)
   const current = new Set([...currentText(turn), ...sentencesIn(surroundings.spoiledResults(turn, repeat))]);
   const gaps = outdatedStates(turn, text, inRequest);
   const otherVersions: OtherVersion[] = [];
+  const instructions = changed.filter(isInstruction).flatMap(({ content }) => sentencesOf(content));
+  const instructionSet = new Set(instructions);
+  const written = instructions.length ? new RequestText(withoutOldMessages(turn, repeat), knownForms) : text;
 
   for (const sentence of sentencesIn(changed)) {
     // Replies and tool results may differ between runs, so they count only where this run has had them too.
     const isHistory = !current.has(sentence);
     if (isHistory && (sentence.isReminder || !heard.has(sentence.words))) continue;
-    if (text.find(sentence).length) continue;
+    const searched = instructionSet.has(sentence) ? written : text;
+    if (searched.find(sentence).length) continue;
     if (isHistory) {
       gaps.push({ kind: 'history', sentence, turn });
       continue;
     }
-    const parts = text.findVersion(sentence, inRequest, standing.mayBeRelabelled(sentence, turn));
+    const parts = searched.findVersion(sentence, inRequest, standing.mayBeRelabelled(sentence, turn));
     // A heading may be left out with an empty section.
     const isEmptyHeading = sentence.isHeading && anywhere.find(sentence).length > 0;
     if (parts.length) otherVersions.push({ sentence, turn, repeat, parts: parts.map((part) => part.sentence) });
-    else if (!isEmptyHeading && !text.hasReordered(sentence, inRequest)) gaps.push({ kind: 'absent', sentence, turn });
+    else if (!isEmptyHeading && !searched.hasReordered(sentence, inRequest))
+      gaps.push({ kind: 'absent', sentence, turn });
   }
-  const instructions = changed.filter(isInstruction).flatMap(({ content }) => sentencesOf(content));
   return { gaps: [...gaps, ...demotedRules(instructions, turn, text, standing)], otherVersions };
+}
+
+/** A note that has left the system prompt is not kept just because the tool call that saved it is in the history. */
+function withoutOldMessages(turn: Turn, repeat: Turn): Block[] {
+  const old = new Set(turn.prompt.messages.slice().map(({ content }) => content.hash));
+  const blocks = [...repeat.prompt.deferred, ...blocksOf(repeat.prompt)];
+  return blocks.filter((block) => isInstruction(block) || !old.has(block.content.hash));
 }
 
 /** The blocks of a request that its repeat lacks. A tool that is gone is missing as a whole, and is left out. */

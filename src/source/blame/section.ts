@@ -14,6 +14,8 @@ import { originsIn } from './origins';
 import type { Tier } from './rank';
 
 const HEADING = /^(#{1,6} .*|<[\w-]+( [^<>]*)?>|\*\*.+\*\*:?|\[[^\]]{2,}\]|【.+】|[^-*•\d].*[:：]|)$/;
+/** A string with several words, or with one that is capitalised. */
+const TITLE = / |^.\p{Lu}\p{Ll}/u;
 const NEXT_SECTION = /\n\s*\n|\n(?=#|<\/)|^(?=<\/)/;
 
 /** The change of the whole section that holds a change. Undefined where its start is out of sight. */
@@ -42,7 +44,7 @@ export function isData(literal: Node): boolean {
   )
     return false;
   // The key of a dict of sections is its heading.
-  if (literal.field === 'key' && literal.text.includes(' ')) return false;
+  if (literal.field === 'key' && TITLE.test(literal.text)) return false;
   const steps = stepsAt(literal);
   const isPicked = ({ path, write, outline }: Step): boolean =>
     outline ||

@@ -1,10 +1,14 @@
 import { once } from 'node:events';
-import { request, type IncomingMessage } from 'node:http';
+import { request, type IncomingMessage, type RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestInput } from '../../capture/input/recording';
 import { valuesOf, type Reply } from '../../capture/input/replies';
 import type { Listener } from './program';
 import { DriveFailure, fill, type Sources } from './values';
+
+const RETRY_MS = 20;
+const MOST_RETRIES = 1500;
 
 /** Sends a recorded request, and gives the values in its reply. Throws if the reply is worse than the recorded one. */
 export async function sendRequest(
@@ -22,8 +26,7 @@ export async function sendRequest(
   let status: number;
   let reply: Reply;
   try {
-    const sent = request({ host, port, method, path, headers, signal, agent: false }).end(body);
-    const [response] = (await once(sent, 'response')) as [IncomingMessage];
+    const response = await responseTo({ host, port, method, path, headers, signal, agent: false }, body);
     status = response.statusCode ?? 0;
     reply = { headers: headerPairs(response), body: await text(response) };
   } catch (error) {
@@ -36,6 +39,19 @@ export async function sendRequest(
     );
   }
   return valuesOf(reply);
+}
+
+/** A Python server tells its port when it binds, and may listen only a while later. */
+async function responseTo(options: RequestOptions, body: string): Promise<IncomingMessage> {
+  for (let retries = 0; ; retries++) {
+    try {
+      const [response] = (await once(request(options).end(body), 'response')) as [IncomingMessage];
+      return response;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ECONNREFUSED' || retries === MOST_RETRIES) throw error;
+      await sleep(RETRY_MS, undefined, { signal: options.signal });
+    }
+  }
 }
 
 /** A page may load old data that a trial's copy lacks, so a GET that is only refused is no failure. */

@@ -420,3 +420,19 @@ describe('a random fault', () => {
     expect(runsNeeded(findingOf(clocked), run(clocked), true)).toBe(1);
   });
 });
+
+test('notes that are read only once are lost, though the history happens to mention them', () => {
+  const note = (n) => `Bed ${['one', 'two', 'three', 'four'][n - 1]} has beans.`;
+  const said = (n) => [1, 2, 3, 4].slice(0, n).flatMap((i) => [user(note(i)), assistant(prose(`reply ${i}`, 20))]);
+  const withNotes = (count) =>
+    conversation(4, (n) => ({
+      system: `## Notes\n${[1, 2, 3, 4].slice(0, count(n)).map(note).join('\n')}\n\n${RULES}`,
+      messages: said(n).slice(0, -1),
+    }));
+  expect(
+    verdict(
+      withNotes((n) => n),
+      withNotes(() => 1),
+    ),
+  ).toMatchObject({ state: 'loses-text' });
+});

@@ -28,6 +28,18 @@ async function after(source, id, options) {
   return { files: filesOf(workspace, root, files), workspace };
 }
 
+test('a clock that is passed in may be read again', async () => {
+  const files = {
+    'prompt.ts': 'export function briefing(at: Date) {\n  return `Be kind.\\nTime: ${«at.toISOString()»}`;\n}\n',
+    'prompt.test.ts': "import { briefing } from './prompt';\nbriefing(new Date(0));\n",
+    'agent.ts': `import { briefing } from './prompt';\n${agent('briefing(now())')}`.replace(
+      'text: string',
+      'text: string, { now = () => new Date() } = {}',
+    ),
+  };
+  expect((await after(files, 'move-to-reminder')).files['agent.ts']).toMatch(/content: .*now\(\)/);
+});
+
 test('the note says what changes for the model', async () => {
   const { fixes } = await fixed({ 'agent.ts': agent('`Be kind.\\nTime: ${«new Date()»}`') }, 'dynamic-value');
   expect(fixes[0].note).toMatch(/^The model gets this text in a reminder.*shows the history shows it too\.$/);

@@ -6,7 +6,7 @@ import { callAround, callOf } from '../shapes';
 import type { Call, Node, SourceFile } from '../tree';
 import type { LocalImport, Order, Writer } from './writer';
 
-const STANDARD = /^\w+ (collections|contextlib|dataclasses|inspect|itertools|re|typing)\b/;
+const STANDARD = /^\w+ (collections|contextlib|dataclasses|inspect|itertools|json|re|typing)\b/;
 
 export function pythonWriter(file: SourceFile): Writer {
   const { quote = '"' } = habitsOf(file);

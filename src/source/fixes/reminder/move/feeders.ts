@@ -3,7 +3,7 @@ import { refuse } from '../../../edit/refusal';
 import { isInsertion } from '../../../flow/writes';
 import { bindingOf, definitionsIn, type Binding } from '../../../semantic/scopes';
 import type { Change } from '../../../syntax/change';
-import { callOn, isSelf } from '../../../syntax/shapes';
+import { callOf, callOn, isSelf, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { statementBeside, withoutItems } from '../code/statements';
@@ -81,8 +81,17 @@ function bindingsWrittenBy(statement: Node): Binding[] {
 /** No trial shows that a second call charges twice, so only a clock may be read again. */
 export function checkRepeatable(code: Node): void {
   const calls = code.all('call');
-  const isClockRead = !/\bawait\b/.test(code.text) && calls.some((call) => clocksIn(call).length > 0);
+  const isClockRead = !/\bawait\b/.test(code.text) && calls.some(readsClock);
   if (calls.length && !isClockRead) refuse(`${quote(code)} would have to run twice.`);
+}
+
+/** Also a clock that is passed in for tests, such as `now = () => new Date()`. */
+function readsClock(call: Node): boolean {
+  const callee = callOf(call)?.callee;
+  const declared = callee && bindingOf(callee)?.definitions[0]?.target.parent;
+  const fallback = declared?.children.find(({ kind }) => kind === 'function');
+  const results = fallback ? returnsOf(fallback) : [];
+  return [call, ...results].some((node) => clocksIn(node).length > 0);
 }
 
 /** Takes the names out of a statement's destructuring that `isSpare` accepts. One name always stays. */
