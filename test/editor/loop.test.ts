@@ -89,7 +89,6 @@ test('the quick fix opens the chooser, and its edit undoes and redoes in one ste
     await editor.openFile('prompt.ts');
     await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
     await editor.page.keyboard.press(keys);
-    if (wanted === before) await editor.page.getByRole('button', { name: 'Undo in 2 Files' }).click();
     await onDisk().toEqual(wanted);
     await editor.page.locator('.tab.dirty').first().waitFor({ state: 'detached' });
   }
