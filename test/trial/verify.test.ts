@@ -31,6 +31,18 @@ test('a server is replayed, and a crash after its last reply is no proof', async
   expect(await agent.json('verify')).toMatchObject({ code: 1, state: 'crashed' });
 });
 
+test('a program that is its own client is not driven, even on a route that looks like a model’s', async () => {
+  const client = `for (const question of ${JSON.stringify(QUESTIONS)}) {
+    const url = \`http://127.0.0.1:\${server.address().port}/chats/1/messages\`;
+    await (await fetch(url, { method: 'POST', body: JSON.stringify({ question }) })).text();
+  }`;
+  const listening = "await new Promise((done) => server.on('listening', done));";
+  const agent = place({ 'agent.mjs': `${SERVER}${listening}\n${client}\nprocess.exit();` });
+  await agent.capture();
+  agent.mark();
+  expect(await agent.json('verify')).toMatchObject({ code: 0, state: 'proven' });
+});
+
 test('nothing runs without consent, and the question names the command', async () => {
   const agent = place({ 'agent.mjs': SCRIPT });
   await agent.capture();

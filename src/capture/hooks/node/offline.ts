@@ -6,12 +6,17 @@ import { syncBuiltinESMExports } from 'node:module';
 import type * as Net from 'node:net';
 import { divertedPath } from '../../offline/address';
 import { guarded, load, observe, wrap } from './guarded';
+import { reportConnection } from './input/services';
 import { mustStayHere, type OfflinePorts } from './offline-guard';
 
 export function divertRequests(ports: OfflinePorts): void {
   const origin = `http://127.0.0.1:${ports.provider}`;
-  const divert = (method: unknown, url: URL): string | undefined =>
-    mustStayHere(ports, String(method), url) ? divertedPath(url) : undefined;
+  function divert(method: unknown, url: URL): string | undefined {
+    if (!mustStayHere(ports, String(method), url)) return undefined;
+    // The provider passes on what only looks like a model request, and so connects in the program's place.
+    reportConnection(url.hostname, Number(url.port));
+    return divertedPath(url);
+  }
   divertFetch(origin, divert);
   divertUndici(origin, divert);
   divertHttp(ports.provider, divert);

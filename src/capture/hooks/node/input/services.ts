@@ -23,7 +23,7 @@ export function tapBunFetch(): void {
   });
 }
 
-function reportConnection(host: string, port: number): void {
+export function reportConnection(host: string, port: number): void {
   if (!port || reported.has(port) || !isLoopback(host)) return;
   reported.add(port);
   report({ type: 'connect', port });

@@ -38,5 +38,6 @@ def install() -> None:
 
         after_import("socket", "tap_sockets")
         after_import("http.server", "tap_http_server")
+        after_import("aiohttp.web_protocol", "tap_aiohttp_server")
         after_import("uvicorn.config", "tap_uvicorn")
         tap_stdin.install()

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from .imports import after_import
 from .patching import around
 from .paths import is_model_path
+from .tap_sockets import report_connection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +43,9 @@ def _diverted_path(method: str, url: object) -> str | None:
     is_for_model = method.upper() == "POST" and is_model_path(parts.path) and parts.port not in (_PROVIDER, _PROXY)
     if parts.scheme not in ("http", "https") or (_LOOPBACK.fullmatch(parts.hostname or "") and not is_for_model):
         return None
+    if parts.hostname and parts.port:
+        # The provider passes on what only looks like a model request, and so connects in the program's place.
+        report_connection(parts.hostname, parts.port)
     host = parts.netloc.rpartition("@")[2].removesuffix(":443" if parts.scheme == "https" else ":80")
     return f"/cacheblame-offline/{parts.scheme}/{host}{parts.path}{'?' if parts.query else ''}{parts.query}"
 

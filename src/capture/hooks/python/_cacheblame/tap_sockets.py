@@ -17,13 +17,16 @@ _reported = {int(port) for port in os.environ.get("CACHEBLAME_OFFLINE", "0").spl
 
 def patch(module: ModuleType) -> None:
     def observe(connection: Any, address: Any, /) -> None:
-        if not isinstance(address, tuple) or address[1] in _reported or connection.type != module.SOCK_STREAM:
-            return
-        if address[0] in ("localhost", "::1", "0.0.0.0") or address[0].startswith("127."):
-            from .reports import report
-
-            _reported.add(address[1])
-            report({"type": "connect", "port": address[1]})
+        if isinstance(address, tuple) and connection.type == module.SOCK_STREAM:
+            report_connection(address[0], address[1])
 
     for name in ("connect", "connect_ex"):
         before(module.socket, name)(observe)
+
+
+def report_connection(host: str, port: int) -> None:
+    if port not in _reported and (host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")):
+        from .reports import report
+
+        _reported.add(port)
+        report({"type": "connect", "port": port})
