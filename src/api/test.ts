@@ -9,7 +9,7 @@ import { isKnown, knownFinding } from '../core/gate/baseline';
 import { gate, holesIn, type Gate } from '../core/gate/gate';
 import { totalsOf } from '../core/turns/totals';
 import type { TrialOptions } from '../trial/options';
-import { planOf, requireConsent } from '../trial/plan';
+import { planOf, requireConsent } from '../trial/consent';
 import { shellCommand } from '../trial/process';
 import type { Program } from '../trial/program';
 import { Moves } from '../trial/scratch/moves';

@@ -56,7 +56,7 @@ export function workflowText(options: WorkflowOptions): string {
   if (isPython) steps.push({ uses: 'actions/setup-python@v6', with: { 'python-version': '3.12' } });
   if (dependencies) {
     const directory = literal(pathFrom(repository, folder));
-    steps.push({ name: 'Install the agent’s dependencies', run: dependencies[1], 'working-directory': directory });
+    steps.push({ name: 'Install the dependencies', run: dependencies[1], 'working-directory': directory });
   }
   const test: Step = {
     name: 'Replay the recorded conversation',
@@ -72,7 +72,7 @@ export function workflowText(options: WorkflowOptions): string {
     permissions: { contents: 'read' },
     jobs: { test: { 'runs-on': 'ubuntu-latest', 'timeout-minutes': 15, steps } },
   };
-  const comment = '# The name cacheblame on npm is not this tool’s, so never install it by name or run it with npx.';
+  const comment = '# The name cacheblame on npm is not ours, so never install it by name or run it with npx.';
   return `${comment}\n${stringify(workflow, { lineWidth: 0 })}`;
 }
 

@@ -49,7 +49,7 @@ describe.each([[[]], [['--proxy']]])('with the options %j', (options) => {
 
 test('by default a program gets no base URL, which Gemini CLI would take for a gateway', async () => {
   const added = (await capture(program('console.log(Object.keys(process.env).sort().join(" "))'))).stdout;
-  expect(added).toBe('BUN_OPTIONS CACHEBLAME_CHANNEL HOME NODE_OPTIONS PATH PYTHONPATH USERPROFILE\n');
+  expect(added).toBe('BUN_OPTIONS CACHEBLAME_CHANNEL CACHEBLAME_STDIN HOME NODE_OPTIONS PATH PYTHONPATH USERPROFILE\n');
 });
 
 test('the proxy says where each key will go before the command starts', async () => {

@@ -1,6 +1,7 @@
 import type { Placement } from '../../../../core/model/evidence';
 import type { Plan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
+import type { Request } from '../../../frameworks/framework';
 import { isMentioned } from '../../../frameworks/imports';
 import { optionOf } from '../../../frameworks/options';
 import type { Situation } from '../situation';
@@ -29,9 +30,12 @@ export function checkCanTrail({ evidence, rules, requests, turn }: Situation): v
     refuse('This model binds its thinking to the text before it, so a reminder cannot be left out later.');
   }
   if (rules.readsWholeUnits && turn?.isStored) refuse('This provider would bill each turn twice.');
-  if (optionOf(requests[0], 'previousResponseId', 'conversation', 'previousInteractionId')) {
-    refuse('The provider stores all input, so a reminder cannot be taken back.');
-  }
+  if (isHeldByProvider(requests[0])) refuse('The provider stores all input, so a reminder cannot be taken back.');
+}
+
+/** Whether the provider keeps the history, and a request holds only what is new. */
+export function isHeldByProvider(request: Request): boolean {
+  return optionOf(request, 'previousResponseId', 'conversation', 'previousInteractionId') !== undefined;
 }
 
 /** Refuses where a message of the user's cannot come between a tool's result and the model's next step. */

@@ -15,13 +15,16 @@ import { HelperFiles } from '../helper/helper-files';
 import { addMarks } from '../helper/marks';
 import type { Situation } from '../situation';
 import { placeOf } from '../turn/uses';
-import { checkCanFollowResults, checkCanTrail, type Form } from './form';
+import { checkCanFollowResults, checkCanTrail, isHeldByProvider, type Form } from './form';
 
 export const storedHelper: Form = {
   id: 'stored-helper',
   title: (name) => `Keep the ${name} in a message reminder, with a helper file`,
   placement: 'stored',
   write(plan, situation) {
+    if (situation.hasTools && isHeldByProvider(situation.requests[0])) {
+      refuse('The helper cannot see what the provider has stored, so it would add a copy on each tool step.');
+    }
     const left = write(plan, situation, (request, lifting) => {
       if (lifting.stored) return attachAtHook(lifting.hook, lifting.stored);
       if (!lifting.hasOwnList || !keepsMessages(situation)) refuse('Nothing keeps whole messages from turn to turn.');
