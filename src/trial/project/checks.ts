@@ -8,7 +8,8 @@ const TYPE_CHECK_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'test:type
 const NO_TESTS = 'no test specified';
 
 export function checksOf(tools: ProjectTools, language: 'python' | 'javascript'): Command[] {
-  const checks = language === 'python' ? [pythonTypes(tools), pythonTests(tools)] : [nodeTypes(tools), nodeTests(tools)];
+  const checks =
+    language === 'python' ? [pythonTypes(tools), pythonTests(tools)] : [nodeTypes(tools), nodeTests(tools)];
   return checks.filter((check) => check !== undefined);
 }
 
@@ -37,7 +38,8 @@ function scriptOf({ manifest }: ProjectTools, name: string): string | undefined 
 function pythonTypes(tools: ProjectTools): Command | undefined {
   const mypy = (tools.has('mypy.ini', '.mypy.ini') || tools.pyproject.includes('[tool.mypy')) && tools.find('mypy');
   if (mypy) return [mypy, '.'];
-  const pyright = (tools.has('pyrightconfig.json') || tools.pyproject.includes('[tool.pyright')) && tools.find('pyright');
+  const pyright =
+    (tools.has('pyrightconfig.json') || tools.pyproject.includes('[tool.pyright')) && tools.find('pyright');
   return pyright ? [pyright] : undefined;
 }
 

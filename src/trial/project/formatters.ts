@@ -14,7 +14,11 @@ export function formattersOf(tools: ProjectTools): Formatter[] {
   const usesRuff = tools.has('ruff.toml', '.ruff.toml') || /\bruff\b/.test(tools.pyproject);
   const usesBlack = /\bblack\b/.test(tools.pyproject.replace(/profile\s*=.*/, ''));
   const known = [
-    { isUsed: tools.has('biome.json', 'biome.jsonc'), files: JAVASCRIPT, line: 'biome check --write --linter-enabled=false' },
+    {
+      isUsed: tools.has('biome.json', 'biome.jsonc'),
+      files: JAVASCRIPT,
+      line: 'biome check --write --linter-enabled=false',
+    },
     { isUsed: JSON.stringify(tools.manifest).includes('"prettier"'), files: JAVASCRIPT, line: 'prettier --write' },
     { isUsed: usesRuff, files: PYTHON, line: 'ruff check --select I --fix' },
     { isUsed: /\bisort\b/.test(tools.pyproject), files: PYTHON, line: 'isort' },
