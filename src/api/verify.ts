@@ -38,8 +38,6 @@ const LOSSES: Record<Loss['kind'], string> = {
   text: 'The model no longer gets the text that changed.',
 };
 
-const HOW_TO_DRIVE = 'If the recording cannot drive this program, use --driver or --interactive.';
-
 /** Replays the captured program on the present code, and judges one finding. Rejects with `CannotTry` if it cannot. */
 export async function verify(logs: string[], options: VerifyOptions = {}): Promise<Verification> {
   const { finding, program, capture, plan } = await prepare(logs, options);
@@ -107,5 +105,5 @@ async function prepare(logs: string[], options: VerifyOptions): Promise<Prepared
 /** A program that sends nothing and does not crash was not reached by the recording, whatever its code is now. */
 function rejectUndriven({ session, failure, hasCrashed }: TrialRun, { recording }: Program): void {
   if (session.turns().length > 0 || hasCrashed || recording.inputs.length > 0) return;
-  throw new CannotTry(`${failure ?? 'The program sent no request.'} ${HOW_TO_DRIVE}`, 'cannot-drive');
+  throw new CannotTry(failure ?? 'The program sent no request.', 'cannot-drive');
 }

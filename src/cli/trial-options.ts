@@ -2,6 +2,7 @@
 import { constants } from 'node:os';
 import type { Command } from 'commander';
 import { list, plural, shellLine } from '../core/base/format';
+import type { CannotTry } from '../trial/cannot-try';
 import type { RunProgress, TrialOptions } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';
 import { confirm } from './confirm';
@@ -20,6 +21,13 @@ export interface TrialFlags extends Pick<TrialOptions, 'command' | 'driver' | 'b
 
 const CANNOT_TRY = 2;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const NEXT_STEPS: Partial<Record<CannotTry['reason'], string>> = {
+  'no-consent': 'Give it with --yes.',
+  'no-command': 'Give a command with --command, or with --driver one that also plays the conversation.',
+  'cannot-drive':
+    'See its output with --verbose. If the recording cannot drive it, use --driver, or verify --interactive.',
+};
 
 const RUNS: Record<RunProgress['kind'], string> = {
   control: 'the code as it is',
@@ -49,7 +57,8 @@ export async function runTrial(flags: TrialFlags, work: (options: TrialOptions) 
   async function consent(plan: TrialPlan): Promise<boolean> {
     describe(plan).forEach(say);
     const agrees = flags.yes ?? (await confirm('Run it?'));
-    for (const signal of SIGNALS) process.on(signal, stop);
+    // Until now, Ctrl+C could end the question at once. Several tests ask several times.
+    for (const signal of SIGNALS) process.off(signal, stop).on(signal, stop);
     return agrees;
   }
   try {
@@ -68,9 +77,9 @@ function exitCodeFor(error: unknown, signal: AbortSignal, { json }: TrialFlags):
     say('Stopped. No file was changed.');
     return 128 + constants.signals[signal.reason as NodeJS.Signals];
   }
-  const { name, reason, message } = error as Error & { reason?: string };
+  const { name, reason, message } = error as CannotTry;
   if (name !== 'CannotTry') throw error;
-  const text = reason === 'no-consent' ? `${message} Give it with --yes.` : message;
+  const text = [message, NEXT_STEPS[reason]].filter(Boolean).join(' ');
   if (json) printJson({ version: 1, state: 'cannot-try', reason, message: text });
   else say(`Cannot be tried: ${text}`);
   return CANNOT_TRY;

@@ -1,4 +1,4 @@
-/** Why a trial can show nothing, either way. The message says what to do. */
+/** Why a trial can show nothing, either way. The reason tells each interface what to offer. */
 export class CannotTry extends Error {
   override readonly name = 'CannotTry';
 

@@ -53,10 +53,7 @@ export async function programOf(
   const recording = launch ? await readRecording(log.file, launch.time) : EMPTY_RECORDING;
   const isDrivenOtherwise = options.driver !== undefined || options.interactive !== undefined;
   if (recording.isCut && !isDrivenOtherwise) {
-    throw new CannotTry(
-      'The capture lacks part of the program’s input. Use --driver or --interactive.',
-      'cannot-drive',
-    );
+    throw new CannotTry('The capture lacks part of the program’s input.', 'cannot-drive');
   }
   const launchTime = launch?.time ?? turns[0]?.call.exchange.time ?? Date.now();
   const frames = turns.flatMap(({ call: { exchange } }) => exchange.stack ?? exchange.sentFrom ?? []);
@@ -75,16 +72,9 @@ export async function programOf(
 function commandOf(launch: Launch | undefined, options: TrialOptions): Command {
   const given = options.driver ?? options.command;
   if (given !== undefined) return shellCommand(given);
-  if (!launch)
-    throw new CannotTry(
-      `The log does not say how its program was started. Give a command that plays the conversation with --driver.`,
-      'no-command',
-    );
+  if (!launch) throw new CannotTry(`The log does not say how its program was started.`, 'no-command');
   if (launch.command.some((word) => word.includes(REDACTED))) {
-    throw new CannotTry(
-      `The captured command held a secret, which was not kept. Give it again with --command.`,
-      'no-command',
-    );
+    throw new CannotTry(`The captured command held a secret, which was not kept.`, 'no-command');
   }
   return launch.command;
 }

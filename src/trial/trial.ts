@@ -144,8 +144,8 @@ export class Trial {
     const real = exchanges.find(({ sentFrom }) => sentFrom && isInside(sentFrom.file, folder))?.sentFrom;
     if (!real || this.scratch.holds(real.file)) return;
     throw new CannotTry(
-      `The command ran ${real.file}, and not its copy. Give a command that runs the current folder's code with --command.`,
-      'cannot-drive',
+      `The command ran ${real.file}, and not its copy. It has to run the current folder's code.`,
+      'no-command',
     );
   }
 }

@@ -46,8 +46,7 @@ export class Search {
     const run = await this.trial.run(NO_EDITS.files, 'control');
     if (run.failure || !run.isComplete) {
       const failure = run.failure ?? 'The program did not send all the requests of the capture.';
-      const cure = 'If the recording cannot drive this program, use --driver.';
-      throw new CannotTry(`The unedited code does not replay. ${failure} ${cure}`, 'cannot-drive');
+      throw new CannotTry(`The unedited code does not replay. ${failure}`, 'cannot-drive');
     }
     this.runsByCode.set(keyOf(NO_EDITS), [run]);
     return { draft: NO_EDITS, runs: [run] };
