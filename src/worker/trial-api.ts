@@ -55,8 +55,8 @@ export function trialApi(emit: (event: TrialEvent) => void): TrialApi {
   function run<T>(agreed: TrialPlan, work: (options: RunOptions) => Promise<T>): Promise<Attempt<T>> {
     stop = new AbortController();
     const running = work({
-      // The values that the agreed plan asks for have been given since.
-      consent: (plan) => isDeepStrictEqual(plan, { ...agreed, asks: [] }),
+      // The values that the agreed plan asks for have been given since. A live capture writes its inputs a moment late.
+      consent: (plan) => isDeepStrictEqual(plan, { ...agreed, asks: [], inputs: plan.inputs }),
       signal: stop.signal,
       onRun: (progress) => emit({ type: 'run', run: progress }),
       onOutput: (text) => emit({ type: 'output', text }),

@@ -5,7 +5,7 @@ import { LaunchInput } from './launch';
 /** A capture terminal sees many programs. The raw input of those that were heard of longest ago is forgotten. */
 const MOST_LAUNCHES = 64;
 /** All of a launch's input is judged anew each time, so the recorder rests this many times as long in between. */
-const REST_FACTOR = 10;
+const REST_FACTOR = 3;
 
 /** Keeps the input lines of a capture up to date. */
 export class Launches {
