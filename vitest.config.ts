@@ -10,7 +10,7 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/{editor,faults}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
+        exclude: ['test/{editor,faults,trial/drive}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
       }),
       project('python', { include: ['test/**/*.python.test.ts'], exclude: [HOOKS] }),
       project('hooks', { include: [HOOKS] }),

@@ -148,7 +148,8 @@ export class Trial {
     if (!values) return;
     await saveEdits(this.owner.subject.options.source);
     await this.owner.prepare();
-    if (this.view !== agreed) return;
+    // The card may have been drawn again meanwhile. The worker runs nothing but the agreed plan.
+    if (this.view.step !== 'consent') return;
     if (running) throw new Error('Another trial is running. Stop it, or wait for it to end.');
 
     output ??= vscode.window.createOutputChannel('Cacheblame Trial');
