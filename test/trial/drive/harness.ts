@@ -59,7 +59,16 @@ export async function record(command, use, { terminal = false, env = {} } = {}) 
       { timeout: 50_000, interval: 10 },
     );
   const type = (keys) => program.child.stdin.write(keys);
-  await use({ see, type, end: () => program.child.stdin.end(), stop: () => program.kill('SIGINT') });
+  // A server tells of a request just after its reply, so one that is stopped at once may not get to.
+  const recorded = (count) =>
+    vi.waitFor(
+      () => {
+        const ids = new Set(readFileSync(log, 'utf8').match(/^\{"id":"input-[^"]*/gm));
+        if (ids.size < count) throw new Error(`The capture has ${ids.size} inputs.`);
+      },
+      { timeout: 50_000, interval: 10 },
+    );
+  await use({ see, recorded, type, end: () => program.child.stdin.end(), stop: () => program.kill('SIGINT') });
   const code = await program.exit;
   const text = readFileSync(log, 'utf8');
   const calls = decode(text);

@@ -52,7 +52,7 @@ export function testServer(name, command, { canFail = false } = {}) {
     const secrets = [APP_KEY, 'mirabel'];
     const captured = await record(
       command,
-      async ({ see, stop }) => {
+      async ({ see, recorded, stop }) => {
         await see('listening');
         const post = (path, body, headers) =>
           fetch(`http://127.0.0.1:${port}${path}`, { method: 'POST', body: JSON.stringify(body), headers });
@@ -68,6 +68,7 @@ export function testServer(name, command, { canFail = false } = {}) {
           );
           expect(await reply.text()).toContain('answer');
         }
+        await recorded(3);
         stop();
       },
       { env },
