@@ -3,6 +3,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, realpathSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { vi } from 'vitest';
 import { tempFolder } from '../capture/harness';
 
 export const CLI = resolve('dist/cli.js');
@@ -112,6 +113,9 @@ export function place(files) {
       });
       await response.text();
     }
+    // A server tells of a request just after its reply, so one that is stopped at once may not get to.
+    const inputs = () => new Set(readFileSync(log, 'utf8').match(/^\{"id":"input-[^"]*/gm)).size;
+    await vi.waitUntil(() => inputs() === QUESTIONS.length, { timeout: 50_000 });
     child.kill();
     await once(child, 'close');
   }
