@@ -1,5 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Environment } from './variables';
 
 const ENV_FILE = /^\.env(?:\..+)?$|\.env$/;
 const SAMPLE = /example|sample|template|\.dist$|\.bak$/i;
@@ -42,4 +43,10 @@ export async function readEnvFile(file: string): Promise<Record<string, string>>
   const text = await readFile(file, 'utf8').catch(() => '');
   const lines = text.matchAll(/^[^\S\r\n]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*(?:(["'`])(.*?)\2|([^\r\n#]*))/gm);
   return Object.fromEntries([...lines].map(([, name = '', , quoted, bare = '']) => [name, quoted ?? bare.trim()]));
+}
+
+/** The variables that a program started in this folder could get, from these environments or from an env file. */
+export async function variableNames(folder: string, environments: Environment[]): Promise<string[]> {
+  const fromFiles = await Promise.all((await findEnvFiles(folder)).map(readEnvFile));
+  return [...environments, ...fromFiles].flatMap((values) => Object.keys(values).filter((name) => values[name]));
 }

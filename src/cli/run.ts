@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { bundled } from '../capture/bundled';
 import type { Notice, Tally } from '../capture/capture';
 import { adviceFor } from '../capture/clients';
 import { fileIdentity, STDIN_VARIABLE } from '../capture/hooks/trial-protocol';
@@ -62,7 +62,7 @@ function addUpstream(text: string, earlier: RunOptions['upstream']): RunOptions[
 
 async function run([command = '', ...args]: string[], options: RunOptions): Promise<number> {
   const { startCapture } = await import('../capture/capture');
-  const { findEnvFiles, readEnvFile } = await import('../capture/env-files');
+  const { readEnvFile, variableNames } = await import('../capture/env-files');
   const { hookVariables } = await import('../capture/hooks/environment');
   const { discardIfEmpty, newCapturePath, storageFolder } = await import('../logs/store/files');
 
@@ -96,8 +96,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
     : undefined;
   if (provider) {
     const { offlineVariables } = await import('../capture/offline/environment');
-    const project = await Promise.all((await findEnvFiles(process.cwd())).map(readEnvFile));
-    const names = [env, fromFiles, ...project].flatMap((values) => Object.keys(values).filter((name) => values[name]));
+    const names = await variableNames(process.cwd(), [env, fromFiles]);
     Object.assign(variables, await offlineVariables(capture, provider, env, names));
   }
   say(`${capture.appending ? 'Adding to' : 'Capturing to'} ${file}`);
@@ -135,10 +134,6 @@ function sayOutcome({ recorded, uncaptured, unwritten }: Tally, next: string): v
   if (uncaptured > 0)
     say(`The capture is incomplete: ${plural(uncaptured, 'request')} could not be recorded. Its report says why.`);
   say(recorded > 0 ? `Captured ${plural(recorded, 'turn')}. Next: cacheblame ${next}` : 'No turn was captured.');
-}
-
-function bundled(name: string): string {
-  return fileURLToPath(new URL(name, import.meta.url));
 }
 
 /** Node, Deno, Bun and uv all have this option. */

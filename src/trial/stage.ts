@@ -1,8 +1,8 @@
 // The provider and the recorder of one run.
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { bundled } from '../capture/bundled';
 import { startCapture } from '../capture/capture';
-import { findEnvFiles, readEnvFile } from '../capture/env-files';
+import { variableNames } from '../capture/env-files';
 import { hookVariables } from '../capture/hooks/environment';
 import { offlineVariables } from '../capture/offline/environment';
 import { startOfflineProvider, type AnsweredCall } from '../capture/offline/provider';
@@ -33,8 +33,7 @@ export async function startStage({ launch, env, folder, replay, clockFile, onCal
   const script = bundled('capture-thread.js');
   const capture = await startCapture({ script, file, env, launch, clockFile, onNotice: () => undefined });
   const provider = await startOfflineProvider(replay, onCall);
-  const envFiles = await Promise.all((await findEnvFiles(launch.cwd)).map(readEnvFile));
-  const names = [env, ...envFiles].flatMap((values) => Object.keys(values).filter((name) => values[name]));
+  const names = await variableNames(launch.cwd, [env]);
   const offline = await offlineVariables(capture, provider, env, names);
   return {
     env: { ...env, ...hookVariables(bundled('hooks'), capture.channel, env), ...offline },
@@ -44,8 +43,4 @@ export async function startStage({ launch, env, folder, replay, clockFile, onCal
       return recorded + uncaptured > 0 ? readExchanges([file]) : { exchanges: [], skipped: [] };
     },
   };
-}
-
-function bundled(name: string): string {
-  return fileURLToPath(new URL(name, import.meta.url));
 }
