@@ -1,5 +1,5 @@
 import { count, dollars, excerpt, list } from '../core/base/format';
-import { strikesOf, type Finding } from '../core/findings/findings';
+import { occurrencesOf, type Finding } from '../core/findings/findings';
 import type { Turn } from '../core/turns/turn';
 import { fenced, inline } from './briefing/markdown';
 import { fixCommand, verification } from './briefing/verification';
@@ -43,13 +43,13 @@ export async function brief(logs: string[], options: BriefOptions = {}): Promise
 function evidenceOf(finding: Finding, turns: Turn[]): string[] {
   const { title, message, evidence, lost, wastedUsd, hidden } = finding;
   const { model, api, change, tools, param } = evidence;
-  const own = strikesOf(finding, turns).find(({ turn, fault }) => turn.faults[0] === fault)?.turn;
+  const own = occurrencesOf(finding, turns).find(({ turn, fault }) => turn.faults[0] === fault)?.turn;
   const quoted = (text: string): string => JSON.stringify(text.slice(0, LONGEST_VALUE));
   const cost = hidden ? 'Another fault hides its cost.' : `It lost ${count(lost)} tokens (${dollars(wastedUsd)}).`;
   const lines = [
     `${title}. ${message}`,
     `Model: ${excerpt(model ?? 'unnamed')}, through the ${api} API.`,
-    `Of ${count(turns.length)} requests, it struck number ${list(finding.turns.map(String), 6)}. ${cost}`,
+    `Of ${count(turns.length)} requests, it affected number ${list(finding.turns.map(String), 6)}. ${cost}`,
     own?.mismatch && `First mismatch, in request ${own.n}: ${own.mismatch.path}`,
     change?.left && `Text ahead of the change: ${quoted(change.left.slice(-LONGEST_LINE))}`,
     change && `Earlier request: ${quoted(change.before)}`,

@@ -26,10 +26,10 @@ function print({ findings, fixed, fileCount }: LintReport): void {
     console.log(
       `${paint('bold', printable(place))}  ${paint(SEVERITY_STYLES[severity], severity)}  ${paint('dim', cause)}`,
     );
-    const struck = plural(turns.length, 'turn');
+    const affected = plural(turns.length, 'turn');
     const evidence = hidden
-      ? `It was hidden behind another fault on ${struck}, so the log does not show its cost.`
-      : `It broke the cache on ${struck}, ${dollars(wastedUsd)}.`;
+      ? `It was hidden behind another fault on ${affected}, so the log does not show its cost.`
+      : `It broke the cache on ${affected}, ${dollars(wastedUsd)}.`;
     const lines = [
       message,
       ...(turns.length ? [evidence] : []),

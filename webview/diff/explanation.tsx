@@ -77,7 +77,7 @@ export function Explanation({ page: { view, occurrences }, extras, sentFrom }: P
   );
 }
 
-/** Steps through the turns that one finding struck. */
+/** Steps through the turns that one finding affected. */
 function Occurrences({ of }: { of: Occurrence | undefined }): VNode | null {
   if (!of || of.count < 2) return null;
   return (

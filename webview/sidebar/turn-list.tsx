@@ -77,8 +77,8 @@ export function TurnList({ overview, log, selected }: Props): VNode {
 function filtered({ turns, findings }: Overview, filter: string): TurnRow[] {
   if (filter === 'all') return turns;
   if (filter === 'misses') return turns.filter(isMiss);
-  const struck = new Set(findings.flatMap((finding) => (finding.cause === filter ? finding.turns : [])));
-  return turns.filter(({ n }) => struck.has(n));
+  const affected = new Set(findings.flatMap((finding) => (finding.cause === filter ? finding.turns : [])));
+  return turns.filter(({ n }) => affected.has(n));
 }
 
 function Cells({ row }: { row: Row }): VNode {

@@ -3,7 +3,7 @@ import { clientOf } from '../causes/clients';
 import { concurrentWrite } from '../causes/concurrent-write';
 import { explain } from '../causes/explain';
 import { ONE_SCHEMA } from '../causes/params-changed';
-import { idleSeconds, type SharedHead } from '../causes/scene';
+import { idleSeconds, type SharedHead } from '../causes/miss-context';
 import { personalLoss, questionAhead } from '../causes/separate-requests';
 import { changesBetween } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
@@ -106,14 +106,14 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
   const messages = sibling.prompt.messages.take(lead.blocks);
   const changes = changesBetween({ ...sibling, prompt: { ...sibling.prompt, messages } }, turn, lead.blocks);
   changes.params = changes.params.filter(({ loses }) => loses && loses !== 'messages');
-  const scene = { turn, earlier: sibling, changes, read, isUncovered: false };
-  const found = explain(scene);
+  const miss = { turn, earlier: sibling, changes, read, isUncovered: false };
+  const found = explain(miss);
   const isOfSchema = ({ param, tools }: Fault): boolean =>
     changes.params.some(({ name, path }) => name === 'format' && path === param) ||
     (tools !== undefined && isSchemaTool(sibling.prompt, prompt));
   const isOfText = ({ cause }: Fault): boolean => cause === 'system-changed' || cause === 'tool-edited';
   const isPersonal = found.some((fault) => isOfText(fault) && !isOfSchema(fault)) && !clientOf(turn);
-  const personal = isPersonal ? personalLoss(scene, recent.filter(isPeer), head) : 0;
+  const personal = isPersonal ? personalLoss(miss, recent.filter(isPeer), head) : 0;
   const hasHeadEntry = rules.entries === 'anywhere' || headMark !== undefined;
 
   const faults: Fault[] = [];

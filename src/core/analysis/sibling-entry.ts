@@ -2,7 +2,7 @@
 import { duration } from '../base/format';
 import { UNPUBLISHED_TTL } from '../causes/expired';
 import { routeChanged } from '../causes/route-changed';
-import { RANK, type SharedHead } from '../causes/scene';
+import { RANK, type SharedHead } from '../causes/miss-context';
 import { unexplained } from '../causes/unexplained';
 import type { Fault } from '../model/fault';
 import type { Simulated, Turn } from '../turns/turn';
@@ -26,9 +26,9 @@ export function unreadEntry(turn: Simulated, read: number, all: Turn[]): SharedH
     return { lost: 0, faults: [], excuse: { reason: 'lapsed', tokens: lost } };
 
   const changes = { before: turn.prompt, params: [], rows: [], edits: [] };
-  const scene = { turn, earlier: sibling, changes, read, isUncovered: false };
-  const [route] = routeChanged(scene);
-  const faults = route ? [{ ...route, cure: ONE_ROUTE, isAdvisory: true }] : unexplained(scene);
+  const miss = { turn, earlier: sibling, changes, read, isUncovered: false };
+  const [route] = routeChanged(miss);
+  const faults = route ? [{ ...route, cure: ONE_ROUTE, isAdvisory: true }] : unexplained(miss);
   return { lost, faults, sibling };
 }
 

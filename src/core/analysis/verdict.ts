@@ -5,7 +5,7 @@ import { isMarkedLate } from '../causes/breakpoint-misplaced';
 import { explain } from '../causes/explain';
 import { trailingEdits } from '../causes/history';
 import { reminderHarm, resentDocument } from '../causes/reminder-dropped';
-import type { Scene } from '../causes/scene';
+import type { MissContext } from '../causes/miss-context';
 import { lacksStart, type Row } from '../diff/align';
 import type { Changes } from '../diff/changes';
 import type { CauseId } from '../model/evidence';
@@ -46,8 +46,8 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   const target = isPartly ? Math.min(parent.cache.cached, repeated) : repeated;
   const lostOf = (tokens: number): number =>
     Math.max(0, Math.floor(Math.round(tokens) / rules.step) * rules.step - read);
-  const whole: Scene = { turn, earlier: parent, changes, read, isUncovered };
-  const scene = { ...whole, changes: withinCache(whole, isPartly) };
+  const whole: MissContext = { turn, earlier: parent, changes, read, isUncovered };
+  const miss = { ...whole, changes: withinCache(whole, isPartly) };
   const hit = (faults: Fault[] = []): Judgement => ({
     verdict: 'hit',
     lost: 0,
@@ -60,7 +60,7 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
 
   if (read === 0 && isTooShort(turn, parent, billed)) {
     const lost = cache.cached || rules.minimum === Infinity ? 0 : lostOf(target);
-    return { verdict: 'uncached', lost, faults: [belowMinimum(scene)] };
+    return { verdict: 'uncached', lost, faults: [belowMinimum(miss)] };
   }
   const resent = cache.writes.length ? (resentDocument(whole)?.tokens ?? 0) : 0;
   if (resent && read < target + resent / 2) {
@@ -70,10 +70,10 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   // The simulator cannot match a history whose start it never saw.
   const isBlind = lacksStart(parent.prompt.messages, prompt.messages) && !changes.rows.length;
   const foreseen = isBlind ? 0 : target - cache.matched;
-  if (billed === null ? !isLoss(foreseen, target) || !lostOf(target) : isEnough(scene, target, foreseen)) {
-    return hit(foreseen >= 1 ? growingFaults(scene) : []);
+  if (billed === null ? !isLoss(foreseen, target) || !lostOf(target) : isEnough(miss, target, foreseen)) {
+    return hit(foreseen >= 1 ? growingFaults(miss) : []);
   }
-  const faults = explain(scene);
+  const faults = explain(miss);
   const isUncached = read === 0 && cache.cached === 0 && STORE_NOTHING.includes(faults[0]?.cause ?? 'unexplained');
   return { verdict: isUncached ? 'uncached' : 'miss', lost: lostOf(target), faults };
 }
@@ -91,10 +91,10 @@ export function judgeRefusal(turn: Simulated, changes: Changes | undefined): Jud
 }
 
 /** A model that binds its thinking refuses a request in which any text before that thinking has changed. */
-function brokenBinding(scene: Scene): Fault[] {
-  const ofReminder = reminderHarm(scene);
-  if (ofReminder.length || !/bound to a different conversation/i.test(scene.turn.call.error ?? '')) return ofReminder;
-  const change = explain(scene).find(({ layer }) => layer && layer !== 'params');
+function brokenBinding(miss: MissContext): Fault[] {
+  const ofReminder = reminderHarm(miss);
+  if (ofReminder.length || !/bound to a different conversation/i.test(miss.turn.call.error ?? '')) return ofReminder;
+  const change = explain(miss).find(({ layer }) => layer && layer !== 'params');
   if (!change) return [];
   const message = `${change.message} The model binds its thinking to everything before it, so the provider refused the request.`;
   return [{ ...change, message }];
@@ -122,7 +122,7 @@ function isLoss(shortfall: number, target: number): boolean {
 }
 
 /** Whether a billed read comes near enough to `target`. The simulator foresaw a loss of `foreseen` tokens. */
-function isEnough({ turn, earlier, read, changes }: Scene, target: number, foreseen: number): boolean {
+function isEnough({ turn, earlier, read, changes }: MissContext, target: number, foreseen: number): boolean {
   const { slack, step } = turn.rules;
   const shortfall = target - read;
   if (read === 0) return shortfall <= 0;
@@ -134,8 +134,8 @@ function isEnough({ turn, earlier, read, changes }: Scene, target: number, fores
 }
 
 /** A change ahead of the history, or at its start, costs little while the history is short, and more later. */
-function growingFaults(scene: Scene): Fault[] {
-  const { turn, changes, read } = scene;
+function growingFaults(miss: MissContext): Fault[] {
+  const { turn, changes, read } = miss;
   // A bill that shows a longer read than the change allows proves that the provider ignores it.
   if (!changes.rows.length || read > turn.cache.matched + turn.rules.step) return [];
   const { messages } = changes.before;
@@ -149,7 +149,7 @@ function growingFaults(scene: Scene): Fault[] {
     ...(inHistory.some(isCut) ? (['history-trimmed'] as const) : []),
   ];
   if (!causes.length && inHistory.length === changes.rows.length) return [];
-  return explain(scene)
+  return explain(miss)
     .filter(({ layer, cause }) => layer === 'tools' || layer === 'system' || causes.includes(cause))
     .map((fault) => ({ ...fault, message: `${fault.message} That loses little yet, and more as the history grows.` }));
 }
@@ -166,13 +166,13 @@ function isTooShort({ rules }: Simulated, parent: Turn, billed: number | null): 
 }
 
 /** Leaves out what costs nothing but itself: a change after the last breakpoint, and a reminder that trails an entry. */
-function withinCache(scene: Scene, endsAtBreakpoint: boolean): Changes {
-  const { changes, earlier, turn } = scene;
+function withinCache(miss: MissContext, endsAtBreakpoint: boolean): Changes {
+  const { changes, earlier, turn } = miss;
   if (!changes.rows.length) return changes;
   const growth = changes.before.messages.length - earlier.prompt.messages.length;
   const ends = earlier.cache.writes.map(({ index }) => index + growth);
   const placeOf = (row: Row): number => flatIndex(changes.before, row.layer, row.from);
-  const trailing = trailingEdits(scene).map(({ row }) => row);
+  const trailing = trailingEdits(miss).map(({ row }) => row);
   const [first] = trailing;
   const isFree =
     turn.rules.entries === 'anywhere'

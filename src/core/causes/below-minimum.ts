@@ -6,13 +6,13 @@ import type { Fault } from '../model/fault';
 import { hasMarker } from '../model/prompt';
 import type { Revise, Turn } from '../turns/turn';
 import { clientOf } from './clients';
-import type { Scene } from './scene';
+import type { MissContext } from './miss-context';
 
 /** In a log that reads something, a shorter shared start is not worth a finding. */
 const WORTH_A_WORD = 512;
 
 /** The cause of an `uncached` turn where the earlier prompt was too short for any marker to help. */
-export function belowMinimum({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): Fault {
+export function belowMinimum({ turn, earlier }: Pick<MissContext, 'turn' | 'earlier'>): Fault {
   const model = excerpt(turn.prompt.model ?? 'this model');
   if (turn.rules.minimum === Infinity) {
     const message = `${model} has no prompt cache at this provider.`;

@@ -4,7 +4,7 @@ import { isMarkable, lastMarkable, marksOf } from '../cache/breakpoints';
 import type { Fault } from '../model/fault';
 import { blockAt } from '../model/prompt';
 import type { Simulated } from '../turns/turn';
-import { RANK } from './scene';
+import { RANK } from './miss-context';
 
 const ABOUT_MARKERS = /cache_control|cachePoint|cache point|prompt_cache_breakpoint/i;
 

@@ -4,7 +4,7 @@ import type { Fault } from '../model/fault';
 import { blockAt, headLength } from '../model/prompt';
 import type { Simulated, Turn } from '../turns/turn';
 import { clientOf } from './clients';
-import { RANK, storedNothing, type Scene } from './scene';
+import { RANK, storedNothing, type MissContext } from './miss-context';
 
 /** Fewer tokens than this after a breakpoint may be a note or a question that is marked a turn later. */
 const LEAST_LATE = 1024;
@@ -20,7 +20,7 @@ export const UNSHARED_START: Fault = {
   rank: RANK.behindText,
 };
 
-export function breakpointMisplaced({ turn, earlier, read, isUncovered }: Scene): Fault[] {
+export function breakpointMisplaced({ turn, earlier, read, isUncovered }: MissContext): Fault[] {
   const { writes, sizes, unread } = turn.cache;
   const last = writes.at(-1);
   // Where markers were ignored, their place does not matter.

@@ -1,11 +1,11 @@
 import { quote } from '../base/format';
 import { asText } from '../base/json';
 import type { Fault } from '../model/fault';
-import { rankOf, type Scene } from './scene';
+import { rankOf, type MissContext } from './miss-context';
 
-export function cacheKeyChanged(scene: Scene): Fault[] {
-  return scene.changes.params
-    .filter(({ name, loses }) => name === 'cacheKey' && (loses ?? scene.turn.rules.routingKey))
+export function cacheKeyChanged(miss: MissContext): Fault[] {
+  return miss.changes.params
+    .filter(({ name, loses }) => name === 'cacheKey' && (loses ?? miss.turn.rules.routingKey))
     .map((change) => {
       const [from, to] = [change.before, change.after].map((key) => (key === null ? 'none' : quote(asText(key), 40)));
       return {
@@ -15,7 +15,7 @@ export function cacheKeyChanged(scene: Scene): Fault[] {
         message: `${change.path} changed from ${from} to ${to}, and requests with different keys ${change.loses ? 'do not share a cache' : 'can reach different machines'}.`,
         layer: 'params',
         param: change.path,
-        rank: rankOf(change, scene),
+        rank: rankOf(change, miss),
       };
     });
 }

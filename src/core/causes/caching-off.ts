@@ -1,9 +1,9 @@
 import type { Fault } from '../model/fault';
-import { RANK, type Scene } from './scene';
+import { RANK, type MissContext } from './miss-context';
 
 const BASE = { cause: 'caching-off', rank: RANK.fork } as const;
 
-export function cachingOff({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): Fault[] {
+export function cachingOff({ turn, earlier }: Pick<MissContext, 'turn' | 'earlier'>): Fault[] {
   if (turn.rules.bypassesCache || earlier.rules.bypassesCache) {
     return [
       {

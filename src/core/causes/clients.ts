@@ -4,7 +4,7 @@ import type { CauseId } from '../model/evidence';
 import { FALLBACK, type Fault } from '../model/fault';
 import type { Simulated } from '../turns/turn';
 import { BILLING_BLOCK } from './dynamic-value';
-import { mcpServer } from './scene';
+import { mcpServer } from './miss-context';
 
 interface Client {
   name: string;

@@ -1,8 +1,8 @@
 import { count } from '../base/format';
 import type { Fault } from '../model/fault';
-import { RANK, type Scene } from './scene';
+import { RANK, type MissContext } from './miss-context';
 
-export function concurrentWrite({ turn, read }: Pick<Scene, 'turn' | 'read'>): Fault[] {
+export function concurrentWrite({ turn, read }: Pick<MissContext, 'turn' | 'read'>): Fault[] {
   const { unread, sizes } = turn.cache;
   if (unread?.reason !== 'pending') return [];
   const size = sizes.upTo(unread.index);

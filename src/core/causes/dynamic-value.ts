@@ -1,6 +1,15 @@
 import { capitalised } from '../base/format';
 import type { Fault } from '../model/fault';
-import { contrasted, describeChange, labelOf, located, placeOf, rankOf, toolOf, type Scene } from './scene';
+import {
+  contrasted,
+  describeChange,
+  labelOf,
+  located,
+  placeOf,
+  rankOf,
+  toolOf,
+  type MissContext,
+} from './miss-context';
 
 export const BILLING_BLOCK = 'billing block';
 
@@ -8,12 +17,12 @@ const AS_FIRST_SENT =
   'Replay earlier messages as they were first sent, and put the fresh value after the history, in the newest user turn.';
 const SAME_LINK = 'Replay the link as it was first sent, or send the bytes or an id of the file in its place.';
 
-export function dynamicValue(scene: Scene): Fault[] {
-  return [...billingBlock(scene), ...changedValues(scene)];
+export function dynamicValue(miss: MissContext): Fault[] {
+  return [...billingBlock(miss), ...changedValues(miss)];
 }
 
-function billingBlock(scene: Scene): Fault[] {
-  const edit = scene.changes.edits.find(({ nature }) => nature === 'billing-block');
+function billingBlock(miss: MissContext): Fault[] {
+  const edit = miss.changes.edits.find(({ nature }) => nature === 'billing-block');
   if (!edit) return [];
   return [
     {
@@ -23,13 +32,13 @@ function billingBlock(scene: Scene): Fault[] {
       message: `The billing block that opens the system prompt changed: ${describeChange(edit)}. Anthropic's own API strips that block, but this host takes it as prompt.`,
       cure: 'Set CLAUDE_CODE_ATTRIBUTION_HEADER=0, so that Claude Code leaves the block out.',
       layer: 'system',
-      rank: rankOf(edit, scene),
+      rank: rankOf(edit, miss),
     },
   ];
 }
 
-function changedValues(scene: Scene): Fault[] {
-  return scene.changes.edits
+function changedValues(miss: MissContext): Fault[] {
+  return miss.changes.edits
     .filter(({ nature }) => nature === 'dynamic')
     .map((edit) => {
       const { valueKind = 'counter', change } = edit;
@@ -43,7 +52,7 @@ function changedValues(scene: Scene): Fault[] {
         title: `${capitalised(valueKind)} in ${place.short}`,
         message: `${article} ${valueKind} in ${place.long} changed from “${from}” to “${to}”.`,
         cure: isInHistory ? (valueKind === 'signed link' ? SAME_LINK : AS_FIRST_SENT) : undefined,
-        ...located(edit, scene),
+        ...located(edit, miss),
       };
     });
 }

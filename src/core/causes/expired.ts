@@ -1,16 +1,16 @@
 import { duration } from '../base/format';
 import { scopeOf } from '../cache/scope';
 import type { Fault } from '../model/fault';
-import { hadLapsed, idleSeconds, RANK, readsHistory, type Scene } from './scene';
+import { hadLapsed, idleSeconds, RANK, readsHistory, type MissContext } from './miss-context';
 
 /** Where a provider publishes no lifetime, a miss after this many idle seconds is put down to it. */
 export const UNPUBLISHED_TTL = 600;
 export const SEND_LESS = 'Compact the history before such a break, or start anew after it, so that less is sent again.';
 
-export function expired(scene: Scene): Fault[] {
-  const { turn, earlier, read } = scene;
+export function expired(miss: MissContext): Fault[] {
+  const { turn, earlier, read } = miss;
   const { unread, sizes } = turn.cache;
-  const idle = idleSeconds(scene);
+  const idle = idleSeconds(miss);
   const ttl = earlier.cache.writes.at(-1)?.ttl;
   if (idle === undefined || ttl === undefined || idle <= (Number.isFinite(ttl) ? ttl : UNPUBLISHED_TTL)) return [];
 
@@ -21,7 +21,7 @@ export function expired(scene: Scene): Fault[] {
 
   const base = { cause: 'expired', key: '', title: 'Cache expired' } as const;
   const gap = `${duration(idle)} passed since turn ${earlier.n} began`;
-  if (hadLapsed(scene) && scopeOf(earlier.call) !== scopeOf(turn.call)) {
+  if (hadLapsed(miss) && scopeOf(earlier.call) !== scopeOf(turn.call)) {
     const message = `${gap}, so its entry had probably lapsed, and the switch of model or route lost nothing more.`;
     return [{ ...base, message, cure: SEND_LESS, rank: RANK.model }];
   }

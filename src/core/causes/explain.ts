@@ -17,7 +17,7 @@ import { paramsChanged } from './params-changed';
 import { reminderDropped } from './reminder-dropped';
 import { replyAltered } from './reply-altered';
 import { routeChanged } from './route-changed';
-import { RANK, type Scene } from './scene';
+import { RANK, type MissContext } from './miss-context';
 import { systemChanged } from './system-changed';
 import { toolEdited } from './tool-edited';
 import { toolSetChanged } from './tool-set-changed';
@@ -56,17 +56,17 @@ const WITH_A_SWITCH: CauseId[] = ['params-changed', 'history-rewritten', 'remind
 const OF_MARKERS: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'lookback-exceeded'];
 
 /** Why a turn lost tokens: the cause, then each other fault that would cost tokens once the cause is mended. */
-export function explain(scene: Scene): Fault[] {
+export function explain(miss: MissContext): Fault[] {
   // A fork differs in everything at once, and has one cure.
-  const fork = unsafeFork(scene);
+  const fork = unsafeFork(miss);
   if (fork.length) return fork;
-  const areMarkersMoot = [scene.turn, scene.earlier].some(
+  const areMarkersMoot = [miss.turn, miss.earlier].some(
     ({ call, rules, prompt }) => call.exchange.lacksMarkers || rules.bypassesCache || prompt.caching.turnedOffBy,
   );
-  const rooted = withoutEchoesOfTrim(scene);
+  const rooted = withoutEchoesOfTrim(miss);
   const found = CAUSES.flatMap((cause) => cause(rooted));
   const faults = ranked(found.filter(({ cause }) => !areMarkersMoot || !OF_MARKERS.includes(cause)));
-  const isSwitch = scene.changes.params.some(({ name }) => name === 'model');
+  const isSwitch = miss.changes.params.some(({ name }) => name === 'model');
   return faults.filter(
     ({ rank, cause }, i) => i === 0 || (rank < RANK.plausible && !(isSwitch && WITH_A_SWITCH.includes(cause))),
   );

@@ -6,7 +6,7 @@ import { isReply, textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
 import { historyEdits } from './history';
-import { contrasted, describeChange, isDiagnosed, located, placeOf, RANK, type Scene } from './scene';
+import { contrasted, describeChange, isDiagnosed, located, placeOf, RANK, type MissContext } from './miss-context';
 
 const BASE = { cause: 'history-rewritten', layer: 'messages' } as const;
 
@@ -32,12 +32,12 @@ const BY_PROVIDER = {
   diagnosed: { title: 'History changed' },
 };
 
-export function historyRewritten(scene: Scene): Fault[] {
-  return [...blankBlock(scene), ...moved(scene), ...newCallIds(scene), ...byClient(scene), ...byProvider(scene)];
+export function historyRewritten(miss: MissContext): Fault[] {
+  return [...blankBlock(miss), ...moved(miss), ...newCallIds(miss), ...byClient(miss), ...byProvider(miss)];
 }
 
-function blankBlock(scene: Scene): Fault[] {
-  const edit = scene.changes.edits.find(({ nature }) => nature === 'blank');
+function blankBlock(miss: MissContext): Fault[] {
+  const edit = miss.changes.edits.find(({ nature }) => nature === 'blank');
   if (!edit) return [];
   const { before, after } = edit.row;
   const isCarrier = (before ?? after)?.mark !== undefined;
@@ -45,7 +45,7 @@ function blankBlock(scene: Scene): Fault[] {
   return [
     {
       ...BASE,
-      ...located(edit, scene),
+      ...located(edit, miss),
       key: 'blank',
       title: 'Blank block comes and goes',
       message: `${block} ${before ? 'has left' : 'was put into'} the history at ${edit.leaf.path}.`,
@@ -56,12 +56,12 @@ function blankBlock(scene: Scene): Fault[] {
   ];
 }
 
-function moved(scene: Scene): Fault[] {
-  const edits = scene.changes.edits.filter(({ nature }) => nature === 'moved');
+function moved(miss: MissContext): Fault[] {
+  const edits = miss.changes.edits.filter(({ nature }) => nature === 'moved');
   const [edit] = edits;
   const block = edit?.row.before ?? edit?.row.after;
   if (!edit || !block) return [];
-  const base = { ...BASE, key: 'order', ...located(edit, scene), change: undefined };
+  const base = { ...BASE, key: 'order', ...located(edit, miss), change: undefined };
   const { kind } = block.content;
   if (kind === 'result' || kind === 'call') {
     const message = `The same tool ${kind}s came in another order, from ${block.path} on.`;
@@ -70,16 +70,16 @@ function moved(scene: Scene): Fault[] {
     return [{ ...base, title: `Tool ${kind}s in another order`, message, cure }];
   }
   const isAlone = edits.every(({ row }) => (row.before ?? row.after)?.content === block.content);
-  if (isAlone && kind === 'text' && !isReply(block)) return [movingInstruction(edit, scene)];
+  if (isAlone && kind === 'text' && !isReply(block)) return [movingInstruction(edit, miss)];
   const message = `The same messages came in another order, from ${block.path} on.`;
   const cure = `Keep the history in the order in which it was sent. ${AFTER_THE_HISTORY}`;
   return [{ ...base, title: 'Messages in another order', message, cure }];
 }
 
-function movingInstruction(edit: Edit, scene: Scene): Fault {
+function movingInstruction(edit: Edit, miss: MissContext): Fault {
   return {
     ...BASE,
-    ...located(edit, scene),
+    ...located(edit, miss),
     key: 'instruction',
     title: 'Instruction moves through the history',
     message: `${quote(edit.change.before || edit.change.after)} stands in another place than in the turn before, which changes the history from ${edit.leaf.path} on.`,
@@ -87,8 +87,8 @@ function movingInstruction(edit: Edit, scene: Scene): Fault {
   };
 }
 
-function newCallIds(scene: Scene): Fault[] {
-  const edit = scene.changes.edits.find(({ nature }) => nature === 'call-id');
+function newCallIds(miss: MissContext): Fault[] {
+  const edit = miss.changes.edits.find(({ nature }) => nature === 'call-id');
   if (!edit) return [];
   const [from, to] = contrasted(edit.change.before, edit.change.after, 32);
   return [
@@ -98,40 +98,40 @@ function newCallIds(scene: Scene): Fault[] {
       title: 'Tool call ids change',
       message: `The id of a tool call (${edit.leaf.path}) changed from “${from}” to “${to}”.`,
       cure: 'Store the id of each tool call, and replay the same id in the call and in its result.',
-      ...located(edit, scene),
+      ...located(edit, miss),
     },
   ];
 }
 
-function byClient(scene: Scene): Fault[] {
-  return [...historyEdits(scene, 'moving').map((edit) => movingInstruction(edit, scene)), ...edited(scene)];
+function byClient(miss: MissContext): Fault[] {
+  return [...historyEdits(miss, 'moving').map((edit) => movingInstruction(edit, miss)), ...edited(miss)];
 }
 
-function edited(scene: Scene): Fault[] {
-  const [edit] = historyEdits(scene, 'rewritten');
+function edited(miss: MissContext): Fault[] {
+  const [edit] = historyEdits(miss, 'rewritten');
   if (!edit) return [];
   const { before, after } = edit.row;
   const kind = (before ?? after)?.content.kind ?? '';
   let message = `${capitalised(placeOf(edit).long)} was sent differently this time: ${describeChange(edit)}.`;
   if (!before) message = `A block was put into the history at ${edit.leaf.path}: ${describeChange(edit)}.`;
   if (!after && kind === 'thinking') message = `The thinking block at ${edit.leaf.path} is no longer sent.`;
-  if (!isContextAhead(edit, scene)) {
-    return [{ ...BASE, key: kind, title: 'History rewritten', message, ...located(edit, scene) }];
+  if (!isContextAhead(edit, miss)) {
+    return [{ ...BASE, key: kind, title: 'History rewritten', message, ...located(edit, miss) }];
   }
   const title = 'Changing text ahead of the history';
-  return [{ ...BASE, key: 'ahead', title, message, cure: AFTER_THE_HISTORY, ...located(edit, scene) }];
+  return [{ ...BASE, key: 'ahead', title, message, cure: AFTER_THE_HISTORY, ...located(edit, miss) }];
 }
 
 /** Text that the program puts before the dialogue, such as retrieved notes, and that it wrote anew but did not prune. */
-function isContextAhead({ row }: Edit, { changes }: Scene): boolean {
+function isContextAhead({ row }: Edit, { changes }: MissContext): boolean {
   const { content } = row.after ?? {};
   if (content?.kind !== 'text') return false;
   const isAhead = row.from < nextReply(changes.before.messages, 0) || ['system', 'developer'].includes(content.role);
   return isAhead && textOf(content).length * 2 > (row.before ? textOf(row.before.content).length : 0);
 }
 
-function byProvider(scene: Scene): Fault[] {
-  const { turn, earlier } = scene;
+function byProvider(miss: MissContext): Fault[] {
+  const { turn, earlier } = miss;
   const fault = (key: keyof typeof BY_PROVIDER, message: string, rank: number): Fault[] => [
     { ...BASE, ...BY_PROVIDER[key], key, message, rank },
   ];
@@ -153,7 +153,7 @@ function byProvider(scene: Scene): Fault[] {
   if (asArray(at(turn.call.exchange.response, 'context_management', 'applied_edits')).length) {
     return fault('context edit', 'The provider applied context_management edits to the history.', RANK.plausible);
   }
-  if (isDiagnosed(scene, 'messages')) {
+  if (isDiagnosed(miss, 'messages')) {
     const message =
       'The provider reports that earlier messages changed; this log does not hold them as they were sent.';
     return fault('diagnosed', message, RANK.behindText);
@@ -163,7 +163,7 @@ function byProvider(scene: Scene): Fault[] {
   const context =
     at(turn.call.exchange.request, 'reasoning', 'context') ??
     (turn.rules.provider === 'openai' && turn.rules.dropsReasoning && 'current_turn');
-  if (!isAsked || !hasReasoning || context !== 'current_turn' || scene.read === 0) return [];
+  if (!isAsked || !hasReasoning || context !== 'current_turn' || miss.read === 0) return [];
   const message =
     'A new user turn probably made the provider drop the earlier reasoning items, as reasoning.context is current_turn.';
   return fault('dropped reasoning', message, RANK.plausible + 1);

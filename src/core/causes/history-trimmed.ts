@@ -3,7 +3,7 @@ import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
 import { historyEdits } from './history';
-import { rankOf, type Scene } from './scene';
+import { rankOf, type MissContext } from './miss-context';
 
 /** The words with which a prompt opens its account of the messages that it no longer holds. */
 const ACCOUNT_OF_THE_CUT =
@@ -12,18 +12,18 @@ const ACCOUNT_OF_THE_CUT =
 const PHRASE = 30;
 
 /** A notice such as "[5 messages removed]", or a summary of what was dropped, changes only because the cut moves. */
-export function withoutEchoesOfTrim(scene: Scene): Scene {
-  const { changes } = scene;
-  if (!changes.rows.some(({ layer, after }) => layer === 'messages' && !after)) return scene;
-  const echoes = changes.edits.filter((edit) => isEcho(edit, scene));
-  if (!echoes.length) return scene;
+export function withoutEchoesOfTrim(miss: MissContext): MissContext {
+  const { changes } = miss;
+  if (!changes.rows.some(({ layer, after }) => layer === 'messages' && !after)) return miss;
+  const echoes = changes.edits.filter((edit) => isEcho(edit, miss));
+  if (!echoes.length) return miss;
   const edits = changes.edits.filter((edit) => !echoes.includes(edit));
   const rows = changes.rows.filter((row) => (row.before && row.after) ?? !echoes.some((edit) => edit.row === row));
-  const rooted = { ...scene, changes: { ...changes, rows, edits } };
-  return historyEdits(rooted, 'trimmed').length ? rooted : scene;
+  const rooted = { ...miss, changes: { ...changes, rows, edits } };
+  return historyEdits(rooted, 'trimmed').length ? rooted : miss;
 }
 
-function isEcho({ row, nature, valueKind, change }: Edit, { turn, changes }: Scene): boolean {
+function isEcho({ row, nature, valueKind, change }: Edit, { turn, changes }: MissContext): boolean {
   const { layer, before, after } = row;
   if (nature === 'dynamic' && (valueKind !== 'counter' || layer === 'messages')) return valueKind === 'counter';
   const content = (after ?? before)?.content;
@@ -47,10 +47,10 @@ function introductionTo(text: string, place: number): string {
   return `${heading}\n${text.slice(paragraph, place + PHRASE)}`;
 }
 
-export function historyTrimmed(scene: Scene): Fault[] {
-  const [edit] = historyEdits(scene, 'trimmed');
+export function historyTrimmed(miss: MissContext): Fault[] {
+  const [edit] = historyEdits(miss, 'trimmed');
   if (!edit) return [];
-  const dropped = scene.changes.rows.filter((row) => row.layer === 'messages' && !row.after && row.before?.endsMessage);
+  const dropped = miss.changes.rows.filter((row) => row.layer === 'messages' && !row.after && row.before?.endsMessage);
   const what = dropped.length === 1 ? 'One message was' : `${dropped.length} messages were`;
   const where = edit.row.from === 0 ? 'the start of the history' : `the history at ${edit.leaf.path}`;
   return [
@@ -60,7 +60,7 @@ export function historyTrimmed(scene: Scene): Fault[] {
       title: 'History trimmed',
       message: `${what} dropped from ${where}, which moves every later message.`,
       layer: 'messages',
-      rank: rankOf(edit, scene),
+      rank: rankOf(edit, miss),
     },
   ];
 }

@@ -6,7 +6,7 @@ import { isSimilar } from '../diff/text';
 import { isReminder } from '../lineage/purpose';
 import { isReply, textOf, type Block } from '../model/block';
 import { tailStart } from '../model/history';
-import { toolOf, type Scene } from './scene';
+import { toolOf, type MissContext } from './miss-context';
 
 export type HistoryChange = 'trimmed' | 'reminder' | 'moving' | 'rewritten';
 
@@ -16,27 +16,27 @@ const LONGEST_NOTE = 200;
 /** A shorter text, such as "continue", may come again by chance. */
 const SHORTEST_INSTRUCTION = 20;
 
-export function historyEdits(scene: Scene, kind: HistoryChange): Edit[] {
-  return scene.changes.edits.filter(
-    (edit) => edit.row.layer === 'messages' && edit.nature === 'other' && !toolOf(edit) && kindOf(edit, scene) === kind,
+export function historyEdits(miss: MissContext, kind: HistoryChange): Edit[] {
+  return miss.changes.edits.filter(
+    (edit) => edit.row.layer === 'messages' && edit.nature === 'other' && !toolOf(edit) && kindOf(edit, miss) === kind,
   );
 }
 
 /** The reminders that ended the earlier prompt. */
-export function trailingEdits(scene: Scene): Edit[] {
-  const reminders = historyEdits(scene, 'reminder');
+export function trailingEdits(miss: MissContext): Edit[] {
+  const reminders = historyEdits(miss, 'reminder');
   const trailing: Edit[] = [];
-  for (let place = scene.changes.before.messages.length - 1; ; place--) {
+  for (let place = miss.changes.before.messages.length - 1; ; place--) {
     const edit = reminders.findLast(({ row }) => row.from === place);
-    const isAlone = scene.changes.edits.every((other) => other === edit || other.row !== edit?.row);
+    const isAlone = miss.changes.edits.every((other) => other === edit || other.row !== edit?.row);
     if (!edit || !isAlone || edit.change.right.trim()) return trailing;
     trailing.unshift(edit);
     if (edit.row.after) return trailing;
   }
 }
 
-function kindOf({ row, change }: Edit, scene: Scene): HistoryChange {
-  const { changes } = scene;
+function kindOf({ row, change }: Edit, miss: MissContext): HistoryChange {
+  const { changes } = miss;
   const { before, after } = row;
   if (!before) return 'rewritten';
   const isNewest = row.from >= tailStart(changes.before.messages);
@@ -51,14 +51,14 @@ function kindOf({ row, change }: Edit, scene: Scene): HistoryChange {
   const isLast = row.from + run.length >= changes.before.messages.length;
   if (isAside || (isNewest && !isReply(before) && before.content.kind !== 'result' && (row.from > 0 || !isLast)))
     return 'reminder';
-  if (isSentFurtherOn(run, scene)) return 'moving';
+  if (isSentFurtherOn(run, miss)) return 'moving';
   const startsMessage = (run[0]?.from ?? 0) === 0 || changes.before.messages.at((run[0]?.from ?? 0) - 1)?.endsMessage;
   const isReplaced = changes.rows.some((other) => other.layer === 'messages' && !other.before && other.to === row.to);
   return !isThinking && !isReplaced && startsMessage && run.at(-1)?.before?.endsMessage ? 'trimmed' : 'rewritten';
 }
 
 /** Whether the blocks that left the history come again among its newest ones, as an instruction that keeps near the end does. */
-function isSentFurtherOn(run: Row[], { turn, changes }: Scene): boolean {
+function isSentFurtherOn(run: Row[], { turn, changes }: MissContext): boolean {
   const gone = run.map(({ before }) => before).filter((block) => block !== undefined);
   if (!gone.some((block) => !isReply(block) && textOf(block.content).length >= SHORTEST_INSTRUCTION)) return false;
   const newest = turn.prompt.messages.slice(turn.retoldBlocks);

@@ -1,9 +1,9 @@
 import { isRespaced } from '../diff/text';
 import type { Fault } from '../model/fault';
-import { located, placeOf, type Scene } from './scene';
+import { located, placeOf, type MissContext } from './miss-context';
 
-export function keyOrder(scene: Scene): Fault[] {
-  return scene.changes.edits
+export function keyOrder(miss: MissContext): Fault[] {
+  return miss.changes.edits
     .filter(({ nature }) => nature === 'key-order')
     .map((edit) => {
       const place = placeOf(edit);
@@ -16,7 +16,7 @@ export function keyOrder(scene: Scene): Fault[] {
         key: edit.row.layer,
         title: `JSON key order in ${edit.row.layer === 'tools' ? 'tools' : place.short}`,
         message: `The same JSON was sent ${how} in ${place.long}${at}.`,
-        ...located(edit, scene),
+        ...located(edit, miss),
       };
     });
 }

@@ -2,11 +2,11 @@ import { quote } from '../base/format';
 import { isShuffled } from '../diff/leaves';
 import type { Block } from '../model/block';
 import type { Fault } from '../model/fault';
-import { located, placeOf, type Scene } from './scene';
+import { located, placeOf, type MissContext } from './miss-context';
 
-export function linesReordered(scene: Scene): Fault[] {
-  const isWhole = areBlocksShuffled(scene);
-  return scene.changes.edits
+export function linesReordered(miss: MissContext): Fault[] {
+  const isWhole = areBlocksShuffled(miss);
+  return miss.changes.edits
     .filter(({ nature, row }) => nature === 'reordered' || (isWhole && row.layer === 'system'))
     .map((edit) => {
       const place = placeOf(edit);
@@ -15,12 +15,12 @@ export function linesReordered(scene: Scene): Fault[] {
         key: place.short,
         title: `Unstable order in ${place.short}`,
         message: `The same items came in another order in ${place.long}, starting at ${quote(edit.change.before || edit.change.after)}.`,
-        ...located(edit, scene),
+        ...located(edit, miss),
       };
     });
 }
 
-export function areBlocksShuffled({ changes, turn }: Scene): boolean {
+export function areBlocksShuffled({ changes, turn }: MissContext): boolean {
   const hashes = (blocks: Block[]): string[] => blocks.map(({ content }) => content.hash);
   return isShuffled(hashes(changes.before.system), hashes(turn.prompt.system));
 }

@@ -1,8 +1,8 @@
 import type { Fault } from '../model/fault';
 import { LOOKBACK } from '../providers/provider';
-import { RANK, type Scene } from './scene';
+import { RANK, type MissContext } from './miss-context';
 
-export function lookbackExceeded({ turn, earlier, changes }: Scene): Fault[] {
+export function lookbackExceeded({ turn, earlier, changes }: MissContext): Fault[] {
   const { unread, writes } = turn.cache;
   const entry = earlier.cache.writes.at(-1)?.index;
   const next = writes.find(({ index }) => index >= (unread?.index ?? entry ?? 0));

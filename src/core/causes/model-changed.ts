@@ -1,11 +1,11 @@
 import { excerpt } from '../base/format';
 import type { Fault } from '../model/fault';
 import { modelKey } from '../providers';
-import { hadLapsed, RANK, type Scene } from './scene';
+import { hadLapsed, RANK, type MissContext } from './miss-context';
 
-export function modelChanged(scene: Scene): Fault[] {
-  const { turn, earlier, changes } = scene;
-  if (hadLapsed(scene)) return [];
+export function modelChanged(miss: MissContext): Fault[] {
+  const { turn, earlier, changes } = miss;
+  if (hadLapsed(miss)) return [];
   const fault = (message: string, rank: number, cure?: string): Fault[] => [
     { cause: 'model-changed', key: '', title: 'Model switched', message, cure, layer: 'params', param: 'model', rank },
   ];

@@ -2,7 +2,7 @@ import { count } from '../base/format';
 import { marksOf } from '../cache/breakpoints';
 import { promptSize } from '../cache/simulator';
 import type { Fault } from '../model/fault';
-import { RANK, storedNothing, type Scene } from './scene';
+import { RANK, storedNothing, type MissContext } from './miss-context';
 
 const BASE = {
   cause: 'no-breakpoint',
@@ -11,7 +11,7 @@ const BASE = {
   rank: RANK.unreachable,
 } as const;
 
-export function noBreakpoint({ turn, earlier, read }: Scene): Fault[] {
+export function noBreakpoint({ turn, earlier, read }: MissContext): Fault[] {
   const unmarked = [turn, earlier].find(({ cache }) => cache.writes.length === 0);
   const isIgnored = unmarked ?? (turn.rules.entries === 'marked' && read === 0 && storedNothing(earlier));
   const marks = isIgnored ? marksOf((unmarked ?? earlier).prompt) : [];

@@ -2,7 +2,7 @@ import { capitalised, duration, excerpt, list } from '../base/format';
 import { asArray, asText } from '../base/json';
 import type { ParamChange } from '../diff/changes';
 import type { Fault } from '../model/fault';
-import { contrasted, RANK, rankOf, type Scene } from './scene';
+import { contrasted, RANK, rankOf, type MissContext } from './miss-context';
 
 const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
 
@@ -15,11 +15,11 @@ const CURES: Partial<Record<ParamChange['name'], string>> = {
     'A first image costs one miss. Keep an image in the history from then on, since losing the last one costs another.',
 };
 
-export function paramsChanged(scene: Scene): Fault[] {
-  return [...changedFields(scene), ...longerLifetime(scene)];
+export function paramsChanged(miss: MissContext): Fault[] {
+  return [...changedFields(miss), ...longerLifetime(miss)];
 }
 
-function longerLifetime({ turn, earlier, read }: Scene): Fault[] {
+function longerLifetime({ turn, earlier, read }: MissContext): Fault[] {
   const { unread, sizes } = turn.cache;
   if (unread?.reason !== 'short-lived' || sizes.upTo(unread.index) <= read + turn.rules.slack) return [];
   // Such a log shows only how long its writes live, and not which marker asked for that.
@@ -38,9 +38,9 @@ function longerLifetime({ turn, earlier, read }: Scene): Fault[] {
   ];
 }
 
-function changedFields(scene: Scene): Fault[] {
-  return scene.changes.params
-    .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && (loses ?? scene.turn.rules.routingKey)))
+function changedFields(miss: MissContext): Fault[] {
+  return miss.changes.params
+    .filter(({ name, loses }) => name !== 'model' && !(name === 'cacheKey' && (loses ?? miss.turn.rules.routingKey)))
     .map((change) => ({
       cause: 'params-changed',
       key: change.path || change.name,
@@ -52,7 +52,7 @@ function changedFields(scene: Scene): Fault[] {
       isAdvisory: change.name === 'images' && change.after !== null,
       layer: 'params',
       param: change.path || undefined,
-      rank: change.loses ? rankOf(change, scene) : RANK.plausible + 2,
+      rank: change.loses ? rankOf(change, miss) : RANK.plausible + 2,
     }));
 }
 

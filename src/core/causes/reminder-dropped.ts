@@ -10,7 +10,7 @@ import { isReply, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
 import type { Simulated } from '../turns/turn';
 import { historyEdits, trailingEdits } from './history';
-import { located, RANK, type Scene } from './scene';
+import { located, RANK, type MissContext } from './miss-context';
 
 /** From this many characters on, a copy in every turn of the history costs more than it saves. */
 export const TOO_LONG_TO_STORE = 2000;
@@ -22,9 +22,9 @@ const UNDER_THINKING = 'Reminder taken from under thinking';
 
 const BASE = { cause: 'reminder-dropped', key: '', title: 'Reminder sent but not stored' } as const;
 
-export function reminderDropped(scene: Scene): Fault[] {
-  const { readsWholeUnits, entries } = scene.turn.rules;
-  const resent = resentDocument(scene);
+export function reminderDropped(miss: MissContext): Fault[] {
+  const { readsWholeUnits, entries } = miss.turn.rules;
+  const resent = resentDocument(miss);
   if (resent) {
     const { edit, tokens } = resent;
     const isMedia = edit.row.before?.content.kind === 'media';
@@ -38,21 +38,21 @@ export function reminderDropped(scene: Scene): Fault[] {
         title: 'Document follows the newest question',
         message: `About ${count(tokens)} tokens ${what} are sent with each newest question and not stored, so they never stand in the same place twice.`,
         cure: `Send the document once, ahead of the history: in the system prompt or the first message.${orMarker}`,
-        ...located(edit, scene),
+        ...located(edit, miss),
       },
     ];
   }
   const why = readsWholeUnits ? ' This cache reuses a request only as a whole.' : '';
-  return historyEdits(scene, 'reminder').map((edit) => ({
+  return historyEdits(miss, 'reminder').map((edit) => ({
     ...BASE,
     message: `${sentAt(edit)}, and is missing from the history now.${why}`,
-    cure: edit.change.before.length >= TOO_LONG_TO_STORE ? cureOfLong(edit, scene) : undefined,
-    ...located(edit, scene),
+    cure: edit.change.before.length >= TOO_LONG_TO_STORE ? cureOfLong(edit, miss) : undefined,
+    ...located(edit, miss),
   }));
 }
 
 /** A long reminder is not worth a copy in every turn of the history. */
-function cureOfLong({ row }: Edit, { turn }: Scene): string | undefined {
+function cureOfLong({ row }: Edit, { turn }: MissContext): string | undefined {
   const { prompt, retoldBlocks, rules } = turn;
   if (prompt.messages.slice(retoldBlocks).some(({ content }) => content === row.before?.content)) {
     return 'It is the same each time, so store it where it was first sent, and send it again only when it changes.';
@@ -64,13 +64,13 @@ function cureOfLong({ row }: Edit, { turn }: Scene): string | undefined {
 }
 
 /** A long text that left the history and came again after it. One in reminder tags is meant to trail. */
-export function resentDocument(scene: Scene): { edit: Edit; tokens: number } | undefined {
-  const { prompt, retoldBlocks, cache } = scene.turn;
+export function resentDocument(miss: MissContext): { edit: Edit; tokens: number } | undefined {
+  const { prompt, retoldBlocks, cache } = miss.turn;
   const isLong = ({ change, row }: Edit): boolean =>
     !hasReminderTag(change.before) && (change.before.length >= LEAST_DOCUMENT || row.before?.content.kind === 'media');
-  if (!scene.changes.edits.some(isLong)) return undefined;
+  if (!miss.changes.edits.some(isLong)) return undefined;
   const offset = cache.sizes.length - prompt.messages.length + retoldBlocks;
-  for (const edit of historyEdits(scene, 'reminder').filter(isLong)) {
+  for (const edit of historyEdits(miss, 'reminder').filter(isLong)) {
     const shares = prompt.messages.slice(retoldBlocks).map((block, i) => {
       const size = cache.sizes.upTo(offset + i) - cache.sizes.upTo(offset + i - 1);
       if (isReply(block) || block.content.kind === 'result') return 0;
@@ -79,21 +79,21 @@ export function resentDocument(scene: Scene): { edit: Edit; tokens: number } | u
       return (size * sharedRun(edit.change.before, text).length) / Math.max(text.length, 1);
     });
     const tokens = Math.round(Math.max(0, ...shares));
-    if (tokens >= Math.max(LEAST_DOCUMENT, scene.turn.rules.minimum)) return { edit, tokens };
+    if (tokens >= Math.max(LEAST_DOCUMENT, miss.turn.rules.minimum)) return { edit, tokens };
   }
   return undefined;
 }
 
 /** What a reminder that is taken back does to the model's reasoning, though the cache is read in full. */
-export function reminderHarm(scene: Scene): Fault[] {
-  const { turn, earlier } = scene;
+export function reminderHarm(miss: MissContext): Fault[] {
+  const { turn, earlier } = miss;
   const { rules, prompt, call } = turn;
   // Older accounts are not held to the binding, and a bill shows that this is one.
   const isEnforced = call.failed ? /thinking|signature/i.test(call.error ?? '') : !call.usage;
-  const [edit] = rules.bindsThinking || rules.dropsReasoning ? historyEdits(scene, 'reminder') : [];
-  if (!edit) return rules.bindsThinking && isEnforced ? transientTakenBack(scene) : [];
+  const [edit] = rules.bindsThinking || rules.dropsReasoning ? historyEdits(miss, 'reminder') : [];
+  if (!edit) return rules.bindsThinking && isEnforced ? transientTakenBack(miss) : [];
   const fault = (key: string, title: string, harm: string, cure: string): Fault[] => [
-    { ...BASE, key, title, message: `${sentAt(edit)}${harm}`, cure, ...located(edit, scene) },
+    { ...BASE, key, title, message: `${sentAt(edit)}${harm}`, cure, ...located(edit, miss) },
   ];
   if (rules.bindsThinking && isEnforced && thinks(prompt.messages.slice(edit.row.to))) {
     return fault(
@@ -104,7 +104,7 @@ export function reminderHarm(scene: Scene): Fault[] {
     );
   }
   const { messages } = earlier.prompt;
-  const isUserTurn = !edit.row.after && edit.row.before?.content.role === 'user' && trailingEdits(scene).includes(edit);
+  const isUserTurn = !edit.row.after && edit.row.before?.content.role === 'user' && trailingEdits(miss).includes(edit);
   const asked = messages.findLastIndex(
     ({ content }, i) => i < edit.row.from && content.role === 'user' && content.kind !== 'result',
   );
@@ -123,7 +123,7 @@ export function reminderHarm(scene: Scene): Fault[] {
 }
 
 /** A message with `clear_at` is no part of the cache key, but the thinking after it is bound to it all the same. */
-function transientTakenBack({ turn, earlier }: Scene): Fault[] {
+function transientTakenBack({ turn, earlier }: MissContext): Fault[] {
   const { messages } = turn.prompt;
   if (!messages.thinkings || turn.call.sent.base) return [];
   const before = asArray(earlier.call.exchange.request.messages);

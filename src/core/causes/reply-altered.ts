@@ -2,10 +2,10 @@ import stableStringify from 'fast-json-stable-stringify';
 import { asString, at } from '../base/json';
 import { isReply, textOf, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
-import { RANK, type Scene } from './scene';
+import { RANK, type MissContext } from './miss-context';
 
 /** Where a reply is stored behind its prompt, a history that retells it otherwise can lose the entry as a whole. */
-export function replyAltered({ turn, earlier, changes }: Scene): Fault[] {
+export function replyAltered({ turn, earlier, changes }: MissContext): Fault[] {
   if (!turn.rules.cachesReplies || !turn.parent || changes.rows.length) return [];
   const said = earlier.call.reply();
   const rest = turn.prompt.messages.slice(turn.retoldBlocks);

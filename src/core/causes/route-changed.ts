@@ -2,11 +2,11 @@ import type { Call } from '../apis/call';
 import { excerpt } from '../base/format';
 import { resellerOf } from '../cache/scope';
 import type { Fault } from '../model/fault';
-import { hadLapsed, RANK, type Scene } from './scene';
+import { hadLapsed, RANK, type MissContext } from './miss-context';
 
-export function routeChanged(scene: Scene): Fault[] {
-  const { turn, earlier, changes, read } = scene;
-  if (hadLapsed(scene) || changes.params.some(({ name }) => name === 'model')) return [];
+export function routeChanged(miss: MissContext): Fault[] {
+  const { turn, earlier, changes, read } = miss;
+  if (hadLapsed(miss) || changes.params.some(({ name }) => name === 'model')) return [];
   const [before, after] = [earlier.call.route, turn.call.route];
   const fault = (key: string, [from, to]: (string | undefined)[], rank: number, cure?: string): Fault[] => {
     const names = key === 'account' ? 'to another account' : `from ${excerpt(from ?? '')} to ${excerpt(to ?? '')}`;

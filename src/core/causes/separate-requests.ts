@@ -9,7 +9,7 @@ import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import type { Prompt } from '../model/prompt';
 import type { Simulated, Turn } from '../turns/turn';
-import type { Scene, SharedHead } from './scene';
+import type { MissContext, SharedHead } from './miss-context';
 
 export const AHEAD_OF_A_DOCUMENT = 'ahead of a document';
 
@@ -27,7 +27,7 @@ const AS_MESSAGES =
  * The shared tokens of a head of `size` that went unread because it is filled in for each user. Zero where the change
  * could as well be a new version of the prompt.
  */
-export function personalLoss({ turn, earlier, changes, read }: Scene, peers: Turn[], size: number): number {
+export function personalLoss({ turn, earlier, changes, read }: MissContext, peers: Turn[], size: number): number {
   const { prompt, cache } = turn;
   const isName = ({ nature, change: { before, after } }: Edit): boolean =>
     nature !== 'other' || [before, after].every((text) => text.length <= LONGEST_NAME && NAME.test(text));

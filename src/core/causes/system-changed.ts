@@ -5,21 +5,21 @@ import { isRespaced } from '../diff/text';
 import { textOf, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
 import { areBlocksShuffled } from './lines-reordered';
-import { describeChange, isDiagnosed, located, RANK, type Scene } from './scene';
+import { describeChange, isDiagnosed, located, RANK, type MissContext } from './miss-context';
 
-export function systemChanged(scene: Scene): Fault[] {
+export function systemChanged(miss: MissContext): Fault[] {
   const base = { cause: 'system-changed', key: '', title: 'System prompt changed' } as const;
-  if (isDiagnosed(scene, 'system')) {
+  if (isDiagnosed(miss, 'system')) {
     const message = 'The provider reports that the system prompt changed; this log does not hold it.';
     return [{ ...base, message, rank: RANK.behindText, layer: 'system' }];
   }
-  const edit = scene.changes.edits.find(({ row, nature }) => row.layer === 'system' && nature === 'other');
-  if (!edit || areBlocksShuffled(scene)) return [];
+  const edit = miss.changes.edits.find(({ row, nature }) => row.layer === 'system' && nature === 'other');
+  if (!edit || areBlocksShuffled(miss)) return [];
   const heading = headingAbove(edit);
-  const message = isResplit(scene.changes.before.system, scene.turn.prompt.system)
+  const message = isResplit(miss.changes.before.system, miss.turn.prompt.system)
     ? 'The system prompt has the same text, but is split into other blocks.'
     : `The system prompt changed${heading ? ` under ${quote(heading, 40)}` : ''}: ${describeChange(edit)}.`;
-  return [{ ...base, key: heading ?? '', message, ...located(edit, scene) }];
+  return [{ ...base, key: heading ?? '', message, ...located(edit, miss) }];
 }
 
 function headingAbove({ change }: Edit): string | undefined {

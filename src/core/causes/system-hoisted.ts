@@ -1,7 +1,7 @@
 import { isTransient } from '../apis/anthropic';
 import { asArray } from '../base/json';
 import type { Turn } from '../turns/turn';
-import { readsHistory } from './scene';
+import { readsHistory } from './miss-context';
 import type { Trait } from './trait';
 
 /** A gateway or a chat template that knows only one system prompt moves a late system message up into it. */

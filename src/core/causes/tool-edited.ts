@@ -1,9 +1,9 @@
 import { excerpt } from '../base/format';
 import type { Fault } from '../model/fault';
-import { describeChange, located, toolList, toolOf, type Scene } from './scene';
+import { describeChange, located, toolList, toolOf, type MissContext } from './miss-context';
 
-export function toolEdited(scene: Scene): Fault[] {
-  const edits = scene.changes.edits.filter(
+export function toolEdited(miss: MissContext): Fault[] {
+  const edits = miss.changes.edits.filter(
     (edit) => edit.nature === 'other' && edit.row.before && edit.row.after && toolOf(edit),
   );
   const [first] = edits;
@@ -24,7 +24,7 @@ export function toolEdited(scene: Scene): Fault[] {
       key: tools[0] ?? '',
       title: `Tool ${excerpt(tools[0] ?? '', 40)} edited`,
       message: `The ${excerpt(field) || 'definition'} of ${toolList(tools.slice(0, 1))} changed${others}: ${what}${damage}.`,
-      ...located(first, scene),
+      ...located(first, miss),
       tools,
     },
   ];

@@ -3,16 +3,16 @@ import { capitalised } from '../base/format';
 import type { Block } from '../model/block';
 import type { Fault } from '../model/fault';
 import { type History } from '../model/history';
-import { isDiagnosed, RANK, rankOf, toolList, toolOf, type Scene } from './scene';
+import { isDiagnosed, RANK, rankOf, toolList, toolOf, type MissContext } from './miss-context';
 
-export function toolSetChanged(scene: Scene): Fault[] {
+export function toolSetChanged(miss: MissContext): Fault[] {
   const base = { cause: 'tool-set-changed', layer: 'tools' } as const;
-  if (isDiagnosed(scene, 'tools')) {
+  if (isDiagnosed(miss, 'tools')) {
     const message = 'The provider reports that the tools changed; this log does not hold them.';
     return [{ ...base, key: '', title: 'Tools changed', message, rank: RANK.behindText }];
   }
-  const { before, edits } = scene.changes;
-  const { prompt, retoldBlocks } = scene.turn;
+  const { before, edits } = miss.changes;
+  const { prompt, retoldBlocks } = miss.turn;
   // A deferred tool counts only once it is loaded, and from there on.
   const loaded = (system: Block[], messages: History): Block[] =>
     [...system, ...(messages.has('tool') ? messages.slice() : [])].filter(({ content }) => content.kind === 'tool');
@@ -40,7 +40,7 @@ export function toolSetChanged(scene: Scene): Fault[] {
       added.length && removed.length
         ? 'Tool set changed'
         : `${tools.length > 1 ? 'Tools' : 'Tool'} ${added.length ? 'added' : 'removed'}`;
-    return [{ ...base, key: tools.toSorted().join(), title, message, tools, rank: rankOf(edit, scene) }];
+    return [{ ...base, key: tools.toSorted().join(), title, message, tools, rank: rankOf(edit, miss) }];
   });
 }
 

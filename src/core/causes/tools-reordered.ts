@@ -1,10 +1,10 @@
 import { toolName } from '../apis/message';
 import type { Fault } from '../model/fault';
-import { rankOf, toolList, toolOf, type Scene } from './scene';
+import { rankOf, toolList, toolOf, type MissContext } from './miss-context';
 
-export function toolsReordered(scene: Scene): Fault[] {
-  const { before, rows, edits } = scene.changes;
-  const [old, fresh] = [before.tools, scene.turn.prompt.tools].map((tools) => new Set(tools.map(toolName)));
+export function toolsReordered(miss: MissContext): Fault[] {
+  const { before, rows, edits } = miss.changes;
+  const [old, fresh] = [before.tools, miss.turn.prompt.tools].map((tools) => new Set(tools.map(toolName)));
   const moved = rows
     .flatMap(({ layer, before, after }) => (layer === 'tools' && after && !before ? [toolName(after)] : []))
     .filter((name) => old?.has(name) && fresh?.has(name));
@@ -18,7 +18,7 @@ export function toolsReordered(scene: Scene): Fault[] {
       message: `The tools came in another order: ${toolList(moved)} moved.`,
       layer: 'tools',
       tools: moved,
-      rank: rankOf(edit, scene),
+      rank: rankOf(edit, miss),
     },
   ];
 }

@@ -5,7 +5,7 @@ import { respelledIn } from '../diff/respelled';
 import { headLength } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { clientOf } from './clients';
-import { idleSeconds } from './scene';
+import { idleSeconds } from './miss-context';
 import { lateSystemMessage } from './system-hoisted';
 import type { Trait } from './trait';
 

@@ -1,15 +1,15 @@
 import { count, duration, list } from '../base/format';
 import type { Fault } from '../model/fault';
-import { idleSeconds, RANK, storedNothing, type Scene } from './scene';
+import { idleSeconds, RANK, storedNothing, type MissContext } from './miss-context';
 
-export function unexplained(scene: Scene): Fault[] {
-  const { hint, cure } = likeliest(scene);
+export function unexplained(miss: MissContext): Fault[] {
+  const { hint, cure } = likeliest(miss);
   return [
     {
       cause: 'unexplained',
       key: '',
       title: 'Unexplained miss',
-      message: `${describeShortfall(scene)}${hint ? `; ${hint}` : ''}.`,
+      message: `${describeShortfall(miss)}${hint ? `; ${hint}` : ''}.`,
       cure,
       rank: RANK.plausible + 3,
     },
@@ -17,21 +17,21 @@ export function unexplained(scene: Scene): Fault[] {
 }
 
 /** What is known of such a miss, as a sentence without its full stop. */
-export function describeShortfall(scene: Pick<Scene, 'turn' | 'earlier' | 'read'>): string {
-  const { turn, earlier, read } = scene;
+export function describeShortfall(miss: Pick<MissContext, 'turn' | 'earlier' | 'read'>): string {
+  const { turn, earlier, read } = miss;
   const opening = read ? `Only ${count(read)} tokens were read` : 'Nothing was read';
   if (turn.prompt.missing.length) {
     const layers = turn.prompt.missing.map((layer) => (layer === 'system' ? 'system prompt' : layer));
     return `${opening}, and this log lacks the ${list(layers)} that could show why`;
   }
-  const idle = idleSeconds(scene);
+  const idle = idleSeconds(miss);
   const untimed = ', though without times an expiry cannot be ruled out';
   if (!turn.parent)
     return `${opening}, yet turn ${earlier.n} had sent the same start${idle === undefined ? untimed : ''}`;
   return `${opening}, yet the prefix is intact${idle === undefined ? untimed : ` and ${duration(idle)} old`}`;
 }
 
-function likeliest({ turn: { rules, call }, earlier, read }: Scene): { hint?: string; cure?: string } {
+function likeliest({ turn: { rules, call }, earlier, read }: MissContext): { hint?: string; cure?: string } {
   if (rules.entries === 'marked') {
     if (read > 0 || !storedNothing(earlier)) return {};
     if (earlier.call.exchange.lacksMarkers) {

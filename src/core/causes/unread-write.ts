@@ -6,7 +6,7 @@ import { chargeFactor } from '../turns/bill';
 import type { Revise, Turn } from '../turns/turn';
 import { lostEntriesOf, unreadWritesOf } from '../turns/unread-writes';
 import { clientOf } from './clients';
-import { RANK } from './scene';
+import { RANK } from './miss-context';
 
 /** Fewer requests than this may be conversations that ended early, and a shorter write costs next to nothing. */
 const LEAST = { requests: 4, tokens: 256 };

@@ -2,10 +2,10 @@ import { list } from '../base/format';
 import { asksForSummary, hasSimilarSystem, systemText } from '../lineage/purpose';
 import { sameContents } from '../model/block';
 import type { Fault } from '../model/fault';
-import { RANK, type Scene } from './scene';
+import { RANK, type MissContext } from './miss-context';
 
 /** A side task on the whole history, such as a summary, that brings a prefix of its own. */
-export function unsafeFork({ turn, earlier }: Scene): Fault[] {
+export function unsafeFork({ turn, earlier }: MissContext): Fault[] {
   const [before, after] = [earlier.prompt, turn.prompt];
   if (!turn.parent) return [];
   const isToolless = before.tools.length > 0 && after.tools.length === 0;

@@ -1,4 +1,4 @@
-import { isSameFinding, strikesOf, type Finding } from '../findings/findings';
+import { isSameFinding, occurrencesOf, type Finding } from '../findings/findings';
 import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
 import type { Source } from '../model/exchange';
@@ -117,7 +117,7 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
   const now = after.offences.map(({ finding }) => finding);
   const reruns = rerunsByLaunch(rerun);
   const statusNow = (finding: Finding): Status =>
-    statusOf([{ turns: rerun.before, faults: strikesOf(finding, rerun.before) }], reruns);
+    statusOf([{ turns: rerun.before, faults: occurrencesOf(finding, rerun.before) }], reruns);
   const absent = old
     .filter((finding) => !now.some((other) => isSameFinding(finding, other)))
     .map((finding): ComparedFault => {

@@ -2,7 +2,7 @@
 import { percent, plural, quote } from '../base/format';
 import { asText } from '../base/json';
 import { skeleton } from '../diff/dynamic';
-import { findingsOf, isSameFinding, strikesOf, type Finding } from '../findings/findings';
+import { findingsOf, isSameFinding, occurrencesOf, type Finding } from '../findings/findings';
 import { holesIn } from '../gate/gate';
 import type { Loss } from '../model/loss';
 import type { Outcome } from '../model/outcome';
@@ -139,7 +139,7 @@ export function runsNeeded(finding: Finding, capture: Run, isControlled: boolean
 function controlOf(finding: Finding, run: Run): Control {
   const turns = withoutBills(run.session);
   const findings = findingsOf(turns);
-  const faults = findings.filter((other) => isSameFinding(finding, other)).flatMap((own) => strikesOf(own, turns));
+  const faults = findings.filter((other) => isSameFinding(finding, other)).flatMap((own) => occurrencesOf(own, turns));
   return { run, turns, findings, faults };
 }
 

@@ -1,12 +1,12 @@
 import type { Loss } from '../model/loss';
-import type { Strike } from '../reminders/strikes';
+import type { FaultInTurn } from '../reminders/occurrences';
 import { aboutFault } from '../reruns/changing';
 import type { Gap } from '../reruns/gap';
 import { headOf } from '../reruns/rerun';
 import type { Turn } from '../turns/turn';
 
 /** Tells whether a gap is part of the loss that an edit for these faults states. */
-export function withinLoss(loss: Loss | undefined, faults: Strike[]): (gap: Gap) => boolean {
+export function withinLoss(loss: Loss | undefined, faults: FaultInTurn[]): (gap: Gap) => boolean {
   if (!loss) return () => false;
   if (loss.kind === 'history') return ({ kind }) => kind === 'history';
   const isAbout = aboutFault(faults);

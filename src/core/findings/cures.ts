@@ -1,7 +1,7 @@
 import { count, duration } from '../base/format';
 import { SEND_LESS } from '../causes/expired';
 import { TOO_LONG_TO_STORE } from '../causes/reminder-dropped';
-import { idleSeconds } from '../causes/scene';
+import { idleSeconds } from '../causes/miss-context';
 import { textOf } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';

@@ -7,7 +7,7 @@ import type { CauseId, Evidence, TextChange } from '../model/evidence';
 import type { Source } from '../model/exchange';
 import { faultId, type Fault } from '../model/fault';
 import { trailingHarm } from '../reminders/advice';
-import { isLiftable, type Strike } from '../reminders/strikes';
+import { isLiftable, type FaultInTurn } from '../reminders/occurrences';
 import { basisOf, type Basis } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import { cureOf } from './cures';
@@ -15,7 +15,7 @@ import { laterRuns, type Fixed } from './fixed';
 import { repeatedParts } from './repeated-parts';
 import { joinRepeats } from './repeats';
 
-/** One fault, however often it struck. */
+/** One fault, however often it occurred. */
 export interface Finding {
   /** Stays the same as the log grows. */
   id: string;
@@ -45,7 +45,7 @@ const LONGEST_VALUE = 4000;
 
 /** Costliest first. */
 export function findingsOf(turns: Turn[]): Finding[] {
-  const byId = new Map<string, Strike[]>();
+  const byId = new Map<string, FaultInTurn[]>();
   for (const turn of turns.filter(({ lost, verdict }) => lost > 0 || verdict !== 'uncached')) {
     for (const fault of turn.faults) {
       const id = faultId(fault);
@@ -59,13 +59,15 @@ export function findingsOf(turns: Turn[]): Finding[] {
   const fixedIn = laterRuns(turns);
   const findings = joinRepeats([...byId.values()], agents).flatMap((all): Finding[] => {
     const caused = all.filter(({ turn, fault }) => turn.faults[0] === fault);
-    const strikes = [...new Map(all.toReversed().map((strike) => [strike.turn, strike])).values()].reverse();
+    const occurrences = [
+      ...new Map(all.toReversed().map((occurrence) => [occurrence.turn, occurrence])).values(),
+    ].reverse();
     const example = exampleOf(caused, all);
     if (!example || !all[0]) return [];
     const { cause, title, message, layer = null, change, tools, param } = example.fault;
     const { api, model } = example.turn.prompt;
-    const struck = strikes.map(({ turn }) => turn);
-    const agent = agents.get(example.turn) ?? struck;
+    const affected = occurrences.map(({ turn }) => turn);
+    const agent = agents.get(example.turn) ?? affected;
     const reminder = isLiftable(example.fault) ? { trailingHarm: trailingHarm(agent) } : undefined;
     const client = clientOf(example.turn);
     return [
@@ -77,14 +79,14 @@ export function findingsOf(turns: Turn[]): Finding[] {
         message,
         cure: (client && clientCure(client, example.fault)) ?? cureOf(example.fault, example.turn),
         client: client?.name ?? null,
-        turns: struck.map(({ n }) => n),
+        turns: affected.map(({ n }) => n),
         lost: caused.reduce((sum, { turn }) => sum + turn.lost, 0),
         unreadWrite: caused.reduce((sum, { turn }) => sum + turn.unreadWrite, 0),
         wastedUsd: sumUsd(caused.map(({ turn }) => turn.wastedUsd)),
-        basis: basisOf(struck),
+        basis: basisOf(affected),
         hidden: caused.length === 0,
         isAdvisory: all.every(({ fault }) => fault.isAdvisory),
-        fixed: fixedIn(cause, strikes),
+        fixed: fixedIn(cause, occurrences),
         evidence: {
           cause,
           api,
@@ -93,9 +95,9 @@ export function findingsOf(turns: Turn[]): Finding[] {
           change: change && bounded(change),
           tools: tools && [...new Set([...tools, ...all.flatMap(({ fault }) => fault.tools ?? [])])],
           param,
-          sentFrom: sendersOf(struck),
-          stacks: stacksOf(struck),
-          repeats: repeatedParts(struck),
+          sentFrom: sendersOf(affected),
+          stacks: stacksOf(affected),
+          repeats: repeatedParts(affected),
           reminder,
           agent: agentOf(example.turn, client?.name),
         },
@@ -116,8 +118,8 @@ export function faultsIn(finding: Finding, turn: Turn | undefined): Fault[] {
   return turn?.faults.filter((fault) => finding.faults.includes(faultId(fault))) ?? [];
 }
 
-/** The strikes of a finding, one for each turn. */
-export function strikesOf(finding: Finding, turns: Turn[]): Strike[] {
+/** The occurrences of a finding, one for each turn. */
+export function occurrencesOf(finding: Finding, turns: Turn[]): FaultInTurn[] {
   return finding.turns.flatMap((n) => {
     const turn = turns[n - 1];
     const [fault] = faultsIn(finding, turn);
@@ -125,8 +127,8 @@ export function strikesOf(finding: Finding, turns: Turn[]): Strike[] {
   });
 }
 
-/** The strike that speaks for a finding. A number or an order that changes in a changing section is only part of it. */
-function exampleOf(caused: Strike[], all: Strike[]): Strike | undefined {
+/** The occurrence that speaks for a finding. A number or an order that changes in a changing section is only part of it. */
+function exampleOf(caused: FaultInTurn[], all: FaultInTurn[]): FaultInTurn | undefined {
   const ranked = [...caused, ...all];
   const inSection = all.filter(({ fault }) => fault.cause === 'system-changed');
   // A sentence that is worded otherwise once in a while is still a changing value.

@@ -1,6 +1,6 @@
 import { isSameAgent, openingQuestion } from '../lineage/purpose';
 import { BY_CHANCE, type CauseId } from '../model/evidence';
-import type { Strike } from '../reminders/strikes';
+import type { FaultInTurn } from '../reminders/occurrences';
 import { aboutFault } from '../reruns/changing';
 import { gapsIn } from '../reruns/missing';
 import { conversationsOf, rerunOf } from '../reruns/rerun';
@@ -20,7 +20,7 @@ export interface Fixed {
 /** This runs on each update of a live log, so it compares the text of a few requests and not of all. */
 const MOST_TURNS = 20;
 
-export function laterRuns(turns: Turn[]): (cause: CauseId, faults: Strike[]) => Fixed | null {
+export function laterRuns(turns: Turn[]): (cause: CauseId, faults: FaultInTurn[]) => Fixed | null {
   const conversations = conversationsOf(turns);
   const openings = turns.filter(({ parent }) => !parent);
   return (cause, all) => {
@@ -43,7 +43,7 @@ export function laterRuns(turns: Turn[]): (cause: CauseId, faults: Strike[]) => 
 }
 
 /** The first request after an edit differs from the run before it, which says nothing of the new code. */
-function withoutEditedOpening(faults: Strike[]): Strike[] {
+function withoutEditedOpening(faults: FaultInTurn[]): FaultInTurn[] {
   const isOpening = !faults.at(-1)?.turn.parent && Boolean(faults.at(-2)?.turn.parent);
   return isOpening ? faults.slice(0, -1) : faults;
 }
@@ -56,10 +56,10 @@ function isRerun(earlier: Turn, later: Turn): boolean {
   return isEdited || openingQuestion(earlier.prompt.messages) === openingQuestion(later.prompt.messages);
 }
 
-function isCured(faults: Strike[], before: Turn[], after: Turn[]): boolean {
+function isCured(faults: FaultInTurn[], before: Turn[], after: Turn[]): boolean {
   const rerun = rerunOf(before, after);
   // An unchanged agent hits too, on what its earlier run has left in the cache.
-  const isRepeated = ({ turn, fault }: Strike): boolean =>
+  const isRepeated = ({ turn, fault }: FaultInTurn): boolean =>
     turn.faults[0] === fault && turn.mismatch !== null && rerun.pairs.get(turn)?.mismatch?.path === turn.mismatch.path;
   if (faults.some(isRepeated) || statusOf([{ turns: before, faults }], [rerun]) !== 'cured') return false;
   const start = rerunOf(before.slice(0, MOST_TURNS), after.slice(0, MOST_TURNS));

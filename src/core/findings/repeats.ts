@@ -1,25 +1,25 @@
 // One line of code can show as another fault in each turn. This joins what would be mended together.
 import { groupBy } from '../base/group';
-import { mcpServer } from '../causes/scene';
-import { isLiftable, piecesOf, type Strike } from '../reminders/strikes';
+import { mcpServer } from '../causes/miss-context';
+import { isLiftable, piecesOf, type FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
 
-/** Each group holds the strikes of one fault. `agents` gives the turns that one piece of code sent. */
-export function joinRepeats(groups: Strike[][], agents: Map<Turn, Turn[]>): Strike[][] {
+/** Each group holds the occurrences of one fault. `agents` gives the turns that one piece of code sent. */
+export function joinRepeats(groups: FaultInTurn[][], agents: Map<Turn, Turn[]>): FaultInTurn[][] {
   const byAgent = groupBy(groups, ([first]) => first && agents.get(first.turn));
   return [...byAgent.values()].flatMap((own) => joined(own, subjectsOf(own.flatMap((group) => group.slice(0, 1)))));
 }
 
-/** What each strike is about: a section of the system prompt, a message, the definition of a tool, or its presence. */
-function subjectsOf(strikes: Strike[]): string[][] {
-  const inSystem = strikes.filter(
+/** What each occurrence is about: a section of the system prompt, a message, the definition of a tool, or its presence. */
+function subjectsOf(occurrences: FaultInTurn[]): string[][] {
+  const inSystem = occurrences.filter(
     ({ fault }) => fault.layer === 'system' && fault.change && fault.cause !== 'unsafe-fork',
   );
   const pieces = inSystem.length > 1 ? piecesOf(inSystem) : [];
-  const sections = new Map(inSystem.map((strike, i) => [strike, pieces[i]]));
-  return strikes.map((strike) => {
-    const { fault } = strike;
-    const section = sections.get(strike);
+  const sections = new Map(inSystem.map((occurrence, i) => [occurrence, pieces[i]]));
+  return occurrences.map((occurrence) => {
+    const { fault } = occurrence;
+    const section = sections.get(occurrence);
     if (section) return [`section ${section.key}`];
     if (fault.block && fault.cause !== 'reminder-dropped') return [`message ${fault.block}`];
     const tools = fault.tools ?? [];
@@ -29,7 +29,7 @@ function subjectsOf(strikes: Strike[]): string[][] {
 }
 
 /** Joins the groups that share a subject, directly or through other groups. */
-function joined(groups: Strike[][], subjects: string[][]): Strike[][] {
+function joined(groups: FaultInTurn[][], subjects: string[][]): FaultInTurn[][] {
   const leaders = groups.map((_, i) => i);
   const leaderOf = (i: number): number => (leaders[i] === i ? i : (leaders[i] = leaderOf(leaders[i] ?? i)));
   const firsts = new Map<string, number>();

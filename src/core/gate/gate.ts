@@ -67,10 +67,10 @@ export function gate(turns: Turn[], limits: Limits): Gate {
   const result: Gate = { offences: [], excused: [], breaches, totals, hasComparison };
   for (const finding of findingsOf(turns)) {
     const isIt = (fault: Fault | undefined): boolean => fault !== undefined && finding.faults.includes(faultId(fault));
-    const struck = finding.turns
+    const affected = finding.turns
       .flatMap((n) => turns[n - 1] ?? [])
       .filter((turn) => turn.faults.some((fault) => isIt(fault) && isByTheCode(fault, turn)));
-    const turn = struck.find(({ faults }) => isIt(faults[0])) ?? struck[0];
+    const turn = affected.find(({ faults }) => isIt(faults[0])) ?? affected[0];
     if (finding.isAdvisory) result.excused.push({ finding, why: 'a sound program can have it too' });
     else if (!turn) result.excused.push({ finding, why: 'not caused by the code' });
     else if (limits.allowed.includes(finding.cause)) result.excused.push({ finding, why: 'allowed' });

@@ -2,7 +2,7 @@
 import { toolName } from '../apis/message';
 import { list } from '../base/format';
 import { asArray, asNumber, at, isObject, type Json } from '../base/json';
-import { toolList } from '../causes/scene';
+import { toolList } from '../causes/miss-context';
 import { storedDigest } from '../model/block';
 import type { Turn } from '../turns/turn';
 

@@ -90,13 +90,13 @@ export interface Evidence {
   tools?: string[];
   /** The request parameter that changed, such as `prompt_cache_key` or `reasoning.effort`. */
   param?: string;
-  /** The lines that sent the struck requests, where the capture recorded them. */
+  /** The lines that sent the affected requests, where the capture recorded them. */
   sentFrom?: Source[];
   /** The distinct stacks of the user's frames under those requests, each innermost first. */
   stacks?: Source[][];
   /** What this traffic says of a reminder. Only for changing text in the tools or the system prompt. */
   reminder?: ReminderAdvice;
-  /** What the struck requests repeat, for each way that they were sent. A marker belongs at the end of that. */
+  /** What the affected requests repeat, for each way that they were sent. A marker belongs at the end of that. */
   repeats?: Repeat[];
   /** Tells whether some source code is the agent that sent the request at all. */
   agent?: {

@@ -6,10 +6,10 @@ import { render } from '../diff/render';
 import type { Content } from '../model/block';
 
 /** `value`: a sentence with another clock, id or counter. `section`: other text that changes, with its label. */
-export type Motion = 'fixed' | 'value' | 'section';
+export type ChangeKind = 'fixed' | 'value' | 'section';
 
 export interface Piece {
-  motion: Motion;
+  changeKind: ChangeKind;
   text: string;
   /** Equal for the pieces that stand in one place in different versions. */
   key: string;
@@ -32,7 +32,7 @@ interface Wording {
 interface Sentence {
   text: string;
   trimmed: string;
-  motion: Motion;
+  changeKind: ChangeKind;
   /** It is on a line of a list. */
   isItem: boolean;
   isLabel: boolean;
@@ -49,19 +49,20 @@ const LONGEST_GAP = 40;
 export function cutterOf(versions: Content[][]): (content: Content) => Cut {
   const distinct = [...new Map(versions.map((blocks) => [blocks.map(({ hash }) => hash).join(), blocks])).values()];
   const split = once(splitter());
-  const motionOf = motionsOf(distinct, split);
+  const changeKindOf = changeKindsOf(distinct, split);
   // A label goes with its section even in a version where nothing under it differs.
   const labels = new Set<string>();
   for (const content of distinct.flat()) {
-    const sentences = sentencesOf(split(content), motionOf);
+    const sentences = sentencesOf(split(content), changeKindOf);
     widenSections(sentences);
-    for (const { isLabel, motion, trimmed } of sentences) if (isLabel && motion === 'section') labels.add(trimmed);
+    for (const { isLabel, changeKind, trimmed } of sentences)
+      if (isLabel && changeKind === 'section') labels.add(trimmed);
   }
   return (content) => {
-    const sentences = sentencesOf(split(content), motionOf);
-    const common = new Set(sentences.filter(({ motion }) => motion === 'fixed').map(({ trimmed }) => trimmed));
+    const sentences = sentencesOf(split(content), changeKindOf);
+    const common = new Set(sentences.filter(({ changeKind }) => changeKind === 'fixed').map(({ trimmed }) => trimmed));
     common.delete('');
-    for (const sentence of sentences) if (labels.has(sentence.trimmed)) sentence.motion = 'section';
+    for (const sentence of sentences) if (labels.has(sentence.trimmed)) sentence.changeKind = 'section';
     widenSections(sentences);
     return { pieces: joined(sentences, common), common: [...common].join('\n') };
   };
@@ -93,7 +94,7 @@ function wordingOf(text: string): Wording {
   return { text, trimmed, opensItem: isListItem(text), readsAsLabel: isHeading(trimmed) };
 }
 
-function motionsOf(versions: Content[][], split: (content: Content) => Wording[]): (trimmed: string) => Motion {
+function changeKindsOf(versions: Content[][], split: (content: Content) => Wording[]): (trimmed: string) => ChangeKind {
   const trimmed = (blocks: Content[]): string[] =>
     ([] as Wording[]).concat(...blocks.map(split)).map((one) => one.trimmed);
   let fixed: Set<string> | undefined;
@@ -113,29 +114,29 @@ function motionsOf(versions: Content[][], split: (content: Content) => Wording[]
   return (text) => (isFixed(text) ? 'fixed' : (fillings.get(skeleton(text))?.size ?? 0) > 1 ? 'value' : 'section');
 }
 
-function sentencesOf(wordings: Wording[], motionOf: (trimmed: string) => Motion): Sentence[] {
+function sentencesOf(wordings: Wording[], changeKindOf: (trimmed: string) => ChangeKind): Sentence[] {
   let [startsLine, isItem] = [true, false];
   return wordings.map(({ text, trimmed, opensItem, readsAsLabel }) => {
     if (startsLine) isItem = opensItem;
     startsLine = text.endsWith('\n');
-    return { text, trimmed, motion: motionOf(trimmed), isItem, isLabel: !isItem && readsAsLabel };
+    return { text, trimmed, changeKind: changeKindOf(trimmed), isItem, isLabel: !isItem && readsAsLabel };
   });
 }
 
 /** Gives each section its label, the rest of its list and its closing tag. */
 function widenSections(sentences: Sentence[]): void {
-  sentences.forEach(({ motion }, i) => {
-    if (motion !== 'section') return;
-    for (const sentence of sentences.slice(sectionStart(sentences, i), i)) sentence.motion = 'section';
+  sentences.forEach(({ changeKind }, i) => {
+    if (changeKind !== 'section') return;
+    for (const sentence of sentences.slice(sectionStart(sentences, i), i)) sentence.changeKind = 'section';
   });
   let [last, items]: [Sentence | undefined, number] = [undefined, 0];
   for (const sentence of sentences) {
-    const { motion, isItem, trimmed } = sentence;
+    const { changeKind, isItem, trimmed } = sentence;
     if (!trimmed && last?.isLabel) continue;
-    items = motion === 'fixed' ? items + 1 : 0;
-    const isOpen = last?.motion === 'section' && !CLOSING_TAG.test(last.trimmed) && items <= MOST_ITEMS;
-    const isBody = motion === 'value' && last?.isLabel && !isClock(trimmed);
-    if (isOpen && (isItem || isBody || CLOSING_TAG.test(trimmed))) sentence.motion = 'section';
+    items = changeKind === 'fixed' ? items + 1 : 0;
+    const isOpen = last?.changeKind === 'section' && !CLOSING_TAG.test(last.trimmed) && items <= MOST_ITEMS;
+    const isBody = changeKind === 'value' && last?.isLabel && !isClock(trimmed);
+    if (isOpen && (isItem || isBody || CLOSING_TAG.test(trimmed))) sentence.changeKind = 'section';
     last = sentence;
   }
 }
@@ -152,13 +153,13 @@ function sectionStart(sentences: Sentence[], from: number): number {
   let [start, items, gap] = [from, 0, 0];
   const needsLabel = own.isItem || !OWN_LABEL.test(own.trimmed);
   for (let i = from - 1; i >= 0 && items <= MOST_ITEMS && gap <= LONGEST_GAP; i--) {
-    const { motion, trimmed, isItem, isLabel } = sentences[i] ?? own;
-    if (motion === 'section') return i;
-    if (motion === 'value' && !isItem && isClock(trimmed)) break;
+    const { changeKind, trimmed, isItem, isLabel } = sentences[i] ?? own;
+    if (changeKind === 'section') return i;
+    if (changeKind === 'value' && !isItem && isClock(trimmed)) break;
     if (isLabel && needsLabel && gap === 0) start = i;
     if (isLabel && /^[#【]/.test(trimmed)) break;
-    if (motion === 'fixed' && isItem) items++;
-    else if (motion === 'fixed') gap += trimmed.length;
+    if (changeKind === 'fixed' && isItem) items++;
+    else if (changeKind === 'fixed') gap += trimmed.length;
   }
   return start;
 }
@@ -166,14 +167,19 @@ function sectionStart(sentences: Sentence[], from: number): number {
 function joined(sentences: Sentence[], common: Set<string>): Piece[] {
   const pieces: Piece[] = [];
   let [anchor, place] = ['', 0];
-  for (const { text, trimmed, motion, isLabel } of sentences) {
+  for (const { text, trimmed, changeKind, isLabel } of sentences) {
     const last = pieces.at(-1);
-    const isOwnLabel = isLabel && motion === 'section' && common.has(trimmed);
+    const isOwnLabel = isLabel && changeKind === 'section' && common.has(trimmed);
     const startsSection = isOwnLabel && /^[#【]/.test(trimmed);
-    const goesOn = last?.motion === motion && motion !== 'value' && !startsSection;
-    if (last && (goesOn || (!trimmed && last.motion === 'section'))) last.text += text;
-    else pieces.push({ motion, text, key: isOwnLabel ? trimmed : `${anchor} ${motion === 'fixed' ? '' : place++}` });
-    if (motion === 'fixed' && trimmed) [anchor, place] = [trimmed, 0];
+    const goesOn = last?.changeKind === changeKind && changeKind !== 'value' && !startsSection;
+    if (last && (goesOn || (!trimmed && last.changeKind === 'section'))) last.text += text;
+    else
+      pieces.push({
+        changeKind,
+        text,
+        key: isOwnLabel ? trimmed : `${anchor} ${changeKind === 'fixed' ? '' : place++}`,
+      });
+    if (changeKind === 'fixed' && trimmed) [anchor, place] = [trimmed, 0];
   }
   return pieces;
 }

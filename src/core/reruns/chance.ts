@@ -3,13 +3,13 @@ import { toolName } from '../apis/message';
 import { render } from '../diff/render';
 import { isSameAgent } from '../lineage/purpose';
 import type { CauseId } from '../model/evidence';
-import type { Strike } from '../reminders/strikes';
+import type { FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
 
 /** One run of the unedited code, and where it had the fault. */
 export interface Baseline {
   turns: Turn[];
-  faults: Strike[];
+  faults: FaultInTurn[];
 }
 
 /** Unedited code may get through a whole run without these. */
@@ -42,10 +42,10 @@ export function isBeyondChance(baselines: Baseline[], cleanRuns: Turn[][]): bool
   if (!example || baselines.some(mayBeFallback)) return false;
   const faulty = baselines.filter(({ faults }) => faults.length > 0);
   if (faulty.length === baselines.length && Math.min(faulty.length, cleanRuns.length) >= DECISIVE_RUNS) return true;
-  const struck = sum(baselines.map(({ faults }) => faults.length));
+  const affected = sum(baselines.map(({ faults }) => faults.length));
   const before = sum(baselines.map(({ turns }) => occasions(example, turns)));
   const after = sum(cleanRuns.map((turns) => occasions(example, turns)));
-  return fisher(struck, before, after) <= SIGNIFICANCE || isNewArrangement(example, baselines, cleanRuns);
+  return fisher(affected, before, after) <= SIGNIFICANCE || isNewArrangement(example, baselines, cleanRuns);
 }
 
 /** How many edited runs can settle a random fault, if it shows as often as in this run. With controls, as many of those. */
@@ -65,7 +65,7 @@ export function runsToSettle({ turns, faults }: Baseline, isControlled: boolean)
 /** A change just after a failed request may be a fallback, which a run without failures never shows. */
 function mayBeFallback({ turns, faults }: Baseline): boolean {
   const failures = turns.filter(({ call }) => call.failed);
-  const followsFailure = ({ turn }: Strike): boolean =>
+  const followsFailure = ({ turn }: FaultInTurn): boolean =>
     failures.some(({ n }) => n < turn.n && n > (turn.parent?.parent?.n ?? 0));
   return faults.length > 0 && faults.every(followsFailure);
 }
@@ -79,14 +79,14 @@ function fisher(faults: number, earlier: number, later: number): number {
 }
 
 /** The requests on which a fault could show: those that continue a conversation, or else those that open one. */
-function occasions({ turn: example }: Strike, turns: Turn[]): number {
+function occasions({ turn: example }: FaultInTurn, turns: Turn[]): number {
   const own = turns.filter(({ call, prompt }) => !call.failed && isSameAgent(example.prompt, prompt));
   const openings = own.filter(({ parent }) => !parent).length;
   return example.parent ? own.length - openings : Math.max(0, openings - 1);
 }
 
 /** Whether the edited code holds to a set of tools or an order that the unedited code never sent. */
-function isNewArrangement(example: Strike, baselines: Baseline[], cleanRuns: Turn[][]): boolean {
+function isNewArrangement(example: FaultInTurn, baselines: Baseline[], cleanRuns: Turn[][]): boolean {
   const isOwn = ({ prompt }: Turn): boolean => isSameAgent(example.turn.prompt, prompt);
   const earlier = baselines.flatMap(({ turns }) => turns).filter(isOwn);
   const later = cleanRuns.flat().filter(isOwn);

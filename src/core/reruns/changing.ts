@@ -1,6 +1,6 @@
 // The text that a fault was about.
 import type { TextChange } from '../model/evidence';
-import { isLiftable, piecesOf, type Strike } from '../reminders/strikes';
+import { isLiftable, piecesOf, type FaultInTurn } from '../reminders/occurrences';
 import { split, subtract, type Sentence } from './sentences';
 
 /** The last repeats of a fault speak for the rest. */
@@ -22,7 +22,7 @@ export function sentencesOn({ removed, added }: Sides): Sentence[] {
 }
 
 /** The changes to the tools or the system prompt that a reminder could carry. */
-export function changesOf(faults: Strike[]): Sides[] {
+export function changesOf(faults: FaultInTurn[]): Sides[] {
   const changes = faults.filter(({ fault }) => isLiftable(fault)).map(({ fault }) => fault.change);
   return changes
     .filter((change) => change !== undefined)
@@ -31,7 +31,7 @@ export function changesOf(faults: Strike[]): Sides[] {
 }
 
 /** Tells whether a sentence is a version of the changing text, or stands in one section with it. */
-export function aboutFault(faults: Strike[]): (sentence: Sentence) => boolean {
+export function aboutFault(faults: FaultInTurn[]): (sentence: Sentence) => boolean {
   const forms = new Set<string>();
   for (const { fault } of faults) {
     if (!fault.change) continue;

@@ -1,7 +1,7 @@
 // A prompt that did not change is no proof, while the text that used to change can still get into it.
 import { isSameAgent } from '../lineage/purpose';
 import { hasSameHead } from '../model/prompt';
-import type { Strike } from '../reminders/strikes';
+import type { FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
 import { changesOf, sentencesOn, type Sides } from './changing';
 import { isAsking } from './counterparts';
@@ -9,7 +9,7 @@ import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
 import { sentencesIn, subtract, type Sentence, type Value } from './sentences';
 
 /** Whether the changing text is still in the prefix of the `witnesses`, or is a section that stayed empty. */
-export function hasOnlyHeldStill(faults: Strike[], witnesses: Turn[], rerun: Rerun): boolean {
+export function hasOnlyHeldStill(faults: FaultInTurn[], witnesses: Turn[], rerun: Rerun): boolean {
   const changes = changesOf(faults);
   if (!changes.length || changesBehindSharedStart(faults, rerun)) return false;
   const changing = changes.flatMap(sentencesOn);
@@ -22,7 +22,7 @@ export function hasOnlyHeldStill(faults: Strike[], witnesses: Turn[], rerun: Rer
 }
 
 /** Where the fault lay between conversations, it is enough that the text now changes behind what they share. */
-function changesBehindSharedStart(faults: Strike[], { after }: Rerun): boolean {
+function changesBehindSharedStart(faults: FaultInTurn[], { after }: Rerun): boolean {
   const example = faults[0]?.turn;
   if (!example || faults.some(({ turn }) => turn.parent)) return false;
   const [first, ...others] = after.filter(({ prompt }) => isSameAgent(example.prompt, prompt));
@@ -30,7 +30,7 @@ function changesBehindSharedStart(faults: Strike[], { after }: Rerun): boolean {
 }
 
 /** What the later tools and system prompts hold besides the text that the fault was not about. */
-function unfixedText(witnesses: Turn[], faults: Strike[], changing: Sentence[]): Sentence[] {
+function unfixedText(witnesses: Turn[], faults: FaultInTurn[], changing: Sentence[]): Sentence[] {
   const headsOf = (turns: Turn[]): Sentence[] =>
     sentencesIn(distinctBlocks(turns, ({ tools, system }) => [...tools, ...system]));
   const changingForms = new Set(changing.map(({ form }) => form));
@@ -59,7 +59,7 @@ function isNewId(change: Sides): boolean {
 }
 
 /** An id that was new on each question, and now lasts, has been made stable. One that changed once may change again. */
-function wasOnEachQuestion(faults: Strike[], before: Turn[]): boolean {
+function wasOnEachQuestion(faults: FaultInTurn[], before: Turn[]): boolean {
   const faulty = new Set(faults.map(({ turn }) => turn));
   const [example] = faulty;
   const isOwnQuestion = (turn: Turn): boolean =>

@@ -1,7 +1,7 @@
 // Where a later run has the same fault, under its own name or another.
 import type { CauseId } from '../model/evidence';
 import { faultId, type Fault } from '../model/fault';
-import type { Strike } from '../reminders/strikes';
+import type { FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
 import { changesOf, sentencesOn, sidesOf } from './changing';
 import { isAsking, isQuestion } from './counterparts';
@@ -15,7 +15,7 @@ const KINDRED: CauseId[][] = [CUTS, ['tools-reordered', 'tool-set-changed'], ['d
 /** The share of its history that a request keeps at most, where a window trims in steps. */
 const DEEP_CUT = 0.75;
 
-export function recurrences(faults: Strike[], { before, after, pairs }: Rerun): Turn[] {
+export function recurrences(faults: FaultInTurn[], { before, after, pairs }: Rerun): Turn[] {
   const ownIds = new Set(faults.map(({ fault }) => faultId(fault)));
   const knownIds = new Set(before.flatMap((turn) => turn.faults.map(faultId)));
   const forms = [
@@ -37,7 +37,7 @@ export function recurrences(faults: Strike[], { before, after, pairs }: Rerun): 
 }
 
 /** No history can grow for ever, so the cure for cutting it on each turn is to cut it rarely, with hits in between. */
-export function isCutInSteps(faults: Strike[], cuts: Turn[], after: Turn[]): boolean {
+export function isCutInSteps(faults: FaultInTurn[], cuts: Turn[], after: Turn[]): boolean {
   if (!faults.every(({ fault }) => CUTS.includes(fault.cause)) || 2 * cuts.length > faults.length) return false;
   const isCut = new Set(cuts);
   const followsCut = (turn: Turn): boolean => {

@@ -1,7 +1,7 @@
 // What later runs show of one fault.
 import { isSameAgent } from '../lineage/purpose';
 import type { CauseId } from '../model/evidence';
-import type { Strike } from '../reminders/strikes';
+import type { FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
 import { isBeyondChance, isRandom, type Baseline } from './chance';
 import { hasOnlyHeldStill } from './held-still';
@@ -31,7 +31,7 @@ export function statusOf(baselines: Baseline[], reruns: Rerun[]): Status {
   return mayBeChance && !isBeyondChance(baselines, clean) ? 'did-not-recur' : 'cured';
 }
 
-function statusInRun(faults: Strike[], rerun: Rerun): Status {
+function statusInRun(faults: FaultInTurn[], rerun: Rerun): Status {
   const recurring = recurrences(faults, rerun);
   if (recurring.length) return isCutInSteps(faults, recurring, rerun.after) ? 'cured' : 'remaining';
   const witnesses = witnessesOf(faults, rerun);
@@ -40,7 +40,7 @@ function statusInRun(faults: Strike[], rerun: Rerun): Status {
 }
 
 /** The later turns on which the fault would have shown. */
-function witnessesOf(faults: Strike[], { after, pairs }: Rerun): Turn[] {
+function witnessesOf(faults: FaultInTurn[], { after, pairs }: Rerun): Turn[] {
   const [example] = faults;
   if (!example) return [];
   const depth = depthOf(example.turn);
@@ -56,9 +56,9 @@ function witnessesOf(faults: Strike[], { after, pairs }: Rerun): Turn[] {
 }
 
 /** Whether a replay never sent a request that had the fault. The cure for a fork is another request. */
-function hasLeftRecording(faults: Strike[], { pairs, isReplay }: Rerun): boolean {
+function hasLeftRecording(faults: FaultInTurn[], { pairs, isReplay }: Rerun): boolean {
   const replayed = new Set([...pairs.keys()].map(launchOf));
-  const isSkipped = ({ turn, fault }: Strike): boolean => {
+  const isSkipped = ({ turn, fault }: FaultInTurn): boolean => {
     if (turn.call.failed || fault.cause === 'unsafe-fork' || pairs.has(turn)) return false;
     return !replayed.size || replayed.has(launchOf(turn));
   };

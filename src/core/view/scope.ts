@@ -1,7 +1,7 @@
 import { sumUsd } from '../cache/cost';
-import { strikesOf, type Finding } from '../findings/findings';
+import { occurrencesOf, type Finding } from '../findings/findings';
 import { threadingOf, type Conversation, type Threading } from '../lineage/conversations';
-import type { Strike } from '../reminders/strikes';
+import type { FaultInTurn } from '../reminders/occurrences';
 import { basisOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 
@@ -29,23 +29,23 @@ export function scopeTo(
   };
 }
 
-/** The findings with only their strikes on some turns, costliest first. Their ids stay those of the whole log. */
+/** The findings with only their occurrences on some turns, costliest first. Their ids stay those of the whole log. */
 function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Finding[] {
   return findings
     .flatMap((finding) => {
-      const strikes = strikesOf(finding, turns).filter(({ turn }) => part.has(turn));
-      const worst = costliest(strikes);
+      const occurrences = occurrencesOf(finding, turns).filter(({ turn }) => part.has(turn));
+      const worst = costliest(occurrences);
       if (!worst) return [];
-      if (strikes.length === finding.turns.length) return finding;
-      const caused = strikes.filter(isCause).map(({ turn }) => turn);
+      if (occurrences.length === finding.turns.length) return finding;
+      const caused = occurrences.filter(isCause).map(({ turn }) => turn);
       return {
         ...finding,
         message: worst.fault.message,
-        turns: strikes.map(({ turn }) => turn.n),
+        turns: occurrences.map(({ turn }) => turn.n),
         lost: caused.reduce((sum, { lost }) => sum + lost, 0),
         unreadWrite: caused.reduce((sum, { unreadWrite }) => sum + unreadWrite, 0),
         wastedUsd: sumUsd(caused.map(({ wastedUsd }) => wastedUsd)),
-        basis: basisOf(strikes.map(({ turn }) => turn)),
+        basis: basisOf(occurrences.map(({ turn }) => turn)),
         hidden: caused.length === 0,
       };
     })
@@ -54,11 +54,11 @@ function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Fi
 
 /** The turn on which a finding cost the most. */
 export function worstTurnOf(finding: Finding, turns: Turn[]): number {
-  return costliest(strikesOf(finding, turns))?.turn.n ?? 1;
+  return costliest(occurrencesOf(finding, turns))?.turn.n ?? 1;
 }
 
-function costliest(strikes: Strike[]): Strike | undefined {
-  return strikes.toSorted(
+function costliest(occurrences: FaultInTurn[]): FaultInTurn | undefined {
+  return occurrences.toSorted(
     (a, b) =>
       Number(isCause(b)) - Number(isCause(a)) ||
       (b.turn.wastedUsd ?? 0) - (a.turn.wastedUsd ?? 0) ||
@@ -66,6 +66,6 @@ function costliest(strikes: Strike[]): Strike | undefined {
   )[0];
 }
 
-function isCause({ turn, fault }: Strike): boolean {
+function isCause({ turn, fault }: FaultInTurn): boolean {
   return turn.faults[0] === fault;
 }

@@ -4,7 +4,7 @@ import type { Scope } from './scope';
 
 export type Step = 'previous' | 'next' | 'previousMiss' | 'nextMiss';
 
-/** A turn's place among those that a finding struck. */
+/** A turn's place among those that a finding affected. */
 export interface Occurrence {
   /** Counted from 1. */
   place: number;
@@ -33,7 +33,7 @@ export function stepsFrom(from: Turn | undefined, { turns, places }: Scope): Rec
   };
 }
 
-/** By the id of each finding that struck a turn. */
+/** By the id of each finding that affected a turn. */
 export function occurrencesAt(n: number, findings: Finding[]): Record<string, Occurrence> {
   return Object.fromEntries(
     findings.flatMap(({ id, turns }) => {

@@ -4,7 +4,7 @@ import { once } from '../base/memoise';
 import { faultsIn, type Finding } from '../findings/findings';
 import type { Block, Content } from '../model/block';
 import type { Prompt } from '../model/prompt';
-import { cutterOf, type Cut, type Motion, type Piece } from '../reminders/pieces';
+import { cutterOf, type Cut, type ChangeKind, type Piece } from '../reminders/pieces';
 import type { Turn } from '../turns/turn';
 import { markLast } from './draft';
 import type { Traffic } from './traffic';
@@ -91,7 +91,7 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
 /** Versions whose fixed sentences are the same get one content, which `rest` makes from the first of them. */
 function splitting(
   cut: (content: Content) => Cut,
-  isLifted: Record<Motion, boolean>,
+  isLifted: Record<ChangeKind, boolean>,
   rest: (content: Content, text: string) => Content,
 ): Splitter {
   const done = new Map<Content, ReturnType<Splitter>>();
@@ -100,12 +100,15 @@ function splitting(
     let parts = done.get(content);
     if (parts) return parts;
     const { pieces, common } = cut(content);
-    const kept = pieces.filter(({ motion }) => !isLifted[motion]);
+    const kept = pieces.filter(({ changeKind }) => !isLifted[changeKind]);
     // What is lifted leaves its blank lines behind, and they must not tell two versions apart.
-    const wording = [common, ...kept.filter(({ motion }) => motion !== 'fixed').map((piece) => piece.text)].join('\n');
+    const wording = [
+      common,
+      ...kept.filter(({ changeKind }) => changeKind !== 'fixed').map((piece) => piece.text),
+    ].join('\n');
     const text = byWording.has(wording) ? '' : kept.map((piece) => piece.text).join('');
     if (text.trim()) byWording.set(wording, rest(content, text));
-    parts = { fixed: byWording.get(wording), lifted: pieces.filter(({ motion }) => isLifted[motion]) };
+    parts = { fixed: byWording.get(wording), lifted: pieces.filter(({ changeKind }) => isLifted[changeKind]) };
     done.set(content, parts);
     return parts;
   };

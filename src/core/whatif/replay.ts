@@ -18,8 +18,8 @@ export interface Replay {
   turns: Figures[];
   /** For each turn of the log, the size of its first request. */
   firstPrompts: number[];
-  /** How often each fault struck, by its id. */
-  strikes: Map<string, number>;
+  /** How often each fault occurred, by its id. */
+  occurrences: Map<string, number>;
   addedTokens: number;
   searches: number;
 }
@@ -107,7 +107,7 @@ function compared({ turns }: Traffic, asSent: Map<Turn, Request[]>, changed: Map
     outcome: outcomeOf(figures),
     turns: figures,
     firstPrompts: turns.map((turn) => changed.get(turn)?.[0]?.replayed.split.prompt ?? 0),
-    strikes: faultCounts([...changed.values()].flat().map(({ replayed }) => replayed)),
+    occurrences: faultCounts([...changed.values()].flat().map(({ replayed }) => replayed)),
     addedTokens: own.reduce((sum, { draft }) => sum + addedTokens(draft), 0),
     searches: own.filter(({ draft }) => draft.fate === 'search').length,
   };
@@ -133,10 +133,10 @@ export function finished<T>(steps: Steps<T>): T {
 }
 
 function faultCounts(turns: Turn[]): Map<string, number> {
-  const strikes = new Map<string, number>();
+  const occurrences = new Map<string, number>();
   for (const { lost, verdict, faults } of turns) {
     if (verdict === 'uncached' && !lost) continue;
-    for (const id of faults.map(faultId)) strikes.set(id, (strikes.get(id) ?? 0) + 1);
+    for (const id of faults.map(faultId)) occurrences.set(id, (occurrences.get(id) ?? 0) + 1);
   }
-  return strikes;
+  return occurrences;
 }

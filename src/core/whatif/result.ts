@@ -65,7 +65,7 @@ export interface Saving {
   scenario: ScenarioId;
   /** With every other finding left as it is. */
   savedUsd: number | null;
-  /** Where other findings strike the same turns, and mending them too saves more. */
+  /** Where other findings affect the same turns, and mending them too saves more. */
   together: { findings: string[]; savedUsd: number | null } | null;
   summary: string;
   /** For a reminder: the summary with either placement. */

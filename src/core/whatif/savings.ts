@@ -3,7 +3,7 @@ import type { Finding } from '../findings/findings';
 import { faultId } from '../model/fault';
 import type { Steps } from './replay';
 import type { Saving } from './result';
-import { struckTurns } from './traffic';
+import { affectedTurns } from './traffic';
 import type { Change, Trials } from './trials';
 
 interface Saved {
@@ -92,7 +92,7 @@ export function describeSaving({ usd, tokens }: Saved, { billUsd, fidelity }: Tr
 
 /**
  * A rewrite can be narrowed to one cause in one layer, but not to one finding. Where it cures others too, the findings
- * get the share of its saving that arose on turns which none of those others struck.
+ * get the share of its saving that arose on turns which none of those others affected.
  */
 function* savedBy(findings: Finding[], cures: Map<Finding, Change>, trials: Trials): Steps<Saved & { gain: number }> {
   const changes = [...new Set(findings.flatMap((finding) => cures.get(finding) ?? []))].map((change) =>
@@ -101,8 +101,8 @@ function* savedBy(findings: Finding[], cures: Map<Finding, Change>, trials: Tria
   const result = yield* trials.run(changes);
   const gains = trials.gains(result);
   const others = trials.cured([...cures.keys()], result).filter((other) => !findings.includes(other));
-  const theirs = struckTurns(others);
-  const ours = [...struckTurns(findings)].filter((n) => !theirs.has(n));
+  const theirs = affectedTurns(others);
+  const ours = [...affectedTurns(findings)].filter((n) => !theirs.has(n));
   const gross = (turns: number[]): number => turns.reduce((sum, n) => sum + Math.max(0, gains[n - 1] ?? 0), 0);
   const all = [...ours, ...theirs];
   const share = gross(all) ? gross(ours) / gross(all) : ours.length / all.length;

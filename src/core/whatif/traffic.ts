@@ -42,12 +42,12 @@ export function trafficOf(session: Session, part?: Part): Traffic {
   };
 }
 
-export function struckTurns(findings: Finding[]): Set<number> {
+export function affectedTurns(findings: Finding[]): Set<number> {
   return new Set(findings.flatMap(({ turns }) => turns));
 }
 
-/** The agents that any of the findings struck. */
+/** The agents that any of the findings affected. */
 export function struckAgents({ agents }: Traffic, findings: Finding[]): Turn[][] {
-  const struck = struckTurns(findings);
-  return agents.filter((agent) => agent.some(({ n }) => struck.has(n)));
+  const affected = affectedTurns(findings);
+  return agents.filter((agent) => agent.some(({ n }) => affected.has(n)));
 }

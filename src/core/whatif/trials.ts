@@ -133,9 +133,9 @@ export class Trials {
   }
 
   /** A finding that the baseline does not reproduce is cured by nothing, since no replay could show it. */
-  cured(findings: Finding[], { strikes }: Replay): Finding[] {
-    const times = ({ faults }: Finding, counts: Replay['strikes']): number =>
+  cured(findings: Finding[], { occurrences }: Replay): Finding[] {
+    const times = ({ faults }: Finding, counts: Replay['occurrences']): number =>
       faults.reduce((sum, id) => sum + (counts.get(id) ?? 0), 0);
-    return findings.filter((finding) => times(finding, strikes) < times(finding, this.baseline.strikes));
+    return findings.filter((finding) => times(finding, occurrences) < times(finding, this.baseline.occurrences));
   }
 }

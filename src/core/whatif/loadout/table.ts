@@ -3,7 +3,7 @@ import { once } from '../../base/memoise';
 import { sumUsd } from '../../cache/cost';
 import { estimateBlock } from '../../cache/estimate';
 import { promptSize } from '../../cache/simulator';
-import { mcpServer } from '../../causes/scene';
+import { mcpServer } from '../../causes/miss-context';
 import { isUnsafeFork } from '../../lineage/agents';
 import { sameContents, type Block } from '../../model/block';
 import { canDefer } from '../../findings/means';

@@ -1,5 +1,5 @@
 import { toolName } from '../../apis/message';
-import { toolList } from '../../causes/scene';
+import { toolList } from '../../causes/miss-context';
 import { canDefer } from '../../findings/means';
 import type { Block } from '../../model/block';
 import { isSearch } from '../../turns/tool-calls';

@@ -1,12 +1,12 @@
 import { duration } from '../../base/format';
 import { USUAL_PRICE } from '../../cache/cost';
-import { idleSeconds } from '../../causes/scene';
+import { idleSeconds } from '../../causes/miss-context';
 import { keepAliveMeans } from '../../findings/means';
 import { threadingOf } from '../../lineage/conversations';
 import type { Turn } from '../../turns/turn';
 import { rewriting } from '../draft';
 import type { Scenario } from '../scenario';
-import { struckAgents, struckTurns, type Traffic } from '../traffic';
+import { struckAgents, affectedTurns, type Traffic } from '../traffic';
 
 /** A renewal leaves this many seconds before its entry would lapse. */
 const LEAD = 30;
@@ -16,8 +16,8 @@ export const keepAlive: Scenario = {
   title: 'Keep the cache alive during pauses',
   treats: ({ cause }) => cause === 'expired',
   plan(traffic, findings) {
-    const struck = [...struckTurns(findings)].flatMap((n) => traffic.turns[n - 1] ?? []);
-    const bridged = struck.filter((turn) => keepAliveMeans(turn) && renewalsBefore(turn) <= breakEven(turn));
+    const affected = [...affectedTurns(findings)].flatMap((n) => traffic.turns[n - 1] ?? []);
+    const bridged = affected.filter((turn) => keepAliveMeans(turn) && renewalsBefore(turn) <= breakEven(turn));
     const [example] = bridged;
     if (!example) return null;
     const most = bridged.reduce((longest, turn) => Math.max(longest, renewalsBefore(turn)), 0);

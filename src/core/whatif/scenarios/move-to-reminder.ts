@@ -10,7 +10,7 @@ import { headFixer } from '../fixed-head';
 import { lifting, type Lift } from '../lift';
 import { appended, patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
-import { struckAgents, struckTurns, type Traffic } from '../traffic';
+import { struckAgents, affectedTurns, type Traffic } from '../traffic';
 
 const CAUSES = ['dynamic-value', 'system-changed', 'tool-edited', 'reminder-dropped'];
 
@@ -53,22 +53,22 @@ export const moveToReminder: Scenario = {
 
 /** Stores the reminders that were dropped, and leaves a value in the history as it was first sent. */
 function keepHistory({ store }: Traffic, findings: Finding[]): Stage {
-  const dropped = struckTurns(findings.filter(({ cause }) => cause === 'reminder-dropped'));
-  const changed = struckTurns(
+  const dropped = affectedTurns(findings.filter(({ cause }) => cause === 'reminder-dropped'));
+  const changed = affectedTurns(
     findings.filter(({ cause, evidence }) => cause !== 'reminder-dropped' && evidence.layer !== 'system'),
   );
   return patching((input, kept) => {
     const { turn, parent } = input;
     if (!parent || !(dropped.has(turn.n) || changed.has(turn.n))) return [];
     const changes = changesFrom(parent, input);
-    const scene = { turn, earlier: parent.turn, changes, read: 0, isUncovered: false };
+    const miss = { turn, earlier: parent.turn, changes, read: 0, isUncovered: false };
     const isValue = ({ nature, row }: Edit): boolean =>
       row.layer === 'messages' &&
       !!row.before &&
       !!row.after &&
       (nature === 'dynamic' || row.after.content.kind === 'tool');
     const values = changed.has(turn.n) ? changes.edits.filter(isValue) : [];
-    const reminders = dropped.has(turn.n) ? historyEdits(scene, 'reminder') : [];
+    const reminders = dropped.has(turn.n) ? historyEdits(miss, 'reminder') : [];
     const news = values.map(({ change }) => `${change.left.split(/\n|\. /).at(-1)}${change.after}`);
     return [
       ...undone(changes.edits, [...values, ...reminders], kept),

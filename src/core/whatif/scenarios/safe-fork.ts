@@ -2,7 +2,7 @@ import { systemText } from '../../lineage/purpose';
 import { sameContents } from '../../model/block';
 import { onModelOf, reminder, rewriting, withMark, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
-import { struckTurns } from '../traffic';
+import { affectedTurns } from '../traffic';
 
 export const safeFork: Scenario = {
   id: 'safe-fork',
@@ -10,7 +10,7 @@ export const safeFork: Scenario = {
   treats: ({ cause }) => cause === 'unsafe-fork',
   plan({ store }, findings) {
     if (!findings.length) return null;
-    const struck = struckTurns(findings);
+    const affected = affectedTurns(findings);
     return {
       assumes:
         "The side call keeps the conversation's model, tools, system prompt, parameters and breakpoints, and its own " +
@@ -20,7 +20,7 @@ export const safeFork: Scenario = {
         return [
           rewriting((draft, input) => {
             const { parent, prompt, turn } = draft;
-            const isFork = struck.has(turn.n);
+            const isFork = affected.has(turn.n);
             const goesOn = forks.has(input.parent) && sameContents(prompt.system, input.parent?.prompt.system ?? []);
             if (!parent || turn.reset || !(isFork || goesOn)) return draft;
             forks.add(input);

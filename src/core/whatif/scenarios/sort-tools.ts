@@ -5,7 +5,7 @@ import type { History } from '../../model/history';
 import type { Turn } from '../../turns/turn';
 import { changesFrom, markedAtEnd, rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
 import type { Scenario } from '../scenario';
-import { struckAgents, struckTurns } from '../traffic';
+import { struckAgents, affectedTurns } from '../traffic';
 
 export const sortTools: Scenario = {
   id: 'sort-tools',
@@ -15,7 +15,7 @@ export const sortTools: Scenario = {
     if (!findings.length) return null;
     const ofTools = findings.filter(({ cause }) => cause === 'tools-reordered');
     const unsorted = new Set(struckAgents(traffic, ofTools).flat());
-    const shuffled = struckTurns(findings.filter((finding) => !ofTools.includes(finding)));
+    const shuffled = affectedTurns(findings.filter((finding) => !ofTools.includes(finding)));
     return {
       assumes:
         'Tools are sorted by name, and listings and JSON keys keep one order. The order means nothing to the model.',
@@ -33,7 +33,7 @@ function sortByName(turns: Set<Turn>): Stage {
 }
 
 /** Any one order costs the same, so the order that came first stands for the sorted one. */
-function keepFirstOrder(struck: Set<number>): Stage {
+function keepFirstOrder(affected: Set<number>): Stage {
   const firsts = new Map<Content, Content>();
   const memo = new Map<History, History>();
   const hashes = (blocks: Block[]): string[] => blocks.map(({ content }) => content.hash);
@@ -55,12 +55,12 @@ function keepFirstOrder(struck: Set<number>): Stage {
   return rewriting((unordered) => {
     const earlier = unordered.parent ?? unordered.sibling;
     let draft = ordered(unordered);
-    if (!earlier || !struck.size) return draft;
+    if (!earlier || !affected.size) return draft;
     const { system } = draft.prompt;
     if (isShuffled(hashes(earlier.prompt.system), hashes(system))) {
       draft = withPrompt(draft, { system: earlier.prompt.system.map((block, i) => withMark(block, system[i]?.mark)) });
     }
-    if (!struck.has(draft.turn.n)) return draft;
+    if (!affected.has(draft.turn.n)) return draft;
     const { edits } = changesFrom(earlier, draft);
     const edited = new Set(
       edits.flatMap(({ nature, row }) => (['reordered', 'key-order'].includes(nature) ? [] : row)),

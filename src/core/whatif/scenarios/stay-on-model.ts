@@ -6,19 +6,19 @@ import type { Turn } from '../../turns/turn';
 import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type Stage } from '../draft';
 import { patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
-import { struckTurns } from '../traffic';
+import { affectedTurns } from '../traffic';
 
 export const stayOnModel: Scenario = {
   id: 'stay-on-model',
   title: 'Stay on the first model and host',
   treats: ({ cause, isAdvisory }) => (cause === 'model-changed' || cause === 'route-changed') && !isAdvisory,
   plan({ turns }, findings) {
-    const struck = struckTurns(findings);
+    const affected = affectedTurns(findings);
     // A gateway that answers with another model is no choice of the agent's.
     const switches = new Set(
       turns.filter(
         ({ n, call, parent }) =>
-          struck.has(n) && parent?.call.api === call.api && scopeOf(parent.call) !== scopeOf(call),
+          affected.has(n) && parent?.call.api === call.api && scopeOf(parent.call) !== scopeOf(call),
       ),
     );
     if (!switches.size) return null;

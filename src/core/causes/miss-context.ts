@@ -11,7 +11,7 @@ import { HOUR } from '../providers/provider';
 import type { Excuse, Simulated, Turn } from '../turns/turn';
 
 /** A turn that lost tokens, beside the earlier turn whose prompt it could have reused. */
-export interface Scene {
+export interface MissContext {
   turn: Simulated;
   earlier: Turn;
   changes: Changes;
@@ -45,16 +45,16 @@ export const RANK = {
   plausible: 2e6,
 };
 
-export function rankOf(change: Edit | ParamChange, { changes }: Scene): number {
+export function rankOf(change: Edit | ParamChange, { changes }: MissContext): number {
   if ('row' in change) return LAYERS.indexOf(change.row.layer) * 1e5 + 1 + changes.edits.indexOf(change);
   return change.loses ? LAYERS.indexOf(change.loses) * 1e5 : RANK.plausible;
 }
 
 /** The fields of a fault that say where an edit lies. */
-export function located(edit: Edit, scene: Scene): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools' | 'block'> {
+export function located(edit: Edit, miss: MissContext): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools' | 'block'> {
   const tool = toolOf(edit);
   return {
-    rank: rankOf(edit, scene),
+    rank: rankOf(edit, miss),
     layer: tool ? 'tools' : edit.row.layer,
     change: edit.change,
     tools: tool ? [tool] : undefined,
@@ -124,15 +124,15 @@ export function toolList(names: string[]): string {
 }
 
 /** Seconds from the start of the earlier turn to the start of this one. */
-export function idleSeconds({ turn, earlier }: Pick<Scene, 'turn' | 'earlier'>): number | undefined {
+export function idleSeconds({ turn, earlier }: Pick<MissContext, 'turn' | 'earlier'>): number | undefined {
   const [then, now] = [earlier.call.exchange.time, turn.call.exchange.time];
   return then === undefined || now === undefined ? undefined : (now - then) / 1000;
 }
 
 /** Whether the earlier turn's entry had outlived its usual time, so that no model or route could have read it. */
-export function hadLapsed(scene: Pick<Scene, 'turn' | 'earlier'>): boolean {
-  const ttl = scene.earlier.cache.writes.at(-1)?.ttl ?? Infinity;
-  return (idleSeconds(scene) ?? 0) > (Number.isFinite(ttl) ? ttl : HOUR) && scene.earlier.cache.writes.length > 0;
+export function hadLapsed(miss: Pick<MissContext, 'turn' | 'earlier'>): boolean {
+  const ttl = miss.earlier.cache.writes.at(-1)?.ttl ?? Infinity;
+  return (idleSeconds(miss) ?? 0) > (Number.isFinite(ttl) ? ttl : HOUR) && miss.earlier.cache.writes.length > 0;
 }
 
 /** Whether a read of this many tokens surely reaches into the messages. */
@@ -146,6 +146,6 @@ export function storedNothing({ call: { usage } }: Simulated): boolean {
 }
 
 /** Whether the provider's own diagnosis names a layer that the log lacks, so that no diff can show it. */
-export function isDiagnosed({ turn }: Scene, layer: (typeof LAYERS)[number]): boolean {
+export function isDiagnosed({ turn }: MissContext, layer: (typeof LAYERS)[number]): boolean {
   return turn.prompt.missing.includes(layer) && turn.call.diagnosis === `${layer}_changed`;
 }

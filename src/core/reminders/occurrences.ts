@@ -8,7 +8,7 @@ import type { Turn } from '../turns/turn';
 import { cutterOf, type Piece } from './pieces';
 
 /** One fault in one turn. */
-export interface Strike {
+export interface FaultInTurn {
   turn: Turn;
   fault: Fault;
 }
@@ -20,11 +20,13 @@ export function isLiftable({ cause, layer, change }: Pick<Fault, 'cause' | 'laye
   return LIFTED.includes(cause) && (layer === 'system' || layer === 'tools') && change !== undefined;
 }
 
-/** The piece of each strike, as far as the versions that these strikes show can tell it. */
-export function piecesOf(strikes: Strike[]): (Piece | undefined)[] {
-  const sides = strikes.map(({ turn, fault }) => [turn, turn.parent ?? turn.sibling].map((one) => textsOf(one, fault)));
+/** The piece of each occurrence, as far as the versions that these occurrences show can tell it. */
+export function piecesOf(occurrences: FaultInTurn[]): (Piece | undefined)[] {
+  const sides = occurrences.map(({ turn, fault }) =>
+    [turn, turn.parent ?? turn.sibling].map((one) => textsOf(one, fault)),
+  );
   const cut = cutterOf(sides.flat());
-  return strikes.map(({ fault: { change } }, i) => {
+  return occurrences.map(({ fault: { change } }, i) => {
     if (!change) return undefined;
     const [later = [], earlier = []] = sides[i] ?? [];
     const [contents, value] = change.after.trim() ? [later, change.after] : [earlier, change.before];
@@ -42,7 +44,7 @@ function changingPieceFrom(pieces: Piece[], offset: number): Piece | undefined {
   let end = 0;
   for (const piece of pieces) {
     end += piece.text.length;
-    if (end > offset && piece.motion !== 'fixed') return piece;
+    if (end > offset && piece.changeKind !== 'fixed') return piece;
   }
   return undefined;
 }
