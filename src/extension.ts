@@ -77,10 +77,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     code,
     documents,
-    vscode.window.registerWebviewViewProvider(
-      'cacheblame.turns',
-      new Sidebar(extensionUri, log, code, diff, capture, act),
-    ),
+    vscode.window.registerWebviewViewProvider('cacheblame.turns', new Sidebar(extensionUri, log, code, capture, act)),
     registerWelcome(context, log),
     registerLintView(code),
     registerStatus(log),

@@ -18,6 +18,8 @@ export function actionsOn(log: OpenLog): Actions {
     attempt(vscode.commands.executeCommand(`cacheblame.${command}`, ...args));
   return (message) => {
     switch (message.type) {
+      case 'selectTurn':
+        return attempt(log.select(message.turn));
       case 'showTurn':
         return run('showTurn', message.turn, true);
       case 'step':

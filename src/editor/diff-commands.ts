@@ -23,7 +23,7 @@ const NOTICE_MS = 3000;
 
 /** The focus stays where it is, so that the key can be pressed again. */
 export async function stepTo(log: OpenLog, panel: DiffPanel, step: Step): Promise<void> {
-  const turn = await log.worker.call('step', panel.turn, step);
+  const turn = await log.worker.call('step', log.selected, step);
   if (turn) await panel.show({ turn }, true);
   else vscode.window.setStatusBarMessage(ENDS[step], NOTICE_MS);
 }

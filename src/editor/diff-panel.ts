@@ -24,8 +24,6 @@ export class DiffPanel {
   /** A text to find, which waits for a page that is still starting. */
   private sought: string | undefined;
   private isReady = false;
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onChange = this.changed.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -35,6 +33,10 @@ export class DiffPanel {
   ) {
     let { source, summary } = log;
     code.onChange(() => this.postExtras());
+    log.onSelect(() => {
+      const isOtherTurn = this.turn !== null && this.turn !== log.selected;
+      if (isOtherTurn && log.selected !== null) attempt(this.turnTo({ turn: log.selected }));
+    });
     log.onChange(() => {
       const turn = this.turn;
       const isGone = log.source !== source || (turn ?? 0) > (log.summary?.totals.turns ?? 0);
@@ -72,7 +74,7 @@ export class DiffPanel {
     const previous = this.target;
     this.target = target;
     try {
-      if ('turn' in target) await this.log.include(target.turn);
+      if ('turn' in target) await this.log.select(target.turn);
       await this.load(target);
     } catch (error) {
       if (this.target === target) this.target = previous;
@@ -80,7 +82,6 @@ export class DiffPanel {
     }
     if (this.target !== target) return false;
     void this.context.workspaceState.update(TARGET, target);
-    this.changed.fire();
     return true;
   }
 
@@ -120,7 +121,6 @@ export class DiffPanel {
     panel.onDidDispose(() => {
       this.panel = this.target = this.page = undefined;
       this.isReady = false;
-      this.changed.fire();
     });
     loadPanel(panel, extensionUri, 'diff');
     return (this.panel = panel);

@@ -132,7 +132,7 @@ export type FromWebview =
   | { type: 'select' | 'apply' | 'openDiff'; choice: string }
   | { type: 'tick'; choice: string; isTicked: boolean }
   | { type: 'undo' | 'refresh' | 'showLine' | 'showRecipe' | 'tryApplied' | 'keepFixed' }
-  | { type: 'showTurn'; turn: number }
+  | { type: 'selectTurn' | 'showTurn'; turn: number }
   | { type: 'showCode' | 'fix' | 'verify' | 'brief' | 'addTest'; finding: string }
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }

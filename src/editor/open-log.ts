@@ -20,10 +20,14 @@ export class OpenLog implements vscode.Disposable {
   isLoading = false;
   /** The conversation that everything is scoped to. Null for the whole log. */
   conversation: number | null = null;
+  /** The turn that the sidebar, the map and the diff all show. */
+  selected: number | null = null;
 
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly progressed = new vscode.EventEmitter<number>();
+  private readonly reselected = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
+  readonly onSelect = this.reselected.event;
 
   constructor(private readonly context: vscode.ExtensionContext) {
     this.worker = new Remote(context.asAbsolutePath('dist/log-worker.js'), {
@@ -49,12 +53,24 @@ export class OpenLog implements vscode.Disposable {
     [this.conversation, this.savings] = [conversation, {}];
     void this.context.workspaceState.update(CHOSEN, conversation);
     await this.worker.call('choose', conversation);
+    const { selected } = this;
+    if (conversation === null || selected === null) return;
+    const own = await this.worker.call('conversationOf', selected);
+    if (own !== this.conversation && selected === this.selected) this.setSelected(null);
   }
 
-  /** Where a conversation is chosen and the turn belongs to another, that one is chosen instead. */
-  async include(turn: number): Promise<void> {
-    if (this.conversation !== null)
-      await this.choose((await this.worker.call('conversationOf', turn)) ?? this.conversation);
+  /** Opens nothing. Where a conversation is chosen and the turn belongs to another, that one is chosen instead. */
+  async select(turn: number): Promise<void> {
+    this.setSelected(turn);
+    if (this.conversation === null) return;
+    const own = await this.worker.call('conversationOf', turn);
+    if (own !== undefined && turn === this.selected) await this.choose(own);
+  }
+
+  private setSelected(turn: number | null): void {
+    if (turn === this.selected) return;
+    this.selected = turn;
+    this.reselected.fire();
   }
 
   private async read(source: LogSource, conversation: number | null): Promise<void> {
@@ -98,6 +114,7 @@ export class OpenLog implements vscode.Disposable {
     void vscode.commands.executeCommand('setContext', 'cacheblame.hasLog', source !== undefined);
     void vscode.commands.executeCommand('setContext', 'cacheblame.isExample', source?.roots !== undefined);
     void vscode.commands.executeCommand('setContext', 'cacheblame.isCapture', source?.isCapture === true);
+    this.setSelected(null);
     this.changed.fire();
   }
 
@@ -107,6 +124,7 @@ export class OpenLog implements vscode.Disposable {
     if (event.type === 'error') return showError(new Error(event.message));
     if (event.type === 'savings') this.savings = event.savings;
     else Object.assign(this, { summary: event.summary, overview: event.overview, isLoading: !event.isComplete });
+    if (this.summary && (this.selected ?? 0) > this.summary.totals.turns) this.setSelected(null);
     this.changed.fire();
   }
 }

@@ -5,7 +5,6 @@ import { fileOf } from '../logs/files/session-path';
 import type { Actions } from './actions';
 import type { Capturing } from './capturing';
 import type { Code } from './code';
-import type { DiffPanel } from './diff-panel';
 import type { FromWebview, ToSidebar } from './messages';
 import type { OpenLog } from './open-log';
 import { loadPage } from './page';
@@ -19,11 +18,10 @@ export class Sidebar implements vscode.WebviewViewProvider {
     private readonly extensionUri: vscode.Uri,
     private readonly log: OpenLog,
     private readonly code: Code,
-    private readonly diff: DiffPanel,
     private readonly capturing: Capturing,
     private readonly act: Actions,
   ) {
-    for (const event of [log.onChange, code.onChange, diff.onChange, capturing.onChange]) event(() => this.draw());
+    for (const event of [log.onChange, code.onChange, log.onSelect, capturing.onChange]) event(() => this.draw());
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -59,7 +57,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
         isLoading: log.isLoading,
         waiting: isLive ? adviceFor(capturing.loaded, capturing.hasProxy ? undefined : 'the proxy') : null,
         expires: log.summary?.expires ?? null,
-        selected: this.diff.turn,
+        selected: log.selected,
         extras: this.code.extras(),
       },
     });

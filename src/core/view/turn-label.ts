@@ -1,0 +1,101 @@
+import { excerpt } from '../base/format';
+import { asString, at, isObject, type Json } from '../base/json';
+import { once } from '../base/memoise';
+import { withoutReminders } from '../base/prose';
+import { isReply, textOf, type Block, type Content } from '../model/block';
+import { lastReplyStart, tailStart } from '../model/history';
+import { calledName } from '../turns/tool-calls';
+import type { Turn } from '../turns/turn';
+
+/** What is newest in a turn's prompt. */
+export interface TurnLabel {
+  /** `notice`: the client reports on a background task. `summary`: it asks for a summary. `none`: the log does not say. */
+  kind: 'message' | 'tool' | 'notice' | 'summary' | 'none';
+  /** One short line of untrusted text. */
+  text: string;
+}
+
+const LONGEST = 80;
+const UNNAMED_RESULT: TurnLabel = { kind: 'tool', text: 'Tool result' };
+const NO_LABEL: TurnLabel = { kind: 'none', text: 'No message in the log' };
+
+/** The tags that Cline, Copilot and others put around what the user typed, and Claude Code around a slash command. */
+const TYPED = /<(task|user_?(?:request|query|message|input)|feedback|command-name)(?: [^>]*)?>([^<]+)/i;
+const LEADING_ELEMENT = /^\s*<([\w-]+)[^>]*>[^]*?<\/\1>/;
+const CLIENT_TEXT = /^(?:# AGENTS\.md instructions|\[Request interrupted by user|Caveat: The messages below)/;
+const SUMMARY_REQUEST =
+  /\b(?:create|write|provide) an? (?:detailed |concise |handoff )+summary (?:of (?:the|this|our) conversation|for another LLM)|\bconversation to summari[sz]e/i;
+/** Whether a text asks for a summary shows within so many characters. */
+const OPENING = 1000;
+/** The arguments that say most about a call, the most telling first. */
+const TELLING_ARGUMENTS = ['file_path', 'filePath', 'path', 'command', 'cmd', 'pattern', 'query', 'description'];
+
+/** Reads only the end of the history, and each distinct block once. */
+export function labelOf({ prompt, call, parent }: Turn): TurnLabel {
+  const messages = prompt.missing.includes('messages') ? call.sent.messages : prompt.messages;
+  const start = tailStart(messages);
+  const added = messages.slice(start).filter((block) => !isReply(block));
+  const said = added.map(({ content }) => labelOfMessage(content)).findLast((label) => label !== undefined);
+  const hasResults = added.some(({ content }) => content.kind === 'result' || content.role === 'tool');
+  // Text that comes with a tool's result is nearly always the client's own.
+  if (said && (!hasResults || said.kind === 'summary')) return said;
+  const reply = start > 0 ? messages.slice(lastReplyStart(messages), start) : (parent?.call.reply() ?? []);
+  return labelOfCalls(reply) ?? (hasResults ? UNNAMED_RESULT : NO_LABEL);
+}
+
+const labelOfMessage = once((content: Content): TurnLabel | undefined => {
+  if (content.role !== 'user') return undefined;
+  if (content.kind === 'media') return { kind: 'message', text: 'An image or a file' };
+  const text = textOf(content);
+  if (text.includes('<task-notification>')) return { kind: 'notice', text: 'Background task finished' };
+  const typed = typedIn(text);
+  if (SUMMARY_REQUEST.test(typed.slice(0, OPENING))) return { kind: 'summary', text: 'Summary request' };
+  return typed ? { kind: 'message', text: excerpt(typed, LONGEST) } : undefined;
+});
+
+/** A user's message without what the client put around it. Empty where all of it is the client's. */
+export function typedIn(message: string): string {
+  let text = withoutReminders(message).trim();
+  const wrapped = text.startsWith('<') ? TYPED.exec(text)?.[2] : undefined;
+  if (wrapped) return wrapped.trim();
+  while (LEADING_ELEMENT.test(text)) text = text.replace(LEADING_ELEMENT, '').trim();
+  return CLIENT_TEXT.test(text) ? '' : text;
+}
+
+function labelOfCalls(reply: Block[]): TurnLabel | undefined {
+  const calls = reply.map(({ content }) => content).filter(({ kind }) => kind === 'call');
+  const [first] = calls;
+  if (!first) return undefined;
+  const text = calls.length > 1 ? `${describeCall(first)} and ${calls.length - 1} more` : describeCall(first);
+  return { kind: 'tool', text };
+}
+
+const describeCall = once((call: Content): string => {
+  const subject = subjectOf(argumentsOf(call));
+  return excerpt(subject ? `${calledName(call)}: ${subject}` : calledName(call), LONGEST);
+});
+
+function argumentsOf({ value }: Content): Json | undefined {
+  const body = value.function ?? value.custom ?? value.toolUse ?? value.functionCall ?? value.function_call ?? value;
+  const given = at(body, 'input') ?? at(body, 'arguments') ?? at(body, 'args');
+  if (typeof given !== 'string') return given;
+  try {
+    return JSON.parse(given) as Json;
+  } catch {
+    // A custom tool takes free text.
+    return given;
+  }
+}
+
+function subjectOf(given: Json | undefined): string | undefined {
+  if (!isObject(given)) return asString(given);
+  const name = [...TELLING_ARGUMENTS, ...Object.keys(given)].find((key) => wordsOf(given[key]));
+  if (name === undefined) return undefined;
+  const words = wordsOf(given[name]);
+  return /path$/i.test(name) ? words.split(/[\\/]/).findLast(Boolean) : words;
+}
+
+function wordsOf(value: Json | undefined): string {
+  if (Array.isArray(value)) return value.filter((item) => typeof item === 'string').join(' ');
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+}
