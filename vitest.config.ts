@@ -10,10 +10,11 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/{editor,faults,trial/drive}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
+        exclude: ['test/{editor,engine,faults,trial/drive}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
       }),
       project('python', { include: ['test/**/*.python.test.ts'], exclude: [HOOKS] }),
       project('hooks', { include: [HOOKS] }),
+      project('engine', { include: ['test/engine/*.test.ts'] }),
       project('editor', { include: ['test/editor/*.test.ts'], testTimeout: 300_000, fileParallelism: false }),
       project('faults', { include: ['test/faults/*.test.ts'], testTimeout: 300_000, fileParallelism: false }),
     ],
