@@ -4,7 +4,7 @@
 const ORDERS = {
   src: 'core logs capture trial source api mcp worker cli editor',
   'src/core': `base model providers apis diff cache turns lineage reminders causes analysis reruns findings session
-    view gate whatif compare`,
+    parts view gate whatif compare`,
   'src/source': 'syntax semantic flow frameworks prompt lint blame edit fixes',
 };
 

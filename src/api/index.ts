@@ -11,6 +11,7 @@ export { edits, type Edits } from './edit';
 export { fix, type FixOptions, type FixReport } from './fix';
 export { lint, type LintFinding, type LintOptions, type LintReport } from './lint';
 export type { LogOptions, ProblemOptions, SourceOptions } from './options';
+export { parts, type PartsOptions, type PartsReport } from './parts';
 export { report, type PublicFinding as Finding, type Report } from './report';
 export { verify, type Verification, type VerifyOptions } from './verify';
 export { whatIf, type WhatIfReport } from './whatif';

@@ -4,7 +4,9 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Finding } from '../core/findings/findings';
 import type { Source } from '../core/model/exchange';
+import type { Part } from '../core/parts/part';
 import { blame } from '../source/blame/blame';
+import { locatePart } from '../source/blame/part';
 import { callsModel } from '../source/prompt/model-calls';
 import { Workspace } from '../source/semantic/workspace';
 import { isInside } from '../logs/files/inside';
@@ -55,6 +57,12 @@ export class Project {
   linesOf(places: Source[]): Source[] {
     const lines = places.map(({ file, line }) => ({ file: this.nameOf(file), line }));
     return [...new Map(lines.map((one) => [`${one.file}:${one.line}`, one])).values()];
+  }
+
+  /** The line where a tool or a section is written. `text` is the part as it was sent. */
+  locatePart(part: Part, text: string): Source | undefined {
+    const place = locatePart(this.workspace, part, text);
+    return place && { file: this.nameOf(place.file), line: place.line };
   }
 
   /** The lines that may have caused a finding, likeliest first. */

@@ -1,6 +1,7 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { formatOption } from './format-option';
 import { printJson, printSkipped } from './terminal';
+import { turnNumber } from './turn-number';
 
 interface Options {
   turn?: number;
@@ -27,9 +28,4 @@ export function registerDiff(program: Command): void {
       if (options.json) printJson(view);
       else (await import('./print-diff')).printDiff(view);
     });
-}
-
-function turnNumber(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Turns are numbered from 1.');
-  return Number(text);
 }

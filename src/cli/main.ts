@@ -9,6 +9,7 @@ import { registerExport } from './export';
 import { registerFix } from './fix';
 import { registerLint } from './lint';
 import { registerMcp } from './mcp';
+import { registerParts } from './parts';
 import { registerReport } from './report';
 import { registerRun } from './run';
 import { printable } from './terminal';
@@ -32,6 +33,7 @@ const program = new Command('cacheblame')
 const commands = [
   registerReport,
   registerDiff,
+  registerParts,
   registerRun,
   registerFix,
   registerVerify,

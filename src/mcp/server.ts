@@ -3,7 +3,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
 import { version } from '../../package.json';
-import { brief, compare, diff, edits, lint, report, type Diff, type ProblemOptions } from '../api/index';
+import { brief, compare, diff, edits, lint, parts, report, type Diff, type ProblemOptions } from '../api/index';
 import type { Chunk } from '../core/diff/token-diff';
 import { isChange } from '../core/view/labels';
 import { dataAnswer, textAnswer } from './answer';
@@ -37,6 +37,11 @@ export async function serve({ source: folder, logs, format, prices, program }: S
   const logsFor = async (name: string | undefined): Promise<string[]> => {
     const file = await (name === undefined ? scope.latest() : scope.log(name));
     return file === undefined ? [] : [file];
+  };
+  const neededLogs = async (name: string | undefined): Promise<string[]> => {
+    const files = await logsFor(name);
+    if (files.length > 0) return files;
+    throw new Error('This workspace has no capture yet. Name a log, or record one with cacheblame run.');
   };
   const problem = ({ finding, at }: ProblemOptions): ProblemOptions => ({
     source,
@@ -79,10 +84,24 @@ export async function serve({ source: folder, logs, format, prices, program }: S
       annotations,
     },
     async ({ log: name, turn, against }) => {
-      const files = await logsFor(name);
-      if (!files.length)
-        throw new Error('This workspace has no capture yet. Name a log, or record one with cacheblame run.');
-      return dataAnswer(changesOf(await diff(files, { turn, against, format, prices })));
+      return dataAnswer(changesOf(await diff(await neededLogs(name), { turn, against, format, prices })));
+    },
+  );
+  server.registerTool(
+    'parts',
+    {
+      description:
+        'What fills the prompt: tools, sections of the system prompt and tool results, ranked by cost, with their lines and the tools that were never called.',
+      inputSchema: {
+        log,
+        turn: turnNumber.optional().describe('Counts only this turn.'),
+        show: z.string().optional().describe('The name of a part whose text to give.'),
+      },
+      annotations,
+    },
+    async ({ log: name, turn, show }) => {
+      const ranking = await parts(await neededLogs(name), { turn, show, source, isConfined: true, format, prices });
+      return dataAnswer(ranking.shown ?? ranking);
     },
   );
   server.registerTool(

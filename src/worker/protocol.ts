@@ -1,6 +1,7 @@
 // The typed messages between the extension host and its worker threads.
 import type { Chunk } from '../core/diff/token-diff';
 import type { CompactionWarning } from '../core/findings/compaction-warnings';
+import type { Part } from '../core/parts/part';
 import type { Finding } from '../core/findings/findings';
 import type { Totals } from '../core/turns/totals';
 import type { DiffView } from '../core/view/diff-view';
@@ -165,6 +166,8 @@ export interface SourceApi {
   ): Promise<Marks>;
   /** For a site of the last marks. */
   offers(site: Site): Promise<Offers>;
+  /** Where a tool or a section is written, if exactly one place fits. `text` is the part as it was sent. */
+  locatePart(part: Part, text: string): Promise<Place | undefined>;
   /** Covers the program that these files belong to, or all code where none of them is here. */
   cover(files: string[]): Promise<Coverage>;
   /** Whether each covered file is as it was. */

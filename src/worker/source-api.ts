@@ -1,5 +1,6 @@
 import { heedingLint } from '../api/warnings';
 import type { Evidence } from '../core/model/evidence';
+import { locatePart } from '../source/blame/part';
 import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
 import { remediesFor } from '../source/fixes/remedies';
 import { callsModel } from '../source/prompt/model-calls';
@@ -71,6 +72,12 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       if (!problem) throw new Error('The code has changed since this fix was offered.');
       const { fixes, advice, canPoint = false } = remediesFor(workspace, problem);
       return { fixes: fixes.map(({ id, title }) => ({ id, title })), hasAdvice: advice !== undefined, canPoint };
+    },
+    async locatePart(part, text) {
+      const workspace = await current();
+      await workspace.loadParser();
+      const span = locatePart(workspace, part, text);
+      return span && placeOf(workspace, span);
     },
     async cover(files) {
       const workspace = await current();

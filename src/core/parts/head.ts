@@ -1,0 +1,62 @@
+// The parts that come before the messages: the provider's preamble, the tools and the sections of the system prompt.
+import { toolName } from '../apis/message';
+import { excerpt } from '../base/format';
+import { memoised, once } from '../base/memoise';
+import { estimateBlock, estimateOverhead } from '../cache/estimate';
+import { skeleton } from '../diff/dynamic';
+import { render } from '../diff/render';
+import { tokenCount } from '../diff/tokens';
+import type { Block, Content } from '../model/block';
+import type { Prompt } from '../model/prompt';
+import type { Tokenizer } from '../providers/provider';
+import type { Part, Segment } from './part';
+import { sectionsOf, type Section } from './sections';
+
+export interface HeadSegment extends Segment {
+  /** Absent where the request does not hold the text. */
+  source?: { block: Block; text: string };
+}
+
+const TOOL_PREAMBLE: Part = { id: 'preamble', kind: 'preamble', layer: 'tools', name: 'Provider’s tool preamble' };
+const FRAMING: Part = { id: 'framing', kind: 'preamble', layer: 'system', name: 'Provider’s framing' };
+export const UNSEEN_HEAD: Part = { id: 'unseen', kind: 'unseen', layer: 'system', name: 'Tools and system prompt' };
+const LONGEST_NAME = 40;
+
+/** With estimated sizes, which a caller scales to the bill. */
+export function headSegments(prompt: Prompt, tokenizer: Tokenizer): HeadSegment[] {
+  const overhead = estimateOverhead(prompt, tokenizer);
+  const segments: HeadSegment[] = [{ part: prompt.tools.length > 0 ? TOOL_PREAMBLE : FRAMING, tokens: overhead }];
+  for (const block of prompt.tools) {
+    const source = { block, text: renderedOnce(block.content) };
+    segments.push({ part: toolPart(toolName(block)), tokens: estimateBlock(block.content, tokenizer), source });
+  }
+  for (const [index, block] of prompt.system.entries()) {
+    const blockTokens = estimateBlock(block.content, tokenizer);
+    for (const { section, share } of sectionShares(block.content)) {
+      const part = sectionPart(section.heading ?? openingName(section, index));
+      segments.push({ part, tokens: blockTokens * share, source: { block, text: section.text } });
+    }
+  }
+  return segments;
+}
+
+export const toolPart = memoised((name): Part => ({ id: `tool:${name}`, kind: 'tool', layer: 'tools', name }));
+
+/** A heading with a date in it is the same section on the next day. */
+const sectionPart = memoised((name): Part => {
+  return { id: `section:${skeleton(name)}`, kind: 'section', layer: 'system', name };
+});
+
+/** A later block that has no heading goes by its first words. */
+function openingName({ text }: Section, blockIndex: number): string {
+  return blockIndex === 0 ? 'Opening lines' : excerpt(text.trimStart().split('\n', 1)[0] ?? '', LONGEST_NAME);
+}
+
+const renderedOnce = once(render);
+const countedOnce = memoised(tokenCount);
+
+const sectionShares = once((content: Content): { section: Section; share: number }[] => {
+  const counted = sectionsOf(render(content)).map((section) => ({ section, tokens: countedOnce(section.text) }));
+  const total = counted.reduce((sum, { tokens }) => sum + tokens, 0);
+  return counted.map(({ section, tokens }) => ({ section, share: tokens / total }));
+});
