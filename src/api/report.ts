@@ -13,7 +13,7 @@ export interface Report extends Omit<WholeReport, 'findings'> {
 
 /** The turns, findings and totals of some logs. With `source`, each finding has its lines of code. */
 export async function report(logs: string[], options: LogOptions & SourceOptions = {}): Promise<Report> {
-  const session = await openSession(logs, options);
+  const session = await openSession(logs, { ...options, skipsRecords: true });
   const project = await openSource(options);
   const whole = reportOf(session.turns(), session.skipped);
   const findings = project

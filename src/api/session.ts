@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import type { Session } from '../core/session';
+import type { ReadOptions } from '../logs/reader';
 import { refuseHoles } from '../logs/refusals';
 import { readSession } from '../logs/session';
 import type { LogOptions } from './options';
@@ -8,7 +9,7 @@ import type { LogOptions } from './options';
 /** Reads logs whole, or the run that was started at `launch`. */
 export async function openSession(
   logs: string[],
-  { prices = {}, format, onSkipped }: LogOptions = {},
+  { prices = {}, format, onSkipped, skipsRecords }: LogOptions & Pick<ReadOptions, 'skipsRecords'> = {},
   launch?: number,
 ): Promise<Session> {
   if (!Array.isArray(logs) || !logs.length) throw new TypeError('Give the logs as a list of one or more paths.');
@@ -16,7 +17,7 @@ export async function openSession(
     logs,
     typeof prices === 'string' ? await readPrices(prices) : parseOverrides(prices),
     launch,
-    format,
+    { format, skipsRecords },
   );
   if (session.skipped.length > 0 && session.turns().length === 0) refuseHoles(session.skipped);
   onSkipped?.(session.skipped);

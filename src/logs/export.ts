@@ -22,7 +22,7 @@ export async function readExchanges(
         skipped = skipped.filter((skip) => skip.file !== file);
       },
     },
-    { format },
+    { format, skipsRecords: true },
   ).read();
 
   if (found.size === 0) refuseHoles(skipped);
@@ -37,7 +37,7 @@ export async function readExchanges(
 export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<string> {
   for (const exchange of exchanges) {
     const { url, headers, status, firstByteMs, durationMs, response } = exchange;
-    const { sentFrom, stack, id, missing, lacksMarkers, follows, opening, compacted } = exchange;
+    const { sentFrom, stack, id, missing, lacksMarkers, isTraced, follows, opening, compacted } = exchange;
     const exact = exchange.time === undefined ? undefined : new Date(exchange.time).toJSON();
     const time = exchange.coarseTime ? exact?.replace('.000Z', 'Z') : exact;
     const fields = {
@@ -55,6 +55,7 @@ export function* exchangeLogLines(exchanges: Iterable<Exchange>): Generator<stri
       id,
       missing,
       lacksMarkers,
+      isTraced,
       follows,
       opening,
       compacted,

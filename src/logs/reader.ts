@@ -1,5 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { Chain } from '../core/base/chain';
+import type { RecordedMessages } from '../core/model/client-record';
 import { Dates } from './times/dates';
 import { createFormats, type Formats, SUPPORTED } from './formats';
 import { list, type Listed } from './files/listing';
@@ -23,6 +25,8 @@ export interface ReadOptions {
   live?: boolean;
   /** Overrules the guess of each file's format. */
   format?: string;
+  /** Leaves out the messages that a transcript recorded, which only views need. That saves their memory. */
+  skipsRecords?: boolean;
 }
 
 interface Followed {
@@ -43,6 +47,7 @@ export class LogReader {
   private readonly chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   private readonly outbox: Outbox;
   private readonly live: boolean;
+  private readonly emptyRecord: RecordedMessages | undefined;
   private readonly files = new Map<string, Followed>();
   /** By folder, the endings of the files that logs asked to have read with them. */
   private readonly companions = new Map<string, Set<string>>();
@@ -59,6 +64,7 @@ export class LogReader {
     this.formats = createFormats(options.format);
     this.outbox = new Outbox(sink);
     this.live = options.live ?? false;
+    this.emptyRecord = options.skipsRecords ? undefined : new Chain();
   }
 
   /** Takes in more files or folders, from the next read on. */
@@ -230,6 +236,7 @@ export class LogReader {
       parser,
       dates,
       outbox,
+      emptyRecord: this.emptyRecord,
       include,
     });
     const followed = { tail: new Tail(fileOf(file)), unpacker: new Unpacker(), dates, log, walStamp: walStampOf(file) };

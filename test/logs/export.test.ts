@@ -26,7 +26,7 @@ const compacted = new Transcript()
 test.each([...Object.entries(LOGS), ['a compaction', jsonl(compacted.rows)]])(
   'the export of %s reads back the same',
   async (_, log) => {
-    const placeless = ({ exchanges }) => exchanges.map((exchange) => ({ ...exchange, source: null }));
+    const placeless = ({ exchanges }) => exchanges.map((exchange) => ({ ...exchange, source: null, record: null }));
     expect(placeless(await readText(await exported(log)))).toEqual(placeless(await readText(log)));
   },
 );

@@ -1,7 +1,6 @@
-import { excerpt } from '../base/format';
-import { asString, at } from '../base/json';
 import type { Turn } from '../turns/turn';
-import { isSameAgent, openingQuestion } from './purpose';
+import { isSameAgent } from './purpose';
+import { titleOf } from './title';
 
 /** `fork` leaves a thread that then goes on without it. `side` is a call such as a title, outside any thread. */
 export type Thread = 'main' | 'subagent' | 'fork' | 'side';
@@ -60,8 +59,11 @@ export function threadingOf(turns: Turn[]): Threading {
   const conversations = new Map<number, Conversation>();
   for (const turn of turns) {
     const id = places.get(turn)?.conversation ?? turn.n;
-    if (!conversations.has(id)) conversations.set(id, { id, title: titleOf(turns[id - 1] ?? turn), turns: [] });
+    if (!conversations.has(id)) conversations.set(id, { id, title: '', turns: [] });
     conversations.get(id)?.turns.push(turn);
+  }
+  for (const conversation of conversations.values()) {
+    conversation.title = titleOf(conversation.turns.filter((turn) => places.get(turn)?.thread === 'main'));
   }
   return { conversations: [...conversations.values()], places };
 }
@@ -99,11 +101,4 @@ function delegates(main: Tree, { root, turns }: Tree): boolean {
   if (other.subagent) return !own.subagent && own.session === other.session;
   if (own.session !== other.session || isSameAgent(main.root.prompt, root.prompt)) return false;
   return (main.turns.at(-1)?.n ?? 0) > Math.min(turns.at(-1)?.n ?? 0, root.n + 1);
-}
-
-function titleOf({ call, prompt, n }: Turn): string {
-  const question =
-    call.exchange.opening ??
-    openingQuestion(prompt.missing.includes('messages') ? call.sent.messages : prompt.messages);
-  return excerpt(question || (asString(at(call.exchange.request, 'prompt', 'id')) ?? `From turn ${n}`), 48);
 }

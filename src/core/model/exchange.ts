@@ -1,5 +1,6 @@
 import type { Chain } from '../base/chain';
 import type { Json, JsonObject } from '../base/json';
+import type { ClientRecord } from './client-record';
 
 export interface Source {
   file: string;
@@ -68,8 +69,12 @@ export interface Exchange {
   id?: string;
   /** The layers that the log does not hold as they were sent. They are never compared. */
   missing?: PromptLayer[];
+  /** What a transcript holds in place of the missing messages. */
+  record?: ClientRecord;
   /** The log drops cache markers, so their absence shows nothing. */
   lacksMarkers?: boolean;
+  /** The request is a framework's view of it, as a tracer took it down before the client made the body. */
+  isTraced?: boolean;
   /** The id of the exchange that this one continues. Only for logs that lack the messages to show it. */
   follows?: string;
   /** What the user typed first, to title a conversation whose messages are missing. */

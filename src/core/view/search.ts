@@ -1,7 +1,9 @@
 import { Chain } from '../base/chain';
 import { excerpt } from '../base/format';
 import { render } from '../diff/render';
-import { sameContents, type Block, type Content } from '../model/block';
+import type { Block, Content } from '../model/block';
+import { hasSameHead } from '../model/prompt';
+import { shownPrompt } from '../turns/shown';
 import type { Turn } from '../turns/turn';
 import { labelOf } from './blocks';
 import { patternOf } from './labels';
@@ -32,12 +34,13 @@ export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
   const isHolder = ({ content }: Block): boolean => holds(content);
   const sightings: Sighting[] = [];
   for (const turn of turns) {
-    const { prompt, parent } = turn;
+    const { parent } = turn;
+    const prompt = shownPrompt(turn);
+    const earlier = parent && shownPrompt(parent);
     const before = found.get(parent) ?? none;
-    const isSameHead =
-      parent && sameContents(parent.prompt.tools, prompt.tools) && sameContents(parent.prompt.system, prompt.system);
+    const isSameHead = earlier && hasSameHead(earlier, prompt);
     const head = isSameHead ? before.head : [...prompt.tools, ...prompt.system].filter(isHolder);
-    const shared = parent ? prompt.messages.sharedLength(parent.prompt.messages) : 0;
+    const shared = earlier ? prompt.messages.sharedLength(earlier.messages) : 0;
     let { said } = before;
     while (said.last && said.last.index >= shared) said = said.parent;
     for (const [i, block] of prompt.messages.slice(shared).entries()) {

@@ -1,9 +1,10 @@
 import { excerpt } from '../base/format';
 import { asString, at, isObject, type Json } from '../base/json';
 import { once } from '../base/memoise';
-import { withoutReminders } from '../base/prose';
+import { typedIn } from '../lineage/typed';
 import { isReply, textOf, type Block, type Content } from '../model/block';
 import { lastReplyStart, tailStart } from '../model/history';
+import { recordOf, shownPrompt } from '../turns/shown';
 import { calledName } from '../turns/tool-calls';
 import type { Turn } from '../turns/turn';
 
@@ -19,10 +20,6 @@ const LONGEST = 80;
 const UNNAMED_RESULT: TurnLabel = { kind: 'tool', text: 'Tool result' };
 const NO_LABEL: TurnLabel = { kind: 'none', text: 'No message in the log' };
 
-/** The tags that Cline, Copilot and others put around what the user typed, and Claude Code around a slash command. */
-const TYPED = /<(task|user_?(?:request|query|message|input)|feedback|command-name)(?: [^>]*)?>([^<]+)/i;
-const LEADING_ELEMENT = /^\s*<([\w-]+)[^>]*>[^]*?<\/\1>/;
-const CLIENT_TEXT = /^(?:# AGENTS\.md instructions|\[Request interrupted by user|Caveat: The messages below)/;
 const SUMMARY_REQUEST =
   /\b(?:create|write|provide) an? (?:detailed |concise |handoff )+summary (?:of (?:the|this|our) conversation|for another LLM)|\bconversation to summari[sz]e/i;
 /** Whether a text asks for a summary shows within so many characters. */
@@ -31,8 +28,10 @@ const OPENING = 1000;
 const TELLING_ARGUMENTS = ['file_path', 'filePath', 'path', 'command', 'cmd', 'pattern', 'query', 'description'];
 
 /** Reads only the end of the history, and each distinct block once. */
-export function labelOf({ prompt, call, parent }: Turn): TurnLabel {
-  const messages = prompt.missing.includes('messages') ? call.sent.messages : prompt.messages;
+export function labelOf(turn: Turn): TurnLabel {
+  const { prompt, call, parent } = turn;
+  const lacksHistory = prompt.missing.includes('messages') && !recordOf(turn);
+  const messages = lacksHistory ? call.sent.messages : shownPrompt(turn).messages;
   const start = tailStart(messages);
   const added = messages.slice(start).filter((block) => !isReply(block));
   const said = added.map(({ content }) => labelOfMessage(content)).findLast((label) => label !== undefined);
@@ -52,15 +51,6 @@ const labelOfMessage = once((content: Content): TurnLabel | undefined => {
   if (SUMMARY_REQUEST.test(typed.slice(0, OPENING))) return { kind: 'summary', text: 'Summary request' };
   return typed ? { kind: 'message', text: excerpt(typed, LONGEST) } : undefined;
 });
-
-/** A user's message without what the client put around it. Empty where all of it is the client's. */
-export function typedIn(message: string): string {
-  let text = withoutReminders(message).trim();
-  const wrapped = text.startsWith('<') ? TYPED.exec(text)?.[2] : undefined;
-  if (wrapped) return wrapped.trim();
-  while (LEADING_ELEMENT.test(text)) text = text.replace(LEADING_ELEMENT, '').trim();
-  return CLIENT_TEXT.test(text) ? '' : text;
-}
 
 function labelOfCalls(reply: Block[]): TurnLabel | undefined {
   const calls = reply.map(({ content }) => content).filter(({ kind }) => kind === 'call');

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/base/json';
+import type { RecordedMessages } from '../../core/model/client-record';
 import type { Exchange } from '../../core/model/exchange';
 import type { Layout } from '../json/layouts';
 import type { SharingParser } from '../json/sharing';
@@ -14,6 +15,8 @@ export interface FileContext {
   parser: SharingParser;
   dates: Dates;
   outbox: Outbox;
+  /** The empty list from which a transcript's messages grow. Undefined where nobody will look at them. */
+  emptyRecord: RecordedMessages | undefined;
   /** Has more files read that belong with this one, if or when they exist: those in a folder whose names end so. */
   include: (folder: string, ending: string) => void;
   /** Has the rest of the file parsed in that layout, which is quicker. A decoder takes records in any. */

@@ -1,16 +1,20 @@
 import { asArray, asObject, asString, at, isObject, type Json } from '../../../core/base/json';
+import type { RecordedMessages } from '../../../core/model/client-record';
 import type { Exchange } from '../../../core/model/exchange';
 import { headersOf } from '../../decoding/fields';
 import type { Format } from '../../decoding/format';
 import { ROWS } from '../../json/layouts';
 import { withoutPrompt } from '../../rebuild/request';
 import { timeOf } from '../../times/time';
+import { recordedIn, typedInClaude } from './record';
 
 interface Thread {
   turn?: Exchange;
   /** When the last user message came, which is just before the next request. */
   time?: number;
   compacted?: boolean;
+  opening?: string;
+  messages?: RecordedMessages;
 }
 
 /** What the Claude Agent SDK yields, and `claude --output-format stream-json` prints. */
@@ -19,17 +23,23 @@ export const claudeStream: Format = {
     typeof session === 'string' &&
     ((type === 'system' && Boolean(subtype)) || (type === 'assistant' && isObject(message))),
   hasOtherRecords: true,
-  open({ file, outbox, expect }) {
+  open({ file, outbox, expect, emptyRecord }) {
     expect(ROWS);
     /** By the tool call that started a subagent, or else by the session. */
     const threads = new Map<Json | undefined, Thread>();
     return (row, line) => {
       const key = row.parent_tool_use_id ?? row.session_id;
-      const thread = threads.get(key) ?? {};
+      const thread = threads.get(key) ?? { messages: emptyRecord };
       threads.set(key, thread);
       if (row.type === 'user') thread.time = timeOf(row.timestamp);
-      if (row.subtype === 'compact_boundary') thread.compacted = true;
-      const { turn } = thread;
+      if (row.subtype === 'compact_boundary') {
+        thread.compacted = true;
+        thread.messages = emptyRecord;
+      }
+      const { turn, messages } = thread;
+      const said = messages && recordedIn(row);
+      if (said) thread.messages = messages.append(said);
+      thread.opening ??= typedInClaude(row);
       // A reply's rows carry the usage at its start. Only the partial messages have the final count.
       if (turn && at(row, 'event', 'type') === 'message_delta') {
         const usage = { ...asObject(turn.response?.usage), output_tokens: at(row, 'event', 'usage', 'output_tokens') };
@@ -56,9 +66,11 @@ export const claudeStream: Format = {
               ...withoutPrompt(message.model, '/v1/messages'),
               follows: turn?.id,
               compacted: thread.compacted,
+              opening: thread.opening,
+              record: messages && { messages },
               response: message,
             };
-      threads.set(key, { turn: thread.turn });
+      threads.set(key, { turn: thread.turn, opening: thread.opening, messages: thread.messages });
       outbox.add(thread.turn, { copy: true });
     };
   },

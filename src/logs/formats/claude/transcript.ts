@@ -1,10 +1,13 @@
 import { dirname, join, parse } from 'node:path';
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../../../core/base/json';
+import type { RecordedMessage, RecordedMessages } from '../../../core/model/client-record';
 import type { Exchange } from '../../../core/model/exchange';
 import { amountOf, elapsed, headersOf, isPrompt, UNANSWERED } from '../../decoding/fields';
 import type { FileContext, Format } from '../../decoding/format';
 import { ROWS } from '../../json/layouts';
+import { appendAll, keptAfter } from '../../rebuild/recorded';
 import { timeOf } from '../../times/time';
+import { isToolResult, recordedIn, typedInClaude } from './record';
 import { RequestBuilder } from './requests';
 
 const ROW_KEYS = ['sessionId', 'parentUuid', 'leafUuid', 'shapeHash'];
@@ -17,6 +20,9 @@ interface Position {
   turn?: string;
   compacted?: boolean;
   time?: number;
+  /** The first thing that the user typed. */
+  opening?: string;
+  messages?: RecordedMessages;
 }
 
 export function claudeTranscript(): Format {
@@ -45,6 +51,8 @@ class Transcript {
   private readonly seen = new Set<Json | undefined>();
   /** By agent: the request that is waiting for its reply. */
   private readonly unanswered = new Map<Json | undefined, string>();
+  /** What the last compaction keeps after its summary. */
+  private kept: RecordedMessage[] = [];
   private session?: string;
   private lastHeaders?: { key: string; headers: Exchange['headers'] };
 
@@ -93,7 +101,7 @@ class Transcript {
     // Nothing was said since the last request, so this one tries it again.
     this.fail(row, undefined);
     this.unanswered.set(agentOf(row), id);
-    const { turn, compacted } = this.latest.get(agentOf(row)) ?? {};
+    const { turn, compacted, opening, messages } = this.latest.get(agentOf(row)) ?? {};
     const needsLink = missing.includes('messages') || this.context.outbox.known(turn ?? '')?.missing !== undefined;
     const sent = this.turnAt(row, line, id, request);
     sent.history = history;
@@ -101,6 +109,10 @@ class Transcript {
     sent.missing = missing.length > 0 ? missing : undefined;
     sent.follows = needsLink && turn !== id ? turn : undefined;
     sent.compacted = compacted;
+    if (!history) {
+      sent.opening = opening;
+      sent.record = messages && { messages };
+    }
     this.emit(id, false, sent);
   }
 
@@ -108,19 +120,41 @@ class Transcript {
     const agent = agentOf(row);
     const parent = row.logicalParentUuid ?? row.parentUuid;
     // Not every row is written, so a parent can be absent.
-    const before = parent === null ? {} : (this.positions.get(parent) ?? this.latest.get(agent) ?? {});
+    const before: Position = parent === null ? {} : (this.positions.get(parent) ?? this.latest.get(agent) ?? {});
+    const messages = this.messagesBefore(row, before);
     const time = timeOf(row.timestamp);
     if (row.subtype === 'api_error' || row.isApiErrorMessage)
       this.fail(row, amountOf(row.apiErrorStatus ?? at(row, 'error', 'status')));
     if (row.type === 'user' || row.type === 'assistant') this.unanswered.delete(agent);
-    const turn = row.type === 'assistant' ? this.addReply(row, line, time, before, isEcho) : undefined;
+    const turn = row.type === 'assistant' ? this.addReply(row, line, time, before, messages, isEcho) : undefined;
     const position = {
       turn: turn ?? before.turn,
       compacted: turn ? undefined : row.subtype === 'compact_boundary' || before.compacted,
       time: time === undefined ? before.time : Math.max(time, before.time ?? time),
+      opening: before.opening ?? typedInClaude(row),
+      messages: messages && this.withRow(messages, row),
     };
     this.latest.set(agent, position);
     return position;
+  }
+
+  /** The results of parallel tool calls each branch off their own call, yet all of them are sent. */
+  private messagesBefore(row: JsonObject, before: Position): RecordedMessages | undefined {
+    const latest = this.latest.get(agentOf(row));
+    const isSameStep = before.turn !== undefined && before.turn === latest?.turn;
+    const mayRewind = row.type === 'user' && !isToolResult(row);
+    return (isSameStep && !mayRewind ? latest : before).messages ?? this.context.emptyRecord;
+  }
+
+  private withRow(messages: RecordedMessages, row: JsonObject): RecordedMessages {
+    if (row.subtype === 'compact_boundary') {
+      const firstKept = this.positions.get(at(row, 'compactMetadata', 'preservedSegment', 'headUuid'))?.messages;
+      this.kept = firstKept ? keptAfter(messages, firstKept.parent.last) : [];
+      return messages.take(0);
+    }
+    const message = recordedIn(row);
+    if (!message) return messages;
+    return row.isCompactSummary ? appendAll(messages, [message, ...this.kept.splice(0)]) : messages.append(message);
   }
 
   /** A reply has one row for each content block. Each carries the usage so far, and the last one's counts. */
@@ -129,6 +163,7 @@ class Transcript {
     line: number,
     end: number | undefined,
     before: Position,
+    messages: RecordedMessages | undefined,
     isEcho: boolean,
   ): string | undefined {
     const message = asObject(row.message);
@@ -142,6 +177,8 @@ class Transcript {
       turn.missing = ['tools', 'system', 'messages'];
       turn.follows = before.turn === id ? undefined : before.turn;
       turn.compacted = before.compacted;
+      turn.opening = before.opening;
+      turn.record = messages && { messages };
     }
     turn.status = 200;
     turn.durationMs = elapsed(turn.time, end);
@@ -170,6 +207,8 @@ class Transcript {
       missing: undefined,
       follows: undefined,
       compacted: undefined,
+      opening: undefined,
+      record: undefined,
       status: undefined,
       durationMs: undefined,
       response: undefined,

@@ -15,7 +15,7 @@ export const cline: Format = {
     context.expect(ROWS);
     const task = new Task(context);
     return (record, line) => {
-      if (isSession(record)) addSession(record, { file: context.file, line }, context.outbox);
+      if (isSession(record)) addSession(record, { file: context.file, line }, context);
       else if (isTaskRow(record)) task.add(record, line);
       else throw new NoRequest();
     };

@@ -2,7 +2,7 @@
 import { asArray, asObject, asString, asText, at, type JsonObject } from '../../../core/base/json';
 import type { Exchange, Source } from '../../../core/model/exchange';
 import { costOf, elapsed } from '../../decoding/fields';
-import type { Outbox } from '../../decoding/outbox';
+import type { FileContext } from '../../decoding/format';
 import { usageOf } from '../../decoding/usage';
 import { billedCall } from '../../rebuild/billed-call';
 import { timeOf } from '../../times/time';
@@ -11,13 +11,20 @@ export function isSession({ version, sessionId, updated_at: updated, messages }:
   return version === 1 && typeof sessionId === 'string' && updated !== undefined && Array.isArray(messages);
 }
 
-export function addSession({ sessionId, messages }: JsonObject, source: Source, outbox: Outbox): void {
+export function addSession({ sessionId, messages }: JsonObject, source: Source, context: FileContext): void {
+  const { outbox } = context;
+  let recorded = context.emptyRecord;
   let previous: Exchange | undefined;
   let opening: string | undefined;
   let asked: number | undefined;
   let repliesWithoutCounts = 0;
   for (const [index, message] of asArray(messages).map(asObject).entries()) {
     const time = timeOf(message.ts);
+    const record = recorded && { messages: recorded, reply: message.content };
+    recorded = recorded?.append({
+      role: message.role === 'assistant' ? 'assistant' : 'user',
+      content: message.content,
+    });
     if (message.role !== 'assistant') {
       const typed = typedInCline(message);
       opening ||= typed;
@@ -46,6 +53,7 @@ export function addSession({ sessionId, messages }: JsonObject, source: Source, 
         ...billedCall({ userAgent: 'Cline/', session: sessionId, provider, model }),
         follows: previous?.id,
         opening: previous ? undefined : opening,
+        record,
         response: { usage: usageOf({ input, output, read, written }) },
         costUsd: costOf(cost),
       };

@@ -93,6 +93,7 @@ function callOf({ body, holders }: Found, line: number, prefix: string | undefin
     id: idOf(record, { time, request }, context.outbox),
     missing: missing.length > 0 ? missing : undefined,
     lacksMarkers: record.lacksMarkers === true || undefined,
+    isTraced: record.isTraced === true || undefined,
     follows: asString(record.follows),
     opening: missing.includes('messages') ? asString(record.opening) : undefined,
     compacted: record.compacted === true || undefined,

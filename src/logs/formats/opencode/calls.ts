@@ -1,9 +1,11 @@
 // Turns the messages of one OpenCode session into calls.
 import { asObject, asString, asText, at, type Json, type JsonObject } from '../../../core/base/json';
+import type { RecordedMessage, RecordedMessages } from '../../../core/model/client-record';
 import type { Exchange, Source } from '../../../core/model/exchange';
 import { amountOf, costOf, elapsed, UNANSWERED } from '../../decoding/fields';
 import { usageOf } from '../../decoding/usage';
 import { billedCall } from '../../rebuild/billed-call';
+import { appendAll, toolCall, toolResult } from '../../rebuild/recorded';
 import { timeOf } from '../../times/time';
 
 export interface Message {
@@ -22,20 +24,28 @@ export interface Session {
   messages: Map<Json | undefined, Message>;
 }
 
-export function callsOf(session: Session): Exchange[] {
+export function callsOf(session: Session, emptyRecord: RecordedMessages | undefined): Exchange[] {
   const messages = [...session.messages.values()].sort((a, b) => (a.created ?? 0) - (b.created ?? 0));
   const prunings = messages.flatMap(pruningsOf);
   const opening = messages.map(typedIn).find(Boolean) ?? session.title;
   const calls: Exchange[] = [];
   let previous: Exchange | undefined;
   let isCompacted = false;
+  // The text is in the parts, and a log may hold the messages alone.
+  let recorded = messages.some(({ parts }) => parts.size > 0) ? emptyRecord : undefined;
   for (const message of messages) {
     const { info, source, created } = message;
     const isSummary = info.summary === true || info.type === 'compaction';
     isCompacted ||= isSummary;
     const steps = stepsOf(message);
+    const partsByStep = recorded ? partsOfSteps(message, steps.length) : [];
+    if (recorded && steps.length === 0) recorded = appendAll(recorded, recordedIn(info, partsByStep[0] ?? []));
     for (const [index, step] of steps.entries()) {
+      const said = recordedIn(info, partsByStep[index] ?? []);
+      const record = recorded && { messages: recorded, reply: said[0]?.content };
       const response = responseOf(step);
+      // A summary takes the place of all before it.
+      if (recorded) recorded = appendAll(isSummary && !response?.error ? recorded.take(0) : recorded, said);
       if (!response) continue;
       const model = info.modelID ?? at(info, 'model', 'id');
       const provider = info.providerID ?? at(info, 'model', 'providerID');
@@ -51,6 +61,7 @@ export function callsOf(session: Session): Exchange[] {
         follows: previous?.id,
         opening: previous ? undefined : opening,
         compacted: isCompacted || isPruned || undefined,
+        record,
         response,
         costUsd: costOf(step.cost),
       };
@@ -67,6 +78,36 @@ export function callsOf(session: Session): Exchange[] {
 function stepsOf({ info, parts }: Message): JsonObject[] {
   const finishes = [...parts.values()].filter(({ type }) => type === 'step-finish');
   return finishes.length > 1 || !info.tokens ? finishes : [info];
+}
+
+/** A message's parts, cut after each step but the last. */
+function partsOfSteps({ parts }: Message, steps: number): JsonObject[][] {
+  const groups: JsonObject[][] = [[]];
+  for (const part of parts.values()) {
+    groups.at(-1)?.push(part);
+    if (part.type === 'step-finish' && groups.length < steps) groups.push([]);
+  }
+  return groups;
+}
+
+/** A reply's parts hold the results of its tool calls. */
+function recordedIn(info: JsonObject, parts: JsonObject[]): RecordedMessage[] {
+  if ((info.role ?? info.type) === 'user') {
+    const texts = parts.length > 0 ? parts.filter(({ type }) => type === 'text') : [info];
+    return texts.map(({ text, synthetic }) => ({ role: synthetic ? 'system' : 'user', content: text }));
+  }
+  const content: Json[] = [];
+  const results: RecordedMessage[] = [];
+  for (const { type, text, callID, tool, state } of parts) {
+    if (type === 'text') content.push({ type, text });
+    else if (type === 'reasoning') content.push({ type: 'thinking', thinking: text });
+    else if (type === 'tool') {
+      const { input, output, error } = asObject(state);
+      content.push(toolCall(callID, tool, input));
+      results.push(toolResult(callID, output ?? error, error !== undefined));
+    }
+  }
+  return [{ role: 'assistant', content }, ...results];
 }
 
 /** Nothing for a call that is still running. */

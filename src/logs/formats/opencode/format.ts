@@ -1,7 +1,6 @@
 import { asArray, asObject, asString, at, type Json, type JsonObject } from '../../../core/base/json';
 import type { Source } from '../../../core/model/exchange';
-import { type Format, NoRequest } from '../../decoding/format';
-import type { Outbox } from '../../decoding/outbox';
+import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import { ROWS } from '../../json/layouts';
 import { timeOf } from '../../times/time';
 import { callsOf, type Message, type Session } from './calls';
@@ -13,7 +12,7 @@ import { callsOf, type Message, type Session } from './calls';
 export function openCode(): Format {
   const sessions = new Map<string, Session>();
   const changed = new Set<Session>();
-  let outbox: Outbox | undefined;
+  let opened: FileContext | undefined;
 
   function sessionOf(id: string): Session {
     const session = sessions.get(id) ?? { id, messages: new Map<Json | undefined, Message>() };
@@ -58,11 +57,13 @@ export function openCode(): Format {
     recognises: (record) => sessionIdOf(record) !== undefined,
     open(context) {
       context.expect(ROWS);
-      outbox = context.outbox;
+      opened = context;
       return (record, line) => add(record, { file: context.file, line });
     },
     settle() {
-      for (const session of changed) for (const call of callsOf(session)) outbox?.add(call);
+      for (const session of changed) {
+        for (const call of callsOf(session, opened?.emptyRecord)) opened?.outbox.add(call);
+      }
       changed.clear();
     },
     forget(file) {

@@ -70,7 +70,7 @@ function handOver(steps: Map<string, Kept>, outbox: Outbox): void {
       (inside.get(wrapper) ?? []).every((other) => other === step || hasFailed(other)),
     );
     const [first, ...others] = [step, ...own].flatMap(({ call }) => call ?? []);
-    if (first) outbox.add({ ...others.reduce(merged, first), id: turn });
+    if (first) outbox.add({ ...others.reduce(merged, first), id: turn, isTraced: true });
   }
 }
 
