@@ -2,7 +2,7 @@
 
 /** Each folder of a list imports only from those before it, types included. */
 const ORDERS = {
-  src: 'core logs capture trial source api mcp worker cli editor',
+  src: 'core system logs capture trial source api mcp worker cli editor',
   'src/core': `base model providers apis diff cache turns lineage reminders causes analysis reruns findings session
     parts view gate whatif compare`,
   'src/source': 'syntax semantic flow frameworks prompt lint blame edit fixes',

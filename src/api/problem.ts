@@ -7,6 +7,7 @@ import type { Turn } from '../core/turns/turn';
 import { problemsOf } from '../source/fixes/problems';
 import { remediesFor } from '../source/fixes/remedies';
 import type { Remedies, Site } from '../source/site';
+import { isSamePath } from '../system/paths';
 import type { ProblemOptions } from './options';
 import { Project } from './project';
 import { openSession } from './session';
@@ -33,7 +34,7 @@ export async function chooseProblem(logs: string[], options: ProblemOptions): Pr
   const problems = problemsOf(workspace, open);
   const { at } = options;
   const isAt = (place: Source | undefined): boolean =>
-    at !== undefined && place?.file === resolve(project.root, at.file) && place.line === at.line;
+    at !== undefined && place?.line === at.line && isSamePath(place.file, resolve(project.root, at.file));
   const problem = problems.find(({ finding, site }) =>
     wanted ? finding === wanted : at ? isAt(site) || isAt(site?.hole) : !session || finding,
   );

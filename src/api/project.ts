@@ -1,6 +1,5 @@
-import { realpathSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Finding } from '../core/findings/findings';
 import type { Source } from '../core/model/exchange';
@@ -9,7 +8,7 @@ import { blame } from '../source/blame/blame';
 import { locatePart } from '../source/blame/part';
 import { callsModel } from '../source/prompt/model-calls';
 import { Workspace } from '../source/semantic/workspace';
-import { isInside } from '../logs/files/inside';
+import { isInside, pathFrom, realPath } from '../system/paths';
 import type { SourceOptions } from './options';
 
 /** The source under one folder, whose files are named from there. */
@@ -44,13 +43,13 @@ export class Project {
   }
 
   nameOf(file: string): string {
-    return relative(this.root, file).replaceAll(sep, '/');
+    return pathFrom(this.root, file);
   }
 
   /** The text of a file, for quoting. Nothing for one that a link leads to from outside the folder. */
   textOf(file: string): string | undefined {
     const text = this.workspace.text(file);
-    return text !== undefined && isInside(realpathSync(file), realpathSync(this.root)) ? text : undefined;
+    return text !== undefined && isInside(realPath(file), realPath(this.root)) ? text : undefined;
   }
 
   /** Each line once. */

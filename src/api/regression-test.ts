@@ -7,6 +7,7 @@ import type { Finding } from '../core/findings/findings';
 import type { KnownFinding } from '../core/gate/baseline';
 import type { CauseId } from '../core/model/evidence';
 import { redactCommand } from '../logs/credentials/command';
+import { isSamePath, pathFrom, realPath } from '../system/paths';
 import type { TrialOptions } from '../trial/options';
 import type { CapturedProgram } from '../trial/program';
 import { Moves } from '../trial/scratch/moves';
@@ -14,7 +15,7 @@ import type { ChangedFile } from './choice';
 import { chosenFindings, programWith } from './fixing/subject';
 import type { ProblemOptions } from './options';
 import { HOME, PROJECT, testText, type TestFile, type TestReply } from './regression/test-file';
-import { pathFrom, workflowText } from './regression/workflow';
+import { workflowText } from './regression/workflow';
 import { openSession } from './session';
 
 export interface RegressionTestOptions extends ProblemOptions, Pick<TrialOptions, 'command' | 'driver' | 'build'> {
@@ -126,7 +127,7 @@ function repliesOf({ replies, turns }: CapturedProgram): TestReply[] {
 }
 
 function repositoryOf(folder: string): string {
-  for (let path = folder; dirname(path) !== path && path !== homedir(); path = dirname(path)) {
+  for (let path = folder; dirname(path) !== path && !isSamePath(path, realPath(homedir())); path = dirname(path)) {
     if (existsSync(join(path, '.git'))) return path;
   }
   return folder;

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
@@ -8,9 +7,10 @@ import { withoutBills } from '../core/compare/unbilled';
 import { isKnown, knownFinding } from '../core/gate/baseline';
 import { gate, holesIn, type Gate } from '../core/gate/gate';
 import { totalsOf } from '../core/turns/totals';
+import { shellCommand } from '../system/command';
+import { realPath } from '../system/paths';
 import type { TrialOptions } from '../trial/options';
 import { planOf, requireConsent } from '../trial/consent';
-import { shellCommand } from '../trial/process';
 import type { Program } from '../trial/program';
 import { Moves } from '../trial/scratch/moves';
 import { Trial, type TrialRun } from '../trial/trial';
@@ -32,7 +32,7 @@ export interface TestResult extends Check {
 /** Replays a regression test on the present code. It fails on any finding that the test does not list as known. */
 export async function test(file: string, options: TestOptions = {}): Promise<TestResult> {
   const stored = await readTest(file);
-  const program = programIn(stored, realpathSync(resolve(dirname(file), stored.folder)));
+  const program = programIn(stored, realPath(resolve(dirname(file), stored.folder)));
   const settings = { ...options, build: stored.build, mostRuns: 1, prices: {} };
   await requireConsent(planOf(program, [], 1, settings), options);
   const trial = new Trial(program, settings);

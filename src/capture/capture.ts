@@ -2,10 +2,11 @@ import { createHmac, randomBytes } from 'node:crypto';
 import type { Launch } from '../core/model/exchange';
 import { prepareCapture } from '../logs/store/files';
 import { RecorderMarks } from '../logs/store/marks';
+import type { Environment } from '../system/environment';
 import { createChannel } from './hooks/channel';
 import type { Notice } from './record/messages';
 import { IntakeThread, type Listeners, type Tally } from './record/supervisor';
-import { loopbackExemption, upstreamVariable, VARIABLES, type Environment, type Upstreams } from './variables';
+import { loopbackExemption, upstreamVariable, VARIABLES, type Upstreams } from './variables';
 
 export type { Notice, Tally };
 

@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Environment } from './variables';
+import type { Environment } from '../system/environment';
 
 const ENV_FILE = /^\.env(?:\..+)?$|\.env$/;
 const SAMPLE = /example|sample|template|\.dist$|\.bak$/i;

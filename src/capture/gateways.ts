@@ -3,7 +3,8 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { asString, at } from '../core/base/json';
 import { tryParse } from '../logs/stream/parse';
-import { VARIABLES, VENDOR_URLS, type Environment, type Provider } from './variables';
+import { variableIn, type Environment } from '../system/environment';
+import { VARIABLES, VENDOR_URLS, type Provider } from './variables';
 
 /** Gives a variable's value, from the environment or the project. */
 type LookUp = (name: string) => string | undefined;
@@ -20,13 +21,13 @@ export async function findGateway(provider: Provider, lookUp: LookUp, env: Envir
 
 /** Any profile counts, since a program can choose one by name. */
 async function findProfile(configFolder: string | undefined, env: Environment): Promise<string | undefined> {
+  const under = (variable: string, path: string): string | undefined => {
+    const folder = variableIn(env, variable);
+    return folder && join(folder, path);
+  };
   const roots = configFolder
     ? [configFolder]
-    : [
-        env.XDG_CONFIG_HOME && join(env.XDG_CONFIG_HOME, 'anthropic'),
-        env.HOME && join(env.HOME, '.config', 'anthropic'),
-        env.APPDATA && join(env.APPDATA, 'Anthropic'),
-      ];
+    : [under('XDG_CONFIG_HOME', 'anthropic'), under('HOME', '.config/anthropic'), under('APPDATA', 'Anthropic')];
   for (const folder of roots.flatMap((root) => (root ? join(root, 'configs') : []))) {
     for (const name of await readdir(folder).catch(() => [])) {
       const text = name.endsWith('.json') ? await readFile(join(folder, name)).catch(() => undefined) : undefined;

@@ -1,15 +1,8 @@
 import { createHash } from 'node:crypto';
+import { variableIn, type Environment } from '../system/environment';
 import { findEnvFiles, readEnvFile } from './env-files';
 import { findGateway } from './gateways';
-import {
-  VARIABLES,
-  VENDOR_URLS,
-  withoutCapture,
-  type Environment,
-  type Provider,
-  type Upstreams,
-  type Variable,
-} from './variables';
+import { VARIABLES, VENDOR_URLS, withoutCapture, type Provider, type Upstreams, type Variable } from './variables';
 
 export interface UpstreamSources {
   env: Environment;
@@ -64,10 +57,12 @@ export async function planUpstreams(sources: UpstreamSources): Promise<UpstreamP
   const terminal: Layer = { source: 'terminal.integrated.env', values: sources.terminal ?? {} };
 
   const lookUp = (name: string): { own?: string; named: Named[] } => {
-    const override = name in terminal.values ? terminal : undefined;
-    const own = override ? undefined : env[name]?.trim() || undefined;
-    const layers = override?.values[name] ? [override] : own ? [] : project;
-    return { own, named: layers.flatMap(({ source, values }) => (values[name] ? { source, url: values[name] } : [])) };
+    const override = variableIn(terminal.values, name);
+    if (override) return { named: [{ source: terminal.source, url: override }] };
+    const own = override === undefined ? variableIn(env, name)?.trim() : undefined;
+    if (own) return { own, named: [] };
+    const named = project.map(({ source, values }) => ({ source, url: variableIn(values, name) ?? '' }));
+    return { named: named.filter(({ url }) => url !== '') };
   };
   const valueOf = (name: string): string | undefined => lookUp(name).own ?? lookUp(name).named[0]?.url;
 

@@ -1,5 +1,6 @@
+import { variableIn, withVariables, type Environment } from '../system/environment';
+
 export type Provider = 'anthropic' | 'openai' | 'gemini';
-export type Environment = Record<string, string | undefined>;
 
 export const VENDOR_URLS: Record<Provider, string> = {
   anthropic: 'https://api.anthropic.com',
@@ -32,15 +33,14 @@ export function isProxyUrl(url: string): boolean {
 
 /** The environment as if no capture had touched it, so that it does not matter whether that capture still runs. */
 export function withoutCapture(env: Environment): Environment {
-  const clean = { ...env };
+  const changes: Environment = {};
   for (const { name, provider } of VARIABLES) {
-    const upstream = clean[upstreamVariable(name)];
-    delete clean[upstreamVariable(name)];
-    if (!upstream || !isProxyUrl(clean[name] ?? '')) continue;
-    if (upstream === VENDOR_URLS[provider]) delete clean[name];
-    else clean[name] = upstream;
+    const upstream = variableIn(env, upstreamVariable(name));
+    changes[upstreamVariable(name)] = undefined;
+    if (!upstream || !isProxyUrl(variableIn(env, name) ?? '')) continue;
+    changes[name] = upstream === VENDOR_URLS[provider] ? undefined : upstream;
   }
-  return clean;
+  return withVariables(env, changes);
 }
 
 /** Without this, a client would send its request for our loopback address, key and all, to the network's proxy. */
@@ -50,5 +50,7 @@ export function loopbackExemption(env: Environment): Record<string, string> {
     const hosts = (list ?? '').split(/[\s,]+/).filter(Boolean);
     return (hosts.includes('*') || hosts.includes('127.0.0.1') ? hosts : [...hosts, '127.0.0.1']).join();
   };
-  return { NO_PROXY: exempt(env.NO_PROXY || env.no_proxy), no_proxy: exempt(env.no_proxy || env.NO_PROXY) };
+  const upper = variableIn(env, 'NO_PROXY');
+  const lower = variableIn(env, 'no_proxy');
+  return { NO_PROXY: exempt(upper || lower), no_proxy: exempt(lower || upper) };
 }

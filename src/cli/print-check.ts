@@ -1,17 +1,20 @@
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import type { Check } from '../api/check';
 import { dollars, list, percent, plural } from '../core/base/format';
 import { annotation } from '../core/gate/annotation';
 import type { Source } from '../core/model/exchange';
 import { BASES } from '../core/view/labels';
+import { variableIn } from '../system/environment';
+import { pathFrom, realPath } from '../system/paths';
 import { describeMismatch } from './print-report';
 import { paint, printable, printLine } from './terminal';
 
 /** With the folder of the source, each failure is also a GitHub annotation. */
 export function printCheck({ passed, offences, warnings, breaches, notes, totals }: Check, source?: string): void {
   // GitHub wants paths from the root of the checkout.
+  const checkout = realPath(variableIn(process.env, 'GITHUB_WORKSPACE') ?? '.');
   const placeOf = ({ file, line }: Source): Source => ({
-    file: relative(process.env.GITHUB_WORKSPACE ?? '.', resolve(source ?? '.', file)).replaceAll(sep, '/'),
+    file: pathFrom(checkout, resolve(realPath(source ?? '.'), file)),
     line,
   });
   for (const offence of offences) {

@@ -7,8 +7,11 @@ import { adviceFor } from '../capture/clients';
 import { fileIdentity, STDIN_VARIABLE } from '../capture/hooks/trial-protocol';
 import type { Replay } from '../capture/offline/replay';
 import type { Consent, UpstreamSources } from '../capture/upstreams';
-import { VENDOR_URLS, withoutCapture, type Environment, type Upstreams } from '../capture/variables';
+import { VENDOR_URLS, withoutCapture, type Upstreams } from '../capture/variables';
 import { plural } from '../core/base/format';
+import { shellLine } from '../core/base/shell-line';
+import { withoutEditorVariables, withVariables, type Environment } from '../system/environment';
+import { isSamePath, realPath } from '../system/paths';
 import { confirm } from './confirm';
 import { formatOption } from './format-option';
 import { printable, printSkipped } from './terminal';
@@ -31,6 +34,8 @@ export function registerRun(program: Command): void {
     .description('run a command, record its model requests, and exit with its code')
     .usage('[options] -- COMMAND...')
     .argument('<command...>', 'the command and its arguments')
+    // PowerShell drops the `--`, so the command's own options must not depend on it.
+    .passThroughOptions()
     .option('--out <file>', 'the capture to write or add to (default: a new file outside the project)')
     .option('--proxy', 'also set the base URLs, for programs that are not Node, Bun or Python')
     .addOption(
@@ -67,7 +72,8 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   const { discardIfEmpty, newCapturePath, storageFolder } = await import('../logs/store/files');
 
   const replay = options.replay === undefined ? undefined : await openReplay(options.replay, options.format);
-  const env = withoutCapture(process.env);
+  // On the editor's own Node, we have a variable that would keep any Electron program from starting.
+  const env = withoutCapture(process.versions.electron ? withoutEditorVariables(process.env) : process.env);
   const envFiles = envFilesIn(args);
   const upstreams =
     options.proxy && !options.offline ? await chooseUpstreams(env, envFiles, options.upstream) : undefined;
@@ -87,8 +93,8 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
     onLoaded: (all) => (loaded = all),
   });
   // Our NODE_OPTIONS and PYTHONPATH would hide those of an env file.
-  const fromFiles = Object.assign({}, ...(await Promise.all(envFiles.map(readEnvFile)))) as Environment;
-  const variables = hookVariables(bundled('hooks'), capture.channel, { ...fromFiles, ...env });
+  const fromFiles = withVariables({}, ...(await Promise.all(envFiles.map(readEnvFile))));
+  const variables = hookVariables(bundled('hooks'), capture.channel, withVariables(fromFiles, env));
   variables[STDIN_VARIABLE] = fileIdentity(fstatSync(0, { bigint: true }));
   if (upstreams) Object.assign(variables, await capture.proxy(upstreams));
   const provider = options.offline
@@ -102,7 +108,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   say(`${capture.appending ? 'Adding to' : 'Capturing to'} ${file}`);
   if (replay) say(`Replaying ${options.replay}. No provider is called, but the agent’s tools really run.`);
 
-  const code = await execute(command, args, { ...env, ...variables });
+  const code = await execute(command, args, withVariables(env, variables));
   const tally = await capture.stop();
   provider?.stop();
   if (!options.out) await discardIfEmpty(file);
@@ -111,8 +117,7 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   replay?.outcome().forEach(say);
   if (provider?.refused.size)
     say(`${replay ? '--replay' : '--offline'} refused requests to ${[...provider.refused].join(', ')}.`);
-  const isApart = options.replay !== undefined && resolve(options.replay) !== file;
-  sayOutcome(tally, isApart ? `compare "${options.replay}" "${file}" --source .` : `report "${file}"`);
+  sayOutcome(tally, nextCommand(file, options.replay));
   // A higher code means that the command did not start, or was killed.
   if (tally.recorded + tally.uncaptured + tally.unwritten === 0 && code < 126) {
     const { status, causes } = adviceFor(loaded, options.proxy || options.offline ? undefined : 'run --proxy');
@@ -129,11 +134,16 @@ async function openReplay(log: string, format: string | undefined): Promise<Repl
   return new Replay(log, (await openSession([log], { format, onSkipped: printSkipped })).turns());
 }
 
+function nextCommand(file: string, replayed: string | undefined): string {
+  const isApart = replayed !== undefined && !isSamePath(realPath(replayed), realPath(file));
+  return shellLine(['cacheblame', ...(isApart ? ['compare', replayed, file, '--source', '.'] : ['report', file])]);
+}
+
 function sayOutcome({ recorded, uncaptured, unwritten }: Tally, next: string): void {
   if (unwritten > 0) say(`The capture is incomplete: ${plural(unwritten, 'turn')} could not be written.`);
   if (uncaptured > 0)
     say(`The capture is incomplete: ${plural(uncaptured, 'request')} could not be recorded. Its report says why.`);
-  say(recorded > 0 ? `Captured ${plural(recorded, 'turn')}. Next: cacheblame ${next}` : 'No turn was captured.');
+  say(recorded > 0 ? `Captured ${plural(recorded, 'turn')}. Next: ${next}` : 'No turn was captured.');
 }
 
 /** Node, Deno, Bun and uv all have this option. */
@@ -142,9 +152,9 @@ function envFilesIn(args: string[]): string[] {
 }
 
 async function execute(command: string, args: string[], env: Environment): Promise<number> {
-  const { runCommand } = await import('../capture/command');
+  const { runCommand } = await import('./run-command');
   try {
-    return await runCommand(command, args, env);
+    return await runCommand([command, ...args], env);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     say(code === 'ENOENT' ? `Command not found: ${command}` : `Could not run ${command}: ${message}`);

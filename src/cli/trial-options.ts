@@ -1,7 +1,8 @@
 // What `fix`, `verify` and `test` share: their options, the question for consent, and Ctrl+C.
 import { constants } from 'node:os';
 import type { Command } from 'commander';
-import { list, plural, shellLine } from '../core/base/format';
+import { list, plural } from '../core/base/format';
+import { shellLine } from '../core/base/shell-line';
 import type { CannotTry } from '../trial/cannot-try';
 import type { RunProgress, TrialOptions } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';

@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Option, type Command } from 'commander';
 import type { VerifyOptions } from '../api/verify';
 import { LOSS_KINDS } from '../core/model/loss';
+import { endCommand, startCommand } from '../system/command';
 import type { ProgramStart } from '../trial/options';
 import { printJson, printSkipped } from './terminal';
 import { runTrial, withTrialOptions, type TrialFlags } from './trial-options';
@@ -31,10 +31,8 @@ export function registerVerify(program: Command): void {
 }
 
 async function runInTerminal({ command, cwd, env }: ProgramStart, stop: AbortSignal): Promise<number | undefined> {
-  const { invocationOf } = await import('../capture/command');
-  const { file, args, verbatim } = invocationOf(command, env);
-  const child = spawn(file, args, { cwd, env, stdio: ['inherit', STDERR, STDERR], windowsVerbatimArguments: verbatim });
-  stop.addEventListener('abort', () => child.kill());
+  const child = startCommand(command, { cwd, env, stdio: ['inherit', STDERR, STDERR] });
+  stop.addEventListener('abort', () => endCommand(child));
   const [code] = (await once(child, 'exit')) as [number | null];
   return code ?? undefined;
 }

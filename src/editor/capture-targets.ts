@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { clientSettings } from '../capture/clients';
 import { readEnvFile } from '../capture/env-files';
-import type { Environment } from '../capture/variables';
+import { withoutEditorVariables, withVariables, type Environment } from '../system/environment';
 import { isCaptureTerminal, TERMINAL_NAMES, terminalVariables, type Variables } from './capture-terminals';
 import type { Capturing } from './capturing';
 import { agreedUpstreams } from './consent';
@@ -20,9 +20,9 @@ export function registerCaptureTargets(capturing: Capturing): vscode.Disposable 
       async resolveDebugConfigurationWithSubstitutedVariables(folder, config) {
         // A session that a debugger starts for a child process has inherited the variables already.
         if (!capturing.isOn || config.request !== 'launch' || config.__pendingTargetId) return config;
-        const env = config.env as Variables | undefined;
-        const own = inherited({ ...(await envFileOf(config, folder)), ...env });
-        return { ...config, env: { ...env, ...(await capturing.hookVariables(own)) } };
+        const env = (config.env ?? {}) as Environment;
+        const own = inherited(withVariables(await envFileOf(config, folder), env));
+        return { ...config, env: withVariables(env, await capturing.hookVariables(own)) };
       },
     }),
   );
@@ -58,17 +58,17 @@ async function terminalOptions(capturing: Capturing): Promise<vscode.TerminalOpt
   return { name: TERMINAL_NAMES.hooks, iconPath: new vscode.ThemeIcon('record'), env };
 }
 
-/** What a program would get without us. The editor keeps the user's NODE_OPTIONS from its own processes. */
-function inherited(own: Variables): Environment {
-  const env = { NODE_OPTIONS: process.env.VSCODE_NODE_OPTIONS, ...process.env };
-  return { ...env, ...Object.fromEntries(Object.entries(own).map(([name, value]) => [name, value ?? undefined])) };
+/** What a program would get without us. */
+function inherited(own: Variables | Environment): Environment {
+  const changes = Object.fromEntries(Object.entries(own).map(([name, value]) => [name, value ?? undefined]));
+  return withVariables(withoutEditorVariables(process.env), changes);
 }
 
 /** Our variables would hide this file's. Python's debugger reads one even if the configuration names none. */
 async function envFileOf(
   config: vscode.DebugConfiguration,
   folder: vscode.WorkspaceFolder | undefined,
-): Promise<Variables> {
+): Promise<Environment> {
   const usual = ['debugpy', 'python'].includes(config.type) ? '.env' : undefined;
   const file = typeof config.envFile === 'string' ? config.envFile : usual;
   return file ? readEnvFile(resolve(folder?.uri.fsPath ?? '', file)) : {};

@@ -7,7 +7,8 @@ import { hookVariables } from '../capture/hooks/environment';
 import { installHooks } from '../capture/hooks/install';
 import { discardIfEmpty, newCapturePath } from '../logs/store/files';
 import { markRecording, recordingState, type Recording } from '../logs/store/recording';
-import type { Environment, Upstreams } from '../capture/variables';
+import type { Upstreams } from '../capture/variables';
+import { withVariables, type Environment } from '../system/environment';
 import { isCaptureTerminal, terminalVariables } from './capture-terminals';
 import { approvedUpstreams } from './consent';
 import { show } from './log-commands';
@@ -151,7 +152,7 @@ export class Capturing {
     const capture = await startCapture({
       script: context.asAbsolutePath('dist/capture-thread.js'),
       file,
-      env: { ...(proxy && { HTTPS_PROXY: proxy }), ...process.env },
+      env: withVariables(proxy ? { HTTPS_PROXY: proxy } : {}, process.env),
       channel,
       address: state.get<ProxyAddress>(ADDRESS),
       onNotice: (notice) => this.tell(notice),

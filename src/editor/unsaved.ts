@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isInside } from '../logs/files/inside';
+import { isInside } from '../system/paths';
 
 /** The texts under a folder that differ from their files, by path. */
 export function unsavedTexts(folder: string): Record<string, string> {

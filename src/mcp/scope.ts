@@ -1,8 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { isInside } from '../logs/files/inside';
 import { launchOf } from '../api/launch';
 import { listCaptures, projectName, storageFolder } from '../logs/store/files';
+import { isInside, realPath } from '../system/paths';
 
 /** The logs that a client may name: files in the workspace, those that the user listed, and the workspace's captures. */
 export class Scope {
@@ -14,8 +14,8 @@ export class Scope {
   static async open(source: string, logs: string[]): Promise<Scope> {
     if (!(await stat(source).catch(() => undefined))?.isDirectory()) throw new Error(`${source} is not a folder.`);
     // A folder of captures may be made only when the first is recorded.
-    const listed = logs.map((path) => realpath(path).catch(() => resolve(path)));
-    return new Scope(await realpath(source), await Promise.all(listed));
+    const listed = logs.map(realPath);
+    return new Scope(await realpath(source), listed);
   }
 
   /** Links are followed first. A folder must be one that the user listed, since it may hold links to anywhere. */
@@ -49,9 +49,8 @@ export class Scope {
 
   /** All projects share the folder of `cacheblame run`, so the capture itself must say that it was made here. */
   private async isOwnCapture(path: string): Promise<boolean> {
-    if (!isInside(path, await realpath(storageFolder()).catch(storageFolder)) || !(await stat(path)).isFile())
-      return false;
+    if (!isInside(path, realPath(storageFolder())) || !(await stat(path)).isFile()) return false;
     const launch = await launchOf([path]).catch(() => null);
-    return launch !== null && isInside(launch.cwd, this.root);
+    return launch !== null && isInside(realPath(launch.cwd), this.root);
   }
 }

@@ -1,5 +1,6 @@
 // Says what a trial will run, and waits for the user to agree.
 import { list } from '../core/base/format';
+import { variableIn } from '../system/environment';
 import { CannotTry } from './cannot-try';
 import { BUSY_PATIENCE_MS } from './drive/playback';
 import type { TrialOptions } from './options';
@@ -17,7 +18,7 @@ export function planOf(program: Program, checks: string[], mostRuns: number, opt
     folder,
     toolCalls: [...counts].map(([name, count]) => ({ name, count })),
     localServices: recording.services,
-    asks: recording.asks.filter(({ name }) => (options.values?.[name] ?? process.env[name]) === undefined),
+    asks: recording.asks.filter(({ name }) => (options.values?.[name] ?? variableIn(process.env, name)) === undefined),
     inputs: recording.inputs.filter(({ kind }) => kind !== 'end').length,
     mostRuns,
     timeLimitSeconds: BUSY_PATIENCE_MS / 1000,

@@ -1,4 +1,4 @@
-import type { Environment } from '../capture/variables';
+import type { Environment } from '../system/environment';
 import type { TrialPlan } from './plan';
 
 export interface TrialOptions {

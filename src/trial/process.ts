@@ -1,16 +1,8 @@
 // Runs a command so that it, and all that it starts, can be ended.
-import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
-import { constants } from 'node:os';
+import type { ChildProcess } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
-import { invocationOf } from '../capture/command';
-import type { Environment } from '../capture/variables';
-
-/** A program with its arguments. */
-export type Command = string[];
-
-export function shellCommand(line: string): Command {
-  return process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c', line] : ['sh', '-c', line];
-}
+import { endCommand, exitCodeOf, startCommand, type Command } from '../system/command';
+import type { Environment } from '../system/environment';
 
 export interface ProcessOptions {
   cwd: string;
@@ -21,7 +13,6 @@ export interface ProcessOptions {
 
 const KEPT_CHARACTERS = 200_000;
 const NOT_STARTED = 127;
-const HAS_GROUPS = process.platform !== 'win32';
 
 export class TrialProcess {
   /** The exit code that a shell would give. */
@@ -30,27 +21,16 @@ export class TrialProcess {
   private text = '';
 
   constructor(command: Command, { cwd, env, stdin = 'ignore', onOutput }: ProcessOptions) {
-    const { file, args, verbatim } = invocationOf(command, env);
-    this.child = spawn(file, args, {
-      cwd,
-      env,
-      stdio: [stdin, 'pipe', 'pipe'],
-      detached: HAS_GROUPS,
-      windowsVerbatimArguments: verbatim,
-      windowsHide: true,
-    });
+    this.child = startCommand(command, { cwd, env, stdio: [stdin, 'pipe', 'pipe'], isApart: true });
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding('utf8').on('data', (chunk: string) => {
         this.keep(chunk);
         onOutput?.(chunk);
       });
     }
-    this.exited = new Promise((resolve) => {
-      this.child.on('error', (error) => {
-        this.keep(`${error.message}\n`);
-        resolve(NOT_STARTED);
-      });
-      this.child.on('exit', (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
+    this.exited = exitCodeOf(this.child).catch((error: Error) => {
+      this.keep(`${error.message}\n`);
+      return NOT_STARTED;
     });
   }
 
@@ -61,25 +41,12 @@ export class TrialProcess {
 
   /** Also for a command that has exited, since what it started may live on. */
   async end(): Promise<void> {
-    const { pid } = this.child;
-    if (pid !== undefined) this.kill(pid);
+    endCommand(this.child, { isApart: true });
     await this.exited;
     // What is left in the pipes arrives on the next turn of the event loop.
     await new Promise(setImmediate);
     this.child.stdout?.destroy();
     this.child.stderr?.destroy();
-  }
-
-  private kill(pid: number): void {
-    if (!HAS_GROUPS) {
-      if (this.child.exitCode === null) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
-      return;
-    }
-    try {
-      process.kill(-pid, 'SIGKILL');
-    } catch {
-      // All of it has ended already.
-    }
   }
 
   private keep(chunk: string): void {

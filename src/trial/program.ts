@@ -1,14 +1,14 @@
 // What a log says of the program that wrote it.
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
 import { EMPTY_RECORDING, readRecording, type Recording } from '../capture/input/recording';
 import type { Launch } from '../core/model/exchange';
 import type { Turn } from '../core/turns/turn';
-import { isInside } from '../logs/files/inside';
+import { shellCommand, type Command } from '../system/command';
+import { isInside, realPath } from '../system/paths';
 import { CannotTry } from './cannot-try';
 import type { TrialOptions } from './options';
-import { shellCommand, type Command } from './process';
 import { isAnswered, repliesOf, type Replies } from './replies';
 import type { Period } from './scratch/leftovers';
 
@@ -59,7 +59,7 @@ export async function programOf(
   const frames = turns.flatMap(({ call: { exchange } }) => exchange.stack ?? exchange.sentFrom ?? []);
   return {
     command: commandOf(launch, options),
-    ...foldersOf(launch, realpathSync(source)),
+    ...foldersOf(launch, realPath(source)),
     launchTime,
     turns,
     codeFiles: [...new Set(frames.map(({ file }) => file))],

@@ -7,9 +7,9 @@ import { hookVariables } from '../capture/hooks/environment';
 import { offlineVariables } from '../capture/offline/environment';
 import { startOfflineProvider, type AnsweredCall } from '../capture/offline/provider';
 import type { Answers } from '../capture/offline/replay';
-import type { Environment } from '../capture/variables';
 import type { Exchange, Launch, Skipped } from '../core/model/exchange';
 import { readExchanges } from '../logs/export';
+import { withVariables, type Environment } from '../system/environment';
 
 export interface StageOptions {
   launch: Launch;
@@ -36,7 +36,7 @@ export async function startStage({ launch, env, folder, replay, clockFile, onCal
   const names = await variableNames(launch.cwd, [env]);
   const offline = await offlineVariables(capture, provider, env, names);
   return {
-    env: { ...env, ...hookVariables(bundled('hooks'), capture.channel, env), ...offline },
+    env: withVariables(env, hookVariables(bundled('hooks'), capture.channel, env), offline),
     async stop() {
       const { recorded, uncaptured } = await capture.stop();
       provider.stop();

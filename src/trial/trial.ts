@@ -6,12 +6,14 @@ import type { PriceOverrides } from '../core/cache/prices';
 import type { Run } from '../core/compare/judge';
 import type { Exchange } from '../core/model/exchange';
 import { Session } from '../core/session';
-import { isInside } from '../logs/files/inside';
+import { shellCommand } from '../system/command';
+import { variableIn, withoutEditorVariables, withVariables } from '../system/environment';
+import { isInside, realPath } from '../system/paths';
 import { CannotTry } from './cannot-try';
 import { startDriver } from './drive';
 import { questionsOf, runInteractively } from './interactive';
 import type { ProgramStart, RunKind, TrialOptions } from './options';
-import { runToEnd, shellCommand, tellingLine } from './process';
+import { runToEnd, tellingLine } from './process';
 import type { Program } from './program';
 import { packageRoots } from './python-path';
 import { movedSession } from './replies';
@@ -40,7 +42,7 @@ export class Trial {
     readonly program: Program,
     private readonly options: TrialOptions & { mostRuns: number; prices: PriceOverrides },
   ) {
-    this.scratch = new Scratch({ ...program, env: withoutCapture(process.env) });
+    this.scratch = new Scratch({ ...program, env: withoutCapture(withoutEditorVariables(process.env)) });
   }
 
   get runsLeft(): number {
@@ -66,9 +68,10 @@ export class Trial {
     const { scratch, program } = this;
     const env = scratch.reset(edited);
     const roots = packageRoots(program).map((root) => scratch.copyOf(root));
-    if (roots.length) env.PYTHONPATH = [...roots, env.PYTHONPATH].filter(Boolean).join(delimiter);
+    const pythonPath = [...roots, variableIn(env, 'PYTHONPATH')].filter(Boolean).join(delimiter) || undefined;
     const cwd = scratch.copyOf(join(program.folder, program.cwd));
-    return { command: scratch.projectToCopy.inData(program.command), cwd, env: { ...env, PWD: cwd } };
+    const command = scratch.projectToCopy.inData(program.command);
+    return { command, cwd, env: withVariables(env, { PYTHONPATH: pythonPath, PWD: cwd }) };
   }
 
   dispose(): void {
@@ -112,7 +115,7 @@ export class Trial {
     const launch = { command: start.command, cwd: start.cwd, time: program.launchTime };
     const { clockFile } = driver;
     const stage = await startStage({ launch, env: start.env, folder: scratch.notes, replay, clockFile, onCall });
-    const staged = { ...start, env: { ...stage.env, ...driver.variables } };
+    const staged = { ...start, env: withVariables(stage.env, driver.variables) };
 
     let ending: Ending;
     let sent: Awaited<ReturnType<typeof stage.stop>>;
@@ -142,10 +145,11 @@ export class Trial {
 
   private rejectRealCode(exchanges: Exchange[]): void {
     const { folder } = this.program;
-    const real = exchanges.find(({ sentFrom }) => sentFrom && isInside(sentFrom.file, folder))?.sentFrom;
-    if (!real || this.scratch.holds(real.file)) return;
+    const senders = new Set(exchanges.map(({ sentFrom }) => sentFrom?.file).filter((file) => file !== undefined));
+    const real = [...senders].find((file) => !this.scratch.holds(file) && isInside(realPath(file), folder));
+    if (real === undefined) return;
     throw new CannotTry(
-      `The command ran ${real.file}, and not its copy. It has to run the current folder's code.`,
+      `The command ran ${real}, and not its copy. It has to run the current folder's code.`,
       'no-command',
     );
   }

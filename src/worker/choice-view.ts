@@ -1,7 +1,7 @@
 // Shows the files of a choice as lines of a diff.
-import { relative, sep } from 'node:path';
 import { structuredPatch } from 'diff';
 import type { ChangedFile, Choice } from '../api/choice';
+import { pathFrom } from '../system/paths';
 
 export interface DiffLine {
   kind: 'same' | 'added' | 'removed';
@@ -31,7 +31,7 @@ export function viewed({ files, ...rest }: Choice, folder: string): ViewedChoice
 }
 
 function diffOf({ file, before, after }: ChangedFile, folder: string): FileDiff {
-  const name = relative(folder, file).replaceAll(sep, '/');
+  const name = pathFrom(folder, file);
   const patch = structuredPatch(name, name, before ?? '', after, '', '', { context: LINES_AROUND });
   const hunks = patch.hunks.map(({ oldStart, newStart, lines }) => numbered(lines, oldStart, newStart));
   return { name, isNew: before === undefined, hunks };

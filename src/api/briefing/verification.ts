@@ -2,7 +2,7 @@
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { digest } from '../../core/base/digest';
-import { shellLine } from '../../core/base/format';
+import { shellLine } from '../../core/base/shell-line';
 import { isAnswered } from '../../trial/replies';
 import { launchIn } from '../launch';
 import type { ChosenProblem } from '../problem';
@@ -26,24 +26,24 @@ export function verification(problem: ChosenProblem, logs: string[], program: st
   if (replayed && launch) {
     return [
       'The capture starts the agent with this command. Go on only if that is this project’s agent.',
-      fenced([commandLine(launch.command)]),
+      fenced([shellLine(launch.command)]),
       `${REPLAY} ${OUTCOME}`,
-      fenced([commandLine([...program, 'verify', ...replayed, '--yes'])], 'sh'),
+      fenced([shellLine([...program, 'verify', ...replayed, '--yes'])], 'sh'),
     ];
   }
   const capture = join(tmpdir(), `cacheblame-${digest(project.root).slice(0, 8)}.jsonl`);
   return [
     'Before you edit, record the agent from its folder, against scripted replies. In place of COMMAND, put what starts it and asks enough in one conversation to show the finding.',
-    fenced([commandLine([...program, 'run', '--offline', '--out', capture, '--', 'COMMAND'])], 'sh'),
+    fenced([shellLine([...program, 'run', '--offline', '--out', capture, '--', 'COMMAND'])], 'sh'),
     `${REPLAY} ${OUTCOME}`,
-    fenced([commandLine([...program, 'verify', capture, '--source', project.root, '--yes'])], 'sh'),
+    fenced([shellLine([...program, 'verify', capture, '--source', project.root, '--yes'])], 'sh'),
   ];
 }
 
 /** Nothing where the log cannot be replayed. */
 export function fixCommand(problem: ChosenProblem, logs: string[], program: string[]): string | undefined {
   const replayed = launchIn(problem.turns, problem.finding) && replayArguments(problem, logs);
-  return replayed ? commandLine([...program, 'fix', ...replayed, '--yes']) : undefined;
+  return replayed ? shellLine([...program, 'fix', ...replayed, '--yes']) : undefined;
 }
 
 /** A finding's id may quote a prompt, so it is named by its place in the report. */
@@ -52,8 +52,4 @@ function replayArguments({ project, session, turns, finding }: ChosenProblem, lo
   if (log === undefined || another !== undefined || !session || !turns.some(isAnswered)) return undefined;
   const place = session.findings().findIndex(({ id }) => id === finding?.id) + 1;
   return place ? [resolve(log), '--source', project.root, '--finding', String(place)] : undefined;
-}
-
-function commandLine(words: string[]): string {
-  return shellLine(words, process.platform === 'win32');
 }

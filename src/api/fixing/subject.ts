@@ -1,8 +1,9 @@
 // The log, the source and the findings that `fix` and `verify` work on.
-import { realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { Run } from '../../core/compare/judge';
 import type { Finding } from '../../core/findings/findings';
 import { Session } from '../../core/session';
+import { realPath } from '../../system/paths';
 import { CannotTry } from '../../trial/cannot-try';
 import type { TrialOptions } from '../../trial/options';
 import { programOf, type CapturedProgram } from '../../trial/program';
@@ -30,11 +31,8 @@ export async function programWith(
 
 /** A program sees its folder with all links resolved, and so does its capture. */
 export function sourceFolder({ source = '.' }: ProblemOptions): string {
-  try {
-    return realpathSync(source);
-  } catch (error) {
-    throw new Error(`Cannot read ${source}: there is no such folder.`, { cause: error });
-  }
+  if (!existsSync(source)) throw new Error(`Cannot read ${source}: there is no such folder.`);
+  return realPath(source);
 }
 
 /** The captured run alone, without the log's other runs. */

@@ -1,9 +1,9 @@
 // The GitHub workflow that runs one regression test.
 import { existsSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, resolve } from 'node:path';
 import { stringify } from 'yaml';
-import { shellLine } from '../../core/base/format';
-import { isInside } from '../../logs/files/inside';
+import { shellLine } from '../../core/base/shell-line';
+import { isInside, pathFrom, realPath } from '../../system/paths';
 
 export interface WorkflowOptions {
   name: string;
@@ -81,15 +81,11 @@ function pinnedCopy({ install, repository, folder }: WorkflowOptions): string {
     if (URL.parse(install.replace(/^git\+/, ''))?.password) throw new Error('Give the URL without its password.');
     return install;
   }
-  const path = resolve(folder, install);
+  const path = realPath(resolve(folder, install));
   if (TARBALL.test(path) && existsSync(path) && isInside(path, repository)) return `./${pathFrom(repository, path)}`;
   throw new Error(
     `The workflow cannot install ${install}. Name a .tgz file in the repository, its https URL, or a git URL that ends in a commit or tag, such as git+https://host/cacheblame.git#v1.`,
   );
-}
-
-export function pathFrom(folder: string, path: string): string {
-  return relative(folder, path).replaceAll(sep, '/') || '.';
 }
 
 /** GitHub would evaluate ${{ … }}. */

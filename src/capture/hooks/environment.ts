@@ -1,12 +1,15 @@
-import { delimiter, join, sep } from 'node:path';
-import type { Environment } from '../variables';
+import { delimiter, join } from 'node:path';
+import { variableIn, type Environment } from '../../system/environment';
+import { withSlashes } from '../../system/paths';
 import { CHANNEL_VARIABLE } from './protocol';
 
 /** The variables that load the hooks in `folder` into every Node, Bun and Python program, beside what `env` loads. */
 export function hookVariables(folder: string, channel: string, env: Environment): Record<string, string> {
-  const script = join(folder, 'node.cjs').replaceAll(sep, '/');
-  const added = (name: string, ours: string, separator: string): string =>
-    env[name]?.includes(ours) ? env[name] : [ours, env[name]].filter(Boolean).join(separator);
+  const script = withSlashes(join(folder, 'node.cjs'));
+  function added(name: string, ours: string, separator: string): string {
+    const own = variableIn(env, name);
+    return own?.includes(ours) ? own : [ours, own].filter(Boolean).join(separator);
+  }
   return {
     [CHANNEL_VARIABLE]: channel,
     NODE_OPTIONS: added('NODE_OPTIONS', `--require ${quoted(script)}`, ' '),

@@ -1,9 +1,9 @@
 import { inputIdPrefix, surroundingsIdPrefix, type StoredExchange } from '../../logs/store/format';
+import type { Environment } from '../../system/environment';
 import type { Stamp, StdinEvent } from '../hooks/protocol';
 import { isLoopback } from '../offline/address';
 import { decompress } from '../record/decompress';
 import type { Body, Observation } from '../record/messages';
-import type { Environment } from '../variables';
 import { linesOf } from './keys';
 import type { RawRequest } from './observations';
 import { Prompts } from './prompts';

@@ -1,5 +1,5 @@
 // Decides what a capture keeps of the HTTP requests that a server was sent.
-import type { Environment } from '../variables';
+import type { Environment } from '../../system/environment';
 import type { RawRequest } from './observations';
 import { hasWords, isSent, type Prompts } from './prompts';
 import type { Input, Part, Template } from './recording';

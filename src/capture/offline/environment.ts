@@ -1,7 +1,8 @@
+import { variableIn, type Environment } from '../../system/environment';
 import type { Capture } from '../capture';
 import { OFFLINE_VARIABLE } from '../hooks/protocol';
 import { isHttpUrl } from '../upstreams';
-import { VARIABLES, VENDOR_URLS, type Environment } from '../variables';
+import { VARIABLES, VENDOR_URLS } from '../variables';
 import { divertedPath } from './address';
 import type { OfflineProvider } from './provider';
 
@@ -39,7 +40,7 @@ export async function offlineVariables(
   names: string[],
 ): Promise<Record<string, string>> {
   const upstreams = VARIABLES.map(({ name, provider }) => {
-    const own = env[name] ?? '';
+    const own = variableIn(env, name) ?? '';
     const meant = new URL(isHttpUrl(own) ? own : VENDOR_URLS[provider]);
     return [name, origin + divertedPath(meant)] as const;
   });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import tls from 'node:tls';
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
+import { variableIn, type Environment } from '../../system/environment';
 import type { Notice } from '../record/messages';
-import type { Environment } from '../variables';
 
 /** The agent would have read these itself, whichever language it is written in. */
 const CA_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
@@ -16,6 +16,7 @@ export type Network = (upstream: URL) => Dispatcher;
 export function createNetwork(env: Environment, notify: (notice: Notice) => void): Network {
   const connect = { secureContext: tls.createSecureContext({ ca: certificates(env, notify) }) };
   const direct = new Agent({ ...PATIENCE, connect });
+  const setting = (name: string): string => variableIn(env, name) || variableIn(env, name.toUpperCase()) || '';
   let proxied: Dispatcher | undefined;
   return (upstream) => {
     if (/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(upstream.hostname)) return direct;
@@ -25,21 +26,22 @@ export function createNetwork(env: Environment, notify: (notice: Notice) => void
       connect,
       proxyTls: connect,
       proxyTunnel: false,
-      httpProxy: proxyUrl(env.http_proxy || env.HTTP_PROXY || env.all_proxy || env.ALL_PROXY),
-      httpsProxy: proxyUrl(env.https_proxy || env.HTTPS_PROXY),
-      noProxy: env.no_proxy || env.NO_PROXY || '',
+      httpProxy: proxyUrl(setting('http_proxy') || setting('all_proxy')),
+      httpsProxy: proxyUrl(setting('https_proxy')),
+      noProxy: setting('no_proxy'),
     }));
   };
 }
 
-function proxyUrl(address = ''): string {
+function proxyUrl(address: string): string {
   return address === '' || address.includes('://') ? address : `http://${address}`;
 }
 
 function certificates(env: Environment, notify: (notice: Notice) => void): string[] {
   const extra = CA_VARIABLES.flatMap((name) => {
+    const file = variableIn(env, name);
     try {
-      return env[name] ? readFileSync(env[name], 'utf8') : [];
+      return file ? readFileSync(file, 'utf8') : [];
     } catch (error) {
       notify({ kind: 'network', message: `The certificates in ${name} are not used: ${(error as Error).message}` });
       return [];

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
+import type { Environment } from '../../system/environment';
 import { CLAUDE_CODE_NOTE } from '../clients';
 import { isTurnPath } from '../endpoints';
 import type { Sinks } from '../record/queue';
-import type { Environment } from '../variables';
 import { forward, refuse } from './forward';
 import { createNetwork } from './network';
 import { findTarget, type Route } from './routes';

@@ -1,7 +1,7 @@
 import type { Launch } from '../../core/model/exchange';
+import type { Environment } from '../../system/environment';
 import type { Head, InputEvent, Stamp, Status } from '../hooks/protocol';
 import type { Route } from '../proxy/routes';
-import type { Environment } from '../variables';
 
 export interface Notice {
   /** After `stopped`, the capture is over. After the others, it goes on. */

@@ -61,14 +61,6 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** A command as one line for a POSIX shell, or for PowerShell. */
-export function shellLine(words: string[], isPowerShell = false): string {
-  const quoted = (word: string): string =>
-    `'${isPowerShell ? word.replace(/['‘-‛]/g, '$&$&') : word.replaceAll("'", "'\\''")}'`;
-  const line = words.map((word) => (/^[\w./:=+-]+$/.test(word) ? word : quoted(word))).join(' ');
-  return isPowerShell && line.startsWith("'") ? `& ${line}` : line;
-}
-
 /** A Markdown delimiter that is longer than any run of backticks in the text. */
 export function backticks(text: string, least: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));

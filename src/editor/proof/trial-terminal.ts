@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { invocationOf } from '../../system/command';
 import type { ProgramStart } from '../../trial/options';
 import { attempt } from '../notify';
 import type { Services } from './services';
@@ -27,7 +28,10 @@ export class TrialTerminal implements vscode.Disposable {
     this.terminal?.dispose();
   }
 
-  private open({ command: [shellPath, ...shellArgs], cwd, env }: ProgramStart): void {
+  private open({ command, cwd, env }: ProgramStart): void {
+    const { file: shellPath, args, isVerbatim } = invocationOf(command, cwd, env);
+    // The editor quotes a list of arguments, and takes a string as it is.
+    const shellArgs = isVerbatim ? args.join(' ') : args;
     const options = { name: 'Cacheblame trial', shellPath, shellArgs, cwd, env, strictEnv: true, isTransient: true };
     this.terminal = vscode.window.createTerminal(options);
     this.terminal.show();

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { shellLine } from '../../core/base/format';
+import { shellLine } from '../../core/base/shell-line';
 import type { TrialPlan } from '../../trial/plan';
 import type { Refusal } from '../../worker/protocol';
 import type { Attempt, TrialEvent, TrialOptions } from '../../worker/trial-api';
@@ -102,7 +102,7 @@ export class Trial {
     this.show({
       step: 'consent',
       plan,
-      commandLine: shellLine(plan.command, process.platform === 'win32'),
+      commandLine: shellLine(plan.command),
       origin: originOf(options),
       isInteractive: this.isInteractive,
       acceptsLoss: this.acceptsLoss,

@@ -1,11 +1,12 @@
 // Where Cline and its forks keep their conversations.
 import { dirname, join } from 'node:path';
 import { asArray, asObject, asString, at, type JsonObject } from '../../core/base/json';
+import { variableIn } from '../../system/environment';
 import { readJson } from '../files/json-file';
 import { list, type Listed } from '../files/listing';
 import { TASK_FILE } from '../formats/cline/format';
 import { withoutTags } from '../formats/cline/session';
-import { bytesOf, type Client, isInside, namesIn, type Places } from './conversation';
+import { bytesOf, type Client, isInWorkspace, namesIn, type Places } from './conversation';
 
 const FIRST_TEXT = /"text":\s*("(?:[^"\\]|\\.){0,2000}?)(?:"|\\n)/;
 /** As the first message tells the model. */
@@ -19,20 +20,20 @@ export const CLINE_CLIENTS: Client[] = [
   {
     id: 'cline',
     async paths(places) {
-      const sessions = places.env.CLINE_SESSION_DATA_DIR || join(dataFolderOf(places), 'sessions');
+      const sessions = variableIn(places.env, 'CLINE_SESSION_DATA_DIR') || join(dataFolderOf(places), 'sessions');
       return (await namesIn(sessions)).map((id) => join(sessions, id, `${id}.messages.json`));
     },
     name: /\.messages\.json$/,
     title({ file }, roots) {
       const { cwd, prompt, metadata } = asObject(readJson(file.replace(/\.messages\.json$/, '.json')));
       const title = withoutTags(asString(at(metadata, 'title') ?? prompt) ?? '');
-      return Promise.resolve(isInside(asString(cwd), roots) ? title : undefined);
+      return Promise.resolve(isInWorkspace(asString(cwd), roots) ? title : undefined);
     },
   },
 ];
 
 function dataFolderOf({ home, env }: Places): string {
-  return env.CLINE_DATA_DIR || join(env.CLINE_DIR || join(home, '.cline'), 'data');
+  return variableIn(env, 'CLINE_DATA_DIR') || join(variableIn(env, 'CLINE_DIR') || join(home, '.cline'), 'data');
 }
 
 function tasksOf(id: Client['id'], extension: string): Client {
@@ -57,7 +58,7 @@ function tasksOf(id: Client['id'], extension: string): Client {
       const folder = dirname(task.file);
       const item = listed.get(folder) ?? asObject(readJson(join(folder, 'history_item.json')));
       const workspace = asString(item.cwdOnTaskInitialization ?? item.workspace) ?? (await folderNamedIn(folder));
-      if (!isInside(workspace, roots)) return undefined;
+      if (!isInWorkspace(workspace, roots)) return undefined;
       return asString(item.task) ?? (await firstTextOf(task));
     },
   };

@@ -1,6 +1,7 @@
 // What the finders of each agent's logs share.
 import { readdir } from 'node:fs/promises';
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
+import { isInside } from '../../system/paths';
 import type { Listed } from '../files/listing';
 import { Tail } from '../files/tail';
 import { Unpacker } from '../files/unpack';
@@ -50,7 +51,6 @@ export async function bytesOf({ file, stats }: Listed, length: number, start = 0
   return bytes;
 }
 
-export function isInside(folder: string | undefined, roots: string[]): boolean {
-  const paths = folder && isAbsolute(folder) ? roots.map((root) => relative(root, folder)) : [];
-  return paths.some((path) => path.split(sep)[0] !== '..' && !isAbsolute(path));
+export function isInWorkspace(folder: string | undefined, roots: string[]): boolean {
+  return folder !== undefined && isAbsolute(folder) && roots.some((root) => isInside(folder, root));
 }

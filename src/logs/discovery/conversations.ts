@@ -1,8 +1,9 @@
 // Finds the logs that coding agents keep of a workspace.
 import { hash } from 'node:crypto';
-import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { asArray, asString, at, type Json, type JsonObject } from '../../core/base/json';
+import { variableIn } from '../../system/environment';
+import { realPath } from '../../system/paths';
 import { typedInPi } from '../formats/pi';
 import { list, type Listed } from '../files/listing';
 import { typedText } from '../formats/codex/history';
@@ -10,7 +11,7 @@ import { ARCHIVE } from '../formats/codex/threads';
 import { RecordSplitter } from '../framing/records';
 import { SharingParser } from '../json/sharing';
 import { CLINE_CLIENTS } from './cline';
-import { bytesOf, type Client, type Conversation, isInside, namesIn, type Places } from './conversation';
+import { bytesOf, type Client, type Conversation, isInWorkspace, namesIn, type Places } from './conversation';
 import { openCodeConversations } from './opencode';
 
 export type { Conversation, Places };
@@ -26,13 +27,14 @@ const CLIENTS: Client[] = [
   {
     id: 'claude-code',
     paths: ({ home, env }, roots) =>
-      sessionsIn(join(env.CLAUDE_CONFIG_DIR || join(home, '.claude'), 'projects'), roots),
+      sessionsIn(join(variableIn(env, 'CLAUDE_CONFIG_DIR') || join(home, '.claude'), 'projects'), roots),
     name: /[\\/](?!agent-)[^\\/]*\.jsonl$/,
     title: transcriptTitle,
   },
   {
     id: 'codex',
-    paths: ({ home, env }) => ['sessions', ARCHIVE].map((name) => join(env.CODEX_HOME || join(home, '.codex'), name)),
+    paths: ({ home, env }) =>
+      ['sessions', ARCHIVE].map((name) => join(variableIn(env, 'CODEX_HOME') || join(home, '.codex'), name)),
     name: /\.jsonl(\.zst)?$/,
     title: rolloutTitle,
   },
@@ -45,7 +47,7 @@ const CLIENTS: Client[] = [
   {
     id: 'gemini-cli',
     async paths({ home, env }) {
-      const projects = join(env.GEMINI_CLI_HOME || home, '.gemini', 'tmp');
+      const projects = join(variableIn(env, 'GEMINI_CLI_HOME') || home, '.gemini', 'tmp');
       return (await namesIn(projects)).map((project) => join(projects, project, 'chats'));
     },
     name: /[\\/]session-[^\\/]*\.jsonl?$/,
@@ -54,7 +56,7 @@ const CLIENTS: Client[] = [
   {
     id: 'pi',
     paths: ({ home, env }, roots) =>
-      sessionsIn(join(env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent'), 'sessions'), roots),
+      sessionsIn(join(variableIn(env, 'PI_CODING_AGENT_DIR') || join(home, '.pi', 'agent'), 'sessions'), roots),
     name: /\.jsonl$/,
     title: piTitle,
   },
@@ -63,8 +65,7 @@ const CLIENTS: Client[] = [
 
 /** The conversations that ran in these workspaces, newest first. Reads only the ends of files. */
 export async function findConversations(places: Places, limit = 20): Promise<Conversation[]> {
-  const real = await Promise.all(places.workspaces.map((folder) => realpath(folder).catch(() => folder)));
-  const roots = [...places.workspaces, ...real].map((folder) => resolve(folder));
+  const roots = places.workspaces.flatMap((folder) => [resolve(folder), realPath(folder)]);
   if (roots.length === 0) return [];
   const byClient = CLIENTS.map(async (client) => {
     const { files } = list(await client.paths(places, roots));
@@ -106,7 +107,7 @@ async function transcriptTitle(listed: Listed, roots: string[]): Promise<string 
     stats.size > TITLE_BYTES ? await bytesOf(listed, TITLE_BYTES, stats.size - TITLE_BYTES) : Buffer.alloc(0);
   const rows = [...recordsOf(head), ...recordsOf(tail.subarray(tail.indexOf('\n') + 1))];
   const cwd = rows.find((row) => row.cwd)?.cwd;
-  if (!isInside(asString(cwd), roots)) return undefined;
+  if (!isInWorkspace(asString(cwd), roots)) return undefined;
   const latest = (key: string): string | undefined => asString(rows.findLast((row) => row[key])?.[key]);
   const typed = rows
     .filter((row) => row.type === 'user' && !row.isMeta)
@@ -119,7 +120,7 @@ async function rolloutTitle(listed: Listed, roots: string[]): Promise<string | u
   // The first row is long, and all workspaces share these folders, so only its start is looked at.
   const meta = (await bytesOf(listed, META_BYTES)).toString('utf8', 0, META_BYTES);
   const cwd = /"cwd":\s*("(?:[^"\\]|\\.)*")/.exec(meta)?.[1];
-  if (!cwd || /"subagent"\s*:/.test(meta) || !isInside(JSON.parse(cwd) as string, roots)) return undefined;
+  if (!cwd || /"subagent"\s*:/.test(meta) || !isInWorkspace(JSON.parse(cwd) as string, roots)) return undefined;
   const items = recordsOf(await bytesOf(listed, TITLE_BYTES)).filter((row) => row.type === 'response_item');
   return items.map((row) => typedText(row.payload)).find(Boolean) ?? '';
 }
@@ -146,7 +147,7 @@ async function geminiTitle(listed: Listed, roots: string[]): Promise<string | un
 
 async function piTitle(listed: Listed, roots: string[]): Promise<string | undefined> {
   const rows = recordsOf(await bytesOf(listed, TITLE_BYTES));
-  if (!isInside(asString(rows[0]?.cwd), roots)) return undefined;
+  if (!isInWorkspace(asString(rows[0]?.cwd), roots)) return undefined;
   return rows.map(({ message }) => typedInPi(message)).find(Boolean) ?? '';
 }
 

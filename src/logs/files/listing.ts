@@ -1,5 +1,6 @@
-import { type Dirent, existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { realPath } from '../../system/paths';
 import { fileOf } from './session-path';
 
 export interface Listed {
@@ -66,7 +67,7 @@ export function list(paths: string[], companions = new Map<string, Set<string>>(
 }
 
 function entryOf(file: string): Entry {
-  return { file, real: attempt(() => realpathSync.native(file)) ?? file };
+  return { file, real: realPath(file) };
 }
 
 function byName(a: Dirent, b: Dirent): number {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { variableIn } from '../../system/environment';
 import { HEADER, PARTIAL_HEADER } from './format';
 
 export const OWNER_ONLY = 0o600;
@@ -19,10 +20,11 @@ export interface StoredCapture {
 
 /** Where `cacheblame run` keeps its captures. */
 export function storageFolder(): string {
-  const { LOCALAPPDATA, XDG_STATE_HOME } = process.env;
-  if (process.platform === 'win32') return join(LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'cacheblame');
+  if (process.platform === 'win32') {
+    return join(variableIn(process.env, 'LOCALAPPDATA') || join(homedir(), 'AppData', 'Local'), 'cacheblame');
+  }
   if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'cacheblame');
-  return join(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'cacheblame');
+  return join(variableIn(process.env, 'XDG_STATE_HOME') || join(homedir(), '.local', 'state'), 'cacheblame');
 }
 
 /** A label as it stands in a file name. */

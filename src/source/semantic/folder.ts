@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { readdir, realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { isInside, isSamePath, pathFrom, realPath } from '../../system/paths';
 import { isSupported } from '../syntax/file';
 
 const IGNORE_FILES = ['.gitignore', '.ignore', '.cacheblameignore'];
@@ -43,17 +44,16 @@ export class Folder {
       if (entry.isDirectory() && !this.skips(path)) await this.list(signal, path, found);
       if (entry.isDirectory() || !isSupported(path) || this.isIgnored(path, '')) continue;
       if (entry.isFile()) found.files.push(path);
-      const target = entry.isSymbolicLink() ? await realpath(path).catch(() => undefined) : undefined;
-      if (target) found.links.push({ path, target: join(this.path, relative(await realpath(this.path), target)) });
+      if (!entry.isSymbolicLink() || !existsSync(path)) continue;
+      found.links.push({ path, target: join(this.path, relative(realPath(this.path), realPath(path))) });
     }
     return found;
   }
 
   /** Whether `list` would give this file, if it existed. */
   includes(file: string): boolean {
-    const inside = relative(this.path, file);
-    if (inside.split(sep)[0] === '..' || isAbsolute(inside) || !inside || !isSupported(file)) return false;
-    for (let folder = dirname(file); relative(this.path, folder); folder = dirname(folder)) {
+    if (!isInside(file, this.path) || isSamePath(file, this.path) || !isSupported(file)) return false;
+    for (let folder = dirname(file); !isSamePath(folder, this.path); folder = dirname(folder)) {
       if (this.skips(folder)) return false;
     }
     return !this.isIgnored(file, '');
@@ -68,9 +68,9 @@ export class Folder {
   /** As in git, the nearest ignore file that has an opinion decides. */
   private isIgnored(path: string, suffix: '' | '/'): boolean {
     for (let folder = dirname(path); ; folder = dirname(folder)) {
-      const { ignored, unignored } = this.rulesOf(folder).test(relative(folder, path).replaceAll(sep, '/') + suffix);
+      const { ignored, unignored } = this.rulesOf(folder).test(pathFrom(folder, path) + suffix);
       if (ignored || unignored) return ignored;
-      if (!relative(this.top, folder) || dirname(folder) === folder) return false;
+      if (isSamePath(folder, this.top) || dirname(folder) === folder) return false;
     }
   }
 

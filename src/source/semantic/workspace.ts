@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { readdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { count } from '../../core/base/format';
+import { isInside, pathFrom, realPath } from '../../system/paths';
 import { Inputs } from '../memo';
 import { isSupported } from '../syntax/file';
 import { loadParser, syntax } from '../syntax/parser';
@@ -150,8 +151,8 @@ export class Workspace {
   set(path: string, text: string | undefined): void {
     if (this.text(path) === text) return;
     const old = this.byPath.get(path);
-    const root = this.folders.find((folder) => path.startsWith(folder.path + sep))?.path ?? dirname(path);
-    const relativePath = relative(root, path).replaceAll(sep, '/');
+    const root = this.folders.find((folder) => isInside(path, folder.path))?.path ?? dirname(path);
+    const relativePath = pathFrom(root, path);
     const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, syntax);
     if (given) owners.set(given, this);
     const lifter = given?.grammar && isHelper(given.text) ? given : undefined;
@@ -187,7 +188,7 @@ function put(files: Map<string, SourceFile>, path: string, file: SourceFile | un
 
 /** A file that is named alone, or reached by a link, has its lifter in a folder that is not read. */
 async function liftersBeside(path: string): Promise<string[]> {
-  const folder = dirname(await realpath(path));
+  const folder = dirname(realPath(path));
   const names = (await readdir(folder)).filter((name) => /reminders\d*\.\w+$/.test(name));
   return names.map((name) => join(folder, name)).filter((path) => isHelper(read(path) ?? ''));
 }

@@ -20,7 +20,10 @@ export function grammarOf(path: string): Grammar | undefined {
   return GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
 }
 
-/** Whether a path from a capture names a file. It may have been recorded in another checkout, or on another machine. */
+/**
+ * Whether a path from a capture names a file. It may have been recorded in another checkout, or on a machine that takes
+ * a name in any letter case.
+ */
 export function isSameFile({ path, relativePath }: { path: string; relativePath: string }, recorded: string): boolean {
-  return recorded === path || recorded.replaceAll('\\', '/').endsWith(`/${relativePath}`);
+  return recorded === path || recorded.replaceAll('\\', '/').toLowerCase().endsWith(`/${relativePath.toLowerCase()}`);
 }

@@ -2,7 +2,7 @@ import { availableParallelism, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../../core/base/format';
 import { partsOf, type Input, type RequestInput } from '../../capture/input/recording';
-import type { Environment } from '../../capture/variables';
+import type { Environment } from '../../system/environment';
 import type { Listener, Program } from './program';
 import { describe, sendRequest } from './request';
 import type { Timeline } from './timeline';

@@ -1,6 +1,6 @@
 import type { Part, Template } from '../../capture/input/recording';
 import { escaped } from '../../capture/input/request-fields';
-import type { Environment } from '../../capture/variables';
+import { variableIn, type Environment } from '../../system/environment';
 
 /** Says why the program could not be driven to the end of the recording. */
 export class DriveFailure extends Error {}
@@ -24,8 +24,8 @@ function valueOf(part: Exclude<Part, string>, { variables, replies }: Sources): 
     if (value !== undefined) return value;
     throw new DriveFailure(`A reply of the server lacks ${part.field}, which a later request needs.`);
   }
-  const source = variables.find((values) => Object.hasOwn(values, part.variable));
-  const value = source?.[part.variable] ?? part.standIn;
+  const values = variables.map((env) => variableIn(env, part.variable));
+  const value = values.find((one) => one !== undefined) ?? part.standIn;
   if (value !== undefined) return value;
   throw new DriveFailure(`Set ${part.variable} to ${part.purpose ?? 'the value that it had during the capture'}.`);
 }

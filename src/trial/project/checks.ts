@@ -1,6 +1,7 @@
 // The project's own type check and tests, which an edit must not make worse.
 import { asObject, asString } from '../../core/base/json';
-import { problemLines, type Command, type Finished } from '../process';
+import type { Command } from '../../system/command';
+import { problemLines, type Finished } from '../process';
 import type { ProjectTools } from './tools';
 
 const TYPE_CHECK_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'test:types'];

@@ -1,9 +1,12 @@
 // Holds an edit to the project's own formatter, type check and tests, in the scratch copy.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { excerpt, shellLine } from '../../core/base/format';
+import { excerpt } from '../../core/base/format';
+import { shellLine } from '../../core/base/shell-line';
+import { shellCommand, type Command } from '../../system/command';
+import { withVariables } from '../../system/environment';
 import type { TrialOptions } from '../options';
-import { problemLines, runToEnd, shellCommand, tellingLine, type Command, type Finished } from '../process';
+import { problemLines, runToEnd, tellingLine, type Finished } from '../process';
 import type { Program } from '../program';
 import type { EditedFiles } from '../scratch/scratch';
 import { startStage } from '../stage';
@@ -81,7 +84,7 @@ export class Standards {
       this.unedited.set(command, unedited);
       if (!isWorse(finished, unedited)) continue;
       const known = problemLines(unedited.output);
-      const fresh = finished.output.split('\n').filter((line) => !known.includes(line));
+      const fresh = finished.output.split(/\r?\n/).filter((line) => !known.includes(line));
       const line = lineOf(trial, fresh.join('\n'));
       return { failure: `The edit breaks the project's own check, ${nameOf(command)}: ${line}`, unfinished: [] };
     }
@@ -106,7 +109,7 @@ async function runCheck(trial: Trial, command: Command, edited: EditedFiles, opt
   const { env } = trial.lay(edited);
   const stage = await startStage({ launch: { command, cwd, time: Date.now() }, env, folder: scratch.notes });
   try {
-    const variables = { ...stage.env, PWD: cwd, CI: 'true' };
+    const variables = withVariables(stage.env, { PWD: cwd, CI: 'true' });
     const words = scratch.projectToCopy.inData(command);
     return await runToEnd(words, { cwd, env: variables, limitMs: CHECK_LIMIT_MS, signal, onOutput });
   } finally {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { asObject, type JsonObject } from '../../core/base/json';
 import { tryParse } from '../../logs/stream/parse';
+import { variableIn } from '../../system/environment';
 
 const LOCAL_PROGRAMS = ['node_modules/.bin', '.venv/bin', 'venv/bin', '.venv/Scripts', 'venv/Scripts'];
 const ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
@@ -26,7 +27,7 @@ export class ProjectTools {
     for (let folder = this.folder; dirname(folder) !== folder; folder = dirname(folder)) {
       folders.push(...LOCAL_PROGRAMS.map((name) => join(folder, name)));
     }
-    folders.push(...(process.env.PATH ?? '').split(delimiter).filter(Boolean));
+    folders.push(...(variableIn(process.env, 'PATH') ?? '').split(delimiter).filter(Boolean));
     const paths = folders.flatMap((folder) => ENDINGS.map((ending) => join(folder, program + ending)));
     return paths.find((path) => existsSync(path));
   }

@@ -1,7 +1,7 @@
 // Dependencies are too large to copy, so the copy links to them.
-import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { isInside } from '../../logs/files/inside';
+import { isInside, realPath } from '../../system/paths';
 
 /** Tools write these into node_modules. */
 const CACHES = ['.cache', '.vite', '.vite-temp', '.tmp'];
@@ -35,7 +35,7 @@ function linkPackages(from: string, to: string, project: CopiedFolder): void {
     if (!stats || CACHES.includes(name)) continue;
     if (stats.isFile()) copyFileSync(path, join(to, name));
     else if (name.startsWith('@')) linkPackages(path, join(to, name), project);
-    else linkFolder(packageFolder(realpathSync(path), project), join(to, name));
+    else linkFolder(packageFolder(realPath(path), project), join(to, name));
   }
 }
 

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { Environment } from '../../capture/variables';
-import { isInside } from '../../logs/files/inside';
+import type { Environment } from '../../system/environment';
+import { isInside } from '../../system/paths';
 import type { Moves } from './moves';
 
 const HOME_VARIABLES = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'APPDATA', 'LOCALAPPDATA'];

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { withSlashes } from '../../system/paths';
 
 const LARGEST_OUTPUT_BYTES = 100_000_000;
 const NOT_COPIED = ['objects', 'lfs', 'modules', 'worktrees'];
@@ -11,9 +12,9 @@ export function trackedFiles(folder: string): Set<string> {
   return new Set(names.filter(Boolean).map((name) => resolve(folder, name)));
 }
 
-/** The file as it was last added or committed. */
+/** The file as it was last added or committed, with the line ends of a checkout. */
 export function stagedContent(folder: string, name: string): Buffer | undefined {
-  return git(folder, ['cat-file', 'blob', `:./${name.replaceAll('\\', '/')}`]);
+  return git(folder, ['cat-file', '--filters', `:./${withSlashes(name)}`]);
 }
 
 /** The copy reads the real objects, and writes its own. A worktree's `.git` file would lead writes back, so it is left out. */
@@ -28,6 +29,10 @@ export function copyRepository(folder: string, copy: string): void {
 }
 
 function git(folder: string, args: string[]): Buffer | undefined {
-  const { status, stdout } = spawnSync('git', args, { cwd: folder, maxBuffer: LARGEST_OUTPUT_BYTES });
+  const { status, stdout } = spawnSync('git', args, {
+    cwd: folder,
+    maxBuffer: LARGEST_OUTPUT_BYTES,
+    windowsHide: true,
+  });
   return status === 0 ? stdout : undefined;
 }

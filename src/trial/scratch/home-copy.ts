@@ -2,7 +2,7 @@
 // first reaches for it. What no hook sees stays absent, and nothing leads back to the real file.
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, watch, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside } from '../../logs/files/inside';
+import { isInside } from '../../system/paths';
 import { copyFile } from './copy-file';
 import type { CopiedFolder } from './dependencies';
 import { wasCreatedIn, type Period } from './leftovers';

@@ -1,8 +1,8 @@
 // Finds what a copy of the project needs. It is done once, for all runs.
-import { readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { readdirSync, statSync, type Stats } from 'node:fs';
 import { join, relative } from 'node:path';
 import { count } from '../../core/base/format';
-import { isInside } from '../../logs/files/inside';
+import { isInside, realPath } from '../../system/paths';
 import { CannotTry } from '../cannot-try';
 import { isDependencyFolder } from './dependencies';
 
@@ -42,7 +42,7 @@ function add(listing: Listing, root: string, name: string, isLink: boolean): voi
     listing.bytes += stats.size;
   }
   if (!stats?.isDirectory()) return;
-  if (isLink) listing.links.push({ name, target: realpathSync(path) });
+  if (isLink) listing.links.push({ name, target: realPath(path) });
   else if (isDependencyFolder(path)) listing.dependencies.push(name);
   else listing.folders.push(name);
 }

@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { HOME_VARIABLE, type HomeRequests } from '../../capture/hooks/home-protocol';
-import type { Environment } from '../../capture/variables';
-import { isInside } from '../../logs/files/inside';
+import type { Environment } from '../../system/environment';
+import { isInside, realPath } from '../../system/paths';
 import type { CopiedFolder } from './dependencies';
 import { homeFolders, scratchEnvironment } from './environment';
 import { HomeCopy } from './home-copy';
@@ -30,7 +30,7 @@ export class Scratch {
   readonly toCapture: Moves;
   /** As `toCopy`, for the project's paths alone. */
   readonly projectToCopy: Moves;
-  private readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cacheblame-')));
+  private readonly root = realPath(mkdtempSync(join(tmpdir(), 'cacheblame-')));
   private readonly temporary = join(this.root, 'tmp');
   private readonly homes: CopiedFolder[];
   private project: ProjectCopy | undefined;
@@ -100,7 +100,7 @@ export class Scratch {
   write(file: string, text: string): void {
     const copy = this.copyOf(file);
     mkdirSync(dirname(copy), { recursive: true });
-    if (!this.holds(realpathSync(dirname(copy)))) throw new Error(`${file} lies behind a link to another folder.`);
+    if (!this.holds(realPath(dirname(copy)))) throw new Error(`${file} lies behind a link to another folder.`);
     writeFileSync(copy, text);
   }
 }

@@ -1,6 +1,7 @@
 // Adds the file with the helper's functions, or extends the one that a project has, and imports from it.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { realPath } from '../../../../system/paths';
 import { addImport, importsOf, moduleName } from '../../../edit/imports';
 import type { Plan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
@@ -69,13 +70,13 @@ function helperFor(user: SourceFile): HelperFile {
 
 /** Where a file's imports are looked up from. For a link that is its target, unless it is found on a search path. */
 function homeOf(file: SourceFile): string {
-  const isLink = existsSync(file.path) && realpathSync(dirname(file.path)) !== dirname(realpathSync(file.path));
+  const isLink = existsSync(file.path) && realPath(dirname(file.path)) !== dirname(realPath(file.path));
   const isImported =
     file.language.hasPackages &&
     workspaceOf(file)
       .filesWith(file.path.replace(/^.*[\\/]|\..*$/g, ''))
       .some((other) => other !== file);
-  return isLink && !isImported ? realpathSync(file.path) : file.path;
+  return isLink && !isImported ? realPath(file.path) : file.path;
 }
 
 function moduleOf(file: SourceFile, path: string): string | undefined {
