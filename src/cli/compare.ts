@@ -15,11 +15,11 @@ const NOT_PROVEN = 1;
 export function registerCompare(program: Command): void {
   program
     .command('compare')
-    .description('set runs side by side; fail if the last has a fault, or lacks text that the first sent')
+    .description('set runs side by side; fail if the last has a finding, or lacks text that the first sent')
     .argument('<before>', 'the log of the first run')
     .argument('<after...>', 'the logs of later runs')
     .option('--launch <time>', 'of the runs in the first log, only the one that was started then', parseLaunch)
-    .option('--source <dir>', 'the code of the last run; a fault that lint still warns of is not cured')
+    .option('--source <dir>', 'the code of the last run; a finding that lint still warns of is not fixed')
     .addOption(formatOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')

@@ -22,13 +22,13 @@ function print({ findings, fixed, fileCount }: LintReport): void {
   if (fixed.length) console.log();
   for (const { cause, severity, message, client, turns, wastedUsd, hidden, locations, fixes, advice } of findings) {
     const [first] = locations;
-    const place = first ? `${first.file}:${first.line}` : (client ?? 'Not in the source, or mended since the log');
+    const place = first ? `${first.file}:${first.line}` : (client ?? 'No matching line in this folder');
     console.log(
       `${paint('bold', printable(place))}  ${paint(SEVERITY_STYLES[severity], severity)}  ${paint('dim', cause)}`,
     );
     const affected = plural(turns.length, 'turn');
     const evidence = hidden
-      ? `It was hidden behind another fault on ${affected}, so the log does not show its cost.`
+      ? `It will miss on ${affected} once another finding is fixed, so the log does not show its cost.`
       : `It broke the cache on ${affected}, ${dollars(wastedUsd)}.`;
     const lines = [
       message,

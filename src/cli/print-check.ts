@@ -22,7 +22,7 @@ export function printCheck({ passed, offences, warnings, breaches, notes, totals
   }
   for (const { cause, message, location } of warnings) {
     const place = placeOf(location);
-    printLine(`✕ Lint warning (${cause}), which did not strike in this run`);
+    printLine(`✕ Lint warning (${cause}), which did not occur in this run`);
     printLine(`    What: ${message}`);
     printLine(`    Code: ${place.file}:${place.line}`);
     console.log(annotation('Cacheblame', printable(message), place));
@@ -49,7 +49,7 @@ function printOffence({ finding, turn, mismatch }: Check['offences'][number], pl
   const details = [`What: ${message}`, ...first, ...code];
   const next = fixed
     ? `Note: the run from turn ${fixed.since} no longer shows it. Check a log of that run alone.`
-    : `Cure: ${cure}`;
+    : `Fix: ${cure}`;
   for (const line of [...details, next]) printLine(`    ${line}`);
   if (places) console.log(annotation(printable(title), [message, ...first, cure].map(printable).join('\n'), places[0]));
 }

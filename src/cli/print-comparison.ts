@@ -8,7 +8,7 @@ import { paint, printable, printLine, printTable } from './terminal';
 const MOST_TEXTS = 20;
 
 const STATUSES: Record<ComparedFault['status'], string> = {
-  cured: '✓ Cured',
+  cured: '✓ Fixed',
   remaining: '✕ Remains',
   unproven: '? Not proven',
   introduced: '✕ New',
@@ -35,7 +35,7 @@ export function printComparison(comparison: Comparison): void {
 
   const open = faults.filter(({ status }) => status !== 'cured').length;
   const outcome = [
-    open ? `${plural(open, 'fault')} left` : 'no fault left',
+    open ? `${plural(open, 'finding')} left` : 'no finding left',
     missing.length ? `${plural(missing.length, 'text')} missing` : 'no text found missing',
   ];
   const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');

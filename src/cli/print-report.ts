@@ -106,7 +106,7 @@ function printFinding(finding: PublicFinding, turns: ReportedTurn[], hasSource: 
     message,
     `${finding.turns.length > 1 ? 'Turns' : 'Turn'} ${list(finding.turns.map(String), 8)}.`,
     cause === 'model-changed' && first?.cost.modelSwitch && describeSwitch(first.cost.modelSwitch),
-    places.length > 0 ? `Code: ${places.join(', ')}` : hasSource && !client && 'Code: not found in the source.',
+    places.length > 0 ? `Code: ${places.join(', ')}` : hasSource && !client && 'No matching line in this folder.',
     fixed
       ? `Fixed from turn ${fixed.since}: hit rate ${percent(fixed.hitRateBefore)} → ${percent(fixed.hitRateAfter)}.`
       : cure,

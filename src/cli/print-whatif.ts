@@ -17,7 +17,7 @@ export function printWhatIf(
   if (findings.length) heading('Findings');
   for (const { id, title, turns } of findings) {
     const saving = savingOf(result, id);
-    const outcome = saving ? `${saving.scenario} ${saving.summary}` : 'no replay shows a cure';
+    const outcome = saving ? `${saving.scenario} ${saving.summary}` : 'no replay shows a fix';
     print(`${title} (${turns.length > 1 ? `${turns.length} turns` : `turn ${turns[0]}`}): ${outcome}.`);
   }
   printLoadout(result.loadout, result);
@@ -57,7 +57,7 @@ function printLoadout(
       usd === null || billUsd === null || baseline.usd === null ? null : Math.max(0, billUsd + usd - baseline.usd),
     );
   };
-  heading('Tool loadout');
+  heading('Tool costs');
   print(summary);
   if (!tools.length) return;
   console.log();

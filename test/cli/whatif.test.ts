@@ -32,7 +32,7 @@ test('prints scenarios, loadout and warnings at the given prices, with tool name
   expect(code).toBe(0);
   expect(stdout).toMatch(/as sent +\$3\.70 +1 +0%/);
   expect(stdout).toMatch(/Tool added \(turn 2\): stable-tools would have saved \$1\.\d\d of \$3\.70\./);
-  expect(stdout).toMatch(/A: All resident[^]*cannot measure task success[^]*Turn 2 fills 190,000/);
+  expect(stdout).toMatch(/A: Send all[^]*cannot measure task success[^]*Turn 2 fills 190,000/);
   expect(stdout).toContain('wipe\\u001b[2J');
   expect(stdout).not.toContain('\u001b');
 });

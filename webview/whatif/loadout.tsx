@@ -77,7 +77,7 @@ export function Tools({ loadout: { tools, summary } }: { loadout: Loadout }): VN
   const [moving, staying] = [tools.filter((tool) => !isRight(tool)), tools.filter(isRight)];
   return (
     <section class="tools">
-      <h1>Tool loadout</h1>
+      <h1>Tool costs</h1>
       <p class="dim">{summary}</p>
       {moving.length > 0 && <ToolTable tools={moving} />}
       {staying.length > 0 && (
@@ -106,7 +106,7 @@ function ToolTable({ tools }: { tools: ToolRow[] }): VNode {
             Tokens
           </th>
           <th class="figure minor">Calls</th>
-          {['Edits', 'Came or went', 'Changes cost'].map((name) => (
+          {['Edits', 'Added or removed', 'Changes cost'].map((name) => (
             <th key={name} class="figure wide">
               {name}
             </th>

@@ -7,7 +7,7 @@ import type { Turn } from '../../core/turns/turn';
 
 export const GENERAL_RULES = [
   'The model must still get all that it gets today, as fresh, and in the same words. Where text is in the way, move it, and do not delete, freeze or reword it. That includes labels, and text that a framework wrote for you.',
-  'Change no more than this fault needs. Keep the model, the tools’ behaviour and the user’s own words as they are, and add no model call.',
+  'Change no more than this finding needs. Keep the model, the tools’ behaviour and the user’s own words as they are, and add no model call.',
 ];
 
 const CHANGING_TEXT: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
@@ -31,7 +31,7 @@ const MARKERS =
 
 const BY_CAUSE: Partial<Record<CauseId, string[]>> = {
   'history-trimmed': [
-    'A window that slides moves the start of the history on every turn. Let the history grow to a high limit, then cut it back in one step, and keep that start until it reaches the limit again. A larger sliding window only puts the fault off, and no limit at all overflows the context.',
+    'A window that slides moves the start of the history on every turn. Let the history grow to a high limit, then cut it back in one step, and keep that start until it reaches the limit again. A larger sliding window only puts the miss off, and no limit at all overflows the context.',
     'Let `keep` be the number of messages in today’s window, and never send fewer. Let `step` be the larger of `keep` and 20: the history grows by that many messages between two cuts. Older messages may be dropped, as they are today. Do not summarise them.',
     'The start needs no state of its own: with all `length` messages at hand, drop the first `floor(max(0, length - keep) / step) * step`, and then move the start back to a user’s message, so that no tool result loses its call.',
     'A short recording never reaches the new cut, so test the cut yourself on a long list of messages.',

@@ -45,7 +45,7 @@ export function lapsedEntry(turn: Simulated, read: number, all: Turn[]): SharedH
     cause: 'expired',
     key: '',
     title: 'Cache expired',
-    message: `${duration(idle)} passed since the start that this request shares with turn ${sibling.n} was last used, and its entry lives for ${duration(unread.entry.ttl)}.`,
+    message: `${duration(idle)} passed since the start that this request shares with turn ${sibling.n} was last used, and the cache lasts ${duration(unread.entry.ttl)}.`,
     rank: RANK.unreachable,
   };
   return { lost, faults: [fault], sibling };

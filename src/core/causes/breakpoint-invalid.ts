@@ -63,7 +63,7 @@ function brokenRule({
   return (
     unmarkable && {
       key: 'place',
-      what: `The marker at ${unmarkable.path} is on thinking, empty text or a deferred tool`,
+      what: `The marker at ${unmarkable.path} is on thinking, empty text or a tool with defer_loading`,
       cure: 'Move the marker to the nearest block before it that is none of these.',
     }
   );

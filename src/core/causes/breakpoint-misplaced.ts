@@ -37,7 +37,7 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: MissCo
     );
   }
   if (unread?.reason === 'unmarked' && sizes.upTo(unread.index) > read + turn.rules.slack) {
-    const message = `The last breakpoint, at ${path(last.index)}, comes before the entry that turn ${earlier.n} left at ${path(unread.index)}, so that entry is never looked for.`;
+    const message = `The last breakpoint, at ${path(last.index)}, comes before the end of what turn ${earlier.n} cached, at ${path(unread.index)}, so that is never looked for.`;
     return fault(message, RANK.unreachable);
   }
   if (unread?.reason === 'lookback' && turn.rules.entries === 'messages' && turn.prompt.caching.explicitOnly) {

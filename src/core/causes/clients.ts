@@ -102,5 +102,5 @@ export function clientCure(
     'caching-off': undefined,
     'system-hoisted': `The gateway between ${name} and the model moves it. Have the gateway send such messages in the user role, or use another.`,
   };
-  return cause in cures ? cures[cause] : `${own}, and no setting of yours mends it. ${report}`;
+  return cause in cures ? cures[cause] : `${own}, and no setting of yours fixes it. ${report}`;
 }

@@ -12,7 +12,7 @@ export function concurrentWrite({ turn, read }: Pick<MissContext, 'turn' | 'read
       cause: 'concurrent-write',
       key: '',
       title: 'Requests sent together',
-      message: `Turn ${unread.entry.writer.n} was still writing the same ${count(size)} tokens when this request left, and an entry can be read only once its writer's reply has begun.`,
+      message: `Turn ${unread.entry.writer.n} was still writing the same ${count(size)} tokens when this request left, and they can be read only once its reply has begun.`,
       rank: RANK.unreachable,
     },
   ];

@@ -22,23 +22,23 @@ export function expired(miss: MissContext): Fault[] {
   const base = { cause: 'expired', key: '', title: 'Cache expired' } as const;
   const gap = `${duration(idle)} passed since turn ${earlier.n} began`;
   if (hadLapsed(miss) && scopeOf(earlier.call) !== scopeOf(turn.call)) {
-    const message = `${gap}, so its entry had probably lapsed, and the switch of model or route lost nothing more.`;
+    const message = `${gap}, so the cache had probably expired, and the switch of model or route lost nothing more.`;
     return [{ ...base, message, cure: SEND_LESS, rank: RANK.model }];
   }
   if (!Number.isFinite(ttl)) {
     return [
       {
         ...base,
-        message: `${gap}; the provider publishes no lifetime, so the entry has probably expired.`,
+        message: `${gap}; the provider publishes no lifetime, so the cache has probably expired.`,
         rank: RANK.plausible,
       },
     ];
   }
   if (unread?.reason === 'expired' && sizes.upTo(unread.index) > read + turn.rules.slack) {
-    return [{ ...base, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.unreachable }];
+    return [{ ...base, message: `${gap}, and the cache lasts ${duration(ttl)}.`, rank: RANK.unreachable }];
   }
   if (turn.rules.longestTtl) {
-    return [{ ...base, message: `${gap}, and an entry usually lives for ${duration(ttl)}.`, rank: RANK.plausible }];
+    return [{ ...base, message: `${gap}, and the cache usually lasts ${duration(ttl)}.`, rank: RANK.plausible }];
   }
-  return [{ ...base, message: `${gap}, and its entry lives for ${duration(ttl)}.`, rank: RANK.behindText + 1 }];
+  return [{ ...base, message: `${gap}, and the cache lasts ${duration(ttl)}.`, rank: RANK.behindText + 1 }];
 }

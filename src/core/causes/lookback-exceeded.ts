@@ -13,7 +13,7 @@ export function lookbackExceeded({ turn, earlier, changes }: MissContext): Fault
   const base = { cause: 'lookback-exceeded', key: '', title: 'Too many blocks in one turn' } as const;
   const unit = turn.rules.entries === 'marked' ? 'blocks' : 'messages';
   const distance = next.index - (unread?.index ?? entry);
-  const message = `The next breakpoint is ${distance} blocks after the entry of turn ${earlier.n}, and the provider looks back only ${LOOKBACK} ${unit}`;
+  const message = `The next breakpoint is ${distance} blocks after the end of what was cached by turn ${earlier.n}, and the provider looks back only ${LOOKBACK} ${unit}`;
   if (unread?.reason === 'lookback') return [{ ...base, message: `${message}.`, rank: RANK.behindText - 2 }];
   // Whether a run of tool calls counts as one block is not settled, so this explains a bill but predicts nothing.
   const isPossible = turn.rules.entries === 'marked' && distance >= LOOKBACK;

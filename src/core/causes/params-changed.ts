@@ -29,7 +29,7 @@ function longerLifetime({ turn, earlier, read }: MissContext): Fault[] {
       cause: 'params-changed',
       key: 'ttl',
       title: 'Longer lifetime asked for',
-      message: `This request asks for a lifetime of ${duration(turn.rules.longTtl ?? 0)}, and the entry of turn ${earlier.n} has ${duration(unread.entry.ttl)}, so it is written again.`,
+      message: `This request asks for a lifetime of ${duration(turn.rules.longTtl ?? 0)}, and turn ${earlier.n} was cached for ${duration(unread.entry.ttl)}, so it is written again.`,
       cure: 'Ask for the same lifetime from the first request of a conversation on.',
       layer: 'params',
       param: 'ttl',
@@ -44,7 +44,7 @@ function changedFields(miss: MissContext): Fault[] {
     .map((change) => ({
       cause: 'params-changed',
       key: change.path || change.name,
-      title: change.path ? `${excerpt(change.path, 40)} changed` : `${capitalised(change.name)} came or went`,
+      title: change.path ? `${excerpt(change.path, 40)} changed` : `${capitalised(change.name)} were added or removed`,
       message: change.loses
         ? `${describe(change)}, which loses ${LOSS[change.loses]}.`
         : `${describe(change)}; nothing else differs, though no published rule says that this loses the cache.`,

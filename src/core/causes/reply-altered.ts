@@ -24,7 +24,7 @@ export function replyAltered({ turn, earlier, changes }: MissContext): Fault[] {
       cause: 'reply-altered',
       key: '',
       title: 'Reply not replayed as it came',
-      message: `The reply to turn ${earlier.n} was sent back ${how}. This provider stores a reply with its prompt, so that is probably why the entry was not found.`,
+      message: `The reply to turn ${earlier.n} was sent back ${how}. This provider stores a reply with its prompt, so that is probably why the cache missed.`,
       layer: 'messages',
       rank: RANK.plausible + 1,
     },

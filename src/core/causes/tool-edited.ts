@@ -17,7 +17,7 @@ export function toolEdited(miss: MissContext): Fault[] {
         ? 'it was left out'
         : describeChange(first);
   const others = tools.length > 1 ? ` (${tools.length - 1} more changed too)` : '';
-  const damage = first.row.layer === 'tools' ? '' : '; it is deferred, so the loss starts where it was loaded';
+  const damage = first.row.layer === 'tools' ? '' : '; it is loaded on demand, so the loss starts where it was loaded';
   return [
     {
       cause: 'tool-edited',

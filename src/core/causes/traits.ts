@@ -30,7 +30,7 @@ function changedHeaders(turn: Turn, earlier: Turn): Trait[] {
   return names
     .filter((name) => before[name] !== after[name])
     .map((name): Trait => {
-      const what = `send another ${excerpt(name)} header than the request that wrote the entry`;
+      const what = `send another ${excerpt(name)} header than the request that wrote the cache`;
       if (!ROUTING_HEADERS.includes(name) || turn.call.route.provider?.id === 'anthropic') {
         return { what, cure: `Send the same ${excerpt(name)} header, and see whether the misses stop.` };
       }
@@ -113,12 +113,12 @@ function timing(turn: Turn, earlier: Turn): Trait[] {
   if (idle === undefined) return [];
   if (idle < SOON) {
     const cure =
-      'An entry takes a moment to become readable. Send one request first, and the others once its reply has begun.';
-    return [{ what: `left within ${duration(SOON)} of the request that wrote the entry`, cure }];
+      'A cache write takes a moment to become readable. Send one request first, and the others once its reply has begun.';
+    return [{ what: `left within ${duration(SOON)} of the request that wrote the cache`, cure }];
   }
   const shortest = Math.min(turn.rules.ttl, 300);
   if (!turn.parent || idle <= shortest) return [];
-  const cure = 'Entries seem to lapse early here. Check that no gateway drops the lifetime that you ask for.';
+  const cure = 'The cache seems to expire early here. Check that no gateway drops the lifetime that you ask for.';
   return [{ what: `follow a pause of more than ${duration(shortest)}`, cure }];
 }
 

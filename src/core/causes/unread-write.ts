@@ -43,7 +43,7 @@ function isSuspect(turn: Turn): boolean {
   return hasFee && isShown && !call.usage?.multiPass && !clientOf(turn);
 }
 
-/** What the last `tokens` of a turn's write cost more than plain input. */
+/** What the last `tokens` of a turn's write cost more than uncached input. */
 function premiumOf(turn: Turn, tokens: number): number | null {
   const { split, price } = turn;
   if (!price) return null;

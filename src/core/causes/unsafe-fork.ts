@@ -26,8 +26,8 @@ export function unsafeFork({ turn, earlier }: MissContext): Fault[] {
     {
       cause: 'unsafe-fork',
       key: '',
-      title: `${isSummary ? 'Summary' : 'Side'} call with its own prefix`,
-      message: `This ${task} call resends the history of turn ${earlier.n} with ${list(differences)}, so it reads none of it from the cache.`,
+      title: `${isSummary ? 'Summary' : 'Side'} request skipped the cache`,
+      message: `This ${task} request resends the history of turn ${earlier.n} with ${list(differences)}, so it reads none of it from the cache.`,
       layer: 'system',
       change: hasOwnSystem ? { left: '', before: '', after: systemText(after).slice(0, 2000), right: '' } : undefined,
       rank: RANK.fork,

@@ -35,7 +35,7 @@ const JUDGEMENTS: Record<Status, Judgement> = {
   cured: { status: 'cured', message: 'The last run has requests on which this would show, and none of them has it.' },
   remaining: {
     status: 'remaining',
-    message: 'The last run has the same fault under another name, or in another place.',
+    message: 'The last run has the same finding under another name, or in another place.',
   },
   'not-reached': {
     status: 'unproven',
@@ -134,7 +134,7 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
 }
 
 function stillWarned({ message, location: { file, line } }: Warning): string {
-  return `It did not strike in the last run, but lint still warns of ${file}:${line}. ${message}`;
+  return `It did not occur in the last run, but lint still warns of ${file}:${line}. ${message}`;
 }
 
 function namesOf({ id, cause, title }: Finding): Pick<ComparedFault, 'id' | 'cause' | 'title'> {

@@ -17,7 +17,7 @@ const NEVER_CUT = 'The last run never cut its history, so it does not show how t
 
 export function faultNotes(faults: ComparedFault[], first: Gate, last: Gate): string[] {
   return [
-    ...(first.offences.length ? [] : ['No fault was found in the first run, so there was none to cure.']),
+    ...(first.offences.length ? [] : ['The first run has no finding, so there was nothing to fix.']),
     ...(isNeverCut(faults, last) ? [NEVER_CUT] : []),
     ...first.excused.filter(({ finding }) => finding.lost > 0).map(({ finding }) => chanceNote(finding)),
   ];

@@ -63,7 +63,7 @@ export function changesBetween(earlier: Side, later: Side, retoldBlocks: number)
   return { before, params, rows, edits };
 }
 
-/** A block of white space that came or went by itself, and not with the messages around it. */
+/** A block of white space that were added or removed by itself, and not with the messages around it. */
 function isLoneBlank(row: Row, rows: Row[]): boolean {
   const isBlank = ({ before, after }: Row): boolean => {
     const content = (before ?? after)?.content;

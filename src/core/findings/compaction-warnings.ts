@@ -57,7 +57,7 @@ export function compactionWarnings(turns: Turn[]): CompactionWarning[] {
     const since = stretch.warning?.turn ?? turn.n;
     const message =
       `Turn ${turn.n} fills ${count(tokens)} of the ${count(window)} tokens that ${excerpt(turn.prompt.model ?? '')} can hold. ` +
-      `One more turn and a summary call that reuses the cache need about ${count(neededTokens)}, and turn ${since} was the first to leave less. Compact earlier.`;
+      `One more turn and a summary request that reuses the cache need about ${count(neededTokens)}, and turn ${since} was the first to leave less. Compact earlier.`;
     const figures = { turn: since, fullestTurn: turn.n, tokens, contextWindow: window, neededTokens, message };
     if (stretch.warning) Object.assign(stretch.warning, figures);
     else warnings.push((stretch.warning = figures));

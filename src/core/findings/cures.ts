@@ -100,8 +100,8 @@ function toolSetCure(turn: Turn): string {
   const sentences = [
     'Send the same tools on every turn, and enforce modes where tools are run.',
     change && `Change what is offered with ${change}.`,
-    subset && `Limit the callable ones with ${subset}.`,
-    canDefer(turn) && 'Defer those that arrive late.',
+    subset && `Say which may be called with ${subset}.`,
+    canDefer(turn) && 'Load those that arrive late on demand.',
   ];
   return sentences.filter(Boolean).join(' ');
 }
@@ -128,7 +128,7 @@ function pauseCure(turn: Turn): string {
   if (ttl < rules.ttl) return 'Leave out the short retention that the request asks for, if you may.';
   const renewal = pause <= ttl * MOST_RENEWALS ? keepAliveMeans(turn) : undefined;
   const options = [
-    renewal && `keep the entry alive during a pause, by sending the last request again with ${renewal}`,
+    renewal && `keep the cache alive during a pause, by sending the last request again with ${renewal}`,
     rules.longTtl && pause < rules.longTtl && `ask for the lifetime of ${duration(rules.longTtl)}`,
   ].filter((option) => typeof option === 'string');
   if (!options.length) return SEND_LESS;

@@ -25,7 +25,7 @@ export interface Limits {
 export interface Gate {
   /** The findings that the agent's code caused and that are not allowed, costliest first. */
   offences: Offence[];
-  excused: { finding: Finding; why: 'allowed' | 'not caused by the code' | 'a sound program can have it too' }[];
+  excused: { finding: Finding; why: 'allowed' | 'not caused by the code' | 'a correct program can have it too' }[];
   /** A sentence for each limit that is broken, or cannot be checked. */
   breaches: string[];
   totals: Totals;
@@ -71,7 +71,7 @@ export function gate(turns: Turn[], limits: Limits): Gate {
       .flatMap((n) => turns[n - 1] ?? [])
       .filter((turn) => turn.faults.some((fault) => isIt(fault) && isByTheCode(fault, turn)));
     const turn = affected.find(({ faults }) => isIt(faults[0])) ?? affected[0];
-    if (finding.isAdvisory) result.excused.push({ finding, why: 'a sound program can have it too' });
+    if (finding.isAdvisory) result.excused.push({ finding, why: 'a correct program can have it too' });
     else if (!turn) result.excused.push({ finding, why: 'not caused by the code' });
     else if (limits.allowed.includes(finding.cause)) result.excused.push({ finding, why: 'allowed' });
     else result.offences.push({ finding, turn: turn.n, mismatch: isIt(turn.faults[0]) ? turn.mismatch : null });

@@ -43,7 +43,7 @@ export function notesOn({ prompt, rules, call, cache, parent, verdict }: Turn): 
   }
   if (rules.provider === null) {
     notes.push(
-      `No cache rules are known for ${excerpt(prompt.model ?? 'this model')}, so its prediction is plain prefix matching.`,
+      `No cache rules are known for ${excerpt(prompt.model ?? 'this model')}, so its prediction is simple prefix matching.`,
     );
   } else if (rules.entries === 'anywhere') {
     notes.push('This cache is best effort, so a predicted read is an upper bound.');

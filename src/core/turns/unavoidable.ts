@@ -24,11 +24,11 @@ const WORDING: Record<Reason, string> = {
   'no-cache': 'were sent again to a model that has no cache',
   'too-short': "were sent again, but are under the model's minimum for caching",
   margin: "were sent again and not read, within the provider's steps or just after a breakpoint",
-  lapsed: 'were sent again by another conversation after their entry had lapsed',
+  lapsed: 'were sent again by another conversation after the cache had expired',
   'own-key': 'were sent again by a conversation with a cache key of its own',
-  'first-repeat': 'opened another conversation, with no entry at the end of what it shares with an earlier one',
+  'first-repeat': 'opened another conversation, with no breakpoint at the end of what it shares with an earlier one',
   replaced: 'were paid for again when a history was compacted or pruned',
-  'no-entry': 'repeat an earlier request that left no entry there: it failed, or held its breakpoint back',
+  'no-entry': 'repeat an earlier request that did not cache them: it failed, or held its breakpoint back',
   'not-continued': 'were written for a later request that did not come',
 };
 

@@ -28,7 +28,7 @@ export const PRICINGS: Record<Totals['pricing'], string> = {
 
 export const TOOL_CHANGES: Record<ToolChange, string> = {
   invisible: 'tools changed in nothing that the model sees',
-  subset: 'only the callable tools changed',
+  subset: 'only the allowed tools changed',
   definitions: 'tool definitions changed',
 };
 

@@ -18,7 +18,7 @@ export function fidelityOf(asSent: Map<Turn, Request[]>): Fidelity {
   });
   if (!billed.length) {
     const summary =
-      'This log has no billed cache figures to check the simulator against, so all figures are estimates.';
+      'This log has no billed cache figures, so all figures are estimates.';
     return {
       billedTurns: 0,
       matchedTurns: 0,
@@ -44,10 +44,10 @@ export function fidelityOf(asSent: Map<Turn, Request[]>): Fidelity {
   const cost =
     billedUsd === null ? '' : `, and puts their cost at ${dollars(simulatedUsd)} against ${dollars(billedUsd)} billed`;
   const sentences = [
-    `The simulator reproduces the read of ${count(matchedTurns)} of ${plural(billed.length, 'billed turn')}${cost}.`,
-    more && `${plural(more, 'turn')} read more than simulated, from entries that this log does not show.`,
-    less && `${plural(less, 'turn')} read less, for a reason that a replay cannot reproduce or mend.`,
-    !isReliable && `That reproduces only ${percent(reproduced)} of the bill, so no saving is stated.`,
+    `Our estimate matches the read of ${count(matchedTurns)} of ${plural(billed.length, 'billed turn')}${cost}.`,
+    more && `${plural(more, 'turn')} read more than estimated, from cache writes that this log does not show.`,
+    less && `${plural(less, 'turn')} read less, for a reason that a replay cannot reproduce or fix.`,
+    !isReliable && `That matches only ${percent(reproduced)} of the bill, so no saving is stated.`,
   ];
   const summary = sentences.filter(Boolean).join(' ');
   return { billedTurns: billed.length, matchedTurns, billedUsd, simulatedUsd, reproduced, isReliable, summary };

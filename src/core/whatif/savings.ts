@@ -62,7 +62,7 @@ function* savingOfOne(
       savedUsd: alone.usd,
       together: { findings: others.map(({ id }) => id), savedUsd: together.usd },
       summary: isReliable
-        ? `${describeSaving(together, trials)} together with mending ${titles}; alone, it ${describeSaving(alone, trials)}`
+        ? `${describeSaving(together, trials)} together with fixing ${titles}; alone, it ${describeSaving(alone, trials)}`
         : describeSaving(together, trials),
     };
   }
@@ -74,12 +74,12 @@ function* savingOfOne(
 function rivalOf(finding: Finding, { traffic }: Trials): string {
   const faults = finding.turns.flatMap((n) => traffic.turns[n - 1]?.faults ?? []);
   const rival = faults.find((fault) => !finding.faults.includes(faultId(fault)));
-  return rival ? `, as ${quote(rival.title)} strikes too` : '';
+  return rival ? `, as ${quote(rival.title)} affects the same turns` : '';
 }
 
 export function describeSaving({ usd, tokens }: Saved, { billUsd, fidelity }: Trials): string {
   if (!fidelity.isReliable)
-    return `has no figure, as the simulator reproduces only ${percent(fidelity.reproduced)} of the bill`;
+    return `has no figure, as our estimate matches only ${percent(fidelity.reproduced)} of the bill`;
   if (usd === null && tokens !== 0) {
     return `would have left ${count(Math.abs(tokens))} ${tokens > 0 ? 'fewer' : 'more'} tokens uncached (price unknown)`;
   }

@@ -7,7 +7,7 @@ const spaced = (seconds, change) =>
 test('says how long against which lifetime', () => {
   expect(last(spaced([420]))).toMatchObject({
     cause: 'expired',
-    message: '7 min passed since turn 1 began, and its entry lives for 5 min.',
+    message: '7 min passed since turn 1 began, and the cache lasts 5 min.',
   });
 });
 

@@ -53,7 +53,7 @@ test.each([
     (n, request) => ({ request: asBlocks(request, missesUpTo(n)) }),
   ],
   [
-    '3 of 3 send another user-agent header than the request that wrote the entry, against 0 of 6 hits',
+    '3 of 3 send another user-agent header than the request that wrote the cache, against 0 of 6 hits',
     (n) => ({ headers: { 'user-agent': `worker/${missesUpTo(n)}` } }),
   ],
   [

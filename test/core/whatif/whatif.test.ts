@@ -50,7 +50,7 @@ describe("a finding's saving", () => {
       expect(saving.savedUsd).toBeLessThanOrEqual(0);
       expect(saving.together).toEqual({ findings: [result.findings[1 - i].id], savedUsd: all.savedUsd });
       expect(saving.summary).toMatch(
-        /^would have saved \$0.021 of .+ together with mending “.+”; alone, it would have cost/,
+        /^would have saved \$0.021 of .+ together with fixing “.+”; alone, it would have cost/,
       );
     }
   });
@@ -75,7 +75,7 @@ describe("a finding's saving", () => {
       conversation(3, (turn) => ({ ...clocked(turn), speed: ['fast', 'slow', 'mid'][turn - 1] })),
     );
     expect(savingFor(result, 'dynamic-value').summary).toMatch(
-      /^would have cost .* more, as “speed changed” strikes too$/,
+      /^would have cost .* more, as “speed changed” affects the same turns$/,
     );
     expect(savingFor(result, 'params-changed')).toBeUndefined();
   });

@@ -1,4 +1,4 @@
-// Code that hands a changing value to the reminder helper has no fault left.
+// Code that hands a changing value to the reminder helper has no finding left.
 import { describe } from 'vitest';
 import { TEMPLATES } from '../../../src/source/fixes/reminder/helper/templates';
 import { lints } from '../check';

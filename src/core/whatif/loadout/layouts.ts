@@ -13,7 +13,7 @@ import type { Layout, LayoutFigures, ToolRow } from './result';
 import { subsetSupport } from './support';
 
 const SUBSETS = {
-  parameter: 'A request parameter names the callable tools, and changes nothing in the prompt.',
+  parameter: 'A request parameter names the allowed tools, and changes nothing in the prompt.',
   message: 'A stored system message offers or withdraws a tool when the set changes.',
 };
 
@@ -57,21 +57,21 @@ export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number)
     },
     {
       id: 'A',
-      title: 'All resident',
-      note: 'Every tool that an agent ever had, in a fixed order and as first defined, callable on every turn.',
+      title: 'Send all',
+      note: 'Every tool that an agent ever had, in a fixed order and as first defined, allowed on every turn.',
       figures: yield* resident('A'),
     },
     {
       id: 'B',
-      title: 'Callable subset',
+      title: 'Send all, allow some',
       note: subset
         ? `The list of A. ${SUBSETS[subset]}`
-        : 'This model has no callable subset that keeps the cache. Use A, and refuse a call where tools are run.',
+        : 'This model cannot allow only some tools and keep the cache. Use A, and refuse a call where tools are run.',
       figures: subset ? yield* resident('B', announceSubset(traffic, lists)) : null,
     },
     {
       id: 'C',
-      title: 'Core and search',
+      title: 'Send a few, load the rest',
       note: deferred?.note ?? 'This model has no tool search on this API.',
       figures: deferred
         ? yield* figuresOf(searches, deferralKey(deferred.names), () => deferring(traffic, deferred.names))
@@ -86,9 +86,9 @@ function deferredIn(tools: ToolRow[], searches: number): { names: Set<string>; n
   let chosen = toolsToDefer(tools);
   if (!chosen.length && !usesSearch) chosen = tools.filter(isRare);
   const names = new Set(chosen.map(({ name }) => name));
-  if (!names.size) return { names, note: 'A fixed core. No resident tool is idle enough to defer.' };
+  if (!names.size) return { names, note: 'A fixed list. No tool is idle enough to load on demand.' };
   const which = plural(names.size, usesSearch ? 'more tool' : 'tool');
   const why = chosen[0]?.recommendation === 'deferred' ? 'as recommended' : 'only for comparison';
-  const note = `A fixed core, with ${which} deferred ${why}. A first call takes one more request and loads the definition into the history.`;
+  const note = `A fixed list, with ${which} loaded on demand ${why}. A first call takes one more request and loads the definition into the history.`;
   return { names, note };
 }

@@ -9,7 +9,7 @@ import { toolTable } from './table';
 
 const CAVEATS = [
   'A replay cannot measure task success: it assumes that the model finds and calls the same tools in every layout.',
-  'Neither a callable subset nor deferral is authorisation. The code that runs tools must refuse what is not allowed.',
+  'Allowing only some tools, or loading them on demand, is no access control. The code that runs tools must refuse what is not allowed.',
 ];
 
 /** The tools of a session, what to do with each, and what three layouts would have cost. */
@@ -27,11 +27,11 @@ export function* loadoutSteps(traffic: Traffic): Steps<Loadout> {
   const layouts = yield* layoutsOf(traffic, tools, observed.searches);
   const caveats = [...CAVEATS];
   if (tools.some(({ state, recommendation }) => state === 'resident' && recommendation === 'deferred')) {
-    caveats.push('The advice rests on this log alone. Keep a tool resident if most other tasks need it.');
+    caveats.push('The advice rests on this log alone. Always send a tool if most other tasks need it.');
   }
   if (observed.searches || tools.some(({ state }) => state === 'deferred')) {
     caveats.push(
-      'A client may keep a deferred tool back until it is found, so A and B may really have more tools and cost more.',
+      'A client may keep a tool back until a search finds it, so A and B may really have more tools and cost more.',
     );
   }
   return { tools, layouts, observed, summary: summaryOf(tools), caveats };
@@ -44,9 +44,9 @@ function summaryOf(tools: ToolRow[]): string {
     return some.length ? [`${count(some.length)} ${label} (${tokens(some)} tokens)`] : [];
   };
   const advice = [
-    ...advised('resident', 'resident'),
-    ...advised('subset', 'stable with a callable subset'),
-    ...advised('deferred', 'deferred'),
+    ...advised('resident', 'always sent'),
+    ...advised('subset', 'always sent but not always allowed'),
+    ...advised('deferred', 'loaded on demand'),
   ];
   const called = tools.filter(({ calls }) => calls > 0).length;
   return `${plural(tools.length, 'tool')} of ${tokens(tools)} tokens, ${count(called)} of them called. Recommended: ${list(advice)}.`;

@@ -52,14 +52,14 @@ function adviceOn(tool: ToolFacts, log: { isWorthSearch: boolean; calls: number 
     return isBusy ? ['resident', `${use}; ${balance}.`] : ['deferred', `${use}, and it stays out of the prefix.`];
   }
   if (tool.presenceChanges) {
-    const change = tool.wasWithdrawn ? `Came or went ${times(tool.presenceChanges)}` : 'Arrived late';
+    const change = tool.wasWithdrawn ? `Added or removed ${times(tool.presenceChanges)}` : 'Arrived late';
     const facts = `${change}${lossOf(tool)}. ${use}`;
     // A tool of the agent's own that is taken away marks a mode, which a search would undo.
     const isMode = tool.wasWithdrawn && !tool.server;
     // A server that connects late leaves no choice of sending its tools from the start.
     const isLate = tool.server ? tool.hasSearch && !isBusy : isWorthSearch && paysToDefer(tool);
     return isLate && !isMode
-      ? ['deferred', `${facts}. A deferred tool can be added without a miss.`]
+      ? ['deferred', `${facts}. A tool that is loaded on demand can be added without a miss.`]
       : ['subset', `${facts}. Send it on every turn, and limit when it may be called.`];
   }
   if (!tool.isDeferrable) return ['resident', `${use}. Tool search does not load this kind of tool.`];

@@ -22,7 +22,7 @@ const SEARCH_TOOL = {
 
 export const deferTools: Scenario = {
   id: 'defer-tools',
-  title: 'Defer late and rarely used tools',
+  title: 'Load late and rarely used tools on demand',
   treats: (finding) => stableTools.treats(finding),
   plan(traffic) {
     const rows = toolsToDefer(toolTable(traffic));
@@ -39,7 +39,7 @@ export const deferTools: Scenario = {
   },
 };
 
-/** The resident tools that are worth deferring. Where none is, those that came or went, since it would end their misses. */
+/** The resident tools that are worth deferring. Where none is, those that were added or removed, since it would end their misses. */
 export function toolsToDefer(tools: ToolRow[]): ToolRow[] {
   const resident = tools.filter((tool) => tool.state === 'resident' && tool.canDefer);
   const advised = resident.filter(({ recommendation }) => recommendation === 'deferred');

@@ -50,5 +50,5 @@ export const longerTtl: Scenario = {
 };
 
 function termsOf({ rules: { longTtl = 0, writeFees = [1, 1] } }: Turn): string {
-  return `Entries live for ${duration(longTtl)}, and a write costs ${writeFees[1]} times the input price, not ${writeFees[0]}.`;
+  return `The cache lasts ${duration(longTtl)}, and a write costs ${writeFees[1]} times the input price, not ${writeFees[0]}.`;
 }

@@ -6,14 +6,14 @@ import { affectedTurns } from '../traffic';
 
 export const safeFork: Scenario = {
   id: 'safe-fork',
-  title: "Send side calls with the conversation's prefix",
+  title: "Send side requests with the conversation's prefix",
   treats: ({ cause }) => cause === 'unsafe-fork',
   plan({ store }, findings) {
     if (!findings.length) return null;
     const affected = affectedTurns(findings);
     return {
       assumes:
-        "The side call keeps the conversation's model, tools, system prompt, parameters and breakpoints, and its own " +
+        "The side request keeps the conversation's model, tools, system prompt, parameters and breakpoints, and its own " +
         'instructions go into a last user message. The model does the task and calls no tool.',
       stages() {
         const forks = new Set<Draft | null>();

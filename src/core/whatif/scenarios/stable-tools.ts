@@ -17,7 +17,7 @@ export const stableTools: Scenario = {
     const lists = toolLists(agents, ({ prompt }) => prompt.tools);
     return {
       assumes:
-        'Every tool that the agent ever had is sent from its first turn, as it was first defined. A callable subset ' +
+        'Every tool that the agent ever had is sent from its first turn, as it was first defined. A list of allowed tools ' +
         'or a stored reminder says which may be used, and the code that runs tools refuses the others.',
       stages: () => [announceSubset(traffic, lists), sendLists(lists)],
     };

@@ -17,7 +17,7 @@ import { markSystem, mayBeEmpty, systemOf } from './system';
 import { markerNear, targetsOf, type Target } from './target';
 
 const PRICE =
-  'Claude then caches the prompt for five minutes. Writing it costs a quarter more than plain input, and reading it a tenth or less.';
+  'Claude then caches the prompt for five minutes. Writing it costs a quarter more than uncached input, and reading it a tenth or less.';
 const BY_HAND = 'Add this to the last block that the next request repeats, and keep to four markers.';
 
 export function addMarker(node: Node, evidence: Evidence | undefined): Remedies {
