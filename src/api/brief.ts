@@ -45,7 +45,9 @@ function evidenceOf(finding: Finding, turns: Turn[]): string[] {
   const { model, api, change, tools, param } = evidence;
   const own = occurrencesOf(finding, turns).find(({ turn, fault }) => turn.faults[0] === fault)?.turn;
   const quoted = (text: string): string => JSON.stringify(text.slice(0, LONGEST_VALUE));
-  const cost = hidden ? 'It will miss once another finding is fixed, so its cost is not known yet.' : `It lost ${count(lost)} tokens (${dollars(wastedUsd)}).`;
+  const cost = hidden
+    ? 'It will miss once another finding is fixed, so its cost is not known yet.'
+    : `It lost ${count(lost)} tokens (${dollars(wastedUsd)}).`;
   const lines = [
     `${title}. ${message}`,
     `Model: ${excerpt(model ?? 'unnamed')}, through the ${api} API.`,

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import type { Check } from '../api/check';
-import { dollars, list, percent, plural } from '../core/base/format';
+import { dollars, percent, plural, quote, turnList } from '../core/base/format';
+import type { Mismatch } from '../core/diff/mismatch';
 import { annotation } from '../core/gate/annotation';
 import type { Source } from '../core/model/exchange';
 import { BASES } from '../core/view/labels';
 import { variableIn } from '../system/environment';
 import { pathFrom, realPath } from '../system/paths';
-import { describeMismatch } from './print-report';
 import { paint, printable, printLine } from './terminal';
 
 /** With the folder of the source, each failure is also a GitHub annotation. */
@@ -43,13 +43,19 @@ function printOffence({ finding, turn, mismatch }: Check['offences'][number], pl
   const { title, cause, message, cure, turns, fixed, client } = finding;
   const first = mismatch ? [`First mismatch, in turn ${turn}: ${describeMismatch(mismatch)}`] : [];
   const lines = places?.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
-  printLine(`✕ ${title} (${cause}), ${turns.length > 1 ? 'turns' : 'turn'} ${list(turns.map(String), 6)}`);
+  printLine(`✕ ${title}, on ${turnList(turns)}`);
   const code = lines && (lines.length || !client) ? [`Code: ${lines.join(', ') || 'not found'}`] : [];
   // Each line opens with words of ours, because a runner takes one that opens with :: for a command.
   const details = [`What: ${message}`, ...first, ...code];
   const next = fixed
     ? `Note: the run from turn ${fixed.since} no longer shows it. Check a log of that run alone.`
-    : `Fix: ${cure}`;
+    : `Fix: ${cure} To accept it instead, add --allow ${cause}.`;
   for (const line of [...details, next]) printLine(`    ${line}`);
   if (places) console.log(annotation(printable(title), [message, ...first, cure].map(printable).join('\n'), places[0]));
+}
+
+function describeMismatch({ path, before, after }: Mismatch): string {
+  if (before === null) return `${path}: ${quote(after ?? '')} was added`;
+  if (after === null) return `${path}: ${quote(before)} was removed`;
+  return `${path}: ${quote(before)} → ${quote(after)}`;
 }

@@ -23,8 +23,8 @@ export function printComparison(comparison: Comparison): void {
     figureRows(comparison).map(({ label, cells }) => [label, ...cells]),
   );
   console.log();
-  for (const { status, title, cause, message } of faults) {
-    printLine(`${STATUSES[status]}: ${title} (${cause})`);
+  for (const { status, title, message } of faults) {
+    printLine(`${STATUSES[status]}: ${title}`);
     printLine(`    Why: ${message}`);
   }
   if (missing.length) printLine('✕ The model no longer gets:');

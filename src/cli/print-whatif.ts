@@ -1,45 +1,54 @@
-import { count, dollars, excerpt, percent } from '../core/base/format';
-import type { CompactionWarning } from '../core/findings/compaction-warnings';
-import type { Finding } from '../core/findings/findings';
+import type { WhatIfReport } from '../api/whatif';
+import { count, dollars, excerpt, percent, turnList } from '../core/base/format';
+import { soleClientOf } from '../core/causes/clients';
+import type { Session } from '../core/session';
 import { PRICINGS } from '../core/view/labels';
 import type { Loadout, ToolRow } from '../core/whatif/loadout/result';
-import type { Outcome, WhatIf } from '../core/whatif/result';
+import type { Outcome, ScenarioResult, WhatIf } from '../core/whatif/result';
 import { savingOf } from '../core/whatif/whatif';
 import { paint, printable, printTable } from './terminal';
 
 const MOST_TOOLS = 30;
+const PLACEMENTS = { resident: 'always sent', deferred: 'loaded on demand', subset: 'sent, not always allowed' };
 
-export function printWhatIf(
-  result: WhatIf & { loadout: Loadout; warnings: CompactionWarning[] },
-  findings: Finding[],
-): void {
+export function printWhatIf(result: WhatIfReport, session: Session): void {
+  const client = soleClientOf(session.turns());
+  const findings = session.findings();
   printScenarios(result);
   if (findings.length) heading('Findings');
   for (const { id, title, turns } of findings) {
-    const saving = savingOf(result, id);
-    const outcome = saving ? `${saving.scenario} ${saving.summary}` : 'no replay shows a fix';
-    print(`${title} (${turns.length > 1 ? `${turns.length} turns` : `turn ${turns[0]}`}): ${outcome}.`);
+    print(`${title}, on ${turnList(turns)}: ${describeSaving(result, id)}.`);
   }
-  printLoadout(result.loadout, result);
-  if (result.warnings.length) heading('Compaction buffer');
+  // Only a client's makers choose how it sends its tools.
+  if (!client) printLoadout(result.loadout, result);
+  if (result.warnings.length) heading('Room for compaction');
   for (const { message } of result.warnings) print(message);
 }
 
-function printScenarios({ billUsd, pricing, baseline, scenarios, fidelity }: WhatIf): void {
+function describeSaving(result: WhatIf, finding: string): string {
+  const saving = savingOf(result, finding);
+  const scenario = result.scenarios.find(({ id }) => id === saving?.scenario);
+  if (!saving || !scenario) return 'no replay shows a fix';
+  return scenario.client ? `only the makers of ${scenario.client} can fix it` : `“${scenario.title}” ${saving.summary}`;
+}
+
+function printScenarios({ billUsd, pricing, baseline, scenarios: all, fidelity }: WhatIf): void {
+  const scenarios = all.filter(({ client }) => client === null);
   const figures = ({ misses, hitRate }: Outcome): string[] => [count(misses), percent(hitRate)];
+  const rowOf = (scenario: ScenarioResult): string[] =>
+    fidelity.isReliable
+      ? [scenario.title, money(scenario.billUsd), ...figures(scenario), scenario.summary]
+      : [scenario.title, '–', ...figures(scenario), ''];
   console.log(paint('bold', 'What if'));
   printTable(
-    ['scenario', 'cost', 'misses', 'cached', ''],
-    [
-      ['as sent', money(billUsd), ...figures(baseline), ''],
-      ...scenarios.map((one) => [one.id, fidelity.isReliable ? money(one.billUsd) : '–', ...figures(one), one.summary]),
-    ],
+    ['change', 'cost', 'misses', 'cached', ''],
+    [['As sent', money(billUsd), ...figures(baseline), ''], ...scenarios.map(rowOf)],
   );
   console.log();
-  if (!scenarios.length) print('No scenario applies to this traffic.');
-  for (const { id, title, assumes, addedTokens } of scenarios) {
+  if (!scenarios.length) print('No change that you can make applies to this log.');
+  for (const { title, assumes, addedTokens } of scenarios) {
     const added = addedTokens ? ` It adds ${count(addedTokens)} tokens to the history.` : '';
-    print(`${id}: ${title}. ${assumes}${added}`);
+    print(`${title}: ${assumes}${added}`);
   }
   console.log();
   print(`${fidelity.summary} Dollars are ${PRICINGS[pricing]}.`);
@@ -62,7 +71,7 @@ function printLoadout(
   if (!tools.length) return;
   console.log();
   printTable(
-    ['tool', 'server', 'tokens', 'now', 'calls', 'edits', 'came/went', 'cost', 'advice', ''],
+    ['tool', 'server', 'tokens', 'now', 'calls', 'edits', 'added or removed', 'cost', 'advice', ''],
     tools.slice(0, MOST_TOOLS).map(toolRow),
   );
   if (tools.length > MOST_TOOLS) print(`${tools.length - MOST_TOOLS} more; --json lists them all.`);
@@ -88,10 +97,10 @@ function toolRow(tool: ToolRow): string[] {
     excerpt(server ? name.slice(`mcp__${server}__`.length) : name, 32),
     excerpt(server ?? '', 16),
     count(tool.tokens),
-    tool.state,
+    PLACEMENTS[tool.state],
     ...[tool.calls, tool.definitionChanges, tool.presenceChanges].map(count),
     changeTokens ? money(changeUsd) : '',
-    tool.recommendation,
+    PLACEMENTS[tool.recommendation],
     tool.reason,
   ];
 }

@@ -18,6 +18,6 @@ export function registerWhatif(program: Command): void {
       const session = await openSession(logs, { format, prices, onSkipped: printSkipped });
       const result = whatIfReport(session);
       if (json) printJson(result);
-      else (await import('./print-whatif')).printWhatIf(result, session.findings());
+      else (await import('./print-whatif')).printWhatIf(result, session);
     });
 }

@@ -21,7 +21,7 @@ test('exits 0 on a healthy log, and 1 with the first mismatch on a fault', async
   expect(await check(healthy)).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Passed: 3 turns/) });
   const { code, stdout } = await check(clocked);
   expect(code).toBe(1);
-  expect(stdout).toContain('First mismatch, in turn 2: system[0].text, offset 32: “2026-12-30T09:00:11.125Z” →');
+  expect(stdout).toContain('First mismatch, in turn 2: system[0].text: “2026-12-30T09:00:11.125Z” →');
   expect(stdout).not.toContain('::error');
 });
 

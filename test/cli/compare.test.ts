@@ -45,7 +45,7 @@ test('a replay runs the recorded tool loop again, and compare tells a fix from a
     return cacheblame(folder, ['compare', before, `${where}.jsonl`]);
   };
   const [fixed, deleted] = await Promise.all(['reminder', 'nowhere'].map(verify));
-  expect(fixed).toMatchObject({ code: 0, stdout: expect.stringMatching(/Misses +1 +0\n[^]*Cured: Clock[^]*Passed/) });
+  expect(fixed).toMatchObject({ code: 0, stdout: expect.stringMatching(/Misses +1 +0\n[^]*Fixed: Clock[^]*Passed/) });
   expect(deleted).toMatchObject({ code: 1, stdout: expect.stringContaining('“Current time: ‹clock›”') });
 
   const capture = join(folder, 'reminder.jsonl');

@@ -13,10 +13,16 @@ const DEMO = resolve('examples/demo.jsonl');
 test('report names the fault, its cost and its line', async () => {
   const { code, stdout } = await run('report', DEMO, '--source', resolve('examples/typescript'));
   expect(code).toBe(0);
-  expect(stdout).toMatch(/▲ Clock in system prompt +[\d,]+ tokens, \$0\.\d+/);
+  expect(stdout).toMatch(/▲ 1\. Clock in system prompt\n.*\n +It wasted [\d,]+ tokens and \$0\.\d+, on turns 10–16\./);
   expect(stdout).toContain('Code: prompt.ts:5');
   expect(stdout).toContain('Figures are estimated.');
   expect((await run('report', DEMO, '--json')).stdout).not.toContain('You are the support agent');
+});
+
+test('report folds a long run of turns, and shows no id of ours', async () => {
+  const { stdout } = await run('report', writeLog(folder, conversation(30)));
+  expect(stdout).toMatch(/ 2 {2}✓ hit.*\n +… {2}27 more\n +30 {2}✓ hit/);
+  expect((await run('report', DEMO)).stdout).not.toMatch(/dynamic-value|epoch/);
 });
 
 test('report --json has the promised fields, and lists a bad line', async () => {

@@ -35,7 +35,7 @@ test('the server and the command line give the same answers, and nothing is writ
     printed('lint', '.'),
   ]);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(['findings', 'diff', 'edit', 'brief', 'compare']);
+  expect(tools.map(({ name }) => name)).toEqual(['findings', 'diff', 'parts', 'edit', 'brief', 'compare']);
 
   const log = 'before.jsonl';
   expect(report.findings[0].locations[0]).toEqual({ file: 'agent.ts', line: 8 });
@@ -49,6 +49,8 @@ test('the server and the command line give the same answers, and nothing is writ
     mismatch: diff.mismatch,
     changes: [{ status: 'edited' }],
   });
+
+  expect(await data('parts', { log })).toEqual(await printed('parts', before, '--source', '.'));
 
   const { fixes } = await data('edit', { log, finding: report.findings[0].id });
   const patch = parsePatch(fixes[0].patch).find(({ newFileName }) => newFileName === 'b/agent.ts');

@@ -1,5 +1,7 @@
 // How figures read, the same in the terminal, the sidebar and a diagnostic.
 
+const MOST_RANGES = 6;
+
 export function count(value: number): string {
   // toLocaleString would load the locale data, which takes longer than a short analysis.
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -55,6 +57,19 @@ export function quote(text: string, length = 60): string {
 export function list(items: string[], most = 3): string {
   const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
+}
+
+/** Rising turn numbers, as in "turns 3, 5 and 10–16". */
+export function turnList(turns: number[]): string {
+  const ranges: { from: number; to: number }[] = [];
+  for (const n of turns) {
+    const last = ranges.at(-1);
+    if (last?.to === n - 1) last.to = n;
+    else ranges.push({ from: n, to: n });
+  }
+  const named = ranges.map(({ from, to }) => (from === to ? String(from) : `${from}–${to}`));
+  if (named.length > MOST_RANGES) return `${plural(turns.length, 'turn')} from ${turns[0]} to ${turns.at(-1)}`;
+  return `${turns.length === 1 ? 'turn' : 'turns'} ${list(named, MOST_RANGES)}`;
 }
 
 export function capitalised(text: string): string {

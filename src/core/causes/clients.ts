@@ -75,6 +75,13 @@ export function clientOf({ prompt, call }: Simulated): Client | undefined {
   );
 }
 
+/** The name of the client that sent these turns. Its side requests may not show whose they are, so most is enough. */
+export function soleClientOf(turns: Simulated[]): string | undefined {
+  const names = turns.map((turn) => clientOf(turn)?.name);
+  const first = names.find((name) => name !== undefined);
+  return names.filter((name) => name === first).length > turns.length / 2 ? first : undefined;
+}
+
 /** Undefined where the usual cure needs no change to the client. */
 export function clientCure(
   { name, notes, compact, router }: Client,

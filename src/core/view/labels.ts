@@ -16,6 +16,16 @@ export const VERDICT_MARKS: Record<Verdict, string> = {
   unknown: '?',
 };
 
+export const VERDICT_NAMES: Record<Verdict, string> = {
+  first: 'first',
+  hit: 'hit',
+  miss: 'miss',
+  reset: 'compacted',
+  uncached: 'uncached',
+  failed: 'failed',
+  unknown: 'unknown',
+};
+
 export const BASES: Record<Basis, string> = { billed: 'billed', estimated: 'estimated', mixed: 'partly estimated' };
 
 /** Follows "Dollars are". */

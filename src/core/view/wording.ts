@@ -72,6 +72,7 @@ export function layerSummary(layer: PromptLayer, blocks: { status: BlockStatus }
     .map(([status, words]) => [blocks.filter((block) => block.status === status).length, words] as const)
     .filter(([amount]) => amount > 0)
     .map(([amount, words], i) => `${i ? count(amount) : plural(amount, NOUNS[layer])} ${words}`);
-  const deferred = layer === 'tools' && turn.prompt.deferred.length ? [`${turn.prompt.deferred.length} loaded on demand`] : [];
+  const deferred =
+    layer === 'tools' && turn.prompt.deferred.length ? [`${turn.prompt.deferred.length} loaded on demand`] : [];
   return [...parts, ...deferred].join('; ') || 'none';
 }

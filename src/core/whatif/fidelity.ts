@@ -17,8 +17,7 @@ export function fidelityOf(asSent: Map<Turn, Request[]>): Fidelity {
     return { turn, replayed: figures, error: readError(turn, replayed) };
   });
   if (!billed.length) {
-    const summary =
-      'This log has no billed cache figures, so all figures are estimates.';
+    const summary = 'This log has no billed cache figures, so all figures are estimates.';
     return {
       billedTurns: 0,
       matchedTurns: 0,

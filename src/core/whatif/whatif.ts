@@ -1,4 +1,4 @@
-import { list } from '../base/format';
+import { list, quote } from '../base/format';
 import { totalsOf } from '../turns/totals';
 import { type Steps } from './replay';
 import type { Saving, ScenarioId, ScenarioResult, WhatIf } from './result';
@@ -26,8 +26,8 @@ export function* whatIfSteps(traffic: Traffic, placements?: Placements): Steps<W
     changes.filter((change) => !clientBehind(change)),
   );
   if (helpful.length) {
-    const ids = helpful.map(({ scenario }) => scenario.id);
-    const assumes = `This applies ${list(ids, ids.length)}, with the same assumptions.`;
+    const titles = helpful.map(({ scenario }) => quote(scenario.title));
+    const assumes = `This applies ${list(titles, titles.length)}, with the same assumptions.`;
     scenarios.push(yield* resultOf(trials, helpful, { id: 'all', title: 'All that help, together', assumes }));
   }
   return {

@@ -10,7 +10,7 @@ test('a breakpoint before the entry of the parent never finds it', () => {
   const messages = [...marked(history(2).slice(0, 2)), ...history(3).slice(2)];
   const turn = last([...conversation(2), { ...claude(), messages }]);
   expect(turn).toMatchObject({ cause: 'breakpoint-misplaced' });
-  expect(turn.message).toContain('comes before the entry that turn 2 left');
+  expect(turn.message).toContain('comes before the end of what turn 2 cached');
 });
 
 test('separate questions with only an automatic breakpoint never share their head', () => {

@@ -29,6 +29,6 @@ test('a deferred tool loses only what follows the place where it was loaded', ()
     cause: 'tool-edited',
     mismatch: { layer: 'messages', path: 'tools[3].description' },
   });
-  expect(turns[2].message).toContain('it is deferred');
+  expect(turns[2].message).toContain('it is loaded on demand');
   expect(turns[2].tokens.predictedRead).toBe(turns[0].tokens.prompt);
 });

@@ -354,5 +354,5 @@ test('notes tell of new tool failures, another model, and a first run with no fa
     toolLoop(() => FOUND),
     failing.map((request) => ({ ...request, model: 'claude-opus-4-1' })),
   );
-  expect(notes.join(' ')).toMatch(/none to cure.*asks for claude-opus-4-1.*2 tool calls failed/);
+  expect(notes.join(' ')).toMatch(/nothing to fix.*asks for claude-opus-4-1.*2 tool calls failed/);
 });

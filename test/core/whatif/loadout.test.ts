@@ -162,9 +162,7 @@ describe('layouts', () => {
 });
 
 test('says what a replay cannot show', () => {
-  expect(loadoutOf(conversation(2)).caveats.join(' ')).toMatch(
-    /cannot measure task success.*Neither .* is authorisation/,
-  );
+  expect(loadoutOf(conversation(2)).caveats.join(' ')).toMatch(/cannot measure task success.*is no access control/);
 });
 
 test('a log without tools has no layouts, and says why', () => {
