@@ -24,7 +24,7 @@ export async function report(logs: string[], options: LogOptions & SourceOptions
 
 export function publicFinding(finding: Finding, locations: PublicFinding['locations'] = []): PublicFinding {
   const { id, cause, title, message, cure, client, turns } = finding;
-  const { lost, unreadWrite, wastedUsd, basis, hidden, isAdvisory, fixed } = finding;
-  const cost = { lost, unreadWrite, wastedUsd, basis };
+  const { lost, unreadWrite, wastedUsd, wastedSeconds, basis, hidden, isAdvisory, fixed } = finding;
+  const cost = { lost, unreadWrite, wastedUsd, wastedSeconds, basis };
   return { id, cause, title, message, cure, client, turns, ...cost, hidden, isAdvisory, fixed, locations };
 }

@@ -6,18 +6,20 @@ import { keyParams } from '../cache/key-params';
 import type { PriceOverrides } from '../cache/prices';
 import { rulesOf } from '../cache/rules';
 import { scopeOf } from '../cache/scope';
-import { CacheSimulator } from '../cache/simulator';
+import { CacheSimulator, type CacheRequest } from '../cache/simulator';
 import { type Sizes } from '../cache/sizes';
 import { breakpointInvalid } from '../causes/breakpoint-invalid';
-import { changesBetween } from '../diff/changes';
+import { changesBetween, type Changes } from '../diff/changes';
 import { firstMismatch } from '../diff/mismatch';
 import { assemble } from '../lineage/assemble';
 import { Lineage } from '../lineage/lineage';
 import { Prefixes } from '../model/prefixes';
 import type { Prompt } from '../model/prompt';
+import { cacheOrder } from '../providers/engines';
 import { billOf } from '../turns/bill';
 import { epochOf } from '../turns/epoch';
 import type { Link, Simulated, Turn } from '../turns/turn';
+import { judgeOnEngine, simulateEngine } from './engine';
 import { review } from './review';
 import { sharedHead } from './shared-head';
 import { isUnknown, judge, judgeRefusal, type Judgement } from './verdict';
@@ -95,11 +97,11 @@ export class Analysis {
     let judgement: Judgement = { verdict: 'first', lost: head?.lost ?? 0, faults: head?.faults ?? [] };
     if (call.failed) judgement = judgeRefusal(simulated, changes);
     else if (reset) judgement = { verdict: 'reset', lost: 0, faults: [] };
-    else if (parent && changes) judgement = judge(simulated, parent, changes);
+    else if (parent && changes) judgement = this.judge(simulated, parent, changes);
     const invalid = call.failed ? [] : breakpointInvalid(simulated);
     if (invalid.length) judgement = { ...judgement, faults: [...judgement.faults, ...invalid] };
     const compared = changes ?? head?.changes;
-    const { split, price, pricing, usd, wastedUsd } = billOf(simulated, judgement.lost, this.prices);
+    const { split, price, pricing, usd, wastedUsd } = billOf(simulated, judgement, this.prices);
     // Spreads would give each turn a hidden class of its own, and slow down all that reads one.
     const turn: Turn = {
       n,
@@ -122,7 +124,7 @@ export class Analysis {
       usd,
       wastedUsd,
       sibling: head?.sibling ?? null,
-      mismatch: compared ? firstMismatch(compared) : null,
+      mismatch: compared ? firstMismatch(compared, cacheOrder(simulated.rules)) : null,
       epoch: epochOf(prompt, parent, changes, this.added.at(-1)),
       continued: false,
     };
@@ -137,6 +139,10 @@ export class Analysis {
     if (!this.journal.rewind(this.added.length - count)) return false;
     this.added.length = count;
     return true;
+  }
+
+  private judge(turn: Simulated, parent: Turn, changes: Changes): Judgement {
+    return turn.rules.engine ? judgeOnEngine(turn, parent, changes, this.added) : judge(turn, parent, changes);
   }
 
   private undoReview(): void {
@@ -160,7 +166,7 @@ export class Analysis {
       while (turn && turn.n > writer) turn = turn.parent;
       return turn?.n === writer && turn.prompt.messages.length < prompt.messages.length;
     };
-    const cache = this.simulator.run({
+    const request: CacheRequest = {
       prompt,
       params,
       rules,
@@ -172,7 +178,8 @@ export class Analysis {
         usage && firstPass && usage !== firstPass ? (firstPass.read ?? 0) + (usage.written ?? 0) : undefined,
       failed: call.failed,
       sizes,
-    });
+    };
+    const cache = rules.engine ? simulateEngine(this.simulator, request, link) : this.simulator.run(request);
     return {
       n,
       call,

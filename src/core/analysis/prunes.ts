@@ -1,6 +1,6 @@
 // Dropping history rarely and in large steps is the cure for a sliding window, so such a step is no fault.
 import { promptSize } from '../cache/simulator';
-import type { Fault } from '../model/fault';
+import { BY_ENGINE, type Fault } from '../model/fault';
 import { headLength } from '../model/prompt';
 import type { Revise, Turn } from '../turns/turn';
 
@@ -35,6 +35,7 @@ export function reviewPrunes(turns: Turn[], revise: Revise): void {
 }
 
 function isPrune({ cause, key }: Fault): boolean {
+  if (key === BY_ENGINE) return false;
   return cause === 'history-trimmed' || (cause === 'history-rewritten' && PRUNABLE.includes(key));
 }
 

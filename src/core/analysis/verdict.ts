@@ -18,12 +18,14 @@ export interface Judgement {
   verdict: Verdict;
   lost: number;
   faults: Fault[];
+  /** What the turn read, where its usage does not say, yet shows that the prediction is wrong. */
+  read?: number;
 }
 
 /** Fewer unmarked tokens than this, or than this share of the prompt, are not worth a breakpoint. */
 const UNMARKED = { tokens: 128, share: 0.02 };
 /** A loss of fewer tokens than this, and of less than this share of the prompt, is no miss. */
-const SLIGHT = { tokens: 100, share: 0.05 };
+export const SLIGHT = { tokens: 100, share: 0.05 };
 /** How far an estimate may be off before a shorter billed read counts as a miss. */
 export const ESTIMATE_ERROR = 0.15;
 /** Where no rule names a minimum, a prompt shorter than this that reads nothing is taken to be under it. */
@@ -71,7 +73,9 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   const isBlind = lacksStart(parent.prompt.messages, prompt.messages) && !changes.rows.length;
   const foreseen = isBlind ? 0 : target - cache.matched;
   if (billed === null ? !isLoss(foreseen, target) || !lostOf(target) : isEnough(miss, target, foreseen)) {
-    return hit(foreseen >= 1 ? growingFaults(miss) : []);
+    // A bill that shows a longer read than a change allows proves that the provider ignores it.
+    const isIgnored = read > cache.matched + rules.step;
+    return hit(foreseen >= 1 && !isIgnored ? growingFaults(miss) : []);
   }
   const faults = explain(miss);
   const isUncached = read === 0 && cache.cached === 0 && STORE_NOTHING.includes(faults[0]?.cause ?? 'unexplained');
@@ -101,7 +105,11 @@ function brokenBinding(miss: MissContext): Fault[] {
 }
 
 /** How many tokens of a prompt retell its parent's. */
-function repeatedSize({ cache, rules, prompt, retoldBlocks }: Simulated, parent: Turn, { edits }: Changes): number {
+export function repeatedSize(
+  { cache, rules, prompt, retoldBlocks }: Simulated,
+  parent: Turn,
+  { edits }: Changes,
+): number {
   // A changed value leaves the parent's billed size as it was, which beats an estimated share of this prompt.
   const isSameSize =
     parent.cache.isBilled &&
@@ -134,10 +142,9 @@ function isEnough({ turn, earlier, read, changes }: MissContext, target: number,
 }
 
 /** A change ahead of the history, or at its start, costs little while the history is short, and more later. */
-function growingFaults(miss: MissContext): Fault[] {
-  const { turn, changes, read } = miss;
-  // A bill that shows a longer read than the change allows proves that the provider ignores it.
-  if (!changes.rows.length || read > turn.cache.matched + turn.rules.step) return [];
+export function growingFaults(miss: MissContext): Fault[] {
+  const { changes } = miss;
+  if (!changes.rows.length) return [];
   const { messages } = changes.before;
   const firstReply = nextReply(messages, 0);
   // The last block may be a question that is stored without its context, which costs the same on every turn.

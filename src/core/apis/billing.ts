@@ -1,5 +1,6 @@
 import { asArray, asObject, asString, at, isObject, type Json, type JsonObject } from '../base/json';
 import type { Usage } from '../model/prompt';
+import { OLLAMA_PORT } from './engine';
 import type { Route } from './route';
 import { readUsage, statedCharge, usageIn } from './usage';
 
@@ -13,8 +14,6 @@ export interface Billing {
   /** The provider's own reason for a miss. */
   diagnosis: string | null;
 }
-
-const OLLAMA_PORT = '11434';
 
 export function readBilling(response: JsonObject, route: Route): Billing {
   const figures = usageIn(response);

@@ -9,6 +9,7 @@ import type { BlockStore } from './block-store';
 import { converse } from './converse';
 import { dashscope } from './dashscope';
 import { modelOf, servedModel, wireFormatOf, type WireFormat } from './endpoint';
+import { engineOf, type Engine } from './engine';
 import { gemini } from './gemini';
 import { geminiInteractions } from './gemini-interactions';
 import { ollama } from './ollama';
@@ -35,6 +36,7 @@ export interface Call extends Billing {
   model: string | null;
   served: string | null;
   route: Route;
+  engine: Engine | null;
   sent: Sent;
   /** Read when it is first asked for, which for most turns is never. */
   reply: () => Block[];
@@ -73,6 +75,7 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     model,
     served: servedModel(response),
     route,
+    engine: engineOf(response, route, model),
     sent: exchange.lacksMarkers ? withAssumedMarker(sent, billing) : sent,
     reply: () => (reply ??= adapter.reply(response, store)),
     responseId: asString(response.id ?? response.responseId),

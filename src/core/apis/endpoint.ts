@@ -11,6 +11,8 @@ const ENDPOINTS: [RegExp, WireFormat | null][] = [
     /count[_-]?tokens|\/input_tokens$|\/cachedContents|\/embeddings$|embedContents?$|\/batches|\/moderations$|\/api\/embed$/i,
     null,
   ],
+  // Engines take a whole chat request at these, and only render it.
+  [/\/(apply-template|tokenize|render)$/, null],
   [/\/messages$/, 'anthropic'],
   [/\/chat\/completions$/, 'openai-chat'],
   [/\/responses(\/compact)?$/, 'openai-responses'],
@@ -40,9 +42,15 @@ const formatOfUrl = memoised((url) => {
 /** The wire format of an exchange, or null for a call that is no turn, such as counting tokens. */
 export function wireFormatOf(exchange: Exchange): WireFormat | null {
   const { request, missing } = exchange;
+  if (asksOllamaForNoReply(exchange)) return null;
   const named = formatOfUrl(exchange.url ?? '');
   const api = named === undefined ? formatOfBody(exchange) : named;
   return api && (missing?.includes('messages') || HISTORY[api].some((key) => request[key] !== undefined)) ? api : null;
+}
+
+/** Such a request has Ollama render the prompt, or load or unload the model. */
+function asksOllamaForNoReply({ request, response }: Exchange): boolean {
+  return request._debug_render_only === true || response?.done_reason === 'load' || response?.done_reason === 'unload';
 }
 
 /** Bedrock, Vertex and Gemini name the model in the URL. */

@@ -34,6 +34,23 @@ export function duration(seconds: number): string {
   return small ? `${large} ${units[0]} ${small} ${units[1]}` : `${large} ${units[0]}`;
 }
 
+export function waitingTime(seconds: number): string {
+  if (seconds > 0 && seconds < 0.05) return '<0.1 s';
+  return seconds > 0 && seconds < 9.95 ? `${seconds.toFixed(1)} s` : duration(seconds);
+}
+
+/** What misses cost: dollars, or on a self-hosted engine the time, or both where the user has given it a price. */
+export function wasted({
+  wastedUsd,
+  wastedSeconds,
+}: {
+  wastedUsd: number | null;
+  wastedSeconds: number | null;
+}): string {
+  if (wastedSeconds === null) return dollars(wastedUsd);
+  return `${wastedUsd ? `${dollars(wastedUsd)} and ` : ''}${waitingTime(wastedSeconds)} of waiting`;
+}
+
 export function plural(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }

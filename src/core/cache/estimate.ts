@@ -18,6 +18,7 @@ const WEIGHTS: Record<Tokenizer, Features> = {
   'claude-4.7': { prose: 1.53, schema: 2.97, tool: 19.6, toolUse: 15.7, block: 1.82, preamble: 324, request: 5.82 },
   gemini: { prose: 1.01, schema: 1.06, tool: 0.22, toolUse: 16.7, block: 1, preamble: 0, request: 0 },
   openai: { prose: 0.999, schema: 0.656, tool: 4.31, toolUse: 15.5, block: 4.07, preamble: 2.62, request: 2.79 },
+  template: { prose: 1, schema: 1.3, tool: 35, toolUse: 12, block: 5, preamble: 0, request: 3 },
 };
 
 /** The size of a picture or a file is not in the request. This is about one screenshot. */
@@ -32,6 +33,7 @@ const estimated: Record<Tokenizer, WeakMap<Content, number>> = {
   'claude-4.7': new WeakMap(),
   gemini: new WeakMap(),
   openai: new WeakMap(),
+  template: new WeakMap(),
 };
 
 export function estimateBlock(content: Content, tokenizer: Tokenizer): number {

@@ -67,7 +67,8 @@ export function parseOverrides(value: unknown): PriceOverrides {
 }
 
 /** That of the model that answered. The name that was asked for counts only where it spells the same model. */
-function listingFor({ model, served, route, exchange }: Call): Listing | undefined {
+function listingFor({ model, served, route, exchange, engine }: Call): Listing | undefined {
+  if (engine) return undefined;
   const of = (name: string | null): Listing | undefined =>
     name === null ? undefined : listingOf(name, route.host, exchange.time);
   if (served === null || model === null) return of(served ?? model);

@@ -1,12 +1,14 @@
 import type { Call } from '../apis/call';
 import { hasMarker, type Prompt } from '../model/prompt';
 import { rulesFor } from '../providers';
+import { ENGINES } from '../providers/engines';
 import type { Rules } from '../providers/provider';
 
 const known = new Map<string, Rules>();
 
 /** The host and the model that answered decide, not the wire format. */
-export function rulesOf({ model, served, route, api }: Call, prompt: Prompt): Rules {
+export function rulesOf({ model, served, route, api, engine }: Call, prompt: Prompt): Rules {
+  if (engine) return ENGINES[engine.id].rules;
   const isMarked = hasMarker(prompt);
   const key = `${served} ${model} ${route.host} ${route.upstream} ${api} ${isMarked}`;
   let rules = known.get(key);

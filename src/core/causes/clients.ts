@@ -1,7 +1,7 @@
 // Clients whose code is not the user's, and what their users can do about each cause.
 import { textOf } from '../model/block';
 import type { CauseId } from '../model/evidence';
-import { FALLBACK, type Fault } from '../model/fault';
+import { BY_ENGINE, FALLBACK, type Fault } from '../model/fault';
 import type { Simulated } from '../turns/turn';
 import { BILLING_BLOCK } from './dynamic-value';
 import { mcpServer } from './miss-context';
@@ -87,7 +87,7 @@ export function clientCure(
   { name, notes, compact, router }: Client,
   { cause, key, tools = [] }: Fault,
 ): string | undefined {
-  if ([BILLING_BLOCK, FALLBACK, 'images'].includes(key)) return undefined;
+  if ([BILLING_BLOCK, BY_ENGINE, FALLBACK, 'images'].includes(key)) return undefined;
   const own = `This loss is ${name}'s own`;
   const report = 'If it repeats on the newest version, report it to the makers with this diff.';
   const ofTools = tools.some(mcpServer)

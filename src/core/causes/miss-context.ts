@@ -7,6 +7,7 @@ import { commonPrefix, isRespaced } from '../diff/text';
 import { isChip } from '../model/chip';
 import type { Fault } from '../model/fault';
 import { headLength, LAYERS } from '../model/prompt';
+import { cacheOrder } from '../providers/engines';
 import { HOUR } from '../providers/provider';
 import type { Excuse, Simulated, Turn } from '../turns/turn';
 
@@ -45,8 +46,9 @@ export const RANK = {
   plausible: 2e6,
 };
 
-export function rankOf(change: Edit | ParamChange, { changes }: MissContext): number {
-  if ('row' in change) return LAYERS.indexOf(change.row.layer) * 1e5 + 1 + changes.edits.indexOf(change);
+export function rankOf(change: Edit | ParamChange, { changes, turn }: MissContext): number {
+  if ('row' in change)
+    return cacheOrder(turn.rules).indexOf(change.row.layer) * 1e5 + 1 + changes.edits.indexOf(change);
   return change.loses ? LAYERS.indexOf(change.loses) * 1e5 : RANK.plausible;
 }
 

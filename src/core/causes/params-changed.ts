@@ -6,6 +6,9 @@ import { contrasted, RANK, rankOf, type MissContext } from './miss-context';
 
 const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
 
+const BY_NO_RULE = 'though no published rule says that this loses the cache';
+const ON_ENGINE = 'so it probably changes what the engine renders, or makes it load the model again';
+
 export const ONE_SCHEMA =
   'Use one schema for all questions about the same text, or describe the shape of the answer in the question, after that text.';
 
@@ -47,7 +50,7 @@ function changedFields(miss: MissContext): Fault[] {
       title: change.path ? `${excerpt(change.path, 40)} changed` : `${capitalised(change.name)} were added or removed`,
       message: change.loses
         ? `${describe(change)}, which loses ${LOSS[change.loses]}.`
-        : `${describe(change)}; nothing else differs, though no published rule says that this loses the cache.`,
+        : `${describe(change)}; nothing else differs, ${miss.turn.rules.engine ? ON_ENGINE : BY_NO_RULE}.`,
       cure: CURES[change.name],
       isAdvisory: change.name === 'images' && change.after !== null,
       layer: 'params',

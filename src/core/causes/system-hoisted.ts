@@ -4,6 +4,13 @@ import type { Turn } from '../turns/turn';
 import { readsHistory } from './miss-context';
 import type { Trait } from './trait';
 
+export const HOISTED = {
+  cause: 'system-hoisted',
+  key: '',
+  title: 'System message moved to the front',
+  layer: 'messages',
+} as const;
+
 /** A gateway or a chat template that knows only one system prompt moves a late system message up into it. */
 export function lateSystemMessage(turn: Turn): Trait[] {
   const { parent, prompt, retoldBlocks, split, call } = turn;
@@ -23,7 +30,7 @@ export function lateSystemMessage(turn: Turn): Trait[] {
       what,
       isSuspect: true,
       meaning: 'A gateway or a chat template probably moves each system message to the front.',
-      fault: { cause: 'system-hoisted', key: '', title: 'System message moved to the front', layer: 'messages' },
+      fault: HOISTED,
     },
   ];
 }

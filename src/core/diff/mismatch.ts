@@ -17,8 +17,8 @@ export interface Mismatch {
 const LONGEST = 200;
 
 /** The first difference in cache order. A parameter comes just before the first layer that it loses. */
-export function firstMismatch({ params, edits }: Changes): Mismatch | null {
-  for (const layer of LAYERS) {
+export function firstMismatch({ params, edits }: Changes, order = LAYERS): Mismatch | null {
+  for (const layer of order) {
     // A change that follows from the content, such as a first image, has no place of its own in the request.
     const param = params.find(({ loses, path }) => loses === layer && path);
     if (param) return ofParam(param);

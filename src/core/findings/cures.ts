@@ -32,6 +32,8 @@ const CURES: Record<CauseId, string | ((turn: Turn, fault: Fault) => string)> = 
   'history-rewritten': 'Replay earlier messages exactly as they were sent, and prune rarely and in large steps.',
   'reminder-dropped': droppedReminderCure,
   'reply-altered': 'Replay each reply exactly as it came, with its reasoning.',
+  'template-rewrote':
+    'Use a switch of the chat template that keeps earlier turns as they were, if it has one. Give the template with --template to see the line.',
   'unsafe-fork':
     "Send the conversation's own model, tools and system prompt, and put the task in a last user message. A much cheaper model can cost less all the same, which what-if shows.",
   'model-changed':
@@ -40,6 +42,7 @@ const CURES: Record<CauseId, string | ((turn: Turn, fault: Fault) => string)> = 
   'params-changed': parameterCure,
   'cache-key-changed': 'Use one key for all requests that share a prefix.',
   expired: pauseCure,
+  evicted: 'Give the engine more room for its cache.',
   'caching-off': 'Send these requests with caching on, to an endpoint that has it.',
   'no-breakpoint': ({ parent }) =>
     parent ? 'Mark the end of the system prompt and the newest message for caching.' : MARK_THE_START,

@@ -10,6 +10,7 @@ import { trailingHarm } from '../reminders/advice';
 import { isLiftable, type FaultInTurn } from '../reminders/occurrences';
 import { basisOf, type Basis } from '../turns/totals';
 import type { Turn } from '../turns/turn';
+import { sumWastedSeconds } from '../turns/waiting';
 import { cureOf } from './cures';
 import { laterRuns, type Fixed } from './fixed';
 import { repeatedParts } from './repeated-parts';
@@ -32,6 +33,8 @@ export interface Finding {
   /** Tokens that were written at a higher price and never read. */
   unreadWrite: number;
   wastedUsd: number | null;
+  /** The waiting that hits would have saved, where an engine gave its timings. */
+  wastedSeconds: number | null;
   basis: Basis;
   /** Another fault always came first and bears the cost. This one will cost once that one is mended. */
   hidden: boolean;
@@ -83,6 +86,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
         lost: caused.reduce((sum, { turn }) => sum + turn.lost, 0),
         unreadWrite: caused.reduce((sum, { turn }) => sum + turn.unreadWrite, 0),
         wastedUsd: sumUsd(caused.map(({ turn }) => turn.wastedUsd)),
+        wastedSeconds: sumWastedSeconds(caused.map(({ turn }) => turn)),
         basis: basisOf(affected),
         hidden: caused.length === 0,
         isAdvisory: all.every(({ fault }) => fault.isAdvisory),
@@ -104,7 +108,8 @@ export function findingsOf(turns: Turn[]): Finding[] {
       },
     ];
   });
-  const weight = ({ wastedUsd, lost }: Finding): number => wastedUsd ?? lost * Number.EPSILON;
+  const weight = ({ wastedUsd, wastedSeconds, lost }: Finding): number =>
+    wastedUsd ?? (wastedSeconds ?? lost) * Number.EPSILON;
   return findings.sort((a, b) => weight(b) - weight(a) || b.lost - a.lost || Number(a.hidden) - Number(b.hidden));
 }
 

@@ -13,12 +13,14 @@ export const CAUSE_IDS = [
   'history-rewritten',
   'reminder-dropped',
   'reply-altered',
+  'template-rewrote',
   'unsafe-fork',
   'model-changed',
   'route-changed',
   'params-changed',
   'cache-key-changed',
   'expired',
+  'evicted',
   'caching-off',
   'no-breakpoint',
   'breakpoint-misplaced',
@@ -35,6 +37,7 @@ export type CauseId = (typeof CAUSE_IDS)[number];
 /** These come from timing or from a choice of the user's, so a run without one proves nothing about the code. */
 export const BY_CHANCE: CauseId[] = [
   'expired',
+  'evicted',
   'unexplained',
   'system-hoisted',
   'below-minimum',

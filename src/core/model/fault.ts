@@ -22,6 +22,9 @@ export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tool
 /** The key of a switch of model or route that a failure forced. */
 export const FALLBACK = 'fallback';
 
+/** The key of a trim that the engine made, and not the agent. */
+export const BY_ENGINE = 'engine';
+
 /** Equal for repeats of one fault. */
 export function faultId({ cause, key }: Fault): string {
   return `${cause} ${key}`;

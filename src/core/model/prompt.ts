@@ -6,6 +6,9 @@ import type { History } from './history';
 
 export const LAYERS: readonly PromptLayer[] = ['tools', 'system', 'messages'];
 
+/** The order in which most chat templates print them. */
+export const SYSTEM_FIRST: readonly PromptLayer[] = ['system', 'tools', 'messages'];
+
 export interface Layers {
   tools: Block[];
   system: Block[];

@@ -1,4 +1,4 @@
-// vLLM, SGLang, llama.cpp and Ollama. The chat template decides how a request is rendered, so little is certain.
+// A server on this machine of which little is known. Where its answers show an engine, `engines.ts` has the rules.
 import { PREFIX_CACHE, type Provider } from './provider';
 
 export const local: Provider = {

@@ -30,6 +30,9 @@ export type ProviderId =
   | 'mistral'
   | 'local';
 
+/** `other` is a server of one's own that has open weights, and whose answers name no engine. */
+export type EngineId = 'llama.cpp' | 'ollama' | 'vllm' | 'sglang' | 'other';
+
 export interface Provider {
   id: ProviderId;
   name: string;
@@ -87,7 +90,8 @@ export interface UsageFields {
   charge?: [path: string, usd: number][];
 }
 
-export type Tokenizer = 'claude' | 'claude-4.7' | 'openai' | 'gemini';
+/** `template` stands for any open model, whose chat template prints each tool as JSON. */
+export type Tokenizer = 'claude' | 'claude-4.7' | 'openai' | 'gemini' | 'template';
 
 export interface Rules {
   /** Null where no rules are known. */
@@ -120,6 +124,10 @@ export interface Rules {
   thinksByDefault?: boolean;
   tokenizer: Tokenizer;
 
+  /** The self-hosted engine whose cache this is. */
+  engine?: EngineId;
+  /** Its usage has no count of cached tokens where that would be zero. */
+  omitsZeroRead?: boolean;
   /** More breakpoints than this are refused, and so is a long lifetime after a short one. */
   mostBreakpoints?: number;
   /** A `cache_control` on the request as a whole is refused. */

@@ -3,10 +3,14 @@ import { at } from '../base/json';
 import { isToolStep } from '../model/history';
 import type { Turn } from '../turns/turn';
 
+const TRAILING_ON_ENGINE =
+  'A self-hosted engine caches the reply behind the reminder, so taking the reminder back loses that reply, and on a recurrent model about 500 tokens more.';
+
 /** Why a trailing reminder would harm an agent's requests, as a sentence. */
 export function trailingHarm(agent: Turn[]): string | undefined {
   const delta = agent.find(({ call }) => call.sent.base)?.call.sent.base;
   if (delta) return `With ${delta.path} the provider stores all input, so a reminder cannot be taken back.`;
+  if (agent.some(({ rules }) => rules.engine)) return TRAILING_ON_ENGINE;
   const bound = agent.find((turn) => turn.rules.bindsThinking && thinks(turn));
   if (bound) {
     return `${nameOf(bound)} binds its thinking to everything before it, so a request that no longer has the reminder can be refused.`;

@@ -8,9 +8,9 @@ import type { Pricing, Simulated, Turn } from './turn';
 type Bill = Pick<Turn, 'split' | 'price' | 'pricing' | 'usd' | 'wastedUsd'>;
 
 /** What a turn cost, and how much of that a hit would have saved. */
-export function billOf(turn: Simulated, lost: number, prices: PriceOverrides): Bill {
+export function billOf(turn: Simulated, { lost, read }: { lost: number; read?: number }, prices: PriceOverrides): Bill {
   const { call, rules } = turn;
-  const split = splitOf(turn);
+  const split = read === undefined ? splitOf(turn) : { ...splitOf(turn), read };
   const listed = priceOf(call, rules, call.firstPass?.prompt ?? split.prompt, prices);
   const price = listed && hasRead(listed) ? listed : null;
   const pricing = pricingOf(call, prices);

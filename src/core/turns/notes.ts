@@ -45,6 +45,10 @@ export function notesOn({ prompt, rules, call, cache, parent, verdict }: Turn): 
     notes.push(
       `No cache rules are known for ${excerpt(prompt.model ?? 'this model')}, so its prediction is simple prefix matching.`,
     );
+  } else if (rules.engine) {
+    notes.push(
+      'An engine caches what its chat template renders. The prediction supposes that earlier turns stay as they were.',
+    );
   } else if (rules.entries === 'anywhere') {
     notes.push('This cache is best effort, so a predicted read is an upper bound.');
   }

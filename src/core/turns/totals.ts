@@ -1,6 +1,7 @@
 import { sumUsd } from '../cache/cost';
 import { isBilled } from './bill';
 import type { Pricing, Turn } from './turn';
+import { sumWastedSeconds } from './waiting';
 
 export type Basis = 'billed' | 'estimated' | 'mixed';
 
@@ -19,6 +20,8 @@ export interface Totals {
   hitRate: number | null;
   usd: number | null;
   wastedUsd: number | null;
+  /** The waiting that hits would have saved, where an engine gave its timings. */
+  wastedSeconds: number | null;
   basis: Basis;
   pricing: Pricing | 'mixed';
   /** Models that make a sum unknown. */
@@ -42,6 +45,7 @@ export function totalsOf(all: Turn[]): Totals {
     hitRate: prompt ? read / prompt : null,
     usd: sumUsd(turns.map(({ usd }) => usd)),
     wastedUsd: sumUsd(turns.map(({ wastedUsd }) => wastedUsd)),
+    wastedSeconds: sumWastedSeconds(turns),
     basis: basisOf(turns),
     pricing: pricingOf(turns),
     unpriced: [

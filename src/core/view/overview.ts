@@ -6,6 +6,7 @@ import { isBilled } from '../turns/bill';
 import { totalsOf, type Totals } from '../turns/totals';
 import type { Epoch, Turn, Verdict } from '../turns/turn';
 import { unavoidableIn, type Unavoidable } from '../turns/unavoidable';
+import { wastedSecondsOf } from '../turns/waiting';
 import { worstTurnOf, type Scope } from './scope';
 
 /** All that the sidebar shows. Totals, findings, turns and warnings are those of the chosen conversation, if any. */
@@ -44,6 +45,7 @@ export interface TurnRow {
   lost: number;
   usd: number | null;
   wastedUsd: number | null;
+  wastedSeconds: number | null;
   isBilled: boolean;
   /** Set where the turn starts an epoch or changes its tools. */
   epoch?: Epoch;
@@ -83,6 +85,7 @@ export function overviewOf(all: Turn[], scope: Scope, skipped: Skipped[]): Overv
         lost,
         usd: isBlank ? null : usd,
         wastedUsd,
+        wastedSeconds: wastedSecondsOf(turn),
         isBilled: isBilled(turn),
         epoch: isNews ? epoch : undefined,
       };

@@ -9,6 +9,7 @@ import { notesOn } from '../turns/notes';
 import { totalsOf, type Totals } from '../turns/totals';
 import type { Epoch, Turn, Verdict } from '../turns/turn';
 import { unavoidableIn, type Unavoidable } from '../turns/unavoidable';
+import { wastedSecondsOf } from '../turns/waiting';
 import { headline } from './wording';
 
 /** The output of `report --json`. docs/cli.md describes each field. */
@@ -52,7 +53,7 @@ export interface ReportedTurn {
     unreadWrite: number;
   };
   basis: 'billed' | 'estimated';
-  cost: { usd: number | null; wastedUsd: number | null; modelSwitch: ModelSwitch | null };
+  cost: { usd: number | null; wastedUsd: number | null; wastedSeconds: number | null; modelSwitch: ModelSwitch | null };
   epoch: Epoch;
   diagnosis: string | null;
   notes: string[];
@@ -100,7 +101,12 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
       unreadWrite: turn.unreadWrite,
     },
     basis: isBilled(turn) ? 'billed' : 'estimated',
-    cost: { usd: turn.usd, wastedUsd: turn.wastedUsd, modelSwitch: modelSwitch(turn) },
+    cost: {
+      usd: turn.usd,
+      wastedUsd: turn.wastedUsd,
+      wastedSeconds: wastedSecondsOf(turn),
+      modelSwitch: modelSwitch(turn),
+    },
     epoch: turn.epoch,
     diagnosis: call.diagnosis,
     notes: notesOn(turn),

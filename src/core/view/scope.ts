@@ -4,6 +4,7 @@ import { threadingOf, type Conversation, type Threading } from '../lineage/conve
 import type { FaultInTurn } from '../reminders/occurrences';
 import { basisOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
+import { sumWastedSeconds } from '../turns/waiting';
 
 /** The part of a log that the user looks at: one conversation, or all of it. */
 export interface Scope extends Threading {
@@ -45,6 +46,7 @@ function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Fi
         lost: caused.reduce((sum, { lost }) => sum + lost, 0),
         unreadWrite: caused.reduce((sum, { unreadWrite }) => sum + unreadWrite, 0),
         wastedUsd: sumUsd(caused.map(({ wastedUsd }) => wastedUsd)),
+        wastedSeconds: sumWastedSeconds(caused),
         basis: basisOf(occurrences.map(({ turn }) => turn)),
         hidden: caused.length === 0,
       };

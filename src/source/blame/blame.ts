@@ -22,6 +22,8 @@ const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   'tools-reordered': blameToolOrder,
   'tool-edited': blameEditedTool,
   'history-trimmed': blameTrim,
+  evicted: () => [],
+  'template-rewrote': () => [],
   'history-rewritten': blameAddedText,
   'reminder-dropped': blameAddedText,
   'unsafe-fork': blameAddedText,
