@@ -1,7 +1,7 @@
 // Bundles the extension, its threads, the command line and the webviews into dist/.
 import { chmod, copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
-import { lateTokenizer, pricesAsJson, vocabularyAsText } from './late-loading.mjs';
+import { packedVocabulary, pricesAsJson } from './late-loading.mjs';
 import { noticesFor } from './notices.mjs';
 
 // CommonJS dependencies expect these three names, which an ES module lacks.
@@ -42,13 +42,7 @@ const results = await Promise.all([
     splitting: true,
     format: 'esm',
     banner: { js: COMMONJS_GLOBALS },
-    plugins: [lateTokenizer, pricesAsJson],
-  }),
-  build({
-    ...node,
-    entryPoints: ['gpt-tokenizer/encoding/o200k_base'],
-    outfile: 'dist/tokenizer.cjs',
-    plugins: [vocabularyAsText],
+    plugins: [packedVocabulary, pricesAsJson],
   }),
   build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', plugins: [oneVscode] }),
   // Every Node in a capture parses the hook, however old it is.
@@ -74,5 +68,7 @@ await cp('src/capture/hooks/python', 'dist/hooks/python', {
   filter: (path) => !/__pycache__|pyproject/.test(path),
 });
 await copyFile('src/capture/hooks/paths.json', 'dist/hooks/python/_cacheblame/paths.json');
-await writeFile('dist/NOTICES.txt', await noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+// The vocabulary comes from gpt-tokenizer, though none of its code does.
+await writeFile('dist/NOTICES.txt', await noticesFor([...inputs, 'node_modules/gpt-tokenizer']));
 await chmod('dist/cli.js', 0o755);
