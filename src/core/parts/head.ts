@@ -19,25 +19,35 @@ export interface HeadSegment extends Segment {
 
 const TOOL_PREAMBLE: Part = { id: 'preamble', kind: 'preamble', layer: 'tools', name: 'Provider’s tool preamble' };
 const FRAMING: Part = { id: 'framing', kind: 'preamble', layer: 'system', name: 'Provider’s framing' };
-export const UNSEEN_HEAD: Part = { id: 'unseen', kind: 'unseen', layer: 'system', name: 'Tools and system prompt' };
+const UNSEEN_HEAD: Part = { id: 'unseen', kind: 'unseen', layer: 'system', name: 'Tools and system prompt' };
+const STORED_CACHE: Part = { id: 'stored', kind: 'unseen', layer: 'tools', name: 'Content stored with the provider' };
 const LONGEST_NAME = 40;
 
 /** With estimated sizes, which a caller scales to the bill. */
 export function headSegments(prompt: Prompt, tokenizer: Tokenizer): HeadSegment[] {
   const overhead = estimateOverhead(prompt, tokenizer);
-  const segments: HeadSegment[] = [{ part: prompt.tools.length > 0 ? TOOL_PREAMBLE : FRAMING, tokens: overhead }];
-  for (const block of prompt.tools) {
-    const source = { block, text: renderedOnce(block.content) };
-    segments.push({ part: toolPart(toolName(block)), tokens: estimateBlock(block.content, tokenizer), source });
-  }
-  for (const [index, block] of prompt.system.entries()) {
-    const blockTokens = estimateBlock(block.content, tokenizer);
-    for (const { section, share } of sectionShares(block.content)) {
-      const part = sectionPart(section.heading ?? openingName(section, index));
-      segments.push({ part, tokens: blockTokens * share, source: { block, text: section.text } });
-    }
-  }
-  return segments;
+  const preamble = { part: prompt.tools.length > 0 ? TOOL_PREAMBLE : FRAMING, tokens: overhead };
+  return [
+    ...(prompt.missing.includes('tools') ? [] : [preamble]),
+    ...prompt.tools.map((block) => toolSegment(block, tokenizer)),
+    ...prompt.system.flatMap((block, index) => systemSegments(block, index, tokenizer)),
+  ];
+}
+
+function toolSegment(block: Block, tokenizer: Tokenizer): HeadSegment {
+  if (block.content.kind === 'gap') return { part: STORED_CACHE, tokens: 0 };
+  const source = { block, text: renderedOnce(block.content) };
+  return { part: toolPart(toolName(block)), tokens: estimateBlock(block.content, tokenizer), source };
+}
+
+function systemSegments(block: Block, index: number, tokenizer: Tokenizer): HeadSegment[] {
+  if (block.content.kind === 'gap') return [{ part: UNSEEN_HEAD, tokens: 0 }];
+  const blockTokens = estimateBlock(block.content, tokenizer);
+  return sectionShares(block.content).map(({ section, share }) => ({
+    part: sectionPart(section.heading ?? openingName(section, index)),
+    tokens: blockTokens * share,
+    source: { block, text: section.text },
+  }));
 }
 
 export const toolPart = memoised((name): Part => ({ id: `tool:${name}`, kind: 'tool', layer: 'tools', name }));

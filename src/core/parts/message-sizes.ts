@@ -1,10 +1,16 @@
 // Estimated sizes along a history. Each start of a history is summed once, so a turn costs only what is new in it.
 import { fold } from '../base/chain';
-import { estimateBlock } from '../cache/estimate';
+import { memoised } from '../base/memoise';
+import type { Content } from '../model/block';
 import type { History } from '../model/history';
-import type { Tokenizer } from '../providers/provider';
 import { partOfLast, THINKING } from './messages';
 import type { Part, Segment } from './part';
+
+/** A way to size the blocks of a history. Those with one name give the same sizes, and share their sums. */
+export interface BlockMeasure {
+  name: string;
+  tokensOf(content: Content, index: number): number;
+}
 
 interface Sums {
   all: number;
@@ -17,7 +23,7 @@ interface Memos {
 }
 
 const NOTHING: Sums = { all: 0, thinking: 0 };
-const memosByTokenizer: Partial<Record<Tokenizer, Memos>> = {};
+const memosByMeasure = memoised((): Memos => ({ sums: new WeakMap(), byPart: new WeakMap() }));
 
 export class MessageSizes {
   private readonly memos: Memos;
@@ -26,10 +32,10 @@ export class MessageSizes {
   /** The provider drops the first `droppedBlocks` blocks of thinking, so they have no size. */
   constructor(
     readonly history: History,
-    private readonly tokenizer: Tokenizer,
+    private readonly measure: BlockMeasure,
     droppedBlocks: number,
   ) {
-    this.memos = memosByTokenizer[tokenizer] ??= { sums: new WeakMap(), byPart: new WeakMap() };
+    this.memos = memosByMeasure(measure.name);
     const dropped = this.shortestStart((start) => start.thinkings >= droppedBlocks);
     this.droppedTokens = this.sums(dropped).thinking;
   }
@@ -63,8 +69,8 @@ export class MessageSizes {
   }
 
   private sums(start: History): Sums {
-    return fold(start, this.memos.sums, NOTHING, (before, { content }) => {
-      const tokens = estimateBlock(content, this.tokenizer);
+    return fold(start, this.memos.sums, NOTHING, (before, { content }, upTo) => {
+      const tokens = this.measure.tokensOf(content, upTo.length - 1);
       return { all: before.all + tokens, thinking: before.thinking + (content.kind === 'thinking' ? tokens : 0) };
     });
   }
