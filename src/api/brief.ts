@@ -1,4 +1,4 @@
-import { count, dollars, excerpt, list } from '../core/base/format';
+import { count, excerpt, list, wasted } from '../core/base/format';
 import { occurrencesOf, type Finding } from '../core/findings/findings';
 import type { Turn } from '../core/turns/turn';
 import { fenced, inline } from './briefing/markdown';
@@ -41,13 +41,13 @@ export async function brief(logs: string[], options: BriefOptions = {}): Promise
 }
 
 function evidenceOf(finding: Finding, turns: Turn[]): string[] {
-  const { title, message, evidence, lost, wastedUsd, hidden } = finding;
+  const { title, message, evidence, lost, hidden } = finding;
   const { model, api, change, tools, param } = evidence;
   const own = occurrencesOf(finding, turns).find(({ turn, fault }) => turn.faults[0] === fault)?.turn;
   const quoted = (text: string): string => JSON.stringify(text.slice(0, LONGEST_VALUE));
   const cost = hidden
     ? 'It will miss once another finding is fixed, so its cost is not known yet.'
-    : `It lost ${count(lost)} tokens (${dollars(wastedUsd)}).`;
+    : `It lost ${count(lost)} tokens (${wasted(finding)}).`;
   const lines = [
     `${title}. ${message}`,
     `Model: ${excerpt(model ?? 'unnamed')}, through the ${api} API.`,

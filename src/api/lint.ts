@@ -36,6 +36,7 @@ export interface LintFinding {
   client: string | null;
   turns: number[];
   wastedUsd: number | null;
+  wastedSeconds: number | null;
   hidden: boolean;
   locations: Source[];
   fixes: (Pick<Fix, 'id' | 'title' | 'note'> & { automatic: boolean })[];
@@ -76,6 +77,7 @@ export async function lintProject(project: Project, options: LintOptions): Promi
       client: finding?.client ?? null,
       turns: finding?.turns ?? [],
       wastedUsd: finding?.wastedUsd ?? null,
+      wastedSeconds: finding?.wastedSeconds ?? null,
       hidden: finding?.hidden ?? false,
       locations: project.linesOf([site ?? [], site?.hole ?? [], others].flat()),
       fixes: fixes.map((each) => ({ id: each.id, title: each.title, note: each.note, automatic: isAutomatic(each) })),

@@ -1,6 +1,6 @@
 import { lintProject, type LintOptions, type LintReport } from '../api/lint';
 import { Project } from '../api/project';
-import { dollars, plural } from '../core/base/format';
+import { plural, wasted } from '../core/base/format';
 import { paint, printable, printJson, printSkipped } from './terminal';
 
 export type LintFlags = LintOptions & { json?: boolean };
@@ -20,7 +20,8 @@ function print({ findings, fixed, fileCount }: LintReport): void {
     console.log(`  ${paint('dim', printable(note))}`);
   }
   if (fixed.length) console.log();
-  for (const { cause, severity, message, client, turns, wastedUsd, hidden, locations, fixes, advice } of findings) {
+  for (const finding of findings) {
+    const { cause, severity, message, client, turns, hidden, locations, fixes, advice } = finding;
     const [first] = locations;
     const place = first ? `${first.file}:${first.line}` : (client ?? 'No matching line in this folder');
     console.log(
@@ -29,7 +30,7 @@ function print({ findings, fixed, fileCount }: LintReport): void {
     const affected = plural(turns.length, 'turn');
     const evidence = hidden
       ? `It will miss on ${affected} once another finding is fixed, so the log does not show its cost.`
-      : `It broke the cache on ${affected}, ${dollars(wastedUsd)}.`;
+      : `It broke the cache on ${affected}, ${wasted(finding)}.`;
     const lines = [
       message,
       ...(turns.length ? [evidence] : []),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Check } from '../api/check';
-import { dollars, percent, plural, quote, turnList } from '../core/base/format';
+import { percent, plural, quote, turnList, wasted } from '../core/base/format';
 import type { Mismatch } from '../core/diff/mismatch';
 import { annotation } from '../core/gate/annotation';
 import type { Source } from '../core/model/exchange';
@@ -33,7 +33,9 @@ export function printCheck({ passed, offences, warnings, breaches, notes, totals
   }
   for (const note of notes) printLine(`· ${note}`);
   const waste =
-    totals.wastedUsd === null ? `${plural(totals.lost, 'token')} lost` : `${dollars(totals.wastedUsd)} wasted`;
+    (totals.wastedUsd ?? totals.wastedSeconds) === null
+      ? `${plural(totals.lost, 'token')} lost`
+      : `${wasted(totals)} wasted`;
   const figures = `${plural(totals.turns, 'turn')}, ${percent(totals.hitRate)} cached, ${waste}`;
   const verdict = passed ? paint('green', 'Passed') : paint('red', 'Failed');
   console.log(`${verdict}: ${figures}. Figures are ${BASES[totals.basis]}.`);

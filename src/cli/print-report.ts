@@ -1,5 +1,5 @@
 import type { PublicFinding, Report } from '../api/report';
-import { count, dollars, list, percent, plural, turnList } from '../core/base/format';
+import { count, dollars, list, percent, plural, turnList, wasted } from '../core/base/format';
 import { groupBy } from '../core/base/group';
 import { BASES, describeMisses, describeNoFindings, describeSwitch, PRICINGS } from '../core/view/labels';
 import { printTurns } from './print-turns';
@@ -41,9 +41,15 @@ function describeTotals({ turns, totals }: Report): string {
     const amount = turns.filter(({ verdict }) => verdict === kind).length;
     if (amount > 0) counts.push(`${amount} ${kind}`);
   }
+  const cached = `${counts.join(', ')}, ${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached.`;
+  const isSelfHosted = turns.every(({ engine, verdict }) => engine !== null || verdict === 'failed');
+  if (isSelfHosted && totals.usd === null) {
+    const waste = totals.wastedSeconds === null ? plural(totals.lost, 'token') : wasted(totals);
+    return `${cached} Wasted: ${waste}. Figures are ${BASES[totals.basis]}.`;
+  }
   const sentences = [
-    `${counts.join(', ')}, ${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached.`,
-    `Cost: ${dollars(totals.usd)}. Wasted: ${dollars(totals.wastedUsd)}.`,
+    cached,
+    `Cost: ${dollars(totals.usd)}. Wasted: ${wasted(totals)}.`,
     `Figures are ${BASES[totals.basis]}. Dollars are ${PRICINGS[totals.pricing]}.`,
   ];
   if (totals.unpriced.length) sentences.push(`No price is known for ${list(totals.unpriced)}; give one with --prices.`);
@@ -68,12 +74,13 @@ function printFinding(finding: PublicFinding, place: number, { turns }: Report, 
   for (const line of lines) if (line) printLine(`    ${line}`);
 }
 
-function describeCost({ turns, hidden, lost, unreadWrite, wastedUsd }: PublicFinding): string {
+function describeCost(finding: PublicFinding): string {
+  const { turns, hidden, lost, unreadWrite, wastedUsd, wastedSeconds } = finding;
   const where = turnList(turns);
   if (hidden) return `It will miss on ${where} once another finding is fixed.`;
   const tokens = lost + unreadWrite;
   if (tokens === 0) return `It lost no tokens on ${where}.`;
-  const cost = wastedUsd === null ? ', at an unknown price' : ` and ${dollars(wastedUsd)}`;
+  const cost = (wastedUsd ?? wastedSeconds) === null ? ', at an unknown price' : ` and ${wasted(finding)}`;
   return `It wasted ${plural(tokens, 'token')}${cost}, on ${where}.`;
 }
 

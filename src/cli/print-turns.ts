@@ -1,5 +1,5 @@
 // The table of one conversation's turns.
-import { count, dollars } from '../core/base/format';
+import { count, dollars, waitingTime } from '../core/base/format';
 import { TOOL_CHANGES, VERDICT_MARKS, VERDICT_NAMES } from '../core/view/labels';
 import type { Report } from '../api/report';
 import type { ReportedTurn } from '../core/view/report';
@@ -75,7 +75,8 @@ function cellsOf(turn: ReportedTurn, report: Report, title: string | undefined):
   ];
 }
 
-function wasteOf({ wastedUsd }: ReportedTurn['cost']): string {
+function wasteOf({ wastedUsd, wastedSeconds }: ReportedTurn['cost']): string {
+  if (wastedSeconds !== null) return waitingTime(wastedSeconds);
   return wastedUsd === null ? '?' : dollars(wastedUsd);
 }
 

@@ -37,6 +37,10 @@ export function tinyModel({ template, reply = PLAIN_REPLY, isRecurrent = false }
     [`${architecture}.attention.head_count`]: 1,
     [`${architecture}.attention.head_count_kv`]: isRecurrent ? [1, 0] : 1,
     [`${architecture}.attention.layer_norm_rms_epsilon`]: 1e-6,
+    [`${architecture}.attention.key_length`]: WIDTH,
+    [`${architecture}.attention.value_length`]: WIDTH,
+    // Any base will do, but it must be stored as a float.
+    [`${architecture}.rope.freq_base`]: 10_000.5,
     ...(isRecurrent && { 'lfm2.shortconv.l_cache': 3 }),
     'tokenizer.ggml.model': 'gpt2',
     'tokenizer.ggml.pre': 'qwen2',

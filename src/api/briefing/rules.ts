@@ -2,7 +2,7 @@
 import { count } from '../../core/base/format';
 import { TOO_LONG_TO_STORE } from '../../core/causes/reminder-dropped';
 import { instructionMeans } from '../../core/findings/means';
-import type { CauseId, Evidence } from '../../core/model/evidence';
+import { isTrimmedByEngine, type CauseId, type Evidence } from '../../core/model/evidence';
 import type { Turn } from '../../core/turns/turn';
 
 export const GENERAL_RULES = [
@@ -28,6 +28,9 @@ const SAME_HISTORY =
   'Send each earlier message exactly as it was first sent or received, with its reasoning, ids and tool arguments. Shorten old tool results rarely, many at once, and store them so. The model must first get each one whole.';
 const MARKERS =
   'Put one cache marker on the last block of the system prompt and one on the newest message. Mark a copy, so that markers do not pile up in the history.';
+
+const LARGER_CONTEXT =
+  'Ollama drops the oldest messages that do not fit its context. Send the same larger `options.num_ctx` on every request, since a change loads the model again. Only a run against Ollama shows the effect.';
 
 const BY_CAUSE: Partial<Record<CauseId, string[]>> = {
   'history-trimmed': [
@@ -92,6 +95,7 @@ const FRAMEWORKS: { imports: RegExp; reminder: string; window?: string }[] = [
 ];
 
 export function causeRules(cause: CauseId, evidence: Evidence | undefined): string[] {
+  if (isTrimmedByEngine(evidence)) return [LARGER_CONTEXT];
   if (!CHANGING_TEXT.includes(cause)) return BY_CAUSE[cause] ?? [];
   if (evidence?.layer === 'messages') return [SAME_HISTORY];
   const isLarge = (evidence?.change?.after.length ?? 0) >= TOO_LONG_TO_STORE;

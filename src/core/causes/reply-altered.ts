@@ -16,7 +16,7 @@ export function replyAltered({ turn, earlier, changes }: MissContext): Fault[] {
   if (!alteration) return [];
   const effect = turn.rules.engine
     ? 'The engine had cached the reply as it came, and had to work through it again.'
-    : 'This provider stores a reply with its prompt, so that is probably why the entry was not found.';
+    : 'This provider stores a reply with its prompt, so that is probably why the cache missed.';
   return [
     {
       cause: 'reply-altered',

@@ -110,3 +110,8 @@ export interface Evidence {
     tools: string[];
   };
 }
+
+/** Whether the engine dropped the history to fit its context, so that the cure is a parameter and no window in the code. */
+export function isTrimmedByEngine(evidence: Evidence | undefined): boolean {
+  return evidence?.cause === 'history-trimmed' && evidence.layer === 'params';
+}

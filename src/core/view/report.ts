@@ -3,6 +3,7 @@ import { findingsOf, type Finding } from '../findings/findings';
 import { threadingOf, type Thread, type Threading } from '../lineage/conversations';
 import type { CauseId } from '../model/evidence';
 import type { Skipped, Source } from '../model/exchange';
+import type { EngineId } from '../providers/provider';
 import { isBilled } from '../turns/bill';
 import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
 import { notesOn } from '../turns/notes';
@@ -33,6 +34,8 @@ export interface ReportedTurn {
   sentFrom: Source | null;
   time: string | null;
   model: string | null;
+  /** The self-hosted engine that answered. */
+  engine: EngineId | null;
   parent: number | null;
   conversation: number;
   thread: Thread;
@@ -82,6 +85,7 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
     sentFrom: exchange.sentFrom ?? null,
     time: exchange.time === undefined ? null : new Date(exchange.time).toISOString(),
     model: call.model,
+    engine: call.engine?.id ?? null,
     parent: turn.parent?.n ?? null,
     conversation: place?.conversation ?? n,
     thread: place?.thread ?? 'main',

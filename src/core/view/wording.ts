@@ -1,9 +1,10 @@
-import { count, dollars, percent, plural, quote } from '../base/format';
+import { count, dollars, percent, plural, quote, waitingTime } from '../base/format';
 import type { CauseId } from '../model/evidence';
 import type { PromptLayer } from '../model/exchange';
 import { isBilled } from '../turns/bill';
 import { failureOf, type Failure } from '../turns/failure';
 import type { Turn } from '../turns/turn';
+import { wastedSecondsOf } from '../turns/waiting';
 import type { BlockStatus } from './blocks';
 
 const LONGEST_ERROR = 300;
@@ -43,11 +44,20 @@ export function costSentence(turn: Turn): string {
   const basis = isBilled(turn) ? 'billed' : 'estimated';
   const wasted = wastedUsd === null ? ', at an unknown price' : `: ${dollars(wastedUsd)} wasted`;
   if (turn.unreadWrite) return `${count(turn.unreadWrite)} tokens were written and never read${wasted} (${basis}).`;
+  if (turn.call.engine && usd === null) return `${costOnEngine(turn)} (${basis}).`;
   if (!lost) {
     return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens read; the turn cost ${usd === null ? 'an unknown price' : dollars(usd)} (${basis}).`;
   }
   const how = split.written >= lost / 2 ? 'written again' : 'paid for again in full';
   return `${count(lost)} tokens were ${how}${wasted} (${basis}).`;
+}
+
+function costOnEngine(turn: Turn): string {
+  const { lost, split } = turn;
+  if (!lost) return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens read`;
+  const seconds = wastedSecondsOf(turn);
+  const waiting = seconds === null ? '' : `: ${waitingTime(seconds)} of waiting`;
+  return `The engine worked through ${count(lost)} tokens again${waiting}`;
 }
 
 /** These lose a prompt that is the same to the last token, so a mismatch beside them is not what lost it. */

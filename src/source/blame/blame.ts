@@ -1,4 +1,4 @@
-import type { CauseId, Evidence } from '../../core/model/evidence';
+import { isTrimmedByEngine, type CauseId, type Evidence } from '../../core/model/evidence';
 import { keyOf, suspects } from '../lint/lint';
 import { isLifted } from '../prompt/lifted';
 import { nodeAt } from '../prompt/sites';
@@ -21,7 +21,7 @@ const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
   'tool-set-changed': blameToolSet,
   'tools-reordered': blameToolOrder,
   'tool-edited': blameEditedTool,
-  'history-trimmed': blameTrim,
+  'history-trimmed': (inquiry) => (isTrimmedByEngine(inquiry.evidence) ? blameParameter(inquiry) : blameTrim(inquiry)),
   evicted: () => [],
   'template-rewrote': () => [],
   'history-rewritten': blameAddedText,

@@ -1,4 +1,4 @@
-import type { Evidence } from '../../core/model/evidence';
+import { isTrimmedByEngine, type Evidence } from '../../core/model/evidence';
 import { nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Remedies, RemedyOptions, Site } from '../site';
@@ -45,7 +45,7 @@ export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, 
     case 'reminder-dropped':
       return markBeforeTail(node, evidence);
     case 'history-trimmed':
-      return stepWindow(node, evidence);
+      return isTrimmedByEngine(evidence) ? { fixes: [] } : stepWindow(node, evidence);
     case 'cache-key-changed':
       return stableKey(node, evidence);
     case 'expired':
