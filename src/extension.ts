@@ -12,7 +12,7 @@ import { Capturing } from './editor/capturing';
 import { Code } from './editor/code';
 import { forgetConsent } from './editor/consent';
 import { registerDiagnostics } from './editor/diagnostics';
-import { compareFiles, diffTurns, diffTwoTurns, openTextDiff, stepTo } from './editor/diff-commands';
+import { compareFiles, diffTurns, diffTwoTurns, openJson, openTextDiff, stepTo } from './editor/diff-commands';
 import { DiffPanel } from './editor/diff-panel';
 import { Documents } from './editor/documents';
 import { registerLintView } from './editor/lint-view';
@@ -55,6 +55,8 @@ export function activate(context: vscode.ExtensionContext): void {
     nextMiss: () => stepTo(log, diff, 'nextMiss'),
     search: () => searchLog(log, diff),
     compareFiles: (_clicked?: vscode.Uri, selected?: vscode.Uri[]) => compareFiles(diff, selected),
+    openRequest: () => openJson(log, diff, documents, 'request'),
+    openResponse: () => openJson(log, diff, documents, 'response'),
     openTextDiff: () => openTextDiff(log, diff, documents),
     showTurn: (turn: number, preserveFocus?: boolean) => diff.show({ turn }, preserveFocus),
     showCause: (cause: CauseId) => documents.showCause(cause),

@@ -1,14 +1,14 @@
 import type { Finding } from '../core/findings/findings';
 import type { Session } from '../core/session';
 import { diffView, type DiffView } from '../core/view/diff-view';
-import { filePair, pairOf, telling, type Pair } from '../core/view/pair';
+import { costliestTurn, filePair, pairOf, type Pair } from '../core/view/pair';
 import type { LogOptions } from './options';
 import { openSession } from './session';
 
 export interface DiffOptions extends LogOptions {
-  /** By default the first miss. */
+  /** By default the turn on which the costliest finding cost the most. */
   turn?: number;
-  /** By default the turn's parent. */
+  /** By default the turn that it continues. */
   against?: number;
 }
 
@@ -16,9 +16,14 @@ export interface Diff extends DiffView {
   version: 1;
 }
 
+const NO_FINDINGS = 'The log has no findings, so this is its last turn.';
+
 /** The token diff of two turns of a log, or of two request files. */
 export async function diff(logs: string[], options: DiffOptions = {}): Promise<Diff> {
-  return diffOf(pairIn(await openSession(logs, options), logs, options));
+  const pair = pairIn(await openSession(logs, options), logs, options);
+  const view = diffOf(pair);
+  const isLastResort = options.turn === undefined && logs.length === 1 && pair.findings.length === 0;
+  return isLastResort ? { ...view, notes: [...view.notes, NO_FINDINGS] } : view;
 }
 
 /** @internal */
@@ -27,10 +32,15 @@ export function diffOf(pair: Pair): Diff {
 }
 
 /** @internal `findings` are the session's, where the caller has them at hand. */
-export function pairIn(session: Session, logs: string[], options: DiffOptions, findings?: Finding[]): Pair {
+export function pairIn(
+  session: Session,
+  logs: string[],
+  options: DiffOptions,
+  findings: Finding[] = session.findings(),
+): Pair {
   const [earlier, later] = logs;
   const chosen = earlier && later && !options.turn ? filePair(session.turns(), earlier, later) : undefined;
-  const n = options.turn ?? chosen?.turn ?? telling(session.turns(), 'first')?.n;
+  const n = options.turn ?? chosen?.turn ?? costliestTurn(session.turns(), findings);
   if (n === undefined) throw new Error(`${earlier} has no turns to compare.`);
   return pairOf(session, n, options.against ?? chosen?.against, findings);
 }

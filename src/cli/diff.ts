@@ -14,7 +14,7 @@ interface Options {
 export function registerDiff(program: Command): void {
   program
     .command('diff')
-    .description('show the token diff of two turns; by default the first miss against its parent')
+    .description('show the token diff of two turns; by default where the costliest finding cost the most')
     .argument('<log>', 'a log file or folder, or the earlier of two request files')
     .argument('[request]', 'the later request file')
     .option('--turn <n>', 'the turn to show', turnNumber)

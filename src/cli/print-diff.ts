@@ -1,10 +1,18 @@
 import { count, plural, shortCount } from '../core/base/format';
+import { startOf } from '../core/base/graphemes';
 import type { Chunk, Piece } from '../core/diff/token-diff';
-import type { BlockView, DiffView } from '../core/view/diff-view';
-import { describeSwitch, isChange, revealed, VERDICT_MARKS } from '../core/view/labels';
+import type { BlockView, DiffView, LayerView } from '../core/view/diff-view';
+import {
+  describeStatus,
+  describeSwitch,
+  hasBar,
+  isChange,
+  revealed,
+  VERDICT_MARKS,
+  VERDICT_NAMES,
+} from '../core/view/labels';
 import { paint, printable, withoutCommands } from './terminal';
 
-const MOVES: Record<string, string> = { left: 'moved away:', arrived: 'moved here:' };
 const BAR_WIDTH = 60;
 const MOST_LINES = 12;
 const MOST_PIECES = 400;
@@ -12,58 +20,64 @@ const MOST_BLOCKS = 16;
 const LONGEST_LINE = 200;
 
 export function printDiff(view: DiffView): void {
-  const { turn, against, verdict, faults, mismatch, bar } = view;
+  const { turn, against, verdict, faults, caveat } = view;
   const title = against === null ? `Turn ${turn}` : `Turn ${against} → ${turn}`;
-  console.log(
-    paint(
-      'bold',
-      `${title}  ${VERDICT_MARKS[verdict]} ${verdict}${view.isSupposed ? ', had they been sent one after the other' : ''}`,
-    ),
-  );
+  console.log(paint('bold', `${title}  ${VERDICT_MARKS[verdict]} ${VERDICT_NAMES[verdict]}`));
   const lines = [
     view.headline,
     view.cost,
-    ...faults.slice(1).map(({ message }) => `Also: ${message}`),
-    view.modelSwitch && describeSwitch(view.modelSwitch),
-    view.diagnosis && `The provider's own diagnosis: ${view.diagnosis}.`,
     faults[0]?.cure,
-    ...view.notes,
+    ...faults.slice(1).map(({ message }) => `Will still miss once that is fixed: ${message}`),
   ];
   for (const line of lines) if (line) console.log(printable(line));
-  printBar(bar);
+  const notes = [
+    view.modelSwitch && describeSwitch(view.modelSwitch),
+    view.diagnosis && `The provider’s own diagnosis: ${view.diagnosis}.`,
+    ...view.notes.map((note) => (note === caveat?.text ? `${note} ${caveat.remedy}` : note)),
+  ];
+  for (const note of notes) if (note) console.log(paint('dim', printable(note)));
+  if (hasBar(verdict)) printBar(view.bar);
+  else console.log('');
 
   for (const { path, before, after, isFirst } of view.params) {
-    console.log(
-      `${paint('bold', 'PARAMS'.padEnd(10))}${printable(`${path}: ${before} → ${after}`)}${isFirst ? paint('red', '  ▼ first mismatch') : ''}`,
-    );
+    const flag = isFirst ? paint('red', '  ▼ first mismatch') : '';
+    console.log(`${paint('bold', 'Request')}  ${printable(`${path}: ${before} → ${after}`)}${flag}`);
   }
-  for (const { layer, tokens, summary, blocks } of view.layers) {
-    console.log(`${paint('bold', layer.toUpperCase().padEnd(10))}${shortCount(tokens)} tokens · ${summary}`);
-    const changed = blocks.filter(({ status }) => isChange(status));
-    for (const block of changed.slice(0, MOST_BLOCKS)) {
-      const offset = typeof mismatch?.offset === 'number' ? `, offset ${mismatch.offset}` : '';
-      const place = block.isFirst ? paint('red', printable(`  ▼ first mismatch: ${mismatch?.path}${offset}`)) : '';
-      console.log(`  ${printable(`${MOVES[block.status] ?? block.status} ${block.label} (${block.path})`)}${place}`);
-      printChunks(block);
-    }
-    if (changed.length > MOST_BLOCKS) console.log(`  ⋯ ${changed.length - MOST_BLOCKS} more changed blocks ⋯`);
-  }
+  for (const layer of view.layers) printLayer(layer, view);
   printRespelled(view.respelled);
+}
+
+/** Lists the blocks that changed. Of a client's record, which shows no changes, it lists the new ones. */
+function printLayer({ title, tokens, summary, blocks }: LayerView, view: DiffView): void {
+  if (title === null) return;
+  console.log(`${paint('bold', title)}  ${shortCount(tokens)} tokens · ${summary}`);
+  const listed = blocks.filter(({ status, hasText }) =>
+    view.isRecord ? status === 'new' && hasText : isChange(status),
+  );
+  for (const block of listed.slice(0, MOST_BLOCKS)) {
+    const status = describeStatus(block.status, view.isRecord);
+    const about = view.isRecord ? `(${plural(block.tokens, 'token')}) ${block.preview}` : `(${block.path})`;
+    const flag = block.isFirst ? paint('red', printable(`  ▼ first mismatch: ${view.place}`)) : '';
+    console.log(`  ${printable(`${status}: ${block.label} ${about}`.trimEnd())}${flag}`);
+    printChunks(block);
+  }
+  if (listed.length > MOST_BLOCKS) console.log(`  ⋯ ${plural(listed.length - MOST_BLOCKS, 'more block')} ⋯`);
 }
 
 function printRespelled({ blocks, count: all }: DiffView['respelled']): void {
   if (!all) return;
   console.log(
-    `${paint('bold', 'IGNORED'.padEnd(10))}${plural(all, 'block')} with the same content, sent in another form`,
+    `${paint('bold', 'Ignored differences')}  ${plural(all, 'block')} with the same content, sent in another form`,
   );
   for (const { path, how, before, after } of blocks) {
-    console.log(`  ${printable(`${path}, ${how}`)}`);
+    console.log(`  ${printable(`${path}, sent ${how}`)}`);
     if (before === after) continue;
     for (const line of [`− ${before}`, `+ ${after}`]) console.log(paint('dim', `    ${printable(line)}`));
   }
 }
 
-function printBar({ total, read, lostSpans, mismatch, breakpoints, isBilled, predictedRead }: DiffView['bar']): void {
+function printBar(bar: DiffView['bar']): void {
+  const { total, read, lost, lostSpans, mismatch, breakpoints, isBilled, predictedRead } = bar;
   const cell = (tokens: number): number => Math.min(BAR_WIDTH, Math.round((tokens / Math.max(total, 1)) * BAR_WIDTH));
   const marks = Array<string>(BAR_WIDTH).fill(' ');
   for (const point of breakpoints) marks[Math.max(0, cell(point) - 1)] = '◆';
@@ -72,10 +86,17 @@ function printBar({ total, read, lostSpans, mismatch, breakpoints, isBilled, pre
     if (i < cell(read)) return paint('green', '█');
     return lostSpans.some(([start, end]) => i >= cell(start) && i < cell(end)) ? paint('red', '░') : '·';
   });
-  console.log(`\n  ${marks.join('').trimEnd()}`);
+  console.log(marks.join('').trim() ? `\n  ${marks.join('').trimEnd()}` : '');
   console.log(`  ${cells.join('')}`);
-  const figure = isBilled ? `${count(read)} billed, ${count(predictedRead)} predicted` : `${count(read)} predicted`;
-  console.log(paint('dim', `  █ read (${figure})  ░ lost  · the rest of ${count(total)}  ▼ mismatch  ◆ breakpoint\n`));
+  const prediction = isBilled && predictedRead !== read ? ` (${count(predictedRead)} predicted)` : '';
+  const legend = [
+    `█ read from cache ${count(read)}${prediction}`,
+    lost > 0 && `░ lost ${count(lost)}`,
+    `· the rest of ${count(total)} tokens`,
+    mismatch !== null && '▼ first mismatch',
+    breakpoints.length > 0 && '◆ breakpoint',
+  ];
+  console.log(paint('dim', `  ${legend.filter(Boolean).join('  ')}\n`));
 }
 
 function printChunks({ chunks = [] }: BlockView): void {
@@ -85,8 +106,8 @@ function printChunks({ chunks = [] }: BlockView): void {
       return printSide('+', 'green', chunk.after, chunk.before.length > 0);
     }
     const lines = chunk.equal.replace(/\n$/, '').split('\n');
-    const context = (line = ''): string => `      ${printable([...line].slice(0, LONGEST_LINE).join(''))}`;
-    const fold = `      ⋯ ${count(chunk.tokens)} equal tokens ⋯`;
+    const context = (line = ''): string => `      ${printable(startOf(line, LONGEST_LINE))}`;
+    const fold = `      ⋯ ${count(chunk.tokens)} unchanged tokens ⋯`;
     const shown =
       lines.length <= 3
         ? lines.map(context)
@@ -101,7 +122,7 @@ function printSide(sign: string, colour: 'red' | 'green', pieces: Piece[], isCom
     if (!changed || !isCompared || plain)
       return text
         .split('\n')
-        .map((line) => printable(line.slice(0, LONGEST_LINE * 4)))
+        .map((line) => printable(startOf(line, LONGEST_LINE * 4)))
         .join('\n');
     return paint([colour, 'inverse'], `[${printable(revealed(text))}]`) + (text.includes('\n') ? '\n' : '');
   });

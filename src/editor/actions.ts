@@ -38,6 +38,8 @@ export function actionsOn(log: OpenLog): Actions {
         return run('briefAgent', message.finding);
       case 'showCause':
         return run('showCause', message.cause);
+      case 'openJson':
+        return run(message.side === 'request' ? 'openRequest' : 'openResponse');
       case 'textDiff':
         return run('openTextDiff');
       case 'useProxy':

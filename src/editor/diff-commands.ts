@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { Step } from '../core/view/steps';
+import type { DiffTarget } from '../worker/protocol';
 import type { DiffPanel } from './diff-panel';
 import type { Documents } from './documents';
-import { pick } from './notify';
+import { pick, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';
 
 /** The latest miss is one Enter away, and any two turns are two picks away. */
@@ -29,7 +30,8 @@ export async function stepTo(log: OpenLog, panel: DiffPanel, step: Step): Promis
 }
 
 export async function diffTwoTurns(log: OpenLog, panel: DiffPanel): Promise<void> {
-  const turns = (await log.worker.call('choices')).reverse();
+  const choices = await log.worker.call('choices');
+  const turns = choices.map((turn) => ({ ...turn, description: withoutIcons(turn.description) })).reverse();
   if (turns.length < 2) throw new Error('Open a log with at least two turns first.');
   const options = { title: 'Compare Two Turns', matchOnDescription: true };
   const later = await pick(turns, { ...options, placeHolder: 'The turn to show' });
@@ -55,11 +57,27 @@ async function askForFile(title: string, defaultUri?: vscode.Uri): Promise<strin
   return (await vscode.window.showOpenDialog({ title, defaultUri }))?.[0]?.fsPath;
 }
 
-export async function openTextDiff(log: OpenLog, panel: DiffPanel, documents: Documents): Promise<void> {
-  const latest = log.summary?.shown.latestMiss;
-  const target = panel.target ?? (latest ? { turn: latest } : undefined);
+/** What the panel shows, or else the selected turn, or else the latest miss. */
+function targetOf(log: OpenLog, panel: DiffPanel): DiffTarget {
+  const turn = log.selected ?? log.summary?.shown.latestMiss;
+  const target = panel.target ?? (turn ? { turn } : undefined);
   if (!target) throw new Error('Open a log first.');
-  const { title, before, after } = await log.worker.call('texts', target);
+  return target;
+}
+
+export async function openJson(
+  log: OpenLog,
+  panel: DiffPanel,
+  documents: Documents,
+  side: 'request' | 'response',
+): Promise<void> {
+  const { turn, text } = await log.worker.call('json', targetOf(log, panel), side);
+  if (text === null) throw new Error(`This log does not hold the ${side} of turn ${turn}. A capture would.`);
+  await vscode.window.showTextDocument(documents.add(`turn-${turn}.${side}.json`, text));
+}
+
+export async function openTextDiff(log: OpenLog, panel: DiffPanel, documents: Documents): Promise<void> {
+  const { title, before, after } = await log.worker.call('texts', targetOf(log, panel));
   await vscode.commands.executeCommand(
     'vscode.diff',
     documents.add('before.txt', before),

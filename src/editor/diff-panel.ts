@@ -150,6 +150,8 @@ export class DiffPanel {
         return this.context.workspaceState.update(IS_SPLIT, message.isSplit);
       case 'swap':
         return 'files' in target ? this.show({ files: [target.files[1], target.files[0]] }) : undefined;
+      case 'capture':
+        return vscode.commands.executeCommand('cacheblame.openCaptureTerminal');
       case 'showSender':
         return this.sentFrom && showLine(this.sentFrom);
       default:

@@ -142,4 +142,5 @@ export type FromWebview =
   | { type: 'chunks'; key: string; blocks: number[] }
   | { type: 'find'; key: string; text: string }
   | { type: 'split'; isSplit: boolean }
+  | { type: 'openJson'; side: 'request' | 'response' }
   | { type: 'textDiff' | 'useProxy' | 'showSender' | 'swap' };

@@ -31,9 +31,7 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
     // One search runs at a time, so that fast typing piles up none.
     if (text !== list.value) return search();
     const shown = total > hits.length ? `${count(hits.length)} of ` : '';
-    list.title = text.trim()
-      ? `${TITLE}: ${total ? shown + plural(total, 'turn') : 'no request holds this text'}`
-      : TITLE;
+    list.title = text.trim() ? `${TITLE}: ${total ? shown + plural(total, 'turn') : 'no turn holds this text'}` : TITLE;
     list.items = hits.map(({ turn, event, conversation, excerpt }) => ({
       turn,
       label: `Turn ${turn}`,

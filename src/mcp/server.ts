@@ -79,7 +79,8 @@ export async function serve({ source: folder, logs, format, prices, program }: S
   server.registerTool(
     'diff',
     {
-      description: 'What changed between a request and the one that it continues. By default the first miss.',
+      description:
+        'What changed between a request and the one that it continues. By default where the costliest finding cost the most.',
       inputSchema: { log, turn: turnNumber.optional(), against: turnNumber.optional() },
       annotations,
     },

@@ -7,7 +7,7 @@ import { Session } from '../core/session';
 import { totalsOf } from '../core/turns/totals';
 import type { Turn } from '../core/turns/turn';
 import { expiryOf, overviewOf } from '../core/view/overview';
-import { telling } from '../core/view/pair';
+import { latestMiss } from '../core/view/pair';
 import { scopeTo, worstTurnOf, type Scope } from '../core/view/scope';
 import { expandLogGlobs } from '../logs/discovery/globs';
 import { LogReader } from '../logs/reader';
@@ -152,7 +152,7 @@ export class FollowedLog {
       shown: {
         conversation: scope.chosen?.title ?? null,
         totals: overview.totals,
-        latestMiss: telling(scope.turns, 'latest')?.n ?? null,
+        latestMiss: latestMiss(scope.turns)?.n ?? null,
       },
       recentHitRate: recentHitRate(turns),
       expires: expiryOf(scope.turns),
@@ -163,7 +163,7 @@ export class FollowedLog {
         lastTurn: finding.turns.at(-1) ?? 0,
         worstTurn: worstTurnOf(finding, turns),
       })),
-      latestMiss: telling(turns, 'latest')?.n ?? null,
+      latestMiss: latestMiss(turns)?.n ?? null,
       skipped: overview.skipped,
     };
     this.emit({ type: 'update', summary, overview: jsonBytes(overview), isComplete });

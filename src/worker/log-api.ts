@@ -9,13 +9,16 @@ import { shortCount } from '../core/base/format';
 import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import type { Threading } from '../core/lineage/conversations';
 import { blocksOf } from '../core/model/prompt';
+import { shownPrompt } from '../core/turns/shown';
 import type { Turn } from '../core/turns/turn';
-import { promptText } from '../core/view/blocks';
+import { promptText } from '../core/view/block-text';
 import { blockChunks, blocksWith } from '../core/view/diff-view';
-import { VERDICT_MARKS } from '../core/view/labels';
+import { VERDICT_MARKS, VERDICT_NAMES } from '../core/view/labels';
 import type { Pair } from '../core/view/pair';
+import { hasRequest, hasResponse, replyBlocks, requestJson, responseJson } from '../core/view/raw';
 import { describeSighting, excerptAround, sightingsOf, type Sighting } from '../core/view/search';
 import { occurrencesAt, stepsFrom } from '../core/view/steps';
+import { labelOf } from '../core/view/turn-label';
 import { findConversations } from '../logs/discovery/conversations';
 import { exchangeLogLines, readExchanges } from '../logs/export';
 import { OWNER_ONLY } from '../logs/store/files';
@@ -105,6 +108,9 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
         conversation: scope ? titleAt(turn, scope) : null,
         steps: scope ? stepsFrom(turn, scope) : null,
         occurrences: scope ? occurrencesAt(turn.n, scope.findings) : {},
+        reply: replyBlocks(pair.logged.later),
+        hasRequest: hasRequest(pair.logged.later),
+        hasResponse: hasResponse(pair.logged.later),
       };
       return { title, page: jsonBytes(page) };
     },
@@ -114,23 +120,15 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
       const { pair, title } = await find(target);
       return {
         title,
-        before: pair.earlier ? promptText(pair.earlier.prompt) : '',
-        after: promptText(pair.later.prompt),
+        before: pair.earlier ? promptText(shownPrompt(pair.earlier)) : '',
+        after: promptText(shownPrompt(pair.later)),
       };
     },
-    choices: () =>
-      (log?.scope().turns ?? []).map(({ n, verdict, faults, prompt, split }) => ({
-        n,
-        label: `Turn ${n}`,
-        description: [
-          `${VERDICT_MARKS[verdict]} ${verdict}`,
-          faults[0]?.title,
-          prompt.model,
-          `${shortCount(split.prompt)} tokens`,
-        ]
-          .filter(Boolean)
-          .join(' · '),
-      })),
+    async json(target, side) {
+      const turn = (await find(target)).pair.logged.later;
+      return { turn: turn.n, text: side === 'request' ? requestJson(turn) : responseJson(turn) };
+    },
+    choices: () => (log?.scope().turns ?? []).map(choiceOf),
     async whatIf() {
       const page = await current().replays.page();
       return page && jsonBytes(page);
@@ -157,12 +155,19 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
   };
 }
 
+function choiceOf(turn: Turn): { n: number; label: string; description: string } {
+  const { n, verdict, faults, prompt, split } = turn;
+  const outcome = `${VERDICT_MARKS[verdict]} ${faults[0]?.title ?? VERDICT_NAMES[verdict]}`;
+  const facts = [labelOf(turn).text, outcome, prompt.model, `${shortCount(split.prompt)} tokens`];
+  return { n, label: `Turn ${n}`, description: facts.filter(Boolean).join(' · ') };
+}
+
 function titleAt(turn: Turn, { conversations, places }: Threading): string | null {
   const own = places.get(turn)?.conversation;
   return conversations.length > 1 ? (conversations.find(({ id }) => id === own)?.title ?? null) : null;
 }
 
 function keyOf({ earlier, later }: Pair): string {
-  const blocks = [earlier, later].flatMap((turn) => (turn ? blocksOf(turn.prompt) : []));
+  const blocks = [earlier, later].flatMap((turn) => (turn ? blocksOf(shownPrompt(turn)) : []));
   return digest(`${earlier?.n} ${later.n} ${blocks.map(({ content }) => content.hash).join()}`);
 }

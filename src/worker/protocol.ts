@@ -6,6 +6,7 @@ import type { Finding } from '../core/findings/findings';
 import type { Totals } from '../core/turns/totals';
 import type { DiffView } from '../core/view/diff-view';
 import type { Overview } from '../core/view/overview';
+import type { ReplyBlock } from '../core/view/raw';
 import type { Occurrence, Step } from '../core/view/steps';
 import type { Loadout } from '../core/whatif/loadout/result';
 import type { WhatIf } from '../core/whatif/result';
@@ -48,6 +49,10 @@ export interface DiffPage {
   steps: Record<Step, number | null> | null;
   /** By finding. */
   occurrences: Record<string, Occurrence>;
+  reply: ReplyBlock[];
+  /** Whether `json` has the later turn's request, and its response. */
+  hasRequest: boolean;
+  hasResponse: boolean;
 }
 
 export interface SearchResult {
@@ -102,6 +107,8 @@ export interface LogApi {
   chunks(target: DiffTarget, blocks: number[]): Promise<JsonBytes<Record<number, Chunk[]>>>;
   blocksWith(target: DiffTarget, text: string): Promise<number[]>;
   texts(target: DiffTarget): Promise<{ title: string; before: string; after: string }>;
+  /** The later turn's request or response. Null where the log does not hold it. */
+  json(target: DiffTarget, side: 'request' | 'response'): Promise<{ turn: number; text: string | null }>;
   choices(): { n: number; label: string; description: string }[];
   /** Undefined where another conversation was chosen meanwhile. */
   whatIf(): Promise<JsonBytes<WhatIfPage> | undefined>;

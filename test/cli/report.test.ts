@@ -49,9 +49,10 @@ test('report --json has the promised fields, and lists a bad line', async () => 
   });
 });
 
-test('diff shows the first miss by default, and any pair on request', async () => {
-  expect((await run('diff', DEMO)).stdout).toMatch(
-    /^Turn 7 → 8 {2}✕ miss[^]*added get_voucher \(tools\[3\]\) {2}▼ first mismatch/,
+test('diff shows the costliest finding by default, and any pair on request', async () => {
+  expect((await run('diff', DEMO)).stdout).toMatch(/^Turn 15 → 16[^]*first mismatch: System prompt › Opening lines/);
+  expect((await run('diff', DEMO, '--turn', '8')).stdout).toMatch(
+    /^Turn 7 → 8 {2}✕ miss[^]*added: get_voucher \(tools\[3\]\) {2}▼ first mismatch/,
   );
   expect(JSON.parse((await run('diff', DEMO, '--turn', '4', '--against', '1', '--json')).stdout)).toMatchObject({
     turn: 4,

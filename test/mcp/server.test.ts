@@ -45,7 +45,7 @@ test('the server and the command line give the same answers, and nothing is writ
   expect(comparison.missing).toEqual(['Current time: ‹clock›']);
   expect(await data('compare', { logs: [log, after] })).toEqual(comparison);
   expect(await data('diff', { log })).toMatchObject({
-    turn: 2,
+    turn: 3,
     mismatch: diff.mismatch,
     changes: [{ status: 'edited' }],
   });

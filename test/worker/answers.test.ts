@@ -37,7 +37,7 @@ test('the editor’s threads give the library’s report, diff, what-if, lint an
   );
   expect(parsed(overview).turns).toMatchObject(report.turns.map(({ n, verdict }) => ({ n, verdict })));
 
-  expect(parsed((await log.call('diff', { turn: 2 })).page).view).toEqual(plain(await library.diff([before])));
+  expect(parsed((await log.call('diff', { turn: 3 })).page).view).toEqual(plain(await library.diff([before])));
   const { whatIf, loadout, warnings } = parsed(await log.call('whatIf'));
   expect(whatIf.scenarios).not.toEqual([]);
   expect({ ...whatIf, loadout, warnings }).toEqual(plain(await library.whatIf([before])));

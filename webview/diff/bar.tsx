@@ -1,44 +1,51 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { count, shortCount } from '../../src/core/base/format';
 import type { DiffView } from '../../src/core/view/diff-view';
+import '../map/bars.css';
 
+/** A layer with a smaller share of the prompt has no room for its name. */
 const NARROWEST_LABEL = 0.06;
+/** A prediction that is off by a smaller share of the prompt agrees with the bill. */
+const SLIGHT_ERROR = 0.01;
 
-/** The prompt to scale: its layers, how far the read went, what was lost, the mismatch and the breakpoints. */
+/** The prompt to scale, in the colours of the cache map. */
 export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode {
   const { total, read, predictedRead, lost, lostSpans, isBilled, mismatch, breakpoints } = bar;
   const share = (tokens: number): string => `${Math.min(100, (100 * tokens) / Math.max(total, 1))}%`;
-  const rest = Math.max(0, total - read - lost);
+  const written = Math.max(0, bar.written - lost);
+  const uncached = Math.max(0, total - read - lost - written);
+  const isMispredicted = isBilled && Math.abs(predictedRead - read) > total * SLIGHT_ERROR;
   return (
     <div class="prefix">
-      <div class="track pointer">
-        {mismatch !== null && (
-          <span class={mismatch > total * 0.7 ? 'mismatch flipped' : 'mismatch'} style={{ left: share(mismatch) }}>
-            <b>▼</b>
-            <span>first mismatch, token {count(mismatch)}</span>
-          </span>
+      <div class="layers">
+        {layers.map(
+          ({ layer, title, tokens }) =>
+            tokens > 0 && (
+              <span
+                key={layer}
+                class="cut"
+                title={`${title}: ${count(tokens)} tokens`}
+                style={{ width: share(tokens) }}
+              >
+                {tokens > total * NARROWEST_LABEL && `${title} ${shortCount(tokens)}`}
+              </span>
+            ),
         )}
       </div>
-      <div
-        class="track bar"
-        role="img"
-        aria-label={`${count(read)} of ${count(total)} tokens read, ${count(lost)} lost`}
-      >
-        <i class="fill-read" style={{ width: share(read) }} />
-        {lostSpans.map(([start, end], i) => [
-          <i
-            key={`before ${start}`}
-            class="fill-plain"
-            style={{ width: share(start - (lostSpans[i - 1]?.[1] ?? read)) }}
-          />,
-          <i key={start} class="fill-lost" style={{ width: share(end - start) }} />,
-        ])}
-        <i class="fill-plain grow" />
-        {isBilled && Math.abs(predictedRead - read) > total / 100 && (
-          <i class="predicted" title="The predicted end of the read" style={{ left: share(predictedRead) }} />
+      <div class="bar" role="img" aria-label={`${count(read)} of ${count(total)} tokens read, ${count(lost)} lost`}>
+        <i class="written" style={{ width: share(read + bar.written) }} />
+        <i class="read" style={{ width: share(read) }} />
+        {lostSpans.map(([start, end]) => (
+          <i key={start} class="lost" style={{ left: share(start), width: share(end - start) }} />
+        ))}
+        {isMispredicted && (
+          <i class="predicted" title="Where we expected the read to end" style={{ left: share(predictedRead) }} />
+        )}
+        {mismatch !== null && (
+          <i class="mismatch" title={`First mismatch, at token ${count(mismatch)}`} style={{ left: share(mismatch) }} />
         )}
         {breakpoints.map((tokens) => (
-          <span
+          <i
             key={tokens}
             class="breakpoint"
             title={`Breakpoint at token ${count(tokens)}`}
@@ -46,42 +53,26 @@ export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode 
           />
         ))}
       </div>
-      <div class="track layers">
-        {layers.map(
-          ({ layer, tokens }) =>
-            tokens > 0 && (
-              <span
-                key={layer}
-                class="cut"
-                title={`${layer}: ${count(tokens)} tokens`}
-                style={{ width: share(tokens) }}
-              >
-                {tokens > total * NARROWEST_LABEL && `${layer} ${shortCount(tokens)}`}
-              </span>
-            ),
-        )}
-      </div>
       <p class="legend figure">
-        <span>
-          <i class="key fill-read" />
-          read: {isBilled && `${count(read)} billed, `}
-          {count(predictedRead)} predicted
-        </span>
-        {lost > 0 && (
-          <span>
-            <i class="key fill-lost" />
-            lost: {count(lost)}
-          </span>
-        )}
-        <span>
-          <i class="key fill-plain" />
-          new or not cached: {count(rest)}
-        </span>
-        {breakpoints.length > 0 && <span>◆ breakpoint</span>}
-        <span title="Token boundaries come from o200k_base, and are approximate for other vendors' models.">
-          {isBilled ? 'block sizes are estimates, scaled to the bill' : 'all sizes are estimates'}
-        </span>
+        <Key fill="read">
+          Read from cache {isMispredicted ? `${count(read)} billed, ${count(predictedRead)} predicted` : count(read)}
+        </Key>
+        {lost > 0 && <Key fill="lost">Lost {count(lost)}</Key>}
+        {written > 0 && <Key fill="written">Written {count(written)}</Key>}
+        {uncached > 0 && <Key fill="uncached">Uncached {count(uncached)}</Key>}
+        {mismatch !== null && <span>◤ First mismatch</span>}
+        {breakpoints.length > 0 && <span>◆ Breakpoint</span>}
+        <span class="basis">{isBilled ? 'Billed tokens; block sizes are estimated' : 'Estimated tokens'}</span>
       </p>
     </div>
+  );
+}
+
+function Key({ fill, children }: { fill: string; children: ComponentChildren }): VNode {
+  return (
+    <span>
+      <i class={`key ${fill}`} />
+      {children}
+    </span>
   );
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { count } from '../../src/core/base/format';
+import { count, plural } from '../../src/core/base/format';
+import type { DiffView } from '../../src/core/view/diff-view';
 import { describeSwitch } from '../../src/core/view/labels';
 import type { Occurrence } from '../../src/core/view/steps';
 import type { FindingExtras } from '../../src/editor/messages';
@@ -7,6 +8,7 @@ import type { DiffPage } from '../../src/worker/protocol';
 import { Button, Link } from '../controls';
 import { CodeLink, isFixApplied } from '../finding-links';
 import { send } from '../host';
+import { Icon } from '../trial/icon';
 import { Arrow } from './toolbar';
 
 interface Props {
@@ -16,31 +18,42 @@ interface Props {
   sentFrom: string | null;
 }
 
-export function Explanation({ page: { view, occurrences }, extras, sentFrom }: Props): VNode {
+/** What happened and what it cost, which stay in view while the blocks scroll. */
+export function Summary({ view }: { view: DiffView }): VNode {
+  return (
+    <p class="summary">
+      <b class="headline">{view.headline}</b> <span class="cost">{view.cost}</span>
+    </p>
+  );
+}
+
+/** What to do. */
+export function Advice({ page: { view, occurrences }, extras, sentFrom }: Props): VNode {
   const [cause, ...hidden] = view.faults;
   const own = cause && extras[cause.finding];
-  const notes = [
-    view.isSupposed &&
-      'These two are not parent and child. The verdict is an estimate of what would happen if they were.',
-    view.modelSwitch && describeSwitch(view.modelSwitch),
-    view.diagnosis && `The provider's own diagnosis: ${view.diagnosis}.`,
-    ...view.notes,
-  ];
+  // The user of a coding agent cannot edit its code, and two turns that never met have no finding to fix.
+  const isFixable = cause && own && !view.isSupposed && (!cause.client || own.hasFix) && !isFixApplied(own);
   return (
-    <div class="explanation">
-      <p class="headline">{view.headline}</p>
-      <p class="cost">
-        <span>{view.cost}</span>
-        {cause && (!cause.client || own?.place) && <CodeLink finding={cause.finding} extras={own} />}
-        {cause && own && !isFixApplied(own) && (
+    <div class="advice">
+      {cause && (
+        <p class="cure">
+          <Icon name="lightbulb" />
+          <span>
+            {cause.cure} {own?.saving && `That ${own.saving}. `}
+            <Link onClick={() => send({ type: 'showCause', cause: cause.cause })}>Learn more</Link>
+          </span>
+        </p>
+      )}
+      <p class="actions">
+        {isFixable && (
           <Button
             appearance={own.hasFix ? 'primary' : 'secondary'}
             onClick={() => send({ type: 'fix', finding: cause.finding })}
           >
-            {own.hasFix ? 'Fix' : 'How to fix'}
+            {own.hasFix ? 'Choose a Fix…' : 'See How to Fix It'}
           </Button>
         )}
-        {cause && <Occurrences of={occurrences[cause.finding]} />}
+        {cause && (!cause.client || own?.place) && <CodeLink finding={cause.finding} extras={own} />}
         {sentFrom && (
           <span class="sender dim">
             Sent from{' '}
@@ -49,31 +62,56 @@ export function Explanation({ page: { view, occurrences }, extras, sentFrom }: P
             </Link>
           </span>
         )}
+        {cause && !view.isSupposed && <Occurrences of={occurrences[cause.finding]} />}
       </p>
-      {cause && (
-        <p class="cure dim">
-          {cause.cure} {own?.saving && `That ${own.saving}. `}
-          <Link label="About this cause" onClick={() => send({ type: 'showCause', cause: cause.cause })}>
-            {cause.cause}
-          </Link>
-        </p>
-      )}
       {hidden.map(({ finding, message, client }) => (
-        <p key={finding}>
-          <span class="is-uncached">△ Behind it:</span> {message}{' '}
-          {(!client || extras[finding]?.place) && <CodeLink finding={finding} extras={extras[finding]} />}{' '}
-          <Occurrences of={occurrences[finding]} />
+        <p key={finding} class="behind">
+          <Icon name="warning" />
+          <span>
+            <span class="dim">Will still miss once that is fixed:</span> {message}{' '}
+            {(!client || extras[finding]?.place) && <CodeLink finding={finding} extras={extras[finding]} />}
+          </span>
         </p>
       ))}
-      {notes.map(
-        (note) =>
-          note && (
-            <p key={note} class="dim">
-              {note}
-            </p>
-          ),
-      )}
     </div>
+  );
+}
+
+/** Says that the blocks are not the request as it was sent, and how to get that. */
+export function CaveatNote({ view: { caveat } }: { view: DiffView }): VNode | null {
+  if (!caveat) return null;
+  return (
+    <p class="caveat" role="note">
+      <Icon name="info" />
+      <span>
+        {caveat.text} <span class="dim">{caveat.remedy}</span>{' '}
+        {caveat.canCapture && <Link onClick={() => send({ type: 'capture' })}>Open Capture Terminal</Link>}
+      </span>
+    </p>
+  );
+}
+
+/** The fine print of the analysis. Where the verdict is only supposed, that comes first and is not folded. */
+export function Notes({ view }: { view: DiffView }): VNode {
+  const own = view.notes.filter((note) => note !== view.caveat?.text);
+  const supposition = view.isSupposed ? own.shift() : undefined;
+  const notes = [
+    view.modelSwitch && describeSwitch(view.modelSwitch),
+    view.diagnosis && `The provider’s own diagnosis: ${view.diagnosis}.`,
+    ...own,
+  ].filter((note) => note !== null);
+  return (
+    <>
+      {supposition && <p class="dim">{supposition}</p>}
+      {notes.length > 0 && (
+        <details class="notes dim" open={view.verdict === 'unknown'}>
+          <summary>{plural(notes.length, 'note')} on this turn</summary>
+          {notes.map((note) => (
+            <p key={note}>{note}</p>
+          ))}
+        </details>
+      )}
+    </>
   );
 }
 
@@ -82,9 +120,9 @@ function Occurrences({ of }: { of: Occurrence | undefined }): VNode | null {
   if (!of || of.count < 2) return null;
   return (
     <span class="occurrences figure dim">
-      <Arrow sign="‹" label="Previous turn with this fault" turn={of.previous} />
-      {count(of.place)} of {count(of.count)} with this fault
-      <Arrow sign="›" label="Next turn with this fault" turn={of.next} />
+      <Arrow icon="chevron-left" label="Previous turn with this finding" turn={of.previous} />
+      {count(of.place)} of {count(of.count)} turns with this finding
+      <Arrow icon="chevron-right" label="Next turn with this finding" turn={of.next} />
     </span>
   );
 }

@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count, plural } from '../../src/core/base/format';
 import { patternOf } from '../../src/core/view/labels';
-import { Button, Link } from '../controls';
+import { Link } from '../controls';
 import { centre } from './centre';
+import { Action } from './toolbar';
 
 /** The blocks of a page that hold a text, the most telling first, and how many of them are unfolded. */
 export interface Found {
@@ -85,15 +86,9 @@ export function FindBar({ text, found, isWhole, onText, onMore, onClose }: Props
         </Link>
       )}
       <span class="grow" />
-      <Button appearance="icon" label="Previous match (Shift+Enter)" disabled={!total} onClick={() => go(current - 1)}>
-        ↑
-      </Button>
-      <Button appearance="icon" label="Next match (Enter)" disabled={!total} onClick={() => go(current + 1)}>
-        ↓
-      </Button>
-      <Button appearance="icon" label="Close (Escape)" onClick={onClose}>
-        ✕
-      </Button>
+      <Action icon="arrow-up" label="Previous match (Shift+Enter)" disabled={!total} onClick={() => go(current - 1)} />
+      <Action icon="arrow-down" label="Next match (Enter)" disabled={!total} onClick={() => go(current + 1)} />
+      <Action icon="close" label="Close (Escape)" onClick={onClose} />
     </div>
   );
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { count, plural } from '../../src/core/base/format';
 import type { DiffView } from '../../src/core/view/diff-view';
 import { defused } from '../../src/core/view/labels';
+import { ValueChange } from './text';
 
 /** The differences that a provider should ignore, for when a gateway does not. */
 export function Respelled({ respelled }: Pick<DiffView, 'respelled'>): VNode | null {
@@ -9,22 +10,22 @@ export function Respelled({ respelled }: Pick<DiffView, 'respelled'>): VNode | n
   const more = respelled.count - respelled.blocks.length;
   return (
     <details class="respelled">
-      <summary class="dim">{plural(respelled.count, 'block')} with the same content, sent in another form</summary>
+      <summary>
+        <b>Ignored differences</b>{' '}
+        <span class="dim">{plural(respelled.count, 'block')} with the same content, sent in another form</span>
+      </summary>
+      <p class="dim about">Providers cache these as the same text. A gateway that rewrites requests may not.</p>
       {respelled.blocks.map(({ path, how, before, after }) => (
         <div key={path} class="block">
           <p class="block-head">
-            <b>{defused(path)}</b>
-            <span class="dim">{how}</span>
+            <span class="twist" />
+            <b class="cut">{defused(path)}</b>
+            <span class="dim">Sent {how}</span>
           </p>
-          {before !== after && (
-            <div class="text">
-              <p class="side before">{defused(before)}</p>
-              <p class="side after">{defused(after)}</p>
-            </div>
-          )}
+          {before !== after && <ValueChange before={before} after={after} />}
         </div>
       ))}
-      {more > 0 && <p class="dim">and {count(more)} more</p>}
+      {more > 0 && <p class="dim about">And {count(more)} more.</p>}
     </details>
   );
 }

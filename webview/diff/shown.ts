@@ -7,6 +7,7 @@ interface Value {
   /** The text of the blocks that were opened after the page came. */
   chunks: Record<number, Chunk[]>;
   isSplit: boolean;
+  canOpen: (block: BlockView) => boolean;
   isOpen: (block: BlockView) => boolean;
   toggle: (block: BlockView) => void;
   /** Whether a fold was opened: by its name, by Expand all, or because its text holds what is sought. */

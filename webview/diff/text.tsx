@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import { count } from '../../src/core/base/format';
+import { cutPoint, endOf, startOf } from '../../src/core/base/graphemes';
+import { commonPrefix, commonSuffix } from '../../src/core/diff/text';
 import type { Chunk, Piece } from '../../src/core/diff/token-diff';
 import { CHIP } from '../../src/core/model/chip';
 import type { BlockView } from '../../src/core/view/diff-view';
@@ -50,9 +52,34 @@ export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[]
       })}
       {chunks.length > most && (
         <button type="button" class="fold" onClick={() => unfold(`${block.id} rest`)}>
-          ⋯ more changes ⋯
+          ⋯ Show more changes ⋯
         </button>
       )}
+    </div>
+  );
+}
+
+/** A short value before and after, with all between their common ends marked. */
+export function ValueChange({ before, after }: { before: string; after: string }): VNode {
+  const isInWord = (text: string, index: number): boolean =>
+    /^\w\w$/.test(text.slice(Math.max(0, index - 1), index + 1));
+  let start = cutPoint(after, commonPrefix(before, after));
+  while (isInWord(before, start) || isInWord(after, start)) start--;
+  let kept = commonSuffix(before, after, start);
+  const isInside = (text: string): boolean =>
+    isInWord(text, text.length - kept) || cutPoint(text, text.length - kept) < text.length - kept;
+  while (kept > 0 && (isInside(before) || isInside(after))) kept--;
+  const side = (name: string, text: string): VNode => (
+    <p class={`side ${name}`}>
+      {defused(text.slice(0, start))}
+      <span class="piece changed">{defused(text.slice(start, text.length - kept))}</span>
+      {defused(text.slice(text.length - kept))}
+    </p>
+  );
+  return (
+    <div class="text">
+      {side('before', before)}
+      {side('after', after)}
     </div>
   );
 }
@@ -77,26 +104,8 @@ interface EqualProps {
 function Equal({ fold, equal, tokens, isLost, hasHead, hasTail }: EqualProps): VNode {
   const { isUnfolded, unfold } = useContext(Shown);
   const lines = equal.split(/(?<=\n)/);
-  const head = hasHead
-    ? [
-        ...lines
-          .slice(0, CONTEXT_LINES)
-          .join('')
-          .slice(0, CONTEXT_CHARS * 2),
-      ]
-        .slice(0, CONTEXT_CHARS)
-        .join('')
-    : '';
-  const tail = hasTail
-    ? [
-        ...lines
-          .slice(-CONTEXT_LINES)
-          .join('')
-          .slice(-CONTEXT_CHARS * 2),
-      ]
-        .slice(-CONTEXT_CHARS)
-        .join('')
-    : '';
+  const head = hasHead ? startOf(lines.slice(0, CONTEXT_LINES).join(''), CONTEXT_CHARS) : '';
+  const tail = hasTail ? endOf(lines.slice(-CONTEXT_LINES).join(''), CONTEXT_CHARS) : '';
   const hidden = equal.length - head.length - tail.length;
   const isOpen = (!hasHead && !hasTail) || hidden < CONTEXT_CHARS / 2 || isUnfolded(fold, equal);
   if (isOpen) return <p class="equal">{withChips(equal)}</p>;
@@ -104,7 +113,7 @@ function Equal({ fold, equal, tokens, isLost, hasHead, hasTail }: EqualProps): V
     <>
       {head && <p class="equal">{withChips(head)}</p>}
       <button type="button" class={isLost ? 'fold lost' : 'fold'} aria-expanded={false} onClick={() => unfold(fold)}>
-        ⋯ {count((tokens * hidden) / equal.length)} equal tokens{isLost && ', the same but lost'} ⋯
+        ⋯ {count((tokens * hidden) / equal.length)} unchanged tokens{isLost && ', paid for again'} ⋯
       </button>
       {tail && <p class="equal">{withChips(tail)}</p>}
     </>
@@ -149,7 +158,7 @@ function Side({ fold, name, pieces, isCompared, isMismatch }: SideProps): VNode 
       })}
       {pieces.length > most && (
         <button type="button" class="link more" onClick={() => unfold(fold)}>
-          ⋯ show the rest
+          Show the rest
         </button>
       )}
     </p>

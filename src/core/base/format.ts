@@ -1,4 +1,5 @@
 // How figures read, the same in the terminal, the sidebar and a diagnostic.
+import { startOf } from './graphemes';
 
 const MOST_RANGES = 6;
 
@@ -57,14 +58,13 @@ export function plural(amount: number, noun: string): string {
 
 /** One line of at most `length` characters. */
 export function excerpt(text: string, length = 60): string {
-  const chars = [
-    ...text
-      .trimStart()
-      .slice(0, length * 8)
-      .replace(/\s+/g, ' ')
-      .trim(),
-  ];
-  return chars.length > length ? `${chars.slice(0, length - 1).join('')}…` : chars.join('');
+  const line = text
+    .trimStart()
+    .slice(0, length * 8)
+    .replace(/\s+/g, ' ')
+    .trim();
+  const chars = [...line];
+  return chars.length > length ? `${startOf(line, chars.slice(0, length - 1).join('').length)}…` : line;
 }
 
 export function quote(text: string, length = 60): string {

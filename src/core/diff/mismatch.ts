@@ -1,3 +1,4 @@
+import { startOf } from '../base/graphemes';
 import { asText } from '../base/json';
 import type { PromptLayer } from '../model/exchange';
 import { LAYERS } from '../model/prompt';
@@ -46,5 +47,5 @@ function ofEdit({ row, leaf, change }: Edit): Mismatch {
 }
 
 function cut(text: string): string {
-  return text.length > LONGEST ? `${text.slice(0, LONGEST).replace(/[\ud800-\udbff]$/, '')}…` : text;
+  return text.length > LONGEST ? `${startOf(text, LONGEST)}…` : text;
 }

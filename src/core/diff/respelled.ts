@@ -2,6 +2,7 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { isMarker } from '../apis/normalise';
 import { excerpt } from '../base/format';
+import { endOf, startOf } from '../base/graphemes';
 import { at, type Json } from '../base/json';
 import { sameContents, type Block } from '../model/block';
 import type { Layers } from '../model/prompt';
@@ -68,6 +69,6 @@ function outline(raw: Json): string {
     if (isMarker(key)) return undefined;
     if (typeof value !== 'string' || value.length <= LONGEST_STRING) return value;
     // Ids differ at their ends.
-    return `${value.slice(0, LONGEST_STRING / 2)}…${value.slice(-LONGEST_STRING / 2)}`;
+    return `${startOf(value, LONGEST_STRING / 2)}…${endOf(value, LONGEST_STRING / 2)}`;
   });
 }

@@ -1,4 +1,5 @@
 import stableStringify from 'fast-json-stable-stringify';
+import { cutPoint } from '../base/graphemes';
 import { asText } from '../base/json';
 import { isChip } from '../model/chip';
 import type { TextChange } from '../model/evidence';
@@ -113,7 +114,7 @@ function widened(a: string, b: string, i: number, iEnd: number, j: number, jEnd:
   let prefix = commonPrefix(old, fresh);
   let suffix = commonSuffix(old, fresh, prefix);
   const splitsWord = (text: string, index: number): boolean =>
-    index > 0 && /^[\w./-]{2}$|^[\ud800-\udbff]/.test(text.slice(index - 1, index + 1));
+    index > 0 && (/^[\w./-]{2}$/.test(text.slice(index - 1, index + 1)) || cutPoint(text, index) < index);
   while (splitsWord(old, prefix) || splitsWord(fresh, prefix)) prefix--;
   while (suffix > 0 && (splitsWord(old, old.length - suffix) || splitsWord(fresh, fresh.length - suffix))) suffix--;
   return around(a, b, i + prefix, iEnd - suffix, j + prefix, jEnd - suffix);

@@ -1,3 +1,4 @@
+import { cutPoint } from '../base/graphemes';
 import { hunks } from './hunks';
 import { commonPrefix, commonSuffix, lines, lineStarts } from './text';
 import { tokenCount, tokenise } from './tokens';
@@ -56,9 +57,8 @@ function narrowed(before: string, a: Range, after: string, b: Range): [Range, Ra
   const [old, fresh] = [before.slice(...a), after.slice(...b)];
   const prefix = commonPrefix(old, fresh);
   const suffix = commonSuffix(old, fresh, prefix);
-  const whole = (index: number): number => index - Number(/[\udc00-\udfff]/.test(fresh[index] ?? ''));
-  const head = prefix > 2 * BESIDE ? whole(prefix - BESIDE) : 0;
-  const tail = suffix > 2 * BESIDE ? fresh.length - whole(fresh.length - suffix + BESIDE) : 0;
+  const head = prefix > 2 * BESIDE ? cutPoint(fresh, prefix - BESIDE) : 0;
+  const tail = suffix > 2 * BESIDE ? fresh.length - cutPoint(fresh, fresh.length - suffix + BESIDE) : 0;
   return [
     [a[0] + head, a[1] - tail],
     [b[0] + head, b[1] - tail],
@@ -67,7 +67,7 @@ function narrowed(before: string, a: Range, after: string, b: Range): [Range, Ra
 
 function pieces(text: string, [start, end]: Range, budget: number): Piece[] {
   // Tokens cross line ends, so the text around the range is cut too, and gives the boundaries of the whole.
-  const from = Math.max(0, start - BESIDE);
+  const from = cutPoint(text, start - BESIDE);
   const limit = Math.min(end, start + budget);
   const found: Piece[] = [];
   let at = from;

@@ -1,7 +1,6 @@
-import { countTokens } from '../base/tokenizer/byte-pairs';
+import { cutPoint } from '../base/graphemes';
+import { countTokens, tokenise as bytePairs } from '../base/tokenizer/byte-pairs';
 import { commonPrefix, commonSuffix } from './text';
-
-export { tokenise } from '../base/tokenizer/byte-pairs';
 
 interface Counted {
   text: string;
@@ -58,4 +57,18 @@ function likeRecent(text: string): { other: Counted; start: number; end: number 
 function isBreak(text: string, at: number): boolean {
   if (text[at] === ' ') return /[!-~\p{L}]/u.test(text.charAt(at - 1));
   return text[at - 1] === '\n' && /[^\s/]/.test(text.charAt(at));
+}
+
+/** The text cut at its token boundaries. Tokens that share what reads as one character, such as a flag, stay together. */
+export function tokenise(text: string): string[] {
+  const pieces: string[] = [];
+  let start = 0;
+  let end = 0;
+  for (const token of bytePairs(text)) {
+    end += token.length;
+    if (cutPoint(text, end) < end) continue;
+    pieces.push(text.slice(start, end));
+    start = end;
+  }
+  return pieces;
 }

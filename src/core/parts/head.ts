@@ -19,7 +19,7 @@ export interface HeadSegment extends Segment {
 
 const TOOL_PREAMBLE: Part = { id: 'preamble', kind: 'preamble', layer: 'tools', name: 'Provider’s tool preamble' };
 const FRAMING: Part = { id: 'framing', kind: 'preamble', layer: 'system', name: 'Provider’s framing' };
-const UNSEEN_HEAD: Part = { id: 'unseen', kind: 'unseen', layer: 'system', name: 'Tools and system prompt' };
+export const UNSEEN_HEAD: Part = { id: 'unseen', kind: 'unseen', layer: 'system', name: 'Tools and system prompt' };
 const STORED_CACHE: Part = { id: 'stored', kind: 'unseen', layer: 'tools', name: 'Content stored with the provider' };
 const LONGEST_NAME = 40;
 
@@ -58,7 +58,7 @@ const sectionPart = memoised((name): Part => {
 });
 
 /** A later block that has no heading goes by its first words. */
-function openingName({ text }: Section, blockIndex: number): string {
+export function openingName({ text }: Section, blockIndex: number): string {
   return blockIndex === 0 ? 'Opening lines' : excerpt(text.trimStart().split('\n', 1)[0] ?? '', LONGEST_NAME);
 }
 

@@ -9,9 +9,12 @@ const NO_TIME = {
   ambiguous: 'No date in this log shows whether the day or the month comes first',
 };
 
-/** What limits the analysis of a turn, in sentences for the user. */
-export function notesOn({ prompt, rules, call, cache, parent, verdict }: Turn): string[] {
+/** How the log differs from the request that was sent. */
+export function notesOnLog({ prompt, call }: Turn): string[] {
   const notes: string[] = [];
+  if (call.exchange.isTraced && !prompt.missing.includes('messages')) {
+    notes.push('This span is a framework’s view of the request, which may differ from what was sent.');
+  }
   if (prompt.missing.length) {
     notes.push(
       `This log lacks the ${list(prompt.missing.map((layer) => MISSING[layer]))}, so no diff can show a change there.`,
@@ -19,6 +22,13 @@ export function notesOn({ prompt, rules, call, cache, parent, verdict }: Turn): 
   } else if (prompt.messages.has('gap')) {
     notes.push('This request sends only its new messages, and part of the earlier history was not captured.');
   }
+  return notes;
+}
+
+/** What limits the analysis of a turn, in sentences for the user. */
+export function notesOn(turn: Turn): string[] {
+  const { prompt, rules, call, cache, parent, verdict } = turn;
+  const notes = notesOnLog(turn);
   if (verdict === 'unknown') {
     notes.push(
       'A turn with neither its messages nor a billed read is unknown. Totals leave it out if it has no usage.',

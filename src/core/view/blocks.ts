@@ -1,14 +1,21 @@
-import { toolName } from '../apis/message';
-import { count, excerpt } from '../base/format';
-import type { Outline } from '../diff/changes';
-import { render } from '../diff/render';
-import { tokenDiff, type Chunk, type Piece } from '../diff/token-diff';
-import { textOf, type Block } from '../model/block';
+// Lays the blocks of two prompts out in one list, with what became of each.
+import { estimateBlock, estimateOverhead } from '../cache/estimate';
+import type { Sizes } from '../cache/sizes';
+import { outlineBetween, type Outline } from '../diff/changes';
+import type { Block } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
-import { blocksOf, LAYERS, type Prompt } from '../model/prompt';
+import { History } from '../model/history';
+import { LAYERS, type Layers, type Prompt } from '../model/prompt';
+import { cacheOrder } from '../providers/engines';
+import type { Tokenizer } from '../providers/provider';
+import { recordOf, shownOf, shownPrompt } from '../turns/shown';
 import type { Turn } from '../turns/turn';
+import type { Pair } from './pair';
 
-/** `lost`: the same as before, but paid for again. `same`: the same, and nothing could have been read. A block that moved has `left` one place and `arrived` at another. */
+/**
+ * `lost`: the same as before, but paid for again. `same`: the same, and nothing could have been read. A block that
+ * moved has `left` one place and `arrived` at another.
+ */
 export type BlockStatus = 'read' | 'lost' | 'same' | 'new' | 'edited' | 'added' | 'removed' | 'left' | 'arrived';
 
 /** A block of either prompt, in the order in which a diff shows them. */
@@ -20,68 +27,138 @@ export interface Placed {
   /** Its stretch of the later prompt, in tokens. */
   start: number;
   end: number;
+  /** The tokens at the start of the first tool's stretch that the provider puts there. */
+  preamble: number;
   hasBreakpoint: boolean;
 }
 
-/** Characters of changed text beyond the tokenised part: in all, and at least for each change. */
-const MOST_PLAIN = 40_000;
-const PLAIN_START = 300;
+export interface Layout {
+  changes: Outline | undefined;
+  placed: Placed[];
+  /** The tokens that the later turn read. */
+  read: number;
+  isRecord: boolean;
+}
 
-const KINDS: Partial<Record<Block['content']['kind'], string>> = {
-  call: 'tool call',
-  result: 'tool result',
-  thinking: 'thinking',
-  compaction: 'compaction',
-  gap: 'not captured',
-};
+/** A block before it has its place. With no status, both prompts have it, and the read decides. */
+interface Entry extends Pick<Placed, 'layer' | 'before' | 'after'> {
+  status?: BlockStatus;
+}
 
-export function placeBlocks(turn: Turn, changes: Outline | undefined, read: number): Placed[] {
-  const { prompt, cache } = turn;
-  const breakpoints = new Set(
-    turn.rules.entries === 'anywhere' || prompt.missing.includes('messages')
-      ? []
-      : cache.writes.map(({ index }) => index),
-  );
-  const placed: Placed[] = [];
-  let flat = 0;
-  // An added block was never cached, so the loss lies in the blocks around it.
-  let lostEnd = read + turn.lost;
-  const add = (layer: PromptLayer, status: BlockStatus | undefined, before?: Block, after?: Block): void => {
-    const start = cache.sizes.upTo(flat - 1);
-    const end = after ? cache.sizes.upTo(flat) : start;
-    const isRead = read > 0 && (start + end) / 2 <= read;
-    const own = status ?? (isRead ? 'read' : start < lostEnd - 0.5 ? 'lost' : 'same');
-    if (own === 'added' && start < lostEnd) lostEnd += Math.max(0, end - Math.max(start, read));
-    placed.push({
-      layer,
-      status: own,
-      before,
-      after,
-      start,
-      end,
-      hasBreakpoint: Boolean(after) && breakpoints.has(flat),
-    });
-    if (after) flat++;
-  };
-  for (const layer of LAYERS) {
+interface SizedEntry extends Entry, Pick<Placed, 'preamble' | 'hasBreakpoint'> {
+  tokens: number;
+}
+
+/** A smaller overhead only frames the request, and gets no row. */
+const LEAST_PREAMBLE = 50;
+
+export function layOut({ earlier, later, logged }: Pair): Layout {
+  const read = later.verdict === 'unknown' ? 0 : (later.call.firstPass?.read ?? later.split.read);
+  const changes = earlier ? outlineBetween(comparable(earlier, later), later, later.retoldBlocks) : undefined;
+  const isRecord = recordOf(later) !== undefined;
+  const entries = entriesOf(shownPrompt(later), changes, isRecord ? ['tools', 'system'] : LAYERS);
+  if (isRecord) {
+    const before = logged.earlier && later.parent ? shownPrompt(logged.earlier).messages : History.EMPTY;
+    for (const entry of recordedEntries(before, shownPrompt(later).messages)) entries.push(entry);
+  }
+  const sizes = isRecord ? shownOf(logged.later).sizes : later.cache.sizes;
+  return { changes, placed: place(entries, sizes, read, later), read, isRecord };
+}
+
+/** Separate conversations share at most their tools and system prompt. */
+function comparable(earlier: Turn, later: Turn): Turn {
+  return later.parent ? earlier : { ...earlier, prompt: { ...earlier.prompt, messages: History.EMPTY } };
+}
+
+function entriesOf(prompt: Layers, changes: Outline | undefined, layers: readonly PromptLayer[]): Entry[] {
+  const entries: Entry[] = [];
+  for (const layer of layers) {
     const rows = changes?.rows.filter((row) => row.layer === layer) ?? [];
     const known = changes?.before[layer].length ?? 0;
-    const gone = new Set(rows.map(({ before, after }) => !after && before?.content));
-    const come = new Set(rows.map(({ before, after }) => !before && after?.content));
-    const isMoved = ({ content }: Block): boolean => gone.has(content) && come.has(content);
-    let [from, to] = [0, 0];
+    const gone = new Set(rows.filter(({ after }) => !after).map(({ before }) => before?.content));
+    const come = new Set(rows.filter(({ before }) => !before).map(({ after }) => after?.content));
+    const blocks = prompt[layer].slice();
+    let from = 0;
+    let to = 0;
     const addEqual = (until: number): void => {
-      for (; to < until; to++) add(layer, from++ < known ? undefined : 'new', undefined, prompt[layer].at(to));
+      for (const after of blocks.slice(to, until)) {
+        // The block for what a transcript lacks was sent before too, though nobody can say whether it has changed.
+        const wasSent = from < known || (changes !== undefined && layer === 'system' && after.content.kind === 'gap');
+        entries.push({ layer, after, status: wasSent ? undefined : 'new' });
+        from++;
+        to++;
+      }
     };
-    for (const { before, after, to: place } of rows) {
-      addEqual(place);
-      const unpaired = before ? (isMoved(before) ? 'left' : 'removed') : after && isMoved(after) ? 'arrived' : 'added';
-      add(layer, before && after ? 'edited' : unpaired, before, after);
-      [from, to] = [from + Number(Boolean(before)), to + Number(Boolean(after))];
+    for (const { before, after, to: index } of rows) {
+      addEqual(index);
+      let status: BlockStatus = 'edited';
+      if (!after) status = come.has(before?.content) ? 'left' : 'removed';
+      else if (!before) status = gone.has(after.content) ? 'arrived' : 'added';
+      entries.push({ layer, status, before, after });
+      if (before) from++;
+      if (after) to++;
     }
-    addEqual(prompt[layer].length);
+    addEqual(blocks.length);
+  }
+  return entries;
+}
+
+/** A client never edits its record. It adds to it, and drops from it on a compaction or a rewind. */
+function recordedEntries(earlier: History, later: History): Entry[] {
+  const shared = later.sameLength(earlier);
+  const [old, fresh] = [earlier.slice(shared), later.slice(shared)];
+  const [had, has] = [old, fresh].map((blocks) => new Set(blocks.map(({ content }) => content)));
+  const layer = 'messages';
+  return [
+    ...later.slice(0, shared).map((after): Entry => ({ layer, after })),
+    ...old.filter(({ content }) => !has?.has(content)).map((before): Entry => ({ layer, before, status: 'removed' })),
+    ...fresh.map((after): Entry => ({ layer, after, status: had?.has(after.content) ? undefined : 'new' })),
+  ];
+}
+
+function place(entries: Entry[], sizes: Sizes, read: number, turn: Turn): Placed[] {
+  const placed: Placed[] = [];
+  let start = 0;
+  let lostEnd = read + turn.lost;
+  for (const { layer, status: known, before, after, tokens, preamble, hasBreakpoint } of sized(entries, sizes, turn)) {
+    const end = start + tokens;
+    const isRead = read > 0 && (start + end) / 2 <= read;
+    let status = known ?? (turn.lost > 0 && start < lostEnd - 0.5 ? 'lost' : 'same');
+    // What is new to this conversation may have been cached by another.
+    if (isRead && (known === undefined || known === 'new')) status = 'read';
+    // An added block was never cached, so the loss lies in the blocks around it.
+    if (status === 'added' && start < lostEnd) lostEnd += Math.max(0, end - Math.max(start, read));
+    placed.push({ layer, status, before, after, start, end, preamble, hasBreakpoint });
+    start = end;
   }
   return placed;
+}
+
+/** Sizes are counted with the tools first. The entries come back in the order in which the cache holds them. */
+function sized(entries: Entry[], sizes: Sizes, { rules, prompt, cache }: Turn): SizedEntry[] {
+  const hasMessages = !prompt.missing.includes('messages');
+  const breakpoints = new Set(
+    hasMessages && rules.entries !== 'anywhere' ? cache.writes.map(({ index }) => index) : [],
+  );
+  const all: SizedEntry[] = [];
+  let index = 0;
+  for (const entry of entries) {
+    const { layer, after } = entry;
+    const tokens = after ? sizes.upTo(index) - sizes.upTo(index - 1) : 0;
+    const isFirstTool = after && hasMessages && layer === 'tools' && index === 0;
+    const preamble = isFirstTool ? preambleIn(tokens, after, prompt, rules.tokenizer) : 0;
+    all.push({ ...entry, tokens, preamble, hasBreakpoint: after !== undefined && breakpoints.has(index) });
+    if (after) index++;
+  }
+  const order = cacheOrder(rules);
+  return all.sort((a, b) => order.indexOf(a.layer) - order.indexOf(b.layer));
+}
+
+/** How many of the first tool's `tokens` are the provider's preamble. */
+function preambleIn(tokens: number, firstTool: Block, prompt: Prompt, tokenizer: Tokenizer): number {
+  const overhead = estimateOverhead(prompt, tokenizer);
+  const preamble = Math.round((tokens * overhead) / (overhead + estimateBlock(firstTool.content, tokenizer)));
+  return preamble >= LEAST_PREAMBLE ? preamble : 0;
 }
 
 /** The stretches of the later prompt that were lost, in tokens. */
@@ -99,60 +176,4 @@ export function lostSpans(placed: Placed[], read: number, lost: number): [start:
     else spans.push([start, end]);
   }
   return spans;
-}
-
-export function labelOf(block: Block): string {
-  const { kind, role, name } = block.content;
-  if (kind === 'tool') return excerpt(toolName(block));
-  const what = KINDS[kind] ?? (kind === 'control' ? `${role} settings` : role);
-  return excerpt(name ? `${what} ${name}` : what);
-}
-
-export function previewOf({ content }: Block): string {
-  if (content.kind === 'gap') return '';
-  const { description, thinking, input, content: inner, output } = content.value;
-  const [part] = [inner, output].filter(Array.isArray).flat() as { text?: unknown }[];
-  const own = [textOf(content), description, thinking, part?.text, input && JSON.stringify(input)].find(
-    (text) => text && typeof text === 'string',
-  );
-  return excerpt(typeof own === 'string' ? own : render(content), 100);
-}
-
-export function chunksOf({ status, before, after }: Placed): Chunk[] {
-  const [old, fresh] = [before, after].map((block) => (block ? render(block.content) : ''));
-  const text = fresh || old || '';
-  const chunks = ['edited', 'added', 'removed'].includes(status)
-    ? tokenDiff(old ?? '', fresh ?? '')
-    : tokenDiff(text, text);
-  if (status !== 'edited' || chunks.some((chunk) => 'before' in chunk)) return shortened(chunks);
-  // Two values can read alike, such as a number and its string.
-  return tokenDiff(JSON.stringify(before?.content.value, null, 2), JSON.stringify(after?.content.value, null, 2));
-}
-
-/** Nobody reads a rewritten block of this size in a panel, and sending it there would take longer than the diff. */
-function shortened(chunks: Chunk[]): Chunk[] {
-  let room = MOST_PLAIN;
-  const cut = (piece: Piece): Piece => {
-    const kept = piece.plain ? Math.max(room, PLAIN_START) : Infinity;
-    if (piece.plain) room -= piece.text.length;
-    if (piece.text.length <= kept) return piece;
-    const rest = `⋯ ${count(piece.text.length - kept)} more characters, which the text diff shows ⋯`;
-    return { ...piece, text: `${piece.text.slice(0, kept)}\n${rest}` };
-  };
-  return chunks.map((chunk) =>
-    'equal' in chunk ? chunk : { before: chunk.before.map(cut), after: chunk.after.map(cut) },
-  );
-}
-
-/** A whole prompt as text for a line diff. Headings hold no indexes, so that an insertion changes nothing after it. */
-export function promptText(prompt: Prompt): string {
-  const params = prompt.params.filter(({ value }) => value !== null && !(Array.isArray(value) && !value.length));
-  const head = [
-    `model: ${prompt.model ?? ''}`,
-    ...params.map(({ path, value }) => `${path}: ${JSON.stringify(value)}`),
-  ];
-  const blocks = blocksOf(prompt).map(
-    (block) => `──── ${block.content.kind === 'tool' ? 'tool ' : ''}${labelOf(block)} ────\n${render(block.content)}`,
-  );
-  return `${[head.join('\n'), ...blocks].join('\n\n')}\n`;
 }

@@ -1,24 +1,29 @@
-import { excerpt } from '../base/format';
-import { asText } from '../base/json';
+import { duration, excerpt } from '../base/format';
+import { asText, type Json } from '../base/json';
 import { promptSize } from '../cache/simulator';
-import { outlineBetween, type Outline } from '../diff/changes';
+import type { ParamChange } from '../diff/changes';
 import type { Mismatch } from '../diff/mismatch';
 import { render } from '../diff/render';
 import { respelledIn, type Respelled } from '../diff/respelled';
 import { commonPrefix } from '../diff/text';
 import type { Chunk } from '../diff/token-diff';
 import { cureOf } from '../findings/cures';
+import type { Block } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { PromptLayer, Source } from '../model/exchange';
 import { faultId } from '../model/fault';
-import { History } from '../model/history';
 import { LAYERS } from '../model/prompt';
+import { UNSEEN_HEAD } from '../parts/head';
+import { cacheOrder } from '../providers/engines';
 import { isBilled } from '../turns/bill';
 import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
-import { notesOn } from '../turns/notes';
+import { notesOn, notesOnLog } from '../turns/notes';
 import type { Epoch, Turn, Verdict } from '../turns/turn';
-import { chunksOf, labelOf, lostSpans, placeBlocks, previewOf, type BlockStatus, type Placed } from './blocks';
-import { isChange } from './labels';
+import { labelOf, placeOf, previewOf, toolsCalledIn } from './block-names';
+import { chunksOf } from './block-text';
+import { layOut, lostSpans, type BlockStatus, type Layout, type Placed } from './blocks';
+import { caveatOf, type Caveat } from './caveat';
+import { isChange, LAYER_TITLES } from './labels';
 import type { Pair } from './pair';
 import { matcher } from './search';
 import { costSentence, headline, layerSummary } from './wording';
@@ -28,6 +33,10 @@ export interface DiffView {
   turn: number;
   against: number | null;
   isSupposed: boolean;
+  /** The messages are a client's own record. One block, with no text, stands for the tools and the system prompt. */
+  isRecord: boolean;
+  /** Set where the log does not hold the request as it was sent. Its text is among the notes too. */
+  caveat: Caveat | null;
   source: Source;
   model: string | null;
   verdict: Verdict;
@@ -39,12 +48,15 @@ export interface DiffView {
   modelSwitch: ModelSwitch | null;
   epoch: Epoch;
   mismatch: Mismatch | null;
+  /** Where the mismatch lies, such as "System prompt › Opening lines". */
+  place: string | null;
   /** Places in the prompt, in tokens. */
   bar: {
     total: number;
     read: number;
     isBilled: boolean;
     predictedRead: number;
+    written: number;
     lost: number;
     /** Where the lost tokens lie. Added blocks are left out. */
     lostSpans: [start: number, end: number][];
@@ -59,7 +71,11 @@ export interface DiffView {
 
 export interface LayerView {
   layer: PromptLayer;
+  /** Null for a layer that is not shown, because the log lacks it. */
+  title: string | null;
   tokens: number;
+  /** The tokens that the provider puts ahead of the first tool. They count among `tokens`. */
+  preamble: number;
   summary: string;
   blocks: BlockView[];
 }
@@ -75,88 +91,176 @@ export interface BlockView {
   tokens: number;
   hasBreakpoint: boolean;
   isFirst: boolean;
+  /** False for a block that stands for something that the log lacks. */
+  hasText: boolean;
   /** Filled in for the first few changed blocks. */
   chunks?: Chunk[];
 }
 
 const OPEN_BLOCKS = 4;
 const MOST_RESPELLED = 8;
+const LONGEST_PARAM = 300;
 
 export function diffView(pair: Pair): DiffView {
   const { earlier, later, isSupposed } = pair;
-  const { cache, mismatch, call } = later;
-  const { changes, placed, read } = layOut(pair);
-  const changed = placed.filter(({ status }) => isChange(status));
-  const first = mismatch && mismatch.layer !== 'params' ? changed[0] : undefined;
-  const open = new Set(
-    changed
-      .filter(({ status }, i) => status === 'edited' || (i === 0 && status !== 'left' && status !== 'arrived'))
-      .slice(0, OPEN_BLOCKS),
+  const { mismatch, call } = later;
+  const layout = layOut(pair);
+  const { placed } = layout;
+  const calledBy = toolsCalledIn(
+    placed.map(({ after, before }) => after ?? before).filter((block) => block !== undefined),
   );
-  const blocks = placed.map((one, id): BlockView => {
-    const block = one.after ?? one.before;
-    return {
-      id,
-      status: one.status,
-      label: block ? labelOf(block) : '',
-      path: block?.path ?? '',
-      preview: block ? previewOf(block) : '',
-      start: Math.round(one.start),
-      tokens: Math.round(one.end) - Math.round(one.start),
-      hasBreakpoint: one.hasBreakpoint,
-      isFirst: one === first,
-      chunks: open.has(one) ? chunksOf(one) : undefined,
-    };
-  });
-  const params =
-    changes?.params.filter(({ loses, path, name }) => path && (loses || name === 'unknown' || name === 'toolChoice')) ??
-    [];
-  const isWhole = earlier && !earlier.prompt.missing.includes('messages') && !later.prompt.missing.includes('messages');
-  const respelled = isWhole ? respelledIn(earlier.prompt, later.prompt) : [];
+  const first = mismatch && mismatch.layer !== 'params' ? placed.find(({ status }) => isChange(status)) : undefined;
+  const params = layout.changes?.params.filter(isWorthShowing) ?? [];
   const firstParam = mismatch?.layer === 'params' ? params.find(({ path }) => path === mismatch.path) : undefined;
-  const lostLayer =
-    firstParam?.loses && placed.find(({ layer }) => LAYERS.indexOf(layer) >= LAYERS.indexOf(firstParam.loses ?? layer));
-  const shown = (value: (typeof params)[number]['before']): string =>
-    value === null ? '(default)' : excerpt(asText(value), 300);
+  const preamble = placed.find((one) => one.preamble > 0)?.preamble ?? 0;
+  const blocks = blockViews(layout, first, calledBy);
+  const changed = first && { ...first, index: placed.filter(({ layer }) => layer === first.layer).indexOf(first) };
+  const caveat = caveatOf(later);
+  const isUnjudged = isSupposed && later.verdict === 'unknown';
   return {
     turn: later.n,
     against: earlier?.n ?? null,
     isSupposed,
+    isRecord: layout.isRecord,
+    caveat,
     source: call.exchange.source,
     model: later.prompt.model,
     verdict: later.verdict,
-    headline: headline(later),
-    cost: costSentence(later),
+    headline: isUnjudged
+      ? `This log cannot tell what turn ${later.n} would read after turn ${earlier?.n}.`
+      : headline(later),
+    cost: isUnjudged ? 'Only a turn that follows its previous one has a bill to show that.' : costSentence(later),
     faults: faultsOf(pair),
-    notes: notesOn(later),
+    notes: notesOf(pair, caveat),
     diagnosis: call.diagnosis,
-    modelSwitch: modelSwitch(later),
+    modelSwitch: isSupposed && later.lost === 0 ? null : modelSwitch(later),
     epoch: later.epoch,
     mismatch,
-    bar: {
-      total: promptSize(cache),
-      read,
-      isBilled: isBilled(later),
-      predictedRead: cache.predictedRead,
-      lost: later.lost,
-      lostSpans: lostSpans(placed, read, later.lost),
-      mismatch: first ? tokenOfMismatch(first) : lostLayer ? Math.round(lostLayer.start) : null,
-      breakpoints: placed.filter(({ hasBreakpoint }) => hasBreakpoint).map(({ end }) => Math.round(end)),
-    },
-    params: params.map((one) => ({
-      path: one.path,
-      before: shown(one.before),
-      after: shown(one.after),
-      isFirst: one === firstParam,
+    place: mismatch && placeOf(mismatch, changed, calledBy),
+    bar: barOf(later, layout, first ? tokenOfMismatch(first) : tokenOfParam(firstParam, placed)),
+    params: params.map((param) => ({
+      path: param.path,
+      before: describeValue(param.before),
+      after: describeValue(param.after),
+      isFirst: param === firstParam,
     })),
-    respelled: { blocks: respelled.slice(0, MOST_RESPELLED), count: respelled.length },
-    layers: LAYERS.map((layer) => {
-      // The simulator's stand-ins for a layer that the log lacks are no blocks to show.
-      const own = later.prompt.missing.includes(layer) ? [] : blocks.filter(({ id }) => placed[id]?.layer === layer);
-      const tokens = own.reduce((sum, block) => sum + block.tokens, 0);
-      return { layer, tokens, summary: layerSummary(layer, own, later), blocks: own };
+    respelled: respelledOf(pair),
+    layers: cacheOrder(later.rules).map((layer) => {
+      const own = blocks.filter(({ id }) => placed[id]?.layer === layer);
+      return layerView(layer, own, later, layout.isRecord, layer === 'tools' ? preamble : 0);
     }),
   };
+}
+
+function blockViews(
+  { placed, isRecord }: Layout,
+  first: Placed | undefined,
+  calledBy: Map<string, string>,
+): BlockView[] {
+  const changed = isRecord && !first ? [] : placed.filter(({ status }) => isChange(status));
+  const isWorthOpening = ({ status }: Placed, index: number): boolean =>
+    status === 'edited' || (index === 0 && (status === 'added' || status === 'removed'));
+  const open = new Set(changed.filter(isWorthOpening).slice(0, OPEN_BLOCKS));
+  return placed.map((one, id): BlockView => {
+    const block = (one.after ?? one.before) as Block;
+    const start = Math.round(one.start + one.preamble);
+    const hasText = block.content.kind !== 'gap';
+    const isUnseenHead = isRecord && !hasText;
+    return {
+      id,
+      status: one.status,
+      label: isUnseenHead ? UNSEEN_HEAD.name : labelOf(block, calledBy),
+      path: isRecord && (one.layer === 'messages' || isUnseenHead) ? '' : block.path,
+      preview: isUnseenHead ? 'Not in the record. Its size is estimated from the bill.' : previewOf(block),
+      start,
+      tokens: Math.round(one.end) - start,
+      hasBreakpoint: one.hasBreakpoint,
+      isFirst: one === first,
+      hasText,
+      chunks: open.has(one) ? chunksOf(one) : undefined,
+    };
+  });
+}
+
+function layerView(
+  layer: PromptLayer,
+  blocks: BlockView[],
+  turn: Turn,
+  isRecord: boolean,
+  preamble: number,
+): LayerView {
+  const isLacking = turn.prompt.missing.includes(layer);
+  // The simulator's stand-ins for a layer that the log lacks are no blocks to show.
+  if (isLacking && (!isRecord || blocks.length + Number(layer === 'messages') === 0)) {
+    return { layer, title: null, tokens: 0, preamble: 0, summary: 'not in this log', blocks: [] };
+  }
+  const tokens = blocks.reduce((sum, block) => sum + block.tokens, preamble);
+  if (isLacking && layer === 'system') {
+    return { layer, title: UNSEEN_HEAD.name, tokens, preamble, summary: 'not in the record', blocks };
+  }
+  const title = isLacking ? 'Recorded messages' : LAYER_TITLES[layer];
+  const statuses = blocks.map(({ status }) => status);
+  return { layer, title, tokens, preamble, summary: layerSummary(layer, statuses, turn, isLacking), blocks };
+}
+
+function barOf(turn: Turn, { placed, read, isRecord }: Layout, mismatch: number | null): DiffView['bar'] {
+  const total = isRecord ? Math.round(placed.at(-1)?.end ?? 0) : promptSize(turn.cache);
+  return {
+    total,
+    read,
+    isBilled: isBilled(turn),
+    predictedRead: turn.cache.predictedRead,
+    written: Math.min(turn.split.written, Math.max(0, total - read)),
+    lost: turn.lost,
+    lostSpans: lostSpans(placed, read, turn.lost),
+    mismatch,
+    breakpoints: placed.filter(({ hasBreakpoint }) => hasBreakpoint).map(({ end }) => Math.round(end)),
+  };
+}
+
+function tokenOfMismatch({ before, after, start, end, preamble }: Placed): number {
+  const from = start + preamble;
+  if (!before || !after) return Math.round(from);
+  const text = render(after.content);
+  return Math.round(from + ((end - from) * commonPrefix(render(before.content), text)) / Math.max(text.length, 1));
+}
+
+/** A parameter's mismatch lies at the start of the first layer that it loses. */
+function tokenOfParam(param: ParamChange | undefined, placed: Placed[]): number | null {
+  if (!param?.loses) return null;
+  const lostLayers = LAYERS.slice(LAYERS.indexOf(param.loses));
+  const block = placed.find(({ layer }) => lostLayers.includes(layer));
+  return block ? Math.round(block.start) : null;
+}
+
+function isWorthShowing({ loses, path, name }: ParamChange): boolean {
+  return path !== '' && (loses !== undefined || name === 'unknown' || name === 'toolChoice');
+}
+
+function describeValue(value: Json): string {
+  return value === null ? '(default)' : excerpt(asText(value), LONGEST_PARAM);
+}
+
+function respelledOf({ earlier, later }: Pair): DiffView['respelled'] {
+  const isWhole = earlier && !earlier.prompt.missing.includes('messages') && !later.prompt.missing.includes('messages');
+  const blocks = isWhole ? respelledIn(earlier.prompt, later.prompt) : [];
+  return { blocks: blocks.slice(0, MOST_RESPELLED), count: blocks.length };
+}
+
+function notesOf(pair: Pair, caveat: Caveat | null): string[] {
+  const turn = pair.later;
+  const ofLog = notesOnLog(turn);
+  // What a turn's bill lacks is beside the point where the bill is set aside.
+  const isUnjudged = pair.isSupposed && turn.prompt.missing.length > 0;
+  const others = isUnjudged ? [] : notesOn(turn).filter((note) => !ofLog.includes(note));
+  return [...(pair.isSupposed ? [supposition(pair)] : []), ...(caveat ? [caveat.text] : ofLog), ...others];
+}
+
+function supposition({ logged: { earlier, later } }: Pair): string {
+  const [from, to] = [earlier?.call.exchange.time, later.call.exchange.time];
+  const gap = from === undefined || to === undefined ? undefined : duration(Math.abs(to - from) / 1000);
+  const really = gap ? ` They were really sent ${gap} apart.` : '';
+  return `This is an estimate of what would happen if turn ${later.n} came right after turn ${earlier?.n}.${really}`;
 }
 
 /** One entry for each finding, though several of a turn's faults may belong to it. */
@@ -184,21 +288,4 @@ export function blocksWith(pair: Pair, text: string): number[] {
     return had || has ? { id, rank: isNews ? 0 : isChange(status) ? 1 : 2 } : [];
   });
   return found.sort((a, b) => a.rank - b.rank).map(({ id }) => id);
-}
-
-function layOut({ earlier, later }: Pair): { changes: Outline | undefined; placed: Placed[]; read: number } {
-  const read = later.call.firstPass?.read ?? later.cache.predictedRead;
-  const changes = earlier ? outlineBetween(comparable(earlier, later), later, later.retoldBlocks) : undefined;
-  return { changes, placed: placeBlocks(later, changes, read), read };
-}
-
-/** Separate conversations share at most their tools and system prompt. */
-function comparable(earlier: Turn, later: Turn): Turn {
-  return later.parent ? earlier : { ...earlier, prompt: { ...earlier.prompt, messages: History.EMPTY } };
-}
-
-function tokenOfMismatch({ before, after, start, end }: Placed): number {
-  if (!before || !after) return Math.round(start);
-  const text = render(after.content);
-  return Math.round(start + ((end - start) * commonPrefix(render(before.content), text)) / Math.max(text.length, 1));
 }

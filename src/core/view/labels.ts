@@ -1,5 +1,6 @@
 // Words that the terminal and the webviews share. This file imports no analysis, so that a webview can bundle it.
 import { count, dollars } from '../base/format';
+import type { PromptLayer } from '../model/exchange';
 import type { ModelSwitch } from '../turns/model-switch';
 import type { Basis, Totals } from '../turns/totals';
 import type { ToolChange, Verdict } from '../turns/turn';
@@ -25,6 +26,31 @@ export const VERDICT_NAMES: Record<Verdict, string> = {
   failed: 'failed',
   unknown: 'unknown',
 };
+
+export const LAYER_TITLES: Record<PromptLayer, string> = {
+  tools: 'Tools',
+  system: 'System prompt',
+  messages: 'Messages',
+};
+
+const STATUS_WORDS: Record<BlockStatus, string> = {
+  edited: 'edited',
+  added: 'added',
+  removed: 'removed',
+  left: 'moved away',
+  arrived: 'moved here',
+  read: 'read from cache',
+  lost: 'unchanged, but paid for again',
+  same: 'unchanged, uncached',
+  new: 'new',
+};
+
+/** A client's record does not show that what was sent stayed the same. */
+const RECORD_STATUS_WORDS = { ...STATUS_WORDS, lost: 'paid for again', same: 'sent before', removed: 'dropped' };
+
+export function describeStatus(status: BlockStatus, isRecord: boolean): string {
+  return (isRecord ? RECORD_STATUS_WORDS : STATUS_WORDS)[status];
+}
 
 export const BASES: Record<Basis, string> = { billed: 'billed', estimated: 'estimated', mixed: 'partly estimated' };
 
@@ -61,12 +87,12 @@ export function describeSwitch({ switchUsd, stayUsd, handOffUsd, briefTokens }: 
 
 const VISIBLE: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍', '\n': '↵' };
 
-/** Shows white space and other invisible characters. The joiners and selectors inside an emoji stay as they are. */
+/** The flag `v` is newer than the language version that we compile for, though Node 20 and the editor have it. */
+const EMOJI_OR_INVISIBLE = new RegExp('(\\p{RGI_Emoji})|[\\p{Z}\\p{Cc}\\p{Cf}]', 'gv');
+
+/** Shows white space and other invisible characters. The joiners and tags inside an emoji stay as they are. */
 export function revealed(text: string): string {
-  return text.replace(
-    /(?:(?<!\p{Extended_Pictographic}\p{Emoji_Modifier}?\ufe0f?)\u200d)|(?!\u200d)[\p{Z}\p{Cc}\p{Cf}]/gu,
-    (char) => VISIBLE[char] ?? codePoint(char),
-  );
+  return text.replace(EMOJI_OR_INVISIBLE, (char, emoji?: string) => emoji ?? VISIBLE[char] ?? codePoint(char));
 }
 
 /** Shows only the characters that could hide or reorder text. */
@@ -94,6 +120,11 @@ export function countdown(expires: number | null, now: number): string | null {
 export function patternOf(text: string): RegExp {
   const escaped = text.trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
   return new RegExp(escaped.replace(/\s+/g, '\\s+'), 'giu');
+}
+
+/** Of a failed or an unknown turn, nobody can say how much was read. */
+export function hasBar(verdict: Verdict): boolean {
+  return verdict !== 'failed' && verdict !== 'unknown';
 }
 
 export function isChange(status: BlockStatus): boolean {

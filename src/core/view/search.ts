@@ -1,11 +1,13 @@
 import { Chain } from '../base/chain';
 import { excerpt } from '../base/format';
+import { cutPoint } from '../base/graphemes';
 import { render } from '../diff/render';
 import type { Block, Content } from '../model/block';
 import { hasSameHead } from '../model/prompt';
 import { shownPrompt } from '../turns/shown';
+import { calledName } from '../turns/tool-calls';
 import type { Turn } from '../turns/turn';
-import { labelOf } from './blocks';
+import { labelOf } from './block-names';
 import { patternOf } from './labels';
 
 /** A turn at which a text enters the prompt or leaves it. */
@@ -86,12 +88,22 @@ export function matcher(text: string): (content: Content) => boolean {
 
 export function describeSighting({ event, block }: Sighting): string {
   const words = { appears: 'first appears in', again: 'appears again in', disappears: 'disappears from' };
-  return `${words[event]} ${block.content.kind === 'tool' ? 'tool ' : ''}${labelOf(block)}`;
+  return `${words[event]} ${holderOf(block)}`;
+}
+
+function holderOf(block: Block): string {
+  const { kind, role } = block.content;
+  if (kind === 'tool') return `the tool ${labelOf(block)}`;
+  if (kind === 'call') return `a call of ${excerpt(calledName(block.content))}`;
+  if (kind === 'result' || role === 'tool') return 'a tool result';
+  if (kind === 'compaction') return 'a summary';
+  if (role === 'assistant') return 'a reply';
+  return role === 'user' ? 'a user message' : 'system text';
 }
 
 /** One line around the first match. */
 export function excerptAround(text: string, { content }: Block): string {
   const whole = render(content);
-  const start = Math.max(0, whole.search(patternOf(text)) - BEFORE);
-  return `${start ? '…' : ''}${excerpt(whole.slice(start).replace(/^[\udc00-\udfff]/, ''), EXCERPT)}`;
+  const start = cutPoint(whole, whole.search(patternOf(text)) - BEFORE);
+  return `${start ? '…' : ''}${excerpt(whole.slice(start), EXCERPT)}`;
 }

@@ -1,11 +1,11 @@
 import { count, dollars, percent, plural, quote, waitingTime } from '../base/format';
-import type { CauseId } from '../model/evidence';
 import type { PromptLayer } from '../model/exchange';
 import { isBilled } from '../turns/bill';
 import { failureOf, type Failure } from '../turns/failure';
 import type { Turn } from '../turns/turn';
 import { wastedSecondsOf } from '../turns/waiting';
 import type { BlockStatus } from './blocks';
+import { describeStatus } from './labels';
 
 const LONGEST_ERROR = 300;
 
@@ -30,10 +30,10 @@ export function headline({ faults, verdict, parent, mismatch, call, reset }: Tur
       return 'This log holds neither the messages of this turn nor how much of them was read.';
     case 'hit':
       return mismatch
-        ? `This turn read the cache in full, although it differs from turn ${parent?.n} at ${mismatch.path}.`
-        : `This turn only adds to turn ${parent?.n}, and reads its prompt from the cache.`;
+        ? `This turn differs from turn ${parent?.n}, but read all that it could from the cache.`
+        : `This turn continues turn ${parent?.n}, and read that turn’s prompt from the cache.`;
     default:
-      return 'This turn continues no earlier one.';
+      return 'This turn starts a conversation.';
   }
 }
 
@@ -42,14 +42,13 @@ export function costSentence(turn: Turn): string {
   if (turn.verdict === 'failed') return 'It left nothing in the cache.';
   if (turn.verdict === 'unknown' && !turn.call.usage) return 'It is left out of the totals.';
   const basis = isBilled(turn) ? 'billed' : 'estimated';
-  const wasted = wastedUsd === null ? ', at an unknown price' : `: ${dollars(wastedUsd)} wasted`;
+  const wasted = wastedUsd === null ? ', at an unknown price' : `. That wasted ${dollars(wastedUsd)}`;
   if (turn.unreadWrite) return `${count(turn.unreadWrite)} tokens were written and never read${wasted} (${basis}).`;
   if (turn.call.engine && usd === null) return `${costOnEngine(turn)} (${basis}).`;
   if (!lost) {
-    return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens read; the turn cost ${usd === null ? 'an unknown price' : dollars(usd)} (${basis}).`;
+    return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens were read from the cache. The turn cost ${usd === null ? 'an unknown price' : dollars(usd)} (${basis}).`;
   }
-  const how = split.written >= lost / 2 ? 'written again' : 'paid for again in full';
-  return `${count(lost)} tokens were ${how}${wasted} (${basis}).`;
+  return `${count(lost)} tokens were paid for again${wasted} (${basis}).`;
 }
 
 function costOnEngine(turn: Turn): string {
@@ -60,29 +59,19 @@ function costOnEngine(turn: Turn): string {
   return `The engine worked through ${count(lost)} tokens again${waiting}`;
 }
 
-/** These lose a prompt that is the same to the last token, so a mismatch beside them is not what lost it. */
-const WITHOUT_MISMATCH: CauseId[] = ['breakpoint-misplaced', 'no-breakpoint', 'lookback-exceeded', 'expired'];
-
 const NOUNS = { tools: 'tool', system: 'block', messages: 'block' };
 
-export function layerSummary(layer: PromptLayer, blocks: { status: BlockStatus }[], turn: Turn): string {
-  if (turn.prompt.missing.includes(layer)) return 'not in this log';
-  const isLostAnyway = turn.faults[0] !== undefined && WITHOUT_MISMATCH.includes(turn.faults[0].cause);
-  const wording: [BlockStatus, string][] = [
-    ['edited', 'edited'],
-    ['added', 'added'],
-    ['removed', 'removed'],
-    ['arrived', 'moved'],
-    ['read', 'the same, read from cache'],
-    ['lost', `the same, but lost${turn.mismatch && !isLostAnyway ? ' with the mismatch' : ''}`],
-    ['same', 'the same, not cached'],
-    ['new', 'new'],
-  ];
-  const parts = wording
-    .map(([status, words]) => [blocks.filter((block) => block.status === status).length, words] as const)
-    .filter(([amount]) => amount > 0)
-    .map(([amount, words], i) => `${i ? count(amount) : plural(amount, NOUNS[layer])} ${words}`);
-  const deferred =
-    layer === 'tools' && turn.prompt.deferred.length ? [`${turn.prompt.deferred.length} loaded on demand`] : [];
-  return [...parts, ...deferred].join('; ') || 'none';
+/** A block that moved is counted where it arrived. */
+const COUNTED: BlockStatus[] = ['edited', 'added', 'removed', 'arrived', 'read', 'lost', 'same', 'new'];
+
+export function layerSummary(layer: PromptLayer, statuses: BlockStatus[], turn: Turn, isRecord: boolean): string {
+  const parts: string[] = [];
+  for (const status of COUNTED) {
+    const amount = statuses.filter((other) => other === status).length;
+    const words = status === 'arrived' ? 'moved' : describeStatus(status, isRecord);
+    if (amount > 0) parts.push(`${parts.length > 0 ? count(amount) : plural(amount, NOUNS[layer])} ${words}`);
+  }
+  const { deferred } = turn.prompt;
+  if (layer === 'tools' && deferred.length > 0) parts.push(`${count(deferred.length)} loaded on demand`);
+  return parts.join('; ') || 'none';
 }

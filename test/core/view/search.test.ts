@@ -14,13 +14,13 @@ const session = sessionOf(
 const found = (text) => sightingsOf(text, session.turns()).map((one) => `${one.turn.n} ${describeSighting(one)}`);
 
 test('a text is found where it comes and goes, and not on each turn that sends it again', () => {
-  expect(found('plan first')).toEqual(['2 first appears in system', '4 disappears from system']);
-  expect(found('find_order')).toEqual(['1 first appears in tool find_order']);
+  expect(found('plan first')).toEqual(['2 first appears in system text', '4 disappears from system text']);
+  expect(found('find_order')).toEqual(['1 first appears in the tool find_order']);
   expect(found('no such words')).toEqual([]);
 });
 
 test('signs are taken literally, and a further message with the text counts', () => {
-  expect(found('save(10)+')).toEqual(['2 first appears in user', '3 appears again in user']);
+  expect(found('save(10)+')).toEqual(['2 first appears in a user message', '3 appears again in a user message']);
   expect(found('.*')).toEqual([]);
 });
 

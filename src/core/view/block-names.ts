@@ -1,0 +1,94 @@
+// What a block and a place in a prompt are called, in the user's own words where the prompt has any.
+import { toolName } from '../apis/message';
+import { capitalised, excerpt } from '../base/format';
+import { asString } from '../base/json';
+import type { Mismatch } from '../diff/mismatch';
+import { render } from '../diff/render';
+import { commonPrefix } from '../diff/text';
+import { textOf, type Block, type Content } from '../model/block';
+import type { PromptLayer } from '../model/exchange';
+import { openingName } from '../parts/head';
+import { sectionsOf } from '../parts/sections';
+import { calledName } from '../turns/tool-calls';
+import { LAYER_TITLES } from './labels';
+
+const LONGEST_PREVIEW = 100;
+
+const KINDS: Partial<Record<Content['kind'], string>> = {
+  thinking: 'Thinking',
+  compaction: 'Summary',
+  media: 'Image or file',
+  gap: 'Not in the log',
+};
+
+/** `calledBy` gives the tool of a call's id, since most APIs leave its name out of a result. */
+export function labelOf(block: Block, calledBy?: Map<string, string>): string {
+  const { kind, role, name, callId } = block.content;
+  if (kind === 'tool') return excerpt(toolName(block));
+  if (kind === 'call') return excerpt(`Tool call: ${calledName(block.content)}`);
+  if (kind === 'result') {
+    const tool = name ?? calledBy?.get(callId ?? '');
+    return tool ? excerpt(`Result: ${tool}`) : 'Tool result';
+  }
+  if (kind === 'text' && role === 'system') return 'System text';
+  return KINDS[kind] ?? excerpt(capitalised(kind === 'control' ? `${role} settings` : role));
+}
+
+/** The tool of each call among some blocks, by the call's id. */
+export function toolsCalledIn(blocks: Block[]): Map<string, string> {
+  const tools = new Map<string, string>();
+  for (const { content } of blocks) {
+    if (content.kind === 'call' && content.callId) tools.set(content.callId, calledName(content));
+  }
+  return tools;
+}
+
+export function previewOf({ content }: Block): string {
+  if (content.kind === 'gap') return '';
+  const { description, thinking, input, content: inner, output, arguments: given } = content.value;
+  // Sealed thinking has no text to show.
+  if (content.kind === 'thinking' && thinking === '') return '';
+  const [part] = [inner, output].filter(Array.isArray).flat() as { text?: unknown }[];
+  const texts = [textOf(content), description, thinking, part?.text, asString(given), input && JSON.stringify(input)];
+  const own = texts.find((text) => text && typeof text === 'string');
+  return excerpt(typeof own === 'string' ? own : render(content), LONGEST_PREVIEW);
+}
+
+interface Changed {
+  layer: PromptLayer;
+  before?: Block;
+  after?: Block;
+  /** Among the blocks of its layer. */
+  index: number;
+}
+
+/** Where the first mismatch lies, such as "System prompt › Opening lines". */
+export function placeOf(mismatch: Mismatch, changed: Changed | undefined, calledBy: Map<string, string>): string {
+  if (mismatch.layer === 'params') return `Request › ${excerpt(mismatch.path)}`;
+  const block = changed?.after ?? changed?.before;
+  const steps = [LAYER_TITLES[mismatch.layer]];
+  if (changed?.layer === 'system') steps.push(sectionOf(changed));
+  else if (block && changed?.layer === 'tools') steps.push(labelOf(block), fieldOf(mismatch.path, block));
+  else if (block) steps.push(messageNumberOf(block), labelOf(block, calledBy));
+  return steps.filter(Boolean).join(' › ');
+}
+
+function sectionOf({ before, after, index }: Changed): string {
+  const [old = '', fresh = ''] = [before, after].map((block) => block && render(block.content));
+  const offset = commonPrefix(old, fresh);
+  // Where text was only removed, its heading is in the earlier prompt.
+  const text = fresh.length > offset ? fresh : old;
+  const section = sectionsOf(text).findLast(({ start }) => start <= offset);
+  return section ? (section.heading ?? openingName(section, index)) : '';
+}
+
+/** The field of a tool's definition, such as `description`. */
+function fieldOf(path: string, block: Block): string {
+  const field = path.startsWith(`${block.path}.`) ? path.slice(block.path.length + 1) : '';
+  return excerpt(field.replace(/^(function|toolSpec)\./, ''));
+}
+
+function messageNumberOf({ path }: Block): string {
+  const index = /\[(\d+)\]/.exec(path)?.[1];
+  return index === undefined ? '' : `Message ${Number(index) + 1}`;
+}

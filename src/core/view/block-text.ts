@@ -1,0 +1,53 @@
+// The text of blocks, as a token diff or for a line diff.
+import { count } from '../base/format';
+import { startOf } from '../base/graphemes';
+import { render } from '../diff/render';
+import { tokenDiff, type Chunk, type Piece } from '../diff/token-diff';
+import { blocksOf, type Prompt } from '../model/prompt';
+import { labelOf } from './block-names';
+import type { Placed } from './blocks';
+
+/** Characters of changed text beyond the tokenised part: in all, and at least for each change. */
+const MOST_PLAIN = 40_000;
+const PLAIN_START = 300;
+
+export function chunksOf({ status, before, after }: Placed): Chunk[] {
+  const [old, fresh] = [before, after].map((block) => (block ? render(block.content) : ''));
+  const text = fresh || old || '';
+  const chunks = ['edited', 'added', 'removed'].includes(status)
+    ? tokenDiff(old ?? '', fresh ?? '')
+    : tokenDiff(text, text);
+  if (status !== 'edited' || chunks.some((chunk) => 'before' in chunk)) return shortened(chunks);
+  // Two values can read alike, such as a number and its string.
+  return tokenDiff(JSON.stringify(before?.content.value, null, 2), JSON.stringify(after?.content.value, null, 2));
+}
+
+/** Nobody reads a rewritten block of this size in a panel, and sending it there would take longer than the diff. */
+function shortened(chunks: Chunk[]): Chunk[] {
+  let room = MOST_PLAIN;
+  const cut = (piece: Piece): Piece => {
+    const kept = piece.plain ? Math.max(room, PLAIN_START) : Infinity;
+    if (piece.plain) room -= piece.text.length;
+    if (piece.text.length <= kept) return piece;
+    const rest = `⋯ ${count(piece.text.length - kept)} more characters, which the text diff shows ⋯`;
+    return { ...piece, text: `${startOf(piece.text, kept)}\n${rest}` };
+  };
+  return chunks.map((chunk) =>
+    'equal' in chunk ? chunk : { before: chunk.before.map(cut), after: chunk.after.map(cut) },
+  );
+}
+
+/** A whole prompt as text for a line diff. Headings hold no indexes, so that an insertion changes nothing after it. */
+export function promptText(prompt: Prompt): string {
+  const params = prompt.params.filter(({ value }) => value !== null && !(Array.isArray(value) && !value.length));
+  const head = [
+    `model: ${prompt.model ?? ''}`,
+    ...params.map(({ path, value }) => `${path}: ${JSON.stringify(value)}`),
+  ];
+  const blocks = blocksOf(prompt)
+    .filter(({ content }) => content.kind !== 'gap')
+    .map(
+      (block) => `──── ${block.content.kind === 'tool' ? 'Tool ' : ''}${labelOf(block)} ────\n${render(block.content)}`,
+    );
+  return `${[head.join('\n'), ...blocks].join('\n\n')}\n`;
+}

@@ -1,0 +1,21 @@
+// The tabs of the panel beside the diff itself. To add one, list it in OTHER_VIEWS.
+import type { VNode } from 'preact';
+import type { DiffPage } from '../../src/worker/protocol';
+import { Reply } from './reply';
+
+export interface View {
+  title: string;
+  /** The key that switches to it and back, in lower case. */
+  shortcut: string;
+  isOffered: (page: DiffPage) => boolean;
+  Content: (props: { page: DiffPage }) => VNode;
+}
+
+export const OTHER_VIEWS: View[] = [
+  {
+    title: 'Reply',
+    shortcut: 'r',
+    isOffered: ({ reply, hasResponse }) => reply.length > 0 || hasResponse,
+    Content: Reply,
+  },
+];
