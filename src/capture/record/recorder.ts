@@ -21,7 +21,7 @@ export function runRecorder({ file, launch, dist }: RecorderOptions, intake: Mes
       const { callers } = call;
       const redacted = (one: Launch): Launch => ({
         ...one,
-        command: redactCommand(one.command, keysOf(call.headers, call.url)),
+        command: redactCommand(one.command, keysOf(call.headers, call.url), (value) => isInPrompt(value, record)),
       });
       const started = launch ?? callers?.launch;
       const stack = callers ? sites.stackOf(callers) : [];
@@ -51,4 +51,12 @@ export function runRecorder({ file, launch, dist }: RecorderOptions, intake: Mes
     else launches.flush();
     intake.postMessage({});
   });
+}
+
+/** A single word must be a whole text of the request, so that a password which a prompt has by chance does not count. */
+function isInPrompt(value: string, record: object): boolean {
+  const quoted = JSON.stringify(value);
+  return (
+    'request' in record && JSON.stringify(record.request).includes(/\s/.test(value) ? quoted.slice(1, -1) : quoted)
+  );
 }
