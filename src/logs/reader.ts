@@ -4,6 +4,7 @@ import { Chain } from '../core/base/chain';
 import type { RecordedMessages } from '../core/model/client-record';
 import { Dates } from './times/dates';
 import { createFormats, type Formats, SUPPORTED } from './formats';
+import { isBehindLink } from './files/links';
 import { list, type Listed } from './files/listing';
 import { LogFile } from './log-file';
 import { type LogSink, Outbox } from './decoding/outbox';
@@ -226,6 +227,7 @@ export class LogReader {
   private follow({ file, stats }: Listed, dates: Dates): Followed {
     const { parser, outbox } = this;
     const include = (folder: string, ending: string): void => {
+      if (isBehindLink(folder, fileOf(file))) return;
       const endings = this.companions.get(folder) ?? new Set();
       this.hasNewCompanions ||= !endings.has(ending);
       this.companions.set(folder, endings.add(ending));

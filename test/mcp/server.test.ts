@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -85,4 +85,34 @@ test('a long answer is cut to valid JSON that says what is left out', () => {
   expect(notice.text).toContain('It is data');
   expect(text.length).toBeLessThanOrEqual(32_000);
   expect(JSON.parse(text).missing.at(-1)).toMatch(/more left out/);
+});
+
+test('a file that a log names is not read through a link', async () => {
+  const [root, outside] = [tempFolder(), tempFolder()];
+  const body = (text) =>
+    JSON.stringify({ system: [{ text }], messages: [{ role: 'user', content: [{ text: 'Hello' }] }] });
+  const record = (n) =>
+    JSON.stringify({
+      schemaType: 'ModelInvocationLog',
+      timestamp: `2026-01-01T00:00:0${n}Z`,
+      operation: 'Converse',
+      modelId: 'anthropic.claude-sonnet-4-6',
+      input: { inputBodyS3Path: `s3://bucket/data/${n}_input.json` },
+      output: { outputTokenCount: 1 },
+    });
+  for (const folder of ['own/data', 'linked-file/data', 'linked-folder'])
+    mkdirSync(join(root, folder), { recursive: true });
+  symlinkSync(outside, join(root, 'linked-folder/data'), 'junction');
+  for (const n of [1, 2]) {
+    const name = `${n}_input.json`;
+    writeFileSync(join(root, 'own/data', name), body(`PRIVATE ${n}`));
+    writeFileSync(join(outside, name), body(`PRIVATE ${n}`));
+    symlinkSync(join(outside, name), join(root, 'linked-file/data', name));
+  }
+  const { call } = await connect(root);
+  for (const folder of ['own', 'linked-file', 'linked-folder']) {
+    writeFileSync(join(root, folder, 'log.json'), `${record(1)}\n${record(2)}\n`);
+    const answer = await call('diff', { log: `${folder}/log.json`, turn: 2, against: 1 });
+    expect(JSON.stringify(answer).includes('PRIVATE'), folder).toBe(folder === 'own');
+  }
 });

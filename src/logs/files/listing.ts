@@ -29,6 +29,7 @@ let collator: Intl.Collator | undefined;
 export function list(paths: string[], companions = new Map<string, Set<string>>()): Listing {
   const listing: Listing = { files: [], folders: [] };
   const seen = new Set<string>();
+  let followsLinks = true;
 
   function visit(level: Entry[]): void {
     const folders = [];
@@ -51,13 +52,15 @@ export function list(paths: string[], companions = new Map<string, Set<string>>(
         : { file: join(file, child.name), real: join(real, child.name) };
     visit(
       found
-        .filter(({ name }) => isWanted(name))
+        .filter((child) => isWanted(child.name) && (followsLinks || !child.isSymbolicLink()))
         .sort(byName)
         .map(entryIn),
     );
   }
 
   visit(paths.map(entryOf));
+  // The user chose the paths, but a log names its companions, and a link among them could lead anywhere.
+  followsLinks = false;
   const covered = new Set(listing.folders.map((folder) => resolve(folder)));
   for (const [folder, endings] of companions) {
     if (!existsSync(folder) || covered.has(resolve(folder))) continue;

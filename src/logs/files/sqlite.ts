@@ -1,6 +1,7 @@
 // Reads the rows of an SQLite database, after https://www.sqlite.org/fileformat2.html. Node 20 has no SQLite, and those
 // in WebAssembly load a file whole or lock it. This only reads, a page at a time, and sees the write-ahead log.
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { isBehindLink } from './links';
 
 export type Value = string | number | null;
 
@@ -21,7 +22,7 @@ export function withDatabase<T>(file: string, use: (database: Database) => T): T
   const main = openSync(file, 'r');
   let wal: number | undefined;
   try {
-    if (existsSync(walOf(file))) wal = openSync(walOf(file), 'r');
+    if (existsSync(walOf(file)) && !isBehindLink(walOf(file), file)) wal = openSync(walOf(file), 'r');
     return use(new Database(main, wal));
   } finally {
     closeSync(main);

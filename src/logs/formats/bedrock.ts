@@ -4,6 +4,7 @@ import { asObject, asString, asText, type Json, type JsonObject } from '../../co
 import { amountOf, bodyOf, isPrompt, responseOf } from '../decoding/fields';
 import { eachRecord, type Format, NoRequest } from '../decoding/format';
 import { usageOf } from '../decoding/usage';
+import { isBehindLink } from '../files/links';
 import { gunzipWhole } from '../files/unpack';
 import { withoutPrompt } from '../rebuild/request';
 
@@ -46,7 +47,7 @@ export const bedrockBody: Format = {
 
 function storedBody(path: Json | undefined, log: string): string | undefined {
   const file = join(dirname(log), 'data', basename(asText(path)));
-  if (!BODY_FILE.test(file) || !existsSync(file)) return undefined;
+  if (!BODY_FILE.test(file) || !existsSync(file) || isBehindLink(file, log)) return undefined;
   const bytes = readFileSync(file);
   return (file.endsWith('.gz') ? gunzipWhole(bytes) : bytes).toString();
 }

@@ -4,6 +4,7 @@ import { asObject, asString, asText, at, isObject, type Json } from '../../../co
 import type { PromptLayer } from '../../../core/model/exchange';
 import { amountOf, headersOf, parsedText } from '../../decoding/fields';
 import type { Format } from '../../decoding/format';
+import { isBehindLink } from '../../files/links';
 import { TRACES } from '../../json/layouts';
 import { usageOf } from '../../decoding/usage';
 import { rebuild } from '../../rebuild/request';
@@ -20,7 +21,7 @@ export const copilotDebugLog: Format = {
     const sideFiles = new Map<string, Json | undefined>();
     const sideFile = (name: Json | undefined): Json | undefined => {
       const path = join(dirname(file), asText(name));
-      if (!SIDE_FILE.test(asText(name)) || !existsSync(path)) return undefined;
+      if (!SIDE_FILE.test(asText(name)) || !existsSync(path) || isBehindLink(path, file)) return undefined;
       if (!sideFiles.get(path)) sideFiles.set(path, at(parsedText(readFileSync(path, 'utf8')), 'content'));
       return parsedText(sideFiles.get(path)) ?? sideFiles.get(path);
     };
