@@ -3,6 +3,9 @@ import type { Services } from './services';
 
 /** Offers `cacheblame mcp` to the editor's own agent: one server for each folder, which also reads the open log. */
 export function registerMcpServer({ context, log }: Services): vscode.Disposable {
+  // Some editors that are built on VS Code lack this part of its API.
+  const { lm } = vscode as { lm?: Partial<typeof vscode.lm> };
+  if (!lm?.registerMcpServerDefinitionProvider) return vscode.Disposable.from();
   const changed = new vscode.EventEmitter<void>();
   let { source } = log;
   const serverFor = ({ name, uri }: vscode.WorkspaceFolder): vscode.McpStdioServerDefinition => {
@@ -19,7 +22,7 @@ export function registerMcpServer({ context, log }: Services): vscode.Disposable
       ({ source } = log);
     }),
     vscode.workspace.onDidChangeWorkspaceFolders(() => changed.fire()),
-    vscode.lm.registerMcpServerDefinitionProvider('cacheblame', {
+    lm.registerMcpServerDefinitionProvider('cacheblame', {
       onDidChangeMcpServerDefinitions: changed.event,
       provideMcpServerDefinitions: () => vscode.workspace.workspaceFolders?.map(serverFor),
     }),
