@@ -2,7 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 const project = (name, options) => ({ test: { name, testTimeout: 60_000, hookTimeout: 120_000, ...options } });
 
-const HOOKS = '{test/capture/hooks,test/trial/drive}/*.test.ts';
+// The hooks' tests that need Python or Bun. Those for Node are unit tests.
+const HOOKS = '{test/capture/hooks,test/trial/drive}/*.{python,bun}.test.ts';
 
 export default defineConfig({
   test: {
@@ -10,7 +11,7 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/{editor,engine,faults,trial/drive}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
+        exclude: ['test/{editor,engine,faults}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
       }),
       project('python', { include: ['test/**/*.python.test.ts'], exclude: [HOOKS] }),
       project('hooks', { include: [HOOKS] }),

@@ -28,8 +28,8 @@ export function adviceFor(loaded: string[], proxy?: string): Advice {
   return {
     status: `The hook has loaded in ${loaded.join(', ')}, and has seen no model request.`,
     causes: [
-      ...(loaded.some((runtime) => /^Python (?:2|3\.\d)\./.test(runtime))
-        ? ['The hook needs Python 3.10 or later.']
+      ...(loaded.some((runtime) => /^Python (?:2|3\.[0-8])\./.test(runtime))
+        ? ['The hook needs Python 3.9 or later.']
         : []),
       'The agent stopped before it called a model.',
       'The call is made by a child that gets its own environment. Pass on NODE_OPTIONS, PYTHONPATH and CACHEBLAME_CHANNEL.',

@@ -27,6 +27,11 @@ export function upstreamVariable(name: Variable): string {
   return `CACHEBLAME_UPSTREAM_${name}`;
 }
 
+/** Keeps one of our base URLs while the Node hook hides it from a program. */
+export function hiddenVariable(name: Variable): string {
+  return `CACHEBLAME_HIDDEN_${name}`;
+}
+
 export function isProxyUrl(url: string): boolean {
   return /^http:\/\/127\.0\.0\.1:\d+\/cacheblame\//.test(url);
 }
@@ -37,6 +42,7 @@ export function withoutCapture(env: Environment): Environment {
   for (const { name, provider } of VARIABLES) {
     const upstream = variableIn(env, upstreamVariable(name));
     changes[upstreamVariable(name)] = undefined;
+    changes[hiddenVariable(name)] = undefined;
     if (!upstream || !isProxyUrl(variableIn(env, name) ?? '')) continue;
     changes[name] = upstream === VENDOR_URLS[provider] ? undefined : upstream;
   }

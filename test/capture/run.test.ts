@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
@@ -92,12 +92,20 @@ test.skipIf(process.platform === 'win32')(
 );
 
 test('a request that hung is failed', async () => {
-  const upstream = await provider(
-    (response, { headers }) => headers.n === '1' && response.writeHead(200).write(': wait\n\n'),
-  );
+  // The first gets no answer, and the second only a keep-alive. /hung is answered once the first has arrived.
+  const arrival = new EventEmitter();
+  const arrived = once(arrival, 'silent');
+  const upstream = await provider(async (response, { url }) => {
+    if (url.startsWith('/silent')) arrival.emit('silent');
+    else if (url === '/hung') await arrived.then(() => response.end());
+    else response.writeHead(200).write(': wait\n\n');
+  });
   const file = join(tempFolder(), 'capture');
-  const ask = `for (const n of [0, 1]) fetch('${upstream.url}/v1/messages', {
-    method: 'POST', headers: { n }, body: '${JSON.stringify(REQUEST)}', signal: AbortSignal.timeout(1500) }).then((reply) => reply.text()).catch(() => {})`;
+  const ask = `const stop = new AbortController();
+    const post = (path) => fetch('${upstream.url}' + path, { method: 'POST', body: '${JSON.stringify(REQUEST)}', signal: stop.signal });
+    post('/silent/v1/messages').catch(() => {});
+    const keptAlive = post('/v1/messages').then((reply) => reply.body.getReader().read());
+    Promise.all([fetch('${upstream.url}/hung'), keptAlive]).then(() => stop.abort());`;
   await run(['--out', file, ...node(ask)]);
   const report = spawnSync(process.execPath, [resolve('dist/cli.js'), 'report', '--json', file], { env: {} });
   expect(JSON.parse(report.stdout).turns).toMatchObject([{ verdict: 'failed' }, { verdict: 'failed' }]);

@@ -5,7 +5,7 @@ import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promise
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { OWNER_ONLY, OWNER_ONLY_FOLDER } from '../../logs/store/files';
-import { ADDRESS_FILE, LOADED, LOST } from './protocol';
+import { ADDRESS_FILE, LOADED, LOST, RUNNING } from './protocol';
 
 /** A socket's path may have about 100 bytes. */
 const LONGEST_TEMPORARY_PATH = 70;
@@ -65,6 +65,21 @@ export async function createChannel(lastingFolder?: string): Promise<Channel> {
 
 export function loadedRuntimes(folder: string): string[] {
   return namesIn(folder, LOADED).map((name) => name.slice(LOADED.length));
+}
+
+/** The ids of the hooked processes that have not ended. One that was killed has left its file behind. */
+export function runningProcesses(folder: string): number[] {
+  return namesIn(folder, RUNNING)
+    .map((name) => Number(name.slice(RUNNING.length)))
+    .filter(isAlive);
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
 }
 
 /** The times at which hooks gave up on a copy. Each is given once. */

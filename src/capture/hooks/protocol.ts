@@ -10,14 +10,17 @@ export const OFFLINE_VARIABLE = 'CACHEBLAME_OFFLINE';
 export const ADDRESS_FILE = 'recorder';
 /** A hook leaves an empty file with this prefix and its runtime, such as `loaded-Node 22.1.0`, when it starts. */
 export const LOADED = 'loaded-';
+/** Under `run`, a process keeps an empty file with this prefix and its id until it exits. */
+export const RUNNING = 'running-';
 /** A hook leaves an empty file with this prefix for each copy that it could not deliver. */
 export const LOST = 'lost-';
 
 /**
  * One connection carries one call or one input, as packets: a type byte, the milliseconds since the call began and the payload's
  * length (32 bits each, big-endian), then the payload. A call starts with a `Head`, and an input with an `InputEvent`.
+ * `callers` has more frames for the head, further out.
  */
-export const PACKET = { head: 1, sent: 2, status: 3, received: 4, end: 5, input: 6 } as const;
+export const PACKET = { head: 1, sent: 2, status: 3, received: 4, end: 5, input: 6, callers: 7 } as const;
 export const PACKET_HEAD_BYTES = 9;
 
 export interface Frame {

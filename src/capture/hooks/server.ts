@@ -6,7 +6,7 @@ import { BodyCopy } from '../record/body-copy';
 import type { Call, Observation } from '../record/messages';
 import type { Sinks } from '../record/queue';
 import { PacketReader, type Piece } from './packets';
-import { MOST_REQUEST_BYTES, PACKET, type Head, type Status } from './protocol';
+import { MOST_REQUEST_BYTES, PACKET, type Frame, type Head, type Status } from './protocol';
 
 /** A process that has just exited may have left connections that are not yet accepted, or not yet read. */
 const ACCEPT_MS = 5;
@@ -127,6 +127,7 @@ class HookedCall {
   private takeJson(type: number, value: unknown): void {
     if (type === PACKET.input) this.event = value as Observation['event'];
     if (type === PACKET.status) this.status = value as Status;
+    if (type === PACKET.callers) this.head?.frames.push(...(value as Frame[]));
     if (type !== PACKET.head) return;
     const { time, url, frames, cwd, launch, isTerminal } = (this.head = value as Head);
     if (this.sinks.senders.isProxied(url))

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { MessagePort } from 'node:worker_threads';
-import { loadedRuntimes, takeLostCopies } from '../hooks/channel';
+import { loadedRuntimes, runningProcesses, takeLostCopies } from '../hooks/channel';
 import { Senders } from '../hooks/senders';
 import { startHookServer } from '../hooks/server';
 import { decodeClock, readClock } from '../hooks/trial-protocol';
@@ -37,6 +37,10 @@ export async function runIntake(options: IntakeOptions, host: MessagePort): Prom
     await senders.settle();
     lookAtChannel();
     await queue.drain();
+    for (const pid of runningProcesses(options.channel)) {
+      const message = `Process ${pid} outlives the command, and its later model requests are not recorded. Make the command wait for it.`;
+      notify({ kind: 'outlived', message });
+    }
     // In a thread, this ends only the thread and its recorder.
     process.exit();
   }

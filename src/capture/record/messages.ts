@@ -5,7 +5,7 @@ import type { Route } from '../proxy/routes';
 
 export interface Notice {
   /** After `stopped`, the capture is over. After the others, it goes on. */
-  kind: 'restarted' | 'stopped' | 'not-recorded' | 'unsent' | 'network' | 'claude-code';
+  kind: 'restarted' | 'stopped' | 'not-recorded' | 'unsent' | 'outlived' | 'network' | 'claude-code';
   message: string;
 }
 

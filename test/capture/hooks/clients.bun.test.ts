@@ -9,12 +9,19 @@ import { expectAnsweredOffline, expectSameTraffic, fixture } from './compare';
 const CLIENTS = ['fetch', 'anthropic', 'axios', 'bedrock'];
 
 test.for(CLIENTS)('%s sends and gets the same with the hook', (name) =>
-  expectSameTraffic('bun', fixture(`node/${name}.mjs`), name === 'bedrock' ? 'http2' : 'http'),
+  expectSameTraffic(
+    'bun',
+    fixture(`node/${name}.mjs`),
+    name === 'bedrock' ? 'http2' : 'http',
+    name === 'fetch' ? ['many'] : [],
+  ),
 );
 
-test.for([...CLIENTS, 'https'])('%s is answered offline', (name) =>
-  expectAnsweredOffline('bun', fixture(`node/${name}.mjs`)),
-);
+test('each of them is answered offline', () =>
+  expectAnsweredOffline(
+    'bun',
+    [...CLIENTS, 'https'].map((name) => [fixture(`node/${name}.mjs`)]),
+  ));
 
 test('loads from a folder with a space in its name', () => {
   const folder = join(tempFolder(), 'Application Support');

@@ -113,6 +113,61 @@ describe('offline', () => {
     expect(stderr).toMatch(/refused requests to .*vendor\.invalid/);
   });
 
+  test("Azure's client sees no base URL of ours, and the program's children do", async () => {
+    const code = `import { execFile, execFileSync, spawnSync } from 'node:child_process';
+      import { promisify } from 'node:util';
+      import { AzureOpenAI } from 'openai';
+      await new AzureOpenAI({ endpoint: 'https://azure.invalid', apiKey: 'dummy', apiVersion: '1' }).chat.completions.create(${JSON.stringify(REQUEST)});
+      process.env.NODE_OPTIONS = '';
+      const child = [process.execPath, ['-p', 'process.env.OPENAI_BASE_URL']];
+      const env = { ...process.env, OPENAI_BASE_URL: 'https://gateway.invalid' };
+      const { stdout } = await promisify(execFile)(...child);
+      process.stdout.write(stdout + execFileSync(...child) + spawnSync(...child, { env }).stdout);`;
+    const { stdout, stderr, records } = await capture(program(code), { options, cwd });
+    expect(stdout, stderr).toMatch(/^(http:\/\/127\.0\.0\.1:\d+\/cacheblame\/\w+\/v1\n){3}$/);
+    expect(records).toMatchObject([{ url: expect.stringContaining('https://azure.invalid/openai/'), status: 200 }]);
+  });
+
+  test('Gemini CLI sees no base URL of ours, unless the user has set one', async () => {
+    const entry = 'node_modules/@google/gemini-cli/index.js';
+    const command = [
+      process.execPath,
+      join(project({ [entry]: 'console.log(process.env.GOOGLE_GEMINI_BASE_URL)' }), entry),
+    ];
+    expect((await capture(command, { options })).stdout).toBe('undefined\n');
+    const env = { GOOGLE_GEMINI_BASE_URL: 'https://gateway.invalid' };
+    expect((await capture(command, { options, env })).stdout).toContain('http://127.0.0.1:');
+  });
+
+  test("a test's own mocks answer, and what they let through stays here", async () => {
+    const { port, seen } = await provider();
+    const code = `import { once } from 'node:events';
+      import { connect } from 'node:net';
+      import axios from 'axios';
+      import nock from 'nock';
+      import { MockAgent } from 'undici';
+      const outcome = (call) => call.then((answer) => answer.status, (error) => /--offline/.test(error.message));
+      const dispatcher = new MockAgent();
+      dispatcher.get('https://tool.invalid').intercept({ path: '/weather' }).reply(201);
+      nock.restore();
+      const first = await outcome(fetch('https://tool.invalid/weather', { dispatcher }));
+      nock.activate();
+      nock('https://tool.invalid').persist().get('/weather').reply(202);
+      const lookup = (host, options, done) => done(null, 'not-this-machine', 4);
+      const socks = connect(${port}, '127.0.0.1');
+      socks.write(Buffer.of(5, 1, 0));
+      console.log(first, ...await Promise.all([
+        axios.get('https://tool.invalid/weather'),
+        fetch('https://tool.invalid/weather'),
+        axios.post('https://vendor.invalid/v1/messages', ${JSON.stringify(REQUEST)}),
+        axios.get('https://other.invalid/page'),
+        once(connect({ host: 'other.invalid', port: 80, lookup, autoSelectFamily: false }), 'connect'),
+        once(socks, 'connect'),
+      ].map(outcome)));`;
+    const { stdout, stderr } = await capture(program(code), { options, cwd });
+    expect([stdout, seen], stderr).toEqual(['201 202 202 200 true true true\n', []]);
+  });
+
   test('a program with no hook is answered through its base URL', async () => {
     const code = `console.log((await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body: '${JSON.stringify(REQUEST)}' })).status)`;
     const { stdout, records } = await capture(['env', 'NODE_OPTIONS=', ...program(code)], { options });

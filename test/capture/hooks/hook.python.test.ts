@@ -1,18 +1,21 @@
 import { realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { provider } from '../harness';
 import { capture, fixture } from './compare';
 import { project, testHook } from './languages';
 
-testHook(['python3', fixture('python/lines.py')], 'Python');
+// The oldest that the hook serves, and the one that Apple ships. The clients' tests run a later one.
+const python = 'python3.9';
+
+testHook([python, fixture('python/lines.py')], 'Python');
 
 const env = { PYTHONDONTWRITEBYTECODE: '1' };
 
 test("keeps the user's PYTHONPATH and sitecustomize, and leaves sys.path as it was", async () => {
   const own = project({ 'sitecustomize.py': 'print("own")', 'lib.py': '' });
   const code = 'import lib, sitecustomize, sys; print(sitecustomize.__file__, sys.path[1])';
-  const { stdout, stderr } = await capture(['python3', '-c', code], { env: { ...env, PYTHONPATH: own } });
+  const { stdout, stderr } = await capture([python, '-c', code], { env: { ...env, PYTHONPATH: own } });
   expect(stdout).toBe(`own\n${join(own, 'sitecustomize.py')} ${own}\n`);
   expect(stderr).toContain('The hook has loaded in Python');
 });
@@ -20,13 +23,13 @@ test("keeps the user's PYTHONPATH and sitecustomize, and leaves sys.path as it w
 test('a program that imports no client loads no more of the hook than its watch on imports and standard input', async () => {
   const code =
     'import sys; print(sorted(name for name in sys.modules if name.startswith(("_cacheblame", "json", "socket"))))';
-  expect((await capture(['python3', '-c', code], { env })).stdout).toBe(
+  expect((await capture([python, '-c', code], { env })).stdout).toBe(
     "['_cacheblame', '_cacheblame.imports', '_cacheblame.tap_stdin']\n",
   );
 });
 
 test('says what to do when Python ignores the hook', async () => {
-  expect((await capture(['python3', '-I', '-c', ''])).stderr).toMatch(/No hook has loaded.*-I/s);
+  expect((await capture([python, '-I', '-c', ''])).stderr).toMatch(/No hook has loaded.*-I/s);
 });
 
 test('follows forked workers, and a call that is handed straight to a pool', async () => {
@@ -44,7 +47,7 @@ with concurrent.futures.ThreadPoolExecutor() as pool:
 `,
     }),
   );
-  const { records } = await capture(['python3', 'main.py'], { cwd, env });
+  const { records } = await capture([python, 'main.py'], { cwd, env });
   expect(records.map(({ request, sentFrom }) => `${request.input} ${sentFrom.line}`)).toEqual([
     'parent 3',
     'child 3',
@@ -69,7 +72,7 @@ asyncio.run(chat())
 `,
     }),
   );
-  const { records } = await capture(['python3', 'main.py'], { cwd, env });
+  const { records } = await capture([python, 'main.py'], { cwd, env });
   expect(records[0].stack.map(({ line }) => line)).toEqual([3, 5, 7, 8]);
   expect(records[0].sentFrom).toEqual(records[0].stack[0]);
 });
@@ -113,7 +116,47 @@ except ConnectionError:
     pass
 `,
   });
-  const { stdout, stderr } = await capture(['python3', 'main.py'], { cwd, env, options: ['--offline'] });
+  const { stdout, stderr } = await capture([python, 'main.py'], { cwd, env, options: ['--offline'] });
   expect(stdout, stderr).toBe('response response response 404 404 200 200 200 True 200 200\n');
   expect(seen.map((call) => call.url)).toEqual(['/health', '/health', '/messages']);
+});
+
+test('a request that is cancelled while it waits for a connection is no turn', async () => {
+  const { url, seen } = await provider((response) => response.writeHead(200).write('{"id":"reply"}'));
+  const code = `import asyncio, httpx
+async def main():
+    client = httpx.AsyncClient(limits=httpx.Limits(max_connections=1))
+    async with client.stream("POST", "${url}/v1/responses", json={"model": "m", "input": "sent"}):
+        waiting = asyncio.create_task(client.post("${url}/v1/responses", json={"model": "m", "input": "unsent"}))
+        await asyncio.sleep(0.01)
+        waiting.cancel()
+asyncio.run(main())`;
+  const { records, stderr } = await capture([python, '-c', code], { env });
+  expect([seen.length, records], stderr).toMatchObject([1, [{ request: { input: 'sent' } }]]);
+  expect(stderr).toContain('ended before it was sent');
+});
+
+test('lists a WebSocket for turns as not captured, whichever library opens it', async () => {
+  const { port } = await provider();
+  const code = `import asyncio, contextlib, aiohttp, websocket, websockets.legacy.client, websockets.sync.client
+url = "ws://127.0.0.1:${port}/v1/responses"
+async def main():
+    async with aiohttp.ClientSession() as session:
+        for connect in (session.ws_connect, websockets.connect, websockets.legacy.client.connect):
+            with contextlib.suppress(Exception):
+                await connect(url)
+asyncio.run(main())
+for connect in (websocket.create_connection, websockets.sync.client.connect):
+    for address in (url, url.replace("responses", "devtools")):
+        with contextlib.suppress(Exception):
+            connect(address)`;
+  const { records, stderr } = await capture([python, '-c', code], { env });
+  expect(records, stderr).toMatchObject(Array(5).fill({ isHole: true, reason: expect.stringContaining('WebSocket') }));
+});
+
+test('a Python that is too old for the hook does not run offline', async () => {
+  const code = `import sys; sys.version_info = (3, 8, 0); path = "${resolve('dist/hooks/python/sitecustomize.py')}"
+exec(open(path).read(), {"__file__": path, "__name__": "sitecustomize"}); print("ran")`;
+  const { code: exitCode, stdout, stderr } = await capture([python, '-c', code], { env, options: ['--offline'] });
+  expect([exitCode, stdout, stderr]).toEqual([126, '', expect.stringContaining('needs Python 3.9')]);
 });

@@ -2,15 +2,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { launchOf } from '../../../src/api/launch';
 import { startCapture } from '../../../src/capture/capture';
 import { hookVariables } from '../../../src/capture/hooks/environment';
-import { bundled, decode, provider, tempFolder } from '../harness';
+import { bundled, decode, listen, provider, tempFolder } from '../harness';
 import { capture } from './compare';
 
 const eventually = (check) => vi.waitFor(check, 20_000);
@@ -102,19 +101,23 @@ export function testHook(agent, runtime) {
     expect(decode(readFileSync(file, 'utf8'))).toMatchObject([{ isHole: true }]);
   });
 
-  test('a recorder that reads nothing neither blocks the agent nor keeps it alive', async () => {
-    const channel = tempFolder();
-    const sockets = [];
-    const deaf = createServer({ pauseOnConnect: true }, (socket) => sockets.push(socket)).listen(
-      join(channel, 'socket'),
-    );
-    onTestFinished(() => [deaf.close(), ...sockets.map((socket) => socket.destroy())]);
-    writeFileSync(join(channel, 'recorder'), join(channel, 'socket'));
-    const running = start((await provider()).url, channel, 1_000_000);
-    for (const question of ['one', 'two']) await running.ask(question);
-    await running.leave();
-    expect(readdirSync(channel).filter((name) => name.startsWith('lost-'))).toHaveLength(2);
-  });
+  // On Windows, Node waits while the recorder's pipe is full.
+  test.skipIf(process.platform === 'win32')(
+    'a recorder that reads nothing neither blocks the agent nor keeps it alive',
+    async () => {
+      const channel = tempFolder();
+      const sockets = [];
+      const deaf = createServer({ pauseOnConnect: true }, (socket) => sockets.push(socket)).listen(
+        join(channel, 'socket'),
+      );
+      onTestFinished(() => [deaf.close(), ...sockets.map((socket) => socket.destroy())]);
+      writeFileSync(join(channel, 'recorder'), join(channel, 'socket'));
+      const running = start((await provider()).url, channel, 1_000_000);
+      for (const question of ['one', 'two']) await running.ask(question);
+      await running.leave();
+      expect(readdirSync(channel).filter((name) => name.startsWith('lost-'))).toHaveLength(2);
+    },
+  );
 
   test('a channel that is gone changes nothing', async () => {
     const running = start((await provider()).url, join(tempFolder(), 'gone'));
@@ -132,20 +135,66 @@ export function testHook(agent, runtime) {
     const [file, channel] = places();
     const { url, seen } = await provider(() => undefined);
     const recorder = await window(file, channel);
-    const { child } = start(url, channel);
+    // The hook copies the body just after the provider has it, so the copy is watched on its way to the recorder.
+    const recorderSocket = readFileSync(join(channel, 'recorder'), 'utf8');
+    let copied = '';
+    const relay = createServer((socket) =>
+      socket.on('data', (chunk) => (copied += chunk)).pipe(connect(recorderSocket)),
+    );
+    onTestFinished(() => void relay.close());
+    await once(relay.listen(`${recorderSocket}-relay`), 'listening');
+    const relayed = project({ recorder: relay.address() });
+    const { child } = start(url, relayed);
     child.stdin.write('hello\n');
-    await eventually(() => expect(seen).toHaveLength(1));
-    // The hook copies the body just after the provider has it.
-    await setTimeout(500);
+    await eventually(() => expect([seen.length, copied]).toEqual([1, expect.stringMatching(/"input": ?"hello"/)]));
     child.kill('SIGKILL');
     await once(child, 'exit');
     await recorder.stop();
     expect(decode(readFileSync(file, 'utf8'))).toMatchObject([{ response: { error: { type: 'unanswered' } } }]);
   });
 
+  // Windows cannot hand a socket to a child.
+  test.skipIf(process.platform === 'win32')(
+    'a process that outlives run is named, and says that it is no longer recorded',
+    async () => {
+      const { url } = await provider();
+      const args = [...agent.slice(1), `${url}/v1/responses`, '1'];
+      const parent = `const child = require('node:child_process').spawn(${JSON.stringify(agent[0])}, ${JSON.stringify(args)},
+        { detached: true, stdio: ['inherit', 'pipe', 'inherit'] });
+      child.stdout.once('data', () => process.exit());`;
+      // Node closes its end of a child's input when the child exits, so a socket of the test's own feeds the agent.
+      const { server, port } = await listen(createServer());
+      const input = connect(port, '127.0.0.1');
+      const [[feed]] = await Promise.all([once(server, 'connection'), once(input, 'connect')]);
+      const command = [
+        resolve('dist/cli.js'),
+        'run',
+        '--out',
+        join(tempFolder(), 'log'),
+        '--',
+        process.execPath,
+        '-e',
+        parent,
+      ];
+      const run = spawn(process.execPath, command, {
+        env: { PATH: process.env.PATH, HOME: tempFolder() },
+        stdio: [input, 'ignore', 'pipe'],
+      });
+      input.destroy();
+      const errors = text(run.stderr);
+      feed.write('in time\n');
+      await once(run, 'exit');
+      feed.end('too late\n');
+      expect(await errors).toMatch(
+        /Process (\d+) outlives the command.*Captured 1 turn.*requests of process \1 are not recorded/s,
+      );
+    },
+  );
+
   test('with no turn, run says that the hook loaded', async () => {
     const { stderr } = await capture([...agent, 'unused', '1']);
     expect(stderr).toMatch(new RegExp(`The hook has loaded in ${runtime} \\d`));
+    expect(stderr).not.toContain('outlives');
   });
 
   test('where no command is given, as in a capture terminal, each turn has that of its process', async () => {

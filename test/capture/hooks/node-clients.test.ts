@@ -1,13 +1,14 @@
 import { describe, test } from 'vitest';
 import { expectAnsweredOffline, expectSameTraffic, fixture } from './compare';
 
+/** Each way onto the wire gets many requests at once. The libraries above them get a few. */
 const CLIENTS = [
-  ['fetch', 'tls'],
-  ['undici', 'http'],
-  ['https', 'tls'],
+  ['fetch', 'tls', 'many'],
+  ['undici', 'http', 'many'],
+  ['https', 'tls', 'many'],
+  ['bedrock', 'http2', 'many'],
   ['axios', 'http'],
   ['node-fetch', 'http'],
-  ['bedrock', 'http2'],
   ['bedrock-invoke', 'tls'],
   ['openai', 'http'],
   ['azure', 'http'],
@@ -20,14 +21,17 @@ const CLIENTS = [
 ];
 
 describe(`on Node ${process.versions.node}`, () => {
-  test.for(CLIENTS)('%s over %s sends and gets the same with the hook', ([name, transport]) =>
-    expectSameTraffic(process.execPath, fixture(`node/${name}.mjs`), transport),
+  test.for(CLIENTS)('%s over %s sends and gets the same with the hook', ([name, transport, ...args]) =>
+    expectSameTraffic(process.execPath, fixture(`node/${name}.mjs`), transport, args),
   );
 
   test('undici over HTTP/2 is recorded once', () =>
-    expectSameTraffic(process.execPath, fixture('node/undici.mjs'), 'tls', ['http2']));
+    expectSameTraffic(process.execPath, fixture('node/undici.mjs'), 'tls', ['http2', 'many']));
 
-  test.for(CLIENTS)('%s is answered offline', ([name]) =>
-    expectAnsweredOffline(process.execPath, fixture(`node/${name}.mjs`)),
+  test('each of them is answered offline', { timeout: 180_000 }, () =>
+    expectAnsweredOffline(
+      process.execPath,
+      CLIENTS.map(([name]) => [fixture(`node/${name}.mjs`)]),
+    ),
   );
 });

@@ -51,7 +51,7 @@ test('waits out a silence, and times the first byte and the end', async () => {
   expect((await send(messages)).body.toString()).toBe('{}');
   const [{ firstByteMs, durationMs }] = await records();
   expect(firstByteMs).toBeGreaterThan(190);
-  expect(durationMs - firstByteMs).toBeGreaterThan(5000);
+  expect(durationMs).toBeGreaterThan(Math.max(firstByteMs, 6500));
 });
 
 test.each(Object.entries(streams))('records a %s stream that comes byte by byte', async (_name, { text, whole }) => {

@@ -1,7 +1,7 @@
 import type * as Fs from 'node:fs';
-import type * as Net from 'node:net';
 import type * as Timers from 'node:timers';
-import { ADDRESS_FILE, CHANNEL_VARIABLE, LOADED, LOST } from '../protocol';
+import { ADDRESS_FILE, CHANNEL_VARIABLE, LOST } from '../protocol';
+import { connect, type Connection } from './connection';
 import { guarded, load } from './guarded';
 
 /** The most that undelivered copies may take of the agent's memory. */
@@ -9,15 +9,13 @@ const MAX_HELD_BYTES = 256 * 1024 * 1024;
 /** How long a finished copy waits for a recorder that is away, as it is while the editor reloads. */
 const PATIENCE_MS = 120_000;
 /** How long an exiting process waits for a recorder that takes nothing. */
-const EXIT_PATIENCE_MS = 200;
-/** Node takes a socket as connected only once it has room, and until then keeps the process alive. */
-const BYTES_BEFORE_CONNECTED = 2048;
+const EXIT_PATIENCE_MS = 1000;
 const BUSY_MS = 2;
 const AWAY_MS = 500;
 
 const folder = process.env[CHANNEL_VARIABLE] ?? '';
 // Taken now, before a test can put fakes in their place.
-const { existsSync, readFileSync, statSync, writeFileSync, writeSync } = load('node:fs') as typeof Fs;
+const { existsSync, readFileSync, writeFileSync } = load('node:fs') as typeof Fs;
 const { setTimeout } = load('node:timers') as typeof Timers;
 const uptime = process.uptime.bind(process);
 
@@ -31,10 +29,6 @@ export function now(): number {
   return uptime() * 1000;
 }
 
-export function announce(runtime: string): void {
-  writeFileSync(`${folder}/${LOADED}${runtime}`, '');
-}
-
 export function isCapturing(): boolean {
   return existsSync(`${folder}/${ADDRESS_FILE}`);
 }
@@ -45,7 +39,7 @@ export function isCapturing(): boolean {
  */
 export class Delivery {
   private readonly packets: Buffer[] = [];
-  private socket: Net.Socket | undefined;
+  private connection: Connection | undefined;
   private next = 0;
   private offset = 0;
   private endedAt: number | undefined;
@@ -73,49 +67,40 @@ export class Delivery {
   /** Says whether the recorder took anything. */
   private flush(): boolean {
     if (!deliveries.has(this)) return false;
-    const [next, offset] = [this.next, this.offset];
+    const { next, offset } = this;
     if (now() >= this.retryAt) {
       try {
-        this.write((this.socket ??= this.connect()));
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') this.startAgain();
+        this.write();
+      } catch {
+        this.startAgain();
       }
     }
     const isWritten = this.next === this.packets.length;
     if (isWritten && this.endedAt !== undefined) this.close();
     else if (now() - (this.endedAt ?? Infinity) > PATIENCE_MS) this.giveUp();
-    else if (!isWritten) Delivery.flushLater(this.socket ? BUSY_MS : AWAY_MS);
+    else if (!isWritten) Delivery.flushLater(this.connection ? BUSY_MS : AWAY_MS);
     return this.next > next || this.offset > offset;
   }
 
-  private connect(): Net.Socket {
-    const path = readFileSync(`${folder}/${ADDRESS_FILE}`, 'utf8');
-    // After a crash, another user could put a socket where the recorder's was.
-    if (process.getuid && statSync(path).uid !== process.getuid()) throw new Error('Not our recorder.');
-    const socket = new (load('node:net') as typeof Net).Socket();
-    socket.on('error', () => guarded(() => this.socket === socket && this.startAgain()));
-    return socket.connect(path, () => guarded(() => this.flush())).unref();
-  }
-
-  /** A write that Node has queued would keep the process alive, and be lost by `process.exit`. So none is queued. */
-  private write(socket: Net.Socket): void {
-    const descriptor = (socket as { _handle?: { fd?: number } })._handle?.fd ?? -1;
-    for (let packet; (packet = this.packets[this.next]);) {
-      if (socket.connecting && !isExiting && (this.next > 0 || packet.length > BYTES_BEFORE_CONNECTED)) return;
-      if (!socket.writable) throw new Error('The recorder has gone.');
-      // A named pipe on Windows has no descriptor.
-      if (descriptor < 0) socket.write(packet);
-      this.offset = descriptor < 0 ? packet.length : this.offset + writeSync(descriptor, packet, this.offset);
-      if (this.offset < packet.length) continue;
+  private write(): void {
+    this.connection ??= connect(readFileSync(`${folder}/${ADDRESS_FILE}`, 'utf8'), () => this.flush());
+    for (const packet of this.packets.slice(this.next)) {
+      this.offset += this.connection.write(packet.subarray(this.offset), isExiting);
+      if (this.offset < packet.length) return;
       this.next++;
       this.offset = 0;
     }
   }
 
+  private disconnect(): void {
+    this.connection?.close();
+    this.connection = undefined;
+    this.next = 0;
+    this.offset = 0;
+  }
+
   private startAgain(): void {
-    this.socket?.destroy();
-    this.socket = undefined;
-    this.next = this.offset = 0;
+    this.disconnect();
     this.retryAt = now() + AWAY_MS;
     if (isCapturing()) Delivery.flushLater(AWAY_MS);
     else this.close();
@@ -130,9 +115,7 @@ export class Delivery {
   private close(): void {
     if (!deliveries.delete(this)) return;
     for (const packet of this.packets.splice(0)) held -= packet.length;
-    this.next = 0;
-    if (this.socket?.writableLength) this.socket.end();
-    else this.socket?.destroy();
+    this.disconnect();
   }
 
   private static flushLater(delay: number): void {
@@ -151,7 +134,7 @@ export class Delivery {
     const pause = new Int32Array(new SharedArrayBuffer(4));
     for (let progressed = now(); now() - progressed < EXIT_PATIENCE_MS; Atomics.wait(pause, 0, 0, 1)) {
       for (const delivery of deliveries) if (delivery.flush()) progressed = now();
-      if (![...deliveries].some(({ socket }) => socket)) break;
+      if (![...deliveries].some(({ connection }) => connection)) break;
     }
     for (const delivery of deliveries) delivery.giveUp();
   }

@@ -3,6 +3,7 @@ import { PACKET, type Frame, type Head } from '../protocol';
 import { isCapturing } from './channel';
 import { wallClock } from './clock';
 import { launch, Packets } from './packets';
+import { warnOfUnrecordedCall } from './presence';
 import { isTerminal } from './stdin';
 
 let openCalls = 0;
@@ -13,7 +14,10 @@ export function hasOpenCalls(): boolean {
 
 /** A WebSocket on a turn's path is copied too, so that the capture can say what it lacks. */
 export function isWanted(method: unknown, path: unknown, isUpgrade = false): boolean {
-  return (method === 'POST' || isUpgrade) && isTurnPath(String(path)) && isCapturing();
+  if ((method !== 'POST' && !isUpgrade) || !isTurnPath(String(path))) return false;
+  if (isCapturing()) return true;
+  warnOfUnrecordedCall();
+  return false;
 }
 
 /** The copy of one model call. */
@@ -30,6 +34,10 @@ export class Copy extends Packets {
     };
     super(PACKET.head, head);
     openCalls++;
+  }
+
+  addCallers(frames: Frame[]): void {
+    this.add(PACKET.callers, JSON.stringify(frames));
   }
 
   override end(): void {

@@ -1,16 +1,14 @@
 // The entry of the hook for Node and Bun. It runs before every program in a capture, so it loads and does little.
 import { CHANNEL_VARIABLE, OFFLINE_VARIABLE } from '../protocol';
-import { whenAgent } from './agent';
 import { hideOurBaseUrls } from './base-urls';
 import { tapBun } from './bun';
-import { trackAwaits } from './callers';
-import { announce, isCapturing } from './channel';
 import { guarded } from './guarded';
 import { fillHomeOnRequest } from './home';
 import { tapHttp } from './http';
 import { tapInput } from './input/start';
 import { divertRequests } from './offline';
 import { guardSockets } from './offline-guard';
+import { announce } from './presence';
 import { trial } from './trial/settings';
 import { joinTrial } from './trial/start';
 import { tapUndici } from './undici';
@@ -21,8 +19,10 @@ const INSTALLED = Symbol.for('cacheblame.hook');
 if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
   Object.defineProperty(process, INSTALLED, { value: true });
   const { bun, node } = process.versions;
-  for (const tap of [bun ? tapBun : tapUndici, tapHttp, hideOurBaseUrls]) guarded(tap);
-  if (!bun && isCapturing()) guarded(() => whenAgent(trackAwaits));
+  guarded(bun ? tapBun : tapUndici);
+  guarded(tapHttp);
+  // Bun has its own ways to start a child, which would not get the base URLs back.
+  if (!bun) guarded(hideOurBaseUrls);
 
   const [provider, proxy = 0] = process.env[OFFLINE_VARIABLE]?.split(',').map(Number) ?? [];
   if (provider) for (const step of [guardSockets, divertRequests]) guarded(() => step({ provider, proxy }));

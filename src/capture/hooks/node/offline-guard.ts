@@ -17,14 +17,22 @@ export function mustStayHere(ports: OfflinePorts, method: string, url: URL): boo
 }
 
 export function guardSockets(ports: OfflinePorts): void {
-  const { prototype } = (load('node:net') as typeof Net).Socket;
+  const { isIP, Socket } = load('node:net') as typeof Net;
+  const { prototype } = Socket;
   const watched = new WeakSet<Net.Socket>();
 
   wrap<Net.Socket>(prototype, 'connect', (socket, args, original) => {
-    const { host = 'localhost', port, path } = targetOf(args);
+    const target = targetOf(args);
+    const { host = 'localhost', port, path, lookup } = target;
     if (path || isLoopback(host || 'localhost')) {
       if (!isOurs(ports, Number(port))) watched.add(socket);
       return original(...args);
+    }
+    // A mock gives itself a lookup that leads every name to this machine.
+    if (lookup && !isIP(host)) {
+      watched.add(socket);
+      const listeners = args.flat().filter((arg) => typeof arg === 'function');
+      return original({ ...target, lookup: onlyLoopback(lookup) }, ...listeners);
     }
     // Writes wait while a socket connects, so the caller sees this error and no other.
     Object.assign(socket, { connecting: true });
@@ -38,11 +46,24 @@ export function guardSockets(ports: OfflinePorts): void {
   });
 }
 
+function onlyLoopback(lookup: Net.LookupFunction): Net.LookupFunction {
+  return (host, options, done) =>
+    lookup(host, options, (error, found, family) => {
+      const addresses = Array.isArray(found) ? found.map(({ address }) => address) : [found];
+      done(error ?? (addresses.every(isLoopback) ? null : refusal(`a connection to ${host}`)), found, family);
+    });
+}
+
 function isOurs({ provider, proxy }: OfflinePorts, port: number): boolean {
   return port === provider || port === proxy;
 }
 
-export function targetOf(args: unknown[]): { host?: string; port?: unknown; path?: string } {
+export function targetOf(args: unknown[]): {
+  host?: string;
+  port?: unknown;
+  path?: string;
+  lookup?: Net.LookupFunction;
+} {
   // net.connect passes its arguments on as one array.
   const [first, second] = args.flat();
   if (typeof first === 'object' && first) return first;
@@ -52,10 +73,17 @@ export function targetOf(args: unknown[]): { host?: string; port?: unknown; path
 
 /** The start of a model request, or of any request that asks a proxy on this machine to reach another. */
 function isForbidden(chunk: unknown): boolean {
+  if (Buffer.isBuffer(chunk) && isSocksGreeting(chunk)) return true;
   const start = Buffer.isBuffer(chunk) ? chunk.toString('latin1', 0, 2048) : String(chunk).slice(0, 2048);
   const [, method, target = ''] = /^([A-Z]+) (\S+) HTTP\/1/.exec(start) ?? [];
   if (!method) return false;
   return !target.startsWith('/') || (isModelPath(target) && (method === 'POST' || /^upgrade: /im.test(start)));
+}
+
+/** Version 5, a count, and that many ways to log in. */
+function isSocksGreeting(bytes: Buffer): boolean {
+  const [version, count = 0] = bytes;
+  return version === 5 && count > 0 && count < 4 && bytes.length === 2 + count;
 }
 
 function refusal(what: string): Error {

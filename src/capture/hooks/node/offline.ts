@@ -4,6 +4,7 @@ import type * as Http from 'node:http';
 import type * as Http2 from 'node:http2';
 import { syncBuiltinESMExports } from 'node:module';
 import type * as Net from 'node:net';
+import { isModelPath } from '../../endpoints';
 import { divertedPath } from '../../offline/address';
 import { guarded, load, observe, wrap } from './guarded';
 import { reportConnection } from './input/services';
@@ -17,15 +18,33 @@ export function divertRequests(ports: OfflinePorts): void {
     reportConnection(url.hostname, Number(url.port));
     return divertedPath(url);
   }
-  divertFetch(origin, divert);
-  divertUndici(origin, divert);
-  divertHttp(ports.provider, divert);
+  // Node's own fetch is undici. Bun's uses no socket that is guarded, so there nothing is left to a mock.
+  const { bun } = process.versions;
+  const divertOrLeave = bun ? divert : leavingToMocks(divert);
+  if (bun) divertFetch(origin, divert);
+  divertUndici(origin, divertOrLeave);
+  divertHttp(ports.provider, divertOrLeave);
   divertHttp2(origin, divert);
   syncBuiltinESMExports();
 }
 
 /** Gives the path to ask the provider for, or nothing for a request that may go where it was meant to. */
 type Divert = (method: unknown, url: URL) => string | undefined;
+
+/**
+ * nock and msw answer below a diversion, at the socket. So while one is on, a request that is for no model keeps its
+ * URL, and the sockets' guard refuses it if no mock answers.
+ */
+function leavingToMocks(divert: Divert): Divert {
+  const http = load('node:http') as typeof Http;
+  // Each version of theirs replaces one of these.
+  const mockable = (): unknown[] => [http.ClientRequest, Reflect.get(http.Agent.prototype, 'addRequest')];
+  const originals = mockable();
+  return (method, url) => {
+    const isMockOn = mockable().some((value) => !originals.includes(value));
+    return isMockOn && !isModelPath(url.pathname) ? undefined : divert(method, url);
+  };
+}
 
 function divertFetch(origin: string, divert: Divert): void {
   wrap(globalThis, 'fetch', (_self, args, original) => {
@@ -34,8 +53,7 @@ function divertFetch(origin: string, divert: Divert): void {
     const url = input instanceof Request ? input.url : String(input);
     const path = guarded(() => divert(init?.method ?? request?.method ?? 'GET', new URL(url)));
     if (!path) return original(...args);
-    // These would choose another way, such as a network's proxy.
-    const direct = { ...init, dispatcher: undefined, proxy: undefined };
+    const direct = { ...init, proxy: undefined };
     return original(request ? new Request(origin + path, request) : origin + path, direct);
   });
 }
@@ -93,6 +111,7 @@ function divertHttp(port: number, divert: Divert): void {
           port,
           path,
           socketPath: undefined,
+          _defaultAgent: undefined,
         };
         const callback = args.find((arg) => typeof arg === 'function') as (() => void) | undefined;
         return plain[name]({ ...options, ...route, agent: false, createConnection: undefined }, callback);

@@ -47,7 +47,7 @@ export class Packets {
     this.hasEnded = true;
   }
 
-  private add(type: number, chunk: unknown, encoding?: unknown): void {
+  protected add(type: number, chunk: unknown, encoding?: unknown): void {
     const payload =
       typeof chunk === 'string'
         ? Buffer.from(chunk, typeof encoding === 'string' && Buffer.isEncoding(encoding) ? encoding : 'utf8')

@@ -2,7 +2,7 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { callers } from './callers';
 import { Copy, headerLines, isWanted } from './copy';
-import { guarded, observe } from './guarded';
+import { guarded, observe, wrap } from './guarded';
 
 interface UndiciRequest {
   origin: string | URL;
@@ -20,8 +20,17 @@ interface Message {
 }
 
 const copies = new WeakMap<object, Copy>();
+/** Taken now, before a test can put a fake in its place. */
+const nextTick = process.nextTick.bind(process);
+let newestCopy: Copy | undefined;
 
 export function tapUndici(): void {
+  // fetch creates its request before it returns.
+  wrap(globalThis, 'fetch', (_self, args, original) => {
+    const earlier = newestCopy;
+    const answer = original(...args);
+    return newestCopy && newestCopy !== earlier ? addAwaiters(newestCopy, answer) : answer;
+  });
   on('create', ({ request }) => {
     if (!isWanted(request.method, request.path, Boolean(request.upgrade))) return;
     // A request to a network's proxy has the whole URL as its path.
@@ -30,6 +39,7 @@ export function tapUndici(): void {
     if (request.upgrade) return new Copy(url, [...headers, ['upgrade', request.upgrade]], []).end();
     const copy = new Copy(url, headers, callers());
     copies.set(request, copy);
+    newestCopy = copy;
     // Version 6, which Node 20 and 22 hold, has no channels for the bodies.
     observe(request, 'onBodySent', (_request, [chunk]) => copy.sent(chunk));
     observe(request, 'onData', (_request, [chunk]) => copy.received(chunk));
@@ -44,6 +54,16 @@ export function tapUndici(): void {
     copy.answered({ status: response.statusCode, encoding: encodings.map(([, value]) => String(value)).join() });
   });
   for (const event of ['trailers', 'error']) on(event, ({ request }) => copies.get(request)?.end());
+}
+
+/**
+ * An async function that returns another's promise is linked to it only a few microtasks later. Anthropic's SDK calls
+ * fetch before that, so the functions that await the answer are looked up again once those microtasks have run.
+ */
+async function addAwaiters(copy: Copy, answer: unknown): Promise<unknown> {
+  await new Promise((resolve) => nextTick(resolve));
+  guarded(() => copy.addCallers(callers()));
+  return await answer;
 }
 
 function on(event: string, listener: (message: Message) => unknown): void {

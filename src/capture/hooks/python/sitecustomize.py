@@ -8,16 +8,29 @@ import sys
 
 _folder = os.path.dirname(os.path.abspath(__file__))
 _channel = os.environ.get("CACHEBLAME_CHANNEL")
+_runtime = "Python " + sys.version.split()[0]
+_obstacle = None
+
+if _channel and sys.version_info[:2] < (3, 9):
+    _obstacle = "it needs Python 3.9 or later"
+elif _channel:
+    try:
+        import _cacheblame
+
+        _cacheblame.install()
+    except Exception as _error:
+        _obstacle = repr(_error)
+
+if _obstacle and os.environ.get("CACHEBLAME_OFFLINE"):
+    _message = "cacheblame: " + _runtime + " was stopped, because the hook cannot keep it offline: " + _obstacle + ".\n"
+    os.write(2, _message.encode("utf-8"))
+    # Python would print an exception from this file, and go on.
+    os._exit(126)
 
 try:
     if _channel:
-        if sys.version_info[:2] >= (3, 10):  # noqa: UP036
-            import _cacheblame
-
-            _cacheblame.install()
-        _name = "loaded-Python " + sys.version.split()[0]
-        os.close(os.open(os.path.join(_channel, _name), os.O_CREAT | os.O_WRONLY, 0o600))
-except Exception:
+        os.close(os.open(os.path.join(_channel, "loaded-" + _runtime), os.O_CREAT | os.O_WRONLY, 0o600))
+except OSError:
     pass
 
 sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _folder]

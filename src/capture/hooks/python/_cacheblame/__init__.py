@@ -1,13 +1,15 @@
 """Cacheblame's hook. Until a program imports an HTTP library, it only watches the imports and standard input."""
 
+import atexit
 import os
-import sys
 from time import time
 
 from .imports import after_import
 
 # Read now, before the program can change its folder.
-LAUNCH = {"command": [sys.executable, *sys.orig_argv[1:]], "cwd": os.getcwd(), "time": round(time() * 1000)}
+START = {"cwd": os.getcwd(), "time": round(time() * 1000)}
+# In the editor no command is known, and a capture stops only when the user says so.
+IS_UNDER_RUN = "CACHEBLAME_STDIN" in os.environ
 
 _is_installed = False
 
@@ -21,6 +23,11 @@ def install() -> None:
     after_import("httpx", "tap_httpx")
     after_import("httpx2", "tap_httpx")
     after_import("aiohttp", "tap_aiohttp")
+    after_import("websockets.client", "tap_websockets")
+    after_import("websockets.legacy.client", "tap_websockets")
+    after_import("websocket._core", "tap_websockets")
+    if IS_UNDER_RUN:
+        _mark_running()
     if os.environ.get("CACHEBLAME_OFFLINE"):
         from . import offline
 
@@ -41,3 +48,21 @@ def install() -> None:
         after_import("aiohttp.web_protocol", "tap_aiohttp_server")
         after_import("uvicorn.config", "tap_uvicorn")
         tap_stdin.install()
+
+
+def _mark_running() -> None:
+    """By this file, `run` tells the user of a process that outlives it."""
+    mark = os.path.join(os.environ["CACHEBLAME_CHANNEL"], f"running-{os.getpid()}")
+
+    def remove() -> None:
+        try:
+            os.remove(mark)
+        except OSError:
+            # The capture has ended, and its folder is gone.
+            return
+
+    try:
+        os.close(os.open(mark, os.O_CREAT | os.O_WRONLY, 0o600))
+    except OSError:
+        return
+    atexit.register(remove)

@@ -20,7 +20,7 @@ MAX_HELD_BYTES = 256 * 1024 * 1024
 # How long a finished copy waits for a recorder that is away, as it is while the editor reloads.
 PATIENCE_SECONDS = 120.0
 # How long an exiting process waits for a recorder that takes nothing.
-EXIT_PATIENCE_SECONDS = 0.2
+EXIT_PATIENCE_SECONDS = 1.0
 BUSY_SECONDS = 0.002
 AWAY_SECONDS = 0.5
 

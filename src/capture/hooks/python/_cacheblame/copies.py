@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from time import monotonic, time
 
-from . import LAUNCH
 from .callers import find_callers
 from .channel import Delivery, is_capturing
+from .launch import launch, warn_once_of_unrecorded_calls
 from .patching import guarded
 from .paths import is_turn_path
 
@@ -20,8 +20,21 @@ HEAD, SENT, STATUS, RECEIVED, END, INPUT = range(1, 7)
 
 @guarded
 def start_copy(method: str, url: object, headers: Iterable[tuple[str, str]]) -> Copy | None:
-    """Nothing, for a call that is no turn."""
-    return Copy(str(url), headers) if method == "POST" and is_turn_path(str(url)) and is_capturing() else None
+    """Nothing, for a call that is no turn. A WebSocket is only noted, so that the capture can say what it lacks."""
+    if not is_turn_path(str(url)):
+        return None
+    by_name = {name.lower(): value for name, value in headers}
+    is_upgrade = "upgrade" in by_name
+    if method != "POST" and not is_upgrade:
+        return None
+    if not is_capturing():
+        warn_once_of_unrecorded_calls()
+        return None
+    copy = Copy(str(url), by_name)
+    if is_upgrade:
+        copy.end()
+        return None
+    return copy
 
 
 def now() -> int:
@@ -74,14 +87,14 @@ class Packets:
 
 
 class Copy(Packets):
-    def __init__(self, url: str, headers: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, url: str, headers: dict[str, str]) -> None:
         head = {
             "time": now(),
             "url": url,
-            "headers": {name.lower(): value for name, value in headers},
+            "headers": headers,
             "frames": [{"file": os.path.abspath(file), "line": line} for file, line in find_callers() or []],
             "cwd": os.getcwd(),
-            "launch": LAUNCH,
+            "launch": launch(),
             "isTerminal": os.isatty(0),
         }
         super().__init__(HEAD, head)

@@ -8,8 +8,9 @@ import os
 import sys
 import time
 
-from . import LAUNCH, copies, stdin
+from . import copies, stdin
 from .channel import is_capturing
+from .launch import launch
 from .patching import guarded
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ def _start(event: dict[str, Any]) -> copies.Packets | None:
         return None
     now = copies.now()
     shift = round(time.time() * 1000) - now
-    stamp = {"time": now, "sequence": next(_sequence), "launch": LAUNCH}
+    stamp = {"time": now, "sequence": next(_sequence), "launch": launch()}
     if abs(shift) > SAME_CLOCK_MS:
         stamp["clockShift"] = shift
     return copies.Packets(copies.INPUT, {**event, **stamp})

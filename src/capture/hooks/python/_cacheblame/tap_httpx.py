@@ -59,11 +59,12 @@ def patch(httpx: ModuleType) -> None:
 
     @guarded
     def copy_request(request: Any) -> Copy | None:
+        """The body is copied as it is sent, so a request that is cancelled while it waits to connect has none."""
         copy = start_copy(request.method, request.url, request.headers.items())
-        if copy and isinstance(request.stream, httpx.ByteStream):
-            copy.sent(b"".join(request.stream))
-        elif copy:
-            request.stream = Tee(request.stream, copy.sent, lambda: None)
+        if copy:
+            # A body in memory is one chunk, which is sent again if an HTTP/2 server turns the connection away.
+            is_whole = isinstance(request.stream, httpx.ByteStream)
+            request.stream = Tee(request.stream, _once(copy.sent) if is_whole else copy.sent, lambda: None)
         return copy
 
     @guarded
@@ -73,6 +74,7 @@ def patch(httpx: ModuleType) -> None:
 
     @around(httpx.HTTPTransport, "handle_request")
     def _handle(handle: Callable[..., Any], transport: Any, request: Any) -> Any:
+        body = request.stream
         copy = copy_request(request)
         if not copy:
             return handle(transport, request)
@@ -81,11 +83,14 @@ def patch(httpx: ModuleType) -> None:
         except BaseException:
             copy.end()
             raise
+        finally:
+            request.stream = body
         copy_response(response, copy)
         return response
 
     @around(httpx.AsyncHTTPTransport, "handle_async_request")
     async def _handle_async(handle: Callable[..., Any], transport: Any, request: Any) -> Any:
+        body = request.stream
         copy = copy_request(request)
         if not copy:
             return await handle(transport, request)
@@ -94,5 +99,19 @@ def patch(httpx: ModuleType) -> None:
         except BaseException:
             copy.end()
             raise
+        finally:
+            request.stream = body
         copy_response(response, copy)
         return response
+
+
+def _once(on_chunk: Callable[[bytes], object]) -> Callable[[bytes], None]:
+    is_first = True
+
+    def take(chunk: bytes) -> None:
+        nonlocal is_first
+        if is_first:
+            on_chunk(chunk)
+        is_first = False
+
+    return take
