@@ -33,6 +33,7 @@ const results = await Promise.all([
       cli: 'src/cli/main.ts',
       index: 'src/api/index.ts',
       'capture-thread': 'src/capture/record/thread.ts',
+      'template-thread': 'src/template/thread.ts',
       'log-worker': 'src/worker/log-worker.ts',
       'source-worker': 'src/worker/source-worker.ts',
       'proof-worker': 'src/worker/proof-worker.ts',

@@ -2,6 +2,7 @@ import type { Finding } from '../core/findings/findings';
 import type { Session } from '../core/session';
 import { diffView, type DiffView } from '../core/view/diff-view';
 import { costliestTurn, filePair, pairOf, type Pair } from '../core/view/pair';
+import type { RenderedView } from '../template/view';
 import type { LogOptions } from './options';
 import { openSession } from './session';
 
@@ -14,13 +15,24 @@ export interface DiffOptions extends LogOptions {
 
 export interface Diff extends DiffView {
   version: 1;
+  /** Only with a chat template: the diff of the text that it renders. */
+  rendered?: RenderedView | null;
 }
 
 const NO_FINDINGS = 'The log has no findings, so this is its last turn.';
 
 /** The token diff of two turns of a log, or of two request files. */
 export async function diff(logs: string[], options: DiffOptions = {}): Promise<Diff> {
-  const pair = pairIn(await openSession(logs, options), logs, options);
+  const session = await openSession(logs, { ...options, template: undefined });
+  if (options.template === undefined) return notedDiff(pairIn(session, logs, options), logs, options);
+  const [{ withTemplate }, { renderedView }] = await Promise.all([import('./template'), import('../template/view')]);
+  return withTemplate(session, options.template, async (log) => {
+    const pair = pairIn(session, logs, options);
+    return { ...notedDiff(pair, logs, options), rendered: await renderedView(log, pair) };
+  });
+}
+
+function notedDiff(pair: Pair, logs: string[], options: DiffOptions): Diff {
   const view = diffOf(pair);
   const isLastResort = options.turn === undefined && logs.length === 1 && pair.findings.length === 0;
   return isLastResort ? { ...view, notes: [...view.notes, NO_FINDINGS] } : view;

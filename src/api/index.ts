@@ -13,5 +13,6 @@ export { lint, type LintFinding, type LintOptions, type LintReport } from './lin
 export type { LogOptions, ProblemOptions, SourceOptions } from './options';
 export { parts, type PartsOptions, type PartsReport } from './parts';
 export { report, type PublicFinding as Finding, type Report } from './report';
+export { template, type TemplateReport } from './template';
 export { verify, type Verification, type VerifyOptions } from './verify';
 export { whatIf, type WhatIfReport } from './whatif';

@@ -6,6 +6,8 @@ export interface LogOptions {
   prices?: string | PriceOverrides;
   /** Overrules the guess of a log's format. docs/logs.md has the names. */
   format?: string;
+  /** The chat template of a self-hosted model: a file, or the address of its llama-server, which is then asked. */
+  template?: string;
   /** Gets the records that could not be read. */
   onSkipped?: (skipped: Skipped[]) => void;
 }

@@ -5,7 +5,7 @@ import { openSession } from './session';
 import { openSource } from './source';
 
 /** The evidence is prompt text for the search in the source, and no part of the output. */
-export type PublicFinding = Omit<ReportedFinding, 'evidence' | 'faults'>;
+export type PublicFinding = Omit<ReportedFinding, 'evidence' | 'faults' | 'templateLine'>;
 
 export interface Report extends Omit<WholeReport, 'findings'> {
   findings: PublicFinding[];
@@ -22,7 +22,8 @@ export async function report(logs: string[], options: LogOptions & SourceOptions
   return { ...whole, findings: findings.map((finding) => publicFinding(finding, project?.locate(finding))) };
 }
 
-export function publicFinding(finding: Finding, locations: PublicFinding['locations'] = []): PublicFinding {
+export function publicFinding(finding: Finding, inCode: PublicFinding['locations'] = []): PublicFinding {
+  const locations = finding.templateLine ? [finding.templateLine] : inCode;
   const { id, cause, title, message, cure, client, turns } = finding;
   const { lost, unreadWrite, wastedUsd, wastedSeconds, basis, hidden, isAdvisory, fixed } = finding;
   const cost = { lost, unreadWrite, wastedUsd, wastedSeconds, basis };

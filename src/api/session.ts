@@ -9,7 +9,7 @@ import type { LogOptions } from './options';
 /** Reads logs whole, or the run that was started at `launch`. */
 export async function openSession(
   logs: string[],
-  { prices = {}, format, onSkipped, skipsRecords }: LogOptions & Pick<ReadOptions, 'skipsRecords'> = {},
+  { prices = {}, format, template, onSkipped, skipsRecords }: LogOptions & Pick<ReadOptions, 'skipsRecords'> = {},
   launch?: number,
 ): Promise<Session> {
   if (!Array.isArray(logs) || !logs.length) throw new TypeError('Give the logs as a list of one or more paths.');
@@ -21,7 +21,9 @@ export async function openSession(
   );
   if (session.skipped.length > 0 && session.turns().length === 0) refuseHoles(session.skipped);
   onSkipped?.(session.skipped);
-  return session;
+  if (template === undefined) return session;
+  const { withTemplate } = await import('./template');
+  return withTemplate(session, template, () => session);
 }
 
 async function readPrices(file: string): Promise<PriceOverrides> {

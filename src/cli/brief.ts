@@ -2,6 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import type { ProblemOptions } from '../api/options';
 import type { Source } from '../core/model/exchange';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printSkipped } from './terminal';
 
 export function registerBrief(program: Command): void {
@@ -13,6 +14,7 @@ export function registerBrief(program: Command): void {
     .option('--finding <which>', 'a cause, an id, or a place in the report such as 2 (default: the costliest)')
     .option('--at <file:line>', 'the finding on this line of the source', parseLine)
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .action(async (log: string | undefined, options: ProblemOptions) => {
       const { brief } = await import('../api/brief');

@@ -3,6 +3,7 @@ import type { CheckOptions } from '../api/check';
 import type { Allowance } from '../core/gate/gate';
 import { CAUSE_IDS } from '../core/model/evidence';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printSkipped } from './terminal';
 
 const CHECK_FAILED = 1;
@@ -20,6 +21,7 @@ export function registerCheck(program: Command): void {
     .option('--update', 'write the lock file and the baseline from this log')
     .option('--source <dir>', 'also fail on lint warnings in the code that sent the log, and annotate its lines')
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .action(async (logs: string[], options: CheckOptions) => {
       const [{ check }, { printCheck }] = await Promise.all([import('../api/check'), import('./print-check')]);

@@ -1,11 +1,13 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printJson, printSkipped } from './terminal';
 
 interface Options {
   launch?: number;
   source?: string;
   format?: string;
+  template?: string;
   prices?: string;
   json?: boolean;
 }
@@ -21,12 +23,19 @@ export function registerCompare(program: Command): void {
     .option('--launch <time>', 'of the runs in the first log, only the one that was started then', parseLaunch)
     .option('--source <dir>', 'the code of the last run; a finding that lint still warns of is not fixed')
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
-    .action(async (before: string, after: string[], { launch, source, format, prices, json }: Options) => {
+    .action(async (before: string, after: string[], { launch, source, format, template, prices, json }: Options) => {
       const { compare } = await import('../api/compare');
       const first = launch === undefined ? before : { file: before, launch };
-      const comparison = await compare([first, ...after], { source, format, prices, onSkipped: printSkipped });
+      const comparison = await compare([first, ...after], {
+        source,
+        format,
+        template,
+        prices,
+        onSkipped: printSkipped,
+      });
       if (json) printJson(comparison);
       else (await import('./print-comparison')).printComparison(comparison);
       if (!comparison.passed) process.exitCode = NOT_PROVEN;

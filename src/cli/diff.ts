@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printJson, printSkipped } from './terminal';
 import { turnNumber } from './turn-number';
 
@@ -7,6 +8,7 @@ interface Options {
   turn?: number;
   against?: number;
   format?: string;
+  template?: string;
   prices?: string;
   json?: boolean;
 }
@@ -20,6 +22,7 @@ export function registerDiff(program: Command): void {
     .option('--turn <n>', 'the turn to show', turnNumber)
     .option('--against <m>', 'the turn to compare it with', turnNumber)
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
     .action(async (log: string, other: string | undefined, options: Options) => {

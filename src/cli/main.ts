@@ -12,6 +12,7 @@ import { registerMcp } from './mcp';
 import { registerParts } from './parts';
 import { registerReport } from './report';
 import { registerRun } from './run';
+import { registerTemplate } from './template';
 import { printable } from './terminal';
 import { registerTest } from './test';
 import { registerVerify } from './verify';
@@ -39,6 +40,7 @@ const commands = [
   registerVerify,
   registerExport,
   registerLint,
+  registerTemplate,
   registerWhatif,
   registerCheck,
   registerTest,

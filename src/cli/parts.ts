@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { PartsOptions } from '../api/parts';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printJson, printSkipped } from './terminal';
 import { turnNumber } from './turn-number';
 
@@ -13,6 +14,7 @@ export function registerParts(program: Command): void {
     .option('--show <part>', 'print the text of the part with this name')
     .option('--source <dir>', 'find the lines of code in this folder')
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
     .action(async (logs: string[], { json, ...options }: PartsOptions & { json?: boolean }) => {

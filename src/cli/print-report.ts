@@ -66,7 +66,7 @@ function printFinding(finding: PublicFinding, place: number, { turns }: Report, 
     message,
     describeCost(finding),
     modelSwitch && describeSwitch(modelSwitch),
-    hasSource && describePlaces(finding),
+    (hasSource || finding.locations.length > 0) && describePlaces(finding),
     fixed
       ? `Fixed from turn ${fixed.since}: hit rate ${percent(fixed.hitRateBefore)} → ${percent(fixed.hitRateAfter)}.`
       : `Fix: ${cure}`,

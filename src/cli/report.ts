@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printJson } from './terminal';
 
 interface Options {
   source?: string;
   format?: string;
+  template?: string;
   prices?: string;
   json?: boolean;
 }
@@ -16,10 +18,11 @@ export function registerReport(program: Command): void {
     .argument('<log...>', 'log files or folders')
     .option('--source <dir>', 'find the lines of code in this folder')
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
-    .action(async (logs: string[], { source, format, prices, json }: Options) => {
-      const report = await (await import('../api/report')).report(logs, { source, format, prices });
+    .action(async (logs: string[], { source, format, template, prices, json }: Options) => {
+      const report = await (await import('../api/report')).report(logs, { source, format, template, prices });
       if (json) printJson(report);
       else (await import('./print-report')).printReport(report, source !== undefined);
     });

@@ -8,12 +8,14 @@ import type { RunProgress, TrialOptions } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';
 import { confirm } from './confirm';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printable, printJson } from './terminal';
 
 export interface TrialFlags extends Pick<TrialOptions, 'command' | 'driver' | 'build'> {
   source?: string;
   finding?: string;
   format?: string;
+  template?: string;
   prices?: string;
   yes?: boolean;
   json?: boolean;
@@ -47,6 +49,7 @@ export function withTrialOptions(command: Command): Command {
     .option('--build <command>', 'a shell command that builds the program before each run')
     .option('--verbose', 'show what the program writes')
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON');
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { formatOption } from './format-option';
+import { templateOption } from './template-option';
 import { printJson, printSkipped } from './terminal';
 
 export function registerWhatif(program: Command): void {
@@ -8,16 +9,22 @@ export function registerWhatif(program: Command): void {
     .description('replay a log with each fix applied, and compare tool layouts')
     .argument('<log...>', 'log files or folders')
     .addOption(formatOption())
+    .addOption(templateOption())
     .option('--prices <file>', 'a JSON file of your own prices')
     .option('--json', 'print JSON')
-    .action(async (logs: string[], { format, prices, json }: { format?: string; prices?: string; json?: boolean }) => {
-      const [{ openSession }, { whatIfReport }] = await Promise.all([
-        import('../api/session'),
-        import('../api/whatif'),
-      ]);
-      const session = await openSession(logs, { format, prices, onSkipped: printSkipped });
-      const result = whatIfReport(session);
-      if (json) printJson(result);
-      else (await import('./print-whatif')).printWhatIf(result, session);
-    });
+    .action(
+      async (
+        logs: string[],
+        { format, template, prices, json }: { format?: string; template?: string; prices?: string; json?: boolean },
+      ) => {
+        const [{ openSession }, { whatIfReport }] = await Promise.all([
+          import('../api/session'),
+          import('../api/whatif'),
+        ]);
+        const session = await openSession(logs, { format, template, prices, onSkipped: printSkipped });
+        const result = whatIfReport(session);
+        if (json) printJson(result);
+        else (await import('./print-whatif')).printWhatIf(result, session);
+      },
+    );
 }

@@ -4,6 +4,7 @@ import { readCall, type Call } from './apis/call';
 import type { PriceOverrides } from './cache/prices';
 import { findingsOf, type Finding } from './findings/findings';
 import type { Exchange, Skipped } from './model/exchange';
+import type { Rendering } from './model/rendering';
 import type { Turn } from './turns/turn';
 
 interface Logged {
@@ -64,6 +65,15 @@ export class Session {
   setPrices(prices: PriceOverrides): void {
     this.prices = prices;
     this.analysis = new Analysis(this.store, prices);
+  }
+
+  /** Gives some calls their rendering, or takes it away. Their turns and all later ones are analysed again. */
+  setRenderings(renderings: Map<Call, Rendering | undefined>): void {
+    for (const entry of this.logged) {
+      if (!renderings.has(entry.call)) continue;
+      entry.call = { ...entry.call, rendering: renderings.get(entry.call) };
+      this.isSorted = false;
+    }
   }
 
   /** Analyses at most `most` more calls. True once none is left, so a caller can take turns with other work. */

@@ -13,6 +13,7 @@ export interface ServerOptions {
   source: string;
   logs: string[];
   format?: string;
+  template?: string;
   prices?: string;
   /** How a brief tells its reader to start the command line. */
   program: string[];
@@ -31,7 +32,7 @@ const choice = {
 };
 const EQUAL_CHARACTERS = 120;
 
-export async function serve({ source: folder, logs, format, prices, program }: ServerOptions): Promise<void> {
+export async function serve({ source: folder, logs, format, template, prices, program }: ServerOptions): Promise<void> {
   const scope = await Scope.open(folder, logs);
   const source = scope.root;
   const logsFor = async (name: string | undefined): Promise<string[]> => {
@@ -47,6 +48,7 @@ export async function serve({ source: folder, logs, format, prices, program }: S
     source,
     isConfined: true,
     format,
+    template,
     prices,
     finding,
     at,
@@ -63,7 +65,7 @@ export async function serve({ source: folder, logs, format, prices, program }: S
     async (input) => {
       const [file] = await logsFor(input.log);
       const traffic =
-        file === undefined ? undefined : await report([file], { source, isConfined: true, format, prices });
+        file === undefined ? undefined : await report([file], { source, isConfined: true, format, template, prices });
       const linted = await lint(source, { log: file, isConfined: true });
       return dataAnswer({
         log: file ?? null,
@@ -85,7 +87,7 @@ export async function serve({ source: folder, logs, format, prices, program }: S
       annotations,
     },
     async ({ log: name, turn, against }) => {
-      return dataAnswer(changesOf(await diff(await neededLogs(name), { turn, against, format, prices })));
+      return dataAnswer(changesOf(await diff(await neededLogs(name), { turn, against, format, template, prices })));
     },
   );
   server.registerTool(
@@ -101,7 +103,15 @@ export async function serve({ source: folder, logs, format, prices, program }: S
       annotations,
     },
     async ({ log: name, turn, show }) => {
-      const ranking = await parts(await neededLogs(name), { turn, show, source, isConfined: true, format, prices });
+      const ranking = await parts(await neededLogs(name), {
+        turn,
+        show,
+        source,
+        isConfined: true,
+        format,
+        template,
+        prices,
+      });
       return dataAnswer(ranking.shown ?? ranking);
     },
   );
@@ -139,6 +149,7 @@ export async function serve({ source: folder, logs, format, prices, program }: S
           source,
           isConfined: true,
           format,
+          template,
           prices,
         }),
       ),

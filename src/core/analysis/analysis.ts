@@ -20,6 +20,7 @@ import { billOf } from '../turns/bill';
 import { epochOf } from '../turns/epoch';
 import type { Link, Simulated, Turn } from '../turns/turn';
 import { judgeOnEngine, simulateEngine } from './engine';
+import { judgeRendered, renderedMismatch, withRenderedRead } from './rendered';
 import { review } from './review';
 import { sharedHead } from './shared-head';
 import { isUnknown, judge, judgeRefusal, type Judgement } from './verdict';
@@ -101,6 +102,7 @@ export class Analysis {
     const invalid = call.failed ? [] : breakpointInvalid(simulated);
     if (invalid.length) judgement = { ...judgement, faults: [...judgement.faults, ...invalid] };
     const compared = changes ?? head?.changes;
+    const mismatch = compared ? firstMismatch(compared, cacheOrder(simulated.rules)) : null;
     const { split, price, pricing, usd, wastedUsd } = billOf(simulated, judgement, this.prices);
     // Spreads would give each turn a hidden class of its own, and slow down all that reads one.
     const turn: Turn = {
@@ -124,7 +126,7 @@ export class Analysis {
       usd,
       wastedUsd,
       sibling: head?.sibling ?? null,
-      mismatch: compared ? firstMismatch(compared, cacheOrder(simulated.rules)) : null,
+      mismatch: renderedMismatch(call, judgement.faults) ?? mismatch,
       epoch: epochOf(prompt, parent, changes, this.added.at(-1)),
       continued: false,
     };
@@ -142,7 +144,9 @@ export class Analysis {
   }
 
   private judge(turn: Simulated, parent: Turn, changes: Changes): Judgement {
-    return turn.rules.engine ? judgeOnEngine(turn, parent, changes, this.added) : judge(turn, parent, changes);
+    return judgeRendered(turn, parent, changes, (shown) =>
+      turn.rules.engine ? judgeOnEngine(turn, parent, shown, this.added) : judge(turn, parent, shown),
+    );
   }
 
   private undoReview(): void {
@@ -186,7 +190,7 @@ export class Analysis {
       prompt,
       rules,
       params,
-      cache,
+      cache: withRenderedRead(cache, call),
       parent: link.parent,
       retoldBlocks: link.retoldBlocks,
       reset: link.reset,

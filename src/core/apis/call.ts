@@ -2,6 +2,7 @@ import { asObject, asString, isObject } from '../base/json';
 import type { Block } from '../model/block';
 import type { Api } from '../model/evidence';
 import type { Exchange } from '../model/exchange';
+import type { Rendering } from '../model/rendering';
 import type { Adapter, Sent } from './adapter';
 import { anthropic } from './anthropic';
 import { errorOf, readBilling, type Billing } from './billing';
@@ -48,6 +49,8 @@ export interface Call extends Billing {
   error: string | null;
   /** What the client's headers say. Only hints: history decides. */
   hints: { session?: string; thread?: string; subagent: boolean };
+  /** What the model's chat template makes of it, where the user has given one. */
+  rendering?: Rendering;
 }
 
 const NO_HINTS = hintsOf({});
@@ -90,8 +93,9 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
   };
 }
 
+/** A rendering goes too: it was held against the bill, and a replay sends other prompts. */
 export function withoutBill(call: Call): Call {
-  return { ...call, usage: null, firstPass: null, charge: null, diagnosis: null };
+  return { ...call, usage: null, firstPass: null, charge: null, diagnosis: null, rendering: undefined };
 }
 
 /** Where the log drops markers, the prompt is taken to be marked at its end, with the lifetime that was billed. */

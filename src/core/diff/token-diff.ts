@@ -24,7 +24,7 @@ const BUDGET = 10_000;
 const LEAST_EQUAL = 0.3;
 
 /** Aligns lines first, then the tokens within the lines that differ. */
-export function tokenDiff(before: string, after: string): Chunk[] {
+export function tokenDiff(before: string, after: string, cut = tokenise): Chunk[] {
   const [old, fresh] = [lines(before), lines(after)];
   const [oldStarts, starts] = [lineStarts(old), lineStarts(fresh)];
   const mismatch = commonPrefix(before, after);
@@ -39,7 +39,7 @@ export function tokenDiff(before: string, after: string): Chunk[] {
       hunk.after.map((i) => starts[i]) as Range,
     );
     addEqual(after.slice(done, b[0]));
-    const sides = { before: pieces(before, a, budget), after: pieces(after, b, budget) };
+    const sides = { before: pieces(before, a, budget, cut), after: pieces(after, b, budget, cut) };
     markChanged(sides.before, sides.after);
     if (budget === BUDGET) {
       markFirst(sides.before, mismatch - a[0]);
@@ -65,13 +65,13 @@ function narrowed(before: string, a: Range, after: string, b: Range): [Range, Ra
   ];
 }
 
-function pieces(text: string, [start, end]: Range, budget: number): Piece[] {
+function pieces(text: string, [start, end]: Range, budget: number, cut: typeof tokenise): Piece[] {
   // Tokens cross line ends, so the text around the range is cut too, and gives the boundaries of the whole.
   const from = cutPoint(text, start - BESIDE);
   const limit = Math.min(end, start + budget);
   const found: Piece[] = [];
   let at = from;
-  for (const token of limit > start ? tokenise(text.slice(from, limit + BESIDE)) : []) {
+  for (const token of limit > start ? cut(text.slice(from, limit + BESIDE)) : []) {
     if (at >= limit) break;
     const part = text.slice(Math.max(at, start), Math.min(at + token.length, end));
     if (at + token.length > start) found.push({ text: part });

@@ -41,6 +41,8 @@ export interface Finding {
   /** A sound program can have it too, so it fails no check. */
   isAdvisory: boolean;
   fixed: Fixed | null;
+  /** The line of the chat template behind it. */
+  templateLine?: Source;
   evidence: Evidence;
 }
 
@@ -91,6 +93,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
         hidden: caused.length === 0,
         isAdvisory: all.every(({ fault }) => fault.isAdvisory),
         fixed: fixedIn(cause, occurrences),
+        templateLine: example.fault.templateLine,
         evidence: {
           cause,
           api,

@@ -1,4 +1,5 @@
 import type { CauseId, Evidence } from './evidence';
+import type { Source } from './exchange';
 
 /** One reason why a turn lost tokens. */
 export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tools' | 'param'>> {
@@ -13,6 +14,8 @@ export interface Fault extends Partial<Pick<Evidence, 'layer' | 'change' | 'tool
   cure?: string;
   /** The path of the message block that changed. */
   block?: string;
+  /** The line of the chat template that did it. */
+  templateLine?: Source;
   /** A sound program can have it too, by design or by chance, so it fails no check. */
   isAdvisory?: boolean;
   /** The fault that cuts the read first has the lowest rank, and is the cause. */

@@ -1,4 +1,5 @@
 import { excerpt, list } from '../base/format';
+import type { Rendering } from '../model/rendering';
 import type { Turn } from './turn';
 
 const MISSING = { tools: 'tools', system: 'system prompt', messages: 'messages as they were sent' };
@@ -51,7 +52,9 @@ export function notesOn(turn: Turn): string[] {
   if (untimed) {
     notes.push(`${NO_TIME[untimed.exchange.whyNoTime ?? 'absent']}, so an expiry can be neither found nor ruled out.`);
   }
-  if (rules.provider === null) {
+  if (call.rendering) {
+    notes.push(noteOnRendering(call.rendering));
+  } else if (rules.provider === null) {
     notes.push(
       `No cache rules are known for ${excerpt(prompt.model ?? 'this model')}, so its prediction is simple prefix matching.`,
     );
@@ -67,4 +70,10 @@ export function notesOn(turn: Turn): string[] {
       'The provider ran the prompt several times, for server tools or a compaction, and the billed figures are sums.',
     );
   return notes;
+}
+
+function noteOnRendering({ predictedRead, doubt }: Rendering): string {
+  if (!doubt) return 'The predicted read is that of the text which the chat template renders.';
+  if (predictedRead === null) return doubt;
+  return 'Where the rendered text disagrees with the engine, no line of the template is named. Check that the server runs this template, with these settings.';
 }

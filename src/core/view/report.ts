@@ -4,6 +4,7 @@ import { threadingOf, type Thread, type Threading } from '../lineage/conversatio
 import type { CauseId } from '../model/evidence';
 import type { Skipped, Source } from '../model/exchange';
 import type { EngineId } from '../providers/provider';
+import type { Rendering } from '../model/rendering';
 import { isBilled } from '../turns/bill';
 import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
 import { notesOn } from '../turns/notes';
@@ -46,6 +47,8 @@ export interface ReportedTurn {
   error: string | null;
   hiddenCauses: CauseId[];
   mismatch: Mismatch | null;
+  /** Only with a chat template. */
+  rendered?: Pick<Rendering, 'mismatch' | 'rewrite' | 'doubt' | 'isConfirmed'>;
   tokens: {
     prompt: number;
     read: number | null;
@@ -75,6 +78,10 @@ export function reportOf(turns: Turn[], skipped: Skipped[]): Report {
   };
 }
 
+function reportedRendering({ mismatch, rewrite, doubt, isConfirmed }: Rendering): ReportedTurn['rendered'] {
+  return { mismatch, rewrite, doubt, isConfirmed };
+}
+
 function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
   const { n, call, faults, split, lost } = turn;
   const { exchange, usage } = call;
@@ -95,6 +102,7 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
     error: call.error,
     hiddenCauses: faults.slice(1).map(({ cause }) => cause),
     mismatch: turn.mismatch,
+    ...(call.rendering && { rendered: reportedRendering(call.rendering) }),
     tokens: {
       prompt: split.prompt,
       read: usage?.read ?? null,

@@ -1,0 +1,50 @@
+import type { Json, JsonObject } from '../../core/base/json';
+
+/** A request as an engine holds it, whichever API it came through. */
+export interface Chat {
+  messages: Message[];
+  tools: Tool[];
+  /** What the request sets for the template, such as `enable_thinking`. */
+  variables: JsonObject;
+  /** When it was sent, in epoch milliseconds. */
+  time: number;
+  /** What the model answered, which the cache holds too. */
+  reply?: Message;
+}
+
+export interface Message {
+  /** Its place in the request as sent. */
+  path: string;
+  role: string;
+  /** One text, or the texts of several parts. */
+  content: string | string[];
+  reasoning?: string;
+  calls?: ToolCall[];
+  /** For a tool's result: its call, and the tool. */
+  callId?: string;
+  name?: string;
+}
+
+export interface ToolCall {
+  id?: string;
+  name: string;
+  /** JSON, as the client spelled it. */
+  arguments: string;
+}
+
+export interface Tool {
+  path: string;
+  name: string;
+  description: string;
+  parameters: Json;
+}
+
+/** What an API's request and response hold. */
+export type Conversation = Pick<Chat, 'messages' | 'tools' | 'reply'>;
+
+/** llama.cpp's stand-in for a picture or a sound. */
+export const MEDIA = '<__media__>';
+
+export function isSystem({ role }: Message): boolean {
+  return role === 'system' || role === 'developer';
+}
