@@ -1,3 +1,4 @@
+import type { Diff } from '../api/diff';
 import { count, plural, shortCount } from '../core/base/format';
 import { startOf } from '../core/base/graphemes';
 import type { Chunk, Piece } from '../core/diff/token-diff';
@@ -11,6 +12,7 @@ import {
   VERDICT_MARKS,
   VERDICT_NAMES,
 } from '../core/view/labels';
+import type { RenderedView } from '../template/view';
 import { paint, printable, withoutCommands } from './terminal';
 
 const BAR_WIDTH = 60;
@@ -19,7 +21,7 @@ const MOST_PIECES = 400;
 const MOST_BLOCKS = 16;
 const LONGEST_LINE = 200;
 
-export function printDiff(view: DiffView): void {
+export function printDiff(view: Diff): void {
   const { turn, against, verdict, faults, caveat } = view;
   const title = against === null ? `Turn ${turn}` : `Turn ${against} → ${turn}`;
   console.log(paint('bold', `${title}  ${VERDICT_MARKS[verdict]} ${VERDICT_NAMES[verdict]}`));
@@ -45,6 +47,16 @@ export function printDiff(view: DiffView): void {
   }
   for (const layer of view.layers) printLayer(layer, view);
   printRespelled(view.respelled);
+  if (view.rendered) printRendered(view.rendered);
+}
+
+function printRendered({ template, doubt, mismatch, rewrite, tokenizer, chunks }: RenderedView): void {
+  const source = rewrite ? `${rewrite.location.file}:${rewrite.location.line}` : template;
+  const tokens = tokenizer === 'engine' ? 'the engine’s own tokens' : 'estimated tokens';
+  console.log(`${paint('bold', 'Rendered text')}  ${printable(`${source} · ${tokens}`)}`);
+  if (doubt) console.log(printable(`  ${doubt}`));
+  if (mismatch) console.log(paint('red', printable(`  ▼ first mismatch${mismatch.path ? `: ${mismatch.path}` : ''}`)));
+  printChunks({ chunks });
 }
 
 /** Lists the blocks that changed. Of a client's record, which shows no changes, it lists the new ones. */
@@ -99,7 +111,7 @@ function printBar(bar: DiffView['bar']): void {
   console.log(paint('dim', `  ${legend.filter(Boolean).join('  ')}\n`));
 }
 
-function printChunks({ chunks = [] }: BlockView): void {
+function printChunks({ chunks = [] }: Pick<BlockView, 'chunks'>): void {
   chunks.slice(0, MOST_LINES).forEach((chunk: Chunk, i) => {
     if (!('equal' in chunk)) {
       printSide('−', 'red', chunk.before, chunk.after.length > 0);

@@ -84,8 +84,9 @@ function describeCost(finding: PublicFinding): string {
   return `It wasted ${plural(tokens, 'token')}${cost}, on ${where}.`;
 }
 
-function describePlaces({ locations, client }: PublicFinding): string | undefined {
+function describePlaces({ cause, locations, client }: PublicFinding): string | undefined {
   const places = locations.slice(0, MOST_PLACES).map(({ file, line }) => `${file}:${line}`);
-  if (places.length > 0) return `Code: ${places.join(', ')}`;
+  const isInTemplate = cause === 'template-rewrote' || cause === 'system-hoisted';
+  if (places.length > 0) return `${isInTemplate ? 'Template' : 'Code'}: ${places.join(', ')}`;
   return client ? undefined : 'No matching line in this folder.';
 }

@@ -104,7 +104,7 @@ export function checkTemplate(renderer: Renderer): TemplateCheck {
 
 function cureOf(kind: RewriteKind, variables: JsonObject | null, isCuredByEdit: boolean): string {
   if (variables) return describeSwitch(variables);
-  if (isCuredByEdit) return 'It has no switch for this. An edit cures it, but can change the answers.';
+  if (isCuredByEdit) return 'It has no switch for this. An edit fixes it, but can change the answers.';
   return ON_EVERY_TURN.includes(kind) ? 'Neither a switch nor a small edit was found for this.' : REWRITES[kind].cure;
 }
 

@@ -28,6 +28,8 @@ interface Side {
 }
 
 const EXCERPT_LENGTH = 200;
+const LONGEST_WORD = 30;
+const BEGUN_WORD = /[<[][^\s<>[\]]*$|\w+$/;
 const START_OF_TEMPLATE: Span = { start: 0, end: 0, line: 1 };
 
 /** Null where the later prompt starts with all of the earlier one and its reply. */
@@ -102,6 +104,8 @@ function layerOf(field: Field | undefined, { messages }: Chat): PromptLayer {
   return field?.kind === 'system' && field.path === messages[0]?.path ? 'system' : 'messages';
 }
 
+/** From the start of the word or special token that the offset lies in. */
 function excerptAt(text: string, offset: number): string {
-  return text.slice(offset, offset + EXCERPT_LENGTH).toWellFormed();
+  const [begun = ''] = BEGUN_WORD.exec(text.slice(Math.max(0, offset - LONGEST_WORD), offset)) ?? [];
+  return text.slice(offset - begun.length, offset + EXCERPT_LENGTH).toWellFormed();
 }

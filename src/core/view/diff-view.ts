@@ -109,12 +109,18 @@ export function diffView(pair: Pair): DiffView {
   const calledBy = toolsCalledIn(
     placed.map(({ after, before }) => after ?? before).filter((block) => block !== undefined),
   );
-  const first = mismatch && mismatch.layer !== 'params' ? placed.find(({ status }) => isChange(status)) : undefined;
+  // A template's mismatch lies in the rendered text, and in no block.
+  const isOfTemplate = later.faults[0]?.templateLine !== undefined;
+  const first =
+    mismatch && mismatch.layer !== 'params' && !isOfTemplate
+      ? placed.find(({ status }) => isChange(status))
+      : undefined;
   const params = layout.changes?.params.filter(isWorthShowing) ?? [];
   const firstParam = mismatch?.layer === 'params' ? params.find(({ path }) => path === mismatch.path) : undefined;
   const preamble = placed.find((one) => one.preamble > 0)?.preamble ?? 0;
   const blocks = blockViews(layout, first, calledBy);
   const changed = first && { ...first, index: placed.filter(({ layer }) => layer === first.layer).indexOf(first) };
+  const tokenInRequest = first ? tokenOfMismatch(first) : tokenOfParam(firstParam, placed);
   const caveat = caveatOf(later);
   const isUnjudged = isSupposed && later.verdict === 'unknown';
   return {
@@ -137,7 +143,7 @@ export function diffView(pair: Pair): DiffView {
     epoch: later.epoch,
     mismatch,
     place: mismatch && placeOf(mismatch, changed, calledBy),
-    bar: barOf(later, layout, first ? tokenOfMismatch(first) : tokenOfParam(firstParam, placed)),
+    bar: barOf(later, layout, isOfTemplate ? later.cache.predictedRead : tokenInRequest),
     params: params.map((param) => ({
       path: param.path,
       before: describeValue(param.before),

@@ -18,6 +18,7 @@ const OPERAND = String.raw`[\w.]+(?:\[[^\]]*\])*(?:\s*\|\s*length)?(?:\s*[-+]\s*
 const COMPARISON = String.raw`${OPERAND}\s*(?:[<>]=?|[=!]=)\s*${OPERAND}`;
 /** A part of a test that may become a constant: a comparison, or a flag between `and` and `or`. */
 const TERM = new RegExp(String.raw`${COMPARISON}|(?<=^|\band |\bor )(?:not )?[\w.]+(?=$| and\b| or\b)`, 'g');
+const IDLE_TRUE = /^true and | and true(?=$| and\b| or\b|\))/;
 
 /** The edits after which the template has none of these kinds of rewrite, or null. */
 export function editsFor(renderer: Renderer, kinds: RewriteKind[], original: Probe): TagEdit[] | null {
@@ -57,7 +58,8 @@ function candidatesFor(tag: string, { wasTaken }: Divergence): string[] {
   const tests = [test.replaceAll('[-1]', '[0]').replaceAll('loop.last', 'loop.first')];
   for (const { 0: term, index } of test.matchAll(TERM)) {
     for (const value of [wasTaken, !wasTaken]) {
-      tests.push(test.slice(0, index) + String(value) + test.slice(index + term.length));
+      const constant = test.slice(0, index) + String(value) + test.slice(index + term.length);
+      tests.push(constant.replace(IDLE_TRUE, ''));
     }
   }
   tests.push(String(wasTaken));
