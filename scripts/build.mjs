@@ -50,13 +50,21 @@ const results = await Promise.all([
   build({ ...node, entryPoints: ['src/capture/hooks/node/main.ts'], outfile: 'dist/hooks/node.cjs', target: 'node16' }),
   build({
     ...common,
-    entryPoints: ['sidebar', 'diff', 'whatif', 'fix', 'verify', 'compare'].map((page) => ({
+    entryPoints: ['sidebar', 'map', 'diff', 'whatif', 'fix', 'verify', 'compare'].map((page) => ({
       in: `webview/${page}/main.tsx`,
       out: page,
     })),
     outdir: 'dist/webview',
     loader: { '.ttf': 'file' },
     format: 'esm',
+    target: 'es2022',
+  }),
+  // A report is one file, so its font goes inside its styles.
+  build({
+    ...common,
+    entryPoints: [{ in: 'webview/report/main.tsx', out: 'report' }],
+    outdir: 'dist/webview',
+    loader: { '.ttf': 'dataurl' },
     target: 'es2022',
   }),
 ]);

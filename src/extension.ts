@@ -17,6 +17,9 @@ import { DiffPanel } from './editor/diff-panel';
 import { Documents } from './editor/documents';
 import { registerLintView } from './editor/lint-view';
 import { followFolder, followProjectLogs, openLog, resume } from './editor/log-commands';
+import { exportReport } from './editor/map-export';
+import type { Revealed } from './editor/map-messages';
+import { MapPanel } from './editor/map-panel';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
 import { registerProof } from './editor/proof/register';
@@ -37,6 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const code = new Code(context, log);
   const act = actionsOn(log);
   const diff = new DiffPanel(context, log, code, act);
+  const map = new MapPanel(context, log, code, diff, act);
   const whatIf = new WhatIfPanel(extensionUri, log, code, act);
   const documents = new Documents(extensionUri);
   const capture = (capturing = new Capturing(context, log));
@@ -47,6 +51,8 @@ export function activate(context: vscode.ExtensionContext): void {
     followFolder: () => followFolder(log),
     closeLog: () => log.close(),
     exportLog: () => exportLog(log),
+    showMap: (revealed?: Revealed) => map.show(revealed),
+    exportReport: () => exportReport(log, code),
     diffTurns: () => diffTurns(log, diff),
     diffTwoTurns: () => diffTwoTurns(log, diff),
     previousTurn: () => stepTo(log, diff, 'previous'),
@@ -105,6 +111,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const resumed = resume(log).catch(showError);
   for (const [type, owner] of [
     ['cacheblame.diff', diff],
+    ['cacheblame.map', map],
     ['cacheblame.whatIf', whatIf],
   ] as const) {
     const deserializeWebviewPanel = (panel: vscode.WebviewPanel): Promise<void> =>

@@ -1,16 +1,17 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { FromMap } from '../src/editor/map-messages';
 import type { FromWebview } from '../src/editor/messages';
 import type { JsonBytes } from '../src/worker/protocol';
 
 declare function acquireVsCodeApi(): {
-  postMessage(message: FromWebview): void;
+  postMessage(message: FromWebview | FromMap): void;
   getState(): Record<string, unknown> | undefined;
   setState(state: Record<string, unknown>): void;
 };
 
 const host = acquireVsCodeApi();
 
-export function send(message: FromWebview): void {
+export function send(message: FromWebview | FromMap): void {
   host.postMessage(message);
 }
 

@@ -9,6 +9,7 @@ export { compare, type RunLog } from './compare';
 export { diff, type Diff, type DiffOptions } from './diff';
 export { edits, type Edits } from './edit';
 export { fix, type FixOptions, type FixReport } from './fix';
+export { htmlReport, type HtmlReportOptions } from './html-report';
 export { lint, type LintFinding, type LintOptions, type LintReport } from './lint';
 export type { LogOptions, ProblemOptions, SourceOptions } from './options';
 export { parts, type PartsOptions, type PartsReport } from './parts';

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Coverage, Marks, SourceApi, SourceEvent, Summary } from '../worker/protocol';
+import type { Part } from '../core/parts/part';
+import type { Coverage, Marks, Place, SourceApi, SourceEvent, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
 import type { FindingExtras, FixResult } from './messages';
@@ -90,6 +91,12 @@ export class Code implements vscode.Disposable {
   async cover(files: string[]): Promise<Coverage | undefined> {
     await this.settle();
     return this.isRead ? this.worker.call('cover', files) : undefined;
+  }
+
+  /** The line where a tool or a section of the system prompt is written. */
+  async locatePart(part: Part, text: string): Promise<Place | undefined> {
+    await this.settle();
+    return this.isRead ? this.worker.call('locatePart', part, text) : undefined;
   }
 
   async isUnchanged(coverage: Coverage): Promise<boolean> {

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { PriceOverrides } from '../core/cache/prices';
 import type { Overview } from '../core/view/overview';
 import type { CaptureApi } from '../worker/captures';
+import type { MapApi } from '../worker/map-api';
 import type { JsonBytes, LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { restarter, showError, withLateProgress } from './notify';
@@ -12,7 +13,7 @@ const CHOSEN = 'cacheblame.conversation';
 
 /** The log that the window shows, and the thread that analyses it. */
 export class OpenLog implements vscode.Disposable {
-  readonly worker: Remote<LogApi & CaptureApi, LogEvent>;
+  readonly worker: Remote<LogApi & CaptureApi & MapApi, LogEvent>;
   source: LogSource | undefined;
   summary: Summary | undefined;
   overview: JsonBytes<Overview> | undefined;

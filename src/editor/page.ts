@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 /** The toolkit adds an empty style element, and fills it through the DOM. This is the hash of the empty text. */
 const EMPTY_STYLE = 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=';
 
-type Page = 'sidebar' | 'diff' | 'whatif' | 'fix' | 'verify' | 'compare';
+type Page = 'sidebar' | 'map' | 'diff' | 'whatif' | 'fix' | 'verify' | 'compare';
 
 export function loadPanel(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, name: Page): void {
   panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');

@@ -24,12 +24,13 @@ import { exchangeLogLines, readExchanges } from '../logs/export';
 import { OWNER_ONLY } from '../logs/store/files';
 import { summarise, type CaptureApi } from './captures';
 import { FollowedLog } from './followed-log';
+import { mapApi, type MapApi } from './map-api';
 import { probe } from './probe';
 import { jsonBytes, type DiffPage, type DiffTarget, type LogApi, type LogEvent } from './protocol';
 
 const MOST_HITS = 300;
 
-export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
+export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & MapApi {
   let log: FollowedLog | undefined;
   let prices: PriceOverrides = {};
 
@@ -142,6 +143,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi {
       await pipeline(exchangeLogLines(exchanges), createWriteStream(file, { mode: OWNER_ONLY }));
       return exchanges.length;
     },
+    ...mapApi(current),
     summarise,
     sentFrom: (turn) => current().session.turns()[turn - 1]?.call.exchange.sentFrom,
     launch: (finding) =>

@@ -1,0 +1,85 @@
+// What the map's detail pane says of one turn.
+import { changesBetween } from '../diff/changes';
+import type { Mismatch } from '../diff/mismatch';
+import { faultsIn, type Finding } from '../findings/findings';
+import type { TextChange } from '../model/evidence';
+import { notesOn } from '../turns/notes';
+import type { Turn } from '../turns/turn';
+import { mismatchToken } from './map-layout';
+import type { Pair } from './pair';
+import { replyBlocks, type ReplyBlock } from './raw';
+import { costSentence, headline } from './wording';
+
+export interface TurnDetail {
+  turn: number;
+  against: number | null;
+  /** The later turn does not continue the earlier, and is judged as if it did. */
+  isSupposed: boolean;
+  headline: string;
+  cost: string;
+  /** The ids of its findings. The first is the cause, and the others will miss once that is fixed. */
+  findings: string[];
+  notes: string[];
+  change: FirstChange | null;
+  /** Empty where the log does not hold it. */
+  reply: ReplyBlock[];
+}
+
+/** The first difference from the earlier turn, within its line. */
+export interface FirstChange extends TextChange {
+  /** The parameter that changed, or else null. */
+  parameter: string | null;
+  token: number;
+}
+
+const CONTEXT_CHARS = 60;
+const LONGEST_VALUE = 240;
+
+export function detailOf({ earlier, later, isSupposed, findings }: Pair): TurnDetail {
+  return {
+    turn: later.n,
+    against: earlier?.n ?? null,
+    isSupposed,
+    headline: headline(later),
+    cost: costSentence(later),
+    findings: findingsAt(later, findings),
+    notes: notesOn(later),
+    change: earlier && later.mismatch ? firstChange(earlier, later, later.mismatch) : null,
+    reply: replyBlocks(later),
+  };
+}
+
+function findingsAt(turn: Turn, findings: Finding[]): string[] {
+  const ids = new Set<string>();
+  for (const fault of turn.faults) {
+    const finding = findings.find((candidate) => faultsIn(candidate, turn).includes(fault));
+    if (finding) ids.add(finding.id);
+  }
+  return [...ids];
+}
+
+function firstChange(earlier: Turn, later: Turn, mismatch: Mismatch): FirstChange | null {
+  const [edit] = changesBetween(earlier, later, later.retoldBlocks).edits;
+  const token = mismatchToken(later, edit?.row);
+  if (mismatch.layer === 'params') {
+    const before = mismatch.before ?? '(default)';
+    const after = mismatch.after ?? '(default)';
+    return { parameter: mismatch.path, token, left: '', before, after, right: '' };
+  }
+  if (!edit) return null;
+  const { left, before, after, right } = edit.change;
+  const lineStart = left.slice(left.lastIndexOf('\n') + 1);
+  const lineEnd = right.split('\n', 1)[0] ?? '';
+  return {
+    parameter: null,
+    token,
+    left: lineStart.length > CONTEXT_CHARS ? `…${lineStart.slice(-CONTEXT_CHARS).toWellFormed()}` : lineStart,
+    before: cut(before, LONGEST_VALUE),
+    after: cut(after, LONGEST_VALUE),
+    right: cut(lineEnd, CONTEXT_CHARS),
+  };
+}
+
+function cut(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}

@@ -1,0 +1,149 @@
+// What the map draws within a bar. It takes a step for each block, so it is worked out only for the turns on screen.
+import { once } from '../base/memoise';
+import type { Row } from '../diff/align';
+import { outlineBetween } from '../diff/changes';
+import { render } from '../diff/render';
+import { commonPrefix } from '../diff/text';
+import { headLength } from '../model/prompt';
+import type { HeadSegment } from '../parts/head';
+import { layerEnds, Layout } from '../parts/layout';
+import type { Part, Segment } from '../parts/part';
+import { cacheOrder } from '../providers/engines';
+import type { Turn } from '../turns/turn';
+
+/** A part's place in `Layouts.parts`, and a size. */
+export type Sized = [part: number, size: number];
+
+export interface TurnLayout {
+  n: number;
+  /** The tools and the sections of the system prompt, in tokens. */
+  head: Sized[];
+  /** One for each block. They share the rest of the prompt in proportion to their sizes. */
+  messages: Sized[];
+  mismatch: number | null;
+  breakpoints: number[];
+  /** Set where added blocks, which could not have been read, lie amid what was lost. */
+  lostSpans?: [start: number, end: number][];
+}
+
+export interface Layouts {
+  parts: Part[];
+  turns: TurnLayout[];
+}
+
+/** Numbers the parts of some turns, in the order in which they are met. */
+export class PartTable {
+  readonly parts: Part[] = [];
+  private readonly indexes = new Map<string, number>();
+
+  indexOf(part: Part): number {
+    const index = this.indexes.get(part.id) ?? this.parts.length;
+    this.indexes.set(part.id, index);
+    this.parts[index] = part;
+    return index;
+  }
+}
+
+export function layoutOf(turn: Turn, table: PartTable): TurnLayout {
+  const layout = new Layout(turn);
+  const head = headOf(turn, layout);
+  const sized = ({ part, tokens }: Segment): Sized => [table.indexOf(part), Math.round(tokens * 10) / 10];
+  const earlier = turn.parent ?? turn.sibling;
+  const hasChange = earlier !== null && turn.mismatch !== null && turn.lost > 0;
+  const rows = hasChange ? outlineBetween(earlier, turn, turn.retoldBlocks).rows : [];
+  return {
+    n: turn.n,
+    head: head.map(sized),
+    messages: layout.messages.segments().map(sized),
+    mismatch: hasChange ? mismatchToken(turn, rows[0], head) : null,
+    breakpoints: breakpointsOf(turn),
+    lostSpans: lostSpansOf(turn, rows, head),
+  };
+}
+
+/** The text of each entry of a turn's layout, head first. Null where the log does not hold it. */
+export function textsOf(turn: Turn): (string | null)[] {
+  const layout = new Layout(turn);
+  return [
+    ...headOf(turn, layout).map(({ source }) => source?.text ?? null),
+    ...layout.messages.history.slice().map(({ content }) => (content.kind === 'gap' ? null : textOfBlock(content))),
+  ];
+}
+
+const textOfBlock = once(render);
+
+/** A self-hosted engine holds the system prompt before the tools. */
+function headOf({ rules }: Turn, { head }: Layout): HeadSegment[] {
+  const order = cacheOrder(rules);
+  return head.toSorted((a, b) => order.indexOf(a.part.layer) - order.indexOf(b.part.layer));
+}
+
+function breakpointsOf({ rules, prompt, cache }: Turn): number[] {
+  if (rules.entries === 'anywhere' || prompt.missing.includes('messages')) return [];
+  return cache.writes.map(({ index }) => Math.round(cache.sizes.upTo(index)));
+}
+
+/** The token at which a turn first differs from the one before. `row` is the first block that differs. */
+export function mismatchToken(turn: Turn, row: Row | undefined, head = headOf(turn, new Layout(turn))): number {
+  if (turn.mismatch?.layer === 'params' || !row) return parameterToken(turn);
+  const [start, end] = spanOf(turn, row, head);
+  if (!row.before || !row.after) return start;
+  const text = render(row.after.content);
+  let offset = commonPrefix(render(row.before.content), text);
+  if (row.layer === 'messages') return Math.round(start + ((end - start) * offset) / Math.max(1, text.length));
+
+  // Sections differ in their tokens per character, and the flag must land in the right one.
+  let position = start;
+  for (const { source, tokens } of head) {
+    if (source?.block !== row.after) continue;
+    if (offset < source.text.length) return Math.ceil(position + (tokens * offset) / source.text.length);
+    offset -= source.text.length;
+    position += tokens;
+  }
+  return end - 1;
+}
+
+/** A parameter has no place in the prompt, so it stands at the start of the first layer that it loses. */
+function parameterToken(turn: Turn): number {
+  const { tools, system } = layerEnds(turn);
+  const name = turn.params.find(({ path }) => path === turn.mismatch?.path)?.name;
+  const layer = (name && turn.rules.invalidates[name]) ?? 'tools';
+  return Math.round({ tools: 0, system: tools, messages: system }[layer]);
+}
+
+/** The tokens of the block that stands in a row's place in the later prompt. */
+function spanOf({ prompt, cache }: Turn, { layer, to }: Row, head: HeadSegment[]): [start: number, end: number] {
+  if (layer === 'messages') {
+    const index = headLength(prompt) + to;
+    return [Math.round(cache.sizes.upTo(index - 1)), Math.round(cache.sizes.upTo(index))];
+  }
+  const tokensBefore = (index: number): number =>
+    Math.round(head.slice(0, index).reduce((sum, { tokens }) => sum + tokens, 0));
+  const block = prompt[layer][to];
+  if (!block) {
+    const layerEnd = tokensBefore(head.findLastIndex(({ part }) => part.layer === layer || part.layer === 'tools') + 1);
+    return [layerEnd, layerEnd];
+  }
+  const isOwn = ({ source }: HeadSegment): boolean => source?.block === block;
+  return [tokensBefore(Math.max(0, head.findIndex(isOwn))), tokensBefore(head.findLastIndex(isOwn) + 1)];
+}
+
+function lostSpansOf(turn: Turn, rows: Row[], head: HeadSegment[]): TurnLayout['lostSpans'] {
+  const gone = new Set(rows.map(({ before }) => before?.content));
+  const added = rows.filter(({ before, after }) => !before && !gone.has(after?.content));
+  if (added.length === 0) return undefined;
+  const spans: [number, number][] = [];
+  let position = turn.split.read;
+  let left = turn.lost;
+  for (const row of added) {
+    const [start, end] = spanOf(turn, row, head);
+    const length = Math.min(left, start - position);
+    if (length > 0) {
+      spans.push([position, position + length]);
+      left -= length;
+    }
+    position = Math.max(position, end);
+  }
+  if (left > 0) spans.push([position, Math.min(turn.split.prompt, position + left)]);
+  return spans;
+}

@@ -1,0 +1,36 @@
+// What the log's thread does for the cache map.
+import { writeReport } from '../api/html-report';
+import { partText } from '../core/parts/text';
+import { mapOf, type MapView } from '../core/view/map';
+import { mapAnswers, type MapAnswers } from '../core/view/map-answers';
+import { mapReportOf, type ReportOptions } from '../core/view/map-report';
+import type { FollowedLog } from './followed-log';
+import { jsonBytes, type JsonBytes } from './protocol';
+
+export interface MapApi {
+  map(): JsonBytes<MapView>;
+  askMap(name: keyof MapAnswers, args: unknown[]): JsonBytes<unknown>;
+  /** Null where the log does not hold it. */
+  partText(turn: number, part: string): string | null;
+  /** Writes the chosen conversation, or else the whole log, as one page. */
+  exportReport(file: string, options: ReportOptions): Promise<void>;
+}
+
+export function mapApi(current: () => FollowedLog): MapApi {
+  return {
+    map: () => jsonBytes(mapOf(current().session.turns(), current().scope())),
+    askMap(name, args) {
+      const log = current();
+      const answers = mapAnswers(log.session, log.scope(), log.findings());
+      return jsonBytes((answers[name] as (...args: unknown[]) => unknown)(...args));
+    },
+    partText(n, part) {
+      const turn = current().session.turns()[n - 1];
+      return (turn && partText(turn, part)?.text) ?? null;
+    },
+    exportReport(file, options) {
+      const log = current();
+      return writeReport(file, mapReportOf(log.session, log.scope(), log.findings(), options));
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import type { VNode } from 'preact';
+import { count } from '../../src/core/base/format';
+import { defused } from '../../src/core/view/labels';
+import type { MapTurn } from '../../src/core/view/map';
+import { fillAt, pieceAt, type PlacedLayout } from './layouts';
+import { FILLS, partName } from './words';
+
+/** The pointer, over a bar. */
+export interface Pointer {
+  turn: MapTurn;
+  token: number;
+  x: number;
+  y: number;
+}
+
+const OFFSET = 14;
+
+/** Names the block under the pointer. */
+export function Hover({ pointer, layout }: { pointer: Pointer; layout: PlacedLayout | undefined }): VNode | null {
+  const { turn, token, x, y } = pointer;
+  const piece = layout && pieceAt(layout, token);
+  if (!piece) return null;
+  const side = x < innerWidth / 2 ? { left: `${x + OFFSET}px` } : { right: `${innerWidth - x + OFFSET}px` };
+  return (
+    <div class="hover" role="tooltip" style={{ top: `${y + OFFSET}px`, ...side }}>
+      <b>{defused(partName(piece.part))}</b>
+      <p class="dim">
+        {count(piece.end - piece.start)} tokens · {FILLS[fillAt(turn, layout, token)]} · Turn {count(turn.n)}
+      </p>
+    </div>
+  );
+}

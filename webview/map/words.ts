@@ -1,0 +1,119 @@
+// The map's words and icons.
+import { count, dollars, plural, shortCount, waitingTime } from '../../src/core/base/format';
+import type { PromptLayer } from '../../src/core/model/exchange';
+import { suffixOf, type Fill, type Part, type PartKind } from '../../src/core/parts/part';
+import type { Verdict } from '../../src/core/turns/turn';
+import type { MapTurn, Waste } from '../../src/core/view/map';
+import { isWasteful, totalWaste, type Note, type TurnsRow } from '../../src/core/view/map-rows';
+import type { TurnLabel } from '../../src/core/view/turn-label';
+
+export const FILLS: Record<Fill, string> = {
+  read: 'Read from cache',
+  written: 'Written',
+  lost: 'Lost',
+  uncached: 'Uncached',
+};
+
+export const LAYER_NAMES: Record<PromptLayer, string> = {
+  tools: 'Tools',
+  system: 'System prompt',
+  messages: 'Messages',
+};
+
+export const VERDICTS: Record<Verdict, { icon: string; words: string }> = {
+  first: { icon: 'circle-small-filled', words: 'First turn' },
+  hit: { icon: 'check', words: 'Hit' },
+  miss: { icon: 'error', words: 'Miss' },
+  reset: { icon: 'fold', words: 'Compacted' },
+  uncached: { icon: 'circle', words: 'Uncached' },
+  failed: { icon: 'circle-slash', words: 'Failed' },
+  unknown: { icon: 'question', words: 'Unknown' },
+};
+
+export const NOTE_ICONS: Record<Note['kind'], string> = {
+  conversation: 'comment-discussion',
+  compaction: 'fold',
+  pause: 'clockface',
+  finding: 'warning',
+};
+
+export const PART_ICONS: Record<PartKind, string> = {
+  preamble: 'cloud',
+  tool: 'wrench',
+  section: 'list-selection',
+  unseen: 'eye-closed',
+  user: 'comment',
+  reminder: 'note',
+  reply: 'sparkle',
+  thinking: 'thinking',
+  call: 'arrow-right',
+  result: 'output',
+  media: 'file-media',
+  summary: 'fold',
+};
+
+const LABEL_ICONS: Record<TurnLabel['kind'], string> = {
+  message: 'comment',
+  tool: 'wrench',
+  notice: 'bell',
+  summary: 'fold',
+  none: 'blank',
+};
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+const DATE_AND_CLOCK = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export function clockTime(time: number | null): string {
+  return time === null ? '' : CLOCK.format(time);
+}
+
+export function fullTime(time: number | null): string | undefined {
+  return time === null ? undefined : DATE_AND_CLOCK.format(time);
+}
+
+/** Empty where nothing was wasted. */
+export function wasteFigure({ lost, wastedUsd, wastedSeconds }: Waste): string {
+  if (wastedSeconds) return waitingTime(wastedSeconds);
+  if (wastedUsd) return dollars(wastedUsd);
+  return lost > 0 ? `${shortCount(lost)} tokens` : '';
+}
+
+export function partName(part: Part): string {
+  return `${part.name} ${suffixOf(part)}`.trim();
+}
+
+export function rowLabel({ turns }: TurnsRow): { icon: string; text: string } {
+  const [{ thread, label }] = turns;
+  if (turns.length > 1) return { icon: 'chevron-right', text: `Subagent, ${plural(turns.length, 'turn')}` };
+  if (thread === 'subagent') return { icon: 'hubot', text: label.text };
+  if (thread === 'main' || label.kind === 'summary') return { icon: LABEL_ICONS[label.kind], text: label.text };
+  return { icon: 'git-branch', text: label.kind === 'none' ? 'Side request' : `Side request: ${label.text}` };
+}
+
+/** The verdict that stands for a row: a miss if it has one. */
+export function verdictOf({ turns }: TurnsRow): Verdict {
+  return turns.some(isWasteful) ? 'miss' : (turns.at(-1) as MapTurn).verdict;
+}
+
+export function turnNumbers({ turns }: TurnsRow): string {
+  const first = count(turns[0].n);
+  return turns.length > 1 ? `${first}–${count((turns.at(-1) as MapTurn).n)}` : first;
+}
+
+/** What a screen reader says of a row, in place of its bar. `cause` is the title of its finding. */
+export function spoken(row: TurnsRow, cause: string | undefined): string {
+  const { turns } = row;
+  const sum = (figure: (turn: MapTurn) => number): string => count(turns.reduce((all, turn) => all + figure(turn), 0));
+  const waste = totalWaste(turns);
+  const [{ pause }] = turns;
+  const sentences = [
+    `${turns.length > 1 ? 'Turns' : 'Turn'} ${turnNumbers(row)}`,
+    VERDICTS[verdictOf(row)].words,
+    cause,
+    pause && `After a pause of ${plural(Math.round(pause.seconds / 60), 'minute')}`,
+    rowLabel(row).text,
+    `${sum(({ prompt }) => prompt)} tokens, ${sum(({ read }) => read)} read, ${sum(({ written }) => written)} written`,
+    waste.lost > 0 && `${count(waste.lost)} lost, ${wasteFigure(waste)} wasted`,
+  ];
+  return sentences.filter(Boolean).join('. ');
+}
