@@ -29,6 +29,8 @@ import { searchLog } from './editor/search';
 import { Sidebar } from './editor/sidebar';
 import { registerRecording, registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
+import { chooseTemplate, followTemplateSetting, showTemplate } from './editor/template-commands';
+import { registerTemplateDiagnostics } from './editor/template-diagnostics';
 import { openWalkthrough, registerWelcome } from './editor/welcome';
 import { WhatIfPanel } from './editor/whatif-panel';
 
@@ -68,6 +70,8 @@ export function activate(context: vscode.ExtensionContext): void {
     showCause: (cause: CauseId) => documents.showCause(cause),
     whatIf: () => whatIf.show(),
     showCode: (finding: string) => showCode(code, finding),
+    chooseTemplate: () => chooseTemplate(log),
+    showTemplate: (line?: number) => showTemplate(log, documents, line),
     startCapture: () => capture.start(),
     stopCapture: () => capture.stop(),
     openCaptureTerminal: () => openCaptureTerminal(capture),
@@ -93,6 +97,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerAlerts(log),
     registerDiagnostics(code),
     registerQuickFixes(code),
+    registerTemplateDiagnostics(log),
+    followTemplateSetting(log),
     registerCaptureTargets(capture),
     registerProof(context, log, code, documents),
     vscode.workspace.onDidChangeConfiguration(

@@ -16,6 +16,11 @@ const STEP_COMMANDS = {
 export function actionsOn(log: OpenLog): Actions {
   const run = (command: string, ...args: unknown[]): void =>
     attempt(vscode.commands.executeCommand(`cacheblame.${command}`, ...args));
+  // What a chat template causes has its line and its fix in that template.
+  const runOnCode = (command: string, finding: string): void => {
+    const line = log.summary?.findings.find(({ id }) => id === finding)?.templateLine?.line;
+    return line === undefined ? run(command, finding) : run('showTemplate', line);
+  };
   return (message) => {
     switch (message.type) {
       case 'selectTurn':
@@ -27,9 +32,13 @@ export function actionsOn(log: OpenLog): Actions {
       case 'choose':
         return attempt(log.choose(message.conversation));
       case 'showCode':
-        return run('showCode', message.finding);
+        return runOnCode('showCode', message.finding);
       case 'fix':
-        return run('chooseFix', message.finding);
+        return runOnCode('chooseFix', message.finding);
+      case 'chooseTemplate':
+        return run('chooseTemplate');
+      case 'showTemplate':
+        return run('showTemplate', message.line);
       case 'verify':
         return run('verify', message.finding);
       case 'addTest':

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Part } from '../core/parts/part';
+import { templateName } from '../core/view/template-name';
 import type { Coverage, Marks, Place, SourceApi, SourceEvent, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
@@ -112,6 +113,8 @@ export class Code implements vscode.Disposable {
 
   extras(): Record<string, FindingExtras> {
     const extrasOf = (id: string): FindingExtras => {
+      const inTemplate = this.finding(id)?.templateLine;
+      if (inTemplate) return { place: `${templateName(inTemplate.file)}:${inTemplate.line}`, hasFix: false };
       const blamed = this.marks.blamed[id];
       const mark = blamed?.mark;
       const place = blamed && (mark ? `${basename(mark.file)}:${mark.site.line}` : null);

@@ -80,6 +80,6 @@ export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
   return diagnostic;
 }
 
-function commandUri(command: string, argument: string | number): vscode.Uri {
+export function commandUri(command: string, argument: string | number): vscode.Uri {
   return vscode.Uri.from({ scheme: 'command', path: `cacheblame.${command}`, query: JSON.stringify([argument]) });
 }

@@ -134,6 +134,8 @@ export type FromWebview =
   | { type: 'undo' | 'refresh' | 'showLine' | 'showRecipe' | 'tryApplied' | 'keepFixed' }
   | { type: 'selectTurn' | 'showTurn'; turn: number }
   | { type: 'showCode' | 'fix' | 'verify' | 'brief' | 'addTest'; finding: string }
+  | { type: 'chooseTemplate' }
+  | { type: 'showTemplate'; line: number | undefined }
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
   | { type: 'focus'; hasFocus: boolean }

@@ -6,14 +6,16 @@ import type { CaptureApi } from '../worker/captures';
 import type { MapApi } from '../worker/map-api';
 import type { JsonBytes, LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
 import { Remote } from '../worker/remote';
+import type { TemplateApi } from '../worker/template-api';
 import { restarter, showError, withLateProgress } from './notify';
+import { templateFile } from './template-setting';
 
 const REMEMBERED = 'cacheblame.log';
 const CHOSEN = 'cacheblame.conversation';
 
 /** The log that the window shows, and the thread that analyses it. */
 export class OpenLog implements vscode.Disposable {
-  readonly worker: Remote<LogApi & CaptureApi & MapApi, LogEvent>;
+  readonly worker: Remote<LogApi & CaptureApi & MapApi & TemplateApi, LogEvent>;
   source: LogSource | undefined;
   summary: Summary | undefined;
   overview: JsonBytes<Overview> | undefined;
@@ -77,7 +79,7 @@ export class OpenLog implements vscode.Disposable {
   private async read(source: LogSource, conversation: number | null): Promise<void> {
     this.reset(source, conversation);
     try {
-      const reading = this.worker.call('open', source, prices(), conversation);
+      const reading = this.worker.call('open', source, prices(), conversation, templateFile());
       await withLateProgress(`Reading ${source.title}`, reading, this.progressed.event, () => this.close());
     } catch (error) {
       // A log that was closed or replaced meanwhile has not failed.

@@ -12,6 +12,7 @@ import { scopeTo, worstTurnOf, type Scope } from '../core/view/scope';
 import { expandLogGlobs } from '../logs/discovery/globs';
 import { LogReader } from '../logs/reader';
 import { sinkOf } from '../logs/session';
+import { LogTemplate } from './log-template';
 import { jsonBytes, type LogEvent, type LogSource } from './protocol';
 import { Replays } from './replays';
 
@@ -30,6 +31,7 @@ const TURNS_AT_ONCE = 100;
 export class FollowedLog {
   readonly session: Session;
   readonly replays: Replays;
+  readonly template: LogTemplate;
   private readonly closed = new AbortController();
   /** The files and folders that are read, with the matches of the patterns so far. */
   readonly paths: Set<string>;
@@ -45,8 +47,10 @@ export class FollowedLog {
     prices: PriceOverrides,
     private conversation: number | null,
     private readonly emit: (event: LogEvent) => void,
+    templateFile: string | null,
   ) {
     this.session = new Session(prices);
+    this.template = new LogTemplate(this.session, templateFile, (error) => this.report(error));
     this.paths = new Set(source.paths);
     this.replays = new Replays(this.session, () => this.scope(), this.closed.signal, emit);
     const progress = (done: number, total: number): void => {
@@ -87,6 +91,7 @@ export class FollowedLog {
 
   close(): void {
     this.closed.abort();
+    this.template.close();
   }
 
   /** The findings of the whole log. */
@@ -105,6 +110,12 @@ export class FollowedLog {
     return this.publish();
   }
 
+  async useTemplate(choice: string | null): Promise<void> {
+    await this.template.choose(choice);
+    this.digested = undefined;
+    await this.publish();
+  }
+
   choose(conversation: number | null): void {
     this.conversation = conversation;
     this.send(!this.isOpening);
@@ -114,6 +125,7 @@ export class FollowedLog {
   /** Analyses what is new in steps, so that a call from the host can come between. */
   private async publish(): Promise<void> {
     while (!this.closed.signal.aborted && !this.session.advance(TURNS_AT_ONCE)) await setImmediate();
+    if (await this.template.update()) this.digested = undefined;
     this.send(true);
     this.replays.outdate();
   }

@@ -22,15 +22,17 @@ import { labelOf } from '../core/view/turn-label';
 import { findConversations } from '../logs/discovery/conversations';
 import { exchangeLogLines, readExchanges } from '../logs/export';
 import { OWNER_ONLY } from '../logs/store/files';
+import { isSelfHosted } from '../template/model';
 import { summarise, type CaptureApi } from './captures';
 import { FollowedLog } from './followed-log';
 import { mapApi, type MapApi } from './map-api';
 import { probe } from './probe';
 import { jsonBytes, type DiffPage, type DiffTarget, type LogApi, type LogEvent } from './protocol';
+import { templateApi, type TemplateApi } from './template-api';
 
 const MOST_HITS = 300;
 
-export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & MapApi {
+export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & MapApi & TemplateApi {
   let log: FollowedLog | undefined;
   let prices: PriceOverrides = {};
 
@@ -59,10 +61,10 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & M
   }
 
   return {
-    async open(source, setting, conversation = null) {
+    async open(source, setting, conversation = null, template = null) {
       log?.close();
       usePrices(setting);
-      log = new FollowedLog(source, prices, conversation, emit);
+      log = new FollowedLog(source, prices, conversation, emit, template);
       await log.open();
     },
     close() {
@@ -70,6 +72,7 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & M
       log = undefined;
     },
     probe,
+    ...templateApi(() => log),
     choose: (conversation) => current().choose(conversation),
     conversationOf(n) {
       const turn = current().session.turns()[n - 1];
@@ -112,6 +115,8 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & M
         reply: replyBlocks(pair.logged.later),
         hasRequest: hasRequest(pair.logged.later),
         hasResponse: hasResponse(pair.logged.later),
+        takesTemplate: turn !== undefined && isSelfHosted(turn),
+        rendered: turn ? await current().template.view(pair) : null,
       };
       return { title, page: jsonBytes(page) };
     },

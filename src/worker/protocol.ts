@@ -13,6 +13,7 @@ import type { WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import type { Conversation, Places } from '../logs/discovery/conversations';
 import type { Fix, Site } from '../source/site';
+import type { RenderedView } from '../template/view';
 import type { CannotTry } from '../trial/cannot-try';
 
 /** A large value that the host only passes on to a webview. As bytes it needs no escaping there. */
@@ -53,6 +54,9 @@ export interface DiffPage {
   /** Whether `json` has the later turn's request, and its response. */
   hasRequest: boolean;
   hasResponse: boolean;
+  /** The later turn went to a self-hosted model. With its chat template, `rendered` has the text. */
+  takesTemplate: boolean;
+  rendered: RenderedView | null;
 }
 
 export interface SearchResult {
@@ -93,7 +97,7 @@ export type LogEvent =
 
 export interface LogApi {
   /** Resolves once the log is read to its end, and then follows it. */
-  open(source: LogSource, prices: unknown, conversation?: number | null): Promise<void>;
+  open(source: LogSource, prices: unknown, conversation?: number | null, template?: string | null): Promise<void>;
   /** Rejects where the paths hold no log. It leaves the open log alone. */
   probe(paths: string[]): Promise<void>;
   /** Scopes the overview, the steps and the replays to a conversation, or with null to the whole log. */

@@ -16,7 +16,9 @@ const FIRST_PIECES = 90;
 const LONGEST_PIECE = 2000;
 const CHUNKS_AT_ONCE = 40;
 
-export function BlockText({ block, chunks }: { block: BlockView; chunks: Chunk[] }): VNode {
+type TextBlock = Pick<BlockView, 'id' | 'status' | 'start' | 'tokens' | 'isFirst'>;
+
+export function BlockText({ block, chunks }: { block: TextBlock; chunks: Chunk[] }): VNode {
   const { view, isSplit, isUnfolded, unfold } = useContext(Shown);
   const total = chunks.reduce((sum, chunk) => sum + sizeOf(chunk), 0);
   const rest = chunks

@@ -1,6 +1,7 @@
 // The tabs of the panel beside the diff itself. To add one, list it in OTHER_VIEWS.
 import type { VNode } from 'preact';
 import type { DiffPage } from '../../src/worker/protocol';
+import { Rendered } from './rendered';
 import { Reply } from './reply';
 
 export interface View {
@@ -12,6 +13,7 @@ export interface View {
 }
 
 export const OTHER_VIEWS: View[] = [
+  { title: 'Rendered', shortcut: 'c', isOffered: ({ takesTemplate }) => takesTemplate, Content: Rendered },
   {
     title: 'Reply',
     shortcut: 'r',
