@@ -103,10 +103,13 @@ export class DiffPanel {
       'turn' in target ? worker.call('sentFrom', target.turn) : undefined,
     ]);
     if (this.target !== target) return;
-    [this.title, this.sentFrom] = [title, sentFrom];
+    this.title = title;
+    this.sentFrom = sentFrom;
     if (this.panel) this.panel.title = title;
     this.post({ type: 'sentFrom', place: sentFrom ? `${basename(sentFrom.file)}:${sentFrom.line}` : null });
-    if (!isDeepStrictEqual(page, this.page)) this.post({ type: 'page', page: (this.page = page) });
+    if (isDeepStrictEqual(page, this.page)) return;
+    this.page = page;
+    this.post({ type: 'page', page });
   }
 
   private create(preserveFocus: boolean): vscode.WebviewPanel {
@@ -117,13 +120,18 @@ export class DiffPanel {
   private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
     const { extensionUri } = this.context;
     panel.webview.onDidReceiveMessage((message: FromWebview) => attempt(this.receive(message)));
-    panel.onDidChangeViewState(() => (this.isReady &&= panel.visible));
+    panel.onDidChangeViewState(() => {
+      if (!panel.visible) this.isReady = false;
+    });
     panel.onDidDispose(() => {
-      this.panel = this.target = this.page = undefined;
+      this.panel = undefined;
+      this.target = undefined;
+      this.page = undefined;
       this.isReady = false;
     });
     loadPanel(panel, extensionUri, 'diff');
-    return (this.panel = panel);
+    this.panel = panel;
+    return panel;
   }
 
   private async receive(message: FromWebview): Promise<void> {

@@ -18,7 +18,10 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
   if (!log.summary?.totals.turns) throw new Error('Open a log or capture some requests first.');
   const list = vscode.window.createQuickPick<Hit>();
   list.placeholder = 'Text in a prompt, a tool or a message';
-  [list.title, list.value, list.matchOnDetail, list.ignoreFocusOut] = [TITLE, last.text, true, true];
+  list.title = TITLE;
+  list.value = last.text;
+  list.matchOnDetail = true;
+  list.ignoreFocusOut = true;
   let isSearching = false;
   let isHidden = false;
 
@@ -26,7 +29,9 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
     const text = list.value;
     isSearching = true;
     const answer = text.trim() ? log.worker.call('search', text) : Promise.resolve({ hits: [], count: 0 });
-    const { hits, count: total } = await answer.finally(() => (isSearching = false));
+    const { hits, count: total } = await answer.finally(() => {
+      isSearching = false;
+    });
     if (isHidden) return;
     // One search runs at a time, so that fast typing piles up none.
     if (text !== list.value) return search();
@@ -41,7 +46,8 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
     }));
     const previous = list.items.find(({ turn }) => text === last.text && turn === last.turn);
     if (previous) list.activeItems = [previous];
-    [list.busy, last] = [false, { text, turn: previous?.turn }];
+    list.busy = false;
+    last = { text, turn: previous?.turn };
   };
   list.onDidChangeValue(() => {
     list.busy = true;

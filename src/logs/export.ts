@@ -29,7 +29,11 @@ export async function readExchanges(
 
   // An exchange with no time stays behind the one before it.
   let time = 0;
-  const timed = [...found.values()].map((exchange) => ({ exchange, time: (time = exchange.time ?? time) }));
+  const timed: { exchange: Exchange; time: number }[] = [];
+  for (const exchange of found.values()) {
+    time = exchange.time ?? time;
+    timed.push({ exchange, time });
+  }
   return { exchanges: timed.sort((a, b) => a.time - b.time).map(({ exchange }) => exchange), skipped };
 }
 

@@ -58,8 +58,12 @@ export class LogFile {
     this.context = {
       ...context,
       isChosen: formats.chosen !== undefined,
-      expect: (layout) => (this.splitter.layout = layout),
-      atEnd: (finish) => (this.finish = finish),
+      expect: (layout) => {
+        this.splitter.layout = layout;
+      },
+      atEnd: (finish) => {
+        this.finish = finish;
+      },
     };
     this.sink = {
       record: (record, line, prefix) => this.decode(record, line, prefix),

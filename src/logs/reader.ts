@@ -131,7 +131,8 @@ export class LogReader {
       for (const listed of changed) {
         read.add(listed.file);
         await this.readFile(listed, (bytes) => {
-          this.sink.progress?.((done += bytes), total);
+          done += bytes;
+          this.sink.progress?.(done, total);
           signal?.throwIfAborted();
         });
       }

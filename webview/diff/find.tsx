@@ -46,7 +46,8 @@ export function FindBar({ text, found, isWhole, onText, onMore, onClose }: Props
   };
   // A range ends with its text node, so the matches are looked up again whenever the page is drawn.
   useLayoutEffect(() => {
-    const ranges = (matches.current = found ? rangesOf(found.text) : []);
+    const ranges = found ? rangesOf(found.text) : [];
+    matches.current = ranges;
     CSS.highlights.set('match', new Highlight(...ranges));
     CSS.highlights.set('current', new Highlight(...ranges.slice(current, current + 1)));
     if (found && isWhole && scrolledFor.current !== found.blocks) {
@@ -108,12 +109,14 @@ function rangesOf(text: string): Range[] {
     }
     for (const { index, 0: match } of whole.matchAll(patternOf(text))) {
       const end = index + match.length;
-      const [from, to] = [nodes.findLast(({ start }) => start <= index), nodes.findLast(({ start }) => start < end)];
+      const from = nodes.findLast(({ start }) => start <= index);
+      const to = nodes.findLast(({ start }) => start < end);
       if (!from || !to) continue;
       const range = new Range();
       range.setStart(from.node, index - from.start);
       range.setEnd(to.node, end - to.start);
-      if (ranges.push(range) === MOST_MATCHES) return ranges;
+      ranges.push(range);
+      if (ranges.length === MOST_MATCHES) return ranges;
     }
   }
   return ranges;

@@ -144,7 +144,9 @@ function DiffPanel(): VNode | null {
         key={`${key} ${shown?.title}`}
         ref={main}
         tabIndex={0}
-        onScrollEnd={({ currentTarget }) => shown || remembered.set('top', key, currentTarget.scrollTop)}
+        onScrollEnd={({ currentTarget }) => {
+          if (!shown) remembered.set('top', key, currentTarget.scrollTop);
+        }}
       >
         <Summary view={view} />
         {shown ? (

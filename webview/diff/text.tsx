@@ -149,8 +149,7 @@ function Side({ fold, name, pieces, isCompared, isMismatch }: SideProps): VNode 
           first && isMismatch && isCompared && 'first',
           !text && 'caret',
         ];
-        // White space is spelled out where it is all that a token holds, or is no plain space.
-        const shown = isMarked ? (text.trim() ? text.replace(/[^ ]+/g, revealed) : revealed(text)) : withChips(text);
+        const shown = isMarked ? spelledOut(text) : withChips(text);
         return [
           <span key={i} class={classes.filter(Boolean).join(' ')}>
             {shown}
@@ -165,6 +164,11 @@ function Side({ fold, name, pieces, isCompared, isMismatch }: SideProps): VNode 
       )}
     </p>
   );
+}
+
+/** White space is spelled out where it is all that a token holds, or is no plain space. */
+function spelledOut(token: string): string {
+  return token.trim() ? token.replace(/[^ ]+/g, revealed) : revealed(token);
 }
 
 /** A chip stands for bytes, which have no token boundaries to show. */

@@ -82,17 +82,22 @@ function alignLayer(layer: PromptLayer, before: Block[], after: Block[], offset:
   const rows: Row[] = [];
   const contents = (blocks: Block[]): unknown[] => blocks.map(({ content }) => content);
   for (const hunk of hunks(contents(before), contents(after))) {
-    const [[start, end], [first, last]] = [hunk.before, hunk.after];
+    const [start, end] = hunk.before;
+    const [first, last] = hunk.after;
     const isSwap = end - start === last - first;
     let to = first;
     for (let from = start; from < end; from++) {
       const old = before[from] as Block;
       const window = after.slice(to, Math.min(last, to + PAIRING_WINDOW));
       const found = window.findIndex((block, k) => isEditOf(old, block, isSwap && to + k - first === from - start));
-      for (const block of window.slice(0, Math.max(found, 0))) rows.push({ layer, after: block, from, to: to++ });
-      rows.push(
-        found < 0 ? { layer, before: old, from, to } : { layer, before: old, after: after[to], from, to: to++ },
-      );
+      if (found < 0) {
+        rows.push({ layer, before: old, from, to });
+        continue;
+      }
+      for (const [k, block] of window.slice(0, found).entries()) rows.push({ layer, after: block, from, to: to + k });
+      to += found;
+      rows.push({ layer, before: old, after: after[to], from, to });
+      to++;
     }
     for (; to < last; to++) rows.push({ layer, after: after[to], from: end, to });
   }
@@ -105,6 +110,7 @@ function isEditOf({ content: old }: Block, { content: fresh }: Block, isSamePlac
     return old.name === fresh.name && (old.name !== undefined || old.value.type === fresh.value.type);
   if (old.callId && old.callId === fresh.callId) return true;
   if (isSamePlace || old.kind !== 'text') return isSamePlace;
-  const [a, b] = [textOf(old), textOf(fresh)];
+  const a = textOf(old);
+  const b = textOf(fresh);
   return isSimilar(a, b) || (b.length > 0 && a.includes(b)) || (a.length > 0 && b.includes(a));
 }

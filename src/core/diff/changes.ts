@@ -130,7 +130,8 @@ function editsOf(row: Row): Edit[] {
 }
 
 function paramChanges(earlier: Side, later: Side): ParamChange[] {
-  const [from, to] = [earlier.prompt.model, later.prompt.model];
+  const from = earlier.prompt.model;
+  const to = later.prompt.model;
   const changes: ParamChange[] = [];
   if (from !== null && to !== null && modelKey(from) !== modelKey(to)) {
     changes.push({ name: 'model', path: 'model', before: from, after: to, loses: 'tools' });
@@ -138,9 +139,11 @@ function paramChanges(earlier: Side, later: Side): ParamChange[] {
   if (earlier.params === later.params) return changes;
   const byPlace = (params: Param[]): Map<string, Param> =>
     new Map(params.map((one) => [`${one.name} ${one.path}`, one]));
-  const [old, fresh] = [byPlace(earlier.params), byPlace(later.params)];
+  const old = byPlace(earlier.params);
+  const fresh = byPlace(later.params);
   for (const [place, { name, path }] of new Map([...old, ...fresh])) {
-    const [before, after] = [old.get(place)?.value ?? null, fresh.get(place)?.value ?? null];
+    const before = old.get(place)?.value ?? null;
+    const after = fresh.get(place)?.value ?? null;
     if (before === after || stableStringify(before) === stableStringify(after)) continue;
     changes.push({ name, path, before, after, loses: later.rules.invalidates[name] });
   }

@@ -14,21 +14,25 @@ export function hunks<T>(before: T[], after: T[]): Hunk[] {
   let start = 0;
   while (start < before.length && start < after.length && before[start] === after[start]) start++;
   // Items that only one side has cannot match. Leaving them out makes unrelated lists as quick as equal ones.
-  const [old, fresh] = [shared(before, after, start), shared(after, before, start)];
+  const old = shared(before, after, start);
+  const fresh = shared(after, before, start);
   const values = (list: T[], indexes: number[]): T[] => indexes.map((index) => list[index] as T);
   const script = diffArrays(values(before, old), values(after, fresh), { maxEditLength: MOST_EDITS });
   const matches: [number, number][] = script ? [] : greedyMatches(before, after, old, fresh);
-  let [i, j] = [0, 0];
+  let i = 0;
+  let j = 0;
   for (const { added, removed, count } of script ?? []) {
     for (let k = 0; k < count && !added && !removed; k++) matches.push([old[i + k] ?? 0, fresh[j + k] ?? 0]);
     if (!added) i += count;
     if (!removed) j += count;
   }
   const found: Hunk[] = [];
-  [i, j] = [start, start];
+  i = start;
+  j = start;
   for (const [a, b] of [...matches, [before.length, after.length] as const]) {
     if (a > i || b > j) found.push({ before: [i, a], after: [j, b] });
-    [i, j] = [a + 1, b + 1];
+    i = a + 1;
+    j = b + 1;
   }
   return found;
 }
@@ -48,7 +52,8 @@ function greedyMatches<T>(before: T[], after: T[], old: number[], fresh: number[
     for (const index of indexes) place.set(list[index] as T, place.has(list[index] as T) ? -1 : index);
     return place;
   };
-  const [inBefore, inAfter] = [places(before, old), places(after, fresh)];
+  const inBefore = places(before, old);
+  const inAfter = places(after, fresh);
   const matches: [number, number][] = [];
   for (const i of old) {
     const [lastI, lastJ] = matches.at(-1) ?? [-2, -2];

@@ -20,7 +20,8 @@ const MOST = 12;
 export function leaves(before: Block, after: Block): Leaf[] {
   const found: Leaf[] = [];
   const report = (steps: Step[], old: Json | undefined, fresh: Json | undefined): void => {
-    const [from, to] = [locate(before, steps), locate(after, steps)];
+    const from = locate(before, steps);
+    const to = locate(after, steps);
     const sent = typeof from.value === 'string' && typeof to.value === 'string';
     found.push({
       path: fresh === undefined ? from.path : to.path,
@@ -35,7 +36,8 @@ export function leaves(before: Block, after: Block): Leaf[] {
       if (isShuffled(old, fresh)) return report(steps, old, fresh);
       for (let i = 0; i < Math.max(old.length, fresh.length); i++) compare(old[i], fresh[i], [...steps, i], verbatim);
     } else if (isObject(old) && isObject(fresh)) {
-      const [oldKeys, keys] = [Object.keys(old), Object.keys(fresh)];
+      const oldKeys = Object.keys(old);
+      const keys = Object.keys(fresh);
       if (verbatim && isShuffled(oldKeys, keys)) return report(steps, old, fresh);
       const asSent = locate(after, steps).value;
       const ordered = new Set([...(isObject(asSent) ? Object.keys(asSent) : []), ...keys, ...oldKeys]);
@@ -51,7 +53,8 @@ export function leaves(before: Block, after: Block): Leaf[] {
 /** The same items in another order. */
 export function isShuffled(a: Json[], b: Json[]): boolean {
   if (a.length !== b.length) return false;
-  const [first, second] = [a.map((item) => JSON.stringify(item)), b.map((item) => JSON.stringify(item))];
+  const first = a.map((item) => JSON.stringify(item));
+  const second = b.map((item) => JSON.stringify(item));
   return first.some((item, i) => item !== second[i]) && first.sort().join() === second.sort().join();
 }
 

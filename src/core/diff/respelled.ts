@@ -44,7 +44,8 @@ export function respelledIn(earlier: Layers, later: Layers): Respelled[] {
     if (!sameContents(earlier[layer], later[layer])) return found;
     compare(earlier[layer], later[layer]);
   }
-  const [from, to] = [earlier.messages.sharedLength(later.messages), earlier.messages.sameLength(later.messages)];
+  const from = earlier.messages.sharedLength(later.messages);
+  const to = earlier.messages.sameLength(later.messages);
   compare(earlier.messages.slice(from, to), later.messages.slice(from, to));
   return found;
 }

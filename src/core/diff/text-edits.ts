@@ -23,7 +23,8 @@ const MOST = 8;
 const LONGEST_LINE = 20_000;
 
 export function textEdits({ before, after }: Leaf): TextEdit[] {
-  const [a, b] = [asText(before), asText(after)];
+  const a = asText(before);
+  const b = asText(after);
   const whole = (nature: TextEdit['nature']): TextEdit[] => [
     { nature, change: widened(a, b, 0, a.length, 0, b.length) },
   ];
@@ -34,8 +35,10 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
   const only = onlyLineEdit(a, b);
   if (only) return [only];
 
-  const [old, fresh] = [lines(a), lines(b)];
-  const [oldStarts, starts] = [lineStarts(old), lineStarts(fresh)];
+  const old = lines(a);
+  const fresh = lines(b);
+  const oldStarts = lineStarts(old);
+  const starts = lineStarts(fresh);
   const between = (i: number, iEnd: number, j: number, jEnd: number): [number, number, number, number] =>
     [oldStarts[i], oldStarts[iEnd], starts[j], starts[jEnd]] as [number, number, number, number];
   const changed = hunks(old, fresh);
@@ -48,7 +51,8 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
     before: [i, iEnd],
     after: [j, jEnd],
   } of changed.slice(0, MOST)) {
-    const [gone, come] = [old.slice(i, iEnd), fresh.slice(j, jEnd)];
+    const gone = old.slice(i, iEnd);
+    const come = fresh.slice(j, jEnd);
     if ([...gone, ...come].every(isMoved) && !isRespaced(gone.join(''), come.join(''))) {
       edits.push({ nature: 'reordered', change: around(a, b, ...between(i, iEnd, j, jEnd)) });
       continue;
@@ -73,25 +77,29 @@ export function textEdits({ before, after }: Leaf): TextEdit[] {
 /** The usual case, as with a clock: one line gave way to a new one, and the others need not be looked at. */
 function onlyLineEdit(a: string, b: string): TextEdit | undefined {
   const start = a.slice(0, commonPrefix(a, b)).lastIndexOf('\n') + 1;
-  const [aEnd, bEnd] = [a.indexOf('\n', start) + 1, b.indexOf('\n', start) + 1];
+  const aEnd = a.indexOf('\n', start) + 1;
+  const bEnd = b.indexOf('\n', start) + 1;
   if (!aEnd || !bEnd || a.slice(aEnd) !== b.slice(bEnd)) return undefined;
   const isRepeated = a.includes(a.slice(start, aEnd), aEnd) || a.includes(b.slice(start, bEnd), aEnd);
   return isRepeated ? undefined : lineEdit(a, b, start, aEnd, start, bEnd);
 }
 
 function lineEdit(a: string, b: string, i: number, iEnd: number, j: number, jEnd: number): TextEdit | undefined {
-  const [old, fresh] = [a.slice(i, iEnd), b.slice(j, jEnd)];
+  const old = a.slice(i, iEnd);
+  const fresh = b.slice(j, jEnd);
   if (Math.max(old.length, fresh.length) > LONGEST_LINE) return undefined;
   const items = (line: string): string[] => line.split(/[\s,;:[\]{}()'"]+|\.(?:\s|$)/).filter(Boolean);
   if (/[,;]/.test(old) && isShuffled(items(old), items(fresh))) {
     return { nature: 'reordered', change: widened(a, b, i, iEnd, j, jEnd) };
   }
   if (skeleton(old) !== skeleton(fresh)) return idEdit(widened(a, b, i, iEnd, j, jEnd));
-  const [oldValues, values] = [dynamicValues(old), dynamicValues(fresh)];
+  const oldValues = dynamicValues(old);
+  const values = dynamicValues(fresh);
   const k = values.findIndex(
     ({ start, end }, k) => fresh.slice(start, end) !== old.slice(oldValues[k]?.start, oldValues[k]?.end),
   );
-  const [from, to] = [oldValues[k], values[k]];
+  const from = oldValues[k];
+  const to = values[k];
   if (!from || !to) return undefined;
   return {
     nature: 'dynamic',
@@ -110,7 +118,8 @@ function idEdit(change: TextChange): TextEdit | undefined {
 
 /** The part of two stretches that differs, widened to whole words. */
 function widened(a: string, b: string, i: number, iEnd: number, j: number, jEnd: number): TextChange {
-  const [old, fresh] = [a.slice(i, iEnd), b.slice(j, jEnd)];
+  const old = a.slice(i, iEnd);
+  const fresh = b.slice(j, jEnd);
   let prefix = commonPrefix(old, fresh);
   let suffix = commonSuffix(old, fresh, prefix);
   const splitsWord = (text: string, index: number): boolean =>
@@ -121,7 +130,8 @@ function widened(a: string, b: string, i: number, iEnd: number, j: number, jEnd:
 }
 
 function around(a: string, b: string, i: number, iEnd: number, j: number, jEnd: number): TextChange {
-  const [oldLeft, left] = [a.slice(Math.max(0, i - CONTEXT), i), b.slice(Math.max(0, j - CONTEXT), j)];
+  const oldLeft = a.slice(Math.max(0, i - CONTEXT), i);
+  const left = b.slice(Math.max(0, j - CONTEXT), j);
   const right = b.slice(jEnd, jEnd + CONTEXT);
   return {
     left: left.slice(left.length - commonSuffix(oldLeft, left, 0)),

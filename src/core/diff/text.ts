@@ -46,7 +46,8 @@ export function lineStarts(all: string[]): number[] {
 /** Whether two texts differ at most in white space. Unrelated texts are told apart by their start alone. */
 export function isRespaced(a: string, b: string): boolean {
   const bare = (text: string): string => text.replace(/\s/g, '');
-  const [first, second] = [bare(a.slice(0, STRIDE)), bare(b.slice(0, STRIDE))];
+  const first = bare(a.slice(0, STRIDE));
+  const second = bare(b.slice(0, STRIDE));
   return (first.startsWith(second) || second.startsWith(first)) && bare(a) === bare(b);
 }
 

@@ -25,12 +25,17 @@ const LEAST_EQUAL = 0.3;
 
 /** Aligns lines first, then the tokens within the lines that differ. */
 export function tokenDiff(before: string, after: string, cut = tokenise): Chunk[] {
-  const [old, fresh] = [lines(before), lines(after)];
-  const [oldStarts, starts] = [lineStarts(old), lineStarts(fresh)];
+  const old = lines(before);
+  const fresh = lines(after);
+  const oldStarts = lineStarts(old);
+  const starts = lineStarts(fresh);
   const mismatch = commonPrefix(before, after);
   const chunks: Chunk[] = [];
-  const addEqual = (equal: string): unknown => equal && chunks.push({ equal, tokens: tokenCount(equal) });
-  let [done, budget] = [0, BUDGET];
+  const addEqual = (equal: string): void => {
+    if (equal) chunks.push({ equal, tokens: tokenCount(equal) });
+  };
+  let done = 0;
+  let budget = BUDGET;
   for (const hunk of hunks(old, fresh)) {
     const [a, b] = narrowed(
       before,
@@ -46,7 +51,8 @@ export function tokenDiff(before: string, after: string, cut = tokenise): Chunk[
       markFirst(sides.after, mismatch - b[0]);
     }
     chunks.push(sides);
-    [done, budget] = [b[1], Math.max(0, budget - Math.max(a[1] - a[0], b[1] - b[0]))];
+    done = b[1];
+    budget = Math.max(0, budget - Math.max(a[1] - a[0], b[1] - b[0]));
   }
   addEqual(after.slice(done));
   return chunks;
@@ -54,7 +60,8 @@ export function tokenDiff(before: string, after: string, cut = tokenise): Chunk[
 
 /** Leaves out the far ends of a long line. */
 function narrowed(before: string, a: Range, after: string, b: Range): [Range, Range] {
-  const [old, fresh] = [before.slice(...a), after.slice(...b)];
+  const old = before.slice(...a);
+  const fresh = after.slice(...b);
   const prefix = commonPrefix(old, fresh);
   const suffix = commonSuffix(old, fresh, prefix);
   const head = prefix > 2 * BESIDE ? cutPoint(fresh, prefix - BESIDE) : 0;
@@ -93,9 +100,14 @@ function markChanged(before: Piece[], after: Piece[]): void {
 }
 
 function markFirst(side: Piece[], offset: number): void {
+  let index = 0;
   let end = 0;
-  const index = side.findIndex(({ text }) => (end += text.length) > offset);
+  for (const { text } of side) {
+    end += text.length;
+    if (end > offset) break;
+    index++;
+  }
   const piece = side[index];
   if (piece?.changed) piece.first = true;
-  else if (side.length) side.splice(index < 0 ? side.length : index, 0, { text: '', changed: true, first: true });
+  else if (side.length) side.splice(index, 0, { text: '', changed: true, first: true });
 }

@@ -106,7 +106,8 @@ function entriesOf(prompt: Layers, changes: Outline | undefined, layers: readonl
 /** A client never edits its record. It adds to it, and drops from it on a compaction or a rewind. */
 function recordedEntries(earlier: History, later: History): Entry[] {
   const shared = later.sameLength(earlier);
-  const [old, fresh] = [earlier.slice(shared), later.slice(shared)];
+  const old = earlier.slice(shared);
+  const fresh = later.slice(shared);
   const [had, has] = [old, fresh].map((blocks) => new Set(blocks.map(({ content }) => content)));
   const layer = 'messages';
   return [

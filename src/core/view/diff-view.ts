@@ -197,7 +197,8 @@ function layerView(
 ): LayerView {
   const isLacking = turn.prompt.missing.includes(layer);
   // The simulator's stand-ins for a layer that the log lacks are no blocks to show.
-  if (isLacking && (!isRecord || blocks.length + Number(layer === 'messages') === 0)) {
+  const isRecorded = isRecord && (layer === 'messages' || blocks.length > 0);
+  if (isLacking && !isRecorded) {
     return { layer, title: null, tokens: 0, preamble: 0, summary: 'not in this log', blocks: [] };
   }
   const tokens = blocks.reduce((sum, block) => sum + block.tokens, preamble);
@@ -263,7 +264,8 @@ function notesOf(pair: Pair, caveat: Caveat | null): string[] {
 }
 
 function supposition({ logged: { earlier, later } }: Pair): string {
-  const [from, to] = [earlier?.call.exchange.time, later.call.exchange.time];
+  const from = earlier?.call.exchange.time;
+  const to = later.call.exchange.time;
   const gap = from === undefined || to === undefined ? undefined : duration(Math.abs(to - from) / 1000);
   const really = gap ? ` They were really sent ${gap} apart.` : '';
   return `This is an estimate of what would happen if turn ${later.n} came right after turn ${earlier?.n}.${really}`;
@@ -288,10 +290,16 @@ export function blockChunks(pair: Pair, ids: number[]): Record<number, Chunk[]> 
 /** The blocks that hold a text on either side. Those in which it comes or goes are first, and then the other changes. */
 export function blocksWith(pair: Pair, text: string): number[] {
   const holds = matcher(text);
-  const found = layOut(pair).placed.flatMap(({ status, before, after }, id) => {
-    const [had, has] = [before, after].map((block) => block !== undefined && holds(block.content));
-    const isNews = (isChange(status) || status === 'new') && had !== has;
-    return had || has ? { id, rank: isNews ? 0 : isChange(status) ? 1 : 2 } : [];
-  });
-  return found.sort((a, b) => a.rank - b.rank).map(({ id }) => id);
+  const comeOrGone: number[] = [];
+  const changed: number[] = [];
+  const others: number[] = [];
+  for (const [id, { status, before, after }] of layOut(pair).placed.entries()) {
+    const had = before !== undefined && holds(before.content);
+    const has = after !== undefined && holds(after.content);
+    if (!had && !has) continue;
+    if (had !== has && (isChange(status) || status === 'new')) comeOrGone.push(id);
+    else if (isChange(status)) changed.push(id);
+    else others.push(id);
+  }
+  return [...comeOrGone, ...changed, ...others];
 }

@@ -50,7 +50,8 @@ export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
     }
     const now = { head, said };
     found.set(turn, now);
-    const [was, is] = [firstOf(before), firstOf(now)];
+    const was = firstOf(before);
+    const is = firstOf(now);
     const fresh = was && is && freshIn(now, before);
     if (is && !was) sightings.push({ turn, event: 'appears', block: is });
     else if (was && !is) sightings.push({ turn, event: 'disappears', block: was });
@@ -79,9 +80,8 @@ export function matcher(text: string): (content: Content) => boolean {
   const pattern = patternOf(text);
   const known = new Map<Content, boolean>();
   return (content) => {
-    let holds = known.get(content);
-    if (holds === undefined)
-      known.set(content, (holds = content.kind !== 'gap' && render(content).search(pattern) >= 0));
+    const holds = known.get(content) ?? (content.kind !== 'gap' && render(content).search(pattern) >= 0);
+    known.set(content, holds);
     return holds;
   };
 }

@@ -85,7 +85,8 @@ export class Outbox {
   }
 
   forget(file: string): void {
-    if (!this.files.delete(file)) return;
+    if (!this.files.has(file)) return;
+    this.files.delete(file);
     for (const [key, { source }] of this.exchanges) if (source.file === file) this.exchanges.delete(key);
     this.skips = this.skips.filter((skipped) => skipped.file !== file);
     this.delivered++;

@@ -15,7 +15,8 @@ export function usageOf(counts: Counts, isRest?: boolean): JsonObject | undefine
     (count) => typeof count === 'string' && /\p{Nd}/u.test(count) && Number.isNaN(Number(count)),
   );
   if (odd) throw new Error(`the token count ${quote(asText(odd))} is not a number`);
-  const [sent, cached] = [amountOf(input), (amountOf(read) ?? 0) + (amountOf(written) ?? 0)];
+  const sent = amountOf(input);
+  const cached = (amountOf(read) ?? 0) + (amountOf(written) ?? 0);
   if (sent === undefined) return undefined;
   const addsUp = amountOf(total) === sent + cached + (amountOf(output) ?? 0);
   return {

@@ -71,7 +71,9 @@ async function* gunzipped(chunks: Chunks): AsyncIterable<Buffer> {
 async function* unzstded(chunks: Chunks): AsyncIterable<Buffer> {
   const { Decompress } = await import('fzstd');
   const ready: Buffer[] = [];
-  const stream = new Decompress((bytes) => bytes.length && ready.push(Buffer.from(bytes)));
+  const stream = new Decompress((bytes) => {
+    if (bytes.length > 0) ready.push(Buffer.from(bytes));
+  });
   for (const chunk of chunks) {
     for (let start = 0; start < chunk.length; start += ZSTD_SLICE) {
       stream.push(chunk.subarray(start, start + ZSTD_SLICE));

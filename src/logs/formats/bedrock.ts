@@ -17,7 +17,8 @@ export const bedrock: Format = {
     schemaType === 'ModelInvocationLog' || (modelId !== undefined && 'inputContentType' in asObject(input)),
   open: eachRecord((record, { file, parser, dates }) => {
     if (!record.modelId) throw new NoRequest();
-    const [input, output] = [asObject(record.input), asObject(record.output)];
+    const input = asObject(record.input);
+    const output = asObject(record.output);
     const model = asText(record.modelId);
     const body = bodyOf(input.inputBodyJson ?? storedBody(input.inputBodyS3Path, file), parser);
     if (/embed|rerank/.test(model) || (body && !isPrompt(body) && output.outputTokenCount === undefined))

@@ -50,8 +50,7 @@ export const pi: Format = {
       if (messages) messageBefore.set(row.id ?? line - 1, messages.last);
       latest = { ...before, compacted: isCompaction(row) || before.compacted };
       if (row.thinkingLevel) latest.thinking = row.thinkingLevel === 'off' ? undefined : row.thinkingLevel;
-      // A `usage` row is a call with no reply, such as one that keeps the cache warm.
-      const call = message.role === 'assistant' ? message : row.type === 'usage' ? row : undefined;
+      const call = callIn(row);
       if (!call && message.usage) outbox.doubt(message.role, { file, line });
       if (call) {
         api = asString(call.api) ?? api;
@@ -81,6 +80,12 @@ export const pi: Format = {
     };
   },
 };
+
+/** A `usage` row is a call with no reply, such as one that keeps the cache warm. */
+function callIn(row: JsonObject): JsonObject | undefined {
+  if (at(row.message, 'role') === 'assistant') return asObject(row.message);
+  return row.type === 'usage' ? row : undefined;
+}
 
 function withRow(
   messages: RecordedMessages,

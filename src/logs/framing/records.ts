@@ -85,7 +85,9 @@ export class RecordSplitter {
   push(chunk: Buffer): void {
     if (!this.isWaiting) {
       // The caller fills its chunk again, so what is left of it is copied out.
-      [this.buffer, this.start, this.end] = [chunk, 0, chunk.length];
+      this.buffer = chunk;
+      this.start = 0;
+      this.end = chunk.length;
       this.split('now');
       return this.moveTo(Buffer.allocUnsafe(this.end - this.start));
     }
@@ -131,7 +133,8 @@ export class RecordSplitter {
       }
       if (!isObject(record) || isObject(record.log)) return;
       this.start = end;
-      this.recordLine = ++this.line;
+      this.line++;
+      this.recordLine = this.line;
       this.sink.record(record, this.line);
     }
   }
@@ -244,7 +247,8 @@ export class RecordSplitter {
   }
 
   private advance(length: number): void {
-    const passed = this.buffer.subarray(this.start, (this.start += length));
+    const passed = this.buffer.subarray(this.start, this.start + length);
+    this.start += length;
     for (let i = passed.indexOf(NEWLINE); i >= 0; i = passed.indexOf(NEWLINE, i + 1)) this.line++;
   }
 }

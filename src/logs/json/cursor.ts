@@ -57,7 +57,8 @@ export class Cursor {
   }
 
   countValue(): void {
-    if (++this.values > MAX_VALUES) throw new RangeError(TOO_MANY);
+    this.values++;
+    if (this.values > MAX_VALUES) throw new RangeError(TOO_MANY);
   }
 
   /** Passes `"key":` and returns the key. */
@@ -75,7 +76,8 @@ export class Cursor {
     const start = this.at + 1;
     let end = start;
     let slot = 0;
-    for (let byte = bytes[end] ?? 0; byte !== QUOTE; byte = bytes[++end] ?? 0) {
+    for (; bytes[end] !== QUOTE; end++) {
+      const byte = bytes[end] ?? 0;
       if (byte < 0x20 || byte > 0x7e || byte === BACKSLASH || end - start === MAX_WORD) return undefined;
       slot = (slot * 31 + byte) & (words.length - 1);
     }
@@ -83,7 +85,10 @@ export class Cursor {
     const known = words[slot] ?? '';
     let same = 0;
     while (same < known.length && known.charCodeAt(same) === bytes[start + same]) same++;
-    return same === known.length && same === end - start ? known : (words[slot] = bytes.toString('latin1', start, end));
+    if (same === known.length && same === end - start) return known;
+    const word = bytes.toString('latin1', start, end);
+    words[slot] = word;
+    return word;
   }
 
   /** Passes a whole number before a comma or a brace, and returns it. At anything else it stays. */
@@ -91,7 +96,11 @@ export class Cursor {
     const { bytes, at } = this;
     let end = at;
     let count = 0;
-    for (let digit; (digit = (bytes[end] ?? 0) - ZERO) >= 0 && digit <= 9; end++) count = count * 10 + digit;
+    for (; end < bytes.length; end++) {
+      const digit = (bytes[end] ?? 0) - ZERO;
+      if (digit < 0 || digit > 9) break;
+      count = count * 10 + digit;
+    }
     const isPlain = end > at && end - at <= 15 && (bytes[at] !== ZERO || end === at + 1);
     if (!isPlain || (bytes[end] !== COMMA && bytes[end] !== CLOSE_OBJECT)) return undefined;
     this.at = end;
@@ -121,7 +130,8 @@ export class Cursor {
       if (byte === QUOTE) return i + 1;
       if (byte === NEWLINE) throw new SyntaxError();
       if (byte === BACKSLASH) {
-        if (bytes[++i] === QUOTE) lastQuote = i;
+        i++;
+        if (bytes[i] === QUOTE) lastQuote = i;
       } else if (i - lastQuote > LONG_RUN) {
         lastQuote = this.nextStop(i);
         i = lastQuote - 1;
@@ -151,8 +161,12 @@ export class Cursor {
       else if (byte === COMMA) this.countValue();
       else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
         this.countValue();
-        if (++depth > maxDepth) throw new RangeError(TOO_DEEP);
-      } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth === 0) return i + 1;
+        depth++;
+        if (depth > maxDepth) throw new RangeError(TOO_DEEP);
+      } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
+        depth--;
+        if (depth === 0) return i + 1;
+      }
     }
     throw new CutShort();
   }

@@ -21,8 +21,10 @@ export class Interner {
   }
 
   private idOf(value: Json): number {
-    let id = this.ids.get(value);
-    if (id === undefined) this.ids.set(value, (id = this.ids.size));
+    const known = this.ids.get(value);
+    if (known !== undefined) return known;
+    const id = this.ids.size;
+    this.ids.set(value, id);
     return id;
   }
 }

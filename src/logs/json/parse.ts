@@ -26,8 +26,13 @@ export function parseAsLogged(text: string): Json {
   } catch (error) {
     // A pattern cannot walk a string of many megabytes.
     if (text.length > MAX_MENDED) throw error;
-    return parseInOrder(text.replace(NEARLY_JSON, (found) => (found[0] === '"' ? found : found === ',' ? '' : 'null')));
+    return parseInOrder(text.replace(NEARLY_JSON, mended));
   }
+}
+
+function mended(found: string): string {
+  if (found.startsWith('"')) return found;
+  return found === ',' ? '' : 'null';
 }
 
 /** Throws where the value is nested past the limit. */

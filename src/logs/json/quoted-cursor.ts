@@ -57,7 +57,10 @@ function endOfValue(cursor: Cursor, maxDepth: number): number {
     let byte = bytes[i];
     if (byte === QUOTE || byte === NEWLINE) throw new SyntaxError();
     // Of the escapes, only those of a quote and a backslash bear on structure, and they end in that very byte.
-    if (byte === BACKSLASH) byte = bytes[++i];
+    if (byte === BACKSLASH) {
+      i++;
+      byte = bytes[i];
+    }
     if (escaped) escaped = false;
     else if (byte === QUOTE) {
       inString = !inString;
@@ -65,10 +68,12 @@ function endOfValue(cursor: Cursor, maxDepth: number): number {
     } else if (inString) escaped = byte === BACKSLASH;
     else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
       cursor.countValue();
-      if (++depth > maxDepth) throw new RangeError(TOO_DEEP);
+      depth++;
+      if (depth > maxDepth) throw new RangeError(TOO_DEEP);
     } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
       if (depth === 0) return i;
-      if (--depth === 0) return i + 1;
+      depth--;
+      if (depth === 0) return i + 1;
     } else if (byte === COMMA) {
       if (depth === 0) return i;
       cursor.countValue();

@@ -7,7 +7,10 @@ export function remembered<From, To>(convert: (value: From) => To): (value: From
   return (value) => {
     if (typeof value !== 'object' || value === null) return convert(value);
     let converted = known.get(value);
-    if (converted === undefined) known.set(value, (converted = convert(value)));
+    if (converted === undefined) {
+      converted = convert(value);
+      known.set(value, converted);
+    }
     return converted;
   };
 }
@@ -21,7 +24,8 @@ export function rememberedByName<To extends NonNullable<unknown> | null>(
     let converted = known.get(name);
     if (converted === undefined) {
       if (known.size === MAX_NAMES) known.clear();
-      known.set(name, (converted = convert(name)));
+      converted = convert(name);
+      known.set(name, converted);
     }
     return converted;
   };

@@ -112,7 +112,10 @@ export class SharingParser {
     if (rule === 'envelope') return this.envelope(cursor, layout, depth, key === 'postData' ? 'text' : undefined);
     if (rule === 'nest') return this.nest(cursor, layout, depth);
     let start = this.starts.get(key);
-    if (!start) this.starts.set(key, (start = { next: [] }));
+    if (!start) {
+      start = { next: [] };
+      this.starts.set(key, start);
+    }
     if (cursor.take(OPEN_ARRAY)) return this.list(cursor, start, depth + 1);
     if (rule === 'repeated') return cursor.word() ?? this.piece(cursor, start, depth).value;
     const inner = quotedIn(cursor, OPEN_ARRAY);

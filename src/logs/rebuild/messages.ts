@@ -40,7 +40,7 @@ export function messageOf(logged: Json): Message {
   const parts: Part[] = fields.tool_call_id
     ? [{ kind: 'result', id: fields.tool_call_id, output: content }]
     : partsOf(content);
-  const inContent = new Set(parts.flatMap((part) => (part.kind === 'call' ? [part.id] : [])));
+  const inContent = new Set(parts.filter((part) => part.kind === 'call').map(({ id }) => id));
   for (const call of asArray(fields.tool_calls).map(asObject)) if (!inContent.has(call.id)) parts.push(callOf(call));
   const last = parts.at(-1);
   if (last) last.marker ??= markerOf(fields);

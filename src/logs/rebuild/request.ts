@@ -82,10 +82,11 @@ export function piecesOf(logged: Json | undefined): Pick<Pieces, 'system' | 'mes
   const isDefinition = (entry: Json): boolean =>
     at(entry, 'role') === 'tool' && Boolean(at(entry, 'content', 'function') ?? at(entry, 'content', 'input_schema'));
   const defined = entries.filter(isDefinition).map((entry) => asObject(at(entry, 'content')));
+  const definedTools = defined.length > 0 ? defined : undefined;
   return {
     system: system ?? instructions ?? at(input, 'config', 'system_instruction'),
     messages: entries.length > 0 ? entries.filter((entry) => !isDefinition(entry)) : undefined,
-    tools: Array.isArray(tools) ? tools : defined.length > 0 ? defined : undefined,
+    tools: Array.isArray(tools) ? tools : definedTools,
     params: input,
   };
 }

@@ -16,7 +16,9 @@ export interface Recording {
 export async function markRecording(file: string): Promise<Recording> {
   const beat = (): Promise<void> => writeFile(markOf(file), '', { mode: OWNER_ONLY }).catch(() => undefined);
   let last = beat();
-  const timer = setInterval(() => void (last = beat()), BEAT_MS).unref();
+  const timer = setInterval(() => {
+    last = beat();
+  }, BEAT_MS).unref();
   await last;
   return {
     suspend: () => clearInterval(timer),

@@ -61,8 +61,13 @@ function arrayElements(text: string): string[] {
     if (char === '\\') index++;
     else if (char === '"') inString = !inString;
     else if (inString) continue;
-    else if (char === '{' && depth++ === 0) start = index;
-    else if (char === '}' && --depth === 0) elements.push(text.slice(start, index + 1));
+    else if (char === '{') {
+      if (depth === 0) start = index;
+      depth++;
+    } else if (char === '}') {
+      depth--;
+      if (depth === 0) elements.push(text.slice(start, index + 1));
+    }
   }
   return elements;
 }

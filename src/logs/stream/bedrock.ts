@@ -40,7 +40,7 @@ function assembleBlock(pieces: JsonObject[]): JsonObject {
     const reasoningText = { text, ...(signature && { signature }) };
     return { reasoningContent: redactedContent ? { redactedContent } : { reasoningText } };
   }
-  const citations = deltas.flatMap((delta) => (delta.citation ? [delta.citation] : []));
+  const citations = deltas.map(({ citation }) => citation).filter(isObject);
   const block = { text: joined('text') };
   return citations.length > 0 ? { citationsContent: { content: [block], citations } } : block;
 }

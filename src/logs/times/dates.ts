@@ -34,7 +34,9 @@ export class Dates {
       if (!failed.whyNoTime) failed = when;
     }
     const epoch = /(?<![\w.-])1\d{9}(\d{3}|\.\d+)?(?![\w-])/.exec(prefix)?.[0];
-    const stated = /\d:\d\d/.test(prefix) ? this.readText(prefix, true) : epoch ? this.readValue(epoch) : {};
+    let stated: typeof failed = {};
+    if (/\d:\d\d/.test(prefix)) stated = this.readText(prefix, true);
+    else if (epoch) stated = this.readValue(epoch);
     return stated.time !== undefined || !failed.whyNoTime ? stated : failed;
   }
 

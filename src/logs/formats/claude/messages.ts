@@ -30,7 +30,8 @@ export class Messages {
 
   /** Tools run while a reply streams, so the rows of one reply and of its results can alternate. */
   addRow(role: string, { id, content }: JsonObject, wireToolInputs: Json | undefined): void {
-    const [previous, last] = [this.drafts.at(-2), this.drafts.at(-1)];
+    const previous = this.drafts.at(-2);
+    const last = this.drafts.at(-1);
     const part = { content, wireToolInputs };
     if (role === 'user' && last?.role === role) last.rows.push(part);
     else if (role === 'user' || id !== this.replyId || !last) this.drafts.push({ role, rows: [part], hashed: 0 });

@@ -43,7 +43,8 @@ export const claudeStream: Format = {
       // A reply's rows carry the usage at its start. Only the partial messages have the final count.
       if (turn && at(row, 'event', 'type') === 'message_delta') {
         const usage = { ...asObject(turn.response?.usage), output_tokens: at(row, 'event', 'usage', 'output_tokens') };
-        outbox.add((thread.turn = { ...turn, response: { ...turn.response, usage } }));
+        thread.turn = { ...turn, response: { ...turn.response, usage } };
+        outbox.add(thread.turn);
       }
       const message = asObject(row.message);
       const id = asString(message.id);

@@ -216,7 +216,9 @@ class Transcript {
   }
 
   private headersAt(row: JsonObject): Exchange['headers'] {
-    const [entrypoint, agent, betas] = [asString(row.entrypoint), agentOf(row), at(row.params, 'betas')];
+    const entrypoint = asString(row.entrypoint);
+    const agent = agentOf(row);
+    const betas = at(row.params, 'betas');
     const key = JSON.stringify([entrypoint, row.sessionId, agent, betas]);
     if (this.lastHeaders?.key !== key) {
       const headers = headersOf({

@@ -25,7 +25,8 @@ export class History {
 
   /** Drops the last things that the user typed, each with all that followed it. */
   rollBack(turns: number, ordinal?: number): void {
-    const starts = this.items?.slice().flatMap((item, i) => (typedText(item) === undefined ? [] : [i])) ?? [];
+    const items = this.items?.slice() ?? [];
+    const starts = [...items.keys()].filter((index) => typedText(items[index]) !== undefined);
     if (turns > 0) this.replace(this.items?.take(starts.at(-turns) ?? starts[0] ?? Infinity), ordinal);
   }
 

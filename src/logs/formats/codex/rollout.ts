@@ -133,8 +133,9 @@ export class Rollout {
     const { meta, compacted, lastId } = this;
     const { request, history, missing } = requestOf(this.history, this.settings, meta);
     this.compacted = undefined;
+    this.calls++;
     // A thread keeps its id when it is rewound into a new file.
-    this.lastId = `${asString(meta.id) ?? this.context.file}:${timeOf(meta.timestamp) ?? 0}:${++this.calls}`;
+    this.lastId = `${asString(meta.id) ?? this.context.file}:${timeOf(meta.timestamp) ?? 0}:${this.calls}`;
     return {
       source: { file: this.context.file, line },
       time: this.readyAt,

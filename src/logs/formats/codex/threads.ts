@@ -16,7 +16,8 @@ export function isInherited(row: JsonObject, turnId: Json | undefined, meta: Jso
   const ownFrom = asNumber(meta.subagent_history_start_ordinal);
   if (ownFrom !== undefined) return (asNumber(row.ordinal) ?? Infinity) < ownFrom;
   if (meta.history_base || (!meta.forked_from_id && !parentOf(meta))) return false;
-  const [turnStart, threadStart] = [timeInId(turnId), timeInId(meta.id)];
+  const turnStart = timeInId(turnId);
+  const threadStart = timeInId(meta.id);
   if (turnStart && threadStart) return turnStart < threadStart;
   return (timeOf(row.timestamp) ?? Infinity) < (timeOf(meta.timestamp) ?? 0) + COPYING_MS;
 }

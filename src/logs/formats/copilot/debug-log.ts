@@ -36,11 +36,9 @@ export const copilotDebugLog: Format = {
         if (attrs.model && attrs.inputTokens) outbox.doubt(row.type, { file, line });
         return;
       }
-      const [system, tools, logged] = [
-        sideFile(attrs.systemPromptFile),
-        sideFile(attrs.toolsFile),
-        parsedText(attrs.inputMessages) ?? attrs.inputMessages,
-      ];
+      const system = sideFile(attrs.systemPromptFile);
+      const tools = sideFile(attrs.toolsFile);
+      const logged = parsedText(attrs.inputMessages) ?? attrs.inputMessages;
       const messages = Array.isArray(logged) && !isDelta(logged) ? logged : undefined;
       const hasOwnSystem = at(messages?.[0], 'role') === 'system';
       const pieces = {

@@ -2,24 +2,11 @@
 import { asArray, asString, at, type Json, type JsonObject } from '../../../core/base/json';
 import { named, plainName } from '../../decoding/usage';
 import { rememberedByName } from '../../json/remembered';
-import { ALIASES } from './aliases';
+import { ALIASES, API_FIELDS } from './aliases';
 
 const TIMES = [ALIASES.start, ALIASES.time, ALIASES.end];
 const { reply, usage, looseCount, error, status, cost, other } = ALIASES;
 const BESIDE = [...TIMES, reply, usage, looseCount, error, status, cost, other];
-
-const API_FIELD = new RegExp(
-  `^(${[
-    'model(id)?|messages|input|contents|request|instructions|system(instruction)?|prompt(cache.+)?|cache.+',
-    'tools|tool(choice|config)|functions|functioncall|paralleltoolcalls|mcpservers|websearch.+|container',
-    'think(ing)?.*|reasoning(effort)?|enable.+|(response)?format|output(config|format)|text|verbosity|modalities',
-    'previous.+id|conversation|thread|contextmanagement|truncation|include|store|generate|anthropic.+|betas',
-    'speed|servicetier|provider|sessionid|user|metadata|usage|stream.*|max.+|temperature|top[pk]|stop(sequences)?|seed',
-    'n|(frequency|presence)penalty|logitbias|(top)?logprobs',
-    '(generation|inference|guardrail|performance)?config|inferencegeo|safety.+|options|keepalive|parameters',
-    'extra(body|headers)|additionalmodel.+|chattemplate.*',
-  ].join('|')})$`,
-);
 
 const isLoggers = rememberedByName((key) => BESIDE.some((name) => name.test(plainName(key))));
 
@@ -29,7 +16,7 @@ export function isBeside(key: string, value: Json | undefined): boolean {
 }
 
 /** Where a logger mixes its own fields with a body's, only these are taken to have been sent. */
-export const isOfApi = rememberedByName((key) => API_FIELD.test(plainName(key)));
+export const isOfApi = rememberedByName((key) => API_FIELDS.some((name) => name.test(plainName(key))));
 
 /** The values that may be the time of the request, likeliest first. */
 export function* timesIn(holders: JsonObject[]): Generator<Json | undefined> {
@@ -51,12 +38,16 @@ export function withoutReply(body: JsonObject, holders: JsonObject[], response: 
   const messages = asArray(body.messages);
   const last = messages.at(-1);
   if (messages.length < 2 || at(last, 'role') !== 'assistant') return body;
-  const said =
-    at(asArray(response?.choices)[0], 'message') ??
-    (response?.content ? response : holders.map((holder) => named(holder, reply)).find(asString));
+  const said = loggedReply(holders, response);
   const isBare = holders[0]?.messages === body.messages && !holders[0]?.response;
   const isReply = said ? wordsOf(said) === wordsOf(last) : isBare && response?.usage !== undefined;
   return isReply ? { ...body, messages: messages.slice(0, -1) } : body;
+}
+
+function loggedReply(holders: JsonObject[], response: JsonObject | undefined): Json | undefined {
+  const chosen = at(asArray(response?.choices)[0], 'message');
+  if (chosen) return chosen;
+  return response?.content ? response : holders.map((holder) => named(holder, reply)).find(asString);
 }
 
 function wordsOf(message: Json | undefined): string {

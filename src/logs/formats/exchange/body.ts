@@ -23,32 +23,32 @@ export interface Found {
 
 const MAX_NESTING = 3;
 const MAX_PREFIX = 200;
-const NO_REQUEST_KEY = /response|output|result|reply|completion$/i;
 
 export function findBody(record: JsonObject, parser: SharingParser): Found | undefined {
   const found = search(record, [], parser);
-  return found && { body: completed(found), holders: found.holders };
+  return found && { body: withModelAndSystem(found), holders: found.holders };
 }
 
+/** `outer` holds the objects around this one, innermost first. */
 function search(object: JsonObject, outer: JsonObject[], parser: SharingParser): Found | undefined {
   const holders = [object, ...outer];
-  const isBody = isPrompt(object) && !wrapsBody(object.input);
-  if (isBody) return { body: sent(object), holders };
+  if (isPrompt(object) && !wrapsBody(object.input)) return { body: sentFieldsOf(object), holders };
   const stated = bodyOf(object.request ?? object.body, parser);
-  const isCall = stated?.model !== undefined && (typeof object.url === 'string' || isPrompt(asObject(stated.request)));
-  if (stated && isCall && !isPrompt(stated)) return { body: stated, holders };
   if (stated && isPrompt(stated)) {
-    const body = bare(stated);
+    const body = withoutLoggersFields(stated);
     return { body, holders: body === stated ? holders : [...holders, stated] };
   }
+  // A request that continues a stored conversation may have no history, and Code Assist wraps its own.
+  const isCall = typeof object.url === 'string' || isPrompt(asObject(stated?.request));
+  if (stated?.model !== undefined && isCall) return { body: stated, holders };
 
   for (const [key, value] of Object.entries(object)) {
-    if (NO_REQUEST_KEY.test(key)) continue;
+    if (ALIASES.neverRequest.test(plainName(key))) continue;
     if (isMessages(value) && ALIASES.messages.test(plainName(key))) {
-      return { body: { ...sent(without(object, key)), messages: value }, holders };
+      return { body: { ...sentFieldsOf(without(object, key)), messages: value }, holders };
     }
-    const inner =
-      outer.length < MAX_NESTING && bodyOf(typeof value === 'string' ? withoutPrefix(value) : value, parser);
+    if (outer.length >= MAX_NESTING) continue;
+    const inner = bodyOf(typeof value === 'string' ? withoutPrefix(value) : value, parser);
     const found = inner && search(inner, holders, parser);
     if (found) return found;
   }
@@ -70,19 +70,19 @@ function isMessages(value: Json | undefined): value is Json[] {
   return typeof at(asArray(value)[0], 'role') === 'string';
 }
 
-function bare(object: JsonObject): JsonObject {
+function withoutLoggersFields(object: JsonObject): JsonObject {
   const logged = Object.keys(object).filter((key) => isBeside(key, object[key]));
   return logged.length ? without(object, ...logged) : object;
 }
 
 /** A body among a logger's fields. An unknown one there is likelier a step's number than a parameter. */
-function sent(object: JsonObject): JsonObject {
-  const body = bare(object);
+function sentFieldsOf(object: JsonObject): JsonObject {
+  const body = withoutLoggersFields(object);
   return body === object ? body : without(body, ...Object.keys(body).filter((key) => !isOfApi(key)));
 }
 
 /** A Gemini body does not name its model, and loggers keep the model or the system prompt under names of their own. */
-function completed({ body, holders }: Found): JsonObject {
+function withModelAndSystem({ body, holders }: Found): JsonObject {
   const textOf = (name: RegExp): Json | undefined =>
     holders.map((holder) => named(holder, name)).find((value) => typeof value === 'string' && value !== '');
   const model = (body.model ?? body.modelId) ? undefined : textOf(ALIASES.model);

@@ -1,3 +1,5 @@
+// Reads a record in four steps, with a file for each: `body` finds the request, `beside` its time, `outcome` and
+// `counts` how it ended, and `open-calls` joins an ending that comes in a later record. `aliases` has all the names.
 import { isDeepStrictEqual } from 'node:util';
 import { asArray, asObject, asString, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';

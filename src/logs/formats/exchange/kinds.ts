@@ -3,7 +3,7 @@ import { asString, type JsonObject } from '../../../core/base/json';
 import type { Exchange } from '../../../core/model/exchange';
 import { API_PATH, NO_TEXT_MODEL } from '../../decoding/fields';
 import { named } from '../../decoding/usage';
-import { ALIASES } from './aliases';
+import { ALIASES, LABELS } from './aliases';
 
 /** A longer one may quote the prompt. */
 const LONGEST_KIND = 200;
@@ -18,19 +18,18 @@ export function kindOf(holders: JsonObject[], prefix = ''): string {
 }
 
 export function startsCall(kind: string): boolean {
-  return /request|\breq\b|start|begin|sending/.test(kind);
+  return LABELS.start.test(kind);
 }
 
 /** An application also logs the chat that it stores, and the one that its own client sends it. */
 export function isOwnChat(kind: string, { url, request }: Exchange): boolean {
-  if (/\b(saved|stored|persisted|loaded|restored)\b/.test(kind)) return true;
+  if (LABELS.storedChat.test(kind)) return true;
   // What a gateway receives is a model call.
   const isCall = url === undefined ? request.model !== undefined : API_PATH.test(url);
-  return /\b(incoming|inbound|received)\b/.test(kind) && !isCall;
+  return LABELS.incoming.test(kind) && !isCall;
 }
 
 /** Its errors and its usage are not the model call's, though it may have that call's id. */
 export function isOfOtherService(kind: string, { model }: JsonObject): boolean {
-  const isOther = /^\W*(db|database|sql|redis|tool|embed\w*|rerank\w*|moderation|webhook)\b/.test(kind);
-  return isOther || NO_TEXT_MODEL.test(asString(model) ?? '');
+  return LABELS.otherService.test(kind) || NO_TEXT_MODEL.test(asString(model) ?? '');
 }

@@ -7,8 +7,9 @@ import { Unread } from '../../decoding/unread';
 import { named } from '../../decoding/usage';
 import { assembleEvents } from '../../stream/assemble';
 import { ALIASES, CALL_IDS } from './aliases';
+import { isBilled } from './counts';
 import { isOfOtherService, kindOf, startsCall } from './kinds';
-import { failureIn, isBilled, responseIn, statusIn } from './outcome';
+import { failureIn, responseIn, statusIn } from './outcome';
 
 interface OpenCall {
   exchange: Exchange;
@@ -43,7 +44,8 @@ export class OpenCalls {
     }
     if (!exchange.response && (startsCall(kind) || record.custom_id)) {
       // Many records can share a line.
-      exchange.id ??= `${exchange.source.file}#${++this.opened}`;
+      this.opened++;
+      exchange.id ??= `${exchange.source.file}#${this.opened}`;
       const rivals = open.filter(({ isAnswered }) => !isAnswered).slice(-1);
       this.waiting.set(id, [...rivals, { exchange, events: [], isAnswered: false }]);
     }

@@ -27,8 +27,10 @@ function billedMessageIn({ body, holders }: Found): Sighting | undefined {
 
 function listOfCallsIn(value: Json | undefined, found: Found): Sighting | undefined {
   if (Array.isArray(value)) {
-    const [first, second] = value.map(callDataIn).flatMap((data, index) => (data ? [under(index, data)] : []));
-    return second && first;
+    const calls = value.map(callDataIn);
+    const first = calls.findIndex(Boolean);
+    const hasSecond = calls.findLastIndex(Boolean) > first;
+    return hasSecond && calls[first] ? under(first, calls[first]) : undefined;
   }
   if (!isObject(value)) return undefined;
   const sent = [found.body.messages, found.body.input, found.body.contents, found.body.tools];

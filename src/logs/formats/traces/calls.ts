@@ -57,7 +57,11 @@ function handOver(steps: Map<string, Kept>, outbox: Outbox): void {
   const innermost = [...around].filter(([step]) => !outer.has(step));
   const inside = new Map<Kept, Kept[]>();
   for (const [step, wrappers] of innermost) {
-    for (const wrapper of wrappers) if (!inside.get(wrapper)?.push(step)) inside.set(wrapper, [step]);
+    for (const wrapper of wrappers) {
+      const inner = inside.get(wrapper) ?? [];
+      inner.push(step);
+      inside.set(wrapper, inner);
+    }
   }
   for (const [step, wrappers] of innermost) {
     // A wrapper that came first was taken for the call, and is now replaced.
@@ -77,7 +81,7 @@ function handOver(steps: Map<string, Kept>, outbox: Outbox): void {
 function reportDoubts(steps: Map<string, Kept>, outbox: Outbox): void {
   const all = [...steps.values()];
   if (!all.some(({ doubt }) => doubt)) return;
-  const holdingCalls = new Set(all.flatMap((step) => (step.call ? stepsAround(step, steps) : [])));
+  const holdingCalls = new Set(all.filter(({ call }) => call).flatMap((step) => stepsAround(step, steps)));
   for (const step of all) {
     if (step.doubt && !holdingCalls.has(step) && callsAround(step, steps).length === 0) outbox.skip(step.doubt);
     step.doubt = undefined;

@@ -145,9 +145,11 @@ function numberedLists(attributes: JsonObject): Map<string, JsonObject[]> {
   for (const key of Object.keys(attributes)) {
     const place = placeOf(key);
     if (!place || place.name === '__proto__') continue;
-    let items = lists.get(place.list);
-    if (!items) lists.set(place.list, (items = {}));
-    (items[place.index] ??= {})[place.name] = attributes[key];
+    const items = lists.get(place.list) ?? {};
+    const item = items[place.index] ?? {};
+    item[place.name] = attributes[key];
+    items[place.index] = item;
+    lists.set(place.list, items);
   }
   // An object lists its numbered keys in ascending order.
   return new Map([...lists].map(([list, items]) => [list, Object.values(items)]));

@@ -34,7 +34,10 @@ export function langfuse(): Format {
 export function langfuseUsage(details: Json | undefined): JsonObject | undefined {
   const counts = Object.entries(asObject(details));
   const sum = (name: RegExp): number | undefined => {
-    const found = counts.flatMap(([key, count]) => (name.test(key) ? (amountOf(count) ?? []) : []));
+    const found = counts
+      .filter(([key]) => name.test(key))
+      .map(([, count]) => amountOf(count))
+      .filter((count) => count !== undefined);
     return found.length > 0 ? found.reduce((a, b) => a + b) : undefined;
   };
   const input = sum(/^(input|prompt)(?!.*(cache|ephemeral))/i);

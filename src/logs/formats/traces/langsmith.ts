@@ -14,7 +14,9 @@ export function langsmith(): Format {
   const calls = new TracedCalls();
   let unnamed = 0;
   const add = (run: JsonObject, line: number, context: FileContext, outer?: JsonObject): void => {
-    const id = asText(run.id ?? run.run_id ?? `${context.file}#${++unnamed}`);
+    const name = run.id ?? run.run_id;
+    if (name === undefined || name === null) unnamed++;
+    const id = asText(name ?? `${context.file}#${unnamed}`);
     const trace = asText(outer?.trace_id ?? run.trace_id);
     const call = run.run_type === 'llm' ? callOf(run, line, context) : undefined;
     const isLikeCall = !call && (run.prompt_tokens || at(run, 'inputs', 'messages'));
@@ -48,7 +50,9 @@ function callOf(run: JsonObject, line: number, { file, parser, dates }: FileCont
   const metadata = asObject(at(run, 'extra', 'metadata') ?? run.metadata);
   const params = { ...asObject(at(run, 'extra', 'invocation_params')), ...asObject(run.inputs) };
   const { system, messages } = piecesOf(run.inputs);
-  const tools = Array.isArray(params.tools) ? params.tools : (params.model ?? params.model_name) ? [] : undefined;
+  // Where the call's arguments were logged, the lack of tools among them shows that there were none.
+  const noTools = (params.model ?? params.model_name) ? [] : undefined;
+  const tools = Array.isArray(params.tools) ? params.tools : noTools;
   const model = params.model ?? metadata.ls_model_name ?? params.model_name;
   const when = dates.read([run.start_time]);
   const { time } = when;
