@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { CauseId } from './core/model/evidence';
+import type { Step } from './core/view/steps';
 import { actionsOn } from './editor/actions';
+import { AgentLogs } from './editor/agent-logs';
 import { registerAlerts } from './editor/alerts';
 import {
   copyClientSettings,
@@ -20,13 +22,14 @@ import { followFolder, followProjectLogs, openLog, resume } from './editor/log-c
 import { exportReport } from './editor/map-export';
 import type { Revealed } from './editor/map-messages';
 import { MapPanel } from './editor/map-panel';
+import { TOPICS, type Topic } from './editor/manual';
 import { attempt, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
 import { registerProof } from './editor/proof/register';
 import { stopTrial } from './editor/proof/trial';
 import { registerQuickFixes, showCode } from './editor/quick-fixes';
 import { searchLog } from './editor/search';
-import { Sidebar } from './editor/sidebar';
+import { isMapShown, Sidebar } from './editor/sidebar';
 import { registerRecording, registerStatus } from './editor/status';
 import { exportLog, manageCaptures } from './editor/stored-captures';
 import { chooseTemplate, followTemplateSetting, showTemplate } from './editor/template-commands';
@@ -45,7 +48,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const map = new MapPanel(context, log, code, diff, act);
   const whatIf = new WhatIfPanel(extensionUri, log, code, act);
   const documents = new Documents(extensionUri);
-  const capture = (capturing = new Capturing(context, log));
+  const capture = new Capturing(context, log);
+  capturing = capture;
+  const agentLogs = new AgentLogs(context, log);
+  const sidebar = new Sidebar(extensionUri, log, code, capture, agentLogs, act);
+  const step = (where: Step): Promise<void> => stepTo(log, diff, where, sidebar.isVisible || isMapShown());
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     openLog: (clicked?: vscode.Uri, selected?: vscode.Uri[]) => openLog(log, clicked, selected),
@@ -57,17 +64,18 @@ export function activate(context: vscode.ExtensionContext): void {
     exportReport: () => exportReport(log, code),
     diffTurns: () => diffTurns(log, diff),
     diffTwoTurns: () => diffTwoTurns(log, diff),
-    previousTurn: () => stepTo(log, diff, 'previous'),
-    nextTurn: () => stepTo(log, diff, 'next'),
-    previousMiss: () => stepTo(log, diff, 'previousMiss'),
-    nextMiss: () => stepTo(log, diff, 'nextMiss'),
+    previousTurn: () => step('previous'),
+    nextTurn: () => step('next'),
+    previousMiss: () => step('previousMiss'),
+    nextMiss: () => step('nextMiss'),
     search: () => searchLog(log, diff),
     compareFiles: (_clicked?: vscode.Uri, selected?: vscode.Uri[]) => compareFiles(diff, selected),
     openRequest: () => openJson(log, diff, documents, 'request'),
     openResponse: () => openJson(log, diff, documents, 'response'),
     openTextDiff: () => openTextDiff(log, diff, documents),
-    showTurn: (turn: number, preserveFocus?: boolean) => diff.show({ turn }, preserveFocus),
-    showCause: (cause: CauseId) => documents.showCause(cause),
+    showTurn: (turn: number, preserveFocus?: boolean, against?: number) => diff.show({ turn, against }, preserveFocus),
+    showCause: (cause: CauseId) => documents.showManual(`causes.md#${cause}`),
+    showTopic: (topic: Topic) => documents.showManual(TOPICS[topic]),
     whatIf: () => whatIf.show(),
     showCode: (finding: string) => showCode(code, finding),
     chooseTemplate: () => chooseTemplate(log),
@@ -89,8 +97,9 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     code,
     documents,
-    vscode.window.registerWebviewViewProvider('cacheblame.turns', new Sidebar(extensionUri, log, code, capture, act)),
-    registerWelcome(context, log),
+    vscode.window.registerWebviewViewProvider('cacheblame.turns', sidebar),
+    agentLogs,
+    registerWelcome(agentLogs),
     registerLintView(code),
     registerStatus(log),
     registerRecording(log, capture),
@@ -101,9 +110,11 @@ export function activate(context: vscode.ExtensionContext): void {
     followTemplateSetting(log),
     registerCaptureTargets(capture),
     registerProof(context, log, code, documents),
-    vscode.workspace.onDidChangeConfiguration(
-      (event) => event.affectsConfiguration('cacheblame.prices') && attempt(log.reprice()),
-    ),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (!event.affectsConfiguration('cacheblame.prices')) return;
+      agentLogs.forgetCosts();
+      attempt(log.reprice());
+    }),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`cacheblame.${name}`, async (...args: never[]) => {
         try {

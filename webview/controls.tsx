@@ -3,19 +3,11 @@ import {
   provideVSCodeDesignSystem,
   vsCodeButton,
   vsCodeCheckbox,
-  vsCodeDropdown,
-  vsCodeOption,
   vsCodeProgressRing,
 } from '@vscode/webview-ui-toolkit';
 import { h, type ComponentChildren, type VNode } from 'preact';
 
-provideVSCodeDesignSystem().register(
-  vsCodeButton(),
-  vsCodeCheckbox(),
-  vsCodeDropdown(),
-  vsCodeOption(),
-  vsCodeProgressRing(),
-);
+provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeCheckbox(), vsCodeProgressRing());
 
 /** The toolkit's elements are not among the tags that Preact has types for. */
 const element = h as (tag: string, props: object | null, ...children: ComponentChildren[]) => VNode;
@@ -49,21 +41,6 @@ export function Checkbox({ label, isChecked, onChange }: CheckboxProps): VNode {
     if (checked !== isChecked) onChange(checked);
   };
   return element('vscode-checkbox', { 'aria-label': label, checked: isChecked, onChange: changed });
-}
-
-interface DropdownProps {
-  label: string;
-  options: [value: string, text: string][];
-  value: string;
-  onChange: (value: string) => void;
-}
-
-export function Dropdown({ label, options, value, onChange }: DropdownProps): VNode {
-  const changed = ({ currentTarget }: Event): void => onChange((currentTarget as HTMLSelectElement).value);
-  const items = options.map(([id, text]) =>
-    element('vscode-option', { key: id, value: id, selected: id === value }, text),
-  );
-  return element('vscode-dropdown', { 'aria-label': label, onChange: changed }, items);
 }
 
 export function Spinner(): VNode {

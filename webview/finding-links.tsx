@@ -10,7 +10,9 @@ export function isFixApplied(extras: FindingExtras | undefined): boolean {
 
 /** Every finding leads somewhere: to its edit where there is one, and otherwise to advice. */
 export function FixLink({ finding, extras }: { finding: string; extras: FindingExtras | undefined }): VNode {
-  return <Link onClick={() => send({ type: 'fix', finding })}>{extras?.hasFix ? 'Fix' : 'How to fix'}</Link>;
+  return (
+    <Link onClick={() => send({ type: 'fix', finding })}>{extras?.hasFix ? 'Choose a Fix…' : 'Show What to Do'}</Link>
+  );
 }
 
 /** The way from a finding to its line of code, or the word that there is none. */
@@ -22,8 +24,8 @@ export function CodeLink({ finding, extras }: { finding: string; extras: Finding
   if (extras.isEdited) return <span class="dim">{state === 'failed' ? 'edited' : 'edited, not tried yet'}</span>;
   if (extras.place === null)
     return (
-      <span class="dim" title="The code behind this is not in the workspace.">
-        code not found here
+      <span class="dim">
+        No matching line in this folder. <Link onClick={() => send({ type: 'openFolder' })}>Open Folder…</Link>
       </span>
     );
   return (

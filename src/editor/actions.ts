@@ -26,7 +26,15 @@ export function actionsOn(log: OpenLog): Actions {
       case 'selectTurn':
         return attempt(log.select(message.turn));
       case 'showTurn':
-        return run('showTurn', message.turn, true);
+        return run('showTurn', message.turn, true, message.against);
+      case 'showMap':
+        return run('showMap', { part: message.part, showsShapes: message.showsShapes });
+      case 'search':
+        return run('search');
+      case 'openFolder':
+        return attempt(vscode.commands.executeCommand('vscode.openFolder'));
+      case 'setPrices':
+        return attempt(vscode.commands.executeCommand('workbench.action.openSettings', 'cacheblame.prices'));
       case 'step':
         return run(STEP_COMMANDS[message.step]);
       case 'choose':
@@ -43,8 +51,8 @@ export function actionsOn(log: OpenLog): Actions {
         return run('verify', message.finding);
       case 'addTest':
         return run('addRegressionTest', message.finding);
-      case 'brief':
-        return run('briefAgent', message.finding);
+      case 'showTopic':
+        return run('showTopic', message.topic);
       case 'showCause':
         return run('showCause', message.cause);
       case 'openJson':

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { dollars, percent } from '../core/base/format';
+import { percent, wasted } from '../core/base/format';
 import type { LogSource, Summary } from '../worker/protocol';
 import { asPlainText, attempt } from './notify';
 import type { OpenLog } from './open-log';
@@ -18,9 +18,10 @@ export function registerAlerts(log: OpenLog): vscode.Disposable {
     if (!summary || log.isLoading) return;
     const settings = vscode.workspace.getConfiguration('cacheblame.alerts');
     const costly = summary.findings.filter((finding) => isCostly(finding, settings.get('waste', 0)));
-    const [wasLow, isOpening] = [isLow, source !== watched];
+    const wasLow = isLow;
+    const isOpening = source !== watched;
     isLow = summary.recentHitRate !== null && summary.recentHitRate * 100 < settings.get('hitRate', 0);
-    // A new run starts on a cold cache, which lowers the rate and is no fault.
+    // A new run starts on a cold cache, which lowers the rate and is no finding.
     const hasNewLoss = summary.totals.lost > lost;
     lost = summary.totals.lost;
     if (isOpening) told.clear();
@@ -31,22 +32,23 @@ export function registerAlerts(log: OpenLog): vscode.Disposable {
     if (isOpening || !settings.get('enabled')) return;
     const isExplained = costly.some(({ lastTurn }) => lastTurn === summary.latestMiss);
     if (fresh) {
-      const cost = fresh.wastedUsd === null ? '' : `, ${dollars(fresh.wastedUsd)} wasted so far`;
-      attempt(alert(`${fresh.title}${cost}. ${fresh.message}`, fresh.worstTurn));
+      const hasFigure = fresh.wastedUsd !== null || fresh.wastedSeconds !== null;
+      const cost = hasFigure ? ` That has wasted ${wasted(fresh)} so far.` : '';
+      attempt(alert(`${fresh.title}. ${fresh.message}${cost}`, fresh.worstTurn));
     } else if (isLow && !wasLow && hasNewLoss && !isExplained && summary.latestMiss) {
       attempt(
-        alert(`The cache hit rate of the latest turns fell to ${percent(summary.recentHitRate)}.`, summary.latestMiss),
+        alert(`Only ${percent(summary.recentHitRate)} of the latest turns’ tokens were cached.`, summary.latestMiss),
       );
     }
   });
 }
 
 function isCostly({ wastedUsd, lost, hidden, fixed }: Summary['findings'][number], least: number): boolean {
-  return !hidden && !fixed && (wastedUsd === null ? lost >= COSTLY_TOKENS : wastedUsd >= least);
+  return !hidden && !fixed && (wastedUsd ? wastedUsd >= least : lost >= COSTLY_TOKENS);
 }
 
 async function alert(message: string, turn: number): Promise<void> {
-  if (await vscode.window.showWarningMessage(asPlainText(message), 'Show diff')) {
+  if (await vscode.window.showWarningMessage(asPlainText(message), 'Show Diff')) {
     await vscode.commands.executeCommand('cacheblame.showTurn', turn);
   }
 }

@@ -101,7 +101,8 @@ export class Capturing {
       await recording.end();
       if ((await discardIfEmpty(file)) && this.log.source?.paths[0] === file) this.log.close();
     };
-    await (this.stopping = running.then(finish));
+    this.stopping = running.then(finish);
+    await this.stopping;
   }
 
   /** For a window that closes or reloads. Its agents run on, and keep their copies for a while. */
@@ -136,7 +137,8 @@ export class Capturing {
       file: newCapturePath(captureFolder(context), vscode.workspace.name ?? 'capture'),
       hasProxy: false,
     };
-    const file = (this.file = latest.file);
+    const { file } = latest;
+    this.file = file;
     await this.stopping?.catch(() => undefined);
     const id = state.get<string>(CHANNEL) ?? randomBytes(8).toString('hex');
     const channel = join(context.globalStorageUri.fsPath, 'channels', id);
@@ -175,7 +177,8 @@ export class Capturing {
   }
 
   private setOff(): void {
-    this.running = this.file = undefined;
+    this.running = undefined;
+    this.file = undefined;
     this.loaded = [];
     void vscode.commands.executeCommand('setContext', 'cacheblame.isCapturing', false);
     this.changed.fire();

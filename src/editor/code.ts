@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Part } from '../core/parts/part';
 import { templateName } from '../core/view/template-name';
 import type { Coverage, Marks, Place, SourceApi, SourceEvent, Summary } from '../worker/protocol';
+import type { Placements } from '../core/whatif/scenario';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
 import type { FindingExtras, FixResult } from './messages';
@@ -158,7 +159,8 @@ export class Code implements vscode.Disposable {
 
   private async refresh(): Promise<void> {
     const withLint = vscode.workspace.getConfiguration('cacheblame').get('lint', true);
-    const openFirst = (this.log.summary?.findings ?? []).toSorted((a, b) => Number(!b.fixed) - Number(!a.fixed));
+    const all = this.log.summary?.findings ?? [];
+    const openFirst = [...all.filter(({ fixed }) => !fixed), ...all.filter(({ fixed }) => fixed)];
     const findings = openFirst.map(({ id, evidence, fixed }) => ({ id, evidence, fixed }));
     const roots = this.log.source?.roots ?? workspaceFolders();
     const openFiles = vscode.window.visibleTextEditors.map(({ document }) => document.uri.fsPath);
@@ -171,10 +173,9 @@ export class Code implements vscode.Disposable {
     } else if ((await this.sendEdits()) || question !== this.question) {
       this.found = await this.worker.call('marks', findings, withLint, openFiles);
       this.question = question;
-      const placements = Object.entries(this.found.blamed).flatMap(([id, { fix }]) =>
-        fix?.placement ? [[id, fix.placement] as const] : [],
-      );
-      if (findings.length) attempt(this.log.worker.call('place', Object.fromEntries(placements)));
+      const placements: Placements = {};
+      for (const [id, { fix }] of Object.entries(this.found.blamed)) if (fix?.placement) placements[id] = fix.placement;
+      if (findings.length) attempt(this.log.worker.call('place', placements));
       for (const id of this.located) if (!(id in this.found.blamed)) this.located.delete(id);
       for (const { finding } of this.found.marks) if (finding) this.located.add(finding);
     }
@@ -197,7 +198,9 @@ export class Code implements vscode.Disposable {
   }
 
   private async open(roots: string[]): Promise<void> {
-    [this.roots, this.question, this.isUnread] = [roots.join(), undefined, false];
+    this.roots = roots.join();
+    this.question = undefined;
+    this.isUnread = false;
     for (const { uri, isDirty } of vscode.workspace.textDocuments)
       if (isDirty && uri.scheme === 'file') this.touched.add(uri.fsPath);
     const cancel = (): void => {

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 
-import { dollars, plural } from '../core/base/format';
-import type { Mark, Place } from '../worker/protocol';
+import { plural } from '../core/base/format';
+import { describeWaste } from '../core/view/labels';
+import type { Mark, Place, Summary } from '../worker/protocol';
 import type { Code } from './code';
 
 const SEVERITIES = {
@@ -58,12 +59,7 @@ export function locationOf({ file, range }: Place): vscode.Location {
 export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
   const { site, related } = mark;
   const finding = code.finding(mark.finding);
-  const hasCost = finding && finding.lost + finding.unreadWrite > 0;
-  const paid = hasCost ? dollars(finding.wastedUsd) : 'at no cost yet';
-  const cost = finding?.hidden ? 'behind another fault' : paid;
-  const message = finding
-    ? `Broke the cache on ${plural(finding.turnCount, 'turn')}, ${cost}. ${finding.message}`
-    : site.message;
+  const message = finding ? `${describeHarm(finding)} ${finding.message}` : site.message;
   // The changed text proves the line, where it fits no other. A line that is found by a pattern is only likely.
   const isFact = mark.isCertain && finding?.evidence.change !== undefined && !finding.hidden;
   const raised = isFact ? vscode.DiagnosticSeverity.Error : SEVERITIES.warning;
@@ -78,6 +74,13 @@ export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
     (step) => new vscode.DiagnosticRelatedInformation(locationOf(step), step.message),
   );
   return diagnostic;
+}
+
+function describeHarm(finding: Summary['findings'][number]): string {
+  const turns = plural(finding.turnCount, 'turn');
+  if (finding.hidden) return `Will break the cache on ${turns} once an earlier finding is fixed.`;
+  if (finding.lost + finding.unreadWrite === 0) return `Broke the cache on ${turns}, at no cost yet.`;
+  return `Broke the cache on ${turns}, which wasted ${describeWaste(finding)}.`;
 }
 
 export function commandUri(command: string, argument: string | number): vscode.Uri {

@@ -22,10 +22,10 @@ const ENDS: Record<Step, string> = {
 };
 const NOTICE_MS = 3000;
 
-/** The focus stays where it is, so that the key can be pressed again. */
-export async function stepTo(log: OpenLog, panel: DiffPanel, step: Step): Promise<void> {
+/** The focus stays where it is, so that the key can be pressed again. The diff opens where nothing else shows the selection. */
+export async function stepTo(log: OpenLog, panel: DiffPanel, step: Step, isSelectionShown: boolean): Promise<void> {
   const turn = await log.worker.call('step', log.selected, step);
-  if (turn) await panel.show({ turn }, true);
+  if (turn) await (isSelectionShown ? log.select(turn) : panel.show({ turn }, true));
   else vscode.window.setStatusBarMessage(ENDS[step], NOTICE_MS);
 }
 

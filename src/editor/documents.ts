@@ -26,8 +26,10 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     return this.texts.get(query) ?? 'This page is no longer kept. Open it again from Cacheblame.';
   }
 
-  async showCause(cause: CauseId): Promise<void> {
-    const page = vscode.Uri.joinPath(this.extensionUri, 'docs', 'causes.md').with({ fragment: cause });
+  /** `link` is a path in `docs`, perhaps with the anchor of a heading. */
+  async showManual(link: string): Promise<void> {
+    const [name = '', fragment] = link.split('#');
+    const page = vscode.Uri.joinPath(this.extensionUri, 'docs', name).with({ fragment });
     await vscode.commands.executeCommand('markdown.showPreview', page);
   }
 

@@ -25,7 +25,8 @@ const UNCHECKED = '{ "compilerOptions": { "noCheck": true, "noEmit": true, "allo
 
 /** Runs a fresh copy of the TypeScript example against the offline provider. It asks before it drops edits. */
 export async function tryExample(context: vscode.ExtensionContext, log: OpenLog): Promise<void> {
-  const [original, folder] = [context.asAbsolutePath('examples/typescript'), copyFolder(context)];
+  const original = context.asAbsolutePath('examples/typescript');
+  const folder = copyFolder(context);
   await saveEdits(folder);
   if (await isEdited(folder, original)) {
     const choices = [

@@ -8,8 +8,8 @@ import type { LogSource } from '../worker/protocol';
 import type { OpenLog } from './open-log';
 
 export async function openLog(log: OpenLog, clicked?: vscode.Uri, selected?: vscode.Uri[]): Promise<void> {
-  const given =
-    Array.isArray(selected) && selected.length ? selected : clicked instanceof vscode.Uri ? [clicked] : undefined;
+  let given = clicked instanceof vscode.Uri ? [clicked] : undefined;
+  if (Array.isArray(selected) && selected.length) given = selected;
   // The system dialogs of Windows and Linux show no files once they offer folders.
   const canSelectFolders = process.platform === 'darwin' || vscode.env.remoteName !== undefined;
   const uris =

@@ -9,14 +9,15 @@ import type { Overview } from '../core/view/overview';
 import type { Step } from '../core/view/steps';
 import type { RunProgress } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';
-import type { DiffPage, JsonBytes, Refusal, WhatIfPage } from '../worker/protocol';
+import type { DiffPage, JsonBytes, Refusal, TopParts, WhatIfPage } from '../worker/protocol';
 import type { ChoiceView } from '../worker/choice-view';
+import type { Topic } from './manual';
 
 /** What is known of a finding beyond the log. */
 export interface FindingExtras {
   /** Such as `prompt.ts:12`. Null where the text is not in the workspace, and absent until the search is done. */
   place?: string | null;
-  /** The source still has the fault, even if a later run did not. */
+  /** The source still has the cause, even if a later run did not. */
   isOpen?: boolean;
   /** Its line was there, and has been changed since. */
   isEdited?: boolean;
@@ -46,14 +47,34 @@ export interface SidebarState {
   key: string;
   isDeleted: boolean;
   isLoading: boolean;
-  /** Set while the log is the live capture: what may keep its first request away. */
-  waiting: Advice | null;
+  /** More turns are likely to come. */
+  isLive: boolean;
+  /** A folder is open, in which the agent's code may be. */
+  hasFolder: boolean;
+  /** Set while the log is the live capture: what may keep its first request away, and whether any program has run. */
+  waiting: (Advice & { hasRun: boolean }) | null;
   expires: number | null;
-  selected: number | null;
   extras: Record<string, FindingExtras>;
 }
 
-export type ToSidebar = { type: 'state'; state: SidebarState } | { type: 'overview'; overview?: JsonBytes<Overview> };
+/** A conversation that a coding agent had in this workspace. */
+export interface AgentLog {
+  id: string;
+  title: string;
+  client: string;
+  /** Epoch milliseconds. */
+  modified: number;
+  /** Null until the log has been read. */
+  totals: Totals | null;
+  isOpen: boolean;
+}
+
+export type ToSidebar =
+  | { type: 'state'; state: SidebarState | null }
+  | { type: 'overview'; overview?: JsonBytes<Overview> }
+  | { type: 'selected'; turn: number | null }
+  | { type: 'parts'; parts: TopParts | null }
+  | { type: 'agentLogs'; logs: AgentLog[] };
 
 export type ToDiffPanel =
   | { type: 'page'; page: JsonBytes<DiffPage> }
@@ -132,10 +153,16 @@ export type FromWebview =
   | { type: 'select' | 'apply' | 'openDiff'; choice: string }
   | { type: 'tick'; choice: string; isTicked: boolean }
   | { type: 'undo' | 'refresh' | 'showLine' | 'showRecipe' | 'tryApplied' | 'keepFixed' }
-  | { type: 'selectTurn' | 'showTurn'; turn: number }
-  | { type: 'showCode' | 'fix' | 'verify' | 'brief' | 'addTest'; finding: string }
   | { type: 'chooseTemplate' }
   | { type: 'showTemplate'; line: number | undefined }
+  | { type: 'selectTurn' | 'explainTurn'; turn: number }
+  | { type: 'showTurn'; turn: number; against?: number }
+  | { type: 'showMap'; part?: string; showsShapes?: boolean }
+  | { type: 'watchParts' | 'watchAgentLogs'; isWatching: boolean }
+  | { type: 'openAgentLog'; id: string }
+  | { type: 'search' | 'setPrices' }
+  | { type: 'showCode' | 'fix' | 'verify' | 'addTest'; finding: string }
+  | { type: 'showTopic'; topic: Topic }
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
   | { type: 'focus'; hasFocus: boolean }

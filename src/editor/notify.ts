@@ -68,7 +68,8 @@ const MOST_RESTARTS = 3;
 export function restarter(what: string, restart: () => Promise<unknown>): (reason: string) => void {
   let restarts = 0;
   return (reason) => {
-    const isGivenUp = ++restarts > MOST_RESTARTS;
+    restarts++;
+    const isGivenUp = restarts > MOST_RESTARTS;
     const outcome = isGivenUp ? 'It keeps stopping, so it is left off.' : 'It is starting again.';
     void vscode.window.showWarningMessage(asPlainText(`Cacheblame's ${what} stopped: ${reason}. ${outcome}`));
     if (!isGivenUp) attempt(restart());

@@ -21,6 +21,8 @@ export class OpenLog implements vscode.Disposable {
   overview: JsonBytes<Overview> | undefined;
   savings: Record<string, string> = {};
   isLoading = false;
+  /** Turns have come in since it was read to its end. */
+  hasGrown = false;
   /** The conversation that everything is scoped to. Null for the whole log. */
   conversation: number | null = null;
   /** The turn that the sidebar, the map and the diff all show. */
@@ -53,7 +55,8 @@ export class OpenLog implements vscode.Disposable {
 
   async choose(conversation: number | null): Promise<void> {
     if (!this.source || conversation === this.conversation) return;
-    [this.conversation, this.savings] = [conversation, {}];
+    this.conversation = conversation;
+    this.savings = {};
     void this.context.workspaceState.update(CHOSEN, conversation);
     await this.worker.call('choose', conversation);
     const { selected } = this;
@@ -110,6 +113,7 @@ export class OpenLog implements vscode.Disposable {
       summary: undefined,
       overview: undefined,
       savings: {},
+      hasGrown: false,
       isLoading: source !== undefined,
     });
     void this.context.workspaceState.update(REMEMBERED, source ?? null);
@@ -125,6 +129,9 @@ export class OpenLog implements vscode.Disposable {
     if (!this.source) return;
     if (event.type === 'progress') return this.progressed.fire(event.share);
     if (event.type === 'error') return showError(new Error(event.message));
+    if (event.type === 'update' && this.summary && !this.isLoading) {
+      this.hasGrown ||= event.summary.totals.turns > this.summary.totals.turns;
+    }
     if (event.type === 'savings') this.savings = event.savings;
     else Object.assign(this, { summary: event.summary, overview: event.overview, isLoading: !event.isComplete });
     if (this.summary && (this.selected ?? 0) > this.summary.totals.turns) this.setSelected(null);

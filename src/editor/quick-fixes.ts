@@ -23,7 +23,7 @@ export function registerQuickFixes(code: Code): vscode.Disposable {
 export async function showCode(code: Code, finding: string): Promise<void> {
   await code.settle();
   const mark = code.marks.blamed[finding]?.mark;
-  if (!mark) throw new Error('The code behind this finding is not in the workspace.');
+  if (!mark) throw new Error('No line in this folder matches the finding. Open your agent’s folder.');
   await reveal(mark);
 }
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { dollars, percent, plural } from '../core/base/format';
-import { BASES, countdown, describeMisses, PRICINGS } from '../core/view/labels';
+import { percent, plural } from '../core/base/format';
+import { BASES, countdown, describeMisses, describeWaste } from '../core/view/labels';
 import type { Capturing } from './capturing';
 import type { OpenLog } from './open-log';
 
@@ -20,7 +20,13 @@ export function registerStatus(log: OpenLog): vscode.Disposable {
       ? `${totals.basis === 'billed' ? '' : '~'}${percent(totals.hitRate)} cached`
       : 'no requests';
     item.text = `$(pulse) ${rate}${left ? ` $(watch) ${left}` : ''}`;
-    item.tooltip = `Cacheblame${conversation === null ? '' : `, in “${conversation}”`}: ${plural(totals.turns, 'turn')}, ${describeMisses(totals)}. Wasted: ${dollars(totals.wastedUsd)} (${BASES[totals.basis]}). Dollars are ${PRICINGS[totals.pricing]}.${left ? ' The clock runs until the newest cache entry expires.' : ''}`;
+    const lines = [
+      conversation === null ? 'Cacheblame' : `Cacheblame: ${conversation}`,
+      `${plural(totals.turns, 'turn')}, ${describeMisses(totals)}`,
+      `Wasted ${describeWaste(totals)}, ${BASES[totals.basis]}`,
+      left && (left === 'expired' ? 'The cache has expired' : `Cache expires in ${left}`),
+    ];
+    item.tooltip = lines.filter(Boolean).join('\n');
     item.show();
     if (left) timer = setTimeout(draw, 1000);
   };

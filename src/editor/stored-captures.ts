@@ -18,9 +18,11 @@ export async function manageCaptures(
   log: OpenLog,
   capturing: Capturing,
 ): Promise<void> {
-  const stored = await listCaptures(captureFolder(context));
-  if (!stored.length) return void vscode.window.showInformationMessage('There are no stored captures.');
-  const choices = await Promise.all(stored.map((capture) => choiceOf(capture, log, capturing)));
+  const choices = await captureChoices(context, log, capturing);
+  if (!choices.length)
+    return void vscode.window.showInformationMessage(
+      'Nothing has been captured yet. Run your agent in a capture terminal.',
+    );
   const chosen = await pick(choices, {
     title: 'Captures',
     placeHolder: 'Choose one to open, export or delete',
@@ -35,11 +37,21 @@ export async function manageCaptures(
   if (action === 'Delete') await remove(chosen, log, capturing);
 }
 
-async function choiceOf(capture: StoredCapture, log: OpenLog, capturing: Capturing): Promise<Choice> {
+/** The stored captures, each named by its first question. With `capturing`, one that is being recorded says so. */
+export async function captureChoices(
+  context: vscode.ExtensionContext,
+  log: OpenLog,
+  capturing?: Capturing,
+): Promise<Choice[]> {
+  const stored = await listCaptures(captureFolder(context));
+  return Promise.all(stored.map((capture) => choiceOf(capture, log, capturing)));
+}
+
+async function choiceOf(capture: StoredCapture, log: OpenLog, capturing: Capturing | undefined): Promise<Choice> {
   const { question, turns, time } = await log.worker.call('summarise', capture);
-  const when = new Date(time).toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' });
-  const elsewhere = (await isRecordedElsewhere(capture, capturing)) && 'recording in another window';
-  const state = capture.file === capturing.file ? 'recording' : elsewhere;
+  const when = new Date(time).toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'medium' });
+  const elsewhere = capturing && (await isRecordedElsewhere(capture, capturing)) && 'recording in another window';
+  const state = capture.file === capturing?.file ? 'recording' : elsewhere;
   return {
     label: question ?? 'No turns',
     description: [plural(turns, 'turn'), when, state].filter(Boolean).join(' · '),
@@ -55,11 +67,11 @@ async function isRecordedElsewhere({ file }: StoredCapture, capturing: Capturing
 export async function exportLog(log: OpenLog, paths?: string[]): Promise<void> {
   if (!paths && !log.source) throw new Error('Open a log or a capture first.');
   const defaultUri = vscode.Uri.file(join(homedir(), 'exchanges.jsonl'));
-  const target = await vscode.window.showSaveDialog({ title: 'Export as an exchange log', defaultUri });
+  const target = await vscode.window.showSaveDialog({ title: 'Export as a log of requests', defaultUri });
   if (!target) return;
   const exported = await log.worker.call('exportLog', target.fsPath, paths);
   void vscode.window.showInformationMessage(
-    asPlainText(`Exported ${plural(exported, 'exchange')} to ${target.fsPath}.`),
+    asPlainText(`Exported ${plural(exported, 'request')} to ${target.fsPath}.`),
   );
 }
 

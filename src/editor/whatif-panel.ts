@@ -38,7 +38,9 @@ export class WhatIfPanel {
   restore(panel: vscode.WebviewPanel): void {
     if (this.panel || !this.log.source) return void panel.dispose();
     this.panel = panel;
-    panel.onDidDispose(() => (this.panel = undefined));
+    panel.onDidDispose(() => {
+      this.panel = undefined;
+    });
     panel.webview.onDidReceiveMessage((message: FromWebview) =>
       message.type === 'ready' ? attempt(this.draw()) : this.act(message),
     );

@@ -10,6 +10,8 @@ import { parseOverrides, type PriceOverrides } from '../core/cache/prices';
 import type { Threading } from '../core/lineage/conversations';
 import { blocksOf } from '../core/model/prompt';
 import { shownPrompt } from '../core/turns/shown';
+import { rankParts } from '../core/parts/ranking';
+import { totalsOf } from '../core/turns/totals';
 import type { Turn } from '../core/turns/turn';
 import { promptText } from '../core/view/block-text';
 import { blockChunks, blocksWith } from '../core/view/diff-view';
@@ -21,6 +23,7 @@ import { occurrencesAt, stepsFrom } from '../core/view/steps';
 import { labelOf } from '../core/view/turn-label';
 import { findConversations } from '../logs/discovery/conversations';
 import { exchangeLogLines, readExchanges } from '../logs/export';
+import { readSession } from '../logs/session';
 import { OWNER_ONLY } from '../logs/store/files';
 import { isSelfHosted } from '../template/model';
 import { summarise, type CaptureApi } from './captures';
@@ -30,6 +33,7 @@ import { probe } from './probe';
 import { jsonBytes, type DiffPage, type DiffTarget, type LogApi, type LogEvent } from './protocol';
 import { templateApi, type TemplateApi } from './template-api';
 
+const TOP_PARTS = 7;
 const MOST_HITS = 300;
 
 export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & MapApi & TemplateApi {
@@ -158,6 +162,14 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & M
           .findings()
           .find(({ id }) => id === finding),
       ),
+    topParts() {
+      const { parts } = rankParts(log?.scope().turns ?? []);
+      return { parts: parts.slice(0, TOP_PARTS), count: parts.length };
+    },
+    async totals(path, setting) {
+      usePrices(setting);
+      return totalsOf((await readSession([path], prices, undefined, { skipsRecords: true })).turns());
+    },
     discover: (places) => findConversations(places),
   };
 }

@@ -1,7 +1,7 @@
 // The typed messages between the extension host and its worker threads.
 import type { Chunk } from '../core/diff/token-diff';
 import type { CompactionWarning } from '../core/findings/compaction-warnings';
-import type { Part } from '../core/parts/part';
+import type { Part, RankedPart } from '../core/parts/part';
 import type { Finding } from '../core/findings/findings';
 import type { Totals } from '../core/turns/totals';
 import type { DiffView } from '../core/view/diff-view';
@@ -69,11 +69,20 @@ export interface SearchResult {
 export interface WhatIfPage {
   /** The title of the chosen conversation. */
   conversation: string | null;
+  /** The coding agent that sent all of it, whose code the user cannot change. */
+  client: string | null;
   wastedUsd: number | null;
   findings: Pick<Overview['findings'][number], 'id' | 'title' | 'client' | 'worstTurn'>[];
   whatIf: WhatIf;
   loadout: Loadout;
   warnings: CompactionWarning[];
+}
+
+/** The start of a ranking, for the sidebar. */
+export interface TopParts {
+  parts: RankedPart[];
+  /** Counts also the parts that are left out. */
+  count: number;
 }
 
 /** What the host itself needs to know of a log. */
@@ -122,6 +131,10 @@ export interface LogApi {
   paths(): string[];
   /** Without `paths`, exports the open log. */
   exportLog(file: string, paths?: string[]): Promise<number>;
+  /** Of the chosen conversation. */
+  topParts(): TopParts;
+  /** Reads a log other than the open one. */
+  totals(path: string, prices: unknown): Promise<Totals>;
   discover(places: Places): Promise<Conversation[]>;
 }
 

@@ -21,7 +21,8 @@ export class Remote<Api extends Record<keyof Api, Method>, Event> {
   ) {}
 
   call<K extends keyof Api & string>(method: K, ...args: Parameters<Api[K]>): Promise<Awaited<ReturnType<Api[K]>>> {
-    const id = this.calls++;
+    const id = this.calls;
+    this.calls++;
     (this.worker ??= this.start()).postMessage({ id, method, args });
     return new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
   }
@@ -35,7 +36,9 @@ export class Remote<Api extends Record<keyof Api, Method>, Event> {
   private start(): Worker {
     const worker = new Worker(this.script);
     let reason = 'it exited';
-    worker.on('error', (error) => (reason = error.message));
+    worker.on('error', (error) => {
+      reason = error.message;
+    });
     worker.on('message', (response: Response<Event>) => {
       if ('event' in response) return this.events.onEvent(response.event);
       const caller = this.waiting.get(response.id);

@@ -1,10 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { whatIfReportSteps } from '../api/whatif';
+import { dollars } from '../core/base/format';
+import { soleClientOf } from '../core/causes/clients';
 import type { Session } from '../core/session';
 import { totalsOf } from '../core/turns/totals';
 import { worstTurnOf, type Scope } from '../core/view/scope';
-import type { WhatIf } from '../core/whatif/result';
+import type { Saving, WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import { trafficOf } from '../core/whatif/traffic';
 import { whatIfSteps } from '../core/whatif/whatif';
@@ -57,6 +59,7 @@ export class Replays {
     const { chosen, turns, findings } = this.scope();
     const rest = {
       conversation: chosen?.title ?? null,
+      client: soleClientOf(turns) ?? null,
       findings: findings.map((one) => ({
         id: one.id,
         title: one.title,
@@ -83,12 +86,16 @@ export class Replays {
       const whatIf = await this.whatIf();
       if (!whatIf || this.signal.aborted) return;
       const savings = whatIf.fidelity.isReliable ? whatIf.savings : [];
-      // A saving is shown beside the cure, which is another where the code is not the user's.
-      const ofClients = new Set(this.scope().findings.flatMap(({ id, client }) => (client ? id : [])));
-      const shown = savings.filter((saving) => !ofClients.has(saving.finding));
+      // A saving is shown beside the fix, which is another where the code is not the user's.
+      const ofClients = new Set(
+        this.scope()
+          .findings.filter(({ client }) => client)
+          .map(({ id }) => id),
+      );
+      const shown = savings.filter(({ finding, savedUsd }) => savedUsd !== null && !ofClients.has(finding));
       this.emit({
         type: 'savings',
-        savings: Object.fromEntries(shown.map(({ finding, summary }) => [finding, summary])),
+        savings: Object.fromEntries(shown.map((saving) => [saving.finding, describe(saving)])),
       });
     } catch (error) {
       if (!this.signal.aborted) this.emit({ type: 'error', message: `The replay failed: ${(error as Error).message}` });
@@ -108,4 +115,10 @@ export class Replays {
     }
     return undefined;
   }
+}
+
+/** Follows "Fixing this". */
+function describe({ savedUsd, together }: Saving): string {
+  if (together?.savedUsd) return `saves about ${dollars(together.savedUsd)}, with the other findings on its turns`;
+  return savedUsd && savedUsd > 0 ? `saves about ${dollars(savedUsd)}` : 'saves nothing by itself';
 }

@@ -28,7 +28,8 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       stop = new AbortController();
       offers.clear();
       const progress = (done: number, total: number): void => emit({ type: 'progress', share: done / total });
-      await (opening = Workspace.read(roots, { grammars, signal: stop.signal, progress }));
+      opening = Workspace.read(roots, { grammars, signal: stop.signal, progress });
+      await opening;
     },
     cancel: () => stop.abort(),
     async update(files) {

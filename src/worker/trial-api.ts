@@ -45,7 +45,9 @@ export function trialApi(emit: (event: TrialEvent) => void): TrialApi {
     signal.throwIfAborted();
     signal.addEventListener('abort', () => emit({ type: 'closeTerminal' }));
     emit({ type: 'openTerminal', start });
-    return new Promise((resolve) => (onTerminalClosed = resolve));
+    return new Promise((resolve) => {
+      onTerminalClosed = resolve;
+    });
   }
 
   function withTerminal(options: TrialOptions): TrialOptions & RunOptions {

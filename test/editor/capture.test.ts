@@ -5,6 +5,7 @@ import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
 import { startEditor } from './editor';
 import { expect } from './expect';
+import { clickTurn, turnCount } from './sidebar';
 
 const { PYTHON, PYTHON_EXTENSION } = process.env;
 const NODE = `"${process.execPath}"`;
@@ -91,9 +92,7 @@ const title = () => editor.page.locator('.part.sidebar .composite.title');
 
 async function expectTurns(count) {
   await editor.showSidebar();
-  const sidebar = await editor.view(`.row[data-turn="${count}"]`);
-  expect(await sidebar.locator(`.row[data-turn="${count + 1}"]`).count()).toBe(0);
-  return sidebar;
+  await expect(await turnCount(editor)).toShow(new RegExp(`^${count}$`));
 }
 
 async function type(line) {
@@ -116,8 +115,8 @@ test('the terminal captures the agent, and the diff leads to the line that sent 
   await editor.command('Cacheblame: Open Capture Terminal');
   await editor.typeInTerminal(`${NODE} agent.mjs`);
   await type('Where is my bike?');
-  const sidebar = await expectTurns(1);
-  await sidebar.locator('.row[data-turn="1"]').click();
+  await expectTurns(1);
+  await clickTurn(editor, 1);
   const link = (await editor.view('.sender')).getByText('agent.mjs:9');
   await editor.shot('sent-from');
   await link.click();
@@ -174,7 +173,8 @@ test('the proxy says where keys go, and its terminal works after a stop and afte
 
 test.skipIf(!PYTHON_EXTENSION)("debugpy captures a Python agent, and keeps its env file's PYTHONPATH", async () => {
   await debug('Python agent');
-  await (await expectTurns(8)).locator('.row[data-turn="8"]').click();
+  await expectTurns(8);
+  await clickTurn(editor, 8);
   await expect((await editor.view('.sender')).locator('.sender')).toShow('agent.py:5');
 });
 

@@ -5,6 +5,7 @@ import { startOfflineProvider } from '../../src/capture/offline/provider';
 import { CLOCK_LINE, FUSSY_AGENT } from './agents';
 import { press, startEditor } from './editor';
 import { expect } from './expect';
+import { openFinding, pressOnFinding, turnRow } from './sidebar';
 
 let editor, provider;
 beforeAll(async () => {
@@ -21,7 +22,7 @@ afterAll(() => Promise.all([editor?.stop(), provider?.stop()]));
 const path = (name) => join(editor.workspace, name);
 const source = (name) => readFileSync(path(name), 'utf8');
 const names = () => readdirSync(editor.workspace).sort();
-const finding = async () => (await editor.view('.finding')).locator('.finding');
+const finding = () => openFinding(editor);
 
 async function tryFixes(chooser) {
   await press(chooser, /Run up to \d+ Times/);
@@ -30,7 +31,8 @@ async function tryFixes(chooser) {
 
 test('the example goes through the chooser', async () => {
   await editor.command('Cacheblame: Try the Example');
-  await (await editor.view('.row[data-turn="7"]')).getByText('Fix', { exact: true }).click();
+  await turnRow(editor, 7);
+  await pressOnFinding(editor, 'Choose a Fix…');
   const chooser = await editor.view('.choice');
   await editor.hidePanel();
   await editor.shot('chooser-untried');
@@ -65,7 +67,7 @@ test('one edit fails its trial, another is recommended, and a third is applied',
   await provider.stop();
   await editor.hidePanel();
   before = names();
-  await (await finding()).getByText('Fix', { exact: true }).click();
+  await pressOnFinding(editor, 'Choose a Fix…');
   const chooser = await editor.view('.choice');
   await editor.command('View: Close Editors in Other Groups');
   await press(chooser, 'Try on Your Agent');

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
 import { press, startEditor } from './editor';
 import { expect } from './expect';
+import { openFinding, verdictOf } from './sidebar';
 
 const AGENT = `import { createAnthropic } from '@ai-sdk/anthropic';
 import { generateText } from 'ai';
@@ -50,9 +51,8 @@ const source = (name) => readFileSync(join(editor.workspace, name), 'utf8');
 test("a framework's agent is fixed from the light bulb, and then hits", async () => {
   await editor.command('Cacheblame: Open Capture Terminal');
   await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
-  const sidebar = await editor.view('.row[data-turn="3"]');
-  await expect(sidebar.locator('.row[data-turn="3"]')).toShow('miss');
-  await expect(sidebar.locator('.finding')).toShow('agent.mjs:11');
+  expect(await verdictOf(editor, 3)).toBe('Miss');
+  await expect(await openFinding(editor)).toShow('agent.mjs:11');
 
   await editor.quickFix('agent.mjs:11:48', 'Move the time');
   const chooser = await editor.view('.choice');
@@ -62,7 +62,7 @@ test("a framework's agent is fixed from the light bulb, and then hits", async ()
   await expect.poll(() => source('agent.mjs'), { timeout: 30_000 }).toContain('<system-reminder>');
 
   await editor.typeInTerminal(`"${process.execPath}" agent.mjs`);
-  await expect(sidebar.locator('.row[data-turn="6"]')).toShow('hit');
+  expect(await verdictOf(editor, 6)).toBe('Hit');
 });
 
 test('a fix in one file is saved too', async () => {

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, test } from 'vitest';
 import { startOfflineProvider } from '../../src/capture/offline/provider';
 import { press, startEditor } from './editor';
 import { expect } from './expect';
+import { openFinding, turnRow, verdictOf } from './sidebar';
 
 const KEY = 'sk-dummy-0123456789abcdef';
 const RUNNER = resolve('dist/run-typescript.js');
@@ -39,10 +40,13 @@ test('lint marks the clock with no traffic', async () => {
   await expect(editor.page.locator('.markers-panel')).toShow(/prompt\.ts.*dynamic-value/s);
 });
 
-test('the capture terminal sets no base URL, and the sidebar says whether a hook has loaded', async () => {
+test('the capture terminal sets no base URL, and the sidebar names no trouble before anything has run', async () => {
   await editor.command('Cacheblame: Open Capture Terminal');
   const help = (await editor.view('.help')).locator('.help');
-  await expect(help).toShow(/No hook has loaded.*NODE_OPTIONS/s);
+  await expect(help).toShow('Waiting for a request');
+  expect(await help.innerText()).not.toMatch(/hook|NODE_OPTIONS/);
+  await help.getByText('nothing appears').press('Enter');
+  expect(await help.innerText()).toContain('NODE_OPTIONS');
   await editor.shot('waiting');
   await editor.typeInTerminal(`"${process.execPath}" -p '"openai=" + process.env.OPENAI_BASE_URL'`);
   await expect(editor.terminal()).toShow('openai=undefined');
@@ -51,12 +55,11 @@ test('the capture terminal sets no base URL, and the sidebar says whether a hook
 
 test('turns and the miss appear live, with one notification', async () => {
   await editor.typeInTerminal(RUN);
-  const sidebar = await editor.view('.row[data-turn="7"]');
-  await expect(sidebar.locator('.row[data-turn="7"]')).toShow('miss');
-  await expect(sidebar.locator('.finding')).toShow(/Clock in system prompt.*6 turns.*prompt\.ts:5.*would have saved/s);
+  expect(await verdictOf(editor, 7)).toBe('Miss');
+  await expect(await openFinding(editor)).toShow(/Clock in system prompt.*6 turns.*prompt\.ts:5.*saves about/s);
   await expect(editor.page.locator('.statusbar')).toShow(/0% cached\s+[45]:\d\d/);
   expect(await editor.notification('Clock in system prompt').count()).toBe(1);
-  await editor.notification('Clock in system prompt').getByRole('button', { name: 'Show diff' }).click();
+  await editor.notification('Clock in system prompt').getByRole('button', { name: 'Show Diff' }).click();
   await expect((await editor.view('.panel')).locator('.headline')).toShow('A clock in the system prompt changed');
 });
 
@@ -64,7 +67,7 @@ test('the finding leads to its line, where the diagnostic has the evidence', asy
   await (await editor.view('.panel')).getByText('prompt.ts:5').click();
   await expect(editor.page.locator('.statusbar')).toShow('Ln 5');
   await editor.command('Problems: Focus on Problems View');
-  await expect(editor.page.locator('.markers-panel')).toShow(/Broke the cache on 6 turns, \$0\.0/);
+  await expect(editor.page.locator('.markers-panel')).toShow(/Broke the cache on 6 turns, which wasted \$0\.0/);
 });
 
 const sources = () => [source('agent.ts'), source('prompt.ts')];
@@ -100,9 +103,8 @@ test('after the fix a run hits, and the finding shows as fixed', async () => {
   await editor.shot('edited');
   await editor.command('Terminal: Focus on Terminal View');
   await editor.typeInTerminal(`clear; ${RUN}`);
-  const sidebar = await editor.view('.row[data-turn="14"]');
-  await expect(sidebar.locator('.row[data-turn="14"]')).toShow('hit');
-  await expect(sidebar.locator('.finding')).toShow(/Fixed: hit rate 0% → 8\d%/);
+  expect(await verdictOf(editor, 14)).toBe('Hit');
+  await expect(await openFinding(editor)).toShow(/Fixed: 0% → 8\d% cached/);
   await editor.shot('fixed');
 });
 
@@ -113,25 +115,28 @@ test('an ordinary terminal is left alone, and a debug session is captured', asyn
   await expect(editor.terminal()).toShow('options=[]');
   await editor.command('Debug: Start Without Debugging');
   await editor.showSidebar();
-  await editor.view('.row[data-turn="21"]');
+  await turnRow(editor, 21);
 });
 
 test('a capture that is out of the sidebar stays in the status bar, which leads back to it', async () => {
   await editor.command('Cacheblame: Close Log');
   await editor.page.locator('.statusbar-item', { hasText: 'Capturing' }).click();
-  await editor.view('.row[data-turn="21"]');
+  await turnRow(editor, 21);
 });
 
 test('the capture survives a reload, and is exported and deleted on request', async () => {
   await editor.page.reload();
   await editor.showSidebar();
-  await editor.view('.row[data-turn="21"]');
+  await turnRow(editor, 21);
+  await editor.command('Cacheblame: Compare Runs');
+  await expect(editor.page.locator('.quick-input-list')).toShow(/Hello, has my order.*21 turns · .*\d:\d\d/s);
+  await editor.page.keyboard.press('Escape');
   await editor.command('Cacheblame: Manage Captures');
   await editor.pick('21 turns');
   await editor.pick('Export');
   await editor.page.locator('.quick-input-title', { hasText: 'Export as' }).waitFor();
   await editor.page.getByRole('button', { name: 'OK' }).click();
-  await expect(editor.notification('Exported')).toShow('21 exchanges');
+  await expect(editor.notification('Exported')).toShow('21 requests');
   expect(readFileSync(join(editor.home, 'exchanges.jsonl'), 'utf8')).not.toContain(KEY);
   await editor.command('Cacheblame: Manage Captures');
   await editor.pick('21 turns');

@@ -5,6 +5,7 @@ import { startOfflineProvider } from '../../src/capture/offline/provider';
 import { CLOCK_LINE, KEYBOARD_AGENT, LOCKED_SERVER_AGENT, PASSWORD, QUESTIONS, SERVER_AGENT } from './agents';
 import { press, startEditor } from './editor';
 import { expect } from './expect';
+import { chooseOnFinding, openFinding, turnRow } from './sidebar';
 
 let editor, provider;
 beforeAll(async () => {
@@ -19,10 +20,10 @@ afterAll(() => Promise.all([editor?.stop(), provider?.stop()]));
 
 const path = (name) => join(editor.workspace, name);
 const source = (name) => readFileSync(path(name), 'utf8');
-const sidebar = () => editor.view('.finding');
+const finding = () => openFinding(editor);
 
 async function consent() {
-  await (await sidebar()).getByText('Try on Your Agent…').click();
+  await editor.command('Cacheblame: Try on Your Agent');
   return editor.view('.verify .consent');
 }
 
@@ -55,7 +56,7 @@ async function captureServer(text, fields = {}) {
       await fetch(`http://127.0.0.1:${port}/chat`, { ...request, body: JSON.stringify({ message, ...fields }) })
     ).json();
   }
-  await expect((await sidebar()).locator('.finding')).toShow(`2 turns · server.mjs:${CLOCK_LINE}`);
+  await expect(await finding()).toShow(`2 turns · server.mjs:${CLOCK_LINE}`);
 }
 
 /** Takes the first action of the light bulb, and gives the panel with the verdict on it. */
@@ -65,13 +66,13 @@ async function provePlainReminder(name) {
   await press(chooser, 'Apply Untried');
   await expect(chooser.locator('.banner')).toShow('Applied untried');
   expect(source(name)).toMatch(/<system-reminder>Current time.*\n.*role: 'user', content: .*question/);
-  await expect((await sidebar()).locator('.finding')).toShow('applied untried');
+  await expect(await finding()).toShow('applied untried');
   await press(chooser, 'Try on Your Agent');
   const panel = await editor.view('.verify .consent');
   await expect(panel.locator('.commands')).toShow(new RegExp(`${name}.*in a copy of .*shop`, 's'));
   await press(panel, 'Run Once');
   await expect(panel.locator('.verdict')).toShow(/Proven2 misses became 0/);
-  await expect((await sidebar()).locator('.finding')).toShow('proven on your agent');
+  await expect(await finding()).toShow('proven on your agent');
   return panel;
 }
 
@@ -79,11 +80,11 @@ test('a finding gives a brief for a coding agent', async () => {
   await editor.command('Cacheblame: Open Capture Terminal');
   await editor.typeInTerminal(`"${process.execPath}" keyboard.mjs`);
   await askQuestions();
-  await editor.view('.row[data-turn="3"]');
+  await turnRow(editor, 3);
   await editor.page.keyboard.press('Control+d');
-  await expect((await sidebar()).locator('.finding')).toShow(`keyboard.mjs:${CLOCK_LINE}`);
+  await expect(await finding()).toShow(`keyboard.mjs:${CLOCK_LINE}`);
   await editor.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-  await (await sidebar()).getByText('coding agent').click();
+  await chooseOnFinding(editor, 'Fix with a Coding Agent');
   await editor.pick('Copy it');
   await editor.notification('on the clipboard').waitFor();
   expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toMatch(/keyboard\.mjs:13.*## Verify/s);
@@ -112,7 +113,7 @@ await new Promise((done) => setTimeout(done, 600_000));\n`;
 test('a deleted clock loses text, which the user can accept', async () => {
   const panel = await verdictOn(KEYBOARD_AGENT.replace(/Current time: \$\{.*?\}\\n/, ''));
   await expect(panel.locator('.verify')).toShow(/Loses text.*no longer gets\s*Current time/s);
-  await expect((await sidebar()).locator('.finding')).toShow('failed its trial');
+  await expect(await finding()).toShow('failed its trial');
   await editor.shot('verify-missing');
   await press(panel, 'Accept the Loss');
   await press(panel, 'Run Once');
@@ -125,7 +126,7 @@ test('a crash after the last reply is no proof, and the user can ask the questio
   const panel = await verdictOn(withoutClock.replace('return reply', crash));
   await expect(panel.locator('.verdict')).toShow('Crashed');
   await editor.shot('verify-crashed');
-  expect(await (await sidebar()).locator('.finding').textContent()).not.toMatch(/proven|Fixed/);
+  expect(await (await finding()).textContent()).not.toMatch(/proven|Fixed/);
 
   writeFileSync(path('keyboard.mjs'), KEYBOARD_AGENT);
   await press(panel, 'Try Again');

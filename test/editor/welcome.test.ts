@@ -4,6 +4,7 @@ import { afterAll, beforeAll, test } from 'vitest';
 import { billed } from '../core/builder';
 import { jsonLines, press, startEditor } from './editor';
 import { expect } from './expect';
+import { clickTurn, openFinding, pressOnFinding, turnRow } from './sidebar';
 
 /** An older Claude Code transcript, with usage and no requests. Its second turn comes ten minutes late. */
 function transcript(cwd, question = 'Mend the cart') {
@@ -39,16 +40,21 @@ beforeAll(async () => {
 });
 afterAll(() => editor?.stop());
 
-test("in an untrusted workspace, one click follows the workspace's own conversation", async () => {
+test('in an untrusted workspace, the keyboard opens a conversation of the workspace, whose list stays', async () => {
   await expect(editor.page.locator('.statusbar')).toShow('Restricted Mode');
   await editor.showSidebar();
-  await editor.page.getByRole('treeitem', { name: 'Mend the cart' }).waitFor();
+  const list = (await editor.view('.agent-log')).getByRole('tree', { name: 'Coding agents' });
+  await expect(list).toShow(/Mend the cart\$0\.\d+Claude Code · \d\d:\d\d\$0\.\d+ wasted/);
   writeFileSync(transcriptPath(editor, 's2'), transcript(editor.workspace, 'Add a coupon'));
   await editor.page.getByRole('treeitem', { name: /prompt\.ts:5/ }).waitFor();
-  await editor.page.getByRole('treeitem', { name: 'Add a coupon' }).waitFor();
+  await expect(list).toShow(/Add a coupon.*Mend the cart/);
   await editor.shot('welcome');
-  await editor.page.getByRole('treeitem', { name: 'Mend the cart' }).click();
-  await (await editor.view('.row[data-turn="2"]')).locator('.row[data-turn="2"]').click();
+  await list.press('End');
+  await list.press('Enter');
+  const sidebar = await editor.view('.turns');
+  await sidebar.locator('.turns .tree:focus').waitFor();
+  await expect(sidebar.locator('.workspace .count')).toShow('2');
+  await clickTurn(editor, 2);
   await expect(editor.page.locator('.part.sidebar .composite.title')).toShow('Mend the cart');
   const diff = await editor.view('.panel');
   await expect(diff.locator('.explanation')).toShow(/10 min 2 s passed since turn 1 began.*This log lacks the tools/s);
@@ -56,13 +62,14 @@ test("in an untrusted workspace, one click follows the workspace's own conversat
   await editor.shot('transcript');
 });
 
-test('a cause links to its section of the docs, and a finding with no line to advice', async () => {
+test('a cause links to its section of the docs, and a Claude Code user gets advice that needs no code', async () => {
   await (await editor.view('.panel')).getByText('expired', { exact: true }).click();
   await editor.view('h3#expired');
-  await (await editor.view('.finding')).getByText('How to fix').click();
-  await expect((await editor.view('h2#about-this-cause')).locator('body')).toShow(
-    /\/compact.*What a fix must do.*About this cause\s*\w/s,
-  );
+  expect(await (await openFinding(editor)).getByRole('button', { name: 'More Actions…' }).count()).toBe(0);
+  await pressOnFinding(editor, 'Show What to Do');
+  const advice = (await editor.view('h2#what-to-do')).locator('body');
+  await expect(advice).toShow(/Cache expired.*wasted \$0\.\d+ on 1 turn.*What to do.*\/compact/s);
+  expect(await advice.innerText()).not.toMatch(/max_tokens|lifetime|fix must/);
   await editor.command('View: Close All Editors');
 });
 
@@ -72,14 +79,15 @@ test('the walkthrough runs the example from the installed extension, and again a
   await expect(editor.page.locator('.gettingStartedSlideDetails')).toShow('Get Started with Cacheblame');
   await editor.shot('walkthrough');
   await editor.page.locator('.gettingStartedSlideDetails').getByRole('button', { name: 'Try the Example' }).click();
-  const sidebar = await editor.view('.row[data-turn="7"]');
-  await sidebar.getByText('Fix', { exact: true }).click();
+  await turnRow(editor, 7);
+  await pressOnFinding(editor, 'Choose a Fix…');
   const chooser = await editor.view('.choice');
   await press(chooser, 'Try on Your Agent');
   await expect(chooser.locator('.card')).toShow('A trial needs a trusted workspace');
   await press(chooser, 'Apply Untried');
-  await expect(sidebar.locator('.finding')).toShow('applied untried');
+  await expect(await openFinding(editor)).toShow('applied untried');
   await editor.command('Cacheblame: Close Log');
   await editor.command('Cacheblame: Run the Example Again');
-  await expect((await editor.view('.row[data-turn="14"]')).locator('.finding')).toShow('Fixed: hit rate');
+  await turnRow(editor, 14);
+  await expect(await openFinding(editor)).toShow('Fixed: 0% →');
 });

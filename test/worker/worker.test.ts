@@ -29,7 +29,7 @@ test('follows a log, and sends the savings once the traffic pauses', async () =>
   appendFileSync(file, lines[1] + lines[2]);
   await until(() => expect(latest('update').summary).toMatchObject({ latestMiss: 3, findings: [{ turnCount: 2 }] }));
   await until(() =>
-    expect(Object.values(latest('savings').savings)).toEqual([expect.stringContaining('would have saved')]),
+    expect(Object.values(latest('savings').savings)).toEqual([expect.stringMatching(/^saves about \$0/)]),
   );
   expect(JSON.parse(new TextDecoder().decode((await api.diff({ turn: 2 })).page))).toMatchObject({
     title: 'Turn 1 → 2',

@@ -8,10 +8,10 @@ import { useHost } from '../host';
 import './compare.css';
 
 const STATUS: Record<ComparedFault['status'], [label: string, style: string]> = {
-  cured: ['cured', 'is-good'],
-  remaining: ['remains', 'is-bad'],
-  unproven: ['not proven', 'is-uncached'],
-  introduced: ['new', 'is-bad'],
+  cured: ['Fixed', 'is-good'],
+  remaining: ['Still there', 'is-bad'],
+  unproven: ['Not proven', 'is-uncached'],
+  introduced: ['New', 'is-bad'],
 };
 
 function ComparePanel(): VNode | null {
@@ -50,12 +50,12 @@ function ComparePanel(): VNode | null {
 }
 
 function verdictOf({ passed, cured, remaining, introduced, missing, unreached }: Comparison): string {
-  if (passed && unreached.length) return 'No fault, and no text is missing, as far as the runs are alike';
+  if (passed && unreached.length) return 'No findings, and no text is missing, as far as the runs are alike';
   if (passed)
-    return cured.length ? 'Fixed, and the model still gets all of its text' : 'No fault, and no text is missing';
+    return cured.length ? 'Fixed, and the model still gets all of its text' : 'No findings, and no text is missing';
   if (missing.length) return 'Text has gone missing from the prompt';
-  if (introduced.length) return 'There is a new fault';
-  return remaining.length ? 'Not fixed yet' : 'The last run is not sound';
+  if (introduced.length) return 'There is a new finding';
+  return remaining.length ? 'Not fixed yet' : 'The last run could not be checked';
 }
 
 function Figures({ comparison, names }: Pick<ToComparePanel, 'comparison' | 'names'>): VNode {

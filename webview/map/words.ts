@@ -52,7 +52,7 @@ export const PART_ICONS: Record<PartKind, string> = {
   summary: 'fold',
 };
 
-const LABEL_ICONS: Record<TurnLabel['kind'], string> = {
+export const LABEL_ICONS: Record<TurnLabel['kind'], string> = {
   message: 'comment',
   tool: 'wrench',
   notice: 'bell',

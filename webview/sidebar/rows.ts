@@ -1,69 +1,83 @@
-import { plural } from '../../src/core/base/format';
-import { TOOL_CHANGES } from '../../src/core/view/labels';
-import type { Overview, TurnRow } from '../../src/core/view/overview';
+// Folds turns into the rows of the list.
+import type { TurnEvent, TurnRow } from '../../src/core/view/overview';
 import { isMiss } from '../../src/core/view/steps';
+import { hasWaste } from './words';
 
-export type Row =
-  | { kind: 'turn'; key: string; turn: TurnRow }
-  | { kind: 'group'; key: string; id: number; text: string; isOpen: boolean }
-  | { kind: 'heading'; key: string; id: number; text: string }
-  | { kind: 'epoch'; key?: undefined; text: string };
-
-interface Folding {
-  /** The groups that the user has opened or closed, by their first turn. */
-  toggled: Record<number, boolean>;
-  selected: number | null;
+/** Turns in a row that are alike. */
+export interface Run {
+  kind: 'hits' | 'misses' | 'subagent' | 'side' | 'single';
+  turns: [TurnRow, ...TurnRow[]];
 }
 
-/**
- * The lines of the turn list. Healthy subagents and side calls fold into one line, unless it was opened or holds the
- * selected turn. Without `folding` the turns are a selection, which gets neither folds nor epoch lines.
- */
-export function rowsOf(turns: TurnRow[], conversations: Overview['conversations'], folding: Folding | null): Row[] {
-  const titles = new Map(conversations.map(({ id, title }) => [id, title]));
-  const ordered = titles.size ? turns.toSorted((a, b) => a.conversation - b.conversation) : turns;
+export type Row =
+  | { kind: 'turn'; key: string; turn: TurnRow; parent?: string }
+  | { kind: 'run'; key: string; run: Run; isExpanded: boolean }
+  | { kind: 'event'; key: string; event: TurnEvent; isDivider: true }
+  | { kind: 'title'; key: string; conversation: number; text: string };
+
+const SHORTEST: Record<Run['kind'], number> = { hits: 3, misses: 3, subagent: 2, side: 2, single: Infinity };
+
+/** `apart` is a turn that stays out of any run, as the newest one of a live log does. */
+export function runsOf(turns: TurnRow[], apart?: number): Run[] {
+  const runs: Run[] = [];
+  for (const turn of turns) {
+    const kind = turn.n === apart ? 'single' : kindOf(turn);
+    const run = runs.at(-1);
+    if (run?.kind === kind && continues(run, turn)) run.turns.push(turn);
+    else runs.push({ kind, turns: [turn] });
+  }
+  return runs;
+}
+
+function kindOf(turn: TurnRow): Run['kind'] {
+  if (isMiss(turn) || hasWaste(turn)) return 'misses';
+  if (turn.verdict === 'failed') return 'single';
+  if (turn.thread !== 'main') return turn.thread === 'subagent' ? 'subagent' : 'side';
+  return turn.verdict === 'hit' && turn.label.kind !== 'summary' ? 'hits' : 'single';
+}
+
+function continues({ kind, turns: [first] }: Run, turn: TurnRow): boolean {
+  if (turn.conversation !== first.conversation) return false;
+  if (kind === 'misses') return turn.finding === first.finding && isMiss(turn) === isMiss(first);
+  return kind !== 'hits' || turn.event === undefined;
+}
+
+export function isFoldable({ kind, turns }: Run): boolean {
+  return turns.length >= SHORTEST[kind];
+}
+
+export function keyOfRun({ turns: [first] }: Run): string {
+  return `run ${first.n}`;
+}
+
+export function keyOfTurn(n: number): string {
+  return `turn ${n}`;
+}
+
+/** `titles` has the conversations whose turns get a title above them. */
+export function rowsOf(runs: Run[], titles: Map<number, string>, isExpanded: (run: Run) => boolean): Row[] {
   const rows: Row[] = [];
-  let wasNewEpoch = false;
-  for (let i = 0; i < ordered.length;) {
-    const turn = ordered[i] as TurnRow;
-    const title = titles.get(turn.conversation);
-    if (title !== undefined && turn.conversation !== ordered[i - 1]?.conversation)
-      rows.push({ kind: 'heading', key: `conversation ${turn.conversation}`, id: turn.conversation, text: title });
-    let end = i;
-    while (
-      isFoldable(ordered[end]) &&
-      ordered[end]?.thread === turn.thread &&
-      ordered[end]?.conversation === turn.conversation
-    )
-      end++;
-    if (folding && end - i > 1) {
-      const group = ordered.slice(i, end);
-      const isOpen = folding.toggled[turn.n] || group.some(({ n }) => n === folding.selected);
-      const text = turn.thread === 'side' ? plural(end - i, 'side call') : `subagent · ${plural(end - i, 'turn')}`;
-      rows.push({ kind: 'group', key: `group ${turn.n}`, id: turn.n, text, isOpen });
-      if (isOpen) for (const one of group) rows.push(turnRow(one));
-      i = end;
+  let conversation: number | undefined;
+  const addTurn = (turn: TurnRow, parent?: string): void => {
+    if (turn.event && !(parent && rows.at(-1)?.key === parent)) rows.push(eventRow(turn, turn.event));
+    rows.push({ kind: 'turn', key: keyOfTurn(turn.n), turn, parent });
+  };
+  for (const run of runs) {
+    const [first] = run.turns;
+    const title = first.conversation === conversation ? undefined : titles.get(first.conversation);
+    conversation = first.conversation;
+    if (title !== undefined) rows.push({ kind: 'title', key: `title ${conversation}`, conversation, text: title });
+    if (!isFoldable(run)) {
+      for (const turn of run.turns) addTurn(turn);
       continue;
     }
-    // A prefix that changes on every turn gets one line, not one for each.
-    if (folding && turn.epoch && !(wasNewEpoch && !turn.epoch.toolChange))
-      rows.push({ kind: 'epoch', text: epochText(turn.epoch) });
-    if (turn.thread === 'main') wasNewEpoch = turn.epoch !== undefined;
-    rows.push(turnRow(turn));
-    i++;
+    if (first.event) rows.push(eventRow(first, first.event));
+    rows.push({ kind: 'run', key: keyOfRun(run), run, isExpanded: isExpanded(run) });
+    if (isExpanded(run)) for (const turn of run.turns) addTurn(turn, keyOfRun(run));
   }
   return rows;
 }
 
-function turnRow(turn: TurnRow): Row {
-  return { kind: 'turn', key: `turn ${turn.n}`, turn };
-}
-
-function isFoldable(turn: TurnRow | undefined): boolean {
-  return (turn?.thread === 'side' || turn?.thread === 'subagent') && !isMiss(turn) && turn.verdict !== 'failed';
-}
-
-function epochText({ n, tools, system, toolChange }: NonNullable<TurnRow['epoch']>): string {
-  if (toolChange && toolChange !== 'definitions') return TOOL_CHANGES[toolChange];
-  return `epoch ${n} · ${toolChange ? `tools ${tools?.slice(0, 4)}` : `system ${system?.slice(0, 4)}`}`;
+function eventRow({ n }: TurnRow, event: TurnEvent): Row {
+  return { kind: 'event', key: `event ${n}`, event, isDivider: true };
 }

@@ -1,41 +1,69 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { dollars, list, percent } from '../../src/core/base/format';
-import type { Totals } from '../../src/core/turns/totals';
+import { capitalised, count, dollars, list, percent } from '../../src/core/base/format';
 import { BASES, countdown, PRICINGS } from '../../src/core/view/labels';
+import type { Overview } from '../../src/core/view/overview';
+import type { SidebarState } from '../../src/editor/messages';
+import { Link } from '../controls';
+import { send } from '../host';
+import { Thumbnail } from '../map/thumbnail';
+import { Icon } from '../trial/icon';
+import { MANY_CONVERSATIONS } from './conversations';
+import { hasWaste, wasteText } from './words';
 
 interface Props {
-  totals: Totals;
-  model: string | null | undefined;
-  expires: number | null;
-  isLoading: boolean;
+  overview: Overview;
+  state: SidebarState;
+  /** How many conversations match, where the figures are theirs. */
+  matchCount: number | null;
 }
 
-export function Summary({ totals, model, expires, isLoading }: Props): VNode {
-  const { hitRate, wastedUsd, usd, basis, unpriced } = totals;
-  const facts = [isLoading && 'still reading', BASES[basis], usd !== null && `${dollars(usd)} spent`, model]
-    .filter(Boolean)
-    .join(' · ');
+export function Summary({ overview, state, matchCount }: Props): VNode {
+  const { totals, turns, conversations, chosen } = overview;
+  const { hitRate, usd, basis, pricing, unpriced } = totals;
+  const isSeveral = chosen === null && conversations.length > 1;
+  // A picture of many conversations under each other has no shape to read.
+  const hasThumbnail = !isSeveral || conversations.length < MANY_CONVERSATIONS;
+  let scope = '';
+  if (state.isLoading) scope = ', still reading';
+  else if (matchCount !== null) scope = `, for the ${count(matchCount)} that match`;
+  else if (isSeveral) scope = `, ${count(conversations.length)} conversations`;
+  // A local engine counts tokens, and sends no bill.
+  const source = basis === 'billed' && totals.wastedSeconds !== null ? 'measured' : BASES[basis];
   return (
-    <div>
-      <p class="summary figure">
-        <span>
-          <b>{percent(hitRate)}</b> cached
-        </span>
-        <span>
-          <b class={wastedUsd ? 'is-bad' : ''}>{wastedUsd === null ? '?' : dollars(wastedUsd)}</b> wasted
-        </span>
-      </p>
-      <p class="facts line dim">
-        <span class="cut grow" title={`${facts}. Dollars are ${PRICINGS[totals.pricing]}.`}>
-          {facts}
-        </span>
-        <Countdown expires={expires} />
-      </p>
-      {unpriced.length > 0 && (
-        <p class="facts dim">No price is known for {list(unpriced)}. Set one in cacheblame.prices.</p>
+    <header class={hasThumbnail ? 'has-thumbnail' : ''}>
+      <div class="figures">
+        <p class="cut">
+          <b class="rate">{percent(hitRate)}</b> cached
+        </p>
+        <p>
+          {hasWaste(totals) ? <b class="is-bad">{wasteText(totals)}</b> : 'Nothing'}
+          {totals.wastedSeconds && !totals.wastedUsd ? ' of needless waiting' : ' wasted'}
+          {Boolean(usd) && <span class="spent dim figure"> of {dollars(usd)}</span>}
+        </p>
+        <p class="small dim cut" title={`Dollars are ${PRICINGS[pricing]}.`}>
+          {capitalised(source)}
+          {scope}
+        </p>
+      </div>
+      {hasThumbnail && (
+        <button
+          type="button"
+          class="thumbnail"
+          title="Open the Cache Map"
+          aria-label="Open the Cache Map"
+          onClick={() => send({ type: 'showMap' })}
+        >
+          <Thumbnail turns={turns} />
+        </button>
       )}
-    </div>
+      <Countdown expires={state.expires} />
+      {unpriced.length > 0 && totals.wastedSeconds === null && (
+        <p class="remark small dim">
+          No price is known for {list(unpriced)}. <Link onClick={() => send({ type: 'setPrices' })}>Set a Price…</Link>
+        </p>
+      )}
+    </header>
   );
 }
 
@@ -48,8 +76,8 @@ function Countdown({ expires }: { expires: number | null }): VNode | null {
   });
   if (!left) return null;
   return (
-    <span class="figure" title="Until the newest cache entry expires">
-      {left === 'expired' ? left : `${left} left`}
-    </span>
+    <p class="remark line small dim figure">
+      <Icon name="clock" /> {left === 'expired' ? 'The cache has expired' : `Cache expires in ${left}`}
+    </p>
   );
 }

@@ -100,7 +100,7 @@ function Verdict({ outcome }: { outcome: Outcome }): VNode {
             Add Regression Test…
           </Button>
         ) : (
-          <Button onClick={() => send({ type: 'showRecipe' })}>Show How to Fix</Button>
+          <Button onClick={() => send({ type: 'showRecipe' })}>Show What to Do</Button>
         )}
         {state === 'loses-text' && <Button onClick={() => send({ type: 'acceptLoss' })}>Accept the Loss…</Button>}
         {outcome.hasNoEffect && (

@@ -6,10 +6,10 @@ import type { WhatIf } from '../../src/core/whatif/result';
 import { Folded } from './folded';
 
 const FIGURES: [name: string, show: (figures: LayoutFigures) => string][] = [
-  ['First request', ({ firstRequest }) => shortCount(firstRequest)],
-  ['Read', ({ read }) => shortCount(read)],
-  ['Written', ({ written }) => shortCount(written)],
-  ['Searches', ({ searches }) => count(searches)],
+  ['Tokens in the first request', ({ firstRequest }) => shortCount(firstRequest)],
+  ['Tokens read', ({ read }) => shortCount(read)],
+  ['Tokens written', ({ written }) => shortCount(written)],
+  ['Tool searches', ({ searches }) => count(searches)],
   ['Misses', ({ misses }) => count(misses)],
 ];
 
@@ -26,24 +26,17 @@ export function Layouts({
     usd === null || billUsd === null || baseline.usd === null
       ? '?'
       : dollars(Math.max(0, billUsd + usd - baseline.usd));
-  const rows: typeof FIGURES = fidelity.isReliable ? [['Bill', bill], ...FIGURES] : FIGURES;
+  const rows: typeof FIGURES = fidelity.isReliable ? [['Cost', bill], ...FIGURES] : FIGURES;
   return (
     <section class="layouts">
-      <h1>Three tool layouts, simulated</h1>
+      <h1>Three ways to send the tools, estimated</h1>
       <table>
         <thead>
           <tr>
             <th />
             {layouts.map(({ id, title, note }) => (
               <th key={id} class="layout" title={note}>
-                {id === 'sent' ? (
-                  title
-                ) : (
-                  <>
-                    {id}
-                    <span class="minor">: {title}</span>
-                  </>
-                )}
+                {title}
               </th>
             ))}
           </tr>
@@ -61,8 +54,8 @@ export function Layouts({
           ))}
         </tbody>
       </table>
-      <Folded name="layouts" summary="What the layouts are, and what a replay cannot tell">
-        {layouts.map(({ id, title, note }) => id !== 'sent' && <p key={id}>{`${id}: ${title}. ${note}`}</p>)}
+      <Folded name="layouts" summary="What each way means, and what a replay cannot tell">
+        {layouts.map(({ id, title, note }) => id !== 'sent' && <p key={id}>{`${title}. ${note}`}</p>)}
         {[observed.summary, ...caveats].map((sentence) => (
           <p key={sentence}>{sentence}</p>
         ))}
@@ -74,7 +67,8 @@ export function Layouts({
 /** The tools whose place should change come first, and the others are folded. */
 export function Tools({ loadout: { tools, summary } }: { loadout: Loadout }): VNode {
   const isRight = ({ state, recommendation }: ToolRow): boolean => state === recommendation;
-  const [moving, staying] = [tools.filter((tool) => !isRight(tool)), tools.filter(isRight)];
+  const moving = tools.filter((tool) => !isRight(tool));
+  const staying = tools.filter(isRight);
   return (
     <section class="tools">
       <h1>Tool costs</h1>
@@ -99,14 +93,11 @@ function ToolTable({ tools }: { tools: ToolRow[] }): VNode {
         <tr>
           <th>Tool</th>
           <th>Advice</th>
-          <th
-            class="figure minor"
-            title="Without the provider's own instructions for tool use, which the diff counts with the first tool"
-          >
+          <th class="figure minor" title="Without the provider’s tool preamble">
             Tokens
           </th>
           <th class="figure minor">Calls</th>
-          {['Edits', 'Added or removed', 'Changes cost'].map((name) => (
+          {['Edited', 'Added or removed', 'Changes cost'].map((name) => (
             <th key={name} class="figure wide">
               {name}
             </th>
@@ -132,13 +123,7 @@ function ToolTable({ tools }: { tools: ToolRow[] }): VNode {
             </td>
             <td class="figure wide">{count(tool.definitionChanges)}</td>
             <td class="figure wide">{count(tool.presenceChanges)}</td>
-            <td class="figure wide">
-              {!tool.changeTokens
-                ? '–'
-                : tool.changeUsd === null
-                  ? `${shortCount(tool.changeTokens)} tokens`
-                  : dollars(tool.changeUsd)}
-            </td>
+            <td class="figure wide">{costOfChanges(tool)}</td>
           </tr>
         ))}
       </tbody>
@@ -146,7 +131,15 @@ function ToolTable({ tools }: { tools: ToolRow[] }): VNode {
   );
 }
 
+function costOfChanges({ changeTokens, changeUsd }: ToolRow): string {
+  if (!changeTokens) return '–';
+  return changeUsd === null ? `${shortCount(changeTokens)} tokens` : dollars(changeUsd);
+}
+
 function adviceOn({ state, recommendation }: ToolRow): string {
-  if (state === recommendation) return `Keep ${state}`;
-  return { resident: 'Make resident', deferred: 'Defer', subset: 'Always send, and limit calls' }[recommendation];
+  if (state === recommendation)
+    return state === 'resident' ? 'Always sent: keep it so' : 'Loaded on demand: keep it so';
+  return { resident: 'Always send it', deferred: 'Load it on demand', subset: 'Always send it, allow it at times' }[
+    recommendation
+  ];
 }

@@ -18,23 +18,30 @@ function WhatIfPanel(): VNode {
   if (!page) {
     return (
       <p class="waiting">
-        <Spinner /> Replaying the traffic…
+        <Spinner /> Replaying the requests…
       </p>
     );
   }
-  const { whatIf, loadout, warnings } = page;
+  const { whatIf, loadout, warnings, client } = page;
   return (
     <main>
       <Recommendation page={page} extras={extras} />
       {warnings.map(({ turn, fullestTurn, message }) => (
         <p key={turn} class="warning">
           <span class="is-uncached">▲</span> {message}{' '}
-          <Link onClick={() => send({ type: 'showTurn', turn: fullestTurn })}>Show the turn</Link>
+          <Link onClick={() => send({ type: 'showTurn', turn: fullestTurn })}>Show the Turn</Link>
         </p>
       ))}
       <Scenarios page={page} extras={extras} />
-      <Tools loadout={loadout} />
-      {loadout.layouts.length > 0 && <Layouts loadout={loadout} whatIf={whatIf} />}
+      {client === null ? (
+        <Tools loadout={loadout} />
+      ) : (
+        <p class="dim">
+          {client} chooses how it sends its tools.{' '}
+          <Link onClick={() => send({ type: 'showMap' })}>Show What Each Costs</Link>
+        </p>
+      )}
+      {client === null && loadout.layouts.length > 0 && <Layouts loadout={loadout} whatIf={whatIf} />}
     </main>
   );
 }

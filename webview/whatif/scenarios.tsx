@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { count, dollars, percent, shortCount } from '../../src/core/base/format';
-import type { CauseId } from '../../src/core/model/evidence';
-import type { ScenarioId, ScenarioResult } from '../../src/core/whatif/result';
-import type { FindingExtras } from '../../src/editor/messages';
+import type { ScenarioId, ScenarioResult, WhatIf } from '../../src/core/whatif/result';
+import type { FindingExtras, FromWebview } from '../../src/editor/messages';
 import type { WhatIfPage } from '../../src/worker/protocol';
 import { Link } from '../controls';
 import { FixLink } from '../finding-links';
@@ -14,70 +13,80 @@ interface Props {
   extras: Record<string, FindingExtras>;
 }
 
-const MOST_CURES = 3;
+const MOST_FINDINGS = 3;
 
-/** The cause whose section of the docs tells how each change is made. */
-const CAUSES: Record<ScenarioId, CauseId | null> = {
-  'move-to-reminder': 'dynamic-value',
-  'sort-tools': 'tools-reordered',
-  'stable-tools': 'tool-set-changed',
-  'defer-tools': 'tool-set-changed',
-  'safe-fork': 'unsafe-fork',
-  'place-breakpoints': 'breakpoint-misplaced',
-  'longer-ttl': 'expired',
-  'keep-alive': 'expired',
-  'stay-on-model': 'model-changed',
+/** The part of the manual that tells how each change is made. */
+const HOW_TO: Record<ScenarioId, FromWebview | null> = {
+  'move-to-reminder': { type: 'showTopic', topic: 'reminders' },
+  'sort-tools': { type: 'showCause', cause: 'tools-reordered' },
+  'stable-tools': { type: 'showCause', cause: 'tool-set-changed' },
+  'defer-tools': { type: 'showTopic', topic: 'toolCosts' },
+  'safe-fork': { type: 'showCause', cause: 'unsafe-fork' },
+  'place-breakpoints': { type: 'showCause', cause: 'breakpoint-misplaced' },
+  'longer-ttl': { type: 'showCause', cause: 'expired' },
+  'keep-alive': { type: 'showCause', cause: 'expired' },
+  'stay-on-model': { type: 'showCause', cause: 'model-changed' },
   all: null,
 };
 
 /** The changes that help, and what they save together. */
 export function Recommendation({ page, extras }: Props): VNode {
-  const { scenarios, fidelity, billUsd } = page.whatIf;
+  const { scenarios, fidelity } = page.whatIf;
   const best = scenarios.find(({ id }) => id === 'all');
   const steps = scenarios.filter(({ id }) => best?.includes.includes(id));
-  const share = best?.savedUsd && billUsd ? ` (${percent(best.savedUsd / billUsd)})` : '';
-  const headline = !fidelity.isReliable
-    ? `No saving is stated: the simulator reproduces only ${percent(fidelity.reproduced)} of this bill.`
-    : best
-      ? `${steps.length > 1 ? `These ${steps.length} changes` : 'This change'} ${best.summary}${share}`
-      : `No change ${scenarios.some(({ client }) => client) ? 'of yours ' : ''}that can be replayed would have saved anything.`;
   const isOverWaste = fidelity.isReliable && (best?.savedUsd ?? 0) > (page.wastedUsd ?? Infinity);
   return (
     <section class="recommendation">
       {page.conversation !== null && <p class="cut dim">In “{page.conversation}”</p>}
-      <h1>{headline}</h1>
+      <h1>{headlineOf(page.whatIf)}</h1>
       {steps.length > 0 && !fidelity.isReliable && <p>In the replay, these help:</p>}
       <ul>
         {steps.map((step) => (
           <li key={step.id}>
             <b>{step.title}</b>
-            <Cures scenario={step} page={page} extras={extras} />
+            <Findings scenario={step} page={page} extras={extras} />
           </li>
         ))}
       </ul>
       {isOverWaste && (
         <p class="note dim">
           That is more than the {dollars(page.wastedUsd)} wasted, which counts only lost tokens. A change can also
-          shorten prompts, share more of them or run them on a cheaper model, and its saving is simulated.
+          shorten prompts, share more of them or run them on a cheaper model, and its saving is an estimate.
         </p>
       )}
       <Folded
         name="fidelity"
         summary={
           fidelity.reproduced === null
-            ? 'Estimated: this log has no bills'
-            : `The simulator reproduces ${percent(fidelity.reproduced)} of the bill`
+            ? 'Estimated: this log has no billed usage'
+            : `Our estimate matches ${percent(fidelity.reproduced)} of billed usage`
         }
       >
-        <p>{fidelity.summary}</p>
+        <p>
+          {fidelity.summary}{' '}
+          <Link onClick={() => send({ type: 'showTopic', topic: 'estimates' })}>Read How We Estimate</Link>
+        </p>
       </Folded>
     </section>
   );
 }
 
+function headlineOf({ scenarios, fidelity, billUsd }: WhatIf): string {
+  if (!fidelity.isReliable) {
+    return `No saving is stated: our estimate matches only ${percent(fidelity.reproduced)} of billed usage.`;
+  }
+  const best = scenarios.find(({ id }) => id === 'all');
+  if (!best) return 'No change that you could make saves anything in a replay.';
+  const changes = best.includes.length > 1 ? `These ${best.includes.length} changes` : 'This change';
+  const share = best.savedUsd && billUsd ? ` (${percent(best.savedUsd / billUsd)})` : '';
+  return `${changes} ${best.summary}${share}`;
+}
+
 export function Scenarios({ page, extras }: Props): VNode | null {
   const { billUsd, scenarios, fidelity } = page.whatIf;
-  const listed = scenarios.filter(({ id, includes }) => id !== 'all' || includes.length > 1);
+  // A change that only the makers of a coding agent could make is of no use to its user.
+  const possible = scenarios.filter(({ client }) => client === null);
+  const listed = possible.filter(({ id, includes }) => id !== 'all' || includes.length > 1);
   if (!listed.length) return null;
   return (
     <section class="scenarios">
@@ -86,8 +95,8 @@ export function Scenarios({ page, extras }: Props): VNode | null {
         <thead>
           <tr>
             <th>Change</th>
-            <th class="figure">Saved</th>
-            <th class="figure minor">Bill</th>
+            <th class="figure">Saves</th>
+            <th class="figure minor">Cost</th>
           </tr>
         </thead>
         <tbody>
@@ -100,11 +109,11 @@ export function Scenarios({ page, extras }: Props): VNode | null {
             <tr key={scenario.id} data-scenario={scenario.id}>
               <th scope="row">
                 {scenario.title}
-                {scenario.id !== 'all' && <Cures scenario={scenario} page={page} extras={extras} />}
+                {scenario.id !== 'all' && <Findings scenario={scenario} page={page} extras={extras} />}
                 <Folded name={scenario.id} summary="Assumptions">
                   <p>{scenario.assumes}</p>
                   <p>
-                    Simulated, the hit rate goes from {percent(page.whatIf.baseline.hitRate)} to{' '}
+                    By our estimate, the cached share goes from {percent(page.whatIf.baseline.hitRate)} to{' '}
                     {percent(scenario.hitRate)}, and the misses from {count(page.whatIf.baseline.misses)} to{' '}
                     {count(scenario.misses)}.
                   </p>
@@ -124,26 +133,23 @@ export function Scenarios({ page, extras }: Props): VNode | null {
   );
 }
 
-/** The findings that a change cures, each with the way to its fix. A change that cures none links to what it takes. */
-function Cures({ scenario: { id, cures, client: maker }, page, extras }: Props & { scenario: ScenarioResult }): VNode {
-  const cause = CAUSES[id];
-  const cured = page.findings.filter((finding) => cures.includes(finding.id));
+/** The findings that a change fixes, each with the way to its fix. A change that fixes none links to what it takes. */
+function Findings({ scenario: { id, cures }, page, extras }: Props & { scenario: ScenarioResult }): VNode {
+  const howTo = HOW_TO[id];
+  const fixed = page.findings.filter((finding) => cures.includes(finding.id));
   return (
     <div class="note">
-      {maker && <p class="is-uncached">Only the makers of {maker} can do this.</p>}
-      {cured.slice(0, MOST_CURES).map(({ id: finding, title, client, worstTurn }) => (
+      {fixed.slice(0, MOST_FINDINGS).map(({ id: finding, title, client, worstTurn }) => (
         <p key={finding} class="cure">
           <span class="dim">
-            Cures “{title}”{client && !maker && ` in ${client}`}
+            Fixes “{title}”{client && ` in ${client}`}
           </span>
-          <Link onClick={() => send({ type: 'showTurn', turn: worstTurn })}>Diff</Link>
-          {!maker && <FixLink finding={finding} extras={extras[finding]} />}
+          <Link onClick={() => send({ type: 'showTurn', turn: worstTurn })}>Show Diff</Link>
+          <FixLink finding={finding} extras={extras[finding]} />
         </p>
       ))}
-      {cured.length > MOST_CURES && <p class="dim">and {count(cured.length - MOST_CURES)} more in the sidebar</p>}
-      {cured.length === 0 && !maker && cause && (
-        <Link onClick={() => send({ type: 'showCause', cause })}>How to do it</Link>
-      )}
+      {fixed.length > MOST_FINDINGS && <p class="dim">and {count(fixed.length - MOST_FINDINGS)} more in the sidebar</p>}
+      {fixed.length === 0 && howTo && <Link onClick={() => send(howTo)}>Show How to Do It</Link>}
     </div>
   );
 }
@@ -151,9 +157,6 @@ function Cures({ scenario: { id, cures, client: maker }, page, extras }: Props &
 function Saved({ usd, tokens }: { usd: number | null; tokens: number }): VNode {
   const saved = usd ?? tokens;
   const amount = usd === null ? `${shortCount(Math.abs(saved))} tokens` : dollars(Math.abs(saved));
-  return (
-    <td class={`figure saved ${saved > 0 ? 'is-good' : saved < 0 ? 'is-bad' : 'dim'}`}>
-      {saved < 0 ? `${amount} more` : amount}
-    </td>
-  );
+  if (saved < 0) return <td class="figure saved is-bad">{amount} more</td>;
+  return <td class={`figure saved ${saved > 0 ? 'is-good' : 'dim'}`}>{amount}</td>;
 }

@@ -1,6 +1,6 @@
 // Words that the terminal and the webviews share. This file imports no analysis, so that a webview can bundle it.
-import { count, dollars } from '../base/format';
 import type { PromptLayer } from '../model/exchange';
+import { count, dollars, wasted } from '../base/format';
 import type { ModelSwitch } from '../turns/model-switch';
 import type { Basis, Totals } from '../turns/totals';
 import type { ToolChange, Verdict } from '../turns/turn';
@@ -71,6 +71,12 @@ export const TOOL_CHANGES: Record<ToolChange, string> = {
 /** A turn can waste money without being a miss, and then "0 missed" would mislead. */
 export function describeMisses({ misses, wasteful }: Pick<Totals, 'misses' | 'wasteful'>): string {
   return wasteful > misses ? `${count(wasteful)} with waste` : `${count(misses)} missed`;
+}
+
+/** In dollars or in time, and where neither is known in tokens. */
+export function describeWaste(waste: Pick<Totals, 'lost' | 'unreadWrite' | 'wastedUsd' | 'wastedSeconds'>): string {
+  const isKnown = waste.wastedUsd !== null || waste.wastedSeconds !== null;
+  return isKnown ? wasted(waste) : `${count(waste.lost + waste.unreadWrite)} tokens`;
 }
 
 /** What stands in place of an empty list of findings. */

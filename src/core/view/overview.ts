@@ -1,35 +1,49 @@
-import { compactionWarnings } from '../findings/compaction-warnings';
+import { capitalised, duration, shortCount } from '../base/format';
+import { compactionWarnings, type CompactionWarning } from '../findings/compaction-warnings';
 import type { Finding } from '../findings/findings';
-import type { Thread } from '../lineage/conversations';
+import type { Conversation, Thread } from '../lineage/conversations';
 import type { Skipped } from '../model/exchange';
-import { isBilled } from '../turns/bill';
+import { faultId } from '../model/fault';
+import type { Fill } from '../parts/part';
 import { totalsOf, type Totals } from '../turns/totals';
-import type { Epoch, Turn, Verdict } from '../turns/turn';
+import type { Turn, Verdict } from '../turns/turn';
 import { unavoidableIn, type Unavoidable } from '../turns/unavoidable';
 import { wastedSecondsOf } from '../turns/waiting';
+import { TOOL_CHANGES } from './labels';
 import { worstTurnOf, type Scope } from './scope';
+import { isMiss } from './steps';
+import { labelOf, type TurnLabel } from './turn-label';
 
-/** All that the sidebar shows. Totals, findings, turns and warnings are those of the chosen conversation, if any. */
+/** All that the sidebar shows. Totals, findings, turns and the warning are those of the chosen conversation, if any. */
 export interface Overview {
   chosen: number | null;
   totals: Totals;
   conversations: ConversationRow[];
-  findings: (Omit<Finding, 'evidence'> & { worstTurn: number })[];
+  findings: FindingRow[];
   unavoidable: Unavoidable[];
   turns: TurnRow[];
-  warnings: string[];
+  /** Set while the newest conversation is nearly too long to be compacted. */
+  warning: CompactionWarning | null;
   skipped: Skipped[];
   skippedCount: number;
 }
 
+export type FindingRow = Omit<Finding, 'evidence'> & { worstTurn: number };
+
 export interface ConversationRow {
   id: number;
   title: string;
+  /** The name of the file that it starts in. */
+  file: string;
   model: string | null;
   /** The start of its last request, in epoch milliseconds. */
   time: number | null;
   lastTurn: number;
   totals: Totals;
+  /** Why its turns missed, the largest loss first. */
+  causes: string[];
+  /** Its turns in a few cells. A cell for several turns shows the worst of them. */
+  strip: Fill[];
 }
 
 export interface TurnRow {
@@ -37,68 +51,139 @@ export interface TurnRow {
   conversation: number;
   thread: Thread;
   verdict: Verdict;
+  label: TurnLabel;
+  /** The start of the request, in epoch milliseconds. */
+  time: number | null;
   /** The cause, in a few words. */
   title?: string;
+  /** The id of the finding that bears its waste. */
+  finding?: string;
+  /** What happened just before it that no cause tells, such as a compaction. */
+  event?: TurnEvent;
   prompt: number;
+  /** How many tokens it adds to the previous turn's. */
+  growth: number;
   read: number;
   written: number;
   lost: number;
+  unreadWrite: number;
   usd: number | null;
   wastedUsd: number | null;
   wastedSeconds: number | null;
-  isBilled: boolean;
-  /** Set where the turn starts an epoch or changes its tools. */
-  epoch?: Epoch;
+}
+
+export interface TurnEvent {
+  kind: 'compaction' | 'pause' | 'tools' | 'system';
+  text: string;
 }
 
 const MOST_SKIPPED = 100;
+const STRIP_CELLS = 6;
 
 export function overviewOf(all: Turn[], scope: Scope, skipped: Skipped[]): Overview {
   const { chosen, conversations, places, turns, findings } = scope;
+  const findingOfFault = new Map<string, string>();
+  for (const { id, faults } of findings) for (const fault of faults) findingOfFault.set(fault, id);
   return {
     chosen: chosen?.id ?? null,
     totals: totalsOf(turns),
-    conversations: conversations.map(({ id, title, turns: own }) => ({
-      id,
-      title,
-      model: all[id - 1]?.prompt.model ?? null,
-      time: own.at(-1)?.call.exchange.time ?? null,
-      lastTurn: own.at(-1)?.n ?? id,
-      totals: totalsOf(own),
-    })),
+    conversations: conversations.map((conversation) => conversationRow(conversation, all)),
     findings: findings.map((finding) => ({ ...finding, evidence: undefined, worstTurn: worstTurnOf(finding, all) })),
     unavoidable: unavoidableIn(turns, all),
-    turns: turns.map((turn) => {
-      const { n, verdict, lost, usd, wastedUsd, split, epoch, parent, faults } = turn;
-      const isNews = parent !== null && (epoch.n > parent.epoch.n || epoch.toolChange !== null);
-      const isBlank = verdict === 'unknown' && !turn.call.usage;
-      const { prompt, read, written } = isBlank ? { prompt: 0, read: 0, written: 0 } : split;
-      const place = places.get(turn) ?? { conversation: n, thread: 'main' };
-      return {
-        n,
-        ...place,
-        verdict,
-        title: faults[0]?.title,
-        prompt,
-        read,
-        written,
-        lost,
-        usd: isBlank ? null : usd,
-        wastedUsd,
-        wastedSeconds: wastedSecondsOf(turn),
-        isBilled: isBilled(turn),
-        epoch: isNews ? epoch : undefined,
-      };
-    }),
-    warnings: compactionWarnings(turns).map(({ message }) => message),
+    turns: turns.map((turn) => turnRow(turn, places, findingOfFault)),
+    warning: currentWarning(scope),
     skipped: skipped.slice(0, MOST_SKIPPED),
     skippedCount: skipped.length,
   };
 }
 
+function conversationRow({ id, title, turns }: Conversation, all: Turn[]): ConversationRow {
+  const first = all[id - 1];
+  const misses = turns.filter(isMiss).sort((a, b) => b.lost - a.lost);
+  return {
+    id,
+    title,
+    file: first?.call.exchange.source.file.split(/[\\/]/).at(-1) ?? '',
+    model: first?.prompt.model ?? null,
+    time: turns.at(-1)?.call.exchange.time ?? null,
+    lastTurn: turns.at(-1)?.n ?? id,
+    totals: totalsOf(turns),
+    causes: [...new Set(misses.map(({ faults }) => faults[0]?.title).filter((cause) => cause !== undefined))],
+    strip: stripOf(turns),
+  };
+}
+
+function stripOf(turns: Turn[]): Fill[] {
+  const perCell = Math.ceil(turns.length / STRIP_CELLS);
+  const cells: Fill[] = [];
+  for (let start = 0; start < turns.length; start += perCell) cells.push(fillOf(turns.slice(start, start + perCell)));
+  return cells;
+}
+
+function fillOf(turns: Turn[]): Fill {
+  if (turns.some(isMiss)) return 'lost';
+  if (turns.some(({ verdict }) => verdict === 'hit')) return 'read';
+  return turns.some(({ split }) => split.written > 0) ? 'written' : 'uncached';
+}
+
+function turnRow(turn: Turn, places: Scope['places'], findingOfFault: Map<string, string>): TurnRow {
+  const { n, verdict, lost, unreadWrite, usd, wastedUsd, split, parent, call } = turn;
+  const [cause] = turn.faults;
+  const isBlank = verdict === 'unknown' && !call.usage;
+  const { prompt, read, written } = isBlank ? { prompt: 0, read: 0, written: 0 } : split;
+  return {
+    n,
+    ...(places.get(turn) ?? { conversation: n, thread: 'main' }),
+    verdict,
+    label: labelOf(turn),
+    time: call.exchange.time ?? null,
+    title: cause?.title,
+    finding: cause && findingOfFault.get(faultId(cause)),
+    event: eventBefore(turn),
+    prompt,
+    growth: prompt - (parent?.split.prompt ?? 0),
+    read,
+    written,
+    lost,
+    unreadWrite,
+    usd: isBlank ? null : usd,
+    wastedUsd,
+    wastedSeconds: wastedSecondsOf(turn),
+  };
+}
+
+function eventBefore(turn: Turn): TurnEvent | undefined {
+  const { parent, epoch, verdict, split, faults, call } = turn;
+  if (!parent) return undefined;
+  if (verdict === 'reset' || turn.reset) {
+    const sizes = `${shortCount(parent.split.prompt)} to ${shortCount(split.prompt)} tokens`;
+    return { kind: 'compaction', text: `Compacted: ${sizes}` };
+  }
+  const start = call.exchange.time;
+  const previousStart = parent.call.exchange.time;
+  if (faults[0]?.cause === 'expired' && start !== undefined && previousStart !== undefined) {
+    return { kind: 'pause', text: `Idle for ${duration((start - previousStart) / 1000)}` };
+  }
+  // The row of a miss names its cause.
+  if (isMiss(turn)) return undefined;
+  if (epoch.toolChange) return { kind: 'tools', text: capitalised(TOOL_CHANGES[epoch.toolChange]) };
+  return epoch.n > parent.epoch.n ? { kind: 'system', text: 'System prompt changed' } : undefined;
+}
+
+/** Once its conversation was compacted, or another one has followed, a warning is past. */
+function currentWarning({ turns, places }: Scope): CompactionWarning | null {
+  const newest = turns.findLast((turn) => places.get(turn)?.thread === 'main');
+  const sinceCompaction = new Set<number>();
+  for (let turn = newest; turn; turn = turn.verdict === 'reset' ? undefined : (turn.parent ?? undefined)) {
+    sinceCompaction.add(turn.n);
+  }
+  return compactionWarnings(turns).findLast(({ turn }) => sinceCompaction.has(turn)) ?? null;
+}
+
 /** When the entry that the newest turn of a dialogue left will lapse, in epoch milliseconds. */
 export function expiryOf(turns: Turn[]): number | null {
   const turn = turns.findLast(({ cache, call }) => cache.cached > 0 && !call.hints.subagent);
-  const [time, ttl] = [turn?.call.exchange.time, turn?.cache.writes.at(-1)?.ttl];
+  const time = turn?.call.exchange.time;
+  const ttl = turn?.cache.writes.at(-1)?.ttl;
   return time === undefined || ttl === undefined || !Number.isFinite(ttl) ? null : time + ttl * 1000;
 }

@@ -14,6 +14,8 @@ export interface TurnLabel {
   kind: 'message' | 'tool' | 'notice' | 'summary' | 'none';
   /** One short line of untrusted text. */
   text: string;
+  /** The name of the tool, or of the first of several. */
+  tool?: string;
 }
 
 const LONGEST = 80;
@@ -57,7 +59,7 @@ function labelOfCalls(reply: Block[]): TurnLabel | undefined {
   const [first] = calls;
   if (!first) return undefined;
   const text = calls.length > 1 ? `${describeCall(first)} and ${calls.length - 1} more` : describeCall(first);
-  return { kind: 'tool', text };
+  return { kind: 'tool', text, tool: excerpt(calledName(first), LONGEST) };
 }
 
 const describeCall = once((call: Content): string => {

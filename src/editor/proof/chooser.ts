@@ -52,7 +52,9 @@ export class Chooser implements vscode.Disposable {
       draw: () => this.draw(),
     });
     this.panel = openPanel(services, 'fix', this);
-    this.panel.onDidDispose(() => (this.panel = undefined));
+    this.panel.onDidDispose(() => {
+      this.panel = undefined;
+    });
   }
 
   /** Works out the choices, and says whether there are any. */

@@ -60,6 +60,8 @@ export function registerProof(
     },
     async verify(target) {
       const subject = await subjectOf(services, target);
+      const client = subject.finding?.client;
+      if (client) throw new Error(`${client} sent these requests, so there is no code of yours to try.`);
       verdict?.dispose();
       verdict = new VerdictPanel(services, subject);
       await verdict.trial.begin();
@@ -73,11 +75,21 @@ export function registerProof(
     worker,
     registerMcpServer(services),
     ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(`cacheblame.${name}`, (target: Target, selected?: string) =>
-        run(target, selected).catch(showError),
+      vscode.commands.registerCommand(`cacheblame.${name}`, (given: Target | MenuContext, selected?: string) =>
+        run(targetOf(given), selected).catch(showError),
       ),
     ),
   );
+}
+
+/** What a command gets from a finding's context menu in the sidebar. */
+interface MenuContext {
+  webviewSection: 'finding';
+  finding: string;
+}
+
+function targetOf(given: Target | MenuContext): Target {
+  return typeof given === 'object' && 'webviewSection' in given ? given.finding : given;
 }
 
 async function askForCall(): Promise<Span | undefined> {

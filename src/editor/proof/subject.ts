@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { ProblemOptions } from '../../api/options';
-import { count, dollars, plural, shortCount } from '../../core/base/format';
+import { count, plural } from '../../core/base/format';
 import type { Outcome } from '../../core/model/outcome';
+import { describeWaste } from '../../core/view/labels';
 import type { Mark, Summary } from '../../worker/protocol';
 import { workspaceFolders } from '../log-commands';
 import type { FixResult, Heading } from '../messages';
@@ -62,11 +63,11 @@ export function headingOf({ log }: Services, { finding, mark }: Subject): Headin
   if (!finding || !log.summary) {
     return { title: 'Choose a fix', place, facts: mark ? [mark.site.message] : [], sidebar: null };
   }
-  const { title, turnCount, wastedUsd, hidden, basis } = finding;
+  const { title, turnCount, hidden, basis } = finding;
   const tokens = finding.lost + finding.unreadWrite;
   const turns = `${count(turnCount)} of ${plural(log.summary.totals.turns, 'turn')}`;
-  const waste = wastedUsd === null ? `${shortCount(tokens)} tokens` : dollars(wastedUsd);
-  const cost = hidden || !tokens ? 'no cost yet' : `${basis === 'billed' ? '' : 'about '}${waste} wasted`;
+  const cost =
+    hidden || !tokens ? 'no cost yet' : `${basis === 'billed' ? '' : 'about '}${describeWaste(finding)} wasted`;
   return { title, place, facts: [turns, cost], sidebar: log.summary.shown.totals };
 }
 

@@ -88,7 +88,8 @@ export class Trial {
   /** Shows what would run. It runs nothing. */
   async plan(): Promise<void> {
     if (this.isRunning) return;
-    const round = ++this.round;
+    this.round++;
+    const { round } = this;
     const { logs, hasSource } = this.owner.subject;
     if (!logs.length) return this.show({ step: 'no-traffic' });
     if (!hasSource) return this.show({ step: 'no-folder' });

@@ -31,7 +31,9 @@ export class VerdictPanel implements vscode.Disposable {
       draw: () => this.draw(),
     });
     this.panel = openPanel(services, 'verify', this);
-    this.panel.onDidDispose(() => (this.panel = undefined));
+    this.panel.onDidDispose(() => {
+      this.panel = undefined;
+    });
   }
 
   draw(): void {

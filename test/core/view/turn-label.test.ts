@@ -20,13 +20,13 @@ test.each([
 test('a result is labelled by its call, whatever the client adds to it', () => {
   const calls = assistant(call('Read', { limit: 5, file_path: 'C:\\shop\\cart.js' }), call('Bash', { command: 'ls' }));
   const messages = [user('Review it.'), calls, user(result('Read'), result('Bash'), 'Keep going.')];
-  expect(labelFor(claude({ messages }))).toEqual({ kind: 'tool', text: 'Read: cart.js and 1 more' });
+  expect(labelFor(claude({ messages }))).toEqual({ kind: 'tool', text: 'Read: cart.js and 1 more', tool: 'Read' });
 });
 
 test('arguments that come as a string are read', () => {
   const tool_calls = [{ id: 'a', type: 'function', function: { name: 'get_order', arguments: '{"id":"A-1"}' } }];
   const messages = [user('Hi'), { role: 'assistant', tool_calls }, { role: 'tool', tool_call_id: 'a', content: 'ok' }];
-  expect(labelFor(chat({ messages }))).toEqual({ kind: 'tool', text: 'get_order: A-1' });
+  expect(labelFor(chat({ messages }))).toEqual({ kind: 'tool', text: 'get_order: A-1', tool: 'get_order' });
 });
 
 test.each([
