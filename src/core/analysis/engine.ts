@@ -2,13 +2,14 @@
 import { runSystemFirst, withReply } from '../cache/engine';
 import { promptSize, type CacheRequest, type CacheSimulator, type Simulation } from '../cache/simulator';
 import { explainOnEngine } from '../causes/engine/explain';
+import { reloaded } from '../causes/engine/reloaded';
 import { truncated } from '../causes/engine/truncated';
-import { unloaded } from '../causes/evicted';
+import { readAfterEviction } from '../causes/evicted';
 import type { MissContext } from '../causes/miss-context';
 import type { Changes } from '../diff/changes';
 import { headLength } from '../model/prompt';
 import { alterationOf, retoldReply } from '../turns/reply';
-import type { Link, Simulated, Turn } from '../turns/turn';
+import { firstTurnOf, type Link, type Simulated, type Turn } from '../turns/turn';
 import { ESTIMATE_ERROR, growingFaults, repeatedSize, SLIGHT, type Judgement } from './verdict';
 
 export function simulateEngine(simulator: CacheSimulator, request: CacheRequest, link: Link): Simulation {
@@ -31,23 +32,25 @@ export function judgeOnEngine(turn: Simulated, parent: Turn, changes: Changes, e
   const truncation = changes.rows.length ? undefined : truncated(turn, parent);
   if (truncation) {
     const { fault, head, moved } = truncation;
-    const read = billed ?? head;
+    const read = billed ?? truncation.read;
     return { verdict: 'miss', lost: Math.max(0, head + moved - read), faults: [fault], read };
   }
 
   const repeated = repeatedSize(turn, parent, changes);
   const fullHit = Math.round(repeated + replySize(turn, parent));
-  const reload = billed ? undefined : unloaded(turn, parent);
+  const reload = billed ? undefined : reloaded(turn, parent);
   if (reload) return { verdict: 'miss', lost: fullHit, faults: [reload], read: 0 };
 
-  const read = billed ?? turn.cache.predictedRead;
+  const between = earlier.slice(parent.n);
+  const shown = billed ?? (between.length ? readAfterEviction(turn, firstTurnOf(parent), between) : undefined);
+  const read = shown ?? turn.cache.predictedRead;
   const lost = Math.floor(fullHit / turn.rules.step) * turn.rules.step - read;
   const miss: MissContext = { turn, earlier: parent, changes, read, isUncovered: false };
   if (lost < leastLoss(miss, repeated, billed)) {
     const isChangeRead = read >= repeated;
     return { verdict: 'hit', lost: 0, faults: isChangeRead ? [] : growingFaults(miss) };
   }
-  return { verdict: 'miss', lost, faults: explainOnEngine(miss, earlier.slice(parent.n)), read: billed ?? undefined };
+  return { verdict: 'miss', lost, faults: explainOnEngine(miss, between), read: shown };
 }
 
 /** An engine that leaves out a read of zero has shown that it reports reads, if it reported one in this conversation. */

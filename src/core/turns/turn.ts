@@ -79,3 +79,10 @@ export interface Turn extends Simulated {
 
 /** Changes what a turn was found to be, once later turns show more. */
 export type Revise = (turn: Turn, changes: Partial<Turn>) => void;
+
+/** The turn that opened the history which this one continues. */
+export function firstTurnOf(turn: Turn): Turn {
+  let first = turn;
+  while (first.parent) first = first.parent;
+  return first;
+}

@@ -3,13 +3,14 @@ import { count } from '../../base/format';
 import { promptSize } from '../../cache/simulator';
 import type { Block } from '../../model/block';
 import type { Fault } from '../../model/fault';
+import { headLength } from '../../model/prompt';
 import { hasReasoning, retoldReply } from '../../turns/reply';
 import type { Turn } from '../../turns/turn';
 import { RANK, readsHistory, type MissContext } from '../miss-context';
 import { HOISTED } from '../system-hoisted';
 
 /** A template opens a reply with a few tokens, which a read may or may not include. */
-const OPENING = 12;
+const OPENING = 24;
 /** A recurrent model resumes at a checkpoint, which llama.cpp keeps this far before the end of each prompt. */
 const CHECKPOINT = 516;
 /** The engine's count of what a request adds may be this many times more or less than the estimate, and some tokens. */
@@ -69,12 +70,27 @@ export function resizedPrompt(miss: MissContext): Fault[] {
   ];
 }
 
-/** The engine still had the conversation, as it read some of the history. */
-export function partialRead({ turn, earlier, read }: MissContext): Fault[] {
-  const reachesReply = read >= promptSize(earlier.cache) - OPENING;
-  if (!reachesReply && !readsHistory(turn, read)) return [];
-  const where = reachesReply ? 'at the reply to that turn' : `after ${count(read)} tokens, within the history`;
-  return [rewrote(`The request only adds to turn ${earlier.n}, yet the read ends ${where}.`)];
+/** The read ends at a place in the conversation, where no eviction would end it. */
+export function partialRead(miss: MissContext): Fault[] {
+  const place = placeOfRead(miss);
+  return place ? [rewrote(`The request only adds to turn ${miss.earlier.n}, yet the read ends ${place}.`)] : [];
+}
+
+function placeOfRead(miss: MissContext): string | undefined {
+  const { turn, earlier, read } = miss;
+  if (read >= promptSize(earlier.cache) - OPENING) return 'at the reply to that turn';
+  for (let asked = earlier.parent; asked; asked = asked.parent) {
+    if (Math.abs(promptSize(asked.cache) - read) <= OPENING) return `at the reply to turn ${asked.n}`;
+  }
+  if (readsHistory(turn, read)) return `after ${count(read)} tokens, within the history`;
+  return addsQuestion(miss) && endsAtTools(miss) ? 'where the tools stood' : undefined;
+}
+
+/** Some templates print the tools with the newest question, so they leave their place after the system prompt. */
+function endsAtTools({ turn: { cache, prompt }, read }: MissContext): boolean {
+  const tools = cache.sizes.upTo(prompt.tools.length - 1);
+  const system = cache.sizes.upTo(headLength(prompt) - 1) - tools;
+  return read > OPENING && Math.abs(read - system) < tools / 2;
 }
 
 function rewrote(evidence: string): Fault {

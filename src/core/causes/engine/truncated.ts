@@ -1,19 +1,21 @@
 // Ollama drops the oldest messages that do not fit its context, and says nothing. Only its count of the prompt shows it.
 import { count } from '../../base/format';
-import { asNumber, at } from '../../base/json';
 import { estimateBlocks } from '../../cache/estimate';
 import { tokenCount } from '../../diff/tokens';
 import { textOf, type Block } from '../../model/block';
 import { BY_ENGINE, type Fault } from '../../model/fault';
 import { blocksOf } from '../../model/prompt';
 import { hasReasoning, reasoningOf } from '../../turns/reply';
-import type { Simulated, Turn } from '../../turns/turn';
+import { firstTurnOf, type Simulated, type Turn } from '../../turns/turn';
 import { RANK } from '../miss-context';
+import { contextOf } from './reloaded';
 
 export interface Truncation {
   fault: Fault;
   /** The tokens ahead of the messages, which stay where they were. */
   head: number;
+  /** The tokens that were still in the cache. */
+  read: number;
   /** The tokens of the older messages that were kept, and moved. */
   moved: number;
 }
@@ -31,10 +33,11 @@ export function truncated(turn: Simulated, parent: Turn): Truncation | undefined
   if (now - before >= added * TOKENS.least) return undefined;
 
   // A template may also drop reasoning or tools, so the prompt must have run out of room too.
-  const stated = asNumber(at(turn.call.exchange.request, 'options', 'num_ctx'));
+  const stated = contextOf(turn);
   const context = stated ?? 2 ** Math.ceil(Math.log2(Math.max(before, now, SMALLEST_DEFAULT)));
   const messages = turn.prompt.messages.slice();
-  const wouldFit = before + (parent.call.usage?.output ?? 0) + added * TOKENS.most <= context;
+  const withReply = before + (parent.call.usage?.output ?? 0);
+  const wouldFit = withReply + added * TOKENS.most <= context;
   if (wouldFit && sureSize(messages, turn) * TOKENS.least <= now) return undefined;
   if (now - before + reasoningSize(messages.slice(lastQuestion(parent))) >= added * TOKENS.least) return undefined;
 
@@ -54,7 +57,9 @@ export function truncated(turn: Simulated, parent: Turn): Truncation | undefined
     param: 'options.num_ctx',
     rank: RANK.unreachable,
   };
-  return { fault, head: Math.round(head), moved: Math.max(0, Math.round(now - head - added * scale)) };
+  // A reply that overflows the context makes Ollama shift its cache, and even the system prompt is gone from it.
+  const read = withReply > context ? 0 : Math.round(head);
+  return { fault, read, head: Math.round(head), moved: Math.max(0, Math.round(now - head - added * scale)) };
 }
 
 /** The estimated tokens of the blocks that every template prints. */
@@ -78,8 +83,7 @@ function reasoningSize(blocks: Block[]): number {
 
 /** The model's tokens for one estimated token, from the first turn of the conversation, when nothing was dropped yet. */
 function scaleOf(turn: Turn): number {
-  let first = turn;
-  while (first.parent) first = first.parent;
+  const first = firstTurnOf(turn);
   const estimate = estimateBlocks(blocksOf(first.prompt), first.rules.tokenizer);
   return Math.max(TOKENS.least, (first.call.usage?.prompt ?? estimate) / estimate);
 }
