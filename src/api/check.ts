@@ -52,10 +52,12 @@ export async function check(logs: string[], options: CheckOptions = {}): Promise
   const project = await openSource(options);
   const suspected = project ? (await import('./warnings')).suspicionsOf(project, turns, session.findings()) : [];
   const unexcused = suspected.filter(({ cause }) => !allowed.includes(cause));
-  const warned = unexcused.flatMap(({ severity, ...warning }) => (severity === 'warning' ? warning : []));
-  const lesser = unexcused.flatMap(({ severity, message, location: { file, line } }) =>
-    severity === 'warning' ? [] : `Lint notes of ${file}:${line}: ${message}`,
-  );
+  const warned = unexcused
+    .filter(({ severity }) => severity === 'warning')
+    .map(({ cause, message, location }) => ({ cause, message, location }));
+  const lesser = unexcused
+    .filter(({ severity }) => severity !== 'warning')
+    .map(({ message, location }) => `Lint notes of ${location.file}:${location.line}: ${message}`);
   const locked = lock === undefined ? undefined : await (update ? updateLock : checkLock)(lock, turns);
   const breaches = [...holes, ...result.breaches, ...(locked?.breaches ?? [])];
   const found = { offences: result.offences, warnings: warned, notes: [] };

@@ -35,9 +35,11 @@ export async function chooseProblem(logs: string[], options: ProblemOptions): Pr
   const { at } = options;
   const isAt = (place: Source | undefined): boolean =>
     at !== undefined && place?.line === at.line && isSamePath(place.file, resolve(project.root, at.file));
-  const problem = problems.find(({ finding, site }) =>
-    wanted ? finding === wanted : at ? isAt(site) || isAt(site?.hole) : !session || finding,
-  );
+  const problem = problems.find(({ finding, site }) => {
+    if (wanted) return finding === wanted;
+    if (at) return isAt(site) || isAt(site?.hole);
+    return !session || finding !== undefined;
+  });
   const finding = problem?.finding ?? wanted;
   if (!problem && !finding)
     throw new Error(at ? `There is no finding at ${at.file}:${at.line}.` : 'There are no open findings.');

@@ -30,7 +30,10 @@ export interface Suspicion {
 /** What lint finds and no finding stands for. Other programs in the same folder are left out. */
 export function suspicionsOf(project: Project, turns: Turn[], findings: Finding[]): Suspicion[] {
   const { workspace } = project;
-  const sites = problemsOf(workspace, findings).flatMap(({ site, finding }) => (site && !finding ? site : []));
+  const sites = problemsOf(workspace, findings)
+    .filter(({ finding }) => !finding)
+    .map(({ site }) => site)
+    .filter((site) => site !== undefined);
   const unclaimed = new Set(sites);
   for (const agent of new Set(agentsOf(turns).values())) {
     if (!unclaimed.size) break;
@@ -66,7 +69,8 @@ function codeOf(workspace: Workspace, turns: Turn[]): (site: Site) => boolean {
   const [turn] = turns;
   if (!turn) return () => false;
   const { api, model } = turn.prompt;
-  const [agent, sentFrom] = [agentOf(turn, clientOf(turn)?.name), sendersOf(turns)];
+  const agent = agentOf(turn, clientOf(turn)?.name);
+  const sentFrom = sendersOf(turns);
   return (site) =>
     isInSender(
       workspace,

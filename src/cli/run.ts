@@ -90,7 +90,9 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
     env,
     launch: { command: [command, ...args], cwd: process.cwd(), time: Date.now() },
     onNotice,
-    onLoaded: (all) => (loaded = all),
+    onLoaded: (all) => {
+      loaded = all;
+    },
   });
   // Our NODE_OPTIONS and PYTHONPATH would hide those of an env file.
   const fromFiles = withVariables({}, ...(await Promise.all(envFiles.map(readEnvFile))));

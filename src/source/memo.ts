@@ -37,7 +37,10 @@ export function memo<K extends object, V>(compute: (key: K) => V, unknown: V): (
   const results = new WeakMap<K, Result<V>>();
   return (key) => {
     let result = results.get(key);
-    if (!result) results.set(key, (result = new Result(() => compute(key), unknown)));
+    if (!result) {
+      result = new Result(() => compute(key), unknown);
+      results.set(key, result);
+    }
     if (result.running || nesting > MAX_NESTING) return unknown;
     result.refresh();
     if (result.reads) reads?.set(result, result.value);

@@ -110,9 +110,10 @@ export function causeRules(cause: CauseId, evidence: Evidence | undefined): stri
 
 /** `code` is the text of the files that the fault runs through. */
 export function frameworkRules(cause: CauseId, code: string): string[] {
-  return FRAMEWORKS.filter(({ imports }) => imports.test(code)).flatMap(({ reminder, window = [] }) =>
-    needsReminder(cause) ? reminder : cause === 'history-trimmed' ? window : [],
-  );
+  const used = FRAMEWORKS.filter(({ imports }) => imports.test(code));
+  if (needsReminder(cause)) return used.flatMap(({ reminder }) => reminder);
+  if (cause === 'history-trimmed') return used.flatMap(({ window = [] }) => window);
+  return [];
 }
 
 export function providerRules(cause: CauseId, turn: Turn): string[] {

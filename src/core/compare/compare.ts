@@ -67,7 +67,8 @@ export function compareRuns(runs: ComparedRun[], warnings: Warning[] = []): Comp
     const turns = isAlike ? session.turns() : withoutBills(session);
     return { file, session, turns, gate: gateOf(file, turns) };
   });
-  const [first, last] = [analysed[0], analysed.at(-1)];
+  const first = analysed[0];
+  const last = analysed.at(-1);
   if (!first || !last || first === last) throw new Error('Give at least two logs to compare.');
 
   const rerun = rerunOf(first.turns, last.turns, { before: first.session.turns(), after: last.session.turns() });
@@ -146,7 +147,8 @@ function causesOf(faults: ComparedFault[]): Pick<Comparison, 'cured' | 'remainin
   const causes = [...new Set(faults.map(({ cause }) => cause))];
   const wholly = (status: ComparedFault['status']): CauseId[] =>
     causes.filter((cause) => faults.every((fault) => fault.cause !== cause || fault.status === status));
-  const [cured, introduced] = [wholly('cured'), wholly('introduced')];
+  const cured = wholly('cured');
+  const introduced = wholly('introduced');
   return { cured, remaining: causes.filter((cause) => ![...cured, ...introduced].includes(cause)), introduced };
 }
 

@@ -55,7 +55,8 @@ export function launchNote(file: string, turns: Turn[]): string[] {
 
 function modelNote(pairs: Rerun['pairs']): string[] {
   for (const [earlier, later] of pairs) {
-    const [from, to] = [earlier.prompt.model, later.prompt.model];
+    const from = earlier.prompt.model;
+    const to = later.prompt.model;
     if (from && to && modelKey(from) !== modelKey(to)) {
       return [`The last run asks for ${excerpt(to)} where the first asked for ${excerpt(from)}.`];
     }

@@ -1,4 +1,5 @@
 import { dollars, list, plural } from '../base/format';
+import { groupBy } from '../base/group';
 import { at } from '../base/json';
 import { scopeOf } from '../cache/scope';
 import { skeleton } from '../diff/dynamic';
@@ -108,16 +109,12 @@ function isBadRequest({ call }: Turn): boolean {
 
 /** A sentence for each different error. A refusal with a cause is a finding instead. */
 function refusalsOf(turns: Turn[]): string[] {
-  const byError = new Map<string, Turn[]>();
-  for (const turn of turns.filter((one) => isBadRequest(one) && !one.faults.length)) {
-    const key = skeleton(turn.call.error ?? '');
-    const alike = byError.get(key) ?? [];
-    alike.push(turn);
-    byError.set(key, alike);
+  const refused = turns.filter((turn) => isBadRequest(turn) && turn.faults.length === 0);
+  const sentences: string[] = [];
+  for (const [first, ...rest] of groupBy(refused, ({ call }) => skeleton(call.error ?? '')).values()) {
+    if (first) sentences.push(`Turn ${first.n}${rest.length ? ` and ${rest.length} more` : ''}: ${headline(first)}`);
   }
-  return [...byError.values()].flatMap(([first, ...rest]) =>
-    first ? `Turn ${first.n}${rest.length ? ` and ${rest.length} more` : ''}: ${headline(first)}` : [],
-  );
+  return sentences;
 }
 
 function isByTheCode({ cause, block, key }: Fault, { call, parent, prompt }: Turn): boolean {

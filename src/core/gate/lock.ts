@@ -1,4 +1,5 @@
 // A lock lists the prefixes that an agent may send, as digests. It holds tool names, and no text of any prompt.
+import { rankBy } from '../base/rank';
 import { toolName } from '../apis/message';
 import { list } from '../base/format';
 import { asArray, asNumber, at, isObject, type Json } from '../base/json';
@@ -75,11 +76,14 @@ function keyOf({ tools, system }: Pick<Prefix, 'tools' | 'system'>): string {
 
 /** How a prefix differs from the locked one that is most like it. */
 function describe(prefix: Prefix, locked: Prefix[]): string {
-  const likeness = ({ tools, system, definitions }: Prefix): number =>
-    Number(system === prefix.system) * 2 +
-    Number(tools === prefix.tools) +
-    definitions.filter((line) => prefix.definitions.includes(line)).length / (prefix.definitions.length + 1);
-  const nearest = locked.toSorted((a, b) => likeness(b) - likeness(a))[0];
+  const sharedTools = ({ definitions }: Prefix): number =>
+    definitions.filter((line) => prefix.definitions.includes(line)).length;
+  // In order of importance.
+  const [nearest] = rankBy(locked, (other) => [
+    other.system === prefix.system,
+    other.tools === prefix.tools,
+    -sharedTools(other),
+  ]);
   if (!nearest) return 'sends a prefix that is not locked';
   const system = nearest.system === prefix.system ? [] : [`a system prompt that is not locked (${prefix.system})`];
   const tools = nearest.tools === prefix.tools ? [] : [`tools that are not locked (${toolChanges(nearest, prefix)})`];
@@ -88,13 +92,16 @@ function describe(prefix: Prefix, locked: Prefix[]): string {
 
 function toolChanges(before: Prefix, after: Prefix): string {
   const nameOf = (line: string): string => line.slice(0, line.lastIndexOf(' '));
-  const [old, fresh] = [new Set(before.definitions.map(nameOf)), new Set(after.definitions.map(nameOf))];
+  const old = new Set(before.definitions.map(nameOf));
+  const fresh = new Set(after.definitions.map(nameOf));
   const changed = after.definitions.filter((line) => !before.definitions.includes(line)).map(nameOf);
   const groups = {
     added: changed.filter((name) => !old.has(name)),
     edited: changed.filter((name) => old.has(name)),
     removed: [...old].filter((name) => !fresh.has(name)),
   };
-  const told = Object.entries(groups).flatMap(([verb, names]) => (names.length ? `${toolList(names)} ${verb}` : []));
+  const told = Object.entries(groups)
+    .filter(([, names]) => names.length > 0)
+    .map(([verb, names]) => `${toolList(names)} ${verb}`);
   return told.join('; ') || 'the same ones in another order';
 }

@@ -85,7 +85,8 @@ function splitter(): (content: Content) => Wording[] {
       const text = whole.slice(start, sentenceEnd(whole, start));
       sentences.push(known?.text === text ? known : wordingOf(text));
     }
-    return (last = sentences);
+    last = sentences;
+    return sentences;
   };
 }
 
@@ -111,11 +112,16 @@ function changeKindsOf(versions: Content[][], split: (content: Content) => Wordi
     }
     for (const [words, text] of own) fillings.set(words, (fillings.get(words) ?? new Set<string>()).add(text));
   }
-  return (text) => (isFixed(text) ? 'fixed' : (fillings.get(skeleton(text))?.size ?? 0) > 1 ? 'value' : 'section');
+  return (text) => {
+    if (isFixed(text)) return 'fixed';
+    const hasSeveralFillings = (fillings.get(skeleton(text))?.size ?? 0) > 1;
+    return hasSeveralFillings ? 'value' : 'section';
+  };
 }
 
 function sentencesOf(wordings: Wording[], changeKindOf: (trimmed: string) => ChangeKind): Sentence[] {
-  let [startsLine, isItem] = [true, false];
+  let startsLine = true;
+  let isItem = false;
   return wordings.map(({ text, trimmed, opensItem, readsAsLabel }) => {
     if (startsLine) isItem = opensItem;
     startsLine = text.endsWith('\n');
@@ -129,7 +135,8 @@ function widenSections(sentences: Sentence[]): void {
     if (changeKind !== 'section') return;
     for (const sentence of sentences.slice(sectionStart(sentences, i), i)) sentence.changeKind = 'section';
   });
-  let [last, items]: [Sentence | undefined, number] = [undefined, 0];
+  let last: Sentence | undefined;
+  let items: number = 0;
   for (const sentence of sentences) {
     const { changeKind, isItem, trimmed } = sentence;
     if (!trimmed && last?.isLabel) continue;
@@ -150,7 +157,9 @@ function isClock(text: string): boolean {
 function sectionStart(sentences: Sentence[], from: number): number {
   const own = sentences[from];
   if (!own || own.isLabel) return from;
-  let [start, items, gap] = [from, 0, 0];
+  let start = from;
+  let items = 0;
+  let gap = 0;
   const needsLabel = own.isItem || !OWN_LABEL.test(own.trimmed);
   for (let i = from - 1; i >= 0 && items <= MOST_ITEMS && gap <= LONGEST_GAP; i--) {
     const { changeKind, trimmed, isItem, isLabel } = sentences[i] ?? own;
@@ -166,20 +175,29 @@ function sectionStart(sentences: Sentence[], from: number): number {
 
 function joined(sentences: Sentence[], common: Set<string>): Piece[] {
   const pieces: Piece[] = [];
-  let [anchor, place] = ['', 0];
+  let anchor = '';
+  let place = 0;
   for (const { text, trimmed, changeKind, isLabel } of sentences) {
     const last = pieces.at(-1);
     const isOwnLabel = isLabel && changeKind === 'section' && common.has(trimmed);
     const startsSection = isOwnLabel && /^[#【]/.test(trimmed);
     const goesOn = last?.changeKind === changeKind && changeKind !== 'value' && !startsSection;
-    if (last && (goesOn || (!trimmed && last.changeKind === 'section'))) last.text += text;
-    else
-      pieces.push({
-        changeKind,
-        text,
-        key: isOwnLabel ? trimmed : `${anchor} ${changeKind === 'fixed' ? '' : place++}`,
-      });
-    if (changeKind === 'fixed' && trimmed) [anchor, place] = [trimmed, 0];
+    const isBlankInSection = !trimmed && last?.changeKind === 'section';
+    if (last && (goesOn || isBlankInSection)) {
+      last.text += text;
+    } else if (isOwnLabel) {
+      pieces.push({ changeKind, text, key: trimmed });
+    } else if (changeKind === 'fixed') {
+      pieces.push({ changeKind, text, key: `${anchor} ` });
+    } else {
+      // Changing text is known by the fixed sentence before it, and its number since.
+      pieces.push({ changeKind, text, key: `${anchor} ${place}` });
+      place++;
+    }
+    if (changeKind === 'fixed' && trimmed) {
+      anchor = trimmed;
+      place = 0;
+    }
   }
   return pieces;
 }

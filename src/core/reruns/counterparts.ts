@@ -136,7 +136,8 @@ function stepOf(prompt: Prompt): Step {
 
 function plainWords(blocks: Block[]): string {
   return sentencesIn(blocks)
-    .flatMap((sentence) => (sentence.isReminder ? [] : sentence.timeless))
+    .filter((sentence) => !sentence.isReminder)
+    .map((sentence) => sentence.timeless)
     .join(' ');
 }
 
@@ -159,7 +160,8 @@ function isRephrased(a: Step, b: Step): boolean {
 /** "Question: Cancel it" holds the question "Cancel it". "Do not cancel it" and "Cancel it tomorrow" ask another. */
 function isSetApart(question: Sentence[], message: Sentence[]): boolean {
   const outer = message.map(({ shown }) => shown).join('\n');
-  const [opening = '', closing = ''] = [question[0]?.shown, question.at(-1)?.shown];
+  const opening = question[0]?.shown ?? '';
+  const closing = question.at(-1)?.shown ?? '';
   const isOpened = outer
     .split(opening)
     .slice(0, -1)

@@ -16,12 +16,14 @@ export interface Difference {
 const LONGEST_QUOTE = 100;
 
 export function differencesOf(recorded: Prompt, asked: Prompt): Difference[] {
-  const [old, fresh] = [questionOf(recorded), questionOf(asked)];
+  const old = questionOf(recorded);
+  const fresh = questionOf(asked);
   const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
     const texts = new Set(others.map(({ text }) => text));
     return ({ text }) => !texts.has(text);
   };
-  const [gone, added] = [old.filter(notIn(fresh)), fresh.filter(notIn(old))];
+  const gone = old.filter(notIn(fresh));
+  const added = fresh.filter(notIn(old));
   const changed = gone.map(({ text, timeless }) => {
     const now = added.find((one) => one.timeless === timeless);
     const isWrapped = !now && added.some((one) => one.text.includes(text));

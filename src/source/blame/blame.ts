@@ -1,3 +1,4 @@
+import { rankBy } from '../../core/base/rank';
 import { isTrimmedByEngine, type CauseId, type Evidence } from '../../core/model/evidence';
 import { keyOf, suspects } from '../lint/lint';
 import { isLifted } from '../prompt/lifted';
@@ -8,7 +9,7 @@ import type { Candidate, Inquiry } from './candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './history';
 import { blameMarker } from './markers';
 import { blameParameter } from './parameters';
-import { rankBy, TIERS, type Tier } from './rank';
+import { TIERS, type Tier } from './tiers';
 import { Sender } from './sender';
 import { blameText } from './text';
 import { blameEditedTool, blameToolOrder, blameToolSet } from './tools';

@@ -1,8 +1,9 @@
+import { rankBy } from '../../core/base/rank';
 import type { Evidence } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
 import type { Node } from '../syntax/tree';
-import { rankBy, type Tier } from './rank';
+import type { Tier } from './tiers';
 import type { Sender } from './sender';
 
 /** What is known when blame begins. */

@@ -49,14 +49,16 @@ function definitionAt(word: Node, name: string, depth: number): Node[] {
   if (owner) return [owner];
   const call = isName ? (callAround(wrapped(node)) ?? callAround(parent)) : undefined;
   if (call && namesToolOf(call, node)) return [call.node];
-  const holder =
-    parent.kind === 'assignment' ? targetOf(parent) : parent.kind === 'return' ? parent.closest('function') : undefined;
+  let holder: Node | undefined;
+  if (parent.kind === 'assignment') holder = targetOf(parent);
+  if (parent.kind === 'return') holder = parent.closest('function');
   if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
   // The name is kept in a constant.
   if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
   return symbolsOf(node)
     .mentions(holder)
-    .flatMap((use) => (use === holder ? [] : definitionAt(use, name, 1)));
+    .filter((use) => use !== holder)
+    .flatMap((use) => definitionAt(use, name, 1));
 }
 
 /** A call of the program's own helper, which makes a definition with this argument as its name. */

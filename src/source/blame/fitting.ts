@@ -66,8 +66,10 @@ function readsNeighbour(flow: Step[], { left, right }: TextChange): boolean {
     .map(({ text }) => squeeze(text))
     .some((text) => {
       if (text.length < EDGE) return false;
-      const [before, after] = [squeeze(left), squeeze(right)];
-      const [start, end] = [after.indexOf(text.slice(0, EDGE)), before.lastIndexOf(text.slice(-EDGE))];
+      const before = squeeze(left);
+      const after = squeeze(right);
+      const start = after.indexOf(text.slice(0, EDGE));
+      const end = before.lastIndexOf(text.slice(-EDGE));
       return start >= 0 || (end >= 0 && end + EDGE < before.length);
     });
 }

@@ -1,4 +1,5 @@
 // Blame for a history that was not replayed as it was sent, and for a call that forked from it.
+import { rankBy } from '../../core/base/rank';
 import type { Step } from '../flow/step';
 import { trace, traceOutline } from '../flow/trace';
 import { trimsIn, windowAt } from '../prompt/windows';
@@ -13,7 +14,6 @@ import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { serialises } from './origins';
-import { rankBy } from './rank';
 import { requestsFor } from './requests';
 import type { Match } from './search';
 import { blameText, candidatesFor, matchesFor } from './text';

@@ -51,5 +51,5 @@ const literalsOfTurns = memo((file: SourceFile): Set<Node> => {
 }, new Set());
 
 function literalsIn(flow: Step[]): Set<Node> {
-  return new Set(flow.flatMap(({ node }) => (node.kind === 'string' ? [wholeString(node)] : [])));
+  return new Set(flow.filter(({ node }) => node.kind === 'string').map(({ node }) => wholeString(node)));
 }

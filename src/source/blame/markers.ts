@@ -4,7 +4,7 @@ import { trace } from '../flow/trace';
 import type { Request } from '../frameworks/framework';
 import type { Node } from '../syntax/tree';
 import { candidateAt, type Candidate, type Inquiry } from './candidate';
-import type { Tier } from './rank';
+import type { Tier } from './tiers';
 import { requestsFor, settingsOf } from './requests';
 
 const KEYS = ['cache_control', 'cacheControl', 'cachePoint'];
@@ -38,7 +38,8 @@ export function blameMarker(inquiry: Inquiry): Candidate[] {
 function markersOf({ node, options, messages, endpoint }: Request, markers: Node[]): Node[] {
   // A framework's model or chain can hold the marker too.
   const inputs = new Set([...options.values(), messages, ...endpoint]);
-  const flow = markers.length ? [...inputs].flatMap((value) => (value ? trace(value, 300) : [])) : [];
+  const traced = markers.length > 0 ? [...inputs].filter((value) => value !== undefined) : [];
+  const flow = traced.flatMap((value) => trace(value, 300));
   const holders = [
     node,
     ...flow.map((step) => step.write?.node ?? step.node).filter(({ kind }) => kind !== 'function'),

@@ -1,4 +1,5 @@
 // From the expression in a hole back to where its value is born.
+import { rankBy } from '../../core/base/rank';
 import type { Evidence } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
 import { fetches } from '../flow/library';
@@ -11,7 +12,6 @@ import { sourceAt } from '../lint/rules/system-changed';
 import { symbolsOf } from '../semantic/symbols';
 import { callOf, isConstructor } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { rankBy } from './rank';
 
 export interface Origin {
   node: Node;

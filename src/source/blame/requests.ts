@@ -1,4 +1,5 @@
 // The places in the code that could have made the requests of a finding.
+import { rankBy } from '../../core/base/rank';
 import { providerOf } from '../../core/providers';
 import type { Request } from '../frameworks/framework';
 import { isConversation } from '../prompt/conversation';
@@ -7,7 +8,6 @@ import { requestsOf } from '../prompt/requests';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import type { Inquiry } from './candidate';
-import { rankBy } from './rank';
 
 const MAX_REQUESTS = 40;
 

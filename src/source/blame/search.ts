@@ -1,10 +1,11 @@
 // Finds the places in a workspace whose fixed text fits a change that was seen on the wire.
+import { rankBy } from '../../core/base/rank';
 import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
 import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
-import { rankBy, TIERS, type Tier } from './rank';
+import { TIERS, type Tier } from './tiers';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 
 export interface Match {
@@ -72,7 +73,7 @@ function hintOf({ left, before, after, right }: TextChange): RegExp | undefined 
   const single = [
     ...wordsIn(left).slice(-4),
     ...wordsIn(right).slice(0, 2),
-    ...lines.flatMap((line) => (line.length < 3 ? line : [])),
+    ...lines.filter((words) => words.length < 3).flat(),
     ...labels,
   ];
   const pairs = lines.flatMap((line) => line.slice(1).map((word, index) => `${line[index]}[^\\p{L}]{1,8}${word}`));
@@ -89,7 +90,7 @@ function matchesIn(passages: Passage[], wire: Wire): Match[] {
 
 function gapMatches(passage: Passage, wire: Wire): Found[] {
   const { pieces } = passage;
-  const telling = pieces.flatMap(({ text }, index) => (isTelling(text) ? [index] : []));
+  const telling = [...pieces.entries()].filter(([, { text }]) => isTelling(text)).map(([index]) => index);
   const bounds = [-1, ...telling, pieces.length];
   return bounds.slice(1).flatMap((to, position): Found[] => {
     const between = { from: bounds[position] ?? -1, to };
@@ -150,7 +151,8 @@ function isTelling(text: string): boolean {
 
 /** The first or the last line of a stretch of a piece. */
 function spanOf({ file }: Passage, piece: Piece, from: number, to: number, line: 'first' | 'last'): Span {
-  const [start, end] = [piece.offsetOf(from), piece.offsetOf(Math.min(to, piece.text.length) - 1) + 1];
+  const start = piece.offsetOf(from);
+  const end = piece.offsetOf(Math.min(to, piece.text.length) - 1) + 1;
   const lines = file.text.slice(start, end).split(/\s*\n\s*/);
   const { length } = lines.at(line === 'first' ? 0 : -1) ?? '';
   return line === 'first' ? file.span(start, start + length) : file.span(end - length, end);

@@ -11,7 +11,7 @@ import { callAround, joinOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { candidateAt, type Candidate, type Inquiry } from './candidate';
 import { originsIn } from './origins';
-import type { Tier } from './rank';
+import type { Tier } from './tiers';
 
 const HEADING = /^(#{1,6} .*|<[\w-]+( [^<>]*)?>|\*\*.+\*\*:?|\[[^\]]{2,}\]|【.+】|[^-*•\d].*[:：]|)$/;
 /** A string with several words, or with one that is capitalised. */

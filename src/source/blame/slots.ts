@@ -15,6 +15,7 @@ import {
   targetOf,
   valueOf,
   wrapped,
+  functionReturning,
 } from '../syntax/shapes';
 import { decode, wholeString } from '../syntax/strings';
 import type { Call, Node } from '../syntax/tree';
@@ -50,7 +51,7 @@ function resultsOf(value: Node): Node[] {
     callback.kind === 'function'
       ? [{ kind: 'function' as const, node: callback }]
       : symbolsOf(value).referents(callback);
-  const results = referents.flatMap((referent) => (referent.kind === 'function' ? returnsOf(referent.node) : []));
+  const results = referents.filter((referent) => referent.kind === 'function').flatMap(({ node }) => returnsOf(node));
   return results.length ? results : [value];
 }
 
@@ -74,11 +75,9 @@ function slotsAt(passage: Passage, gap: Gap): Slot[] {
   if (!name && /^\{[%{]/.test(source)) return [];
   const unnamed = passage.gaps.filter(({ names }) => names?.length === 0);
   const position = Number(/^\{(\d+)/.exec(source)?.[1] ?? unnamed.indexOf(gap));
-  const fillers = name
-    ? fillersOf(passage, loopSource(passage, name, hole.start))
-    : passage.literal
-      ? positionalFillersOf(passage.literal, position)
-      : [];
+  let fillers: Node[] = [];
+  if (name) fillers = fillersOf(passage, loopSource(passage, name, hole.start));
+  else if (passage.literal) fillers = positionalFillersOf(passage.literal, position);
   const values = fillers.length ? fillers.slice(0, MAX_FILLERS) : [undefined];
   return values.map((value) => ({ hole, value, isPlaceholder: true }));
 }
@@ -95,7 +94,10 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
   const { parent } = node;
   if (!parent || depth > 6) return [];
   const further = (nodes: (Node | undefined)[]): Node[] =>
-    nodes.slice(0, 8).flatMap((each) => (each ? neighbours(each, side, depth + 1) : []));
+    nodes
+      .slice(0, 8)
+      .filter((each) => each !== undefined)
+      .flatMap((each) => neighbours(each, side, depth + 1));
   const isHole = /^(template_substitution|interpolation)$/.test(parent.type);
   if (isHole || parent.operator === '+') {
     const whole = wholeString((isHole && parent.parent) || node);
@@ -129,7 +131,7 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     const added = addedBeside(parent, side, () => []);
     return added.length ? added : further(usesOfConstant(node));
   }
-  const fn = parent.kind === 'return' ? parent.closest('function') : parent.kind === 'function' ? parent : undefined;
+  const fn = functionReturning(node);
   return fn
     ? further(
         symbolsOf(fn)

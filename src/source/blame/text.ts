@@ -1,4 +1,5 @@
 // Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
+import { rankBy } from '../../core/base/rank';
 import { basename } from 'node:path';
 import type { TextChange } from '../../core/model/evidence';
 import type { Step } from '../flow/step';
@@ -19,7 +20,7 @@ import { fittingSlots } from './fitting';
 import { isPastFault, reachesPrefix } from './layer';
 import { lookOf, originsIn, type Origin } from './origins';
 import type { Passage } from './passages';
-import { rankBy, type Tier } from './rank';
+import type { Tier } from './tiers';
 import { placeOf, search, type Match } from './search';
 import { isData, renderingsOf, varyingHoles, wholeSection } from './section';
 import type { Sender } from './sender';
@@ -52,7 +53,10 @@ function inSystemPrompt(inquiry: Inquiry, change: TextChange): Candidate[] {
     inquiry,
     matches.filter((match) => !data.includes(match)),
   );
-  const shown = data.flatMap(({ passage: { literal } }) => (literal ? renderingsOf(literal) : []));
+  const shown = data
+    .map(({ passage }) => passage.literal)
+    .filter((literal) => literal !== undefined)
+    .flatMap(renderingsOf);
   const whole = isSection ? ofWholeSection(inquiry, change) : [];
   // Code that only makes one line of a section is less the place than the code that writes the section.
   const parts = whole.length ? own.filter(({ site }) => !isInPrompt(inquiry.workspace, site)) : [];

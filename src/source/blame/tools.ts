@@ -1,4 +1,5 @@
 // Blame for the tool list: the code that chooses or orders it, and the definitions of the tools concerned.
+import { rankBy } from '../../core/base/rank';
 import { disordersIn } from '../flow/order';
 import { isSortedByName } from '../flow/sorted-by-name';
 import type { Step } from '../flow/step';
@@ -13,7 +14,7 @@ import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
 import { definitionsOf } from './definitions';
-import { rankBy, type Tier } from './rank';
+import type { Tier } from './tiers';
 import { requestsFor } from './requests';
 import { blameText } from './text';
 

@@ -59,7 +59,8 @@ export class Wire {
       if (at >= 0 && overlap >= Math.min(value.length, 8))
         return { start: Math.max(0, this.left.length - at), length: Math.min(piece.length, overlap + 24) };
       const margin = value.length < 2 * MIN_PART ? MIN_PART : 0;
-      const [lead, tail] = [margin ? this.left.slice(-margin) : '', this.right.slice(0, margin)];
+      const lead = margin ? this.left.slice(-margin) : '';
+      const tail = this.right.slice(0, margin);
       const probe = lead + value.slice(0, 80) + tail;
       const start = probe.length >= MIN_PART ? piece.indexOf(probe) : -1;
       if (start >= 0)

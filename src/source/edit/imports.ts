@@ -92,7 +92,8 @@ export function moduleName(file: SourceFile, path: string): string | undefined {
 export function importsOf(file: SourceFile): Definition[] {
   return file.root.children
     .flatMap((statement) => (/declaration$/.test(statement.type) ? statement.children : [statement]))
-    .flatMap((node) => (node.kind === 'function' || node.kind === 'class' ? [] : definitionsIn(node)))
+    .filter((node) => node.kind !== 'function' && node.kind !== 'class')
+    .flatMap((node) => definitionsIn(node))
     .filter((definition) => definition.import);
 }
 

@@ -74,7 +74,8 @@ function frameworkAdvice(
 function fixFor(choice: Node, requests: Request[]): Fix {
   const plan = new Plan();
   for (const request of requests) {
-    const [tools, existing] = [request.options.get('tools'), request.options.get('tool_choice')];
+    const tools = request.options.get('tools');
+    const existing = request.options.get('tool_choice');
     const mode = existing ? constantOf(unwrap(existing)) : 'auto';
     if (!tools || request.open || (mode !== 'auto' && mode !== 'required'))
       refuse('The request may choose its tools in another way.');
@@ -114,7 +115,8 @@ function everyTool(plan: Plan, choice: Node, tools: Node): string {
   }
   // Branches, each with the one list or a part of it.
   const covers = (list: Node, other: Node): boolean => {
-    const [own, theirs] = [toolListOf(list).definitions, toolListOf(other).definitions];
+    const own = toolListOf(list).definitions;
+    const theirs = toolListOf(other).definitions;
     const isSame = sourcesOf(unfiltered(other)).every((source) => sourcesOf(list).includes(source));
     return isSame || (theirs.length > 0 && theirs.every((each) => own.includes(each)));
   };

@@ -29,8 +29,9 @@ export function deferTools(node: Node, evidence: Evidence | undefined): Fix[] {
     each.all('name').some((name) => /\b(mode|phase|plan\w*)\b/.test(wordsOf(name))),
   );
   const call = callOf(node);
-  const definitions = (call && /^(push|append|extend)$/.test(call.name) ? call.args : [node])
-    .flatMap((list) => (dependsOnMode ? [] : toolListOf(list).definitions))
+  const added = call && /^(push|append|extend)$/.test(call.name) ? call.args : [node];
+  const definitions = (dependsOnMode ? [] : added)
+    .flatMap((list) => toolListOf(list).definitions)
     .filter((each) => names.includes(toolName(each) ?? '') && !valueAt(each, 'defer_loading'));
   const requests = [...new Set(definitions.flatMap(requestsWithTool))];
   // A deferred tool cannot hold a breakpoint.
@@ -39,7 +40,8 @@ export function deferTools(node: Node, evidence: Evidence | undefined): Fix[] {
   const plan = new Plan();
   for (const definition of definitions) addEntry(plan, definition, 'defer_loading', writerOf(definition.file).true);
   for (const request of requests) {
-    const [tools, fields] = [request.options.get('tools'), request.api && SEARCH_TOOLS[request.api]];
+    const tools = request.options.get('tools');
+    const fields = request.api && SEARCH_TOOLS[request.api];
     const { provider, defersTools } = rulesOf(request, evidence);
     if (!tools || !fields || (provider && !defersTools)) return [];
     if (toolListOf(tools).definitions.some((each) => /tool_search/.test(valueAt(each, 'type')?.text ?? ''))) continue;

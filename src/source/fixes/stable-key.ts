@@ -118,7 +118,9 @@ function codeFor(parts: string[], values: Node[]): string {
 
 /** The nearest string with values in it that only the key is made from. */
 function stringBehind(key: Node): Node | undefined {
-  const strings = ingredientsOf(key).flatMap((node) => (node.kind === 'string' ? wholeString(node) : []));
+  const strings = ingredientsOf(key)
+    .filter((node) => node.kind === 'string')
+    .map(wholeString);
   const string = strings.find((each) => decode(each).holes.length > 0);
   if (!string || key.contains(string)) return string;
   const assignment = string.closest('assignment');

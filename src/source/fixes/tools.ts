@@ -34,7 +34,8 @@ export function toolListOf(list: Node): ToolList {
     ...symbolsOf(node)
       .callees(node)
       .map((fn) => fn.child('return_type')),
-    node.kind === 'function' ? node.child('return_type') : node.type === 'as_expression' ? node.children[1] : undefined,
+    node.kind === 'function' ? node.child('return_type') : undefined,
+    node.type === 'as_expression' ? node.children[1] : undefined,
   ]);
   const isUnion = types.some(
     (type) =>

@@ -42,7 +42,8 @@ export function cadenceOf(step: Step): Cadence {
     if (fn && isCached(fn)) limit = 'process';
     frame = frameOf(fn, frame);
     if (!frame || isDefault(node)) return rarer(limit, cadenceAt(node));
-    [node, frame] = [frame.call.node, frame.outer];
+    node = frame.call.node;
+    frame = frame.outer;
   }
 }
 

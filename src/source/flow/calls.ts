@@ -29,7 +29,7 @@ export function partsOfCall(step: Step, call: Call): Part[] {
       frame,
       path: isYielded(node) ? withoutItem(step.path) : step.path,
     }));
-    const loops = parts.flatMap(({ node }) => (isYielded(node) ? iterablesAround(node) : []));
+    const loops = parts.filter(({ node }) => isYielded(node)).flatMap(({ node }) => iterablesAround(node));
     return [
       ...parts,
       ...loopedOver(
@@ -68,8 +68,10 @@ function partsOfInstance(step: Step, call: Call, owner: Node): Part[] {
 
 function enter(step: Step, call: Call, fn: Node): Frame | undefined {
   let depth = 0;
-  for (let frame = step.frame; frame; frame = frame.outer)
-    if (frame.fn === fn || ++depth >= MAX_DEPTH) return undefined;
+  for (let frame = step.frame; frame; frame = frame.outer) {
+    depth++;
+    if (frame.fn === fn || depth >= MAX_DEPTH) return undefined;
+  }
   return { call, fn, outer: step.frame };
 }
 

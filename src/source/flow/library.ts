@@ -39,14 +39,10 @@ export function partsOfLibraryCall(step: Step, call: Call): Part[] {
   if (keyword) return [{ node: keyword.value, path: path.slice(1) }];
   if (CALLS_BACK.test(name))
     return asParts(all, { path: name === 'useState' || name === 'useRef' ? path.slice(1) : path });
-  const sources = [
-    receiver,
-    ...(receiver && CHOOSES_BY_ARGUMENT.test(name)
-      ? []
-      : name === 'dict'
-        ? values
-        : args.filter((arg) => values.includes(arg))),
-  ];
+  const sources = [receiver];
+  if (!receiver || !CHOOSES_BY_ARGUMENT.test(name)) {
+    sources.push(...(name === 'dict' ? values : args.filter((arg) => values.includes(arg))));
+  }
   if (KEEPS_ITEMS.test(name)) return asParts(sources);
   if (PICKS_ITEM.test(name)) return asParts(sources, { path: [ITEM, ...path] });
   if (PAIRS_ITEMS.test(name)) {
@@ -81,11 +77,9 @@ function partsOfTransform({ path, rendered, outline }: Step, call: Call, values:
     symbolsOf(callee)
       .definitions(callee)
       .some(({ kind }) => kind === 'parameter') || /^(this|self)\.\w+$/.test(callee.text);
-  const given = replaces
-    ? [...args.slice(1), ...keywords.map(({ value }) => value)]
-    : isPassedIn && !/template|format|render/i.test(name)
-      ? []
-      : values;
+  let given = values;
+  if (replaces) given = [...args.slice(1), ...keywords.map(({ value }) => value)];
+  else if (isPassedIn && !/template|format|render/i.test(name)) given = [];
   if (outline)
     return asParts([
       receiver,

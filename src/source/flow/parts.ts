@@ -80,9 +80,10 @@ function isTool(step: Step): boolean {
 }
 
 function partsOfString({ node, path }: Step): Part[] {
-  const holes = node.children.map((child) =>
-    child.kind === 'string' ? child : /substitution|interpolation/.test(child.type) ? child.children[0] : undefined,
-  );
+  const holes = node.children.map((child) => {
+    if (child.kind === 'string') return child;
+    return /substitution|interpolation/.test(child.type) ? child.children[0] : undefined;
+  });
   return asParts(holes, { rendered: true, path: path.filter((key) => key === 'file') });
 }
 

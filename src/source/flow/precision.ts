@@ -54,7 +54,9 @@ function ofCall({ name, args, keywords, receiver, callee }: Call): Precision {
 
 /** The start of an ISO time. */
 function ofPrefix(length: string | undefined): Precision {
-  return length === '13' ? 'hour' : length === '10' || length === '7' || length === '4' ? 'day' : 'instant';
+  if (length === '13') return 'hour';
+  if (length === '10' || length === '7' || length === '4') return 'day';
+  return 'instant';
 }
 
 /** A `strftime` pattern, or one as date-fns, Day.js and Luxon spell it. */

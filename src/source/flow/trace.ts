@@ -47,7 +47,8 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
   for (const step of steps) {
     const parts = partsOf(step);
     if (!parts.length) continue;
-    if ((work += parts.length) > limit * MAX_REPEATS) break;
+    work += parts.length;
+    if (work > limit * MAX_REPEATS) break;
     const effect = effectOf(step.node);
     const sorted = step.sorted || effect.sorted;
     const precision = coarser(step.precision, effect.precision);
@@ -59,8 +60,10 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
       if (path.length > MAX_PATH || endsAt?.(found) || earlier.some((other) => isSame(found, other))) continue;
       // The many ways to pick from a value must not crowd out the one that takes it whole.
       if (earlier.length > (path.length ? MAX_VISITS : 2 * MAX_VISITS)) continue;
-      if (earlier.push(found) === 1) seen.set(node, earlier);
-      if (steps.push(found) >= limit) return steps;
+      earlier.push(found);
+      seen.set(node, earlier);
+      steps.push(found);
+      if (steps.length >= limit) return steps;
     }
   }
   return steps;

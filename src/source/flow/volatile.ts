@@ -68,10 +68,13 @@ function isCounter(step: Step): boolean {
   const { node } = step;
   if (step.path.length || !step.rendered || !COUNTS.test(wordsOf(node))) return false;
   const stepped = [
-    ...usesOf(node).flatMap(({ parent }) => (parent?.type === 'update_expression' ? [parent] : [])),
+    ...usesOf(node)
+      .map(({ parent }) => parent)
+      .filter((parent): parent is Node => parent?.type === 'update_expression'),
     ...symbolsOf(node)
       .definitions(node)
-      .flatMap((write) => (write.kind === 'append' && isNumeric(write.node) ? [write.node] : [])),
+      .filter((write) => write.kind === 'append' && isNumeric(write.node))
+      .map((write) => write.node),
   ];
   if (!stepped.length) return false;
   const scope = bindingOf(node)?.scope;

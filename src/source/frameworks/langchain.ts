@@ -102,7 +102,8 @@ function pipeAt(node: Node, before: Node | undefined, model: Node | undefined): 
 function sequenceAt({ node, args }: Call): Request | undefined {
   const steps = args[0]?.children ?? [];
   const index = steps.findIndex((step) => isTemplate(nameOf(step) === 'pipe' ? callOf(step)?.receiver : step));
-  const [template, model] = [steps[index], steps[index + 1]];
+  const template = steps[index];
+  const model = steps[index + 1];
   return template && model && chainRequest(node, template, model, { kind: 'pipe', node: template });
 }
 

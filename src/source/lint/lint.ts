@@ -113,7 +113,10 @@ const lintRequest = memo((call: Node): Site[] => {
 /** One site for each place and cause: the gravest. */
 function distinct(sites: Site[]): Site[] {
   const rank = ({ severity }: Site): number => SEVERITIES.indexOf(severity);
-  const byPlace = (a: Span, b: Span): number => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1);
+  const byPlace = (a: Span, b: Span): number => {
+    if (a.file === b.file) return a.start - b.start;
+    return a.file < b.file ? -1 : 1;
+  };
   const sorted = sites.toSorted((a, b) => rank(a) - rank(b) || byPlace(a, b) || byPlace(a.hole ?? a, b.hole ?? b));
   const gravest = new Map(sorted.toReversed().map((site) => [keyOf(site), site]));
   return sorted.filter((site) => gravest.get(keyOf(site)) === site);

@@ -42,7 +42,9 @@ export function siteOnFlow(node: Node, step: Step, place: string, verdict: Verdi
     }
     if (!write) continue;
     const span = write.kind === 'parameter' ? value.span : write.target.span;
-    const verb = write.kind === 'parameter' ? 'passed as' : write.kind === 'value' ? 'kept in' : 'added to';
+    let verb = 'added to';
+    if (write.kind === 'parameter') verb = 'passed as';
+    if (write.kind === 'value') verb = 'kept in';
     if (write.kind !== 'element') steps.push({ ...span, message: `It is ${verb} ${quote(write.target)}.` });
   }
   if (hole && !steps.some(({ file, start }) => file === hole.file && start === hole.start)) {

@@ -56,7 +56,10 @@ export function reachesConversation(step: Step): boolean {
   const [outermost] = calls;
   if (calls.some(storesReply)) return true;
   if (calls.some(asksForData)) return false;
-  const carriers = chainOf(step).flatMap(({ node, frame }) => (frame ? [] : (callAround(node) ?? [])));
+  const carriers = chainOf(step)
+    .filter(({ frame }) => !frame)
+    .map(({ node }) => callAround(node))
+    .filter((call) => call !== undefined);
   if ([...calls, ...carriers].some(givesTools) || (outermost && isStreamed(outermost))) return true;
   if (callsThatPass(step).some(hasOtherCallers)) return false;
   const isOther = ({ node }: Request): boolean => !node.contains(start) && !calls.some((call) => call.node === node);

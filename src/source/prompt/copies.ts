@@ -29,7 +29,7 @@ export function isThrowaway(step: Step, request: Node): boolean {
 /** A variable on a way to the request is also used in a place that may store it. */
 export function isStoredAside(chain: Step[], request: Node): boolean {
   const isOnChain = (use: Node): boolean => chain.some(({ node, write }) => node === use || write?.target === use);
-  const uses = chain.flatMap(({ node }) => (node.kind === 'name' ? usesOf(node) : []));
+  const uses = chain.filter(({ node }) => node.kind === 'name').flatMap(({ node }) => usesOf(node));
   return uses.some((use) => !isOnChain(use) && mayStore(use, request));
 }
 

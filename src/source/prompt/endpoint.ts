@@ -12,9 +12,9 @@ const MAKES_CLAUDE = /^(anthropic|createAnthropic|ChatAnthropic)$/;
 /** A model that traffic shows beats one that the code names. */
 export function endpointOf({ api, endpoint }: Request, evidence?: Evidence): Endpoint {
   const nodes = endpoint.flatMap((each) => trace(each, 60)).map(({ node }) => node);
-  const texts = nodes.flatMap((node) =>
-    node.kind === 'call' || node.kind === 'string' ? node.all('string').slice(0, 20) : [],
-  );
+  const texts = nodes
+    .filter((node) => node.kind === 'call' || node.kind === 'string')
+    .flatMap((node) => node.all('string').slice(0, 20));
   const url = texts.map((node) => decode(node).text).find((text) => /^https?:\/\//.test(text));
   if (evidence?.model && (!api || api === evidence.api)) return { model: evidence.model, url };
   const names = texts.map(constantOf).filter((text) => text && /^\S+$/.test(text) && providerOf({ model: text }));

@@ -115,7 +115,9 @@ function namedIn(call: Call, name: string): Span | 'unused' | undefined {
 }
 
 function unnamedIn(templates: Template[]): Span[] {
-  return spansIn(templates).flatMap(({ name, span }) => (name ? [] : [span]));
+  return spansIn(templates)
+    .filter(({ name }) => !name)
+    .map(({ span }) => span);
 }
 
 function spansIn(templates: Template[]): { name: string | undefined; span: Span; isLifted: boolean }[] {

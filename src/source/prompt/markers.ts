@@ -10,14 +10,16 @@ const KEYS = ['cache_control', 'cacheControl', 'cachePoint', 'prompt_cache_break
 
 /** Each pair or assignment of a file that sets a marker. */
 export const markersIn = once((file: SourceFile): Node[] =>
-  KEYS.flatMap((key) => (file.grammar ? file.occurrences(key) : [])).flatMap((word) => {
-    if (word.type === 'shorthand_property_identifier') return [word];
-    const setting = word.closest(({ kind }) => kind === 'pair' || kind === 'assignment');
-    const target = setting && targetOf(setting);
-    const isSet =
-      setting && target?.contains(word) && valueOf(setting) && (setting.kind === 'pair' || target.kind !== 'name');
-    return isSet ? [setting] : [];
-  }),
+  (file.grammar ? KEYS : [])
+    .flatMap((key) => file.occurrences(key))
+    .flatMap((word) => {
+      if (word.type === 'shorthand_property_identifier') return [word];
+      const setting = word.closest(({ kind }) => kind === 'pair' || kind === 'assignment');
+      const target = setting && targetOf(setting);
+      const isSet =
+        setting && target?.contains(word) && valueOf(setting) && (setting.kind === 'pair' || target.kind !== 'name');
+      return isSet ? [setting] : [];
+    }),
 );
 
 /** Those in the files that feed a request, but not in another request. */

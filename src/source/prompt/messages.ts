@@ -29,7 +29,8 @@ export function messageOf(node: Node): Message | undefined {
     /^(System|Developer|Human|User)(Chat)?(Message|Prompt)(PromptTemplate|Part|Param)?$/.exec(
       call.name.startsWith('from') && call.receiver ? nameOf(call.receiver) : call.name,
     );
-  const entries = !call ? entriesOf(node) : type ? optionsOf(call) : call.keywords;
+  let entries = call?.keywords ?? entriesOf(node);
+  if (call && type) entries = optionsOf(call);
   const content =
     entries.find(({ key }) => key === 'content' || key === 'parts')?.value ?? (type ? call.args[0] : undefined);
   if (!content) return undefined;
@@ -40,7 +41,9 @@ export function messageOf(node: Node): Message | undefined {
 }
 
 function roleOf(name: string): Message['role'] {
-  return /^(system|developer)$/i.test(name) ? 'system' : /^(user|human)$/i.test(name) ? 'user' : 'other';
+  if (/^(system|developer)$/i.test(name)) return 'system';
+  if (/^(user|human)$/i.test(name)) return 'user';
+  return 'other';
 }
 
 function isHistoryName(node: Node): boolean {

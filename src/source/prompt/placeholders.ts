@@ -64,9 +64,10 @@ export function fillersOf(template: Template, name: string, certain = false): No
   if (possible.length) return possible.map(({ value }) => value);
   const others = candidates.filter((each) => !rendered.includes(each));
   const beside = others.filter(({ value }) => value.file === template.file || mentions(value.file, template));
-  return (beside.length ? beside : words(name).includes(' ') && others.length <= 3 ? others : []).map(
-    ({ value }) => value,
-  );
+  if (beside.length) return beside.map(({ value }) => value);
+  // A name of several words that few calls fill in is unlikely to be another template's.
+  const isDistinctive = words(name).includes(' ') && others.length <= 3;
+  return isDistinctive ? others.map(({ value }) => value) : [];
 }
 
 /** The placeholders, in any string or template but tests and docs, that a value is passed under the name of. */
@@ -95,7 +96,8 @@ export function positionalFillersOf(literal: Node, position: number): Node[] {
     const right = parent?.operator === '%' && parent.children[1] ? unwrap(parent.children[1]) : undefined;
     const around = callAround(use);
     const args = around?.name === 'format' && around.args[0] === use ? around.args.slice(1) : callOn(use)?.args;
-    const values = right ? (right.kind === 'list' ? right.children : [right]) : args;
+    let values = args;
+    if (right) values = right.kind === 'list' ? right.children : [right];
     return values?.[position] ?? [];
   });
 }

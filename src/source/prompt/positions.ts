@@ -1,7 +1,7 @@
 // Whether a message stands ahead of the history, where every later request depends on it.
 import { usesOf, writesTo } from '../flow/writes';
 import { bindingOf } from '../semantic/scopes';
-import { callAround, callOn, targetOf } from '../syntax/shapes';
+import { callAround, callOn, functionReturning, targetOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { isHistory, itemsOf, listAround, messageOf } from './messages';
@@ -42,8 +42,7 @@ export function opensSingleQuestion(message: Node): boolean {
 
 /** Where a message is put into a list, also when a variable or a function holds it first. */
 function placesOf(message: Node): Node[] {
-  const { parent } = message;
-  const fn = parent?.kind === 'return' ? parent.closest('function') : parent?.kind === 'function' ? parent : undefined;
+  const fn = functionReturning(message);
   const holder = fn?.child('name') ?? targetOf((fn ?? message).parent ?? message);
   const uses = (holder?.kind === 'name' && bindingOf(holder)?.references) || [];
   return uses.length ? uses.map((use) => (use.field === 'function' && use.parent) || use) : [message];

@@ -68,7 +68,8 @@ export function requestAround(node: Node): Request | undefined {
 
 /** Whether a capture recorded that this call sent the requests of a finding. */
 export function isSender({ node }: Request, evidence: Evidence | undefined): boolean {
-  const [first, last] = [statementOf(node).span.line, node.file.lineOf(node.end)];
+  const first = statementOf(node).span.line;
+  const last = node.file.lineOf(node.end);
   return (evidence?.sentFrom ?? []).some(
     ({ file, line }) => isSameFile(node.file, file) && first <= line && line <= last,
   );

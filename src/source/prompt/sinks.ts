@@ -115,7 +115,8 @@ function kindOfEntry({ node, key }: Entry): Sink['kind'] | undefined {
 }
 
 function sinkOfAssignment(node: Node): Sink | undefined {
-  const [target, value] = [targetOf(node), valueOf(node)];
+  const target = targetOf(node);
+  const value = valueOf(node);
   if (!target || !value) return undefined;
   const name = nameOf(target);
   if (CACHE_KEY.test(name)) return sink('cache-key', value);

@@ -27,9 +27,9 @@ export function trimsIn(flow: Step[]): { window: Window; step: Step }[] {
     // The tail of one message's text is not a window over messages.
     if (rendered || path.length || keysAround(step).length) return [];
     const uses = node.kind === 'name' || node.kind === 'member' ? usesOf(node) : [];
-    return [windowAt(node), budgetAt(step), ...uses.map(removalAt)].flatMap((window) =>
-      window ? [{ window, step }] : [],
-    );
+    return [windowAt(node), budgetAt(step), ...uses.map(removalAt)]
+      .filter((window) => window !== undefined)
+      .map((window) => ({ window, step }));
   });
 }
 
@@ -88,7 +88,9 @@ function removalAt(use: Node): Window | undefined {
     : /^(shift|popleft)$/.test(call?.name ?? '') || (/^(pop|splice)$/.test(call?.name ?? '') && /^[01]$/.test(first));
   const node = deletion ?? call?.node;
   if (!fromFront || !node || (call?.name === 'splice' && call.args.length !== 2)) return undefined;
-  const count = range?.type === 'slice' ? range.children.at(-1) : call?.name === 'splice' ? call.args[1] : undefined;
+  let count: Node | undefined;
+  if (range?.type === 'slice') count = range.children.at(-1);
+  else if (call?.name === 'splice') count = call.args[1];
   const size = count && sizeFrom(count);
   if (size) return { node, size, ofHistory: true, isInPlace: true };
   const dropsFew = !count || /^[1-4]$/.test(count.text);

@@ -14,7 +14,9 @@ export interface Members {
 export const membersOf = once((owner: Node): Members => {
   const members: Members = { definitions: new Map(), references: new Map() };
   const add = <T>(map: Map<string, T[]>, name: string, item: T): void => {
-    if (!map.get(name)?.push(item)) map.set(name, [item]);
+    const items = map.get(name) ?? [];
+    items.push(item);
+    map.set(name, items);
   };
   owner.child('body')?.walk((node) => {
     if (node.kind === 'class') return false;
@@ -25,12 +27,10 @@ export const membersOf = once((owner: Node): Members => {
     const declared = node.closest(({ kind }) => kind === 'function' || kind === 'class' || kind === 'object') === owner;
     for (const definition of definitionsIn(node)) {
       const member = memberOf(definition.target);
-      const isField =
-        definition.kind === 'parameter'
-          ? /^(public|private|protected|readonly)\s/.test(definition.node.text)
-          : member
-            ? isSelf(member.object)
-            : declared;
+      let isField = declared;
+      if (definition.kind === 'parameter')
+        isField = /^(public|private|protected|readonly)\s/.test(definition.node.text);
+      else if (member) isField = isSelf(member.object);
       if (isField) add(members.definitions, nameOf(definition.target), definition);
     }
     return true;

@@ -77,7 +77,8 @@ export class Folder {
   private rulesOf(folder: string): Ignore {
     let rules = this.rules.get(folder);
     if (!rules) {
-      this.rules.set(folder, (rules = ignore({ allowRelativePaths: true })));
+      rules = ignore({ allowRelativePaths: true });
+      this.rules.set(folder, rules);
       for (const name of IGNORE_FILES) {
         try {
           rules.add(readFileSync(join(folder, name), 'utf8'));

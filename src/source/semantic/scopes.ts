@@ -60,7 +60,10 @@ const scopesOf = once((file: SourceFile): Scopes => {
   };
   const outer = new Map<Node | undefined, string[]>();
   file.root.walk((node) => {
-    if (node.kind === 'name') return void (isVariable(node) && names.push(node));
+    if (node.kind === 'name') {
+      if (isVariable(node)) names.push(node);
+      return;
+    }
     if (node.type === 'global_statement' || node.type === 'nonlocal_statement') {
       const fn = node.closest('function');
       outer.set(fn, [...(outer.get(fn) ?? []), ...node.children.map((name) => name.text)]);

@@ -126,7 +126,8 @@ export class Symbols {
     }
     if (shapes.isSelf(node) || node.type === 'super' || (node.kind === 'call' && nameOf(node) === 'super')) {
       const owner = node.closest('class');
-      return !owner ? [] : shapes.isSelf(node) ? [{ kind: 'instance', node: owner }] : this.bases(owner);
+      if (!owner) return [];
+      return shapes.isSelf(node) ? [{ kind: 'instance', node: owner }] : this.bases(owner);
     }
     if (node.kind === 'call') return this.resultsOf(node);
     const definitions = this.definitions(node);
@@ -164,7 +165,9 @@ export class Symbols {
       (owners, key) =>
         owners
           .flatMap((owner) => this.members(owner, key))
-          .flatMap((each) => (each.value ? this.referents(each.value) : [])),
+          .map(({ value }) => value)
+          .filter((member) => member !== undefined)
+          .flatMap((member) => this.referents(member)),
       this.referents(value),
     );
   }
@@ -195,7 +198,11 @@ export class Symbols {
         files.map(({ path }) => path),
       ) ?? '',
     );
-    return file ? exported(file, name).flatMap(({ value }) => (value ? this.referents(value) : [])) : [];
+    if (!file) return [];
+    return exported(file, name)
+      .map(({ value }) => value)
+      .filter((value) => value !== undefined)
+      .flatMap((value) => this.referents(value));
   }
 
   /** The classes that a type annotation names, alone, optional or promised. */
@@ -204,7 +211,8 @@ export class Symbols {
     return type
       .all('name')
       .flatMap((name) => this.referents(name))
-      .flatMap((each): Referent[] => (each.kind === 'class' ? [{ kind: 'instance', node: each.node }] : []));
+      .filter((each) => each.kind === 'class')
+      .map(({ node }): Referent => ({ kind: 'instance', node }));
   }
 
   /** With no type for the receiver, a method name that few classes have still tells which is meant. */
@@ -214,7 +222,9 @@ export class Symbols {
     const methods = files
       .filter((file) => file.language === node.file.language && mayDefine(file.text, name))
       .flatMap((file) => file.occurrences(name))
-      .flatMap(({ field, parent }) => (field === 'name' && parent?.kind === 'function' ? [parent] : []))
+      .filter(({ field }) => field === 'name')
+      .map(({ parent }) => parent)
+      .filter((parent): parent is Node => parent?.kind === 'function')
       .filter((fn) => (fn.type === 'method_definition' || classOf(fn)) && !isAbstract(fn));
     return methods.length <= most ? methods : [];
   }

@@ -11,7 +11,8 @@ export interface Habits {
 
 export const habitsOf = once((file: SourceFile): Habits => {
   // Positive for single quotes and for semicolons.
-  let [quotes, semicolons] = [0, 0];
+  let quotes = 0;
+  let semicolons = 0;
   let indent: string | undefined;
   file.root.walk((node) => {
     if (node.type === 'string' && !/^\w*("""|''')/.test(node.text)) quotes += node.text.endsWith("'") ? 1 : -1;

@@ -140,7 +140,7 @@ function errorsIn(node: SyntaxNode, depth: number): Tree['errors'] {
   const inner =
     node.isError || depth === MAX_DEPTH
       ? []
-      : node.children.flatMap((child) => (child ? errorsIn(child, depth + 1) : []));
+      : node.children.filter((child) => child !== null).flatMap((child) => errorsIn(child, depth + 1));
   return inner.length ? inner : [{ start: node.startIndex, end: node.endIndex }];
 }
 

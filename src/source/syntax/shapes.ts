@@ -33,7 +33,8 @@ const readCall = once((node: Node): Call | undefined => {
   const callee = unwrap(node.children[0]);
   const list = node.child('arguments');
   // A tagged template and a bare generator are the argument themselves.
-  const all = !list ? [] : list.kind === 'other' ? list.children : [list];
+  let all = list ? [list] : [];
+  if (list?.kind === 'other') all = list.children;
   return {
     node,
     callee,
@@ -196,4 +197,10 @@ export function valueAt(object: Node, key: string): Node | undefined {
 /** The function that a node runs in, or the root of its file. */
 export function bodyAround(node: Node): Node {
   return node.closest('function') ?? node.file.root;
+}
+
+/** The function whose result a value is: by `return`, or as the body of an arrow function or a lambda. */
+export function functionReturning({ parent }: Node): Node | undefined {
+  if (parent?.kind === 'return') return parent.closest('function');
+  return parent?.kind === 'function' ? parent : undefined;
 }

@@ -82,7 +82,7 @@ function appendText(node: Node, body: StringBody, literal: Literal): void {
   let from = 0;
   const copyUpTo = (index: number): void => {
     literal.text += source.slice(from, index);
-    while (from < index) literal.offsets.push(start + from++);
+    for (; from < index; from++) literal.offsets.push(start + from);
   };
   for (const match of source.matchAll(SPECIAL)) {
     const value = unescape(match[0], body, node.file.language);

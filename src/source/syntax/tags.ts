@@ -40,7 +40,10 @@ const taggedSpansIn = once((file: SourceFile): TaggedSpan[] => {
     }));
   const tagged = [...rangesOf(file.text, NAMED_SPAN, 0), ...rangesOf(file.text, KEYED_SPAN, 0)];
   const words = file.grammar && file.text.includes('reminder(') ? file.occurrences('reminder') : [];
-  const calls = words.flatMap((word) => (word.field === 'function' ? (callOf(word.parent)?.node ?? []) : []));
+  const calls = words
+    .filter((word) => word.field === 'function')
+    .map((word) => callOf(word.parent)?.node)
+    .filter((node) => node !== undefined);
   return [...tagged, ...calls].map(({ start, end }) => ({
     file,
     start,

@@ -37,10 +37,15 @@ export function oncePerConversation([clock, another]: Clock[], evidence: Evidenc
 
 /** The assignments that start an empty history, such as `self.messages = []`. */
 function historiesOf(clock: Node, evidence: Evidence | undefined): Node[] {
-  const sent = sendersOf(clock, evidence).flatMap(({ messages }) => (messages ? traceOutline(messages, 200) : []));
+  const writes = sendersOf(clock, evidence)
+    .map(({ messages }) => messages)
+    .filter((messages) => messages !== undefined)
+    .flatMap((messages) => traceOutline(messages, 200))
+    .map(({ write }) => write)
+    .filter((write) => write !== undefined);
   const assignments = [
     ...(clock.closest('class')?.all('assignment') ?? []),
-    ...sent.flatMap(({ write }) => (write?.kind === 'value' ? write.node : [])),
+    ...writes.filter(({ kind }) => kind === 'value').map(({ node }) => node),
   ];
   return assignments.filter((assignment) => {
     const target = targetOf(assignment);

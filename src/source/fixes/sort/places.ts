@@ -33,7 +33,9 @@ export function whereListed(node: Node): Sort[] {
     /^set(_comprehension)?$/.test(type) || /^(frozen)?set\(/.test(text);
   const isSet = node.file.language.hasUnorderedSets && [node, ...node.children].some(makesSet);
   const name = call?.name ?? '';
-  const order = GIVES_NAMED.test(name) ? 'name' : /^(items|entries)$/.test(name) ? 'first' : undefined;
+  let order: 'name' | 'first' | undefined;
+  if (GIVES_NAMED.test(name)) order = 'name';
+  else if (name === 'items' || name === 'entries') order = 'first';
   if (!order && !isSet) return [];
   const isRead = (each: Node): boolean => isIterated(each) || (isSet && isSubstitution(each.parent));
   return readersOf(node, isRead, isSameList).flatMap((list): Sort[] => {

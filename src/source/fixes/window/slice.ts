@@ -46,7 +46,8 @@ export function sliceAt(node: Node): Slice | undefined {
   }
   const index = node.type === 'delete_statement' ? node.children[0] : node;
   const range = index?.kind === 'index' ? index.child('subscript') : undefined;
-  const [list, bound] = [index?.children[0], range?.children.at(-1)];
+  const list = index?.children[0];
+  const bound = range?.children.at(-1);
   if (range?.type !== 'slice' || !list || !bound) return undefined;
   if (range.text.endsWith(':')) return { list, bound, isCount: false, pinned: pinnedBeside(list) };
   const dropsFrom = /^(\d?) ?:/.exec(range.text)?.[1];
@@ -112,7 +113,9 @@ function tailIn(wrapped: Node): Tail | undefined {
   const [left, right] = node.children;
   const call = callOf(node);
   if (call?.name === 'max') return call.args.map(tailIn).find(Boolean);
-  const picked = node.kind === 'index' ? right : call?.name === 'at' ? call.args[0] : undefined;
+  let picked: Node | undefined;
+  if (node.kind === 'index') picked = right;
+  else if (call?.name === 'at') picked = call.args[0];
   if (picked) {
     const tail = tailIn(picked);
     return tail && { ...tail, counted: call?.receiver ?? left };

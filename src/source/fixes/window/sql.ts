@@ -34,7 +34,8 @@ export function queryAt(node: Node): Query | undefined {
   const string = unwrap(wholeString(node));
   const literal = decode(string);
   const match = NEWEST.exec(literal.text);
-  const [rows, limit] = [match?.indices?.[1], match?.indices?.[3]];
+  const rows = match?.indices?.[1];
+  const limit = match?.indices?.[3];
   if (!match?.[2] || !rows || !limit || match[3] === '1') return undefined;
   return { string, literal, table: match[2], rows, limit, deletes: /^\s*DELETE\b/i.test(literal.text) };
 }

@@ -51,7 +51,8 @@ function isClaude(model: Node, depth: number): boolean {
     const call = callOf(source);
     if (CLAUDE.test(call?.name ?? constantOf(source) ?? '')) return true;
     // `model.bindTools(tools)`, `prompt | model` and `wrap(model)` stand for the model in them.
-    const inner = call ? [call.receiver, call.args[0]] : source.operator === '|' ? source.children : [];
+    const piped = source.operator === '|' ? source.children : [];
+    const inner = call ? [call.receiver, call.args[0]] : piped;
     return inner.some((each) => each && isClaude(each, depth + 1));
   });
 }

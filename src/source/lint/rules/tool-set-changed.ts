@@ -73,7 +73,9 @@ export function choicesIn(flow: Step[]): Choice[] {
   return flow.flatMap((step) => {
     // A choice within one tool's definition leaves the set of tools as it is.
     if (step.rendered || step.path.length || keysAround(step).length) return [];
-    return choicesAt(step).flatMap(([node, conditions]) => (conditions.length ? [{ node, conditions, step }] : []));
+    return choicesAt(step)
+      .filter(([, conditions]) => conditions.length > 0)
+      .map(([node, conditions]) => ({ node, conditions, step }));
   });
 }
 
@@ -137,11 +139,8 @@ function valuesOf(node: Node, step: Step): Node[] {
         return (frame && argumentFor(frame.call, frame.fn, place)) ?? [];
       }
       if (!value || kind !== 'value' || value.end - value.start > 400) return [];
-      return value.kind === 'function'
-        ? returnsOf(value)
-        : node.kind === 'name' && place.closest('function')
-          ? [value]
-          : [];
+      if (value.kind === 'function') return returnsOf(value);
+      return node.kind === 'name' && place.closest('function') ? [value] : [];
     });
 }
 

@@ -53,7 +53,8 @@ export function javascriptWriter(file: SourceFile): Writer {
     withOptions: (fn, history) => [`${fn}(`, history ? `, ${history})` : ')'],
     wrapOptions({ args }, position, fn, history) {
       if (args.some(({ kind }) => kind === 'spread')) return undefined;
-      const [options, previous] = [args[position], args[position - 1]];
+      const options = args[position];
+      const previous = args[position - 1];
       if (options) return wrapping(options, `${fn}(`, history ? `, ${history})` : ')');
       return previous && [insertion(file, previous.end, `, ${fn}({})`)];
     },

@@ -45,7 +45,8 @@ export const python: Language = {
   moduleIn: (statement) => statement.child('module_name')?.text,
   pathOf(from, module) {
     const name = module.replace(/^\.+/, '');
-    const [dots, path] = [module.length - name.length, name.replaceAll('.', '/')];
+    const dots = module.length - name.length;
+    const path = name.replaceAll('.', '/');
     return dots
       ? { absolute: [resolve(dirname(from.path), '../'.repeat(dots - 1), path)] }
       : { absolute: [], tail: path };

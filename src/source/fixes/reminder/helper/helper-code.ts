@@ -43,7 +43,10 @@ export function helperCode(user: SourceFile, wanted: string[], existing?: Source
   const isShared = (statement: Node): boolean =>
     /function/.test((statement.child('declaration') ?? statement).type) &&
     !namesDefinedBy(statement).includes('reminder');
-  const rank = (statement: Node): number => (statement.file !== core ? 1 : isShared(statement) ? 2 : 0);
+  const rank = (statement: Node): number => {
+    if (statement.file !== core) return 1;
+    return isShared(statement) ? 2 : 0;
+  };
   const ported = statements
     .filter((statement) => needed.has(statement))
     .sort((a, b) => rank(a) - rank(b))

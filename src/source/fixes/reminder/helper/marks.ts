@@ -26,8 +26,9 @@ function markValue(plan: Plan, value: Value, name: string, files: HelperFiles): 
   const hole = node.parent?.type === 'interpolation' ? node.parent : undefined;
   const usual = writerOf(file).string(name).charAt(0);
   // Before Python 3.12, code in an f-string cannot hold that string's quote.
-  const outer = hole?.parent?.text.endsWith(usual) && !hole.parent.text.endsWith(usual.repeat(3));
-  const quote = outer ? (usual === '"' ? "'" : '"') : usual;
+  const isTaken = hole?.parent?.text.endsWith(usual) && !hole.parent.text.endsWith(usual.repeat(3));
+  const other = usual === '"' ? "'" : '"';
+  const quote = isTaken ? other : usual;
   if (hole && value.format) return markText(plan, hole, name);
   const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
   const call = `reminder(${quote}${name}${quote}, ${valueCode(value, node.text, file).code})`;

@@ -81,7 +81,9 @@ function hoist({ plan, removed }: Move, { at, hoisted }: Destination): void {
 function away(move: Move, destinations: Destination[], dropped: Set<Binding>): Text[] {
   const { cut, home, plan } = move;
   const containers = cut.section ? containersIn(cut.section) : [];
-  const code = [...valuesIn(cut.parts).flatMap(({ node, isSection }) => (isSection ? [] : node))];
+  const code = valuesIn(cut.parts)
+    .filter(({ isSection }) => !isSection)
+    .map(({ node }) => node);
   code.push(...(cut.section?.statements ?? []));
   const isOwnVariable = (name: Node): boolean => {
     const scope = bindingOf(name)?.scope;

@@ -167,7 +167,10 @@ function callsThroughPartial(fn: Node): Call[] {
     const holder = partial?.node.parent;
     const variable = holder?.kind === 'assignment' ? targetOf(holder) : undefined;
     if (!partial || !variable || !/^(partial|bind)$/.test(partial.name)) return [];
-    const calls = readsOf(variable).flatMap((read) => (read.field === 'function' ? (callOf(read.parent) ?? []) : []));
+    const calls = readsOf(variable)
+      .filter((read) => read.field === 'function')
+      .map((read) => callOf(read.parent))
+      .filter((call) => call !== undefined);
     return calls.map((call) => ({
       ...call,
       args: [...partial.args.slice(1), ...call.args],

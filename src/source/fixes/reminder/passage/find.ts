@@ -67,7 +67,7 @@ function isPlaceholder(node: Node, { start, end }: Span): boolean {
 
 /** Where blame names no hole: the first value of the blamed line, or where the blamed value first meets other text. */
 function entranceOf(origin: Node, { cause }: Site): Node | undefined {
-  const literal = origin.kind === 'string' ? origin : origin.parent?.kind === 'string' ? origin.parent : undefined;
+  const literal = [origin, origin.parent].find((node) => node?.kind === 'string');
   if (literal) return decode(wholeString(literal)).holes[0]?.value;
   if (!/^(name|member|index|call|wrapper|comprehension|ternary)$/.test(origin.kind) || cause === 'tool-edited')
     return undefined;

@@ -53,7 +53,10 @@ export function isSmall(code: Node, value: Node): boolean {
   const strings = code.all('string').filter(({ parent }) => parent?.type !== 'expression_statement');
   const shown = [
     ...strings.flatMap((string) => decode(string).holes.map((hole) => hole.value)),
-    ...code.all('binary').flatMap(({ operator, children }) => (operator === '+' ? children : [])),
+    ...code
+      .all('binary')
+      .filter(({ operator }) => operator === '+')
+      .flatMap(({ children }) => children),
     ...code.all('ternary').flatMap((ternary) => ternaryOf(ternary).branches),
     ...code.all('function').flatMap(returnsOf),
   ];

@@ -37,7 +37,9 @@ function argumentsBesidePrompt(messages: Node, uses: Use[]): Node[] {
   const byBody = new Map<Node, Node>();
   for (const { node, path, rendered, write, next } of traceOutline(messages, TRACE_STEPS)) {
     const isOption = next?.write?.kind === 'parameter' && next.node.kind === 'object';
-    const argument = write?.kind === 'parameter' ? node : isOption ? next.node : undefined;
+    let argument: Node | undefined;
+    if (write?.kind === 'parameter') argument = node;
+    else if (isOption) argument = next.node;
     const call = argument && !path.length && !rendered ? callAround(argument) : undefined;
     const body = bodyAround(node);
     const own = uses.filter((use) => use.body === body);

@@ -82,7 +82,9 @@ function contentAt(node: Node): { content: Node; kind: Place['kind'] } | undefin
   if (record) return { content: record, kind: 'message' };
   const input = call && inputOf(call);
   if (input) return { content: input, kind: 'input' };
-  const row = call ? contentOfRow(call) : node.kind === 'list' ? valueAfterRole(node.children) : undefined;
+  let row: Node | undefined;
+  if (call) row = contentOfRow(call);
+  else if (node.kind === 'list') row = valueAfterRole(node.children);
   return row && { content: row, kind: 'row' };
 }
 
@@ -157,8 +159,11 @@ function textOfPart(part: Node): Node | undefined {
 /** A value that nothing shows to be a list is taken for a string. */
 function shapeOf(content: Node): Place['shape'] {
   const symbols = symbolsOf(content);
-  const declared = symbols.definitions(content).flatMap(({ type, path }) => (path.length ? [] : (type ?? [])));
-  const types = declared.map(({ text }) => text).join(' ');
+  const wholes = symbols.definitions(content).filter(({ path }) => path.length === 0);
+  const types = wholes
+    .map(({ type }) => type?.text)
+    .filter((text) => text !== undefined)
+    .join(' ');
   if (/\[\]|\b(Array|list|List|Sequence)\b|\[['"]content|Content\b/.test(types)) {
     return /\bstr(ing)?\b(?![\],[])|\[['"]content|Content\b(?!\[)/.test(types) ? 'either' : 'list';
   }

@@ -19,14 +19,3 @@ export const TIERS = [
 ] as const;
 
 export type Tier = (typeof TIERS)[number];
-
-/** Sorts by traits in order of importance. True comes before false, and a lower number before a higher one. */
-export function rankBy<T>(items: T[], traitsOf: (item: T) => (boolean | number)[]): T[] {
-  const placeOf = (trait: boolean | number): number => (typeof trait === 'number' ? trait : Number(!trait));
-  const placed = items.map((item) => ({ item, places: traitsOf(item).map(placeOf) }));
-  placed.sort((a, b) => {
-    const first = a.places.findIndex((place, index) => place !== b.places[index]);
-    return (a.places[first] ?? 0) - (b.places[first] ?? 0);
-  });
-  return placed.map(({ item }) => item);
-}
