@@ -3,7 +3,7 @@ import { ingredientsOf } from '../flow/values';
 import { blocksAround } from '../prompt/blocks';
 import { isHistory } from '../prompt/messages';
 import { fillersOf, positionalFillersOf, usesOfConstant } from '../prompt/placeholders';
-import { symbolsOf } from '../semantic/symbols';
+import { symbolsOf, type Declared } from '../semantic/symbols';
 import type { Span } from '../site';
 import {
   callAround,
@@ -51,7 +51,9 @@ function resultsOf(value: Node): Node[] {
     callback.kind === 'function'
       ? [{ kind: 'function' as const, node: callback }]
       : symbolsOf(value).referents(callback);
-  const results = referents.filter((referent) => referent.kind === 'function').flatMap(({ node }) => returnsOf(node));
+  const results = referents
+    .filter((referent): referent is Declared => referent.kind === 'function')
+    .flatMap(({ node }) => returnsOf(node));
   return results.length ? results : [value];
 }
 

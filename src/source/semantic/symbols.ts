@@ -10,8 +10,14 @@ import { bindingOf, type Definition } from './scopes';
 import { workspaceOf, type Workspace } from './workspace';
 
 /** What an expression stands for, as far as calls and members need to know. */
+/** Something that the workspace's own code declares. */
+export interface Declared {
+  kind: 'function' | 'class' | 'instance' | 'object';
+  node: Node;
+}
+
 export type Referent =
-  | { kind: 'function' | 'class' | 'instance' | 'object'; node: Node }
+  | Declared
   | { kind: 'module'; file: SourceFile }
   /** From a dependency or the language, by its dotted name: `datetime.datetime.now`, `uuid.v4`, `Date`. */
   | { kind: 'external'; name: string };
@@ -211,7 +217,7 @@ export class Symbols {
     return type
       .all('name')
       .flatMap((name) => this.referents(name))
-      .filter((each) => each.kind === 'class')
+      .filter((each): each is Declared => each.kind === 'class')
       .map(({ node }): Referent => ({ kind: 'instance', node }));
   }
 
