@@ -1,4 +1,4 @@
-// Bundles the extension, its threads, the command line and the webviews into dist/.
+// Bundles the extension, its threads, the command line and the webviews into dist/. --debug adds source maps.
 import { chmod, copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { packedVocabulary, pricesAsJson } from './late-loading.mjs';
@@ -11,7 +11,15 @@ const COMMONJS_GLOBALS = [
   'const require=requireFrom(import.meta.url),__filename=pathFrom(import.meta.url),__dirname=pathFrom(new URL(".",import.meta.url));',
 ].join('');
 
-const common = { bundle: true, minify: true, metafile: true, legalComments: 'none', logLevel: 'warning' };
+const isDebug = process.argv.includes('--debug');
+const common = {
+  bundle: true,
+  minify: !isDebug,
+  sourcemap: isDebug && 'inline',
+  metafile: true,
+  legalComments: 'none',
+  logLevel: 'warning',
+};
 const node = { ...common, platform: 'node', target: 'node20' };
 
 // The editor looks up the calling extension on each require('vscode'), so all modules share one call.
