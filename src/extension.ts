@@ -75,6 +75,7 @@ export function activate(context: vscode.ExtensionContext): void {
     openTextDiff: () => openTextDiff(log, diff, documents),
     showTurn: (turn: number, preserveFocus?: boolean, against?: number) => diff.show({ turn, against }, preserveFocus),
     showCause: (cause: CauseId) => documents.showManual(`causes.md#${cause}`),
+    openManual: () => documents.showManual('README.md'),
     showTopic: (topic: Topic) => documents.showManual(TOPICS[topic]),
     whatIf: () => whatIf.show(),
     showCode: (finding: string) => showCode(code, finding),

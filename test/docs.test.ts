@@ -2,7 +2,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
-const PAGES = ['README.md', 'ARCHITECTURE.md', ...readdirSync('docs').map((name) => join('docs', name))];
+const PAGES = [
+  'README.md',
+  'ARCHITECTURE.md',
+  'CONTRIBUTING.md',
+  'SECURITY.md',
+  ...readdirSync('docs').map((name) => join('docs', name)),
+];
 
 const proseOf = (page) => readFileSync(page, 'utf8').replace(/^```[^]*?^```/gm, '');
 

@@ -46,7 +46,8 @@ function printOffence({ finding, turn, mismatch }: Check['offences'][number], pl
   const first = mismatch ? [`First mismatch, in turn ${turn}: ${describeMismatch(mismatch)}`] : [];
   const lines = places?.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
   printLine(`✕ ${title}, on ${turnList(turns)}`);
-  const code = lines && (lines.length || !client) ? [`Code: ${lines.join(', ') || 'not found'}`] : [];
+  const code =
+    lines && (lines.length || !client) ? [`Code: ${lines.join(', ') || 'no matching line in this folder'}`] : [];
   // Each line opens with words of ours, because a runner takes one that opens with :: for a command.
   const details = [`What: ${message}`, ...first, ...code];
   const next = fixed

@@ -31,8 +31,8 @@ export function printFix(
   { findings, files, patch, addedLines, removedLines, saving }: FixReport,
   isDry: boolean,
 ): void {
-  for (const { status, title, cause, message, choices } of findings) {
-    printLine(isDry ? `${title} (${cause})` : `${STATUSES[status]}: ${title} (${cause})`);
+  for (const { status, title, message, choices } of findings) {
+    printLine(isDry ? title : `${STATUSES[status]}: ${title}`);
     if (!isDry || !choices.length) printLine(`  ${message}`);
     if (choices.length) printTable(['edit', 'lines', 'saving', 'trial', 'what it does'], choices.map(rowOf));
     for (const choice of choices) printDetails(choice, isDry);
@@ -52,7 +52,7 @@ export function printFix(
 
 export function printVerification({ finding, passed, outcome }: Verification): void {
   const verdict = `${passed ? '✓' : '✕'} ${STATES[outcome.state]}`;
-  console.log(`${paint(passed ? 'green' : 'red', verdict)}: ${printable(`${finding.title} (${finding.cause})`)}`);
+  console.log(`${paint(passed ? 'green' : 'red', verdict)}: ${printable(finding.title)}`);
   printLine(`  ${outcome.message}`);
   if (outcome.state === 'crashed') return;
   printFigures(outcome);
@@ -60,8 +60,8 @@ export function printVerification({ finding, passed, outcome }: Verification): v
   for (const text of outcome.missing.slice(0, MOST_TEXTS)) printLine(`  “${text}”`);
   const more = outcome.missing.length - MOST_TEXTS;
   if (more > 0) printLine(`  ${more} more; --json lists them all.`);
-  for (const { title, cause, isNew } of outcome.otherFindings) {
-    printLine(`${isNew ? 'New finding' : 'Still open'}: ${title} (${cause})`);
+  for (const { title, isNew } of outcome.otherFindings) {
+    printLine(`${isNew ? 'New finding' : 'Still open'}: ${title}`);
   }
 }
 

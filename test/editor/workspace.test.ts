@@ -43,10 +43,10 @@ test('the editor lists the MCP server, starts it and finds its tools', async () 
   await editor.command('MCP: List Servers');
   await editor.pick('Cacheblame (agent)');
   await editor.pick('Start Server');
-  await expect(editor.page.locator('.part.panel')).toShow(/Discovered\s5\stools/);
+  await expect(editor.page.locator('.part.panel')).toShow(/Discovered\s6\stools/);
 });
 
-test("the extension's page has no dead link or picture, and a link leads into the manual", async () => {
+test("the extension's page has no dead link or picture, and the manual opens with its picture", async () => {
   await editor.page.locator('.activitybar a[aria-label^="Extensions"]').click();
   await editor.page.locator('.extension-list-item', { hasText: 'Cacheblame' }).first().click();
   const readme = await editor.view('h1:has-text("Cacheblame")');
@@ -58,8 +58,10 @@ test("the extension's page has no dead link or picture, and a link leads into th
   });
   expect(dead).toEqual([]);
 
-  await readme.getByRole('link', { name: 'Privacy', exact: true }).click();
-  const top = () =>
-    readme.evaluate(() => Math.abs(document.getElementById('manual-privacy').getBoundingClientRect().top));
-  await expect.poll(top).toBeLessThan(100);
+  await editor.command('Cacheblame: Open the Manual');
+  const manual = await editor.view('h1:has-text("The Cacheblame manual")');
+  await expect.poll(() => manual.evaluate(() => document.images[0].naturalWidth)).toBeGreaterThan(0);
+  await editor.shot('manual');
+  await manual.getByRole('link', { name: 'Keep it fixed in CI' }).click();
+  await editor.view('h1:has-text("Keep it fixed in CI")');
 });
