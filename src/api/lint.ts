@@ -55,7 +55,7 @@ export async function lintProject(project: Project, options: LintOptions): Promi
   const { workspace } = project;
   const traffic = log === undefined ? undefined : await findingsIn(log, project, options);
 
-  const original = new Map([...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [path, text]));
+  const original = new Map([...workspace.files(), ...workspace.helperFiles()].map(({ path, text }) => [path, text]));
   const applied = fix ? fixAll(workspace, traffic) : [];
   const edited = [...new Set(applied.flatMap((each) => each.fix.edits.map(({ file }) => file)))];
   if (fix) rewrite(edited.map((file) => ({ file, before: original.get(file), after: workspace.text(file) ?? '' })));

@@ -36,7 +36,7 @@ export class Project {
     for (const [file, text] of Object.entries(unsaved)) workspace.update(file, text);
     if (!isLintOnly || callsModel(workspace)) await workspace.loadParser();
     const project = new Project(root, workspace);
-    for (const { path } of isConfined ? [...workspace.files(), ...workspace.lifters()] : []) {
+    for (const { path } of isConfined ? [...workspace.files(), ...workspace.helperFiles()] : []) {
       if (project.textOf(path) === undefined) workspace.set(path, undefined);
     }
     return project;

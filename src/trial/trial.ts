@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import type { AnsweredCall } from '../capture/offline/provider';
 import { withoutCapture } from '../capture/variables';
 import type { PriceOverrides } from '../core/cache/prices';
-import type { Run } from '../core/compare/judge';
+import type { JudgedRun } from '../core/compare/judge';
 import type { Exchange } from '../core/model/exchange';
 import { Session } from '../core/session';
 import { shellCommand } from '../system/command';
@@ -25,7 +25,7 @@ const BUILD_LIMIT_MS = 900_000;
 /** A program that has left the recording this far may never stop asking. */
 const MOST_STRAYS = 10;
 
-export interface TrialRun extends Run {
+export interface TrialRun extends JudgedRun {
   /** Whether the program asked for every recorded reply. */
   isComplete: boolean;
   /** Whether it, or its build, exited with an error. */

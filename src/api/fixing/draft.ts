@@ -5,13 +5,13 @@ import { applied } from '../../source/syntax/change';
 import type { ChangedFile, Choice } from '../choice';
 import type { Project } from '../project';
 
-export interface Draft {
+export interface EditDraft {
   fixes: Fix[];
   /** The edited text, by each file's path. */
   files: ReadonlyMap<string, string>;
 }
 
-export const NO_EDITS: Draft = { fixes: [], files: new Map() };
+export const NO_EDITS: EditDraft = { fixes: [], files: new Map() };
 
 /** The project's source, with any draft laid over it. */
 export class Drafts {
@@ -20,7 +20,7 @@ export class Drafts {
   constructor(readonly project: Project) {}
 
   /** Makes the workspace hold this draft, so that blame and further edits see it. */
-  show({ files }: Draft): void {
+  show({ files }: EditDraft): void {
     const { workspace } = this.project;
     for (const file of files.keys()) {
       if (!this.originals.has(file)) this.originals.set(file, workspace.text(file));
@@ -29,7 +29,7 @@ export class Drafts {
   }
 
   /** `edits` are for the text of `draft`. */
-  withEdits(draft: Draft, edits: Fix['edits']): Draft['files'] {
+  withEdits(draft: EditDraft, edits: Fix['edits']): EditDraft['files'] {
     const files = new Map(draft.files);
     for (const file of new Set(edits.map((edit) => edit.file))) {
       const own = edits.filter((edit) => edit.file === file).sort((a, b) => a.start - b.start);
@@ -38,16 +38,16 @@ export class Drafts {
     return files;
   }
 
-  withFix(draft: Draft, fix: Fix): Draft {
+  withFix(draft: EditDraft, fix: Fix): EditDraft {
     return { fixes: [...draft.fixes, fix], files: this.withEdits(draft, fix.edits) };
   }
 
-  textOf(file: string, draft: Draft = NO_EDITS): string | undefined {
+  textOf(file: string, draft: EditDraft = NO_EDITS): string | undefined {
     const original = this.originals.has(file) ? this.originals.get(file) : this.project.workspace.text(file);
     return draft.files.get(file) ?? original;
   }
 
-  changes(base: Draft, draft: Draft): Pick<Choice, 'files' | 'addedLines' | 'removedLines' | 'patch'> {
+  changes(base: EditDraft, draft: EditDraft): Pick<Choice, 'files' | 'addedLines' | 'removedLines' | 'patch'> {
     const files = [...draft.files]
       .map(([file, after]) => ({ file, before: this.textOf(file, base), after }))
       .filter(({ before, after }) => before !== after);

@@ -4,7 +4,7 @@ import type { Session } from '../../core/session';
 import { predictedSaving } from '../../core/whatif/predicted-saving';
 import type { Fix } from '../../source/site';
 import type { Choice } from '../choice';
-import type { Draft, Drafts } from './draft';
+import type { EditDraft, Drafts } from './draft';
 import { pays, type Attempt } from './search';
 
 /** A larger edit is recommended only if it saves this much more of the input's cost. */
@@ -17,7 +17,7 @@ export class ChoiceList {
 
   constructor(
     private readonly drafts: Drafts,
-    private readonly base: Draft,
+    private readonly base: EditDraft,
     private readonly traffic: { session: Session; finding: Finding } | undefined,
   ) {}
 

@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/findings/findings';
 import type { CauseId } from '../../core/model/evidence';
 import { withoutFiles, type Choice, type ListedChoice } from '../choice';
-import type { Draft } from './draft';
+import type { EditDraft } from './draft';
 
 /** What `fix` did about one finding. */
 export interface FindingResult {
@@ -22,7 +22,7 @@ export interface FindingResult {
 export interface Round {
   results: FindingResult[];
   /** All the edits that are kept. */
-  draft: Draft;
+  draft: EditDraft;
 }
 
 /** @internal */

@@ -1,5 +1,5 @@
 // Tries the edits for a finding on the real program.
-import { judge, runsNeeded, showsFinding, type Run } from '../../core/compare/judge';
+import { judge, runsNeeded, showsFinding, type JudgedRun } from '../../core/compare/judge';
 import { hasNoBills, withoutBills } from '../../core/compare/unbilled';
 import { findingsOf, type Finding } from '../../core/findings/findings';
 import { excusedStartIn } from '../../core/findings/unshared-start';
@@ -12,12 +12,12 @@ import type { Standards } from '../../trial/project/standards';
 import type { Trial } from '../../trial/trial';
 import { isProven, mayBeProven } from '../verify';
 import { candidatesFor, type Candidates } from './candidates';
-import { NO_EDITS, type Draft, type Drafts } from './draft';
+import { NO_EDITS, type EditDraft, type Drafts } from './draft';
 
 /** Some code, and the runs that it has had. */
 export interface Tested {
-  draft: Draft;
-  runs: Run[];
+  draft: EditDraft;
+  runs: JudgedRun[];
 }
 
 export interface Attempt extends Tested {
@@ -32,13 +32,13 @@ const PARTNERS_TRIED = 2;
 
 export class Search {
   /** A bundle is often reached twice, as the partner of each of its edits. */
-  private readonly runsByCode = new Map<string, Run[]>();
+  private readonly runsByCode = new Map<string, JudgedRun[]>();
 
   constructor(
     private readonly trial: Trial,
     private readonly drafts: Drafts,
     private readonly standards: Standards,
-    private readonly capture: Run,
+    private readonly capture: JudgedRun,
   ) {}
 
   /** One run of the unedited code. It must keep to the recording, or no edit can be judged. */
@@ -61,7 +61,7 @@ export class Search {
   }
 
   /** Where an edit needs the user's message, a throwaway run shows which place makes it. */
-  async candidates(draft: Draft, finding: Finding, options: RemedyOptions = {}): Promise<Candidates> {
+  async candidates(draft: EditDraft, finding: Finding, options: RemedyOptions = {}): Promise<Candidates> {
     const { workspace } = this.drafts.project;
     this.drafts.show(draft);
     const guessed = candidatesFor(workspace, finding, options);
@@ -102,7 +102,7 @@ export class Search {
   }
 
   /** Nothing where the agreed runs are used up. */
-  private async test(base: Tested, finding: Finding, unformatted: Draft): Promise<Attempt | undefined> {
+  private async test(base: Tested, finding: Finding, unformatted: EditDraft): Promise<Attempt | undefined> {
     const draft = await this.formatted(unformatted);
     const runs = this.runsByCode.get(keyOf(draft)) ?? [];
     this.runsByCode.set(keyOf(draft), runs);
@@ -117,7 +117,7 @@ export class Search {
     return { draft, runs, outcome: verdict() };
   }
 
-  private async formatted(draft: Draft): Promise<Draft> {
+  private async formatted(draft: EditDraft): Promise<EditDraft> {
     const originals = new Map<string, string>();
     for (const file of draft.files.keys()) {
       const text = this.drafts.textOf(file);
@@ -160,6 +160,6 @@ function needsPartner(outcome: Outcome): boolean {
   return outcome.state !== 'crashed' && outcome.state !== 'loses-text';
 }
 
-function keyOf({ files }: Draft): string {
+function keyOf({ files }: EditDraft): string {
   return JSON.stringify([...files].sort(([a], [b]) => a.localeCompare(b)));
 }

@@ -1,6 +1,6 @@
 // The log, the source and the findings that `fix` and `verify` work on.
 import { existsSync } from 'node:fs';
-import type { Run } from '../../core/compare/judge';
+import type { JudgedRun } from '../../core/compare/judge';
 import type { Finding } from '../../core/findings/findings';
 import { Session } from '../../core/session';
 import { realPath } from '../../system/paths';
@@ -36,7 +36,7 @@ export function sourceFolder({ source = '.' }: ProblemOptions): string {
 }
 
 /** The captured run alone, without the log's other runs. */
-export function capturedRun({ turns }: CapturedProgram, log: Session): Run {
+export function capturedRun({ turns }: CapturedProgram, log: Session): JudgedRun {
   const session = new Session(log.prices);
   for (const { call } of turns) session.add(call.exchange);
   for (const skipped of log.skipped) session.skip(skipped);

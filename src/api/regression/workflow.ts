@@ -17,7 +17,7 @@ export interface WorkflowOptions {
   secrets: string[];
 }
 
-interface Step {
+interface WorkflowStep {
   name?: string;
   uses?: string;
   with?: Record<string, string>;
@@ -49,7 +49,7 @@ export function workflowText(options: WorkflowOptions): string {
   const dependencies = Object.entries(isPython ? PYTHON_INSTALLS : NODE_INSTALLS).find(([file]) =>
     existsSync(join(folder, file)),
   );
-  const steps: Step[] = [
+  const steps: WorkflowStep[] = [
     { uses: 'actions/checkout@v5' },
     { uses: 'actions/setup-node@v5', with: { 'node-version': '22' } },
   ];
@@ -58,7 +58,7 @@ export function workflowText(options: WorkflowOptions): string {
     const directory = literal(pathFrom(repository, folder));
     steps.push({ name: 'Install the dependencies', run: dependencies[1], 'working-directory': directory });
   }
-  const test: Step = {
+  const test: WorkflowStep = {
     name: 'Replay the recorded conversation',
     run: `${TOOL_FOLDER}/node_modules/.bin/cacheblame test --yes ${literal(shellLine([`./${pathFrom(repository, testFile)}`]))}`,
   };

@@ -3,10 +3,10 @@ import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
 import type { Source } from '../model/exchange';
 import { isRandom } from '../reruns/chance';
-import type { Gap } from '../reruns/gap';
+import type { MissingText } from '../reruns/gap';
 import { describeGaps, gapsIn } from '../reruns/missing';
 import { rerunOf, rerunsByLaunch, type Rerun } from '../reruns/rerun';
-import { heedsLint, statusOf, type Status } from '../reruns/status';
+import { heedsLint, statusOf, type FindingStatus } from '../reruns/status';
 import { missingTools } from '../reruns/tools';
 import type { Session } from '../session';
 import { isBilled } from '../turns/bill';
@@ -31,7 +31,7 @@ export interface Warning {
 
 type Judgement = Pick<ComparedFault, 'status' | 'message'>;
 
-const JUDGEMENTS: Record<Status, Judgement> = {
+const JUDGEMENTS: Record<FindingStatus, Judgement> = {
   cured: { status: 'cured', message: 'The last run has requests on which this would show, and none of them has it.' },
   remaining: {
     status: 'remaining',
@@ -80,7 +80,7 @@ export function compareRuns(runs: ComparedRun[], warnings: Warning[] = []): Comp
     return warning ? { ...fault, status: 'unproven', message: stillWarned(warning) } : fault;
   });
   // Two live runs may differ in any number for good reason.
-  const isNote = ({ kind }: Gap): boolean => kind === 'edited';
+  const isNote = ({ kind }: MissingText): boolean => kind === 'edited';
   const missing = [...missingTools(rerun), ...describeGaps(gaps.filter((gap) => !isNote(gap)))];
   const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
   const breaches = [...holesIn([...first.session.skipped, ...last.session.skipped]), ...last.gate.breaches];
@@ -117,7 +117,7 @@ function faultsOf(before: Gate, after: Gate, rerun: Rerun): ComparedFault[] {
   const old = before.offences.map(({ finding }) => finding);
   const now = after.offences.map(({ finding }) => finding);
   const reruns = rerunsByLaunch(rerun);
-  const statusNow = (finding: Finding): Status =>
+  const statusNow = (finding: Finding): FindingStatus =>
     statusOf([{ turns: rerun.before, faults: occurrencesOf(finding, rerun.before) }], reruns);
   const absent = old
     .filter((finding) => !now.some((other) => isSameFinding(finding, other)))

@@ -8,11 +8,11 @@ import type { Loss } from '../model/loss';
 import type { Outcome } from '../model/outcome';
 import { blocksOf } from '../model/prompt';
 import { isRandom, runsToSettle, type Baseline } from '../reruns/chance';
-import type { Gap } from '../reruns/gap';
+import type { MissingText } from '../reruns/gap';
 import { describeGaps, gapsIn } from '../reruns/missing';
 import { recurrences } from '../reruns/recurrence';
 import { rerunOf, type Rerun } from '../reruns/rerun';
-import { statusOf, type Status } from '../reruns/status';
+import { statusOf, type FindingStatus } from '../reruns/status';
 import { missingTools } from '../reruns/tools';
 import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
@@ -24,17 +24,17 @@ import { changedSettings } from './settings';
 import { withoutBills } from './unbilled';
 
 /** One run of a program. */
-export interface Run {
+export interface JudgedRun {
   session: Session;
   /** How the program failed, as a sentence. */
   failure?: string;
 }
 
-export interface Trial {
+export interface TrialRuns {
   finding: Finding;
   /** Control runs of the unedited code, or else the capture alone. */
-  baselines: Run[];
-  edited: Run[];
+  baselines: JudgedRun[];
+  edited: JudgedRun[];
   loss?: Loss;
   /** The baselines ran as the edited code did: offline, and in the same scratch copy. */
   isControlled: boolean;
@@ -44,20 +44,20 @@ export interface Trial {
 
 /** A run of the unedited code, estimated as if it had no bills. */
 interface Control extends Baseline {
-  run: Run;
+  run: JudgedRun;
   findings: Finding[];
 }
 
 /** What the runs show, before it is weighed. */
 interface Observed {
-  trial: Trial;
+  trial: TrialRuns;
   control: Control;
   reruns: Rerun[];
-  status: Status;
+  status: FindingStatus;
   /** What the model no longer gets, and the edit does not state. */
   missing: string[];
   /** What it does state. */
-  stated: Gap[];
+  stated: MissingText[];
   /** Settings and tools that differ, and text in the wrong conversation. */
   sideEffects: string[];
   hasNoEffect: boolean;
@@ -84,7 +84,7 @@ const CHECKS: ((observed: Observed) => Verdict | undefined)[] = [
   checkEvidence,
 ];
 
-export function judge(trial: Trial): Outcome {
+export function judge(trial: TrialRuns): Outcome {
   const { finding, edited, loss } = trial;
   const controls = trial.baselines.map((run) => controlOf(finding, run));
   const control = controls.find(({ faults }) => faults.length > 0) ?? controls[0];
@@ -127,16 +127,16 @@ export function judge(trial: Trial): Outcome {
 }
 
 /** Whether a run has the finding, by the estimate that a verdict rests on. */
-export function showsFinding(finding: Finding, run: Run): boolean {
+export function showsFinding(finding: Finding, run: JudgedRun): boolean {
   return controlOf(finding, run).faults.length > 0;
 }
 
 /** How many runs of the edited code a verdict needs. With `isControlled` it needs as many controls. */
-export function runsNeeded(finding: Finding, capture: Run, isControlled: boolean): number {
+export function runsNeeded(finding: Finding, capture: JudgedRun, isControlled: boolean): number {
   return isRandom(finding.cause) ? runsToSettle(controlOf(finding, capture), isControlled) : 1;
 }
 
-function controlOf(finding: Finding, run: Run): Control {
+function controlOf(finding: Finding, run: JudgedRun): Control {
   const turns = withoutBills(run.session);
   const findings = findingsOf(turns);
   const faults = findings.filter((other) => isSameFinding(finding, other)).flatMap((own) => occurrencesOf(own, turns));

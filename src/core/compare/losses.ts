@@ -1,25 +1,25 @@
 import type { Loss } from '../model/loss';
 import type { FaultInTurn } from '../reminders/occurrences';
 import { aboutFault } from '../reruns/changing';
-import type { Gap } from '../reruns/gap';
+import type { MissingText } from '../reruns/gap';
 import { headOf } from '../reruns/rerun';
 import type { Turn } from '../turns/turn';
 
 /** Tells whether a gap is part of the loss that an edit for these faults states. */
-export function withinLoss(loss: Loss | undefined, faults: FaultInTurn[]): (gap: Gap) => boolean {
+export function withinLoss(loss: Loss | undefined, faults: FaultInTurn[]): (gap: MissingText) => boolean {
   if (!loss) return () => false;
   if (loss.kind === 'history') return ({ kind }) => kind === 'history';
   const isAbout = aboutFault(faults);
   const isStated = {
-    'time-of-day': ({ kind }: Gap) => kind === 'coarser',
+    'time-of-day': ({ kind }: MissingText) => kind === 'coarser',
     updates: isUpdate,
-    text: ({ kind }: Gap) => kind === 'absent',
+    text: ({ kind }: MissingText) => kind === 'absent',
   }[loss.kind];
   return (gap) => isAbout(gap.sentence) && isStated(gap);
 }
 
 /** What a conversation began with must still be there. */
-function isUpdate({ kind, sentence, turn }: Gap): boolean {
+function isUpdate({ kind, sentence, turn }: MissingText): boolean {
   if (kind === 'stale' || kind === 'withdrawn') return turn.parent !== null;
   return kind === 'absent' && !headOf(openingOf(turn).prompt).some(({ form }) => form === sentence.form);
 }

@@ -4,7 +4,7 @@ import type { Finding } from '../findings/findings';
 import type { Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
 import { modelKey } from '../providers';
-import type { Gap } from '../reruns/gap';
+import type { MissingText } from '../reruns/gap';
 import { LONGEST_TEXT } from '../reruns/missing';
 import type { Rerun } from '../reruns/rerun';
 import type { Turn } from '../turns/turn';
@@ -23,7 +23,7 @@ export function faultNotes(faults: ComparedFault[], first: Gate, last: Gate): st
   ];
 }
 
-export function numberNotes(edited: Gap[]): string[] {
+export function numberNotes(edited: MissingText[]): string[] {
   const texts = new Set(edited.map(({ sentence }) => quote(sentence.shown, LONGEST_TEXT)));
   return [...texts].slice(0, MOST_NUMBERS).map((text) => `The last run has another number in ${text}`);
 }

@@ -9,10 +9,10 @@ import type { Turn } from '../turns/turn';
 
 export interface Lock {
   cacheblameLock: 1;
-  prefixes: Prefix[];
+  prefixes: LockedPrefix[];
 }
 
-export interface Prefix {
+export interface LockedPrefix {
   /** Digests, or null where the log lacks the layer. */
   tools: string | null;
   system: string | null;
@@ -58,8 +58,8 @@ function isPrefix(value: Json): boolean {
   return areDigests && asArray(value.definitions).every((line) => typeof line === 'string');
 }
 
-function prefixesOf(turns: Turn[]): Map<string, { prefix: Prefix; turn: number }> {
-  const prefixes = new Map<string, { prefix: Prefix; turn: number }>();
+function prefixesOf(turns: Turn[]): Map<string, { prefix: LockedPrefix; turn: number }> {
+  const prefixes = new Map<string, { prefix: LockedPrefix; turn: number }>();
   for (const { n, epoch, prompt, verdict } of turns) {
     const { tools, system } = epoch;
     if (verdict === 'failed' || (tools === null && system === null) || prefixes.has(keyOf(epoch))) continue;
@@ -70,13 +70,13 @@ function prefixesOf(turns: Turn[]): Map<string, { prefix: Prefix; turn: number }
   return prefixes;
 }
 
-function keyOf({ tools, system }: Pick<Prefix, 'tools' | 'system'>): string {
+function keyOf({ tools, system }: Pick<LockedPrefix, 'tools' | 'system'>): string {
   return `${tools} ${system}`;
 }
 
 /** How a prefix differs from the locked one that is most like it. */
-function describe(prefix: Prefix, locked: Prefix[]): string {
-  const sharedTools = ({ definitions }: Prefix): number =>
+function describe(prefix: LockedPrefix, locked: LockedPrefix[]): string {
+  const sharedTools = ({ definitions }: LockedPrefix): number =>
     definitions.filter((line) => prefix.definitions.includes(line)).length;
   // In order of importance.
   const [nearest] = rankBy(locked, (other) => [
@@ -90,7 +90,7 @@ function describe(prefix: Prefix, locked: Prefix[]): string {
   return `sends ${list([...system, ...tools])}`;
 }
 
-function toolChanges(before: Prefix, after: Prefix): string {
+function toolChanges(before: LockedPrefix, after: LockedPrefix): string {
   const nameOf = (line: string): string => line.slice(0, line.lastIndexOf(' '));
   const old = new Set(before.definitions.map(nameOf));
   const fresh = new Set(after.definitions.map(nameOf));

@@ -15,7 +15,7 @@ export interface Piece {
   key: string;
 }
 
-export interface Cut {
+export interface CutText {
   /** Joined, they are the whole text. */
   pieces: Piece[];
   /** The sentences that every version has, each once. */
@@ -46,7 +46,7 @@ const MOST_ITEMS = 8;
 const LONGEST_GAP = 40;
 
 /** Each version is the blocks that one request has in the same place. */
-export function cutterOf(versions: Content[][]): (content: Content) => Cut {
+export function cutterOf(versions: Content[][]): (content: Content) => CutText {
   const distinct = [...new Map(versions.map((blocks) => [blocks.map(({ hash }) => hash).join(), blocks])).values()];
   const split = once(splitter());
   const changeKindOf = changeKindsOf(distinct, split);

@@ -8,7 +8,7 @@ import type { Turn } from '../turns/turn';
 import { sentencesIn, type Sentence } from './sentences';
 
 /** Where a request stands in its conversation. */
-interface Step {
+interface ConversationStep {
   question: Sentence[];
   /** Its words, without dates and ids. */
   said: string;
@@ -21,7 +21,7 @@ interface Step {
   results?: string;
 }
 
-interface Recorded extends Step {
+interface Recorded extends ConversationStep {
   turn: Turn;
 }
 
@@ -64,7 +64,7 @@ export class Counterparts {
   }
 
   /** Each sign only breaks the ties that those before it leave. */
-  private likeliest(fitting: Recorded[], step: Step, prompt: Prompt): Recorded | undefined {
+  private likeliest(fitting: Recorded[], step: ConversationStep, prompt: Prompt): Recorded | undefined {
     const signs: ((recorded: Recorded) => boolean)[] = [
       ({ ids }) => ids !== '' && ids === step.ids,
       ({ verbatim }) => verbatim === step.verbatim,
@@ -117,7 +117,7 @@ export function isAsking({ prompt }: Turn): boolean {
   return newest.some(isQuestion) && !newest.some(({ content }) => content.kind === 'result');
 }
 
-function stepOf(prompt: Prompt): Step {
+function stepOf(prompt: Prompt): ConversationStep {
   const newest = newestOf(prompt);
   const end = prompt.messages.length - newest.length;
   const reply = prompt.messages.slice(prompt.messages.findLastIndex((block, i) => i < end && !isReply(block)) + 1, end);
@@ -141,13 +141,13 @@ function plainWords(blocks: Block[]): string {
     .join(' ');
 }
 
-function keysOf({ said, reply, ids, results }: Step): string[] {
+function keysOf({ said, reply, ids, results }: ConversationStep): string[] {
   if (results === undefined) return [`said ${said}`];
   return [...(ids ? [`ids ${ids}`] : []), `calls ${reply}`];
 }
 
 /** An edit may put context around the user's words, or take it away. */
-function isRephrased(a: Step, b: Step): boolean {
+function isRephrased(a: ConversationStep, b: ConversationStep): boolean {
   if (a.results !== undefined || b.results !== undefined || !a.said || !b.said) return false;
   const [short, long] = a.said.length < b.said.length ? [a, b] : [b, a];
   const isHeld = ` ${long.said} `.includes(` ${short.said} `) && isSetApart(short.question, long.question);

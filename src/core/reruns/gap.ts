@@ -2,7 +2,7 @@ import type { Turn } from '../turns/turn';
 import type { Sentence } from './sentences';
 
 /** A sentence of one request that the request which repeats it does not give the model as it was. */
-export interface Gap {
+export interface MissingText {
   /**
    * `absent`: no version of it is there. `history`: the same, for an earlier message. `stale`: the model's latest
    * version is not the current one. `withdrawn`: it no longer holds, and the model is not told. `coarser`: its clock

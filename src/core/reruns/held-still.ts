@@ -6,7 +6,7 @@ import type { Turn } from '../turns/turn';
 import { changesOf, sentencesOn, type Sides } from './changing';
 import { isAsking } from './counterparts';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
-import { sentencesIn, subtract, type Sentence, type Value } from './sentences';
+import { sentencesIn, subtract, type Sentence, type SentenceValue } from './sentences';
 
 /** Whether the changing text is still in the prefix of the `witnesses`, or is a section that stayed empty. */
 export function hasOnlyHeldStill(faults: FaultInTurn[], witnesses: Turn[], rerun: Rerun): boolean {
@@ -48,7 +48,7 @@ function isInPrefix(change: Sides, head: Sentence[]): boolean {
   if (isChoice && !subtract(changing, head).length) return false;
   if (!changedValues(change).some(isClock)) return head.some(({ form }) => forms.has(form));
   // The clock may have another label now, and the sentence may name fixed times beside it.
-  const isFixed = ({ text }: Value): boolean =>
+  const isFixed = ({ text }: SentenceValue): boolean =>
     [change.removed, change.added].every((side) => side.some((sentence) => sentence.text.includes(text)));
   return valuesIn(head).some((value) => isClock(value) && !isFixed(value));
 }
@@ -72,15 +72,15 @@ function isAnySent(sentences: Sentence[], turns: Turn[]): boolean {
   return sentences.some(({ form }) => sent.some((other) => other.includes(` ${form} `)));
 }
 
-function changedValues({ removed, added }: Sides): Value[] {
+function changedValues({ removed, added }: Sides): SentenceValue[] {
   const old = new Set(valuesIn(removed).map(({ text }) => text));
   return valuesIn(added).filter(({ text }) => !old.has(text));
 }
 
-function valuesIn(sentences: Sentence[]): Value[] {
+function valuesIn(sentences: Sentence[]): SentenceValue[] {
   return sentences.flatMap(({ values }) => values);
 }
 
-function isClock({ kind }: Value): boolean {
+function isClock({ kind }: SentenceValue): boolean {
   return kind === 'clock';
 }

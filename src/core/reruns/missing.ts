@@ -5,8 +5,8 @@ import type { Content } from '../model/block';
 import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { questionOf } from './counterparts';
-import type { Gap } from './gap';
-import { searchPair, type Found, type Surroundings } from './pair-search';
+import type { MissingText } from './gap';
+import { searchPair, type SearchResult, type SearchContext } from './pair-search';
 import { RequestText } from './request-text';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
 import { spoiledResults } from './results';
@@ -17,7 +17,7 @@ import { wrongValues } from './values';
 
 export const LONGEST_TEXT = 400;
 
-const SUFFIXES: Record<Gap['kind'], string> = {
+const SUFFIXES: Record<MissingText['kind'], string> = {
   absent: '',
   history: '',
   stale: ' (no longer current)',
@@ -28,12 +28,12 @@ const SUFFIXES: Record<Gap['kind'], string> = {
 };
 
 /** Every sentence of the first run that the second does not give the model, as it was and where it was needed. */
-export function gapsIn(rerun: Rerun): Gap[] {
+export function gapsIn(rerun: Rerun): MissingText[] {
   // What a log does not hold cannot be shown to be gone.
   if (rerun.after.some(({ prompt }) => prompt.missing.length > 0)) return [];
   const knownForms = new Set(sentencesSent(rerun.before).map(({ form }) => form));
   const allBlocks = distinctBlocks(rerun.after, (prompt) => [...prompt.deferred, ...blocksOf(prompt)]);
-  const surroundings: Surroundings = {
+  const surroundings: SearchContext = {
     knownForms,
     standing: new StandingText(rerun.before),
     anywhere: new RequestText(allBlocks, knownForms),
@@ -52,7 +52,7 @@ export function gapsIn(rerun: Rerun): Gap[] {
 }
 
 /** For a person. Of a sentence whose values are wrong, the first version speaks for the rest. */
-export function describeGaps(gaps: Gap[]): string[] {
+export function describeGaps(gaps: MissingText[]): string[] {
   const texts = new Map<string, string>();
   for (const { kind, sentence } of gaps) {
     const key = SUFFIXES[kind] ? `${kind} ${sentence.form}` : sentence.shown;
@@ -61,8 +61,8 @@ export function describeGaps(gaps: Gap[]): string[] {
   return [...new Set(texts.values())];
 }
 
-function searchPairs({ pairs }: Rerun, surroundings: Surroundings): Found[] {
-  const found: Found[] = [];
+function searchPairs({ pairs }: Rerun, surroundings: SearchContext): SearchResult[] {
+  const found: SearchResult[] = [];
   const seen = new Set<Content>();
   for (const [turn, repeat] of pairs) {
     found.push(searchPair(turn, repeat, surroundings));
@@ -76,10 +76,10 @@ function searchPairs({ pairs }: Rerun, surroundings: Surroundings): Found[] {
 }
 
 /** Of a request that has no repeat, only what its agent always says can be looked for. */
-function missingStandingText({ after, pairs }: Rerun, { standing, anywhere }: Surroundings): Gap[] {
+function missingStandingText({ after, pairs }: Rerun, { standing, anywhere }: SearchContext): MissingText[] {
   const offered = new Set(distinctBlocks(after, toolsOf).map(toolName));
   const noneTaken = new Set<string>();
-  const gaps: Gap[] = [];
+  const gaps: MissingText[] = [];
   for (const agent of standing.turnsByAgent()) {
     const turn = agent.find((one) => !pairs.has(one));
     if (!turn) continue;
@@ -97,12 +97,12 @@ function missingStandingText({ after, pairs }: Rerun, { standing, anywhere }: Su
 }
 
 /** A run that asks nothing new and leaves questions out has stopped early. One with other questions is another chat. */
-function unasked({ before, after, pairs }: Rerun): Gap[] {
+function unasked({ before, after, pairs }: Rerun): MissingText[] {
   const repeats = new Set(pairs.values());
   const askedIn = ({ prompt, call }: Turn): Sentence[] => (call.failed ? [] : questionOf(prompt));
   if (after.some((turn) => !repeats.has(turn) && askedIn(turn).length > 0)) return [];
   const asked = new Set(after.flatMap(askedIn).map(({ timeless }) => timeless));
-  const gaps: Gap[] = [];
+  const gaps: MissingText[] = [];
   for (const turn of before.filter((one) => !pairs.has(one))) {
     for (const sentence of askedIn(turn))
       if (!asked.has(sentence.timeless)) gaps.push({ kind: 'absent', sentence, turn });

@@ -3,7 +3,7 @@ import { toolName } from '../apis/message';
 import type { Block } from '../model/block';
 import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import type { Gap, OtherVersion } from './gap';
+import type { MissingText, OtherVersion } from './gap';
 import { isInstruction, RequestText } from './request-text';
 import { sentencesIn, sentencesOf, type Sentence } from './sentences';
 import type { StandingText } from './standing';
@@ -12,7 +12,7 @@ import { toolsOf } from './tools';
 import { currentText } from './values';
 
 /** What the search in one pair needs to know of the two runs. */
-export interface Surroundings {
+export interface SearchContext {
   /** The forms of all that the first run sent. */
   knownForms: Set<string>;
   standing: StandingText;
@@ -23,8 +23,8 @@ export interface Surroundings {
   spoiledResults(turn: Turn, repeat: Turn): Block[];
 }
 
-export interface Found {
-  gaps: Gap[];
+export interface SearchResult {
+  gaps: MissingText[];
   /** Whether these are current shows only over a whole run. */
   otherVersions: OtherVersion[];
 }
@@ -35,7 +35,7 @@ const SHORTEST_RULE = 30;
 const MOST_MOVED_RULES = 3;
 
 /** A request must still have all that was written for it, and as much history as it had. */
-export function searchPair(turn: Turn, repeat: Turn, surroundings: Surroundings): Found {
+export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext): SearchResult {
   const { knownForms, standing, anywhere, heard } = surroundings;
   const changed = changedBlocks(turn, repeat);
   if (!changed.length) return { gaps: [], otherVersions: [] };
@@ -84,7 +84,7 @@ function changedBlocks(turn: Turn, repeat: Turn): Block[] {
 }
 
 /** The rules that have left the system prompt, though they have nothing to do with the text that changes. */
-function demotedRules(instructions: Sentence[], turn: Turn, text: RequestText, standing: StandingText): Gap[] {
+function demotedRules(instructions: Sentence[], turn: Turn, text: RequestText, standing: StandingText): MissingText[] {
   const moved = instructions.filter((sentence) => {
     const places = text.find(sentence);
     return places.length > 0 && !places.some(({ block }) => isInstruction(block));

@@ -3,7 +3,7 @@ import { isReply, type Block } from '../model/block';
 import { sentencesOf, type Sentence } from './sentences';
 
 /** A sentence of the request, and where it stands. */
-export interface Placed {
+export interface PlacedSentence {
   sentence: Sentence;
   block: Block;
   /** Counts the sentences before it. */
@@ -17,11 +17,11 @@ type Key = 'words' | 'form';
 const PARTS_PER_VALUE = 2;
 
 export class RequestText {
-  private readonly placed: Placed[] = [];
-  private readonly lastByWords = new Map<string, Placed>();
-  private readonly byForm = new Map<string, Placed[]>();
+  private readonly placed: PlacedSentence[] = [];
+  private readonly lastByWords = new Map<string, PlacedSentence>();
+  private readonly byForm = new Map<string, PlacedSentence[]>();
   /** What the edit has worded anew. Only there can a sentence be joined to other text, or cut in parts. */
-  private readonly reworded: Placed[] = [];
+  private readonly reworded: PlacedSentence[] = [];
 
   /** `knownForms` are those of all that the earlier run sent. */
   constructor(blocks: Block[], knownForms: Set<string>) {
@@ -41,7 +41,7 @@ export class RequestText {
   }
 
   /** Where the request last says this very sentence: in one place, in several parts, or nowhere. */
-  find(sentence: Sentence): Placed[] {
+  find(sentence: Sentence): PlacedSentence[] {
     const same = this.lastByWords.get(sentence.words);
     return same ? [same] : this.findReworded(sentence, 'words');
   }
@@ -50,7 +50,7 @@ export class RequestText {
    * Where it last has a version of the sentence with other values. `taken` are the words of the sentences that stand
    * for themselves, so that one numbered rule never passes for another.
    */
-  findVersion(sentence: Sentence, taken: Set<string>, mayBeRelabelled: boolean): Placed[] {
+  findVersion(sentence: Sentence, taken: Set<string>, mayBeRelabelled: boolean): PlacedSentence[] {
     const { form, values } = sentence;
     if (!values.length) return [];
     const version = this.byForm.get(form)?.findLast((placed) => !taken.has(placed.sentence.words));
@@ -69,19 +69,19 @@ export class RequestText {
     });
   }
 
-  after(place: Placed): Placed[] {
+  after(place: PlacedSentence): PlacedSentence[] {
     return this.placed.slice(place.position + 1);
   }
 
   /** Where a new sentence has this run of words: around a pointer, or else last. */
-  private findRun(words: string, key: Key): Placed | undefined {
+  private findRun(words: string, key: Key): PlacedSentence | undefined {
     const holding = this.reworded.filter(({ sentence }) => ` ${sentence[key]} `.includes(` ${words} `));
     return holding.find(({ sentence }) => sentence.isPointer) ?? holding.at(-1);
   }
 
-  private findReworded(sentence: Sentence, key: Key): Placed[] {
+  private findReworded(sentence: Sentence, key: Key): PlacedSentence[] {
     const mostParts = 1 + PARTS_PER_VALUE * Math.max(1, sentence.values.length);
-    const parts: Placed[] = [];
+    const parts: PlacedSentence[] = [];
     let rest = sentence[key].split(' ');
     while (rest.length > 0) {
       const run = parts.length < mostParts ? this.longestRun(rest, key) : undefined;
@@ -95,8 +95,8 @@ export class RequestText {
   }
 
   /** The longest start of these words that one new sentence holds. */
-  private longestRun(words: string[], key: Key): { place: Placed; length: number } | undefined {
-    let longest: { place: Placed; length: number } | undefined;
+  private longestRun(words: string[], key: Key): { place: PlacedSentence; length: number } | undefined {
+    let longest: { place: PlacedSentence; length: number } | undefined;
     let tooLong = words.length + 1;
     while (tooLong - (longest?.length ?? 0) > 1) {
       const length = Math.floor(((longest?.length ?? 0) + tooLong) / 2);

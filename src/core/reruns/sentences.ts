@@ -5,7 +5,7 @@ import { isHeading, isListItem, replacePointers, sentenceEnd, splitAtReminders }
 import { dynamicValues, type DynamicValue, type ValueKind } from '../diff/dynamic';
 import type { Block, Content } from '../model/block';
 
-export interface Value {
+export interface SentenceValue {
   kind: ValueKind;
   text: string;
 }
@@ -20,7 +20,7 @@ export interface Sentence {
   timeless: string;
   /** Its words with every value masked, numbers too. The versions of one sentence share their form. */
   form: string;
-  values: Value[];
+  values: SentenceValue[];
   /** Counts the blank lines above it in its text. */
   paragraph: number;
   isReminder: boolean;

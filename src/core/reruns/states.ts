@@ -3,8 +3,8 @@ import { once } from '../base/memoise';
 import { isReply } from '../model/block';
 import { hasSameHead } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import type { Gap } from './gap';
-import type { Placed, RequestText } from './request-text';
+import type { MissingText } from './gap';
+import type { PlacedSentence, RequestText } from './request-text';
 import { headOf } from './rerun';
 import { isTime, sentencesIn, subtract, type Sentence } from './sentences';
 
@@ -18,9 +18,9 @@ interface Change {
 const MOST_CHANGES = 20;
 
 /** Where the repeat of a turn leaves an outdated sentence as the model's latest word. */
-export function outdatedStates(turn: Turn, repeat: RequestText, inRequest: Set<string>): Gap[] {
+export function outdatedStates(turn: Turn, repeat: RequestText, inRequest: Set<string>): MissingText[] {
   const isCurrent = ({ words }: Sentence): boolean => inRequest.has(words);
-  const gaps: Gap[] = [];
+  const gaps: MissingText[] = [];
   for (const { removed, added } of changesBefore(turn)) {
     for (const old of removed.filter((sentence) => !isCurrent(sentence) && !sentence.isHeading)) {
       const place = lastOf(repeat.find(old));
@@ -30,7 +30,7 @@ export function outdatedStates(turn: Turn, repeat: RequestText, inRequest: Set<s
         const own = lastOf(repeat.find(sentence));
         return own !== undefined && own.position < place.position;
       });
-      gaps.push(...outdone.map((sentence): Gap => ({ kind: 'stale', sentence, turn })));
+      gaps.push(...outdone.map((sentence): MissingText => ({ kind: 'stale', sentence, turn })));
       if (!successors.length && !isFollowedByNews(place, repeat, turn)) {
         gaps.push({ kind: 'withdrawn', sentence: old, turn });
       }
@@ -46,7 +46,7 @@ function successorsOf(old: Sentence, added: Sentence[]): Sentence[] {
 }
 
 /** Whether a later message has text that the earlier run's messages lacked, such as the rest of a list, or "None". */
-function isFollowedByNews(place: Placed, repeat: RequestText, turn: Turn): boolean {
+function isFollowedByNews(place: PlacedSentence, repeat: RequestText, turn: Turn): boolean {
   const own = new Set(sentencesIn(turn.prompt.messages.slice()).map(({ form }) => form));
   return repeat.after(place).some(({ sentence, block }) => {
     return block !== place.block && !isReply(block) && !own.has(sentence.form) && !hasTime(sentence);
@@ -70,7 +70,7 @@ const changeAt = once(({ prompt, parent }: Turn): Change | undefined => {
   return { removed: subtract(old, fresh), added: subtract(fresh, old) };
 });
 
-function lastOf(parts: Placed[]): Placed | undefined {
+function lastOf(parts: PlacedSentence[]): PlacedSentence | undefined {
   return parts.toSorted((a, b) => a.position - b.position).at(-1);
 }
 

@@ -12,7 +12,7 @@ import { launchOf, type Rerun } from './rerun';
  * `not-reached`: no request could have shown the fault. `did-not-recur`: some could and none did, but nothing shows
  * that the code is the reason.
  */
-export type Status = 'cured' | 'remaining' | 'not-reached' | 'did-not-recur';
+export type FindingStatus = 'cured' | 'remaining' | 'not-reached' | 'did-not-recur';
 
 /** The requests show whether changing text has left the prefix. For the rest, a lint warning outweighs a clean run. */
 export function heedsLint(cause: CauseId): boolean {
@@ -20,7 +20,7 @@ export function heedsLint(cause: CauseId): boolean {
 }
 
 /** `reruns` are the later runs, each paired with the first of the `baselines`, which must have the fault. */
-export function statusOf(baselines: Baseline[], reruns: Rerun[]): Status {
+export function statusOf(baselines: Baseline[], reruns: Rerun[]): FindingStatus {
   const faults = baselines[0]?.faults ?? [];
   const statuses = reruns.map((rerun) => statusInRun(faults, rerun));
   if (statuses.includes('remaining')) return 'remaining';
@@ -31,7 +31,7 @@ export function statusOf(baselines: Baseline[], reruns: Rerun[]): Status {
   return mayBeChance && !isBeyondChance(baselines, clean) ? 'did-not-recur' : 'cured';
 }
 
-function statusInRun(faults: FaultInTurn[], rerun: Rerun): Status {
+function statusInRun(faults: FaultInTurn[], rerun: Rerun): FindingStatus {
   const recurring = recurrences(faults, rerun);
   if (recurring.length) return isCutInSteps(faults, recurring, rerun.after) ? 'cured' : 'remaining';
   const witnesses = witnessesOf(faults, rerun);

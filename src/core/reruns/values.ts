@@ -3,9 +3,9 @@ import { once } from '../base/memoise';
 import type { Turn } from '../turns/turn';
 import { isCoarser, isRunning, staleReadings, type Reading } from './clocks';
 import { isAsking, newestOf } from './counterparts';
-import type { Gap, OtherVersion } from './gap';
+import type { MissingText, OtherVersion } from './gap';
 import { headOf, writtenByCode, type Rerun } from './rerun';
-import { isTime, type Sentence, type Value } from './sentences';
+import { isTime, type Sentence, type SentenceValue } from './sentences';
 
 /** What the program wrote for this very request, as against its history. */
 export const currentText = once((turn: Turn): Sentence[] => {
@@ -19,7 +19,7 @@ export const currentText = once((turn: Turn): Sentence[] => {
 });
 
 /** Those of the differing values that do not give the model what is current. */
-export function wrongValues(versions: OtherVersion[], rerun: Rerun): Gap[] {
+export function wrongValues(versions: OtherVersion[], rerun: Rerun): MissingText[] {
   const byForm = new Map<string, OtherVersion[]>();
   for (const version of versions) {
     const group = byForm.get(version.sentence.form) ?? [];
@@ -34,11 +34,11 @@ export function wrongValues(versions: OtherVersion[], rerun: Rerun): Gap[] {
 }
 
 /** `readings` are all the versions of one sentence in the earlier run. */
-function wrongInForm(versions: OtherVersion[], readings: Reading[], rerun: Rerun): Gap[] {
-  const gaps = (kind: Gap['kind'], some: OtherVersion[]): Gap[] =>
+function wrongInForm(versions: OtherVersion[], readings: Reading[], rerun: Rerun): MissingText[] {
+  const gaps = (kind: MissingText['kind'], some: OtherVersion[]): MissingText[] =>
     some.map(({ sentence, turn }) => ({ kind, sentence, turn }));
-  const isNumber = ({ kind }: Value): boolean => kind === 'counter';
-  const isId = ({ kind }: Value): boolean => kind === 'id' || kind === 'signed link';
+  const isNumber = ({ kind }: SentenceValue): boolean => kind === 'counter';
+  const isId = ({ kind }: SentenceValue): boolean => kind === 'id' || kind === 'signed link';
   const coarser = versions.filter(isCoarser);
   // A running clock may wait for the user's turn. Any other time, such as that of an appointment, may not.
   const staleTimes = isRunning(readings)
@@ -63,7 +63,7 @@ function wrongInForm(versions: OtherVersion[], readings: Reading[], rerun: Rerun
   ];
 }
 
-function differing(versions: OtherVersion[], isOfKind: (value: Value) => boolean): OtherVersion[] {
+function differing(versions: OtherVersion[], isOfKind: (value: SentenceValue) => boolean): OtherVersion[] {
   return versions.filter(({ sentence, parts }) => {
     const received = parts.flatMap(({ values }) => values.filter(isOfKind).map(({ text }) => text));
     return sentence.values.filter(isOfKind).some(({ text }) => !received.includes(text));
@@ -77,18 +77,18 @@ function differing(versions: OtherVersion[], isOfKind: (value: Value) => boolean
 function fromAnotherMoment(
   versions: OtherVersion[],
   readings: Reading[],
-  isOfKind: (value: Value) => boolean,
+  isOfKind: (value: SentenceValue) => boolean,
 ): OtherVersion[] {
   const sent = new Set(readings.map(({ sentence }) => textOf([sentence], isOfKind)));
   return versions.every(({ parts }) => sent.has(textOf(parts, isOfKind))) ? versions : [];
 }
 
 function isUnreportedUsage({ parts }: OtherVersion, { lacksUsage }: Rerun): boolean {
-  const isZero = ({ kind, text }: Value): boolean => kind === 'counter' && !/[1-9]/.test(text);
+  const isZero = ({ kind, text }: SentenceValue): boolean => kind === 'counter' && !/[1-9]/.test(text);
   return lacksUsage && parts.some(({ values }) => values.some(isZero));
 }
 
-function textOf(sentences: Sentence[], isOfKind: (value: Value) => boolean): string {
+function textOf(sentences: Sentence[], isOfKind: (value: SentenceValue) => boolean): string {
   const values = [...new Set(sentences)].flatMap((sentence) => sentence.values.filter(isOfKind));
   return values.map(({ text }) => text).join(' ');
 }

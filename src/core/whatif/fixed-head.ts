@@ -4,7 +4,7 @@ import { once } from '../base/memoise';
 import { faultsIn, type Finding } from '../findings/findings';
 import type { Block, Content } from '../model/block';
 import type { Prompt } from '../model/prompt';
-import { cutterOf, type Cut, type ChangeKind, type Piece } from '../reminders/pieces';
+import { cutterOf, type CutText, type ChangeKind, type Piece } from '../reminders/pieces';
 import type { Turn } from '../turns/turn';
 import { markLast } from './draft';
 import type { Traffic } from './traffic';
@@ -90,7 +90,7 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
 
 /** Versions whose fixed sentences are the same get one content, which `rest` makes from the first of them. */
 function splitting(
-  cut: (content: Content) => Cut,
+  cut: (content: Content) => CutText,
   isLifted: Record<ChangeKind, boolean>,
   rest: (content: Content, text: string) => Content,
 ): Splitter {

@@ -5,7 +5,7 @@ import { isLifted } from '../prompt/lifted';
 import { nodeAt } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
-import type { Candidate, Inquiry } from './candidate';
+import type { BlamedPlace, Inquiry } from './candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './history';
 import { blameMarker } from './markers';
 import { blameParameter } from './parameters';
@@ -14,7 +14,7 @@ import { Sender } from './sender';
 import { blameText } from './text';
 import { blameEditedTool, blameToolOrder, blameToolSet } from './tools';
 
-const METHODS: Record<CauseId, (inquiry: Inquiry) => Candidate[]> = {
+const METHODS: Record<CauseId, (inquiry: Inquiry) => BlamedPlace[]> = {
   'dynamic-value': blameText,
   'system-changed': blameText,
   'lines-reordered': blameText,
@@ -72,7 +72,7 @@ export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   return [...ranked.filter(isNewLine), ...ranked.filter((site) => !isNewLine(site))];
 }
 
-function rank(inquiry: Inquiry, candidates: Candidate[]): Candidate[] {
+function rank(inquiry: Inquiry, candidates: BlamedPlace[]): BlamedPlace[] {
   const { workspace, sender } = inquiry;
   const possible = candidates.filter((candidate) => couldBeSenders(inquiry, candidate));
   return rankBy(possible, ({ site, tier, isSeen }) => {
@@ -84,7 +84,7 @@ function rank(inquiry: Inquiry, candidates: Candidate[]): Candidate[] {
   });
 }
 
-function couldBeSenders({ workspace, sender }: Inquiry, { site, isSeen }: Candidate): boolean {
+function couldBeSenders({ workspace, sender }: Inquiry, { site, isSeen }: BlamedPlace): boolean {
   // A guess from a pattern alone is worth nothing in code that did not send the request.
   if (!isSeen && !sender.isHere) return false;
   // A value may be born in a file that all agents share. Where it enters the text tells whose it is.

@@ -16,27 +16,27 @@ export interface Inquiry {
 }
 
 /** Within a tier, a method gives its candidates likeliest first. */
-export interface Candidate {
+export interface BlamedPlace {
   site: Omit<Site, 'cause' | 'severity'>;
   tier: Tier;
   /** It was found by text or a name from the traffic, and not by a pattern alone. */
   isSeen?: boolean;
 }
 
-export function candidateAt(node: Node, tier: Tier, message: string): Candidate {
+export function candidateAt(node: Node, tier: Tier, message: string): BlamedPlace {
   return { site: { ...node.span, message, related: [] }, tier };
 }
 
-export function seen(candidate: Candidate): Candidate {
+export function seen(candidate: BlamedPlace): BlamedPlace {
   return { ...candidate, isSeen: true };
 }
 
-export function inTier(tier: Tier, candidates: Candidate[]): Candidate[] {
+export function inTier(tier: Tier, candidates: BlamedPlace[]): BlamedPlace[] {
   return candidates.map((candidate) => ({ ...candidate, tier }));
 }
 
 /** Lint's sites as candidates, the gravest first. */
-export function fromLint({ suspects }: Inquiry, tier: Tier): Candidate[] {
+export function fromLint({ suspects }: Inquiry, tier: Tier): BlamedPlace[] {
   const severities = ['warning', 'info', 'hint'];
   return rankBy(suspects, (site) => [severities.indexOf(site.severity)]).map((site) => ({ site, tier }));
 }

@@ -15,7 +15,7 @@ import {
   wrapped,
 } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 
 /** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
 export function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
@@ -62,7 +62,7 @@ function definitionAt(word: Node, name: string, depth: number): Node[] {
 }
 
 /** A call of the program's own helper, which makes a definition with this argument as its name. */
-function namesToolOf(call: Call, argument: Node): boolean {
+function namesToolOf(call: CallNode, argument: Node): boolean {
   const isPassed = (helper: Node, name: Node): boolean =>
     symbolsOf(name)
       .definitions(name)

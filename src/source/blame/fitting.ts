@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Evidence, TextChange } from '../../core/model/evidence';
 import { fetches } from '../flow/library';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { trace } from '../flow/trace';
 import { volatilesIn } from '../flow/volatile';
 import { symbolsOf } from '../semantic/symbols';
@@ -43,8 +43,8 @@ export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
 }
 
 /** It is written out, or worked out once as the program starts, from no clock. */
-function isSettled(start: Step, flow: Step[]): boolean {
-  const holds = (step: Step): boolean => {
+function isSettled(start: FlowStep, flow: FlowStep[]): boolean {
+  const holds = (step: FlowStep): boolean => {
     const { node } = step;
     if (node.kind === 'call') return !node.closest('function') && !loopsAround(node).length;
     if (node.kind === 'member' && /^(process|sys|os)\./.test(node.text)) return true;
@@ -58,7 +58,7 @@ function isSettled(start: Step, flow: Step[]): boolean {
 }
 
 /** It reads a file that is seen to start after the change, or to end before it. */
-function readsNeighbour(flow: Step[], { left, right }: TextChange): boolean {
+function readsNeighbour(flow: FlowStep[], { left, right }: TextChange): boolean {
   const names = flow.flatMap(({ node, path }) => (path[0] === 'file' && constantOf(node)?.split('/').at(-1)) || []);
   const files = names.length && flow[0] ? workspaceOf(flow[0].node.file).files() : [];
   return files
@@ -75,7 +75,7 @@ function readsNeighbour(flow: Step[], { left, right }: TextChange): boolean {
 }
 
 /** Words that are not written in the hole's own passage: from outside, from a library's prompt or from a caller. */
-function bringsText(step: Step, flow: Step[]): boolean {
+function bringsText(step: FlowStep, flow: FlowStep[]): boolean {
   const { node, next, write } = step;
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (call) {

@@ -1,6 +1,6 @@
 // Blame for a history that was not replayed as it was sent, and for a call that forked from it.
 import { rankBy } from '../../core/base/rank';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { trace, traceOutline } from '../flow/trace';
 import { trimsIn, windowAt } from '../prompt/windows';
 import { isHistory } from '../prompt/messages';
@@ -12,15 +12,15 @@ import { iterablesAround } from '../syntax/control';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, seen, type BlamedPlace, type Inquiry } from './candidate';
 import { serialises } from './origins';
 import { requestsFor } from './requests';
 import type { Match } from './search';
 import { blameText, candidatesFor, matchesFor } from './text';
 
-export function blameTrim(inquiry: Inquiry): Candidate[] {
+export function blameTrim(inquiry: Inquiry): BlamedPlace[] {
   const message = (node: Node): string => `${quote(node)} drops the oldest messages.`;
-  const atCut = (node: Node): Candidate => candidateAt(node, 'pattern', message(node));
+  const atCut = (node: Node): BlamedPlace => candidateAt(node, 'pattern', message(node));
   const flows = historiesFor(inquiry, traceOutline);
   const windows = flows.flatMap(trimsIn).map(({ window }) => window.node);
   const cuts = flows
@@ -56,7 +56,7 @@ function dropsStart(node: Node): boolean {
 }
 
 /** A reminder, a placeholder for old content or a fork's own prompt is found by its text, then by where that is used. */
-export function blameAddedText(inquiry: Inquiry): Candidate[] {
+export function blameAddedText(inquiry: Inquiry): BlamedPlace[] {
   const { workspace, evidence } = inquiry;
   const matches = matchesFor(inquiry);
   const found = matches.flatMap((match) => candidatesOfText(inquiry, match));
@@ -73,7 +73,7 @@ export function blameAddedText(inquiry: Inquiry): Candidate[] {
   return [...linted, ...found.map(seen), ...(isRewrite ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : [])];
 }
 
-function candidatesOfText(inquiry: Inquiry, match: Match): Candidate[] {
+function candidatesOfText(inquiry: Inquiry, match: Match): BlamedPlace[] {
   const { literal } = match.passage;
   if (!literal || (match.between && inquiry.evidence.cause === 'history-rewritten'))
     return candidatesFor(inquiry, match);
@@ -106,7 +106,7 @@ function finalUses(text: Node, depth: number): Node[] {
 }
 
 /** Writes to the content of messages that are already in the history, and cuts of it. */
-function rewrites(inquiry: Inquiry): Candidate[] {
+function rewrites(inquiry: Inquiry): BlamedPlace[] {
   return historiesFor(inquiry).flatMap((flow) =>
     flow.flatMap(({ node, write, rendered }) => {
       const overwrites =
@@ -131,7 +131,7 @@ function rewrites(inquiry: Inquiry): Candidate[] {
 }
 
 /** A write through a loop variable is no write to the list, so no trace of the list meets it. */
-function rewritesInLoops({ workspace }: Inquiry): Candidate[] {
+function rewritesInLoops({ workspace }: Inquiry): BlamedPlace[] {
   const files = workspace
     .files()
     .filter((file) => file.grammar && !file.isTest && /\b(content|output)\W{0,2} =/.test(file.text));
@@ -148,7 +148,7 @@ function rewritesInLoops({ workspace }: Inquiry): Candidate[] {
 }
 
 /** Keys that moved: in text beside a label, in a tool's arguments when they are replayed, or in a schema. */
-export function blameKeyOrder(inquiry: Inquiry): Candidate[] {
+export function blameKeyOrder(inquiry: Inquiry): BlamedPlace[] {
   const texts = inquiry.evidence.change ? blameText(inquiry) : [];
   if (inquiry.evidence.layer !== 'messages') return texts;
   const files = inquiry.workspace
@@ -165,7 +165,7 @@ export function blameKeyOrder(inquiry: Inquiry): Candidate[] {
 }
 
 /** The traces of the lists of messages that could have been sent, likeliest first. */
-function historiesFor(inquiry: Inquiry, follow = trace): Step[][] {
+function historiesFor(inquiry: Inquiry, follow = trace): FlowStep[][] {
   const passed = requestsFor(inquiry).flatMap(({ messages }) => messages ?? []);
   const bodies = sinksOf(inquiry.workspace, 'history').map(({ node }) => node);
   return [...passed, ...bodies].map((node) => follow(node));

@@ -1,6 +1,6 @@
 // Which part of a request a piece of the program's text ends up in.
 import type { Evidence } from '../../core/model/evidence';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf, shareOfSteps, trace } from '../flow/trace';
 import { memo } from '../memo';
 import { messageOf } from '../prompt/messages';
@@ -8,7 +8,7 @@ import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
 import { wholeString } from '../syntax/strings';
 import type { Node, SourceFile } from '../syntax/tree';
-import { REMINDER_TAG, type Passage } from './passages';
+import { REMINDER_TAG, type SourceText } from './passages';
 
 const MAX_TURN_STEPS = 100;
 
@@ -19,7 +19,7 @@ export function reachesPrefix(workspace: Workspace, { layer }: Evidence, literal
 }
 
 /** A reminder or a user's turn comes after the tools and the system prompt, so it cannot have changed them. */
-export function isPastFault(workspace: Workspace, evidence: Evidence, { literal, pieces }: Passage): boolean {
+export function isPastFault(workspace: Workspace, evidence: Evidence, { literal, pieces }: SourceText): boolean {
   if (evidence.layer !== 'system' && evidence.layer !== 'tools') return false;
   const tag = REMINDER_TAG.exec(pieces[0]?.text ?? '')?.[0];
   const isReminder =
@@ -34,7 +34,7 @@ export function isPastFault(workspace: Workspace, evidence: Evidence, { literal,
 
 const literalsOfSink = memo(({ node }: Sink): Set<Node> => {
   // Code that picks the system prompt out of all the messages seems to read the other turns as well.
-  const isInTurn = (step: Step): boolean => chainOf(step).some((each) => messageOf(each.node)?.role === 'user');
+  const isInTurn = (step: FlowStep): boolean => chainOf(step).some((each) => messageOf(each.node)?.role === 'user');
   const flow = trace(node, shareOfSteps(4 * sinksIn(node.file).length));
   return literalsIn(flow.filter((step) => step.node.kind === 'string' && !isInTurn(step)));
 }, new Set());
@@ -46,10 +46,10 @@ const literalsOfTurns = memo((file: SourceFile): Set<Node> => {
     .filter(({ role }) => role === 'user');
   const limit = Math.min(MAX_TURN_STEPS, shareOfSteps(4 * turns.length));
   // An adapter makes turns of whatever it is handed, for some models of the system prompt too.
-  const isHandedIn = ({ next, write }: Step): boolean => write?.kind === 'parameter' && !next?.frame;
+  const isHandedIn = ({ next, write }: FlowStep): boolean => write?.kind === 'parameter' && !next?.frame;
   return literalsIn(turns.flatMap(({ content }) => trace(content, limit, isHandedIn)));
 }, new Set());
 
-function literalsIn(flow: Step[]): Set<Node> {
+function literalsIn(flow: FlowStep[]): Set<Node> {
   return new Set(flow.filter(({ node }) => node.kind === 'string').map(({ node }) => wholeString(node)));
 }

@@ -1,16 +1,16 @@
 // Blame for what was or was not cached: the marker that sets a place and a lifetime, and the request that needs one.
 import { rulesFor } from '../../core/providers';
 import { trace } from '../flow/trace';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, type BlamedPlace, type Inquiry } from './candidate';
 import type { Tier } from './tiers';
 import { requestsFor, settingsOf } from './requests';
 
 const KEYS = ['cache_control', 'cacheControl', 'cachePoint'];
 const MAX_REQUESTS = 10;
 
-export function blameMarker(inquiry: Inquiry): Candidate[] {
+export function blameMarker(inquiry: Inquiry): BlamedPlace[] {
   const { cause, api, model } = inquiry.evidence;
   const usesMarkers = api === 'anthropic' || api === 'converse' || rulesFor({ model }).entries === 'marked';
   const markers = usesMarkers ? KEYS.flatMap((key) => settingsOf(inquiry, key)) : [];
@@ -26,7 +26,7 @@ export function blameMarker(inquiry: Inquiry): Candidate[] {
       return site ? { site, tier: 'request' } : candidateAt(node, 'request', 'This request has no `cache_control`.');
     });
   }
-  const atMarkers = (nodes: Node[], tier: Tier): Candidate[] =>
+  const atMarkers = (nodes: Node[], tier: Tier): BlamedPlace[] =>
     nodes.map((node) => candidateAt(node, tier, 'This marker decides what is cached, and for how long.'));
   const found = requests.flatMap(({ request, own }) => [
     ...atMarkers(own, 'pattern'),
@@ -35,7 +35,7 @@ export function blameMarker(inquiry: Inquiry): Candidate[] {
   return [...found, ...atMarkers(markers, 'request')];
 }
 
-function markersOf({ node, options, messages, endpoint }: Request, markers: Node[]): Node[] {
+function markersOf({ node, options, messages, endpoint }: ModelRequest, markers: Node[]): Node[] {
   // A framework's model or chain can hold the marker too.
   const inputs = new Set([...options.values(), messages, ...endpoint]);
   const traced = markers.length > 0 ? [...inputs].filter((value) => value !== undefined) : [];

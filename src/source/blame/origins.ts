@@ -4,7 +4,7 @@ import type { Evidence } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
 import { fetches } from '../flow/library';
 import { disordersIn } from '../flow/order';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf } from '../flow/trace';
 import { volatilesIn, type Volatile } from '../flow/volatile';
 import { outlivesCall } from '../flow/writes';
@@ -15,7 +15,7 @@ import type { Node } from '../syntax/tree';
 
 export interface Origin {
   node: Node;
-  step: Step;
+  step: FlowStep;
   /** A `birth` explains the change, and is more the line than the hole is. A `source` is known to bring changing text. */
   role: 'birth' | 'source' | 'related';
 }
@@ -44,7 +44,7 @@ function lookIn(text: string): Volatile['kind'] | undefined {
 }
 
 /** Likeliest first. */
-export function originsIn(flow: Step[], evidence: Evidence): Origin[] {
+export function originsIn(flow: FlowStep[], evidence: Evidence): Origin[] {
   const origins = explanations(flow, evidence);
   if (!origins.some(({ role }) => role === 'birth')) origins.push(...sources(flow));
   const ranked = rankBy(origins, ({ role }) => [role !== 'related']);
@@ -53,7 +53,7 @@ export function originsIn(flow: Step[], evidence: Evidence): Origin[] {
     .slice(0, MAX_ORIGINS);
 }
 
-function explanations(flow: Step[], evidence: Evidence): Origin[] {
+function explanations(flow: FlowStep[], evidence: Evidence): Origin[] {
   const { cause } = evidence;
   if (cause === 'lines-reordered' || cause === 'key-order') {
     const serialised = cause === 'key-order' ? flow.filter(({ node }) => serialises(node)) : [];
@@ -71,8 +71,8 @@ function explanations(flow: Step[], evidence: Evidence): Origin[] {
 }
 
 /** With no clock to find: the call that brings the text in, or the write that changes the state it shows. */
-function sources(flow: Step[]): Origin[] {
-  const brings = ({ node }: Step): boolean => {
+function sources(flow: FlowStep[]): Origin[] {
+  const brings = ({ node }: FlowStep): boolean => {
     const call = node.kind === 'call' ? callOf(node) : undefined;
     if (!call) return false;
     const callees = symbolsOf(node).callees(node);
@@ -80,7 +80,7 @@ function sources(flow: Step[]): Origin[] {
     if (callees.some((callee) => callee.kind === 'class' || isConstructor(callee))) return false;
     return callees.length > 0 || (fetches(call) && call.name !== 'get');
   };
-  const changesState = ({ write }: Step): boolean => {
+  const changesState = ({ write }: FlowStep): boolean => {
     const fn = write && outlivesCall(write) ? write.node.closest('function') : undefined;
     return fn !== undefined && !isConstructor(fn);
   };

@@ -1,16 +1,16 @@
 // Blame for a model, a parameter or a cache key that differs between two requests.
 import type { CauseId } from '../../core/model/evidence';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { trace } from '../flow/trace';
 import { memberOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote, words } from '../syntax/words';
-import { candidateAt, fromLint, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, type BlamedPlace, type Inquiry } from './candidate';
 import { requestsFor, settingsOf } from './requests';
 
 const IMPLIED: Partial<Record<CauseId, string>> = { 'model-changed': 'model', 'cache-key-changed': 'prompt_cache_key' };
 
-export function blameParameter(inquiry: Inquiry): Candidate[] {
+export function blameParameter(inquiry: Inquiry): BlamedPlace[] {
   const param = inquiry.evidence.param ?? IMPLIED[inquiry.evidence.cause] ?? '';
   // `reasoning.effort` is also spelled `reasoning_effort` and `reasoningEffort`.
   const flat = param.replaceAll('.', '_');
@@ -20,7 +20,7 @@ export function blameParameter(inquiry: Inquiry): Candidate[] {
     flat.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
   ]);
   const spellings = [...keys].map(words);
-  const setBy = (node: Node, isFixed: boolean): Candidate => {
+  const setBy = (node: Node, isFixed: boolean): BlamedPlace => {
     const message = `${quote(node)} sets \`${param}\`, which differs between the requests.`;
     // A value that is written out cannot change, unless two requests differ in it.
     return candidateAt(node, isFixed ? 'request' : 'pattern', message);
@@ -42,12 +42,12 @@ export function blameParameter(inquiry: Inquiry): Candidate[] {
 }
 
 /** A choice between values: a ternary, a table, or one of several assignments or returns. */
-function isBranch({ node, write, next }: Step, flow: Step[]): boolean {
+function isBranch({ node, write, next }: FlowStep, flow: FlowStep[]): boolean {
   if (node.kind === 'ternary' || (node.kind === 'index' && !memberOf(node))) return true;
   const isAlternative = write?.kind === 'value' || node.parent?.kind === 'return';
   return isAlternative && flow.filter((other) => other.next === next).length > 1;
 }
 
-function isWrittenOut({ node, write }: Step): boolean {
+function isWrittenOut({ node, write }: FlowStep): boolean {
   return /^(string|name|object|other)$/.test(node.kind) && write?.kind !== 'parameter';
 }

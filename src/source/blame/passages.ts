@@ -8,21 +8,21 @@ import { ANY_TAG } from '../syntax/tags';
 import type { Node, SourceFile } from '../syntax/tree';
 
 /** A string with all that is joined to it by `+`, or a template file. There is a piece on each side of each gap. */
-export interface Passage {
+export interface SourceText {
   file: SourceFile;
   literal: Node | undefined;
-  pieces: Piece[];
-  gaps: Gap[];
+  pieces: FixedText[];
+  gaps: Blank[];
 }
 
-export interface Piece {
+export interface FixedText {
   /** Squeezed. */
   text: string;
   /** Where in the file a character of `text` is. */
   offsetOf(index: number): number;
 }
 
-export interface Gap {
+export interface Blank {
   span: Span;
   /** The expression in a hole. A placeholder has none. */
   value?: Node;
@@ -41,7 +41,7 @@ export function squeeze(text: string): string {
 }
 
 /** Only literals whose source passes `hint` are decoded. */
-export function passagesIn(file: SourceFile, hint: RegExp): Passage[] {
+export function passagesIn(file: SourceFile, hint: RegExp): SourceText[] {
   if (file.grammar) {
     return literalsIn(file).flatMap((node) => {
       if (!hint.test(node.text)) return [];
@@ -70,7 +70,7 @@ function passageOf(
   literal: Node | undefined,
   { text, holes }: Pick<Literal, 'text' | 'holes'>,
   offsetAt: (index: number) => number,
-): Passage {
+): SourceText {
   const placeholders = placeholdersIn(text).filter(({ start, end }) => !text.slice(start, end).includes(HOLE));
   const cuts = [
     ...holes.map(({ index, value }) => ({ start: index, end: index + 1, gap: { span: value.span, value } })),
@@ -85,7 +85,7 @@ function passageOf(
       },
     })),
   ].sort((a, b) => a.start - b.start);
-  const pieces = [0, ...cuts.map(({ end }) => end)].map((start, position): Piece => {
+  const pieces = [0, ...cuts.map(({ end }) => end)].map((start, position): FixedText => {
     // Tags are gone by the time that the text is sent.
     const source = text.slice(start, cuts[position]?.start).replace(ANY_TAG, (tag) => ' '.repeat(tag.length));
     return {

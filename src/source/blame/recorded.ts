@@ -1,6 +1,6 @@
 // The calls that a capture recorded, as places in the workspace.
 import type { Evidence } from '../../core/model/evidence';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { symbolsOf } from '../semantic/symbols';
 import type { Workspace } from '../semantic/workspace';
 import { isSameFile } from '../syntax/file';
@@ -48,7 +48,7 @@ export class RecordedCalls {
   }
 
   /** Whether a step of a trace leaves a function on the stack by another caller than the recorded one. */
-  isOtherCaller({ node, write, next }: Step): boolean {
+  isOtherCaller({ node, write, next }: FlowStep): boolean {
     if (!this.hasCallers || write?.kind !== 'parameter' || next?.frame) return false;
     const fn = write.node.closest('function');
     if (!fn || fn.contains(node)) return false;

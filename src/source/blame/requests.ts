@@ -1,7 +1,7 @@
 // The places in the code that could have made the requests of a finding.
 import { rankBy } from '../../core/base/rank';
 import { providerOf } from '../../core/providers';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { isConversation } from '../prompt/conversation';
 import { endpointOf } from '../prompt/endpoint';
 import { requestsOf } from '../prompt/requests';
@@ -12,7 +12,7 @@ import type { Inquiry } from './candidate';
 const MAX_REQUESTS = 40;
 
 /** The requests that could have made this traffic, likeliest first. */
-export function requestsFor({ workspace, evidence, sender }: Inquiry): Request[] {
+export function requestsFor({ workspace, evidence, sender }: Inquiry): ModelRequest[] {
   // Arguments that are gathered beforehand look like a request of their own.
   const sent = new Set(requestsOf(workspace).flatMap(({ api, messages }) => (api && messages) || []));
   const requests = requestsOf(workspace)

@@ -4,12 +4,12 @@ import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
-import { passagesIn, REMINDER_TAG, type Passage, type Piece } from './passages';
+import { passagesIn, REMINDER_TAG, type SourceText, type FixedText } from './passages';
 import { TIERS, type Tier } from './tiers';
 import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
 
 export interface Match {
-  passage: Passage;
+  passage: SourceText;
   /**
    * The value comes between the pieces `from` and `to`; pieces between them are too short to tell by. -1 and the count
    * of pieces stand for whatever is put before and after the passage. Undefined when the fixed text itself changed.
@@ -81,14 +81,14 @@ function hintOf({ left, before, after, right }: TextChange): RegExp | undefined 
   return patterns.size ? new RegExp([...patterns].join('|'), 'u') : undefined;
 }
 
-function matchesIn(passages: Passage[], wire: Wire): Match[] {
+function matchesIn(passages: SourceText[], wire: Wire): Match[] {
   const found = passages.flatMap((passage) => [...gapMatches(passage, wire), ...textMatches(passage, wire)]);
   if (!found.length) return [];
   const held = passages.flatMap(({ pieces }) => pieces).reduce((sum, piece) => sum + wire.held(piece.text), 0);
   return found.map((match) => ({ ...match, held, tier: isForPeople(match.passage) ? 'doubtful' : match.tier }));
 }
 
-function gapMatches(passage: Passage, wire: Wire): Found[] {
+function gapMatches(passage: SourceText, wire: Wire): Found[] {
   const { pieces } = passage;
   const telling = [...pieces.entries()].filter(([, { text }]) => isTelling(text)).map(([index]) => index);
   const bounds = [-1, ...telling, pieces.length];
@@ -126,7 +126,7 @@ function tierOfGap(match: Omit<Found, 'tier'>): Tier {
 }
 
 /** Fixed text that was itself added, removed or swapped. */
-function textMatches(passage: Passage, wire: Wire): Found[] {
+function textMatches(passage: SourceText, wire: Wire): Found[] {
   const fits = passage.pieces.flatMap((piece, index) => {
     const fit = isTelling(piece.text) ? wire.fitChanged(piece.text) : undefined;
     return fit ? [{ ...fit, piece, index }] : [];
@@ -150,7 +150,7 @@ function isTelling(text: string): boolean {
 }
 
 /** The first or the last line of a stretch of a piece. */
-function spanOf({ file }: Passage, piece: Piece, from: number, to: number, line: 'first' | 'last'): Span {
+function spanOf({ file }: SourceText, piece: FixedText, from: number, to: number, line: 'first' | 'last'): Span {
   const start = piece.offsetOf(from);
   const end = piece.offsetOf(Math.min(to, piece.text.length) - 1) + 1;
   const lines = file.text.slice(start, end).split(/\s*\n\s*/);
@@ -159,7 +159,7 @@ function spanOf({ file }: Passage, piece: Piece, from: number, to: number, line:
 }
 
 /** Docs quote prompts, and labels such as "Time:" are also written to logs and screens. */
-function isForPeople({ file, literal }: Passage): boolean {
+function isForPeople({ file, literal }: SourceText): boolean {
   if (!literal) return /(^|\/)(docs?\/|readme|changelog)/i.test(file.relativePath);
   const callee = callOf(literal.closest(({ kind }) => kind === 'call' || kind === 'function'))?.callee.text ?? '';
   return /^(console\.|print$|(\w+\.)*_*(log|logger|logging)\.)|Error$/i.test(callee.slice(0, 80));

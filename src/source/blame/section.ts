@@ -1,7 +1,7 @@
 // A change inside a section, such as one line of a list. Its own words are data, and its heading leads to the code.
 import type { TextChange } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf, shareOfSteps, trace } from '../flow/trace';
 import { isInsertion, outlivesCall } from '../flow/writes';
 import { entranceOf, writesSeveralSections } from '../prompt/holes';
@@ -9,7 +9,7 @@ import { promptsWith } from '../prompt/routes';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { callAround, joinOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, type BlamedPlace, type Inquiry } from './candidate';
 import { originsIn } from './origins';
 import type { Tier } from './tiers';
 
@@ -46,7 +46,7 @@ export function isData(literal: Node): boolean {
   // The key of a dict of sections is its heading.
   if (literal.field === 'key' && TITLE.test(literal.text)) return false;
   const steps = stepsAt(literal);
-  const isPicked = ({ path, write, outline }: Step): boolean =>
+  const isPicked = ({ path, write, outline }: FlowStep): boolean =>
     outline ||
     path.length > 0 ||
     write?.kind === 'element' ||
@@ -59,12 +59,12 @@ export function isData(literal: Node): boolean {
 }
 
 /** Where data is seen to enter the text of the prompt. */
-export function renderingsOf(literal: Node): Candidate[] {
+export function renderingsOf(literal: Node): BlamedPlace[] {
   return stepsAt(literal).flatMap((step) => atEntrance(step, 'text-nearby'));
 }
 
 /** With no words to go by: each place where the prompt shows something that can change. */
-export function varyingHoles({ workspace, evidence }: Inquiry): Candidate[] {
+export function varyingHoles({ workspace, evidence }: Inquiry): BlamedPlace[] {
   return sinksOf(workspace, 'system').flatMap((sink) => {
     const flow = flowOf(sink);
     if (
@@ -81,16 +81,16 @@ export function varyingHoles({ workspace, evidence }: Inquiry): Candidate[] {
   });
 }
 
-function atEntrance(step: Step, tier: Tier): Candidate[] {
+function atEntrance(step: FlowStep, tier: Tier): BlamedPlace[] {
   const entrance = entranceOf(step);
   const message = 'The text that changed is filled in here.';
   return entrance?.hole ? [{ site: { ...entrance.hole, ...entrance, message, related: [] }, tier }] : [];
 }
 
-function stepsAt(literal: Node): Step[] {
+function stepsAt(literal: Node): FlowStep[] {
   return promptsWith(literal).flatMap((sink) => flowOf(sink).filter(({ node }) => node === literal));
 }
 
-function flowOf({ node }: Sink): Step[] {
+function flowOf({ node }: Sink): FlowStep[] {
   return trace(node, shareOfSteps(sinksIn(node.file).length));
 }

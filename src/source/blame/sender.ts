@@ -3,7 +3,7 @@ import { dirname, relative, sep } from 'node:path';
 import { once } from '../../core/base/memoise';
 import type { Evidence } from '../../core/model/evidence';
 import { trace } from '../flow/trace';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { requestNodesIn, requestOf, requestsOf } from '../prompt/requests';
 import { requestsWith } from '../prompt/routes';
 import { symbolsOf } from '../semantic/symbols';
@@ -11,7 +11,7 @@ import type { Workspace } from '../semantic/workspace';
 import { callOf, targetOf } from '../syntax/shapes';
 import type { Node, SourceFile } from '../syntax/tree';
 import { withImporters, withImports } from './imports';
-import type { Passage } from './passages';
+import type { SourceText } from './passages';
 import { RecordedCalls } from './recorded';
 import { filesWithModel, filesWithTools, openingsOf } from './signs';
 
@@ -19,16 +19,16 @@ export class Sender {
   /** Something other than the fault itself shows that this code made the request. */
   readonly isHere: boolean;
   /** The requests that the capture recorded. */
-  readonly recorded: Request[];
+  readonly recorded: ModelRequest[];
   private readonly calls: RecordedCalls;
   /** The passages that hold the start of its system prompt. */
-  readonly openings: Passage[];
+  readonly openings: SourceText[];
   /** The files that show it. */
   private readonly signs: SourceFile[] = [];
   /** The files from which the program is reached by imports. */
   private readonly roots: Set<SourceFile>;
   /** The recorded requests, and those that the start of the system prompt is seen to reach. */
-  private readonly requests: Request[];
+  private readonly requests: ModelRequest[];
 
   constructor(workspace: Workspace, evidence: Evidence) {
     const { agent } = evidence;
@@ -76,10 +76,10 @@ export class Sender {
   }
 
   /** An agent and the call that runs it are parts of one sender. Two agents, or two calls of an SDK, are not. */
-  private isRival(request: Request): boolean {
+  private isRival(request: ModelRequest): boolean {
     // What reaches the sender's own request, but not by the recorded callers, is another caller's.
     if (this.requests.includes(request)) return true;
-    const isAlike = (own: Request): boolean => !own.isGuessed && kindOf(own) === kindOf(request);
+    const isAlike = (own: ModelRequest): boolean => !own.isGuessed && kindOf(own) === kindOf(request);
     return !request.isGuessed && this.requests.some(isAlike);
   }
 
@@ -107,13 +107,13 @@ export class Sender {
     });
   }
 
-  private isInputOf(request: Request, node: Node): boolean {
+  private isInputOf(request: ModelRequest, node: Node): boolean {
     const { byAnyCaller, byRecordedCallers } = this.inputsOf(request);
     // A prompt hook reaches the request too, and is not traced into.
     return byAnyCaller.has(node) ? byRecordedCallers.has(node) : requestsWith(node).includes(request);
   }
 
-  private readonly inputsOf = once(({ prompts, messages }: Request) => {
+  private readonly inputsOf = once(({ prompts, messages }: ModelRequest) => {
     const starts = messages ? [...prompts, messages] : prompts;
     const nodesBehind = (endsAt?: Parameters<typeof trace>[2]): Set<Node> =>
       new Set(starts.flatMap((start) => trace(start, undefined, endsAt)).map(({ node }) => node));
@@ -121,7 +121,7 @@ export class Sender {
   });
 }
 
-function kindOf({ isAgent, api }: Request): 'agent' | 'sdk' | 'framework' {
+function kindOf({ isAgent, api }: ModelRequest): 'agent' | 'sdk' | 'framework' {
   if (isAgent) return 'agent';
   return api ? 'sdk' : 'framework';
 }

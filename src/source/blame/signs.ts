@@ -5,7 +5,7 @@ import { sinksOf } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
 import type { SourceFile } from '../syntax/tree';
 import { definitionsOf } from './definitions';
-import { squeeze, type Passage } from './passages';
+import { squeeze, type SourceText } from './passages';
 import { search } from './search';
 
 const MAX_TOOLS = 8;
@@ -13,7 +13,7 @@ const MAX_TOOLS = 8;
 const MIN_OPENING = 18;
 
 /** The passages that hold the start of a system prompt. Of two that start alike, the one that goes on alike. */
-export function openingsOf(workspace: Workspace, system: string): Passage[] {
+export function openingsOf(workspace: Workspace, system: string): SourceText[] {
   // A prompt that is put together from short lines has no long stretch in any one place.
   const firstLine = system.trim().replace(/\n.*/s, '');
   for (const text of [system, firstLine]) {

@@ -18,8 +18,8 @@ import {
   functionReturning,
 } from '../syntax/shapes';
 import { decode, wholeString } from '../syntax/strings';
-import type { Call, Node } from '../syntax/tree';
-import type { Gap, Passage } from './passages';
+import type { CallNode, Node } from '../syntax/tree';
+import type { Blank, SourceText } from './passages';
 import type { Match } from './search';
 
 export interface Slot {
@@ -57,7 +57,7 @@ function resultsOf(value: Node): Node[] {
   return results.length ? results : [value];
 }
 
-function isPartial({ name }: Call): boolean {
+function isPartial({ name }: CallNode): boolean {
   return name === 'partial';
 }
 
@@ -68,7 +68,7 @@ function holesOf(value: Node): Node[] {
   return lines.length ? lines.flatMap((line) => decode(line).holes.map((hole) => hole.value)) : [value];
 }
 
-function slotsAt(passage: Passage, gap: Gap): Slot[] {
+function slotsAt(passage: SourceText, gap: Blank): Slot[] {
   if (gap.value) return [{ hole: gap.span, value: gap.value, isPlaceholder: false }];
   const hole = gap.span;
   const source = passage.file.text.slice(hole.start, hole.end);
@@ -85,7 +85,7 @@ function slotsAt(passage: Passage, gap: Gap): Slot[] {
 }
 
 /** Inside a template's loop, the value is the list that the loop runs over. */
-function loopSource({ file, literal }: Passage, name: string, offset: number): string {
+function loopSource({ file, literal }: SourceText, name: string, offset: number): string {
   const blocks = blocksAround((literal ?? file).text, offset - (literal?.start ?? 0));
   return blocks.find(({ isLoop }) => isLoop)?.subject ?? name;
 }

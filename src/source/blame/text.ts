@@ -2,7 +2,7 @@
 import { rankBy } from '../../core/base/rank';
 import { basename } from 'node:path';
 import type { TextChange } from '../../core/model/evidence';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { trace } from '../flow/trace';
 import { SIGNS_LINK } from '../flow/volatile';
 import { siteOnFlow } from '../lint/report';
@@ -15,11 +15,11 @@ import type { Site } from '../site';
 import { callOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, inTier, seen, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, inTier, seen, type BlamedPlace, type Inquiry } from './candidate';
 import { fittingSlots } from './fitting';
 import { isPastFault, reachesPrefix } from './layer';
 import { lookOf, originsIn, type Origin } from './origins';
-import type { Passage } from './passages';
+import type { SourceText } from './passages';
 import type { Tier } from './tiers';
 import { placeOf, search, type Match } from './search';
 import { isData, renderingsOf, varyingHoles, wholeSection } from './section';
@@ -30,7 +30,7 @@ import { MIN_PART } from './wire';
 const MIN_FOREIGN_TEXT = 30;
 const MAX_MATCHES = 12;
 
-export function blameText(inquiry: Inquiry): Candidate[] {
+export function blameText(inquiry: Inquiry): BlamedPlace[] {
   const { workspace, evidence } = inquiry;
   const { change } = evidence;
   if (!change) return fromLint(inquiry, 'lint-only');
@@ -43,7 +43,7 @@ export function blameText(inquiry: Inquiry): Candidate[] {
 }
 
 /** Data that a prompt shows is not to blame. The code that shows it is. */
-function inSystemPrompt(inquiry: Inquiry, change: TextChange): Candidate[] {
+function inSystemPrompt(inquiry: Inquiry, change: TextChange): BlamedPlace[] {
   const isSection = inquiry.evidence.cause === 'system-changed';
   const isDatum = ({ passage: { literal, gaps } }: Match): boolean =>
     literal !== undefined && !gaps.length && isData(literal);
@@ -66,18 +66,18 @@ function inSystemPrompt(inquiry: Inquiry, change: TextChange): Candidate[] {
   return [...found, ...inTier('text-nearby', parts), ...guesses, ...inTier('doubtful', written(inquiry, data))];
 }
 
-function ofWholeSection(inquiry: Inquiry, change: TextChange): Candidate[] {
+function ofWholeSection(inquiry: Inquiry, change: TextChange): BlamedPlace[] {
   const wider = { ...inquiry, evidence: { ...inquiry.evidence, change: wholeSection(change) } };
   const headed = matchesFor(wider).filter(({ left, right }) => left?.distance === 0 || right?.distance === 0);
   return written(wider, headed).filter(({ site }) => site.hole);
 }
 
-function written(inquiry: Inquiry, matches: Match[]): Candidate[] {
+function written(inquiry: Inquiry, matches: Match[]): BlamedPlace[] {
   return matches.flatMap((match) => candidatesFor(inquiry, match).map(seen));
 }
 
 /** Whether a site is in a template, or is seen to reach the prompt as its own wording. */
-function isInPrompt(workspace: Workspace, site: Candidate['site']): boolean {
+function isInPrompt(workspace: Workspace, site: BlamedPlace['site']): boolean {
   const node = nodeAt(workspace, site.hole ?? site);
   const literal = node?.kind === 'string' ? node : node?.closest('string');
   return node ? promptsWith(literal ?? node).length > 0 && !(literal && isData(literal)) : site.hole !== undefined;
@@ -110,13 +110,13 @@ export function matchesFor({ workspace, evidence, sender }: Inquiry): Match[] {
 function isOtherWording({ passage, between, left }: Match, { openings }: Sender): boolean {
   if (!between || !left || left.isWhole) return false;
   const shared = passage.pieces[between.from]?.text.slice(-left.length).slice(0, MIN_PART) ?? '';
-  const isSame = (opening: Passage): boolean => opening.file === passage.file && opening.literal === passage.literal;
+  const isSame = (opening: SourceText): boolean => opening.file === passage.file && opening.literal === passage.literal;
   return !openings.some(isSame) && openings.some(({ pieces }) => pieces.some(({ text }) => text.includes(shared)));
 }
 
-export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
+export function candidatesFor(inquiry: Inquiry, match: Match): BlamedPlace[] {
   const { between, text, tier, passage } = match;
-  const atText = (message: string): Candidate => ({ site: { ...text, message, related: [] }, tier });
+  const atText = (message: string): BlamedPlace => ({ site: { ...text, message, related: [] }, tier });
   if (!between) {
     const own = atText('This text is in one request and not in the other.');
     const uses = (passage.literal ? usesOfConstant(passage.literal) : mentionsOfFile(match))
@@ -134,14 +134,14 @@ export function candidatesFor(inquiry: Inquiry, match: Match): Candidate[] {
 }
 
 /** Where the value is born, then the hole, what is passed for it, and what else bears on it. */
-function candidatesAt(inquiry: Inquiry, slot: Slot, tier: Tier): Candidate[] {
+function candidatesAt(inquiry: Inquiry, slot: Slot, tier: Tier): BlamedPlace[] {
   const { hole, value, isPlaceholder } = slot;
   if (!value) {
     return [{ site: { ...hole, hole, message: 'The text that changed fills this placeholder.', related: [] }, tier }];
   }
   const flow = trace(value);
   const origins = originsIn(flow, inquiry.evidence);
-  const sitesOf = (role: Origin['role']): Candidate['site'][] =>
+  const sitesOf = (role: Origin['role']): BlamedPlace['site'][] =>
     origins.filter((origin) => origin.role === role).map((origin) => siteOfOrigin(inquiry, slot, origin));
   const related = origins.slice(0, 1).map(({ node }) => ({ ...node.span, message: 'The value is born here.' }));
   const message = `The text that changed is filled in ${isPlaceholder ? 'here, from' : 'by'} ${quote(value)}.`;
@@ -173,10 +173,10 @@ function siteOfOrigin({ evidence, suspects }: Inquiry, { hole, isPlaceholder }: 
   return { ...site, related: [...site.related.slice(0, -1), { ...hole, message: 'It fills this placeholder.' }] };
 }
 
-function isConstant(flow: Step[]): boolean {
-  const counts = new Map<Step | undefined, number>();
+function isConstant(flow: FlowStep[]): boolean {
+  const counts = new Map<FlowStep | undefined, number>();
   for (const { next } of flow) counts.set(next, (counts.get(next) ?? 0) + 1);
-  const isFixed = (step: Step): boolean =>
+  const isFixed = (step: FlowStep): boolean =>
     step.node.kind === 'string' ||
     (/^(name|call|wrapper)$/.test(step.node.kind) && counts.get(step) === 1 && step.write?.kind !== 'parameter');
   return flow.every(isFixed) && !flow.some(({ path }) => path.length);
@@ -192,7 +192,7 @@ function mentionsOfFile({ passage: { file } }: Match): Node[] {
 }
 
 /** A storage SDK signs with the clock, and none of the link's text is in the program. */
-function signedLinks(workspace: Workspace): Candidate[] {
+function signedLinks(workspace: Workspace): BlamedPlace[] {
   const files = workspace
     .files()
     .filter((file) => file.grammar && !file.isTest && /signed_?url|presigned/i.test(file.text));

@@ -2,7 +2,7 @@
 import { rankBy } from '../../core/base/rank';
 import { disordersIn } from '../flow/order';
 import { isSortedByName } from '../flow/sorted-by-name';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf, keysAround, shareOfSteps, trace, traceOutline } from '../flow/trace';
 import { PLACES, siteOnFlow } from '../lint/report';
 import { choicesIn } from '../lint/rules/tool-set-changed';
@@ -12,7 +12,7 @@ import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type Candidate, type Inquiry } from './candidate';
+import { candidateAt, fromLint, seen, type BlamedPlace, type Inquiry } from './candidate';
 import { definitionsOf } from './definitions';
 import type { Tier } from './tiers';
 import { requestsFor } from './requests';
@@ -25,9 +25,9 @@ interface Definition {
   name: string;
 }
 
-export function blameEditedTool(inquiry: Inquiry): Candidate[] {
+export function blameEditedTool(inquiry: Inquiry): BlamedPlace[] {
   const definitions = definitionsFor(inquiry);
-  const isInTool = ({ site }: Candidate): boolean =>
+  const isInTool = ({ site }: BlamedPlace): boolean =>
     definitions.some(({ node }) =>
       [site, site.hole].some(
         (span) => span?.file === node.file.path && span.start >= node.start && span.end <= node.end,
@@ -38,7 +38,7 @@ export function blameEditedTool(inquiry: Inquiry): Candidate[] {
 }
 
 /** Whatever the reason for the order, a sort where the list is passed would cure it. */
-export function blameToolOrder(inquiry: Inquiry): Candidate[] {
+export function blameToolOrder(inquiry: Inquiry): BlamedPlace[] {
   const definitions = definitionsFor(inquiry);
   const flows = toolListsFor(inquiry, definitions);
   const unsorted = flows.filter((flow) => !isInOrder(flow));
@@ -53,7 +53,7 @@ export function blameToolOrder(inquiry: Inquiry): Candidate[] {
   return [...fromLint(inquiry, 'pattern'), ...found, ...defined];
 }
 
-export function blameToolSet(inquiry: Inquiry): Candidate[] {
+export function blameToolSet(inquiry: Inquiry): BlamedPlace[] {
   const { workspace, suspects } = inquiry;
   const names = namesFor(inquiry);
   const definitions = definitionsFor(inquiry);
@@ -94,34 +94,34 @@ function definitionsFor(inquiry: Inquiry): Definition[] {
   return namesFor(inquiry).flatMap((name) => definitionsOf(inquiry.workspace, name));
 }
 
-function atDefinitions(definitions: Definition[], tier: Tier): Candidate[] {
+function atDefinitions(definitions: Definition[], tier: Tier): BlamedPlace[] {
   return definitions.map(({ node, name }) =>
     seen(candidateAt(node, tier, `The tool ${JSON.stringify(name)} is defined here.`)),
   );
 }
 
 /** The traces of the lists that could have been sent. Those of the likeliest requests come first. */
-function toolListsFor(inquiry: Inquiry, definitions: Definition[]): Step[][] {
+function toolListsFor(inquiry: Inquiry, definitions: Definition[]): FlowStep[][] {
   const passed = requestsFor(inquiry).flatMap(({ options }) => options.get('tools') ?? []);
   const lists = new Set([...passed, ...sinksOf(inquiry.workspace, 'tools').map(({ node }) => node)]);
   const flows = [...lists].map((list) => traceOutline(list, shareOfSteps(sinksIn(list.file).length)));
   return rankBy(flows, (flow) => [flow.some((step) => isDefinition(step, definitions))]);
 }
 
-function atList(inquiry: Inquiry, [step]: Step[]): Candidate[] {
+function atList(inquiry: Inquiry, [step]: FlowStep[]): BlamedPlace[] {
   return step ? [onFlow(inquiry, { node: step.node, step }, 'request', 'The tool list is passed here.')] : [];
 }
 
 function onFlow(
   { evidence }: Inquiry,
-  { node, step }: { node: Node; step: Step },
+  { node, step }: { node: Node; step: FlowStep },
   tier: Tier,
   message: string,
-): Candidate {
+): BlamedPlace {
   return { site: siteOnFlow(node, step, PLACES.tools, { cause: evidence.cause, severity: 'warning', message }), tier };
 }
 
-function isDefinition({ node }: Step, definitions: Definition[]): boolean {
+function isDefinition({ node }: FlowStep, definitions: Definition[]): boolean {
   return definitions.some((each) => each.node.contains(node));
 }
 
@@ -132,20 +132,20 @@ function mentions(node: Node | undefined, names: string[]): boolean {
 }
 
 /** The values of a map come in the order in which they were added. */
-function listsValues(step: Step): boolean {
+function listsValues(step: FlowStep): boolean {
   const { node, rendered, path, sorted } = step;
   if (node.kind !== 'call' || rendered || path.length || sorted || keysAround(step).length) return false;
   return /\.(values|items)\(|^Object\.(values|entries)/.test(node.text.slice(0, 60));
 }
 
 /** All that is in the list passes through a sort by name. */
-function isInOrder(flow: Step[]): boolean {
+function isInOrder(flow: FlowStep[]): boolean {
   const inner = new Set(flow.map(({ next }) => next));
   return flow.every((step) => inner.has(step) || chainOf(step).some(({ node }) => isSortedByName(node)));
 }
 
 /** The whole list is sent, and `allowed_tools` does the choosing. */
-function isNarrowedByChoice(flow: Step[]): boolean {
+function isNarrowedByChoice(flow: FlowStep[]): boolean {
   const list = flow[0]?.node;
   if (!list) return false;
   const request = (entryOf(list) ? list : list.parent)?.parent;

@@ -4,7 +4,7 @@ import { insertion } from '../syntax/change';
 import { writerOf } from '../syntax/languages';
 import { startWithComments } from '../syntax/layout';
 import type { Node, SourceFile } from '../syntax/tree';
-import type { Plan } from './plan';
+import type { EditPlan } from './plan';
 import { refuse } from './refusal';
 
 /** One function in both languages. JavaScript is made from the TypeScript. */
@@ -19,7 +19,7 @@ export interface Helper {
 }
 
 /** Puts the function above the top-level statement that holds `user`, once for each file, and returns its name there. */
-export function addHelper(plan: Plan, user: Node, helper: Helper): string {
+export function addHelper(plan: EditPlan, user: Node, helper: Helper): string {
   const { file } = user;
   const writer = writerOf(file);
   const name = writer.name(helper.name);

@@ -8,11 +8,11 @@ import { writerOf } from '../syntax/languages';
 import type { LocalImport } from '../syntax/languages/writer';
 import { endOfLine, indentOf, startsLine, startWithComments } from '../syntax/layout';
 import type { Node, SourceFile } from '../syntax/tree';
-import type { Plan } from './plan';
+import type { EditPlan } from './plan';
 import { refuse } from './refusal';
 
 /** Imports the names that the file lacks. */
-export function addImport(plan: Plan, file: SourceFile, names: string[], module: string): void {
+export function addImport(plan: EditPlan, file: SourceFile, names: string[], module: string): void {
   const isImported = (name: string): boolean => {
     const definition = lookup(name, file.root)?.definitions[0];
     if (definition && definition.import?.name !== name)
@@ -59,7 +59,7 @@ function sectionOf(file: SourceFile, module: string): 'relative' | 'own' | 'depe
 }
 
 /** Names that are in alphabetical order stay so. */
-function addNames(plan: Plan, list: Node, names: string[]): void {
+function addNames(plan: EditPlan, list: Node, names: string[]): void {
   const items = list.children.filter(({ field }) => field !== 'module_name');
   const isBefore = (a: string, b: string): boolean =>
     a.replace(/^type /, '').localeCompare(b.replace(/^type /, ''), 'en') < 0;

@@ -1,34 +1,34 @@
 // Adds to the named options of a call.
 import { isNothing, sourcesOf } from '../flow/values';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
 import { insertion, parenthesesFor, replacement, wrapping } from '../syntax/change';
 import { writerOf } from '../syntax/languages';
 import { indentOf, startsLine } from '../syntax/layout';
 import { callOf, entryOf, unwrap, valueAt } from '../syntax/shapes';
-import type { Call, Node } from '../syntax/tree';
-import type { Plan } from './plan';
+import type { CallNode, Node } from '../syntax/tree';
+import type { EditPlan } from './plan';
 import { refuse } from './refusal';
 
 /** A call with its named options. */
-type Configured = Pick<Request, 'options'> & { node?: Node };
+type Configured = Pick<ModelRequest, 'options'> & { node?: Node };
 
 /** Adds an option to the object, dict or call that holds a request's other options. */
-export function addOption(plan: Plan, request: Configured, key: string, value: string): void {
+export function addOption(plan: EditPlan, request: Configured, key: string, value: string): void {
   const holder = holderOf(request);
   if (holder) addEntry(plan, holder, key, value);
   else addBesideArgument(plan, request, `${key}: ${value}`);
 }
 
 /** The same for any code that can stand among the options, such as a spread. */
-export function addToOptions(plan: Plan, request: Configured, code: string): void {
+export function addToOptions(plan: EditPlan, request: Configured, code: string): void {
   const holder = holderOf(request);
   if (holder) plan.append(holder, code);
   else addBesideArgument(plan, request, code);
 }
 
 /** For options that are put together elsewhere, and handed to the call as a whole. */
-function addBesideArgument(plan: Plan, request: Configured, code: string): void {
+function addBesideArgument(plan: EditPlan, request: Configured, code: string): void {
   const argument = callOf(request.node)?.args[0];
   const isWhole = argument && ['name', 'member', 'call'].includes(unwrap(argument).kind);
   if (!isWhole) refuse('The options of the request are set one by one.');
@@ -44,7 +44,12 @@ function holderOf({ options, node }: Configured): Node | undefined {
 }
 
 /** Adds a value under some keys, inside the objects that are there already. */
-export function addNestedOption(plan: Plan, request: Configured & { node: Node }, keys: string[], value: string): void {
+export function addNestedOption(
+  plan: EditPlan,
+  request: Configured & { node: Node },
+  keys: string[],
+  value: string,
+): void {
   const [first = '', ...rest] = keys;
   const writer = writerOf(request.node.file);
   const nested = (path: string[]): string => path.reduceRight((inner, key) => writer.record({ [key]: inner }), value);
@@ -60,12 +65,12 @@ export function addNestedOption(plan: Plan, request: Configured & { node: Node }
   refuse(`\`${keys.join('.')}\` is set already.`);
 }
 
-export function addEntry(plan: Plan, list: Node, key: string, value: string): void {
+export function addEntry(plan: EditPlan, list: Node, key: string, value: string): void {
   plan.append(list, list.kind === 'object' ? writerOf(list.file).entry(key, value) : `${key}=${value}`);
 }
 
 /** Adds an item to the end of an option that is a list. A function that stands alone becomes one. */
-export function addToListOption(plan: Plan, call: Call, option: string, item: string): void {
+export function addToListOption(plan: EditPlan, call: CallNode, option: string, item: string): void {
   const writer = writerOf(call.node.file);
   const options = optionsOfCall(call, call.keywords.length ? -1 : 0);
   const list = optionOf(options, option);

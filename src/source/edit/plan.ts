@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import type { Edit } from '../site';
-import { applied, insertion, type Change } from '../syntax/change';
+import { applied, insertion, type CodeChange } from '../syntax/change';
 import {
   endOfLine,
   indentOf,
@@ -16,11 +16,11 @@ import type { Node, SourceFile } from '../syntax/tree';
 import { attempt, Refusal, refuse } from './refusal';
 
 /** The edits of one fix. */
-export class Plan {
-  private readonly changes: Change[] = [];
+export class EditPlan {
+  private readonly changes: CodeChange[] = [];
   private readonly created = new Map<string, string>();
 
-  add(...changes: Change[]): void {
+  add(...changes: CodeChange[]): void {
     this.changes.push(...changes);
   }
 
@@ -84,7 +84,7 @@ export class Plan {
 }
 
 /** The grammar lacks some valid syntax, so an error in another statement is no reason to refuse. */
-function isNearError({ file, start, end }: Change): boolean {
+function isNearError({ file, start, end }: CodeChange): boolean {
   const errors = file.grammar ? file.tree.errors : [];
   const node = errors.length ? file.root.at(start, end) : undefined;
   const statement = node && !isBlock(node) ? statementOf(node) : { start, end };
@@ -97,8 +97,8 @@ function errorsIn(file: SourceFile): number {
 }
 
 /** Joins changes that touch, in the order that they were made. */
-function merged(changes: Change[]): Change[] {
-  const result: Change[] = [];
+function merged(changes: CodeChange[]): CodeChange[] {
+  const result: CodeChange[] = [];
   for (const change of changes.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
     const last = result.at(-1);
     if (last && change.start < last.end) refuse('The edits would get in the way of each other.');

@@ -6,14 +6,14 @@ import type { Evidence } from '../../core/model/evidence';
 import { rulesFor } from '../../core/providers';
 import { addImport, moduleName } from '../edit/imports';
 import { addOption } from '../edit/options';
-import { Plan } from '../edit/plan';
+import { EditPlan } from '../edit/plan';
 import { attempt, Refusal, refuse } from '../edit/refusal';
 import { sourcesOf } from '../flow/values';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { endpointOf } from '../prompt/endpoint';
 import { bindingOf, lookup } from '../semantic/scopes';
 import type { Fix, Remedies } from '../site';
-import { applied, replacement, type Range } from '../syntax/change';
+import { applied, replacement, type CodeRange } from '../syntax/change';
 import { writerOf } from '../syntax/languages';
 import type { Writer } from '../syntax/languages/writer';
 import { reindented, statementOf } from '../syntax/layout';
@@ -46,7 +46,7 @@ export function allowedTools(choice: Node, evidence: Evidence | undefined): Reme
 }
 
 /** Other providers speak OpenAI's format, but need not enforce `allowed_tools`. */
-function enforcesChoice(request: Request, evidence: Evidence | undefined): boolean {
+function enforcesChoice(request: ModelRequest, evidence: Evidence | undefined): boolean {
   const endpoint = endpointOf(request, evidence);
   const model = request.options.get('model');
   const isUnknownName = model !== undefined && constantOf(model) !== undefined;
@@ -59,7 +59,7 @@ function enforcesChoice(request: Request, evidence: Evidence | undefined): boole
 
 /** A framework drops a `tool_choice` that it does not know, and the model could then call every tool. */
 function frameworkAdvice(
-  { options, allowedTools: limit, endpoint, node }: Request,
+  { options, allowedTools: limit, endpoint, node }: ModelRequest,
   evidence: Evidence | undefined,
 ): Remedies['advice'] {
   const names = options.get('activeTools');
@@ -71,8 +71,8 @@ function frameworkAdvice(
   return { reason, code: limit(reindented(names, '')), language: writerOf(node.file).language };
 }
 
-function fixFor(choice: Node, requests: Request[]): Fix {
-  const plan = new Plan();
+function fixFor(choice: Node, requests: ModelRequest[]): Fix {
+  const plan = new EditPlan();
   for (const request of requests) {
     const tools = request.options.get('tools');
     const existing = request.options.get('tool_choice');
@@ -101,7 +101,7 @@ function fixFor(choice: Node, requests: Request[]): Fix {
 }
 
 /** The code for the request's tools as they would be without the choice. */
-function everyTool(plan: Plan, choice: Node, tools: Node): string {
+function everyTool(plan: EditPlan, choice: Node, tools: Node): string {
   const sources = sourcesOf(tools);
   const holder = sources.find((source) => source.contains(choice));
   if (holder && sources.length === 1) {
@@ -130,7 +130,7 @@ function everyTool(plan: Plan, choice: Node, tools: Node): string {
 }
 
 /** The stretches of a filter or a comprehension that do the choosing. */
-function choiceIn(choice: Node): Range[] {
+function choiceIn(choice: Node): CodeRange[] {
   const { file } = choice;
   const list = unfiltered(choice);
   if (list !== choice)
@@ -156,7 +156,7 @@ function unfiltered(wrapped: Node): Node {
 }
 
 /** Makes sure that a name in some code means the same where that code is copied to. */
-function makeVisible(plan: Plan, name: Node, code: Node, at: Node): void {
+function makeVisible(plan: EditPlan, name: Node, code: Node, at: Node): void {
   const binding = bindingOf(name);
   const hasSelf = /\b(this|self)\./.test(code.text);
   if (hasSelf && code.closest('class') !== at.closest('class')) refuse('The tools belong to another object.');
@@ -172,7 +172,7 @@ function makeVisible(plan: Plan, name: Node, code: Node, at: Node): void {
 }
 
 /** An empty list of allowed tools is spelled `none`. */
-function toolChoice(allowed: string, { api, options }: Request, mode: string, writer: Writer): string {
+function toolChoice(allowed: string, { api, options }: ModelRequest, mode: string, writer: Writer): string {
   const isChat = api === 'openai-chat';
   const tools = options.get('tools');
   const name = writer.access('tool', isChat ? ['function', 'name'] : ['name']);

@@ -4,7 +4,7 @@
 //   after:  tools: [toolSearch, ...[read, { ...late, defer_loading: true }]]
 import type { Api, Evidence } from '../../core/model/evidence';
 import { addEntry } from '../edit/options';
-import { Plan } from '../edit/plan';
+import { EditPlan } from '../edit/plan';
 import { attempt, Refusal } from '../edit/refusal';
 import { rulesOf } from '../prompt/endpoint';
 import type { Fix } from '../site';
@@ -37,7 +37,7 @@ export function deferTools(node: Node, evidence: Evidence | undefined): Fix[] {
   // A deferred tool cannot hold a breakpoint.
   if (!requests.length || definitions.some((each) => valueAt(each, 'cache_control'))) return [];
 
-  const plan = new Plan();
+  const plan = new EditPlan();
   for (const definition of definitions) addEntry(plan, definition, 'defer_loading', writerOf(definition.file).true);
   for (const request of requests) {
     const tools = request.options.get('tools');

@@ -5,7 +5,7 @@
 import type { Evidence } from '../../core/model/evidence';
 import { providerOf } from '../../core/providers';
 import { addEntry } from '../edit/options';
-import { Plan } from '../edit/plan';
+import { EditPlan } from '../edit/plan';
 import { attempt, Refusal, refuse } from '../edit/refusal';
 import { isNothing, sourcesOf } from '../flow/values';
 import { markersNear } from '../prompt/markers';
@@ -37,7 +37,7 @@ export function longerLifetime(node: Node, evidence: Evidence | undefined): Reme
 
 /** A marker for an hour may not follow one for five minutes, so all of them change. */
 function editsFor(node: Node): Edit[] {
-  const plan = new Plan();
+  const plan = new EditPlan();
   for (const marker of new Set(markersWith(node).flatMap((each) => sourcesOf(valueOf(each) ?? each)))) {
     if (isNothing(marker)) continue;
     if (marker.kind !== 'object' || !valueAt(marker, 'type')) refuse('One of the markers is made elsewhere.');

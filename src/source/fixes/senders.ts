@@ -1,7 +1,7 @@
 // The requests in the code that sent a finding's traffic.
 import type { Evidence } from '../../core/model/evidence';
 import type { Source } from '../../core/model/exchange';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { isSender, requestAround, requestsOf } from '../prompt/requests';
 import { requestsWith } from '../prompt/routes';
 import { workspaceOf } from '../semantic/workspace';
@@ -10,14 +10,14 @@ import type { Node } from '../syntax/tree';
 const THIRD_PARTY = /(^|\/)(_?vendor(ed)?|third_?party)\//;
 
 /** Those that the capture recorded, or else those that the blamed code is part of. */
-export function sendersOf(blamed: Node, evidence: Evidence | undefined): Request[] {
+export function sendersOf(blamed: Node, evidence: Evidence | undefined): ModelRequest[] {
   const stacks = evidence?.repeats?.map(({ stack }) => stack) ?? [[]];
   return [...new Set(stacks.flatMap((stack) => sendersAt(stack, blamed, evidence)))];
 }
 
 /** The requests for one call stack. An SDK's or a framework's own call beats a wrapper that only looks like one. */
-export function sendersAt(stack: Source[], blamed: Node, evidence: Evidence | undefined): Request[] {
-  const isOwn = ({ node }: Request): boolean => !THIRD_PARTY.test(node.file.relativePath);
+export function sendersAt(stack: Source[], blamed: Node, evidence: Evidence | undefined): ModelRequest[] {
+  const isOwn = ({ node }: ModelRequest): boolean => !THIRD_PARTY.test(node.file.relativePath);
   const requests = requestsOf(workspaceOf(blamed.file)).filter(isOwn);
   const recorded = stack.flatMap((frame) =>
     requests.filter((request) => evidence && isSender(request, { ...evidence, sentFrom: [frame] })),

@@ -4,7 +4,7 @@
 //   after:  prompt_cache_key: user
 import { basename } from 'node:path';
 import type { Evidence } from '../../core/model/evidence';
-import type { Plan } from '../edit/plan';
+import type { EditPlan } from '../edit/plan';
 import { refuse } from '../edit/refusal';
 import { trace } from '../flow/trace';
 import { ingredientsOf, isText } from '../flow/values';
@@ -20,7 +20,7 @@ import { bodyAround, callAround, isSelf, nameOf, parametersOf, targetOf, wrapped
 import { constantOf, decode, HOLE, wholeString } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
-import { offer, type Candidate } from './offer';
+import { offer, type ProposedFix } from './offer';
 import { sendersOf } from './senders';
 import { removeUnused } from './unused';
 
@@ -31,13 +31,13 @@ const SEPARATORS = /^[-_:/.|# ]+|[-_:/.|# ]+$/g;
 
 export function stableKey(blamed: Node, evidence: Evidence | undefined): Remedies {
   const keys = changingKeys(blamed, evidence);
-  const candidate = (id: string, title: string, note: string, write: (plan: Plan) => void): Candidate => ({
+  const candidate = (id: string, title: string, note: string, write: (plan: EditPlan) => void): ProposedFix => ({
     id,
     title,
     note: `${note} Requests with one key are sent to the machine that holds their cache.`,
     write,
   });
-  const byStart = (count: number): Candidate =>
+  const byStart = (count: number): ProposedFix =>
     candidate(
       `stable-key-first-${count}`,
       'Make the cache key from the start of the history',
@@ -82,7 +82,7 @@ function changingKeys(blamed: Node, evidence: Evidence | undefined): Node[] {
   return keys.filter((key) => !keys.some((other) => other !== key && ingredientsOf(other).includes(key)));
 }
 
-function dropChangingParts(plan: Plan, keys: Node[]): void {
+function dropChangingParts(plan: EditPlan, keys: Node[]): void {
   const strings = new Set(keys.flatMap((key) => stringBehind(key) ?? []));
   if (!strings.size) refuse('The key is not made of parts.');
   const dropped: Node[] = [];
@@ -147,7 +147,7 @@ function isChanging(value: Node): boolean {
   );
 }
 
-function hashOnlyStart(plan: Plan, keys: Node[], count: number): void {
+function hashOnlyStart(plan: EditPlan, keys: Node[], count: number): void {
   const isHashed = (node: Node): boolean =>
     /^(name|member)$/.test(node.kind) &&
     isHistory(node) &&
@@ -162,7 +162,7 @@ function hashOnlyStart(plan: Plan, keys: Node[], count: number): void {
   }
 }
 
-function useConversationId(plan: Plan, keys: Node[]): void {
+function useConversationId(plan: EditPlan, keys: Node[]): void {
   const ids = keys.map((key) => conversationIdAt(key) ?? refuse("The conversation's id is not known at the request."));
   keys.forEach((key, index) => replaceKey(plan, key, asText(ids[index] ?? key)));
   removeUnused(
@@ -195,14 +195,14 @@ function conversationIdAt(key: Node): Node | undefined {
 }
 
 /** The name of the project's folder. */
-function useConstant(plan: Plan, keys: Node[]): void {
+function useConstant(plan: EditPlan, keys: Node[]): void {
   const { path, relativePath } = keys[0]?.file ?? refuse('Cacheblame did not find where the key is set.');
   const name = basename(path.slice(0, -relativePath.length)).slice(0, LONGEST_KEY);
   for (const key of keys) replaceKey(plan, key, writerOf(key.file).string(name));
   removeUnused(plan, keys);
 }
 
-function replaceKey(plan: Plan, key: Node, code: string): void {
+function replaceKey(plan: EditPlan, key: Node, code: string): void {
   plan.add(replacement(key, key.type === 'shorthand_property_identifier' ? `${key.text}: ${code}` : code));
 }
 

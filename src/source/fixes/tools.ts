@@ -1,6 +1,6 @@
 // What the code shows of the tools in a list.
 import { ingredientsOf } from '../flow/values';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { requestsWith } from '../prompt/routes';
 import { symbolsOf } from '../semantic/symbols';
 import { entriesOf, valueAt } from '../syntax/shapes';
@@ -50,8 +50,8 @@ export function toolName(definition: Node): string | undefined {
 }
 
 /** The requests whose tools an expression is part of. A wrapper counts only if no request is found behind it. */
-export function requestsWithTool(node: Node): Request[] {
-  const hasTool = ({ options }: Request): boolean =>
+export function requestsWithTool(node: Node): ModelRequest[] {
+  const hasTool = ({ options }: ModelRequest): boolean =>
     ['tools', 'activeTools']
       .flatMap((key) => options.get(key) ?? [])
       .some((tools) => ingredientsOf(tools).includes(node));

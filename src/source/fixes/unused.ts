@@ -1,12 +1,12 @@
 // Removes what an edit leaves unused, which the project's linter or compiler would complain of.
-import type { Plan } from '../edit/plan';
+import type { EditPlan } from '../edit/plan';
 import { bindingOf, type Definition } from '../semantic/scopes';
 import { statementOf } from '../syntax/layout';
 import type { Node } from '../syntax/tree';
 import { withoutItems, withoutStatements } from './reminder/code/statements';
 
 /** `dropped` are the expressions that the plan takes out. `kept` are the names that its new code reads. */
-export function removeUnused(plan: Plan, dropped: Node[], kept: string[] = []): void {
+export function removeUnused(plan: EditPlan, dropped: Node[], kept: string[] = []): void {
   const gone = [...dropped];
   const removed = new Set<Definition>();
   // The list grows as the loop goes, since a removed declaration may have been the last to use another.
@@ -24,7 +24,11 @@ export function removeUnused(plan: Plan, dropped: Node[], kept: string[] = []): 
 }
 
 /** Returns the value that goes with it. */
-function removeDefinition(plan: Plan, { kind, target, node, value, path }: Definition, scope: Node): Node | undefined {
+function removeDefinition(
+  plan: EditPlan,
+  { kind, target, node, value, path }: Definition,
+  scope: Node,
+): Node | undefined {
   const statement = statementOf(node);
   if (kind === 'import') {
     const item = target.closest(({ type }) => /^(import_specifier|aliased_import)$/.test(type)) ?? target.parent;
@@ -42,6 +46,6 @@ function removeDefinition(plan: Plan, { kind, target, node, value, path }: Defin
   return undefined;
 }
 
-function removeStatement(plan: Plan, statement: Node): void {
+function removeStatement(plan: EditPlan, statement: Node): void {
   plan.tentatively(() => plan.add(...withoutStatements([statement])));
 }

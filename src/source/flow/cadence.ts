@@ -17,7 +17,7 @@ import {
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { frameOf } from './calls';
-import type { Step } from './step';
+import type { FlowStep } from './step';
 import { chainOf } from './trace';
 import { outlivesCall } from './writes';
 
@@ -32,7 +32,7 @@ const HANDLES_REQUEST = /^(POST|GET|handler|lambda_handler|handle_?([rR]equest|[
 const READS_USER = /\binput\(|\.question\(|\breadline\b|\bstdin\b|\bof rl\b|Prompt\.ask\(/;
 
 /** How often the value of a step is made anew. */
-export function cadenceOf(step: Step): Cadence {
+export function cadenceOf(step: FlowStep): Cadence {
   // A function that is handed over, and not called here, runs for each request.
   if (!step.next && step.node.kind === 'member' && symbolsOf(step.node).externalName(step.node)) return 'turn';
   let { node, frame } = step;

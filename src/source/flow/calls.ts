@@ -5,17 +5,17 @@ import { bindingOf, type Definition } from '../semantic/scopes';
 import { isGetter, symbolsOf } from '../semantic/symbols';
 import { iterablesAround } from '../syntax/control';
 import { argumentFor, callAround, callOf, nameOf, parametersOf, returnsOf } from '../syntax/shapes';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import { partsOfLibraryCall } from './library';
-import { asParts, loopedOver, type Frame, type Part, type Step } from './step';
-import { isItem, ITEM, withoutItem, type Insertion, type Write } from './writes';
+import { asParts, loopedOver, type CallFrame, type Contribution, type FlowStep } from './step';
+import { isItem, ITEM, withoutItem, type Insertion, type VariableWrite } from './writes';
 
 const MAX_DEPTH = 10;
 /** A function with more callers is general plumbing, and they say little about this one use. */
 const MAX_CALLERS = 12;
 const TAKES_ITEMS = /^(map|flatMap|then|forEach|filter|find|reduce)$/;
 
-export function partsOfCall(step: Step, call: Call): Part[] {
+export function partsOfCall(step: FlowStep, call: CallNode): Contribution[] {
   const symbols = symbolsOf(call.node);
   const owner = symbols.referents(call.callee).find((referent) => referent.kind === 'class');
   if (owner?.kind === 'class') return partsOfInstance(step, call, owner.node);
@@ -46,7 +46,7 @@ function isYielded({ parent }: Node): boolean {
   );
 }
 
-function partsOfInstance(step: Step, call: Call, owner: Node): Part[] {
+function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribution[] {
   const [name, ...path] = step.path;
   const constructor = symbolsOf(call.node).callees(call.node)[0];
   if (name === undefined) {
@@ -66,7 +66,7 @@ function partsOfInstance(step: Step, call: Call, owner: Node): Part[] {
     .flatMap((write) => partsOfWrite({ ...step, path, frame }, write).map((part) => ({ frame, path, ...part })));
 }
 
-function enter(step: Step, call: Call, fn: Node): Frame | undefined {
+function enter(step: FlowStep, call: CallNode, fn: Node): CallFrame | undefined {
   let depth = 0;
   for (let frame = step.frame; frame; frame = frame.outer) {
     depth++;
@@ -75,16 +75,16 @@ function enter(step: Step, call: Call, fn: Node): Frame | undefined {
   return { call, fn, outer: step.frame };
 }
 
-export function frameOf(fn: Node | undefined, frame: Frame | undefined): Frame | undefined {
+export function frameOf(fn: Node | undefined, frame: CallFrame | undefined): CallFrame | undefined {
   while (frame && frame.fn !== fn) frame = frame.outer;
   return frame;
 }
 
 /** What a parameter is given: by the call that the trace came in through, or else by every caller. */
-function argumentsFor(step: Step, parameter: Definition): Part[] {
+function argumentsFor(step: FlowStep, parameter: Definition): Contribution[] {
   const fn = parameter.node.closest('function');
   if (!fn) return [];
-  const given = (call: Call, frame: Frame | undefined): Part[] => {
+  const given = (call: CallNode, frame: CallFrame | undefined): Contribution[] => {
     const node = argumentFor(call, fn, parameter.node) ?? parameter.value;
     if (node && !/^(\*|\.\.\.)/.test(parameter.node.text)) return [{ node, frame }];
     if (parameter.node.text.startsWith('**')) {
@@ -109,14 +109,14 @@ function argumentsFor(step: Step, parameter: Definition): Part[] {
 }
 
 /** How an example uses a library says nothing of the library's own prompts. */
-const callersOf = memo((fn: Node): Call[] => {
+const callersOf = memo((fn: Node): CallNode[] => {
   const symbols = symbolsOf(fn);
   if (symbols.spreadOf(fn) > MAX_CALLERS) return [];
   return symbols.callSites(fn).filter(({ node }) => fn.file.isExample || !node.file.isExample);
 }, []);
 
 /** What was added to one builder does not come out of another. */
-function isOnAnotherObject({ receiver }: Call, frame: Frame | undefined): boolean {
+function isOnAnotherObject({ receiver }: CallNode, frame: CallFrame | undefined): boolean {
   const maker = (name: Node | undefined): Node | undefined => {
     const definitions = name && bindingOf(name)?.definitions;
     return definitions?.length === 1 ? callOf(definitions[0]?.value)?.callee : undefined;
@@ -129,7 +129,7 @@ function isOnAnotherObject({ receiver }: Call, frame: Frame | undefined): boolea
   return false;
 }
 
-export function partsOfWrite(step: Step, write: Write): Part[] {
+export function partsOfWrite(step: FlowStep, write: VariableWrite): Contribution[] {
   if (write.kind === 'insert') {
     const shared = Math.min(write.keys.length, step.path.length);
     const matches = (key: string, wanted = ''): boolean =>
@@ -162,7 +162,7 @@ function addsItem({ node, target, keys }: Insertion): boolean {
 }
 
 /** What the loops run over that repeat a write to a container, also where they call a method such as `register`. */
-const filledFrom = memo(({ node, target }: Write): Node[] => {
+const filledFrom = memo(({ node, target }: VariableWrite): Node[] => {
   const declaration = symbolsOf(target).definitions(target)[0]?.target ?? target;
   const own = iterablesAround(node).filter(({ loop }) => !loop.contains(declaration));
   const fn = node.closest('function');

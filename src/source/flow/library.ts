@@ -1,9 +1,9 @@
 // How a value passes through a call whose code is not in the workspace, as far as its name tells.
 import { symbolsOf } from '../semantic/symbols';
 import { unwrap } from '../syntax/shapes';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
-import { asParts, CONTENT, loopedOver, type Part, type Step } from './step';
+import { asParts, CONTENT, loopedOver, type Contribution, type FlowStep } from './step';
 import { isItem, ITEM, withoutItem } from './writes';
 
 /** They give back the same items, or a choice of them. */
@@ -23,7 +23,7 @@ const FORMATS =
 const FETCHES =
   /\b(get|fetch|load|read|query|search|find|select|where|execute|exec|run|invoke|ainvoke|call|create|generate|stream|send|post|request|list|open|retrieve|connect|complete|completion|chat|insert|save|input|question|check output)\b/;
 
-export function partsOfLibraryCall(step: Step, call: Call): Part[] {
+export function partsOfLibraryCall(step: FlowStep, call: CallNode): Contribution[] {
   const { path } = step;
   const { name, receiver, args, keywords } = call;
   if (ANSWERS_ABOUT.test(name)) return [];
@@ -61,7 +61,7 @@ export function partsOfLibraryCall(step: Step, call: Call): Part[] {
 }
 
 /** Any other call is taken to make its result from what it is given. */
-function partsOfTransform({ path, rendered, outline }: Step, call: Call, values: Node[]): Part[] {
+function partsOfTransform({ path, rendered, outline }: FlowStep, call: CallNode, values: Node[]): Contribution[] {
   const { name, callee, receiver, args, keywords } = call;
   const content = /Message$/.test(name) && (keywords.find(({ key }) => key === 'content')?.value ?? args[0]);
   if (content)
@@ -93,7 +93,7 @@ function partsOfTransform({ path, rendered, outline }: Step, call: Call, values:
 }
 
 /** Whether a call brings data from outside the program, so that its arguments are not in its result. */
-export function fetches({ name: spelled, node }: Call): boolean {
+export function fetches({ name: spelled, node }: CallNode): boolean {
   const name = wordsOf(node);
   if (KEEPS_ITEMS.test(spelled) || MAPS_ITEMS.test(spelled) || PICKS_ITEM.test(spelled)) return false;
   if (/^get (utc )?(full year|month|day|hours|minutes|seconds|value)$|^getvalue$|^create (hash|hmac)$/.test(name))

@@ -5,14 +5,14 @@ import { loopsAround } from '../syntax/control';
 import { callAround, callOf, callOn, classOf, isConstructor, memberOf, nameOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
-import type { Step } from './step';
+import type { FlowStep } from './step';
 import { usesOf, writesTo } from './writes';
 
 export interface Disorder {
   kind: 'shuffle' | 'race' | 'set' | 'folder' | 'readdir' | 'server' | 'registry';
   /** The expression to point at. */
   node: Node;
-  step: Step;
+  step: FlowStep;
 }
 
 const LISTS_FOLDER = /^(opendir(Sync)?|listdir|scandir|iterdir|[ir]?glob(by)?(Sync)?|iter_modules|entry_points)$/;
@@ -29,14 +29,14 @@ export function isSorted(node: Node): boolean {
 }
 
 /** The places in a flow whose unstable order shows at its start. */
-export function disordersIn(flow: Step[]): Disorder[] {
+export function disordersIn(flow: FlowStep[]): Disorder[] {
   return flow.flatMap((step) => {
     const found = step.sorted || step.path.some((key) => key !== 'tools') ? undefined : disorderAt(step);
     return found && !isSorted(step.node) ? [{ ...found, step }] : [];
   });
 }
 
-function disorderAt(step: Step): Omit<Disorder, 'step'> | undefined {
+function disorderAt(step: FlowStep): Omit<Disorder, 'step'> | undefined {
   const { node, write } = step;
   // An MCP listing holds its tools in a member.
   if (step.path.length)

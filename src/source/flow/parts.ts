@@ -5,12 +5,12 @@ import * as shapes from '../syntax/shapes';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { partsOfCall, partsOfWrite } from './calls';
-import { asParts, CONTENT, loopedOver, type Part, type Step } from './step';
+import { asParts, CONTENT, loopedOver, type Contribution, type FlowStep } from './step';
 import { isItem, ITEM, withoutItem, writesTo } from './writes';
 
 const SIZE = /^(length|size)$/;
 /** What the model reads of a message or a content block. Ids and times beside it stay in the program. */
-export function partsOf(step: Step): Part[] {
+export function partsOf(step: FlowStep): Contribution[] {
   const { node, path, outline, write, next } = step;
   // What is written to a member of an item is inside it.
   if (outline && write?.kind === 'insert' && !next?.path.length && !write.keys.every(isItem)) return [];
@@ -70,7 +70,7 @@ export function partsOf(step: Step): Part[] {
 }
 
 /** A function that is marked as a tool, or is itself an item of the list that is traced. */
-function isTool(step: Step): boolean {
+function isTool(step: FlowStep): boolean {
   if (shapes.decoratorsOf(step.node).some((text) => /tool/i.test(text))) return true;
   if (!step.outline || step.next?.node.kind === 'call') return false;
   for (let each = step; each.next; each = each.next) {
@@ -79,7 +79,7 @@ function isTool(step: Step): boolean {
   return false;
 }
 
-function partsOfString({ node, path }: Step): Part[] {
+function partsOfString({ node, path }: FlowStep): Contribution[] {
   const holes = node.children.map((child) => {
     if (child.kind === 'string') return child;
     return /substitution|interpolation/.test(child.type) ? child.children[0] : undefined;
@@ -87,10 +87,10 @@ function partsOfString({ node, path }: Step): Part[] {
   return asParts(holes, { rendered: true, path: path.filter((key) => key === 'file') });
 }
 
-function partsOfObject({ node, path, rendered, outline }: Step): Part[] {
+function partsOfObject({ node, path, rendered, outline }: FlowStep): Contribution[] {
   const entries = entriesByChild(node);
   const isMessage = !rendered && entries.some((entry) => entry && CONTENT.test(entry.key));
-  return node.children.flatMap((child, index): Part[] => {
+  return node.children.flatMap((child, index): Contribution[] => {
     const entry = entries[index];
     if (child.kind === 'spread') return [{ node: child }];
     if (outline && !path.length) return [];
@@ -103,7 +103,7 @@ function partsOfObject({ node, path, rendered, outline }: Step): Part[] {
 
 const entriesByChild = once((object: Node) => object.children.map(entryOf));
 
-function partsOfMember(step: Step): Part[] {
+function partsOfMember(step: FlowStep): Contribution[] {
   const { node, path } = step;
   const member = memberOf(node);
   const call = callOf(node);

@@ -2,7 +2,7 @@
 import { literalOf } from '../semantic/constants';
 import { callOf, entriesOf, nameOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 
 /** Finest first. `never` is a time zone or the like. */
 const PRECISIONS = ['instant', 'hour', 'day', 'never'] as const;
@@ -35,7 +35,7 @@ export function precisionOf(node: Node): Precision {
   return BY_NAME.find(([pattern]) => pattern.test(name))?.[1] ?? (call ? ofCall(call) : 'instant');
 }
 
-function ofCall({ name, args, keywords, receiver, callee }: Call): Precision {
+function ofCall({ name, args, keywords, receiver, callee }: CallNode): Precision {
   if (name === 'date' && receiver && !args.length) return 'day';
   if (/^(slice|substring|substr)$/.test(name)) return args[0]?.text === '0' ? ofPrefix(args[1]?.text) : 'instant';
   if (name === 'replace' && keywords.some(({ key }) => key === 'minute')) {

@@ -1,18 +1,18 @@
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import type { Precision } from './precision';
-import type { Write } from './writes';
+import type { VariableWrite } from './writes';
 
 /** One expression whose value, or a part of it, reaches the place where the trace began. */
-export interface Step {
+export interface FlowStep {
   node: Node;
   /** The members that are picked from it on the way, with `ITEM` for one item of a list. Empty when all of it is used. */
   path: string[];
   /** The calls that were entered to get here, so that a parameter leads back to the right argument. */
-  frame: Frame | undefined;
+  frame: CallFrame | undefined;
   /** One step nearer to the start. */
-  next: Step | undefined;
+  next: FlowStep | undefined;
   /** The write that carries this value to `next`. */
-  write: Write | undefined;
+  write: VariableWrite | undefined;
   /** Only the number and order of its items matter, as for a list that a loop runs over. Their insides are not followed. */
   outline: boolean;
   /** It becomes text on the way. */
@@ -23,22 +23,23 @@ export interface Step {
   precision: Precision;
 }
 
-export interface Frame {
-  call: Call;
+export interface CallFrame {
+  call: CallNode;
   fn: Node;
-  outer: Frame | undefined;
+  outer: CallFrame | undefined;
 }
 
 /** What differs between a step and one of its parts. */
-export type Part = Pick<Step, 'node'> & Partial<Pick<Step, 'path' | 'frame' | 'write' | 'rendered' | 'outline'>>;
+export type Contribution = Pick<FlowStep, 'node'> &
+  Partial<Pick<FlowStep, 'path' | 'frame' | 'write' | 'rendered' | 'outline'>>;
 
 export const CONTENT = /^(content|text|parts)$/;
 
-export function asParts(nodes: (Node | undefined)[], rest?: Partial<Part>): Part[] {
+export function asParts(nodes: (Node | undefined)[], rest?: Partial<Contribution>): Contribution[] {
   return nodes.filter((node) => node !== undefined).map((node) => ({ node, ...rest }));
 }
 
 /** The lists that decide how many items a whole result has, and in which order. */
-export function loopedOver({ path }: Step, lists: (Node | undefined)[]): Part[] {
+export function loopedOver({ path }: FlowStep, lists: (Node | undefined)[]): Contribution[] {
   return path.length ? [] : asParts(lists, { outline: true });
 }

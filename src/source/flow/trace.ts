@@ -6,7 +6,7 @@ import { frameOf } from './calls';
 import { isSorted } from './order';
 import { partsOf } from './parts';
 import { coarser, precisionOf } from './precision';
-import { type Step } from './step';
+import { type FlowStep } from './step';
 
 const MAX_STEPS = 2000;
 const MAX_PATH = 5;
@@ -15,7 +15,7 @@ const MAX_VISITS = 12;
 const MAX_REPEATS = 4;
 
 /** Nearest first. The limit on steps bounds the work for any source. A step that `endsAt` accepts is left out. */
-export function trace(start: Node, limit = MAX_STEPS, endsAt?: (step: Step) => boolean): Step[] {
+export function trace(start: Node, limit = MAX_STEPS, endsAt?: (step: FlowStep) => boolean): FlowStep[] {
   return follow(start, limit, false, endsAt);
 }
 
@@ -25,12 +25,12 @@ export function shareOfSteps(traces: number): number {
 }
 
 /** Traces how a list is put together, down to its items but not into them. */
-export function traceOutline(start: Node, limit = MAX_STEPS, endsAt?: (step: Step) => boolean): Step[] {
+export function traceOutline(start: Node, limit = MAX_STEPS, endsAt?: (step: FlowStep) => boolean): FlowStep[] {
   return follow(start, limit, true, endsAt);
 }
 
-function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: Step) => boolean): Step[] {
-  const first: Step = {
+function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: FlowStep) => boolean): FlowStep[] {
+  const first: FlowStep = {
     node: start,
     path: [],
     frame: undefined,
@@ -42,7 +42,7 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
     precision: 'instant',
   };
   const steps = [first];
-  const seen = new Map<Node, Step[]>([[start, [first]]]);
+  const seen = new Map<Node, FlowStep[]>([[start, [first]]]);
   let work = 0;
   for (const step of steps) {
     const parts = partsOf(step);
@@ -55,7 +55,7 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
     for (const part of parts) {
       const { node, write, path = step.path, rendered = step.rendered, outline = step.outline } = part;
       const frame = 'frame' in part ? part.frame : step.frame;
-      const found: Step = { node, path, frame, next: step, write, outline, rendered, sorted, precision };
+      const found: FlowStep = { node, path, frame, next: step, write, outline, rendered, sorted, precision };
       const earlier = seen.get(node) ?? [];
       if (path.length > MAX_PATH || endsAt?.(found) || earlier.some((other) => isSame(found, other))) continue;
       // The many ways to pick from a value must not crowd out the one that takes it whole.
@@ -69,30 +69,30 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: St
   return steps;
 }
 
-const effectOf = memo<Node, Pick<Step, 'sorted' | 'precision'>>(
+const effectOf = memo<Node, Pick<FlowStep, 'sorted' | 'precision'>>(
   (node) => ({ sorted: isSorted(node), precision: precisionOf(node) }),
   { sorted: false, precision: 'instant' },
 );
 
 /** A step and those after it, up to the start of the trace. */
-export function chainOf(step: Step): Step[] {
-  const chain: Step[] = [];
-  for (let each: Step | undefined = step; each; each = each.next) chain.push(each);
+export function chainOf(step: FlowStep): FlowStep[] {
+  const chain: FlowStep[] = [];
+  for (let each: FlowStep | undefined = step; each; each = each.next) chain.push(each);
   return chain;
 }
 
 /** Whether a step is an argument of some caller, and not of the call that the trace came in through. */
-export function isFromCaller({ write, next }: Step): boolean {
+export function isFromCaller({ write, next }: FlowStep): boolean {
   return write?.kind === 'parameter' && !frameOf(write.node.closest('function'), next?.frame);
 }
 
 /** Where the trace began. */
-export function startOf(step: Step): Step {
+export function startOf(step: FlowStep): FlowStep {
   return chainOf(step).at(-1) ?? step;
 }
 
 /** The keys under which a step sits in the objects that reach the start whole, innermost first. */
-export function keysAround(step: Step): string[] {
+export function keysAround(step: FlowStep): string[] {
   return chainOf(step).flatMap(({ node, next, write }) => {
     if (!next || next.path.length) return [];
     if (write?.kind === 'insert') return write.keys.filter((key) => /^[a-z]/i.test(key));
@@ -103,7 +103,7 @@ export function keysAround(step: Step): string[] {
   });
 }
 
-function isSame(a: Step, b: Step): boolean {
+function isSame(a: FlowStep, b: FlowStep): boolean {
   if (a.rendered !== b.rendered || a.outline !== b.outline || a.sorted !== b.sorted || a.precision !== b.precision)
     return false;
   const samePath = a.path.length === b.path.length && a.path.every((key, index) => key === b.path[index]);

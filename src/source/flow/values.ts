@@ -3,7 +3,7 @@ import { symbolsOf } from '../semantic/symbols';
 import { callOf, memberOf, unwrap } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { partsOf } from './parts';
-import type { Step } from './step';
+import type { FlowStep } from './step';
 import { trace } from './trace';
 import { writesTo } from './writes';
 
@@ -17,8 +17,8 @@ export function ingredientsOf(node: Node): Node[] {
 }
 
 /** The names, members, branches and calls that only hand the value on, and the expressions that make it. */
-export function aliasesOf(node: Node): Step[] {
-  const isElsewhere = ({ next, write, outline }: Step): boolean =>
+export function aliasesOf(node: Node): FlowStep[] {
+  const isElsewhere = ({ next, write, outline }: FlowStep): boolean =>
     outline ||
     (next !== undefined &&
       !next.path.length &&
@@ -32,7 +32,7 @@ export function sourcesOf(node: Node): Node[] {
   const passed = new Set(whole.map((step) => nextWhole(step)));
   const nodes = new Set(whole.map((step) => step.node));
   // A trace visits an expression once, so a second way to it ends early.
-  const isEnd = (step: Step): boolean =>
+  const isEnd = (step: FlowStep): boolean =>
     !passed.has(step) &&
     !(handsOn(step.node) && partsOf(step).some((part) => nodes.has(part.node) && part.node !== step.node));
   return [...new Set(whole.filter(isEnd).map((step) => step.node))];
@@ -80,6 +80,6 @@ function handsOn(node: Node): boolean {
   return /^(name|member|index|wrapper|ternary)$/.test(node.kind);
 }
 
-function nextWhole({ next }: Step): Step | undefined {
+function nextWhole({ next }: FlowStep): FlowStep | undefined {
   return next?.path.length ? nextWhole(next) : next;
 }

@@ -7,14 +7,14 @@ import { callOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { coarser, precisionOf, type Precision } from './precision';
-import type { Step } from './step';
+import type { FlowStep } from './step';
 import { startOf } from './trace';
 import { usesOf } from './writes';
 
 export interface Volatile {
   kind: 'clock' | 'random' | 'link' | 'counter';
   node: Node;
-  step: Step;
+  step: FlowStep;
   precision: Precision;
 }
 
@@ -31,7 +31,7 @@ const COUNTS =
   /\b(turns?|steps?|iterations?|rounds?|requests?|calls?|tokens?|remaining|left|budget|count|counter|used)\b/;
 
 /** The clocks, random values, signed links and counters in a flow that show at its start. */
-export function volatilesIn(flow: Step[]): Volatile[] {
+export function volatilesIn(flow: FlowStep[]): Volatile[] {
   return flow.flatMap((step): Volatile[] => {
     const kind = step.outline || step.path[0] === 'file' ? undefined : kindOf(step);
     if (!kind) return [];
@@ -43,7 +43,7 @@ export function volatilesIn(flow: Step[]): Volatile[] {
   });
 }
 
-function kindOf(step: Step): Volatile['kind'] | undefined {
+function kindOf(step: FlowStep): Volatile['kind'] | undefined {
   const { node } = step;
   // LangChain calls a function that is given for a placeholder.
   if (!step.next && node.kind === 'member' && CLOCK.test(symbolsOf(node).externalName(node) ?? '')) return 'clock';
@@ -64,7 +64,7 @@ const kindOfCall = memo((node: Node): Volatile['kind'] | undefined => {
 }, undefined);
 
 /** A number that is stepped between requests, unlike one that numbers a list while the prompt is built. */
-function isCounter(step: Step): boolean {
+function isCounter(step: FlowStep): boolean {
   const { node } = step;
   if (step.path.length || !step.rendered || !COUNTS.test(wordsOf(node))) return false;
   const stepped = [

@@ -7,9 +7,9 @@ import { symbolsOf } from '../semantic/symbols';
 import { canPrecede } from '../syntax/control';
 import { callOn, memberOf, nameOf, valueOf, wrapped } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 
-export type Write = Definition | Insertion;
+export type VariableWrite = Definition | Insertion;
 
 /** `list.push(value)`, `dict[key] = value`, `object.member = value` and their like. */
 export interface Insertion {
@@ -43,12 +43,12 @@ const MERGES = /^(extend|update|write|writelines)$/;
 const ADDS = /^(push|unshift|append|appendleft|extend|add|update|write|writelines|add_message|addMessage)$/;
 const ADDS_AFTER_POSITION = /^(insert|set|setdefault|splice)$/;
 
-export function isInsertion({ name }: Call): boolean {
+export function isInsertion({ name }: CallNode): boolean {
   return ADDS.test(name) || ADDS_AFTER_POSITION.test(name);
 }
 
 /** The writes that a read of a name or member can see. */
-export const writesTo = memo((read: Node): Write[] => {
+export const writesTo = memo((read: Node): VariableWrite[] => {
   const { definitions } = symbolsOf(read);
   const writes = [
     ...definitions(read).slice(0, MAX_WRITES),
@@ -113,7 +113,7 @@ const insertionsAt = once((target: Node): Insertion[] => {
 });
 
 /** Whether a write goes to something that outlives the function it is in: a field, or a variable from outside. */
-export function outlivesCall({ kind, target, node }: Write): boolean {
+export function outlivesCall({ kind, target, node }: VariableWrite): boolean {
   if (kind === 'parameter' || kind === 'element' || kind === 'import' || node.kind === 'function') return false;
   if (target.kind === 'member' || node.type === 'public_field_definition') return true;
   const scope = bindingOf(target)?.scope;

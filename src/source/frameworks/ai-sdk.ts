@@ -2,7 +2,7 @@
 import { isText } from '../flow/values';
 import { agentRequest } from './agent';
 import type { Framework, Lifting } from './framework';
-import { callTo, isMentioned, unlifted } from './imports';
+import { callTo, isMentioned, withoutHelper } from './imports';
 import { optionOf, optionsOfCall } from './options';
 
 const SENDS = /^(ai\.)?(generate|stream)(Text|Object)$/;
@@ -38,7 +38,7 @@ export const aiSdk: Framework = {
         if (!model) return 'The model of this call is chosen where Cacheblame cannot see it.';
         if (isMentioned(node, 'toDataStreamResponse', 'pipeDataStreamToResponse'))
           return 'The reminder helper needs AI SDK 5 or later.';
-        const first = isText(unlifted(model)) ? 'modelFor' : undefined;
+        const first = isText(withoutHelper(model)) ? 'modelFor' : undefined;
         const hasOwnList = !agent && !isMentioned(node, 'convertToModelMessages');
         return { ...MODEL_LIFTING, hook: { kind: 'value', node: model, first }, hasOwnList };
       },

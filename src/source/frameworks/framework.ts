@@ -1,24 +1,24 @@
 // What a file in this folder tells about one SDK or framework.
 import type { Api } from '../../core/model/evidence';
 import type { Rules } from '../../core/providers/provider';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 
 export interface Framework {
   /** A file that this does not match has nothing of it, and is spared from being parsed. */
   hint: RegExp;
   /** The names, as imported, of the calls that `requestAt` is asked about. `|` stands for that operator. */
   calls?: RegExp;
-  requestAt?(node: Node): Request | undefined;
+  requestAt?(node: Node): ModelRequest | undefined;
   /** The system prompt, or the function for it, that this call or decorated function hands over in a way of its own. */
   promptAt?(node: Node): Node | undefined;
   /** The place in this call that keeps only the latest messages. */
-  windowAt?(call: Call): Node | undefined;
+  windowAt?(call: CallNode): Node | undefined;
   /** Whether this call strips messages that the last request sent whole. */
-  rewritesHistory?(call: Call): boolean;
+  rewritesHistory?(call: CallNode): boolean;
 }
 
 /** Code that sends a prompt to a model, or sets up an agent that does. */
-export interface Request {
+export interface ModelRequest {
   node: Node;
   /** The wire format, where the code tells it. */
   api: Api | undefined;
@@ -62,7 +62,7 @@ export interface Lifting {
 /** Where a function is attached. An `adapter` turns the function into what the place takes. */
 export type Hook =
   /** It gets the named options of a call. */
-  | { kind: 'options'; call: Call; position: number }
+  | { kind: 'options'; call: CallNode; position: number }
   /** It gets an object or dict of options. */
   | { kind: 'record'; node: Node }
   /** It gets a value, which `first` may get before it. */
@@ -70,15 +70,15 @@ export type Hook =
   /** It gets the result of a LangChain runnable. */
   | { kind: 'pipe'; node: Node }
   /** It joins the end of a list among the options of a call. */
-  | { kind: 'list'; call: Call; option: string; adapter?: string };
+  | { kind: 'list'; call: CallNode; option: string; adapter?: string };
 
 /** How a request asks Claude to cache it. */
 export type Marking =
   /** With a marker under these keys of its options. */
   | { kind: 'option'; path: string[] }
   /** With a marker among the options that follow the messages. */
-  | { kind: 'call-option'; call: Call }
-  | { kind: 'middleware'; call: Call; module: string; name: string; args: string };
+  | { kind: 'call-option'; call: CallNode }
+  | { kind: 'middleware'; call: CallNode; module: string; name: string; args: string };
 
 /** The code that a hook changes, which may be in another file than the request. */
 export function hookedAt(hook: Hook): Node {

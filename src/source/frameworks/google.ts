@@ -2,7 +2,7 @@
 import { firstForward } from '../flow/forward';
 import { callOf, callOn } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import type { Framework, Request } from './framework';
+import type { Framework, ModelRequest } from './framework';
 import { argumentsOf, optionOf, optionsOfCall } from './options';
 import { sdkRequest } from './wire';
 
@@ -18,7 +18,7 @@ export const google: Framework = {
   },
 };
 
-function interactionAt(node: Node): Request | undefined {
+function interactionAt(node: Node): ModelRequest | undefined {
   const request = sdkRequest(node, [[/\binteractions\.create$/, 'gemini']]);
   const call = callOf(node);
   if (!request || !call) return undefined;
@@ -29,7 +29,7 @@ function interactionAt(node: Node): Request | undefined {
   return { ...request, lifting: () => ({ hook, ...placement, liftsTools: true }) };
 }
 
-function chatAt(node: Node): Request | undefined {
+function chatAt(node: Node): ModelRequest | undefined {
   const call = callOf(node);
   if (!call || !/\bchats\s*\.\s*create$/.test(call.callee.text)) return undefined;
   const options = optionsOfCall(call);

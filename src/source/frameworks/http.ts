@@ -6,9 +6,9 @@ import { bindingOf } from '../semantic/scopes';
 import { symbolsOf } from '../semantic/symbols';
 import { argumentFor, callOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import type { Framework } from './framework';
-import { unlifted } from './imports';
+import { withoutHelper } from './imports';
 import { argumentsOf, optionOf, optionsIn, optionsOfCall } from './options';
 import { apiOfShape, bodyRequest } from './wire';
 
@@ -45,7 +45,7 @@ export const http: Framework = {
 };
 
 /** The object that is sent as JSON. */
-function bodyOf(call: Call): Node | undefined {
+function bodyOf(call: CallNode): Node | undefined {
   const options = optionsOfCall(call, call.name === 'fetch' ? 1 : -1);
   const body =
     optionOf(options, 'json', 'body', 'content', 'data') ?? (call.name === 'post' ? call.args[1] : undefined);
@@ -57,7 +57,7 @@ function bodyOf(call: Call): Node | undefined {
 
 /** A helper that posts whatever it is given is no request. The one call that gives it a prompt is. */
 function passedFor(body: Node): Node | undefined {
-  const [parameter] = bindingOf(unlifted(body))?.definitions ?? [];
+  const [parameter] = bindingOf(withoutHelper(body))?.definitions ?? [];
   const fn = parameter?.kind === 'parameter' && !parameter.path.length ? parameter.node.closest('function') : undefined;
   if (!fn || !parameter) return undefined;
   const bodies = symbolsOf(fn)

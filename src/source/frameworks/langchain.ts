@@ -3,10 +3,10 @@ import { ingredientsOf, sourcesOf } from '../flow/values';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import { callOf, decoratorsOf, entriesOf, nameOf, unwrap } from '../syntax/shapes';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import { agentRequest } from './agent';
-import type { Framework, Hook, Lifting, Request } from './framework';
-import { calledName, callTo, importedName, isLifter, isMentioned, unlifted } from './imports';
+import type { Framework, Hook, Lifting, ModelRequest } from './framework';
+import { calledName, callTo, importedName, isHelperFunction, isMentioned, withoutHelper } from './imports';
 import { argumentsOf, optionOf, optionsOfCall } from './options';
 
 const AGENT = /^(langchain(\.agents)?|deepagents)\.create_?([dD]eep_?)?[aA]gent$/;
@@ -41,19 +41,19 @@ export const langchain: Framework = {
 };
 
 /** `model.invoke(messages)`, unlike a chain or a graph, which takes named inputs. */
-function modelCallAt(call: Call): Request | undefined {
+function modelCallAt(call: CallNode): ModelRequest | undefined {
   const { node, receiver, args } = call;
   const [given] = args;
   const isOwnMethod = symbolsOf(node)
     .referents(call.callee)
     .some(({ kind }) => kind === 'function');
-  if (!receiver || !given || isOwnMethod || !isMessageList(unlifted(given))) return undefined;
+  if (!receiver || !given || isOwnMethod || !isMessageList(withoutHelper(given))) return undefined;
   const options = optionsOfCall(call, 1);
   return {
     node,
     api: undefined,
     ...options,
-    messages: unlifted(given),
+    messages: withoutHelper(given),
     prompts: [given],
     endpoint: [receiver],
     marking: sourcesOf(receiver).some(isPipe) ? undefined : { kind: 'call-option', call },
@@ -88,18 +88,18 @@ function isTemplate(node: Node | undefined): boolean {
 }
 
 /** `template | model`, where other steps may come before the template. */
-function pipeAt(node: Node, before: Node | undefined, model: Node | undefined): Request | undefined {
+function pipeAt(node: Node, before: Node | undefined, model: Node | undefined): ModelRequest | undefined {
   const lastOf = (steps: Node): Node | undefined =>
     isPipe(steps) ? (callOf(steps)?.args[0] ?? steps.children[1]) : steps;
   const firstOf = (steps: Node): Node | undefined => callOf(steps)?.receiver ?? steps.children[0];
-  if (!before || !model || isLifter(model)) return undefined;
+  if (!before || !model || isHelperFunction(model)) return undefined;
   const last = lastOf(unwrap(before));
-  const piped = last && isLifter(last) ? firstOf(before) : before;
+  const piped = last && isHelperFunction(last) ? firstOf(before) : before;
   if (!piped || !isTemplate(lastOf(unwrap(piped)))) return undefined;
   return chainRequest(node, piped, model, { kind: 'pipe', node: before });
 }
 
-function sequenceAt({ node, args }: Call): Request | undefined {
+function sequenceAt({ node, args }: CallNode): ModelRequest | undefined {
   const steps = args[0]?.children ?? [];
   const index = steps.findIndex((step) => isTemplate(nameOf(step) === 'pipe' ? callOf(step)?.receiver : step));
   const template = steps[index];
@@ -107,7 +107,7 @@ function sequenceAt({ node, args }: Call): Request | undefined {
   return template && model && chainRequest(node, template, model, { kind: 'pipe', node: template });
 }
 
-function chainRequest(node: Node, template: Node, model: Node, hook: Hook): Request {
+function chainRequest(node: Node, template: Node, model: Node, hook: Hook): ModelRequest {
   // A turn that the template makes is made anew for each request, so nothing stays on it.
   const makesTurn = ingredientsOf(template).some(({ text }) =>
     /^(["'`](human|user)["'`]$|HumanMessagePromptTemplate)/.test(text),
@@ -125,7 +125,7 @@ function chainRequest(node: Node, template: Node, model: Node, hook: Hook): Requ
   };
 }
 
-function agentAt(call: Call): Request | undefined {
+function agentAt(call: CallNode): ModelRequest | undefined {
   const { node } = call;
   const isReact = callTo(node, REACT_AGENT) !== undefined;
   if (!isReact && !callTo(node, AGENT)) return undefined;

@@ -1,6 +1,6 @@
 // The OpenAI Agents SDK.
 import { sourcesOf } from '../flow/values';
-import type { Call } from '../syntax/tree';
+import type { CallNode } from '../syntax/tree';
 import { agentRequest } from './agent';
 import type { Framework, Lifting } from './framework';
 import { callsIn, callTo, importedName, isMentioned } from './imports';
@@ -41,6 +41,6 @@ export const openaiAgents: Framework = {
   },
 };
 
-function runnerCall(call: Call | undefined): Call | undefined {
+function runnerCall(call: CallNode | undefined): CallNode | undefined {
   return call?.receiver && sourcesOf(call.receiver).some((source) => callTo(source, RUNNER)) ? call : undefined;
 }

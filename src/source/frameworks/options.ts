@@ -2,16 +2,16 @@
 import { writesTo } from '../flow/writes';
 import { symbolsOf } from '../semantic/symbols';
 import { callOf, entriesOf, returnsOf, unwrap } from '../syntax/shapes';
-import type { Call, Node } from '../syntax/tree';
-import type { Request } from './framework';
-import { isLifter } from './imports';
+import type { CallNode, Node } from '../syntax/tree';
+import type { ModelRequest } from './framework';
+import { isHelperFunction } from './imports';
 
-export type Options = Pick<Request, 'options' | 'open'>;
+export type Options = Pick<ModelRequest, 'options' | 'open'>;
 
 const MAX_DEPTH = 4;
 
 /** Its keywords, and what the objects among its arguments hold. The argument at `position` is taken for one. */
-export function optionsOfCall(call: Call, position = 0): Options {
+export function optionsOfCall(call: CallNode, position = 0): Options {
   const found: Options = { options: new Map(call.keywords.map(({ key, value }) => [key, value])), open: false };
   for (const arg of call.args) {
     if (arg === call.args[position] || arg.kind === 'spread' || arg.kind === 'object') add(found, arg, 0);
@@ -32,14 +32,14 @@ export function optionOf({ options }: Options, ...names: string[]): Node | undef
 }
 
 /** The expressions that a call is given. */
-export function argumentsOf({ args, keywords }: Call): Node[] {
+export function argumentsOf({ args, keywords }: CallNode): Node[] {
   return [...args, ...keywords.map(({ value }) => value)];
 }
 
 function add(found: Options, source: Node, depth: number): void {
   const node = unwrap(source.kind === 'spread' ? (source.children[0] ?? source) : source);
   const call = callOf(node);
-  if (node.kind === 'object' || (call && (call.name === 'dict' || isLifter(call.callee)))) {
+  if (node.kind === 'object' || (call && (call.name === 'dict' || isHelperFunction(call.callee)))) {
     for (const { key, value } of call?.keywords ?? entriesOf(node)) found.options.set(key, value);
     const spreads = (call?.args ?? node.children).filter(({ kind }) => kind === 'spread');
     const whole = call && !call.keywords.length ? call.args.slice(0, 1) : [];
@@ -58,7 +58,7 @@ function add(found: Options, source: Node, depth: number): void {
 }
 
 /** What a helper returns, if it works for this call alone. Options that it shares hold other callers' values too. */
-function builtFor({ node }: Call): Node[] {
+function builtFor({ node }: CallNode): Node[] {
   const [fn, another] = symbolsOf(node).callees(node);
   if (!fn || another || !/\b(model|messages)\b/.test(fn.text)) return [];
   return returnsOf(fn).length === 1 && symbolsOf(node).callSites(fn).length === 1 ? returnsOf(fn) : [];

@@ -2,8 +2,8 @@
 import type { Api } from '../../core/model/evidence';
 import { isNothing } from '../flow/values';
 import { callOf } from '../syntax/shapes';
-import type { Call, Node } from '../syntax/tree';
-import type { Hook, Lifting, Request } from './framework';
+import type { CallNode, Node } from '../syntax/tree';
+import type { Hook, Lifting, ModelRequest } from './framework';
 import { argumentsOf, optionOf, optionsOfCall, type Options } from './options';
 
 const TRAILING: Partial<Record<Api, Lifting['trailing']>> = {
@@ -14,7 +14,7 @@ const TRAILING: Partial<Record<Api, Lifting['trailing']>> = {
 };
 
 /** The request of an SDK's method, told by the end of its path: a client is too often injected to be traced. */
-export function sdkRequest(node: Node, methods: [RegExp, Api][]): Request | undefined {
+export function sdkRequest(node: Node, methods: [RegExp, Api][]): ModelRequest | undefined {
   const call = callOf(node);
   const path = call?.callee.text.slice(-200).replace(/[\s?]/g, '') ?? '';
   const api = methods.find(([pattern]) => pattern.test(path))?.[1];
@@ -23,13 +23,13 @@ export function sdkRequest(node: Node, methods: [RegExp, Api][]): Request | unde
   return request && (request.options.has('model') || request.messages || request.open) ? request : undefined;
 }
 
-export function wireRequest(call: Call, api: Api): Request {
+export function wireRequest(call: CallNode, api: Api): ModelRequest {
   const hook: Hook = { kind: 'options', call, position: 0 };
   const request = bodyRequest(call.node, api, optionsOfCall(call), hook);
   return { ...request, prompts: argumentsOf(call), endpoint: [...request.endpoint, call.receiver ?? call.callee] };
 }
 
-export function bodyRequest(node: Node, api: Api, options: Options, hook: Hook): Request {
+export function bodyRequest(node: Node, api: Api, options: Options, hook: Hook): ModelRequest {
   return {
     node,
     api,

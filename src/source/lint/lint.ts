@@ -1,7 +1,7 @@
 import { CAUSE_IDS } from '../../core/model/evidence';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { shareOfSteps, trace, traceOutline } from '../flow/trace';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { memo } from '../memo';
 import { isInTags, liftsTags } from '../prompt/lifted';
 import { callsModel } from '../prompt/model-calls';
@@ -24,7 +24,7 @@ import { systemChanged } from './rules/system-changed';
 import { toolSetChanged } from './rules/tool-set-changed';
 import { unsafeFork } from './rules/unsafe-fork';
 
-type Rule<T> = (subject: T, flow: Step[]) => Site[];
+type Rule<T> = (subject: T, flow: FlowStep[]) => Site[];
 
 const TEXT_RULES = [dynamicValue, systemChanged, reordered];
 const HISTORY_RULES = [historyTrimmed, historyRewritten, reminderDropped];
@@ -44,7 +44,7 @@ const LAYERS: Partial<Record<Sink['kind'], Site['layer']>> = {
   opening: 'messages',
   description: 'tools',
 };
-const REQUEST_RULES: Rule<Request>[] = [...HISTORY_RULES, unsafeFork, noBreakpoint];
+const REQUEST_RULES: Rule<ModelRequest>[] = [...HISTORY_RULES, unsafeFork, noBreakpoint];
 const SEVERITIES: Site['severity'][] = ['warning', 'info', 'hint'];
 
 /**
@@ -85,7 +85,7 @@ const lintFile = memo(
 const lintSink = memo((sink: Sink): Site[] => {
   const follow = sink.kind === 'tools' || sink.kind === 'history' ? traceOutline : trace;
   const isLifted = liftsTags(sink.node);
-  const isPast = (step: Step): boolean => isCovered(step, sink) || (isLifted && isTagged(step.node));
+  const isPast = (step: FlowStep): boolean => isCovered(step, sink) || (isLifted && isTagged(step.node));
   if (isLifted && isTagged(sink.node)) return [];
   const flow = follow(sink.node, shareOfSteps(sinksIn(sink.node.file).length), isPast);
   const own = SINK_RULES[sink.kind]
@@ -96,7 +96,7 @@ const lintSink = memo((sink: Sink): Site[] => {
 }, []);
 
 /** A prompt is handed on through many wrappers. Where it was a sink before, it has a trace of its own. */
-function isCovered({ node, path, frame, rendered, sorted }: Step, { kind, named }: Sink): boolean {
+function isCovered({ node, path, frame, rendered, sorted }: FlowStep, { kind, named }: Sink): boolean {
   if (path.length || sorted || rendered || (frame && !named) || node.file.isTest) return false;
   const isSink = (other: Sink): boolean => other.node === node || (named && other.node === frame?.fn);
   return sinksIn(node.file).some((other) => isSink(other) && other.kind === kind && (named || !other.named));

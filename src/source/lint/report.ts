@@ -1,13 +1,13 @@
 // Turns a step of a trace into a site, with the way from it to the prompt.
 
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf, startOf } from '../flow/trace';
 import type { Sink } from '../prompt/sinks';
 import type { Site, Span } from '../site';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 
-export type Verdict = Pick<Site, 'cause' | 'severity' | 'message'>;
+export type LintMessage = Pick<Site, 'cause' | 'severity' | 'message'>;
 
 export const PLACES: Record<Sink['kind'], string> = {
   system: 'the system prompt',
@@ -23,7 +23,7 @@ export const PLACES: Record<Sink['kind'], string> = {
 const MAX_STEPS = 6;
 
 /** The verdict as a hint, where the code leaves open whether it costs anything. */
-export function unproven(verdict: Verdict): Verdict {
+export function unproven(verdict: LintMessage): LintMessage {
   if (verdict.severity === 'hint') return verdict;
   return {
     ...verdict,
@@ -33,7 +33,7 @@ export function unproven(verdict: Verdict): Verdict {
 }
 
 /** `place` names what the start of the trace is, such as "the system prompt". */
-export function siteOnFlow(node: Node, step: Step, place: string, verdict: Verdict, hole?: Span): Site {
+export function siteOnFlow(node: Node, step: FlowStep, place: string, verdict: LintMessage, hole?: Span): Site {
   const chain = chainOf(step);
   const steps: Site['related'] = [];
   for (const { node: value, write } of chain) {

@@ -1,5 +1,5 @@
 // What is known of the place that a value reaches: whether it is a prompt at all, and whether it could be cached.
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { isConversation } from '../prompt/conversation';
 import { messageOf } from '../prompt/messages';
 import { isNotice, opensSingleQuestion, precedesHistory } from '../prompt/positions';
@@ -52,7 +52,7 @@ export function sequelOf({ kind, node }: Sink): 'history' | 'question' | undefin
 }
 
 /** A short prompt with one question behind it is never cached, whatever it holds. */
-export function isTooShortToCache(sink: Sink, flow: Step[]): boolean {
+export function isTooShortToCache(sink: Sink, flow: FlowStep[]): boolean {
   if (sequelOf(sink) !== 'question' || flow.some(({ path }) => path[0] === 'file')) return false;
   const literals = new Set(flow.map(({ node }) => node).filter(({ kind }) => kind === 'string'));
   let characters = 0;

@@ -1,24 +1,24 @@
 // Grades what a rule has found in the text of a prompt, by how much of its claim the code proves.
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { entranceOf } from '../prompt/holes';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
 import type { Node } from '../syntax/tree';
-import { PLACES, siteOnFlow, unproven, type Verdict } from './report';
+import { PLACES, siteOnFlow, unproven, type LintMessage } from './report';
 import { isSurelyPrompt, isTooShortToCache } from './stakes';
 import { fillsAnyPlaceholder, isDoubtful } from './trail';
 
 /** Something that changes, at a step of the trace from a prompt. */
-export interface Change {
+export interface ChangingText {
   node: Node;
-  step: Step;
-  verdict: Verdict;
+  step: FlowStep;
+  verdict: LintMessage;
   /** It is believed only where it is seen to stand in the prompt's text. */
   needsHole?: boolean;
 }
 
 /** No site if the value is handed to a template that does not show it. */
-export function sitesInText(sink: Sink, flow: Step[], changes: Change[]): Site[] {
+export function sitesInText(sink: Sink, flow: FlowStep[], changes: ChangingText[]): Site[] {
   return changes.flatMap(({ node, step, verdict, needsHole }) => {
     const entrance = sink.placeholder ? { hole: sink.placeholder, filler: sink.node.span } : entranceOf(step);
     if (!entrance) return [];

@@ -1,6 +1,6 @@
 // A trace says what may reach a prompt. These checks find the trails on which the value may well not arrive.
 import { frameOf } from '../flow/calls';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf, isFromCaller, startOf } from '../flow/trace';
 import { isItem } from '../flow/writes';
 import { messageOf } from '../prompt/messages';
@@ -17,18 +17,18 @@ const SYSTEM_ROLE = /^['"`](system|developer)['"`]$|\.SYSTEM$|^SystemMessage$/i;
 
 const DOUBTS = [passesUserTurn, isLogged, isCutAgain, failsRoleTest, isInLateMessage, isInForeignObject, passesModel];
 
-export function isDoubtful(step: Step): boolean {
+export function isDoubtful(step: FlowStep): boolean {
   const chain = chainOf(step);
   return DOUBTS.some((doubt) => doubt(chain));
 }
 
 /** Whether callers that the trace did not come through hand the value in. How often they make a new one is not seen. */
-export function comesFromCaller(step: Step): boolean {
+export function comesFromCaller(step: FlowStep): boolean {
   return chainOf(step).some(isFromCaller);
 }
 
 /** Whether the value is in a table of all that a template may ask for, which a loop offers to it one by one. */
-export function fillsAnyPlaceholder(step: Step): boolean {
+export function fillsAnyPlaceholder(step: FlowStep): boolean {
   const chain = chainOf(step);
   if (!chain.some(({ node }) => node.kind === 'object')) return false;
   return chain.some(({ node }) => {
@@ -40,7 +40,7 @@ export function fillsAnyPlaceholder(step: Step): boolean {
 }
 
 /** Whether the value is made where the prompt is, in what that code calls, or as the program starts. */
-export function isMadeForPrompt(step: Step): boolean {
+export function isMadeForPrompt(step: FlowStep): boolean {
   const builder = startOf(step).node.closest('function');
   return chainOf(step).every(({ node, frame }) => {
     const fn = node.closest('function');
@@ -49,7 +49,7 @@ export function isMadeForPrompt(step: Step): boolean {
 }
 
 /** A model's reply holds nothing of its request, nor of what the function that asks for it may fall back on. */
-function passesModel(chain: Step[]): boolean {
+function passesModel(chain: FlowStep[]): boolean {
   const isRequest = (node: Node): boolean =>
     requestNodesIn(node.file).includes(node) && requestOf(node)?.messages !== undefined;
   const sends = (fn: Node): boolean =>
@@ -58,12 +58,12 @@ function passesModel(chain: Step[]): boolean {
 }
 
 /** Code that picks the system prompt out of all the messages seems to read the other turns as well. */
-function passesUserTurn(chain: Step[]): boolean {
+function passesUserTurn(chain: FlowStep[]): boolean {
   return chain.some(({ node }) => messageOf(node)?.role === 'user');
 }
 
 /** An entry that is added to a list on one pass of a loop is read back unchanged on all later ones. */
-function isLogged(chain: Step[]): boolean {
+function isLogged(chain: FlowStep[]): boolean {
   return chain.some(({ write, next }) => {
     if (!next || (write?.kind !== 'insert' && write?.kind !== 'append')) return false;
     const isAdded = write.kind === 'append' || write.node.kind === 'call';
@@ -74,7 +74,7 @@ function isLogged(chain: Step[]): boolean {
 }
 
 /** Some caller hands in an object that it got elsewhere. Objects that have a field of the same name get mixed up there. */
-function isInForeignObject(chain: Step[]): boolean {
+function isInForeignObject(chain: FlowStep[]): boolean {
   return chain.some((step) => isFromCaller(step) && step.path.some((key) => !isItem(key)) && !isBuiltHere(step.node));
 }
 
@@ -84,7 +84,7 @@ function isBuiltHere(argument: Node): boolean {
 }
 
 /** The value is put into a longer text, of which only a part goes on. */
-function isCutAgain(chain: Step[]): boolean {
+function isCutAgain(chain: FlowStep[]): boolean {
   const text = chain.findIndex(({ node }) => node.kind === 'string');
   return text >= 0 && chain.slice(text).some(({ node }) => CUTS_TEXT.test(callOf(node)?.name ?? '') || isSlice(node));
 }
@@ -94,7 +94,7 @@ function isSlice(node: Node): boolean {
 }
 
 /** The way is open only to messages in the system role, and nothing gives this value that role. */
-function failsRoleTest(chain: Step[]): boolean {
+function failsRoleTest(chain: FlowStep[]): boolean {
   const test = chain.findIndex(({ node }) => conditionsFor(node).some((condition) => testsRole(condition, chain)));
   if (test < 0) return false;
   return !chain.slice(0, test).some(({ node }) => callAround(node)?.args.some(({ text }) => SYSTEM_ROLE.test(text)));
@@ -108,7 +108,7 @@ function conditionsFor(node: Node): Node[] {
 }
 
 /** Whether a condition compares the role of what is on the chain, or a role that a caller gives, with `system`. */
-function testsRole(condition: Node, chain: Step[]): boolean {
+function testsRole(condition: Node, chain: FlowStep[]): boolean {
   if (!/system|developer/i.test(condition.text)) return false;
   const isAboutValue = (operand: Node): boolean => {
     const binding = bindingOf(operand.all('name')[0] ?? operand);
@@ -123,7 +123,7 @@ function testsRole(condition: Node, chain: Step[]): boolean {
 }
 
 /** A helper makes the system message, and this caller adds it behind the history. */
-function isInLateMessage(chain: Step[]): boolean {
+function isInLateMessage(chain: FlowStep[]): boolean {
   const [first] = chain;
   const message = first && startOf(first).node.closest((node) => messageOf(node) !== undefined);
   const helper = message?.closest('function');

@@ -1,6 +1,6 @@
 // The `if` and `for` blocks of Jinja, Liquid, Handlebars and Mustache templates.
 
-export interface Block {
+export interface TemplateBlock {
   start: number;
   end: number;
   /** What is between its first and its last tag. */
@@ -20,9 +20,9 @@ const TAG =
 export const CONTROL_TAG = /\{%.*?%\}|\{#.*?#\}|\{\{~?\s*(?:[#^/!>]|else\b).*?\}\}/gs;
 
 /** Outer blocks come before the blocks in them. A section and its inverse, `{{#a}}…{{/a}}{{^a}}…{{/a}}`, are one. */
-export function blocksIn(text: string): Block[] {
-  const blocks: Block[] = [];
-  const open: Block[] = [];
+export function blocksIn(text: string): TemplateBlock[] {
+  const blocks: TemplateBlock[] = [];
+  const open: TemplateBlock[] = [];
   for (const { 0: tag, index, groups } of text.matchAll(TAG)) {
     const head = groups?.open ?? groups?.opens;
     const end = index + tag.length;
@@ -52,6 +52,6 @@ export function blocksIn(text: string): Block[] {
   return blocks.filter((block) => !open.includes(block));
 }
 
-export function blocksAround(text: string, offset: number): Block[] {
+export function blocksAround(text: string, offset: number): TemplateBlock[] {
   return blocksIn(text).filter(({ start, end }) => start <= offset && offset < end);
 }

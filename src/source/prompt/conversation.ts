@@ -1,13 +1,13 @@
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf, isFromCaller, startOf, trace, traceOutline } from '../flow/trace';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
 import { bindingOf } from '../semantic/scopes';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import { loopsAround } from '../syntax/control';
 import { bodyAround, callAround, callOf, entryOf, isSelf, optionsOf } from '../syntax/shapes';
-import type { Call, Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import { words, wordsOf } from '../syntax/words';
 import { isHistory, itemsOf } from './messages';
 import { hasRequest, requestAround } from './requests';
@@ -18,7 +18,7 @@ const ASSISTANT = /['"]assistant['"]|\bAIMessage\b/;
 const DATA = /\b(json|object|schema|structured|response (format|model)|output format)\b/;
 
 /** Whether a request continues earlier ones: its messages come from a list that grows, or from elsewhere. */
-export function isConversation(request: Request, traced?: Step[]): boolean {
+export function isConversation(request: ModelRequest, traced?: FlowStep[]): boolean {
   const { messages } = request;
   if (request.isAgent || optionOf(request, 'previousResponseId', 'conversation')) return true;
   if (!messages) return request.open;
@@ -29,13 +29,13 @@ export function isConversation(request: Request, traced?: Step[]): boolean {
 }
 
 /** Messages from elsewhere may be a single question. A conversation is streamed, has tools or is seen to grow. */
-export function showsConversation(request: Request, flow: Step[]): boolean {
+export function showsConversation(request: ModelRequest, flow: FlowStep[]): boolean {
   if (request.isAgent || flow.some(grows)) return true;
   const call = callOf(request.node);
   return call !== undefined && (isStreamed(call) || givesTools(call) || storesReply(call));
 }
 
-function grows({ write }: Step): boolean {
+function grows({ write }: FlowStep): boolean {
   if (write?.kind !== 'insert') return false;
   const declaration = symbolsOf(write.target).definitions(write.target)[0]?.node;
   const isAddedLater = write.node.closest('function') !== declaration?.closest('function');
@@ -46,7 +46,7 @@ function grows({ write }: Step): boolean {
  * Whether a list goes out as the conversation itself, and not in a side call that picks a route, a title or a query.
  * A conversation has tools, is streamed or has its reply stored. So is the only request of a program.
  */
-export function reachesConversation(step: Step): boolean {
+export function reachesConversation(step: FlowStep): boolean {
   // What a tool asks of a model is never the conversation that called it.
   if (step.node.closest(isToolDefinition)) return false;
   const { node: start } = startOf(step);
@@ -62,7 +62,8 @@ export function reachesConversation(step: Step): boolean {
     .filter((call) => call !== undefined);
   if ([...calls, ...carriers].some(givesTools) || (outermost && isStreamed(outermost))) return true;
   if (callsThatPass(step).some(hasOtherCallers)) return false;
-  const isOther = ({ node }: Request): boolean => !node.contains(start) && !calls.some((call) => call.node === node);
+  const isOther = ({ node }: ModelRequest): boolean =>
+    !node.contains(start) && !calls.some((call) => call.node === node);
   return !hasRequest(workspaceOf(start.file), (other) => isOther(other) && isConversation(other));
 }
 
@@ -72,7 +73,7 @@ export function addsTurn(body: Node): boolean {
 }
 
 /** The calls that hand a value down to the code that sends it, outermost first. */
-function callsThatPass(step: Step): Call[] {
+function callsThatPass(step: FlowStep): CallNode[] {
   return chainOf(step)
     .filter(isFromCaller)
     .flatMap(({ node }) => callAround(node) ?? []);
@@ -89,7 +90,7 @@ function isTurnAdded(node: Node): boolean {
 }
 
 /** Its result is added to a history, or given back as a graph's new `messages`. */
-function storesReply({ node: sent }: Call): boolean {
+function storesReply({ node: sent }: CallNode): boolean {
   const body = bodyAround(sent);
   const updates = body
     .all('pair')
@@ -100,18 +101,18 @@ function storesReply({ node: sent }: Call): boolean {
   });
 }
 
-function hasOtherCallers({ node }: Call): boolean {
+function hasOtherCallers({ node }: CallNode): boolean {
   const symbols = symbolsOf(node);
   return symbols.callees(node).some((fn) => symbols.callSites(fn).length > 1);
 }
 
-function asksForData(call: Call): boolean {
+function asksForData(call: CallNode): boolean {
   const names = [call.callee.text, ...optionsOf(call).map(({ key }) => key)];
   return names.some((name) => DATA.test(words(name)));
 }
 
 /** Tools that a wrapper only passes on are its caller's. */
-function givesTools(call: Call): boolean {
+function givesTools(call: CallNode): boolean {
   const tools = optionsOfCall(call).options.get('tools') ?? call.args.find((arg) => /\btools?\b/.test(wordsOf(arg)));
   if (!tools) return /bind_?tools|with_?tools/i.test(call.callee.text);
   const isPassedOn = (name: Node): boolean => bindingOf(name)?.definitions[0]?.kind === 'parameter' && !isSelf(name);
@@ -123,7 +124,7 @@ function ingredientsNear(value: Node): Node[] {
   return trace(value, 40, ({ node }) => !bodyAround(value).contains(node)).map(({ node }) => node);
 }
 
-function isStreamed(call: Call): boolean {
+function isStreamed(call: CallNode): boolean {
   return (
     /stream/i.test(call.name) ||
     optionsOf(call).some(({ key, value }) => key === 'stream' && /^true$/i.test(value.text))

@@ -1,7 +1,7 @@
 // Tells a message that enters the stored history from one that joins a copy made for a single request.
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf } from '../flow/trace';
-import { outlivesCall, usesOf, writesTo, type Write } from '../flow/writes';
+import { outlivesCall, usesOf, writesTo, type VariableWrite } from '../flow/writes';
 import { memo } from '../memo';
 import { bindingOf } from '../semantic/scopes';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
@@ -16,24 +16,24 @@ const COPIES = /^(list|copy|deepcopy|structuredClone|slice|concat|map|from|filte
 const TESTS_FOR_LAST = /(length|len\(.+\)) ?- ?1|last|\[-1\]|at\(-1\)/i;
 
 /** On its way to the request the step joins a copy of the history, and nothing on that way is kept. */
-export function isThrowaway(step: Step, request: Node): boolean {
+export function isThrowaway(step: FlowStep, request: Node): boolean {
   const chain = chainOf(step);
   if (chain.some(({ write }) => write && outlivesCall(write))) return false;
   if (!chain.some((each) => joinsCopy(each, step.node))) return false;
   // What the function that sends it gives back is the next turn's history.
-  const isGivenBack = ({ node }: Step): boolean =>
+  const isGivenBack = ({ node }: FlowStep): boolean =>
     node.parent?.kind === 'return' && node.closest('function') === request.closest('function');
   return !chain.some(isGivenBack) && !isStoredAside(chain, request);
 }
 
 /** A variable on a way to the request is also used in a place that may store it. */
-export function isStoredAside(chain: Step[], request: Node): boolean {
+export function isStoredAside(chain: FlowStep[], request: Node): boolean {
   const isOnChain = (use: Node): boolean => chain.some(({ node, write }) => node === use || write?.target === use);
   const uses = chain.filter(({ node }) => node.kind === 'name').flatMap(({ node }) => usesOf(node));
   return uses.some((use) => !isOnChain(use) && mayStore(use, request));
 }
 
-function joinsCopy({ node, write }: Step, message: Node): boolean {
+function joinsCopy({ node, write }: FlowStep, message: Node): boolean {
   if (write?.kind === 'insert') return !/^(unshift|insert)$/.test(nameOf(write.node)) && goesIntoCopy(write);
   if ((callOf(node)?.name === 'map' || node.kind === 'comprehension') && node.contains(message)) {
     return [...conditionsAround(message), ...guardsBefore(message)].some(({ text }) => TESTS_FOR_LAST.test(text));
@@ -50,7 +50,7 @@ function isCarried(target: Node, item: Node): boolean {
   return target.text === item.text && !bindingOf(target)?.definitions.some(({ kind }) => kind === 'parameter');
 }
 
-const goesIntoCopy = memo((insertion: Write): boolean => {
+const goesIntoCopy = memo((insertion: VariableWrite): boolean => {
   const earlier = writesTo(insertion.target).filter(({ node }) => node.start < insertion.node.start);
   const loop = loopsAround(insertion.node).at(-1);
   return earlier.some(({ kind, value, node }) => {

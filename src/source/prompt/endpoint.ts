@@ -3,14 +3,14 @@ import type { Evidence } from '../../core/model/evidence';
 import { providerOf, rulesFor, type Endpoint } from '../../core/providers';
 import type { Rules } from '../../core/providers/provider';
 import { trace } from '../flow/trace';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { callOf } from '../syntax/shapes';
 import { constantOf, decode } from '../syntax/strings';
 
 const MAKES_CLAUDE = /^(anthropic|createAnthropic|ChatAnthropic)$/;
 
 /** A model that traffic shows beats one that the code names. */
-export function endpointOf({ api, endpoint }: Request, evidence?: Evidence): Endpoint {
+export function endpointOf({ api, endpoint }: ModelRequest, evidence?: Evidence): Endpoint {
   const nodes = endpoint.flatMap((each) => trace(each, 60)).map(({ node }) => node);
   const texts = nodes
     .filter((node) => node.kind === 'call' || node.kind === 'string')
@@ -24,11 +24,11 @@ export function endpointOf({ api, endpoint }: Request, evidence?: Evidence): End
   return { model: isClaude && !providers.size ? 'claude' : undefined, url };
 }
 
-export function rulesOf(request: Request, evidence?: Evidence): Rules {
+export function rulesOf(request: ModelRequest, evidence?: Evidence): Rules {
   return rulesFor(endpointOf(request, evidence));
 }
 
 /** Whether the provider caches nothing unless the request has a marker. */
-export function needsMarker(request: Request, evidence?: Evidence): boolean {
+export function needsMarker(request: ModelRequest, evidence?: Evidence): boolean {
   return rulesOf(request, evidence).entries === 'marked';
 }

@@ -1,6 +1,6 @@
 // Where a value meets the fixed text of a prompt.
 import { once } from '../../core/base/memoise';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { chainOf } from '../flow/trace';
 import { aliasesOf } from '../flow/values';
 import { symbolsOf } from '../semantic/symbols';
@@ -9,8 +9,8 @@ import { statementOf } from '../syntax/layout';
 import { callAround, callOf, entryOf, wrapped } from '../syntax/shapes';
 import { constantOf, decode, isSubstitution, wholeString } from '../syntax/strings';
 import { isTagged } from '../syntax/tags';
-import type { Call, Node } from '../syntax/tree';
-import { placeholdersIn, templatesFrom, templatesOf, type Template } from './placeholders';
+import type { CallNode, Node } from '../syntax/tree';
+import { placeholdersIn, templatesFrom, templatesOf, type PromptTemplate } from './placeholders';
 
 export type Entrance = Pick<Site, 'hole' | 'filler'>;
 
@@ -21,7 +21,7 @@ const RENDERS = /format|render|substitute|template|partial|fill|interpolate|popu
  * The hole nearest to a step that has words beside it. Undefined when the value is handed to a template that does not
  * show it.
  */
-export function entranceOf(step: Step): Entrance | undefined {
+export function entranceOf(step: FlowStep): Entrance | undefined {
   let labelled: Entrance | undefined;
   let bare: Entrance | undefined;
   for (const each of chainOf(step)) {
@@ -59,7 +59,7 @@ function wordsBeside(node: Node): string | undefined {
 }
 
 /** Whether a helper of the program's own is called for several sections of one text, each with its label. */
-export function writesSeveralSections({ node, name, receiver }: Call): boolean {
+export function writesSeveralSections({ node, name, receiver }: CallNode): boolean {
   const isAdded = receiver !== undefined || callAround(node)?.receiver !== undefined;
   const scope = isAdded ? (node.closest('function') ?? node.file.root) : statementOf(node);
   const calls = scope.all('call').flatMap((each) => callOf(each) ?? []);
@@ -76,7 +76,7 @@ export function isSectionBody(value: Node): boolean {
   return calls.some((call) => call.args.some((arg) => names.includes(arg)) && writesSeveralSections(call));
 }
 
-function placeholderFor(step: Step): Span | 'unused' | undefined {
+function placeholderFor(step: FlowStep): Span | 'unused' | undefined {
   const { node: value } = step;
   const entry = entryOf(value) ?? (value.parent && value.field === 'value' ? entryOf(value.parent) : undefined);
   const call = entry ? (callAround(entry.node) ?? callAround(entry.node.parent ?? value)) : callAround(value);
@@ -102,7 +102,7 @@ function placeholderFor(step: Step): Span | 'unused' | undefined {
   return unnamedIn(templatesFrom(percent.children[0]))[parent === percent ? 0 : parent.children.indexOf(value)];
 }
 
-function namedIn(call: Call, name: string): Span | 'unused' | undefined {
+function namedIn(call: CallNode, name: string): Span | 'unused' | undefined {
   const templates = templatesOf(call);
   const spans = spansIn(templates).filter((each) => each.name === name);
   const shown = (spans.find(({ isLifted }) => !isLifted) ?? spans[0])?.span;
@@ -114,13 +114,13 @@ function namedIn(call: Call, name: string): Span | 'unused' | undefined {
   return templates.some(({ file, literal }) => mayShow.test((literal ?? file).text)) ? undefined : 'unused';
 }
 
-function unnamedIn(templates: Template[]): Span[] {
+function unnamedIn(templates: PromptTemplate[]): Span[] {
   return spansIn(templates)
     .filter(({ name }) => !name)
     .map(({ span }) => span);
 }
 
-function spansIn(templates: Template[]): { name: string | undefined; span: Span; isLifted: boolean }[] {
+function spansIn(templates: PromptTemplate[]): { name: string | undefined; span: Span; isLifted: boolean }[] {
   return templates.flatMap(({ file, literal }) => {
     const offset = literal?.start ?? 0;
     return placeholdersIn((literal ?? file).text).map(({ names, start, end }) => ({

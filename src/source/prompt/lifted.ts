@@ -1,7 +1,7 @@
 // What an earlier fix has tagged, and which requests lift it.
 import { firstForward } from '../flow/forward';
-import { hookedAt, type Request } from '../frameworks/framework';
-import { isLifter } from '../frameworks/imports';
+import { hookedAt, type ModelRequest } from '../frameworks/framework';
+import { isHelperFunction } from '../frameworks/imports';
 import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Site, Span } from '../site';
 import { isTagged } from '../syntax/tags';
@@ -13,15 +13,15 @@ import { promptsWith } from './routes';
 import { nodeOf } from './sites';
 
 /** The helper's functions that are attached to a request. */
-export function helpersIn({ node, options, lifting }: Request): Node[] {
+export function helpersIn({ node, options, lifting }: ModelRequest): Node[] {
   const how = lifting?.();
   const code = typeof how === 'object' ? [hookedAt(how.hook), node, ...options.values()] : [];
-  return code.flatMap((each) => each.all('name')).filter((name) => name.text !== 'reminder' && isLifter(name));
+  return code.flatMap((each) => each.all('name')).filter((name) => name.text !== 'reminder' && isHelperFunction(name));
 }
 
 /** Whether tagged text that reaches this place is known or taken to be lifted before it is sent. */
 export function liftsTags(node: Node): boolean {
-  if (!workspaceOf(node.file).lifters().length) return false;
+  if (!workspaceOf(node.file).helperFiles().length) return false;
   const request = requestAround(node);
   const canLift = request !== undefined && typeof request.lifting?.() === 'object';
   return !canLift || !isConversation(request) || helpersIn(request).length > 0;
@@ -31,7 +31,7 @@ export function liftsTags(node: Node): boolean {
 export function isInTags(workspace: Workspace, site: Pick<Site, 'file' | 'start' | 'end' | 'hole'>): boolean {
   const { file: path, start, end } = site.hole ?? site;
   const file = workspace.file(path);
-  if (!file || !workspace.lifters().length) return false;
+  if (!file || !workspace.helperFiles().length) return false;
   if (isTagged({ file, start, end })) return true;
   return file.grammar !== undefined && firstForward(file.root.at(start, end), entersTags).length > 0;
 }

@@ -6,7 +6,7 @@ import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 
-export interface Message {
+export interface MessageNode {
   node: Node;
   /** `other` also stands for a role that is not written out. */
   role: 'system' | 'user' | 'other';
@@ -16,7 +16,7 @@ export interface Message {
 const HISTORY = /\b(messages|msgs|history|conversation|transcript|turns|chat log|dialog(ue)?|contents)\b/;
 
 /** Reads `{ role, content }`, `Message(role=…, content=…)`, `SystemMessage(…)` and `("system", …)`. */
-export function messageOf(node: Node): Message | undefined {
+export function messageOf(node: Node): MessageNode | undefined {
   if (node.kind === 'list') {
     const [first, content, more] = node.children;
     const role = first && content && !more && node.parent?.kind === 'list' ? constantOf(first) : undefined;
@@ -40,7 +40,7 @@ export function messageOf(node: Node): Message | undefined {
   return node.children.some(({ kind }) => kind === 'spread') ? { node, role: 'other', content } : undefined;
 }
 
-function roleOf(name: string): Message['role'] {
+function roleOf(name: string): MessageNode['role'] {
   if (/^(system|developer)$/i.test(name)) return 'system';
   if (/^(user|human)$/i.test(name)) return 'user';
   return 'other';

@@ -4,10 +4,10 @@ import { memoised, once } from '../../core/base/memoise';
 import { trace } from '../flow/trace';
 import { symbolsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
-import type { Range } from '../syntax/change';
+import type { CodeRange } from '../syntax/change';
 import { callAround, callOf, callOn, entryOf, nameOf, targetOf, unwrap, valueOf, wrapped } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Call, Node, SourceFile } from '../syntax/tree';
+import type { CallNode, Node, SourceFile } from '../syntax/tree';
 import { words } from '../syntax/words';
 
 export interface Placeholder {
@@ -19,7 +19,7 @@ export interface Placeholder {
 }
 
 /** A string literal, or a whole template file. */
-export interface Template {
+export interface PromptTemplate {
   file: SourceFile;
   literal: Node | undefined;
 }
@@ -43,7 +43,7 @@ export function placeholdersIn(text: string): Placeholder[] {
 }
 
 /** The expressions that may fill a named placeholder, likeliest first. `certain` allows no guess from the name alone. */
-export function fillersOf(template: Template, name: string, certain = false): Node[] {
+export function fillersOf(template: PromptTemplate, name: string, certain = false): Node[] {
   const workspace = workspaceOf(template.file);
   const files = workspace.filesWith(name).filter((file) => !file.isTest || file === template.file);
   const isTied = (file: SourceFile): boolean => file === template.file || mentions(file, template);
@@ -71,7 +71,7 @@ export function fillersOf(template: Template, name: string, certain = false): No
 }
 
 /** The placeholders, in any string or template but tests and docs, that a value is passed under the name of. */
-export function placeholdersFor(value: Node): Range[] {
+export function placeholdersFor(value: Node): CodeRange[] {
   const key = entryOf(value.parent?.kind === 'pair' ? value.parent : value)?.key;
   const files = key ? workspaceOf(value.file).files() : [];
   const isAlike = ({ isTest, isExample }: SourceFile): boolean => !isTest && isExample === value.file.isExample;
@@ -79,7 +79,7 @@ export function placeholdersFor(value: Node): Range[] {
 }
 
 const placeholdersNamed = once((file: SourceFile) =>
-  memoised((key): Range[] => {
+  memoised((key): CodeRange[] => {
     if (!file.text.includes(key) || /(readme|changelog|agents|claude)\.md$/i.test(file.path)) return [];
     return placeholdersIn(file.text).flatMap(({ start, end, names }) => {
       const literal = names[0] === key && file.grammar ? file.root.at(start, end) : undefined;
@@ -123,14 +123,14 @@ export function usesOfConstant(literal: Node): Node[] {
 }
 
 /** The literals with placeholders, and the template files, that a call renders. */
-export function templatesOf(call: Call): Template[] {
+export function templatesOf(call: CallNode): PromptTemplate[] {
   const first = call.args[0]?.kind === 'object' || /^replace/.test(call.name) ? [] : call.args.slice(0, 1);
   return [call.receiver ?? call.callee, ...first].flatMap(templatesFrom);
 }
 
-export function templatesFrom(source: Node): Template[] {
+export function templatesFrom(source: Node): PromptTemplate[] {
   const literals = trace(source, 150).filter(({ node }) => node.kind === 'string');
-  return literals.flatMap(({ node }): Template[] => {
+  return literals.flatMap(({ node }): PromptTemplate[] => {
     const fileName = /([\w-]+)(\.\w+)+$/.exec(constantOf(node) ?? '');
     if (!fileName) return placeholdersIn(node.text).length ? [{ file: node.file, literal: node }] : [];
     const workspace = workspaceOf(node.file);
@@ -139,21 +139,21 @@ export function templatesFrom(source: Node): Template[] {
   });
 }
 
-function uses(call: Call, { file, literal }: Template): boolean {
+function uses(call: CallNode, { file, literal }: PromptTemplate): boolean {
   return templatesOf(call).some(
     (each) => each.file === file && (!literal || (each.literal && literal.contains(each.literal))),
   );
 }
 
-function mentions(file: SourceFile, template: Template): boolean {
+function mentions(file: SourceFile, template: PromptTemplate): boolean {
   const owner = template.literal?.closest('assignment');
   const name = owner ? nameOf(targetOf(owner) ?? owner) : basename(template.file.path);
   return name !== '' && file.text.includes(name);
 }
 
 /** Values passed under a name: as a keyword, under a key, or to a `replace` of its placeholder. */
-function valuesFor(name: string, file: SourceFile): { value: Node; call: Call | undefined }[] {
-  const found: { value: Node; call: Call | undefined }[] = [];
+function valuesFor(name: string, file: SourceFile): { value: Node; call: CallNode | undefined }[] {
+  const found: { value: Node; call: CallNode | undefined }[] = [];
   for (let at = file.text.indexOf(name); at >= 0; at = file.text.indexOf(name, at + name.length)) {
     const word = file.root.at(at, at + name.length);
     const node = word.parent?.kind === 'string' || word.parent?.type === 'regex' ? word.parent : word;

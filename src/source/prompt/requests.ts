@@ -2,8 +2,8 @@
 import { once } from '../../core/base/memoise';
 import type { Evidence } from '../../core/model/evidence';
 import { frameworksOf } from '../frameworks';
-import type { Framework, Request } from '../frameworks/framework';
-import { calledName, isLifter, unlifted } from '../frameworks/imports';
+import type { Framework, ModelRequest } from '../frameworks/framework';
+import { calledName, isHelperFunction, withoutHelper } from '../frameworks/imports';
 import { argumentsOf, optionOf, optionsOfCall } from '../frameworks/options';
 import { memo } from '../memo';
 import { literalOf } from '../semantic/constants';
@@ -11,7 +11,7 @@ import type { Workspace } from '../semantic/workspace';
 import { isSameFile } from '../syntax/file';
 import { statementOf } from '../syntax/layout';
 import { callOf, optionsOf } from '../syntax/shapes';
-import type { Call, Node, SourceFile } from '../syntax/tree';
+import type { CallNode, Node, SourceFile } from '../syntax/tree';
 import { isHistory } from './messages';
 import { showsModelCall } from './model-calls';
 import { filesToSearch } from './starts';
@@ -33,18 +33,18 @@ export const requestNodesIn = once((file: SourceFile): Node[] => {
   return nodes;
 });
 
-export const requestOf = memo((node: Node): Request | undefined => {
+export const requestOf = memo((node: Node): ModelRequest | undefined => {
   for (const framework of frameworksFor(node)) {
     const request = framework.requestAt?.(node);
     if (request) return request;
   }
   const call = callOf(node);
-  return call && isNamedLikeRequest(call) && !isLifter(call.callee) ? wrapperRequest(call) : undefined;
+  return call && isNamedLikeRequest(call) && !isHelperFunction(call.callee) ? wrapperRequest(call) : undefined;
 }, undefined);
 
 /** All but those in tests. */
 export const requestsOf = memo(
-  (workspace: Workspace): Request[] =>
+  (workspace: Workspace): ModelRequest[] =>
     filesToSearch(workspace)
       .flatMap(requestNodesIn)
       .flatMap((node) => requestOf(node) ?? []),
@@ -52,7 +52,7 @@ export const requestsOf = memo(
 );
 
 /** Whether a call of an SDK passes a test. It parses no more files than it has to. */
-export function hasRequest(workspace: Workspace, passes: (request: Request) => boolean): boolean {
+export function hasRequest(workspace: Workspace, passes: (request: ModelRequest) => boolean): boolean {
   const holdsOne = (file: SourceFile): boolean =>
     requestNodesIn(file)
       .flatMap((node) => requestOf(node) ?? [])
@@ -61,13 +61,13 @@ export function hasRequest(workspace: Workspace, passes: (request: Request) => b
 }
 
 /** The innermost request that holds a node, or is it. */
-export function requestAround(node: Node): Request | undefined {
+export function requestAround(node: Node): ModelRequest | undefined {
   const found = requestNodesIn(node.file).findLast((each) => each.contains(node) && requestOf(each));
   return found && requestOf(found);
 }
 
 /** Whether a capture recorded that this call sent the requests of a finding. */
-export function isSender({ node }: Request, evidence: Evidence | undefined): boolean {
+export function isSender({ node }: ModelRequest, evidence: Evidence | undefined): boolean {
   const first = statementOf(node).span.line;
   const last = node.file.lineOf(node.end);
   return (evidence?.sentFrom ?? []).some(
@@ -81,15 +81,17 @@ function frameworksFor(node: Node): Framework[] {
   return frameworksOf(node.file).filter(({ calls }) => calls?.test(call ? calledName(call) : '|'));
 }
 
-function isNamedLikeRequest(call: Call): boolean {
+function isNamedLikeRequest(call: CallNode): boolean {
   const keys = optionsOf(call).map(({ key }) => key);
   const has = (pattern: RegExp): boolean => keys.some((key) => pattern.test(key));
   return TAKES_MESSAGES.test(call.name) || (has(/^(messages|input)$/) && has(/^(model(Id)?|tools|system\w*)$/));
 }
 
 /** Most programs wrap their SDK, so a call that is named and fed like a request counts as one. */
-function wrapperRequest(call: Call): Request | undefined {
-  const list = TAKES_MESSAGES.test(call.name) ? call.args.slice(0, 2).map(unlifted).find(isMessageList) : undefined;
+function wrapperRequest(call: CallNode): ModelRequest | undefined {
+  const list = TAKES_MESSAGES.test(call.name)
+    ? call.args.slice(0, 2).map(withoutHelper).find(isMessageList)
+    : undefined;
   const options = optionsOfCall(call, list && call.args[0]?.contains(list) ? -1 : 0);
   const slot = RUNS_CHAIN.test(call.name) ? historyAmong(options.options) : undefined;
   const messages = optionOf(options, 'messages') ?? slot ?? optionOf(options, 'input', 'contents') ?? list;
@@ -99,7 +101,7 @@ function wrapperRequest(call: Call): Request | undefined {
 }
 
 /** A template takes the conversation under a name that the program chooses. */
-function historyAmong(options: Request['options']): Node | undefined {
+function historyAmong(options: ModelRequest['options']): Node | undefined {
   return [...options].find(
     ([key, value]) => /(history|messages)$/i.test(key) || (value.kind !== 'call' && isHistory(value)),
   )?.[1];

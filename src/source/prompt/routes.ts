@@ -1,6 +1,6 @@
 // Which prompts and requests an expression ends up in: the traces from all of them, read the other way.
 import { shareOfSteps, trace } from '../flow/trace';
-import type { Request } from '../frameworks/framework';
+import type { ModelRequest } from '../frameworks/framework';
 import { memo } from '../memo';
 import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Node } from '../syntax/tree';
@@ -12,7 +12,7 @@ export function promptsWith(node: Node): Sink[] {
   return promptIndex(workspaceOf(node.file)).get(node) ?? [];
 }
 
-export function requestsWith(node: Node): Request[] {
+export function requestsWith(node: Node): ModelRequest[] {
   const index = requestIndex(workspaceOf(node.file));
   // A prompt hook is not traced into, but the call or function that holds it reaches the request.
   const holders = promptsWith(node).flatMap((sink) => holdersOf(sink.node));
@@ -32,13 +32,13 @@ const promptIndex = memo(
 
 const requestIndex = memo(
   (workspace: Workspace) => indexOf(requestsOf(workspace), nodesOfRequest),
-  new Map<Node, Request[]>(),
+  new Map<Node, ModelRequest[]>(),
 );
 
 const nodesOfSink = memo(({ node }: Sink) => nodesBehind([node], sinksIn(node.file).length), new Set<Node>());
 
 const nodesOfRequest = memo(
-  ({ node, prompts }: Request) => nodesBehind(prompts, requestNodesIn(node.file).length),
+  ({ node, prompts }: ModelRequest) => nodesBehind(prompts, requestNodesIn(node.file).length),
   new Set<Node>(),
 );
 

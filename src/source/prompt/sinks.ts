@@ -6,7 +6,7 @@ import type { Span } from '../site';
 import * as shapes from '../syntax/shapes';
 import { callAround, callOf, entriesOf, entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
 import { wholeString } from '../syntax/strings';
-import type { Entry, Node, SourceFile } from '../syntax/tree';
+import type { ObjectEntry, Node, SourceFile } from '../syntax/tree';
 import { words, wordsOf } from '../syntax/words';
 import { isFirstMessage, messageOf } from './messages';
 import { followsHistory, precedesHistory } from './positions';
@@ -91,7 +91,7 @@ function sink(kind: Sink['kind'], node: Node | undefined, named = false): Sink |
   return node && { kind, node, named };
 }
 
-function kindOfEntry({ node, key }: Entry): Sink['kind'] | undefined {
+function kindOfEntry({ node, key }: ObjectEntry): Sink['kind'] | undefined {
   if (CACHE_KEY.test(key)) return 'cache-key';
   if (key === 'description') return isInTool(node) ? 'description' : undefined;
   if (key === 'enum' || key === 'required') return isInTool(node) ? 'schema' : undefined;

@@ -1,10 +1,10 @@
 // The stretches of a template file that are prompt text: its strings in YAML and TOML, and otherwise all of it.
 import { parseAllDocuments, visit } from 'yaml';
 import { once } from '../../core/base/memoise';
-import type { Range } from '../syntax/change';
+import type { CodeRange } from '../syntax/change';
 import type { SourceFile } from '../syntax/tree';
 
-export interface FileText extends Range {
+export interface FileText extends CodeRange {
   /** `\n` stands for a line break. */
   hasEscapes: boolean;
 }

@@ -1,10 +1,10 @@
 // System prompts whose placeholders are filled far from their text, where no trace from a request leads.
 import { basename } from 'node:path';
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { memo } from '../memo';
 import type { Node, SourceFile } from '../syntax/tree';
 import { words } from '../syntax/words';
-import { fillersOf, placeholdersIn, type Template } from './placeholders';
+import { fillersOf, placeholdersIn, type PromptTemplate } from './placeholders';
 import type { Sink } from './sinks';
 
 const MAX_PLACEHOLDERS = 50;
@@ -17,7 +17,7 @@ export function sinksOfTemplate(file: SourceFile): Sink[] {
 }
 
 /** Text that reaches a sink unformatted, as a LangChain template does, is filled when the chain is invoked. */
-export function sinksInFlow({ kind }: Sink, flow: Step[]): Sink[] {
+export function sinksInFlow({ kind }: Sink, flow: FlowStep[]): Sink[] {
   if (kind !== 'system' && kind !== 'persona') return [];
   const literals = flow.filter(({ node, rendered, path }) => node.kind === 'string' && !rendered && !path.length);
   return literals
@@ -27,7 +27,7 @@ export function sinksInFlow({ kind }: Sink, flow: Step[]): Sink[] {
 
 const filledLiteral = memo((literal: Node): Sink[] => filled({ file: literal.file, literal }), []);
 
-function filled(template: Template): Sink[] {
+function filled(template: PromptTemplate): Sink[] {
   const { file, literal } = template;
   const offset = literal?.start ?? 0;
   const placeholders = placeholdersIn((literal ?? file).text).filter(

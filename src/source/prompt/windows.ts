@@ -1,5 +1,5 @@
 // Code that drops the oldest items of a list.
-import type { Step } from '../flow/step';
+import type { FlowStep } from '../flow/step';
 import { keysAround } from '../flow/trace';
 import { usesOf } from '../flow/writes';
 import { frameworksOf } from '../frameworks';
@@ -21,7 +21,7 @@ export interface Window {
 const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
 
 /** Everything in a flow of messages that drops old ones, whether in a copy or in place. */
-export function trimsIn(flow: Step[]): { window: Window; step: Step }[] {
+export function trimsIn(flow: FlowStep[]): { window: Window; step: FlowStep }[] {
   return flow.flatMap((step) => {
     const { node, rendered, path } = step;
     // The tail of one message's text is not a window over messages.
@@ -68,7 +68,7 @@ function sizeFrom(start: Node, depth = 0): Node | undefined {
 }
 
 /** A loop that takes messages from the newest backwards until a budget is spent. */
-function budgetAt({ write }: Step): Window | undefined {
+function budgetAt({ write }: FlowStep): Window | undefined {
   const loop = write?.kind === 'insert' ? loopsAround(write.node)[0] : undefined;
   const head = loop?.file.text.slice(loop.start, loop.child('body')?.start) ?? '';
   if (!loop || !/reversed\(|\[::-1\]|[rR]everse(d)?\(\)|--|-1, -1\)/.test(head) || !/\bbreak\b/.test(loop.text))

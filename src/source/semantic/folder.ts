@@ -10,7 +10,7 @@ const NEVER_SOURCE = /^(node_modules|bower_components|site-packages|__pycache__|
 /** Hidden folders belong to tools, but these hold prompts and hooks that people write. */
 const HIDDEN_SOURCE = /^\.(claude|codex|opencode|github|prompts?|agents?)$/;
 
-export interface Listing {
+export interface FolderContents {
   files: string[];
   links: { path: string; target: string }[];
 }
@@ -34,8 +34,8 @@ export class Folder {
   async list(
     signal: AbortSignal | undefined,
     folder = this.path,
-    found: Listing = { files: [], links: [] },
-  ): Promise<Listing> {
+    found: FolderContents = { files: [], links: [] },
+  ): Promise<FolderContents> {
     signal?.throwIfAborted();
     // A folder that cannot be read holds nothing to blame, and nor does a link that leads nowhere.
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);

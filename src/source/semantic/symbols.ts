@@ -2,7 +2,7 @@ import { once } from '../../core/base/memoise';
 import { memo } from '../memo';
 import * as shapes from '../syntax/shapes';
 import { callOf, classOf, isConstructor, memberOf, nameOf, returnsOf, unwrap } from '../syntax/shapes';
-import type { Call, Import, Node, SourceFile } from '../syntax/tree';
+import type { CallNode, Import, Node, SourceFile } from '../syntax/tree';
 import { basesOf, membersOf } from './classes';
 import { exported, followImport } from './exports';
 import { nearestTo, resolveModule } from './imports';
@@ -70,7 +70,7 @@ export class Symbols {
   }, []);
 
   /** The calls of a function, or of a class or its constructor. Calls in tests count only for a function in a test. */
-  readonly callSites = memo((target: Node): Call[] => {
+  readonly callSites = memo((target: Node): CallNode[] => {
     const named = (target.kind === 'function' && isConstructor(target) && classOf(target)) || target;
     const name = nameOf(named);
     const files = this.filesToSearch(named).filter(({ text }) => mayCall(text, name));
@@ -222,7 +222,7 @@ export class Symbols {
   }
 
   /** With no type for the receiver, a method name that few classes have still tells which is meant. */
-  private methodsNamed({ name, node }: Call, most = 3): Node[] {
+  private methodsNamed({ name, node }: CallNode, most = 3): Node[] {
     const files = this.workspace.filesWith(name).filter((file) => !file.isTest);
     if (files.length > MAX_FILES) return [];
     const methods = files

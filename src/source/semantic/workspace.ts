@@ -39,7 +39,7 @@ export class Workspace {
   private readonly folders: Folder[] = [];
   private readonly singleFiles = new Set<string>();
   private readonly byPath = new Map<string, SourceFile>();
-  private readonly liftersByPath = new Map<string, SourceFile>();
+  private readonly helpersByPath = new Map<string, SourceFile>();
   /** The words that have been searched for. */
   private readonly byWord = new Map<string, { word: Word; files: SourceFile[] }>();
   private readonly byStem = new Map<string, Set<string>>();
@@ -70,7 +70,7 @@ export class Workspace {
       // A file and a link to it are one file.
       if (!files.has(link.target)) strays.push(link.path);
     }
-    const paths = [...new Set([...files, ...strays, ...(await Promise.all(strays.map(liftersBeside))).flat()])].sort();
+    const paths = [...new Set([...files, ...strays, ...(await Promise.all(strays.map(helpersBeside))).flat()])].sort();
     if (paths.length > MAX_FILES) {
       const cure = 'Name a subfolder, or list folders to leave out in .cacheblameignore.';
       throw new Error(`The source has ${count(paths.length)} files, and at most ${count(MAX_FILES)} are read. ${cure}`);
@@ -100,7 +100,7 @@ export class Workspace {
   }
 
   text(file: string): string | undefined {
-    return (this.file(resolve(file)) ?? this.liftersByPath.get(resolve(file)))?.text;
+    return (this.file(resolve(file)) ?? this.helpersByPath.get(resolve(file)))?.text;
   }
 
   file(path: string): SourceFile | undefined {
@@ -114,9 +114,9 @@ export class Workspace {
   }
 
   /** The files that a fix has added to lift tagged text. They are no part of `files`, and count as a dependency. */
-  lifters(): SourceFile[] {
-    this.inputs.lists.read('lifters');
-    return [...this.liftersByPath.values()];
+  helperFiles(): SourceFile[] {
+    this.inputs.lists.read('helpers');
+    return [...this.helpersByPath.values()];
   }
 
   /** The code files that hold a word, as a name or inside a string. */
@@ -155,11 +155,11 @@ export class Workspace {
     const relativePath = pathFrom(root, path);
     const given = text === undefined ? undefined : new SourceFile(path, relativePath, text, syntax);
     if (given) owners.set(given, this);
-    const lifter = given?.grammar && isHelper(given.text) ? given : undefined;
-    if (lifter || this.liftersByPath.has(path)) this.inputs.lists.change('lifters');
-    put(this.liftersByPath, path, lifter);
+    const helper = given?.grammar && isHelper(given.text) ? given : undefined;
+    if (helper || this.helpersByPath.has(path)) this.inputs.lists.change('helpers');
+    put(this.helpersByPath, path, helper);
 
-    const file = given && !lifter && given.text.length <= MAX_FILE_SIZE && !isMinified(given) ? given : undefined;
+    const file = given && !helper && given.text.length <= MAX_FILE_SIZE && !isMinified(given) ? given : undefined;
     put(this.byPath, path, file);
     this.inputs.lists.change('files');
     this.inputs.paths.change(path);
@@ -186,8 +186,8 @@ function put(files: Map<string, SourceFile>, path: string, file: SourceFile | un
   else files.delete(path);
 }
 
-/** A file that is named alone, or reached by a link, has its lifter in a folder that is not read. */
-async function liftersBeside(path: string): Promise<string[]> {
+/** A file that is named alone, or reached by a link, has its helper file in a folder that is not read. */
+async function helpersBeside(path: string): Promise<string[]> {
   const folder = dirname(realPath(path));
   const names = (await readdir(folder)).filter((name) => /reminders\d*\.\w+$/.test(name));
   return names.map((name) => join(folder, name)).filter((path) => isHelper(read(path) ?? ''));

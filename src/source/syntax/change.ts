@@ -1,25 +1,25 @@
 import type { Node, SourceFile } from './tree';
 
-export interface Range {
+export interface CodeRange {
   file: SourceFile;
   start: number;
   end: number;
 }
 
 /** New text for a range of a file. It is written with `\n`, whatever line ends the file has. */
-export interface Change extends Range {
+export interface CodeChange extends CodeRange {
   text: string;
 }
 
-export function replacement({ file, start, end }: Range, text: string): Change {
+export function replacement({ file, start, end }: CodeRange, text: string): CodeChange {
   return { file, start, end, text };
 }
 
-export function insertion(file: SourceFile, at: number, text: string): Change {
+export function insertion(file: SourceFile, at: number, text: string): CodeChange {
   return { file, start: at, end: at, text };
 }
 
-export function wrapping(node: Node, before: string, after: string): Change[] {
+export function wrapping(node: Node, before: string, after: string): CodeChange[] {
   const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
   return [insertion(node.file, node.start, key + before), insertion(node.file, node.end, after)];
 }
@@ -33,6 +33,6 @@ export function parenthesesFor({ kind, type }: Node): [string, string] {
 }
 
 /** Applies changes that are in order and do not overlap. */
-export function applied(text: string, changes: Omit<Change, 'file'>[]): string {
+export function applied(text: string, changes: Omit<CodeChange, 'file'>[]): string {
   return changes.reduceRight((result, each) => result.slice(0, each.start) + each.text + result.slice(each.end), text);
 }

@@ -3,7 +3,7 @@ import type { Node as SyntaxNode, Parser, TreeCursor } from '@vscode/tree-sitter
 import { type Grammar } from './file';
 import { javascript } from './languages/javascript';
 import { python } from './languages/python';
-import { NO_CHILDREN, Node, type Kind, type SourceFile, type Syntax, type Tree } from './tree';
+import { NO_CHILDREN, Node, type NodeKind, type SourceFile, type Syntax, type Tree } from './tree';
 
 /** Deeper nodes are left out, which makes recursion over a tree safe. */
 const MAX_DEPTH = 500;
@@ -12,7 +12,7 @@ const TOO_DEEP = { name: 'ERROR', kind: 'other', named: true, leaf: true } as co
 /** Error recovery can take quadratic time. A file that needs longer counts as empty. */
 const MAX_PARSE_MS = 2000;
 
-const TYPES: Record<Exclude<Kind, 'other'>, string> = {
+const TYPES: Record<Exclude<NodeKind, 'other'>, string> = {
   name: 'identifier shorthand_property_identifier shorthand_property_identifier_pattern type_identifier',
   member: 'member_expression attribute',
   index: 'subscript_expression subscript',
@@ -35,7 +35,7 @@ const TYPES: Record<Exclude<Kind, 'other'>, string> = {
   loop: 'for_statement for_in_statement while_statement do_statement',
 };
 const KINDS = new Map(
-  Object.entries(TYPES).flatMap(([kind, types]) => types.split(/\s+/).map((type) => [type, kind as Kind])),
+  Object.entries(TYPES).flatMap(([kind, types]) => types.split(/\s+/).map((type) => [type, kind as NodeKind])),
 );
 
 /** Each question to the runtime costs a call into WebAssembly, so these are not asked for children. */
@@ -44,7 +44,7 @@ const LEAF =
 
 interface NodeType {
   name: string;
-  kind: Kind;
+  kind: NodeKind;
   named: boolean;
   leaf: boolean;
 }

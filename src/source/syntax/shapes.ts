@@ -1,7 +1,7 @@
 // Reads the constructs that both languages have, whichever grammar made the node.
 import { once } from '../../core/base/memoise';
 import { constantOf } from './strings';
-import type { Call, Entry, Node } from './tree';
+import type { CallNode, ObjectEntry, Node } from './tree';
 
 export interface Parameter {
   node: Node;
@@ -23,12 +23,12 @@ export function wrapped(node: Node): Node {
   return node;
 }
 
-export function callOf(wrappedNode: Node | undefined): Call | undefined {
+export function callOf(wrappedNode: Node | undefined): CallNode | undefined {
   const node = wrappedNode && unwrap(wrappedNode);
   return node?.kind === 'call' ? readCall(node) : undefined;
 }
 
-const readCall = once((node: Node): Call | undefined => {
+const readCall = once((node: Node): CallNode | undefined => {
   if (!node.children[0]) return undefined;
   const callee = unwrap(node.children[0]);
   const list = node.child('arguments');
@@ -46,7 +46,7 @@ const readCall = once((node: Node): Call | undefined => {
 });
 
 /** The call that has this node as an argument, as a keyword argument or as its value. */
-export function callAround(node: Node): Call | undefined {
+export function callAround(node: Node): CallNode | undefined {
   let argument = wrapped(node);
   if (argument.parent?.type === 'keyword_argument') argument = argument.parent;
   if (argument.field === 'arguments') return callOf(argument.parent);
@@ -54,7 +54,7 @@ export function callAround(node: Node): Call | undefined {
 }
 
 /** The call of a method on this node, as in `node.method()`. */
-export function callOn(node: Node): Call | undefined {
+export function callOn(node: Node): CallNode | undefined {
   const receiver = wrapped(node);
   const member = receiver.parent;
   if (member?.kind !== 'member' || member.children[0] !== receiver || member.field !== 'function') return undefined;
@@ -96,11 +96,11 @@ export function valueOf(node: Node): Node | undefined {
 }
 
 /** The entries of an object or dict literal. Spreads and computed keys are left out. */
-export function entriesOf(object: Node): Entry[] {
+export function entriesOf(object: Node): ObjectEntry[] {
   return object.children.flatMap((child) => entryOf(child) ?? []);
 }
 
-export function entryOf(node: Node): Entry | undefined {
+export function entryOf(node: Node): ObjectEntry | undefined {
   if (node.type === 'shorthand_property_identifier') return { node, key: node.text, value: node };
   if (node.type === 'method_definition') return { node, key: nameOf(node), value: node };
   const name = node.kind === 'pair' ? targetOf(node) : undefined;
@@ -112,7 +112,7 @@ export function entryOf(node: Node): Entry | undefined {
 }
 
 /** The named arguments of a call: its keywords, and the entries of object literals among its arguments. */
-export function optionsOf(call: Call): Entry[] {
+export function optionsOf(call: CallNode): ObjectEntry[] {
   const objects = call.args.map(unwrap).filter((arg) => arg.kind === 'object');
   return [...call.keywords, ...objects.flatMap(entriesOf)];
 }
@@ -137,7 +137,7 @@ export const parametersOf = once((fn: Node): Parameter[] => {
 });
 
 /** What a call passes for a parameter of a function. */
-export function argumentFor(call: Call, fn: Node, parameter: Node): Node | undefined {
+export function argumentFor(call: CallNode, fn: Node, parameter: Node): Node | undefined {
   const parameters = parametersOf(fn);
   const index = parameters.findIndex(({ node }) => node === parameter);
   const name = parameters[index]?.pattern.text;
@@ -184,7 +184,7 @@ export function classOf(fn: Node): Node | undefined {
 }
 
 /** The call that joins this list into a string. */
-export function joinOf(list: Node): Call | undefined {
+export function joinOf(list: Node): CallNode | undefined {
   return list.file.language.joinOf(list);
 }
 

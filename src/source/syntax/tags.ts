@@ -1,13 +1,13 @@
 // What marks changing text in a project's prompts, for the helper of `templates/reminders` to move.
 // Projects also hold the keyed tags and the helper that release 0.2.0 wrote.
 import { once } from '../../core/base/memoise';
-import type { Range } from './change';
+import type { CodeRange } from './change';
 import { callOf } from './shapes';
 import type { SourceFile } from './tree';
 
-interface TaggedSpan extends Range {
+interface TaggedSpan extends CodeRange {
   /** Where the sentence stays in the prompt: the values that leave it. */
-  values: Range[];
+  values: CodeRange[];
 }
 
 const NAMED_SPAN = /<system-reminder name=\\?"[\w-]+\\?">[^]*?<\/system-reminder>/g;
@@ -26,13 +26,13 @@ export function hasKey(text: string): boolean {
 }
 
 /** Whether this text leaves the prompt, if its request has a helper. */
-export function isTagged(range: Range): boolean {
+export function isTagged(range: CodeRange): boolean {
   const span = taggedSpansIn(range.file).find((each) => holds(each, range));
   return span !== undefined && (!span.values.length || span.values.some((value) => holds(value, range)));
 }
 
 const taggedSpansIn = once((file: SourceFile): TaggedSpan[] => {
-  const rangesOf = (text: string, pattern: RegExp, offset: number): Range[] =>
+  const rangesOf = (text: string, pattern: RegExp, offset: number): CodeRange[] =>
     Array.from(text.matchAll(pattern), ({ 0: match, index }) => ({
       file,
       start: offset + index,
@@ -52,6 +52,6 @@ const taggedSpansIn = once((file: SourceFile): TaggedSpan[] => {
   }));
 });
 
-function holds(outer: Range, inner: Range): boolean {
+function holds(outer: CodeRange, inner: CodeRange): boolean {
   return outer.start < inner.start && inner.end < outer.end;
 }

@@ -5,7 +5,7 @@ import { EXAMPLE, grammarOf, TEST, type Grammar } from './file';
 import { WordFilter, type Word } from './word-filter';
 
 /** What a node is, in words that fit both languages. */
-export type Kind =
+export type NodeKind =
   | 'name'
   | 'member'
   | 'index'
@@ -40,7 +40,7 @@ export class Node {
     readonly parent: Node | undefined,
     /** The grammar's name for it. */
     readonly type: string,
-    readonly kind: Kind,
+    readonly kind: NodeKind,
     /** The grammar's name for its role in the parent. */
     readonly field: string | null,
     readonly start: number,
@@ -64,7 +64,7 @@ export class Node {
   }
 
   /** The nearest ancestor of a kind, or that passes a test. */
-  closest(wanted: Kind | ((node: Node) => boolean)): Node | undefined {
+  closest(wanted: NodeKind | ((node: Node) => boolean)): Node | undefined {
     let node = this.parent;
     while (node && !(typeof wanted === 'string' ? node.kind === wanted : wanted(node))) node = node.parent;
     return node;
@@ -76,7 +76,7 @@ export class Node {
   }
 
   /** This node and its descendants of a kind, in source order. */
-  all(kind: Kind): Node[] {
+  all(kind: NodeKind): Node[] {
     const found: Node[] = [];
     this.walk((node) => {
       if (node.kind === kind) found.push(node);
@@ -181,7 +181,7 @@ export class SourceFile {
   }
 }
 
-export interface Call {
+export interface CallNode {
   node: Node;
   callee: Node;
   /** The last name of the callee: `create` in `client.messages.create(…)`. */
@@ -190,11 +190,11 @@ export interface Call {
   /** Positional arguments, spreads included. */
   args: Node[];
   /** Python's keyword arguments. */
-  keywords: Entry[];
+  keywords: ObjectEntry[];
 }
 
 /** A key with its value: in an object or dict, or a keyword argument. */
-export interface Entry {
+export interface ObjectEntry {
   node: Node;
   key: string;
   value: Node;
@@ -224,7 +224,7 @@ export interface Language {
   isSelf(node: Node): boolean;
   bodyOf(string: Node): StringBody;
   /** The call that joins a list into a string. */
-  joinOf(list: Node): Call | undefined;
+  joinOf(list: Node): CallNode | undefined;
   /** The local names that an import statement binds. */
   importsIn(statement: Node): [Node, Import][];
   /** The module that an import or a re-export names. */

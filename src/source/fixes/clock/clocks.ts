@@ -1,5 +1,5 @@
 // The clocks behind a value in a prompt.
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { chainOf, trace } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { nodeAt } from '../../prompt/sites';
@@ -30,7 +30,7 @@ export function clocksAt(workspace: Workspace, site: Site): Clock[] {
 }
 
 /** A trace may start inside an expression such as `now().isoformat()`, whose rest is part of the way too. */
-function wayOf(step: Step): Node[] {
+function wayOf(step: FlowStep): Node[] {
   const way = chainOf(step).map(({ node }) => node);
   for (let outer = way.at(-1)?.parent; outer && /^(member|call|wrapper)$/.test(outer.kind); outer = outer.parent) {
     way.push(outer);

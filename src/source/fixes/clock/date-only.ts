@@ -2,16 +2,16 @@
 //
 //   before: now.strftime("%Y-%m-%d %H:%M")
 //   after:  now.strftime("%Y-%m-%d")
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { insertion, replacement, wrapping } from '../../syntax/change';
 import { writerOf } from '../../syntax/languages';
 import { callOf, entriesOf, nameOf } from '../../syntax/shapes';
 import { constantOf, isSubstitution } from '../../syntax/strings';
-import type { Call, Node } from '../../syntax/tree';
+import type { CallNode, Node } from '../../syntax/tree';
 import { withoutItems } from '../reminder/code/statements';
 import { isShared, type Clock } from './clocks';
-import type { Candidate } from '../offer';
+import type { ProposedFix } from '../offer';
 
 /** The time of day in a pattern, with what joins it to the date and any zone after it. */
 const STRFTIME_TIME = /(?:,? at |,? |T)?%[-#]?[HIklTRXr](?:[:. ]?%[-#]?[MSfpP])*(?:Z| ?%:?[zZ]| UTC)?/;
@@ -19,7 +19,7 @@ const TOKEN_TIME = /(?:,? ['[]at['\]] |,? |'T'|T)?[Hh]{1,2}:mm(?::ss(?:\.S+)?)?(
 const TIME_OPTION = /^(hour|minute|second|timeStyle|hour12|hourCycle|timeZoneName|dayPeriod|fractionalSecondDigits)$/;
 const GIVES_TEXT = /^(strftime|isoformat|ctime|to\w*String|toJSON|toISO|format|toFormat|str|String)$/;
 
-export function dateOnly(clocks: Clock[]): Candidate {
+export function dateOnly(clocks: Clock[]): ProposedFix {
   return {
     id: 'date-only',
     title: 'Keep only the date',
@@ -43,7 +43,7 @@ function formatterOf({ way }: Clock): Node {
   return formatter;
 }
 
-function cutTime(plan: Plan, node: Node): void {
+function cutTime(plan: EditPlan, node: Node): void {
   const call = callOf(node);
   const isPython = writerOf(node.file).language === 'python';
   const specifier = node.parent?.child('format_specifier');
@@ -54,7 +54,7 @@ function cutTime(plan: Plan, node: Node): void {
   plan.add(...wrapping(node, '', isPython ? '.date()' : '.toDateString()'));
 }
 
-function cutTimeOfCall(plan: Plan, call: Call): void {
+function cutTimeOfCall(plan: EditPlan, call: CallNode): void {
   const { node, name, callee, receiver, args } = call;
   const { file } = node;
   const writer = writerOf(file);
@@ -86,7 +86,7 @@ function withoutTime(pattern: string): string {
   return date;
 }
 
-function cutTimeOptions(plan: Plan, options: Node): void {
+function cutTimeOptions(plan: EditPlan, options: Node): void {
   const entries = entriesOf(options);
   const kept = entries.filter(({ key }) => !TIME_OPTION.test(key));
   if (options.text.includes('\n')) {

@@ -3,7 +3,7 @@
 //   before: f"Time: {datetime.now()}"
 //   after:  self.started_at = datetime.now()  …  f"Time: {self.started_at}"
 import type { Evidence } from '../../../core/model/evidence';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { traceOutline } from '../../flow/trace';
 import { isHistory } from '../../prompt/messages';
@@ -14,10 +14,10 @@ import { endOfLine, indentOf, startWithComments, statementOf } from '../../synta
 import { bodyAround, isConstructor, isSelf, nameOf, targetOf, valueOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { isShared, type Clock } from './clocks';
-import type { Candidate } from '../offer';
+import type { ProposedFix } from '../offer';
 import { sendersOf } from '../senders';
 
-export function oncePerConversation([clock, another]: Clock[], evidence: Evidence | undefined): Candidate {
+export function oncePerConversation([clock, another]: Clock[], evidence: Evidence | undefined): ProposedFix {
   return {
     id: 'once-per-conversation',
     title: 'Read the clock once for each conversation',
@@ -53,7 +53,7 @@ function historiesOf(clock: Node, evidence: Evidence | undefined): Node[] {
   });
 }
 
-function readAtStart(plan: Plan, clock: Node, histories: Node[]): void {
+function readAtStart(plan: EditPlan, clock: Node, histories: Node[]): void {
   const { file } = clock;
   const writer = writerOf(file);
   const name = writer.name('startedAt');
@@ -80,7 +80,7 @@ function isSetUp(history: Node, owner: Node): boolean {
   return fn && owner.contains(fn) ? isConstructor(fn) : writerOf(history.file).language !== 'python';
 }
 
-function readInClass(plan: Plan, clock: Node, history: Node, name: string): void {
+function readInClass(plan: EditPlan, clock: Node, history: Node, name: string): void {
   const { language } = writerOf(clock.file);
   if (language === 'python') {
     addAfter(plan, history, `self.${name} = ${clock.text}`);
@@ -94,6 +94,6 @@ function readInClass(plan: Plan, clock: Node, history: Node, name: string): void
   plan.add(replacement(clock, `this.${name}`));
 }
 
-function addAfter(plan: Plan, statement: Node, code: string): void {
+function addAfter(plan: EditPlan, statement: Node, code: string): void {
   plan.add(insertion(statement.file, endOfLine(statement) ?? statement.end, `\n${indentOf(statement)}${code}`));
 }

@@ -1,17 +1,17 @@
 // Marks a request that LangChain sends. Which form reaches the provider depends on the version of its adapter.
 import { addImport } from '../../edit/imports';
 import { addEntry, addNestedOption, addToListOption } from '../../edit/options';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { mayBeOlderThan } from '../../edit/versions';
 import { ingredientsOf } from '../../flow/values';
-import type { Request } from '../../frameworks/framework';
+import type { ModelRequest } from '../../frameworks/framework';
 import { callsIn, isMentioned } from '../../frameworks/imports';
 import { optionOf, optionsOfCall } from '../../frameworks/options';
 import { insertion, replacement } from '../../syntax/change';
 import { writerOf } from '../../syntax/languages';
 import { callOf } from '../../syntax/shapes';
-import type { Call, Node } from '../../syntax/tree';
+import type { CallNode, Node } from '../../syntax/tree';
 import { markerNear, type Target } from './target';
 
 /** Earlier versions of `@langchain/anthropic` drop the call option. */
@@ -23,7 +23,7 @@ const OTHER_MODELS = ['ChatOpenAI', 'AzureChatOpenAI', 'ChatGoogleGenerativeAI',
 const MODEL_FACTORIES = ['init_chat_model', 'initChatModel'];
 
 /** With an agent's caching middleware, or the option of a model's call. */
-export function markLangChainCall(plan: Plan, request: Request): void {
+export function markLangChainCall(plan: EditPlan, request: ModelRequest): void {
   const { node, marking } = request;
   const writer = writerOf(node.file);
   if (marking?.kind === 'middleware') {
@@ -51,14 +51,14 @@ export function markLangChainCall(plan: Plan, request: Request): void {
 }
 
 /** Where the model is made. Then no other provider gets the marker, but every request of this model does. */
-export function markLangChainModels(plan: Plan, targets: Target[]): void {
+export function markLangChainModels(plan: EditPlan, targets: Target[]): void {
   if (targets.some(({ dialect }) => dialect !== 'langchain')) refuse('This is no model of LangChain.');
   const makers = new Set(targets.flatMap(({ request }) => makersOf(request)));
   if (!makers.size) refuse('Cacheblame did not find where the model is made.');
   for (const call of makers) markMaker(plan, call);
 }
 
-function markMaker(plan: Plan, call: Call): void {
+function markMaker(plan: EditPlan, call: CallNode): void {
   const { node, args, name } = call;
   const writer = writerOf(node.file);
   const options = optionsOfCall(call, args.length - 1);
@@ -77,7 +77,7 @@ function markMaker(plan: Plan, call: Call): void {
 }
 
 /** The calls that make the request's model, or else all that make a Claude model. */
-function makersOf({ node, endpoint }: Request): Call[] {
+function makersOf({ node, endpoint }: ModelRequest): CallNode[] {
   const all = [
     ...callsIn(node, 'ChatAnthropic', /\.ChatAnthropic$/),
     // In JavaScript, the other providers' models ignore `invocationKwargs`. In Python they would send theirs on.
@@ -95,7 +95,7 @@ export function mayUseOtherModels(near: Node): boolean {
   return isMentioned(near, ...OTHER_MODELS) || !factories.every(namesClaude);
 }
 
-function namesClaude(call: Call): boolean {
+function namesClaude(call: CallNode): boolean {
   const model = optionOf(optionsOfCall(call), 'model') ?? call.args[0];
   return model?.kind === 'string' && /claude/.test(model.text);
 }

@@ -3,13 +3,13 @@
 //   before: client.messages.create({ model, messages })
 //   after:  client.messages.create({ model, messages, cache_control: { type: 'ephemeral' } })
 import type { Evidence } from '../../../core/model/evidence';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { isText, sourcesOf } from '../../flow/values';
 import { markersNear } from '../../prompt/markers';
 import type { Remedies } from '../../site';
 import { writerOf } from '../../syntax/languages';
 import type { Node } from '../../syntax/tree';
-import { offer, type Candidate } from '../offer';
+import { offer, type ProposedFix } from '../offer';
 import { markLangChainModels } from './langchain';
 import { markMessage } from './message';
 import { markInExtraBody, markRequest, removeRequestMarker } from './request';
@@ -35,9 +35,14 @@ export function markBeforeTail(node: Node, evidence: Evidence | undefined): Reme
 }
 
 /** The smallest form first. A client that takes none of the short ones still passes on a marker in a block. */
-function candidatesFor(targets: Target[]): Candidate[] {
+function candidatesFor(targets: Target[]): ProposedFix[] {
   const conversations = targets.filter(({ repeated }) => repeated !== 'system');
-  const form = (id: string, title: string, note: string, mark: (plan: Plan, target: Target) => void): Candidate => ({
+  const form = (
+    id: string,
+    title: string,
+    note: string,
+    mark: (plan: EditPlan, target: Target) => void,
+  ): ProposedFix => ({
     id,
     title,
     note,
@@ -47,7 +52,8 @@ function candidatesFor(targets: Target[]): Candidate[] {
     const note = `These requests share only their tools and system prompt. ${PRICE}`;
     return [form('mark-system', 'Add cache_control to the system prompt', note, markSystem)];
   }
-  const markBlock = (plan: Plan, target: Target): void => markMessage(plan, target, target.repeated === 'all' ? 1 : 2);
+  const markBlock = (plan: EditPlan, target: Target): void =>
+    markMessage(plan, target, target.repeated === 'all' ? 1 : 2);
   if (conversations.some(({ repeated }) => repeated === 'all-but-last-message')) {
     const note = 'The last message is not sent again as it was, so the marker goes on the one before it.';
     return [form('mark-before-tail', 'Put cache_control ahead of the changing text', note, markBlock)];
@@ -65,7 +71,7 @@ function candidatesFor(targets: Target[]): Candidate[] {
   ];
 }
 
-function markTarget(plan: Plan, target: Target, markConversation: (plan: Plan, target: Target) => void): void {
+function markTarget(plan: EditPlan, target: Target, markConversation: (plan: EditPlan, target: Target) => void): void {
   removeRequestMarker(plan, target);
   if (target.repeated === 'system') return markSystem(plan, target);
   markConversation(plan, target);

@@ -1,6 +1,6 @@
 // Puts the marker on a block of one message, in a copy of the history. Every client passes that on.
 import { addHelper, type Helper } from '../../edit/helper';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { wrapping } from '../../syntax/change';
 import { addInjectionPoints } from './request';
@@ -9,7 +9,7 @@ import type { Target } from './target';
 /** The last message, or the one before it. */
 export type FromEnd = 1 | 2;
 
-export function markMessage(plan: Plan, target: Target, fromEnd: FromEnd): void {
+export function markMessage(plan: EditPlan, target: Target, fromEnd: FromEnd): void {
   const { request, dialect } = target;
   if (dialect === 'litellm') return addInjectionPoints(plan, request, ['system', -fromEnd]);
   if (dialect === 'langchain' || dialect === 'unknown') refuse('The framework builds the messages itself.');

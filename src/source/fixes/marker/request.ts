@@ -1,11 +1,11 @@
 // Puts the marker on the request as a whole. The provider or the library then moves it to the last block.
 import { hostProviderOf } from '../../../core/providers';
 import { addNestedOption, addOption, addToOptions } from '../../edit/options';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { mayBeOlderThan } from '../../edit/versions';
 import { ingredientsOf } from '../../flow/values';
-import type { Request } from '../../frameworks/framework';
+import type { ModelRequest } from '../../frameworks/framework';
 import { endpointOf } from '../../prompt/endpoint';
 import { markersNear } from '../../prompt/markers';
 import { writerOf } from '../../syntax/languages';
@@ -18,7 +18,7 @@ import { markerNear, type Target } from './target';
 const PYTHON_SDK = '0.83';
 const TYPESCRIPT_SDK = '0.78';
 
-export function markRequest(plan: Plan, target: Target): void {
+export function markRequest(plan: EditPlan, target: Target): void {
   const { request, dialect } = target;
   const marker = markerNear(request.messages ?? request.node);
   if (dialect === 'litellm') return addInjectionPoints(plan, request, ['system', -1]);
@@ -40,7 +40,7 @@ export function markRequest(plan: Plan, target: Target): void {
 }
 
 /** Every version of the Python SDK passes on what is in `extra_body`. */
-export function markInExtraBody(plan: Plan, target: Target): void {
+export function markInExtraBody(plan: EditPlan, target: Target): void {
   const { request } = target;
   if (target.dialect !== 'anthropic' || !isPythonSdk(request) || isOnBedrockRuntime(target))
     refuse('This client has no `extra_body`.');
@@ -58,7 +58,7 @@ export function markInExtraBody(plan: Plan, target: Target): void {
 }
 
 /** Where no request repeats the last block, a marker on the request only pays to write it. */
-export function removeRequestMarker(plan: Plan, { request, repeated, evidence }: Target): void {
+export function removeRequestMarker(plan: EditPlan, { request, repeated, evidence }: Target): void {
   const isContinued = evidence?.repeats?.some((repeat) => repeat.isContinued);
   if (repeated === 'all' || (repeated === 'system' && isContinued)) return;
   const option = request.options.get('cache_control')?.parent;
@@ -66,7 +66,7 @@ export function removeRequestMarker(plan: Plan, { request, repeated, evidence }:
 }
 
 /** LiteLLM marks the system message, or the message at an index. */
-export function addInjectionPoints(plan: Plan, request: Request, places: ('system' | number)[]): void {
+export function addInjectionPoints(plan: EditPlan, request: ModelRequest, places: ('system' | number)[]): void {
   if (request.options.has('cache_control_injection_points')) refuse('The request already asks for caching.');
   const writer = writerOf(request.node.file);
   const location = writer.string('message');
@@ -79,7 +79,7 @@ export function addInjectionPoints(plan: Plan, request: Request, places: ('syste
   addOption(plan, request, 'cache_control_injection_points', `[\n${lines}]`);
 }
 
-function isPythonSdk({ node, isGuessed }: Request): boolean {
+function isPythonSdk({ node, isGuessed }: ModelRequest): boolean {
   const isPosted = /^(post|request|Request)$/.test(callOf(node)?.name ?? '');
   return node.file.language.hasPackages && !isPosted && !isGuessed;
 }

@@ -1,6 +1,6 @@
 // Puts a marker at the end of the system prompt.
 import { addEntry } from '../../edit/options';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { mayBeOlderThan } from '../../edit/versions';
 import { aliasesOf, ingredientsOf, isText, sourcesOf } from '../../flow/values';
@@ -23,7 +23,7 @@ import { markerNear, type Target } from './target';
 /** Stands for the prompt's own code while the code around it is written. */
 const PROMPT = '\0';
 
-export function markSystem(plan: Plan, target: Target): void {
+export function markSystem(plan: EditPlan, target: Target): void {
   const { request, dialect } = target;
   if (dialect === 'litellm') return addInjectionPoints(plan, request, ['system']);
   const system = systemOf(target);
@@ -54,7 +54,7 @@ export function systemOf({ request, dialect }: Target): Node | undefined {
 }
 
 /** Puts code around the prompt. Only a plain name may stand in it twice. */
-function rewrite(plan: Plan, system: Node, code: string): void {
+function rewrite(plan: EditPlan, system: Node, code: string): void {
   const [before = '', after = '', third] = code.split(PROMPT);
   if (third === undefined) return plan.add(...wrapping(system, before, after));
   if (!/^(name|member|index)$/.test(system.kind)) refuse('The system prompt cannot always be marked.');
@@ -97,7 +97,7 @@ function claudeTest(system: Node): string {
   return writer.language === 'python' ? `${claude} in ${model}` : `${model}.includes(${claude})`;
 }
 
-function markLastBlock(plan: Plan, system: Node): void {
+function markLastBlock(plan: EditPlan, system: Node): void {
   const [list, another] = sourcesOf(system);
   const isShared = ({ node }: { node: Node }): boolean => {
     const named = callOf(node)?.callee ?? node;
@@ -111,7 +111,7 @@ function markLastBlock(plan: Plan, system: Node): void {
   addEntry(plan, last, 'cache_control', markerNear(last));
 }
 
-function addCachePoint(plan: Plan, system: Node): void {
+function addCachePoint(plan: EditPlan, system: Node): void {
   const writer = writerOf(system.file);
   const point = writer.record({ cachePoint: writer.record({ type: writer.constant('default', system) }) });
   if (system.kind === 'list') return plan.append(system, point);
@@ -119,7 +119,7 @@ function addCachePoint(plan: Plan, system: Node): void {
   rewrite(plan, system, `[${writer.spread(PROMPT)}, ${point}]`);
 }
 
-function markAiSdkSystem(plan: Plan, system: Node, { request, evidence }: Target): void {
+function markAiSdkSystem(plan: EditPlan, system: Node, { request, evidence }: Target): void {
   const writer = writerOf(system.file);
   const option: Record<string, string> =
     evidence?.api === 'converse'

@@ -1,7 +1,7 @@
 // The requests that need a marker, and how each one spells it.
 import { commonPart } from '../../../core/findings/repeated-parts';
 import type { Evidence, RepeatedPart } from '../../../core/model/evidence';
-import type { Request } from '../../frameworks/framework';
+import type { ModelRequest } from '../../frameworks/framework';
 import { isMentioned } from '../../frameworks/imports';
 import { isConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
@@ -11,25 +11,25 @@ import type { Node } from '../../syntax/tree';
 import { sendersAt } from '../senders';
 
 /** `chat` is OpenAI's format, sent to a gateway. `unknown` is a framework whose markers are not known here. */
-export type Dialect = 'anthropic' | 'chat' | 'litellm' | 'converse' | 'ai-sdk' | 'langchain' | 'unknown';
+export type MarkerStyle = 'anthropic' | 'chat' | 'litellm' | 'converse' | 'ai-sdk' | 'langchain' | 'unknown';
 
 export interface Target {
-  request: Request;
-  dialect: Dialect;
+  request: ModelRequest;
+  dialect: MarkerStyle;
   /** The marker belongs at the end of this. */
   repeated: RepeatedPart;
   evidence: Evidence | undefined;
 }
 
 export function targetsOf(blamed: Node, evidence: Evidence | undefined): Target[] {
-  const partsByRequest = new Map<Request, RepeatedPart[]>();
+  const partsByRequest = new Map<ModelRequest, RepeatedPart[]>();
   for (const repeat of evidence?.repeats ?? [undefined]) {
     for (const request of sendersAt(repeat?.stack ?? [], blamed, evidence)) {
       const part = repeat?.part ?? (isConversation(request) ? 'all' : 'system');
       partsByRequest.set(request, [...(partsByRequest.get(request) ?? []), part]);
     }
   }
-  const takesMarkers = (request: Request): boolean =>
+  const takesMarkers = (request: ModelRequest): boolean =>
     needsMarker(request, evidence) || evidence?.api === 'anthropic' || request.api === 'converse';
   return [...partsByRequest]
     .filter(([request]) => takesMarkers(request))
@@ -41,7 +41,7 @@ export function targetsOf(blamed: Node, evidence: Evidence | undefined): Target[
     }));
 }
 
-function dialectOf({ api, node, marking, isGuessed }: Request, evidence: Evidence | undefined): Dialect {
+function dialectOf({ api, node, marking, isGuessed }: ModelRequest, evidence: Evidence | undefined): MarkerStyle {
   const name = callOf(node)?.name ?? 'pipe';
   if (/^a?completion$/.test(name) && isMentioned(node, 'litellm')) return 'litellm';
   if (!api && marking?.kind === 'option') return 'ai-sdk';

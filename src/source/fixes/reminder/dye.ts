@@ -3,7 +3,7 @@
 import { isReply, type Block } from '../../../core/model/block';
 import type { Evidence } from '../../../core/model/evidence';
 import type { Turn } from '../../../core/turns/turn';
-import { Plan } from '../../edit/plan';
+import { EditPlan } from '../../edit/plan';
 import { attempt, Refusal } from '../../edit/refusal';
 import type { Workspace } from '../../semantic/workspace';
 import type { Dyed, Edit, Site } from '../../site';
@@ -31,7 +31,7 @@ export function dyeFor(workspace: Workspace, site: Site, evidence: Evidence): Dy
   const dye = attempt((): Dye | undefined => {
     const { groups, requests } = situationAt(workspace, site, evidence, {});
     const places = [...groups, ...farGroups(workspace, groups, requests[0].node)].flat().slice(0, MAX_PLACES);
-    const plan = new Plan();
+    const plan = new EditPlan();
     for (const [number, place] of places.entries()) {
       const { text, shape } = place;
       const mark = ` dye${number}dye`;

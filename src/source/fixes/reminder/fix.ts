@@ -1,7 +1,7 @@
 // The edits that take changing text out of the system prompt or a tool's description, in order of preference.
 // Each is a guess that a trial has to confirm. A form refuses only for what a trial cannot see.
 import type { Evidence } from '../../../core/model/evidence';
-import { Plan } from '../../edit/plan';
+import { EditPlan } from '../../edit/plan';
 import { attempt, Refusal, refuse } from '../../edit/refusal';
 import { requestAround } from '../../prompt/requests';
 import { nodeOf } from '../../prompt/sites';
@@ -13,7 +13,7 @@ import { storedHelper, trailingHelper } from './forms/helper';
 import { plain } from './forms/plain';
 import { staticInstruction } from './forms/static-instruction';
 import { trailing } from './forms/trailing';
-import { NO_REQUEST, situationAt, type Situation } from './situation';
+import { NO_REQUEST, situationAt, type ReminderContext } from './situation';
 import { placeOf } from './turn/uses';
 
 const BY_HAND = "By hand, take the value out of the prompt, and add it to the user's message before that is stored.";
@@ -49,7 +49,7 @@ export function moveToReminder(
   return { fixes, advice: { reason }, canPoint: situation.isGuessed };
 }
 
-function formsFor({ turn, rules, requests, isGuessed }: Situation): Form[] {
+function formsFor({ turn, rules, requests, isGuessed }: ReminderContext): Form[] {
   // The others would edit a request that may have nothing to do with the text.
   if (isGuessed && requests.length > 1) return [plain];
   // Where a message is sent with a reminder and stored without it, a cache that ends at markers never hits.
@@ -61,11 +61,11 @@ function formsFor({ turn, rules, requests, isGuessed }: Situation): Form[] {
   return [staticInstruction, plain, systemMessage, eachStep, ...others];
 }
 
-function fixFor(form: Form, situation: Situation): Fix {
+function fixFor(form: Form, situation: ReminderContext): Fix {
   if (form !== systemMessage && GRANTS_AUTHORITY.test(situation.passage.name)) {
     refuse('The value looks like a permission or a secret, and a user can type what looks like a reminder.');
   }
-  const plan = new Plan();
+  const plan = new EditPlan();
   const note = form.write(plan, situation);
   const { id, placement } = form;
   const title = form.title(situation.passage.name.replaceAll('-', ' '));

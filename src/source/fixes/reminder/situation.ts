@@ -2,7 +2,7 @@
 import type { Evidence } from '../../../core/model/evidence';
 import type { Rules } from '../../../core/providers/provider';
 import { refuse } from '../../edit/refusal';
-import type { Request } from '../../frameworks/framework';
+import type { ModelRequest } from '../../frameworks/framework';
 import { optionOf, optionsOfCall } from '../../frameworks/options';
 import { apiOfShape, wireRequest } from '../../frameworks/wire';
 import { isConversation } from '../../prompt/conversation';
@@ -16,17 +16,17 @@ import { callOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { passageAt } from './passage/find';
 import type { Passage } from './passage/passage';
-import { turnAmong, type Turn } from './turn/choose';
+import { turnAmong, type UserMessage } from './turn/choose';
 import type { Place } from './turn/places';
 import { farGroups, nearGroups } from './turn/ranking';
 import { isBuiltOnEachStep, usesOfPrompt, type Use } from './turn/uses';
 
-export interface Situation {
+export interface ReminderContext {
   site: Site;
   evidence: Evidence | undefined;
   passage: Passage;
   /** Those that send the text. The first is the one that the traffic shows, or else a conversation. */
-  requests: [Request, ...Request[]];
+  requests: [ModelRequest, ...ModelRequest[]];
   /** Nothing shows that the text reaches them. */
   isGuessed: boolean;
   /** The cache rules for the first request. */
@@ -34,7 +34,7 @@ export interface Situation {
   uses: Use[];
   /** Where the user's message may be made, likeliest first. */
   groups: Place[][];
-  turn: Turn | undefined;
+  turn: UserMessage | undefined;
   hasTools: boolean;
   /** A tool can change the text between two requests of one turn, so the user's message alone would not do. */
   changesWithinTurn: boolean;
@@ -45,13 +45,13 @@ export function situationAt(
   site: Site,
   evidence: Evidence | undefined,
   { call, dyed }: RemedyOptions,
-): Situation {
+): ReminderContext {
   const passage = passageAt(workspace, site, evidence);
   const pointed = call && nodeAt(workspace, call);
   const certain = pointed ? [requestAt(pointed)] : requestsReached(workspace, passage.origin, evidence);
   const [first, ...others] = certain.length ? certain : conversationsNear(workspace, passage.origin, evidence);
   if (!first) refuse(NO_REQUEST);
-  const requests: Situation['requests'] = [first, ...others];
+  const requests: ReminderContext['requests'] = [first, ...others];
   const uses = usesOfPrompt(passage.origin, requests);
   const groups = nearGroups(workspace, uses, evidence);
   const far = dyed?.newest.length ? farGroups(workspace, groups, first.node) : [];
@@ -70,22 +70,30 @@ const SENDS = /^_?a?(chat|complet|invoke|stream|generate|send|ask|query|call|run
 
 export const NO_REQUEST = 'Cacheblame found no request that this text reaches.';
 
-function requestsReached(workspace: Workspace, origin: Node | undefined, evidence: Evidence | undefined): Request[] {
+function requestsReached(
+  workspace: Workspace,
+  origin: Node | undefined,
+  evidence: Evidence | undefined,
+): ModelRequest[] {
   const senders = requestsOf(workspace).filter((request) => isSender(request, evidence));
-  const rank = (request: Request): number => {
+  const rank = (request: ModelRequest): number => {
     if (request.isGuessed) return 3;
     if (senders.includes(request)) return 0;
     return isConversation(request) ? 1 : 2;
   };
   // A call that merely takes `messages` and a `model` may be a view of them.
-  const sends = ({ node, isGuessed }: Request): boolean => !isGuessed || SENDS.test(callOf(node)?.name ?? '');
+  const sends = ({ node, isGuessed }: ModelRequest): boolean => !isGuessed || SENDS.test(callOf(node)?.name ?? '');
   const reached = origin ? requestsWith(origin).filter(sends) : [];
   return [...new Set([...reached, ...senders])].sort((a, b) => rank(a) - rank(b));
 }
 
 /** Where the text's way is out of sight, any conversation of the project may send it. */
-function conversationsNear(workspace: Workspace, near: Node | undefined, evidence: Evidence | undefined): Request[] {
-  const fits = ({ api, node, isGuessed }: Request): boolean =>
+function conversationsNear(
+  workspace: Workspace,
+  near: Node | undefined,
+  evidence: Evidence | undefined,
+): ModelRequest[] {
+  const fits = ({ api, node, isGuessed }: ModelRequest): boolean =>
     !isGuessed &&
     (!near || (node.file.language === near.file.language && node.file.isExample === near.file.isExample)) &&
     (!evidence || !api || api === evidence.api);
@@ -94,7 +102,7 @@ function conversationsNear(workspace: Workspace, near: Node | undefined, evidenc
 }
 
 /** The request at a place that the user has pointed at. Any call will do whose options are those of a provider. */
-function requestAt(node: Node): Request {
+function requestAt(node: Node): ModelRequest {
   const known = requestAround(node);
   if (known && !known.isGuessed) return known;
   for (let outer: Node | undefined = node; outer; outer = outer.parent) {
@@ -105,7 +113,7 @@ function requestAt(node: Node): Request {
   return refuse('This is no call with a system prompt and messages among its options.');
 }
 
-function offersTools(request: Request): boolean {
+function offersTools(request: ModelRequest): boolean {
   const isNamedInPrompts = request.prompts.some(({ text }) => /\btools\b/.test(text));
   const isBound = /\bbind_?[tT]ools\b/.test(request.node.file.text);
   return optionOf(request, 'tools') !== undefined || isNamedInPrompts || isBound;

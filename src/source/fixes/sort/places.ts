@@ -8,7 +8,7 @@ import { loopsAround } from '../../syntax/control';
 import type { Order } from '../../syntax/languages/writer';
 import { bodyAround, callAround, callOf, callOn, joinOf, nameOf, ternaryOf, wrapped } from '../../syntax/shapes';
 import { isSubstitution } from '../../syntax/strings';
-import type { Call, Node } from '../../syntax/tree';
+import type { CallNode, Node } from '../../syntax/tree';
 
 export interface Sort {
   list: Node;
@@ -45,7 +45,7 @@ export function whereListed(node: Node): Sort[] {
   });
 }
 
-function folderListing({ node, name, args }: Call): Sort[] {
+function folderListing({ node, name, args }: CallNode): Sort[] {
   const list = wrapped(node);
   const isAsync = node.file.language.hasAsyncFiles && !name.endsWith('Sync');
   const isPending = isAsync && (list === node || args.some(({ kind }) => kind === 'function'));

@@ -1,7 +1,7 @@
 // Finds the list of tools that a request is given, and what its tools are named by.
 import { refuse } from '../../edit/refusal';
 import { isSortedByName } from '../../flow/sorted-by-name';
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { chainOf, traceOutline } from '../../flow/trace';
 import { ingredientsOf, sourcesOf } from '../../flow/values';
 import { requestAround, requestsOf } from '../../prompt/requests';
@@ -33,7 +33,7 @@ export function whereSentByGuess(node: Node, order: Order): Sort[] {
     const flow = traceOutline(sent).filter(({ path }) => !path.length);
     const marking = flow.map((step) => bodyAround(step.node)).find(marksLast);
     if (!marking) return completeList(flow.map((step) => step.node)) ?? [];
-    const enters = ({ node: source, write }: Step): boolean =>
+    const enters = ({ node: source, write }: FlowStep): boolean =>
       write?.kind === 'value' ? marking.contains(source) : write?.kind === 'parameter' && !marking.contains(source);
     return flow.findLast(enters)?.node ?? [];
   });
@@ -45,7 +45,7 @@ export function whereSentByGuess(node: Node, order: Order): Sort[] {
 function waysToRequests(node: Node): { sent: Node; way: Node[] }[] {
   const changed = changedBy(node);
   const starts = [node, ...(changed ? readsOf(changed) : [])];
-  const isStart = (step: Step): boolean =>
+  const isStart = (step: FlowStep): boolean =>
     (starts.includes(step.node) || step.write?.node === node) &&
     !chainOf(step)
       .slice(1)

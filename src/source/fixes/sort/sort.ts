@@ -2,7 +2,7 @@
 //
 //   before: tools: registry.list()
 //   after:  tools: [...registry.list()].sort((a, b) => (a.name < b.name ? -1 : 1))
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { firstSafe, refuse } from '../../edit/refusal';
 import { isSortedByName } from '../../flow/sorted-by-name';
 import type { Remedies, Site } from '../../site';
@@ -22,7 +22,7 @@ export function sortOnCopy(site: Site, node: Node): Remedies {
 
   // Tools are sorted last, after every source has added its own. A listing is sorted before it is cut short.
   const finders = isTools ? [whereSent, whereListed] : [whereListed, whereJoined];
-  const write = (plan: Plan): void => firstSafe(finders.map((find) => () => addSorts(plan, find(node))));
+  const write = (plan: EditPlan): void => firstSafe(finders.map((find) => () => addSorts(plan, find(node))));
   const known = offer([{ id: 'sort', title, note, isSafe: true, write }], byHand);
   if (known.fixes.length || !isTools) return known;
 
@@ -31,12 +31,17 @@ export function sortOnCopy(site: Site, node: Node): Remedies {
     { id: 'sort-by-name', order: 'name' as const },
     { id: 'sort-by-name-key', order: ['name'] },
     { id: 'sort-by-function-name', order: ['function', 'name'] },
-  ].map(({ id, order }) => ({ id, title, note, write: (plan: Plan) => addSorts(plan, whereSentByGuess(node, order)) }));
+  ].map(({ id, order }) => ({
+    id,
+    title,
+    note,
+    write: (plan: EditPlan) => addSorts(plan, whereSentByGuess(node, order)),
+  }));
   const guessed = offer(guesses, byHand);
   return guessed.fixes.length ? guessed : known;
 }
 
-function addSorts(plan: Plan, sorts: Sort[]): void {
+function addSorts(plan: EditPlan, sorts: Sort[]): void {
   const needed = sorts.filter(({ list }) => !isSortedByName(unwrap(list)));
   if (!needed.length) refuse('Cacheblame could not tell where this list is complete, or what to sort it by.');
   for (const { list, order } of needed) plan.add(...writerOf(list.file).sort(list, order));

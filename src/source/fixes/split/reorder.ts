@@ -1,6 +1,6 @@
 // Moves the sentence with a changing value to the end of the text that holds it.
 import { isHeading } from '../../../core/base/prose';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import type { Span } from '../../site';
 import { insertion, replacement } from '../../syntax/change';
@@ -17,7 +17,7 @@ interface Text extends Pick<Literal, 'text' | 'offsets'> {
 }
 
 /** Returns the fixed words that the moved text starts with. */
-export function moveToEnd(plan: Plan, file: SourceFile, hole: Span): string {
+export function moveToEnd(plan: EditPlan, file: SourceFile, hole: Span): string {
   const piece = file.grammar ? stringAround(file.root.at(hole.start, hole.end)) : undefined;
   const source = piece ? textOf(piece) : templateText(file, hole);
   const { text, offsets } = source;
@@ -94,7 +94,7 @@ function withOneGap(text: string, from: number, to: number): [number, number] {
   return from > 0 && (endsLongerLine || before < after) ? [from - before, to] : [from, to + after];
 }
 
-function removeOperand(plan: Plan, operand: Node): void {
+function removeOperand(plan: EditPlan, operand: Node): void {
   const { file } = operand;
   const operands = operand.parent?.children ?? [];
   const next = operands[operands.indexOf(operand) + 1];
@@ -105,7 +105,7 @@ function removeOperand(plan: Plan, operand: Node): void {
 }
 
 /** Adds a string to the end of a sum of strings, or of a run of Python's adjacent ones. */
-function appendTo(plan: Plan, whole: Node, string: string): void {
+function appendTo(plan: EditPlan, whole: Node, string: string): void {
   const sum = whole.type === 'parenthesized_expression' ? (whole.children[0] ?? whole) : whole;
   const last = sum.children.at(-1) ?? sum;
   const gap = startsLine(last) ? `\n${indentOf(last)}` : ' ';

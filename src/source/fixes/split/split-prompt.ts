@@ -4,7 +4,7 @@
 //   after:  `${RULES}\n\nTime: ${now()}`, and for Claude a marker between the two
 import type { Evidence } from '../../../core/model/evidence';
 import { addHelper, type Helper } from '../../edit/helper';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { isConversation } from '../../prompt/conversation';
 import { workspaceOf } from '../../semantic/workspace';
@@ -16,14 +16,14 @@ import type { Node } from '../../syntax/tree';
 import { removeRequestMarker } from '../marker/request';
 import { systemOf } from '../marker/system';
 import { targetsOf, type Target } from '../marker/target';
-import type { Candidate } from '../offer';
+import type { ProposedFix } from '../offer';
 import { sendersOf } from '../senders';
 import { moveToEnd } from './reorder';
 
 /** Fewer letters than this could stand anywhere in the prompt. */
 const SHORTEST_LABEL = 4;
 
-export function splitPrompt(site: Site, node: Node, evidence: Evidence | undefined): Candidate {
+export function splitPrompt(site: Site, node: Node, evidence: Evidence | undefined): ProposedFix {
   return {
     id: 'split-prompt',
     title: 'Put the changing text last in the system prompt',
@@ -46,7 +46,7 @@ function isOneShot(node: Node, evidence: Evidence | undefined): boolean {
 }
 
 /** Claude reads only up to a marker, so the prompt is sent as two blocks. */
-function markBefore(plan: Plan, target: Target, label: string): void {
+function markBefore(plan: EditPlan, target: Target, label: string): void {
   const system = systemOf(target);
   if (!system || /^(ai-sdk|converse|unknown)$/.test(target.dialect))
     refuse('This system prompt cannot be sent in two blocks.');

@@ -6,13 +6,13 @@ import { insertion, replacement } from '../../syntax/change';
 import { writerOf } from '../../syntax/languages';
 import { endOfLine, indentOf, statementOf } from '../../syntax/layout';
 import { bodyAround, callOf, nameOf, targetOf } from '../../syntax/shapes';
-import type { Call, Node } from '../../syntax/tree';
+import type { CallNode, Node } from '../../syntax/tree';
 import { mustBeSmall, refill } from './budget';
 import { comment, declareAbove, sizeOf, stepOf, steppedCount, WHY_IN_STEPS, type Stepping } from './size';
 
 export const LIBRARY_WINDOW = /^(deque|takeRight|trim_?[mM]essages)$/;
 
-export function stepLibraryWindow(stepping: Stepping, call: Call): void {
+export function stepLibraryWindow(stepping: Stepping, call: CallNode): void {
   if (call.name === 'deque') return stepDeque(stepping, call);
   const options = optionsOfCall(call, 1);
   const list = optionOf(options, 'messages') ?? call.args[0];
@@ -35,7 +35,7 @@ export function stepLibraryWindow(stepping: Stepping, call: Call): void {
 }
 
 /** The deque gets room for two steps, and one leaves whenever it is full. */
-function stepDeque(stepping: Stepping, deque: Call): void {
+function stepDeque(stepping: Stepping, deque: CallNode): void {
   const { plan } = stepping;
   const { file } = deque.node;
   const limit = optionOf(optionsOfCall(deque, -1), 'maxlen') ?? deque.args[1];
@@ -44,7 +44,7 @@ function stepDeque(stepping: Stepping, deque: Call): void {
   const step = stepOf({ ...size, mayBeZero: false });
   plan.add(replacement(limit, /^\d+$/.test(step) ? String(2 * Number(step)) : `2 * ${step}`));
 
-  const lastAdditions = new Map<Node, Call>();
+  const lastAdditions = new Map<Node, CallNode>();
   for (const call of file.root.all('call').flatMap((node) => callOf(node) ?? [])) {
     if (addsTo(call, deque.node)) lastAdditions.set(bodyAround(call.node), call);
   }
@@ -64,7 +64,7 @@ function stepDeque(stepping: Stepping, deque: Call): void {
   }
 }
 
-function addsTo({ name, receiver }: Call, deque: Node): boolean {
+function addsTo({ name, receiver }: CallNode, deque: Node): boolean {
   if (!receiver || !/^(append|extend)$/.test(name)) return false;
   const sources = sourcesOf(receiver);
   if (sources.includes(deque)) return true;

@@ -1,5 +1,5 @@
 // How many messages a stepped window keeps, as code.
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { attempt, Refusal, refuse } from '../../edit/refusal';
 import { sourcesOf } from '../../flow/values';
 import { literalOf } from '../../semantic/constants';
@@ -12,7 +12,7 @@ import type { Node } from '../../syntax/tree';
 
 /** What one fix does to each of its windows. */
 export interface Stepping {
-  plan: Plan;
+  plan: EditPlan;
   /** The window keeps between half and all of its old size, and not between all and twice. */
   staysWithinLimit: boolean;
   /** Adds a function that finds the start of a window at a user's turn, and returns its name. */

@@ -1,7 +1,7 @@
 // Steps a window that is cut at an index: `history[-n:]`, `del history[:-n]`, `history.splice(0, history.length - n)`.
 import { refuse } from '../../edit/refusal';
 import { symbolsOf } from '../../semantic/symbols';
-import { replacement, type Range } from '../../syntax/change';
+import { replacement, type CodeRange } from '../../syntax/change';
 import { statementOf } from '../../syntax/layout';
 import { bodyAround, callOf, unwrap } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
@@ -29,7 +29,7 @@ export interface Slice {
 /** The `n` in a bound of the form `length - n + shift`. */
 interface Tail {
   node: Node;
-  range: Range;
+  range: CodeRange;
   shift: number;
   /** What `n` counts, where that is not the sliced list, such as the indexes of the user's turns. */
   counted?: Node;

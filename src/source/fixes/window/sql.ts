@@ -2,7 +2,7 @@
 //
 //   before: … FROM turns WHERE chat = ? ORDER BY id DESC LIMIT ?
 //   after:  … FROM turns WHERE chat = ? ORDER BY id DESC LIMIT ? + (SELECT COUNT(*) FROM turns WHERE chat = ?) % ?
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { readsOf } from '../../semantic/uses';
 import { insertion } from '../../syntax/change';
@@ -79,7 +79,7 @@ function sourceOf({ literal }: Query, [start, end]: [number, number], piece: Nod
 }
 
 /** Passes the values for the placeholders that now stand twice. Returns the value of the limit, if that is one. */
-function repeatArguments(plan: Plan, query: Query): Node | undefined {
+function repeatArguments(plan: EditPlan, query: Query): Node | undefined {
   const { literal, rows, limit } = query;
   const offsets = [...literal.text.matchAll(POSITIONAL)].map(({ index }) => index);
   const isRepeated = (offset: number): boolean => (rows[0] <= offset && offset < rows[1]) || offset === limit[0];

@@ -4,13 +4,13 @@
 //   after:  history[-(n + len(history) % n):]
 import type { Evidence } from '../../../core/model/evidence';
 import { addHelper } from '../../edit/helper';
-import type { Plan } from '../../edit/plan';
+import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { ingredientsOf } from '../../flow/values';
 import type { Remedies } from '../../site';
 import { bodyAround, callOf, entriesOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
-import { offer, type Candidate } from '../offer';
+import { offer, type ProposedFix } from '../offer';
 import { stepBudgetLoop, stepCollectingLoop } from './budget';
 import { LIBRARY_WINDOW, stepLibraryWindow } from './library';
 import { windowsOnTheWay } from './places';
@@ -26,7 +26,7 @@ const BY_HAND = "Let the history grow to twice its size, then drop the older hal
 
 export function stepWindow(blamed: Node, evidence: Evidence | undefined): Remedies {
   const windows = windowsOnTheWay(blamed, evidence);
-  const stepAll = (plan: Plan, staysWithinLimit: boolean, findsTurns: boolean): void => {
+  const stepAll = (plan: EditPlan, staysWithinLimit: boolean, findsTurns: boolean): void => {
     const turnFinder = (near: Node): string => addHelper(plan, near, turnStartHelper(near, evidence));
     const stepping: Stepping = { plan, staysWithinLimit, declared: [], ...(findsTurns && { turnFinder }) };
     const [first, ...others] = windows;
@@ -34,19 +34,19 @@ export function stepWindow(blamed: Node, evidence: Evidence | undefined): Remedi
     for (const other of others) plan.tentatively(() => step(stepping, other));
   };
   const needsTurns = windows.some(maySplitToolCalls);
-  const plain: Candidate = {
+  const plain: ProposedFix = {
     id: 'step-window',
     title: 'Trim the history in steps',
     note: KEEPS_MORE,
     write: (plan) => stepAll(plan, false, false),
   };
-  const atTurns: Candidate = {
+  const atTurns: ProposedFix = {
     id: 'step-window-at-turns',
     title: "Trim the history in steps, at a user's turn",
     note: `${KEEPS_MORE} Each tool call stays with its result, so a long run of tool calls adds to that.`,
     write: (plan) => stepAll(plan, false, true),
   };
-  const withinLimit: Candidate = {
+  const withinLimit: ProposedFix = {
     id: 'step-window-within-limit',
     title: 'Trim the history in steps, within its old limit',
     note: 'For a limit that must not be passed. A full window is cut to half its size.',

@@ -1,4 +1,4 @@
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { chainOf, startOf } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
@@ -11,8 +11,8 @@ import { PLACES, siteOnFlow, unproven } from '../report';
 import { cadenceOfVolatile, isFallback } from './dynamic-value';
 
 /** A `prompt_cache_key` that is new for each request, which sends each one to a machine with a cold cache. */
-export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
-  const site = (node: Node, step: Step, source: string): Site => {
+export function cacheKeyChanged(sink: Sink, flow: FlowStep[]): Site[] {
+  const site = (node: Node, step: FlowStep, source: string): Site => {
     const when = isFallback(step) ? 'Where no other is given, the' : 'The';
     const message = `${when} cache key is made from ${source}, so it differs on each request and requests are routed away from their cache. Use one key for a conversation.`;
     const verdict = { cause: 'cache-key-changed', severity: 'warning', message } as const;
@@ -29,8 +29,8 @@ export function cacheKeyChanged(sink: Sink, flow: Step[]): Site[] {
     .map(({ node, step }) => site(node, step, quote(node)));
 }
 
-function isWholeHistory(step: Step): boolean {
-  const isPart = ({ node }: Step): boolean =>
+function isWholeHistory(step: FlowStep): boolean {
+  const isPart = ({ node }: FlowStep): boolean =>
     node.kind === 'index' || node.kind === 'comprehension' || /\.(slice|find|filter|at)\(/.test(node.text.slice(0, 80));
   const isList = step.node.kind !== 'call' && isHistory(step.node) && !/(id|key)$/i.test(step.node.text);
   return isList && step.rendered && !step.path.length && !chainOf(step).some(isPart);

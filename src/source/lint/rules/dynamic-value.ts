@@ -1,5 +1,5 @@
 import { cadenceOf, type Cadence } from '../../flow/cadence';
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { chainOf, keysAround, startOf } from '../../flow/trace';
 import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
@@ -11,7 +11,7 @@ import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/contro
 import { argumentFor, bodyAround, callAround } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { quote, words, wordsOf } from '../../syntax/words';
-import { PLACES, unproven, type Verdict } from '../report';
+import { PLACES, unproven, type LintMessage } from '../report';
 import { sitesInText } from '../text-sites';
 import { comesFromCaller } from '../trail';
 
@@ -29,7 +29,7 @@ const NAMES_CONVERSATION =
   /\b(session|conversation|conv|thread|chat|user|agent|task|workspace) (id|key|uuid)\b|\b(dir|directory|path|cwd|workdir)$/;
 
 /** A clock, random value, signed link or counter in the part of a prompt that should stay the same. */
-export function dynamicValue(sink: Sink, flow: Step[]): Site[] {
+export function dynamicValue(sink: Sink, flow: FlowStep[]): Site[] {
   const volatiles = volatilesIn(flow).filter((volatile) => !isRecorded(volatile));
   const changes = volatiles.map((volatile) => {
     const verdict = judge(volatile, sink);
@@ -44,10 +44,10 @@ export function dynamicValue(sink: Sink, flow: Step[]): Site[] {
   return sitesInText(sink, flow, changes);
 }
 
-function judge(volatile: Volatile, sink: Sink): Verdict {
+function judge(volatile: Volatile, sink: Sink): LintMessage {
   const { kind, node, precision } = volatile;
   const what = `The ${precision === 'day' ? 'date' : NOUNS[kind]} ${quote(node)} goes into ${PLACES[sink.kind]}`;
-  const verdict = (severity: Site['severity'], rest: string): Verdict => ({
+  const verdict = (severity: Site['severity'], rest: string): LintMessage => ({
     cause: 'dynamic-value',
     severity,
     message: `${what}${rest}`,
@@ -99,7 +99,7 @@ export function cadenceOfVolatile({ kind, step }: Volatile): Cadence {
   const cadence = cadenceOf(step);
   const chain = chainOf(step);
   // An id that is made only where there is none yet, or that reaches the prompt from afar, lasts as its name says.
-  const isLasting = ({ write }: Step): boolean =>
+  const isLasting = ({ write }: FlowStep): boolean =>
     write !== undefined &&
     NAMES_CONVERSATION.test(wordsOf(write.target)) &&
     (outlivesCall(write) ||
@@ -109,7 +109,7 @@ export function cadenceOfVolatile({ kind, step }: Volatile): Cadence {
 }
 
 /** A value that is used only where no other is given. */
-export function isFallback(step: Step): boolean {
+export function isFallback(step: FlowStep): boolean {
   return chainOf(step).some(({ node, write }) => {
     if (/^(\?\?|\|\||or)$/.test(node.parent?.operator ?? '') && node.field === 'right') return true;
     if (node.parent?.kind === 'ternary' || (callAround(node)?.name === 'get' && callAround(node)?.args[1] === node))
@@ -137,7 +137,7 @@ function isField(target: Node): boolean {
 }
 
 /** A list that is filled and joined while one prompt is built, unlike a log that grows between requests. */
-function isBuilder(container: Node, chain: Step[]): boolean {
+function isBuilder(container: Node, chain: FlowStep[]): boolean {
   const isEntered = chain.some(({ frame }) => frame?.fn === container.closest('function'));
   const name = wordsOf(container);
   const isClosure = container.kind === 'name' && chain.some(({ node }) => node.contains(container));

@@ -1,4 +1,4 @@
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { frameworksOf } from '../../frameworks';
 import type { Site } from '../../site';
 import { callOf } from '../../syntax/shapes';
@@ -6,7 +6,7 @@ import { quote } from '../../syntax/words';
 import { siteOnFlow } from '../report';
 
 /** A framework's pruning that is told to spare the last messages: what it spares now, it strips next turn. */
-export function historyRewritten(_request: unknown, flow: Step[]): Site[] {
+export function historyRewritten(_request: unknown, flow: FlowStep[]): Site[] {
   return flow.flatMap((step) => {
     const call = step.node.kind === 'call' ? callOf(step.node) : undefined;
     if (!call || !frameworksOf(step.node.file).some((framework) => framework.rewritesHistory?.(call))) return [];

@@ -1,4 +1,4 @@
-import { CONTENT, type Step } from '../../flow/step';
+import { CONTENT, type FlowStep } from '../../flow/step';
 import { chainOf, trace, traceOutline } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
 import { addsTurn, reachesConversation } from '../../prompt/conversation';
@@ -17,7 +17,7 @@ const RUNS_SELDOM = /\b(compact|summar|compress|condense|overflow|retry|recover)
 const MOST_SLACK = 4;
 
 /** A history whose oldest turn is dropped on every request, so that no request starts like the one before. */
-export function historyTrimmed(_request: unknown, flow: Step[]): Site[] {
+export function historyTrimmed(_request: unknown, flow: FlowStep[]): Site[] {
   const trims = trimsIn(flow).filter(({ window, step }) => cutsMessages(step) && slides(window, step));
   return trims
     .filter(({ window }) => !trims.some((other) => comesFirst(other.window.node, window.node)))
@@ -33,7 +33,7 @@ export function historyTrimmed(_request: unknown, flow: Step[]): Site[] {
 }
 
 /** Not a list that only goes into the content of one message. */
-function cutsMessages(step: Step): boolean {
+function cutsMessages(step: FlowStep): boolean {
   return !chainOf(step).some(
     ({ node, path }) => path.some((key) => CONTENT.test(key)) || callOf(node)?.name === 'join',
   );
@@ -55,7 +55,7 @@ function feeds(earlier: Window, later: Window): boolean {
   return traceOutline(later.node, 200).some(({ node }) => node === earlier.node);
 }
 
-function slides(window: Window, step: Step): boolean {
+function slides(window: Window, step: FlowStep): boolean {
   const { node, size } = window;
   if (size?.text === '1' || RUNS_SELDOM.test(wordsOf(node.closest('function'))) || movesInSteps(window)) return false;
   if (node.kind === 'loop') return true;
@@ -74,7 +74,8 @@ function movesInSteps({ node, size }: Window): boolean {
   const query = node.kind === 'string' ? node.closest('call') : undefined;
   const code = size ? [size] : [query?.parent?.parent ?? node, ...conditionsAround(node)];
   const values = code.flatMap((each) => [...each.all('binary'), ...each.all('name'), ...each.all('call')]);
-  const isRemainder = ({ node: part }: Step): boolean => part.operator === '%' && part.children[0]?.kind !== 'string';
+  const isRemainder = ({ node: part }: FlowStep): boolean =>
+    part.operator === '%' && part.children[0]?.kind !== 'string';
   return values.some((value) => trace(value, 60).some(isRemainder));
 }
 
@@ -92,7 +93,7 @@ function numberOf(value: Node): number {
 }
 
 /** Whether the cut changes the history that is kept, and not only the copy that is sent. */
-function isStored({ node, isInPlace }: Window, step: Step): boolean {
+function isStored({ node, isInPlace }: Window, step: FlowStep): boolean {
   if (isInPlace) return true;
   const list = (callOf(node)?.receiver ?? node.children[0] ?? node).text;
   return chainOf(step).some(({ node: value, write }) => {
@@ -103,9 +104,9 @@ function isStored({ node, isInPlace }: Window, step: Step): boolean {
 }
 
 /** A copy is cut for each request that sends it. What cuts the stored history may be a command, or a last resort. */
-function runsOnEachTurn(window: Window, step: Step): boolean {
+function runsOnEachTurn(window: Window, step: FlowStep): boolean {
   const { node } = window;
-  const isInHandler = ({ node: value }: Step): boolean =>
+  const isInHandler = ({ node: value }: FlowStep): boolean =>
     value.closest(({ type }) => type === 'catch_clause' || type === 'except_clause') !== undefined;
   if (chainOf(step).some(isInHandler)) return false;
   // A bounded list, a framework's setting or a query cuts whenever it is used.

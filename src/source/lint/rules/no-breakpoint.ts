@@ -1,8 +1,8 @@
 import { once } from '../../../core/base/memoise';
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { trace } from '../../flow/trace';
 import { aliasesOf, sourcesOf } from '../../flow/values';
-import type { Request } from '../../frameworks/framework';
+import type { ModelRequest } from '../../frameworks/framework';
 import { memo } from '../../memo';
 import { isConversation, showsConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
@@ -20,7 +20,7 @@ const MAX_WRAPPERS = 3;
 const MARKER = /cache_?control|cachePoint|prompt_?caching|create_?deep_?agent/i;
 
 /** A conversation with Claude, which caches nothing unless it is asked to, and no marker in any code that feeds it. */
-export function noBreakpoint(request: Request, flow: Step[]): Site[] {
+export function noBreakpoint(request: ModelRequest, flow: FlowStep[]): Site[] {
   const isOwnWrapper = request.isGuessed && symbolsOf(request.node).callees(request.node).length > 0;
   if (request.open || isOwnWrapper || !(request.messages ?? request.marking) || hasMarker(request.node.file)) return [];
   if (!needsMarker(request) || !isConversation(request, flow)) return [];
@@ -28,7 +28,7 @@ export function noBreakpoint(request: Request, flow: Step[]): Site[] {
   const inputs = [...request.options.values(), ...request.endpoint].flatMap((value) => trace(value, 500));
   const files = new Set(inputs.map(({ node }) => node.file));
   if ([...files].some(hasMarker) || callsMarker(request.node.closest('function') ?? request.node.file.root)) return [];
-  if (helpersIn(request).length && workspaceOf(request.node.file).lifters().some(hasMarker)) return [];
+  if (helpersIn(request).length && workspaceOf(request.node.file).helperFiles().some(hasMarker)) return [];
   const message =
     'This conversation has no `cache_control`, so Claude caches none of it and every turn pays for the whole history. Add a marker.';
   const isGuess = !isSurelyClaude(request);
@@ -38,7 +38,7 @@ export function noBreakpoint(request: Request, flow: Step[]): Site[] {
 }
 
 /** Anthropic's own API, or a model that is Claude on every way to it. A default or one case of a factory is not enough. */
-function isSurelyClaude({ node, api, endpoint, isGuessed }: Request): boolean {
+function isSurelyClaude({ node, api, endpoint, isGuessed }: ModelRequest): boolean {
   if (api === 'anthropic') return true;
   if (isGuessed && !/^a?(invoke|stream)$/.test(nameOf(node))) return false;
   return endpoint.some((value) => isClaude(value, 0));

@@ -1,8 +1,8 @@
-import { CONTENT, type Step } from '../../flow/step';
+import { CONTENT, type FlowStep } from '../../flow/step';
 import { chainOf, trace } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { usesOf } from '../../flow/writes';
-import type { Request } from '../../frameworks/framework';
+import type { ModelRequest } from '../../frameworks/framework';
 import { isStoredAside, isThrowaway, STORES } from '../../prompt/copies';
 import { rulesOf } from '../../prompt/endpoint';
 import { markersNear } from '../../prompt/markers';
@@ -26,7 +26,7 @@ const MESSAGE =
   'This text is sent with the newest turn but not stored with it. The next request replays the turn without it, so the cache breaks there. Add it where the turn enters the history.';
 
 /** Text that is added to the newest turn for one request only. The next request replays that turn without it. */
-export function reminderDropped(request: { node: Node }, flow: Step[]): Site[] {
+export function reminderDropped(request: { node: Node }, flow: FlowStep[]): Site[] {
   return flow.flatMap((step) => {
     const added = step.rendered || step.path.length ? undefined : additionAt(step);
     if (!added || !isThrowaway(step, request.node)) return [];
@@ -42,7 +42,7 @@ export function reminderDropped(request: { node: Node }, flow: Step[]): Site[] {
  * The most that the next request is known to lose. A reminder that ends the request costs only itself, unless the
  * cache's one entry is written behind it.
  */
-function lossOf(added: Addition, step: Step, request: Request | undefined): 'none' | 'turn' | 'history' {
+function lossOf(added: Addition, step: FlowStep, request: ModelRequest | undefined): 'none' | 'turn' | 'history' {
   if (!request) return 'turn';
   const { provider, entries, readsWholeUnits } = rulesOf(request);
   const isOnTurn = isStoredBare(added) || !messageOf(added.node);
@@ -57,13 +57,13 @@ function lossOf(added: Addition, step: Step, request: Request | undefined): 'non
 }
 
 /** A marker on the system prompt or a tool. */
-function marksPrefix(marker: Node, { options }: Request): boolean {
+function marksPrefix(marker: Node, { options }: ModelRequest): boolean {
   const prefix = [...options].filter(([key]) => !/^(messages|input|providerOptions|extra_body)$/.test(key));
   return prefix.some(([, value]) => value.contains(marker));
 }
 
 /** Whether a marker is on the whole request, on the added text, or set once that text is in the list. */
-function comesAfter(marker: Node, { node: added }: Addition, step: Step, request: Request): boolean {
+function comesAfter(marker: Node, { node: added }: Addition, step: FlowStep, request: ModelRequest): boolean {
   const marksRequest = request.node.contains(marker) && !request.messages?.contains(marker);
   const isSetLater = bodyAround(marker) === bodyAround(added) && marker.start > added.end;
   const helpers = chainOf(step).flatMap(({ node }) => symbolsOf(node).callees(node));
@@ -72,7 +72,7 @@ function comesAfter(marker: Node, { node: added }: Addition, step: Step, request
 }
 
 /** A message, or a write to the content of one. */
-function additionAt({ node, write }: Step): Addition | undefined {
+function additionAt({ node, write }: FlowStep): Addition | undefined {
   const writesContent = write?.kind === 'insert' && write.keys.some((key) => CONTENT.test(key));
   return writesContent ? { node: write.node, content: node } : messageOf(node);
 }
@@ -81,7 +81,7 @@ function additionAt({ node, write }: Step): Addition | undefined {
 function isReminder({ content }: Addition, request: Node): boolean {
   // What is read from the stored messages is stored.
   const flow = trace(content, 200, ({ path }) => path.some((key) => CONTENT.test(key)));
-  const isMarked = ({ node: part }: Step): boolean =>
+  const isMarked = ({ node: part }: FlowStep): boolean =>
     part.kind === 'string' ? REMINDER_TEXT.test(part.text) : REMINDER_NAME.test(wordsOf(part));
   const clocks = volatilesIn(flow).filter(({ kind }) => kind === 'clock');
   const marks = [...flow.filter(isMarked), ...clocks.map(({ step }) => step)];
@@ -103,7 +103,7 @@ function isStoredBare({ node, content }: Addition): boolean {
     const message = messageAround(use);
     return message?.role === 'user' && message.node !== node && message.content === use && isStored(use);
   };
-  const isStoredPart = ({ node: part }: Step): boolean => part.kind === 'name' && usesOf(part).some(isStoredAlone);
+  const isStoredPart = ({ node: part }: FlowStep): boolean => part.kind === 'name' && usesOf(part).some(isStoredAlone);
   return trace(content, 30).some((part) => part.rendered && chainOf(part).findLast(isStoredPart) === part);
 }
 

@@ -1,6 +1,6 @@
 import { cadenceOf } from '../../flow/cadence';
 import { disordersIn, type Disorder } from '../../flow/order';
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { chainOf, keysAround } from '../../flow/trace';
 import type { Sink } from '../../prompt/sinks';
 import { literalOf } from '../../semantic/constants';
@@ -8,7 +8,7 @@ import type { Site } from '../../site';
 import { loopsAround } from '../../syntax/control';
 import { nameOf } from '../../syntax/shapes';
 import { quote, words, wordsOf } from '../../syntax/words';
-import { PLACES, siteOnFlow, unproven, type Verdict } from '../report';
+import { PLACES, siteOnFlow, unproven, type LintMessage } from '../report';
 import { sequelOf } from '../stakes';
 import { sitesInText } from '../text-sites';
 import { comesFromCaller, isMadeForPrompt } from '../trail';
@@ -53,7 +53,7 @@ const GRADES: Record<Disorder['kind'], Grade> = {
 const DEFINITIONS = /\b(skill|(sub)?agent|tool|plugin|prompt|rule|example)s?\b/;
 
 /** Tools, a listing in a prompt or the values of a schema, in an order that nothing fixes. */
-export function reordered(sink: Sink, flow: Step[]): Site[] {
+export function reordered(sink: Sink, flow: FlowStep[]): Site[] {
   const disorders = disordersIn(flow);
   if (sink.kind === 'tools') {
     return disorders
@@ -78,7 +78,7 @@ function listsSameItems({ kind, node, step }: Disorder, sink: Sink): boolean {
   return kind === 'folder' && DEFINITIONS.test(`${wordsOf(node.closest('function'))} ${words(node.text)}`);
 }
 
-function judge({ kind, node, step }: Disorder, sink: Sink): Verdict {
+function judge({ kind, node, step }: Disorder, sink: Sink): LintMessage {
   const { reason, inTools, inText } = GRADES[kind];
   const message = `${quote(node)} ${reason}. That order shows in ${PLACES[sink.kind]}, where a change loses the cache. Sort a copy.`;
   const cause = causeOf(step, sink);
@@ -86,25 +86,25 @@ function judge({ kind, node, step }: Disorder, sink: Sink): Verdict {
   return { cause, severity: sink.kind === 'tools' || sink.kind === 'schema' ? inTools : inText, message };
 }
 
-function causeOf(step: Step, { kind }: Sink): Site['cause'] {
+function causeOf(step: FlowStep, { kind }: Sink): Site['cause'] {
   if (ordersKeys(step)) return 'key-order';
   if (kind === 'tools') return 'tools-reordered';
   return kind === 'schema' ? 'tool-edited' : 'lines-reordered';
 }
 
 /** A program that asks again and again, and collects the answers, serves other people's servers. A script knows its own. */
-function gathersServers(step: Step): boolean {
+function gathersServers(step: FlowStep): boolean {
   const isRepeated = loopsAround(step.node).length > 0 || cadenceOf(step) !== 'process';
   return isRepeated && chainOf(step).some(({ write }) => write?.kind === 'insert');
 }
 
 /** The order becomes that of a Python dict's keys, and the dict is not listed again. */
-function ordersKeys(step: Step): boolean {
+function ordersKeys(step: FlowStep): boolean {
   const chain = chainOf(step).slice(1);
-  const isDict = ({ node }: Step): boolean =>
+  const isDict = ({ node }: FlowStep): boolean =>
     node.type === 'dictionary_comprehension' ||
     (node.kind === 'name' && /^dictionary(_comprehension)?$/.test(literalOf(node).type));
-  const isListed = ({ node, write }: Step): boolean =>
+  const isListed = ({ node, write }: FlowStep): boolean =>
     write?.kind === 'element' ||
     node.parent?.type === 'for_in_clause' ||
     /^(values|items|keys|join|list)$/.test(nameOf(node));

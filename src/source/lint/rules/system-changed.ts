@@ -1,5 +1,5 @@
 import { cadenceOf } from '../../flow/cadence';
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { chainOf } from '../../flow/trace';
 import { windowAt } from '../../prompt/windows';
 import type { Sink } from '../../prompt/sinks';
@@ -9,7 +9,7 @@ import type { Node } from '../../syntax/tree';
 import { quote, wordsOf } from '../../syntax/words';
 import { PLACES, unproven } from '../report';
 import { sequelOf } from '../stakes';
-import { sitesInText, type Change } from '../text-sites';
+import { sitesInText, type ChangingText } from '../text-sites';
 
 const GIT = /^\W*git\W+(status|diff|log)\b/;
 const RETRIEVES = /\b(similarity search|retrieve|recall|(search|query|relevant) (memory|memories|documents|docs))\b/;
@@ -17,8 +17,8 @@ const SEARCH_RESULTS = 'search results';
 const QUESTION = /\b(query|question|message|messages|input|text|prompt|content)\b/;
 
 /** Text in the prefix that follows the state of the world: git status, search results, the latest messages. */
-export function systemChanged(sink: Sink, flow: Step[]): Site[] {
-  const changes: Change[] = [];
+export function systemChanged(sink: Sink, flow: FlowStep[]): Site[] {
+  const changes: ChangingText[] = [];
   for (const step of flow) {
     const source = sourceAt(step);
     if (!source || cadenceOf(step) !== 'turn') continue;
@@ -32,7 +32,7 @@ export function systemChanged(sink: Sink, flow: Step[]): Site[] {
   return sitesInText(sink, flow, changes);
 }
 
-export function sourceAt({ node, path, outline }: Step): string | undefined {
+export function sourceAt({ node, path, outline }: FlowStep): string | undefined {
   if (path[0] === 'file') return undefined;
   if (!path.length && windowAt(node)?.ofHistory) return 'the latest messages';
   const call = node.kind === 'call' && !outline ? callOf(node) : undefined;

@@ -1,6 +1,6 @@
 import { cadenceOf } from '../../flow/cadence';
 import { frameOf } from '../../flow/calls';
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { keysAround, trace } from '../../flow/trace';
 import { aliasesOf } from '../../flow/values';
 import { outlivesCall, writesTo } from '../../flow/writes';
@@ -17,10 +17,10 @@ import { quote, words, wordsOf } from '../../syntax/words';
 import { PLACES, siteOnFlow } from '../report';
 
 /** Code that decides which tools are in a list. */
-export interface Choice {
+export interface ToolChoice {
   node: Node;
   conditions: Node[];
-  step: Step;
+  step: FlowStep;
 }
 
 const MODE = /\b(mode|phase|stage|planning|read ?only|intent|step number|turn (count|number))$/;
@@ -29,7 +29,7 @@ const STATE = /^(current )?(state|step|plan|turn|status)$/;
 const QUESTION = /^(query|question|(user|last|latest) (message|input|text|query))$/;
 
 /** A tool list that depends on a mode or on the question. Tools come first, so a change loses the whole cache. */
-export function toolSetChanged(sink: Sink, flow: Step[]): Site[] {
+export function toolSetChanged(sink: Sink, flow: FlowStep[]): Site[] {
   const reported = new Set<Node>();
   return choicesIn(flow).flatMap((choice) => {
     const deciders = choice.conditions.flatMap((condition) => decidersIn(condition, choice.step, 0));
@@ -57,7 +57,7 @@ function severityFor(decider: Node, sink: Sink): Site['severity'] {
 }
 
 /** A variable or a field that is given another value after it was made: in a later call, or on a later pass of a loop. */
-function isSwitched({ node, path }: Step): boolean {
+function isSwitched({ node, path }: FlowStep): boolean {
   const writes = writesTo(node).filter(({ kind }) => kind !== 'insert' || path.length > 0);
   return (
     writes.length > 1 &&
@@ -69,7 +69,7 @@ function isSwitched({ node, path }: Step): boolean {
   );
 }
 
-export function choicesIn(flow: Step[]): Choice[] {
+export function choicesIn(flow: FlowStep[]): ToolChoice[] {
   return flow.flatMap((step) => {
     // A choice within one tool's definition leaves the set of tools as it is.
     if (step.rendered || step.path.length || keysAround(step).length) return [];
@@ -79,7 +79,7 @@ export function choicesIn(flow: Step[]): Choice[] {
   });
 }
 
-function choicesAt({ node, write, next }: Step): [Node, Node[]][] {
+function choicesAt({ node, write, next }: FlowStep): [Node, Node[]][] {
   const choices: [Node, Node[]][] = [];
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (call?.name === 'filter') choices.push([node, call.args.slice(0, 1)]);
@@ -100,7 +100,7 @@ function choicesAt({ node, write, next }: Step): [Node, Node[]][] {
 }
 
 /** The mode-like names that a condition reads, also through the variables and helpers that it uses. */
-function decidersIn(condition: Node, step: Step, depth: number): Node[] {
+function decidersIn(condition: Node, step: FlowStep, depth: number): Node[] {
   const deciders: Node[] = [];
   condition.walk((node) => {
     if (node.kind !== 'name' && node.kind !== 'member') return true;
@@ -130,7 +130,7 @@ function decidersIn(condition: Node, step: Step, depth: number): Node[] {
   return deciders;
 }
 
-function valuesOf(node: Node, step: Step): Node[] {
+function valuesOf(node: Node, step: FlowStep): Node[] {
   return symbolsOf(node)
     .definitions(node)
     .flatMap(({ kind, node: place, value }) => {
@@ -147,14 +147,14 @@ function valuesOf(node: Node, step: Step): Node[] {
 /** A setting that is read at start-up, or a value that is the same wherever it comes from. */
 function isFixed(decider: Node): boolean {
   const flow = trace(decider, 60);
-  const isSetting = ({ node }: Step): boolean =>
+  const isSetting = ({ node }: FlowStep): boolean =>
     /^(process\.(env|argv)|os\.(environ|getenv)|sys\.argv|(args|argv|settings)\.)/.test(node.text.slice(0, 20));
-  const isReassigned = ({ node }: Step): boolean => writesTo(node).length > 1;
+  const isReassigned = ({ node }: FlowStep): boolean => writesTo(node).length > 1;
   if (flow.some(isSetting)) return !flow.some(isReassigned);
   const ends = flow.filter((step) => !flow.some(({ next }) => next === step));
-  const isLiteral = ({ node }: Step): boolean => node.kind === 'string' || /^(true|false)$/.test(node.type);
-  const isDefault = ({ node, write }: Step): boolean => write?.kind === 'parameter' && write.value === node;
-  const isShared = ({ path }: Step): boolean => path.length > 0;
+  const isLiteral = ({ node }: FlowStep): boolean => node.kind === 'string' || /^(true|false)$/.test(node.type);
+  const isDefault = ({ node, write }: FlowStep): boolean => write?.kind === 'parameter' && write.value === node;
+  const isShared = ({ path }: FlowStep): boolean => path.length > 0;
   if (!ends.every(isLiteral) || ends.some(isDefault) || flow.some(isShared)) return false;
   return new Set(ends.map(({ node }) => node.text)).size === 1 && !flow.some(({ node }) => node.kind === 'member');
 }

@@ -1,7 +1,7 @@
-import type { Step } from '../../flow/step';
+import type { FlowStep } from '../../flow/step';
 import { isFromCaller, shareOfSteps, trace } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
-import type { Request } from '../../frameworks/framework';
+import type { ModelRequest } from '../../frameworks/framework';
 import { isConversation } from '../../prompt/conversation';
 import { isHistory, messageOf } from '../../prompt/messages';
 import { hasRequest, requestNodesIn, requestOf } from '../../prompt/requests';
@@ -22,7 +22,7 @@ const CURE =
   'Send the same tools, system prompt and messages as the conversation, and ask for the summary in one more user turn.';
 
 /** A summary call that sends the history again behind a prefix of its own, so that none of it is read from the cache. */
-export function unsafeFork(request: Request): Site[] {
+export function unsafeFork(request: ModelRequest): Site[] {
   const flow = ownFlowOf(request);
   const histories = flow.filter((step) => isWholeHistory(step, flow));
   // A record of the request, kept for a log, has the same arguments as the call that sends it.
@@ -47,21 +47,21 @@ export function unsafeFork(request: Request): Site[] {
 }
 
 /** Each model has a cache of its own, so only the conversation's model could read the history from one. */
-function severityFor(summary: Request): Site['severity'] {
+function severityFor(summary: ModelRequest): Site['severity'] {
   const model = modelOf(summary);
-  const sharesModel = (other: Request): boolean =>
+  const sharesModel = (other: ModelRequest): boolean =>
     other !== summary && modelOf(other) === model && isConversation(other);
   if (model === undefined || !hasRequest(workspaceOf(summary.node.file), sharesModel)) return 'hint';
   return summary.options.has('model') ? 'warning' : 'info';
 }
 
 /** The code that names a request's model, or else its client. Undefined if each caller gives its own. */
-function modelOf({ endpoint: [model] }: Request): string | undefined {
+function modelOf({ endpoint: [model] }: ModelRequest): string | undefined {
   if (!model || bindingOf(model)?.definitions[0]?.kind === 'parameter') return undefined;
   return literalOf(model).text;
 }
 
-function siteFor({ node }: Request, system: Node | undefined, severity: Site['severity'], fault: string): Site {
+function siteFor({ node }: ModelRequest, system: Node | undefined, severity: Site['severity'], fault: string): Site {
   return {
     ...(system ?? node).span,
     cause: 'unsafe-fork',
@@ -72,28 +72,28 @@ function siteFor({ node }: Request, system: Node | undefined, severity: Site['se
 }
 
 /** What a caller hands over is that caller's request, so the trace ends at parameters. */
-function ownFlowOf({ node, messages, options }: Request): Step[] {
+function ownFlowOf({ node, messages, options }: ModelRequest): FlowStep[] {
   const prompt = messages ?? options.get('prompt');
   const limit = shareOfSteps(Math.max(250, 10 * requestNodesIn(node.file).length));
   return prompt ? trace(prompt, limit, isFromCaller) : [];
 }
 
 /** Not one message of it, and not a list called `messages` that is put together right here. */
-function isWholeHistory(step: Step, flow: Step[]): boolean {
+function isWholeHistory(step: FlowStep, flow: FlowStep[]): boolean {
   if (step.node.kind === 'string' || step.path.some((key) => /^\d+$/.test(key)) || !isHistory(step.node)) return false;
-  const isAssembled = ({ next, write, node }: Step): boolean =>
+  const isAssembled = ({ next, write, node }: FlowStep): boolean =>
     next === step && write?.kind === 'value' && /^(list|binary)$/.test(node.kind) && node.children.length > 0;
   return !flow.some((part) => isAssembled(part) && part.node.closest('function') === step.node.closest('function'));
 }
 
 /** The system prompt of a request: an option, or its first message. */
-function systemOf({ options }: Request, flow: Step[]): Node | undefined {
+function systemOf({ options }: ModelRequest, flow: FlowStep[]): Node | undefined {
   const key = [...options.keys()].find((name) => /^(system|system_?[pP]rompt|instructions)$/.test(name));
   if (key) return options.get(key);
   return flow.map(({ node }) => messageOf(node)).find((message) => message?.role === 'system')?.content;
 }
 
-function isSummaryPrompt(system: Node, messages: Step[]): boolean {
+function isSummaryPrompt(system: Node, messages: FlowStep[]): boolean {
   const flow = trace(system, 12, isFromCaller);
   // A summariser that people talk to has no user turn written out.
   const isScripted = messages
@@ -103,12 +103,12 @@ function isSummaryPrompt(system: Node, messages: Step[]): boolean {
   return flow.some(asksForSummary) || flow.slice(0, 4).some(({ node }) => SUMMARY_NAME.test(wordsOf(node)));
 }
 
-function asksForSummary({ node }: Step): boolean {
+function asksForSummary({ node }: FlowStep): boolean {
   return node.kind === 'string' && SUMMARY_TEXT.test(node.text.slice(0, 300));
 }
 
 /** An agent may be told to summarise things. What stores the user's turns is the conversation itself. */
-function storesTurn({ node: call }: Request, flow: Step[]): boolean {
+function storesTurn({ node: call }: ModelRequest, flow: FlowStep[]): boolean {
   return flow.some(({ node, write }) => {
     if (write?.kind !== 'insert' || write.node.closest('function') !== call.closest('function')) return false;
     return messageOf(node)?.role === 'user' && (outlivesCall(write) || loopsAround(node).length > 0);
@@ -116,7 +116,7 @@ function storesTurn({ node: call }: Request, flow: Step[]): boolean {
 }
 
 /** A part of the prefix that every other request in the file has. */
-function missingFrom({ node, options, open }: Request): string | undefined {
+function missingFrom({ node, options, open }: ModelRequest): string | undefined {
   const others = requestNodesIn(node.file)
     .flatMap((call) => (call !== node && requestOf(call)) || [])
     .filter(({ isAgent }) => !isAgent);

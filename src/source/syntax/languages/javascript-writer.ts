@@ -1,5 +1,5 @@
 import { dirname, extname, relative, sep } from 'node:path';
-import { applied, insertion, parenthesesFor, replacement, wrapping, type Change } from '../change';
+import { applied, insertion, parenthesesFor, replacement, wrapping, type CodeChange } from '../change';
 import { escaped, habitsOf, startWithComments } from '../layout';
 import { callAround, callOf } from '../shapes';
 import type { Node, SourceFile } from '../tree';
@@ -94,12 +94,12 @@ export function javascriptWriter(file: SourceFile): Writer {
   };
 }
 
-function rangeOf({ file, start, end }: Node): Omit<Change, 'text'> {
+function rangeOf({ file, start, end }: Node): Omit<CodeChange, 'text'> {
   return { file, start, end };
 }
 
 /** The part of a node that is only for the type checker. */
-function typeIn(node: Node): Omit<Change, 'text'> | undefined {
+function typeIn(node: Node): Omit<CodeChange, 'text'> | undefined {
   const [first] = node.children;
   if (/^type_(annotation|arguments|parameters)$/.test(node.type)) return node;
   if (node.parent?.type === 'as_expression' && node !== node.parent.children[0]) return node;
@@ -128,7 +128,7 @@ function hasDeclaredType(near: Node): boolean {
   );
 }
 
-function sort(list: Node, order: Order): Change[] {
+function sort(list: Node, order: Order): CodeChange[] {
   const call = callOf(list);
   if (order === 'values' && call) {
     const entries = call.args[0] ? `Object.entries(${call.args[0].text})` : `[...${call.receiver?.text}]`;
@@ -159,7 +159,7 @@ function isCastReceiver({ type, children, parent }: Node): boolean {
   return type === 'parenthesized_expression' && children[0]?.type === 'as_expression' && parent?.kind === 'member';
 }
 
-function withoutParentheses({ file, start, end }: Node): Change[] {
+function withoutParentheses({ file, start, end }: Node): CodeChange[] {
   return [replacement({ file, start, end: start + 1 }, ''), replacement({ file, start: end - 1, end }, '')];
 }
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { insertion, replacement, wrapping, type Change } from '../change';
+import { insertion, replacement, wrapping, type CodeChange } from '../change';
 import { escaped, habitsOf, startWithComments } from '../layout';
 import { callAround, callOf } from '../shapes';
-import type { Call, Node, SourceFile } from '../tree';
+import type { CallNode, Node, SourceFile } from '../tree';
 import type { LocalImport, Order, Writer } from './writer';
 
 const STANDARD = /^\w+ (collections|contextlib|dataclasses|inspect|itertools|json|re|typing)\b/;
@@ -74,7 +74,7 @@ export function pythonWriter(file: SourceFile): Writer {
   };
 }
 
-function sort(list: Node, order: Order, key: string): Change[] {
+function sort(list: Node, order: Order, key: string): CodeChange[] {
   const receiver = callOf(list)?.receiver;
   if (order === 'values' && receiver) {
     return [replacement(list, `[value for _, value in sorted(${receiver.text}.items())]`)];
@@ -85,7 +85,7 @@ function sort(list: Node, order: Order, key: string): Change[] {
   return [replacement(around.callee, 'sorted'), insertion(list.file, list.end, key)];
 }
 
-function wrapKeywords({ node }: Call, fn: string, history: string | undefined): Change[] | undefined {
+function wrapKeywords({ node }: CallNode, fn: string, history: string | undefined): CodeChange[] | undefined {
   const { file } = node;
   const list = node.child('arguments');
   if (list?.type !== 'argument_list') return undefined;

@@ -1,5 +1,5 @@
-import type { Change } from '../change';
-import type { Call, Node, SourceFile } from '../tree';
+import type { CodeChange } from '../change';
+import type { CallNode, Node, SourceFile } from '../tree';
 
 /** An import of one of the project's files by another. */
 export interface LocalImport {
@@ -40,17 +40,17 @@ export interface Writer {
   /** A list with a value for each item. `narrowing` is a test that a type checker needs before the value is read. */
   map(list: string, item: string, value: string, narrowing?: string): string;
   /** Sorts a copy, by code point: a locale's order differs between machines. */
-  sort(list: Node, order: Order): Change[];
+  sort(list: Node, order: Order): CodeChange[];
   /** What goes before and after a LangChain runnable to pipe its result into a step. */
   pipe(step: string): [string, string];
   /** A LangChain model that passes an option with each call. */
   bound(model: string, key: string, value: string): string;
   /** Gives a LangChain model's call one option. Undefined where it has an argument for options already. */
-  addCallOption(call: Call, key: string, value: string): Change[] | undefined;
+  addCallOption(call: CallNode, key: string, value: string): CodeChange[] | undefined;
   /** What goes before and after an object or dict to pass it to a function that takes named options, and a history. */
   withOptions(fn: string, history?: string): [string, string];
   /** Passes a call's named options through a function. In an object, they are the argument at `position`. */
-  wrapOptions(call: Call, position: number, fn: string, history?: string): Change[] | undefined;
+  wrapOptions(call: CallNode, position: number, fn: string, history?: string): CodeChange[] | undefined;
   importLine(names: string[], module: string): string;
   /** Import lines in their usual order. An empty line parts two groups. */
   sortedImports(lines: string[]): string[];

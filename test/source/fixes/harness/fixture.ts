@@ -21,7 +21,7 @@ export function agentFixtures(language) {
 
 /** The files as a workspace now has them. */
 export function filesOf(workspace, root, before) {
-  const now = [...workspace.files(), ...workspace.lifters()].map(({ path, text }) => [
+  const now = [...workspace.files(), ...workspace.helperFiles()].map(({ path, text }) => [
     relative(root, path).replaceAll(sep, '/'),
     text,
   ]);

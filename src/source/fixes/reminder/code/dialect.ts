@@ -3,14 +3,14 @@ import { writerOf } from '../../../syntax/languages';
 import { escaped, habitsOf } from '../../../syntax/layout';
 import type { SourceFile } from '../../../syntax/tree';
 
-export interface Code {
+export interface Snippet {
   code: string;
   /** Python's conversion and format, as in an f-string: `!r`, `:%H:%M`. */
   format?: string;
 }
 
 /** Fixed text, and the code that fills its holes. */
-export type Text = (string | Code)[];
+export type Text = (string | Snippet)[];
 
 export interface FunctionHead {
   name: string;
@@ -21,7 +21,7 @@ export interface FunctionHead {
   isTyped: boolean;
 }
 
-export interface Dialect {
+export interface LanguageSyntax {
   self: string;
   /** What is passed for a parameter that a call leaves out. */
   nothing: string;
@@ -45,11 +45,11 @@ export interface Dialect {
   dye(text: string, part: string | undefined): [before: string, after: string];
 }
 
-export function dialectOf(file: SourceFile): Dialect {
+export function dialectOf(file: SourceFile): LanguageSyntax {
   return writerOf(file).language === 'python' ? python(file) : javascript(file);
 }
 
-function javascript(file: SourceFile): Dialect {
+function javascript(file: SourceFile): LanguageSyntax {
   const writer = writerOf(file);
   const isTypeScript = writer.language === 'typescript';
   const statement = (code: string): string => (habitsOf(file).hasSemicolons === false ? code : `${code};`);
@@ -94,7 +94,7 @@ function javascript(file: SourceFile): Dialect {
   };
 }
 
-function python(file: SourceFile): Dialect {
+function python(file: SourceFile): LanguageSyntax {
   const writer = writerOf(file);
   return {
     self: 'self',
@@ -147,7 +147,7 @@ function pythonText(parts: Text, usualQuote: string): string {
   return terms.join(' + ');
 }
 
-function pythonValue({ code, format }: Code, quote: string): string {
+function pythonValue({ code, format }: Snippet, quote: string): string {
   if (format) return `${quote}{${format}}${quote}.format(${code})`;
   return /^(["'])[^"']*\1\.join\([^]*\)$/.test(code) ? code : `str(${code})`;
 }

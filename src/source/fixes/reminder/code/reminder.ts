@@ -1,6 +1,6 @@
 // A reminder as code: an expression, a variable, a part of a message, or a message.
 import type { Api } from '../../../../core/model/evidence';
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { writerOf } from '../../../syntax/languages';
 import { statementOf } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
@@ -8,7 +8,7 @@ import { dialectOf, type Text } from './dialect';
 import { freeName, statementBefore } from './statements';
 
 /** Declares a variable for the reminder above a node, and returns its name. */
-export function declare(plan: Plan, at: Node, reminder: Text): string {
+export function declare(plan: EditPlan, at: Node, reminder: Text): string {
   const name = freeName('reminder', [statementOf(at)]);
   plan.add(statementBefore(at, writerOf(at.file).declaration(name, expressionFor(reminder, at))));
   return name;

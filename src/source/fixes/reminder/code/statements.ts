@@ -1,14 +1,14 @@
 // Takes code out of one place and writes it in another.
 import { refuse } from '../../../edit/refusal';
 import { lookup } from '../../../semantic/scopes';
-import { applied, insertion, replacement, type Change, type Range } from '../../../syntax/change';
+import { applied, insertion, replacement, type CodeChange, type CodeRange } from '../../../syntax/change';
 import { endOfLine, indentOf, lineStart, startsLine, startWithComments, statementOf } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 
 const STRING_PART = /^(string|template_string|string_content|string_fragment|escape_sequence)$/;
 
 /** Removes items of anything that commas separate. */
-export function withoutItems(items: Node[]): Change[] {
+export function withoutItems(items: Node[]): CodeChange[] {
   const runs: { first: Node; last: Node }[] = [];
   for (const item of items.toSorted((a, b) => a.start - b.start)) {
     const siblings = item.parent?.children ?? [];
@@ -19,7 +19,7 @@ export function withoutItems(items: Node[]): Change[] {
   return runs.map(({ first, last }) => withoutRun(first, last));
 }
 
-function withoutRun(first: Node, last: Node): Change {
+function withoutRun(first: Node, last: Node): CodeChange {
   const { file } = first;
   const siblings = first.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(first) - 1];
@@ -32,8 +32,8 @@ function withoutRun(first: Node, last: Node): Change {
 }
 
 /** Removes statements with their lines and the comments above them, and leaves no two blank lines in a row. */
-export function withoutStatements(statements: Node[]): Change[] {
-  const ranges: Range[] = [];
+export function withoutStatements(statements: Node[]): CodeChange[] {
+  const ranges: CodeRange[] = [];
   for (const statement of statements.toSorted((a, b) => a.start - b.start)) {
     if (!startsLine(statement) || endOfLine(statement) === undefined) refuse('The code shares its line with more.');
     if (statement.parent?.type === 'block' && statement.parent.children.every((each) => statements.includes(each))) {
@@ -50,13 +50,13 @@ export function withoutStatements(statements: Node[]): Change[] {
   return ranges.map((range) => replacement(withSpareBlankLine(range), ''));
 }
 
-function linesOf(first: Node, last: Node): Range {
+function linesOf(first: Node, last: Node): CodeRange {
   const { file } = first;
   const lineBreak = file.text.indexOf('\n', last.end);
   return { file, start: startWithComments(first), end: lineBreak < 0 ? file.text.length : lineBreak + 1 };
 }
 
-function withSpareBlankLine(range: Range): Range {
+function withSpareBlankLine(range: CodeRange): CodeRange {
   const { file, start, end } = range;
   const lineBefore = file.text.slice(lineStart(file, start - 1), start).trim();
   const blankAfter = /^[ \t]*\r?\n/.exec(file.text.slice(end, end + 200))?.[0] ?? '';
@@ -65,7 +65,7 @@ function withSpareBlankLine(range: Range): Range {
 }
 
 /** A node's code with some changes, for another indentation. Lines inside its strings stay as they are. */
-export function codeOf(node: Node, changes: Change[], indent = indentOf(node)): string {
+export function codeOf(node: Node, changes: CodeChange[], indent = indentOf(node)): string {
   const own = changes.filter(({ file, start, end }) => file === node.file && node.start <= start && end <= node.end);
   const old = indentOf(node);
   for (const { index } of node.text.matchAll(/\n(?=[ \t]*\S)/g)) {
@@ -83,7 +83,7 @@ export function codeOf(node: Node, changes: Change[], indent = indentOf(node)): 
 }
 
 /** A statement's lines at another indentation, with its comments. */
-export function linesFor(statement: Node, changes: Change[], indent: string): string {
+export function linesFor(statement: Node, changes: CodeChange[], indent: string): string {
   const { file } = statement;
   const above = file.text.slice(startWithComments(statement), statement.start).replace(/(?<=^|\n)[ \t]*/g, indent);
   const after = file.text.slice(statement.end, endOfLine(statement) ?? statement.end);
@@ -97,12 +97,12 @@ export function hasRoomBefore(node: Node): boolean {
 }
 
 /** Puts lines, which have their indentation, above the statement that holds a node. */
-export function linesBefore(node: Node, lines: string[]): Change {
+export function linesBefore(node: Node, lines: string[]): CodeChange {
   if (!hasRoomBefore(node)) refuse('The code here has no room for another statement.');
   return insertion(node.file, startWithComments(statementOf(node)), lines.map((line) => `${line}\n`).join(''));
 }
 
-export function statementBefore(node: Node, code: string): Change {
+export function statementBefore(node: Node, code: string): CodeChange {
   return linesBefore(node, [indentOf(statementOf(node)) + code]);
 }
 

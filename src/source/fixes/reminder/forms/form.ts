@@ -1,10 +1,10 @@
 import type { Placement } from '../../../../core/model/evidence';
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
-import type { Request } from '../../../frameworks/framework';
+import type { ModelRequest } from '../../../frameworks/framework';
 import { isMentioned } from '../../../frameworks/imports';
 import { optionOf } from '../../../frameworks/options';
-import type { Situation } from '../situation';
+import type { ReminderContext } from '../situation';
 
 /** One way to send a reminder. `write` adds its edits or refuses, and returns what the user should know of them. */
 export interface Form {
@@ -12,11 +12,11 @@ export interface Form {
   /** `name` is what the reminder holds. */
   title(name: string): string;
   placement: Placement;
-  write(plan: Plan, situation: Situation): string;
+  write(plan: EditPlan, situation: ReminderContext): string;
 }
 
 /** What the model gets, for a form's note. */
-export function whatMoves({ passage, site }: Situation): string {
+export function whatMoves({ passage, site }: ReminderContext): string {
   const home = site.layer === 'tools' ? "the tool's description" : 'the system prompt';
   return passage.cut?.leavesPointer
     ? `The sentence stays in ${home}, and points to a reminder for its value.`
@@ -24,7 +24,7 @@ export function whatMoves({ passage, site }: Situation): string {
 }
 
 /** Refuses where a reminder cannot be left out of the next request. */
-export function checkCanTrail({ evidence, rules, requests, turn }: Situation): void {
+export function checkCanTrail({ evidence, rules, requests, turn }: ReminderContext): void {
   if (evidence?.reminder?.trailingHarm) refuse(evidence.reminder.trailingHarm);
   if (rules.bindsThinking) {
     refuse('This model binds its thinking to the text before it, so a reminder cannot be left out later.');
@@ -34,12 +34,12 @@ export function checkCanTrail({ evidence, rules, requests, turn }: Situation): v
 }
 
 /** Whether the provider keeps the history, and a request holds only what is new. */
-export function isHeldByProvider(request: Request): boolean {
+export function isHeldByProvider(request: ModelRequest): boolean {
   return optionOf(request, 'previousResponseId', 'conversation', 'previousInteractionId') !== undefined;
 }
 
 /** Refuses where a message of the user's cannot come between a tool's result and the model's next step. */
-export function checkCanFollowResults({ evidence, rules, requests: [request], hasTools }: Situation): void {
+export function checkCanFollowResults({ evidence, rules, requests: [request], hasTools }: ReminderContext): void {
   if (!hasTools) return;
   const api = request.api ?? evidence?.api;
   if (api === 'gemini') refuse("Gemini takes added text only inside a function's response.");

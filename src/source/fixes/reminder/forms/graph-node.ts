@@ -1,6 +1,6 @@
 // The plain reminder in a LangGraph node. The user's message is made outside the graph, often by a server, so the node
 // adds to it, and returns it with the reply.
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { isMentioned } from '../../../frameworks/imports';
 import { bindingOf } from '../../../semantic/scopes';
 import { insertion } from '../../../syntax/change';
@@ -12,13 +12,13 @@ import { dialectOf } from '../code/dialect';
 import { expressionFor } from '../code/reminder';
 import { freeName, linesBefore } from '../code/statements';
 import { moveTo } from '../move/move';
-import type { Situation } from '../situation';
+import type { ReminderContext } from '../situation';
 
 /** With these reducers a returned message replaces the one with its id. Any other would add it twice. */
 const REPLACES_BY_ID = ['MessagesState', 'MessagesAnnotation', 'MessagesValue', 'add_messages', 'messagesStateReducer'];
 
 /** Returns false where the prompt is not sent by one node. */
-export function writeInGraphNode(plan: Plan, { uses, passage }: Situation): boolean {
+export function writeInGraphNode(plan: EditPlan, { uses, passage }: ReminderContext): boolean {
   const nodes = [...new Set(uses.map(({ body }) => body))].flatMap((body) => sentMessagesIn(body) ?? []);
   const [messages, another] = nodes;
   if (!messages || another) return false;

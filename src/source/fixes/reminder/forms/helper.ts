@@ -3,9 +3,9 @@
 //
 //   - system: `${RULES}\nStock: ${stock}`
 //   + system: keepReminders(`${RULES}\nStock: ${reminder('stock', stock)}`, messages)
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { attempt, Refusal, refuse } from '../../../edit/refusal';
-import type { Lifting, Request } from '../../../frameworks/framework';
+import type { Lifting, ModelRequest } from '../../../frameworks/framework';
 import { isConversation } from '../../../prompt/conversation';
 import { rulesOf } from '../../../prompt/endpoint';
 import { helpersIn } from '../../../prompt/lifted';
@@ -13,7 +13,7 @@ import { messageOf } from '../../../prompt/messages';
 import { attachAtHook, attachToList, type Attachment } from '../helper/attach';
 import { HelperFiles } from '../helper/helper-files';
 import { addMarks } from '../helper/marks';
-import type { Situation } from '../situation';
+import type { ReminderContext } from '../situation';
 import { placeOf } from '../turn/uses';
 import { checkCanFollowResults, checkCanTrail, isHeldByProvider, type Form } from './form';
 
@@ -52,7 +52,7 @@ export const trailingHelper: Form = {
 };
 
 /** The helper changes the message object, so a row that is written from the same text would lack the reminder. */
-function keepsMessages({ turn, rules }: Situation): boolean {
+function keepsMessages({ turn, rules }: ReminderContext): boolean {
   if (!turn) return true;
   const isWrittenTwice = new Set(turn.places.map(({ kind }) => kind)).size > 1;
   if (turn.places.some(({ kind, node }) => kind === 'message' && !messageOf(node))) return false;
@@ -61,11 +61,11 @@ function keepsMessages({ turn, rules }: Situation): boolean {
 
 /** Returns a sentence about the first conversation that keeps the text in its prompt, if one does. */
 function write(
-  plan: Plan,
-  { passage, requests, site }: Situation,
-  attachmentFor: (request: Request, lifting: Lifting) => Attachment,
+  plan: EditPlan,
+  { passage, requests, site }: ReminderContext,
+  attachmentFor: (request: ModelRequest, lifting: Lifting) => Attachment,
 ): string {
-  const attach = (request: Request): Attachment => {
+  const attach = (request: ModelRequest): Attachment => {
     const lifting = request.lifting?.() ?? refuse('Cacheblame does not know this client.');
     if (typeof lifting === 'string') refuse(lifting);
     if (site.layer === 'tools' && !lifting.liftsTools)
@@ -75,7 +75,7 @@ function write(
   const files = new HelperFiles();
   const [first, ...others] = requests;
   const own = attach(first);
-  const left: Request[] = [];
+  const left: ModelRequest[] = [];
   for (const request of [first, ...others.filter((each) => !each.isGuessed && isConversation(each))]) {
     const attachment = request === first ? own : attempt(() => attach(request));
     // Another function for each provider would make the file too long to read.

@@ -5,7 +5,7 @@
 //   - history.push({ role: 'user', content: text })
 //   + history.push({ role: 'user', content: `${text}\n\n<system-reminder>Time: ${now()}</system-reminder>` })
 import type { Api } from '../../../../core/model/evidence';
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { lookup } from '../../../semantic/scopes';
 import { parenthesesFor, replacement } from '../../../syntax/change';
@@ -66,7 +66,7 @@ function startOf(places: Place[]): Node {
 }
 
 /** A message and its stored copy must get the very same text, so it is computed once. */
-function addToAll(plan: Plan, places: Place[], reminder: Text, api: Api | undefined): void {
+function addToAll(plan: EditPlan, places: Place[], reminder: Text, api: Api | undefined): void {
   const start = startOf(places);
   const [only, another] = places;
   const isInline =
@@ -94,7 +94,7 @@ function fitsInline({ text, shape }: Place, reminder: Text): boolean {
 }
 
 /** For content that is a string at some times and a list at others. Returns the name of its variable. */
-function declareContent(plan: Plan, place: Place, reminder: Text, api: Api | undefined, start: Node): string {
+function declareContent(plan: EditPlan, place: Place, reminder: Text, api: Api | undefined, start: Node): string {
   const { text } = place;
   checkRepeatable(text);
   const name = lookup('content', text) ? freeName(writerOf(text.file).name('userContent'), [text]) : 'content';

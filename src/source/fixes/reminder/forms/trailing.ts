@@ -1,6 +1,6 @@
 // A reminder that ends one request, and is gone from the next. It suits a history that cannot keep it.
 import { addHelper, type Helper } from '../../../edit/helper';
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { ingredientsOf, isText } from '../../../flow/values';
 import { itemsOf } from '../../../prompt/messages';
@@ -12,7 +12,7 @@ import type { Node } from '../../../syntax/tree';
 import { expressionFor, userMessage } from '../code/reminder';
 import { withoutItems } from '../code/statements';
 import { moveTo } from '../move/move';
-import type { Situation } from '../situation';
+import type { ReminderContext } from '../situation';
 import { meetingsOf, type Meeting } from '../turn/meetings';
 import { checkCanFollowResults, checkCanTrail, whatMoves, type Form } from './form';
 
@@ -62,7 +62,7 @@ export const trailing: Form = {
 };
 
 /** The marker that the last real block needs, where the cache would otherwise end behind the reminder. */
-function markFor(plan: Plan, { request, list }: Meeting, { rules, evidence }: Situation): string | undefined {
+function markFor(plan: EditPlan, { request, list }: Meeting, { rules, evidence }: ReminderContext): string | undefined {
   // A reply is among the ingredients of a history, and so is the request that it answers.
   const isOfList = (node: Node): boolean =>
     list.contains(node) || !(request.node.contains(node) || node.contains(request.node));
@@ -87,7 +87,7 @@ function isPrefilled(list: Node): boolean {
   return role !== undefined && constantOf(role) === 'assistant';
 }
 
-function addMessage(plan: Plan, list: Node, message: string): void {
+function addMessage(plan: EditPlan, list: Node, message: string): void {
   const literal = unwrap(list);
   const last = literal.children.at(-1);
   if (literal.kind !== 'list' || !last) {

@@ -1,11 +1,11 @@
 // Puts a helper's function on the way of a request.
 import { addToListOption } from '../../../edit/options';
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { traceOutline } from '../../../flow/trace';
 import { isText } from '../../../flow/values';
 import { writesTo } from '../../../flow/writes';
-import { hookedAt, type Hook, type Request } from '../../../frameworks/framework';
+import { hookedAt, type Hook, type ModelRequest } from '../../../frameworks/framework';
 import { optionOf } from '../../../frameworks/options';
 import { itemsOf, messageOf } from '../../../prompt/messages';
 import { bindingOf, lookup } from '../../../semantic/scopes';
@@ -21,7 +21,7 @@ export interface Attachment {
   names: string[];
   /** Attachments with the same work share most of their code. */
   work: string;
-  write(plan: Plan): void;
+  write(plan: EditPlan): void;
 }
 
 export function attachAtHook(hook: Hook, name: string): Attachment {
@@ -30,7 +30,7 @@ export function attachAtHook(hook: Hook, name: string): Attachment {
   const fn = writer.name(name);
   const adapter = 'adapter' in hook && hook.adapter ? writer.name(hook.adapter) : undefined;
   const first = 'first' in hook && hook.first ? writer.name(hook.first) : undefined;
-  const write = (plan: Plan): void => {
+  const write = (plan: EditPlan): void => {
     switch (hook.kind) {
       case 'options': {
         const changes = writer.wrapOptions(hook.call, hook.position, fn);
@@ -54,7 +54,7 @@ export function attachAtHook(hook: Hook, name: string): Attachment {
 }
 
 /** `keepReminders(system, history)`, where the request is given its prompt. */
-export function attachToList(request: Request, { layer }: Site): Attachment {
+export function attachToList(request: ModelRequest, { layer }: Site): Attachment {
   const messages = request.messages ?? refuse('The request has no list of messages.');
   if (!itemsOf(messages).at(-1)?.many) refuse('The newest message is made for this one request.');
   const inline = itemsOf(messages).map(({ node }) => messageOf(node));
@@ -65,7 +65,7 @@ export function attachToList(request: Request, { layer }: Site): Attachment {
     refuse('The list that keeps the messages has no name where the request is made.');
   const { file } = prompt;
   const fn = writerOf(file).name(takesAny(prompt) ? 'keepAllReminders' : 'keepReminders');
-  const write = (plan: Plan): void =>
+  const write = (plan: EditPlan): void =>
     plan.add(...wrapping(prompt, `${fn}(`, prompt === history ? ')' : `, ${history.text})`));
   return { file, names: [fn], work: 'keepReminders', write };
 }

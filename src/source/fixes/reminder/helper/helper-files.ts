@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { realPath } from '../../../../system/paths';
 import { addImport, importsOf, moduleName } from '../../../edit/imports';
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { workspaceOf } from '../../../semantic/workspace';
 import { insertion } from '../../../syntax/change';
@@ -30,7 +30,7 @@ export class HelperFiles {
     this.namesByFile.set(file, [...(this.namesByFile.get(file) ?? []), ...names]);
   }
 
-  addTo(plan: Plan): void {
+  addTo(plan: EditPlan): void {
     const helpers = new Set<HelperFile>();
     for (const [file, names] of this.namesByFile) {
       const helper = [...helpers].find((each) => canUse(file, each)) ?? helperFor(file);
@@ -55,7 +55,7 @@ function canUse(file: SourceFile, { path, existing, user }: Pick<HelperFile, 'pa
 function helperFor(user: SourceFile): HelperFile {
   const workspace = workspaceOf(user);
   const existing = workspace
-    .lifters()
+    .helperFiles()
     .find((each) => !hasKey(each.text) && canUse(user, { path: each.path, existing: each, user }));
   const folder = dirname(homeOf(user));
   const isFree = (name: string): boolean =>
@@ -89,7 +89,7 @@ function packageOf(path: string): string | undefined {
   return ['package.json', 'pyproject.toml'].some((name) => existsSync(join(folder, name))) ? folder : packageOf(folder);
 }
 
-function write(plan: Plan, { path, existing, user, names }: HelperFile): void {
+function write(plan: EditPlan, { path, existing, user, names }: HelperFile): void {
   const { header, imports, body } = helperCode(user, [...names], existing);
   if (!existing)
     return plan.create(path, `${[header, imports.join('\n').trim(), body].filter(Boolean).join('\n\n')}\n`, user);

@@ -1,18 +1,18 @@
 // Marks the changing text of a prompt for the helper: with a call of `reminder`, or in a template with its tags.
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { textsIn } from '../../../prompt/template-files';
-import { insertion, replacement, type Range } from '../../../syntax/change';
+import { insertion, replacement, type CodeRange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 import { statementBefore } from '../code/statements';
 import { valueCode } from '../move/move';
-import { CLOSING_TAG, openingTag, type Mark, type Section, type Value } from '../passage/passage';
+import { CLOSING_TAG, openingTag, type PassageMark, type CodeSection, type Value } from '../passage/passage';
 import { additionCode } from '../passage/sections';
 import type { HelperFiles } from './helper-files';
 
-export function addMarks(plan: Plan, marks: Mark[], files: HelperFiles): void {
+export function addMarks(plan: EditPlan, marks: PassageMark[], files: HelperFiles): void {
   for (const mark of marks) {
     if (mark.kind === 'text') markText(plan, mark.range, mark.name);
     else if (mark.kind === 'section') markSection(plan, mark.section, mark.name);
@@ -20,7 +20,7 @@ export function addMarks(plan: Plan, marks: Mark[], files: HelperFiles): void {
   }
 }
 
-function markValue(plan: Plan, value: Value, name: string, files: HelperFiles): void {
+function markValue(plan: EditPlan, value: Value, name: string, files: HelperFiles): void {
   const { node } = value;
   const { file } = node;
   const hole = node.parent?.type === 'interpolation' ? node.parent : undefined;
@@ -42,7 +42,7 @@ function asList(item: string, replaced: Node): string {
   return replaced.field === 'arguments' ? `([${item}])` : `[${item}]`;
 }
 
-function markSection(plan: Plan, section: Section, name: string): void {
+function markSection(plan: EditPlan, section: CodeSection, name: string): void {
   const [first] = section.statements;
   const last = section.statements.at(-1);
   const end = last && endOfLine(last);
@@ -51,7 +51,7 @@ function markSection(plan: Plan, section: Section, name: string): void {
   plan.add(insertion(last.file, end, `\n${indentOf(last)}${additionCode(section, CLOSING_TAG)}`));
 }
 
-function markText(plan: Plan, range: Range, name: string): void {
+function markText(plan: EditPlan, range: CodeRange, name: string): void {
   const { file, start, end } = range;
   const opening = isInDoubleQuotes(range) ? openingTag(name).replaceAll('"', '\\"') : openingTag(name);
   // A template drops the line of a block's tag only while nothing else is on it.
@@ -60,7 +60,7 @@ function markText(plan: Plan, range: Range, name: string): void {
   plan.add(insertion(file, start, opening + gap), insertion(file, end, gap + CLOSING_TAG));
 }
 
-function isInDoubleQuotes({ file, start, end }: Range): boolean {
+function isInDoubleQuotes({ file, start, end }: CodeRange): boolean {
   if (!file.grammar) return textsIn(file).some((text) => text.start <= start && end <= text.end && text.hasEscapes);
   const node = file.root.at(start, end);
   const literal = node.kind === 'string' ? node : node.closest('string');

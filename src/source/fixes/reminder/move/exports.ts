@@ -1,6 +1,6 @@
 // Makes a top-level name of one file usable in another.
 import { addImport, importsOf, moduleName } from '../../../edit/imports';
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { resolveModule } from '../../../semantic/imports';
 import { lookup } from '../../../semantic/scopes';
@@ -33,7 +33,7 @@ export class Crossings {
     return spelling;
   }
 
-  addTo(plan: Plan): void {
+  addTo(plan: EditPlan): void {
     const exported = new Set<string>();
     for (const [user, names] of this.imported) {
       for (const [spelling, home] of names) {
@@ -56,7 +56,7 @@ function isEsModule(file: SourceFile): boolean {
   return writer.language !== 'python' && !writer.exportLines(['name']).length;
 }
 
-function addExport(plan: Plan, file: SourceFile, name: string): void {
+function addExport(plan: EditPlan, file: SourceFile, name: string): void {
   if (writerOf(file).language === 'python') return;
   const definition = lookup(name, file.root)?.definitions[0];
   if (isEsModule(file)) {

@@ -2,7 +2,7 @@
 import { refuse } from '../../../edit/refusal';
 import { isInsertion } from '../../../flow/writes';
 import { bindingOf, definitionsIn, type Binding } from '../../../semantic/scopes';
-import type { Change } from '../../../syntax/change';
+import type { CodeChange } from '../../../syntax/change';
 import { callOf, callOn, isSelf, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
@@ -95,7 +95,7 @@ function readsClock(call: Node): boolean {
 }
 
 /** Takes the names out of a statement's destructuring that `isSpare` accepts. One name always stays. */
-export function withoutSpareNames(statement: Node, isSpare: (binding: Binding) => boolean): Change[] {
+export function withoutSpareNames(statement: Node, isSpare: (binding: Binding) => boolean): CodeChange[] {
   const pattern = statement.children[0]?.child('name');
   if (pattern?.type !== 'object_pattern' || pattern.children.some(({ type }) => type === 'rest_pattern')) return [];
   const isSpareItem = (item: Node): boolean => {

@@ -1,17 +1,24 @@
 // Takes a passage's code out of the prompt, and makes it usable where the reminder is added: as it is, or as a call of
 // a small function that is written beside the prompt's builder.
-import type { Plan } from '../../../edit/plan';
+import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { bindingOf, type Binding } from '../../../semantic/scopes';
-import { insertion, parenthesesFor, replacement, type Change } from '../../../syntax/change';
+import { insertion, parenthesesFor, replacement, type CodeChange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { indentOf, startWithComments, statementOf } from '../../../syntax/layout';
 import { bodyAround, classOf, isSelf } from '../../../syntax/shapes';
 import type { Node, SourceFile } from '../../../syntax/tree';
-import { dialectOf, type Code, type Text } from '../code/dialect';
+import { dialectOf, type Snippet, type Text } from '../code/dialect';
 import { codeOf, freeName, linesBefore, linesFor, withoutItems, withoutStatements } from '../code/statements';
 import { charactersOf, isString, partsOf } from '../passage/characters';
-import { valuesIn, type Cut, type Part, type Passage, type Section, type Value } from '../passage/passage';
+import {
+  valuesIn,
+  type PassageCut,
+  type TextPart,
+  type Passage,
+  type CodeSection,
+  type Value,
+} from '../passage/passage';
 import { additionOf } from '../passage/sections';
 import { Crossings, exportKeyword } from './exports';
 import {
@@ -31,9 +38,9 @@ const MAX_INLINE_CODE = 70;
 
 /** What all destinations share. */
 interface Move {
-  plan: Plan;
+  plan: EditPlan;
   name: string;
-  cut: Cut;
+  cut: PassageCut;
   /** The function that builds the prompt. */
   home: Node;
   /** The statements that leave their place. */
@@ -42,7 +49,7 @@ interface Move {
 }
 
 /** Returns the reminder as each of the places can write it. They are in different functions. */
-export function moveTo(plan: Plan, { name, cut, isClock }: Passage, places: Node[]): Text[] {
+export function moveTo(plan: EditPlan, { name, cut, isClock }: Passage, places: Node[]): Text[] {
   if (!cut) refuse('A template builds this text, so no code can move with it.');
   const home = bodyAround(cut.anchor);
   for (const at of places) checkSameValue(cut, isClock, at);
@@ -126,10 +133,15 @@ function away(move: Move, destinations: Destination[], dropped: Set<Binding>): T
 }
 
 /** The parts with each variable replaced by its value, if that leaves little code and nothing to import. */
-function inlined(cut: Cut, feeders: Node[], exclusive: Node[], destinations: Destination[]): Part[] | undefined {
+function inlined(
+  cut: PassageCut,
+  feeders: Node[],
+  exclusive: Node[],
+  destinations: Destination[],
+): TextPart[] | undefined {
   if (cut.section || exclusive.length < feeders.length) return undefined;
   let used = 0;
-  const expand = (part: Part): Part[] => {
+  const expand = (part: TextPart): TextPart[] => {
     const binding = typeof part !== 'string' && part.node.kind === 'name' ? bindingOf(part.node) : undefined;
     const [definition, another] = binding?.definitions ?? [];
     const isFeeder = definition !== undefined && feeders.includes(statementOf(definition.node));
@@ -170,7 +182,7 @@ interface Body {
 }
 
 /** Returns how a destination calls it. */
-function defineFunction(move: Move, body: Body, destinations: Destination[]): (destination: Destination) => Code {
+function defineFunction(move: Move, body: Body, destinations: Destination[]): (destination: Destination) => Snippet {
   const { plan, cut, home } = move;
   const { file } = home;
   const writer = writerOf(file);
@@ -241,14 +253,18 @@ function declarationOf({ name, definitions: [definition] }: Binding): string {
 }
 
 /** `section` is the code for what the statements of a section have added. */
-function textOf(parts: Part[], file: SourceFile, codeFor: (node: Node) => string, section?: string): Text {
+function textOf(parts: TextPart[], file: SourceFile, codeFor: (node: Node) => string, section?: string): Text {
   return parts.map((part) => {
     if (typeof part === 'string') return part;
     return part.isSection ? { code: section ?? '' } : valueCode(part, codeFor(part.node), file);
   });
 }
 
-export function valueCode({ node, suffix, format, isList, mayBeAbsent }: Value, code: string, file: SourceFile): Code {
+export function valueCode(
+  { node, suffix, format, isList, mayBeAbsent }: Value,
+  code: string,
+  file: SourceFile,
+): Snippet {
   const dialect = dialectOf(file);
   const [open, close] = parenthesesFor(node);
   const tight = open + code + close;
@@ -257,20 +273,20 @@ export function valueCode({ node, suffix, format, isList, mayBeAbsent }: Value, 
   return { code: suffix ? tight + suffix : code, format };
 }
 
-function sectionCode({ container, isList }: Section, variable: string): string {
+function sectionCode({ container, isList }: CodeSection, variable: string): string {
   return isList ? dialectOf(container.file).joined(variable, '\n') : variable;
 }
 
 /** The statements of a section, adding to a variable of their own. */
-function sectionLines(section: Section, variable: string, indent: string): string[] {
-  const renames: Change[] = containersIn(section).map((container) => replacement(container, variable));
+function sectionLines(section: CodeSection, variable: string, indent: string): string[] {
+  const renames: CodeChange[] = containersIn(section).map((container) => replacement(container, variable));
   return [
     indent + dialectOf(section.container.file).accumulator(variable, section.isList),
     ...section.statements.map((statement) => linesFor(statement, renames, indent)),
   ];
 }
 
-function containersIn({ statements, container }: Section): Node[] {
+function containersIn({ statements, container }: CodeSection): Node[] {
   const containers: Node[] = [];
   for (const statement of statements) {
     statement.walk((node) => {

@@ -8,12 +8,12 @@ import { bodyAround, isConstructor } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { writesTo } from '../../../flow/writes';
 import { quote } from '../../../syntax/words';
-import { valuesIn, type Cut } from '../passage/passage';
+import { valuesIn, type PassageCut } from '../passage/passage';
 import { conditionsOf, dependsOnValue } from '../passage/values';
 
 const TRACE_STEPS = 60;
 
-export function checkSameValue({ anchor, parts }: Cut, isClock: boolean, at: Node): void {
+export function checkSameValue({ anchor, parts }: PassageCut, isClock: boolean, at: Node): void {
   const values = valuesIn(parts).map(({ node }) => node);
   // A condition may be what makes an argument safe to read.
   const readsArgument = (value: Node): boolean =>
@@ -41,7 +41,7 @@ export function checkSameValue({ anchor, parts }: Cut, isClock: boolean, at: Nod
 }
 
 /** Refuses where the program changes what the text reads between making the message and building the prompt. */
-export function checkUpToDate({ anchor, parts }: Cut, message: Node, builds: Node[]): void {
+export function checkUpToDate({ anchor, parts }: PassageCut, message: Node, builds: Node[]): void {
   const body = bodyAround(message);
   const home = bodyAround(anchor);
   const build = builds.find((use) => bodyAround(use) === body && use.start > message.start);

@@ -5,7 +5,7 @@ import { bindingOf, lookup, type Binding, type Definition } from '../../../seman
 import { symbolsOf } from '../../../semantic/symbols';
 import { readsOf } from '../../../semantic/uses';
 import { workspaceOf } from '../../../semantic/workspace';
-import { parenthesesFor, replacement, type Change } from '../../../syntax/change';
+import { parenthesesFor, replacement, type CodeChange } from '../../../syntax/change';
 import { indentOf, statementOf } from '../../../syntax/layout';
 import {
   argumentFor,
@@ -21,7 +21,7 @@ import {
   unwrap,
   valueAt,
 } from '../../../syntax/shapes';
-import type { Call, Node } from '../../../syntax/tree';
+import type { CallNode, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { dialectOf } from '../code/dialect';
 import { codeOf } from '../code/statements';
@@ -50,8 +50,8 @@ export class Destination {
   }
 
   /** What has to change in some code for its names to hold here. */
-  changesIn(code: Node, depth = 0, skipped: Node[] = []): Change[] {
-    const changes: Change[] = [];
+  changesIn(code: Node, depth = 0, skipped: Node[] = []): CodeChange[] {
+    const changes: CodeChange[] = [];
     for (const name of freeNamesIn(code)) {
       if (skipped.some((each) => each.contains(name))) continue;
       const field = this.fieldOfArgument(name, depth);
@@ -149,7 +149,7 @@ export class Destination {
   }
 
   /** The call of a function that belongs to this place: the one in the same function, or the only one. */
-  private callOf(fn: Node, depth: number): Call {
+  private callOf(fn: Node, depth: number): CallNode {
     const calls = [...symbolsOf(fn).callSites(fn), ...callsThroughPartial(fn)];
     const own = calls.filter(({ node }) => bodyAround(node) === bodyAround(this.at));
     const sent = own.length > 1 ? own.filter(({ node }) => requestsWith(node).length > 0) : own;
@@ -161,7 +161,7 @@ export class Destination {
 }
 
 /** The calls of a variable that holds `partial(fn, …)` or `fn.bind(null, …)`, with the arguments of both. */
-function callsThroughPartial(fn: Node): Call[] {
+function callsThroughPartial(fn: Node): CallNode[] {
   return handingsOn(fn).flatMap((mention) => {
     const partial = callOn(mention) ?? callAround(mention);
     const holder = partial?.node.parent;

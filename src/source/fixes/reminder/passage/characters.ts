@@ -1,10 +1,10 @@
 // A string as the model reads it, with the way back to the code that writes each character.
-import { insertion, replacement, type Change } from '../../../syntax/change';
+import { insertion, replacement, type CodeChange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { wrapped } from '../../../syntax/shapes';
 import { decode, HOLE, isSubstitution, wholeString } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
-import type { Part, Value } from './passage';
+import type { TextPart, Value } from './passage';
 
 /** One character, or a `HOLE` for all that a value puts there. */
 export interface Character {
@@ -17,7 +17,7 @@ export interface Character {
 }
 
 /** Indexes of characters. `to` is the first one after it. */
-export interface Stretch {
+export interface CharacterRange {
   from: number;
   to: number;
 }
@@ -68,9 +68,9 @@ export function textOf(characters: Character[]): string {
 }
 
 /** Without the white space at either end. */
-export function partsOf(characters: Character[]): Part[] {
+export function partsOf(characters: Character[]): TextPart[] {
   const text = textOf(characters);
-  const parts: Part[] = [];
+  const parts: TextPart[] = [];
   for (const character of characters.slice(text.length - text.trimStart().length, text.trimEnd().length)) {
     const last = parts.at(-1);
     if (!character.value && typeof last === 'string') parts[parts.length - 1] = last + character.text;
@@ -80,7 +80,11 @@ export function partsOf(characters: Character[]): Part[] {
 }
 
 /** Puts fixed text, which needs no escapes, or nothing in place of some stretches of a string. */
-export function rewrite(string: Node, characters: Character[], stretches: (Stretch & { text: string })[]): Change[] {
+export function rewrite(
+  string: Node,
+  characters: Character[],
+  stretches: (CharacterRange & { text: string })[],
+): CodeChange[] {
   const isGone = (index: number): boolean => stretches.some(({ from, to }) => from <= index && index < to);
   const kept = characters.filter((_, index) => !isGone(index));
   const [only] = kept;
@@ -89,9 +93,9 @@ export function rewrite(string: Node, characters: Character[], stretches: (Stret
 
   const terms = termsOf(string);
   const emptied: Node[] = [];
-  const changes: Change[] = [];
+  const changes: CodeChange[] = [];
   for (const term of terms) {
-    const own: Change[] = [];
+    const own: CodeChange[] = [];
     for (const { from, to, text } of stretches) {
       const gone = characters.slice(from, to).filter((character) => character.term === term);
       const first = gone[0];
@@ -123,7 +127,7 @@ function isSpareTemplate(term: Node, rest: Character[]): boolean {
   return isPlainTemplate && !term.text.includes('\n') && !rest.some(({ value }) => value);
 }
 
-function plainString(term: Node, characters: Character[], stretches: (Stretch & { text: string })[]): string {
+function plainString(term: Node, characters: Character[], stretches: (CharacterRange & { text: string })[]): string {
   const texts = characters.map((character, index) => {
     const stretch = stretches.find(({ from, to }) => from <= index && index < to);
     if (character.term !== term) return '';
@@ -134,13 +138,13 @@ function plainString(term: Node, characters: Character[], stretches: (Stretch & 
 }
 
 /** Linters report an f-string with no value in it. */
-function withoutSparePrefix(term: Node, rest: Character[]): Change[] {
+function withoutSparePrefix(term: Node, rest: Character[]): CodeChange[] {
   const isSpare = /^f["']/.test(term.text) && !rest.some(({ value, text }) => value || /[{}]/.test(text));
   return isSpare ? [replacement({ file: term.file, start: term.start, end: term.start + 1 }, '')] : [];
 }
 
 /** Each term goes with the operator after it, or at the end of the sum with the one before. */
-function withoutTerms(terms: Node[], emptied: Node[]): Change[] {
+function withoutTerms(terms: Node[], emptied: Node[]): CodeChange[] {
   const lastKept = terms.findLastIndex((term) => !emptied.includes(term));
   return emptied.map((term) => {
     const index = terms.indexOf(term);

@@ -9,7 +9,7 @@ import { promptsWith } from '../../../prompt/routes';
 import { nodeAt, nodeOf } from '../../../prompt/sites';
 import type { Workspace } from '../../../semantic/workspace';
 import type { Site, Span } from '../../../site';
-import type { Range } from '../../../syntax/change';
+import type { CodeRange } from '../../../syntax/change';
 import { callAround, callOf, optionsOf, wrapped } from '../../../syntax/shapes';
 import { constantOf, decode, wholeString } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
@@ -43,7 +43,7 @@ export function passageAt(workspace: Workspace, site: Site, evidence: Evidence |
 }
 
 /** A template that comes from a setting is tied to its code only by the placeholder's name. */
-function soleFillerOf(workspace: Workspace, { file, start, end }: Range): Node | undefined {
+function soleFillerOf(workspace: Workspace, { file, start, end }: CodeRange): Node | undefined {
   const code = file.text.slice(start, end);
   const name = placeholdersIn(code)[0]?.names[0] ?? '';
   const calls = workspace

@@ -20,11 +20,11 @@ import {
   CLOSING_TAG,
   openingTag,
   pointerTo,
-  type Cut,
-  type Mark,
-  type Part,
+  type PassageCut,
+  type PassageMark,
+  type TextPart,
   type Passage,
-  type Section,
+  type CodeSection,
   type Value,
 } from './passage';
 import {
@@ -40,7 +40,7 @@ import {
 import { belongsToClock, dependsOnValue, isConstant, isSmall, nameFor, nameInLabel } from './values';
 
 /** The blamed value, and what is known of it. */
-export interface Subject {
+export interface ChangingValue {
   value: Node;
   isClock: boolean;
   change: TextChange | undefined;
@@ -55,7 +55,7 @@ interface Unit extends Value {
   name?: string;
 }
 
-export function passageInCode(subject: Subject): Passage {
+export function passageInCode(subject: ChangingValue): Passage {
   const { value } = subject;
   const isList = wrapped(value).parent?.kind === 'spread' || additionAround(wrapped(value))?.addsMany === true;
   const start: Unit = { node: value, hasWords: false, varies: isList, isList };
@@ -64,7 +64,7 @@ export function passageInCode(subject: Subject): Passage {
 }
 
 /** The unit is a hole of a string. */
-function inString(unit: Unit, subject: Subject): Passage | undefined {
+function inString(unit: Unit, subject: ChangingValue): Passage | undefined {
   const string = stringAround(unit.node) ?? refuse('The value is in no string.');
   const characters = charactersOf(string);
   const selection = select({ characters, value: unit.node, change: subject.change, hasWords: unit.hasWords });
@@ -86,7 +86,7 @@ function inString(unit: Unit, subject: Subject): Passage | undefined {
 }
 
 /** Undefined where the code around cannot do without the unit. */
-function grow(unit: Unit, subject: Subject): Passage | undefined {
+function grow(unit: Unit, subject: ChangingValue): Passage | undefined {
   const node = wrapped(unit.node);
   const wider = widerExpression({ ...unit, node }, subject);
   if (wider) return grow(wider, subject);
@@ -102,7 +102,7 @@ function grow(unit: Unit, subject: Subject): Passage | undefined {
 }
 
 /** A choice, a `map`, a `join` or a `trim` around the unit. */
-function widerExpression(unit: Unit, { value }: Subject): Unit | undefined {
+function widerExpression(unit: Unit, { value }: ChangingValue): Unit | undefined {
   const { node } = unit;
   const { parent } = node;
   const list = listOfEach(node);
@@ -140,7 +140,7 @@ function isRepeated(string: Node): boolean {
   return declaration !== undefined && iterablesAround(string).some(({ loop }) => !loop.contains(declaration));
 }
 
-function soleUseOfVariable(node: Node, { value }: Subject): Node | undefined {
+function soleUseOfVariable(node: Node, { value }: ChangingValue): Node | undefined {
   const target = node.parent?.kind === 'assignment' && !node.parent.operator ? targetOf(node.parent) : undefined;
   const binding = target?.kind === 'name' ? bindingOf(target) : undefined;
   const isSmallThroughout = binding?.definitions.every(
@@ -150,7 +150,7 @@ function soleUseOfVariable(node: Node, { value }: Subject): Node | undefined {
   return isSmallThroughout && !another ? use : undefined;
 }
 
-function soleCallOfFunction(node: Node, { value }: Subject): Node | undefined {
+function soleCallOfFunction(node: Node, { value }: ChangingValue): Node | undefined {
   const fn = node.closest('function');
   if (!fn || !returnsOf(fn).includes(node) || !isSmall(fn, value)) return undefined;
   const calls = symbolsOf(fn)
@@ -160,7 +160,7 @@ function soleCallOfFunction(node: Node, { value }: Subject): Node | undefined {
   return another ? undefined : call;
 }
 
-function asAddition(unit: Unit, subject: Subject): Passage | undefined {
+function asAddition(unit: Unit, subject: ChangingValue): Passage | undefined {
   const addition = additionAround(unit.node);
   if (!addition) return undefined;
   const section = sectionAround(addition, subject.value);
@@ -184,7 +184,7 @@ function itemAround(node: Node): Node | undefined {
   return isInList || additionAround(item) ? item : undefined;
 }
 
-function asItem(unit: Unit, subject: Subject): Passage | undefined {
+function asItem(unit: Unit, subject: ChangingValue): Passage | undefined {
   const item = itemAround(unit.node);
   if (!item || item.parent?.children.length === 1) return undefined;
   const items = withHeading(item, (sibling) => sibling, isOneField(unit));
@@ -201,13 +201,13 @@ function isOneField({ node }: Unit): boolean {
 function wholePassage(
   unit: Unit,
   texts: Node[],
-  removal: Pick<Cut, 'removed' | 'changes'>,
-  subject: Subject,
+  removal: Pick<PassageCut, 'removed' | 'changes'>,
+  subject: ChangingValue,
 ): Passage | undefined {
   if (texts.length === 1 && !unit.hasWords && !unit.varies) return undefined;
   const heading = texts.length > 1 && texts[0] ? nameInLabel(constantOf(texts[0]) ?? '') : undefined;
   const name = nameOfUnit({ ...unit, name: heading ?? unit.name }, subject);
-  const lines = texts.map((node): Part[] => (isString(node) ? partsOf(charactersOf(node)) : [unit]));
+  const lines = texts.map((node): TextPart[] => (isString(node) ? partsOf(charactersOf(node)) : [unit]));
   const body = lines.flatMap((line, index) => (index ? ['\n', ...line] : line));
   const isLabelled = !unit.varies || (isString(unit.node) && unit.hasWords) || texts.length > 1;
   const parts = [openingTag(isLabelled ? undefined : name), ...body, CLOSING_TAG];
@@ -215,7 +215,7 @@ function wholePassage(
   return { name, isClock: subject.isClock, origin: unit.node, cut, marks: [{ kind: 'value', name, value: unit }] };
 }
 
-function sectionPassage(section: Section, unit: Unit, subject: Subject): Passage | undefined {
+function sectionPassage(section: CodeSection, unit: Unit, subject: ChangingValue): Passage | undefined {
   const { statements, container } = section;
   const control = statements.find((statement) => statement.contains(unit.node)) ?? unit.node;
   const heading = headingBefore(section);
@@ -234,7 +234,7 @@ function sectionPassage(section: Section, unit: Unit, subject: Subject): Passage
 }
 
 /** A pointer takes the place of the expression. */
-function inPlace(unit: Unit, subject: Subject): Passage {
+function inPlace(unit: Unit, subject: ChangingValue): Passage {
   const { node } = unit;
   if (unit.isList) refuse('The lines of this list are written where Cacheblame cannot move them.');
   const name = nameOfUnit(unit, subject);
@@ -250,11 +250,11 @@ function linesPassage(
   string: Node,
   characters: Character[],
   { lines, values, changing, companions }: Selection,
-  subject: Subject,
+  subject: ChangingValue,
 ): Passage {
   const isMoved = (index: number): boolean => [...lines, ...values].some(({ from, to }) => from <= index && index < to);
   const names = new Map<number, string>();
-  const marks: Mark[] = [];
+  const marks: PassageMark[] = [];
   for (const [index, { value }] of characters.entries()) {
     if (!value || !isMoved(index) || (!changing.includes(index) && isConstant(value.node))) continue;
     const isOwn = value.node.contains(unit.node);
@@ -287,12 +287,12 @@ function linesPassage(
   return { name, isClock, origin: unit.node, cut, marks };
 }
 
-function isAllClock(characters: Character[], { isClock, value: blamed }: Subject): boolean {
+function isAllClock(characters: Character[], { isClock, value: blamed }: ChangingValue): boolean {
   const isOfClock = (node: Node): boolean => node.contains(blamed) || belongsToClock(node) || isConstant(node);
   return isClock && characters.every(({ value }) => !value || isOfClock(value.node));
 }
 
-function nameOfUnit({ node, name }: Pick<Unit, 'node' | 'name'>, { isClock }: Subject): string {
+function nameOfUnit({ node, name }: Pick<Unit, 'node' | 'name'>, { isClock }: ChangingValue): string {
   if (isClock) return 'time';
   const values = isString(node) ? charactersOf(node).flatMap(({ value }) => value?.node ?? []) : [];
   return name ?? nameFor(values.find((value) => !belongsToClock(value)) ?? node);

@@ -4,12 +4,12 @@ import { blocksAround } from '../../../prompt/blocks';
 import { placeholdersIn } from '../../../prompt/placeholders';
 import { bindingOf } from '../../../semantic/scopes';
 import { symbolsOf } from '../../../semantic/symbols';
-import { replacement, type Change, type Range } from '../../../syntax/change';
+import { replacement, type CodeChange, type CodeRange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { argumentFor, callAround, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { withoutItems } from '../code/statements';
-import { CLOSING_TAG, openingTag, pointerTo, type Cut, type Passage, type Value } from './passage';
+import { CLOSING_TAG, openingTag, pointerTo, type PassageCut, type Passage, type Value } from './passage';
 import { nameFor } from './values';
 
 /** An `if` with more text than this holds standing rules too. */
@@ -17,7 +17,7 @@ const MAX_BLOCK = 400;
 /** `{name}`, `{{ name.member() }}` or `{name:format}`. A filter has no equivalent in code. */
 const READABLE = /^(?:\$?\{+-?\s*|<%[=-]\s*)\w*(?<suffix>\.[^{}|:!]*?)?(?<format>[!:][^{}]*)?\s*-?(?:\}+|%>)$/;
 
-export function passageInTemplate(placeholder: Range, filler: Node | undefined, isClock: boolean): Passage {
+export function passageInTemplate(placeholder: CodeRange, filler: Node | undefined, isClock: boolean): Passage {
   const { file } = placeholder;
   if (file.path.endsWith('.xml')) refuse('The file might not load with a reminder in it.');
   const code = file.text.slice(placeholder.start, placeholder.end);
@@ -36,13 +36,13 @@ export function passageInTemplate(placeholder: Range, filler: Node | undefined, 
   return { name, isClock, origin: filler, cut, marks: [{ kind: 'text', name, range }] };
 }
 
-function cutAt(placeholder: Range, filler: Node, name: string): Cut | undefined {
+function cutAt(placeholder: CodeRange, filler: Node, name: string): PassageCut | undefined {
   const { file } = placeholder;
   const code = file.text.slice(placeholder.start, placeholder.end);
   const shape = code.includes('{') || code.startsWith('<%') ? READABLE.exec(code) : undefined;
   const { suffix, format } = shape?.groups ?? {};
   if (shape === null || code === '%d') return undefined;
-  const cutOf = (value: Value, changes: Change[]): Cut => {
+  const cutOf = (value: Value, changes: CodeChange[]): PassageCut => {
     const parts = [openingTag(name), value, CLOSING_TAG];
     return { anchor: value.node, parts, removed: [], changes, leavesPointer: true };
   };

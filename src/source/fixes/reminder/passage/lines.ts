@@ -3,14 +3,14 @@
 import type { TextChange } from '../../../../core/model/evidence';
 import { HOLE } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
-import { textOf, type Character, type Stretch } from './characters';
+import { textOf, type Character, type CharacterRange } from './characters';
 import { belongsToClock, clocksIn, isLong } from './values';
 
 export interface Selection {
   /** Whole lines, with a heading that they would leave empty. */
-  lines: Stretch[];
+  lines: CharacterRange[];
   /** Values whose sentence stays. */
-  values: Stretch[];
+  values: CharacterRange[];
   /** The indexes of the holes that change. */
   changing: number[];
   /** Those that only go along, as fields of the same object. */
@@ -112,7 +112,7 @@ function fieldsOfSameObject(characters: Character[], text: string, index: number
   });
 }
 
-function lineAround(text: string, index: number): Stretch {
+function lineAround(text: string, index: number): CharacterRange {
   const ends = /[\n\uFFF9]/;
   let from = index;
   let to = index;
@@ -122,7 +122,7 @@ function lineAround(text: string, index: number): Stretch {
 }
 
 /** A value with those right beside it that belong to the same clock. */
-function readingAt(characters: Character[], text: string, index: number): Stretch {
+function readingAt(characters: Character[], text: string, index: number): CharacterRange {
   const isOfClock = (at: number): boolean => {
     const node = characters[at]?.value?.node;
     return node !== undefined && belongsToClock(node);
@@ -148,7 +148,7 @@ function readingAt(characters: Character[], text: string, index: number): Stretc
 }
 
 /** The lines with the heading above them, if nothing else is under it. Otherwise the very same stretch. */
-function withHeading(text: string, lines: Stretch): Stretch {
+function withHeading(text: string, lines: CharacterRange): CharacterRange {
   const above = text.slice(0, lines.from).trimEnd();
   if (!above || !text.slice(above.length, lines.from).includes('\n')) return lines;
   const { from } = lineAround(text, above.length - 1);
@@ -166,7 +166,7 @@ function withHeading(text: string, lines: Stretch): Stretch {
 }
 
 /** The lines with the line breaks that would be left over. */
-export function withLineBreaks(characters: Character[], { from, to }: Stretch): Stretch {
+export function withLineBreaks(characters: Character[], { from, to }: CharacterRange): CharacterRange {
   const text = textOf(characters);
   const before = /(\n[ \t]*)*$/.exec(text.slice(Math.max(0, from - 200), from))?.[0] ?? '';
   const after = /^([ \t]*\n)*/.exec(text.slice(to))?.[0] ?? '';

@@ -1,5 +1,5 @@
 // The changing text of a prompt, in the two forms that the edits need.
-import type { Change, Range } from '../../../syntax/change';
+import type { CodeChange, CodeRange } from '../../../syntax/change';
 import type { Node } from '../../../syntax/tree';
 
 export interface Passage {
@@ -10,27 +10,27 @@ export interface Passage {
   /** The code that puts it into the prompt. A template that no known code fills has none. */
   origin: Node | undefined;
   /** For a plain reminder. A template's loop has no code that could move. */
-  cut: Cut | undefined;
+  cut: PassageCut | undefined;
   /** For the helper. */
-  marks: Mark[];
+  marks: PassageMark[];
 }
 
 /** Takes the text out of the prompt. */
-export interface Cut {
+export interface PassageCut {
   /** The expression that leaves. Its function is the one whose variables the reminder needs. */
   anchor: Node;
   /** The reminder, with its tags. */
-  parts: Part[];
+  parts: TextPart[];
   /** The statements that build it, where no one expression does. */
-  section?: Section;
+  section?: CodeSection;
   /** The statements that go, and the other changes to the prompt's code. */
   removed: Node[];
-  changes: Change[];
+  changes: CodeChange[];
   /** A sentence stays, and points to the reminder for its value. */
   leavesPointer: boolean;
 }
 
-export type Part = string | Value;
+export type TextPart = string | Value;
 
 export interface Value {
   node: Node;
@@ -46,18 +46,18 @@ export interface Value {
 }
 
 /** Statements that add to a string or a list of strings. */
-export interface Section {
+export interface CodeSection {
   statements: Node[];
   container: Node;
   isList: boolean;
 }
 
 /** Text that stays in the prompt's code, and that the helper moves when the request is made. */
-export type Mark = { name: string } & (
+export type PassageMark = { name: string } & (
   | { kind: 'value'; value: Value }
   /** A stretch of a template. */
-  | { kind: 'text'; range: Range }
-  | { kind: 'section'; section: Section }
+  | { kind: 'text'; range: CodeRange }
+  | { kind: 'section'; section: CodeSection }
 );
 
 export const CLOSING_TAG = '</system-reminder>';
@@ -71,6 +71,6 @@ export function pointerTo(name: string): string {
   return `(see the latest ${name} reminder)`;
 }
 
-export function valuesIn(parts: Part[]): Value[] {
+export function valuesIn(parts: TextPart[]): Value[] {
   return parts.filter((part) => typeof part !== 'string');
 }

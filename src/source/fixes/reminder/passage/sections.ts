@@ -7,7 +7,7 @@ import { constantOf, decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf } from '../code/dialect';
 import { closingTagOf, isField, isHeading } from './lines';
-import type { Section } from './passage';
+import type { CodeSection } from './passage';
 import { isSmall, sharesVariable } from './values';
 
 /** `text += value` or `parts.push(value)`. */
@@ -35,7 +35,7 @@ export function additionOf(statement: Node | undefined): Addition | undefined {
 }
 
 /** A statement that adds fixed text to a section's string or list. */
-export function additionCode({ container, isList }: Section, text: string): string {
+export function additionCode({ container, isList }: CodeSection, text: string): string {
   const dialect = dialectOf(container.file);
   const code = dialect.text([text]);
   return isList ? dialect.push(container.text, code) : dialect.statement(`${container.text} += ${code}`);
@@ -48,7 +48,7 @@ export function additionAround(node: Node): Addition | undefined {
 }
 
 /** The outermost `if` or `for` around an addition that does nothing else, with a heading that is added just before. */
-export function sectionAround({ statement, container, isList }: Addition, value: Node): Section | undefined {
+export function sectionAround({ statement, container, isList }: Addition, value: Node): CodeSection | undefined {
   let outermost = statement;
   for (let outer = controlAround(statement); outer; outer = controlAround(outer)) {
     if (!onlyAdds(outer, container) || !isSmall(outer, value) || choosesOtherText(outer, value)) break;
@@ -71,7 +71,7 @@ export function isForEachCallback(fn: Node): boolean {
 }
 
 /** The one other read of a section's container, if all else that is put into it is headings and labelled values. */
-export function soleReadOfContainer({ statements, container }: Section): Node | undefined {
+export function soleReadOfContainer({ statements, container }: CodeSection): Node | undefined {
   const binding = bindingOf(container);
   const isOutside = (node: Node): boolean => !statements.some((statement) => statement.contains(node));
   const additionAt = (use: Node): Addition | undefined => {
@@ -103,7 +103,7 @@ function choosesOtherText(control: Node, value: Node): boolean {
 }
 
 /** The heading that the text before a section ends with, where that is no statement of its own. */
-export function headingBefore({ statements: [first], container }: Section): string | undefined {
+export function headingBefore({ statements: [first], container }: CodeSection): string | undefined {
   const siblings = first?.parent?.children ?? [];
   const previous = siblings
     .slice(0, first && siblings.indexOf(first))

@@ -1,7 +1,7 @@
 // Chooses the places that get a stored reminder: where the user's message is made, and the same on every other way
 // by which the prompt is sent.
 import { refuse } from '../../../edit/refusal';
-import type { Request } from '../../../frameworks/framework';
+import type { ModelRequest } from '../../../frameworks/framework';
 import { requestAround } from '../../../prompt/requests';
 import { requestsWith } from '../../../prompt/routes';
 import { symbolsOf } from '../../../semantic/symbols';
@@ -14,14 +14,18 @@ import { groupsIn, idOf, looksStored, placeAmongArguments, type Place } from './
 import { checkAllWaysKnown, leadsTo, placeOf, type Use } from './uses';
 
 /** Where one function makes the user's message. */
-export interface Turn {
+export interface UserMessage {
   places: Place[];
   /** Later requests repeat it. Undefined where only a run could tell. */
   isStored: boolean | undefined;
 }
 
 /** `groups` are in order of likelihood. */
-export function turnAmong(groups: Place[][], requests: Request[], dyed: Dyed | undefined): Turn | undefined {
+export function turnAmong(
+  groups: Place[][],
+  requests: ModelRequest[],
+  dyed: Dyed | undefined,
+): UserMessage | undefined {
   if (!dyed?.newest.length) {
     const places = groups.map((group) => guessedPlaces(group, requests)).find(({ length }) => length > 0);
     return places && { places, isStored: places.some(looksStored) || undefined };
@@ -40,7 +44,7 @@ export function turnAmong(groups: Place[][], requests: Request[], dyed: Dyed | u
 }
 
 /** Without the message of a side call, and without a copy unless nothing else could store the text. */
-function guessedPlaces(group: Place[], requests: Request[]): Place[] {
+function guessedPlaces(group: Place[], requests: ModelRequest[]): Place[] {
   const isOfSideCall = ({ node }: Place): boolean => {
     const request = requestAround(node);
     return request !== undefined && !request.isGuessed && !requests.includes(request) && !request.isAgent;
@@ -49,7 +53,7 @@ function guessedPlaces(group: Place[], requests: Request[]): Place[] {
 }
 
 /** The turn's places, and those of the other ways. A way with none would lose the text, and no trial would see it. */
-export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request[]): Place[][] {
+export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: ModelRequest[]): Place[][] {
   const turnBody = bodyAround(places[0]?.node ?? refuse('Cacheblame found no message of the user.'));
   const callers = callersOf(turnBody);
   const turnBodies = new Set([turnBody, ...callers, ...callers.flatMap(callersOf)]);
@@ -87,7 +91,7 @@ export function placesOnAllWays({ places }: Turn, uses: Use[], requests: Request
 }
 
 /** The user's message in the function of a use. Fixed words count only in the request itself. */
-function placesBefore({ node, body }: Use, requests: Request[]): Place[] | undefined {
+function placesBefore({ node, body }: Use, requests: ModelRequest[]): Place[] | undefined {
   const argument = placeAmongArguments(node);
   if (argument) return groupsIn(body).find((group) => group.some(({ text }) => text === argument.text)) ?? [argument];
   const groups = groupsIn(body).map((group) => guessedPlaces(group, requests));

@@ -2,14 +2,14 @@
 import { refuse } from '../../../edit/refusal';
 import { traceOutline } from '../../../flow/trace';
 import { ingredientsOf } from '../../../flow/values';
-import type { Request } from '../../../frameworks/framework';
+import type { ModelRequest } from '../../../frameworks/framework';
 import { argumentsOf } from '../../../frameworks/options';
 import { bodyAround, callAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { checkAllWaysKnown, type Use } from './uses';
 
 export interface Meeting {
-  request: Request;
+  request: ModelRequest;
   /** The request's own messages, or the argument that becomes them. */
   list: Node;
 }
@@ -17,7 +17,7 @@ export interface Meeting {
 const TRACE_STEPS = 200;
 
 /** One for each way by which the prompt is sent. A wrapper that side calls share is met at its callers. */
-export function meetingsOf(requests: Request[], uses: Use[]): Meeting[] {
+export function meetingsOf(requests: ModelRequest[], uses: Use[]): Meeting[] {
   checkAllWaysKnown(uses);
   const known = requests.filter(({ isGuessed }) => !isGuessed);
   const meetings = new Map<Node, Meeting>();

@@ -19,7 +19,7 @@ import {
   valueAt,
 } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
-import type { Call, Node } from '../../../syntax/tree';
+import type { CallNode, Node } from '../../../syntax/tree';
 import { wordsOf } from '../../../syntax/words';
 
 export interface Place {
@@ -94,7 +94,7 @@ function contentOfRecord(record: Node): Node | undefined {
   return hasRole ? ['content', 'text', 'message', 'body'].map((key) => valueAt(record, key)).find(Boolean) : undefined;
 }
 
-function contentOfRow(call: Call): Node | undefined {
+function contentOfRow(call: CallNode): Node | undefined {
   if (/^(add|append|push|save) user( (message|turn|input|text))?$/.test(wordsOf(call.node))) return call.args.at(-1);
   if (LOOKS_UP.test(call.name)) return undefined;
   const hasRoleInSql = /\binsert\b[^]*'user'/i.test(call.args[0]?.text ?? call.callee.text + call.name);
@@ -114,7 +114,7 @@ function valueAfterRole(values: Node[]): Node | undefined {
 }
 
 /** What a request or an agent is given, where that is text and no list of messages. */
-function inputOf(call: Call): Node | undefined {
+function inputOf(call: CallNode): Node | undefined {
   const request = requestOf(call.node);
   const isOfAgent =
     ASKS_AGENT.test(call.name) &&
@@ -222,7 +222,7 @@ export function placeAmongArguments(node: Node): Place | undefined {
   return text && { text, shape: 'string', kind: 'message', node };
 }
 
-function makesMessageOf(call: Call, argument: Node): boolean {
+function makesMessageOf(call: CallNode, argument: Node): boolean {
   return symbolsOf(argument)
     .callees(call.node)
     .some((fn) =>

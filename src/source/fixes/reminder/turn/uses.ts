@@ -1,6 +1,6 @@
 // The code that uses a prompt, from where its text is written outwards through callers, variables and agents.
 import { refuse } from '../../../edit/refusal';
-import type { Request } from '../../../frameworks/framework';
+import type { ModelRequest } from '../../../frameworks/framework';
 import { requestOf } from '../../../prompt/requests';
 import { memo } from '../../../memo';
 import { promptsWith, requestsWith } from '../../../prompt/routes';
@@ -24,7 +24,7 @@ const MAX_DEPTH = 8;
 const MAX_USES = 200;
 
 /** Nearest first. Where the text is not seen to reach a request, as with a plugin's, they start at the requests. */
-export function usesOfPrompt(origin: Node | undefined, requests: Request[]): Use[] {
+export function usesOfPrompt(origin: Node | undefined, requests: ModelRequest[]): Use[] {
   const own = origin ? usesFrom([origin]) : [];
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
   const senders = requests.map(({ node }) => bodyAround(node));
@@ -134,7 +134,12 @@ export function leadsTo(use: Use, isWanted: (use: Use) => boolean, isEnd = isWan
  * Whether the prompt is built again and again after the user has spoken at `turn`, as in a tool loop.
  * A loop in the `passage` only lists its lines.
  */
-export function isBuiltOnEachStep(uses: Use[], requests: Request[], turn: Node | undefined, passage: Node[]): boolean {
+export function isBuiltOnEachStep(
+  uses: Use[],
+  requests: ModelRequest[],
+  turn: Node | undefined,
+  passage: Node[],
+): boolean {
   const turnBody = turn && bodyAround(turn);
   const isBelowTurn = (use: Use): boolean => leadsTo(use, ({ body }) => body === turnBody);
   const isOnChain = uses.some(({ body }) => body === turnBody);
