@@ -37,6 +37,21 @@ print(statistics.median(times) * 1000)`,
   },
 };
 
+/** Prints the CPU time of a million awaits, before and after its first model request. */
+const AWAITS = `import Anthropic from '@anthropic-ai/sdk';
+  const step = async (n) => n;
+  async function cpuMs() {
+    const start = process.cpuUsage();
+    for (let n = 0; n < 1e6; n++) await step(n);
+    const { user, system } = process.cpuUsage(start);
+    return (user + system) / 1000;
+  }
+  const client = new Anthropic({ baseURL: process.argv[2], apiKey: 'dummy' });
+  const before = await cpuMs();
+  await client.messages.create({ model: 'm', max_tokens: 9, messages: [{ role: 'user', content: 'Hello' }] });
+  console.log(JSON.stringify({ before, after: await cpuMs() }));`;
+const AWAIT_RUNS = 7;
+
 export async function hooks(folder) {
   const reply = (response) => response.writeHead(200, { 'content-type': 'application/json' }).end('{"content":[]}');
   const server = createServer((request, response) => request.resume().on('end', () => reply(response)));
@@ -52,6 +67,25 @@ export async function hooks(folder) {
   const plain = { PATH: process.env.PATH, HOME: folder };
   const hooked = { ...plain, ...hookVariables(resolve('dist/hooks'), capture.channel, {}) };
   symlinkSync(resolve('node_modules'), join(folder, 'node_modules'), 'junction');
+
+  writeFileSync(join(folder, 'awaits.mjs'), AWAITS);
+  const awaits = async (env) =>
+    JSON.parse((await promisify(execFile)(process.execPath, ['awaits.mjs', url], { cwd: folder, env })).stdout);
+  const runs = await repeated(AWAIT_RUNS, async () => ({
+    without: await awaits(plain),
+    withHook: await awaits(hooked),
+  }));
+  for (const when of ['before', 'after']) {
+    const without = median(runs.map((run) => run.without[when]));
+    const withHook = median(runs.map((run) => run.withHook[when]));
+    show(
+      `Node hook, a million awaits ${when} the first request`,
+      withHook / without,
+      3,
+      'times',
+      `without: ${without.toFixed(0)} ms of CPU`,
+    );
+  }
 
   for (const [language, { command, ...files }] of Object.entries(PROGRAMS)) {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
@@ -75,5 +109,6 @@ export async function hooks(folder) {
   }
   server.close();
   const { recorded } = await capture.stop();
-  if (recorded !== 600) throw new Error(`The hooks recorded ${recorded} of 600 requests.`);
+  const sent = 600 + AWAIT_RUNS;
+  if (recorded !== sent) throw new Error(`The hooks recorded ${recorded} of ${sent} requests.`);
 }

@@ -170,7 +170,10 @@ describe('offline', () => {
 
   test('a program with no hook is answered through its base URL', async () => {
     const code = `console.log((await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body: '${JSON.stringify(REQUEST)}' })).status)`;
-    const { stdout, records } = await capture(['env', 'NODE_OPTIONS=', ...program(code)], { options });
+    const unhooked = `import { execFileSync } from 'node:child_process';
+      const [file, ...args] = ${JSON.stringify(program(code))};
+      execFileSync(file, args, { stdio: 'inherit', env: { ...process.env, NODE_OPTIONS: '' } });`;
+    const { stdout, records } = await capture(program(unhooked), { options });
     expect([stdout, records]).toMatchObject(['200\n', [{ url: 'https://api.openai.com/v1/chat/completions' }]]);
   });
 });

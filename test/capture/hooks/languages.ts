@@ -215,7 +215,9 @@ export function testHook(agent, runtime) {
 
   test('through the proxy, a turn is recorded once, with its line', async () => {
     const { url } = await provider();
-    const command = ['sh', '-c', '"$@" "$OPENAI_BASE_URL/responses" 1', '-', ...agent];
+    const parent = `const [file, ...args] = ${JSON.stringify(agent)};
+      require('node:child_process').execFileSync(file, [...args, process.env.OPENAI_BASE_URL + '/responses', '1'], { stdio: 'inherit' });`;
+    const command = [process.execPath, '-e', parent];
     const { records } = await capture(command, { options: ['--upstream', `openai=${url}/v1`], input: 'a\nb\n' });
     const turn = { url: `${url}/v1/responses`, sentFrom: { file: agent.at(-1) } };
     expect(records).toMatchObject([turn, turn]);
