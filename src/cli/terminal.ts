@@ -10,7 +10,7 @@ const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const COMMAND = /:(?=:)(?<=^\s*:)|\[(?<=##(?:vso)?\[)/gi;
 
 // JSON escapes the first control characters itself, and none of its lines starts with a colon.
-const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]|\[(?<=##(?:vso)?\[)/gi;
+const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 const TURNS_AT_ONCE = 100;
 
@@ -30,7 +30,10 @@ export function printLine(line: string): void {
 
 /** Prints JSON with the same characters escaped, which leaves its value as it is. */
 export function printJson(value: unknown): void {
-  for (const lines of jsonPieces(value)) console.log(lines.replace(UNSAFE_IN_JSON, escape));
+  for (const lines of jsonPieces(value)) {
+    const safe = lines.replace(UNSAFE_IN_JSON, escape);
+    console.log(safe.includes('##') ? withoutCommands(safe) : safe);
+  }
 }
 
 /** The indented JSON in stretches of whole lines. A long list of turns would otherwise be in memory four times over. */

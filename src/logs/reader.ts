@@ -220,9 +220,9 @@ export class LogReader {
 
   /** Lets the thread answer its messages during a long read. */
   private async pause(): Promise<void> {
-    if (performance.now() < this.nextPause) return;
+    if (Date.now() < this.nextPause) return;
     await new Promise((resume) => setImmediate(resume));
-    this.nextPause = performance.now() + BUSY_MS;
+    this.nextPause = Date.now() + BUSY_MS;
   }
 
   private follow({ file, stats }: Listed, dates: Dates): Followed {

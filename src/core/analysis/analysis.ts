@@ -149,6 +149,13 @@ export class Analysis {
     );
   }
 
+  /** Some loggers round to seconds but still write ".000". */
+  private looksRounded(time: number | undefined): boolean {
+    if (!isWholeSecond(time)) return false;
+    const times = this.added.slice(-4).map((turn) => turn.call.exchange.time);
+    return times.every(isWholeSecond) && times.some((other) => other !== times[0]);
+  }
+
   private undoReview(): void {
     if (this.isReviewed) this.revisions.rewind(1);
     this.isReviewed = false;
@@ -159,12 +166,7 @@ export class Analysis {
     const { usage, firstPass } = call;
     const rules = rulesOf(call, prompt);
     const params = keyParams(prompt, rules, link.parent, this.added.at(-1));
-    const isWholeSecond = (ms = 0): boolean => ms % 1000 === 0;
-    // Some loggers round to seconds but still write ".000".
-    const times = this.added.slice(-4).map((turn) => turn.call.exchange.time);
-    const timesVary = times.some((other) => other !== times[0]);
-    const looksRounded = timesVary && [time, ...times].every(isWholeSecond);
-    const isExact = !coarseTime && !looksRounded;
+    const isExact = !coarseTime && !this.looksRounded(time);
     const continues = (writer: number): boolean => {
       let turn = link.parent;
       while (turn && turn.n > writer) turn = turn.parent;
@@ -196,4 +198,8 @@ export class Analysis {
       reset: link.reset,
     };
   }
+}
+
+function isWholeSecond(ms = 0): boolean {
+  return ms % 1000 === 0;
 }

@@ -52,10 +52,7 @@ export function sharedHead(turn: Simulated, recent: Turn[], all: Turn[]): Shared
   if (cache.sizes.upTo(cache.sizes.length - 1) < Math.max(rules.minimum, LEAST_SHARED)) return NOTHING;
 
   const nearest = recent.slice(0, NEAREST);
-  const leads = nearest.map((other) => sharedLead(other.prompt, turn));
-  const [lead = NO_LEAD] = leads.toSorted((a, b) => b.blocks - a.blocks || b.tokens - a.tokens);
-  const alike = nearest.filter((_, i) => leads[i]?.blocks === lead.blocks && leads[i].tokens >= lead.tokens * 0.9);
-  const withLead = lead.blocks || lead.tokens ? lossOf(turn, read, alike, lead) : NOTHING;
+  const withLead = lossWithLead(turn, read, nearest);
   const head = withLead.lost ? withLead : lossOf(turn, read, recent, NO_LEAD);
   if (head.lost) return head;
   const unread = unreadEntry(turn, read, all) ?? lapsedEntry(turn, read, all);
@@ -63,6 +60,17 @@ export function sharedHead(turn: Simulated, recent: Turn[], all: Turn[]): Shared
   const isPeer = (other: Turn): boolean =>
     !other.parent && hasSameHead(other.prompt, turn.prompt) && isWarm(other, turn);
   return questionAhead(turn, read, nearest, isPeer) ?? NOTHING;
+}
+
+/** The loss against those of the `nearest` turns that share the longest lead with this one. */
+function lossWithLead(turn: Simulated, read: number, nearest: Turn[]): SharedHead {
+  // A lone message has no lead, unless an entry can end inside it.
+  if (turn.prompt.messages.length < 2 && turn.rules.entries !== 'anywhere') return NOTHING;
+  const leads = nearest.map((other) => sharedLead(other.prompt, turn));
+  const lead = leads.toSorted((a, b) => b.blocks - a.blocks || b.tokens - a.tokens)[0];
+  if (!lead || (!lead.blocks && !lead.tokens)) return NOTHING;
+  const alike = nearest.filter((_, i) => leads[i]?.blocks === lead.blocks && leads[i].tokens >= lead.tokens * 0.9);
+  return lossOf(turn, read, alike, lead);
 }
 
 /** What comes before the question and is the same but for a dynamic value. */
@@ -76,13 +84,18 @@ function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated)
   };
   let blocks = 0;
   for (let block = later.messages.at(0); block && isShared(block, blocks); block = later.messages.at(blocks)) blocks++;
-  const [a, b] = [earlier.messages.at(blocks), later.messages.at(blocks)].map(
-    (block) => block && textOf(block.content),
-  );
-  if (rules.entries !== 'anywhere' || !a || !b) return { blocks, tokens: 0 };
+  if (rules.entries !== 'anywhere') return { blocks, tokens: 0 };
+  const a = textAt(earlier, blocks);
+  const b = textAt(later, blocks);
+  if (!a || !b) return { blocks, tokens: 0 };
   const index = later.tools.length + later.system.length + blocks;
   const tokens = ((cache.sizes.upTo(index) - cache.sizes.upTo(index - 1)) * commonPrefix(a, b)) / b.length;
   return { blocks, tokens: tokens < LEAST_SHARED ? 0 : tokens };
+}
+
+function textAt({ messages }: Prompt, index: number): string {
+  const block = messages.at(index);
+  return block ? textOf(block.content) : '';
 }
 
 /** The head is the tools, the system prompt and the lead of the messages. */
@@ -104,7 +117,8 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
     return NOTHING;
 
   const messages = sibling.prompt.messages.take(lead.blocks);
-  const changes = changesBetween({ ...sibling, prompt: { ...sibling.prompt, messages } }, turn, lead.blocks);
+  const shared = { prompt: { ...sibling.prompt, messages }, params: sibling.params, rules: sibling.rules };
+  const changes = changesBetween(shared, turn, lead.blocks);
   changes.params = changes.params.filter(({ loses }) => loses && loses !== 'messages');
   const miss = { turn, earlier: sibling, changes, read, isUncovered: false };
   const found = explain(miss);

@@ -1,4 +1,5 @@
-import { asArray, asObject, asString, at, isObject, without, type Json } from '../base/json';
+import { asArray, asString, at, isObject, without, type Json } from '../base/json';
+import { memoised, memoisedLast } from '../base/memoise';
 import { textOf, type Block } from '../model/block';
 import type { Exchange } from '../model/exchange';
 import type { Param } from '../model/prompt';
@@ -30,10 +31,7 @@ export const anthropic: Adapter = {
       : instructions(store, 'system', request.system);
     const continued = asString(at(request, 'thread', 'previous_message_id'));
     return {
-      // The web tools render into the system prompt, so switching one leaves the other tools cached.
-      tools: tools.some(isWebTool)
-        ? [...tools.filter((block) => !isWebTool(block)), ...tools.filter(isWebTool)]
-        : tools,
+      tools: withWebToolsLast(tools),
       system: isStrippedBillingBlock(system[0], exchange) ? system.slice(1) : system,
       messages: store.history('messages', exchange.history?.items ?? asArray(request.messages), (raw, path) =>
         isTransient(raw) ? [] : message(store, path, raw, ['content'], ['clear_at']),
@@ -51,6 +49,11 @@ export function isTransient(message: Json): boolean {
   return at(message, 'clear_at') === 'next_user_message';
 }
 
+/** The web tools render into the system prompt, so switching one leaves the other tools cached. */
+const withWebToolsLast = memoisedLast((tools: Block[]) =>
+  tools.some(isWebTool) ? [...tools.filter((block) => !isWebTool(block)), ...tools.filter(isWebTool)] : tools,
+);
+
 function isWebTool({ content }: Block): boolean {
   const { type } = content.value;
   return typeof type === 'string' && /^web_(search|fetch)_/.test(type);
@@ -67,7 +70,11 @@ function isStrippedBillingBlock(first: Block | undefined, { url }: Exchange): bo
 }
 
 function betas({ request, headers }: Exchange): Param {
-  const header = asString(asObject(headers)['anthropic-beta'])?.split(',');
-  const names = header ?? asArray(request.anthropic_beta ?? request.betas).flatMap((name) => asString(name) ?? []);
-  return { name: 'betas', path: 'anthropic-beta', value: names.map((name) => name.trim()).sort() };
+  const listed = asArray(request.anthropic_beta ?? request.betas).filter((name) => typeof name === 'string');
+  return betasNamed(headers?.['anthropic-beta'] ?? listed.join());
 }
+
+const betasNamed = memoised((list): Param => {
+  const names = list ? list.split(',') : [];
+  return { name: 'betas', path: 'anthropic-beta', value: names.map((name) => name.trim()).sort() };
+});

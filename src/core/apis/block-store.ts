@@ -1,9 +1,9 @@
-import { fold, type Chain } from '../base/chain';
-import { hashOf } from '../base/digest';
-import { asString, at, type Json, type JsonObject } from '../base/json';
-import { memoised } from '../base/memoise';
+import { ChainMap, fold, type Chain } from '../base/chain';
+import { fingerprint } from '../base/digest';
+import { asString, at, isSameJson, type Json, type JsonObject } from '../base/json';
+import { isSameList, memoised } from '../base/memoise';
 import { Prefix } from '../base/prefix';
-import { TRAITS, type Block, type Content, type Kind } from '../model/block';
+import { TRAITS, Content, type Block, type Kind } from '../model/block';
 import { type Api } from '../model/evidence';
 import { History } from '../model/history';
 import { sameParams, type Param } from '../model/prompt';
@@ -24,30 +24,29 @@ type ItemReader = (item: Json, path: string) => Block[];
 /** What has been read at one path of a request. */
 interface List {
   empty: Prefix<Json>;
-  histories: Map<Chain<Json>, History>;
+  histories: ChainMap<Chain<Json>, History>;
   /** Each item's blocks, at the place where it first stood. */
   items: Map<Json, { path: string; blocks: Block[] }>;
+  /** The last list that was asked for as an array. */
+  last: { items: Json[]; blocks: Block[] };
 }
 
 /** Makes blocks, and keeps each distinct content once. */
 export class BlockStore {
-  private readonly contents = new Map<string, Content>();
+  /** The first content with each fingerprint. Only a later one with the same fingerprint has to be hashed. */
+  private readonly byFingerprint = new Map<number, Content>();
+  private readonly byHash = new Map<string, Content>();
   private readonly lists = new Map<string, List>();
   private readonly arrays = new Map<History, Block[]>();
   private readonly lastParams = new Map<Api, Param[]>();
-  private readonly rewrites = new Map<string, Map<History, History>>();
+  private readonly rewrites = new Map<string, ChainMap<History, History>>();
 
   /** `value` is the block less the fields that its API ignores. */
   block(path: string, raw: Json, role: string, kind?: Kind, value: Json = raw): Block {
     const { mark, value: normal, loads, traits } = normalise(value);
-    const hash = hashOf(role, normal);
-    let content = this.contents.get(hash);
-    if (!content) {
-      const own = kind ?? kindOf(normal);
-      const { name, callId } = namesOf(normal);
-      content = { hash, role, kind: own, value: normal, name, callId, loads, traits: traits | traitOf(own) };
-      this.contents.set(hash, content);
-    }
+    const own = kind ?? kindOf(normal);
+    const { name, callId } = namesOf(normal);
+    const content = this.intern(new Content(role, own, normal, name, callId, loads, traits | traitOf(role, own)));
     return { content, path, raw, mark, endsMessage: false };
   }
 
@@ -60,29 +59,29 @@ export class BlockStore {
 
   /** The blocks of a list. It shares all that an earlier list at this path started with, and no item is read twice. */
   history(path: string, items: Json[] | Chain<Json>, read: ItemReader): History {
-    let list = this.lists.get(path);
-    if (!list) this.lists.set(path, (list = { empty: new Prefix(), histories: new Map(), items: new Map() }));
-    const known = list.items;
-    const chain = Array.isArray(items)
-      ? items.reduce<Prefix<Json>>((start, item) => start.append(item), list.empty)
-      : items;
+    const list = this.listAt(path);
+    const chain = Array.isArray(items) ? items.reduce(appended, list.empty) : items;
     return fold<Json, Chain<Json>, History>(chain, list.histories, History.EMPTY, (history, item, { length }) => {
       const place = `${path}[${length - 1}]`;
-      let first = known.get(item);
-      if (!first) known.set(item, (first = { path: place, blocks: read(item, place).slice() }));
-      const { path: from, blocks } = first;
-      return history.concat(
-        from === place ? blocks : blocks.map((block) => ({ ...block, path: place + block.path.slice(from.length) })),
-      );
+      const first = list.items.get(item);
+      if (first) return history.concat(first.path === place ? first.blocks : movedTo(place, first.path, first.blocks));
+      // The copy drops the spare capacity that pushing left.
+      const blocks = read(item, place).slice();
+      list.items.set(item, { path: place, blocks });
+      return history.concat(blocks);
     });
   }
 
   /** Equal lists give one array. */
   list(path: string, items: Json[], read: ItemReader): Block[] {
-    const history = this.history(path, items, read);
-    let blocks = this.arrays.get(history);
-    if (!blocks) this.arrays.set(history, (blocks = history.slice()));
-    return blocks;
+    const list = this.listAt(path);
+    if (!isSameList(items, list.last.items)) {
+      const history = this.history(path, items, read);
+      const blocks = this.arrays.get(history) ?? history.slice();
+      this.arrays.set(history, blocks);
+      list.last = { items, blocks };
+    }
+    return list.last.blocks;
   }
 
   /** A request mostly has the parameters of the one before it, and then shares that list. */
@@ -94,24 +93,60 @@ export class BlockStore {
   }
 
   /** The memo of a rewrite that every history of this store may go through. */
-  memo(rewrite: string): Map<History, History> {
-    let memo = this.rewrites.get(rewrite);
-    if (!memo) this.rewrites.set(rewrite, (memo = new Map<History, History>()));
+  memo(rewrite: string): ChainMap<History, History> {
+    const memo = this.rewrites.get(rewrite) ?? new ChainMap<History, History>();
+    this.rewrites.set(rewrite, memo);
     return memo;
+  }
+
+  private listAt(path: string): List {
+    let list = this.lists.get(path);
+    if (!list) {
+      list = { empty: new Prefix(), histories: new ChainMap(), items: new Map(), last: { items: [], blocks: [] } };
+      this.lists.set(path, list);
+    }
+    return list;
+  }
+
+  private intern(content: Content): Content {
+    const key = fingerprint(content.value, content.role.length);
+    const first = this.byFingerprint.get(key);
+    if (!first) {
+      this.byFingerprint.set(key, content);
+      return content;
+    }
+    if (first.role === content.role && isSameJson(first.value, content.value)) return first;
+    const known = this.byHash.get(content.hash);
+    if (!known) this.byHash.set(content.hash, content);
+    return known ?? content;
   }
 }
 
-function traitOf(kind: Kind): number {
+function appended(start: Prefix<Json>, item: Json): Prefix<Json> {
+  return start.append(item);
+}
+
+/** The blocks of an item that stood at the path `from`, and now stands at `to`. */
+function movedTo(to: string, from: string, blocks: Block[]): Block[] {
+  return blocks.map(({ content, path, raw, mark, endsMessage }) => {
+    return { content, path: to + path.slice(from.length), raw, mark, endsMessage };
+  });
+}
+
+function traitOf(role: string, kind: Kind): number {
+  if (kind === 'result' && role === 'assistant') return TRAITS.serverResult;
   return kind in TRAITS ? TRAITS[kind as keyof typeof TRAITS] : 0;
 }
 
 function kindOf(value: JsonObject): Kind {
   // Gemini and Converse name a block's type by its key.
-  const kind =
-    typeof value.type === 'string'
-      ? kindNamed(value.type)
-      : KINDS.find(([, kind]) => Object.keys(value).some((name) => kindNamed(name) === kind))?.[1];
+  const kind = typeof value.type === 'string' ? kindNamed(value.type) : kindByKey(value);
   return kind ?? (typeof value.text === 'string' ? 'text' : 'other');
+}
+
+function kindByKey(value: JsonObject): Kind | undefined {
+  const named = Object.keys(value).map(kindNamed);
+  return named.some(Boolean) ? KINDS.find(([, kind]) => named.includes(kind))?.[1] : undefined;
 }
 
 function namesOf(value: JsonObject): Pick<Content, 'name' | 'callId'> {

@@ -55,9 +55,14 @@ function asksOllamaForNoReply({ request, response }: Exchange): boolean {
 
 /** Bedrock, Vertex and Gemini name the model in the URL. */
 export function modelOf({ request, url, response }: Exchange): string | null {
-  const inUrl = /\/model\/([^/]+)\/|\/models\/([^/:?]+)/.exec(url ?? '');
-  const named = asString(request.model ?? request.modelId) ?? (inUrl?.[1] ?? inUrl?.[2])?.replace(/%3A/gi, ':');
-  return named?.replace(/^models\//, '') ?? servedModel(response);
+  const named = asString(request.model ?? request.modelId) ?? modelInUrl(url ?? '');
+  if (named === undefined) return servedModel(response);
+  return named.startsWith('models/') ? named.slice('models/'.length) : named;
+}
+
+function modelInUrl(url: string): string | undefined {
+  const found = /\/model\/([^/]+)\/|\/models\/([^/:?]+)/.exec(url);
+  return (found?.[1] ?? found?.[2])?.replace(/%3A/gi, ':');
 }
 
 export function servedModel(response: JsonObject | undefined): string | null {

@@ -1,4 +1,5 @@
 import { asObject, asString, isObject, without, type Json } from '../base/json';
+import { memoised } from '../base/memoise';
 import type { Block } from '../model/block';
 import type { BlockStore } from './block-store';
 
@@ -11,9 +12,11 @@ export function parts(store: BlockStore, path: string, content: Json | undefined
   });
 }
 
+const wholeOf = memoised((path) => `${path} as a whole`);
+
 /** The blocks of a system prompt that is a field of its own, which nearly every request repeats. */
 export function instructions(store: BlockStore, path: string, content: Json | undefined): Block[] {
-  return store.list(`${path} as a whole`, [content ?? null], (raw) => parts(store, path, raw, 'system'));
+  return store.list(wholeOf(path), [content ?? null], (raw) => parts(store, path, raw, 'system'));
 }
 
 /** A client that stores a reply as it came sends these fields back, and the model never reads them. */

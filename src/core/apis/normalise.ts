@@ -24,6 +24,9 @@ const TEXT_TYPES = new Set(['input_text', 'output_text']);
 const MEDIA = new Set(['data', 'bytes', 'file_data']);
 const SEALED = new Set(['signature', 'encrypted_content', 'thoughtSignature', 'thought_signature', 'redactedContent']);
 
+const IMAGE_TYPES = new Set<Json | undefined>(['image', 'image_url', 'input_image', 'input_image_url']);
+const DATA_URL = /^data:([\w.+/-]{1,60});base64,/;
+
 const NO_LOADS: string[] = [];
 
 export interface Normalised {
@@ -52,8 +55,8 @@ export function markOf(marker: Json | undefined): Mark | undefined {
 
 /** Reads a lifetime such as `5m` or `12h`. */
 export function seconds(ttl: Json | undefined): number | undefined {
-  const [, amount, unit] = /^(\d+)([mh])$/.exec(asString(ttl) ?? '') ?? [];
-  return amount ? Number(amount) * (unit === 'h' ? 3600 : 60) : undefined;
+  if (typeof ttl !== 'string' || !/^\d+[mh]$/.test(ttl)) return undefined;
+  return parseInt(ttl) * (ttl.endsWith('h') ? 3600 : 60);
 }
 
 function envelope(object: JsonObject, found: Normalised): JsonObject {
@@ -80,7 +83,7 @@ function field(key: string, value: Json, owner: JsonObject, found: Normalised): 
   if (typeof value !== 'string') return value;
   if (key === 'content' || key === 'output') return [{ text: value }];
   if (SEALED.has(key)) return chip('sealed', value);
-  const inline = key === 'text' ? undefined : /^data:([\w.+/-]{1,60});base64,/.exec(value.slice(0, 80))?.[1];
+  const inline = key !== 'text' && value.startsWith('data:') ? DATA_URL.exec(value)?.[1] : undefined;
   if (!inline && (!MEDIA.has(key) || owner.type === 'text')) return value;
   const type = inline ?? asString(owner.media_type ?? owner.mimeType ?? owner.mime_type) ?? 'file';
   return chip(`${type.replace(/[^\w.+/-]/g, '').slice(0, 60)} ${Math.ceil((value.length * 0.75) / 1000)} kB`, value);
@@ -93,7 +96,6 @@ function chip(label: string, bytes: string): string {
 function notice(object: JsonObject, found: Normalised): void {
   const loaded = object.type === 'tool_reference' ? asString(object.tool_name ?? object.name) : undefined;
   if (loaded) found.loads = [...found.loads, loaded];
-  if (isObject(object.image) || /^(input_)?image(_url)?$/.test(asString(object.type) ?? ''))
-    found.traits |= TRAITS.image;
-  if (at(object, 'citations', 'enabled') === true) found.traits |= TRAITS.citations;
+  if (isObject(object.image) || IMAGE_TYPES.has(object.type)) found.traits |= TRAITS.image;
+  if (at(object.citations, 'enabled') === true) found.traits |= TRAITS.citations;
 }

@@ -1,5 +1,5 @@
 import { at, isObject, without, type Json, type JsonObject } from '../base/json';
-import { memoised } from '../base/memoise';
+import { once } from '../base/memoise';
 import type { Param, ParamName } from '../model/prompt';
 
 /** Where an API keeps each parameter. */
@@ -18,14 +18,25 @@ const OUTSIDE_THE_PROMPT = new Set(
     .flatMap((name) => [name, name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())]),
 );
 
-const keysOf = memoised((path) => path.split('.'));
+/** For each of an API's parameters: the keys that lead to it, and what it is in the many requests that lack it. */
+const placesOf = once((paths: ParamPaths) =>
+  paths.map(([name, path]) => {
+    const [field = '', ...inner] = path.split('.');
+    const absent: Param = { name, path, value: null };
+    return { field, inner, absent };
+  }),
+);
 
 /** The parameters of a request: each known one, set or not, and every field that is neither known nor in `layers`. */
 export function readParams(request: JsonObject, paths: ParamPaths, layers: string[]): Param[] {
-  const params = paths.map(([name, path]) => ({ name, path, value: plain(name, at(request, ...keysOf(path))) }));
+  const places = placesOf(paths);
+  const params = places.map(({ field, inner, absent }) => {
+    if (request[field] === undefined) return absent;
+    const { name, path } = absent;
+    return { name, path, value: plain(name, at(request[field], ...inner)) };
+  });
   for (const path in request) {
-    if (OUTSIDE_THE_PROMPT.has(path) || layers.includes(path) || paths.some(([, known]) => keysOf(known)[0] === path))
-      continue;
+    if (OUTSIDE_THE_PROMPT.has(path) || layers.includes(path) || places.some(({ field }) => field === path)) continue;
     params.push({ name: 'unknown', path, value: request[path] ?? null });
   }
   return params;

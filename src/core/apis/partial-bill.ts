@@ -1,5 +1,5 @@
 // Claude's input count leaves out cached tokens, and a logger may keep that count alone.
-import { fold } from '../base/chain';
+import { ChainMap, fold } from '../base/chain';
 import { once } from '../base/memoise';
 import type { Block, Content } from '../model/block';
 import type { History } from '../model/history';
@@ -10,7 +10,7 @@ import type { Sent } from './adapter';
 const MOST_CHARACTERS = 12;
 
 const lengthOf = once(({ value }: Content) => JSON.stringify(value).length);
-const lengths = new WeakMap<History, number>();
+const lengths = new ChainMap<History, number>();
 
 /** Whether a usage that names no cached tokens is too small to be that of the whole, marked prompt. */
 export function isPartial({ prompt, read, written }: Usage, sent: Sent): boolean {

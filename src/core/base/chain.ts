@@ -10,6 +10,9 @@ export class Chain<T> {
   readonly parent: this;
   /** A shorter start of this chain, spaced as in Myers' random-access stack. */
   protected readonly jump: this;
+  /** Room for the value of one `ChainMap`, which alone touches these. */
+  owner: object | undefined = undefined;
+  owned: unknown = undefined;
 
   constructor(parent?: Chain<T>, last?: T) {
     const before = (parent ?? this) as this;
@@ -81,6 +84,34 @@ export interface Memo<K, V> {
   set(key: K, value: V): unknown;
 }
 
+/**
+ * A `WeakMap` whose keys are chains. The first such map to have a chain as a key keeps the value in that chain, which
+ * takes far less time and memory than an entry in a large table.
+ */
+export class ChainMap<K extends Chain<unknown>, V> implements Memo<K, V> {
+  private others: WeakMap<K, V> | undefined;
+
+  get(chain: K): V | undefined {
+    if (chain.owner === this) return chain.owned as V | undefined;
+    return chain.owner && this.others?.get(chain);
+  }
+
+  set(chain: K, value: V): void {
+    chain.owner ??= this;
+    if (chain.owner === this) {
+      chain.owned = value;
+    } else {
+      this.others ??= new WeakMap();
+      this.others.set(chain, value);
+    }
+  }
+
+  delete(chain: K): void {
+    if (chain.owner === this) chain.owned = undefined;
+    else this.others?.delete(chain);
+  }
+}
+
 /** Reduces a chain. `memo` keeps the result for each of its starts, so a chain that grew costs only its new items. */
 export function fold<T, C extends Chain<T>, V>(
   chain: C & Chain<T>,
@@ -96,6 +127,9 @@ export function fold<T, C extends Chain<T>, V>(
     fresh.push(start);
   }
   let value = known ?? initial;
-  for (const start of fresh.reverse()) memo.set(start, (value = step(value, start.last as T, start)));
+  for (let start = fresh.pop(); start; start = fresh.pop()) {
+    value = step(value, start.last as T, start);
+    memo.set(start, value);
+  }
   return value;
 }

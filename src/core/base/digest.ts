@@ -1,24 +1,32 @@
 import { hash } from 'node:crypto';
 import type { Json } from './json';
 
+/** A fingerprint reads this many characters of a string, evenly spaced. */
+const SAMPLES = 32;
+/** A Map finds an integer of this size without allocating. */
+const SMALL_INTEGER = 2 ** 30 - 1;
+
 export function digest(text: string): string {
   return hash('sha256', text).slice(0, 32);
 }
 
-/** Equal for equal values with their keys in one order. Unlike JSON, its input escapes nothing, and is quick to make. */
-export function hashOf(label: string, value: Json): string {
-  return hash('sha256', `${label} ${spelled(value)}`, 'base64');
+/** Equal for equal values, and mostly different for others. It is quick because it skips most of a long string. */
+export function fingerprint(value: Json | undefined, seed = 0): number {
+  let sum = seed;
+  if (typeof value === 'string') {
+    const step = Math.ceil(value.length / SAMPLES);
+    sum = mixed(sum, value.length);
+    for (let i = value.length - 1; i >= 0; i -= step) sum = mixed(sum, value.charCodeAt(i));
+  } else if (typeof value === 'number') {
+    sum = mixed(sum, value);
+  } else if (Array.isArray(value)) {
+    for (const item of value) sum = fingerprint(item, sum);
+  } else if (typeof value === 'object') {
+    for (const key in value) sum = fingerprint(value[key], sum);
+  }
+  return sum;
 }
 
-function spelled(value: Json | undefined): string {
-  // UTF-8 has no bytes for half a character.
-  if (typeof value === 'string') return value.isWellFormed() ? `'${value.length} ${value}` : JSON.stringify(value);
-  if (typeof value !== 'object' || value === null) return `${value ?? null},`;
-  let text = '';
-  if (Array.isArray(value)) {
-    for (const item of value) text += spelled(item);
-    return `[${text}]`;
-  }
-  for (const key in value) if (value[key] !== undefined) text += spelled(key) + spelled(value[key]);
-  return `{${text}}`;
+function mixed(sum: number, next: number): number {
+  return (Math.imul(sum, 131) + next) & SMALL_INTEGER;
 }

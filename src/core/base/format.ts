@@ -63,6 +63,7 @@ export function excerpt(text: string, length = 60): string {
     .slice(0, length * 8)
     .replace(/\s+/g, ' ')
     .trim();
+  if (line.length <= length) return line;
   const chars = [...line];
   return chars.length > length ? `${startOf(line, chars.slice(0, length - 1).join('').length)}…` : line;
 }

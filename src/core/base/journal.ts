@@ -1,4 +1,10 @@
+import type { Memo } from './chain';
+
 const DEPTH = 64;
+
+interface Table<K, V> extends Memo<K, V> {
+  delete(key: K): unknown;
+}
 
 /**
  * Records the changes that the newest turns made to the analysis, so that a request that is logged late, or logged
@@ -11,8 +17,9 @@ export class Journal {
   /** A turn with many `following` it will be out of reach, and is not recorded. */
   beginTurn(following: number): void {
     this.undos = following < DEPTH ? [] : undefined;
-    if (!this.undos) this.turns.length = 0;
-    else if (this.turns.push(this.undos) > DEPTH) this.turns.shift();
+    if (this.undos) this.turns.push(this.undos);
+    else if (this.turns.length) this.turns.length = 0;
+    if (this.turns.length > DEPTH) this.turns.shift();
   }
 
   set<T extends object, K extends keyof T>(object: T, key: K, value: T[K]): void {
@@ -20,7 +27,7 @@ export class Journal {
     object[key] = value;
   }
 
-  put<K, V>(map: Map<K, V>, key: K, value: V): void {
+  put<K, V>(map: Table<K, V>, key: K, value: V): void {
     if (this.undos) this.rememberEntry(map, key);
     map.set(key, value);
   }
@@ -42,7 +49,7 @@ export class Journal {
     this.undos?.push(() => (object[key] = old));
   }
 
-  private rememberEntry<K, V>(map: Map<K, V>, key: K): void {
+  private rememberEntry<K, V>(map: Table<K, V>, key: K): void {
     const old = map.get(key);
     this.undos?.push(() => (old === undefined ? map.delete(key) : map.set(key, old)));
   }

@@ -31,7 +31,10 @@ export function asText(value: Json | undefined): string {
 /** The value at a path of keys, or undefined where the path leaves the objects. */
 export function at(value: Json | undefined, ...keys: string[]): Json | undefined {
   let inner = value;
-  for (const key of keys) inner = isObject(inner) ? inner[key] : undefined;
+  for (let i = 0; i < keys.length; i++) {
+    if (!isObject(inner)) return undefined;
+    inner = inner[keys[i] as string];
+  }
   return inner;
 }
 
@@ -45,4 +48,16 @@ export function without(object: JsonObject, ...keys: string[]): JsonObject {
 export function setOwn(object: JsonObject, key: string, value: Json | undefined): void {
   if (key !== '__proto__') object[key] = value;
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** Whether two values have the same JSON text, and so their keys in the same order. */
+export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, i) => isSameJson(item, b[i]));
+  }
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a).filter((key) => a[key] !== undefined);
+  const otherKeys = Object.keys(b).filter((key) => b[key] !== undefined);
+  return keys.length === otherKeys.length && keys.every((key, i) => key === otherKeys[i] && isSameJson(a[key], b[key]));
 }

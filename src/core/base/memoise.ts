@@ -4,7 +4,8 @@ const MOST = 1000;
 export function memoised<T>(compute: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
   return (key) => {
-    if (known.has(key)) return known.get(key) as T;
+    const answer = known.get(key);
+    if (answer !== undefined || known.has(key)) return answer as T;
     if (known.size >= MOST) known.clear();
     const value = compute(key);
     known.set(key, value);
@@ -22,4 +23,23 @@ export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V
     results.set(key, value);
     return value;
   };
+}
+
+/** Remembers the last answer. A request mostly has the model, the parameters and the tools of the one before it. */
+export function memoisedLast<A extends unknown[], V>(compute: (...args: A) => V): (...args: A) => V {
+  let lastArgs: A | undefined;
+  let answer: V;
+  return (...args) => {
+    if (!lastArgs || !isSameList(args, lastArgs)) {
+      answer = compute(...args);
+      lastArgs = args;
+    }
+    return answer;
+  };
+}
+
+export function isSameList(a: unknown[], b: unknown[]): boolean {
+  if (a === b) return true;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return a.length === b.length;
 }

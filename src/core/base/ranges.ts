@@ -19,7 +19,8 @@ export class Ranges<V> extends Chain<V | undefined> {
 
   /** The range that holds a position, which is also these ranges less all that begin later. */
   rangeAt(position: number): this {
-    let range = this.take(this.length);
+    // eslint-disable-next-line @typescript-eslint/no-this-alias
+    let range = this;
     while (range.from > position && range.length) range = range.jump.from > position ? range.jump : range.parent;
     return range;
   }
@@ -38,8 +39,10 @@ export class Ranges<V> extends Chain<V | undefined> {
 
   /** With the values of `other` from a position on. */
   join(from: number, other: Ranges<V>): Ranges<V> {
-    if (this.rangeAt(from - 1) === other.rangeAt(from - 1)) return other;
+    if (other === this) return this;
     let all: Ranges<V> = this.rangeAt(from - 1);
+    if (all === other.rangeAt(from - 1)) return other;
+    if (other.from <= from) return all.setFrom(from, other.last);
     for (const { start, value } of other.within(from, Infinity)) all = all.setFrom(start, value);
     return all;
   }

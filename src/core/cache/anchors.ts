@@ -14,23 +14,27 @@ export function withBill(
   { path, writes, hit, rules }: { path: Path; writes: Breakpoint[]; hit: number; rules: Rules },
 ): Anchors {
   const { read, written, writtenLong } = usage;
-  const stated = new Map([[path.end, usage.prompt]]);
+  const stated = new Map<number, number>().set(path.end, usage.prompt);
   // Past a provider's maximum, what is cached no longer tells where a breakpoint lies.
   const isCapped = usage.prompt > (rules.maximum ?? Infinity);
   if (rules.entries !== 'anywhere' && read !== null && written !== null && !isCapped) {
-    const [final, long] = [writes.at(-1), writes.findLast(({ ttl }) => ttl > rules.ttl)];
+    const final = writes.at(-1);
+    const long = writes.findLast(({ ttl }) => ttl > rules.ttl);
     if (long && writtenLong) stated.set(path.positionOf(long.index), read + writtenLong);
     if (final && (written > 0 || (read > 0 && rules.entries === 'marked'))) {
       stated.set(path.positionOf(final.index), read + written);
     }
   }
   let anchors = earlier;
-  for (const [position, size] of stated) anchors = withoutMisfits(anchors, position, size);
-  for (const [position, size] of stated) {
+  stated.forEach((size, position) => {
+    anchors = withoutMisfits(anchors, position, size);
+  });
+  stated.forEach((size, position) => {
     if (anchors.get(position) !== size) anchors = anchors.set(position, position, size);
-  }
+  });
   if (!read || rules.entries !== 'marked' || isCapped) return anchors;
-  const candidates = [...writes.map(({ index }) => path.positionOf(index)), ...(hit ? [hit] : [])];
+  const candidates = writes.map(({ index }) => path.positionOf(index));
+  if (hit) candidates.push(hit);
   if (candidates.some((position) => anchors.get(position) === read)) return anchors;
   // The read came from the entry that is nearest in size, or else from the predicted one.
   const sizes = new Interpolated(path, anchors);
@@ -43,7 +47,8 @@ export function withBill(
 
 /** Less the anchors that a size at a position contradicts. Sizes only grow, so those lie next to it. */
 function withoutMisfits(anchors: Anchors, position: number, size: number): Anchors {
-  let [from, to] = [position, position];
+  let from = position;
+  let to = position;
   for (
     let range = anchors.rangeAt(position - 1);
     range.length && (range.last ?? Infinity) > size;
@@ -51,6 +56,9 @@ function withoutMisfits(anchors: Anchors, position: number, size: number): Ancho
   ) {
     if (range.last !== undefined) from = range.from;
   }
-  for (const { end, value } of anchors.within(position + 1, Infinity)) if ((value ?? size) < size) to = end;
+  const hasLater = anchors.from > position || anchors.last !== undefined;
+  if (hasLater) {
+    for (const { end, value } of anchors.within(position + 1, Infinity)) if ((value ?? size) < size) to = end;
+  }
   return from === to ? anchors : anchors.set(from, to, undefined);
 }

@@ -1,3 +1,4 @@
+import { memoisedLast } from '../base/memoise';
 import type { Block, Mark } from '../model/block';
 import { blockAt, headLength, type Layers, type Prompt } from '../model/prompt';
 import { LOOKBACK, type Rules } from '../providers/provider';
@@ -14,6 +15,12 @@ export interface Plan {
   writes: Breakpoint[];
   /** Whether the request looks for an entry that ends at a block. */
   probes: (index: number) => boolean;
+}
+
+interface Marked {
+  index: number;
+  block: Block;
+  mark: Mark;
 }
 
 const OPENAI = { marksWritten: 4, firstMarksRead: 2, newestMarksRead: 50 };
@@ -64,18 +71,22 @@ export function planOf(prompt: Prompt, rules: Rules): Plan {
 }
 
 /** The marked blocks of a prompt, in order. */
-export function marksOf(prompt: Layers): { index: number; block: Block; mark: Mark }[] {
-  const marks = [];
+export function marksOf(prompt: Layers): Marked[] {
+  const marks: Marked[] = [];
   const head = headLength(prompt);
   for (let start = prompt.messages.marked; start?.last?.mark; start = start.parent.marked) {
     marks.push({ index: head + start.length - 1, block: start.last, mark: start.last.mark });
   }
-  for (let index = head - 1; index >= 0; index--) {
-    const block = blockAt(prompt, index);
-    if (block?.mark) marks.push({ index, block, mark: block.mark });
-  }
-  return marks.reverse();
+  return marksInHead(prompt.tools, prompt.system).concat(marks.reverse());
 }
+
+const marksInHead = memoisedLast((tools: Block[], system: Block[]) => {
+  const marks: Marked[] = [];
+  tools.concat(system).forEach((block, index) => {
+    if (block.mark) marks.push({ index, block, mark: block.mark });
+  });
+  return marks;
+});
 
 export function isMarkable({ content }: Block): boolean {
   return content.kind !== 'thinking' && content.kind !== 'control' && content.value.text !== '';

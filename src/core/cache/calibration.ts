@@ -1,32 +1,42 @@
-import { Chain, fold } from '../base/chain';
+import { Chain, ChainMap, fold } from '../base/chain';
+import { memoisedLast } from '../base/memoise';
+import type { Block } from '../model/block';
 import type { Path } from './path';
 
-type Bill = [tokens: number, path: Path];
+interface Bill {
+  tokens: number;
+  path: Path;
+}
 
 /** The bills of one model so far. Their ratio to the estimates corrects later estimates. */
-export class Calibration {
-  constructor(
-    private readonly bills = new Chain<Bill>(),
-    private readonly sums = new Map<Chain<Bill>, [billed: number, estimated: number]>(),
-  ) {}
-
+export class Calibration extends Chain<Bill> {
   /** The size of a picture, or of what the log lacks, says nothing about the estimates. */
   with(tokens: number, path: Path): Calibration {
     const { tools, system, messages } = path.prompt;
-    const isUnknown =
-      messages.has('gap') ||
-      messages.has('media') ||
-      [tools, system].some((blocks) =>
-        blocks.some(({ content }) => content.kind === 'gap' || content.kind === 'media'),
-      );
-    return isUnknown ? this : new Calibration(this.bills.append([tokens, path]), this.sums);
+    const isUnknown = messages.has('gap') || messages.has('media') || system.some(isUnsized) || hasUnsizedTool(tools);
+    return isUnknown ? this : new Calibration(this, { tokens, path });
   }
 
   ratio(): number {
-    const [billed, estimated] = fold(this.bills, this.sums, [0, 0], ([billed, estimated], [tokens, path]) => [
-      billed + tokens,
-      estimated + path.estimateUpTo(path.end),
-    ]);
-    return this.bills.length ? billed / estimated : 1;
+    const { billed, estimated } = fold(this, sums, NO_SUMS, addBill);
+    return this.length ? billed / estimated : 1;
   }
+}
+
+interface Sums {
+  billed: number;
+  estimated: number;
+}
+
+const NO_SUMS: Sums = { billed: 0, estimated: 0 };
+const sums = new ChainMap<Calibration, Sums>();
+
+function addBill({ billed, estimated }: Sums, { tokens, path }: Bill): Sums {
+  return { billed: billed + tokens, estimated: estimated + path.estimateUpTo(path.end) };
+}
+
+const hasUnsizedTool = memoisedLast((tools: Block[]) => tools.some(isUnsized));
+
+function isUnsized({ content }: Block): boolean {
+  return content.kind === 'gap' || content.kind === 'media';
 }

@@ -1,6 +1,7 @@
 import type { Call } from '../apis/call';
 import { VERBATIM } from '../apis/normalise';
 import { asString, isObject, type Json } from '../base/json';
+import { memoisedLast } from '../base/memoise';
 import { tokenCount } from '../diff/tokens';
 import type { Block, Content } from '../model/block';
 import { isChip } from '../model/chip';
@@ -39,9 +40,15 @@ const estimated: Record<Tokenizer, WeakMap<Content, number>> = {
 export function estimateBlock(content: Content, tokenizer: Tokenizer): number {
   let tokens = estimated[tokenizer].get(content);
   if (tokens === undefined) {
-    const features = measure(content);
+    const { prose, schema, tool, toolUse, block, media } = measure(content);
     const weights = WEIGHTS[tokenizer];
-    tokens = FEATURES.reduce((sum, name) => sum + features[name] * weights[name], features.media * MEDIA_TOKENS);
+    tokens =
+      media * MEDIA_TOKENS +
+      prose * weights.prose +
+      schema * weights.schema +
+      tool * weights.tool +
+      toolUse * weights.toolUse +
+      block * weights.block;
     estimated[tokenizer].set(content, tokens);
   }
   return tokens;
@@ -60,8 +67,10 @@ export function estimateOverhead(prompt: Prompt, tokenizer: Tokenizer): number {
 /** The schema of a structured output is part of the prompt, except on Gemini. */
 export function formatTokens({ params, api }: Prompt): number {
   const format = params.find(({ name, value }) => name === 'format' && value !== null);
-  return format && api !== 'gemini' ? tokenCount(JSON.stringify(format.value)) : 0;
+  return format && api !== 'gemini' ? schemaTokens(format.value) : 0;
 }
+
+const schemaTokens = memoisedLast((schema: Json) => tokenCount(JSON.stringify(schema)));
 
 /**
  * Whether a bill holds what a server tool fetched, in a log that lacks the response to say so. OpenAI's usage does
@@ -97,7 +106,8 @@ function collect(value: Json | undefined, found: { text: number; json: number; m
   } else if (Array.isArray(value)) {
     for (const item of value) collect(item, found);
   } else if (isObject(value)) {
-    for (const [key, inner] of Object.entries(value)) {
+    for (const key in value) {
+      const inner = value[key];
       if (VERBATIM.has(key) && typeof inner !== 'string') found.json += tokenCount(JSON.stringify(inner));
       else if (!UNSEEN.has(key)) collect(inner, found);
     }

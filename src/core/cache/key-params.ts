@@ -16,7 +16,7 @@ export function keyParams(prompt: Prompt, rules: Rules, parent: Earlier | null, 
   const { messages } = prompt;
   const other = parent ?? previous;
   const isAlike = other?.rules === rules && other.prompt.params === prompt.params;
-  if (isAlike && ![messages, other.prompt.messages].some(bearsOnParams)) return other.params;
+  if (isAlike && !bearsOnParams(messages) && !bearsOnParams(other.prompt.messages)) return other.params;
   const inherited = parent?.params ?? [];
   const params: Param[] = [];
   for (const param of prompt.params) {

@@ -1,14 +1,17 @@
 // List prices: those of the price library, behind a table of the models that it lacks. `npm run prices` writes that table.
-import { calcPrice, type PriceOptions } from '@pydantic/genai-prices';
-import { memoised } from '../base/memoise';
+import { calcPrice, type PriceOptions, type Tier, type TieredPrices } from '@pydantic/genai-prices';
+import { memoised, memoisedLast } from '../base/memoise';
 import { hostProviderOf, modelKey, providerOf } from '../providers';
 import { RULES_DATE } from '../providers/provider';
 import type { Price } from './cost';
 import table from './price-table.json' with { type: 'json' };
 
 export interface Listing {
+  /** The same object for all prompts that have the same rates. */
   ratesAt(promptTokens: number): Partial<Price>;
   contextWindow?: number;
+  /** The model's prices depend on the date or on the time of day. */
+  isDated: boolean;
 }
 
 /** The context window, the input, read and output price, and for long prompts a size and those three again. */
@@ -21,13 +24,21 @@ export const REGIONAL_FACTOR = 1.1;
 
 const HALF_HOUR = 1_800_000;
 
+const RULES_TIME = Date.parse(RULES_DATE);
+
 const listings = memoised((model) =>
   memoised((host) => memoised((period) => lookUp(model, host, Number(period) * HALF_HOUR))),
 );
 
+const listingIn = memoisedLast((model: string, host: string, period: number) => {
+  const byPeriod = listings(model)(host);
+  const usual = byPeriod(`${Math.floor(RULES_TIME / HALF_HOUR)}`);
+  return usual?.isDated ? byPeriod(`${period}`) : usual;
+});
+
 /** Prices change by the date and by the half hour. Without a time, those of the rules' date apply. */
-export function listingOf(model: string, host: string, time = Date.parse(RULES_DATE)): Listing | undefined {
-  return listings(model)(host)(`${Math.floor(time / HALF_HOUR)}`);
+export function listingOf(model: string, host: string, time = RULES_TIME): Listing | undefined {
+  return listingIn(model, host, Math.floor(time / HALF_HOUR));
 }
 
 /** The name of a model's row. A variant such as `:batch` has prices of its own, and a snapshot has not. */
@@ -39,18 +50,28 @@ export function rowName(model: string): string {
 export function libraryListing(model: string, options: PriceOptions): Listing | undefined {
   const found = calcPrice({}, model, options);
   if (found?.model_price.input_mtok === undefined) return undefined;
+  const prices = ['input', 'cache_read', 'cache_write', 'cache_write_1h', 'output'].map(
+    (key) => found.model_price[`${key}_mtok`],
+  );
+  const ratesFor = (promptTokens: number): Partial<Price> => {
+    const [input, read, write, writeLong, output] = prices.map((price) => {
+      if (typeof price !== 'object') return price;
+      return price.tiers.findLast(({ start }) => promptTokens > start)?.price ?? price.base;
+    });
+    return { input, read, write, writeLong, output };
+  };
+  const starts = prices.flatMap((price) => tiersOf(price).map(({ start }) => start)).sort((a, b) => a - b);
+  const tiers = starts.map((start) => ({ start, rates: ratesFor(start + 1) }));
+  const base = ratesFor(0);
   return {
     contextWindow: found.model.context_window,
-    ratesAt(promptTokens) {
-      const rate = (key: string): number | undefined => {
-        const price = found.model_price[`${key}_mtok`];
-        if (typeof price !== 'object') return price;
-        return price.tiers.findLast(({ start }) => promptTokens > start)?.price ?? price.base;
-      };
-      const [input, read, write, writeLong] = ['input', 'cache_read', 'cache_write', 'cache_write_1h'].map(rate);
-      return { input, read, write, writeLong, output: rate('output') };
-    },
+    isDated: Array.isArray(found.model.prices),
+    ratesAt: (promptTokens) => tiers.findLast(({ start }) => promptTokens > start)?.rates ?? base,
   };
+}
+
+function tiersOf(price: number | TieredPrices | undefined): Tier[] {
+  return typeof price === 'object' ? price.tiers : [];
 }
 
 function lookUp(asked: string, url: string, at: number): Listing | undefined {
@@ -77,12 +98,15 @@ function tableListing(host: string, model: string): Listing | undefined {
   const row = rows && Object.hasOwn(rows, rowName(model)) ? rows[rowName(model)] : undefined;
   if (!row) return undefined;
   const factor = REGIONAL.test(model) ? REGIONAL_FACTOR : 1;
+  const ratesOf = (rates: Row): Partial<Price> => {
+    const [input, read, output] = rates.map((rate) => (rate === null ? undefined : rate * factor));
+    return { input, read, output };
+  };
+  const base = ratesOf(row.slice(1, 4));
+  const long = ratesOf(row.slice(5));
   return {
     contextWindow: row[0] ?? undefined,
-    ratesAt(promptTokens) {
-      const rates = promptTokens > (row[4] ?? Infinity) ? row.slice(5) : row.slice(1, 4);
-      const [input, read, output] = rates.map((rate) => (rate === null ? undefined : rate * factor));
-      return { input, read, output };
-    },
+    isDated: false,
+    ratesAt: (promptTokens) => (promptTokens > (row[4] ?? Infinity) ? long : base),
   };
 }

@@ -1,4 +1,4 @@
-import { fold } from '../base/chain';
+import { ChainMap, fold } from '../base/chain';
 import type { Content } from '../model/block';
 import type { Contents, Prefixes } from '../model/prefixes';
 import { headLength, type Prompt } from '../model/prompt';
@@ -6,7 +6,7 @@ import type { Rules, Tokenizer } from '../providers/provider';
 import { estimateBlock, estimateOverhead } from './estimate';
 import { droppedThinking } from './thinking';
 
-const estimates: Partial<Record<Tokenizer, WeakMap<Contents, number>>> = {};
+const estimates: Partial<Record<Tokenizer, ChainMap<Contents, number>>> = {};
 
 /**
  * A prompt as the cache sees it. A position counts the contents that the cache holds up to a point, from 1. It is one
@@ -19,7 +19,7 @@ export class Path {
   /** The last position. */
   readonly end: number;
   private readonly dropped: number;
-  private overhead: number | undefined;
+  private overhead: number | undefined = undefined;
 
   constructor(
     readonly prompt: Prompt,
@@ -27,7 +27,7 @@ export class Path {
     private readonly prefixes: Prefixes,
   ) {
     this.dropped = droppedThinking(prompt, rules);
-    this.tools = prefixes.ofBlocks(prompt.tools);
+    this.tools = prefixes.ofTools(prompt.tools);
     this.system = prefixes.ofBlocks(prompt.system);
     this.messages = prefixes.of(prompt.messages, this.dropped);
     this.end = headLength(prompt) + this.messages.length;
@@ -46,7 +46,8 @@ export class Path {
 
   /** The first block that ends at a position or later. */
   indexOf(position: number): number {
-    let [low, high] = [position - 1, position - 1 + this.blocks - this.end];
+    let low = position - 1;
+    let high = low + this.blocks - this.end;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (this.positionOf(middle) < position) low = middle + 1;
@@ -65,13 +66,20 @@ export class Path {
   estimateUpTo(position: number): number {
     if (position < 1) return 0;
     const { tokenizer } = this.rules;
-    const known = (estimates[tokenizer] ??= new WeakMap());
-    let tokens = (this.overhead ??= estimateOverhead(this.prompt, tokenizer));
-    let rest = position;
-    for (const layer of [this.tools, this.system, this.messages]) {
-      tokens += fold(layer.take(rest), known, 0, (sum, content) => sum + estimateBlock(content, tokenizer));
-      rest -= layer.length;
-    }
-    return tokens;
+    const { tools, system, messages } = this;
+    this.overhead ??= estimateOverhead(this.prompt, tokenizer);
+    return (
+      this.overhead +
+      estimateOf(tools.take(position), tokenizer) +
+      estimateOf(system.take(position - tools.length), tokenizer) +
+      estimateOf(messages.take(position - tools.length - system.length), tokenizer)
+    );
   }
+}
+
+function estimateOf(contents: Contents, tokenizer: Tokenizer): number {
+  if (contents.length === 0) return 0;
+  estimates[tokenizer] ??= new ChainMap();
+  const known = estimates[tokenizer];
+  return known.get(contents) ?? fold(contents, known, 0, (sum, content) => sum + estimateBlock(content, tokenizer));
 }

@@ -1,5 +1,6 @@
 import type { Call } from '../apis/call';
 import { asNumber, asObject, at, isObject } from '../base/json';
+import { memoisedLast } from '../base/memoise';
 import { modelKey } from '../providers';
 import type { Rules } from '../providers/provider';
 import type { Price } from './cost';
@@ -19,13 +20,22 @@ export function priceOf(
   overrides: PriceOverrides,
 ): PartialPrice | null {
   const own = ownPriceOf(call, overrides);
-  const listed = listingFor(call)?.ratesAt(promptTokens);
+  const factor = !own && isRegional(call) ? REGIONAL_FACTOR : 1;
+  return lastPrice(listingFor(call)?.ratesAt(promptTokens), own, rules, factor);
+}
+
+const lastPrice = memoisedLast(priceFrom);
+
+function priceFrom(
+  listed: Partial<Price> | undefined,
+  own: Partial<Price> | undefined,
+  rules: Rules,
+  factor: number,
+): PartialPrice | null {
   // A price of the user's replaces the listed one whole, so that no list rate is mixed into a negotiated one.
-  const { input, read, output, write, writeLong } =
-    (own ? (own.input === undefined ? { ...listed, ...own } : own) : listed) ?? {};
+  const { input, read, output, write, writeLong } = own?.input === undefined ? { ...listed, ...own } : own;
   if (input === undefined) return null;
   const [fee, longFee] = rules.writeFees ?? [1, 1];
-  const factor = !own && isRegional(call) ? REGIONAL_FACTOR : 1;
   // Nothing is ever read on a model with no cache, so the price of a read cannot matter.
   const readPrice = read ?? (rules.minimum === Infinity ? input : null);
   return {
@@ -38,8 +48,8 @@ export function priceOf(
 }
 
 export function ownPriceOf({ served, model }: Call, overrides: PriceOverrides): Partial<Price> | undefined {
-  const names = [served, model].filter((name) => name !== null);
-  return names.map((name) => overrides[name]).find(isObject);
+  if (served !== null && isObject(overrides[served])) return overrides[served];
+  return model !== null && isObject(overrides[model]) ? overrides[model] : undefined;
 }
 
 /** Bedrock names the region in the model's id, so its listings have that rate already. */
@@ -71,7 +81,7 @@ function listingFor({ model, served, route, exchange, engine }: Call): Listing |
   if (engine) return undefined;
   const of = (name: string | null): Listing | undefined =>
     name === null ? undefined : listingOf(name, route.host, exchange.time);
-  if (served === null || model === null) return of(served ?? model);
+  if (served === null || model === null || served === model) return of(served ?? model);
   const [answering, asked] = [modelKey(served), modelKey(model)];
   // The name that was asked for can tell more, such as a region or a host.
   if (answering === asked) return of(model) ?? of(served);

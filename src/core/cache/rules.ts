@@ -1,4 +1,6 @@
 import type { Call } from '../apis/call';
+import { memoisedLast } from '../base/memoise';
+import type { Api } from '../model/evidence';
 import { hasMarker, type Prompt } from '../model/prompt';
 import { rulesFor } from '../providers';
 import { ENGINES } from '../providers/engines';
@@ -9,12 +11,23 @@ const known = new Map<string, Rules>();
 /** The host and the model that answered decide, not the wire format. */
 export function rulesOf({ model, served, route, api, engine }: Call, prompt: Prompt): Rules {
   if (engine) return ENGINES[engine.id].rules;
-  const isMarked = hasMarker(prompt);
-  const key = `${served} ${model} ${route.host} ${route.upstream} ${api} ${isMarked}`;
+  return lastRules(model, served, route.host, route.upstream, api, hasMarker(prompt));
+}
+
+const lastRules = memoisedLast(rulesOfEndpoint);
+
+function rulesOfEndpoint(
+  model: string | null,
+  served: string | null,
+  host: string,
+  upstream: string | undefined,
+  api: Api,
+  isMarked: boolean,
+): Rules {
+  const key = `${served} ${model} ${host} ${upstream} ${api} ${isMarked}`;
   let rules = known.get(key);
   if (!rules) {
-    const of = (name: string | null): Rules =>
-      rulesFor({ model: name, url: route.host }, { api, isMarked, upstream: route.upstream });
+    const of = (name: string | null): Rules => rulesFor({ model: name, url: host }, { api, isMarked, upstream });
     // Bedrock can hide the model behind a profile. Markers in such a request show it to be Claude.
     const isUnnamed = model === null || model.includes('application-inference-profile');
     const isClaude = isUnnamed && isMarked && (api === 'anthropic' || api === 'converse');

@@ -1,4 +1,4 @@
-import { isReply } from '../model/block';
+import { TRAITS } from '../model/block';
 import { lastReplyStart } from '../model/history';
 import { headLength } from '../model/prompt';
 import type { Rules } from '../providers/provider';
@@ -9,12 +9,14 @@ import { withEntry, type Stored } from './stored';
 /** Server tools store an entry after each of their results. The next request is the first to show where those lie. */
 export function withServerResults(stored: Stored, path: Path, rules: Rules): Stored {
   const { messages } = path.prompt;
+  if (!messages.has('serverResult')) return stored;
   const start = lastReplyStart(messages);
   if (!start) return stored;
   const positionOf = (index: number): number => path.positionOf(headLength(path.prompt) + index);
-  const results = messages
-    .slice(start)
-    .flatMap((block, i) => (isReply(block) && block.content.kind === 'result' ? positionOf(start + i) : []));
+  const results: number[] = [];
+  for (const [i, { content }] of messages.slice(start).entries()) {
+    if (content.traits & TRAITS.serverResult) results.push(positionOf(start + i));
+  }
   const last = results.at(-1);
   const asked = last && stored.asked.get(positionOf(start - 1));
   if (!asked) return stored;

@@ -1,7 +1,10 @@
 import stableStringify from 'fast-json-stable-stringify';
 import type { Journal } from '../base/journal';
+import { memoisedLast } from '../base/memoise';
+import type { PromptLayer } from '../model/exchange';
 import type { Prefixes } from '../model/prefixes';
-import { LAYERS, type Param, type Prompt, type Usage } from '../model/prompt';
+import type { Param, Prompt, Usage } from '../model/prompt';
+import type { Rules } from '../providers/provider';
 import { withBill } from './anchors';
 import { planOf, type Breakpoint, type Plan } from './breakpoints';
 import { Calibration } from './calibration';
@@ -136,13 +139,23 @@ export function promptSize({ sizes }: Simulation): number {
   return Math.round(sizes.upTo(sizes.length - 1));
 }
 
-/** A parameter that loses a layer is part of that layer's key. */
 function keyed(path: Path, { params, rules, scope }: CacheRequest): Keyed {
-  return LAYERS.map((layer) => {
-    const key = params.filter(({ name, value }) => value !== null && rules.invalidates[name] === layer);
-    return [(layer === 'tools' ? scope : '') + (key.length ? stableStringify(key) : ''), path[layer]];
-  });
+  const keys = keysOf(params, rules, scope);
+  return [
+    { key: keys.tools, contents: path.tools },
+    { key: keys.system, contents: path.system },
+    { key: keys.messages, contents: path.messages },
+  ];
 }
+
+/** A parameter that loses a layer is part of that layer's key. */
+const keysOf = memoisedLast((params: Param[], rules: Rules, scope: string) => {
+  const keyOf = (layer: PromptLayer): string => {
+    const losing = params.filter(({ name, value }) => value !== null && rules.invalidates[name] === layer);
+    return losing.length ? stableStringify(losing) : '';
+  };
+  return { tools: scope + keyOf('tools'), system: keyOf('system'), messages: keyOf('messages') };
+});
 
 /** The position of the longest live entry that the request looks for, or 0. */
 function find(stored: Stored, path: Path, plan: Plan, reader: Reader): { hit: number } & Pick<Simulation, 'unread'> {

@@ -39,7 +39,7 @@ export function sizeAt(measures: Ranges<Measure>, position: number): number {
 
 /** For what no request has sent before: the size of the `known` start, and estimates from there on. */
 export class Estimated implements Measure {
-  private base: number | undefined;
+  private base: number | undefined = undefined;
 
   constructor(
     private readonly path: Path,
@@ -50,7 +50,8 @@ export class Estimated implements Measure {
 
   at(position: number): number {
     const { path, known, source } = this;
-    const base = (this.base ??= this.before?.at(known) ?? 0);
+    this.base ??= this.before?.at(known) ?? 0;
+    const { base } = this;
     if ('upTo' in source) return Math.max(base, source.upTo(path.indexOf(position)));
     return base + (path.estimateUpTo(position) - path.estimateUpTo(known)) * source.ratio();
   }

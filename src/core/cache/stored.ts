@@ -42,19 +42,24 @@ export function storedAlong(legs: Leg<Stored>[], known: number): Stored {
 }
 
 export function entryAt({ writes, leases }: Stored, position: number): Entry | undefined {
-  const [write, lease] = [writes.get(position), leases.get(position)];
+  const write = writes.get(position);
+  const lease = leases.get(position);
   return write && lease && { ttl: lease.ttl, used: lease.used, writer: write.writer };
 }
 
 /** With an entry from one position to another. */
 export function withEntry(stored: Stored, from: number, to: number, write: Write, lease: Lease): Stored {
-  return withLease({ ...stored, writes: stored.writes.set(from, to, write) }, from, to, lease);
+  return { ...stored, writes: stored.writes.set(from, to, write), leases: leasesWith(stored, from, to, lease) };
+}
+
+export function withLease(stored: Stored, from: number, to: number, lease: Lease): Stored {
+  return { ...stored, leases: leasesWith(stored, from, to, lease) };
 }
 
 /** A lease also covers the positions back to the entry before, so that entries with one lease make one range. */
-export function withLease(stored: Stored, from: number, to: number, lease: Lease): Stored {
-  const before = stored.writes.rangeAt(from - 1);
-  return { ...stored, leases: stored.leases.set(before.last ? from : Math.min(before.from, from), to, lease) };
+function leasesWith({ writes, leases }: Stored, from: number, to: number, lease: Lease): Ranges<Lease> {
+  const before = writes.rangeAt(from - 1);
+  return leases.set(before.last ? from : Math.min(before.from, from), to, lease);
 }
 
 function joined(start: Stored, from: number, rest: Stored): Stored {

@@ -19,8 +19,9 @@ export function afterRequest(before: Stored, hit: number, stretches: Stretch[], 
   const { timing, rules } = reader;
   const leases: Lease[] = [];
   const leaseOf = (ttl: number): Lease => {
-    let lease = leases.find((one) => one.ttl === ttl);
-    if (!lease) leases.push((lease = { ttl, used: timing.time }));
+    const known = leases.find((one) => one.ttl === ttl);
+    const lease = known ?? { ttl, used: timing.time };
+    if (!known) leases.push(lease);
     return lease;
   };
 

@@ -4,13 +4,16 @@ import type { Contents } from '../model/prefixes';
 
 /** A stretch of one layer in which no two stored prompts part. A layer begins with an empty one, under a string key. */
 export interface Edge<S> {
+  /** What its parent knows it by: its first content, or the key of its layer. */
+  key: Content | string;
   /** Its layer up to its end. */
   contents: Contents;
   /** What the last request to pass through it left. */
   state: S | undefined;
-  children: Map<Content | string, Edge<S>> | undefined;
-  /** Its newest child, and the sibling before it. */
   newest: Edge<S> | undefined;
+  /** Its children but the newest. Most edges have one child at most, and need no map. */
+  others: Map<Content | string, Edge<S>> | undefined;
+  /** The sibling before it. */
   older: Edge<S> | undefined;
 }
 
@@ -22,7 +25,7 @@ export interface Leg<S> {
 }
 
 /** The layers of a prompt, each after the key of whatever else the cache tells it apart by. */
-export type Keyed = [key: string, contents: Contents][];
+export type Keyed = { key: string; contents: Contents }[];
 
 /** A radix tree of prompts. Entering one costs a step for each point where another prompt parts from it. */
 export class PromptTree<S> {
@@ -34,15 +37,17 @@ export class PromptTree<S> {
   enter(layers: Keyed): { legs: Leg<S>[]; known: number } {
     const legs: Leg<S>[] = [];
     let edge = this.root;
-    let [offset, known] = [0, 0];
-    for (const [key, contents] of layers) {
-      edge ??= this.root = edgeOf(contents.take(0));
-      edge = edge.children?.get(key) ?? this.add(edge, key, contents.take(0));
+    let offset = 0;
+    let known = 0;
+    for (const { key, contents } of layers) {
+      this.root ??= edgeOf('', contents.take(0));
+      edge ??= this.root;
+      edge = childOf(edge, key) ?? this.add(edge, key, contents.take(0));
       while (edge.contents.length < contents.length) {
         const depth: number = edge.contents.length;
         const next = contents.at(depth) as Content;
-        const found: Edge<S> | undefined = edge.children?.get(next);
-        if (!found && depth && !edge.children) {
+        const found: Edge<S> | undefined = childOf(edge, next);
+        if (!found && depth && !edge.newest) {
           this.journal.set(edge, 'contents', contents);
           break;
         }
@@ -57,10 +62,13 @@ export class PromptTree<S> {
   }
 
   private add(parent: Edge<S>, key: Content | string, contents: Contents): Edge<S> {
-    const edge = edgeOf<S>(contents);
+    const edge = edgeOf<S>(key, contents);
     edge.older = parent.newest;
-    if (!parent.children) this.journal.set(parent, 'children', new Map());
-    this.journal.put(parent.children ?? new Map(), key, edge);
+    if (edge.older) {
+      const others = parent.others ?? new Map<Content | string, Edge<S>>();
+      this.journal.set(parent, 'others', others);
+      this.journal.put(others, edge.older.key, edge.older);
+    }
     this.journal.set(parent, 'newest', edge);
     return edge;
   }
@@ -69,14 +77,18 @@ export class PromptTree<S> {
   private cut(edge: Edge<S>, contents: Contents): number {
     const shared = edge.contents.sharedLength(contents);
     if (shared === edge.contents.length) return shared;
-    const rest = { ...edge, older: undefined };
+    const rest = { ...edge, key: edge.contents.at(shared) as Content, older: undefined };
     this.journal.set(edge, 'contents', contents.take(shared));
-    this.journal.set(edge, 'children', new Map([[rest.contents.at(shared) as Content, rest]]));
+    this.journal.set(edge, 'others', undefined);
     this.journal.set(edge, 'newest', rest);
     return shared;
   }
 }
 
-function edgeOf<S>(contents: Contents): Edge<S> {
-  return { contents, state: undefined, children: undefined, newest: undefined, older: undefined };
+function childOf<S>({ newest, others }: Edge<S>, key: Content | string): Edge<S> | undefined {
+  return newest?.key === key ? newest : others?.get(key);
+}
+
+function edgeOf<S>(key: Content | string, contents: Contents): Edge<S> {
+  return { key, contents, state: undefined, newest: undefined, others: undefined, older: undefined };
 }

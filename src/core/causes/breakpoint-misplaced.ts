@@ -53,6 +53,7 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: MissCo
     );
   }
   if (!isUncovered) {
+    if (!isMarkedLate(turn, earlier, Infinity)) return [];
     const retold = Math.min(promptSize(earlier.cache), sizes.upTo(headLength(turn.prompt) + turn.retoldBlocks - 1));
     if (!before || !isMarkedLate(turn, earlier, retold)) return [];
     const where = blockAt(earlier.prompt, before.index)?.path ?? '';

@@ -47,7 +47,6 @@ const CAUSES = [
   expired,
   concurrentWrite,
   lookbackExceeded,
-  unexplained,
 ];
 
 /** A client adapts its parameters and its history to the new model, so these are no faults of their own. */
@@ -64,8 +63,12 @@ export function explain(miss: MissContext): Fault[] {
     ({ call, rules, prompt }) => call.exchange.lacksMarkers || rules.bypassesCache || prompt.caching.turnedOffBy,
   );
   const rooted = withoutEchoesOfTrim(miss);
-  const found = CAUSES.flatMap((cause) => cause(rooted));
-  const faults = ranked(found.filter(({ cause }) => !areMarkersMoot || !OF_MARKERS.includes(cause)));
+  const found: Fault[] = [];
+  for (const faultsOf of CAUSES) {
+    for (const fault of faultsOf(rooted)) if (!areMarkersMoot || !OF_MARKERS.includes(fault.cause)) found.push(fault);
+  }
+  if (found.length === 0) return unexplained(rooted);
+  const faults = ranked(found);
   const isSwitch = miss.changes.params.some(({ name }) => name === 'model');
   return faults.filter(
     ({ rank, cause }, i) => i === 0 || (rank < RANK.plausible && !(isSwitch && WITH_A_SWITCH.includes(cause))),

@@ -21,6 +21,7 @@ export function linesReordered(miss: MissContext): Fault[] {
 }
 
 export function areBlocksShuffled({ changes, turn }: MissContext): boolean {
+  if (changes.before.system.length < 2) return false;
   const hashes = (blocks: Block[]): string[] => blocks.map(({ content }) => content.hash);
   return isShuffled(hashes(changes.before.system), hashes(turn.prompt.system));
 }

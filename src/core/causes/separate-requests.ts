@@ -65,8 +65,9 @@ export function questionAhead(
   const offset = prompt.tools.length + prompt.system.length;
   const sizeAt = (i: number): number => cache.sizes.upTo(offset + i);
   const least = Math.max(LEAST_DOCUMENT, rules.minimum);
-  const peers = recent.filter(isPeer);
-  if (!peers.length || sizeAt(prompt.messages.length - 1) - Math.max(read, sizeAt(-1)) < least) return undefined;
+  const size = sizeAt(prompt.messages.length - 1);
+  const peers = size - read < least ? [] : recent.filter(isPeer);
+  if (!peers.length || size - sizeAt(-1) < least) return undefined;
   for (const sibling of peers) {
     const messages = sibling.prompt.messages.slice();
     const first = prompt.messages.sameLength(sibling.prompt.messages);

@@ -12,6 +12,7 @@ export function toolSetChanged(miss: MissContext): Fault[] {
     return [{ ...base, key: '', title: 'Tools changed', message, rank: RANK.behindText }];
   }
   const { before, edits } = miss.changes;
+  if (!edits.some(toolOf)) return [];
   const { prompt, retoldBlocks } = miss.turn;
   // A deferred tool counts only once it is loaded, and from there on.
   const loaded = (system: Block[], messages: History): Block[] =>

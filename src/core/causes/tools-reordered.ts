@@ -4,6 +4,7 @@ import { rankOf, toolList, toolOf, type MissContext } from './miss-context';
 
 export function toolsReordered(miss: MissContext): Fault[] {
   const { before, rows, edits } = miss.changes;
+  if (!rows.some(({ layer }) => layer === 'tools')) return [];
   const [old, fresh] = [before.tools, miss.turn.prompt.tools].map((tools) => new Set(tools.map(toolName)));
   const moved = rows
     .flatMap(({ layer, before, after }) => (layer === 'tools' && after && !before ? [toolName(after)] : []))

@@ -10,6 +10,7 @@ export function unsafeFork({ turn, earlier }: MissContext): Fault[] {
   if (!turn.parent) return [];
   const isToolless = before.tools.length > 0 && after.tools.length === 0;
   const hasOwnSystem = !hasSimilarSystem(before, after);
+  if (!isToolless && !hasOwnSystem) return [];
   const isSummary = asksForSummary(after);
   const isNewTask = isSummary && !asksForSummary(before);
   // An agent that is handed the conversation by a tool call takes it over, and is no side task.

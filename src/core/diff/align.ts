@@ -1,7 +1,7 @@
 import { isReply, sameContents, textOf, type Block } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
 import { History } from '../model/history';
-import { LAYERS, type Layers } from '../model/prompt';
+import { hasSameHead, LAYERS, type Layers } from '../model/prompt';
 import { hunks } from './hunks';
 import { isSimilar } from './text';
 
@@ -21,6 +21,7 @@ const PAIRING_WINDOW = 12;
 /** How two prompts differ, in cache order. Messages from `retoldBlocks` on are new, and no difference. */
 export function align(before: Layers, after: Layers, retoldBlocks: number): Row[] {
   const same = Math.min(before.messages.sameLength(after.messages), retoldBlocks);
+  if (same === before.messages.length && same === retoldBlocks && hasSameHead(before, after)) return [];
   const rows = [
     ...alignLayer('tools', before.tools, after.tools, 0),
     ...alignLayer('system', before.system, after.system, 0),

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { isSameList } from '../base/memoise';
 
 /** A stretch of one list and the stretch of the other list that replaces it. */
 export interface Hunk {
@@ -17,7 +18,7 @@ export function hunks<T>(before: T[], after: T[]): Hunk[] {
   const old = shared(before, after, start);
   const fresh = shared(after, before, start);
   const values = (list: T[], indexes: number[]): T[] => indexes.map((index) => list[index] as T);
-  const script = diffArrays(values(before, old), values(after, fresh), { maxEditLength: MOST_EDITS });
+  const script = editScript(values(before, old), values(after, fresh));
   const matches: [number, number][] = script ? [] : greedyMatches(before, after, old, fresh);
   let i = 0;
   let j = 0;
@@ -35,6 +36,12 @@ export function hunks<T>(before: T[], after: T[]): Hunk[] {
     j = b + 1;
   }
   return found;
+}
+
+/** Where items only came or went, those that both lists have are in the same order, and there is nothing to search. */
+function editScript<T>(before: T[], after: T[]): { added: boolean; removed: boolean; count: number }[] | undefined {
+  if (isSameList(before, after)) return [{ added: false, removed: false, count: before.length }];
+  return diffArrays(before, after, { maxEditLength: MOST_EDITS });
 }
 
 function shared<T>(list: T[], other: T[], start: number): number[] {

@@ -4,7 +4,6 @@ import { toolName } from '../apis/message';
 import { list } from '../base/format';
 import { asArray, asNumber, at, isObject, type Json } from '../base/json';
 import { toolList } from '../causes/miss-context';
-import { storedDigest } from '../model/block';
 import type { Turn } from '../turns/turn';
 
 export interface Lock {
@@ -63,7 +62,7 @@ function prefixesOf(turns: Turn[]): Map<string, { prefix: LockedPrefix; turn: nu
   for (const { n, epoch, prompt, verdict } of turns) {
     const { tools, system } = epoch;
     if (verdict === 'failed' || (tools === null && system === null) || prefixes.has(keyOf(epoch))) continue;
-    const definitions = prompt.tools.map((tool) => `${toolName(tool)} ${storedDigest(tool.content).slice(0, 12)}`);
+    const definitions = prompt.tools.map((tool) => `${toolName(tool)} ${tool.content.hash.slice(0, 12)}`);
     prefixes.set(keyOf(epoch), { prefix: { tools, system, definitions }, turn: n });
   }
   if (!prefixes.size) throw new Error('This log holds neither tools nor system prompts, so a lock cannot be used.');

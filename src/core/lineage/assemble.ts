@@ -1,6 +1,7 @@
 import type { BlockStore } from '../apis/block-store';
 import type { Call } from '../apis/call';
 import { toolName } from '../apis/message';
+import { memoisedLast } from '../base/memoise';
 import type { Block } from '../model/block';
 import { History } from '../model/history';
 import type { Layers, Prompt } from '../model/prompt';
@@ -9,13 +10,16 @@ import type { Turn } from '../turns/turn';
 /** `opening`: the tools and instructions that came as the first messages of the request that this one continues. */
 type Continued = Layers & { opening?: Block[] };
 
+const NOTHING_MISSING: Prompt['missing'] = [];
+const OPENING_ROLES = ['tools', 'system', 'developer'];
+
 /** The whole prompt of a call. `base` is the turn that it continues by id, where the log has that turn. */
 export function assemble(call: Call, base: Turn | undefined, store: BlockStore): Prompt {
   const { api, model, sent, exchange } = call;
-  const missing = exchange.missing ?? [];
+  const missing = exchange.missing ?? NOTHING_MISSING;
   const layers = missing.includes('messages') ? standIn(call, base, store) : whole(call, base, store);
   const { tools, system, messages } = api.startsWith('openai') ? promoteOpening(layers, store) : layers;
-  const deferred = tools.filter(isDeferred);
+  const { resident, deferred } = byDeferral(tools);
   return {
     api,
     model,
@@ -23,7 +27,7 @@ export function assemble(call: Call, base: Turn | undefined, store: BlockStore):
     caching: missing.includes('messages') ? { automatic: { ttl: billedTtl(call, base) } } : sent.caching,
     missing,
     deferred,
-    tools: deferred.length ? tools.filter((block) => !isDeferred(block)) : tools,
+    tools: resident,
     system,
     messages: deferred.length ? load(messages, deferred, store) : messages,
   };
@@ -70,18 +74,24 @@ function billedTtl({ usage }: Call, base: Turn | undefined): number | undefined 
 /** OpenAI's formats carry the system prompt, and Codex its tools too, as the first messages. */
 function promoteOpening({ tools, system, messages, opening: inherited = [] }: Continued, store: BlockStore): Layers {
   let end = 0;
-  while (['tools', 'system', 'developer'].includes(messages.at(end)?.content.role ?? '')) end++;
+  while (OPENING_ROLES.includes(messages.at(end)?.content.role ?? '')) end++;
+  if (end === 0 && inherited.length === 0) return { tools, system, messages };
   const opening = [...inherited, ...messages.slice(0, end)];
   const firstText = opening.findIndex(({ content }) => content.kind !== 'tool');
   const split = firstText < 0 ? opening.length : firstText;
   return {
-    tools: [...tools, ...opening.slice(0, split)],
+    tools: split > 0 ? [...tools, ...opening.slice(0, split)] : tools,
     system: [...system, ...opening.slice(split)],
     messages: end
       ? messages.rewrite(store.memo(`from ${end}`), (done, _, i) => (i < end ? done : undefined))
       : messages,
   };
 }
+
+const byDeferral = memoisedLast((tools: Block[]) => {
+  const deferred = tools.filter(isDeferred);
+  return { resident: deferred.length ? tools.filter((block) => !isDeferred(block)) : tools, deferred };
+});
 
 function isDeferred({ content }: Block): boolean {
   return content.value.defer_loading === true;

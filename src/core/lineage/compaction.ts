@@ -16,6 +16,8 @@ const ASKS_FOR_ONE = /\b(write|give|make|create|provide|produce|generate|need|wa
 const OPENING = 500;
 /** A shorter change to the system prompt is a value, and no summary. */
 const SHORTEST = 24;
+/** A summary stands among this many blocks at the start of a history. */
+const MOST_SEARCHED = 40;
 
 /**
  * The turn whose history this prompt replaces with a summary, if it does. `latest` is the newest turn of the same
@@ -52,16 +54,14 @@ function isSummaryKept({ system, messages }: Prompt, earlier: Prompt, retoldBloc
     nextReply(messages, 0) < retoldBlocks &&
     sameContents(system, earlier.system) &&
     messages.sameLength(earlier.messages) >= retoldBlocks &&
-    !messages.slice(retoldBlocks).some(isCompaction)
+    !(messages.has('compaction') && messages.slice(retoldBlocks).some(isCompaction))
   );
 }
 
 function summaryIn({ system, messages }: Prompt, retoldBlocks: number): Block | undefined {
-  const replaced = messages.slice(0, Math.min(40, Math.max(nextReply(messages, 0) + 1, retoldBlocks)));
-  return (
-    (messages.has('compaction') ? messages.findLast(({ content }) => content.kind === 'compaction') : undefined) ??
-    [...system.slice(1), ...replaced].findLast(({ content }) => readsAsSummary(content))
-  );
+  if (messages.has('compaction')) return messages.findLast(({ content }) => content.kind === 'compaction');
+  const replaced = messages.take(Math.min(MOST_SEARCHED, Math.max(nextReply(messages, 0) + 1, retoldBlocks)));
+  return replaced.findLast(readsAsSummary) ?? system.findLast((block, i) => i > 0 && readsAsSummary(block));
 }
 
 /** LangGraph's recipe, among others, appends the summary to the one system prompt. */
@@ -80,7 +80,11 @@ function hasNewSummary({ prompt, parent, retoldBlocks }: Turn): boolean {
   return (summary && !holds(parent, summary)) || addsSummaryToSystem(parent.prompt, prompt);
 }
 
-const readsAsSummary = once((content: Content) => isSummary(textOf(content)));
+const isSummaryText = once((content: Content) => isSummary(textOf(content)));
+
+function readsAsSummary({ content }: Block): boolean {
+  return textOf(content) !== '' && isSummaryText(content);
+}
 
 function isSummary(text: string): boolean {
   const opening = text.slice(0, OPENING);

@@ -31,11 +31,12 @@ export function threadingOf(turns: Turn[]): Threading {
   const places: Threading['places'] = new Map();
   const mains: Tree[] = [];
   const place = (tree: Tree, owner: Tree, thread: Thread): void => {
-    const trunk = trunkOf(tree);
+    const trunk = thread === 'main' && tree.turns.length > 1 ? trunkOf(tree) : undefined;
     for (const turn of tree.turns) {
-      const isBranch = thread === 'main' && !trunk.has(turn) && turn.verdict !== 'failed';
+      const isBranch = trunk !== undefined && !trunk.has(turn) && turn.verdict !== 'failed';
       const isDelegated = turn.call.hints.subagent || turn.call.hints.thread !== tree.root.call.hints.thread;
-      places.set(turn, { conversation: owner.root.n, thread: isBranch ? (isDelegated ? 'subagent' : 'fork') : thread });
+      const branch = isDelegated ? 'subagent' : 'fork';
+      places.set(turn, { conversation: owner.root.n, thread: isBranch ? branch : thread });
     }
   };
   for (const tree of trees.filter(isThread)) {
@@ -76,14 +77,16 @@ interface Tree {
 }
 
 function treesOf(turns: Turn[]): Tree[] {
-  const trees = new Map<Turn, Tree>();
+  const trees: Tree[] = [];
+  const byTurn = new Map<Turn, Tree>();
   for (const turn of turns) {
-    const tree = (turn.parent && trees.get(turn.parent)) ?? { root: turn, turns: [], hasReplies: false };
+    const tree = (turn.parent && byTurn.get(turn.parent)) ?? { root: turn, turns: [], hasReplies: false };
+    if (tree.root === turn) trees.push(tree);
     tree.turns.push(turn);
     tree.hasReplies ||= turn.prompt.messages.length !== tree.root.prompt.messages.length || turn.reset;
-    trees.set(turn, tree);
+    byTurn.set(turn, tree);
   }
-  return [...new Set(trees.values())];
+  return trees;
 }
 
 /** The line from the root to the newest turn of the root's own thread. */

@@ -1,6 +1,7 @@
 import type { Call } from '../apis/call';
 import { Chain } from '../base/chain';
 import type { Journal } from '../base/journal';
+import { memoisedLast } from '../base/memoise';
 import { isReply, textOf, type Block, type Content } from '../model/block';
 import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
 import type { Contents, Prefixes } from '../model/prefixes';
@@ -8,7 +9,7 @@ import { hasSameHead, type Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
 import type { Link, Turn } from '../turns/turn';
 import { compactedTurn } from './compaction';
-import { isGrownFrom, keptWhole, overlap, quotesReply, type Overlap } from './overlap';
+import { growthTest, keptWhole, overlap, quotesReply, type Overlap } from './overlap';
 import { asksForSummary, hasSameToolNames, isOtherJob, isSameAgent, systemText } from './purpose';
 
 /** How many of the newest turns are tried as the parent of a request that continues none of them exactly. */
@@ -26,6 +27,7 @@ export class Lineage {
   private readonly byThread = new Map<string, Turn>();
   private readonly byLastAsked = new Map<Content | string, Turn>();
   private readonly state = { turns: new Chain<Turn>() };
+  private readonly recentOf = memoisedLast((turns: Chain<Turn>) => turns.slice(turns.length - RECENT).reverse());
 
   constructor(
     private readonly journal: Journal,
@@ -61,21 +63,23 @@ export class Lineage {
     const { journal } = this;
     const { call, prompt } = turn;
     const stored = call.sent.base?.path === 'conversation' ? call.sent.base.id : undefined;
-    for (const id of [call.responseId, call.exchange.id, stored]) if (id) journal.put(this.byId, id, turn);
+    if (call.responseId) journal.put(this.byId, call.responseId, turn);
+    if (call.exchange.id) journal.put(this.byId, call.exchange.id, turn);
+    if (stored) journal.put(this.byId, stored, turn);
     if (call.hints.thread) journal.put(this.byThread, call.hints.thread, turn);
     if (prompt.missing.includes('messages')) return;
-    for (const key of askedKeys(prompt.messages.slice(tailStart(prompt.messages))))
-      journal.put(this.byLastAsked, key, turn);
+    for (const block of prompt.messages.slice(tailStart(prompt.messages))) {
+      if (!isReply(block)) journal.put(this.byLastAsked, askedKey(block), turn);
+    }
     const history = this.prefixes.of(prompt.messages);
-    if (history.length)
-      journal.put(this.histories, history, (this.histories.get(history) ?? []).slice(1 - RECENT).concat([turn]));
+    if (!history.length) return;
+    const twins = this.histories.get(history);
+    journal.put(this.histories, history, twins ? [...twins.slice(1 - RECENT), turn] : [turn]);
   }
 
   /** The newest turns, newest first. */
   recent(): Turn[] {
-    const turns: Turn[] = [];
-    for (let all = this.state.turns; all.last && turns.length < RECENT; all = all.parent) turns.push(all.last);
-    return turns;
+    return this.recentOf(this.state.turns);
   }
 
   private byHistory(call: Call, prompt: Prompt): { link: Link; isExact: boolean } {
@@ -154,18 +158,21 @@ export class Lineage {
     const { messages } = prompt;
     if (messages.lastReply < 0) return undefined;
     const answered = lastReplyStart(messages);
-    const known = askedKeys(messages.slice(answered - RECENT, answered)).flatMap(
-      (key) => this.byLastAsked.get(key) ?? [],
-    );
+    const candidates = new Set(this.recent());
+    for (const block of messages.slice(answered - RECENT, answered)) {
+      const asker = isReply(block) ? undefined : this.byLastAsked.get(askedKey(block));
+      if (asker) candidates.add(asker);
+    }
     const least = exact.parent ? nextReply(messages, exact.retoldBlocks) : 0;
-    return this.likeliestOf([...new Set([...this.recent(), ...known])], call, prompt, least);
+    return this.likeliestOf([...candidates], call, prompt, least);
   }
 
   /** The one of `turns` that this request retells furthest, and for more than `least` blocks. */
   private likeliestOf(turns: Turn[], call: Call, prompt: Prompt, least: number): Link | undefined {
     const { messages } = prompt;
     const retold = (turn: Turn): (Overlap & { turn: Turn })[] => {
-      const [own, other] = [call.hints.thread, turn.call.hints.thread];
+      const own = call.hints.thread;
+      const other = turn.call.hints.thread;
       if (own && other && own !== other) return [];
       const earlier = turn.prompt.messages;
       const mayBeKept = least === 0 && !turn.continued && earlier.length < messages.length && earlier.lastReply >= 0;
@@ -197,9 +204,9 @@ export class Lineage {
 
   /** Some agents keep their steps in a scratchpad at the end of one message. */
   private grown(prompt: Prompt): Link | undefined {
+    const isGrownFrom = growthTest(prompt.messages);
     const parent = this.recent().find(
-      (turn) =>
-        !turn.continued && isGrownFrom(turn.prompt.messages, prompt.messages) && isSameAgent(turn.prompt, prompt),
+      (turn) => !turn.continued && isGrownFrom(turn.prompt.messages) && isSameAgent(turn.prompt, prompt),
     );
     return parent && linkTo(parent, prompt);
   }
@@ -230,7 +237,8 @@ function isHandedOver(turn: Turn, { hints }: Call, prompt: Prompt): boolean {
   const isSpawned = hints.subagent && hints.thread !== turn.call.hints.thread;
   if (hasSameHead(turn.prompt, prompt)) return false;
   // On another API, a history that lacks the turn's logged reply only happens to ask the same.
-  const said = turn.prompt.api === prompt.api ? [] : turn.call.reply().flatMap(({ content }) => textOf(content) || []);
+  const reply = turn.prompt.api === prompt.api ? [] : turn.call.reply();
+  const said = reply.map(({ content }) => textOf(content)).filter(Boolean);
   const isStranger = said.length > 0 && !prompt.messages.some(({ content }) => said.includes(textOf(content)));
   return isSpawned || isStranger || isOtherJob(turn.prompt, prompt);
 }
@@ -261,8 +269,8 @@ function isRetryOf(turn: Turn, call: Call, prompt: Prompt): boolean {
   return isSame && isOpen && turn.cache.cached > 0 && turn.prompt.messages.length === prompt.messages.length;
 }
 
-function askedKeys(blocks: Block[]): (Content | string)[] {
-  return blocks.filter((block) => !isReply(block)).map(({ content }) => content.callId ?? content);
+function askedKey({ content }: Block): Content | string {
+  return content.callId ?? content;
 }
 
 /** Among turns with the same history: the same thread, then the same agent, then one not yet continued, then the newest. */

@@ -68,13 +68,15 @@ export function keptWhole(earlier: History, later: History): Overlap | null {
   return last < 0 ? null : { retoldBlocks: last + 1, matched };
 }
 
-/** Whether the only difference is text at the end of the last block. A short text may start another by chance. */
-export function isGrownFrom(earlier: History, later: History): boolean {
-  if (earlier.length !== later.length || !earlier.last || !later.last) return false;
-  const before = textOf(earlier.last.content);
-  const after = textOf(later.last.content);
-  if (before.length < LEAST_GROWN) return false;
-  return after.length > before.length && after.startsWith(before) && later.startsWith(earlier.parent);
+/** Tells the histories from which `later` differs only by more text at its end. A short text may start another by chance. */
+export function growthTest(later: History): (earlier: History) => boolean {
+  const after = later.last ? textOf(later.last.content) : '';
+  return (earlier) => {
+    if (earlier.length !== later.length || !earlier.last) return false;
+    const before = textOf(earlier.last.content);
+    if (before.length < LEAST_GROWN || after.length <= before.length) return false;
+    return after.startsWith(before) && later.startsWith(earlier.parent);
+  };
 }
 
 /** Reminders and loaded tools come and go beside what was asked. */

@@ -1,5 +1,6 @@
 // What a request is for, as far as its text tells.
 import { toolName } from '../apis/message';
+import { memoisedLast } from '../base/memoise';
 import { startsWithReminder, withoutReminders } from '../base/prose';
 import { skeleton } from '../diff/dynamic';
 import { isSimilar } from '../diff/text';
@@ -46,11 +47,14 @@ function isHandOff(earlier: Prompt, later: Prompt): boolean {
     ({ content }) => content.kind === 'call' && TRANSFER.test(content.name ?? ''),
   );
   const isNew = transfer && !earlier.messages.some(({ content }) => content === transfer.content);
-  const [before, after] = [systemText(earlier), systemText(later)];
+  const before = systemText(earlier);
+  const after = systemText(later);
   if (isNew) return !hasSameToolNames(earlier, later) || skeleton(before) !== skeleton(after);
-  const [was, is] = [before, after].map((text) => skeleton(ROLE.exec(text)?.[0] ?? ''));
+  if (!before || !after || hasSimilarSystem(earlier, later)) return false;
   const isSideCall = asksForSummary(later) || (earlier.tools.length > 0 && later.tools.length === 0);
-  if (isSideCall || !before || !after || isSimilar(before, after)) return false;
+  if (isSideCall) return false;
+  const was = skeleton(ROLE.exec(before)?.[0] ?? '');
+  const is = skeleton(ROLE.exec(after)?.[0] ?? '');
   const own = new Set(earlier.tools.map(toolName));
   const shared = later.tools.filter((tool) => own.has(toolName(tool))).length;
   const opening = (text: string): string => skeleton(text.slice(0, 200).split('\n', 1)[0] ?? '');
@@ -64,8 +68,11 @@ export function isSameAgent(a: Prompt, b: Prompt): boolean {
 }
 
 export function hasSimilarSystem(a: Prompt, b: Prompt): boolean {
-  return sameContents(a.system, b.system) || isSimilar(systemText(a), systemText(b));
+  return sameContents(a.system, b.system) || areSimilar(a.system, b.system);
 }
+
+/** Several steps of the analysis ask this of a turn and its parent. */
+const areSimilar = memoisedLast((a: Block[], b: Block[]) => isSimilar(joinedText(a), joinedText(b)));
 
 export function hasSameToolNames(a: Prompt, b: Prompt): boolean {
   const names = ({ tools }: Prompt): string => tools.map(toolName).sort().join();
@@ -73,7 +80,11 @@ export function hasSameToolNames(a: Prompt, b: Prompt): boolean {
 }
 
 export function systemText({ system }: Prompt): string {
-  return system.map(({ content }) => textOf(content)).join('\n');
+  return joinedText(system);
+}
+
+function joinedText(blocks: Block[]): string {
+  return blocks.map(({ content }) => textOf(content)).join('\n');
 }
 
 /** What the user first asked, without the context that a client puts around it. */

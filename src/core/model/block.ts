@@ -1,31 +1,48 @@
 import { digest } from '../base/digest';
 import { at, type Json, type JsonObject } from '../base/json';
-import { once } from '../base/memoise';
 
 /** `control` is a message's own fields; `gap` stands for a part of the prompt that the log does not hold. */
 export type Kind =
   'text' | 'tool' | 'call' | 'result' | 'thinking' | 'media' | 'compaction' | 'control' | 'gap' | 'other';
 
 /** What a history is asked about on every turn, one bit each. */
-export const TRAITS = { image: 1, citations: 2, effort: 4, loads: 8, gap: 16, media: 32, compaction: 64, tool: 128 };
+export const TRAITS = {
+  image: 1,
+  citations: 2,
+  effort: 4,
+  loads: 8,
+  gap: 16,
+  media: 32,
+  compaction: 64,
+  tool: 128,
+  serverResult: 256,
+};
 
 /** What a block says, wherever it stands. Equal contents are one object, so `===` compares them. */
-export interface Content {
-  /** Tells it from every other content. It is no part of any stored format. */
-  hash: string;
-  /** `assistant` for all that the model produced, whatever the API calls it. */
-  role: string;
-  kind: Kind;
-  /** The block less what the provider ignores. */
-  value: JsonObject;
-  /** The tool that is defined or called. */
-  name?: string;
-  /** Ties a tool result to its call. */
-  callId?: string;
-  /** The deferred tools that this block loads. */
-  loads: string[];
-  /** The sum of its `TRAITS`. */
-  traits: number;
+export class Content {
+  private digest: string | undefined = undefined;
+
+  constructor(
+    /** `assistant` for all that the model produced, whatever the API calls it. */
+    readonly role: string,
+    readonly kind: Kind,
+    /** The block less what the provider ignores. */
+    readonly value: JsonObject,
+    /** The tool that is defined or called. */
+    readonly name: string | undefined,
+    /** Ties a tool result to its call. */
+    readonly callId: string | undefined,
+    /** The deferred tools that this block loads. */
+    readonly loads: string[],
+    /** The sum of its `TRAITS`. */
+    readonly traits: number,
+  ) {}
+
+  /** Tells it from every other content, also of another log. Reports and lock files hold it, so it must never change. */
+  get hash(): string {
+    this.digest ??= digest(`${this.role} ${JSON.stringify(this.value)}`);
+    return this.digest;
+  }
 }
 
 /** A cache breakpoint. Without `ttl` (seconds) it has the provider's default lifetime. */
@@ -44,9 +61,6 @@ export interface Block {
   mark?: Mark;
   endsMessage?: boolean;
 }
-
-/** The digest that reports and lock files hold, and which must therefore never change. */
-export const storedDigest = once(({ role, value }: Content) => digest(`${role} ${JSON.stringify(value)}`));
 
 export function isReply(block: Block): boolean {
   return block.content.role === 'assistant';

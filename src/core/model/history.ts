@@ -1,4 +1,4 @@
-import { Chain, fold } from '../base/chain';
+import { Chain, fold, type Memo } from '../base/chain';
 import { isReply, TRAITS, type Block, type Mark } from './block';
 
 /** The message blocks of a prompt. It shares them with the prompts before it, and knows its sums without a walk. */
@@ -34,7 +34,7 @@ export class History extends Chain<Block> {
   }
 
   concat(blocks: Block[]): History {
-    return blocks.reduce<History>((history, block) => new History(history, block), this);
+    return blocks.reduce<History>(appended, this);
   }
 
   has(trait: keyof typeof TRAITS): boolean {
@@ -46,7 +46,7 @@ export class History extends Chain<Block> {
    * undefined to keep it. `memo` belongs to one rewrite, which then costs only what is new in a history.
    */
   rewrite(
-    memo: Map<History, History>,
+    memo: Memo<History, History>,
     step: (done: History, block: Block, index: number) => History | undefined,
   ): History {
     return fold<Block, History, History>(this, memo, History.EMPTY, (done, block, start) => {
@@ -77,9 +77,15 @@ export class History extends Chain<Block> {
   }
 }
 
+function appended(history: History, block: Block): History {
+  return history.append(block);
+}
+
 /** The index of what a history added after its last reply. */
 export function tailStart(history: History): number {
-  return history.take(history.findLastIndex((block) => !isReply(block))).lastReply + 1;
+  let start = history;
+  while (start.last && isReply(start.last)) start = start.parent;
+  return start.lastReply + 1;
 }
 
 export function nextReply(history: History, from: number): number {
@@ -91,7 +97,9 @@ export function nextReply(history: History, from: number): number {
 
 /** The index of the last reply's first block, or 0 where there is no reply. */
 export function lastReplyStart(history: History): number {
-  return history.take(tailStart(history)).findLastIndex((block) => !isReply(block)) + 1;
+  let start = history.take(tailStart(history));
+  while (start.last && isReply(start.last)) start = start.parent;
+  return start.length;
 }
 
 /** Whether a history ends with tool results, and not with something that the user said. */

@@ -1,5 +1,6 @@
-import { fold, type Memo } from '../base/chain';
+import { ChainMap, fold, type Memo } from '../base/chain';
 import type { Journal } from '../base/journal';
+import { memoisedLast } from '../base/memoise';
 import { Prefix } from '../base/prefix';
 import { isReply, type Block, type Content } from './block';
 import type { History } from './history';
@@ -10,12 +11,12 @@ export type Contents = Prefix<Content>;
 export class Prefixes {
   private readonly empty: Contents;
   /** By how many thinking blocks are left out. */
-  private readonly known: Map<History, Contents>[] = [];
+  private readonly known: ChainMap<History, Contents>[] = [];
   /** The prefixes that go on with a reply that the log lacks. It stands for whichever reply a later request puts there. */
   private readonly gaps: Map<Contents, Contents>;
 
   /** The prefixes that end in a reply which a request has held. Such a reply stays itself, whatever gap comes later. */
-  private readonly replied = new Map<Contents, true>();
+  private readonly replied = new ChainMap<Contents, true>();
 
   /** A replay starts from all that is known in the `log`, and changes none of its answers. */
   constructor(
@@ -26,6 +27,8 @@ export class Prefixes {
     this.gaps = new Map(log?.gaps);
   }
 
+  readonly ofTools = memoisedLast((tools: Block[]) => this.ofBlocks(tools));
+
   ofBlocks(blocks: Block[]): Contents {
     let prefix = this.empty;
     for (const { content } of blocks) prefix = prefix.append(content);
@@ -34,12 +37,16 @@ export class Prefixes {
 
   /** Leaves out the first `dropped` thinking blocks. */
   of(history: History, dropped = 0): Contents {
-    return this.knownFor(history, dropped).get(history) ?? this.extended(history, dropped);
+    return this.lookUp(history, dropped) ?? this.extended(history, dropped);
+  }
+
+  private lookUp(history: History, dropped: number): Contents | undefined {
+    return this.knownFor(history, dropped).get(history) ?? this.log?.knownFor(history, dropped).get(history);
   }
 
   private extended(history: History, dropped: number): Contents {
     const memo: Memo<History, Contents> = {
-      get: (start) => this.knownFor(start, dropped).get(start) ?? this.log?.knownFor(start, dropped).get(start),
+      get: (start) => this.lookUp(start, dropped),
       set: (start, prefix) => this.journal.put(this.knownFor(start, dropped), start, prefix),
     };
     return fold(history, memo, this.empty, (prefix, block, start) =>
@@ -49,8 +56,10 @@ export class Prefixes {
     );
   }
 
-  private knownFor({ thinkings }: History, dropped: number): Map<History, Contents> {
-    return (this.known[Math.min(thinkings, dropped)] ??= new Map());
+  private knownFor({ thinkings }: History, dropped: number): ChainMap<History, Contents> {
+    const left = Math.min(thinkings, dropped);
+    this.known[left] ??= new ChainMap();
+    return this.known[left];
   }
 
   private next(prefix: Contents, block: Block, previous: Block | undefined): Contents {
@@ -63,8 +72,8 @@ export class Prefixes {
     const isInGap = prefix.last?.kind === 'gap' && previous && isReply(previous) && previous.content.kind !== 'gap';
     if (isInGap) return prefix;
     const replied = prefix.append(content);
-    const gap = this.gaps.get(prefix);
-    if (gap && !this.replied.has(replied) && !this.log?.replied.has(replied)) return gap;
+    const gap = this.gaps.size > 0 ? this.gaps.get(prefix) : undefined;
+    if (gap && !this.replied.get(replied) && !this.log?.replied.get(replied)) return gap;
     this.journal.put(this.replied, replied, true);
     return replied;
   }

@@ -1,4 +1,4 @@
-import type { Json } from '../base/json';
+import { isSameJson, type Json } from '../base/json';
 import { sameContents, type Block, type Mark } from './block';
 import type { Api } from './evidence';
 import type { PromptLayer } from './exchange';
@@ -94,20 +94,22 @@ export function blockAt(prompt: Layers, index: number): Block | undefined {
 }
 
 export function sameParams(a: Param[], b: Param[]): boolean {
-  const isSame = ({ name, path, value }: Param, other: Param | undefined): boolean =>
-    name === other?.name &&
-    path === other.path &&
-    (value === other.value || JSON.stringify(value) === JSON.stringify(other.value));
-  return a === b || (a.length === b.length && a.every((param, i) => isSame(param, b[i])));
+  return a === b || (a.length === b.length && a.every((param, i) => isSameParam(param, b[i])));
+}
+
+function isSameParam(a: Param, b: Param | undefined): boolean {
+  return a === b || (a.name === b?.name && a.path === b.path && isSameJson(a.value, b.value));
 }
 
 /** Whether a request has any cache marker. */
 export function hasMarker({ tools, system, messages, caching }: Layers & Pick<Prompt, 'caching'>): boolean {
   return (
-    caching.automatic !== undefined ||
-    messages.marked !== undefined ||
-    [system, tools].some((blocks) => blocks.findLast(({ mark }) => mark))
+    caching.automatic !== undefined || messages.marked !== undefined || system.some(isMarked) || tools.some(isMarked)
   );
+}
+
+function isMarked({ mark }: Block): boolean {
+  return mark !== undefined;
 }
 
 export function hasSameHead(a: Layers, b: Layers): boolean {

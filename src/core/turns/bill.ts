@@ -19,7 +19,7 @@ export function billOf(turn: Simulated, { lost, read }: { lost: number; read?: n
   const known = price ?? (listed && split.read === 0 ? { ...listed, read: 0 } : null);
   const usd = pricing === 'logged' ? call.charge : known && costAt(known, split, call);
   if (!price) return { split, price, pricing, usd, wastedUsd: lost && usd !== 0 ? null : 0 };
-  const wastedUsd = waste(split, lost, price) * chargeFactor({ call, split, price, usd });
+  const wastedUsd = lost ? waste(split, lost, price) * chargeFactor({ call, split, price, usd }) : 0;
   return { split, price, pricing, usd, wastedUsd };
 }
 

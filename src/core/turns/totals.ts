@@ -30,19 +30,21 @@ export interface Totals {
 
 export function totalsOf(all: Turn[]): Totals {
   const turns = all.filter(isInTotals);
-  const sum = (figure: (turn: Turn) => number): number => turns.reduce((total, turn) => total + figure(turn), 0);
-  const [prompt, read] = [sum(({ split }) => split.prompt), sum(({ split }) => split.read)];
+  const sums = { misses: 0, wasteful: 0, prompt: 0, read: 0, written: 0, output: 0, lost: 0, unreadWrite: 0 };
+  for (const { verdict, split, call, lost, unreadWrite } of turns) {
+    if (verdict === 'miss') sums.misses++;
+    if (verdict === 'miss' || lost + unreadWrite > 0) sums.wasteful++;
+    sums.prompt += split.prompt;
+    sums.read += split.read;
+    sums.written += split.written;
+    sums.output += call.usage?.output ?? 0;
+    sums.lost += lost;
+    sums.unreadWrite += unreadWrite;
+  }
   return {
     turns: all.length,
-    misses: sum(({ verdict }) => Number(verdict === 'miss')),
-    wasteful: sum(({ verdict, lost, unreadWrite }) => Number(verdict === 'miss' || lost + unreadWrite > 0)),
-    prompt,
-    read,
-    written: sum(({ split }) => split.written),
-    output: sum(({ call }) => call.usage?.output ?? 0),
-    lost: sum(({ lost }) => lost),
-    unreadWrite: sum(({ unreadWrite }) => unreadWrite),
-    hitRate: prompt ? read / prompt : null,
+    ...sums,
+    hitRate: sums.prompt ? sums.read / sums.prompt : null,
     usd: sumUsd(turns.map(({ usd }) => usd)),
     wastedUsd: sumUsd(turns.map(({ wastedUsd }) => wastedUsd)),
     wastedSeconds: sumWastedSeconds(turns),
@@ -64,7 +66,8 @@ export function isInTotals({ verdict, call }: Turn): boolean {
 
 export function basisOf(turns: Turn[]): Basis {
   const billed = turns.filter(isBilled).length;
-  return billed === 0 ? 'estimated' : billed === turns.length ? 'billed' : 'mixed';
+  if (billed === 0) return 'estimated';
+  return billed === turns.length ? 'billed' : 'mixed';
 }
 
 function pricingOf(turns: Turn[]): Totals['pricing'] {

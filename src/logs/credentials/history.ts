@@ -47,7 +47,8 @@ function redactItem(item: Json, keys: Keys, redactTools: RedactTools, willRepeat
 function walk(value: Json, key: string, keys: Keys): Json {
   if (typeof value === 'string') {
     const isLink = isLinkField(key) && /^[a-z][a-z\d]{1,9}:\/\//i.test(value);
-    return concealText(isLink ? redactLink(value) : value, keys);
+    const text = isLink ? redactLink(value) : value;
+    return keys.length > 0 ? concealText(text, keys) : text;
   }
   if (Array.isArray(value)) return mapItems(value, (item) => walk(item, key, keys));
   return isObject(value) ? mapValues(value, (inner, name) => walk(inner, name, keys)) : value;

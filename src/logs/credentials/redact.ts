@@ -1,9 +1,9 @@
-import { fold, type Chain } from '../../core/base/chain';
+import { ChainMap, fold, type Chain } from '../../core/base/chain';
 import { asArray, asObject, without, type Json, type JsonObject } from '../../core/base/json';
 import type { Exchange, RebuiltHistory } from '../../core/model/exchange';
 import { keysIn, keysOf, redactHeaders } from './headers';
 import { isSecretName } from './names';
-import { redactBody } from './settings';
+import { redactBody, redactField } from './settings';
 import { redactUrl } from './urls';
 import { concealKeyShapes, concealText, mapStrings } from './values';
 
@@ -11,7 +11,7 @@ export { redactBody, redactHeaders, redactUrl };
 
 type Redactable = Pick<Exchange, 'url' | 'headers' | 'request' | 'history' | 'status' | 'response'>;
 
-const cleanHistories = new WeakMap<Chain<Json>, Chain<Json>>();
+const cleanHistories = new ChainMap<Chain<Json>, Chain<Json>>();
 
 /** Most requests go where the one before went. */
 let lastCleanUrl: string | undefined;
@@ -42,7 +42,7 @@ export function redactExchange<T extends Redactable>(exchange: T): T {
 function withoutSecrets(history: RebuiltHistory, keys: readonly string[]): RebuiltHistory {
   const { field } = history;
   const items = fold(history.items, cleanHistories, history.items.take(0), (done, item: Json, start) => {
-    const [clean = null] = asArray(redactBody({ [field]: [item] }, keys)[field]);
+    const clean = asArray(redactField([item], field, keys))[0] ?? null;
     return clean === item && done === start.parent ? start : done.append(clean);
   });
   return items === history.items ? history : { field, items };

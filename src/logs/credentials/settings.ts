@@ -28,19 +28,38 @@ export function redactBody(body: JsonObject, keys: readonly string[] = []): Json
   return mapValues(body, (value, key) => redactField(value, key, keys));
 }
 
-const fieldOf = rememberedByName((key) => ({
+interface Field {
+  isPassword: boolean;
+  isHistory: boolean;
+  isSchema: boolean;
+  isSecret: boolean;
+  isHeaders: boolean;
+  isService: boolean;
+  /** The last value under this name that held nothing to redact. The next request mostly has it again. */
+  lastClean: Json;
+}
+
+const fieldOf = rememberedByName((key): Field => ({
   isPassword: /pass|secret/i.test(key),
   isHistory: HISTORY_FIELD.test(key),
   isSchema: SCHEMA_FIELD.test(key),
   isSecret: key === OPAQUE_FIELD || isSecretName(key),
   isHeaders: HEADERS_FIELD.test(key),
   isService: SERVICE_FIELD.test(key),
+  lastClean: null,
 }));
 
-function redactField(value: Json, key: string, keys: readonly string[]): Json {
+export function redactField(value: Json, key: string, keys: readonly string[]): Json {
   const field = fieldOf(key);
   // A number is a count, unless it is a password.
   if (value === null || typeof value === 'boolean' || (typeof value === 'number' && !field.isPassword)) return value;
+  if (value === field.lastClean && keys.length === 0) return value;
+  const result = redactValue(value, key, field, keys);
+  if (result === value) field.lastClean = value;
+  return result;
+}
+
+function redactValue(value: Json, key: string, field: Field, keys: readonly string[]): Json {
   if (field.isHistory) return redactHistory(value, keys, redactSettings);
   if (field.isSchema || ((key === 'parameters' || key === 'properties') && isSchema(value, key))) return value;
   if (field.isSecret) return REDACTED;

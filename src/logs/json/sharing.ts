@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import { asString, type Json, type JsonObject } from '../../core/base/json';
+import { isSameList } from '../../core/base/memoise';
 import { CLOSE_ARRAY, CLOSE_OBJECT, Cursor, CutShort, isSpace, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
+import { HeldBytes } from './held-bytes';
 import { Interner } from './interner';
 import { CALLS, type Layout, ROWS, type Rule, TRACES } from './layouts';
 import { MAX_ITEMS, MAX_VALUES, TOO_LONG } from './limits';
@@ -12,8 +14,9 @@ const MAX_NESTS = 16;
 
 const MAX_GUESSES = 4;
 const OPENING_BYTES = 96;
-const SLOTS = 16_384;
-const MAX_HELD_BYTES = 48 * 1024 * 1024;
+const SLOTS = 2 ** 14;
+
+const NO_GUESSES: Piece[] = [];
 
 /** A place in a list, with the pieces that lately came next. */
 interface Place {
@@ -22,10 +25,11 @@ interface Place {
 
 interface Piece extends Place {
   value: Json;
-  /** Held for recent pieces only, so that guessing costs bounded memory. */
-  bytes?: Buffer;
+  /** Where its bytes are held, if they still are, and how many they are. */
+  position: number;
+  length: number;
   /** The latest list that ended here. */
-  list?: Json[];
+  list: Json[] | undefined;
 }
 
 /**
@@ -41,8 +45,7 @@ export class SharingParser {
   private readonly byOpening = new Array<Piece | undefined>(SLOTS);
   private readonly starts = new Map<string, Place>();
   private readonly interner = new Interner();
-  private held: Piece[] = [];
-  private heldBytes = 0;
+  private readonly held = new HeldBytes();
 
   /**
    * Parses the record at the cursor. A record or a body that is logged as a string of JSON comes as that object.
@@ -144,60 +147,55 @@ export class SharingParser {
       list.push(last.value);
     }
     // The copy drops the spare capacity that pushing left.
-    if (last.list?.length !== list.length || last.list.some((value, i) => value !== list[i])) last.list = list.slice();
+    if (!last.list || !isSameList(last.list, list)) last.list = list.slice();
     return last.list;
   }
 
   private piece(cursor: Cursor, after: Place, depth: number): Piece {
     const first = cursor.peek();
-    for (const guess of after.next) if (passes(cursor, guess)) return guess;
+    for (const guess of after.next) if (this.passes(cursor, guess)) return guess;
     const slot = slotOf(cursor);
     const alike = this.byOpening[slot];
-    if (alike && passes(cursor, alike)) return follow(after, alike);
+    if (alike && this.passes(cursor, alike)) return follow(after, alike);
 
     // LangChain puts the messages of each prompt in a list of their own.
-    if (depth <= MAX_NESTS && cursor.take(OPEN_ARRAY)) return { value: this.list(cursor, after, depth + 1), next: [] };
+    if (depth <= MAX_NESTS && cursor.take(OPEN_ARRAY)) return newPiece(this.list(cursor, after, depth + 1));
     const bytes = cursor.value(depth);
     // A number does not mark its own end: as a guess, 1 would match the start of 12.
-    if (first !== OPEN_OBJECT && first !== QUOTE) return { value: parseAsLogged(cursor.text(bytes)), next: [] };
+    if (first !== OPEN_OBJECT && first !== QUOTE) return newPiece(parseAsLogged(cursor.text(bytes)));
     const key = hash('sha256', bytes, 'base64');
-    const piece = this.pieces.get(key) ?? { value: parseAsLogged(cursor.text(bytes)), next: [] };
-    this.pieces.set(key, piece);
-    if (!piece.bytes) this.hold(piece, bytes);
+    let piece = this.pieces.get(key);
+    if (!piece) {
+      piece = newPiece(parseAsLogged(cursor.text(bytes)), bytes.length);
+      this.pieces.set(key, piece);
+    }
+    if (!this.held.has(piece.position)) piece.position = this.held.add(bytes);
     this.byOpening[slot] = piece;
     return follow(after, piece);
   }
 
-  private hold(piece: Piece, bytes: Buffer): void {
-    if (this.heldBytes > MAX_HELD_BYTES) {
-      for (const old of this.held) old.bytes = undefined;
-      this.held = [];
-      this.heldBytes = 0;
-    }
-    piece.bytes = Buffer.allocUnsafe(bytes.length);
-    piece.bytes.set(bytes);
-    this.held.push(piece);
-    this.heldBytes += bytes.length;
+  /** Passes the piece if that is what comes next. */
+  private passes(cursor: Cursor, { position, length }: Piece): boolean {
+    if (!this.held.matches(position, length, cursor.bytes, cursor.at)) return false;
+    cursor.at += length;
+    return true;
   }
 }
 
-/** Passes the piece if that is what comes next. */
-function passes(cursor: Cursor, { bytes }: Piece): boolean {
-  const end = cursor.at + (bytes?.length ?? Infinity);
-  if (end > cursor.bytes.length || bytes?.compare(cursor.bytes, cursor.at, end) !== 0) return false;
-  cursor.at = end;
-  return true;
+function newPiece(value: Json, length = 0): Piece {
+  return { value, next: NO_GUESSES, position: -1, length, list: undefined };
 }
 
 function slotOf({ bytes, at }: Cursor): number {
+  const end = Math.min(at + OPENING_BYTES, bytes.length);
   let slot = 0;
-  for (let i = Math.min(at + OPENING_BYTES, bytes.length) - 1; i >= at; i--)
-    slot = (slot * 31 + (bytes[i] ?? 0)) % SLOTS;
+  for (let i = at; i < end; i++) slot = (slot * 31 + (bytes[i] ?? 0)) & (SLOTS - 1);
   return slot;
 }
 
 function follow(after: Place, piece: Piece): Piece {
-  if (!after.next.includes(piece)) after.next = [piece].concat(after.next.slice(0, MAX_GUESSES - 1));
+  if (after.next === NO_GUESSES) after.next = [piece];
+  else if (!after.next.includes(piece)) after.next = [piece, ...after.next.slice(0, MAX_GUESSES - 1)];
   return piece;
 }
 

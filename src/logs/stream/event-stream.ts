@@ -1,5 +1,4 @@
 // AWS's binary event stream. A message is its length, its headers' length, a checksum, headers, a payload and a checksum.
-import { crc32 } from 'node:zlib';
 
 const PRELUDE_BYTES = 12;
 const CHECKSUM_BYTES = 4;
@@ -34,6 +33,8 @@ export function encodeMessage({ headers, payload }: Message): Buffer {
     ]),
   );
   const message = Buffer.concat([Buffer.alloc(PRELUDE_BYTES), fields, payload, Buffer.alloc(CHECKSUM_BYTES)]);
+  // Only the offline provider writes events, so a report need not load zlib.
+  const { crc32 } = process.getBuiltinModule('node:zlib');
   message.writeUInt32BE(message.length, 0);
   message.writeUInt32BE(fields.length, 4);
   message.writeUInt32BE(crc32(message.subarray(0, 8)), 8);

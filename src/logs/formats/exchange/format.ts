@@ -33,7 +33,8 @@ export const exchangeLog: Format = {
         throw new NoRequest();
       }
       const exchange = callOf(found, line, prefix, context);
-      const kind = kindOf(found.holders, prefix);
+      // A label matters only where it has to tell whether a response will follow.
+      const kind = exchange.response ? '' : kindOf(found.holders, prefix);
       if (!exchange.response && isOwnChat(kind, exchange)) {
         throw new NoCall('holds a chat that the application stored or received, and no model request');
       }

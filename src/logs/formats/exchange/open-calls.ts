@@ -31,6 +31,7 @@ export class OpenCalls {
 
   /** Takes a record that holds a request. */
   add(exchange: Exchange, record: JsonObject, kind: string): void {
+    if (exchange.response && this.waiting.size === 0) return this.context.outbox.add(exchange);
     const id = callIdOf(record);
     const open = this.waiting.get(id) ?? [];
     const asked = exchange.response && open.find((call) => isDeepStrictEqual(call.exchange.request, exchange.request));

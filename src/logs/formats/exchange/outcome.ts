@@ -42,12 +42,14 @@ export function failureIn(holders: JsonObject[]): JsonObject | undefined {
 /** The HTTP status, which an SDK's error or an HTTP client's response holds too. */
 export function statusIn(holders: JsonObject[], response: JsonObject | undefined): number | undefined {
   const error = response?.error ?? undefined;
-  for (const place of [...holders, repliesIn(holders)[0], error]) {
-    const status = amountOf(named(place, ALIASES.status));
-    // The provider answered and billed, so that failure is the application's own.
-    if (status !== undefined) return status >= 400 && !error && response && isBilled(response) ? undefined : status;
-  }
-  return amountOf(STATUS_IN_WORDS.exec(asString(at(error, 'message') ?? error) ?? '')?.[1]);
+  const status = firstStatus(holders) ?? firstStatus([repliesIn(holders)[0], error]);
+  if (status === undefined) return amountOf(STATUS_IN_WORDS.exec(asString(at(error, 'message') ?? error) ?? '')?.[1]);
+  // The provider answered and billed, so that failure is the application's own.
+  return status >= 400 && !error && response && isBilled(response) ? undefined : status;
+}
+
+function firstStatus(places: (Json | undefined)[]): number | undefined {
+  return places.map((place) => amountOf(named(place, ALIASES.status))).find((status) => status !== undefined);
 }
 
 function repliesIn(holders: JsonObject[]): Json[] {

@@ -27,6 +27,7 @@ function billedMessageIn({ body, holders }: Found): Sighting | undefined {
 
 function listOfCallsIn(value: Json | undefined, found: Found): Sighting | undefined {
   if (Array.isArray(value)) {
+    if (value.length < 2) return undefined;
     const calls = value.map(callDataIn);
     const first = calls.findIndex(Boolean);
     const hasSecond = calls.findLastIndex(Boolean) > first;
@@ -34,7 +35,9 @@ function listOfCallsIn(value: Json | undefined, found: Found): Sighting | undefi
   }
   if (!isObject(value)) return undefined;
   const sent = [found.body.messages, found.body.input, found.body.contents, found.body.tools];
-  for (const [key, inner] of Object.entries(value)) {
+  for (const key in value) {
+    const inner = value[key];
+    if (typeof inner !== 'object') continue;
     // The events of one stream repeat its counts.
     if (sent.includes(inner) || (ALIASES.reply.test(plainName(key)) && found.holders.includes(value))) continue;
     const calls = listOfCallsIn(inner, found);
