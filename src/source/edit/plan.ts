@@ -1,5 +1,3 @@
-import { extname } from 'node:path';
-import { parseAllDocuments } from 'yaml';
 import type { Edit } from '../site';
 import { applied, insertion, type CodeChange } from '../syntax/change';
 import {
@@ -13,12 +11,13 @@ import {
   statementOf,
 } from '../syntax/layout';
 import type { Node, SourceFile } from '../syntax/tree';
+import { errorsIn, hasStrayTypes } from './compile-errors';
 import { attempt, Refusal, refuse } from './refusal';
 
 /** The edits of one fix. */
 export class EditPlan {
   private readonly changes: CodeChange[] = [];
-  private readonly created = new Map<string, string>();
+  private readonly created = new Map<string, SourceFile>();
 
   add(...changes: CodeChange[]): void {
     this.changes.push(...changes);
@@ -37,7 +36,7 @@ export class EditPlan {
 
   /** A new file, with the line ends of one that exists. */
   create(path: string, text: string, like: SourceFile): void {
-    this.created.set(path, text.replace(/\r?\n/g, lineEndOf(like)));
+    this.created.set(path, like.other(path, text.replace(/\r?\n/g, lineEndOf(like))));
   }
 
   /** Adds an item to anything that commas separate: arguments, entries, elements or imported names. */
@@ -79,7 +78,11 @@ export class EditPlan {
       }
       return own;
     });
-    return [...edits, ...Array.from(this.created, ([file, text]) => ({ file, start: 0, end: 0, text, creates: true }))];
+    const created = [...this.created.values()];
+    for (const file of created) {
+      if (errorsIn(file) > 0 || hasStrayTypes(file)) refuse(`The new file ${file.relativePath} would not compile.`);
+    }
+    return [...edits, ...created.map(({ path, text }) => ({ file: path, start: 0, end: 0, text, creates: true }))];
   }
 }
 
@@ -89,11 +92,6 @@ function isNearError({ file, start, end }: CodeChange): boolean {
   const node = errors.length ? file.root.at(start, end) : undefined;
   const statement = node && !isBlock(node) ? statementOf(node) : { start, end };
   return errors.some((error) => error.start <= statement.end && statement.start <= error.end);
-}
-
-function errorsIn(file: SourceFile): number {
-  if (file.grammar) return file.tree.errors.length;
-  return /^\.ya?ml$/.test(extname(file.path)) ? parseAllDocuments(file.text).flatMap(({ errors }) => errors).length : 0;
 }
 
 /** Joins changes that touch, in the order that they were made. */

@@ -21,11 +21,13 @@ import type { Writer } from '../../../syntax/languages/writer';
 
 const SCRIPT = {
   extension: '.ts',
-  texts: [core, stored, messages, responses, gemini, adk, aiSdk, openaiAgents, langchain],
+  texts: [core, stored, messages, responses, gemini, adk, aiSdk, openaiAgents, langchain].map(withLf),
 };
 const PYTHON = {
   extension: '.py',
-  texts: [corePy, storedPy, messagesPy, responsesPy, geminiPy, adkPy, openaiAgentsPy, langchainPy, pydanticAiPy],
+  texts: [corePy, storedPy, messagesPy, responsesPy, geminiPy, adkPy, openaiAgentsPy, langchainPy, pydanticAiPy].map(
+    withLf,
+  ),
 };
 
 export const TEMPLATES: Record<Writer['language'], { extension: string; texts: string[] }> = {
@@ -33,3 +35,8 @@ export const TEMPLATES: Record<Writer['language'], { extension: string; texts: s
   javascript: SCRIPT,
   python: PYTHON,
 };
+
+/** A checkout may have CRLF. The helper gets the line ends of the user's code when it is written. */
+function withLf(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}
