@@ -25,6 +25,8 @@ export interface TrialSettings {
 
 export type Message =
   | { type: 'listening'; asked: number; host: string; port: number; env: Record<string, string | undefined> }
+  /** On Windows, from each process at its start. It is never answered, so its connection lasts as long as the process. */
+  | { type: 'running'; pid: number }
   /** It is answered once the model calls before the next input have been answered. */
   | { type: 'due' }
   /** It is answered with `Typing`. */
@@ -58,7 +60,14 @@ export function decodeClock(bytes: Buffer): ClockSetting {
   return [bytes.readDoubleLE(0), bytes.readDoubleLE(8), bytes.readDoubleLE(16)];
 }
 
-/** On Windows, Node knows only the low half of a device's number. */
-export function fileIdentity({ dev, ino }: BigIntStats): string {
-  return `${BigInt.asUintN(32, dev)}:${ino}`;
+/** Windows' device types, as Node gives them. It numbers no such device alike in two processes, so only the kind is told. */
+const WINDOWS_DEVICES = new Map([
+  [0x110000n, 'pipe'],
+  [0x500000n, 'console'],
+]);
+
+/** Node knows only the low half of a Windows drive's number, and takes a large file number for a negative one. */
+export function fileIdentity({ dev, ino, rdev }: BigIntStats): string {
+  const device = process.platform === 'win32' ? WINDOWS_DEVICES.get(rdev) : undefined;
+  return device ?? `${BigInt.asUintN(32, dev)}:${BigInt.asUintN(64, ino)}`;
 }

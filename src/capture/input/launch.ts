@@ -3,7 +3,7 @@ import type { Environment } from '../../system/environment';
 import type { Stamp, StdinEvent } from '../hooks/protocol';
 import { isLoopback } from '../offline/address';
 import { decompress } from '../record/decompress';
-import type { Body, Observation } from '../record/messages';
+import type { Body, Call, Observation } from '../record/messages';
 import { linesOf } from './keys';
 import type { RawRequest } from './observations';
 import { Prompts } from './prompts';
@@ -31,6 +31,8 @@ export class LaunchInput {
   private readonly requests: RawRequest[] = [];
   private readonly prompts = new Prompts();
   private readonly callTimes: number[] = [];
+  /** The processes that have called a model, by the times at which they started. */
+  private readonly senderStarts = new Set<number | undefined>();
   private readonly routeWords: RouteWords;
   private env: Environment = {};
   private readonly connectedPorts = new Set<number>();
@@ -53,10 +55,11 @@ export class LaunchInput {
     this.routeWords = new RouteWords(folder);
   }
 
-  addCall({ time = 0, url = '', request }: StoredExchange, isTerminal: boolean): void {
+  addCall({ time = 0, url = '', request }: StoredExchange, sender: Call['callers']): void {
+    this.senderStarts.add(sender?.launch?.time);
     this.callTimes.push(time);
     this.polled.clear();
-    if (this.stdin.length === 0) this.isTerminal ||= isTerminal;
+    if (this.stdin.length === 0) this.isTerminal ||= sender?.isTerminal ?? false;
     const provider = URL.parse(url);
     if (provider && isLoopback(provider.hostname)) this.otherPorts.add(Number(provider.port));
     if (!this.isCut) this.prompts.add(time, request);
@@ -100,7 +103,9 @@ export class LaunchInput {
     const { prompts, env } = this;
     const idPrefix = inputIdPrefix(this.launchTime);
     const withheld = new Withheld();
-    const events = this.stdin.toSorted((a, b) => a.time - b.time || a.sequence - b.sequence);
+    const events = this.stdin
+      .filter((event) => this.isUsersInput(event))
+      .sort((a, b) => a.time - b.time || a.sequence - b.sequence);
     // An input that was empty needs no line, and the end of one may have been read by a tool.
     const isEmpty = !this.isTerminal && events.every(({ type }) => type === 'end');
     const typed = isEmpty ? [] : linesOf(events, this.isTerminal, this.callTimes);
@@ -120,6 +125,11 @@ export class LaunchInput {
       this.isCut = true;
       return [];
     }
+  }
+
+  /** Windows cannot tell the command's pipe from one that the agent gave to a tool, such as an MCP server. */
+  private isUsersInput({ isTerminal, launch }: StdinEvent & Stamp): boolean {
+    return process.platform !== 'win32' || isTerminal || this.senderStarts.has(launch?.time);
   }
 
   private addRequest(event: Extract<Observation['event'], { type: 'request' }>, observation: Observation): void {

@@ -33,7 +33,7 @@ export function runRecorder({ file, launch, dist }: RecorderOptions, intake: Mes
       };
       writer.write('request' in record ? { ...record, ...origin } : record);
       if (!('request' in record)) return { outcome: 'uncaptured' };
-      if (started) launches.update(started, (input) => input.addCall(record, callers?.isTerminal ?? false));
+      if (started) launches.update(started, (input) => input.addCall(record, callers));
       return { outcome: 'recorded' };
     } catch (error) {
       return { outcome: 'unwritten', error: (error as Error).message };

@@ -30,7 +30,7 @@ function launch(folder = '/nowhere') {
       messages.push({ role, content });
       input.addCall(
         { time: (time += 10), url: 'http://127.0.0.1:4000/v1/messages', request: { model: 'm-4.1', messages } },
-        false,
+        undefined,
       );
       written.push(...input.takeChanges());
     },
