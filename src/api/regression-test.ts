@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { wireFormatOf } from '../core/apis/endpoint';
 import { asObject } from '../core/base/json';
 import type { Finding } from '../core/findings/findings';
@@ -10,11 +10,11 @@ import { redactCommand } from '../logs/credentials/command';
 import { isSamePath, pathFrom, realPath } from '../system/paths';
 import type { TrialOptions } from '../trial/options';
 import type { CapturedProgram } from '../trial/program';
-import { Moves } from '../trial/scratch/moves';
 import type { ChangedFile } from './choice';
 import { chosenFindings, programWith } from './fixing/subject';
 import type { ProblemOptions } from './options';
-import { HOME, PROJECT, testText, type TestFile, type TestReply } from './regression/test-file';
+import { portableCommand, portablePaths } from './regression/portable';
+import { testText, type TestFile, type TestReply } from './regression/test-file';
 import { workflowText } from './regression/workflow';
 import { openSession } from './session';
 
@@ -65,17 +65,12 @@ function testOf(program: CapturedProgram, finding: Finding, options: RegressionT
   const { build, allow = [] } = options;
   const command = options.driver ?? options.command ?? portableCommand(program);
   rejectSecrets([command, build ?? []].flat());
-  const { folder, capturedFolder, recording } = program;
-  const portable = new Moves([
-    { from: homedir(), to: HOME },
-    { from: folder, to: PROJECT },
-    { from: capturedFolder, to: PROJECT },
-  ]);
+  const { folder, recording } = program;
   const known: KnownFinding[] = allow.filter((cause) => cause !== finding.cause).map((cause) => ({ cause }));
   if (finding.cause === 'history-trimmed') {
     known.push({ cause: finding.cause, mostTurns: Math.floor(STEPPED_SHARE * finding.turns.length) });
   }
-  return portable.inData({
+  return portablePaths(program).inData({
     cacheblame: 'test',
     version: 1,
     guards: finding.title,
@@ -92,15 +87,6 @@ function testOf(program: CapturedProgram, finding: Finding, options: RegressionT
     inputs: recording.inputs,
     replies: repliesOf(program),
   });
-}
-
-/** The interpreter lies elsewhere on another machine, so it is taken from the path. */
-function portableCommand({ command: [file = '', ...args], capturedFolder }: CapturedProgram): string[] {
-  const withSlashes = (arg: string): string => (arg.startsWith(capturedFolder + sep) ? arg.replaceAll(sep, '/') : arg);
-  const isInterpreter = /^(?:node|bun|python[\d.]*)(?:\.exe)?$/i.test(basename(file));
-  const isElsewhere = isAbsolute(file) && !file.startsWith(capturedFolder + sep);
-  const name = basename(file, '.exe').replace(/^python3\.\d+$/, 'python');
-  return [isInterpreter || isElsewhere ? name : withSlashes(file), ...args.map(withSlashes)];
 }
 
 function rejectSecrets(command: string[]): void {

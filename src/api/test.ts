@@ -77,6 +77,7 @@ function programIn(portable: TestFile, folder: string): Program {
     command: typeof command === 'string' ? shellCommand(command) : command,
     folder,
     capturedFolder: folder,
+    otherSpellings: [],
     cwd,
     codeFiles,
     launchTime: start,

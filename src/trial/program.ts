@@ -1,12 +1,13 @@
 // What a log says of the program that wrote it.
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { EMPTY_RECORDING, readRecording, type Recording } from '../capture/input/recording';
 import type { Launch } from '../core/model/exchange';
 import type { Turn } from '../core/turns/turn';
 import { shellCommand, type Command } from '../system/command';
-import { isInside, realPath } from '../system/paths';
+import { variableIn } from '../system/environment';
+import { isInside, realPath, spellingIn } from '../system/paths';
 import { CannotTry } from './cannot-try';
 import type { TrialOptions } from './options';
 import { isAnswered, repliesOf, type Replies } from './replies';
@@ -19,6 +20,8 @@ export interface Program {
   folder: string;
   /** Where that folder lay when it was captured. The command and the turns name it so. */
   capturedFolder: string;
+  /** The paths by which the user or the command reach that folder through a link. */
+  otherSpellings: string[];
   /** Where the command runs, as a path from the folder. */
   cwd: string;
   /** Epoch milliseconds. */
@@ -57,9 +60,13 @@ export async function programOf(
   }
   const launchTime = launch?.time ?? turns[0]?.call.exchange.time ?? Date.now();
   const frames = turns.flatMap(({ call: { exchange } }) => exchange.stack ?? exchange.sentFrom ?? []);
+  const command = commandOf(launch, options);
+  const folders = foldersOf(launch, realPath(source));
+  const namedPaths = [resolve(source), variableIn(process.env, 'PWD') ?? '', ...command];
   return {
-    command: commandOf(launch, options),
-    ...foldersOf(launch, realPath(source)),
+    command,
+    ...folders,
+    otherSpellings: namedPaths.map((path) => spellingIn(path, folders.folder)).filter((path) => path !== undefined),
     launchTime,
     turns,
     codeFiles: [...new Set(frames.map(({ file }) => file))],
@@ -81,11 +88,13 @@ function commandOf(launch: Launch | undefined, options: TrialOptions): Command {
 
 function foldersOf(launch: Launch | undefined, source: string): Pick<Program, 'folder' | 'capturedFolder' | 'cwd'> {
   const started = launch?.cwd ?? source;
-  if (isInside(started, source)) return { folder: source, capturedFolder: source, cwd: relative(source, started) };
-  if (!isInside(source, started)) return { folder: source, capturedFolder: started, cwd: '' };
+  const spelled = spellingIn(started, source);
+  if (spelled !== undefined) return { folder: source, capturedFolder: spelled, cwd: relative(spelled, started) };
+  const real = realPath(started);
+  if (!isInside(source, real)) return { folder: source, capturedFolder: started, cwd: '' };
   // A command that was typed in the home folder needs the project, and not all that lies beside it.
-  const folder = isInside(homedir(), started) ? source : resolve(started);
-  return { folder, capturedFolder: folder, cwd: relative(folder, started) };
+  const folder = isInside(realPath(homedir()), real) ? source : real;
+  return { folder, capturedFolder: join(started, relative(real, folder)), cwd: relative(folder, real) };
 }
 
 function endOf(turns: Turn[], all: Turn[], log: string): number {

@@ -1,11 +1,12 @@
-import { execFile, execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { hookVariables } from '../../src/capture/hooks/environment';
 import { Moves } from '../../src/trial/scratch/moves';
 import { Scratch } from '../../src/trial/scratch/scratch';
+import { link } from '../links';
 import { filesIn, place, writeFiles } from './programs';
 
 /** The files that `during` writes count as the captured run's. */
@@ -64,7 +65,8 @@ test('a folder that was checked out after the capture is copied whole', () => {
   expect(Object.keys(filesIn(scratch.copyOf(agent.project))).sort()).toEqual(['model.mjs', 'prompt.md']);
 });
 
-test('a commit in the copy does not reach the real repository', () => {
+test('a commit in the copy does not reach the real repository', ({ skip }) => {
+  skip(spawnSync('git', ['--version']).error !== undefined, 'git is not installed');
   const agent = place({});
   const git = (cwd, ...args) =>
     execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.invalid', ...args], { cwd, env: agent.env });
@@ -87,7 +89,7 @@ test('a commit in the copy does not reach the real repository', () => {
 test('a workspace’s own package leads to its copy, and another to the installed one', () => {
   const agent = place({ 'packages/core/index.js': '', 'node_modules/left/index.js': '', 'node_modules/.cache/x': '' });
   mkdirSync(join(agent.project, 'node_modules/@shop'));
-  symlinkSync(join(agent.project, 'packages/core'), join(agent.project, 'node_modules/@shop/core'), 'junction');
+  link(join(agent.project, 'packages/core'), join(agent.project, 'node_modules/@shop/core'), 'junction');
   const scratch = scratchOf(agent);
   scratch.reset(new Map());
   const copy = scratch.copyOf(agent.project);
@@ -109,4 +111,12 @@ test('the home folder’s copy holds only what the program reaches for, and take
   expect(stdout.trim()).toBe('old new settings.ini');
   expect(existsSync(join(env.HOME, '.ssh'))).toBe(false);
   expect(readFileSync(join(agent.home, '.shop/settings.ini'), 'utf8')).toBe('old');
+});
+
+test('Apple’s Python still finds the packages in the home folder', () => {
+  const agent = place({});
+  const module = 'Library/Python/3.9/lib/python/site-packages/openai.py';
+  writeFiles(agent.home, { [module]: '', '.local/bin/tool': '' });
+  const env = scratchOf(agent).reset(new Map());
+  expect([existsSync(join(env.HOME, module)), env.PYTHONUSERBASE]).toEqual([true, undefined]);
 });

@@ -26,13 +26,17 @@ export async function programWith(
   const turns = session.turns();
   const last = turns[(finding.turns.at(-1) ?? turns.length) - 1];
   if (!last) throw new CannotTry('The log has no turns.');
-  return programOf(turns, last, sourceFolder(options), options);
+  return programOf(turns, last, existingFolder(options), options);
 }
 
 /** A program sees its folder with all links resolved, and so does its capture. */
-export function sourceFolder({ source = '.' }: ProblemOptions): string {
+export function sourceFolder(options: ProblemOptions): string {
+  return realPath(existingFolder(options));
+}
+
+function existingFolder({ source = '.' }: ProblemOptions): string {
   if (!existsSync(source)) throw new Error(`Cannot read ${source}: there is no such folder.`);
-  return realPath(source);
+  return source;
 }
 
 /** The captured run alone, without the log's other runs. */

@@ -3,6 +3,7 @@ import { createServer, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Message, Typing } from '../../capture/hooks/trial-protocol';
 import { parseJson } from '../../capture/input/replies';
+import { endWindowsProcesses } from '../../system/command';
 
 export type Listener = Extract<Message, { type: 'listening' }>;
 
@@ -12,6 +13,7 @@ export class Program {
   hasIgnoredText = false;
   private readonly awaitingDue = new Set<Socket>();
   private readonly reading = new Set<Socket>();
+  private readonly processIds = new Map<Socket, number>();
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer((socket) => this.accept(socket));
 
@@ -42,7 +44,9 @@ export class Program {
     socket.end(`${JSON.stringify(typing)}\n`);
   }
 
+  /** Also ends the processes that Windows would not find, since their parents have gone. */
   close(): void {
+    endWindowsProcesses([...new Set(this.processIds.values())]);
     this.server.close();
     for (const socket of this.sockets) socket.destroy();
   }
@@ -50,7 +54,7 @@ export class Program {
   private accept(socket: Socket): void {
     this.sockets.add(socket);
     socket.on('close', () => {
-      for (const group of [this.sockets, this.awaitingDue, this.reading]) group.delete(socket);
+      for (const group of [this.sockets, this.awaitingDue, this.reading, this.processIds]) group.delete(socket);
     });
     const lines = createInterface({ input: socket });
     lines.on('error', () => socket.destroy());
@@ -60,6 +64,7 @@ export class Program {
   private receive(message: Message | undefined, socket: Socket): void {
     if (message?.type === 'due') this.awaitingDue.add(socket);
     else if (message?.type === 'read') this.reading.add(socket);
+    else if (message?.type === 'running') this.processIds.set(socket, message.pid);
     else {
       if (message?.type === 'listening') this.listeners.push(message);
       if (message?.type === 'ignored') this.hasIgnoredText = true;

@@ -1,5 +1,5 @@
 // Dependencies are too large to copy, so the copy links to them.
-import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { isInside, realPath } from '../../system/paths';
 
@@ -23,7 +23,13 @@ export function linkDependencies(from: string, to: string, project: CopiedFolder
 /** On Windows, only a junction needs no privilege. */
 export function linkFolder(target: string, path: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  symlinkSync(target, path, 'junction');
+  try {
+    symlinkSync(target, path, 'junction');
+  } catch (error) {
+    // Some file systems have no links at all.
+    if ((error as NodeJS.ErrnoException).code !== 'ENOTSUP') throw error;
+    cpSync(target, path, { recursive: true, preserveTimestamps: true });
+  }
 }
 
 /** A link for each package, so that a workspace's own packages lead to their edited copies. */

@@ -10,6 +10,7 @@ import type { Moves } from './moves';
 
 /** A larger file is copied only when the program names it. */
 const LARGEST_NEIGHBOUR_BYTES = 20_000_000;
+const RETRY_MS = 50;
 
 export interface HomeOptions {
   /** The home folder, the temporary one, and any folder of settings or data outside them. */
@@ -33,15 +34,25 @@ export class HomeCopy {
   /** A hook leaves a file here with a path and a line break, and waits until it is gone. Gives the way to stop. */
   serve(requests: string): () => void {
     mkdirSync(requests, { recursive: true });
-    const watcher = watch(requests, () => {
-      for (const name of readdirSync(requests)) {
-        const request = readFileSync(join(requests, name), 'utf8');
-        if (!request.endsWith('\n')) continue;
-        this.provide(request.slice(0, -1));
-        rmSync(join(requests, name));
-      }
-    });
-    return () => watcher.close();
+    const answerAll = (): void => readdirSync(requests).forEach((name) => this.answer(join(requests, name)));
+    const watcher = watch(requests, answerAll);
+    // On macOS, a watcher misses what happens just after its start.
+    const timer = setInterval(answerAll, RETRY_MS).unref();
+    return () => {
+      clearInterval(timer);
+      watcher.close();
+    };
+  }
+
+  private answer(file: string): void {
+    try {
+      const request = readFileSync(file, 'utf8');
+      if (!request.endsWith('\n')) return;
+      this.provide(request.slice(0, -1));
+      rmSync(file);
+    } catch {
+      // Windows locks a file that the hook has open, and lists one that is deleted until the hook lets go of it.
+    }
   }
 
   /** Copies a file, or a folder's own files, since native code may open those unseen. */

@@ -1,21 +1,40 @@
 // Settings, commands, prompts and tool calls all name folders. In a trial they must name the copies.
 import { sep } from 'node:path';
 
+export interface Move {
+  from: string;
+  to: string;
+}
+
+/** A Windows path is also written with slashes, in JSON with two backslashes, and in any letter case. */
+const IS_WINDOWS = sep === '\\';
+const SEPARATORS = IS_WINDOWS ? ['\\', '\\\\', '/'] : ['/'];
+/** The steps behind a folder. One may hold a space if another follows it. */
+const WINDOWS_STEPS = String.raw`(?:\\+[^\\/:*?"<>|\n]+(?=\\))*(?:\\+[^\\/:*?"<>|\s]+)?`;
+
 /** Rewrites the paths under some folders as paths under others. */
 export class Moves {
   private readonly targets = new Map<string, string>();
   private readonly pattern: RegExp;
   private readonly rewritten = new WeakMap<object, unknown>();
 
-  constructor(private readonly moves: { from: string; to: string }[]) {
+  /** With `endsWithSlashes`, the rest of each path gets slashes too, for another system to read. */
+  constructor(
+    private readonly moves: Move[],
+    { endsWithSlashes = false } = {},
+  ) {
+    const folders = new Set<string>();
     for (const { from, to } of moves) {
       for (const separator of SEPARATORS) {
-        this.targets.set(from.replaceAll(sep, separator), to.replaceAll(sep, separator));
+        const folder = from.replaceAll(sep, separator);
+        folders.add(folder);
+        this.targets.set(keyOf(folder), to.replaceAll(sep, separator));
       }
     }
     // A project may lie in the home folder, so the longer path goes first.
-    const folders = [...this.targets.keys()].sort((a, b) => b.length - a.length).map(escapeForPattern);
-    this.pattern = new RegExp(`(?<![\\w.-])(?:${folders.join('|')})(?![\\w-]|\\.\\w)`, 'g');
+    const choices = [...folders].sort((a, b) => b.length - a.length).map(escapeForPattern);
+    const steps = IS_WINDOWS && endsWithSlashes ? WINDOWS_STEPS : '';
+    this.pattern = new RegExp(`(?<![\\w.-])(${choices.join('|')})(?![\\w-]|\\.\\w)(${steps})`, IS_WINDOWS ? 'gi' : 'g');
   }
 
   reversed(): Moves {
@@ -23,7 +42,13 @@ export class Moves {
   }
 
   inText(text: string): string {
-    return text.replace(this.pattern, (folder) => this.targets.get(folder) ?? folder);
+    return text.replace(this.pattern, (_path, folder: string, steps: string) => {
+      // In JSON, a single backslash starts an escape such as \n.
+      const separator = folder.includes('\\\\', 1) ? '\\\\' : '\\';
+      return (
+        (this.targets.get(keyOf(folder)) ?? folder) + (folder.includes('\\') ? steps.replaceAll(separator, '/') : steps)
+      );
+    });
   }
 
   /** A copy of plain data. What was one object stays one, as the analysis expects of a repeated history. */
@@ -39,8 +64,9 @@ export class Moves {
   }
 }
 
-/** A Windows path is also written with slashes, and in JSON with two backslashes. */
-const SEPARATORS = sep === '/' ? ['/'] : ['\\', '\\\\', '/'];
+function keyOf(folder: string): string {
+  return IS_WINDOWS ? folder.toLowerCase() : folder;
+}
 
 function escapeForPattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -1,11 +1,11 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { HOME_VARIABLE, type HomeRequests } from '../../capture/hooks/home-protocol';
 import type { Environment } from '../../system/environment';
 import { isInside, realPath } from '../../system/paths';
 import type { CopiedFolder } from './dependencies';
-import { homeFolders, scratchEnvironment } from './environment';
+import { homeFolders, linkUserPackages, scratchEnvironment } from './environment';
 import { HomeCopy } from './home-copy';
 import type { Period } from './leftovers';
 import { Moves } from './moves';
@@ -18,6 +18,7 @@ export interface ScratchOptions {
   folder: string;
   /** Where that folder lay when it was captured. */
   capturedFolder: string;
+  otherSpellings?: string[];
   capturedRun: Period | undefined;
   env: Environment;
 }
@@ -41,11 +42,13 @@ export class Scratch {
     this.homes = homeFolders(options.env).map((folder) => ({ folder, copy: this.copyOf(folder) }));
     // A socket's path has to be short, so the temporary folder's copy does not keep its whole path.
     this.homes.push({ folder: tmpdir(), copy: this.temporary });
-    const today = { from: options.folder, to: copy };
+    const today = [options.folder, ...(options.otherSpellings ?? [])].map((from) => ({ from, to: copy }));
     const captured = { from: options.capturedFolder, to: copy };
     const homes = this.homes.map((home) => ({ from: home.folder, to: home.copy }));
-    this.projectToCopy = new Moves([today, captured]);
-    this.toCopy = new Moves([...homes, today, captured]);
+    // On macOS, the temporary folder lies behind a link.
+    const realHomes = homes.map(({ from, to }) => ({ from: realPath(from), to }));
+    this.projectToCopy = new Moves([...today, captured]);
+    this.toCopy = new Moves([...realHomes, ...homes, ...today, captured]);
     this.toCapture = new Moves([...homes, captured]).reversed();
   }
 
@@ -73,10 +76,11 @@ export class Scratch {
 
     const project = this.copyOf(folder);
     const home = new HomeCopy({ homes: this.homes, project, capturedRun, moves: this.toCopy });
+    linkUserPackages(this.copyOf(homedir()));
     const variables = scratchEnvironment(env, { project: this.projectToCopy, all: this.toCopy, temporary });
     // Programs without a hook read these.
-    for (const path of [join(variables.HOME ?? '', '.gitconfig'), ...Object.values(variables)]) {
-      if (path?.startsWith(this.root)) home.provide(path);
+    for (const path of [join(this.copyOf(homedir()), '.gitconfig'), ...Object.values(variables)]) {
+      if (path && this.holds(path)) home.provide(path);
     }
     const requests: HomeRequests = {
       homes: this.homes.map(({ copy }) => copy),
@@ -89,7 +93,12 @@ export class Scratch {
 
   dispose(): void {
     this.stopServing?.();
-    remove(this.root);
+    try {
+      remove(this.root);
+    } catch (error) {
+      // On Windows, a virus scanner may hold a file for longer than we wait. That must not cost the trial's result.
+      if (process.platform !== 'win32') throw error;
+    }
   }
 
   holds(path: string): boolean {

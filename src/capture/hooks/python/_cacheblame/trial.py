@@ -21,6 +21,8 @@ _SETTINGS = json.loads(os.environ["CACHEBLAME_TRIAL"])
 
 
 def install() -> None:
+    if sys.platform == "win32":
+        guarded(_announce_process)()
     guarded(clock.shift)(_SETTINGS["clock"])
     ports.move(_SETTINGS["ports"], _SETTINGS["movedPorts"], _ask_driver)
     if _SETTINGS["stdin"] == "file" or stdin.identity() != os.environ.get(stdin.VARIABLE):
@@ -30,6 +32,12 @@ def install() -> None:
     if _SETTINGS["stdin"] == "terminal":
         after_import("getpass", _answer_getpass)
         _open_terminal()
+
+
+def _announce_process() -> None:
+    """The pipe stays open, and tells the driver that this process still has to be ended."""
+    pipe = os.open(_SETTINGS["socket"], os.O_RDWR)
+    os.write(pipe, json.dumps({"type": "running", "pid": os.getpid()}).encode() + b"\n")
 
 
 def _ask_driver(message: dict[str, Any]) -> dict[str, Any]:
