@@ -11,12 +11,17 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.ts'],
-        exclude: ['test/{editor,engine,faults}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
+        exclude: ['test/{editor,engine,faults,windows}/**', '**/*.{python,bun}.test.ts', '**/fixtures/**'],
       }),
       project('python', { include: ['test/**/*.python.test.ts'], exclude: [HOOKS] }),
       project('hooks', { include: [HOOKS] }),
       project('engine', { include: ['test/engine/*.test.ts'] }),
       project('editor', { include: ['test/editor/*.test.ts'], testTimeout: 300_000, fileParallelism: false }),
+      project('windows', {
+        include: ['test/windows/*.test.ts'],
+        globalSetup: 'test/windows/setup.ts',
+        testTimeout: 300_000,
+      }),
       project('faults', { include: ['test/faults/*.test.ts'], testTimeout: 300_000, fileParallelism: false }),
     ],
   },

@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
@@ -37,9 +37,8 @@ test('the packed library works outside the checkout, with types, and gives what 
   const tarball = execSync('npm pack --silent --offline', { cwd: stage, env }).toString().trim();
 
   const { root } = clockedProject(' ```\u001b[2J');
-  const installed = join(root, 'node_modules', 'cacheblame');
-  mkdirSync(installed, { recursive: true });
-  execFileSync('tar', ['-xzf', join(stage, tarball), '-C', installed, '--strip-components=1']);
+  cpSync(join(stage, tarball), join(root, tarball));
+  execSync(`npm install --silent --offline --no-save --prefix . ./${tarball}`, { cwd: root, env });
   const user = join(root, 'user.mts');
   writeFileSync(user, USER);
   const options = {

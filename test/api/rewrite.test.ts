@@ -5,7 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { project } from '../source/project';
 
-test('Ctrl+C between two files ends the process only once both are written', async () => {
+test('Ctrl+C between two files ends the process only once both are written', async ({ skip }) => {
+  skip(process.platform === 'win32', 'On Windows, only a console can send Ctrl+C');
   const { root } = await project({ 'a.ts': 'old', 'b.ts': 'old' });
   const script = `
     import fs from 'node:fs';

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -34,8 +34,9 @@ export async function bundled(name) {
 }
 
 export function tempFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'cacheblame-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  // The temporary folder lies behind a link on macOS, and may have a short name on Windows.
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'cacheblame-')));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 10 }));
   return folder;
 }
 

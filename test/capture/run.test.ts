@@ -63,6 +63,7 @@ test('exits 127 for a command that does not exist', async () => {
   });
 });
 
+// On Windows, only a console can send a signal.
 test.skipIf(process.platform === 'win32').each([
   ['SIGTERM', '', 143],
   ['SIGINT', `process.on('SIGINT', () => process.exit(5));`, 5],
@@ -76,6 +77,7 @@ test.skipIf(process.platform === 'win32').each([
   expect(turns(file)).toHaveLength(1);
 });
 
+// Windows has no limit on a file's size to stand in for a full disk.
 test.skipIf(process.platform === 'win32')(
   'on a full disk, run fails and the capture says that it has holes',
   async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -11,6 +11,7 @@ import { clockedProject } from '../api/project';
 import { tempFolder } from '../capture/harness';
 import { cacheblame } from '../cli/product';
 import { claude } from '../core/builder';
+import { link } from '../links';
 
 async function connect(cwd, state = tempFolder()) {
   const client = new Client({ name: 'test', version: '1' });
@@ -55,15 +56,16 @@ test('the server and the command line give the same answers, and nothing is writ
   const { fixes } = await data('edit', { log, finding: report.findings[0].id });
   const patch = parsePatch(fixes[0].patch).find(({ newFileName }) => newFileName === 'b/agent.ts');
   expect(applyPatch(source, patch)).toContain('<system-reminder');
-  expect((await call('brief', { log })).content[0].text).toMatch(/agent\.ts:8[^]*run --offline[^]*verify \S+ --source/);
+  expect((await call('brief', { log })).content[0].text).toMatch(/agent\.ts:8[^]*run --offline[^]*verify .+ --source/);
   expect(readdirSync(root).sort()).toEqual(['after.jsonl', 'agent.ts', 'before.jsonl']);
   expect(readFileSync(join(root, 'agent.ts'), 'utf8')).toBe(source);
 });
 
-test.runIf(process.platform === 'linux')('reads the workspace and its own captures, and no other log', async () => {
+// No variable moves the folder of captures on macOS.
+test.skipIf(process.platform === 'darwin')('reads the workspace and its own captures, and no other log', async () => {
   const [{ root }, other, state] = [clockedProject(), clockedProject(), tempFolder()];
-  symlinkSync(other.before, join(root, 'link.jsonl'));
-  symlinkSync(join(other.root, 'agent.ts'), join(root, 'linked.ts'));
+  link(other.before, join(root, 'link.jsonl'), 'file');
+  link(join(other.root, 'agent.ts'), join(root, 'linked.ts'), 'file');
   mkdirSync(join(state, 'cacheblame'));
   const [own, foreign] = [root, other.root].map((cwd) => {
     const file = newCapturePath(join(state, 'cacheblame'), basename(root));
@@ -102,12 +104,12 @@ test('a file that a log names is not read through a link', async () => {
     });
   for (const folder of ['own/data', 'linked-file/data', 'linked-folder'])
     mkdirSync(join(root, folder), { recursive: true });
-  symlinkSync(outside, join(root, 'linked-folder/data'), 'junction');
+  link(outside, join(root, 'linked-folder/data'), 'junction');
   for (const n of [1, 2]) {
     const name = `${n}_input.json`;
     writeFileSync(join(root, 'own/data', name), body(`PRIVATE ${n}`));
     writeFileSync(join(outside, name), body(`PRIVATE ${n}`));
-    symlinkSync(join(outside, name), join(root, 'linked-file/data', name));
+    link(join(outside, name), join(root, 'linked-file/data', name), 'file');
   }
   const { call } = await connect(root);
   for (const folder of ['own', 'linked-file', 'linked-folder']) {

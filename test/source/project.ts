@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,7 +9,7 @@ export const grammars = fileURLToPath(new URL('../../node_modules/@vscode/tree-s
 
 /** Writes files to a folder that lasts for one test, and opens it. */
 export async function project(files: Record<string, string>) {
-  const root = await mkdtemp(join(tmpdir(), 'cacheblame-'));
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'cacheblame-')));
   onTestFinished(() => rm(root, { recursive: true }));
   for (const [name, text] of Object.entries(files)) {
     await mkdir(dirname(join(root, name)), { recursive: true });

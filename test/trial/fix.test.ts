@@ -1,6 +1,6 @@
-import { symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { link } from '../links';
 import { filesIn, MODEL, place, SCRIPT } from './programs';
 
 const CLOCKED = `const RULES = 'Answer questions about the harbour ferry, briefly. '.repeat(300);
@@ -63,7 +63,7 @@ test('an edit that breaks the project’s tests is not kept', async () => {
 test('an edit is laid out by the project’s formatter', async () => {
   const manifest = JSON.stringify({ prettier: { singleQuote: true, printWidth: 100 } });
   const agent = place({ 'agent.mjs': SCRIPT, 'package.json': manifest });
-  symlinkSync(resolve('node_modules'), join(agent.project, 'node_modules'), 'junction');
+  link(resolve('node_modules'), join(agent.project, 'node_modules'), 'junction');
   await agent.capture();
   const { patch } = await agent.json('fix');
   expect(patch).toContain('+      max_tokens: 50,\n+      system: RULES,\n');

@@ -89,6 +89,7 @@ test('the user can send the questions, and each is ticked off', async () => {
   expect(stderr).toContain(`[x] ${QUESTIONS[0]}\n  [ ] ${QUESTIONS[1]}`);
 });
 
+// On Windows, only a console can send Ctrl+C.
 test.skipIf(process.platform === 'win32')('Ctrl+C ends the program, and removes the scratch copy', async () => {
   const agent = place({ 'agent.mjs': SCRIPT });
   await agent.capture();

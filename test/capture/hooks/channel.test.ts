@@ -14,12 +14,13 @@ async function opened(folder) {
   return channel;
 }
 
+// Windows has no modes, and its socket is a named pipe.
 test.skipIf(process.platform === 'win32')('only its owner can reach a channel and its socket', async () => {
   const { folder, socket } = await opened(join(tempFolder(), 'channel'));
   expect([folder, dirname(socket)].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o700]);
 });
 
-test.skipIf(process.platform === 'win32')('a window takes its channel back once a second one has gone', async () => {
+test('a window takes its channel back once a second one has gone', async () => {
   const folder = tempFolder();
   const address = () => readFileSync(join(folder, 'recorder'), 'utf8');
   const first = await opened(folder);

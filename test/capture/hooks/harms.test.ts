@@ -1,4 +1,5 @@
 // What capture by base URL did under default settings. A reload is in languages.ts and in the editor's tests.
+import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -48,8 +49,12 @@ describe.each([[[]], [['--proxy']]])('with the options %j', (options) => {
 });
 
 test('by default a program gets no base URL, which Gemini CLI would take for a gateway', async () => {
-  const added = (await capture(program('console.log(Object.keys(process.env).sort().join(" "))'))).stdout;
-  expect(added).toBe('BUN_OPTIONS CACHEBLAME_CHANNEL CACHEBLAME_STDIN HOME NODE_OPTIONS PATH PYTHONPATH USERPROFILE\n');
+  const [node, ...args] = program('console.log(Object.keys(process.env).sort().join(" "))');
+  // Windows and macOS give every process some of their own.
+  const usual = execFileSync(node, args, { env: { PATH: '', HOME: '', USERPROFILE: '' }, encoding: 'utf8' });
+  const names = (text) => text.toUpperCase().trim().split(' ');
+  const added = names((await capture([node, ...args])).stdout).filter((name) => !names(usual).includes(name));
+  expect(added).toEqual(['BUN_OPTIONS', 'CACHEBLAME_CHANNEL', 'CACHEBLAME_STDIN', 'NODE_OPTIONS', 'PYTHONPATH']);
 });
 
 test('the proxy says where each key will go before the command starts', async () => {

@@ -1,9 +1,10 @@
-import { cpSync, realpathSync, symlinkSync } from 'node:fs';
+import { cpSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execFileSync } from 'node:child_process';
 import { buildSync } from 'esbuild';
 import { describe, expect, test } from 'vitest';
 import { hookVariables } from '../../../src/capture/hooks/environment';
+import { link } from '../../links';
 import { provider, tempFolder } from '../harness';
 import { capture, fixture } from './compare';
 import { project, testHook } from './languages';
@@ -15,7 +16,7 @@ testHook([node, fixture('node/lines.mjs')], 'Node');
 
 function withPackages(files) {
   const cwd = realpathSync(project(files));
-  symlinkSync(resolve('node_modules'), join(cwd, 'node_modules'), 'junction');
+  link(resolve('node_modules'), join(cwd, 'node_modules'), 'junction');
   return cwd;
 }
 
@@ -111,7 +112,9 @@ test("keeps the user's NODE_OPTIONS, also those of an env file", async () => {
 });
 
 test('loads from a folder with spaces and quotes in its name', () => {
-  const [folder, channel] = [join(tempFolder(), `Application Support's "x"`), tempFolder()];
+  // Windows allows no double quote in a name.
+  const name = process.platform === 'win32' ? "Application Support's" : `Application Support's "x"`;
+  const [folder, channel] = [join(tempFolder(), name), tempFolder()];
   cpSync('dist/hooks', folder, { recursive: true });
   const env = hookVariables(folder, channel, {});
   expect(execFileSync(node, ['-p', 'Symbol.for("cacheblame.hook") in process'], { env, encoding: 'utf8' })).toBe(

@@ -22,6 +22,7 @@ import { decode, REQUEST, tempFolder } from '../../capture/harness';
 
 const requests = (file) => decode(readFileSync(file, 'utf8')).map(({ request }) => request);
 
+// Windows has no modes: a file takes its folder's permissions.
 test.skipIf(process.platform === 'win32')('only the owner can read a capture or its folder', async () => {
   const file = newCapturePath(join(tempFolder(), 'captures'), 'agent');
   await prepareCapture(file);

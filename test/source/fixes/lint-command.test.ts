@@ -1,7 +1,8 @@
-import { chmodSync, linkSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, linkSync, lstatSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { lintFolder } from '../../../src/cli/lint-folder';
+import { link } from '../../links';
 import { grammars, project } from '../project';
 
 afterEach(() => void vi.restoreAllMocks());
@@ -84,7 +85,7 @@ test('--fix sorts, keeps the mark, line ends and mode, and does nothing the seco
 test('--fix writes through a hard link and a symbolic link', async () => {
   const { root } = await project({ 'a.py': UNSORTED });
   const { root: outside } = await project({ 'b.py': UNSORTED });
-  symlinkSync(join(outside, 'b.py'), join(root, 'b.py'));
+  link(join(outside, 'b.py'), join(root, 'b.py'), 'file');
   linkSync(join(root, 'a.py'), join(outside, 'a.py'));
   await run(root, { fix: true });
   expect(lstatSync(join(root, 'b.py')).isSymbolicLink()).toBe(true);

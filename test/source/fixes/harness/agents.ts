@@ -1,9 +1,8 @@
 // Runs a small agent for three user turns against the loopback provider.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { build } from 'esbuild';
 import { NEEDS_TOOLS, startProvider } from './provider';
@@ -17,8 +16,10 @@ export const timeAt = (request) => `09:${15 + request}`;
 export const notesAt = (request) => ['likes "tea"\nhas a cat', 'likes coffee'][[0, 0, 1, 1, 0][request] ?? 0];
 
 export function startAgents(language) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'cacheblame-fixes-')));
-  symlinkSync(resolve('node_modules'), join(root, 'node_modules'), 'junction');
+  // From here, an agent finds the SDKs.
+  mkdirSync('node_modules/.cache', { recursive: true });
+  const root = realpathSync(mkdtempSync('node_modules/.cache/cacheblame-fixes-'));
+  writeFileSync(join(root, 'package.json'), '{}');
   const [command, runner] = language === 'python' ? ['python3', 'runner.py'] : [process.execPath, 'runner.mjs'];
   const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: root, TZ: 'UTC' };
   const child = spawn(command, [join(import.meta.dirname, runner)], { env, stdio: ['pipe', 'pipe', 'inherit'] });
