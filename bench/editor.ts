@@ -2,9 +2,10 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { startEditor } from '../test/editor/editor';
+import { clickTurn, turnRow } from '../test/editor/sidebar';
 import { line, stranger, toolLoop, writeLog } from './generate';
 import { median, repeated, show } from './measure';
-import { writeTranscripts } from './shapes';
+import { SHAPES, writeTranscripts } from './shapes';
 
 /** A second extension, which installs ours on request and writes down the longest stall of the host that both run in. */
 const PROBE = {
@@ -41,6 +42,7 @@ export async function editor(folder) {
   });
   try {
     await measure(editor, records.slice(-9), folder);
+    await measureMap(editor, folder);
     await measureFolder(editor, join(folder, 'editor-transcripts'));
   } finally {
     await editor.shot('bench');
@@ -69,21 +71,21 @@ async function measure(editor, records, folder) {
   show('Activation', settled, 50, 'ms', `while the window starts: ${atStart} ms`);
 
   await editor.openLog('live.jsonl');
-  const sidebar = await editor.view('.row[data-turn="191"]');
+  const sidebar = await withTurns(editor, '191');
   const append = async (record, n) => {
     await page.waitForTimeout(2500);
     const text = line(record);
-    return until(sidebar, `.row[data-turn="${n}"]`, '', () => appendFileSync(join(workspace, 'live.jsonl'), text));
+    return until(sidebar, '.turns .count', String(n), () => appendFileSync(join(workspace, 'live.jsonl'), text));
   };
   const grown = await repeated(records.length, (i) => append(records[i], 192 + i));
   show('A new turn of 200,000 tokens, until the sidebar has it', median(grown), 150, 'ms');
 
-  await sidebar.locator('.row[data-turn="200"]').click();
+  await clickTurn(editor, 200);
   const diff = await editor.view('.panel');
-  const open = (n) =>
-    until(diff, 'h1', `→ ${n}`, () =>
-      sidebar.evaluate((turn) => document.querySelector(`.row[data-turn="${turn}"]`).click(), n),
-    );
+  const open = async (n) => {
+    const row = await turnRow(editor, n);
+    return until(diff, 'h1', `→ ${n}`, () => row.dispatchEvent('click'));
+  };
   show('Opening its diff', median(await repeated(9, (i) => open(191 + i))), 300, 'ms');
 
   const fresh = await repeated(5, (i) => append(stranger(), 201 + i));
@@ -105,10 +107,9 @@ async function measure(editor, records, folder) {
   const [long, wide] = [writeLog(join(folder, 'long.jsonl'), 450), writeLog(join(folder, 'wide.jsonl'), 10, 1000)];
   const start = Date.now();
   await editor.openLog(long);
-  await editor.view('.row[data-turn="450"]');
+  await withTurns(editor, '450');
   await editor.openLog(wide);
-  await (await editor.view('text=All 1,000 conversations')).getByRole('tab', { name: 'turns' }).click();
-  await editor.view('.row[data-turn="10000"]');
+  await withTurns(editor, '10,000');
   await page.waitForTimeout(1000);
   const stalls = readFileSync(join(home, 'stalls'), 'utf8')
     .trim()
@@ -120,7 +121,44 @@ async function measure(editor, records, folder) {
     50,
     'ms',
   );
-  show('Scrolling 10,000 turns, one frame', await frameTime(await editor.view('.sidebar')), 20, 'ms');
+  show('Scrolling 10,000 turns, one frame', await frameTime(sidebar, '.turns [role=tree]', 150), 20, 'ms');
+}
+
+async function measureMap(editor, folder) {
+  const { page } = editor;
+  for (const shape of ['Codex', 'A sliding window']) {
+    const log = join(folder, `${shape.replaceAll(' ', '-')}.jsonl`);
+    const [, , , write] = SHAPES.find(([name]) => name.startsWith(shape));
+    write(log, 2000);
+    await editor.openLog(log);
+    await withTurns(editor, '2,000');
+    await page.waitForTimeout(10_000);
+    const openings = await repeated(5, async () => {
+      await editor.command('View: Close All Editors');
+      await editor.command('Cacheblame: Show Cache Map');
+      const start = Date.now();
+      const { origin, drawn } = await (
+        await editor.view('.map-row')
+      ).evaluate(() => ({
+        origin: performance.timeOrigin,
+        drawn: performance.getEntriesByName('map drawn')[0].startTime,
+      }));
+      return { drawn, frame: origin - start };
+    });
+    // The page's clock starts once the editor has made its frame, which takes as long for an empty page.
+    const frame = Math.round(median(openings.map(({ frame }) => frame)));
+    const drawn = median(openings.map(({ drawn }) => drawn));
+    show(`${shape}, 2,000 turns: opening the map`, drawn, 300, 'ms', `after ${frame} ms for the editor's frame`);
+
+    const map = await editor.view('.map-row');
+    for (const rows of ['Labelled', 'Compact']) {
+      await map.getByRole('button', { name: rows }).click();
+      await map.locator('.map-list').press('End');
+      await page.waitForTimeout(2000);
+      show(`  scrolling its ${rows.toLowerCase()} rows, one frame`, await frameTime(map, '.map-list', 60), 20, 'ms');
+    }
+  }
+  await editor.command('View: Close All Editors');
 }
 
 async function measureFolder(editor, folder) {
@@ -128,13 +166,13 @@ async function measureFolder(editor, folder) {
   writeTranscripts(folder, 300);
   // A log of one conversation, so that the sidebar is up and lists none yet.
   await editor.openLog(writeLog(`${folder}.jsonl`, 3));
-  const sidebar = await editor.view('.row[data-turn="3"]');
+  const sidebar = await withTurns(editor, '3');
   const input = page.locator('.quick-input-widget input[type=text]');
   await editor.command('Cacheblame: Follow Log Folder');
   await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
   await input.fill(join(folder, 'projects', '/'));
   await page.locator('.quick-input-list .monaco-list-row', { hasText: '-shop' }).waitFor();
-  const first = await until(sidebar, '.scope', 'conversations', () => input.press('Enter'));
+  const first = await until(sidebar, '.conversations', 'conversations', () => input.press('Enter'));
   const start = Date.now() - first;
   await sidebar.getByText('All 300 conversations').waitFor();
   show(
@@ -155,6 +193,9 @@ async function measureFolder(editor, folder) {
   });
   show('Searching them', median(searches), 200, 'ms');
 }
+
+/** The sidebar, once it counts so many turns. */
+const withTurns = (editor, count) => editor.view(`.turns .count:text-is("${count}")`);
 
 /** The milliseconds from `act` until the frame has an element with that text. */
 async function until(frame, selector, text, act) {
@@ -178,17 +219,20 @@ async function until(frame, selector, text, act) {
   return (await frame.evaluate(() => window.seen)) - start;
 }
 
-async function frameTime(sidebar) {
-  const times = await sidebar.evaluate(async () => {
-    const list = document.querySelector('[role=listbox]');
-    const times = [];
-    for (let last = await new Promise(requestAnimationFrame); times.length < 120;) {
-      list.scrollTop -= 150;
-      const now = await new Promise(requestAnimationFrame);
-      times.push(now - last);
-      last = now;
-    }
-    return times;
-  });
+async function frameTime(view, selector, step) {
+  const times = await view.evaluate(
+    async ([selector, step]) => {
+      const list = document.querySelector(selector);
+      const times = [];
+      for (let last = await new Promise(requestAnimationFrame); times.length < 120;) {
+        list.scrollTop -= step;
+        const now = await new Promise(requestAnimationFrame);
+        times.push(now - last);
+        last = now;
+      }
+      return times;
+    },
+    [selector, step],
+  );
   return median(times);
 }

@@ -24,8 +24,8 @@ export async function htmlReport(logs: string[], file: string, options: HtmlRepo
   const project = await openSource(options);
   const places: MapReport['places'] = {};
   for (const finding of findings) {
-    const [place] = project?.locate(finding) ?? [];
-    if (place) places[finding.id] = `${place.file}:${place.line}`;
+    const place = finding.templateLine ?? project?.locate(finding)[0];
+    if (place) places[finding.id] = `${basename(place.file)}:${place.line}`;
   }
   const title = logs.length > 1 ? plural(logs.length, 'log') : basename(logs[0] ?? '');
   const scope = scopeTo(null, session.turns(), findings);

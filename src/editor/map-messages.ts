@@ -13,7 +13,9 @@ export interface Revealed {
 }
 
 export type ToMap =
-  | { type: 'view'; view: JsonBytes<MapView>; logKey: number; isLoading: boolean; areShapesDismissed: boolean }
+  | { type: 'view'; view: JsonBytes<MapView>; isLoading: boolean; areShapesDismissed: boolean }
+  /** Another log is being opened. */
+  | { type: 'reset' }
   | { type: 'selection'; turn: number | null }
   | { type: 'extras'; extras: Record<string, FindingExtras> }
   | { type: 'reveal'; revealed: Revealed }
@@ -26,4 +28,4 @@ export type FromMap =
   | { type: 'locatePart'; id: number; part: RankedPart }
   | { type: 'showPartCode'; part: RankedPart }
   | { type: 'showDiff'; compared: Compared }
-  | { type: 'showWhatIf' | 'startCapture' | 'exportReport' | 'dismissShapes' };
+  | { type: 'showWhatIf' | 'exportReport' | 'dismissShapes' };

@@ -20,8 +20,6 @@ export class MapPanel {
   private isReady = false;
   /** The state of the log that the page has, or is about to get. */
   private drawn: OpenLog['summary'];
-  /** Counts the logs that were opened, so that the page starts afresh for each. */
-  private logKey = 0;
   /** What the page itself selected last. Told of it late, the page would step back under a held key. */
   private pageSelection: number | null = null;
   private revealed: Revealed | undefined;
@@ -35,12 +33,18 @@ export class MapPanel {
   ) {
     let { source } = log;
     log.onChange(() => {
-      if (log.source !== source) this.logKey++;
+      if (log.source !== source) {
+        this.pageSelection = null;
+        this.post({ type: 'reset' });
+      }
       source = log.source;
       if (!source) this.panel?.dispose();
       attempt(this.draw());
     });
-    log.onSelect(() => log.selected !== this.pageSelection && this.postSelection());
+    log.onSelect(() => {
+      // A log that is being replaced has no summary, and its page is reset.
+      if (log.summary && log.selected !== this.pageSelection) this.postSelection();
+    });
     code.onChange(() => this.post({ type: 'extras', extras: code.extras() }));
   }
 
@@ -71,14 +75,14 @@ export class MapPanel {
   }
 
   private async draw(): Promise<void> {
-    const { panel, logKey, log } = this;
+    const { panel, log } = this;
     const { source, summary, isLoading } = log;
     if (!panel?.visible || !this.isReady || !source || !summary || summary === this.drawn) return;
     this.drawn = summary;
     panel.title = `Cache Map: ${source.title}`;
     const view = await log.worker.call('map');
     const areShapesDismissed = this.context.globalState.get(SHAPES_DISMISSED, false);
-    if (logKey === this.logKey) this.post({ type: 'view', view, logKey, isLoading, areShapesDismissed });
+    if (log.source === source) this.post({ type: 'view', view, isLoading, areShapesDismissed });
   }
 
   private async receive(message: FromWebview | FromMap): Promise<void> {
@@ -104,7 +108,7 @@ export class MapPanel {
         return this.diff.show(message.compared);
       case 'showWhatIf':
         return run('whatIf');
-      case 'startCapture':
+      case 'capture':
         return run('openCaptureTerminal');
       case 'exportReport':
         return run('exportReport');

@@ -18,6 +18,8 @@ interface Props {
 const TICK_GAP = 56;
 /** The first tick's label is the longest, and the last must end within the axis. */
 const LABEL_WIDTH = 30;
+/** Narrower than this, a layer leaves out its size, and the system prompt goes by a shorter name. */
+const ROOM_FOR_NAME = 100;
 
 export function Axis({ range, pieces = [], part }: Props): VNode {
   const element = useRef<HTMLDivElement>(null);
@@ -35,12 +37,13 @@ export function Axis({ range, pieces = [], part }: Props): VNode {
       {layersOf(pieces).map(({ name, start, end }) => (
         <span
           key={name}
-          class="layer cut"
+          class="layer"
           title={`${name}: ${count(end - start)} tokens`}
           hidden={xOf(end) - xOf(start) < 4}
           style={{ left: `${xOf(start)}px`, width: `${xOf(end) - xOf(start) - 2}px` }}
         >
-          <b>{name}</b> <span class="dim">{shortCount(end - start)}</span>
+          <b>{name === LAYER_NAMES.system && xOf(end) - xOf(start) < ROOM_FOR_NAME ? 'System' : name}</b>
+          {xOf(end) - xOf(start) >= ROOM_FOR_NAME && <span class="dim"> {shortCount(end - start)}</span>}
         </span>
       ))}
       {named && (

@@ -66,14 +66,22 @@ function isWorse(turn: Bar, other: Bar): boolean {
   return turn.lost === other.lost ? turn.prompt > other.prompt : turn.lost > other.lost;
 }
 
-/** Draws bars under each other. `first` is the box of the first line, with the gap below it. */
+/** The box of one of several lines. `first` is that of the first, with the gap below it. */
+export function lineBox(first: Box, index: number): Box {
+  const gap = first.height >= SPACED_HEIGHT ? Math.ceil(first.height / 8) : 0;
+  const top = Math.round(first.top + index * first.height);
+  const bottom = Math.round(first.top + (index + 1) * first.height);
+  return { ...first, top, height: Math.max(1, bottom - top - gap) };
+}
+
+/** Draws bars under each other. */
 export function drawStack(surface: Surface, lines: Bar[], first: Box): void {
-  const boxAt = (index: number): Box => {
-    const top = Math.round(first.top + index * first.height);
-    const bottom = Math.round(first.top + (index + 1) * first.height);
-    return { ...first, top, height: Math.max(1, bottom - top - Number(first.height >= SPACED_HEIGHT)) };
-  };
-  for (const [index, bar] of lines.entries()) drawBar(surface, bar, boxAt(index));
+  for (const [index, bar] of lines.entries()) {
+    // Among thin lines, the blank of a failed request would look like a divider.
+    const isBridged = bar.prompt === 0 && first.height < SPACED_HEIGHT;
+    const { read } = lines[index - 1] ?? bar;
+    drawBar(surface, isBridged ? { prompt: read, read, written: 0, lost: 0 } : bar, lineBox(first, index));
+  }
   if (first.height > LONE_MISS_HEIGHT) return;
 
   surface.context.fillStyle = surface.palette.alarm;
@@ -83,7 +91,7 @@ export function drawStack(surface: Surface, lines: Bar[], first: Box): void {
     const startsRun = Boolean(lines[index + 1]?.lost && lines[index + 2]?.lost);
     if (!lost || isAmidMisses || endsRun || startsRun) continue;
     const width = Math.max(LONE_MISS_HEIGHT, lost * first.pixelsPerToken);
-    surface.context.fillRect(xOf(first, read), Math.max(0, boxAt(index).top - 1), width, LONE_MISS_HEIGHT);
+    surface.context.fillRect(xOf(first, read), Math.max(0, lineBox(first, index).top - 1), width, LONE_MISS_HEIGHT);
   }
 }
 

@@ -3,6 +3,7 @@ import type { RefObject, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { MapTurn } from '../../src/core/view/map';
 import { isNote, type MapRow } from '../../src/core/view/map-rows';
+import { longestPrompt } from './bars';
 import { TextLink, useSize } from './controls';
 import { ROW_HEIGHT, type Geometry } from './geometry';
 import type { PlacedLayout } from './layouts';
@@ -12,6 +13,7 @@ import { Rows } from './rows';
 import { useShared } from './shared';
 import type { MapState } from './state';
 import { spoken } from './words';
+import { axisLength } from './zoom';
 
 interface Props {
   state: MapState;
@@ -22,6 +24,7 @@ interface Props {
   openDiff: () => void;
   /** Tells whether there are more rows than fit. */
   onOverflow: (overflows: boolean) => void;
+  /** Gets the length of the token axis, which zooming needs. */
   axis: RefObject<number>;
 }
 
@@ -90,9 +93,15 @@ export function Chart({ state, geometry, layout, showsOverview, openDiff, onOver
 }
 
 /** The overview in place of the rows. */
-export function FittedChart({ state, layout, openDiff }: Pick<Props, 'state' | 'layout' | 'openDiff'>): VNode {
+export function FittedChart({
+  state,
+  layout,
+  openDiff,
+  axis,
+}: Pick<Props, 'state' | 'layout' | 'openDiff' | 'axis'>): VNode {
   const { view } = useShared();
   const { selected, turns } = state;
+  axis.current = axisLength(longestPrompt(turns));
   const rowsPerPage = Math.ceil(turns.length / FIT_PAGES);
   const shown = selected && turns.includes(selected) ? selected : undefined;
   return (

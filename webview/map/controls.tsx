@@ -22,7 +22,7 @@ export function IconButton({ icon, label, onClick, isPressed, isDisabled = false
       aria-label={label}
       aria-pressed={isPressed}
       aria-disabled={isDisabled}
-      onClick={() => isDisabled || onClick()}
+      onClick={isDisabled ? undefined : onClick}
     >
       <Icon name={icon} />
     </button>

@@ -5,6 +5,7 @@ import type { Ranking } from '../../src/core/parts/part';
 import { defused } from '../../src/core/view/labels';
 import type { TurnDetail } from '../../src/core/view/map-detail';
 import { isWasteful } from '../../src/core/view/map-rows';
+import { CaveatNote } from './caveat';
 import { focusRows, type Commands } from './commands';
 import { IconButton } from './controls';
 import { DiffTab } from './diff';
@@ -79,6 +80,7 @@ export function Detail({ state, layout, commands, isNarrow, ranking }: Props): V
         </div>
       </header>
       <div key={tab} class="detail-body" role="tabpanel" aria-labelledby={`tab-${tab}`} tabIndex={0}>
+        {(tab === 'diff' || tab === 'prompt') && <CaveatNote caveat={detail?.caveat} />}
         {body()}
       </div>
     </section>

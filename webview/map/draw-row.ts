@@ -73,7 +73,12 @@ function drawCuts({ context }: Surface, turn: MapTurn, { pieces }: PlacedLayout,
   }
 }
 
-function drawOutlines({ context, palette, width }: Surface, { pieces }: PlacedLayout, bar: Box, part: string): void {
+export function drawOutlines(
+  { context, palette, width }: Surface,
+  { pieces }: PlacedLayout,
+  bar: Box,
+  part: string,
+): void {
   const spans: { left: number; right: number }[] = [];
   for (const piece of pieces) {
     if (piece.part.id !== part || piece.end === piece.start) continue;

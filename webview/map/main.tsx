@@ -36,7 +36,7 @@ const host: MapHost = {
     locatePart: (part) => request<string | null>((id) => ({ type: 'locatePart', id, part })).catch(() => null),
     showPartCode: (part) => send({ type: 'showPartCode', part }),
     whatIf: () => send({ type: 'showWhatIf' }),
-    capture: () => send({ type: 'startCapture' }),
+    capture: () => send({ type: 'capture' }),
     exportReport: () => send({ type: 'exportReport' }),
     dismissShapes: () => send({ type: 'dismissShapes' }),
   },
@@ -53,6 +53,10 @@ function MapPanel(): VNode {
     switch (message.type) {
       case 'view':
         return setPage({ ...message, view: parsed(message.view) });
+      case 'reset':
+        setSelection(null);
+        setRevealed(undefined);
+        return setPage(undefined);
       case 'selection':
         return setSelection(message.turn);
       case 'extras':
@@ -71,10 +75,12 @@ function MapPanel(): VNode {
     const takeFocus = (): void => {
       if (document.hasFocus() && document.activeElement === document.body) focusRows();
     };
+    // The benchmark reads this.
+    if (hasRows) performance.mark('map drawn');
     takeFocus();
     window.addEventListener('focus', takeFocus);
     return () => window.removeEventListener('focus', takeFocus);
-  }, [hasRows, page?.logKey]);
+  }, [hasRows]);
 
   if (!page || !shared || !hasRows) {
     const isEmpty = page && !page.isLoading;
@@ -87,7 +93,6 @@ function MapPanel(): VNode {
   return (
     <SharedContext.Provider value={shared}>
       <MapPage
-        key={page.logKey}
         selection={selection}
         onSelect={select}
         isLoading={page.isLoading}

@@ -6,10 +6,12 @@ import type { MapTurn } from '../../src/core/view/map';
 import { totalWaste, type Note } from '../../src/core/view/map-rows';
 import { Icon } from '../trial/icon';
 import { Axis } from './axis';
-import { drawStack, longestPrompt, merged, xOf } from './bars';
+import { drawStack, lineBox, longestPrompt, merged, xOf } from './bars';
 import { Canvas, type Surface } from './canvas';
 import { useSize } from './controls';
+import { drawOutlines } from './draw-row';
 import { ROW_HEIGHT } from './geometry';
+import { useLayouts } from './layouts';
 import { useAnswer } from './shared';
 import type { MapState } from './state';
 import { NOTE_ICONS, wasteFigure } from './words';
@@ -21,12 +23,14 @@ interface Props {
   framed: [MapTurn, MapTurn] | undefined;
   /** The pointer is pressed or dragged at a turn. */
   onPoint: (turn: MapTurn) => void;
-  /** It stands in place of the rows, and so follows the zoom. */
+  /** It stands in place of the rows, and so follows the zoom and outlines the selected part. */
   isAlone: boolean;
 }
 
 const LABEL_HEIGHT = 18;
 const THINNEST_FRAME = 6;
+/** Tools and a system prompt that take fewer pixels are not set apart from the messages. */
+const NARROWEST_LAYER = 6;
 
 /** All turns at once, merged where they outnumber the pixels. */
 export function Overview({ state, framed, onPoint, isAlone }: Props): VNode {
@@ -40,8 +44,12 @@ export function Overview({ state, framed, onPoint, isAlone }: Props): VNode {
   const turnsPerLine = Math.ceil(turns.length / Math.max(1, height));
   const yOf = (turn: MapTurn): number => ((indexes.get(turn) ?? 0) / turnsPerLine) * lineHeight;
   const turnHeight = lineHeight / turnsPerLine;
-  const length = useMemo(() => axisLength(longestPrompt(turns), Infinity), [turns]);
+  const length = useMemo(() => axisLength(longestPrompt(turns)), [turns]);
   const range = isAlone ? { start: state.pan * length, span: length / state.zoom } : { start: 0, span: length };
+
+  const outlined = isAlone ? state.part : null;
+  const layoutOf = useLayouts(outlined === null ? [] : lines);
+  const layouts = outlined === null ? [] : lines.map(layoutOf).filter((layout) => layout !== undefined);
 
   // The frame moves with every scroll, and the bars and labels need not be made again for that.
   const bars = useMemo(() => {
@@ -49,14 +57,17 @@ export function Overview({ state, framed, onPoint, isAlone }: Props): VNode {
       const pixelsPerToken = surface.width / range.span;
       const box = { left: -range.start * pixelsPerToken, top: 0, height: lineHeight, pixelsPerToken };
       drawStack(surface, lines, box);
-      for (const [index, { n, prompt }] of lines.entries()) {
-        const x = xOf(box, headEnds?.[n] ?? 0);
-        const top = Math.round(index * lineHeight);
-        if (x > 6 && xOf(box, prompt) - x > 2) surface.context.clearRect(x - 1, top, 1.5, Math.ceil(lineHeight));
+      for (const [index, turn] of lines.entries()) {
+        const line = lineBox(box, index);
+        const x = xOf(box, headEnds?.[turn.n] ?? 0);
+        if (x > NARROWEST_LAYER && xOf(box, turn.prompt) - x > 2)
+          surface.context.clearRect(x - 1, line.top, 1, line.height);
+        const layout = layoutOf(turn);
+        if (layout && outlined !== null) drawOutlines(surface, layout, line, outlined);
       }
     };
     return <Canvas draw={draw} />;
-  }, [lines, lineHeight, headEnds, range.start, range.span]);
+  }, [lines, lineHeight, headEnds, range.start, range.span, outlined, layouts.length]);
   const labels = useMemo(
     () =>
       spaced(notes, yOf).map((note) => (

@@ -59,7 +59,7 @@ export function MapPage({
   useEffect(() => {
     const turn = view.findings[0]?.worstTurn ?? view.turns.at(-1)?.n;
     if (!selected && !isLoading && turn !== undefined) onSelect(turn);
-  }, [view.chosen, isLoading]);
+  }, [view.chosen, isLoading, selection === null]);
   useEffect(() => {
     if (!revealed || size.width === 0) return;
     if (revealed.showsShapes) state.set({ hasShapes: true });
@@ -89,7 +89,7 @@ export function MapPage({
       <Toolbar state={state} panes={panes} commands={commands} />
       <Summary shown={state.turns.length} isLoading={isLoading} />
       {rowSize === 'fit' ? (
-        <FittedChart {...{ state, layout, openDiff }} />
+        <FittedChart {...{ state, layout, openDiff, axis }} />
       ) : (
         <Chart
           {...{ state, geometry, layout, openDiff, axis }}

@@ -5,9 +5,10 @@ import { sumUsd } from '../../src/core/cache/cost';
 import { isNeverCalled, type PartKind, type RankedPart, type Ranking } from '../../src/core/parts/part';
 import { defused } from '../../src/core/view/labels';
 import { Icon } from '../trial/icon';
+import { CaveatNote } from './caveat';
 import { IconButton, TextLink } from './controls';
 import { useLayouts } from './layouts';
-import { useShared } from './shared';
+import { useAnswer, useShared } from './shared';
 import type { MapState } from './state';
 import { PART_ICONS } from './words';
 
@@ -26,6 +27,7 @@ export function PartCard({ part, ranking, state }: { part: RankedPart; ranking: 
   const [place, setPlace] = useState<string | null>(null);
   useEffect(() => void editor?.locatePart(part).then(setPlace), []);
   const layout = useLayouts(selected ? [selected] : [])(selected);
+  const detail = useAnswer('detail', part.kind === 'unseen' ? [{ turn: part.lastTurn }] : null);
 
   const showText = (): void => {
     if (!layout?.pieces.some((piece) => piece.part.id === part.id)) state.select(part.lastTurn);
@@ -43,14 +45,12 @@ export function PartCard({ part, ranking, state }: { part: RankedPart; ranking: 
       <p>
         {costSentence(part)} {remarkOn(part, ranking)}
       </p>
+      <CaveatNote caveat={detail?.caveat} />
       <p class="links">
         {hasText && <TextLink onClick={showText}>Show text</TextLink>}
         {editor && place && <TextLink onClick={() => editor.showPartCode(part)}>{place}</TextLink>}
         {editor && isNeverCalled(part) && (
           <TextLink onClick={() => editor.whatIf()}>What if these load on demand?</TextLink>
-        )}
-        {editor && part.kind === 'unseen' && (
-          <TextLink onClick={() => editor.capture()}>Capture a run to see it</TextLink>
         )}
       </p>
     </div>

@@ -26,7 +26,6 @@ interface Props {
   onScroll: (top: number) => void;
   onKeyDown: (event: KeyboardEvent) => void;
   openDiff: () => void;
-  /** Tells the length of the token axis, which zooming needs. */
   axis: RefObject<number>;
 }
 
@@ -112,9 +111,9 @@ export function Rows({ state, geometry, list, viewport, onScroll, onKeyDown, ope
           setPointer(null);
           onScroll(currentTarget.scrollTop);
         }}
-        onWheel={({ deltaX, currentTarget }) =>
-          deltaX && zoom > 1 && state.set({ pan: clampedPan(pan + deltaX / currentTarget.clientWidth / zoom, zoom) })
-        }
+        onWheel={({ deltaX, currentTarget }) => {
+          if (deltaX && zoom > 1) state.set({ pan: clampedPan(pan + deltaX / currentTarget.clientWidth / zoom, zoom) });
+        }}
         onMouseLeave={() => setPointer(null)}
       >
         <div class="map-sheet" role="presentation" style={{ height: `${geometry.height}px` }}>
@@ -187,7 +186,9 @@ function PanBar({ state: { zoom, pan, set } }: { state: MapState }): VNode {
           class="pan-bar"
           aria-label="Token axis"
           tabIndex={0}
-          onScroll={({ currentTarget: bar }) => isAt(bar) || set({ pan: bar.scrollLeft / bar.scrollWidth })}
+          onScroll={({ currentTarget: bar }) => {
+            if (!isAt(bar)) set({ pan: bar.scrollLeft / bar.scrollWidth });
+          }}
         >
           <div style={{ width: `${zoom * 100}%` }} />
         </div>

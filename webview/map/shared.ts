@@ -61,7 +61,9 @@ export function useAnswer<Name extends Question>(
       if (isWanted && args) setAnswer(await host.ask(name, ...args));
     };
     queue.current = queue.current.then(ask).catch(() => setAnswer(undefined));
-    return () => (isWanted = false);
+    return () => {
+      isWanted = false;
+    };
   }, [view, JSON.stringify(args)]);
   return answer;
 }

@@ -32,7 +32,9 @@ export function Toolbar({ state, panes, commands }: { state: MapState; panes: Pa
           spellcheck={false}
           value={state.filter}
           onInput={({ currentTarget }) => set({ filter: currentTarget.value })}
-          onKeyDown={({ key }) => (key === 'Enter' || key === 'ArrowDown') && commands.enterRows()}
+          onKeyDown={({ key }) => {
+            if (key === 'Enter' || key === 'ArrowDown') commands.enterRows();
+          }}
         />
       </label>
       <Segmented

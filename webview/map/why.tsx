@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { count } from '../../src/core/base/format';
-import { commonPrefix, commonSuffix } from '../../src/core/diff/text';
 import { defused, revealed } from '../../src/core/view/labels';
 import type { MapFinding } from '../../src/core/view/map';
 import type { FirstChange, TurnDetail } from '../../src/core/view/map-detail';
+import { ValueChange } from '../diff/text';
 import { Icon } from '../trial/icon';
+import { CaveatNote } from './caveat';
 import { pieceAt, type PlacedLayout } from './layouts';
 import { useShared } from './shared';
 import { LAYER_NAMES } from './words';
@@ -12,37 +13,37 @@ import { LAYER_NAMES } from './words';
 /** What happened to a turn, what that cost, and what to do. */
 export function Why({ detail, layout }: { detail: TurnDetail; layout: PlacedLayout | undefined }): VNode {
   const { view } = useShared();
+  const { turn, against, change, notes } = detail;
   const findings = detail.findings.map((id) => view.findings.find((finding) => finding.id === id));
   const [cause, ...behind] = findings.filter((finding) => finding !== undefined);
+  const remedy = cause && <Remedy finding={cause} />;
   return (
     <div class="why">
-      <div class="why-words">
+      <div>
         <p>
           {defused(detail.headline)} {detail.cost}
         </p>
         {detail.isSupposed && (
           <p class="dim">
-            Turn {count(detail.turn)} did not follow turn {count(detail.against ?? 0)}. This is an estimate of what
-            would happen if it had.
+            This is an estimate: turn {count(turn)} did not follow turn {count(against ?? 0)}.
           </p>
         )}
-        {cause && <Remedy finding={cause} />}
+        {change && remedy}
         {behind.map(({ id, title }) => (
           <p key={id} class="dim">
             Will miss once that is fixed: {defused(title)}
           </p>
         ))}
       </div>
-      {(detail.change ?? detail.notes.length > 0) && (
-        <div class="why-change">
-          {detail.change && <Change change={detail.change} layout={layout} />}
-          {detail.notes.map((note) => (
-            <p key={note} class="dim why-note">
-              {note}
-            </p>
-          ))}
-        </div>
-      )}
+      <div>
+        {change ? <Change change={change} layout={layout} /> : remedy}
+        <CaveatNote caveat={detail.caveat} />
+        {notes.map((note) => (
+          <p key={note} class="dim why-note">
+            {note}
+          </p>
+        ))}
+      </div>
     </div>
   );
 }
@@ -89,23 +90,11 @@ function Change({ change, layout }: { change: FirstChange; layout: PlacedLayout 
   const part = layout && pieceAt(layout, token + 0.5)?.part;
   const inPrompt = `first mismatch at token ${count(token)}`;
   const place = part ? `${LAYER_NAMES[part.layer]} › ${part.name} · ${inPrompt}` : inPrompt;
-  const start = commonPrefix(before, after);
-  const end = commonSuffix(before, after, start);
-  const side = (name: 'before' | 'after', value: string): VNode => {
-    const changed = value.slice(start, value.length - end);
-    return (
-      <p class={`change-line change-${name}`} aria-label={name}>
-        {defused(left + value.slice(0, start))}
-        <mark>{changed.trim() ? defused(changed) : revealed(changed)}</mark>
-        {defused(value.slice(value.length - end) + right)}
-      </p>
-    );
-  };
+  const inLine = (value: string): string => left + (value.trim() ? value : revealed(value)) + right;
   return (
-    <>
+    <div class="diff-body">
       <p class="dim why-note">{defused(parameter === null ? place : `Request › ${parameter}`)}</p>
-      {(before || left || right) && side('before', before)}
-      {(after || left || right) && side('after', after)}
-    </>
+      <ValueChange before={inLine(before)} after={inLine(after)} />
+    </div>
   );
 }

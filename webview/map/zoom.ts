@@ -15,7 +15,7 @@ const MARGIN = 1.04;
  * The length of the whole axis. Where the rows on screen are far shorter than the log's longest, it is halved until they
  * fill it, so that it changes rarely as the rows scroll.
  */
-export function axisLength(longest: number, longestOnScreen: number): number {
+export function axisLength(longest: number, longestOnScreen = longest): number {
   const halvings = Math.floor(Math.log2(longest / Math.max(1, longestOnScreen)));
   return (MARGIN * longest) / 2 ** Math.max(0, halvings);
 }

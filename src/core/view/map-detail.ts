@@ -3,8 +3,9 @@ import { changesBetween } from '../diff/changes';
 import type { Mismatch } from '../diff/mismatch';
 import { faultsIn, type Finding } from '../findings/findings';
 import type { TextChange } from '../model/evidence';
-import { notesOn } from '../turns/notes';
+import { notesOn, notesOnLog } from '../turns/notes';
 import type { Turn } from '../turns/turn';
+import { caveatOf, type Caveat } from './caveat';
 import { mismatchToken } from './map-layout';
 import type { Pair } from './pair';
 import { replyBlocks, type ReplyBlock } from './raw';
@@ -19,6 +20,7 @@ export interface TurnDetail {
   cost: string;
   /** The ids of its findings. The first is the cause, and the others will miss once that is fixed. */
   findings: string[];
+  caveat: Caveat | null;
   notes: string[];
   change: FirstChange | null;
   /** Empty where the log does not hold it. */
@@ -36,6 +38,7 @@ const CONTEXT_CHARS = 60;
 const LONGEST_VALUE = 240;
 
 export function detailOf({ earlier, later, isSupposed, findings }: Pair): TurnDetail {
+  const caveat = caveatOf(later);
   return {
     turn: later.n,
     against: earlier?.n ?? null,
@@ -43,7 +46,8 @@ export function detailOf({ earlier, later, isSupposed, findings }: Pair): TurnDe
     headline: headline(later),
     cost: costSentence(later),
     findings: findingsAt(later, findings),
-    notes: notesOn(later),
+    caveat,
+    notes: notesOn(later).filter((note) => !caveat || !notesOnLog(later).includes(note)),
     change: earlier && later.mismatch ? firstChange(earlier, later, later.mismatch) : null,
     reply: replyBlocks(later),
   };
@@ -66,8 +70,9 @@ function firstChange(earlier: Turn, later: Turn, mismatch: Mismatch): FirstChang
     const after = mismatch.after ?? '(default)';
     return { parameter: mismatch.path, token, left: '', before, after, right: '' };
   }
-  if (!edit) return null;
-  const { left, before, after, right } = edit.change;
+  const change = edit?.change ?? later.faults[0]?.change;
+  if (!change) return null;
+  const { left, before, after, right } = change;
   const lineStart = left.slice(left.lastIndexOf('\n') + 1);
   const lineEnd = right.split('\n', 1)[0] ?? '';
   return {

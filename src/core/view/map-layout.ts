@@ -85,7 +85,9 @@ function breakpointsOf({ rules, prompt, cache }: Turn): number[] {
 
 /** The token at which a turn first differs from the one before. `row` is the first block that differs. */
 export function mismatchToken(turn: Turn, row: Row | undefined, head = headOf(turn, new Layout(turn))): number {
-  if (turn.mismatch?.layer === 'params' || !row) return parameterToken(turn);
+  if (turn.mismatch?.layer === 'params') return parameterToken(turn);
+  // A chat template can change a prompt whose request only grew.
+  if (!row) return turn.split.read;
   const [start, end] = spanOf(turn, row, head);
   if (!row.before || !row.after) return start;
   const text = render(row.after.content);

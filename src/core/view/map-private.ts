@@ -71,6 +71,7 @@ export function withoutText(report: MapReport): MapReport {
   const hiddenTurn = (turn: MapTurn): MapTurn => ({
     ...turn,
     label: { kind: turn.label.kind, text: LABELS[turn.label.kind] },
+    subject: undefined,
     finding: turn.finding && findingId(turn.finding),
   });
 
@@ -83,7 +84,7 @@ export function withoutText(report: MapReport): MapReport {
     stored[n] = {
       ...figures,
       diff: undefined,
-      detail: { ...detail, headline, findings, notes: [], change: null, reply: [] },
+      detail: { ...detail, headline, findings, notes: [], caveat: null, change: null, reply: [] },
     };
   }
   return {

@@ -80,7 +80,7 @@ export function notesOf(view: MapView, turns: MapTurn[]): Note[] {
       latest.index = index;
     } else {
       const title = findingTitles.get(finding) ?? '';
-      latest = { note: { kind: 'finding', turn, title, detail: '', finding, misses: [turn] }, index };
+      latest = { note: { kind: 'finding', turn, title, detail: turn.subject ?? '', finding, misses: [turn] }, index };
       notes.push(latest.note);
     }
   }

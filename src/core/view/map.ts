@@ -1,4 +1,5 @@
 // The rows of the cache map. Nothing here needs a prompt's blocks or the tokenizer, so a long log opens at once.
+import { excerpt, list } from '../base/format';
 import { faultsIn, type Finding } from '../findings/findings';
 import type { Thread } from '../lineage/conversations';
 import { isInTotals, totalsOf, type Totals } from '../turns/totals';
@@ -50,6 +51,8 @@ export interface MapTurn extends Waste {
   usd: number | null;
   /** The id of the finding that caused its loss. */
   finding?: string;
+  /** What that finding's title leaves unnamed, such as the tool that was added. */
+  subject?: string;
   pause?: Pause;
   /** The size of the prompt before it was compacted. */
   compactedFrom?: number;
@@ -64,6 +67,7 @@ export interface Pause {
 
 /** No cache lasts less, so a shorter break is not worth a line. */
 const SHORTEST_PAUSE_SECONDS = 300;
+const LONGEST_VALUE = 30;
 
 export function mapOf(all: Turn[], scope: Scope): MapView {
   const causes = causesOf(scope.findings, all);
@@ -134,9 +138,18 @@ function mapTurn(turn: Turn, { places }: Scope, finding: string | undefined): Ma
     wastedUsd: turn.wastedUsd,
     wastedSeconds: wastedSecondsOf(turn),
     finding,
+    subject: finding === undefined ? undefined : subjectOf(turn),
     pause: pauseBefore(turn),
     compactedFrom: turn.reset || verdict === 'reset' ? parent?.split.prompt : undefined,
   };
+}
+
+function subjectOf({ faults: [cause], mismatch }: Turn): string | undefined {
+  const tools = cause?.tools?.filter((name) => !cause.title.includes(name)) ?? [];
+  if (tools.length > 0) return excerpt(list(tools, 2));
+  const isOfParameter = cause?.layer === 'params' && mismatch?.layer === 'params';
+  if (!isOfParameter) return undefined;
+  return `${excerpt(mismatch.before ?? 'default', LONGEST_VALUE)} to ${excerpt(mismatch.after ?? 'default', LONGEST_VALUE)}`;
 }
 
 function pauseBefore({ call, parent, faults }: Turn): Pause | undefined {
