@@ -1,5 +1,6 @@
 // A request that continues no other, and does not read an entry which another left at the start that they share.
 import { duration } from '../base/format';
+import { evicted } from '../causes/evicted';
 import { UNPUBLISHED_TTL } from '../causes/expired';
 import { routeChanged } from '../causes/route-changed';
 import { RANK, type SharedHead } from '../causes/miss-context';
@@ -28,8 +29,9 @@ export function unreadEntry(turn: Simulated, read: number, all: Turn[]): SharedH
   const changes = { before: turn.prompt, params: [], rows: [], edits: [] };
   const miss = { turn, earlier: sibling, changes, read, isUncovered: false };
   const [route] = routeChanged(miss);
-  const faults = route ? [{ ...route, cure: ONE_ROUTE, isAdvisory: true }] : unexplained(miss);
-  return { lost, faults, sibling };
+  if (route) return { lost, faults: [{ ...route, cure: ONE_ROUTE, isAdvisory: true }], sibling };
+  const eviction = turn.rules.engine ? evicted(miss, all.slice(sibling.n)) : [];
+  return { lost, faults: eviction.length ? eviction : unexplained(miss), sibling };
 }
 
 /** The entry had lapsed, though its write was paid for and a longer lifetime would have kept it. */

@@ -14,6 +14,11 @@ test('a side call takes the only slot', () => {
   ]);
 });
 
+test('it also takes the system prompt that a new conversation could have read', () => {
+  const turn = last([llama(FIRST, { prompt: 1800, read: 0 }), title, llama([asks('mail')], { prompt: 1800, read: 3 })]);
+  expect(turn).toMatchObject({ verdict: 'first', cause: 'evicted' });
+});
+
 test('a call to another server evicts nothing', () => {
   const elsewhere = { ...title, url: 'http://127.0.0.1:8081/v1/chat/completions' };
   const turn = last([llama(FIRST, { prompt: 1800, read: 0 }), elsewhere, llama(SECOND, { prompt: 1830, read: 0 })]);

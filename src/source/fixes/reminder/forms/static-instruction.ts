@@ -19,7 +19,7 @@ export const staticInstruction: Form = {
   id: 'static-instruction',
   title: () => 'Move the fixed text to static_instruction',
   placement: 'trailing',
-  write(plan, { requests: [request], site }) {
+  write(plan, { requests: [request], site, evidence }) {
     const isAdk = callTo(request.node, /^google\.adk\b/) !== undefined;
     const instruction = isAdk && !optionOf(request, 'staticInstruction') ? optionOf(request, 'instruction') : undefined;
     const string = instruction && stringOf(instruction);
@@ -27,6 +27,7 @@ export const staticInstruction: Form = {
     if (!string || string.file !== request.node.file || hole.start < string.start || hole.end > string.end) {
       refuse("The text is not written in an ADK agent's `instruction`.");
     }
+    if (evidence?.reminder?.trailingHarm) refuse(evidence.reminder.trailingHarm);
     const lines = linesOf(charactersOf(string));
     const isChanging = (line: Character[]): boolean =>
       line.some(({ start, end, value }) => (start <= hole.start && hole.start < end) || isLocal(value?.node)) ||
