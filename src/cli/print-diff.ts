@@ -38,7 +38,7 @@ export function printDiff(view: Diff): void {
     ...view.notes.map((note) => (note === caveat?.text ? `${note} ${caveat.remedy}` : note)),
   ];
   for (const note of notes) if (note) console.log(paint('dim', printable(note)));
-  if (hasBar(verdict)) printBar(view.bar);
+  if (hasBar(verdict)) printBar(view);
   else console.log('');
 
   for (const { path, before, after, isFirst } of view.params) {
@@ -88,7 +88,7 @@ function printRespelled({ blocks, count: all }: DiffView['respelled']): void {
   }
 }
 
-function printBar(bar: DiffView['bar']): void {
+function printBar({ bar, isRecord }: DiffView): void {
   const { total, read, lost, lostSpans, mismatch, breakpoints, isBilled, predictedRead } = bar;
   const cell = (tokens: number): number => Math.min(BAR_WIDTH, Math.round((tokens / Math.max(total, 1)) * BAR_WIDTH));
   const marks = Array<string>(BAR_WIDTH).fill(' ');
@@ -100,7 +100,7 @@ function printBar(bar: DiffView['bar']): void {
   });
   console.log(marks.join('').trim() ? `\n  ${marks.join('').trimEnd()}` : '');
   console.log(`  ${cells.join('')}`);
-  const prediction = isBilled && predictedRead !== read ? ` (${count(predictedRead)} predicted)` : '';
+  const prediction = isBilled && !isRecord && predictedRead !== read ? ` (${count(predictedRead)} predicted)` : '';
   const legend = [
     `█ read from cache ${count(read)}${prediction}`,
     lost > 0 && `░ lost ${count(lost)}`,

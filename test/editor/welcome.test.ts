@@ -57,13 +57,13 @@ test('in an untrusted workspace, the keyboard opens a conversation of the worksp
   await clickTurn(editor, 2);
   await expect(editor.page.locator('.part.sidebar .composite.title')).toShow('Mend the cart');
   const diff = await editor.view('.panel');
-  await expect(diff.locator('.explanation')).toShow(/10 min 2 s passed since turn 1 began.*This log lacks the tools/s);
-  expect(await diff.locator('.block').count()).toBe(0);
+  await expect(diff.locator('main')).toShow(/10 min 2 s passed since turn 1 began.*Claude Code’s own record/s);
+  await expect(diff.locator('.layer-messages')).toShow('Done.');
   await editor.shot('transcript');
 });
 
 test('a cause links to its section of the docs, and a Claude Code user gets advice that needs no code', async () => {
-  await (await editor.view('.panel')).getByText('expired', { exact: true }).click();
+  await (await editor.view('.panel')).getByText('Learn more').click();
   await editor.view('h3#expired');
   expect(await (await openFinding(editor)).getByRole('button', { name: 'More Actions…' }).count()).toBe(0);
   await pressOnFinding(editor, 'Show What to Do');

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { count, shortCount } from '../../src/core/base/format';
+import { count } from '../../src/core/base/format';
 import type { DiffView } from '../../src/core/view/diff-view';
 import '../map/bars.css';
 
@@ -9,12 +9,13 @@ const NARROWEST_LABEL = 0.06;
 const SLIGHT_ERROR = 0.01;
 
 /** The prompt to scale, in the colours of the cache map. */
-export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode {
+export function PrefixBar({ view: { bar, layers, isRecord } }: { view: DiffView }): VNode {
   const { total, read, predictedRead, lost, lostSpans, isBilled, mismatch, breakpoints } = bar;
   const share = (tokens: number): string => `${Math.min(100, (100 * tokens) / Math.max(total, 1))}%`;
   const written = Math.max(0, bar.written - lost);
   const uncached = Math.max(0, total - read - lost - written);
-  const isMispredicted = isBilled && Math.abs(predictedRead - read) > total * SLIGHT_ERROR;
+  // A prediction needs the request, which a record is not.
+  const isMispredicted = isBilled && !isRecord && Math.abs(predictedRead - read) > total * SLIGHT_ERROR;
   return (
     <div class="prefix">
       <div class="layers">
@@ -27,7 +28,7 @@ export function PrefixBar({ view: { bar, layers } }: { view: DiffView }): VNode 
                 title={`${title}: ${count(tokens)} tokens`}
                 style={{ width: share(tokens) }}
               >
-                {tokens > total * NARROWEST_LABEL && `${title} ${shortCount(tokens)}`}
+                {tokens > total * NARROWEST_LABEL && title}
               </span>
             ),
         )}

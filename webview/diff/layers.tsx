@@ -152,7 +152,7 @@ function Block({ block }: { block: BlockView }): VNode {
       <b class={isFirst ? 'cut place' : 'cut'}>{defused(isFirst ? (view.place ?? label) : label)}</b>
       {isFirst && <span class="flag">First mismatch</span>}
       <span class="dim cut grow">{!isOpen && defused(preview)}</span>
-      <Status status={status} />
+      {isPartlyRead(block, view) ? <span class="status figure">Partly read</span> : <Status status={status} />}
       <Size {...block} />
     </>
   );
@@ -171,6 +171,11 @@ function Block({ block }: { block: BlockView }): VNode {
       {isOpen && chunks && <BlockText block={block} chunks={chunks} />}
     </div>
   );
+}
+
+/** The block for what a log lacks is many blocks in truth, and a read can end among them. */
+function isPartlyRead({ hasText, start, tokens }: BlockView, { bar }: DiffView): boolean {
+  return !hasText && bar.read > start && bar.read < start + tokens;
 }
 
 function Status({ status }: { status: BlockStatus }): VNode {

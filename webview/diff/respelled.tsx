@@ -14,7 +14,7 @@ export function Respelled({ respelled }: Pick<DiffView, 'respelled'>): VNode | n
         <b>Ignored differences</b>{' '}
         <span class="dim">{plural(respelled.count, 'block')} with the same content, sent in another form</span>
       </summary>
-      <p class="dim about">Providers cache these as the same text. A gateway that rewrites requests may not.</p>
+      <p class="dim about">A provider should cache both forms as the same text. A gateway may not.</p>
       {respelled.blocks.map(({ path, how, before, after }) => (
         <div key={path} class="block">
           <p class="block-head">

@@ -96,8 +96,7 @@ function Actions({ page, shown, isSplit, isExpanded, toggleSplit, toggleExpanded
       {!steps && <Action icon="arrow-swap" label="Swap the two files" onClick={() => send({ type: 'swap' })} />}
       {steps?.nextMiss && (
         <Button appearance="icon" label="Next miss (F8)" onClick={() => showTurn(steps.nextMiss)}>
-          <Icon name="arrow-down" />
-          <span class="caption">Next miss</span>
+          Next miss
         </Button>
       )}
     </div>

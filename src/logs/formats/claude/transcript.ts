@@ -142,7 +142,7 @@ class Transcript {
   private messagesBefore(row: JsonObject, before: Position): RecordedMessages | undefined {
     const latest = this.latest.get(agentOf(row));
     const isSameStep = before.turn !== undefined && before.turn === latest?.turn;
-    const mayRewind = row.type === 'user' && !isToolResult(row);
+    const mayRewind = row.type === 'user' && !row.isMeta && !isToolResult(row);
     return (isSameStep && !mayRewind ? latest : before).messages ?? this.context.emptyRecord;
   }
 
