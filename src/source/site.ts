@@ -53,10 +53,6 @@ export interface Fix {
   loss?: Loss;
   /** It cannot break a working program or raise its bill, so `lint --fix` applies it untried. */
   isSafe?: boolean;
-  /** The guess that it rests on. */
-  doubt?: string;
-  /** It is not known that the text reaches the request that the fix edits. */
-  isPlaceGuessed?: boolean;
   /** Where a reminder goes. */
   placement?: Placement;
 }

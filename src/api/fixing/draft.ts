@@ -1,7 +1,7 @@
 // Edits that are put together and tried, but not yet written.
 import { createTwoFilesPatch, diffLines } from 'diff';
+import { editedTexts } from '../../source/edit/edited-texts';
 import type { Fix } from '../../source/site';
-import { applied } from '../../source/syntax/change';
 import type { ChangedFile, Choice } from '../choice';
 import type { Project } from '../project';
 
@@ -30,12 +30,7 @@ export class Drafts {
 
   /** `edits` are for the text of `draft`. */
   withEdits(draft: EditDraft, edits: Fix['edits']): EditDraft['files'] {
-    const files = new Map(draft.files);
-    for (const file of new Set(edits.map((edit) => edit.file))) {
-      const own = edits.filter((edit) => edit.file === file).sort((a, b) => a.start - b.start);
-      files.set(file, applied(this.textOf(file, draft) ?? '', own));
-    }
-    return files;
+    return new Map([...draft.files, ...editedTexts(edits, (file) => this.textOf(file, draft))]);
   }
 
   withFix(draft: EditDraft, fix: Fix): EditDraft {

@@ -1,6 +1,7 @@
 // Words that the terminal and the webviews share. This file imports no analysis, so that a webview can bundle it.
 import type { PromptLayer } from '../model/exchange';
 import { count, dollars, wasted } from '../base/format';
+import { escapeForPattern } from '../base/pattern';
 import type { ModelSwitch } from '../turns/model-switch';
 import type { Basis, Totals } from '../turns/totals';
 import type { ToolChange, Verdict } from '../turns/turn';
@@ -124,7 +125,7 @@ export function countdown(expires: number | null, now: number): string | null {
 
 /** A search ignores case, and takes any white space for any other, since a text is often pasted from a wrapped line. */
 export function patternOf(text: string): RegExp {
-  const escaped = text.trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  const escaped = escapeForPattern(text.trim());
   return new RegExp(escaped.replace(/\s+/g, '\\s+'), 'giu');
 }
 

@@ -3,7 +3,7 @@ import type { Evidence } from '../../core/model/evidence';
 import { obstacleTo } from '../edit/obstacle';
 import type { Workspace } from '../semantic/workspace';
 import type { Fix, Site } from '../site';
-import { applied as withEdits } from '../syntax/change';
+import { editedTexts } from '../edit/edited-texts';
 import { problemsOf, type Problem } from './problems';
 import { remediesFor } from './remedies';
 
@@ -49,8 +49,5 @@ export function isInScope({ site, finding }: Problem<unknown>, hasLog: boolean):
 }
 
 export function applyFix(workspace: Workspace, { edits }: Pick<Fix, 'edits'>): void {
-  for (const file of new Set(edits.map((edit) => edit.file))) {
-    const own = edits.filter((edit) => edit.file === file);
-    workspace.set(file, withEdits(workspace.text(file) ?? '', own));
-  }
+  for (const [file, text] of editedTexts(edits, (path) => workspace.text(path))) workspace.set(file, text);
 }

@@ -3,7 +3,7 @@ import type { EditPlan } from '../edit/plan';
 import { bindingOf, type Definition } from '../semantic/scopes';
 import { statementOf } from '../syntax/layout';
 import type { Node } from '../syntax/tree';
-import { withoutItems, withoutStatements } from './reminder/code/statements';
+import { withoutItems, withoutStatements } from '../edit/statements';
 
 /** `dropped` are the expressions that the plan takes out. `kept` are the names that its new code reads. */
 export function removeUnused(plan: EditPlan, dropped: Node[], kept: string[] = []): void {

@@ -1,5 +1,6 @@
 // Settings, commands, prompts and tool calls all name folders. In a trial they must name the copies.
 import { sep } from 'node:path';
+import { escapeForPattern } from '../../core/base/pattern';
 
 export interface Move {
   from: string;
@@ -66,8 +67,4 @@ export class Moves {
 
 function keyOf(folder: string): string {
   return IS_WINDOWS ? folder.toLowerCase() : folder;
-}
-
-function escapeForPattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

@@ -30,6 +30,7 @@ test.each([
     { 'a.js': 'const now = new Date().toISOString();\nlog(now);\nconst system = `At ${«now»}`;\n' },
   ],
   ['with no date in it', inPython("«datetime.now().strftime('%H:%M')»")],
+  ['that is a date already', inPython('«datetime.now().date()»')],
   ['that is a number', inScript('«Date.now()»')],
 ])('a clock %s keeps its time', async (_, files) => {
   expect((await offered(files, 'dynamic-value')).ids).not.toContain('date-only');

@@ -265,7 +265,9 @@ test('where several requests could send the text, the user may point at one', as
   const { workspace, site, root, files } = await marked(UNSEEN, 'dynamic-value');
   const guessed = remedies(workspace, site);
   expect(guessed.canPoint).toBe(true);
-  expect(guessed.fixes.filter(({ placement, doubt }) => placement && !doubt)).toEqual([]);
+  expect(guessed.fixes.filter(({ placement, note }) => placement && !note.includes('Check that the request'))).toEqual(
+    [],
+  );
 
   const file = workspace.file(join(root, 'support.ts'));
   const start = file.text.indexOf('create');

@@ -9,7 +9,7 @@ import { writerOf } from '../../syntax/languages';
 import { callOf, entriesOf, nameOf } from '../../syntax/shapes';
 import { constantOf, isSubstitution } from '../../syntax/strings';
 import type { CallNode, Node } from '../../syntax/tree';
-import { withoutItems } from '../reminder/code/statements';
+import { withoutItems } from '../../edit/statements';
 import { isShared, type Clock } from './clocks';
 import type { ProposedFix } from '../offer';
 
@@ -39,6 +39,8 @@ function formatterOf({ way }: Clock): Node {
   );
   const formatter = way[index];
   if (!formatter) refuse('Cacheblame did not find where the time becomes text.');
+  const isDate = (node: Node): boolean => node.kind === 'call' && nameOf(node) === 'date';
+  if (way.some(isDate)) refuse('The value is a date already.');
   if (isShared(way.slice(index + 1))) refuse('Other code uses the same text.');
   return formatter;
 }

@@ -10,7 +10,7 @@ import { endpointOf } from '../../prompt/endpoint';
 import { markersNear } from '../../prompt/markers';
 import { writerOf } from '../../syntax/languages';
 import { callOf } from '../../syntax/shapes';
-import { withoutItems } from '../reminder/code/statements';
+import { withoutItems } from '../../edit/statements';
 import { markLangChainCall } from './langchain';
 import { markerNear, type Target } from './target';
 

@@ -69,9 +69,8 @@ function fixFor(form: Form, situation: ReminderContext): Fix {
   const note = form.write(plan, situation);
   const { id, placement } = form;
   const title = form.title(situation.passage.name.replaceAll('-', ' '));
-  const isPlaceGuessed = situation.isGuessed;
-  const doubt = `Check that the request at ${placeOf(situation.requests[0].node)} sends this text.`;
-  return { id, title, note, edits: plan.finish(), placement, ...(isPlaceGuessed && { isPlaceGuessed, doubt }) };
+  const guess = ` Check that the request at ${placeOf(situation.requests[0].node)} sends this text.`;
+  return { id, title, note: situation.isGuessed ? note + guess : note, edits: plan.finish(), placement };
 }
 
 /** A framework that writes the text itself says what to do. */

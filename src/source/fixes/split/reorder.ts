@@ -8,7 +8,7 @@ import { indentOf, startsLine } from '../../syntax/layout';
 import { joinOf, wrapped } from '../../syntax/shapes';
 import { decode, HOLE, wholeString, type Literal } from '../../syntax/strings';
 import type { Node, SourceFile } from '../../syntax/tree';
-import { withoutItems } from '../reminder/code/statements';
+import { withoutItems } from '../../edit/statements';
 
 /** A string literal or a template file, with the way from its text back to the source. */
 interface Text extends Pick<Literal, 'text' | 'offsets'> {

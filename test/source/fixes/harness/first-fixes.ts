@@ -10,7 +10,10 @@ export function applyFirstFixes(workspace, findings) {
     const isMarker = ({ site }) => Number(/breakpoint/.test(site?.cause ?? ''));
     const next = problemsOf(workspace, open)
       .toSorted((a, b) => isMarker(a) - isMarker(b))
-      .map((problem) => ({ ...problem, fix: remediesFor(workspace, problem).fixes.find(({ doubt }) => !doubt) }))
+      .map((problem) => ({
+        ...problem,
+        fix: remediesFor(workspace, problem).fixes.find(({ note }) => !note.includes('Check that the request')),
+      }))
       .find(({ fix }) => fix);
     if (!next) break;
     applyFix(workspace, next.fix);

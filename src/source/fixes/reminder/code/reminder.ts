@@ -5,7 +5,7 @@ import { writerOf } from '../../../syntax/languages';
 import { statementOf } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf, type Text } from './dialect';
-import { freeName, statementBefore } from './statements';
+import { freeName, statementBefore } from '../../../edit/statements';
 
 /** Declares a variable for the reminder above a node, and returns its name. */
 export function declare(plan: EditPlan, at: Node, reminder: Text): string {

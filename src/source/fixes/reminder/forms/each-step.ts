@@ -14,7 +14,7 @@ import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf } from '../code/dialect';
 import { expressionFor, userMessage } from '../code/reminder';
-import { freeName, statementBefore } from '../code/statements';
+import { freeName, statementBefore } from '../../../edit/statements';
 import { moveTo } from '../move/move';
 import { checkUpToDate } from '../move/same-value';
 import { meetingsOf } from '../turn/meetings';

@@ -10,7 +10,7 @@ import { bodyAround, memberOf, parametersOf, returnsOf, unwrap, valueAt } from '
 import type { Node } from '../../../syntax/tree';
 import { dialectOf } from '../code/dialect';
 import { expressionFor } from '../code/reminder';
-import { freeName, linesBefore } from '../code/statements';
+import { freeName, linesBefore } from '../../../edit/statements';
 import { moveTo } from '../move/move';
 import type { ReminderContext } from '../situation';
 

@@ -14,7 +14,7 @@ import { indentOf, lineStart, statementOf } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf, type Text } from '../code/dialect';
 import { declare, expressionFor, textPart } from '../code/reminder';
-import { freeName, hasRoomBefore, linesBefore, statementBeside } from '../code/statements';
+import { freeName, hasRoomBefore, linesBefore, statementBeside } from '../../../edit/statements';
 import { checkRepeatable } from '../move/feeders';
 import { moveTo } from '../move/move';
 import { checkUpToDate } from '../move/same-value';

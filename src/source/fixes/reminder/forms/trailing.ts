@@ -10,7 +10,7 @@ import { unwrap, valueAt } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { expressionFor, userMessage } from '../code/reminder';
-import { withoutItems } from '../code/statements';
+import { withoutItems } from '../../../edit/statements';
 import { moveTo } from '../move/move';
 import type { ReminderContext } from '../situation';
 import { meetingsOf, type Meeting } from '../turn/meetings';

@@ -6,7 +6,7 @@ import { insertion, replacement, type CodeRange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
-import { statementBefore } from '../code/statements';
+import { statementBefore } from '../../../edit/statements';
 import { valueCode } from '../move/move';
 import { CLOSING_TAG, openingTag, type PassageMark, type CodeSection, type Value } from '../passage/passage';
 import { additionCode } from '../passage/sections';

@@ -6,7 +6,7 @@ import type { CodeChange } from '../../../syntax/change';
 import { callOf, callOn, isSelf, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
-import { statementBeside, withoutItems } from '../code/statements';
+import { statementBeside, withoutItems } from '../../../edit/statements';
 import { clocksIn } from '../passage/values';
 
 /** The names that some code reads and does not declare, and its mentions of `self` or `this`. */

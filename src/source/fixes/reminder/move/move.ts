@@ -9,7 +9,7 @@ import { indentOf, startWithComments, statementOf } from '../../../syntax/layout
 import { bodyAround, classOf, isSelf } from '../../../syntax/shapes';
 import type { Node, SourceFile } from '../../../syntax/tree';
 import { dialectOf, type Snippet, type Text } from '../code/dialect';
-import { codeOf, freeName, linesBefore, linesFor, withoutItems, withoutStatements } from '../code/statements';
+import { codeOf, freeName, linesBefore, linesFor, withoutItems, withoutStatements } from '../../../edit/statements';
 import { charactersOf, isString, partsOf } from '../passage/characters';
 import {
   valuesIn,

@@ -24,7 +24,7 @@ import {
 import type { CallNode, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { dialectOf } from '../code/dialect';
-import { codeOf } from '../code/statements';
+import { codeOf } from '../../../edit/statements';
 import { handingsOn } from '../turn/uses';
 import type { Crossings } from './exports';
 import { checkRepeatable, feedersOf, freeNamesIn, isParameter } from './feeders';

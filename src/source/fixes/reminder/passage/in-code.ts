@@ -13,7 +13,7 @@ import { isBlock } from '../../../syntax/layout';
 import { callAround, callOn, entryOf, joinOf, returnsOf, targetOf, wrapped } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
-import { statementBefore, withoutItems } from '../code/statements';
+import { statementBefore, withoutItems } from '../../../edit/statements';
 import { charactersOf, isString, partsOf, rewrite, stringAround, textOf, type Character } from './characters';
 import { isField, select, withLineBreaks, type Selection } from './lines';
 import {

@@ -8,7 +8,7 @@ import { replacement, type CodeChange, type CodeRange } from '../../../syntax/ch
 import { writerOf } from '../../../syntax/languages';
 import { argumentFor, callAround, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
-import { withoutItems } from '../code/statements';
+import { withoutItems } from '../../../edit/statements';
 import { CLOSING_TAG, openingTag, pointerTo, type PassageCut, type Passage, type Value } from './passage';
 import { nameFor } from './values';
 

@@ -1,9 +1,9 @@
 // Takes code out of one place and writes it in another.
-import { refuse } from '../../../edit/refusal';
-import { lookup } from '../../../semantic/scopes';
-import { applied, insertion, replacement, type CodeChange, type CodeRange } from '../../../syntax/change';
-import { endOfLine, indentOf, lineStart, startsLine, startWithComments, statementOf } from '../../../syntax/layout';
-import type { Node } from '../../../syntax/tree';
+import { refuse } from './refusal';
+import { lookup } from '../semantic/scopes';
+import { applied, insertion, replacement, type CodeChange, type CodeRange } from '../syntax/change';
+import { endOfLine, indentOf, lineStart, startsLine, startWithComments, statementOf } from '../syntax/layout';
+import type { Node } from '../syntax/tree';
 
 const STRING_PART = /^(string|template_string|string_content|string_fragment|escape_sequence)$/;
 
