@@ -12,7 +12,7 @@ export interface Engine {
   /** Such as `http://127.0.0.1:41234`, without `/v1`. */
   url: string;
   /** Posts JSON to a path, and gives the parsed answer. */
-  post(path: string, body: object): Promise<any>;
+  post: (path: string, body: object) => ReturnType<typeof post>;
   stop(): Promise<void>;
 }
 
@@ -74,7 +74,7 @@ function isReady(url: string): Promise<boolean> {
   );
 }
 
-async function post(url: string, body: object): Promise<unknown> {
+async function post(url: string, body: object) {
   const response = await fetch(url, { method: 'POST', headers: HEADERS, body: JSON.stringify(body) });
   if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
   return response.json();
