@@ -48,7 +48,7 @@ export class MapPanel {
     code.onChange(() => this.post({ type: 'extras', extras: code.extras() }));
   }
 
-  show(revealed?: Revealed): void {
+  show(revealed: Revealed = {}): void {
     if (!this.log.source) throw new Error('Open a log, capture an agent or try the example first.');
     this.revealed = revealed;
     if (this.panel) {

@@ -46,7 +46,7 @@ async function written(...options) {
 test('the page says that it holds prompts, holds them only as JSON, and lets nothing else run or load', async () => {
   const { folder, stdout, page, json, script, report } = await written();
   expect(stdout).toContain('It holds prompts');
-  expect(report.texts).toContain(`secret question ${HOSTILE}`);
+  expect(report.texts.map(({ text }) => text)).toContain(`secret question ${HOSTILE}`);
   expect(json).not.toContain('<');
   expect(page).not.toContain(JSON.stringify(folder).slice(1, -1));
   const digest = createHash('sha256').update(script).digest('base64');

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { count, shortCount } from '../../src/core/base/format';
 import { groupBy } from '../../src/core/base/group';
+import { LAYER_TITLES } from '../../src/core/view/labels';
 import { useSize } from './controls';
-import type { Piece } from './layouts';
-import { LAYER_NAMES } from './words';
+import type { Piece } from './shared';
 import { ticksIn, type TokenRange } from './zoom';
 
 interface Props {
@@ -42,7 +42,7 @@ export function Axis({ range, pieces = [], part }: Props): VNode {
           hidden={xOf(end) - xOf(start) < 4}
           style={{ left: `${xOf(start)}px`, width: `${xOf(end) - xOf(start) - 2}px` }}
         >
-          <b>{name === LAYER_NAMES.system && xOf(end) - xOf(start) < ROOM_FOR_NAME ? 'System' : name}</b>
+          <b>{name === LAYER_TITLES.system && xOf(end) - xOf(start) < ROOM_FOR_NAME ? 'System' : name}</b>
           {xOf(end) - xOf(start) >= ROOM_FOR_NAME && <span class="dim"> {shortCount(end - start)}</span>}
         </span>
       ))}
@@ -65,8 +65,8 @@ function tickLabel(tokens: number): string {
 function layersOf(pieces: Piece[]): { name: string; start: number; end: number }[] {
   const firstMessage = pieces.find(({ part }) => part.layer === 'messages')?.start ?? Infinity;
   const nameOf = ({ part, start }: Piece): string => {
-    if (start >= firstMessage) return LAYER_NAMES.messages;
-    return part.kind === 'unseen' ? part.name : LAYER_NAMES[part.layer];
+    if (start >= firstMessage) return LAYER_TITLES.messages;
+    return part.kind === 'unseen' ? part.name : LAYER_TITLES[part.layer];
   };
   return [...groupBy(pieces, nameOf)].map(([name, own]) => ({
     name,

@@ -1,8 +1,7 @@
 // What the toolbar's buttons and the map's keys do.
 import { missFrom } from '../../src/core/view/map-rows';
-import type { PlacedLayout } from './layouts';
 import type { Panes } from './panes';
-import type { Shared } from './shared';
+import type { Shared, PlacedLayout } from './shared';
 import type { MapState } from './state';
 import { zoomBy } from './zoom';
 
@@ -17,6 +16,7 @@ export type Commands = Record<
   | 'zoomIn'
   | 'zoomOut'
   | 'resetZoom'
+  | 'followPart'
   | 'toggleOverview'
   | 'toggleRanking'
   | 'toggleShapes',
@@ -38,9 +38,9 @@ export function commandsFor({ host, view, state, panes, layout, axisLength }: Co
     const miss = missFrom(turns, selected?.n ?? null, direction);
     if (miss) state.select(miss.n);
   };
+  const piece = layout?.pieces.find(({ part }) => part.id === state.part);
   /** Zooming leads to the selected part, else to the first mismatch, else to what the selected turn added. */
   const zoom = (steps: number): void => {
-    const piece = layout?.pieces.find(({ part }) => part.id === state.part);
     const token = piece ? (piece.start + piece.end) / 2 : (layout?.mismatch ?? selected?.read ?? 0);
     zoomBy(state, steps, state.zoom === 1 || steps > 0 ? token / axisLength() : state.pan + 0.5 / state.zoom);
   };
@@ -67,6 +67,11 @@ export function commandsFor({ host, view, state, panes, layout, axisLength }: Co
     },
     zoomIn: () => zoom(1),
     zoomOut: () => zoom(-1),
+    followPart() {
+      if (!piece) return;
+      const start = piece.start / axisLength();
+      if (start < state.pan || start > state.pan + 1 / state.zoom) zoomBy(state, 0, start);
+    },
     resetZoom: () => set({ zoom: 1, pan: 0 }),
     toggleOverview: () => set({ hasOverview: !panes.overview, hasRanking: panes.isWide ? state.hasRanking : null }),
     toggleRanking() {

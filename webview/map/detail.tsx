@@ -9,10 +9,9 @@ import { CaveatNote } from './caveat';
 import { focusRows, type Commands } from './commands';
 import { IconButton } from './controls';
 import { DiffTab } from './diff';
-import type { PlacedLayout } from './layouts';
 import { PromptTab } from './prompt';
 import { RankingPane } from './ranking';
-import { useAnswer, useShared } from './shared';
+import { useAnswer, useShared, type PlacedLayout } from './shared';
 import type { MapState, Tab } from './state';
 import { Why } from './why';
 
@@ -54,7 +53,7 @@ export function Detail({ state, layout, commands, isNarrow, ranking }: Props): V
     if (!selected) return <p class="dim">Select a turn to see what it read, what it lost and why.</p>;
     if (tab === 'diff') return <DiffTab compared={{ turn: selected.n, against }} />;
     if (tab === 'reply') return detail && <Reply reply={detail.reply} />;
-    if (tab === 'why') return detail && <Why detail={detail} layout={layout} />;
+    if (tab === 'why') return detail && <Why detail={detail} />;
     const onShowAll = (): void => set({ part: null });
     const key = `${selected.n} ${state.part}`;
     return layout && <PromptTab key={key} turn={selected} layout={layout} part={state.part} onShowAll={onShowAll} />;

@@ -3,7 +3,7 @@ import type { MapTurn } from '../../src/core/view/map';
 import type { TurnsRow } from '../../src/core/view/map-rows';
 import { drawBar, drawStack, merged, xOf, type Box } from './bars';
 import type { Surface } from './canvas';
-import type { PlacedLayout } from './layouts';
+import type { PlacedLayout } from './shared';
 
 /** Cuts that are closer than this would hide the bar. */
 const CLOSEST_CUTS = 6;

@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { count } from '../../src/core/base/format';
 import { defused } from '../../src/core/view/labels';
 import type { MapTurn } from '../../src/core/view/map';
-import { fillAt, pieceAt, type PlacedLayout } from './layouts';
-import { FILLS, partName } from './words';
+import { fillAt, pieceAt } from './layouts';
+import type { PlacedLayout } from './shared';
+import { FILLS, pieceName } from './words';
 
 /** The pointer, over a bar. */
 export interface Pointer {
@@ -23,7 +24,7 @@ export function Hover({ pointer, layout }: { pointer: Pointer; layout: PlacedLay
   const side = x < innerWidth / 2 ? { left: `${x + OFFSET}px` } : { right: `${innerWidth - x + OFFSET}px` };
   return (
     <div class="hover" role="tooltip" style={{ top: `${y + OFFSET}px`, ...side }}>
-      <b>{defused(partName(piece.part))}</b>
+      <b>{defused(pieceName(piece.part))}</b>
       <p class="dim">
         {count(piece.end - piece.start)} tokens · {FILLS[fillAt(turn, layout, token)]} · Turn {count(turn.n)}
       </p>

@@ -2,18 +2,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Fill, Part } from '../../src/core/parts/part';
 import type { MapTurn } from '../../src/core/view/map';
 import type { Sized, TurnLayout } from '../../src/core/view/map-layout';
-import { useShared } from './shared';
-
-/** A tool, a section or a message, at its place in a prompt. */
-export interface Piece {
-  part: Part;
-  start: number;
-  end: number;
-}
-
-export interface PlacedLayout extends Omit<TurnLayout, 'head' | 'messages'> {
-  pieces: Piece[];
-}
+import { useShared, type Piece, type PlacedLayout } from './shared';
 
 export type LayoutOf = (turn: MapTurn | undefined) => PlacedLayout | undefined;
 
@@ -22,8 +11,7 @@ const MOST_KEPT = 600;
 
 /** Loads the layouts of some turns, a few at a time. When the log changes, the old ones stand until new ones come. */
 export function useLayouts(turns: MapTurn[]): LayoutOf {
-  const { host } = useShared();
-  const [kept] = useState(() => new Map<number, { turn: MapTurn; layout?: PlacedLayout }>());
+  const { host, layouts: kept } = useShared();
   const [, redraw] = useState({});
   const isLoading = useRef(false);
 

@@ -7,7 +7,7 @@ import type { FindingExtras } from '../../src/editor/messages';
 import { parsed, send, useHost } from '../host';
 import { focusRows } from './commands';
 import { MapPage } from './page';
-import { SharedContext, type MapHost } from './shared';
+import { SharedContext, type KeptLayouts, type MapHost } from './shared';
 
 const waiting = new Map<number, { resolve(answer: never): void; reject(error: Error): void }>();
 let questions = 0;
@@ -62,12 +62,14 @@ function MapPanel(): VNode {
       case 'extras':
         return setExtras(message.extras);
       case 'reveal':
+        focusRows();
         return setRevealed(message.revealed);
       case 'answer':
         return settle(message);
     }
   });
-  const shared = useMemo(() => page && { host, view: page.view, extras }, [page, extras]);
+  const layouts = useMemo((): KeptLayouts => new Map(), [page === undefined]);
+  const shared = useMemo(() => page && { host, view: page.view, extras, layouts }, [page, extras]);
 
   // The keys work at once when the panel gets the focus.
   const hasRows = Boolean(page?.view.turns.length);

@@ -28,6 +28,9 @@ interface Props {
 }
 
 const LABEL_HEIGHT = 18;
+/** Labels of far smaller losses than the worst keep this distance, so that they do not drown it. */
+const MINOR_GAP = 4 * LABEL_HEIGHT;
+const MINOR_SHARE = 0.1;
 const THINNEST_FRAME = 6;
 /** Tools and a system prompt that take fewer pixels are not set apart from the messages. */
 const NARROWEST_LAYER = 6;
@@ -119,8 +122,11 @@ function spaced(notes: Note[], yOf: (turn: MapTurn) => number): Note[] {
     .map((note) => ({ note, waste: totalWaste(note.misses) }))
     .sort((a, b) => (b.waste.wastedUsd ?? 0) - (a.waste.wastedUsd ?? 0) || b.waste.lost - a.waste.lost);
   const kept: Note[] = [];
-  for (const { note } of ranked) {
-    if (kept.every((other) => Math.abs(yOf(other.turn) - yOf(note.turn)) >= LABEL_HEIGHT)) kept.push(note);
+  const mostLost = ranked.reduce((most, { waste }) => Math.max(most, waste.lost), 0);
+  for (const { note, waste } of ranked) {
+    const isMinor = note.kind !== 'compaction' && waste.lost <= MINOR_SHARE * mostLost;
+    const gap = isMinor ? MINOR_GAP : LABEL_HEIGHT;
+    if (kept.every((other) => Math.abs(yOf(other.turn) - yOf(note.turn)) >= gap)) kept.push(note);
   }
   return kept;
 }

@@ -55,6 +55,7 @@ export function MapPage({
   const commands = commandsFor({ ...shared, state, panes, layout, axisLength: () => axis.current });
   const { openDiff } = commands;
 
+  useEffect(commands.followPart, [state.part]);
   // The map opens on the costliest miss.
   useEffect(() => {
     const turn = view.findings[0]?.worstTurn ?? view.turns.at(-1)?.n;

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { count, excerpt, plural } from '../../src/core/base/format';
+import { count, plural } from '../../src/core/base/format';
 import { defused } from '../../src/core/view/labels';
 import type { MapTurn } from '../../src/core/view/map';
 import { Icon } from '../trial/icon';
 import { TextLink } from './controls';
-import { fillAt, type PlacedLayout } from './layouts';
-import { useAnswer } from './shared';
-import { FILLS, PART_ICONS, partName } from './words';
+import { fillAt } from './layouts';
+import { useAnswer, type PlacedLayout } from './shared';
+import { FILLS, PART_ICONS, partName, pieceName } from './words';
 
 interface Props {
   turn: MapTurn;
@@ -19,7 +19,6 @@ interface Props {
 
 /** Of more messages than this, the earlier ones are folded. */
 const LAST_MESSAGES = 100;
-const PREVIEW_CHARS = 160;
 
 /** A turn's prompt in cache order, piece by piece. */
 export function PromptTab({ turn, layout, part, onShowAll }: Props): VNode {
@@ -57,7 +56,8 @@ export function PromptTab({ turn, layout, part, onShowAll }: Props): VNode {
         }
         if (folded.has(piece)) return null;
         const { index, start, tokens } = piece;
-        const text = texts?.[index];
+        const source = texts?.[index];
+        const text = source?.text;
         const isOpen = Boolean(text) && (toggled[index] ?? piece === largest);
         const fill = fillAt(turn, layout, start + tokens / 2);
         return (
@@ -70,11 +70,10 @@ export function PromptTab({ turn, layout, part, onShowAll }: Props): VNode {
             >
               <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} tone={text ? '' : 'is-invisible'} />
               <Icon name={PART_ICONS[piece.part.kind]} />
-              <b class="cut">{defused(partName(piece.part))}</b>
+              <b class="cut">{defused(pieceName(piece.part))}</b>
               <span class="dim cut grow">
-                {text === null
-                  ? 'The log does not hold this text.'
-                  : !isOpen && defused(excerpt(text ?? '', PREVIEW_CHARS))}
+                {source === null && 'The log does not hold this text.'}
+                {source && !isOpen && defused(source.preview)}
               </span>
               <span class={`swatch paint-${fill}`} role="img" aria-label={FILLS[fill]} title={FILLS[fill]} />
               <span class="piece-tokens dim figure">{count(tokens)} tokens</span>

@@ -4,11 +4,11 @@ import { count, dollars, percent, plural, shortCount } from '../../src/core/base
 import { sumUsd, USUAL_PRICE } from '../../src/core/cache/cost';
 import type { PromptLayer } from '../../src/core/model/exchange';
 import { isNeverCalled, suffixOf, type Fill, type RankedPart, type Ranking } from '../../src/core/parts/part';
-import { defused } from '../../src/core/view/labels';
+import { defused, LAYER_TITLES } from '../../src/core/view/labels';
 import { Icon } from '../trial/icon';
 import { PartCard } from './part-card';
 import type { MapState } from './state';
-import { LAYER_NAMES, PART_ICONS, partName } from './words';
+import { PART_ICONS, partName } from './words';
 
 type Order = 'tokens' | 'share';
 
@@ -74,7 +74,7 @@ interface LayersProps {
 
 function Layers({ ranking, chosen, onChoose }: LayersProps): VNode {
   const unseenHead = ranking.parts.find(({ kind, layer }) => kind === 'unseen' && layer === 'system');
-  const layers = (Object.keys(LAYER_NAMES) as PromptLayer[]).filter((layer) => ranking.layers[layer].share > 0);
+  const layers = (Object.keys(LAYER_TITLES) as PromptLayer[]).filter((layer) => ranking.layers[layer].share > 0);
   return (
     <div class="ranking-layers">
       {layers.map((layer) => (
@@ -85,7 +85,7 @@ function Layers({ ranking, chosen, onChoose }: LayersProps): VNode {
           title={layer === chosen ? 'List all parts' : 'List only these parts'}
           onClick={() => onChoose(layer === chosen ? null : layer)}
         >
-          <span class="dim cut">{layer === 'system' && unseenHead ? unseenHead.name : LAYER_NAMES[layer]}</span>
+          <span class="dim cut">{layer === 'system' && unseenHead ? unseenHead.name : LAYER_TITLES[layer]}</span>
           <b class="figure">{costOf(ranking.layers[layer])}</b>
           <span class="meter">
             <span style={{ width: percent(ranking.layers[layer].share) }} />

@@ -1,6 +1,6 @@
 // The keys that work while the rows have the focus.
 import { isNote, type TurnsRow } from '../../src/core/view/map-rows';
-import type { PlacedLayout } from './layouts';
+import type { PlacedLayout } from './shared';
 import type { MapState } from './state';
 
 interface Context {

@@ -1,9 +1,10 @@
 // What every component of the map can reach. The editor and the report each supply a host.
 import { createContext } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
-import type { RankedPart } from '../../src/core/parts/part';
-import type { MapView } from '../../src/core/view/map';
+import type { Part, RankedPart } from '../../src/core/parts/part';
+import type { MapTurn, MapView } from '../../src/core/view/map';
 import type { Compared, MapAnswers } from '../../src/core/view/map-answers';
+import type { TurnLayout } from '../../src/core/view/map-layout';
 import type { FindingExtras } from '../../src/editor/messages';
 
 export type Question = keyof MapAnswers;
@@ -31,11 +32,26 @@ export interface EditorActions {
   dismissShapes(): void;
 }
 
+/** A tool, a section or a message, at its place in a prompt. */
+export interface Piece {
+  part: Part;
+  start: number;
+  end: number;
+}
+
+export interface PlacedLayout extends Omit<TurnLayout, 'head' | 'messages'> {
+  pieces: Piece[];
+}
+
+/** The layouts that were loaded last, by turn, each with the row that it was loaded for. */
+export type KeptLayouts = Map<number, { turn: MapTurn; layout?: PlacedLayout }>;
+
 export interface Shared {
   host: MapHost;
   view: MapView;
   /** By finding. */
   extras: Record<string, FindingExtras>;
+  layouts: KeptLayouts;
 }
 
 export const SharedContext = createContext({} as Shared);

@@ -9,7 +9,7 @@ const MEANINGS: Record<Fill, string> = {
   read: 'Served from the cache, at the lowest price',
   written: 'New, and stored for the next turn',
   lost: 'Sent before, but paid for again',
-  uncached: 'Neither read nor stored',
+  uncached: 'Paid for at the plain input price',
 };
 
 /** `shown` is how many turns pass the filter. */

@@ -6,12 +6,10 @@ import type { FirstChange, TurnDetail } from '../../src/core/view/map-detail';
 import { ValueChange } from '../diff/text';
 import { Icon } from '../trial/icon';
 import { CaveatNote } from './caveat';
-import { pieceAt, type PlacedLayout } from './layouts';
 import { useShared } from './shared';
-import { LAYER_NAMES } from './words';
 
 /** What happened to a turn, what that cost, and what to do. */
-export function Why({ detail, layout }: { detail: TurnDetail; layout: PlacedLayout | undefined }): VNode {
+export function Why({ detail }: { detail: TurnDetail }): VNode {
   const { view } = useShared();
   const { turn, against, change, notes } = detail;
   const findings = detail.findings.map((id) => view.findings.find((finding) => finding.id === id));
@@ -36,7 +34,7 @@ export function Why({ detail, layout }: { detail: TurnDetail; layout: PlacedLayo
         ))}
       </div>
       <div>
-        {change ? <Change change={change} layout={layout} /> : remedy}
+        {change ? <Change change={change} /> : remedy}
         <CaveatNote caveat={detail.caveat} />
         {notes.map((note) => (
           <p key={note} class="dim why-note">
@@ -85,15 +83,14 @@ function Remedy({ finding: { id, cure, client } }: { finding: MapFinding }): VNo
   );
 }
 
-function Change({ change, layout }: { change: FirstChange; layout: PlacedLayout | undefined }): VNode {
-  const { parameter, token, left, before, after, right } = change;
-  const part = layout && pieceAt(layout, token + 0.5)?.part;
-  const inPrompt = `first mismatch at token ${count(token)}`;
-  const place = part ? `${LAYER_NAMES[part.layer]} › ${part.name} · ${inPrompt}` : inPrompt;
+function Change({ change: { place, token, left, before, after, right } }: { change: FirstChange }): VNode {
   const inLine = (value: string): string => left + (value.trim() ? value : revealed(value)) + right;
   return (
     <div class="diff-body">
-      <p class="dim why-note">{defused(parameter === null ? place : `Request › ${parameter}`)}</p>
+      <p class="dim why-note">
+        {defused(place)}
+        {token !== null && ` · first mismatch at token ${count(token)}`}
+      </p>
       <ValueChange before={inLine(before)} after={inLine(after)} />
     </div>
   );

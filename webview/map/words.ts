@@ -1,6 +1,5 @@
 // The map's words and icons.
 import { count, dollars, plural, shortCount, waitingTime } from '../../src/core/base/format';
-import type { PromptLayer } from '../../src/core/model/exchange';
 import { suffixOf, type Fill, type Part, type PartKind } from '../../src/core/parts/part';
 import type { Verdict } from '../../src/core/turns/turn';
 import type { MapTurn, Waste } from '../../src/core/view/map';
@@ -12,12 +11,6 @@ export const FILLS: Record<Fill, string> = {
   written: 'Written',
   lost: 'Lost',
   uncached: 'Uncached',
-};
-
-export const LAYER_NAMES: Record<PromptLayer, string> = {
-  tools: 'Tools',
-  system: 'System prompt',
-  messages: 'Messages',
 };
 
 export const VERDICTS: Record<Verdict, { icon: string; words: string }> = {
@@ -52,6 +45,15 @@ export const PART_ICONS: Record<PartKind, string> = {
   summary: 'fold',
 };
 
+const PIECE_NAMES: Partial<Record<PartKind, string>> = {
+  user: 'User message',
+  reminder: 'Reminder',
+  reply: 'Reply',
+  call: 'Tool call',
+  media: 'Image or file',
+  summary: 'Summary',
+};
+
 export const LABEL_ICONS: Record<TurnLabel['kind'], string> = {
   message: 'comment',
   tool: 'wrench',
@@ -80,6 +82,12 @@ export function wasteFigure({ lost, wastedUsd, wastedSeconds }: Waste): string {
 
 export function partName(part: Part): string {
   return `${part.name} ${suffixOf(part)}`.trim();
+}
+
+/** The name of one block of a part, which for messages stands for many. */
+export function pieceName(part: Part): string {
+  if (part.kind === 'result') return `${part.name} result`;
+  return PIECE_NAMES[part.kind] ?? partName(part);
 }
 
 export function rowLabel({ turns }: TurnsRow): { icon: string; text: string } {

@@ -25,7 +25,7 @@ export function reportAnswers(report: MapReport, scope: MapReport['scopes'][numb
     chunks: () => ({}),
     find(text) {
       const pattern = patternOf(text);
-      const matches = texts.map((candidate) => candidate.search(pattern) >= 0);
+      const matches = texts.map((candidate) => candidate.text.search(pattern) >= 0);
       // Each node counts the pieces up to it that hold the text. A turn matches where it has more than the one before.
       const counts: number[] = [];
       for (const [previous, , , own] of pieces)

@@ -22,6 +22,7 @@ function sharedFor(chosen: number | null, choose: MapHost['choose']): Shared {
   const own = turns.filter(({ conversation }) => scope.chosen === null || conversation === scope.chosen);
   return {
     host: { ask, choose, hasText },
+    layouts: new Map(),
     view: { ...scope, conversations, turns: own },
     extras: Object.fromEntries(Object.entries(places).map(([finding, place]) => [finding, { place }])),
   };

@@ -8,7 +8,7 @@ import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
 import { blockChunks, diffView, type DiffView } from './diff-view';
 import { detailOf, type TurnDetail } from './map-detail';
-import { layoutOf, PartTable, textsOf, type Layouts } from './map-layout';
+import { layoutOf, PartTable, textsOf, type Layouts, type PieceText } from './map-layout';
 import { pairOf, type Pair } from './pair';
 import type { Scope } from './scope';
 import { sightingsOf } from './search';
@@ -24,7 +24,7 @@ export interface MapAnswers {
   /** The token at which each turn's messages start, by its number. */
   headEnds(): Record<number, number>;
   layouts(turns: number[]): Layouts;
-  texts(turn: number): (string | null)[];
+  texts(turn: number): (PieceText | null)[];
   detail(compared: Compared): TurnDetail;
   /** Null where a report has left the diff out. */
   diff(compared: Compared): DiffView | null;

@@ -5,6 +5,7 @@ import { faultsIn, type Finding } from '../findings/findings';
 import type { TextChange } from '../model/evidence';
 import { notesOn, notesOnLog } from '../turns/notes';
 import type { Turn } from '../turns/turn';
+import { placeOf } from './block-names';
 import { caveatOf, type Caveat } from './caveat';
 import { mismatchToken } from './map-layout';
 import type { Pair } from './pair';
@@ -29,9 +30,10 @@ export interface TurnDetail {
 
 /** The first difference from the earlier turn, within its line. */
 export interface FirstChange extends TextChange {
-  /** The parameter that changed, or else null. */
-  parameter: string | null;
-  token: number;
+  /** Such as "System prompt › Opening lines". */
+  place: string;
+  /** Null for a parameter, which has no place in the prompt. */
+  token: number | null;
 }
 
 const CONTEXT_CHARS = 60;
@@ -64,11 +66,12 @@ function findingsAt(turn: Turn, findings: Finding[]): string[] {
 
 function firstChange(earlier: Turn, later: Turn, mismatch: Mismatch): FirstChange | null {
   const [edit] = changesBetween(earlier, later, later.retoldBlocks).edits;
-  const token = mismatchToken(later, edit?.row);
+  const row = edit?.row;
+  const place = placeOf(mismatch, row && { ...row, index: row.to }, new Map());
   if (mismatch.layer === 'params') {
     const before = mismatch.before ?? '(default)';
     const after = mismatch.after ?? '(default)';
-    return { parameter: mismatch.path, token, left: '', before, after, right: '' };
+    return { place, token: null, left: '', before, after, right: '' };
   }
   const change = edit?.change ?? later.faults[0]?.change;
   if (!change) return null;
@@ -76,8 +79,8 @@ function firstChange(earlier: Turn, later: Turn, mismatch: Mismatch): FirstChang
   const lineStart = left.slice(left.lastIndexOf('\n') + 1);
   const lineEnd = right.split('\n', 1)[0] ?? '';
   return {
-    parameter: null,
-    token,
+    place,
+    token: mismatchToken(later, row),
     left: lineStart.length > CONTEXT_CHARS ? `…${lineStart.slice(-CONTEXT_CHARS).toWellFormed()}` : lineStart,
     before: cut(before, LONGEST_VALUE),
     after: cut(after, LONGEST_VALUE),

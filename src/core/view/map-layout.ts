@@ -1,15 +1,18 @@
 // What the map draws within a bar. It takes a step for each block, so it is worked out only for the turns on screen.
+import { excerpt } from '../base/format';
 import { once } from '../base/memoise';
 import type { Row } from '../diff/align';
 import { outlineBetween } from '../diff/changes';
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
+import type { Block } from '../model/block';
 import { headLength } from '../model/prompt';
 import type { HeadSegment } from '../parts/head';
 import { layerEnds, Layout } from '../parts/layout';
 import type { Part, Segment } from '../parts/part';
 import { cacheOrder } from '../providers/engines';
 import type { Turn } from '../turns/turn';
+import { previewOf } from './block-names';
 
 /** A part's place in `Layouts.parts`, and a size. */
 export type Sized = [part: number, size: number];
@@ -30,6 +33,14 @@ export interface Layouts {
   parts: Part[];
   turns: TurnLayout[];
 }
+
+export interface PieceText {
+  /** One line. */
+  preview: string;
+  text: string;
+}
+
+const PREVIEW_CHARS = 100;
 
 /** Numbers the parts of some turns, in the order in which they are met. */
 export class PartTable {
@@ -61,16 +72,20 @@ export function layoutOf(turn: Turn, table: PartTable): TurnLayout {
   };
 }
 
-/** The text of each entry of a turn's layout, head first. Null where the log does not hold it. */
-export function textsOf(turn: Turn): (string | null)[] {
+/** For each entry of a turn's layout, head first. Null where the log does not hold the text. */
+export function textsOf(turn: Turn): (PieceText | null)[] {
   const layout = new Layout(turn);
-  return [
-    ...headOf(turn, layout).map(({ source }) => source?.text ?? null),
-    ...layout.messages.history.slice().map(({ content }) => (content.kind === 'gap' ? null : textOfBlock(content))),
-  ];
+  const ofHead = ({ part, source }: HeadSegment): PieceText | null => {
+    if (!source) return null;
+    return part.kind === 'tool'
+      ? textOfBlock(source.block)
+      : { preview: excerpt(source.text, PREVIEW_CHARS), text: source.text };
+  };
+  const ofMessage = (block: Block): PieceText | null => (block.content.kind === 'gap' ? null : textOfBlock(block));
+  return [...headOf(turn, layout).map(ofHead), ...layout.messages.history.slice().map(ofMessage)];
 }
 
-const textOfBlock = once(render);
+const textOfBlock = once((block: Block): PieceText => ({ preview: previewOf(block), text: render(block.content) }));
 
 /** A self-hosted engine holds the system prompt before the tools. */
 function headOf({ rules }: Turn, { head }: Layout): HeadSegment[] {

@@ -58,7 +58,7 @@ const HEADLINES: Record<Verdict, string> = {
 };
 
 export function withoutText(report: MapReport): MapReport {
-  const findingId = numbering('finding');
+  const findingId = numbering('finding ');
   const titles = new Map(report.scopes[0]?.findings.map(({ id, cause }) => [id, TITLES[cause]]));
   const hiddenPart = partNamer();
   const hiddenFinding = (finding: MapFinding): MapFinding => ({
@@ -112,9 +112,9 @@ export function withoutText(report: MapReport): MapReport {
 
 /** Tools and sections are named by the prompt, and get numbers. The names of all other parts are our own. */
 function partNamer(): <Named extends Part>(part: Named) => Named {
-  const partId = numbering('part');
-  const toolName = numbering('Tool');
-  const sectionName = numbering('Section');
+  const partId = numbering('part ');
+  const toolName = numbering('#');
+  const sectionName = numbering('#');
   const nameOf = ({ id, kind, name }: Part): string => {
     if (kind === 'tool' || kind === 'result') return toolName(name);
     return kind === 'section' ? sectionName(id) : name;
@@ -122,12 +122,12 @@ function partNamer(): <Named extends Part>(part: Named) => Named {
   return (part) => ({ ...part, id: partId(part.id), name: nameOf(part) });
 }
 
-/** Gives each distinct text a name such as "Tool 3". */
-function numbering(noun: string): (text: string) => string {
+/** Gives each distinct text a name such as "#3". */
+function numbering(prefix: string): (text: string) => string {
   const numbers = new Map<string, number>();
   return (text) => {
     const number = numbers.get(text) ?? numbers.size + 1;
     numbers.set(text, number);
-    return `${noun} ${number}`;
+    return `${prefix}${number}`;
   };
 }

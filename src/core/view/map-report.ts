@@ -8,7 +8,7 @@ import type { BlockView, DiffView } from './diff-view';
 import { mapOf, summaryOf, type MapSummary, type MapView } from './map';
 import { mapAnswers } from './map-answers';
 import type { TurnDetail } from './map-detail';
-import { layoutOf, PartTable, textsOf, type Sized, type TurnLayout } from './map-layout';
+import { layoutOf, PartTable, textsOf, type PieceText, type Sized, type TurnLayout } from './map-layout';
 import { addPieces, NO_PIECE, type PieceNode, type StoredPiece } from './map-pieces';
 import { scopeTo, type Scope } from './scope';
 
@@ -26,7 +26,7 @@ export interface MapReport extends ReportOptions, Pick<MapView, 'conversations' 
   stored: Record<number, StoredTurn>;
   parts: Part[];
   pieces: PieceNode[];
-  texts: string[];
+  texts: PieceText[];
   /** How many records of the log could not be read. */
   skipped: number;
 }
@@ -81,7 +81,7 @@ export function mapReportOf(session: Session, scope: Scope, findings: Finding[],
     stored,
     parts: prompts.table.parts,
     pieces: prompts.pieces,
-    texts: [...prompts.texts.keys()],
+    texts: prompts.texts,
     skipped: session.skipped.length,
   };
 }
@@ -89,8 +89,8 @@ export function mapReportOf(session: Session, scope: Scope, findings: Finding[],
 class PromptStore {
   readonly table = new PartTable();
   readonly pieces: PieceNode[] = [];
-  /** With their numbers. */
-  readonly texts = new Map<string, number>();
+  readonly texts: PieceText[] = [];
+  private readonly numbers = new Map<string, number>();
 
   constructor(private readonly hasText: boolean) {}
 
@@ -106,10 +106,11 @@ class PromptStore {
     };
   }
 
-  private numberOf(text: string | null): number | null {
-    if (text === null) return null;
-    const number = this.texts.get(text) ?? this.texts.size;
-    this.texts.set(text, number);
+  private numberOf(piece: PieceText | null): number | null {
+    if (piece === null) return null;
+    const number = this.numbers.get(piece.text) ?? this.texts.length;
+    this.numbers.set(piece.text, number);
+    this.texts[number] = piece;
     return number;
   }
 }

@@ -93,7 +93,12 @@ test('the flag lies in the section that changed, however dense the sections befo
   const { answers } = mapFor(conversation(2, (n) => ({ system: system(n) })));
   const layouts = answers.layouts([2]);
   expect(partAt(layouts, layouts.turns[0].mismatch)).toBe('Status');
-  expect(answers.detail({ turn: 2 }).change).toMatchObject({ left: 'Open: ', before: '7', after: '14' });
+  expect(answers.detail({ turn: 2 }).change).toMatchObject({
+    place: 'System prompt › Status',
+    left: 'Open: ',
+    before: '7',
+    after: '14',
+  });
 });
 
 test('an added tool is not drawn as lost, and the flag is at its start', () => {
@@ -108,7 +113,7 @@ test('an added tool is not drawn as lost, and the flag is at its start', () => {
 test('each piece of a layout has its text', () => {
   const { parts, turns } = demo.answers.layouts([2]);
   const names = [...turns[0].head, ...turns[0].messages].map(([part]) => parts[part].name);
-  const texts = demo.answers.texts(2);
+  const texts = demo.answers.texts(2).map((piece) => piece?.text);
   expect(texts).toHaveLength(names.length);
   expect(texts[names.indexOf('Shipping')]).toMatch(/^#+ Shipping/);
   expect(texts[names.indexOf('User messages')]).toContain('A-1042');
