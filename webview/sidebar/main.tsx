@@ -10,7 +10,7 @@ import { consume, isShortcut } from './keys';
 import { Log } from './log';
 import { NoTurns, Skipped } from './notices';
 import './rows.css';
-import { Section, useFold } from './section';
+import { focusFirstList, Section, useFold } from './section';
 import './sidebar.css';
 import { WorkspaceList } from './workspace';
 
@@ -55,10 +55,6 @@ function Sidebar(): VNode | null {
       )}
     </main>
   );
-}
-
-function focusFirstList(): void {
-  document.querySelector<HTMLElement>('.tree')?.focus();
 }
 
 // The page may have got the focus before this script ran.

@@ -7,7 +7,7 @@ import type { SidebarState } from '../../src/editor/messages';
 import { Link, Spinner } from '../controls';
 import { send, useRemembered } from '../host';
 import { Icon } from '../trial/icon';
-import { IconButton, Section, useFold } from './section';
+import { focusFirstList, IconButton, Section, useFold } from './section';
 
 export function NoTurns({ state: { isLoading, isDeleted, waiting, title } }: { state: SidebarState }): VNode {
   if (waiting) return <Waiting waiting={waiting} />;
@@ -52,6 +52,10 @@ export function NearlyFull({ warning, log }: { warning: CompactionWarning; log: 
   const [dismissed, setDismissed] = useRemembered<number[]>('dismissed warnings', log, []);
   const { turn, fullestTurn, tokens, contextWindow, message } = warning;
   if (dismissed.includes(turn)) return null;
+  const dismiss = (): void => {
+    focusFirstList();
+    setDismissed([...dismissed, turn]);
+  };
   return (
     <div class="notice small" role="status" title={message}>
       <Icon name="warning" tone="is-uncached" />
@@ -59,7 +63,7 @@ export function NearlyFull({ warning, log }: { warning: CompactionWarning; log: 
         Turn {fullestTurn} fills {shortCount(tokens)} of {shortCount(contextWindow)} tokens. Compact now, while the
         summary can still read the cache.
       </p>
-      <IconButton icon="close" label="Dismiss" onClick={() => setDismissed([...dismissed, turn])} />
+      <IconButton icon="close" label="Dismiss" onClick={dismiss} />
     </div>
   );
 }

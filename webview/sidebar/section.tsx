@@ -59,6 +59,10 @@ export function focusContent(inside: Element): void {
   inside.closest('section')?.querySelector<HTMLElement>('.tree, .scroll button')?.focus();
 }
 
+export function focusFirstList(): void {
+  document.querySelector<HTMLElement>('.tree')?.focus();
+}
+
 export function Twisty({ isOpen }: { isOpen: boolean }): VNode {
   return <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} tone="twisty" />;
 }

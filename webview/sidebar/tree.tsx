@@ -28,7 +28,7 @@ interface Props<Row> {
   rows: Row[];
   /** The key of the selected row, which is scrolled into view when it changes. */
   selected: string | undefined;
-  /** It opens at its end, and stays there while new rows come in. */
+  /** It opens at its end, and stays there while new rows come in, unless that would hide the selected one. */
   followsEnd?: boolean;
   attributesOf: (row: Row) => RowAttributes;
   /** The keys have moved to a row. */
@@ -50,6 +50,8 @@ export function Tree<Row extends TreeRow>(props: Props<Row>): VNode {
   const tops = useMemo(() => topsOf(rows), [rows]);
   const indexOf = (key: string | undefined): number => rows.findIndex((row) => row.key === key);
   const cursor = indexOf(cursorKey);
+  const selectedTop = useRef<number | undefined>(undefined);
+  selectedTop.current = tops[indexOf(selected)];
   const idOf = (index: number): string => `${label.replaceAll(' ', '-')}-${index}`;
 
   const reveal = (index: number): void => {
@@ -59,7 +61,7 @@ export function Tree<Row extends TreeRow>(props: Props<Row>): VNode {
     if (!list || !row || top === undefined) return;
     setCursorKey(row.key);
     list.scrollTop = Math.min(Math.max(list.scrollTop, top + row.height - list.clientHeight), top);
-    isAtEnd.current = followsEnd && index === rows.length - 1;
+    isAtEnd.current = followsEnd && isScrolledToEnd(list);
   };
   const moveTo = (index: number): void => {
     reveal(index);
@@ -87,7 +89,11 @@ export function Tree<Row extends TreeRow>(props: Props<Row>): VNode {
   };
 
   const stayAtEnd = (): void => {
-    if (box.current && isAtEnd.current) box.current.scrollTop = box.current.scrollHeight;
+    const list = box.current;
+    if (!list || !isAtEnd.current) return;
+    const top = selectedTop.current;
+    const isSelectionInView = top !== undefined && top >= list.scrollTop;
+    list.scrollTop = isSelectionInView ? top : list.scrollHeight;
   };
   useLayoutEffect(stayAtEnd, [tops.at(-1), rows.at(-1)?.key]);
   useLayoutEffect(() => {
@@ -114,7 +120,7 @@ export function Tree<Row extends TreeRow>(props: Props<Row>): VNode {
         if (cursor < 0 && isByKeyboard) setCursorKey(rows[nearestStop(rows, indexAt(tops, scrollTop), true)]?.key);
       }}
       onScroll={({ currentTarget: list }) => {
-        isAtEnd.current = followsEnd && list.scrollTop + list.clientHeight >= list.scrollHeight - 1;
+        isAtEnd.current = followsEnd && isScrolledToEnd(list);
         setScrollTop(list.scrollTop);
       }}
     >
@@ -148,6 +154,10 @@ export function Tree<Row extends TreeRow>(props: Props<Row>): VNode {
 function roleOf({ isDivider, parent, isExpanded }: TreeRow, isSelected: boolean): Record<string, unknown> {
   if (isDivider) return { role: 'presentation' };
   return { role: 'treeitem', 'aria-level': parent ? 2 : 1, 'aria-expanded': isExpanded, 'aria-selected': isSelected };
+}
+
+function isScrolledToEnd({ scrollTop, clientHeight, scrollHeight }: HTMLElement): boolean {
+  return scrollTop + clientHeight >= scrollHeight - 1;
 }
 
 /** Where each row starts, and last where the list ends. */

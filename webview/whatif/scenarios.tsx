@@ -84,9 +84,7 @@ function headlineOf({ scenarios, fidelity, billUsd }: WhatIf): string {
 
 export function Scenarios({ page, extras }: Props): VNode | null {
   const { billUsd, scenarios, fidelity } = page.whatIf;
-  // A change that only the makers of a coding agent could make is of no use to its user.
-  const possible = scenarios.filter(({ client }) => client === null);
-  const listed = possible.filter(({ id, includes }) => id !== 'all' || includes.length > 1);
+  const listed = scenarios.filter(isWorthListing);
   if (!listed.length) return null;
   return (
     <section class="scenarios">
@@ -131,6 +129,12 @@ export function Scenarios({ page, extras }: Props): VNode | null {
       </table>
     </section>
   );
+}
+
+/** Left out are what only a coding agent's makers could do, and what changes nothing, such as a lifetime that is in use. */
+function isWorthListing({ id, includes, client, savedUsd, savedTokens }: ScenarioResult): boolean {
+  if (client !== null || (savedUsd === 0 && savedTokens === 0)) return false;
+  return id !== 'all' || includes.length > 1;
 }
 
 /** The findings that a change fixes, each with the way to its fix. A change that fixes none links to what it takes. */
