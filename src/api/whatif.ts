@@ -16,7 +16,7 @@ export interface WhatIfReport extends WhatIf {
 
 /** What each change would have saved on the traffic of some logs. */
 export async function whatIf(logs: string[], options: LogOptions = {}): Promise<WhatIfReport> {
-  return whatIfReport(await openSession(logs, options));
+  return whatIfReport(await openSession(logs, { ...options, skipsRecords: true }));
 }
 
 /** @internal */

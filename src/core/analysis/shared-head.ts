@@ -79,7 +79,8 @@ function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated)
     const other = earlier.messages.at(i)?.content;
     if (!other || i === earlier.messages.length - 1 || i === later.messages.length - 1) return false;
     if (content === other || !mark) return content === other;
-    const [a, b] = [textOf(other), textOf(content)];
+    const a = textOf(other);
+    const b = textOf(content);
     return a !== '' && isSimilar(a, b) && skeleton(a) === skeleton(b);
   };
   let blocks = 0;

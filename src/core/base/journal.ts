@@ -46,7 +46,9 @@ export class Journal {
 
   private remember<T extends object>(object: T, key: keyof T): void {
     const old = object[key];
-    this.undos?.push(() => (object[key] = old));
+    this.undos?.push(() => {
+      object[key] = old;
+    });
   }
 
   private rememberEntry<K, V>(map: Table<K, V>, key: K): void {

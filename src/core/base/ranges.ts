@@ -54,8 +54,10 @@ export class Ranges<V> extends Chain<V | undefined> {
   /** The ranges from one position to another, both included, in order and cut to those. */
   within(from: number, to: number): { start: number; end: number; value: V | undefined }[] {
     const found = [];
-    for (let range = this.rangeAt(to), end = to; end >= from; end = range.from - 1, range = range.parent) {
+    let end = to;
+    for (let range = this.rangeAt(to); end >= from; range = range.parent) {
       found.push({ start: Math.max(range.from, from), end, value: range.last });
+      end = range.from - 1;
     }
     return found.reverse();
   }

@@ -90,9 +90,9 @@ export function measure(content: Content): Features & { media: number } {
   return {
     prose: kind === 'tool' ? found.text : found.text + found.json,
     schema: kind === 'tool' ? found.json : 0,
-    tool: Number(kind === 'tool'),
-    toolUse: Number(kind === 'call' || kind === 'result'),
-    block: Number(kind !== 'tool' && kind !== 'control'),
+    tool: kind === 'tool' ? 1 : 0,
+    toolUse: kind === 'call' || kind === 'result' ? 1 : 0,
+    block: kind === 'tool' || kind === 'control' ? 0 : 1,
     preamble: 0,
     request: 0,
     media: found.media,

@@ -76,7 +76,8 @@ function tiersOf(price: number | TieredPrices | undefined): Tier[] {
 
 function lookUp(asked: string, url: string, at: number): Listing | undefined {
   const endpoint = { model: asked, url };
-  const [cache, seller] = [providerOf(endpoint), hostProviderOf(endpoint)];
+  const cache = providerOf(endpoint);
+  const seller = hostProviderOf(endpoint);
   if (cache?.id === 'local') return undefined;
   const model = cache?.alias?.(asked) ?? asked;
   const timestamp = new Date(cache?.pricedAt?.(at) ?? at);

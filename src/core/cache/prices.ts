@@ -82,7 +82,8 @@ function listingFor({ model, served, route, exchange, engine }: Call): Listing |
   const of = (name: string | null): Listing | undefined =>
     name === null ? undefined : listingOf(name, route.host, exchange.time);
   if (served === null || model === null || served === model) return of(served ?? model);
-  const [answering, asked] = [modelKey(served), modelKey(model)];
+  const answering = modelKey(served);
+  const asked = modelKey(model);
   // The name that was asked for can tell more, such as a region or a host.
   if (answering === asked) return of(model) ?? of(served);
   const isSnapshot = answering.startsWith(asked) && /^[-@][\d-]{3,}$/.test(answering.slice(asked.length));

@@ -59,8 +59,12 @@ export function compactionWarnings(turns: Turn[]): CompactionWarning[] {
       `Turn ${turn.n} fills ${count(tokens)} of the ${count(window)} tokens that ${excerpt(turn.prompt.model ?? '')} can hold. ` +
       `One more turn and a summary request that reuses the cache need about ${count(neededTokens)}, and turn ${since} was the first to leave less. Compact earlier.`;
     const figures = { turn: since, fullestTurn: turn.n, tokens, contextWindow: window, neededTokens, message };
-    if (stretch.warning) Object.assign(stretch.warning, figures);
-    else warnings.push((stretch.warning = figures));
+    if (stretch.warning) {
+      Object.assign(stretch.warning, figures);
+    } else {
+      stretch.warning = figures;
+      warnings.push(figures);
+    }
   }
   return warnings;
 }

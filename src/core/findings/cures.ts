@@ -99,7 +99,8 @@ function droppedReminderCure(turn: Turn, { change }: Fault): string {
 }
 
 function toolSetCure(turn: Turn): string {
-  const [change, subset] = [toolMeans(turn), subsetMeans(turn)];
+  const change = toolMeans(turn);
+  const subset = subsetMeans(turn);
   const sentences = [
     'Send the same tools on every turn, and enforce modes where tools are run.',
     change && `Change what is offered with ${change}.`,

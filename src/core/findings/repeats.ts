@@ -31,7 +31,12 @@ function subjectsOf(occurrences: FaultInTurn[]): string[][] {
 /** Joins the groups that share a subject, directly or through other groups. */
 function joined(groups: FaultInTurn[][], subjects: string[][]): FaultInTurn[][] {
   const leaders = groups.map((_, i) => i);
-  const leaderOf = (i: number): number => (leaders[i] === i ? i : (leaders[i] = leaderOf(leaders[i] ?? i)));
+  const leaderOf = (i: number): number => {
+    const next = leaders[i] ?? i;
+    const leader = next === i ? i : leaderOf(next);
+    leaders[i] = leader;
+    return leader;
+  };
   const firsts = new Map<string, number>();
   subjects.forEach((own, i) => {
     for (const subject of own) {

@@ -67,7 +67,8 @@ function summaryIn({ system, messages }: Prompt, retoldBlocks: number): Block | 
 /** LangGraph's recipe, among others, appends the summary to the one system prompt. */
 function addsSummaryToSystem(earlier: Prompt, later: Prompt): boolean {
   if (sameContents(earlier.system, later.system)) return false;
-  const [before, after] = [systemText(earlier), systemText(later)];
+  const before = systemText(earlier);
+  const after = systemText(later);
   const start = commonPrefix(before, after);
   const added = after.length - start - commonSuffix(before, after, start);
   const lineAbove = after.lastIndexOf('\n', after.lastIndexOf('\n', start) - 1) + 1;

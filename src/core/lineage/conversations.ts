@@ -21,7 +21,7 @@ export interface Threading {
 export function threadingOf(turns: Turn[]): Threading {
   const trees = treesOf(turns);
   const withTools = [0];
-  for (const { prompt } of turns) withTools.push((withTools.at(-1) ?? 0) + Number(prompt.tools.length > 0));
+  for (const { prompt } of turns) withTools.push((withTools.at(-1) ?? 0) + Math.min(prompt.tools.length, 1));
   // A dialogue without tools that runs amid an agent's turns is that agent's router or checker.
   const isAmidAgent = ({ root, turns }: Tree): boolean =>
     !root.call.hints.subagent && withTools[turns.at(-1)?.n ?? 0] !== withTools[root.n - 1];
@@ -100,7 +100,8 @@ function trunkOf({ root, turns }: Tree): Set<Turn> {
 
 /** A subagent says so in its headers, or is another agent that runs while the main thread waits. */
 function delegates(main: Tree, { root, turns }: Tree): boolean {
-  const [own, other] = [main.root.call.hints, root.call.hints];
+  const own = main.root.call.hints;
+  const other = root.call.hints;
   if (other.subagent) return !own.subagent && own.session === other.session;
   if (own.session !== other.session || isSameAgent(main.root.prompt, root.prompt)) return false;
   return (main.turns.at(-1)?.n ?? 0) > Math.min(turns.at(-1)?.n ?? 0, root.n + 1);

@@ -259,7 +259,8 @@ function isQuoting({ prompt: earlier }: Turn, prompt: Prompt, shared: Overlap): 
 
 /** Only a capture knows. */
 function isOtherLaunch(turn: Turn, { exchange }: Call): boolean {
-  const [own, other] = [exchange.launch?.time, turn.call.exchange.launch?.time];
+  const own = exchange.launch?.time;
+  const other = turn.call.exchange.launch?.time;
   return own !== undefined && other !== undefined && own !== other;
 }
 

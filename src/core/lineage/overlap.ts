@@ -62,10 +62,12 @@ export function quotesReply(earlier: History, later: History, { retoldBlocks }: 
 export function keptWhole(earlier: History, later: History): Overlap | null {
   const kept = earlier.slice();
   let matched = 0;
-  const last = later
-    .slice()
-    .findIndex(({ content }) => content === kept[matched]?.content && ++matched === kept.length);
-  return last < 0 ? null : { retoldBlocks: last + 1, matched };
+  for (const [i, { content }] of later.slice().entries()) {
+    if (content !== kept[matched]?.content) continue;
+    matched++;
+    if (matched === kept.length) return { retoldBlocks: i + 1, matched };
+  }
+  return null;
 }
 
 /** Tells the histories from which `later` differs only by more text at its end. A short text may start another by chance. */

@@ -1,5 +1,6 @@
 import type { BlockStore } from '../apis/block-store';
 import type { Call } from '../apis/call';
+import { memoisedLast } from '../base/memoise';
 import { asReminder } from '../base/prose';
 import { changesBetween, type Changes } from '../diff/changes';
 import type { Block, Mark } from '../model/block';
@@ -33,8 +34,11 @@ export function rewriting(rewrite: (draft: Draft, input: Draft) => Draft): Stage
   const stage: Stage = (input) => {
     let output = done.get(input);
     if (!output) {
-      const [parent, sibling] = [input.parent && stage(input.parent), input.sibling && stage(input.sibling)];
-      done.set(input, (output = rewrite({ ...input, parent, sibling }, input)));
+      const parent = input.parent && stage(input.parent);
+      const sibling = input.sibling && stage(input.sibling);
+      const hasSameRelatives = parent === input.parent && sibling === input.sibling;
+      output = rewrite(hasSameRelatives ? input : { ...input, parent, sibling }, input);
+      done.set(input, output);
     }
     return output;
   };
@@ -55,8 +59,8 @@ export function onModelOf(other: Draft, draft: Draft): Draft {
 export function changesFrom(earlier: Draft, draft: Draft): Changes {
   const before = draft.turn.parent ? earlier.prompt : { ...earlier.prompt, messages: History.EMPTY };
   return changesBetween(
-    { ...earlier.turn, prompt: before },
-    { ...draft.turn, prompt: draft.prompt },
+    { prompt: before, params: earlier.turn.params, rules: earlier.turn.rules },
+    { prompt: draft.prompt, params: draft.turn.params, rules: draft.turn.rules },
     draft.retoldBlocks,
   );
 }
@@ -81,10 +85,10 @@ export function withLastMarked(history: History, mark: Mark | undefined): Histor
 }
 
 /** A list in another order has its breakpoint at its end, wherever the block that bore it went. */
-export function markedAtEnd(blocks: Block[], original: Block[]): Block[] {
+export const markedAtEnd = memoisedLast((blocks: Block[], original: Block[]): Block[] => {
   const mark = original.findLast((block) => block.mark)?.mark;
   return withMarks(blocks, (_, i) => (i === blocks.length - 1 ? mark : undefined));
-}
+});
 
 /** The same list where no breakpoint changes. */
 export function withMarks(blocks: Block[], markOf: (block: Block, index: number) => Mark | undefined): Block[] {

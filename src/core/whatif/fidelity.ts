@@ -2,20 +2,20 @@ import { count, dollars, percent, plural } from '../base/format';
 import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
 import { isBilled } from '../turns/bill';
 import type { Turn } from '../turns/turn';
-import { figuresOf, readError } from './figures';
+import { readError, type Figures } from './figures';
+import type { Baseline } from './replay';
 import type { Fidelity } from './result';
-import type { Request } from './sending';
 
 /** Where the baseline reproduces less of the bill than this, a saving would be mostly the simulator's own error. */
 const LEAST_REPRODUCED = 0.7;
 
-export function fidelityOf(asSent: Map<Turn, Request[]>): Fidelity {
-  const billed = [...asSent].flatMap(([turn, [request]]) => {
-    if (!request || !isBilled(turn) || turn.call.failed) return [];
-    const { replayed } = request;
-    const figures = figuresOf(replayed, replayed.split, turn.call.usage?.output ?? 0, turn);
-    return { turn, replayed: figures, error: readError(turn, replayed) };
-  });
+export function fidelityOf(turns: Turn[], baseline: Baseline): Fidelity {
+  const billed: { turn: Turn; replayed: Figures; error: number }[] = [];
+  for (const turn of turns) {
+    const asSent = baseline.asSent[turn.n - 1];
+    if (!asSent || !isBilled(turn) || turn.call.failed) continue;
+    billed.push({ turn, replayed: asSent.simulated, error: readError(turn, asSent.split) });
+  }
   if (!billed.length) {
     const summary = 'This log has no billed cache figures, so all figures are estimates.';
     return {
@@ -29,7 +29,8 @@ export function fidelityOf(asSent: Map<Turn, Request[]>): Fidelity {
     };
   }
   const errors = billed.map(({ error }) => error);
-  const [more, less] = [errors.filter((error) => error > 0).length, errors.filter((error) => error < 0).length];
+  const more = errors.filter((error) => error > 0).length;
+  const less = errors.filter((error) => error < 0).length;
   const matchedTurns = billed.length - more - less;
   const billedUsd = sumUsd(billed.map(({ turn }) => turn.usd));
   const simulatedUsd = sumUsd(billed.map(({ replayed }) => replayed.usd));

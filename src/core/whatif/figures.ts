@@ -1,5 +1,5 @@
 // A replay knows only what a change does to the simulation. The report's own figures are what it starts from.
-import { inputCost, sumUsd, USUAL_PRICE, withRead, type Split } from '../cache/cost';
+import { inputCost, USUAL_PRICE, withRead, type Split } from '../cache/cost';
 import { scopeOf } from '../cache/scope';
 import { chargeFactor, isBilled } from '../turns/bill';
 import { isInTotals } from '../turns/totals';
@@ -23,23 +23,46 @@ export const NO_FIGURES: Figures = { usd: 0, weight: 0, requests: 0, misses: 0, 
 /** The share of a prompt by which a simulated read may differ from the billed one, and still match it. */
 const TOLERANCE = 0.05;
 
+/** What the replay of a turn as it was sent shows. */
+export interface AsSent {
+  split: Split;
+  /** The replay loses tokens too, so the loss has a cause, which a change may cure. */
+  hasLoss: boolean;
+  /** As the simulator has them, and as `settledSplit` does. */
+  simulated: Figures;
+  settled: Figures;
+}
+
+export function asSentOf(logged: Turn, replayed: Turn): AsSent {
+  const { split } = replayed;
+  const hasLoss = replayed.lost > 0;
+  const output = logged.call.usage?.output ?? 0;
+  const simulated = figuresOf(replayed, split, output, logged);
+  const settled = settledSplit(replayed, logged, { split, hasLoss });
+  return {
+    split,
+    hasLoss,
+    simulated,
+    settled: settled === split ? simulated : figuresOf(replayed, settled, output, logged),
+  };
+}
+
 /** How many tokens more a turn's bill read than its replay as sent. Zero where the two match. */
-export function readError(logged: Turn, asSent: Turn): number {
+export function readError(logged: Turn, asSent: Split): number {
   if (!isBilled(logged)) return 0;
   const { read, prompt } = logged.call.firstPass ?? logged.split;
-  const error = (read ?? 0) - asSent.split.read;
+  const error = (read ?? 0) - asSent.read;
   return Math.abs(error) <= Math.max(logged.rules.slack, prompt * TOLERANCE) ? 0 : error;
 }
 
 /** A replayed request's tokens, with what its bill shows and no replay can: a warm cache, or a miss without a cause. */
-export function settledSplit(replayed: Turn, logged: Turn, asSent: Turn): Split {
+export function settledSplit(replayed: Turn, logged: Turn, asSent: Pick<AsSent, 'split' | 'hasLoss'>): Split {
   const { split } = replayed;
-  const error = readError(logged, asSent);
+  const error = readError(logged, asSent.split);
   if (!error || scopeOf(replayed.call) !== scopeOf(logged.call)) return split;
   const billedRead = asSent.split.read + error;
   if (error > 0) return withRead(split, Math.max(0, billedRead - split.read));
-  // A loss that the replay shows too has a cause, which a change may cure.
-  if (asSent.lost > 0 || split.read <= billedRead) return split;
+  if (asSent.hasLoss || split.read <= billedRead) return split;
   const rewritten = logged.split.written ? split.read - billedRead : 0;
   const writtenLong = split.writtenLong + (split.writtenLong ? rewritten : 0);
   return { prompt: split.prompt, read: billedRead, written: split.written + rewritten, writtenLong };
@@ -52,7 +75,7 @@ export function figuresOf(replayed: Turn, split: Split, output: number, logged: 
     usd: price && (inputCost(split, price) + (output * price.output) / 1e6) * chargeFactor(logged),
     weight: inputCost(split, USUAL_PRICE),
     requests: 1,
-    misses: Number(replayed.verdict === 'miss'),
+    misses: replayed.verdict === 'miss' ? 1 : 0,
     prompt: split.prompt,
     read: split.read,
     written: split.written,
@@ -61,7 +84,7 @@ export function figuresOf(replayed: Turn, split: Split, output: number, logged: 
 
 export function plus(a: Figures, b: Figures): Figures {
   return {
-    usd: sumUsd([a.usd, b.usd]),
+    usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
     weight: a.weight + b.weight,
     requests: a.requests + b.requests,
     misses: a.misses + b.misses,
@@ -75,19 +98,18 @@ export function plus(a: Figures, b: Figures): Figures {
 export function moved(logged: Turn, asSent: Figures, changed: Figures): Figures {
   if (!isInTotals(logged)) return { ...NO_FIGURES, requests: 1 };
   const { split, usd, verdict } = logged;
-  const move = (real: number, key: 'weight' | 'prompt' | 'read' | 'written'): number =>
-    Math.max(0, real + (changed[key] - asSent[key]));
+  const loggedMisses = verdict === 'miss' ? 1 : 0;
   const isSame = changed.weight === asSent.weight && changed.usd === asSent.usd;
   const isPriced = usd !== null && asSent.usd !== null && changed.usd !== null;
   const movedUsd = isPriced ? usd + ((changed.usd ?? 0) - (asSent.usd ?? 0)) : null;
   return {
     usd: isSame ? usd : movedUsd,
-    weight: move(inputCost(split, USUAL_PRICE), 'weight'),
+    weight: Math.max(0, inputCost(split, USUAL_PRICE) + (changed.weight - asSent.weight)),
     requests: Math.max(1, changed.requests),
-    misses: changed.misses === asSent.misses ? Number(verdict === 'miss') : changed.misses,
-    prompt: move(split.prompt, 'prompt'),
-    read: move(split.read, 'read'),
-    written: move(split.written, 'written'),
+    misses: changed.misses === asSent.misses ? loggedMisses : changed.misses,
+    prompt: Math.max(0, split.prompt + (changed.prompt - asSent.prompt)),
+    read: Math.max(0, split.read + (changed.read - asSent.read)),
+    written: Math.max(0, split.written + (changed.written - asSent.written)),
   };
 }
 

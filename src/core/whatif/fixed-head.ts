@@ -82,7 +82,7 @@ export function headFixer(agent: Turn[], findings: Finding[], traffic: Traffic):
       }
       return kept;
     };
-    const tools = fixedOf(prompt.tools, (tool) => inTools.get(toolName(tool)));
+    const tools = inTools.size ? fixedOf(prompt.tools, (tool) => inTools.get(toolName(tool))) : prompt.tools;
     const system = fixedOf(prompt.system, (block) => (isText(block) ? inSystem : undefined));
     return { tools, system, lifted };
   };

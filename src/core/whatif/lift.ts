@@ -44,7 +44,8 @@ export function lifting(store: BlockStore, lifts: Map<Turn, Lift>): Stage[] {
     );
     const isStep = isToolStep(input.prompt.messages);
     const news = [...new Set([...texts.keys(), ...told.keys()])].flatMap((key): [string, string][] => {
-      const [text, last] = [texts.get(key) ?? VANISHED, told.get(key)];
+      const text = texts.get(key) ?? VANISHED;
+      const last = told.get(key);
       return text === last || (isStep && last !== undefined && timeless(text) === timeless(last)) ? [] : [[key, text]];
     });
     if (!news.length) return [];

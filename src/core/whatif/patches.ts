@@ -1,5 +1,5 @@
 // What a rewrite puts into a history must stay there in every later request, or the rewrite itself would miss.
-import { Chain, fold } from '../base/chain';
+import { Chain, ChainMap, fold } from '../base/chain';
 import type { Edit } from '../diff/changes';
 import { hunks } from '../diff/hunks';
 import { isReply, type Block } from '../model/block';
@@ -19,6 +19,8 @@ export interface Patch {
 /** In the order of their places. A request shares them with its parent as far as they are the same. */
 export type Patches = Chain<Patch>;
 
+const NO_PATCHES: Patches = new Chain();
+
 interface Patched {
   original: History;
   patches: Patches;
@@ -30,7 +32,7 @@ export function patching(more: (input: Draft, kept: Patches) => Patch[]): Stage 
   const done = new Map<Draft | null, Patched>();
   return rewriting((draft, input) => {
     const before = done.get(input.parent);
-    const kept = carried(input, before?.patches ?? new Chain());
+    const kept = carried(input, before?.patches ?? NO_PATCHES);
     const fresh = more(input, kept);
     const patches = withPatches(kept, fresh);
     if (!patches.length) return draft;
@@ -40,7 +42,7 @@ export function patching(more: (input: Draft, kept: Patches) => Patch[]): Stage 
     return {
       ...withPrompt(draft, { messages }),
       retoldBlocks: input.retoldBlocks + growthOf(ahead(kept, input.retoldBlocks)) + growthOf(retold),
-      added: [...input.added, ...fresh.flatMap(({ blocks, replaces }) => (replaces ? [] : blocks))],
+      added: [...input.added, ...fresh.filter(({ replaces }) => !replaces).flatMap(({ blocks }) => blocks)],
     };
   });
 }
@@ -121,16 +123,22 @@ function ahead(patches: Patches, place: number): Patches {
 }
 
 function withPatches(patches: Patches, more: Patch[]): Patches {
+  if (!more.length) return patches;
   const start = ahead(
     patches,
     more.reduce((first, { at }) => Math.min(first, at), Infinity),
   );
   return [...patches.slice(start.length), ...more]
-    .sort((a, b) => a.at - b.at || Number(!a.replaces) - Number(!b.replaces))
+    .sort((a, b) => a.at - b.at || rankAtPlace(a) - rankAtPlace(b))
     .reduce((all, patch) => all.append(patch), start);
 }
 
-const growths = new WeakMap<Patches, number>();
+/** A patch that stands in place of a block comes before those that follow it. */
+function rankAtPlace({ replaces }: Patch): number {
+  return replaces ? 0 : 1;
+}
+
+const growths = new ChainMap<Patches, number>();
 
 /** How many blocks they add. */
 function growthOf(patches: Patches): number {

@@ -62,7 +62,8 @@ export function predictedSaving(session: Session, edits: PlannedEdit[]): number 
   const traffic = known.turns.length === session.turns().length ? known : trafficOf(session);
   const groups = MODELS.map((model) => ({ model, own: edits.filter(({ fix }) => model.matches(fix)) }));
   const key = JSON.stringify(groups.map(({ own }) => own.map(({ finding, fix }) => [finding.id, fix.placement])));
-  const stages = (): Stage[] => groups.flatMap(({ model, own }) => (own.length ? model.stages(traffic, own) : []));
+  const stages = (): Stage[] =>
+    groups.filter(({ own }) => own.length > 0).flatMap(({ model, own }) => model.stages(traffic, own));
   return shareSaved(traffic, finished(replay(traffic)), finished(replay(traffic, key, stages)));
 }
 

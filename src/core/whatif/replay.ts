@@ -1,10 +1,20 @@
-import { withoutBill } from '../apis/call';
+import { withoutBill, type Call } from '../apis/call';
 import { once } from '../base/memoise';
 import { sameContents, type Block } from '../model/block';
 import { faultId } from '../model/fault';
 import type { Turn } from '../turns/turn';
 import type { Draft, Stage } from './draft';
-import { figuresOf, moved, NO_FIGURES, outcomeOf, plus, settledSplit, type Figures } from './figures';
+import {
+  asSentOf,
+  figuresOf,
+  moved,
+  NO_FIGURES,
+  outcomeOf,
+  plus,
+  settledSplit,
+  type AsSent,
+  type Figures,
+} from './figures';
 import type { Outcome } from './result';
 import { sendAll, type Request, type Steps } from './sending';
 import { addedTokens } from './sizes';
@@ -24,57 +34,66 @@ export interface Replay {
   searches: number;
 }
 
+/** The traffic with no change and no bill. Only figures are kept, so that the next replay has the memory. */
+export interface Baseline {
+  replay: Replay;
+  /** One for each turn of the log. Undefined for a turn that is not counted. */
+  asSent: (AsSent | undefined)[];
+}
+
 const SEARCH_OUTPUT_TOKENS = 40;
 
 const replaysOf = once<Traffic, Map<string, Replay>>(() => new Map());
-const simulationsAsSent = new WeakMap<Traffic, Map<Turn, Request[]>>();
-
-const unbilled = once(withoutBill);
+const baselines = new WeakMap<Traffic, Baseline>();
+const unbilledCalls = once(({ turns }: Traffic) => turns.map(({ call }) => withoutBill(call)));
 
 /** Sends the traffic through some stages and then through an empty cache, once for each `key`. */
 export function* replay(traffic: Traffic, key = '', stages: () => Stage[] = () => []): Steps<Replay> {
-  const known = replaysOf(traffic);
-  let result = known.get(key);
+  const baseline = yield* baselineOf(traffic);
+  let result = key ? replaysOf(traffic).get(key) : baseline.replay;
   if (!result) {
-    const asSent = yield* simulateAsSent(traffic);
-    const drafts = key ? yield* draftsOf(traffic, stages()) : [];
-    const changed = drafts.every(isUnchanged) ? asSent : yield* sendAll(traffic, drafts);
-    result = compared(traffic, asSent, changed);
-    known.set(key, result);
+    const drafts = yield* draftsOf(traffic, stages());
+    if (drafts.every(isUnchanged)) result = baseline.replay;
+    else result = compared(traffic, baseline.asSent, yield* sendAll(traffic, drafts));
+    replaysOf(traffic).set(key, result);
   }
   return result;
 }
 
-/** The request that stands for each counted turn, with no change and no bill. */
-export function* simulateAsSent(traffic: Traffic): Steps<Map<Turn, Request[]>> {
-  let requests = simulationsAsSent.get(traffic);
-  if (!requests) {
-    requests = yield* sendAll(traffic, yield* draftsOf(traffic, []));
-    simulationsAsSent.set(traffic, requests);
+export function* baselineOf(traffic: Traffic): Steps<Baseline> {
+  let baseline = baselines.get(traffic);
+  if (!baseline) {
+    const requests = yield* sendAll(traffic, yield* draftsOf(traffic, []));
+    const asSent = traffic.turns.map((turn, i) => {
+      const replayed = requests[i]?.[0]?.replayed;
+      return replayed && traffic.counted.has(turn) ? asSentOf(turn, replayed) : undefined;
+    });
+    baseline = { replay: compared(traffic, asSent, requests), asSent };
+    baselines.set(traffic, baseline);
   }
-  return requests;
+  return baseline;
 }
 
-function* draftsOf({ turns }: Traffic, stages: Stage[]): Steps<Draft[]> {
-  const inputs = new Map<Turn | null, Draft>();
+function* draftsOf(traffic: Traffic, stages: Stage[]): Steps<Draft[]> {
+  const calls = unbilledCalls(traffic);
+  const inputs: Draft[] = [];
+  const inputOf = (turn: Turn | null): Draft | null => (turn && inputs[turn.n - 1]) ?? null;
   const drafts: Draft[] = [];
-  for (const turn of turns) {
-    const { prompt, retoldBlocks } = turn;
-    const call = unbilled(turn.call);
-    const [parent, sibling] = [inputs.get(turn.parent) ?? null, inputs.get(turn.sibling) ?? null];
-    const input: Draft = {
+  for (const turn of traffic.turns) {
+    let draft: Draft = {
       turn,
-      call,
-      prompt,
-      parent,
-      sibling,
-      retoldBlocks,
+      call: calls[turn.n - 1] as Call,
+      prompt: turn.prompt,
+      parent: inputOf(turn.parent),
+      sibling: inputOf(turn.sibling),
+      retoldBlocks: turn.retoldBlocks,
       added: [],
       fate: undefined,
       renewals: [],
     };
-    inputs.set(turn, input);
-    drafts.push(stages.reduce((rewritten, stage) => stage(rewritten), input));
+    inputs.push(draft);
+    for (const stage of stages) draft = stage(draft);
+    drafts.push(draft);
     yield;
   }
   return drafts;
@@ -82,47 +101,50 @@ function* draftsOf({ turns }: Traffic, stages: Stage[]): Steps<Draft[]> {
 
 function isUnchanged({ turn, call, prompt, fate, renewals }: Draft): boolean {
   const logged = turn.prompt;
-  const isSame = (a: Block[], b: Block[]): boolean =>
-    sameContents(a, b) && a.every(({ mark }, i) => mark === b[i]?.mark);
-  const keys = ['messages', 'params', 'caching', 'model'] as const;
   return (
     !fate &&
     !renewals.length &&
     call.exchange === turn.call.exchange &&
-    keys.every((key) => prompt[key] === logged[key]) &&
-    isSame(prompt.tools, logged.tools) &&
-    isSame(prompt.system, logged.system)
+    prompt.messages === logged.messages &&
+    prompt.params === logged.params &&
+    prompt.caching === logged.caching &&
+    prompt.model === logged.model &&
+    isMarkedAlike(prompt.tools, logged.tools) &&
+    isMarkedAlike(prompt.system, logged.system)
   );
 }
 
-function compared({ turns }: Traffic, asSent: Map<Turn, Request[]>, changed: Map<Turn, Request[]>): Replay {
-  const figures = turns.map((turn) => {
-    const [before, after] = [asSent.get(turn), changed.get(turn)];
-    if (!before?.[0] || !after) return NO_FIGURES;
-    return moved(turn, totalOf(before, before[0].replayed), totalOf(after, before[0].replayed));
+function isMarkedAlike(a: Block[], b: Block[]): boolean {
+  return a === b || (sameContents(a, b) && a.every(({ mark }, i) => mark === b[i]?.mark));
+}
+
+function compared({ turns }: Traffic, baseline: Baseline['asSent'], changed: Request[][]): Replay {
+  const counted = changed.map((requests, i) => (baseline[i] ? requests : []));
+  const figures = turns.map((turn, i) => {
+    const asSent = baseline[i];
+    const requests = counted[i];
+    return asSent && requests?.length ? moved(turn, asSent.settled, totalOf(requests, asSent)) : NO_FIGURES;
   });
-  const requests = [...changed.values()].flat().filter(({ draft }) => !draft.call.failed);
-  const own = requests.filter(({ isRenewal }) => !isRenewal);
+  const all = counted.flat();
+  const own = all.filter(({ draft, isRenewal }) => !draft.call.failed && !isRenewal);
   return {
     outcome: outcomeOf(figures),
     turns: figures,
-    firstPrompts: turns.map((turn) => changed.get(turn)?.[0]?.replayed.split.prompt ?? 0),
-    occurrences: faultCounts([...changed.values()].flat().map(({ replayed }) => replayed)),
+    firstPrompts: counted.map((requests) => requests[0]?.replayed.split.prompt ?? 0),
+    occurrences: faultCounts(all),
     addedTokens: own.reduce((sum, { draft }) => sum + addedTokens(draft), 0),
     searches: own.filter(({ draft }) => draft.fate === 'search').length,
   };
 }
 
-/** The requests that stand for one turn of the log, whose replay as sent is `asSent`. */
-function totalOf(requests: Request[], asSent: Turn): Figures {
-  let total = NO_FIGURES;
-  for (const { draft, replayed, isRenewal } of requests) {
-    const { turn: logged, fate } = draft;
-    const split = isRenewal ? replayed.split : settledSplit(replayed, logged, asSent);
+/** Of the requests that stand for one turn of the log. */
+function totalOf(requests: Request[], asSent: AsSent): Figures {
+  const figures = requests.map(({ draft: { turn: logged, fate }, replayed, isRenewal }) => {
+    if (isRenewal) return figuresOf(replayed, replayed.split, 0, logged);
     const output = fate === 'search' ? SEARCH_OUTPUT_TOKENS : (logged.call.usage?.output ?? 0);
-    total = plus(total, figuresOf(replayed, split, isRenewal ? 0 : output, logged));
-  }
-  return total;
+    return figuresOf(replayed, settledSplit(replayed, logged, asSent), output, logged);
+  });
+  return figures.reduce(plus);
 }
 
 export function finished<T>(steps: Steps<T>): T {
@@ -132,11 +154,11 @@ export function finished<T>(steps: Steps<T>): T {
   }
 }
 
-function faultCounts(turns: Turn[]): Map<string, number> {
+function faultCounts(requests: Request[]): Map<string, number> {
   const occurrences = new Map<string, number>();
-  for (const { lost, verdict, faults } of turns) {
-    if (verdict === 'uncached' && !lost) continue;
-    for (const id of faults.map(faultId)) occurrences.set(id, (occurrences.get(id) ?? 0) + 1);
+  for (const { replayed } of requests) {
+    if (replayed.verdict === 'uncached' && !replayed.lost) continue;
+    for (const id of replayed.faults.map(faultId)) occurrences.set(id, (occurrences.get(id) ?? 0) + 1);
   }
   return occurrences;
 }

@@ -4,7 +4,7 @@ import { faultId } from '../model/fault';
 import type { Steps } from './replay';
 import type { Saving } from './result';
 import { affectedTurns } from './traffic';
-import type { Change, Trials } from './trials';
+import type { Change, Pricer } from './pricer';
 
 interface Saved {
   usd: number | null;
@@ -12,33 +12,33 @@ interface Saved {
 }
 
 /** Each finding's part in the saving of the scenario that cures it. */
-export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
+export function* savingsOf(pricer: Pricer, changes: Change[]): Steps<Saving[]> {
   const cures = new Map<Finding, Change>();
   const gains = new Map<Change | undefined, number>();
   for (const change of changes) {
-    const result = yield* trials.run([change]);
-    gains.set(change, trials.gain(result));
-    for (const finding of trials.cured(change.findings, result)) {
+    const result = yield* pricer.run([change]);
+    gains.set(change, pricer.gain(result));
+    for (const finding of pricer.cured(change.findings, result)) {
       // The first scenario that cures a finding is its usual fix. A pause has two, and only their price differs.
       const isCheaper =
-        finding.cause === 'expired' && trials.gain(result) > (gains.get(cures.get(finding)) ?? Infinity);
+        finding.cause === 'expired' && pricer.gain(result) > (gains.get(cures.get(finding)) ?? Infinity);
       if (!cures.has(finding) || isCheaper) cures.set(finding, change);
     }
   }
   const savings: Saving[] = [];
-  for (const finding of trials.traffic.findings) {
+  for (const finding of pricer.traffic.findings) {
     const change = cures.get(finding);
     if (!change) continue;
     const { id, evidence } = finding;
     const chosen = change.placements[id] ?? 'stored';
-    const saving = yield* savingOfOne(finding, cures, trials);
+    const saving = yield* savingOfOne(finding, cures, pricer);
     let placements: Saving['placements'] = null;
     if (evidence.reminder) {
       const other = chosen === 'stored' ? 'trailing' : 'stored';
       const placed = new Map(
-        [...cures].map(([one, cure]) => [one, cure === change ? trials.placed(cure, other) : cure]),
+        [...cures].map(([one, cure]) => [one, cure === change ? pricer.placed(cure, other) : cure]),
       );
-      const { summary } = yield* savingOfOne(finding, placed, trials);
+      const { summary } = yield* savingOfOne(finding, placed, pricer);
       placements = { stored: summary, trailing: summary, [chosen]: saving.summary };
     }
     savings.push({ finding: id, scenario: change.scenario.id, ...saving, placements });
@@ -49,35 +49,35 @@ export function* savingsOf(trials: Trials, changes: Change[]): Steps<Saving[]> {
 function* savingOfOne(
   finding: Finding,
   cures: Map<Finding, Change>,
-  trials: Trials,
+  pricer: Pricer,
 ): Steps<Pick<Saving, 'savedUsd' | 'together' | 'summary'>> {
-  const { isReliable } = trials.fidelity;
+  const { isReliable } = pricer.fidelity;
   const own = new Set(finding.turns);
   const others = [...cures.keys()].filter((other) => other !== finding && other.turns.some((n) => own.has(n)));
-  const alone = yield* savedBy([finding], cures, trials);
-  const together = others.length ? yield* savedBy([finding, ...others], cures, trials) : alone;
+  const alone = yield* savedBy([finding], cures, pricer);
+  const together = others.length ? yield* savedBy([finding, ...others], cures, pricer) : alone;
   if (together.gain > Math.max(alone.gain, 0)) {
     const titles = list([...new Set(others.map(({ title }) => quote(title)))], 2);
     return {
       savedUsd: alone.usd,
       together: { findings: others.map(({ id }) => id), savedUsd: together.usd },
       summary: isReliable
-        ? `${describeSaving(together, trials)} together with fixing ${titles}; alone, it ${describeSaving(alone, trials)}`
-        : describeSaving(together, trials),
+        ? `${describeSaving(together, pricer)} together with fixing ${titles}; alone, it ${describeSaving(alone, pricer)}`
+        : describeSaving(together, pricer),
     };
   }
-  const remark = isReliable && alone.gain <= 0 ? rivalOf(finding, trials) : '';
-  return { savedUsd: alone.usd, together: null, summary: describeSaving(alone, trials) + remark };
+  const remark = isReliable && alone.gain <= 0 ? rivalOf(finding, pricer) : '';
+  return { savedUsd: alone.usd, together: null, summary: describeSaving(alone, pricer) + remark };
 }
 
 /** Why mending a finding saves nothing, where another fault is the reason. */
-function rivalOf(finding: Finding, { traffic }: Trials): string {
+function rivalOf(finding: Finding, { traffic }: Pricer): string {
   const faults = finding.turns.flatMap((n) => traffic.turns[n - 1]?.faults ?? []);
   const rival = faults.find((fault) => !finding.faults.includes(faultId(fault)));
   return rival ? `, as ${quote(rival.title)} affects the same turns` : '';
 }
 
-export function describeSaving({ usd, tokens }: Saved, { billUsd, fidelity }: Trials): string {
+export function describeSaving({ usd, tokens }: Saved, { billUsd, fidelity }: Pricer): string {
   if (!fidelity.isReliable)
     return `has no figure, as our estimate matches only ${percent(fidelity.reproduced)} of the bill`;
   if (usd === null && tokens !== 0) {
@@ -94,23 +94,23 @@ export function describeSaving({ usd, tokens }: Saved, { billUsd, fidelity }: Tr
  * A rewrite can be narrowed to one cause in one layer, but not to one finding. Where it cures others too, the findings
  * get the share of its saving that arose on turns which none of those others affected.
  */
-function* savedBy(findings: Finding[], cures: Map<Finding, Change>, trials: Trials): Steps<Saved & { gain: number }> {
+function* savedBy(findings: Finding[], cures: Map<Finding, Change>, pricer: Pricer): Steps<Saved & { gain: number }> {
   const changes = [...new Set(findings.flatMap((finding) => cures.get(finding) ?? []))].map((change) =>
-    trials.narrowed(change, (other) => findings.some((finding) => isSameKind(finding, other))),
+    pricer.narrowed(change, (other) => findings.some((finding) => isSameKind(finding, other))),
   );
-  const result = yield* trials.run(changes);
-  const gains = trials.gains(result);
-  const others = trials.cured([...cures.keys()], result).filter((other) => !findings.includes(other));
+  const result = yield* pricer.run(changes);
+  const gains = pricer.gains(result);
+  const others = pricer.cured([...cures.keys()], result).filter((other) => !findings.includes(other));
   const theirs = affectedTurns(others);
   const ours = [...affectedTurns(findings)].filter((n) => !theirs.has(n));
   const gross = (turns: number[]): number => turns.reduce((sum, n) => sum + Math.max(0, gains[n - 1] ?? 0), 0);
   const all = [...ours, ...theirs];
   const share = gross(all) ? gross(ours) / gross(all) : ours.length / all.length;
-  const { usd, tokens } = trials.saved(result);
+  const { usd, tokens } = pricer.saved(result);
   return {
     usd: usd === null ? null : usd * share || 0,
     tokens: Math.round(tokens * share),
-    gain: trials.gain(result) * share,
+    gain: pricer.gain(result) * share,
   };
 }
 

@@ -17,6 +17,7 @@ export interface Scenario {
 }
 
 export interface Plan {
+  /** What it changes, and what it takes for granted. */
   assumes: string;
   /** Names the rewrite, where the scenario and its findings do not, so that others can share its replay. */
   key?: string;

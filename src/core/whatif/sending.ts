@@ -1,3 +1,4 @@
+import type { Analysis } from '../analysis/analysis';
 import type { Turn } from '../turns/turn';
 import type { Draft } from './draft';
 import { DraftSizes } from './sizes';
@@ -15,46 +16,63 @@ export interface Request {
 
 const PROSE = 'The same text comes to more tokens on some models than on others. '.repeat(50);
 
-/** Sends drafts through an empty cache, where no bill has a say. Gives the requests of each counted turn. */
-export function* sendAll(traffic: Traffic, drafts: Draft[]): Steps<Map<Turn, Request[]>> {
-  const analysis = traffic.blankAnalysis();
-  const sizes = new DraftSizes(traffic.store.block('', PROSE, 'user').content);
-  const sent = new Map<Draft | null, Turn>();
-  const requests = new Map<Turn, Request[]>();
-  const note = (turn: Turn, request: Request): void => {
-    if (traffic.counted.has(turn)) requests.set(turn, [...(requests.get(turn) ?? []), request]);
-  };
-
-  const send = (draft: Draft, turn: Turn): void => {
-    if (draft.parent && !sent.has(draft.parent)) send(draft.parent, turn);
-    const link = {
-      parent: sent.get(draft.parent) ?? null,
-      retoldBlocks: draft.retoldBlocks,
-      reset: draft.turn.reset && draft.parent?.fate !== 'search',
-    };
-    const replayed = analysis.addLinked(draft.call, draft.prompt, link, undefined, sizes.of(draft));
-    sent.set(draft, replayed);
-    note(turn, { draft, replayed, isRenewal: false });
-  };
-
+/** Sends drafts through an empty cache, where no bill has a say. Gives the requests that stand for each turn. */
+export function* sendAll(traffic: Traffic, drafts: Draft[]): Steps<Request[][]> {
+  const sender = new Sender(traffic);
   const renewals = drafts.flatMap((draft) => draft.renewals.map((time) => ({ draft, time })));
   renewals.sort((a, b) => b.time - a.time);
   const renewUntil = (end: number): void => {
     for (let next = renewals.at(-1); next && next.time < end; next = renewals.at(-1)) {
       renewals.pop();
-      const { draft, time } = next;
-      const call = { ...draft.call, exchange: { ...draft.call.exchange, time } };
-      const link = { parent: sent.get(draft) ?? null, retoldBlocks: draft.prompt.messages.length, reset: false };
-      note(draft.turn, { draft, replayed: analysis.addLinked(call, draft.prompt, link), isRenewal: true });
+      sender.renew(next.draft, next.time);
     }
   };
-
   for (const draft of drafts) {
     renewUntil(draft.call.exchange.time ?? -Infinity);
-    if (draft.fate !== 'dropped') send(draft, draft.turn);
+    if (draft.fate !== 'dropped') sender.send(draft, draft.turn);
     yield;
   }
   renewUntil(Infinity);
-  analysis.review();
-  return requests;
+  return sender.finish();
+}
+
+class Sender {
+  private readonly analysis: Analysis;
+  private readonly sizes: DraftSizes;
+  private readonly sent = new Map<Draft | null, Turn>();
+  private readonly requests: Request[][];
+
+  constructor(traffic: Traffic) {
+    this.analysis = traffic.blankAnalysis();
+    this.sizes = new DraftSizes(traffic.store.block('', PROSE, 'user').content);
+    this.requests = traffic.turns.map(() => []);
+  }
+
+  /** A parent that the log does not have, such as a tool search, goes first, and counts for the same `turn`. */
+  send(draft: Draft, turn: Turn): void {
+    if (draft.parent && !this.sent.has(draft.parent)) this.send(draft.parent, turn);
+    const link = {
+      parent: this.sent.get(draft.parent) ?? null,
+      retoldBlocks: draft.retoldBlocks,
+      reset: draft.turn.reset && draft.parent?.fate !== 'search',
+    };
+    const replayed = this.analysis.addLinked(draft.call, draft.prompt, link, undefined, this.sizes.of(draft));
+    this.sent.set(draft, replayed);
+    this.note(turn, { draft, replayed, isRenewal: false });
+  }
+
+  renew(draft: Draft, time: number): void {
+    const call = { ...draft.call, exchange: { ...draft.call.exchange, time } };
+    const link = { parent: this.sent.get(draft) ?? null, retoldBlocks: draft.prompt.messages.length, reset: false };
+    this.note(draft.turn, { draft, replayed: this.analysis.addLinked(call, draft.prompt, link), isRenewal: true });
+  }
+
+  finish(): Request[][] {
+    this.analysis.review();
+    return this.requests;
+  }
+
+  private note({ n }: Turn, request: Request): void {
+    this.requests[n - 1] = this.requests[n - 1]?.concat(request) ?? [request];
+  }
 }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { threadingOf } from '../../../src/core/lineage/conversations';
 import { totalsOf } from '../../../src/core/turns/totals';
 import { scopeTo } from '../../../src/core/view/scope';
-import { finished, simulateAsSent } from '../../../src/core/whatif/replay';
+import { baselineOf, finished } from '../../../src/core/whatif/replay';
 import { trafficOf } from '../../../src/core/whatif/traffic';
 import { billed, claude, history, RULES, sessionOf, tool, TOOLS } from '../builder';
 import { whatIf } from './figures';
@@ -56,10 +56,8 @@ test('the simulation of a selection sees all that other conversations keep warm'
   const property = fc.property(logs, (steps) => {
     const session = sessionFor(steps, false);
     for (const scope of selectionsOf(session)) {
-      const simulated = finished(simulateAsSent(trafficOf(session, scope)));
-      expect(scope.turns.map((turn) => simulated.get(turn)[0].replayed.split)).toEqual(
-        scope.turns.map(({ split }) => split),
-      );
+      const { asSent } = finished(baselineOf(trafficOf(session, scope)));
+      expect(scope.turns.map((turn) => asSent[turn.n - 1].split)).toEqual(scope.turns.map(({ split }) => split));
     }
   });
   fc.assert(property, { seed: 22, numRuns: 40 });

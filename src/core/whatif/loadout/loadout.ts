@@ -55,9 +55,12 @@ function summaryOf(tools: ToolRow[]): string {
 function observedIn(turns: Turn[], called: Map<Turn, ToolCall[]>): Observed {
   const all = turns.flatMap((turn) => called.get(turn) ?? []);
   const calls = all.filter(({ name }) => !isSearch(name));
-  const [searches, failedCalls] = [all.length - calls.length, calls.filter(({ failed }) => failed).length];
+  const searches = all.length - calls.length;
+  const failedCalls = calls.filter(({ failed }) => failed).length;
   const times = turns
-    .flatMap(({ call, prompt }) => (prompt.tools.length && !call.failed ? (call.exchange.firstByteMs ?? []) : []))
+    .filter(({ call, prompt }) => prompt.tools.length > 0 && !call.failed)
+    .map(({ call }) => call.exchange.firstByteMs)
+    .filter((ms) => ms !== undefined)
     .sort((a, b) => a - b);
   const middle = (times.length - 1) / 2;
   const firstByteMs = times.length ? ((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2 : null;

@@ -1,5 +1,5 @@
 // Which models can keep a tool out of reach without changing the tool list.
-import type { Block } from '../../model/block';
+import { sameContents, type Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 
 /** How a request can say which of its tools may be called, and keep its cache. A gateway's format has no such means. */
@@ -12,4 +12,8 @@ export function subsetSupport({ rules, prompt: { api } }: Turn): 'parameter' | '
 /** The provider's own tools, such as web search, have no schema in the request. */
 export function isOwnTool({ content: { value } }: Block): boolean {
   return value.type === undefined || value.type === 'function' || value.type === 'custom';
+}
+
+export function hasSameTools({ prompt: a }: Turn, { prompt: b }: Turn): boolean {
+  return sameContents(a.tools, b.tools) && sameContents(a.deferred, b.deferred);
 }

@@ -1,19 +1,20 @@
 import { toolName } from '../../apis/message';
+import { compareText } from '../../base/order';
 import { once } from '../../base/memoise';
 import { sumUsd } from '../../cache/cost';
 import { estimateBlock } from '../../cache/estimate';
 import { promptSize } from '../../cache/simulator';
 import { mcpServer } from '../../causes/miss-context';
 import { isUnsafeFork } from '../../lineage/agents';
-import { sameContents, type Block } from '../../model/block';
+import type { Block } from '../../model/block';
 import { canDefer } from '../../findings/means';
 import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
-import { scaleOf } from '../sizes';
+import { loggedHeadOf } from '../logged-sizes';
 import type { Traffic } from '../traffic';
 import { recommended, type ToolFacts } from './recommend';
 import type { ToolRow } from './result';
-import { isOwnTool } from './support';
+import { hasSameTools, isOwnTool } from './support';
 
 /** Each tool of the traffic, with its figures and what they suggest. */
 export const toolTable = once((traffic: Traffic): ToolRow[] => {
@@ -23,10 +24,9 @@ export const toolTable = once((traffic: Traffic): ToolRow[] => {
   const known = agents.map((agent) =>
     agent.filter((turn) => counted.has(turn) && !turn.prompt.missing.includes('tools')),
   );
-  for (const turn of known.flat().sort((a, b) => a.n - b.n)) {
-    notePresence(turn, facts);
-    noteChanges(turn, facts);
-  }
+  const turns = known.flat().sort((a, b) => a.n - b.n);
+  for (const stretch of withSameTools(turns)) notePresence(stretch.first, stretch.turns, facts);
+  for (const turn of turns) noteChanges(turn, facts);
   for (const { name, failed } of [...counted].flatMap((turn) => calls.get(turn) ?? [])) {
     const tool = facts.get(name);
     if (tool) Object.assign(tool, { calls: tool.calls + 1, failedCalls: tool.failedCalls + Number(failed) });
@@ -35,20 +35,23 @@ export const toolTable = once((traffic: Traffic): ToolRow[] => {
     const names = new Set([...new Set(agent.map(toolsOf))].flatMap((tools) => [...tools.keys()]));
     const own = [...names].flatMap((name) => facts.get(name) ?? []);
     const loaded = new Map<Turn | null, Set<string>>();
+    const turnsByLoaded = new Map<Set<string>, number>();
     for (const turn of agent) {
       const before = (!turn.reset && loaded.get(turn.parent)) || new Set<string>();
       const fresh = (calls.get(turn) ?? []).map(({ name }) => name).filter((name) => !before.has(name));
       const now = fresh.length ? new Set([...before, ...fresh]) : before;
       loaded.set(turn, now);
-      for (const tool of own.filter(({ name }) => !before.has(name))) {
-        if (now.has(tool.name)) tool.searchTokens += promptSize(turn.cache);
-        else tool.idleTurns++;
+      for (const tool of fresh.length ? own : []) {
+        if (fresh.includes(tool.name)) tool.searchTokens += promptSize(turn.cache);
       }
+      turnsByLoaded.set(now, (turnsByLoaded.get(now) ?? 0) + 1);
+    }
+    for (const [names, count] of turnsByLoaded) {
+      for (const tool of own) if (!names.has(tool.name)) tool.idleTurns += count;
     }
   }
   return recommended([...facts.values()]).sort(
-    (a, b) =>
-      b.changeTokens - a.changeTokens || b.tokens - a.tokens || Number(a.name > b.name) - Number(a.name < b.name),
+    (a, b) => b.changeTokens - a.changeTokens || b.tokens - a.tokens || compareText(a.name, b.name),
   );
 });
 
@@ -61,15 +64,28 @@ const byName = once(
     new Map(blocks.filter(({ content }) => content.kind === 'tool').map((tool) => [toolName(tool), tool])),
 );
 
-function notePresence(turn: Turn, facts: Map<string, ToolFacts>): void {
+/** The stretches of turns in a row that have the same tools, and can all defer them or not. */
+function withSameTools(turns: Turn[]): { first: Turn; turns: number }[] {
+  const stretches: { first: Turn; turns: number }[] = [];
+  for (const turn of turns) {
+    const last = stretches.at(-1);
+    if (last && hasSameTools(last.first, turn) && canDefer(last.first) === canDefer(turn)) last.turns++;
+    else stretches.push({ first: turn, turns: 1 });
+  }
+  return stretches;
+}
+
+/** For `turns` turns that have the tools of `turn`. */
+function notePresence(turn: Turn, turns: number, facts: Map<string, ToolFacts>): void {
   const hasSearch = canDefer(turn);
   for (const [name, block] of toolsOf(turn)) {
     let tool = facts.get(name);
     if (!tool) {
-      const tokens = Math.round(estimateBlock(block.content, turn.rules.tokenizer) * scaleOf(turn).tools);
-      facts.set(name, (tool = blank(name, tokens, isOwnTool(block) && !isSearch(name))));
+      const tokens = Math.round(estimateBlock(block.content, turn.rules.tokenizer) * loggedHeadOf(turn).scale.tools);
+      tool = blank(name, tokens, isOwnTool(block) && !isSearch(name));
+      facts.set(name, tool);
     }
-    tool.turns++;
+    tool.turns += turns;
     tool.state = block.content.value.defer_loading === true ? 'deferred' : 'resident';
     tool.hasSearch ||= hasSearch;
   }
@@ -78,12 +94,14 @@ function notePresence(turn: Turn, facts: Map<string, ToolFacts>): void {
 function noteChanges(turn: Turn, facts: Map<string, ToolFacts>): void {
   const earlier = turn.parent ?? turn.sibling;
   if (!earlier || earlier.prompt.missing.includes('tools') || isUnsafeFork(turn) || isUnsafeFork(earlier)) return;
-  if ((['tools', 'deferred'] as const).every((list) => sameContents(earlier.prompt[list], turn.prompt[list]))) return;
-  const [before, after] = [toolsOf(earlier), toolsOf(turn)];
+  if (hasSameTools(earlier, turn)) return;
+  const before = toolsOf(earlier);
+  const after = toolsOf(turn);
   const [fault] = turn.faults;
   const blamed = fault && fault.cause !== 'tools-reordered' ? (fault.tools ?? []) : [];
   for (const tool of [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => facts.get(name) ?? [])) {
-    const [old, fresh] = [before.get(tool.name), after.get(tool.name)];
+    const old = before.get(tool.name);
+    const fresh = after.get(tool.name);
     if (!old || !fresh) tool.presenceChanges++;
     else if (old.content !== fresh.content) tool.definitionChanges++;
     tool.wasWithdrawn ||= !fresh;

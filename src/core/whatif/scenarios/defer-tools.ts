@@ -79,14 +79,14 @@ function searching(traffic: Traffic, waiting: Map<Turn, Block[]>): Stage[] {
   const calls = traffic.calls();
   const found = new Map<Turn, Block[]>();
   const load = patching((input, kept) => {
-    const called = calls.get(input.turn) ?? [];
+    const called = (calls.get(input.turn) ?? []).map(({ name }) => name);
+    if (!called.length) return [];
     const isLoaded = (tool: Block): boolean =>
       kept.some(({ blocks }) => blocks.some(({ content }) => content === tool.content));
-    const tools = (waiting.get(input.turn) ?? []).filter(
-      (tool) => called.some(({ name }) => name === toolName(tool)) && !isLoaded(tool),
-    );
+    const tools = (waiting.get(input.turn) ?? []).filter((tool) => called.includes(toolName(tool)) && !isLoaded(tool));
     if (!tools.length) return [];
-    const [id, query] = [`search ${input.turn.n}`, tools.map(toolName).join(' ')];
+    const id = `search ${input.turn.n}`;
+    const query = tools.map(toolName).join(' ');
     const blocks = [
       store.block('search', { type: 'tool_use', id, name: SEARCH_TOOL.name, input: { query } }, 'assistant'),
       store.block('search', { type: 'tool_result', tool_use_id: id, content: query }, 'user'),

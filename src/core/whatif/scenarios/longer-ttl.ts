@@ -1,8 +1,9 @@
 import { duration } from '../../base/format';
-import { marksOf } from '../../cache/breakpoints';
+import { memoisedLast } from '../../base/memoise';
 import type { Block } from '../../model/block';
+import type { Rules } from '../../providers/provider';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withMarks, withPrompt } from '../draft';
+import { rewriting, withMarks, withPrompt, type Stage } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
 
@@ -17,38 +18,46 @@ export const longerTtl: Scenario = {
       (turn) => turn.rules.longTtl && (turn.rules.entries === 'marked' || expired.has(turn)),
     );
     if (!turns.some((turn) => traffic.counted.has(turn))) return null;
-    const terms = [...new Set(turns.map(termsOf))].join(' ');
-    const writes = turns.flatMap(({ cache, rules }) => cache.writes.map(({ ttl }) => ttl > rules.ttl));
-    const state = !writes.length
-      ? 'This traffic marks nothing for caching.'
-      : writes.every(Boolean)
-        ? 'This traffic has that lifetime already.'
-        : 'The pauses are those of this log. A conversation that is under way when you switch misses once.';
-    const chosen = new Set(turns);
+    const terms = [...new Set(turns.map(({ rules }) => rules))].map(termsOf);
     return {
-      assumes: `${terms} ${state}`,
-      stages: () => [
-        rewriting((draft) => {
-          const ttl = draft.turn.rules.longTtl;
-          if (!chosen.has(draft.turn)) return draft;
-          const { caching, tools, system, messages } = draft.prompt;
-          const mark = { ttl };
-          const longer = (blocks: Block[]): Block[] => withMarks(blocks, (block) => block.mark && mark);
-          return withPrompt(draft, {
-            tools: longer(tools),
-            system: longer(system),
-            messages: marksOf({ tools: [], system: [], messages }).reduce(
-              (all, { index }) => all.withMarkAt(index, mark),
-              messages,
-            ),
-            caching: { ...caching, ttl, automatic: caching.automatic && mark },
-          });
-        }),
-      ],
+      assumes: `${[...new Set(terms)].join(' ')} ${describeTraffic(turns)}`,
+      stages: () => [lengthening(new Set(turns))],
     };
   },
 };
 
-function termsOf({ rules: { longTtl = 0, writeFees = [1, 1] } }: Turn): string {
+function lengthening(turns: Set<Turn>): Stage {
+  const longerTools = memoisedLast(withTtl);
+  const longerSystem = memoisedLast(withTtl);
+  return rewriting((draft) => {
+    if (!turns.has(draft.turn)) return draft;
+    const ttl = draft.turn.rules.longTtl;
+    const { caching, tools, system } = draft.prompt;
+    let { messages } = draft.prompt;
+    for (let start = messages.marked; start; start = start.parent.marked) {
+      messages = messages.withMarkAt(start.length - 1, { ttl });
+    }
+    return withPrompt(draft, {
+      tools: longerTools(tools, ttl),
+      system: longerSystem(system, ttl),
+      messages,
+      caching: { ...caching, ttl, automatic: caching.automatic && { ttl } },
+    });
+  });
+}
+
+function withTtl(blocks: Block[], ttl: number | undefined): Block[] {
+  return withMarks(blocks, ({ mark }) => mark && { ttl });
+}
+
+function describeTraffic(turns: Turn[]): string {
+  if (turns.every(({ cache }) => cache.writes.length === 0)) return 'This traffic marks nothing for caching.';
+  const isLong = ({ cache, rules }: Turn): boolean => cache.writes.every(({ ttl }) => ttl > rules.ttl);
+  return turns.every(isLong)
+    ? 'This traffic has that lifetime already.'
+    : 'The pauses are those of this log. A conversation that is under way when you switch misses once.';
+}
+
+function termsOf({ longTtl = 0, writeFees = [1, 1] }: Rules): string {
   return `The cache lasts ${duration(longTtl)}, and a write costs ${writeFees[1]} times the input price, not ${writeFees[0]}.`;
 }

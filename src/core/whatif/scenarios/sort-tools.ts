@@ -1,4 +1,6 @@
 import { toolName } from '../../apis/message';
+import { memoisedLast } from '../../base/memoise';
+import { compareText } from '../../base/order';
 import { isShuffled } from '../../diff/leaves';
 import type { Block, Content } from '../../model/block';
 import type { History } from '../../model/history';
@@ -25,10 +27,10 @@ export const sortTools: Scenario = {
 };
 
 function sortByName(turns: Set<Turn>): Stage {
-  const byName = (a: Block, b: Block): number => Number(toolName(a) > toolName(b)) - Number(toolName(a) < toolName(b));
+  const sorted = memoisedLast((tools: Block[]) => tools.toSorted((a, b) => compareText(toolName(a), toolName(b))));
   return rewriting((draft) => {
     const { tools } = draft.prompt;
-    return turns.has(draft.turn) ? withPrompt(draft, { tools: markedAtEnd(tools.toSorted(byName), tools) }) : draft;
+    return turns.has(draft.turn) ? withPrompt(draft, { tools: markedAtEnd(sorted(tools), tools) }) : draft;
   });
 }
 
@@ -63,7 +65,7 @@ function keepFirstOrder(affected: Set<number>): Stage {
     if (!affected.has(draft.turn.n)) return draft;
     const { edits } = changesFrom(earlier, draft);
     const edited = new Set(
-      edits.flatMap(({ nature, row }) => (['reordered', 'key-order'].includes(nature) ? [] : row)),
+      edits.filter(({ nature }) => !['reordered', 'key-order'].includes(nature)).map(({ row }) => row),
     );
     for (const { row } of edits) {
       if (!row.before || !row.after || edited.has(row)) continue;

@@ -1,8 +1,9 @@
 import { toolName } from '../../apis/message';
-import { sameContents, type Block } from '../../model/block';
+import { isSameList } from '../../base/memoise';
+import type { Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
 import { markedAtEnd, reminder, rewriting, withPrompt, type Stage } from '../draft';
-import { subsetSupport } from '../loadout/support';
+import { hasSameTools, subsetSupport } from '../loadout/support';
 import { appended, patching } from '../patches';
 import type { Scenario } from '../scenario';
 import { struckAgents, type Traffic } from '../traffic';
@@ -31,7 +32,8 @@ export function toolLists(agents: Turn[][], toolsOf: (turn: Turn) => Block[]): M
     const known = agent.filter(({ prompt }) => !prompt.missing.includes('tools'));
     const all = new Map<string, Block>();
     for (const [i, turn] of known.entries()) {
-      if (hasSameTools(turn, known[i - 1])) continue;
+      const previous = known[i - 1];
+      if (previous && hasSameTools(turn, previous)) continue;
       // Two namespaces can each have a tool of one name.
       const seen = new Map<string, number>();
       for (const tool of toolsOf(turn)) {
@@ -47,16 +49,12 @@ export function toolLists(agents: Turn[][], toolsOf: (turn: Turn) => Block[]): M
   return lists;
 }
 
-function hasSameTools({ prompt }: Turn, other: Turn | undefined): boolean {
-  return (
-    !!other && sameContents(prompt.tools, other.prompt.tools) && sameContents(prompt.deferred, other.prompt.deferred)
-  );
-}
-
 export function sendLists(lists: Map<Turn, Block[]>): Stage {
   return rewriting((draft) => {
     const tools = lists.get(draft.turn);
-    return tools ? withPrompt(draft, { tools: markedAtEnd(tools, draft.prompt.tools) }) : draft;
+    if (!tools) return draft;
+    const marked = markedAtEnd(tools, draft.prompt.tools);
+    return isSameList(marked, draft.prompt.tools) ? draft : withPrompt(draft, { tools: marked });
   });
 }
 

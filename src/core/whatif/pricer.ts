@@ -2,7 +2,7 @@ import type { Finding } from '../findings/findings';
 import type { Placement } from '../model/evidence';
 import type { Stage } from './draft';
 import { fidelityOf } from './fidelity';
-import { replay, simulateAsSent, type Replay, type Steps } from './replay';
+import { baselineOf, replay, type Replay, type Steps } from './replay';
 import type { Fidelity } from './result';
 import type { Placements, Plan, Scenario } from './scenario';
 import { deferTools } from './scenarios/defer-tools';
@@ -40,8 +40,8 @@ export interface Change {
   placements: Placements;
 }
 
-/** Replays sets of changes on one traffic, each set once. */
-export class Trials {
+/** Prices changes by replaying sets of them on one traffic, each set once. */
+export class Pricer {
   readonly billUsd: number | null;
 
   private constructor(
@@ -53,8 +53,9 @@ export class Trials {
     this.billUsd = baseline.outcome.usd;
   }
 
-  static *of(traffic: Traffic, placements: Placements = {}): Steps<Trials> {
-    return new Trials(traffic, yield* replay(traffic), fidelityOf(yield* simulateAsSent(traffic)), placements);
+  static *of(traffic: Traffic, placements: Placements = {}): Steps<Pricer> {
+    const baseline = yield* baselineOf(traffic);
+    return new Pricer(traffic, baseline.replay, fidelityOf(traffic.turns, baseline), placements);
   }
 
   /** A change for only some of its findings. */
@@ -98,7 +99,8 @@ export class Trials {
     if (!plan) return stored;
     const trailing = { scenario, findings, plan, placements };
     const weightOf = ({ turns }: Replay): number => turns.reduce((sum, { weight }) => sum + weight, 0);
-    const [ifStored, ifTrailing] = [yield* this.run([stored]), yield* this.run([trailing])];
+    const ifStored = yield* this.run([stored]);
+    const ifTrailing = yield* this.run([trailing]);
     const lead = weightOf(ifStored) - weightOf(ifTrailing);
     return lead > weightOf(this.baseline) * TRAILING_LEAD && this.gain(ifTrailing) > this.gain(ifStored)
       ? trailing
