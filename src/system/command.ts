@@ -51,21 +51,25 @@ export function endCommand(child: ChildProcess, { isApart = false } = {}): void 
   if (IS_WINDOWS) {
     if (child.exitCode === null) endWindowsProcesses([child.pid]);
   } else if (isApart) {
-    endGroup(child.pid);
+    kill(-child.pid);
   } else {
     child.kill();
   }
 }
 
 export function endWindowsProcesses(ids: number[]): void {
+  if (ids.length === 0) return;
   const targets = ids.flatMap((id) => ['/pid', String(id)]);
-  if (targets.length) spawnSync('taskkill', [...targets, '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+  const { status } = spawnSync('taskkill', [...targets, '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+  // A policy may forbid that tool, and a trial would then wait for ever.
+  if (status !== 0) ids.forEach(kill);
 }
 
-function endGroup(id: number): void {
+/** A negative id names a process group. */
+function kill(id: number): void {
   try {
-    process.kill(-id, 'SIGKILL');
+    process.kill(id, 'SIGKILL');
   } catch {
-    // All of it has ended already.
+    // It has ended already.
   }
 }

@@ -31,7 +31,7 @@ export class Scratch {
   readonly toCapture: Moves;
   /** As `toCopy`, for the project's paths alone. */
   readonly projectToCopy: Moves;
-  private readonly root = realPath(mkdtempSync(join(tmpdir(), 'cacheblame-')));
+  private readonly root = realPath(mkdtempSync(join(shortTemporaryFolder(), 'cacheblame-')));
   private readonly temporary = join(this.root, 'tmp');
   private readonly homes: CopiedFolder[];
   private project: ProjectCopy | undefined;
@@ -112,6 +112,11 @@ export class Scratch {
     if (!this.holds(realPath(dirname(copy)))) throw new Error(`${file} lies behind a link to another folder.`);
     writeFileSync(copy, text);
   }
+}
+
+/** Under macOS's own temporary folder, a socket of the program would pass the limit of 104 bytes for its path. */
+function shortTemporaryFolder(): string {
+  return isInside(tmpdir(), '/var/folders') ? '/tmp' : tmpdir();
 }
 
 /** Windows keeps a file for a moment after the process that had it open has ended. */

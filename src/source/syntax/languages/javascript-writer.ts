@@ -1,4 +1,5 @@
-import { dirname, extname, relative, sep } from 'node:path';
+import { dirname, extname } from 'node:path';
+import { pathFrom } from '../../../system/paths';
 import { applied, insertion, parenthesesFor, replacement, wrapping, type CodeChange } from '../change';
 import { escaped, habitsOf, startWithComments } from '../layout';
 import { callAround, callOf } from '../shapes';
@@ -164,9 +165,7 @@ function withoutParentheses({ file, start, end }: Node): CodeChange[] {
 }
 
 function moduleName(file: SourceFile, path: string, known: LocalImport[]): string {
-  const name = relative(dirname(file.path), path)
-    .replaceAll(sep, '/')
-    .replace(/^(?!\.\.\/)/, './');
+  const name = pathFrom(dirname(file.path), path).replace(/^(?!\.\.\/)/, './');
   const example = known.find(({ from, to }) => from === file && to.grammar) ?? known.find(({ to }) => to.grammar);
   const ending = example ? /\.[cm]?([jt])sx?$/.exec(example.module)?.[1] : usualEnding(file);
   if (!ending) return name.replace(/\.[jt]sx?$/, '').replace(/\.([cm])ts$/, '.$1js');
