@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { RankedPart } from '../core/parts/part';
-import { jsonBytes, type JsonBytes, type Place } from '../worker/protocol';
+import type { MapView } from '../core/view/map';
+import { jsonBytes, type JsonBytes, type Place, type Summary } from '../worker/protocol';
 import type { Actions } from './actions';
 import type { Code } from './code';
 import { locationOf } from './diagnostics';
@@ -19,7 +20,8 @@ export class MapPanel {
   private panel: vscode.WebviewPanel | undefined;
   private isReady = false;
   /** The state of the log that the page has, or is about to get. */
-  private drawn: OpenLog['summary'];
+  private drawn: Summary | undefined;
+  private latest: { summary: Summary; view: Promise<JsonBytes<MapView>> } | undefined;
   /** What the page itself selected last. Told of it late, the page would step back under a held key. */
   private pageSelection: number | null = null;
   private revealed: Revealed | undefined;
@@ -67,11 +69,19 @@ export class MapPanel {
     this.panel = panel;
     panel.onDidDispose(() => {
       this.panel = undefined;
+      this.latest = undefined;
       this.isReady = false;
     });
     panel.onDidChangeViewState(() => attempt(this.draw()));
     panel.webview.onDidReceiveMessage((message: FromWebview | FromMap) => attempt(this.receive(message)));
     loadPanel(panel, this.context.extensionUri, 'map');
+    // The rows are worked out while the page loads.
+    if (this.log.summary) attempt(this.viewOf(this.log.summary));
+  }
+
+  private viewOf(summary: Summary): Promise<JsonBytes<MapView>> {
+    if (this.latest?.summary !== summary) this.latest = { summary, view: this.log.worker.call('map') };
+    return this.latest.view;
   }
 
   private async draw(): Promise<void> {
@@ -80,7 +90,7 @@ export class MapPanel {
     if (!panel?.visible || !this.isReady || !source || !summary || summary === this.drawn) return;
     this.drawn = summary;
     panel.title = `Cache Map: ${source.title}`;
-    const view = await log.worker.call('map');
+    const view = await this.viewOf(summary);
     const areShapesDismissed = this.context.globalState.get(SHAPES_DISMISSED, false);
     if (log.source === source) this.post({ type: 'view', view, isLoading, areShapesDismissed });
   }

@@ -9,7 +9,7 @@ export function DiffTab({ compared }: { compared: Compared }): VNode | null {
   const view = useAnswer('diff', [compared]);
   if (view === undefined) return null;
   if (view === null) {
-    return <p class="dim">This report holds the diffs of the costliest misses only. Prompt shows this turn’s text.</p>;
+    return <p class="dim">This report holds the diffs of the largest misses only. Prompt shows this turn’s text.</p>;
   }
   const shown = { turn: view.turn, against: view.against ?? undefined };
   return (

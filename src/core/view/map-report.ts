@@ -40,7 +40,7 @@ export interface StoredTurn extends Omit<TurnLayout, 'head' | 'messages'> {
   diff?: DiffView;
 }
 
-/** A diff takes a step for each block, so only the turns that wasted most have one. */
+/** A diff takes a step for each block, so in a longer log only the largest misses have one. */
 const MOST_DIFFS = 100;
 /** Of a longer run of blocks with one status, the rest become one row. */
 const LONGEST_RUN = 30;
@@ -53,7 +53,7 @@ export function mapReportOf(session: Session, scope: Scope, findings: Finding[],
   const narrower = conversations.length > 1 ? conversations.map(({ id }) => scopeTo(id, all, findings, scope)) : [];
   const answers = mapAnswers(session, scope, findings);
   const headEnds = answers.headEnds();
-  const diffed = new Set(options.hasText ? scope.turns.toSorted((a, b) => b.lost - a.lost).slice(0, MOST_DIFFS) : []);
+  const diffed = new Set(options.hasText ? worthADiff(scope.turns) : []);
 
   const prompts = new PromptStore(options.hasText);
   const stored: MapReport['stored'] = {};
@@ -84,6 +84,12 @@ export function mapReportOf(session: Session, scope: Scope, findings: Finding[],
     texts: prompts.texts,
     skipped: session.skipped.length,
   };
+}
+
+function worthADiff(turns: Turn[]): Turn[] {
+  if (turns.length <= MOST_DIFFS) return turns;
+  const misses = turns.filter(({ lost }) => lost > 0);
+  return misses.sort((a, b) => b.lost - a.lost).slice(0, MOST_DIFFS);
 }
 
 class PromptStore {
