@@ -152,7 +152,7 @@ async function measureMap(editor, folder) {
 
     const map = await editor.view('.map-row');
     for (const rows of ['Labelled', 'Compact']) {
-      await map.getByRole('button', { name: rows }).click();
+      await map.getByRole('button', { name: rows, exact: true }).click();
       await map.locator('.map-list').press('End');
       await page.waitForTimeout(2000);
       show(`  scrolling its ${rows.toLowerCase()} rows, one frame`, await frameTime(map, '.map-list', 60), 20, 'ms');

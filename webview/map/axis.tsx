@@ -18,8 +18,10 @@ interface Props {
 const TICK_GAP = 56;
 /** The first tick's label is the longest, and the last must end within the axis. */
 const LABEL_WIDTH = 30;
-/** Narrower than this, a layer leaves out its size, and the system prompt goes by a shorter name. */
-const ROOM_FOR_NAME = 100;
+const LAYER_GAP = 2;
+/** The pixels that a layer needs for a short name, and for its whole name with its size. */
+const ROOM_FOR_WORD = 28;
+const ROOM_FOR_ALL = 100;
 
 export function Axis({ range, pieces = [], part }: Props): VNode {
   const element = useRef<HTMLDivElement>(null);
@@ -35,16 +37,13 @@ export function Axis({ range, pieces = [], part }: Props): VNode {
         </span>
       ))}
       {layersOf(pieces).map(({ name, start, end }) => (
-        <span
+        <Layer
           key={name}
-          class="layer"
-          title={`${name}: ${count(end - start)} tokens`}
-          hidden={xOf(end) - xOf(start) < 4}
-          style={{ left: `${xOf(start)}px`, width: `${xOf(end) - xOf(start) - 2}px` }}
-        >
-          <b>{name === LAYER_TITLES.system && xOf(end) - xOf(start) < ROOM_FOR_NAME ? 'System' : name}</b>
-          {xOf(end) - xOf(start) >= ROOM_FOR_NAME && <span class="dim"> {shortCount(end - start)}</span>}
-        </span>
+          name={name}
+          tokens={end - start}
+          left={xOf(start)}
+          width={xOf(end) - xOf(start) - LAYER_GAP}
+        />
       ))}
       {named && (
         <span class="tag cut" style={{ left: `${(xOf(named.start) + xOf(named.end)) / 2}px` }}>
@@ -52,6 +51,27 @@ export function Axis({ range, pieces = [], part }: Props): VNode {
         </span>
       )}
     </div>
+  );
+}
+
+function Layer({
+  name,
+  tokens,
+  left,
+  width,
+}: {
+  name: string;
+  tokens: number;
+  left: number;
+  width: number;
+}): VNode | null {
+  if (width < LAYER_GAP) return null;
+  const shortName = name === LAYER_TITLES.system ? 'System' : name;
+  return (
+    <span class="layer" title={`${name}: ${count(tokens)} tokens`} style={{ left: `${left}px`, width: `${width}px` }}>
+      {width >= ROOM_FOR_WORD && <b>{width >= ROOM_FOR_ALL ? name : shortName}</b>}
+      {width >= ROOM_FOR_ALL && <span class="dim"> {shortCount(tokens)}</span>}
+    </span>
   );
 }
 

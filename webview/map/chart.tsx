@@ -1,6 +1,6 @@
 // The rows and the overview, which scroll together.
 import type { RefObject, VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { MapTurn } from '../../src/core/view/map';
 import { isNote, type MapRow } from '../../src/core/view/map-rows';
 import { longestPrompt } from './bars';
@@ -27,6 +27,9 @@ interface Props {
   axis: RefObject<number>;
 }
 
+/** The rows are drawn anew only once the list has scrolled this far, and this far beyond each end of the viewport. */
+const SCROLL_STEP = 160;
+const OVERSCAN = 80;
 /** In "Fit all", a page is this share of the turns. */
 const FIT_PAGES = 20;
 
@@ -65,12 +68,15 @@ export function Chart({ state, geometry, layout, showsOverview, openDiff, onOver
   }, [selected?.n, selectedIndex, state.rowSize, height]);
   useLayoutEffect(() => onOverflow(height > 0 && geometry.height > height), [geometry, height]);
 
-  const firstIndex = geometry.indexAt(top);
-  const lastIndex = geometry.indexAt(top + height);
-  const firstRow = rows[firstIndex];
-  const lastRow = rows[lastIndex];
-  const onKeyDown = (event: KeyboardEvent): void =>
-    onRowKey(event, { state, layout, rowsPerPage: Math.max(1, lastIndex - firstIndex - 2), openDiff });
+  const firstRow = rows[geometry.indexAt(top)];
+  const lastRow = rows[geometry.indexAt(top + height)];
+  const drawnTop = Math.max(0, Math.floor(top / SCROLL_STEP) * SCROLL_STEP - OVERSCAN);
+  const drawnRows = useMemo(() => {
+    const rowsPerPage = Math.max(1, Math.floor(height / geometry.turnHeight) - 2);
+    const onKeyDown = (event: KeyboardEvent): void => onRowKey(event, { state, layout, rowsPerPage, openDiff });
+    const stretch = { top: drawnTop, height: height + SCROLL_STEP + 2 * OVERSCAN };
+    return <Rows {...{ state, geometry, list, stretch, onKeyDown, openDiff, axis }} onScroll={setTop} />;
+  }, [state, drawnTop, height]);
   return (
     <>
       {showsOverview && (
@@ -84,7 +90,7 @@ export function Chart({ state, geometry, layout, showsOverview, openDiff, onOver
         </section>
       )}
       <section class={`map-chart rows-${state.rowSize}`}>
-        <Rows {...{ state, geometry, list, onKeyDown, openDiff, axis }} viewport={{ top, height }} onScroll={setTop} />
+        {drawnRows}
         <NoRows state={state} />
       </section>
     </>
@@ -116,7 +122,7 @@ export function FittedChart({
         <Overview state={state} framed={shown && [shown, shown]} onPoint={({ n }) => state.select(n)} isAlone />
         {shown && (
           <div id={`turn-${shown.n}`} class="unseen" role="option" aria-selected>
-            {spoken({ turns: [shown] }, view.findings.find(({ id }) => id === shown.finding)?.title)}
+            {spoken({ turns: [shown] }, view.findings)}
           </div>
         )}
       </div>

@@ -9,6 +9,7 @@ const TOP_PADDING = 16;
 
 /** Where each row of the map lies, in pixels from the top of the first. */
 export class Geometry {
+  readonly turnHeight: number;
   /** One more than there are rows: the last is the end. */
   private readonly tops = [TOP_PADDING];
   private readonly indexes = new Map<number, number>();
@@ -17,9 +18,9 @@ export class Geometry {
     readonly rows: MapRow[],
     rowSize: RowSize,
   ) {
-    const turnHeight = rowSize === 'labelled' ? ROW_HEIGHT : COMPACT_HEIGHT;
+    this.turnHeight = rowSize === 'labelled' ? ROW_HEIGHT : COMPACT_HEIGHT;
     for (const [index, row] of rows.entries()) {
-      this.tops.push(this.topOf(index) + (isNote(row) ? NOTE_HEIGHT : turnHeight));
+      this.tops.push(this.topOf(index) + (isNote(row) ? NOTE_HEIGHT : this.turnHeight));
       if (!isNote(row)) for (const { n } of row.turns) this.indexes.set(n, index);
     }
   }

@@ -1,21 +1,67 @@
 import type { VNode } from 'preact';
-import { dollars, plural, shortCount } from '../../src/core/base/format';
+import { useMemo } from 'preact/hooks';
+import { count, dollars, plural, shortCount } from '../../src/core/base/format';
 import { sumUsd } from '../../src/core/cache/cost';
 import { defused } from '../../src/core/view/labels';
 import { totalWaste, type Note, type TurnsRow } from '../../src/core/view/map-rows';
 import { Icon } from '../trial/icon';
 import { longestPrompt } from './bars';
 import { FindingPlace } from './controls';
-import { clockTime, fullTime, NOTE_ICONS, rowLabel, turnNumbers, verdictOf, VERDICTS, wasteFigure } from './words';
+import { toggleGroup } from './row-keys';
+import { useShared } from './shared';
+import type { MapState } from './state';
+import {
+  clockTime,
+  fullTime,
+  NOTE_ICONS,
+  rowLabel,
+  spoken,
+  turnNumbers,
+  verdictOf,
+  VERDICTS,
+  wasteFigure,
+} from './words';
 
-interface CellsProps {
+interface Props {
+  id: string;
   row: TurnsRow;
-  /** Folds or unfolds the row's subagent. */
-  onFold: () => void;
+  state: MapState;
+  isSelected: boolean;
+  style: Record<string, string>;
+  onClick: (event: MouseEvent) => void;
+  onDblClick: () => void;
+  onMouseMove: (event: MouseEvent) => void;
 }
 
-/** The text of a labelled row. Its bar is drawn over the empty cell. */
-export function Cells({ row, onFold }: CellsProps): VNode {
+/** In compact rows, every so many have their number. */
+const NUMBERED_ROWS = 10;
+
+/** A row's text and its spoken label. Its bar is drawn over the empty cell. */
+export function TurnRow({ row, state, isSelected, ...attributes }: Props): VNode {
+  const { findings } = useShared().view;
+  const [turn] = row.turns;
+  const label = useMemo(() => spoken(row, findings), [row]);
+  const cells = useMemo(() => {
+    if (state.rowSize === 'labelled') return <Cells row={row} onFold={() => toggleGroup(state, turn.n)} />;
+    return (
+      <span class="cell-bar">{turn.n % NUMBERED_ROWS === 0 && <span class="row-number">{count(turn.n)}</span>}</span>
+    );
+  }, [row, state.rowSize]);
+  return (
+    <div
+      {...attributes}
+      class={turn.n === state.against ? 'map-row columns is-compared' : 'map-row columns'}
+      role="option"
+      aria-selected={isSelected}
+      aria-label={label}
+      data-turn={turn.n}
+    >
+      {cells}
+    </div>
+  );
+}
+
+function Cells({ row, onFold }: { row: TurnsRow; onFold: () => void }): VNode {
   const { turns, group } = row;
   const [first] = turns;
   const verdict = verdictOf(row);
@@ -49,8 +95,8 @@ export function Cells({ row, onFold }: CellsProps): VNode {
   );
 }
 
-/** The cells of a row that has no room for text. */
-export function BlankCells({ children }: { children?: VNode }): VNode {
+/** Puts something in the column of the bars. */
+export function BlankCells({ children }: { children: VNode }): VNode {
   return (
     <>
       <span class="cell-mark" />

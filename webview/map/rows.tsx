@@ -1,7 +1,5 @@
 import type { RefObject, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { count } from '../../src/core/base/format';
-import type { MapTurn } from '../../src/core/view/map';
 import { isNote, type TurnsRow } from '../../src/core/view/map-rows';
 import { Axis } from './axis';
 import { longestPrompt } from './bars';
@@ -10,11 +8,8 @@ import { drawRow } from './draw-row';
 import type { Geometry } from './geometry';
 import { Hover, type Pointer } from './hover';
 import { pieceAt, useLayouts } from './layouts';
-import { BlankCells, Cells, NoteLine } from './row';
-import { toggleGroup } from './row-keys';
-import { useShared } from './shared';
+import { BlankCells, NoteLine, TurnRow } from './row';
 import type { MapState } from './state';
-import { spoken } from './words';
 import { axisLength, clampedPan, type TokenRange } from './zoom';
 
 interface Props {
@@ -22,27 +17,20 @@ interface Props {
   geometry: Geometry;
   /** The element that scrolls. */
   list: RefObject<HTMLDivElement | null>;
-  viewport: { top: number; height: number };
+  /** The pixels of the list to draw. */
+  stretch: { top: number; height: number };
   onScroll: (top: number) => void;
   onKeyDown: (event: KeyboardEvent) => void;
   openDiff: () => void;
   axis: RefObject<number>;
 }
 
-/** Pixels beyond each end of the viewport that are drawn too, so that scrolling shows no blank. */
-const OVERSCAN = 120;
-/** In compact rows, every so many have their number. */
-const NUMBERED_ROWS = 10;
-
 /** The rows on screen are in the DOM, and one canvas draws all their bars. */
-export function Rows({ state, geometry, list, viewport, onScroll, onKeyDown, openDiff, axis }: Props): VNode {
-  const { view } = useShared();
+export function Rows({ state, geometry, list, stretch, onScroll, onKeyDown, openDiff, axis }: Props): VNode {
   const { rows, selected, zoom, pan, part } = state;
   const [pointer, setPointer] = useState<Pointer | null>(null);
-  const canvasTop = Math.max(0, Math.round(viewport.top) - OVERSCAN);
-  const canvasHeight = viewport.height + 2 * OVERSCAN;
-  const first = geometry.indexAt(canvasTop);
-  const drawn = rows.slice(first, geometry.indexAt(canvasTop + canvasHeight) + 1);
+  const first = geometry.indexAt(stretch.top);
+  const drawn = rows.slice(first, geometry.indexAt(stretch.top + stretch.height) + 1);
   const turnRows = drawn.filter((row) => !isNote(row)) as TurnsRow[];
   const layoutOf = useLayouts(turnRows.map(({ turns }) => turns[0]));
 
@@ -51,14 +39,15 @@ export function Rows({ state, geometry, list, viewport, onScroll, onKeyDown, ope
   const length = axisLength(longest, longestPrompt(drawnTurns));
   const range: TokenRange = { start: pan * length, span: length / zoom };
   axis.current = length;
-  const named = selected && drawnTurns.includes(selected) ? selected : drawnTurns.findLast(isMain);
+  const mainTurns = drawnTurns.filter(({ thread }) => thread === 'main');
+  const named = selected && drawnTurns.includes(selected) ? selected : mainTurns[Math.floor(mainTurns.length / 2)];
   const selectedIndex = geometry.indexOfTurn(selected?.n);
 
   const draw = (surface: Surface): void => {
     const pixelsPerToken = surface.width / range.span;
     for (const [offset, row] of drawn.entries()) {
       if (isNote(row)) continue;
-      const top = geometry.topOf(first + offset) - canvasTop;
+      const top = geometry.topOf(first + offset) - stretch.top;
       const box = {
         left: -range.start * pixelsPerToken,
         top,
@@ -127,33 +116,19 @@ export function Rows({ state, geometry, list, viewport, onScroll, onKeyDown, ope
                 </div>
               );
             }
-            const [turn] = row.turns;
             return (
-              <div
+              <TurnRow
                 key={index}
                 id={`row-${index}`}
-                class={turn.n === state.against ? 'map-row columns is-compared' : 'map-row columns'}
-                role="option"
-                aria-selected={index === selectedIndex}
-                aria-label={spoken(row, view.findings.find(({ id }) => id === turn.finding)?.title)}
-                data-turn={turn.n}
-                style={style}
+                {...{ row, state, style }}
+                isSelected={index === selectedIndex}
                 onClick={(event) => click(event, row)}
                 onDblClick={openDiff}
                 onMouseMove={(event) => setPointer(pointerAt(event, row))}
-              >
-                {state.rowSize === 'labelled' ? (
-                  <Cells row={row} onFold={() => toggleGroup(state, turn.n)} />
-                ) : (
-                  <>
-                    <BlankCells />
-                    {turn.n % NUMBERED_ROWS === 0 && <span class="row-number">{count(turn.n)}</span>}
-                  </>
-                )}
-              </div>
+              />
             );
           })}
-          <div class="map-bars columns" style={{ top: `${canvasTop}px`, height: `${canvasHeight}px` }}>
+          <div class="map-bars columns" style={{ top: `${stretch.top}px`, height: `${stretch.height}px` }}>
             <BlankCells>
               <Canvas draw={draw} />
             </BlankCells>
@@ -164,10 +139,6 @@ export function Rows({ state, geometry, list, viewport, onScroll, onKeyDown, ope
       {pointer && <Hover pointer={pointer} layout={layoutOf(pointer.turn)} />}
     </>
   );
-}
-
-function isMain({ thread }: MapTurn): boolean {
-  return thread === 'main';
 }
 
 /** A scroll bar under the bars, for a zoomed axis. */

@@ -2,7 +2,7 @@
 import { count, dollars, plural, shortCount, waitingTime } from '../../src/core/base/format';
 import { suffixOf, type Fill, type Part, type PartKind } from '../../src/core/parts/part';
 import type { Verdict } from '../../src/core/turns/turn';
-import type { MapTurn, Waste } from '../../src/core/view/map';
+import type { MapFinding, MapTurn, Waste } from '../../src/core/view/map';
 import { isWasteful, totalWaste, type Note, type TurnsRow } from '../../src/core/view/map-rows';
 import type { TurnLabel } from '../../src/core/view/turn-label';
 
@@ -108,16 +108,17 @@ export function turnNumbers({ turns }: TurnsRow): string {
   return turns.length > 1 ? `${first}–${count((turns.at(-1) as MapTurn).n)}` : first;
 }
 
-/** What a screen reader says of a row, in place of its bar. `cause` is the title of its finding. */
-export function spoken(row: TurnsRow, cause: string | undefined): string {
+/** What a screen reader says of a row, in place of its bar. */
+export function spoken(row: TurnsRow, findings: MapFinding[]): string {
   const { turns } = row;
+  const finding = turns.find((turn) => turn.finding !== undefined)?.finding;
   const sum = (figure: (turn: MapTurn) => number): string => count(turns.reduce((all, turn) => all + figure(turn), 0));
   const waste = totalWaste(turns);
   const [{ pause }] = turns;
   const sentences = [
     `${turns.length > 1 ? 'Turns' : 'Turn'} ${turnNumbers(row)}`,
     VERDICTS[verdictOf(row)].words,
-    cause,
+    findings.find(({ id }) => id === finding)?.title,
     pause && `After a pause of ${plural(Math.round(pause.seconds / 60), 'minute')}`,
     rowLabel(row).text,
     `${sum(({ prompt }) => prompt)} tokens, ${sum(({ read }) => read)} read, ${sum(({ written }) => written)} written`,
