@@ -5,10 +5,21 @@ import { readTemplates, type ChatTemplate } from './file';
 import type { Chat } from './requests/chat';
 import { Sandbox } from './sandbox';
 
+/** What no route tells of an engine. Its renderings show which of these it has. */
+type Setup = Pick<Chat, 'variables' | 'keepsParts'>;
+
+const USUAL_SETUP: Setup = { variables: {} };
+const REASONING_OFF = { enable_thinking: false };
+const SETUPS: Setup[] = [
+  USUAL_SETUP,
+  { variables: REASONING_OFF },
+  { variables: {}, keepsParts: true },
+  { variables: REASONING_OFF, keepsParts: true },
+];
+
 /** The templates of the self-hosted model that the user has named, and its engine if that may be asked. */
 export class Model {
-  /** What the engine was started with, as far as its renderings have shown. */
-  private defaults: Chat['variables'] = {};
+  private setup = USUAL_SETUP;
 
   private constructor(
     private readonly sandboxes: [Sandbox, ...Sandbox[]],
@@ -44,8 +55,8 @@ export class Model {
     return this.sandboxes.find(({ template }) => template.name === name) ?? this.sandboxes[0];
   }
 
-  withDefaults(chat: Chat): Chat {
-    return { ...chat, variables: { ...this.defaults, ...chat.variables } };
+  withSetup(chat: Chat, setup = this.setup): Chat {
+    return { ...chat, keepsParts: setup.keepsParts, variables: { ...setup.variables, ...chat.variables } };
   }
 
   /** Where the engine's own text first differs from what is rendered here. Undefined if nowhere, or with no engine. */
@@ -53,19 +64,20 @@ export class Model {
     if (!this.engine) return undefined;
     const theirs = await this.engine.render(chat);
     const sandbox = this.sandboxFor(chat);
-    const ours = async (variables: Chat['variables']): Promise<string> => {
-      const today = { ...chat, reply: undefined, time: Date.now(), variables: { ...variables, ...chat.variables } };
+    const ours = async (setup: Setup): Promise<string> => {
+      const today = { ...this.withSetup(chat, setup), reply: undefined, time: Date.now() };
       const { prompt } = await sandbox.call('render', today);
       const { bos } = sandbox.template;
       return prompt.startsWith(bos) && !theirs.startsWith(bos) ? prompt.slice(bos.length) : prompt;
     };
-    const text = await ours(this.defaults);
+    const text = await ours(this.setup);
     if (text === theirs) return undefined;
-    // No route tells that a server was started with reasoning off.
-    const reasoningOff = { enable_thinking: false };
-    if ((await ours(reasoningOff)) !== theirs) return commonPrefix(text, theirs);
-    this.defaults = reasoningOff;
-    return undefined;
+    for (const setup of SETUPS) {
+      if (setup === this.setup || (await ours(setup)) !== theirs) continue;
+      this.setup = setup;
+      return undefined;
+    }
+    return commonPrefix(text, theirs);
   }
 
   close(): void {

@@ -58,7 +58,7 @@ export class RenderedLog {
   async textsOf(turn: Turn): Promise<Rendered | undefined> {
     const sent = this.model.serves(turn) ? chatOf(turn) : undefined;
     if (!sent) return undefined;
-    const chat = this.model.withDefaults(sent);
+    const chat = this.model.withSetup(sent);
     return { chat, ...(await this.model.sandboxFor(chat).call('render', chat)) };
   }
 

@@ -2,7 +2,7 @@ import type { ChatTemplate } from './file';
 import { compile, type Program } from './jinja/program';
 import { run, type Trace } from './jinja/trace';
 import { LimitError } from './limits';
-import { ARGUMENT, question, sample, SYSTEM, TOOL, toolStep } from './probe/samples';
+import { answer, ARGUMENT, question, sample, SYSTEM, TOOL, toolStep } from './probe/samples';
 import type { Chat } from './requests/chat';
 import { AS_SENT, textOf, variablesFor, type Abilities } from './reshape';
 
@@ -52,9 +52,16 @@ export class Renderer {
       this.sampleText(chat, abilities)?.includes(text) ?? false;
     const content = this.findContentForm();
     const withCall = sample([question(1), ...toolStep(1)], [TOOL]);
+    const withReasoning = sample([question(1), answer(1, true), question(2)]);
     return {
       content,
-      hasSystemRole: shows(textOf(SYSTEM), sample([SYSTEM, question(1)]), { content }),
+      // A template for tool use may fail without tools.
+      hasSystemRole: [[], [TOOL]].some((tools) =>
+        shows(textOf(SYSTEM), sample([SYSTEM, question(1)], tools), { content }),
+      ),
+      takesReasoningAsPart:
+        this.template.text.includes('[THINK]') &&
+        shows(textOf(answer(1)), withReasoning, { content, takesReasoningAsPart: true }),
       takesObjectArguments: shows(ARGUMENT, withCall, { content, takesObjectArguments: true }),
       isHarmony: this.template.text.includes('<|channel|>'),
     };

@@ -1,7 +1,7 @@
 // What llama.cpp does to a request before its template sees it (common/chat.cpp).
 import { isObject, type Json, type JsonObject } from '../core/base/json';
 import { strftime } from './jinja/globals';
-import type { Chat, Message, Tool, ToolCall } from './requests/chat';
+import { isSystem, type Chat, type Message, type Tool, type ToolCall } from './requests/chat';
 
 /** What a template can take. The engine finds that out by trying, and so does `Renderer`. */
 export interface Abilities {
@@ -10,6 +10,8 @@ export interface Abilities {
   hasSystemRole: boolean;
   /** The arguments of a tool call go in as an object, and not as the client's string. */
   takesObjectArguments: boolean;
+  /** Mistral's models have their reasoning as a part of the content. */
+  takesReasoningAsPart: boolean;
   /** The format of gpt-oss, which has a developer role and calls reasoning `thinking`. */
   isHarmony: boolean;
 }
@@ -19,17 +21,19 @@ export const AS_SENT: Abilities = {
   content: 'either',
   hasSystemRole: true,
   takesObjectArguments: false,
+  takesReasoningAsPart: false,
   isHarmony: false,
 };
 
 export function variablesFor(chat: Chat, abilities: Abilities): JsonObject {
   const now = new Date(chat.time);
+  const joinsParts = abilities.content === 'either' && !chat.keepsParts;
   return {
     enable_thinking: true,
     datetime: strftime('%b %d %Y', now),
     date_string: strftime('%d %b %Y', now),
     ...chat.variables,
-    ...bodyOf(chat, abilities),
+    ...bodyOf(chat, { ...abilities, content: joinsParts ? 'string' : abilities.content }),
   };
 }
 
@@ -46,7 +50,7 @@ export function textOf({ content }: Message): string {
 
 function withSystemInNextMessage(messages: Message[]): Message[] {
   const [first, second, ...rest] = messages;
-  if (first?.role !== 'system' || !second) return messages;
+  if (!first || !isSystem(first) || !second) return messages;
   return [{ ...second, content: `${textOf(first)}\n${textOf(second)}` }, ...rest];
 }
 
@@ -64,13 +68,20 @@ function messageFor(message: Message, abilities: Abilities): JsonObject {
     shaped.thinking = reasoning;
     if (calls.length) delete shaped.content;
   }
+  if (reasoning && abilities.takesReasoningAsPart) {
+    shaped.content = [{ type: 'thinking', thinking: reasoning }, ...partsOf(message)];
+  }
   return shaped;
+}
+
+function partsOf({ content }: Message): Json[] {
+  return [content].flat().map((text) => ({ type: 'text', text }));
 }
 
 function contentFor(message: Message, abilities: Abilities): Json {
   const hasParts = Array.isArray(message.content) && message.content.length > 0;
   if (abilities.content === 'string' || (abilities.content === 'either' && !hasParts)) return textOf(message);
-  return [message.content].flat().map((text) => ({ type: 'text', text }));
+  return partsOf(message);
 }
 
 function callFor(call: ToolCall, { takesObjectArguments }: Abilities): JsonObject {

@@ -6,6 +6,8 @@ import type { Answer, Jobs } from './jobs';
 import { LimitError, LIMITS } from './limits';
 
 const LONGEST_ERROR = 200;
+const WATCH_MS = 250;
+const MAY_LACK = 'If an engine runs it, it uses a feature that Cacheblame’s Jinja lacks.';
 
 /** The template raised an error, or did something that Jinja does not allow. */
 export class RenderError extends Error {
@@ -33,7 +35,9 @@ export class Sandbox {
     } catch (error) {
       sandbox.close();
       if (!(error instanceof RenderError)) throw error;
-      throw new Error(`Cannot read ${template.file} as a Jinja template: ${error.message}`, { cause: error });
+      throw new Error(`Cannot read ${template.file} as a Jinja template: ${error.message}. ${MAY_LACK}`, {
+        cause: error,
+      });
     }
   }
 
@@ -51,7 +55,7 @@ export class Sandbox {
   private async run(job: keyof Jobs, args: unknown[]): Promise<unknown> {
     const { signal } = this.closed;
     signal.throwIfAborted();
-    const timer = setTimeout(() => this.stop(`it ran for more than ${LIMITS.seconds} seconds`), LIMITS.seconds * 1000);
+    const timer = this.watchTime();
     let answer: Answer;
     try {
       this.worker.postMessage({ job, args });
@@ -62,12 +66,21 @@ export class Sandbox {
       else this.close(error as Error);
       throw signal.reason;
     } finally {
-      clearTimeout(timer);
+      clearInterval(timer);
     }
     if ('result' in answer) return answer.result;
-    if (!answer.isLimit) throw new RenderError(excerpt(answer.error, LONGEST_ERROR));
+    if (!answer.isLimit) throw new RenderError(excerpt(answer.error, LONGEST_ERROR).replace(/\.$/, ''));
     this.stop(answer.error);
     throw signal.reason;
+  }
+
+  /** By the processor's time, since a machine that runs a model is often too busy for the clock to say much. */
+  private watchTime(): NodeJS.Timeout {
+    const start = process.cpuUsage();
+    return setInterval(() => {
+      const { user, system } = process.cpuUsage(start);
+      if ((user + system) / 1e6 > LIMITS.seconds) this.stop(`it ran for more than ${LIMITS.seconds} seconds`);
+    }, WATCH_MS);
   }
 
   private stop(why: string): void {
@@ -84,7 +97,7 @@ export async function checkTemplates(templates: ChatTemplate[]): Promise<ReturnT
       checks.push(await sandbox.call('check'));
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;
-      throw new Error(`Cannot check the template in ${template.file}: ${error.message}`, { cause: error });
+      throw new Error(`Cannot check the template in ${template.file}: ${error.message}. ${MAY_LACK}`, { cause: error });
     } finally {
       sandbox.close();
     }

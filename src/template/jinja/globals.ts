@@ -1,6 +1,10 @@
 // What every chat template can use, with a clock that shows the time of the request.
 import { checkListLength } from '../limits';
 
+// Intl would take longer for these than a short request takes to render.
+const MONTHS = 'January February March April May June July August September October November December'.split(' ');
+const WEEKDAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
+
 export function globalsAt(now: Date): Record<string, unknown> {
   return {
     true: true,
@@ -20,7 +24,8 @@ export function globalsAt(now: Date): Record<string, unknown> {
 /** In this machine's time zone, which for a local engine is the engine's. */
 export function strftime(format: string, date: Date): string {
   const padded = (value: number): string => String(value).padStart(2, '0');
-  const named = (options: Intl.DateTimeFormatOptions): string => date.toLocaleString('en-US', options);
+  const month = MONTHS[date.getMonth()] ?? '';
+  const weekday = WEEKDAYS[date.getDay()] ?? '';
   const fields: Record<string, () => string> = {
     Y: () => String(date.getFullYear()),
     m: () => padded(date.getMonth() + 1),
@@ -29,10 +34,10 @@ export function strftime(format: string, date: Date): string {
     H: () => padded(date.getHours()),
     M: () => padded(date.getMinutes()),
     S: () => padded(date.getSeconds()),
-    b: () => named({ month: 'short' }),
-    B: () => named({ month: 'long' }),
-    a: () => named({ weekday: 'short' }),
-    A: () => named({ weekday: 'long' }),
+    b: () => month.slice(0, 3),
+    B: () => month,
+    a: () => weekday.slice(0, 3),
+    A: () => weekday,
     '%': () => '%',
   };
   return format.replace(/%(-?.)/g, (whole, field: string) => fields[field]?.() ?? whole);

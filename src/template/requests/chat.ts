@@ -8,6 +8,8 @@ export interface Chat {
   variables: JsonObject;
   /** When it was sent, in epoch milliseconds. */
   time: number;
+  /** llama.cpp used to join a message's text parts. Newer builds pass them on to a template that takes them. */
+  keepsParts?: boolean;
   /** What the model answered, which the cache holds too. */
   reply?: Message;
 }
