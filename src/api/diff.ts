@@ -2,7 +2,7 @@ import type { Finding } from '../core/findings/findings';
 import type { Session } from '../core/session';
 import { diffView, type DiffView } from '../core/view/diff-view';
 import { costliestTurn, filePair, pairOf, type Pair } from '../core/view/pair';
-import type { RenderedView } from '../template/view';
+import type { RenderedView } from '../template/results';
 import type { LogOptions } from './options';
 import { openSession } from './session';
 

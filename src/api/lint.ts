@@ -79,7 +79,9 @@ export async function lintProject(project: Project, options: LintOptions): Promi
       wastedUsd: finding?.wastedUsd ?? null,
       wastedSeconds: finding?.wastedSeconds ?? null,
       hidden: finding?.hidden ?? false,
-      locations: project.linesOf([site ?? [], site?.hole ?? [], others].flat()),
+      locations: finding?.templateLine
+        ? [finding.templateLine]
+        : project.linesOf([site ?? [], site?.hole ?? [], others].flat()),
       fixes: fixes.map((each) => ({ id: each.id, title: each.title, note: each.note, automatic: isAutomatic(each) })),
       advice: advice ?? (reason ? { reason } : null),
     };

@@ -1,5 +1,5 @@
 import type { Session } from '../core/session';
-import type { TemplateCheck } from '../template/check';
+import type { TemplateCheck } from '../template/results';
 import { readTemplates } from '../template/file';
 import { isSelfHosted, Model } from '../template/model';
 import { RenderedLog } from '../template/rendered-log';

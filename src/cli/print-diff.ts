@@ -12,7 +12,7 @@ import {
   VERDICT_MARKS,
   VERDICT_NAMES,
 } from '../core/view/labels';
-import type { RenderedView } from '../template/view';
+import type { RenderedView } from '../template/results';
 import { paint, printable, withoutCommands } from './terminal';
 
 const BAR_WIDTH = 60;

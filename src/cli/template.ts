@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { plural } from '../core/base/format';
-import type { TemplateCheck } from '../template/check';
+import type { TemplateCheck } from '../template/results';
 import { paint, printable, printJson, printLine } from './terminal';
 
 interface Options {

@@ -1,7 +1,7 @@
 // Checks each open chat template, and offers its switch or an edit.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { TemplateCheck, TemplateEdit, TemplateFinding } from '../template/check';
+import type { TemplateCheck, TemplateEdit, TemplateFinding } from '../template/results';
 import { commandUri } from './diagnostics';
 import { attempt } from './notify';
 import type { OpenLog } from './open-log';

@@ -1,8 +1,6 @@
 // What `cacheblame template` and the editor say about a template, with no traffic.
 import type { JsonObject } from '../core/base/json';
 import { describeSwitch, REWRITES } from '../core/causes/template-rewrote';
-import type { CauseId } from '../core/model/evidence';
-import type { Source } from '../core/model/exchange';
 import type { RewriteKind } from '../core/model/rendering';
 import { locationOf, offsetInFile, textInFile, type ChatTemplate } from './file';
 import type { Span } from './jinja/spans';
@@ -11,41 +9,7 @@ import { probe, type Occasion, type Probe } from './probe/probe';
 import { question, sample } from './probe/samples';
 import { switchFor } from './probe/switches';
 import type { Renderer } from './renderer';
-
-export interface TemplateCheck {
-  name: string;
-  /** Warnings first. */
-  findings: TemplateFinding[];
-  /** Cures the findings that say so. Probing the edited template has shown that. */
-  edit: TemplateEdit | null;
-  notes: string[];
-}
-
-export interface TemplateFinding {
-  kind: RewriteKind;
-  cause: CauseId;
-  severity: 'warning' | 'info';
-  title: string;
-  message: string;
-  cure: string;
-  /** The line of the template, which in a JSON file is not that of `location`. */
-  line: number;
-  location: Source;
-  range: Range;
-  switch: JsonObject | null;
-  isCuredByEdit: boolean;
-}
-
-export interface TemplateEdit {
-  warning: string;
-  /** `before` and `after` are Jinja. `text` is `after` as the file must spell it. */
-  changes: { line: number; before: string; after: string; range: Range; text: string }[];
-  /** The whole template with those changes. */
-  template: string;
-}
-
-/** UTF-16 offsets into the file. */
-type Range = [start: number, end: number];
+import type { Range, TemplateCheck, TemplateEdit, TemplateFinding } from './results';
 
 /** These strike on every user turn of an ordinary conversation, and an edit of one condition can cure them. */
 const ON_EVERY_TURN: RewriteKind[] = ['strips-reasoning', 'moves-tools', 'moves-system', 'rewrites-history'];
@@ -98,8 +62,13 @@ export function checkTemplate(renderer: Renderer): TemplateCheck {
       isCuredByEdit,
     };
   });
-  findings.sort((a, b) => Number(b.severity === 'warning') - Number(a.severity === 'warning'));
-  return { name: template.name, findings, edit: edits && editOf(template, edits), notes: notesOn(probed) };
+  const withSeverity = (wanted: string): TemplateFinding[] => findings.filter(({ severity }) => severity === wanted);
+  return {
+    name: template.name,
+    findings: [...withSeverity('warning'), ...withSeverity('info')],
+    edit: edits && editOf(template, edits),
+    notes: notesOn(probed),
+  };
 }
 
 function cureOf(kind: RewriteKind, variables: JsonObject | null, isCuredByEdit: boolean): string {

@@ -20,6 +20,7 @@ export interface ChatTemplate {
 /** A Jinja file does not name the model's first and last token. Each counts as one token, whatever its spelling. */
 const USUAL_TOKENS = { bos: '<s>', eos: '</s>' };
 
+const GO_ACTION = /\{\{-? ?(if |range )?\.(System|Prompt|Messages)\b/;
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 const JSON_CHARACTER = /\\u.{4}|\\.|[^]/g;
 
@@ -36,6 +37,9 @@ export async function readTemplates(file: string): Promise<ChatTemplate[]> {
 }
 
 export function templatesIn(file: string, text: string): ChatTemplate[] {
+  if (GO_ACTION.test(text) && !text.includes('{%')) {
+    throw new Error(`${file} is a Go template, as Ollama has. Give the model's Jinja template instead.`);
+  }
   const templates = /\.json$/i.test(file)
     ? templatesInJson(file, text)
     : [{ file, name: 'default', text, ...USUAL_TOKENS }];

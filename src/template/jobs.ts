@@ -1,13 +1,14 @@
 // All that the thread does with a template.
 import type { JsonObject } from '../core/base/json';
 import type { RewriteKind } from '../core/model/rendering';
-import { checkTemplate, type TemplateCheck } from './check';
+import { checkTemplate } from './check';
 import { divergenceOf, type Divergence } from './divergence';
 import type { ChatTemplate } from './file';
 import { probe } from './probe/probe';
 import { switchFor } from './probe/switches';
 import { Renderer } from './renderer';
 import type { Chat } from './requests/chat';
+import type { TemplateCheck } from './results';
 
 export interface Texts {
   prompt: string;

@@ -4,6 +4,7 @@ import { excerpt } from '../core/base/format';
 import type { ChatTemplate } from './file';
 import type { Answer, Jobs } from './jobs';
 import { LimitError, LIMITS } from './limits';
+import type { TemplateCheck } from './results';
 
 const LONGEST_ERROR = 200;
 const WATCH_MS = 250;
@@ -89,8 +90,8 @@ export class Sandbox {
 }
 
 /** Probes each template of a file, and ends its thread. */
-export async function checkTemplates(templates: ChatTemplate[]): Promise<ReturnType<Jobs['check']>[]> {
-  const checks: ReturnType<Jobs['check']>[] = [];
+export async function checkTemplates(templates: ChatTemplate[]): Promise<TemplateCheck[]> {
+  const checks: TemplateCheck[] = [];
   for (const template of templates) {
     const sandbox = await Sandbox.open(template);
     try {

@@ -1,25 +1,13 @@
 // The diff of two turns as the engine sees them.
 import { tokenDiff, type Chunk } from '../core/diff/token-diff';
 import { tokenise } from '../core/diff/tokens';
-import type { RenderedMismatch, Rewrite } from '../core/model/rendering';
 import type { Turn } from '../core/turns/turn';
 import type { Pair } from '../core/view/pair';
 import type { Engine } from './engine';
 import type { RenderedLog } from './rendered-log';
+import type { RenderedView } from './results';
 import { SPECIAL_TOKEN } from './ruler';
 import { RenderError } from './sandbox';
-
-export interface RenderedView {
-  /** The template's file, or the address that it came from. */
-  template: string;
-  doubt: string | null;
-  mismatch: RenderedMismatch | null;
-  rewrite: Rewrite | null;
-  /** Whose token boundaries the chunks show. */
-  tokenizer: 'engine' | 'estimate';
-  /** From the earlier turn's prompt and reply to the later turn's prompt. */
-  chunks: Chunk[];
-}
 
 /** Null where the template is not for the later turn. */
 export async function renderedView(log: RenderedLog, { earlier, later }: Pair): Promise<RenderedView | null> {

@@ -13,7 +13,7 @@ import type { WhatIf } from '../core/whatif/result';
 import type { Placements } from '../core/whatif/scenario';
 import type { Conversation, Places } from '../logs/discovery/conversations';
 import type { Fix, Site } from '../source/site';
-import type { RenderedView } from '../template/view';
+import type { RenderedView } from '../template/results';
 import type { CannotTry } from '../trial/cannot-try';
 
 /** A large value that the host only passes on to a webview. As bytes it needs no escaping there. */

@@ -1,4 +1,4 @@
-import type { TemplateCheck } from '../template/check';
+import type { TemplateCheck } from '../template/results';
 import { addressesOf } from '../template/engine';
 import { templatesIn } from '../template/file';
 import { isSelfHosted } from '../template/model';

@@ -64,6 +64,8 @@ test.each([
   [doubling('[1]'), 'list of more than 100,000 items'],
   ['{{ range(9999999999) }}', 'list of more than 100,000 items'],
   ['x'.repeat(500_001), 'limit is 500,000 characters'],
+  ['{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}', 'too deep'],
+  ['{{ if .System }}{{ .System }}{{ end }}', 'Go template'],
   ['{% if %}', 'as a Jinja template'],
 ])('a template is stopped at a limit, or refused (%#)', async (text, message) => {
   const { code, stderr } = await run({ 'chat.jinja': text }, 'template', 'chat.jinja');

@@ -37,6 +37,11 @@ test('what a loop writes before `continue` is kept, as in Jinja', () => {
   expect(promptOf(text, [question(1)])).toBe('Sample question 1.');
 });
 
+test('lists and dictionaries are equal by what they hold, as in Jinja', () => {
+  const text = '{% for m in messages if m == messages[-1] and [] == [] and [1] != [2] %}{{ m.content }}{% endfor %}';
+  expect(promptOf(text, [question(1), answer(1), question(1)])).toBe('Sample question 1.'.repeat(2));
+});
+
 test('text parts are joined with a line break, unless the template needs parts or the engine keeps them', () => {
   const parts = { ...question(1), content: ['one', 'two'] };
   const ofParts = '{% for p in m.content %}({{ p.text }}){% endfor %}';

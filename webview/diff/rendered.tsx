@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { defused } from '../../src/core/view/labels';
 import { templateName } from '../../src/core/view/template-name';
-import type { RenderedView } from '../../src/template/view';
+import type { RenderedView } from '../../src/template/results';
 import type { DiffPage } from '../../src/worker/protocol';
 import { Button, Link } from '../controls';
 import { send } from '../host';

@@ -6,6 +6,9 @@ import { statementSpans, tokensOf, type Span, type Token } from './spans';
 export interface Node {
   type: string;
   test?: Node;
+  operator?: { value: string };
+  left?: Node;
+  right?: Node;
   body?: Node[];
   alternate?: Node[];
   defaultBlock?: Node[];

@@ -35,7 +35,8 @@ export function statementSpans(source: string, tokens: Token[]): Span[] {
       const indent = gap.trim() ? gap.length - gap.trimStart().length : 0;
       spans.push({ start: gapStart + indent, end: gapStart + gap.length, line: lines.at(gapStart + indent) });
     } else if (type === 'OpenExpression' || type === 'OpenStatement' || type === 'Comment') {
-      const tag = tags[nextTag++] ?? { start: source.length, end: source.length };
+      const tag = tags[nextTag] ?? { start: source.length, end: source.length };
+      nextTag++;
       const endsBlock = type === 'OpenStatement' && ENDS_A_BLOCK.test(tokens[index + 1]?.value ?? '');
       if (!endsBlock) spans.push({ ...tag, line: lines.at(tag.start) });
     }
