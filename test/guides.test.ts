@@ -1,9 +1,10 @@
 // Runs the commands in each guide's `console` blocks, and holds the output to what the guide shows.
-import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder } from './capture/harness';
 import { cacheblame } from './cli/product';
+import { link } from './links';
 
 /** A time of day, in which a diff may have put brackets. */
 const CLOCK = /\d{4}-\d\d-\d\dT[\d:.[\]]+Z/g;
@@ -41,7 +42,7 @@ test('the manual has its four guides', () => {
 test.for(guides)('%s shows what its commands print', { timeout: 300_000 }, async (page) => {
   const folder = tempFolder();
   cpSync('examples', join(folder, 'examples'), { recursive: true });
-  symlinkSync(resolve('node_modules'), join(folder, 'node_modules'), 'junction');
+  link(resolve('node_modules'), join(folder, 'node_modules'), 'junction');
   for (const { words, code, shown } of stepsOf(page)) {
     const [program, ...args] = words;
     if (program === 'cp') {

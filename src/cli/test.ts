@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, existsSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import type { RegressionTestOptions } from '../api/regression-test';
+import { pathFrom, realPath } from '../system/paths';
 import { printJson, printLine, printSkipped } from './terminal';
 import { runTrial, type TrialFlags } from './trial-options';
 
@@ -39,7 +40,7 @@ async function addTest(log: string, options: RegressionTestOptions): Promise<voi
   for (const { file, after } of files) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, after, { flag: 'wx' });
-    printLine(`Wrote ${relative('.', file)}`);
+    printLine(`Wrote ${pathFrom(realPath('.'), file)}`);
   }
   printLine('The test holds what was typed and what the model replied, so read it before you commit it.');
   printLine('Next: cacheblame test');

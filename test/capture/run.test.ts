@@ -83,8 +83,9 @@ test.skipIf(process.platform === 'win32')(
   async () => {
     const file = join(tempFolder(), 'capture');
     const ask = `for (let n = 0; n < 10; n++) await fetch('https://vendor.invalid/v1/responses', {
-    method: 'POST', body: JSON.stringify({ model: 'm', input: String(n).repeat(2000) }) }).then((reply) => reply.text())`;
+    method: 'POST', body: JSON.stringify({ model: 'm', input: String(n).repeat(4000) }) }).then((reply) => reply.text())`;
     const cli = [process.execPath, resolve('dist/cli.js')];
+    // A block has 512 bytes on Linux, and 1,024 on macOS.
     const limited = ['sh', '-c', 'ulimit -f 24 && exec "$@"', '-', ...cli, 'run', '--offline', '--out', file];
     const { code, stderr } = await run(['--', ...limited, '--', process.execPath, '--input-type=module', '-e', ask]);
     expect([code, stderr]).toEqual([74, expect.stringMatching(/incomplete: \d turns could not be written/)]);

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -7,6 +6,7 @@ import { onTestFinished, vi } from 'vitest';
 import { startCapture } from '../../../src/capture/capture';
 import { hookVariables } from '../../../src/capture/hooks/environment';
 import { readRecording } from '../../../src/capture/input/recording';
+import { endCommand, startCommand } from '../../../src/system/command';
 import { startDriver } from '../../../src/trial/drive';
 import { decode, provider, tempFolder } from '../../capture/harness';
 
@@ -21,19 +21,22 @@ const ON_A_TERMINAL = [
 ];
 
 const bodiesOf = ({ seen }) => seen.map(({ body }) => JSON.parse(body));
-const envWith = (env) => ({ PATH: process.env.PATH, HOME: tempFolder(), TZ: 'UTC', TERM: 'xterm', ...env });
+const envWith = (env) => ({
+  PATH: process.env.PATH,
+  SystemRoot: process.env.SystemRoot,
+  HOME: tempFolder(),
+  TZ: 'UTC',
+  TERM: 'xterm',
+  ...env,
+});
 
-function start([file, ...args], options) {
-  const child = spawn(file, args, { cwd: FIXTURES, detached: true, ...options });
+function start(command, options) {
+  const child = startCommand(command, { cwd: FIXTURES, stdio: 'pipe', isApart: true, ...options });
   const program = { child, output: '', exit: once(child, 'exit').then(([code]) => code) };
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (program.output += data));
-  program.kill = (signal = 'SIGKILL') => {
-    try {
-      process.kill(-child.pid, signal);
-    } catch {
-      // It has ended.
-    }
-  };
+  program.kill = () => endCommand(child, { isApart: true });
+  // On Windows, only a console can send Ctrl+C.
+  program.interrupt = process.platform === 'win32' ? program.kill : () => process.kill(-child.pid, 'SIGINT');
   onTestFinished(() => program.kill());
   return program;
 }
@@ -68,7 +71,7 @@ export async function record(command, use, { terminal = false, env = {} } = {}) 
       },
       { timeout: 50_000, interval: 10 },
     );
-  await use({ see, recorded, type, end: () => program.child.stdin.end(), stop: () => program.kill('SIGINT') });
+  await use({ see, recorded, type, end: () => program.child.stdin.end(), stop: program.interrupt });
   const code = await program.exit;
   const text = readFileSync(log, 'utf8');
   const calls = decode(text);

@@ -6,13 +6,14 @@ import { expect, test } from 'vitest';
 import { startCapture } from '../../../src/capture/capture';
 import { hookVariables } from '../../../src/capture/hooks/environment';
 import { readRecording } from '../../../src/capture/input/recording';
+import { shellCommand } from '../../../src/system/command';
 import { decode, provider, tempFolder } from '../../capture/harness';
 import { FIXTURES, record, replay } from './harness';
 import { PASSWORD, testChat, testFilter, testScript, testServer } from './programs';
 
 const node = process.execPath;
 
-testChat('a readline chat on a pipe, behind a shell,', ['sh', '-c', `"${node}" chat.mjs; exit $?`]);
+testChat('a readline chat on a pipe, behind a shell,', shellCommand(`"${node}" chat.mjs && exit 0`));
 testFilter('a filter', [node, 'filter.mjs']);
 testServer('an http.Server', [node, 'server.mjs'], { canFail: true });
 testScript('a script', [node, 'script.mjs']);
