@@ -31,7 +31,7 @@ export interface ProgramStart {
   env: Environment;
 }
 
-/** A control is the unedited code. A dye run marks each place that may make the user's message. */
+/** `control` runs the unedited code. `dye` tags each place that may make the user's message, to see which one is sent. */
 export type RunKind = 'control' | 'dye' | 'edit';
 
 /** Given when a run starts, and with each reply. */
@@ -39,8 +39,9 @@ export interface RunProgress {
   /** Counts from 1. */
   run: number;
   kind: RunKind;
+  /** How many of the recorded requests, which are `calls` in all, have been answered so far. */
   answered: number;
   calls: number;
-  /** Only where the user asks them. */
+  /** The recorded questions, in an interactive run, where the user types them. */
   questions?: { text: string; isSent: boolean }[];
 }

@@ -28,6 +28,7 @@ export interface Stage {
   stop(): Promise<{ exchanges: Exchange[]; skipped: Skipped[] }>;
 }
 
+/** Starts the recorder and the offline provider, and gives the environment that ties a program to them. */
 export async function startStage({ launch, env, folder, replay, clockFile, onCall }: StageOptions): Promise<Stage> {
   const file = join(folder, 'run.jsonl');
   const script = bundled('capture-thread.js');

@@ -12,9 +12,10 @@ const SLIGHT_ERROR = 0.01;
 export function PrefixBar({ view: { bar, layers, isRecord } }: { view: DiffView }): VNode {
   const { total, read, predictedRead, lost, lostSpans, isBilled, mismatch, breakpoints } = bar;
   const share = (tokens: number): string => `${Math.min(100, (100 * tokens) / Math.max(total, 1))}%`;
+  // Lost tokens are mostly written again, and the legend counts them once.
   const written = Math.max(0, bar.written - lost);
   const uncached = Math.max(0, total - read - lost - written);
-  // A prediction needs the request, which a record is not.
+  // A transcript (`isRecord`) lacks the tools and the system prompt, so its prediction is not worth showing.
   const isMispredicted = isBilled && !isRecord && Math.abs(predictedRead - read) > total * SLIGHT_ERROR;
   return (
     <div class="prefix">

@@ -42,7 +42,8 @@ export function commandsFor({ host, view, state, panes, layout, axisLength }: Co
   /** Zooming leads to the selected part, else to the first mismatch, else to what the selected turn added. */
   const zoom = (steps: number): void => {
     const token = piece ? (piece.start + piece.end) / 2 : (layout?.mismatch ?? selected?.read ?? 0);
-    zoomBy(state, steps, state.zoom === 1 || steps > 0 ? token / axisLength() : state.pan + 0.5 / state.zoom);
+    const middleOfView = state.pan + 0.5 / state.zoom;
+    zoomBy(state, steps, state.zoom === 1 || steps > 0 ? token / axisLength() : middleOfView);
   };
   return {
     nextMiss: () => stepToMiss('next'),

@@ -16,7 +16,8 @@ export function whyNotAsSidebar(before: RunCost, sidebar: NonNullable<Heading['s
   const isSameTurns = sidebar.turns === before.turns.length;
   if (!isSameTurns) reasons.push(`counts ${plural(sidebar.turns, 'turn')} (this run has ${before.turns.length})`);
   if (sidebar.basis !== 'estimated') reasons.push('uses the billed figures');
-  if (!reasons.length && (!isSameRate || !sidebar.output)) reasons.push('counts the captured run, not a replay');
-  if (!isSameCost && sidebar.output > 0) reasons.push('adds the cost of the replies');
+  const hasOutputTokens = sidebar.output > 0;
+  if (!reasons.length && (!isSameRate || !hasOutputTokens)) reasons.push('counts the captured run, not a replay');
+  if (!isSameCost && hasOutputTokens) reasons.push('adds the cost of the replies');
   return shown.length ? `The sidebar says ${list(shown)}, because it ${list(reasons)}.` : '';
 }

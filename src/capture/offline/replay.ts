@@ -12,7 +12,11 @@ import { differencesOf, type Difference } from '../../core/reruns/differences';
 import { launchOf } from '../../core/reruns/rerun';
 import type { Turn } from '../../core/turns/turn';
 
-const COUNTS = /usage|^timings$|eval_count$/i;
+/**
+ * The keys under which a response has token counts: `usage` and its like, llama.cpp's `timings` and Ollama's
+ * `eval_count`.
+ */
+const USAGE_KEY = /usage|^timings$|eval_count$/i;
 const MODEL_FIELDS = ['model', 'modelVersion', 'model_version'];
 const MOST_DIFFERENCES = 5;
 
@@ -44,6 +48,8 @@ export interface ReplayOptions {
    */
   keepsUsage?: boolean;
 }
+
+const MOST_TURNS_LISTED = 6;
 
 /** Answers an agent with the responses that a log recorded. */
 export class Replay implements Answers {
@@ -79,23 +85,24 @@ export class Replay implements Answers {
     const isSameFormat = (turn: Turn): boolean => wireFormatOf(turn.call.exchange) === wireFormatOf(exchange);
     const prompt = call && assemble(call, base, this.store);
     const turn = prompt && this.counterparts.take(prompt, isSameFormat);
+    const requestNumber = this.answered.size + this.strays.length + 1;
     if (!prompt || !turn) {
       if (!this.strays.length) this.lastBeforeStray = [...this.answered].at(-1);
-      this.strays.push(this.answered.size + this.strays.length + 1);
+      this.strays.push(requestNumber);
       return undefined;
     }
     this.answered.add(turn);
     for (const difference of differencesOf(turn.prompt, prompt)) {
       const known = this.differences.get(difference.kind) ?? { ...difference, requests: new Set() };
-      known.requests.add(this.answered.size + this.strays.length);
+      known.requests.add(requestNumber);
       this.differences.set(difference.kind, known);
     }
-    // The bill was for another prompt, and would pass for this one's.
+    // The provider's cache diagnostics were about the recorded prompt, and would be misread as being about this one.
     const response = without(asObject(turn.call.exchange.response), 'diagnostics', 'prompt_cache_diagnostics');
-    // The model that answered decides the cache's rules, so another that is asked for now must not pass for it.
+    // The model that a response names decides the cache's rules. If another is asked for now, the old name must go.
     const isSameModel = modelKey(prompt.model) === modelKey(turn.prompt.model);
     const own = isSameModel ? response : without(response, ...MODEL_FIELDS);
-    return this.options.keepsUsage ? own : asObject(withZeroCounts(own, false));
+    return this.options.keepsUsage ? own : asObject(withZeroCounts(own));
   }
 
   /** The exchanges that the recorded provider did not refuse. */
@@ -124,7 +131,7 @@ export class Replay implements Answers {
     const { lastBeforeStray } = this;
     const { answered, strays, unasked, refusals } = this.progress();
     const sentences = [`Replayed ${plural(answered, 'turn')}.`];
-    sentences.push(...this.differencesSaid());
+    sentences.push(...this.describeDifferences());
     for (const reason of new Set(refusals)) sentences.push(`A request was refused, as the provider would: ${reason}`);
     if (strays.length) {
       const place = lastBeforeStray ? `after recorded turn ${lastBeforeStray.n}` : 'before any recorded turn';
@@ -135,7 +142,10 @@ export class Replay implements Answers {
     return sentences;
   }
 
-  private differencesSaid(): string[] {
+  /**
+   * Sentences on how the questions differed from the recorded ones. Changed and missing text comes before added text.
+   */
+  private describeDifferences(): string[] {
     const all = [...this.differences.values()].sort((a, b) => Number(a.isAddition) - Number(b.isAddition));
     const named = all.slice(0, MOST_DIFFERENCES).map(({ requests, words }) => {
       return `The recorded answer was given at ${turnList([...requests])}, though the user’s message ${words}.`;
@@ -146,15 +156,21 @@ export class Replay implements Answers {
 }
 
 function turnList(numbers: number[]): string {
-  return `${numbers.length > 1 ? 'turns' : 'turn'} ${list(numbers.sort((a, b) => a - b).map(String), 6)}`;
+  return `${numbers.length > 1 ? 'turns' : 'turn'} ${list(numbers.sort((a, b) => a - b).map(String), MOST_TURNS_LISTED)}`;
 }
 
-/** Clients read these fields without looking first. No prompt has zero tokens, so they read as no usage. */
-function withZeroCounts(value: Json | undefined, isCount: boolean): Json {
+/**
+ * Sets every token count to zero, which the analysis reads as no usage. The fields stay, since clients expect them.
+ * `isCount` is true below a usage key. Tool arguments (`VERBATIM`) are left alone, whatever their keys.
+ */
+function withZeroCounts(value: Json | undefined, isCount = false): Json {
   if (Array.isArray(value)) return value.map((item) => withZeroCounts(item, isCount));
   if (!isObject(value)) return isCount && typeof value === 'number' ? 0 : (value ?? null);
   const fields = Object.entries(value).map(([key, inner]) => {
-    return [key, VERBATIM.has(key) && !isCount ? inner : withZeroCounts(inner, isCount || COUNTS.test(key))] as const;
+    return [
+      key,
+      VERBATIM.has(key) && !isCount ? inner : withZeroCounts(inner, isCount || USAGE_KEY.test(key)),
+    ] as const;
   });
   return Object.fromEntries(fields);
 }

@@ -8,23 +8,27 @@ import type { Notice } from '../record/messages';
 const CA_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
 
 /** A model may think in silence for as long as its client is willing to wait. */
-const PATIENCE = { headersTimeout: 0, bodyTimeout: 0 };
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 
 export type Network = (upstream: URL) => Dispatcher;
+
+/** `localhost`, `127.0.0.1` or `[::1]`. */
+const LOOPBACK_HOST = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
 /** Reaches upstreams as the agent would have: through its HTTPS_PROXY, and trusting its certificates. */
 export function createNetwork(env: Environment, notify: (notice: Notice) => void): Network {
   const connect = { secureContext: tls.createSecureContext({ ca: certificates(env, notify) }) };
-  const direct = new Agent({ ...PATIENCE, connect });
+  const direct = new Agent({ ...NO_TIMEOUTS, connect });
   const setting = (name: string): string => variableIn(env, name) || variableIn(env, name.toUpperCase()) || '';
   let proxied: Dispatcher | undefined;
   return (upstream) => {
-    if (/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(upstream.hostname)) return direct;
+    if (LOOPBACK_HOST.test(upstream.hostname)) return direct;
     // Made on first use, so that a malformed proxy address fails the requests that need it and no others.
     return (proxied ??= new EnvHttpProxyAgent({
-      ...PATIENCE,
+      ...NO_TIMEOUTS,
       connect,
       proxyTls: connect,
+      // A plain HTTP request is forwarded as it is. Only HTTPS needs a CONNECT tunnel.
       proxyTunnel: false,
       httpProxy: proxyUrl(setting('http_proxy') || setting('all_proxy')),
       httpsProxy: proxyUrl(setting('https_proxy')),

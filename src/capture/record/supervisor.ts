@@ -2,7 +2,7 @@ import { Worker } from 'node:worker_threads';
 import type { Route } from '../proxy/routes';
 import type { FromIntake, IntakeOptions, Notice, Outcome, ProxyOptions, ToIntake } from './messages';
 
-/** An intake that crashes more often than this within a minute is not started again. */
+/** An intake that crashes more often than this within `CRASH_WINDOW_MS` is not started again. */
 const MAX_CRASHES = 5;
 
 export interface Listeners {
@@ -13,6 +13,8 @@ export interface Listeners {
 }
 
 export type Tally = Record<Outcome, number>;
+
+const CRASH_WINDOW_MS = 60_000;
 
 /** The intake's thread, as its host sees it. After a crash it comes back on the same socket, port and routes. */
 export class IntakeThread {
@@ -63,6 +65,7 @@ export class IntakeThread {
   }
 
   stop(): Promise<Tally> {
+    // No answer will come any more, so release all who wait for the proxy.
     this.confirm(Infinity, this.proxy?.port ?? 0);
     return (this.stopped ??= new Promise((resolve) => {
       if (!this.worker) return resolve(this.tally);
@@ -72,7 +75,7 @@ export class IntakeThread {
   }
 
   private async restart(failure: Error): Promise<void> {
-    this.crashes = [...this.crashes.filter((time) => time > Date.now() - 60_000), Date.now()];
+    this.crashes = [...this.crashes.filter((time) => time > Date.now() - CRASH_WINDOW_MS), Date.now()];
     const isBack = this.crashes.length <= MAX_CRASHES && (await this.comeBack().catch(() => false));
     if (this.stopped) return;
     const { onNotice } = this.listeners;
@@ -87,6 +90,7 @@ export class IntakeThread {
     onNotice({ kind: 'stopped', message: `The capture crashed and has stopped: ${failure.message}` });
   }
 
+  /** Starts a new thread. False if the proxy could not get its old port, which running programs still use. */
   private async comeBack(): Promise<boolean> {
     await this.start();
     const port = this.proxy?.port;
@@ -104,8 +108,13 @@ export class IntakeThread {
     }
   }
 
+  /** Resolves the calls of `serve` up to the one whose message has the id `answered`. */
   private confirm(answered: number, port: number): void {
-    for (const [id, resolve] of this.waiting) if (id <= answered && this.waiting.delete(id)) resolve(port);
+    for (const [id, resolve] of this.waiting) {
+      if (id > answered) continue;
+      this.waiting.delete(id);
+      resolve(port);
+    }
   }
 
   private send(message: ToIntake): void {

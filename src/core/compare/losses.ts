@@ -5,20 +5,25 @@ import type { MissingText } from '../reruns/gap';
 import { headOf } from '../reruns/rerun';
 import type { Turn } from '../turns/turn';
 
-/** Tells whether a gap is part of the loss that an edit for these faults states. */
+/**
+ * An edit may declare what it takes from the model on purpose, such as the time of day. This gives a test of whether a
+ * missing sentence is covered by that declaration. `faults` are those that the edit is for.
+ */
 export function withinLoss(loss: Loss | undefined, faults: FaultInTurn[]): (gap: MissingText) => boolean {
   if (!loss) return () => false;
   if (loss.kind === 'history') return ({ kind }) => kind === 'history';
-  const isAbout = aboutFault(faults);
+  const isAboutFault = aboutFault(faults);
   const isStated = {
     'time-of-day': ({ kind }: MissingText) => kind === 'coarser',
     updates: isUpdate,
     text: ({ kind }: MissingText) => kind === 'absent',
   }[loss.kind];
-  return (gap) => isAbout(gap.sentence) && isStated(gap);
+  return (gap) => isAboutFault(gap.sentence) && isStated(gap);
 }
 
-/** What a conversation began with must still be there. */
+/**
+ * Whether the model only lacks a change made during the conversation. Text of its first request must still be there.
+ */
 function isUpdate({ kind, sentence, turn }: MissingText): boolean {
   if (kind === 'stale' || kind === 'withdrawn') return turn.parent !== null;
   return kind === 'absent' && !headOf(openingOf(turn).prompt).some(({ form }) => form === sentence.form);

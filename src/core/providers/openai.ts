@@ -1,5 +1,8 @@
 import { HOUR, MINUTE, PREFIX_CACHE, type Provider, type Rules } from './provider';
 
+/** GPT-3.5, which Azure spells `gpt-35`, and GPT-4, but not `gpt-4o` or `gpt-4.1`. */
+const MODEL_WITHOUT_CACHE = /gpt-(3\.?5|4(?![o.]))/;
+
 const BEFORE_5_6: Rules = {
   ...PREFIX_CACHE,
   provider: 'openai',
@@ -40,8 +43,7 @@ export const openai: Provider = {
   models: /gpt-(\d|audio)|^o\d|codex/,
   home: 'api.openai.com',
   rules({ model, api }) {
-    // Azure spells GPT-3.5 without its dot.
-    if (/gpt-(3\.?5|4(?![o.]))/.test(model)) return { ...BEFORE_5_6, minimum: Infinity };
+    if (MODEL_WITHOUT_CACHE.test(model)) return { ...BEFORE_5_6, minimum: Infinity };
     const version = versionOf(model);
     const defaultEffort = version === 5.5 || version === 5.6 ? 'medium' : undefined;
     if (version >= 5.6) {
@@ -57,7 +59,7 @@ export const openai: Provider = {
       defersTools: version >= 5.4,
     };
   },
-  // It holds for the models released since 2026-03-05.
+  // The regional surcharge applies to the models released since 2026-03-05, which are GPT-5.4 and later.
   hasRegionalRate: (model) => versionOf(model) >= 5.4,
   usage: {
     input: ['prompt_tokens', 'input_tokens'],
@@ -68,6 +70,7 @@ export const openai: Provider = {
   },
 };
 
+/** 5.4 for `gpt-5.4-mini`, and 0 for a model with no such number, such as `o3`. */
 function versionOf(model: string): number {
   return Number(/gpt-(\d(?:\.\d)?)/.exec(model)?.[1] ?? 0);
 }

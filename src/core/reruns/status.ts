@@ -4,7 +4,7 @@ import type { CauseId } from '../model/evidence';
 import type { FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
 import { isBeyondChance, isRandom, type Baseline } from './chance';
-import { hasOnlyHeldStill } from './held-still';
+import { mayStillChange } from './may-still-change';
 import { isCutInSteps, recurrences } from './recurrence';
 import { launchOf, type Rerun } from './rerun';
 
@@ -14,7 +14,10 @@ import { launchOf, type Rerun } from './rerun';
  */
 export type FindingStatus = 'cured' | 'remaining' | 'not-reached' | 'did-not-recur';
 
-/** The requests show whether changing text has left the prefix. For the rest, a lint warning outweighs a clean run. */
+/**
+ * Whether a lint warning that still stands keeps a fault of this cause from counting as cured. It does not for changing
+ * text, where the requests themselves show whether the text has left the prefix.
+ */
 export function heedsLint(cause: CauseId): boolean {
   return !['dynamic-value', 'system-changed', 'tool-edited'].includes(cause);
 }
@@ -31,21 +34,23 @@ export function statusOf(baselines: Baseline[], reruns: Rerun[]): FindingStatus 
   return mayBeChance && !isBeyondChance(baselines, clean) ? 'did-not-recur' : 'cured';
 }
 
+/** What one later run shows. A history that is still cut, but rarely, counts as cured. */
 function statusInRun(faults: FaultInTurn[], rerun: Rerun): FindingStatus {
   const recurring = recurrences(faults, rerun);
   if (recurring.length) return isCutInSteps(faults, recurring, rerun.after) ? 'cured' : 'remaining';
-  const witnesses = witnessesOf(faults, rerun);
-  if (!witnesses.length || hasLeftRecording(faults, rerun)) return 'not-reached';
-  return hasOnlyHeldStill(faults, witnesses, rerun) ? 'did-not-recur' : 'cured';
+  const couldShow = turnsThatCouldShow(faults, rerun);
+  if (!couldShow.length || hasLeftRecording(faults, rerun)) return 'not-reached';
+  return mayStillChange(faults, couldShow, rerun) ? 'did-not-recur' : 'cured';
 }
 
 /** The later turns on which the fault would have shown. */
-function witnessesOf(faults: FaultInTurn[], { after, pairs }: Rerun): Turn[] {
+function turnsThatCouldShow(faults: FaultInTurn[], { after, pairs }: Rerun): Turn[] {
   const [example] = faults;
   if (!example) return [];
   const depth = depthOf(example.turn);
   const canShow = (turn: Turn): boolean => {
     if (turn.verdict === 'failed' || turn.faults[0]?.cause === 'below-minimum') return false;
+    // A first request tells something only of a fault between conversations, and only if it read their shared start.
     return turn.parent !== null || (depth === 0 && turn.split.read > 0);
   };
   const repeats = faults.map(({ turn }) => pairs.get(turn)).filter((turn) => turn !== undefined);
@@ -55,7 +60,10 @@ function witnessesOf(faults: FaultInTurn[], { after, pairs }: Rerun): Turn[] {
   );
 }
 
-/** Whether a replay never sent a request that had the fault. The cure for a fork is another request. */
+/**
+ * Whether a replay never sent a request that had the fault. Only the launches that it repeats count, or all if it
+ * repeats none. An unsafe fork is exempt, because the mended request differs too much to pair with the recorded one.
+ */
 function hasLeftRecording(faults: FaultInTurn[], { pairs, isReplay }: Rerun): boolean {
   const replayed = new Set([...pairs.keys()].map(launchOf));
   const isSkipped = ({ turn, fault }: FaultInTurn): boolean => {
@@ -65,6 +73,7 @@ function hasLeftRecording(faults: FaultInTurn[], { pairs, isReplay }: Rerun): bo
   return isReplay && faults.some(isSkipped);
 }
 
+/** How many turns come before this one in its conversation. */
 function depthOf(turn: Turn): number {
   let depth = 0;
   for (let above = turn.parent; above; above = above.parent) depth++;

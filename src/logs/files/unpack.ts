@@ -4,6 +4,9 @@ type Chunks = Iterable<Buffer>;
 
 /** A few bytes of zstd can stand for many megabytes, and all that one slice holds comes at once. */
 const ZSTD_SLICE = 2048;
+/** The first bytes of a file, in hex. */
+const GZIP_MAGIC = '1f8b';
+const ZSTD_MAGIC = '28b52ffd';
 const UTF16: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 export class DamagedArchive extends Error {}
@@ -13,6 +16,7 @@ export class Unpacker {
   /** A compressed file cannot be read on from the middle. */
   compression?: 'gzip' | 'zstd';
 
+  /** A followed file is read again as it grows, and only the first read sees its start. */
   private hasBegun = false;
   private utf16?: InstanceType<typeof TextDecoder>;
 
@@ -20,8 +24,8 @@ export class Unpacker {
     const first = chunks.next();
     if (first.done) return;
     const magic = this.hasBegun ? '' : first.value.toString('hex', 0, 4);
-    if (magic.startsWith('1f8b')) this.compression = 'gzip';
-    if (magic === '28b52ffd') this.compression = 'zstd';
+    if (magic.startsWith(GZIP_MAGIC)) this.compression = 'gzip';
+    if (magic === ZSTD_MAGIC) this.compression = 'zstd';
     try {
       const all = joined(first.value, chunks);
       for await (const chunk of this.compression ? decompressed(all, this.compression) : all) yield this.toUtf8(chunk);
@@ -52,6 +56,7 @@ async function* decompressed(chunks: Chunks, compression: 'gzip' | 'zstd'): Asyn
   try {
     yield* (compression === 'gzip' ? gunzipped : unzstded)(copied(chunks));
   } catch (error) {
+    // An error from the file system says nothing about the data.
     if ((error as NodeJS.ErrnoException).syscall) throw error;
     throw new DamagedArchive(`its ${compression} data is damaged or cut short`, { cause: error });
   }

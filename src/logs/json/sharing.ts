@@ -9,10 +9,15 @@ import { MAX_ITEMS, MAX_VALUES, TOO_LONG } from './limits';
 import { parseAsLogged, parseInOrder } from './parse';
 import { QuotedCursor } from './quoted-cursor';
 
+/**
+ * The depths to which a layout's `envelope` and `nest` rules are followed. What lies deeper is parsed without sharing.
+ */
 const MAX_ENVELOPES = 6;
 const MAX_NESTS = 16;
 
+/** How many successors of a list element are remembered. */
 const MAX_GUESSES = 4;
+/** So many bytes at the start of an element are hashed to one of the `SLOTS` of `byOpening`. */
 const OPENING_BYTES = 96;
 const SLOTS = 2 ** 14;
 
@@ -99,11 +104,11 @@ export class SharingParser {
     do {
       const key = cursor.key();
       const attribute = layout === TRACES && key === 'value' ? asString(object.key) : undefined;
-      const ruling = attribute ?? name ?? key;
+      const ruleKey = attribute ?? name ?? key;
       const value =
         attribute !== undefined && name === undefined && cursor.peek() === OPEN_OBJECT
           ? this.object(cursor, layout, depth + 1, undefined, attribute)
-          : this.member(cursor, ruling, key === bodyKey ? 'envelope' : layout(ruling), layout, depth + 1);
+          : this.member(cursor, ruleKey, key === bodyKey ? 'envelope' : layout(ruleKey), layout, depth + 1);
       if (key === '__proto__') Object.defineProperty(object, key, { value, enumerable: true, configurable: true });
       else object[key] = value;
     } while (cursor.hasMore(CLOSE_OBJECT));
@@ -112,6 +117,7 @@ export class SharingParser {
 
   private member(cursor: Cursor, key: string, rule: Rule | undefined, layout: Layout, depth: number): Json {
     if (rule === undefined || depth > MAX_NESTS) return plain(cursor, depth);
+    // HAR holds a request's body in `postData.text`.
     if (rule === 'envelope') return this.envelope(cursor, layout, depth, key === 'postData' ? 'text' : undefined);
     if (rule === 'nest') return this.nest(cursor, layout, depth);
     let start = this.starts.get(key);
@@ -153,10 +159,10 @@ export class SharingParser {
 
   private piece(cursor: Cursor, after: Place, depth: number): Piece {
     const first = cursor.peek();
-    for (const guess of after.next) if (this.passes(cursor, guess)) return guess;
+    for (const guess of after.next) if (this.skipIfNext(cursor, guess)) return guess;
     const slot = slotOf(cursor);
     const alike = this.byOpening[slot];
-    if (alike && this.passes(cursor, alike)) return follow(after, alike);
+    if (alike && this.skipIfNext(cursor, alike)) return rememberNext(after, alike);
 
     // LangChain puts the messages of each prompt in a list of their own.
     if (depth <= MAX_NESTS && cursor.take(OPEN_ARRAY)) return newPiece(this.list(cursor, after, depth + 1));
@@ -171,11 +177,11 @@ export class SharingParser {
     }
     if (!this.held.has(piece.position)) piece.position = this.held.add(bytes);
     this.byOpening[slot] = piece;
-    return follow(after, piece);
+    return rememberNext(after, piece);
   }
 
-  /** Passes the piece if that is what comes next. */
-  private passes(cursor: Cursor, { position, length }: Piece): boolean {
+  /** Moves the cursor past the piece, if its bytes are what comes next. */
+  private skipIfNext(cursor: Cursor, { position, length }: Piece): boolean {
     if (!this.held.matches(position, length, cursor.bytes, cursor.at)) return false;
     cursor.at += length;
     return true;
@@ -193,12 +199,14 @@ function slotOf({ bytes, at }: Cursor): number {
   return slot;
 }
 
-function follow(after: Place, piece: Piece): Piece {
+/** Remembers that `piece` came after this place, as the first guess for next time. */
+function rememberNext(after: Place, piece: Piece): Piece {
   if (after.next === NO_GUESSES) after.next = [piece];
   else if (!after.next.includes(piece)) after.next = [piece, ...after.next.slice(0, MAX_GUESSES - 1)];
   return piece;
 }
 
+/** Parses a value without sharing. Short strings and whole numbers have a quick path. */
 function plain(cursor: Cursor, depth: number): Json {
   cursor.peek();
   return cursor.word() ?? cursor.count() ?? parseAsLogged(cursor.text(cursor.value(depth)));

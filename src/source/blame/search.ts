@@ -1,4 +1,4 @@
-// Finds the places in a workspace whose fixed text fits a change that was seen on the wire.
+// Finds the places in a workspace whose fixed text fits a change that was seen in the requests.
 import { rankBy } from '../../core/base/rank';
 import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
@@ -6,7 +6,7 @@ import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
 import { passagesIn, REMINDER_TAG, type SourceText, type FixedText } from './passages';
 import { TIERS, type Tier } from './tiers';
-import { CONTEXT, MIN_PIECE, Wire, type Fit } from './wire';
+import { CONTEXT, MIN_PIECE, SentText, type Fit } from './sent-text';
 
 export interface Match {
   passage: SourceText;
@@ -22,90 +22,117 @@ export interface Match {
   length: number;
   left?: Fit;
   right?: Fit;
-  /** How much of the text around the change its file holds. */
-  held: number;
+  /** How many characters around the change are found anywhere in the same file. It breaks ties. */
+  contextInFile: number;
 }
 
-type Found = Omit<Match, 'held'>;
+type MatchInPassage = Omit<Match, 'contextInFile'>;
 
 const MAX_MATCHES = 100;
 /** The whole of a shorter value may be written somewhere by chance, as an example or a default. */
-const TELLING_LENGTH = 16;
+const MIN_DISTINCTIVE_LENGTH = 16;
+
+const WORD = /\p{L}{2,24}/gu;
+/** The word in `Time:`, `<time>` or `time=`. */
+const LABEL = /\p{L}{3,24}(?=[:>=])/gu;
+/** Source code may have quotes, a `+` or a line break where the request has one space. */
+const BETWEEN_WORDS = String.raw`[^\p{L}]{1,8}`;
+/** In a script such as Chinese, two characters are a word. */
+const BEYOND_LATIN_1 = /[^\0-\xff]/;
+const WORDS_BEFORE_VALUE = 4;
+const WORDS_AFTER_VALUE = 2;
+const WORDS_IN_SHORT_LINE = 2;
+const DOCUMENTATION_PATH = /(^|\/)(docs?\/|readme|changelog)/i;
+/** `console.log`, `print`, `self._logger.info` or `ValueError`. */
+const PRINTS_OR_THROWS = /^(console\.|print$|(\w+\.)*_*(log|logger|logging)\.)|Error$/i;
+const LONGEST_CALLEE = 80;
 
 /** Best first. Tests are searched only when nothing else fits. */
 export function search(workspace: Workspace, change: TextChange): Match[] {
   const hint = hintOf(change);
   if (!hint) return [];
   const files = workspace.files().filter(({ text }) => hint.test(text));
-  const wire = new Wire(change);
+  const sent = new SentText(change);
   const matchesAmong = (tests: boolean): Match[] =>
-    files.filter((file) => file.isTest === tests).flatMap((file) => matchesIn(passagesIn(file, hint), wire));
+    files.filter((file) => file.isTest === tests).flatMap((file) => matchesIn(passagesIn(file, hint), sent));
   const matches = matchesAmong(false);
   return rankBy(matches.length ? matches : matchesAmong(true), (match) => [
-    ...placeOf(match),
+    ...rankingTraits(match),
     !match.passage.file.isExample,
     hasHole(match),
     -match.length,
-    -match.held,
+    -match.contextInFile,
   ]).slice(0, MAX_MATCHES);
 }
 
-/** Where another label stands between a label and the value, the value belongs to the nearer one. */
-export function placeOf({ tier, left, right }: Match): (boolean | number)[] {
+/**
+ * The first traits to rank a match by. Text before the value beats text after it only, and nearer text beats farther,
+ * since a value belongs to the nearest label.
+ */
+export function rankingTraits({ tier, left, right }: Match): (boolean | number)[] {
   const isOnlyAfter = !left && right !== undefined;
   const isPartOfChange = !left && !right && tier === 'text-nearby';
   return [TIERS.indexOf(tier), !isOnlyAfter, !isPartOfChange, (left ?? right)?.distance ?? 0];
 }
 
-/** With no hole at that place, the value would have to come from the code around the passage. */
+/**
+ * Whether the passage has a hole or placeholder where the value stands. If not, code around it would have to add the
+ * value.
+ */
 function hasHole({ between, passage }: Pick<Match, 'between' | 'passage'>): boolean {
   if (!between) return false;
   return between.to - between.from > 1 || (between.from >= 0 && between.to < passage.pieces.length);
 }
 
-/** A quick test of a file's raw text: two words in a row, or one that stands alone or next to the value. */
+/** A quick test of whether a file's raw text is worth parsing: it has two words in a row, or one important word. */
 function hintOf({ left, before, after, right }: TextChange): RegExp | undefined {
-  const wordsIn = (text: string): string[] => text.match(/[\p{L}]{2,24}/gu) ?? [];
+  const wordsIn = (text: string): string[] => text.match(WORD) ?? [];
   const lines = [left, right, before.slice(0, CONTEXT), after.slice(0, CONTEXT)]
     .flatMap((text) => text.split('\n'))
     .map(wordsIn);
-  const labels = `${left} ${right}`.match(/\p{L}{3,24}(?=[:>=])/gu) ?? [];
-  const single = [
-    ...wordsIn(left).slice(-4),
-    ...wordsIn(right).slice(0, 2),
-    ...lines.filter((words) => words.length < 3).flat(),
-    ...labels,
-  ];
-  const pairs = lines.flatMap((line) => line.slice(1).map((word, index) => `${line[index]}[^\\p{L}]{1,8}${word}`));
-  const patterns = new Set([...single.filter((word) => word.length >= MIN_PIECE || /[^\0-\xff]/.test(word)), ...pairs]);
+  const besideValue = [...wordsIn(left).slice(-WORDS_BEFORE_VALUE), ...wordsIn(right).slice(0, WORDS_AFTER_VALUE)];
+  const inShortLines = lines.filter((words) => words.length <= WORDS_IN_SHORT_LINE).flat();
+  const labels = `${left} ${right}`.match(LABEL) ?? [];
+  const singles = [...besideValue, ...inShortLines, ...labels].filter(
+    (word) => word.length >= MIN_PIECE || BEYOND_LATIN_1.test(word),
+  );
+  const pairs = lines.flatMap((line) => line.slice(1).map((word, index) => `${line[index]}${BETWEEN_WORDS}${word}`));
+  const patterns = new Set([...singles, ...pairs]);
   return patterns.size ? new RegExp([...patterns].join('|'), 'u') : undefined;
 }
 
-function matchesIn(passages: SourceText[], wire: Wire): Match[] {
-  const found = passages.flatMap((passage) => [...gapMatches(passage, wire), ...textMatches(passage, wire)]);
+function matchesIn(passages: SourceText[], sent: SentText): Match[] {
+  const found = passages.flatMap((passage) => [...gapMatches(passage, sent), ...textMatches(passage, sent)]);
   if (!found.length) return [];
-  const held = passages.flatMap(({ pieces }) => pieces).reduce((sum, piece) => sum + wire.held(piece.text), 0);
-  return found.map((match) => ({ ...match, held, tier: isForPeople(match.passage) ? 'doubtful' : match.tier }));
+  const contextInFile = passages
+    .flatMap(({ pieces }) => pieces)
+    .reduce((sum, piece) => sum + sent.contextLength(piece.text), 0);
+  return found.map((match) => ({
+    ...match,
+    contextInFile,
+    tier: isForPeople(match.passage) ? 'doubtful' : match.tier,
+  }));
 }
 
-function gapMatches(passage: SourceText, wire: Wire): Found[] {
+/** The places between two pieces of a passage where the changed value could stand, judged by the text on each side. */
+function gapMatches(passage: SourceText, sent: SentText): MatchInPassage[] {
   const { pieces } = passage;
-  const telling = [...pieces.entries()].filter(([, { text }]) => isTelling(text)).map(([index]) => index);
-  const bounds = [-1, ...telling, pieces.length];
-  return bounds.slice(1).flatMap((to, position): Found[] => {
+  const distinctive = [...pieces.entries()].filter(([, { text }]) => isDistinctive(text)).map(([index]) => index);
+  const bounds = [-1, ...distinctive, pieces.length];
+  return bounds.slice(1).flatMap((to, position): MatchInPassage[] => {
     const between = { from: bounds[position] ?? -1, to };
     const previous = pieces[between.from];
     const next = pieces[to];
     // A label is still known after it has moved into a reminder.
-    const left = previous && (wire.fitLeft(previous.text) ?? wire.fitLeft(previous.text.replace(REMINDER_TAG, '')));
-    const right = next && wire.fitRight(next.text);
+    const left = previous && (sent.fitLeft(previous.text) ?? sent.fitLeft(previous.text.replace(REMINDER_TAG, '')));
+    const right = next && sent.fitRight(next.text);
     const text = left
       ? spanOf(passage, previous, previous.text.length - left.length, previous.text.length, 'last')
       : right && spanOf(passage, next, 0, right.length, 'first');
     if (!text) return [];
-    // The gap closes before the change, or opens after it.
-    if (left && !right && next && isNearer(wire.fitLeft(next.text), left)) return [];
-    if (right && !left && previous && isNearer(wire.fitRight(previous.text), right)) return [];
+    // If both pieces stand on one side of the value, it is not between them.
+    if (left && !right && next && isNearer(sent.fitLeft(next.text), left)) return [];
+    if (right && !left && previous && isNearer(sent.fitRight(previous.text), right)) return [];
     const match = { passage, between, text, length: (left?.length ?? 0) + (right?.length ?? 0), left, right };
     return [{ ...match, tier: tierOfGap(match) }];
   });
@@ -115,9 +142,9 @@ function isNearer(one: Fit | undefined, other: Fit): boolean {
   return one !== undefined && one.distance < other.distance;
 }
 
-function tierOfGap(match: Omit<Found, 'tier'>): Tier {
+function tierOfGap(match: Omit<MatchInPassage, 'tier'>): Tier {
   const { left, right, passage } = match;
-  // Nothing fills the start or the end of a file.
+  // Code may add a value before or after a string, but a template file takes values only at its placeholders.
   if (!passage.literal && !hasHole(match)) return 'doubtful';
   // A passage that was edited since it was sent fits only in part, and so does one that merely shares a sentence.
   if (!left?.isWhole && !right?.isWhole) return 'text-nearby';
@@ -126,9 +153,9 @@ function tierOfGap(match: Omit<Found, 'tier'>): Tier {
 }
 
 /** Fixed text that was itself added, removed or swapped. */
-function textMatches(passage: SourceText, wire: Wire): Found[] {
+function textMatches(passage: SourceText, sent: SentText): MatchInPassage[] {
   const fits = passage.pieces.flatMap((piece, index) => {
-    const fit = isTelling(piece.text) ? wire.fitChanged(piece.text) : undefined;
+    const fit = isDistinctive(piece.text) ? sent.fitChanged(piece.text) : undefined;
     return fit ? [{ ...fit, piece, index }] : [];
   });
   const best = fits.sort((a, b) => b.length - a.length)[0];
@@ -137,15 +164,16 @@ function textMatches(passage: SourceText, wire: Wire): Found[] {
   const first = Math.min(...fits.map(({ index }) => index));
   const between = passage.literal && first < passage.gaps.length ? { from: first, to: first + 1 } : undefined;
   const text = spanOf(passage, best.piece, best.start, best.start + best.length, 'first');
-  const isMostOfChange = 2 * length >= wire.changedLength;
-  if (length < TELLING_LENGTH)
+  const isMostOfChange = 2 * length >= sent.changedLength;
+  if (length < MIN_DISTINCTIVE_LENGTH)
     return [{ passage, between, text, length, tier: isMostOfChange ? 'text-nearby' : 'doubtful' }];
   return [
     { passage, between, text, length, tier: isMostOfChange && passage.literal ? 'text-on-one-side' : 'text-nearby' },
   ];
 }
 
-function isTelling(text: string): boolean {
+/** Whether a piece has enough text to be searched for, unlike the `, ` between two values. */
+function isDistinctive(text: string): boolean {
   return text.length >= MIN_PIECE && /\p{L}{2}/u.test(text);
 }
 
@@ -158,9 +186,11 @@ function spanOf({ file }: SourceText, piece: FixedText, from: number, to: number
   return line === 'first' ? file.span(start, start + length) : file.span(end - length, end);
 }
 
-/** Docs quote prompts, and labels such as "Time:" are also written to logs and screens. */
+/**
+ * Whether a passage is documentation, a log line or an error. Those quote prompts, and use labels such as "Time:" too.
+ */
 function isForPeople({ file, literal }: SourceText): boolean {
-  if (!literal) return /(^|\/)(docs?\/|readme|changelog)/i.test(file.relativePath);
+  if (!literal) return DOCUMENTATION_PATH.test(file.relativePath);
   const callee = callOf(literal.closest(({ kind }) => kind === 'call' || kind === 'function'))?.callee.text ?? '';
-  return /^(console\.|print$|(\w+\.)*_*(log|logger|logging)\.)|Error$/i.test(callee.slice(0, 80));
+  return PRINTS_OR_THROWS.test(callee.slice(0, LONGEST_CALLEE));
 }

@@ -21,11 +21,11 @@ import { isPastFault, reachesPrefix } from './layer';
 import { lookOf, originsIn, type Origin } from './origins';
 import type { SourceText } from './passages';
 import type { Tier } from './tiers';
-import { placeOf, search, type Match } from './search';
+import { rankingTraits, search, type Match } from './search';
 import { isData, renderingsOf, varyingHoles, wholeSection } from './section';
 import type { Sender } from './sender';
 import { slotsOf, type Slot } from './slots';
-import { MIN_PART } from './wire';
+import { MIN_PART } from './sent-text';
 
 const MIN_FOREIGN_TEXT = 30;
 const MAX_MATCHES = 12;
@@ -102,7 +102,7 @@ export function matchesFor({ workspace, evidence, sender }: Inquiry): Match[] {
     const { literal, file } = match.passage;
     const reachesCall = !literal || sender.reaches(literal);
     const reachesPrompt = !literal || reachesPrefix(workspace, evidence, literal);
-    return [...placeOf(match), reachesCall, reachesPrompt, sender.distanceTo([file.path])];
+    return [...rankingTraits(match), reachesCall, reachesPrompt, sender.distanceTo([file.path])];
   });
 }
 

@@ -14,7 +14,7 @@ import {
   parametersOf,
   targetOf,
 } from '../syntax/shapes';
-import type { Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { frameOf } from './calls';
 import type { FlowStep } from './step';
@@ -29,68 +29,90 @@ const STARTS_PROGRAM = /^(main|amain|cli|bootstrap|activate|lifespan|startup|on 
 const STARTS_CONVERSATION =
   /^(init|initialize|setup|set up|reset|clear|(create|new|start|open|init|initialize|reset|clear) (new )?(session|conversation|thread)|(on )?(chat|session) start|start chat|new chat)$/;
 const HANDLES_REQUEST = /^(POST|GET|handler|lambda_handler|handle_?([rR]equest|[mM]essage|[cC]hat|[tT]urn))$/;
+/** `input(…)`, `rl.question(…)`, `for await (const line of rl)` or Rich's `Prompt.ask(…)`. */
 const READS_USER = /\binput\(|\.question\(|\breadline\b|\bstdin\b|\bof rl\b|Prompt\.ask\(/;
+const RUNS_CALLBACK = /^(map|flatMap|forEach|filter|reduce|then)$/;
+/** The words of a name such as `create` or `from_config`. */
+const FACTORY_METHOD = /^(create|load|from \w+)$/;
+/** `!x`, `not x`, `x is None`, `x === undefined`, `len(x) == 0` or `key not in x`. */
+const TESTS_FOR_MISSING = /^\(?(!|not )|is None|==? ?(undefined|null|0)|not in/;
+/** `@cache`, `@lru_cache`, `@acache` or `@cached_property`. */
+const CACHING_DECORATOR = /\b(lru_|a?)cache(d_property)?\b/;
 
-/** How often the value of a step is made anew. */
+/** How often the value of a step is made anew. It climbs the calls that the trace came through, to the outermost. */
 export function cadenceOf(step: FlowStep): Cadence {
-  // A function that is handed over, and not called here, runs for each request.
+  // A library's function that is passed uncalled, as `datetime.now` is to a template, runs for each request.
   if (!step.next && step.node.kind === 'member' && symbolsOf(step.node).externalName(step.node)) return 'turn';
   let { node, frame } = step;
-  let limit: Cadence = chainOf(step).some(({ write }) => write && isKept(write.node)) ? 'conversation' : 'turn';
+  const isMadeOnce = chainOf(step).some(({ write }) => write && isLazyInit(write.node));
+  let atMost: Cadence = isMadeOnce ? 'conversation' : 'turn';
   for (;;) {
     const fn = node.closest('function');
-    if (fn && isCached(fn)) limit = 'process';
+    if (fn && isCached(fn)) atMost = 'process';
     frame = frameOf(fn, frame);
-    if (!frame || isDefault(node)) return rarer(limit, cadenceAt(node));
+    if (!frame || isSharedDefault(node)) return rarer(atMost, cadenceAt(node));
     node = frame.call.node;
     frame = frame.outer;
   }
 }
 
+/** How often the code at a node runs, whoever calls it. */
 function cadenceAt(node: Node): Cadence {
-  if (isDefault(node)) return 'process';
+  if (isSharedDefault(node)) return 'process';
   const assignment = node.closest(({ kind }) => kind === 'assignment' || kind === 'function');
   const owner = assignment?.type === 'public_field_definition' ? assignment.closest('class') : undefined;
-  if (owner) return instancesOf(owner);
-  if (assignment && isKept(assignment)) return 'conversation';
+  if (owner) return cadenceOfInstances(owner);
+  if (assignment && isLazyInit(assignment)) return 'conversation';
   if (loopsAround(node).length) return 'turn';
   const fn = node.closest('function');
-  return fn ? callsOf(fn) : 'process';
+  return fn ? cadenceOfFunction(fn) : 'process';
 }
 
-/** Where the callers are not known, a function is taken to run for each turn. */
-const callsOf = memo((fn: Node): Cadence => {
-  if (isCached(fn) || callOf(fn.closest(({ kind }) => kind !== 'wrapper'))?.callee === fn) return 'process';
+/** How often a function is called. Where that is not known, as in a recursion, it is taken to be on each turn. */
+const cadenceOfFunction = memo((fn: Node): Cadence => {
+  if (isCached(fn) || isCalledAtOnce(fn) || isEntryPoint(fn)) return 'process';
   const name = wordsOf(fn);
-  if (
-    STARTS_PROGRAM.test(name) &&
-    !symbolsOf(fn)
-      .callSites(fn)
-      .some(({ node }) => loopsAround(node).length)
-  )
-    return 'process';
   if (STARTS_CONVERSATION.test(name) || holdsConversation(fn)) return 'conversation';
   const around = callAround(fn);
-  if (around && /^(map|flatMap|forEach|filter|reduce|then)$/.test(around.name)) return cadenceAt(around.node);
-  if (around?.keywords.some(({ key }) => key === 'default_factory') || /^use(Memo|State)$/.test(around?.name ?? '')) {
-    return 'conversation';
-  }
+  if (around && RUNS_CALLBACK.test(around.name)) return cadenceAt(around.node);
+  if (around && initialisesState(around)) return 'conversation';
 
-  const isFactory = /^(create|load|from \w+)$/.test(name) && classOf(fn) !== undefined;
-  if (isConstructor(fn) || isFactory) return instancesOf(fn);
+  const isFactory = FACTORY_METHOD.test(name) && classOf(fn) !== undefined;
+  return isConstructor(fn) || isFactory ? cadenceOfInstances(fn) : cadenceOfCallers(fn);
+}, 'turn');
+
+/** As in `(() => { … })()`. */
+function isCalledAtOnce(fn: Node): boolean {
+  return callOf(fn.closest(({ kind }) => kind !== 'wrapper'))?.callee === fn;
+}
+
+/** It is named like `main`, and no loop calls it. */
+function isEntryPoint(fn: Node): boolean {
+  if (!STARTS_PROGRAM.test(wordsOf(fn))) return false;
+  const calls = symbolsOf(fn).callSites(fn);
+  return !calls.some(({ node }) => loopsAround(node).length > 0);
+}
+
+/** A call that runs its callback once for each object: a dataclass's `default_factory`, or a React hook. */
+function initialisesState({ name, keywords }: CallNode): boolean {
+  return keywords.some(({ key }) => key === 'default_factory') || name === 'useMemo' || name === 'useState';
+}
+
+/** That of the most frequent call. A function that is passed on, or called twice by one caller, counts as per turn. */
+function cadenceOfCallers(fn: Node): Cadence {
   const calls = symbolsOf(fn)
     .callSites(fn)
     .map(({ node }) => node);
   const callers = new Set(calls.map((call) => call.closest('function') ?? call.file));
   if (!calls.length || callers.size < calls.length || isPassedOn(fn)) return 'turn';
   return CADENCES[Math.max(...calls.map((call) => CADENCES.indexOf(cadenceAt(call))))] ?? 'turn';
-}, 'turn');
+}
 
 /** An object is taken to last for a conversation, unless a request handler makes one each time. */
-function instancesOf(maker: Node): Cadence {
+function cadenceOfInstances(maker: Node): Cadence {
   return symbolsOf(maker)
     .callSites(maker)
-    .some(({ node }) => isInHandler(node))
+    .some(({ node }) => isInRequestHandler(node))
     ? 'turn'
     : 'conversation';
 }
@@ -99,8 +121,8 @@ function rarer(a: Cadence, b: Cadence): Cadence {
   return CADENCES.indexOf(a) < CADENCES.indexOf(b) ? a : b;
 }
 
-/** Python evaluates a parameter's default once, with the definition. */
-function isDefault(node: Node): boolean {
+/** Whether a node is in a parameter's default in Python, which evaluates that once, with the definition. */
+function isSharedDefault(node: Node): boolean {
   return (
     node.file.language.evaluatesDefaultsOnce &&
     node.closest(({ kind, type }) => kind === 'function' || type === 'parameters')?.type === 'parameters'
@@ -109,35 +131,40 @@ function isDefault(node: Node): boolean {
 
 function isCached(fn: Node): boolean {
   const wrapper = callAround(fn)?.name ?? '';
-  return (
-    /^(once|memoize|lazy)$/.test(wrapper) ||
-    decoratorsOf(fn).some((text) => /\b(lru_|a?)cache(d_property)?\b/.test(text))
-  );
+  return /^(once|memoize|lazy)$/.test(wrapper) || decoratorsOf(fn).some((text) => CACHING_DECORATOR.test(text));
 }
 
-/** A value that is only made when there is none yet, and then stays. */
-function isKept(write: Node): boolean {
+/** Whether a write makes a value only when there is none yet, and the value then stays, as in `this.prompt ??= …`. */
+function isLazyInit(write: Node): boolean {
   const target = write.kind === 'assignment' ? targetOf(write) : callOf(write)?.receiver;
   if (!target) return false;
+  const stays = outlivesFunction(target, write);
+  const container = ((target.kind === 'index' && target.children[0]) || target).text;
+  const testsMissing = ({ text }: Node): boolean => text.includes(container) && TESTS_FOR_MISSING.test(text);
+  const testsPresent = (guard: Node): boolean => guard.text.includes(container) && !testsMissing(guard);
+  const isLastingAssignment = stays && write.kind === 'assignment';
+
+  // `if (this.prompt) return this.prompt;` comes before it.
+  if (isLastingAssignment && target.kind !== 'index' && guardsBefore(write).some(testsPresent)) return true;
+  // It stands in `if (!this.prompt) { … }`. A history lasts even where it is a local variable.
+  if (conditionsAround(write).some(testsMissing)) return stays || /messages|history/i.test(container);
+  return isLastingAssignment && keepsOldValue(write, target);
+}
+
+/** Whether the target of a write is still there after the call: a field, a member of an argument, or a global. */
+function outlivesFunction(target: Node, write: Node): boolean {
   let root = target;
   while (root.kind !== 'name' && root.children[0]) root = root.children[0];
-  const isPassedIn =
-    root !== target && target.kind === 'member' && bindingOf(root)?.definitions[0]?.kind === 'parameter';
-  const stays =
-    isSelf(root) ||
-    isPassedIn ||
-    !bindingOf(root) ||
-    outlivesCall({ kind: 'value', target: root, node: write, path: [] });
-  const container = ((target.kind === 'index' && target.children[0]) || target).text;
-  const isMissing = (condition: Node): boolean =>
-    condition.text.includes(container) && /^\(?(!|not )|is None|==? ?(undefined|null|0)|not in/.test(condition.text);
-  const isThere = (guard: Node): boolean => guard.text.includes(container) && !isMissing(guard);
-  if (stays && target.kind !== 'index' && write.kind === 'assignment' && guardsBefore(write).some(isThere)) return true;
-  if (conditionsAround(write).some(isMissing)) return stays || /messages|history/i.test(container);
-  if (!stays || write.kind !== 'assignment') return false;
-  const value = write.children.at(-1);
-  const fallsBack = value?.children[0]?.text === target.text && /^(\?\?|\|\||or)$/.test(value.operator ?? '');
-  return fallsBack || /^(\?\?|\|\|)=$/.test(write.operator ?? '');
+  const binding = bindingOf(root);
+  const isPassedIn = root !== target && target.kind === 'member' && binding?.definitions[0]?.kind === 'parameter';
+  return isSelf(root) || isPassedIn || !binding || outlivesCall({ kind: 'value', target: root, node: write, path: [] });
+}
+
+/** `x = x ?? …`, `x = x or …`, `x ??= …` or `x ||= …`. */
+function keepsOldValue(assignment: Node, target: Node): boolean {
+  const value = assignment.children.at(-1);
+  const fallsBack = value?.children[0]?.text === target.text && ['??', '||', 'or'].includes(value.operator ?? '');
+  return fallsBack || ['??=', '||='].includes(assignment.operator ?? '');
 }
 
 /** It reads the user's turns in a loop of its own, so one call of it is one conversation. */
@@ -145,14 +172,16 @@ function holdsConversation(fn: Node): boolean {
   return READS_USER.test(fn.text) && fn.all('loop').some((loop) => READS_USER.test(loop.text));
 }
 
-function isInHandler(call: Node): boolean {
+/** Whether a call is made on every run of a web request's handler. */
+function isInRequestHandler(call: Node): boolean {
   const fn = call.closest('function');
   const assigned = call.closest('assignment');
-  if (!fn || (assigned && isKept(assigned)) || conditionsAround(call).length) return false;
+  if (!fn || (assigned && isLazyInit(assigned)) || conditionsAround(call).length) return false;
   const isRoute = decoratorsOf(fn).some((text) => /\.(post|route)\(/.test(text)) || callAround(fn)?.name === 'post';
   return isRoute || (HANDLES_REQUEST.test(nameOf(fn)) && parametersOf(fn).length > 0);
 }
 
+/** Whether a function is stored or passed as a value, so that not all of its calls can be seen. */
 function isPassedOn(fn: Node): boolean {
   return symbolsOf(fn)
     .mentions(fn)

@@ -9,10 +9,26 @@ import { coarser, precisionOf } from './precision';
 import { type FlowStep } from './step';
 
 const MAX_STEPS = 2000;
+/** How many members deep a value is followed, as in `a.b.c`. */
 const MAX_PATH = 5;
+/** How many steps one node may have, each with another path or frame. */
 const MAX_VISITS = 12;
 /** How often, on average, a step may be found again. */
 const MAX_REPEATS = 4;
+/** Limits on the steps of a trace, for questions that need less than all of it. The nearest steps come first. */
+export const STEPS = {
+  /** A value and the few names that it passes through, as for a constant or a setting. */
+  nearby: 60,
+  /** How one list or one text is put together. */
+  oneValue: 200,
+  /** The same, with the helpers that it calls. */
+  withHelpers: 300,
+  /** Everything that feeds an argument of a request. */
+  allInputs: 400,
+} as const;
+/** All the traces from one file share this many steps, but none gets fewer than `MIN_STEPS`. */
+const STEPS_PER_FILE = 40 * MAX_STEPS;
+const MIN_STEPS = 20;
 
 /** Nearest first. The limit on steps bounds the work for any source. A step that `endsAt` accepts is left out. */
 export function trace(start: Node, limit = MAX_STEPS, endsAt?: (step: FlowStep) => boolean): FlowStep[] {
@@ -21,7 +37,7 @@ export function trace(start: Node, limit = MAX_STEPS, endsAt?: (step: FlowStep) 
 
 /** The limit for each of many traces from one file, so that a generated file costs no more than a few written ones. */
 export function shareOfSteps(traces: number): number {
-  return Math.max(20, Math.min(MAX_STEPS, Math.floor((40 * MAX_STEPS) / traces)));
+  return Math.max(MIN_STEPS, Math.min(MAX_STEPS, Math.floor(STEPS_PER_FILE / traces)));
 }
 
 /** Traces how a list is put together, down to its items but not into them. */
@@ -58,7 +74,7 @@ function follow(start: Node, limit: number, outline: boolean, endsAt?: (step: Fl
       const found: FlowStep = { node, path, frame, next: step, write, outline, rendered, sorted, precision };
       const earlier = seen.get(node) ?? [];
       if (path.length > MAX_PATH || endsAt?.(found) || earlier.some((other) => isSame(found, other))) continue;
-      // The many ways to pick from a value must not crowd out the one that takes it whole.
+      // A step that takes the whole value has a higher limit, so that steps for its members cannot crowd it out.
       if (earlier.length > (path.length ? MAX_VISITS : 2 * MAX_VISITS)) continue;
       earlier.push(found);
       seen.set(node, earlier);

@@ -10,12 +10,19 @@ import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { isHistory, itemsOf, listAround } from './messages';
 
+/** The words in the name of a call that may store its argument. */
 export const STORES =
   /\b(push|append|extend|add|save|store|persist|insert|write|record|set|put|update|dumps?|stringify)\b/;
 const COPIES = /^(list|copy|deepcopy|structuredClone|slice|concat|map|from|filter|convertTo\w+Messages)$/;
-const TESTS_FOR_LAST = /(length|len\(.+\)) ?- ?1|last|\[-1\]|at\(-1\)/i;
+/** A condition that picks the last item: `i === list.length - 1`, `is_last` or `m is list[-1]`. */
+const PICKS_LAST_ITEM = /(length|len\(.+\)) ?- ?1|last|\[-1\]|at\(-1\)/i;
+/** `copy.deepcopy(list)` and `Array.from(list)` copy their argument, and not their receiver. */
+const COPIES_ARGUMENT = /copy$|from/;
 
-/** On its way to the request the step joins a copy of the history, and nothing on that way is kept. */
+/**
+ * Whether a message is sent but not stored: on its way to the request it joins a copy of the history, which no one
+ * keeps.
+ */
 export function isThrowaway(step: FlowStep, request: Node): boolean {
   const chain = chainOf(step);
   if (chain.some(({ write }) => write && outlivesCall(write))) return false;
@@ -26,17 +33,21 @@ export function isThrowaway(step: FlowStep, request: Node): boolean {
   return !chain.some(isGivenBack) && !isStoredAside(chain, request);
 }
 
-/** A variable on a way to the request is also used in a place that may store it. */
+/** Whether a variable on the way to the request is also used in another place, which may store it. */
 export function isStoredAside(chain: FlowStep[], request: Node): boolean {
   const isOnChain = (use: Node): boolean => chain.some(({ node, write }) => node === use || write?.target === use);
   const uses = chain.filter(({ node }) => node.kind === 'name').flatMap(({ node }) => usesOf(node));
   return uses.some((use) => !isOnChain(use) && mayStore(use, request));
 }
 
+/**
+ * Whether this step puts the message at the end of a copy of the history. There are three ways: `copy.push(message)`, a
+ * `map` that changes the last item, and `[...history, message]`.
+ */
 function joinsCopy({ node, write }: FlowStep, message: Node): boolean {
   if (write?.kind === 'insert') return !/^(unshift|insert)$/.test(nameOf(write.node)) && goesIntoCopy(write);
   if ((callOf(node)?.name === 'map' || node.kind === 'comprehension') && node.contains(message)) {
-    return [...conditionsAround(message), ...guardsBefore(message)].some(({ text }) => TESTS_FOR_LAST.test(text));
+    return [...conditionsAround(message), ...guardsBefore(message)].some(({ text }) => PICKS_LAST_ITEM.test(text));
   }
   const list = listAround(node);
   const earlier = itemsOf(list).filter((item) => item.many && item.node.end <= node.start);
@@ -50,12 +61,13 @@ function isCarried(target: Node, item: Node): boolean {
   return target.text === item.text && !bindingOf(target)?.definitions.some(({ kind }) => kind === 'parameter');
 }
 
+/** Whether the list that is added to was filled from the history before, as by `list(history)` or `extend(history)`. */
 const goesIntoCopy = memo((insertion: VariableWrite): boolean => {
   const earlier = writesTo(insertion.target).filter(({ node }) => node.start < insertion.node.start);
-  const loop = loopsAround(insertion.node).at(-1);
+  const outermostLoop = loopsAround(insertion.node).at(-1);
   return earlier.some(({ kind, value, node }) => {
-    // A copy made before a loop is that loop's own history.
-    if (!value || kind === 'parameter' || (loop && !loop.contains(node))) return false;
+    // A copy that is made before the loop lasts through all its passes, and so is a stored history itself.
+    if (!value || kind === 'parameter' || (outermostLoop && !outermostLoop.contains(node))) return false;
     if (kind === 'insert') return (nameOf(node) === 'extend' || value.kind === 'spread') && isHistory(sourceOf(value));
     const isSameList = sourceOf(value) === unwrap(value) && !/^(list|binary)$/.test(unwrap(value).kind);
     return !isSameList && itemsOf(value).some((item) => item.many && isHistory(sourceOf(item.node)));
@@ -68,7 +80,7 @@ function sourceOf(wrapped: Node): Node {
   const call = callOf(node);
   let inner: Node | undefined;
   if (call && COPIES.test(call.name))
-    inner = (/copy$|from/.test(call.name) && call.args[0]) || (call.receiver ?? call.args[0]);
+    inner = (COPIES_ARGUMENT.test(call.name) && call.args[0]) || (call.receiver ?? call.args[0]);
   if (node.kind === 'spread' || (node.kind === 'index' && node.child('subscript')?.type === 'slice'))
     inner = node.children[0];
   if (node.kind === 'comprehension') inner = node.children[1]?.child('right');
@@ -86,7 +98,7 @@ function mayStore(use: Node, request: Node): boolean {
   const target = parent?.kind === 'assignment' ? targetOf(parent) : undefined;
   if (target) return target !== value && (target.kind !== 'name' || isHistory(target));
   const call = callAround(value);
-  // The body of a request is serialised too.
+  // The `JSON.stringify` that makes the request's own body stores nothing.
   return (
     call !== undefined &&
     STORES.test(wordsOf(call.node)) &&

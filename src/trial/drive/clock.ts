@@ -19,7 +19,10 @@ export class TrialClock {
     return readClock(this.setting, Date.now());
   }
 
-  /** Jumps to `time`, and then runs up to `limit`. */
+  /**
+   * Jumps to `time`, unless that is past. The clock then runs, and slows to a crawl at `limit`, the time of the next
+   * event.
+   */
   advance(time: number, limit: number): void {
     this.setting = [Date.now(), Math.max(time, this.now()), limit];
     // The programs hold the file open, so it is overwritten in place.

@@ -10,7 +10,7 @@ const FUNCTIONS = `access appendFile copyFile cp createReadStream createWriteStr
   readFile readdir realpath rename rm stat unlink writeFile`.split(/\s+/);
 const LONGEST_WAIT_MS = 30_000;
 
-export function fillHomeOnRequest(): void {
+export function copyHomeFilesOnFirstUse(): void {
   const settings = process.env[HOME_VARIABLE];
   if (!settings) return;
   const { homes, project, folder } = JSON.parse(settings) as HomeRequests;

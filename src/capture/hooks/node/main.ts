@@ -3,7 +3,7 @@ import { CHANNEL_VARIABLE, OFFLINE_VARIABLE } from '../protocol';
 import { hideOurBaseUrls } from './base-urls';
 import { tapBun } from './bun';
 import { guarded } from './guarded';
-import { fillHomeOnRequest } from './home';
+import { copyHomeFilesOnFirstUse } from './home';
 import { tapHttp } from './http';
 import { tapInput } from './input/start';
 import { divertRequests } from './offline';
@@ -13,7 +13,7 @@ import { trial } from './trial/settings';
 import { joinTrial } from './trial/start';
 import { tapUndici } from './undici';
 
-// A capture inside another names two copies of this file.
+// A capture inside another preloads this file twice, from two folders. Only the first copy installs its hooks.
 const INSTALLED = Symbol.for('cacheblame.hook');
 
 if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
@@ -24,9 +24,13 @@ if (process.env[CHANNEL_VARIABLE] && !(INSTALLED in process)) {
   // Bun has its own ways to start a child, which would not get the base URLs back.
   if (!bun) guarded(hideOurBaseUrls);
 
+  // Offline, the variable holds the port of the offline provider, and then that of the proxy if there is one.
   const [provider, proxy = 0] = process.env[OFFLINE_VARIABLE]?.split(',').map(Number) ?? [];
-  if (provider) for (const step of [guardSockets, divertRequests]) guarded(() => step({ provider, proxy }));
-  guarded(fillHomeOnRequest);
+  if (provider) {
+    guarded(() => guardSockets({ provider, proxy }));
+    guarded(() => divertRequests({ provider, proxy }));
+  }
+  guarded(copyHomeFilesOnFirstUse);
   guarded(() => (trial ? joinTrial(trial) : tapInput()));
   guarded(() => announce(bun ? `Bun ${bun}` : `Node ${node}`));
 }

@@ -28,6 +28,7 @@ export const placeBreakpoints: Scenario = {
   },
 };
 
+/** The request with its breakpoints placed anew. `isDialogue` says whether the agent's requests are ever continued. */
 function marked(draft: Draft, isDialogue: boolean): Draft {
   const { prompt, retoldBlocks, parent, turn } = draft;
   const { tools, system } = prompt;
@@ -36,14 +37,15 @@ function marked(draft: Draft, isDialogue: boolean): Draft {
   const last = lastMarkable(prompt);
   const places = new Set([markable(head)]);
   if (isDialogue) places.add(last);
+  // A breakpoint finds an entry only within `LOOKBACK` blocks, so a turn that adds more marks its parent's end too.
   if (parent && last - markable(head + retoldBlocks) >= LOOKBACK - 1) places.add(markable(head + retoldBlocks));
-  // The agent's own marks may know better: one can stop short of a closing note, or end a part that others share.
+  // The agent's own breakpoints stay where there is room. One may stop short of a reminder, or end a shared part.
   const own = marksOf(prompt).map(({ index }) => index);
   for (const place of own.toReversed()) if (place < last && places.size < MOST_BREAKPOINTS) places.add(place);
 
   const mark = { ttl: turn.cache.writes.at(-1)?.ttl };
   const markAt = (index: number): Mark | undefined => (places.has(index) ? mark : undefined);
-  // Only explicit mode stops OpenAI from writing the question.
+  // Unless its mode is explicit, OpenAI also caches the newest message, for a fee that a single question never repays.
   const isExplicit = prompt.caching.explicitOnly === true || (!isDialogue && turn.rules.entries === 'messages');
   return withPrompt(draft, {
     tools: withMarks(tools, (_, i) => markAt(i)),

@@ -1,5 +1,5 @@
 import { CONTENT, type FlowStep } from '../../flow/step';
-import { chainOf, trace, traceOutline } from '../../flow/trace';
+import { chainOf, STEPS, trace, traceOutline } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
 import { addsTurn, reachesConversation } from '../../prompt/conversation';
 import { limitsIn, trimsIn, type Window } from '../../prompt/windows';
@@ -12,9 +12,14 @@ import type { Node } from '../../syntax/tree';
 import { quote, wordsOf } from '../../syntax/words';
 import { siteOnFlow, unproven } from '../report';
 
+/** The names of functions that cut a history only now and then. */
 const RUNS_SELDOM = /\b(compact|summar|compress|condense|overflow|retry|recover)/;
-/** A window that keeps this few messages less than its limit is cut again on the next turn or two. */
+/** A cut that leaves room for at most this many messages under its limit comes again within a turn or two. */
 const MOST_SLACK = 4;
+/** `LIMIT 20 + n % 10` or `LIMIT … MOD …`, but not the placeholders `%s` and `%(name)s`. */
+const SQL_LIMIT_WITH_REMAINDER = /\blimit\b[^]*(%(?![s(])|\bmod\b)/i;
+/** The `+ 1` at the end of `MAX + 1`, and any parenthesis. */
+const OFFSET_OR_BRACKET = /\s*[-+]\s*\d$|[()]/g;
 
 /** A history whose oldest turn is dropped on every request, so that no request starts like the one before. */
 export function historyTrimmed(_request: unknown, flow: FlowStep[]): Site[] {
@@ -32,19 +37,22 @@ export function historyTrimmed(_request: unknown, flow: FlowStep[]): Site[] {
     });
 }
 
-/** Not a list that only goes into the content of one message. */
+/** Whether the list that is cut holds the messages, and not lines that go into the content of one message. */
 function cutsMessages(step: FlowStep): boolean {
   return !chainOf(step).some(
     ({ node, path }) => path.some((key) => CONTENT.test(key)) || callOf(node)?.name === 'join',
   );
 }
 
-/** A second cut in one function is a fallback or a last guard, and no fault of its own. */
+/** Whether `first` comes before `cut` in one function. Only the first is reported: a later one is a fallback. */
 function comesFirst(first: Node, cut: Node): boolean {
   return first.closest('function') !== undefined && bodyAround(first) === bodyAround(cut) && first.start < cut.start;
 }
 
-/** Of two windows of different sizes that one list passes through, the wider one drops nothing that would be sent. */
+/**
+ * Whether one list passes through both windows, and their sizes differ. Only the narrower one matters then, and it is
+ * not known which that is.
+ */
 function competes(one: Window, other: Window): boolean {
   if (bodyAround(one.node) === bodyAround(other.node)) return false;
   if (one.size?.text === other.size?.text) return false;
@@ -52,38 +60,42 @@ function competes(one: Window, other: Window): boolean {
 }
 
 function feeds(earlier: Window, later: Window): boolean {
-  return traceOutline(later.node, 200).some(({ node }) => node === earlier.node);
+  return traceOutline(later.node, STEPS.oneValue).some(({ node }) => node === earlier.node);
 }
 
+/** Whether the start of a window moves on nearly every turn once it is full. */
 function slides(window: Window, step: FlowStep): boolean {
   const { node, size } = window;
+  // A window of one is the newest message, and no history.
   if (size?.text === '1' || RUNS_SELDOM.test(wordsOf(node.closest('function'))) || movesInSteps(window)) return false;
   if (node.kind === 'loop') return true;
   // Cutting the stored history to well below the limit that set the cut off is the cure: many hits follow one miss.
   const limits = limitsIn([...conditionsAround(node), ...guardsBefore(node)]);
+  // With no size, two different limits are taken for one that starts the cut and a lower one that ends it.
   if (!size) return limits.every((limit) => limit.text === limits[0]?.text);
   if (!isStored(window, step) || !limits.length) return true;
   // All conditions have to hold, so the highest limit says when the next cut comes.
   const isFarAbove = (limit: Node): boolean => numberOf(limit) - numberOf(size) > MOST_SLACK;
-  return limits.some((limit) => isAbout(limit, size)) && !limits.some(isFarAbove);
+  return limits.some((limit) => leavesLittleRoom(limit, size)) && !limits.some(isFarAbove);
 }
 
 /** A size such as `n + length % n` grows with the history, so that the start stays where it is. */
 function movesInSteps({ node, size }: Window): boolean {
-  if (node.kind === 'string' && /\blimit\b[^]*(%(?![s(])|\bmod\b)/i.test(node.text)) return true;
+  if (node.kind === 'string' && SQL_LIMIT_WITH_REMAINDER.test(node.text)) return true;
   const query = node.kind === 'string' ? node.closest('call') : undefined;
   const code = size ? [size] : [query?.parent?.parent ?? node, ...conditionsAround(node)];
   const values = code.flatMap((each) => [...each.all('binary'), ...each.all('name'), ...each.all('call')]);
   const isRemainder = ({ node: part }: FlowStep): boolean =>
     part.operator === '%' && part.children[0]?.kind !== 'string';
-  return values.some((value) => trace(value, 60).some(isRemainder));
+  return values.some((value) => trace(value, STEPS.nearby).some(isRemainder));
 }
 
-function isAbout(limit: Node, size: Node): boolean {
+/** Whether a limit is no more than a little above the size that is kept. `MAX + 1` is, for a size of `MAX`. */
+function leavesLittleRoom(limit: Node, size: Node): boolean {
   const above = numberOf(limit);
   const kept = numberOf(size);
   if (above && kept) return above - kept <= MOST_SLACK;
-  const bare = (node: Node): string => node.text.replace(/\s*[-+]\s*\d$|[()]/g, '');
+  const bare = (node: Node): string => node.text.replace(OFFSET_OR_BRACKET, '');
   return bare(limit) === bare(size);
 }
 
@@ -103,12 +115,15 @@ function isStored({ node, isInPlace }: Window, step: FlowStep): boolean {
   });
 }
 
-/** A copy is cut for each request that sends it. What cuts the stored history may be a command, or a last resort. */
+/**
+ * Whether the cut is seen to run on each turn. A copy is cut for each request that sends it. A cut of the stored
+ * history may be a command or a last resort, so it has to stand in code that adds a turn.
+ */
 function runsOnEachTurn(window: Window, step: FlowStep): boolean {
   const { node } = window;
-  const isInHandler = ({ node: value }: FlowStep): boolean =>
+  const isInCatch = ({ node: value }: FlowStep): boolean =>
     value.closest(({ type }) => type === 'catch_clause' || type === 'except_clause') !== undefined;
-  if (chainOf(step).some(isInHandler)) return false;
+  if (chainOf(step).some(isInCatch)) return false;
   // A bounded list, a framework's setting or a query cuts whenever it is used.
   const isSetting = !window.isInPlace && node.kind !== 'index' && callOf(node)?.name !== 'slice';
   if (isSetting || !isStored(window, step)) return true;

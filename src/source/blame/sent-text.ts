@@ -23,7 +23,7 @@ const CALENDAR =
   /(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?|Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|(Nov|Dec)(ember)?|UTC|GMT/g;
 
 /** The two versions of the text, squeezed. */
-export class Wire {
+export class SentText {
   readonly changedLength: number;
   private readonly left: string;
   private readonly mirroredLeft: string;
@@ -70,7 +70,7 @@ export class Wire {
   }
 
   /** How much of the surrounding text a piece accounts for. */
-  held(piece: string): number {
+  contextLength(piece: string): number {
     if (piece.length < 8) return 0;
     return this.fitLeft(piece)?.length ?? this.fitRight(piece)?.length ?? 0;
   }

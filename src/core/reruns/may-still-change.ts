@@ -9,7 +9,7 @@ import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
 import { sentencesIn, subtract, type Sentence, type SentenceValue } from './sentences';
 
 /** Whether the changing text is still in the prefix of the `witnesses`, or is a section that stayed empty. */
-export function hasOnlyHeldStill(faults: FaultInTurn[], witnesses: Turn[], rerun: Rerun): boolean {
+export function mayStillChange(faults: FaultInTurn[], witnesses: Turn[], rerun: Rerun): boolean {
   const changes = changesOf(faults);
   if (!changes.length || changesBehindSharedStart(faults, rerun)) return false;
   const changing = changes.flatMap(sentencesOn);
