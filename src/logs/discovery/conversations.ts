@@ -1,11 +1,12 @@
 // Finds the logs that coding agents keep of a workspace.
 import { hash } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import { asArray, asString, at, type Json, type JsonObject } from '../../core/base/json';
+import { asString, at, type JsonObject } from '../../core/base/json';
 import { variableIn } from '../../system/environment';
 import { realPath } from '../../system/paths';
 import { typedInPi } from '../formats/pi';
 import { list, type Listed } from '../files/listing';
+import { typedInClaude } from '../formats/claude/record';
 import { typedText } from '../formats/codex/history';
 import { ARCHIVE } from '../formats/codex/threads';
 import { RecordSplitter } from '../framing/records';
@@ -109,10 +110,7 @@ async function transcriptTitle(listed: Listed, roots: string[]): Promise<string 
   const cwd = rows.find((row) => row.cwd)?.cwd;
   if (!isInWorkspace(asString(cwd), roots)) return undefined;
   const latest = (key: string): string | undefined => asString(rows.findLast((row) => row[key])?.[key]);
-  const typed = rows
-    .filter((row) => row.type === 'user' && !row.isMeta)
-    .map(({ message }) => textIn(at(message, 'content')))
-    .find((text) => text && !text.startsWith('<'));
+  const typed = rows.map(typedInClaude).find(Boolean);
   return latest('customTitle') ?? latest('aiTitle') ?? typed ?? latest('lastPrompt') ?? '';
 }
 
@@ -149,10 +147,6 @@ async function piTitle(listed: Listed, roots: string[]): Promise<string | undefi
   const rows = recordsOf(await bytesOf(listed, TITLE_BYTES));
   if (!isInWorkspace(asString(rows[0]?.cwd), roots)) return undefined;
   return rows.map(({ message }) => typedInPi(message)).find(Boolean) ?? '';
-}
-
-function textIn(content: Json | undefined): string | undefined {
-  return asString(content) ?? asString(at(asArray(content).at(-1), 'text'));
 }
 
 function oneLine(title: string): string {
