@@ -50,7 +50,7 @@ export function Advice({ page: { view, occurrences }, extras, sentFrom }: Props)
             appearance={own.hasFix ? 'primary' : 'secondary'}
             onClick={() => send({ type: 'fix', finding: cause.finding })}
           >
-            {own.hasFix ? 'Choose a Fix…' : 'See How to Fix It'}
+            {own.hasFix ? 'Choose a Fix…' : 'Show What to Do'}
           </Button>
         )}
         {cause && (!cause.client || own?.place) && <CodeLink finding={cause.finding} extras={own} />}

@@ -20,6 +20,9 @@ export function unexplained(miss: MissContext): Fault[] {
 export function describeShortfall(miss: Pick<MissContext, 'turn' | 'earlier' | 'read'>): string {
   const { turn, earlier, read } = miss;
   const opening = read ? `Only ${count(read)} tokens were read` : 'Nothing was read';
+  if (turn.prompt.missing.includes('messages')) {
+    return `${opening}, and this log lacks the exact request that could show why`;
+  }
   if (turn.prompt.missing.length) {
     const layers = turn.prompt.missing.map((layer) => (layer === 'system' ? 'system prompt' : layer));
     return `${opening}, and this log lacks the ${list(layers)} that could show why`;

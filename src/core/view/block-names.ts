@@ -1,16 +1,17 @@
 // What a block and a place in a prompt are called, in the user's own words where the prompt has any.
 import { toolName } from '../apis/message';
 import { capitalised, excerpt } from '../base/format';
-import { asString } from '../base/json';
+import { asArray, asString, asText, at } from '../base/json';
 import type { Mismatch } from '../diff/mismatch';
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
-import { textOf, type Block, type Content } from '../model/block';
+import type { Block, Content } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
 import { openingName } from '../parts/head';
 import { sectionsOf } from '../parts/sections';
 import { calledName } from '../turns/tool-calls';
 import { LAYER_TITLES } from './labels';
+import { argumentsOf } from './turn-label';
 
 const LONGEST_PREVIEW = 100;
 
@@ -45,13 +46,19 @@ export function toolsCalledIn(blocks: Block[]): Map<string, string> {
 
 export function previewOf({ content }: Block): string {
   if (content.kind === 'gap') return '';
-  const { description, thinking, input, content: inner, output, arguments: given } = content.value;
-  // Sealed thinking has no text to show.
-  if (content.kind === 'thinking' && thinking === '') return '';
-  const [part] = [inner, output].filter(Array.isArray).flat() as { text?: unknown }[];
-  const texts = [textOf(content), description, thinking, part?.text, asString(given), input && JSON.stringify(input)];
-  const own = texts.find((text) => text && typeof text === 'string');
-  return excerpt(typeof own === 'string' ? own : render(content), LONGEST_PREVIEW);
+  return excerpt(gistOf(content) ?? render(content), LONGEST_PREVIEW);
+}
+
+/** What a block says, without the ids and types around it. */
+function gistOf(content: Content): string | undefined {
+  const { kind, value } = content;
+  if (kind === 'call') return asText(argumentsOf(content));
+  if (kind === 'tool') return asString(at(value.function ?? value.toolSpec ?? value, 'description'));
+  if (kind === 'thinking') return asString(value.thinking);
+  const response = at(value.functionResponse ?? value.function_response, 'response');
+  if (response !== undefined) return asText(response);
+  const [firstPart] = asArray(value.content ?? value.output);
+  return asString(value.text ?? at(firstPart, 'text'));
 }
 
 interface Changed {

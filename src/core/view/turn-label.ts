@@ -67,7 +67,7 @@ const describeCall = once((call: Content): string => {
   return excerpt(subject ? `${calledName(call)}: ${subject}` : calledName(call), LONGEST);
 });
 
-function argumentsOf({ value }: Content): Json | undefined {
+export function argumentsOf({ value }: Content): Json | undefined {
   const body = value.function ?? value.custom ?? value.toolUse ?? value.functionCall ?? value.function_call ?? value;
   const given = at(body, 'input') ?? at(body, 'arguments') ?? at(body, 'args');
   if (typeof given !== 'string') return given;

@@ -160,3 +160,17 @@ test.each([
   expect(firsts).toEqual(changed);
   for (const whole of changed) expect(view.headline).toContain(whole);
 });
+
+test('a preview shows what a call and its result say, and not their ids', () => {
+  const contents = [
+    { role: 'user', parts: [{ text: 'Tide?' }] },
+    { role: 'model', parts: [{ functionCall: { id: 'c1', name: 'tide', args: { port: 'Leith' } } }] },
+    { role: 'user', parts: [{ functionResponse: { id: 'c1', name: 'tide', response: { level: 'high' } } }] },
+  ];
+  const { blocks } = viewOf([{ model: 'gemini-2.5-pro', contents }], 1).layers[2];
+  expect(blocks.map(({ label, preview }) => `${label} ${preview}`)).toEqual([
+    'User Tide?',
+    'Tool call: tide {"port":"Leith"}',
+    'Result: tide {"level":"high"}',
+  ]);
+});
