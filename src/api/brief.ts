@@ -1,6 +1,7 @@
 import { count, excerpt, list, wasted } from '../core/base/format';
 import { occurrencesOf, type Finding } from '../core/findings/findings';
 import type { Turn } from '../core/turns/turn';
+import { spelledUnder } from '../system/paths';
 import { fenced, inline } from './briefing/markdown';
 import { fixCommand, verification } from './briefing/verification';
 import type { ProblemOptions } from './options';
@@ -65,10 +66,11 @@ function evidenceOf(finding: Finding, turns: Turn[]): string[] {
 
 function codeOf({ project, sites, finding }: ChosenProblem): string[] {
   const [site, ...others] = sites;
+  const senders = finding?.evidence.sentFrom?.slice(0, 2) ?? [];
   const places = [
     ...(site ? [{ ...site, role: 'The likeliest place' }] : []),
     ...(site?.hole ? [{ ...site.hole, role: 'The value enters the prompt' }] : []),
-    ...(finding?.evidence.sentFrom ?? []).slice(0, 2).map((line) => ({ ...line, role: 'The request is sent' })),
+    ...senders.map(({ file, line }) => ({ file: spelledUnder(project.root, file), line, role: 'The request is sent' })),
     ...(site?.related ?? []).map((step) => ({ ...step, role: 'On its way' })),
     ...others.map((other) => ({ ...other, role: 'A less likely source of the same change' })),
   ];

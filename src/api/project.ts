@@ -8,7 +8,7 @@ import { blame } from '../source/blame/blame';
 import { locatePart } from '../source/blame/part';
 import { callsModel } from '../source/prompt/model-calls';
 import { Workspace } from '../source/semantic/workspace';
-import { isInside, pathFrom, realPath } from '../system/paths';
+import { isInside, pathFrom, realPath, spelledUnder } from '../system/paths';
 import type { SourceOptions } from './options';
 
 /** The source under one folder, whose files are named from there. */
@@ -33,7 +33,7 @@ export class Project {
     });
     const root = kind.isDirectory() ? resolve(folder) : dirname(resolve(folder));
     const workspace = await Workspace.read([folder], { grammars, isLintOnly });
-    for (const [file, text] of Object.entries(unsaved)) workspace.update(file, text);
+    for (const [file, text] of Object.entries(unsaved)) workspace.update(spelledUnder(root, file), text);
     if (!isLintOnly || callsModel(workspace)) await workspace.loadParser();
     const project = new Project(root, workspace);
     for (const { path } of isConfined ? [...workspace.files(), ...workspace.helperFiles()] : []) {

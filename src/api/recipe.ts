@@ -1,4 +1,5 @@
 import type { Remedies } from '../source/site';
+import { spelledUnder } from '../system/paths';
 import { causeRules, frameworkRules, GENERAL_RULES, providerRules } from './briefing/rules';
 import type { ProblemOptions } from './options';
 import { chooseProblem, type ChosenProblem } from './problem';
@@ -26,7 +27,7 @@ export function rulesFor({ finding, sites: [site], turns, project }: ChosenProbl
   const cause = finding?.cause ?? site?.cause ?? 'unexplained';
   const lastTurn = turns[(finding?.turns.at(-1) ?? 0) - 1];
   const places = [...(site ? [site, ...site.related] : []), ...(finding?.evidence.sentFrom ?? [])];
-  const code = places.map(({ file }) => project.textOf(file) ?? '').join('\n');
+  const code = places.map(({ file }) => project.textOf(spelledUnder(project.root, file)) ?? '').join('\n');
   return [
     ...causeRules(cause, finding?.evidence),
     ...frameworkRules(cause, code),

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Source } from '../core/model/exchange';
+import { isNetworkPath } from '../system/paths';
 import type { DiffPage, DiffTarget, JsonBytes } from '../worker/protocol';
 import type { Actions } from './actions';
 import type { Code } from './code';
@@ -184,7 +185,7 @@ export class DiffPanel {
 
 async function showLine({ file, line }: Source): Promise<void> {
   // A log can name any path, and on Windows a look at a network share sends it the user's login.
-  if (/^[\\/]{2}/.test(file) || !existsSync(file)) throw new Error(`${file} is not on this machine.`);
+  if (isNetworkPath(file) || !existsSync(file)) throw new Error(`${file} is not on this machine.`);
   const start = new vscode.Position(Math.max(0, line - 1), 0);
   await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(start, start) });
 }

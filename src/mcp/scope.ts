@@ -2,7 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { launchOf } from '../api/launch';
 import { listCaptures, projectName, storageFolder } from '../logs/store/files';
-import { isInside, realPath } from '../system/paths';
+import { isInside, realLocalPath, realPath } from '../system/paths';
 
 /** The logs that a client may name: files in the workspace, those that the user listed, and the workspace's captures. */
 export class Scope {
@@ -51,6 +51,6 @@ export class Scope {
   private async isOwnCapture(path: string): Promise<boolean> {
     if (!isInside(path, realPath(storageFolder())) || !(await stat(path)).isFile()) return false;
     const launch = await launchOf([path]).catch(() => null);
-    return launch !== null && isInside(realPath(launch.cwd), this.root);
+    return launch !== null && isInside(realLocalPath(launch.cwd), this.root);
   }
 }

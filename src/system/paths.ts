@@ -14,6 +14,15 @@ export function realPath(path: string): string {
   }
 }
 
+/** For a path that a log names. A look at a network share would send that machine the user's Windows login. */
+export function realLocalPath(path: string): string {
+  return isNetworkPath(path) ? resolve(path) : realPath(path);
+}
+
+export function isNetworkPath(path: string): boolean {
+  return /^[\\/]{2}/.test(path);
+}
+
 /** Whether a path is a folder or lies under it. It reads no disk, so pass real paths where there may be a link. */
 export function isInside(path: string, folder: string): boolean {
   const steps = relative(folder, path);
@@ -28,8 +37,14 @@ export function isSamePath(a: string, b: string): boolean {
 /** How a path spells a folder that it leads through. Nothing if it does not lead through that folder. */
 export function spellingIn(path: string, realFolder: string): string | undefined {
   if (!isAbsolute(path)) return undefined;
-  if (isSamePath(realPath(path), realFolder)) return resolve(path);
+  if (isSamePath(realLocalPath(path), realFolder)) return resolve(path);
   return dirname(path) === path ? undefined : spellingIn(dirname(path), realFolder);
+}
+
+/** The same file, under this spelling of a folder. One that lies elsewhere keeps its path. */
+export function spelledUnder(folder: string, path: string): string {
+  const spelling = isInside(path, folder) ? folder : spellingIn(path, realPath(folder));
+  return spelling === undefined ? path : join(folder, relative(spelling, path));
 }
 
 /** The way from a folder to a path, as git, an import and every system can read it. */

@@ -7,7 +7,7 @@ import type { Launch } from '../core/model/exchange';
 import type { Turn } from '../core/turns/turn';
 import { shellCommand, type Command } from '../system/command';
 import { variableIn } from '../system/environment';
-import { isInside, realPath, spellingIn } from '../system/paths';
+import { isInside, realLocalPath, realPath, spellingIn } from '../system/paths';
 import { CannotTry } from './cannot-try';
 import type { TrialOptions } from './options';
 import { isAnswered, repliesOf, type Replies } from './replies';
@@ -90,7 +90,7 @@ function foldersOf(launch: Launch | undefined, source: string): Pick<Program, 'f
   const started = launch?.cwd ?? source;
   const spelled = spellingIn(started, source);
   if (spelled !== undefined) return { folder: source, capturedFolder: spelled, cwd: relative(spelled, started) };
-  const real = realPath(started);
+  const real = realLocalPath(started);
   if (!isInside(source, real)) return { folder: source, capturedFolder: started, cwd: '' };
   // A command that was typed in the home folder needs the project, and not all that lies beside it.
   const folder = isInside(realPath(homedir()), real) ? source : real;

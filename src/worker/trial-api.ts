@@ -1,11 +1,10 @@
 // Runs trials for the editor, one at a time. Callbacks cannot cross to a thread, so they become events.
-import { join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Choice } from '../api/choice';
 import { choices, trialPlan, tryChoices, type ChoiceOptions } from '../api/choices';
 import { verify, verifyPlan } from '../api/verify';
 import type { Outcome } from '../core/model/outcome';
-import { realPath } from '../system/paths';
+import { realPath, spelledUnder } from '../system/paths';
 import { CannotTry } from '../trial/cannot-try';
 import type { ProgramStart, TrialOptions as RunOptions, RunProgress } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';
@@ -102,11 +101,10 @@ async function attempted<T>(work: Promise<T>, signal?: AbortSignal): Promise<Att
 /** A trial names files with all links resolved. The editor knows them under the folder that the user opened. */
 function resolved(options: TrialOptions): TrialOptions {
   const { source, call } = options;
-  return { ...options, call: call && { ...call, file: join(realPath(source), relative(source, call.file)) } };
+  return { ...options, call: call && { ...call, file: spelledUnder(realPath(source), call.file) } };
 }
 
 function viewedUnder(source: string, choice: Choice): ViewedChoice {
-  const real = realPath(source);
-  const files = choice.files.map((change) => ({ ...change, file: join(source, relative(real, change.file)) }));
+  const files = choice.files.map((change) => ({ ...change, file: spelledUnder(source, change.file) }));
   return viewed({ ...choice, files }, source);
 }

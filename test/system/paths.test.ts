@@ -1,7 +1,7 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { isInside, pathFrom, realPath, spellingIn } from '../../src/system/paths';
+import { expect, test, vi } from 'vitest';
+import { isInside, pathFrom, realPath, spelledUnder, spellingIn } from '../../src/system/paths';
 import { tempFolder } from '../capture/harness';
 import { link } from '../links';
 
@@ -19,4 +19,14 @@ test('a path through a link names the same folder, also where its end does not e
   link(real, linked, 'junction');
   expect(realPath(join(linked, 'new', 'a.ts'))).toBe(join(real, 'new', 'a.ts'));
   expect([spellingIn(join(linked, 'a.ts'), real), spellingIn(root, real)]).toEqual([linked, undefined]);
+  expect(spelledUnder(linked, join(real, 'a.ts'))).toBe(join(linked, 'a.ts'));
+  expect(spelledUnder(real, join(root, 'a.ts'))).toBe(join(root, 'a.ts'));
+});
+
+test('a network share that a log names is not looked at', () => {
+  const look = vi.spyOn(realpathSync, 'native').mockImplementation((path) => path);
+  spellingIn('//host.invalid/share/agent.js', process.cwd());
+  const looked = look.mock.calls.flat().join();
+  look.mockRestore();
+  expect(looked).not.toContain('host.invalid');
 });

@@ -6,8 +6,9 @@ import { user } from './machine';
 
 const PATIENCE = { timeout: 200_000, interval: 100 };
 
-const PYTHON_KEYBOARD = `import json, sys, urllib.request
+const PYTHON_KEYBOARD = `import json, os, sys, urllib.request
 
+assert "ELECTRON_RUN_AS_NODE" not in os.environ
 RULES = "Answer questions about the harbour ferry, briefly. " * 300
 history = []
 for line in sys.stdin:
@@ -47,7 +48,8 @@ test('verify replays a Python agent whose input and output no code page can hold
   await cacheblame(['run', '--offline', '--out', log, '--', 'python', 'agent.py'], recording);
   edit(agent, 'agent.py', '"max_tokens": 50,', '"max_tokens": 50, "cache_control": {"type": "ephemeral"},');
 
-  const { stdout } = await cacheblame(['verify', log, '--yes', '--json']);
+  // The editor's threads have this variable.
+  const { stdout } = await cacheblame(['verify', log, '--yes', '--json'], { env: { ELECTRON_RUN_AS_NODE: '1' } });
   expect(JSON.parse(stdout)).toMatchObject({ state: 'proven' });
 });
 
