@@ -20,6 +20,7 @@ export function CodeLink({ finding, extras }: { finding: string; extras: Finding
   const state = extras?.result?.state;
   if (state === 'proven') return <span class="is-good">proven on your agent</span>;
   if (state === 'untried') return <span class="is-uncached">applied untried</span>;
+  if (extras?.needsTemplate) return <Link onClick={() => send({ type: 'chooseTemplate' })}>Choose Chat Template…</Link>;
   if (extras?.place === undefined) return null;
   if (extras.isEdited) return <span class="dim">{state === 'failed' ? 'edited' : 'edited, not tried yet'}</span>;
   if (extras.place === null)

@@ -116,6 +116,7 @@ export class Code implements vscode.Disposable {
     const extrasOf = (id: string): FindingExtras => {
       const inTemplate = this.finding(id)?.templateLine;
       if (inTemplate) return { place: `${templateName(inTemplate.file)}:${inTemplate.line}`, hasFix: false };
+      if (this.finding(id)?.cause === 'template-rewrote') return { needsTemplate: true, hasFix: false };
       const blamed = this.marks.blamed[id];
       const mark = blamed?.mark;
       const place = blamed && (mark ? `${basename(mark.file)}:${mark.site.line}` : null);

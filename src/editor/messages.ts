@@ -17,6 +17,8 @@ import type { Topic } from './manual';
 export interface FindingExtras {
   /** Such as `prompt.ts:12`. Null where the text is not in the workspace, and absent until the search is done. */
   place?: string | null;
+  /** It has no line until the user gives the model's chat template. */
+  needsTemplate?: boolean;
   /** The source still has the cause, even if a later run did not. */
   isOpen?: boolean;
   /** Its line was there, and has been changed since. */

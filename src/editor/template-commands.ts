@@ -30,8 +30,7 @@ export async function chooseTemplate(log: OpenLog): Promise<void> {
     {
       label: 'Choose a File…',
       description: file ? `now ${basename(file)}` : undefined,
-      detail:
-        'A .jinja file, tokenizer_config.json or chat_template.json. It is kept as the setting cacheblame.template.',
+      detail: 'A .jinja file, tokenizer_config.json or chat_template.json.',
       use: () => chooseFile(log),
     },
     ...addresses.map((address) => ({

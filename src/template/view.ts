@@ -9,6 +9,9 @@ import type { RenderedView } from './results';
 import { SPECIAL_TOKEN } from './ruler';
 import { RenderError } from './sandbox';
 
+/** The engine counts the unchanged text among this many chunks, and any after them keeps its estimate. */
+const MOST_COUNTED = 40;
+
 /** Null where the template is not for the later turn. */
 export async function renderedView(log: RenderedLog, { earlier, later }: Pair): Promise<RenderedView | null> {
   const { engine, templates } = log.model;
@@ -53,7 +56,11 @@ async function diffByEngine(before: string, after: string, engine: Engine): Prom
     if (!tokens) return undefined;
     stretches.set(text, tokens);
   }
-  return tokenDiff(before, after, cut);
+  const chunks = tokenDiff(before, after, cut);
+  for (const chunk of chunks.slice(0, MOST_COUNTED)) {
+    if ('equal' in chunk) chunk.tokens = await engine.count(chunk.equal.toWellFormed());
+  }
+  return chunks;
 }
 
 function estimatedTokens(text: string): string[] {
