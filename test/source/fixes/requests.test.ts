@@ -5,7 +5,7 @@ import { lint } from '../../../src/source/lint/lint';
 import { startAgents } from './harness/agents';
 import { fixed } from './harness/marked';
 import { typeErrors } from './harness/typecheck';
-import { faults } from './harness/sent-text';
+import { faults } from './harness/wire';
 
 let agents;
 const checked = [];

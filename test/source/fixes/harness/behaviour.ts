@@ -10,7 +10,7 @@ import { applied } from '../../../../src/source/syntax/change';
 import { project } from '../../project';
 import { notesAt, startAgents } from './agents';
 import { agentFixtures, diffOf, FIXTURES } from './fixture';
-import { faults } from './sent-text';
+import { faults } from './wire';
 
 const REMINDER = /\s*<system-reminder[^>]*>[^]*?<\/system-reminder>/g;
 const TIME = /09:\d\d/g;

@@ -4,7 +4,7 @@ import { remedies } from '../../../../src/source/fixes/remedies';
 import { applied } from '../../../../src/source/syntax/change';
 import { startAgents } from './agents';
 import { marked } from './marked';
-import { faults } from './sent-text';
+import { faults } from './wire';
 
 /** The remedies for the site between « and », and `after(id)`, which gives the files with one of them applied. */
 export async function offered(source, cause, evidence) {

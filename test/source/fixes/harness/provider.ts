@@ -1,7 +1,7 @@
 // A loopback provider for Anthropic Messages, OpenAI Chat and OpenAI Responses. It records what it is sent.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { conversation } from './sent-text';
+import { conversation } from './wire';
 
 /** A question with these words makes the provider call tools for two rounds before it answers. */
 export const NEEDS_TOOLS = 'look up';
