@@ -90,6 +90,8 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     firstPass: billing.firstPass,
     charge: billing.charge ?? exchange.costUsd ?? null,
     diagnosis: billing.diagnosis,
+    // A copy that adds a field gets a hidden class of its own, which slows down all that reads calls.
+    rendering: undefined,
   };
 }
 

@@ -10,8 +10,8 @@ export interface Listing {
   /** The same object for all prompts that have the same rates. */
   ratesAt(promptTokens: number): Partial<Price>;
   contextWindow?: number;
-  /** The model's prices depend on the date or on the time of day. */
-  isDated: boolean;
+  /** The model's prices can change only at multiples of this many milliseconds. */
+  period: number;
 }
 
 /** The context window, the input, read and output price, and for long prompts a size and those three again. */
@@ -23,22 +23,25 @@ const REGIONAL = /(^|\/)(us|eu|apac|au|jp)\.anthropic\./;
 export const REGIONAL_FACTOR = 1.1;
 
 const HALF_HOUR = 1_800_000;
+const DAY = 48 * HALF_HOUR;
 
 const RULES_TIME = Date.parse(RULES_DATE);
 
-const listings = memoised((model) =>
-  memoised((host) => memoised((period) => lookUp(model, host, Number(period) * HALF_HOUR))),
-);
+const listings = memoised((model) => memoised((host) => memoised((time) => lookUp(model, host, Number(time)))));
 
-const listingIn = memoisedLast((model: string, host: string, period: number) => {
-  const byPeriod = listings(model)(host);
-  const usual = byPeriod(`${Math.floor(RULES_TIME / HALF_HOUR)}`);
-  return usual?.isDated ? byPeriod(`${period}`) : usual;
+const listingAt = memoisedLast((model: string, host: string, time: number) => {
+  const byTime = listings(model)(host);
+  const period = byTime(`${RULES_TIME}`)?.period ?? DAY;
+  return byTime(`${startOf(period, time)}`);
 });
 
-/** Prices change by the date and by the half hour. Without a time, those of the rules' date apply. */
+/** Prices change by the date, and some by the half hour. Without a time, those of the rules' date apply. */
 export function listingOf(model: string, host: string, time = RULES_TIME): Listing | undefined {
-  return listingIn(model, host, Math.floor(time / HALF_HOUR));
+  return listingAt(model, host, startOf(HALF_HOUR, time));
+}
+
+function startOf(period: number, time: number): number {
+  return Math.floor(time / period) * period;
 }
 
 /** The name of a model's row. A variant such as `:batch` has prices of its own, and a snapshot has not. */
@@ -63,9 +66,11 @@ export function libraryListing(model: string, options: PriceOptions): Listing | 
   const starts = prices.flatMap((price) => tiersOf(price).map(({ start }) => start)).sort((a, b) => a - b);
   const tiers = starts.map((start) => ({ start, rates: ratesFor(start + 1) }));
   const base = ratesFor(0);
+  const versions = Array.isArray(found.model.prices) ? found.model.prices : [];
+  const isByTimeOfDay = versions.some(({ constraint }) => constraint && constraint.type !== 'start_date');
   return {
     contextWindow: found.model.context_window,
-    isDated: Array.isArray(found.model.prices),
+    period: isByTimeOfDay ? HALF_HOUR : DAY,
     ratesAt: (promptTokens) => tiers.findLast(({ start }) => promptTokens > start)?.rates ?? base,
   };
 }
@@ -107,7 +112,7 @@ function tableListing(host: string, model: string): Listing | undefined {
   const long = ratesOf(row.slice(5));
   return {
     contextWindow: row[0] ?? undefined,
-    isDated: false,
+    period: DAY,
     ratesAt: (promptTokens) => (promptTokens > (row[4] ?? Infinity) ? long : base),
   };
 }

@@ -5,7 +5,7 @@ import { asReminder } from '../base/prose';
 import { changesBetween, type Changes } from '../diff/changes';
 import type { Block, Mark } from '../model/block';
 import { History } from '../model/history';
-import type { Prompt } from '../model/prompt';
+import type { Caching, Prompt } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 
 /** A request on its way to a replay. Drafts share every block that a rewrite leaves alone. */
@@ -47,6 +47,11 @@ export function rewriting(rewrite: (draft: Draft, input: Draft) => Draft): Stage
 
 export function withPrompt(draft: Draft, change: Partial<Prompt>): Draft {
   return { ...draft, prompt: Object.assign({ ...draft.prompt }, change) };
+}
+
+/** A spread that adds a field would give each result a hidden class of its own. */
+export function withCaching(caching: Caching, change: Caching): Caching {
+  return Object.assign({}, caching, change);
 }
 
 /** The draft sent to the model and host of another. */

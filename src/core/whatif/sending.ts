@@ -73,6 +73,7 @@ class Sender {
   }
 
   private note({ n }: Turn, request: Request): void {
-    this.requests[n - 1] = this.requests[n - 1]?.concat(request) ?? [request];
+    const earlier = this.requests[n - 1] ?? [];
+    this.requests[n - 1] = earlier.concat([request]);
   }
 }

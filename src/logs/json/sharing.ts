@@ -175,7 +175,7 @@ export class SharingParser {
       piece = newPiece(parseAsLogged(cursor.text(bytes)), bytes.length);
       this.pieces.set(key, piece);
     }
-    if (!this.held.has(piece.position)) piece.position = this.held.add(bytes);
+    if (!this.held.has(piece.position)) piece.position = this.held.add(bytes, piece.position >= 0);
     this.byOpening[slot] = piece;
     return rememberNext(after, piece);
   }

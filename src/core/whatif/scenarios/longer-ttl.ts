@@ -3,7 +3,7 @@ import { memoisedLast } from '../../base/memoise';
 import type { Block } from '../../model/block';
 import type { Rules } from '../../providers/provider';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withMarks, withPrompt, type Stage } from '../draft';
+import { rewriting, withCaching, withMarks, withPrompt, type Stage } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
 
@@ -41,7 +41,7 @@ function lengthening(turns: Set<Turn>): Stage {
       tools: longerTools(tools, ttl),
       system: longerSystem(system, ttl),
       messages,
-      caching: { ...caching, ttl, automatic: caching.automatic && { ttl } },
+      caching: withCaching(caching, { ttl, automatic: caching.automatic && { ttl } }),
     });
   });
 }

@@ -2,7 +2,7 @@ import { lastMarkable, marksOf } from '../../cache/breakpoints';
 import { type Mark } from '../../model/block';
 import { headLength } from '../../model/prompt';
 import { LOOKBACK } from '../../providers/provider';
-import { rewriting, withMarks, withPrompt, type Draft } from '../draft';
+import { rewriting, withCaching, withMarks, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
 import { struckAgents } from '../traffic';
 
@@ -51,6 +51,6 @@ function marked(draft: Draft, isDialogue: boolean): Draft {
     tools: withMarks(tools, (_, i) => markAt(i)),
     system: withMarks(system, (_, i) => markAt(tools.length + i)),
     messages: [...own, ...places].reduce((all, index) => all.withMarkAt(index - head, markAt(index)), prompt.messages),
-    caching: { ...prompt.caching, automatic: undefined, explicitOnly: isExplicit },
+    caching: withCaching(prompt.caching, { automatic: undefined, explicitOnly: isExplicit }),
   });
 }

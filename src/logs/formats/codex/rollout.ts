@@ -169,14 +169,18 @@ function requestOf(
 ): Pick<Exchange, 'request' | 'history' | 'missing'> {
   // The session's id is the cache key. Subagents share it, and a fork gets a new one.
   const key = meta.session_id;
-  const request = { model, ...(effort && { reasoning: { effort } }), ...(key && { prompt_cache_key: key }) };
+  const request: JsonObject = { model };
+  if (effort) request.reasoning = { effort };
+  if (key) request.prompt_cache_key = key;
   if (!items) return { request, missing: ['tools', 'system', 'messages'] };
-  const history = { field: 'input', items };
   // Where tools are no items of the history, they are not logged.
-  if (hasTools) return { request: { ...request, input: [] }, history };
-  const instructions = asString(at(meta, 'base_instructions', 'text'));
+  const instructions = hasTools ? undefined : asString(at(meta, 'base_instructions', 'text'));
+  if (instructions) request.instructions = instructions;
+  request.input = [];
+  const history = { field: 'input', items };
+  if (hasTools) return { request, history };
   const missing: PromptLayer[] = instructions ? ['tools'] : ['tools', 'system'];
-  return { request: { ...request, ...(instructions && { instructions }), input: [] }, history, missing };
+  return { request, history, missing };
 }
 
 function isFromModel({ type, role }: JsonObject): boolean {
