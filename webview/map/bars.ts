@@ -22,7 +22,9 @@ export interface Box {
 /** A lone miss among merged turns is drawn this high, so that it can be seen. */
 const LONE_MISS_HEIGHT = 3;
 /** Lines of this height or more have a gap between them. */
-const SPACED_HEIGHT = 3;
+const SPACED_HEIGHT = 4;
+/** In lines of this height or more, hatching stands out by itself. */
+const HATCHED_HEIGHT = 5;
 
 export function xOf({ left, pixelsPerToken }: Box, token: number): number {
   return Math.round(left + token * pixelsPerToken);
@@ -82,7 +84,7 @@ export function drawStack(surface: Surface, lines: Bar[], first: Box): void {
     const { read } = lines[index - 1] ?? bar;
     drawBar(surface, isBridged ? { prompt: read, read, written: 0, lost: 0 } : bar, lineBox(first, index));
   }
-  if (first.height > LONE_MISS_HEIGHT) return;
+  if (first.height >= HATCHED_HEIGHT) return;
 
   surface.context.fillStyle = surface.palette.alarm;
   for (const [index, { read, lost }] of lines.entries()) {

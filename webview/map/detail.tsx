@@ -59,7 +59,11 @@ export function Detail({ state, layout, commands, isNarrow, ranking }: Props): V
     return layout && <PromptTab key={key} turn={selected} layout={layout} part={state.part} onShowAll={onShowAll} />;
   };
   return (
-    <section class={`map-detail tab-${tab}`} aria-label="Details" style={{ height: height && `${height}px` }}>
+    <section
+      class={`map-detail tab-${tab} ${height === undefined ? '' : 'is-resized'}`}
+      aria-label="Details"
+      style={{ height: height && `${height}px` }}
+    >
       <Sash onResize={setHeight} />
       <header>
         {selected && <h2>Turn {count(selected.n)}</h2>}

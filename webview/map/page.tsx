@@ -84,7 +84,9 @@ export function MapPage({
   const pieces = layout?.pieces.filter(({ part }) => part.id === state.part) ?? [];
   const partTokens = Math.round(pieces.reduce((sum, { start, end }) => sum + end - start, 0));
   const { usd, wastedUsd } = view.totals;
-  const classes = ['map', panes.isNarrow && 'is-narrow', (usd === null || wastedUsd === null) && 'is-unpriced'];
+  const isUntimed = useMemo(() => view.turns.every(({ time }) => time === null), [view]);
+  const isUnpriced = usd === null || wastedUsd === null;
+  const classes = ['map', panes.isNarrow && 'is-narrow', isUnpriced && 'is-unpriced', isUntimed && 'is-untimed'];
   return (
     <div class={classes.filter(Boolean).join(' ')} ref={element}>
       <Toolbar state={state} panes={panes} commands={commands} />

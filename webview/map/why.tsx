@@ -47,11 +47,13 @@ export function Why({ detail }: { detail: TurnDetail }): VNode {
 }
 
 /** The buttons that lead to a fix where the code is at hand, and otherwise advice. */
-function Remedy({ finding: { id, cure, client } }: { finding: MapFinding }): VNode {
+function Remedy({ finding: { id, cure, client, isFixed } }: { finding: MapFinding }): VNode {
   const { host, extras } = useShared();
   const { editor } = host;
-  const { place, hasFix, result } = extras[id] ?? {};
-  const offersFix = editor && (hasFix || (place && !client)) && result?.state !== 'proven';
+  const { place, hasFix, result, isOpen } = extras[id] ?? {};
+  if (result?.state === 'proven') return <p class="is-good">Fixed, as a trial has shown.</p>;
+  if (isFixed && !isOpen) return <p class="is-good">Fixed: a later run no longer has this.</p>;
+  const offersFix = editor && hasFix && !client;
   return (
     <>
       {!offersFix && cure && (
@@ -69,7 +71,7 @@ function Remedy({ finding: { id, cure, client } }: { finding: MapFinding }): VNo
               title="Choose a Fix (Ctrl+.)"
               onClick={() => editor.chooseFix(id)}
             >
-              <Icon name="lightbulb" /> {hasFix ? 'Choose a Fix…' : 'See How to Fix…'}
+              <Icon name="lightbulb" /> Choose a Fix…
             </button>
           )}
           {place && (

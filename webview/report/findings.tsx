@@ -29,7 +29,8 @@ export function Findings({ onSelect, skipped }: { onSelect: (turn: number) => vo
           </summary>
           {finding.message && <p>{defused(finding.message)}</p>}
           {finding.isHidden && <p class="dim">It will miss once the finding before it in the prompt is fixed.</p>}
-          {finding.cure && <p class="dim">{defused(finding.cure)}</p>}
+          {finding.isFixed && <p class="is-good">Fixed: a later run no longer has this.</p>}
+          {finding.cure && !finding.isFixed && <p class="dim">{defused(finding.cure)}</p>}
           <p class="finding-links">
             <span class="dim">{plural(finding.turns, 'turn')}</span>
             <FindingPlace finding={finding.id} />

@@ -35,6 +35,8 @@ export interface MapFinding extends Waste, Pick<Finding, 'id' | 'cause' | 'title
   worstTurn: number;
   /** Another finding always comes first, and bears the cost. */
   isHidden: boolean;
+  /** A later run in the log no longer has it. */
+  isFixed: boolean;
 }
 
 export interface MapTurn extends Waste {
@@ -104,6 +106,7 @@ function mapFinding(finding: Finding, all: Turn[]): MapFinding {
     turns: finding.turns.length,
     worstTurn: worstTurnOf(finding, all),
     isHidden: finding.hidden,
+    isFixed: finding.fixed !== null,
   };
 }
 
