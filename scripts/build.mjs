@@ -1,7 +1,7 @@
 // Bundles the extension, its threads, the command line and the webviews into dist/. --debug adds source maps.
 import { chmod, copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
-import { packedVocabulary, pricesAsJson } from './late-loading.mjs';
+import { lateImports, packedVocabulary, pricesAsJson, writeTables } from './late-loading.mjs';
 import { noticesFor } from './notices.mjs';
 
 // CommonJS dependencies expect these three names, which an ES module lacks.
@@ -21,6 +21,13 @@ const common = {
   logLevel: 'warning',
 };
 const node = { ...common, platform: 'node', target: 'node20' };
+const modules = {
+  ...node,
+  outdir: 'dist',
+  format: 'esm',
+  banner: { js: COMMONJS_GLOBALS },
+  plugins: [packedVocabulary, pricesAsJson],
+};
 
 // The editor looks up the calling extension on each require('vscode'), so all modules share one call.
 const oneVscode = {
@@ -34,11 +41,23 @@ const oneVscode = {
 };
 
 await rm('dist', { recursive: true, force: true });
+
+// The modules share their code in small chunks, and Node takes a millisecond for each. So the command line and its
+// report are one file each. What they import late comes from the shared chunks, and so has its own copy of any state.
+const late = {};
+const whole = await build({
+  ...modules,
+  entryPoints: { cli: 'src/cli/main.ts', 'api-report': 'src/api/report.ts' },
+  plugins: [...modules.plugins, lateImports(late)],
+});
+delete late['api-report'];
+
 const results = await Promise.all([
+  whole,
   build({
-    ...node,
+    ...modules,
     entryPoints: {
-      cli: 'src/cli/main.ts',
+      ...late,
       index: 'src/api/index.ts',
       'capture-thread': 'src/capture/record/thread.ts',
       'template-thread': 'src/template/thread.ts',
@@ -47,11 +66,7 @@ const results = await Promise.all([
       'proof-worker': 'src/worker/proof-worker.ts',
       'run-typescript': 'examples/run-typescript.mjs',
     },
-    outdir: 'dist',
     splitting: true,
-    format: 'esm',
-    banner: { js: COMMONJS_GLOBALS },
-    plugins: [packedVocabulary, pricesAsJson],
   }),
   build({ ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.cjs', plugins: [oneVscode] }),
   // Every Node in a capture parses the hook, however old it is.
@@ -77,6 +92,7 @@ const results = await Promise.all([
   }),
 ]);
 
+await writeTables();
 for (const name of ['', '-typescript', '-tsx', '-python']) {
   await copyFile(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter${name}.wasm`, `dist/tree-sitter${name}.wasm`);
 }

@@ -1,18 +1,34 @@
-// Build plugins that keep the two large tables of our dependencies from slowing down every start.
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+// Build plugins that keep the start quick.
+import { readFile, writeFile } from 'node:fs/promises';
+import { relative, resolve } from 'node:path';
 import { waitForUpdate } from '@pydantic/genai-prices';
 import { transform } from 'esbuild';
 import ranks from 'gpt-tokenizer/bpeRanks/o200k_base';
 
-/** The tokenizer's vocabulary is packed here, and read only once a count is needed. */
+/**
+ * Leaves the modules that are imported late out of a bundle, and adds each to `entries`, by the name of its file, for
+ * another build to make.
+ */
+export function lateImports(entries) {
+  return {
+    name: 'late-imports',
+    setup(bundle) {
+      bundle.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+        if (kind !== 'dynamic-import') return undefined;
+        const file = resolve(resolveDir, path);
+        const name = relative('src', file).replace(/[\\/]/g, '-');
+        entries[name] = file;
+        return { path: `./${name}.js`, external: true };
+      });
+    },
+  };
+}
+
+/** The tokenizer's vocabulary is read from its file, and only once a count is needed. */
 export const packedVocabulary = {
   name: 'packed-vocabulary',
   setup(bundle) {
     bundle.onLoad({ filter: /tokenizer.o200k\.ts$/ }, async () => {
-      const source = await readFile('src/core/base/tokenizer/vocabulary.ts', 'utf8');
-      const { code } = await transform(source, { loader: 'ts' });
-      const { packVocabulary } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
-      await write('vocabulary.bin', packVocabulary(ranks));
       const contents = `
         import { readFileSync } from 'node:fs';
         export const packedO200k = () => readFileSync(new URL('vocabulary.bin', import.meta.url));`;
@@ -36,18 +52,20 @@ export const pricesAsJson = {
       const code = await readFile(path, 'utf8');
       const [list] = /(?<=^const \w+ = )\[[^]*?\n\]/.exec(code) ?? [];
       if (!list) throw new Error('The price library no longer starts with its list of providers.');
-      // No update was asked for, so this gives the bundled list and fetches nothing.
-      const providers = await waitForUpdate();
-      await write(
-        'prices.json',
-        JSON.stringify(providers, (key, value) => (UNREAD.has(key) ? undefined : value)),
-      );
       return { contents: code.replace(list, "require('./prices.json')") };
     });
   },
 };
 
-async function write(name, data) {
-  await mkdir('dist', { recursive: true });
-  await writeFile(`dist/${name}`, data);
+/** Writes the files that the two plugins above refer to. */
+export async function writeTables() {
+  const { code } = await transform(await readFile('src/core/base/tokenizer/vocabulary.ts', 'utf8'), { loader: 'ts' });
+  const { packVocabulary } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  await writeFile('dist/vocabulary.bin', packVocabulary(ranks));
+  // No update was asked for, so this gives the bundled list and fetches nothing.
+  const providers = await waitForUpdate();
+  await writeFile(
+    'dist/prices.json',
+    JSON.stringify(providers, (key, value) => (UNREAD.has(key) ? undefined : value)),
+  );
 }
