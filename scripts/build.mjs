@@ -7,8 +7,8 @@ import { noticesFor } from './notices.mjs';
 // CommonJS dependencies expect these three names, which an ES module lacks.
 const COMMONJS_GLOBALS = [
   "import{createRequire as requireFrom}from'node:module';",
-  "import{fileURLToPath as pathFrom}from'node:url';",
-  'const require=requireFrom(import.meta.url),__filename=pathFrom(import.meta.url),__dirname=pathFrom(new URL(".",import.meta.url));',
+  "import{fileURLToPath as fileUrlToPath}from'node:url';",
+  'const require=requireFrom(import.meta.url),__filename=fileUrlToPath(import.meta.url),__dirname=fileUrlToPath(new URL(".",import.meta.url));',
 ].join('');
 
 const isDebug = process.argv.includes('--debug');
