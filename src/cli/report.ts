@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { formatOption } from './format-option';
 import { templateOption } from './template-option';
-import { printJson, printLine } from './terminal';
+import { printJson, printLine, printSkipped } from './terminal';
 
 interface Options {
   source?: string;
@@ -29,9 +29,8 @@ export function registerReport(program: Command): void {
     .option('--no-prompts', 'leave all prompt text out of that page')
     .action(async (logs: string[], { source, format, template, prices, json, html, prompts }: Options) => {
       if (html !== undefined) {
-        await (
-          await import('../api/html-report')
-        ).htmlReport(logs, html, { source, format, template, prices, prompts });
+        const { htmlReport } = await import('../api/html-report');
+        await htmlReport(logs, html, { source, format, template, prices, prompts, onSkipped: printSkipped });
         printLine(`Wrote ${html}. ${prompts ? HOLDS_PROMPTS : 'It holds no prompt text.'}`);
         return;
       }

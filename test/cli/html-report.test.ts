@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../capture/harness';
@@ -74,4 +74,14 @@ test('a log is never taken for the page to write, and --no-prompts alone is refu
   });
   expect(readFileSync(join(folder, log), 'utf8')).toBe(before);
   expect(await cacheblame(folder, ['report', log, '--no-prompts'])).toMatchObject({ code: 2, stdout: '' });
+});
+
+test('a record that cannot be read is listed with its line, as by the other commands', async () => {
+  const folder = tempFolder();
+  const log = secretLog(folder);
+  const line = readFileSync(join(folder, log), 'utf8').trimEnd().split('\n').length + 1;
+  appendFileSync(join(folder, log), '{"request": {"messages": [oops]}}\n');
+  const { code, stderr } = await cacheblame(folder, ['report', log, '--html', 'report.html']);
+  expect(code).toBe(0);
+  expect(stderr).toContain(`${log}:${line}: `);
 });
