@@ -7,7 +7,10 @@ const NAMES =
 export const MARK = { cache_control: { type: 'ephemeral' } };
 
 let state = 2026;
-const below = (limit) => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) % limit;
+function below(limit) {
+  state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+  return state % limit;
+}
 const name = () => NAMES[(below(1 << 30) >> 8) % NAMES.length];
 
 /** Text like source code, at about 4 characters a token. */
@@ -55,7 +58,10 @@ export function stranger() {
 
 let clock = Date.UTC(2026, 11, 1);
 
-export const nextTime = (step) => new Date((clock += step)).toISOString();
+export function nextTime(step) {
+  clock += step;
+  return new Date(clock).toISOString();
+}
 
 function exchange(request) {
   return {

@@ -27,8 +27,10 @@ export async function logs(folder) {
     console.log(`${title}: parsed in ${seconds(baseline)}`);
     const whole = {};
     for (const [command, factor] of Object.entries({ report: 1, whatif: 2 })) {
-      const run = (whole[command] = await ofProcess(['dist/cli.js', command, log, '--json']));
-      show(`  ${command}, against parsing`, run.ms / baseline.ms, target * factor, '×', seconds(run));
+      const run = await ofProcess(['dist/cli.js', command, log, '--json']);
+      whole[command] = run;
+      const beside = `${seconds(run)}, CPU: ${(run.cpuMs / baseline.cpuMs).toFixed(1)} ×`;
+      show(`  ${command}, against parsing`, run.ms / baseline.ms, target * factor, '×', beside);
       show('    its peak memory', run.megabytes, MOST_MEGABYTES, 'MB');
     }
     if (write === writeTranscripts) console.log(`       ccusage sums them in ${seconds(await ccusage(folder, log))}`);

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 
-const PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const USAGE = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -17,19 +17,23 @@ export async function repeated(times, work) {
   return results;
 }
 
-/** The median wall time and the peak memory of three runs of Node. */
+/** The median wall time and CPU time, and the peak memory, of three runs of Node. */
 export async function ofProcess(args, env = {}) {
-  let megabytes = 0;
+  const usages = [];
   const times = await repeated(3, () =>
     timed(async () => {
-      const { stderr } = await promisify(execFile)(process.execPath, ['--import', PEAK, ...args], {
+      const { stderr } = await promisify(execFile)(process.execPath, ['--import', USAGE, ...args], {
         env,
         maxBuffer: 1 << 28,
       });
-      megabytes = Math.max(megabytes, Number(stderr.trim().split('\n').at(-1)) / 1024);
+      usages.push(JSON.parse(stderr.trim().split('\n').at(-1)));
     }),
   );
-  return { ms: median(times), megabytes };
+  return {
+    ms: median(times),
+    cpuMs: median(usages.map(({ userCPUTime, systemCPUTime }) => (userCPUTime + systemCPUTime) / 1000)),
+    megabytes: Math.max(...usages.map(({ maxRSS }) => maxRSS / 1024)),
+  };
 }
 
 /** Prints one figure. A figure over its target makes the run fail. */

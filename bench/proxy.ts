@@ -28,7 +28,8 @@ export async function proxy(folder) {
       await once(response, 'data');
     });
 
-  const [straight, through] = [[], []];
+  const straight = [];
+  const through = [];
   for (const { request: sent } of [...toolLoop(260)].slice(-60)) {
     const body = Buffer.from(JSON.stringify(sent));
     straight.push(await firstByte(direct, body));

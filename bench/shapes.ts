@@ -27,7 +27,8 @@ function write(file, records) {
 /** A chat on Claude. `kept` is how many earlier messages it sends, and `isWarm` whether another has stored its start. */
 function* chat(turns, { kept = Infinity, hasClock = false, isWarm = false, step = 15_000 } = {}) {
   let history = [];
-  let [stored, isTrimmed] = [0, false];
+  let stored = 0;
+  let isTrimmed = false;
   for (let turn = 0; turn < turns; turn++) {
     const time = nextTime(step);
     const system = [{ type: 'text', text: hasClock ? `It is ${time}.\n${RULES}` : RULES, ...MARK }];
@@ -35,7 +36,9 @@ function* chat(turns, { kept = Infinity, hasClock = false, isWarm = false, step 
     const messages = [...history, { role: 'user', content: [{ ...question.content[0], ...MARK }] }];
     const request = { model: MODEL, max_tokens: 1024, tools: FEW_TOOLS, system, messages };
     const start = tokensOf([FEW_TOOLS, system]);
-    const read = hasClock || (!stored && !isWarm) ? 0 : isTrimmed || !stored ? start : stored;
+    const isCold = hasClock || (!stored && !isWarm);
+    const shared = isTrimmed || !stored ? start : stored;
+    const read = isCold ? 0 : shared;
     const reply = said('assistant', code(200));
     stored = tokensOf(request);
     const response = { id: randomUUID(), model: MODEL, ...reply, usage: billed(stored, read) };
@@ -56,7 +59,9 @@ function* together(count, turns, hasClock = false) {
 function* transcript(sessionId, cwd, shape) {
   const digestOf = (value) => hash('sha256', stableStringify(value));
   const shapeHash = digestOf(shape);
-  let [parentUuid, base, unsent] = [null, undefined, []];
+  let parentUuid = null;
+  let base;
+  let unsent = [];
   const row = (message, fields = {}) => {
     const uuid = randomUUID();
     const made = {
@@ -74,7 +79,8 @@ function* transcript(sessionId, cwd, shape) {
   };
   yield { type: 'api-request-shape', sessionId, shapeHash, shape };
   yield row(said('user', code(200)));
-  for (let turn = 0, prompt = 14_000; turn < 40; turn++, prompt += 900) {
+  for (let turn = 0; turn < 40; turn++) {
+    const prompt = 14_000 + 900 * turn;
     const id = randomUUID();
     const marks = [
       ['system', 0],
@@ -92,7 +98,8 @@ function* transcript(sessionId, cwd, shape) {
       tail: unsent,
       cacheControl: marks.map((path) => ({ path, value: MARK.cache_control })),
     };
-    [base, unsent] = [id, []];
+    base = id;
+    unsent = [];
     const call = { type: 'tool_use', id: `toolu_${id}`, name: TOOLS[0].name, input: { file: `part${turn}.ts` } };
     const usage = billed(prompt, turn && prompt - 900);
     yield row(
@@ -110,7 +117,8 @@ function* rollout(turns, stretch) {
   yield row('session_meta', { id: randomUUID(), cwd: '/shop', base_instructions: { text: RULES } });
   yield row('turn_context', { model: 'gpt-5.5' });
   yield row('response_item', typed(code(200)));
-  for (let turn = 0, total = 0; turn < turns; turn++) {
+  let total = 0;
+  for (let turn = 0; turn < turns; turn++) {
     const age = turn % stretch;
     const prompt = 2600 + 320 * age;
     const read = age ? prompt - 320 - ((prompt - 320) % 128) : turn && 1920;
@@ -124,7 +132,8 @@ function* rollout(turns, stretch) {
       arguments: `{"file":"part${turn}.ts"}`,
     });
     const last_token_usage = { input_tokens: prompt, cached_input_tokens: read, output_tokens: 30 };
-    const info = { last_token_usage, total_token_usage: { input_tokens: (total += prompt) } };
+    total += prompt;
+    const info = { last_token_usage, total_token_usage: { input_tokens: total } };
     yield row('event_msg', { type: 'token_count', info });
     yield row('response_item', { type: 'function_call_output', call_id: id, output: code(1000) });
   }
@@ -149,8 +158,9 @@ export const SHAPES = [
   ['A clock on each of 400 turns', 400, 1, (file, n) => write(file, chat(n, { hasClock: true }))],
   ['A sliding window, 2,000 turns', 2000, 2, (file, n) => write(file, chat(n, { kept: 40 }))],
   ['20,000 separate requests', 20_000, 2, (file, n) => write(file, together(n, 1))],
-  ['10,000 separate requests with a clock', 10_000, 2, (file, n) => write(file, together(n, 1, true))],
+  ['9,000 separate requests with a clock', 9000, 3, (file, n) => write(file, together(n, 1, true))],
   ['300 users at once', 300, 2, (file, n) => write(file, together(n, 10))],
+  ['250 users at once, with a clock', 250, 3, (file, n) => write(file, together(n, 10, true))],
   ['300 Claude Code transcripts', 300, 3, writeTranscripts],
   ['Codex, 5,000 turns', 5000, 6, (file, n) => write(file, rollout(n, 500))],
   ['Codex, 2,500 turns with no compaction', 2500, 6, (file, n) => write(file, rollout(n, Infinity))],

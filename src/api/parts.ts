@@ -1,6 +1,6 @@
 import type { Source } from '../core/model/exchange';
 import type { PartText, RankedPart, Ranking } from '../core/parts/part';
-import { rankParts } from '../core/parts/ranking';
+import { callCounts, rankParts } from '../core/parts/ranking';
 import { partText } from '../core/parts/text';
 import { totalsOf, type Totals } from '../core/turns/totals';
 import type { Turn } from '../core/turns/turn';
@@ -30,7 +30,7 @@ export interface PartsReport extends Omit<Ranking, 'parts'>, Pick<Totals, 'basis
 export async function parts(logs: string[], options: PartsOptions = {}): Promise<PartsReport> {
   const turns = (await openSession(logs, options)).turns();
   const counted = options.turn === undefined ? turns : [turnNumbered(options.turn, turns)];
-  const ranking = rankParts(counted, turns);
+  const ranking = rankParts(counted, callCounts(turns));
   const project = await openSource(options);
   const located = ranking.parts.map((part) => ({
     ...part,

@@ -30,13 +30,16 @@ export function sharedStarts(
   if (!parent || !content) return [];
   const shared: SharedStart[] = [];
   for (let edge = parent.newest, seen = 0; edge && seen < MOST_RIVALS; edge = edge.older, seen++) {
-    const [rival, stored] = [edge.contents.at(parent.contents.length), edge.state];
+    const rival = edge.contents.at(parent.contents.length);
+    const stored = edge.state;
     const entry = stored && entryAt(stored, position);
     if (rival?.role !== content.role || !stored || !entry || stateOf(entry, reader) !== 'live') continue;
-    const [other, text] = [render(rival), render(content)];
+    const other = render(rival);
+    const text = render(content);
     const length = commonPrefix(other, text);
     if (!length) continue;
-    const [start, end] = [sizeAt(own.measures, position - 1), sizeAt(own.measures, position)];
+    const start = sizeAt(own.measures, position - 1);
+    const end = sizeAt(own.measures, position);
     // More of the shorter block is shared, so its size is the better measure.
     const [size, characters] =
       other.length <= text.length ? [sizeAt(stored.measures, position), other.length] : [end, text.length];

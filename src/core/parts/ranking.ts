@@ -21,8 +21,8 @@ interface Tally {
   last: { turn: number; tokens: number; read: number };
 }
 
-/** `callers` are the turns in which a tool may have been called, where only some of them are ranked. */
-export function rankParts(allTurns: Turn[], callers: Turn[] = allTurns): Ranking {
+/** `calls` are those of the whole log, where only some of its turns are ranked. */
+export function rankParts(allTurns: Turn[], calls = callCounts(allTurns)): Ranking {
   const turns = allTurns.filter(isInTotals);
   const isPriced = turns.every(({ price }) => price !== null);
   const tallies = new Map<string, Tally>();
@@ -42,7 +42,6 @@ export function rankParts(allTurns: Turn[], callers: Turn[] = allTurns): Ranking
   });
   const layer = (name: PromptLayer): ReturnType<typeof priced> =>
     priced(sumOfCosts(all.filter(({ part }) => part.layer === name)));
-  const calls = callCounts(callers);
   return {
     turns: turns.length,
     usd: priced(total).usd,
@@ -90,7 +89,7 @@ function noteChanges(tallies: Map<string, Tally>, before?: Map<string, string>, 
 }
 
 /** Null where the turns show no reply, and so cannot show that a tool was never called. */
-function callCounts(turns: Turn[]): Map<string, number> | null {
+export function callCounts(turns: Turn[]): Map<string, number> | null {
   if (!turns.some(({ prompt, call }) => prompt.messages.lastReply >= 0 || call.reply().length > 0)) return null;
   const counts = new Map<string, number>();
   for (const calls of callsOf(turns).values()) {

@@ -3,7 +3,7 @@ import type { Chunk } from '../diff/token-diff';
 import type { Finding } from '../findings/findings';
 import { layerEnds } from '../parts/layout';
 import type { Ranking } from '../parts/part';
-import { rankParts } from '../parts/ranking';
+import { callCounts, rankParts } from '../parts/ranking';
 import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
 import { blockChunks, diffView, type DiffView } from './diff-view';
@@ -39,7 +39,7 @@ export function mapAnswers(session: Session, scope: Scope, findings: Finding[]):
   const pair = ({ turn, against }: Compared): Pair => pairOf(session, turn, against, findings);
   const turnAt = (n: number): Turn => pair({ turn: n }).later;
   return {
-    ranking: () => rankParts(scope.turns, all),
+    ranking: () => rankParts(scope.turns, callCounts(all)),
     headEnds: () => Object.fromEntries(scope.turns.map((turn) => [turn.n, Math.round(layerEnds(turn).system)])),
     layouts(numbers) {
       const table = new PartTable();

@@ -1,6 +1,7 @@
 // All that a report's page needs, since it has no log to ask.
 import { count } from '../base/format';
 import type { Finding } from '../findings/findings';
+import { callCounts, rankParts } from '../parts/ranking';
 import type { Part, Ranking } from '../parts/part';
 import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
@@ -67,6 +68,7 @@ export function mapReportOf(session: Session, scope: Scope, findings: Finding[],
       diff: diff ? abridged(diff) : undefined,
     };
   }
+  const calls = callCounts(all);
   return {
     ...options,
     places: Object.fromEntries(
@@ -76,7 +78,7 @@ export function mapReportOf(session: Session, scope: Scope, findings: Finding[],
     turns: view.turns,
     scopes: [scope, ...narrower].map((one) => ({
       ...summaryOf(all, one),
-      ranking: mapAnswers(session, one, findings).ranking(),
+      ranking: rankParts(one.turns, calls),
     })),
     stored,
     parts: prompts.table.parts,
