@@ -52,7 +52,7 @@ function Cells({ part }: { part: RankedPart }): VNode {
     <>
       <Icon name={PART_ICONS[part.kind]} tone="dim" />
       <span class="cut grow">
-        {part.name} <span class="small dim">{isNeverCalled(part) ? 'not called' : suffixOf(part)}</span>
+        {part.name} <span class="small dim">{isNeverCalled(part) ? 'never called' : suffixOf(part)}</span>
       </span>
       <span class="wide small dim figure">{shortCount(part.tokens)} tokens</span>
       <span class="cost figure">{part.usd ? dollars(part.usd) : percent(part.share)}</span>
