@@ -87,12 +87,10 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & M
       const scope = current().scope();
       const sightings = sightingsOf(text, current().session.turns());
       const isChosen = ({ turn }: Sighting): boolean => scope.places.get(turn)?.conversation === scope.chosen?.id;
-      const rank = (one: Sighting): number => 2 * Number(!isChosen(one)) + Number(one.event === 'again');
-      // A common word comes again on every turn, which must not crowd out where it comes and goes.
-      const ranked = sightings.toSorted((a, b) => rank(a) - rank(b));
-      const kept = ranked
-        .slice(0, MOST_HITS)
-        .sort((a, b) => Number(isChosen(b)) - Number(isChosen(a)) || a.turn.n - b.turn.n);
+      const inChosen = sightings.filter(isChosen);
+      const elsewhere = sightings.filter((one) => !isChosen(one));
+      const keptInChosen = mostTelling(inChosen, MOST_HITS);
+      const kept = [...keptInChosen, ...mostTelling(elsewhere, MOST_HITS - keptInChosen.length)];
       const hits = kept.map((sighting) => ({
         turn: sighting.turn.n,
         event: describeSighting(sighting),
@@ -181,12 +179,19 @@ function choiceOf(turn: Turn): { n: number; label: string; description: string }
   return { n, label: `Turn ${n}`, description: facts.filter(Boolean).join(' · ') };
 }
 
+/** A common word comes again on every turn, which must not crowd out where it comes and goes. */
+function mostTelling(sightings: Sighting[], most: number): Sighting[] {
+  const changes = sightings.filter(({ event }) => event !== 'again');
+  const repeats = sightings.filter(({ event }) => event === 'again');
+  return [...changes, ...repeats].slice(0, most).sort((a, b) => a.turn.n - b.turn.n);
+}
+
 function titleAt(turn: Turn, { conversations, places }: Threading): string | null {
   const own = places.get(turn)?.conversation;
   return conversations.length > 1 ? (conversations.find(({ id }) => id === own)?.title ?? null) : null;
 }
 
 function keyOf({ earlier, later }: Pair): string {
-  const blocks = [earlier, later].flatMap((turn) => (turn ? blocksOf(shownPrompt(turn)) : []));
+  const blocks = [...(earlier ? blocksOf(shownPrompt(earlier)) : []), ...blocksOf(shownPrompt(later))];
   return digest(`${earlier?.n} ${later.n} ${blocks.map(({ content }) => content.hash).join()}`);
 }

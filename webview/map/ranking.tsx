@@ -137,7 +137,11 @@ function Parts({ parts, state }: { parts: RankedPart[]; state: MapState }): VNod
           <Icon name={PART_ICONS[part.kind]} />
           <span class="part-name grow" title={defused(partName(part))}>
             <span class="cut">{defused(part.name)}</span>
-            {isNeverCalled(part) ? <small class="pill">not called</small> : <small class="dim">{suffixOf(part)}</small>}
+            {isNeverCalled(part) ? (
+              <small class="pill">never called</small>
+            ) : (
+              <small class="dim">{suffixOf(part)}</small>
+            )}
           </span>
           <span class="part-tokens">{shortCount(part.tokens)}</span>
           <CostBar part={part} largestShare={largestShare} />
