@@ -17,6 +17,9 @@ const MOST_PLACES = 5;
 const LINES_AROUND = 2;
 const LONGEST_LINE = 200;
 const LONGEST_VALUE = 300;
+const MOST_TURNS_LISTED = 6;
+const MOST_TOOLS_LISTED = 10;
+const MOST_SENDERS = 2;
 
 /** A task for a coding agent, in Markdown: the evidence of one fault, its lines, the rules, and how to verify a fix. */
 export async function brief(logs: string[], options: BriefOptions = {}): Promise<string> {
@@ -52,13 +55,13 @@ function evidenceOf(finding: Finding, turns: Turn[]): string[] {
   const lines = [
     `${title}. ${message}`,
     `Model: ${excerpt(model ?? 'unnamed')}, through the ${api} API.`,
-    `Of ${count(turns.length)} requests, it affected number ${list(finding.turns.map(String), 6)}. ${cost}`,
+    `Of ${count(turns.length)} requests, it affected number ${list(finding.turns.map(String), MOST_TURNS_LISTED)}. ${cost}`,
     own?.mismatch && `First mismatch, in request ${own.n}: ${own.mismatch.path}`,
     change?.left && `Text ahead of the change: ${quoted(change.left.slice(-LONGEST_LINE))}`,
     change && `Earlier request: ${quoted(change.before)}`,
     change && `Later request: ${quoted(change.after)}`,
     change?.right && `Text behind the change: ${quoted(change.right.slice(0, LONGEST_LINE))}`,
-    tools?.length && `Tools: ${list(tools, 10)}`,
+    tools?.length && `Tools: ${list(tools, MOST_TOOLS_LISTED)}`,
     param && `Parameter: ${param}`,
   ];
   return lines.filter((line) => typeof line === 'string').filter(Boolean);
@@ -66,7 +69,7 @@ function evidenceOf(finding: Finding, turns: Turn[]): string[] {
 
 function codeOf({ project, sites, finding }: ChosenProblem): string[] {
   const [site, ...others] = sites;
-  const senders = finding?.evidence.sentFrom?.slice(0, 2) ?? [];
+  const senders = finding?.evidence.sentFrom?.slice(0, MOST_SENDERS) ?? [];
   const places = [
     ...(site ? [{ ...site, role: 'The likeliest place' }] : []),
     ...(site?.hole ? [{ ...site.hole, role: 'The value enters the prompt' }] : []),

@@ -26,7 +26,7 @@ export interface Check {
   version: 1;
   passed: boolean;
   offences: (Omit<Offence, 'finding'> & { finding: PublicFinding })[];
-  /** With `source`: what lint warns of in the code that sent the traffic, though it did not strike in this run. */
+  /** With `source`: what lint warns of in the code that sent the traffic, though it did not occur in this run. */
   warnings: { cause: CauseId; message: string; location: Source }[];
   /** A sentence for each limit that is broken, or cannot be checked. */
   breaches: string[];
@@ -50,7 +50,7 @@ export async function check(logs: string[], options: CheckOptions = {}): Promise
   if (update && holes.length) throw new Error(`Nothing was updated. ${holes[0]}`);
   const result = gate(turns, { allowed, minHitRate, maxWasteUsd: maxWaste });
   const project = await openSource(options);
-  const suspected = project ? (await import('./warnings')).suspicionsOf(project, turns, session.findings()) : [];
+  const suspected = project ? (await import('./warnings')).lintWarningsOf(project, turns, session.findings()) : [];
   const unexcused = suspected.filter(({ cause }) => !allowed.includes(cause));
   const warned = unexcused
     .filter(({ severity }) => severity === 'warning')

@@ -101,6 +101,9 @@ function obstacleFor({ edits }: Fix, project: Project): string | undefined {
 
 /** What a later run has shown to be fixed is no longer a fault of the source. */
 async function findingsIn(log: string, { workspace }: Project, options: LogOptions): Promise<Finding[]> {
-  const [{ openSession }, { heedingLint }] = await Promise.all([import('./session'), import('./warnings')]);
+  const [{ openSession }, { overruledByLint: heedingLint }] = await Promise.all([
+    import('./session'),
+    import('./warnings'),
+  ]);
   return heedingLint(workspace, (await openSession([log], options)).findings()).filter(({ fixed }) => !fixed);
 }

@@ -11,7 +11,7 @@ import { isSamePath } from '../system/paths';
 import type { ProblemOptions } from './options';
 import { Project } from './project';
 import { openSession } from './session';
-import { heedingLint } from './warnings';
+import { overruledByLint } from './warnings';
 
 /** One fault, as far as traffic and source show it. It has a finding, a site or both. */
 export interface ChosenProblem {
@@ -24,11 +24,13 @@ export interface ChosenProblem {
   remedies: Remedies;
 }
 
+const MOST_CAUSES_LISTED = 10;
+
 export async function chooseProblem(logs: string[], options: ProblemOptions): Promise<ChosenProblem> {
   const session = logs.length ? await openSession(logs, options) : undefined;
   const project = await Project.open(options.source ?? '.', options);
   const { workspace } = project;
-  const findings = heedingLint(workspace, session?.findings() ?? []);
+  const findings = overruledByLint(workspace, session?.findings() ?? []);
   const wanted = options.finding === undefined ? undefined : findingNamed(options.finding, findings);
   const open = findings.filter((finding) => !finding.fixed || finding === wanted);
   const problems = problemsOf(workspace, open);
@@ -58,6 +60,6 @@ export function findingNamed(name: string, findings: Finding[]): Finding {
     findings.find(({ id }) => id === name) ??
     (/^\d+$/.test(name) ? findings[Number(name) - 1] : findings.find(({ cause }) => cause === name));
   if (found) return found;
-  const causes = list([...new Set(findings.map(({ cause }) => cause))], 10);
+  const causes = list([...new Set(findings.map(({ cause }) => cause))], MOST_CAUSES_LISTED);
   throw new Error(`There is no finding ${name}. The log has ${causes || 'none'}.`);
 }

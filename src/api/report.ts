@@ -17,7 +17,7 @@ export async function report(logs: string[], options: LogOptions & SourceOptions
   const project = await openSource(options);
   const whole = reportOf(session.turns(), session.skipped);
   const findings = project
-    ? (await import('./warnings')).heedingLint(project.workspace, whole.findings)
+    ? (await import('./warnings')).overruledByLint(project.workspace, whole.findings)
     : whole.findings;
   return { ...whole, findings: findings.map((finding) => publicFinding(finding, project?.locate(finding))) };
 }

@@ -1,11 +1,11 @@
-// A clock in minutes seldom ticks during a test run, so the gate also asks lint about the code that sent the traffic.
+// Adds what lint finds in the code that sent the traffic. A short run can miss a fault, such as a clock in minutes.
 import { clientOf } from '../core/causes/clients';
 import { agentOf, sendersOf, type Finding } from '../core/findings/findings';
 import { agentsOf } from '../core/lineage/agents';
 import { systemText } from '../core/lineage/purpose';
 import type { CauseId, Evidence } from '../core/model/evidence';
 import type { Source } from '../core/model/exchange';
-import { heedsLint } from '../core/reruns/status';
+import { lintCanOverrule } from '../core/reruns/status';
 import type { Turn } from '../core/turns/turn';
 import { Sender } from '../source/blame/sender';
 import { problemsOf } from '../source/fixes/problems';
@@ -18,7 +18,7 @@ import { decode, HOLE } from '../source/syntax/strings';
 import type { Project } from './project';
 
 /** Fewer letters than this around a value could stand in any prompt. */
-const TELLING_LENGTH = 8;
+const MIN_DISTINCTIVE_LENGTH = 8;
 
 export interface Suspicion {
   cause: CauseId;
@@ -28,7 +28,7 @@ export interface Suspicion {
 }
 
 /** What lint finds and no finding stands for. Other programs in the same folder are left out. */
-export function suspicionsOf(project: Project, turns: Turn[], findings: Finding[]): Suspicion[] {
+export function lintWarningsOf(project: Project, turns: Turn[], findings: Finding[]): Suspicion[] {
   const { workspace } = project;
   const sites = problemsOf(workspace, findings)
     .filter(({ finding }) => !finding)
@@ -50,15 +50,21 @@ export function suspicionsOf(project: Project, turns: Turn[], findings: Finding[
     }));
 }
 
-/** A short run can pass by a larger window that still slides. So a finding is not fixed while lint warns of its cause. */
-export function heedingLint<F extends Pick<Finding, 'evidence' | 'fixed'>>(workspace: Workspace, findings: F[]): F[] {
+/**
+ * Takes back the `fixed` of each finding whose cause lint still warns of. A short run also passes with a window that
+ * was only made larger.
+ */
+export function overruledByLint<F extends Pick<Finding, 'evidence' | 'fixed'>>(
+  workspace: Workspace,
+  findings: F[],
+): F[] {
   return findings.map((finding) => {
     const { evidence, fixed } = finding;
     const isStanding = (site: Site): boolean =>
       site.cause === evidence.cause &&
       site.severity === 'warning' &&
       isInSender(workspace, site, evidence, evidence.agent?.system ?? '');
-    return fixed && heedsLint(evidence.cause) && lint(workspace).some(isStanding)
+    return fixed && lintCanOverrule(evidence.cause) && lint(workspace).some(isStanding)
       ? { ...finding, fixed: null }
       : finding;
   });
@@ -92,5 +98,7 @@ function isInSender(workspace: Workspace, site: Site, evidence: Evidence, system
 function isWordedIn(workspace: Workspace, { hole }: Site, system: string): boolean {
   const string = hole && nodeAt(workspace, hole)?.closest('string');
   const pieces = string ? decode(string).text.split(HOLE) : [];
-  return pieces.join('').trim().length >= TELLING_LENGTH && pieces.every((piece) => system.includes(piece.trim()));
+  return (
+    pieces.join('').trim().length >= MIN_DISTINCTIVE_LENGTH && pieces.every((piece) => system.includes(piece.trim()))
+  );
 }

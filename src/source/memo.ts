@@ -69,7 +69,7 @@ class Result<V> {
         reads = new Map();
         const value = this.compute();
         this.reads = reads.size ? reads : undefined;
-        // An edit touches every word of its file. Most answers stay as they were, and so does all that rests on them.
+        // An equal result keeps its old identity, so that the results which depend on it are not computed again.
         if (!isAlike(value, this.value)) this.value = value;
       }
       this.checkedAt = revision;

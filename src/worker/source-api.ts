@@ -1,4 +1,4 @@
-import { heedingLint } from '../api/warnings';
+import { overruledByLint } from '../api/warnings';
 import type { Evidence } from '../core/model/evidence';
 import { locatePart } from '../source/blame/part';
 import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
@@ -49,7 +49,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
       const result: Marks = { marks: [], blamed: {} };
       problems = problemsOf(
         workspace,
-        heedingLint(workspace, findings).filter(({ fixed }) => !fixed),
+        overruledByLint(workspace, findings).filter(({ fixed }) => !fixed),
         openFiles,
       );
       for (const problem of problems) {

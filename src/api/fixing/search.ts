@@ -75,7 +75,7 @@ export class Search {
   /** Tries an edit alone, and if it does not pay, with edits for what its own run still shows. */
   async attempt(base: Tested, finding: Finding, fix: Fix): Promise<Attempt | undefined> {
     const alone = await this.test(base, finding, this.drafts.withFix(base.draft, fix));
-    return alone && this.completed(base, finding, alone);
+    return alone && this.withPartners(base, finding, alone);
   }
 
   /** The attempt, failed if it breaks the project's own type check or tests. */
@@ -86,7 +86,8 @@ export class Search {
     return { ...attempt, outcome: { ...outcome, message: [outcome.message, ...unfinished].join(' ') } };
   }
 
-  private async completed(base: Tested, finding: Finding, attempt: Attempt): Promise<Attempt> {
+  /** The attempt with up to `LARGEST_BUNDLE` edits that makes it pay, or else the attempt as it is. */
+  private async withPartners(base: Tested, finding: Finding, attempt: Attempt): Promise<Attempt> {
     const size = attempt.draft.fixes.length - base.draft.fixes.length;
     if (size >= LARGEST_BUNDLE || !needsPartner(attempt.outcome)) return attempt;
     for (const other of obstaclesIn(attempt).filter((each) => !isSameChange(each, finding))) {
@@ -94,7 +95,7 @@ export class Search {
       const partners = fixes.filter(({ loss }) => !loss);
       for (const partner of partners.slice(0, PARTNERS_TRIED)) {
         const bundle = await this.test(base, finding, this.drafts.withFix(attempt.draft, partner));
-        const best = bundle && (await this.completed(base, finding, bundle));
+        const best = bundle && (await this.withPartners(base, finding, bundle));
         if (best && pays(best.outcome)) return best;
       }
     }
@@ -137,14 +138,17 @@ export function findingsIn({ runs }: Tested): Finding[] {
   return last ? findingsOf(withoutBills(last.session)) : [];
 }
 
-/** What may keep an edit from paying. A system prompt that now holds still is read only where a marker ends it. */
+/**
+ * The findings that may keep an edit from paying. One is a missing marker: a system prompt that no longer changes is
+ * read only if a marker ends it.
+ */
 function obstaclesIn(tested: Tested): Finding[] {
   const last = tested.runs.at(-1);
   const start = last && excusedStartIn(withoutBills(last.session));
   return start ? [...findingsIn(tested), start] : findingsIn(tested);
 }
 
-/** A prompt may have several changing values, each of which needs an edit of its own. */
+/** Whether two findings are about one value, by its label. A prompt may have several, each with an edit of its own. */
 function isSameChange({ cause, evidence }: Finding, other: Finding): boolean {
   const label = ({ change }: Evidence): string | undefined => change?.left.split('\n').at(-1);
   return cause === other.cause && label(evidence) === label(other.evidence);

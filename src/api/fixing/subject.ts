@@ -29,7 +29,7 @@ export async function programWith(
   return programOf(turns, last, existingFolder(options), options);
 }
 
-/** A program sees its folder with all links resolved, and so does its capture. */
+/** The source folder with all links resolved, as the program and its capture see it. */
 export function sourceFolder(options: ProblemOptions): string {
   return realPath(existingFolder(options));
 }

@@ -41,7 +41,10 @@ export function fixWithoutTrial(
   return round;
 }
 
-/** A marker and a reminder may pay only together. So each edit is priced by what the others save without it. */
+/**
+ * The findings whose edit adds too little to what the other edits save. Priced alone, a marker and a reminder that pay
+ * only together would both be left out.
+ */
 function notWorthFixing(drafts: Drafts, session: Session, findings: Finding[]): Finding[] {
   drafts.show(NO_EDITS);
   const edits: PlannedEdit[] = [];

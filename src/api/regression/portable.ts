@@ -8,6 +8,8 @@ import { HOME, PROJECT } from './test-file';
 
 const INTERPRETER = /^(?:node|bun|py|python[\d.]*)$/i;
 const WINDOWS_EXTENSION = /\.(?:exe|cmd|bat)$/i;
+/** `src\agent.js` or `--config=conf\a.json`. */
+const WINDOWS_RELATIVE_PATH = /^(?:--[\w-]+=)?[\p{L}\p{N}_.@ -]+(?:\\[\p{L}\p{N}_.@ -]+)+$/u;
 
 export function portablePaths({ folder, capturedFolder, otherSpellings }: CapturedProgram): Moves {
   const project = [folder, capturedFolder, ...otherSpellings].map((from) => ({ from, to: PROJECT }));
@@ -29,6 +31,6 @@ function portableProgram(program: string, folder: string): string {
 
 /** A relative path, such as `src\agent.js`. Other backslashes, such as those of a pattern or an escape, stay. */
 function portableArgument(word: string): string {
-  const isPath = /^(?:--[\w-]+=)?[\p{L}\p{N}_.@ -]+(?:\\[\p{L}\p{N}_.@ -]+)+$/u.test(word);
+  const isPath = WINDOWS_RELATIVE_PATH.test(word);
   return isPath && process.platform === 'win32' ? word.replaceAll('\\', '/') : word;
 }

@@ -16,6 +16,9 @@ interface FileMap {
   base: URL;
 }
 
+/** `webpack://app/./src/a.ts` or `turbopack:///[project]/src/a.ts`. The group is the path from the project's root. */
+const BUNDLER_URL = /^(?:webpack[\w-]*:\/\/[^/]*|turbopack:\/*\[project\])\/(?:\([\w-]+\)\/)?([^?]*)/;
+
 /** Turns the frames that a hook saw into lines of the user's own code. */
 export class CallSites {
   /** By a file's path and time of change. */
@@ -41,10 +44,7 @@ export class CallSites {
     if (!found) return { file, line };
     const entry = found.map.findEntry(line - 1, column ?? 0);
     if (!('originalSource' in entry) || !entry.originalSource) return undefined;
-    // Bundlers name a source by a URL of their own, such as webpack://app/./src/a.ts, from the project's root.
-    const fromRoot = /^(?:webpack[\w-]*:\/\/[^/]*|turbopack:\/*\[project\])\/(?:\([\w-]+\)\/)?([^?]*)/.exec(
-      entry.originalSource,
-    )?.[1];
+    const fromRoot = BUNDLER_URL.exec(entry.originalSource)?.[1];
     const url = fromRoot ? pathToFileURL(resolve(cwd, fromRoot)) : URL.parse(entry.originalSource, found.base.href);
     const source = url?.protocol === 'file:' ? fileURLToPath(url) : '';
     return existsSync(source) ? { file: source, line: entry.originalLine + 1 } : undefined;

@@ -9,7 +9,7 @@ import { ADDRESS_FILE, LOADED, LOST, RUNNING } from './protocol';
 
 /** A socket's path may have about 100 bytes. */
 const LONGEST_TEMPORARY_PATH = 70;
-const KEEP_MS = 2000;
+const RECLAIM_MS = 2000;
 
 export interface Channel {
   folder: string;
@@ -40,8 +40,8 @@ export async function createChannel(lastingFolder?: string): Promise<Channel> {
     await rename(draft, address);
   }
   // A second window on the same workspace takes a lasting channel over. Once it has gone, this recorder takes it back.
-  let keeping: Promise<void> | undefined;
-  const keep = async (): Promise<void> => (existsSync(await current()) ? undefined : publish());
+  let reclaiming: Promise<void> | undefined;
+  const reclaim = async (): Promise<void> => (existsSync(await current()) ? undefined : publish());
   let timer: NodeJS.Timeout | undefined;
 
   return {
@@ -49,11 +49,14 @@ export async function createChannel(lastingFolder?: string): Promise<Channel> {
     socket,
     async open() {
       await publish();
-      if (lastingFolder) timer = setInterval(() => void (keeping = keep().catch(() => undefined)), KEEP_MS).unref();
+      if (!lastingFolder) return;
+      timer = setInterval(() => {
+        reclaiming = reclaim().catch(() => undefined);
+      }, RECLAIM_MS).unref();
     },
     async close() {
       clearInterval(timer);
-      await keeping;
+      await reclaiming;
       if ((await current()) === socket) await rm(address, { force: true });
     },
     async dispose() {

@@ -9,7 +9,8 @@ import { OWNER_ONLY_FOLDER } from '../../logs/store/files';
 export async function installHooks(from: string, to: string): Promise<void> {
   await mkdir(to, { recursive: true, mode: OWNER_ONLY_FOLDER });
   for (const entry of await readdir(from, { withFileTypes: true })) {
-    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    const source = join(from, entry.name);
+    const target = join(to, entry.name);
     if (entry.isDirectory()) {
       await installHooks(source, target);
       continue;

@@ -2,10 +2,10 @@ import { createHash, type Hash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Call } from '../record/messages';
 
-/** The proxy's call ends at about the time that the hook's does. */
+/** How long a hook's call can still be claimed after its end. The proxy's copy ends at about the same time. */
 const KEPT_MS = 5000;
-const PATIENCE_MS = 500;
-const LOOK_MS = 10;
+const LONGEST_WAIT_MS = 500;
+const POLL_MS = 10;
 
 type Origin = Pick<Call, 'time' | 'callers'>;
 
@@ -33,14 +33,20 @@ export class Senders {
     };
   }
 
-  /** A hook copies a body just after sending it, so a quick upstream can be ahead of the copy. */
+  /**
+   * Calls `then` with the origin of the hooked call that has this body, if any. It waits a little, since a hook copies
+   * a body only after sending it.
+   */
   claim(body: Uint8Array, then: (origin: Origin | undefined) => void): void {
     const digest = createHash('sha1').update(body).digest();
     const look = async (): Promise<void> => {
-      for (let waited = 0; waited < PATIENCE_MS; waited += LOOK_MS) {
-        await delay(LOOK_MS);
+      for (let waited = 0; waited < LONGEST_WAIT_MS; waited += POLL_MS) {
+        await delay(POLL_MS);
         const sender = [...this.senders].find((candidate) => candidate.body.copy().digest().equals(digest));
-        if (sender && this.senders.delete(sender)) return then(sender.origin);
+        if (sender) {
+          this.senders.delete(sender);
+          return then(sender.origin);
+        }
         if (this.senders.size === 0) break;
       }
       then(undefined);

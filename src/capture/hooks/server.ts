@@ -17,6 +17,8 @@ export interface HookServer {
   stop(keepsOpenCalls: boolean): Promise<void>;
 }
 
+const MOST_WAITING_CONNECTIONS = 4096;
+
 /** Receives the hooks' copies, one call or one input on each connection. */
 export async function startHookServer(path: string, sinks: Sinks): Promise<HookServer> {
   const open = new Map<Socket, Promise<unknown>>();
@@ -32,12 +34,16 @@ export async function startHookServer(path: string, sinks: Sinks): Promise<HookS
         socket.destroy();
       }
     });
-    socket.on('close', () => open.delete(socket) && isKept && call.finish());
+    socket.on('close', () => {
+      if (!open.has(socket)) return;
+      open.delete(socket);
+      if (isKept) call.finish();
+    });
     open.set(socket, new Promise((resolve) => socket.on('close', resolve)));
   });
   // After a crash, the earlier thread's socket is still there.
   if (process.platform !== 'win32') await rm(path, { force: true });
-  await once(server.listen({ path, backlog: 4096 }), 'listening');
+  await once(server.listen({ path, backlog: MOST_WAITING_CONNECTIONS }), 'listening');
 
   return {
     async stop(keepsOpenCalls) {
@@ -129,7 +135,8 @@ class HookedCall {
     if (type === PACKET.status) this.status = value as Status;
     if (type === PACKET.callers) this.head?.frames.push(...(value as Frame[]));
     if (type !== PACKET.head) return;
-    const { time, url, frames, cwd, launch, isTerminal } = (this.head = value as Head);
+    this.head = value as Head;
+    const { time, url, frames, cwd, launch, isTerminal } = this.head;
     if (this.sinks.senders.isProxied(url))
       this.proxied = this.sinks.senders.add({ time, callers: { frames, cwd, launch, isTerminal } });
   }

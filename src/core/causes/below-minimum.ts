@@ -9,7 +9,7 @@ import { clientOf } from './clients';
 import type { MissContext } from './miss-context';
 
 /** In a log that reads something, a shorter shared start is not worth a finding. */
-const WORTH_A_WORD = 512;
+const LEAST_SHARED_TOKENS = 512;
 
 /** The cause of an `uncached` turn where the earlier prompt was too short for any marker to help. */
 export function belowMinimum({ turn, earlier }: Pick<MissContext, 'turn' | 'earlier'>): Fault {
@@ -43,7 +43,7 @@ export function reviewShortPrompts(turns: Turn[], revise: Revise): void {
     const { cache, rules, prompt } = last;
     const shared = cache.sizes.upTo(cache.lastRepeated);
     const isMarked = hasMarker(prompt) && !last.call.exchange.lacksMarkers;
-    const isExpected = shared >= WORTH_A_WORD || (shared > 0 && isMarked && isNothingRead && !cache.cached);
+    const isExpected = shared >= LEAST_SHARED_TOKENS || (shared > 0 && isMarked && isNothingRead && !cache.cached);
     if (!isExpected || shared >= rules.minimum || rules.minimum === Infinity) continue;
     const model = excerpt(prompt.model ?? 'this model');
     const message = `These requests share about ${count(shared)} tokens, under the minimum of ${count(rules.minimum)} that ${model} needs to cache anything.`;

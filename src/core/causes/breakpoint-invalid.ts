@@ -8,7 +8,7 @@ import { RANK } from './miss-context';
 
 const ABOUT_MARKERS = /cache_control|cachePoint|cache point|prompt_cache_breakpoint/i;
 
-/** Markers that the provider refused, or would refuse. A bill shows that a gateway has mended them. */
+/** Markers that the provider refused, or would refuse. A request with a bill was accepted, so it has no such fault. */
 export function breakpointInvalid(turn: Simulated): Fault[] {
   const { call } = turn;
   const isRefused = call.failed && (call.exchange.status ?? 400) === 400;
@@ -36,11 +36,13 @@ function brokenRule({
       cure: 'Put cache_control on the last block of the newest message instead.',
     };
   }
-  // A delta request answers only for the markers that it sends itself.
+  // A request that continues a stored response is checked only for the markers that it sends itself.
   const marked = marksOf(call.sent).map(({ block }) => block);
   const { automatic } = call.sent.caching;
   const last = blockAt(call.sent, lastMarkable(call.sent));
-  const count = marked.length + Number(automatic !== undefined && (!last?.mark || marked.length >= most));
+  // A top-level marker shares the slot of a marker on the last block, unless all slots are taken.
+  const takesOwnSlot = automatic !== undefined && (!last?.mark || marked.length >= most);
+  const count = takesOwnSlot ? marked.length + 1 : marked.length;
   if (count > most) {
     return {
       key: 'count',
@@ -48,7 +50,8 @@ function brokenRule({
       cure: `Send at most ${most}: keep those on the system prompt and the newest message, and clear older ones first.`,
     };
   }
-  const ttls = [...marked.map(({ mark }) => mark), automatic].flatMap((mark) => (mark ? (mark.ttl ?? rules.ttl) : []));
+  const marks = [...marked.map(({ mark }) => mark), automatic].filter((mark) => mark !== undefined);
+  const ttls = marks.map((mark) => mark.ttl ?? rules.ttl);
   const late = ttls.findIndex((ttl, i) => ttl > (ttls[i - 1] ?? Infinity));
   const isAtOdds = automatic && last?.mark && ttls.at(-1) !== ttls.at(-2);
   if (late > 0 || isAtOdds) {

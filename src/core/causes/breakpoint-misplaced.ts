@@ -7,7 +7,7 @@ import { clientOf } from './clients';
 import { RANK, storedNothing, type MissContext } from './miss-context';
 
 /** Fewer tokens than this after a breakpoint may be a note or a question that is marked a turn later. */
-const LEAST_LATE = 1024;
+const LEAST_LATE_TOKENS = 1024;
 
 /** The fault of a conversation that cannot read the start that it shares with an earlier one. */
 export const UNSHARED_START: Fault = {
@@ -19,6 +19,8 @@ export const UNSHARED_START: Fault = {
   isAdvisory: true,
   rank: RANK.behindText,
 };
+/** Sizes are estimates, so a prefix counts as long enough only at this multiple of the provider's minimum. */
+const SURELY_OVER_MINIMUM = 1.5;
 
 export function breakpointMisplaced({ turn, earlier, read, isUncovered }: MissContext): Fault[] {
   const { writes, sizes, unread } = turn.cache;
@@ -73,14 +75,17 @@ export function breakpointMisplaced({ turn, earlier, read, isUncovered }: MissCo
       );
 }
 
-/** Whether a turn marks much that its parent sent too, after its last breakpoint. It repeats `retold` tokens. */
+/**
+ * Whether a turn is the first to cache many tokens that its parent had sent too, behind the parent's last breakpoint.
+ * `retold` is how many tokens of the parent it repeats.
+ */
 export function isMarkedLate(turn: Simulated, parent: Turn, retold: number): boolean {
   const { rules, cache } = turn;
   if (rules.entries !== 'marked' || !parent.cache.cached || parent.prompt.missing.includes('messages')) return false;
   // Claude Code does so by design with the listings of its first turn.
-  return Math.min(retold, cache.cached) - parent.cache.cached >= LEAST_LATE && !clientOf(turn);
+  return Math.min(retold, cache.cached) - parent.cache.cached >= LEAST_LATE_TOKENS && !clientOf(turn);
 }
 
 function isMarkedEnough({ cache: { sizes, writes }, rules }: Turn): boolean {
-  return rules.entries === 'marked' && sizes.upTo(writes.at(-1)?.index ?? -1) > rules.minimum * 1.5;
+  return rules.entries === 'marked' && sizes.upTo(writes.at(-1)?.index ?? -1) > rules.minimum * SURELY_OVER_MINIMUM;
 }

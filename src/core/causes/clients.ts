@@ -62,12 +62,14 @@ const CLIENTS: Client[] = [
 
 /** The Agent SDK runs Claude Code with a system prompt and tools that the user's own program gives it. */
 const AGENT_SDK = /sdk-(ts|py)\b|sdk_(ts|py)\b/;
+/** A client names itself within so many characters of its system prompt. */
+const OPENING_LENGTH = 200;
 
 export function clientOf({ prompt, call }: Simulated): Client | undefined {
   const headers = call.exchange.headers ?? {};
   const openings = [
     headers['user-agent'] ?? '',
-    prompt.system[0] ? textOf(prompt.system[0].content).slice(0, 200) : '',
+    prompt.system[0] ? textOf(prompt.system[0].content).slice(0, OPENING_LENGTH) : '',
   ];
   if (openings.some((text) => AGENT_SDK.test(text))) return undefined;
   return CLIENTS.find(

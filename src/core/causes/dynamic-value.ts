@@ -1,7 +1,7 @@
 import { capitalised } from '../base/format';
 import type { Fault } from '../model/fault';
 import {
-  contrasted,
+  excerptsAtDifference,
   describeChange,
   labelOf,
   located,
@@ -44,14 +44,15 @@ function changedValues(miss: MissContext): Fault[] {
       const { valueKind = 'counter', change } = edit;
       const isInHistory = edit.row.layer === 'messages' && !toolOf(edit);
       const place = placeOf(edit);
+      const cureInHistory = valueKind === 'signed link' ? SAME_LINK : AS_FIRST_SENT;
       const article = valueKind === 'id' ? 'An' : 'A';
-      const [from, to] = contrasted(change.before, change.after, 48);
+      const [from, to] = excerptsAtDifference(change.before, change.after, 48);
       return {
         cause: 'dynamic-value',
         key: `${place.short} ${isInHistory ? valueKind : labelOf(edit)}`,
         title: `${capitalised(valueKind)} in ${place.short}`,
         message: `${article} ${valueKind} in ${place.long} changed from “${from}” to “${to}”.`,
-        cure: isInHistory ? (valueKind === 'signed link' ? SAME_LINK : AS_FIRST_SENT) : undefined,
+        cure: isInHistory ? cureInHistory : undefined,
         ...located(edit, miss),
       };
     });

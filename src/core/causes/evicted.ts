@@ -12,7 +12,7 @@ const MOST_NEW = 0.25;
 /** The prefix is intact, and other requests used the engine since. `between` are the turns after the earlier one. */
 export function evicted({ turn, earlier, read }: MissContext, between: Turn[]): Fault[] {
   const { engine } = turn.rules;
-  const others = rivalsOf(turn, between);
+  const others = onSameServer(turn, between);
   if (!engine || !others.length) return [];
   // A slot is taken whole, so all that is left is what the other request shares. vLLM frees a prompt from its end.
   const isPartial = readsHistory(turn, read) && !others.some((other) => other.cache.matched >= read - turn.rules.slack);
@@ -37,8 +37,9 @@ export function evicted({ turn, earlier, read }: MissContext, between: Turn[]): 
  * prefill was as slow as that of the conversation's first turn, this gives what the other request left to read.
  */
 export function readAfterEviction(turn: Simulated, first: Turn, between: Turn[]): number | undefined {
-  const rival = rivalsOf(turn, between).at(-1);
-  const [pace, coldPace] = [msPerToken(turn), msPerToken(first)];
+  const rival = onSameServer(turn, between).at(-1);
+  const pace = msPerToken(turn);
+  const coldPace = msPerToken(first);
   const prompt = turn.call.usage?.prompt ?? 0;
   if (!rival || !pace || !coldPace || prompt - turn.cache.predictedRead > prompt * MOST_NEW) return undefined;
   return pace >= coldPace * SLOW ? Math.min(rival.cache.predictedRead, turn.cache.predictedRead) : undefined;
@@ -48,6 +49,7 @@ function msPerToken({ call: { engine, usage } }: Simulated): number | undefined 
   return engine?.prefillMs && usage ? engine.prefillMs / usage.prompt : undefined;
 }
 
-function rivalsOf({ call: { route } }: Simulated, between: Turn[]): Turn[] {
+/** The turns that the same server answered. */
+function onSameServer({ call: { route } }: Simulated, between: Turn[]): Turn[] {
   return between.filter(({ call }) => !call.failed && call.route.host === route.host && call.route.port === route.port);
 }

@@ -1,7 +1,7 @@
 import { duration } from '../base/format';
 import { scopeOf } from '../cache/scope';
 import type { Fault } from '../model/fault';
-import { hadLapsed, idleSeconds, RANK, readsHistory, type MissContext } from './miss-context';
+import { hadExpired, idleSeconds, RANK, readsHistory, type MissContext } from './miss-context';
 
 /** Where a provider publishes no lifetime, a miss after this many idle seconds is put down to it. */
 export const UNPUBLISHED_TTL = 600;
@@ -21,7 +21,7 @@ export function expired(miss: MissContext): Fault[] {
 
   const base = { cause: 'expired', key: '', title: 'Cache expired' } as const;
   const gap = `${duration(idle)} passed since turn ${earlier.n} began`;
-  if (hadLapsed(miss) && scopeOf(earlier.call) !== scopeOf(turn.call)) {
+  if (hadExpired(miss) && scopeOf(earlier.call) !== scopeOf(turn.call)) {
     const message = `${gap}, so the cache had probably expired, and the switch of model or route lost nothing more.`;
     return [{ ...base, message, cure: SEND_LESS, rank: RANK.model }];
   }

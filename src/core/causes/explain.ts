@@ -7,7 +7,7 @@ import { concurrentWrite } from './concurrent-write';
 import { dynamicValue } from './dynamic-value';
 import { expired } from './expired';
 import { historyRewritten } from './history-rewritten';
-import { historyTrimmed, withoutEchoesOfTrim } from './history-trimmed';
+import { historyTrimmed, withoutTrimNotices } from './history-trimmed';
 import { keyOrder } from './key-order';
 import { linesReordered } from './lines-reordered';
 import { lookbackExceeded } from './lookback-exceeded';
@@ -62,12 +62,13 @@ export function explain(miss: MissContext): Fault[] {
   const areMarkersMoot = [miss.turn, miss.earlier].some(
     ({ call, rules, prompt }) => call.exchange.lacksMarkers || rules.bypassesCache || prompt.caching.turnedOffBy,
   );
-  const rooted = withoutEchoesOfTrim(miss);
+  const withoutNotices = withoutTrimNotices(miss);
   const found: Fault[] = [];
   for (const faultsOf of CAUSES) {
-    for (const fault of faultsOf(rooted)) if (!areMarkersMoot || !OF_MARKERS.includes(fault.cause)) found.push(fault);
+    for (const fault of faultsOf(withoutNotices))
+      if (!areMarkersMoot || !OF_MARKERS.includes(fault.cause)) found.push(fault);
   }
-  if (found.length === 0) return unexplained(rooted);
+  if (found.length === 0) return unexplained(withoutNotices);
   const faults = ranked(found);
   const isSwitch = miss.changes.params.some(({ name }) => name === 'model');
   return faults.filter(
@@ -75,6 +76,7 @@ export function explain(miss: MissContext): Fault[] {
   );
 }
 
+/** Lowest rank first, and each fault once. */
 function ranked(faults: Fault[]): Fault[] {
   const sorted = faults.toSorted((a, b) => a.rank - b.rank);
   return sorted.filter(

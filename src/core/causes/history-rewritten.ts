@@ -6,7 +6,15 @@ import { isReply, textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
 import { historyEdits } from './history';
-import { contrasted, describeChange, isDiagnosed, located, placeOf, RANK, type MissContext } from './miss-context';
+import {
+  excerptsAtDifference,
+  describeChange,
+  isDiagnosed,
+  located,
+  placeOf,
+  RANK,
+  type MissContext,
+} from './miss-context';
 
 const BASE = { cause: 'history-rewritten', layer: 'messages' } as const;
 
@@ -90,7 +98,7 @@ function movingInstruction(edit: Edit, miss: MissContext): Fault {
 function newCallIds(miss: MissContext): Fault[] {
   const edit = miss.changes.edits.find(({ nature }) => nature === 'call-id');
   if (!edit) return [];
-  const [from, to] = contrasted(edit.change.before, edit.change.after, 32);
+  const [from, to] = excerptsAtDifference(edit.change.before, edit.change.after, 32);
   return [
     {
       ...BASE,

@@ -5,38 +5,41 @@ import { nextReply } from '../model/history';
 import { historyEdits } from './history';
 import { rankOf, type MissContext } from './miss-context';
 
-/** The words with which a prompt opens its account of the messages that it no longer holds. */
-const ACCOUNT_OF_THE_CUT =
+/** How a prompt speaks of dropped messages: "Summary of…", "earlier conversation", "12 older messages". */
+const TRIM_NOTICE =
   /^\W*((conversation|chat|running|rolling)[ _-])?summary\b|summary of|summari[sz]ed|(earlier|older|previous|prior) (conversation|messages|turns)|\d+ (\w+ )?(messages|turns|exchanges)|摘要/im;
 /** Those words lie within this many characters of the start of a change. */
 const PHRASE = 30;
 
-/** A notice such as "[5 messages removed]", or a summary of what was dropped, changes only because the cut moves. */
-export function withoutEchoesOfTrim(miss: MissContext): MissContext {
+/**
+ * Leaves out the edits to a notice such as "[5 messages removed]", or to a summary of what was dropped. They follow
+ * from the trim, and are no faults of their own.
+ */
+export function withoutTrimNotices(miss: MissContext): MissContext {
   const { changes } = miss;
   if (!changes.rows.some(({ layer, after }) => layer === 'messages' && !after)) return miss;
-  const echoes = changes.edits.filter((edit) => isEcho(edit, miss));
-  if (!echoes.length) return miss;
-  const edits = changes.edits.filter((edit) => !echoes.includes(edit));
-  const rows = changes.rows.filter((row) => (row.before && row.after) ?? !echoes.some((edit) => edit.row === row));
-  const rooted = { ...miss, changes: { ...changes, rows, edits } };
-  return historyEdits(rooted, 'trimmed').length ? rooted : miss;
+  const notices = changes.edits.filter((edit) => isTrimNotice(edit, miss));
+  if (!notices.length) return miss;
+  const edits = changes.edits.filter((edit) => !notices.includes(edit));
+  const rows = changes.rows.filter((row) => (row.before && row.after) ?? !notices.some((edit) => edit.row === row));
+  const withoutNotices = { ...miss, changes: { ...changes, rows, edits } };
+  return historyEdits(withoutNotices, 'trimmed').length ? withoutNotices : miss;
 }
 
-function isEcho({ row, nature, valueKind, change }: Edit, { turn, changes }: MissContext): boolean {
+function isTrimNotice({ row, nature, valueKind, change }: Edit, { turn, changes }: MissContext): boolean {
   const { layer, before, after } = row;
   if (nature === 'dynamic' && (valueKind !== 'counter' || layer === 'messages')) return valueKind === 'counter';
   const content = (after ?? before)?.content;
   if (content?.kind !== 'text') return false;
-  // Among the messages, the account stands where the dropped ones stood.
+  // Among the messages, a notice stands where the dropped ones stood: ahead of the first reply.
   const isAhead = after
     ? row.to <= nextReply(turn.prompt.messages, 0)
     : row.from <= nextReply(changes.before.messages, 0);
   if (layer === 'messages' && !isAhead) return false;
   const text = textOf(content);
-  if (!before || !after) return ACCOUNT_OF_THE_CUT.test(text.slice(0, 2 * PHRASE));
+  if (!before || !after) return TRIM_NOTICE.test(text.slice(0, 2 * PHRASE));
   const start = Math.max(0, text.indexOf(change.left + change.after)) + change.left.length;
-  return ACCOUNT_OF_THE_CUT.test(introductionTo(text, start));
+  return TRIM_NOTICE.test(introductionTo(text, start));
 }
 
 /** The words that say what a place in a text is about: its heading, and its paragraph with the one before. */

@@ -35,6 +35,10 @@ export interface SharedHead {
 /** The size of the tools and the system prompt is an estimate. */
 const HEAD_ERROR = 1.25;
 
+/**
+ * The faults of a turn are sorted by rank, and the lowest is its cause. Changes to the prompt lie between `unreachable`
+ * and `behindText`, in the order in which the cache reads them.
+ */
 export const RANK = {
   fork: -4,
   model: -3,
@@ -45,11 +49,18 @@ export const RANK = {
   /** Fits the bill, though no rule predicts it. Counts only where nothing else explains the loss. */
   plausible: 2e6,
 };
+/** More than any layer has edits, so that the layer decides first. */
+const RANKS_PER_LAYER = 1e5;
+const LABEL_LENGTH = 24;
+const MOST_TOOLS_NAMED = 4;
+/** What is left of an emoji where a text is cut in the middle of it. */
+const HALF_OF_SURROGATE_PAIR = /^[\udc00-\udfff]/;
 
+/** The place of a change in the prompt, as a rank. A parameter comes just before the first layer that it loses. */
 export function rankOf(change: Edit | ParamChange, { changes, turn }: MissContext): number {
   if ('row' in change)
-    return cacheOrder(turn.rules).indexOf(change.row.layer) * 1e5 + 1 + changes.edits.indexOf(change);
-  return change.loses ? LAYERS.indexOf(change.loses) * 1e5 : RANK.plausible;
+    return cacheOrder(turn.rules).indexOf(change.row.layer) * RANKS_PER_LAYER + 1 + changes.edits.indexOf(change);
+  return change.loses ? LAYERS.indexOf(change.loses) * RANKS_PER_LAYER : RANK.plausible;
 }
 
 /** The fields of a fault that say where an edit lies. */
@@ -75,13 +86,13 @@ export function placeOf(edit: Edit): { short: string; long: string } {
   if (tool) return { short: `tool ${excerpt(tool, 40)}`, long: `the definition of ${toolList([tool])}` };
   if (edit.row.layer === 'system') return { short: 'system prompt', long: 'the system prompt' };
   const { role, kind } = (edit.row.before ?? edit.row.after)?.content ?? {};
-  const what = kind === 'result' ? 'tool result' : kind === 'call' ? 'tool call' : `${excerpt(role ?? '', 20)} message`;
+  const what = kind === 'result' || kind === 'call' ? `tool ${kind}` : `${excerpt(role ?? '', 20)} message`;
   return { short: 'history', long: `an earlier ${what} (${edit.leaf.path})` };
 }
 
 /** The fixed words just before a changed value, which tell two values in one prompt apart. */
 export function labelOf({ change }: Edit): string {
-  return skeleton(change.left.slice(change.left.lastIndexOf('\n') + 1)).slice(-24);
+  return skeleton(change.left.slice(change.left.lastIndexOf('\n') + 1)).slice(-LABEL_LENGTH);
 }
 
 export function describeChange({ change, leaf }: Edit): string {
@@ -89,16 +100,16 @@ export function describeChange({ change, leaf }: Edit): string {
   if (isRespaced(before, after)) return 'only its spaces or line ends differ';
   if (isChip(asText(leaf.before)) || isChip(asText(leaf.after))) return 'its bytes differ';
   if (!before.trim()) return `${quote(after)} was added`;
-  const [from, to] = contrasted(before, after, 40);
+  const [from, to] = excerptsAtDifference(before, after, 40);
   return after.trim() ? `“${from}” became “${to}”` : `${quote(before)} was removed`;
 }
 
 /** Two values for a sentence. Where an excerpt would end before they differ, both start just before the difference. */
-export function contrasted(before: string, after: string, length: number): [string, string] {
+export function excerptsAtDifference(before: string, after: string, length: number): [string, string] {
   const shared = commonPrefix(before, after);
   const start = shared < length - 4 ? 0 : shared - Math.floor(length / 2);
   const cut = (text: string): string =>
-    excerpt(start ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, '')}` : text, length);
+    excerpt(start ? `…${text.slice(start).replace(HALF_OF_SURROGATE_PAIR, '')}` : text, length);
   return [cut(before), cut(after)];
 }
 
@@ -117,7 +128,7 @@ export function toolList(names: string[]): string {
   }
   const groups = [...servers].map(([server, tools]) => {
     const own = tools.map((name) => excerpt(server ? name.slice(`mcp__${server}__`.length) : name));
-    const isNamed = tools.length <= (servers.size > 1 ? 1 : 4);
+    const isNamed = tools.length <= (servers.size > 1 ? 1 : MOST_TOOLS_NAMED);
     const shown = isNamed ? `tool${own.length > 1 ? 's' : ''} ${list(own)}` : `${own.length} tools`;
     if (server) return `${shown} of MCP server ${excerpt(server)}`;
     return isNamed ? shown : `${shown} (${list(own, 2)})`;
@@ -127,12 +138,13 @@ export function toolList(names: string[]): string {
 
 /** Seconds from the start of the earlier turn to the start of this one. */
 export function idleSeconds({ turn, earlier }: Pick<MissContext, 'turn' | 'earlier'>): number | undefined {
-  const [then, now] = [earlier.call.exchange.time, turn.call.exchange.time];
+  const then = earlier.call.exchange.time;
+  const now = turn.call.exchange.time;
   return then === undefined || now === undefined ? undefined : (now - then) / 1000;
 }
 
 /** Whether the earlier turn's entry had outlived its usual time, so that no model or route could have read it. */
-export function hadLapsed(miss: Pick<MissContext, 'turn' | 'earlier'>): boolean {
+export function hadExpired(miss: Pick<MissContext, 'turn' | 'earlier'>): boolean {
   const ttl = miss.earlier.cache.writes.at(-1)?.ttl ?? Infinity;
   return (idleSeconds(miss) ?? 0) > (Number.isFinite(ttl) ? ttl : HOUR) && miss.earlier.cache.writes.length > 0;
 }

@@ -1,17 +1,18 @@
 import { excerpt } from '../base/format';
 import type { Fault } from '../model/fault';
 import { modelKey } from '../providers';
-import { hadLapsed, RANK, type MissContext } from './miss-context';
+import { hadExpired, RANK, type MissContext } from './miss-context';
 
 export function modelChanged(miss: MissContext): Fault[] {
   const { turn, earlier, changes } = miss;
-  if (hadLapsed(miss)) return [];
+  if (hadExpired(miss)) return [];
   const fault = (message: string, rank: number, cure?: string): Fault[] => [
     { cause: 'model-changed', key: '', title: 'Model switched', message, cure, layer: 'params', param: 'model', rank },
   ];
   const between = (from: string | null, to: string | null): string =>
     `from ${excerpt(from ?? '')} to ${excerpt(to ?? '')}`;
-  const [before, after] = [earlier.call, turn.call];
+  const before = earlier.call;
+  const after = turn.call;
   if (changes.params.some(({ name }) => name === 'model')) {
     return fault(
       `The model changed ${between(before.model, after.model)}, and each model has a cache of its own.`,

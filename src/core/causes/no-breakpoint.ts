@@ -34,16 +34,16 @@ export function noBreakpoint({ turn, earlier, read }: MissContext): Fault[] {
   }
   // The marker may be in a part that the log lacks, unless the bill shows that nothing was stored.
   if (!unmarked || (unmarked.prompt.missing.length && !storedNothing(unmarked))) return [];
-  const marker =
-    turn.prompt.api === 'converse'
-      ? 'cachePoint'
-      : turn.rules.entries === 'messages'
-        ? 'prompt_cache_breakpoint'
-        : 'cache_control';
+  const marker = markerFieldOf(turn);
   const which = unmarked === turn ? 'The request has' : `Turn ${earlier.n} had`;
   const tokens = `its ${count(promptSize(unmarked.cache))} tokens`;
   const message = turn.rules.mayCacheUnmarked
     ? `${which} no ${marker}, so only Bedrock's best-effort cache can hold ${tokens}.`
     : `${which} no ${marker}, so none of ${tokens} is cached.`;
   return [{ ...BASE, message }];
+}
+
+function markerFieldOf({ prompt, rules }: MissContext['turn']): string {
+  if (prompt.api === 'converse') return 'cachePoint';
+  return rules.entries === 'messages' ? 'prompt_cache_breakpoint' : 'cache_control';
 }

@@ -2,7 +2,7 @@ import { capitalised, duration, excerpt, list } from '../base/format';
 import { asArray, asText } from '../base/json';
 import type { ParamChange } from '../diff/changes';
 import type { Fault } from '../model/fault';
-import { contrasted, RANK, rankOf, type MissContext } from './miss-context';
+import { excerptsAtDifference, RANK, rankOf, type MissContext } from './miss-context';
 
 const LOSS = { tools: 'the whole prefix', system: 'the system prompt and the messages', messages: 'the messages' };
 
@@ -63,11 +63,12 @@ function describe({ name, path, before, after }: ParamChange): string {
   if (!path)
     return after ? `The request has ${name} where the one before had none` : `The request no longer has ${name}`;
   if (name === 'betas') {
-    const [old, fresh] = [asArray(before), asArray(after)];
+    const old = asArray(before);
+    const fresh = asArray(after);
     const differing = [...old, ...fresh].filter((beta) => old.includes(beta) !== fresh.includes(beta));
     return `The beta features changed (${list(differing.map((beta) => excerpt(asText(beta))))})`;
   }
   const shown = (value: ParamChange['before']): string => (value === null ? 'its default' : asText(value));
-  const [from, to] = contrasted(shown(before), shown(after), 60);
+  const [from, to] = excerptsAtDifference(shown(before), shown(after), 60);
   return `${excerpt(path)} changed from ${from} to ${to}`;
 }

@@ -88,7 +88,7 @@ export function resentDocument(miss: MissContext): { edit: Edit; tokens: number 
 export function reminderHarm(miss: MissContext): Fault[] {
   const { turn, earlier } = miss;
   const { rules, prompt, call } = turn;
-  // Older accounts are not held to the binding, and a bill shows that this is one.
+  // The provider does not check the thinking of older accounts. A request that has a bill came from such an account.
   const isEnforced = call.failed ? /thinking|signature/i.test(call.error ?? '') : !call.usage;
   const [edit] = rules.bindsThinking || rules.dropsReasoning ? historyEdits(miss, 'reminder') : [];
   if (!edit) return rules.bindsThinking && isEnforced ? transientTakenBack(miss) : [];

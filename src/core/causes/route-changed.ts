@@ -2,12 +2,13 @@ import type { Call } from '../apis/call';
 import { excerpt } from '../base/format';
 import { resellerOf } from '../cache/scope';
 import type { Fault } from '../model/fault';
-import { hadLapsed, RANK, type MissContext } from './miss-context';
+import { hadExpired, RANK, type MissContext } from './miss-context';
 
 export function routeChanged(miss: MissContext): Fault[] {
   const { turn, earlier, changes, read } = miss;
-  if (hadLapsed(miss) || changes.params.some(({ name }) => name === 'model')) return [];
-  const [before, after] = [earlier.call.route, turn.call.route];
+  if (hadExpired(miss) || changes.params.some(({ name }) => name === 'model')) return [];
+  const before = earlier.call.route;
+  const after = turn.call.route;
   const fault = (key: string, [from, to]: (string | undefined)[], rank: number, cure?: string): Fault[] => {
     const names = key === 'account' ? 'to another account' : `from ${excerpt(from ?? '')} to ${excerpt(to ?? '')}`;
     const message = `The request moved ${names}, and each ${key} has a cache of its own.`;

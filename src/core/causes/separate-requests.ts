@@ -32,16 +32,21 @@ export function personalLoss({ turn, earlier, changes, read }: MissContext, peer
   const isName = ({ nature, change: { before, after } }: Edit): boolean =>
     nature !== 'other' || [before, after].every((text) => text.length <= LONGEST_NAME && NAME.test(text));
   const isOtherQuestion = openingQuestion(earlier.prompt.messages) !== openingQuestion(prompt.messages);
-  if (!(isOtherQuestion && changes.edits.every(isName)) && !isThirdFilling(prompt, earlier, peers)) return 0;
-  const [before, after] = [earlier.prompt, prompt].map(headText) as [string, string];
+  if (!(isOtherQuestion && changes.edits.every(isName)) && !isFilledFromTemplate(prompt, earlier, peers)) return 0;
+  const before = headText(earlier.prompt);
+  const after = headText(prompt);
   const head = cache.sizes.upTo(prompt.tools.length + prompt.system.length - 1);
   const own = head * (1 - sharedLength(before, after) / Math.max(after.length, 1));
   return Math.max(0, Math.round(size - own - Math.max(read, cache.matched)));
 }
 
-/** Three openings that part at the same line come from a template, and not from someone editing the prompt. */
-function isThirdFilling(prompt: Prompt, earlier: Turn, peers: Turn[]): boolean {
-  const [own, other] = [systemText(prompt), systemText(earlier.prompt)];
+/**
+ * Whether three conversations fill one line of the system prompt in three ways. That is a template, and not someone
+ * editing the prompt.
+ */
+function isFilledFromTemplate(prompt: Prompt, earlier: Turn, peers: Turn[]): boolean {
+  const own = systemText(prompt);
+  const other = systemText(earlier.prompt);
   const parting = (a: string, b: string): number => a.lastIndexOf('\n', commonPrefix(a, b) - 1);
   const line = parting(own, other);
   const openings = peers.filter(({ parent }) => !parent).map((turn) => systemText(turn.prompt));
@@ -74,7 +79,8 @@ export function questionAhead(
     const shares = prompt.messages.slice().map(({ content }, i) => {
       if (i < first) return 0;
       if (messages.some((block) => block.content === content)) return 1;
-      const [other, text] = [messages[i] ? textOf(messages[i].content) : '', textOf(content)];
+      const other = messages[i] ? textOf(messages[i].content) : '';
+      const text = textOf(content);
       const { start, length } = sharedRun(other, text);
       return i === first && start === 0 ? 0 : length / Math.max(text.length, 1);
     });

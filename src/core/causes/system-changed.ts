@@ -7,6 +7,9 @@ import type { Fault } from '../model/fault';
 import { areBlocksShuffled } from './lines-reordered';
 import { describeChange, isDiagnosed, located, RANK, type MissContext } from './miss-context';
 
+/** A heading further above a change than this does not name it. */
+const LINES_TO_HEADING = 12;
+
 export function systemChanged(miss: MissContext): Fault[] {
   const base = { cause: 'system-changed', key: '', title: 'System prompt changed' } as const;
   if (isDiagnosed(miss, 'system')) {
@@ -23,7 +26,7 @@ export function systemChanged(miss: MissContext): Fault[] {
 }
 
 function headingAbove({ change }: Edit): string | undefined {
-  const above = change.left.split('\n').slice(0, -1).slice(-12);
+  const above = change.left.split('\n').slice(0, -1).slice(-LINES_TO_HEADING);
   return above.findLast(isHeading)?.replace(/^#+ |:\s*$/g, '');
 }
 

@@ -1,4 +1,4 @@
-// Words what rendering a chat template has shown. src/template finds it.
+// The messages for what src/template finds by rendering a chat template.
 import { quote } from '../base/format';
 import type { JsonObject } from '../base/json';
 import type { CauseId } from '../model/evidence';

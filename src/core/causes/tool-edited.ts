@@ -10,12 +10,10 @@ export function toolEdited(miss: MissContext): Fault[] {
   if (!first) return [];
   const tools = [...new Set(edits.flatMap((edit) => toolOf(edit) ?? []))];
   const field = first.leaf.path.slice(first.row.after?.path.length).replace(/^\.(function\.|toolSpec\.)?/, '');
-  const what =
-    first.leaf.before === undefined
-      ? 'it was set'
-      : first.leaf.after === undefined
-        ? 'it was left out'
-        : describeChange(first);
+  let what: string;
+  if (first.leaf.before === undefined) what = 'it was set';
+  else if (first.leaf.after === undefined) what = 'it was left out';
+  else what = describeChange(first);
   const others = tools.length > 1 ? ` (${tools.length - 1} more changed too)` : '';
   const damage = first.row.layer === 'tools' ? '' : '; it is loaded on demand, so the loss starts where it was loaded';
   return [

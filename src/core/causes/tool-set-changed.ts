@@ -26,7 +26,8 @@ export function toolSetChanged(miss: MissContext): Fault[] {
     },
   ];
   return sides.flatMap(({ isDeferred, old, fresh }): Fault[] => {
-    const [added, removed] = [onlyIn(fresh, old), onlyIn(old, fresh)];
+    const added = onlyIn(fresh, old);
+    const removed = onlyIn(old, fresh);
     const tools = [...added, ...removed];
     const ofSide = edits.filter((edit) => toolOf(edit) && (edit.row.layer !== 'tools') === isDeferred);
     const edit = ofSide.find((one) => tools.includes(toolOf(one) ?? '')) ?? ofSide.at(-1);

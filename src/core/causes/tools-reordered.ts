@@ -5,10 +5,14 @@ import { rankOf, toolList, toolOf, type MissContext } from './miss-context';
 export function toolsReordered(miss: MissContext): Fault[] {
   const { before, rows, edits } = miss.changes;
   if (!rows.some(({ layer }) => layer === 'tools')) return [];
-  const [old, fresh] = [before.tools, miss.turn.prompt.tools].map((tools) => new Set(tools.map(toolName)));
-  const moved = rows
-    .flatMap(({ layer, before, after }) => (layer === 'tools' && after && !before ? [toolName(after)] : []))
-    .filter((name) => old?.has(name) && fresh?.has(name));
+  const old = new Set(before.tools.map(toolName));
+  const fresh = new Set(miss.turn.prompt.tools.map(toolName));
+  // The diff shows a tool that moved as inserted, though both requests have it.
+  const inserted = rows.filter((row) => row.layer === 'tools' && !row.before).map((row) => row.after);
+  const moved = inserted
+    .filter((tool) => tool !== undefined)
+    .map(toolName)
+    .filter((name) => old.has(name) && fresh.has(name));
   const edit = edits.find((one) => moved.includes(toolOf(one) ?? '')) ?? edits[0];
   if (!moved.length || !edit) return [];
   return [

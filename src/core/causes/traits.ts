@@ -12,20 +12,23 @@ import type { Trait } from './trait';
 /** Headers by which a provider or a gateway picks the machine, and so the cache. */
 const ROUTING_HEADERS = ['session_id', 'session-id', 'x-session-id', 'x-session-affinity', 'x-opencode-session-id'];
 /** `params-changed` and `route-changed` tell of these. */
-const TOLD_ELSEWHERE = ['anthropic-beta', 'cacheblame-account'];
+const HEADERS_OF_OTHER_CAUSES = ['anthropic-beta', 'cacheblame-account'];
 /** A reply seldom begins sooner than this many seconds after its request. */
 const SOON = 3;
 
 /** The likeliest to be a cause first. `earlier` is the turn whose entry `turn` could have read. */
 const FINDERS = [lateSystemMessage, changedHeaders, unmarkedOpening, spellings, routes, timing, newBlocks];
+/** In seconds. A gateway that drops a longer lifetime leaves this one. */
+const USUAL_TTL = 300;
 
 export function traitsOf(turn: Turn, earlier: Turn): Trait[] {
   return FINDERS.flatMap((find) => find(turn, earlier));
 }
 
 function changedHeaders(turn: Turn, earlier: Turn): Trait[] {
-  const [before, after] = [headersOf(earlier), headersOf(turn)];
-  const names = Object.keys({ ...before, ...after }).filter((name) => !TOLD_ELSEWHERE.includes(name));
+  const before = headersOf(earlier);
+  const after = headersOf(turn);
+  const names = Object.keys({ ...before, ...after }).filter((name) => !HEADERS_OF_OTHER_CAUSES.includes(name));
   const key = turn.params.find(({ name }) => name === 'cacheKey')?.value ?? null;
   return names
     .filter((name) => before[name] !== after[name])
@@ -116,7 +119,7 @@ function timing(turn: Turn, earlier: Turn): Trait[] {
       'A cache write takes a moment to become readable. Send one request first, and the others once its reply has begun.';
     return [{ what: `left within ${duration(SOON)} of the request that wrote the cache`, cure }];
   }
-  const shortest = Math.min(turn.rules.ttl, 300);
+  const shortest = Math.min(turn.rules.ttl, USUAL_TTL);
   if (!turn.parent || idle <= shortest) return [];
   const cure = 'The cache seems to expire early here. Check that no gateway drops the lifetime that you ask for.';
   return [{ what: `follow a pause of more than ${duration(shortest)}`, cure }];

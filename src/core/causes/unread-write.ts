@@ -28,7 +28,7 @@ export function reviewUnreadWrites(turns: Turn[], revise: Revise): void {
     for (const turn of wasteful) {
       const unreadWrite = tailOf(turn);
       const faults = [...turn.faults, faultOf(turn, unreadWrite)];
-      // Behind another fault it is hidden, and that one bears the turn's cost.
+      // Where the turn has another fault, that one keeps the turn's cost.
       revise(turn, turn.faults.length ? { faults } : { faults, unreadWrite, wastedUsd: premiumOf(turn, unreadWrite) });
     }
   }

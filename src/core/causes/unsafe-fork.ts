@@ -4,9 +4,13 @@ import { sameContents } from '../model/block';
 import type { Fault } from '../model/fault';
 import { RANK, type MissContext } from './miss-context';
 
+/** So many characters of the fork's system prompt are kept, for blame to search the code for. */
+const EVIDENCE_LENGTH = 2000;
+
 /** A side task on the whole history, such as a summary, that brings a prefix of its own. */
 export function unsafeFork({ turn, earlier }: MissContext): Fault[] {
-  const [before, after] = [earlier.prompt, turn.prompt];
+  const before = earlier.prompt;
+  const after = turn.prompt;
   if (!turn.parent) return [];
   const isToolless = before.tools.length > 0 && after.tools.length === 0;
   const hasOwnSystem = !hasSimilarSystem(before, after);
@@ -30,7 +34,9 @@ export function unsafeFork({ turn, earlier }: MissContext): Fault[] {
       title: `${isSummary ? 'Summary' : 'Side'} request skipped the cache`,
       message: `This ${task} request resends the history of turn ${earlier.n} with ${list(differences)}, so it reads none of it from the cache.`,
       layer: 'system',
-      change: hasOwnSystem ? { left: '', before: '', after: systemText(after).slice(0, 2000), right: '' } : undefined,
+      change: hasOwnSystem
+        ? { left: '', before: '', after: systemText(after).slice(0, EVIDENCE_LENGTH), right: '' }
+        : undefined,
       rank: RANK.fork,
     },
   ];

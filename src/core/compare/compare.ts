@@ -4,9 +4,9 @@ import type { CauseId } from '../model/evidence';
 import type { Source } from '../model/exchange';
 import { isRandom } from '../reruns/chance';
 import type { MissingText } from '../reruns/gap';
-import { describeGaps, gapsIn } from '../reruns/missing';
+import { describeMissingText, missingTextIn } from '../reruns/missing';
 import { rerunOf, rerunsByLaunch, type Rerun } from '../reruns/rerun';
-import { heedsLint, statusOf, type FindingStatus } from '../reruns/status';
+import { lintCanOverrule, statusOf, type FindingStatus } from '../reruns/status';
 import { missingTools } from '../reruns/tools';
 import type { Session } from '../session';
 import { isBilled } from '../turns/bill';
@@ -72,16 +72,16 @@ export function compareRuns(runs: ComparedRun[], warnings: Warning[] = []): Comp
   if (!first || !last || first === last) throw new Error('Give at least two logs to compare.');
 
   const rerun = rerunOf(first.turns, last.turns, { before: first.session.turns(), after: last.session.turns() });
-  const gaps = gapsIn(rerun);
+  const gaps = missingTextIn(rerun);
   const faults = faultsOf(first.gate, last.gate, rerun).map((fault): ComparedFault => {
     if (fault.status !== 'cured') return fault;
     if (holesIn(last.session.skipped).length) return { ...fault, ...PARTLY_READ };
-    const warning = warnings.find(({ cause }) => cause === fault.cause && heedsLint(cause));
+    const warning = warnings.find(({ cause }) => cause === fault.cause && lintCanOverrule(cause));
     return warning ? { ...fault, status: 'unproven', message: stillWarned(warning) } : fault;
   });
   // Two live runs may differ in any number for good reason.
   const isNote = ({ kind }: MissingText): boolean => kind === 'edited';
-  const missing = [...missingTools(rerun), ...describeGaps(gaps.filter((gap) => !isNote(gap)))];
+  const missing = [...missingTools(rerun), ...describeMissingText(gaps.filter((gap) => !isNote(gap)))];
   const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
   const breaches = [...holesIn([...first.session.skipped, ...last.session.skipped]), ...last.gate.breaches];
   const isMixed = !isAlike && runs.some(({ session }) => session.turns().some(isBilled));

@@ -9,7 +9,7 @@ import type { Outcome } from '../model/outcome';
 import { blocksOf } from '../model/prompt';
 import { isRandom, runsToSettle, type Baseline } from '../reruns/chance';
 import type { MissingText } from '../reruns/gap';
-import { describeGaps, gapsIn } from '../reruns/missing';
+import { describeMissingText, missingTextIn } from '../reruns/missing';
 import { recurrences } from '../reruns/recurrence';
 import { rerunOf, type Rerun } from '../reruns/rerun';
 import { statusOf, type FindingStatus } from '../reruns/status';
@@ -83,6 +83,7 @@ const CHECKS: ((observed: Observed) => Verdict | undefined)[] = [
   checkCost,
   checkEvidence,
 ];
+const LONGEST_QUOTE = 120;
 
 export function judge(trial: TrialRuns): Outcome {
   const { finding, edited, loss } = trial;
@@ -93,14 +94,14 @@ export function judge(trial: TrialRuns): Outcome {
     const logged = { before: control.run.session.turns(), after: session.turns() };
     return { ...rerunOf(control.turns, withoutBills(session), logged), isReplay: true };
   });
-  const gaps = reruns.flatMap(gapsIn);
+  const gaps = reruns.flatMap(missingTextIn);
   const isStated = withinLoss(loss, control.faults);
   const observed: Observed = {
     trial,
     control,
     reruns,
     status: statusOf([control, ...controls.filter((other) => other !== control)], reruns),
-    missing: [...new Set(reruns.flatMap(missingTools)), ...describeGaps(gaps.filter((gap) => !isStated(gap)))],
+    missing: [...new Set(reruns.flatMap(missingTools)), ...describeMissingText(gaps.filter((gap) => !isStated(gap)))],
     stated: gaps.filter(isStated),
     sideEffects: reruns.flatMap((rerun) => sideEffectsIn(rerun, finding)),
     hasNoEffect: reruns.every(isUnchanged) && !gaps.length,
@@ -119,7 +120,7 @@ export function judge(trial: TrialRuns): Outcome {
     ),
     after: runCost(after, shown ? recurrences(control.faults, shown) : []),
     saving: observed.saving,
-    missing: [...observed.missing, ...describeGaps(observed.stated)],
+    missing: [...observed.missing, ...describeMissingText(observed.stated)],
     otherFindings: otherFindings(finding, after, controls),
     hasNoEffect: observed.hasNoEffect,
     ...(isTooShort(observed) && { isTooShort: true }),
@@ -202,12 +203,15 @@ function checkText({ missing, sideEffects }: Observed): Verdict | undefined {
   const [text] = missing;
   if (text) {
     const more = missing.length > 1 ? `, and ${missing.length - 1} more` : '';
-    return { state: 'loses-text', message: `The model no longer gets ${quote(text, 120)}${more}.` };
+    return { state: 'loses-text', message: `The model no longer gets ${quote(text, LONGEST_QUOTE)}${more}.` };
   }
   return sideEffects[0] ? { state: 'loses-text', message: `${sideEffects[0]}.` } : undefined;
 }
 
-/** Changing text loses the history after it. A real history grows with each turn, and a reminder's tags do not. */
+/**
+ * Whether a scripted conversation is too short to show a saving. The fault loses the history, which is tiny here, so
+ * the reminder's own tags can cost as much as the cure saves.
+ */
 function isTooShort({ trial, control, saving }: Observed): boolean {
   const { cause, evidence } = trial.finding;
   if (!trial.isScripted) return false;
@@ -227,7 +231,7 @@ function checkEvidence({ trial, status, stated }: Observed): Verdict | undefined
   if (status === 'not-reached') {
     return { state: 'not-proven', message: 'The edited program sent no cached request that could show the finding.' };
   }
-  // Where the stated loss shows, the edit is why the text held still.
+  // If the loss that the edit declares is seen, then the edit is why the text no longer changes.
   const isExplained = stated.length > 0 && !isRandom(trial.finding.cause);
   if (status === 'cured' || isExplained) return undefined;
   const message = isRandom(trial.finding.cause)
@@ -240,7 +244,7 @@ function sideEffectsIn(rerun: Rerun, { cause, evidence }: Finding): string[] {
   // A fork is mended by sending its parent's text.
   const leaked = cause === 'unsafe-fork' ? [] : leakedText(rerun);
   return [
-    ...leaked.map(({ shown }) => `A conversation now gets text from another: ${quote(shown, 120)}`),
+    ...leaked.map(({ shown }) => `A conversation now gets text from another: ${quote(shown, LONGEST_QUOTE)}`),
     ...changedSettings(rerun, evidence),
   ];
 }

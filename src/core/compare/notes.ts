@@ -14,6 +14,7 @@ import type { ComparedFault } from './comparison';
 const MOST_NUMBERS = 5;
 
 const NEVER_CUT = 'The last run never cut its history, so it does not show how the code cuts a longer one.';
+const MOST_LISTED = 6;
 
 export function faultNotes(faults: ComparedFault[], first: Gate, last: Gate): string[] {
   return [
@@ -32,7 +33,7 @@ export function rerunNotes(rerun: Rerun, unreached: number[]): string[] {
   const { before, after, pairs } = rerun;
   const notes = [...modelNote(pairs), ...failureNote(rerun)];
   if (unreached.length) {
-    const turns = `${unreached.length > 1 ? 'turns' : 'turn'} ${list(unreached.map(String), 6)}`;
+    const turns = `${unreached.length > 1 ? 'turns' : 'turn'} ${list(unreached.map(String), MOST_LISTED)}`;
     notes.push(`The last run does not repeat ${turns} of the first, so only standing text was looked for there.`);
   }
   if (before.length !== after.length) {
@@ -49,7 +50,7 @@ export function rerunNotes(rerun: Rerun, unreached: number[]): string[] {
 export function launchNote(file: string, turns: Turn[]): string[] {
   const times = [...new Set(turns.flatMap(({ call }) => call.exchange.launch?.time ?? []))].map(String);
   return times.length > 1
-    ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, 6)}.`]
+    ? [`${file} holds ${times.length} runs, which count as one. Their launch times are ${list(times, MOST_LISTED)}.`]
     : [];
 }
 

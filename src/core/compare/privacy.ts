@@ -1,4 +1,4 @@
-// A reminder that is kept in the wrong place reaches the wrong user.
+// Finds text that an edit leaks between conversations, as a reminder does that is kept in a shared variable.
 import { isSameAgent } from '../lineage/purpose';
 import { blocksOf } from '../model/prompt';
 import { conversationsOf, distinctBlocks, sentencesSent, type Rerun } from '../reruns/rerun';

@@ -18,7 +18,7 @@ export function runCost(turns: Turn[], faulty: Turn[]): RunCost {
 /** The share of the input's cost that the later runs save, on average. */
 export function savingOf(before: Turn[][], after: Turn[][]): number {
   const answered = (runs: Turn[][]): Turn[] => runs.flat().filter(({ call }) => !call.failed);
-  // Dollars and the usual ratios do not add up, so one model without a price puts all on the ratios.
+  // `USUAL_PRICE` is relative and cannot be added to dollars, so if one model has no price, all turns use it.
   const isPriced = answered([...before, ...after]).every(({ price }) => price && price.input > 0);
   const meanCost = (runs: Turn[][]): number => {
     let cost = 0;

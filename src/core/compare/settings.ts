@@ -34,7 +34,7 @@ export function changedSettings({ pairs }: Rerun, { cause, param }: Evidence): s
     const offered = callableTools(turn);
     const nowOffered = callableTools(repeat);
     const gone = offered.filter((name) => !nowOffered.includes(name));
-    // The model has to search for a deferred tool, so it is not put in its way.
+    // A deferred tool is seen only if the model searches for it, so it does not count as newly offered.
     const deferred = isAboutTools ? repeat.prompt.deferred.map(toolName) : [];
     const extra = nowOffered.filter((name) => !offered.includes(name) && !deferred.includes(name));
     if (gone.length) changes.add(`A request no longer offers ${list(gone.map((name) => excerpt(name)))}`);

@@ -7,7 +7,7 @@ import type { CauseId, Evidence, TextChange } from '../model/evidence';
 import type { Source } from '../model/exchange';
 import { faultId, type Fault } from '../model/fault';
 import { trailingHarm } from '../reminders/advice';
-import { isLiftable, type FaultInTurn } from '../reminders/occurrences';
+import { canMoveToReminder, type FaultInTurn } from '../reminders/occurrences';
 import { basisOf, type Basis } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import { sumWastedSeconds } from '../turns/waiting';
@@ -73,7 +73,7 @@ export function findingsOf(turns: Turn[]): Finding[] {
     const { api, model } = example.turn.prompt;
     const affected = occurrences.map(({ turn }) => turn);
     const agent = agents.get(example.turn) ?? affected;
-    const reminder = isLiftable(example.fault) ? { trailingHarm: trailingHarm(agent) } : undefined;
+    const reminder = canMoveToReminder(example.fault) ? { trailingHarm: trailingHarm(agent) } : undefined;
     const client = clientOf(example.turn);
     return [
       {

@@ -2,7 +2,7 @@ import { isSameAgent, openingQuestion } from '../lineage/purpose';
 import { BY_CHANCE, type CauseId } from '../model/evidence';
 import type { FaultInTurn } from '../reminders/occurrences';
 import { aboutFault } from '../reruns/changing';
-import { gapsIn } from '../reruns/missing';
+import { missingTextIn } from '../reruns/missing';
 import { conversationsOf, rerunOf } from '../reruns/rerun';
 import { statusOf } from '../reruns/status';
 import { missingTools } from '../reruns/tools';
@@ -66,5 +66,5 @@ function isCured(faults: FaultInTurn[], before: Turn[], after: Turn[]): boolean 
   const isAbout = aboutFault(faults.slice(0, MOST_TURNS));
   const isAboutTools = faults.some(({ fault }) => fault.tools);
   if (isAboutTools && missingTools(start).length) return false;
-  return !gapsIn(start).some(({ kind, sentence }) => kind !== 'edited' && isAbout(sentence));
+  return !missingTextIn(start).some(({ kind, sentence }) => kind !== 'edited' && isAbout(sentence));
 }

@@ -1,7 +1,7 @@
 // One line of code can show as another fault in each turn. This joins what would be mended together.
 import { groupBy } from '../base/group';
 import { mcpServer } from '../causes/miss-context';
-import { isLiftable, piecesOf, type FaultInTurn } from '../reminders/occurrences';
+import { canMoveToReminder, piecesOf, type FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
 
 /** Each group holds the occurrences of one fault. `agents` gives the turns that one piece of code sent. */
@@ -24,7 +24,7 @@ function subjectsOf(occurrences: FaultInTurn[]): string[][] {
     if (fault.block && fault.cause !== 'reminder-dropped') return [`message ${fault.block}`];
     const tools = fault.tools ?? [];
     if (fault.cause === 'tool-set-changed') return tools.map((name) => `presence ${mcpServer(name) ?? name}`);
-    return isLiftable(fault) ? tools.map((name) => `definition ${name}`) : [];
+    return canMoveToReminder(fault) ? tools.map((name) => `definition ${name}`) : [];
   });
 }
 

@@ -13,11 +13,11 @@ export interface FaultInTurn {
   fault: Fault;
 }
 
-const LIFTED: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
+const CHANGING_TEXT: CauseId[] = ['dynamic-value', 'system-changed', 'tool-edited'];
 
 /** Whether a fault is changing text that a reminder could carry. One that only the provider reported has no text. */
-export function isLiftable({ cause, layer, change }: Pick<Fault, 'cause' | 'layer' | 'change'>): boolean {
-  return LIFTED.includes(cause) && (layer === 'system' || layer === 'tools') && change !== undefined;
+export function canMoveToReminder({ cause, layer, change }: Pick<Fault, 'cause' | 'layer' | 'change'>): boolean {
+  return CHANGING_TEXT.includes(cause) && (layer === 'system' || layer === 'tools') && change !== undefined;
 }
 
 /** The piece of each occurrence, as far as the versions that these occurrences show can tell it. */

@@ -1,4 +1,4 @@
-// Cuts a text into what stays the same between its versions and what a reminder fix would lift.
+// Cuts a text into what stays the same between its versions and what a reminder fix would move.
 import { once } from '../base/memoise';
 import { isHeading, isListItem, sentenceEnd } from '../base/prose';
 import { dynamicValues, skeleton } from '../diff/dynamic';
@@ -38,12 +38,15 @@ interface Sentence {
   isLabel: boolean;
 }
 
+/** A line that has its label in it, such as `Branch: main`. */
 const OWN_LABEL = /^[^:]{1,40}: \S/;
 const CLOSING_TAG = /^<\/[\w -]+>$/;
 
 /** A section takes in at most this many unchanged items on either side, and separators of this many characters. */
 const MOST_ITEMS = 8;
 const LONGEST_GAP = 40;
+/** A Markdown heading, or a Chinese one such as `【任务】`. */
+const TOP_HEADING = /^[#【]/;
 
 /** Each version is the blocks that one request has in the same place. */
 export function cutterOf(versions: Content[][]): (content: Content) => CutText {
@@ -142,14 +145,14 @@ function widenSections(sentences: Sentence[]): void {
     if (!trimmed && last?.isLabel) continue;
     items = changeKind === 'fixed' ? items + 1 : 0;
     const isOpen = last?.changeKind === 'section' && !CLOSING_TAG.test(last.trimmed) && items <= MOST_ITEMS;
-    const isBody = changeKind === 'value' && last?.isLabel && !isClock(trimmed);
+    const isBody = changeKind === 'value' && last?.isLabel && !hasClock(trimmed);
     if (isOpen && (isItem || isBody || CLOSING_TAG.test(trimmed))) sentence.changeKind = 'section';
     last = sentence;
   }
 }
 
-/** A clock beside a section is a fault of its own. */
-function isClock(text: string): boolean {
+/** Whether a sentence has a time or a date. It never joins a section beside it, since it is a fault of its own. */
+function hasClock(text: string): boolean {
   return timeless(text) !== text;
 }
 
@@ -164,9 +167,9 @@ function sectionStart(sentences: Sentence[], from: number): number {
   for (let i = from - 1; i >= 0 && items <= MOST_ITEMS && gap <= LONGEST_GAP; i--) {
     const { changeKind, trimmed, isItem, isLabel } = sentences[i] ?? own;
     if (changeKind === 'section') return i;
-    if (changeKind === 'value' && !isItem && isClock(trimmed)) break;
+    if (changeKind === 'value' && !isItem && hasClock(trimmed)) break;
     if (isLabel && needsLabel && gap === 0) start = i;
-    if (isLabel && /^[#【]/.test(trimmed)) break;
+    if (isLabel && TOP_HEADING.test(trimmed)) break;
     if (changeKind === 'fixed' && isItem) items++;
     else if (changeKind === 'fixed') gap += trimmed.length;
   }
@@ -180,7 +183,7 @@ function joined(sentences: Sentence[], common: Set<string>): Piece[] {
   for (const { text, trimmed, changeKind, isLabel } of sentences) {
     const last = pieces.at(-1);
     const isOwnLabel = isLabel && changeKind === 'section' && common.has(trimmed);
-    const startsSection = isOwnLabel && /^[#【]/.test(trimmed);
+    const startsSection = isOwnLabel && TOP_HEADING.test(trimmed);
     const goesOn = last?.changeKind === changeKind && changeKind !== 'value' && !startsSection;
     const isBlankInSection = !trimmed && last?.changeKind === 'section';
     if (last && (goesOn || isBlankInSection)) {

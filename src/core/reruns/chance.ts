@@ -1,4 +1,4 @@
-// A request looks the same whether the code has settled a choice, or the choice only fell the same way.
+// Tells whether a random fault, such as an unstable order, is cured or only happened not to occur.
 import { toolName } from '../apis/message';
 import { render } from '../diff/render';
 import { isSameAgent } from '../lineage/purpose';
@@ -43,8 +43,8 @@ export function isBeyondChance(baselines: Baseline[], cleanRuns: Turn[][]): bool
   const faulty = baselines.filter(({ faults }) => faults.length > 0);
   if (faulty.length === baselines.length && Math.min(faulty.length, cleanRuns.length) >= DECISIVE_RUNS) return true;
   const affected = sum(baselines.map(({ faults }) => faults.length));
-  const before = sum(baselines.map(({ turns }) => occasions(example, turns)));
-  const after = sum(cleanRuns.map((turns) => occasions(example, turns)));
+  const before = sum(baselines.map(({ turns }) => countChances(example, turns)));
+  const after = sum(cleanRuns.map((turns) => countChances(example, turns)));
   return fisher(affected, before, after) <= SIGNIFICANCE || isNewArrangement(example, baselines, cleanRuns);
 }
 
@@ -52,7 +52,7 @@ export function isBeyondChance(baselines: Baseline[], cleanRuns: Turn[][]): bool
 export function runsToSettle({ turns, faults }: Baseline, isControlled: boolean): number {
   const [example] = faults;
   if (!example) return 1;
-  const each = occasions(example, turns);
+  const each = countChances(example, turns);
   for (let runs = 2; runs <= (isControlled ? DECISIVE_RUNS : MOST_RUNS); runs++) {
     const controls = isControlled ? runs : 1;
     // The controls may show it less often than the capture did.
@@ -78,8 +78,8 @@ function fisher(faults: number, earlier: number, later: number): number {
   return chance;
 }
 
-/** The requests on which a fault could show: those that continue a conversation, or else those that open one. */
-function occasions({ turn: example }: FaultInTurn, turns: Turn[]): number {
+/** How many requests could have shown the fault: those that continue a conversation, or else those that open one. */
+function countChances({ turn: example }: FaultInTurn, turns: Turn[]): number {
   const own = turns.filter(({ call, prompt }) => !call.failed && isSameAgent(example.prompt, prompt));
   const openings = own.filter(({ parent }) => !parent).length;
   return example.parent ? own.length - openings : Math.max(0, openings - 1);

@@ -1,9 +1,9 @@
 // The text that a fault was about.
 import type { TextChange } from '../model/evidence';
-import { isLiftable, piecesOf, type FaultInTurn } from '../reminders/occurrences';
+import { canMoveToReminder, piecesOf, type FaultInTurn } from '../reminders/occurrences';
 import { split, subtract, type Sentence } from './sentences';
 
-/** The last repeats of a fault speak for the rest. */
+/** Only the last so many occurrences of a fault are examined. */
 const MOST_REPEATS = 20;
 
 export interface Sides {
@@ -23,7 +23,7 @@ export function sentencesOn({ removed, added }: Sides): Sentence[] {
 
 /** The changes to the tools or the system prompt that a reminder could carry. */
 export function changesOf(faults: FaultInTurn[]): Sides[] {
-  const changes = faults.filter(({ fault }) => isLiftable(fault)).map(({ fault }) => fault.change);
+  const changes = faults.filter(({ fault }) => canMoveToReminder(fault)).map(({ fault }) => fault.change);
   return changes
     .filter((change) => change !== undefined)
     .slice(-MOST_REPEATS)
@@ -37,7 +37,7 @@ export function aboutFault(faults: FaultInTurn[]): (sentence: Sentence) => boole
     if (!fault.change) continue;
     for (const { form } of sentencesOn(sidesOf(fault.change))) forms.add(form);
   }
-  for (const section of piecesOf(faults.filter(({ fault }) => isLiftable(fault)))) {
+  for (const section of piecesOf(faults.filter(({ fault }) => canMoveToReminder(fault)))) {
     for (const { form } of split(section?.text ?? '')) forms.add(form);
   }
   return ({ form }) => forms.has(form);

@@ -1,4 +1,4 @@
-// A clock that has stopped still reads like a clock, but the model no longer gets the time.
+// Tells whether the time in an edited program's prompts is still current and as precise as it was.
 import type { Turn } from '../turns/turn';
 import { isAsking } from './counterparts';
 import type { OtherVersion } from './gap';
@@ -23,8 +23,11 @@ const HALF_DAY = 12 * HOUR;
 /** Two runs may be in other time zones, and their clocks then differ by a multiple of this. */
 const ZONE_STEP = 30 * MINUTE;
 
+/** `9:30`, `09:30:15` or `9h30`. */
 const TIME_OF_DAY = /(\d{1,2})[:h](\d\d)(?::(\d\d))?/;
+/** A Unix time, in seconds or milliseconds. */
 const EPOCH = /^(\d{10})(?:\d{3}|\.\d+)?$/;
+/** `2026-03-05`, `March 5, 2026` or `5 March 2026`. */
 const DATE = /\d{4}-\d\d-\d\d|[A-Z][a-z]{2,8} \d\d?(?:,? \d{4})?|\d\d? [A-Z][a-z]{2,8}(?: \d{4})?/;
 
 /** Whether a sentence tells the time at which it is sent, and not that of an event. */

@@ -11,7 +11,7 @@ import { sentencesIn, type Sentence } from './sentences';
 interface ConversationStep {
   question: Sentence[];
   /** Its words, without dates and ids. */
-  said: string;
+  timelessText: string;
   /** Its very text. */
   verbatim: string;
   /** What the model last said or called, and the ids of those calls. */
@@ -63,7 +63,10 @@ export class Counterparts {
     return best.turn;
   }
 
-  /** Each sign only breaks the ties that those before it leave. */
+  /**
+   * The best of several fitting requests. The tests are in order of importance: each only breaks the ties that are
+   * left.
+   */
   private likeliest(fitting: Recorded[], step: ConversationStep, prompt: Prompt): Recorded | undefined {
     const signs: ((recorded: Recorded) => boolean)[] = [
       ({ ids }) => ids !== '' && ids === step.ids,
@@ -126,7 +129,7 @@ function stepOf(prompt: Prompt): ConversationStep {
   const question = questionOf(prompt);
   return {
     question,
-    said: question.map(({ timeless }) => timeless).join(' '),
+    timelessText: question.map(({ timeless }) => timeless).join(' '),
     verbatim: question.map(({ text }) => text).join(' '),
     reply: `${calls.map(({ content }) => content.name).join()} ${plainWords(calls.length ? calls : reply)}`,
     ids: calls.flatMap(({ content }) => content.callId ?? []).join(),
@@ -141,20 +144,23 @@ function plainWords(blocks: Block[]): string {
     .join(' ');
 }
 
-function keysOf({ said, reply, ids, results }: ConversationStep): string[] {
-  if (results === undefined) return [`said ${said}`];
+function keysOf({ timelessText, reply, ids, results }: ConversationStep): string[] {
+  if (results === undefined) return [`said ${timelessText}`];
   return [...(ids ? [`ids ${ids}`] : []), `calls ${reply}`];
 }
 
 /** An edit may put context around the user's words, or take it away. */
 function isRephrased(a: ConversationStep, b: ConversationStep): boolean {
-  if (a.results !== undefined || b.results !== undefined || !a.said || !b.said) return false;
-  const [short, long] = a.said.length < b.said.length ? [a, b] : [b, a];
-  const isHeld = ` ${long.said} `.includes(` ${short.said} `) && isSetApart(short.question, long.question);
+  if (a.results !== undefined || b.results !== undefined || !a.timelessText || !b.timelessText) return false;
+  const [short, long] = a.timelessText.length < b.timelessText.length ? [a, b] : [b, a];
+  const isHeld =
+    ` ${long.timelessText} `.includes(` ${short.timelessText} `) && isSetApart(short.question, long.question);
   // A side call may quote a conversation, whose messages have each gained a line.
-  const said = new Set(long.question.map(({ timeless }) => timeless));
-  const isInterleaved = short.question.length > 1 && short.question.every(({ timeless }) => said.has(timeless));
-  return isHeld || isInterleaved || (short.said.length > LONG_MESSAGE && isSimilar(a.said, b.said));
+  const sentences = new Set(long.question.map(({ timeless }) => timeless));
+  const isInterleaved = short.question.length > 1 && short.question.every(({ timeless }) => sentences.has(timeless));
+  return (
+    isHeld || isInterleaved || (short.timelessText.length > LONG_MESSAGE && isSimilar(a.timelessText, b.timelessText))
+  );
 }
 
 /** "Question: Cancel it" holds the question "Cancel it". "Do not cancel it" and "Cancel it tomorrow" ask another. */

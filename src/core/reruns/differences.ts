@@ -9,7 +9,7 @@ export interface Difference {
   kind: string;
   /** The recorded words are all still there. */
   isAddition: boolean;
-  /** They follow "the user's message". */
+  /** The end of a sentence that starts "the user's message", such as `lacks "…"`. */
   words: string;
 }
 
@@ -37,7 +37,7 @@ export function differencesOf(recorded: Prompt, asked: Prompt): Difference[] {
         : `lacks ${quote(text, LONGEST_QUOTE)}`,
     };
   });
-  // One sentence speaks for a whole passage of context.
+  // Of the added sentences, only the first is reported.
   const more = added.find(
     (one) => !gone.some(({ text, timeless }) => one.timeless === timeless || one.text.includes(text)),
   );

@@ -1,4 +1,4 @@
-// A prompt that did not change is no proof, while the text that used to change can still get into it.
+// Tells a prompt that can no longer change from one that only happened not to change in a run.
 import { isSameAgent } from '../lineage/purpose';
 import { hasSameHead } from '../model/prompt';
 import type { FaultInTurn } from '../reminders/occurrences';
@@ -8,15 +8,15 @@ import { isAsking } from './counterparts';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
 import { sentencesIn, subtract, type Sentence, type SentenceValue } from './sentences';
 
-/** Whether the changing text is still in the prefix of the `witnesses`, or is a section that stayed empty. */
-export function mayStillChange(faults: FaultInTurn[], witnesses: Turn[], rerun: Rerun): boolean {
+/** Whether the changing text is still in the prefix of the `laterTurns`, or is a section that stayed empty. */
+export function mayStillChange(faults: FaultInTurn[], laterTurns: Turn[], rerun: Rerun): boolean {
   const changes = changesOf(faults);
   if (!changes.length || changesBehindSharedStart(faults, rerun)) return false;
   const changing = changes.flatMap(sentencesOn);
-  const fresh = unfixedText(witnesses, faults, changing);
+  const fresh = unfixedText(laterTurns, faults, changing);
   const stuck = changes.filter((change) => isInPrefix(change, fresh));
   if (stuck.length) return !stuck.every(isNewId) || !wasOnEachQuestion(faults, rerun.before);
-  // A value is in every prompt, so its absence is the edit's doing. A section may only have had nothing to say.
+  // A value such as a clock was in every prompt, so the edit has removed it. A section may just be empty in this run.
   if (faults.every(({ fault }) => fault.cause === 'dynamic-value')) return false;
   return !fresh.some(({ isPointer }) => isPointer) && !isAnySent(changing, rerun.after);
 }
@@ -30,13 +30,13 @@ function changesBehindSharedStart(faults: FaultInTurn[], { after }: Rerun): bool
 }
 
 /** What the later tools and system prompts hold besides the text that the fault was not about. */
-function unfixedText(witnesses: Turn[], faults: FaultInTurn[], changing: Sentence[]): Sentence[] {
+function unfixedText(laterTurns: Turn[], faults: FaultInTurn[], changing: Sentence[]): Sentence[] {
   const headsOf = (turns: Turn[]): Sentence[] =>
     sentencesIn(distinctBlocks(turns, ({ tools, system }) => [...tools, ...system]));
   const changingForms = new Set(changing.map(({ form }) => form));
   const last = faults.slice(-1).map(({ turn }) => turn);
   const otherForms = new Set(headsOf(faults.map(({ turn }) => turn)).map(({ form }) => form));
-  const candidates = headsOf(witnesses).filter(({ form }) => changingForms.has(form) || !otherForms.has(form));
+  const candidates = headsOf(laterTurns).filter(({ form }) => changingForms.has(form) || !otherForms.has(form));
   return subtract(candidates, subtract(headsOf(last), changing));
 }
 

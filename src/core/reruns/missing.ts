@@ -9,7 +9,7 @@ import type { MissingText } from './gap';
 import { searchPair, type SearchResult, type SearchContext } from './pair-search';
 import { RequestText } from './request-text';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
-import { spoiledResults } from './results';
+import { shortenedResults } from './results';
 import { sentencesIn, sentencesOf, type Sentence } from './sentences';
 import { StandingText } from './standing';
 import { toolsOf } from './tools';
@@ -28,8 +28,8 @@ const SUFFIXES: Record<MissingText['kind'], string> = {
 };
 
 /** Every sentence of the first run that the second does not give the model, as it was and where it was needed. */
-export function gapsIn(rerun: Rerun): MissingText[] {
-  // What a log does not hold cannot be shown to be gone.
+export function missingTextIn(rerun: Rerun): MissingText[] {
+  // If the later log lacks part of its prompts, the text may be in that part.
   if (rerun.after.some(({ prompt }) => prompt.missing.length > 0)) return [];
   const knownForms = new Set(sentencesSent(rerun.before).map(({ form }) => form));
   const allBlocks = distinctBlocks(rerun.after, (prompt) => [...prompt.deferred, ...blocksOf(prompt)]);
@@ -37,13 +37,13 @@ export function gapsIn(rerun: Rerun): MissingText[] {
     knownForms,
     standing: new StandingText(rerun.before),
     anywhere: new RequestText(allBlocks, knownForms),
-    heard: new Set(),
-    spoiledResults: spoiledResults(rerun),
+    wordsSeen: new Set(),
+    shortenedResults: shortenedResults(rerun),
   };
   const found = searchPairs(rerun, surroundings);
   const otherVersions = found.flatMap((one) => one.otherVersions);
   const gaps = [
-    ...found.flatMap((one) => one.gaps),
+    ...found.flatMap((one) => one.missing),
     ...wrongValues(otherVersions, rerun),
     ...missingStandingText(rerun, surroundings),
     ...unasked(rerun),
@@ -51,8 +51,8 @@ export function gapsIn(rerun: Rerun): MissingText[] {
   return gaps.filter(({ sentence }) => !sentence.isPointer);
 }
 
-/** For a person. Of a sentence whose values are wrong, the first version speaks for the rest. */
-export function describeGaps(gaps: MissingText[]): string[] {
+/** A line for each missing sentence. A sentence with wrong values is listed once, in its first version. */
+export function describeMissingText(gaps: MissingText[]): string[] {
   const texts = new Map<string, string>();
   for (const { kind, sentence } of gaps) {
     const key = SUFFIXES[kind] ? `${kind} ${sentence.form}` : sentence.shown;
@@ -69,13 +69,16 @@ function searchPairs({ pairs }: Rerun, surroundings: SearchContext): SearchResul
     for (const { content } of [...repeat.prompt.messages.slice(), ...repeat.call.reply()]) {
       if (seen.has(content)) continue;
       seen.add(content);
-      for (const { words } of sentencesOf(content)) surroundings.heard.add(words);
+      for (const { words } of sentencesOf(content)) surroundings.wordsSeen.add(words);
     }
   }
   return found;
 }
 
-/** Of a request that has no repeat, only what its agent always says can be looked for. */
+/**
+ * For requests that the later run never repeated: the tools and system text that their agent always sent, and that are
+ * now nowhere.
+ */
 function missingStandingText({ after, pairs }: Rerun, { standing, anywhere }: SearchContext): MissingText[] {
   const offered = new Set(distinctBlocks(after, toolsOf).map(toolName));
   const noneTaken = new Set<string>();
@@ -96,7 +99,10 @@ function missingStandingText({ after, pairs }: Rerun, { standing, anywhere }: Se
   return gaps;
 }
 
-/** A run that asks nothing new and leaves questions out has stopped early. One with other questions is another chat. */
+/**
+ * The questions that the later run left out by stopping early. None if it asks others, since it is then another
+ * conversation.
+ */
 function unasked({ before, after, pairs }: Rerun): MissingText[] {
   const repeats = new Set(pairs.values());
   const askedIn = ({ prompt, call }: Turn): Sentence[] => (call.failed ? [] : questionOf(prompt));

@@ -19,12 +19,12 @@ export interface SearchContext {
   /** All that the second run sent. */
   anywhere: RequestText;
   /** The words of what the second run has had in its messages so far. */
-  heard: Set<string>;
-  spoiledResults(turn: Turn, repeat: Turn): Block[];
+  wordsSeen: Set<string>;
+  shortenedResults(turn: Turn, repeat: Turn): Block[];
 }
 
 export interface SearchResult {
-  gaps: MissingText[];
+  missing: MissingText[];
   /** Whether these are current shows only over a whole run. */
   otherVersions: OtherVersion[];
 }
@@ -34,14 +34,14 @@ const SHORTEST_RULE = 30;
 /** A few sentences that explain a value may move with it. */
 const MOST_MOVED_RULES = 3;
 
-/** A request must still have all that was written for it, and as much history as it had. */
+/** Finds what `repeat` lacks of `turn`: text that was written for that request, and history that it had. */
 export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext): SearchResult {
-  const { knownForms, standing, anywhere, heard } = surroundings;
+  const { knownForms, standing, anywhere, wordsSeen } = surroundings;
   const changed = changedBlocks(turn, repeat);
-  if (!changed.length) return { gaps: [], otherVersions: [] };
+  if (!changed.length) return { missing: [], otherVersions: [] };
   const text = new RequestText([...repeat.prompt.deferred, ...blocksOf(repeat.prompt)], knownForms);
   const inRequest = new Set(sentencesIn(blocksOf(turn.prompt)).map(({ words }) => words));
-  const current = new Set([...currentText(turn), ...sentencesIn(surroundings.spoiledResults(turn, repeat))]);
+  const current = new Set([...currentText(turn), ...sentencesIn(surroundings.shortenedResults(turn, repeat))]);
   const gaps = outdatedStates(turn, text, inRequest);
   const otherVersions: OtherVersion[] = [];
   const instructions = changed.filter(isInstruction).flatMap(({ content }) => sentencesOf(content));
@@ -51,7 +51,7 @@ export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext
   for (const sentence of sentencesIn(changed)) {
     // Replies and tool results may differ between runs, so they count only where this run has had them too.
     const isHistory = !current.has(sentence);
-    if (isHistory && (sentence.isReminder || !heard.has(sentence.words))) continue;
+    if (isHistory && (sentence.isReminder || !wordsSeen.has(sentence.words))) continue;
     const searched = instructionSet.has(sentence) ? written : text;
     if (searched.find(sentence).length) continue;
     if (isHistory) {
@@ -65,10 +65,13 @@ export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext
     else if (!isEmptyHeading && !searched.hasReordered(sentence, inRequest))
       gaps.push({ kind: 'absent', sentence, turn });
   }
-  return { gaps: [...gaps, ...demotedRules(instructions, turn, text, standing)], otherVersions };
+  return { missing: [...gaps, ...demotedRules(instructions, turn, text, standing)], otherVersions };
 }
 
-/** A note that has left the system prompt is not kept just because the tool call that saved it is in the history. */
+/**
+ * The blocks of `repeat` without the messages that `turn` had too. A note that has left the system prompt is then
+ * missing, even if the tool call that saved it is still in the history.
+ */
 function withoutOldMessages(turn: Turn, repeat: Turn): Block[] {
   const old = new Set(turn.prompt.messages.slice().map(({ content }) => content.hash));
   const blocks = [...repeat.prompt.deferred, ...blocksOf(repeat.prompt)];

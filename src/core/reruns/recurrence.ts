@@ -10,7 +10,7 @@ import type { Rerun } from './rerun';
 const CUTS: CauseId[] = ['history-trimmed', 'history-rewritten'];
 
 /** Each group is one fault that shows under several names. A changing value is named after its label. */
-const KINDRED: CauseId[][] = [CUTS, ['tools-reordered', 'tool-set-changed'], ['dynamic-value']];
+const RELATED_CAUSES: CauseId[][] = [CUTS, ['tools-reordered', 'tool-set-changed'], ['dynamic-value']];
 
 /** The share of its history that a request keeps at most, where a window trims in steps. */
 const DEEP_CUT = 0.75;
@@ -36,7 +36,10 @@ export function recurrences(faults: FaultInTurn[], { before, after, pairs }: Rer
   return compared.filter((turn) => turn.faults.some((fault) => isTheFault(fault, turn)));
 }
 
-/** No history can grow for ever, so the cure for cutting it on each turn is to cut it rarely, with hits in between. */
+/**
+ * Whether the later run cuts its history at most half as often, and never on two questions in a row. No history can
+ * grow for ever, so that counts as the cure.
+ */
 export function isCutInSteps(faults: FaultInTurn[], cuts: Turn[], after: Turn[]): boolean {
   if (!faults.every(({ fault }) => CUTS.includes(fault.cause)) || 2 * cuts.length > faults.length) return false;
   const isCut = new Set(cuts);
@@ -53,7 +56,7 @@ export function isCutInSteps(faults: FaultInTurn[], cuts: Turn[], after: Turn[])
 
 function isRenamed(fault: Fault, original: Fault | undefined): boolean {
   if (!original || fault.layer !== original.layer) return false;
-  return KINDRED.some((causes) => causes.includes(fault.cause) && causes.includes(original.cause));
+  return RELATED_CAUSES.some((causes) => causes.includes(fault.cause) && causes.includes(original.cause));
 }
 
 function isAboutText({ change }: Fault, forms: string[]): boolean {

@@ -1,4 +1,4 @@
-// A tool may answer otherwise when it runs again, so only some differences in its result are the code's doing.
+// Finds the tool results that an edit has cut or replaced. Other differences may come from running the tool again.
 import { commonPrefix } from '../diff/text';
 import type { Block } from '../model/block';
 import type { Turn } from '../turns/turn';
@@ -10,7 +10,7 @@ import { sentencesOf } from './sentences';
 const LONGEST_NOTICE = 60;
 
 /** Gives the newest results of a turn that its repeat has cut short, or has replaced as the first run did only later. */
-export function spoiledResults({ before }: Rerun): (turn: Turn, repeat: Turn) => Block[] {
+export function shortenedResults({ before }: Rerun): (turn: Turn, repeat: Turn) => Block[] {
   const hashesOf = (blocks: Block[]): Set<string> => new Set(blocks.map(({ content }) => content.hash));
   const firstSent = hashesOf(distinctBlocks(before, newestOf));
   const inHistory = hashesOf(distinctBlocks(before, ({ messages }) => messages.slice()));
@@ -26,6 +26,7 @@ function resultsOf({ prompt }: Turn): Block[] {
   return newestOf(prompt).filter(({ content }) => content.kind === 'result' && content.callId);
 }
 
+/** Whether `again` is the start of `result` and at most a short notice, with much more than that left out. */
 function isCutShort(result: Block, again: Block): boolean {
   const whole = ownWords(result);
   const part = ownWords(again);

@@ -36,8 +36,11 @@ const WORD = /‹[a-z ]+›|\[ \]|\p{So}|(?<![\p{L}\p{N}])-(?=\d)|\p{sc=Han}|(?:
 const NO_PROSE = /^(?:<\/?[\w -]+>|⟦sealed.*)$/;
 const ENVELOPE_FIELD = /^(?:type|role|name|status|id|\w+_id|toolUseId)$/;
 const POINTER = '‹pointer›';
+/** ` UTC`, ` CEST` or ` GMT+0100 (Central European Time)`. */
 const TIME_ZONE = /^ (?:UTC|[A-Z]{2,3}T)\b(?:[+-]\d\d:?\d\d)?(?: \([A-Za-z ]+ Time\))?/;
+/** What may stand between a date and its time of day, as in `March 5 at 9:30`. */
 const WITHIN_A_TIME = /^(?:[ ,(]*| at )$/;
+const LONGEST_TIME_ZONE = 60;
 
 export function sentencesIn(blocks: Block[]): Sentence[] {
   return blocks.flatMap(({ content }) => sentencesOf(content));
@@ -106,7 +109,8 @@ function valuesIn(text: string): DynamicValue[] {
   for (const value of dynamicValues(text)) {
     const previous = values.at(-1);
     if (previous && value.start < previous.end) continue;
-    if (value.kind === 'clock') value.end += TIME_ZONE.exec(text.slice(value.end, value.end + 60))?.[0].length ?? 0;
+    if (value.kind === 'clock')
+      value.end += TIME_ZONE.exec(text.slice(value.end, value.end + LONGEST_TIME_ZONE))?.[0].length ?? 0;
     const isPartOfPrevious =
       previous &&
       isTime(previous) &&

@@ -1,4 +1,4 @@
-// Text that has moved from the system prompt into the history stays there. So when it changes, the model must be told again.
+// Finds outdated reminders. Text that has moved into the history stays there, so each change needs a newer reminder.
 import { once } from '../base/memoise';
 import { isReply } from '../model/block';
 import { hasSameHead } from '../model/prompt';

@@ -18,7 +18,7 @@ export type FindingStatus = 'cured' | 'remaining' | 'not-reached' | 'did-not-rec
  * Whether a lint warning that still stands keeps a fault of this cause from counting as cured. It does not for changing
  * text, where the requests themselves show whether the text has left the prefix.
  */
-export function heedsLint(cause: CauseId): boolean {
+export function lintCanOverrule(cause: CauseId): boolean {
   return !['dynamic-value', 'system-changed', 'tool-edited'].includes(cause);
 }
 

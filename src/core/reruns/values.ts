@@ -1,4 +1,4 @@
-// A value may differ between two runs for good reason. This tells that from one that is stale.
+// Tells a stale value from one that differs between two runs for good reason, as a new id does.
 import { once } from '../base/memoise';
 import type { Turn } from '../turns/turn';
 import { isCoarser, isRunning, staleReadings, type Reading } from './clocks';
@@ -47,14 +47,14 @@ function wrongInForm(versions: OtherVersion[], readings: Reading[], rerun: Rerun
         readings,
         rerun,
       )
-    : fromAnotherMoment(differing(versions, isTime), readings, isTime);
-  const staleIds = fromAnotherMoment(differing(versions, isId), readings, isId);
+    : fromOtherRequests(differing(versions, isTime), readings, isTime);
+  const staleIds = fromOtherRequests(differing(versions, isId), readings, isId);
 
   const numbers = differing(versions, isNumber).filter((version) => !isUnreportedUsage(version, rerun));
   const sent = new Set(readings.map(({ sentence }) => textOf([sentence], isNumber)));
   const received = new Set(numbers.map(({ parts }) => textOf(parts, isNumber)));
   const isFrozen = received.size === 1 && new Set(numbers.map(({ sentence }) => textOf([sentence], isNumber))).size > 1;
-  const staleNumbers = isFrozen ? numbers : fromAnotherMoment(numbers, readings, isNumber);
+  const staleNumbers = isFrozen ? numbers : fromOtherRequests(numbers, readings, isNumber);
   const edited = sent.size === 1 && received.size === 1 ? numbers : [];
   return [
     ...gaps('coarser', coarser),
@@ -74,7 +74,7 @@ function differing(versions: OtherVersion[], isOfKind: (value: SentenceValue) =>
  * Where the later run has only values that the earlier one had too, the two runs compute the same, and a value in the
  * wrong request is stale. A value that the earlier run never had shows that it varies from run to run.
  */
-function fromAnotherMoment(
+function fromOtherRequests(
   versions: OtherVersion[],
   readings: Reading[],
   isOfKind: (value: SentenceValue) => boolean,

@@ -1,11 +1,11 @@
 import { rankBy } from '../../core/base/rank';
 import { isTrimmedByEngine, type CauseId, type Evidence } from '../../core/model/evidence';
 import { keyOf, suspects } from '../lint/lint';
-import { isLifted } from '../prompt/lifted';
+import { isMovedToReminder } from '../prompt/moved-text';
 import { nodeAt } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
-import type { BlamedPlace, Inquiry } from './candidate';
+import type { BlamedPlace, BlameContext } from './candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './history';
 import { blameMarker } from './markers';
 import { blameParameter } from './parameters';
@@ -14,15 +14,15 @@ import { Sender } from './sender';
 import { blameText } from './text';
 import { blameEditedTool, blameToolOrder, blameToolSet } from './tools';
 
-const METHODS: Record<CauseId, (inquiry: Inquiry) => BlamedPlace[]> = {
+const METHODS: Record<CauseId, (context: BlameContext) => BlamedPlace[]> = {
   'dynamic-value': blameText,
   'system-changed': blameText,
   'lines-reordered': blameText,
-  'key-order': (inquiry) => (inquiry.evidence.layer === 'tools' ? blameEditedTool(inquiry) : blameKeyOrder(inquiry)),
+  'key-order': (context) => (context.evidence.layer === 'tools' ? blameEditedTool(context) : blameKeyOrder(context)),
   'tool-set-changed': blameToolSet,
   'tools-reordered': blameToolOrder,
   'tool-edited': blameEditedTool,
-  'history-trimmed': (inquiry) => (isTrimmedByEngine(inquiry.evidence) ? blameParameter(inquiry) : blameTrim(inquiry)),
+  'history-trimmed': (context) => (isTrimmedByEngine(context.evidence) ? blameParameter(context) : blameTrim(context)),
   evicted: () => [],
   'template-rewrote': () => [],
   'history-rewritten': blameAddedText,
@@ -53,11 +53,11 @@ const LAST_RESORTS: Tier[] = ['text-nearby', 'lint-only', 'doubtful'];
 export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   const { cause } = evidence;
   const sender = new Sender(workspace, evidence);
-  const inquiry = { workspace, evidence, sender, suspects: suspects(workspace).filter((site) => site.cause === cause) };
-  const candidates = rank(inquiry, METHODS[cause](inquiry));
+  const context = { workspace, evidence, sender, suspects: suspects(workspace).filter((site) => site.cause === cause) };
+  const candidates = rank(context, METHODS[cause](context));
   const [best] = candidates;
   const layer = evidence.layer === 'params' ? undefined : (evidence.layer ?? undefined);
-  if (!best || (layer !== 'messages' && isLifted(workspace, best.site))) return [];
+  if (!best || (layer !== 'messages' && isMovedToReminder(workspace, best.site))) return [];
   const sites = new Map<string, Site>();
   for (const { site: found, tier } of candidates) {
     if (sites.size === MAX_SITES) break;
@@ -72,9 +72,9 @@ export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   return [...ranked.filter(isNewLine), ...ranked.filter((site) => !isNewLine(site))];
 }
 
-function rank(inquiry: Inquiry, candidates: BlamedPlace[]): BlamedPlace[] {
-  const { workspace, sender } = inquiry;
-  const possible = candidates.filter((candidate) => couldBeSenders(inquiry, candidate));
+function rank(context: BlameContext, candidates: BlamedPlace[]): BlamedPlace[] {
+  const { workspace, sender } = context;
+  const possible = candidates.filter((candidate) => couldBeSenders(context, candidate));
   return rankBy(possible, ({ site, tier, isSeen }) => {
     // Text and requests have been ranked by the method that found them.
     if (isSeen || tier === 'request') return [TIERS.indexOf(tier), true, 0];
@@ -84,7 +84,7 @@ function rank(inquiry: Inquiry, candidates: BlamedPlace[]): BlamedPlace[] {
   });
 }
 
-function couldBeSenders({ workspace, sender }: Inquiry, { site, isSeen }: BlamedPlace): boolean {
+function couldBeSenders({ workspace, sender }: BlameContext, { site, isSeen }: BlamedPlace): boolean {
   // A guess from a pattern alone is worth nothing in code that did not send the request.
   if (!isSeen && !sender.isHere) return false;
   // A value may be born in a file that all agents share. Where it enters the text tells whose it is.

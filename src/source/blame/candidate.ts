@@ -7,7 +7,7 @@ import type { Tier } from './tiers';
 import type { Sender } from './sender';
 
 /** What is known when blame begins. */
-export interface Inquiry {
+export interface BlameContext {
   workspace: Workspace;
   evidence: Evidence;
   /** What lint has of the same cause. */
@@ -36,7 +36,7 @@ export function inTier(tier: Tier, candidates: BlamedPlace[]): BlamedPlace[] {
 }
 
 /** Lint's sites as candidates, the gravest first. */
-export function fromLint({ suspects }: Inquiry, tier: Tier): BlamedPlace[] {
+export function fromLint({ suspects }: BlameContext, tier: Tier): BlamedPlace[] {
   const severities = ['warning', 'info', 'hint'];
   return rankBy(suspects, (site) => [severities.indexOf(site.severity)]).map((site) => ({ site, tier }));
 }

@@ -17,6 +17,9 @@ import {
 import { constantOf } from '../syntax/strings';
 import type { CallNode, Node } from '../syntax/tree';
 
+const MAX_FILES = 200;
+const MAX_DEFINITIONS = 3;
+
 /** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
 export function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
   // A client puts the server's name before that of an MCP tool.
@@ -25,9 +28,9 @@ export function definitionsOf(workspace: Workspace, name: string): { node: Node;
     .filesWith(own.replace(/[^\p{L}\d_].*/su, ''))
     .filter((file) => !file.isTest && file.text.includes(own));
   const nodes = files
-    .slice(0, 200)
+    .slice(0, MAX_FILES)
     .flatMap((file) => file.occurrences(own).flatMap((word) => definitionAt(word, own, 0)));
-  return [...new Set(nodes)].slice(0, 3).map((node) => ({ node, name }));
+  return [...new Set(nodes)].slice(0, MAX_DEFINITIONS).map((node) => ({ node, name }));
 }
 
 function definitionAt(word: Node, name: string, depth: number): Node[] {

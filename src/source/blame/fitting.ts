@@ -16,6 +16,7 @@ import { squeeze } from './passages';
 import type { Match } from './search';
 import { slotsOf, type Slot } from './slots';
 
+/** So many characters at the start or end of a text are enough to recognise it. */
 const EDGE = 24;
 
 export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
@@ -28,22 +29,22 @@ export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
   const slots = slotsOf(match)
     .map((slot) => {
       const flow = slot.value ? trace(slot.value) : [];
-      return { slot, flow, isSettled: flow[0] !== undefined && isSettled(flow[0], flow) };
+      return { slot, flow, isFixedAtStart: flow[0] !== undefined && isFixedAtStart(flow[0], flow) };
     })
-    .filter(({ flow, isSettled }) => {
-      if (isSettled && readsNeighbour(flow, change)) return false;
+    .filter(({ flow, isFixedAtStart }) => {
+      if (isFixedAtStart && readsNeighbour(flow, change)) return false;
       // Under another label, the hole has to bring that label with it.
-      return isOwn || !isValue || (!isSettled && flow.some((step) => bringsText(step, flow)));
+      return isOwn || !isValue || (!isFixedAtStart && flow.some((step) => bringsText(step, flow)));
     });
   const explained = slots.filter(
     ({ flow }) => isValue && originsIn(flow, evidence).some(({ role }) => role !== 'related'),
   );
-  const varying = slots.filter(({ isSettled }) => !isSettled);
+  const varying = slots.filter(({ isFixedAtStart }) => !isFixedAtStart);
   return ([explained, varying].find(({ length }) => length > 0) ?? slots).map(({ slot }) => slot);
 }
 
-/** It is written out, or worked out once as the program starts, from no clock. */
-function isSettled(start: FlowStep, flow: FlowStep[]): boolean {
+/** Whether a value is written out, or worked out once as the program starts, from no clock. */
+function isFixedAtStart(start: FlowStep, flow: FlowStep[]): boolean {
   const holds = (step: FlowStep): boolean => {
     const { node } = step;
     if (node.kind === 'call') return !node.closest('function') && !loopsAround(node).length;

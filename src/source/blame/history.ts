@@ -1,7 +1,7 @@
 // Blame for a history that was not replayed as it was sent, and for a call that forked from it.
 import { rankBy } from '../../core/base/rank';
 import type { FlowStep } from '../flow/step';
-import { trace, traceOutline } from '../flow/trace';
+import { STEPS, trace, traceOutline } from '../flow/trace';
 import { trimsIn, windowAt } from '../prompt/windows';
 import { isHistory } from '../prompt/messages';
 import { usesOfConstant } from '../prompt/placeholders';
@@ -12,16 +12,21 @@ import { iterablesAround } from '../syntax/control';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type BlamedPlace, type Inquiry } from './candidate';
+import { candidateAt, fromLint, seen, type BlamedPlace, type BlameContext } from './candidate';
 import { serialises } from './origins';
 import { requestsFor } from './requests';
 import type { Match } from './search';
 import { blameText, candidatesFor, matchesFor } from './text';
 
-export function blameTrim(inquiry: Inquiry): BlamedPlace[] {
+const MAX_USES = 4;
+const MAX_WRAPPERS = 2;
+/** A `filter` or a comprehension that tests for thinking, reasoning or tool blocks. */
+const FILTERS_BLOCKS = /^[^]{0,80}(\.filter\(|\bif\b)[^]{0,120}(thinking|reasoning|tool)/;
+
+export function blameTrim(context: BlameContext): BlamedPlace[] {
   const message = (node: Node): string => `${quote(node)} drops the oldest messages.`;
   const atCut = (node: Node): BlamedPlace => candidateAt(node, 'pattern', message(node));
-  const flows = historiesFor(inquiry, traceOutline);
+  const flows = historiesFor(context, traceOutline);
   const windows = flows.flatMap(trimsIn).map(({ window }) => window.node);
   const cuts = flows
     .flat()
@@ -30,11 +35,14 @@ export function blameTrim(inquiry: Inquiry): BlamedPlace[] {
   const passed = flows
     .flatMap((flow) => flow.slice(0, 1))
     .map(({ node }) => candidateAt(node, 'request', 'The history is passed here.'));
-  return [...fromLint(inquiry, 'pattern'), ...[...windows, ...cuts, ...cutsOfHistories(inquiry)].map(atCut), ...passed];
+  return [...fromLint(context, 'pattern'), ...[...windows, ...cuts, ...cutsOfHistories(context)].map(atCut), ...passed];
 }
 
-/** The way from a window to the request can be lost in a decorator, a framework, a queue or a database. */
-function cutsOfHistories({ workspace }: Inquiry): Node[] {
+/**
+ * Every cut of a list that is named like a history. The trace can lose the way to one in a framework, a queue or a
+ * database.
+ */
+function cutsOfHistories({ workspace }: BlameContext): Node[] {
   const files = workspace
     .files()
     .filter((file) => file.grammar && !file.isTest && /(messages|history)\w*(\.slice\(|\[)/i.test(file.text));
@@ -56,28 +64,28 @@ function dropsStart(node: Node): boolean {
 }
 
 /** A reminder, a placeholder for old content or a fork's own prompt is found by its text, then by where that is used. */
-export function blameAddedText(inquiry: Inquiry): BlamedPlace[] {
-  const { workspace, evidence } = inquiry;
-  const matches = matchesFor(inquiry);
-  const found = matches.flatMap((match) => candidatesOfText(inquiry, match));
+export function blameAddedText(context: BlameContext): BlamedPlace[] {
+  const { workspace, evidence } = context;
+  const matches = matchesFor(context);
+  const found = matches.flatMap((match) => candidatesOfText(context, match));
   const hasWords = /\p{L}{3}/u.test((evidence.change?.before ?? '') + (evidence.change?.after ?? ''));
   const isRewrite = evidence.cause === 'history-rewritten';
   // A rule's site is a fair guess where there is no text to look for, or where the text is at least in the workspace.
   const mayGuess = isRewrite || !hasWords || evidence.layer === 'tools' || matches.length > 0;
-  const linted = fromLint(inquiry, 'lint-only').flatMap((candidate) => {
+  const linted = fromLint(context, 'lint-only').flatMap((candidate) => {
     const node = nodeAt(workspace, candidate.site);
     const match = node && matches.find(({ passage }) => passage.literal && shows(node, passage.literal));
     if (match) return [seen({ site: candidate.site, tier: match.tier })];
     return mayGuess ? [candidate] : [];
   });
-  return [...linted, ...found.map(seen), ...(isRewrite ? [...rewrites(inquiry), ...rewritesInLoops(inquiry)] : [])];
+  return [...linted, ...found.map(seen), ...(isRewrite ? [...rewrites(context), ...rewritesInLoops(context)] : [])];
 }
 
-function candidatesOfText(inquiry: Inquiry, match: Match): BlamedPlace[] {
+function candidatesOfText(context: BlameContext, match: Match): BlamedPlace[] {
   const { literal } = match.passage;
-  if (!literal || (match.between && inquiry.evidence.cause === 'history-rewritten'))
-    return candidatesFor(inquiry, match);
-  const uses = finalUses(literal, 0).slice(0, 4);
+  if (!literal || (match.between && context.evidence.cause === 'history-rewritten'))
+    return candidatesFor(context, match);
+  const uses = finalUses(literal, 0).slice(0, MAX_USES);
   const site = { ...match.text, message: 'This text is in one request and not in the other.', related: [] };
   return [
     ...uses.map((use) => candidateAt(use, match.tier, `${quote(use)} is the text that differs.`)),
@@ -87,7 +95,7 @@ function candidatesOfText(inquiry: Inquiry, match: Match): BlamedPlace[] {
 
 function shows(node: Node, literal: Node): boolean {
   const value = node.kind === 'assignment' ? node : (callOf(node)?.args[0] ?? node);
-  return node.contains(literal) || trace(value, 300).some((step) => literal.contains(step.node));
+  return node.contains(literal) || trace(value, STEPS.withHelpers).some((step) => literal.contains(step.node));
 }
 
 /** Where a text is used, past the constants and small helpers that only wrap it. */
@@ -99,15 +107,15 @@ function finalUses(text: Node, depth: number): Node[] {
         .callSites(fn)
         .map(({ node }) => node)
     : usesOfConstant(text);
-  return uses.slice(0, 4).flatMap((use) => {
-    const further = depth < 2 && !use.closest('function') ? finalUses(use, depth + 1) : [];
+  return uses.slice(0, MAX_USES).flatMap((use) => {
+    const further = depth < MAX_WRAPPERS && !use.closest('function') ? finalUses(use, depth + 1) : [];
     return further.length ? further : [use];
   });
 }
 
 /** Writes to the content of messages that are already in the history, and cuts of it. */
-function rewrites(inquiry: Inquiry): BlamedPlace[] {
-  return historiesFor(inquiry).flatMap((flow) =>
+function rewrites(context: BlameContext): BlamedPlace[] {
+  return historiesFor(context).flatMap((flow) =>
     flow.flatMap(({ node, write, rendered }) => {
       const overwrites =
         write?.kind === 'insert' &&
@@ -118,10 +126,7 @@ function rewrites(inquiry: Inquiry): BlamedPlace[] {
         node.children[0]?.kind === 'spread' &&
         node.children.some((child) => entryOf(child)?.key === 'content');
       const filters =
-        !rendered &&
-        /^[^]{0,80}(\.filter\(|\bif\b)[^]{0,120}(thinking|reasoning|tool)/.test(
-          node.kind === 'call' || node.kind === 'comprehension' ? node.text : '',
-        );
+        !rendered && FILTERS_BLOCKS.test(node.kind === 'call' || node.kind === 'comprehension' ? node.text : '');
       if (!overwrites && !copies && !filters) return [];
       return [
         candidateAt(overwrites ? write.node : node, 'lint-only', 'This changes messages that were already sent.'),
@@ -130,8 +135,8 @@ function rewrites(inquiry: Inquiry): BlamedPlace[] {
   );
 }
 
-/** A write through a loop variable is no write to the list, so no trace of the list meets it. */
-function rewritesInLoops({ workspace }: Inquiry): BlamedPlace[] {
+/** Writes such as `message.content = …` in a loop over a history. The trace of the list does not meet them. */
+function rewritesInLoops({ workspace }: BlameContext): BlamedPlace[] {
   const files = workspace
     .files()
     .filter((file) => file.grammar && !file.isTest && /\b(content|output)\W{0,2} =/.test(file.text));
@@ -148,16 +153,16 @@ function rewritesInLoops({ workspace }: Inquiry): BlamedPlace[] {
 }
 
 /** Keys that moved: in text beside a label, in a tool's arguments when they are replayed, or in a schema. */
-export function blameKeyOrder(inquiry: Inquiry): BlamedPlace[] {
-  const texts = inquiry.evidence.change ? blameText(inquiry) : [];
-  if (inquiry.evidence.layer !== 'messages') return texts;
-  const files = inquiry.workspace
+export function blameKeyOrder(context: BlameContext): BlamedPlace[] {
+  const texts = context.evidence.change ? blameText(context) : [];
+  if (context.evidence.layer !== 'messages') return texts;
+  const files = context.workspace
     .files()
     .filter((file) => file.grammar && !file.isTest && /arguments\W+(JSON\.stringify|json\.dumps)/.test(file.text));
   const replayed = files
     .flatMap(({ root }) => root.all('call'))
     .filter((node) => serialises(node) && node.parent && entryOf(node.parent)?.key === 'arguments');
-  const sent = historiesFor(inquiry).flatMap((flow) => flow.map(({ node }) => node).filter(serialises));
+  const sent = historiesFor(context).flatMap((flow) => flow.map(({ node }) => node).filter(serialises));
   const message = (node: Node): string =>
     `${quote(node)} writes keys in the order they were added, which can differ from the first time.`;
   const ranked = rankBy([...replayed, ...sent], (node) => [replayed.includes(node), sent.includes(node)]);
@@ -165,8 +170,8 @@ export function blameKeyOrder(inquiry: Inquiry): BlamedPlace[] {
 }
 
 /** The traces of the lists of messages that could have been sent, likeliest first. */
-function historiesFor(inquiry: Inquiry, follow = trace): FlowStep[][] {
-  const passed = requestsFor(inquiry).flatMap(({ messages }) => messages ?? []);
-  const bodies = sinksOf(inquiry.workspace, 'history').map(({ node }) => node);
+function historiesFor(context: BlameContext, follow = trace): FlowStep[][] {
+  const passed = requestsFor(context).flatMap(({ messages }) => messages ?? []);
+  const bodies = sinksOf(context.workspace, 'history').map(({ node }) => node);
   return [...passed, ...bodies].map((node) => follow(node));
 }

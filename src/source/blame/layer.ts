@@ -8,7 +8,7 @@ import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
 import { wholeString } from '../syntax/strings';
 import type { Node, SourceFile } from '../syntax/tree';
-import { REMINDER_TAG, type SourceText } from './passages';
+import { REMINDER_TAG, type SourcePassage } from './passages';
 
 const MAX_TURN_STEPS = 100;
 
@@ -18,8 +18,11 @@ export function reachesPrefix(workspace: Workspace, { layer }: Evidence, literal
   return sinks.some((sink) => literalsOfSink(sink).has(literal));
 }
 
-/** A reminder or a user's turn comes after the tools and the system prompt, so it cannot have changed them. */
-export function isPastFault(workspace: Workspace, evidence: Evidence, { literal, pieces }: SourceText): boolean {
+/**
+ * Whether a passage is in a reminder or a user's turn, while the fault is in the tools or system prompt, which come
+ * before.
+ */
+export function isPastFault(workspace: Workspace, evidence: Evidence, { literal, pieces }: SourcePassage): boolean {
   if (evidence.layer !== 'system' && evidence.layer !== 'tools') return false;
   const tag = REMINDER_TAG.exec(pieces[0]?.text ?? '')?.[0];
   const isReminder =

@@ -1,20 +1,20 @@
 // Blame for what was or was not cached: the marker that sets a place and a lifetime, and the request that needs one.
 import { rulesFor } from '../../core/providers';
-import { trace } from '../flow/trace';
+import { STEPS, trace } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type BlamedPlace, type Inquiry } from './candidate';
+import { candidateAt, type BlamedPlace, type BlameContext } from './candidate';
 import type { Tier } from './tiers';
 import { requestsFor, settingsOf } from './requests';
 
 const KEYS = ['cache_control', 'cacheControl', 'cachePoint'];
 const MAX_REQUESTS = 10;
 
-export function blameMarker(inquiry: Inquiry): BlamedPlace[] {
-  const { cause, api, model } = inquiry.evidence;
+export function blameMarker(context: BlameContext): BlamedPlace[] {
+  const { cause, api, model } = context.evidence;
   const usesMarkers = api === 'anthropic' || api === 'converse' || rulesFor({ model }).entries === 'marked';
-  const markers = usesMarkers ? KEYS.flatMap((key) => settingsOf(inquiry, key)) : [];
-  const requests = requestsFor(inquiry)
+  const markers = usesMarkers ? KEYS.flatMap((key) => settingsOf(context, key)) : [];
+  const requests = requestsFor(context)
     .slice(0, MAX_REQUESTS)
     .map((request) => ({ request, own: markersOf(request, markers) }));
   if (cause === 'no-breakpoint') {
@@ -22,7 +22,7 @@ export function blameMarker(inquiry: Inquiry): BlamedPlace[] {
     const firstMarked = requests.findIndex(({ own }) => own.length > 0);
     const bare = firstMarked < 0 ? requests : requests.slice(0, firstMarked);
     return bare.map(({ request: { node } }) => {
-      const site = inquiry.suspects.find(({ file, start }) => node.file.path === file && node.start === start);
+      const site = context.suspects.find(({ file, start }) => node.file.path === file && node.start === start);
       return site ? { site, tier: 'request' } : candidateAt(node, 'request', 'This request has no `cache_control`.');
     });
   }
@@ -39,7 +39,7 @@ function markersOf({ node, options, messages, endpoint }: ModelRequest, markers:
   // A framework's model or chain can hold the marker too.
   const inputs = new Set([...options.values(), messages, ...endpoint]);
   const traced = markers.length > 0 ? [...inputs].filter((value) => value !== undefined) : [];
-  const flow = traced.flatMap((value) => trace(value, 300));
+  const flow = traced.flatMap((value) => trace(value, STEPS.withHelpers));
   const holders = [
     node,
     ...flow.map((step) => step.write?.node ?? step.node).filter(({ kind }) => kind !== 'function'),

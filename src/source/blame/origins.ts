@@ -20,27 +20,40 @@ export interface Origin {
   role: 'birth' | 'source' | 'related';
 }
 
-const LOOKS: [Volatile['kind'], RegExp][] = [
+const TIME_FORMS = [
+  // `9:30`, `2026-03-05` or `3/5/26`
+  /\d:\d\d|\d{4}[-/]\d\d?[-/]\d|\d\d?\/\d\d?\/\d{2}/,
+  // A Unix time, in seconds or milliseconds
+  /\b1\d{9}(\d{3})?\b/,
+  // `Thursday the 5th` or `March 5`
+  /\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\b.*\d|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d/,
+];
+/** What each kind of value looks like in a request. The first that fits wins. */
+const VALUE_PATTERNS: [Volatile['kind'], RegExp][] = [
   ['link', /[?&](x-amz-|x-goog-)?(signature|sig|expires|date)=/i],
-  [
-    'clock',
-    /\d:\d\d|\d{4}[-/]\d\d?[-/]\d|\d\d?\/\d\d?\/\d{2}|\b1\d{9}(\d{3})?\b|\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\b.*\d|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d/,
-  ],
+  ['clock', new RegExp(TIME_FORMS.map(({ source }) => source).join('|'))],
+  // Six or more letters and digits mixed, or what `Math.random()` gives.
   ['random', /(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z])[\w-]{6}|0\.\d{6}/i],
 ];
 const MAX_ORIGINS = 3;
+const LONGEST_VALUE = 400;
+/** A longer change is a section, even if it has a clock in it. */
+const LONGEST_INLINE_VALUE = 80;
+/** Where only some digits of a time changed, the rest of it is within so many characters. */
+const REST_OF_TIME = { before: 12, after: 6 };
 
 /** What kind of value a change looks like. */
-export function lookOf({ change }: Evidence): Volatile['kind'] | undefined {
+export function apparentKindOf({ change }: Evidence): Volatile['kind'] | undefined {
   if (!change) return undefined;
-  const value = (change.after || change.before).slice(0, 400);
-  if (lookIn(change.left.replace(/^[^]*\s/, '') + value + change.right.replace(/\s[^]*/, '')) === 'link') return 'link';
-  const around = change.left.slice(-12) + value + change.right.slice(0, 6);
-  return lookIn(value) ?? (/^\d+$/.test(value) && lookIn(around) === 'clock' ? 'clock' : undefined);
+  const value = (change.after || change.before).slice(0, LONGEST_VALUE);
+  if (kindOfText(change.left.replace(/^[^]*\s/, '') + value + change.right.replace(/\s[^]*/, '')) === 'link')
+    return 'link';
+  const around = change.left.slice(-REST_OF_TIME.before) + value + change.right.slice(0, REST_OF_TIME.after);
+  return kindOfText(value) ?? (/^\d+$/.test(value) && kindOfText(around) === 'clock' ? 'clock' : undefined);
 }
 
-function lookIn(text: string): Volatile['kind'] | undefined {
-  return LOOKS.find(([, pattern]) => pattern.test(text))?.[0];
+function kindOfText(text: string): Volatile['kind'] | undefined {
+  return VALUE_PATTERNS.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
 /** Likeliest first. */
@@ -60,12 +73,14 @@ function explanations(flow: FlowStep[], evidence: Evidence): Origin[] {
     const births = [...serialised.map((step) => ({ node: step.node, step })), ...disordersIn(flow)];
     return births.map(({ node, step }) => ({ node, step, role: 'birth' }));
   }
-  const look = lookOf(evidence);
+  const apparentKind = apparentKindOf(evidence);
   const showsTime = /\d:\d\d/.test(evidence.change?.after ?? '');
-  const isShort = (evidence.change?.after.length ?? 0) < 80;
-  const volatiles = volatilesIn(flow).filter(({ kind }) => cause === 'dynamic-value' || (kind === look && isShort));
+  const isShort = (evidence.change?.after.length ?? 0) < LONGEST_INLINE_VALUE;
+  const volatiles = volatilesIn(flow).filter(
+    ({ kind }) => cause === 'dynamic-value' || (kind === apparentKind && isShort),
+  );
   return rankBy(volatiles, ({ step }) => [cadenceOf(step) === 'turn']).map(({ kind, node, step, precision }) => {
-    const fits = (kind === look || (!look && kind !== 'link')) && !(showsTime && precision === 'day');
+    const fits = (kind === apparentKind || (!apparentKind && kind !== 'link')) && !(showsTime && precision === 'day');
     return { node, step, role: fits ? 'birth' : 'related' };
   });
 }

@@ -1,17 +1,18 @@
 // Blame for a model, a parameter or a cache key that differs between two requests.
 import type { CauseId } from '../../core/model/evidence';
 import type { FlowStep } from '../flow/step';
-import { trace } from '../flow/trace';
+import { STEPS, trace } from '../flow/trace';
 import { memberOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote, words } from '../syntax/words';
-import { candidateAt, fromLint, type BlamedPlace, type Inquiry } from './candidate';
+import { candidateAt, fromLint, type BlamedPlace, type BlameContext } from './candidate';
 import { requestsFor, settingsOf } from './requests';
 
 const IMPLIED: Partial<Record<CauseId, string>> = { 'model-changed': 'model', 'cache-key-changed': 'prompt_cache_key' };
+const MAX_BRANCHES = 2;
 
-export function blameParameter(inquiry: Inquiry): BlamedPlace[] {
-  const param = inquiry.evidence.param ?? IMPLIED[inquiry.evidence.cause] ?? '';
+export function blameParameter(context: BlameContext): BlamedPlace[] {
+  const param = context.evidence.param ?? IMPLIED[context.evidence.cause] ?? '';
   // `reasoning.effort` is also spelled `reasoning_effort` and `reasoningEffort`.
   const flat = param.replaceAll('.', '_');
   const keys = new Set([
@@ -25,20 +26,20 @@ export function blameParameter(inquiry: Inquiry): BlamedPlace[] {
     // A value that is written out cannot change, unless two requests differ in it.
     return candidateAt(node, isFixed ? 'request' : 'pattern', message);
   };
-  const passed = requestsFor(inquiry).flatMap((request) => {
+  const passed = requestsFor(context).flatMap((request) => {
     const value = [...request.options].find(([key]) => spellings.includes(words(key)))?.[1];
     if (!value) return [candidateAt(request.node, 'doubtful', 'The request is made here.')];
-    const flow = trace(value, 200);
-    const branches = flow.filter((step) => isBranch(step, flow)).slice(0, 2);
+    const flow = trace(value, STEPS.oneValue);
+    const branches = flow.filter((step) => isBranch(step, flow)).slice(0, MAX_BRANCHES);
     const isFixed = !branches.length && flow.every(isWrittenOut);
     return [...branches.map(({ node }) => setBy(node, false)), setBy(value, isFixed)];
   });
-  // A wrapper may set it far from any call that looks like a request. Too many things have a model for that.
-  const settings = param === 'model' ? [] : [...keys].flatMap((key) => settingsOf(inquiry, key));
+  // A wrapper may set it far from the request, so search everywhere. Not for `model`, which too many things have.
+  const settings = param === 'model' ? [] : [...keys].flatMap((key) => settingsOf(context, key));
   const elsewhere = settings
     .flatMap((setting) => valueOf(setting) ?? [])
     .map((node) => setBy(node, /^(string|other)$/.test(node.kind)));
-  return [...fromLint(inquiry, 'pattern'), ...passed, ...elsewhere];
+  return [...fromLint(context, 'pattern'), ...passed, ...elsewhere];
 }
 
 /** A choice between values: a ternary, a table, or one of several assignments or returns. */

@@ -8,11 +8,11 @@ import { ANY_TAG } from '../syntax/tags';
 import type { Node, SourceFile } from '../syntax/tree';
 
 /** A string with all that is joined to it by `+`, or a template file. There is a piece on each side of each gap. */
-export interface SourceText {
+export interface SourcePassage {
   file: SourceFile;
   literal: Node | undefined;
   pieces: FixedText[];
-  gaps: Blank[];
+  gaps: PassageGap[];
 }
 
 export interface FixedText {
@@ -22,7 +22,7 @@ export interface FixedText {
   offsetOf(index: number): number;
 }
 
-export interface Blank {
+export interface PassageGap {
   span: Span;
   /** The expression in a hole. A placeholder has none. */
   value?: Node;
@@ -41,7 +41,7 @@ export function squeeze(text: string): string {
 }
 
 /** Only literals whose source passes `hint` are decoded. */
-export function passagesIn(file: SourceFile, hint: RegExp): SourceText[] {
+export function passagesIn(file: SourceFile, hint: RegExp): SourcePassage[] {
   if (file.grammar) {
     return literalsIn(file).flatMap((node) => {
       if (!hint.test(node.text)) return [];
@@ -70,7 +70,7 @@ function passageOf(
   literal: Node | undefined,
   { text, holes }: Pick<Literal, 'text' | 'holes'>,
   offsetAt: (index: number) => number,
-): SourceText {
+): SourcePassage {
   const placeholders = placeholdersIn(text).filter(({ start, end }) => !text.slice(start, end).includes(HOLE));
   const cuts = [
     ...holes.map(({ index, value }) => ({ start: index, end: index + 1, gap: { span: value.span, value } })),

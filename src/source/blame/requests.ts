@@ -7,12 +7,13 @@ import { endpointOf } from '../prompt/endpoint';
 import { requestsOf } from '../prompt/requests';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import type { Inquiry } from './candidate';
+import type { BlameContext } from './candidate';
 
 const MAX_REQUESTS = 40;
+const MAX_FILES = 60;
 
 /** The requests that could have made this traffic, likeliest first. */
-export function requestsFor({ workspace, evidence, sender }: Inquiry): ModelRequest[] {
+export function requestsFor({ workspace, evidence, sender }: BlameContext): ModelRequest[] {
   // Arguments that are gathered beforehand look like a request of their own.
   const sent = new Set(requestsOf(workspace).flatMap(({ api, messages }) => (api && messages) || []));
   const requests = requestsOf(workspace)
@@ -36,7 +37,7 @@ export function requestsFor({ workspace, evidence, sender }: Inquiry): ModelRequ
     return [
       recorded.includes(request) && !request.isGuessed,
       !isOtherModel,
-      Boolean(request.open || isConversation(request)),
+      Boolean(request.hasUnseenOptions || isConversation(request)),
       request.api !== undefined || isSameProvider,
       recorded.includes(request),
       sender.distanceTo([request.node.file.path]),
@@ -47,9 +48,9 @@ export function requestsFor({ workspace, evidence, sender }: Inquiry): ModelRequ
 }
 
 /** The pairs and assignments that give a key its value. */
-export function settingsOf({ workspace }: Inquiry, key: string): Node[] {
+export function settingsOf({ workspace }: BlameContext, key: string): Node[] {
   const files = workspace.filesWith(key).filter((file) => !file.isTest);
-  const words = files.slice(0, 60).flatMap((file) => file.occurrences(key));
+  const words = files.slice(0, MAX_FILES).flatMap((file) => file.occurrences(key));
   return words.flatMap((word) => {
     const setting = word.closest(({ kind }) => kind === 'pair' || kind === 'assignment');
     const target = setting && targetOf(setting);

@@ -4,12 +4,12 @@ import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
-import { passagesIn, REMINDER_TAG, type SourceText, type FixedText } from './passages';
+import { passagesIn, REMINDER_TAG, type SourcePassage, type FixedText } from './passages';
 import { TIERS, type Tier } from './tiers';
 import { CONTEXT, MIN_PIECE, SentText, type Fit } from './sent-text';
 
 export interface Match {
-  passage: SourceText;
+  passage: SourcePassage;
   /**
    * The value comes between the pieces `from` and `to`; pieces between them are too short to tell by. -1 and the count
    * of pieces stand for whatever is put before and after the passage. Undefined when the fixed text itself changed.
@@ -101,7 +101,7 @@ function hintOf({ left, before, after, right }: TextChange): RegExp | undefined 
   return patterns.size ? new RegExp([...patterns].join('|'), 'u') : undefined;
 }
 
-function matchesIn(passages: SourceText[], sent: SentText): Match[] {
+function matchesIn(passages: SourcePassage[], sent: SentText): Match[] {
   const found = passages.flatMap((passage) => [...gapMatches(passage, sent), ...textMatches(passage, sent)]);
   if (!found.length) return [];
   const contextInFile = passages
@@ -115,7 +115,7 @@ function matchesIn(passages: SourceText[], sent: SentText): Match[] {
 }
 
 /** The places between two pieces of a passage where the changed value could stand, judged by the text on each side. */
-function gapMatches(passage: SourceText, sent: SentText): MatchInPassage[] {
+function gapMatches(passage: SourcePassage, sent: SentText): MatchInPassage[] {
   const { pieces } = passage;
   const distinctive = [...pieces.entries()].filter(([, { text }]) => isDistinctive(text)).map(([index]) => index);
   const bounds = [-1, ...distinctive, pieces.length];
@@ -153,7 +153,7 @@ function tierOfGap(match: Omit<MatchInPassage, 'tier'>): Tier {
 }
 
 /** Fixed text that was itself added, removed or swapped. */
-function textMatches(passage: SourceText, sent: SentText): MatchInPassage[] {
+function textMatches(passage: SourcePassage, sent: SentText): MatchInPassage[] {
   const fits = passage.pieces.flatMap((piece, index) => {
     const fit = isDistinctive(piece.text) ? sent.fitChanged(piece.text) : undefined;
     return fit ? [{ ...fit, piece, index }] : [];
@@ -178,7 +178,7 @@ function isDistinctive(text: string): boolean {
 }
 
 /** The first or the last line of a stretch of a piece. */
-function spanOf({ file }: SourceText, piece: FixedText, from: number, to: number, line: 'first' | 'last'): Span {
+function spanOf({ file }: SourcePassage, piece: FixedText, from: number, to: number, line: 'first' | 'last'): Span {
   const start = piece.offsetOf(from);
   const end = piece.offsetOf(Math.min(to, piece.text.length) - 1) + 1;
   const lines = file.text.slice(start, end).split(/\s*\n\s*/);
@@ -189,7 +189,7 @@ function spanOf({ file }: SourceText, piece: FixedText, from: number, to: number
 /**
  * Whether a passage is documentation, a log line or an error. Those quote prompts, and use labels such as "Time:" too.
  */
-function isForPeople({ file, literal }: SourceText): boolean {
+function isForPeople({ file, literal }: SourcePassage): boolean {
   if (!literal) return DOCUMENTATION_PATH.test(file.relativePath);
   const callee = callOf(literal.closest(({ kind }) => kind === 'call' || kind === 'function'))?.callee.text ?? '';
   return PRINTS_OR_THROWS.test(callee.slice(0, LONGEST_CALLEE));

@@ -9,10 +9,11 @@ import { promptsWith } from '../prompt/routes';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { callAround, joinOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type BlamedPlace, type Inquiry } from './candidate';
+import { candidateAt, type BlamedPlace, type BlameContext } from './candidate';
 import { originsIn } from './origins';
 import type { Tier } from './tiers';
 
+/** `## Tasks`, `<tasks>`, `**Tasks**`, `[Tasks]`, `【任务】`, `Open tasks:` or an empty line. */
 const HEADING = /^(#{1,6} .*|<[\w-]+( [^<>]*)?>|\*\*.+\*\*:?|\[[^\]]{2,}\]|【.+】|[^-*•\d].*[:：]|)$/;
 /** A string with several words, or with one that is capitalised. */
 const TITLE = / |^.\p{Lu}\p{Ll}/u;
@@ -64,11 +65,11 @@ export function renderingsOf(literal: Node): BlamedPlace[] {
 }
 
 /** With no words to go by: each place where the prompt shows something that can change. */
-export function varyingHoles({ workspace, evidence }: Inquiry): BlamedPlace[] {
+export function varyingHoles({ workspace, evidence }: BlameContext): BlamedPlace[] {
   return sinksOf(workspace, 'system').flatMap((sink) => {
     const flow = flowOf(sink);
     if (
-      !sink.named &&
+      !sink.isOnlyNamed &&
       flow.every(({ node, path }) => node.kind !== 'string' && !path.length) &&
       sink.node.kind === 'call'
     ) {

@@ -11,7 +11,7 @@ import type { Workspace } from '../semantic/workspace';
 import { callOf, targetOf } from '../syntax/shapes';
 import type { Node, SourceFile } from '../syntax/tree';
 import { withImporters, withImports } from './imports';
-import type { SourceText } from './passages';
+import type { SourcePassage } from './passages';
 import { RecordedCalls } from './recorded';
 import { filesWithModel, filesWithTools, openingsOf } from './signs';
 
@@ -22,7 +22,7 @@ export class Sender {
   readonly recorded: ModelRequest[];
   private readonly calls: RecordedCalls;
   /** The passages that hold the start of its system prompt. */
-  readonly openings: SourceText[];
+  readonly openings: SourcePassage[];
   /** The files that show it. */
   private readonly signs: SourceFile[] = [];
   /** The files from which the program is reached by imports. */
@@ -71,12 +71,12 @@ export class Sender {
     if (!node || !this.requests.length || this.reaches(node)) return false;
     return [node, ...usesOfHolder(node)].every((each) => {
       const reached = requestsWith(each);
-      return reached.length > 0 && reached.every((request) => this.isRival(request));
+      return reached.length > 0 && reached.every((request) => this.isCompetingRequest(request));
     });
   }
 
   /** An agent and the call that runs it are parts of one sender. Two agents, or two calls of an SDK, are not. */
-  private isRival(request: ModelRequest): boolean {
+  private isCompetingRequest(request: ModelRequest): boolean {
     // What reaches the sender's own request, but not by the recorded callers, is another caller's.
     if (this.requests.includes(request)) return true;
     const isAlike = (own: ModelRequest): boolean => !own.isGuessed && kindOf(own) === kindOf(request);

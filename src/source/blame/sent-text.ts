@@ -14,6 +14,7 @@ export interface Fit {
   isBeside: boolean;
 }
 
+/** The fewest characters by which a whole piece can fit. `MIN_PART` is the same for a part of one. */
 export const MIN_PIECE = 3;
 export const MIN_PART = 16;
 /** Evidence has at most this much on a side. */
@@ -21,26 +22,38 @@ export const CONTEXT = 400;
 /** The words of a date or a time, which are part of the value even where they did not change. */
 const CALENDAR =
   /(Mon|Tues?|Wed(nes)?|Thu(rs)?|Fri|Sat(ur)?|Sun)(day)?|Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(tember)?|Oct(ober)?|(Nov|Dec)(ember)?|UTC|GMT/g;
+const LONGEST_VALUE = 20_000;
+/** A longer change counts as this long, where a piece has to make up most of it. */
+const LONGEST_CHANGE = 200;
+/** Fewer characters than this may fit by chance. */
+const MIN_DISTINCTIVE = 8;
+/** A piece that runs from the fixed text into the change is credited with so many more characters. */
+const OVERLAP_BONUS = 24;
+const PROBE_LENGTH = 80;
+/** It has punctuation as a label or a tag does, a capital, or a script beyond Latin-1. */
+const LOOKS_LIKE_LABEL = /[:<>#=[\]\p{Lu}]|[^\0-\xff]/u;
+const NEAR_LABEL = 30;
+const SHORTEST_FIT = { farLabel: 6, adjacentText: 6, otherText: 12 };
 
 /** The two versions of the text, squeezed. */
 export class SentText {
   readonly changedLength: number;
   private readonly left: string;
-  private readonly mirroredLeft: string;
+  private readonly reversedLeft: string;
   private readonly right: string;
   private readonly values: string[];
 
   constructor({ left, before, after, right }: TextChange) {
     this.left = squeeze(left);
     this.right = squeeze(right);
-    this.mirroredLeft = mirror(this.left);
-    this.values = [after, before].map((value) => squeeze(value.slice(0, 20_000))).filter(Boolean);
-    this.changedLength = Math.min(200, ...this.values.map(({ length }) => length));
+    this.reversedLeft = reversed(this.left);
+    this.values = [after, before].map((value) => squeeze(value.slice(0, LONGEST_VALUE))).filter(Boolean);
+    this.changedLength = Math.min(LONGEST_CHANGE, ...this.values.map(({ length }) => length));
   }
 
   fitLeft(piece: string): Fit | undefined {
     if (!this.left.includes(piece.slice(-MIN_PIECE))) return undefined;
-    const found = fit(mirror(piece.slice(-CONTEXT)), this.mirroredLeft);
+    const found = fit(reversed(piece.slice(-CONTEXT)), this.reversedLeft);
     return found && { ...found, isBeside: !hasWord(this.left.slice(this.left.length - found.distance)) };
   }
 
@@ -52,16 +65,16 @@ export class SentText {
   /** The part of a piece that lies in the changed text, or holds it together with its surroundings. */
   fitChanged(piece: string): { start: number; length: number } | undefined {
     for (const value of this.values) {
-      if (piece.length >= 8 && value.includes(piece)) return { start: 0, length: piece.length };
+      if (piece.length >= MIN_DISTINCTIVE && value.includes(piece)) return { start: 0, length: piece.length };
       const whole = this.left + value + this.right;
       const at = whole.indexOf(piece, Math.max(0, this.left.length - piece.length + 1));
       const overlap = Math.min(at + piece.length, this.left.length + value.length) - Math.max(at, this.left.length);
-      if (at >= 0 && overlap >= Math.min(value.length, 8))
-        return { start: Math.max(0, this.left.length - at), length: Math.min(piece.length, overlap + 24) };
+      if (at >= 0 && overlap >= Math.min(value.length, MIN_DISTINCTIVE))
+        return { start: Math.max(0, this.left.length - at), length: Math.min(piece.length, overlap + OVERLAP_BONUS) };
       const margin = value.length < 2 * MIN_PART ? MIN_PART : 0;
       const lead = margin ? this.left.slice(-margin) : '';
       const tail = this.right.slice(0, margin);
-      const probe = lead + value.slice(0, 80) + tail;
+      const probe = lead + value.slice(0, PROBE_LENGTH) + tail;
       const start = probe.length >= MIN_PART ? piece.indexOf(probe) : -1;
       if (start >= 0)
         return { start: start + lead.length, length: Math.min(probe.length, piece.length - start - lead.length) };
@@ -71,7 +84,7 @@ export class SentText {
 
   /** How much of the surrounding text a piece accounts for. */
   contextLength(piece: string): number {
-    if (piece.length < 8) return 0;
+    if (piece.length < MIN_DISTINCTIVE) return 0;
     return this.fitLeft(piece)?.length ?? this.fitRight(piece)?.length ?? 0;
   }
 }
@@ -87,24 +100,24 @@ function fit(piece: string, side: string): Omit<Fit, 'isBeside'> | undefined {
   for (let distance = side.indexOf(start); distance >= 0; distance = side.indexOf(start, distance + 1)) {
     let length = MIN_PIECE;
     while (length < piece.length && piece[length] === side[distance + length]) length++;
-    const isWhole = length === piece.length || (distance + length === side.length && length >= 8);
-    const isLabel = /[:<>#=[\]\p{Lu}]|[^\0-\xff]/u.test(piece) || side[distance - 1] === '>';
+    const isWhole = length === piece.length || (distance + length === side.length && length >= MIN_DISTINCTIVE);
+    const isLabel = LOOKS_LIKE_LABEL.test(piece) || side[distance - 1] === '>';
     if (isWhole && length >= shortestFit(isLabel, distance)) return { length, distance, isWhole };
     if (!isWhole && length >= MIN_PART && length > (part?.length ?? 0)) part = { length, distance, isWhole };
   }
   return part;
 }
 
-/** A common word fits anywhere, unless it is a label or stands right beside the value. */
+/** How many characters must fit. A common word fits anywhere, so a piece needs more unless it is a label or is close. */
 function shortestFit(isLabel: boolean, distance: number): number {
-  if (isLabel) return distance < 30 ? MIN_PIECE : 6;
-  return distance === 0 ? 6 : 12;
+  if (isLabel) return distance < NEAR_LABEL ? MIN_PIECE : SHORTEST_FIT.farLabel;
+  return distance === 0 ? SHORTEST_FIT.adjacentText : SHORTEST_FIT.otherText;
 }
 
 function hasWord(text: string): boolean {
   return /\p{L}{3}/u.test(text.replace(CALENDAR, ''));
 }
 
-function mirror(text: string): string {
+function reversed(text: string): string {
   return text.split('').reverse().join('');
 }

@@ -5,15 +5,20 @@ import { sinksOf } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
 import type { SourceFile } from '../syntax/tree';
 import { definitionsOf } from './definitions';
-import { squeeze, type SourceText } from './passages';
+import { squeeze, type SourcePassage } from './passages';
 import { search } from './search';
 
 const MAX_TOOLS = 8;
 /** Fewer characters than this could open any prompt. */
 const MIN_OPENING = 18;
+const MAX_STEPS_TO_TEXT = 20;
+const PROSE_WITHIN = 200;
+const THREE_WORDS = /(\p{L}+,? ){3}/u;
+/** As in `gpt-4o-2024-08-06` or `claude-sonnet-4-20250514`. */
+const DATE_SUFFIX = /-\d{4}-?\d\d-?\d\d$/;
 
 /** The passages that hold the start of a system prompt. Of two that start alike, the one that goes on alike. */
-export function openingsOf(workspace: Workspace, system: string): SourceText[] {
+export function openingsOf(workspace: Workspace, system: string): SourcePassage[] {
   // A prompt that is put together from short lines has no long stretch in any one place.
   const firstLine = system.trim().replace(/\n.*/s, '');
   for (const text of [system, firstLine]) {
@@ -37,13 +42,13 @@ export function filesWithTools(workspace: Workspace, tools: string[]): SourceFil
 /** Many agents share a model, so its name counts only where no other system prompt is written down. */
 export function filesWithModel(workspace: Workspace, { model, agent }: Evidence): SourceFile[] {
   if (!model || (agent?.system.trim() && hasSystemText(workspace))) return [];
-  const undated = model.replace(/^.*\//, '').replace(/-\d{4}-?\d\d-?\d\d$/, '');
+  const undated = model.replace(/^.*\//, '').replace(DATE_SUFFIX, '');
   return workspace.files().filter((file) => file.grammar && !file.isTest && file.text.includes(undated));
 }
 
 function hasSystemText(workspace: Workspace): boolean {
-  const isProse = (text: string): boolean => /(\p{L}+,? ){3}/u.test(text.slice(0, 200));
+  const isProse = (text: string): boolean => THREE_WORDS.test(text.slice(0, PROSE_WITHIN));
   return sinksOf(workspace, 'system').some((sink) =>
-    trace(sink.node, 20).some(({ node }) => node.kind === 'string' && isProse(node.text)),
+    trace(sink.node, MAX_STEPS_TO_TEXT).some(({ node }) => node.kind === 'string' && isProse(node.text)),
   );
 }

@@ -19,7 +19,7 @@ import {
 } from '../syntax/shapes';
 import { decode, wholeString } from '../syntax/strings';
 import type { CallNode, Node } from '../syntax/tree';
-import type { Blank, SourceText } from './passages';
+import type { PassageGap, SourcePassage } from './passages';
 import type { Match } from './search';
 
 export interface Slot {
@@ -31,11 +31,17 @@ export interface Slot {
 
 const MAX_FILLERS = 4;
 const MAX_STATEMENTS = 4;
+const MAX_GAPS = 8;
+/** A text is followed to so many of its uses, and through `MAX_DEPTH` variables or calls. */
+const MAX_USES = 8;
+const MAX_DEPTH = 6;
+/** A string with no word in it, such as `''` or `'---'`. */
+const SEPARATOR_LITERAL = /^['"`]\W*['"`]$/;
 
 export function slotsOf({ passage, between }: Match): Slot[] {
   if (!between) return [];
   const { literal, gaps, pieces } = passage;
-  const inner = gaps.slice(Math.max(0, between.from), between.to).slice(0, 8);
+  const inner = gaps.slice(Math.max(0, between.from), between.to).slice(0, MAX_GAPS);
   if (inner.length || !literal) return inner.flatMap((gap) => slotsAt(passage, gap));
   const values = neighbours(literal, between.to === pieces.length ? 1 : -1, 0)
     .flatMap(resultsOf)
@@ -68,7 +74,7 @@ function holesOf(value: Node): Node[] {
   return lines.length ? lines.flatMap((line) => decode(line).holes.map((hole) => hole.value)) : [value];
 }
 
-function slotsAt(passage: SourceText, gap: Blank): Slot[] {
+function slotsAt(passage: SourcePassage, gap: PassageGap): Slot[] {
   if (gap.value) return [{ hole: gap.span, value: gap.value, isPlaceholder: false }];
   const hole = gap.span;
   const source = passage.file.text.slice(hole.start, hole.end);
@@ -85,7 +91,7 @@ function slotsAt(passage: SourceText, gap: Blank): Slot[] {
 }
 
 /** Inside a template's loop, the value is the list that the loop runs over. */
-function loopSource({ file, literal }: SourceText, name: string, offset: number): string {
+function loopSource({ file, literal }: SourcePassage, name: string, offset: number): string {
   const blocks = blocksAround((literal ?? file).text, offset - (literal?.start ?? 0));
   return blocks.find(({ isLoop }) => isLoop)?.subject ?? name;
 }
@@ -94,10 +100,10 @@ function loopSource({ file, literal }: SourceText, name: string, offset: number)
 function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
   const node = wrapped(text);
   const { parent } = node;
-  if (!parent || depth > 6) return [];
+  if (!parent || depth > MAX_DEPTH) return [];
   const further = (nodes: (Node | undefined)[]): Node[] =>
     nodes
-      .slice(0, 8)
+      .slice(0, MAX_USES)
       .filter((each) => each !== undefined)
       .flatMap((each) => neighbours(each, side, depth + 1));
   const isHole = /^(template_substitution|interpolation)$/.test(parent.type);
@@ -110,7 +116,7 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
   if (parent.kind === 'list' || parent.field === 'arguments') {
     const at = parent.children.indexOf(node);
     const items = side > 0 ? parent.children.slice(at + 1) : parent.children.slice(0, at).reverse();
-    const beside = items.find((item) => !/^['"`]\W*['"`]$/.test(item.text));
+    const beside = items.find((item) => !SEPARATOR_LITERAL.test(item.text));
     // A call that takes a prompt and a conversation does not join them.
     if (beside && parent.field === 'arguments' && isHistory(beside)) return [];
     if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];

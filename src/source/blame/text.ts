@@ -15,11 +15,11 @@ import type { Site } from '../site';
 import { callOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, inTier, seen, type BlamedPlace, type Inquiry } from './candidate';
+import { candidateAt, fromLint, inTier, seen, type BlamedPlace, type BlameContext } from './candidate';
 import { fittingSlots } from './fitting';
 import { isPastFault, reachesPrefix } from './layer';
-import { lookOf, originsIn, type Origin } from './origins';
-import type { SourceText } from './passages';
+import { apparentKindOf, originsIn, type Origin } from './origins';
+import type { SourcePassage } from './passages';
 import type { Tier } from './tiers';
 import { rankingTraits, search, type Match } from './search';
 import { isData, renderingsOf, varyingHoles, wholeSection } from './section';
@@ -29,51 +29,61 @@ import { MIN_PART } from './sent-text';
 
 const MIN_FOREIGN_TEXT = 30;
 const MAX_MATCHES = 12;
+const MAX_USES = 3;
 
-export function blameText(inquiry: Inquiry): BlamedPlace[] {
-  const { workspace, evidence } = inquiry;
+export function blameText(context: BlameContext): BlamedPlace[] {
+  const { workspace, evidence } = context;
   const { change } = evidence;
-  if (!change) return fromLint(inquiry, 'lint-only');
-  const links = lookOf(evidence) === 'link' ? signedLinks(workspace) : [];
+  if (!change) return fromLint(context, 'lint-only');
+  const links = apparentKindOf(evidence) === 'link' ? signedLinks(workspace) : [];
   // With no words beside the value there is nothing to search for, and the rules are all there is to go by.
   const isBare = !/\p{L}{3}/u.test(change.left + change.right) && evidence.layer === 'system';
-  const guesses = isBare ? rankBy(fromLint(inquiry, 'lint-only'), ({ site }) => [!site.hole]) : [];
-  const found = evidence.layer === 'system' ? inSystemPrompt(inquiry, change) : written(inquiry, matchesFor(inquiry));
+  const guesses = isBare ? rankBy(fromLint(context, 'lint-only'), ({ site }) => [!site.hole]) : [];
+  const found =
+    evidence.layer === 'system' ? inSystemPrompt(context, change) : candidatesOfMatches(context, matchesFor(context));
   return [...links, ...found, ...guesses];
 }
 
-/** Data that a prompt shows is not to blame. The code that shows it is. */
-function inSystemPrompt(inquiry: Inquiry, change: TextChange): BlamedPlace[] {
-  const isSection = inquiry.evidence.cause === 'system-changed';
+/**
+ * Blame for a change in the system prompt. A literal that is only data, such as one task of a list, ranks below the
+ * code that shows it.
+ */
+function inSystemPrompt(context: BlameContext, change: TextChange): BlamedPlace[] {
+  const isSection = context.evidence.cause === 'system-changed';
   const isDatum = ({ passage: { literal, gaps } }: Match): boolean =>
     literal !== undefined && !gaps.length && isData(literal);
-  const matches = matchesFor(inquiry);
+  const matches = matchesFor(context);
   const data = matches.filter((match) => isDatum(match) && (!match.between || isSection));
-  const own = written(
-    inquiry,
+  const own = candidatesOfMatches(
+    context,
     matches.filter((match) => !data.includes(match)),
   );
   const shown = data
     .map(({ passage }) => passage.literal)
     .filter((literal) => literal !== undefined)
     .flatMap(renderingsOf);
-  const whole = isSection ? ofWholeSection(inquiry, change) : [];
+  const whole = isSection ? ofWholeSection(context, change) : [];
   // Code that only makes one line of a section is less the place than the code that writes the section.
-  const parts = whole.length ? own.filter(({ site }) => !isInPrompt(inquiry.workspace, site)) : [];
+  const parts = whole.length ? own.filter(({ site }) => !isInPrompt(context.workspace, site)) : [];
   const found = [...whole, ...own.filter((each) => !parts.includes(each)), ...shown.map(seen)];
   const isPlaced = found.some(({ site, tier }) => tier !== 'doubtful' && (site.hole ?? tier !== 'text-nearby'));
-  const guesses = isSection && !isPlaced ? varyingHoles(inquiry) : [];
-  return [...found, ...inTier('text-nearby', parts), ...guesses, ...inTier('doubtful', written(inquiry, data))];
+  const guesses = isSection && !isPlaced ? varyingHoles(context) : [];
+  return [
+    ...found,
+    ...inTier('text-nearby', parts),
+    ...guesses,
+    ...inTier('doubtful', candidatesOfMatches(context, data)),
+  ];
 }
 
-function ofWholeSection(inquiry: Inquiry, change: TextChange): BlamedPlace[] {
-  const wider = { ...inquiry, evidence: { ...inquiry.evidence, change: wholeSection(change) } };
+function ofWholeSection(context: BlameContext, change: TextChange): BlamedPlace[] {
+  const wider = { ...context, evidence: { ...context.evidence, change: wholeSection(change) } };
   const headed = matchesFor(wider).filter(({ left, right }) => left?.distance === 0 || right?.distance === 0);
-  return written(wider, headed).filter(({ site }) => site.hole);
+  return candidatesOfMatches(wider, headed).filter(({ site }) => site.hole);
 }
 
-function written(inquiry: Inquiry, matches: Match[]): BlamedPlace[] {
-  return matches.flatMap((match) => candidatesFor(inquiry, match).map(seen));
+function candidatesOfMatches(context: BlameContext, matches: Match[]): BlamedPlace[] {
+  return matches.flatMap((match) => candidatesFor(context, match).map(seen));
 }
 
 /** Whether a site is in a template, or is seen to reach the prompt as its own wording. */
@@ -84,7 +94,7 @@ function isInPrompt(workspace: Workspace, site: BlamedPlace['site']): boolean {
 }
 
 /** Best first. Where several places hold the same label, one that is seen to reach the request comes first. */
-export function matchesFor({ workspace, evidence, sender }: Inquiry): Match[] {
+export function matchesFor({ workspace, evidence, sender }: BlameContext): Match[] {
   if (!evidence.change) return [];
   const found = search(workspace, evidence.change)
     // Another client's prompt can share a label with this code by chance, but not a sentence.
@@ -106,27 +116,28 @@ export function matchesFor({ workspace, evidence, sender }: Inquiry): Match[] {
   });
 }
 
-/** A passage that fits only in part merely shares a sentence, if the passage that opens the prompt has that one too. */
+/** Whether a passage fits only by a sentence that it shares with the system prompt that was really sent. */
 function isOtherWording({ passage, between, left }: Match, { openings }: Sender): boolean {
   if (!between || !left || left.isWhole) return false;
   const shared = passage.pieces[between.from]?.text.slice(-left.length).slice(0, MIN_PART) ?? '';
-  const isSame = (opening: SourceText): boolean => opening.file === passage.file && opening.literal === passage.literal;
+  const isSame = (opening: SourcePassage): boolean =>
+    opening.file === passage.file && opening.literal === passage.literal;
   return !openings.some(isSame) && openings.some(({ pieces }) => pieces.some(({ text }) => text.includes(shared)));
 }
 
-export function candidatesFor(inquiry: Inquiry, match: Match): BlamedPlace[] {
+export function candidatesFor(context: BlameContext, match: Match): BlamedPlace[] {
   const { between, text, tier, passage } = match;
   const atText = (message: string): BlamedPlace => ({ site: { ...text, message, related: [] }, tier });
   if (!between) {
     const own = atText('This text is in one request and not in the other.');
     const uses = (passage.literal ? usesOfConstant(passage.literal) : mentionsOfFile(match))
-      .slice(0, 3)
+      .slice(0, MAX_USES)
       .map((use) => candidateAt(use, tier, `${quote(use)} brings in the text that changed.`));
     // A file that changes is data, so the code that reads it comes first.
     return passage.literal ? [own, ...uses] : [...uses, own];
   }
-  const slots = fittingSlots(match, inquiry.evidence);
-  if (slots.length) return slots.flatMap((slot) => candidatesAt(inquiry, slot, tier));
+  const slots = fittingSlots(match, context.evidence);
+  if (slots.length) return slots.flatMap((slot) => candidatesAt(context, slot, tier));
   // A label is all there is to show when the code that adds its value is out of sight. A finished sentence is no label.
   const isLabel = match.left?.isBeside && !/[.!?]$/.test(passage.pieces[between.from]?.text ?? '');
   if (!isLabel || slotsOf(match).length) return [];
@@ -134,15 +145,15 @@ export function candidatesFor(inquiry: Inquiry, match: Match): BlamedPlace[] {
 }
 
 /** Where the value is born, then the hole, what is passed for it, and what else bears on it. */
-function candidatesAt(inquiry: Inquiry, slot: Slot, tier: Tier): BlamedPlace[] {
+function candidatesAt(context: BlameContext, slot: Slot, tier: Tier): BlamedPlace[] {
   const { hole, value, isPlaceholder } = slot;
   if (!value) {
     return [{ site: { ...hole, hole, message: 'The text that changed fills this placeholder.', related: [] }, tier }];
   }
   const flow = trace(value);
-  const origins = originsIn(flow, inquiry.evidence);
+  const origins = originsIn(flow, context.evidence);
   const sitesOf = (role: Origin['role']): BlamedPlace['site'][] =>
-    origins.filter((origin) => origin.role === role).map((origin) => siteOfOrigin(inquiry, slot, origin));
+    origins.filter((origin) => origin.role === role).map((origin) => siteOfOrigin(context, slot, origin));
   const related = origins.slice(0, 1).map(({ node }) => ({ ...node.span, message: 'The value is born here.' }));
   const message = `The text that changed is filled in ${isPlaceholder ? 'here, from' : 'by'} ${quote(value)}.`;
   const entrances = isPlaceholder ? [hole, value.span] : [hole];
@@ -158,7 +169,11 @@ function candidatesAt(inquiry: Inquiry, slot: Slot, tier: Tier): BlamedPlace[] {
   return sites.map((site) => ({ site: { ...site, ...entrance }, tier: ownTier }));
 }
 
-function siteOfOrigin({ evidence, suspects }: Inquiry, { hole, isPlaceholder }: Slot, { node, step }: Origin): Site {
+function siteOfOrigin(
+  { evidence, suspects }: BlameContext,
+  { hole, isPlaceholder }: Slot,
+  { node, step }: Origin,
+): Site {
   const message = `The text that changed comes from ${quote(node)}.`;
   const site = siteOnFlow(node, step, 'where it enters the text', {
     cause: evidence.cause,
@@ -191,7 +206,7 @@ function mentionsOfFile({ passage: { file } }: Match): Node[] {
   return files.flatMap((each) => each.root.all('string').filter(({ text }) => text.slice(0, -1).endsWith(name)));
 }
 
-/** A storage SDK signs with the clock, and none of the link's text is in the program. */
+/** The calls that sign a link. They are found by name, since none of the link's text is in the program. */
 function signedLinks(workspace: Workspace): BlamedPlace[] {
   const files = workspace
     .files()

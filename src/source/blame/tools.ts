@@ -3,7 +3,7 @@ import { rankBy } from '../../core/base/rank';
 import { disordersIn } from '../flow/order';
 import { isSortedByName } from '../flow/sorted-by-name';
 import type { FlowStep } from '../flow/step';
-import { chainOf, keysAround, shareOfSteps, trace, traceOutline } from '../flow/trace';
+import { chainOf, keysAround, shareOfSteps, STEPS, trace, traceOutline } from '../flow/trace';
 import { PLACES, siteOnFlow } from '../lint/report';
 import { choicesIn } from '../lint/rules/tool-set-changed';
 import { sinksIn, sinksOf } from '../prompt/sinks';
@@ -12,7 +12,7 @@ import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type BlamedPlace, type Inquiry } from './candidate';
+import { candidateAt, fromLint, seen, type BlamedPlace, type BlameContext } from './candidate';
 import { definitionsOf } from './definitions';
 import type { Tier } from './tiers';
 import { requestsFor } from './requests';
@@ -25,51 +25,54 @@ interface Definition {
   name: string;
 }
 
-export function blameEditedTool(inquiry: Inquiry): BlamedPlace[] {
-  const definitions = definitionsFor(inquiry);
+/** Only so many characters at the start of an expression are searched. */
+const CALL_WITHIN = 60;
+
+export function blameEditedTool(context: BlameContext): BlamedPlace[] {
+  const definitions = definitionsFor(context);
   const isInTool = ({ site }: BlamedPlace): boolean =>
     definitions.some(({ node }) =>
       [site, site.hole].some(
         (span) => span?.file === node.file.path && span.start >= node.start && span.end <= node.end,
       ),
     );
-  const texts = inquiry.evidence.change ? blameText(inquiry) : [];
+  const texts = context.evidence.change ? blameText(context) : [];
   return [...rankBy(texts, (text) => [isInTool(text)]), ...atDefinitions(definitions, 'definition')];
 }
 
 /** Whatever the reason for the order, a sort where the list is passed would cure it. */
-export function blameToolOrder(inquiry: Inquiry): BlamedPlace[] {
-  const definitions = definitionsFor(inquiry);
-  const flows = toolListsFor(inquiry, definitions);
+export function blameToolOrder(context: BlameContext): BlamedPlace[] {
+  const definitions = definitionsFor(context);
+  const flows = toolListsFor(context, definitions);
   const unsorted = flows.filter((flow) => !isInOrder(flow));
   const found = unsorted.flatMap((flow) => {
     const listings = flow.filter(listsValues).map((step) => ({ node: step.node, step }));
     const reasons = [...disordersIn(flow), ...listings].map(({ node, step }) =>
-      onFlow(inquiry, { node, step }, 'request', `The order of the tools comes from ${quote(node)}.`),
+      onFlow(context, { node, step }, 'request', `The order of the tools comes from ${quote(node)}.`),
     );
-    return [...atList(inquiry, flow), ...reasons];
+    return [...atList(context, flow), ...reasons];
   });
   const defined = flows.length ? [] : atDefinitions(definitions, 'doubtful');
-  return [...fromLint(inquiry, 'pattern'), ...found, ...defined];
+  return [...fromLint(context, 'pattern'), ...found, ...defined];
 }
 
-export function blameToolSet(inquiry: Inquiry): BlamedPlace[] {
-  const { workspace, suspects } = inquiry;
-  const names = namesFor(inquiry);
-  const definitions = definitionsFor(inquiry);
-  const flows = toolListsFor(inquiry, definitions);
+export function blameToolSet(context: BlameContext): BlamedPlace[] {
+  const { workspace, suspects } = context;
+  const names = namesFor(context);
+  const definitions = definitionsFor(context);
+  const flows = toolListsFor(context, definitions);
   const open = flows.filter((flow) => !isNarrowedByChoice(flow));
-  const linted = rankBy(fromLint(inquiry, 'pattern'), ({ site }) => [mentions(nodeAt(workspace, site), names)]);
+  const linted = rankBy(fromLint(context, 'pattern'), ({ site }) => [mentions(nodeAt(workspace, site), names)]);
   const found = open.flatMap((flow) => {
     const onTheWay = new Set(flow.filter((step) => isDefinition(step, definitions)).flatMap(chainOf));
     const choices = choicesIn(flow).map((choice) => {
       const isAboutTool = mentions(choice.node, names) || onTheWay.has(choice.step);
-      return onFlow(inquiry, choice, isAboutTool ? 'pattern' : 'request', 'This decides which tools are sent.');
+      return onFlow(context, choice, isAboutTool ? 'pattern' : 'request', 'This decides which tools are sent.');
     });
     const servers = disordersIn(flow)
       .filter(({ kind }) => kind === 'server' || kind === 'registry')
-      .map((server) => onFlow(inquiry, server, 'request', `The tools come from ${quote(server.node)}.`));
-    return [...choices, ...servers, ...atList(inquiry, flow)];
+      .map((server) => onFlow(context, server, 'request', `The tools come from ${quote(server.node)}.`));
+    return [...choices, ...servers, ...atList(context, flow)];
   });
   // A long filter may single the tool out on a line of its own.
   const singled = suspects
@@ -86,12 +89,12 @@ export function blameToolSet(inquiry: Inquiry): BlamedPlace[] {
 }
 
 /** Of another client's tools, only those from an MCP server can be in the workspace. */
-function namesFor({ evidence }: Inquiry): string[] {
+function namesFor({ evidence }: BlameContext): string[] {
   return (evidence.tools ?? []).filter((name) => !evidence.agent?.client || name.includes('__')).slice(0, MAX_TOOLS);
 }
 
-function definitionsFor(inquiry: Inquiry): Definition[] {
-  return namesFor(inquiry).flatMap((name) => definitionsOf(inquiry.workspace, name));
+function definitionsFor(context: BlameContext): Definition[] {
+  return namesFor(context).flatMap((name) => definitionsOf(context.workspace, name));
 }
 
 function atDefinitions(definitions: Definition[], tier: Tier): BlamedPlace[] {
@@ -101,19 +104,19 @@ function atDefinitions(definitions: Definition[], tier: Tier): BlamedPlace[] {
 }
 
 /** The traces of the lists that could have been sent. Those of the likeliest requests come first. */
-function toolListsFor(inquiry: Inquiry, definitions: Definition[]): FlowStep[][] {
-  const passed = requestsFor(inquiry).flatMap(({ options }) => options.get('tools') ?? []);
-  const lists = new Set([...passed, ...sinksOf(inquiry.workspace, 'tools').map(({ node }) => node)]);
+function toolListsFor(context: BlameContext, definitions: Definition[]): FlowStep[][] {
+  const passed = requestsFor(context).flatMap(({ options }) => options.get('tools') ?? []);
+  const lists = new Set([...passed, ...sinksOf(context.workspace, 'tools').map(({ node }) => node)]);
   const flows = [...lists].map((list) => traceOutline(list, shareOfSteps(sinksIn(list.file).length)));
   return rankBy(flows, (flow) => [flow.some((step) => isDefinition(step, definitions))]);
 }
 
-function atList(inquiry: Inquiry, [step]: FlowStep[]): BlamedPlace[] {
-  return step ? [onFlow(inquiry, { node: step.node, step }, 'request', 'The tool list is passed here.')] : [];
+function atList(context: BlameContext, [step]: FlowStep[]): BlamedPlace[] {
+  return step ? [onFlow(context, { node: step.node, step }, 'request', 'The tool list is passed here.')] : [];
 }
 
 function onFlow(
-  { evidence }: Inquiry,
+  { evidence }: BlameContext,
   { node, step }: { node: Node; step: FlowStep },
   tier: Tier,
   message: string,
@@ -131,11 +134,11 @@ function mentions(node: Node | undefined, names: string[]): boolean {
   return names.some((name) => text.includes(plain(name)));
 }
 
-/** The values of a map come in the order in which they were added. */
+/** Whether a step lists the values of a map, which come in the order in which they were added. */
 function listsValues(step: FlowStep): boolean {
   const { node, rendered, path, sorted } = step;
   if (node.kind !== 'call' || rendered || path.length || sorted || keysAround(step).length) return false;
-  return /\.(values|items)\(|^Object\.(values|entries)/.test(node.text.slice(0, 60));
+  return /\.(values|items)\(|^Object\.(values|entries)/.test(node.text.slice(0, CALL_WITHIN));
 }
 
 /** All that is in the list passes through a sort by name. */
@@ -151,5 +154,5 @@ function isNarrowedByChoice(flow: FlowStep[]): boolean {
   const request = (entryOf(list) ? list : list.parent)?.parent;
   const choice = request && entriesOf(request).find(({ key }) => key === 'tool_choice')?.value;
   if (!choice || choicesIn(flow).length) return false;
-  return trace(choice, 60).some(({ node }) => node.text.includes('allowed_tools'));
+  return trace(choice, STEPS.nearby).some(({ node }) => node.text.includes('allowed_tools'));
 }

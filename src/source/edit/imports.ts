@@ -11,6 +11,9 @@ import type { Node, SourceFile } from '../syntax/tree';
 import type { EditPlan } from './plan';
 import { refuse } from './refusal';
 
+/** So many of a file's importers are asked how they spell its module. */
+const MAX_IMPORTERS = 20;
+
 /** Imports the names that the file lacks. */
 export function addImport(plan: EditPlan, file: SourceFile, names: string[], module: string): void {
   const isImported = (name: string): boolean => {
@@ -82,7 +85,7 @@ export function moduleName(file: SourceFile, path: string): string | undefined {
   const known = [
     ...localImportsOf(file),
     ...importers
-      .slice(0, 20)
+      .slice(0, MAX_IMPORTERS)
       .flatMap(localImportsOf)
       .filter(({ to }) => to === file),
   ];

@@ -36,7 +36,8 @@ function addBesideArgument(plan: EditPlan, request: Configured, code: string): v
 }
 
 function holderOf({ options, node }: Configured): Node | undefined {
-  const sibling = optionOf({ options, open: false }, 'messages', 'input', 'model') ?? [...options.values()][0];
+  const sibling =
+    optionOf({ options, hasUnseenOptions: false }, 'messages', 'input', 'model') ?? [...options.values()][0];
   const entry = sibling && entryOf(sibling.parent?.kind === 'pair' ? sibling.parent : sibling);
   if (entry && entry.value === sibling) return entry.node.parent;
   if (node?.file.language.hasPackages) return node.child('arguments');
@@ -81,7 +82,8 @@ export function addToListOption(plan: EditPlan, call: CallNode, option: string, 
     const gap = startsLine(spread) ? `\n${indentOf(spread)}` : ' ';
     return plan.add(insertion(spread.file, spread.start, `${writer.entry(writer.name(option), `[${item}]`)},${gap}`));
   }
-  if (options.open && !list) refuse(`Some options come from elsewhere, and may set \`${writer.name(option)}\`.`);
+  if (options.hasUnseenOptions && !list)
+    refuse(`Some options come from elsewhere, and may set \`${writer.name(option)}\`.`);
   if (!list) return addOption(plan, options, writer.name(option), `[${item}]`);
   if (!call.node.contains(list)) refuse(`\`${writer.name(option)}\` is set apart from the call.`);
   if (unwrap(list).kind === 'list') return plan.append(unwrap(list), item);

@@ -86,7 +86,9 @@ export class EditPlan {
   }
 }
 
-/** The grammar lacks some valid syntax, so an error in another statement is no reason to refuse. */
+/**
+ * Whether a change touches a statement that did not parse. Errors elsewhere may be valid syntax that the grammar lacks.
+ */
 function isNearError({ file, start, end }: CodeChange): boolean {
   const errors = file.grammar ? file.tree.errors : [];
   const node = errors.length ? file.root.at(start, end) : undefined;

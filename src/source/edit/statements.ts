@@ -6,6 +6,7 @@ import { endOfLine, indentOf, lineStart, startsLine, startWithComments, statemen
 import type { Node } from '../syntax/tree';
 
 const STRING_PART = /^(string|template_string|string_content|string_fragment|escape_sequence)$/;
+const LONGEST_BLANK_LINE = 200;
 
 /** Removes items of anything that commas separate. */
 export function withoutItems(items: Node[]): CodeChange[] {
@@ -59,7 +60,7 @@ function linesOf(first: Node, last: Node): CodeRange {
 function withSpareBlankLine(range: CodeRange): CodeRange {
   const { file, start, end } = range;
   const lineBefore = file.text.slice(lineStart(file, start - 1), start).trim();
-  const blankAfter = /^[ \t]*\r?\n/.exec(file.text.slice(end, end + 200))?.[0] ?? '';
+  const blankAfter = /^[ \t]*\r?\n/.exec(file.text.slice(end, end + LONGEST_BLANK_LINE))?.[0] ?? '';
   const isAfterGap = !lineBefore || /([{:]|""")$/.test(lineBefore);
   return isAfterGap ? { file, start, end: end + blankAfter.length } : range;
 }

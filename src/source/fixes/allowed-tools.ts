@@ -45,7 +45,9 @@ export function allowedTools(choice: Node, evidence: Evidence | undefined): Reme
   return { fixes: [], advice: { reason, code, language: writer.language } };
 }
 
-/** Other providers speak OpenAI's format, but need not enforce `allowed_tools`. */
+/**
+ * Whether the request goes to a model of OpenAI's that enforces `allowed_tools`. Other providers of its format may not.
+ */
 function enforcesChoice(request: ModelRequest, evidence: Evidence | undefined): boolean {
   const endpoint = endpointOf(request, evidence);
   const model = request.options.get('model');
@@ -57,7 +59,7 @@ function enforcesChoice(request: ModelRequest, evidence: Evidence | undefined): 
   return provider === 'openai' && toolSubset === 'parameter' && (request.api?.startsWith('openai') ?? true);
 }
 
-/** A framework drops a `tool_choice` that it does not know, and the model could then call every tool. */
+/** Advice in place of an edit: a framework may drop a `tool_choice` that it does not know, and so allow every tool. */
 function frameworkAdvice(
   { options, allowedTools: limit, endpoint, node }: ModelRequest,
   evidence: Evidence | undefined,
@@ -77,7 +79,7 @@ function fixFor(choice: Node, requests: ModelRequest[]): Fix {
     const tools = request.options.get('tools');
     const existing = request.options.get('tool_choice');
     const mode = existing ? constantOf(unwrap(existing)) : 'auto';
-    if (!tools || request.open || (mode !== 'auto' && mode !== 'required'))
+    if (!tools || request.hasUnseenOptions || (mode !== 'auto' && mode !== 'required'))
       refuse('The request may choose its tools in another way.');
     if (toolListOf(tools).definitions.some((each) => !/function/.test(valueAt(each, 'type')?.text ?? 'function'))) {
       refuse('Some of the tools are built in.');

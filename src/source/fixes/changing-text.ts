@@ -9,8 +9,11 @@ import { oncePerConversation } from './clock/once-per-conversation';
 import { fixesOf } from './offer';
 import { splitPrompt } from './split/split-prompt';
 
-/** A split is smaller than a reminder and keeps the text's authority. The edits that lose something come last. */
-export function besideReminders(reminders: Remedies, workspace: Workspace, site: Site, evidence?: Evidence): Remedies {
+/**
+ * Adds the other edits to the reminders. A split comes first, since it is smaller and the text stays in the system
+ * prompt. The edits that lose something come last.
+ */
+export function withOtherEdits(reminders: Remedies, workspace: Workspace, site: Site, evidence?: Evidence): Remedies {
   const node = nodeOf(workspace, site);
   const split = node ? fixesOf([splitPrompt(site, node, evidence)]) : [];
   const clocks = site.cause === 'dynamic-value' ? clocksAt(workspace, site) : [];

@@ -35,7 +35,7 @@ export function longerLifetime(node: Node, evidence: Evidence | undefined): Reme
   };
 }
 
-/** A marker for an hour may not follow one for five minutes, so all of them change. */
+/** Gives all of a request's markers the longer lifetime, since a long one may not follow a short one. */
 function editsFor(node: Node): Edit[] {
   const plan = new EditPlan();
   for (const marker of new Set(markersWith(node).flatMap((each) => sourcesOf(valueOf(each) ?? each)))) {

@@ -3,7 +3,7 @@ import { nodeOf } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Remedies, RemedyOptions, Site } from '../site';
 import { allowedTools } from './allowed-tools';
-import { besideReminders } from './changing-text';
+import { withOtherEdits } from './changing-text';
 import { deferTools } from './defer-tool';
 import { longerLifetime } from './longer-ttl';
 import { addMarker, markBeforeTail } from './marker/marker';
@@ -26,7 +26,7 @@ export function remediesFor(
 export function remedies(workspace: Workspace, site: Site, evidence?: Evidence, options: RemedyOptions = {}): Remedies {
   if (site.cause === 'dynamic-value' || site.cause === 'system-changed' || site.cause === 'tool-edited') {
     const reminders = moveToReminder(workspace, site, evidence, options);
-    return besideReminders(reminders, workspace, site, evidence);
+    return withOtherEdits(reminders, workspace, site, evidence);
   }
   const node = nodeOf(workspace, site);
   if (!node) return { fixes: [] };

@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import type { Evidence } from '../../core/model/evidence';
 import type { EditPlan } from '../edit/plan';
 import { refuse } from '../edit/refusal';
-import { trace } from '../flow/trace';
+import { STEPS, trace } from '../flow/trace';
 import { ingredientsOf, isText } from '../flow/values';
 import { volatilesIn } from '../flow/volatile';
 import { isHistory } from '../prompt/messages';
@@ -14,7 +14,7 @@ import { sinksOf } from '../prompt/sinks';
 import { bindingOf } from '../semantic/scopes';
 import { workspaceOf } from '../semantic/workspace';
 import type { Remedies } from '../site';
-import { replacement, wrapping } from '../syntax/change';
+import { keyOfShorthand, replacement, wrapping } from '../syntax/change';
 import { writerOf } from '../syntax/languages';
 import { bodyAround, callAround, isSelf, nameOf, parametersOf, targetOf, wrapped } from '../syntax/shapes';
 import { constantOf, decode, HOLE, wholeString } from '../syntax/strings';
@@ -143,7 +143,7 @@ function isChanging(value: Node): boolean {
   return (
     NAMES_CHANGE.test(wordsOf(value)) ||
     /^(request|req)\.id$/.test(value.text) ||
-    volatilesIn(trace(value, 200)).length > 0
+    volatilesIn(trace(value, STEPS.oneValue)).length > 0
   );
 }
 
@@ -203,7 +203,7 @@ function useConstant(plan: EditPlan, keys: Node[]): void {
 }
 
 function replaceKey(plan: EditPlan, key: Node, code: string): void {
-  plan.add(replacement(key, key.type === 'shorthand_property_identifier' ? `${key.text}: ${code}` : code));
+  plan.add(replacement(key, keyOfShorthand(key) + code));
 }
 
 /** The API takes only a string. */

@@ -14,6 +14,11 @@ const MAX_DEPTH = 10;
 /** A function with more callers is general plumbing, and they say little about this one use. */
 const MAX_CALLERS = 12;
 const TAKES_ITEMS = /^(map|flatMap|then|forEach|filter|find|reduce)$/;
+const MAX_RECORD_FIELDS = 12;
+/** `*args`, `**kwargs` or `...rest`. */
+const REST_PARAMETER = /^(\*|\.\.\.)/;
+/** `yield from` or `yield*`. */
+const YIELDS_ALL = /^yield( from|\s*\*)/;
 
 export function partsOfCall(step: FlowStep, call: CallNode): Contribution[] {
   const symbols = symbolsOf(call.node);
@@ -40,10 +45,9 @@ export function partsOfCall(step: FlowStep, call: CallNode): Contribution[] {
   });
 }
 
+/** Whether a node is yielded as one item. */
 function isYielded({ parent }: Node): boolean {
-  return (
-    parent !== undefined && parent.type.startsWith('yield') && !/^yield( from|\s*\*)/.test(parent.text.slice(0, 12))
-  );
+  return parent !== undefined && parent.type.startsWith('yield') && !YIELDS_ALL.test(parent.text.slice(0, 12));
 }
 
 function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribution[] {
@@ -55,7 +59,7 @@ function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribut
     if (content) return [{ node: content.value }];
     // A record that is turned into text shows its fields. An object with behaviour is not its arguments.
     const values = [...call.args, ...call.keywords.map(({ value }) => value)];
-    return step.rendered && !constructor && values.length <= 12 ? values.map((node) => ({ node })) : [];
+    return step.rendered && !constructor && values.length <= MAX_RECORD_FIELDS ? values.map((node) => ({ node })) : [];
   }
   const position = constructor ? -1 : [...membersOf(owner).definitions.keys()].indexOf(name);
   const given = call.keywords.find(({ key }) => key === name)?.value ?? call.args[position];
@@ -66,6 +70,7 @@ function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribut
     .flatMap((write) => partsOfWrite({ ...step, path, frame }, write).map((part) => ({ frame, path, ...part })));
 }
 
+/** The frame for following a call into `fn`. Undefined for a recursion, or past the limit on depth. */
 function enter(step: FlowStep, call: CallNode, fn: Node): CallFrame | undefined {
   let depth = 0;
   for (let frame = step.frame; frame; frame = frame.outer) {
@@ -75,6 +80,7 @@ function enter(step: FlowStep, call: CallNode, fn: Node): CallFrame | undefined 
   return { call, fn, outer: step.frame };
 }
 
+/** The frame in which the trace entered `fn`, if it did. */
 export function frameOf(fn: Node | undefined, frame: CallFrame | undefined): CallFrame | undefined {
   while (frame && frame.fn !== fn) frame = frame.outer;
   return frame;
@@ -86,12 +92,12 @@ function argumentsFor(step: FlowStep, parameter: Definition): Contribution[] {
   if (!fn) return [];
   const given = (call: CallNode, frame: CallFrame | undefined): Contribution[] => {
     const node = argumentFor(call, fn, parameter.node) ?? parameter.value;
-    if (node && !/^(\*|\.\.\.)/.test(parameter.node.text)) return [{ node, frame }];
+    if (node && !REST_PARAMETER.test(parameter.node.text)) return [{ node, frame }];
     if (parameter.node.text.startsWith('**')) {
       const keywords = call.keywords.filter(({ key }) => [key, ITEM, undefined].includes(step.path[0]));
       return keywords.map(({ value }) => ({ node: value, frame, path: step.path.slice(1) }));
     }
-    if (/^(\*|\.\.\.)/.test(parameter.node.text)) return call.args.map((arg) => ({ node: arg, frame }));
+    if (REST_PARAMETER.test(parameter.node.text)) return call.args.map((arg) => ({ node: arg, frame }));
     const spreads = call.args.filter(({ type }) => type === 'dictionary_splat');
     return spreads.map((spread) => ({ node: spread, frame, path: [nameOf(parameter.target), ...step.path] }));
   };
@@ -108,14 +114,16 @@ function argumentsFor(step: FlowStep, parameter: Definition): Contribution[] {
   return calls.flatMap((call) => given(call, step.frame));
 }
 
-/** How an example uses a library says nothing of the library's own prompts. */
+/**
+ * The calls of a function, or none if there are too many. Calls in examples count only for a function in an example.
+ */
 const callersOf = memo((fn: Node): CallNode[] => {
   const symbols = symbolsOf(fn);
-  if (symbols.spreadOf(fn) > MAX_CALLERS) return [];
+  if (symbols.countFilesThatMayCall(fn) > MAX_CALLERS) return [];
   return symbols.callSites(fn).filter(({ node }) => fn.file.isExample || !node.file.isExample);
 }, []);
 
-/** What was added to one builder does not come out of another. */
+/** Whether a method is called on another instance than the one being traced, as with two builders of one class. */
 function isOnAnotherObject({ receiver }: CallNode, frame: CallFrame | undefined): boolean {
   const maker = (name: Node | undefined): Node | undefined => {
     const definitions = name && bindingOf(name)?.definitions;
@@ -152,7 +160,7 @@ export function partsOfWrite(step: FlowStep, write: VariableWrite): Contribution
   return write.kind === 'append' ? [part, ...loopedOver(step, filledFrom(write))] : [part];
 }
 
-/** Unlike a write to an item that is there already, as in `list[index] = item` or `list[index].text = text`. */
+/** Whether a write makes its container longer. `list[index] = item` and `list[index].text = text` do not. */
 function addsItem({ node, target, keys }: Insertion): boolean {
   if (keys.length > 1) return false;
   if (node.kind === 'call') return true;
@@ -161,12 +169,15 @@ function addsItem({ node, target, keys }: Insertion): boolean {
     .some(({ value }) => value && (value.kind === 'object' || /dict/i.test(value.type + nameOf(value))));
 }
 
-/** What the loops run over that repeat a write to a container, also where they call a method such as `register`. */
+/**
+ * The lists that a container is filled from: those of the loops around the write, or around calls of a method such as
+ * `register`.
+ */
 const filledFrom = memo(({ node, target }: VariableWrite): Node[] => {
   const declaration = symbolsOf(target).definitions(target)[0]?.target ?? target;
   const own = iterablesAround(node).filter(({ loop }) => !loop.contains(declaration));
   const fn = node.closest('function');
-  const calls = !own.length && fn && !fn.contains(declaration) ? callersOf(fn).slice(0, 12) : [];
+  const calls = !own.length && fn && !fn.contains(declaration) ? callersOf(fn).slice(0, MAX_CALLERS) : [];
   const outer = calls.flatMap((call) => {
     const owner = (call.receiver && symbolsOf(call.node).definitions(call.receiver)[0]?.target) ?? declaration;
     return iterablesAround(call.node).filter(({ loop }) => !loop.contains(owner));

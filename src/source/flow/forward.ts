@@ -34,7 +34,7 @@ export function firstForward(
       for (const next of consumersOf(node)) if (isAllowed(next, node)) visited.add(next);
     }
   }
-  // Each step was right, but a member that is read from an object need not be the one that was put into it.
+  // Check the whole way too: a member that is read from an object need not be the one that was put into it.
   return found.filter((node) => trace(node, MAX_STEPS_BACK * 4).some((step) => step.node === start));
 }
 

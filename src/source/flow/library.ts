@@ -9,6 +9,7 @@ import { isItem, ITEM, withoutItem } from './writes';
 /** They give back the same items, or a choice of them. */
 const KEEPS_ITEMS =
   /^(list|tuple|set|frozenset|dict|sorted|reversed|iter|deque|cast|copy|deepcopy|model_copy|structuredClone|Set|Map|from|values|assign|freeze|all|gather|resolve|concat|chain|filter|slice|sort|toSorted|reverse|toReversed|union|asdict|model_dump|vars|convertTo\w+Messages)$/;
+/** Their argument only selects or orders items, and is not in the result. */
 const CHOOSES_BY_ARGUMENT = /^(slice|at|pop|shift|filter|find|findLast|sort|toSorted)$/;
 const PICKS_ITEM = /^(find|findLast|at|pop|shift|next|max|min|setdefault)$/;
 const PAIRS_ITEMS = /^(items|entries|enumerate|zip)$/;
@@ -16,17 +17,22 @@ const MAPS_ITEMS = /^(map|flatMap|reduce|then)$/;
 /** They give what their callback returns. */
 const CALLS_BACK = /^(use(Memo|Callback|State|Ref)|[fF]ield|partial|lazy|once|memoize)$/;
 const MAKES_TEXT = /^(str|repr|String|join|dumps|dump|stringify|format|format_map|render|toString|(safe_)?substitute)$/;
-const ANSWERS_ABOUT =
+/** They give a number or a boolean about a value, and none of its text. */
+const GIVES_NUMBER_OR_BOOLEAN =
   /^(len|sum|bool|Boolean|any|some|every|count|includes|indexOf|test|exists\w*|(starts|ends)[wW]ith|(is|has)([A-Z_]\w*|instance|attr)?)$/;
 const FORMATS =
   /\b(prompt|template|format|render|instructions?|string|str|date|time|datetime|iso|hex|messages?|compile)\b/;
 const FETCHES =
   /\b(get|fetch|load|read|query|search|find|select|where|execute|exec|run|invoke|ainvoke|call|create|generate|stream|send|post|request|list|open|retrieve|connect|complete|completion|chat|insert|save|input|question|check output)\b/;
+const SPLITS_OR_PARSES = /^(split|rsplit|splitlines|partition|match|loads|parse)$/;
+/** The words of `getUTCHours`, `getvalue` or `createHash`, which sound like fetching and are not. */
+const LOCAL_GETTER = /^get (utc )?(full year|month|day|hours|minutes|seconds|value)$|^getvalue$|^create (hash|hmac)$/;
+const READS_FILE = /^(read|open|(safe_)?load$)/;
 
 export function partsOfLibraryCall(step: FlowStep, call: CallNode): Contribution[] {
   const { path } = step;
   const { name, receiver, args, keywords } = call;
-  if (ANSWERS_ABOUT.test(name)) return [];
+  if (GIVES_NUMBER_OR_BOOLEAN.test(name)) return [];
   const all = [...args, ...keywords.map(({ value }) => value)];
   const values = all.filter((arg) => !isCallback(arg));
   if (MAPS_ITEMS.test(name) && args[0] && isCallback(args[0])) {
@@ -53,9 +59,7 @@ export function partsOfLibraryCall(step: FlowStep, call: CallNode): Contribution
   if (name === 'flat') return asParts([receiver], { path: path.length ? [ITEM, ...path] : [] });
   if (fetches(call)) {
     // A file's name is followed, since it leads to the template that was read.
-    return /^(read|open|(safe_)?load$)/.test(name) && !step.outline
-      ? asParts([receiver, args[0]], { path: ['file'] })
-      : [];
+    return READS_FILE.test(name) && !step.outline ? asParts([receiver, args[0]], { path: ['file'] }) : [];
   }
   return partsOfTransform(step, call, values);
 }
@@ -85,7 +89,7 @@ function partsOfTransform({ path, rendered, outline }: FlowStep, call: CallNode,
       receiver,
       keywords.find(({ key }) => /^(messages|tools)$/.test(key))?.value ?? given.find((arg) => arg === args[0]),
     ]);
-  const isList = !MAKES_TEXT.test(name) && !/^(split|rsplit|splitlines|partition|match|loads|parse)$/.test(name);
+  const isList = !MAKES_TEXT.test(name) && !SPLITS_OR_PARSES.test(name);
   return asParts([receiver ?? callee, ...given], {
     path: isList ? path : [],
     rendered: rendered || replaces || MAKES_TEXT.test(name),
@@ -96,8 +100,7 @@ function partsOfTransform({ path, rendered, outline }: FlowStep, call: CallNode,
 export function fetches({ name: spelled, node }: CallNode): boolean {
   const name = wordsOf(node);
   if (KEEPS_ITEMS.test(spelled) || MAPS_ITEMS.test(spelled) || PICKS_ITEM.test(spelled)) return false;
-  if (/^get (utc )?(full year|month|day|hours|minutes|seconds|value)$|^getvalue$|^create (hash|hmac)$/.test(name))
-    return false;
+  if (LOCAL_GETTER.test(name)) return false;
   const isAwaited = node.parent?.type.startsWith('await') === true;
   if (FORMATS.test(name)) return isAwaited && FETCHES.test(name) && !/\b(prompt|template|instructions?)\b/.test(name);
   return FETCHES.test(name) || isAwaited;

@@ -87,7 +87,10 @@ function isShuffle(node: Node): boolean {
   return call.name === 'shuffle' || call.callee.text === 'random.sample';
 }
 
-/** An item added by one of several callbacks that run at once, after it has waited. */
+/**
+ * Whether an item is added in a callback of `map` or `forEach`, after an `await` or in a `then`, and so in the order of
+ * finishing.
+ */
 function isRace(insertion: Node): boolean {
   const fn = insertion.closest('function');
   const around = fn && callAround(fn);

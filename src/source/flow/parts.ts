@@ -9,7 +9,9 @@ import { asParts, CONTENT, loopedOver, type Contribution, type FlowStep } from '
 import { isItem, ITEM, withoutItem, writesTo } from './writes';
 
 const SIZE = /^(length|size)$/;
-/** What the model reads of a message or a content block. Ids and times beside it stay in the program. */
+const COMPARISON_OPERATOR = /^([<>]|[=!]=|in)/;
+
+/** The expressions that a step's value is directly made of. */
 export function partsOf(step: FlowStep): Contribution[] {
   const { node, path, outline, write, next } = step;
   // What is written to a member of an item is inside it.
@@ -26,7 +28,7 @@ export function partsOf(step: FlowStep): Contribution[] {
       return outline || !path.every((key) => isItem(key) || key === 'file') ? [] : partsOfString(step);
     case 'binary': {
       if (node.operator === '&&' || node.operator === 'and') return asParts([node.children[1]]);
-      if (node.type === 'comparison_operator' || /^([<>]|[=!]=|in)/.test(node.operator ?? '')) return [];
+      if (node.type === 'comparison_operator' || COMPARISON_OPERATOR.test(node.operator ?? '')) return [];
       const isText = /^[+%]$/.test(node.operator ?? '') && node.children.some(({ kind }) => kind === 'string');
       return asParts(node.children, isText ? { rendered: true } : {});
     }

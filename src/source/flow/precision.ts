@@ -16,6 +16,18 @@ const BY_NAME: [RegExp, Precision][] = [
   ],
   [/^(tzinfo|tzname|utcoffset|getTimezoneOffset|zoneName)$/, 'never'],
 ];
+/** `.split('T')[0]`, which takes the date from an ISO time. */
+const DATE_BY_SPLIT = /split\(['"][T ,]['"](, *1)?\)\[0\]$/;
+/** `[:10]` or `[0:10]`. */
+const PYTHON_PREFIX = /\[0?:(\d+)\]$/;
+const LONGEST_SUBSCRIPT = 40;
+/** The letters of a pattern that show minutes or less, and those that show hours. */
+const STRFTIME_MINUTES = /[MSfTRXcrs+]/;
+const STRFTIME_HOURS = /[HIklp]/;
+const PATTERN_MINUTES = /[msSpxXtT]|LLL|[fF]/;
+const PATTERN_HOURS = /[Hhk]/;
+/** `'at'` for date-fns and Luxon, and `[at]` for Day.js. */
+const LITERAL_IN_PATTERN = /'.*?'|\[.*?\]/g;
 
 export function coarser(a: Precision, b: Precision): Precision {
   return PRECISIONS.indexOf(a) > PRECISIONS.indexOf(b) ? a : b;
@@ -26,8 +38,8 @@ export function precisionOf(node: Node): Precision {
   const specifier = node.parent?.type === 'interpolation' ? node.parent.child('format_specifier') : undefined;
   if (specifier?.text.includes('%')) return ofPattern(specifier.text);
   if (node.kind === 'index') {
-    const tail = node.text.slice(-40);
-    return /split\(['"][T ,]['"](, *1)?\)\[0\]$/.test(tail) ? 'day' : ofPrefix(/\[0?:(\d+)\]$/.exec(tail)?.[1]);
+    const tail = node.text.slice(-LONGEST_SUBSCRIPT);
+    return DATE_BY_SPLIT.test(tail) ? 'day' : ofPrefix(PYTHON_PREFIX.exec(tail)?.[1]);
   }
   if (node.kind !== 'call' && node.kind !== 'member') return 'instant';
   const name = nameOf(node);
@@ -52,7 +64,7 @@ function ofCall({ name, args, keywords, receiver, callee }: CallNode): Precision
   return pattern === undefined || isTemplate ? 'instant' : ofPattern(pattern);
 }
 
-/** The start of an ISO time. */
+/** What the first `length` characters of an ISO time show: `2026-03-05T09` has 13, `2026-03-05` 10 and `2026-03` 7. */
 function ofPrefix(length: string | undefined): Precision {
   if (length === '13') return 'hour';
   if (length === '10' || length === '7' || length === '4') return 'day';
@@ -62,9 +74,9 @@ function ofPrefix(length: string | undefined): Precision {
 /** A `strftime` pattern, or one as date-fns, Day.js and Luxon spell it. */
 function ofPattern(pattern: string): Precision {
   const strftime = pattern.includes('%');
-  const letters = strftime ? (pattern.match(/%[-#:]?./g) ?? []).join('') : pattern.replace(/'.*?'|\[.*?\]/g, '');
-  if ((strftime ? /[MSfTRXcrs+]/ : /[msSpxXtT]|LLL|[fF]/).test(letters)) return 'instant';
-  if ((strftime ? /[HIklp]/ : /[Hhk]/).test(letters)) return 'hour';
+  const letters = strftime ? (pattern.match(/%[-#:]?./g) ?? []).join('') : pattern.replace(LITERAL_IN_PATTERN, '');
+  if ((strftime ? STRFTIME_MINUTES : PATTERN_MINUTES).test(letters)) return 'instant';
+  if ((strftime ? STRFTIME_HOURS : PATTERN_HOURS).test(letters)) return 'hour';
   return /^[%:zZ]+$/.test(letters) ? 'never' : 'day';
 }
 

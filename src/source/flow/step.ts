@@ -33,6 +33,7 @@ export interface CallFrame {
 export type Contribution = Pick<FlowStep, 'node'> &
   Partial<Pick<FlowStep, 'path' | 'frame' | 'write' | 'rendered' | 'outline'>>;
 
+/** The keys of a message or a content block that the model reads. Ids and times beside them stay in the program. */
 export const CONTENT = /^(content|text|parts)$/;
 
 export function asParts(nodes: (Node | undefined)[], rest?: Partial<Contribution>): Contribution[] {

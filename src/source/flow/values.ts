@@ -4,7 +4,7 @@ import { callOf, memberOf, unwrap } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { partsOf } from './parts';
 import type { FlowStep } from './step';
-import { trace } from './trace';
+import { STEPS, trace } from './trace';
 import { writesTo } from './writes';
 
 const MAX_ALIASES = 120;
@@ -13,7 +13,7 @@ const GIVES_TEXT =
 
 /** Every expression whose text or items can end up in this one's value. */
 export function ingredientsOf(node: Node): Node[] {
-  return [...new Set(trace(node, 400).map((step) => step.node))];
+  return [...new Set(trace(node, STEPS.allInputs).map((step) => step.node))];
 }
 
 /** The names, members, branches and calls that only hand the value on, and the expressions that make it. */
@@ -22,7 +22,7 @@ export function aliasesOf(node: Node): FlowStep[] {
     outline ||
     (next !== undefined &&
       !next.path.length &&
-      (!handsOn(next.node) || write?.kind === 'insert' || write?.kind === 'append'));
+      (!passesValueOn(next.node) || write?.kind === 'insert' || write?.kind === 'append'));
   return trace(node, MAX_ALIASES, isElsewhere);
 }
 
@@ -34,7 +34,7 @@ export function sourcesOf(node: Node): Node[] {
   // A trace visits an expression once, so a second way to it ends early.
   const isEnd = (step: FlowStep): boolean =>
     !passed.has(step) &&
-    !(handsOn(step.node) && partsOf(step).some((part) => nodes.has(part.node) && part.node !== step.node));
+    !(passesValueOn(step.node) && partsOf(step).some((part) => nodes.has(part.node) && part.node !== step.node));
   return [...new Set(whole.filter(isEnd).map((step) => step.node))];
 }
 
@@ -74,7 +74,7 @@ function isDeclaredText(node: Node): boolean {
   return types.length > 0 && types.every((type) => /^:?\s*(string|str|Promise<string>)$/.test(type?.text ?? ''));
 }
 
-function handsOn(node: Node): boolean {
+function passesValueOn(node: Node): boolean {
   if (node.kind === 'call') return memberOf(node) !== undefined || symbolsOf(node).callees(node).length > 0;
   if (node.kind === 'binary') return /^(\?\?|\|\||&&|or|and)$/.test(node.operator ?? '');
   return /^(name|member|index|wrapper|ternary)$/.test(node.kind);

@@ -18,12 +18,14 @@ export interface Volatile {
   precision: Precision;
 }
 
+/** `Date.now`, `datetime.datetime.now`, `time.time` and their like, by their imported names. */
 const CLOCK =
   /^(Date\.now|performance\.now|process\.(hrtime|uptime)(\.bigint)?|Temporal\.Now\.(instant|\w+TimeISO)|(.*\.)?(datetime|DateTime|Timestamp|arrow|pendulum|timezone|dt|dt_util|Instant)\.(now|utcnow|today)|time\.(time|monotonic|perf_counter)(_ns)?)$/;
 /** They read the clock when they are given no time. */
 const CLOCK_BY_DEFAULT =
   /^(Date|dayjs(\.utc)?|moment(-timezone)?(\.utc)?|time\.(ctime|asctime|localtime|gmtime)|.*DateTime\.(local|utc))$/;
 const DATE = /(^|\.)(date\.today|pendulum\.today|plainDateISO|startOfToday)$/;
+/** `Math.random`, `crypto.randomUUID`, `uuid.uuid4`, `secrets.token_hex` and their like. */
 const RANDOM =
   /^(Math\.random|(.*\.)?(randomUUID|randomBytes|randomInt|getRandomValues|urandom|uuid[1467]|uuidv[47]|nanoid|ulid|ULID|cuid|createId|generateId)|uuid\.v[1467]|shortuuid\.uuid|(numpy\.)?random\.(random|randint|randrange|choices?|uniform|getrandbits)|secrets\.(token_\w+|choice|randbelow)|lodash\.(uniqueId|sample|random))$/;
 export const SIGNS_LINK = /^(getSignedUrl|createSignedUrl|presigned\w*|generate_(pre)?signed_url|create_signed_url)$/;

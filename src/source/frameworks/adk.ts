@@ -14,10 +14,10 @@ export const adk: Framework = {
     const options = optionsOfCall(call);
     return {
       ...agentRequest(call, options),
-      lifting: () => ({
+      helperSetup: () => ({
         hook: { kind: 'list', call, option: 'beforeModelCallback' },
         trailing: { anywhere: 'moveReminders' },
-        liftsTools: true,
+        movesToolText: true,
       }),
     };
   },

@@ -1,14 +1,14 @@
 // The Vercel AI SDK.
 import { isText } from '../flow/values';
 import { agentRequest } from './agent';
-import type { Framework, Lifting } from './framework';
+import type { Framework, HelperSetup } from './framework';
 import { callTo, isMentioned, withoutHelper } from './imports';
 import { optionOf, optionsOfCall } from './options';
 
 const SENDS = /^(ai\.)?(generate|stream)(Text|Object)$/;
 const AGENT = /^ai\.(ToolLoopAgent|Experimental_Agent)$/;
 
-export const MODEL_LIFTING = {
+export const MODEL_HELPER_SETUP = {
   trailing: {
     anywhere: 'withModelReminders',
     marked: 'withClaudeModelReminders',
@@ -34,13 +34,13 @@ export const aiSdk: Framework = {
       hasToolMap: true,
       marking: { kind: 'option', path: ['providerOptions', 'anthropic', 'cacheControl'] },
       allowedTools: (names) => `providerOptions: { openai: { allowedTools: { toolNames: ${names}, mode: 'auto' } } },`,
-      lifting(): Lifting | string {
+      helperSetup(): HelperSetup | string {
         if (!model) return 'The model of this call is chosen where Cacheblame cannot see it.';
         if (isMentioned(node, 'toDataStreamResponse', 'pipeDataStreamToResponse'))
           return 'The reminder helper needs AI SDK 5 or later.';
         const first = isText(withoutHelper(model)) ? 'modelFor' : undefined;
         const hasOwnList = !agent && !isMentioned(node, 'convertToModelMessages');
-        return { ...MODEL_LIFTING, hook: { kind: 'value', node: model, first }, hasOwnList };
+        return { ...MODEL_HELPER_SETUP, hook: { kind: 'value', node: model, first }, hasOwnList };
       },
     };
   },

@@ -9,6 +9,9 @@ export const anthropic: Framework = {
       [/(?<!threads\.)\bmessages\.(create|stream|parse|tool_?[rR]unner)$/, 'anthropic'],
     ]);
     if (!request || !/tool_?runner$/i.test(node.children[0]?.text ?? '')) return request;
-    return { ...request, lifting: () => 'The tool runner sends its later requests where no reminder can be added.' };
+    return {
+      ...request,
+      helperSetup: () => 'The tool runner sends its later requests where no reminder can be added.',
+    };
   },
 };

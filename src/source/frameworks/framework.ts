@@ -26,7 +26,7 @@ export interface ModelRequest {
   options: Map<string, Node>;
   messages: Node | undefined;
   /** Some of its arguments come from where they cannot be seen. */
-  open: boolean;
+  hasUnseenOptions: boolean;
   /** The expressions that its system prompt and tools are among. */
   prompts: Node[];
   /** The expressions that tell the model and its host. */
@@ -38,14 +38,14 @@ export interface ModelRequest {
   /** Its tools are an object with their names as keys. */
   hasToolMap?: boolean;
   /** How the reminder helper is attached here, or a sentence on why it cannot be. */
-  lifting?: () => Lifting | string;
+  helperSetup?: () => HelperSetup | string;
   marking?: Marking;
   /** The code that limits the tools without changing the list, given the code for the allowed names. */
   allowedTools?: (names: string) => string;
 }
 
 /** The functions are those of `templates/reminders`, in camel case. */
-export interface Lifting {
+export interface HelperSetup {
   hook: Hook;
   /** The function for the hook that leaves a reminder in the history. */
   stored?: string;
@@ -56,7 +56,7 @@ export interface Lifting {
   /** Takes the place of `trailing.anywhere` where no message may follow a tool's result. */
   inResult?: string;
   /** It also moves text out of tool descriptions. */
-  liftsTools?: boolean;
+  movesToolText?: boolean;
 }
 
 /** Where a function is attached. An `adapter` turns the function into what the place takes. */

@@ -14,7 +14,7 @@ export const google: Framework = {
     if (interaction) return interaction;
     const request = sdkRequest(node, [[/\bgenerate_?[cC]ontent(_?[sS]tream)?$/, 'gemini']]) ?? chatAt(node);
     if (!request || request.isAgent || /\bmodels\s*\??\.\s*\w+$/.test(node.children[0]?.text ?? '')) return request;
-    return { ...request, lifting: () => 'The older Gemini SDK fixes the system prompt when it makes the model.' };
+    return { ...request, helperSetup: () => 'The older Gemini SDK fixes the system prompt when it makes the model.' };
   },
 };
 
@@ -26,7 +26,7 @@ function interactionAt(node: Node): ModelRequest | undefined {
   const name = 'withInteractionReminders';
   // The server stores all input of a continued interaction, reminders included.
   const placement = optionOf(request, 'previousInteractionId') ? { stored: name } : { trailing: { anywhere: name } };
-  return { ...request, lifting: () => ({ hook, ...placement, liftsTools: true }) };
+  return { ...request, helperSetup: () => ({ hook, ...placement, movesToolText: true }) };
 }
 
 function chatAt(node: Node): ModelRequest | undefined {
@@ -45,6 +45,6 @@ function chatAt(node: Node): ModelRequest | undefined {
     prompts: [call, ...turns].flatMap(argumentsOf),
     endpoint: [model],
     isAgent: true,
-    lifting: () => 'The chat fixes its system prompt when it is made.',
+    helperSetup: () => 'The chat fixes its system prompt when it is made.',
   };
 }

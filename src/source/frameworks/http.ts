@@ -55,7 +55,9 @@ function bodyOf(call: CallNode): Node | undefined {
   return serialiser && /^(stringify|dumps)$/.test(serialiser.name) ? serialiser.args[0] : body;
 }
 
-/** A helper that posts whatever it is given is no request. The one call that gives it a prompt is. */
+/**
+ * Where the body is a parameter of a helper that posts anything: the argument of the first call that passes a request.
+ */
 function passedFor(body: Node): Node | undefined {
   const [parameter] = bindingOf(withoutHelper(body))?.definitions ?? [];
   const fn = parameter?.kind === 'parameter' && !parameter.path.length ? parameter.node.closest('function') : undefined;

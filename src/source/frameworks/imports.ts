@@ -43,7 +43,7 @@ export function isMentioned(near: Node, ...words: string[]): boolean {
   );
 }
 
-/** Whether a name is imported from a file that a fix has added to lift tagged text. */
+/** Whether a name is imported from a file that a fix has added to move tagged text. */
 export function isHelperFunction(node: Node): boolean {
   const imported = node.kind === 'name' ? bindingOf(node)?.definitions[0]?.import : undefined;
   if (!imported?.module.includes('reminders')) return false;
@@ -52,7 +52,7 @@ export function isHelperFunction(node: Node): boolean {
     .some(({ root }) => lookup(imported.name, root));
 }
 
-/** The value that a lifting function is given, or else the value itself. */
+/** The value that a function of the helper is given, or else the value itself. */
 export function withoutHelper(wrapped: Node): Node {
   const call = callOf(wrapped);
   return call?.args[0] && isHelperFunction(call.callee) ? withoutHelper(call.args[0]) : unwrap(wrapped);

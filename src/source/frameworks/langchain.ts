@@ -5,7 +5,7 @@ import { workspaceOf } from '../semantic/workspace';
 import { callOf, decoratorsOf, entriesOf, nameOf, unwrap } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
 import { agentRequest } from './agent';
-import type { Framework, Hook, Lifting, ModelRequest } from './framework';
+import type { Framework, Hook, HelperSetup, ModelRequest } from './framework';
 import { calledName, callTo, importedName, isHelperFunction, isMentioned, withoutHelper } from './imports';
 import { argumentsOf, optionOf, optionsOfCall } from './options';
 
@@ -57,7 +57,7 @@ function modelCallAt(call: CallNode): ModelRequest | undefined {
     prompts: [given],
     endpoint: [receiver],
     marking: sourcesOf(receiver).some(isPipe) ? undefined : { kind: 'call-option', call },
-    lifting: () => lifting({ kind: 'value', node: given }, true, node),
+    helperSetup: () => helperSetupAt({ kind: 'value', node: given }, true, node),
   };
 }
 
@@ -116,12 +116,12 @@ function chainRequest(node: Node, template: Node, model: Node, hook: Hook): Mode
     node,
     api: undefined,
     options: new Map(),
-    open: false,
+    hasUnseenOptions: false,
     messages: undefined,
     prompts: [template],
     endpoint: [model],
     isAgent: true,
-    lifting: () => lifting(hook, !makesTurn, node),
+    helperSetup: () => helperSetupAt(hook, !makesTurn, node),
   };
 }
 
@@ -138,17 +138,17 @@ function agentAt(call: CallNode): ModelRequest | undefined {
   return {
     ...agentRequest(call, options, model),
     marking: isReact ? undefined : { kind: 'middleware', call, ...caching },
-    lifting() {
+    helperSetup() {
       const adapter = calledName(call).includes('_') ? 'ReminderMiddleware' : 'reminderMiddleware';
       const hook = { kind: 'list', call, option: 'middleware', adapter } as const;
-      if (!isReact) return lifting(hook, true, node);
+      if (!isReact) return helperSetupAt(hook, true, node);
       if (!prompt) return 'This agent has no `prompt` to wrap.';
-      return lifting({ kind: 'value', node: prompt, adapter: 'reminderPrompt' }, true, node);
+      return helperSetupAt({ kind: 'value', node: prompt, adapter: 'reminderPrompt' }, true, node);
     },
   };
 }
 
-function lifting(hook: Hook, keepsTurn: boolean, near: Node): Lifting {
+function helperSetupAt(hook: Hook, keepsTurn: boolean, near: Node): HelperSetup {
   const marking = workspaceOf(near.file).filesWith('cache_control');
   const marksLast =
     isMentioned(near, ...MARK_LAST) || marking.some(({ root }) => root.all('call').some(hasMarkerOption));

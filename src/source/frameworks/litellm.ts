@@ -15,11 +15,11 @@ export const litellm: Framework = {
     if (!call || !api) return undefined;
     const request = wireRequest(call, api);
     if (call.args.some(({ kind }) => kind !== 'spread') && !request.messages) {
-      return { ...request, messages: call.args[1], lifting: () => 'Pass the messages by name, as `messages=`.' };
+      return { ...request, messages: call.args[1], helperSetup: () => 'Pass the messages by name, as `messages=`.' };
     }
-    const lifting = request.lifting?.();
-    if (!request.options.has('cache_control_injection_points') || typeof lifting !== 'object') return request;
+    const setup = request.helperSetup?.();
+    if (!request.options.has('cache_control_injection_points') || typeof setup !== 'object') return request;
     // LiteLLM would put its breakpoint on a trailing reminder.
-    return { ...request, lifting: () => ({ ...lifting, trailing: undefined }) };
+    return { ...request, helperSetup: () => ({ ...setup, trailing: undefined }) };
   },
 };

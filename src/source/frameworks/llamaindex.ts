@@ -15,7 +15,7 @@ export const llamaindex: Framework = {
     const retriever = optionOf(options, 'retriever') ?? call.args[0];
     return {
       ...agentRequest(call, options, optionOf(options, 'llm') ?? node),
-      lifting: () =>
+      helperSetup: () =>
         `This engine puts what it retrieves at the start of the system prompt. Call \`${retriever?.text ?? 'retriever'}.retrieve\` yourself, and add the text to the input of a \`SimpleChatEngine\`.`,
     };
   },

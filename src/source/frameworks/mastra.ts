@@ -1,10 +1,13 @@
 import { literalOf } from '../semantic/constants';
 import { entryOf, valueAt } from '../syntax/shapes';
 import { agentRequest } from './agent';
-import { MODEL_LIFTING } from './ai-sdk';
+import { MODEL_HELPER_SETUP } from './ai-sdk';
 import type { Framework } from './framework';
 import { callTo } from './imports';
 import { optionOf, optionsOfCall } from './options';
+
+/** Off, infinite, or a thousand and more. */
+const NO_LIMIT = /^(false|Infinity|Number\..*|\d[\d_]{3,})$/;
 
 export const mastra: Framework = {
   hint: /@mastra\//,
@@ -18,9 +21,9 @@ export const mastra: Framework = {
       ...agentRequest(call, options),
       messages: memory,
       hasToolMap: true,
-      lifting() {
+      helperSetup() {
         const hook = { kind: 'list', call, option: 'inputProcessors', adapter: 'reminderProcessor' } as const;
-        return { ...MODEL_LIFTING, hook };
+        return { ...MODEL_HELPER_SETUP, hook };
       },
     };
   },
@@ -30,8 +33,6 @@ export const mastra: Framework = {
     const settings = call && optionOf(optionsOfCall(call), 'options');
     const limit = settings && valueAt(literalOf(settings), 'lastMessages');
     if (!limit) return call?.node;
-    return /^(false|Infinity|Number\..*|\d[\d_]{3,})$/.test(literalOf(limit).text)
-      ? undefined
-      : ((limit.parent && entryOf(limit.parent)?.node) ?? limit);
+    return NO_LIMIT.test(literalOf(limit).text) ? undefined : ((limit.parent && entryOf(limit.parent)?.node) ?? limit);
   },
 };

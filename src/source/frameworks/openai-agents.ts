@@ -2,7 +2,7 @@
 import { sourcesOf } from '../flow/values';
 import type { CallNode } from '../syntax/tree';
 import { agentRequest } from './agent';
-import type { Framework, Lifting } from './framework';
+import type { Framework, HelperSetup } from './framework';
 import { callsIn, callTo, importedName, isMentioned } from './imports';
 import { optionOf, optionsOfCall } from './options';
 
@@ -25,7 +25,7 @@ export const openaiAgents: Framework = {
       messages: optionOf(options, 'input') ?? call.args[1],
       prompts: agents.map((agent) => agent.node),
       endpoint: agents.flatMap((agent) => optionOf(optionsOfCall(agent), 'model') ?? []),
-      lifting(): Lifting | string {
+      helperSetup(): HelperSetup | string {
         if (isMentioned(node, 'callModelInputFilter', 'call_model_input_filter')) {
           return "The reminder helper would replace the run's own model input filter.";
         }

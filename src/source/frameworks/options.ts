@@ -6,13 +6,16 @@ import type { CallNode, Node } from '../syntax/tree';
 import type { ModelRequest } from './framework';
 import { isHelperFunction } from './imports';
 
-export type Options = Pick<ModelRequest, 'options' | 'open'>;
+export type Options = Pick<ModelRequest, 'options' | 'hasUnseenOptions'>;
 
 const MAX_DEPTH = 4;
 
 /** Its keywords, and what the objects among its arguments hold. The argument at `position` is taken for one. */
 export function optionsOfCall(call: CallNode, position = 0): Options {
-  const found: Options = { options: new Map(call.keywords.map(({ key, value }) => [key, value])), open: false };
+  const found: Options = {
+    options: new Map(call.keywords.map(({ key, value }) => [key, value])),
+    hasUnseenOptions: false,
+  };
   for (const arg of call.args) {
     if (arg === call.args[position] || arg.kind === 'spread' || arg.kind === 'object') add(found, arg, 0);
   }
@@ -20,7 +23,7 @@ export function optionsOfCall(call: CallNode, position = 0): Options {
 }
 
 export function optionsIn(record: Node): Options {
-  const found: Options = { options: new Map(), open: false };
+  const found: Options = { options: new Map(), hasUnseenOptions: false };
   add(found, record, 0);
   return found;
 }
@@ -49,7 +52,7 @@ function add(found: Options, source: Node, depth: number): void {
   if (call?.callee.text === 'Object.assign') return call.args.forEach((each) => add(found, each, depth + 1));
   if (call && depth < MAX_DEPTH) for (const built of builtFor(call)) add(found, built, depth + 1);
   const writes = node.kind === 'name' && depth < MAX_DEPTH ? writesTo(node) : [];
-  found.open ||= !writes.length || writes.some(({ kind }) => kind === 'parameter' || kind === 'import');
+  found.hasUnseenOptions ||= !writes.length || writes.some(({ kind }) => kind === 'parameter' || kind === 'import');
   for (const write of writes) {
     const [key, deeper] = write.kind === 'insert' ? write.keys : [];
     if (write.kind === 'insert' && key && !deeper) found.options.set(key, write.value);

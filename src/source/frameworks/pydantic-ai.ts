@@ -18,7 +18,7 @@ export const pydanticAi: Framework = {
     return {
       ...agentRequest(call, options, model),
       prompts: [...argumentsOf(call), ...hooks],
-      lifting: () =>
+      helperSetup: () =>
         model
           ? {
               hook: { kind: 'value', node: model },

@@ -3,24 +3,27 @@ import type { Api } from '../../core/model/evidence';
 import { isNothing } from '../flow/values';
 import { callOf } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
-import type { Hook, Lifting, ModelRequest } from './framework';
+import type { Hook, HelperSetup, ModelRequest } from './framework';
 import { argumentsOf, optionOf, optionsOfCall, type Options } from './options';
 
-const TRAILING: Partial<Record<Api, Lifting['trailing']>> = {
+const TRAILING: Partial<Record<Api, HelperSetup['trailing']>> = {
   anthropic: { anywhere: 'withReminders', marked: 'withClaudeReminders' },
   'openai-chat': { anywhere: 'withReminders', marked: 'withClaudeReminders', messages: 'withMarkedReminders' },
   'openai-responses': { anywhere: 'withInputReminders', messages: 'withMarkedInputReminders' },
   gemini: { anywhere: 'withGeminiReminders' },
 };
+const LONGEST_CALLEE = 200;
 
 /** The request of an SDK's method, told by the end of its path: a client is too often injected to be traced. */
 export function sdkRequest(node: Node, methods: [RegExp, Api][]): ModelRequest | undefined {
   const call = callOf(node);
-  const path = call?.callee.text.slice(-200).replace(/[\s?]/g, '') ?? '';
+  const path = call?.callee.text.slice(-LONGEST_CALLEE).replace(/[\s?]/g, '') ?? '';
   const api = methods.find(([pattern]) => pattern.test(path))?.[1];
   const request = call && api && wireRequest(call, api);
-  // Text messages are also sent with `messages.create`.
-  return request && (request.options.has('model') || request.messages || request.open) ? request : undefined;
+  // Twilio's SMS client has a `messages.create` too, so there must be another sign of a model.
+  return request && (request.options.has('model') || request.messages || request.hasUnseenOptions)
+    ? request
+    : undefined;
 }
 
 export function wireRequest(call: CallNode, api: Api): ModelRequest {
@@ -38,14 +41,14 @@ export function bodyRequest(node: Node, api: Api, options: Options, hook: Hook):
     prompts: [...options.options.values()],
     endpoint: ['model', 'modelId', 'apiBase', 'baseUrl'].flatMap((name) => optionOf(options, name) ?? []),
     marking: api === 'anthropic' ? { kind: 'option', path: ['cache_control'] } : undefined,
-    lifting() {
+    helperSetup() {
       const held = optionOf(options, 'previousResponseId', 'conversation');
       if (api === 'openai-responses' && held && !isNothing(held)) {
-        return { hook, stored: 'withInputReminders', liftsTools: true };
+        return { hook, stored: 'withInputReminders', movesToolText: true };
       }
       const trailing = TRAILING[api];
       if (!trailing) return 'The reminder helper does not know this API.';
-      return { hook, hasOwnList: api !== 'gemini', trailing, liftsTools: true };
+      return { hook, hasOwnList: api !== 'gemini', trailing, movesToolText: true };
     },
   };
 }

@@ -3,7 +3,7 @@ import type { FlowStep } from '../flow/step';
 import { shareOfSteps, trace, traceOutline } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import { memo } from '../memo';
-import { isInTags, liftsTags } from '../prompt/lifted';
+import { isInTags, movesTaggedText } from '../prompt/moved-text';
 import { callsModel } from '../prompt/model-calls';
 import { requestNodesIn, requestOf } from '../prompt/requests';
 import { sinksIn, type Sink } from '../prompt/sinks';
@@ -66,7 +66,7 @@ function sitesFrom(files: SourceFile[]): Site[] {
   const found = files.map(lintFile);
   const certain = found.flatMap(({ sites }) => sites);
   const known = new Set(certain.map(keyOf));
-  // A prompt that is seen to be sent tells more than a name does, also about how often it is built.
+  // Where both find a site, prefer the sink that is seen to be sent to the one that is only named like a prompt.
   return [...certain, ...found.flatMap(({ byName }) => byName).filter((site) => !known.has(keyOf(site)))];
 }
 
@@ -75,8 +75,8 @@ const lintFile = memo(
     const sinks = file.grammar ? sinksIn(file) : sinksOfTemplate(file);
     const requests = requestNodesIn(file);
     return {
-      sites: [...sinks.filter(({ named }) => !named).flatMap(lintSink), ...requests.flatMap(lintRequest)],
-      byName: sinks.filter(({ named }) => named).flatMap(lintSink),
+      sites: [...sinks.filter(({ isOnlyNamed }) => !isOnlyNamed).flatMap(lintSink), ...requests.flatMap(lintRequest)],
+      byName: sinks.filter(({ isOnlyNamed }) => isOnlyNamed).flatMap(lintSink),
     };
   },
   { sites: [], byName: [] },
@@ -84,22 +84,27 @@ const lintFile = memo(
 
 const lintSink = memo((sink: Sink): Site[] => {
   const follow = sink.kind === 'tools' || sink.kind === 'history' ? traceOutline : trace;
-  const isLifted = liftsTags(sink.node);
-  const isPast = (step: FlowStep): boolean => isCovered(step, sink) || (isLifted && isTagged(step.node));
-  if (isLifted && isTagged(sink.node)) return [];
+  const movesTags = movesTaggedText(sink.node);
+  const isPast = (step: FlowStep): boolean => isCovered(step, sink) || (movesTags && isTagged(step.node));
+  if (movesTags && isTagged(sink.node)) return [];
   const flow = follow(sink.node, shareOfSteps(sinksIn(sink.node.file).length), isPast);
   const own = SINK_RULES[sink.kind]
     .flatMap((rule) => rule(sink, flow))
-    .filter((site) => !isLifted || !isInTags(workspaceOf(sink.node.file), site))
+    .filter((site) => !movesTags || !isInTags(workspaceOf(sink.node.file), site))
     .map((site) => ({ ...site, layer: LAYERS[sink.kind] }));
   return sink.placeholder ? own : [...own, ...sinksInFlow(sink, flow).flatMap(lintSink)];
 }, []);
 
-/** A prompt is handed on through many wrappers. Where it was a sink before, it has a trace of its own. */
-function isCovered({ node, path, frame, rendered, sorted }: FlowStep, { kind, named }: Sink): boolean {
-  if (path.length || sorted || rendered || (frame && !named) || node.file.isTest) return false;
-  const isSink = (other: Sink): boolean => other.node === node || (named && other.node === frame?.fn);
-  return sinksIn(node.file).some((other) => isSink(other) && other.kind === kind && (named || !other.named));
+/**
+ * Whether a step is itself a sink of the same kind. A prompt passes through many wrappers, and is traced only from the
+ * first.
+ */
+function isCovered({ node, path, frame, rendered, sorted }: FlowStep, { kind, isOnlyNamed }: Sink): boolean {
+  if (path.length || sorted || rendered || (frame && !isOnlyNamed) || node.file.isTest) return false;
+  const isSink = (other: Sink): boolean => other.node === node || (isOnlyNamed && other.node === frame?.fn);
+  return sinksIn(node.file).some(
+    (other) => isSink(other) && other.kind === kind && (isOnlyNamed || !other.isOnlyNamed),
+  );
 }
 
 const lintRequest = memo((call: Node): Site[] => {

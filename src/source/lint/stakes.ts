@@ -34,7 +34,7 @@ export function isSurelyPrompt(sink: Sink): boolean {
 }
 
 /** What follows a prompt in its request. Undefined where the request is out of sight. */
-export function sequelOf({ kind, node }: Sink): 'history' | 'question' | undefined {
+export function whatFollows({ kind, node }: Sink): 'history' | 'question' | undefined {
   if (kind === 'opening') return 'history';
   const message = messageAround(node);
   if (message && precedesHistory(message)) return 'history';
@@ -53,7 +53,7 @@ export function sequelOf({ kind, node }: Sink): 'history' | 'question' | undefin
 
 /** A short prompt with one question behind it is never cached, whatever it holds. */
 export function isTooShortToCache(sink: Sink, flow: FlowStep[]): boolean {
-  if (sequelOf(sink) !== 'question' || flow.some(({ path }) => path[0] === 'file')) return false;
+  if (whatFollows(sink) !== 'question' || flow.some(({ path }) => path[0] === 'file')) return false;
   const literals = new Set(flow.map(({ node }) => node).filter(({ kind }) => kind === 'string'));
   let characters = 0;
   for (const literal of literals) characters += literal.end - literal.start;

@@ -48,7 +48,7 @@ export function isMadeForPrompt(step: FlowStep): boolean {
   });
 }
 
-/** A model's reply holds nothing of its request, nor of what the function that asks for it may fall back on. */
+/** Whether the value passes through a request to a model. What comes out is the reply, and not the value. */
 function passesModel(chain: FlowStep[]): boolean {
   const isRequest = (node: Node): boolean =>
     requestNodesIn(node.file).includes(node) && requestOf(node)?.messages !== undefined;
@@ -57,12 +57,16 @@ function passesModel(chain: FlowStep[]): boolean {
   return chain.some(({ node, frame }) => isRequest(node) || (frame !== undefined && sends(frame.fn)));
 }
 
-/** Code that picks the system prompt out of all the messages seems to read the other turns as well. */
+/**
+ * Whether the value is in a user's message. Code that picks the system prompt from all messages only seems to read it.
+ */
 function passesUserTurn(chain: FlowStep[]): boolean {
   return chain.some(({ node }) => messageOf(node)?.role === 'user');
 }
 
-/** An entry that is added to a list on one pass of a loop is read back unchanged on all later ones. */
+/**
+ * Whether the value is appended to a list that grows across the passes of a loop. Later passes read it back unchanged.
+ */
 function isLogged(chain: FlowStep[]): boolean {
   return chain.some(({ write, next }) => {
     if (!next || (write?.kind !== 'insert' && write?.kind !== 'append')) return false;
@@ -73,7 +77,10 @@ function isLogged(chain: FlowStep[]): boolean {
   });
 }
 
-/** Some caller hands in an object that it got elsewhere. Objects that have a field of the same name get mixed up there. */
+/**
+ * Whether the value is a field of an object that a caller got elsewhere. The trace may confuse objects with fields of
+ * one name.
+ */
 function isInForeignObject(chain: FlowStep[]): boolean {
   return chain.some((step) => isFromCaller(step) && step.path.some((key) => !isItem(key)) && !isBuiltHere(step.node));
 }
@@ -93,7 +100,7 @@ function isSlice(node: Node): boolean {
   return node.kind === 'index' && node.child('subscript')?.type === 'slice';
 }
 
-/** The way is open only to messages in the system role, and nothing gives this value that role. */
+/** Whether the value has to pass a test for the system role, and nothing gives it that role. */
 function failsRoleTest(chain: FlowStep[]): boolean {
   const test = chain.findIndex(({ node }) => conditionsFor(node).some((condition) => testsRole(condition, chain)));
   if (test < 0) return false;
@@ -122,7 +129,7 @@ function testsRole(condition: Node, chain: FlowStep[]): boolean {
   return comparisons.some((sides) => sides.some(({ text }) => SYSTEM_ROLE.test(text)) && sides.some(isAboutValue));
 }
 
-/** A helper makes the system message, and this caller adds it behind the history. */
+/** Whether the value is in a system message that a helper makes, and that the caller adds behind the history. */
 function isInLateMessage(chain: FlowStep[]): boolean {
   const [first] = chain;
   const message = first && startOf(first).node.closest((node) => messageOf(node) !== undefined);

@@ -13,11 +13,17 @@ export interface TemplateBlock {
   subject: string;
 }
 
+/** A tag that opens or closes a block: `{% if a %}` and `{% endif %}`, or `{{#each a}}` and `{{/each}}`. */
 const TAG =
   /\{%[-+]?\s*(?:(?<open>(?:if|unless|for)\b.*?)|(?<close>end(?:if|unless|for)))\s*[-+]?%\}|\{\{~?\s*(?:(?<opens>[#^].*?)|(?<closes>\/.*?))\s*~?\}\}/gs;
 
 /** Any tag that shows nothing itself. */
 export const CONTROL_TAG = /\{%.*?%\}|\{#.*?#\}|\{\{~?\s*(?:[#^/!>]|else\b).*?\}\}/gs;
+/** The `tasks` in ` in tasks`, `if not tasks`, `#each tasks` or `#tasks`. */
+const SUBJECT = /(?:\sin\s+|^(?:#each|#if|#unless|if|unless)\s+(?:not\s+)?|^[#^]\s*)(\w+)/;
+/** The `for task` of `for task in tasks`. */
+const LOOP_VARIABLES = /^for\b.*?(?=\sin\s)/;
+const OPENS_LOOP = /^(for\b|#(?!if\b|unless\b))/;
 
 /** Outer blocks come before the blocks in them. A section and its inverse, `{{#a}}…{{/a}}{{^a}}…{{/a}}`, are one. */
 export function blocksIn(text: string): TemplateBlock[] {
@@ -31,10 +37,7 @@ export function blocksIn(text: string): TemplateBlock[] {
       if (block) Object.assign(block, { end, body: { start: block.body.start, end: index } });
       continue;
     }
-    const subject =
-      /(?:\sin\s+|^(?:#each|#if|#unless|if|unless)\s+(?:not\s+)?|^[#^]\s*)(\w+)/.exec(
-        head.replace(/^for\b.*?(?=\sin\s)/, ''),
-      )?.[1] ?? '';
+    const subject = SUBJECT.exec(head.replace(LOOP_VARIABLES, ''))?.[1] ?? '';
     const first = head.startsWith('^')
       ? blocks.findLast((each) => each.subject === subject && each.end <= index && !text.slice(each.end, index).trim())
       : undefined;
@@ -43,7 +46,7 @@ export function blocksIn(text: string): TemplateBlock[] {
       end,
       body: { start: end, end },
       head,
-      isLoop: /^(for\b|#(?!if\b|unless\b))/.test(head),
+      isLoop: OPENS_LOOP.test(head),
       subject,
     };
     if (!first) blocks.push(block);

@@ -1,5 +1,5 @@
 import type { FlowStep } from '../flow/step';
-import { chainOf, isFromCaller, startOf, trace, traceOutline } from '../flow/trace';
+import { chainOf, isFromCaller, startOf, STEPS, trace, traceOutline } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
 import { bindingOf } from '../semantic/scopes';
@@ -15,26 +15,32 @@ import { isToolDefinition } from './tools';
 
 const ADDS = /^(push|append|extend|add|save|store|insert)\b/;
 const ASSISTANT = /['"]assistant['"]|\bAIMessage\b/;
+/** The words that mark a request for structured output. */
 const DATA = /\b(json|object|schema|structured|response (format|model)|output format)\b/;
+const MAX_STEPS_IN_FUNCTION = 40;
 
 /** Whether a request continues earlier ones: its messages come from a list that grows, or from elsewhere. */
 export function isConversation(request: ModelRequest, traced?: FlowStep[]): boolean {
   const { messages } = request;
   if (request.isAgent || optionOf(request, 'previousResponseId', 'conversation')) return true;
-  if (!messages) return request.open;
-  if (itemsOf(messages).every(({ many }) => !many)) return false;
-  const flow = traced ?? traceOutline(messages, 200);
+  if (!messages) return request.hasUnseenOptions;
+  if (itemsOf(messages).every(({ isList }) => !isList)) return false;
+  const flow = traced ?? traceOutline(messages, STEPS.oneValue);
   const lists = flow.filter(({ node, rendered }) => !rendered && node.kind === 'list' && node.children.length > 0);
-  return flow.some(grows) || !lists.length || lists.some(({ node }) => itemsOf(node).some(({ many }) => many));
+  return flow.some(grows) || !lists.length || lists.some(({ node }) => itemsOf(node).some(({ isList }) => isList));
 }
 
-/** Messages from elsewhere may be a single question. A conversation is streamed, has tools or is seen to grow. */
+/**
+ * Whether there is proof of a conversation, which `isConversation` only assumes: it is streamed, has tools or is seen
+ * to grow.
+ */
 export function showsConversation(request: ModelRequest, flow: FlowStep[]): boolean {
   if (request.isAgent || flow.some(grows)) return true;
   const call = callOf(request.node);
   return call !== undefined && (isStreamed(call) || givesTools(call) || storesReply(call));
 }
 
+/** Whether a step adds to a list between requests: in another function, in a loop, or with the model's reply. */
 function grows({ write }: FlowStep): boolean {
   if (write?.kind !== 'insert') return false;
   const declaration = symbolsOf(write.target).definitions(write.target)[0]?.node;
@@ -111,7 +117,7 @@ function asksForData(call: CallNode): boolean {
   return names.some((name) => DATA.test(words(name)));
 }
 
-/** Tools that a wrapper only passes on are its caller's. */
+/** Whether a call offers tools of its own. Those that a wrapper only passes on count for its caller. */
 function givesTools(call: CallNode): boolean {
   const tools = optionsOfCall(call).options.get('tools') ?? call.args.find((arg) => /\btools?\b/.test(wordsOf(arg)));
   if (!tools) return /bind_?tools|with_?tools/i.test(call.callee.text);
@@ -121,7 +127,7 @@ function givesTools(call: CallNode): boolean {
 
 /** What a value is made of within its own function. */
 function ingredientsNear(value: Node): Node[] {
-  return trace(value, 40, ({ node }) => !bodyAround(value).contains(node)).map(({ node }) => node);
+  return trace(value, MAX_STEPS_IN_FUNCTION, ({ node }) => !bodyAround(value).contains(node)).map(({ node }) => node);
 }
 
 function isStreamed(call: CallNode): boolean {

@@ -50,7 +50,7 @@ function joinsCopy({ node, write }: FlowStep, message: Node): boolean {
     return [...conditionsAround(message), ...guardsBefore(message)].some(({ text }) => PICKS_LAST_ITEM.test(text));
   }
   const list = listAround(node);
-  const earlier = itemsOf(list).filter((item) => item.many && item.node.end <= node.start);
+  const earlier = itemsOf(list).filter((item) => item.isList && item.node.end <= node.start);
   const target = list.parent?.kind === 'assignment' ? targetOf(list.parent) : undefined;
   if (target && earlier.some((item) => isCarried(target, item.node))) return false;
   return earlier.some((item) => isHistory(sourceOf(item.node)));
@@ -70,7 +70,7 @@ const goesIntoCopy = memo((insertion: VariableWrite): boolean => {
     if (!value || kind === 'parameter' || (outermostLoop && !outermostLoop.contains(node))) return false;
     if (kind === 'insert') return (nameOf(node) === 'extend' || value.kind === 'spread') && isHistory(sourceOf(value));
     const isSameList = sourceOf(value) === unwrap(value) && !/^(list|binary)$/.test(unwrap(value).kind);
-    return !isSameList && itemsOf(value).some((item) => item.many && isHistory(sourceOf(item.node)));
+    return !isSameList && itemsOf(value).some((item) => item.isList && isHistory(sourceOf(item.node)));
   });
 }, false);
 

@@ -12,10 +12,17 @@ import { isTagged } from '../syntax/tags';
 import type { CallNode, Node } from '../syntax/tree';
 import { placeholdersIn, templatesFrom, templatesOf, type PromptTemplate } from './placeholders';
 
+/** Where a value enters the text, and for a placeholder the expression that is passed for it. */
 export type Entrance = Pick<Site, 'hole' | 'filler'>;
 
 const ADDS_SECTION = /add|append|push|with|section|line|block|part|field|item|heading/i;
 const RENDERS = /format|render|substitute|template|partial|fill|interpolate|populate/i;
+/** So many characters before a hole are searched for its label. */
+const LABEL_LENGTH = 80;
+const LONGEST_TITLE = 40;
+/** Such as `en-US`, which stands beside a date and is not its label. */
+const LOCALE = /^[a-z]{2}-[A-Z]{2}$/;
+const LOOKS_LIKE_HEADING = /[A-Z#:<]/;
 
 /**
  * The hole nearest to a step that has words beside it. Undefined when the value is handed to a template that does not
@@ -47,7 +54,7 @@ function wordsBeside(node: Node): string | undefined {
     const hole = holes.find(({ value }) => value === node);
     if (!hole || text.length === holes.length) return hole && '';
     const lineEnd = text.indexOf('\n', hole.index);
-    return text.slice(Math.max(0, hole.index - 80), lineEnd < 0 ? undefined : lineEnd);
+    return text.slice(Math.max(0, hole.index - LABEL_LENGTH), lineEnd < 0 ? undefined : lineEnd);
   }
   const siblings = node.parent?.kind === 'list' || node.parent?.field === 'arguments' ? node.parent.children : [];
   const before = siblings[siblings.indexOf(node) - 1];
@@ -55,7 +62,7 @@ function wordsBeside(node: Node): string | undefined {
   const call = callAround(node);
   if (!label || (call && writesSeveralSections(call))) return label;
   const isSection = node.parent?.kind === 'list' || ADDS_SECTION.test(call?.name ?? '');
-  return isSection && /[A-Z#:<]/.test(label) && !/^[a-z]{2}-[A-Z]{2}$/.test(label) ? label : undefined;
+  return isSection && LOOKS_LIKE_HEADING.test(label) && !LOCALE.test(label) ? label : undefined;
 }
 
 /** Whether a helper of the program's own is called for several sections of one text, each with its label. */
@@ -64,7 +71,7 @@ export function writesSeveralSections({ node, name, receiver }: CallNode): boole
   const scope = isAdded ? (node.closest('function') ?? node.file.root) : statementOf(node);
   const calls = scope.all('call').flatMap((each) => callOf(each) ?? []);
   const labels = calls.flatMap((call) => (call.name === name && call.args[0] && constantOf(call.args[0])) || []);
-  const areTitles = labels.every((label) => label.length < 40 && !/[.?!]$/.test(label));
+  const areTitles = labels.every((label) => label.length < LONGEST_TITLE && !/[.?!]$/.test(label));
   return new Set(labels).size > 1 && areTitles && symbolsOf(node).callees(node).length > 0;
 }
 
@@ -76,6 +83,10 @@ export function isSectionBody(value: Node): boolean {
   return calls.some((call) => call.args.some((arg) => names.includes(arg)) && writesSeveralSections(call));
 }
 
+/**
+ * The placeholder that a step's value fills, by `format`, `render`, `replace` or `%`. `unused` if the template is known
+ * and lacks it.
+ */
 function placeholderFor(step: FlowStep): Span | 'unused' | undefined {
   const { node: value } = step;
   const entry = entryOf(value) ?? (value.parent && value.field === 'value' ? entryOf(value.parent) : undefined);
@@ -105,7 +116,7 @@ function placeholderFor(step: FlowStep): Span | 'unused' | undefined {
 function namedIn(call: CallNode, name: string): Span | 'unused' | undefined {
   const templates = templatesOf(call);
   const spans = spansIn(templates).filter((each) => each.name === name);
-  const shown = (spans.find(({ isLifted }) => !isLifted) ?? spans[0])?.span;
+  const shown = (spans.find(({ isLifted: isInTags }) => !isInTags) ?? spans[0])?.span;
   const isLibrary =
     /^(format|render|(safe_)?substitute)$/.test(call.name) && !symbolsOf(call.node).callees(call.node).length;
   if (shown || !templates.length || !isLibrary) return shown;

@@ -1,6 +1,6 @@
 // The cache markers in the code that feeds a request.
 import { once } from '../../core/base/memoise';
-import { trace } from '../flow/trace';
+import { STEPS, trace } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import { targetOf, valueOf } from '../syntax/shapes';
 import type { Node, SourceFile } from '../syntax/tree';
@@ -24,7 +24,7 @@ export const markersIn = once((file: SourceFile): Node[] =>
 
 /** Those in the files that feed a request, but not in another request. */
 export function markersNear(request: ModelRequest): Node[] {
-  const steps = [...request.options.values()].flatMap((value) => trace(value, 400));
+  const steps = [...request.options.values()].flatMap((value) => trace(value, STEPS.allInputs));
   const files = new Set([request.node.file, ...steps.map(({ node }) => node.file)]);
   const isOwn = (marker: Node): boolean => {
     const around = requestAround(marker);

@@ -14,6 +14,8 @@ export interface MessageNode {
 }
 
 const HISTORY = /\b(messages|msgs|history|conversation|transcript|turns|chat log|dialog(ue)?|contents)\b/;
+/** `SystemMessage`, `HumanMessagePromptTemplate` or `UserPromptPart`. The first group is the role. */
+const MESSAGE_CLASS = /^(System|Developer|Human|User)(Chat)?(Message|Prompt)(PromptTemplate|Part|Param)?$/;
 
 /** Reads `{ role, content }`, `Message(role=…, content=…)`, `SystemMessage(…)` and `("system", …)`. */
 export function messageOf(node: Node): MessageNode | undefined {
@@ -25,10 +27,7 @@ export function messageOf(node: Node): MessageNode | undefined {
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (!call && node.kind !== 'object') return undefined;
   const type =
-    call &&
-    /^(System|Developer|Human|User)(Chat)?(Message|Prompt)(PromptTemplate|Part|Param)?$/.exec(
-      call.name.startsWith('from') && call.receiver ? nameOf(call.receiver) : call.name,
-    );
+    call && MESSAGE_CLASS.exec(call.name.startsWith('from') && call.receiver ? nameOf(call.receiver) : call.name);
   let entries = call?.keywords ?? entriesOf(node);
   if (call && type) entries = optionsOf(call);
   const content =
@@ -61,18 +60,18 @@ const takesTurns = memo(
   false,
 );
 
-/** The items of a list that is written with spreads, `+` or `concat`, in order. `many` marks a whole list among them. */
-export function itemsOf(wrapped: Node): { node: Node; many: boolean }[] {
+/** The items of a list that is written with spreads, `+` or `concat`, in order. `isList` marks a whole list among them. */
+export function itemsOf(wrapped: Node): { node: Node; isList: boolean }[] {
   const node = unwrap(wrapped);
   if (node.kind === 'binary' && node.operator === '+') return node.children.flatMap(itemsOf);
   const call = callOf(node);
   if (call?.name === 'concat' && call.receiver) {
-    const added = call.args.flatMap((arg) => (messageOf(arg) ? [{ node: arg, many: false }] : itemsOf(arg)));
+    const added = call.args.flatMap((arg) => (messageOf(arg) ? [{ node: arg, isList: false }] : itemsOf(arg)));
     return [...itemsOf(call.receiver), ...added];
   }
-  if (node.kind !== 'list') return [{ node, many: true }];
+  if (node.kind !== 'list') return [{ node, isList: true }];
   return node.children.flatMap((item) =>
-    item.kind === 'spread' && item.children[0] ? itemsOf(item.children[0]) : [{ node: unwrap(item), many: false }],
+    item.kind === 'spread' && item.children[0] ? itemsOf(item.children[0]) : [{ node: unwrap(item), isList: false }],
   );
 }
 

@@ -41,7 +41,10 @@ const CALLS = [
 /** Such calls are a model's only where its SDK is imported. */
 const SDK_CALLS =
   /[aA]gent(\[\w+\]|\.create)?\(|\.(create|stream|a?invoke|pipe|run\w*)\(|\b(a?completion|run)\(|ChatEngine|PromptMiddleware|dynamic_prompt/;
-/** The program wraps a client that is out of sight. */
+/**
+ * `model` and `messages` are passed together, or a system prompt is set: the program may wrap a client that is out of
+ * sight.
+ */
 const WRAPS_CLIENT =
   /\bmodel\W?\s*[:=,][^]{0,200}?\bmessages\W?\s*[:=,}]|\bmessages\W?\s*[:=,][^]{0,200}?\bmodel\W?\s*[:=,}]|system_?prompt ?[=(]|@\w+\.(system_prompt|instructions)\b/i;
 

@@ -24,8 +24,24 @@ export interface PromptTemplate {
   literal: Node | undefined;
 }
 
-const PLACEHOLDER =
-  /\{%-?\s*for\s[^%]{1,80}?\sin\s+([\w.]+)[^%]{0,200}%\}|\{%[^%]{0,200}%\}|\{\{\{?[-~]?\s*(?:#each\s+|#(?!if\b|unless\b))?([#/^>]?\s?[\w.]+)[^{}]{0,200}\}\}\}?|\{\{-? [^{}]{1,200} -?\}\}|<%[=-]\s*([\w.]+)[^%]{0,200}%>|\$?\{([\w.]*)(?:\[[^\]]{0,40}\])?(?:![rs])?(?::[^{}"'\n]{0,40})?\}|%\((\w+)\)[sd]|%[sd]\b|\$([A-Za-z_]\w+)|\b(__[A-Z][A-Z_]{1,60}__)\b|\[\[(\w+)\]\]|<<(\w+)>>|%([A-Z_]{3,})%/g;
+/** Each captures the variable that it shows, if there is one. At one place, the first that fits wins. */
+const PLACEHOLDER_FORMS = [
+  // `{% for task in tasks %}`, and any other Jinja statement
+  /\{%-?\s*for\s[^%]{1,80}?\sin\s+([\w.]+)[^%]{0,200}%\}/,
+  /\{%[^%]{0,200}%\}/,
+  // `{{ user.name }}` or `{{#each tasks}}`, and any other expression in double braces
+  /\{\{\{?[-~]?\s*(?:#each\s+|#(?!if\b|unless\b))?([#/^>]?\s?[\w.]+)[^{}]{0,200}\}\}\}?/,
+  /\{\{-? [^{}]{1,200} -?\}\}/,
+  // `<%= name %>`
+  /<%[=-]\s*([\w.]+)[^%]{0,200}%>/,
+  // `{}`, `{name}`, `${name}` or `{now:%H}`
+  /\$?\{([\w.]*)(?:\[[^\]]{0,40}\])?(?:![rs])?(?::[^{}"'\n]{0,40})?\}/,
+  // `%(name)s` or `%s`
+  /%\((\w+)\)[sd]|%[sd]\b/,
+  // `$name`, `__NAME__`, `[[name]]`, `<<name>>` or `%NAME%`
+  /\$([A-Za-z_]\w+)|\b(__[A-Z][A-Z_]{1,60}__)\b|\[\[(\w+)\]\]|<<(\w+)>>|%([A-Z_]{3,})%/,
+];
+const PLACEHOLDER = new RegExp(PLACEHOLDER_FORMS.map(({ source }) => source).join('|'), 'g');
 const RENDERS =
   /\b(format|render|substitute|populate|fill|interpolate|partial|template|compile|invoke|ainvoke|prompt)\b/;
 
@@ -33,6 +49,10 @@ const RUNS_CHAIN = /\.(a?invoke|a?stream|partial)\(\s*(\{|\w+=)/;
 
 const MAX_CANDIDATES = 200;
 const MAX_FILES = 60;
+const MAX_STEPS_TO_TEMPLATE = 150;
+const MAX_UNLINKED_FILLERS = 3;
+/** What may stand around a name in the first argument of `replace`, as in `/\{\{\s*name\s*\}\}/g`. */
+const LONGEST_DELIMITERS = 24;
 
 export function placeholdersIn(text: string): Placeholder[] {
   return Array.from(text.matchAll(PLACEHOLDER), (match) => ({
@@ -42,13 +62,13 @@ export function placeholdersIn(text: string): Placeholder[] {
   }));
 }
 
-/** The expressions that may fill a named placeholder, likeliest first. `certain` allows no guess from the name alone. */
-export function fillersOf(template: PromptTemplate, name: string, certain = false): Node[] {
+/** The expressions that may fill a named placeholder, likeliest first. `mustBeLinked` allows no guess from the name alone. */
+export function fillersOf(template: PromptTemplate, name: string, mustBeLinked = false): Node[] {
   const workspace = workspaceOf(template.file);
   const files = workspace.filesWith(name).filter((file) => !file.isTest || file === template.file);
   const isTied = (file: SourceFile): boolean => file === template.file || mentions(file, template);
   const near = files.filter(
-    (file) => isTied(file) || (files.length <= MAX_FILES && (!certain || RUNS_CHAIN.test(file.text))),
+    (file) => isTied(file) || (files.length <= MAX_FILES && (!mustBeLinked || RUNS_CHAIN.test(file.text))),
   );
   const candidates = near.flatMap((file) => valuesFor(name, file)).slice(0, MAX_CANDIDATES);
   const rendered = candidates.filter(
@@ -58,7 +78,7 @@ export function fillersOf(template: PromptTemplate, name: string, certain = fals
     (each) =>
       each.call && (rendered.includes(each) || mentions(each.value.file, template)) && uses(each.call, template),
   );
-  if (linked.length || certain) return linked.map(({ value }) => value);
+  if (linked.length || mustBeLinked) return linked.map(({ value }) => value);
   // A call that is known to render other text is not this one's.
   const possible = rendered.filter(({ call }) => call && !templatesOf(call).length);
   if (possible.length) return possible.map(({ value }) => value);
@@ -66,7 +86,7 @@ export function fillersOf(template: PromptTemplate, name: string, certain = fals
   const beside = others.filter(({ value }) => value.file === template.file || mentions(value.file, template));
   if (beside.length) return beside.map(({ value }) => value);
   // A name of several words that few calls fill in is unlikely to be another template's.
-  const isDistinctive = words(name).includes(' ') && others.length <= 3;
+  const isDistinctive = words(name).includes(' ') && others.length <= MAX_UNLINKED_FILLERS;
   return isDistinctive ? others.map(({ value }) => value) : [];
 }
 
@@ -129,7 +149,7 @@ export function templatesOf(call: CallNode): PromptTemplate[] {
 }
 
 export function templatesFrom(source: Node): PromptTemplate[] {
-  const literals = trace(source, 150).filter(({ node }) => node.kind === 'string');
+  const literals = trace(source, MAX_STEPS_TO_TEMPLATE).filter(({ node }) => node.kind === 'string');
   return literals.flatMap(({ node }): PromptTemplate[] => {
     const fileName = /([\w-]+)(\.\w+)+$/.exec(constantOf(node) ?? '');
     if (!fileName) return placeholdersIn(node.text).length ? [{ file: node.file, literal: node }] : [];
@@ -166,7 +186,7 @@ function valuesFor(name: string, file: SourceFile): { value: Node; call: CallNod
       around?.args[0] === node &&
       around.args[1] &&
       /^replace/.test(around.name) &&
-      node.text.length < name.length + 24
+      node.text.length < name.length + LONGEST_DELIMITERS
     ) {
       found.push({ value: around.args[1], call: callOf(around.node) });
     } else if (assigned && node.parent?.kind === 'index' && nameOf(node.parent) === name) {

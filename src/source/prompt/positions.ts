@@ -7,10 +7,12 @@ import { wordsOf } from '../syntax/words';
 import { isHistory, itemsOf, listAround, messageOf } from './messages';
 
 const BUILDS_LIST = /^(push|append|extend|unshift|insert|splice)$/;
+/** A message names its role within so many characters of code. Further on, "system" may be a word of its text. */
+const ROLE_WITHIN = 80;
 
 export function precedesHistory(message: Node): boolean {
   return placesOf(message).some((place) =>
-    itemsOf(listAround(place)).some(({ node, many }) => many && node.start > place.start && isHistory(node)),
+    itemsOf(listAround(place)).some(({ node, isList }) => isList && node.start > place.start && isHistory(node)),
   );
 }
 
@@ -23,7 +25,7 @@ export function isNotice(message: Node): boolean {
   return placesOf(message).every((place) => {
     const list = listAround(place);
     const earlier = itemsOf(list).filter(({ node }) => node.end <= place.start);
-    if (earlier.some(({ node }) => !/system/i.test(node.text.slice(0, 80)))) return true;
+    if (earlier.some(({ node }) => !looksLikeSystemMessage(node))) return true;
     const call = list === place ? callAround(place) : undefined;
     return call !== undefined && !BUILDS_LIST.test(call.name) && !call.keywords.some(({ value }) => value === place);
   });
@@ -36,8 +38,12 @@ export function opensSingleQuestion(message: Node): boolean {
     const items = itemsOf(list);
     const holder = list.parent?.kind === 'assignment' ? targetOf(list.parent) : undefined;
     const grows = holder !== undefined && usesOf(holder).some((use) => callOn(use) || use.parent?.kind === 'spread');
-    return items.length > 1 && items.every(({ many }) => !many) && !grows;
+    return items.length > 1 && items.every(({ isList }) => !isList) && !grows;
   });
+}
+
+function looksLikeSystemMessage({ text }: Node): boolean {
+  return /system/i.test(text.slice(0, ROLE_WITHIN));
 }
 
 /** Where a message is put into a list, also when a variable or a function holds it first. */
@@ -50,7 +56,7 @@ function placesOf(message: Node): Node[] {
 
 function isListedLater(place: Node): boolean {
   const earlier = itemsOf(listAround(place)).filter(({ node }) => node.end <= place.start);
-  return earlier.some(({ node, many }) => (many ? isHistory(node) : messageOf(node)?.role === 'user'));
+  return earlier.some(({ node, isList }) => (isList ? isHistory(node) : messageOf(node)?.role === 'user'));
 }
 
 /** Added to a list that holds more than system messages by then. */
@@ -59,8 +65,7 @@ function isPushedLater(place: Node): boolean {
   if (!call?.receiver || !/^(push|append|extend)$/.test(call.name)) return false;
   const fn = place.closest('function');
   if (call.receiver.kind !== 'name') return !/^(init|constructor|reset|clear|start)/.test(wordsOf(fn));
-  const isOnlySystem = (value: Node): boolean =>
-    itemsOf(value).every(({ node }) => /system/i.test(node.text.slice(0, 80)));
+  const isOnlySystem = (value: Node): boolean => itemsOf(value).every(({ node }) => looksLikeSystemMessage(node));
   return writesTo(call.receiver).some(
     ({ node, value }) => node !== call.node && (!value || node.closest('function') !== fn || !isOnlySystem(value)),
   );

@@ -19,6 +19,7 @@ import { filesToSearch } from './starts';
 const TAKES_MESSAGES =
   /^(a?invoke|a?stream|a?generate|chat|a?complete|a?completion|run|run_sync|run_streamed|(call|ask|query)_?(llm|LLM|[mM]odel))$/;
 const RUNS_CHAIN = /^a?(invoke|stream)$/;
+/** A quick test of a file's text, for `messages=`, `chat(…)`, `call_llm(…)` or `agent.run(history)`. */
 const MAY_HOLD_WRAPPER =
   /messages\W{0,2}\s*[:=,}]|\b(a?invoke|a?stream|a?generate|chat|a?complete|a?completion|(call|ask|query)_?(llm|model))\(|\.run\w*\([^)]{0,80}(messages|history|conversation|input\s*[:=])/i;
 
@@ -100,7 +101,7 @@ function wrapperRequest(call: CallNode): ModelRequest | undefined {
   return messages && { node: call.node, api: undefined, ...options, messages, prompts, endpoint, isGuessed: true };
 }
 
-/** A template takes the conversation under a name that the program chooses. */
+/** The argument that holds the conversation. A LangChain template takes it under a name that the program chooses. */
 function historyAmong(options: ModelRequest['options']): Node | undefined {
   return [...options].find(
     ([key, value]) => /(history|messages)$/i.test(key) || (value.kind !== 'call' && isHistory(value)),

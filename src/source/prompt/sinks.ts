@@ -22,7 +22,7 @@ export interface Sink {
   /** The value, or a function that returns it. */
   node: Node;
   /** Only its name says that it is one. */
-  named: boolean;
+  isOnlyNamed: boolean;
   /** The placeholder that the value fills, where the text is filled far from where it is written. */
   placeholder?: Span;
 }
@@ -33,15 +33,20 @@ const MAY_HOLD_SINK =
 
 const SYSTEM_KEY =
   /^(system|instructions|preamble|backstory|(system|sys|developer) (prompt|message|instructions?)|(global|static) instruction)$/;
+/** The words of a name such as `systemPrompt`, `SYS_MSG` or `build_system`. */
 const SYSTEM_NAME =
   /\b(system|sys) (prompts?|message|msg|instructions?|text|content|blocks?|template)( (text|parts|sections|template|blocks))?$|^(build|get|make|create|render) (\w+ )?(system|instructions)$/;
 /** Such a function does something about a system message, and its result is not one. */
 const HANDLES = /^(process|handle|on|add|append|show|display|print|log|send|emit|is|has|remove|strip|save|count)\b/;
+/** A string literal, with its prefix and quotes, that opens "You are a…" or "You are Max, …". */
 const PERSONA = /^\w{0,2}\W{1,12}You are (an?|the|[A-Z]\w+,) /;
 const TAKES_TOOLS = /[aA]gent$|^(create|stream|chat|a?invoke|bind)$|Config$/;
 const TOOLS_KEY = /^(tools|(experimental_)?activeTools|functions|function_?[dD]eclarations)$/;
 const REQUEST_KEY = /^(messages|input|system|system_?[pP]rompt|instructions|tool_?[cC]hoice|llm)$/;
 const CACHE_KEY = /^prompt_?[cC]ache_?[kK]ey$/;
+const SHORTEST_PERSONA = 50;
+/** The first letters of `SYSTEM_KEY`, which spare most keys from being split into words. */
+const STARTS_LIKE_SYSTEM_KEY = /^[sSipbdg]/;
 
 export function sinksOf(workspace: Workspace, ...kinds: Sink['kind'][]): Sink[] {
   return filesToSearch(workspace)
@@ -55,7 +60,7 @@ export const sinksIn = memo((file: SourceFile): Sink[] => {
   const sinks = new Map<Node, Sink>();
   file.root.walk((node) => {
     const sink = sinkAt(node);
-    if (sink && !(sink.named && sinks.has(sink.node))) sinks.set(sink.node, sink);
+    if (sink && !(sink.isOnlyNamed && sinks.has(sink.node))) sinks.set(sink.node, sink);
   });
   return [...sinks.values()];
 }, []);
@@ -87,8 +92,8 @@ function sinkAt(node: Node): Sink | undefined {
   return call?.name === 'describe' && isInTool(node) ? sink('description', call.args[0]) : undefined;
 }
 
-function sink(kind: Sink['kind'], node: Node | undefined, named = false): Sink | undefined {
-  return node && { kind, node, named };
+function sink(kind: Sink['kind'], node: Node | undefined, isOnlyNamed = false): Sink | undefined {
+  return node && { kind, node, isOnlyNamed };
 }
 
 function kindOfEntry({ node, key }: ObjectEntry): Sink['kind'] | undefined {
@@ -111,7 +116,7 @@ function kindOfEntry({ node, key }: ObjectEntry): Sink['kind'] | undefined {
   }
   // A keyword for a template is only a placeholder's name.
   if (/^(format|render)$/.test(call?.name ?? '')) return undefined;
-  return /^[sSipbdg]/.test(key) && SYSTEM_KEY.test(words(key)) ? 'system' : undefined;
+  return STARTS_LIKE_SYSTEM_KEY.test(key) && SYSTEM_KEY.test(words(key)) ? 'system' : undefined;
 }
 
 function sinkOfAssignment(node: Node): Sink | undefined {
@@ -141,7 +146,7 @@ function sinkOfFunction(fn: Node): Sink | undefined {
 }
 
 function readsLikeSystem(node: Node): boolean {
-  if (node.end - node.start < 50 || !PERSONA.test(node.text.slice(0, 50))) return false;
+  if (node.end - node.start < SHORTEST_PERSONA || !PERSONA.test(node.text.slice(0, SHORTEST_PERSONA))) return false;
   const holder = node.closest((outer) => outer.kind === 'function' || messageOf(outer) !== undefined);
   return node.parent?.type !== 'expression_statement' && (!holder || holder.kind === 'function');
 }

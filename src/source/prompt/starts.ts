@@ -7,6 +7,7 @@ import type { SourceFile } from '../syntax/tree';
 /** After a name: it is given a value, and not a type. */
 const IS_GIVEN = String.raw`\W{0,2}\s*(=[^=]|:(?!\s*(string|str|boolean|Optional|list|z\.|\w+(\[\]|;|<)))|[,}])`;
 
+/** `system_prompt = …`, `def build_system_prompt`, and `role: 'system'` or `SystemMessage(…)`. */
 const SETS_SYSTEM_PROMPT = [
   new RegExp(
     String.raw`(?<!\.)(system_?(prompt|instruction)|SYSTEM_PROMPT)s?\W?\s*(=[^=]|:\s*(f?["'\x60]|[\w.]+\())`,
@@ -20,6 +21,7 @@ const SENDS_HISTORY =
 const GIVES_MESSAGES = new RegExp(String.raw`\b(messages|instructions)${IS_GIVEN}`, 'g');
 const GIVES_PREFIX = new RegExp(String.raw`\b(model|tools|system\w*)${IS_GIVEN}`);
 const NEARBY = 200;
+/** A tool's description that is an f-string or a template literal, or an `enum` that is computed. */
 const FILLS_DESCRIPTION = /(description\W{0,2}\s*[:=(]|\.describe\()\s*\(?\s*(f["']|`[^`]*\$\{)|\benum\W?:\s*list\(/;
 const READS_CHANGING_VALUE = /\b(Date|now|today|random|uuid\w*|set|listdir|glob)\(/;
 

@@ -48,7 +48,7 @@ function sinksOfPlaceholders(template: PromptTemplate): Sink[] {
     fillersOf(template, name, mustBeLinked).map((node): Sink => ({
       kind: 'system',
       node,
-      named: true,
+      isOnlyNamed: true,
       placeholder: file.span(offset + start, offset + end),
     })),
   );

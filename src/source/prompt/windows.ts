@@ -19,6 +19,13 @@ export interface Window {
 }
 
 const LENGTH = /^(?:len\(.+\)|.+\.length)$/;
+/** The head of a loop with `reversed(…)`, `[::-1]`, `.reverse()`, `i--` or `range(n, -1, -1)`. */
+const RUNS_BACKWARDS = /reversed\(|\[::-1\]|[rR]everse(d)?\(\)|--|-1, -1\)/;
+/**
+ * What `del list[…]` has in its brackets to drop the oldest items: `0`, `:n`, or `1` and `1:n` behind a system message.
+ */
+const FRONT_OF_LIST = /^[01]$|^[01]?:./;
+const MAX_NESTED_CALLS = 3;
 
 /** Everything in a flow of messages that drops old ones, whether in a copy or in place. */
 export function trimsIn(flow: FlowStep[]): { window: Window; step: FlowStep }[] {
@@ -64,15 +71,16 @@ function sizeFrom(start: Node, depth = 0): Node | undefined {
   if (node.operator === '-') return LENGTH.test(node.children[0]?.text ?? '') ? node.children[1] : undefined;
   if (node.operator === '*' && node.text.startsWith('-')) return node;
   const call = callOf(node);
-  return call?.name === 'max' && depth < 3 ? call.args.map((arg) => sizeFrom(arg, depth + 1)).find(Boolean) : undefined;
+  return call?.name === 'max' && depth < MAX_NESTED_CALLS
+    ? call.args.map((arg) => sizeFrom(arg, depth + 1)).find(Boolean)
+    : undefined;
 }
 
 /** A loop that takes messages from the newest backwards until a budget is spent. */
 function budgetAt({ write }: FlowStep): Window | undefined {
   const loop = write?.kind === 'insert' ? loopsAround(write.node)[0] : undefined;
   const head = loop?.file.text.slice(loop.start, loop.child('body')?.start) ?? '';
-  if (!loop || !/reversed\(|\[::-1\]|[rR]everse(d)?\(\)|--|-1, -1\)/.test(head) || !/\bbreak\b/.test(loop.text))
-    return undefined;
+  if (!loop || !RUNS_BACKWARDS.test(head) || !/\bbreak\b/.test(loop.text)) return undefined;
   const isBudget = (node: Node): boolean => /^[<>]=?$/.test(node.operator ?? '') && /max|limit|budget/i.test(node.text);
   return loop.all('binary').some(isBudget) ? { node: loop, size: undefined, ofHistory: true } : undefined;
 }
@@ -84,7 +92,7 @@ function removalAt(use: Node): Window | undefined {
   const deletion = use.parent?.parent?.type === 'delete_statement' ? use.parent.parent : undefined;
   const range = deletion && use.parent?.child('subscript');
   const fromFront = range
-    ? /^[01]$|^[01]?:./.test(range.text)
+    ? FRONT_OF_LIST.test(range.text)
     : /^(shift|popleft)$/.test(call?.name ?? '') || (/^(pop|splice)$/.test(call?.name ?? '') && /^[01]$/.test(first));
   const node = deletion ?? call?.node;
   if (!fromFront || !node || (call?.name === 'splice' && call.args.length !== 2)) return undefined;

@@ -3,6 +3,8 @@ import type { Import, Node, SourceFile } from '../syntax/tree';
 import { resolveModule } from './imports';
 import { lookup, type Definition } from './scopes';
 
+const MAX_EXPORTS_FOLLOWED = 200;
+
 /** Follows an import through re-exports. It is returned as it is when it names a module or leaves the workspace. */
 export function followImport(definition: Definition, seen = new Set<string>()): Definition[] {
   const found = definition.import && imported(definition.node.file, definition.import, seen);
@@ -12,7 +14,7 @@ export function followImport(definition: Definition, seen = new Set<string>()): 
 /** The definitions behind a name that a module exports. */
 export function exported(file: SourceFile, name: string, seen = new Set<string>()): Definition[] {
   const key = `${name} ${file.path}`;
-  if (!file.grammar || seen.has(key) || seen.size > 200) return [];
+  if (!file.grammar || seen.has(key) || seen.size > MAX_EXPORTS_FOLLOWED) return [];
   seen.add(key);
   if (!mayExport(file, name)) return [];
   const local = (localName: string): Definition[] =>

@@ -13,7 +13,7 @@ export function resolveModule(from: SourceFile, module: string): SourceFile | un
     if (file) return file;
   }
   if (!tail) return undefined;
-  // Search paths are set in many ways, so the nearest file whose path ends alike stands in for them all.
+  // The search path is not known, so take the nearest file whose path ends like the module's name.
   const suffixes = endings.map((ending) => sep + normalize(tail) + ending);
   const stem = tail
     .replace(/\/index$/, '')

@@ -9,13 +9,13 @@ import { nearestTo, resolveModule } from './imports';
 import { bindingOf, type Definition } from './scopes';
 import { workspaceOf, type Workspace } from './workspace';
 
-/** What an expression stands for, as far as calls and members need to know. */
 /** Something that the workspace's own code declares. */
 export interface Declared {
   kind: 'function' | 'class' | 'instance' | 'object';
   node: Node;
 }
 
+/** What an expression stands for, as far as calls and members need to know. */
 export type Referent =
   | Declared
   | { kind: 'module'; file: SourceFile }
@@ -30,6 +30,14 @@ const COMMON_METHOD =
   /^(get|set|add|has|map|filter|find|join|push|pop|append|extend|insert|update|remove|delete|clear|copy|keys|values|items|entries|sort|slice|split|strip|trim|replace|format|read|write|open|close|send|run|call|create|invoke|stream|parse|then|catch|toString|now|json|text|load|start|stop|next|encode|decode|search|match|test|list|render|execute)$/;
 
 const BEFORE_METHOD = /(\b(def|async|static|public|private|protected|override) |^[ \t]*)$/;
+/** So many meanings of one expression are followed. */
+const MAX_REFERENTS = 8;
+const MAX_BASE_CLASSES = 8;
+const MAX_SAME_NAMED_METHODS = 3;
+/**
+ * `list[Agent]`, `Agent[]`, `() => Agent` or `{ agent: Agent }`: the value is no instance of the class that it names.
+ */
+const CONTAINER_OR_FUNCTION_TYPE = /\b(list|dict|set|Map|Array|Record|Sequence|Callable|type)[[<]|\[\]|=>|\{/i;
 
 const symbolsIn = once((workspace: Workspace) => new Symbols(workspace));
 
@@ -53,7 +61,7 @@ export class Symbols {
     return isImported ? local.flatMap((definition) => followImport(definition)) : local;
   }, []);
 
-  readonly referents = memo((node: Node): Referent[] => this.findReferents(unwrap(node)).slice(0, 8), []);
+  readonly referents = memo((node: Node): Referent[] => this.findReferents(unwrap(node)).slice(0, MAX_REFERENTS), []);
 
   /** The workspace functions that a call may run. For a class, its constructor. */
   readonly callees = memo((node: Node): Node[] => {
@@ -86,7 +94,7 @@ export class Symbols {
   readonly mentions = memo((target: Node): Node[] => mentionsIn(this.filesToSearch(target), nameOf(target)), []);
 
   /** In how many files a function may be called. This parses none of them. */
-  spreadOf(target: Node): number {
+  countFilesThatMayCall(target: Node): number {
     const name = nameOf(target);
     return this.filesToSearch(target).filter(({ text }) => mayCall(text, name)).length;
   }
@@ -109,7 +117,7 @@ export class Symbols {
       return entries.map(({ node, value }) => ({ kind: 'value', target: node, node, value, path: [] }));
     }
     const own = membersOf(owner.node).definitions.get(name);
-    if (own || depth > 8) return own ?? [];
+    if (own || depth > MAX_BASE_CLASSES) return own ?? [];
     return this.bases(owner.node).flatMap((base) => this.members(base, name, depth + 1));
   }
 
@@ -137,7 +145,8 @@ export class Symbols {
     }
     if (node.kind === 'call') return this.resultsOf(node);
     const definitions = this.definitions(node);
-    if (definitions.length) return definitions.slice(0, 8).flatMap((definition) => this.referentsOf(definition));
+    if (definitions.length)
+      return definitions.slice(0, MAX_REFERENTS).flatMap((definition) => this.referentsOf(definition));
     if (node.kind === 'name') return [{ kind: 'external', name: node.text }];
     const member = memberOf(node);
     if (!member) return [];
@@ -213,7 +222,7 @@ export class Symbols {
 
   /** The classes that a type annotation names, alone, optional or promised. */
   private instancesOf(type: Node | undefined): Referent[] {
-    if (!type || /\b(list|dict|set|Map|Array|Record|Sequence|Callable|type)[[<]|\[\]|=>|\{/i.test(type.text)) return [];
+    if (!type || CONTAINER_OR_FUNCTION_TYPE.test(type.text)) return [];
     return type
       .all('name')
       .flatMap((name) => this.referents(name))
@@ -221,8 +230,8 @@ export class Symbols {
       .map(({ node }): Referent => ({ kind: 'instance', node }));
   }
 
-  /** With no type for the receiver, a method name that few classes have still tells which is meant. */
-  private methodsNamed({ name, node }: CallNode, most = 3): Node[] {
+  /** The methods with a call's name, for a receiver of unknown type. None if more than `most` classes have one. */
+  private methodsNamed({ name, node }: CallNode, most = MAX_SAME_NAMED_METHODS): Node[] {
     const files = this.workspace.filesWith(name).filter((file) => !file.isTest);
     if (files.length > MAX_FILES) return [];
     const methods = files

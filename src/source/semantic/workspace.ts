@@ -24,6 +24,8 @@ export interface OpenOptions {
 const MAX_FILE_SIZE = 1_000_000;
 const MAX_FILES = 30_000;
 const FILES_AT_ONCE = 32;
+/** In characters: a minified file is long, and on average has this many for each line and for each space. */
+const MINIFIED = { leastLength: 5000, perLine: 500, perSpace: 12 };
 
 const owners = new WeakMap<SourceFile, Workspace>();
 
@@ -113,7 +115,7 @@ export class Workspace {
     return [...this.byPath.values()];
   }
 
-  /** The files that a fix has added to lift tagged text. They are no part of `files`, and count as a dependency. */
+  /** The files that a fix has added to move tagged text. They are no part of `files`, and count as a dependency. */
   helperFiles(): SourceFile[] {
     this.inputs.lists.read('helpers');
     return [...this.helpersByPath.values()];
@@ -202,10 +204,12 @@ function read(path: string): string | undefined {
   }
 }
 
-/** Prompts have long lines too, but prose has a space every few characters. */
+/** Whether a script is minified. Long lines are not enough, since prompts have those too, but with many spaces. */
 function isMinified({ grammar, text }: SourceFile): boolean {
-  if (grammar !== 'tsx' || text.length < 5000) return false;
-  return text.length / text.split('\n').length > 500 && text.length / text.split(' ').length > 12;
+  if (grammar !== 'tsx' || text.length < MINIFIED.leastLength) return false;
+  return (
+    text.length / text.split('\n').length > MINIFIED.perLine && text.length / text.split(' ').length > MINIFIED.perSpace
+  );
 }
 
 function stemOf(path: string): string {

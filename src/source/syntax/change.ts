@@ -19,8 +19,13 @@ export function insertion(file: SourceFile, at: number, text: string): CodeChang
   return { file, start: at, end: at, text };
 }
 
+/** What new code for a value has to start with: `tools: ` where the value is the shorthand in `{ tools }`. */
+export function keyOfShorthand(value: Node): string {
+  return value.type === 'shorthand_property_identifier' ? `${value.text}: ` : '';
+}
+
 export function wrapping(node: Node, before: string, after: string): CodeChange[] {
-  const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
+  const key = keyOfShorthand(node);
   return [insertion(node.file, node.start, key + before), insertion(node.file, node.end, after)];
 }
 

@@ -9,6 +9,7 @@ const GRAMMARS: [RegExp, Grammar][] = [
 const TEMPLATE =
   /\.(md|mdx|markdown|txt|j2|jinja2?|njk|hbs|handlebars|mustache|liquid|ejs|tmpl|tpl|template|prompty?|ya?ml|toml|xml)$/i;
 export const EXAMPLE = /(^|\/)(examples?|demos?|docs?|samples?|benchmarks?|evals?|fixtures)\//;
+/** `tests/a.ts`, `a.spec.ts`, `test_a.py` or `conftest.py`. */
 export const TEST = /(^|\/)(tests?|__tests__|__mocks__|e2e)\/|[._](test|spec)\.\w+$|(^|\/)(test_[^/]*|conftest)\.py$/;
 const GENERATED = /\.d\.[cm]?ts$|[.-](min|bundle)\.[cm]?js$|[.-]lock\.ya?ml$/i;
 

@@ -9,6 +9,9 @@ export interface Habits {
   indent: string | undefined;
 }
 
+/** A backslash, a control character, half a surrogate pair, a line separator or a direction override. */
+const BACKSLASH_OR_INVISIBLE = /[\\\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
 export const habitsOf = once((file: SourceFile): Habits => {
   // Positive for single quotes and for semicolons.
   let quotes = 0;
@@ -86,9 +89,6 @@ export function reindented(node: Node, indent: string): string {
 export function escaped(text: string, quote: string): string {
   const named: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\r': '\\r', '\\': '\\\\' };
   return text
-    .replace(
-      /[\\\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
-      (char) => named[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    )
+    .replace(BACKSLASH_OR_INVISIBLE, (char) => named[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
     .replaceAll(quote, `\\${quote}`);
 }

@@ -38,7 +38,7 @@ const KINDS = new Map(
   Object.entries(TYPES).flatMap(([kind, types]) => types.split(/\s+/).map((type) => [type, kind as NodeKind])),
 );
 
-/** Each question to the runtime costs a call into WebAssembly, so these are not asked for children. */
+/** The types of node whose children are never needed. Asking for them would cost a call into WebAssembly. */
 const LEAF =
   /^(\w*property_|type_)?identifier(_pattern)?$|^(string_(start|end|fragment)|comment|number|integer|this|true|false|none|null|predefined_type|jsx_text)$/;
 

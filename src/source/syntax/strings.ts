@@ -22,6 +22,7 @@ export interface Hole {
 }
 
 const SIMPLE: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', v: '\v', 0: '\0' };
+/** What may not stand for itself in a literal: an escape such as `\n` or `\u{1F600}`, a CRLF, or a doubled brace. */
 const SPECIAL = /\\(?:u\{[\da-fA-F]+\}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|x[\da-fA-F]{2}|\r\n|[^])|\r\n|\{\{|\}\}/g;
 
 /** Decodes a string, template, f-string or `+` chain. Operands that are no literals become holes. */
@@ -40,11 +41,11 @@ export function constantOf(node: Node): string | undefined {
 
 /** The whole `+` chain or run of adjacent literals that a string is part of, or the string itself. */
 export function wholeString(node: Node): Node {
-  while (node.parent && isJoint(node.parent)) node = node.parent;
+  while (node.parent && joinsStrings(node.parent)) node = node.parent;
   return node;
 }
 
-function isJoint(node: Node): boolean {
+function joinsStrings(node: Node): boolean {
   return (
     node.type === 'concatenated_string' ||
     node.type === 'parenthesized_expression' ||
@@ -53,7 +54,7 @@ function isJoint(node: Node): boolean {
 }
 
 function append(node: Node, literal: Literal): void {
-  if (isJoint(node)) return node.children.forEach((child) => append(child, literal));
+  if (joinsStrings(node)) return node.children.forEach((child) => append(child, literal));
   if (node.kind !== 'string') return appendHole(node, node, literal);
   const body = node.file.language.bodyOf(node);
   let from = body.start;

@@ -10,7 +10,9 @@ interface TaggedSpan extends CodeRange {
   values: CodeRange[];
 }
 
+/** `<system-reminder name="time">…</system-reminder>`, whose quotes may be escaped. */
 const NAMED_SPAN = /<system-reminder name=\\?"[\w-]+\\?">[^]*?<\/system-reminder>/g;
+/** `<system-reminder KEY time>…</system-reminder KEY>`, with `<value KEY>…</value KEY>` inside. */
 const KEYED_SPAN = /<system-reminder (\w+) [\w-]+>[^]*?<\/system-reminder \1(?: trim)?>/g;
 const KEYED_VALUE = /<value (\w+)>[^]*?<\/value \1>/g;
 

@@ -2,6 +2,10 @@ import { once } from '../../core/base/memoise';
 import { nameOf } from './shapes';
 import type { Node } from './tree';
 
+const LONGEST_QUOTE = 48;
+/** So much code fills a quote, even if most of it is indentation. */
+const LONGEST_CODE = 400;
+
 /** A name in lower case with its words apart, so that one pattern fits `systemPrompt` and `SYSTEM_PROMPT`. */
 export function words(name: string): string {
   return name
@@ -20,6 +24,6 @@ const spelled = once((node: Node): string => words(nameOf(node)));
 
 /** An expression on one short line, for a message. */
 export function quote(node: Node): string {
-  const text = node.text.slice(0, 400).replace(/\s+/g, ' ').replaceAll('`', "'");
-  return `\`${text.length > 48 ? `${text.slice(0, 47)}…` : text}\``;
+  const text = node.text.slice(0, LONGEST_CODE).replace(/\s+/g, ' ').replaceAll('`', "'");
+  return `\`${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE - 1)}…` : text}\``;
 }

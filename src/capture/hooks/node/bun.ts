@@ -44,12 +44,9 @@ function copyRequest(input: string | URL | Request, init?: RequestInit): Copy | 
   if (typeof body === 'string' || ArrayBuffer.isView(body)) copy.sent(body);
   else {
     // A stream can be read only once, so it is left to the request.
-    const whole =
-      body === undefined
-        ? request?.clone()
-        : body instanceof Blob || body instanceof ArrayBuffer
-          ? new Response(body)
-          : undefined;
+    let whole: Request | Response | undefined;
+    if (body === undefined) whole = request?.clone();
+    else if (body instanceof Blob || body instanceof ArrayBuffer) whole = new Response(body);
     whole
       ?.arrayBuffer()
       .then((bytes) => copy.sent(new Uint8Array(bytes)))

@@ -5,6 +5,8 @@ import { guarded, load } from './guarded';
 import { mappedInMemory } from './source-maps';
 
 const MAX_FRAMES = 200;
+/** `file:///app/a.js`, `/app/a.js` or `C:\app\a.js`, unlike `node:http`. */
+const ABSOLUTE_PATH = /^(?:file:|\/|[a-z]:[\\/])/i;
 
 /**
  * Innermost first: the functions that are running, and then those that await them. V8 works the latter out only when it
@@ -14,10 +16,13 @@ export function callers(): Frame[] {
   return guarded(() => ownFrames(currentStack())) ?? [];
 }
 
-/** In a bundle, only its source map tells the user's frames from a library's, so all are kept. */
+/**
+ * The frames outside Node, libraries and this hook. A bundle's are all kept, since only its source map tells them
+ * apart.
+ */
 function ownFrames(stack: Required<Frame>[]): Frame[] {
   return stack
-    .filter(({ file }) => /^(?:file:|\/|[a-z]:[\\/])/i.test(file) && !isLibraryFile(file))
+    .filter(({ file }) => ABSOLUTE_PATH.test(file) && !isLibraryFile(file))
     .map((frame) => ({ ...frame, file: pathOf(frame.file) }))
     .filter(({ file }) => file !== __filename)
     .map((frame) => guarded(() => mappedInMemory(frame)) ?? frame);

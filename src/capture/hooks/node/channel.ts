@@ -7,11 +7,11 @@ import { guarded, load } from './guarded';
 /** The most that undelivered copies may take of the agent's memory. */
 const MAX_HELD_BYTES = 256 * 1024 * 1024;
 /** How long a finished copy waits for a recorder that is away, as it is while the editor reloads. */
-const PATIENCE_MS = 120_000;
+const RECORDER_TIMEOUT_MS = 120_000;
 /** How long an exiting process waits for a recorder that takes nothing. */
-const EXIT_PATIENCE_MS = 1000;
-const BUSY_MS = 2;
-const AWAY_MS = 500;
+const EXIT_TIMEOUT_MS = 1000;
+const RETRY_WHEN_BUSY_MS = 2;
+const RETRY_WHEN_AWAY_MS = 500;
 
 const folder = process.env[CHANNEL_VARIABLE] ?? '';
 // Taken now, before a test can put fakes in their place.
@@ -77,8 +77,8 @@ export class Delivery {
     }
     const isWritten = this.next === this.packets.length;
     if (isWritten && this.endedAt !== undefined) this.close();
-    else if (now() - (this.endedAt ?? Infinity) > PATIENCE_MS) this.giveUp();
-    else if (!isWritten) Delivery.flushLater(this.connection ? BUSY_MS : AWAY_MS);
+    else if (now() - (this.endedAt ?? Infinity) > RECORDER_TIMEOUT_MS) this.giveUp();
+    else if (!isWritten) Delivery.flushLater(this.connection ? RETRY_WHEN_BUSY_MS : RETRY_WHEN_AWAY_MS);
     return this.next > next || this.offset > offset;
   }
 
@@ -101,8 +101,8 @@ export class Delivery {
 
   private startAgain(): void {
     this.disconnect();
-    this.retryAt = now() + AWAY_MS;
-    if (isCapturing()) Delivery.flushLater(AWAY_MS);
+    this.retryAt = now() + RETRY_WHEN_AWAY_MS;
+    if (isCapturing()) Delivery.flushLater(RETRY_WHEN_AWAY_MS);
     else this.close();
   }
 
@@ -113,7 +113,8 @@ export class Delivery {
   }
 
   private close(): void {
-    if (!deliveries.delete(this)) return;
+    if (!deliveries.has(this)) return;
+    deliveries.delete(this);
     for (const packet of this.packets.splice(0)) held -= packet.length;
     this.disconnect();
   }
@@ -132,7 +133,7 @@ export class Delivery {
       delivery.onExit();
     }
     const pause = new Int32Array(new SharedArrayBuffer(4));
-    for (let progressed = now(); now() - progressed < EXIT_PATIENCE_MS; Atomics.wait(pause, 0, 0, 1)) {
+    for (let progressed = now(); now() - progressed < EXIT_TIMEOUT_MS; Atomics.wait(pause, 0, 0, 1)) {
       for (const delivery of deliveries) if (delivery.flush()) progressed = now();
       if (![...deliveries].some(({ connection }) => connection)) break;
     }

@@ -63,7 +63,7 @@ export function tapSessions(prototype: object): void {
   });
 }
 
-/** Its requests are copied already. */
+/** Whether undici made this session. Its requests are copied by the tap on undici. */
 function isUndicis(session: ClientHttp2Session): boolean {
   return Object.getOwnPropertySymbols(session).some(({ description }) => description === 'open streams');
 }

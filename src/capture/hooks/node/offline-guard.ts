@@ -9,7 +9,13 @@ export interface OfflinePorts {
   proxy: number;
 }
 
-/** Servers on this machine stay in reach, such as a database. But one may be a gateway, so it gets no model request. */
+/** So many bytes at the start of a write are searched for a request's line and headers. */
+const LONGEST_HEAD = 2048;
+
+/**
+ * Whether a request must go to the offline provider. Servers on this machine, such as a database, stay in reach, but
+ * get no model request, since one may be a gateway.
+ */
 export function mustStayHere(ports: OfflinePorts, method: string, url: URL): boolean {
   if (!/^https?:$/.test(url.protocol)) return false;
   if (!isLoopback(url.hostname)) return true;
@@ -74,7 +80,9 @@ export function targetOf(args: unknown[]): {
 /** The start of a model request, or of any request that asks a proxy on this machine to reach another. */
 function isForbidden(chunk: unknown): boolean {
   if (Buffer.isBuffer(chunk) && isSocksGreeting(chunk)) return true;
-  const start = Buffer.isBuffer(chunk) ? chunk.toString('latin1', 0, 2048) : String(chunk).slice(0, 2048);
+  const start = Buffer.isBuffer(chunk)
+    ? chunk.toString('latin1', 0, LONGEST_HEAD)
+    : String(chunk).slice(0, LONGEST_HEAD);
   const [, method, target = ''] = /^([A-Z]+) (\S+) HTTP\/1/.exec(start) ?? [];
   if (!method) return false;
   return !target.startsWith('/') || (isModelPath(target) && (method === 'POST' || /^upgrade: /im.test(start)));

@@ -41,7 +41,7 @@ export class Packets {
     this.hasEnded = true;
   }
 
-  /** Ends it with no word of its end. */
+  /** Closes the delivery without an `end` packet, so the recorder knows that the call never finished. */
   abandon(): void {
     if (!this.hasEnded) this.delivery.add(Buffer.alloc(0), true);
     this.hasEnded = true;

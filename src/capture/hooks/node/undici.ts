@@ -70,6 +70,9 @@ function on(event: string, listener: (message: Message) => unknown): void {
   subscribe(`undici:request:${event}`, (message) => guarded(() => listener(message as Message)));
 }
 
+/** Undici lists headers as `[name, value, name, value, …]`. */
 function pairs(flat: unknown[]): [string, unknown][] {
-  return flat.flatMap((name, index): [string, unknown][] => (index % 2 ? [] : [[String(name), flat[index + 1]]]));
+  const found: [string, unknown][] = [];
+  for (let i = 0; i < flat.length; i += 2) found.push([String(flat[i]), flat[i + 1]]);
+  return found;
 }

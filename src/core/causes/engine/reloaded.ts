@@ -19,7 +19,8 @@ export function reloaded(turn: Simulated, parent: Turn): Fault | undefined {
     return unloaded(`Turn ${parent.n} set keep_alive to 0`);
   }
   const hasLoaded = (turn.call.engine?.loadMs ?? 0) >= LEAST_LOAD_MS;
-  const [before, now] = [contextOf(parent), contextOf(turn)];
+  const before = contextOf(parent);
+  const now = contextOf(turn);
   // A context that is not stated may be the same as one that is.
   if (before !== now && (hasLoaded || (before && now))) return contextChanged(before, now);
   const pause = (idleSeconds({ turn, earlier: parent }) ?? 0) - durationMs / 1000;

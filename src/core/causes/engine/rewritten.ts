@@ -32,9 +32,9 @@ export function strippedReasoning(miss: MissContext): Fault[] {
   const { turn, earlier, read } = miss;
   if (!addsQuestion(miss)) return [];
   let next = turn;
-  for (let asked: Turn | null = earlier; asked; asked = asked.parent) {
+  for (let answered: Turn | null = earlier; answered; answered = answered.parent) {
     const reply = retoldReply(next);
-    const gap = promptSize(asked.cache) - read;
+    const gap = promptSize(answered.cache) - read;
     if (gap < -OPENING) break;
     if (hasReasoning(reply) && (gap <= OPENING || Math.abs(gap - CHECKPOINT) <= OPENING)) {
       return [
@@ -42,12 +42,12 @@ export function strippedReasoning(miss: MissContext): Fault[] {
           ...BASE,
           key: 'reasoning',
           title: 'Template strips earlier reasoning',
-          message: `The request only adds to turn ${earlier.n}, yet the read ends at the reply to turn ${asked.n}, which has reasoning. The chat template probably strips that once the user speaks again.`,
+          message: `The request only adds to turn ${earlier.n}, yet the read ends at the reply to turn ${answered.n}, which has reasoning. The chat template probably strips that once the user speaks again.`,
           block: reply[0]?.path,
         },
       ];
     }
-    next = asked;
+    next = answered;
   }
   return [];
 }
@@ -79,8 +79,8 @@ export function partialRead(miss: MissContext): Fault[] {
 function placeOfRead(miss: MissContext): string | undefined {
   const { turn, earlier, read } = miss;
   if (read >= promptSize(earlier.cache) - OPENING) return 'at the reply to that turn';
-  for (let asked = earlier.parent; asked; asked = asked.parent) {
-    if (Math.abs(promptSize(asked.cache) - read) <= OPENING) return `at the reply to turn ${asked.n}`;
+  for (let answered = earlier.parent; answered; answered = answered.parent) {
+    if (Math.abs(promptSize(answered.cache) - read) <= OPENING) return `at the reply to turn ${answered.n}`;
   }
   if (readsHistory(turn, read)) return `after ${count(read)} tokens, within the history`;
   return addsQuestion(miss) && endsAtTools(miss) ? 'where the tools stood' : undefined;

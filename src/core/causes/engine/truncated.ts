@@ -25,9 +25,12 @@ const TOKENS = { least: 0.7, most: 1.5 };
 /** Ollama's default contexts, and most that people set, are powers of two from this on. */
 const SMALLEST_DEFAULT = 2048;
 
-/** For a turn that only adds to its parent. */
+/**
+ * What Ollama has dropped, if its count of the prompt grew less than the request did. `turn` must only add to `parent`.
+ */
 export function truncated(turn: Simulated, parent: Turn): Truncation | undefined {
-  const [before, now] = [parent.call.usage?.prompt, turn.call.usage?.prompt];
+  const before = parent.call.usage?.prompt;
+  const now = turn.call.usage?.prompt;
   if (turn.rules.engine !== 'ollama' || !before || !now || turn.prompt.missing.length) return undefined;
   const added = sureSize(turn.prompt.messages.slice(turn.retoldBlocks), turn);
   if (now - before >= added * TOKENS.least) return undefined;

@@ -1,6 +1,6 @@
 // The clocks behind a value in a prompt.
 import type { FlowStep } from '../../flow/step';
-import { chainOf, trace } from '../../flow/trace';
+import { chainOf, STEPS, trace } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { nodeAt } from '../../prompt/sites';
 import { symbolsOf } from '../../semantic/symbols';
@@ -21,7 +21,7 @@ export interface Clock {
 export function clocksAt(workspace: Workspace, site: Site): Clock[] {
   const starts = [site.filler, site.hole, site].flatMap((span) => (span && nodeAt(workspace, span)) ?? []);
   for (const start of starts) {
-    const clocks = volatilesIn(trace(start, 200)).filter(
+    const clocks = volatilesIn(trace(start, STEPS.oneValue)).filter(
       ({ kind, precision }) => kind === 'clock' && precision !== 'day',
     );
     if (clocks.length) return clocks.map(({ node, step }) => ({ node, way: wayOf(step) }));

@@ -13,8 +13,9 @@ import { withoutItems } from '../../edit/statements';
 import { isShared, type Clock } from './clocks';
 import type { ProposedFix } from '../offer';
 
-/** The time of day in a pattern, with what joins it to the date and any zone after it. */
+/** The time of day in a pattern, with what joins it to the date and any zone after it: ` at %H:%M %Z`. */
 const STRFTIME_TIME = /(?:,? at |,? |T)?%[-#]?[HIklTRXr](?:[:. ]?%[-#]?[MSfpP])*(?:Z| ?%:?[zZ]| UTC)?/;
+/** The same for date-fns, Day.js and Luxon: `'T'HH:mm:ssXXX`. */
 const TOKEN_TIME = /(?:,? ['[]at['\]] |,? |'T'|T)?[Hh]{1,2}:mm(?::ss(?:\.S+)?)?(?: ?[aA])?(?: ?[zZxX]+)?/;
 const TIME_OPTION = /^(hour|minute|second|timeStyle|hour12|hourCycle|timeZoneName|dayPeriod|fractionalSecondDigits)$/;
 const GIVES_TEXT = /^(strftime|isoformat|ctime|to\w*String|toJSON|toISO|format|toFormat|str|String)$/;

@@ -5,7 +5,7 @@
 import type { Evidence } from '../../../core/model/evidence';
 import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
-import { traceOutline } from '../../flow/trace';
+import { STEPS, traceOutline } from '../../flow/trace';
 import { isHistory } from '../../prompt/messages';
 import { bindingOf, lookup } from '../../semantic/scopes';
 import { insertion, replacement } from '../../syntax/change';
@@ -40,7 +40,7 @@ function historiesOf(clock: Node, evidence: Evidence | undefined): Node[] {
   const writes = sendersOf(clock, evidence)
     .map(({ messages }) => messages)
     .filter((messages) => messages !== undefined)
-    .flatMap((messages) => traceOutline(messages, 200))
+    .flatMap((messages) => traceOutline(messages, STEPS.oneValue))
     .map(({ write }) => write)
     .filter((write) => write !== undefined);
   const assignments = [

@@ -49,7 +49,7 @@ export function markInExtraBody(plan: EditPlan, target: Target): void {
   const marker = markerNear(request.node);
   const extra = request.options.get('extra_body');
   const spread = callOf(request.node)?.args.find(({ kind }) => kind === 'spread')?.children[0];
-  if (spread?.kind === 'name' && (extra ?? request.open) && !(extra && request.node.contains(extra))) {
+  if (spread?.kind === 'name' && (extra ?? request.hasUnseenOptions) && !(extra && request.node.contains(extra))) {
     // Other code may set `extra_body` on some paths only, so the marker joins it last.
     const body = `${spread.text}.setdefault(${writer.string('extra_body')}, {})`;
     return plan.addBefore(request.node, `${writer.access(body, ['cache_control'])} = ${marker}`);
@@ -57,7 +57,7 @@ export function markInExtraBody(plan: EditPlan, target: Target): void {
   addNestedOption(plan, request, ['extra_body', 'cache_control'], marker);
 }
 
-/** Where no request repeats the last block, a marker on the request only pays to write it. */
+/** Removes a marker on the whole request if no later request repeats the last block. It would only pay for a write. */
 export function removeRequestMarker(plan: EditPlan, { request, repeated, evidence }: Target): void {
   const isContinued = evidence?.repeats?.some((repeat) => repeat.isContinued);
   if (repeated === 'all' || (repeated === 'system' && isContinued)) return;

@@ -9,7 +9,7 @@ import { messageOf } from '../../prompt/messages';
 import { lookup } from '../../semantic/scopes';
 import { symbolsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
-import { replacement, wrapping } from '../../syntax/change';
+import { keyOfShorthand, replacement, wrapping } from '../../syntax/change';
 import { conditionsAround } from '../../syntax/control';
 import { writerOf } from '../../syntax/languages';
 import { indentOf, reindented, startsLine } from '../../syntax/layout';
@@ -22,6 +22,7 @@ import { markerNear, type Target } from './target';
 
 /** Stands for the prompt's own code while the code around it is written. */
 const PROMPT = '\0';
+const LONGEST_INLINE_PROMPT = 30;
 
 export function markSystem(plan: EditPlan, target: Target): void {
   const { request, dialect } = target;
@@ -58,7 +59,7 @@ function rewrite(plan: EditPlan, system: Node, code: string): void {
   const [before = '', after = '', third] = code.split(PROMPT);
   if (third === undefined) return plan.add(...wrapping(system, before, after));
   if (!/^(name|member|index)$/.test(system.kind)) refuse('The system prompt cannot always be marked.');
-  const key = system.type === 'shorthand_property_identifier' ? `${system.text}: ` : '';
+  const key = keyOfShorthand(system);
   plan.add(replacement(system, key + code.replaceAll(PROMPT, reindented(system, ''))));
 }
 
@@ -66,7 +67,7 @@ function rewrite(plan: EditPlan, system: Node, code: string): void {
 function recordAt(system: Node, entries: Record<string, string>): string {
   const writer = writerOf(system.file);
   const option = system.parent?.kind === 'pair' ? system.parent : system;
-  const isLong = system.text.length > 30 && !system.text.includes('\n');
+  const isLong = system.text.length > LONGEST_INLINE_PROMPT && !system.text.includes('\n');
   if (!isLong || !startsLine(option)) return writer.record(entries);
   const indent = indentOf(option);
   const lines = Object.entries(entries).map(
@@ -83,7 +84,7 @@ function either(near: Node, condition: string, then: string, otherwise: string):
   return `(${inner}${then}${inner}if ${condition}${inner}else ${otherwise}${outer})`;
 }
 
-/** Other providers may refuse a block with a marker, so it depends on the name of the model. */
+/** Code that tests whether the model is Claude, since other providers may refuse a block with a marker. */
 function claudeTest(system: Node): string {
   const writer = writerOf(system.file);
   const model = ['model', 'modelName', 'model_name']
@@ -137,7 +138,7 @@ function markAiSdkSystem(plan: EditPlan, system: Node, { request, evidence }: Ta
   );
 }
 
-/** An empty block cannot be marked. */
+/** Whether the system prompt may be empty or absent. A provider refuses a marker on an empty block. */
 export function mayBeEmpty(system: Node): boolean {
   if (conditionsAround(system).some(({ text }) => text.replace(/^\(|\)$/g, '') === system.text)) return false;
   const isOptional = symbolsOf(system)

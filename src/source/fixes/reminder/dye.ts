@@ -12,7 +12,7 @@ import { writerOf } from '../../syntax/languages';
 import { dialectOf } from './code/dialect';
 import { textPart } from './code/reminder';
 import { isMovable } from './fix';
-import { situationAt } from './situation';
+import { reminderContextAt } from './context';
 import { idOf, type Place } from './turn/places';
 import { farGroups } from './turn/ranking';
 
@@ -29,7 +29,7 @@ const CONTEXT = 30;
 export function dyeFor(workspace: Workspace, site: Site, evidence: Evidence): Dye | undefined {
   if (!isMovable(site, evidence)) return undefined;
   const dye = attempt((): Dye | undefined => {
-    const { groups, requests } = situationAt(workspace, site, evidence, {});
+    const { groups, requests } = reminderContextAt(workspace, site, evidence, {});
     const places = [...groups, ...farGroups(workspace, groups, requests[0].node)].flat().slice(0, MAX_PLACES);
     const plan = new EditPlan();
     for (const [number, place] of places.entries()) {

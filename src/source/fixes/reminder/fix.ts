@@ -13,13 +13,13 @@ import { storedHelper, trailingHelper } from './forms/helper';
 import { plain } from './forms/plain';
 import { staticInstruction } from './forms/static-instruction';
 import { trailing } from './forms/trailing';
-import { NO_REQUEST, situationAt, type ReminderContext } from './situation';
+import { NO_REQUEST, reminderContextAt, type ReminderContext } from './context';
 import { placeOf } from './turn/uses';
 
 const BY_HAND = "By hand, take the value out of the prompt, and add it to the user's message before that is stored.";
 const IN_MESSAGE =
   'This text is in a message. Keep each message as it was first sent, and add what is new after the history.';
-/** Tested on a reminder's name. */
+/** The names of values that must not go into a user's message, where a user could forge them. */
 const GRANTS_AUTHORITY = /\b(permissions?|privileges?|admin|secret|password|allowed-(commands|tools|actions))\b/;
 
 export function isMovable({ cause, layer }: Site, evidence: Evidence | undefined): boolean {
@@ -35,18 +35,18 @@ export function moveToReminder(
 ): Remedies {
   if (!isMovable(site, evidence))
     return { fixes: [], advice: site.layer === 'messages' ? { reason: IN_MESSAGE } : undefined };
-  const situation = attempt(() => situationAt(workspace, site, evidence, options));
-  if (situation instanceof Refusal) {
-    const reason = frameworkAdvice(workspace, site) ?? `${situation.message} ${BY_HAND}`;
-    return { fixes: [], advice: { reason }, canPoint: situation.message === NO_REQUEST };
+  const context = attempt(() => reminderContextAt(workspace, site, evidence, options));
+  if (context instanceof Refusal) {
+    const reason = frameworkAdvice(workspace, site) ?? `${context.message} ${BY_HAND}`;
+    return { fixes: [], advice: { reason }, canPoint: context.message === NO_REQUEST };
   }
-  const forms = formsFor(situation);
-  const attempts = forms.map((form) => attempt(() => fixFor(form, situation)));
+  const forms = formsFor(context);
+  const attempts = forms.map((form) => attempt(() => fixFor(form, context)));
   const fixes = attempts.filter((each): each is Fix => !(each instanceof Refusal));
-  if (fixes.length) return { fixes, canPoint: situation.isGuessed };
+  if (fixes.length) return { fixes, canPoint: context.isGuessed };
   const refusal = attempts[forms.indexOf(plain)];
   const reason = frameworkAdvice(workspace, site) ?? `${refusal instanceof Refusal ? refusal.message : ''} ${BY_HAND}`;
-  return { fixes, advice: { reason }, canPoint: situation.isGuessed };
+  return { fixes, advice: { reason }, canPoint: context.isGuessed };
 }
 
 function formsFor({ turn, rules, requests, isGuessed }: ReminderContext): Form[] {
@@ -61,21 +61,21 @@ function formsFor({ turn, rules, requests, isGuessed }: ReminderContext): Form[]
   return [staticInstruction, plain, systemMessage, eachStep, ...others];
 }
 
-function fixFor(form: Form, situation: ReminderContext): Fix {
-  if (form !== systemMessage && GRANTS_AUTHORITY.test(situation.passage.name)) {
+function fixFor(form: Form, context: ReminderContext): Fix {
+  if (form !== systemMessage && GRANTS_AUTHORITY.test(context.passage.name)) {
     refuse('The value looks like a permission or a secret, and a user can type what looks like a reminder.');
   }
   const plan = new EditPlan();
-  const note = form.write(plan, situation);
+  const note = form.write(plan, context);
   const { id, placement } = form;
-  const title = form.title(situation.passage.name.replaceAll('-', ' '));
-  const guess = ` Check that the request at ${placeOf(situation.requests[0].node)} sends this text.`;
-  return { id, title, note: situation.isGuessed ? note + guess : note, edits: plan.finish(), placement };
+  const title = form.title(context.passage.name.replaceAll('-', ' '));
+  const guess = ` Check that the request at ${placeOf(context.requests[0].node)} sends this text.`;
+  return { id, title, note: context.isGuessed ? note + guess : note, edits: plan.finish(), placement };
 }
 
 /** A framework that writes the text itself says what to do. */
 function frameworkAdvice(workspace: Workspace, site: Site): string | undefined {
   const node = nodeOf(workspace, site);
-  const lifting = node && requestAround(node)?.lifting?.();
-  return typeof lifting === 'string' ? lifting : undefined;
+  const setup = node && requestAround(node)?.helperSetup?.();
+  return typeof setup === 'string' ? setup : undefined;
 }

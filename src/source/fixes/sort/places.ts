@@ -107,7 +107,7 @@ function isIterated(node: Node): boolean {
 }
 
 function isInAsyncLoop({ parent }: Node): boolean {
-  return /^(for await|async for)\b/.test(parent?.text.slice(0, 10) ?? '');
+  return /^(for await|async for)\b/.test(parent?.text ?? '');
 }
 
 /** The variable that a shuffle or a push changes. */

@@ -15,6 +15,11 @@ import type { Node } from '../../syntax/tree';
 import { toolListOf } from '../tools';
 import { changedBy, GIVES_NAMED, type Sort } from './places';
 
+/** `tools[-1]`, `tools.length - 1`, `len(tools) - 1` or `tools.at(-1)`. */
+const PICKS_LAST_ITEM = /\[-1\]|(length|\)) - 1|at\(-1\)/;
+/** `None`, the SDKs' `NOT_GIVEN` and `omit`, or an optional chain such as `server?.tools`. */
+const ABSENT_VALUE = /^(None|undefined|null|\w*\.?(NOT_GIVEN|omit))$|^[\w.]+\?\./;
+
 /** The `tools` of each request or agent that the list reaches. */
 export function whereSent(node: Node): Sort[] {
   return waysToRequests(node).map(({ sent, way }) => {
@@ -63,10 +68,10 @@ function completeList(way: Node[]): Node | undefined {
 }
 
 function marksLast({ text }: Node): boolean {
-  return /cache_?control/i.test(text) && /tool/i.test(text) && /\[-1\]|(length|\)) - 1|at\(-1\)/.test(text);
+  return /cache_?control/i.test(text) && /tool/i.test(text) && PICKS_LAST_ITEM.test(text);
 }
 
-/** To a dependency, and not to the program's own wrapper, which may add more. */
+/** Whether the tools are passed to a dependency, and not to the program's own wrapper, which may add more. */
 function isHandedOver(tools: Node): boolean {
   const call = callAround(tools.closest('object') ?? tools) ?? callAround(tools);
   return !call || !symbolsOf(tools).callees(call.node).length;
@@ -91,10 +96,7 @@ function mayBeAbsent(list: Node): boolean {
   const isOptional = symbolsOf(list)
     .definitions(list)
     .some(({ node, type }) => /^\w+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''));
-  return (
-    isOptional ||
-    sourcesOf(list).some(({ text }) => /^(None|undefined|null|\w*\.?(NOT_GIVEN|omit))$|^[\w.]+\?\./.test(text))
-  );
+  return isOptional || sourcesOf(list).some(({ text }) => ABSENT_VALUE.test(text));
 }
 
 function orderOfTools(sent: Node, list: Node, source: Node): Order {

@@ -16,6 +16,15 @@ interface Text extends Pick<Literal, 'text' | 'offsets'> {
   end: number;
 }
 
+/** All up to the last line break or full stop. */
+const UP_TO_SENTENCE_START = /^[^]*(?:\n|[.!?] +)/;
+const REST_OF_SENTENCE = /^.*?(?:[.!?](?= )|$)/m;
+/** The end of the text, a blank line or a heading. */
+const ENDS_SECTION = /^\s*$|^\r?\n\r?\n|^\r?\n#/;
+/** `{% if`, `{% for` or `{{#`. */
+const OPENS_BLOCK = /\{%-? *(if|for)\b|\{\{#/g;
+const CLOSES_BLOCK = /\{%-? *end(if|for)\b|\{\{\//g;
+
 /** Returns the fixed words that the moved text starts with. */
 export function moveToEnd(plan: EditPlan, file: SourceFile, hole: Span): string {
   const piece = file.grammar ? stringAround(file.root.at(hole.start, hole.end)) : undefined;
@@ -68,8 +77,8 @@ function textOf(string: Node): Text {
 
 function templateText({ text }: SourceFile, hole: Span): Text {
   const before = text.slice(0, hole.start);
-  const blocks = before.match(/\{%-? *(if|for)\b|\{\{#/g)?.length ?? 0;
-  const ends = before.match(/\{%-? *end(if|for)\b|\{\{\//g)?.length ?? 0;
+  const blocks = before.match(OPENS_BLOCK)?.length ?? 0;
+  const ends = before.match(CLOSES_BLOCK)?.length ?? 0;
   if (blocks !== ends || /\.(ya?ml|toml|xml)$/.test(hole.file))
     refuse('The text cannot leave its place in the template.');
   return { text, offsets: Array.from({ length: text.length }, (_, index) => index), end: text.length };
@@ -77,12 +86,12 @@ function templateText({ text }: SourceFile, hole: Span): Text {
 
 /** The sentence around a stretch of text, with the heading or the tags that are there for it alone. */
 function passageAround(text: string, start: number, end: number): [number, number] {
-  const from = /^[^]*(?:\n|[.!?] +)/.exec(text.slice(0, start))?.[0].length ?? 0;
-  const to = end + (/^.*?(?:[.!?](?= )|$)/m.exec(text.slice(end))?.[0].length ?? 0);
+  const from = UP_TO_SENTENCE_START.exec(text.slice(0, start))?.[0].length ?? 0;
+  const to = end + (REST_OF_SENTENCE.exec(text.slice(end))?.[0].length ?? 0);
   const lineAbove = /[^\n]+\n$/.exec(text.slice(0, from))?.[0] ?? '';
   const heading = isHeading(lineAbove) ? lineAbove : '';
   const closingTag = heading.startsWith('<') ? (/^\s*<\/[\w-]+>/.exec(text.slice(to))?.[0] ?? '') : '';
-  const endsSection = closingTag !== '' || /^\s*$|^\r?\n\r?\n|^\r?\n#/.test(text.slice(to));
+  const endsSection = closingTag !== '' || ENDS_SECTION.test(text.slice(to));
   return endsSection ? [from - heading.length, to + closingTag.length] : [from, to];
 }
 

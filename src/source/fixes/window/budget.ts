@@ -15,14 +15,16 @@ export const BUDGET_STEP = 10;
 /** Twice a larger budget might not fit the model's context. */
 const MOST_TOKENS_TO_EXCEED = 32_000;
 
+/** `list(a)`, `[...a]`, `[*a]`, `a[:]`, `a.slice()` or `a.copy()`. A group has the `a`. */
 const COPY = /^(?:list\((.+)\)|\[(?:\.\.\.|\*)([^,]+)\]|(.+)(?:\[:\]|\.slice\(\)|\.copy\(\)))$/;
+/** The head of a loop that runs backwards, as over `reversed(a)` or from `a.length - 1`. A group has the `a`. */
 const BACKWARDS =
   /reversed\(([\w.]+)\)|([\w.]+)\[::-1\]|\[\.\.\.([\w.]+)\]\.reverse|([\w.]+)\.(?:toReversed|slice\(\)\.reverse|length - 1)/;
 
 /** `while tokens(history) > budget: history.pop(0)`. */
 export function stepBudgetLoop(stepping: Stepping, { list, guard, comparison, measure, limit, pinned }: Removal): void {
   if (guard.type !== 'while_statement') refuse('Cacheblame cannot tell how many messages this keeps.');
-  if (!stepping.staysWithinLimit) mustBeSmall(limit);
+  if (!stepping.staysWithinLimit) checkBudgetIsSmall(limit);
   const original = COPY.exec(literalOf(list).text)?.slice(1).find(Boolean);
   if (original) return refill(stepping, guard, { kept: list.text, all: original, pinned });
 
@@ -51,7 +53,7 @@ export function stepCollectingLoop(stepping: Stepping, loop: Node): void {
   if (!all || !collects?.receiver || !/^(name|index)$/.test(item?.kind ?? ''))
     refuse('Cacheblame cannot tell which messages this loop keeps.');
   for (const { operator, children } of body?.all('binary') ?? []) {
-    if (/^[<>]=?$/.test(operator ?? '')) children.forEach(mustBeSmall);
+    if (/^[<>]=?$/.test(operator ?? '')) children.forEach(checkBudgetIsSmall);
   }
   refill(stepping, loop, { kept: collects.receiver.text, all, isReversed: /^(append|push)$/.test(collects.name) });
 }
@@ -83,6 +85,6 @@ export function refill(stepping: Stepping, after: Node, { kept, all, pinned = 0,
   stepping.plan.add(insertion(file, endOfLine(statement) ?? statement.end, code));
 }
 
-export function mustBeSmall(budget: Node): void {
+export function checkBudgetIsSmall(budget: Node): void {
   if ((numberOf(budget) ?? 0) > MOST_TOKENS_TO_EXCEED) refuse("This budget may be close to the model's context.");
 }

@@ -2,15 +2,17 @@
 import { refuse } from '../../edit/refusal';
 import { ingredientsOf, sourcesOf } from '../../flow/values';
 import { optionOf, optionsOfCall } from '../../frameworks/options';
-import { insertion, replacement } from '../../syntax/change';
+import { insertion, keyOfShorthand, replacement } from '../../syntax/change';
 import { writerOf } from '../../syntax/languages';
 import { endOfLine, indentOf, statementOf } from '../../syntax/layout';
 import { bodyAround, callOf, nameOf, targetOf } from '../../syntax/shapes';
 import type { CallNode, Node } from '../../syntax/tree';
-import { mustBeSmall, refill } from './budget';
+import { checkBudgetIsSmall, refill } from './budget';
 import { comment, declareAbove, sizeOf, stepOf, steppedCount, WHY_IN_STEPS, type Stepping } from './size';
 
 export const LIBRARY_WINDOW = /^(deque|takeRight|trim_?[mM]essages)$/;
+/** A token counter that is `len`, or `(list) => list.length`. */
+const COUNTS_MESSAGES = /^len$|^\(?\w+(: [\w[\]]+)?\)? => \w+\.length$/;
 
 export function stepLibraryWindow(stepping: Stepping, call: CallNode): void {
   if (call.name === 'deque') return stepDeque(stepping, call);
@@ -19,18 +21,18 @@ export function stepLibraryWindow(stepping: Stepping, call: CallNode): void {
   const limit = call.name === 'takeRight' ? call.args[1] : optionOf(options, 'maxTokens');
   if (!list || !limit || list.all('call').length) refuse('The list has no name here.');
   const counter = optionOf(options, 'tokenCounter');
-  if (counter && !/^len$|^\(?\w+(: [\w[\]]+)?\)? => \w+\.length$/.test(counter.text)) {
+  if (counter && !COUNTS_MESSAGES.test(counter.text)) {
     const statement = call.node.closest('assignment');
     const kept = statement && targetOf(statement);
     if (kept?.kind !== 'name' || kept.text === list.text) refuse('The trimmed list has no name of its own.');
     if (options.options.has('include_system') || options.options.has('includeSystem'))
       refuse('The trimmed list may start with a system message.');
-    mustBeSmall(limit);
+    checkBudgetIsSmall(limit);
     return refill(stepping, call.node, { kept: kept.text, all: list.text });
   }
   const count = steppedCount(sizeOf(limit, stepping), list.text, list);
   const name = declareAbove(stepping, call.node, ['keep', 'keepCount'], count, WHY_IN_STEPS);
-  const key = limit.type === 'shorthand_property_identifier' ? `${limit.text}: ` : '';
+  const key = keyOfShorthand(limit);
   stepping.plan.add(replacement(limit, key + (name ?? count)));
 }
 

@@ -30,7 +30,12 @@ export interface Removal {
   limit: Node;
 }
 
+/**
+ * `.shift()`, `.pop(0)`, `.splice(1, 2)`, and after `del` `[0]` or `[1:3]`. A group has the index of the first item
+ * dropped.
+ */
 const DROPS_FIRST = /^(?:\.(?:shift|popleft)\(\)|\.pop\((\d)\)|\.splice\((\d), \d\)|\[(\d)\]|\[(\d?):\d\])$/;
+/** `[2:]` or `.slice(2)`. */
 const KEEPS_REST = /^(?:\[\d:\]|\.slice\(\d\))$/;
 
 export function removalAt(node: Node): Removal | undefined {
@@ -82,7 +87,9 @@ function guardOf(node: Node): Node | undefined {
 function limitIn(comparison: Node): Pick<Removal, 'comparison' | 'measure' | 'limit'> | undefined {
   const [left, right] = comparison.children.map(unwrap);
   if (!left || !right || !/^[<>]=?$/.test(comparison.operator ?? '')) return undefined;
-  const [measure, limit] = comparison.operator?.startsWith('>') ? [left, right] : [right, left];
+  const isLimitOnRight = comparison.operator?.startsWith('>');
+  const measure = isLimitOnRight ? left : right;
+  const limit = isLimitOnRight ? right : left;
   // `len(history) > 1` only keeps the loop from emptying the list.
   return /^[0-2]$/.test(limit.text) ? undefined : { comparison, measure, limit };
 }

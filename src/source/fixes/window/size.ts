@@ -30,13 +30,14 @@ export interface Size {
 }
 
 export const WHY_IN_STEPS = 'Cut in steps, not on every turn, so that the prompt cache lasts.';
+const SMALLEST_TO_HALVE = 4;
 
 /** The least that the window is to keep. `code` stands in where no single node spells the old size. */
 export function sizeOf(node: Node, { staysWithinLimit }: Stepping, code = unwrap(node).text): Size {
   if (literalOf(unwrap(node)).text.includes(' % ')) refuse('This window moves in steps already.');
   if (!staysWithinLimit) return { code, isOdd: isOdd(node), mayBeZero: isPython(node) && !isConstant(code) };
   const value = numberOf(node);
-  if (value !== undefined && Math.abs(value) < 4) refuse('The window is too small to halve.');
+  if (value !== undefined && Math.abs(value) < SMALLEST_TO_HALVE) refuse('The window is too small to halve.');
   const half = Math.floor(Math.abs(value ?? 0) / 2);
   if (/^\d+$/.test(code)) return { code: String(half), isOdd: half % 2 === 1 };
   const halved = isPython(node) ? `${grouped(code)} // 2` : `Math.floor(${grouped(code)} / 2)`;
@@ -55,7 +56,7 @@ export function asTerm(remainder: string, near: Node): string {
 
 /** How many items are kept beyond the size. */
 export function extraItems(size: Size, length: string, offset = 0): string {
-  return `${plus(length, Number(size.isOdd) - offset)} % ${stepOf(size)}`;
+  return `${plus(length, (size.isOdd ? 1 : 0) - offset)} % ${stepOf(size)}`;
 }
 
 function isConstant(code: string): boolean {

@@ -79,7 +79,7 @@ export function stepSlice(stepping: Stepping, slice: Slice): void {
   const name = declareAbove(stepping, bound, ['keep', 'keepCount'], count, WHY_IN_STEPS);
   // Python's formatters put a space before the colon of a slice only after a longer expression.
   const isSpaced = name !== undefined && bound.file.text.startsWith(' :]', end) && bound.start === start - 1;
-  plan.add(replacement({ file: bound.file, start, end: end + Number(isSpaced) }, name ?? `(${count})`));
+  plan.add(replacement({ file: bound.file, start, end: isSpaced ? end + 1 : end }, name ?? `(${count})`));
 }
 
 /** A start that some loop has worked out, such as from a budget of tokens, is rounded down. */
@@ -144,5 +144,5 @@ function tailInSum(operator: '+' | '-', left: Node, right: Node): Tail | undefin
 function pinnedBeside(list: Node): number {
   const text = list.file.text.slice(bodyAround(list).start, statementOf(list).end);
   const firsts = ['[0]', '[:1]', '[0:1]', '.slice(0, 1)', '.at(0)'];
-  return Number(firsts.some((first) => text.includes(list.text + first)));
+  return firsts.some((first) => text.includes(list.text + first)) ? 1 : 0;
 }

@@ -12,11 +12,13 @@ import { decode, HOLE, wholeString, type Literal } from '../../syntax/strings';
 import type { Node } from '../../syntax/tree';
 import { extraItems, isPython, sizeOf, type Stepping } from './size';
 
-/** The rows, with their table, and the number of the newest that are read or that a DELETE spares. */
-const NEWEST = new RegExp(
-  String.raw`\b(FROM\s+(\S+)(?:(?!\bFROM\b)[^])*?)\s+ORDER\s+BY\s[^()]*?\bDESC\b[^()]*?\bLIMIT\s+(?:(?:-1|ALL)\s+OFFSET\s+)?(\?\d*|%s|%\(\w+\)s|[:@$]\w+|\d+|${HOLE})(?=\s*(?:[);]|$))`,
-  'di',
-);
+/** The last `FROM table WHERE …` before the order. Group 1 is all of it, and group 2 the table. */
+const ROWS = String.raw`\b(FROM\s+(\S+)(?:(?!\bFROM\b)[^])*?)`;
+/** `ORDER BY id DESC LIMIT`, or `… LIMIT -1 OFFSET` where a DELETE spares the newest rows. */
+const NEWEST_FIRST = String.raw`\s+ORDER\s+BY\s[^()]*?\bDESC\b[^()]*?\bLIMIT\s+(?:(?:-1|ALL)\s+OFFSET\s+)?`;
+/** Group 3: a number, a hole, or a placeholder such as `?`, `%s`, `%(n)s` or `:n`. It ends the query or subquery. */
+const COUNT = String.raw`(\?\d*|%s|%\(\w+\)s|[:@$]\w+|\d+|${HOLE})(?=\s*(?:[);]|$))`;
+const NEWEST = new RegExp(ROWS + NEWEST_FIRST + COUNT, 'di');
 const POSITIONAL = /\?(?!\d)|%s/g;
 
 export interface Query {

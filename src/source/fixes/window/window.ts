@@ -23,10 +23,12 @@ import { turnStartHelper } from './turn-start';
 const KEEPS_MORE =
   'The model, and any other reader of this window, gets at least as much history as before and up to twice as much.';
 const BY_HAND = "Let the history grow to twice its size, then drop the older half at once, at a user's turn.";
+/** `role === 'user'`, `instanceof HumanMessage` or `isinstance(m, ToolMessage)`. */
+const TESTS_ROLE = /[=!]==? *["'](user|human|tool)["']|(instanceof |isinstance\(.*, )\(?(Human|Tool)Message/;
 
 export function stepWindow(blamed: Node, evidence: Evidence | undefined): Remedies {
   const windows = windowsOnTheWay(blamed, evidence);
-  const stepAll = (plan: EditPlan, staysWithinLimit: boolean, findsTurns: boolean): void => {
+  const stepAll = (plan: EditPlan, { staysWithinLimit = false, findsTurns = false } = {}): void => {
     const turnFinder = (near: Node): string => addHelper(plan, near, turnStartHelper(near, evidence));
     const stepping: Stepping = { plan, staysWithinLimit, declared: [], ...(findsTurns && { turnFinder }) };
     const [first, ...others] = windows;
@@ -38,20 +40,20 @@ export function stepWindow(blamed: Node, evidence: Evidence | undefined): Remedi
     id: 'step-window',
     title: 'Trim the history in steps',
     note: KEEPS_MORE,
-    write: (plan) => stepAll(plan, false, false),
+    write: (plan) => stepAll(plan),
   };
   const atTurns: ProposedFix = {
     id: 'step-window-at-turns',
     title: "Trim the history in steps, at a user's turn",
     note: `${KEEPS_MORE} Each tool call stays with its result, so a long run of tool calls adds to that.`,
-    write: (plan) => stepAll(plan, false, true),
+    write: (plan) => stepAll(plan, { findsTurns: true }),
   };
   const withinLimit: ProposedFix = {
     id: 'step-window-within-limit',
     title: 'Trim the history in steps, within its old limit',
     note: 'For a limit that must not be passed. A full window is cut to half its size.',
     loss: { kind: 'history', message: 'After each cut, the model has as little as half the history that it had.' },
-    write: (plan) => stepAll(plan, true, needsTurns),
+    write: (plan) => stepAll(plan, { staysWithinLimit: true, findsTurns: needsTurns }),
   };
   return offer([...(needsTurns ? [] : [plain]), atTurns, withinLimit], { reason: BY_HAND });
 }
@@ -74,9 +76,7 @@ function step(stepping: Stepping, window: Node): void {
 function maySplitToolCalls(window: Node): boolean {
   const list = (removalAt(window) ?? sliceAt(window))?.list;
   const scope = bodyAround(window);
-  const checksRoles = /[=!]==? *["'](user|human|tool)["']|(instanceof |isinstance\(.*, )\(?(Human|Tool)Message/.test(
-    scope.text,
-  );
+  const checksRoles = TESTS_ROLE.test(scope.text);
   if (!list || checksRoles) return false;
   return ingredientsOf(list).some(isToolResult);
 }

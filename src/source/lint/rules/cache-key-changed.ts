@@ -10,6 +10,10 @@ import { quote } from '../../syntax/words';
 import { PLACES, siteOnFlow, unproven } from '../report';
 import { cadenceOfVolatile, isFallback } from './dynamic-value';
 
+const PICKS_FROM_LIST = /\.(slice|find|filter|at)\(/;
+/** Only so many characters at the start of an expression are searched. */
+const CALL_WITHIN = 80;
+
 /** A `prompt_cache_key` that is new for each request, which sends each one to a machine with a cold cache. */
 export function cacheKeyChanged(sink: Sink, flow: FlowStep[]): Site[] {
   const site = (node: Node, step: FlowStep, source: string): Site => {
@@ -31,7 +35,7 @@ export function cacheKeyChanged(sink: Sink, flow: FlowStep[]): Site[] {
 
 function isWholeHistory(step: FlowStep): boolean {
   const isPart = ({ node }: FlowStep): boolean =>
-    node.kind === 'index' || node.kind === 'comprehension' || /\.(slice|find|filter|at)\(/.test(node.text.slice(0, 80));
+    node.kind === 'index' || node.kind === 'comprehension' || PICKS_FROM_LIST.test(node.text.slice(0, CALL_WITHIN));
   const isList = step.node.kind !== 'call' && isHistory(step.node) && !/(id|key)$/i.test(step.node.text);
   return isList && step.rendered && !step.path.length && !chainOf(step).some(isPart);
 }

@@ -27,6 +27,8 @@ const MOST_FUNCTIONS = 8;
 const RECORDED = /\b(created|updated|modified|started|saved|added|finished|completed|expires|last \w+)\b/;
 const NAMES_CONVERSATION =
   /\b(session|conversation|conv|thread|chat|user|agent|task|workspace) (id|key|uuid)\b|\b(dir|directory|path|cwd|workdir)$/;
+const NAMES_PROMPT_PARTS =
+  /\b(parts|sections|lines|blocks|segments|prompts?|system|instructions|vars|variables|context)\b/;
 
 /** A clock, random value, signed link or counter in the part of a prompt that should stay the same. */
 export function dynamicValue(sink: Sink, flow: FlowStep[]): Site[] {
@@ -66,8 +68,8 @@ function judge(volatile: Volatile, sink: Sink): LintMessage {
 }
 
 /**
- * Not so for a time that is divided down to some unit or measured against another, or for an id or count that a caller,
- * a field or a record carries here.
+ * Whether the value surely differs between requests. Not so for a time that is divided or subtracted, or for an id or
+ * count that comes by way of a caller, a field or a record.
  */
 function isKnownToChange({ kind, step }: Volatile): boolean {
   const chain = chainOf(step);
@@ -123,7 +125,7 @@ export function isFallback(step: FlowStep): boolean {
   });
 }
 
-/** The time or id of a stored record is read back unchanged. */
+/** Whether the value is the time or id of a stored record, such as `created_at`, which is read back unchanged. */
 function isRecorded({ step }: Volatile): boolean {
   const chain = chainOf(step);
   const keys = [...chain.map(({ path }) => path[0] ?? ''), ...keysAround(step)];
@@ -141,9 +143,5 @@ function isBuilder(container: Node, chain: FlowStep[]): boolean {
   const isEntered = chain.some(({ frame }) => frame?.fn === container.closest('function'));
   const name = wordsOf(container);
   const isClosure = container.kind === 'name' && chain.some(({ node }) => node.contains(container));
-  return (
-    isEntered ||
-    isClosure ||
-    /\b(parts|sections|lines|blocks|segments|prompts?|system|instructions|vars|variables|context)\b/.test(name)
-  );
+  return isEntered || isClosure || NAMES_PROMPT_PARTS.test(name);
 }

@@ -23,7 +23,7 @@ const OFFSET_OR_BRACKET = /\s*[-+]\s*\d$|[()]/g;
 
 /** A history whose oldest turn is dropped on every request, so that no request starts like the one before. */
 export function historyTrimmed(_request: unknown, flow: FlowStep[]): Site[] {
-  const trims = trimsIn(flow).filter(({ window, step }) => cutsMessages(step) && slides(window, step));
+  const trims = trimsIn(flow).filter(({ window, step }) => cutsMessages(step) && slidesEachTurn(window, step));
   return trims
     .filter(({ window }) => !trims.some((other) => comesFirst(other.window.node, window.node)))
     .map(({ window, step }) => {
@@ -64,7 +64,7 @@ function feeds(earlier: Window, later: Window): boolean {
 }
 
 /** Whether the start of a window moves on nearly every turn once it is full. */
-function slides(window: Window, step: FlowStep): boolean {
+function slidesEachTurn(window: Window, step: FlowStep): boolean {
   const { node, size } = window;
   // A window of one is the newest message, and no history.
   if (size?.text === '1' || RUNS_SELDOM.test(wordsOf(node.closest('function'))) || movesInSteps(window)) return false;

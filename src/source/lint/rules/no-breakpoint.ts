@@ -6,7 +6,7 @@ import type { ModelRequest } from '../../frameworks/framework';
 import { memo } from '../../memo';
 import { isConversation, showsConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
-import { helpersIn } from '../../prompt/lifted';
+import { helpersIn } from '../../prompt/moved-text';
 import { symbolsOf } from '../../semantic/symbols';
 import { workspaceOf } from '../../semantic/workspace';
 import type { Site } from '../../site';
@@ -18,14 +18,23 @@ import { unproven } from '../report';
 const CLAUDE = /claude|anthropic/i;
 const MAX_WRAPPERS = 3;
 const MARKER = /cache_?control|cachePoint|prompt_?caching|create_?deep_?agent/i;
+const MAX_STEPS_TO_MARKER = 500;
 
 /** A conversation with Claude, which caches nothing unless it is asked to, and no marker in any code that feeds it. */
 export function noBreakpoint(request: ModelRequest, flow: FlowStep[]): Site[] {
   const isOwnWrapper = request.isGuessed && symbolsOf(request.node).callees(request.node).length > 0;
-  if (request.open || isOwnWrapper || !(request.messages ?? request.marking) || hasMarker(request.node.file)) return [];
+  if (
+    request.hasUnseenOptions ||
+    isOwnWrapper ||
+    !(request.messages ?? request.marking) ||
+    hasMarker(request.node.file)
+  )
+    return [];
   if (!needsMarker(request) || !isConversation(request, flow)) return [];
   // A chain's template or model can hold the marker too.
-  const inputs = [...request.options.values(), ...request.endpoint].flatMap((value) => trace(value, 500));
+  const inputs = [...request.options.values(), ...request.endpoint].flatMap((value) =>
+    trace(value, MAX_STEPS_TO_MARKER),
+  );
   const files = new Set(inputs.map(({ node }) => node.file));
   if ([...files].some(hasMarker) || callsMarker(request.node.closest('function') ?? request.node.file.root)) return [];
   if (helpersIn(request).length && workspaceOf(request.node.file).helperFiles().some(hasMarker)) return [];
@@ -57,7 +66,7 @@ function isClaude(model: Node, depth: number): boolean {
   });
 }
 
-/** A helper may set a marker in place, on a list that it is handed. */
+/** Whether code calls into a file with a marker. Such a helper may set it in place, on a list that it is handed. */
 const callsMarker = memo(
   (scope: Node): boolean =>
     scope.all('call').some((call) =>
@@ -68,7 +77,7 @@ const callsMarker = memo(
   false,
 );
 
-/** A comment that speaks of a marker is not one. */
+/** Whether a file names a marker outside its comments. */
 const hasMarker = once((file: SourceFile): boolean => {
   if (!MARKER.test(file.text)) return false;
   const matches = [...file.text.matchAll(new RegExp(MARKER, 'gi'))];

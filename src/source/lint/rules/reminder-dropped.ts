@@ -1,5 +1,5 @@
 import { CONTENT, type FlowStep } from '../../flow/step';
-import { chainOf, trace } from '../../flow/trace';
+import { chainOf, STEPS, trace } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { usesOf } from '../../flow/writes';
 import type { ModelRequest } from '../../frameworks/framework';
@@ -24,6 +24,7 @@ const REMINDER_TEXT = /<[\w-]*(reminder|context)[\w-]*>|\breminder:/i;
 const REMINDER_NAME = /\b(reminders?|nudge)\b/;
 const MESSAGE =
   'This text is sent with the newest turn but not stored with it. The next request replays the turn without it, so the cache breaks there. Add it where the turn enters the history.';
+const MAX_STEPS_TO_QUESTION = 30;
 
 /** Text that is added to the newest turn for one request only. The next request replays that turn without it. */
 export function reminderDropped(request: { node: Node }, flow: FlowStep[]): Site[] {
@@ -80,7 +81,7 @@ function additionAt({ node, write }: FlowStep): Addition | undefined {
 /** Its tags, its name or a clock mark it as a reminder, and no other message stores the same text. */
 function isReminder({ content }: Addition, request: Node): boolean {
   // What is read from the stored messages is stored.
-  const flow = trace(content, 200, ({ path }) => path.some((key) => CONTENT.test(key)));
+  const flow = trace(content, STEPS.oneValue, ({ path }) => path.some((key) => CONTENT.test(key)));
   const isMarked = ({ node: part }: FlowStep): boolean =>
     part.kind === 'string' ? REMINDER_TEXT.test(part.text) : REMINDER_NAME.test(wordsOf(part));
   const clocks = volatilesIn(flow).filter(({ kind }) => kind === 'clock');
@@ -104,7 +105,9 @@ function isStoredBare({ node, content }: Addition): boolean {
     return message?.role === 'user' && message.node !== node && message.content === use && isStored(use);
   };
   const isStoredPart = ({ node: part }: FlowStep): boolean => part.kind === 'name' && usesOf(part).some(isStoredAlone);
-  return trace(content, 30).some((part) => part.rendered && chainOf(part).findLast(isStoredPart) === part);
+  return trace(content, MAX_STEPS_TO_QUESTION).some(
+    (part) => part.rendered && chainOf(part).findLast(isStoredPart) === part,
+  );
 }
 
 function messageAround(node: Node): ReturnType<typeof messageOf> {

@@ -9,7 +9,7 @@ import { loopsAround } from '../../syntax/control';
 import { nameOf } from '../../syntax/shapes';
 import { quote, words, wordsOf } from '../../syntax/words';
 import { PLACES, siteOnFlow, unproven, type LintMessage } from '../report';
-import { sequelOf } from '../stakes';
+import { whatFollows } from '../stakes';
 import { sitesInText } from '../text-sites';
 import { comesFromCaller, isMadeForPrompt } from '../trail';
 
@@ -64,15 +64,15 @@ export function reordered(sink: Sink, flow: FlowStep[]): Site[] {
   const changes = listings.map((disorder) => {
     const verdict = judge(disorder, sink);
     // A list that is only named like a prompt, and never becomes text, is more likely a list of prompts' names.
-    const isListed = disorder.step.rendered || disorder.step.outline || !sink.named;
+    const isListed = disorder.step.rendered || disorder.step.outline || !sink.isOnlyNamed;
     return { ...disorder, verdict: isListed && listsSameItems(disorder, sink) ? verdict : unproven(verdict) };
   });
   return sitesInText(sink, flow, changes);
 }
 
-/** Sorting saves nothing if the items differ too, as those do that come with a request or from a tool's run. */
+/** Whether only the order differs between requests. Sorting saves nothing if the items differ too. */
 function listsSameItems({ kind, node, step }: Disorder, sink: Sink): boolean {
-  if (sequelOf(sink) === 'question') return false;
+  if (whatFollows(sink) === 'question') return false;
   if (isMadeForPrompt(step)) return true;
   if (kind === 'set') return !comesFromCaller(step);
   return kind === 'folder' && DEFINITIONS.test(`${wordsOf(node.closest('function'))} ${words(node.text)}`);
@@ -92,7 +92,10 @@ function causeOf(step: FlowStep, { kind }: Sink): Site['cause'] {
   return kind === 'schema' ? 'tool-edited' : 'lines-reordered';
 }
 
-/** A program that asks again and again, and collects the answers, serves other people's servers. A script knows its own. */
+/**
+ * Whether tools are listed repeatedly and collected, as from several MCP servers. A script that asks one server once
+ * knows its order.
+ */
 function gathersServers(step: FlowStep): boolean {
   const isRepeated = loopsAround(step.node).length > 0 || cadenceOf(step) !== 'process';
   return isRepeated && chainOf(step).some(({ write }) => write?.kind === 'insert');

@@ -8,13 +8,15 @@ import { callOf, optionsOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { quote, wordsOf } from '../../syntax/words';
 import { PLACES, unproven } from '../report';
-import { sequelOf } from '../stakes';
+import { whatFollows } from '../stakes';
 import { sitesInText, type ChangingText } from '../text-sites';
 
 const GIT = /^\W*git\W+(status|diff|log)\b/;
 const RETRIEVES = /\b(similarity search|retrieve|recall|(search|query|relevant) (memory|memories|documents|docs))\b/;
 const SEARCH_RESULTS = 'search results';
 const QUESTION = /\b(query|question|message|messages|input|text|prompt|content)\b/;
+/** A command is named within so many characters of a call's arguments. */
+const COMMAND_WITHIN = 60;
 
 /** Text in the prefix that follows the state of the world: git status, search results, the latest messages. */
 export function systemChanged(sink: Sink, flow: FlowStep[]): Site[] {
@@ -26,7 +28,7 @@ export function systemChanged(sink: Sink, flow: FlowStep[]): Site[] {
     const message = `${quote(step.node)} puts ${source} into ${PLACES[sink.kind]}, so everything after it misses the cache whenever that changes. Send it in a reminder on the user turn.`;
     const verdict = { cause: 'system-changed', severity: 'info', message } as const;
     // With one question behind it, such text is the request's own input, and has to be paid for anywhere.
-    const isProven = sequelOf(sink) === 'history' && (source !== SEARCH_RESULTS || takesQuestion(step.node));
+    const isProven = whatFollows(sink) === 'history' && (source !== SEARCH_RESULTS || takesQuestion(step.node));
     changes.push({ node: step.node, step, verdict: isProven ? verdict : unproven(verdict), needsHole: true });
   }
   return sitesInText(sink, flow, changes);
@@ -37,7 +39,7 @@ export function sourceAt({ node, path, outline }: FlowStep): string | undefined 
   if (!path.length && windowAt(node)?.ofHistory) return 'the latest messages';
   const call = node.kind === 'call' && !outline ? callOf(node) : undefined;
   if (!call) return undefined;
-  if (GIT.test(node.child('arguments')?.text.slice(0, 60) ?? '')) return 'the state of the repository';
+  if (GIT.test(node.child('arguments')?.text.slice(0, COMMAND_WITHIN) ?? '')) return 'the state of the repository';
   const name = wordsOf(node);
   const searchesStore =
     /^a?(search|query)$/.test(name) && /memor|store|index|collection/i.test(call.receiver?.text ?? '');
@@ -45,7 +47,7 @@ export function sourceAt({ node, path, outline }: FlowStep): string | undefined 
   return hasQuery && (RETRIEVES.test(name) || searchesStore) ? SEARCH_RESULTS : undefined;
 }
 
-/** A search gives other results on each turn only if it is for that turn's words. */
+/** Whether a search is given the user's words. Only then are its results new on each turn. */
 function takesQuestion(search: Node): boolean {
   const call = callOf(search);
   const given = call ? [...call.args, ...optionsOf(call).map(({ value }) => value)] : [];

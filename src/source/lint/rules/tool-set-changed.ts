@@ -1,7 +1,7 @@
 import { cadenceOf } from '../../flow/cadence';
 import { frameOf } from '../../flow/calls';
 import type { FlowStep } from '../../flow/step';
-import { keysAround, trace } from '../../flow/trace';
+import { keysAround, STEPS, trace } from '../../flow/trace';
 import { aliasesOf } from '../../flow/values';
 import { outlivesCall, writesTo } from '../../flow/writes';
 import { isConversation } from '../../prompt/conversation';
@@ -27,6 +27,11 @@ const MODE = /\b(mode|phase|stage|planning|read ?only|intent|step number|turn (c
 /** These say as much only where they are compared with a value. */
 const STATE = /^(current )?(state|step|plan|turn|status)$/;
 const QUESTION = /^(query|question|(user|last|latest) (message|input|text|query))$/;
+/** A condition is followed through so many variables or helpers. */
+const MAX_INDIRECTIONS = 2;
+/** In characters. A longer value or function is not searched for a mode. */
+const LONGEST_HELPER = 400;
+const READS_SETTING = /^(process\.(env|argv)|os\.(environ|getenv)|sys\.argv|(args|argv|settings)\.)/;
 
 /** A tool list that depends on a mode or on the question. Tools come first, so a change loses the whole cache. */
 export function toolSetChanged(sink: Sink, flow: FlowStep[]): Site[] {
@@ -45,7 +50,10 @@ export function toolSetChanged(sink: Sink, flow: FlowStep[]): Site[] {
   });
 }
 
-/** A name says little. The mode has to be seen to switch, or to be given anew with each turn of a conversation. */
+/**
+ * A name such as `mode` proves little. It is a warning only if the mode is seen to switch, and info if each turn is
+ * given one.
+ */
 function severityFor(decider: Node, sink: Sink): Site['severity'] {
   if (QUESTION.test(wordsOf(decider)) || /\b(config|cfg|settings|options)\b/.test(words(decider.text))) return 'hint';
   const request = requestAround(sink.node);
@@ -124,7 +132,8 @@ function decidersIn(condition: Node, step: FlowStep, depth: number): Node[] {
       deciders.push(node);
       return false;
     }
-    if (depth < 2) deciders.push(...valuesOf(node, step).flatMap((value) => decidersIn(value, step, depth + 1)));
+    if (depth < MAX_INDIRECTIONS)
+      deciders.push(...valuesOf(node, step).flatMap((value) => decidersIn(value, step, depth + 1)));
     return node.kind === 'member' && unwrap(node.children[0] ?? node).kind !== 'member';
   });
   return deciders;
@@ -138,7 +147,7 @@ function valuesOf(node: Node, step: FlowStep): Node[] {
         const frame = frameOf(place.closest('function'), step.frame);
         return (frame && argumentFor(frame.call, frame.fn, place)) ?? [];
       }
-      if (!value || kind !== 'value' || value.end - value.start > 400) return [];
+      if (!value || kind !== 'value' || value.end - value.start > LONGEST_HELPER) return [];
       if (value.kind === 'function') return returnsOf(value);
       return node.kind === 'name' && place.closest('function') ? [value] : [];
     });
@@ -146,9 +155,8 @@ function valuesOf(node: Node, step: FlowStep): Node[] {
 
 /** A setting that is read at start-up, or a value that is the same wherever it comes from. */
 function isFixed(decider: Node): boolean {
-  const flow = trace(decider, 60);
-  const isSetting = ({ node }: FlowStep): boolean =>
-    /^(process\.(env|argv)|os\.(environ|getenv)|sys\.argv|(args|argv|settings)\.)/.test(node.text.slice(0, 20));
+  const flow = trace(decider, STEPS.nearby);
+  const isSetting = ({ node }: FlowStep): boolean => READS_SETTING.test(node.text);
   const isReassigned = ({ node }: FlowStep): boolean => writesTo(node).length > 1;
   if (flow.some(isSetting)) return !flow.some(isReassigned);
   const ends = flow.filter((step) => !flow.some(({ next }) => next === step));

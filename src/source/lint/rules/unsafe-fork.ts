@@ -16,10 +16,20 @@ import type { Node } from '../../syntax/tree';
 import { wordsOf } from '../../syntax/words';
 
 const SUMMARY_NAME = /\b(summari[sz]\w*|summary (system|prompt|instructions?)|compact\w*|compress\w*|condense\w*)\b/;
+/** "Summarize the conversation", "write a short summary of the above" and their like. */
 const SUMMARY_TEXT =
   /\b(summari[sz]\w+|compress\w*|condens\w+|compact\w*|(write|create|produce|provide) an? (\w+ )?summary)\b[^.]{0,80}\b(conversation|chat|history|dialog|transcript|messages|session|above|so far)|\bconversation summari[sz]er/i;
 const CURE =
   'Send the same tools, system prompt and messages as the conversation, and ask for the summary in one more user turn.';
+const MAX_STEPS_TO_SYSTEM = 12;
+/** Only the names in the nearest steps say what a system prompt is for. */
+const NAMING_STEPS = 4;
+/**
+ * In characters. A prompt states its task at its start: the word "summary" within the first, a whole request within the
+ * second.
+ */
+const FIRST_SENTENCES = 200;
+const FIRST_PARAGRAPH = 300;
 
 /** A summary call that sends the history again behind a prefix of its own, so that none of it is read from the cache. */
 export function unsafeFork(request: ModelRequest): Site[] {
@@ -71,7 +81,7 @@ function siteFor({ node }: ModelRequest, system: Node | undefined, severity: Sit
   };
 }
 
-/** What a caller hands over is that caller's request, so the trace ends at parameters. */
+/** The trace of a request's messages within its own code. What callers pass in is judged at their calls. */
 function ownFlowOf({ node, messages, options }: ModelRequest): FlowStep[] {
   const prompt = messages ?? options.get('prompt');
   const limit = shareOfSteps(Math.max(250, 10 * requestNodesIn(node.file).length));
@@ -94,20 +104,24 @@ function systemOf({ options }: ModelRequest, flow: FlowStep[]): Node | undefined
 }
 
 function isSummaryPrompt(system: Node, messages: FlowStep[]): boolean {
-  const flow = trace(system, 12, isFromCaller);
+  const flow = trace(system, MAX_STEPS_TO_SYSTEM, isFromCaller);
   // A summariser that people talk to has no user turn written out.
   const isScripted = messages
     .map(({ node }) => messageOf(node))
     .some((message) => message?.role === 'user' && constantOf(message.content));
-  if (isScripted && flow.some(({ node }) => /\bsummar/i.test(constantOf(node)?.slice(0, 200) ?? ''))) return true;
-  return flow.some(asksForSummary) || flow.slice(0, 4).some(({ node }) => SUMMARY_NAME.test(wordsOf(node)));
+  if (isScripted && flow.some(({ node }) => /\bsummar/i.test(constantOf(node)?.slice(0, FIRST_SENTENCES) ?? '')))
+    return true;
+  return flow.some(asksForSummary) || flow.slice(0, NAMING_STEPS).some(({ node }) => SUMMARY_NAME.test(wordsOf(node)));
 }
 
 function asksForSummary({ node }: FlowStep): boolean {
-  return node.kind === 'string' && SUMMARY_TEXT.test(node.text.slice(0, 300));
+  return node.kind === 'string' && SUMMARY_TEXT.test(node.text.slice(0, FIRST_PARAGRAPH));
 }
 
-/** An agent may be told to summarise things. What stores the user's turns is the conversation itself. */
+/**
+ * Whether the function stores the user's turn. It is then the conversation itself, even if its agent is told to
+ * summarise things.
+ */
 function storesTurn({ node: call }: ModelRequest, flow: FlowStep[]): boolean {
   return flow.some(({ node, write }) => {
     if (write?.kind !== 'insert' || write.node.closest('function') !== call.closest('function')) return false;
@@ -116,11 +130,11 @@ function storesTurn({ node: call }: ModelRequest, flow: FlowStep[]): boolean {
 }
 
 /** A part of the prefix that every other request in the file has. */
-function missingFrom({ node, options, open }: ModelRequest): string | undefined {
+function missingFrom({ node, options, hasUnseenOptions }: ModelRequest): string | undefined {
   const others = requestNodesIn(node.file)
     .flatMap((call) => (call !== node && requestOf(call)) || [])
     .filter(({ isAgent }) => !isAgent);
-  if (open || !others.length) return undefined;
+  if (hasUnseenOptions || !others.length) return undefined;
   return ['tools', 'system', 'instructions'].find(
     (key) => !options.has(key) && others.every((other) => other.options.has(key)),
   );

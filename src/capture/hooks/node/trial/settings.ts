@@ -12,7 +12,9 @@ export function tellDriver(message: Message, onAnswer?: (answer: Typing) => void
   const socket = (load('node:net') as typeof Net).connect(trial?.socket ?? '');
   let answer = '';
   socket.setEncoding('utf8');
-  socket.on('data', (text: string) => (answer += text));
+  socket.on('data', (text: string) => {
+    answer += text;
+  });
   socket.on('end', () => answer && onAnswer?.(JSON.parse(answer) as Typing));
   socket.on('error', () => undefined);
   socket.write(`${JSON.stringify(message)}\n`);

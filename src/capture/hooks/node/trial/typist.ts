@@ -34,7 +34,11 @@ export class Typist {
   constructor(private readonly stdin: FakeStdin) {}
 
   start(): void {
-    for (const output of [process.stdout, process.stderr]) observe(output, 'write', () => this.writes++);
+    for (const output of [process.stdout, process.stderr]) {
+      observe(output, 'write', () => {
+        this.writes++;
+      });
+    }
     // Both kinds of interface set their prompt as they are made.
     const base = Object.getPrototypeOf((load('node:readline') as typeof Readline).Interface.prototype) as object;
     observe<Readline.Interface>(base, 'setPrompt', (readline) => {
@@ -55,7 +59,10 @@ export class Typist {
       await this.ask({ type: 'due' });
       await this.untilReady();
       const { text, key = '' } = await this.ask({ type: 'read' });
-      if (text === undefined) return void this.stdin.push(null);
+      if (text === undefined) {
+        this.stdin.push(null);
+        return;
+      }
       if (this.stdin.isRaw && !this.takesLines()) {
         if (text && !(await this.typeOnScreen(text))) return void this.ask({ type: 'ignored' });
         this.stdin.push(key);
@@ -133,7 +140,9 @@ export class Typist {
   }
 
   private tick(): Promise<void> {
-    return new Promise((resolve) => (this.onTick = resolve));
+    return new Promise((resolve) => {
+      this.onTick = resolve;
+    });
   }
 
   private ask(message: Message): Promise<Typing> {

@@ -17,30 +17,31 @@ import { expressionFor, userMessage } from '../code/reminder';
 import { freeName, statementBefore } from '../../../edit/statements';
 import { moveTo } from '../move/move';
 import { checkUpToDate } from '../move/same-value';
-import { meetingsOf } from '../turn/meetings';
+import { messageListsOf } from '../turn/message-lists';
 import { checkCanFollowResults, whatMoves, type Form } from './form';
 
 export const eachStep: Form = {
   id: 'reminder-each-step',
   title: (name) => `Add the ${name} to the history before each request`,
   placement: 'stored',
-  write(plan, situation) {
-    const { passage, requests, uses, evidence, turn } = situation;
+  write(plan, context) {
+    const { passage, requests, uses, evidence, turn } = context;
     if (passage.isClock) refuse('A clock is renewed only when the user speaks.');
     if (turn?.isStored === false || turn?.places.some(({ kind }) => kind !== 'message'))
       refuse('The history is not a list of whole messages.');
-    checkCanFollowResults(situation);
-    const meetings = meetingsOf(requests, uses);
-    if (meetings.some(({ request }) => !request.api && !request.isGuessed)) refuse('The framework runs the tool loop.');
-    const lists = meetings.map(({ list }) => list);
+    checkCanFollowResults(context);
+    const messageLists = messageListsOf(requests, uses);
+    if (messageLists.some(({ request }) => !request.api && !request.isGuessed))
+      refuse('The framework runs the tool loop.');
+    const lists = messageLists.map(({ list }) => list);
     for (const list of lists) if (passage.cut) checkUpToDate(passage.cut, statementOf(list), []);
     const texts = moveTo(plan, passage, lists);
-    for (const [index, { request, list }] of meetings.entries()) {
+    for (const [index, { request, list }] of messageLists.entries()) {
       const history = historyIn(list);
       const message = userMessage(history, expressionFor(texts[index] ?? [], list), request.api ?? evidence?.api);
       plan.add(statementBefore(list, dialectOf(list.file).push(history.text, message.replace(' as const', ''))));
     }
-    return `${whatMoves(situation)} It is added before each request, also after a tool's result, and stays in the history.`;
+    return `${whatMoves(context)} It is added before each request, also after a tool's result, and stays in the history.`;
   },
 };
 
@@ -49,9 +50,9 @@ export const systemMessage: Form = {
   id: 'system-message',
   title: (name) => `Send the ${name} in a late system message`,
   placement: 'stored',
-  write(plan, situation) {
-    const { passage, requests, uses, rules, site } = situation;
-    const [{ request, list } = refuse('There is no request.'), another] = meetingsOf(requests, uses);
+  write(plan, context) {
+    const { passage, requests, uses, rules, site } = context;
+    const [{ request, list } = refuse('There is no request.'), another] = messageListsOf(requests, uses);
     // The code's own model counts, since a setting may name one that refuses the message.
     const { model, url } = endpointOf(request);
     const takesIt = rules.takesSystemMessages && rulesFor({ model, url }).takesSystemMessages;
@@ -60,7 +61,7 @@ export const systemMessage: Form = {
       refuse('The request may go to a model or a gateway that takes no late system message.');
     }
     if (site.cause !== 'dynamic-value') refuse('Text from elsewhere must not be sent as a system message.');
-    checkCanFollowResults(situation);
+    checkCanFollowResults(context);
 
     // Only a reply may follow it, so it is stored with the reply, and not at all if the request fails.
     const history = historyIn(list);
@@ -82,14 +83,14 @@ export const systemMessage: Form = {
           ),
     );
     plan.add(statementBefore(reply, dialectOf(list.file).push(history.text, name)));
-    return `${whatMoves(situation)} It is a system message, so it keeps its authority. Older models refuse it.`;
+    return `${whatMoves(context)} It is a system message, so it keeps its authority. Older models refuse it.`;
   },
 };
 
 /** The variable that ends a list of messages, and that the program adds its turns to. */
 function historyIn(list: Node): Node {
   const last = itemsOf(list).at(-1);
-  const isVariable = last?.many && /^(name|member)$/.test(last.node.kind);
+  const isVariable = last?.isList && /^(name|member)$/.test(last.node.kind);
   if (!last || !isVariable || !writesTo(last.node).some(({ kind }) => kind === 'insert')) {
     refuse('The request is not made from a list that the program keeps.');
   }

@@ -4,7 +4,7 @@ import { refuse } from '../../../edit/refusal';
 import type { ModelRequest } from '../../../frameworks/framework';
 import { isMentioned } from '../../../frameworks/imports';
 import { optionOf } from '../../../frameworks/options';
-import type { ReminderContext } from '../situation';
+import type { ReminderContext } from '../context';
 
 /** One way to send a reminder. `write` adds its edits or refuses, and returns what the user should know of them. */
 export interface Form {
@@ -12,7 +12,7 @@ export interface Form {
   /** `name` is what the reminder holds. */
   title(name: string): string;
   placement: Placement;
-  write(plan: EditPlan, situation: ReminderContext): string;
+  write(plan: EditPlan, context: ReminderContext): string;
 }
 
 /** What the model gets, for a form's note. */

@@ -12,7 +12,7 @@ import { dialectOf } from '../code/dialect';
 import { expressionFor } from '../code/reminder';
 import { freeName, linesBefore } from '../../../edit/statements';
 import { moveTo } from '../move/move';
-import type { ReminderContext } from '../situation';
+import type { ReminderContext } from '../context';
 
 /** With these reducers a returned message replaces the one with its id. Any other would add it twice. */
 const REPLACES_BY_ID = ['MessagesState', 'MessagesAnnotation', 'MessagesValue', 'add_messages', 'messagesStateReducer'];

@@ -5,15 +5,15 @@
 //   + system: keepReminders(`${RULES}\nStock: ${reminder('stock', stock)}`, messages)
 import type { EditPlan } from '../../../edit/plan';
 import { attempt, Refusal, refuse } from '../../../edit/refusal';
-import type { Lifting, ModelRequest } from '../../../frameworks/framework';
+import type { HelperSetup, ModelRequest } from '../../../frameworks/framework';
 import { isConversation } from '../../../prompt/conversation';
 import { rulesOf } from '../../../prompt/endpoint';
-import { helpersIn } from '../../../prompt/lifted';
+import { helpersIn } from '../../../prompt/moved-text';
 import { messageOf } from '../../../prompt/messages';
 import { attachAtHook, attachToList, type Attachment } from '../helper/attach';
 import { HelperFiles } from '../helper/helper-files';
 import { addMarks } from '../helper/marks';
-import type { ReminderContext } from '../situation';
+import type { ReminderContext } from '../context';
 import { placeOf } from '../turn/uses';
 import { checkCanFollowResults, checkCanTrail, isHeldByProvider, type Form } from './form';
 
@@ -21,14 +21,14 @@ export const storedHelper: Form = {
   id: 'stored-helper',
   title: (name) => `Keep the ${name} in a message reminder, with a helper file`,
   placement: 'stored',
-  write(plan, situation) {
-    if (situation.hasTools && isHeldByProvider(situation.requests[0])) {
+  write(plan, context) {
+    if (context.hasTools && isHeldByProvider(context.requests[0])) {
       refuse('The helper cannot see what the provider has stored, so it would add a copy on each tool step.');
     }
-    const left = write(plan, situation, (request, lifting) => {
-      if (lifting.stored) return attachAtHook(lifting.hook, lifting.stored);
-      if (!lifting.hasOwnList || !keepsMessages(situation)) refuse('Nothing keeps whole messages from turn to turn.');
-      return attachToList(request, situation.site);
+    const left = write(plan, context, (request, setup) => {
+      if (setup.stored) return attachAtHook(setup.hook, setup.stored);
+      if (!setup.hasOwnList || !keepsMessages(context)) refuse('Nothing keeps whole messages from turn to turn.');
+      return attachToList(request, context.site);
     });
     return `The prompt points to a reminder, which is added to the newest message and stays in the history.${left}`;
   },
@@ -38,12 +38,11 @@ export const trailingHelper: Form = {
   id: 'trailing-helper',
   title: (name) => `Send the ${name} at the end of each request, with a helper file`,
   placement: 'trailing',
-  write(plan, situation) {
-    checkCanTrail(situation);
-    const left = write(plan, situation, (request, { hook, trailing, inResult }) => {
-      const { entries } = rulesOf(request, request === situation.requests[0] ? situation.evidence : undefined);
-      const mustJoinResult =
-        entries === 'anywhere' && attempt(() => checkCanFollowResults(situation)) instanceof Refusal;
+  write(plan, context) {
+    checkCanTrail(context);
+    const left = write(plan, context, (request, { hook, trailing, inResult }) => {
+      const { entries } = rulesOf(request, request === context.requests[0] ? context.evidence : undefined);
+      const mustJoinResult = entries === 'anywhere' && attempt(() => checkCanFollowResults(context)) instanceof Refusal;
       const name = (mustJoinResult ? inResult : undefined) ?? trailing?.[entries];
       return attachAtHook(hook, name ?? refuse('A reminder at the end of the request would get the cache breakpoint.'));
     });
@@ -63,14 +62,14 @@ function keepsMessages({ turn, rules }: ReminderContext): boolean {
 function write(
   plan: EditPlan,
   { passage, requests, site }: ReminderContext,
-  attachmentFor: (request: ModelRequest, lifting: Lifting) => Attachment,
+  attachmentFor: (request: ModelRequest, setup: HelperSetup) => Attachment,
 ): string {
   const attach = (request: ModelRequest): Attachment => {
-    const lifting = request.lifting?.() ?? refuse('Cacheblame does not know this client.');
-    if (typeof lifting === 'string') refuse(lifting);
-    if (site.layer === 'tools' && !lifting.liftsTools)
+    const setup = request.helperSetup?.() ?? refuse('Cacheblame does not know this client.');
+    if (typeof setup === 'string') refuse(setup);
+    if (site.layer === 'tools' && !setup.movesToolText)
       refuse("This framework's hook cannot change a tool's description.");
-    return attachmentFor(request, lifting);
+    return attachmentFor(request, setup);
   };
   const files = new HelperFiles();
   const [first, ...others] = requests;

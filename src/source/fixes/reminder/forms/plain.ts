@@ -8,14 +8,14 @@ import type { Api } from '../../../../core/model/evidence';
 import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { lookup } from '../../../semantic/scopes';
-import { parenthesesFor, replacement } from '../../../syntax/change';
+import { parenthesesFor, keyOfShorthand, replacement } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { indentOf, lineStart, statementOf } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf, type Text } from '../code/dialect';
 import { declare, expressionFor, textPart } from '../code/reminder';
 import { freeName, hasRoomBefore, linesBefore, statementBeside } from '../../../edit/statements';
-import { checkRepeatable } from '../move/feeders';
+import { checkRepeatable } from '../move/dependencies';
 import { moveTo } from '../move/move';
 import { checkUpToDate } from '../move/same-value';
 import { charactersOf } from '../passage/characters';
@@ -31,12 +31,11 @@ export const plain: Form = {
   id: 'move-to-reminder',
   title: (name) => `Move the ${name} into a message reminder`,
   placement: 'stored',
-  write(plan, situation) {
-    const { turn, uses, requests, passage, rules, evidence } = situation;
-    if (situation.changesWithinTurn)
-      refuse("A tool may change this text, and the user's message would be late with it.");
-    const note = `${whatMoves(situation)} It joins each message of the user, so whatever shows the history shows it too.`;
-    if (writeInGraphNode(plan, situation)) return note;
+  write(plan, context) {
+    const { turn, uses, requests, passage, rules, evidence } = context;
+    if (context.changesWithinTurn) refuse("A tool may change this text, and the user's message would be late with it.");
+    const note = `${whatMoves(context)} It joins each message of the user, so whatever shows the history shows it too.`;
+    if (writeInGraphNode(plan, context)) return note;
     if (!turn) refuse("Cacheblame found no place where the user's message is made.");
     const isInRequest = ({ node }: Place): boolean => requests.some((request) => request.node.contains(node));
     if (turn.isStored === false || (!turn.isStored && rules.bindsThinking && turn.places.some(isInRequest))) {
@@ -65,7 +64,10 @@ function startOf(places: Place[]): Node {
   return places.length > 1 ? statementBeside(first, places.at(-1)?.text ?? first) : first;
 }
 
-/** A message and its stored copy must get the very same text, so it is computed once. */
+/**
+ * Adds the reminder at each place. Several share one variable, since a message and its stored copy must get the same
+ * text.
+ */
 function addToAll(plan: EditPlan, places: Place[], reminder: Text, api: Api | undefined): void {
   const start = startOf(places);
   const [only, another] = places;
@@ -77,7 +79,7 @@ function addToAll(plan: EditPlan, places: Place[], reminder: Text, api: Api | un
   const content = only?.shape === 'either' ? declareContent(plan, only, added, api, start) : undefined;
   for (const place of places) {
     const { text, shape } = place;
-    const key = text.type === 'shorthand_property_identifier' ? `${text.text}: ` : '';
+    const key = keyOfShorthand(text);
     const code = content ?? (shape === 'list' ? listWith(place, added, api, place.node) : stringWith(text, added));
     plan.add(replacement(text, key + code));
   }

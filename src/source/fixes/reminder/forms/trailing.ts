@@ -12,8 +12,8 @@ import type { Node } from '../../../syntax/tree';
 import { expressionFor, userMessage } from '../code/reminder';
 import { withoutItems } from '../../../edit/statements';
 import { moveTo } from '../move/move';
-import type { ReminderContext } from '../situation';
-import { meetingsOf, type Meeting } from '../turn/meetings';
+import type { ReminderContext } from '../context';
+import { messageListsOf, type MessageList } from '../turn/message-lists';
 import { checkCanFollowResults, checkCanTrail, whatMoves, type Form } from './form';
 
 const WITH_REMINDER: Helper = {
@@ -36,20 +36,20 @@ export const trailing: Form = {
   id: 'trailing-reminder',
   title: (name) => `Send the ${name} at the end of each request`,
   placement: 'trailing',
-  write(plan, situation) {
-    const { passage, requests, uses, evidence } = situation;
-    checkCanTrail(situation);
-    checkCanFollowResults(situation);
-    const meetings = meetingsOf(requests, uses);
-    const lists = meetings.map(({ list }) => list);
+  write(plan, context) {
+    const { passage, requests, uses, evidence } = context;
+    checkCanTrail(context);
+    checkCanFollowResults(context);
+    const messageLists = messageListsOf(requests, uses);
+    const lists = messageLists.map(({ list }) => list);
     const texts = moveTo(plan, passage, lists);
-    for (const [index, meeting] of meetings.entries()) {
-      const { request, list } = meeting;
+    for (const [index, messageList] of messageLists.entries()) {
+      const { request, list } = messageList;
       const isWire = request.api !== undefined || request.isGuessed;
       if (isText(list)) refuse('The request has no list of messages.');
-      if (!isWire && (situation.hasTools || !request.hasToolMap)) refuse('The framework adds messages of its own.');
+      if (!isWire && (context.hasTools || !request.hasToolMap)) refuse('The framework adds messages of its own.');
       const text = expressionFor(texts[index] ?? [], list);
-      const mark = markFor(plan, meeting, situation);
+      const mark = markFor(plan, messageList, context);
       if (!mark) {
         addMessage(plan, list, userMessage(list, text, request.api ?? evidence?.api));
         continue;
@@ -57,12 +57,16 @@ export const trailing: Form = {
       const name = addHelper(plan, list, WITH_REMINDER);
       plan.add(...wrapping(list, `${name}(`, `, ${text}, ${mark})`));
     }
-    return `${whatMoves(situation)} It ends each request as a message of the user, and is not stored.`;
+    return `${whatMoves(context)} It ends each request as a message of the user, and is not stored.`;
   },
 };
 
 /** The marker that the last real block needs, where the cache would otherwise end behind the reminder. */
-function markFor(plan: EditPlan, { request, list }: Meeting, { rules, evidence }: ReminderContext): string | undefined {
+function markFor(
+  plan: EditPlan,
+  { request, list }: MessageList,
+  { rules, evidence }: ReminderContext,
+): string | undefined {
   // A reply is among the ingredients of a history, and so is the request that it answers.
   const isOfList = (node: Node): boolean =>
     list.contains(node) || !(request.node.contains(node) || node.contains(request.node));

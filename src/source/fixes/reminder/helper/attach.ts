@@ -2,7 +2,7 @@
 import { addToListOption } from '../../../edit/options';
 import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
-import { traceOutline } from '../../../flow/trace';
+import { STEPS, traceOutline } from '../../../flow/trace';
 import { isText } from '../../../flow/values';
 import { writesTo } from '../../../flow/writes';
 import { hookedAt, type Hook, type ModelRequest } from '../../../frameworks/framework';
@@ -56,12 +56,12 @@ export function attachAtHook(hook: Hook, name: string): Attachment {
 /** `keepReminders(system, history)`, where the request is given its prompt. */
 export function attachToList(request: ModelRequest, { layer }: Site): Attachment {
   const messages = request.messages ?? refuse('The request has no list of messages.');
-  if (!itemsOf(messages).at(-1)?.many) refuse('The newest message is made for this one request.');
+  if (!itemsOf(messages).at(-1)?.isList) refuse('The newest message is made for this one request.');
   const inline = itemsOf(messages).map(({ node }) => messageOf(node));
   const option = layer === 'tools' ? optionOf(request, 'tools') : optionOf(request, 'system', 'instructions');
   const prompt = option ?? inline.find((message) => message?.role === 'system')?.content ?? messages;
   const history = prompt === messages ? messages : historyBehind(messages, prompt);
-  if (!history || !itemsOf(history).every(({ node, many }) => !many || isVariable(node)))
+  if (!history || !itemsOf(history).every(({ node, isList }) => !isList || isVariable(node)))
     refuse('The list that keeps the messages has no name where the request is made.');
   const { file } = prompt;
   const fn = writerOf(file).name(takesAny(prompt) ? 'keepAllReminders' : 'keepReminders');
@@ -70,14 +70,17 @@ export function attachToList(request: ModelRequest, { layer }: Site): Attachment
   return { file, names: [fn], work: 'keepReminders', write };
 }
 
-/** The function for a plain string is shorter. Python has one for both. */
+/**
+ * Whether the helper must take a prompt of any shape. JavaScript has a shorter one for a string, and Python one for
+ * both.
+ */
 function takesAny(prompt: Node): boolean {
   return writerOf(prompt.file).language !== 'python' && !isText(prompt);
 }
 
 /** The list that the program adds its turns to, and not a copy that is made for the request. */
 function historyBehind(messages: Node, at: Node): Node | undefined {
-  const lists = traceOutline(messages, 200)
+  const lists = traceOutline(messages, STEPS.oneValue)
     .filter(({ node, path, rendered }) => !path.length && !rendered && isVariable(node) && isVisibleAt(node, at))
     .map(({ node }) => node);
   const takesTurns = (list: Node): boolean =>

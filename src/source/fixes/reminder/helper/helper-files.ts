@@ -43,7 +43,10 @@ export class HelperFiles {
   }
 }
 
-/** A package of a monorepo is built and shipped alone, so it gets a file of its own. */
+/**
+ * Whether a file can import this helper. It must be in the same package, since a package of a monorepo is shipped
+ * alone.
+ */
 function canUse(file: SourceFile, { path, existing, user }: Pick<HelperFile, 'path' | 'existing' | 'user'>): boolean {
   return (
     writerOf(file).canImport(existing ?? user) &&

@@ -2,7 +2,7 @@
 import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { textsIn } from '../../../prompt/template-files';
-import { insertion, replacement, type CodeRange } from '../../../syntax/change';
+import { insertion, keyOfShorthand, replacement, type CodeRange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
@@ -30,7 +30,7 @@ function markValue(plan: EditPlan, value: Value, name: string, files: HelperFile
   const other = usual === '"' ? "'" : '"';
   const quote = isTaken ? other : usual;
   if (hole && value.format) return markText(plan, hole, name);
-  const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
+  const key = keyOfShorthand(node);
   const call = `reminder(${quote}${name}${quote}, ${valueCode(value, node.text, file).code})`;
   if (node.parent?.kind === 'spread') plan.add(replacement(node.parent, call));
   else plan.add(replacement(node, key + (value.isList ? asList(call, node) : call)));

@@ -12,7 +12,7 @@ import { targetOf, valueOf } from '../../../syntax/shapes';
 import type { SourceFile } from '../../../syntax/tree';
 
 /** Collects the names that cross files, so that each is exported and imported once. */
-export class Crossings {
+export class CrossFileNames {
   private readonly imported = new Map<SourceFile, Map<string, SourceFile>>();
 
   /** How `user` can spell a name of `home`. */
@@ -87,7 +87,7 @@ function moduleFor(user: SourceFile, home: SourceFile): string {
   return module ?? refuse(`${user.relativePath} cannot import from ${home.relativePath}.`);
 }
 
-/** To import a file whose loop runs at its top level would start the program again. */
+/** Whether a file runs its chat loop at the top level, so that importing it would start the program again. */
 function isScript({ root }: SourceFile): boolean {
   return root.children.some(({ kind, text }) => kind === 'loop' && /\b(input|await)\b/.test(text));
 }

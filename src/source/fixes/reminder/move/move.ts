@@ -20,16 +20,16 @@ import {
   type Value,
 } from '../passage/passage';
 import { additionOf } from '../passage/sections';
-import { Crossings, exportKeyword } from './exports';
+import { CrossFileNames, exportKeyword } from './exports';
 import {
   checkRepeatable,
   exclusiveAmong,
-  feedersOf,
+  dependenciesOf,
   freeNamesIn,
   isOnlyReadIn,
   isParameter,
   withoutSpareNames,
-} from './feeders';
+} from './dependencies';
 import { checkSameValue } from './same-value';
 import { codeOfParameter, Destination } from './scope';
 
@@ -45,7 +45,7 @@ interface Move {
   home: Node;
   /** The statements that leave their place. */
   removed: Set<Node>;
-  crossings: Crossings;
+  crossFileNames: CrossFileNames;
 }
 
 /** Returns the reminder as each of the places can write it. They are in different functions. */
@@ -53,16 +53,19 @@ export function moveTo(plan: EditPlan, { name, cut, isClock }: Passage, places: 
   if (!cut) refuse('A template builds this text, so no code can move with it.');
   const home = bodyAround(cut.anchor);
   for (const at of places) checkSameValue(cut, isClock, at);
-  const move: Move = { plan, name, cut, home, removed: new Set(cut.removed), crossings: new Crossings() };
+  const move: Move = { plan, name, cut, home, removed: new Set(cut.removed), crossFileNames: new CrossFileNames() };
   const isWithinHome = places.every((at) => bodyAround(at) === home);
   const dropped = new Set<Binding>();
-  const destinations = places.map((at) => new Destination(at, move.crossings, dropped));
-  const texts = isWithinHome ? destinations.map((each) => withinHome(move, each)) : away(move, destinations, dropped);
+  const destinations = places.map((at) => new Destination(at, move.crossFileNames, dropped));
+  const texts = isWithinHome
+    ? destinations.map((each) => withinHome(move, each))
+    : outsideHome(move, destinations, dropped);
   plan.add(...cut.changes, ...withoutStatements([...move.removed]));
-  move.crossings.addTo(plan);
+  move.crossFileNames.addTo(plan);
   return texts;
 }
 
+/** The reminder for a place in the function that builds the prompt, where its variables are at hand. */
 function withinHome(move: Move, destination: Destination): Text {
   const { section, parts } = move.cut;
   const { at } = destination;
@@ -85,7 +88,10 @@ function hoist({ plan, removed }: Move, { at, hoisted }: Destination): void {
   for (const statement of statements) removed.add(statement);
 }
 
-function away(move: Move, destinations: Destination[], dropped: Set<Binding>): Text[] {
+/**
+ * The reminder for places in other functions. The statements that compute it go along, inlined or in a new function.
+ */
+function outsideHome(move: Move, destinations: Destination[], dropped: Set<Binding>): Text[] {
   const { cut, home, plan } = move;
   const containers = cut.section ? containersIn(cut.section) : [];
   const code = valuesIn(cut.parts)
@@ -97,23 +103,26 @@ function away(move: Move, destinations: Destination[], dropped: Set<Binding>): T
     const isContainer = containers.some((container) => container.contains(name));
     return scope !== undefined && scope !== name.file.root && home.contains(scope) && !isContainer;
   };
-  const feeders = feedersOf(code, isOwnVariable);
-  const exclusive = exclusiveAmong(feeders, code);
+  const dependencies = dependenciesOf(code, isOwnVariable);
+  const exclusive = exclusiveAmong(dependencies, code);
   const moved = [...code, ...exclusive];
-  for (const feeder of feeders) {
-    if (exclusive.includes(feeder)) {
-      move.removed.add(feeder);
+  for (const dependency of dependencies) {
+    if (exclusive.includes(dependency)) {
+      move.removed.add(dependency);
       continue;
     }
-    checkRepeatable(feeder);
-    plan.add(...withoutSpareNames(feeder, (binding) => isOnlyReadIn(binding, moved)));
+    checkRepeatable(dependency);
+    plan.add(...withoutSpareNames(dependency, (binding) => isOnlyReadIn(binding, moved)));
   }
 
-  const names = [...code, ...feeders].flatMap(freeNamesIn).filter((name) => !containers.some((c) => c.contains(name)));
+  const names = [...code, ...dependencies]
+    .flatMap(freeNamesIn)
+    .filter((name) => !containers.some((c) => c.contains(name)));
   const parameters = [...new Set(names.flatMap((name) => bindingOf(name) ?? []))].filter(
     (binding) => binding.scope === home && isParameter(binding),
   );
   const isCalledFromOutside = destinations.every(({ at }) => !home.contains(at));
+  // The parameters that only the moved code reads leave the builder, and their arguments leave its calls.
   const spare = isCalledFromOutside ? parameters.filter((binding) => isOnlyReadIn(binding, moved)) : [];
   for (const binding of spare) {
     // A member that leaves a pattern is still passed.
@@ -121,8 +130,8 @@ function away(move: Move, destinations: Destination[], dropped: Set<Binding>): T
   }
   plan.add(...withoutItems(spare.flatMap(codeOfParameter)));
 
-  const inline = inlined(cut, feeders, exclusive, destinations);
-  const call = inline ? undefined : defineFunction(move, { feeders, names, parameters, code }, destinations);
+  const inline = inlined(cut, dependencies, exclusive, destinations);
+  const call = inline ? undefined : defineFunction(move, { dependencies, names, parameters, code }, destinations);
   return destinations.map((destination) => {
     const text = call
       ? [call(destination)]
@@ -135,17 +144,18 @@ function away(move: Move, destinations: Destination[], dropped: Set<Binding>): T
 /** The parts with each variable replaced by its value, if that leaves little code and nothing to import. */
 function inlined(
   cut: PassageCut,
-  feeders: Node[],
+  dependencies: Node[],
   exclusive: Node[],
   destinations: Destination[],
 ): TextPart[] | undefined {
-  if (cut.section || exclusive.length < feeders.length) return undefined;
+  if (cut.section || exclusive.length < dependencies.length) return undefined;
   let used = 0;
   const expand = (part: TextPart): TextPart[] => {
     const binding = typeof part !== 'string' && part.node.kind === 'name' ? bindingOf(part.node) : undefined;
     const [definition, another] = binding?.definitions ?? [];
-    const isFeeder = definition !== undefined && feeders.includes(statementOf(definition.node));
-    if (typeof part === 'string' || !isFeeder || another || !definition.value || definition.path.length) return [part];
+    const isDependency = definition !== undefined && dependencies.includes(statementOf(definition.node));
+    if (typeof part === 'string' || !isDependency || another || !definition.value || definition.path.length)
+      return [part];
     // An f-string cannot hold a backslash.
     const isUnfit =
       !isString(definition.value) &&
@@ -170,13 +180,13 @@ function inlined(
   const readsFields =
     names.filter(isSelf).some(isPrivate) && destinations.some(({ at }) => !cut.anchor.closest('class')?.contains(at));
   const needsImport = leavesFile && names.some(isImported);
-  return used === feeders.length && isShort && !readsFields && !needsImport ? parts : undefined;
+  return used === dependencies.length && isShort && !readsFields && !needsImport ? parts : undefined;
 }
 
 interface Body {
   code: Node[];
-  feeders: Node[];
-  /** All that the code and the feeders read. */
+  dependencies: Node[];
+  /** All that the code and the dependencies read. */
   names: Node[];
   parameters: Binding[];
 }
@@ -195,21 +205,21 @@ function defineFunction(move: Move, body: Body, destinations: Destination[]): (d
   }
 
   const name = freeName(writer.name(camelCase(`${move.name}-reminder`)), [home, ...destinations.map(({ at }) => at)]);
-  const isAsync = [...body.code, ...body.feeders].some(({ text }) => /\bawait\b/.test(text));
+  const isAsync = [...body.code, ...body.dependencies].some(({ text }) => /\bawait\b/.test(text));
   const parameters = body.parameters.map(declarationOf);
   const isTyped = home.child('return_type') !== undefined;
   const [open, close] = dialect.functionLines({ name, parameters, isAsync, isMethod: self !== undefined, isTyped });
   const isImported = !self && destinations.some(({ at }) => at.file !== file);
   const outer = indentOf(neighbour);
   const indent = outer + writer.indent;
-  const all = [...body.code, ...body.feeders];
+  const all = [...body.code, ...body.dependencies];
   const isUnread = ({ references }: Binding): boolean => !references.some((use) => all.some((n) => n.contains(use)));
   const variable = cut.section?.container.kind === 'name' ? cut.section.container.text : 'parts';
   const section = cut.section && sectionCode(cut.section, variable);
   const result = dialect.text(textOf(cut.parts, file, (node) => codeOf(node, [], indent), section));
   const lines = [
     outer + (isImported ? exportKeyword(file) : '') + open,
-    ...body.feeders.map((feeder) => linesFor(feeder, withoutSpareNames(feeder, isUnread), indent)),
+    ...body.dependencies.map((dependency) => linesFor(dependency, withoutSpareNames(dependency, isUnread), indent)),
     ...(cut.section ? sectionLines(cut.section, variable, indent) : []),
     indent + dialect.statement(`return ${result}`),
     ...(close ? [outer + close] : []),
@@ -218,7 +228,9 @@ function defineFunction(move: Move, body: Body, destinations: Destination[]): (d
 
   return (destination) => {
     if (isAsync) destination.checkCanAwait();
-    const callee = self ? `${destination.spell(self)}.${name}` : move.crossings.spell(name, file, destination.at.file);
+    const callee = self
+      ? `${destination.spell(self)}.${name}`
+      : move.crossFileNames.spell(name, file, destination.at.file);
     const given = body.parameters.map((binding) => {
       const read = body.names.find((each) => bindingOf(each) === binding);
       return read ? destination.spell(read) : binding.name;

@@ -1,6 +1,6 @@
 // Whether code gives the same value at another place. A trial shows that only for the paths that it takes.
 import { refuse } from '../../../edit/refusal';
-import { trace } from '../../../flow/trace';
+import { STEPS, trace } from '../../../flow/trace';
 import { bindingOf } from '../../../semantic/scopes';
 import { loopsAround } from '../../../syntax/control';
 import { statementOf } from '../../../syntax/layout';
@@ -11,18 +11,19 @@ import { quote } from '../../../syntax/words';
 import { valuesIn, type PassageCut } from '../passage/passage';
 import { conditionsOf, dependsOnValue } from '../passage/values';
 
-const TRACE_STEPS = 60;
-
+/**
+ * Refuses where the passage's code could give another value at `at`: it is under a condition, in a `try`, or made only
+ * once.
+ */
 export function checkSameValue({ anchor, parts }: PassageCut, isClock: boolean, at: Node): void {
   const values = valuesIn(parts).map(({ node }) => node);
   // A condition may be what makes an argument safe to read.
   const readsArgument = (value: Node): boolean =>
-    trace(value, TRACE_STEPS).some(({ write }) => write?.kind === 'parameter');
-  if (
-    isClock &&
-    !(conditionsOf(anchor).length && values.some((value) => dependsOnValue(anchor, value) || readsArgument(value)))
-  )
-    return;
+    trace(value, STEPS.nearby).some(({ write }) => write?.kind === 'parameter');
+  const needsItsCondition = (): boolean =>
+    conditionsOf(anchor).length > 0 && values.some((value) => dependsOnValue(anchor, value) || readsArgument(value));
+  // A clock can be read anywhere.
+  if (isClock && !needsItsCondition()) return;
   const home = bodyAround(anchor);
   const isElsewhere = bodyAround(at) !== home;
   const calls = values.flatMap((value) => value.all('call'));
@@ -55,7 +56,7 @@ export function checkUpToDate({ anchor, parts }: PassageCut, message: Node, buil
     if (node.kind === 'member') return /^(this|self)\.#?\w+$/.test(node.text);
     return scope !== undefined && !home.contains(scope) && !body.contains(scope);
   };
-  const read = valuesIn(parts).flatMap(({ node }) => trace(node, TRACE_STEPS).map((step) => step.node));
+  const read = valuesIn(parts).flatMap(({ node }) => trace(node, STEPS.nearby).map((step) => step.node));
   for (const variable of [...valuesIn(parts).flatMap(({ node }) => node.all('name')), ...read].filter(isShared)) {
     if (writesTo(variable).some(({ node }) => isBetween(node)))
       refuse(`${quote(variable)} changes after the message is made.`);

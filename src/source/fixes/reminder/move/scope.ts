@@ -5,7 +5,7 @@ import { bindingOf, lookup, type Binding, type Definition } from '../../../seman
 import { symbolsOf } from '../../../semantic/symbols';
 import { readsOf } from '../../../semantic/uses';
 import { workspaceOf } from '../../../semantic/workspace';
-import { parenthesesFor, replacement, type CodeChange } from '../../../syntax/change';
+import { parenthesesFor, keyOfShorthand, replacement, type CodeChange } from '../../../syntax/change';
 import { indentOf, statementOf } from '../../../syntax/layout';
 import {
   argumentFor,
@@ -25,9 +25,9 @@ import type { CallNode, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { dialectOf } from '../code/dialect';
 import { codeOf } from '../../../edit/statements';
-import { handingsOn } from '../turn/uses';
-import type { Crossings } from './exports';
-import { checkRepeatable, feedersOf, freeNamesIn, isParameter } from './feeders';
+import { usesAsValue } from '../turn/uses';
+import type { CrossFileNames } from './exports';
+import { checkRepeatable, dependenciesOf, freeNamesIn, isParameter } from './dependencies';
 
 /** How many calls an argument is followed through. */
 const MAX_CALLS = 3;
@@ -39,7 +39,7 @@ export class Destination {
 
   constructor(
     readonly at: Node,
-    private readonly crossings: Crossings,
+    private readonly crossFileNames: CrossFileNames,
     /** The parameters that the prompt's builder loses, so that their arguments move and are not copied. */
     private readonly dropped: Set<Binding>,
   ) {}
@@ -60,7 +60,7 @@ export class Destination {
         continue;
       }
       const spelling = this.spell(name, depth);
-      const key = name.type === 'shorthand_property_identifier' ? `${name.text}: ` : '';
+      const key = keyOfShorthand(name);
       if (spelling !== name.text) changes.push(replacement(name, key + spelling));
     }
     return changes;
@@ -72,7 +72,7 @@ export class Destination {
     if (!binding) return name.text;
     const isVisible = name.file === this.at.file && lookup(name.text, this.at) === binding;
     if (bodyAround(name) === bodyAround(this.at) && (isVisible || !isParameter(binding))) {
-      this.hoistFeedersOf(name);
+      this.hoistDependenciesOf(name);
       return name.text;
     }
     if (isVisible) return name.text;
@@ -86,7 +86,7 @@ export class Destination {
     const source = symbolsOf(name).definitions(name)[0];
     const home = source?.kind === 'value' ? source.target : undefined;
     if (!home) refuse(`${quote(name)} is not known where the message is made.`);
-    return this.crossings.spell(home.text, home.file, this.at.file);
+    return this.crossFileNames.spell(home.text, home.file, this.at.file);
   }
 
   checkCanAwait(): void {
@@ -95,13 +95,13 @@ export class Destination {
     if (!isAsync) refuse('The text is awaited, and the message is made in a function that cannot wait.');
   }
 
-  private hoistFeedersOf(name: Node): void {
+  private hoistDependenciesOf(name: Node): void {
     const own = statementOf(this.at);
     const isLater = (read: Node, writer: Node): boolean =>
       writer.end > own.start && !writer.contains(read) && bodyAround(writer) === bodyAround(own);
-    for (const feeder of feedersOf([name], isLater)) {
-      if (feeder.contains(own)) refuse(`${quote(name)} depends on the message that it would join.`);
-      this.hoisted.add(feeder);
+    for (const dependency of dependenciesOf([name], isLater)) {
+      if (dependency.contains(own)) refuse(`${quote(name)} depends on the message that it would join.`);
+      this.hoisted.add(dependency);
     }
     if (!this.hoisted.size && lookup(name.text, this.at) !== bindingOf(name)) {
       refuse(`${quote(name)} is not known where the message is made.`);
@@ -162,7 +162,7 @@ export class Destination {
 
 /** The calls of a variable that holds `partial(fn, …)` or `fn.bind(null, …)`, with the arguments of both. */
 function callsThroughPartial(fn: Node): CallNode[] {
-  return handingsOn(fn).flatMap((mention) => {
+  return usesAsValue(fn).flatMap((mention) => {
     const partial = callOn(mention) ?? callAround(mention);
     const holder = partial?.node.parent;
     const variable = holder?.kind === 'assignment' ? targetOf(holder) : undefined;
@@ -196,7 +196,7 @@ export function codeOfParameter(binding: Binding): Node[] {
     .filesWith(nameOf(fn))
     .some(({ isTest }) => isTest);
   const hasSpread = calls.some(({ args }) => args.some(({ kind }) => kind === 'spread'));
-  if (isTested || hasSpread || handingsOn(fn).length || !symbols.isSearchedFully(fn)) return [];
+  if (isTested || hasSpread || usesAsValue(fn).length || !symbols.isSearchedFully(fn)) return [];
   const given = calls.flatMap((call) => argumentFor(call, fn, definition.node) ?? []);
   return [definition.node, ...given.map((node) => (node.parent?.type === 'keyword_argument' ? node.parent : node))];
 }

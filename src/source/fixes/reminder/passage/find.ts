@@ -1,6 +1,6 @@
 // From a site to the text that changes there.
 import type { Evidence } from '../../../../core/model/evidence';
-import { lookOf } from '../../../blame/origins';
+import { apparentKindOf } from '../../../blame/origins';
 import { refuse } from '../../../edit/refusal';
 import { firstForward } from '../../../flow/forward';
 import { isSectionBody } from '../../../prompt/holes';
@@ -25,7 +25,7 @@ export function passageAt(workspace: Workspace, site: Site, evidence: Evidence |
   const origin = nodeOf(workspace, site);
   const showsClock = (value: Node | undefined): boolean => {
     if (site.cause === 'system-changed') return false;
-    return evidence?.change ? lookOf(evidence) === 'clock' : value !== undefined && clocksIn(value).length > 0;
+    return evidence?.change ? apparentKindOf(evidence) === 'clock' : value !== undefined && clocksIn(value).length > 0;
   };
   const file = site.hole && workspace.file(site.hole.file);
   const hole = site.hole && nodeAt(workspace, site.hole);

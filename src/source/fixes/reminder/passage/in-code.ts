@@ -6,7 +6,7 @@ import { isNothing, sourcesOf } from '../../../flow/values';
 import { promptsWith } from '../../../prompt/routes';
 import { bindingOf } from '../../../semantic/scopes';
 import { symbolsOf } from '../../../semantic/symbols';
-import { replacement } from '../../../syntax/change';
+import { keyOfShorthand, replacement } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { iterablesAround } from '../../../syntax/control';
 import { isBlock } from '../../../syntax/layout';
@@ -238,7 +238,7 @@ function inPlace(unit: Unit, subject: ChangingValue): Passage {
   const { node } = unit;
   if (unit.isList) refuse('The lines of this list are written where Cacheblame cannot move them.');
   const name = nameOfUnit(unit, subject);
-  const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
+  const key = keyOfShorthand(node);
   const changes = [replacement(node, key + writerOf(node.file).string(pointerTo(name)))];
   const cut = { anchor: node, parts: [openingTag(name), unit, CLOSING_TAG], removed: [], changes, leavesPointer: true };
   return { name, isClock: subject.isClock, origin: node, cut, marks: [{ kind: 'value', name, value: unit }] };

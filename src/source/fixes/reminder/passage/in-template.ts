@@ -4,7 +4,7 @@ import { blocksAround } from '../../../prompt/blocks';
 import { placeholdersIn } from '../../../prompt/placeholders';
 import { bindingOf } from '../../../semantic/scopes';
 import { symbolsOf } from '../../../semantic/symbols';
-import { replacement, type CodeChange, type CodeRange } from '../../../syntax/change';
+import { keyOfShorthand, replacement, type CodeChange, type CodeRange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { argumentFor, callAround, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
@@ -48,7 +48,7 @@ function cutAt(placeholder: CodeRange, filler: Node, name: string): PassageCut |
   };
   if (!suffix && !format) {
     const node = soleArgumentFor(filler) ?? filler;
-    const key = node.type === 'shorthand_property_identifier' ? `${node.text}: ` : '';
+    const key = keyOfShorthand(node);
     return cutOf(resultOf(node), [replacement(node, key + writerOf(node.file).string(pointerTo(name)))]);
   }
 

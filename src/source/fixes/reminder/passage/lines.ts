@@ -23,21 +23,27 @@ const MAX_LABEL_WORDS = 4;
 const LABEL = '[^.!?。！？\\n]{1,48}[:：]';
 /** A label, its values, and at most two more words, such as a unit. */
 const FIELD = new RegExp(`^${LABEL}\\P{L}{0,4}${HOLE}(\\P{L}*\\p{L}{1,12}){0,2}\\P{L}*$`, 'u');
+/** `<time>…</time>` on one line. */
 const ELEMENT = /^\s*<([\w-]+)>[^<]{1,48}<\/\1>\s*$/;
+/** `## Tasks`, `**Tasks**`, `Tasks:` or `<tasks>`. */
 const HEADING = new RegExp(`^\\s*(#+ .{1,48}|\\*\\*.{1,48}\\*\\*|${LABEL}|<[\\w-]+>)\\s*$`);
 /** Between the values of one reading, such as a time and its zone. */
-const JOINT = /^[^\p{L}\n]{0,3}$/u;
+const WITHIN_ONE_TIME = /^[^\p{L}\n]{0,3}$/u;
+const LONGEST_GAP = 200;
+const SECOND_SENTENCE = /[.!?]\s+\p{L}|[。！？]\s*\p{L}/u;
+/** The end of the text, a blank line, a heading or `OTHER_TEXT`. */
+const ENDS_SECTION = /^\s*$|^[ \t]*\n[ \t]*\n|^\s*(#+ |\uFFF9)/;
 
 export function isHeading(line: string): boolean {
   return HEADING.test(line) && !line.includes(HOLE) && (/^\s*[#*<]/.test(line) || hasShortLabel(line));
 }
 
 export function isField(line: string): boolean {
-  const hasSecondSentence = /[.!?]\s+\p{L}|[。！？]\s*\p{L}/u.test(line);
+  const hasSecondSentence = SECOND_SENTENCE.test(line);
   return (FIELD.test(line) && hasShortLabel(line) && !hasSecondSentence) || ELEMENT.test(line);
 }
 
-/** More words before a colon may be an order, such as "Answer only from these notes:". */
+/** Whether few words come before the colon. More may be an instruction, such as "Answer only from these notes:". */
 function hasShortLabel(line: string): boolean {
   const label = line.replace(/[:：][^]*/, '');
   return (label.match(/[\p{L}']+/gu) ?? []).length <= MAX_LABEL_WORDS;
@@ -49,7 +55,7 @@ export function closingTagOf(heading: string): string | undefined {
   return name && `</${name}>`;
 }
 
-export interface Question {
+export interface LinesQuery {
   characters: Character[];
   value: Node;
   change: TextChange | undefined;
@@ -57,7 +63,7 @@ export interface Question {
   hasWords: boolean;
 }
 
-export function select({ characters, value, change, hasWords }: Question): Selection {
+export function select({ characters, value, change, hasWords }: LinesQuery): Selection {
   const index = characters.findIndex((each) => each.value?.node.contains(value));
   const text = characters
     .map((each, at) => (at !== index && each.value && isLong(each.value.node) ? OTHER_TEXT : each.text))
@@ -133,14 +139,14 @@ function readingAt(characters: Character[], text: string, index: number): Charac
     previous >= 0 &&
     isOfClock(index) &&
     isOfClock(previous) &&
-    JOINT.test(text.slice(previous + 1, index))
+    WITHIN_ONE_TIME.test(text.slice(previous + 1, index))
   ) {
     return readingAt(characters, text, previous);
   }
   let to = index + 1;
   for (let next = text.indexOf(HOLE, to); isOfClock(index) && next >= 0; next = text.indexOf(HOLE, to)) {
     const between = text.slice(to, next);
-    if (!JOINT.test(between) || !isOfClock(next)) break;
+    if (!WITHIN_ONE_TIME.test(between) || !isOfClock(next)) break;
     const closesBracket = /[([（]/.test(between) && /[)\]）]/.test(text.charAt(next + 1));
     to = next + (closesBracket ? 2 : 1);
   }
@@ -161,14 +167,14 @@ function withHeading(text: string, lines: CharacterRange): CharacterRange {
     return isClosed ? { from, to: text.indexOf(closingTag, lines.to) + closingTag.length } : lines;
   }
   const isLabelOfValue = /[:：]$/.test(heading) && !/\p{L}/u.test(text.slice(lines.from, lines.to));
-  const endsSection = /^\s*$|^[ \t]*\n[ \t]*\n|^\s*(#+ |\uFFF9)/.test(rest);
+  const endsSection = ENDS_SECTION.test(rest);
   return isLabelOfValue || endsSection ? { from, to: lines.to } : lines;
 }
 
 /** The lines with the line breaks that would be left over. */
 export function withLineBreaks(characters: Character[], { from, to }: CharacterRange): CharacterRange {
   const text = textOf(characters);
-  const before = /(\n[ \t]*)*$/.exec(text.slice(Math.max(0, from - 200), from))?.[0] ?? '';
+  const before = /(\n[ \t]*)*$/.exec(text.slice(Math.max(0, from - LONGEST_GAP), from))?.[0] ?? '';
   const after = /^([ \t]*\n)*/.exec(text.slice(to))?.[0] ?? '';
   const breaksIn = (space: string): number => space.split('\n').length - 1;
   // The wider gap stays, since it parts the text on both sides.

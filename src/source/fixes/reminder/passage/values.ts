@@ -1,5 +1,5 @@
 // What an expression in a prompt holds.
-import { trace } from '../../../flow/trace';
+import { STEPS, trace } from '../../../flow/trace';
 import { ingredientsOf } from '../../../flow/values';
 import { volatilesIn, type Volatile } from '../../../flow/volatile';
 import { bindingOf } from '../../../semantic/scopes';
@@ -11,17 +11,21 @@ import { words, wordsOf } from '../../../syntax/words';
 
 /** More fixed text than this is taken for standing rules, which stay in the system prompt. */
 const MAX_SECTION_TEXT = 300;
-const TRACE_STEPS = 200;
 
 /** Words of a name that say how a value is made, and not what it is. */
-const PLUMBING =
+const GENERIC_WORD =
   /^(get|read|load|fetch|build|format|formatted|render|make|create|generate|current|section|block|prompt|text|str|string|content|value|result|data|lines?|parts?|items?|list|out|length|size|self|this|is|has|to|as|for|of|[a-z])$/;
 /** Calls that only pass on what their receiver or first argument holds. */
 const RESHAPES =
   /^(join|map|forEach|flatMap|filter|slice|sort|sorted|reverse|reversed|trim\w*|[lr]?strip|to\w+|str|repr|String|len|dumps|stringify|enumerate|items|values|entries|keys|format|dedent|split\w*|[sS]et|list|tuple|from|parse|loads?|read(_text|File(Sync)?)?|open)$/;
+/** Text that ends in `Open tasks:`, `## Open tasks` or `<tasks>`. A group has the words. */
+const ENDS_IN_LABEL = /(?:^|\n)\W*?(?:([a-z][a-z ]{1,24}):[ \t]*|#+ ([a-z][a-z ]{1,24})\s*|<([\w-]{2,24})>\s*)$/i;
+const LONGEST_LABEL_LINE = 80;
+const MAX_NAME_DEPTH = 8;
+const MOST_WORDS_IN_NAME = 3;
 
 export function clocksIn(node: Node): Volatile[] {
-  return volatilesIn(trace(node, TRACE_STEPS)).filter(({ kind }) => kind === 'clock');
+  return volatilesIn(trace(node, STEPS.oneValue)).filter(({ kind }) => kind === 'clock');
 }
 
 /** A clock, or what is shown with one and changes no faster. */
@@ -30,7 +34,7 @@ export function belongsToClock(node: Node): boolean {
 }
 
 export function isConstant(node: Node): boolean {
-  const flow = trace(node, TRACE_STEPS);
+  const flow = trace(node, STEPS.oneValue);
   const isLiteral = ({ kind, type }: Node): boolean => kind === 'string' || /^(number|integer|float)$/.test(type);
   const isPlain = flow.every(
     (step) => isLiteral(step.node) || (step.node.kind === 'name' && step.write?.kind !== 'append'),
@@ -104,8 +108,7 @@ export function nameFor(node: Node | undefined, fallback = ''): string {
 
 /** The name that a short label or a heading in markup gives to the value after it. */
 export function nameInLabel(textBefore: string): string | undefined {
-  const pattern = /(?:^|\n)\W*?(?:([a-z][a-z ]{1,24}):[ \t]*|#+ ([a-z][a-z ]{1,24})\s*|<([\w-]{2,24})>\s*)$/i;
-  const label = pattern.exec(textBefore.slice(-80))?.slice(1).find(Boolean);
+  const label = ENDS_IN_LABEL.exec(textBefore.slice(-LONGEST_LABEL_LINE))?.slice(1).find(Boolean);
   return label && plainName(label) ? nameFor(undefined, label) : undefined;
 }
 
@@ -113,7 +116,7 @@ function subjectOf(wrapped: Node, depth: number): string {
   const node = unwrap(wrapped);
   const fileName = /([\w-]+)\.[a-z]{2,5}$/.exec(constantOf(node) ?? '')?.[1];
   const own = RESHAPES.test(callOf(node)?.name ?? '') ? '' : plainName(fileName ?? nameOf(node));
-  if (own || depth > 8) return own;
+  if (own || depth > MAX_NAME_DEPTH) return own;
   for (const source of sourcesOfName(node)) {
     const name = subjectOf(source, depth + 1);
     if (name) return name;
@@ -136,6 +139,6 @@ function sourcesOfName(node: Node): Node[] {
 function plainName(identifier: string): string {
   const kept = words(identifier)
     .split(' ')
-    .filter((word) => !PLUMBING.test(word));
-  return kept.slice(0, 3).join('-');
+    .filter((word) => !GENERIC_WORD.test(word));
+  return kept.slice(0, MOST_WORDS_IN_NAME).join('-');
 }

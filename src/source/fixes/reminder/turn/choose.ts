@@ -52,7 +52,10 @@ function guessedPlaces(group: Place[], requests: ModelRequest[]): Place[] {
   return group.filter((place) => place.kind !== 'copy' && !isOfSideCall(place));
 }
 
-/** The turn's places, and those of the other ways. A way with none would lose the text, and no trial would see it. */
+/**
+ * The places for the reminder on each code path that sends the prompt. It refuses if a path has none, because that path
+ * would lose the text, and a trial that does not take it would not notice.
+ */
 export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: ModelRequest[]): Place[][] {
   const turnBody = bodyAround(places[0]?.node ?? refuse('Cacheblame found no message of the user.'));
   const callers = callersOf(turnBody);
@@ -63,10 +66,10 @@ export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: 
   const followsTurn = (use: Use): boolean => holdsTurn(use) && (use.body !== turnBody || use.node.end > turnStart);
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
   const chosen = new Map<Node, Place[]>([[turnBody, places]]);
-  const bare: Node[] = [];
+  const withoutReminder: Node[] = [];
   const visited = new Set<Use>();
   const visit = (use: Use, isSent: boolean): void => {
-    if (holdsTurn(use) && isSent && !followsTurn(use)) bare.push(use.node);
+    if (holdsTurn(use) && isSent && !followsTurn(use)) withoutReminder.push(use.node);
     if (visited.has(use) || holdsTurn(use)) return;
     visited.add(use);
     const own = leadsTo(use, followsTurn, holdsTurn) ? undefined : placesBefore(use, requests);
@@ -74,7 +77,7 @@ export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: 
     if (own) return;
     const sends = isSent || holdsRequest(use);
     if (!use.above.length && (sends || requestsWith(use.node).some((each) => requests.includes(each))))
-      bare.push(use.node);
+      withoutReminder.push(use.node);
     for (const above of use.above) visit(above, sends);
   };
 
@@ -85,7 +88,7 @@ export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: 
     refuse('Several requests send this prompt, and not all of them may get the reminder.');
   }
   for (const use of uses.filter(({ depth }) => depth === 0)) visit(use, false);
-  const [left] = bare;
+  const [left] = withoutReminder;
   if (left) refuse(`${placeOf(left)} also sends this prompt, and would lose the text.`);
   return [...chosen.values()];
 }

@@ -40,6 +40,19 @@ const INPUT_OPTIONS = ['prompt', 'input', 'message', 'question', 'query', 'text'
 const STORES = /^(save|store|add|append|insert|push|record|persist|execute|run|create|put|write)\b/;
 /** In these, "user" is a key and not a role. */
 const LOOKS_UP = /^(get\w*|has\w*|set\w*|pop|includes|startswith|startsWith|join|log|print|on|emit)$/;
+/** So many of a receiver's ingredients are tested for being an agent. */
+const NEAREST_TO_AGENT = 20;
+/**
+ * So many of a list's ingredients are tested for being a tool result, if their code is no longer than `LONGEST_RESULT`.
+ */
+const NEAREST_TO_CONTENT = 40;
+const LONGEST_RESULT = 400;
+/** `INSERT INTO messages … VALUES (?, 'user', ?)`. */
+const INSERTS_USER_ROW = /\binsert\b[^]*'user'/i;
+/** `Part[]`, `list[Part]`, `Message['content']` or `UserContent`. */
+const TYPE_MAY_BE_LIST = /\[\]|\b(Array|list|List|Sequence)\b|\[['"]content|Content\b/;
+/** A `string` or `str` that is not the type of a list's items, or an SDK's type of content. */
+const TYPE_MAY_BE_STRING = /\bstr(ing)?\b(?![\],[])|\[['"]content|Content\b(?!\[)/;
 
 /** Places that get the same words, such as a message and its row. In the order of the code. */
 export const groupsIn = memo((body: Node): Place[][] => {
@@ -97,8 +110,8 @@ function contentOfRecord(record: Node): Node | undefined {
 function contentOfRow(call: CallNode): Node | undefined {
   if (/^(add|append|push|save) user( (message|turn|input|text))?$/.test(wordsOf(call.node))) return call.args.at(-1);
   if (LOOKS_UP.test(call.name)) return undefined;
-  const hasRoleInSql = /\binsert\b[^]*'user'/i.test(call.args[0]?.text ?? call.callee.text + call.name);
-  const isPrepared = /\binsert\b[^]*'user'/i.test(call.receiver?.text ?? '');
+  const hasRoleInSql = INSERTS_USER_ROW.test(call.args[0]?.text ?? call.callee.text + call.name);
+  const isPrepared = INSERTS_USER_ROW.test(call.receiver?.text ?? '');
   if (!hasRoleInSql && !isPrepared) return valueAfterRole([...call.args, ...call.keywords.map(({ value }) => value)]);
   const last = call.args.at(-1);
   const value = last?.kind === 'list' ? last.children.at(-1) : last;
@@ -119,7 +132,9 @@ function inputOf(call: CallNode): Node | undefined {
   const isOfAgent =
     ASKS_AGENT.test(call.name) &&
     call.receiver !== undefined &&
-    [call.receiver, ...ingredientsOf(call.receiver).slice(0, 20)].some((source) => requestOf(source)?.isAgent);
+    [call.receiver, ...ingredientsOf(call.receiver).slice(0, NEAREST_TO_AGENT)].some(
+      (source) => requestOf(source)?.isAgent,
+    );
   if (!isOfAgent && (!request || request.isGuessed)) return undefined;
   const options = optionsOfCall(call);
   const isAgentDefinition = request?.isAgent && !request.messages;
@@ -143,8 +158,8 @@ function placeOf(wrapped: Node, kind: Place['kind'], node: Node): Place | undefi
   const content = wrapped.kind === 'wrapper' && unwrap(wrapped).kind === 'list' ? unwrap(wrapped) : wrapped;
   const shape = shapeOf(content);
   const holdsResults = ({ kind, text }: Node): boolean =>
-    kind !== 'function' && text.length < 400 && /tool_result|function_?response/i.test(text);
-  if (shape === 'list' && ingredientsOf(content).slice(0, 40).some(holdsResults)) return undefined;
+    kind !== 'function' && text.length < LONGEST_RESULT && /tool_result|function_?response/i.test(text);
+  if (shape === 'list' && ingredientsOf(content).slice(0, NEAREST_TO_CONTENT).some(holdsResults)) return undefined;
   const text = content.kind === 'list' ? content.children.map(textOfPart).find(Boolean) : undefined;
   return text ? { text, shape: 'string', kind, node } : { text: content, shape, kind, node };
 }
@@ -156,7 +171,7 @@ function textOfPart(part: Node): Node | undefined {
   return entries.find(({ key }) => key === 'text')?.value;
 }
 
-/** A value that nothing shows to be a list is taken for a string. */
+/** Whether content is a string, a list of parts or either, by its type or else by its sources. By default a string. */
 function shapeOf(content: Node): Place['shape'] {
   const symbols = symbolsOf(content);
   const wholes = symbols.definitions(content).filter(({ path }) => path.length === 0);
@@ -164,8 +179,8 @@ function shapeOf(content: Node): Place['shape'] {
     .map(({ type }) => type?.text)
     .filter((text) => text !== undefined)
     .join(' ');
-  if (/\[\]|\b(Array|list|List|Sequence)\b|\[['"]content|Content\b/.test(types)) {
-    return /\bstr(ing)?\b(?![\],[])|\[['"]content|Content\b(?!\[)/.test(types) ? 'either' : 'list';
+  if (TYPE_MAY_BE_LIST.test(types)) {
+    return TYPE_MAY_BE_STRING.test(types) ? 'either' : 'list';
   }
   if (/^:?\s*str(ing)?$/.test(types)) return 'string';
   const isList = (source: Node): boolean =>
@@ -177,7 +192,7 @@ function shapeOf(content: Node): Place['shape'] {
   return sources.every(isList) ? 'list' : 'either';
 }
 
-/** A message that is made from a stored one, for each request anew. A reminder there would rewrite the history. */
+/** Whether a message is made from a stored one, anew for each request. A reminder there would rewrite the history. */
 function isConversion({ text }: Place): boolean {
   const variable = text.all('name').find((name) => bindingOf(name));
   const [definition] = (variable && bindingOf(variable)?.definitions) ?? [];

@@ -14,6 +14,8 @@ const MAKES_MESSAGE = /["'](user|human|user_input)["']|(Human|User)(Message|Cont
 const MAX_FILES = 80;
 /** A message with more fixed characters than this is the program's own. */
 const MAX_WORDS_AROUND = 60;
+/** Only so many of the functions that use the prompt have their callees searched too. */
+const MAX_CALLERS_SEARCHED = 12;
 
 /** Those in the functions that use the prompt, in the ones that they call, and on the recorded stacks. */
 export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence | undefined): Place[][] {
@@ -22,7 +24,7 @@ export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence
   const bodies = [
     ...own.filter((body) => onStack.includes(body)),
     ...own,
-    ...own.slice(0, 12).flatMap(calleesOf),
+    ...own.slice(0, MAX_CALLERS_SEARCHED).flatMap(calleesOf),
     ...onStack,
   ];
   // A builder that makes the whole list has returned by the time of the request, so it is on no stack.
@@ -40,7 +42,7 @@ export function farGroups(workspace: Workspace, near: Place[][], like: Node): Pl
   return ranked(bodies).filter((group) => !near.includes(group));
 }
 
-/** Fixed words are seldom the user's. */
+/** The groups of places in these functions. Those with fixed text come last, since that is seldom the user's. */
 function ranked(bodies: Node[]): Place[][] {
   const groups = bodies.flatMap(groupsIn);
   return [...groups.filter((group) => !isWrittenOut(group)), ...groups.filter(isWrittenOut)];

@@ -22,6 +22,8 @@ export interface Use {
 
 const MAX_DEPTH = 8;
 const MAX_USES = 200;
+/** Where the user's message is made elsewhere, only uses this near to the prompt count as part of the turn. */
+const MAX_DEPTH_IN_TURN = 2;
 
 /** Nearest first. Where the text is not seen to reach a request, as with a plugin's, they start at the requests. */
 export function usesOfPrompt(origin: Node | undefined, requests: ModelRequest[]): Use[] {
@@ -69,16 +71,16 @@ function nodesAbove(node: Node): Node[] {
   const name = fn.child('name') ?? (fn.parent && targetOf(fn.parent));
   if (name && !symbolsOf(fn).isSearchedFully(fn)) return readsOf(name).map((read) => callOf(read.parent)?.node ?? read);
   const calls = symbolsOf(fn).callSites(fn);
-  return [...calls.map((call) => call.node), ...handingsOn(fn)];
+  return [...calls.map((call) => call.node), ...usesAsValue(fn)];
 }
 
-/** `@agent.tool` sets an agent up, and does not run it. */
+/** The reads of a variable, but for decorators: `@agent.tool` sets an agent up, and does not run it. */
 function usesOfVariable(variable: Node): Node[] {
   return readsOf(variable).filter((read) => !read.closest(({ type }) => type === 'decorator'));
 }
 
 /** The mentions of a function that are no calls: it is given to something else, or read as a property. */
-export function handingsOn(fn: Node): Node[] {
+export function usesAsValue(fn: Node): Node[] {
   const symbols = symbolsOf(fn);
   return symbols
     .mentions(fn)
@@ -143,7 +145,7 @@ export function isBuiltOnEachStep(
   const turnBody = turn && bodyAround(turn);
   const isBelowTurn = (use: Use): boolean => leadsTo(use, ({ body }) => body === turnBody);
   const isOnChain = uses.some(({ body }) => body === turnBody);
-  const inTurn = isOnChain ? uses.filter(isBelowTurn) : uses.filter(({ depth }) => depth <= 2);
+  const inTurn = isOnChain ? uses.filter(isBelowTurn) : uses.filter(({ depth }) => depth <= MAX_DEPTH_IN_TURN);
   const isToolLoop = (loop: Node): boolean =>
     !(turn && loop.contains(turn)) && !passage.some((own) => own.contains(loop));
   return inTurn.some((use) => {

@@ -40,7 +40,7 @@ export interface ReminderContext {
   changesWithinTurn: boolean;
 }
 
-export function situationAt(
+export function reminderContextAt(
   workspace: Workspace,
   site: Site,
   evidence: Evidence | undefined,
@@ -70,6 +70,7 @@ const SENDS = /^_?a?(chat|complet|invoke|stream|generate|send|ask|query|call|run
 
 export const NO_REQUEST = 'Cacheblame found no request that this text reaches.';
 
+/** The requests that the text reaches or the capture recorded: recorded ones first, then conversations, guesses last. */
 function requestsReached(
   workspace: Workspace,
   origin: Node | undefined,
@@ -81,7 +82,7 @@ function requestsReached(
     if (senders.includes(request)) return 0;
     return isConversation(request) ? 1 : 2;
   };
-  // A call that merely takes `messages` and a `model` may be a view of them.
+  // A call that merely takes `messages` and a `model` may only display them.
   const sends = ({ node, isGuessed }: ModelRequest): boolean => !isGuessed || SENDS.test(callOf(node)?.name ?? '');
   const reached = origin ? requestsWith(origin).filter(sends) : [];
   return [...new Set([...reached, ...senders])].sort((a, b) => rank(a) - rank(b));

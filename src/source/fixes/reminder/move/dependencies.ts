@@ -37,7 +37,7 @@ export function writersOf(name: Node): Node[] {
 }
 
 /** All the statements that some code needs, in their order. `isNeeded` says which of them a name calls for. */
-export function feedersOf(code: Node[], isNeeded: (name: Node, writer: Node) => boolean): Node[] {
+export function dependenciesOf(code: Node[], isNeeded: (name: Node, writer: Node) => boolean): Node[] {
   const all = new Set(code);
   for (const node of all) {
     for (const name of freeNamesIn(node)) {
@@ -56,12 +56,12 @@ function leavesBlock(statement: Node): boolean {
   return statement.all('return').some((node) => node.closest('function') === statement.closest('function'));
 }
 
-/** The feeders that nothing reads but the code that moves, and other such feeders. */
-export function exclusiveAmong(feeders: Node[], code: Node[]): Node[] {
-  const isExclusive = (feeder: Node): boolean =>
-    bindingsWrittenBy(feeder).every((binding) => isOnlyReadIn(binding, [...code, ...feeders]));
-  const exclusive = feeders.filter(isExclusive);
-  return exclusive.length === feeders.length ? feeders : exclusiveAmong(exclusive, code);
+/** The dependencies that nothing reads but the code that moves, and other such dependencies. */
+export function exclusiveAmong(dependencies: Node[], code: Node[]): Node[] {
+  const isExclusive = (dependency: Node): boolean =>
+    bindingsWrittenBy(dependency).every((binding) => isOnlyReadIn(binding, [...code, ...dependencies]));
+  const exclusive = dependencies.filter(isExclusive);
+  return exclusive.length === dependencies.length ? dependencies : exclusiveAmong(exclusive, code);
 }
 
 export function isOnlyReadIn({ references }: Binding, code: Node[]): boolean {
@@ -78,7 +78,7 @@ function bindingsWrittenBy(statement: Node): Binding[] {
   return targets.flatMap((target) => bindingOf(target) ?? []);
 }
 
-/** No trial shows that a second call charges twice, so only a clock may be read again. */
+/** Refuses code with a call, unless it reads a clock. A second call may have a side effect that no trial would show. */
 export function checkRepeatable(code: Node): void {
   const calls = code.all('call');
   const isClockRead = !/\bawait\b/.test(code.text) && calls.some(readsClock);

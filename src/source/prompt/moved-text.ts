@@ -1,4 +1,4 @@
-// What an earlier fix has tagged, and which requests lift it.
+// Recognises an earlier fix: the text that it has tagged, and the requests whose helper moves that into a reminder.
 import { firstForward } from '../flow/forward';
 import { hookedAt, type ModelRequest } from '../frameworks/framework';
 import { isHelperFunction } from '../frameworks/imports';
@@ -13,18 +13,18 @@ import { promptsWith } from './routes';
 import { nodeOf } from './sites';
 
 /** The helper's functions that are attached to a request. */
-export function helpersIn({ node, options, lifting }: ModelRequest): Node[] {
-  const how = lifting?.();
+export function helpersIn({ node, options, helperSetup }: ModelRequest): Node[] {
+  const how = helperSetup?.();
   const code = typeof how === 'object' ? [hookedAt(how.hook), node, ...options.values()] : [];
   return code.flatMap((each) => each.all('name')).filter((name) => name.text !== 'reminder' && isHelperFunction(name));
 }
 
-/** Whether tagged text that reaches this place is known or taken to be lifted before it is sent. */
-export function liftsTags(node: Node): boolean {
+/** Whether tagged text that reaches this place is known or taken to be moved to a reminder before it is sent. */
+export function movesTaggedText(node: Node): boolean {
   if (!workspaceOf(node.file).helperFiles().length) return false;
   const request = requestAround(node);
-  const canLift = request !== undefined && typeof request.lifting?.() === 'object';
-  return !canLift || !isConversation(request) || helpersIn(request).length > 0;
+  const takesHelper = request !== undefined && typeof request.helperSetup?.() === 'object';
+  return !takesHelper || !isConversation(request) || helpersIn(request).length > 0;
 }
 
 /** Whether the value of a site only reaches the prompt between tags. */
@@ -44,8 +44,8 @@ function entersTags(value: Node): boolean {
 }
 
 /** Whether a fix has moved the value of a site out of the prompt. */
-export function isLifted(workspace: Workspace, site: Pick<Site, keyof Span | 'hole' | 'filler'>): boolean {
+export function isMovedToReminder(workspace: Workspace, site: Pick<Site, keyof Span | 'hole' | 'filler'>): boolean {
   if (!isInTags(workspace, site)) return false;
   const node = nodeOf(workspace, site);
-  return !node || promptsWith(node).every((sink) => liftsTags(sink.node));
+  return !node || promptsWith(node).every((sink) => movesTaggedText(sink.node));
 }

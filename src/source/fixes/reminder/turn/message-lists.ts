@@ -1,6 +1,6 @@
 // Where the prompt and the list of messages are handed over together.
 import { refuse } from '../../../edit/refusal';
-import { traceOutline } from '../../../flow/trace';
+import { STEPS, traceOutline } from '../../../flow/trace';
 import { ingredientsOf } from '../../../flow/values';
 import type { ModelRequest } from '../../../frameworks/framework';
 import { argumentsOf } from '../../../frameworks/options';
@@ -8,34 +8,34 @@ import { bodyAround, callAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { checkAllWaysKnown, type Use } from './uses';
 
-export interface Meeting {
+export interface MessageList {
   request: ModelRequest;
   /** The request's own messages, or the argument that becomes them. */
   list: Node;
 }
 
-const TRACE_STEPS = 200;
-
-/** One for each way by which the prompt is sent. A wrapper that side calls share is met at its callers. */
-export function meetingsOf(requests: ModelRequest[], uses: Use[]): Meeting[] {
+/**
+ * One for each code path that sends the prompt. For a wrapper that side calls use too, it is in the wrapper's caller.
+ */
+export function messageListsOf(requests: ModelRequest[], uses: Use[]): MessageList[] {
   checkAllWaysKnown(uses);
   const known = requests.filter(({ isGuessed }) => !isGuessed);
-  const meetings = new Map<Node, Meeting>();
+  const messageLists = new Map<Node, MessageList>();
   for (const request of known.length ? known : requests) {
     const { messages } = request;
     if (!messages || request.isAgent) refuse('The framework makes the list of messages.');
     const isDirect = uses.some(({ body }) => body === bodyAround(messages));
     const lists = isDirect ? [messages] : argumentsBesidePrompt(messages, uses);
     if (!lists.length) refuse('The prompt and the messages meet in no function that can build the text.');
-    for (const list of lists) if (!meetings.has(list)) meetings.set(list, { request, list });
+    for (const list of lists) if (!messageLists.has(list)) messageLists.set(list, { request, list });
   }
-  if (!meetings.size) refuse('Cacheblame found no request that this text reaches.');
-  return [...meetings.values()];
+  if (!messageLists.size) refuse('Cacheblame found no request that this text reaches.');
+  return [...messageLists.values()];
 }
 
 function argumentsBesidePrompt(messages: Node, uses: Use[]): Node[] {
   const byBody = new Map<Node, Node>();
-  for (const { node, path, rendered, write, next } of traceOutline(messages, TRACE_STEPS)) {
+  for (const { node, path, rendered, write, next } of traceOutline(messages, STEPS.oneValue)) {
     const isOption = next?.write?.kind === 'parameter' && next.node.kind === 'object';
     let argument: Node | undefined;
     if (write?.kind === 'parameter') argument = node;
