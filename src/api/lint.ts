@@ -3,7 +3,7 @@ import type { CauseId } from '../core/model/evidence';
 import type { Source } from '../core/model/exchange';
 import { obstacleTo } from '../source/edit/obstacle';
 import { fixAll, isInScope } from '../source/fixes/fix-all';
-import { problemsOf } from '../source/fixes/problems';
+import { problemsOf, type Problem } from '../source/fixes/problems';
 import { remediesFor } from '../source/fixes/remedies';
 import type { Fix, Remedies, Site } from '../source/site';
 import type { LogOptions } from './options';
@@ -61,37 +61,39 @@ export async function lintProject(project: Project, options: LintOptions): Promi
   if (fix) rewrite(edited.map((file) => ({ file, before: original.get(file), after: workspace.text(file) ?? '' })));
 
   const open = traffic?.filter((each) => !applied.some(({ finding }) => finding === each)) ?? [];
-  const findings = problemsOf(workspace, open).map((problem): LintFinding => {
-    const { site, finding, others } = problem;
-    // Working out an edit searches the whole program, which a hint is not worth.
-    const isHint = !finding && site?.severity === 'hint';
-    const { fixes, advice }: Remedies = isHint ? { fixes: [] } : remediesFor(workspace, problem);
-    const reason = fixes[0] ? obstacleFor(fixes[0], project) : finding?.cure;
-    const isAutomatic = (each: Fix): boolean =>
-      each.isSafe === true && isInScope(problem, log !== undefined) && !obstacleFor(each, project);
-    const { cause, message } = problem.finding === undefined ? problem.site : problem.finding;
-    return {
-      cause,
-      severity: site?.severity ?? 'warning',
-      message,
-      client: finding?.client ?? null,
-      turns: finding?.turns ?? [],
-      wastedUsd: finding?.wastedUsd ?? null,
-      wastedSeconds: finding?.wastedSeconds ?? null,
-      hidden: finding?.hidden ?? false,
-      locations: finding?.templateLine
-        ? [finding.templateLine]
-        : project.linesOf([site ?? [], site?.hole ?? [], others].flat()),
-      fixes: fixes.map((each) => ({ id: each.id, title: each.title, note: each.note, automatic: isAutomatic(each) })),
-      advice: advice ?? (reason ? { reason } : null),
-    };
-  });
+  const findings = problemsOf(workspace, open).map((problem) => lintFindingOf(problem, project, log !== undefined));
   const fixed = applied.map(({ site, fix: { id, title, note, edits } }) => {
     const files = [...new Set(edits.map(({ file }) => project.nameOf(file)))];
     const location = { file: project.nameOf(site.file), line: site.line };
     return { cause: site.cause, fix: id, title, note, location, files };
   });
   return { version: 1, findings, fixed, fileCount: workspace.files().filter(({ grammar }) => grammar).length };
+}
+
+function lintFindingOf(problem: Problem<Finding>, project: Project, hasLog: boolean): LintFinding {
+  const { site, finding, others } = problem;
+  // Working out an edit searches the whole program, which a hint is not worth.
+  const isHint = !finding && site?.severity === 'hint';
+  const { fixes, advice }: Remedies = isHint ? { fixes: [] } : remediesFor(project.workspace, problem);
+  const reason = fixes[0] ? obstacleFor(fixes[0], project) : finding?.cure;
+  const isAutomatic = (each: Fix): boolean =>
+    each.isSafe === true && isInScope(problem, hasLog) && !obstacleFor(each, project);
+  const { cause, message } = problem.finding === undefined ? problem.site : problem.finding;
+  return {
+    cause,
+    severity: site?.severity ?? 'warning',
+    message,
+    client: finding?.client ?? null,
+    turns: finding?.turns ?? [],
+    wastedUsd: finding?.wastedUsd ?? null,
+    wastedSeconds: finding?.wastedSeconds ?? null,
+    hidden: finding?.hidden ?? false,
+    locations: finding?.templateLine
+      ? [finding.templateLine]
+      : project.linesOf([site ?? [], site?.hole ?? [], others].flat()),
+    fixes: fixes.map((each) => ({ id: each.id, title: each.title, note: each.note, automatic: isAutomatic(each) })),
+    advice: advice ?? (reason ? { reason } : null),
+  };
 }
 
 function obstacleFor({ edits }: Fix, project: Project): string | undefined {

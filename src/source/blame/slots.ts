@@ -17,7 +17,7 @@ import {
   wrapped,
   functionReturning,
 } from '../syntax/shapes';
-import { decode, wholeString } from '../syntax/strings';
+import { decode, isSubstitution, wholeString } from '../syntax/strings';
 import type { CallNode, Node } from '../syntax/tree';
 import type { PassageGap, SourcePassage } from './passages';
 import type { Match } from './search';
@@ -37,6 +37,11 @@ const MAX_USES = 8;
 const MAX_DEPTH = 6;
 /** A string with no word in it, such as `''` or `'---'`. */
 const SEPARATOR_LITERAL = /^['"`]\W*['"`]$/;
+const HEADING_KEY = /^(title|heading|header|label|name)$/;
+
+type Side = 1 | -1;
+/** Goes on with the search from expressions that hold the text. */
+type FollowUses = (nodes: (Node | undefined)[]) => Node[];
 
 export function slotsOf({ passage, between }: Match): Slot[] {
   if (!between) return [];
@@ -97,42 +102,20 @@ function loopSource({ file, literal }: SourcePassage, name: string, offset: numb
 }
 
 /** What the code puts right after (1) or before (-1) a piece of text, wherever that text is used. */
-function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
+function neighbours(text: Node, side: Side, depth: number): Node[] {
   const node = wrapped(text);
   const { parent } = node;
   if (!parent || depth > MAX_DEPTH) return [];
-  const further = (nodes: (Node | undefined)[]): Node[] =>
+  const further: FollowUses = (nodes) =>
     nodes
       .slice(0, MAX_USES)
       .filter((each) => each !== undefined)
       .flatMap((each) => neighbours(each, side, depth + 1));
-  const isHole = /^(template_substitution|interpolation)$/.test(parent.type);
-  if (isHole || parent.operator === '+') {
-    const whole = wholeString((isHole && parent.parent) || node);
-    const { holes } = decode(whole);
-    const beside = holes[holes.findIndex(({ value }) => value.contains(node)) + side];
-    return beside ? [beside.value] : further([whole]);
-  }
-  if (parent.kind === 'list' || parent.field === 'arguments') {
-    const at = parent.children.indexOf(node);
-    const items = side > 0 ? parent.children.slice(at + 1) : parent.children.slice(0, at).reverse();
-    const beside = items.find((item) => !SEPARATOR_LITERAL.test(item.text));
-    // A call that takes a prompt and a conversation does not join them.
-    if (beside && parent.field === 'arguments' && isHistory(beside)) return [];
-    if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
-    const call = callAround(node);
-    // The rest of the arguments come where the partial is called.
-    if (call && isPartial(call) && side > 0)
-      return usesOfConstant(node).flatMap((use) => callOf(use.parent)?.args[0] ?? []);
-    if (parent.kind === 'list' && parent.parent?.kind !== 'assignment')
-      return further([callOn(parent)?.node ?? callAround(parent)?.node]);
-    return addedBeside(parent.parent ?? parent, side, parent.kind === 'list' ? () => [] : further);
-  }
-  if (parent.kind === 'pair' && node.field === 'key' && side > 0) return parent.children.slice(1);
-  if (parent.kind === 'pair' && side > 0 && /^(title|heading|header|label|name)$/.test(entryOf(parent)?.key ?? '')) {
-    const entries = entriesOf(parent.parent ?? parent);
-    return entries.filter(({ value }) => value.kind === 'function' || value.kind === 'call').map(({ value }) => value);
-  }
+
+  if (isSubstitution(parent)) return besideInString(node, wholeString(parent.parent ?? node), side, further);
+  if (parent.operator === '+') return besideInString(node, wholeString(node), side, further);
+  if (parent.kind === 'list' || parent.field === 'arguments') return besideInList(node, parent, side, further);
+  if (parent.kind === 'pair') return side > 0 ? textUnderHeading(node, parent) : [];
   if (parent.kind === 'ternary') return further([parent]);
   if (parent.kind === 'member') return further([callOn(node)?.node]);
   if (parent.kind === 'assignment') {
@@ -140,17 +123,44 @@ function neighbours(text: Node, side: 1 | -1, depth: number): Node[] {
     return added.length ? added : further(usesOfConstant(node));
   }
   const fn = functionReturning(node);
-  return fn
-    ? further(
-        symbolsOf(fn)
-          .callSites(fn)
-          .map((call) => call.node),
-      )
-    : [];
+  const calls = fn ? symbolsOf(fn).callSites(fn) : [];
+  return further(calls.map((call) => call.node));
+}
+
+/** The next hole of the template or sum of strings that the text is in. */
+function besideInString(text: Node, whole: Node, side: Side, further: FollowUses): Node[] {
+  const { holes } = decode(whole);
+  const beside = holes[holes.findIndex(({ value }) => value.contains(text)) + side];
+  return beside ? [beside.value] : further([whole]);
+}
+
+/** The next item or argument that is no mere separator. */
+function besideInList(text: Node, list: Node, side: Side, further: FollowUses): Node[] {
+  const at = list.children.indexOf(text);
+  const items = side > 0 ? list.children.slice(at + 1) : list.children.slice(0, at).reverse();
+  const beside = items.find((item) => !SEPARATOR_LITERAL.test(item.text));
+  // A call that takes a prompt and a conversation does not join them.
+  if (beside && list.field === 'arguments' && isHistory(beside)) return [];
+  if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
+  const call = callAround(text);
+  // The rest of the arguments come where the partial is called.
+  if (call && isPartial(call) && side > 0)
+    return usesOfConstant(text).flatMap((use) => callOf(use.parent)?.args[0] ?? []);
+  if (list.kind === 'list' && list.parent?.kind !== 'assignment')
+    return further([callOn(list)?.node ?? callAround(list)?.node]);
+  return addedBeside(list.parent ?? list, side, list.kind === 'list' ? () => [] : further);
+}
+
+/** The `tasks()` in `{ Tasks: tasks() }` or in `{ title: 'Tasks', body: tasks() }`. */
+function textUnderHeading(heading: Node, pair: Node): Node[] {
+  if (heading.field === 'key') return pair.children.slice(1);
+  if (!HEADING_KEY.test(entryOf(pair)?.key ?? '')) return [];
+  const values = entriesOf(pair.parent ?? pair).map(({ value }) => value);
+  return values.filter(({ kind }) => kind === 'function' || kind === 'call');
 }
 
 /** What the nearest statement on that side adds to the same list or string. */
-function addedBeside(addition: Node, side: 1 | -1, otherwise: (nodes: Node[]) => Node[]): Node[] {
+function addedBeside(addition: Node, side: Side, otherwise: (nodes: Node[]) => Node[]): Node[] {
   const containerOf = (node: Node): string | undefined =>
     (node.kind === 'assignment' ? targetOf(node) : callOf(node)?.receiver)?.text;
   const container = containerOf(addition);

@@ -19,6 +19,7 @@ const MAX_RECORD_FIELDS = 12;
 const REST_PARAMETER = /^(\*|\.\.\.)/;
 /** `yield from` or `yield*`. */
 const YIELDS_ALL = /^yield( from|\s*\*)/;
+const KEYWORD_WITHIN = 12;
 
 export function partsOfCall(step: FlowStep, call: CallNode): Contribution[] {
   const symbols = symbolsOf(call.node);
@@ -47,7 +48,9 @@ export function partsOfCall(step: FlowStep, call: CallNode): Contribution[] {
 
 /** Whether a node is yielded as one item. */
 function isYielded({ parent }: Node): boolean {
-  return parent !== undefined && parent.type.startsWith('yield') && !YIELDS_ALL.test(parent.text.slice(0, 12));
+  return (
+    parent !== undefined && parent.type.startsWith('yield') && !YIELDS_ALL.test(parent.text.slice(0, KEYWORD_WITHIN))
+  );
 }
 
 function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribution[] {
