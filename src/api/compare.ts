@@ -21,6 +21,6 @@ export async function compare(logs: RunLog[], options: LogOptions & SourceOption
 async function warningsFor(session: Session | undefined, options: SourceOptions): Promise<Warning[]> {
   const project = await openSource(options);
   if (!project || !session) return [];
-  const { lintWarningsOf: suspicionsOf } = await import('./warnings');
-  return suspicionsOf(project, session.turns(), session.findings()).filter(({ severity }) => severity === 'warning');
+  const { lintWarningsOf } = await import('./warnings');
+  return lintWarningsOf(project, session.turns(), session.findings()).filter(({ severity }) => severity === 'warning');
 }

@@ -103,9 +103,6 @@ function obstacleFor({ edits }: Fix, project: Project): string | undefined {
 
 /** What a later run has shown to be fixed is no longer a fault of the source. */
 async function findingsIn(log: string, { workspace }: Project, options: LogOptions): Promise<Finding[]> {
-  const [{ openSession }, { overruledByLint: heedingLint }] = await Promise.all([
-    import('./session'),
-    import('./warnings'),
-  ]);
-  return heedingLint(workspace, (await openSession([log], options)).findings()).filter(({ fixed }) => !fixed);
+  const [{ openSession }, { overruledByLint }] = await Promise.all([import('./session'), import('./warnings')]);
+  return overruledByLint(workspace, (await openSession([log], options)).findings()).filter(({ fixed }) => !fixed);
 }
