@@ -29,7 +29,9 @@ export function sharedStarts(
   const content = path.contentAt(position);
   if (!parent || !content) return [];
   const shared: SharedStart[] = [];
-  for (let edge = parent.newest, seen = 0; edge && seen < MOST_RIVALS; edge = edge.older, seen++) {
+  let seen = 0;
+  for (let edge = parent.newest; edge && seen < MOST_RIVALS; edge = edge.older) {
+    seen++;
     const rival = edge.contents.at(parent.contents.length);
     const stored = edge.state;
     const entry = stored && entryAt(stored, position);

@@ -178,8 +178,8 @@ function find(stored: Stored, path: Path, plan: Plan, reader: Reader): { hit: nu
       unread ??= { index, entry, reason: 'short-lived' };
       continue;
     }
-    const isPastMarks = index > (plan.writes.at(-1)?.index ?? -1);
-    unread ??= { index, entry, reason: state !== 'live' ? state : isPastMarks ? 'unmarked' : 'lookback' };
+    const whyOutOfReach = index > (plan.writes.at(-1)?.index ?? -1) ? 'unmarked' : 'lookback';
+    unread ??= { index, entry, reason: state === 'live' ? whyOutOfReach : state };
     const { from } = stored.leases.rangeAt(position);
     if (state !== 'live') position = state === 'expired' ? from : Math.max(from, written.from);
   }

@@ -42,7 +42,7 @@ export class PromptTree<S> {
     for (const { key, contents } of layers) {
       this.root ??= edgeOf('', contents.take(0));
       edge ??= this.root;
-      edge = childOf(edge, key) ?? this.add(edge, key, contents.take(0));
+      edge = this.layerStart(edge, key, contents);
       while (edge.contents.length < contents.length) {
         const depth: number = edge.contents.length;
         const next = contents.at(depth) as Content;
@@ -51,14 +51,21 @@ export class PromptTree<S> {
           this.journal.set(edge, 'contents', contents);
           break;
         }
-        if (found) known = offset + this.cut(found, contents);
-        const child: Edge<S> = found ?? this.add(edge, next, contents);
+        let child: Edge<S> | undefined = found;
+        if (child) known = offset + this.cut(child, contents);
+        else child = this.add(edge, next, contents);
         legs.push({ edge: child, parent: edge, from: offset + depth + 1 });
         edge = child;
       }
       offset += contents.length;
     }
     return { legs, known };
+  }
+
+  private layerStart(parent: Edge<S>, key: string, contents: Contents): Edge<S> {
+    const found = childOf(parent, key);
+    if (found) return found;
+    return this.add(parent, key, contents.take(0));
   }
 
   private add(parent: Edge<S>, key: Content | string, contents: Contents): Edge<S> {

@@ -1,11 +1,14 @@
 // Sorts the changes to the history among the three causes that share them.
+import { groupBy } from '../base/group';
+import { memoisedLast } from '../base/memoise';
 import { hasReminderTag } from '../base/prose';
 import type { Row } from '../diff/align';
-import type { Edit } from '../diff/changes';
+import type { Changes, Edit } from '../diff/changes';
 import { isSimilar } from '../diff/text';
 import { isReminder } from '../lineage/purpose';
 import { isReply, textOf, type Block } from '../model/block';
 import { tailStart } from '../model/history';
+import type { Simulated } from '../turns/turn';
 import { toolOf, type MissContext } from './miss-context';
 
 export type HistoryChange = 'trimmed' | 'reminder' | 'moving' | 'rewritten';
@@ -16,11 +19,17 @@ const LONGEST_NOTE = 200;
 /** A shorter text, such as "continue", may come again by chance. */
 const SHORTEST_INSTRUCTION = 20;
 
-export function historyEdits(miss: MissContext, kind: HistoryChange): Edit[] {
-  return miss.changes.edits.filter(
-    (edit) => edit.row.layer === 'messages' && edit.nature === 'other' && !toolOf(edit) && kindOf(edit, miss) === kind,
-  );
+export function historyEdits({ changes, turn }: MissContext, kind: HistoryChange): Edit[] {
+  return editsByKind(changes, turn).get(kind) ?? [];
 }
+
+/** Each of the causes asks this of the same miss. */
+const editsByKind = memoisedLast((changes: Changes, turn: Simulated) => {
+  const edits = changes.edits.filter(
+    (edit) => edit.row.layer === 'messages' && edit.nature === 'other' && !toolOf(edit),
+  );
+  return groupBy(edits, (edit) => kindOf(edit, { changes, turn }));
+});
 
 /** The reminders that ended the earlier prompt. */
 export function trailingEdits(miss: MissContext): Edit[] {
@@ -35,7 +44,7 @@ export function trailingEdits(miss: MissContext): Edit[] {
   }
 }
 
-function kindOf({ row, change }: Edit, miss: MissContext): HistoryChange {
+function kindOf({ row, change }: Edit, miss: Pick<MissContext, 'changes' | 'turn'>): HistoryChange {
   const { changes } = miss;
   const { before, after } = row;
   if (!before) return 'rewritten';
@@ -58,7 +67,7 @@ function kindOf({ row, change }: Edit, miss: MissContext): HistoryChange {
 }
 
 /** Whether the blocks that left the history come again among its newest ones, as an instruction that keeps near the end does. */
-function isSentFurtherOn(run: Row[], { turn, changes }: MissContext): boolean {
+function isSentFurtherOn(run: Row[], { turn, changes }: Pick<MissContext, 'changes' | 'turn'>): boolean {
   const gone = run.map(({ before }) => before).filter((block) => block !== undefined);
   if (!gone.some((block) => !isReply(block) && textOf(block.content).length >= SHORTEST_INSTRUCTION)) return false;
   const newest = turn.prompt.messages.slice(turn.retoldBlocks);

@@ -37,19 +37,19 @@ const LEAST_MARGIN = 128;
 
 /** The largest first. `all` is the whole log, and `turns` the part of it that is asked about. */
 export function unavoidableIn(turns: Turn[], all: Turn[] = turns): Unavoidable[] {
-  const sums = new Map<Reason, { tokens: number; turns: Set<Turn> }>();
-  for (const { turn, reason, tokens } of sharesOf(turns, all)) {
-    const sum = sums.get(reason) ?? { tokens: 0, turns: new Set() };
+  const sums = new Map<Reason, { tokens: number; turns: number }>();
+  for (const { reason, tokens } of sharesOf(turns, all)) {
+    const sum = sums.get(reason) ?? { tokens: 0, turns: 0 };
     sum.tokens += tokens;
-    sum.turns.add(turn);
+    sum.turns++;
     sums.set(reason, sum);
   }
   return [...sums]
     .map(([reason, { tokens, turns: own }]) => ({
       reason,
       tokens,
-      turns: own.size,
-      message: `${count(tokens)} tokens in ${plural(own.size, 'turn')} ${WORDING[reason]}.`,
+      turns: own,
+      message: `${count(tokens)} tokens in ${plural(own, 'turn')} ${WORDING[reason]}.`,
     }))
     .sort((a, b) => b.tokens - a.tokens);
 }
