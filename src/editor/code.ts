@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import type { CauseId } from '../core/model/evidence';
 import type { Part } from '../core/parts/part';
 import { templateName } from '../core/view/template-name';
 import type { Coverage, Marks, Place, SourceApi, SourceEvent, Summary } from '../worker/protocol';
@@ -16,6 +17,9 @@ const TYPING_MS = 150;
 const RECHECK_MS = 10_000;
 const IGNORE_FILES = /(^|[\\/])\.(git|cacheblame)?ignore$/;
 const NO_SOURCE = /[\\/](node_modules|\.git|__pycache__)[\\/]|\.(jsonl?|ndjson|har|log)$/;
+
+/** No folder could hold a line for these, so opening another is no help. */
+const HAVE_NO_LINE: CauseId[] = ['unexplained', 'evicted'];
 
 /** The agent's source code, and the thread that lints it and finds the lines behind findings. */
 export class Code implements vscode.Disposable {
@@ -117,11 +121,12 @@ export class Code implements vscode.Disposable {
       const inTemplate = this.finding(id)?.templateLine;
       if (inTemplate) return { place: `${templateName(inTemplate.file)}:${inTemplate.line}`, hasFix: false };
       if (this.finding(id)?.cause === 'template-rewrote') return { needsTemplate: true, hasFix: false };
+      const canHaveLine = !HAVE_NO_LINE.some((cause) => cause === this.finding(id)?.cause);
       const blamed = this.marks.blamed[id];
       const mark = blamed?.mark;
       const place = blamed && (mark ? `${basename(mark.file)}:${mark.site.line}` : null);
       return {
-        place,
+        place: canHaveLine ? place : undefined,
         isOpen: blamed !== undefined,
         isEdited: place === null && this.located.has(id),
         result: this.proofs.resultOf(id),

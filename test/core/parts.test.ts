@@ -6,7 +6,7 @@ import { isNeverCalled } from '../../src/core/parts/part';
 import { rankParts } from '../../src/core/parts/ranking';
 import { sectionsOf } from '../../src/core/parts/sections';
 import { partText } from '../../src/core/parts/text';
-import { assistant, billed, claude, conversation, history, prose, sessionOf, TOOLS, user } from './builder';
+import { assistant, billed, chat, claude, conversation, history, prose, sessionOf, TOOLS, user } from './builder';
 
 const SYSTEM = `You run a shop.\n\n# Returns\n${prose('returns', 40)}\n\n## Shipping\n${prose('shipping', 120)}`;
 const named = (ranking, name, kind) =>
@@ -99,6 +99,17 @@ test('thinking that the provider drops costs nothing', () => {
   const tokens = (model) => named(rankParts(turnsOf([claude({ model, messages })])), 'Thinking')?.tokens ?? 0;
   expect(tokens('claude-sonnet-4-5')).toBe(0);
   expect(tokens('claude-opus-4-6')).toBeGreaterThan(500);
+});
+
+test('on an engine the system prompt comes first, so a read that ends in it leaves the tools unread', () => {
+  const response = {
+    usage: { prompt_tokens: 4000, completion_tokens: 1 },
+    timings: { cache_n: 1000, prompt_n: 3000, prompt_ms: 900 },
+  };
+  const tools = [{ type: 'function', function: { name: 'find_order', description: 'Finds an order.' } }];
+  const ranking = rankParts(turnsOf([{ request: chat({ model: 'qwen3', system: SYSTEM, tools }), response }]));
+  expect(named(ranking, 'Opening lines').turnsRead).toBe(1);
+  expect(named(ranking, 'find_order').turnsRead).toBe(0);
 });
 
 test('with no price there are shares and no dollars', () => {

@@ -2,6 +2,7 @@
 import { estimateBlock } from '../cache/estimate';
 import { droppedThinking } from '../cache/thinking';
 import { headLength } from '../model/prompt';
+import { cacheOrder } from '../providers/engines';
 import type { Tokenizer } from '../providers/provider';
 import { shownOf, type Shown } from '../turns/shown';
 import type { Turn } from '../turns/turn';
@@ -26,7 +27,8 @@ export class Layout {
     const head = headSegments(prompt, rules.tokenizer);
     const inTools = head.filter(({ part }) => part.layer === 'tools');
     const inSystem = head.filter(({ part }) => part.layer === 'system');
-    this.head = [...fitted(inTools, tools), ...fitted(inSystem, system - tools)];
+    const layers = { tools: fitted(inTools, tools), system: fitted(inSystem, system - tools), messages: [] };
+    this.head = cacheOrder(rules).flatMap((layer) => layers[layer]);
     this.headEnd = system;
     this.messageScale = this.messages.total > 0 ? (split.prompt - system) / this.messages.total : 0;
     if (this.messageScale === 0) this.head.push({ part: UNSEEN_MESSAGES, tokens: split.prompt - system });

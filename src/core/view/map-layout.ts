@@ -10,7 +10,6 @@ import { headLength } from '../model/prompt';
 import type { HeadSegment } from '../parts/head';
 import { layerEnds, Layout } from '../parts/layout';
 import type { Part, Segment } from '../parts/part';
-import { cacheOrder } from '../providers/engines';
 import type { Turn } from '../turns/turn';
 import { previewOf } from './block-names';
 
@@ -57,7 +56,7 @@ export class PartTable {
 
 export function layoutOf(turn: Turn, table: PartTable): TurnLayout {
   const layout = new Layout(turn);
-  const head = headOf(turn, layout);
+  const head = layout.head;
   const sized = ({ part, tokens }: Segment): Sized => [table.indexOf(part), Math.round(tokens * 10) / 10];
   const earlier = turn.parent ?? turn.sibling;
   const hasChange = earlier !== null && turn.mismatch !== null && turn.lost > 0;
@@ -82,16 +81,10 @@ export function textsOf(turn: Turn): (PieceText | null)[] {
       : { preview: excerpt(source.text, PREVIEW_CHARS), text: source.text };
   };
   const ofMessage = (block: Block): PieceText | null => (block.content.kind === 'gap' ? null : textOfBlock(block));
-  return [...headOf(turn, layout).map(ofHead), ...layout.messages.history.slice().map(ofMessage)];
+  return [...layout.head.map(ofHead), ...layout.messages.history.slice().map(ofMessage)];
 }
 
 const textOfBlock = once((block: Block): PieceText => ({ preview: previewOf(block), text: render(block.content) }));
-
-/** A self-hosted engine holds the system prompt before the tools. */
-function headOf({ rules }: Turn, { head }: Layout): HeadSegment[] {
-  const order = cacheOrder(rules);
-  return head.toSorted((a, b) => order.indexOf(a.part.layer) - order.indexOf(b.part.layer));
-}
 
 function breakpointsOf({ rules, prompt, cache }: Turn): number[] {
   if (rules.entries === 'anywhere' || prompt.missing.includes('messages')) return [];
@@ -99,7 +92,7 @@ function breakpointsOf({ rules, prompt, cache }: Turn): number[] {
 }
 
 /** The token at which a turn first differs from the one before. `row` is the first block that differs. */
-export function mismatchToken(turn: Turn, row: Row | undefined, head = headOf(turn, new Layout(turn))): number {
+export function mismatchToken(turn: Turn, row: Row | undefined, head = new Layout(turn).head): number {
   if (turn.mismatch?.layer === 'params') return parameterToken(turn);
   // A chat template can change a prompt whose request only grew.
   if (!row) return turn.split.read;

@@ -44,7 +44,7 @@ export function costSentence(turn: Turn): string {
   const basis = isBilled(turn) ? 'billed' : 'estimated';
   const wasted = wastedUsd === null ? ', at an unknown price' : `. That wasted ${dollars(wastedUsd)}`;
   if (turn.unreadWrite) return `${count(turn.unreadWrite)} tokens were written and never read${wasted} (${basis}).`;
-  if (turn.call.engine && usd === null) return `${costOnEngine(turn)} (${basis}).`;
+  if (turn.call.engine && usd === null) return `${costOnEngine(turn)} (${isBilled(turn) ? 'measured' : 'estimated'}).`;
   if (!lost) {
     return `${percent(split.prompt ? split.read / split.prompt : null)} of ${count(split.prompt)} tokens were read from the cache. The turn cost ${usd === null ? 'an unknown price' : dollars(usd)} (${basis}).`;
   }
