@@ -1,6 +1,7 @@
 import js from '@eslint/js';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { plainCode } from './scripts/plain-code.mjs';
 
 export default ts.config(
   { ignores: ['dist', '.editor-test', 'test/**/fixtures'] },
@@ -11,7 +12,7 @@ export default ts.config(
     files: ['src/**/*.ts', 'webview/**/*.{ts,tsx}'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+    rules: { ...plainCode, '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   { files: ['src/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'error' } },
   {

@@ -1,4 +1,4 @@
-// The ESLint rules against code that saves lines at the reader's cost. CONTRIBUTING.md shows the plain forms.
+// The ESLint rules against code that saves lines at the reader's cost.
 const CHANGES_A_COLLECTION = 'CallExpression[callee.property.name=/^(push|unshift|add|set|delete)$/]';
 const STATEMENTS = 'ExpressionStatement, ForStatement';
 

@@ -28,7 +28,9 @@ async function findProfile(configFolder: string | undefined, env: Environment): 
   const roots = configFolder
     ? [configFolder]
     : [under('XDG_CONFIG_HOME', 'anthropic'), under('HOME', '.config/anthropic'), under('APPDATA', 'Anthropic')];
-  for (const folder of roots.flatMap((root) => (root ? join(root, 'configs') : []))) {
+  for (const root of roots) {
+    if (!root) continue;
+    const folder = join(root, 'configs');
     for (const name of await readdir(folder).catch(() => [])) {
       const text = name.endsWith('.json') ? await readFile(join(folder, name)).catch(() => undefined) : undefined;
       const url = asString(at(tryParse(new TextDecoder().decode(text)), 'base_url'));

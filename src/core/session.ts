@@ -42,7 +42,8 @@ export class Session {
       Object.assign(known, { call, time: file.time });
       return;
     }
-    const entry = { call, time: file.time, file: file.rank, position: this.position++ };
+    const entry = { call, time: file.time, file: file.rank, position: this.position };
+    this.position++;
     this.logged.push(entry);
     if (exchange.id !== undefined) this.byId.set(exchange.id, entry);
   }
@@ -88,7 +89,10 @@ export class Session {
     }
     const done = this.analysis.length;
     let following = this.logged.length - done;
-    for (const { call } of this.logged.slice(done, done + most)) this.analysis.add(call, --following);
+    for (const { call } of this.logged.slice(done, done + most)) {
+      following--;
+      this.analysis.add(call, following);
+    }
     return this.analysis.length === this.logged.length;
   }
 

@@ -9,7 +9,8 @@ const MOST_ITEMS = 32;
 
 /** A value as JSON, behind a notice. Long lists and texts are cut until it fits, and each cut says so. */
 export function dataAnswer(value: unknown): CallToolResult {
-  let [items, length] = [MOST_ITEMS, MOST_CHARACTERS];
+  let items = MOST_ITEMS;
+  let length = MOST_CHARACTERS;
   let json = cut(value, items, length);
   while (json.length > MOST_CHARACTERS && length > 1) {
     length = Math.ceil(length / 2);

@@ -72,9 +72,9 @@ export async function serve({ source: folder, logs, format, template, prices, pr
         totals: traffic?.totals ?? null,
         unreadRecords: traffic?.skipped.length ?? 0,
         findings: traffic?.findings ?? [],
-        lint: linted.findings.flatMap(({ turns, cause, severity, message, locations }) =>
-          turns.length ? [] : { cause, severity, message, locations },
-        ),
+        lint: linted.findings
+          .filter(({ turns }) => turns.length === 0)
+          .map(({ cause, severity, message, locations }) => ({ cause, severity, message, locations })),
       });
     },
   );

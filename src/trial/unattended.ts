@@ -25,7 +25,9 @@ export async function runUnattended(
 ): Promise<Ending> {
   const running = new TrialProcess(command, { cwd, env, stdin: driver.stdin, onOutput });
   let exitCode: number | undefined;
-  const exited = running.exited.then((code) => (exitCode = code));
+  const exited = running.exited.then((code) => {
+    exitCode = code;
+  });
   if (!stop.aborted) await Promise.race([exited, driver.finished, once(stop, 'abort')]);
   const ownExitCode = exitCode;
   await running.end();

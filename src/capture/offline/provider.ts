@@ -81,7 +81,8 @@ export async function startOfflineProvider(
   const onRequest = (request: Request, response: Response): void => {
     answer(request, response, { refused, validator, replay, onCall }).catch(() => response.destroy());
   };
-  const [first, second] = [http.createServer(onRequest), http2.createServer(onRequest)];
+  const first = http.createServer(onRequest);
+  const second = http2.createServer(onRequest);
   const sockets = new Set<Socket>();
   // AWS's client speaks HTTP/2 without asking, so the first bytes choose the server.
   const server = createServer({ noDelay: true }, (socket) => {

@@ -96,7 +96,9 @@ export function refuse(response: ServerResponse, { status, message }: Refusal): 
 }
 
 export function pairs(raw: string[]): [string, string][] {
-  return raw.flatMap((name, index): [string, string][] => (index % 2 ? [] : [[name, raw[index + 1] ?? '']]));
+  const headers: [string, string][] = [];
+  for (let index = 0; index < raw.length; index += 2) headers.push([raw[index] ?? '', raw[index + 1] ?? '']);
+  return headers;
 }
 
 function rawHeaders(controller: Dispatcher.DispatchController): [string, string][] {

@@ -30,7 +30,8 @@ function undo(bytes: Buffer, coding: string): Buffer {
 /** HTTP/1's framing, which Python's hook sees. A body that was cut gives what had arrived. */
 function unchunk(bytes: Buffer): Buffer {
   const chunks: Buffer[] = [];
-  for (let start = 0, end; (end = bytes.indexOf('\n', start)) >= 0;) {
+  let start = 0;
+  for (let end = bytes.indexOf('\n'); end >= 0; end = bytes.indexOf('\n', start)) {
     const size = parseInt(bytes.toString('latin1', start, end), 16);
     if (!(size > 0)) break;
     chunks.push(bytes.subarray(end + 1, end + 1 + size));

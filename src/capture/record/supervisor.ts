@@ -36,7 +36,8 @@ export class IntakeThread {
   start(): Promise<void> {
     const workerData: IntakeOptions = { role: 'intake', ...this.options };
     // With no environment, a hook of an outer capture stays out of these threads.
-    const worker = (this.worker = new Worker(this.options.script, { workerData, env: {} }));
+    const worker = new Worker(this.options.script, { workerData, env: {} });
+    this.worker = worker;
     return new Promise((resolve, reject) => {
       let isReady = false;
       let failure = new Error('Its thread ended.');
@@ -45,7 +46,9 @@ export class IntakeThread {
         isReady = true;
         resolve();
       });
-      worker.on('error', (error) => (failure = error));
+      worker.on('error', (error) => {
+        failure = error;
+      });
       worker.on('exit', () => {
         this.worker = undefined;
         if (!isReady) reject(failure);
@@ -59,9 +62,11 @@ export class IntakeThread {
     if (this.stopped) throw new Error('The capture has stopped.');
     const proxy = (this.proxy ??= { port: wantedPort, routes: [] });
     proxy.routes.push(...routes.filter((route) => !proxy.routes.some(({ token }) => token === route.token)));
-    const id = ++this.lastId;
+    this.lastId++;
+    const id = this.lastId;
     this.send({ type: 'proxy', id, ...proxy });
-    return (proxy.port = await new Promise<number>((resolve) => this.waiting.set(id, resolve)));
+    proxy.port = await new Promise<number>((resolve) => this.waiting.set(id, resolve));
+    return proxy.port;
   }
 
   stop(): Promise<Tally> {

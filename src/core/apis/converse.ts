@@ -38,7 +38,8 @@ export const converse: Adapter = {
 /** A cache point is a list element of its own, and marks whatever stands before it. */
 function foldCachePoints(layers: Layers, store: BlockStore): Layers {
   const markIn = (block: Block | undefined): Mark | undefined => markOf(block?.content.value.cachePoint);
-  const [tools, system]: [Block[], Block[]] = [[], []];
+  const tools: Block[] = [];
+  const system: Block[] = [];
   const markEnd = (mark: Mark): void => {
     const filled = system.length ? system : tools;
     const before = filled.pop();

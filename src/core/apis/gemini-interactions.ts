@@ -44,6 +44,7 @@ function step(store: BlockStore, path: string, raw: Json, speaker: string): Bloc
   const type = asString(at(raw, 'type')) ?? '';
   const role = SPEAKERS[type];
   if (role) return ended(parts(store, `${path}.content`, at(raw, 'content'), role));
+  if (type === 'function_result') return ended([store.block(path, raw, 'user')]);
   const isModels = /_call$|_result$|^thought$/.test(type);
-  return ended([store.block(path, raw, type === 'function_result' ? 'user' : isModels ? 'assistant' : speaker)]);
+  return ended([store.block(path, raw, isModels ? 'assistant' : speaker)]);
 }

@@ -18,7 +18,7 @@ export class History extends Chain<Block> {
     super(parent, block);
     const content = block?.content;
     this.lastReply = block && isReply(block) ? this.length - 1 : (parent?.lastReply ?? -1);
-    this.thinkings = (parent?.thinkings ?? 0) + Number(content?.kind === 'thinking');
+    this.thinkings = (parent?.thinkings ?? 0) + (content?.kind === 'thinking' ? 1 : 0);
     this.earlierThinkings =
       (content?.role === 'user' && content.kind !== 'result' ? parent?.thinkings : parent?.earlierThinkings) ?? 0;
     this.marked = block?.mark ? this : parent?.marked;
@@ -65,8 +65,12 @@ export class History extends Chain<Block> {
   sameLength(other: History): number {
     const shared = this.sharedLength(other);
     let length = Math.min(this.length, other.length);
-    for (let a = this.take(length), b = other.take(length); a.length > shared; a = a.parent, b = b.parent) {
+    let a = this.take(length);
+    let b = other.take(length);
+    while (a.length > shared) {
       if (a.last?.content !== b.last?.content) length = a.length - 1;
+      a = a.parent;
+      b = b.parent;
     }
     return length;
   }

@@ -34,8 +34,11 @@ export function redactCommand(
     if (redacted !== word) return redacted;
     // The word may itself be a line for a shell.
     const inner = word.match(SHELL_WORD) ?? [];
-    let next = 0;
-    const line = word.replace(SHELL_WORD, (own) => (inner.length > 1 ? redactOption(inner, next++, isInPrompt) : own));
+    let position = -1;
+    const line = word.replace(SHELL_WORD, (own) => {
+      position++;
+      return inner.length > 1 ? redactOption(inner, position, isInPrompt) : own;
+    });
     const concealed = concealKeyShapes(concealText(line, [...keys, ...namedSecretsIn(line)]));
     return concealed.replace(BEARER_TOKEN, REDACTED).replace(LOGIN, REDACTED);
   });
