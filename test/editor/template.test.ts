@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, test } from 'vitest';
 import { startEditor } from './editor';
 import { expect } from './expect';
+import { clickTurn } from './sidebar';
 
 const WEB_PAGE = '{% for message in messages %}{% if loop.last %}<p>{{ message }}</p>{% endif %}{% endfor %}';
 
@@ -21,7 +22,7 @@ test('the rendered diff leads to the line of the template, whose diagnostic offe
   const { page } = editor;
   await editor.openFile('page.jinja');
   await editor.openLog('log.jsonl');
-  await editor.command('Cacheblame: Diff Turns');
+  await clickTurn(editor, 3);
   const diff = await editor.view('.headline');
   await expect(diff.locator('.headline')).toShow('Line 10 of the chat template');
   await diff.getByRole('button', { name: 'Rendered' }).click();
