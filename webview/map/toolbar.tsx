@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { count, plural } from '../../src/core/base/format';
 import { defused } from '../../src/core/view/labels';
 import type { MapConversation } from '../../src/core/view/map';
@@ -99,6 +100,15 @@ function Conversations(): VNode {
   const { conversations, chosen } = view;
   const choose = (value: string): void => host.choose(value === 'all' ? null : Number(value));
   const hasSeveral = conversations.length > 1;
+  const options = useMemo(
+    () =>
+      conversations.map((conversation) => (
+        <option key={conversation.id} value={conversation.id}>
+          {defused(hasSeveral ? describe(conversation) : conversation.title)}
+        </option>
+      )),
+    [conversations],
+  );
   return (
     <label class="map-field map-picker">
       <Icon name="comment-discussion" />
@@ -108,11 +118,7 @@ function Conversations(): VNode {
         onChange={({ currentTarget }) => choose(currentTarget.value)}
       >
         {hasSeveral && <option value="all">All {count(conversations.length)} conversations</option>}
-        {conversations.map((conversation) => (
-          <option key={conversation.id} value={conversation.id}>
-            {defused(hasSeveral ? describe(conversation) : conversation.title)}
-          </option>
-        ))}
+        {options}
       </select>
       <Icon name="chevron-down" />
     </label>

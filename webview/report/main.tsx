@@ -15,7 +15,7 @@ const report = JSON.parse(document.getElementById('report')?.textContent ?? '') 
 
 function sharedFor(chosen: number | null, choose: MapHost['choose']): Shared {
   const { scopes, conversations, turns, places, hasText } = report;
-  const scope = scopes.find((one) => one.chosen === chosen) ?? (scopes[0] as MapReport['scopes'][number]);
+  const scope = (scopes.find((one) => one.chosen === chosen) ?? scopes[0]) as MapReport['scopes'][number];
   const answers = reportAnswers(report, scope);
   const ask: MapHost['ask'] = (name, ...args) =>
     Promise.resolve((answers[name] as (...args: unknown[]) => never)(...args));
