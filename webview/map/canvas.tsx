@@ -35,7 +35,7 @@ export function Canvas({ draw }: { draw: (surface: Surface) => void }): VNode {
       palette.current = null;
       redraw({});
     };
-    const sizes = new ResizeObserver(restyle);
+    const sizes = new ResizeObserver(() => redraw({}));
     const themes = new MutationObserver(restyle);
     sizes.observe(element.current as HTMLCanvasElement);
     themes.observe(document.documentElement, { attributeFilter: ['style'] });

@@ -75,7 +75,10 @@ export function useSize(element: RefObject<HTMLElement | null>): { width: number
   const [size, setSize] = useState({ width: 0, height: 0 });
   useLayoutEffect(() => {
     const target = element.current as HTMLElement;
-    const measure = (): void => setSize({ width: target.clientWidth, height: target.clientHeight });
+    const measure = (): void => {
+      const { clientWidth: width, clientHeight: height } = target;
+      setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
+    };
     const observer = new ResizeObserver(measure);
     observer.observe(target);
     measure();

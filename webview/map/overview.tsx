@@ -42,7 +42,7 @@ export function Overview({ state, framed, onPoint, isAlone }: Props): VNode {
   const { height } = useSize(plot);
   const headEnds = useAnswer('headEnds', []);
   const indexes = useMemo(() => new Map(turns.map((turn, index) => [turn, index])), [turns]);
-  const lines = useMemo(() => merged(turns, height), [turns, height]);
+  const lines = useMemo(() => (height > 0 ? merged(turns, height) : []), [turns, height]);
   const lineHeight = Math.min(ROW_HEIGHT, height / Math.max(1, lines.length));
   const turnsPerLine = Math.ceil(turns.length / Math.max(1, height));
   const yOf = (turn: MapTurn): number => ((indexes.get(turn) ?? 0) / turnsPerLine) * lineHeight;

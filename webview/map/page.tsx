@@ -49,7 +49,7 @@ export function MapPage({
   const [overflows, setOverflows] = useState(false);
   const panes = panesOf(state, { ...size, overflows, rowsHeight: geometry.height }, areShapesDismissed);
   const layout = useLayouts(selected ? [selected] : [])(selected);
-  const needsRanking = panes.ranking && !isLoading && size.width > 0;
+  const needsRanking = panes.ranking && !isLoading;
   const ranking = useAnswer('ranking', needsRanking ? [] : null);
   const axis = useRef(1);
   const commands = commandsFor({ ...shared, state, panes, layout, axisLength: () => axis.current });
@@ -87,6 +87,8 @@ export function MapPage({
   const isUntimed = useMemo(() => view.turns.every(({ time }) => time === null), [view]);
   const isUnpriced = usd === null || wastedUsd === null;
   const classes = ['map', panes.isNarrow && 'is-narrow', isUnpriced && 'is-unpriced', isUntimed && 'is-untimed'];
+  // What is drawn depends on the room, so that is measured first.
+  if (size.width === 0) return <div class="map" ref={element} />;
   return (
     <div class={classes.filter(Boolean).join(' ')} ref={element}>
       <Toolbar state={state} panes={panes} commands={commands} />

@@ -30,7 +30,7 @@ const MANY_SCREENS = 3;
 export function panesOf(state: MapState, room: Room, areShapesDismissed: boolean): Panes {
   const isNarrow = room.width < NARROW;
   const isWide = room.width >= WIDE;
-  const offersOverview = room.overflows && state.rowSize !== 'fit';
+  const offersOverview = (room.overflows || room.rowsHeight > room.height) && state.rowSize !== 'fit';
   const isLong = room.rowsHeight > MANY_SCREENS * room.height;
   const isRankingAsked = state.hasRanking === true && !isWide && !isNarrow;
   const overview = offersOverview && (state.hasOverview ?? (isWide || isLong)) && !isRankingAsked;

@@ -62,15 +62,13 @@ export const LABEL_ICONS: Record<TurnLabel['kind'], string> = {
   none: 'blank',
 };
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
-const DATE_AND_CLOCK = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
-
+/** Without `Intl`, whose locale data is slow to load. */
 export function clockTime(time: number | null): string {
-  return time === null ? '' : CLOCK.format(time);
+  return time === null ? '' : new Date(time).toTimeString().slice(0, '00:00:00'.length);
 }
 
 export function fullTime(time: number | null): string | undefined {
-  return time === null ? undefined : DATE_AND_CLOCK.format(time);
+  return time === null ? undefined : `${new Date(time).toDateString()}, ${clockTime(time)}`;
 }
 
 /** Empty where nothing was wasted. */
