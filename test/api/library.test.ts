@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
@@ -34,7 +34,8 @@ test('the packed library works outside the checkout, with types, and gives what 
   );
   writeTypes(join(stage, 'dist', 'types'));
   const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home };
-  const tarball = execSync('npm pack --silent --offline', { cwd: stage, env }).toString().trim();
+  execSync('npm pack --silent --offline', { cwd: stage, env });
+  const tarball = readdirSync(stage).find((name) => name.endsWith('.tgz'));
 
   const { root } = clockedProject(' ```\u001b[2J');
   cpSync(join(stage, tarball), join(root, tarball));

@@ -60,7 +60,7 @@ const server = createServer(async (request, response) => {
   history.push({ role: 'assistant', content: await ask(history) });
   response.end(JSON.stringify(history.at(-1)));
 });
-server.listen(0, '127.0.0.1', () => console.log(server.address().port));
+server.listen(0, '127.0.0.1', () => console.log(JSON.stringify([server.address().port, process.pid])));
 process.on('SIGTERM', () => process.exit());
 `;
 
@@ -104,10 +104,10 @@ export function place(files) {
 
   async function captureServer() {
     const child = start(recording);
-    const [port] = await once(child.stdout, 'data');
+    const [port, pid] = JSON.parse((await once(child.stdout, 'data'))[0]);
     for (const question of QUESTIONS) {
       const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
-      const response = await fetch(`http://127.0.0.1:${Number(port)}/ask`, {
+      const response = await fetch(`http://127.0.0.1:${port}/ask`, {
         ...request,
         body: JSON.stringify({ question }),
       });
@@ -116,7 +116,8 @@ export function place(files) {
     // A server tells of a request just after its reply, so one that is stopped at once may not get to.
     const inputs = () => new Set(readFileSync(log, 'utf8').match(/^\{"id":"input-[^"]*/gm)).size;
     await vi.waitUntil(() => inputs() === QUESTIONS.length, { timeout: 50_000 });
-    child.kill();
+    // On Windows, a signal to `run` itself would end it before it has closed the capture.
+    process.kill(pid);
     await once(child, 'close');
   }
 

@@ -44,7 +44,8 @@ test('the clock is the one that the program saw, where a preload had shifted it'
   expect(again.bodies).toEqual(captured.bodies);
 });
 
-test('what an agent pipes to a tool is not its input', async () => {
+test('what an agent pipes to a tool is not its input', async ({ skip }) => {
+  skip(process.platform === 'win32', 'Windows cannot tell two pipes apart, and this tool calls a model itself');
   const { recording } = await record([node, 'parent.mjs'], ({ end }) => end());
   expect(recording.inputs).toEqual([]);
 });
