@@ -11,7 +11,7 @@ export interface Proof {
   /** The paths of the log that shows the finding. */
   log: string[];
   finding: string;
-  /** A finding that strikes again after this turn is not fixed, whatever a trial has shown. */
+  /** A finding that occurs again after this turn is not fixed, whatever a trial has shown. */
   lastTurn: number;
   coverage: Coverage;
   result: FixResult;

@@ -11,7 +11,7 @@ import { switchFor } from './probe/switches';
 import type { Renderer } from './renderer';
 import type { Range, TemplateCheck, TemplateEdit, TemplateFinding } from './results';
 
-/** These strike on every user turn of an ordinary conversation, and an edit of one condition can cure them. */
+/** These occur on every user turn of an ordinary conversation, and an edit of one condition can cure them. */
 const ON_EVERY_TURN: RewriteKind[] = ['strips-reasoning', 'moves-tools', 'moves-system', 'rewrites-history'];
 
 const WARNING =

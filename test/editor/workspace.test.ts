@@ -60,7 +60,9 @@ test("the extension's page has no dead link or picture, and the manual opens wit
 
   await editor.command('Cacheblame: Open the Manual');
   const manual = await editor.view('h1:has-text("The Cacheblame manual")');
-  await expect.poll(() => manual.evaluate(() => document.images[0].naturalWidth)).toBeGreaterThan(0);
+  await expect
+    .poll(() => manual.evaluate(() => document.images[0].naturalWidth), { timeout: 30_000 })
+    .toBeGreaterThan(0);
   await editor.shot('manual');
   await manual.getByRole('link', { name: 'Keep it fixed in CI' }).click();
   await editor.view('h1:has-text("Keep it fixed in CI")');

@@ -200,6 +200,11 @@ describe('longer-ttl', () => {
     expect(scenario('longer-ttl').summary).toBe('would have cost $0.008 more');
   });
 
+  test('is not offered to a session that has it', () => {
+    const mark = { cache_control: { type: 'ephemeral', ttl: '1h' } };
+    expect(replayed(conversation(3, () => ({ mark }))).ids).toEqual([]);
+  });
+
   test('cures no pause of over an hour', () => {
     const { scenario, savings } = replayed(withBills(paused(4000), ALL_WRITTEN));
     expect(scenario('longer-ttl')).toMatchObject({ usd: expect.closeTo(sonnet({ hour: 9900 }), 9), cures: [] });

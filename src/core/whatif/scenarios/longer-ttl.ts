@@ -17,7 +17,8 @@ export const longerTtl: Scenario = {
     const turns = traffic.turns.filter(
       (turn) => turn.rules.longTtl && (turn.rules.entries === 'marked' || expired.has(turn)),
     );
-    if (!turns.some((turn) => traffic.counted.has(turn))) return null;
+    const counted = turns.filter((turn) => traffic.counted.has(turn));
+    if (counted.length === 0 || hasLongTtl(counted)) return null;
     const terms = [...new Set(turns.map(({ rules }) => rules))].map(termsOf);
     return {
       assumes: `${[...new Set(terms)].join(' ')} ${describeTraffic(turns)}`,
@@ -52,10 +53,13 @@ function withTtl(blocks: Block[], ttl: number | undefined): Block[] {
 
 function describeTraffic(turns: Turn[]): string {
   if (turns.every(({ cache }) => cache.writes.length === 0)) return 'This traffic marks nothing for caching.';
-  const isLong = ({ cache, rules }: Turn): boolean => cache.writes.every(({ ttl }) => ttl > rules.ttl);
-  return turns.every(isLong)
-    ? 'This traffic has that lifetime already.'
-    : 'The pauses are those of this log. A conversation that is under way when you switch misses once.';
+  return 'The pauses are those of this log. A conversation that is under way when you switch misses once.';
+}
+
+/** Clients give their subagents the short lifetime, and their side requests no marker, whatever the session has. */
+function hasLongTtl(turns: Turn[]): boolean {
+  const marked = turns.filter(({ call, cache }) => !call.hints.subagent && cache.writes.length > 0);
+  return marked.length > 0 && marked.every(({ cache, rules }) => cache.writes.every(({ ttl }) => ttl > rules.ttl));
 }
 
 function termsOf({ longTtl = 0, writeFees = [1, 1] }: Rules): string {
