@@ -21,7 +21,7 @@ const LABEL_WIDTH = 30;
 const LAYER_GAP = 2;
 /** The pixels that a layer needs for a short name, and for its whole name with its size. */
 const ROOM_FOR_WORD = 28;
-const ROOM_FOR_ALL = 100;
+const ROOM_FOR_ALL = 120;
 
 export function Axis({ range, pieces = [], part }: Props): VNode {
   const element = useRef<HTMLDivElement>(null);

@@ -93,7 +93,7 @@ export function drawOutlines(
   context.lineWidth = 1.5;
   for (const { left, right } of spans) {
     const hasRoom = right - left > 3 && bar.height > COMPACT_HEIGHT;
-    context.globalAlpha = hasRoom ? 0.14 : 0.75;
+    context.globalAlpha = hasRoom ? 0.14 : 0.55;
     context.fillRect(left, bar.top, right - left, bar.height);
     context.globalAlpha = 1;
     if (hasRoom) context.strokeRect(left + 0.75, bar.top + 0.75, right - left - 1.5, bar.height - 1.5);

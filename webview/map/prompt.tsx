@@ -19,6 +19,8 @@ interface Props {
 
 /** Of more messages than this, the earlier ones are folded. */
 const LAST_MESSAGES = 100;
+/** Pixels that stay in view above the piece that is unfolded at first. */
+const ROOM_ABOVE = 30;
 
 /** A turn's prompt in cache order, piece by piece. */
 export function PromptTab({ turn, layout, part, onShowAll }: Props): VNode {
@@ -36,7 +38,11 @@ export function PromptTab({ turn, layout, part, onShowAll }: Props): VNode {
   const folded = new Set(earlier.filter((piece) => piece !== largest));
   const [firstFolded] = folded;
   useLayoutEffect(() => {
-    element.current?.querySelector('[aria-expanded=true]')?.scrollIntoView({ block: 'start' });
+    // scrollIntoView would also scroll the editor's frame around the page.
+    const pane = element.current?.parentElement;
+    const unfolded = element.current?.querySelector('[aria-expanded=true]');
+    if (!pane || !unfolded) return;
+    pane.scrollTop += unfolded.getBoundingClientRect().top - pane.getBoundingClientRect().top - ROOM_ABOVE;
   }, [texts === undefined]);
 
   return (

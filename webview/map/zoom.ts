@@ -34,7 +34,7 @@ export function clampedPan(pan: number, zoom: number): number {
 export function ticksIn({ start, span }: TokenRange, width: number, gap: number): number[] {
   const least = Math.max(1, (span * gap) / Math.max(1, width));
   const power = 10 ** Math.floor(Math.log10(least));
-  const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least) ?? least;
+  const step = [1, 2, 2.5, 5, 10].map((factor) => factor * power).find((size) => size >= least) ?? least;
   const ticks: number[] = [];
   for (let tick = Math.ceil(start / step) * step; tick < start + span; tick += step) ticks.push(tick);
   return ticks;
