@@ -33,7 +33,9 @@ function patternOf(shown) {
   return new RegExp(`^${lines.join('')}`, 'm');
 }
 
-const guides = readdirSync('docs').filter((page) => stepsOf(page).length > 0);
+const guides = readdirSync('docs')
+  .filter((name) => name.endsWith('.md'))
+  .filter((page) => stepsOf(page).length > 0);
 
 test('the manual has its four guides', () => {
   expect(guides).toEqual(['coding-agent-bill.md', 'find-and-fix.md', 'keep-it-fixed.md', 'local-models.md']);
