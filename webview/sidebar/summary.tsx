@@ -28,6 +28,7 @@ export function Summary({ overview, state, matchCount }: Props): VNode {
   if (state.isLoading) scope = ', still reading';
   else if (matchCount !== null) scope = `, for the ${count(matchCount)} that match`;
   else if (isSeveral) scope = `, ${count(conversations.length)} conversations`;
+  const nothing = usd ? '$0' : 'Nothing';
   // A local engine counts tokens, and sends no bill.
   const source = basis === 'billed' && totals.wastedSeconds !== null ? 'measured' : BASES[basis];
   return (
@@ -37,7 +38,7 @@ export function Summary({ overview, state, matchCount }: Props): VNode {
           <b class="rate">{percent(hitRate)}</b> cached
         </p>
         <p>
-          {hasWaste(totals) ? <b class="is-bad">{wasteText(totals)}</b> : 'Nothing'}
+          {hasWaste(totals) ? <b class="is-bad">{wasteText(totals)}</b> : nothing}
           {totals.wastedSeconds && !totals.wastedUsd ? ' of needless waiting' : ' wasted'}
           {Boolean(usd) && <span class="spent dim figure"> of {dollars(usd)}</span>}
         </p>

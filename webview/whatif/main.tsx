@@ -38,7 +38,7 @@ function WhatIfPanel(): VNode {
       ) : (
         <p class="dim">
           {client} chooses how it sends its tools.{' '}
-          <Link onClick={() => send({ type: 'showMap' })}>Show What Each Costs</Link>
+          <Link onClick={() => send({ type: 'showMap' })}>Show What Fills the Prompt</Link>
         </p>
       )}
       {client === null && loadout.layouts.length > 0 && <Layouts loadout={loadout} whatIf={whatIf} />}

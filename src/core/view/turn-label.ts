@@ -41,7 +41,13 @@ export function labelOf(turn: Turn): TurnLabel {
   // Text that comes with a tool's result is nearly always the client's own.
   if (said && (!hasResults || said.kind === 'summary')) return said;
   const reply = start > 0 ? messages.slice(lastReplyStart(messages), start) : (parent?.call.reply() ?? []);
-  return labelOfCalls(reply) ?? (hasResults ? UNNAMED_RESULT : NO_LABEL);
+  return labelOfCalls(reply) ?? (hasResults ? UNNAMED_RESULT : labelWithoutMessages(turn));
+}
+
+/** A log without messages may still tell what the user typed first. */
+function labelWithoutMessages({ call, parent }: Turn): TurnLabel {
+  const { opening } = call.exchange;
+  return opening && !parent ? { kind: 'message', text: excerpt(opening, LONGEST) } : NO_LABEL;
 }
 
 const labelOfMessage = once((content: Content): TurnLabel | undefined => {

@@ -36,3 +36,13 @@ test.each([
 ])("the client's own message %j is of the kind %s", (text, kind) => {
   expect(labelFor(claude({ messages: [user('Hi'), assistant('Hello'), user(text)] })).kind).toBe(kind);
 });
+
+test('in a log without messages, the first turn is labelled by the opening question', () => {
+  const request = { model: 'claude-sonnet-4-6', max_tokens: 5, messages: [] };
+  const exchange = { request, missing: ['tools', 'system', 'messages'], opening: 'Tide?' };
+  const session = sessionOf([
+    { ...exchange, id: 'a' },
+    { ...exchange, id: 'b', follows: 'a' },
+  ]);
+  expect(session.turns().map((turn) => labelOf(turn).text)).toEqual(['Tide?', 'No message in the log']);
+});
