@@ -36,6 +36,7 @@ export default {
       from: { path: '^src/(editor/|extension)' },
       to: { path: '^src/(template|source|api|mcp|cli)/', ...AT_RUN_TIME },
     },
+    { name: 'worker-only-serves', from: { path: '^src/worker/' }, to: { path: '^src/(?!worker/|api/)' } },
     { name: 'webviews-only-draw', from: { path: '^webview/' }, to: { path: '^src/(?!core/)', ...AT_RUN_TIME } },
   ].map((rule) => ({ severity: 'error', ...rule })),
   options: { tsPreCompilationDeps: true, doNotFollow: { path: 'node_modules' } },

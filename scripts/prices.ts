@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { calcPrice } from '@pydantic/genai-prices';
 import { format } from 'prettier';
-import { libraryListing, rowName, type Row } from '../src/core/cache/listings';
+import { libraryListing, rowName, type PriceRow } from '../src/core/cache/listings';
 
 interface Rates {
   input: number;
@@ -42,7 +42,7 @@ try {
   )
     .flatMap((byId) => Object.values(byId))
     .filter(({ type, cost }) => type === 'chat' && cost.input > 0);
-  const hosts: Record<string, Record<string, Row>> = {};
+  const hosts: Record<string, Record<string, PriceRow>> = {};
   const added = models.filter((model) => isLacking(model, new Date(generatedAt)));
   for (const model of added) (hosts[new URL(model.baseUrl).host] ??= {})[rowName(model.id)] ??= rowOf(model);
   const source = `${CATALOGUE} ${version} (MIT), as of ${generatedAt.slice(0, 10)}`;
@@ -64,8 +64,8 @@ function isLacking({ id, baseUrl, cost }: Model, timestamp: Date): boolean {
   return false;
 }
 
-function rowOf({ contextWindow, cost }: Model): Row {
-  const rates = ({ input, cacheRead, output }: Rates): Row =>
+function rowOf({ contextWindow, cost }: Model): PriceRow {
+  const rates = ({ input, cacheRead, output }: Rates): PriceRow =>
     [input, cacheRead, output].map((rate) => Number(rate.toPrecision(6)) || null);
   const [tier] = cost.tiers ?? [];
   // The catalogue cuts some windows short, to keep its own client off the dearer tier.

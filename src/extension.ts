@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { CauseId } from './core/model/evidence';
-import type { Step } from './core/view/steps';
+import type { Direction } from './core/view/steps';
 import { actionsOn } from './editor/actions';
 import { AgentLogs } from './editor/agent-logs';
 import { registerAlerts } from './editor/alerts';
@@ -52,7 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
   capturing = capture;
   const agentLogs = new AgentLogs(context, log);
   const sidebar = new Sidebar(extensionUri, log, code, capture, agentLogs, act);
-  const step = (where: Step): Promise<void> => stepTo(log, diff, where, sidebar.isVisible || isMapShown());
+  const step = (where: Direction): Promise<void> => stepTo(log, diff, where, sidebar.isVisible || isMapShown());
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     openLog: (clicked?: vscode.Uri, selected?: vscode.Uri[]) => openLog(log, clicked, selected),

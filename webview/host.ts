@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { FromMap } from '../src/editor/map-messages';
 import type { FromWebview } from '../src/editor/messages';
-import type { JsonBytes } from '../src/worker/protocol';
+import type { JsonBytes } from '../src/core/base/json-bytes';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromWebview | FromMap): void;

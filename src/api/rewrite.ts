@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { obstacleTo } from '../source/edit/obstacle';
 
-export interface Rewrite {
+export interface FileRewrite {
   file: string;
   /** Both without a byte order mark. A new file has no `before`. */
   before: string | undefined;
@@ -12,7 +12,7 @@ export interface Rewrite {
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** A fix may span files, so all of them are written or none. Each is written in place, which keeps its owner and links. */
-export function rewrite(rewrites: Rewrite[]): void {
+export function rewrite(rewrites: FileRewrite[]): void {
   const writes = rewrites.map(({ file, before, after }) => {
     const obstacle = obstacleTo(file);
     if (obstacle) throw new Error(`${file} ${obstacle} Nothing was written.`);

@@ -4,7 +4,7 @@ import { loadoutSteps } from '../core/whatif/loadout/loadout';
 import type { Loadout } from '../core/whatif/loadout/result';
 import { finished, type Steps } from '../core/whatif/replay';
 import type { WhatIf } from '../core/whatif/result';
-import { trafficOf, type Part } from '../core/whatif/traffic';
+import { trafficOf, type ChosenTurns } from '../core/whatif/traffic';
 import { whatIfSteps } from '../core/whatif/whatif';
 import type { LogOptions } from './options';
 import { openSession } from './session';
@@ -26,7 +26,7 @@ export function whatIfReport(session: Session): WhatIfReport {
 }
 
 /** @internal For a caller that takes turns with other work, and may have replayed the scenarios of `part` already. */
-export function* whatIfReportSteps(session: Session, part?: Part, scenarios?: WhatIf): Steps<WhatIfReport> {
+export function* whatIfReportSteps(session: Session, part?: ChosenTurns, scenarios?: WhatIf): Steps<WhatIfReport> {
   const traffic = trafficOf(session, part);
   return {
     ...(scenarios ?? (yield* whatIfSteps(traffic))),

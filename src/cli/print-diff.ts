@@ -1,7 +1,7 @@
 import type { Diff } from '../api/diff';
 import { count, plural, shortCount } from '../core/base/format';
 import { startOf } from '../core/base/graphemes';
-import type { Chunk, Piece } from '../core/diff/token-diff';
+import type { Chunk, TokenText } from '../core/diff/token-diff';
 import type { BlockView, DiffView, LayerView } from '../core/view/diff-view';
 import {
   describeStatus,
@@ -129,7 +129,7 @@ function printChunks({ chunks = [] }: Pick<BlockView, 'chunks'>): void {
 }
 
 /** Each changed token stands in brackets. A side with nothing to compare against is printed plain. */
-function printSide(sign: string, colour: 'red' | 'green', pieces: Piece[], isCompared: boolean): void {
+function printSide(sign: string, colour: 'red' | 'green', pieces: TokenText[], isCompared: boolean): void {
   const shown = pieces.slice(0, MOST_PIECES).map(({ text, changed, plain }) => {
     if (!changed || !isCompared || plain)
       return text

@@ -4,7 +4,7 @@ import { soleClientOf } from '../core/causes/clients';
 import type { Session } from '../core/session';
 import { PRICINGS } from '../core/view/labels';
 import type { Loadout, ToolRow } from '../core/whatif/loadout/result';
-import type { Outcome, ScenarioResult, WhatIf } from '../core/whatif/result';
+import type { ReplayFigures, ScenarioResult, WhatIf } from '../core/whatif/result';
 import { savingOf } from '../core/whatif/whatif';
 import { paint, printable, printTable } from './terminal';
 
@@ -34,7 +34,7 @@ function describeSaving(result: WhatIf, finding: string): string {
 
 function printScenarios({ billUsd, pricing, baseline, scenarios: all, fidelity }: WhatIf): void {
   const scenarios = all.filter(({ client }) => client === null);
-  const figures = ({ misses, hitRate }: Outcome): string[] => [count(misses), percent(hitRate)];
+  const figures = ({ misses, hitRate }: ReplayFigures): string[] => [count(misses), percent(hitRate)];
   const rowOf = (scenario: ScenarioResult): string[] =>
     fidelity.isReliable
       ? [scenario.title, money(scenario.billUsd), ...figures(scenario), scenario.summary]

@@ -5,7 +5,7 @@ import { bundled } from '../capture/bundled';
 import type { Notice, Tally } from '../capture/capture';
 import { adviceFor } from '../capture/clients';
 import { fileIdentity, STDIN_VARIABLE } from '../capture/hooks/trial-protocol';
-import type { Replay } from '../capture/offline/replay';
+import type { RecordedAnswers } from '../capture/offline/replay';
 import type { Consent, UpstreamSources } from '../capture/upstreams';
 import { VENDOR_URLS, withoutCapture, type Upstreams } from '../capture/variables';
 import { plural } from '../core/base/format';
@@ -128,12 +128,12 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   return code === 0 && tally.unwritten > 0 ? NOT_WRITTEN : code;
 }
 
-async function openReplay(log: string, format: string | undefined): Promise<Replay> {
-  const [{ openSession }, { Replay }] = await Promise.all([
+async function openReplay(log: string, format: string | undefined): Promise<RecordedAnswers> {
+  const [{ openSession }, { RecordedAnswers }] = await Promise.all([
     import('../api/session'),
     import('../capture/offline/replay'),
   ]);
-  return new Replay(log, (await openSession([log], { format, onSkipped: printSkipped })).turns());
+  return new RecordedAnswers(log, (await openSession([log], { format, onSkipped: printSkipped })).turns());
 }
 
 function nextCommand(file: string, replayed: string | undefined): string {

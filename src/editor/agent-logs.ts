@@ -4,8 +4,8 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { Totals } from '../core/turns/totals';
-import type { Conversation } from '../logs/discovery/conversations';
-import type { LogApi } from '../worker/protocol';
+import type { FoundConversation } from '../logs/discovery/conversations';
+import type { LogApi } from '../api/editor/protocol';
 import { Remote } from '../worker/remote';
 import { show, workspaceFolders } from './log-commands';
 import type { AgentLog } from './messages';
@@ -17,7 +17,7 @@ const LOOK_MS = 5000;
 /** A log that keeps growing is read again for its cost no more often than this. */
 const REREAD_MS = 60_000;
 
-const CLIENTS: Record<Conversation['client'], string> = {
+const CLIENTS: Record<FoundConversation['client'], string> = {
   'claude-code': 'Claude Code',
   cline: 'Cline',
   codex: 'Codex',
@@ -38,7 +38,7 @@ interface Reading {
 
 /** The conversations that coding agents had in this workspace, with what each cost. */
 export class AgentLogs implements vscode.Disposable {
-  private found: Conversation[] = [];
+  private found: FoundConversation[] = [];
   private readonly readings = new Map<string, Reading>();
   /** The views that show the list, or would if it had an entry. */
   private readonly watchers = new Set<string>();

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { percent, wasted } from '../core/base/format';
-import type { LogSource, Summary } from '../worker/protocol';
+import type { LogSource, Summary } from '../api/editor/protocol';
 import { asPlainText, attempt } from './notify';
 import type { OpenLog } from './open-log';
 

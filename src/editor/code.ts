@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { CauseId } from '../core/model/evidence';
 import type { Part } from '../core/parts/part';
 import { templateName } from '../core/view/template-name';
-import type { Coverage, Marks, Place, SourceApi, SourceEvent, Summary } from '../worker/protocol';
+import type { Coverage, SourceMarks, Place, SourceApi, SourceEvent, Summary } from '../api/editor/protocol';
 import type { Placements } from '../core/whatif/scenario';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
@@ -25,9 +25,9 @@ const HAVE_NO_LINE: CauseId[] = ['unexplained', 'evicted'];
 export class Code implements vscode.Disposable {
   readonly worker: Remote<SourceApi, SourceEvent>;
   /** Without the lines that have passed a trial. */
-  marks: Marks = { marks: [], blamed: {} };
+  marks: SourceMarks = { marks: [], blamed: {} };
 
-  private found: Marks = { marks: [], blamed: {} };
+  private found: SourceMarks = { marks: [], blamed: {} };
   private readonly proofs: Proofs;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;

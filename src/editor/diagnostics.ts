@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 
 import { plural } from '../core/base/format';
 import { describeWaste } from '../core/view/labels';
-import type { Mark, Place, Summary } from '../worker/protocol';
+import type { SourceMark, Place, Summary } from '../api/editor/protocol';
 import type { Code } from './code';
 
 const SEVERITIES = {
@@ -46,7 +46,7 @@ export function registerDiagnostics(code: Code): vscode.Disposable {
   );
 }
 
-export function marksAt(code: Code, { uri }: vscode.TextDocument, { start, end }: vscode.Range): Mark[] {
+export function marksAt(code: Code, { uri }: vscode.TextDocument, { start, end }: vscode.Range): SourceMark[] {
   return code.marks.marks.filter(
     ({ file, range }) => vscode.Uri.file(file).fsPath === uri.fsPath && range[0] <= end.line && range[2] >= start.line,
   );
@@ -56,7 +56,7 @@ export function locationOf({ file, range }: Place): vscode.Location {
   return new vscode.Location(vscode.Uri.file(file), new vscode.Range(...range));
 }
 
-export function diagnosticOf(mark: Mark, code: Code): vscode.Diagnostic {
+export function diagnosticOf(mark: SourceMark, code: Code): vscode.Diagnostic {
   const { site, related } = mark;
   const finding = code.finding(mark.finding);
   const message = finding ? `${describeHarm(finding)} ${finding.message}` : site.message;

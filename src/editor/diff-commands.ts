@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Step } from '../core/view/steps';
-import type { DiffTarget } from '../worker/protocol';
+import type { Direction } from '../core/view/steps';
+import type { DiffTarget } from '../api/editor/protocol';
 import type { DiffPanel } from './diff-panel';
 import type { Documents } from './documents';
 import { pick, withoutIcons } from './notify';
@@ -14,7 +14,7 @@ export async function diffTurns(log: OpenLog, panel: DiffPanel): Promise<void> {
   await panel.show({ turn: latest });
 }
 
-const ENDS: Record<Step, string> = {
+const ENDS: Record<Direction, string> = {
   previous: 'This is the first turn.',
   next: 'This is the last turn.',
   previousMiss: 'There is no other miss.',
@@ -23,7 +23,12 @@ const ENDS: Record<Step, string> = {
 const NOTICE_MS = 3000;
 
 /** The focus stays where it is, so that the key can be pressed again. The diff opens where nothing else shows the selection. */
-export async function stepTo(log: OpenLog, panel: DiffPanel, step: Step, isSelectionShown: boolean): Promise<void> {
+export async function stepTo(
+  log: OpenLog,
+  panel: DiffPanel,
+  step: Direction,
+  isSelectionShown: boolean,
+): Promise<void> {
   const turn = await log.worker.call('step', log.selected, step);
   if (turn) await (isSelectionShown ? log.select(turn) : panel.show({ turn }, true));
   else vscode.window.setStatusBarMessage(ENDS[step], NOTICE_MS);

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import type { Mark } from '../worker/protocol';
+import type { SourceMark } from '../api/editor/protocol';
 import type { Code } from './code';
 import { locationOf } from './diagnostics';
 import { withoutIcons } from './notify';
 
 /** With no log open, the sidebar lists what lint has found. A hint is too slight for it, as it is for Problems. */
 export function registerLintView(code: Code): vscode.Disposable {
-  let marks: Mark[] = [];
+  let marks: SourceMark[] = [];
   const changed = new vscode.EventEmitter<void>();
   const treeDataProvider = { onDidChangeTreeData: changed.event, getChildren: () => marks, getTreeItem: itemOf };
   return vscode.Disposable.from(
@@ -22,7 +22,7 @@ export function registerLintView(code: Code): vscode.Disposable {
   );
 }
 
-function itemOf(mark: Mark): vscode.TreeItem {
+function itemOf(mark: SourceMark): vscode.TreeItem {
   const { file, line, message, severity } = mark.site;
   const { uri, range } = locationOf(mark);
   return {

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { plural } from '../core/base/format';
 import { fileOf } from '../logs/files/session-path';
-import type { LogSource } from '../worker/protocol';
+import type { LogSource } from '../api/editor/protocol';
 import type { OpenLog } from './open-log';
 
 export async function openLog(log: OpenLog, clicked?: vscode.Uri, selected?: vscode.Uri[]): Promise<void> {

@@ -2,7 +2,7 @@
 import type { RankedPart } from '../core/parts/part';
 import type { MapView } from '../core/view/map';
 import type { Compared, MapAnswers } from '../core/view/map-answers';
-import type { JsonBytes } from '../worker/protocol';
+import type { JsonBytes } from '../core/base/json-bytes';
 import type { FindingExtras } from './messages';
 
 /** What to bring into view as the map opens. */

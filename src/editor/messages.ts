@@ -6,11 +6,12 @@ import type { CauseId } from '../core/model/evidence';
 import type { Outcome } from '../core/model/outcome';
 import type { Totals } from '../core/turns/totals';
 import type { Overview } from '../core/view/overview';
-import type { Step } from '../core/view/steps';
+import type { Direction } from '../core/view/steps';
 import type { RunProgress } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';
-import type { DiffPage, JsonBytes, Refusal, TopParts, WhatIfPage } from '../worker/protocol';
-import type { ChoiceView } from '../worker/choice-view';
+import type { JsonBytes } from '../core/base/json-bytes';
+import type { DiffPage, TrialRefusal, TopParts, WhatIfPage } from '../api/editor/protocol';
+import type { ChoiceView } from '../api/editor/choice-view';
 import type { Topic } from './manual';
 
 /** What is known of a finding beyond the log. */
@@ -116,7 +117,7 @@ export type TrialView =
       acceptsLoss: boolean;
     }
   | { step: 'running'; mostRuns: number; run: RunProgress | null; isStopping: boolean }
-  | ({ step: 'refused' } & Refusal);
+  | ({ step: 'refused' } & TrialRefusal);
 
 export interface ToChooser {
   heading: Heading;
@@ -168,7 +169,7 @@ export type FromWebview =
   | { type: 'showCause'; cause: CauseId }
   | { type: 'showSkipped'; index: number }
   | { type: 'focus'; hasFocus: boolean }
-  | { type: 'step'; step: Step }
+  | { type: 'step'; step: Direction }
   | { type: 'choose'; conversation: number | null }
   | { type: 'chunks'; key: string; blocks: number[] }
   | { type: 'find'; key: string; text: string }

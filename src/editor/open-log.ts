@@ -2,11 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import type { PriceOverrides } from '../core/cache/prices';
 import type { Overview } from '../core/view/overview';
-import type { CaptureApi } from '../worker/captures';
-import type { MapApi } from '../worker/map-api';
-import type { JsonBytes, LogApi, LogEvent, LogSource, Summary } from '../worker/protocol';
+import type { CaptureApi } from '../api/editor/captures';
+import type { MapApi } from '../api/editor/map-api';
+import type { JsonBytes } from '../core/base/json-bytes';
+import type { LogApi, LogEvent, LogSource, Summary } from '../api/editor/protocol';
 import { Remote } from '../worker/remote';
-import type { TemplateApi } from '../worker/template-api';
+import type { TemplateApi } from '../api/editor/template-api';
 import { restarter, showError, withLateProgress } from './notify';
 import { templateFile } from './template-setting';
 

@@ -1,4 +1,4 @@
-import type { TopParts } from '../worker/protocol';
+import type { TopParts } from '../api/editor/protocol';
 import { attempt } from './notify';
 import type { OpenLog } from './open-log';
 

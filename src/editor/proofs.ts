@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type * as vscode from 'vscode';
-import type { Coverage, Mark } from '../worker/protocol';
+import type { Coverage, SourceMark } from '../api/editor/protocol';
 import type { FixResult } from './messages';
 import type { OpenLog } from './open-log';
 
@@ -16,7 +16,7 @@ export interface Proof {
   coverage: Coverage;
   result: FixResult;
   /** The line that the finding was still blamed on. */
-  line?: Pick<Mark, 'file' | 'range'> & { cause: string };
+  line?: Pick<SourceMark, 'file' | 'range'> & { cause: string };
 }
 
 /** What trials have shown. A proof is stored, and stands whenever the code that it covers is as it was. */
@@ -29,7 +29,7 @@ export class Proofs {
   ) {}
 
   /** Replaces what is known of a finding of the open log, on this version of the code. */
-  async keep(finding: string, coverage: Coverage, result: FixResult, mark: Mark | undefined): Promise<void> {
+  async keep(finding: string, coverage: Coverage, result: FixResult, mark: SourceMark | undefined): Promise<void> {
     const lastTurn = this.lastTurnOf(finding);
     if (!this.log.source || lastTurn === undefined) return;
     const line = mark && { file: mark.file, range: mark.range, cause: mark.site.cause };
@@ -59,7 +59,7 @@ export class Proofs {
   }
 
   /** A trial overrules lint, and the finding that it was about. It does not overrule other traffic. */
-  hasPassed({ file, range, site, finding }: Mark): boolean {
+  hasPassed({ file, range, site, finding }: SourceMark): boolean {
     return this.standing.some(
       (proof) =>
         proof.result.state === 'proven' &&

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Mark } from '../worker/protocol';
+import type { SourceMark } from '../api/editor/protocol';
 import type { Code } from './code';
 import { diagnosticOf, locationOf, marksAt } from './diagnostics';
 
@@ -27,12 +27,12 @@ export async function showCode(code: Code, finding: string): Promise<void> {
   await reveal(mark);
 }
 
-export async function reveal(mark: Mark, viewColumn?: vscode.ViewColumn): Promise<void> {
+export async function reveal(mark: SourceMark, viewColumn?: vscode.ViewColumn): Promise<void> {
   const { uri, range } = locationOf(mark);
   await vscode.window.showTextDocument(uri, { selection: range, viewColumn });
 }
 
-async function actionsFor(mark: Mark, code: Code): Promise<vscode.CodeAction[]> {
+async function actionsFor(mark: SourceMark, code: Code): Promise<vscode.CodeAction[]> {
   const actionOf = (title: string, command: string, ...args: unknown[]): vscode.CodeAction => {
     const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
     action.diagnostics = [diagnosticOf(mark, code)];

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { adviceFor } from '../capture/clients';
 import { fileOf } from '../logs/files/session-path';
-import type { LogSource } from '../worker/protocol';
+import type { LogSource } from '../api/editor/protocol';
 import type { Actions } from './actions';
 import type { AgentLogs } from './agent-logs';
 import type { Capturing } from './capturing';

@@ -5,17 +5,17 @@ import { listCaptures, projectName, storageFolder } from '../logs/store/files';
 import { isInside, realLocalPath, realPath } from '../system/paths';
 
 /** The logs that a client may name: files in the workspace, those that the user listed, and the workspace's captures. */
-export class Scope {
+export class AllowedLogs {
   private constructor(
     readonly root: string,
     private readonly listed: string[],
   ) {}
 
-  static async open(source: string, logs: string[]): Promise<Scope> {
+  static async open(source: string, logs: string[]): Promise<AllowedLogs> {
     if (!(await stat(source).catch(() => undefined))?.isDirectory()) throw new Error(`${source} is not a folder.`);
     // A folder of captures may be made only when the first is recorded.
     const listed = logs.map(realPath);
-    return new Scope(await realpath(source), listed);
+    return new AllowedLogs(await realpath(source), listed);
   }
 
   /** Links are followed first. A folder must be one that the user listed, since it may hold links to anywhere. */

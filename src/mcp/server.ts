@@ -7,7 +7,7 @@ import { brief, compare, diff, edits, lint, parts, report, type Diff, type Probl
 import type { Chunk } from '../core/diff/token-diff';
 import { isChange } from '../core/view/labels';
 import { dataAnswer, textAnswer } from './answer';
-import { Scope } from './scope';
+import { AllowedLogs } from './scope';
 
 export interface ServerOptions {
   source: string;
@@ -33,7 +33,7 @@ const choice = {
 const EQUAL_CHARACTERS = 120;
 
 export async function serve({ source: folder, logs, format, template, prices, program }: ServerOptions): Promise<void> {
-  const scope = await Scope.open(folder, logs);
+  const scope = await AllowedLogs.open(folder, logs);
   const source = scope.root;
   const logsFor = async (name: string | undefined): Promise<string[]> => {
     const file = await (name === undefined ? scope.latest() : scope.log(name));

@@ -3,13 +3,13 @@ import type { JsonObject } from '../core/base/json';
 import { describeSwitch, REWRITES } from '../core/causes/template-rewrote';
 import type { RewriteKind } from '../core/model/rendering';
 import { locationOf, offsetInFile, textInFile, type ChatTemplate } from './file';
-import type { Span } from './jinja/spans';
+import type { TemplateSpan } from './jinja/spans';
 import { applyEdits, editsFor, type TagEdit } from './probe/edit';
 import { probe, type Occasion, type Probe } from './probe/probe';
 import { question, sample } from './probe/samples';
 import { switchFor } from './probe/switches';
 import type { Renderer } from './renderer';
-import type { Range, TemplateCheck, TemplateEdit, TemplateFinding } from './results';
+import type { TextRange, TemplateCheck, TemplateEdit, TemplateFinding } from './results';
 
 /** These occur on every user turn of an ordinary conversation, and an edit of one condition can cure them. */
 const ON_EVERY_TURN: RewriteKind[] = ['strips-reasoning', 'moves-tools', 'moves-system', 'rewrites-history'];
@@ -91,7 +91,7 @@ function editOf(template: ChatTemplate, edits: TagEdit[]): TemplateEdit {
   };
 }
 
-function rangeOf(template: ChatTemplate, { start, end }: Span): Range {
+function rangeOf(template: ChatTemplate, { start, end }: TemplateSpan): TextRange {
   return [offsetInFile(template, start), offsetInFile(template, end)];
 }
 

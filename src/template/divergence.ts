@@ -2,8 +2,8 @@
 import { commonPrefix } from '../core/diff/text';
 import type { PromptLayer } from '../core/model/exchange';
 import type { RenderedMismatch, RewriteKind } from '../core/model/rendering';
-import { fieldsIn, type Field } from './fields';
-import type { Span } from './jinja/spans';
+import { fieldsIn, type RenderedField } from './fields';
+import type { TemplateSpan } from './jinja/spans';
 import type { Decision, Trace } from './jinja/trace';
 import type { Renderer } from './renderer';
 import type { Chat } from './requests/chat';
@@ -12,7 +12,7 @@ export interface Divergence {
   mismatch: RenderedMismatch;
   /** These two describe the template's part, and so hold only where the request did nothing but grow. */
   kind: RewriteKind;
-  span: Span;
+  span: TemplateSpan;
   /** The condition at `span` went another way. This is the way that it went before. */
   wasTaken?: boolean;
   /** It lies before the end of the earlier request's own text, and so costs more than the reply. */
@@ -22,15 +22,15 @@ export interface Divergence {
 interface Side {
   chat: Chat;
   trace: Trace;
-  fields: Field[];
+  fields: RenderedField[];
   /** The text that the mismatch lies in or just before. */
-  next: Field | undefined;
+  next: RenderedField | undefined;
 }
 
 const EXCERPT_LENGTH = 200;
 const LONGEST_WORD = 30;
 const BEGUN_WORD = /[<[][^\s<>[\]]*$|\w+$/;
-const START_OF_TEMPLATE: Span = { start: 0, end: 0, line: 1 };
+const START_OF_TEMPLATE: TemplateSpan = { start: 0, end: 0, line: 1 };
 
 /** Null where the later prompt starts with all of the earlier one and its reply. */
 export function divergenceOf(renderer: Renderer, earlier: Chat, later: Chat): Divergence | null {
@@ -69,9 +69,9 @@ export function divergenceOf(renderer: Renderer, earlier: Chat, later: Chat): Di
 
 function kindOf(before: Side, after: Side, offset: number): RewriteKind {
   const { next } = before;
-  const isIn = (side: Side, field: Field): boolean =>
+  const isIn = (side: Side, field: RenderedField): boolean =>
     side.fields.some(({ kind, path }) => kind === field.kind && path === field.path);
-  const isNew = ({ path }: Field): boolean => !before.chat.messages.some((message) => message.path === path);
+  const isNew = ({ path }: RenderedField): boolean => !before.chat.messages.some((message) => message.path === path);
   if (!next) return 'changes-reply-opening';
   if (after.next?.kind === 'system' && isNew(after.next)) return 'hoists-system';
   if (next.kind === 'reasoning' && !isIn(after, next)) return 'strips-reasoning';
@@ -99,7 +99,7 @@ function writerAt({ outputs }: Trace, offset: number): Trace['outputs'][number] 
   return outputs.find(({ start, end }) => start <= offset && offset < end);
 }
 
-function layerOf(field: Field | undefined, { messages }: Chat): PromptLayer {
+function layerOf(field: RenderedField | undefined, { messages }: Chat): PromptLayer {
   if (field?.kind === 'tool') return 'tools';
   return field?.kind === 'system' && field.path === messages[0]?.path ? 'system' : 'messages';
 }

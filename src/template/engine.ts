@@ -26,19 +26,19 @@ export function addressesOf(turns: Turn[]): string[] {
   return [...new Set(turns.map(addressOf))].filter((address) => address !== undefined);
 }
 
-export class Engine {
+export class EngineClient {
   private constructor(
     readonly address: string,
     private readonly model: string | null,
   ) {}
 
   /** A log is untrusted, so it alone names no address: the user does, and it must be one that the agent used. */
-  static at(choice: string, turns: Turn[]): Engine {
+  static at(choice: string, turns: Turn[]): EngineClient {
     if (!URL.canParse(choice)) throw new Error(`${choice} is not an address.`);
     const { origin, pathname } = new URL(choice);
     const address = origin + pathname.replace(ENDPOINT, '').replace(/(\/v1)?\/?$/, '');
     const turn = turns.findLast((one) => addressOf(one) === address);
-    if (turn) return new Engine(address, turn.call.model);
+    if (turn) return new EngineClient(address, turn.call.model);
     const used = addressesOf(turns);
     const instead = used.length ? `The agent used ${list(used)}.` : 'Give the template as a file.';
     throw new Error(

@@ -2,25 +2,25 @@
 import { isObject, type Json } from '../core/base/json';
 import { commonPrefix } from '../core/diff/text';
 import { unlessRefused, type Renderer } from './renderer';
-import { isSystem, type Chat, type Message } from './requests/chat';
+import { isSystem, type Chat, type ChatMessage } from './requests/chat';
 import { parsedArguments } from './reshape';
 
 /** A text of the request, and where the template put it. */
-export interface Field {
+export interface RenderedField {
   kind: 'tool' | 'system' | 'reasoning' | 'message';
   path: string;
   /** Where it ends in the rendered text. */
   end: number;
 }
 
-type Marker = (text: string, kind: Field['kind'], path: string) => string;
+type Marker = (text: string, kind: RenderedField['kind'], path: string) => string;
 
 /** Unicode sets these two aside for a program's own use. */
 const MARK = /\ufdd0(\d+)\ufdd1/;
 
 /** In the order of `text`, which is what the cache holds of this chat. It ends early if a mark changes the rendering. */
-export function fieldsIn(renderer: Renderer, chat: Chat, text: string): Field[] {
-  const marked: Omit<Field, 'end'>[] = [];
+export function fieldsIn(renderer: Renderer, chat: Chat, text: string): RenderedField[] {
+  const marked: Omit<RenderedField, 'end'>[] = [];
   const mark: Marker = (value, kind, path) => {
     const trimmed = value.trimEnd();
     if (!trimmed) return value;
@@ -29,7 +29,7 @@ export function fieldsIn(renderer: Renderer, chat: Chat, text: string): Field[] 
   };
   const pieces = unlessRefused(() => renderer.cached(markedChat(chat, mark)).text.split(MARK)) ?? [];
 
-  const fields: Field[] = [];
+  const fields: RenderedField[] = [];
   let unmarked = '';
   for (let i = 0; i + 1 < pieces.length; i += 2) {
     unmarked += pieces[i];
@@ -55,7 +55,7 @@ function markedChat(chat: Chat, mark: Marker): Chat {
   };
 }
 
-function markedMessage(message: Message, mark: Marker): Message {
+function markedMessage(message: ChatMessage, mark: Marker): ChatMessage {
   const { path, content, reasoning, calls } = message;
   const markText = (text: string): string => mark(text, isSystem(message) ? 'system' : 'message', path);
   return {

@@ -1,6 +1,6 @@
 import { commonPrefix } from '../core/diff/text';
 import type { Turn } from '../core/turns/turn';
-import { addressOf, Engine, isAddress } from './engine';
+import { addressOf, EngineClient, isAddress } from './engine';
 import { readTemplates, type ChatTemplate } from './file';
 import type { Chat } from './requests/chat';
 import { Sandbox } from './sandbox';
@@ -23,12 +23,12 @@ export class Model {
 
   private constructor(
     private readonly sandboxes: [Sandbox, ...Sandbox[]],
-    readonly engine?: Engine,
+    readonly engine?: EngineClient,
   ) {}
 
   /** `choice` is a file, or the address of an engine that some of these turns went to. */
   static async open(choice: string, turns: Turn[]): Promise<Model> {
-    const engine = isAddress(choice) ? Engine.at(choice, turns.filter(isSelfHosted)) : undefined;
+    const engine = isAddress(choice) ? EngineClient.at(choice, turns.filter(isSelfHosted)) : undefined;
     const sandboxes: Sandbox[] = [];
     try {
       for (const template of engine ? [await engine.template()] : await readTemplates(choice)) {

@@ -1,5 +1,5 @@
 import type { ChatTemplate } from './file';
-import { compile, type Program } from './jinja/program';
+import { compile, type JinjaProgram } from './jinja/program';
 import { run, type Trace } from './jinja/trace';
 import { LimitError } from './limits';
 import { answer, ARGUMENT, question, sample, SYSTEM, TOOL, toolStep } from './probe/samples';
@@ -8,7 +8,7 @@ import { AS_SENT, textOf, variablesFor, type Abilities } from './reshape';
 
 /** Renders requests with one template, as an engine does. It runs the template, so it belongs in the thread. */
 export class Renderer {
-  readonly program: Program;
+  readonly program: JinjaProgram;
   private readonly abilities: Abilities;
 
   constructor(readonly template: ChatTemplate) {

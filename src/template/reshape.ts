@@ -1,7 +1,7 @@
 // What llama.cpp does to a request before its template sees it (common/chat.cpp).
 import { isObject, type Json, type JsonObject } from '../core/base/json';
 import { strftime } from './jinja/globals';
-import { isSystem, type Chat, type Message, type Tool, type ToolCall } from './requests/chat';
+import { isSystem, type Chat, type ChatMessage, type ChatTool, type ChatToolCall } from './requests/chat';
 
 /** What a template can take. The engine finds that out by trying, and so does `Renderer`. */
 export interface Abilities {
@@ -44,17 +44,17 @@ export function bodyOf({ messages, tools }: Chat, abilities: Abilities): JsonObj
   return body;
 }
 
-export function textOf({ content }: Message): string {
+export function textOf({ content }: ChatMessage): string {
   return typeof content === 'string' ? content : content.join('\n');
 }
 
-function withSystemInNextMessage(messages: Message[]): Message[] {
+function withSystemInNextMessage(messages: ChatMessage[]): ChatMessage[] {
   const [first, second, ...rest] = messages;
   if (!first || !isSystem(first) || !second) return messages;
   return [{ ...second, content: `${textOf(first)}\n${textOf(second)}` }, ...rest];
 }
 
-function messageFor(message: Message, abilities: Abilities): JsonObject {
+function messageFor(message: ChatMessage, abilities: Abilities): JsonObject {
   const { role, reasoning, name, callId, calls = [] } = message;
   const shaped: JsonObject = {
     role: role === 'developer' && !abilities.isHarmony ? 'system' : role,
@@ -74,17 +74,17 @@ function messageFor(message: Message, abilities: Abilities): JsonObject {
   return shaped;
 }
 
-function partsOf({ content }: Message): Json[] {
+function partsOf({ content }: ChatMessage): Json[] {
   return [content].flat().map((text) => ({ type: 'text', text }));
 }
 
-function contentFor(message: Message, abilities: Abilities): Json {
+function contentFor(message: ChatMessage, abilities: Abilities): Json {
   const hasParts = Array.isArray(message.content) && message.content.length > 0;
   if (abilities.content === 'string' || (abilities.content === 'either' && !hasParts)) return textOf(message);
   return partsOf(message);
 }
 
-function callFor(call: ToolCall, { takesObjectArguments }: Abilities): JsonObject {
+function callFor(call: ChatToolCall, { takesObjectArguments }: Abilities): JsonObject {
   const shaped: JsonObject = {
     type: 'function',
     function: { name: call.name, arguments: takesObjectArguments ? parsedArguments(call) : call.arguments },
@@ -94,7 +94,7 @@ function callFor(call: ToolCall, { takesObjectArguments }: Abilities): JsonObjec
 }
 
 /** A reply that was cut off in the middle of a call has no arguments to show. */
-export function parsedArguments(call: ToolCall): JsonObject {
+export function parsedArguments(call: ChatToolCall): JsonObject {
   try {
     const parsed: unknown = JSON.parse(call.arguments);
     return isObject(parsed) ? parsed : {};
@@ -103,6 +103,6 @@ export function parsedArguments(call: ToolCall): JsonObject {
   }
 }
 
-function toolFor({ name, description, parameters }: Tool): JsonObject {
+function toolFor({ name, description, parameters }: ChatTool): JsonObject {
   return { type: 'function', function: { name, description, parameters } };
 }

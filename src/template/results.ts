@@ -3,7 +3,7 @@ import type { JsonObject } from '../core/base/json';
 import type { Chunk } from '../core/diff/token-diff';
 import type { CauseId } from '../core/model/evidence';
 import type { Source } from '../core/model/exchange';
-import type { RenderedMismatch, Rewrite, RewriteKind } from '../core/model/rendering';
+import type { RenderedMismatch, TemplateRewrite, RewriteKind } from '../core/model/rendering';
 
 export interface TemplateCheck {
   name: string;
@@ -24,7 +24,7 @@ export interface TemplateFinding {
   /** The line of the template, which in a JSON file is not that of `location`. */
   line: number;
   location: Source;
-  range: Range;
+  range: TextRange;
   switch: JsonObject | null;
   isCuredByEdit: boolean;
 }
@@ -32,20 +32,20 @@ export interface TemplateFinding {
 export interface TemplateEdit {
   warning: string;
   /** `before` and `after` are Jinja. `text` is `after` as the file must spell it. */
-  changes: { line: number; before: string; after: string; range: Range; text: string }[];
+  changes: { line: number; before: string; after: string; range: TextRange; text: string }[];
   /** The whole template with those changes. */
   template: string;
 }
 
 /** UTF-16 offsets into the file. */
-export type Range = [start: number, end: number];
+export type TextRange = [start: number, end: number];
 
 export interface RenderedView {
   /** The template's file, or the address that it came from. */
   template: string;
   doubt: string | null;
   mismatch: RenderedMismatch | null;
-  rewrite: Rewrite | null;
+  rewrite: TemplateRewrite | null;
   /** Whose token boundaries the chunks show. */
   tokenizer: 'engine' | 'estimate';
   /** From the earlier turn's prompt and reply to the later turn's prompt. */

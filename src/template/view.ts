@@ -3,7 +3,7 @@ import { tokenDiff, type Chunk } from '../core/diff/token-diff';
 import { tokenise } from '../core/diff/tokens';
 import type { Turn } from '../core/turns/turn';
 import type { Pair } from '../core/view/pair';
-import type { Engine } from './engine';
+import type { EngineClient } from './engine';
 import type { RenderedLog } from './rendered-log';
 import type { RenderedView } from './results';
 import { SPECIAL_TOKEN } from './ruler';
@@ -43,7 +43,7 @@ export async function renderedView(log: RenderedLog, { earlier, later }: Pair): 
 }
 
 /** A first diff shows which stretches need tokens. Undefined where the engine's tokens do not spell one of them. */
-async function diffByEngine(before: string, after: string, engine: Engine): Promise<Chunk[] | undefined> {
+async function diffByEngine(before: string, after: string, engine: EngineClient): Promise<Chunk[] | undefined> {
   const stretches = new Map<string, string[]>();
   const cut = (text: string): string[] => {
     const tokens = stretches.get(text) ?? [text];

@@ -8,7 +8,7 @@ import { partsOf, type Input, type Recording } from '../capture/input/recording'
 import { OWNER_ONLY } from '../logs/store/files';
 import type { Environment } from '../system/environment';
 import { Playback } from './drive/playback';
-import { Program } from './drive/program';
+import { DrivenProgram } from './drive/program';
 import { Timeline, type RecordedCall } from './drive/timeline';
 import { DriveFailure } from './drive/values';
 
@@ -56,7 +56,7 @@ export async function startDriver(options: DriverOptions): Promise<Driver> {
   const stdin = openSync(join(folder, 'stdin'), 'r');
 
   const channel = await createChannel();
-  const program = new Program();
+  const program = new DrivenProgram();
   await program.listen(channel.socket);
   const piped = whole === undefined ? 'pipe' : 'file';
   const settings: TrialSettings = {

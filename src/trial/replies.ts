@@ -1,5 +1,5 @@
 // The model's side of a recorded conversation.
-import { Replay, type Answers } from '../capture/offline/replay';
+import { RecordedAnswers, type Answers } from '../capture/offline/replay';
 import type { PriceOverrides } from '../core/cache/prices';
 import { wholeRequest, type Exchange } from '../core/model/exchange';
 import type { Prompt } from '../core/model/prompt';
@@ -35,7 +35,10 @@ export function repliesOf(turns: Turn[], launchTime: number): Replies {
     list.push({ n: index + 1, time, durationMs, question: questionText(turn.prompt), toolCalls: toolCallsOf(turn) });
   }
   // With the recorded token counts, an agent compacts its history when it did.
-  return { list, replay: (toCopy) => new Replay('', movedSession(exchanges, toCopy).turns(), { keepsUsage: true }) };
+  return {
+    list,
+    replay: (toCopy) => new RecordedAnswers('', movedSession(exchanges, toCopy).turns(), { keepsUsage: true }),
+  };
 }
 
 export function isAnswered({ call }: Turn): boolean {

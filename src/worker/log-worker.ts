@@ -1,4 +1,4 @@
-import { logApi } from './log-api';
+import { logApi } from '../api/editor/log-api';
 import { send, serve } from './serve';
 
 serve(logApi((event) => send({ event })));

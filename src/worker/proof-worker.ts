@@ -4,7 +4,7 @@ import { compare } from '../api/compare';
 import { recipe } from '../api/recipe';
 import { regressionTest } from '../api/regression-test';
 import { send, serve } from './serve';
-import { trialApi } from './trial-api';
+import { trialApi } from '../api/editor/trial-api';
 
 const api = { brief, compare, recipe, regressionTest, ...trialApi((event) => send({ event })) };
 

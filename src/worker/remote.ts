@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import type { Response } from './protocol';
+import type { Response } from './messages';
 
 type Method = (...args: never[]) => unknown;
 

@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import type { Request, Response } from './protocol';
+import type { Request, Response } from './messages';
 
 /** Answers the host's calls with the methods of `api`. */
 export function serve(api: object): void {

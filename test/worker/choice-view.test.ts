@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { viewed } from '../../src/worker/choice-view';
+import { viewed } from '../../src/api/editor/choice-view';
 
 test('a choice shows as numbered lines, and its view holds no path of the machine', () => {
   const folder = resolve('shop');

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { coverageOf, isUnchanged } from '../../src/worker/coverage';
+import { coverageOf, isUnchanged } from '../../src/api/editor/coverage';
 import { project } from '../source/project';
 
 async function covered(files, sender) {

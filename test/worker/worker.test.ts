@@ -2,7 +2,7 @@ import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { logApi } from '../../src/worker/log-api';
+import { logApi } from '../../src/api/editor/log-api';
 import { CrashError, Remote } from '../../src/worker/remote';
 import { conversation, RULES } from '../core/builder';
 

@@ -4,7 +4,7 @@ import type { DiffView } from '../../src/core/view/diff-view';
 import { describeSwitch } from '../../src/core/view/labels';
 import type { Occurrence } from '../../src/core/view/steps';
 import type { FindingExtras } from '../../src/editor/messages';
-import type { DiffPage } from '../../src/worker/protocol';
+import type { DiffPage } from '../../src/api/editor/protocol';
 import { Button, Link } from '../controls';
 import { CodeLink, isFixApplied } from '../finding-links';
 import { send } from '../host';

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chunk } from '../../src/core/diff/token-diff';
 import { hasBar } from '../../src/core/view/labels';
 import type { FindingExtras, ToDiffPanel } from '../../src/editor/messages';
-import type { DiffPage } from '../../src/worker/protocol';
+import type { DiffPage } from '../../src/api/editor/protocol';
 import '../base.css';
 import { parsed, remembered, send, useHost, useRemembered } from '../host';
 import { PrefixBar } from './bar';

@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { defused } from '../../src/core/view/labels';
 import { templateName } from '../../src/core/view/template-name';
 import type { RenderedView } from '../../src/template/results';
-import type { DiffPage } from '../../src/worker/protocol';
+import type { DiffPage } from '../../src/api/editor/protocol';
 import { Button, Link } from '../controls';
 import { send } from '../host';
 import { Icon } from '../trial/icon';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { defused } from '../../src/core/view/labels';
-import type { DiffPage } from '../../src/worker/protocol';
+import type { DiffPage } from '../../src/api/editor/protocol';
 import { Link } from '../controls';
 import { send } from '../host';
 

@@ -3,7 +3,7 @@ import { useContext } from 'preact/hooks';
 import { count } from '../../src/core/base/format';
 import { cutPoint, endOf, startOf } from '../../src/core/base/graphemes';
 import { commonPrefix, commonSuffix } from '../../src/core/diff/text';
-import type { Chunk, Piece } from '../../src/core/diff/token-diff';
+import type { Chunk, TokenText } from '../../src/core/diff/token-diff';
 import { CHIP } from '../../src/core/model/chip';
 import type { BlockView } from '../../src/core/view/diff-view';
 import { defused, revealed } from '../../src/core/view/labels';
@@ -90,7 +90,7 @@ function sizeOf(chunk: Chunk): number {
   return 'equal' in chunk ? chunk.tokens : chunk.after.length;
 }
 
-function textOf(pieces: Piece[]): string {
+function textOf(pieces: TokenText[]): string {
   return pieces.map(({ text }) => text).join('');
 }
 
@@ -125,7 +125,7 @@ function Equal({ fold, equal, tokens, isLost, hasHead, hasTail }: EqualProps): V
 interface SideProps {
   fold: string;
   name: 'before' | 'after';
-  pieces: Piece[];
+  pieces: TokenText[];
   /** The block is on both sides, so its changed tokens stand out from the rest. */
   isCompared: boolean;
   isMismatch: boolean;
@@ -172,8 +172,8 @@ function spelledOut(token: string): string {
 }
 
 /** A chip stands for bytes, which have no token boundaries to show. */
-function joinChips(pieces: Piece[]): Piece[] {
-  const joined: Piece[] = [];
+function joinChips(pieces: TokenText[]): TokenText[] {
+  const joined: TokenText[] = [];
   for (const piece of pieces) {
     const open = joined.at(-1);
     if (open && open.text.length < 120 && /⟦[^⟧\n]*$/.test(open.text)) {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { VERDICT_MARKS, VERDICT_NAMES } from '../../src/core/view/labels';
-import type { DiffPage } from '../../src/worker/protocol';
+import type { DiffPage } from '../../src/api/editor/protocol';
 import { Button } from '../controls';
 import { send } from '../host';
 import { Icon } from '../trial/icon';

@@ -1,6 +1,6 @@
 // The tabs of the panel beside the diff itself. To add one, list it in OTHER_VIEWS.
 import type { VNode } from 'preact';
-import type { DiffPage } from '../../src/worker/protocol';
+import type { DiffPage } from '../../src/api/editor/protocol';
 import { Rendered } from './rendered';
 import { Reply } from './reply';
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { plural } from '../../src/core/base/format';
 import type { ToChooser } from '../../src/editor/messages';
-import type { ChoiceView } from '../../src/worker/choice-view';
+import type { ChoiceView } from '../../src/api/editor/choice-view';
 import { Button, Link } from '../controls';
 import { send } from '../host';
 import { Figures } from '../trial/figures';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { DiffLine, FileDiff } from '../../src/worker/choice-view';
+import type { DiffLine, FileDiff } from '../../src/api/editor/choice-view';
 import { Icon } from '../trial/icon';
 
 const SIGNS = { same: '', added: '+', removed: '−' };

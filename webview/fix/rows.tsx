@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { dollars, percent, plural } from '../../src/core/base/format';
 import type { ToChooser } from '../../src/editor/messages';
-import type { ChoiceView } from '../../src/worker/choice-view';
+import type { ChoiceView } from '../../src/api/editor/choice-view';
 import type { RunProgress } from '../../src/trial/options';
 import { Checkbox } from '../controls';
 import { send } from '../host';

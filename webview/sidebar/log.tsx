@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import type { Overview } from '../../src/core/view/overview';
 import type { SidebarState } from '../../src/editor/messages';
-import type { TopParts } from '../../src/worker/protocol';
+import type { TopParts } from '../../src/api/editor/protocol';
 import { useRemembered } from '../host';
 import { Conversations, MANY_CONVERSATIONS } from './conversations';
 import { isSet, NO_FILTER } from './filter';

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { count } from '../../src/core/base/format';
 import type { Overview } from '../../src/core/view/overview';
 import type { AgentLog, SidebarState, ToSidebar } from '../../src/editor/messages';
-import type { TopParts } from '../../src/worker/protocol';
+import type { TopParts } from '../../src/api/editor/protocol';
 import '../base.css';
 import { parsed, send, useHost } from '../host';
 import { consume, isShortcut } from './keys';

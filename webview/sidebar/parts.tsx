@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { count, dollars, percent, plural, shortCount } from '../../src/core/base/format';
 import { isNeverCalled, suffixOf, type RankedPart } from '../../src/core/parts/part';
-import type { TopParts } from '../../src/worker/protocol';
+import type { TopParts } from '../../src/api/editor/protocol';
 import { send } from '../host';
 import { PART_ICONS, partName } from '../map/words';
 import { Icon } from '../trial/icon';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { TrialInput, TrialView } from '../../src/editor/messages';
-import type { Refusal } from '../../src/worker/protocol';
+import type { TrialRefusal } from '../../src/api/editor/protocol';
 import { Button, Spinner } from '../controls';
 import { send } from '../host';
 import { Card } from './card';
@@ -75,7 +75,7 @@ export function Obstacle({ trial, canSendByHand }: Props): VNode | null {
   }
 }
 
-function Ways({ reason, canSendByHand }: Pick<Refusal, 'reason'> & Pick<Props, 'canSendByHand'>): VNode {
+function Ways({ reason, canSendByHand }: Pick<TrialRefusal, 'reason'> & Pick<Props, 'canSendByHand'>): VNode {
   if (reason === 'no-command') return <Give input="command" label="Enter Command…" isFirst />;
   return (
     <>

@@ -1,7 +1,7 @@
 import { render, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { FindingExtras, ToWhatIfPanel } from '../../src/editor/messages';
-import type { WhatIfPage } from '../../src/worker/protocol';
+import type { WhatIfPage } from '../../src/api/editor/protocol';
 import '../base.css';
 import { Link, Spinner } from '../controls';
 import { parsed, send, useHost } from '../host';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { count, dollars, percent, shortCount } from '../../src/core/base/format';
 import type { ScenarioId, ScenarioResult, WhatIf } from '../../src/core/whatif/result';
 import type { FindingExtras, FromWebview } from '../../src/editor/messages';
-import type { WhatIfPage } from '../../src/worker/protocol';
+import type { WhatIfPage } from '../../src/api/editor/protocol';
 import { Link } from '../controls';
 import { FixLink } from '../finding-links';
 import { send } from '../host';

@@ -1,6 +1,6 @@
 import { PACKET_HEAD_BYTES } from './protocol';
 
-export interface Piece {
+export interface PacketChunk {
   type: number;
   /** Milliseconds since the call began. */
   elapsed: number;
@@ -14,7 +14,7 @@ export class PacketReader {
   private head = Buffer.alloc(0);
   private left = 0;
 
-  *read(chunk: Buffer): Generator<Piece> {
+  *read(chunk: Buffer): Generator<PacketChunk> {
     for (let rest = chunk; rest.length > 0;) {
       if (this.head.length < PACKET_HEAD_BYTES) {
         const wanted = PACKET_HEAD_BYTES - this.head.length;

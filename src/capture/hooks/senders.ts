@@ -1,13 +1,13 @@
 import { createHash, type Hash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Call } from '../record/messages';
+import type { SeenCall } from '../record/messages';
 
 /** How long a hook's call can still be claimed after its end. The proxy's copy ends at about the same time. */
 const KEPT_MS = 5000;
 const LONGEST_WAIT_MS = 500;
 const POLL_MS = 10;
 
-type Origin = Pick<Call, 'time' | 'callers'>;
+type Origin = Pick<SeenCall, 'time' | 'callers'>;
 
 interface Sender {
   body: Hash;

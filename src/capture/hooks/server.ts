@@ -3,9 +3,9 @@ import { rm } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { BodyCopy } from '../record/body-copy';
-import type { Call, Observation } from '../record/messages';
+import type { SeenCall, Observation } from '../record/messages';
 import type { Sinks } from '../record/queue';
-import { PacketReader, type Piece } from './packets';
+import { PacketReader, type PacketChunk } from './packets';
 import { MOST_REQUEST_BYTES, PACKET, type Frame, type Head, type Status } from './protocol';
 
 /** A process that has just exited may have left connections that are not yet accepted, or not yet read. */
@@ -74,7 +74,7 @@ class HookedCall {
     this.received = new BodyCopy(sinks.queue);
   }
 
-  take({ type, elapsed, bytes, isLast }: Piece): void {
+  take({ type, elapsed, bytes, isLast }: PacketChunk): void {
     if (type === PACKET.sent) {
       if (this.proxied) this.proxied.sent(bytes);
       else this.sent.add(bytes);
@@ -102,7 +102,7 @@ class HookedCall {
     if (!head || this.proxied) return this.proxied?.end();
 
     const { time, url, headers, ...callers } = head;
-    const call: Call = { time, url, headers, callers, status: status?.status, firstByteMs };
+    const call: SeenCall = { time, url, headers, callers, status: status?.status, firstByteMs };
     if (uncaptured) return this.sinks.queue.add({ ...call, uncaptured });
     if (request.bytes.length === 0 && !status) {
       const message = `A request to ${URL.parse(url)?.host} ended before it was sent, so it is no turn.`;

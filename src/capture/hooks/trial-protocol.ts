@@ -23,7 +23,7 @@ export interface TrialSettings {
   movedPorts: string;
 }
 
-export type Message =
+export type TrialMessage =
   | { type: 'listening'; asked: number; host: string; port: number; env: Record<string, string | undefined> }
   /** On Windows, from each process at its start. It is never answered, so its connection lasts as long as the process. */
   | { type: 'running'; pid: number }

@@ -3,7 +3,7 @@ import type { Environment } from '../../system/environment';
 import type { Stamp, StdinEvent } from '../hooks/protocol';
 import { isLoopback } from '../offline/address';
 import { decompress } from '../record/decompress';
-import type { Body, Call, Observation } from '../record/messages';
+import type { Body, SeenCall, Observation } from '../record/messages';
 import { linesOf } from './keys';
 import type { RawRequest } from './observations';
 import { Prompts } from './prompts';
@@ -55,7 +55,7 @@ export class LaunchInput {
     this.routeWords = new RouteWords(folder);
   }
 
-  addCall({ time = 0, url = '', request }: StoredExchange, sender: Call['callers']): void {
+  addCall({ time = 0, url = '', request }: StoredExchange, sender: SeenCall['callers']): void {
     this.senderStarts.add(sender?.launch?.time);
     this.callTimes.push(time);
     this.polled.clear();

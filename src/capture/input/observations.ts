@@ -1,5 +1,5 @@
 // Input as it reached the program, passwords and all. It lives only in the recorder's memory.
-import type { Reply } from './replies';
+import type { ServerReply } from './replies';
 
 interface Timed {
   time: number;
@@ -24,5 +24,5 @@ export interface RawRequest extends Timed {
   body: string;
   status?: number;
   durationMs?: number;
-  reply: Reply;
+  reply: ServerReply;
 }

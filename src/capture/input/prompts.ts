@@ -12,7 +12,7 @@ const USER_ROLE = /^(?:user|tool|function)$/;
 const MOST_UNREAD = 8;
 
 /** The text of one model call that no earlier call had. */
-export interface Prompt {
+export interface SentPrompt {
   time: number;
   model: string;
   /** What the user said, and the results of tools. */
@@ -23,7 +23,7 @@ export interface Prompt {
 }
 
 export class Prompts {
-  private readonly prompts: Prompt[] = [];
+  private readonly prompts: SentPrompt[] = [];
   private readonly seen = new Set<string>();
   private isWanted = false;
   private readonly unread: { time: number; request: JsonObject }[] = [];
@@ -60,7 +60,7 @@ export class Prompts {
   }
 
   /** Those that began in this span. */
-  between(start: number, end: number): Prompt[] {
+  between(start: number, end: number): SentPrompt[] {
     return this.prompts.filter(({ time }) => time >= start && time < end);
   }
 
@@ -82,9 +82,9 @@ function* textsOf(value: Json | undefined, role: string): Generator<{ text: stri
 
 export interface Context {
   /** The calls that followed the input before any other input. */
-  own: Prompt[];
+  own: SentPrompt[];
   /** The calls after those, in which a program that collects several inputs may send this one. */
-  later: Prompt[];
+  later: SentPrompt[];
   /** The other values of the same input, and those of the next inputs. Either may be why a prompt has this text. */
   siblings: string[];
   following: string[];
@@ -97,7 +97,7 @@ export interface Context {
 export function isSent(given: string, { own, later, siblings, following }: Context): boolean {
   const text = given.trim().replaceAll('\r\n', '\n');
   const isPhrase = /\s/.test(text);
-  const isLineOrPhrase = ({ lines, all }: Prompt): boolean => lines.has(text) || (isPhrase && hasWords(all, text));
+  const isLineOrPhrase = ({ lines, all }: SentPrompt): boolean => lines.has(text) || (isPhrase && hasWords(all, text));
   if (own.some(isLineOrPhrase)) return true;
   const holdsText = (other: string): boolean => other.includes(text);
   if (own.some(({ user }) => hasWords(user, text))) return !siblings.some(holdsText);

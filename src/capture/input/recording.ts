@@ -67,7 +67,7 @@ const surroundings = z.object({
 const line = z.object({ id: z.string(), input: inputSchema.optional(), surroundings: surroundings.optional() });
 
 export type Template = z.infer<typeof template>;
-export type Part = Template[number];
+export type TemplatePart = Template[number];
 export type VariableReference = z.infer<typeof variableReference>;
 export type TypedInput = z.infer<typeof typedInput>;
 export type RequestInput = z.infer<typeof requestInput>;
@@ -116,7 +116,7 @@ function parseLine(text: string): z.infer<typeof line> | undefined {
   }
 }
 
-export function partsOf(one: Input): Part[] {
+export function partsOf(one: Input): TemplatePart[] {
   if (one.kind === 'end') return [];
   return one.kind === 'typed' ? one.text : [...one.path, ...Object.values(one.headers).flat(), ...one.body];
 }

@@ -3,7 +3,7 @@ import type { Json } from '../../core/base/json';
 
 const LONGEST_WORD = 15;
 
-export interface Reply {
+export interface ServerReply {
   headers: [name: string, value: string][];
   body: string;
 }
@@ -33,7 +33,7 @@ export function parseJson(text: string): Json | undefined {
 }
 
 /** Each value by its place, such as `body.session.id` or `cookie.sid`. A place that recurs gets `#2`, `#3` and so on. */
-export function valuesOf({ headers, body }: Reply): Map<string, string> {
+export function valuesOf({ headers, body }: ServerReply): Map<string, string> {
   const values = new Map<string, string>();
   const counts = new Map<string, number>();
   function add(place: string, value: string): void {

@@ -5,7 +5,7 @@ import { isSecretParameter } from '../../logs/credentials/names';
 import type { RawRequest } from './observations';
 import { isFieldName, parseJson, snakeCase } from './replies';
 
-export interface Field {
+export interface RequestField {
   place: 'path' | 'query' | 'header' | 'cookie' | 'body';
   /** Empty where the value has no name that may be kept. */
   name: string;
@@ -17,12 +17,12 @@ export interface Field {
   isSecret: boolean;
 }
 
-export type Piece = string | Field;
+export type RequestPiece = string | RequestField;
 
 export interface CutRequest {
-  path: Piece[];
-  headers: Record<string, Piece[]>;
-  body: Piece[];
+  path: RequestPiece[];
+  headers: Record<string, RequestPiece[]>;
+  body: RequestPiece[];
 }
 
 /** They are about the connection, the client or its cache. */
@@ -54,13 +54,18 @@ export function cutRequest({ target, headers, body }: RawRequest): CutRequest {
   return cut;
 }
 
-export function escaped(value: string, escape: Field['escape']): string {
+export function escaped(value: string, escape: RequestField['escape']): string {
   if (escape === 'json') return JSON.stringify(value).slice(1, -1);
   // A colon is part of some routes, and needs no escape.
   return escape === 'url' ? encodeURIComponent(value.toWellFormed()).replaceAll('%3A', ':') : value;
 }
 
-function field(place: Field['place'], name: string, value: string, escape?: Field['escape']): Field {
+function field(
+  place: RequestField['place'],
+  name: string,
+  value: string,
+  escape?: RequestField['escape'],
+): RequestField {
   return { place, name: isFieldName(name) ? name : '', value, escape, isSecret: isSecret(name) };
 }
 
@@ -69,14 +74,14 @@ function isSecret(name: string): boolean {
 }
 
 /** A key may be data, as in an object that is keyed by ids. */
-function keyOf(place: Field['place'], name: string, escape?: Field['escape']): Piece {
+function keyOf(place: RequestField['place'], name: string, escape?: RequestField['escape']): RequestPiece {
   return isFieldName(name) ? name : field(place, '', name, escape);
 }
 
-function cutHeader(name: string, value: string): Piece[] {
+function cutHeader(name: string, value: string): RequestPiece[] {
   if (name === 'content-type' || name === 'accept') return [(value.match(MEDIA_TYPE) ?? []).join(', ')];
   if (name === 'cookie') {
-    const cookies = value.split(/; */).map((cookie): Piece[] => {
+    const cookies = value.split(/; */).map((cookie): RequestPiece[] => {
       const [key = '', text] = splitOnce(cookie, '=');
       if (text === undefined) return [field('cookie', '', key)];
       const one = field('cookie', key, text);
@@ -88,8 +93,8 @@ function cutHeader(name: string, value: string): Piece[] {
   return [scheme, field('header', name, value.slice(scheme.length))];
 }
 
-function cutForm(form: string, place: Field['place']): Piece[] {
-  const pairs = form.split('&').map((pair): Piece[] => {
+function cutForm(form: string, place: RequestField['place']): RequestPiece[] {
+  const pairs = form.split('&').map((pair): RequestPiece[] => {
     const [name = '', value] = splitOnce(pair, '=').map((text) => unescape(text.replaceAll('+', ' ')));
     // A token may stand alone, and may end in an equals sign.
     if (!value || value === '=') return [field(place, '', unescape(pair))];
@@ -98,7 +103,7 @@ function cutForm(form: string, place: Field['place']): Piece[] {
   return joined(pairs, '&');
 }
 
-function cutJson(value: Json | undefined, name: string, isInSecret: boolean): Piece[] {
+function cutJson(value: Json | undefined, name: string, isInSecret: boolean): RequestPiece[] {
   if (typeof value === 'string' || typeof value === 'number') {
     const one = { ...field('body', name, String(value), 'json'), isSecret: isInSecret };
     return typeof value === 'string' ? ['"', one, '"'] : [{ ...one, isNumber: true }];
@@ -114,8 +119,8 @@ function cutJson(value: Json | undefined, name: string, isInSecret: boolean): Pi
   return ['{', ...joined(entries, ','), '}'];
 }
 
-function cutMultipart(body: string, boundary: string): Piece[] {
-  const pieces: Piece[] = [];
+function cutMultipart(body: string, boundary: string): RequestPiece[] {
+  const pieces: RequestPiece[] = [];
   for (const part of body.split(`--${boundary}`).slice(1, -1)) {
     const [head = '', content = ''] = splitOnce(part, '\r\n\r\n');
     const name = /; name="([^"]*)"/.exec(head)?.[1] ?? '';
@@ -127,7 +132,7 @@ function cutMultipart(body: string, boundary: string): Piece[] {
   return [...pieces, `--${BOUNDARY}--\r\n`];
 }
 
-function joined(groups: Piece[][], separator: string): Piece[] {
+function joined(groups: RequestPiece[][], separator: string): RequestPiece[] {
   return groups.flatMap((group, index) => (index === 0 ? group : [separator, ...group]));
 }
 

@@ -2,9 +2,9 @@
 import type { Environment } from '../../system/environment';
 import type { RawRequest } from './observations';
 import { hasWords, isSent, type Prompts } from './prompts';
-import type { Input, Part, Template } from './recording';
+import type { Input, TemplatePart, Template } from './recording';
 import { snakeCase, valuesOf } from './replies';
-import { cutRequest, escaped, type CutRequest, type Field, type Piece } from './request-fields';
+import { cutRequest, escaped, type CutRequest, type RequestField, type RequestPiece } from './request-fields';
 import type { Withheld } from './withheld';
 
 /** Fields that choose among a few words of the program's own. */
@@ -32,7 +32,7 @@ export interface RequestContext {
 
 interface Cut extends CutRequest {
   raw: RawRequest;
-  fields: Field[];
+  fields: RequestField[];
 }
 
 export function admitRequests(requests: RawRequest[], context: RequestContext): Input[] {
@@ -66,7 +66,7 @@ function sentValues(cuts: Cut[], prompts: Prompts): Set<string> {
 }
 
 /** A field such as `code` may also hold a whole program for the model to read. */
-function mayBeKept({ place, isSecret, value }: Field): boolean {
+function mayBeKept({ place, isSecret, value }: RequestField): boolean {
   return place !== 'cookie' && (!isSecret || /\s/.test(value.trim()));
 }
 
@@ -88,7 +88,7 @@ class Allowlist {
     const { time, clockShift, port, method, status, durationMs, reply } = cut.raw;
     // A password is of no use without the name that goes with it.
     const isLogin = cut.fields.some((field) => field.isSecret && field.place === 'body' && !this.known(field));
-    const template = (pieces: Piece[], route: string): Template => {
+    const template = (pieces: RequestPiece[], route: string): Template => {
       const parts = pieces.map((piece) => {
         return typeof piece === 'string' ? piece : (this.known(piece) ?? this.withhold(piece, route, isLogin, time));
       });
@@ -111,7 +111,7 @@ class Allowlist {
   }
 
   /** The value itself, or where a trial can get it again. */
-  private known(field: Field): Part | undefined {
+  private known(field: RequestField): TemplatePart | undefined {
     const { value, escape, place, isSecret } = field;
     const isToken = value.length >= SHORTEST_TOKEN || isSecret;
     const mayBeId = isToken || place === 'path' || place === 'cookie' || ID_NAME.test(snakeCase(field.name));
@@ -124,14 +124,14 @@ class Allowlist {
     return variable ? { variable, escape } : undefined;
   }
 
-  private isWordOfProgram(field: Field): boolean {
+  private isWordOfProgram(field: RequestField): boolean {
     const { place, value } = field;
     if (place === 'path') return this.context.isRouteWord(value);
     if (place === 'cookie') return false;
     return (CHOICE_NAME.test(snakeCase(field.name)) && CHOICE.test(value)) || this.context.prompts.hasModel(value);
   }
 
-  private withhold(field: Field, route: string, isLogin: boolean, time: number): Part {
+  private withhold(field: RequestField, route: string, isLogin: boolean, time: number): TemplatePart {
     const { place, name, value, escape } = field;
     const { withheld } = this.context;
     const purpose = `${name ? `“${name}”` : 'a value'} in the ${place === 'cookie' ? 'cookies' : place} of ${route}`;
@@ -144,7 +144,7 @@ class Allowlist {
   }
 }
 
-function isPlainValue(field: Field): boolean {
+function isPlainValue(field: RequestField): boolean {
   return PLAIN.test(field.value) || (SETTING_NAME.test(snakeCase(field.name)) && /^[\d.-]{1,10}$/.test(field.value));
 }
 
@@ -152,7 +152,7 @@ function lastName(place: string): string {
   return snakeCase(/([^.#]*)(?:#\d+)?$/.exec(place)?.[1] ?? '');
 }
 
-function merged(parts: Part[]): Template {
+function merged(parts: TemplatePart[]): Template {
   const template: Template = [];
   for (const part of parts) {
     const last = template.at(-1);

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../../core/base/json';
-import type { Reply, Situation } from './script';
+import type { ScriptedReply, Situation } from './script';
 
 interface Envelope {
   id: string;
@@ -23,7 +23,7 @@ export interface Dialect {
   /** Whether a request that does not say gets a stream. */
   streamsByDefault?: boolean;
   read(request: JsonObject): Situation;
-  write(reply: Reply, envelope: Envelope): JsonObject;
+  write(reply: ScriptedReply, envelope: Envelope): JsonObject;
   /** A whole response, scripted or recorded, as the events of a stream. */
   events(whole: JsonObject): JsonObject[];
   /** The body with which a bad request is refused. */

@@ -52,7 +52,7 @@ export interface ReplayOptions {
 const MOST_TURNS_LISTED = 6;
 
 /** Answers an agent with the responses that a log recorded. */
-export class Replay implements Answers {
+export class RecordedAnswers implements Answers {
   private readonly store = new BlockStore();
   private readonly counterparts: Counterparts;
   private readonly recorded: Turn[];

@@ -15,13 +15,13 @@ export interface Situation {
   results: string[];
 }
 
-export type Reply = { text: string } | { tool: string; input: JsonObject };
+export type ScriptedReply = { text: string } | { tool: string; input: JsonObject };
 
 /** The agent really runs what is called, so only tools whose names say that they read are ever called. */
 const READS = ['get', 'find', 'list', 'lookup', 'search'];
 
 /** Calls a tool whose subject the user names, repeats what it returned, and otherwise just answers. */
-export function chooseReply({ tools, question, results }: Situation): Reply {
+export function chooseReply({ tools, question, results }: Situation): ScriptedReply {
   if (results.length > 0) return { text: results.join(' ').slice(0, 400) };
   const said = words(question);
   const tool = tools.find(({ name }) => {

@@ -3,7 +3,7 @@ import { PassThrough, type Duplex } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { isProxyUrl } from '../variables';
 import type { Network } from './network';
-import type { Refusal, Target } from './routes';
+import type { ProxyRefusal, ProxyTarget } from './routes';
 
 /** These describe one connection, not the message. Node has already answered `expect`. */
 const HOP_HEADER = /^(?:host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/i;
@@ -19,7 +19,7 @@ export interface Observer {
 export function forward(
   request: IncomingMessage,
   response: ServerResponse,
-  target: Target,
+  target: ProxyTarget,
   network: Network,
   observer: Observer,
 ): void {
@@ -89,7 +89,7 @@ export function forward(
 }
 
 /** In the shape that the Anthropic, OpenAI and Google SDKs all print. */
-export function refuse(response: ServerResponse, { status, message }: Refusal): void {
+export function refuse(response: ServerResponse, { status, message }: ProxyRefusal): void {
   const body = JSON.stringify({ type: 'error', error: { type: 'proxy_error', message: `Cacheblame: ${message}` } });
   response.writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) });
   response.end(body);

@@ -1,26 +1,26 @@
 import type { IncomingMessage } from 'node:http';
 import type { Provider } from '../variables';
 
-export interface Route {
+export interface ProxyRoute {
   /** The secret path segment that selects this route. */
   token: string;
   provider: Provider;
   upstream: string;
 }
 
-export interface Target {
+export interface ProxyTarget {
   upstream: URL;
   /** The path and query to ask the upstream for, with the client's own spelling kept. */
   path: string;
 }
 
-export interface Refusal {
+export interface ProxyRefusal {
   status: number;
   message: string;
 }
 
 /** A request chooses among the routes that the host registered, and can never name an upstream of its own. */
-export function findTarget(request: IncomingMessage, routes: Route[]): Target | Refusal {
+export function findTarget(request: IncomingMessage, routes: ProxyRoute[]): ProxyTarget | ProxyRefusal {
   const { host, origin, 'sec-fetch-site': site } = request.headers;
   // Node's fetch sends sec-fetch-mode too, but only browsers send these two.
   if (origin !== undefined || site !== undefined) return { status: 403, message: 'Web pages may not use this proxy.' };
@@ -37,7 +37,7 @@ export function findTarget(request: IncomingMessage, routes: Route[]): Target | 
   return { upstream, path: (joinPath(route, upstream.pathname, path) || '/') + (queries && `?${queries}`) };
 }
 
-function joinPath({ provider }: Route, basePath: string, path: string): string {
+function joinPath({ provider }: ProxyRoute, basePath: string, path: string): string {
   const base = basePath.replace(/\/+$/, '');
   // Our OpenAI base URL ends in /v1, which stands for the whole of the upstream's path.
   if (provider === 'openai' || base.endsWith('/v1')) return base + path.replace(/^\/v1(?=\/|$)/, '');

@@ -7,13 +7,13 @@ import { isTurnPath } from '../endpoints';
 import type { Sinks } from '../record/queue';
 import { forward, refuse } from './forward';
 import { createNetwork } from './network';
-import { findTarget, type Route } from './routes';
+import { findTarget, type ProxyRoute } from './routes';
 import { tap } from './tap';
 import { headWithoutUpgrade, responseFor, shouldFallBack, tunnel } from './upgrade';
 
 export interface Proxy {
   port: number;
-  routes: Route[];
+  routes: ProxyRoute[];
   /** Cuts the calls in flight. */
   stop(): Promise<void>;
 }

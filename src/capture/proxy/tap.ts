@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { BodyCopy } from '../record/body-copy';
-import type { Call } from '../record/messages';
+import type { SeenCall } from '../record/messages';
 import type { Sinks } from '../record/queue';
 import type { Observer } from './forward';
 
@@ -9,7 +9,7 @@ export function tap(request: IncomingMessage, response: ServerResponse, url: str
   const { queue, senders } = sinks;
   const start = performance.now();
   const elapsed = (): number => Math.round(performance.now() - start);
-  const call: Call = { time: sinks.now(), url, headers: request.headers };
+  const call: SeenCall = { time: sinks.now(), url, headers: request.headers };
   const sent = new BodyCopy(queue);
   const received = new BodyCopy(queue);
   let encoding: string | undefined;

@@ -2,7 +2,7 @@ import { ServerResponse, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pairs } from './forward';
-import type { Target } from './routes';
+import type { ProxyTarget } from './routes';
 
 /** Node hands over a bare socket for an upgrade. This lets it be answered like any other request. */
 export function responseFor(request: IncomingMessage, socket: Socket): ServerResponse {
@@ -20,7 +20,7 @@ export function responseFor(request: IncomingMessage, socket: Socket): ServerRes
  * Codex sends only deltas over a WebSocket, and on a 426 falls back at once to whole requests. OpenAI's own SDKs have
  * no such fallback, so theirs is tunnelled.
  */
-export function shouldFallBack(request: IncomingMessage, target: Target): boolean {
+export function shouldFallBack(request: IncomingMessage, target: ProxyTarget): boolean {
   const isSdk = /^(?:(?:Async)?OpenAI|Agents)\//.test(request.headers['user-agent'] ?? '');
   return /^[^?]*\/responses(?:\?|$)/.test(target.path) && !isSdk;
 }

@@ -1,7 +1,7 @@
 import type { Launch } from '../../core/model/exchange';
 import type { Environment } from '../../system/environment';
 import type { Head, InputEvent, Stamp, Status } from '../hooks/protocol';
-import type { Route } from '../proxy/routes';
+import type { ProxyRoute } from '../proxy/routes';
 
 export interface Notice {
   /** After `stopped`, the capture is over. After the others, it goes on. */
@@ -12,7 +12,7 @@ export interface Notice {
 export interface ProxyOptions {
   /** Zero for any free port. */
   port: number;
-  routes: Route[];
+  routes: ProxyRoute[];
 }
 
 export interface IntakeOptions {
@@ -42,7 +42,7 @@ export type FromIntake =
   | { type: 'ready' }
   | { type: 'proxy'; id: number; port: number }
   | { type: 'loaded'; runtimes: string[] }
-  | { type: 'outcome'; outcome: Outcome }
+  | { type: 'outcome'; outcome: RecordingResult }
   | { type: 'notice'; notice: Notice };
 
 export interface Body {
@@ -53,7 +53,7 @@ export interface Body {
 export type Callers = Pick<Head, 'frames' | 'cwd' | 'launch' | 'isTerminal'>;
 
 /** A call as it crossed the wire, credentials and all. */
-export interface Call {
+export interface SeenCall {
   time: number;
   url: string;
   headers: Record<string, string | string[] | undefined>;
@@ -80,13 +80,13 @@ export interface Observation {
 }
 
 /** `flush` has the recorder write the input that it still holds back. */
-export type ToRecorder = Call | Observation | { flush: true };
+export type ToRecorder = SeenCall | Observation | { flush: true };
 
 /** `uncaptured` is listed in the capture in place of its turn. `unwritten` could not be put there at all. */
-export type Outcome = 'recorded' | 'uncaptured' | 'unwritten' | 'ignored';
+export type RecordingResult = 'recorded' | 'uncaptured' | 'unwritten' | 'ignored';
 
 export interface FromRecorder {
   /** Only for a call. */
-  outcome?: Outcome;
+  outcome?: RecordingResult;
   error?: string;
 }

@@ -10,13 +10,13 @@ import { assembleBytes } from '../../logs/stream/assemble';
 import { isCommonPath, isTurn } from '../is-turn';
 import { meantUrl } from '../offline/address';
 import { decompress } from './decompress';
-import type { Call } from './messages';
+import type { SeenCall } from './messages';
 
 /** What gateways send while they wait for a model: blank lines, comments and pings. */
 const KEEP_ALIVE = /^(?:\s*$|:|event: ?ping|data: ?\{"type": ?"ping")/;
 
 /** What to store of a call, free of credentials. Nothing, if it turns out not to be a turn. */
-export function readCall(call: Call): StoredExchange | Uncaptured | undefined {
+export function readCall(call: SeenCall): StoredExchange | Uncaptured | undefined {
   const { time, status, firstByteMs, durationMs } = call;
   const meant = meantUrl(call.url);
   const keys = keysOf(call.headers, meant);
@@ -53,7 +53,7 @@ export function readCall(call: Call): StoredExchange | Uncaptured | undefined {
 }
 
 /** The request is worth keeping even where its response cannot be read. */
-function readResponse({ response }: Call, keys: string[]): JsonObject | undefined {
+function readResponse({ response }: SeenCall, keys: string[]): JsonObject | undefined {
   try {
     const bytes = response && decompress(response);
     const whole = bytes && assembleBytes(bytes);

@@ -5,7 +5,7 @@ import { keysOf } from '../../logs/credentials/headers';
 import { CallSites } from '../hooks/call-sites';
 import { Launches } from '../input/launches';
 import { CaptureWriter } from '../../logs/store/writer';
-import type { Call, FromRecorder, Observation, RecorderOptions, ToRecorder } from './messages';
+import type { SeenCall, FromRecorder, Observation, RecorderOptions, ToRecorder } from './messages';
 import { readCall } from './read-call';
 
 /** Writes each call and input that the intake hands over, and answers each with one message. */
@@ -14,7 +14,7 @@ export function runRecorder({ file, launch, dist }: RecorderOptions, intake: Mes
   const sites = new CallSites(dist);
   const launches = new Launches(writer);
 
-  function recordCall(call: Call): FromRecorder {
+  function recordCall(call: SeenCall): FromRecorder {
     const record = readCall(call);
     if (!record) return { outcome: 'ignored' };
     try {

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
-import type { Route } from '../proxy/routes';
-import type { FromIntake, IntakeOptions, Notice, Outcome, ProxyOptions, ToIntake } from './messages';
+import type { ProxyRoute } from '../proxy/routes';
+import type { FromIntake, IntakeOptions, Notice, RecordingResult, ProxyOptions, ToIntake } from './messages';
 
 /** An intake that crashes more often than this within `CRASH_WINDOW_MS` is not started again. */
 const MAX_CRASHES = 5;
@@ -12,7 +12,7 @@ export interface Listeners {
   onLoaded?: (runtimes: string[]) => void;
 }
 
-export type Tally = Record<Outcome, number>;
+export type Tally = Record<RecordingResult, number>;
 
 const CRASH_WINDOW_MS = 60_000;
 
@@ -58,7 +58,7 @@ export class IntakeThread {
   }
 
   /** Starts the proxy if it is off. Resolves with its port, the wanted one if that is free, when it serves the routes. */
-  async serve(wantedPort: number, routes: Route[]): Promise<number> {
+  async serve(wantedPort: number, routes: ProxyRoute[]): Promise<number> {
     if (this.stopped) throw new Error('The capture has stopped.');
     const proxy = (this.proxy ??= { port: wantedPort, routes: [] });
     proxy.routes.push(...routes.filter((route) => !proxy.routes.some(({ token }) => token === route.token)));

@@ -10,7 +10,7 @@ export interface Breakpoint {
   ttl: number;
 }
 
-export interface Plan {
+export interface BreakpointPlan {
   /** Where the request stores an entry, in order. */
   writes: Breakpoint[];
   /** Whether the request looks for an entry that ends at a block. */
@@ -26,7 +26,7 @@ interface Marked {
 const OPENAI = { marksWritten: 4, firstMarksRead: 2, newestMarksRead: 50 };
 
 /** Where a request reads and writes. */
-export function planOf(prompt: Prompt, rules: Rules): Plan {
+export function planOf(prompt: Prompt, rules: Rules): BreakpointPlan {
   const { automatic, explicitOnly, ttl = rules.ttl } = prompt.caching;
   const head = headLength(prompt);
   const last = head + prompt.messages.length - 1;

@@ -6,7 +6,7 @@ import { RULES_DATE } from '../providers/provider';
 import type { Price } from './cost';
 import table from './price-table.json' with { type: 'json' };
 
-export interface Listing {
+export interface PriceListing {
   /** The same object for all prompts that have the same rates. */
   ratesAt(promptTokens: number): Partial<Price>;
   contextWindow?: number;
@@ -15,9 +15,9 @@ export interface Listing {
 }
 
 /** The context window, the input, read and output price, and for long prompts a size and those three again. */
-export type Row = (number | null)[];
+export type PriceRow = (number | null)[];
 
-const TABLE: Partial<Record<string, Partial<Record<string, Row>>>> = table.hosts;
+const TABLE: Partial<Record<string, Partial<Record<string, PriceRow>>>> = table.hosts;
 
 const REGIONAL = /(^|\/)(us|eu|apac|au|jp)\.anthropic\./;
 export const REGIONAL_FACTOR = 1.1;
@@ -36,7 +36,7 @@ const listingAt = memoisedLast((model: string, host: string, time: number) => {
 });
 
 /** Prices change by the date, and some by the half hour. Without a time, those of the rules' date apply. */
-export function listingOf(model: string, host: string, time = RULES_TIME): Listing | undefined {
+export function listingOf(model: string, host: string, time = RULES_TIME): PriceListing | undefined {
   return listingAt(model, host, startOf(HALF_HOUR, time));
 }
 
@@ -50,7 +50,7 @@ export function rowName(model: string): string {
   return modelKey(model.slice(0, model.length - variant.length)).replace(/-20\d\d-?\d\d-?\d\d$/, '') + variant;
 }
 
-export function libraryListing(model: string, options: PriceOptions): Listing | undefined {
+export function libraryListing(model: string, options: PriceOptions): PriceListing | undefined {
   const found = calcPrice({}, model, options);
   if (found?.model_price.input_mtok === undefined) return undefined;
   const prices = ['input', 'cache_read', 'cache_write', 'cache_write_1h', 'output'].map(
@@ -79,14 +79,14 @@ function tiersOf(price: number | TieredPrices | undefined): Tier[] {
   return typeof price === 'object' ? price.tiers : [];
 }
 
-function lookUp(asked: string, url: string, at: number): Listing | undefined {
+function lookUp(asked: string, url: string, at: number): PriceListing | undefined {
   const endpoint = { model: asked, url };
   const cache = providerOf(endpoint);
   const seller = hostProviderOf(endpoint);
   if (cache?.id === 'local') return undefined;
   const model = cache?.alias?.(asked) ?? asked;
   const timestamp = new Date(cache?.pricedAt?.(at) ?? at);
-  const atHost = (host: string | undefined, name: string): Listing | undefined =>
+  const atHost = (host: string | undefined, name: string): PriceListing | undefined =>
     host
       ? (tableListing(host, name) ?? libraryListing(name, { providerApiUrl: `https://${host}`, timestamp }))
       : undefined;
@@ -99,12 +99,12 @@ function lookUp(asked: string, url: string, at: number): Listing | undefined {
   return atHost(cache?.home, bare) ?? libraryListing(bare, { timestamp });
 }
 
-function tableListing(host: string, model: string): Listing | undefined {
+function tableListing(host: string, model: string): PriceListing | undefined {
   const rows = Object.hasOwn(TABLE, host) ? TABLE[host] : undefined;
   const row = rows && Object.hasOwn(rows, rowName(model)) ? rows[rowName(model)] : undefined;
   if (!row) return undefined;
   const factor = REGIONAL.test(model) ? REGIONAL_FACTOR : 1;
-  const ratesOf = (rates: Row): Partial<Price> => {
+  const ratesOf = (rates: PriceRow): Partial<Price> => {
     const [input, read, output] = rates.map((rate) => (rate === null ? undefined : rate * factor));
     return { input, read, output };
   };

@@ -4,7 +4,7 @@ import { memoisedLast } from '../base/memoise';
 import { modelKey } from '../providers';
 import type { Rules } from '../providers/provider';
 import type { Price } from './cost';
-import { listingOf, REGIONAL_FACTOR, type Listing } from './listings';
+import { listingOf, REGIONAL_FACTOR, type PriceListing } from './listings';
 
 /** The user's own prices, by model name. */
 export type PriceOverrides = Record<string, Partial<Price>>;
@@ -77,9 +77,9 @@ export function parseOverrides(value: unknown): PriceOverrides {
 }
 
 /** That of the model that answered. The name that was asked for counts only where it spells the same model. */
-function listingFor({ model, served, route, exchange, engine }: Call): Listing | undefined {
+function listingFor({ model, served, route, exchange, engine }: Call): PriceListing | undefined {
   if (engine) return undefined;
-  const of = (name: string | null): Listing | undefined =>
+  const of = (name: string | null): PriceListing | undefined =>
     name === null ? undefined : listingOf(name, route.host, exchange.time);
   if (served === null || model === null || served === model) return of(served ?? model);
   const answering = modelKey(served);

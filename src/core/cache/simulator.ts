@@ -6,7 +6,7 @@ import type { Prefixes } from '../model/prefixes';
 import type { Param, Prompt, Usage } from '../model/prompt';
 import type { Rules } from '../providers/provider';
 import { withBill } from './anchors';
-import { planOf, type Breakpoint, type Plan } from './breakpoints';
+import { planOf, type Breakpoint, type BreakpointPlan } from './breakpoints';
 import { Calibration } from './calibration';
 import { stateOf, type Entry, type EntryState, type Reader } from './entries';
 import { Path } from './path';
@@ -158,7 +158,12 @@ const keysOf = memoisedLast((params: Param[], rules: Rules, scope: string) => {
 });
 
 /** The position of the longest live entry that the request looks for, or 0. */
-function find(stored: Stored, path: Path, plan: Plan, reader: Reader): { hit: number } & Pick<Simulation, 'unread'> {
+function find(
+  stored: Stored,
+  path: Path,
+  plan: BreakpointPlan,
+  reader: Reader,
+): { hit: number } & Pick<Simulation, 'unread'> {
   const { minimum, readsWholeUnits, entries } = reader.rules;
   let unread: Simulation['unread'];
   for (let position = path.end; position > 0; position--) {
@@ -198,7 +203,7 @@ function storesAnything(size: () => number, { usage, rules, failed }: CacheReque
   return !failed && (isStated ? Boolean(usage.read || usage.written) : size() >= rules.minimum);
 }
 
-function stretchesOf(path: Path, { writes }: Plan, { rules }: Reader): Stretch[] {
+function stretchesOf(path: Path, { writes }: BreakpointPlan, { rules }: Reader): Stretch[] {
   return writes.map(({ index, ttl }) => {
     const to = path.positionOf(index);
     return { from: rules.entries === 'anywhere' ? 1 : to, to, ttl };

@@ -1,7 +1,7 @@
 import { capitalised, excerpt, quote } from '../base/format';
 import { asArray, asText, at } from '../base/json';
 import { droppedThinking } from '../cache/thinking';
-import type { Edit } from '../diff/changes';
+import type { PromptEdit } from '../diff/changes';
 import { isReply, textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
@@ -84,7 +84,7 @@ function moved(miss: MissContext): Fault[] {
   return [{ ...base, title: 'Messages in another order', message, cure }];
 }
 
-function movingInstruction(edit: Edit, miss: MissContext): Fault {
+function movingInstruction(edit: PromptEdit, miss: MissContext): Fault {
   return {
     ...BASE,
     ...located(edit, miss),
@@ -131,7 +131,7 @@ function edited(miss: MissContext): Fault[] {
 }
 
 /** Text that the program puts before the dialogue, such as retrieved notes, and that it wrote anew but did not prune. */
-function isContextAhead({ row }: Edit, { changes }: MissContext): boolean {
+function isContextAhead({ row }: PromptEdit, { changes }: MissContext): boolean {
   const { content } = row.after ?? {};
   if (content?.kind !== 'text') return false;
   const isAhead = row.from < nextReply(changes.before.messages, 0) || ['system', 'developer'].includes(content.role);

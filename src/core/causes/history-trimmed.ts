@@ -1,4 +1,4 @@
-import type { Edit } from '../diff/changes';
+import type { PromptEdit } from '../diff/changes';
 import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
@@ -26,7 +26,7 @@ export function withoutTrimNotices(miss: MissContext): MissContext {
   return historyEdits(withoutNotices, 'trimmed').length ? withoutNotices : miss;
 }
 
-function isTrimNotice({ row, nature, valueKind, change }: Edit, { turn, changes }: MissContext): boolean {
+function isTrimNotice({ row, nature, valueKind, change }: PromptEdit, { turn, changes }: MissContext): boolean {
   const { layer, before, after } = row;
   if (nature === 'dynamic' && (valueKind !== 'counter' || layer === 'messages')) return valueKind === 'counter';
   const content = (after ?? before)?.content;

@@ -3,7 +3,7 @@ import { groupBy } from '../base/group';
 import { memoisedLast } from '../base/memoise';
 import { hasReminderTag } from '../base/prose';
 import type { Row } from '../diff/align';
-import type { Changes, Edit } from '../diff/changes';
+import type { Changes, PromptEdit } from '../diff/changes';
 import { isSimilar } from '../diff/text';
 import { isReminder } from '../lineage/purpose';
 import { isReply, textOf, type Block } from '../model/block';
@@ -19,7 +19,7 @@ const LONGEST_NOTE = 200;
 /** A shorter text, such as "continue", may come again by chance. */
 const SHORTEST_INSTRUCTION = 20;
 
-export function historyEdits({ changes, turn }: MissContext, kind: HistoryChange): Edit[] {
+export function historyEdits({ changes, turn }: MissContext, kind: HistoryChange): PromptEdit[] {
   return editsByKind(changes, turn).get(kind) ?? [];
 }
 
@@ -32,9 +32,9 @@ const editsByKind = memoisedLast((changes: Changes, turn: Simulated) => {
 });
 
 /** The reminders that ended the earlier prompt. */
-export function trailingEdits(miss: MissContext): Edit[] {
+export function trailingEdits(miss: MissContext): PromptEdit[] {
   const reminders = historyEdits(miss, 'reminder');
-  const trailing: Edit[] = [];
+  const trailing: PromptEdit[] = [];
   for (let place = miss.changes.before.messages.length - 1; ; place--) {
     const edit = reminders.findLast(({ row }) => row.from === place);
     const isAlone = miss.changes.edits.every((other) => other === edit || other.row !== edit?.row);
@@ -44,7 +44,7 @@ export function trailingEdits(miss: MissContext): Edit[] {
   }
 }
 
-function kindOf({ row, change }: Edit, miss: Pick<MissContext, 'changes' | 'turn'>): HistoryChange {
+function kindOf({ row, change }: PromptEdit, miss: Pick<MissContext, 'changes' | 'turn'>): HistoryChange {
   const { changes } = miss;
   const { before, after } = row;
   if (!before) return 'rewritten';

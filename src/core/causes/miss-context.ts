@@ -1,7 +1,7 @@
 import { toolName } from '../apis/message';
 import { excerpt, list, quote } from '../base/format';
 import { asText } from '../base/json';
-import type { Changes, Edit, ParamChange } from '../diff/changes';
+import type { Changes, PromptEdit, ParamChange } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
 import { commonPrefix, isRespaced } from '../diff/text';
 import { isChip } from '../model/chip';
@@ -57,14 +57,17 @@ const MOST_TOOLS_NAMED = 4;
 const HALF_OF_SURROGATE_PAIR = /^[\udc00-\udfff]/;
 
 /** The place of a change in the prompt, as a rank. A parameter comes just before the first layer that it loses. */
-export function rankOf(change: Edit | ParamChange, { changes, turn }: MissContext): number {
+export function rankOf(change: PromptEdit | ParamChange, { changes, turn }: MissContext): number {
   if ('row' in change)
     return cacheOrder(turn.rules).indexOf(change.row.layer) * RANKS_PER_LAYER + 1 + changes.edits.indexOf(change);
   return change.loses ? LAYERS.indexOf(change.loses) * RANKS_PER_LAYER : RANK.plausible;
 }
 
 /** The fields of a fault that say where an edit lies. */
-export function located(edit: Edit, miss: MissContext): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools' | 'block'> {
+export function located(
+  edit: PromptEdit,
+  miss: MissContext,
+): Pick<Fault, 'rank' | 'layer' | 'change' | 'tools' | 'block'> {
   const tool = toolOf(edit);
   return {
     rank: rankOf(edit, miss),
@@ -75,13 +78,13 @@ export function located(edit: Edit, miss: MissContext): Pick<Fault, 'rank' | 'la
   };
 }
 
-export function toolOf({ row }: Edit): string | undefined {
+export function toolOf({ row }: PromptEdit): string | undefined {
   const block = row.after ?? row.before;
   return block?.content.kind === 'tool' ? toolName(block) : undefined;
 }
 
 /** Where an edit lies, in a few words and in full. */
-export function placeOf(edit: Edit): { short: string; long: string } {
+export function placeOf(edit: PromptEdit): { short: string; long: string } {
   const tool = toolOf(edit);
   if (tool) return { short: `tool ${excerpt(tool, 40)}`, long: `the definition of ${toolList([tool])}` };
   if (edit.row.layer === 'system') return { short: 'system prompt', long: 'the system prompt' };
@@ -91,11 +94,11 @@ export function placeOf(edit: Edit): { short: string; long: string } {
 }
 
 /** The fixed words just before a changed value, which tell two values in one prompt apart. */
-export function labelOf({ change }: Edit): string {
+export function labelOf({ change }: PromptEdit): string {
   return skeleton(change.left.slice(change.left.lastIndexOf('\n') + 1)).slice(-LABEL_LENGTH);
 }
 
-export function describeChange({ change, leaf }: Edit): string {
+export function describeChange({ change, leaf }: PromptEdit): string {
   const { before, after } = change;
   if (isRespaced(before, after)) return 'only its spaces or line ends differ';
   if (isChip(asText(leaf.before)) || isChip(asText(leaf.after))) return 'its bytes differ';

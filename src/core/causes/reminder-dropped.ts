@@ -3,7 +3,7 @@ import { count, excerpt, quote } from '../base/format';
 import { asArray, at, type Json } from '../base/json';
 import { hasReminderTag } from '../base/prose';
 import { droppedThinking } from '../cache/thinking';
-import type { Edit } from '../diff/changes';
+import type { PromptEdit } from '../diff/changes';
 import { render } from '../diff/render';
 import { sharedRun } from '../diff/text';
 import { isReply, type Block } from '../model/block';
@@ -52,7 +52,7 @@ export function reminderDropped(miss: MissContext): Fault[] {
 }
 
 /** A long reminder is not worth a copy in every turn of the history. */
-function cureOfLong({ row }: Edit, { turn }: MissContext): string | undefined {
+function cureOfLong({ row }: PromptEdit, { turn }: MissContext): string | undefined {
   const { prompt, retoldBlocks, rules } = turn;
   if (prompt.messages.slice(retoldBlocks).some(({ content }) => content === row.before?.content)) {
     return 'It is the same each time, so store it where it was first sent, and send it again only when it changes.';
@@ -64,9 +64,9 @@ function cureOfLong({ row }: Edit, { turn }: MissContext): string | undefined {
 }
 
 /** A long text that left the history and came again after it. One in reminder tags is meant to trail. */
-export function resentDocument(miss: MissContext): { edit: Edit; tokens: number } | undefined {
+export function resentDocument(miss: MissContext): { edit: PromptEdit; tokens: number } | undefined {
   const { prompt, retoldBlocks, cache } = miss.turn;
-  const isLong = ({ change, row }: Edit): boolean =>
+  const isLong = ({ change, row }: PromptEdit): boolean =>
     !hasReminderTag(change.before) && (change.before.length >= LEAST_DOCUMENT || row.before?.content.kind === 'media');
   if (!miss.changes.edits.some(isLong)) return undefined;
   const offset = cache.sizes.length - prompt.messages.length + retoldBlocks;
@@ -156,6 +156,6 @@ function thinks(blocks: Block[]): boolean {
   return blocks.some(({ content }) => content.kind === 'thinking');
 }
 
-function sentAt({ change, leaf }: Edit): string {
+function sentAt({ change, leaf }: PromptEdit): string {
   return `${quote(change.before)} was sent at ${leaf.path} in the turn before`;
 }

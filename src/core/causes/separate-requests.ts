@@ -1,6 +1,6 @@
 // Text that separate requests share, but cannot read because something of their own stands ahead of it.
 import { count, quote } from '../base/format';
-import { changesBetween, type Edit } from '../diff/changes';
+import { changesBetween, type PromptEdit } from '../diff/changes';
 import { skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import { commonPrefix, sharedLength, sharedRun } from '../diff/text';
@@ -29,7 +29,7 @@ const AS_MESSAGES =
  */
 export function personalLoss({ turn, earlier, changes, read }: MissContext, peers: Turn[], size: number): number {
   const { prompt, cache } = turn;
-  const isName = ({ nature, change: { before, after } }: Edit): boolean =>
+  const isName = ({ nature, change: { before, after } }: PromptEdit): boolean =>
     nature !== 'other' || [before, after].every((text) => text.length <= LONGEST_NAME && NAME.test(text));
   const isOtherQuestion = openingQuestion(earlier.prompt.messages) !== openingQuestion(prompt.messages);
   if (!(isOtherQuestion && changes.edits.every(isName)) && !isFilledFromTemplate(prompt, earlier, peers)) return 0;

@@ -1,6 +1,6 @@
 import { quote } from '../base/format';
 import { isHeading } from '../base/prose';
-import type { Edit } from '../diff/changes';
+import type { PromptEdit } from '../diff/changes';
 import { isRespaced } from '../diff/text';
 import { textOf, type Block } from '../model/block';
 import type { Fault } from '../model/fault';
@@ -25,7 +25,7 @@ export function systemChanged(miss: MissContext): Fault[] {
   return [{ ...base, key: heading ?? '', message, ...located(edit, miss) }];
 }
 
-function headingAbove({ change }: Edit): string | undefined {
+function headingAbove({ change }: PromptEdit): string | undefined {
   const above = change.left.split('\n').slice(0, -1).slice(-LINES_TO_HEADING);
   return above.findLast(isHeading)?.replace(/^#+ |:\s*$/g, '');
 }

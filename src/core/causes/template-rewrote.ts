@@ -3,7 +3,7 @@ import { quote } from '../base/format';
 import type { JsonObject } from '../base/json';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
-import type { Rewrite, RewriteKind } from '../model/rendering';
+import type { TemplateRewrite, RewriteKind } from '../model/rendering';
 import { RANK } from './miss-context';
 
 interface Wording {
@@ -70,7 +70,7 @@ export const REWRITES: Record<RewriteKind, Wording> = {
   },
 };
 
-export function templateRewrote(rewrite: Rewrite): Fault {
+export function templateRewrote(rewrite: TemplateRewrite): Fault {
   const { kind, line, path, layer, before, after, location, isFirst } = rewrite;
   const { cause, title, does, cure } = REWRITES[kind];
   const change = `${quote(before, 40)} became ${quote(after, 40)}`;

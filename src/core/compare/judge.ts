@@ -64,7 +64,7 @@ interface Observed {
   saving: number;
 }
 
-type Verdict = Pick<Outcome, 'state' | 'message'>;
+type TrialVerdict = Pick<Outcome, 'state' | 'message'>;
 
 /** Two estimates of the same requests differ by this much, since a clock's digits are not always as many tokens. */
 const COST_NOISE = 0.002;
@@ -75,7 +75,7 @@ const SHORT_HISTORY = 500;
 const COST_OF_TAGS = 0.05;
 
 /** In order: the first that objects decides. */
-const CHECKS: ((observed: Observed) => Verdict | undefined)[] = [
+const CHECKS: ((observed: Observed) => TrialVerdict | undefined)[] = [
   checkRuns,
   checkBaseline,
   checkFinding,
@@ -144,7 +144,7 @@ function controlOf(finding: Finding, run: JudgedRun): Control {
   return { run, turns, findings, faults };
 }
 
-function verdictOn(observed: Observed): Verdict {
+function verdictOn(observed: Observed): TrialVerdict {
   for (const check of CHECKS) {
     const verdict = check(observed);
     if (verdict) return verdict;
@@ -164,7 +164,7 @@ function verdictOn(observed: Observed): Verdict {
   return { state: 'proven', message: `${result} The model gets all that it got before.` };
 }
 
-function checkRuns({ trial, control, reruns }: Observed): Verdict | undefined {
+function checkRuns({ trial, control, reruns }: Observed): TrialVerdict | undefined {
   const failure = trial.edited.find((run) => run.failure && run.failure !== control.run.failure)?.failure;
   // Against a capture, a tool may fail only because a trial has no network.
   const failedCalls = trial.isControlled ? Math.max(...reruns.map(newToolFailures)) : 0;
@@ -178,7 +178,7 @@ function checkRuns({ trial, control, reruns }: Observed): Verdict | undefined {
   return message ? { state: 'crashed', message } : undefined;
 }
 
-function checkBaseline({ trial, control }: Observed): Verdict | undefined {
+function checkBaseline({ trial, control }: Observed): TrialVerdict | undefined {
   const [hole] = holesIn([control.run, ...trial.edited].flatMap(({ session }) => session.skipped));
   if (hole) return { state: 'not-proven', message: hole };
   if (control.faults.length) return undefined;
@@ -188,7 +188,7 @@ function checkBaseline({ trial, control }: Observed): Verdict | undefined {
   return { state: 'not-proven', message };
 }
 
-function checkFinding({ status, hasNoEffect, control, reruns }: Observed): Verdict | undefined {
+function checkFinding({ status, hasNoEffect, control, reruns }: Observed): TrialVerdict | undefined {
   if (hasNoEffect) {
     const message = 'The edit had no effect on the requests. If the program has to be built, build it first.';
     return { state: status === 'remaining' ? 'still-misses' : 'not-proven', message };
@@ -199,7 +199,7 @@ function checkFinding({ status, hasNoEffect, control, reruns }: Observed): Verdi
   return { state: 'still-misses', message };
 }
 
-function checkText({ missing, sideEffects }: Observed): Verdict | undefined {
+function checkText({ missing, sideEffects }: Observed): TrialVerdict | undefined {
   const [text] = missing;
   if (text) {
     const more = missing.length > 1 ? `, and ${missing.length - 1} more` : '';
@@ -221,13 +221,13 @@ function isTooShort({ trial, control, saving }: Observed): boolean {
   return hasHistory && mostLost < SHORT_HISTORY && saving > -COST_OF_TAGS && saving < COST_OF_TAGS;
 }
 
-function checkCost(observed: Observed): Verdict | undefined {
+function checkCost(observed: Observed): TrialVerdict | undefined {
   const { saving } = observed;
   if (saving >= -COST_NOISE || isTooShort(observed)) return undefined;
   return { state: 'costs-more', message: `The input costs ${Math.max(1, Math.round(-100 * saving))}% more.` };
 }
 
-function checkEvidence({ trial, status, stated }: Observed): Verdict | undefined {
+function checkEvidence({ trial, status, stated }: Observed): TrialVerdict | undefined {
   if (status === 'not-reached') {
     return { state: 'not-proven', message: 'The edited program sent no cached request that could show the finding.' };
   }

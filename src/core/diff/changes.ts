@@ -21,7 +21,7 @@ export interface ParamChange {
 }
 
 /** A change of text, and the place where it lies. */
-export interface Edit extends TextEdit {
+export interface PromptEdit extends TextEdit {
   row: Row;
   leaf: Leaf;
 }
@@ -32,7 +32,7 @@ export interface Changes {
   before: Layers;
   params: ParamChange[];
   rows: Row[];
-  edits: Edit[];
+  edits: PromptEdit[];
 }
 
 /** Which blocks and parameters differ, without reading the blocks. */
@@ -53,7 +53,7 @@ export function changesBetween(earlier: Side, later: Side, retoldBlocks: number)
   const read = LAYERS.flatMap((layer) => rows.filter((row) => row.layer === layer).slice(0, MOST_ROWS));
   const isMoved = movedIn(rows);
   const edits = read.flatMap((row) =>
-    editsOf(row).map((edit): Edit => {
+    editsOf(row).map((edit): PromptEdit => {
       if (isLoneBlank(row, rows)) return { ...edit, nature: 'blank' };
       if (isMoved(row)) return { ...edit, nature: 'moved' };
       if (row.before && row.after && isBillingBlock(row.after)) return { ...edit, nature: 'billing-block' };
@@ -87,7 +87,7 @@ function movedIn(rows: Row[]): (row: Row) => boolean {
     (!after || gone.has(after.content));
 }
 
-function isCallId({ row: { before, after }, leaf }: Edit): boolean {
+function isCallId({ row: { before, after }, leaf }: PromptEdit): boolean {
   const id = before?.content.callId;
   return id !== undefined && leaf.before === id && leaf.after === after?.content.callId && leaf.after !== undefined;
 }
@@ -118,7 +118,7 @@ function isExtension({ before, after }: Row): boolean {
   return text !== '' && grown.length > text.length && grown.startsWith(text);
 }
 
-function editsOf(row: Row): Edit[] {
+function editsOf(row: Row): PromptEdit[] {
   const { before, after } = row;
   if (before && after)
     return leaves(before, after).flatMap((leaf) =>

@@ -12,14 +12,14 @@ export interface Leaf {
   sent?: [string, string];
 }
 
-type Step = string | number;
+type PathKey = string | number;
 
 const MOST = 12;
 
 /** The first differences between two versions of a block, in the order in which the later one was sent. */
 export function leaves(before: Block, after: Block): Leaf[] {
   const found: Leaf[] = [];
-  const report = (steps: Step[], old: Json | undefined, fresh: Json | undefined): void => {
+  const report = (steps: PathKey[], old: Json | undefined, fresh: Json | undefined): void => {
     const from = locate(before, steps);
     const to = locate(after, steps);
     const sent = typeof from.value === 'string' && typeof to.value === 'string';
@@ -30,7 +30,7 @@ export function leaves(before: Block, after: Block): Leaf[] {
       sent: sent ? [from.value as string, to.value as string] : undefined,
     });
   };
-  const compare = (old: Json | undefined, fresh: Json | undefined, steps: Step[], verbatim: boolean): void => {
+  const compare = (old: Json | undefined, fresh: Json | undefined, steps: PathKey[], verbatim: boolean): void => {
     if (old === fresh || found.length >= MOST) return;
     if (Array.isArray(old) && Array.isArray(fresh)) {
       if (isShuffled(old, fresh)) return report(steps, old, fresh);
@@ -59,7 +59,7 @@ export function isShuffled(a: Json[], b: Json[]): boolean {
 }
 
 /** Follows steps through the normalised value as far as the value that was sent has them: a string ends the path. */
-function locate(block: Block, steps: Step[]): { path: string; value: Json | undefined } {
+function locate(block: Block, steps: PathKey[]): { path: string; value: Json | undefined } {
   let path = block.path;
   let value: Json | undefined = block.raw;
   for (const step of steps) {

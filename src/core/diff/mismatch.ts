@@ -2,7 +2,7 @@ import { startOf } from '../base/graphemes';
 import { asText } from '../base/json';
 import type { PromptLayer } from '../model/exchange';
 import { LAYERS } from '../model/prompt';
-import type { Changes, Edit, ParamChange } from './changes';
+import type { Changes, PromptEdit, ParamChange } from './changes';
 import { commonPrefix } from './text';
 
 export interface Mismatch {
@@ -36,7 +36,7 @@ function ofParam({ path, before, after }: ParamChange): Mismatch {
   return { layer: 'params', path, offset, before: old ?? null, after: fresh ?? null };
 }
 
-function ofEdit({ row, leaf, change }: Edit): Mismatch {
+function ofEdit({ row, leaf, change }: PromptEdit): Mismatch {
   return {
     layer: row.layer,
     path: leaf.path,

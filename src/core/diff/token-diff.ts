@@ -4,7 +4,7 @@ import { commonPrefix, commonSuffix, lines, lineStarts } from './text';
 import { tokenCount, tokenise } from './tokens';
 
 /** One token, or with `plain` a stretch whose token boundaries are not shown. */
-export interface Piece {
+export interface TokenText {
   text: string;
   changed?: boolean;
   plain?: boolean;
@@ -12,7 +12,7 @@ export interface Piece {
   first?: boolean;
 }
 
-export type Chunk = { equal: string; tokens: number } | { before: Piece[]; after: Piece[] };
+export type Chunk = { equal: string; tokens: number } | { before: TokenText[]; after: TokenText[] };
 
 type Range = [start: number, end: number];
 
@@ -72,11 +72,11 @@ function narrowed(before: string, a: Range, after: string, b: Range): [Range, Ra
   ];
 }
 
-function pieces(text: string, [start, end]: Range, budget: number, cut: typeof tokenise): Piece[] {
+function pieces(text: string, [start, end]: Range, budget: number, cut: typeof tokenise): TokenText[] {
   // Tokens cross line ends, so the text around the range is cut too, and gives the boundaries of the whole.
   const from = cutPoint(text, start - BESIDE);
   const limit = Math.min(end, start + budget);
-  const found: Piece[] = [];
+  const found: TokenText[] = [];
   let at = from;
   for (const token of limit > start ? cut(text.slice(from, limit + BESIDE)) : []) {
     if (at >= limit) break;
@@ -88,8 +88,8 @@ function pieces(text: string, [start, end]: Range, budget: number, cut: typeof t
   return rest ? [...found, { text: rest, plain: true }] : found;
 }
 
-function markChanged(before: Piece[], after: Piece[]): void {
-  const texts = (side: Piece[]): string[] => side.map(({ text }) => text);
+function markChanged(before: TokenText[], after: TokenText[]): void {
+  const texts = (side: TokenText[]): string[] => side.map(({ text }) => text);
   const found = hunks(texts(before), texts(after));
   const changed = found.flatMap((hunk) => [...before.slice(...hunk.before), ...after.slice(...hunk.after)]);
   const total = before.length + after.length;
@@ -99,7 +99,7 @@ function markChanged(before: Piece[], after: Piece[]): void {
     piece.changed = true;
 }
 
-function markFirst(side: Piece[], offset: number): void {
+function markFirst(side: TokenText[], offset: number): void {
   let index = 0;
   let end = 0;
   for (const { text } of side) {

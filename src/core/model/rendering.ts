@@ -25,7 +25,7 @@ export interface RenderedMismatch {
 }
 
 /** A mismatch that the template would make even if the request had only grown. */
-export interface Rewrite extends RenderedMismatch {
+export interface TemplateRewrite extends RenderedMismatch {
   kind: RewriteKind;
   /** The line of the template. In a JSON file, which holds a template on one line, `location` has the file's. */
   line: number;
@@ -44,7 +44,7 @@ export interface Rendering {
   /** The engine was asked, and rendered the same text. */
   isConfirmed: boolean;
   mismatch: RenderedMismatch | null;
-  rewrite: Rewrite | null;
+  rewrite: TemplateRewrite | null;
   /** Whatever the request changed in its parent's, such as the ids of tool calls, the template does not show. */
   hidesChanges: boolean;
 }

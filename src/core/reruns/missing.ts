@@ -6,7 +6,7 @@ import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { questionOf } from './counterparts';
 import type { MissingText } from './gap';
-import { searchPair, type SearchResult, type SearchContext } from './pair-search';
+import { searchPair, type PairResult, type SearchContext } from './pair-search';
 import { RequestText } from './request-text';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
 import { shortenedResults } from './results';
@@ -61,8 +61,8 @@ export function describeMissingText(gaps: MissingText[]): string[] {
   return [...new Set(texts.values())];
 }
 
-function searchPairs({ pairs }: Rerun, surroundings: SearchContext): SearchResult[] {
-  const found: SearchResult[] = [];
+function searchPairs({ pairs }: Rerun, surroundings: SearchContext): PairResult[] {
+  const found: PairResult[] = [];
   const seen = new Set<Content>();
   for (const [turn, repeat] of pairs) {
     found.push(searchPair(turn, repeat, surroundings));

@@ -23,7 +23,7 @@ export interface SearchContext {
   shortenedResults(turn: Turn, repeat: Turn): Block[];
 }
 
-export interface SearchResult {
+export interface PairResult {
   missing: MissingText[];
   /** Whether these are current shows only over a whole run. */
   otherVersions: OtherVersion[];
@@ -35,7 +35,7 @@ const SHORTEST_RULE = 30;
 const MOST_MOVED_RULES = 3;
 
 /** Finds what `repeat` lacks of `turn`: text that was written for that request, and history that it had. */
-export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext): SearchResult {
+export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext): PairResult {
   const { knownForms, standing, anywhere, wordsSeen } = surroundings;
   const changed = changedBlocks(turn, repeat);
   if (!changed.length) return { missing: [], otherVersions: [] };

@@ -2,7 +2,7 @@
 import { count } from '../base/format';
 import { startOf } from '../base/graphemes';
 import { render } from '../diff/render';
-import { tokenDiff, type Chunk, type Piece } from '../diff/token-diff';
+import { tokenDiff, type Chunk, type TokenText } from '../diff/token-diff';
 import { blocksOf, type Prompt } from '../model/prompt';
 import { labelOf } from './block-names';
 import type { Placed } from './blocks';
@@ -25,7 +25,7 @@ export function chunksOf({ status, before, after }: Placed): Chunk[] {
 /** Nobody reads a rewritten block of this size in a panel, and sending it there would take longer than the diff. */
 function shortened(chunks: Chunk[]): Chunk[] {
   let room = MOST_PLAIN;
-  const cut = (piece: Piece): Piece => {
+  const cut = (piece: TokenText): TokenText => {
     const kept = piece.plain ? Math.max(room, PLAIN_START) : Infinity;
     if (piece.plain) room -= piece.text.length;
     if (piece.text.length <= kept) return piece;

@@ -32,7 +32,7 @@ export interface Placed {
   hasBreakpoint: boolean;
 }
 
-export interface Layout {
+export interface PlacedBlocks {
   changes: Outline | undefined;
   placed: Placed[];
   /** The tokens that the later turn read. */
@@ -52,7 +52,7 @@ interface SizedEntry extends Entry, Pick<Placed, 'preamble' | 'hasBreakpoint'> {
 /** A smaller overhead only frames the request, and gets no row. */
 const LEAST_PREAMBLE = 50;
 
-export function layOut({ earlier, later, logged }: Pair): Layout {
+export function layOut({ earlier, later, logged }: Pair): PlacedBlocks {
   const read = later.verdict === 'unknown' ? 0 : (later.call.firstPass?.read ?? later.split.read);
   const changes = earlier ? outlineBetween(comparable(earlier, later), later, later.retoldBlocks) : undefined;
   const isRecord = recordOf(later) !== undefined;

@@ -21,7 +21,7 @@ import { notesOn, notesOnLog } from '../turns/notes';
 import type { Epoch, Turn, Verdict } from '../turns/turn';
 import { labelOf, placeOf, previewOf, toolsCalledIn } from './block-names';
 import { chunksOf } from './block-text';
-import { layOut, lostSpans, type BlockStatus, type Layout, type Placed } from './blocks';
+import { layOut, lostSpans, type BlockStatus, type PlacedBlocks, type Placed } from './blocks';
 import { caveatOf, type Caveat } from './caveat';
 import { isChange, LAYER_TITLES } from './labels';
 import type { Pair } from './pair';
@@ -159,7 +159,7 @@ export function diffView(pair: Pair): DiffView {
 }
 
 function blockViews(
-  { placed, isRecord }: Layout,
+  { placed, isRecord }: PlacedBlocks,
   first: Placed | undefined,
   calledBy: Map<string, string>,
 ): BlockView[] {
@@ -210,7 +210,7 @@ function layerView(
   return { layer, title, tokens, preamble, summary: layerSummary(layer, statuses, turn, isLacking), blocks };
 }
 
-function barOf(turn: Turn, { placed, read, isRecord }: Layout, mismatch: number | null): DiffView['bar'] {
+function barOf(turn: Turn, { placed, read, isRecord }: PlacedBlocks, mismatch: number | null): DiffView['bar'] {
   const total = isRecord ? Math.round(placed.at(-1)?.end ?? 0) : promptSize(turn.cache);
   return {
     total,

@@ -2,7 +2,7 @@ import type { Finding } from '../findings/findings';
 import type { Turn } from '../turns/turn';
 import type { Scope } from './scope';
 
-export type Step = 'previous' | 'next' | 'previousMiss' | 'nextMiss';
+export type Direction = 'previous' | 'next' | 'previousMiss' | 'nextMiss';
 
 /** A turn's place among those that a finding affected. */
 export interface Occurrence {
@@ -17,7 +17,7 @@ export interface Occurrence {
  * Where each step leads from a turn, or from none. Previous and next stay in the turn's conversation, and pass over side
  * calls. The misses are those of the scope, and wrap around.
  */
-export function stepsFrom(from: Turn | undefined, { turns, places }: Scope): Record<Step, number | null> {
+export function stepsFrom(from: Turn | undefined, { turns, places }: Scope): Record<Direction, number | null> {
   const n = from?.n ?? 0;
   const own = from && places.get(from);
   const line = turns.filter((turn) => {

@@ -26,12 +26,12 @@ export interface Draft {
 }
 
 /** Rewrites the requests of one replay, in order. It may remember earlier ones, so each replay makes its own. */
-export type Stage = (input: Draft) => Draft;
+export type RequestRewrite = (input: Draft) => Draft;
 
 /** `rewrite` gets a draft whose relatives are rewritten already, and the draft as the stage received it. */
-export function rewriting(rewrite: (draft: Draft, input: Draft) => Draft): Stage {
+export function rewriting(rewrite: (draft: Draft, input: Draft) => Draft): RequestRewrite {
   const done = new Map<Draft, Draft>();
-  const stage: Stage = (input) => {
+  const stage: RequestRewrite = (input) => {
     let output = done.get(input);
     if (!output) {
       const parent = input.parent && stage(input.parent);

@@ -3,13 +3,13 @@ import { inputCost, sumUsd, USUAL_PRICE } from '../cache/cost';
 import { isBilled } from '../turns/bill';
 import type { Turn } from '../turns/turn';
 import { readError, type Figures } from './figures';
-import type { Baseline } from './replay';
+import type { BaselineReplay } from './replay';
 import type { Fidelity } from './result';
 
 /** Where the baseline reproduces less of the bill than this, a saving would be mostly the simulator's own error. */
 const LEAST_REPRODUCED = 0.7;
 
-export function fidelityOf(turns: Turn[], baseline: Baseline): Fidelity {
+export function fidelityOf(turns: Turn[], baseline: BaselineReplay): Fidelity {
   const billed: { turn: Turn; replayed: Figures; error: number }[] = [];
   for (const turn of turns) {
     const asSent = baseline.asSent[turn.n - 1];

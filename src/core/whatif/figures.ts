@@ -4,7 +4,7 @@ import { scopeOf } from '../cache/scope';
 import { chargeFactor, isBilled } from '../turns/bill';
 import { isInTotals } from '../turns/totals';
 import type { Turn } from '../turns/turn';
-import type { Outcome } from './result';
+import type { ReplayFigures } from './result';
 
 /** Of one turn of the log, with any further request that a change makes for it. */
 export interface Figures {
@@ -113,7 +113,7 @@ export function moved(logged: Turn, asSent: Figures, changed: Figures): Figures 
   };
 }
 
-export function outcomeOf(turns: Figures[]): Outcome {
+export function outcomeOf(turns: Figures[]): ReplayFigures {
   const { usd, misses, requests, prompt, read, written } = turns.reduce(plus, NO_FIGURES);
   return { usd, misses, requests, prompt, read, written, hitRate: prompt ? read / prompt : null };
 }

@@ -7,7 +7,7 @@ import type { Placement } from '../model/evidence';
 import { isToolStep } from '../model/history';
 import { timeless, type Piece } from '../reminders/pieces';
 import type { Turn } from '../turns/turn';
-import { reminder, rewriting, withPrompt, type Draft, type Stage } from './draft';
+import { reminder, rewriting, withPrompt, type Draft, type RequestRewrite } from './draft';
 import type { HeadFixer } from './fixed-head';
 import { appended, patching, type Patch, type Patches } from './patches';
 
@@ -18,7 +18,7 @@ export interface Lift {
 
 const VANISHED = 'This no longer applies.';
 
-export function lifting(store: BlockStore, lifts: Map<Turn, Lift>): Stage[] {
+export function lifting(store: BlockStore, lifts: Map<Turn, Lift>): RequestRewrite[] {
   const lifted = new Map<Turn, Map<string, string>>();
   const textsOf = ({ turn }: Draft, placement: Placement): Map<string, string> | undefined =>
     lifts.get(turn)?.placement === placement ? lifted.get(turn) : undefined;

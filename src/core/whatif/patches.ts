@@ -1,10 +1,10 @@
 // What a rewrite puts into a history must stay there in every later request, or the rewrite itself would miss.
 import { Chain, ChainMap, fold } from '../base/chain';
-import type { Edit } from '../diff/changes';
+import type { PromptEdit } from '../diff/changes';
 import { hunks } from '../diff/hunks';
 import { isReply, type Block } from '../model/block';
 import { History } from '../model/history';
-import { withLastMarked, rewriting, withMark, withPrompt, type Draft, type Stage } from './draft';
+import { withLastMarked, rewriting, withMark, withPrompt, type Draft, type RequestRewrite } from './draft';
 
 export interface Patch {
   /** The message block that it follows, or -1. */
@@ -28,7 +28,7 @@ interface Patched {
 }
 
 /** A stage that adds patches to each request, and keeps those of its parent. */
-export function patching(more: (input: Draft, kept: Patches) => Patch[]): Stage {
+export function patching(more: (input: Draft, kept: Patches) => Patch[]): RequestRewrite {
   const done = new Map<Draft | null, Patched>();
   return rewriting((draft, input) => {
     const before = done.get(input.parent);
@@ -53,7 +53,7 @@ export function appended({ prompt }: Draft, blocks: Block[]): Patch[] {
 }
 
 /** Takes back the edits of the history that are `chosen`. A block that also has another edit stays as it is. */
-export function undone(edits: Edit[], chosen: Edit[], kept: Patches): Patch[] {
+export function undone(edits: PromptEdit[], chosen: PromptEdit[], kept: Patches): Patch[] {
   const others = new Set(edits.filter((edit) => !chosen.includes(edit)).map(({ row }) => row));
   return [...new Set(chosen.map(({ row }) => row))].flatMap((row): Patch[] => {
     if (row.layer !== 'messages' || others.has(row)) return [];

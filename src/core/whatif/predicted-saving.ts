@@ -5,7 +5,7 @@ import type { Finding } from '../findings/findings';
 import type { Placement } from '../model/evidence';
 import type { Session } from '../session';
 import type { Turn } from '../turns/turn';
-import type { Stage } from './draft';
+import type { RequestRewrite } from './draft';
 import { keepingDates, keepingFirstTimes } from './edits/coarse-clock';
 import { markingBeforeTail } from './edits/mark-before-tail';
 import { splittingPrompts } from './edits/split-prompt';
@@ -19,7 +19,7 @@ import { moveToReminder } from './scenarios/move-to-reminder';
 import { placeBreakpoints } from './scenarios/place-breakpoints';
 import { sortTools } from './scenarios/sort-tools';
 import { stableTools } from './scenarios/stable-tools';
-import { struckAgents, trafficOf, type Traffic } from './traffic';
+import { affectedAgents, trafficOf, type Traffic } from './traffic';
 
 /** A fix, by its id, for one finding. Only a reminder has a placement. */
 export interface PlannedEdit {
@@ -29,7 +29,7 @@ export interface PlannedEdit {
 
 interface Model {
   matches: (fix: PlannedEdit['fix']) => boolean;
-  stages: (traffic: Traffic, edits: PlannedEdit[]) => Stage[];
+  stages: (traffic: Traffic, edits: PlannedEdit[]) => RequestRewrite[];
 }
 
 /** In the order in which they are applied together: the text first, then the markers. */
@@ -62,7 +62,7 @@ export function predictedSaving(session: Session, edits: PlannedEdit[]): number 
   const traffic = known.turns.length === session.turns().length ? known : trafficOf(session);
   const groups = MODELS.map((model) => ({ model, own: edits.filter(({ fix }) => model.matches(fix)) }));
   const key = JSON.stringify(groups.map(({ own }) => own.map(({ finding, fix }) => [finding.id, fix.placement])));
-  const stages = (): Stage[] =>
+  const stages = (): RequestRewrite[] =>
     groups.filter(({ own }) => own.length > 0).flatMap(({ model, own }) => model.stages(traffic, own));
   return shareSaved(traffic, finished(replay(traffic)), finished(replay(traffic, key, stages)));
 }
@@ -76,10 +76,10 @@ function shareSaved({ turns }: Traffic, before: Replay, after: Replay): number |
   return weightOf(before) ? 1 - weightOf(after) / weightOf(before) : null;
 }
 
-function byTurns(ids: RegExp, stage: (turns: Set<Turn>) => Stage): Model {
+function byTurns(ids: RegExp, stage: (turns: Set<Turn>) => RequestRewrite): Model {
   return {
     matches: ({ id }) => ids.test(id),
-    stages: (traffic, edits) => [stage(new Set(struckAgents(traffic, findingsOf(edits)).flat()))],
+    stages: (traffic, edits) => [stage(new Set(affectedAgents(traffic, findingsOf(edits)).flat()))],
   };
 }
 

@@ -1,10 +1,10 @@
 import type { Finding } from '../findings/findings';
 import type { Placement } from '../model/evidence';
-import type { Stage } from './draft';
+import type { RequestRewrite } from './draft';
 import { fidelityOf } from './fidelity';
 import { baselineOf, replay, type Replay, type Steps } from './replay';
 import type { Fidelity } from './result';
-import type { Placements, Plan, Scenario } from './scenario';
+import type { Placements, ScenarioPlan, Scenario } from './scenario';
 import { deferTools } from './scenarios/defer-tools';
 import { keepAlive } from './scenarios/keep-alive';
 import { longerTtl } from './scenarios/longer-ttl';
@@ -36,7 +36,7 @@ const TRAILING_LEAD = 0.02;
 export interface Change {
   scenario: Scenario;
   findings: Finding[];
-  plan: Plan;
+  plan: ScenarioPlan;
   placements: Placements;
 }
 
@@ -63,7 +63,8 @@ export class Pricer {
     const findings = change.findings.filter(keeps);
     if (findings.length === change.findings.length) return change;
     // Most plans are never run, because another finding has led to the same replay already.
-    const stages = (): Stage[] => change.scenario.plan(this.traffic, findings, change.placements)?.stages() ?? [];
+    const stages = (): RequestRewrite[] =>
+      change.scenario.plan(this.traffic, findings, change.placements)?.stages() ?? [];
     return { ...change, findings, plan: { ...change.plan, stages } };
   }
 
@@ -72,7 +73,8 @@ export class Pricer {
     const placeable = change.findings.filter(({ evidence }) => evidence.reminder);
     if (!placeable.length) return change;
     const placements = Object.fromEntries(placeable.map(({ id }) => [id, placement]));
-    const stages = (): Stage[] => change.scenario.plan(this.traffic, change.findings, placements)?.stages() ?? [];
+    const stages = (): RequestRewrite[] =>
+      change.scenario.plan(this.traffic, change.findings, placements)?.stages() ?? [];
     return { ...change, placements, plan: { ...change.plan, stages } };
   }
 

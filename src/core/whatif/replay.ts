@@ -3,7 +3,7 @@ import { once } from '../base/memoise';
 import { sameContents, type Block } from '../model/block';
 import { faultId } from '../model/fault';
 import type { Turn } from '../turns/turn';
-import type { Draft, Stage } from './draft';
+import type { Draft, RequestRewrite } from './draft';
 import {
   asSentOf,
   figuresOf,
@@ -15,7 +15,7 @@ import {
   type AsSent,
   type Figures,
 } from './figures';
-import type { Outcome } from './result';
+import type { ReplayFigures } from './result';
 import { sendAll, type Request, type Steps } from './sending';
 import { addedTokens } from './sizes';
 import type { Traffic } from './traffic';
@@ -23,7 +23,7 @@ import type { Traffic } from './traffic';
 export type { Steps };
 
 export interface Replay {
-  outcome: Outcome;
+  outcome: ReplayFigures;
   /** One for each turn of the log. A turn that is not counted has zeros. */
   turns: Figures[];
   /** For each turn of the log, the size of its first request. */
@@ -35,7 +35,7 @@ export interface Replay {
 }
 
 /** The traffic with no change and no bill. Only figures are kept, so that the next replay has the memory. */
-export interface Baseline {
+export interface BaselineReplay {
   replay: Replay;
   /** One for each turn of the log. Undefined for a turn that is not counted. */
   asSent: (AsSent | undefined)[];
@@ -44,11 +44,11 @@ export interface Baseline {
 const SEARCH_OUTPUT_TOKENS = 40;
 
 const replaysOf = once<Traffic, Map<string, Replay>>(() => new Map());
-const baselines = new WeakMap<Traffic, Baseline>();
+const baselines = new WeakMap<Traffic, BaselineReplay>();
 const unbilledCalls = once(({ turns }: Traffic) => turns.map(({ call }) => withoutBill(call)));
 
 /** Sends the traffic through some stages and then through an empty cache, once for each `key`. */
-export function* replay(traffic: Traffic, key = '', stages: () => Stage[] = () => []): Steps<Replay> {
+export function* replay(traffic: Traffic, key = '', stages: () => RequestRewrite[] = () => []): Steps<Replay> {
   const baseline = yield* baselineOf(traffic);
   let result = key ? replaysOf(traffic).get(key) : baseline.replay;
   if (!result) {
@@ -60,7 +60,7 @@ export function* replay(traffic: Traffic, key = '', stages: () => Stage[] = () =
   return result;
 }
 
-export function* baselineOf(traffic: Traffic): Steps<Baseline> {
+export function* baselineOf(traffic: Traffic): Steps<BaselineReplay> {
   let baseline = baselines.get(traffic);
   if (!baseline) {
     const requests = yield* sendAll(traffic, yield* draftsOf(traffic, []));
@@ -74,7 +74,7 @@ export function* baselineOf(traffic: Traffic): Steps<Baseline> {
   return baseline;
 }
 
-function* draftsOf(traffic: Traffic, stages: Stage[]): Steps<Draft[]> {
+function* draftsOf(traffic: Traffic, stages: RequestRewrite[]): Steps<Draft[]> {
   const calls = unbilledCalls(traffic);
   const inputs: Draft[] = [];
   const inputOf = (turn: Turn | null): Draft | null => (turn && inputs[turn.n - 1]) ?? null;
@@ -118,7 +118,7 @@ function isMarkedAlike(a: Block[], b: Block[]): boolean {
   return a === b || (sameContents(a, b) && a.every(({ mark }, i) => mark === b[i]?.mark));
 }
 
-function compared({ turns }: Traffic, baseline: Baseline['asSent'], changed: Request[][]): Replay {
+function compared({ turns }: Traffic, baseline: BaselineReplay['asSent'], changed: Request[][]): Replay {
   const counted = changed.map((requests, i) => (baseline[i] ? requests : []));
   const figures = turns.map((turn, i) => {
     const asSent = baseline[i];

@@ -20,14 +20,14 @@ export interface WhatIf {
   billUsd: number | null;
   pricing: Totals['pricing'];
   /** The traffic as it was sent, with the report's own figures. */
-  baseline: Outcome;
+  baseline: ReplayFigures;
   /** The largest saving first, and `all` last. */
   scenarios: ScenarioResult[];
   savings: Saving[];
   fidelity: Fidelity;
 }
 
-export interface Outcome {
+export interface ReplayFigures {
   usd: number | null;
   misses: number;
   requests: number;
@@ -37,7 +37,7 @@ export interface Outcome {
   hitRate: number | null;
 }
 
-export interface ScenarioResult extends Outcome {
+export interface ScenarioResult extends ReplayFigures {
   id: ScenarioId;
   title: string;
   /** Negative where the change costs more. */

@@ -1,6 +1,6 @@
 import type { Finding } from '../findings/findings';
 import type { Placement } from '../model/evidence';
-import type { Stage } from './draft';
+import type { RequestRewrite } from './draft';
 import type { ScenarioId } from './result';
 import type { Traffic } from './traffic';
 
@@ -13,13 +13,13 @@ export interface Scenario {
   /** Whether it is meant for a finding. The replay shows whether it really cures it. */
   treats(finding: Finding): boolean;
   /** The rewrite for some of the findings that it treats. Null where the scenario does not apply. */
-  plan(traffic: Traffic, findings: Finding[], placements?: Placements): Plan | null;
+  plan(traffic: Traffic, findings: Finding[], placements?: Placements): ScenarioPlan | null;
 }
 
-export interface Plan {
+export interface ScenarioPlan {
   /** What it changes, and what it takes for granted. */
   assumes: string;
   /** Names the rewrite, where the scenario and its findings do not, so that others can share its replay. */
   key?: string;
-  stages(): Stage[];
+  stages(): RequestRewrite[];
 }

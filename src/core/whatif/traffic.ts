@@ -21,12 +21,12 @@ export interface Traffic {
 }
 
 /** Some turns of a session, such as one conversation, with their findings. */
-export interface Part {
+export interface ChosenTurns {
   turns: Turn[];
   findings: Finding[];
 }
 
-export function trafficOf(session: Session, part?: Part): Traffic {
+export function trafficOf(session: Session, part?: ChosenTurns): Traffic {
   const turns = [...session.turns()];
   const counted = new Set(part?.turns ?? turns);
   const agents = [...new Set(agentsOf(turns).values())];
@@ -47,7 +47,7 @@ export function affectedTurns(findings: Finding[]): Set<number> {
 }
 
 /** The agents that any of the findings affected. */
-export function struckAgents({ agents }: Traffic, findings: Finding[]): Turn[][] {
+export function affectedAgents({ agents }: Traffic, findings: Finding[]): Turn[][] {
   const affected = affectedTurns(findings);
   return agents.filter((agent) => agent.some(({ n }) => affected.has(n)));
 }

@@ -2,15 +2,15 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Span } from '../../source/site';
 import type { TrialPlan } from '../../trial/plan';
-import type { ViewedChoice } from '../../worker/choice-view';
-import type { Coverage } from '../../worker/protocol';
-import type { Attempt, TrialOptions } from '../../worker/trial-api';
+import type { ViewedChoice } from '../../api/editor/choice-view';
+import type { Coverage } from '../../api/editor/protocol';
+import type { ValueOrRefusal, WorkerTrialOptions } from '../../api/editor/trial-api';
 import type { FromWebview, ToChooser } from '../messages';
 import { AppliedEdit } from './applied-edit';
 import { openPanel } from './panel';
 import type { Services } from './services';
 import { headingOf, resultOf, type Subject } from './subject';
-import { Trial } from './trial';
+import { EditorTrial } from './trial';
 
 export interface ChooserOptions {
   /** The id of the choice to show first. */
@@ -24,7 +24,7 @@ let latestEdit: AppliedEdit | undefined;
 
 /** Lists the edits for a finding, tries them, and applies one. */
 export class Chooser implements vscode.Disposable {
-  readonly trial: Trial;
+  readonly trial: EditorTrial;
   private panel: vscode.WebviewPanel | undefined;
   private choices: ViewedChoice[] | null = null;
   private readonly unticked = new Set<string>();
@@ -43,7 +43,7 @@ export class Chooser implements vscode.Disposable {
   ) {
     this.selected = selected;
     this.call = call;
-    this.trial = new Trial(services, {
+    this.trial = new EditorTrial(services, {
       kind: 'choices',
       subject,
       options: () => ({ call, edits: this.unticked.size ? this.ticked : undefined }),
@@ -146,7 +146,7 @@ export class Chooser implements vscode.Disposable {
     await this.trial.plan();
   }
 
-  private async run(options: TrialOptions, plan: TrialPlan): Promise<Attempt<unknown>> {
+  private async run(options: WorkerTrialOptions, plan: TrialPlan): Promise<ValueOrRefusal<unknown>> {
     const { worker, onTrialEvent } = this.services;
     this.selected = undefined;
     this.forgetTrials(() => true);

@@ -6,13 +6,13 @@ import { reveal } from '../quick-fixes';
 import { showRecipe } from './recipe';
 import type { Services } from './services';
 import type { Subject } from './subject';
-import type { Trial } from './trial';
+import type { EditorTrial } from './trial';
 
 const TITLES = { fix: 'Choose a Fix', verify: 'Try on Your Agent' };
 
 export interface PanelContent {
   subject: Subject;
-  trial: Trial;
+  trial: EditorTrial;
   draw(): void;
   receive?(message: FromWebview): Promise<void>;
   /** Some source file may have changed. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { backticks, plural } from '../../core/base/format';
 import { BASES, describeWaste } from '../../core/view/labels';
-import type { Summary } from '../../worker/protocol';
+import type { Summary } from '../../api/editor/protocol';
 import type { Services } from './services';
 import type { Subject } from './subject';
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Span } from '../../source/site';
 import type { ProofApi } from '../../worker/proof-worker';
 import { Remote } from '../../worker/remote';
-import type { TrialEvent } from '../../worker/trial-api';
+import type { TrialEvent } from '../../api/editor/trial-api';
 import type { Code } from '../code';
 import type { Documents } from '../documents';
 import { showError } from '../notify';
@@ -15,7 +15,7 @@ import { registerMcpServer } from './mcp';
 import { showRecipe } from './recipe';
 import { addRegressionTest } from './regression-test';
 import type { Services } from './services';
-import { subjectOf, type Target } from './subject';
+import { subjectOf, type CommandTarget } from './subject';
 import { VerdictPanel } from './verify';
 
 /** Choosing a fix, proving it and keeping it, comparing runs, and handing a finding to a coding agent. */
@@ -35,7 +35,7 @@ export function registerProof(
   let verdict: VerdictPanel | undefined;
 
   /** Every finding leads somewhere: to its edits where it has any, and otherwise to the recipe. */
-  async function chooseFix(target: Target, options: ChooserOptions): Promise<void> {
+  async function chooseFix(target: CommandTarget, options: ChooserOptions): Promise<void> {
     const subject = await subjectOf(services, target);
     const isKnownToHaveNone = subject.finding && !code.marks.blamed[subject.finding.id]?.fix && !options.call;
     if (!subject.mark || isKnownToHaveNone) return showRecipe(services, subject);
@@ -52,7 +52,7 @@ export function registerProof(
     if (!hasChoices) await showRecipe(services, subject);
   }
 
-  const commands: Record<string, (target: Target, selected?: string) => Promise<void>> = {
+  const commands: Record<string, (target: CommandTarget, selected?: string) => Promise<void>> = {
     chooseFix: (target, selected) => chooseFix(target, { selected }),
     async pointAtRequest(target) {
       const call = await askForCall();
@@ -75,7 +75,7 @@ export function registerProof(
     worker,
     registerMcpServer(services),
     ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(`cacheblame.${name}`, (given: Target | MenuContext, selected?: string) =>
+      vscode.commands.registerCommand(`cacheblame.${name}`, (given: CommandTarget | MenuContext, selected?: string) =>
         run(targetOf(given), selected).catch(showError),
       ),
     ),
@@ -88,7 +88,7 @@ interface MenuContext {
   finding: string;
 }
 
-function targetOf(given: Target | MenuContext): Target {
+function targetOf(given: CommandTarget | MenuContext): CommandTarget {
   return typeof given === 'object' && 'webviewSection' in given ? given.finding : given;
 }
 

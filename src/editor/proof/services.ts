@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import type { ProofApi } from '../../worker/proof-worker';
 import type { Remote } from '../../worker/remote';
-import type { TrialEvent } from '../../worker/trial-api';
+import type { TrialEvent } from '../../api/editor/trial-api';
 import type { Code } from '../code';
 import type { Documents } from '../documents';
 import type { OpenLog } from '../open-log';

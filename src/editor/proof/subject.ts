@@ -4,7 +4,7 @@ import type { ProblemOptions } from '../../api/options';
 import { count, plural } from '../../core/base/format';
 import type { Outcome } from '../../core/model/outcome';
 import { describeWaste } from '../../core/view/labels';
-import type { Mark, Summary } from '../../worker/protocol';
+import type { SourceMark, Summary } from '../../api/editor/protocol';
 import { workspaceFolders } from '../log-commands';
 import type { FixResult, Heading } from '../messages';
 import { prices } from '../open-log';
@@ -13,12 +13,12 @@ import type { Services } from './services';
 import { givenFor } from './trial-inputs';
 
 /** A finding's id, or a marked line. With neither, the costliest finding that is open. */
-export type Target = string | Mark | undefined;
+export type CommandTarget = string | SourceMark | undefined;
 
 /** One finding, from traffic, from lint or from both, and how to name it to the API. */
 export interface Subject {
   finding: Summary['findings'][number] | undefined;
-  mark: Mark | undefined;
+  mark: SourceMark | undefined;
   /** Empty where only lint sees it. */
   logs: string[];
   options: ProblemOptions & { source: string };
@@ -28,7 +28,7 @@ export interface Subject {
   files: string[];
 }
 
-export async function subjectOf({ context, log, code }: Services, target: Target): Promise<Subject> {
+export async function subjectOf({ context, log, code }: Services, target: CommandTarget): Promise<Subject> {
   await code.settle();
   const costliest = log.summary?.findings.find(({ fixed }) => !fixed) ?? log.summary?.findings[0];
   const finding = code.finding(typeof target === 'object' ? target.finding : (target ?? costliest?.id));

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { shellLine } from '../../core/base/shell-line';
 import type { TrialPlan } from '../../trial/plan';
-import type { Refusal } from '../../worker/protocol';
-import type { Attempt, TrialEvent, TrialOptions } from '../../worker/trial-api';
+import type { TrialRefusal } from '../../api/editor/protocol';
+import type { ValueOrRefusal, TrialEvent, WorkerTrialOptions } from '../../api/editor/trial-api';
 import type { FromWebview, TrialInput, TrialView } from '../messages';
 import { saveEdits, unsavedTexts } from '../unsaved';
 import type { Services } from './services';
@@ -14,15 +14,15 @@ import { TrialTerminal } from './trial-terminal';
 export interface TrialOwner {
   kind: 'choices' | 'verify';
   subject: Subject;
-  options(): Partial<TrialOptions>;
+  options(): Partial<WorkerTrialOptions>;
   /** Notes the code that is about to run. */
   prepare(): Promise<void>;
   /** Runs what the user has agreed to, which is `plan` and nothing else. */
-  run(options: TrialOptions, plan: TrialPlan): Promise<Attempt<unknown>>;
+  run(options: WorkerTrialOptions, plan: TrialPlan): Promise<ValueOrRefusal<unknown>>;
   draw(): void;
 }
 
-let running: { trial: Trial; done: Promise<unknown> } | undefined;
+let running: { trial: EditorTrial; done: Promise<unknown> } | undefined;
 let output: vscode.OutputChannel | undefined;
 
 /** Ends the trial that is running, and waits until its processes and its copy are gone. */
@@ -33,7 +33,7 @@ export async function stopTrial(): Promise<void> {
 }
 
 /** The way from a plan, through the user's consent, to the end of the runs. */
-export class Trial {
+export class EditorTrial {
   view: TrialView = { step: 'idle' };
   private isInteractive = false;
   private acceptsLoss = false;
@@ -122,7 +122,7 @@ export class Trial {
     await this.services.worker.call('stopTrial');
   }
 
-  private options(): TrialOptions {
+  private options(): WorkerTrialOptions {
     const { subject } = this.owner;
     const loss = this.acceptsLoss ? 'text' : undefined;
     const unsaved = unsavedTexts(subject.options.source);
@@ -160,7 +160,7 @@ export class Trial {
     this.show({ step: 'running', mostRuns: agreed.plan.mostRuns, run: null, isStopping: false });
     const done = this.owner.run({ ...this.options(), values }, agreed.plan);
     running = { trial: this, done };
-    let refusal: Refusal | undefined;
+    let refusal: TrialRefusal | undefined;
     try {
       const result = await done;
       refusal = 'refusal' in result ? result.refusal : undefined;
@@ -186,7 +186,7 @@ export class Trial {
   }
 }
 
-function originOf({ command, driver }: TrialOptions): 'capture' | 'command' | 'driver' {
+function originOf({ command, driver }: WorkerTrialOptions): 'capture' | 'command' | 'driver' {
   if (driver) return 'driver';
   return command ? 'command' : 'capture';
 }

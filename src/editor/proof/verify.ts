@@ -1,17 +1,17 @@
 import type * as vscode from 'vscode';
 import type { Outcome } from '../../core/model/outcome';
 import type { TrialPlan } from '../../trial/plan';
-import type { Coverage } from '../../worker/protocol';
-import type { Attempt, TrialOptions } from '../../worker/trial-api';
+import type { Coverage } from '../../api/editor/protocol';
+import type { ValueOrRefusal, WorkerTrialOptions } from '../../api/editor/trial-api';
 import type { ToVerdictPanel } from '../messages';
 import { openPanel } from './panel';
 import type { Services } from './services';
 import { headingOf, resultOf, type Subject } from './subject';
-import { Trial } from './trial';
+import { EditorTrial } from './trial';
 
 /** Tries the code as it is on the recorded conversation, and shows the verdict on one finding. */
 export class VerdictPanel implements vscode.Disposable {
-  readonly trial: Trial;
+  readonly trial: EditorTrial;
   private panel: vscode.WebviewPanel | undefined;
   private outcome: Outcome | null = null;
   /** The code that the last trial ran. */
@@ -22,7 +22,7 @@ export class VerdictPanel implements vscode.Disposable {
     private readonly services: Services,
     readonly subject: Subject,
   ) {
-    this.trial = new Trial(services, {
+    this.trial = new EditorTrial(services, {
       kind: 'verify',
       subject,
       options: () => ({}),
@@ -59,7 +59,7 @@ export class VerdictPanel implements vscode.Disposable {
     this.isOutdated = false;
   }
 
-  private async run(options: TrialOptions, plan: TrialPlan): Promise<Attempt<Outcome>> {
+  private async run(options: WorkerTrialOptions, plan: TrialPlan): Promise<ValueOrRefusal<Outcome>> {
     const { code, worker } = this.services;
     const { logs, finding } = this.subject;
     const result = await worker.call('verify', logs, options, plan);

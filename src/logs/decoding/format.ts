@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/base/json';
 import type { RecordedMessages } from '../../core/model/client-record';
 import type { Exchange } from '../../core/model/exchange';
-import type { Layout } from '../json/layouts';
+import type { JsonLayout } from '../json/layouts';
 import type { SharingParser } from '../json/sharing';
 import type { Dates } from '../times/dates';
 import type { Outbox } from './outbox';
@@ -20,7 +20,7 @@ export interface FileContext {
   /** Has more files read that belong with this one, if or when they exist: those in a folder whose names end so. */
   include: (folder: string, ending: string) => void;
   /** Has the rest of the file parsed in that layout, which is quicker. A decoder takes records in any. */
-  expect: (layout: Layout) => void;
+  expect: (layout: JsonLayout) => void;
   /** Has a function called when the file has been read to its end, unless it is being followed. */
   atEnd: (finish: () => void) => void;
   /** The user named the format, so a record is read in it even where it looks like another. */

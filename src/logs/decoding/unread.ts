@@ -6,7 +6,7 @@ import { rememberedByName } from '../json/remembered';
 import { NO_TEXT_MODEL } from './fields';
 import { plainName } from './usage';
 
-export interface Sighting {
+export interface UnreadField {
   what: 'token counts' | 'messages';
   /** Such as `steps[0].usage`. Empty for the record itself. */
   path: string;
@@ -14,7 +14,7 @@ export interface Sighting {
 
 /** A record holds requests or token counts that no reader took. */
 export class Unread extends Error {
-  constructor({ what, path }: Sighting, why = 'in a layout that is not known') {
+  constructor({ what, path }: UnreadField, why = 'in a layout that is not known') {
     super(`holds ${what}${path && ` at ${path.slice(0, MAX_PATH)}`}, ${why}`);
   }
 }
@@ -39,12 +39,12 @@ export function hasUsage({ response }: Pick<Exchange, 'response'>): boolean {
 }
 
 /** The first token counts or, where there are none, the first messages. */
-export function callDataIn(value: Json | undefined): Sighting | undefined {
+export function callDataIn(value: Json | undefined): UnreadField | undefined {
   return countsIn(value) ?? messagesIn(value);
 }
 
-export function countsIn(value: Json | undefined): Sighting | undefined {
-  const found: Sighting = { what: 'token counts', path: '' };
+export function countsIn(value: Json | undefined): UnreadField | undefined {
+  const found: UnreadField = { what: 'token counts', path: '' };
   if (typeof value === 'string') return ENCODED.test(value) && COUNTS_IN_TEXT.test(value) ? found : undefined;
   if (typeof value !== 'object' || value === null || withoutCounts.has(value)) return undefined;
   if (isObject(value) && NO_TEXT_MODEL.test(asString(value.model) ?? '')) return undefined;
@@ -54,7 +54,7 @@ export function countsIn(value: Json | undefined): Sighting | undefined {
   return inner;
 }
 
-export function messagesIn(value: Json | undefined): Sighting | undefined {
+export function messagesIn(value: Json | undefined): UnreadField | undefined {
   if (typeof value === 'string') {
     return ENCODED.test(value) && MESSAGES_IN_TEXT.test(value) ? { what: 'messages', path: '' } : undefined;
   }
@@ -65,7 +65,7 @@ export function messagesIn(value: Json | undefined): Sighting | undefined {
 }
 
 /** The same sighting, as seen from the object or list that holds its place under this key. */
-export function under(key: string | number, { what, path }: Sighting): Sighting {
+export function under(key: string | number, { what, path }: UnreadField): UnreadField {
   const step = typeof key === 'number' ? `[${key}]` : key;
   return { what, path: path === '' || path.startsWith('[') ? step + path : `${step}.${path}` };
 }
@@ -80,7 +80,7 @@ function hasOwnCounts(object: JsonObject): boolean {
   return false;
 }
 
-function firstInside(value: JsonObject | Json[], find: typeof countsIn): Sighting | undefined {
+function firstInside(value: JsonObject | Json[], find: typeof countsIn): UnreadField | undefined {
   // What a message says is prompt text, whatever it quotes.
   const isMessage = isObject(value) && typeof value.role === 'string';
   for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {

@@ -6,7 +6,7 @@ import type { Listed } from '../files/listing';
 import { Tail } from '../files/tail';
 import { Unpacker } from '../files/unpack';
 
-export interface Conversation {
+export interface FoundConversation {
   path: string;
   client: 'claude-code' | 'cline' | 'codex' | 'copilot' | 'gemini-cli' | 'kilo-code' | 'opencode' | 'pi' | 'roo-code';
   /** Untrusted text, on one line. */
@@ -27,7 +27,7 @@ export interface Places {
 
 /** An agent that keeps each conversation in a file. */
 export interface Client {
-  id: Conversation['client'];
+  id: FoundConversation['client'];
   /** The files and folders that may hold its conversations in `roots`. */
   paths(places: Places, roots: string[]): string[] | Promise<string[]>;
   name: RegExp;

@@ -12,10 +12,10 @@ import { ARCHIVE } from '../formats/codex/threads';
 import { RecordSplitter } from '../framing/records';
 import { SharingParser } from '../json/sharing';
 import { CLINE_CLIENTS } from './cline';
-import { bytesOf, type Client, type Conversation, isInWorkspace, namesIn, type Places } from './conversation';
+import { bytesOf, type Client, type FoundConversation, isInWorkspace, namesIn, type Places } from './conversation';
 import { openCodeConversations } from './opencode';
 
-export type { Conversation, Places };
+export type { FoundConversation, Places };
 
 /** Claude Code cuts a longer folder name, and adds a hash. */
 const MAX_SLUG = 200;
@@ -65,7 +65,7 @@ const CLIENTS: Client[] = [
 ];
 
 /** The conversations that ran in these workspaces, newest first. Reads only the ends of files. */
-export async function findConversations(places: Places, limit = 20): Promise<Conversation[]> {
+export async function findConversations(places: Places, limit = 20): Promise<FoundConversation[]> {
   const roots = places.workspaces.flatMap((folder) => [resolve(folder), realPath(folder)]);
   if (roots.length === 0) return [];
   const byClient = CLIENTS.map(async (client) => {
@@ -74,7 +74,7 @@ export async function findConversations(places: Places, limit = 20): Promise<Con
   });
   const candidates = (await Promise.all(byClient)).flat().sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
 
-  const found: Conversation[] = [];
+  const found: FoundConversation[] = [];
   for (const { file, stats, client } of candidates.slice(0, MAX_FILES)) {
     if (found.length >= limit) break;
     const title = await client.title({ file, stats }, roots).catch(() => undefined);

@@ -7,12 +7,12 @@ import { list } from '../files/listing';
 import { sessionPath } from '../files/session-path';
 import { withDatabase } from '../files/sqlite';
 import { sessionsIn } from '../formats/opencode/database';
-import { type Conversation, isInWorkspace, namesIn, type Places } from './conversation';
+import { type FoundConversation, isInWorkspace, namesIn, type Places } from './conversation';
 
 /** A build from another channel than the stable one has a database of its own. */
 const DATABASE = /^opencode(-[\w.-]+)?\.db$/;
 
-export async function openCodeConversations({ home, env }: Places, roots: string[]): Promise<Conversation[]> {
+export async function openCodeConversations({ home, env }: Places, roots: string[]): Promise<FoundConversation[]> {
   const folder = join(variableIn(env, 'XDG_DATA_HOME') || join(home, '.local', 'share'), 'opencode');
   const databases = (await namesIn(folder)).filter((name) => DATABASE.test(name));
   // The version that brought the database copied the older files into it.
@@ -20,7 +20,7 @@ export async function openCodeConversations({ home, env }: Places, roots: string
   return databases.flatMap((name) => inDatabase(join(folder, name), roots));
 }
 
-function inDatabase(file: string, roots: string[]): Conversation[] {
+function inDatabase(file: string, roots: string[]): FoundConversation[] {
   try {
     return withDatabase(file, sessionsIn)
       .filter(({ parent, directory }) => !parent && isInWorkspace(directory, roots))
@@ -31,8 +31,8 @@ function inDatabase(file: string, roots: string[]): Conversation[] {
   }
 }
 
-function inFiles(sessions: string, roots: string[]): Conversation[] {
-  const found: Conversation[] = [];
+function inFiles(sessions: string, roots: string[]): FoundConversation[] {
+  const found: FoundConversation[] = [];
   for (const { file, stats } of list([sessions]).files) {
     const { id, parentID, directory, title, time } = asObject(readJson(file));
     if (typeof id !== 'string' || !/^ses_\w+$/.test(id) || parentID || !isInWorkspace(asString(directory), roots))

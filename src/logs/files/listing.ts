@@ -8,7 +8,7 @@ export interface Listed {
   stats: Stats;
 }
 
-export interface Listing {
+export interface LogListing {
   files: Listed[];
   folders: string[];
 }
@@ -26,8 +26,8 @@ let collator: Intl.Collator | undefined;
  * The files at and under the paths, each once, with turn-2 before turn-10. Then those in the folders of `companions`
  * whose names have one of the endings. What does not exist is left out.
  */
-export function list(paths: string[], companions = new Map<string, Set<string>>()): Listing {
-  const listing: Listing = { files: [], folders: [] };
+export function list(paths: string[], companions = new Map<string, Set<string>>()): LogListing {
+  const listing: LogListing = { files: [], folders: [] };
   const seen = new Set<string>();
   let followsLinks = true;
 

@@ -6,7 +6,7 @@ import { isBehindLink } from './links';
 export type Value = string | number | null;
 
 /** Gives a column's value. One that is not asked for is not read. */
-export type Row = (column: string) => Value;
+export type TableRow = (column: string) => Value;
 
 const HEADER_BYTES = 100;
 const WAL_HEADER_BYTES = 32;
@@ -57,7 +57,7 @@ export class Database {
   }
 
   /** In the order of insertion. A table that does not exist has none. */
-  rows(name: string): Iterable<Row> {
+  rows(name: string): Iterable<TableRow> {
     const table = this.tables.get(name);
     return table ? this.scan(table) : [];
   }
@@ -88,7 +88,7 @@ export class Database {
     return bytesAt(this.main, (number - 1) * this.pageBytes, this.pageBytes);
   }
 
-  private *scan({ root, columns }: typeof SCHEMA): Generator<Row> {
+  private *scan({ root, columns }: typeof SCHEMA): Generator<TableRow> {
     const visited = new Set<number>();
     const waiting = [root];
     for (let number = waiting.pop(); number !== undefined; number = waiting.pop()) {
@@ -103,7 +103,7 @@ export class Database {
     }
   }
 
-  private rowAt(page: Buffer, cell: number, columns: string[]): Row {
+  private rowAt(page: Buffer, cell: number, columns: string[]): TableRow {
     const size = varintAt(page, cell);
     const start = varintAt(page, size.end).end;
     const localBytes = this.localBytesOf(size.value);

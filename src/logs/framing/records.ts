@@ -11,7 +11,7 @@ import {
   OPEN_OBJECT,
   QUOTE,
 } from '../json/cursor';
-import { CALLS, type Layout } from '../json/layouts';
+import { CALLS, type JsonLayout } from '../json/layouts';
 import { MAX_RECORD_BYTES, TOO_LARGE } from '../json/limits';
 import type { SharingParser } from '../json/sharing';
 import { type Resync, toEndOfElement, toEndOfLine, toOuterBrace } from './resync';
@@ -49,7 +49,7 @@ const REMARK = /^(#|\/\/|```)/;
  */
 export class RecordSplitter {
   hasTitle = false;
-  layout: Layout = CALLS;
+  layout: JsonLayout = CALLS;
 
   private buffer: Buffer = Buffer.alloc(0);
   private start = 0;

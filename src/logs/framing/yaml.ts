@@ -10,7 +10,7 @@ const PART_LENGTH = 64 * 1024;
 const LIST_START = /^(?:http_)?interactions:\s*?\n( *)- /m;
 const ALIAS = /[:-] \*[\w-]+\r?$/m;
 
-interface Part {
+interface YamlChunk {
   text: string;
   /** How many lines of the file come before the first of this text. */
   linesBefore: number;
@@ -39,7 +39,7 @@ export function splitCassette(cassette: string, sink: RecordSink): void {
 }
 
 /** Runs of whole interactions, each a cassette of its own. An alias may refer to any earlier one, so it keeps them together. */
-function* partsOf(cassette: string): Generator<Part> {
+function* partsOf(cassette: string): Generator<YamlChunk> {
   const indent = LIST_START.exec(cassette)?.[1];
   if (indent === undefined || ALIAS.test(cassette)) {
     yield { text: cassette, linesBefore: 0 };

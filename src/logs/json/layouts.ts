@@ -10,7 +10,7 @@
 export type Rule = 'envelope' | 'repeated' | 'nest' | 'list' | 'input';
 
 /** The rule for the value under a key, or under an attribute's name. A value with none is parsed as it is. */
-export type Layout = (key: string) => Rule | undefined;
+export type JsonLayout = (key: string) => Rule | undefined;
 
 const ruled = (rule: Rule, keys: string): [string, Rule][] => keys.split(/\s+/).map((key) => [key, rule]);
 
@@ -38,10 +38,10 @@ const IN_TRACES = new Map([
 const NUMBERED = /^(gen_ai\.prompt|llm\.(input_messages|tools|request\.functions))\./;
 
 /** Each record holds a whole request. */
-export const CALLS: Layout = (key) => IN_CALLS.get(key);
+export const CALLS: JsonLayout = (key) => IN_CALLS.get(key);
 
 /** Requests lie in the attributes of spans, or in the input of a tracer's steps. */
-export const TRACES: Layout = (key) => IN_TRACES.get(key) ?? (NUMBERED.test(key) ? 'repeated' : undefined);
+export const TRACES: JsonLayout = (key) => IN_TRACES.get(key) ?? (NUMBERED.test(key) ? 'repeated' : undefined);
 
 /** Each record adds to a conversation, and repeats nothing. */
-export const ROWS: Layout = () => undefined;
+export const ROWS: JsonLayout = () => undefined;

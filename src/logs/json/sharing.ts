@@ -4,7 +4,7 @@ import { isSameList } from '../../core/base/memoise';
 import { CLOSE_ARRAY, CLOSE_OBJECT, Cursor, CutShort, isSpace, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './cursor';
 import { HeldBytes } from './held-bytes';
 import { Interner } from './interner';
-import { CALLS, type Layout, ROWS, type Rule, TRACES } from './layouts';
+import { CALLS, type JsonLayout, ROWS, type Rule, TRACES } from './layouts';
 import { MAX_ITEMS, MAX_VALUES, TOO_LONG } from './limits';
 import { parseAsLogged, parseInOrder } from './parse';
 import { QuotedCursor } from './quoted-cursor';
@@ -21,14 +21,14 @@ const MAX_GUESSES = 4;
 const OPENING_BYTES = 96;
 const SLOTS = 2 ** 14;
 
-const NO_GUESSES: Piece[] = [];
+const NO_GUESSES: SharedValue[] = [];
 
 /** A place in a list, with the pieces that lately came next. */
 interface Place {
-  next: Piece[];
+  next: SharedValue[];
 }
 
-interface Piece extends Place {
+interface SharedValue extends Place {
   value: Json;
   /** Where its bytes are held, if they still are, and how many they are. */
   position: number;
@@ -45,9 +45,9 @@ interface Piece extends Place {
  * hash is new is it parsed.
  */
 export class SharingParser {
-  private readonly pieces = new Map<string, Piece>();
+  private readonly pieces = new Map<string, SharedValue>();
   /** The last piece that opened with certain bytes: the guess for an element that has moved. */
-  private readonly byOpening = new Array<Piece | undefined>(SLOTS);
+  private readonly byOpening = new Array<SharedValue | undefined>(SLOTS);
   private readonly starts = new Map<string, Place>();
   private readonly interner = new Interner();
   private readonly held = new HeldBytes();
@@ -61,7 +61,7 @@ export class SharingParser {
   }
 
   /** Parses bytes that hold one record and nothing else. */
-  parseLine(bytes: Buffer, layout: Layout): Json {
+  parseLine(bytes: Buffer, layout: JsonLayout): Json {
     // So few bytes cannot hold too many values.
     if (layout === ROWS && bytes.length <= MAX_VALUES) return parseInOrder(bytes.toString());
     const cursor = new Cursor(bytes);
@@ -89,7 +89,7 @@ export class SharingParser {
     return this.interner.intern(value);
   }
 
-  private envelope(cursor: Cursor, layout: Layout, depth: number, bodyKey?: string): Json {
+  private envelope(cursor: Cursor, layout: JsonLayout, depth: number, bodyKey?: string): Json {
     const first = cursor.peek();
     if (first === OPEN_OBJECT && depth < MAX_ENVELOPES) return this.object(cursor, layout, depth, bodyKey);
     const inner = quotedIn(cursor, OPEN_OBJECT);
@@ -97,7 +97,7 @@ export class SharingParser {
   }
 
   /** `name` is that of the attribute whose value this object wraps, as OTLP does to state its type. */
-  private object(cursor: Cursor, layout: Layout, depth: number, bodyKey?: string, name?: string): JsonObject {
+  private object(cursor: Cursor, layout: JsonLayout, depth: number, bodyKey?: string, name?: string): JsonObject {
     cursor.take(OPEN_OBJECT);
     const object: JsonObject = {};
     if (cursor.take(CLOSE_OBJECT)) return object;
@@ -115,7 +115,7 @@ export class SharingParser {
     return object;
   }
 
-  private member(cursor: Cursor, key: string, rule: Rule | undefined, layout: Layout, depth: number): Json {
+  private member(cursor: Cursor, key: string, rule: Rule | undefined, layout: JsonLayout, depth: number): Json {
     if (rule === undefined || depth > MAX_NESTS) return plain(cursor, depth);
     // HAR holds a request's body in `postData.text`.
     if (rule === 'envelope') return this.envelope(cursor, layout, depth, key === 'postData' ? 'text' : undefined);
@@ -132,7 +132,7 @@ export class SharingParser {
     return list ?? (rule === 'input' ? this.envelope(cursor, CALLS, 1) : plain(cursor, depth));
   }
 
-  private nest(cursor: Cursor, layout: Layout, depth: number): Json {
+  private nest(cursor: Cursor, layout: JsonLayout, depth: number): Json {
     if (depth > MAX_NESTS) return plain(cursor, depth);
     if (cursor.peek() === OPEN_OBJECT) return this.object(cursor, layout, depth);
     if (!cursor.take(OPEN_ARRAY)) return plain(cursor, depth);
@@ -157,7 +157,7 @@ export class SharingParser {
     return last.list;
   }
 
-  private piece(cursor: Cursor, after: Place, depth: number): Piece {
+  private piece(cursor: Cursor, after: Place, depth: number): SharedValue {
     const first = cursor.peek();
     for (const guess of after.next) if (this.skipIfNext(cursor, guess)) return guess;
     const slot = slotOf(cursor);
@@ -181,14 +181,14 @@ export class SharingParser {
   }
 
   /** Moves the cursor past the piece, if its bytes are what comes next. */
-  private skipIfNext(cursor: Cursor, { position, length }: Piece): boolean {
+  private skipIfNext(cursor: Cursor, { position, length }: SharedValue): boolean {
     if (!this.held.matches(position, length, cursor.bytes, cursor.at)) return false;
     cursor.at += length;
     return true;
   }
 }
 
-function newPiece(value: Json, length = 0): Piece {
+function newPiece(value: Json, length = 0): SharedValue {
   return { value, next: NO_GUESSES, position: -1, length, list: undefined };
 }
 
@@ -200,7 +200,7 @@ function slotOf({ bytes, at }: Cursor): number {
 }
 
 /** Remembers that `piece` came after this place, as the first guess for next time. */
-function rememberNext(after: Place, piece: Piece): Piece {
+function rememberNext(after: Place, piece: SharedValue): SharedValue {
   if (after.next === NO_GUESSES) after.next = [piece];
   else if (!after.next.includes(piece)) after.next = [piece, ...after.next.slice(0, MAX_GUESSES - 1)];
   return piece;

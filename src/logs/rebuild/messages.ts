@@ -12,21 +12,21 @@ import {
 } from '../../core/base/json';
 import { parsedText } from '../decoding/fields';
 
-export type Part = { marker?: Json } & (
+export type MessagePart = { marker?: Json } & (
   | { kind: 'text'; text: string }
   | { kind: 'call'; id?: Json; name?: Json; input?: Json }
   | { kind: 'result'; id?: Json; output?: Json }
   | { kind: 'other'; value: JsonObject }
 );
 
-export interface Message {
+export interface RebuiltMessage {
   role: string;
-  parts: Part[];
+  parts: MessagePart[];
 }
 
 const ROLES: Record<string, string> = { human: 'user', ai: 'assistant', model: 'assistant', function: 'tool' };
 
-export function messageOf(logged: Json): Message {
+export function messageOf(logged: Json): RebuiltMessage {
   if (!isObject(logged)) return { role: 'user', parts: partsOf(logged) };
   const fields = asObject(logged.kwargs ?? logged.data ?? logged);
   // LangChain names the role by the message's class.
@@ -37,7 +37,7 @@ export function messageOf(logged: Json): Message {
   if (name === 'function_call_output') return { role: 'tool', parts: [partOf(logged)] };
 
   const content = fields.parts ?? fields.content;
-  const parts: Part[] = fields.tool_call_id
+  const parts: MessagePart[] = fields.tool_call_id
     ? [{ kind: 'result', id: fields.tool_call_id, output: content }]
     : partsOf(content);
   const inContent = new Set(parts.filter((part) => part.kind === 'call').map(({ id }) => id));
@@ -47,7 +47,7 @@ export function messageOf(logged: Json): Message {
   return { role: ROLES[name] ?? name, parts };
 }
 
-export function partsOf(content: Json | undefined): Part[] {
+export function partsOf(content: Json | undefined): MessagePart[] {
   return [content ?? []]
     .flat()
     .map((part) => ({ ...partOf(part), marker: markerOf(part) }))
@@ -61,7 +61,7 @@ export function markerOf(logged: Json): Json | undefined {
   return markers.find(isObject) ?? (point ? { type: 'ephemeral', ttl: at(point, 'ttl') } : undefined);
 }
 
-function partOf(part: Json): Part {
+function partOf(part: Json): MessagePart {
   if (!isObject(part)) return { kind: 'text', text: asText(part) };
   switch (part.type) {
     case 'text':
@@ -88,7 +88,7 @@ function partOf(part: Json): Part {
   }
 }
 
-function callOf(call: JsonObject): Part {
+function callOf(call: JsonObject): MessagePart {
   const { name, toolName, arguments: text, args, input } = asObject(call.function ?? call);
   const given = text ?? args ?? input;
   return {

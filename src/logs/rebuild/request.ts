@@ -4,7 +4,7 @@ import type { Exchange, PromptLayer } from '../../core/model/exchange';
 import { parsedText } from '../decoding/fields';
 import { remembered } from '../json/remembered';
 import type { SharingParser } from '../json/sharing';
-import { markerOf, type Message, messageOf, type Part, partsOf } from './messages';
+import { markerOf, type RebuiltMessage, messageOf, type MessagePart, partsOf } from './messages';
 
 export interface Pieces {
   model?: Json;
@@ -31,11 +31,11 @@ type Rebuilt = Pick<Exchange, 'url' | 'request' | 'missing' | 'lacksMarkers'>;
 const PARAMS = ['cache_control', 'tool_choice', 'thinking', 'reasoning_effort', 'response_format', 'prompt_cache_key'];
 
 const readMessage = remembered(messageOf);
-const readSystem = remembered((system: Json): Message => ({ role: 'system', parts: partsOf(system) }));
+const readSystem = remembered((system: Json): RebuiltMessage => ({ role: 'system', parts: partsOf(system) }));
 const asChatTools = remembered((tools: Json[]) => tools.map((tool) => toolOf(tool, false)));
 const asAnthropicTools = remembered((tools: Json[]) => tools.map((tool) => toolOf(tool, true)));
 const asChat = remembered(chatMessages);
-const asAnthropic = remembered(({ role, parts }: Message) => ({
+const asAnthropic = remembered(({ role, parts }: RebuiltMessage) => ({
   role: role === 'tool' ? 'user' : role,
   content: parts.map(anthropicBlock),
 }));
@@ -114,7 +114,7 @@ function toolOf(logged: Json, isAnthropic: boolean): JsonObject {
     : { type: 'function', function: { name, description, parameters: parsed }, ...marker };
 }
 
-function anthropicLayers(all: Message[], share: Share): JsonObject {
+function anthropicLayers(all: RebuiltMessage[], share: Share): JsonObject {
   const opening = all.findIndex(({ role }) => role !== 'system');
   const start = opening < 0 ? all.length : opening;
   const messages: { role: string; content: Json[] }[] = [];
@@ -127,7 +127,7 @@ function anthropicLayers(all: Message[], share: Share): JsonObject {
   return { system: all.slice(0, start).flatMap((message) => asAnthropic(message).content), messages };
 }
 
-function anthropicBlock(part: Part): JsonObject {
+function anthropicBlock(part: MessagePart): JsonObject {
   const marker = { cache_control: part.marker };
   switch (part.kind) {
     case 'text':
@@ -141,7 +141,7 @@ function anthropicBlock(part: Part): JsonObject {
   }
 }
 
-function chatMessages({ role, parts }: Message): JsonObject[] {
+function chatMessages({ role, parts }: RebuiltMessage): JsonObject[] {
   const results: JsonObject[] = [];
   const calls: JsonObject[] = [];
   const content: JsonObject[] = [];

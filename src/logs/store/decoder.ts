@@ -3,7 +3,7 @@ import type { Exchange, RebuiltHistory, Skipped, Source } from '../../core/model
 import { sourceOf, stackOf, UNANSWERED } from '../decoding/fields';
 import { MAX_DEPTH, TOO_DEEP } from '../json/limits';
 import { isCaptureHeader, NewerCaptureError, REFERENCE, VERSION } from './format';
-import { contain, Damaged, List, type Part } from './parts';
+import { contain, Damaged, List, type StoredValue } from './parts';
 
 /** By the end of its path, where an API takes the history. */
 const HISTORY_FIELDS: [RegExp, string][] = [
@@ -16,7 +16,7 @@ export class CaptureDecoder {
   /** The line at which each recorder started that has not stopped. */
   readonly running = new Map<string, number>();
 
-  private readonly parts = new Map<string, Part>();
+  private readonly parts = new Map<string, StoredValue>();
   private readonly empty = new List();
 
   /**
@@ -74,7 +74,7 @@ export class CaptureDecoder {
     return exchange;
   }
 
-  private part(record: JsonObject): Part {
+  private part(record: JsonObject): StoredValue {
     if (typeof record.text === 'string') return { value: record.text, size: record.text.length, depth: 0 };
     if (!Array.isArray(record.list)) return this.fill(record.value ?? null, 0);
 
@@ -98,7 +98,7 @@ export class CaptureDecoder {
     return { field, items: list.items };
   }
 
-  private fill(value: Json, depth: number): Part {
+  private fill(value: Json, depth: number): StoredValue {
     if (typeof value === 'string') {
       return value.startsWith(REFERENCE) ? this.find(value.slice(1)) : { value, size: value.length, depth: 0 };
     }
@@ -112,7 +112,7 @@ export class CaptureDecoder {
     return contain(value, children);
   }
 
-  private find(id: string): Part {
+  private find(id: string): StoredValue {
     const part = this.parts.get(id);
     if (!part) throw new Damaged('needs an earlier line that is missing or damaged');
     return part;

@@ -6,13 +6,13 @@ const TEXT = 7;
 /** The size of a header's value, by its type. Bytes and text give their own. */
 const VALUE_BYTES = [0, 0, 1, 2, 4, 8, undefined, undefined, 8, 16];
 
-export interface Message {
+export interface StreamMessage {
   headers: Record<string, string>;
   payload: Buffer;
 }
 
 /** The whole messages of a stream that may be cut. */
-export function* decodeMessages(stream: Buffer): Generator<Message> {
+export function* decodeMessages(stream: Buffer): Generator<StreamMessage> {
   for (let rest = stream; rest.length >= PRELUDE_BYTES;) {
     const length = rest.readUInt32BE(0);
     const headersEnd = PRELUDE_BYTES + rest.readUInt32BE(4);
@@ -23,7 +23,7 @@ export function* decodeMessages(stream: Buffer): Generator<Message> {
   }
 }
 
-export function encodeMessage({ headers, payload }: Message): Buffer {
+export function encodeMessage({ headers, payload }: StreamMessage): Buffer {
   const fields = Buffer.concat(
     Object.entries(headers).flatMap(([name, value]) => [
       Buffer.of(name.length),

@@ -1,44 +1,44 @@
 // Parses a template, and notes where in its source each output and each condition stands.
 import { parse } from '@huggingface/jinja';
-import { statementSpans, tokensOf, type Span, type Token } from './spans';
+import { statementSpans, tokensOf, type TemplateSpan, type Token } from './spans';
 
 /** What is used here of the library's syntax tree. */
-export interface Node {
+export interface JinjaNode {
   type: string;
-  test?: Node;
+  test?: JinjaNode;
   operator?: { value: string };
-  left?: Node;
-  right?: Node;
-  body?: Node[];
-  alternate?: Node[];
-  defaultBlock?: Node[];
+  left?: JinjaNode;
+  right?: JinjaNode;
+  body?: JinjaNode[];
+  alternate?: JinjaNode[];
+  defaultBlock?: JinjaNode[];
 }
 
 /** Stands in for a statement that writes to the prompt. */
-export interface OutputNode extends Node {
+export interface OutputNode extends JinjaNode {
   type: 'Output';
-  statement: Node;
-  span: Span;
+  statement: JinjaNode;
+  span: TemplateSpan;
 }
 
-export interface Program {
+export interface JinjaProgram {
   tree: ReturnType<typeof parse>;
   /** The `if` or `elif` tag of each test. */
-  conditions: Map<Node, Span>;
+  conditions: Map<JinjaNode, TemplateSpan>;
   /** The names that the template reads or sets, less attributes and filters. */
   names: Set<string>;
 }
 
 const WRITES_NOTHING = ['If', 'For', 'Set', 'Macro', 'Comment', 'Break', 'Continue'];
 
-export function compile(source: string): Program {
+export function compile(source: string): JinjaProgram {
   const tokens = tokensOf(source);
   const tree = parse(tokens);
   const spans = statementSpans(source, tokens).reverse();
-  const conditions = new Map<Node, Span>();
+  const conditions = new Map<JinjaNode, TemplateSpan>();
 
   /** What a macro or a `set` block writes becomes a value, and counts where that value is printed. */
-  function annotate(statements: Node[], writesToPrompt: boolean): void {
+  function annotate(statements: JinjaNode[], writesToPrompt: boolean): void {
     for (const [index, statement] of statements.entries()) {
       const span = spans.pop();
       if (!span) throw new Error('A statement has no tag.');

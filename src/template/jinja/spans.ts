@@ -4,7 +4,7 @@ import { tokenize } from '@huggingface/jinja';
 export type Token = ReturnType<typeof tokenize>[number];
 
 /** A tag of a template, or the bare text between two tags. */
-export interface Span {
+export interface TemplateSpan {
   start: number;
   end: number;
   /** Counts from 1. */
@@ -23,10 +23,10 @@ export function tokensOf(source: string): Token[] {
 }
 
 /** One span for each statement, in the order of a walk through the parsed template. An `elif` is a statement too. */
-export function statementSpans(source: string, tokens: Token[]): Span[] {
+export function statementSpans(source: string, tokens: Token[]): TemplateSpan[] {
   const tags = tagsIn(source);
   const lines = new LineCounter(source);
-  const spans: Span[] = [];
+  const spans: TemplateSpan[] = [];
   let nextTag = 0;
   for (const [index, { type }] of tokens.entries()) {
     if (type === 'Text') {
@@ -44,8 +44,8 @@ export function statementSpans(source: string, tokens: Token[]): Span[] {
   return spans;
 }
 
-function tagsIn(source: string): Omit<Span, 'line'>[] {
-  const tags: Omit<Span, 'line'>[] = [];
+function tagsIn(source: string): Omit<TemplateSpan, 'line'>[] {
+  const tags: Omit<TemplateSpan, 'line'>[] = [];
   const opening = new RegExp(OPENING);
   for (let match = opening.exec(source); match; match = opening.exec(source)) {
     const end = match[0] === '{#' ? source.indexOf('#}', match.index + 2) + 2 : endOfTag(source, match.index);

@@ -2,25 +2,25 @@
 import { Environment, Interpreter } from '@huggingface/jinja';
 import { checkListLength, checkTextLength, LimitError } from '../limits';
 import { globalsAt } from './globals';
-import type { Node, OutputNode, Program } from './program';
-import type { Span } from './spans';
+import type { JinjaNode, OutputNode, JinjaProgram } from './program';
+import type { TemplateSpan } from './spans';
 
 type Value = ReturnType<Interpreter['evaluate']>;
 
 export interface Trace {
   text: string;
-  outputs: { start: number; end: number; span: Span }[];
+  outputs: { start: number; end: number; span: TemplateSpan }[];
   decisions: Decision[];
 }
 
 export interface Decision {
   /** How much text had been written by then. */
   offset: number;
-  span: Span;
+  span: TemplateSpan;
   isTaken: boolean;
 }
 
-export function run(program: Program, variables: Record<string, unknown>, now: Date): Trace {
+export function run(program: JinjaProgram, variables: Record<string, unknown>, now: Date): Trace {
   const environment = new Environment();
   for (const [name, value] of Object.entries({ ...variables, ...globalsAt(now) })) {
     if (!environment.variables.has(name)) environment.set(name, value);
@@ -41,12 +41,12 @@ class Tracer extends Interpreter {
 
   constructor(
     environment: Environment,
-    private readonly program: Program,
+    private readonly program: JinjaProgram,
   ) {
     super(environment);
   }
 
-  override evaluate(node: Node | undefined, environment: Environment): Value {
+  override evaluate(node: JinjaNode | undefined, environment: Environment): Value {
     if (node?.type === 'Output') {
       const { statement, span } = node as OutputNode;
       this.write(this.evaluate(statement, environment), span);
@@ -62,13 +62,13 @@ class Tracer extends Interpreter {
   }
 
   /** Jinja compares lists and dictionaries by what they hold, and the library by identity. */
-  private compare({ operator, left, right }: Node, environment: Environment): Value {
+  private compare({ operator, left, right }: JinjaNode, environment: Environment): Value {
     const isEqual = areEqual(this.evaluate(left, environment).value, this.evaluate(right, environment).value);
     const answer = { type: 'Identifier', value: String(operator?.value === '==' ? isEqual : !isEqual) };
     return super.evaluate(answer, environment);
   }
 
-  private write(value: Value, span: Span): void {
+  private write(value: Value, span: TemplateSpan): void {
     if (value.type === 'NullValue' || value.type === 'UndefinedValue') return;
     const start = this.trace.text.length;
     this.trace.text += value.toString();

@@ -1,13 +1,13 @@
 // Tries small edits of the condition behind a rewrite, and keeps one only if probing again shows that it cures it.
 import type { RewriteKind } from '../../core/model/rendering';
 import type { Divergence } from '../divergence';
-import type { Span } from '../jinja/spans';
+import type { TemplateSpan } from '../jinja/spans';
 import { Renderer, unlessRefused } from '../renderer';
 import { addsNoRewrite, firstPrompt, probe, showsTheSame, type Probe } from './probe';
 
 /** A tag of the original template, and what takes its place. */
 export interface TagEdit {
-  span: Span;
+  span: TemplateSpan;
   text: string;
 }
 
@@ -67,7 +67,7 @@ function candidatesFor(tag: string, { wasTaken }: Divergence): string[] {
 }
 
 /** Where a tag of the edited template stood before the edits. */
-function originalSpan(span: Span, edits: TagEdit[]): Span {
+function originalSpan(span: TemplateSpan, edits: TagEdit[]): TemplateSpan {
   const linesIn = (text: string): number => text.split('\n').length;
   let { start, line } = span;
   for (const edit of edits) {

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/base/json';
 import type { RewriteKind } from '../../core/model/rendering';
 import { divergenceOf, type Divergence } from '../divergence';
 import { unlessRefused, type Renderer } from '../renderer';
-import type { Chat, Message } from '../requests/chat';
+import type { Chat, ChatMessage } from '../requests/chat';
 import { textOf } from '../reshape';
 import { answer, DAY_MS, LATE_SYSTEM, question, sample, SYSTEM, TOOL, toolStep } from './samples';
 
@@ -28,7 +28,7 @@ export interface Probe {
 
 const OPENING = [SYSTEM, question(1)];
 
-function growth(occasion: Occasion, history: Message[], added: Message[], tools = [TOOL]): Growth {
+function growth(occasion: Occasion, history: ChatMessage[], added: ChatMessage[], tools = [TOOL]): Growth {
   return { occasion, earlier: sample(history, tools), later: sample([...history, ...added], tools) };
 }
 

@@ -1,12 +1,12 @@
 // The Messages API, as llama.cpp turns it into a chat.
 import { asArray, asString, asText, at, type Json, type JsonObject } from '../../core/base/json';
-import type { Conversation, Message } from './chat';
+import type { ChatContents, ChatMessage } from './chat';
 import { contentOf, toolOf } from './openai-chat';
 
 /** Claude Code stamps each request anew, so llama.cpp overwrites the stamp. */
 const BILLING_STAMP = /^(x-anthropic-billing-header:[^]*?cch=).{5};/;
 
-export function fromAnthropic(request: JsonObject, response: JsonObject): Conversation {
+export function fromAnthropic(request: JsonObject, response: JsonObject): ChatContents {
   const messages = asArray(request.messages).flatMap((message, i) => messagesOf(message, `messages[${i}]`));
   if (request.system !== undefined) {
     const content = joinedText(request.system).replace(BILLING_STAMP, '$1fffff;');
@@ -20,7 +20,7 @@ export function fromAnthropic(request: JsonObject, response: JsonObject): Conver
 }
 
 /** Each tool result is a message of its own, and follows the rest. */
-function messagesOf(message: Json, path: string): Message[] {
+function messagesOf(message: Json, path: string): ChatMessage[] {
   const role = asString(at(message, 'role')) ?? 'user';
   const content = at(message, 'content');
   if (!Array.isArray(content)) return [{ path, role, content: contentOf(content) }];

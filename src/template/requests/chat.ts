@@ -2,8 +2,8 @@ import type { Json, JsonObject } from '../../core/base/json';
 
 /** A request as an engine holds it, whichever API it came through. */
 export interface Chat {
-  messages: Message[];
-  tools: Tool[];
+  messages: ChatMessage[];
+  tools: ChatTool[];
   /** What the request sets for the template, such as `enable_thinking`. */
   variables: JsonObject;
   /** When it was sent, in epoch milliseconds. */
@@ -11,30 +11,30 @@ export interface Chat {
   /** llama.cpp used to join a message's text parts. Newer builds pass them on to a template that takes them. */
   keepsParts?: boolean;
   /** What the model answered, which the cache holds too. */
-  reply?: Message;
+  reply?: ChatMessage;
 }
 
-export interface Message {
+export interface ChatMessage {
   /** Its place in the request as sent. */
   path: string;
   role: string;
   /** One text, or the texts of several parts. */
   content: string | string[];
   reasoning?: string;
-  calls?: ToolCall[];
+  calls?: ChatToolCall[];
   /** For a tool's result: its call, and the tool. */
   callId?: string;
   name?: string;
 }
 
-export interface ToolCall {
+export interface ChatToolCall {
   id?: string;
   name: string;
   /** JSON, as the client spelled it. */
   arguments: string;
 }
 
-export interface Tool {
+export interface ChatTool {
   path: string;
   name: string;
   description: string;
@@ -42,11 +42,11 @@ export interface Tool {
 }
 
 /** What an API's request and response hold. */
-export type Conversation = Pick<Chat, 'messages' | 'tools' | 'reply'>;
+export type ChatContents = Pick<Chat, 'messages' | 'tools' | 'reply'>;
 
 /** llama.cpp's stand-in for a picture or a sound. */
 export const MEDIA = '<__media__>';
 
-export function isSystem({ role }: Message): boolean {
+export function isSystem({ role }: ChatMessage): boolean {
   return role === 'system' || role === 'developer';
 }

@@ -3,11 +3,11 @@ import type { Api } from '../../core/model/evidence';
 import { wholeRequest } from '../../core/model/exchange';
 import type { Turn } from '../../core/turns/turn';
 import { fromAnthropic } from './anthropic';
-import type { Chat, Conversation } from './chat';
+import type { Chat, ChatContents } from './chat';
 import { fromOpenaiChat } from './openai-chat';
 import { fromOpenaiResponses } from './openai-responses';
 
-const READERS: Partial<Record<Api, (request: JsonObject, response: JsonObject) => Conversation>> = {
+const READERS: Partial<Record<Api, (request: JsonObject, response: JsonObject) => ChatContents>> = {
   'openai-chat': fromOpenaiChat,
   'openai-responses': fromOpenaiResponses,
   anthropic: fromAnthropic,

@@ -1,8 +1,8 @@
 // Chat Completions, and Ollama's own chat API, which differs in a few names.
 import { asArray, asObject, asString, asText, at, type Json, type JsonObject } from '../../core/base/json';
-import { MEDIA, type Conversation, type Message, type Tool, type ToolCall } from './chat';
+import { MEDIA, type ChatContents, type ChatMessage, type ChatTool, type ChatToolCall } from './chat';
 
-export function fromOpenaiChat(request: JsonObject, response: JsonObject): Conversation {
+export function fromOpenaiChat(request: JsonObject, response: JsonObject): ChatContents {
   const reply = at(asArray(response.choices)[0], 'message') ?? response.message;
   return {
     messages: asArray(request.messages).map((message, i) => messageOf(message, `messages[${i}]`)),
@@ -12,7 +12,7 @@ export function fromOpenaiChat(request: JsonObject, response: JsonObject): Conve
 }
 
 /** An engine keeps these three fields of a tool, in this order. */
-export function toolOf(definition: Json | undefined, path: string): Tool {
+export function toolOf(definition: Json | undefined, path: string): ChatTool {
   const { name, description, parameters, input_schema } = asObject(definition);
   return {
     path,
@@ -22,12 +22,12 @@ export function toolOf(definition: Json | undefined, path: string): Tool {
   };
 }
 
-export function contentOf(content: Json | undefined): Message['content'] {
+export function contentOf(content: Json | undefined): ChatMessage['content'] {
   if (!Array.isArray(content)) return asString(content) ?? '';
   return content.map((part) => asString(at(part, 'text')) ?? MEDIA);
 }
 
-function messageOf(raw: Json, path: string): Message {
+function messageOf(raw: Json, path: string): ChatMessage {
   const message = asObject(raw);
   return {
     path,
@@ -40,7 +40,7 @@ function messageOf(raw: Json, path: string): Message {
   };
 }
 
-function callOf(call: Json): ToolCall {
+function callOf(call: Json): ChatToolCall {
   return {
     id: asString(at(call, 'id')),
     name: asString(at(call, 'function', 'name')) ?? '',

@@ -1,11 +1,11 @@
 // The Responses API, as llama.cpp turns it into a chat.
 import { asArray, asObject, asString, asText, at, type Json, type JsonObject } from '../../core/base/json';
-import type { Conversation, Message } from './chat';
+import type { ChatContents, ChatMessage } from './chat';
 import { contentOf, toolOf } from './openai-chat';
 
-export function fromOpenaiResponses(request: JsonObject, response: JsonObject): Conversation {
+export function fromOpenaiResponses(request: JsonObject, response: JsonObject): ChatContents {
   const { input, instructions } = request;
-  const messages: Message[] =
+  const messages: ChatMessage[] =
     typeof input === 'string' ? [{ path: 'input', role: 'user', content: input }] : messagesOf(asArray(input), 'input');
   if (typeof instructions === 'string') {
     messages.unshift({ path: 'instructions', role: 'system', content: instructions });
@@ -19,8 +19,8 @@ export function fromOpenaiResponses(request: JsonObject, response: JsonObject): 
 }
 
 /** The reasoning, text and calls of one reply are separate items, and become one message. */
-function messagesOf(items: Json[], field: string): Message[] {
-  const messages: Message[] = [];
+function messagesOf(items: Json[], field: string): ChatMessage[] {
+  const messages: ChatMessage[] = [];
   for (const [i, item] of items.entries()) {
     const message = messageOf(asObject(item), `${field}[${i}]`);
     const previous = messages.at(-1);
@@ -35,7 +35,7 @@ function messagesOf(items: Json[], field: string): Message[] {
   return messages;
 }
 
-function messageOf(item: JsonObject, path: string): Message {
+function messageOf(item: JsonObject, path: string): ChatMessage {
   switch (item.type) {
     case 'function_call': {
       const call = { id: asString(item.call_id), name: asText(item.name), arguments: asText(item.arguments) };

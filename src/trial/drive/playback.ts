@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../../core/base/format';
 import { partsOf, type Input, type RequestInput } from '../../capture/input/recording';
 import type { Environment } from '../../system/environment';
-import type { Listener, Program } from './program';
+import type { Listener, DrivenProgram } from './program';
 import { describe, sendRequest } from './request';
 import type { Timeline } from './timeline';
 import { DriveFailure, fill, type Sources } from './values';
@@ -33,7 +33,7 @@ const BACKGROUND_MS = 250;
 export interface PlaybackOptions {
   inputs: Input[];
   timeline: Timeline;
-  program: Program;
+  program: DrivenProgram;
   values: Environment;
   env: Environment;
   signal: AbortSignal;

@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import type { Message, Typing } from '../../capture/hooks/trial-protocol';
+import type { TrialMessage, Typing } from '../../capture/hooks/trial-protocol';
 import { parseJson } from '../../capture/input/replies';
 import { endWindowsProcesses } from '../../system/command';
 
-export type Listener = Extract<Message, { type: 'listening' }>;
+export type Listener = Extract<TrialMessage, { type: 'listening' }>;
 
 /** The program of a trial, as its hooks describe it. */
-export class Program {
+export class DrivenProgram {
   readonly listeners: Listener[] = [];
   hasIgnoredText = false;
   private readonly awaitingDue = new Set<Socket>();
@@ -58,10 +58,10 @@ export class Program {
     });
     const lines = createInterface({ input: socket });
     lines.on('error', () => socket.destroy());
-    lines.once('line', (line) => this.receive(parseJson(line) as Message | undefined, socket));
+    lines.once('line', (line) => this.receive(parseJson(line) as TrialMessage | undefined, socket));
   }
 
-  private receive(message: Message | undefined, socket: Socket): void {
+  private receive(message: TrialMessage | undefined, socket: Socket): void {
     if (message?.type === 'due') this.awaitingDue.add(socket);
     else if (message?.type === 'read') this.reading.add(socket);
     else if (message?.type === 'running') this.processIds.set(socket, message.pid);

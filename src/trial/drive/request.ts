@@ -3,7 +3,7 @@ import { request, type IncomingMessage, type RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestInput } from '../../capture/input/recording';
-import { valuesOf, type Reply } from '../../capture/input/replies';
+import { valuesOf, type ServerReply } from '../../capture/input/replies';
 import type { Listener } from './program';
 import { DriveFailure, fill, type Sources } from './values';
 
@@ -24,7 +24,7 @@ export async function sendRequest(
   if (body) headers['content-length'] = String(Buffer.byteLength(body));
 
   let status: number;
-  let reply: Reply;
+  let reply: ServerReply;
   try {
     const response = await responseTo({ host, port, method, path, headers, signal, agent: false }, body);
     status = response.statusCode ?? 0;
@@ -69,8 +69,8 @@ export function describe({ method, path }: RequestInput): string {
   return `${method} ${parts.join('')}`;
 }
 
-function headerPairs(response: IncomingMessage): Reply['headers'] {
-  const pairs: Reply['headers'] = [];
+function headerPairs(response: IncomingMessage): ServerReply['headers'] {
+  const pairs: ServerReply['headers'] = [];
   for (const [name, values = []] of Object.entries(response.headersDistinct)) {
     for (const value of values) pairs.push([name, value]);
   }

@@ -1,4 +1,4 @@
-import type { Part, Template } from '../../capture/input/recording';
+import type { TemplatePart, Template } from '../../capture/input/recording';
 import { escaped } from '../../capture/input/request-fields';
 import { variableIn, type Environment } from '../../system/environment';
 
@@ -18,7 +18,7 @@ export function fill(template: Template, sources: Sources): string {
     .join('');
 }
 
-function valueOf(part: Exclude<Part, string>, { variables, replies }: Sources): string {
+function valueOf(part: Exclude<TemplatePart, string>, { variables, replies }: Sources): string {
   if ('reply' in part) {
     const value = replies.get(part.reply)?.get(part.field);
     if (value !== undefined) return value;

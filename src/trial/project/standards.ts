@@ -18,7 +18,7 @@ import { ProjectTools } from './tools';
 const CHECK_LIMIT_MS = 120_000;
 const LONGEST_LINE = 200;
 
-export interface Checked {
+export interface CheckResult {
   /** The first check that the edit breaks, as a sentence. */
   failure?: string;
   /** A sentence for each check that ran out of time, and so shows nothing. */
@@ -75,7 +75,7 @@ export class Standards {
     return result;
   }
 
-  async check(trial: Trial, edited: EditedFiles): Promise<Checked> {
+  async check(trial: Trial, edited: EditedFiles): Promise<CheckResult> {
     for (const command of this.checks.filter((check) => !this.tooSlow.has(check))) {
       const finished = await runCheck(trial, command, edited, this.options);
       if (finished.code === undefined) this.tooSlow.add(command);

@@ -11,7 +11,7 @@ const MOST_GIGABYTES = 2;
 const NOT_COPIED = ['.git', '__pycache__', '.mypy_cache', '.pytest_cache', '.ruff_cache'];
 
 /** Each name is a path from the project's folder. A folder comes before what it holds. */
-export interface Listing {
+export interface ProjectListing {
   folders: string[];
   files: { name: string; stats: Stats }[];
   /** Links to folders, with the real path that each leads to. A link to a file counts as that file. */
@@ -20,8 +20,8 @@ export interface Listing {
   bytes: number;
 }
 
-export function listProject(root: string): Listing {
-  const listing: Listing = { folders: [''], files: [], links: [], dependencies: [], bytes: 0 };
+export function listProject(root: string): ProjectListing {
+  const listing: ProjectListing = { folders: [''], files: [], links: [], dependencies: [], bytes: 0 };
   for (const folder of listing.folders) {
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
       if (!NOT_COPIED.includes(entry.name)) add(listing, root, join(folder, entry.name), entry.isSymbolicLink());
@@ -34,7 +34,7 @@ export function listProject(root: string): Listing {
   return listing;
 }
 
-function add(listing: Listing, root: string, name: string, isLink: boolean): void {
+function add(listing: ProjectListing, root: string, name: string, isLink: boolean): void {
   const path = join(root, name);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats?.isFile()) {

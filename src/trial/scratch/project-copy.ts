@@ -4,7 +4,7 @@ import { copyFile } from './copy-file';
 import { linkDependencies, linkFolder } from './dependencies';
 import { copyRepository, stagedContent, trackedFiles } from './git';
 import { creationTime, isCode, wasChangedIn, wasCreatedIn, type Period } from './leftovers';
-import { listProject, targetInCopy, type Listing } from './listing';
+import { listProject, targetInCopy, type ProjectListing } from './listing';
 import type { Moves } from './moves';
 
 /** Node, TypeScript and dotenv look for these in the folders above a project. */
@@ -12,7 +12,7 @@ const INHERITED_FILES = ['package.json', 'tsconfig.json', '.env', '.editorconfig
 
 /** Today's files of a project, without what the captured run wrote among them. */
 export class ProjectCopy {
-  private readonly listing: Listing;
+  private readonly listing: ProjectListing;
   private readonly period: Period | undefined;
   private readonly tracked: Set<string>;
 
@@ -48,7 +48,7 @@ export class ProjectCopy {
     return name !== '' && stats !== undefined && wasCreatedIn(this.period, name, stats);
   }
 
-  private writeFile({ name, stats }: Listing['files'][number], moves: Moves): void {
+  private writeFile({ name, stats }: ProjectListing['files'][number], moves: Moves): void {
     const from = join(this.folder, name);
     const to = join(this.copy, name);
     const isTracked = this.tracked.has(from);

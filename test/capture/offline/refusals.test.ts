@@ -3,7 +3,7 @@ import OpenAI from 'openai';
 import { expect, onTestFinished, test } from 'vitest';
 import { startOfflineProvider } from '../../../src/capture/offline/provider';
 import { Validator } from '../../../src/capture/offline/refusals/validator';
-import { Replay } from '../../../src/capture/offline/replay';
+import { RecordedAnswers } from '../../../src/capture/offline/replay';
 import { assistant, MARK, sessionOf, text, user } from '../../core/builder';
 
 const CLAUDE = 'https://api.anthropic.com/v1/messages';
@@ -155,7 +155,7 @@ test('the official clients get the real status and error, and the replay counts 
     ...claude([message]),
     response: { content: [text('Yes.')] },
   }));
-  const replay = new Replay('log.jsonl', sessionOf(recorded).turns());
+  const replay = new RecordedAnswers('log.jsonl', sessionOf(recorded).turns());
   const outcomes = [];
   const { origin, stop } = await startOfflineProvider(replay, ({ outcome }) => outcomes.push(outcome));
   onTestFinished(stop);

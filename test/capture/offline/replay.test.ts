@@ -5,12 +5,12 @@ import { streamText } from 'ai';
 import OpenAI from 'openai';
 import { expect, onTestFinished, test } from 'vitest';
 import { startOfflineProvider } from '../../../src/capture/offline/provider';
-import { Replay } from '../../../src/capture/offline/replay';
+import { RecordedAnswers } from '../../../src/capture/offline/replay';
 import { assembleBytes } from '../../../src/logs/stream/assemble';
 import { assistant, billed, claude, sessionOf, text, user } from '../../core/builder';
 import { send } from '../harness';
 
-const replayOf = (items) => new Replay('log.jsonl', sessionOf(items).turns());
+const replayOf = (items) => new RecordedAnswers('log.jsonl', sessionOf(items).turns());
 const said = (id, ...content) => ({ id, content, ...billed(100, 200) });
 const call = (id) => ({ type: 'tool_use', id, name: 'refund', input: { usage: 7 } });
 const result = (id, content = 'Done.') => user({ type: 'tool_result', tool_use_id: id, content });

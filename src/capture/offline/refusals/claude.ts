@@ -1,7 +1,15 @@
 // What the Messages API refuses.
 import { asArray, asObject, asString, at, type JsonObject } from '../../../core/base/json';
 import { parseClaude } from '../../../core/providers/anthropic';
-import { blocksIn, names, objectsIn, refusal, unknownFields, type Checked, type Refusal } from './refusal';
+import {
+  blocksIn,
+  names,
+  objectsIn,
+  refusal,
+  unknownFields,
+  type CheckedRequest,
+  type ProviderRefusal,
+} from './refusal';
 
 const FIELDS = names(`model max_tokens messages system tools tool_choice stream temperature top_p top_k stop_sequences
   metadata thinking cache_control service_tier output_config diagnostics container inference_geo speed user_profile_id
@@ -20,13 +28,13 @@ const UNMARKABLE = ['thinking', 'redacted_thinking'];
 const FIRST_WITHOUT_PREFILL = 4.6;
 
 /** The API joins neighbouring messages of one role. */
-interface Turn {
+interface RoleRun {
   role: string;
   blocks: JsonObject[];
   place: string;
 }
 
-export function* claudeRefusals(checked: Checked): Generator<Refusal> {
+export function* claudeRefusals(checked: CheckedRequest): Generator<ProviderRefusal> {
   const turns = turnsOf(checked.request);
   if (checked.isForMaker) {
     yield* fields(checked, turns);
@@ -38,8 +46,8 @@ export function* claudeRefusals(checked: Checked): Generator<Refusal> {
   if (at(checked.request, 'thread', 'type') !== 'continue') yield* toolResults(turns);
 }
 
-function turnsOf(request: JsonObject): Turn[] {
-  const turns: Turn[] = [];
+function turnsOf(request: JsonObject): RoleRun[] {
+  const turns: RoleRun[] = [];
   for (const [i, { role, content }] of objectsIn(request.messages).entries()) {
     const last = turns.at(-1);
     if (last && last.role === role) last.blocks.push(...blocksIn(content));
@@ -48,10 +56,10 @@ function turnsOf(request: JsonObject): Turn[] {
   return turns;
 }
 
-function* fields({ request, hasBeta, hasRecording }: Checked, turns: Turn[]): Generator<Refusal> {
+function* fields({ request, hasBeta, hasRecording }: CheckedRequest, turns: RoleRun[]): Generator<ProviderRefusal> {
   // A newer beta may bring any field.
   if (hasBeta && !hasRecording) return;
-  const extra = (object: JsonObject, known: string[], place?: string): Refusal[] =>
+  const extra = (object: JsonObject, known: string[], place?: string): ProviderRefusal[] =>
     unknownFields(object, known).map((field) => refusal(`${field}: Extra inputs are not permitted`, place));
   yield* extra(request, hasBeta ? [...FIELDS, ...BETA_FIELDS] : FIELDS);
   for (const [i, message] of objectsIn(request.messages).entries()) {
@@ -65,7 +73,7 @@ function* fields({ request, hasBeta, hasRecording }: Checked, turns: Turn[]): Ge
   }
 }
 
-function* contents({ request }: Checked, turns: Turn[]): Generator<Refusal> {
+function* contents({ request }: CheckedRequest, turns: RoleRun[]): Generator<ProviderRefusal> {
   if (request.max_tokens === undefined) yield refusal('max_tokens: Field required');
   if (!turns.length) yield refusal('messages: at least one message is required');
   const tools = objectsIn(request.tools).flatMap(({ name }) => asString(name) ?? []);
@@ -86,11 +94,11 @@ function* contents({ request }: Checked, turns: Turn[]): Generator<Refusal> {
   }
 }
 
-function systemOf(request: JsonObject): Turn {
+function systemOf(request: JsonObject): RoleRun {
   return { role: 'system', blocks: objectsIn(request.system), place: 'system' };
 }
 
-function* roles({ model, rules, hasRecording }: Checked, turns: Turn[]): Generator<Refusal> {
+function* roles({ model, rules, hasRecording }: CheckedRequest, turns: RoleRun[]): Generator<ProviderRefusal> {
   // Anthropic's own API takes this now, but not every host does.
   if (hasRecording && turns[0]?.role === 'assistant')
     yield refusal('first message must use the "user" role', 'messages');
@@ -116,7 +124,7 @@ function* roles({ model, rules, hasRecording }: Checked, turns: Turn[]): Generat
   }
 }
 
-function* markers({ request, rules }: Checked, turns: Turn[]): Generator<Refusal> {
+function* markers({ request, rules }: CheckedRequest, turns: RoleRun[]): Generator<ProviderRefusal> {
   const outer = [...objectsIn(request.tools), ...objectsIn(request.system), ...turns.flatMap(({ blocks }) => blocks)];
   const blocks = outer.flatMap((block) =>
     block.type === 'tool_result' ? [...objectsIn(block.content), block] : [block],
@@ -147,7 +155,7 @@ function* markers({ request, rules }: Checked, turns: Turn[]): Generator<Refusal
   }
 }
 
-function* toolResults(turns: Turn[]): Generator<Refusal> {
+function* toolResults(turns: RoleRun[]): Generator<ProviderRefusal> {
   for (const [i, { role, blocks, place }] of turns.entries()) {
     const reply = turns[i - 1]?.blocks ?? [];
     const calls = reply.filter(({ type }) => type === 'tool_use');

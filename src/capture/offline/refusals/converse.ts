@@ -1,8 +1,8 @@
 // What Bedrock's Converse API refuses.
 import { at, type Json, type JsonObject } from '../../../core/base/json';
-import { objectsIn, refusal, type Checked, type Refusal } from './refusal';
+import { objectsIn, refusal, type CheckedRequest, type ProviderRefusal } from './refusal';
 
-export function* converseRefusals({ request, rules }: Checked): Generator<Refusal> {
+export function* converseRefusals({ request, rules }: CheckedRequest): Generator<ProviderRefusal> {
   const messages = objectsIn(request.messages);
   if (messages[0]?.role === 'assistant') yield refusal('A conversation must start with a user message.');
   let open: Json[] = [];

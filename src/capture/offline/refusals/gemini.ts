@@ -1,12 +1,12 @@
 // What Gemini's generateContent refuses.
 import { asString, type JsonObject } from '../../../core/base/json';
-import { names, objectsIn, refusal, type Checked, type Refusal } from './refusal';
+import { names, objectsIn, refusal, type CheckedRequest, type ProviderRefusal } from './refusal';
 
 /** The API takes each field in camel case and in snake case. */
 const FIELDS = names(`model contents systeminstruction tools toolconfig generationconfig safetysettings cachedcontent
   cachecontrol labels servicetier store modelarmorconfig`);
 
-export function* geminiRefusals({ request, isForMaker }: Checked): Generator<Refusal> {
+export function* geminiRefusals({ request, isForMaker }: CheckedRequest): Generator<ProviderRefusal> {
   // Code Assist wraps the request in fields of its own.
   if (request.request) return;
   const given = Object.keys(request).filter((field) => request[field] !== null);

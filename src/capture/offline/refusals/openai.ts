@@ -1,7 +1,7 @@
 // What Chat Completions and the Responses API refuse.
 import { asArray, asString, at, type Json, type JsonObject } from '../../../core/base/json';
 import { tryParse } from '../../../logs/stream/parse';
-import { names, objectsIn, refusal, unknownFields, type Checked, type Refusal } from './refusal';
+import { names, objectsIn, refusal, unknownFields, type CheckedRequest, type ProviderRefusal } from './refusal';
 
 const SHARED_FIELDS = names(`model metadata moderation parallel_tool_calls prompt_cache_key prompt_cache_options
   prompt_cache_retention safety_identifier service_tier store stream stream_options temperature tool_choice tools
@@ -15,7 +15,7 @@ const RESPONSES_FIELDS = names(`access_programs background background_options cl
 const CHAT_ROLES = names('system developer user assistant tool function');
 const LONGEST_CACHE_KEY = 64;
 
-export function* chatRefusals(checked: Checked): Generator<Refusal> {
+export function* chatRefusals(checked: CheckedRequest): Generator<ProviderRefusal> {
   const { request, isForMaker } = checked;
   const messages = objectsIn(request.messages);
   if (isForMaker) {
@@ -54,7 +54,7 @@ export function* chatRefusals(checked: Checked): Generator<Refusal> {
   if (open.length) yield refusal(unanswered);
 }
 
-export function* responsesRefusals(checked: Checked): Generator<Refusal> {
+export function* responsesRefusals(checked: CheckedRequest): Generator<ProviderRefusal> {
   const { request, isForMaker } = checked;
   const items = objectsIn(request.input);
   if (isForMaker) {
@@ -81,7 +81,11 @@ export function* responsesRefusals(checked: Checked): Generator<Refusal> {
   }
 }
 
-function* fields({ request, rules }: Checked, own: string[], messages: JsonObject[]): Generator<Refusal> {
+function* fields(
+  { request, rules }: CheckedRequest,
+  own: string[],
+  messages: JsonObject[],
+): Generator<ProviderRefusal> {
   for (const field of unknownFields(request, [...SHARED_FIELDS, ...own]))
     yield refusal(`Unknown parameter: '${field}'.`);
   const key = request.prompt_cache_key ?? '';
@@ -95,7 +99,7 @@ function* fields({ request, rules }: Checked, own: string[], messages: JsonObjec
   }
 }
 
-function* responsesParts(item: JsonObject, place: string): Generator<Refusal> {
+function* responsesParts(item: JsonObject, place: string): Generator<ProviderRefusal> {
   const foreign = item.role === 'assistant' ? 'input_text' : 'output_text';
   for (const part of item.role ? objectsIn(item.content) : []) {
     if (part.type === 'text' || part.type === foreign)

@@ -2,14 +2,14 @@ import { asArray, isObject, type Json, type JsonObject } from '../../../core/bas
 import type { Rules } from '../../../core/providers/provider';
 
 /** Why a provider would answer a request with status 400. */
-export interface Refusal {
+export interface ProviderRefusal {
   /** The same for every request that breaks the rule in this way, wherever in the request it does. */
   rule: string;
   message: string;
 }
 
 /** A request, and what is known of where it was going. */
-export interface Checked {
+export interface CheckedRequest {
   request: JsonObject;
   model: string;
   rules: Rules;
@@ -22,7 +22,7 @@ export interface Checked {
 }
 
 /** A rule that needs no other name than its message. */
-export function refusal(rule: string, place?: string): Refusal {
+export function refusal(rule: string, place?: string): ProviderRefusal {
   return { rule, message: place ? `${place}: ${rule}` : rule };
 }
 

@@ -2,7 +2,7 @@
 import { normalise } from '../../../core/apis/normalise';
 import { digest } from '../../../core/base/digest';
 import { asString, at, type JsonObject } from '../../../core/base/json';
-import { blocksIn, objectsIn, type Checked, type Refusal } from './refusal';
+import { blocksIn, objectsIn, type CheckedRequest, type ProviderRefusal } from './refusal';
 
 export const CHANGED_HEAD = 'tools or system prompt changed before thinking';
 const CHANGED_MESSAGES = 'messages changed before thinking';
@@ -20,13 +20,13 @@ export class BoundThinking {
   private readonly bySignature = new Map<string, Prefix>();
 
   /** Remembers what the thinking in a reply follows. */
-  bind({ request, rules }: Checked, response: JsonObject): void {
+  bind({ request, rules }: CheckedRequest, response: JsonObject): void {
     if (!rules.bindsThinking || request.thread) return;
     const prefix = { head: headDigest(request), messages: objectsIn(request.messages).reduce(extended, '') };
     for (const signature of signaturesIn(response)) this.bySignature.set(signature, prefix);
   }
 
-  *refusals({ request, rules }: Checked): Generator<Refusal> {
+  *refusals({ request, rules }: CheckedRequest): Generator<ProviderRefusal> {
     const dropsBlocks = at(request, 'thinking', 'block_binding', 'prefix_mismatch_behavior') === 'drop_block';
     if (!rules.bindsThinking || dropsBlocks) return;
     const head = headDigest(request);

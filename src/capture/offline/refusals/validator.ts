@@ -7,11 +7,11 @@ import { claudeRefusals } from './claude';
 import { converseRefusals } from './converse';
 import { geminiRefusals } from './gemini';
 import { chatRefusals, responsesRefusals } from './openai';
-import type { Checked, Refusal } from './refusal';
+import type { CheckedRequest, ProviderRefusal } from './refusal';
 import { BoundThinking, CHANGED_HEAD } from './thinking';
 
 interface Api {
-  refusals(checked: Checked): Iterable<Refusal>;
+  refusals(checked: CheckedRequest): Iterable<ProviderRefusal>;
   /** Whose API it is, and then the clouds that serve it. */
   hosts: ProviderId[];
 }
@@ -32,7 +32,7 @@ export class Validator {
   /** `accepted` are the exchanges of a recording that got a reply. */
   constructor(private readonly accepted?: Exchange[]) {}
 
-  refusalOf(exchange: Exchange): Refusal | undefined {
+  refusalOf(exchange: Exchange): ProviderRefusal | undefined {
     for (const refusal of this.broken(exchange, this.thinking)) {
       this.waived ??= this.waivedRules();
       if (!this.waived.has(keyOf(exchange, refusal))) return refusal;
@@ -44,7 +44,7 @@ export class Validator {
     this.thinking.bind(this.checked(exchange), response);
   }
 
-  private *broken(exchange: Exchange, thinking: BoundThinking): Generator<Refusal> {
+  private *broken(exchange: Exchange, thinking: BoundThinking): Generator<ProviderRefusal> {
     const format = wireFormatOf(exchange);
     const checked = this.checked(exchange);
     // Without a recording, nothing shows how strict a server other than the maker's is.
@@ -67,7 +67,7 @@ export class Validator {
     return waived;
   }
 
-  private checked(exchange: Exchange): Checked {
+  private checked(exchange: Exchange): CheckedRequest {
     const { url, headers } = exchange;
     const request = wholeRequest(exchange);
     const model = modelOf(exchange) ?? '';
@@ -88,6 +88,6 @@ export class Validator {
   }
 }
 
-function keyOf(exchange: Exchange, { rule }: Refusal): string {
+function keyOf(exchange: Exchange, { rule }: ProviderRefusal): string {
   return `${wireFormatOf(exchange)} ${rule}`;
 }

@@ -3,17 +3,17 @@ import { dynamicValues } from '../../diff/dynamic';
 import { render } from '../../diff/render';
 import type { Block, Content } from '../../model/block';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withPrompt, type Draft, type Stage } from '../draft';
+import { rewriting, withPrompt, type Draft, type RequestRewrite } from '../draft';
 
 const TIME_OF_DAY = /\d{1,2}:\d\d.*/;
 
-export function keepingDates(turns: Set<Turn>): Stage {
+export function keepingDates(turns: Set<Turn>): RequestRewrite {
   const firsts = new Map<string, Content>();
   const dateOf = (clock: string): string => clock.replace(TIME_OF_DAY, '');
   return rewriting((draft) => (turns.has(draft.turn) ? withFirstVersions(draft, firsts, dateOf) : draft));
 }
 
-export function keepingFirstTimes(turns: Set<Turn>): Stage {
+export function keepingFirstTimes(turns: Set<Turn>): RequestRewrite {
   const firstsByTurn = new Map<Turn | null, Map<string, Content>>();
   return rewriting((draft) => {
     const firsts = firstsByTurn.get(draft.turn.parent) ?? new Map<string, Content>();

@@ -1,12 +1,12 @@
 import type { Mark } from '../../model/block';
 import type { Turn } from '../../turns/turn';
-import { markLast, rewriting, withPrompt, type Stage } from '../draft';
+import { markLast, rewriting, withPrompt, type RequestRewrite } from '../draft';
 
 /**
  * Puts one breakpoint at the end of the system prompt, and one at the end of the second last message. The last message,
  * which holds the text that changes, then lies outside what is cached.
  */
-export function markingBeforeTail(turns: Set<Turn>): Stage {
+export function markingBeforeTail(turns: Set<Turn>): RequestRewrite {
   return rewriting((draft) => {
     if (!turns.has(draft.turn)) return draft;
     const { messages, caching } = draft.prompt;

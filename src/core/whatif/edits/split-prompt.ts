@@ -1,11 +1,11 @@
 import type { Finding } from '../../findings/findings';
-import { markLast, rewriting, withMarks, withPrompt, type Stage } from '../draft';
+import { markLast, rewriting, withMarks, withPrompt, type RequestRewrite } from '../draft';
 import { headFixer } from '../fixed-head';
-import { struckAgents, type Traffic } from '../traffic';
+import { affectedAgents, type Traffic } from '../traffic';
 
 /** What changes in the system prompt becomes its last block, after a marker where the provider needs one. */
-export function splittingPrompts(traffic: Traffic, findings: Finding[]): Stage {
-  const fixers = struckAgents(traffic, findings).flatMap((agent) => {
+export function splittingPrompts(traffic: Traffic, findings: Finding[]): RequestRewrite {
+  const fixers = affectedAgents(traffic, findings).flatMap((agent) => {
     const fixer = headFixer(agent, findings, traffic);
     return agent.map((turn) => [turn, fixer] as const);
   });

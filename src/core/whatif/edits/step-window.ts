@@ -2,10 +2,10 @@
 import { isReply, type Block } from '../../model/block';
 import { History } from '../../model/history';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
+import { rewriting, withMark, withPrompt, type Draft, type RequestRewrite } from '../draft';
 
 /** The window grows to twice its size and is then cut to its size or, within its limit, from its size to half. */
-export function steppingWindows(turns: Set<Turn>, staysWithinLimit: boolean): Stage {
+export function steppingWindows(turns: Set<Turn>, staysWithinLimit: boolean): RequestRewrite {
   return rewriting((draft, input) => {
     const { parent, prompt, retoldBlocks } = draft;
     if (!parent || !input.parent || !turns.has(draft.turn) || draft.turn.reset) return draft;

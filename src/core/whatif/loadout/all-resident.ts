@@ -1,14 +1,14 @@
 import type { History } from '../../model/history';
 import { calledName, isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
-import { withLastMarked, rewriting, withPrompt, type Stage } from '../draft';
+import { withLastMarked, rewriting, withPrompt, type RequestRewrite } from '../draft';
 import { type Traffic } from '../traffic';
 
 /**
  * Rewrites the `deferring` turns as if all tools were sent up front. The tool searches and their results leave the
  * history, and a request whose reply only searched is dropped.
  */
-export function withoutSearches(traffic: Traffic, deferring: Set<Turn>): Stage {
+export function withoutSearches(traffic: Traffic, deferring: Set<Turn>): RequestRewrite {
   const calls = traffic.calls();
   const onlySearches = (turn: Turn): boolean =>
     turn.continued && (calls.get(turn)?.every(({ name }) => isSearch(name)) ?? false);

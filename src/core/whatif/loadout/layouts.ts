@@ -5,12 +5,12 @@ import type { Block } from '../../model/block';
 import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
 import { replay, type Steps } from '../replay';
-import type { Plan } from '../scenario';
+import type { ScenarioPlan } from '../scenario';
 import { deferralKey, deferring, toolsToDefer } from '../scenarios/defer-tools';
 import { announceSubset, sendLists, toolLists } from '../scenarios/stable-tools';
 import type { Traffic } from '../traffic';
 import { withoutSearches } from './all-resident';
-import type { Layout, ToolRow } from './result';
+import type { ToolLayout, ToolRow } from './result';
 import { subsetSupport } from './support';
 
 const SUBSETS = {
@@ -23,13 +23,13 @@ const CORE_CALLS_PER_TURN = 0.25;
 
 /** A way to lay out the tools. Like a scenario, it plans a rewrite of the traffic, which a replay then prices. */
 interface LayoutScenario {
-  id: Layout['id'];
+  id: ToolLayout['id'];
   title: string;
   /** A sentence in place of the plan says why the model cannot have this layout. */
   plan(traffic: Traffic, log: ToolUse): LayoutPlan | string;
 }
 
-interface LayoutPlan extends Plan {
+interface LayoutPlan extends ScenarioPlan {
   /** It takes the log's own tool searches out of the history. */
   dropsSearches?: boolean;
 }
@@ -77,12 +77,12 @@ const LAYOUTS: LayoutScenario[] = [
   },
 ];
 
-export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number): Steps<Layout[]> {
+export function* layoutsOf(traffic: Traffic, tools: ToolRow[], searches: number): Steps<ToolLayout[]> {
   const turns = traffic.agents
     .flat()
     .filter((turn) => traffic.counted.has(turn) && turn.prompt.tools.length + turn.prompt.deferred.length > 0);
   const first = turns.reduce((least, { n }) => Math.min(least, n), Infinity);
-  const layouts: Layout[] = [];
+  const layouts: ToolLayout[] = [];
   for (const scenario of LAYOUTS) {
     const { id, title } = scenario;
     const plan = scenario.plan(traffic, { turns, tools, searches });

@@ -4,7 +4,7 @@ import type { Turn } from '../../turns/turn';
 import { type Steps } from '../replay';
 import { type Traffic } from '../traffic';
 import { layoutsOf } from './layouts';
-import type { Loadout, Observed, Placement, ToolRow } from './result';
+import type { Loadout, Observed, ToolPlacement, ToolRow } from './result';
 import { toolTable } from './table';
 
 const CAVEATS = [
@@ -39,7 +39,7 @@ export function* loadoutSteps(traffic: Traffic): Steps<Loadout> {
 
 function summaryOf(tools: ToolRow[]): string {
   const tokens = (some: ToolRow[]): string => count(some.reduce((sum, tool) => sum + tool.tokens, 0));
-  const advised = (placement: Placement, label: string): string[] => {
+  const advised = (placement: ToolPlacement, label: string): string[] => {
     const some = tools.filter(({ recommendation }) => recommendation === placement);
     return some.length ? [`${count(some.length)} ${label} (${tokens(some)} tokens)`] : [];
   };

@@ -1,5 +1,5 @@
 import { count, dollars, plural } from '../../base/format';
-import type { Placement, ToolRow } from './result';
+import type { ToolPlacement, ToolRow } from './result';
 
 export interface ToolFacts extends Omit<ToolRow, 'canDefer' | 'recommendation' | 'reason'> {
   /** It is neither one of the provider's own tools nor the search itself. */
@@ -40,7 +40,7 @@ function paysToDefer(tool: ToolFacts): boolean {
   return tool.isDeferrable && tool.hasSearch && tool.tokens * tool.idleTurns > tool.searchTokens;
 }
 
-function adviceOn(tool: ToolFacts, log: { isWorthSearch: boolean; calls: number }): [Placement, string] {
+function adviceOn(tool: ToolFacts, log: { isWorthSearch: boolean; calls: number }): [ToolPlacement, string] {
   const { isWorthSearch } = log;
   const { calls, turns, tokens, idleTurns, searchTokens } = tool;
   const use = `${calls ? `Called ${times(calls)}` : 'Never called'} in ${plural(turns, 'request')}`;

@@ -3,14 +3,14 @@ export interface Loadout {
   /** The costliest changes first, then the largest. Empty where the log holds no tools. */
   tools: ToolRow[];
   /** `sent` (the traffic as it was, simulated), then A, B and C. Empty where `tools` is. */
-  layouts: Layout[];
+  layouts: ToolLayout[];
   observed: Observed;
   summary: string;
   caveats: string[];
 }
 
 /** `subset`: always in the list, and callable only on some turns. */
-export type Placement = 'resident' | 'deferred' | 'subset';
+export type ToolPlacement = 'resident' | 'deferred' | 'subset';
 
 export interface ToolRow {
   name: string;
@@ -29,11 +29,11 @@ export interface ToolRow {
   /** The loss of the turns whose cause names this tool, shared equally where it names several. */
   changeTokens: number;
   changeUsd: number | null;
-  recommendation: Placement;
+  recommendation: ToolPlacement;
   reason: string;
 }
 
-export interface Layout {
+export interface ToolLayout {
   id: 'sent' | 'A' | 'B' | 'C';
   title: string;
   /** What the layout is on this traffic, or why it has no figures. */

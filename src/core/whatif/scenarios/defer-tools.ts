@@ -4,7 +4,7 @@ import { canDefer } from '../../findings/means';
 import type { Block } from '../../model/block';
 import { isSearch } from '../../turns/tool-calls';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withPrompt, type Draft, type Stage } from '../draft';
+import { rewriting, withPrompt, type Draft, type RequestRewrite } from '../draft';
 import type { ToolRow } from '../loadout/result';
 import { toolTable } from '../loadout/table';
 import { appended, patching } from '../patches';
@@ -51,7 +51,7 @@ export function deferralKey(names: Set<string>): string {
 }
 
 /** A fixed core of tools, and the named ones behind a search. */
-export function deferring(traffic: Traffic, names: Set<string>): Stage[] {
+export function deferring(traffic: Traffic, names: Set<string>): RequestRewrite[] {
   const lists = toolLists(traffic.agents, ({ prompt }) => prompt.tools);
   const search = traffic.store.block('tools', SEARCH_TOOL, 'tools', 'tool');
   const cores = new Map<Turn, Block[]>();
@@ -74,7 +74,7 @@ export function deferring(traffic: Traffic, names: Set<string>): Stage[] {
 }
 
 /** The request that led to a first call now leads to a search, and is followed by one that holds the definition. */
-function searching(traffic: Traffic, waiting: Map<Turn, Block[]>): Stage[] {
+function searching(traffic: Traffic, waiting: Map<Turn, Block[]>): RequestRewrite[] {
   const { store } = traffic;
   const calls = traffic.calls();
   const found = new Map<Turn, Block[]>();

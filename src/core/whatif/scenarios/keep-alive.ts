@@ -6,7 +6,7 @@ import { threadingOf } from '../../lineage/conversations';
 import type { Turn } from '../../turns/turn';
 import { rewriting } from '../draft';
 import type { Scenario } from '../scenario';
-import { struckAgents, affectedTurns, type Traffic } from '../traffic';
+import { affectedAgents, affectedTurns, type Traffic } from '../traffic';
 
 /** A renewal leaves this many seconds before its entry would lapse. */
 const LEAD = 30;
@@ -22,7 +22,7 @@ export const keepAlive: Scenario = {
     if (!example) return null;
     const most = bridged.reduce((longest, turn) => Math.max(longest, renewalsBefore(turn)), 0);
     const interval = intervalOf(example.parent ?? example);
-    const renewals = renewalsOf(traffic, struckAgents(traffic, findings).flat(), most);
+    const renewals = renewalsOf(traffic, affectedAgents(traffic, findings).flat(), most);
     return {
       assumes:
         `While a conversation waits, its last request is sent again every ${duration(interval)} with ` +

@@ -3,9 +3,9 @@ import { memoisedLast } from '../../base/memoise';
 import type { Block } from '../../model/block';
 import type { Rules } from '../../providers/provider';
 import type { Turn } from '../../turns/turn';
-import { rewriting, withCaching, withMarks, withPrompt, type Stage } from '../draft';
+import { rewriting, withCaching, withMarks, withPrompt, type RequestRewrite } from '../draft';
 import type { Scenario } from '../scenario';
-import { struckAgents } from '../traffic';
+import { affectedAgents } from '../traffic';
 
 export const longerTtl: Scenario = {
   id: 'longer-ttl',
@@ -13,7 +13,7 @@ export const longerTtl: Scenario = {
   treats: ({ cause }) => cause === 'expired',
   plan(traffic, findings) {
     // On an automatic cache the longer lifetime is worth a look only where an entry did expire.
-    const expired = new Set(struckAgents(traffic, findings).flat());
+    const expired = new Set(affectedAgents(traffic, findings).flat());
     const turns = traffic.turns.filter(
       (turn) => turn.rules.longTtl && (turn.rules.entries === 'marked' || expired.has(turn)),
     );
@@ -27,7 +27,7 @@ export const longerTtl: Scenario = {
   },
 };
 
-function lengthening(turns: Set<Turn>): Stage {
+function lengthening(turns: Set<Turn>): RequestRewrite {
   const longerTools = memoisedLast(withTtl);
   const longerSystem = memoisedLast(withTtl);
   return rewriting((draft) => {

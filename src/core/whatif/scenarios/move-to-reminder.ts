@@ -1,16 +1,16 @@
 import { historyEdits } from '../../causes/history';
 import { TOO_LONG_TO_STORE } from '../../causes/reminder-dropped';
 import { AHEAD_OF_A_DOCUMENT } from '../../causes/separate-requests';
-import type { Edit } from '../../diff/changes';
+import type { PromptEdit } from '../../diff/changes';
 import type { Finding } from '../../findings/findings';
 import type { Placement } from '../../model/evidence';
 import type { Turn } from '../../turns/turn';
-import { changesFrom, reminder, type Stage } from '../draft';
+import { changesFrom, reminder, type RequestRewrite } from '../draft';
 import { headFixer } from '../fixed-head';
 import { lifting, type Lift } from '../lift';
 import { appended, patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
-import { struckAgents, affectedTurns, type Traffic } from '../traffic';
+import { affectedAgents, affectedTurns, type Traffic } from '../traffic';
 
 const CAUSES = ['dynamic-value', 'system-changed', 'tool-edited', 'reminder-dropped'];
 
@@ -35,7 +35,7 @@ export const moveToReminder: Scenario = {
     const inHead = findings.filter(({ evidence }) => evidence.layer !== 'messages');
     const lifts = new Map<Turn, Lift>();
     const used = new Set<Placement>(inHead.length < findings.length ? ['stored'] : []);
-    for (const agent of struckAgents(traffic, inHead)) {
+    for (const agent of affectedAgents(traffic, inHead)) {
       // One function lifts all of an agent's text, so its costliest finding decides the placement.
       const members = new Set(agent.map(({ n }) => n));
       const first = inHead.find(({ turns }) => turns.some((n) => members.has(n)));
@@ -52,7 +52,7 @@ export const moveToReminder: Scenario = {
 };
 
 /** Stores the reminders that were dropped, and leaves a value in the history as it was first sent. */
-function keepHistory({ store }: Traffic, findings: Finding[]): Stage {
+function keepHistory({ store }: Traffic, findings: Finding[]): RequestRewrite {
   const dropped = affectedTurns(findings.filter(({ cause }) => cause === 'reminder-dropped'));
   const changed = affectedTurns(
     findings.filter(({ cause, evidence }) => cause !== 'reminder-dropped' && evidence.layer !== 'system'),
@@ -62,7 +62,7 @@ function keepHistory({ store }: Traffic, findings: Finding[]): Stage {
     if (!parent || !(dropped.has(turn.n) || changed.has(turn.n))) return [];
     const changes = changesFrom(parent, input);
     const miss = { turn, earlier: parent.turn, changes, read: 0, isUncovered: false };
-    const isValue = ({ nature, row }: Edit): boolean =>
+    const isValue = ({ nature, row }: PromptEdit): boolean =>
       row.layer === 'messages' &&
       !!row.before &&
       !!row.after &&

@@ -4,7 +4,7 @@ import { headLength } from '../../model/prompt';
 import { LOOKBACK } from '../../providers/provider';
 import { rewriting, withCaching, withMarks, withPrompt, type Draft } from '../draft';
 import type { Scenario } from '../scenario';
-import { struckAgents } from '../traffic';
+import { affectedAgents } from '../traffic';
 
 const MOST_BREAKPOINTS = 4;
 
@@ -13,7 +13,7 @@ export const placeBreakpoints: Scenario = {
   title: 'Place the breakpoints',
   treats: ({ cause }) => ['no-breakpoint', 'breakpoint-misplaced', 'lookback-exceeded', 'unread-write'].includes(cause),
   plan(traffic, findings) {
-    const agents = struckAgents(traffic, findings);
+    const agents = affectedAgents(traffic, findings);
     const turns = new Set(agents.flat().filter(({ prompt }) => !prompt.missing.includes('messages')));
     if (!turns.size) return null;
     const inDialogues = new Set(agents.filter((agent) => agent.some(({ parent }) => parent)).flat());

@@ -5,9 +5,9 @@ import { isShuffled } from '../../diff/leaves';
 import type { Block, Content } from '../../model/block';
 import type { History } from '../../model/history';
 import type { Turn } from '../../turns/turn';
-import { changesFrom, markedAtEnd, rewriting, withMark, withPrompt, type Draft, type Stage } from '../draft';
+import { changesFrom, markedAtEnd, rewriting, withMark, withPrompt, type Draft, type RequestRewrite } from '../draft';
 import type { Scenario } from '../scenario';
-import { struckAgents, affectedTurns } from '../traffic';
+import { affectedAgents, affectedTurns } from '../traffic';
 
 export const sortTools: Scenario = {
   id: 'sort-tools',
@@ -16,7 +16,7 @@ export const sortTools: Scenario = {
   plan(traffic, findings) {
     if (!findings.length) return null;
     const ofTools = findings.filter(({ cause }) => cause === 'tools-reordered');
-    const unsorted = new Set(struckAgents(traffic, ofTools).flat());
+    const unsorted = new Set(affectedAgents(traffic, ofTools).flat());
     const shuffled = affectedTurns(findings.filter((finding) => !ofTools.includes(finding)));
     return {
       assumes:
@@ -26,7 +26,7 @@ export const sortTools: Scenario = {
   },
 };
 
-function sortByName(turns: Set<Turn>): Stage {
+function sortByName(turns: Set<Turn>): RequestRewrite {
   const sorted = memoisedLast((tools: Block[]) => tools.toSorted((a, b) => compareText(toolName(a), toolName(b))));
   return rewriting((draft) => {
     const { tools } = draft.prompt;
@@ -35,7 +35,7 @@ function sortByName(turns: Set<Turn>): Stage {
 }
 
 /** Any one order costs the same, so the order that came first stands for the sorted one. */
-function keepFirstOrder(affected: Set<number>): Stage {
+function keepFirstOrder(affected: Set<number>): RequestRewrite {
   const firsts = new Map<Content, Content>();
   const memo = new Map<History, History>();
   const hashes = (blocks: Block[]): string[] => blocks.map(({ content }) => content.hash);

@@ -2,11 +2,11 @@ import { toolName } from '../../apis/message';
 import { isSameList } from '../../base/memoise';
 import type { Block } from '../../model/block';
 import type { Turn } from '../../turns/turn';
-import { markedAtEnd, reminder, rewriting, withPrompt, type Stage } from '../draft';
+import { markedAtEnd, reminder, rewriting, withPrompt, type RequestRewrite } from '../draft';
 import { hasSameTools, subsetSupport } from '../loadout/support';
 import { appended, patching } from '../patches';
 import type { Scenario } from '../scenario';
-import { struckAgents, type Traffic } from '../traffic';
+import { affectedAgents, type Traffic } from '../traffic';
 
 export const stableTools: Scenario = {
   id: 'stable-tools',
@@ -14,7 +14,7 @@ export const stableTools: Scenario = {
   treats: ({ cause, evidence }) => ['tool-set-changed', 'tool-edited'].includes(cause) && evidence.tools !== undefined,
   plan(traffic, findings) {
     if (!findings.length) return null;
-    const agents = struckAgents(traffic, findings);
+    const agents = affectedAgents(traffic, findings);
     const lists = toolLists(agents, ({ prompt }) => prompt.tools);
     return {
       assumes:
@@ -49,7 +49,7 @@ export function toolLists(agents: Turn[][], toolsOf: (turn: Turn) => Block[]): M
   return lists;
 }
 
-export function sendLists(lists: Map<Turn, Block[]>): Stage {
+export function sendLists(lists: Map<Turn, Block[]>): RequestRewrite {
   return rewriting((draft) => {
     const tools = lists.get(draft.turn);
     if (!tools) return draft;
@@ -59,7 +59,7 @@ export function sendLists(lists: Map<Turn, Block[]>): Stage {
 }
 
 /** Says in the history which tools of the list are withheld, whenever that changes and no parameter can say it. */
-export function announceSubset({ store }: Traffic, lists: Map<Turn, Block[]>): Stage {
+export function announceSubset({ store }: Traffic, lists: Map<Turn, Block[]>): RequestRewrite {
   const withheld = (turn: Turn): string => {
     const offered = new Set([...turn.prompt.tools, ...turn.prompt.deferred].map(toolName));
     const names = (lists.get(turn) ?? []).filter(({ content }) => !content.value.defer_loading).map(toolName);

@@ -1,9 +1,9 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { scopeOf } from '../../cache/scope';
-import type { Edit } from '../../diff/changes';
+import type { PromptEdit } from '../../diff/changes';
 import { isReply, sameContents } from '../../model/block';
 import type { Turn } from '../../turns/turn';
-import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type Stage } from '../draft';
+import { changesFrom, onModelOf, rewriting, withPrompt, type Draft, type RequestRewrite } from '../draft';
 import { patching, undone } from '../patches';
 import type { Scenario } from '../scenario';
 import { affectedTurns } from '../traffic';
@@ -32,17 +32,17 @@ export const stayOnModel: Scenario = {
 };
 
 /** Thinking is bound to its model, so at a switch a client drops it or turns it into text. */
-function keepThinking(switches: Set<Turn>): Stage {
+function keepThinking(switches: Set<Turn>): RequestRewrite {
   return patching((input, kept) => {
     if (!input.parent || !switches.has(input.turn)) return [];
     const { edits } = changesFrom(input.parent, input);
-    const isOfReply = ({ row: { before, after } }: Edit): boolean =>
+    const isOfReply = ({ row: { before, after } }: PromptEdit): boolean =>
       after ? isReply(after) : before?.content.kind === 'thinking';
     return undone(edits, edits.filter(isOfReply), kept);
   });
 }
 
-function keepModel(switches: Set<Turn>): Stage {
+function keepModel(switches: Set<Turn>): RequestRewrite {
   const stayed = new Set<Draft>();
   return rewriting((draft, input) => {
     const { parent, prompt, turn } = draft;

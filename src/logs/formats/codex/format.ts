@@ -2,7 +2,7 @@ import { asNumber, asObject, asString, at, isObject, type Json, type JsonObject 
 import type { Decoder, FileContext, Format } from '../../decoding/format';
 import { ROWS } from '../../json/layouts';
 import { timeOf } from '../../times/time';
-import type { History } from './history';
+import type { CodexHistory } from './history';
 import { Rollout } from './rollout';
 import { foldersOf } from './threads';
 
@@ -16,7 +16,7 @@ interface Fork {
 }
 
 export function codexRollout(): Format {
-  const histories = new Map<Json | undefined, History>();
+  const histories = new Map<Json | undefined, CodexHistory>();
   const waiting = new Map<string, Fork>();
 
   function open(context: FileContext): Decoder {

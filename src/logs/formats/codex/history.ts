@@ -5,7 +5,7 @@ import { asArray, asObject, asString, at, type Json } from '../../../core/base/j
 export type Items = Chain<Json> | undefined;
 
 /** The items that Codex would send next, and what they were at each earlier row, where a fork may start. */
-export class History {
+export class CodexHistory {
   items: Items = new Chain();
   /** Current models get their tools and instructions as items. */
   hasTools = false;

@@ -5,7 +5,7 @@ import { elapsed, headersOf } from '../../decoding/fields';
 import type { FileContext } from '../../decoding/format';
 import { remembered } from '../../json/remembered';
 import { timeOf } from '../../times/time';
-import { History } from './history';
+import { CodexHistory } from './history';
 import { isInherited, parentOf } from './threads';
 
 interface Call extends Exchange {
@@ -17,7 +17,7 @@ interface Call extends Exchange {
  * first item of the reply, and its usage closes it.
  */
 export class Rollout {
-  readonly history = new History();
+  readonly history = new CodexHistory();
   private meta: JsonObject = {};
   private settings: JsonObject = {};
   private hasOwnSettings = false;
@@ -163,7 +163,7 @@ const headersIn = remembered((meta: JsonObject) =>
 );
 
 function requestOf(
-  { items, hasTools }: History,
+  { items, hasTools }: CodexHistory,
   { model, effort }: JsonObject,
   meta: JsonObject,
 ): Pick<Exchange, 'request' | 'history' | 'missing'> {

@@ -7,7 +7,7 @@ import { LAYERS } from '../../../core/model/prompt';
 import { amountOf, bodyOf, costOf, headersOf, sourceOf, stackOf } from '../../decoding/fields';
 import { type FileContext, type Format, NoCall, NoRequest } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
-import { countsIn, hasUsage, type Sighting, Unread } from '../../decoding/unread';
+import { countsIn, hasUsage, type UnreadField, Unread } from '../../decoding/unread';
 import { named, plainName } from '../../decoding/usage';
 import { ALIASES } from './aliases';
 import { timesIn, withoutReply } from './beside';
@@ -47,7 +47,7 @@ export const exchangeLog: Format = {
   },
 };
 
-function countsBeside(record: JsonObject, { body }: Found): Sighting | undefined {
+function countsBeside(record: JsonObject, { body }: Found): UnreadField | undefined {
   const sent = [body, ...Object.values(body)];
   const beside = Object.entries(record).filter(
     ([key, value]) => !sent.includes(value) && !ALIASES.sums.test(plainName(key)),

@@ -1,6 +1,6 @@
 // A record that holds many calls must not pass for one.
 import { asArray, isObject, type Json, type JsonObject } from '../../../core/base/json';
-import { callDataIn, countsIn, type Sighting, under } from '../../decoding/unread';
+import { callDataIn, countsIn, type UnreadField, under } from '../../decoding/unread';
 import { plainName } from '../../decoding/usage';
 import { ALIASES } from './aliases';
 import type { Found } from './body';
@@ -9,12 +9,12 @@ import type { Found } from './body';
 const LAST_MESSAGES = 8;
 
 /** Where a record shows more calls than the one whose body was found. */
-export function otherCallsIn(record: JsonObject, found: Found): Sighting | undefined {
+export function otherCallsIn(record: JsonObject, found: Found): UnreadField | undefined {
   return billedMessageIn(found) ?? listOfCallsIn(record, found);
 }
 
 /** The replies of a stored conversation carry their own counts. A logger that says `request` is taken at its word. */
-function billedMessageIn({ body, holders }: Found): Sighting | undefined {
+function billedMessageIn({ body, holders }: Found): UnreadField | undefined {
   if (holders.some((holder) => isObject(holder.request) && holder.response)) return undefined;
   const field = ['messages', 'input', 'contents'].find((key) => Array.isArray(body[key])) ?? '';
   const messages = asArray(body[field]);
@@ -25,7 +25,7 @@ function billedMessageIn({ body, holders }: Found): Sighting | undefined {
   return undefined;
 }
 
-function listOfCallsIn(value: Json | undefined, found: Found): Sighting | undefined {
+function listOfCallsIn(value: Json | undefined, found: Found): UnreadField | undefined {
   if (Array.isArray(value)) {
     if (value.length < 2) return undefined;
     const calls = value.map(callDataIn);

@@ -8,7 +8,7 @@ import { billedCall } from '../../rebuild/billed-call';
 import { appendAll, toolCall, toolResult } from '../../rebuild/recorded';
 import { timeOf } from '../../times/time';
 
-export interface Message {
+export interface OpenCodeMessage {
   source: Source;
   /** Empty where only its parts are known, as in the events of `opencode run`. */
   info: JsonObject;
@@ -18,13 +18,13 @@ export interface Message {
   created?: number;
 }
 
-export interface Session {
+export interface OpenCodeSession {
   id: string;
   title?: string;
-  messages: Map<Json | undefined, Message>;
+  messages: Map<Json | undefined, OpenCodeMessage>;
 }
 
-export function callsOf(session: Session, emptyRecord: RecordedMessages | undefined): Exchange[] {
+export function callsOf(session: OpenCodeSession, emptyRecord: RecordedMessages | undefined): Exchange[] {
   const messages = [...session.messages.values()].sort((a, b) => (a.created ?? 0) - (b.created ?? 0));
   const prunings = messages.flatMap(pruningsOf);
   const opening = messages.map(typedIn).find(Boolean) ?? session.title;
@@ -75,13 +75,13 @@ export function callsOf(session: Session, emptyRecord: RecordedMessages | undefi
 }
 
 /** Older versions made one message of all the calls of a tool loop, and kept only the last one's counts in it. */
-function stepsOf({ info, parts }: Message): JsonObject[] {
+function stepsOf({ info, parts }: OpenCodeMessage): JsonObject[] {
   const finishes = [...parts.values()].filter(({ type }) => type === 'step-finish');
   return finishes.length > 1 || !info.tokens ? finishes : [info];
 }
 
 /** A message's parts, cut after each step but the last. */
-function partsOfSteps({ parts }: Message, steps: number): JsonObject[][] {
+function partsOfSteps({ parts }: OpenCodeMessage, steps: number): JsonObject[][] {
   const groups: JsonObject[][] = [[]];
   for (const part of parts.values()) {
     groups.at(-1)?.push(part);
@@ -126,14 +126,14 @@ function responseOf({ tokens, error }: JsonObject): JsonObject | undefined {
   return at(error, 'name') === 'MessageAbortedError' || !message ? UNANSWERED : { error: { message } };
 }
 
-function typedIn({ info, parts }: Message): string | undefined {
+function typedIn({ info, parts }: OpenCodeMessage): string | undefined {
   if ((info.role ?? info.type) !== 'user') return undefined;
   const typed = [...parts.values()].find(({ type, synthetic }) => type === 'text' && !synthetic);
   return asString(typed?.text ?? info.text);
 }
 
 /** When OpenCode cleared the output of each old tool call. */
-function pruningsOf({ parts }: Message): number[] {
+function pruningsOf({ parts }: OpenCodeMessage): number[] {
   const times = [...parts.values()].map((part) => timeOf(at(part, 'state', 'time', 'compacted')));
   return times.filter((time) => time !== undefined);
 }

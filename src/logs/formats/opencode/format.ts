@@ -3,31 +3,31 @@ import type { Source } from '../../../core/model/exchange';
 import { type FileContext, type Format, NoRequest } from '../../decoding/format';
 import { ROWS } from '../../json/layouts';
 import { timeOf } from '../../times/time';
-import { callsOf, type Message, type Session } from './calls';
+import { callsOf, type OpenCodeMessage, type OpenCodeSession } from './calls';
 
 /**
  * OpenCode's export, its database, the file for each message and part that older versions stored, and the events of
  * `opencode run --format json`. Only the set of a session's messages shows their order, so calls are made at the end.
  */
 export function openCode(): Format {
-  const sessions = new Map<string, Session>();
-  const changed = new Set<Session>();
+  const sessions = new Map<string, OpenCodeSession>();
+  const changed = new Set<OpenCodeSession>();
   let opened: FileContext | undefined;
 
-  function sessionOf(id: string): Session {
-    const session = sessions.get(id) ?? { id, messages: new Map<Json | undefined, Message>() };
+  function sessionOf(id: string): OpenCodeSession {
+    const session = sessions.get(id) ?? { id, messages: new Map<Json | undefined, OpenCodeMessage>() };
     sessions.set(id, session);
     changed.add(session);
     return session;
   }
 
-  function messageOf(session: Session, id: Json | undefined, source: Source): Message {
+  function messageOf(session: OpenCodeSession, id: Json | undefined, source: Source): OpenCodeMessage {
     const message = session.messages.get(id) ?? { source, info: {}, parts: new Map<Json | undefined, JsonObject>() };
     session.messages.set(id, message);
     return message;
   }
 
-  function addMessage(session: Session, record: JsonObject, source: Source): void {
+  function addMessage(session: OpenCodeSession, record: JsonObject, source: Source): void {
     const info = asObject(record.info ?? record);
     const message = messageOf(session, info.id ?? session.messages.size, source);
     message.info = info;

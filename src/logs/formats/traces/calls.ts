@@ -5,7 +5,7 @@ import type { Format } from '../../decoding/format';
 import type { Outbox } from '../../decoding/outbox';
 
 /** A span, a run or an observation. Only some are model calls. */
-export interface Step {
+export interface TraceStep {
   trace: string;
   id: string;
   parent?: string;
@@ -14,7 +14,7 @@ export interface Step {
   doubt?: Skipped;
 }
 
-interface Kept extends Step {
+interface Kept extends TraceStep {
   file: string;
   /** The id under which the call was handed over. */
   turn?: string;
@@ -28,7 +28,7 @@ export class TracedCalls implements Pick<Format, 'settle' | 'forget'> {
   private readonly traces = new Map<string, Map<string, Kept>>();
   private readonly changed = new Map<string, Outbox>();
 
-  add(step: Step, file: string, outbox: Outbox): void {
+  add(step: TraceStep, file: string, outbox: Outbox): void {
     const steps = this.traces.get(step.trace) ?? new Map<string, Kept>();
     this.traces.set(step.trace, steps.set(step.id, { ...step, file, turn: steps.get(step.id)?.turn }));
     this.changed.set(step.trace, outbox);

@@ -5,7 +5,7 @@ import { bodyOf, isPrompt, parsedText } from '../../decoding/fields';
 import { remembered, rememberedByName } from '../../json/remembered';
 import type { SharingParser } from '../../json/sharing';
 import { type Pieces, piecesOf, rebuild } from '../../rebuild/request';
-import type { Span } from './spans';
+import type { TraceSpan } from './spans';
 
 export const MODEL = [
   'gen_ai.request.model',
@@ -18,7 +18,7 @@ export const MODEL = [
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
 
 export function requestIn(
-  span: Span,
+  span: TraceSpan,
   parser: SharingParser,
 ): Pick<Exchange, 'url' | 'request' | 'missing' | 'lacksMarkers'> {
   const { attributes } = span;
@@ -50,14 +50,14 @@ export function first(attributes: JsonObject, ...names: string[]): Json | undefi
   return names.map((name) => attributes[name]).find((value) => value !== undefined && value !== null);
 }
 
-function aiSdk({ attributes }: Span): Pieces | undefined {
+function aiSdk({ attributes }: TraceSpan): Pieces | undefined {
   const messages = attributes['ai.prompt.messages'];
   if (messages === undefined) return undefined;
   return { messages, tools: toolsOf(attributes['ai.prompt.tools'] ?? []), keepsMarkers: true };
 }
 
 /** Tool definitions are a choice of their own here, so their absence shows nothing. */
-function genAi({ attributes, events }: Span): Pieces | undefined {
+function genAi({ attributes, events }: TraceSpan): Pieces | undefined {
   const details = events.find((event) => event.attributes['gen_ai.input.messages'])?.attributes;
   const all = details ? { ...attributes, ...details } : attributes;
   if (all['gen_ai.input.messages'] === undefined) return undefined;
@@ -73,7 +73,7 @@ export function headIn(attributes: JsonObject): Pick<Pieces, 'system' | 'tools'>
   return { system: listOf(system) ?? system, tools: tools ?? numberedTools(numberedLists(attributes)) };
 }
 
-function numbered({ attributes, isPartial }: Span, parser: SharingParser): Pieces | undefined {
+function numbered({ attributes, isPartial }: TraceSpan, parser: SharingParser): Pieces | undefined {
   const lists = numberedLists(attributes);
   const messages =
     lists.get('gen_ai.prompt')?.map((message) => fromOpenLlmetry(parser.share(message))) ??
@@ -87,7 +87,7 @@ function numbered({ attributes, isPartial }: Span, parser: SharingParser): Piece
 }
 
 /** The first GenAI conventions gave each message an event, or the whole prompt one. */
-function inEvents({ attributes, events, isPartial }: Span): Pieces | undefined {
+function inEvents({ attributes, events, isPartial }: TraceSpan): Pieces | undefined {
   const whole = events.find(({ name }) => name === 'gen_ai.content.prompt')?.attributes ?? attributes;
   if (whole['gen_ai.prompt']) return piecesOf(whole['gen_ai.prompt']);
   const messages = events.flatMap(({ name, attributes: { content, id, tool_calls: calls } }) => {

@@ -6,10 +6,10 @@ import { type Format, NoRequest } from '../../decoding/format';
 import { TRACES } from '../../json/layouts';
 import { usageOf } from '../../decoding/usage';
 import type { SharingParser } from '../../json/sharing';
-import { type Step, TracedCalls } from './calls';
+import { type TraceStep, TracedCalls } from './calls';
 import { first, MODEL, requestIn } from './conventions';
 import { langfuseUsage } from './langfuse';
-import { type Span, spansIn } from './spans';
+import { type TraceSpan, spansIn } from './spans';
 
 /** The attributes that state what a span is, the most telling first, each with its values for a model call. */
 const KINDS: [name: string, ofCall: RegExp][] = [
@@ -93,7 +93,7 @@ export function openTelemetry(): Format {
   };
 }
 
-function stepOf(span: Span, source: Source, countingRest: Set<string>, parser: SharingParser): Step {
+function stepOf(span: TraceSpan, source: Source, countingRest: Set<string>, parser: SharingParser): TraceStep {
   const { trace, id, parent, attributes } = span;
   const [name = '', ofCall] = KINDS.find(([name]) => attributes[name]) ?? [];
   const isCall = ofCall ? ofCall.test(asText(attributes[name])) : attributes['gen_ai.request.model'] !== undefined;
@@ -113,7 +113,11 @@ function stepOf(span: Span, source: Source, countingRest: Set<string>, parser: S
   return { trace, id, parent, call };
 }
 
-function responseIn({ attributes, error, scope }: Span, countingRest: Set<string>, parser: SharingParser): JsonObject {
+function responseIn(
+  { attributes, error, scope }: TraceSpan,
+  countingRest: Set<string>,
+  parser: SharingParser,
+): JsonObject {
   const whole = bodyOf(attributes['output.value'], parser);
   if (whole?.usage && (whole.choices ?? whole.content ?? whole.output)) return whole;
   const [input, output, total, read, written] = Object.values(COUNTS).map((names) => first(attributes, ...names));

@@ -4,7 +4,7 @@ import { amountOf, elapsed } from '../../decoding/fields';
 import { rememberedByName } from '../../json/remembered';
 import { timeOf } from '../../times/time';
 
-export interface Span {
+export interface TraceSpan {
   trace: string;
   id: string;
   parent?: string;
@@ -20,7 +20,7 @@ export interface Span {
 }
 
 /** Undefined for a record that holds no spans. */
-export function spansIn(record: JsonObject): Span[] | undefined {
+export function spansIn(record: JsonObject): TraceSpan[] | undefined {
   const batches = record.resourceSpans ?? record.resource_spans ?? record.batches;
   if (Array.isArray(batches) && (record.batches === undefined || at(batches[0], 'resource')))
     return batches.flatMap(otlpSpans);
@@ -33,7 +33,7 @@ export function spansIn(record: JsonObject): Span[] | undefined {
   return isObject(wrapped) ? spansIn(wrapped) : undefined;
 }
 
-function otlpSpans(batch: Json): Span[] {
+function otlpSpans(batch: Json): TraceSpan[] {
   const { scopeSpans, scope_spans: snakeCase, instrumentationLibrarySpans } = asObject(batch);
   return asArray(scopeSpans ?? snakeCase ?? instrumentationLibrarySpans).flatMap((group) => {
     const scope = asText(at(group, 'scope', 'name') ?? at(group, 'instrumentationLibrary', 'name'));
@@ -42,7 +42,7 @@ function otlpSpans(batch: Json): Span[] {
 }
 
 /** A span of OTLP, or as an SDK's console exporter prints it. */
-function plainSpan(span: JsonObject, scope: string): Span {
+function plainSpan(span: JsonObject, scope: string): TraceSpan {
   const ids = { ...span, ...asObject(span.context) };
   const start = timeOf(span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.start_time);
   const code = asText(at(span, 'status', 'code') ?? at(span, 'status', 'status_code') ?? span.status_code);
@@ -65,7 +65,7 @@ function plainSpan(span: JsonObject, scope: string): Span {
   };
 }
 
-function jaegerSpan(span: JsonObject): Span {
+function jaegerSpan(span: JsonObject): TraceSpan {
   const attributes = attributesOf(span.tags, (value) => value);
   const parent = asArray(span.references).find((reference) => at(reference, 'refType') === 'CHILD_OF');
   const microseconds = amountOf(span.duration);

@@ -1,5 +1,5 @@
 import type * as Net from 'node:net';
-import { TRIAL_VARIABLE, type Message, type TrialSettings, type Typing } from '../../trial-protocol';
+import { TRIAL_VARIABLE, type TrialMessage, type TrialSettings, type Typing } from '../../trial-protocol';
 import { guarded, load } from '../guarded';
 
 const settings = process.env[TRIAL_VARIABLE];
@@ -8,7 +8,7 @@ const settings = process.env[TRIAL_VARIABLE];
 export const trial = settings ? guarded(() => JSON.parse(settings) as TrialSettings) : undefined;
 
 /** Sends the driver a message. The socket keeps the process alive until the answer comes, unless it is unref'd. */
-export function tellDriver(message: Message, onAnswer?: (answer: Typing) => void): Net.Socket {
+export function tellDriver(message: TrialMessage, onAnswer?: (answer: Typing) => void): Net.Socket {
   const socket = (load('node:net') as typeof Net).connect(trial?.socket ?? '');
   let answer = '';
   socket.setEncoding('utf8');

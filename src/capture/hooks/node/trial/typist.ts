@@ -3,7 +3,7 @@
 import type * as Net from 'node:net';
 import type * as Readline from 'node:readline';
 import type * as Timers from 'node:timers';
-import type { Message, Typing } from '../../trial-protocol';
+import type { TrialMessage, Typing } from '../../trial-protocol';
 import { hasOpenCalls } from '../copy';
 import { load, observe } from '../guarded';
 import { tellDriver } from './settings';
@@ -145,7 +145,7 @@ export class Typist {
     });
   }
 
-  private ask(message: Message): Promise<Typing> {
+  private ask(message: TrialMessage): Promise<Typing> {
     return new Promise((resolve) => {
       const socket: Net.Socket = tellDriver(message, resolve);
       socket.unref();

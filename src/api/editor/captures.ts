@@ -1,8 +1,8 @@
-import { threadingOf } from '../core/lineage/conversations';
-import type { Launch, Source } from '../core/model/exchange';
-import { Session } from '../core/session';
-import { readExchanges } from '../logs/export';
-import type { StoredCapture } from '../logs/store/files';
+import { threadingOf } from '../../core/lineage/conversations';
+import type { Launch, Source } from '../../core/model/exchange';
+import { Session } from '../../core/session';
+import { readExchanges } from '../../logs/export';
+import type { StoredCapture } from '../../logs/store/files';
 
 export interface CaptureSummary {
   /** The first question. Absent where the capture has no turn, or cannot be read. */

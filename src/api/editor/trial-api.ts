@@ -1,23 +1,23 @@
 // Runs trials for the editor, one at a time. Callbacks cannot cross to a thread, so they become events.
 import { isDeepStrictEqual } from 'node:util';
-import type { Choice } from '../api/choice';
-import { choices, trialPlan, tryChoices, type ChoiceOptions } from '../api/choices';
-import { verify, verifyPlan } from '../api/verify';
-import type { Outcome } from '../core/model/outcome';
-import { realPath, spelledUnder } from '../system/paths';
-import { CannotTry } from '../trial/cannot-try';
-import type { ProgramStart, TrialOptions as RunOptions, RunProgress } from '../trial/options';
-import type { TrialPlan } from '../trial/plan';
+import type { Choice } from '../choice';
+import { choices, trialPlan, tryChoices, type ChoiceOptions } from '../choices';
+import { verify, verifyPlan } from '../verify';
+import type { Outcome } from '../../core/model/outcome';
+import { realPath, spelledUnder } from '../../system/paths';
+import { CannotTry } from '../../trial/cannot-try';
+import type { ProgramStart, TrialOptions as RunOptions, RunProgress } from '../../trial/options';
+import type { TrialPlan } from '../../trial/plan';
 import { viewed, type ViewedChoice } from './choice-view';
-import type { Refusal } from './protocol';
+import type { TrialRefusal } from './protocol';
 
-export type TrialOptions = Omit<ChoiceOptions, 'consent' | 'signal' | 'interactive' | `on${string}`> & {
+export type WorkerTrialOptions = Omit<ChoiceOptions, 'consent' | 'signal' | 'interactive' | `on${string}`> & {
   source: string;
   isInteractive?: boolean;
   loss?: 'text';
 };
 
-export type Attempt<T> = { value: T } | { refusal: Refusal };
+export type ValueOrRefusal<T> = { value: T } | { refusal: TrialRefusal };
 
 export type TrialEvent =
   | { type: 'choices'; choices: ViewedChoice[] }
@@ -27,11 +27,15 @@ export type TrialEvent =
   | { type: 'closeTerminal' };
 
 export interface TrialApi {
-  choices(logs: string[], options: TrialOptions): Promise<ViewedChoice[]>;
-  trialPlan(kind: 'choices' | 'verify', logs: string[], options: TrialOptions): Promise<Attempt<TrialPlan>>;
+  choices(logs: string[], options: WorkerTrialOptions): Promise<ViewedChoice[]>;
+  trialPlan(
+    kind: 'choices' | 'verify',
+    logs: string[],
+    options: WorkerTrialOptions,
+  ): Promise<ValueOrRefusal<TrialPlan>>;
   /** These two run nothing unless their plan is the one that the user has agreed to. */
-  tryChoices(logs: string[], options: TrialOptions, agreed: TrialPlan): Promise<Attempt<ViewedChoice[]>>;
-  verify(logs: string[], options: TrialOptions, agreed: TrialPlan): Promise<Attempt<Outcome>>;
+  tryChoices(logs: string[], options: WorkerTrialOptions, agreed: TrialPlan): Promise<ValueOrRefusal<ViewedChoice[]>>;
+  verify(logs: string[], options: WorkerTrialOptions, agreed: TrialPlan): Promise<ValueOrRefusal<Outcome>>;
   stopTrial(): void;
   terminalClosed(exitCode: number | undefined): void;
 }
@@ -49,11 +53,11 @@ export function trialApi(emit: (event: TrialEvent) => void): TrialApi {
     });
   }
 
-  function withTerminal(options: TrialOptions): TrialOptions & RunOptions {
+  function withTerminal(options: WorkerTrialOptions): WorkerTrialOptions & RunOptions {
     return { ...options, interactive: options.isInteractive ? runInTerminal : undefined };
   }
 
-  function run<T>(agreed: TrialPlan, work: (options: RunOptions) => Promise<T>): Promise<Attempt<T>> {
+  function run<T>(agreed: TrialPlan, work: (options: RunOptions) => Promise<T>): Promise<ValueOrRefusal<T>> {
     stop = new AbortController();
     const running = work({
       // The values that the agreed plan asks for have been given since. A live capture writes its inputs a moment late.
@@ -88,7 +92,7 @@ export function trialApi(emit: (event: TrialEvent) => void): TrialApi {
 }
 
 /** An error loses its class on the way to the host, so the reason goes as data. */
-async function attempted<T>(work: Promise<T>, signal?: AbortSignal): Promise<Attempt<T>> {
+async function attempted<T>(work: Promise<T>, signal?: AbortSignal): Promise<ValueOrRefusal<T>> {
   try {
     return { value: await work };
   } catch (error) {
@@ -99,7 +103,7 @@ async function attempted<T>(work: Promise<T>, signal?: AbortSignal): Promise<Att
 }
 
 /** A trial names files with all links resolved. The editor knows them under the folder that the user opened. */
-function resolved(options: TrialOptions): TrialOptions {
+function resolved(options: WorkerTrialOptions): WorkerTrialOptions {
   const { source, call } = options;
   return { ...options, call: call && { ...call, file: spelledUnder(realPath(source), call.file) } };
 }

@@ -1,13 +1,13 @@
-import { overruledByLint } from '../api/warnings';
-import type { Evidence } from '../core/model/evidence';
-import { locatePart } from '../source/blame/part';
-import { isSameSpan, problemsOf, type Problem } from '../source/fixes/problems';
-import { remediesFor } from '../source/fixes/remedies';
-import { callsModel } from '../source/prompt/model-calls';
-import { Workspace } from '../source/semantic/workspace';
-import type { Fix, Site } from '../source/site';
+import { overruledByLint } from '../warnings';
+import type { Evidence } from '../../core/model/evidence';
+import { locatePart } from '../../source/blame/part';
+import { isSameSpan, problemsOf, type Problem } from '../../source/fixes/problems';
+import { remediesFor } from '../../source/fixes/remedies';
+import { callsModel } from '../../source/prompt/model-calls';
+import { Workspace } from '../../source/semantic/workspace';
+import type { Fix, Site } from '../../source/site';
 import { coverageOf, isUnchanged } from './coverage';
-import type { Mark, Marks, Place, SourceApi, SourceEvent } from './protocol';
+import type { SourceMark, SourceMarks, Place, SourceApi, SourceEvent } from './protocol';
 
 const MOST_RIVALS = 4;
 
@@ -46,7 +46,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
     async marks(findings, withLint, openFiles) {
       const workspace = await current();
       if (findings.length || callsModel(workspace)) await workspace.loadParser();
-      const result: Marks = { marks: [], blamed: {} };
+      const result: SourceMarks = { marks: [], blamed: {} };
       problems = problemsOf(
         workspace,
         overruledByLint(workspace, findings).filter(({ fixed }) => !fixed),
@@ -89,7 +89,7 @@ export function sourceApi(grammars: string, emit: (event: SourceEvent) => void):
   };
 }
 
-function markOf(workspace: Workspace, site: Site, { finding, others, isCertain }: Problem<{ id: string }>): Mark {
+function markOf(workspace: Workspace, site: Site, { finding, others, isCertain }: Problem<{ id: string }>): SourceMark {
   const rivals = others
     .slice(0, MOST_RIVALS)
     .map((other) => ({ ...other, message: 'The traffic also fits this line.' }));

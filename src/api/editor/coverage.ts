@@ -1,8 +1,8 @@
 // Tells whether the code that a trial ran is still the same.
-import { digest } from '../core/base/digest';
-import { connectedFiles } from '../source/semantic/connected';
-import type { Workspace } from '../source/semantic/workspace';
-import { isSameFile } from '../source/syntax/file';
+import { digest } from '../../core/base/digest';
+import { connectedFiles } from '../../source/semantic/connected';
+import type { Workspace } from '../../source/semantic/workspace';
+import { isSameFile } from '../../source/syntax/file';
 import type { Coverage } from './protocol';
 
 export function coverageOf(workspace: Workspace, paths: string[]): Coverage {

@@ -1,7 +1,7 @@
 // Shows the files of a choice as lines of a diff.
 import { structuredPatch } from 'diff';
-import type { ChangedFile, Choice } from '../api/choice';
-import { pathFrom } from '../system/paths';
+import type { ChangedFile, Choice } from '../choice';
+import { pathFrom } from '../../system/paths';
 
 export interface DiffLine {
   kind: 'same' | 'added' | 'removed';

@@ -1,11 +1,11 @@
 // What the log's thread does for the cache map.
-import { writeReport } from '../api/html-report';
-import { partText } from '../core/parts/text';
-import { mapOf, type MapView } from '../core/view/map';
-import { mapAnswers, type MapAnswers } from '../core/view/map-answers';
-import { mapReportOf, type ReportOptions } from '../core/view/map-report';
+import { writeReport } from '../html-report';
+import { partText } from '../../core/parts/text';
+import { mapOf, type MapView } from '../../core/view/map';
+import { mapAnswers, type MapAnswers } from '../../core/view/map-answers';
+import { mapReportOf, type ReportOptions } from '../../core/view/map-report';
 import type { FollowedLog } from './followed-log';
-import { jsonBytes, type JsonBytes } from './protocol';
+import { jsonBytes, type JsonBytes } from '../../core/base/json-bytes';
 
 export interface MapApi {
   map(): JsonBytes<MapView>;

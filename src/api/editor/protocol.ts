@@ -1,30 +1,21 @@
-// The typed messages between the extension host and its worker threads.
-import type { Chunk } from '../core/diff/token-diff';
-import type { CompactionWarning } from '../core/findings/compaction-warnings';
-import type { Part, RankedPart } from '../core/parts/part';
-import type { Finding } from '../core/findings/findings';
-import type { Totals } from '../core/turns/totals';
-import type { DiffView } from '../core/view/diff-view';
-import type { Overview } from '../core/view/overview';
-import type { ReplyBlock } from '../core/view/raw';
-import type { Occurrence, Step } from '../core/view/steps';
-import type { Loadout } from '../core/whatif/loadout/result';
-import type { WhatIf } from '../core/whatif/result';
-import type { Placements } from '../core/whatif/scenario';
-import type { Conversation, Places } from '../logs/discovery/conversations';
-import type { Fix, Site } from '../source/site';
-import type { RenderedView } from '../template/results';
-import type { CannotTry } from '../trial/cannot-try';
-
-/** A large value that the host only passes on to a webview. As bytes it needs no escaping there. */
-export type JsonBytes<T> = Uint8Array & { readonly of?: T };
-
-export function jsonBytes<T>(value: T): JsonBytes<T> {
-  return new TextEncoder().encode(JSON.stringify(value));
-}
-
-export type Request = { id: number; method: string; args: unknown[] };
-export type Response<Event> = { id: number; result?: unknown; error?: string } | { event: Event };
+// What the editor asks of an open log and of the source, and what it gets. `src/worker` serves it from threads.
+import type { JsonBytes } from '../../core/base/json-bytes';
+import type { Chunk } from '../../core/diff/token-diff';
+import type { CompactionWarning } from '../../core/findings/compaction-warnings';
+import type { Part, RankedPart } from '../../core/parts/part';
+import type { Finding } from '../../core/findings/findings';
+import type { Totals } from '../../core/turns/totals';
+import type { DiffView } from '../../core/view/diff-view';
+import type { Overview } from '../../core/view/overview';
+import type { ReplyBlock } from '../../core/view/raw';
+import type { Occurrence, Direction } from '../../core/view/steps';
+import type { Loadout } from '../../core/whatif/loadout/result';
+import type { WhatIf } from '../../core/whatif/result';
+import type { Placements } from '../../core/whatif/scenario';
+import type { FoundConversation, Places } from '../../logs/discovery/conversations';
+import type { Fix, Site } from '../../source/site';
+import type { RenderedView } from '../../template/results';
+import type { CannotTry } from '../../trial/cannot-try';
 
 export interface LogSource {
   title: string;
@@ -47,7 +38,7 @@ export interface DiffPage {
   /** The title of the turn's conversation, where the log has several. */
   conversation: string | null;
   /** Null for request files, which have nothing to do with the open log. */
-  steps: Record<Step, number | null> | null;
+  steps: Record<Direction, number | null> | null;
   /** By finding. */
   occurrences: Record<string, Occurrence>;
   reply: ReplyBlock[];
@@ -112,7 +103,7 @@ export interface LogApi {
   /** Scopes the overview, the steps and the replays to a conversation, or with null to the whole log. */
   choose(conversation: number | null): void;
   conversationOf(turn: number): number | undefined;
-  step(from: number | null, step: Step): number | null;
+  step(from: number | null, step: Direction): number | null;
   search(text: string): SearchResult;
   close(): void;
   setPrices(prices: unknown): Promise<void>;
@@ -135,19 +126,19 @@ export interface LogApi {
   topParts(): TopParts;
   /** Reads a log other than the open one. */
   totals(path: string, prices: unknown): Promise<Totals>;
-  discover(places: Places): Promise<Conversation[]>;
+  discover(places: Places): Promise<FoundConversation[]>;
 }
 
 /** Start line, start character, end line and end character, counted from 0. */
-export type Range = [number, number, number, number];
+export type EditorRange = [number, number, number, number];
 
 export interface Place {
   file: string;
-  range: Range;
+  range: EditorRange;
 }
 
 /** A line of code with a fault: from lint, from traffic, or from both. */
-export interface Mark extends Place {
+export interface SourceMark extends Place {
   site: Site;
   related: (Place & { message: string })[];
   /** The finding that traffic ties to this line. */
@@ -156,10 +147,10 @@ export interface Mark extends Place {
   isCertain: boolean;
 }
 
-export interface Marks {
-  marks: Mark[];
+export interface SourceMarks {
+  marks: SourceMark[];
   /** By open finding, which one that lint still warns of is too: its likeliest line, if the workspace has one, and the fix that is on offer. */
-  blamed: Record<string, { mark?: Mark; fix?: Pick<Fix, 'placement'> }>;
+  blamed: Record<string, { mark?: SourceMark; fix?: Pick<Fix, 'placement'> }>;
 }
 
 /** What the light bulb lists for a mark. */
@@ -173,7 +164,7 @@ export interface Offers {
 export type Coverage = Record<string, string>;
 
 /** Why a trial gave no verdict. */
-export interface Refusal {
+export interface TrialRefusal {
   reason: CannotTry['reason'] | 'stopped';
   message: string;
 }
@@ -187,7 +178,7 @@ export interface SourceApi {
     findings: Pick<Finding, 'id' | 'evidence' | 'fixed'>[],
     withLint: boolean,
     openFiles?: string[],
-  ): Promise<Marks>;
+  ): Promise<SourceMarks>;
   /** For a site of the last marks. */
   offers(site: Site): Promise<Offers>;
   /** Where a tool or a section is written, if exactly one place fits. `text` is the part as it was sent. */

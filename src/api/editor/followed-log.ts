@@ -1,19 +1,20 @@
 import { setImmediate } from 'node:timers/promises';
-import type { PriceOverrides } from '../core/cache/prices';
-import type { Finding } from '../core/findings/findings';
-import { threadingOf, type Threading } from '../core/lineage/conversations';
-import type { Exchange } from '../core/model/exchange';
-import { Session } from '../core/session';
-import { totalsOf } from '../core/turns/totals';
-import type { Turn } from '../core/turns/turn';
-import { expiryOf, overviewOf } from '../core/view/overview';
-import { latestMiss } from '../core/view/pair';
-import { scopeTo, worstTurnOf, type Scope } from '../core/view/scope';
-import { expandLogGlobs } from '../logs/discovery/globs';
-import { LogReader } from '../logs/reader';
-import { sinkOf } from '../logs/session';
+import type { PriceOverrides } from '../../core/cache/prices';
+import type { Finding } from '../../core/findings/findings';
+import { threadingOf, type Threading } from '../../core/lineage/conversations';
+import type { Exchange } from '../../core/model/exchange';
+import { Session } from '../../core/session';
+import { totalsOf } from '../../core/turns/totals';
+import type { Turn } from '../../core/turns/turn';
+import { expiryOf, overviewOf } from '../../core/view/overview';
+import { latestMiss } from '../../core/view/pair';
+import { scopeTo, worstTurnOf, type Scope } from '../../core/view/scope';
+import { expandLogGlobs } from '../../logs/discovery/globs';
+import { LogReader } from '../../logs/reader';
+import { sinkOf } from '../../logs/session';
 import { LogTemplate } from './log-template';
-import { jsonBytes, type LogEvent, type LogSource } from './protocol';
+import { jsonBytes } from '../../core/base/json-bytes';
+import type { LogEvent, LogSource } from './protocol';
 import { Replays } from './replays';
 
 /** A view of less would show too little to be worth its wait. */

@@ -1,15 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { whatIfReportSteps } from '../api/whatif';
-import { dollars } from '../core/base/format';
-import { soleClientOf } from '../core/causes/clients';
-import type { Session } from '../core/session';
-import { totalsOf } from '../core/turns/totals';
-import { worstTurnOf, type Scope } from '../core/view/scope';
-import type { Saving, WhatIf } from '../core/whatif/result';
-import type { Placements } from '../core/whatif/scenario';
-import { trafficOf } from '../core/whatif/traffic';
-import { whatIfSteps } from '../core/whatif/whatif';
+import { whatIfReportSteps } from '../whatif';
+import { dollars } from '../../core/base/format';
+import { soleClientOf } from '../../core/causes/clients';
+import type { Session } from '../../core/session';
+import { totalsOf } from '../../core/turns/totals';
+import { worstTurnOf, type Scope } from '../../core/view/scope';
+import type { Saving, WhatIf } from '../../core/whatif/result';
+import type { Placements } from '../../core/whatif/scenario';
+import { trafficOf } from '../../core/whatif/traffic';
+import { whatIfSteps } from '../../core/whatif/whatif';
 import type { LogEvent, WhatIfPage } from './protocol';
 
 /** Traffic must pause this long before it is replayed for the savings. */

@@ -1,8 +1,8 @@
-import type { TemplateCheck } from '../template/results';
-import { addressesOf } from '../template/engine';
-import { templatesIn } from '../template/file';
-import { isSelfHosted } from '../template/model';
-import { checkTemplates } from '../template/sandbox';
+import type { TemplateCheck } from '../../template/results';
+import { addressesOf } from '../../template/engine';
+import { templatesIn } from '../../template/file';
+import { isSelfHosted } from '../../template/model';
+import { checkTemplates } from '../../template/sandbox';
 import type { FollowedLog } from './followed-log';
 
 export interface TemplateApi {

@@ -1,4 +1,4 @@
-import { LogReader } from '../logs/reader';
+import { LogReader } from '../../logs/reader';
 
 /** Reads no further than the first exchange. Rejects as opening would, where the paths hold no log. */
 export async function probe(paths: string[]): Promise<void> {

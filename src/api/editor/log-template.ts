@@ -1,10 +1,10 @@
-import type { Session } from '../core/session';
-import type { Pair } from '../core/view/pair';
-import type { ChatTemplate } from '../template/file';
-import { isSelfHosted, Model } from '../template/model';
-import { RenderedLog } from '../template/rendered-log';
-import type { RenderedView } from '../template/results';
-import { renderedView } from '../template/view';
+import type { Session } from '../../core/session';
+import type { Pair } from '../../core/view/pair';
+import type { ChatTemplate } from '../../template/file';
+import { isSelfHosted, Model } from '../../template/model';
+import { RenderedLog } from '../../template/rendered-log';
+import type { RenderedView } from '../../template/results';
+import { renderedView } from '../../template/view';
 
 /** The chat template of a followed log. One that fails is reported and put aside, and the log goes on without it. */
 export class LogTemplate {
