@@ -1,7 +1,9 @@
 // The recorder's side of the channel that protocol.ts describes.
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { OWNER_ONLY, OWNER_ONLY_FOLDER } from '../../logs/store/files';
@@ -41,7 +43,10 @@ export async function createChannel(lastingFolder?: string): Promise<Channel> {
   }
   // A second window on the same workspace takes a lasting channel over. Once it has gone, this recorder takes it back.
   let reclaiming: Promise<void> | undefined;
-  const reclaim = async (): Promise<void> => (existsSync(await current()) ? undefined : publish());
+  async function reclaim(): Promise<void> {
+    const holder = await current();
+    if (holder !== socket && !(await isListening(holder))) await publish();
+  }
   let timer: NodeJS.Timeout | undefined;
 
   return {
@@ -64,6 +69,20 @@ export async function createChannel(lastingFolder?: string): Promise<Channel> {
       await rm(temporary, { recursive: true, force: true });
     },
   };
+}
+
+/** A Windows pipe is no file, so only a connection shows that it is there. */
+async function isListening(socket: string): Promise<boolean> {
+  if (!socket) return false;
+  const connection = connect({ path: socket });
+  try {
+    await once(connection, 'connect');
+    return true;
+  } catch {
+    return false;
+  } finally {
+    connection.destroy();
+  }
 }
 
 export function loadedRuntimes(folder: string): string[] {

@@ -1,4 +1,6 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readFileSync, statSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -8,10 +10,12 @@ import { tempFolder } from '../harness';
 
 async function opened(folder) {
   const channel = await createChannel(folder);
-  onTestFinished(() => channel.dispose());
-  writeFileSync(channel.socket, '');
+  const recorder = createServer((socket) => socket.on('error', () => undefined)).listen(channel.socket);
+  await once(recorder, 'listening');
+  const dispose = () => channel.dispose().then(() => void recorder.close());
+  onTestFinished(dispose);
   await channel.open();
-  return channel;
+  return { ...channel, dispose };
 }
 
 // Windows has no modes, and its socket is a named pipe.
