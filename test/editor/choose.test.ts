@@ -51,7 +51,7 @@ test('a wrong edit to the example gets a verdict', async () => {
   await (await finding()).getByText('prompt.ts:5').click();
   await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
   await editor.page.keyboard.insertText('new Date(1e12)');
-  await (await finding()).getByText('Try on Your Agent…').click();
+  await editor.command('Cacheblame: Try on Your Agent');
   const panel = await editor.view('.verify .consent');
   await press(panel, 'Run Once');
   await expect(panel.locator('.verify')).toShow(/Loses text.*no longer gets.*Current time/s);
@@ -127,6 +127,6 @@ test('the regression test opens for review, and the proof lasts through it and a
   await expect(editor.page.locator('.markers-panel')).toShow('No problems');
 
   writeFileSync(path('agent.mjs'), `${source('agent.mjs')}console.log('Goodbye');\n`);
-  await expect(await finding()).toShow(/^(?![^]*proven)[^]*Try on Your Agent/);
+  await expect(await finding()).toShow(/^(?![^]*(proven|Fixed|Regression))[^]*2 turns/);
   expect(existsSync(path(`.github/workflows/${workflow}`))).toBe(true);
 });
