@@ -1,10 +1,11 @@
 import type { LocatedPart, PartsReport } from '../api/parts';
-import { count, dollars, list, percent, plural } from '../core/base/format';
+import { count, dollars, excerpt, list, percent, plural } from '../core/base/format';
 import { isNeverCalled, suffixOf, type PartText } from '../core/parts/part';
 import { PRICINGS } from '../core/view/labels';
 import { paint, printable, printLine, printTable } from './terminal';
 
 const MOST_ROWS = 25;
+const LONGEST_NAME = 48;
 const LAYER_NAMES = { tools: 'tools', system: 'system prompt', messages: 'messages' } as const;
 
 export function printParts(report: PartsReport): void {
@@ -51,7 +52,7 @@ function partRow(part: LocatedPart): string[] {
     location && `${location.file}:${location.line}`,
   ];
   return [
-    `${name} ${suffixOf(part)}`.trimEnd(),
+    `${excerpt(name, LONGEST_NAME)} ${suffixOf(part)}`.trimEnd(),
     count(tokens),
     count(turns),
     percent(sent > 0 ? fills.read / sent : null),

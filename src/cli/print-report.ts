@@ -1,6 +1,7 @@
 import type { PublicFinding, Report } from '../api/report';
 import { count, dollars, list, percent, plural, turnList, wasted } from '../core/base/format';
 import { groupBy } from '../core/base/group';
+import type { CauseId } from '../core/model/evidence';
 import { BASES, describeMisses, describeNoFindings, describeSwitch, PRICINGS } from '../core/view/labels';
 import { printTurns } from './print-turns';
 import { paint, printable, printLine, printSkipped } from './terminal';
@@ -27,9 +28,14 @@ export function printReport(report: Report, hasSource: boolean): void {
 
 function titlesByTurn({ turns, findings }: Report): Map<number, string> {
   const titles = new Map<number, string>();
-  for (const finding of findings) {
-    for (const n of finding.turns) {
-      if (turns[n - 1]?.cause === finding.cause && !titles.has(n)) titles.set(n, finding.title);
+  const causes = new Map<number, CauseId>();
+  for (const { cause, title, turns: affected } of findings) {
+    for (const n of affected) {
+      // One finding may join turns with kindred causes. A finding with the turn's own cause comes first.
+      const own = turns[n - 1]?.cause;
+      if (!own || causes.get(n) === own || (titles.has(n) && cause !== own)) continue;
+      titles.set(n, title);
+      causes.set(n, cause);
     }
   }
   return titles;
@@ -41,6 +47,7 @@ function describeTotals({ turns, totals }: Report): string {
     const amount = turns.filter(({ verdict }) => verdict === kind).length;
     if (amount > 0) counts.push(`${amount} ${kind}`);
   }
+  if (totals.prompt === 0) return `${plural(totals.turns, 'turn')}, and none with a prompt that counts.`;
   const cached = `${counts.join(', ')}, ${percent(totals.hitRate)} of ${count(totals.prompt)} prompt tokens cached.`;
   const isSelfHosted = turns.every(({ engine, verdict }) => engine !== null || verdict === 'failed');
   if (isSelfHosted && totals.usd === null) {

@@ -28,8 +28,10 @@ export function printWhatIf(result: WhatIfReport, session: Session): void {
 function describeSaving(result: WhatIf, finding: string): string {
   const saving = savingOf(result, finding);
   const scenario = result.scenarios.find(({ id }) => id === saving?.scenario);
-  if (!saving || !scenario) return 'no replay shows a fix';
-  return scenario.client ? `only the makers of ${scenario.client} can fix it` : `“${scenario.title}” ${saving.summary}`;
+  if (!saving || !scenario) return 'no replay covers it, but report says what to do';
+  return scenario.client
+    ? `only the makers of ${scenario.client} could make the change that was replayed, but report says what you can do`
+    : `“${scenario.title}” ${saving.summary}`;
 }
 
 function printScenarios({ billUsd, pricing, baseline, scenarios: all, fidelity }: WhatIf): void {
@@ -45,7 +47,7 @@ function printScenarios({ billUsd, pricing, baseline, scenarios: all, fidelity }
     [['As sent', money(billUsd), ...figures(baseline), ''], ...scenarios.map(rowOf)],
   );
   console.log();
-  if (!scenarios.length) print('No change that you can make applies to this log.');
+  if (!scenarios.length) print('None of the changes that can be replayed applies to this log.');
   for (const { title, assumes, addedTokens } of scenarios) {
     const added = addedTokens ? ` It adds ${count(addedTokens)} tokens to the history.` : '';
     print(`${title}: ${assumes}${added}`);

@@ -51,7 +51,7 @@ export function checkTemplate(renderer: Renderer): TemplateCheck {
     return {
       kind,
       cause,
-      severity: ON_EVERY_TURN.includes(kind) ? 'warning' : 'info',
+      severity: ON_EVERY_TURN.includes(kind) || kind === 'prints-time' ? 'warning' : 'info',
       title,
       message: `The template ${does}. ${cost}`,
       cure: cureOf(kind, variables, isCuredByEdit),

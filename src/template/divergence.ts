@@ -47,7 +47,7 @@ export function divergenceOf(renderer: Renderer, earlier: Chat, later: Chat): Di
   const after = sideOf({ ...later, reply: undefined }, prompt);
   const atLaterTime = renderer.cached({ ...earlier, time: later.time });
   const isDate = commonPrefix(atLaterTime.text, prompt.text) > offset;
-  const kind = isDate ? 'prints-date' : kindOf(before, after, offset);
+  const kind = isDate ? kindOfClock(renderer, earlier) : kindOf(before, after, offset);
   const field = kind === 'hoists-system' ? after.next : (before.next ?? after.next);
   const flipped = flippedCondition(cached, prompt, offset);
   const writers = [writerAt(cached, offset), writerAt(prompt, offset)];
@@ -65,6 +65,14 @@ export function divergenceOf(renderer: Renderer, earlier: Chat, later: Chat): Di
     wasTaken: flipped?.isTaken,
     isInHistory: before.next !== undefined && before.next.path !== earlier.reply?.path,
   };
+}
+
+/** Whether the template also tells two moments of one day apart. */
+function kindOfClock(renderer: Renderer, chat: Chat): RewriteKind {
+  const morning = new Date(chat.time).setHours(9, 0, 0);
+  const evening = new Date(chat.time).setHours(20, 31, 47);
+  const textAt = (time: number): string => renderer.prompt({ ...chat, time }).text;
+  return textAt(morning) === textAt(evening) ? 'prints-date' : 'prints-time';
 }
 
 function kindOf(before: Side, after: Side, offset: number): RewriteKind {

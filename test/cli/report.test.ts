@@ -25,6 +25,14 @@ test('report folds a long run of turns, and shows no id of ours', async () => {
   expect((await run('report', DEMO)).stdout).not.toMatch(/dynamic-value|epoch/);
 });
 
+test('a log whose requests all failed says so, and claims nothing of them', async () => {
+  const failed = JSON.stringify({ request: claude(), status: 529, response: { error: { message: 'Overloaded' } } });
+  writeFileSync(join(folder, 'failed.jsonl'), `${failed}\n${failed}\n`);
+  const { stdout } = await run('report', 'failed.jsonl');
+  expect(stdout).toContain('There is nothing to judge');
+  expect(stdout).not.toMatch(/repeat the start|of 0 prompt tokens/);
+});
+
 test('report --json has the promised fields, and lists a bad line', async () => {
   const lines = conversation(2).map((request, i) =>
     JSON.stringify({ request, response: billed(i * 3000, 3000 - i * 2700) }),

@@ -43,7 +43,7 @@ test('a Claude Code user gets no change that only its makers could make', async 
   const folder = tempFolder();
   const requests = conversation(3, (turn) => ({ system: `You are Claude Code.\nTime: 09:0${turn}\n${RULES}` }));
   const { stdout } = await cacheblame(folder, ['whatif', writeLog(folder, requests)]);
-  expect(stdout).toContain('only the makers of Claude Code can fix it');
+  expect(stdout).toContain('only the makers of Claude Code could make the change');
   expect(stdout).not.toMatch(/reminder|Tool costs/);
 });
 

@@ -15,10 +15,18 @@ test.each([
   ['moves-tools 3', MOVING_TOOLS],
   ['hoists-system 1', HOISTING],
   ['prints-date 1', template({ head: '{{- strftime_now("%d %b") }}' })],
+  ['prints-time 1', template({ head: '{{- strftime_now("%H:%M:%S") }}' })],
+  ['prints-time 1', template({ head: '{{- strftime_now("%Y-%m-%d %H:%M") }}' })],
   ['rewrites-history 3', template({ body: '{%- if loop.revindex < 3 %}{{- "recent: " }}{%- endif %}' })],
   ['changes-reply-opening 7', template().replace("'<assistant>'", "'<assistant><think>'")],
 ])('finds %s', (expected, text) => {
   expect(found(text)[0]).toBe(expected);
+});
+
+test('a template that keeps only the last messages rewrites the history', () => {
+  const text =
+    '{% for m in messages[-20:] %}<{{ m.role }}>{{ m.content }}{% endfor %}{% if add_generation_prompt %}<assistant>{% endif %}';
+  expect(check(text).findings).toMatchObject([{ kind: 'rewrites-history', severity: 'warning' }]);
 });
 
 test('the template’s own switch comes first, and then no edit is offered', () => {

@@ -54,6 +54,13 @@ export const REWRITES: Record<RewriteKind, Wording> = {
     cost: 'Each new day makes the engine work through every conversation again.',
     cure: 'If once a day is too often, take the date out of a copy of the template, and send it in a user message.',
   },
+  'prints-time': {
+    cause: 'template-rewrote',
+    title: 'Template prints the time',
+    does: 'prints the time of day',
+    cost: 'Each tick of that clock makes the engine work through all that follows it again.',
+    cure: 'Take the time out of a copy of the template, and send it in a user message.',
+  },
   'changes-reply-opening': {
     cause: 'template-rewrote',
     title: 'Template renders the last reply differently',

@@ -9,6 +9,7 @@ export type RewriteKind =
   | 'moves-system'
   | 'hoists-system'
   | 'prints-date'
+  | 'prints-time'
   | 'changes-reply-opening'
   | 'rewrites-history';
 

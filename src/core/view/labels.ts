@@ -81,7 +81,11 @@ export function describeWaste(waste: Pick<Totals, 'lost' | 'unreadWrite' | 'wast
 }
 
 /** What stands in place of an empty list of findings. */
-export function describeNoFindings({ read }: Pick<Totals, 'read'>, unavoidable: Unavoidable[]): string {
+export function describeNoFindings(
+  { read, prompt }: Pick<Totals, 'read' | 'prompt'>,
+  unavoidable: Unavoidable[],
+): string {
+  if (prompt === 0) return 'There is nothing to judge: each request failed, or the log lacks its prompt and its usage.';
   if (read > 0) return 'No findings.';
   return unavoidable.some(({ reason }) => reason !== 'not-continued')
     ? 'Nothing was read from the cache, for the reasons below.'

@@ -5,7 +5,7 @@ import { divergenceOf, type Divergence } from '../divergence';
 import { unlessRefused, type Renderer } from '../renderer';
 import type { Chat, ChatMessage } from '../requests/chat';
 import { textOf } from '../reshape';
-import { answer, DAY_MS, LATE_SYSTEM, question, sample, SYSTEM, TOOL, toolStep } from './samples';
+import { answer, LATE_SYSTEM, OVERNIGHT_MS, question, sample, SYSTEM, TOOL, toolStep } from './samples';
 
 /** What happens between the two requests of a probe. */
 export type Occasion = 'user-turn' | 'tool-step' | 'turn-after-tools' | 'late-system' | 'next-day';
@@ -33,7 +33,7 @@ function growth(occasion: Occasion, history: ChatMessage[], added: ChatMessage[]
 }
 
 function overnight(chat: Chat): Growth {
-  return { occasion: 'next-day', earlier: chat, later: { ...chat, time: chat.time + DAY_MS } };
+  return { occasion: 'next-day', earlier: chat, later: { ...chat, time: chat.time + OVERNIGHT_MS } };
 }
 
 function withoutThinking({ occasion, earlier, later }: Growth): Growth {
@@ -42,6 +42,10 @@ function withoutThinking({ occasion, earlier, later }: Growth): Growth {
 }
 
 const PLAIN_CHAT = growth('user-turn', [...OPENING, answer(1), question(2)], [answer(2), question(3)], []);
+
+const LONG_CHAT_TURNS = 100;
+const LONG_HISTORY = Array.from({ length: LONG_CHAT_TURNS }, (_, i) => [answer(i + 1), question(i + 2)]).flat();
+const LONG_CHAT = growth('user-turn', [...OPENING, ...LONG_HISTORY.slice(0, -2)], LONG_HISTORY.slice(-2), []);
 
 const GROWTHS: Growth[] = [
   growth('turn-after-tools', [...OPENING, ...toolStep(1, true)], [answer(1, true), question(2)]),
@@ -70,9 +74,19 @@ export function probe(renderer: Renderer, variables: JsonObject = {}): Probe {
     if (divergence && !result.rewrites.has(divergence.kind)) result.rewrites.set(divergence.kind, divergence);
     if (occasion === 'late-system') result.dropsLateSystem = !prompt.includes(textOf(LATE_SYSTEM));
   }
+  const slide = slideIn(renderer, withVariables(LONG_CHAT.earlier), withVariables(LONG_CHAT.later));
+  if (slide && !result.rewrites.has(slide.kind)) result.rewrites.set(slide.kind, slide);
   const occasions = new Set(GROWTHS.map(({ occasion }) => occasion));
   result.untried = [...occasions].filter((occasion) => !tried.has(occasion));
   return result;
+}
+
+/** Where a template keeps only the newest messages. Comparing long chats is slow, so that needs a dropped message first. */
+function slideIn(renderer: Renderer, earlier: Chat, later: Chat): Divergence | undefined {
+  const prompt = unlessRefused(() => renderer.prompt(later).text);
+  if (prompt === undefined || prompt.includes(textOf(question(2)))) return undefined;
+  const divergence = unlessRefused(() => divergenceOf(renderer, earlier, later));
+  return divergence ? { ...divergence, kind: 'rewrites-history' } : undefined;
 }
 
 /** The prompt of a conversation's first request, which no cure has a reason to change. */

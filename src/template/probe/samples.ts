@@ -1,7 +1,8 @@
 // The small conversations with which a template is tried. No text of theirs is part of another.
 import type { Chat, ChatMessage, ChatTool } from '../requests/chat';
 
-export const DAY_MS = 86_400_000;
+/** A day, an hour, a minute and a second, so that every field of a clock changes. */
+export const OVERNIGHT_MS = 90_061_000;
 const NOON = new Date(2026, 2, 10, 12).getTime();
 
 export const SYSTEM: ChatMessage = { path: 'system', role: 'system', content: 'Sample instructions.' };

@@ -6,12 +6,13 @@ import { addsNoRewrite, firstPrompt, probe, showsTheSame, type Probe } from './p
 
 const NAMES_A_SWITCH = /think|reason|histor|preserv|keep|retain|clear|drop|strip|truncat/i;
 const NAMES_A_DATE = /date|time|today/i;
+const OF_A_CLOCK: RewriteKind[] = ['prints-date', 'prints-time'];
 const FIXED_DATE = '1 Jan 2026';
 
 export function switchFor(renderer: Renderer, kind: RewriteKind, original: Probe): JsonObject | null {
   // Such a name may also turn reasoning itself off, which the first prompt then shows.
   const keepsFirstPrompt = (variables: JsonObject): boolean =>
-    kind === 'prints-date' || firstPrompt(renderer, variables) === firstPrompt(renderer);
+    OF_A_CLOCK.includes(kind) || firstPrompt(renderer, variables) === firstPrompt(renderer);
   const cures = (variables: JsonObject): boolean => {
     const changed = probe(renderer, variables);
     return !changed.rewrites.has(kind) && showsTheSame(original, changed) && addsNoRewrite(original, changed);
@@ -20,7 +21,7 @@ export function switchFor(renderer: Renderer, kind: RewriteKind, original: Probe
 }
 
 function candidatesFor(kind: RewriteKind, names: string[]): JsonObject[] {
-  if (kind === 'prints-date') {
+  if (OF_A_CLOCK.includes(kind)) {
     return names.filter((name) => NAMES_A_DATE.test(name)).map((name) => ({ [name]: FIXED_DATE }));
   }
   const switches = names.filter((name) => NAMES_A_SWITCH.test(name) && name !== 'enable_thinking');

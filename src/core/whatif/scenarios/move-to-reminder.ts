@@ -16,7 +16,7 @@ const CAUSES = ['dynamic-value', 'system-changed', 'tool-edited', 'reminder-drop
 
 const ASSUMES: Record<Placement, string> = {
   stored:
-    'A stored reminder carries a sentence or section when it has changed, though no clock after a tool result. ' +
+    'A stored reminder carries a sentence or section when it has changed, and a clock when the user speaks. ' +
     'It stays in the history and is paid for.',
   trailing: 'A trailing reminder ends each request, after the last breakpoint, and is paid for in full every time.',
 };
@@ -45,7 +45,10 @@ export const moveToReminder: Scenario = {
       used.add(placement);
     }
     return {
-      assumes: [...[...used].map((placement) => ASSUMES[placement]), 'The model answers as it did.'].join(' '),
+      assumes: [
+        ...[...used].map((placement) => ASSUMES[placement]),
+        'The replay assumes that the model answers as it did.',
+      ].join(' '),
       stages: () => [keepHistory(traffic, findings), ...lifting(traffic.store, lifts)],
     };
   },
