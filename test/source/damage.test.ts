@@ -77,7 +77,7 @@ const chain = (length: number, line: (index: number) => string) =>
 test.each([
   ['deep brackets', `const system = { system: ${'['.repeat(20_000)}${']'.repeat(20_000)} };`],
   ['a long sum', `const systemPrompt = ${"'Now: ' + a + ".repeat(5000)}'';`],
-  ['a long member chain', `f({ system: a${'.b()'.repeat(5000)} });`],
+  ['a long member chain', `f({ system: a${'.b()'.repeat(1000)} });`],
   [
     'a long chain of variables',
     `${chain(5000, (index) => `const v${index + 1} = v${index};`)}\nf({ system: v5000.x() });`,

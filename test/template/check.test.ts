@@ -29,6 +29,10 @@ test('a template that keeps only the last messages rewrites the history', () => 
   expect(check(text).findings).toMatchObject([{ kind: 'rewrites-history', severity: 'warning' }]);
 });
 
+test('a tag that is never closed is named by its line', () => {
+  expect(() => check('Hello\n{% for m in messages %}{{ m.content }')).toThrow('the tag on line 2 is never closed');
+});
+
 test('the template’s own switch comes first, and then no edit is offered', () => {
   const { findings, edit } = check(strippingIf('m.reasoning_content and (keep_thoughts or loop.index0 > ns.last)'));
   expect(findings[0].switch).toEqual({ keep_thoughts: true });

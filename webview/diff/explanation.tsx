@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { count, plural } from '../../src/core/base/format';
 import type { DiffView } from '../../src/core/view/diff-view';
-import { describeSwitch } from '../../src/core/view/labels';
+import { describeSwitch, withIsolatedQuotes } from '../../src/core/view/labels';
 import type { Occurrence } from '../../src/core/view/steps';
 import type { FindingExtras } from '../../src/editor/messages';
 import type { DiffPage } from '../../src/api/editor/protocol';
@@ -22,7 +22,7 @@ interface Props {
 export function Summary({ view }: { view: DiffView }): VNode {
   return (
     <p class="summary">
-      <b class="headline">{view.headline}</b> <span class="cost">{view.cost}</span>
+      <b class="headline">{withIsolatedQuotes(view.headline)}</b> <span class="cost">{view.cost}</span>
     </p>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { count } from '../../src/core/base/format';
-import { defused, revealed } from '../../src/core/view/labels';
+import { defused, revealed, withIsolatedQuotes } from '../../src/core/view/labels';
 import type { MapFinding } from '../../src/core/view/map';
 import type { FirstChange, TurnDetail } from '../../src/core/view/map-detail';
 import { ValueChange } from '../diff/text';
@@ -19,7 +19,7 @@ export function Why({ detail }: { detail: TurnDetail }): VNode {
     <div class="why">
       <div>
         <p>
-          {defused(detail.headline)} {detail.cost}
+          {withIsolatedQuotes(detail.headline)} {detail.cost}
         </p>
         {detail.isSupposed && (
           <p class="dim">

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { count, plural } from '../../src/core/base/format';
-import { defused } from '../../src/core/view/labels';
+import { defused, withIsolatedQuotes } from '../../src/core/view/labels';
 import { FindingPlace, TextLink } from '../map/controls';
 import { useShared } from '../map/shared';
 import { wasteFigure } from '../map/words';
@@ -27,7 +27,7 @@ export function Findings({ onSelect, skipped }: { onSelect: (turn: number) => vo
             <b class="grow">{defused(finding.title)}</b>
             <span class="is-bad figure">{wasteFigure(finding)}</span>
           </summary>
-          {finding.message && <p>{defused(finding.message)}</p>}
+          {finding.message && <p>{withIsolatedQuotes(finding.message)}</p>}
           {finding.isHidden && <p class="dim">It will miss once the finding before it in the prompt is fixed.</p>}
           {finding.isFixed && <p class="is-good">Fixed: a later run no longer has this.</p>}
           {finding.cure && !finding.isFixed && <p class="dim">{defused(finding.cure)}</p>}

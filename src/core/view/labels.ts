@@ -96,6 +96,8 @@ export function describeSwitch({ switchUsd, stayUsd, handOffUsd, briefTokens }: 
   return `The input cost ${dollars(switchUsd)}. Staying would have cost ${dollars(stayUsd)}, and staying with a ${count(briefTokens)}-token hand-off to a subagent on the other model ${dollars(handOffUsd)}.`;
 }
 
+const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
+
 const VISIBLE: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍', '\n': '↵' };
 
 /** The flag `v` is newer than the language version that we compile for, though Node 20 and the editor have it. */
@@ -109,6 +111,13 @@ export function revealed(text: string): string {
 /** Shows only the characters that could hide or reorder text. */
 export function defused(text: string): string {
   return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, codePoint);
+}
+
+/** For a sentence of ours that quotes prompts. A quote in Arabic or Hebrew would otherwise reorder the words around it. */
+export function withIsolatedQuotes(sentence: string): string {
+  return defused(sentence).replace(/“[^”]*”/g, (quoted) =>
+    RIGHT_TO_LEFT.test(quoted) ? `\u2068${quoted}\u2069` : quoted,
+  );
 }
 
 function codePoint(char: string): string {

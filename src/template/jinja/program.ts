@@ -1,6 +1,6 @@
 // Parses a template, and notes where in its source each output and each condition stands.
 import { parse } from '@huggingface/jinja';
-import { statementSpans, tokensOf, type TemplateSpan, type Token } from './spans';
+import { lineOfUnclosedTag, statementSpans, tokensOf, type TemplateSpan, type Token } from './spans';
 
 /** What is used here of the library's syntax tree. */
 export interface JinjaNode {
@@ -32,6 +32,8 @@ export interface JinjaProgram {
 const WRITES_NOTHING = ['If', 'For', 'Set', 'Macro', 'Comment', 'Break', 'Continue'];
 
 export function compile(source: string): JinjaProgram {
+  const unclosed = lineOfUnclosedTag(source);
+  if (unclosed) throw new Error(`the tag on line ${unclosed} is never closed`);
   const tokens = tokensOf(source);
   const tree = parse(tokens);
   const spans = statementSpans(source, tokens).reverse();

@@ -44,6 +44,13 @@ export function statementSpans(source: string, tokens: Token[]): TemplateSpan[] 
   return spans;
 }
 
+/** The line of a tag that runs on to the end of the source, if there is one. */
+export function lineOfUnclosedTag(source: string): number | undefined {
+  const last = tagsIn(source).at(-1);
+  if (!last || /(\}\}|%\}|#\})$/.test(source.slice(last.start, last.end))) return undefined;
+  return new LineCounter(source).at(last.start);
+}
+
 function tagsIn(source: string): Omit<TemplateSpan, 'line'>[] {
   const tags: Omit<TemplateSpan, 'line'>[] = [];
   const opening = new RegExp(OPENING);
