@@ -86,7 +86,7 @@ async function measure(editor, records, folder) {
     const row = await turnRow(editor, n);
     return until(diff, 'h1', `→ ${n}`, () => row.dispatchEvent('click'));
   };
-  show('Opening its diff', median(await repeated(9, (i) => open(191 + i))), 300, 'ms');
+  show('Opening its diff', median(await repeated(9, (i) => open(199 - i))), 300, 'ms');
 
   const fresh = await repeated(5, (i) => append(stranger(), 201 + i));
   const unrelated = await repeated(5, async (i) => {

@@ -137,14 +137,14 @@ function Parts({ parts, state }: { parts: RankedPart[]; state: MapState }): VNod
           <Icon name={PART_ICONS[part.kind]} />
           <span class="part-name grow" title={defused(partName(part))}>
             <span class="cut">{defused(part.name)}</span>
-            {isNeverCalled(part) ? (
-              <small class="pill">never called</small>
-            ) : (
-              <small class="dim">{suffixOf(part)}</small>
-            )}
+            <small class="dim">{suffixOf(part)}</small>
           </span>
           <span class="part-tokens">{shortCount(part.tokens)}</span>
-          <CostBar part={part} largestShare={largestShare} />
+          {isNeverCalled(part) ? (
+            <small class="part-bar is-unused">never called</small>
+          ) : (
+            <CostBar part={part} largestShare={largestShare} />
+          )}
           <span class="part-share">{costOf(part)}</span>
         </div>
       ))}

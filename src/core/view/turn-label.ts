@@ -20,6 +20,7 @@ export interface TurnLabel {
 
 const LONGEST = 80;
 const UNNAMED_RESULT: TurnLabel = { kind: 'tool', text: 'Tool result' };
+const MEDIA: TurnLabel = { kind: 'message', text: 'An image or a file' };
 const NO_LABEL: TurnLabel = { kind: 'none', text: 'No message in the log' };
 
 const SUMMARY_REQUEST =
@@ -36,7 +37,8 @@ export function labelOf(turn: Turn): TurnLabel {
   const messages = lacksHistory ? call.sent.messages : shownPrompt(turn).messages;
   const start = tailStart(messages);
   const added = messages.slice(start).filter((block) => !isReply(block));
-  const said = added.map(({ content }) => labelOfMessage(content)).findLast((label) => label !== undefined);
+  const labels = added.map(({ content }) => labelOfMessage(content)).filter((label) => label !== undefined);
+  const said = labels.findLast((label) => label !== MEDIA) ?? labels.at(-1);
   const hasResults = added.some(({ content }) => content.kind === 'result' || content.role === 'tool');
   // Text that comes with a tool's result is nearly always the client's own.
   if (said && (!hasResults || said.kind === 'summary')) return said;
@@ -52,7 +54,7 @@ function labelWithoutMessages({ call, parent }: Turn): TurnLabel {
 
 const labelOfMessage = once((content: Content): TurnLabel | undefined => {
   if (content.role !== 'user') return undefined;
-  if (content.kind === 'media') return { kind: 'message', text: 'An image or a file' };
+  if (content.kind === 'media') return MEDIA;
   const text = textOf(content);
   if (text.includes('<task-notification>')) return { kind: 'notice', text: 'Background task finished' };
   const typed = typedIn(text);

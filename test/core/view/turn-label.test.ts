@@ -46,3 +46,10 @@ test('in a log without messages, the first turn is labelled by the opening quest
   ]);
   expect(session.turns().map((turn) => labelOf(turn).text)).toEqual(['Tide?', 'No message in the log']);
 });
+
+test('words that come with a picture name the turn', () => {
+  const image = { type: 'image', source: { type: 'url', url: 'https://example.com/parcel.png' } };
+  const labelFor = (...parts) => labelOf(sessionOf([claude({ messages: [user(...parts)] })]).turns()[0]).text;
+  expect(labelFor('Is this my parcel?', image)).toBe('Is this my parcel?');
+  expect(labelFor(image)).toBe('An image or a file');
+});
