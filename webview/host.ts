@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { FromMap } from '../src/editor/map-messages';
 import type { FromWebview } from '../src/editor/messages';
 import type { JsonBytes } from '../src/core/base/json-bytes';
@@ -17,7 +17,7 @@ export function send(message: FromWebview | FromMap): void {
 
 /** Listens to the extension, and tells it that the page is ready. */
 export function useHost<Message>(receive: (message: Message) => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     window.addEventListener('message', ({ data }: MessageEvent<Message>) => receive(data));
     send({ type: 'ready' });
   }, []);
