@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { startEditor } from '../test/editor/editor';
-import { clickTurn, turnRow } from '../test/editor/sidebar';
+import { clickTurn } from '../test/editor/sidebar';
 import { line, stranger, toolLoop, writeLog } from './generate';
 import { median, repeated, show } from './measure';
 import { SHAPES, writeTranscripts } from './shapes';
@@ -82,10 +82,8 @@ async function measure(editor, records, folder) {
 
   await clickTurn(editor, 200);
   const diff = await editor.view('.panel');
-  const open = async (n) => {
-    const row = await turnRow(editor, n);
-    return until(diff, 'h1', `→ ${n}`, () => row.dispatchEvent('click'));
-  };
+  const previous = diff.locator('[aria-label^="Previous turn"]').first();
+  const open = (n) => until(diff, 'h1', `→ ${n}`, () => previous.dispatchEvent('click'));
   show('Opening its diff', median(await repeated(9, (i) => open(199 - i))), 300, 'ms');
 
   const fresh = await repeated(5, (i) => append(stranger(), 201 + i));
