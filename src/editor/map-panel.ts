@@ -112,9 +112,11 @@ export class MapPanel {
         return this.answer(message.id, this.nameOfPlace(message.part).then(jsonBytes));
       case 'showPartCode':
         return this.showPartCode(message.part);
-      case 'selectTurn':
+      case 'selectRow':
+        // A page that still shows the conversation before would otherwise choose that one again.
+        if (this.log.conversation !== null && message.conversation !== this.log.conversation) return;
         this.pageSelection = message.turn;
-        return this.act(message);
+        return this.act({ type: 'selectTurn', turn: message.turn });
       case 'showDiff':
         return this.diff.show(message.compared);
       case 'showWhatIf':
