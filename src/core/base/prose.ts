@@ -2,8 +2,25 @@
 
 const SENTENCE_END = /[\n。！？]|[.!?] (?=\p{Lu})/gu;
 const LIST_ITEM = /^\s*([-*•]|\d+[.)]|\[[^\]]{1,12}\]) /;
-const HEADING = /^(#+ .{1,60}|<[\w -]{1,40}>|.{1,80}[:：]|【.{1,40}】)$/;
+/** The ways to write a heading. The first that fits counts. */
+const HEADINGS = [
+  // `## Tasks` or `【任务】`
+  { style: 'title', pattern: /^(#+ .{1,60}|【.{1,40}】)$/ },
+  // `<tasks>`
+  { style: 'tag', pattern: /^<[\w -]{1,40}>$/ },
+  // `Open tasks:`
+  { style: 'label', pattern: /^.{1,80}[:：]$/ },
+  // `**Tasks**`
+  { style: 'bold', pattern: /^\*\*.{1,60}\*\*$/ },
+  // `[Tasks]` or `<tasks open="3">`
+  { style: 'bracketed', pattern: /^(\[[^\]]{2,}\]|<[\w-]+ [^<>]*>)$/ },
+] as const;
 
+type HeadingStyle = (typeof HEADINGS)[number]['style'];
+
+/** The tag that our own edits write. `TAG_NAME` also has the spellings of other programs. */
+export const REMINDER_TAG = 'system-reminder';
+export const REMINDER_END = `</${REMINDER_TAG}>`;
 const TAG_NAME = '(?:system[-_])?reminder\\b';
 /** A change in a text may begin inside the tag, and so hold only its end. */
 const ANY_TAG = new RegExp(`<${TAG_NAME}|reminder>`, 'i');
@@ -20,21 +37,63 @@ export function sentenceEnd(text: string, start: number): number {
   return SENTENCE_END.test(text) ? SENTENCE_END.lastIndex : text.length;
 }
 
+/** Each sentence keeps the space or line break after it, so that joined they are the whole text. */
+export function splitSentences(text: string): string[] {
+  const sentences: string[] = [];
+  let start = 0;
+  while (start < text.length) {
+    const end = sentenceEnd(text, start);
+    sentences.push(text.slice(start, end));
+    start = end;
+  }
+  return sentences;
+}
+
 export function isListItem(line: string): boolean {
   return LIST_ITEM.test(line);
 }
 
-/** A Markdown heading, an opening tag, or a short line that ends in a colon. */
+export function headingStyleOf(line: string): HeadingStyle | undefined {
+  const trimmed = line.trim();
+  return HEADINGS.find(({ pattern }) => pattern.test(trimmed))?.style;
+}
+
+/** Whether a line is surely a heading. One in bold or in brackets may as well be a warning or a notice. */
 export function isHeading(line: string): boolean {
-  return HEADING.test(line.trim());
+  const style = headingStyleOf(line);
+  return style === 'title' || style === 'tag' || style === 'label';
+}
+
+/** `</tasks>` for the heading `<tasks>`, and undefined for a heading of any other style. */
+export function closingTagOf(heading: string): string | undefined {
+  const name = /^\s*<([\w-]+)>\s*$/.exec(heading)?.[1];
+  return name && `</${name}>`;
+}
+
+export function isClosingTag(line: string): boolean {
+  return /^<\/[\w -]+>$/.test(line.trim());
+}
+
+/** What stands in the prompt in place of a value. The helper of `templates/reminders` writes the same. */
+export function pointerTo(name: string): string {
+  return `(see the latest ${name} reminder)`;
 }
 
 export function replacePointers(text: string, replacement: string): string {
   return text.replace(POINTER, replacement);
 }
 
+export function reminderStart(name?: string): string {
+  return name ? `<${REMINDER_TAG} name="${name}">` : `<${REMINDER_TAG}>`;
+}
+
 export function asReminder(text: string): string {
-  return `<system-reminder>\n${text}\n</system-reminder>`;
+  return `${reminderStart()}\n${text}\n${REMINDER_END}`;
+}
+
+/** The bare tag that a text starts with, such as `<system-reminder>` or `<time-reminder>`, or an empty string. */
+export function leadingReminderTag(text: string): string {
+  return /^<[\w-]*reminder>/.exec(text)?.[0] ?? '';
 }
 
 export function hasReminderTag(text: string): boolean {

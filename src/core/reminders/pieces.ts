@@ -1,6 +1,6 @@
 // Cuts a text into what stays the same between its versions and what a reminder fix would move.
 import { once } from '../base/memoise';
-import { isHeading, isListItem, sentenceEnd } from '../base/prose';
+import { headingStyleOf, isClosingTag, isHeading, isListItem, splitSentences } from '../base/prose';
 import { dynamicValues, skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import type { Content } from '../model/block';
@@ -40,13 +40,10 @@ interface Sentence {
 
 /** A line that has its label in it, such as `Branch: main`. */
 const OWN_LABEL = /^[^:]{1,40}: \S/;
-const CLOSING_TAG = /^<\/[\w -]+>$/;
 
 /** A section takes in at most this many unchanged items on either side, and separators of this many characters. */
 const MOST_ITEMS = 8;
 const LONGEST_GAP = 40;
-/** A Markdown heading, or a Chinese one such as `【任务】`. */
-const TOP_HEADING = /^[#【]/;
 
 /** Each version is the blocks that one request has in the same place. */
 export function cutterOf(versions: Content[][]): (content: Content) => CutText {
@@ -81,15 +78,10 @@ export function timeless(text: string): string {
 function splitter(): (content: Content) => Wording[] {
   let last: Wording[] = [];
   return (content) => {
-    const whole = render(content);
-    const sentences: Wording[] = [];
-    for (let start = 0; start < whole.length || !sentences.length; start += sentences.at(-1)?.text.length ?? 0) {
-      const known = last[sentences.length];
-      const text = whole.slice(start, sentenceEnd(whole, start));
-      sentences.push(known?.text === text ? known : wordingOf(text));
-    }
-    last = sentences;
-    return sentences;
+    const texts = splitSentences(render(content));
+    const known = last;
+    last = (texts.length ? texts : ['']).map((text, i) => (known[i]?.text === text ? known[i] : wordingOf(text)));
+    return last;
   };
 }
 
@@ -139,14 +131,14 @@ function widenSections(sentences: Sentence[]): void {
     for (const sentence of sentences.slice(sectionStart(sentences, i), i)) sentence.changeKind = 'section';
   });
   let last: Sentence | undefined;
-  let items: number = 0;
+  let items = 0;
   for (const sentence of sentences) {
     const { changeKind, isItem, trimmed } = sentence;
     if (!trimmed && last?.isLabel) continue;
     items = changeKind === 'fixed' ? items + 1 : 0;
-    const isOpen = last?.changeKind === 'section' && !CLOSING_TAG.test(last.trimmed) && items <= MOST_ITEMS;
+    const isOpen = last?.changeKind === 'section' && !isClosingTag(last.trimmed) && items <= MOST_ITEMS;
     const isBody = changeKind === 'value' && last?.isLabel && !hasClock(trimmed);
-    if (isOpen && (isItem || isBody || CLOSING_TAG.test(trimmed))) sentence.changeKind = 'section';
+    if (isOpen && (isItem || isBody || isClosingTag(trimmed))) sentence.changeKind = 'section';
     last = sentence;
   }
 }
@@ -169,7 +161,7 @@ function sectionStart(sentences: Sentence[], from: number): number {
     if (changeKind === 'section') return i;
     if (changeKind === 'value' && !isItem && hasClock(trimmed)) break;
     if (isLabel && needsLabel && gap === 0) start = i;
-    if (isLabel && TOP_HEADING.test(trimmed)) break;
+    if (isLabel && headingStyleOf(trimmed) === 'title') break;
     if (changeKind === 'fixed' && isItem) items++;
     else if (changeKind === 'fixed') gap += trimmed.length;
   }
@@ -183,7 +175,7 @@ function joined(sentences: Sentence[], common: Set<string>): Piece[] {
   for (const { text, trimmed, changeKind, isLabel } of sentences) {
     const last = pieces.at(-1);
     const isOwnLabel = isLabel && changeKind === 'section' && common.has(trimmed);
-    const startsSection = isOwnLabel && TOP_HEADING.test(trimmed);
+    const startsSection = isOwnLabel && headingStyleOf(trimmed) === 'title';
     const goesOn = last?.changeKind === changeKind && changeKind !== 'value' && !startsSection;
     const isBlankInSection = !trimmed && last?.changeKind === 'section';
     if (last && (goesOn || isBlankInSection)) {

@@ -1,5 +1,6 @@
 // Tells whether a random fault, such as an unstable order, is cured or only happened not to occur.
 import { toolName } from '../apis/message';
+import { sum } from '../base/sum';
 import { render } from '../diff/render';
 import { isSameAgent } from '../lineage/purpose';
 import type { CauseId } from '../model/evidence';
@@ -131,8 +132,4 @@ function headText({ prompt }: Turn): string {
 /** The same for two heads that differ only in their order. */
 function headLetters(turn: Turn): string {
   return headText(turn).replace(/\W/g, '').split('').sort().join('');
-}
-
-function sum(numbers: number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -1,7 +1,7 @@
 // What a prompt says, as sentences that compare equal wherever they stand and however they are wrapped.
 import { isObject, type Json } from '../base/json';
 import { once } from '../base/memoise';
-import { isHeading, isListItem, replacePointers, sentenceEnd, splitAtReminders } from '../base/prose';
+import { isHeading, isListItem, replacePointers, splitAtReminders, splitSentences } from '../base/prose';
 import { dynamicValues, type DynamicValue, type ValueKind } from '../diff/dynamic';
 import type { Block, Content } from '../model/block';
 
@@ -54,13 +54,12 @@ export function split(whole: string): Sentence[] {
   for (const { text, isReminder } of splitAtReminders(whole)) {
     // An empty reminder takes back what the last one said.
     if (isReminder && !text.trim()) sentences.push(readSentence(POINTER, paragraph, true));
-    let start = 0;
-    while (start < text.length) {
-      const end = sentenceEnd(text, start);
-      const trimmed = text.slice(start, end).trim();
-      if (!trimmed && text[start - 1] === '\n') paragraph++;
+    let previous = '';
+    for (const sentence of splitSentences(text)) {
+      const trimmed = sentence.trim();
+      if (!trimmed && previous.endsWith('\n')) paragraph++;
       if (trimmed && !NO_PROSE.test(trimmed)) sentences.push(readSentence(trimmed, paragraph, isReminder));
-      start = end;
+      previous = sentence;
     }
   }
   return sentences.filter(({ words }) => words !== '');

@@ -1,6 +1,7 @@
 // Shares a turn's billed tokens between its recorded messages and the part of the prompt that the log lacks.
 import { Chain } from '../base/chain';
 import { isObject, type Json } from '../base/json';
+import { sum } from '../base/sum';
 import { estimateBlock } from '../cache/estimate';
 import type { Sizes } from '../cache/sizes';
 import type { Block } from '../model/block';
@@ -90,8 +91,4 @@ function charsIn(value: Json | undefined): number {
   if (Array.isArray(value)) return sum(value.map(charsIn));
   if (!isObject(value)) return 1;
   return value.type === 'image' || value.type === 'document' ? MEDIA_CHARS : sum(Object.values(value).map(charsIn));
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -1,6 +1,7 @@
 // Replays the reminder fix: changing text leaves the tools and the system prompt, and follows the newest message.
 import type { BlockStore } from '../apis/block-store';
 import { fold } from '../base/chain';
+import { REMINDER_END, reminderStart } from '../base/prose';
 import { isMarkable } from '../cache/breakpoints';
 import { isReply, type Block, type Content } from '../model/block';
 import type { Placement } from '../model/evidence';
@@ -82,5 +83,5 @@ function byKey(pieces: Piece[]): Map<string, string> {
 /** Each section has its own tags and a word for its topic. Inside a tool result it starts no user turn. */
 function remindersOf(store: BlockStore, texts: [key: string, text: string][], isInResult: boolean): Block {
   const sections = texts.map(([, text]) => `[topic]\n${text.trim()}`);
-  return reminder(store, sections.join('\n</system-reminder>\n<system-reminder>\n'), isInResult ? 'tool' : 'user');
+  return reminder(store, sections.join(`\n${REMINDER_END}\n${reminderStart()}\n`), isInResult ? 'tool' : 'user');
 }

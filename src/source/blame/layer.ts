@@ -1,4 +1,5 @@
 // Which part of a request a piece of the program's text ends up in.
+import { leadingReminderTag } from '../../core/base/prose';
 import type { Evidence } from '../../core/model/evidence';
 import type { FlowStep } from '../flow/step';
 import { chainOf, shareOfSteps, trace } from '../flow/trace';
@@ -8,7 +9,7 @@ import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
 import { wholeString } from '../syntax/strings';
 import type { Node, SourceFile } from '../syntax/tree';
-import { REMINDER_TAG, type SourcePassage } from './passages';
+import type { SourcePassage } from './passages';
 
 const MAX_TURN_STEPS = 100;
 
@@ -24,12 +25,10 @@ export function reachesPrefix(workspace: Workspace, { layer }: Evidence, literal
  */
 export function isPastFault(workspace: Workspace, evidence: Evidence, { literal, pieces }: SourcePassage): boolean {
   if (evidence.layer !== 'system' && evidence.layer !== 'tools') return false;
-  const tag = REMINDER_TAG.exec(pieces[0]?.text ?? '')?.[0];
-  const isReminder =
-    tag !== undefined &&
-    !Object.values(evidence.change ?? {})
-      .join()
-      .includes(tag);
+  const tag = leadingReminderTag(pieces[0]?.text ?? '');
+  // Some programs put such tags into the system prompt itself.
+  const aroundChange = Object.values(evidence.change ?? {}).join();
+  const isReminder = tag !== '' && !aroundChange.includes(tag);
   if (!literal) return isReminder;
   const isInTurn = isReminder || workspace.files().some((file) => literalsOfTurns(file).has(literal));
   return isInTurn && !reachesPrefix(workspace, evidence, literal);

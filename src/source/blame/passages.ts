@@ -4,7 +4,7 @@ import { placeholdersIn } from '../prompt/placeholders';
 import { textsIn } from '../prompt/template-files';
 import type { Span } from '../site';
 import { decode, HOLE, wholeString, type Literal } from '../syntax/strings';
-import { ANY_TAG } from '../syntax/tags';
+import { KEYED_TAG } from '../syntax/tags';
 import type { Node, SourceFile } from '../syntax/tree';
 
 /** A string with all that is joined to it by `+`, or a template file. There is a piece on each side of each gap. */
@@ -33,8 +33,6 @@ export interface PassageGap {
 /** Indenting, joining, folding, and doubled braces or percent signs change these between the source and the wire. */
 const LOOSE = /[\s{}%]/g;
 const KEPT = /[^\s{}%]/g;
-
-export const REMINDER_TAG = /^<[\w-]*reminder>/;
 
 export function squeeze(text: string): string {
   return text.replace(LOOSE, '');
@@ -87,7 +85,7 @@ function passageOf(
   ].sort((a, b) => a.start - b.start);
   const pieces = [0, ...cuts.map(({ end }) => end)].map((start, position): FixedText => {
     // Tags are gone by the time that the text is sent.
-    const source = text.slice(start, cuts[position]?.start).replace(ANY_TAG, (tag) => ' '.repeat(tag.length));
+    const source = text.slice(start, cuts[position]?.start).replace(KEYED_TAG, (tag) => ' '.repeat(tag.length));
     return {
       text: squeeze(source),
       offsetOf: (index) => offsetAt(start + ([...source.matchAll(KEPT)][index]?.index ?? 0)),

@@ -1,10 +1,11 @@
 // Finds the places in a workspace whose fixed text fits a change that was seen in the requests.
+import { leadingReminderTag } from '../../core/base/prose';
 import { rankBy } from '../../core/base/rank';
 import type { TextChange } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
 import { callOf } from '../syntax/shapes';
-import { passagesIn, REMINDER_TAG, type SourcePassage, type FixedText } from './passages';
+import { passagesIn, type SourcePassage, type FixedText } from './passages';
 import { TIERS, type Tier } from './tiers';
 import { CONTEXT, MIN_PIECE, SentText, type Fit } from './sent-text';
 
@@ -124,7 +125,8 @@ function gapMatches(passage: SourcePassage, sent: SentText): MatchInPassage[] {
     const previous = pieces[between.from];
     const next = pieces[to];
     // A label is still known after it has moved into a reminder.
-    const left = previous && (sent.fitLeft(previous.text) ?? sent.fitLeft(previous.text.replace(REMINDER_TAG, '')));
+    const untagged = previous?.text.slice(leadingReminderTag(previous.text).length) ?? '';
+    const left = previous && (sent.fitLeft(previous.text) ?? sent.fitLeft(untagged));
     const right = next && sent.fitRight(next.text);
     const text = left
       ? spanOf(passage, previous, previous.text.length - left.length, previous.text.length, 'last')

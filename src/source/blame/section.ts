@@ -1,4 +1,5 @@
 // A change inside a section, such as one line of a list. Its own words are data, and its heading leads to the code.
+import { headingStyleOf, isListItem } from '../../core/base/prose';
 import type { TextChange } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
 import type { FlowStep } from '../flow/step';
@@ -13,16 +14,15 @@ import { candidateAt, type BlamedPlace, type BlameContext } from './candidate';
 import { originsIn } from './origins';
 import type { Tier } from './tiers';
 
-/** `## Tasks`, `<tasks>`, `**Tasks**`, `[Tasks]`, `【任务】`, `Open tasks:` or an empty line. */
-const HEADING = /^(#{1,6} .*|<[\w-]+( [^<>]*)?>|\*\*.+\*\*:?|\[[^\]]{2,}\]|【.+】|[^-*•\d].*[:：]|)$/;
 /** A string with several words, or with one that is capitalised. */
 const TITLE = / |^.\p{Lu}\p{Ll}/u;
+/** A blank line, a Markdown heading or a closing tag. */
 const NEXT_SECTION = /\n\s*\n|\n(?=#|<\/)|^(?=<\/)/;
 
 /** The change of the whole section that holds a change. Undefined where its start is out of sight. */
 export function wholeSection({ left, before, after, right }: TextChange): TextChange | undefined {
   const lines = left.split('\n');
-  const heading = lines.slice(0, -1).findLastIndex((line) => HEADING.test(line.trim()));
+  const heading = lines.slice(0, -1).findLastIndex(startsSection);
   const lead = lines.slice(heading + 1).join('\n');
   const end = right.search(NEXT_SECTION);
   const [tail, rest] = end < 0 ? [right, ''] : [right.slice(0, end), right.slice(end)];
@@ -33,6 +33,10 @@ export function wholeSection({ left, before, after, right }: TextChange): TextCh
     after: lead + after + tail,
     right: rest,
   };
+}
+
+function startsSection(line: string): boolean {
+  return !line.trim() || (headingStyleOf(line) !== undefined && !isListItem(line));
 }
 
 /** Whether a literal is an item or a record that the prompt shows, and not the prompt's own wording. */

@@ -1,6 +1,7 @@
 // What marks changing text in a project's prompts, for the helper of `templates/reminders` to move.
 // Projects also hold the keyed tags and the helper that release 0.2.0 wrote.
 import { once } from '../../core/base/memoise';
+import { REMINDER_END, REMINDER_TAG } from '../../core/base/prose';
 import type { CodeRange } from './change';
 import { callOf } from './shapes';
 import type { SourceFile } from './tree';
@@ -11,19 +12,21 @@ interface TaggedSpan extends CodeRange {
 }
 
 /** `<system-reminder name="time">…</system-reminder>`, whose quotes may be escaped. */
-const NAMED_SPAN = /<system-reminder name=\\?"[\w-]+\\?">[^]*?<\/system-reminder>/g;
+const NAMED_SPAN = new RegExp(String.raw`<${REMINDER_TAG} name=\\?"[\w-]+\\?">[^]*?${REMINDER_END}`, 'g');
 /** `<system-reminder KEY time>…</system-reminder KEY>`, with `<value KEY>…</value KEY>` inside. */
 const KEYED_SPAN = /<system-reminder (\w+) [\w-]+>[^]*?<\/system-reminder \1(?: trim)?>/g;
 const KEYED_VALUE = /<value (\w+)>[^]*?<\/value \1>/g;
 
-export const ANY_TAG = /<system-reminder \w+ [\w-]+>|<\/system-reminder \w+(?: trim)?>|<\/?value \w+>/g;
+/** Any one tag of a keyed span. */
+export const KEYED_TAG = /<system-reminder \w+ [\w-]+>|<\/system-reminder \w+(?: trim)?>|<\/?value \w+>/g;
 
 /** Whether this is the text of a file that moves marked text. */
 export function isHelper(text: string): boolean {
-  return /^\W{0,4}Written by Cacheblame\. Providers cache/.test(text) || hasKey(text);
+  return /^\W{0,4}Written by Cacheblame\. Providers cache/.test(text) || isKeyedHelper(text);
 }
 
-export function hasKey(text: string): boolean {
+/** Whether this is the helper that release 0.2.0 wrote, which moves only keyed spans. */
+export function isKeyedHelper(text: string): boolean {
   return text.includes('REMINDER_KEY') && /^(?:const )?REMINDER_KEY = ["']\w+["']/m.test(text);
 }
 

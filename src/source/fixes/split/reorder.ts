@@ -1,5 +1,5 @@
 // Moves the sentence with a changing value to the end of the text that holds it.
-import { isHeading } from '../../../core/base/prose';
+import { isHeading, sentenceEnd } from '../../../core/base/prose';
 import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import type { Span } from '../../site';
@@ -16,9 +16,8 @@ interface Text extends Pick<Literal, 'text' | 'offsets'> {
   end: number;
 }
 
-/** All up to the last line break or full stop. */
-const UP_TO_SENTENCE_START = /^[^]*(?:\n|[.!?] +)/;
-const REST_OF_SENTENCE = /^.*?(?:[.!?](?= )|$)/m;
+/** A hole or a placeholder, which may open a sentence as a capital does. */
+const VALUE_START = new RegExp(`${HOLE}|[{$]`, 'g');
 /** The end of the text, a blank line or a heading. */
 const ENDS_SECTION = /^\s*$|^\r?\n\r?\n|^\r?\n#/;
 /** `{% if`, `{% for` or `{{#`. */
@@ -86,13 +85,21 @@ function templateText({ text }: SourceFile, hole: Span): Text {
 
 /** The sentence around a stretch of text, with the heading or the tags that are there for it alone. */
 function passageAround(text: string, start: number, end: number): [number, number] {
-  const from = UP_TO_SENTENCE_START.exec(text.slice(0, start))?.[0].length ?? 0;
-  const to = end + (REST_OF_SENTENCE.exec(text.slice(end))?.[0].length ?? 0);
+  const [from, to] = sentenceAround(text, start, end);
   const lineAbove = /[^\n]+\n$/.exec(text.slice(0, from))?.[0] ?? '';
   const heading = isHeading(lineAbove) ? lineAbove : '';
   const closingTag = heading.startsWith('<') ? (/^\s*<\/[\w-]+>/.exec(text.slice(to))?.[0] ?? '') : '';
   const endsSection = closingTag !== '' || ENDS_SECTION.test(text.slice(to));
   return endsSection ? [from - heading.length, to + closingTag.length] : [from, to];
+}
+
+/** Without the white space after it. */
+function sentenceAround(text: string, start: number, end: number): [number, number] {
+  const prose = text.replace(VALUE_START, 'X');
+  let from = 0;
+  while (from < start && sentenceEnd(prose, from) <= start) from = sentenceEnd(prose, from);
+  const rest = text.slice(end, sentenceEnd(prose, end));
+  return [from, end + rest.trimEnd().length];
 }
 
 /** A passage with the smaller of the gaps around it, so that its neighbours stay as far apart as they were. */

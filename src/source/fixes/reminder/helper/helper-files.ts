@@ -9,7 +9,7 @@ import { workspaceOf } from '../../../semantic/workspace';
 import { insertion } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { statementOf } from '../../../syntax/layout';
-import { hasKey } from '../../../syntax/tags';
+import { isKeyedHelper } from '../../../syntax/tags';
 import type { SourceFile } from '../../../syntax/tree';
 import { helperCode } from './helper-code';
 
@@ -59,7 +59,7 @@ function helperFor(user: SourceFile): HelperFile {
   const workspace = workspaceOf(user);
   const existing = workspace
     .helperFiles()
-    .find((each) => !hasKey(each.text) && canUse(user, { path: each.path, existing: each, user }));
+    .find((each) => !isKeyedHelper(each.text) && canUse(user, { path: each.path, existing: each, user }));
   const folder = dirname(homeOf(user));
   const isFree = (name: string): boolean =>
     !user.language.moduleEndings.some(

@@ -1,4 +1,5 @@
 // Marks the changing text of a prompt for the helper: with a call of `reminder`, or in a template with its tags.
+import { REMINDER_END, reminderStart } from '../../../../core/base/prose';
 import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { textsIn } from '../../../prompt/template-files';
@@ -8,7 +9,7 @@ import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 import { statementBefore } from '../../../edit/statements';
 import { valueCode } from '../move/move';
-import { CLOSING_TAG, openingTag, type PassageMark, type CodeSection, type Value } from '../passage/passage';
+import { type PassageMark, type CodeSection, type Value } from '../passage/passage';
 import { additionCode } from '../passage/sections';
 import type { HelperFiles } from './helper-files';
 
@@ -47,17 +48,17 @@ function markSection(plan: EditPlan, section: CodeSection, name: string): void {
   const last = section.statements.at(-1);
   const end = last && endOfLine(last);
   if (!first || !last || end === undefined) refuse('The code here has no room for another statement.');
-  plan.add(statementBefore(first, additionCode(section, openingTag(name))));
-  plan.add(insertion(last.file, end, `\n${indentOf(last)}${additionCode(section, CLOSING_TAG)}`));
+  plan.add(statementBefore(first, additionCode(section, reminderStart(name))));
+  plan.add(insertion(last.file, end, `\n${indentOf(last)}${additionCode(section, REMINDER_END)}`));
 }
 
 function markText(plan: EditPlan, range: CodeRange, name: string): void {
   const { file, start, end } = range;
-  const opening = isInDoubleQuotes(range) ? openingTag(name).replaceAll('"', '\\"') : openingTag(name);
+  const opening = isInDoubleQuotes(range) ? reminderStart(name).replaceAll('"', '\\"') : reminderStart(name);
   // A template drops the line of a block's tag only while nothing else is on it.
   const indent = file.text.slice(lineStart(file, start), start);
   const gap = !indent.trim() && file.text.slice(start, end).includes('\n') ? `\n${indent}` : '';
-  plan.add(insertion(file, start, opening + gap), insertion(file, end, gap + CLOSING_TAG));
+  plan.add(insertion(file, start, opening + gap), insertion(file, end, gap + REMINDER_END));
 }
 
 function isInDoubleQuotes({ file, start, end }: CodeRange): boolean {

@@ -1,5 +1,6 @@
 // Finds the text that leaves the prompt with a value. It grows outwards from the value for as long as the code around
 // holds nothing else: a line, its condition or loop, the variable or function that gives it.
+import { pointerTo, REMINDER_END, reminderStart } from '../../../../core/base/prose';
 import type { TextChange } from '../../../../core/model/evidence';
 import { refuse } from '../../../edit/refusal';
 import { isNothing, sourcesOf } from '../../../flow/values';
@@ -17,9 +18,6 @@ import { statementBefore, withoutItems } from '../../../edit/statements';
 import { charactersOf, isString, partsOf, rewrite, stringAround, textOf, type Character } from './characters';
 import { isField, select, withLineBreaks, type Selection } from './lines';
 import {
-  CLOSING_TAG,
-  openingTag,
-  pointerTo,
   type PassageCut,
   type PassageMark,
   type TextPart,
@@ -210,7 +208,7 @@ function wholePassage(
   const lines = texts.map((node): TextPart[] => (isString(node) ? partsOf(charactersOf(node)) : [unit]));
   const body = lines.flatMap((line, index) => (index ? ['\n', ...line] : line));
   const isLabelled = !unit.varies || (isString(unit.node) && unit.hasWords) || texts.length > 1;
-  const parts = [openingTag(isLabelled ? undefined : name), ...body, CLOSING_TAG];
+  const parts = [reminderStart(isLabelled ? undefined : name), ...body, REMINDER_END];
   const cut = { anchor: unit.node, parts, ...removal, leavesPointer: false };
   return { name, isClock: subject.isClock, origin: unit.node, cut, marks: [{ kind: 'value', name, value: unit }] };
 }
@@ -225,7 +223,7 @@ function sectionPassage(section: CodeSection, unit: Unit, subject: ChangingValue
   const grown = read && grow({ node: read, isList: section.isList, hasWords: true, varies: true, name }, subject);
   if (grown) return grown;
 
-  const parts = [openingTag(name), { node: container, isSection: true }, CLOSING_TAG];
+  const parts = [reminderStart(name), { node: container, isSection: true }, REMINDER_END];
   // A heading that stays would be left empty.
   const pointer = heading && additionCode(section, pointerTo(name) + (section.isList ? '' : '\n'));
   const changes = pointer ? [statementBefore(statements[0] ?? control, pointer)] : [];
@@ -240,7 +238,13 @@ function inPlace(unit: Unit, subject: ChangingValue): Passage {
   const name = nameOfUnit(unit, subject);
   const key = keyOfShorthand(node);
   const changes = [replacement(node, key + writerOf(node.file).string(pointerTo(name)))];
-  const cut = { anchor: node, parts: [openingTag(name), unit, CLOSING_TAG], removed: [], changes, leavesPointer: true };
+  const cut = {
+    anchor: node,
+    parts: [reminderStart(name), unit, REMINDER_END],
+    removed: [],
+    changes,
+    leavesPointer: true,
+  };
   return { name, isClock: subject.isClock, origin: node, cut, marks: [{ kind: 'value', name, value: unit }] };
 }
 
@@ -269,9 +273,13 @@ function linesPassage(
   const reminders = [
     ...lines.map(({ from, to }) => {
       const parts = partsOf(characters.slice(from, to));
-      return [openingTag(parts.length === 1 ? names.get(from) : undefined), ...parts, CLOSING_TAG];
+      return [reminderStart(parts.length === 1 ? names.get(from) : undefined), ...parts, REMINDER_END];
     }),
-    ...values.map(({ from, to }) => [openingTag(names.get(from)), ...partsOf(characters.slice(from, to)), CLOSING_TAG]),
+    ...values.map(({ from, to }) => [
+      reminderStart(names.get(from)),
+      ...partsOf(characters.slice(from, to)),
+      REMINDER_END,
+    ]),
   ];
   const changes = rewrite(string, characters, [
     ...lines.map((stretch) => ({ ...withLineBreaks(characters, stretch), text: '' })),

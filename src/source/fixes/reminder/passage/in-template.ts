@@ -1,4 +1,5 @@
 // A value that fills a placeholder. The template may be someone else's to edit, so its words stay.
+import { pointerTo, REMINDER_END, reminderStart } from '../../../../core/base/prose';
 import { refuse } from '../../../edit/refusal';
 import { blocksAround } from '../../../prompt/blocks';
 import { placeholdersIn } from '../../../prompt/placeholders';
@@ -9,7 +10,7 @@ import { writerOf } from '../../../syntax/languages';
 import { argumentFor, callAround, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { withoutItems } from '../../../edit/statements';
-import { CLOSING_TAG, openingTag, pointerTo, type PassageCut, type Passage, type Value } from './passage';
+import { type PassageCut, type Passage, type Value } from './passage';
 import { nameFor } from './values';
 
 /** An `if` with more text than this holds standing rules too. */
@@ -43,7 +44,7 @@ function cutAt(placeholder: CodeRange, filler: Node, name: string): PassageCut |
   const { suffix, format } = shape?.groups ?? {};
   if (shape === null || code === '%d') return undefined;
   const cutOf = (value: Value, changes: CodeChange[]): PassageCut => {
-    const parts = [openingTag(name), value, CLOSING_TAG];
+    const parts = [reminderStart(name), value, REMINDER_END];
     return { anchor: value.node, parts, removed: [], changes, leavesPointer: true };
   };
   if (!suffix && !format) {

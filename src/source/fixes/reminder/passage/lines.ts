@@ -1,5 +1,6 @@
 // Which lines of a string leave the prompt. Only their punctuation decides, so the language does not matter:
 // `Time: {now}` leaves whole, and of `Book nothing before {now}.` only the value does.
+import { closingTagOf, headingStyleOf, splitSentences } from '../../../../core/base/prose';
 import type { TextChange } from '../../../../core/model/evidence';
 import { HOLE } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
@@ -21,38 +22,43 @@ export interface Selection {
 const OTHER_TEXT = '\uFFF9';
 const MAX_LABEL_WORDS = 4;
 const LABEL = '[^.!?。！？\\n]{1,48}[:：]';
+const ONLY_LABEL = new RegExp(`^${LABEL}$`);
 /** A label, its values, and at most two more words, such as a unit. */
 const FIELD = new RegExp(`^${LABEL}\\P{L}{0,4}${HOLE}(\\P{L}*\\p{L}{1,12}){0,2}\\P{L}*$`, 'u');
 /** `<time>…</time>` on one line. */
 const ELEMENT = /^\s*<([\w-]+)>[^<]{1,48}<\/\1>\s*$/;
-/** `## Tasks`, `**Tasks**`, `Tasks:` or `<tasks>`. */
-const HEADING = new RegExp(`^\\s*(#+ .{1,48}|\\*\\*.{1,48}\\*\\*|${LABEL}|<[\\w-]+>)\\s*$`);
 /** Between the values of one reading, such as a time and its zone. */
 const WITHIN_ONE_TIME = /^[^\p{L}\n]{0,3}$/u;
 const LONGEST_GAP = 200;
-const SECOND_SENTENCE = /[.!?]\s+\p{L}|[。！？]\s*\p{L}/u;
 /** The end of the text, a blank line, a heading or `OTHER_TEXT`. */
 const ENDS_SECTION = /^\s*$|^[ \t]*\n[ \t]*\n|^\s*(#+ |\uFFF9)/;
 
-export function isHeading(line: string): boolean {
-  return HEADING.test(line) && !line.includes(HOLE) && (/^\s*[#*<]/.test(line) || hasShortLabel(line));
+/** Whether a line only names the text under it, and so may leave the prompt with that text. */
+export function isMovableHeading(line: string): boolean {
+  if (line.includes(HOLE)) return false;
+  switch (headingStyleOf(line)) {
+    case 'title':
+    case 'bold':
+      return true;
+    case 'tag':
+      return closingTagOf(line) !== undefined;
+    case 'label':
+      return ONLY_LABEL.test(line.trim()) && hasShortLabel(line);
+    default:
+      return false;
+  }
 }
 
+/** Whether a line is only a label and its value, as `Time: {now}` and `<time>{now}</time>` are. */
 export function isField(line: string): boolean {
-  const hasSecondSentence = SECOND_SENTENCE.test(line);
-  return (FIELD.test(line) && hasShortLabel(line) && !hasSecondSentence) || ELEMENT.test(line);
+  const isOneSentence = splitSentences(line.replace(/\s+/g, ' ').trim()).length === 1;
+  return (FIELD.test(line) && hasShortLabel(line) && isOneSentence) || ELEMENT.test(line);
 }
 
 /** Whether few words come before the colon. More may be an instruction, such as "Answer only from these notes:". */
 function hasShortLabel(line: string): boolean {
   const label = line.replace(/[:：][^]*/, '');
   return (label.match(/[\p{L}']+/gu) ?? []).length <= MAX_LABEL_WORDS;
-}
-
-/** The tag that closes the element which a heading opens. */
-export function closingTagOf(heading: string): string | undefined {
-  const name = /^\s*<([\w-]+)>\s*$/.exec(heading)?.[1];
-  return name && `</${name}>`;
 }
 
 export interface LinesQuery {
@@ -159,7 +165,7 @@ function withHeading(text: string, lines: CharacterRange): CharacterRange {
   if (!above || !text.slice(above.length, lines.from).includes('\n')) return lines;
   const { from } = lineAround(text, above.length - 1);
   const heading = above.slice(from);
-  if (!isHeading(heading)) return lines;
+  if (!isMovableHeading(heading)) return lines;
   const rest = text.slice(lines.to);
   const closingTag = closingTagOf(heading);
   if (closingTag) {

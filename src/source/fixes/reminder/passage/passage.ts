@@ -60,17 +60,6 @@ export type PassageMark = { name: string } & (
   | { kind: 'section'; section: CodeSection }
 );
 
-export const CLOSING_TAG = '</system-reminder>';
-
-export function openingTag(name?: string): string {
-  return name ? `<system-reminder name="${name}">` : '<system-reminder>';
-}
-
-/** What stands in the prompt in place of a value. The helper writes the same. */
-export function pointerTo(name: string): string {
-  return `(see the latest ${name} reminder)`;
-}
-
 export function valuesIn(parts: TextPart[]): Value[] {
   return parts.filter((part) => typeof part !== 'string');
 }

@@ -1,4 +1,5 @@
 // Statements and list items that make one section of a prompt.
+import { closingTagOf, isClosingTag } from '../../../../core/base/prose';
 import { bindingOf } from '../../../semantic/scopes';
 import { iterablesAround } from '../../../syntax/control';
 import { statementOf } from '../../../syntax/layout';
@@ -6,7 +7,7 @@ import { callAround, callOf, targetOf, valueOf } from '../../../syntax/shapes';
 import { constantOf, decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { dialectOf } from '../code/dialect';
-import { closingTagOf, isField, isHeading } from './lines';
+import { isField, isMovableHeading } from './lines';
 import type { CodeSection } from './passage';
 import { isSmall, sharesVariable } from './values';
 
@@ -84,7 +85,8 @@ export function soleReadOfContainer({ statements, container }: CodeSection): Nod
     ...references.flatMap((use) => additionAt(use)?.values ?? []),
   ];
   const texts = values.flatMap((value) => (value.kind === 'list' ? value.children : [value]));
-  const isLabel = (line: string): boolean => /^\s*(<\/[\w-]+>)?\s*$/.test(line) || isHeading(line) || isField(line);
+  const isLabel = (line: string): boolean =>
+    !line.trim() || isClosingTag(line) || isMovableHeading(line) || isField(line);
   const [read, another] = references.filter((use) => !additionAt(use));
   const isOnlyLabels = texts.every((text) => text.kind === 'string' && decode(text).text.split('\n').every(isLabel));
   return isOnlyLabels && !another ? read : undefined;
@@ -110,7 +112,7 @@ export function headingBefore({ statements: [first], container }: CodeSection): 
     .findLast(({ text }) => text.includes(container.text));
   const string = previous?.all('string').at(-1);
   const line = string && decode(string).text.trimEnd().split('\n').at(-1);
-  return line && isHeading(line) ? line : undefined;
+  return line && isMovableHeading(line) ? line : undefined;
 }
 
 function onlyAdds(control: Node, container: Node): boolean {
@@ -144,7 +146,7 @@ export function withHeading(node: Node, textOf: (sibling: Node) => Node | undefi
   const next = siblings[siblings.indexOf(node) + 1];
   const above = previous && textOf(previous);
   const heading = above && constantOf(above);
-  if (!previous || !heading || !isHeading(heading)) return [node];
+  if (!previous || !heading || !isMovableHeading(heading)) return [node];
   const below = next && textOf(next);
   const nextLine = below?.kind === 'string' ? decode(below).text : undefined;
   const closingTag = closingTagOf(heading);
