@@ -2,8 +2,8 @@ import { isSameFinding, occurrencesOf, type Finding } from '../findings/findings
 import { gate, holesIn, type Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
 import type { Source } from '../model/exchange';
-import { isRandom } from '../reruns/chance';
-import type { MissingText } from '../reruns/gap';
+import { isRandom } from '../reruns/luck';
+import type { MissingText } from '../reruns/missing-text';
 import { describeMissingText, missingTextIn } from '../reruns/missing';
 import { rerunOf, rerunsByLaunch, type Rerun } from '../reruns/rerun';
 import { lintCanOverrule, statusOf, type FindingStatus } from '../reruns/status';
@@ -61,10 +61,10 @@ const STEPPED: Judgement = {
 /** Sets runs side by side, and judges the last against the first. */
 export function compareRuns(runs: ComparedRun[], warnings: Warning[] = []): Comparison {
   const isBilledThrough = ({ session }: ComparedRun): boolean =>
-    session.turns().every((t) => t.call.failed || isBilled(t));
-  const isAlike = runs.every(isBilledThrough);
+    session.turns().every((turn) => turn.call.failed || isBilled(turn));
+  const areAllBilled = runs.every(isBilledThrough);
   const analysed = runs.map(({ file, session }) => {
-    const turns = isAlike ? session.turns() : withoutBills(session);
+    const turns = areAllBilled ? session.turns() : withoutBills(session);
     return { file, session, turns, gate: gateOf(file, turns) };
   });
   const first = analysed[0];
@@ -72,7 +72,7 @@ export function compareRuns(runs: ComparedRun[], warnings: Warning[] = []): Comp
   if (!first || !last || first === last) throw new Error('Give at least two logs to compare.');
 
   const rerun = rerunOf(first.turns, last.turns, { before: first.session.turns(), after: last.session.turns() });
-  const gaps = missingTextIn(rerun);
+  const missingText = missingTextIn(rerun);
   const faults = faultsOf(first.gate, last.gate, rerun).map((fault): ComparedFault => {
     if (fault.status !== 'cured') return fault;
     if (holesIn(last.session.skipped).length) return { ...fault, ...PARTLY_READ };
@@ -81,10 +81,10 @@ export function compareRuns(runs: ComparedRun[], warnings: Warning[] = []): Comp
   });
   // Two live runs may differ in any number for good reason.
   const isNote = ({ kind }: MissingText): boolean => kind === 'edited';
-  const missing = [...missingTools(rerun), ...describeMissingText(gaps.filter((gap) => !isNote(gap)))];
+  const missing = [...missingTools(rerun), ...describeMissingText(missingText.filter((text) => !isNote(text)))];
   const unreached = first.turns.filter((turn) => !turn.call.failed && !rerun.pairs.has(turn)).map(({ n }) => n);
   const breaches = [...holesIn([...first.session.skipped, ...last.session.skipped]), ...last.gate.breaches];
-  const isMixed = !isAlike && runs.some(({ session }) => session.turns().some(isBilled));
+  const isMixed = !areAllBilled && runs.some(({ session }) => session.turns().some(isBilled));
   return {
     version: 1,
     runs: analysed.map(({ file, session, turns }) => figuresOf(file, turns, session.turns())),
@@ -96,7 +96,7 @@ export function compareRuns(runs: ComparedRun[], warnings: Warning[] = []): Comp
     notes: [
       ...(isMixed ? ['Not every turn has a bill, so all runs are estimated alike, without the cost of replies.'] : []),
       ...analysed.flatMap(({ file, turns }) => launchNote(file, turns)),
-      ...numberNotes(gaps.filter(isNote)),
+      ...numberNotes(missingText.filter(isNote)),
       ...faultNotes(faults, first.gate, last.gate),
       ...rerunNotes(rerun, unreached),
     ],
@@ -155,7 +155,8 @@ function causesOf(faults: ComparedFault[]): Pick<Comparison, 'cured' | 'remainin
 function figuresOf(file: string, turns: Turn[], asLogged: Turn[]): RunFigures {
   const calls = [...callsOf(turns).values()].flat();
   // A scripted or replayed answer has no usage, and its speed says nothing of a provider.
-  const waits = asLogged.flatMap(({ call }) => (call.usage && call.exchange.firstByteMs) ?? []).sort((a, b) => a - b);
+  const answered = asLogged.filter(({ call }) => call.usage);
+  const waits = answered.flatMap(({ call }) => call.exchange.firstByteMs ?? []).sort((a, b) => a - b);
   return {
     file,
     totals: totalsOf(turns),

@@ -7,8 +7,8 @@ import { holesIn } from '../gate/gate';
 import type { Loss } from '../model/loss';
 import type { Outcome } from '../model/outcome';
 import { blocksOf } from '../model/prompt';
-import { isRandom, runsToSettle, type Baseline } from '../reruns/chance';
-import type { MissingText } from '../reruns/gap';
+import { isRandom, runsToSettle, type Baseline } from '../reruns/luck';
+import type { MissingText } from '../reruns/missing-text';
 import { describeMissingText, missingTextIn } from '../reruns/missing';
 import { recurrences } from '../reruns/recurrence';
 import { rerunOf, type Rerun } from '../reruns/rerun';
@@ -54,10 +54,10 @@ interface Observed {
   control: Control;
   reruns: Rerun[];
   status: FindingStatus;
-  /** What the model no longer gets, and the edit does not state. */
+  /** What the model no longer gets, beyond the loss that the edit declares. */
   missing: string[];
-  /** What it does state. */
-  stated: MissingText[];
+  /** What it no longer gets within that loss. */
+  declared: MissingText[];
   /** Settings and tools that differ, and text in the wrong conversation. */
   sideEffects: string[];
   hasNoEffect: boolean;
@@ -94,22 +94,28 @@ export function judge(trial: TrialRuns): Outcome {
     const logged = { before: control.run.session.turns(), after: session.turns() };
     return { ...rerunOf(control.turns, withoutBills(session), logged), isReplay: true };
   });
-  const gaps = reruns.flatMap(missingTextIn);
-  const isStated = withinLoss(loss, control.faults);
+  const missingText = reruns.flatMap(missingTextIn);
+  const isDeclared = withinLoss(loss, control.faults);
+  const declared = missingText.filter(isDeclared);
+  const undeclared = missingText.filter((text) => !isDeclared(text));
   const observed: Observed = {
     trial,
     control,
     reruns,
-    status: statusOf([control, ...controls.filter((other) => other !== control)], reruns),
-    missing: [...new Set(reruns.flatMap(missingTools)), ...describeMissingText(gaps.filter((gap) => !isStated(gap)))],
-    stated: gaps.filter(isStated),
+    status: statusOf(
+      [control, ...controls.filter((other) => other !== control)],
+      reruns.map((rerun) => ({ ...rerun, showsDeclaredLoss: declared.length > 0 })),
+    ),
+    missing: [...new Set(reruns.flatMap(missingTools)), ...describeMissingText(undeclared)],
+    declared,
     sideEffects: reruns.flatMap((rerun) => sideEffectsIn(rerun, finding)),
-    hasNoEffect: reruns.every(isUnchanged) && !gaps.length,
+    hasNoEffect: reruns.every(isUnchanged) && !missingText.length,
     saving: savingOf(
       controls.map(({ turns }) => turns),
       reruns.map(({ after }) => after),
     ),
   };
+  // The figures are those of a run that still has the fault, if one does.
   const shown = reruns.find((rerun) => recurrences(control.faults, rerun).length > 0) ?? reruns[0];
   const after = shown?.after ?? [];
   return {
@@ -120,7 +126,7 @@ export function judge(trial: TrialRuns): Outcome {
     ),
     after: runCost(after, shown ? recurrences(control.faults, shown) : []),
     saving: observed.saving,
-    missing: [...observed.missing, ...describeMissingText(observed.stated)],
+    missing: [...observed.missing, ...describeMissingText(declared)],
     otherFindings: otherFindings(finding, after, controls),
     hasNoEffect: observed.hasNoEffect,
     ...(isTooShort(observed) && { isTooShort: true }),
@@ -149,19 +155,33 @@ function verdictOn(observed: Observed): TrialVerdict {
     const verdict = check(observed);
     if (verdict) return verdict;
   }
-  const { trial, control, reruns, stated, saving } = observed;
-  const cuts = Math.max(...reruns.map((rerun) => recurrences(control.faults, rerun).length));
+  const { loss } = observed.trial;
+  const gain = describeGain(observed);
+  // A short run may not show a loss that the edit is known to have.
+  if (loss && (observed.declared.length || loss.kind !== 'text')) {
+    return { state: 'proven-with-loss', message: `${gain} ${loss.message}` };
+  }
+  return { state: 'proven', message: `${gain} The model gets all that it got before.` };
+}
+
+function describeGain({ control, reruns, saving }: Observed): string {
+  const cuts = mostRecurrences(control, reruns);
   const cure = cuts
     ? `The history is cut on ${plural(cuts, 'request')} in place of ${control.faults.length}`
     : 'The finding is gone';
-  const cost = saving > COST_NOISE ? `costs ${percent(saving)} less` : 'costs the same';
-  const tooShort = `${cure}. The scripted conversation is too short to show a saving: the input costs ${Math.max(1, Math.round(-100 * saving))}% more here, and the saving grows with the history.`;
-  const result = saving < -COST_NOISE ? tooShort : `${cure}, and the input ${cost}.`;
-  // A short run may not show a loss that the edit is known to have.
-  if (trial.loss && (stated.length || trial.loss.kind !== 'text')) {
-    return { state: 'proven-with-loss', message: `${result} ${trial.loss.message}` };
-  }
-  return { state: 'proven', message: `${result} The model gets all that it got before.` };
+  if (saving > COST_NOISE) return `${cure}, and the input costs ${percent(saving)} less.`;
+  if (saving >= -COST_NOISE) return `${cure}, and the input costs the same.`;
+  return `${cure}. The scripted conversation is too short to show a saving: the input costs ${extraCost(saving)} more here, and the saving grows with the history.`;
+}
+
+/** On how many requests the worst of the edited runs has the fault. */
+function mostRecurrences(control: Control, reruns: Rerun[]): number {
+  return Math.max(...reruns.map((rerun) => recurrences(control.faults, rerun).length));
+}
+
+/** A negative saving as a percentage. It is never rounded to nothing. */
+function extraCost(saving: number): string {
+  return `${Math.max(1, Math.round(-100 * saving))}%`;
 }
 
 function checkRuns({ trial, control, reruns }: Observed): TrialVerdict | undefined {
@@ -179,8 +199,8 @@ function checkRuns({ trial, control, reruns }: Observed): TrialVerdict | undefin
 }
 
 function checkBaseline({ trial, control }: Observed): TrialVerdict | undefined {
-  const [hole] = holesIn([control.run, ...trial.edited].flatMap(({ session }) => session.skipped));
-  if (hole) return { state: 'not-proven', message: hole };
+  const [unreadPart] = holesIn([control.run, ...trial.edited].flatMap(({ session }) => session.skipped));
+  if (unreadPart) return { state: 'not-proven', message: unreadPart };
   if (control.faults.length) return undefined;
   const message = trial.isControlled
     ? 'The unedited code did not show the finding in a replay, so there is nothing to compare with.'
@@ -194,7 +214,7 @@ function checkFinding({ status, hasNoEffect, control, reruns }: Observed): Trial
     return { state: status === 'remaining' ? 'still-misses' : 'not-proven', message };
   }
   if (status !== 'remaining') return undefined;
-  const left = Math.max(...reruns.map((rerun) => recurrences(control.faults, rerun).length));
+  const left = mostRecurrences(control, reruns);
   const message = `The finding still shows on ${plural(left, 'request')}. Before, it showed on ${control.faults.length}.`;
   return { state: 'still-misses', message };
 }
@@ -224,16 +244,14 @@ function isTooShort({ trial, control, saving }: Observed): boolean {
 function checkCost(observed: Observed): TrialVerdict | undefined {
   const { saving } = observed;
   if (saving >= -COST_NOISE || isTooShort(observed)) return undefined;
-  return { state: 'costs-more', message: `The input costs ${Math.max(1, Math.round(-100 * saving))}% more.` };
+  return { state: 'costs-more', message: `The input costs ${extraCost(saving)} more.` };
 }
 
-function checkEvidence({ trial, status, stated }: Observed): TrialVerdict | undefined {
+function checkEvidence({ trial, status }: Observed): TrialVerdict | undefined {
+  if (status === 'cured') return undefined;
   if (status === 'not-reached') {
     return { state: 'not-proven', message: 'The edited program sent no cached request that could show the finding.' };
   }
-  // If the loss that the edit declares is seen, then the edit is why the text no longer changes.
-  const isExplained = stated.length > 0 && !isRandom(trial.finding.cause);
-  if (status === 'cured' || isExplained) return undefined;
   const message = isRandom(trial.finding.cause)
     ? 'The finding did not recur, but it was so rare before that this may be chance. Capture a longer run.'
     : 'The finding did not recur, but nothing shows that the text which changed has left the prefix.';

@@ -1,7 +1,7 @@
 import type { Loss } from '../model/loss';
 import type { FaultInTurn } from '../reminders/occurrences';
 import { aboutFault } from '../reruns/changing';
-import type { MissingText } from '../reruns/gap';
+import type { MissingText } from '../reruns/missing-text';
 import { headOf } from '../reruns/rerun';
 import type { Turn } from '../turns/turn';
 
@@ -9,16 +9,16 @@ import type { Turn } from '../turns/turn';
  * An edit may declare what it takes from the model on purpose, such as the time of day. This gives a test of whether a
  * missing sentence is covered by that declaration. `faults` are those that the edit is for.
  */
-export function withinLoss(loss: Loss | undefined, faults: FaultInTurn[]): (gap: MissingText) => boolean {
+export function withinLoss(loss: Loss | undefined, faults: FaultInTurn[]): (missing: MissingText) => boolean {
   if (!loss) return () => false;
   if (loss.kind === 'history') return ({ kind }) => kind === 'history';
   const isAboutFault = aboutFault(faults);
-  const isStated = {
+  const isDeclared = {
     'time-of-day': ({ kind }: MissingText) => kind === 'coarser',
     updates: isUpdate,
     text: ({ kind }: MissingText) => kind === 'absent',
   }[loss.kind];
-  return (gap) => isAboutFault(gap.sentence) && isStated(gap);
+  return (missing) => isAboutFault(missing.sentence) && isDeclared(missing);
 }
 
 /**

@@ -4,7 +4,7 @@ import type { Finding } from '../findings/findings';
 import type { Gate } from '../gate/gate';
 import type { CauseId } from '../model/evidence';
 import { modelKey } from '../providers';
-import type { MissingText } from '../reruns/gap';
+import type { MissingText } from '../reruns/missing-text';
 import { LONGEST_TEXT } from '../reruns/missing';
 import type { Rerun } from '../reruns/rerun';
 import type { Turn } from '../turns/turn';

@@ -6,23 +6,24 @@ import { split, subtract, type Sentence } from './sentences';
 /** Only the last so many occurrences of a fault are examined. */
 const MOST_REPEATS = 20;
 
-export interface Sides {
+/** One change of the tools or the system prompt. */
+export interface SentenceChange {
   removed: Sentence[];
   added: Sentence[];
 }
 
-export function sidesOf({ left, before, after, right }: TextChange): Sides {
+export function sidesOf({ left, before, after, right }: TextChange): SentenceChange {
   const old = split(left + before + right);
   const fresh = split(left + after + right);
   return { removed: subtract(old, fresh), added: subtract(fresh, old) };
 }
 
-export function sentencesOn({ removed, added }: Sides): Sentence[] {
+export function sentencesOn({ removed, added }: SentenceChange): Sentence[] {
   return [...removed, ...added];
 }
 
 /** The changes to the tools or the system prompt that a reminder could carry. */
-export function changesOf(faults: FaultInTurn[]): Sides[] {
+export function changesOf(faults: FaultInTurn[]): SentenceChange[] {
   const changes = faults.filter(({ fault }) => canMoveToReminder(fault)).map(({ fault }) => fault.change);
   return changes
     .filter((change) => change !== undefined)

@@ -1,7 +1,7 @@
 // Tells whether the time in an edited program's prompts is still current and as precise as it was.
 import type { Turn } from '../turns/turn';
 import { isAsking } from './counterparts';
-import type { OtherVersion } from './gap';
+import type { OtherVersion } from './missing-text';
 import type { Rerun } from './rerun';
 import { isTime, type Sentence } from './sentences';
 

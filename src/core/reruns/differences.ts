@@ -18,30 +18,31 @@ const LONGEST_QUOTE = 100;
 export function differencesOf(recorded: Prompt, asked: Prompt): Difference[] {
   const old = questionOf(recorded);
   const fresh = questionOf(asked);
-  const notIn = (others: Sentence[]): ((sentence: Sentence) => boolean) => {
-    const texts = new Set(others.map(({ text }) => text));
-    return ({ text }) => !texts.has(text);
-  };
-  const gone = old.filter(notIn(fresh));
-  const added = fresh.filter(notIn(old));
-  const changed = gone.map(({ text, timeless }) => {
-    const now = added.find((one) => one.timeless === timeless);
-    const isWrapped = !now && added.some((one) => one.text.includes(text));
-    if (isWrapped)
-      return { kind: 'wrapped', isAddition: true, words: `has more text around ${quote(text, LONGEST_QUOTE)}` };
-    return {
-      kind: timeless,
-      isAddition: false,
-      words: now
-        ? `has ${quote(now.text, LONGEST_QUOTE)} for ${quote(text, LONGEST_QUOTE)}`
-        : `lacks ${quote(text, LONGEST_QUOTE)}`,
-    };
-  });
+  const gone = notAmong(old, fresh);
+  const added = notAmong(fresh, old);
+  const differences = gone.map((sentence) => whatBecameOf(sentence, added));
   // Of the added sentences, only the first is reported.
-  const more = added.find(
+  const extra = added.find(
     (one) => !gone.some(({ text, timeless }) => one.timeless === timeless || one.text.includes(text)),
   );
-  return more
-    ? [...changed, { kind: more.timeless, isAddition: true, words: `also has ${quote(more.text, LONGEST_QUOTE)}` }]
-    : changed;
+  if (extra) differences.push({ kind: extra.timeless, isAddition: true, words: `also has ${quoted(extra)}` });
+  return differences;
+}
+
+function whatBecameOf(gone: Sentence, added: Sentence[]): Difference {
+  const version = added.find(({ timeless }) => timeless === gone.timeless);
+  if (version) return { kind: gone.timeless, isAddition: false, words: `has ${quoted(version)} for ${quoted(gone)}` };
+  if (added.some(({ text }) => text.includes(gone.text))) {
+    return { kind: 'wrapped', isAddition: true, words: `has more text around ${quoted(gone)}` };
+  }
+  return { kind: gone.timeless, isAddition: false, words: `lacks ${quoted(gone)}` };
+}
+
+function notAmong(sentences: Sentence[], others: Sentence[]): Sentence[] {
+  const texts = new Set(others.map(({ text }) => text));
+  return sentences.filter(({ text }) => !texts.has(text));
+}
+
+function quoted({ text }: Sentence): string {
+  return quote(text, LONGEST_QUOTE);
 }

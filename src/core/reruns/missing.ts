@@ -5,7 +5,7 @@ import type { Content } from '../model/block';
 import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
 import { questionOf } from './counterparts';
-import type { MissingText } from './gap';
+import type { MissingText } from './missing-text';
 import { searchPair, type PairResult, type SearchContext } from './pair-search';
 import { RequestText } from './request-text';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
@@ -33,43 +33,43 @@ export function missingTextIn(rerun: Rerun): MissingText[] {
   if (rerun.after.some(({ prompt }) => prompt.missing.length > 0)) return [];
   const knownForms = new Set(sentencesSent(rerun.before).map(({ form }) => form));
   const allBlocks = distinctBlocks(rerun.after, (prompt) => [...prompt.deferred, ...blocksOf(prompt)]);
-  const surroundings: SearchContext = {
+  const context: SearchContext = {
     knownForms,
     standing: new StandingText(rerun.before),
     anywhere: new RequestText(allBlocks, knownForms),
     wordsSeen: new Set(),
     shortenedResults: shortenedResults(rerun),
   };
-  const found = searchPairs(rerun, surroundings);
+  const found = searchPairs(rerun, context);
   const otherVersions = found.flatMap((one) => one.otherVersions);
-  const gaps = [
+  const missing = [
     ...found.flatMap((one) => one.missing),
     ...wrongValues(otherVersions, rerun),
-    ...missingStandingText(rerun, surroundings),
+    ...missingStandingText(rerun, context),
     ...unasked(rerun),
   ];
-  return gaps.filter(({ sentence }) => !sentence.isPointer);
+  return missing.filter(({ sentence }) => !sentence.isPointer);
 }
 
 /** A line for each missing sentence. A sentence with wrong values is listed once, in its first version. */
-export function describeMissingText(gaps: MissingText[]): string[] {
+export function describeMissingText(missing: MissingText[]): string[] {
   const texts = new Map<string, string>();
-  for (const { kind, sentence } of gaps) {
+  for (const { kind, sentence } of missing) {
     const key = SUFFIXES[kind] ? `${kind} ${sentence.form}` : sentence.shown;
     if (!texts.has(key)) texts.set(key, excerpt(sentence.shown, LONGEST_TEXT) + SUFFIXES[kind]);
   }
   return [...new Set(texts.values())];
 }
 
-function searchPairs({ pairs }: Rerun, surroundings: SearchContext): PairResult[] {
+function searchPairs({ pairs }: Rerun, context: SearchContext): PairResult[] {
   const found: PairResult[] = [];
   const seen = new Set<Content>();
   for (const [turn, repeat] of pairs) {
-    found.push(searchPair(turn, repeat, surroundings));
+    found.push(searchPair(turn, repeat, context));
     for (const { content } of [...repeat.prompt.messages.slice(), ...repeat.call.reply()]) {
       if (seen.has(content)) continue;
       seen.add(content);
-      for (const { words } of sentencesOf(content)) surroundings.wordsSeen.add(words);
+      for (const { words } of sentencesOf(content)) context.wordsSeen.add(words);
     }
   }
   return found;
@@ -82,7 +82,7 @@ function searchPairs({ pairs }: Rerun, surroundings: SearchContext): PairResult[
 function missingStandingText({ after, pairs }: Rerun, { standing, anywhere }: SearchContext): MissingText[] {
   const offered = new Set(distinctBlocks(after, toolsOf).map(toolName));
   const noneTaken = new Set<string>();
-  const gaps: MissingText[] = [];
+  const missing: MissingText[] = [];
   for (const agent of standing.turnsByAgent()) {
     const turn = agent.find((one) => !pairs.has(one));
     if (!turn) continue;
@@ -93,10 +93,10 @@ function missingStandingText({ after, pairs }: Rerun, { standing, anywhere }: Se
         anywhere.find(sentence).length > 0 ||
         anywhere.findVersion(sentence, noneTaken, standing.mayBeRelabelled(sentence, turn)).length > 0 ||
         anywhere.hasReordered(sentence, noneTaken);
-      if (!isThere) gaps.push({ kind: 'absent', sentence, turn });
+      if (!isThere) missing.push({ kind: 'absent', sentence, turn });
     }
   }
-  return gaps;
+  return missing;
 }
 
 /**
@@ -108,10 +108,10 @@ function unasked({ before, after, pairs }: Rerun): MissingText[] {
   const askedIn = ({ prompt, call }: Turn): Sentence[] => (call.failed ? [] : questionOf(prompt));
   if (after.some((turn) => !repeats.has(turn) && askedIn(turn).length > 0)) return [];
   const asked = new Set(after.flatMap(askedIn).map(({ timeless }) => timeless));
-  const gaps: MissingText[] = [];
+  const missing: MissingText[] = [];
   for (const turn of before.filter((one) => !pairs.has(one))) {
     for (const sentence of askedIn(turn))
-      if (!asked.has(sentence.timeless)) gaps.push({ kind: 'absent', sentence, turn });
+      if (!asked.has(sentence.timeless)) missing.push({ kind: 'absent', sentence, turn });
   }
-  return gaps;
+  return missing;
 }

@@ -3,7 +3,7 @@ import { toolName } from '../apis/message';
 import type { Block } from '../model/block';
 import { blocksOf } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import type { MissingText, OtherVersion } from './gap';
+import type { MissingText, OtherVersion } from './missing-text';
 import { isInstruction, RequestText } from './request-text';
 import { sentencesIn, sentencesOf, type Sentence } from './sentences';
 import type { StandingText } from './standing';
@@ -35,14 +35,14 @@ const SHORTEST_RULE = 30;
 const MOST_MOVED_RULES = 3;
 
 /** Finds what `repeat` lacks of `turn`: text that was written for that request, and history that it had. */
-export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext): PairResult {
-  const { knownForms, standing, anywhere, wordsSeen } = surroundings;
+export function searchPair(turn: Turn, repeat: Turn, context: SearchContext): PairResult {
+  const { knownForms, standing, anywhere, wordsSeen } = context;
   const changed = changedBlocks(turn, repeat);
   if (!changed.length) return { missing: [], otherVersions: [] };
   const text = new RequestText([...repeat.prompt.deferred, ...blocksOf(repeat.prompt)], knownForms);
   const inRequest = new Set(sentencesIn(blocksOf(turn.prompt)).map(({ words }) => words));
-  const current = new Set([...currentText(turn), ...sentencesIn(surroundings.shortenedResults(turn, repeat))]);
-  const gaps = outdatedStates(turn, text, inRequest);
+  const current = new Set([...currentText(turn), ...sentencesIn(context.shortenedResults(turn, repeat))]);
+  const missing = outdatedStates(turn, text, inRequest);
   const otherVersions: OtherVersion[] = [];
   const instructions = changed.filter(isInstruction).flatMap(({ content }) => sentencesOf(content));
   const instructionSet = new Set(instructions);
@@ -55,7 +55,7 @@ export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext
     const searched = instructionSet.has(sentence) ? written : text;
     if (searched.find(sentence).length) continue;
     if (isHistory) {
-      gaps.push({ kind: 'history', sentence, turn });
+      missing.push({ kind: 'history', sentence, turn });
       continue;
     }
     const parts = searched.findVersion(sentence, inRequest, standing.mayBeRelabelled(sentence, turn));
@@ -63,9 +63,9 @@ export function searchPair(turn: Turn, repeat: Turn, surroundings: SearchContext
     const isEmptyHeading = sentence.isHeading && anywhere.find(sentence).length > 0;
     if (parts.length) otherVersions.push({ sentence, turn, repeat, parts: parts.map((part) => part.sentence) });
     else if (!isEmptyHeading && !searched.hasReordered(sentence, inRequest))
-      gaps.push({ kind: 'absent', sentence, turn });
+      missing.push({ kind: 'absent', sentence, turn });
   }
-  return { missing: [...gaps, ...demotedRules(instructions, turn, text, standing)], otherVersions };
+  return { missing: [...missing, ...demotedRules(instructions, turn, text, standing)], otherVersions };
 }
 
 /**

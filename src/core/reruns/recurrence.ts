@@ -15,16 +15,12 @@ const RELATED_CAUSES: CauseId[][] = [CUTS, ['tools-reordered', 'tool-set-changed
 /** The share of its history that a request keeps at most, where a window trims in steps. */
 const DEEP_CUT = 0.75;
 
+/** The turns of the later run that have the fault again. */
 export function recurrences(faults: FaultInTurn[], { before, after, pairs }: Rerun): Turn[] {
   const ownIds = new Set(faults.map(({ fault }) => faultId(fault)));
   const knownIds = new Set(before.flatMap((turn) => turn.faults.map(faultId)));
-  const forms = [
-    ...new Set(
-      changesOf(faults)
-        .flatMap(sentencesOn)
-        .map(({ form }) => form),
-    ),
-  ];
+  const changing = changesOf(faults).flatMap(sentencesOn);
+  const forms = [...new Set(changing.map(({ form }) => form))];
   const originals = new Map(faults.map(({ turn, fault }) => [pairs.get(turn), fault]));
   const isTheFault = (fault: Fault, turn: Turn): boolean => {
     if (knownIds.has(faultId(fault))) return ownIds.has(faultId(fault));

@@ -14,6 +14,8 @@ export interface Rerun {
   isReplay: boolean;
   /** Only the first run was told its usage, so a count of tokens or dollars stays at zero in the second. */
   lacksUsage: boolean;
+  /** The second run lacks what its edit says that it takes from the model. Only a trial knows. */
+  showsDeclaredLoss?: boolean;
 }
 
 /** `logged` are the two runs with their usage, where that was taken out. */

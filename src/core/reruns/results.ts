@@ -8,6 +8,8 @@ import { sentencesOf } from './sentences';
 
 /** Such as "output truncated". */
 const LONGEST_NOTICE = 60;
+/** Of the text that stays. Two results that differ in more of it are simply different. */
+const LARGEST_NOTICE_SHARE = 0.25;
 
 /** Gives the newest results of a turn that its repeat has cut short, or has replaced as the first run did only later. */
 export function shortenedResults({ before }: Rerun): (turn: Turn, repeat: Turn) => Block[] {
@@ -26,13 +28,14 @@ function resultsOf({ prompt }: Turn): Block[] {
   return newestOf(prompt).filter(({ content }) => content.kind === 'result' && content.callId);
 }
 
-/** Whether `again` is the start of `result` and at most a short notice, with much more than that left out. */
+/** Whether `again` is the start of `result` and at most a short notice, with more than twice that left out. */
 function isCutShort(result: Block, again: Block): boolean {
   const whole = ownWords(result);
   const part = ownWords(again);
   const shared = commonPrefix(whole, part);
   const notice = part.length - shared;
-  return notice <= Math.min(LONGEST_NOTICE, shared / 4) && whole.length - shared > 2 * notice;
+  const isShortNotice = notice <= Math.min(LONGEST_NOTICE, shared * LARGEST_NOTICE_SHARE);
+  return isShortNotice && whole.length - shared > 2 * notice;
 }
 
 function ownWords({ content }: Block): string {

@@ -3,16 +3,11 @@ import { once } from '../base/memoise';
 import { isReply } from '../model/block';
 import { hasSameHead } from '../model/prompt';
 import type { Turn } from '../turns/turn';
-import type { MissingText } from './gap';
+import type { SentenceChange } from './changing';
+import type { MissingText } from './missing-text';
 import type { PlacedSentence, RequestText } from './request-text';
 import { headOf } from './rerun';
 import { isTime, sentencesIn, subtract, type Sentence } from './sentences';
-
-/** One change of the tools or the system prompt. */
-interface Change {
-  removed: Sentence[];
-  added: Sentence[];
-}
 
 /** A state is checked against this many of the changes before it. */
 const MOST_CHANGES = 20;
@@ -20,7 +15,7 @@ const MOST_CHANGES = 20;
 /** Where the repeat of a turn leaves an outdated sentence as the model's latest word. */
 export function outdatedStates(turn: Turn, repeat: RequestText, inRequest: Set<string>): MissingText[] {
   const isCurrent = ({ words }: Sentence): boolean => inRequest.has(words);
-  const gaps: MissingText[] = [];
+  const missing: MissingText[] = [];
   for (const { removed, added } of changesBefore(turn)) {
     for (const old of removed.filter((sentence) => !isCurrent(sentence) && !sentence.isHeading)) {
       const place = lastOf(repeat.find(old));
@@ -30,13 +25,13 @@ export function outdatedStates(turn: Turn, repeat: RequestText, inRequest: Set<s
         const own = lastOf(repeat.find(sentence));
         return own !== undefined && own.position < place.position;
       });
-      gaps.push(...outdone.map((sentence): MissingText => ({ kind: 'stale', sentence, turn })));
+      missing.push(...outdone.map((sentence): MissingText => ({ kind: 'stale', sentence, turn })));
       if (!successors.length && !isFollowedByNews(place, repeat, turn)) {
-        gaps.push({ kind: 'withdrawn', sentence: old, turn });
+        missing.push({ kind: 'withdrawn', sentence: old, turn });
       }
     }
   }
-  return gaps;
+  return missing;
 }
 
 /** What took a sentence's place: its next version, or else all new text but clocks, which change by themselves. */
@@ -54,8 +49,8 @@ function isFollowedByNews(place: PlacedSentence, repeat: RequestText, turn: Turn
 }
 
 /** The latest changes in a turn's conversation, newest first. */
-function changesBefore(last: Turn): Change[] {
-  const changes: Change[] = [];
+function changesBefore(last: Turn): SentenceChange[] {
+  const changes: SentenceChange[] = [];
   for (let turn = last; turn.parent && changes.length < MOST_CHANGES; turn = turn.parent) {
     const change = changeAt(turn);
     if (change) changes.push(change);
@@ -63,7 +58,7 @@ function changesBefore(last: Turn): Change[] {
   return changes;
 }
 
-const changeAt = once(({ prompt, parent }: Turn): Change | undefined => {
+const changeAt = once(({ prompt, parent }: Turn): SentenceChange | undefined => {
   if (!parent || hasSameHead(parent.prompt, prompt)) return undefined;
   const old = headOf(parent.prompt);
   const fresh = headOf(prompt);

@@ -3,8 +3,7 @@ import { isSameAgent } from '../lineage/purpose';
 import type { CauseId } from '../model/evidence';
 import type { FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
-import { isBeyondChance, isRandom, type Baseline } from './chance';
-import { mayStillChange } from './may-still-change';
+import { rulesOutLuck, type Baseline, type CleanRun } from './luck';
 import { isCutInSteps, recurrences } from './recurrence';
 import { launchOf, type Rerun } from './rerun';
 
@@ -25,22 +24,20 @@ export function lintCanOverrule(cause: CauseId): boolean {
 /** `reruns` are the later runs, each paired with the first of the `baselines`, which must have the fault. */
 export function statusOf(baselines: Baseline[], reruns: Rerun[]): FindingStatus {
   const faults = baselines[0]?.faults ?? [];
-  const statuses = reruns.map((rerun) => statusInRun(faults, rerun));
-  if (statuses.includes('remaining')) return 'remaining';
-  if (statuses.includes('did-not-recur')) return 'did-not-recur';
-  const clean = reruns.filter((_, i) => statuses[i] === 'cured').map(({ after }) => after);
+  const clean: CleanRun[] = [];
+  for (const rerun of reruns) {
+    const recurring = recurrences(faults, rerun);
+    if (recurring.length) {
+      // A history that is still cut, but rarely, counts as cured.
+      if (!isCutInSteps(faults, recurring, rerun.after)) return 'remaining';
+      clean.push({ ...rerun, couldShow: recurring });
+      continue;
+    }
+    const couldShow = turnsThatCouldShow(faults, rerun);
+    if (couldShow.length && !hasLeftRecording(faults, rerun)) clean.push({ ...rerun, couldShow });
+  }
   if (!clean.length) return 'not-reached';
-  const mayBeChance = faults.every(({ fault }) => isRandom(fault.cause));
-  return mayBeChance && !isBeyondChance(baselines, clean) ? 'did-not-recur' : 'cured';
-}
-
-/** What one later run shows. A history that is still cut, but rarely, counts as cured. */
-function statusInRun(faults: FaultInTurn[], rerun: Rerun): FindingStatus {
-  const recurring = recurrences(faults, rerun);
-  if (recurring.length) return isCutInSteps(faults, recurring, rerun.after) ? 'cured' : 'remaining';
-  const couldShow = turnsThatCouldShow(faults, rerun);
-  if (!couldShow.length || hasLeftRecording(faults, rerun)) return 'not-reached';
-  return mayStillChange(faults, couldShow, rerun) ? 'did-not-recur' : 'cured';
+  return rulesOutLuck(baselines, clean) ? 'cured' : 'did-not-recur';
 }
 
 /** The later turns on which the fault would have shown. */

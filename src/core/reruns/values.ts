@@ -1,9 +1,10 @@
 // Tells a stale value from one that differs between two runs for good reason, as a new id does.
+import { groupBy } from '../base/group';
 import { once } from '../base/memoise';
 import type { Turn } from '../turns/turn';
 import { isCoarser, isRunning, staleReadings, type Reading } from './clocks';
 import { isAsking, newestOf } from './counterparts';
-import type { MissingText, OtherVersion } from './gap';
+import type { MissingText, OtherVersion } from './missing-text';
 import { headOf, writtenByCode, type Rerun } from './rerun';
 import { isTime, type Sentence, type SentenceValue } from './sentences';
 
@@ -20,12 +21,7 @@ export const currentText = once((turn: Turn): Sentence[] => {
 
 /** Those of the differing values that do not give the model what is current. */
 export function wrongValues(versions: OtherVersion[], rerun: Rerun): MissingText[] {
-  const byForm = new Map<string, OtherVersion[]>();
-  for (const version of versions) {
-    const group = byForm.get(version.sentence.form) ?? [];
-    group.push(version);
-    byForm.set(version.sentence.form, group);
-  }
+  const byForm = groupBy(versions, ({ sentence }) => sentence.form);
   const readings = new Map<string, Reading[]>([...byForm.keys()].map((form) => [form, []]));
   for (const turn of rerun.before) {
     for (const sentence of currentText(turn)) readings.get(sentence.form)?.push({ turn, sentence });
@@ -35,7 +31,7 @@ export function wrongValues(versions: OtherVersion[], rerun: Rerun): MissingText
 
 /** `readings` are all the versions of one sentence in the earlier run. */
 function wrongInForm(versions: OtherVersion[], readings: Reading[], rerun: Rerun): MissingText[] {
-  const gaps = (kind: MissingText['kind'], some: OtherVersion[]): MissingText[] =>
+  const asMissing = (kind: MissingText['kind'], some: OtherVersion[]): MissingText[] =>
     some.map(({ sentence, turn }) => ({ kind, sentence, turn }));
   const isNumber = ({ kind }: SentenceValue): boolean => kind === 'counter';
   const isId = ({ kind }: SentenceValue): boolean => kind === 'id' || kind === 'signed link';
@@ -57,9 +53,9 @@ function wrongInForm(versions: OtherVersion[], readings: Reading[], rerun: Rerun
   const staleNumbers = isFrozen ? numbers : fromOtherRequests(numbers, readings, isNumber);
   const edited = sent.size === 1 && received.size === 1 ? numbers : [];
   return [
-    ...gaps('coarser', coarser),
-    ...gaps('stale', [...staleTimes, ...staleIds, ...staleNumbers]),
-    ...gaps('edited', edited),
+    ...asMissing('coarser', coarser),
+    ...asMissing('stale', [...staleTimes, ...staleIds, ...staleNumbers]),
+    ...asMissing('edited', edited),
   ];
 }
 

@@ -1,24 +1,29 @@
-// Tells a prompt that can no longer change from one that only happened not to change in a run.
+// Looks in the tools and system prompt of a later run for the text that used to change.
 import { isSameAgent } from '../lineage/purpose';
 import { hasSameHead } from '../model/prompt';
 import type { FaultInTurn } from '../reminders/occurrences';
 import type { Turn } from '../turns/turn';
-import { changesOf, sentencesOn, type Sides } from './changing';
+import { changesOf, sentencesOn, type SentenceChange } from './changing';
 import { isAsking } from './counterparts';
 import { distinctBlocks, sentencesSent, type Rerun } from './rerun';
 import { sentencesIn, subtract, type Sentence, type SentenceValue } from './sentences';
 
-/** Whether the changing text is still in the prefix of the `laterTurns`, or is a section that stayed empty. */
-export function mayStillChange(faults: FaultInTurn[], laterTurns: Turn[], rerun: Rerun): boolean {
+/** Whether the text that changed is still in the prefix of the `laterTurns`, or is a section that stayed empty. */
+export function isTextStillInPrefix(faults: FaultInTurn[], laterTurns: Turn[], rerun: Rerun): boolean {
   const changes = changesOf(faults);
   if (!changes.length || changesBehindSharedStart(faults, rerun)) return false;
   const changing = changes.flatMap(sentencesOn);
-  const fresh = unfixedText(laterTurns, faults, changing);
-  const stuck = changes.filter((change) => isInPrefix(change, fresh));
-  if (stuck.length) return !stuck.every(isNewId) || !wasOnEachQuestion(faults, rerun.before);
+  const suspect = suspectSentences(laterTurns, faults, changing);
+  const stillThere = changes.filter((change) => isInPrefix(change, suspect));
+  if (stillThere.length) {
+    // An id that was new on each question, and now lasts, has been made stable. One that changed once may change again.
+    const isStableNow = stillThere.every(isNewId) && wasOnEachQuestion(faults, rerun.before);
+    return !isStableNow;
+  }
   // A value such as a clock was in every prompt, so the edit has removed it. A section may just be empty in this run.
   if (faults.every(({ fault }) => fault.cause === 'dynamic-value')) return false;
-  return !fresh.some(({ isPointer }) => isPointer) && !isAnySent(changing, rerun.after);
+  const hasMoved = suspect.some(({ isPointer }) => isPointer) || isAnySent(changing, rerun.after);
+  return !hasMoved;
 }
 
 /** Where the fault lay between conversations, it is enough that the text now changes behind what they share. */
@@ -29,18 +34,20 @@ function changesBehindSharedStart(faults: FaultInTurn[], { after }: Rerun): bool
   return first !== undefined && others.some(({ prompt }) => !hasSameHead(first.prompt, prompt));
 }
 
-/** What the later tools and system prompts hold besides the text that the fault was not about. */
-function unfixedText(laterTurns: Turn[], faults: FaultInTurn[], changing: Sentence[]): Sentence[] {
+/** The sentences of the later tools and system prompts that are new, or are a version of the text that changed. */
+function suspectSentences(laterTurns: Turn[], faults: FaultInTurn[], changing: Sentence[]): Sentence[] {
   const headsOf = (turns: Turn[]): Sentence[] =>
     sentencesIn(distinctBlocks(turns, ({ tools, system }) => [...tools, ...system]));
+  const faulty = faults.map(({ turn }) => turn);
   const changingForms = new Set(changing.map(({ form }) => form));
-  const last = faults.slice(-1).map(({ turn }) => turn);
-  const otherForms = new Set(headsOf(faults.map(({ turn }) => turn)).map(({ form }) => form));
-  const candidates = headsOf(laterTurns).filter(({ form }) => changingForms.has(form) || !otherForms.has(form));
-  return subtract(candidates, subtract(headsOf(last), changing));
+  const knownForms = new Set(headsOf(faulty).map(({ form }) => form));
+  const newOrChanging = headsOf(laterTurns).filter(({ form }) => changingForms.has(form) || !knownForms.has(form));
+  // A fixed sentence may share its form with a changing one, as one numbered rule does with another.
+  const unchanging = subtract(headsOf(faulty.slice(-1)), changing);
+  return subtract(newOrChanging, unchanging);
 }
 
-function isInPrefix(change: Sides, head: Sentence[]): boolean {
+function isInPrefix(change: SentenceChange, head: Sentence[]): boolean {
   const changing = sentencesOn(change);
   const forms = new Set(changing.map(({ form }) => form));
   // A prompt that now explains both modes has nothing left to switch.
@@ -53,12 +60,11 @@ function isInPrefix(change: Sides, head: Sentence[]): boolean {
   return valuesIn(head).some((value) => isClock(value) && !isFixed(value));
 }
 
-function isNewId(change: Sides): boolean {
+function isNewId(change: SentenceChange): boolean {
   const values = changedValues(change);
   return values.length > 0 && values.every(({ kind }) => kind === 'id');
 }
 
-/** An id that was new on each question, and now lasts, has been made stable. One that changed once may change again. */
 function wasOnEachQuestion(faults: FaultInTurn[], before: Turn[]): boolean {
   const faulty = new Set(faults.map(({ turn }) => turn));
   const [example] = faulty;
@@ -72,7 +78,7 @@ function isAnySent(sentences: Sentence[], turns: Turn[]): boolean {
   return sentences.some(({ form }) => sent.some((other) => other.includes(` ${form} `)));
 }
 
-function changedValues({ removed, added }: Sides): SentenceValue[] {
+function changedValues({ removed, added }: SentenceChange): SentenceValue[] {
   const old = new Set(valuesIn(removed).map(({ text }) => text));
   return valuesIn(added).filter(({ text }) => !old.has(text));
 }
