@@ -37,9 +37,10 @@ export async function choices(logs: string[], options: ChoiceOptions = {}): Prom
   const { project, session, finding, sites } = await chooseProblem(logs, options);
   const { workspace } = project;
   const [site] = sites;
-  const { fixes = [], advice } = finding
-    ? candidatesFor(workspace, finding, options)
-    : { ...(site && candidatesAt(workspace, site, undefined, options)) };
+  let found: Remedies = { fixes: [] };
+  if (finding) found = candidatesFor(workspace, finding, options);
+  else if (site) found = candidatesAt(workspace, site, undefined, options);
+  const { fixes, advice } = found;
   const list = new ChoiceList(new Drafts(project), NO_EDITS, session && finding && { session, finding });
   list.offer(
     fixes.filter(({ edits }) => edits.every(({ file, creates }) => creates ?? project.textOf(file) !== undefined)),
@@ -68,7 +69,7 @@ export async function tryChoices(logs: string[], options: ChoiceOptions = {}): P
       .filter((choice) => isWanted(choice) && !choice.outcome)
       .map(({ id }) => id);
 
-  list.offer(candidatesFor(drafts.project.workspace, finding, options).fixes);
+  list.offer(drafts.candidates(NO_EDITS, finding, options).fixes);
   await withSearch(async (search) => {
     setState(waiting(), 'waiting');
     const control = await search.control();

@@ -2,7 +2,7 @@ import { list } from '../core/base/format';
 import type { Finding } from '../core/findings/findings';
 import type { Session } from '../core/session';
 import type { TrialOptions } from '../trial/options';
-import { candidatesFor } from './fixing/candidates';
+import { wantedFixes } from './fixing/candidates';
 import { Drafts, NO_EDITS } from './fixing/draft';
 import type { FindingResult, Round } from './fixing/result';
 import { prepareSearch } from './fixing/setup';
@@ -42,7 +42,7 @@ export async function fix(logs: string[], options: FixOptions = {}): Promise<Fix
   const project = await Project.open(sourceFolder(options), options);
   const drafts = new Drafts(project);
   const all = chosenFindings(session, options);
-  const findings = options.edit === undefined ? all : [findingWithEdit(project, all, options.edit)];
+  const findings = options.edit === undefined ? all : [findingWithEdit(drafts, all, options.edit)];
   const { results, draft } =
     options.dryRun || options.trial === false
       ? fixWithoutTrial(drafts, session, findings, { applies: !options.dryRun, edit: options.edit })
@@ -59,9 +59,9 @@ export async function fix(logs: string[], options: FixOptions = {}): Promise<Fix
 async function tried(drafts: Drafts, session: Session, findings: Finding[], options: FixOptions): Promise<Round> {
   const { edit } = options;
   const hasEdit = (finding: Finding): boolean =>
-    candidatesFor(drafts.project.workspace, finding).fixes.some(({ id, loss }) => !loss || id === edit);
+    wantedFixes(drafts.candidates(NO_EDITS, finding).fixes, edit).length > 0;
   const [first, ...others] = findings.filter(hasEdit);
-  const rest = findings.filter((finding) => finding !== first && !others.includes(finding));
+  const rest = findings.filter((finding) => !hasEdit(finding));
   const { results } = fixWithoutTrial(drafts, session, rest, { applies: false, edit });
   if (!first) return { results, draft: NO_EDITS };
   const edits = edit === undefined ? undefined : [edit];
@@ -72,8 +72,8 @@ async function tried(drafts: Drafts, session: Session, findings: Finding[], opti
   return { ...round, results: [...round.results, ...results] };
 }
 
-function findingWithEdit({ workspace }: Project, findings: Finding[], edit: string): Finding {
-  const idsOf = (finding: Finding): string[] => candidatesFor(workspace, finding).fixes.map(({ id }) => id);
+function findingWithEdit(drafts: Drafts, findings: Finding[], edit: string): Finding {
+  const idsOf = (finding: Finding): string[] => drafts.candidates(NO_EDITS, finding).fixes.map(({ id }) => id);
   const finding = findings.find((each) => idsOf(each).includes(edit));
   if (finding) return finding;
   const known = [...new Set(findings.flatMap(idsOf))];

@@ -5,7 +5,7 @@ import { obstacleTo } from '../../source/edit/obstacle';
 import { problemsOf } from '../../source/fixes/problems';
 import { remedies } from '../../source/fixes/remedies';
 import type { Workspace } from '../../source/semantic/workspace';
-import type { Remedies, RemedyOptions, Site } from '../../source/site';
+import type { Fix, Remedies, RemedyOptions, Site } from '../../source/site';
 
 export interface Candidates extends Remedies {
   site: Site | undefined;
@@ -35,4 +35,9 @@ export function candidatesAt(
   const blocked = found.fixes.flatMap(({ edits }) => edits).find(({ file }) => obstacleTo(file))?.file;
   const advice = blocked && !fixes.length ? { reason: `${blocked} ${obstacleTo(blocked)}` } : found.advice;
   return { ...found, site, fixes, advice };
+}
+
+/** With no `edit` named, those that lose nothing. */
+export function wantedFixes(fixes: Fix[], edit: string | undefined): Fix[] {
+  return fixes.filter(({ id, loss }) => (edit === undefined ? !loss : id === edit));
 }

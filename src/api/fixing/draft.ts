@@ -1,9 +1,11 @@
 // Edits that are put together and tried, but not yet written.
 import { createTwoFilesPatch, diffLines } from 'diff';
+import type { Finding } from '../../core/findings/findings';
 import { editedTexts } from '../../source/edit/edited-texts';
-import type { Fix } from '../../source/site';
+import type { Fix, RemedyOptions } from '../../source/site';
 import type { ChangedFile, Choice } from '../choice';
 import type { Project } from '../project';
+import { candidatesFor, type Candidates } from './candidates';
 
 export interface EditDraft {
   fixes: Fix[];
@@ -16,16 +18,29 @@ export const NO_EDITS: EditDraft = { fixes: [], files: new Map() };
 /** The project's source, with any draft laid over it. */
 export class Drafts {
   private readonly originals = new Map<string, string | undefined>();
+  private readonly candidatesByDraft = new Map<EditDraft, Map<Finding, Candidates>>();
 
   constructor(readonly project: Project) {}
 
   /** Makes the workspace hold this draft, so that blame and further edits see it. */
-  show({ files }: EditDraft): void {
+  private show({ files }: EditDraft): void {
     const { workspace } = this.project;
     for (const file of files.keys()) {
       if (!this.originals.has(file)) this.originals.set(file, workspace.text(file));
     }
     for (const [file, original] of this.originals) workspace.set(file, files.get(file) ?? original);
+  }
+
+  /** Lays a draft over the workspace, and gives the edits for a finding there. Without options, that is done once. */
+  candidates(draft: EditDraft, finding: Finding, options: RemedyOptions = {}): Candidates {
+    this.show(draft);
+    const { workspace } = this.project;
+    if (options.call ?? options.dyed) return candidatesFor(workspace, finding, options);
+    const byFinding = this.candidatesByDraft.get(draft) ?? new Map<Finding, Candidates>();
+    const candidates = byFinding.get(finding) ?? candidatesFor(workspace, finding);
+    byFinding.set(finding, candidates);
+    this.candidatesByDraft.set(draft, byFinding);
+    return candidates;
   }
 
   /** `edits` are for the text of `draft`. */

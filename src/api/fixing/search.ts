@@ -11,7 +11,7 @@ import { CannotTry } from '../../trial/cannot-try';
 import type { Standards } from '../../trial/project/standards';
 import type { Trial } from '../../trial/trial';
 import { isProven, mayBeProven } from '../verify';
-import { candidatesFor, type Candidates } from './candidates';
+import type { Candidates } from './candidates';
 import { NO_EDITS, type EditDraft, type Drafts } from './draft';
 
 /** Some code, and the runs that it has had. */
@@ -63,13 +63,11 @@ export class Search {
   /** Where an edit needs the user's message, a throwaway run shows which place makes it. */
   async candidates(draft: EditDraft, finding: Finding, options: RemedyOptions = {}): Promise<Candidates> {
     const { workspace } = this.drafts.project;
-    this.drafts.show(draft);
-    const guessed = candidatesFor(workspace, finding, options);
+    const guessed = this.drafts.candidates(draft, finding, options);
     const dye = guessed.site && dyeFor(workspace, guessed.site, finding.evidence);
     if (!dye || this.trial.runsLeft <= 1) return guessed;
     const { session } = await this.trial.run(this.drafts.withEdits(draft, dye.edits), 'dye');
-    this.drafts.show(draft);
-    return candidatesFor(workspace, finding, { ...options, dyed: dye.read(session.turns()) });
+    return this.drafts.candidates(draft, finding, { ...options, dyed: dye.read(session.turns()) });
   }
 
   /** Tries an edit alone, and if it does not pay, with edits for what its own run still shows. */

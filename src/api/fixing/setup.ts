@@ -2,14 +2,14 @@
 import { runsNeeded } from '../../core/compare/judge';
 import type { Finding } from '../../core/findings/findings';
 import type { Session } from '../../core/session';
+import type { RemedyOptions } from '../../source/site';
 import type { TrialOptions } from '../../trial/options';
 import { planOf, requireConsent } from '../../trial/consent';
 import type { TrialPlan } from '../../trial/plan';
 import { Standards } from '../../trial/project/standards';
 import { Trial } from '../../trial/trial';
 import type { ProblemOptions } from '../options';
-import { candidatesFor } from './candidates';
-import type { Drafts } from './draft';
+import { NO_EDITS, type Drafts } from './draft';
 import { Search } from './search';
 import { capturedRun, programWith } from './subject';
 
@@ -33,13 +33,13 @@ export async function prepareSearch(
   drafts: Drafts,
   session: Session,
   findings: Findings,
-  options: ProblemOptions & TrialOptions & { edits?: string[] },
+  options: ProblemOptions & TrialOptions & RemedyOptions & { edits?: string[] },
 ): Promise<PreparedSearch> {
   const program = await programWith(findings[0], session, options);
   const capture = capturedRun(program, session);
   let mostRuns = 0;
   for (const finding of findings) {
-    const edits = options.edits?.length ?? candidatesFor(drafts.project.workspace, finding).fixes.length;
+    const edits = options.edits?.length ?? drafts.candidates(NO_EDITS, finding, options).fixes.length;
     mostRuns += runsNeeded(finding, capture, true) * (1 + RUNS_FOR_AN_EDIT * edits) + DYE_RUNS;
   }
   const standards = new Standards(program, options);

@@ -3,6 +3,7 @@ import { showsFinding } from '../../core/compare/judge';
 import { isSameFinding, type Finding } from '../../core/findings/findings';
 import type { Fix } from '../../source/site';
 import { NOT_IN_CONTROL } from '../choices';
+import { wantedFixes } from './candidates';
 import { NO_EDITS } from './draft';
 import { ChoiceList } from './listing';
 import { resultFor, type FindingResult, type Round } from './result';
@@ -47,13 +48,15 @@ async function fixFinding(
 
   const paying = new Map<Fix, Attempt>();
   let isCutShort = false;
-  for (const fix of fixes.filter(({ id, loss }) => (edit === undefined ? !loss : id === edit))) {
+  for (const fix of wantedFixes(fixes, edit)) {
     // Once an edit pays, only one that may save clearly more is worth a run.
     const isOutdone = (other: Fix): boolean => other.placement === fix.placement || !list.mayOutdo(fix.id, other.id);
     if ([...paying.keys()].some(isOutdone)) continue;
     const tried = await search.attempt(base, finding, fix);
-    isCutShort ||= !tried;
-    if (!tried) break;
+    if (!tried) {
+      isCutShort = true;
+      break;
+    }
     const attempt = pays(tried.outcome) ? await search.checked(tried) : tried;
     list.record(fix.id, attempt);
     if (pays(attempt.outcome)) paying.set(fix, attempt);

@@ -2,7 +2,7 @@
 import type { Finding } from '../../core/findings/findings';
 import type { Session } from '../../core/session';
 import { predictedSaving, type PlannedEdit } from '../../core/whatif/predicted-saving';
-import { candidatesFor } from './candidates';
+import { wantedFixes } from './candidates';
 import { NO_EDITS, type Drafts } from './draft';
 import { ChoiceList } from './listing';
 import { resultFor, type Round } from './result';
@@ -22,12 +22,11 @@ export function fixWithoutTrial(
   const round: Round = { results: [], draft: NO_EDITS };
   const useless = applies && edit === undefined ? notWorthFixing(drafts, session, findings) : [];
   for (const finding of findings) {
-    drafts.show(round.draft);
-    const { fixes, advice } = candidatesFor(drafts.project.workspace, finding);
+    const { fixes, advice } = drafts.candidates(round.draft, finding);
     const list = new ChoiceList(drafts, round.draft, { session, finding });
     list.offer(fixes);
     const choices = list.choices();
-    const fix = fixes.find(({ id, loss }) => (edit === undefined ? !loss : id === edit));
+    const [fix] = wantedFixes(fixes, edit);
     if (useless.includes(finding)) {
       round.results.push(resultFor(finding, { status: 'open', message: SAVES_NOTHING, choices }));
     } else if (fix && applies) {
@@ -46,10 +45,9 @@ export function fixWithoutTrial(
  * only together would both be left out.
  */
 function notWorthFixing(drafts: Drafts, session: Session, findings: Finding[]): Finding[] {
-  drafts.show(NO_EDITS);
   const edits: PlannedEdit[] = [];
   for (const finding of findings) {
-    const fix = candidatesFor(drafts.project.workspace, finding).fixes.find(({ loss }) => !loss);
+    const fix = drafts.candidates(NO_EDITS, finding).fixes.find(({ loss }) => !loss);
     if (fix) edits.push({ finding, fix });
   }
   let kept = edits;
