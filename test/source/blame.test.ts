@@ -240,6 +240,16 @@ describe('tools', () => {
       `const tools = [...registry.values()]; // #2\n${send} // #1`,
       { cause: 'tools-reordered', layer, tools: ['a', 'b'] },
     ],
+    'in another order are blamed on a sort that does not go by name': [
+      `const tools = all.toSorted((a, b) => uses[b.name] - uses[a.name]); // #1\n${send} // #2`,
+      { cause: 'tools-reordered', layer, tools: ['a', 'b'] },
+    ],
+    'in another order are blamed on the last sort, also where it is made in place': [
+      `tools = sorted(hub.offered, key=lambda tool: tool.rank)
+tools.sort(key=lambda tool: uses[tool.name]) #1
+client.messages.create(model=model, messages=messages, tools=tools) #2`,
+      { cause: 'tools-reordered', layer, tools: ['a', 'b'] },
+    ],
     'in another order are blamed on the request where their list cannot be followed': [
       `def ask(hub, messages):
     options = dict(model=model)

@@ -1,7 +1,7 @@
 // Blame for the tool list: the code that chooses or orders it, and the definitions of the tools concerned.
 import { rankBy } from '../../core/base/rank';
 import { disordersIn } from '../flow/order';
-import { isSortedByName } from '../flow/sorted-by-name';
+import { isSortedByName, sortByScoreAt } from '../flow/sorted-by-name';
 import type { FlowStep } from '../flow/step';
 import { chainOf, keysAround, shareOfSteps, STEPS, trace, traceOutline } from '../flow/trace';
 import { PLACES, siteOnFlow } from '../lint/report';
@@ -50,10 +50,21 @@ export function blameToolOrder(context: BlameContext): BlamedPlace[] {
     const reasons = [...disordersIn(flow), ...listings].map(({ node, step }) =>
       onFlow(context, { node, step }, 'request', `The order of the tools comes from ${quote(node)}.`),
     );
-    return [...atList(context, flow), ...reasons];
+    return [...atSortsByScore(context, flow), ...atList(context, flow), ...reasons];
   });
   const defined = flows.length ? [] : atDefinitions(definitions, 'doubtful');
   return [...fromLint(context, 'pattern'), ...found, ...defined];
+}
+
+/** The last sort on the way decides the order, and one by a score such as use changes it with the scores. */
+function atSortsByScore(context: BlameContext, flow: FlowStep[]): BlamedPlace[] {
+  const places: BlamedPlace[] = [];
+  for (const step of flow) {
+    const isOfWholeList = !step.path.length && !step.rendered && !keysAround(step).length;
+    const node = isOfWholeList && !step.sorted ? sortByScoreAt(step.node) : undefined;
+    if (node) places.push(onFlow(context, { node, step }, 'request', `${quote(node)} does not sort by name.`));
+  }
+  return places;
 }
 
 export function blameToolSet(context: BlameContext): BlamedPlace[] {

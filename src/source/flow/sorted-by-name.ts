@@ -1,6 +1,6 @@
 // Tells a sort by name, which is stable, from a sort by a score such as use, whose order changes with the scores.
 import { callOf, callOn, wrapped } from '../syntax/shapes';
-import type { Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import { isSorted } from './order';
 import { usesOf } from './writes';
 
@@ -16,11 +16,22 @@ const BY_NAME = [
 
 /** Like `isSorted`, but not where the sort is seen to go by something other than a name. */
 export function isSortedByName(node: Node): boolean {
-  if (!isSorted(node)) return false;
-  const sorts = node.kind === 'call' ? [callOf(node)] : usesOf(node).map((use) => callOn(wrapped(use)));
-  return sorts.some((call) => {
-    if (!call || !/sort/i.test(call.name)) return false;
-    const options = call.node.child('arguments')?.text ?? '';
-    return !/\blambda\b|=>/.test(options) || BY_NAME.some((pattern) => pattern.test(options));
-  });
+  return sortsOf(node).some(goesByName);
+}
+
+/** The call that sorts an expression or a variable, if it goes by something other than a name. */
+export function sortByScoreAt(node: Node): Node | undefined {
+  return isSortedByName(node) ? undefined : sortsOf(node)[0]?.node;
+}
+
+function sortsOf(node: Node): CallNode[] {
+  if (!isSorted(node)) return [];
+  const calls = node.kind === 'call' ? [callOf(node)] : usesOf(node).map((use) => callOn(wrapped(use)));
+  return calls.filter((call) => call !== undefined).filter(({ name }) => /sort/i.test(name));
+}
+
+function goesByName({ node }: CallNode): boolean {
+  const options = node.child('arguments')?.text ?? '';
+  const hasCallback = /\blambda\b|=>/.test(options);
+  return !hasCallback || BY_NAME.some((pattern) => pattern.test(options));
 }
