@@ -24,7 +24,7 @@ export function actionsOn(log: OpenLog): Actions {
   return (message) => {
     switch (message.type) {
       case 'selectTurn':
-        return attempt(log.select(message.turn));
+        return attempt(log.select(message.turn, message.shownConversation));
       case 'showTurn':
         return run('showTurn', message.turn, true, message.against);
       case 'showMap':

@@ -24,8 +24,6 @@ export type ToMap =
 
 /** What the map can ask for, besides what any webview can. */
 export type FromMap =
-  /** `conversation` is the one that the page shows. */
-  | { type: 'selectRow'; turn: number; conversation: number | null }
   | { type: 'ask'; id: number; name: keyof MapAnswers; args: unknown[] }
   | { type: 'locatePart'; id: number; part: RankedPart }
   | { type: 'showPartCode'; part: RankedPart }

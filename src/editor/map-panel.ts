@@ -112,11 +112,9 @@ export class MapPanel {
         return this.answer(message.id, this.nameOfPlace(message.part).then(jsonBytes));
       case 'showPartCode':
         return this.showPartCode(message.part);
-      case 'selectRow':
-        // A page that still shows the conversation before would otherwise choose that one again.
-        if (this.log.conversation !== null && message.conversation !== this.log.conversation) return;
+      case 'selectTurn':
         this.pageSelection = message.turn;
-        return this.act({ type: 'selectTurn', turn: message.turn });
+        return this.act(message);
       case 'showDiff':
         return this.diff.show(message.compared);
       case 'showWhatIf':

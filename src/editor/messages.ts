@@ -158,7 +158,8 @@ export type FromWebview =
   | { type: 'undo' | 'refresh' | 'showLine' | 'showRecipe' | 'tryApplied' | 'keepFixed' }
   | { type: 'chooseTemplate' }
   | { type: 'showTemplate'; line: number | undefined }
-  | { type: 'selectTurn' | 'explainTurn'; turn: number }
+  | { type: 'selectTurn'; turn: number; shownConversation: number | null }
+  | { type: 'explainTurn'; turn: number }
   | { type: 'showTurn'; turn: number; against?: number }
   | { type: 'showMap'; part?: string; showsShapes?: boolean }
   | { type: 'watchParts' | 'watchAgentLogs'; isWatching: boolean }

@@ -66,12 +66,21 @@ export class OpenLog implements vscode.Disposable {
     if (own !== this.conversation && selected === this.selected) this.setSelected(null);
   }
 
-  /** Opens nothing. Where a conversation is chosen and the turn belongs to another, that one is chosen instead. */
-  async select(turn: number): Promise<void> {
+  /**
+   * Opens nothing. Where a conversation is chosen and the turn belongs to another, that one is chosen instead.
+   * A page passes the conversation that it shows. If it lags behind the choice it is ignored, or it would undo it.
+   */
+  async select(turn: number, shownConversation = this.conversation): Promise<void> {
+    if (shownConversation !== this.conversation && (await this.hasConversation(this.conversation))) return;
     this.setSelected(turn);
     if (this.conversation === null) return;
     const own = await this.worker.call('conversationOf', turn);
     if (own !== undefined && turn === this.selected) await this.choose(own);
+  }
+
+  /** A remembered conversation may be gone from the log, and the pages then show all of it. */
+  private async hasConversation(id: number | null): Promise<boolean> {
+    return id !== null && (await this.worker.call('conversationOf', id)) === id;
   }
 
   private setSelected(turn: number | null): void {

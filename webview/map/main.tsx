@@ -90,7 +90,7 @@ function MapPanel(): VNode {
   }
   const select = (turn: number): void => {
     setSelection(turn);
-    send({ type: 'selectRow', turn, conversation: page.view.chosen });
+    send({ type: 'selectTurn', turn, shownConversation: page.view.chosen });
   };
   return (
     <SharedContext.Provider value={shared}>

@@ -36,7 +36,7 @@ function Sidebar(): VNode | null {
 
   const select = (turn: number): void => {
     setSelected(turn);
-    send({ type: 'selectTurn', turn });
+    send({ type: 'selectTurn', turn, shownConversation: overview?.chosen ?? null });
   };
   if (state === undefined) return null;
   if (state === null) return <main class="start">{agentLogs.length > 0 && <WorkspaceList logs={agentLogs} />}</main>;
