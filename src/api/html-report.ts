@@ -29,7 +29,7 @@ export async function htmlReport(logs: string[], file: string, options: HtmlRepo
   }
   const title = logs.length > 1 ? plural(logs.length, 'log') : basename(logs[0] ?? '');
   const scope = scopeTo(null, session.turns(), findings);
-  await writeReport(file, mapReportOf(session, scope, findings, { title, hasText: options.prompts ?? true, places }));
+  await writeReport(file, mapReportOf(session, scope, { title, hasText: options.prompts ?? true, places }));
 }
 
 /** @internal */

@@ -1,7 +1,8 @@
+import { once } from '../core/base/memoise';
 import type { Source } from '../core/model/exchange';
 import type { PartText, RankedPart, Ranking } from '../core/parts/part';
 import { callCounts, rankParts } from '../core/parts/ranking';
-import { partText } from '../core/parts/text';
+import { partTextsOf } from '../core/parts/text';
 import { totalsOf, type Totals } from '../core/turns/totals';
 import type { Turn } from '../core/turns/turn';
 import type { LogOptions, SourceOptions } from './options';
@@ -32,12 +33,14 @@ export async function parts(logs: string[], options: PartsOptions = {}): Promise
   const counted = options.turn === undefined ? turns : [turnNumbered(options.turn, turns)];
   const ranking = rankParts(counted, callCounts(turns));
   const project = await openSource(options);
+  const textsOf = once(partTextsOf);
+  const textOf = ({ id, lastTurn }: RankedPart): PartText | null => textsOf(turnNumbered(lastTurn, turns))(id);
   const located = ranking.parts.map((part) => ({
     ...part,
-    location: project?.locatePart(part, textOf(part, turns)?.text ?? '') ?? null,
+    location: project?.locatePart(part, textOf(part)?.text ?? '') ?? null,
   }));
   const { basis, pricing } = totalsOf(counted);
-  const shown = options.show === undefined ? null : shownText(options.show, ranking.parts, turns);
+  const shown = options.show === undefined ? null : shownText(options.show, ranking.parts, textOf);
   return { version: 1, ...ranking, basis, pricing, parts: located, shown };
 }
 
@@ -47,16 +50,12 @@ function turnNumbered(n: number, turns: Turn[]): Turn {
   return turn;
 }
 
-function textOf({ id, lastTurn }: RankedPart, turns: Turn[]): PartText | null {
-  return partText(turnNumbered(lastTurn, turns), id);
-}
-
-function shownText(wanted: string, ranked: RankedPart[], turns: Turn[]): PartText {
+function shownText(wanted: string, ranked: RankedPart[], textOf: (part: RankedPart) => PartText | null): PartText {
   // A tool and its results have one name, and the name means the tool.
   const named = ranked.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase());
   const part = named.find(({ kind }) => kind !== 'result') ?? named[0];
   if (!part) throw new Error(`No part is named “${wanted}”. Run parts without --show to list them.`);
-  const text = textOf(part, turns);
+  const text = textOf(part);
   if (!text) throw new Error(`The log does not hold the text of “${part.name}”.`);
   return text;
 }

@@ -5,7 +5,7 @@ import { Layout } from '../../src/core/parts/layout';
 import { isNeverCalled } from '../../src/core/parts/part';
 import { rankParts } from '../../src/core/parts/ranking';
 import { sectionsOf } from '../../src/core/parts/sections';
-import { partText } from '../../src/core/parts/text';
+import { partTextsOf } from '../../src/core/parts/text';
 import { assistant, billed, chat, claude, conversation, history, prose, sessionOf, TOOLS, user } from './builder';
 
 const SYSTEM = `You run a shop.\n\n# Returns\n${prose('returns', 40)}\n\n## Shipping\n${prose('shipping', 120)}`;
@@ -85,8 +85,8 @@ test('results are grouped by their tool, and the other tools were never called',
       .map(({ name }) => name)
       .sort(),
   ).toEqual(['refund', 'send_mail']);
-  expect(partText(turns[1], 'results:find_order').text).toContain(result.content);
-  expect(partText(turns[1], 'preamble')).toBeNull();
+  expect(partTextsOf(turns[1])('results:find_order').text).toContain(result.content);
+  expect(partTextsOf(turns[1])('preamble')).toBeNull();
 });
 
 test('a log with no reply calls no tool unused', () => {

@@ -98,3 +98,21 @@ test.each([
   const { first, canTry, canBrief } = nextStepsOf({ client: null, fixed: null, isAdvisory: false, ...finding }, extras);
   expect([first, canTry, canBrief]).toEqual(wanted);
 });
+
+test('faults that one finding joins all go by its title', () => {
+  const states = ['3 tickets are open.', '4 tickets are open.', 'The queue is empty today.', 'Expect a long delay.'];
+  const items = conversation(4, (n) => ({ system: `${RULES}\n\n## Queue\n${states[n - 1]}` }));
+  expect(sessionOf(items).turns()[1].faults[0].title).toBe('Counter in system prompt');
+  const { findings, turns, conversations } = overviewFor(items);
+  expect(findings).toMatchObject([{ title: 'System prompt changed', turns: [2, 3, 4] }]);
+  expect(turns.slice(1).map(({ title }) => title)).toEqual(Array(3).fill('System prompt changed'));
+  expect(conversations[0].causes).toEqual(['System prompt changed']);
+});
+
+test('a failed request has no bar in the thumbnail, and is no write in the strip', () => {
+  const [first] = conversation(1);
+  const { turns, conversations } = overviewFor([{ request: first, status: 529 }, first]);
+  expect(turns[0]).toMatchObject({ verdict: 'failed', prompt: 0, read: 0, written: 0 });
+  expect(turns[1].written).toBeGreaterThan(0);
+  expect(conversations[0].strip).toEqual(['uncached', 'written']);
+});

@@ -18,6 +18,7 @@ import { blockChunks, blocksWith } from '../../core/view/diff-view';
 import { VERDICT_MARKS, VERDICT_NAMES } from '../../core/view/labels';
 import type { Pair } from '../../core/view/pair';
 import { hasRequest, hasResponse, replyBlocks, requestJson, responseJson } from '../../core/view/raw';
+import { causeNamer } from '../../core/view/scope';
 import { describeSighting, excerptAround, sightingsOf, type Sighting } from '../../core/view/search';
 import { occurrencesAt, stepsFrom } from '../../core/view/steps';
 import { labelOf } from '../../core/view/turn-label';
@@ -137,7 +138,11 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & M
       const turn = (await find(target)).pair.logged.later;
       return { turn: turn.n, text: side === 'request' ? requestJson(turn) : responseJson(turn) };
     },
-    choices: () => (log?.scope().turns ?? []).map(choiceOf),
+    choices() {
+      if (!log) return [];
+      const causeOf = causeNamer(log.findings());
+      return log.scope().turns.map((turn) => choiceOf(turn, causeOf(turn)?.title));
+    },
     async whatIf() {
       const page = await current().replays.page();
       return page && jsonBytes(page);
@@ -173,9 +178,9 @@ export function logApi(emit: (event: LogEvent) => void): LogApi & CaptureApi & M
   };
 }
 
-function choiceOf(turn: Turn): { n: number; label: string; description: string } {
-  const { n, verdict, faults, prompt, split } = turn;
-  const outcome = `${VERDICT_MARKS[verdict]} ${faults[0]?.title ?? VERDICT_NAMES[verdict]}`;
+function choiceOf(turn: Turn, cause: string | undefined): { n: number; label: string; description: string } {
+  const { n, verdict, prompt, split } = turn;
+  const outcome = `${VERDICT_MARKS[verdict]} ${cause ?? VERDICT_NAMES[verdict]}`;
   const facts = [labelOf(turn).text, outcome, prompt.model, `${shortCount(split.prompt)} tokens`];
   return { n, label: `Turn ${n}`, description: facts.filter(Boolean).join(' · ') };
 }

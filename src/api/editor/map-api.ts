@@ -1,6 +1,6 @@
 // What the log's thread does for the cache map.
 import { writeReport } from '../html-report';
-import { partText } from '../../core/parts/text';
+import { partTextsOf } from '../../core/parts/text';
 import { mapOf, type MapView } from '../../core/view/map';
 import { mapAnswers, type MapAnswers } from '../../core/view/map-answers';
 import { mapReportOf, type ReportOptions } from '../../core/view/map-report';
@@ -21,16 +21,16 @@ export function mapApi(current: () => FollowedLog): MapApi {
     map: () => jsonBytes(mapOf(current().session.turns(), current().scope())),
     askMap(name, args) {
       const log = current();
-      const answers = mapAnswers(log.session, log.scope(), log.findings());
+      const answers = mapAnswers(log.session, log.scope());
       return jsonBytes((answers[name] as (...args: unknown[]) => unknown)(...args));
     },
     partText(n, part) {
       const turn = current().session.turns()[n - 1];
-      return (turn && partText(turn, part)?.text) ?? null;
+      return (turn && partTextsOf(turn)(part)?.text) ?? null;
     },
     exportReport(file, options) {
       const log = current();
-      return writeReport(file, mapReportOf(log.session, log.scope(), log.findings(), options));
+      return writeReport(file, mapReportOf(log.session, log.scope(), options));
     },
   };
 }

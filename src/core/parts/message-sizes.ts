@@ -44,13 +44,23 @@ export class MessageSizes {
     return this.sizeOf(this.history);
   }
 
-  /** One for each block, in order. */
-  segments(): Segment[] {
+  /** One for each block from the index `first` on, in order. */
+  segments(first = 0): Segment[] {
     const segments: Segment[] = [];
-    for (let start = this.history; start.length > 0; start = start.parent) {
+    for (let start = this.history; start.length > first; start = start.parent) {
       segments.push({ part: partOfLast(start), tokens: this.sizeOf(start) - this.sizeOf(start.parent) });
     }
     return segments.reverse();
+  }
+
+  /** How many blocks at the start are the same in both histories, and have the same sizes. */
+  sharedLength(other: MessageSizes): number {
+    if (this.measure.name !== other.measure.name) return 0;
+    const shared = this.history.sharedLength(other.history);
+    if (this.droppedTokens === other.droppedTokens) return shared;
+    const droppedInBoth = Math.min(this.droppedTokens, other.droppedTokens);
+    const upToDifference = this.shortestStart((start) => this.sums(start).thinking > droppedInBoth);
+    return Math.min(shared, upToDifference.parent.length);
   }
 
   /** How many of the first `tokens` tokens belong to each part. */

@@ -44,7 +44,7 @@ export function toolsCalledIn(blocks: Block[]): Map<string, string> {
   return tools;
 }
 
-export function previewOf({ content }: Block): string {
+export function previewOf(content: Content): string {
   if (content.kind === 'gap') return '';
   return excerpt(gistOf(content) ?? render(content), LONGEST_PREVIEW);
 }

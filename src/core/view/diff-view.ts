@@ -177,7 +177,7 @@ function blockViews(
       status: one.status,
       label: isUnseenHead ? UNSEEN_HEAD.name : labelOf(block, calledBy),
       path: isRecord && (one.layer === 'messages' || isUnseenHead) ? '' : block.path,
-      preview: isUnseenHead ? 'Not in the record. Its size is what the bill leaves over.' : previewOf(block),
+      preview: isUnseenHead ? 'Not in the record. Its size is what the bill leaves over.' : previewOf(block.content),
       start,
       tokens: Math.round(one.end) - start,
       hasBreakpoint: one.hasBreakpoint,

@@ -1,6 +1,5 @@
 // What the map asks of a log as the user looks around in it.
 import type { Chunk } from '../diff/token-diff';
-import type { Finding } from '../findings/findings';
 import { layerEnds } from '../parts/layout';
 import type { Ranking } from '../parts/part';
 import { callCounts, rankParts } from '../parts/ranking';
@@ -33,10 +32,9 @@ export interface MapAnswers {
   find(text: string): number[];
 }
 
-/** `findings` are those of the whole log. */
-export function mapAnswers(session: Session, scope: Scope, findings: Finding[]): MapAnswers {
+export function mapAnswers(session: Session, scope: Scope): MapAnswers {
   const all = session.turns();
-  const pair = ({ turn, against }: Compared): Pair => pairOf(session, turn, against, findings);
+  const pair = ({ turn, against }: Compared): Pair => pairOf(session, turn, against, scope.allFindings);
   const turnAt = (n: number): Turn => pair({ turn: n }).later;
   return {
     ranking: () => rankParts(scope.turns, callCounts(all)),

@@ -1,11 +1,11 @@
 // What the map draws within a bar. It takes a step for each block, so it is worked out only for the turns on screen.
 import { excerpt } from '../base/format';
-import { once } from '../base/memoise';
+import { memoised, once } from '../base/memoise';
 import type { Row } from '../diff/align';
 import { outlineBetween } from '../diff/changes';
 import { render } from '../diff/render';
 import { commonPrefix } from '../diff/text';
-import type { Block } from '../model/block';
+import type { Block, Content } from '../model/block';
 import { headLength } from '../model/prompt';
 import type { HeadSegment } from '../parts/head';
 import { layerEnds, Layout } from '../parts/layout';
@@ -16,12 +16,16 @@ import { previewOf } from './block-names';
 /** A part's place in `Layouts.parts`, and a size. */
 export type Sized = [part: number, size: number];
 
-export interface TurnLayout {
-  n: number;
+export interface TurnLayout extends TurnMarks {
   /** The tools and the sections of the system prompt, in tokens. */
   head: Sized[];
   /** One for each block. They share the rest of the prompt in proportion to their sizes. */
   messages: Sized[];
+}
+
+/** The token positions that are marked on a turn's bar. */
+export interface TurnMarks {
+  n: number;
   mismatch: number | null;
   breakpoints: number[];
   /** Set where added blocks, which could not have been read, lie amid what was lost. */
@@ -46,7 +50,11 @@ export class PartTable {
   readonly parts: Part[] = [];
   private readonly indexes = new Map<string, number>();
 
-  indexOf(part: Part): number {
+  sized(segments: Segment[]): Sized[] {
+    return segments.map(({ part, tokens }) => [this.indexOf(part), Math.round(tokens * 10) / 10]);
+  }
+
+  private indexOf(part: Part): number {
     const index = this.indexes.get(part.id) ?? this.parts.length;
     this.indexes.set(part.id, index);
     this.parts[index] = part;
@@ -55,16 +63,16 @@ export class PartTable {
 }
 
 export function layoutOf(turn: Turn, table: PartTable): TurnLayout {
-  const layout = new Layout(turn);
-  const head = layout.head;
-  const sized = ({ part, tokens }: Segment): Sized => [table.indexOf(part), Math.round(tokens * 10) / 10];
+  const { head, messages } = new Layout(turn);
+  return { ...marksOf(turn, head), head: table.sized(head), messages: table.sized(messages.segments()) };
+}
+
+export function marksOf(turn: Turn, head: HeadSegment[]): TurnMarks {
   const earlier = turn.parent ?? turn.sibling;
   const hasChange = earlier !== null && turn.mismatch !== null && turn.lost > 0;
   const rows = hasChange ? outlineBetween(earlier, turn, turn.retoldBlocks).rows : [];
   return {
     n: turn.n,
-    head: head.map(sized),
-    messages: layout.messages.segments().map(sized),
     mismatch: hasChange ? mismatchToken(turn, rows[0], head) : null,
     breakpoints: breakpointsOf(turn),
     lostSpans: lostSpansOf(turn, rows, head),
@@ -73,18 +81,21 @@ export function layoutOf(turn: Turn, table: PartTable): TurnLayout {
 
 /** For each entry of a turn's layout, head first. Null where the log does not hold the text. */
 export function textsOf(turn: Turn): (PieceText | null)[] {
-  const layout = new Layout(turn);
-  const ofHead = ({ part, source }: HeadSegment): PieceText | null => {
-    if (!source) return null;
-    return part.kind === 'tool'
-      ? textOfBlock(source.block)
-      : { preview: excerpt(source.text, PREVIEW_CHARS), text: source.text };
-  };
-  const ofMessage = (block: Block): PieceText | null => (block.content.kind === 'gap' ? null : textOfBlock(block));
-  return [...layout.head.map(ofHead), ...layout.messages.history.slice().map(ofMessage)];
+  const { head, messages } = new Layout(turn);
+  return [...head.map(textOfHeadSegment), ...messages.history.slice().map(textOfBlock)];
 }
 
-const textOfBlock = once((block: Block): PieceText => ({ preview: previewOf(block), text: render(block.content) }));
+export function textOfHeadSegment({ part, source }: HeadSegment): PieceText | null {
+  if (!source) return null;
+  return part.kind === 'tool' ? textOfBlock(source.block) : textOfSection(source.text);
+}
+
+export function textOfBlock({ content }: Block): PieceText | null {
+  return content.kind === 'gap' ? null : textOfContent(content);
+}
+
+const textOfSection = memoised((text): PieceText => ({ preview: excerpt(text, PREVIEW_CHARS), text }));
+const textOfContent = once((content: Content): PieceText => ({ preview: previewOf(content), text: render(content) }));
 
 function breakpointsOf({ rules, prompt, cache }: Turn): number[] {
   if (rules.entries === 'anywhere' || prompt.missing.includes('messages')) return [];

@@ -1,6 +1,5 @@
 // All that a report's page needs, since it has no log to ask.
 import { count } from '../base/format';
-import type { Finding } from '../findings/findings';
 import { callCounts, rankParts } from '../parts/ranking';
 import type { Part, Ranking } from '../parts/part';
 import type { Session } from '../session';
@@ -9,8 +8,9 @@ import type { BlockView, DiffView } from './diff-view';
 import { mapOf, summaryOf, type MapSummary, type MapView } from './map';
 import { mapAnswers } from './map-answers';
 import type { TurnDetail } from './map-detail';
-import { layoutOf, PartTable, textsOf, type PieceText, type Sized, type TurnLayout } from './map-layout';
-import { addPieces, NO_PIECE, type PieceNode, type StoredPiece } from './map-pieces';
+import type { PieceText } from './map-layout';
+import type { PieceNode } from './map-pieces';
+import { PromptStore, type StoredPrompt } from './prompt-store';
 import { scopeTo, type Scope } from './scope';
 
 export interface ReportOptions {
@@ -32,10 +32,7 @@ export interface MapReport extends ReportOptions, Pick<MapView, 'conversations' 
   skipped: number;
 }
 
-export interface StoredTurn extends Omit<TurnLayout, 'head' | 'messages'> {
-  /** The last piece of each list, in `pieces`. */
-  head: number;
-  messages: number;
+export interface StoredTurn extends StoredPrompt {
   headEnd: number;
   detail: TurnDetail;
   diff?: DiffView;
@@ -46,13 +43,14 @@ const MOST_DIFFS = 100;
 /** Of a longer run of blocks with one status, the rest become one row. */
 const LONGEST_RUN = 30;
 
-/** A report holds nothing of the conversations outside `scope`. `findings` are those of the whole log. */
-export function mapReportOf(session: Session, scope: Scope, findings: Finding[], options: ReportOptions): MapReport {
+/** A report holds nothing of the conversations outside `scope`. */
+export function mapReportOf(session: Session, scope: Scope, options: ReportOptions): MapReport {
   const all = session.turns();
   const view = mapOf(all, scope);
   const conversations = view.conversations.filter(({ id }) => view.chosen === null || id === view.chosen);
-  const narrower = conversations.length > 1 ? conversations.map(({ id }) => scopeTo(id, all, findings, scope)) : [];
-  const answers = mapAnswers(session, scope, findings);
+  const narrower =
+    conversations.length > 1 ? conversations.map(({ id }) => scopeTo(id, all, scope.allFindings, scope)) : [];
+  const answers = mapAnswers(session, scope);
   const headEnds = answers.headEnds();
   const diffed = new Set(options.hasText ? worthADiff(scope.turns) : []);
 
@@ -62,7 +60,7 @@ export function mapReportOf(session: Session, scope: Scope, findings: Finding[],
     const { n } = turn;
     const diff = diffed.has(turn) ? answers.diff({ turn: n }) : null;
     stored[n] = {
-      ...prompts.add(turn, stored[turn.parent?.n ?? n - 1]),
+      ...prompts.add(turn),
       headEnd: headEnds[n] ?? 0,
       detail: answers.detail({ turn: n }),
       diff: diff ? abridged(diff) : undefined,
@@ -92,35 +90,6 @@ function worthADiff(turns: Turn[]): Turn[] {
   if (turns.length <= MOST_DIFFS) return turns;
   const misses = turns.filter(({ lost }) => lost > 0);
   return misses.sort((a, b) => b.lost - a.lost).slice(0, MOST_DIFFS);
-}
-
-class PromptStore {
-  readonly table = new PartTable();
-  readonly pieces: PieceNode[] = [];
-  readonly texts: PieceText[] = [];
-  private readonly numbers = new Map<string, number>();
-
-  constructor(private readonly hasText: boolean) {}
-
-  add(turn: Turn, similar: StoredTurn | undefined): Omit<StoredTurn, 'headEnd' | 'detail'> {
-    const { head, messages, ...marks } = layoutOf(turn, this.table);
-    const texts = this.hasText ? textsOf(turn) : [];
-    const withTexts = (list: Sized[], first: number): StoredPiece[] =>
-      list.map(([part, size], index) => [part, size, this.numberOf(texts[first + index] ?? null)]);
-    return {
-      ...marks,
-      head: addPieces(this.pieces, withTexts(head, 0), similar?.head ?? NO_PIECE),
-      messages: addPieces(this.pieces, withTexts(messages, head.length), similar?.messages ?? NO_PIECE),
-    };
-  }
-
-  private numberOf(piece: PieceText | null): number | null {
-    if (piece === null) return null;
-    const number = this.numbers.get(piece.text) ?? this.texts.length;
-    this.numbers.set(piece.text, number);
-    this.texts[number] = piece;
-    return number;
-  }
 }
 
 /** Without the log's place on the author's disk, and with long runs of blocks summed up. */

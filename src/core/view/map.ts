@@ -110,18 +110,18 @@ function mapFinding(finding: Finding, all: Turn[]): MapFinding {
   };
 }
 
-function causesOf(findings: Finding[], all: Turn[]): Map<Turn, string> {
-  const causes = new Map<Turn, string>();
+function causesOf(findings: Finding[], all: Turn[]): Map<Turn, Finding> {
+  const causes = new Map<Turn, Finding>();
   for (const finding of findings) {
     for (const n of finding.turns) {
       const turn = all[n - 1];
-      if (turn && faultsIn(finding, turn)[0] === turn.faults[0]) causes.set(turn, finding.id);
+      if (turn && faultsIn(finding, turn)[0] === turn.faults[0]) causes.set(turn, finding);
     }
   }
   return causes;
 }
 
-function mapTurn(turn: Turn, { places }: Scope, finding: string | undefined): MapTurn {
+function mapTurn(turn: Turn, { places }: Scope, finding: Finding | undefined): MapTurn {
   const { n, verdict, parent, call } = turn;
   const place = places.get(turn);
   const isCounted = isInTotals(turn);
@@ -140,15 +140,15 @@ function mapTurn(turn: Turn, { places }: Scope, finding: string | undefined): Ma
     lost: turn.lost,
     wastedUsd: turn.wastedUsd,
     wastedSeconds: wastedSecondsOf(turn),
-    finding,
-    subject: finding === undefined ? undefined : subjectOf(turn),
+    finding: finding?.id,
+    subject: finding && subjectOf(turn, finding),
     pause: pauseBefore(turn),
     compactedFrom: turn.reset || verdict === 'reset' ? parent?.split.prompt : undefined,
   };
 }
 
-function subjectOf({ faults: [cause], mismatch }: Turn): string | undefined {
-  const tools = cause?.tools?.filter((name) => !cause.title.includes(name)) ?? [];
+function subjectOf({ faults: [cause], mismatch }: Turn, { title }: Finding): string | undefined {
+  const tools = cause?.tools?.filter((name) => !title.includes(name)) ?? [];
   if (tools.length > 0) return excerpt(list(tools, 2));
   const isOfParameter = cause?.layer === 'params' && mismatch?.layer === 'params';
   if (!isOfParameter) return undefined;

@@ -3,14 +3,13 @@ import { compactionWarnings, type CompactionWarning } from '../findings/compacti
 import type { Finding } from '../findings/findings';
 import type { Conversation, Thread } from '../lineage/conversations';
 import type { Skipped } from '../model/exchange';
-import { faultId } from '../model/fault';
 import type { Fill } from '../parts/part';
-import { totalsOf, type Totals } from '../turns/totals';
+import { isInTotals, totalsOf, type Totals } from '../turns/totals';
 import type { Turn, Verdict } from '../turns/turn';
 import { unavoidableIn, type Unavoidable } from '../turns/unavoidable';
 import { wastedSecondsOf } from '../turns/waiting';
 import { TOOL_CHANGES } from './labels';
-import { worstTurnOf, type Scope } from './scope';
+import { causeNamer, worstTurnOf, type Scope, type TurnCause } from './scope';
 import { isMiss } from './steps';
 import { labelOf, type TurnLabel } from './turn-label';
 
@@ -82,22 +81,25 @@ const STRIP_CELLS = 6;
 
 export function overviewOf(all: Turn[], scope: Scope, skipped: Skipped[]): Overview {
   const { chosen, conversations, places, turns, findings } = scope;
-  const findingOfFault = new Map<string, string>();
-  for (const { id, faults } of findings) for (const fault of faults) findingOfFault.set(fault, id);
+  const causeOf = causeNamer(scope.allFindings);
   return {
     chosen: chosen?.id ?? null,
     totals: totalsOf(turns),
-    conversations: conversations.map((conversation) => conversationRow(conversation, all)),
+    conversations: conversations.map((conversation) => conversationRow(conversation, all, causeOf)),
     findings: findings.map((finding) => ({ ...finding, evidence: undefined, worstTurn: worstTurnOf(finding, all) })),
     unavoidable: unavoidableIn(turns, all),
-    turns: turns.map((turn) => turnRow(turn, places, findingOfFault)),
+    turns: turns.map((turn) => turnRow(turn, places, causeOf(turn))),
     warning: currentWarning(scope),
     skipped: skipped.slice(0, MOST_SKIPPED),
     skippedCount: skipped.length,
   };
 }
 
-function conversationRow({ id, title, turns }: Conversation, all: Turn[]): ConversationRow {
+function conversationRow(
+  { id, title, turns }: Conversation,
+  all: Turn[],
+  causeOf: (turn: Turn) => TurnCause | undefined,
+): ConversationRow {
   const first = all[id - 1];
   const misses = turns.filter(isMiss).sort((a, b) => b.lost - a.lost);
   return {
@@ -108,7 +110,7 @@ function conversationRow({ id, title, turns }: Conversation, all: Turn[]): Conve
     time: turns.at(-1)?.call.exchange.time ?? null,
     lastTurn: turns.at(-1)?.n ?? id,
     totals: totalsOf(turns),
-    causes: [...new Set(misses.map(({ faults }) => faults[0]?.title).filter((cause) => cause !== undefined))],
+    causes: [...new Set(misses.map((turn) => causeOf(turn)?.title).filter((title) => title !== undefined))],
     strip: stripOf(turns),
   };
 }
@@ -123,14 +125,13 @@ function stripOf(turns: Turn[]): Fill[] {
 function fillOf(turns: Turn[]): Fill {
   if (turns.some(isMiss)) return 'lost';
   if (turns.some(({ verdict }) => verdict === 'hit')) return 'read';
-  return turns.some(({ split }) => split.written > 0) ? 'written' : 'uncached';
+  return turns.some((turn) => isInTotals(turn) && turn.split.written > 0) ? 'written' : 'uncached';
 }
 
-function turnRow(turn: Turn, places: Scope['places'], findingOfFault: Map<string, string>): TurnRow {
+function turnRow(turn: Turn, places: Scope['places'], cause: TurnCause | undefined): TurnRow {
   const { n, verdict, lost, unreadWrite, usd, wastedUsd, split, parent, call } = turn;
-  const [cause] = turn.faults;
-  const isBlank = verdict === 'unknown' && !call.usage;
-  const { prompt, read, written } = isBlank ? { prompt: 0, read: 0, written: 0 } : split;
+  const isCounted = isInTotals(turn);
+  const { prompt, read, written } = isCounted ? split : { prompt: 0, read: 0, written: 0 };
   return {
     n,
     ...(places.get(turn) ?? { conversation: n, thread: 'main' }),
@@ -138,15 +139,15 @@ function turnRow(turn: Turn, places: Scope['places'], findingOfFault: Map<string
     label: labelOf(turn),
     time: call.exchange.time ?? null,
     title: cause?.title,
-    finding: cause && findingOfFault.get(faultId(cause)),
+    finding: cause?.finding,
     event: eventBefore(turn),
     prompt,
-    growth: prompt - (parent?.split.prompt ?? 0),
+    growth: isCounted ? prompt - (parent?.split.prompt ?? 0) : 0,
     read,
     written,
     lost,
     unreadWrite,
-    usd: isBlank ? null : usd,
+    usd: isCounted ? usd : null,
     wastedUsd,
     wastedSeconds: wastedSecondsOf(turn),
   };

@@ -1,6 +1,8 @@
+import { once } from '../base/memoise';
 import { sumUsd } from '../cache/cost';
 import { occurrencesOf, type Finding } from '../findings/findings';
 import { threadingOf, type Conversation, type Threading } from '../lineage/conversations';
+import { faultId } from '../model/fault';
 import type { FaultInTurn } from '../reminders/occurrences';
 import { basisOf } from '../turns/totals';
 import type { Turn } from '../turns/turn';
@@ -11,6 +13,8 @@ export interface Scope extends Threading {
   chosen: Conversation | undefined;
   turns: Turn[];
   findings: Finding[];
+  /** Those of the whole log. */
+  allFindings: Finding[];
 }
 
 /** A conversation that the log does not have stands for the whole log. */
@@ -21,37 +25,63 @@ export function scopeTo(
   threading = threadingOf(turns),
 ): Scope {
   const chosen = threading.conversations.find(({ id }) => id === conversation);
-  if (!chosen) return { ...threading, chosen, turns, findings };
+  if (!chosen) return { ...threading, chosen, turns, findings, allFindings: findings };
   return {
     ...threading,
     chosen,
     turns: chosen.turns,
-    findings: findingsWithin(new Set(chosen.turns), turns, findings),
+    findings: findingsWithin(chosen.turns, turns, findings),
+    allFindings: findings,
   };
 }
 
 /** The findings with only their occurrences on some turns, costliest first. Their ids stay those of the whole log. */
-function findingsWithin(part: Set<Turn>, turns: Turn[], findings: Finding[]): Finding[] {
+function findingsWithin(some: Turn[], all: Turn[], findings: Finding[]): Finding[] {
+  const numbers = some.map(({ n }) => n);
   return findings
-    .flatMap((finding) => {
-      const occurrences = occurrencesOf(finding, turns).filter(({ turn }) => part.has(turn));
-      const worst = costliest(occurrences);
-      if (!worst) return [];
-      if (occurrences.length === finding.turns.length) return finding;
-      const caused = occurrences.filter(isCause).map(({ turn }) => turn);
-      return {
-        ...finding,
-        message: worst.fault.message,
-        turns: occurrences.map(({ turn }) => turn.n),
-        lost: caused.reduce((sum, { lost }) => sum + lost, 0),
-        unreadWrite: caused.reduce((sum, { unreadWrite }) => sum + unreadWrite, 0),
-        wastedUsd: sumUsd(caused.map(({ wastedUsd }) => wastedUsd)),
-        wastedSeconds: sumWastedSeconds(caused),
-        basis: basisOf(occurrences.map(({ turn }) => turn)),
-        hidden: caused.length === 0,
-      };
-    })
+    .map((finding) => findingWithin(numbers, all, finding))
+    .filter((finding) => finding !== undefined)
     .sort((a, b) => (b.wastedUsd ?? 0) - (a.wastedUsd ?? 0) || b.lost - a.lost);
+}
+
+/** A report narrows each finding to each conversation, which must not take a pass over all of the finding's turns. */
+const turnSetOf = once(({ turns }: Finding) => new Set(turns));
+
+function findingWithin(numbers: number[], all: Turn[], finding: Finding): Finding | undefined {
+  const affected = turnSetOf(finding);
+  const turns = numbers.filter((n) => affected.has(n));
+  if (turns.length === 0) return undefined;
+  if (turns.length === finding.turns.length) return finding;
+  const occurrences = occurrencesOf({ ...finding, turns }, all);
+  const caused = occurrences.filter(isCause).map(({ turn }) => turn);
+  return {
+    ...finding,
+    message: costliest(occurrences)?.fault.message ?? finding.message,
+    turns,
+    lost: caused.reduce((sum, { lost }) => sum + lost, 0),
+    unreadWrite: caused.reduce((sum, { unreadWrite }) => sum + unreadWrite, 0),
+    wastedUsd: sumUsd(caused.map(({ wastedUsd }) => wastedUsd)),
+    wastedSeconds: sumWastedSeconds(caused),
+    basis: basisOf(occurrences.map(({ turn }) => turn)),
+    hidden: caused.length === 0,
+  };
+}
+
+export interface TurnCause {
+  title: string;
+  /** The id of its finding. */
+  finding?: string;
+}
+
+/** Names a turn's first fault. A finding can join faults with different titles, and all of them then go by its title. */
+export function causeNamer(findings: Finding[]): (turn: Turn) => TurnCause | undefined {
+  const findingsByFault = new Map<string, Finding>();
+  for (const finding of findings) for (const id of finding.faults) findingsByFault.set(id, finding);
+  return ({ faults: [fault] }) => {
+    if (!fault) return undefined;
+    const finding = findingsByFault.get(faultId(fault));
+    return { title: finding?.title ?? fault.title, finding: finding?.id };
+  };
 }
 
 /** The turn on which a finding cost the most. */

@@ -4,8 +4,10 @@ import { mapOf } from '../../../src/core/view/map';
 import { mapAnswers } from '../../../src/core/view/map-answers';
 import { addPieces, NO_PIECE, piecesUpTo } from '../../../src/core/view/map-pieces';
 import { isNote, missFrom, notesOf, rowsOf, shownTurns } from '../../../src/core/view/map-rows';
+import { mapReportOf } from '../../../src/core/view/map-report';
 import { scopeTo } from '../../../src/core/view/scope';
-import { claude, conversation, history, RULES, sent, sessionOf, tool, TOOLS, user } from '../builder';
+import { reportAnswers } from '../../../webview/report/answers';
+import { assistant, claude, conversation, history, prose, RULES, sent, sessionOf, tool, TOOLS, user } from '../builder';
 
 const NO_FILTER = { text: '', found: [], isOnlyMisses: false };
 
@@ -13,7 +15,7 @@ function mapFor(items) {
   const session = sessionOf(items);
   const findings = session.findings();
   const scope = scopeTo(null, session.turns(), findings);
-  return { view: mapOf(session.turns(), scope), answers: mapAnswers(session, scope, findings) };
+  return { view: mapOf(session.turns(), scope), answers: mapAnswers(session, scope) };
 }
 
 /** Each row as the numbers of its turns, and each line as its words. */
@@ -131,4 +133,25 @@ test('stored lists share their start, and come back whole', () => {
     [a, b, c],
     [c, b, c],
   ]);
+});
+
+test('a report has the layouts and texts of the open log, also as thinking is dropped and history is edited', () => {
+  const thought = (n) => ({ type: 'thinking', thinking: prose(`thought ${n}`, 5), signature: 'c2ln' });
+  const call = (n) => ({ type: 'tool_use', id: `call_${n}`, name: 'find_order', input: { n } });
+  const result = (n) => ({ type: 'tool_result', tool_use_id: `call_${n}`, content: `Order ${n}` });
+  const messages = [1, 2, 3].flatMap((n) => [
+    user(`Where is order ${n}?`),
+    assistant(thought(n), call(n)),
+    user(result(n)),
+    assistant('On its way.'),
+  ]);
+  const histories = [1, 3, 5, 7, 9].map((length) => messages.slice(0, length));
+  histories.push(messages.slice(0, 11).with(4, user('And order two?')));
+  const session = sessionOf(histories.map((messages) => claude({ model: 'claude-sonnet-4-5', messages })));
+  const scope = scopeTo(null, session.turns(), session.findings());
+  const report = mapReportOf(session, scope, { title: '', hasText: true, places: {} });
+  const [live, stored] = [mapAnswers(session, scope), reportAnswers(report, report.scopes[0])];
+  const numbers = [1, 2, 3, 4, 5, 6];
+  expect(stored.layouts(numbers)).toEqual(live.layouts(numbers));
+  expect(numbers.map(stored.texts)).toEqual(numbers.map(live.texts));
 });
