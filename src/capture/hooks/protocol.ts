@@ -1,4 +1,4 @@
-// What a hook and the recorder agree on. The Python hook has the same in channel.py.
+// What a hook and the recorder agree on. The Python hook has the same in channel.py and packets.py.
 import type { Launch } from '../../core/model/exchange';
 
 /** Names the channel: a private folder that says where the recorder listens. It never holds a request. */

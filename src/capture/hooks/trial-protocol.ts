@@ -1,4 +1,4 @@
-// What a hook and a trial's driver agree on. The Python hook has the same in trial.py and clock.py.
+// What a hook and a trial's driver agree on. The Python hook has the same in driver.py, streams.py and clock.py.
 import type { BigIntStats } from 'node:fs';
 
 /** Holds `TrialSettings` as JSON. It is set only in a trial. */
@@ -41,19 +41,19 @@ export interface Typing {
   choice?: boolean;
 }
 
-/** Three little-endian doubles: at the real time `since` the clock showed `time`, and the next event is at `limit`. */
-export type ClockSetting = [since: number, time: number, limit: number];
+/** Three little-endian doubles: the real time at which the clock was set, what it showed then, and its next event. */
+export type ClockSetting = [setAt: number, setTo: number, nextEvent: number];
 export const CLOCK_BYTES = 24;
 
-/** Past its limit the clock crawls, so that a slow machine still reads the second that the capture read. */
+/** Past the next event the clock crawls, so that a slow machine still reads the second that the capture read. */
 const CRAWL_RATE = 0.01;
 /** Then it runs again, so that a timeout which is measured with it still ends. */
 const LONGEST_CRAWL_MS = 15_000;
 
-export function readClock([since, time, limit]: ClockSetting, realTime: number): number {
-  const free = time + Math.max(0, realTime - since);
-  const crawled = Math.min(Math.max(0, free - Math.max(time, limit)), LONGEST_CRAWL_MS);
-  return Math.floor(free - crawled * (1 - CRAWL_RATE));
+export function readClock([setAt, setTo, nextEvent]: ClockSetting, realTime: number): number {
+  const atFullSpeed = setTo + Math.max(0, realTime - setAt);
+  const crawlingMs = Math.min(Math.max(0, atFullSpeed - Math.max(setTo, nextEvent)), LONGEST_CRAWL_MS);
+  return Math.floor(atFullSpeed - crawlingMs * (1 - CRAWL_RATE));
 }
 
 export function decodeClock(bytes: Buffer): ClockSetting {

@@ -20,7 +20,7 @@ const { setTimeout } = load('node:timers') as typeof Timers;
 const uptime = process.uptime.bind(process);
 
 const deliveries = new Set<Delivery>();
-let held = 0;
+let heldBytes = 0;
 let timer: NodeJS.Timeout | undefined;
 let isExitWatched = false;
 let isExiting = false;
@@ -45,7 +45,10 @@ export class Delivery {
   private endedAt: number | undefined;
   private retryAt = 0;
 
-  /** `onExit` may add the last packet of a call that is still open when the process exits. */
+  /**
+   * `onExit` may add the last packet of a call that is still open when the process exits.
+   * With `marksLoss`, a failed delivery leaves a `lost-` file.
+   */
   constructor(
     private readonly onExit: () => void,
     private readonly marksLoss: boolean,
@@ -57,8 +60,8 @@ export class Delivery {
 
   add(packet: Buffer, isLast = false): void {
     if (!deliveries.has(this)) return;
-    if (held + packet.length > MAX_HELD_BYTES) return this.giveUp();
-    held += packet.length;
+    if (heldBytes + packet.length > MAX_HELD_BYTES) return this.giveUp();
+    heldBytes += packet.length;
     if (packet.length > 0) this.packets.push(packet);
     if (isLast) this.endedAt = now();
     this.flush();
@@ -115,7 +118,7 @@ export class Delivery {
   private close(): void {
     if (!deliveries.has(this)) return;
     deliveries.delete(this);
-    for (const packet of this.packets.splice(0)) held -= packet.length;
+    for (const packet of this.packets.splice(0)) heldBytes -= packet.length;
     this.disconnect();
   }
 
@@ -133,9 +136,14 @@ export class Delivery {
       delivery.onExit();
     }
     const pause = new Int32Array(new SharedArrayBuffer(4));
-    for (let progressed = now(); now() - progressed < EXIT_TIMEOUT_MS; Atomics.wait(pause, 0, 0, 1)) {
-      for (const delivery of deliveries) if (delivery.flush()) progressed = now();
+    let progressedAt = now();
+    while (now() - progressedAt < EXIT_TIMEOUT_MS) {
+      for (const delivery of deliveries) {
+        const hasProgressed = delivery.flush();
+        if (hasProgressed) progressedAt = now();
+      }
       if (![...deliveries].some(({ connection }) => connection)) break;
+      Atomics.wait(pause, 0, 0, 1);
     }
     for (const delivery of deliveries) delivery.giveUp();
   }

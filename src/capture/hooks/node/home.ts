@@ -1,4 +1,4 @@
-// In a trial: has each path under the home folder's copy filled in before the program uses it.
+// In a trial: before the program uses a path in its scratch home folder, the driver is asked to copy that file in.
 import type * as Fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join, resolve, sep } from 'node:path';

@@ -24,21 +24,23 @@ elif _channel:
 if _obstacle and os.environ.get("CACHEBLAME_OFFLINE"):
     _message = "cacheblame: " + _runtime + " was stopped, because the hook cannot keep it offline: " + _obstacle + ".\n"
     os.write(2, _message.encode("utf-8"))
-    # Python would print an exception from this file, and go on.
+    # An exception would not stop Python, which prints it and goes on. 126 is a shell's code for "cannot execute".
     os._exit(126)
 
+# Tell the recorder which runtime has loaded the hook.
 try:
     if _channel:
         os.close(os.open(os.path.join(_channel, "loaded-" + _runtime), os.O_CREAT | os.O_WRONLY, 0o600))
 except OSError:
     pass
 
+# With this folder off the path, the same import finds the user's own sitecustomize, if there is one.
 sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _folder]
-_this = sys.modules.pop(__name__)
+_this_module = sys.modules.pop(__name__)
 try:
     __import__(__name__)
 except ImportError as _error:
     if getattr(_error, "name", __name__) != __name__:
         raise
 finally:
-    sys.modules.setdefault(__name__, _this)
+    sys.modules.setdefault(__name__, _this_module)

@@ -11,7 +11,7 @@ const replies = new WeakMap<object, Served>();
 let hasToldVariables = false;
 let isReplyTapped = false;
 
-/** One request and its reply. Each is copied only up to its limit. */
+/** `sent` takes what the client sent, and `received` what it got back. Each is copied only up to its limit. */
 export class Served {
   private readonly packets: Packets | undefined;
   private requestBytes = 0;
@@ -19,7 +19,7 @@ export class Served {
   private isAnswered = false;
 
   constructor(request: Omit<RequestEvent, 'type'>) {
-    // A request may hold a key from one of them. By now the program has read its env files.
+    // A request may hold a key from an environment variable. By now the program has read its env files.
     if (!hasToldVariables) report({ type: 'variables', env: { ...process.env } });
     this.packets = startReport({ type: 'request', ...request });
     hasToldVariables = this.packets !== undefined;

@@ -1,4 +1,10 @@
-"""Cacheblame's hook. Until a program imports an HTTP library, it only watches the imports and standard input."""
+"""Cacheblame's hook. Until a program imports an HTTP library, it only watches the imports and standard input.
+
+A `tap_` module patches one library so as to copy what passes through it, and changes nothing.
+
+The hook runs in every Python of a capture, so it must start quickly. That is why imports are made late, and why each
+module sets `TYPE_CHECKING` itself and does not import `typing`.
+"""
 
 import atexit
 import os
@@ -8,7 +14,7 @@ from .imports import after_import
 
 # Read now, before the program can change its folder.
 START = {"cwd": os.getcwd(), "time": round(time() * 1000)}
-# In the editor no command is known, and a capture stops only when the user says so.
+# Only `cacheblame run` sets this variable. The editor's capture terminal does not.
 IS_UNDER_RUN = "CACHEBLAME_STDIN" in os.environ
 
 _is_installed = False
@@ -51,7 +57,7 @@ def install() -> None:
 
 
 def _mark_running() -> None:
-    """By this file, `run` tells the user of a process that outlives it."""
+    """Keeps a file for as long as this process lives, so that `run` can name the processes that outlive it."""
     mark = os.path.join(os.environ["CACHEBLAME_CHANNEL"], f"running-{os.getpid()}")
 
     def remove() -> None:

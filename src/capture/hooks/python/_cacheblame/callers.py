@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 
     Stack = list[tuple[str, int]]
 
-_OURS = os.path.dirname(__file__) + os.sep
-_STANDARD = os.path.dirname(os.__file__) + os.sep
+_HOOK_FOLDER = os.path.dirname(__file__) + os.sep
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Commands such as pytest and uvicorn.
-_SCRIPTS = os.path.dirname(sys.executable or "?") + os.sep
+_SCRIPTS_FOLDER = os.path.dirname(sys.executable or "?") + os.sep
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages", "debugpy", "pydev"}
 _MAX_FRAMES = 200
 
 # An SDK's call that is handed straight to `gather` or to a pool runs with none of the user's frames under it. So each
-# task and thread has a note of the lines that gave it its work.
-_notes: weakref.WeakKeyDictionary[object, Stack | None] = weakref.WeakKeyDictionary()
+# task and thread inherits the lines that gave it its work.
+_inherited_callers: weakref.WeakKeyDictionary[object, Stack | None] = weakref.WeakKeyDictionary()
 
 
 @guarded
@@ -40,60 +40,64 @@ def find_callers() -> Stack:
         # Under the event loop is only the line that started it.
         if code.co_name == "_run" and frame.f_globals.get("__name__") == "asyncio.events":
             break
-        if _is_own(code.co_filename):
+        if _is_users_file(code.co_filename):
             stack.append((code.co_filename, frame.f_lineno))
         frame = frame.f_back
-    stack += _notes.get(_current_worker()) or []
+    stack += _inherited_callers.get(_current_worker()) or []
     # A task that starts its own successor would otherwise hand on a longer stack each time.
     return list(dict.fromkeys(stack))[:_MAX_FRAMES]
 
 
 @functools.cache
-def _is_own(file: str) -> bool:
-    if file.startswith(("<", _OURS, _STANDARD, _SCRIPTS)):
+def _is_users_file(file: str) -> bool:
+    if file.startswith(("<", _HOOK_FOLDER, _STANDARD_LIBRARY, _SCRIPTS_FOLDER)):
         return False
     return _LIBRARY_FOLDERS.isdisjoint(file.replace("\\", "/").split("/"))
 
 
+class _MainThread:
+    """Stands for the only thread of a program that has not imported `threading`. It inherits no callers."""
+
+
 def _current_worker() -> object:
+    """The running task, or else the thread."""
     asyncio = sys.modules.get("asyncio")
     task = asyncio.current_task() if asyncio and asyncio._get_running_loop() else None
     threading = sys.modules.get("threading")
-    # A program that has not imported it has only its main thread, which has no note.
-    return task or (threading.current_thread() if threading else _current_worker)
+    return task or (threading.current_thread() if threading else _MainThread)
 
 
 @guarded
-def _note(worker: object, stack: Stack | None) -> None:
-    _notes[worker] = stack
+def _pass_on(worker: object, stack: Stack | None) -> None:
+    _inherited_callers[worker] = stack
 
 
-def _note_tasks(module: ModuleType) -> None:
+def _patch_tasks(module: ModuleType) -> None:
     @around(module.BaseEventLoop, "create_task")
     def _(create_task: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         task = create_task(*args, **kwargs)
-        _note(task, find_callers())
+        _pass_on(task, find_callers())
         return task
 
 
-def _note_threads(module: ModuleType) -> None:
+def _patch_threads(module: ModuleType) -> None:
     @before(module.Thread, "start")
     def _(thread: Any) -> None:
         # A thread with no target is a library's worker, whose later work comes from other lines.
         if thread._target:
-            _note(thread, find_callers())
+            _pass_on(thread, find_callers())
 
 
-def _note_pool_work(module: ModuleType) -> None:
+def _patch_thread_pools(module: ModuleType) -> None:
     @before(module._WorkItem, "__init__")
     def _submitted(work: object, /, *_args: Any, **_kwargs: Any) -> None:
-        _note(work, find_callers())
+        _pass_on(work, find_callers())
 
     @before(module._WorkItem, "run")
     def _started(work: object, /, *_args: Any) -> None:
-        _note(_current_worker(), _notes.get(work))
+        _pass_on(_current_worker(), _inherited_callers.get(work))
 
 
-after_import("asyncio.base_events", _note_tasks)
-after_import("threading", _note_threads)
-after_import("concurrent.futures.thread", _note_pool_work)
+after_import("asyncio.base_events", _patch_tasks)
+after_import("threading", _patch_threads)
+after_import("concurrent.futures.thread", _patch_thread_pools)

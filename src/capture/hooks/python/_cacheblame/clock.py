@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# trial-protocol.ts explains these, and has the same formula.
+# `ClockSetting` and `readClock` in trial-protocol.ts explain these, and have the same formula.
 _SETTING = struct.Struct("<3d")
 _CRAWL_RATE = 0.01
 _LONGEST_CRAWL_MS = 15_000
@@ -26,10 +26,11 @@ def shift(path: str) -> None:
     real_time = time.time
 
     def now() -> float:
-        since, shown, limit = _SETTING.unpack_from(shared)
-        free = shown + max(0, real_time() * 1000 - since)
-        crawled = min(max(0, free - max(shown, limit)), _LONGEST_CRAWL_MS)
-        return float(free - crawled * (1 - _CRAWL_RATE)) / 1000
+        """Runs at full speed up to the next recorded event, and then crawls for a while."""
+        set_at, set_to, next_event = _SETTING.unpack_from(shared)
+        at_full_speed = set_to + max(0, real_time() * 1000 - set_at)
+        crawling_ms = min(max(0, at_full_speed - max(set_to, next_event)), _LONGEST_CRAWL_MS)
+        return float(at_full_speed - crawling_ms * (1 - _CRAWL_RATE)) / 1000
 
     _shift_time(now)
     _shift_datetime(now)
@@ -39,7 +40,8 @@ def _shift_time(now: Callable[[], float]) -> None:
     def defaulting_to_now(convert: Callable[[float], Any]) -> Callable[..., Any]:
         return lambda seconds=None: convert(now() if seconds is None else seconds)
 
-    strftime, asctime = time.strftime, time.asctime
+    strftime = time.strftime
+    asctime = time.asctime
     functions: dict[str, Callable[..., Any]] = {
         "time": now,
         "time_ns": lambda: int(now() * 1e9),
@@ -58,7 +60,9 @@ def _shift_datetime(now: Callable[[], float]) -> None:
     """The methods are replaced inside the built-in types, so every object keeps its class, as pickle needs."""
 
     def replace(kind: type, name: str, method: Callable[..., Any]) -> None:
-        gc.get_referents(vars(kind))[0][name] = classmethod(method)
+        # `vars` gives a read-only view of the type's dictionary.
+        attributes = gc.get_referents(vars(kind))[0]
+        attributes[name] = classmethod(method)
         ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
 
     utc = datetime.timezone.utc

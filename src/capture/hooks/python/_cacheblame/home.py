@@ -1,4 +1,4 @@
-"""In a trial: has each path under the home folder's copy filled in before the program uses it."""
+"""In a trial: before the program uses a path in its scratch home folder, the driver is asked to copy that file in."""
 
 from __future__ import annotations
 
@@ -13,12 +13,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_REQUESTS = json.loads(os.environ["CACHEBLAME_HOME"])
-_HOMES = tuple(home + os.sep for home in _REQUESTS["homes"])
-_EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.remove", "sqlite3.connect"}
+# `HomeRequests` in home-protocol.ts.
+_SETTINGS = json.loads(os.environ["CACHEBLAME_HOME"])
+_HOMES = tuple(home + os.sep for home in _SETTINGS["homes"])
+_PROJECT = _SETTINGS["project"] + os.sep
+_FILE_EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.remove", "sqlite3.connect"}
 _LONGEST_WAIT_MS = 30_000
 
-_asked: set[str] = set()
+_requested_paths: set[str] = set()
 
 
 def install() -> None:
@@ -33,7 +35,7 @@ def install() -> None:
 
 def _observe(module: Any, name: str) -> None:
     original = getattr(module, name)
-    before(module, name)(_ask)
+    before(module, name)(_request_copy)
     # shutil and pathlib look a function up in these to learn what it can do.
     for functions in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
         if original in functions:
@@ -41,20 +43,21 @@ def _observe(module: Any, name: str) -> None:
 
 
 def _on_event(event: str, args: tuple[Any, ...]) -> None:
-    if event in _EVENTS:
-        guarded(_ask)(args[0])
+    if event in _FILE_EVENTS:
+        guarded(_request_copy)(args[0])
 
 
-def _ask(given: Any, *_args: Any, **_kwargs: Any) -> None:
+def _request_copy(given: Any, *_args: Any, **_kwargs: Any) -> None:
     if not isinstance(given, (str, os.PathLike)):
         return
     path = os.path.abspath(given)
-    if not path.startswith(_HOMES) or path.startswith(_REQUESTS["project"] + os.sep) or path in _asked:
+    if not path.startswith(_HOMES) or path.startswith(_PROJECT) or path in _requested_paths:
         return
-    _asked.add(path)
-    request = os.path.join(_REQUESTS["folder"], os.urandom(8).hex())
+    _requested_paths.add(path)
+    request = os.path.join(_SETTINGS["folder"], os.urandom(8).hex())
     with open(request, "wb") as file:
         file.write(path.encode() + b"\n")
+    # The driver removes the request once the file is there.
     for _ in range(_LONGEST_WAIT_MS):
         if not os.path.exists(request):
             return

@@ -27,32 +27,45 @@ def after_import(name: str, patch: Patch) -> None:
 
 def _apply(patch: Patch, module: ModuleType) -> None:
     try:
-        (__import__(f"{__package__}.{patch}", fromlist=["patch"]).patch if isinstance(patch, str) else patch)(module)
+        if isinstance(patch, str):
+            __import__(f"{__package__}.{patch}", fromlist=["patch"]).patch(module)
+        else:
+            patch(module)
     except Exception:
         # A version of the library that we do not know goes uncaptured, and works as ever.
         return
 
 
 class _Watcher:
+    """An import finder that has the other finders find a module, and adds the patches to its loader."""
+
     def __init__(self) -> None:
-        self._asking: set[str] = set()
+        self._being_found: set[str] = set()
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        # Another watcher, such as a tracer's, may ask all the finders in its turn.
-        if name not in _patches or name in self._asking:
+        # The search comes back here: through our own loop over the finders, or through that of a tracer.
+        if name not in _patches or name in self._being_found:
             return None
-        self._asking.add(name)
+        self._being_found.add(name)
         try:
-            finders = (finder for finder in sys.meta_path if hasattr(finder, "find_spec"))
-            spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
+            spec = _find_spec(name, path, target)
         finally:
-            self._asking.discard(name)
+            self._being_found.discard(name)
         try:
             if spec:
                 _patch_after_loading(spec)
         except (AttributeError, TypeError):
+            # This loader has no `exec_module` that can be replaced.
             pass
         return spec
+
+
+def _find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None) -> ModuleSpec | None:
+    for finder in sys.meta_path:
+        spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+        if spec:
+            return spec
+    return None
 
 
 def _patch_after_loading(spec: ModuleSpec) -> None:

@@ -1,14 +1,14 @@
-"""Under --offline: leads the requests of the clients that we know to the scripted provider, and refuses the rest."""
+"""Under --offline: diverts the requests of the HTTP clients that we know to the scripted provider."""
 
 from __future__ import annotations
 
-import os
-import re
 import socket
 import sys
 from urllib.parse import urlsplit
 
+from . import offline_guard
 from .imports import after_import
+from .offline_guard import LOOPBACK, PROVIDER_PORT, PROXY_PORT
 from .patching import around
 from .paths import is_model_path
 from .tap_sockets import report_connection
@@ -19,16 +19,11 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-_PROVIDER, _PROXY = map(int, os.environ["CACHEBLAME_OFFLINE"].split(","))
-_ORIGIN = f"http://127.0.0.1:{_PROVIDER}"
-_LOOPBACK = re.compile(r"(?:(?:.+\.)?localhost\.?|(?:::ffff:)?127(?:\.\d+){3}|0\.0\.0\.0|::1?|)", re.IGNORECASE)
-_REQUEST_LINE = re.compile(rb"([A-Z]+) (\S+) HTTP/1")
+_PROVIDER_ORIGIN = f"http://127.0.0.1:{PROVIDER_PORT}"
 
 
 def install() -> None:
-    sys.addaudithook(_guard_connections)
-    _guard_writes(socket.socket, "send", "sendall")
-    after_import("ssl", _guard_tls_writes)
+    offline_guard.install()
     after_import("httpx", _divert_httpx)
     after_import("httpx2", _divert_httpx)
     after_import("aiohttp", _divert_aiohttp)
@@ -38,25 +33,34 @@ def install() -> None:
 
 
 def _diverted_path(method: str, url: object) -> str | None:
-    """Servers on this machine stay in reach. But one may be a gateway, so none gets a model request."""
+    """The path at which the provider takes this request, or None if it goes where it was meant to.
+
+    Servers on this machine stay in reach. But one may be a gateway, so none gets a model request.
+    """
     parts = urlsplit(str(url))
-    is_for_model = method.upper() == "POST" and is_model_path(parts.path) and parts.port not in (_PROVIDER, _PROXY)
-    if parts.scheme not in ("http", "https") or (_LOOPBACK.fullmatch(parts.hostname or "") and not is_for_model):
+    is_for_model = method.upper() == "POST" and is_model_path(parts.path)
+    may_reach_gateway = is_for_model and parts.port not in (PROVIDER_PORT, PROXY_PORT)
+    is_local = LOOPBACK.fullmatch(parts.hostname or "") is not None
+    if parts.scheme not in ("http", "https") or (is_local and not may_reach_gateway):
         return None
     if parts.hostname and parts.port:
         # The provider passes on what only looks like a model request, and so connects in the program's place.
         report_connection(parts.hostname, parts.port)
-    host = parts.netloc.rpartition("@")[2].removesuffix(":443" if parts.scheme == "https" else ":80")
-    return f"/cacheblame-offline/{parts.scheme}/{host}{parts.path}{'?' if parts.query else ''}{parts.query}"
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    host = parts.netloc.rpartition("@")[2].removesuffix(default_port)
+    query = f"?{parts.query}" if parts.query else ""
+    return f"/cacheblame-offline/{parts.scheme}/{host}{parts.path}{query}"
 
 
 def _divert_httpx(httpx: ModuleType) -> None:
     def diverted(request: Any) -> Any:
         path = _diverted_path(request.method, request.url)
+        if not path:
+            return None
         options = {"headers": request.headers, "stream": request.stream, "extensions": request.extensions}
-        return path and httpx.Request(request.method, _ORIGIN + path, **options)
+        return httpx.Request(request.method, _PROVIDER_ORIGIN + path, **options)
 
-    # The client's own transport may lead to a network's proxy. These keep no connection, so nothing need close them.
+    # A new transport, since the client's own may lead to a proxy. It keeps no connection, so nothing need close it.
     settings = {"verify": False, "limits": httpx.Limits(max_keepalive_connections=0)}
 
     @around(httpx.HTTPTransport, "handle_request")
@@ -75,7 +79,7 @@ def _divert_aiohttp(aiohttp: ModuleType) -> None:
     def _(request: Callable[..., Any], session: Any, method: str, str_or_url: Any, **kwargs: Any) -> Any:
         path = _diverted_path(method, session._build_url(str_or_url))
         if path:
-            str_or_url = sys.modules["yarl"].URL(_ORIGIN + path, encoded=True)
+            str_or_url = sys.modules["yarl"].URL(_PROVIDER_ORIGIN + path, encoded=True)
             kwargs.update(proxy=None, proxy_auth=None)
         return request(session, method, str_or_url, **kwargs)
 
@@ -87,7 +91,8 @@ def _divert_urllib3(pools: ModuleType) -> None:
         origin = f"{pool.scheme}://{host}:{pool.port}" if pool.port else f"{pool.scheme}://{host}"
         path = _diverted_path(method, origin + url if url.startswith("/") else url)
         if path:
-            pool, url = pools.HTTPConnectionPool("127.0.0.1", _PROVIDER), path
+            pool = pools.HTTPConnectionPool("127.0.0.1", PROVIDER_PORT)
+            url = path
         return urlopen(pool, method, url, *args, **kwargs)
 
 
@@ -97,7 +102,7 @@ def _divert_urllib(urllib: ModuleType) -> None:
         path = _diverted_path(req.get_method(), req.full_url)
         if not path:
             return do_open(handler, http_class, req, **kwargs)
-        other = urllib.Request(_ORIGIN + path, req.data, dict(req.header_items()), method=req.get_method())
+        other = urllib.Request(_PROVIDER_ORIGIN + path, req.data, dict(req.header_items()), method=req.get_method())
         other.timeout = req.timeout
         return do_open(handler, urllib.http.client.HTTPConnection, other)
 
@@ -110,57 +115,11 @@ def _divert_http_client(client: ModuleType) -> None:
         host = f"[{name}]" if ":" in name else name
         origin = f"{scheme}://{host}:{connection._tunnel_port or connection.port}"
         path = _diverted_path(method, origin + url if url.startswith("/") else url)
-        # One connection may carry requests for both, and it connects again when it has no socket.
+        # One connection may carry diverted requests and others. Once closed, it connects to its own host again.
         was_diverted = vars(connection).pop("_cacheblame_diverted", False)
         if path or was_diverted:
             connection.close()
         if path:
-            connection.sock = socket.create_connection(("127.0.0.1", _PROVIDER))
+            connection.sock = socket.create_connection(("127.0.0.1", PROVIDER_PORT))
             connection._cacheblame_diverted = True
         return putrequest(connection, method, path or url, *args, **kwargs)
-
-
-def _guard_connections(event: str, args: tuple[Any, ...]) -> None:
-    if event == "socket.getaddrinfo":
-        host = args[0]
-    elif event == "socket.connect" and isinstance(args[1], tuple) and args[0].type == socket.SOCK_STREAM:
-        host = args[1][0]
-    else:
-        return
-    host = host.decode() if isinstance(host, bytes) else host or ""
-    if not _LOOPBACK.fullmatch(host) and host != socket.gethostname():
-        raise _refusal(f"a connection to {host}")
-
-
-def _guard_tls_writes(ssl: ModuleType) -> None:
-    _guard_writes(ssl.SSLSocket, "send")
-    _guard_writes(ssl.SSLObject, "write")
-
-
-def _guard_writes(owner: type, *names: str) -> None:
-    def write(original: Callable[..., Any], connection: Any, data: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if _is_forbidden(bytes(memoryview(data).cast("B")[:2048])) and not _is_ours(connection):
-            raise _refusal("a model request that it cannot answer")
-        return original(connection, data, *args, **kwargs)
-
-    for name in names:
-        around(owner, name)(write)
-
-
-def _is_forbidden(start: bytes) -> bool:
-    """The start of a model request, or of any request that asks a proxy on this machine to reach another."""
-    match = _REQUEST_LINE.match(start)
-    if not match:
-        return False
-    method, target = match[1], match[2].decode("latin-1")
-    is_sending = method == b"POST" or b"\nupgrade: " in start.lower()
-    return not target.startswith("/") or (is_sending and is_model_path(target))
-
-
-def _is_ours(connection: Any) -> bool:
-    peer = connection.getpeername() if isinstance(connection, socket.socket) else None
-    return isinstance(peer, tuple) and peer[1] in (_PROVIDER, _PROXY)
-
-
-def _refusal(what: str) -> OSError:
-    return ConnectionRefusedError(f"cacheblame run --offline refuses {what}.")

@@ -1,4 +1,4 @@
-"""Ways to put our code beside a library's."""
+"""Wraps the methods of a library, and keeps the hook's own errors from the program."""
 
 from __future__ import annotations
 
@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
     P = ParamSpec("P")
     R = TypeVar("R")
+
+# As in `inspect`, which takes longer to import than the hook may.
+_CO_COROUTINE = 0x80
 
 
 def guarded(function: Callable[P, R]) -> Callable[P, R | None]:
@@ -37,7 +40,8 @@ def around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
         async def coroutine(*args: Any, **kwargs: Any) -> Any:
             return await wrapper(original, *args, **kwargs)
 
-        is_coroutine = getattr(getattr(original, "__code__", None), "co_flags", 0) & _CO_COROUTINE
+        code = getattr(original, "__code__", None)
+        is_coroutine = getattr(code, "co_flags", 0) & _CO_COROUTINE
         setattr(owner, name, functools.wraps(original)(coroutine if is_coroutine else method))
 
     return replace
@@ -55,7 +59,3 @@ def before(owner: Any, name: str) -> Callable[[Callable[..., None]], None]:
             return original(*args, **kwargs)
 
     return observe
-
-
-# As in `inspect`, which takes longer to import than the hook may.
-_CO_COROUTINE = 0x80

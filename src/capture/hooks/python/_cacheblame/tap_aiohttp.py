@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# By the id of the connection's protocol while a request is written, and of the body's reader while a response is read.
+# While a request is written: by the `id` of the connection's protocol.
 _sending: dict[int, Copy] = {}
+# While a response is read: by the `id` of the body's reader.
 _receiving: dict[int, Copy] = {}
 
 
@@ -62,10 +63,10 @@ def patch(aiohttp: ModuleType) -> None:
 
 @guarded
 def _copy_request(request: Any, connection: Any) -> Copy | None:
-    # The writer compresses after we have seen the body.
-    headers = (
-        pair for pair in request.headers.items() if not (request.compress and pair[0].lower() == "content-encoding")
-    )
+    headers = request.headers.items()
+    if request.compress:
+        # aiohttp compresses the body after it is copied, so the copy has no such encoding.
+        headers = [(name, value) for name, value in headers if name.lower() != "content-encoding"]
     copy = start_copy(request.method, request.url, headers)
     _sending.pop(id(connection.protocol), None)
     if copy:
@@ -84,8 +85,8 @@ def _copy_response(response: Any) -> None:
     # What came with the head has been fed already.
     for chunk in getattr(reader, "_buffer", ()):
         copy.received(chunk)
-    _receiving[id(reader)] = copy
     key = id(reader)
+    _receiving[key] = copy
     reader.on_eof(lambda: _receiving.pop(key, copy).end())
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from .patching import around, before, guarded
-from .reports import Served, report
+from .reports import report
+from .served import Served
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,18 +12,18 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# By the identity of the request.
-_open: dict[int, Served | None] = {}
+# The requests that have no reply yet, by their `id`.
+_unanswered: dict[int, Served | None] = {}
 
 
 def patch(module: ModuleType) -> None:
     @around(module.RequestHandler, "_handle_request")
     async def _(handle: Callable[..., Any], handler: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
-        _open[id(request)] = _start(request)
+        _unanswered[id(request)] = _start(request)
         try:
             return await handle(handler, request, *args, **kwargs)
         finally:
-            served = _open.pop(id(request), None)
+            served = _unanswered.pop(id(request), None)
             if served:
                 served.abandon()
 
@@ -38,7 +39,7 @@ def _start(request: Any) -> Served:
 
 def _finish(_handler: Any, request: Any, response: Any, *_args: Any) -> None:
     """Before the reply is sent, since the client may stop the server as soon as it has it."""
-    served = _open.pop(id(request), None)
+    served = _unanswered.pop(id(request), None)
     if not served:
         return
     body = request._read_bytes

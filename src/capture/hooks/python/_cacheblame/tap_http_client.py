@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .copies import Copy, start_copy
+from .http1 import END_OF_HEAD, join_codings, parse_head
 from .patching import around, before, guarded
 
 TYPE_CHECKING = False
@@ -52,17 +53,19 @@ def _end(connection: Any) -> None:
 
 @guarded
 def _copy_head(connection: Any, data: bytes) -> None:
-    if data.startswith(b"POST "):
-        # botocore sends the body with the head.
-        head, _, data = data.partition(b"\r\n\r\n")
-        request_line, *lines = head.decode("latin-1").split("\r\n")
-        headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
-        url = request_line.split()[1]
-        if url.startswith("/"):
-            url = f"{'https' if hasattr(connection.sock, 'cipher') else 'http'}://{headers.get('host')}{url}"
-        headers["content-encoding"] = _codings(headers.get("content-encoding"), headers.get("transfer-encoding"))
-        connection._cacheblame_copy = start_copy("POST", url, headers.items())
-        _copy_body(connection, data)
+    if not data.startswith(b"POST "):
+        return
+    # botocore sends the body with the head.
+    head, _, body = data.partition(END_OF_HEAD)
+    request_line, header_list = parse_head(head)
+    headers = dict(header_list)
+    url = request_line.split()[1]
+    if url.startswith("/"):
+        scheme = "https" if hasattr(connection.sock, "cipher") else "http"
+        url = f"{scheme}://{headers.get('host')}{url}"
+    headers["content-encoding"] = join_codings(headers.get("content-encoding"), headers.get("transfer-encoding"))
+    connection._cacheblame_copy = start_copy("POST", url, headers.items())
+    _copy_body(connection, body)
 
 
 def _copy_body(connection: Any, data: bytes) -> None:
@@ -73,14 +76,9 @@ def _copy_body(connection: Any, data: bytes) -> None:
 
 @guarded
 def _copy_response(response: Any, copy: Copy) -> None:
-    encoding = _codings(response.getheader("content-encoding"), "chunked" if response.chunked else None)
+    encoding = join_codings(response.getheader("content-encoding"), "chunked" if response.chunked else None)
     copy.answered(response.status, encoding)
     response.fp = _Tee(response.fp, copy)
-
-
-def _codings(*codings: str | None) -> str:
-    """At this level a body still has its chunks' framing, which the recorder takes off like any other coding."""
-    return ",".join(filter(None, codings))
 
 
 class _Tee:

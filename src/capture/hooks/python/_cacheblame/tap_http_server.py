@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .http1 import END_OF_HEAD, join_codings, parse_head
 from .patching import around, before, guarded
 
 TYPE_CHECKING = False
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    from .reports import Served
+    from .served import Served
 
 
 def patch(module: ModuleType) -> None:
@@ -36,7 +37,7 @@ def patch(module: ModuleType) -> None:
 
 @guarded
 def _begin(handler: Any) -> None:
-    from .reports import Served
+    from .served import Served
 
     headers = {name.lower(): value for name, value in handler.headers.items()}
     if "chunked" in headers.get("transfer-encoding", ""):
@@ -88,7 +89,8 @@ class _Reader(_Tapped):
 
 
 class _Writer(_Tapped):
-    _head: bytes | None = b""
+    _partial_head = b""
+    _is_in_body = False
 
     def write(self, data: bytes) -> Any:
         self._copy(data)
@@ -96,20 +98,22 @@ class _Writer(_Tapped):
 
     @guarded
     def _copy(self, data: bytes) -> None:
-        if self._head is None:
+        if self._is_in_body:
             self.served.received(data)
             return
-        head, separator, body = (self._head + data).partition(b"\r\n\r\n")
-        self._head = None if separator else head
+        head, separator, body = (self._partial_head + data).partition(END_OF_HEAD)
         if not separator:
+            self._partial_head = head
             return
-        status_line, *lines = head.decode("latin-1").split("\r\n")
+        self._partial_head = b""
+        self._is_in_body = True
+        status_line, headers = parse_head(head)
         status = int(status_line.split()[1])
+        # After an interim reply, such as 100 Continue, comes another head.
         if status < 200:
-            self._head = b""
+            self._is_in_body = False
             return
-        headers = [(name.lower(), value) for name, _, value in (line.partition(": ") for line in lines)]
-        named = dict(headers)
-        codings = filter(None, (named.get("content-encoding"), named.get("transfer-encoding")))
-        self.served.answered(status, headers, ",".join(codings))
+        by_name = dict(headers)
+        encoding = join_codings(by_name.get("content-encoding"), by_name.get("transfer-encoding"))
+        self.served.answered(status, headers, encoding)
         self.served.received(body)

@@ -33,7 +33,7 @@ def patch(httpx: ModuleType) -> None:
                 self._on_close()
 
         def __aiter__(self) -> AsyncIterator[bytes]:
-            # No generator: one more would change when an abandoned stream is closed.
+            # An async generator around the stream would change the moment at which an abandoned one is closed.
             self._chunks: AsyncIterator[bytes] = self._stream.__aiter__()
             return self
 
@@ -64,7 +64,7 @@ def patch(httpx: ModuleType) -> None:
         if copy:
             # A body in memory is one chunk, which is sent again if an HTTP/2 server turns the connection away.
             is_whole = isinstance(request.stream, httpx.ByteStream)
-            request.stream = Tee(request.stream, _once(copy.sent) if is_whole else copy.sent, lambda: None)
+            request.stream = Tee(request.stream, _first_chunk_only(copy.sent) if is_whole else copy.sent, lambda: None)
         return copy
 
     @guarded
@@ -105,7 +105,7 @@ def patch(httpx: ModuleType) -> None:
         return response
 
 
-def _once(on_chunk: Callable[[bytes], object]) -> Callable[[bytes], None]:
+def _first_chunk_only(on_chunk: Callable[[bytes], object]) -> Callable[[bytes], None]:
     is_first = True
 
     def take(chunk: bytes) -> None:

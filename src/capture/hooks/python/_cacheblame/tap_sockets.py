@@ -1,4 +1,7 @@
-"""Reports the ports on this machine that the program connects to, so that a trial can ask before it uses them."""
+"""Tells the recorder which ports on this machine the program connects to.
+
+A later trial then asks the user before it lets the program reach those services again.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,8 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# It starts with the ports of our own provider and proxy.
-_reported = {int(port) for port in os.environ.get("CACHEBLAME_OFFLINE", "0").split(",")}
+# Under --offline, the ports of Cacheblame's own provider and proxy count as reported.
+_reported_ports = {int(port) for port in os.environ.get("CACHEBLAME_OFFLINE", "0").split(",")}
 
 
 def patch(module: ModuleType) -> None:
@@ -25,8 +28,12 @@ def patch(module: ModuleType) -> None:
 
 
 def report_connection(host: str, port: int) -> None:
-    if port not in _reported and (host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")):
+    if port not in _reported_ports and _is_local(host):
         from .reports import report
 
-        _reported.add(port)
+        _reported_ports.add(port)
         report({"type": "connect", "port": port})
+
+
+def _is_local(host: str) -> bool:
+    return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")

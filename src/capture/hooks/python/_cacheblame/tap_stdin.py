@@ -1,4 +1,4 @@
-"""Reports what the program reads from its standard input. It runs at every start, so it imports nothing until then."""
+"""Reports what the program reads from its standard input. It runs at every start, so it imports little until then."""
 
 from __future__ import annotations
 
@@ -23,56 +23,65 @@ def install() -> None:
         return
     _tap_bytes()
     if os.isatty(0):
-        # On a terminal, it does not go through sys.stdin.
-        builtins.input = _reporting(builtins.input, is_secret=False)
+        # On a terminal, `input` does not go through sys.stdin.
+        # Without `staticmethod`, a class that keeps it would turn it into a method, which a built-in never is.
+        builtins.input = staticmethod(_reporting(builtins.input, is_secret=False))
     after_import("getpass", _tap_getpass)
     after_import("prompt_toolkit.application.application", _tap_prompt_toolkit)
 
 
-def _reports() -> Any:
+def _load_reporter() -> Any:
     try:
-        from .reports import standard_input
+        from .stdin_reports import reporter
     except Exception:
         return None
-    return standard_input
+    return reporter
 
 
-def _tell(event: dict[str, Any]) -> None:
-    reports = _reports()
-    if reports:
-        reports.tell(event)
+def _report_event(event: dict[str, Any]) -> None:
+    reporter = _load_reporter()
+    if reporter:
+        reporter.report_event(event)
+
+
+def _report_bytes(*chunks: bytes) -> None:
+    """An empty chunk is the end of the input."""
+    if _open_prompts or _is_waiting_for_escape():
+        return
+    reporter = _load_reporter()
+    if reporter:
+        for chunk in chunks:
+            reporter.report_bytes(chunk)
 
 
 def _tap_bytes() -> None:
     """Every method of `sys.stdin` comes down to these two."""
     raw: Any = sys.stdin.buffer.raw  # type: ignore[attr-defined,union-attr,unused-ignore]
-    readinto, readall = raw.readinto, raw.readall
-
-    def report(*chunks: bytes) -> None:
-        reports = None if _open_prompts or _is_watching_keys() else _reports()
-        if reports:
-            for chunk in chunks:
-                reports.read(chunk)
+    readinto = raw.readinto
+    readall = raw.readall
 
     def tapped_readinto(buffer: Any) -> int | None:
         count: int | None = readinto(buffer)
         if count is not None:
-            report(bytes(memoryview(buffer).cast("B")[:count]))
+            _report_bytes(bytes(memoryview(buffer).cast("B")[:count]))
         return count
 
     def tapped_readall() -> bytes | None:
         data: bytes | None = readall()
-        if data is not None:
-            report(*([data, b""] if data else [b""]))
+        if data:
+            _report_bytes(data, b"")
+        elif data is not None:
+            _report_bytes(b"")
         return data
 
     raw.readinto = tapped_readinto
     raw.readall = tapped_readall
 
 
-def _is_watching_keys() -> bool:
-    """A thread that waits for Escape while the agent works throws away whatever else is typed."""
-    threading, termios = sys.modules.get("threading"), sys.modules.get("termios")
+def _is_waiting_for_escape() -> bool:
+    """Whether a background thread reads single keys. It waits for Escape, and throws away whatever else is typed."""
+    threading = sys.modules.get("threading")
+    termios = sys.modules.get("termios")
     if not threading or not termios or threading.current_thread() is threading.main_thread() or not os.isatty(0):
         return False
     local_modes = termios.tcgetattr(0)[3]
@@ -86,24 +95,23 @@ class _Prompt:
     def __exit__(self, kind: type | None, *_details: object) -> None:
         _open_prompts.remove(self)
         if kind is EOFError:
-            _tell({"type": "end"})
+            _report_event({"type": "end"})
 
 
 def _reporting(read: Callable[..., str], is_secret: bool) -> Any:
     def tapped(*args: Any, **kwargs: Any) -> str:
         with _Prompt():
             text = read(*args, **kwargs)
-        _tell({"type": "line", "text": text, "isSecret": is_secret})
+        _report_event({"type": "line", "text": text, "isSecret": is_secret})
         return text
 
     for name in ("__module__", "__name__", "__qualname__", "__doc__"):
         setattr(tapped, name, getattr(read, name))
-    # Unlike a built-in, a plain function would become a method in a class.
-    return tapped if is_secret else staticmethod(tapped)
+    return tapped
 
 
 def _tap_getpass(getpass: Any) -> None:
-    # From a pipe, it takes a line that has been reported with the others.
+    # From a pipe, `getpass` reads sys.stdin, whose bytes are reported already.
     if os.isatty(0):
         getpass.getpass = _reporting(getpass.getpass, is_secret=True)
 
@@ -117,13 +125,17 @@ def _tap_prompt_toolkit(module: ModuleType) -> None:
         with _Prompt():
             answer = await run(application, *args, **kwargs)
         if isinstance(answer, bool):
-            _tell({"type": "line", "text": "y" if answer else "n", "choice": answer})
+            _report_event({"type": "line", "text": "y" if answer else "n", "choice": answer})
         elif isinstance(answer, str):
-            _tell({"type": "line", "text": answer, "isSecret": bool(guarded(_hides_its_text)(application))})
+            _report_event({"type": "line", "text": answer, "isSecret": bool(guarded(_hides_its_text)(application))})
         return answer
 
 
 def _hides_its_text(application: Any) -> bool:
     processors = application.layout.current_control.input_processors
-    hiding = (one for one in processors if type(getattr(one, "processor", None)).__name__ == "PasswordProcessor")
-    return any(one.filter() for one in hiding)
+    # A prompt always has a PasswordProcessor, inside a ConditionalProcessor whose filter turns it on.
+    for conditional in processors:
+        inner = getattr(conditional, "processor", None)
+        if type(inner).__name__ == "PasswordProcessor" and conditional.filter():
+            return True
+    return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .patching import around, guarded
-from .reports import Served
+from .served import Served
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ def _start(scope: Message) -> Served | None:
 @guarded
 def _copy_reply(served: Served, message: Message) -> None:
     if message["type"] == "http.response.start":
-        # An iterator could be read only once.
         given = message.get("headers", ())
+        # An iterator can be read only once, so it is left for uvicorn.
         headers = _decoded(given) if isinstance(given, (list, tuple)) else []
         served.answered(message["status"], headers, dict(headers).get("content-encoding", ""))
     elif message["type"] == "http.response.body":

@@ -1,14 +1,17 @@
-"""Tells the command's standard input from that of a tool which it starts."""
+"""Identifies standard input and output, so that the command's own can be told from those of a tool that it starts."""
 
 import os
 import stat
 import sys
 
-VARIABLE = "CACHEBLAME_STDIN"
-OUTPUT_VARIABLE = "CACHEBLAME_STDOUT"
+STDIN = 0
+STDOUT = 1
+# These hold the `identity` of the command's own streams.
+STDIN_VARIABLE = "CACHEBLAME_STDIN"
+STDOUT_VARIABLE = "CACHEBLAME_STDOUT"
 
 
-def identity(descriptor: int = 0) -> str:
+def identity(descriptor: int) -> str:
     """As `fileIdentity` in trial-protocol.ts."""
     info = os.fstat(descriptor)
     if sys.platform == "win32" and stat.S_ISFIFO(info.st_mode):
@@ -20,6 +23,6 @@ def identity(descriptor: int = 0) -> str:
 
 def _is_console(descriptor: int) -> bool:
     """On Windows, `isatty` is also true of NUL. Python opens only a console with this class."""
-    stream = sys.__stdout__ if descriptor else sys.__stdin__
+    stream = sys.__stdout__ if descriptor == STDOUT else sys.__stdin__
     buffer = getattr(stream, "buffer", None)
     return type(getattr(buffer, "raw", buffer)).__name__ == "_WindowsConsoleIO"
