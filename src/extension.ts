@@ -23,7 +23,7 @@ import { exportReport } from './editor/map-export';
 import type { Revealed } from './editor/map-messages';
 import { MapPanel } from './editor/map-panel';
 import { TOPICS, type Topic } from './editor/manual';
-import { attempt, showError } from './editor/notify';
+import { inBackground, showError } from './editor/notify';
 import { OpenLog } from './editor/open-log';
 import { registerProof } from './editor/proof/register';
 import { stopTrial } from './editor/proof/trial';
@@ -114,7 +114,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (!event.affectsConfiguration('cacheblame.prices')) return;
       agentLogs.forgetCosts();
-      attempt(log.reprice());
+      inBackground(log.reprice());
     }),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`cacheblame.${name}`, async (...args: never[]) => {
@@ -136,7 +136,7 @@ export function activate(context: vscode.ExtensionContext): void {
       resumed.then(() => owner.restore(panel));
     context.subscriptions.push(vscode.window.registerWebviewPanelSerializer(type, { deserializeWebviewPanel }));
   }
-  attempt(capture.resume());
+  inBackground(capture.resume());
 }
 
 export async function deactivate(): Promise<void> {

@@ -10,6 +10,8 @@ import { loopbackExemption, upstreamVariable, VARIABLES, type Upstreams } from '
 
 export type { Notice, Tally };
 
+const ROUTE_TOKEN_CHARS = 24;
+
 /** The same address gives the same base URLs, so settings that were pasted into a config file stay valid. */
 export interface ProxyAddress {
   port: number;
@@ -73,7 +75,7 @@ export async function startCapture(options: CaptureOptions): Promise<Capture> {
       const token = createHmac('sha256', address.secret)
         .update(`${provider} ${new URL(upstream).href}`)
         .digest('hex')
-        .slice(0, 24);
+        .slice(0, ROUTE_TOKEN_CHARS);
       variables[name] = prefix + token + (provider === 'openai' ? '/v1' : '');
       variables[upstreamVariable(name)] = upstream;
       return { token, provider, upstream };

@@ -9,6 +9,8 @@ import { variableIn } from '../system/environment';
 import { pathFrom, realPath } from '../system/paths';
 import { paint, printable, printLine } from './terminal';
 
+const MOST_PLACES = 3;
+
 /** With the folder of the source, each failure is also a GitHub annotation. */
 export function printCheck({ passed, offences, warnings, breaches, notes, totals }: Check, source?: string): void {
   // GitHub wants paths from the root of the checkout.
@@ -44,7 +46,7 @@ export function printCheck({ passed, offences, warnings, breaches, notes, totals
 function printOffence({ finding, turn, mismatch }: Check['offences'][number], places: Source[] | undefined): void {
   const { title, cause, message, cure, turns, fixed, client } = finding;
   const first = mismatch ? [`First mismatch, in turn ${turn}: ${describeMismatch(mismatch)}`] : [];
-  const lines = places?.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
+  const lines = places?.slice(0, MOST_PLACES).map(({ file, line }) => `${file}:${line}`);
   printLine(`✕ ${title}, on ${turnList(turns)}`);
   const code =
     lines && (lines.length || !client) ? [`Code: ${lines.join(', ') || 'no matching line in this folder'}`] : [];

@@ -8,7 +8,7 @@ import {
   describeSwitch,
   hasBar,
   isChange,
-  revealed,
+  withInvisiblesShown,
   VERDICT_MARKS,
   VERDICT_NAMES,
 } from '../core/view/labels';
@@ -20,6 +20,8 @@ const MOST_LINES = 12;
 const MOST_PIECES = 400;
 const MOST_BLOCKS = 16;
 const LONGEST_LINE = 200;
+const LONGEST_CHANGED_LINE = 800;
+const MOST_UNFOLDED_LINES = 3;
 
 export function printDiff(view: Diff): void {
   const { turn, against, verdict, faults, caveat } = view;
@@ -121,7 +123,7 @@ function printChunks({ chunks = [] }: Pick<BlockView, 'chunks'>): void {
     const context = (line = ''): string => `      ${printable(startOf(line, LONGEST_LINE))}`;
     const fold = `      ⋯ ${count(chunk.tokens)} unchanged tokens ⋯`;
     const shown =
-      lines.length <= 3
+      lines.length <= MOST_UNFOLDED_LINES
         ? lines.map(context)
         : [i > 0 && context(lines[0]), fold, i < chunks.length - 1 && context(lines.at(-1))];
     for (const line of shown) if (line) console.log(paint('dim', line));
@@ -134,9 +136,9 @@ function printSide(sign: string, colour: 'red' | 'green', pieces: TokenText[], i
     if (!changed || !isCompared || plain)
       return text
         .split('\n')
-        .map((line) => printable(startOf(line, LONGEST_LINE * 4)))
+        .map((line) => printable(startOf(line, LONGEST_CHANGED_LINE)))
         .join('\n');
-    return paint([colour, 'inverse'], `[${printable(revealed(text))}]`) + (text.includes('\n') ? '\n' : '');
+    return paint([colour, 'inverse'], `[${printable(withInvisiblesShown(text))}]`) + (text.includes('\n') ? '\n' : '');
   });
   const lines = pieces.length ? shown.join('').replace(/\n$/, '').split('\n') : [];
   for (const line of lines.slice(0, MOST_LINES)) console.log(withoutCommands(`    ${paint(colour, sign)} ${line}`));

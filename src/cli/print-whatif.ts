@@ -9,6 +9,8 @@ import { savingOf } from '../core/whatif/whatif';
 import { paint, printable, printTable } from './terminal';
 
 const MOST_TOOLS = 30;
+const LONGEST_TOOL_NAME = 32;
+const LONGEST_SERVER_NAME = 16;
 const PLACEMENTS = { resident: 'always sent', deferred: 'loaded on demand', subset: 'sent, not always allowed' };
 
 export function printWhatIf(result: WhatIfReport, session: Session): void {
@@ -96,8 +98,8 @@ function printLoadout(
 function toolRow(tool: ToolRow): string[] {
   const { name, server, changeTokens, changeUsd } = tool;
   return [
-    excerpt(server ? name.slice(`mcp__${server}__`.length) : name, 32),
-    excerpt(server ?? '', 16),
+    excerpt(server ? name.slice(`mcp__${server}__`.length) : name, LONGEST_TOOL_NAME),
+    excerpt(server ?? '', LONGEST_SERVER_NAME),
     count(tool.tokens),
     PLACEMENTS[tool.state],
     ...[tool.calls, tool.definitionChanges, tool.presenceChanges].map(count),

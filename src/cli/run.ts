@@ -11,6 +11,7 @@ import { VENDOR_URLS, withoutCapture, type Upstreams } from '../capture/variable
 import { plural } from '../core/base/format';
 import { shellLine } from '../core/base/shell-line';
 import { withoutEditorVariables, withVariables, type Environment } from '../system/environment';
+import { SHELL_EXIT_CODES } from '../system/exit-codes';
 import { isSamePath, realPath } from '../system/paths';
 import { confirm } from './confirm';
 import { formatOption } from './format-option';
@@ -120,8 +121,8 @@ async function run([command = '', ...args]: string[], options: RunOptions): Prom
   if (provider?.refused.size)
     say(`${replay ? '--replay' : '--offline'} refused requests to ${[...provider.refused].join(', ')}.`);
   sayOutcome(tally, nextCommand(file, options.replay));
-  // A higher code means that the command did not start, or was killed.
-  if (tally.recorded + tally.uncaptured + tally.unwritten === 0 && code < 126) {
+  const hasEndedByItself = code < SHELL_EXIT_CODES.cannotRun;
+  if (tally.recorded + tally.uncaptured + tally.unwritten === 0 && hasEndedByItself) {
     const { status, causes } = adviceFor(loaded, options.proxy || options.offline ? undefined : 'run --proxy');
     [`${status} The usual causes:`, ...causes.map((cause) => `- ${cause}`)].forEach(say);
   }
@@ -160,7 +161,7 @@ async function execute(command: string, args: string[], env: Environment): Promi
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     say(code === 'ENOENT' ? `Command not found: ${command}` : `Could not run ${command}: ${message}`);
-    return code === 'ENOENT' ? 127 : 126;
+    return code === 'ENOENT' ? SHELL_EXIT_CODES.notFound : SHELL_EXIT_CODES.cannotRun;
   }
 }
 

@@ -13,6 +13,7 @@ const COMMAND = /:(?=:)(?<=^\s*:)|\[(?<=##(?:vso)?\[)/gi;
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 const TURNS_AT_ONCE = 100;
+const MOST_SKIPPED = 20;
 
 /** Makes untrusted text safe to print on one line. */
 export function printable(text: string): string {
@@ -54,9 +55,11 @@ function* jsonPieces(value: unknown): Generator<string, void> {
 }
 
 export function printSkipped(skipped: Skipped[]): void {
-  for (const { file, line, reason } of skipped.slice(0, 20))
+  for (const { file, line, reason } of skipped.slice(0, MOST_SKIPPED)) {
     console.error(printable(`Skipped ${file}:${line}: ${reason}`));
-  if (skipped.length > 20) console.error(`Skipped ${skipped.length - 20} more; report --json lists them all.`);
+  }
+  const unlisted = skipped.length - MOST_SKIPPED;
+  if (unlisted > 0) console.error(`Skipped ${unlisted} more; report --json lists them all.`);
 }
 
 export function paint(style: Style, text: string): string {

@@ -1,8 +1,8 @@
 // What `fix`, `verify` and `test` share: their options, the question for consent, and Ctrl+C.
-import { constants } from 'node:os';
 import type { Command } from 'commander';
 import { list, plural } from '../core/base/format';
 import { shellLine } from '../core/base/shell-line';
+import { exitCodeOfSignal } from '../system/exit-codes';
 import type { CannotTry } from '../trial/cannot-try';
 import type { RunProgress, TrialOptions } from '../trial/options';
 import type { TrialPlan } from '../trial/plan';
@@ -79,7 +79,7 @@ export async function runTrial(flags: TrialFlags, work: (options: TrialOptions) 
 function exitCodeFor(error: unknown, signal: AbortSignal, { json }: TrialFlags): number {
   if (signal.aborted) {
     say('Stopped. No file was changed.');
-    return 128 + constants.signals[signal.reason as NodeJS.Signals];
+    return exitCodeOfSignal(signal.reason as NodeJS.Signals);
   }
   const { name, reason, message } = error as CannotTry;
   if (name !== 'CannotTry') throw error;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { FromWebview } from './messages';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import type { OpenLog } from './open-log';
 
 export type Actions = (message: FromWebview) => void;
@@ -15,7 +15,7 @@ const STEP_COMMANDS = {
 /** Carries out what a user asks for in any webview. */
 export function actionsOn(log: OpenLog): Actions {
   const run = (command: string, ...args: unknown[]): void =>
-    attempt(vscode.commands.executeCommand(`cacheblame.${command}`, ...args));
+    inBackground(vscode.commands.executeCommand(`cacheblame.${command}`, ...args));
   // What a chat template causes has its line and its fix in that template.
   const runOnCode = (command: string, finding: string): void => {
     const line = log.summary?.findings.find(({ id }) => id === finding)?.templateLine?.line;
@@ -24,7 +24,7 @@ export function actionsOn(log: OpenLog): Actions {
   return (message) => {
     switch (message.type) {
       case 'selectTurn':
-        return attempt(log.select(message.turn, message.shownConversation));
+        return inBackground(log.select(message.turn, message.shownConversation));
       case 'showTurn':
         return run('showTurn', message.turn, true, message.against);
       case 'showMap':
@@ -32,13 +32,13 @@ export function actionsOn(log: OpenLog): Actions {
       case 'search':
         return run('search');
       case 'openFolder':
-        return attempt(vscode.commands.executeCommand('vscode.openFolder'));
+        return inBackground(vscode.commands.executeCommand('vscode.openFolder'));
       case 'setPrices':
-        return attempt(vscode.commands.executeCommand('workbench.action.openSettings', 'cacheblame.prices'));
+        return inBackground(vscode.commands.executeCommand('workbench.action.openSettings', 'cacheblame.prices'));
       case 'step':
         return run(STEP_COMMANDS[message.step]);
       case 'choose':
-        return attempt(log.choose(message.conversation));
+        return inBackground(log.choose(message.conversation));
       case 'showCode':
         return runOnCode('showCode', message.finding);
       case 'fix':
@@ -62,7 +62,7 @@ export function actionsOn(log: OpenLog): Actions {
       case 'useProxy':
         return run('openProxyTerminal');
       case 'showSkipped':
-        return attempt(showSkipped(log, message.index));
+        return inBackground(showSkipped(log, message.index));
     }
   };
 }

@@ -9,11 +9,11 @@ import type { LogApi } from '../api/editor/protocol';
 import { Remote } from '../worker/remote';
 import { show, workspaceFolders } from './log-commands';
 import type { AgentLog } from './messages';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import { prices, type OpenLog } from './open-log';
 
 /** The agents' folders may not exist yet and hold every workspace's logs, so they are polled and not watched. */
-const LOOK_MS = 5000;
+const POLL_MS = 5000;
 /** A log that keeps growing is read again for its cost no more often than this. */
 const REREAD_MS = 60_000;
 
@@ -55,7 +55,7 @@ export class AgentLogs implements vscode.Disposable {
   ) {
     this.reader = new Remote(context.asAbsolutePath('dist/log-worker.js'), { onEvent() {}, onCrash() {} });
     // A failure was shown when the view opened, and is not shown again every few seconds.
-    this.timer = setInterval(() => this.watchers.size > 0 && void this.look().catch(() => undefined), LOOK_MS);
+    this.timer = setInterval(() => this.watchers.size > 0 && void this.look().catch(() => undefined), POLL_MS);
   }
 
   list(): AgentLog[] {
@@ -72,7 +72,7 @@ export class AgentLogs implements vscode.Disposable {
   watch(view: string, isWatching: boolean): void {
     if (isWatching) {
       this.watchers.add(view);
-      attempt(this.look());
+      inBackground(this.look());
     } else this.watchers.delete(view);
   }
 

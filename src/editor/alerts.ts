@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { percent, wasted } from '../core/base/format';
 import type { LogSource, Summary } from '../api/editor/protocol';
-import { asPlainText, attempt } from './notify';
+import { asPlainText, inBackground } from './notify';
 import type { OpenLog } from './open-log';
 
 /** Without a price, this many lost tokens count as costly. */
@@ -34,9 +34,9 @@ export function registerAlerts(log: OpenLog): vscode.Disposable {
     if (fresh) {
       const hasFigure = fresh.wastedUsd !== null || fresh.wastedSeconds !== null;
       const cost = hasFigure ? ` That has wasted ${wasted(fresh)} so far.` : '';
-      attempt(alert(`${fresh.title}. ${fresh.message}${cost}`, fresh.worstTurn));
+      inBackground(alert(`${fresh.title}. ${fresh.message}${cost}`, fresh.worstTurn));
     } else if (isLow && !wasLow && hasNewLoss && !isExplained && summary.latestMiss) {
-      attempt(
+      inBackground(
         alert(`Only ${percent(summary.recentHitRate)} of the latest turns’ tokens were cached.`, summary.latestMiss),
       );
     }

@@ -7,7 +7,7 @@ import { withoutEditorVariables, withVariables, type Environment } from '../syst
 import { isCaptureTerminal, TERMINAL_NAMES, terminalVariables, type Variables } from './capture-terminals';
 import type { Capturing } from './capturing';
 import { agreedUpstreams } from './consent';
-import { attempt, pick } from './notify';
+import { inBackground, pick } from './notify';
 
 export function registerCaptureTargets(capturing: Capturing): vscode.Disposable {
   return vscode.Disposable.from(
@@ -15,7 +15,7 @@ export function registerCaptureTargets(capturing: Capturing): vscode.Disposable 
       provideTerminalProfile: async () => new vscode.TerminalProfile(await terminalOptions(capturing)),
     }),
     // The editor may bring a terminal back after the extension has started.
-    vscode.window.onDidOpenTerminal((terminal) => isCaptureTerminal(terminal) && attempt(capturing.resume())),
+    vscode.window.onDidOpenTerminal((terminal) => isCaptureTerminal(terminal) && inBackground(capturing.resume())),
     vscode.debug.registerDebugConfigurationProvider('*', {
       async resolveDebugConfigurationWithSubstitutedVariables(folder, config) {
         // A session that a debugger starts for a child process has inherited the variables already.

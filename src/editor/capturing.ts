@@ -12,7 +12,7 @@ import { withVariables, type Environment } from '../system/environment';
 import { isCaptureTerminal, terminalVariables } from './capture-terminals';
 import { approvedUpstreams } from './consent';
 import { show } from './log-commands';
-import { asPlainText, attempt } from './notify';
+import { asPlainText, inBackground } from './notify';
 import type { OpenLog } from './open-log';
 
 const ADDRESS = 'cacheblame.address';
@@ -63,7 +63,7 @@ export class Capturing {
     const isInUse = vscode.window.terminals.some(isCaptureTerminal) || vscode.debug.activeDebugSession !== undefined;
     const capture = await this.ensureOn(isInUse);
     if (this.file && this.log.source?.paths[0] !== this.file) {
-      attempt(show(this.log, { title: 'Capture', paths: [this.file], isCapture: true }));
+      inBackground(show(this.log, { title: 'Capture', paths: [this.file], isCapture: true }));
     }
     return capture;
   }
@@ -172,7 +172,7 @@ export class Capturing {
   }
 
   private tell({ kind, message }: Notice): void {
-    if (kind === 'stopped') attempt(this.stop());
+    if (kind === 'stopped') inBackground(this.stop());
     void vscode.window.showWarningMessage(asPlainText(message));
   }
 

@@ -8,7 +8,7 @@ import type { Placements } from '../core/whatif/scenario';
 import { Remote } from '../worker/remote';
 import { workspaceFolders } from './log-commands';
 import type { FindingExtras, FixResult } from './messages';
-import { attempt, restarter, showError, withLateProgress } from './notify';
+import { inBackground, restarter, showError, withLateProgress } from './notify';
 import type { OpenLog } from './open-log';
 import { Proofs } from './proofs';
 
@@ -64,7 +64,7 @@ export class Code implements vscode.Disposable {
       ),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.touch(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.touch(uri)),
-      vscode.workspace.onDidRenameFiles(() => attempt(this.reopen())),
+      vscode.workspace.onDidRenameFiles(() => inBackground(this.reopen())),
       vscode.window.onDidChangeVisibleTextEditors(() => this.schedule()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.schedule()),
       vscode.workspace.onDidChangeConfiguration(
@@ -155,7 +155,7 @@ export class Code implements vscode.Disposable {
   }
 
   private schedule(): void {
-    this.timer ??= setTimeout(() => attempt(this.settle()), TYPING_MS);
+    this.timer ??= setTimeout(() => inBackground(this.settle()), TYPING_MS);
   }
 
   private reopen(): Promise<void> {
@@ -181,7 +181,7 @@ export class Code implements vscode.Disposable {
       this.question = question;
       const placements: Placements = {};
       for (const [id, { fix }] of Object.entries(this.found.blamed)) if (fix?.placement) placements[id] = fix.placement;
-      if (findings.length) attempt(this.log.worker.call('place', placements));
+      if (findings.length) inBackground(this.log.worker.call('place', placements));
       for (const id of this.located) if (!(id in this.found.blamed)) this.located.delete(id);
       for (const { finding } of this.found.marks) if (finding) this.located.add(finding);
     }
@@ -211,7 +211,7 @@ export class Code implements vscode.Disposable {
       if (isDirty && uri.scheme === 'file') this.touched.add(uri.fsPath);
     const cancel = (): void => {
       this.isUnread = true;
-      attempt(this.worker.call('cancel'));
+      inBackground(this.worker.call('cancel'));
     };
     // Lint alone is nothing that the user waits for, so it reads the source quietly.
     const reading = this.worker.call('open', roots);

@@ -9,7 +9,7 @@ import type { DiffPage, DiffTarget } from '../api/editor/protocol';
 import type { Actions } from './actions';
 import type { Code } from './code';
 import type { FromWebview, ToDiffPanel } from './messages';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import type { OpenLog } from './open-log';
 import { loadPanel } from './page';
 
@@ -37,7 +37,7 @@ export class DiffPanel {
     code.onChange(() => this.postExtras());
     log.onSelect(() => {
       const isOtherTurn = this.turn !== null && this.turn !== log.selected;
-      if (isOtherTurn && log.selected !== null) attempt(this.turnTo({ turn: log.selected }));
+      if (isOtherTurn && log.selected !== null) inBackground(this.turnTo({ turn: log.selected }));
     });
     log.onChange(() => {
       const turn = this.turn;
@@ -45,7 +45,7 @@ export class DiffPanel {
       const isStale = log.summary !== summary;
       ({ source, summary } = log);
       if (turn !== null && isGone) this.panel?.dispose();
-      else if (turn !== null && isStale) attempt(this.refresh(turn));
+      else if (turn !== null && isStale) inBackground(this.refresh(turn));
       this.postExtras();
     });
   }
@@ -121,7 +121,7 @@ export class DiffPanel {
 
   private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
     const { extensionUri } = this.context;
-    panel.webview.onDidReceiveMessage((message: FromWebview) => attempt(this.receive(message)));
+    panel.webview.onDidReceiveMessage((message: FromWebview) => inBackground(this.receive(message)));
     panel.onDidChangeViewState(() => {
       if (!panel.visible) this.isReady = false;
     });

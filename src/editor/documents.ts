@@ -5,7 +5,7 @@ import type { CauseId } from '../core/model/evidence';
 
 const SCHEME = 'cacheblame';
 /** The editor reads a document again whenever it likes, so the newest few stay at hand. */
-const KEPT = 16;
+const MOST_KEPT_DOCUMENTS = 16;
 
 /** Read-only documents that live in memory, so that a prompt is never written to disk to be shown. */
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
@@ -18,7 +18,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     // A tab that outlasts a reload keeps its address, which a new document must not get.
     const query = randomUUID();
     this.texts.set(query, text);
-    for (const old of [...this.texts.keys()].slice(0, -KEPT)) this.texts.delete(old);
+    for (const old of [...this.texts.keys()].slice(0, -MOST_KEPT_DOCUMENTS)) this.texts.delete(old);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
   }
 

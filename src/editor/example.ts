@@ -98,7 +98,8 @@ let output: vscode.OutputChannel | undefined;
 
 /** A task needs an open folder and a terminal needs trust, so the example writes to an output channel. */
 async function runAgent(args: string[], cwd: string, env: Record<string, string>): Promise<void> {
-  const channel = (output ??= vscode.window.createOutputChannel(TITLE));
+  output ??= vscode.window.createOutputChannel(TITLE);
+  const channel = output;
   channel.clear();
   channel.show(true);
   const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], timeout: LONGEST_RUN_MS });

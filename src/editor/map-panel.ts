@@ -10,7 +10,7 @@ import { locationOf } from './diagnostics';
 import type { DiffPanel } from './diff-panel';
 import type { FromMap, Revealed, ToMap } from './map-messages';
 import type { FromWebview } from './messages';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import type { OpenLog } from './open-log';
 import { loadPanel } from './page';
 
@@ -42,7 +42,7 @@ export class MapPanel {
       }
       source = log.source;
       if (!source) this.panel?.dispose();
-      attempt(this.draw());
+      inBackground(this.draw());
     });
     log.onSelect(() => {
       // A log that is being replaced has no summary, and its page is reset.
@@ -73,11 +73,11 @@ export class MapPanel {
       this.latest = undefined;
       this.isReady = false;
     });
-    panel.onDidChangeViewState(() => attempt(this.draw()));
-    panel.webview.onDidReceiveMessage((message: FromWebview | FromMap) => attempt(this.receive(message)));
+    panel.onDidChangeViewState(() => inBackground(this.draw()));
+    panel.webview.onDidReceiveMessage((message: FromWebview | FromMap) => inBackground(this.receive(message)));
     loadPanel(panel, this.context.extensionUri, 'map');
     // The rows are worked out while the page loads.
-    if (this.log.summary) attempt(this.viewOf(this.log.summary));
+    if (this.log.summary) inBackground(this.viewOf(this.log.summary));
   }
 
   private viewOf(summary: Summary): Promise<JsonBytes<MapView>> {

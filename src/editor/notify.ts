@@ -31,7 +31,7 @@ export function showError(error: unknown): void {
 }
 
 /** Runs work that nobody waits for, and shows its failure. */
-export function attempt(work: Thenable<unknown> | undefined | void): void {
+export function inBackground(work: Thenable<unknown> | undefined | void): void {
   void Promise.resolve(work).catch(showError);
 }
 
@@ -72,7 +72,7 @@ export function restarter(what: string, restart: () => Promise<unknown>): (reaso
     const isGivenUp = restarts > MOST_RESTARTS;
     const outcome = isGivenUp ? 'It keeps stopping, so it is left off.' : 'It is starting again.';
     void vscode.window.showWarningMessage(asPlainText(`Cacheblame's ${what} stopped: ${reason}. ${outcome}`));
-    if (!isGivenUp) attempt(restart());
+    if (!isGivenUp) inBackground(restart());
     else restarts = 0;
   };
 }

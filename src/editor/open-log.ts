@@ -117,15 +117,13 @@ export class OpenLog implements vscode.Disposable {
   }
 
   private reset(source: LogSource | undefined, conversation: number | null = null): void {
-    Object.assign(this, {
-      source,
-      conversation,
-      summary: undefined,
-      overview: undefined,
-      savings: {},
-      hasGrown: false,
-      isLoading: source !== undefined,
-    });
+    this.source = source;
+    this.conversation = conversation;
+    this.summary = undefined;
+    this.overview = undefined;
+    this.savings = {};
+    this.hasGrown = false;
+    this.isLoading = source !== undefined;
     void this.context.workspaceState.update(REMEMBERED, source ?? null);
     void this.context.workspaceState.update(CHOSEN, conversation);
     void vscode.commands.executeCommand('setContext', 'cacheblame.hasLog', source !== undefined);
@@ -142,8 +140,13 @@ export class OpenLog implements vscode.Disposable {
     if (event.type === 'update' && this.summary && !this.isLoading) {
       this.hasGrown ||= event.summary.totals.turns > this.summary.totals.turns;
     }
-    if (event.type === 'savings') this.savings = event.savings;
-    else Object.assign(this, { summary: event.summary, overview: event.overview, isLoading: !event.isComplete });
+    if (event.type === 'savings') {
+      this.savings = event.savings;
+    } else {
+      this.summary = event.summary;
+      this.overview = event.overview;
+      this.isLoading = !event.isComplete;
+    }
     if (this.summary && (this.selected ?? 0) > this.summary.totals.turns) this.setSelected(null);
     this.changed.fire();
   }

@@ -1,5 +1,5 @@
 import type { TopParts } from '../api/editor/protocol';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import type { OpenLog } from './open-log';
 
 const LEAST_PAUSE_MS = 1000;
@@ -44,7 +44,7 @@ export class PartsFeed {
   private schedule(): void {
     clearTimeout(this.timer);
     if (!this.isWatching || !this.isOutdated || !this.log.summary || this.log.isLoading) return;
-    this.timer = setTimeout(() => attempt(this.rank()), Math.max(0, this.notBefore - Date.now()));
+    this.timer = setTimeout(() => inBackground(this.rank()), Math.max(0, this.notBefore - Date.now()));
   }
 
   private async rank(): Promise<void> {

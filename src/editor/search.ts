@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { count, plural } from '../core/base/format';
 import type { DiffPanel } from './diff-panel';
-import { attempt, withoutIcons } from './notify';
+import { inBackground, withoutIcons } from './notify';
 import type { OpenLog } from './open-log';
 
 interface Hit extends vscode.QuickPickItem {
@@ -51,19 +51,19 @@ export function searchLog(log: OpenLog, panel: DiffPanel): void {
   };
   list.onDidChangeValue(() => {
     list.busy = true;
-    if (!isSearching) attempt(search());
+    if (!isSearching) inBackground(search());
   });
   list.onDidAccept(() => {
     const [hit] = list.selectedItems;
     if (!hit || list.busy) return;
     last.turn = hit.turn;
     list.hide();
-    attempt(panel.show({ turn: hit.turn }, false, last.text));
+    inBackground(panel.show({ turn: hit.turn }, false, last.text));
   });
   list.onDidHide(() => {
     isHidden = true;
     list.dispose();
   });
   list.show();
-  attempt(search());
+  inBackground(search());
 }

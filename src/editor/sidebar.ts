@@ -9,7 +9,7 @@ import type { Capturing } from './capturing';
 import type { Code } from './code';
 import { workspaceFolders } from './log-commands';
 import type { FromWebview, SidebarState, ToSidebar } from './messages';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import type { OpenLog } from './open-log';
 import { loadPage } from './page';
 import { PartsFeed } from './parts-feed';
@@ -45,9 +45,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
     this.view = view;
     view.onDidDispose(() => {
       this.view = undefined;
-      this.rest();
+      this.onHidden();
     });
-    view.onDidChangeVisibility(() => (view.visible ? this.draw() : this.rest()));
+    view.onDidChangeVisibility(() => (view.visible ? this.draw() : this.onHidden()));
     view.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
     loadPage(view.webview, this.extensionUri, 'sidebar');
   }
@@ -59,7 +59,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
         this.selectedInPage = null;
         this.parts.restart();
         this.draw();
-        return attempt(this.agentLogs.look());
+        return inBackground(this.agentLogs.look());
       case 'focus':
         return markFocus(message.hasFocus);
       case 'selectTurn':
@@ -73,14 +73,14 @@ export class Sidebar implements vscode.WebviewViewProvider {
       case 'watchAgentLogs':
         return this.agentLogs.watch('sidebar', message.isWatching);
       case 'openAgentLog':
-        return attempt(this.agentLogs.open(message.id));
+        return inBackground(this.agentLogs.open(message.id));
       default:
         return this.act(message);
     }
   }
 
   /** The editor drops a page that is hidden. */
-  private rest(): void {
+  private onHidden(): void {
     markFocus(false);
     this.parts.watch(false);
     this.agentLogs.watch('sidebar', false);

@@ -1,7 +1,7 @@
 import { basename, isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { Documents } from './documents';
-import { attempt, pick } from './notify';
+import { inBackground, pick } from './notify';
 import type { OpenLog } from './open-log';
 import { setTemplateFile, templateFile } from './template-setting';
 
@@ -11,7 +11,7 @@ interface Choice extends vscode.QuickPickItem {
 
 /** Reads the open log again when the setting changes, or the file that it names. */
 export function followTemplateSetting(log: OpenLog): vscode.Disposable {
-  const reread = (): void => attempt(log.source && use(log, templateFile()));
+  const reread = (): void => inBackground(log.source && use(log, templateFile()));
   const isTheFile = ({ uri }: vscode.TextDocument): boolean => {
     const file = templateFile();
     return file !== null && vscode.Uri.file(file).toString() === uri.toString();

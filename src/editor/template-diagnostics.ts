@@ -1,16 +1,16 @@
-// Checks each open chat template, and offers its switch or an edit.
+// Checks each open chat template, and offers a cure: its switch (a template variable that keeps the cache), or an edit.
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { TemplateCheck, TemplateEdit, TemplateFinding } from '../template/results';
 import { commandUri } from './diagnostics';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import type { OpenLog } from './open-log';
 
-const TYPING_MS = 400;
+const DEBOUNCE_MS = 400;
 const JINJA_FILE = /\.(jinja2?|j2)$/i;
 const JSON_FILE = /^(tokenizer_config|chat_template)\.json$/i;
 /** A web page's template may loop over `messages` too, but has none of these. */
-const OF_A_MODEL = /\b(add_generation_prompt|[be]os_token)\b|<\|\w+\|>|\[INST\]/;
+const CHAT_TEMPLATE_SIGNS = /\b(add_generation_prompt|[be]os_token)\b|<\|\w+\|>|\[INST\]/;
 
 interface Checked {
   version: number;
@@ -54,7 +54,7 @@ export function registerTemplateDiagnostics(log: OpenLog): vscode.Disposable {
     clearTimeout(timer);
     timer = setTimeout(() => {
       queue = queue.then(checkWaiting);
-    }, TYPING_MS);
+    }, DEBOUNCE_MS);
   }
 
   function provideCodeActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
@@ -83,7 +83,7 @@ export function registerTemplateDiagnostics(log: OpenLog): vscode.Disposable {
     vscode.commands.registerCommand(
       'cacheblame.editTemplate',
       (document: vscode.TextDocument, version: number, edit: TemplateEdit) =>
-        attempt(offerEdit(document, version, edit)),
+        inBackground(offerEdit(document, version, edit)),
     ),
   );
 }
@@ -91,7 +91,7 @@ export function registerTemplateDiagnostics(log: OpenLog): vscode.Disposable {
 function isChatTemplate(document: vscode.TextDocument): boolean {
   const text = document.getText();
   if (JSON_FILE.test(basename(document.uri.path))) return /"chat_template"\s*:\s*["[]/.test(text);
-  return /\bmessages\b/.test(text) && OF_A_MODEL.test(text);
+  return /\bmessages\b/.test(text) && CHAT_TEMPLATE_SIGNS.test(text);
 }
 
 function rangeIn(document: vscode.TextDocument, [start, end]: TemplateFinding['range']): vscode.Range {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Actions } from './actions';
 import type { Code } from './code';
 import type { FromWebview, ToWhatIfPanel } from './messages';
-import { attempt } from './notify';
+import { inBackground } from './notify';
 import type { OpenLog } from './open-log';
 import { loadPanel } from './page';
 
@@ -22,7 +22,7 @@ export class WhatIfPanel {
       if (log.source !== source) this.panel?.dispose();
       if (log.conversation !== conversation) this.post({ type: 'page' });
       // New savings mean that the traffic has paused and its replay is at hand, or that the scope is another.
-      if (log.savings !== savings && this.panel?.visible) attempt(this.draw());
+      if (log.savings !== savings && this.panel?.visible) inBackground(this.draw());
       ({ source, savings, conversation } = log);
     });
   }
@@ -42,7 +42,7 @@ export class WhatIfPanel {
       this.panel = undefined;
     });
     panel.webview.onDidReceiveMessage((message: FromWebview) =>
-      message.type === 'ready' ? attempt(this.draw()) : this.act(message),
+      message.type === 'ready' ? inBackground(this.draw()) : this.act(message),
     );
     loadPanel(panel, this.extensionUri, 'whatif');
   }

@@ -4,7 +4,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { z } from 'zod';
 import { version } from '../../package.json';
 import { brief, compare, diff, edits, lint, parts, report, type Diff, type ProblemOptions } from '../api/index';
-import type { Chunk } from '../core/diff/token-diff';
+import type { Chunk, TokenText } from '../core/diff/token-diff';
 import { isChange } from '../core/view/labels';
 import { dataAnswer, textAnswer } from './answer';
 import { AllowedLogs } from './scope';
@@ -159,11 +159,9 @@ export async function serve({ source: folder, logs, format, template, prices, pr
 
 /** Only the changed blocks, as plain text. */
 function changesOf({ turn, against, verdict, headline, cost, faults, mismatch, params, notes, layers }: Diff): object {
+  const joined = (pieces: TokenText[]): string => pieces.map(({ text }) => text).join('');
   const plain = (chunk: Chunk): object => {
-    if (!('equal' in chunk)) {
-      const [before, after] = [chunk.before, chunk.after].map((pieces) => pieces.map(({ text }) => text).join(''));
-      return { before, after };
-    }
+    if (!('equal' in chunk)) return { before: joined(chunk.before), after: joined(chunk.after) };
     const { equal } = chunk;
     const ends = `${equal.slice(0, EQUAL_CHARACTERS)}[…]${equal.slice(-EQUAL_CHARACTERS)}`;
     return { equal: ends.length < equal.length ? ends : equal };

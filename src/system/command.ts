@@ -1,7 +1,7 @@
 // The one way to start and to end a command.
 import { spawn, spawnSync, type ChildProcess, type StdioOptions } from 'node:child_process';
-import { constants } from 'node:os';
 import type { Environment } from './environment';
+import { exitCodeOfSignal } from './exit-codes';
 import { onWindows, type Invocation } from './windows-command';
 
 /** A program with its arguments. */
@@ -41,7 +41,7 @@ export function startCommand(command: Command, { cwd, env, stdio, isApart = fals
 export function exitCodeOf(child: ChildProcess): Promise<number> {
   return new Promise((resolve, reject) => {
     child.on('error', reject);
-    child.on('exit', (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
+    child.on('exit', (code, signal) => resolve(signal ? exitCodeOfSignal(signal) : (code ?? 1)));
   });
 }
 

@@ -5,7 +5,7 @@ import { readTemplates, type ChatTemplate } from './file';
 import type { Chat } from './requests/chat';
 import { Sandbox } from './sandbox';
 
-/** What no route tells of an engine. Its renderings show which of these it has. */
+/** The settings that an engine has no endpoint for. Each of `SETUPS` is tried until one renders as the engine does. */
 type Setup = Pick<Chat, 'variables' | 'keepsParts'>;
 
 const USUAL_SETUP: Setup = { variables: {} };

@@ -3,6 +3,7 @@ import type { ChildProcess } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { endCommand, exitCodeOf, startCommand, type Command } from '../system/command';
 import type { Environment } from '../system/environment';
+import { SHELL_EXIT_CODES } from '../system/exit-codes';
 
 export interface ProcessOptions {
   cwd: string;
@@ -12,7 +13,6 @@ export interface ProcessOptions {
 }
 
 const KEPT_CHARACTERS = 200_000;
-const NOT_STARTED = 127;
 
 export class TrialProcess {
   /** The exit code that a shell would give. */
@@ -30,7 +30,7 @@ export class TrialProcess {
     }
     this.exited = exitCodeOf(this.child).catch((error: Error) => {
       this.keep(`${error.message}\n`);
-      return NOT_STARTED;
+      return SHELL_EXIT_CODES.notFound;
     });
   }
 

@@ -107,7 +107,7 @@ export class Trial {
       options.onRun?.({ run: this.runs, kind, answered, calls: calls.length, questions });
     };
     const onCall = ({ outcome }: AnsweredCall): void => {
-      // An edit or a dye may reword a request. The recorded one will not come then, so it is not waited for.
+      // Edited code may reword a request. The recorded one will not come then, so it is not waited for.
       if (outcome === 'replayed' || (outcome === 'scripted' && kind !== 'control')) driver.onCall();
       if (replay.progress().strays.length > MOST_STRAYS) stopping.abort();
       report();

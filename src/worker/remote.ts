@@ -23,7 +23,8 @@ export class Remote<Api extends Record<keyof Api, Method>, Event> {
   call<K extends keyof Api & string>(method: K, ...args: Parameters<Api[K]>): Promise<Awaited<ReturnType<Api[K]>>> {
     const id = this.calls;
     this.calls++;
-    (this.worker ??= this.start()).postMessage({ id, method, args });
+    this.worker ??= this.start();
+    this.worker.postMessage({ id, method, args });
     return new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
   }
 

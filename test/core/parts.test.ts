@@ -52,7 +52,7 @@ test('the parts add up to the input cost, whatever was read, written and lost', 
     );
     expect(rankParts(turns).usd).toBeCloseTo(sum(turns.map(({ split, price }) => inputCost(split, price))), 9);
     for (const one of turns)
-      expect(sum(new Layout(one).segments().map(({ tokens }) => tokens))).toBeCloseTo(one.split.prompt, 6);
+      expect(sum(new Layout(one).between(0, Infinity).map(({ tokens }) => tokens))).toBeCloseTo(one.split.prompt, 6);
   });
   fc.assert(property, { seed: 24, numRuns: 40 });
 });

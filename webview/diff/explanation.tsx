@@ -8,7 +8,7 @@ import type { DiffPage } from '../../src/api/editor/protocol';
 import { Button, Link } from '../controls';
 import { CodeLink, isFixApplied } from '../finding-links';
 import { send } from '../host';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { Arrow } from './toolbar';
 
 interface Props {

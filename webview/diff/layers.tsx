@@ -3,7 +3,7 @@ import { useContext } from 'preact/hooks';
 import { capitalised, count, plural, shortCount } from '../../src/core/base/format';
 import type { BlockStatus } from '../../src/core/view/blocks';
 import type { BlockView, DiffView, LayerView } from '../../src/core/view/diff-view';
-import { defused, describeStatus, isChange } from '../../src/core/view/labels';
+import { withControlsShown, describeStatus, isChange } from '../../src/core/view/labels';
 import { Shown } from './shown';
 import { BlockText, ValueChange } from './text';
 
@@ -23,7 +23,7 @@ const SIGNS: Record<BlockStatus, string> = {
 const SHORTEST_FOLD = 4;
 /** Of a row of changed or new blocks, so many are listed. */
 const FIRST_FEW = 12;
-const AT_ONCE = 200;
+const BLOCKS_AT_ONCE = 200;
 const MOST_NAMED = 20;
 
 export function Params({ params }: Pick<DiffView, 'params'>): VNode | null {
@@ -38,7 +38,7 @@ export function Params({ params }: Pick<DiffView, 'params'>): VNode | null {
         <div key={path} class={`block status-edited${isFirst ? ' is-mismatch' : ''}`}>
           <p class="block-head">
             <span class="twist" />
-            <b class="cut">{defused(path)}</b>
+            <b class="cut">{withControlsShown(path)}</b>
             {isFirst && <span class="flag">First mismatch</span>}
           </p>
           <ValueChange before={before} after={after} />
@@ -94,7 +94,7 @@ function Run({ blocks, noun }: { blocks: BlockView[]; noun: string }): VNode {
   const parts: (BlockView | BlockView[])[] = [];
   let unfoldedUntil = blocks.length < SHORTEST_FOLD || isNews ? FIRST_FEW : 0;
   for (const [i, block] of blocks.entries()) {
-    if (isUnfolded(`from ${block.id}`)) unfoldedUntil = i + AT_ONCE;
+    if (isUnfolded(`from ${block.id}`)) unfoldedUntil = i + BLOCKS_AT_ONCE;
     const last = parts.at(-1);
     if (i < unfoldedUntil || isOpen(block)) parts.push(block);
     else if (Array.isArray(last)) last.push(block);
@@ -128,7 +128,7 @@ function Fold({ blocks, noun }: { blocks: BlockView[]; noun: string }): VNode {
         <span class="twist">⋯</span>
         <b>{plural(blocks.length, noun)}</b>
         <span class="dim cut grow">
-          {defused([...new Set(blocks.map(({ label }) => label))].slice(0, MOST_NAMED).join(', '))}
+          {withControlsShown([...new Set(blocks.map(({ label }) => label))].slice(0, MOST_NAMED).join(', '))}
         </span>
         <Status status={status} />
         <Size
@@ -149,14 +149,14 @@ function Block({ block }: { block: BlockView }): VNode {
   const head = (
     <>
       <span class="twist">{canOpen && (isOpen ? '▾' : '▸')}</span>
-      <b class={isFirst ? 'cut place' : 'cut'}>{defused(isFirst ? (view.place ?? label) : label)}</b>
+      <b class={isFirst ? 'cut place' : 'cut'}>{withControlsShown(isFirst ? (view.place ?? label) : label)}</b>
       {isFirst && <span class="flag">First mismatch</span>}
-      <span class="dim cut grow">{!isOpen && defused(preview)}</span>
+      <span class="dim cut grow">{!isOpen && withControlsShown(preview)}</span>
       {isPartlyRead(block, view) ? <span class="status figure">Partly read</span> : <Status status={status} />}
       <Size {...block} />
     </>
   );
-  const hover = defused((isFirst ? view.mismatch?.path : path) ?? '') || undefined;
+  const hover = withControlsShown((isFirst ? view.mismatch?.path : path) ?? '') || undefined;
   return (
     <div class={`block status-${status}${isFirst ? ' is-mismatch' : ''}`} data-block={id}>
       {canOpen ? (

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import { templateName } from '../../src/core/view/template-name';
 import type { RenderedView } from '../../src/template/results';
 import type { DiffPage } from '../../src/api/editor/protocol';
 import { Button, Link } from '../controls';
 import { send } from '../host';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { reveal } from './centre';
 import './rendered.css';
 import { Shown } from './shown';
@@ -51,7 +51,7 @@ function RenderedText({ page: { view }, rendered }: { page: DiffPage; rendered: 
     isUnfolded: (fold: string) => unfolded.includes(fold),
     unfold: (fold: string) => setUnfolded([...unfolded, fold]),
   };
-  const name = defused(templateName(template));
+  const name = withControlsShown(templateName(template));
   const line = rewrite?.location.line;
   return (
     <div class="diff-body rendered">
@@ -66,7 +66,7 @@ function RenderedText({ page: { view }, rendered }: { page: DiffPage; rendered: 
       {doubt && (
         <p class="rendered-note" role="note">
           <Icon name="warning" />
-          <span>{defused(doubt)} So no line of the template is named.</span>
+          <span>{withControlsShown(doubt)} So no line of the template is named.</span>
         </p>
       )}
       {chunks.length > 0 && (

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { DiffPage } from '../../src/api/editor/protocol';
 import { Link } from '../controls';
 import { send } from '../host';
@@ -17,10 +17,10 @@ export function Reply({ page: { reply, hasResponse, view } }: { page: DiffPage }
         <div key={i} class="block">
           <p class="block-head">
             <span class="twist" />
-            <b class="cut">{defused(label)}</b>
+            <b class="cut">{withControlsShown(label)}</b>
           </p>
           <div class="text">
-            <p class="equal">{defused(text)}</p>
+            <p class="equal">{withControlsShown(text)}</p>
           </div>
         </div>
       ))}

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { count, plural } from '../../src/core/base/format';
 import type { DiffView } from '../../src/core/view/diff-view';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import { ValueChange } from './text';
 
 /** The differences that a provider should ignore, for when a gateway does not. */
@@ -19,7 +19,7 @@ export function Respelled({ respelled }: Pick<DiffView, 'respelled'>): VNode | n
         <div key={path} class="block">
           <p class="block-head">
             <span class="twist" />
-            <b class="cut">{defused(path)}</b>
+            <b class="cut">{withControlsShown(path)}</b>
             <span class="dim">Sent {how}</span>
           </p>
           {before !== after && <ValueChange before={before} after={after} />}

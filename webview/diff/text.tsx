@@ -6,15 +6,17 @@ import { commonPrefix, commonSuffix } from '../../src/core/diff/text';
 import type { Chunk, TokenText } from '../../src/core/diff/token-diff';
 import { CHIP } from '../../src/core/model/chip';
 import type { BlockView } from '../../src/core/view/diff-view';
-import { defused, revealed } from '../../src/core/view/labels';
+import { withControlsShown, withInvisiblesShown } from '../../src/core/view/labels';
 import { Shown } from './shown';
 
 const CONTEXT_LINES = 2;
 const CONTEXT_CHARS = 320;
 /** A block that only one side has is cut after this many tokens, until the user asks for the rest. */
 const FIRST_PIECES = 90;
+const FIRST_COMPARED_PIECES = 360;
 const LONGEST_PIECE = 2000;
 const CHUNKS_AT_ONCE = 40;
+const LONGEST_CHIP = 120;
 
 type TextBlock = Pick<BlockView, 'id' | 'status' | 'start' | 'tokens' | 'isFirst'>;
 
@@ -73,9 +75,9 @@ export function ValueChange({ before, after }: { before: string; after: string }
   while (kept > 0 && (isInside(before) || isInside(after))) kept--;
   const side = (name: string, text: string): VNode => (
     <p class={`side ${name}`}>
-      {defused(text.slice(0, start))}
-      <span class="piece changed">{defused(text.slice(start, text.length - kept))}</span>
-      {defused(text.slice(text.length - kept))}
+      {withControlsShown(text.slice(0, start))}
+      <span class="piece changed">{withControlsShown(text.slice(start, text.length - kept))}</span>
+      {withControlsShown(text.slice(text.length - kept))}
     </p>
   );
   return (
@@ -134,9 +136,8 @@ interface SideProps {
 function Side({ fold, name, pieces, isCompared, isMismatch }: SideProps): VNode {
   const { isUnfolded, unfold } = useContext(Shown);
   if (!pieces.length) return <p class="absent" />;
-  const tooLong = pieces.findIndex(
-    ({ text }, i) => i >= FIRST_PIECES * (isCompared ? 4 : 1) || text.length > LONGEST_PIECE,
-  );
+  const firstPieces = isCompared ? FIRST_COMPARED_PIECES : FIRST_PIECES;
+  const tooLong = pieces.findIndex(({ text }, i) => i >= firstPieces || text.length > LONGEST_PIECE);
   const most = tooLong < 0 || isUnfolded(fold, textOf(pieces)) ? Infinity : tooLong;
   return (
     <p class={`side ${name}`}>
@@ -168,15 +169,15 @@ function Side({ fold, name, pieces, isCompared, isMismatch }: SideProps): VNode 
 
 /** White space is spelled out where it is all that a token holds, or is no plain space. */
 function spelledOut(token: string): string {
-  return token.trim() ? token.replace(/[^ ]+/g, revealed) : revealed(token);
+  return token.trim() ? token.replace(/[^ ]+/g, withInvisiblesShown) : withInvisiblesShown(token);
 }
 
-/** A chip stands for bytes, which have no token boundaries to show. */
+/** A chip, written `⟦…⟧`, stands for bytes such as a picture, which have no token boundaries to show. */
 function joinChips(pieces: TokenText[]): TokenText[] {
   const joined: TokenText[] = [];
   for (const piece of pieces) {
     const open = joined.at(-1);
-    if (open && open.text.length < 120 && /⟦[^⟧\n]*$/.test(open.text)) {
+    if (open && open.text.length < LONGEST_CHIP && /⟦[^⟧\n]*$/.test(open.text)) {
       joined[joined.length - 1] = {
         text: open.text + piece.text,
         changed: open.changed || piece.changed,
@@ -192,7 +193,7 @@ function joinChips(pieces: TokenText[]): TokenText[] {
 function withChips(text: string): ComponentChildren {
   const chips = text.match(CHIP) ?? [];
   return text.split(CHIP).map((part, i) => [
-    defused(part),
+    withControlsShown(part),
     chips[i] && (
       <span key={i} class="chip">
         {chips[i].slice(1, -1)}

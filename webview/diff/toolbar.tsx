@@ -3,7 +3,7 @@ import { VERDICT_MARKS, VERDICT_NAMES } from '../../src/core/view/labels';
 import type { DiffPage } from '../../src/api/editor/protocol';
 import { Button } from '../controls';
 import { send } from '../host';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import type { View } from './views';
 
 interface Props {

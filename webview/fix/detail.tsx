@@ -5,7 +5,7 @@ import type { ChoiceView } from '../../src/api/editor/choice-view';
 import { Button, Link } from '../controls';
 import { send } from '../host';
 import { Figures } from '../trial/figures';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { isProof, State } from '../trial/states';
 import { File } from './diff';
 
@@ -70,7 +70,7 @@ function Applied({ page, choice: { state, outcome } }: Props): VNode {
   else if (outcome) text = 'Applied, though it failed its trial.';
   return (
     <div class="banner" role="status">
-      <Icon name={isProven ? 'pass-filled' : 'warning'} tone={isProven ? 'is-good' : 'is-uncached'} />
+      <Icon name={isProven ? 'pass-filled' : 'warning'} class={isProven ? 'is-good' : 'is-uncached'} />
       <p class="grow">{text}</p>
       <p class="buttons">
         {isProven && (

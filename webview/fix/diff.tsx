@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { DiffLine, FileDiff } from '../../src/api/editor/choice-view';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 
 const SIGNS = { same: '', added: '+', removed: '−' };
 

@@ -6,7 +6,7 @@ import { Button, Spinner } from '../controls';
 import { send, useHost } from '../host';
 import { Consent } from '../trial/consent';
 import { Header, OutputButton } from '../trial/header';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { Obstacle } from '../trial/obstacle';
 import '../trial/trial.css';
 import { Detail } from './detail';
@@ -38,7 +38,7 @@ function Chooser(): VNode | null {
       </Header>
       {isOutdated && (
         <div class="banner" role="status">
-          <Icon name="warning" tone="is-uncached" />
+          <Icon name="warning" class="is-uncached" />
           <p class="grow">The code has changed, so these fixes and their trials no longer hold.</p>
           <Button appearance="primary" onClick={() => send({ type: 'refresh' })}>
             Find Fixes Again

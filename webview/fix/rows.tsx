@@ -5,7 +5,7 @@ import type { ChoiceView } from '../../src/api/editor/choice-view';
 import type { RunProgress } from '../../src/trial/options';
 import { Checkbox } from '../controls';
 import { send } from '../host';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { Progress, turnsDone } from '../trial/progress';
 import { hasFigures, isProof, missesOf, State } from '../trial/states';
 import { Size } from './diff';
@@ -74,7 +74,7 @@ function Row({ page, choice, hasTick }: { page: ToChooser; choice: ChoiceView; h
         <p class="more dim">{plural(diffs.length, 'file')}</p>
       </div>
       <div class={loss ? 'loss' : 'loss is-none'} role="gridcell">
-        {loss && <Icon name="warning" tone="is-uncached" />}
+        {loss && <Icon name="warning" class="is-uncached" />}
         <span>{loss ?? 'Nothing'}</span>
       </div>
       <div class="saving figure" role="gridcell">

@@ -25,6 +25,8 @@ const LONE_MISS_HEIGHT = 3;
 const SPACED_HEIGHT = 4;
 /** In lines of this height or more, hatching stands out by itself. */
 const HATCHED_HEIGHT = 5;
+const GAP_SHARE = 1 / 8;
+const THIN_UNCACHED_OPACITY = 0.4;
 
 export function xOf({ left, pixelsPerToken }: Box, token: number): number {
   return Math.round(left + token * pixelsPerToken);
@@ -44,7 +46,7 @@ export function drawBar({ context, palette }: Surface, bar: Bar, box: Box): void
     context.lineWidth = 1;
     context.strokeRect(xOf(box, cachedEnd) + 0.5, top + 0.5, uncachedWidth - 1, height - 1);
   } else if (uncachedWidth > 0) {
-    context.globalAlpha = 0.4;
+    context.globalAlpha = THIN_UNCACHED_OPACITY;
     fill(palette.edge, cachedEnd, bar.prompt);
     context.globalAlpha = 1;
   }
@@ -70,7 +72,7 @@ function isWorse(turn: Bar, other: Bar): boolean {
 
 /** The box of one of several lines. `first` is that of the first, with the gap below it. */
 export function lineBox(first: Box, index: number): Box {
-  const gap = first.height >= SPACED_HEIGHT ? Math.ceil(first.height / 8) : 0;
+  const gap = first.height >= SPACED_HEIGHT ? Math.ceil(first.height * GAP_SHARE) : 0;
   const top = Math.round(first.top + index * first.height);
   const bottom = Math.round(first.top + (index + 1) * first.height);
   return { ...first, top, height: Math.max(1, bottom - top - gap) };

@@ -1,33 +1,7 @@
 // The map's small controls. They are plain elements, since the report has no toolkit.
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { Icon } from '../trial/icon';
 import { useShared } from './shared';
-
-interface IconButtonProps {
-  icon: string;
-  /** The name, with the key if it has one. */
-  label: string;
-  onClick: () => void;
-  isPressed?: boolean;
-  isDisabled?: boolean;
-}
-
-export function IconButton({ icon, label, onClick, isPressed, isDisabled = false }: IconButtonProps): VNode {
-  return (
-    <button
-      type="button"
-      class="icon-button"
-      title={label}
-      aria-label={label}
-      aria-pressed={isPressed}
-      aria-disabled={isDisabled}
-      onClick={isDisabled ? undefined : onClick}
-    >
-      <Icon name={icon} />
-    </button>
-  );
-}
 
 interface ChoiceProps<Value extends string> {
   label: string;

@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../../src/core/base/format';
 import type { Ranking } from '../../src/core/parts/part';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { TurnDetail } from '../../src/core/view/map-detail';
 import { isWasteful } from '../../src/core/view/map-rows';
+import { IconButton } from '../icon';
 import { CaveatNote } from './caveat';
 import { focusRows, type Commands } from './commands';
-import { IconButton } from './controls';
 import { DiffTab } from './diff';
 import { PromptTab } from './prompt';
 import { RankingPane } from './ranking';
@@ -143,8 +143,8 @@ function Reply({ reply }: Pick<TurnDetail, 'reply'>): VNode {
     <div class="pieces">
       {reply.map(({ label, text }, index) => (
         <div key={index}>
-          <b>{defused(label)}</b>
-          <pre class="plain-text">{defused(text)}</pre>
+          <b>{withControlsShown(label)}</b>
+          <pre class="plain-text">{withControlsShown(text)}</pre>
         </div>
       ))}
     </div>

@@ -15,6 +15,8 @@ const MOST_STACKED = 6;
 const COMPACT_HEIGHT = 4;
 const FLAG_SIZE = 8;
 const DIAMOND_RADIUS = 4;
+/** Of the selected part. One that is too small for a line around it gets only a stronger fill. */
+const OUTLINE = { lineWidth: 1.5, narrowest: 3, innerOpacity: 0.14, soleOpacity: 0.55 };
 
 /** `box` is the whole row. `part` is the id of the part to outline. */
 export function drawRow(
@@ -90,13 +92,14 @@ export function drawOutlines(
   }
   context.fillStyle = palette.ink;
   context.strokeStyle = palette.ink;
-  context.lineWidth = 1.5;
+  context.lineWidth = OUTLINE.lineWidth;
+  const inset = OUTLINE.lineWidth / 2;
   for (const { left, right } of spans) {
-    const hasRoom = right - left > 3 && bar.height > COMPACT_HEIGHT;
-    context.globalAlpha = hasRoom ? 0.14 : 0.55;
+    const hasRoom = right - left > OUTLINE.narrowest && bar.height > COMPACT_HEIGHT;
+    context.globalAlpha = hasRoom ? OUTLINE.innerOpacity : OUTLINE.soleOpacity;
     context.fillRect(left, bar.top, right - left, bar.height);
     context.globalAlpha = 1;
-    if (hasRoom) context.strokeRect(left + 0.75, bar.top + 0.75, right - left - 1.5, bar.height - 1.5);
+    if (hasRoom) context.strokeRect(left + inset, bar.top + inset, right - left - 2 * inset, bar.height - 2 * inset);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { count } from '../../src/core/base/format';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { MapTurn } from '../../src/core/view/map';
 import { fillAt, pieceAt } from './layouts';
 import type { PlacedLayout } from './shared';
@@ -14,17 +14,18 @@ export interface Pointer {
   y: number;
 }
 
-const OFFSET = 14;
+const POINTER_GAP_PX = 14;
 
 /** Names the block under the pointer. */
 export function Hover({ pointer, layout }: { pointer: Pointer; layout: PlacedLayout | undefined }): VNode | null {
   const { turn, token, x, y } = pointer;
   const piece = layout && pieceAt(layout, token);
   if (!piece) return null;
-  const side = x < innerWidth / 2 ? { left: `${x + OFFSET}px` } : { right: `${innerWidth - x + OFFSET}px` };
+  const side =
+    x < innerWidth / 2 ? { left: `${x + POINTER_GAP_PX}px` } : { right: `${innerWidth - x + POINTER_GAP_PX}px` };
   return (
-    <div class="hover" role="tooltip" style={{ top: `${y + OFFSET}px`, ...side }}>
-      <b>{defused(pieceName(piece.part))}</b>
+    <div class="hover" role="tooltip" style={{ top: `${y + POINTER_GAP_PX}px`, ...side }}>
+      <b>{withControlsShown(pieceName(piece.part))}</b>
       <p class="dim">
         {count(piece.end - piece.start)} tokens · {FILLS[fillAt(turn, layout, token)]} · Turn {count(turn.n)}
       </p>

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { count, plural } from '../../src/core/base/format';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { MapTurn } from '../../src/core/view/map';
 import { totalWaste, type Note } from '../../src/core/view/map-rows';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { Axis } from './axis';
 import { drawStack, lineBox, longestPrompt, merged, xOf } from './bars';
 import { Canvas, type Surface } from './canvas';
@@ -133,7 +133,7 @@ function spaced(notes: Note[], yOf: (turn: MapTurn) => number): Note[] {
 
 function Label({ note, y, state }: { note: Note; y: number; state: MapState }): VNode {
   const { kind, turn, title, misses } = note;
-  const words = defused(misses.length > 1 ? `${title}, ${plural(misses.length, 'turn')}` : title);
+  const words = withControlsShown(misses.length > 1 ? `${title}, ${plural(misses.length, 'turn')}` : title);
   return (
     <button
       type="button"
@@ -144,7 +144,7 @@ function Label({ note, y, state }: { note: Note; y: number; state: MapState }): 
       onClick={() => state.select(turn.n)}
     >
       <span class="overview-turn dim">{count(turn.n)}</span>
-      <Icon name={NOTE_ICONS[kind]} tone={misses.length > 0 ? 'is-warning' : 'dim'} />
+      <Icon name={NOTE_ICONS[kind]} class={misses.length > 0 ? 'is-warning' : 'dim'} />
       <span class={misses.length > 0 ? 'cut' : 'cut dim'}>{words}</span>
       <span class="note-rule" />
       <span class="is-bad figure">{wasteFigure(totalWaste(misses))}</span>

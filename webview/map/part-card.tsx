@@ -3,10 +3,10 @@ import { useEffect, useState } from 'preact/hooks';
 import { count, dollars, percent, plural } from '../../src/core/base/format';
 import { sumUsd } from '../../src/core/cache/cost';
 import { isNeverCalled, type PartKind, type RankedPart, type Ranking } from '../../src/core/parts/part';
-import { defused } from '../../src/core/view/labels';
-import { Icon } from '../trial/icon';
+import { withControlsShown } from '../../src/core/view/labels';
+import { Icon, IconButton } from '../icon';
 import { CaveatNote } from './caveat';
-import { IconButton, TextLink } from './controls';
+import { TextLink } from './controls';
 import { useLayouts } from './layouts';
 import { useAnswer, useShared } from './shared';
 import type { MapState } from './state';
@@ -38,7 +38,7 @@ export function PartCard({ part, ranking, state }: { part: RankedPart; ranking: 
     <div class="part-card" role="region" aria-label="Selected part">
       <header>
         <Icon name={PART_ICONS[part.kind]} />
-        <h3 class="cut">{defused(part.name)}</h3>
+        <h3 class="cut">{withControlsShown(part.name)}</h3>
         <span class="dim cut grow">{KINDS[part.kind]}</span>
         <IconButton icon="close" label="Deselect the Part (Escape)" onClick={() => state.set({ part: null })} />
       </header>

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count, plural } from '../../src/core/base/format';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { MapTurn } from '../../src/core/view/map';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { TextLink } from './controls';
 import { fillAt } from './layouts';
 import { useAnswer, type PlacedLayout } from './shared';
@@ -19,6 +19,7 @@ interface Props {
 
 /** Of more messages than this, the earlier ones are folded. */
 const LAST_MESSAGES = 100;
+const UNFOLD_FACTOR = 3;
 /** Pixels that stay in view above the piece that is unfolded at first. */
 const ROOM_ABOVE = 30;
 
@@ -49,13 +50,14 @@ export function PromptTab({ turn, layout, part, onShowAll }: Props): VNode {
     <div class="pieces" ref={element}>
       {largest && (
         <p class="pieces-scope dim">
-          Only {defused(partName(largest.part))}. <TextLink onClick={onShowAll}>Show the whole prompt</TextLink>
+          Only {withControlsShown(partName(largest.part))}.{' '}
+          <TextLink onClick={onShowAll}>Show the whole prompt</TextLink>
         </p>
       )}
       {listed.map((piece) => {
         if (piece === firstFolded) {
           return (
-            <button key="earlier" type="button" class="piece-head dim" onClick={() => setMost(most * 3)}>
+            <button key="earlier" type="button" class="piece-head dim" onClick={() => setMost(most * UNFOLD_FACTOR)}>
               <Icon name="ellipsis" /> Show {plural(folded.size, 'earlier block')}
             </button>
           );
@@ -74,17 +76,17 @@ export function PromptTab({ turn, layout, part, onShowAll }: Props): VNode {
               aria-expanded={text ? isOpen : undefined}
               onClick={() => setToggled({ ...toggled, [index]: !isOpen })}
             >
-              <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} tone={text ? '' : 'is-invisible'} />
+              <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} class={text ? '' : 'is-invisible'} />
               <Icon name={PART_ICONS[piece.part.kind]} />
-              <b class="cut">{defused(pieceName(piece.part))}</b>
+              <b class="cut">{withControlsShown(pieceName(piece.part))}</b>
               <span class="dim cut grow">
                 {source === null && 'The log does not hold this text.'}
-                {source && !isOpen && defused(source.preview)}
+                {source && !isOpen && withControlsShown(source.preview)}
               </span>
               <span class={`swatch paint-${fill}`} role="img" aria-label={FILLS[fill]} title={FILLS[fill]} />
               <span class="piece-tokens dim figure">{count(tokens)} tokens</span>
             </button>
-            {isOpen && <pre class="plain-text">{defused(text ?? '')}</pre>}
+            {isOpen && <pre class="plain-text">{withControlsShown(text ?? '')}</pre>}
           </div>
         );
       })}

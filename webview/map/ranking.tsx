@@ -4,8 +4,8 @@ import { count, dollars, percent, plural, shortCount } from '../../src/core/base
 import { sumUsd, USUAL_PRICE } from '../../src/core/cache/cost';
 import type { PromptLayer } from '../../src/core/model/exchange';
 import { isNeverCalled, suffixOf, type Fill, type RankedPart, type Ranking } from '../../src/core/parts/part';
-import { defused, LAYER_TITLES } from '../../src/core/view/labels';
-import { Icon } from '../trial/icon';
+import { withControlsShown, LAYER_TITLES } from '../../src/core/view/labels';
+import { Icon } from '../icon';
 import { PartCard } from './part-card';
 import type { MapState } from './state';
 import { PART_ICONS, partName } from './words';
@@ -135,8 +135,8 @@ function Parts({ parts, state }: { parts: RankedPart[]; state: MapState }): VNod
           onClick={() => state.set({ part: place === index ? null : part.id })}
         >
           <Icon name={PART_ICONS[part.kind]} />
-          <span class="part-name grow" title={defused(partName(part))}>
-            <span class="cut">{defused(part.name)}</span>
+          <span class="part-name grow" title={withControlsShown(partName(part))}>
+            <span class="cut">{withControlsShown(part.name)}</span>
             <small class="dim">{suffixOf(part)}</small>
           </span>
           <span class="part-tokens">{shortCount(part.tokens)}</span>

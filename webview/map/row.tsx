@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { count, dollars, plural, shortCount } from '../../src/core/base/format';
 import { sumUsd } from '../../src/core/cache/cost';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import { totalWaste, type Note, type TurnsRow } from '../../src/core/view/map-rows';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { longestPrompt } from './bars';
 import { FindingPlace } from './controls';
 import { toggleGroup } from './row-keys';
@@ -77,7 +77,7 @@ function Cells({ row, onFold }: { row: TurnsRow; onFold: () => void }): VNode {
       <span class="cell-time" title={fullTime(first.time)}>
         {clockTime(first.time)}
       </span>
-      <span class={isTyped ? 'cell-label is-typed' : 'cell-label'} title={defused(text)}>
+      <span class={isTyped ? 'cell-label is-typed' : 'cell-label'} title={withControlsShown(text)}>
         {group === first.n ? (
           <span class="twistie" onClick={onFold}>
             <Icon name={turns.length > 1 ? 'chevron-right' : 'chevron-down'} />
@@ -85,7 +85,7 @@ function Cells({ row, onFold }: { row: TurnsRow; onFold: () => void }): VNode {
         ) : (
           <Icon name={icon} />
         )}
-        <span class="cut">{defused(text)}</span>
+        <span class="cut">{withControlsShown(text)}</span>
       </span>
       <span class="cell-bar" />
       <span class="cell-tokens">{first.prompt > 0 && shortCount(longestPrompt(turns))}</span>
@@ -119,9 +119,9 @@ export function NoteLine({ note }: { note: Note }): VNode {
       <span class={misses.length > 0 ? 'cell-mark is-warning' : 'cell-mark'}>
         <Icon name={NOTE_ICONS[kind]} />
       </span>
-      <span class="cut" title={defused(title)}>
+      <span class="cut" title={withControlsShown(title)}>
         <b>
-          {defused(title)}
+          {withControlsShown(title)}
           {detail && ':'}
         </b>{' '}
         {detail}

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
+import { IconButton } from '../icon';
 import { drawBar, xOf, type Bar } from './bars';
 import { Canvas, type Surface } from './canvas';
-import { IconButton } from './controls';
 import { drawFlag } from './draw-row';
 
 /** A bar of a sketch, in hundredths of its width, or the label of a line. */
 type Line = (Bar & { mismatch?: number }) | string;
 
 const LINE_HEIGHT = 14;
+const GAP = 3;
 const LAYER_ENDS = [12, 58];
 
 const turn = (read: number, lost: number, prompt: number, mismatch?: number): Line => ({
@@ -78,9 +79,9 @@ export function Shapes({ onClose }: { onClose: () => void }): VNode {
 function drawSketch(surface: Surface, lines: Line[]): void {
   for (const [index, line] of lines.entries()) {
     if (typeof line === 'string') continue;
-    const box = { left: 0, top: index * LINE_HEIGHT, height: LINE_HEIGHT - 3, pixelsPerToken: surface.width / 100 };
+    const box = { left: 0, top: index * LINE_HEIGHT, height: LINE_HEIGHT - GAP, pixelsPerToken: surface.width / 100 };
     drawBar(surface, line, box);
-    for (const end of LAYER_ENDS) surface.context.clearRect(xOf(box, end) - 3, box.top, 3, box.height);
+    for (const end of LAYER_ENDS) surface.context.clearRect(xOf(box, end) - GAP, box.top, GAP, box.height);
     if (line.mismatch !== undefined) drawFlag(surface, xOf(box, line.mismatch), box);
   }
 }

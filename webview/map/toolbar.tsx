@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { count, plural } from '../../src/core/base/format';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { MapConversation } from '../../src/core/view/map';
 import { isWasteful } from '../../src/core/view/map-rows';
-import { Icon } from '../trial/icon';
+import { Icon, IconButton } from '../icon';
 import type { Commands } from './commands';
-import { IconButton, Segmented } from './controls';
+import { Segmented } from './controls';
 import type { Panes } from './panes';
 import { useShared } from './shared';
 import type { MapState } from './state';
@@ -104,7 +104,7 @@ function Conversations(): VNode {
     () =>
       conversations.map((conversation) => (
         <option key={conversation.id} value={conversation.id}>
-          {defused(hasSeveral ? describe(conversation) : conversation.title)}
+          {withControlsShown(hasSeveral ? describe(conversation) : conversation.title)}
         </option>
       )),
     [conversations],

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { count } from '../../src/core/base/format';
-import { defused, revealed, withIsolatedQuotes } from '../../src/core/view/labels';
+import { withControlsShown, withInvisiblesShown, withIsolatedQuotes } from '../../src/core/view/labels';
 import type { MapFinding } from '../../src/core/view/map';
 import type { FirstChange, TurnDetail } from '../../src/core/view/map-detail';
 import { ValueChange } from '../diff/text';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { CaveatNote } from './caveat';
 import { useShared } from './shared';
 
@@ -29,7 +29,7 @@ export function Why({ detail }: { detail: TurnDetail }): VNode {
         {change && remedy}
         {behind.map(({ id, title }) => (
           <p key={id} class="dim">
-            Will miss once that is fixed: {defused(title)}
+            Will miss once that is fixed: {withControlsShown(title)}
           </p>
         ))}
       </div>
@@ -58,8 +58,8 @@ function Remedy({ finding: { id, cure, client, isFixed } }: { finding: MapFindin
     <>
       {!offersFix && cure && (
         <p class="cure">
-          <Icon name="lightbulb" tone="is-warning" />
-          <span>{defused(cure)}</span>
+          <Icon name="lightbulb" class="is-warning" />
+          <span>{withControlsShown(cure)}</span>
         </p>
       )}
       {editor && (offersFix || place) && (
@@ -86,11 +86,11 @@ function Remedy({ finding: { id, cure, client, isFixed } }: { finding: MapFindin
 }
 
 function Change({ change: { place, token, left, before, after, right } }: { change: FirstChange }): VNode {
-  const inLine = (value: string): string => left + (value.trim() ? value : revealed(value)) + right;
+  const inLine = (value: string): string => left + (value.trim() ? value : withInvisiblesShown(value)) + right;
   return (
     <div class="diff-body">
       <p class="dim why-note">
-        {defused(place)}
+        {withControlsShown(place)}
         {token !== null && ` · first mismatch at token ${count(token)}`}
       </p>
       <ValueChange before={inLine(before)} after={inLine(after)} />

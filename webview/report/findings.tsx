@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { count, plural } from '../../src/core/base/format';
-import { defused, withIsolatedQuotes } from '../../src/core/view/labels';
+import { withControlsShown, withIsolatedQuotes } from '../../src/core/view/labels';
 import { FindingPlace, TextLink } from '../map/controls';
 import { useShared } from '../map/shared';
 import { wasteFigure } from '../map/words';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 
 /** The first few findings are unfolded. */
 const FIRST_OPEN = 3;
@@ -23,14 +23,14 @@ export function Findings({ onSelect, skipped }: { onSelect: (turn: number) => vo
       {findings.map((finding, index) => (
         <details key={finding.id} open={index < FIRST_OPEN}>
           <summary>
-            <Icon name="warning" tone={finding.isHidden ? 'dim' : 'is-warning'} />
-            <b class="grow">{defused(finding.title)}</b>
+            <Icon name="warning" class={finding.isHidden ? 'dim' : 'is-warning'} />
+            <b class="grow">{withControlsShown(finding.title)}</b>
             <span class="is-bad figure">{wasteFigure(finding)}</span>
           </summary>
           {finding.message && <p>{withIsolatedQuotes(finding.message)}</p>}
           {finding.isHidden && <p class="dim">It will miss once the finding before it in the prompt is fixed.</p>}
           {finding.isFixed && <p class="is-good">Fixed: a later run no longer has this.</p>}
-          {finding.cure && !finding.isFixed && <p class="dim">{defused(finding.cure)}</p>}
+          {finding.cure && !finding.isFixed && <p class="dim">{withControlsShown(finding.cure)}</p>}
           <p class="finding-links">
             <span class="dim">{plural(finding.turns, 'turn')}</span>
             <FindingPlace finding={finding.id} />

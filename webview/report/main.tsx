@@ -1,11 +1,11 @@
 // The page of `report --html`: the findings beside the cache map.
 import { render, type VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { MapReport } from '../../src/core/view/map-report';
 import { MapPage } from '../map/page';
 import { SharedContext, type MapHost, type Shared } from '../map/shared';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { reportAnswers } from './answers';
 import { Findings } from './findings';
 import './report.css';
@@ -36,11 +36,11 @@ function Report(): VNode {
     <SharedContext.Provider value={shared}>
       <header class="report-head">
         <h1 class="cut">
-          Cacheblame report <span class="dim">{defused(report.title)}</span>
+          Cacheblame report <span class="dim">{withControlsShown(report.title)}</span>
         </h1>
         {report.hasText ? (
           <p>
-            <Icon name="eye" tone="is-warning" /> This page holds prompts, tool results and replies. Share it as you
+            <Icon name="eye" class="is-warning" /> This page holds prompts, tool results and replies. Share it as you
             would the log.
           </p>
         ) : (

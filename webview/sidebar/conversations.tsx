@@ -3,7 +3,7 @@ import { useMemo, useRef } from 'preact/hooks';
 import { count, dollars, percent, plural } from '../../src/core/base/format';
 import type { ConversationRow, Overview } from '../../src/core/view/overview';
 import { send, useRemembered } from '../host';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { isSet, NO_FILTER, type Filter } from './filter';
 import { FilterBox, Marked } from './filter-box';
 import { consume, isShortcut } from './keys';
@@ -60,7 +60,7 @@ export function Conversations({ overview: { conversations, chosen }, matches, fo
   };
   return (
     <Section
-      name="conversations"
+      class="conversations"
       title="Conversations"
       fold={fold}
       count={isSet(filter) ? `${count(matches.length)} of ${total}` : total}
@@ -131,7 +131,7 @@ function Cells({ conversation, isNamedByFile, filter }: CellsProps): VNode {
         <span class="cut grow">
           <Marked text={isNamedByFile ? file : title} filter={filter} />
         </span>
-        {hasWaste(totals) ? <span class="figure is-bad">{wasteText(totals)}</span> : <Icon name="check" tone="dim" />}
+        {hasWaste(totals) ? <span class="figure is-bad">{wasteText(totals)}</span> : <Icon name="check" class="dim" />}
       </p>
       <p class="line small dim">
         <span class="cut grow">

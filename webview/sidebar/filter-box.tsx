@@ -1,7 +1,7 @@
 import type { ComponentChildren, RefObject, VNode } from 'preact';
-import { Icon } from '../trial/icon';
+import { Icon, IconButton } from '../icon';
 import { splitAtMatches, type Filter } from './filter';
-import { focusContent, IconButton } from './section';
+import { focusContent } from './section';
 
 interface Props {
   label: string;

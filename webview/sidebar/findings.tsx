@@ -7,13 +7,13 @@ import type { FindingExtras, SidebarState } from '../../src/editor/messages';
 import { Link } from '../controls';
 import { CodeLink } from '../finding-links';
 import { send, useRemembered } from '../host';
-import { Icon } from '../trial/icon';
+import { Icon, IconButton, Twisty } from '../icon';
 import { consume, isShortcut, shortcut } from './keys';
 import { nextStepsOf, type NextSteps } from './next-steps';
-import { IconButton, Section, Twisty, type Fold } from './section';
+import { Section, type Fold } from './section';
 import { hasWaste, sumOfWaste, wasteText } from './words';
 
-const AT_ONCE = 50;
+const FINDINGS_AT_ONCE = 50;
 /** Every log has a few unread tokens that are no finding. They get a line once they are this share of all. */
 const NOTABLE_SHARE = 0.1;
 
@@ -32,7 +32,7 @@ interface Props {
 
 export function Findings({ overview, state, fold }: Props): VNode {
   const { findings, totals, unavoidable } = overview;
-  const [most, setMost] = useState(AT_ONCE);
+  const [most, setMost] = useState(FINDINGS_AT_ONCE);
   // False where the user has folded all of them.
   const [wanted, setWanted] = useRemembered<string | false>('finding', state.key, '');
   const open = wanted === false ? undefined : (findings.find(({ id }) => id === wanted) ?? findings[0]);
@@ -40,7 +40,7 @@ export function Findings({ overview, state, fold }: Props): VNode {
   const unread = unavoidable.reduce((sum, { tokens }) => sum + tokens, 0);
   return (
     <Section
-      name="findings"
+      class="findings"
       title="Findings"
       fold={fold}
       count={count(findings.length)}
@@ -60,7 +60,7 @@ export function Findings({ overview, state, fold }: Props): VNode {
         ))}
         {findings.length > most && (
           <p class="empty">
-            <Link onClick={() => setMost(most + AT_ONCE)}>Show {count(findings.length - most)} more</Link>
+            <Link onClick={() => setMost(most + FINDINGS_AT_ONCE)}>Show {count(findings.length - most)} more</Link>
           </p>
         )}
         {unread > (totals.read > 0 ? totals.prompt * NOTABLE_SHARE : 0) && (
@@ -95,7 +95,7 @@ function NoFindings({ overview: { totals, unavoidable, skipped, turns } }: { ove
   const isClean = isWhole && totals.read > 0;
   return (
     <p class="empty dim">
-      <Icon name={isClean ? 'pass' : 'question'} tone={isClean ? 'is-good' : ''} />
+      <Icon name={isClean ? 'pass' : 'question'} class={isClean ? 'is-good' : ''} />
       {isWhole ? describeNoFindings(totals, unavoidable) : 'None in the turns that could be judged.'}
     </p>
   );
@@ -136,7 +136,7 @@ function Item({ finding, extras, hasFolder, earlier, fold: { isOpen, setOpen } }
         onClick={() => setOpen(!isOpen)}
       >
         <Twisty isOpen={isOpen} />
-        <Icon name={isFixed ? 'pass' : 'warning'} tone={`kind ${isFixed ? 'is-good' : 'is-uncached'}`} />
+        <Icon name={isFixed ? 'pass' : 'warning'} class={`kind ${isFixed ? 'is-good' : 'is-uncached'}`} />
         <span class="cut grow">{title}</span>
         {hasWaste(finding) && <span class={isFixed ? 'figure dim' : 'figure is-bad'}>{wasteText(finding)}</span>}
       </button>

@@ -49,7 +49,7 @@ function Sidebar(): VNode | null {
       )}
       {overview && <Skipped overview={overview} log={state.key} />}
       {agentLogs.length > 0 && (
-        <Section name="workspace" title="Coding agents" fold={workspace} count={count(agentLogs.length)}>
+        <Section class="workspace" title="Coding agents" fold={workspace} count={count(agentLogs.length)}>
           <WorkspaceList logs={agentLogs} />
         </Section>
       )}

@@ -6,8 +6,8 @@ import type { Overview } from '../../src/core/view/overview';
 import type { SidebarState } from '../../src/editor/messages';
 import { Link, Spinner } from '../controls';
 import { send, useRemembered } from '../host';
-import { Icon } from '../trial/icon';
-import { focusFirstList, IconButton, Section, useFold } from './section';
+import { Icon, IconButton } from '../icon';
+import { focusFirstList, Section, useFold } from './section';
 
 export function NoTurns({ state: { isLoading, isDeleted, waiting, title } }: { state: SidebarState }): VNode {
   if (waiting) return <Waiting waiting={waiting} />;
@@ -58,7 +58,7 @@ export function NearlyFull({ warning, log }: { warning: CompactionWarning; log: 
   };
   return (
     <div class="notice small" role="status" title={message}>
-      <Icon name="warning" tone="is-uncached" />
+      <Icon name="warning" class="is-uncached" />
       <p class="grow">
         Turn {fullestTurn} fills {shortCount(tokens)} of {shortCount(contextWindow)} tokens. Compact now, while the
         summary can still read the cache.
@@ -80,7 +80,7 @@ export function Skipped({
   if (!skippedCount) return null;
   return (
     <Section
-      name="skipped"
+      class="skipped"
       title={hasHoles ? 'Missing turns' : 'Skipped lines'}
       fold={fold}
       count={count(skippedCount)}

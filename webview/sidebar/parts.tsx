@@ -5,7 +5,7 @@ import { isNeverCalled, suffixOf, type RankedPart } from '../../src/core/parts/p
 import type { TopParts } from '../../src/api/editor/protocol';
 import { send } from '../host';
 import { PART_ICONS, partName } from '../map/words';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { Section, type Fold } from './section';
 import { Tree } from './tree';
 import { dotted } from './words';
@@ -28,7 +28,7 @@ export function Parts({ top, fold, isWholeLog }: Props): VNode {
   // A ranking counts the tokens of every message, so it is made only while it is shown.
   useEffect(() => send({ type: 'watchParts', isWatching: fold.isOpen }), [fold.isOpen]);
   return (
-    <Section name="parts" title="What fills the prompt" fold={fold} count={top ? count(top.count) : undefined}>
+    <Section class="parts" title="What fills the prompt" fold={fold} count={top ? count(top.count) : undefined}>
       {isWholeLog && <p class="empty small dim">In all conversations</p>}
       {top ? (
         <Tree
@@ -50,7 +50,7 @@ export function Parts({ top, fold, isWholeLog }: Props): VNode {
 function Cells({ part }: { part: RankedPart }): VNode {
   return (
     <>
-      <Icon name={PART_ICONS[part.kind]} tone="dim" />
+      <Icon name={PART_ICONS[part.kind]} class="dim" />
       <span class="cut grow">
         {part.name} <span class="small dim">{isNeverCalled(part) ? 'never called' : suffixOf(part)}</span>
       </span>

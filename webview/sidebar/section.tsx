@@ -1,21 +1,20 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRemembered } from '../host';
-import { Icon } from '../trial/icon';
+import { Twisty } from '../icon';
 
 export interface Fold {
   isOpen: boolean;
   setOpen: (isOpen: boolean) => void;
 }
 
-/** A section is as the user last left it, and until then as `isOpenAtFirst` says. */
-export function useFold(name: string, isOpenAtFirst: boolean, subject = ''): Fold {
-  const [isOpen, setOpen] = useRemembered(`section ${name}`, subject, isOpenAtFirst);
+/** A section is as the user last left it. With the key of a `log`, it starts from `isOpenAtFirst` for each other log. */
+export function useFold(name: string, isOpenAtFirst: boolean, log = ''): Fold {
+  const [isOpen, setOpen] = useRemembered(`section ${name}`, log, isOpenAtFirst);
   return { isOpen, setOpen };
 }
 
 interface Props {
-  /** Its class. */
-  name: string;
+  class: string;
   title: string;
   fold: Fold;
   count?: string;
@@ -27,7 +26,7 @@ interface Props {
 }
 
 /** A part of the sidebar that folds, like one of the editor's own views. */
-export function Section({ name, title, fold, count, gist, actions, onKeyDown, children }: Props): VNode {
+export function Section({ class: className, title, fold, count, gist, actions, onKeyDown, children }: Props): VNode {
   const { isOpen, setOpen } = fold;
   const onHeadingKey = (event: KeyboardEvent & { currentTarget: HTMLElement }): void => {
     if (event.key === 'ArrowLeft') setOpen(false);
@@ -37,7 +36,7 @@ export function Section({ name, title, fold, count, gist, actions, onKeyDown, ch
     event.preventDefault();
   };
   return (
-    <section class={isOpen ? `${name} is-open` : name} aria-label={title} onKeyDown={onKeyDown}>
+    <section class={isOpen ? `${className} is-open` : className} aria-label={title} onKeyDown={onKeyDown}>
       <div class="heading">
         <h2>
           <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} onKeyDown={onHeadingKey}>
@@ -61,31 +60,4 @@ export function focusContent(inside: Element): void {
 
 export function focusFirstList(): void {
   document.querySelector<HTMLElement>('.tree')?.focus();
-}
-
-export function Twisty({ isOpen }: { isOpen: boolean }): VNode {
-  return <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} tone="twisty" />;
-}
-
-interface IconButtonProps {
-  icon: string;
-  /** The tooltip, with the key if it has one. */
-  label: string;
-  isPressed?: boolean;
-  onClick: (event: MouseEvent & { currentTarget: HTMLElement }) => void;
-}
-
-export function IconButton({ icon, label, isPressed, onClick }: IconButtonProps): VNode {
-  return (
-    <button
-      type="button"
-      class="icon-button"
-      title={label}
-      aria-label={label}
-      aria-pressed={isPressed}
-      onClick={onClick}
-    >
-      <Icon name={icon} />
-    </button>
-  );
 }

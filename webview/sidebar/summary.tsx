@@ -7,7 +7,7 @@ import type { SidebarState } from '../../src/editor/messages';
 import { Link } from '../controls';
 import { send } from '../host';
 import { Thumbnail } from '../map/thumbnail';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { MANY_CONVERSATIONS } from './conversations';
 import { hasWaste, wasteText } from './words';
 

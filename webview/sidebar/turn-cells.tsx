@@ -5,11 +5,10 @@ import type { Thread } from '../../src/core/lineage/conversations';
 import type { TurnEvent, TurnRow } from '../../src/core/view/overview';
 import { isMiss } from '../../src/core/view/steps';
 import { LABEL_ICONS, VERDICTS } from '../map/words';
-import { Icon } from '../trial/icon';
+import { Icon, Twisty } from '../icon';
 import type { Filter } from './filter';
 import { Marked } from './filter-box';
 import type { Row, Run } from './rows';
-import { Twisty } from './section';
 import type { RowAttributes } from './tree';
 import { clockTime, dotted, fullTime, hasWaste, sumOfWaste, wasteText } from './words';
 
@@ -54,11 +53,14 @@ function TurnCells({ row, isTall, filter }: { row: Row & { kind: 'turn' }; isTal
   const time = <span class="time small dim figure">{clockTime(turn.time)}</span>;
   return (
     <>
-      <Icon name={VERDICTS[verdict].icon} tone={verdict === 'miss' || verdict === 'failed' ? `is-${verdict}` : 'dim'} />
+      <Icon
+        name={VERDICTS[verdict].icon}
+        class={verdict === 'miss' || verdict === 'failed' ? `is-${verdict}` : 'dim'}
+      />
       <span class="number dim figure">{turn.n}</span>
       <div class="lines">
         <p class="line">
-          {!thread && <Icon name={LABEL_ICONS[turn.label.kind]} tone="kind dim" />}
+          {!thread && <Icon name={LABEL_ICONS[turn.label.kind]} class="kind dim" />}
           <span class="cut grow">
             {thread && <b>{thread}</b>}
             <span class={isQuiet ? 'dim' : ''}>

@@ -4,11 +4,12 @@ import { count } from '../../src/core/base/format';
 import type { Overview, TurnRow } from '../../src/core/view/overview';
 import { isMiss } from '../../src/core/view/steps';
 import { send, useRemembered } from '../host';
+import { IconButton } from '../icon';
 import { isSet, matcherOf, NO_FILTER, type Filter } from './filter';
 import { FilterBox } from './filter-box';
 import { consume, isShortcut, shortcut } from './keys';
 import { isFoldable, keyOfRun, keyOfTurn, rowsOf, runsOf, type Row, type Run } from './rows';
-import { focusContent, IconButton, Section, type Fold } from './section';
+import { focusContent, Section, type Fold } from './section';
 import { Tree } from './tree';
 import { attributesOf, Cells, hasSecondLine } from './turn-cells';
 
@@ -83,7 +84,7 @@ export function Turns({ overview, log, fold, isLive, selected, onSelect }: Props
   const total = count(overview.turns.length);
   return (
     <Section
-      name="turns"
+      class="turns"
       title="Turns"
       fold={fold}
       count={isSet(filter) ? `${count(runs.length)} of ${total}` : total}

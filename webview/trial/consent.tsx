@@ -5,7 +5,7 @@ import type { TrialPlan } from '../../src/trial/plan';
 import { Button, Link } from '../controls';
 import { send } from '../host';
 import { Card } from './card';
-import { Icon } from './icon';
+import { Icon } from '../icon';
 
 const ORIGINS = {
   capture: 'The command comes from the capture. Check it first.',
@@ -128,7 +128,7 @@ function Risks({ plan: { toolCalls, localServices, asks } }: { plan: TrialPlan }
 function Point({ icon, title, children }: { icon: string; title: string; children: ComponentChildren }): VNode {
   return (
     <li>
-      <Icon name={icon} tone={icon === 'warning' ? 'is-uncached' : ''} />
+      <Icon name={icon} class={icon === 'warning' ? 'is-uncached' : ''} />
       <div>
         <b>{title}</b>
         <p class="dim">{children}</p>

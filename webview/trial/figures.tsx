@@ -2,8 +2,8 @@ import type { VNode } from 'preact';
 import { dollars, percent, plural } from '../../src/core/base/format';
 import type { Outcome, RunCost } from '../../src/core/model/outcome';
 import type { Heading } from '../../src/editor/messages';
-import { fills, thinned } from '../fills';
-import { Icon } from './icon';
+import { fillsOf, worstPerBar } from './fills';
+import { Icon } from '../icon';
 import { hasFigures } from './states';
 import { whyNotAsSidebar } from './why-not-as-sidebar';
 
@@ -29,7 +29,7 @@ export function Figures({ outcome, sidebar }: { outcome: Outcome; sidebar: Headi
       )}
       <section class="figures" aria-label="Before and after">
         <Side name="Before" run={before} longest={longest} />
-        <Icon name="arrow-right" tone="dim" />
+        <Icon name="arrow-right" class="dim" />
         <Side name="After" run={after} longest={longest} />
         <div class="remarks dim">
           <p class="legend">
@@ -61,9 +61,9 @@ function Side({ name, run, longest }: { name: string; run: RunCost; longest: num
         {name} {run.inputUsd !== null && <b>{dollars(run.inputUsd)}</b>} · {percent(run.hitRate)} cached
       </figcaption>
       <div role="img" aria-label={`${plural(run.turns.length, 'turn')}, of which ${run.misses} missed for this reason`}>
-        {thinned(run.turns, MOST_BARS).map((turn, index) => (
+        {worstPerBar(run.turns, MOST_BARS).map((turn, index) => (
           <div key={index} class="turn">
-            {fills(turn).map(([fill, tokens]) => (
+            {fillsOf(turn).map(([fill, tokens]) => (
               <i key={fill} class={`fill-${fill}`} style={{ width: `${(100 * tokens) / longest}%` }} />
             ))}
           </div>

@@ -3,7 +3,7 @@ import type { Heading, TrialView } from '../../src/editor/messages';
 import type { RunKind } from '../../src/trial/options';
 import { Button, Link } from '../controls';
 import { send } from '../host';
-import { Icon } from './icon';
+import { Icon } from '../icon';
 
 const RUN_KINDS: Record<RunKind, string> = {
   control: 'Running it unchanged',

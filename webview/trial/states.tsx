@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Choice } from '../../src/api/choice';
 import { count } from '../../src/core/base/format';
 import type { Outcome } from '../../src/core/model/outcome';
-import { Icon } from './icon';
+import { Icon } from '../icon';
 
 const STATES: Record<Choice['state'], { label: string; icon: string; tone: string }> = {
   'not-tried': { label: 'Not tried', icon: 'circle-large-outline', tone: 'dim' },
@@ -21,7 +21,7 @@ export function State({ state }: { state: Choice['state'] }): VNode {
   const { label, icon, tone } = STATES[state];
   return (
     <span class={tone === 'dim' ? 'state dim' : 'state has-result'}>
-      <Icon name={icon} tone={tone} /> {label}
+      <Icon name={icon} class={tone} /> {label}
     </span>
   );
 }

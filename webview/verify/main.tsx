@@ -9,7 +9,7 @@ import { send, useHost } from '../host';
 import { Consent } from '../trial/consent';
 import { Figures } from '../trial/figures';
 import { Header, OutputButton } from '../trial/header';
-import { Icon } from '../trial/icon';
+import { Icon } from '../icon';
 import { Obstacle } from '../trial/obstacle';
 import { Progress, turnsDone } from '../trial/progress';
 import { isProof, missesOf, State } from '../trial/states';
@@ -43,8 +43,8 @@ function VerdictPanel(): VNode | null {
       {isIdle && !outcome && <p class="dim">The code as it is has not been tried.</p>}
       {isIdle && outcome && isOutdated && (
         <p class="banner" role="status">
-          <Icon name="warning" tone="is-uncached" /> The code has changed since the last trial, so its verdict no longer
-          holds.
+          <Icon name="warning" class="is-uncached" /> The code has changed since the last trial, so its verdict no
+          longer holds.
         </p>
       )}
       {isIdle && outcome && !isOutdated && (
@@ -70,7 +70,7 @@ function Running({ run }: { run: RunProgress }): VNode {
           <ol class="points questions">
             {run.questions.map(({ text, isSent }, index) => (
               <li key={index}>
-                <Icon name={isSent ? 'pass-filled' : 'circle-large-outline'} tone={isSent ? 'is-good' : 'dim'} />
+                <Icon name={isSent ? 'pass-filled' : 'circle-large-outline'} class={isSent ? 'is-good' : 'dim'} />
                 <p class="message">
                   <span class="question">{text}</span> {isSent && <span class="dim">sent</span>}
                 </p>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { count, dollars, plural, shortCount } from '../../src/core/base/format';
-import { defused } from '../../src/core/view/labels';
+import { withControlsShown } from '../../src/core/view/labels';
 import type { LayoutFigures, Loadout, ToolRow } from '../../src/core/whatif/loadout/result';
 import type { WhatIf } from '../../src/core/whatif/result';
 import { Folded } from './folded';
@@ -108,8 +108,8 @@ function ToolTable({ tools }: { tools: ToolRow[] }): VNode {
         {tools.map((tool) => (
           <tr key={tool.name}>
             <th scope="row" class="name">
-              {defused(tool.server ? tool.name.slice(`mcp__${tool.server}__`.length) : tool.name)}
-              {tool.server && <p class="note dim">MCP server {defused(tool.server)}</p>}
+              {withControlsShown(tool.server ? tool.name.slice(`mcp__${tool.server}__`.length) : tool.name)}
+              {tool.server && <p class="note dim">MCP server {withControlsShown(tool.server)}</p>}
             </th>
             <td class="advice">
               <Folded name={`tool ${tool.name}`} summary={adviceOn(tool)}>

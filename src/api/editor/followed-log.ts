@@ -17,14 +17,14 @@ import { jsonBytes } from '../../core/base/json-bytes';
 import type { LogEvent, LogSource } from './protocol';
 import { Replays } from './replays';
 
-/** A view of less would show too little to be worth its wait. */
+/** While a long log is read, partial views of it are sent. One of fewer bytes would show too little. */
 const FIRST_PARTIAL_BYTES = 1_500_000;
-const PARTIAL_MS = 400;
-/** Reading goes on for this many times as long as the last partial view took. */
-const READING_SHARE = 4;
+const LEAST_PARTIAL_GAP_MS = 400;
+/** After a partial view, reading goes on for this many times as long as that view took. */
+const READING_FACTOR = 4;
 /** From here on the whole view is nearly as quick to come. */
 const LAST_PARTIAL_PERCENT = 60;
-const GLOB_MS = 3000;
+const GLOB_INTERVAL_MS = 3000;
 const RECENT_TURNS = 10;
 const TURNS_AT_ONCE = 100;
 
@@ -38,7 +38,7 @@ export class FollowedLog {
   readonly paths: Set<string>;
   private readonly reader: LogReader;
   /** What takes a pass over all turns, kept until the log changes. */
-  private digested: { findings: Finding[]; threading: Threading } | undefined;
+  private wholeLogResults: { findings: Finding[]; threading: Threading } | undefined;
   private isOpening = true;
   private nextPartial = 0;
   private percentRead = 0;
@@ -64,11 +64,11 @@ export class FollowedLog {
     };
     const sink = sinkOf(this.session);
     const exchange = (one: Exchange): void => {
-      this.digested = undefined;
+      this.wholeLogResults = undefined;
       sink.exchange(one);
     };
     const forget = (file: string): void => {
-      this.digested = undefined;
+      this.wholeLogResults = undefined;
       sink.forget(file);
     };
     this.reader = new LogReader(source.paths, { ...sink, exchange, forget, progress }, { live: true });
@@ -82,7 +82,7 @@ export class FollowedLog {
     this.isOpening = false;
     if (signal.aborted) return;
     const stop = this.reader.watch((error) => (error ? this.report(error) : void this.publish()));
-    const timer = globs && setInterval(() => void this.readMatches(globs), GLOB_MS);
+    const timer = globs && setInterval(() => void this.readMatches(globs), GLOB_INTERVAL_MS);
     signal.addEventListener('abort', () => {
       stop();
       clearInterval(timer);
@@ -97,23 +97,23 @@ export class FollowedLog {
 
   /** The findings of the whole log. */
   findings(): Finding[] {
-    return this.digest().findings;
+    return this.resultsOfWholeLog().findings;
   }
 
   scope(): Scope {
-    const { findings, threading } = this.digest();
+    const { findings, threading } = this.resultsOfWholeLog();
     return scopeTo(this.conversation, this.session.turns(), findings, threading);
   }
 
   reprice(prices: PriceOverrides): Promise<void> {
     this.session.setPrices(prices);
-    this.digested = undefined;
+    this.wholeLogResults = undefined;
     return this.publish();
   }
 
   async useTemplate(choice: string | null): Promise<void> {
     await this.template.choose(choice);
-    this.digested = undefined;
+    this.wholeLogResults = undefined;
     await this.publish();
   }
 
@@ -126,7 +126,7 @@ export class FollowedLog {
   /** Analyses what is new in steps, so that a call from the host can come between. */
   private async publish(): Promise<void> {
     while (!this.closed.signal.aborted && !this.session.advance(TURNS_AT_ONCE)) await setImmediate();
-    if (await this.template.update()) this.digested = undefined;
+    if (await this.template.update()) this.wholeLogResults = undefined;
     this.send(true);
     this.replays.outdate();
   }
@@ -145,8 +145,9 @@ export class FollowedLog {
     }
   }
 
-  private digest(): NonNullable<typeof this.digested> {
-    return (this.digested ??= { findings: this.session.findings(), threading: threadingOf(this.session.turns()) });
+  private resultsOfWholeLog(): NonNullable<typeof this.wholeLogResults> {
+    this.wholeLogResults ??= { findings: this.session.findings(), threading: threadingOf(this.session.turns()) };
+    return this.wholeLogResults;
   }
 
   private report({ message }: Error): void {
@@ -182,7 +183,7 @@ export class FollowedLog {
     this.emit({ type: 'update', summary, overview: jsonBytes(overview), isComplete });
     // Files that overlap in time are analysed anew for each partial view, which must not crowd out the reading.
     const end = performance.now();
-    this.nextPartial = end + Math.max(PARTIAL_MS, READING_SHARE * (end - start));
+    this.nextPartial = end + Math.max(LEAST_PARTIAL_GAP_MS, READING_FACTOR * (end - start));
   }
 }
 

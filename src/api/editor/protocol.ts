@@ -149,7 +149,10 @@ export interface SourceMark extends Place {
 
 export interface SourceMarks {
   marks: SourceMark[];
-  /** By open finding, which one that lint still warns of is too: its likeliest line, if the workspace has one, and the fix that is on offer. */
+  /**
+   * For each open finding: its likeliest line, if the workspace has one, and the fix that is on offer.
+   * A finding counts as open for as long as lint warns of its line.
+   */
   blamed: Record<string, { mark?: SourceMark; fix?: Pick<Fix, 'placement'> }>;
 }
 

@@ -75,7 +75,8 @@ export class Replays {
   }
 
   private whatIf(): Promise<WhatIf | undefined> {
-    return (this.result ??= this.finish(whatIfSteps(trafficOf(this.session, this.scope()), this.placements)));
+    this.result ??= this.finish(whatIfSteps(trafficOf(this.session, this.scope()), this.placements));
+    return this.result;
   }
 
   private async publish(): Promise<void> {
@@ -86,7 +87,7 @@ export class Replays {
       const whatIf = await this.whatIf();
       if (!whatIf || this.signal.aborted) return;
       const savings = whatIf.fidelity.isReliable ? whatIf.savings : [];
-      // A saving is shown beside the fix, which is another where the code is not the user's.
+      // A saving is that of a code edit, and the user of a coding agent cannot make one.
       const ofClients = new Set(
         this.scope()
           .findings.filter(({ client }) => client)

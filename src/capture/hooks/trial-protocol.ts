@@ -13,7 +13,7 @@ export const STDOUT_VARIABLE = 'CACHEBLAME_STDOUT';
 export interface TrialSettings {
   /** The file with the `ClockSetting`. */
   clock: string;
-  /** A hook connects here for each `Message`, sends it as a line of JSON, and reads one line back. */
+  /** A hook connects here for each `TrialMessage`, sends it as a line of JSON, and reads one line back. */
   socket: string;
   /** What the hook makes of standard input. A `file` already holds all of it. */
   stdin: 'terminal' | 'pipe' | 'file';

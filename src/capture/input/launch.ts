@@ -20,7 +20,7 @@ const ASSET = /\.(?:m?[jt]sx?|css|map|ico|png|jpe?g|gif|svg|webp|woff2?|ttf)$|^\
 
 export interface InputLine {
   id: string;
-  /** A line with neither takes back an earlier one. */
+  /** A line with nothing but its id takes back the earlier line with that id. */
   input?: Input;
   surroundings?: Surroundings;
 }

@@ -69,7 +69,6 @@ const line = z.object({ id: z.string(), input: inputSchema.optional(), surroundi
 export type Template = z.infer<typeof template>;
 export type TemplatePart = Template[number];
 export type VariableReference = z.infer<typeof variableReference>;
-export type TypedInput = z.infer<typeof typedInput>;
 export type RequestInput = z.infer<typeof requestInput>;
 export type Input = z.infer<typeof inputSchema>;
 export type Surroundings = z.infer<typeof surroundings>;

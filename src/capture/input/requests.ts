@@ -19,7 +19,7 @@ const PERSON_NAME = /(?:^|[-_])(?:id|user|username|name|login|email|account)$/;
 /** A shorter value may equal one of a reply or a variable by chance. */
 const SHORTEST_TOKEN = 8;
 /** How many calls and requests later a value may still be sent. */
-const REACH = 20;
+const MOST_LOOKAHEAD = 20;
 
 export interface RequestContext {
   idPrefix: string;
@@ -51,8 +51,10 @@ function sentValues(cuts: Cut[], prompts: Prompts): Set<string> {
   cuts.forEach(({ raw, fields }, index) => {
     const next = Math.max(cuts[index + 1]?.raw.time ?? Infinity, raw.time + (raw.durationMs ?? 0));
     const own = prompts.between(raw.time, next);
-    const later = prompts.between(next, Infinity).slice(0, REACH);
-    const following = cuts.slice(index + 1, index + REACH).flatMap((cut) => cut.fields.map(({ value }) => value));
+    const later = prompts.between(next, Infinity).slice(0, MOST_LOOKAHEAD);
+    const following = cuts
+      .slice(index + 1, index + MOST_LOOKAHEAD)
+      .flatMap((cut) => cut.fields.map(({ value }) => value));
     for (const field of fields) {
       const { value } = field;
       if (sent.has(value) || !mayBeKept(field) || PLAIN.test(value)) continue;

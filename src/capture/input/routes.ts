@@ -13,8 +13,8 @@ const SOURCES = '**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,py}';
 /** Tests have paths with values in them. */
 const LEFT_OUT = ['**/{node_modules,site-packages,venv,test,tests,__tests__,e2e}/**', '**/{test_*,*.test.*,*.spec.*}'];
 const MOST_FILES = 5000;
-const LARGEST_FILE = 500_000;
-const DEEPEST = 8;
+const LARGEST_FILE_BYTES = 500_000;
+const MOST_FOLDER_DEPTH = 8;
 
 const WORD = /^(?:[a-z]+(?:[_.-][a-z]+|[A-Z][a-z]+)*|v\d{1,2}(?:alpha|beta)?)$/;
 
@@ -33,7 +33,12 @@ export class RouteWords {
 
   private read(): Set<string> {
     const words = new Set<string>();
-    const files = globSync(SOURCES, { cwd: this.folder, ignore: LEFT_OUT, deep: DEEPEST, followSymbolicLinks: false });
+    const files = globSync(SOURCES, {
+      cwd: this.folder,
+      ignore: LEFT_OUT,
+      deep: MOST_FOLDER_DEPTH,
+      followSymbolicLinks: false,
+    });
     for (const file of files.slice(0, MOST_FILES)) {
       const text = `/${file.replace(/\.\w+$/, '')} ${sourceOf(join(this.folder, file))}`;
       for (const run of text.split(/[\s"'`]+/)) {
@@ -46,7 +51,7 @@ export class RouteWords {
 
 function sourceOf(file: string): string {
   try {
-    return statSync(file).size > LARGEST_FILE ? '' : readFileSync(file, 'utf8');
+    return statSync(file).size > LARGEST_FILE_BYTES ? '' : readFileSync(file, 'utf8');
   } catch {
     return '';
   }

@@ -15,7 +15,7 @@ const PROVIDERS = new Set(
    sonnet vertex`.split(/\s+/),
 );
 /** How many calls and inputs later a typed line may still be sent. */
-const REACH = 20;
+const MOST_LOOKAHEAD = 20;
 
 export function admitLines(lines: RawLine[], idPrefix: string, prompts: Prompts, withheld: Withheld): Input[] {
   const sent = new Set<string>();
@@ -25,10 +25,10 @@ export function admitLines(lines: RawLine[], idPrefix: string, prompts: Prompts,
 
     const pieces = key ? [text] : text.split(/(?<=\n)/);
     const nextTime = lines[index + 1]?.time ?? Infinity;
-    const following = lines.slice(index + 1, index + REACH).map((line) => line.text ?? '');
+    const following = lines.slice(index + 1, index + MOST_LOOKAHEAD).map((line) => line.text ?? '');
     const own = prompts.between(time, nextTime);
     // A pipe delivers many questions at once.
-    const later = prompts.between(nextTime, Infinity).slice(0, key ? REACH : undefined);
+    const later = prompts.between(nextTime, Infinity).slice(0, key ? MOST_LOOKAHEAD : undefined);
     const whole = { own, later, siblings: [], following };
     const ask = (value: string): Template[number] => {
       const purpose = isSecret

@@ -37,8 +37,10 @@ function lookalike(value: string, ordinal: number, time: number): string {
   if (/^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)) {
     return `00000000-0000-4000-8000-${String(ordinal).padStart(12, '0')}`;
   }
-  if (/^\d{4}-\d\d-\d\d(?:T|$)/.test(value))
-    return new Date(time).toISOString().slice(0, value.includes('T') ? 24 : 10);
+  if (/^\d{4}-\d\d-\d\d(?:T|$)/.test(value)) {
+    const stamp = new Date(time).toISOString();
+    return value.includes('T') ? stamp : stamp.slice(0, 'YYYY-MM-DD'.length);
+  }
   if (/^-?\d+(?:\.\d+)?(?:e[+-]\d+)?$/.test(value)) return String(1000 + ordinal);
   if (/^(?:[\da-f]{24}|[\da-f]{32})$/i.test(value)) return String(ordinal).padStart(value.length, 'a');
   if (/^[^\s@]+@[^\s@]+$/.test(value)) return `user${ordinal}@example.com`;

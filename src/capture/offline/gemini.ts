@@ -18,7 +18,10 @@ export const gemini: Dialect = {
           schema: asObject(tool.parametersJsonSchema ?? tool.parameters),
         })),
       question: textOf(parts),
-      results: parts.flatMap((part) => JSON.stringify(at(part, 'functionResponse', 'response')) ?? []),
+      results: parts
+        .map((part) => at(part, 'functionResponse', 'response'))
+        .filter((response) => response !== undefined)
+        .map((response) => JSON.stringify(response)),
     };
   },
 

@@ -24,7 +24,7 @@ export function createNetwork(env: Environment, notify: (notice: Notice) => void
   return (upstream) => {
     if (LOOPBACK_HOST.test(upstream.hostname)) return direct;
     // Made on first use, so that a malformed proxy address fails the requests that need it and no others.
-    return (proxied ??= new EnvHttpProxyAgent({
+    proxied ??= new EnvHttpProxyAgent({
       ...NO_TIMEOUTS,
       connect,
       proxyTls: connect,
@@ -33,7 +33,8 @@ export function createNetwork(env: Environment, notify: (notice: Notice) => void
       httpProxy: proxyUrl(setting('http_proxy') || setting('all_proxy')),
       httpsProxy: proxyUrl(setting('https_proxy')),
       noProxy: setting('no_proxy'),
-    }));
+    });
+    return proxied;
   };
 }
 

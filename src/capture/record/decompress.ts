@@ -40,6 +40,17 @@ function unchunk(bytes: Buffer): Buffer {
   return Buffer.concat(chunks);
 }
 
+/** The header of a frame, as RFC 8878 has it in 3.1.1.1. */
+const ZSTD = {
+  longestHeaderBytes: 18,
+  /** The byte of flags follows the magic number. */
+  flagsOffset: 4,
+  singleSegmentFlag: 0x20,
+  leastWindowLog: 10,
+  /** By the two lowest flags. */
+  dictionaryIdBytes: [0, 1, 2, 4],
+};
+
 function unzstd(bytes: Buffer): Buffer {
   if (zstdWindow(bytes) > MAX_RECORD_BYTES) throw new RangeError();
   const chunks: Uint8Array[] = [];
@@ -49,15 +60,22 @@ function unzstd(bytes: Buffer): Buffer {
     if (size > MAX_RECORD_BYTES) throw new RangeError();
     chunks.push(chunk);
   });
-  // The decoder waits for 18 bytes before it reads a header, unless it is told that there are no more.
-  decoder.push(bytes, bytes.length < 18);
+  // The decoder waits for the longest header before it reads any, unless it is told that there are no more bytes.
+  const isFinal = bytes.length < ZSTD.longestHeaderBytes;
+  decoder.push(bytes, isFinal);
   return Buffer.concat(chunks);
 }
 
-/** The decoder allocates the window that the frame's header asks for (RFC 8878, 3.1.1.1) before it gives any output. */
+/** The decoder allocates the window that the frame's header asks for before it gives any output. */
 function zstdWindow(bytes: Buffer): number {
-  const flags = bytes[4] ?? 0;
-  if (!(flags & 0x20)) return 2 ** (10 + ((bytes[5] ?? 0) >> 3));
-  const start = 5 + ([0, 1, 2, 4][flags & 3] ?? 0);
-  return bytes.subarray(start, start + 2 ** (flags >> 6)).reduceRight((size, byte) => size * 256 + byte, 0);
+  const flags = bytes[ZSTD.flagsOffset] ?? 0;
+  const fields = bytes.subarray(ZSTD.flagsOffset + 1);
+  if (!(flags & ZSTD.singleSegmentFlag)) {
+    const exponent = (fields[0] ?? 0) >> 3;
+    return 2 ** (ZSTD.leastWindowLog + exponent);
+  }
+  // The window of a single segment is the size of its content, a little-endian number after the dictionary's id.
+  const sizeOffset = ZSTD.dictionaryIdBytes[flags & 0b11] ?? 0;
+  const sizeBytes = 2 ** (flags >> 6);
+  return fields.subarray(sizeOffset, sizeOffset + sizeBytes).reduceRight((size, byte) => size * 256 + byte, 0);
 }

@@ -62,7 +62,8 @@ export class RecorderQueue {
     const call = this.waiting.shift();
     if (!call) return this.onIdle?.();
     this.busy = { call, size: buffers(call).reduce((sum, buffer) => sum + buffer.byteLength, 0) };
-    (this.worker ??= this.spawn()).postMessage(call, buffers(call));
+    this.worker ??= this.spawn();
+    this.worker.postMessage(call, buffers(call));
   }
 
   private done(): void {
@@ -103,5 +104,5 @@ export class RecorderQueue {
 
 function buffers(call: ToRecorder): ArrayBuffer[] {
   if ('flush' in call) return [];
-  return [call.request, call.response].flatMap((body) => body?.bytes.buffer ?? []);
+  return [call.request, call.response].filter((body) => body !== undefined).map(({ bytes }) => bytes.buffer);
 }

@@ -60,7 +60,8 @@ export class IntakeThread {
   /** Starts the proxy if it is off. Resolves with its port, the wanted one if that is free, when it serves the routes. */
   async serve(wantedPort: number, routes: ProxyRoute[]): Promise<number> {
     if (this.stopped) throw new Error('The capture has stopped.');
-    const proxy = (this.proxy ??= { port: wantedPort, routes: [] });
+    this.proxy ??= { port: wantedPort, routes: [] };
+    const { proxy } = this;
     proxy.routes.push(...routes.filter((route) => !proxy.routes.some(({ token }) => token === route.token)));
     this.lastId++;
     const id = this.lastId;
@@ -72,11 +73,12 @@ export class IntakeThread {
   stop(): Promise<Tally> {
     // No answer will come any more, so release all who wait for the proxy.
     this.confirm(Infinity, this.proxy?.port ?? 0);
-    return (this.stopped ??= new Promise((resolve) => {
+    this.stopped ??= new Promise((resolve) => {
       if (!this.worker) return resolve(this.tally);
       this.worker.on('exit', () => resolve(this.tally));
       this.send({ type: 'stop' });
-    }));
+    });
+    return this.stopped;
   }
 
   private async restart(failure: Error): Promise<void> {

@@ -67,15 +67,17 @@ export function gate(turns: Turn[], limits: Limits): Gate {
   }
   const result: Gate = { offences: [], excused: [], breaches, totals, hasComparison };
   for (const finding of findingsOf(turns)) {
-    const isIt = (fault: Fault | undefined): boolean => fault !== undefined && finding.faults.includes(faultId(fault));
+    const isOfFinding = (fault: Fault | undefined): boolean =>
+      fault !== undefined && finding.faults.includes(faultId(fault));
     const affected = finding.turns
-      .flatMap((n) => turns[n - 1] ?? [])
-      .filter((turn) => turn.faults.some((fault) => isIt(fault) && isByTheCode(fault, turn)));
-    const turn = affected.find(({ faults }) => isIt(faults[0])) ?? affected[0];
+      .map((n) => turns[n - 1])
+      .filter((turn) => turn !== undefined)
+      .filter((turn) => turn.faults.some((fault) => isOfFinding(fault) && isByTheCode(fault, turn)));
+    const turn = affected.find(({ faults }) => isOfFinding(faults[0])) ?? affected[0];
     if (finding.isAdvisory) result.excused.push({ finding, why: 'a correct program can have it too' });
     else if (!turn) result.excused.push({ finding, why: 'not caused by the code' });
     else if (limits.allowed.includes(finding.cause)) result.excused.push({ finding, why: 'allowed' });
-    else result.offences.push({ finding, turn: turn.n, mismatch: isIt(turn.faults[0]) ? turn.mismatch : null });
+    else result.offences.push({ finding, turn: turn.n, mismatch: isOfFinding(turn.faults[0]) ? turn.mismatch : null });
   }
   return result;
 }

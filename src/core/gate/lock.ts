@@ -26,6 +26,8 @@ export interface LockChanges {
   unused: number;
 }
 
+const TOOL_DIGEST_CHARS = 12;
+
 /** The same prefixes give the same lock, in whatever order they were sent. */
 export function lockOf(turns: Turn[]): Lock {
   const prefixes = [...prefixesOf(turns)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, { prefix }]) => prefix);
@@ -62,7 +64,9 @@ function prefixesOf(turns: Turn[]): Map<string, { prefix: LockedPrefix; turn: nu
   for (const { n, epoch, prompt, verdict } of turns) {
     const { tools, system } = epoch;
     if (verdict === 'failed' || (tools === null && system === null) || prefixes.has(keyOf(epoch))) continue;
-    const definitions = prompt.tools.map((tool) => `${toolName(tool)} ${tool.content.hash.slice(0, 12)}`);
+    const definitions = prompt.tools.map(
+      (tool) => `${toolName(tool)} ${tool.content.hash.slice(0, TOOL_DIGEST_CHARS)}`,
+    );
     prefixes.set(keyOf(epoch), { prefix: { tools, system, definitions }, turn: n });
   }
   if (!prefixes.size) throw new Error('This log holds neither tools nor system prompts, so a lock cannot be used.');

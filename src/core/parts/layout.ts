@@ -34,18 +34,6 @@ export class Layout {
     if (this.messageScale === 0) this.head.push({ part: UNSEEN_MESSAGES, tokens: split.prompt - system });
   }
 
-  /** Neighbours of one part are joined. This takes a step for each block, so ask only for the turns on screen. */
-  segments(): Segment[] {
-    const messages = this.messages.segments().map(({ part, tokens }) => ({ part, tokens: tokens * this.messageScale }));
-    const joined: Segment[] = [];
-    for (const { part, tokens } of [...this.head, ...messages]) {
-      const last = joined.at(-1);
-      if (last?.part.id === part.id) last.tokens += tokens;
-      else if (tokens > 0) joined.push({ part, tokens });
-    }
-    return joined;
-  }
-
   /** The parts between two token positions. A part may come more than once. */
   between(from: number, to: number): Segment[] {
     const found: Segment[] = [];

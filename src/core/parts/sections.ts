@@ -35,11 +35,6 @@ export function sectionsOf(text: string): Section[] {
   return sections;
 }
 
-/** The heading above an offset, or null in the opening lines. */
-export function headingAt(text: string, offset: number): string | null {
-  return sectionsOf(text).findLast(({ start }) => start <= offset)?.heading ?? null;
-}
-
 /** An opening tag or a label, at the start of a paragraph. */
 function isPlainHeading({ text, opensParagraph }: Line): boolean {
   return opensParagraph && isHeading(text) && !isListItem(text);

@@ -23,7 +23,7 @@ const KINDS: Partial<Record<Content['kind'], string>> = {
 };
 
 /** `calledBy` gives the tool of a call's id, since most APIs leave its name out of a result. */
-export function labelOf(block: Block, calledBy?: Map<string, string>): string {
+export function blockLabel(block: Block, calledBy?: Map<string, string>): string {
   const { kind, role, name, callId } = block.content;
   if (kind === 'tool') return excerpt(toolName(block));
   if (kind === 'call') return excerpt(`Tool call: ${calledName(block.content)}`);
@@ -75,13 +75,14 @@ export function placeOf(mismatch: Mismatch, changed: Changed | undefined, called
   const block = changed?.after ?? changed?.before;
   const steps = [LAYER_TITLES[mismatch.layer]];
   if (changed?.layer === 'system') steps.push(sectionOf(changed));
-  else if (block && changed?.layer === 'tools') steps.push(labelOf(block), fieldOf(mismatch.path, block));
-  else if (block) steps.push(messageNumberOf(block), labelOf(block, calledBy));
+  else if (block && changed?.layer === 'tools') steps.push(blockLabel(block), fieldOf(mismatch.path, block));
+  else if (block) steps.push(messageNumberOf(block), blockLabel(block, calledBy));
   return steps.filter(Boolean).join(' › ');
 }
 
 function sectionOf({ before, after, index }: Changed): string {
-  const [old = '', fresh = ''] = [before, after].map((block) => block && render(block.content));
+  const old = before ? render(before.content) : '';
+  const fresh = after ? render(after.content) : '';
   const offset = commonPrefix(old, fresh);
   // Where text was only removed, its heading is in the earlier prompt.
   const text = fresh.length > offset ? fresh : old;

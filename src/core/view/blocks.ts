@@ -40,7 +40,7 @@ export interface PlacedBlocks {
   isRecord: boolean;
 }
 
-/** A block before it has its place. With no status, both prompts have it, and the read decides. */
+/** A block whose token positions are not known yet. With no status both prompts have it, and `place` gives it one. */
 interface Entry extends Pick<Placed, 'layer' | 'before' | 'after'> {
   status?: BlockStatus;
 }
@@ -75,8 +75,8 @@ function entriesOf(prompt: Layers, changes: Outline | undefined, layers: readonl
   for (const layer of layers) {
     const rows = changes?.rows.filter((row) => row.layer === layer) ?? [];
     const known = changes?.before[layer].length ?? 0;
-    const gone = new Set(rows.filter(({ after }) => !after).map(({ before }) => before?.content));
-    const come = new Set(rows.filter(({ before }) => !before).map(({ after }) => after?.content));
+    const onlyBefore = new Set(rows.filter(({ after }) => !after).map(({ before }) => before?.content));
+    const onlyAfter = new Set(rows.filter(({ before }) => !before).map(({ after }) => after?.content));
     const blocks = prompt[layer].slice();
     let from = 0;
     let to = 0;
@@ -92,8 +92,8 @@ function entriesOf(prompt: Layers, changes: Outline | undefined, layers: readonl
     for (const { before, after, to: index } of rows) {
       addEqual(index);
       let status: BlockStatus = 'edited';
-      if (!after) status = come.has(before?.content) ? 'left' : 'removed';
-      else if (!before) status = gone.has(after.content) ? 'arrived' : 'added';
+      if (!after) status = onlyAfter.has(before?.content) ? 'left' : 'removed';
+      else if (!before) status = onlyBefore.has(after.content) ? 'arrived' : 'added';
       entries.push({ layer, status, before, after });
       if (before) from++;
       if (after) to++;
@@ -108,12 +108,15 @@ function recordedEntries(earlier: History, later: History): Entry[] {
   const shared = later.sameLength(earlier);
   const old = earlier.slice(shared);
   const fresh = later.slice(shared);
-  const [had, has] = [old, fresh].map((blocks) => new Set(blocks.map(({ content }) => content)));
+  const oldContents = new Set(old.map(({ content }) => content));
+  const freshContents = new Set(fresh.map(({ content }) => content));
   const layer = 'messages';
   return [
     ...later.slice(0, shared).map((after): Entry => ({ layer, after })),
-    ...old.filter(({ content }) => !has?.has(content)).map((before): Entry => ({ layer, before, status: 'removed' })),
-    ...fresh.map((after): Entry => ({ layer, after, status: had?.has(after.content) ? undefined : 'new' })),
+    ...old
+      .filter(({ content }) => !freshContents.has(content))
+      .map((before): Entry => ({ layer, before, status: 'removed' })),
+    ...fresh.map((after): Entry => ({ layer, after, status: oldContents.has(after.content) ? undefined : 'new' })),
   ];
 }
 

@@ -19,7 +19,7 @@ import { isBilled } from '../turns/bill';
 import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
 import { notesOn, notesOnLog } from '../turns/notes';
 import type { Epoch, Turn, Verdict } from '../turns/turn';
-import { labelOf, placeOf, previewOf, toolsCalledIn } from './block-names';
+import { blockLabel, placeOf, previewOf, toolsCalledIn } from './block-names';
 import { chunksOf } from './block-text';
 import { layOut, lostSpans, type BlockStatus, type PlacedBlocks, type Placed } from './blocks';
 import { caveatOf, type Caveat } from './caveat';
@@ -97,7 +97,7 @@ export interface BlockView {
   chunks?: Chunk[];
 }
 
-const OPEN_BLOCKS = 4;
+const MOST_OPEN_BLOCKS = 4;
 const MOST_RESPELLED = 8;
 const LONGEST_PARAM = 300;
 
@@ -166,7 +166,7 @@ function blockViews(
   const changed = isRecord && !first ? [] : placed.filter(({ status }) => isChange(status));
   const isWorthOpening = ({ status }: Placed, index: number): boolean =>
     status === 'edited' || (index === 0 && (status === 'added' || status === 'removed'));
-  const open = new Set(changed.filter(isWorthOpening).slice(0, OPEN_BLOCKS));
+  const open = new Set(changed.filter(isWorthOpening).slice(0, MOST_OPEN_BLOCKS));
   return placed.map((one, id): BlockView => {
     const block = (one.after ?? one.before) as Block;
     const start = Math.round(one.start + one.preamble);
@@ -175,7 +175,7 @@ function blockViews(
     return {
       id,
       status: one.status,
-      label: isUnseenHead ? UNSEEN_HEAD.name : labelOf(block, calledBy),
+      label: isUnseenHead ? UNSEEN_HEAD.name : blockLabel(block, calledBy),
       path: isRecord && (one.layer === 'messages' || isUnseenHead) ? '' : block.path,
       preview: isUnseenHead ? 'Not in the record. Its size is what the bill leaves over.' : previewOf(block.content),
       start,

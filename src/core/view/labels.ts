@@ -104,18 +104,18 @@ const VISIBLE: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍', '
 const EMOJI_OR_INVISIBLE = new RegExp('(\\p{RGI_Emoji})|[\\p{Z}\\p{Cc}\\p{Cf}]', 'gv');
 
 /** Shows white space and other invisible characters. The joiners and tags inside an emoji stay as they are. */
-export function revealed(text: string): string {
+export function withInvisiblesShown(text: string): string {
   return text.replace(EMOJI_OR_INVISIBLE, (char, emoji?: string) => emoji ?? VISIBLE[char] ?? codePoint(char));
 }
 
 /** Shows only the characters that could hide or reorder text. */
-export function defused(text: string): string {
+export function withControlsShown(text: string): string {
   return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, codePoint);
 }
 
 /** For a sentence of ours that quotes prompts. A quote in Arabic or Hebrew would otherwise reorder the words around it. */
 export function withIsolatedQuotes(sentence: string): string {
-  return defused(sentence).replace(/“[^”]*”/g, (quoted) =>
+  return withControlsShown(sentence).replace(/“[^”]*”/g, (quoted) =>
     RIGHT_TO_LEFT.test(quoted) ? `\u2068${quoted}\u2069` : quoted,
   );
 }
@@ -125,13 +125,13 @@ function codePoint(char: string): string {
 }
 
 /** A cache that lapsed longer ago than this belongs to an old log, and is not worth a mention. */
-const RECENTLY_MS = 600_000;
+const RECENTLY_EXPIRED_MS = 600_000;
 /** No entry lives longer, so the log's clock is ahead of this one. */
-const LONGEST_MS = 24 * 3_600_000;
+const LONGEST_LIFETIME_MS = 24 * 3_600_000;
 
 /** The time left until `expires`, such as `3:12`. */
 export function countdown(expires: number | null, now: number): string | null {
-  if (expires === null || now - expires > RECENTLY_MS || expires - now > LONGEST_MS) return null;
+  if (expires === null || now - expires > RECENTLY_EXPIRED_MS || expires - now > LONGEST_LIFETIME_MS) return null;
   const seconds = Math.ceil((expires - now) / 1000);
   return seconds > 0 ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : 'expired';
 }

@@ -40,7 +40,7 @@ export interface StoredTurn extends StoredPrompt {
 
 /** A diff takes a step for each block, so in a longer log only the largest misses have one. */
 const MOST_DIFFS = 100;
-/** Of a longer run of blocks with one status, the rest become one row. */
+/** A longer run of blocks with one status becomes one row. */
 const LONGEST_RUN = 30;
 
 /** A report holds nothing of the conversations outside `scope`. */

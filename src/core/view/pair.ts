@@ -88,12 +88,13 @@ function resent({ call }: Turn, time: number | undefined): Call {
 
 /** The turns to compare for two request files: the last of each. */
 export function filePair(turns: Turn[], earlier: string, later: string): { turn: number; against: number } {
-  const [against = 0, turn = 0] = [earlier, later].map((file) => {
+  const lastTurnOf = (file: string): number => {
     const found = turns.findLast(({ call }) => call.exchange.source.file === file);
     if (!found) throw new Error(`${file} is not a file that holds a request.`);
     return found.n;
-  });
-  return { turn, against };
+  };
+  const against = lastTurnOf(earlier);
+  return { turn: lastTurnOf(later), against };
 }
 
 /** The turn on which the costliest finding cost the most. In a log with no finding, the last turn. */

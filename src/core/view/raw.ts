@@ -3,7 +3,7 @@ import { render } from '../diff/render';
 import { wholeRequest } from '../model/exchange';
 import { replyOf } from '../turns/shown';
 import type { Turn } from '../turns/turn';
-import { labelOf } from './block-names';
+import { blockLabel } from './block-names';
 
 export interface ReplyBlock {
   /** Such as "Thinking" or "Tool call: Read". */
@@ -33,6 +33,6 @@ export function responseJson(turn: Turn): string | null {
 
 /** Empty where the log does not hold the reply. */
 export function replyBlocks(turn: Turn): ReplyBlock[] {
-  const blocks = replyOf(turn).map((block) => ({ label: labelOf(block), text: render(block.content) }));
+  const blocks = replyOf(turn).map((block) => ({ label: blockLabel(block), text: render(block.content) }));
   return blocks.filter(({ text }) => text.trim());
 }

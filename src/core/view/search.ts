@@ -7,7 +7,7 @@ import { hasSameHead } from '../model/prompt';
 import { shownPrompt } from '../turns/shown';
 import { calledName } from '../turns/tool-calls';
 import type { Turn } from '../turns/turn';
-import { labelOf } from './block-names';
+import { blockLabel } from './block-names';
 import { patternOf } from './labels';
 
 /** A turn at which a text enters the prompt or leaves it. */
@@ -19,60 +19,73 @@ export interface Sighting {
   block: Block;
 }
 
-/** The blocks of a prompt that hold a text: among its tools and system prompt, and among its messages. */
-interface Holders {
+/** The blocks of a prompt that hold the text. */
+interface Matches {
+  /** Among its tools and its system prompt. */
   head: Block[];
-  said: Chain<{ block: Block; index: number }>;
+  /** Each with its index in the history. */
+  messages: Chain<{ block: Block; index: number }>;
 }
 
-const BEFORE = 30;
-const EXCERPT = 140;
+const CHARS_BEFORE_MATCH = 30;
+const EXCERPT_CHARS = 140;
 
 /** Compares each turn with its parent, so that a history which is sent again and again counts once. */
 export function sightingsOf(text: string, turns: Turn[]): Sighting[] {
-  const holds = matcher(text);
-  const none: Holders = { head: [], said: new Chain() };
-  const found = new Map<Turn | null, Holders>();
-  const isHolder = ({ content }: Block): boolean => holds(content);
+  const holdsText = matcher(text);
+  const none: Matches = { head: [], messages: new Chain() };
+  const matchesByTurn = new Map<Turn | null, Matches>();
   const sightings: Sighting[] = [];
   for (const turn of turns) {
-    const { parent } = turn;
-    const prompt = shownPrompt(turn);
-    const earlier = parent && shownPrompt(parent);
-    const before = found.get(parent) ?? none;
-    const isSameHead = earlier && hasSameHead(earlier, prompt);
-    const head = isSameHead ? before.head : [...prompt.tools, ...prompt.system].filter(isHolder);
-    const shared = earlier ? prompt.messages.sharedLength(earlier.messages) : 0;
-    let { said } = before;
-    while (said.last && said.last.index >= shared) said = said.parent;
-    for (const [i, block] of prompt.messages.slice(shared).entries()) {
-      if (isHolder(block)) said = said.append({ block, index: shared + i });
-    }
-    const now = { head, said };
-    found.set(turn, now);
-    const was = firstOf(before);
-    const is = firstOf(now);
-    const fresh = was && is && freshIn(now, before);
-    if (is && !was) sightings.push({ turn, event: 'appears', block: is });
-    else if (was && !is) sightings.push({ turn, event: 'disappears', block: was });
-    else if (fresh) sightings.push({ turn, event: 'again', block: fresh });
+    const before = matchesByTurn.get(turn.parent) ?? none;
+    const now = matchesIn(turn, before, holdsText);
+    matchesByTurn.set(turn, now);
+    const change = changeBetween(before, now);
+    if (change) sightings.push({ turn, ...change });
   }
   return sightings;
 }
 
-function firstOf({ head, said }: Holders): Block | undefined {
-  return head[0] ?? said.at(0)?.block;
+/** Searches only what the turn does not share with its parent. */
+function matchesIn(turn: Turn, inParent: Matches, holdsText: (content: Content) => boolean): Matches {
+  const prompt = shownPrompt(turn);
+  const parentPrompt = turn.parent && shownPrompt(turn.parent);
+  let { head, messages } = inParent;
+  if (!parentPrompt || !hasSameHead(parentPrompt, prompt)) {
+    head = [...prompt.tools, ...prompt.system].filter(({ content }) => holdsText(content));
+  }
+  const shared = parentPrompt ? prompt.messages.sharedLength(parentPrompt.messages) : 0;
+  while (messages.last && messages.last.index >= shared) messages = messages.parent;
+  for (const [offset, block] of prompt.messages.slice(shared).entries()) {
+    if (holdsText(block.content)) messages = messages.append({ block, index: shared + offset });
+  }
+  return { head, messages };
 }
 
-function freshIn(now: Holders, before: Holders): Block | undefined {
+function changeBetween(before: Matches, now: Matches): Omit<Sighting, 'turn'> | undefined {
+  const firstBefore = firstOf(before);
+  const firstNow = firstOf(now);
+  if (!firstBefore) return firstNow && { event: 'appears', block: firstNow };
+  if (!firstNow) return { event: 'disappears', block: firstBefore };
+  const added = lastAddedMatch(before, now);
+  return added && { event: 'again', block: added };
+}
+
+function firstOf({ head, messages }: Matches): Block | undefined {
+  return head[0] ?? messages.at(0)?.block;
+}
+
+function lastAddedMatch(before: Matches, now: Matches): Block | undefined {
   const isNew = ({ content }: Block): boolean => {
     const isSame = (block: Block): boolean => block.content === content;
-    return !before.said.some(({ block }) => isSame(block)) && !before.head.some(isSame);
+    return !before.messages.some(({ block }) => isSame(block)) && !before.head.some(isSame);
   };
-  const added = now.said.slice(now.said.sharedLength(before.said)).map(({ block }) => block);
-  // A system prompt or a tool that is edited elsewhere is still the same occurrence.
-  const isMore = now.head.length + now.said.length > before.head.length + before.said.length;
-  return added.findLast(isNew) ?? (isMore && now.head !== before.head ? now.head.findLast(isNew) : undefined);
+  const unshared = now.messages.slice(now.messages.sharedLength(before.messages));
+  const inMessages = unshared.map(({ block }) => block).findLast(isNew);
+  if (inMessages) return inMessages;
+  // An edit elsewhere in a system prompt or a tool makes a new block, but no further match.
+  const hasMoreMatches = now.head.length + now.messages.length > before.head.length + before.messages.length;
+  return hasMoreMatches && now.head !== before.head ? now.head.findLast(isNew) : undefined;
 }
 
 /** Whether a block holds a text. Each distinct block is looked through once. */
@@ -93,7 +106,7 @@ export function describeSighting({ event, block }: Sighting): string {
 
 function holderOf(block: Block): string {
   const { kind, role } = block.content;
-  if (kind === 'tool') return `the tool ${labelOf(block)}`;
+  if (kind === 'tool') return `the tool ${blockLabel(block)}`;
   if (kind === 'call') return `a call of ${excerpt(calledName(block.content))}`;
   if (kind === 'result' || role === 'tool') return 'a tool result';
   if (kind === 'compaction') return 'a summary';
@@ -104,6 +117,6 @@ function holderOf(block: Block): string {
 /** One line around the first match. */
 export function excerptAround(text: string, { content }: Block): string {
   const whole = render(content);
-  const start = cutPoint(whole, whole.search(patternOf(text)) - BEFORE);
-  return `${start ? '…' : ''}${excerpt(whole.slice(start), EXCERPT)}`;
+  const start = cutPoint(whole, whole.search(patternOf(text)) - CHARS_BEFORE_MATCH);
+  return `${start ? '…' : ''}${excerpt(whole.slice(start), EXCERPT_CHARS)}`;
 }

@@ -18,7 +18,7 @@ export interface TurnLabel {
   tool?: string;
 }
 
-const LONGEST = 80;
+const LONGEST_LABEL = 80;
 const UNNAMED_RESULT: TurnLabel = { kind: 'tool', text: 'Tool result' };
 const MEDIA: TurnLabel = { kind: 'message', text: 'An image or a file' };
 const NO_LABEL: TurnLabel = { kind: 'none', text: 'No message in the log' };
@@ -26,7 +26,7 @@ const NO_LABEL: TurnLabel = { kind: 'none', text: 'No message in the log' };
 const SUMMARY_REQUEST =
   /\b(?:create|write|provide) an? (?:detailed |concise |handoff )+summary (?:of (?:the|this|our) conversation|for another LLM)|\bconversation to summari[sz]e/i;
 /** Whether a text asks for a summary shows within so many characters. */
-const OPENING = 1000;
+const SUMMARY_REQUEST_CHARS = 1000;
 /** The arguments that say most about a call, the most telling first. */
 const TELLING_ARGUMENTS = ['file_path', 'filePath', 'path', 'command', 'cmd', 'pattern', 'query', 'description'];
 
@@ -38,10 +38,10 @@ export function labelOf(turn: Turn): TurnLabel {
   const start = tailStart(messages);
   const added = messages.slice(start).filter((block) => !isReply(block));
   const labels = added.map(({ content }) => labelOfMessage(content)).filter((label) => label !== undefined);
-  const said = labels.findLast((label) => label !== MEDIA) ?? labels.at(-1);
+  const ofMessage = labels.findLast((label) => label !== MEDIA) ?? labels.at(-1);
   const hasResults = added.some(({ content }) => content.kind === 'result' || content.role === 'tool');
   // Text that comes with a tool's result is nearly always the client's own.
-  if (said && (!hasResults || said.kind === 'summary')) return said;
+  if (ofMessage && (!hasResults || ofMessage.kind === 'summary')) return ofMessage;
   const reply = start > 0 ? messages.slice(lastReplyStart(messages), start) : (parent?.call.reply() ?? []);
   return labelOfCalls(reply) ?? (hasResults ? UNNAMED_RESULT : labelWithoutMessages(turn));
 }
@@ -49,7 +49,7 @@ export function labelOf(turn: Turn): TurnLabel {
 /** A log without messages may still tell what the user typed first. */
 function labelWithoutMessages({ call, parent }: Turn): TurnLabel {
   const { opening } = call.exchange;
-  return opening && !parent ? { kind: 'message', text: excerpt(opening, LONGEST) } : NO_LABEL;
+  return opening && !parent ? { kind: 'message', text: excerpt(opening, LONGEST_LABEL) } : NO_LABEL;
 }
 
 const labelOfMessage = once((content: Content): TurnLabel | undefined => {
@@ -58,8 +58,8 @@ const labelOfMessage = once((content: Content): TurnLabel | undefined => {
   const text = textOf(content);
   if (text.includes('<task-notification>')) return { kind: 'notice', text: 'Background task finished' };
   const typed = typedIn(text);
-  if (SUMMARY_REQUEST.test(typed.slice(0, OPENING))) return { kind: 'summary', text: 'Summary request' };
-  return typed ? { kind: 'message', text: excerpt(typed, LONGEST) } : undefined;
+  if (SUMMARY_REQUEST.test(typed.slice(0, SUMMARY_REQUEST_CHARS))) return { kind: 'summary', text: 'Summary request' };
+  return typed ? { kind: 'message', text: excerpt(typed, LONGEST_LABEL) } : undefined;
 });
 
 function labelOfCalls(reply: Block[]): TurnLabel | undefined {
@@ -67,12 +67,12 @@ function labelOfCalls(reply: Block[]): TurnLabel | undefined {
   const [first] = calls;
   if (!first) return undefined;
   const text = calls.length > 1 ? `${describeCall(first)} and ${calls.length - 1} more` : describeCall(first);
-  return { kind: 'tool', text, tool: excerpt(calledName(first), LONGEST) };
+  return { kind: 'tool', text, tool: excerpt(calledName(first), LONGEST_LABEL) };
 }
 
 const describeCall = once((call: Content): string => {
   const subject = subjectOf(argumentsOf(call));
-  return excerpt(subject ? `${calledName(call)}: ${subject}` : calledName(call), LONGEST);
+  return excerpt(subject ? `${calledName(call)}: ${subject}` : calledName(call), LONGEST_LABEL);
 });
 
 export function argumentsOf({ value }: Content): Json | undefined {

@@ -3,7 +3,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { ChangedFile } from '../../api/choice';
-import { attempt } from '../notify';
+import { inBackground } from '../notify';
 
 type Side = 'before' | 'after';
 
@@ -24,7 +24,7 @@ export class AppliedEdit implements vscode.Disposable {
     this.listener = vscode.workspace.onDidChangeTextDocument(({ document, reason }) => {
       const isOwn = this.edited.some(({ file }) => vscode.Uri.file(file).fsPath === document.uri.fsPath);
       const isUndoOrRedo = reason !== undefined;
-      if (isOwn && isUndoOrRedo) attempt(this.followHistory());
+      if (isOwn && isUndoOrRedo) inBackground(this.followHistory());
     });
   }
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Comparison } from '../../core/compare/comparison';
 import type { ToComparePanel } from '../messages';
-import { attempt, pick } from '../notify';
+import { inBackground, pick } from '../notify';
 import { prices } from '../open-log';
 import { loadPanel } from '../page';
 import { captureChoices } from '../stored-captures';
@@ -15,7 +15,7 @@ interface Run extends vscode.QuickPickItem {
 function showComparison({ extensionUri }: vscode.ExtensionContext, comparison: Comparison, names: string[]): void {
   const panel = vscode.window.createWebviewPanel('cacheblame.compare', 'Compare Runs', vscode.ViewColumn.Active);
   const message: ToComparePanel = { comparison, names };
-  panel.webview.onDidReceiveMessage(() => attempt(panel.webview.postMessage(message)));
+  panel.webview.onDidReceiveMessage(() => inBackground(panel.webview.postMessage(message)));
   loadPanel(panel, extensionUri, 'compare');
 }
 

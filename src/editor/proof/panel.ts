@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { FromWebview } from '../messages';
-import { attempt } from '../notify';
+import { inBackground } from '../notify';
 import { loadPanel } from '../page';
 import { reveal } from '../quick-fixes';
 import { showRecipe } from './recipe';
@@ -38,19 +38,19 @@ export function openPanel(services: Services, page: keyof typeof TITLES, content
     await content.receive?.(message);
   };
   const listeners = vscode.Disposable.from(
-    panel.webview.onDidReceiveMessage((message: FromWebview) => attempt(receive(message))),
-    code.onChange(() => attempt(content.checkCode())),
+    panel.webview.onDidReceiveMessage((message: FromWebview) => inBackground(receive(message))),
+    code.onChange(() => inBackground(content.checkCode())),
     log.onChange(() => {
       if (subject.finding && log.source !== source) panel.dispose();
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
-      if (trial.view.step === 'untrusted') attempt(trial.plan());
+      if (trial.view.step === 'untrusted') inBackground(trial.plan());
     }),
   );
   panel.onDidDispose(() => {
     listeners.dispose();
     trial.dismiss();
-    attempt(trial.stop());
+    inBackground(trial.stop());
   });
   loadPanel(panel, context.extensionUri, page);
   return panel;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { invocationOf } from '../../system/command';
 import type { ProgramStart } from '../../trial/options';
-import { attempt } from '../notify';
+import { inBackground } from '../notify';
 import type { Services } from './services';
 
 /** Runs a trial's program in a terminal, where the user can type to it. */
@@ -18,7 +18,7 @@ export class TrialTerminal implements vscode.Disposable {
       vscode.window.onDidCloseTerminal((closed) => {
         if (closed !== this.terminal) return;
         this.terminal = undefined;
-        attempt(worker.call('terminalClosed', closed.exitStatus?.code));
+        inBackground(worker.call('terminalClosed', closed.exitStatus?.code));
       }),
     );
   }

@@ -128,7 +128,9 @@ export class Playback {
     this.open.add(input);
     sendRequest(input, server, this.sources(server), signal)
       .then((values) => this.replies.set(input.id, values))
-      .catch((error: Error) => (this.failure ??= error))
+      .catch((error: Error) => {
+        this.failure ??= error;
+      })
       .finally(() => this.open.delete(input));
   }
 

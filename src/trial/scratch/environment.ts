@@ -84,7 +84,7 @@ function toolchainVariables(): Environment {
   for (const [name, folder] of Object.entries(TOOLCHAINS)) {
     if (existsSync(join(homedir(), folder))) variables[name] = join(homedir(), folder);
   }
-  // It would hide them.
+  // With PYTHONUSERBASE set, Apple's Python would not find the packages in that folder.
   if (existsSync(join(homedir(), MAC_USER_PACKAGES))) delete variables.PYTHONUSERBASE;
   return variables;
 }

@@ -42,7 +42,7 @@ export class ProjectCopy {
     this.writeFoldersAbove(moves);
   }
 
-  /** It is made all the same if it holds anything that is kept. */
+  /** The copy still gets such a folder if a file in it is kept. */
   private isLeftoverFolder(name: string): boolean {
     const stats = statSync(join(this.folder, name), { throwIfNoEntry: false });
     return name !== '' && stats !== undefined && wasCreatedIn(this.period, name, stats);

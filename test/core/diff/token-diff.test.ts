@@ -3,7 +3,7 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { tokenDiff } from '../../../src/core/diff/token-diff';
 import { tokenCount, tokenise } from '../../../src/core/diff/tokens';
-import { revealed } from '../../../src/core/view/labels';
+import { withInvisiblesShown } from '../../../src/core/view/labels';
 import { prose } from '../builder';
 
 const side = (chunks, name) =>
@@ -30,8 +30,8 @@ test('a special token is text', () => {
 });
 
 test('invisible differences are changed tokens that can be shown', () => {
-  expect(changed(tokenDiff('a\nb', 'a \r\nb'), 'after').map(revealed).join('')).toBe('·␍↵');
-  expect(revealed('\u00a0\u200b👩‍🔧')).toBe('‹U+00A0›‹U+200B›👩‍🔧');
+  expect(changed(tokenDiff('a\nb', 'a \r\nb'), 'after').map(withInvisiblesShown).join('')).toBe('·␍↵');
+  expect(withInvisiblesShown('\u00a0\u200b👩‍🔧')).toBe('‹U+00A0›‹U+200B›👩‍🔧');
 });
 
 test('a change deep in one long line keeps only its surroundings', () => {

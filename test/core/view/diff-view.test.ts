@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { promptText } from '../../../src/core/view/block-text';
 import { blockChunks, diffView } from '../../../src/core/view/diff-view';
-import { revealed } from '../../../src/core/view/labels';
+import { withInvisiblesShown } from '../../../src/core/view/labels';
 import { costliestTurn, pairOf } from '../../../src/core/view/pair';
 import { billed, conversation, history, prose, RULES, sessionOf, tool, TOOLS } from '../builder';
 
@@ -156,7 +156,7 @@ test.each([
     2,
   );
   const change = view.layers[1].blocks[0].chunks.find((chunk) => 'before' in chunk);
-  const firsts = [change.before, change.after].map((side) => revealed(side.find(({ first }) => first).text));
+  const firsts = [change.before, change.after].map((side) => withInvisiblesShown(side.find(({ first }) => first).text));
   expect(firsts).toEqual(changed);
   for (const whole of changed) expect(view.headline).toContain(whole);
 });

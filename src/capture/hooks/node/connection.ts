@@ -26,7 +26,7 @@ function openSocket(path: string, onConnected: () => void): Connection {
   // After a crash, another user could put a socket where the recorder's was.
   if (statSync(path).uid !== process.getuid?.()) throw new Error('Not our recorder.');
   const socket = new Socket();
-  // The next write finds out.
+  // Without a listener, an error would crash the agent. The next write sees that the socket has failed.
   socket.on('error', () => undefined);
   connectSocket.call(socket, path, () => guarded(onConnected));
   socket.unref();

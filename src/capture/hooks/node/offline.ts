@@ -37,7 +37,7 @@ type Divert = (method: unknown, url: URL) => string | undefined;
  */
 function leavingToMocks(divert: Divert): Divert {
   const http = load('node:http') as typeof Http;
-  // Each version of theirs replaces one of these.
+  // Each version of nock and of msw replaces one of these.
   const mockable = (): unknown[] => [http.ClientRequest, Reflect.get(http.Agent.prototype, 'addRequest')];
   const originals = mockable();
   return (method, url) => {

@@ -6,7 +6,7 @@ import { guarded, load } from './guarded';
 
 const { unlinkSync, writeFileSync, writeSync } = load('node:fs') as typeof Fs;
 const folder = process.env[CHANNEL_VARIABLE] ?? '';
-/** In the editor no command is known, and a capture stops only when the user says so. */
+/** Only `cacheblame run` sets this variable. The editor's capture terminal does not. */
 const isUnderRun = Boolean(process.env[STDIN_VARIABLE]);
 let hasWarned = false;
 

@@ -76,7 +76,9 @@ function* fields({ request, hasBeta, hasRecording }: CheckedRequest, turns: Role
 function* contents({ request }: CheckedRequest, turns: RoleRun[]): Generator<ProviderRefusal> {
   if (request.max_tokens === undefined) yield refusal('max_tokens: Field required');
   if (!turns.length) yield refusal('messages: at least one message is required');
-  const tools = objectsIn(request.tools).flatMap(({ name }) => asString(name) ?? []);
+  const tools = objectsIn(request.tools)
+    .map(({ name }) => asString(name))
+    .filter((name) => name !== undefined);
   if (new Set(tools).size < tools.length) yield refusal('tools: Tool names must be unique.');
   for (const content of [request.system, ...objectsIn(request.messages).map((message) => message.content)]) {
     const isBlocks = Array.isArray(content) && content.every((block) => at(block, 'type'));

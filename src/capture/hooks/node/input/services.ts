@@ -1,11 +1,12 @@
-// Reports the ports on this machine that the program connects to, so that a trial can ask before it uses them.
+// Tells the recorder which ports on this machine the program connects to.
+// A later trial then asks the user before it lets the program reach those services again.
 import { isLoopback } from '../../../offline/address';
 import { OFFLINE_VARIABLE } from '../../protocol';
 import { observe } from '../guarded';
 import { targetOf } from '../offline-guard';
 import { report } from './report';
 
-/** It starts with the ports of our own provider and proxy. */
+/** Under --offline, the ports of Cacheblame's own provider and proxy count as reported. */
 const reported = new Set(process.env[OFFLINE_VARIABLE]?.split(',').map(Number));
 
 export function tapSockets(prototype: object): void {

@@ -38,11 +38,11 @@ function createStdin(isTerminal: boolean): FakeStdin {
 function dressAsTerminal(): void {
   const tty = load('node:tty') as typeof Tty;
   process.env[STDOUT_VARIABLE] ??= identityOf(1);
-  // A tool may share the terminal's input while the agent reads its output.
-  const isShown = process.env[STDOUT_VARIABLE] === identityOf(1);
-  const descriptors: unknown[] = isShown ? [0, 1, 2] : [0];
+  // A tool may share the terminal's input while its output goes to the agent, through a pipe.
+  const isOutputOnTerminal = process.env[STDOUT_VARIABLE] === identityOf(1);
+  const descriptors: unknown[] = isOutputOnTerminal ? [0, 1, 2] : [0];
   wrap(tty, 'isatty', (_self, [descriptor], isatty) => descriptors.includes(descriptor) || isatty(descriptor));
-  if (!isShown) return;
+  if (!isOutputOnTerminal) return;
   const terminal = tty.WriteStream.prototype;
   for (const output of [process.stdout, process.stderr]) {
     for (const name of ['clearLine', 'clearScreenDown', 'cursorTo', 'moveCursor', 'getWindowSize'] as const) {
