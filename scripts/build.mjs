@@ -42,15 +42,16 @@ const oneVscode = {
 
 await rm('dist', { recursive: true, force: true });
 
-// The modules share their code in small chunks, and Node takes a millisecond for each. So the command line and its
-// report are one file each. What they import late comes from the shared chunks, and so has its own copy of any state.
+// The modules share their code in small chunks, and Node takes a millisecond for each. So the command line, its report and
+// its what-if are one file each. What they import late comes from the shared chunks, and so has its own copy of any state.
 const late = {};
 const whole = await build({
   ...modules,
-  entryPoints: { cli: 'src/cli/main.ts', 'api-report': 'src/api/report.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', 'api-report': 'src/api/report.ts', 'api-whatif': 'src/api/whatif.ts' },
   plugins: [...modules.plugins, lateImports(late)],
 });
 delete late['api-report'];
+delete late['api-whatif'];
 
 const results = await Promise.all([
   whole,

@@ -16,7 +16,17 @@ export interface WhatIfReport extends WhatIf {
 
 /** What each change would have saved on the traffic of some logs. */
 export async function whatIf(logs: string[], options: LogOptions = {}): Promise<WhatIfReport> {
-  return whatIfReport(await openSession(logs, { ...options, skipsRecords: true }));
+  const { result } = await replayLogs(logs, options);
+  return result;
+}
+
+/** @internal For a caller that also shows the findings of the logs. */
+export async function replayLogs(
+  logs: string[],
+  options: LogOptions,
+): Promise<{ session: Session; result: WhatIfReport }> {
+  const session = await openSession(logs, { ...options, skipsRecords: true });
+  return { session, result: whatIfReport(session) };
 }
 
 /** @internal */

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { formatOption } from './format-option';
+import { tuneForOnePass } from './one-pass';
 import { templateOption } from './template-option';
 import { printJson, printLine, printSkipped } from './terminal';
 
@@ -35,7 +36,9 @@ export function registerReport(program: Command): void {
         return;
       }
       if (!prompts) throw new Error('--no-prompts works only with --html.');
-      const report = await (await import('../api/report')).report(logs, { source, format, template, prices });
+      const api = await import('../api/report');
+      tuneForOnePass();
+      const report = await api.report(logs, { source, format, template, prices });
       if (json) printJson(report);
       else (await import('./print-report')).printReport(report, source !== undefined);
     });

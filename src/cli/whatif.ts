@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { formatOption } from './format-option';
+import { tuneForOnePass } from './one-pass';
 import { templateOption } from './template-option';
 import { printJson, printSkipped } from './terminal';
 
@@ -17,12 +18,9 @@ export function registerWhatif(program: Command): void {
         logs: string[],
         { format, template, prices, json }: { format?: string; template?: string; prices?: string; json?: boolean },
       ) => {
-        const [{ openSession }, { whatIfReport }] = await Promise.all([
-          import('../api/session'),
-          import('../api/whatif'),
-        ]);
-        const session = await openSession(logs, { format, template, prices, onSkipped: printSkipped });
-        const result = whatIfReport(session);
+        const { replayLogs } = await import('../api/whatif');
+        tuneForOnePass();
+        const { session, result } = await replayLogs(logs, { format, template, prices, onSkipped: printSkipped });
         if (json) printJson(result);
         else (await import('./print-whatif')).printWhatIf(result, session);
       },

@@ -9,21 +9,20 @@ import { scopeOf } from '../cache/scope';
 import { CacheSimulator, type CacheRequest } from '../cache/simulator';
 import { type Sizes } from '../cache/sizes';
 import { breakpointInvalid } from '../causes/breakpoint-invalid';
-import { changesBetween, type Changes } from '../diff/changes';
-import { firstMismatch } from '../diff/mismatch';
 import { assemble } from '../lineage/assemble';
 import { Lineage } from '../lineage/lineage';
 import { Prefixes } from '../model/prefixes';
 import type { Prompt } from '../model/prompt';
-import { cacheOrder } from '../providers/engines';
 import { billOf } from '../turns/bill';
-import { epochOf } from '../turns/epoch';
 import type { Link, Simulated, Turn } from '../turns/turn';
-import { judgeOnEngine, simulateEngine } from './engine';
-import { judgeRendered, renderedMismatch, withRenderedRead } from './rendered';
+import { diagnose, type Diagnosis } from './diagnosis';
+import { simulateEngine } from './engine';
+import { withRenderedRead } from './rendered';
 import { review } from './review';
-import { sharedHead } from './shared-head';
-import { isUnknown, judge, judgeRefusal, type Judgement } from './verdict';
+import { isUnknown } from './verdict';
+
+/** So many earlier times in whole seconds show that a logger rounds. */
+const ROUND_TIMES = 4;
 
 /**
  * Turns calls into turns, one at a time and in order of their start. A turn is judged by those before it. A review of
@@ -88,49 +87,77 @@ export class Analysis {
     return turn;
   }
 
-  /** Adds a call whose whole prompt and parent are known already, as in a replay. */
-  addLinked(call: Call, prompt: Prompt, link: Link, n = this.added.length + 1, sizes?: Sizes): Turn {
-    this.undoReview();
-    const simulated = this.simulate(n, call, prompt, link, sizes);
-    const { parent, retoldBlocks, reset } = link;
-    const changes = parent ? changesBetween(parent, simulated, retoldBlocks) : undefined;
-    const head = parent || call.failed ? undefined : sharedHead(simulated, this.lineage.recent(), this.added);
-    let judgement: Judgement = { verdict: 'first', lost: head?.lost ?? 0, faults: head?.faults ?? [] };
-    if (call.failed) judgement = judgeRefusal(simulated, changes);
-    else if (reset) judgement = { verdict: 'reset', lost: 0, faults: [] };
-    else if (parent && changes) judgement = this.judge(simulated, parent, changes);
+  /** Adds a call whose whole prompt and parent are known already. */
+  addLinked(call: Call, prompt: Prompt, link: Link, n?: number, sizes?: Sizes): Turn {
+    const simulated = this.simulate(call, prompt, link, n, sizes);
+    const diagnosis = this.diagnose(simulated);
     const invalid = call.failed ? [] : breakpointInvalid(simulated);
-    if (invalid.length) judgement = { ...judgement, faults: [...judgement.faults, ...invalid] };
-    const compared = changes ?? head?.changes;
-    const mismatch = compared ? firstMismatch(compared, cacheOrder(simulated.rules)) : null;
-    const { split, price, pricing, usd, wastedUsd } = billOf(simulated, judgement, this.prices);
+    return this.record(
+      simulated,
+      invalid.length ? { ...diagnosis, faults: [...diagnosis.faults, ...invalid] } : diagnosis,
+    );
+  }
+
+  /** The first of the three steps of adding a call: sends it through the cache. `record` must follow. */
+  simulate(call: Call, prompt: Prompt, link: Link, n = this.added.length + 1, sizes?: Sizes): Simulated {
+    this.undoReview();
+    const { time, coarseTime, firstByteMs } = call.exchange;
+    const { usage, firstPass } = call;
+    const { parent, retoldBlocks, reset } = link;
+    const rules = rulesOf(call, prompt);
+    const params = keyParams(prompt, rules, parent, this.added.at(-1));
+    const isExact = !coarseTime && !this.looksRounded(time);
+    const ranServerTools = usage && firstPass && usage !== firstPass;
+    const request: CacheRequest = {
+      prompt,
+      params,
+      rules,
+      scope: scopeOf(call),
+      timing: { n, time, isExact, firstByteMs },
+      continues: (writer) => goesOnFrom(writer, parent, prompt),
+      usage: isInflated(call, prompt, rules) ? null : firstPass,
+      storedByTools: ranServerTools ? (firstPass.read ?? 0) + (usage.written ?? 0) : undefined,
+      failed: call.failed,
+      sizes,
+    };
+    const cache = rules.engine ? simulateEngine(this.simulator, request, link) : this.simulator.run(request);
+    return { n, call, prompt, rules, params, cache: withRenderedRead(cache, call), parent, retoldBlocks, reset };
+  }
+
+  diagnose(simulated: Simulated): Diagnosis {
+    return diagnose(simulated, this.lineage, this.added);
+  }
+
+  /** Prices a request, and makes it the newest turn. */
+  record(simulated: Simulated, diagnosis: Diagnosis): Turn {
+    const { split, price, pricing, usd, wastedUsd } = billOf(simulated, diagnosis, this.prices);
     // Spreads would give each turn a hidden class of its own, and slow down all that reads one.
     const turn: Turn = {
-      n,
-      call,
-      prompt,
+      n: simulated.n,
+      call: simulated.call,
+      prompt: simulated.prompt,
       rules: simulated.rules,
       params: simulated.params,
       cache: simulated.cache,
-      parent,
-      retoldBlocks,
-      reset,
-      verdict: judgement.verdict,
-      lost: judgement.lost,
-      faults: judgement.faults,
+      parent: simulated.parent,
+      retoldBlocks: simulated.retoldBlocks,
+      reset: simulated.reset,
+      verdict: diagnosis.verdict,
+      lost: diagnosis.lost,
+      faults: diagnosis.faults,
+      excuse: diagnosis.excuse,
+      sibling: diagnosis.sibling,
+      mismatch: diagnosis.mismatch,
+      epoch: diagnosis.epoch,
       unreadWrite: 0,
-      excuse: head?.excuse ?? null,
       split,
       price,
       pricing,
       usd,
       wastedUsd,
-      sibling: head?.sibling ?? null,
-      mismatch: renderedMismatch(call, judgement.faults) ?? mismatch,
-      epoch: epochOf(prompt, parent, changes, this.added.at(-1)),
       continued: false,
     };
-    if (!call.failed) this.lineage.add(turn);
+    if (!turn.call.failed) this.lineage.add(turn);
     this.added.push(turn);
     return turn;
   }
@@ -143,61 +170,29 @@ export class Analysis {
     return true;
   }
 
-  private judge(turn: Simulated, parent: Turn, changes: Changes): Judgement {
-    return judgeRendered(turn, parent, changes, (shown) =>
-      turn.rules.engine ? judgeOnEngine(turn, parent, shown, this.added) : judge(turn, parent, shown),
-    );
-  }
-
   /** Some loggers round to seconds but still write ".000". */
   private looksRounded(time: number | undefined): boolean {
     if (!isWholeSecond(time)) return false;
-    const times = this.added.slice(-4).map((turn) => turn.call.exchange.time);
-    return times.every(isWholeSecond) && times.some((other) => other !== times[0]);
+    let timesVary = false;
+    for (let i = Math.max(0, this.added.length - ROUND_TIMES); i < this.added.length; i++) {
+      const earlier = this.added[i]?.call.exchange.time;
+      if (!isWholeSecond(earlier)) return false;
+      timesVary ||= earlier !== this.added.at(-1)?.call.exchange.time;
+    }
+    return timesVary;
   }
 
   private undoReview(): void {
     if (this.isReviewed) this.revisions.rewind(1);
     this.isReviewed = false;
   }
+}
 
-  private simulate(n: number, call: Call, prompt: Prompt, link: Link, sizes?: Sizes): Simulated {
-    const { time, coarseTime, firstByteMs } = call.exchange;
-    const { usage, firstPass } = call;
-    const rules = rulesOf(call, prompt);
-    const params = keyParams(prompt, rules, link.parent, this.added.at(-1));
-    const isExact = !coarseTime && !this.looksRounded(time);
-    const continues = (writer: number): boolean => {
-      let turn = link.parent;
-      while (turn && turn.n > writer) turn = turn.parent;
-      return turn?.n === writer && turn.prompt.messages.length < prompt.messages.length;
-    };
-    const request: CacheRequest = {
-      prompt,
-      params,
-      rules,
-      scope: scopeOf(call),
-      timing: { n, time, isExact, firstByteMs },
-      continues,
-      usage: isInflated(call, prompt, rules) ? null : firstPass,
-      storedByTools:
-        usage && firstPass && usage !== firstPass ? (firstPass.read ?? 0) + (usage.written ?? 0) : undefined,
-      failed: call.failed,
-      sizes,
-    };
-    const cache = rules.engine ? simulateEngine(this.simulator, request, link) : this.simulator.run(request);
-    return {
-      n,
-      call,
-      prompt,
-      rules,
-      params,
-      cache: withRenderedRead(cache, call),
-      parent: link.parent,
-      retoldBlocks: link.retoldBlocks,
-      reset: link.reset,
-    };
-  }
+/** Whether a request goes on from the reply of turn `n`. */
+function goesOnFrom(n: number, parent: Turn | null, prompt: Prompt): boolean {
+  let turn = parent;
+  while (turn && turn.n > n) turn = turn.parent;
+  return turn?.n === n && turn.prompt.messages.length < prompt.messages.length;
 }
 
 function isWholeSecond(ms = 0): boolean {

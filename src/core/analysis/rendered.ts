@@ -45,9 +45,9 @@ export function judgeRendered(
 }
 
 /** Where the template caused a miss, the first mismatch is the one in the rendered text. */
-export function renderedMismatch(call: Call, [cause]: Fault[]): Mismatch | undefined {
+export function renderedMismatch(call: Call, faults: Fault[]): Mismatch | undefined {
   const rewrite = call.rendering?.rewrite;
-  if (!cause?.templateLine || !rewrite) return undefined;
+  if (!rewrite || !faults[0]?.templateLine) return undefined;
   const { layer, path, before, after } = rewrite;
   return { layer, path: path ?? layer, offset: null, before, after };
 }

@@ -6,8 +6,7 @@ import { ONE_SCHEMA } from '../causes/params-changed';
 import { idleSeconds, type SharedHead } from '../causes/miss-context';
 import { personalLoss, questionAhead } from '../causes/separate-requests';
 import { changesBetween } from '../diff/changes';
-import { skeleton } from '../diff/dynamic';
-import { commonPrefix, isSimilar } from '../diff/text';
+import { commonPrefix, differOnlyInValues, isSimilar } from '../diff/text';
 import { hasSameToolNames, isSameAgent } from '../lineage/purpose';
 import { sameContents, textOf, type Block } from '../model/block';
 import type { CauseId } from '../model/evidence';
@@ -44,7 +43,7 @@ interface Lead {
 const NO_LEAD: Lead = { blocks: 0, tokens: 0 };
 
 /** What a turn that continues no other lost by not sharing its tools and system prompt with an earlier one. */
-export function sharedHead(turn: Simulated, recent: Turn[], all: Turn[]): SharedHead {
+export function sharedStartLoss(turn: Simulated, recent: Turn[], all: Turn[]): SharedHead {
   const { cache, call, rules } = turn;
   const read = call.firstPass?.read ?? cache.predictedRead;
   const racing = concurrentWrite({ turn, read });
@@ -81,7 +80,7 @@ function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated)
     if (content === other || !mark) return content === other;
     const a = textOf(other);
     const b = textOf(content);
-    return a !== '' && isSimilar(a, b) && skeleton(a) === skeleton(b);
+    return a !== '' && differOnlyInValues(a, b) && isSimilar(a, b);
   };
   let blocks = 0;
   for (let block = later.messages.at(0); block && isShared(block, blocks); block = later.messages.at(blocks)) blocks++;

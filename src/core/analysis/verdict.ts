@@ -33,8 +33,12 @@ const USUAL_MINIMUM = 1024;
 
 const STORE_NOTHING: CauseId[] = ['no-breakpoint', 'breakpoint-misplaced', 'caching-off'];
 
+export const NO_FAULTS: Fault[] = [];
+const PLAIN_HIT: Judgement = { verdict: 'hit', lost: 0, faults: NO_FAULTS };
+
 /** Whether a turn reused its parent's prompt. The bill decides where there is one, and otherwise the simulator. */
 export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgement {
+  if (isPlainHit(turn, parent, changes)) return PLAIN_HIT;
   const { cache, rules, prompt } = turn;
   const billed = turn.call.firstPass?.read ?? null;
   const read = billed ?? cache.predictedRead;
@@ -80,6 +84,15 @@ export function judge(turn: Simulated, parent: Turn, changes: Changes): Judgemen
   const faults = explain(miss);
   const isUncached = read === 0 && cache.cached === 0 && STORE_NOTHING.includes(faults[0]?.cause ?? 'unexplained');
   return { verdict: isUncached ? 'uncached' : 'miss', lost: lostOf(target), faults };
+}
+
+/** Most turns: the request only grew, and read nearly all that its parent had sent. There is nothing to weigh. */
+function isPlainHit({ call, cache, rules }: Simulated, parent: Turn, { rows }: Changes): boolean {
+  if (rows.length > 0 || (rules.bindsThinking && !call.usage)) return false;
+  const size = promptSize(parent.cache);
+  const read = call.firstPass?.read ?? cache.predictedRead;
+  const margin = Math.max(rules.step, Math.min(SLIGHT.tokens, size * SLIGHT.share));
+  return read > 0 && read > size - margin;
 }
 
 /** A replay may suppose that a prompt stayed the same. Of a real turn, only its bill or its messages show a hit. */

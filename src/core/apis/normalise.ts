@@ -28,6 +28,7 @@ const IMAGE_TYPES = new Set<Json | undefined>(['image', 'image_url', 'input_imag
 const DATA_URL = /^data:([\w.+/-]{1,60});base64,/;
 
 const NO_LOADS: string[] = [];
+const HANDFUL = 8;
 
 export interface Normalised {
   value: JsonObject;
@@ -62,7 +63,7 @@ export function seconds(ttl: Json | undefined): number | undefined {
 function envelope(object: JsonObject, found: Normalised): JsonObject {
   notice(object, found);
   const normal: JsonObject = {};
-  for (const key of Object.keys(object).sort()) {
+  for (const key of sortedKeys(object)) {
     const value = object[key];
     if (value === null || value === undefined) continue;
     if (isMarker(key)) found.mark = markOf(value) ?? found.mark;
@@ -70,6 +71,19 @@ function envelope(object: JsonObject, found: Normalised): JsonObject {
     else if (!isDefault(key, value)) setOwn(normal, key, field(key, value, object, found));
   }
   return normal;
+}
+
+/** An insertion sort. On a handful of keys, `Array.prototype.sort` costs more than all else that is done to a block. */
+function sortedKeys(object: JsonObject): string[] {
+  const keys = Object.keys(object);
+  if (keys.length > HANDFUL) return keys.sort();
+  for (let i = 1; i < keys.length; i++) {
+    const key = keys[i] as string;
+    let place = i;
+    for (; place > 0 && (keys[place - 1] as string) > key; place--) keys[place] = keys[place - 1] as string;
+    keys[place] = key;
+  }
+  return keys;
 }
 
 function isDefault(key: string, value: Json): boolean {

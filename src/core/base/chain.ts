@@ -8,19 +8,20 @@ export class Chain<T> {
   readonly last: T | undefined;
   /** All but the last item. An empty chain is its own parent. */
   readonly parent: this;
-  /** A shorter start of this chain, spaced as in Myers' random-access stack. */
-  protected readonly jump: this;
-  /** Room for the value of one `ChainMap`, which alone touches these. */
-  owner: object | undefined = undefined;
-  owned: unknown = undefined;
+  /** A shorter start of this chain, by which a search skips many items. */
+  readonly jump: this;
+  /** Room for the values of two `ChainMap`s, which alone touch these. */
+  firstMap: object | undefined = undefined;
+  firstValue: unknown = undefined;
+  secondMap: object | undefined = undefined;
+  secondValue: unknown = undefined;
 
   constructor(parent?: Chain<T>, last?: T) {
     const before = (parent ?? this) as this;
     this.length = parent ? parent.length + 1 : 0;
     this.last = last;
     this.parent = before;
-    const far = parent && before.jump;
-    this.jump = far && before.length - far.length === far.length - far.jump.length ? far.jump : before;
+    this.jump = parent ? jumpAfter(before) : this;
   }
 
   static from<T>(items: T[]): Chain<T> {
@@ -79,27 +80,38 @@ export class Chain<T> {
   }
 }
 
+/** Where the item after `parent` jumps back to. The jumps are spaced as in Myers' random-access stack. */
+export function jumpAfter<T extends { length: number; jump: T }>(parent: T): T {
+  const { jump } = parent;
+  const areEquallyLong = parent.length - jump.length === jump.length - jump.jump.length;
+  return areEquallyLong ? jump.jump : parent;
+}
+
 export interface Memo<K, V> {
   get(key: K): V | undefined;
   set(key: K, value: V): unknown;
 }
 
 /**
- * A `WeakMap` whose keys are chains. The first such map to have a chain as a key keeps the value in that chain, which
- * takes far less time and memory than an entry in a large table.
+ * A `WeakMap` whose keys are chains. The first two such maps to have a chain as a key keep their values in that chain,
+ * which takes far less time and memory than an entry in a large table.
  */
 export class ChainMap<K extends Chain<unknown>, V> implements Memo<K, V> {
   private others: WeakMap<K, V> | undefined;
 
   get(chain: K): V | undefined {
-    if (chain.owner === this) return chain.owned as V | undefined;
-    return chain.owner && this.others?.get(chain);
+    if (chain.firstMap === this) return chain.firstValue as V | undefined;
+    if (chain.secondMap === this) return chain.secondValue as V | undefined;
+    return chain.secondMap && this.others?.get(chain);
   }
 
   set(chain: K, value: V): void {
-    chain.owner ??= this;
-    if (chain.owner === this) {
-      chain.owned = value;
+    if (chain.firstMap === undefined || chain.firstMap === this) {
+      chain.firstMap = this;
+      chain.firstValue = value;
+    } else if (chain.secondMap === undefined || chain.secondMap === this) {
+      chain.secondMap = this;
+      chain.secondValue = value;
     } else {
       this.others ??= new WeakMap();
       this.others.set(chain, value);
@@ -107,7 +119,8 @@ export class ChainMap<K extends Chain<unknown>, V> implements Memo<K, V> {
   }
 
   delete(chain: K): void {
-    if (chain.owner === this) chain.owned = undefined;
+    if (chain.firstMap === this) chain.firstValue = undefined;
+    else if (chain.secondMap === this) chain.secondValue = undefined;
     else this.others?.delete(chain);
   }
 }

@@ -1,3 +1,5 @@
+import { isSameList } from './memoise';
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json | undefined;
@@ -57,7 +59,14 @@ export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
     return Array.isArray(b) && a.length === b.length && a.every((item, i) => isSameJson(item, b[i]));
   }
   if (!isObject(a) || !isObject(b)) return false;
-  const keys = Object.keys(a).filter((key) => a[key] !== undefined);
-  const otherKeys = Object.keys(b).filter((key) => b[key] !== undefined);
-  return keys.length === otherKeys.length && keys.every((key, i) => key === otherKeys[i] && isSameJson(a[key], b[key]));
+  const keys = definedKeys(a);
+  if (!isSameList(keys, definedKeys(b))) return false;
+  for (const key of keys) if (!isSameJson(a[key], b[key])) return false;
+  return true;
+}
+
+function definedKeys(object: JsonObject): string[] {
+  const keys = Object.keys(object);
+  for (const key of keys) if (object[key] === undefined) return keys.filter((other) => object[other] !== undefined);
+  return keys;
 }

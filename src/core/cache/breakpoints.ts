@@ -27,40 +27,47 @@ const OPENAI = { marksWritten: 4, firstMarksRead: 2, newestMarksRead: 50 };
 
 /** Where a request reads and writes. */
 export function planOf(prompt: Prompt, rules: Rules): BreakpointPlan {
-  const { automatic, explicitOnly, ttl = rules.ttl } = prompt.caching;
-  const head = headLength(prompt);
-  const last = head + prompt.messages.length - 1;
   if (rules.bypassesCache) return { writes: [], probes: () => false };
   if (prompt.caching.turnedOffBy) return { writes: [], probes: () => true };
-  if (rules.entries === 'anywhere') {
-    // A request can shorten such a cache's lifetime, but lengthen it only where the provider offers that.
-    const asked = automatic?.ttl ?? ttl;
-    const own = rules.longTtl || (rules.provider === 'openai' && asked < rules.ttl) ? asked : rules.ttl;
-    return { writes: last < 0 ? [] : [{ index: last, ttl: own }], probes: () => true };
-  }
+  if (rules.entries === 'anywhere') return planAnywhere(prompt, rules);
+  return rules.entries === 'marked' ? planAtMarks(prompt, rules) : planAtMessages(prompt, rules);
+}
 
-  const marks = marksOf(prompt)
-    .filter(({ mark }) => !(mark.isOnMessage && rules.ignoresMessageMarks))
-    .map(({ index, mark }) => ({ index, ttl: rules.longTtl ? (mark.ttl ?? ttl) : rules.ttl }));
-  const withPoint = (points: Breakpoint[], index: number, own: number): Breakpoint[] =>
-    index < 0 || points.some((point) => point.index === index)
-      ? points
-      : [...points, { index, ttl: own }].sort((a, b) => a.index - b.index);
+function planAnywhere(prompt: Prompt, rules: Rules): BreakpointPlan {
+  const { automatic, ttl = rules.ttl } = prompt.caching;
+  const last = headLength(prompt) + prompt.messages.length - 1;
+  // A request can shorten such a cache's lifetime, but lengthen it only where the provider offers that.
+  const asked = automatic?.ttl ?? ttl;
+  const isGranted = rules.longTtl !== undefined || (rules.provider === 'openai' && asked < rules.ttl);
+  return { writes: last < 0 ? [] : [{ index: last, ttl: isGranted ? asked : rules.ttl }], probes: () => true };
+}
 
-  if (rules.entries === 'marked') {
-    const writes = automatic ? withPoint(marks, lastMarkable(prompt), automatic.ttl ?? ttl) : marks;
-    const probes = (index: number): boolean =>
-      writes.some((point) => point.index >= index && positionsBetween(prompt, index, point.index) < LOOKBACK);
-    return { writes, probes };
-  }
+function planAtMarks(prompt: Prompt, rules: Rules): BreakpointPlan {
+  const { automatic, ttl = rules.ttl } = prompt.caching;
+  const marks = explicitPoints(prompt, rules);
+  const writes = automatic ? withPoint(marks, lastMarkable(prompt), automatic.ttl ?? ttl) : marks;
+  const probes = (index: number): boolean => {
+    for (const point of writes) {
+      if (point.index >= index && positionsBetween(prompt, index, point.index) < LOOKBACK) return true;
+    }
+    return false;
+  };
+  return { writes, probes };
+}
 
-  const read = [...marks.slice(0, OPENAI.firstMarksRead), ...marks.slice(-OPENAI.newestMarksRead)].map(
-    ({ index }) => index,
-  );
+/** OpenAI stores an entry at the end of a message, and at explicit markers. */
+function planAtMessages(prompt: Prompt, rules: Rules): BreakpointPlan {
+  const { explicitOnly, ttl = rules.ttl } = prompt.caching;
+  const marks = explicitPoints(prompt, rules);
+  const readMarks = [...marks.slice(0, OPENAI.firstMarksRead), ...marks.slice(-OPENAI.newestMarksRead)];
+  const read = readMarks.map(({ index }) => index);
   if (explicitOnly) return { writes: marks.slice(-OPENAI.marksWritten), probes: (index) => read.includes(index) };
-  const opening = head - 1;
+
+  const opening = headLength(prompt) - 1;
   const ends: number[] = [];
-  for (let i = last; i > opening && ends.length <= LOOKBACK; i--) if (endsEligibleMessage(prompt, i)) ends.push(i);
+  for (let i = opening + prompt.messages.length; i > opening && ends.length <= LOOKBACK; i--) {
+    if (endsEligibleMessage(prompt, i)) ends.push(i);
+  }
   const explicit = marks.slice(1 - OPENAI.marksWritten);
   // OpenAI's guide names no entry at the end of the system prompt, but measured bills show one.
   const withOpening = prompt.system.length ? withPoint(explicit, opening, ttl) : explicit;
@@ -68,6 +75,18 @@ export function planOf(prompt: Prompt, rules: Rules): BreakpointPlan {
     writes: withPoint(withOpening, ends[0] ?? opening, ttl),
     probes: (index) => index === opening || ends.includes(index) || read.includes(index),
   };
+}
+
+function explicitPoints(prompt: Prompt, rules: Rules): Breakpoint[] {
+  const { ttl = rules.ttl } = prompt.caching;
+  const all = marksOf(prompt);
+  const marks = rules.ignoresMessageMarks ? all.filter(({ mark }) => !mark.isOnMessage) : all;
+  return marks.map(({ index, mark }) => ({ index, ttl: rules.longTtl ? (mark.ttl ?? ttl) : rules.ttl }));
+}
+
+function withPoint(points: Breakpoint[], index: number, ttl: number): Breakpoint[] {
+  if (index < 0 || points.some((point) => point.index === index)) return points;
+  return [...points, { index, ttl }].sort((a, b) => a.index - b.index);
 }
 
 /** The marked blocks of a prompt, in order. */

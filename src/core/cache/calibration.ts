@@ -9,18 +9,18 @@ interface Bill {
 }
 
 /** The bills of one model so far. Their ratio to the estimates corrects later estimates. */
-export class Calibration extends Chain<Bill> {
-  /** The size of a picture, or of what the log lacks, says nothing about the estimates. */
-  with(tokens: number, path: Path): Calibration {
-    const { tools, system, messages } = path.prompt;
-    const isUnknown = messages.has('gap') || messages.has('media') || system.some(isUnsized) || hasUnsizedTool(tools);
-    return isUnknown ? this : new Calibration(this, { tokens, path });
-  }
+export type Bills = Chain<Bill>;
 
-  ratio(): number {
-    const { billed, estimated } = fold(this, sums, NO_SUMS, addBill);
-    return this.length ? billed / estimated : 1;
-  }
+/** The size of a picture, or of what the log lacks, says nothing about the estimates. */
+export function withTellingBill(bills: Bills, tokens: number, path: Path): Bills {
+  const { tools, system, messages } = path.prompt;
+  const isUnknown = messages.has('gap') || messages.has('media') || system.some(isUnsized) || hasUnsizedTool(tools);
+  return isUnknown ? bills : bills.append({ tokens, path });
+}
+
+export function billedPerEstimated(bills: Bills): number {
+  const { billed, estimated } = fold(bills, sums, NO_SUMS, addBill);
+  return bills.length ? billed / estimated : 1;
 }
 
 interface Sums {
@@ -29,7 +29,7 @@ interface Sums {
 }
 
 const NO_SUMS: Sums = { billed: 0, estimated: 0 };
-const sums = new ChainMap<Calibration, Sums>();
+const sums = new ChainMap<Bills, Sums>();
 
 function addBill({ billed, estimated }: Sums, { tokens, path }: Bill): Sums {
   return { billed: billed + tokens, estimated: estimated + path.estimateUpTo(path.end) };

@@ -4,7 +4,7 @@ import { commonPrefix } from '../diff/text';
 import { stateOf, type Entry, type Reader } from './entries';
 import type { Path } from './path';
 import { sizeAt } from './sizes';
-import { entryAt, type Stored } from './stored';
+import type { Stored } from './stored';
 import type { Leg } from './tree';
 
 const MOST_RIVALS = 9;
@@ -34,7 +34,7 @@ export function sharedStarts(
     seen++;
     const rival = edge.contents.at(parent.contents.length);
     const stored = edge.state;
-    const entry = stored && entryAt(stored, position);
+    const entry = stored?.entryAt(position);
     if (rival?.role !== content.role || !stored || !entry || stateOf(entry, reader) !== 'live') continue;
     const other = render(rival);
     const text = render(content);

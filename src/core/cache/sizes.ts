@@ -1,6 +1,7 @@
 // The size of each prefix of a prompt: estimated at first, then pinned to whatever bills reveal. A size is worked out
 // only when it is asked for, and one that a bill states needs no tokenizer.
 import type { Ranges } from '../base/ranges';
+import { billedPerEstimated, type Bills } from './calibration';
 import type { Path } from './path';
 
 export interface Sizes {
@@ -45,7 +46,7 @@ export class Estimated implements Measure {
     private readonly path: Path,
     private readonly known: number,
     private readonly before: Measure | undefined,
-    private readonly source: Sizes | { ratio(): number },
+    private readonly source: Sizes | Bills,
   ) {}
 
   at(position: number): number {
@@ -53,7 +54,7 @@ export class Estimated implements Measure {
     this.base ??= this.before?.at(known) ?? 0;
     const { base } = this;
     if ('upTo' in source) return Math.max(base, source.upTo(path.indexOf(position)));
-    return base + (path.estimateUpTo(position) - path.estimateUpTo(known)) * source.ratio();
+    return base + (path.estimateUpTo(position) - path.estimateUpTo(known)) * billedPerEstimated(source);
   }
 }
 
@@ -77,11 +78,11 @@ export class Interpolated implements Measure {
   private interpolate(position: number): number {
     const { path, anchors } = this;
     const range = anchors.rangeAt(position);
-    const base = range.parent.last ?? range.parent.parent.last ?? 0;
-    if (range.last !== undefined) return Math.max(range.last, base);
+    const base = range.before.value ?? range.before.before.value ?? 0;
+    if (range.value !== undefined) return Math.max(range.value, base);
     const next = anchors.rangeAfter(position);
     const start = path.estimateUpTo(range.from - 1);
     const total = next ? path.estimateUpTo(next.from) - start : 0;
-    return base + (total && ((path.estimateUpTo(position) - start) / total) * Math.max(0, (next?.last ?? 0) - base));
+    return base + (total && ((path.estimateUpTo(position) - start) / total) * Math.max(0, (next?.value ?? 0) - base));
   }
 }

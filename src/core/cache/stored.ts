@@ -15,60 +15,60 @@ export interface Asked {
   tokens?: number;
 }
 
-/** What the cache holds along one prompt, by position. A request leaves a new one, which shares all that it left alone. */
-export interface Stored {
-  measures: Ranges<Measure>;
-  anchors: Anchors;
-  writes: Ranges<Write>;
-  /** Apart from the writes, so that a read renews all the entries within it at once. */
-  leases: Ranges<Lease>;
-  /** Where a request ended, or two requests parted. */
-  units: Ranges<true>;
-  asked: Ranges<Asked>;
-}
-
 const NONE = new Ranges<never>();
-const NOTHING: Stored = { measures: NONE, anchors: NONE, writes: NONE, leases: NONE, units: NONE, asked: NONE };
 
-/** Each edge knows best about its own stretch. Nothing is stored after position `known`. */
-export function storedAlong(legs: Leg<Stored>[], known: number): Stored {
-  let stored = NOTHING;
-  let previous: Stored | undefined;
-  for (const { edge, from } of legs) {
-    if (edge.state && edge.state !== previous) stored = previous ? joined(stored, from, edge.state) : edge.state;
-    previous = edge.state;
+/**
+ * What the cache holds along one prompt, by position. A request changes a copy of its own, which shares all that it
+ * leaves alone, and then hands that to the edges on its way.
+ */
+export class Stored {
+  measures: Ranges<Measure> = NONE;
+  anchors: Anchors = NONE;
+  writes: Ranges<Write> = NONE;
+  /** Apart from the writes, so that a read renews all the entries within it at once. */
+  leases: Ranges<Lease> = NONE;
+  /** Where a request ended, or two requests parted. */
+  units: Ranges<true> = NONE;
+  asked: Ranges<Asked> = NONE;
+
+  /** A copy for a request. Each edge knows best about its own stretch. Nothing is stored after position `known`. */
+  static along(legs: Leg<Stored>[], known: number): Stored {
+    const stored = new Stored();
+    let previous: Stored | undefined;
+    for (const { edge, from } of legs) {
+      if (edge.state && edge.state !== previous) stored.takeOver(edge.state, previous ? from : 1);
+      previous = edge.state;
+    }
+    stored.takeOver(NOTHING, known + 1);
+    return stored;
   }
-  return joined(stored, known + 1, NOTHING);
+
+  entryAt(position: number): Entry | undefined {
+    const write = this.writes.get(position);
+    const lease = this.leases.get(position);
+    return write && lease && { ttl: lease.ttl, used: lease.used, writer: write.writer };
+  }
+
+  /** Stores an entry from one position to another. */
+  addEntry(from: number, to: number, write: Write, lease: Lease): void {
+    this.setLease(from, to, lease);
+    this.writes = this.writes.set(from, to, write);
+  }
+
+  /** A lease also covers the positions back to the entry before, so that entries with one lease make one range. */
+  setLease(from: number, to: number, lease: Lease): void {
+    const before = this.writes.rangeAt(from - 1);
+    this.leases = this.leases.set(before.value ? from : Math.min(before.from, from), to, lease);
+  }
+
+  private takeOver(other: Stored, from: number): void {
+    this.measures = this.measures.join(from, other.measures);
+    this.anchors = this.anchors.join(from, other.anchors);
+    this.writes = this.writes.join(from, other.writes);
+    this.leases = this.leases.join(from, other.leases);
+    this.units = this.units.join(from, other.units);
+    this.asked = this.asked.join(from, other.asked);
+  }
 }
 
-export function entryAt({ writes, leases }: Stored, position: number): Entry | undefined {
-  const write = writes.get(position);
-  const lease = leases.get(position);
-  return write && lease && { ttl: lease.ttl, used: lease.used, writer: write.writer };
-}
-
-/** With an entry from one position to another. */
-export function withEntry(stored: Stored, from: number, to: number, write: Write, lease: Lease): Stored {
-  return { ...stored, writes: stored.writes.set(from, to, write), leases: leasesWith(stored, from, to, lease) };
-}
-
-export function withLease(stored: Stored, from: number, to: number, lease: Lease): Stored {
-  return { ...stored, leases: leasesWith(stored, from, to, lease) };
-}
-
-/** A lease also covers the positions back to the entry before, so that entries with one lease make one range. */
-function leasesWith({ writes, leases }: Stored, from: number, to: number, lease: Lease): Ranges<Lease> {
-  const before = writes.rangeAt(from - 1);
-  return leases.set(before.last ? from : Math.min(before.from, from), to, lease);
-}
-
-function joined(start: Stored, from: number, rest: Stored): Stored {
-  return {
-    measures: start.measures.join(from, rest.measures),
-    anchors: start.anchors.join(from, rest.anchors),
-    writes: start.writes.join(from, rest.writes),
-    leases: start.leases.join(from, rest.leases),
-    units: start.units.join(from, rest.units),
-    asked: start.asked.join(from, rest.asked),
-  };
-}
+const NOTHING = new Stored();

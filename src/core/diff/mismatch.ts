@@ -19,6 +19,7 @@ const LONGEST = 200;
 
 /** The first difference in cache order. A parameter comes just before the first layer that it loses. */
 export function firstMismatch({ params, edits }: Changes, order = LAYERS): Mismatch | null {
+  if (params.length === 0 && edits.length === 0) return null;
   for (const layer of order) {
     // A change that follows from the content, such as a first image, has no place of its own in the request.
     const param = params.find(({ loses, path }) => loses === layer && path);

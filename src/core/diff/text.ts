@@ -1,8 +1,16 @@
 import { memoised } from '../base/memoise';
 import { skeleton } from './dynamic';
 
-const STRIDE = 512;
+/** Long texts are compared this many characters at a time, and the last stretch character by character. */
+const STRIDES = [2048, 256, 32];
+/** How many characters at the start of two texts show that they differ in more than white space. */
+const OPENING = 512;
+/** The length of the sample by which a shared document is found. */
 const PROBE = 256;
+/** Two texts are similar if this share of the longer is the same at their ends, or in whole lines. */
+const SIMILAR = { atEnds: 0.6, inLines: 0.5 };
+/** Shorter texts are also similar if they differ only in values such as clocks. */
+const LONGEST_TEMPLATE = 4000;
 
 /** The search for a parent holds one message against many, turn after turn. */
 const knownSkeleton = memoised(skeleton);
@@ -11,7 +19,10 @@ const knownSkeleton = memoised(skeleton);
 export function commonPrefix(a: string, b: string): number {
   const most = Math.min(a.length, b.length);
   let i = 0;
-  while (i + STRIDE <= most && a.slice(i, i + STRIDE) === b.slice(i, i + STRIDE)) i += STRIDE;
+  if (a.charCodeAt(0) !== b.charCodeAt(0)) return 0;
+  for (const stride of STRIDES) {
+    while (i + stride <= most && a.slice(i, i + stride) === b.slice(i, i + stride)) i += stride;
+  }
   while (i < most && a.charCodeAt(i) === b.charCodeAt(i)) i++;
   return i;
 }
@@ -19,11 +30,16 @@ export function commonPrefix(a: string, b: string): number {
 /** The length of the shared end, leaving out the first `skip` characters of each. */
 export function commonSuffix(a: string, b: string, skip: number): number {
   const most = Math.min(a.length, b.length) - skip;
-  const stretch = (text: string, i: number): string => text.slice(text.length - i - STRIDE, text.length - i);
   let i = 0;
-  while (i + STRIDE <= most && stretch(a, i) === stretch(b, i)) i += STRIDE;
+  for (const stride of STRIDES) {
+    while (i + stride <= most && stretchBeforeEnd(a, i, stride) === stretchBeforeEnd(b, i, stride)) i += stride;
+  }
   while (i < most && a.charCodeAt(a.length - 1 - i) === b.charCodeAt(b.length - 1 - i)) i++;
   return i;
+}
+
+function stretchBeforeEnd(text: string, distance: number, length: number): string {
+  return text.slice(text.length - distance - length, text.length - distance);
 }
 
 export function lines(text: string): string[] {
@@ -46,8 +62,8 @@ export function lineStarts(all: string[]): number[] {
 /** Whether two texts differ at most in white space. Unrelated texts are told apart by their start alone. */
 export function isRespaced(a: string, b: string): boolean {
   const bare = (text: string): string => text.replace(/\s/g, '');
-  const first = bare(a.slice(0, STRIDE));
-  const second = bare(b.slice(0, STRIDE));
+  const first = bare(a.slice(0, OPENING));
+  const second = bare(b.slice(0, OPENING));
   return (first.startsWith(second) || second.startsWith(first)) && bare(a) === bare(b);
 }
 
@@ -56,8 +72,13 @@ export function isSimilar(a: string, b: string): boolean {
   if (a === b) return true;
   const longer = Math.max(a.length, b.length);
   const prefix = commonPrefix(a, b);
-  if (prefix + commonSuffix(a, b, prefix) >= longer * 0.6) return true;
-  return sharedLines(a, b) >= longer * 0.5 || (longer < 4000 && knownSkeleton(a) === knownSkeleton(b));
+  if (prefix + commonSuffix(a, b, prefix) >= longer * SIMILAR.atEnds) return true;
+  return sharedLines(a, b) >= longer * SIMILAR.inLines || (longer < LONGEST_TEMPLATE && differOnlyInValues(a, b));
+}
+
+/** Whether two texts are the same but for clocks, ids and counters. */
+export function differOnlyInValues(a: string, b: string): boolean {
+  return knownSkeleton(a) === knownSkeleton(b);
 }
 
 /** About how many characters of `b` are in `a` too: at both ends, or as whole lines. */

@@ -100,12 +100,14 @@ const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 
 const VISIBLE: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍', '\n': '↵' };
 
-/** The flag `v` is newer than the language version that we compile for, though Node 20 and the editor have it. */
-const EMOJI_OR_INVISIBLE = new RegExp('(\\p{RGI_Emoji})|[\\p{Z}\\p{Cc}\\p{Cf}]', 'gv');
+/** Made when it is first needed, since listing every emoji takes as long as a short report. */
+let emojiOrInvisible: RegExp | undefined;
 
 /** Shows white space and other invisible characters. The joiners and tags inside an emoji stay as they are. */
 export function withInvisiblesShown(text: string): string {
-  return text.replace(EMOJI_OR_INVISIBLE, (char, emoji?: string) => emoji ?? VISIBLE[char] ?? codePoint(char));
+  // The flag `v` is newer than the language version that we compile for, though Node 20 and the editor have it.
+  emojiOrInvisible ??= new RegExp('(\\p{RGI_Emoji})|[\\p{Z}\\p{Cc}\\p{Cf}]', 'gv');
+  return text.replace(emojiOrInvisible, (char, emoji?: string) => emoji ?? VISIBLE[char] ?? codePoint(char));
 }
 
 /** Shows only the characters that could hide or reorder text. */

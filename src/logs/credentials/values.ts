@@ -36,20 +36,25 @@ export function mapStrings(value: Json, change: (text: string, key: string) => s
 }
 
 export function mapItems(items: Json[], change: (item: Json, index: number) => Json): Json[] {
-  let changed: Json[] | undefined;
-  items.forEach((item, index) => {
+  let changed = items;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index] as Json;
     const result = change(item, index);
-    if (result !== item) (changed ??= [...items])[index] = result;
-  });
-  return changed ?? items;
+    if (result === item) continue;
+    if (changed === items) changed = [...items];
+    changed[index] = result;
+  }
+  return changed;
 }
 
 export function mapValues(object: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
   let changed: Map<string, Json | undefined> | undefined;
-  for (const key of Object.keys(object)) {
+  for (const key in object) {
     const value = object[key];
     const result = value === undefined ? value : change(value, key);
-    if (result !== value) (changed ??= new Map(Object.entries(object))).set(key, result);
+    if (result === value) continue;
+    changed ??= new Map(Object.entries(object));
+    changed.set(key, result);
   }
   return changed ? Object.fromEntries(changed) : object;
 }
