@@ -8,7 +8,7 @@ import { personalLoss, questionAhead } from '../causes/separate-requests';
 import { changesBetween } from '../diff/changes';
 import { commonPrefix, differOnlyInValues, isSimilar } from '../diff/text';
 import { hasSameToolNames, isSameAgent } from '../lineage/purpose';
-import { sameContents, textOf, type Block } from '../model/block';
+import { sameContents, type Block } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
 import { hasSameHead, type Prompt } from '../model/prompt';
@@ -78,8 +78,8 @@ function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated)
     const other = earlier.messages.at(i)?.content;
     if (!other || i === earlier.messages.length - 1 || i === later.messages.length - 1) return false;
     if (content === other || !mark) return content === other;
-    const a = textOf(other);
-    const b = textOf(content);
+    const a = other.text;
+    const b = content.text;
     return a !== '' && differOnlyInValues(a, b) && isSimilar(a, b);
   };
   let blocks = 0;
@@ -95,7 +95,7 @@ function sharedLead(earlier: Prompt, { prompt: later, cache, rules }: Simulated)
 
 function textAt({ messages }: Prompt, index: number): string {
   const block = messages.at(index);
-  return block ? textOf(block.content) : '';
+  return block?.content.text ?? '';
 }
 
 /** The head is the tools, the system prompt and the lead of the messages. */

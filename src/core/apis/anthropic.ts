@@ -1,6 +1,6 @@
 import { asArray, asString, at, isObject, without, type Json } from '../base/json';
 import { memoised, memoisedLast } from '../base/memoise';
-import { textOf, type Block } from '../model/block';
+import type { Block } from '../model/block';
 import type { Exchange } from '../model/exchange';
 import type { Param } from '../model/prompt';
 import { hostOf } from '../providers';
@@ -60,7 +60,7 @@ function isWebTool({ content }: Block): boolean {
 }
 
 export function isBillingBlock({ content }: Block): boolean {
-  return textOf(content).startsWith('x-anthropic-billing-header:');
+  return content.text.startsWith('x-anthropic-billing-header:');
 }
 
 /** Anthropic's own endpoint removes Claude Code's first system block. Other hosts treat it as prompt. */

@@ -1,4 +1,5 @@
 import { asObject, asString, isObject } from '../base/json';
+import { memoisedLast } from '../base/memoise';
 import type { Block } from '../model/block';
 import type { Api } from '../model/evidence';
 import type { Exchange } from '../model/exchange';
@@ -54,6 +55,7 @@ export interface Call extends Billing {
 }
 
 const NO_HINTS = hintsOf({});
+const lastHints = memoisedLast(hintsOf);
 
 /** Null for an exchange that is no turn. */
 export function readCall(exchange: Exchange, store: BlockStore): Call | null {
@@ -84,7 +86,7 @@ export function readCall(exchange: Exchange, store: BlockStore): Call | null {
     responseId: asString(response.id ?? response.responseId),
     failed,
     error: failed ? errorOf(response) : null,
-    hints: exchange.headers ? hintsOf(exchange.headers) : NO_HINTS,
+    hints: exchange.headers ? lastHints(exchange.headers) : NO_HINTS,
     isPartlyBilled,
     usage: billing.usage,
     firstPass: billing.firstPass,

@@ -28,6 +28,7 @@ const IMAGE_TYPES = new Set<Json | undefined>(['image', 'image_url', 'input_imag
 const DATA_URL = /^data:([\w.+/-]{1,60});base64,/;
 
 const NO_LOADS: string[] = [];
+const USUAL_MARK: Mark = { ttl: undefined };
 const HANDFUL = 8;
 
 export interface Normalised {
@@ -51,7 +52,8 @@ export function isMarker(key: string): boolean {
 }
 
 export function markOf(marker: Json | undefined): Mark | undefined {
-  return isObject(marker) ? { ttl: seconds(marker.ttl) } : undefined;
+  if (!isObject(marker)) return undefined;
+  return marker.ttl === undefined ? USUAL_MARK : { ttl: seconds(marker.ttl) };
 }
 
 /** Reads a lifetime such as `5m` or `12h`. */

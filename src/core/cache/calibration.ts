@@ -8,11 +8,15 @@ interface Bill {
   path: Path;
 }
 
-/** The bills of one model so far. Their ratio to the estimates corrects later estimates. */
+/** The first bills of one model. Their ratio to the estimates corrects later estimates. */
 export type Bills = Chain<Bill>;
+
+/** More bills would hardly move the ratio, and each needs its prompt's tokens counted. */
+const ENOUGH_BILLS = 200;
 
 /** The size of a picture, or of what the log lacks, says nothing about the estimates. */
 export function withTellingBill(bills: Bills, tokens: number, path: Path): Bills {
+  if (bills.length === ENOUGH_BILLS) return bills;
   const { tools, system, messages } = path.prompt;
   const isUnknown = messages.has('gap') || messages.has('media') || system.some(isUnsized) || hasUnsizedTool(tools);
   return isUnknown ? bills : bills.append({ tokens, path });

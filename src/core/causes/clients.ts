@@ -1,5 +1,4 @@
 // Clients whose code is not the user's, and what their users can do about each cause.
-import { textOf } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import { BY_ENGINE, FALLBACK, type Fault } from '../model/fault';
 import type { Simulated } from '../turns/turn';
@@ -69,7 +68,7 @@ export function clientOf({ prompt, call }: Simulated): Client | undefined {
   const headers = call.exchange.headers ?? {};
   const openings = [
     headers['user-agent'] ?? '',
-    prompt.system[0] ? textOf(prompt.system[0].content).slice(0, OPENING_LENGTH) : '',
+    prompt.system[0] ? prompt.system[0].content.text.slice(0, OPENING_LENGTH) : '',
   ];
   if (openings.some((text) => AGENT_SDK.test(text))) return undefined;
   return CLIENTS.find(

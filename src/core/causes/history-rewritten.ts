@@ -2,7 +2,7 @@ import { capitalised, excerpt, quote } from '../base/format';
 import { asArray, asText, at } from '../base/json';
 import { droppedThinking } from '../cache/thinking';
 import type { PromptEdit } from '../diff/changes';
-import { isReply, textOf } from '../model/block';
+import { isReply } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
 import { historyEdits } from './history';
@@ -135,7 +135,7 @@ function isContextAhead({ row }: PromptEdit, { changes }: MissContext): boolean 
   const { content } = row.after ?? {};
   if (content?.kind !== 'text') return false;
   const isAhead = row.from < nextReply(changes.before.messages, 0) || ['system', 'developer'].includes(content.role);
-  return isAhead && textOf(content).length * 2 > (row.before ? textOf(row.before.content).length : 0);
+  return isAhead && content.text.length * 2 > (row.before ? row.before.content.text.length : 0);
 }
 
 function byProvider(miss: MissContext): Fault[] {

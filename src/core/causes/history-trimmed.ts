@@ -1,5 +1,4 @@
 import type { PromptEdit } from '../diff/changes';
-import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import { nextReply } from '../model/history';
 import { historyEdits } from './history';
@@ -36,7 +35,7 @@ function isTrimNotice({ row, nature, valueKind, change }: PromptEdit, { turn, ch
     ? row.to <= nextReply(turn.prompt.messages, 0)
     : row.from <= nextReply(changes.before.messages, 0);
   if (layer === 'messages' && !isAhead) return false;
-  const text = textOf(content);
+  const text = content.text;
   if (!before || !after) return TRIM_NOTICE.test(text.slice(0, 2 * PHRASE));
   const start = Math.max(0, text.indexOf(change.left + change.after)) + change.left.length;
   return TRIM_NOTICE.test(introductionTo(text, start));

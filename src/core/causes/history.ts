@@ -6,7 +6,7 @@ import type { Row } from '../diff/align';
 import type { Changes, PromptEdit } from '../diff/changes';
 import { isSimilar } from '../diff/text';
 import { isReminder } from '../lineage/purpose';
-import { isReply, textOf, type Block } from '../model/block';
+import { isReply, type Block } from '../model/block';
 import { tailStart } from '../model/history';
 import type { Simulated } from '../turns/turn';
 import { toolOf, type MissContext } from './miss-context';
@@ -69,7 +69,7 @@ function kindOf({ row, change }: PromptEdit, miss: Pick<MissContext, 'changes' |
 /** Whether the blocks that left the history come again among its newest ones, as an instruction that keeps near the end does. */
 function isSentFurtherOn(run: Row[], { turn, changes }: Pick<MissContext, 'changes' | 'turn'>): boolean {
   const gone = run.map(({ before }) => before).filter((block) => block !== undefined);
-  if (!gone.some((block) => !isReply(block) && textOf(block.content).length >= SHORTEST_INSTRUCTION)) return false;
+  if (!gone.some((block) => !isReply(block) && block.content.text.length >= SHORTEST_INSTRUCTION)) return false;
   const newest = turn.prompt.messages.slice(turn.retoldBlocks);
   const isBack = ({ content }: Block): boolean => newest.some((block) => block.content === content);
   if (gone.every(isBack)) return true;
@@ -77,5 +77,5 @@ function isSentFurtherOn(run: Row[], { turn, changes }: Pick<MissContext, 'chang
   const [only] = gone;
   const next = changes.before.messages.at((run[0]?.from ?? 0) + 1);
   if (!only || gone.length > 1 || !next || isReply(next)) return false;
-  return newest.some((block) => !isReply(block) && isSimilar(textOf(block.content), textOf(only.content)));
+  return newest.some((block) => !isReply(block) && isSimilar(block.content.text, only.content.text));
 }

@@ -5,7 +5,6 @@ import { skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import { commonPrefix, sharedLength, sharedRun } from '../diff/text';
 import { openingQuestion, systemText } from '../lineage/purpose';
-import { textOf } from '../model/block';
 import type { Fault } from '../model/fault';
 import type { Prompt } from '../model/prompt';
 import type { Simulated, Turn } from '../turns/turn';
@@ -79,8 +78,8 @@ export function questionAhead(
     const shares = prompt.messages.slice().map(({ content }, i) => {
       if (i < first) return 0;
       if (messages.some((block) => block.content === content)) return 1;
-      const other = messages[i] ? textOf(messages[i].content) : '';
-      const text = textOf(content);
+      const other = messages[i] ? messages[i].content.text : '';
+      const text = content.text;
       const { start, length } = sharedRun(other, text);
       return i === first && start === 0 ? 0 : length / Math.max(text.length, 1);
     });
@@ -107,7 +106,7 @@ export function questionAhead(
 /** Whether a turn's last message goes on where that of the earlier one ended, as a growing transcript does. */
 function isTranscriptOf(earlier: Turn, turn: Simulated): boolean {
   const [before = '', after = ''] = [earlier, turn].map(
-    ({ prompt }) => prompt.messages.last && textOf(prompt.messages.last.content),
+    ({ prompt }) => prompt.messages.last && prompt.messages.last.content.text,
   );
   const ending = before.slice(-ENDING);
   return before.length > ENDING && after.slice(0, -ENDING).includes(ending);

@@ -2,7 +2,7 @@ import { quote } from '../base/format';
 import { isHeading } from '../base/prose';
 import type { PromptEdit } from '../diff/changes';
 import { isRespaced } from '../diff/text';
-import { textOf, type Block } from '../model/block';
+import type { Block } from '../model/block';
 import type { Fault } from '../model/fault';
 import { areBlocksShuffled } from './lines-reordered';
 import { describeChange, isDiagnosed, located, RANK, type MissContext } from './miss-context';
@@ -31,6 +31,6 @@ function headingAbove({ change }: PromptEdit): string | undefined {
 }
 
 function isResplit(before: Block[], after: Block[]): boolean {
-  const joined = (blocks: Block[]): string => blocks.map(({ content }) => textOf(content)).join('');
+  const joined = (blocks: Block[]): string => blocks.map(({ content }) => content.text).join('');
   return before.length !== after.length && isRespaced(joined(before), joined(after));
 }

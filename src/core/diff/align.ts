@@ -1,4 +1,4 @@
-import { isReply, sameContents, textOf, type Block } from '../model/block';
+import { isReply, sameContents, type Block } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
 import { History } from '../model/history';
 import { hasSameHead, LAYERS, type Layers } from '../model/prompt';
@@ -111,7 +111,7 @@ function isEditOf({ content: old }: Block, { content: fresh }: Block, isSamePlac
     return old.name === fresh.name && (old.name !== undefined || old.value.type === fresh.value.type);
   if (old.callId && old.callId === fresh.callId) return true;
   if (isSamePlace || old.kind !== 'text') return isSamePlace;
-  const a = textOf(old);
-  const b = textOf(fresh);
+  const a = old.text;
+  const b = fresh.text;
   return isSimilar(a, b) || (b.length > 0 && a.includes(b)) || (a.length > 0 && b.includes(a));
 }

@@ -1,7 +1,6 @@
 import stableStringify from 'fast-json-stable-stringify';
 import { isBillingBlock } from '../apis/anthropic';
 import type { Json } from '../base/json';
-import { textOf } from '../model/block';
 import type { PromptLayer } from '../model/exchange';
 import { LAYERS, type Layers, type Param, type ParamName, type Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
@@ -67,7 +66,7 @@ export function changesBetween(earlier: Side, later: Side, retoldBlocks: number)
 function isLoneBlank(row: Row, rows: Row[]): boolean {
   const isBlank = ({ before, after }: Row): boolean => {
     const content = (before ?? after)?.content;
-    return !(before && after) && content?.kind === 'text' && textOf(content).trim() === '';
+    return !(before && after) && content?.kind === 'text' && content.text.trim() === '';
   };
   const isBeside = (other: Row): boolean =>
     other.layer === row.layer &&
@@ -113,8 +112,8 @@ export function outlineBetween(earlier: Side, later: Side, retoldBlocks: number)
 }
 
 function isExtension({ before, after }: Row): boolean {
-  const text = before ? textOf(before.content) : '';
-  const grown = after ? textOf(after.content) : '';
+  const text = before?.content.text ?? '';
+  const grown = after?.content.text ?? '';
   return text !== '' && grown.length > text.length && grown.startsWith(text);
 }
 
@@ -124,7 +123,7 @@ function editsOf(row: Row): PromptEdit[] {
     return leaves(before, after).flatMap((leaf) =>
       textEdits(leaf).map(({ nature, valueKind, change }) => ({ nature, valueKind, change, row, leaf })),
     );
-  const [old, fresh] = [before, after].map((block) => block && (textOf(block.content) || render(block.content)));
+  const [old, fresh] = [before, after].map((block) => block && (block.content.text || render(block.content)));
   const leaf = { path: (before ?? after)?.path ?? '', before: old, after: fresh };
   return [{ nature: 'other', change: { left: '', before: old ?? '', after: fresh ?? '', right: '' }, row, leaf }];
 }

@@ -2,7 +2,6 @@ import { count, duration } from '../base/format';
 import { SEND_LESS } from '../causes/expired';
 import { TOO_LONG_TO_STORE } from '../causes/reminder-dropped';
 import { idleSeconds } from '../causes/miss-context';
-import { textOf } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
 import { trailingHarm } from '../reminders/advice';
@@ -87,7 +86,7 @@ function canTrail(turn: Turn): boolean {
 
 function droppedReminderCure(turn: Turn, { change }: Fault): string {
   const newest = turn.prompt.messages.slice(turn.retoldBlocks);
-  const isSame = newest.some(({ content }) => textOf(content) === change?.before);
+  const isSame = newest.some(({ content }) => content.text === change?.before);
   const stored = `Store the reminder in the history, so that later requests replay it.${isSame ? ' It is the same each time, so once is enough.' : ''}`;
   if (turn.rules.entries !== 'anywhere' && canTrail(turn)) {
     return `${stored} Or send it as the last block, and move the breakpoint to the block before it.`;

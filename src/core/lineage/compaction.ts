@@ -1,6 +1,6 @@
 import { once } from '../base/memoise';
 import { commonPrefix, commonSuffix } from '../diff/text';
-import { isReply, sameContents, textOf, type Block, type Content } from '../model/block';
+import { isReply, sameContents, type Block, type Content } from '../model/block';
 import { nextReply } from '../model/history';
 import type { Prompt } from '../model/prompt';
 import type { Link, Turn } from '../turns/turn';
@@ -81,10 +81,10 @@ function hasNewSummary({ prompt, parent, retoldBlocks }: Turn): boolean {
   return (summary && !holds(parent, summary)) || addsSummaryToSystem(parent.prompt, prompt);
 }
 
-const isSummaryText = once((content: Content) => isSummary(textOf(content)));
+const isSummaryText = once((content: Content) => isSummary(content.text));
 
 function readsAsSummary({ content }: Block): boolean {
-  return textOf(content) !== '' && isSummaryText(content);
+  return content.text !== '' && isSummaryText(content);
 }
 
 function isSummary(text: string): boolean {

@@ -1,8 +1,7 @@
 import type { Call } from '../apis/call';
-import { Chain } from '../base/chain';
+import { ChainMap } from '../base/chain';
 import type { Journal } from '../base/journal';
-import { memoisedLast } from '../base/memoise';
-import { isReply, textOf, type Block, type Content } from '../model/block';
+import { isReply, type Block, type Content } from '../model/block';
 import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
 import type { Contents, Prefixes } from '../model/prefixes';
 import { hasSameHead, type Prompt } from '../model/prompt';
@@ -22,12 +21,11 @@ const NONE: Link = { parent: null, retoldBlocks: 0, reset: false };
 
 /** Finds the earlier turn that a request continues. The history decides, never the cached prefix. */
 export class Lineage {
-  private readonly histories = new Map<Contents, Turn[]>();
+  private readonly histories = new ChainMap<Contents, Turn[]>();
   private readonly byId = new Map<string, Turn>();
   private readonly byThread = new Map<string, Turn>();
   private readonly byLastAsked = new Map<Content | string, Turn>();
-  private readonly state = { turns: new Chain<Turn>() };
-  private readonly recentOf = memoisedLast((turns: Chain<Turn>) => turns.slice(turns.length - RECENT).reverse());
+  private readonly state = { recent: [] as Turn[] };
 
   constructor(
     private readonly journal: Journal,
@@ -55,7 +53,8 @@ export class Lineage {
   /** Notes a turn that did not fail. */
   add(turn: Turn): void {
     if (turn.parent) this.journal.set(turn.parent, 'continued', true);
-    if (!turn.prompt.missing.includes('messages')) this.journal.set(this.state, 'turns', this.state.turns.append(turn));
+    if (turn.prompt.missing.includes('messages')) return;
+    this.journal.set(this.state, 'recent', [turn].concat(this.state.recent.slice(0, RECENT - 1)));
   }
 
   /** Lets later calls find a turn that did not fail as their parent. A replay knows its parents, and skips this. */
@@ -79,7 +78,7 @@ export class Lineage {
 
   /** The newest turns, newest first. */
   recent(): Turn[] {
-    return this.recentOf(this.state.turns);
+    return this.state.recent;
   }
 
   private byHistory(call: Call, prompt: Prompt): { link: Link; isExact: boolean } {
@@ -150,7 +149,7 @@ export class Lineage {
   /** The same opening again is a retry only if it comes at once. Later, it is another run. */
   private isJustBefore(twin: Turn, { exchange }: Call): boolean {
     const idle = ((exchange.time ?? 0) - (twin.call.exchange.time ?? 0)) / 1000;
-    return this.state.turns.last === twin && idle <= (twin.cache.writes.at(-1)?.ttl ?? 0);
+    return this.recent()[0] === twin && idle <= (twin.cache.writes.at(-1)?.ttl ?? 0);
   }
 
   /** A turn that this one continues with changes, and that is later in the conversation than the exact parent. */
@@ -238,8 +237,8 @@ function isHandedOver(turn: Turn, { hints }: Call, prompt: Prompt): boolean {
   if (hasSameHead(turn.prompt, prompt)) return false;
   // On another API, a history that lacks the turn's logged reply only happens to ask the same.
   const reply = turn.prompt.api === prompt.api ? [] : turn.call.reply();
-  const said = reply.map(({ content }) => textOf(content)).filter(Boolean);
-  const isStranger = said.length > 0 && !prompt.messages.some(({ content }) => said.includes(textOf(content)));
+  const said = reply.map(({ content }) => content.text).filter(Boolean);
+  const isStranger = said.length > 0 && !prompt.messages.some(({ content }) => said.includes(content.text));
   return isSpawned || isStranger || isOtherJob(turn.prompt, prompt);
 }
 

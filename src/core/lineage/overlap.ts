@@ -1,7 +1,7 @@
 import { startsWithReminder } from '../base/prose';
 import { render } from '../diff/render';
 import { isSimilar } from '../diff/text';
-import { isReply, textOf, type Block } from '../model/block';
+import { isReply, type Block } from '../model/block';
 import { lastReplyStart, nextReply, tailStart, type History } from '../model/history';
 import { isReminder } from './purpose';
 
@@ -49,12 +49,12 @@ export function overlap(earlier: History, later: History): Overlap | null {
  */
 export function quotesReply(earlier: History, later: History, { retoldBlocks }: Overlap): boolean {
   if (!earlier.last || earlier.lastReply >= 0) return false;
-  const reply = later.slice(retoldBlocks).find((block) => isReply(block) && textOf(block.content));
-  const said = reply ? textOf(reply.content) : '';
+  const reply = later.slice(retoldBlocks).find((block) => isReply(block) && block.content.text);
+  const said = reply?.content.text ?? '';
   return (
     said.length >= LEAST_QUOTED &&
     !later.some(({ content }) => content === earlier.last?.content) &&
-    textOf(earlier.last.content).includes(said)
+    earlier.last.content.text.includes(said)
   );
 }
 
@@ -72,10 +72,10 @@ export function keptWhole(earlier: History, later: History): Overlap | null {
 
 /** Tells the histories from which `later` differs only by more text at its end. A short text may start another by chance. */
 export function growthTest(later: History): (earlier: History) => boolean {
-  const after = later.last ? textOf(later.last.content) : '';
+  const after = later.last ? later.last.content.text : '';
   return (earlier) => {
     if (earlier.length !== later.length || !earlier.last) return false;
-    const before = textOf(earlier.last.content);
+    const before = earlier.last.content.text;
     if (before.length < LEAST_GROWN || after.length <= before.length) return false;
     return after.startsWith(before) && later.startsWith(earlier.parent);
   };
@@ -88,16 +88,16 @@ function isAsked(block: Block): boolean {
 
 function placeOf({ content: anchor }: Block, earlier: History, history: History): number {
   const exact = history.findLastIndex(({ content }) => content === anchor);
-  const text = textOf(anchor);
+  const text = anchor.text;
   if (exact >= 0 || !text) return exact;
   // The same words may have been said before, so a question that only lost its reminder is told by its place.
   const place = earlier.findLastIndex(({ content }) => content === anchor);
   const there = history.at(place);
-  const bare = there && textOf(there.content);
+  const bare = there && there.content.text;
   const isInPlace = place > 0 && history.at(place - 1)?.content === earlier.at(place - 1)?.content;
   if (bare && isInPlace && text.startsWith(bare) && startsWithReminder(text.slice(bare.length))) return place;
   const isEdited = ({ content }: Block): boolean => {
-    const stored = textOf(content);
+    const stored = content.text;
     if (content.role !== anchor.role || !stored) return false;
     if (!isSimilar(text, stored) && !text.includes(stored) && !stored.includes(text)) return false;
     // What the earlier history has too, such as a worked example, only resembles its question.

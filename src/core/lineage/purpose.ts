@@ -4,7 +4,7 @@ import { memoisedLast } from '../base/memoise';
 import { startsWithReminder, withoutReminders } from '../base/prose';
 import { skeleton } from '../diff/dynamic';
 import { isSimilar } from '../diff/text';
-import { isReply, sameContents, textOf, type Block } from '../model/block';
+import { isReply, sameContents, type Block } from '../model/block';
 import { nextReply, type History } from '../model/history';
 import type { Prompt } from '../model/prompt';
 import { modelKey } from '../providers';
@@ -21,7 +21,7 @@ export function isReminder({ content }: Block): boolean {
     content.kind === 'control' ||
     content.role === 'system' ||
     content.role === 'developer' ||
-    startsWithReminder(textOf(content))
+    startsWithReminder(content.text)
   );
 }
 
@@ -84,7 +84,7 @@ export function systemText({ system }: Prompt): string {
 }
 
 function joinedText(blocks: Block[]): string {
-  return blocks.map(({ content }) => textOf(content)).join('\n');
+  return blocks.map(({ content }) => content.text).join('\n');
 }
 
 /** What the user first asked, without the context that a client puts around it. */
@@ -92,13 +92,13 @@ export function openingQuestion(messages: History): string {
   const texts = messages
     .slice(0, nextReply(messages, 0) || undefined)
     .filter((block) => !isReminder(block))
-    .map(({ content }) => withoutReminders(textOf(content)).trim());
+    .map(({ content }) => withoutReminders(content.text).trim());
   return texts.findLast((text) => text && !text.startsWith('<')) ?? texts.findLast(Boolean) ?? '';
 }
 
 /** The start of the system prompt and both ends of the last thing asked. */
 function instructions(prompt: Prompt): string {
   const last = prompt.messages.findLast((block) => block.content.kind === 'text' && !isReply(block));
-  const ask = last ? textOf(last.content).replace(STANDING_RULES, '') : '';
+  const ask = last ? last.content.text.replace(STANDING_RULES, '') : '';
   return `${systemText(prompt).slice(0, 400)}\n${ask.slice(0, 600)}\n${ask.slice(-400)}`;
 }

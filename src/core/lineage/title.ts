@@ -1,7 +1,7 @@
 // Names a conversation by what the user said in it.
 import { excerpt } from '../base/format';
 import { asString, at } from '../base/json';
-import { isReply, textOf, type Block } from '../model/block';
+import { isReply, type Block } from '../model/block';
 import type { History } from '../model/history';
 import type { Turn } from '../turns/turn';
 import { typedIn } from './typed';
@@ -25,7 +25,7 @@ function firstTyped(blocks: Block[]): string {
   let found = '';
   for (const block of blocks) {
     if (found && isReply(block)) break;
-    const typed = isUserText(block) ? typedIn(textOf(block.content)) : '';
+    const typed = isUserText(block) ? typedIn(block.content.text) : '';
     if (typed && !BARE_COMMAND.test(typed)) found = typed;
   }
   return found;
@@ -34,7 +34,7 @@ function firstTyped(blocks: Block[]): string {
 /** A program may wrap all that it sends in markup, or name a stored prompt. */
 function standInTitle(turn: Turn): string {
   const asked = messagesOf(turn).findLast(isUserText);
-  const unwrapped = asked ? typedIn(textOf(asked.content).replace(TAGS, ' ')) : '';
+  const unwrapped = asked ? typedIn(asked.content.text.replace(TAGS, ' ')) : '';
   const storedPrompt = asString(at(turn.call.exchange.request, 'prompt', 'id'));
   return unwrapped || storedPrompt || `Conversation with ${turn.call.model ?? 'a model'}`;
 }

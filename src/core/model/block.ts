@@ -20,6 +20,8 @@ export const TRAITS = {
 
 /** What a block says, wherever it stands. Equal contents are one object, so `===` compares them. */
 export class Content {
+  /** Empty where the block is no text. */
+  readonly text: string;
   private digest: string | undefined = undefined;
 
   constructor(
@@ -36,7 +38,9 @@ export class Content {
     readonly loads: string[],
     /** The sum of its `TRAITS`. */
     readonly traits: number,
-  ) {}
+  ) {
+    this.text = typeof value.text === 'string' ? value.text : '';
+  }
 
   /** Tells it from every other content, also of another log. Reports and lock files hold it, so it must never change. */
   get hash(): string {
@@ -64,10 +68,6 @@ export interface Block {
 
 export function isReply(block: Block): boolean {
   return block.content.role === 'assistant';
-}
-
-export function textOf(content: Content): string {
-  return typeof content.value.text === 'string' ? content.value.text : '';
 }
 
 /** The reasoning effort that a message sets from there on. */

@@ -1,7 +1,7 @@
 // How a turn sends back the reply to its parent.
 import stableStringify from 'fast-json-stable-stringify';
 import { asString, at } from '../base/json';
-import { isReply, textOf, type Block } from '../model/block';
+import { isReply, type Block } from '../model/block';
 import type { Simulated } from './turn';
 
 export type Alteration = 'reasoning-dropped' | 'reasoning' | 'text' | 'calls';
@@ -36,7 +36,7 @@ export function hasReasoning(blocks: Block[]): boolean {
 }
 
 function wordsOf(blocks: Block[]): string {
-  return blocks.map(({ content }) => (content.kind === 'text' ? textOf(content) : '')).join('');
+  return blocks.map(({ content }) => (content.kind === 'text' ? content.text : '')).join('');
 }
 
 function callsOf(blocks: Block[]): string {

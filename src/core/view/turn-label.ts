@@ -2,7 +2,7 @@ import { excerpt } from '../base/format';
 import { asString, at, isObject, type Json } from '../base/json';
 import { once } from '../base/memoise';
 import { typedIn } from '../lineage/typed';
-import { isReply, textOf, type Block, type Content } from '../model/block';
+import { isReply, type Block, type Content } from '../model/block';
 import { lastReplyStart, tailStart } from '../model/history';
 import { recordOf, shownPrompt } from '../turns/shown';
 import { calledName } from '../turns/tool-calls';
@@ -55,7 +55,7 @@ function labelWithoutMessages({ call, parent }: Turn): TurnLabel {
 const labelOfMessage = once((content: Content): TurnLabel | undefined => {
   if (content.role !== 'user') return undefined;
   if (content.kind === 'media') return MEDIA;
-  const text = textOf(content);
+  const text = content.text;
   if (text.includes('<task-notification>')) return { kind: 'notice', text: 'Background task finished' };
   const typed = typedIn(text);
   if (SUMMARY_REQUEST.test(typed.slice(0, SUMMARY_REQUEST_CHARS))) return { kind: 'summary', text: 'Summary request' };

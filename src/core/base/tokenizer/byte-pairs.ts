@@ -1,4 +1,5 @@
 // Byte pair encoding with OpenAI's `o200k_base`. A library's encoder takes longer to load than most reports take to run.
+import { memoised } from '../memoise';
 import { packedO200k } from './o200k';
 import { Vocabulary } from './vocabulary';
 
@@ -42,16 +43,25 @@ class Encoder {
         count++;
         ends?.push(end);
       } else {
-        for (let from = start; from < end; from += LONGEST_WORD) {
-          const tokens = this.merge(bytes, from, Math.min(from + LONGEST_WORD, end));
-          count += tokens;
-          ends?.push(...this.bounds.subarray(1, tokens + 1));
-        }
+        const lengths = this.tokenLengthsOf(text.slice(index, word.lastIndex));
+        count += lengths.length;
+        if (ends) for (const length of lengths) ends.push((ends.at(-1) ?? 0) + length);
       }
       start = end;
     }
     return count;
   }
+
+  /** For a word that is no token itself. Names in a prompt come again and again. */
+  private readonly tokenLengthsOf = memoised((word) => {
+    const bytes = Buffer.from(word);
+    const lengths: number[] = [];
+    for (let from = 0; from < bytes.length; from += LONGEST_WORD) {
+      const tokens = this.merge(bytes, from, Math.min(from + LONGEST_WORD, bytes.length));
+      for (let i = 0; i < tokens; i++) lengths.push((this.bounds[i + 1] ?? 0) - (this.bounds[i] ?? 0));
+    }
+    return lengths;
+  });
 
   /** Starts from single bytes, and joins the two neighbours with the lowest rank until none make a token. */
   private merge(bytes: Buffer, start: number, end: number): number {

@@ -2,7 +2,7 @@
 import { count } from '../../base/format';
 import { estimateBlocks } from '../../cache/estimate';
 import { tokenCount } from '../../diff/tokens';
-import { textOf, type Block } from '../../model/block';
+import type { Block } from '../../model/block';
 import { BY_ENGINE, type Fault } from '../../model/fault';
 import { blocksOf } from '../../model/prompt';
 import { hasReasoning, reasoningOf } from '../../turns/reply';
@@ -79,7 +79,7 @@ function lastQuestion({ prompt }: Turn): number {
 function reasoningSize(blocks: Block[]): number {
   let tokens = 0;
   for (const block of blocks) {
-    if (hasReasoning([block])) tokens += tokenCount(reasoningOf([block]) || textOf(block.content));
+    if (hasReasoning([block])) tokens += tokenCount(reasoningOf([block]) || block.content.text);
   }
   return tokens * TOKENS.most;
 }
