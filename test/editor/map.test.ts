@@ -51,6 +51,8 @@ const activeTab = () => editor.page.locator('.tab.active');
 
 test('the map opens on the costliest miss, and says what happened, what it cost and what to do', async () => {
   await editor.openLog('demo.jsonl');
+  // The sidebar takes the focus once it is drawn, which would close the command palette.
+  await editor.view('.tree:focus');
   await showMap();
   await expectSelected(16);
   await expect(map.locator('.map-summary')).toShow(/34% cached\$0\.079 wasted of \$0\.11, estimated/);

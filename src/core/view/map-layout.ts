@@ -10,6 +10,7 @@ import { headLength } from '../model/prompt';
 import type { HeadSegment } from '../parts/head';
 import { layerEnds, Layout } from '../parts/layout';
 import type { Part, Segment } from '../parts/part';
+import { isInTotals } from '../turns/totals';
 import type { Turn } from '../turns/turn';
 import { previewOf } from './block-names';
 
@@ -97,8 +98,9 @@ export function textOfBlock({ content }: Block): PieceText | null {
 const textOfSection = memoised((text): PieceText => ({ preview: excerpt(text, PREVIEW_CHARS), text }));
 const textOfContent = once((content: Content): PieceText => ({ preview: previewOf(content), text: render(content) }));
 
-function breakpointsOf({ rules, prompt, cache }: Turn): number[] {
-  if (rules.entries === 'anywhere' || prompt.missing.includes('messages')) return [];
+function breakpointsOf(turn: Turn): number[] {
+  const { rules, prompt, cache } = turn;
+  if (!isInTotals(turn) || rules.entries === 'anywhere' || prompt.missing.includes('messages')) return [];
   return cache.writes.map(({ index }) => Math.round(cache.sizes.upTo(index)));
 }
 

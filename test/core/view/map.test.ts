@@ -155,3 +155,8 @@ test('a report has the layouts and texts of the open log, also as thinking is dr
   expect(stored.layouts(numbers)).toEqual(live.layouts(numbers));
   expect(numbers.map(stored.texts)).toEqual(numbers.map(live.texts));
 });
+
+test('a failed request, which has no bar, has no breakpoints', () => {
+  const { answers } = mapFor([{ request: claude(), status: 529 }, claude()]);
+  expect(answers.layouts([1, 2]).turns.map(({ breakpoints }) => breakpoints.length)).toEqual([0, 2]);
+});
