@@ -291,3 +291,19 @@ export function isGetter(fn: Node): boolean {
   const beforeName = fn.file.text.slice(fn.start, fn.child('name')?.start ?? fn.start);
   return /\bget\s/.test(beforeName) || shapes.decoratorsOf(fn).some((decorator) => /property$/.test(decorator));
 }
+
+export function callSitesOf(target: Node): CallNode[] {
+  return symbolsOf(target).callSites(target);
+}
+
+export function calleesOf(call: Node): Node[] {
+  return symbolsOf(call).callees(call);
+}
+
+export function definitionsOf(node: Node): Definition[] {
+  return symbolsOf(node).definitions(node);
+}
+
+export function referentsOf(node: Node): Referent[] {
+  return symbolsOf(node).referents(node);
+}

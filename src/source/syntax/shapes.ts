@@ -45,6 +45,12 @@ const readCall = once((node: Node): CallNode | undefined => {
   };
 });
 
+/** Every call at or below a node, in source order. */
+export function callsWithin(node: Node): CallNode[] {
+  const calls = node.all('call').map(callOf);
+  return calls.filter((call) => call !== undefined);
+}
+
 /** The call that has this node as an argument, as a keyword argument or as its value. */
 export function callAround(node: Node): CallNode | undefined {
   let argument = wrapped(node);

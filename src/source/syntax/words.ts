@@ -22,6 +22,11 @@ export function wordsOf(node: Node | undefined): string {
 
 const spelled = once((node: Node): string => words(nameOf(node)));
 
+/** Whether a text has three letters in a row. Fewer are a unit or a separator, such as the `T` in a time. */
+export function hasWord(text: string): boolean {
+  return /\p{L}{3}/u.test(text);
+}
+
 /** An expression on one short line, for a message. */
 export function quote(node: Node): string {
   const text = node.text.slice(0, LONGEST_CODE).replace(/\s+/g, ' ').replaceAll('`', "'");

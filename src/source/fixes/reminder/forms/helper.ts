@@ -85,7 +85,7 @@ function write(
       files.use(attachment.file, attachment.names);
     }
   }
-  addMarks(plan, passage.marks, files);
+  addMarks(plan, passage.helperMarks, files);
   files.addTo(plan);
   const node = left[0]?.node;
   return node ? ` The request at ${placeOf(node)} keeps the text in its prompt.` : '';

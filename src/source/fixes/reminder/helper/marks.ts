@@ -9,11 +9,11 @@ import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
 import { statementBefore } from '../../../edit/statements';
 import { valueCode } from '../move/move';
-import { type PassageMark, type CodeSection, type Value } from '../passage/passage';
+import { type HelperMark, type CodeSection, type Value } from '../passage/passage';
 import { additionCode } from '../passage/sections';
 import type { HelperFiles } from './helper-files';
 
-export function addMarks(plan: EditPlan, marks: PassageMark[], files: HelperFiles): void {
+export function addMarks(plan: EditPlan, marks: HelperMark[], files: HelperFiles): void {
   for (const mark of marks) {
     if (mark.kind === 'text') markText(plan, mark.range, mark.name);
     else if (mark.kind === 'section') markSection(plan, mark.section, mark.name);

@@ -51,7 +51,7 @@ interface Move {
 /** Returns the reminder as each of the places can write it. They are in different functions. */
 export function moveTo(plan: EditPlan, { name, cut, isClock }: Passage, places: Node[]): Text[] {
   if (!cut) refuse('A template builds this text, so no code can move with it.');
-  const home = bodyAround(cut.anchor);
+  const home = bodyAround(cut.movedNode);
   for (const at of places) checkSameValue(cut, isClock, at);
   const move: Move = { plan, name, cut, home, removed: new Set(cut.removed), crossFileNames: new CrossFileNames() };
   const isWithinHome = places.every((at) => bodyAround(at) === home);
@@ -171,14 +171,15 @@ function inlined(
   const nodes = valuesIn(parts).map(({ node }) => node);
   const names = nodes.flatMap(freeNamesIn);
   const isImported = (name: Node): boolean => bindingOf(name)?.definitions[0]?.kind === 'import';
-  const leavesFile = destinations.some(({ at }) => at.file !== cut.anchor.file);
+  const leavesFile = destinations.some(({ at }) => at.file !== cut.movedNode.file);
   const length = nodes.reduce((sum, { text }) => sum + text.length, 0);
   const isShort = length <= MAX_INLINE_CODE / destinations.length && !nodes.some(({ text }) => text.includes('\n'));
   // TypeScript does not show in a member's name whether it is private.
   const isPrivate = (self: Node): boolean =>
     writerOf(self.file).language === 'typescript' || /^\w+\.[_#]/.test(self.parent?.text ?? '');
   const readsFields =
-    names.filter(isSelf).some(isPrivate) && destinations.some(({ at }) => !cut.anchor.closest('class')?.contains(at));
+    names.filter(isSelf).some(isPrivate) &&
+    destinations.some(({ at }) => !cut.movedNode.closest('class')?.contains(at));
   const needsImport = leavesFile && names.some(isImported);
   return used === dependencies.length && isShort && !readsFields && !needsImport ? parts : undefined;
 }
@@ -198,7 +199,7 @@ function defineFunction(move: Move, body: Body, destinations: Destination[]): (d
   const writer = writerOf(file);
   const dialect = dialectOf(file);
   const self = body.names.find(isSelf);
-  const neighbour = neighbourFor(cut.anchor, body, self);
+  const neighbour = neighbourFor(cut.movedNode, body, self);
   const isTopLevel = neighbour.parent === file.root;
   if (!self && !isTopLevel && destinations.some(({ at }) => !neighbour.parent?.contains(at))) {
     refuse('The text is made from variables that are not known where the message is made.');
@@ -240,17 +241,17 @@ function defineFunction(move: Move, body: Body, destinations: Destination[]): (d
 }
 
 /** The statement or method that the new function is written above: the outermost from which it sees what it needs. */
-function neighbourFor(anchor: Node, { names }: Body, self: Node | undefined): Node {
-  const home = bodyAround(anchor);
+function neighbourFor(movedNode: Node, { names }: Body, self: Node | undefined): Node {
+  const home = bodyAround(movedNode);
   const scopes = names.flatMap((name) => bindingOf(name)?.scope ?? []);
-  const closures = scopes.filter((scope) => scope !== anchor.file.root && !home.contains(scope));
+  const closures = scopes.filter((scope) => scope !== movedNode.file.root && !home.contains(scope));
   if (self) {
-    const method = anchor.closest((node) => node.kind === 'function' && classOf(node) !== undefined);
+    const method = movedNode.closest((node) => node.kind === 'function' && classOf(node) !== undefined);
     const isOnInstance = self.text !== 'cls' && !method?.text.startsWith('static');
     if (!method || !isOnInstance || closures.length) refuse('The text cannot be built in a method of its own.');
     return statementOf(method);
   }
-  let statement = statementOf(home.parent ? home : anchor);
+  let statement = statementOf(home.parent ? home : movedNode);
   while (!closures.length && statement.parent?.parent) statement = statementOf(statement.parent);
   return statement;
 }

@@ -10,7 +10,7 @@ import { nodeAt, nodeOf } from '../../../prompt/sites';
 import type { Workspace } from '../../../semantic/workspace';
 import type { Site, Span } from '../../../site';
 import type { CodeRange } from '../../../syntax/change';
-import { callAround, callOf, optionsOf, wrapped } from '../../../syntax/shapes';
+import { callAround, callsWithin, optionsOf, wrapped } from '../../../syntax/shapes';
 import { constantOf, decode, wholeString } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { stringAround } from './characters';
@@ -34,30 +34,30 @@ export function passageAt(workspace: Workspace, site: Site, evidence: Evidence |
     return passageInTemplate({ ...site.hole, file }, filler, showsClock(filler ?? origin));
   }
 
+  // The site is the value itself. It may go on to fill a placeholder, or else be joined to text in code.
   const [filler] = origin && !hole ? firstForward(origin, (node) => placeholdersFor(node).length > 0) : [];
   const [placeholder] = filler ? placeholdersFor(filler) : [];
   if (placeholder) return passageInTemplate(placeholder, filler, showsClock(filler));
   const value = hole ?? (origin && entranceOf(origin, site)) ?? refuse(NOT_FOUND);
   if (isSectionBody(value)) refuse('This function also writes other sections, which would all be moved.');
-  return passageInCode({ value, isClock: showsClock(value), change: evidence?.change });
+  return passageInCode({ node: value, isClock: showsClock(value), change: evidence?.change });
 }
 
 /** A template that comes from a setting is tied to its code only by the placeholder's name. */
 function soleFillerOf(workspace: Workspace, { file, start, end }: CodeRange): Node | undefined {
-  const code = file.text.slice(start, end);
-  const name = placeholdersIn(code)[0]?.names[0] ?? '';
-  const calls = workspace
-    .filesWith(name)
-    .filter(({ isTest }) => !isTest)
-    .flatMap(({ root }) => root.all('call'))
-    .flatMap((node) => callOf(node) ?? []);
-  const [filler, another] = calls.flatMap((call) => {
+  const placeholder = file.text.slice(start, end);
+  const name = placeholdersIn(placeholder)[0]?.names[0] ?? '';
+  const files = workspace.filesWith(name).filter(({ isTest }) => !isTest);
+  const fillers: Node[] = [];
+  for (const call of files.flatMap(({ root }) => callsWithin(root))) {
     const [pattern, value] = call.args;
-    if (/^replace(All)?$/.test(call.name)) return pattern && value && constantOf(pattern) === code ? [value] : [];
-    const options = /^(format|render|(safe_)?substitute)$/.test(call.name) ? optionsOf(call) : [];
-    return options.filter(({ key }) => key === name).map((option) => option.value);
-  });
-  return another ? undefined : filler;
+    if (/^replace(All)?$/.test(call.name) && pattern && value && constantOf(pattern) === placeholder)
+      fillers.push(value);
+    if (/^(format|render|(safe_)?substitute)$/.test(call.name)) {
+      for (const option of optionsOf(call)) if (option.key === name) fillers.push(option.value);
+    }
+  }
+  return fillers.length === 1 ? fillers[0] : undefined;
 }
 
 /** A placeholder is a stretch of a string's text, and any other hole is a whole expression. */

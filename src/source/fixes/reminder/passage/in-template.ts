@@ -1,66 +1,77 @@
 // A value that fills a placeholder. The template may be someone else's to edit, so its words stay.
 import { pointerTo, REMINDER_END, reminderStart } from '../../../../core/base/prose';
 import { refuse } from '../../../edit/refusal';
-import { blocksAround } from '../../../prompt/blocks';
+import { blocksAround, type TemplateBlock } from '../../../prompt/blocks';
 import { placeholdersIn } from '../../../prompt/placeholders';
 import { bindingOf } from '../../../semantic/scopes';
 import { symbolsOf } from '../../../semantic/symbols';
-import { keyOfShorthand, replacement, type CodeChange, type CodeRange } from '../../../syntax/change';
-import { writerOf } from '../../../syntax/languages';
+import { replacement, type CodeRange } from '../../../syntax/change';
 import { argumentFor, callAround, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { withoutItems } from '../../../edit/statements';
-import { type PassageCut, type Passage, type Value } from './passage';
-import { nameFor } from './values';
+import { CLOCK_NAME, nameFor } from './names';
+import type { Passage, PassageCut, Value } from './passage';
+import { cutWithPointer } from './whole';
 
 /** An `if` with more text than this holds standing rules too. */
 const MAX_BLOCK = 400;
 /** `{name}`, `{{ name.member() }}` or `{name:format}`. A filter has no equivalent in code. */
-const READABLE = /^(?:\$?\{+-?\s*|<%[=-]\s*)\w*(?<suffix>\.[^{}|:!]*?)?(?<format>[!:][^{}]*)?\s*-?(?:\}+|%>)$/;
+const HAS_EQUIVALENT = /^(?:\$?\{+-?\s*|<%[=-]\s*)\w*(?<suffix>\.[^{}|:!]*?)?(?<format>[!:][^{}]*)?\s*-?(?:\}+|%>)$/;
 
+/** `filler` is the expression that is passed for the placeholder, where that is known. */
 export function passageInTemplate(placeholder: CodeRange, filler: Node | undefined, isClock: boolean): Passage {
   const { file } = placeholder;
   if (file.path.endsWith('.xml')) refuse('The file might not load with a reminder in it.');
-  const code = file.text.slice(placeholder.start, placeholder.end);
+  const names = namesIn(placeholder);
   const blocks = blocksAround(file.text, placeholder.start);
-  const shown = [
-    placeholdersIn(code)[0]?.names[0],
-    ...blocks.filter(({ isLoop }) => isLoop).map(({ subject }) => subject),
-  ];
-  const block = blocks.find(
+  const block = blockToMove(blocks, names[0]);
+  const variable = block?.subject ?? names.at(-1);
+  let name = variable ? nameFor(undefined, variable) : nameFor(filler);
+  if (isClock) name = CLOCK_NAME;
+  const range = block ? { file, start: block.start, end: block.end } : placeholder;
+  // Only the helper can move a loop or a condition of the template.
+  const cut = filler && !blocks.length ? cutAt(placeholder, filler, name) : undefined;
+  return { name, isClock, origin: filler, cut, helperMarks: [{ kind: 'text', name, range }] };
+}
+
+/** The outermost loop around a placeholder, or a short `if` that tests its variable or the list of such a loop. */
+function blockToMove(blocks: TemplateBlock[], variable: string | undefined): TemplateBlock | undefined {
+  const shown = [variable, ...blocks.filter(({ isLoop }) => isLoop).map(({ subject }) => subject)];
+  return blocks.find(
     ({ isLoop, subject, start, end }) => isLoop || (shown.includes(subject) && end - start <= MAX_BLOCK),
   );
-  const variable = block?.subject ?? placeholdersIn(code)[0]?.names.at(-1) ?? '';
-  const name = isClock ? 'time' : nameFor(variable ? undefined : filler, variable);
-  const range = block ? { file, start: block.start, end: block.end } : placeholder;
-  const cut = filler && !blocks.length ? cutAt(placeholder, filler, name) : undefined;
-  return { name, isClock, origin: filler, cut, marks: [{ kind: 'text', name, range }] };
+}
+
+/** The variable of a placeholder, then the members that it picks. */
+function namesIn({ file, start, end }: CodeRange): string[] {
+  return placeholdersIn(file.text.slice(start, end))[0]?.names ?? [];
 }
 
 function cutAt(placeholder: CodeRange, filler: Node, name: string): PassageCut | undefined {
-  const { file } = placeholder;
-  const code = file.text.slice(placeholder.start, placeholder.end);
-  const shape = code.includes('{') || code.startsWith('<%') ? READABLE.exec(code) : undefined;
-  const { suffix, format } = shape?.groups ?? {};
-  if (shape === null || code === '%d') return undefined;
-  const cutOf = (value: Value, changes: CodeChange[]): PassageCut => {
-    const parts = [reminderStart(name), value, REMINDER_END];
-    return { anchor: value.node, parts, removed: [], changes, leavesPointer: true };
-  };
+  const code = placeholder.file.text.slice(placeholder.start, placeholder.end);
+  const mayHaveFilter = code.includes('{') || code.startsWith('<%');
+  // `%d` takes only a number, and so no pointer.
+  if (code === '%d' || (mayHaveFilter && !HAS_EQUIVALENT.test(code))) return undefined;
+  const { suffix, format } = HAS_EQUIVALENT.exec(code)?.groups ?? {};
   if (!suffix && !format) {
-    const node = soleArgumentFor(filler) ?? filler;
-    const key = keyOfShorthand(node);
-    return cutOf(resultOf(node), [replacement(node, key + writerOf(node.file).string(pointerTo(name)))]);
+    const argument = soleArgumentFor(filler) ?? filler;
+    return cutWithPointer(resultOf(argument), name, argument);
   }
 
-  // The placeholder does something with the value that it cannot do with a pointer.
-  const [variable] = placeholdersIn(code)[0]?.names ?? [];
-  const entry = filler.parent?.kind === 'pair' ? filler.parent : undefined;
+  // The placeholder picks a member or formats the value, which it cannot do with a pointer. So it goes itself.
+  const [variable] = namesIn(placeholder);
   if (!variable) return undefined;
-  const isShownOnce = placeholdersIn(file.text).filter(({ names }) => names[0] === variable).length === 1;
-  const isTested = new RegExp(`\\{%[^%]*\\b${variable}\\b`).test(file.text);
-  const spare = entry && isShownOnce && !isTested ? withoutItems([entry]) : [];
-  return cutOf({ node: filler, suffix, format }, [replacement(placeholder, pointerTo(name)), ...spare]);
+  const changes = [replacement(placeholder, pointerTo(name))];
+  const entry = filler.parent?.kind === 'pair' ? filler.parent : undefined;
+  if (entry && !isUsedAgain(variable, placeholder.file.text)) changes.push(...withoutItems([entry]));
+  const parts = [reminderStart(name), { node: filler, suffix, format }, REMINDER_END];
+  return { movedNode: filler, parts, removed: [], changes, leavesPointer: true };
+}
+
+/** Whether a template has the variable in a second placeholder, or in a statement such as `{% if name %}`. */
+function isUsedAgain(variable: string, template: string): boolean {
+  const uses = placeholdersIn(template).filter(({ names }) => names[0] === variable);
+  return uses.length !== 1 || new RegExp(`\\{%[^%]*\\b${variable}\\b`).test(template);
 }
 
 /** What the one caller passes, if the filler only hands a parameter on. The builder then stays as it is. */
@@ -73,16 +84,16 @@ function soleArgumentFor(filler: Node): Node | undefined {
   return argument && binding.references.length === 1 ? (soleArgumentFor(argument) ?? argument) : undefined;
 }
 
-/** LangChain calls a function that is given for a placeholder. */
+/** The value that a filler stands for. LangChain calls a function that is given for a placeholder. */
 function resultOf(node: Node): Value {
-  const [result, another] = node.kind === 'function' ? returnsOf(node) : [];
-  if (result && !another && node.child('body') === result) return { node: result };
-  if (node.kind === 'function') return { node, suffix: '()' };
-  const owner = callAround(node) ?? (node.parent?.parent && callAround(node.parent.parent));
-  const isFunction = (): boolean =>
-    /\.(now|utcnow|today)$/.test(node.text) ||
-    symbolsOf(node)
-      .referents(node)
-      .some(({ kind }) => kind === 'function');
-  return owner?.name === 'partial' && node.kind !== 'call' && isFunction() ? { node, suffix: '()' } : { node };
+  const called = { node, suffix: '()' };
+  if (node.kind === 'function') {
+    const body = node.child('body');
+    return body && returnsOf(node).includes(body) ? { node: body } : called;
+  }
+  const call = callAround(node) ?? (node.parent?.parent && callAround(node.parent.parent));
+  if (call?.name !== 'partial' || node.kind === 'call') return { node };
+  const referents = symbolsOf(node).referents(node);
+  const isFunction = /\.(now|utcnow|today)$/.test(node.text) || referents.some(({ kind }) => kind === 'function');
+  return isFunction ? called : { node };
 }

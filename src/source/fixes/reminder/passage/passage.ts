@@ -7,18 +7,18 @@ export interface Passage {
   name: string;
   /** It holds nothing but the time, so it need not be renewed within a tool loop. */
   isClock: boolean;
-  /** The code that puts it into the prompt. A template that no known code fills has none. */
+  /** The expression whose way to the requests is followed. A template that no known code fills has none. */
   origin: Node | undefined;
-  /** For a plain reminder. A template's loop has no code that could move. */
+  /** For the edits that move its code. Undefined where there is none to move, as for a loop in a template. */
   cut: PassageCut | undefined;
-  /** For the helper. */
-  marks: PassageMark[];
+  /** For the edits that leave its code in place, and add a helper file that moves the text as the program runs. */
+  helperMarks: HelperMark[];
 }
 
 /** Takes the text out of the prompt. */
 export interface PassageCut {
-  /** The expression that leaves. Its function is the one whose variables the reminder needs. */
-  anchor: Node;
+  /** The expression or statement that leaves. The reminder needs the variables of its function. */
+  movedNode: Node;
   /** The reminder, with its tags. */
   parts: TextPart[];
   /** The statements that build it, where no one expression does. */
@@ -53,7 +53,7 @@ export interface CodeSection {
 }
 
 /** Text that stays in the prompt's code, and that the helper moves when the request is made. */
-export type PassageMark = { name: string } & (
+export type HelperMark = { name: string } & (
   | { kind: 'value'; value: Value }
   /** A stretch of a template. */
   | { kind: 'text'; range: CodeRange }
@@ -62,4 +62,13 @@ export type PassageMark = { name: string } & (
 
 export function valuesIn(parts: TextPart[]): Value[] {
   return parts.filter((part) => typeof part !== 'string');
+}
+
+export function joinLines(lines: TextPart[][]): TextPart[] {
+  const parts: TextPart[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (index > 0) parts.push('\n');
+    parts.push(...line);
+  }
+  return parts;
 }

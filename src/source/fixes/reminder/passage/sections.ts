@@ -44,8 +44,13 @@ export function additionCode({ container, isList }: CodeSection, text: string): 
 
 /** The addition that an expression is a value of. */
 export function additionAround(node: Node): Addition | undefined {
-  const addition = additionOf(node.closest(({ type }) => type === 'expression_statement'));
+  const addition = additionHolding(node);
   return addition?.values.includes(node) ? addition : undefined;
+}
+
+/** The addition that a node is any part of. */
+export function additionHolding(node: Node): Addition | undefined {
+  return additionOf(node.closest(({ type }) => type === 'expression_statement'));
 }
 
 /** The outermost `if` or `for` around an addition that does nothing else, with a heading that is added just before. */
@@ -67,41 +72,42 @@ function controlAround(statement: Node): Node | undefined {
   return isForEachCallback(outer) ? outer.closest(({ type }) => type === 'expression_statement') : undefined;
 }
 
-export function isForEachCallback(fn: Node): boolean {
+function isForEachCallback(fn: Node): boolean {
   return callAround(fn)?.name === 'forEach';
 }
 
 /** The one other read of a section's container, if all else that is put into it is headings and labelled values. */
 export function soleReadOfContainer({ statements, container }: CodeSection): Node | undefined {
   const binding = bindingOf(container);
+  if (!binding) return undefined;
   const isOutside = (node: Node): boolean => !statements.some((statement) => statement.contains(node));
-  const additionAt = (use: Node): Addition | undefined => {
-    const addition = additionOf(use.closest(({ type }) => type === 'expression_statement'));
-    return addition?.container === use ? addition : undefined;
-  };
-  const references = binding?.references.filter(isOutside) ?? [];
-  const values = [
-    ...(binding?.definitions.filter(({ node }) => isOutside(node)).map(({ node, value }) => value ?? node) ?? []),
-    ...references.flatMap((use) => additionAt(use)?.values ?? []),
-  ];
-  const texts = values.flatMap((value) => (value.kind === 'list' ? value.children : [value]));
+  const values = binding.definitions.filter(({ node }) => isOutside(node)).map(({ node, value }) => value ?? node);
+  const reads: Node[] = [];
+  for (const use of binding.references.filter(isOutside)) {
+    const addition = additionHolding(use);
+    if (addition?.container === use) values.push(...addition.values);
+    else reads.push(use);
+  }
+  return reads.length === 1 && values.every(holdsOnlyLabels) ? reads[0] : undefined;
+}
+
+function holdsOnlyLabels(value: Node): boolean {
   const isLabel = (line: string): boolean =>
     !line.trim() || isClosingTag(line) || isMovableHeading(line) || isField(line);
-  const [read, another] = references.filter((use) => !additionAt(use));
-  const isOnlyLabels = texts.every((text) => text.kind === 'string' && decode(text).text.split('\n').every(isLabel));
-  return isOnlyLabels && !another ? read : undefined;
+  const texts = value.kind === 'list' ? value.children : [value];
+  return texts.every((text) => text.kind === 'string' && decode(text).text.split('\n').every(isLabel));
 }
 
 /** An `if` that also picks a standing rule, by something other than the value. */
 function choosesOtherText(control: Node, value: Node): boolean {
   const conditions: Node[] = [];
-  let branches = 0;
+  let hasElse = false;
   control.walk((node) => {
     if (/^(if_statement|elif_clause)$/.test(node.type)) conditions.push(node.child('condition') ?? node);
-    if (node.field === 'alternative') branches++;
+    if (node.field === 'alternative') hasElse = true;
   });
   const isInLoop = control.type !== 'if_statement' || iterablesAround(control).length > 0;
-  return branches > 0 && !isInLoop && conditions.some((condition) => !sharesVariable(condition, value));
+  return hasElse && !isInLoop && conditions.some((condition) => !sharesVariable(condition, value));
 }
 
 /** The heading that the text before a section ends with, where that is no statement of its own. */
@@ -115,20 +121,23 @@ export function headingBefore({ statements: [first], container }: CodeSection): 
   return line && isMovableHeading(line) ? line : undefined;
 }
 
+/** Whether an `if` or a loop does nothing but add to the container, and set variables of its own. */
 function onlyAdds(control: Node, container: Node): boolean {
-  let isPure = true;
-  control.walk((node) => {
-    if (node.kind === 'function') return isForEachCallback(node);
-    if (node.type === 'expression_statement' && callOf(node.children[0])?.name === 'forEach') return true;
-    if (node.kind === 'return' || /^(throw|raise)_statement$/.test(node.type)) isPure = false;
-    if (node.type !== 'expression_statement') return true;
-    const target = node.children[0]?.kind === 'assignment' ? targetOf(node.children[0]) : undefined;
-    const uses = target && bindingOf(target)?.references;
-    const isOwnVariable = uses?.every((use) => control.contains(use)) ?? false;
-    if (additionOf(node)?.container.text !== container.text && !isOwnVariable) isPure = false;
-    return false;
-  });
-  return isPure;
+  const setsOwnVariable = ({ children: [expression] }: Node): boolean => {
+    const target = expression?.kind === 'assignment' ? targetOf(expression) : undefined;
+    const binding = target && bindingOf(target);
+    return binding !== undefined && binding.references.every((use) => control.contains(use));
+  };
+  const isHarmless = (node: Node): boolean => {
+    if (node.kind === 'return' || /^(throw|raise)_statement$/.test(node.type)) return false;
+    // Another function is only defined here.
+    if (node.kind === 'function' && !isForEachCallback(node)) return true;
+    if (node.type === 'expression_statement' && callOf(node.children[0])?.name !== 'forEach') {
+      return additionOf(node)?.container.text === container.text || setsOwnVariable(node);
+    }
+    return node.children.every(isHarmless);
+  };
+  return isHarmless(control);
 }
 
 export function statementsWithHeading(statement: Node, container: Node, isOneField: boolean): Node[] {
@@ -139,7 +148,10 @@ export function statementsWithHeading(statement: Node, container: Node, isOneFie
   return withHeading(statementOf(statement), addedBy, isOneField);
 }
 
-/** An item or a statement, with the neighbours that write its heading and close its element. */
+/**
+ * An item or a statement, with the neighbours that write its heading and close its element. `isOneField` says that it
+ * writes one labelled line, and so may well share its heading.
+ */
 export function withHeading(node: Node, textOf: (sibling: Node) => Node | undefined, isOneField: boolean): Node[] {
   const siblings = node.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(node) - 1];
@@ -151,6 +163,8 @@ export function withHeading(node: Node, textOf: (sibling: Node) => Node | undefi
   const nextLine = below?.kind === 'string' ? decode(below).text : undefined;
   const closingTag = closingTagOf(heading);
   if (closingTag) return next && nextLine?.trim() === closingTag ? [previous, node, next] : [node];
-  const continues = nextLine !== undefined && (isField(nextLine.trim()) || (isOneField && /^[^\n#]/.test(nextLine)));
-  return continues ? [node] : [previous, node];
+  if (nextLine === undefined) return [previous, node];
+  // The heading stays if more text stands under it. A blank line or another heading ends its section.
+  const hasMoreUnderIt = isField(nextLine.trim()) || (isOneField && /^[^\n#]/.test(nextLine));
+  return hasMoreUnderIt ? [node] : [previous, node];
 }
