@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { bindingOf } from '../../src/source/semantic/scopes';
-import { symbolsOf } from '../../src/source/semantic/symbols';
+import { calleesOf, callSitesOf } from '../../src/source/semantic/call-graph';
+import { definitionsOf, externalNameOf } from '../../src/source/semantic/symbols';
 import { project } from './project';
 
 test('a name means the nearest declaration', async () => {
@@ -31,11 +32,7 @@ test.each([
     'old.js': "module.exports = { other: 'found' };",
     'a.ts': source,
   });
-  expect(
-    symbolsOf(workspace.files()[0].root)
-      .definitions(node('a.ts', name))
-      .map(({ value }) => value?.text),
-  ).toEqual(["'found'"]);
+  expect(definitionsOf(node('a.ts', name)).map(({ value }) => value?.text)).toEqual(["'found'"]);
 });
 
 test.each([
@@ -46,7 +43,7 @@ test.each([
 ])('follows %j', async (source, name) => {
   const files = { 'src/app/__init__.py': '', 'src/app/prompts.py': "TEXT = 'found'", 'src/app/a.py': source };
   const { workspace, node } = await project(files);
-  const definitions = symbolsOf(workspace.files()[0].root).definitions(node('src/app/a.py', name));
+  const definitions = definitionsOf(node('src/app/a.py', name));
   expect(definitions.map(({ value }) => value?.text)).toEqual(["'found'"]);
 });
 
@@ -62,11 +59,11 @@ class App:
     base.run(2)
     other.run(3)`,
   });
-  const calls = symbolsOf(workspace.files()[0].root).callSites(node('base.py', 'run').parent!);
+  const calls = callSitesOf(node('base.py', 'run').parent!);
   expect(calls.map(({ args }) => args[0].text)).toEqual(['1', '2']);
 });
 
 test('knows a dependency by its own name', async () => {
   const { workspace, node } = await project({ 'a.py': 'from datetime import datetime as dt\ndt.now()' });
-  expect(symbolsOf(workspace.files()[0].root).externalName(node('a.py', 'dt.now'))).toBe('datetime.datetime.now');
+  expect(externalNameOf(node('a.py', 'dt.now'))).toBe('datetime.datetime.now');
 });

@@ -1,6 +1,7 @@
 // From a tool's name on the wire to its definition.
 import { isToolDefinition } from '../prompt/tools';
-import { symbolsOf } from '../semantic/symbols';
+import { calleesOf, mentionsOf } from '../semantic/call-graph';
+import { definitionsOf } from '../semantic/symbols';
 import type { Workspace } from '../semantic/workspace';
 import {
   argumentFor,
@@ -21,7 +22,7 @@ const MAX_FILES = 200;
 const MAX_DEFINITIONS = 3;
 
 /** An object or call that gives this name, a function or class that has it, or the entry of a tool map. */
-export function definitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
+export function toolDefinitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
   // A client puts the server's name before that of an MCP tool.
   const own = name.replace(/^.*__/, '');
   const files = workspace
@@ -58,8 +59,7 @@ function definitionAt(word: Node, name: string, depth: number): Node[] {
   if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
   // The name is kept in a constant.
   if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
-  return symbolsOf(node)
-    .mentions(holder)
+  return mentionsOf(holder)
     .filter((use) => use !== holder)
     .flatMap((use) => definitionAt(use, name, 1));
 }
@@ -67,15 +67,13 @@ function definitionAt(word: Node, name: string, depth: number): Node[] {
 /** A call of the program's own helper, which makes a definition with this argument as its name. */
 function namesToolOf(call: CallNode, argument: Node): boolean {
   const isPassed = (helper: Node, name: Node): boolean =>
-    symbolsOf(name)
-      .definitions(name)
-      .some(({ kind, node }) => kind === 'parameter' && argumentFor(call, helper, node)?.contains(argument));
-  return symbolsOf(call.node)
-    .callees(call.node)
-    .some((helper) =>
-      [...helper.all('object'), ...helper.all('call')]
-        .filter(isToolDefinition)
-        .flatMap((definition) => callOf(definition)?.keywords ?? entriesOf(definition))
-        .some(({ key, value }) => key === 'name' && isPassed(helper, value)),
+    definitionsOf(name).some(
+      ({ kind, node }) => kind === 'parameter' && argumentFor(call, helper, node)?.contains(argument),
     );
+  return calleesOf(call.node).some((helper) =>
+    [...helper.all('object'), ...helper.all('call')]
+      .filter(isToolDefinition)
+      .flatMap((definition) => callOf(definition)?.keywords ?? entriesOf(definition))
+      .some(({ key, value }) => key === 'name' && isPassed(helper, value)),
+  );
 }

@@ -5,7 +5,7 @@ import { fetches } from '../flow/library';
 import type { FlowStep } from '../flow/step';
 import { trace } from '../flow/trace';
 import { volatilesIn } from '../flow/volatile';
-import { symbolsOf } from '../semantic/symbols';
+import { callsOwnCode } from '../semantic/call-graph';
 import { workspaceOf } from '../semantic/workspace';
 import { loopsAround } from '../syntax/control';
 import { callOf } from '../syntax/shapes';
@@ -80,7 +80,7 @@ function bringsText(step: FlowStep, flow: FlowStep[]): boolean {
   const { node, next, write } = step;
   const call = node.kind === 'call' ? callOf(node) : undefined;
   if (call) {
-    const isLibrary = !symbolsOf(node).callees(node).length;
+    const isLibrary = !callsOwnCode(node);
     return isLibrary && (fetches(call) || /\b(prompt|instructions?|context)\b/.test(wordsOf(node)));
   }
   if (write?.kind === 'insert') return true;

@@ -7,7 +7,7 @@ import { isHistory } from '../prompt/messages';
 import { usesOfConstant } from '../prompt/placeholders';
 import { sinksOf } from '../prompt/sinks';
 import { nodeAt } from '../prompt/sites';
-import { symbolsOf } from '../semantic/symbols';
+import { callSitesOf } from '../semantic/call-graph';
 import { iterablesAround } from '../syntax/control';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
@@ -102,11 +102,7 @@ function shows(node: Node, literal: Node): boolean {
 function finalUses(text: Node, depth: number): Node[] {
   const fn = text.closest('function');
   const isHelper = fn && returnsOf(fn).length === 1 && returnsOf(fn)[0]?.contains(text) && !text.closest('object');
-  const uses = isHelper
-    ? symbolsOf(fn)
-        .callSites(fn)
-        .map(({ node }) => node)
-    : usesOfConstant(text);
+  const uses = isHelper ? callSitesOf(fn).map(({ node }) => node) : usesOfConstant(text);
   return uses.slice(0, MAX_USES).flatMap((use) => {
     const further = depth < MAX_WRAPPERS && !use.closest('function') ? finalUses(use, depth + 1) : [];
     return further.length ? further : [use];

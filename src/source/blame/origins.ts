@@ -9,7 +9,7 @@ import { chainOf } from '../flow/trace';
 import { volatilesIn, type Volatile } from '../flow/volatile';
 import { outlivesCall } from '../flow/writes';
 import { sourceAt } from '../lint/rules/system-changed';
-import { symbolsOf } from '../semantic/symbols';
+import { calleesOf, callsOwnCode } from '../semantic/call-graph';
 import { callOf, isConstructor } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 
@@ -90,7 +90,7 @@ function sources(flow: FlowStep[]): Origin[] {
   const brings = ({ node }: FlowStep): boolean => {
     const call = node.kind === 'call' ? callOf(node) : undefined;
     if (!call) return false;
-    const callees = symbolsOf(node).callees(node);
+    const callees = calleesOf(node);
     // Making the object that holds the text changes nothing in it.
     if (callees.some((callee) => callee.kind === 'class' || isConstructor(callee))) return false;
     return callees.length > 0 || (fetches(call) && call.name !== 'get');
@@ -110,7 +110,7 @@ function sources(flow: FlowStep[]): Origin[] {
     if (sourceAt(step) && !earlier.some(sourceAt)) known.push({ node, step, role: 'source' });
     else if (step.write && changesState(step)) writes.push({ node: step.write.node, step, role: 'related' });
     else if (brings(step) && !earlier.some(brings)) outermost.push({ node, step, role: 'related' });
-    else if (brings(step) && !symbolsOf(node).callees(node).length) reads.push({ node, step, role: 'related' });
+    else if (brings(step) && !callsOwnCode(node)) reads.push({ node, step, role: 'related' });
   }
   return [...known, ...outermost, ...writes, ...reads];
 }

@@ -2,7 +2,7 @@
 import type { Part } from '../../core/parts/part';
 import type { Workspace } from '../semantic/workspace';
 import type { Span } from '../site';
-import { definitionsOf } from './definitions';
+import { toolDefinitionsOf } from './definitions';
 import { passagesIn, squeeze } from './passages';
 
 /** Enough characters to tell one text from another, and few enough to fit between two values that the code fills in. */
@@ -12,7 +12,8 @@ const MOST_LINES_TRIED = 6;
 
 /** Undefined unless exactly one place fits. `text` is the part as it was sent. */
 export function locatePart(workspace: Workspace, { kind, name }: Part, text: string): Span | undefined {
-  if (kind === 'tool' || kind === 'result') return only(definitionsOf(workspace, name).map(({ node }) => node.span));
+  if (kind === 'tool' || kind === 'result')
+    return only(toolDefinitionsOf(workspace, name).map(({ node }) => node.span));
   if (kind !== 'section') return undefined;
   const lines = text.split('\n').filter((line) => squeeze(line).length >= SHORTEST_PROBE);
   // The whole text comes first, since it starts at the heading.

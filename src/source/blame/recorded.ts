@@ -1,7 +1,7 @@
 // The calls that a capture recorded, as places in the workspace.
 import type { Evidence } from '../../core/model/evidence';
 import type { FlowStep } from '../flow/step';
-import { symbolsOf } from '../semantic/symbols';
+import { callSitesOf } from '../semantic/call-graph';
 import type { Workspace } from '../semantic/workspace';
 import { isSameFile } from '../syntax/file';
 import { statementOf } from '../syntax/layout';
@@ -52,9 +52,7 @@ export class RecordedCalls {
     if (!this.hasCallers || write?.kind !== 'parameter' || next?.frame) return false;
     const fn = write.node.closest('function');
     if (!fn || fn.contains(node)) return false;
-    const recorded = symbolsOf(fn)
-      .callSites(fn)
-      .filter((call) => this.includes(call.node));
+    const recorded = callSitesOf(fn).filter((call) => this.includes(call.node));
     return this.isRunning(fn) && recorded.length > 0 && !recorded.some((call) => call.node.contains(node));
   }
 

@@ -6,7 +6,7 @@ import { trace } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import { requestNodesIn, requestOf, requestsOf } from '../prompt/requests';
 import { requestsWith } from '../prompt/routes';
-import { symbolsOf } from '../semantic/symbols';
+import { callSitesOf, mentionsOf } from '../semantic/call-graph';
 import type { Workspace } from '../semantic/workspace';
 import { callOf, targetOf } from '../syntax/shapes';
 import type { Node, SourceFile } from '../syntax/tree';
@@ -102,7 +102,7 @@ export class Sender {
   private callsSender(file: SourceFile): boolean {
     return this.recorded.some(({ node }) => {
       const fn = node.closest('function');
-      const calls = fn ? symbolsOf(fn).callSites(fn) : [];
+      const calls = fn ? callSitesOf(fn) : [];
       return calls.some((call) => call.node.file === file);
     });
   }
@@ -131,8 +131,7 @@ function usesOfHolder(node: Node): Node[] {
   const assignment = node.closest('assignment');
   const holder = node.closest('function') ?? (assignment && targetOf(assignment));
   if (!holder || holder.all('call').some(requestOf)) return [];
-  return symbolsOf(holder)
-    .mentions(holder)
+  return mentionsOf(holder)
     .filter((use) => !holder.contains(use) && !isDeclaration(use))
     .map((use) => (use.parent && callOf(use.parent)?.callee === use ? use.parent : use));
 }

@@ -4,7 +4,7 @@ import { trace } from '../flow/trace';
 import { sinksOf } from '../prompt/sinks';
 import type { Workspace } from '../semantic/workspace';
 import type { SourceFile } from '../syntax/tree';
-import { definitionsOf } from './definitions';
+import { toolDefinitionsOf } from './definitions';
 import { squeeze, type SourcePassage } from './passages';
 import { search } from './search';
 
@@ -35,7 +35,7 @@ export function openingsOf(workspace: Workspace, system: string): SourcePassage[
 /** One tool called `search` proves little, so a third of them must be defined here. */
 export function filesWithTools(workspace: Workspace, tools: string[]): SourceFile[] {
   const sample = tools.filter((name) => !name.includes('__')).slice(0, MAX_TOOLS);
-  const defined = sample.map((name) => definitionsOf(workspace, name)).filter(({ length }) => length > 0);
+  const defined = sample.map((name) => toolDefinitionsOf(workspace, name)).filter(({ length }) => length > 0);
   return defined.length * 3 >= sample.length ? defined.flat().map(({ node }) => node.file) : [];
 }
 

@@ -3,7 +3,8 @@ import { ingredientsOf } from '../flow/values';
 import { blocksAround } from '../prompt/blocks';
 import { isHistory } from '../prompt/messages';
 import { fillersOf, positionalFillersOf, usesOfConstant } from '../prompt/placeholders';
-import { symbolsOf, type Declared } from '../semantic/symbols';
+import { callSitesOf } from '../semantic/call-graph';
+import { referentsOf, type Declared } from '../semantic/symbols';
 import type { Span } from '../site';
 import {
   callAround,
@@ -59,9 +60,7 @@ function resultsOf(value: Node): Node[] {
   const call = callOf(value);
   const callback = call && isPartial(call) ? (call.args[0] ?? value) : value;
   const referents =
-    callback.kind === 'function'
-      ? [{ kind: 'function' as const, node: callback }]
-      : symbolsOf(value).referents(callback);
+    callback.kind === 'function' ? [{ kind: 'function' as const, node: callback }] : referentsOf(callback);
   const results = referents
     .filter((referent): referent is Declared => referent.kind === 'function')
     .flatMap(({ node }) => returnsOf(node));
@@ -123,7 +122,7 @@ function neighbours(text: Node, side: Side, depth: number): Node[] {
     return added.length ? added : further(usesOfConstant(node));
   }
   const fn = functionReturning(node);
-  const calls = fn ? symbolsOf(fn).callSites(fn) : [];
+  const calls = fn ? callSitesOf(fn) : [];
   return further(calls.map((call) => call.node));
 }
 

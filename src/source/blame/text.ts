@@ -9,7 +9,7 @@ import { siteOnFlow } from '../lint/report';
 import { usesOfConstant } from '../prompt/placeholders';
 import { promptsWith } from '../prompt/routes';
 import { nodeAt } from '../prompt/sites';
-import { symbolsOf } from '../semantic/symbols';
+import { callsOwnCode } from '../semantic/call-graph';
 import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
 import { callOf } from '../syntax/shapes';
@@ -214,7 +214,7 @@ function signedLinks(workspace: Workspace): BlamedPlace[] {
   return files
     .flatMap((file) => file.root.all('call'))
     .flatMap((node) => callOf(node) ?? [])
-    .filter(({ node, name }) => SIGNS_LINK.test(name) && !symbolsOf(node).callees(node).length)
+    .filter(({ node, name }) => SIGNS_LINK.test(name) && !callsOwnCode(node))
     .map(({ node, callee }) =>
       candidateAt(node, 'text-on-both-sides', `${quote(callee)} signs the link anew each time.`),
     );

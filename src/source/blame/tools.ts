@@ -13,7 +13,7 @@ import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 import { candidateAt, fromLint, seen, type BlamedPlace, type BlameContext } from './candidate';
-import { definitionsOf } from './definitions';
+import { toolDefinitionsOf } from './definitions';
 import type { Tier } from './tiers';
 import { requestsFor } from './requests';
 import { blameText } from './text';
@@ -105,7 +105,7 @@ function namesFor({ evidence }: BlameContext): string[] {
 }
 
 function definitionsFor(context: BlameContext): Definition[] {
-  return namesFor(context).flatMap((name) => definitionsOf(context.workspace, name));
+  return namesFor(context).flatMap((name) => toolDefinitionsOf(context.workspace, name));
 }
 
 function atDefinitions(definitions: Definition[], tier: Tier): BlamedPlace[] {

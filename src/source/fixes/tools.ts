@@ -2,7 +2,8 @@
 import { ingredientsOf } from '../flow/values';
 import type { ModelRequest } from '../frameworks/framework';
 import { requestsWith } from '../prompt/routes';
-import { symbolsOf } from '../semantic/symbols';
+import { calleesOf } from '../semantic/call-graph';
+import { definitionsOf } from '../semantic/symbols';
 import { entriesOf, valueAt } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
@@ -28,12 +29,8 @@ export function toolListOf(list: Node): ToolList {
     definitions.map((node) => (valueAt(node, 'function') ? 'function.name' : valueAt(node, 'name') && 'name')),
   );
   const types = ingredients.flatMap((node) => [
-    ...symbolsOf(node)
-      .definitions(node)
-      .map(({ type }) => type),
-    ...symbolsOf(node)
-      .callees(node)
-      .map((fn) => fn.child('return_type')),
+    ...definitionsOf(node).map(({ type }) => type),
+    ...calleesOf(node).map((fn) => fn.child('return_type')),
     node.kind === 'function' ? node.child('return_type') : undefined,
     node.type === 'as_expression' ? node.children[1] : undefined,
   ]);

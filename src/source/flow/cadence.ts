@@ -1,7 +1,8 @@
 // How often an expression is evaluated, measured against the requests of a conversation.
 import { memo } from '../memo';
+import { callSitesOf, mentionsOf } from '../semantic/call-graph';
 import { bindingOf } from '../semantic/scopes';
-import { symbolsOf } from '../semantic/symbols';
+import { externalNameOf } from '../semantic/symbols';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
 import {
   callAround,
@@ -42,7 +43,7 @@ const CACHING_DECORATOR = /\b(lru_|a?)cache(d_property)?\b/;
 /** How often the value of a step is made anew. It climbs the calls that the trace came through, to the outermost. */
 export function cadenceOf(step: FlowStep): Cadence {
   // A library's function that is passed uncalled, as `datetime.now` is to a template, runs for each request.
-  if (!step.next && step.node.kind === 'member' && symbolsOf(step.node).externalName(step.node)) return 'turn';
+  if (!step.next && step.node.kind === 'member' && externalNameOf(step.node)) return 'turn';
   let { node, frame } = step;
   const isMadeOnce = chainOf(step).some(({ write }) => write && isLazyInit(write.node));
   let atMost: Cadence = isMadeOnce ? 'conversation' : 'turn';
@@ -89,7 +90,7 @@ function isCalledAtOnce(fn: Node): boolean {
 /** It is named like `main`, and no loop calls it. */
 function isEntryPoint(fn: Node): boolean {
   if (!STARTS_PROGRAM.test(wordsOf(fn))) return false;
-  const calls = symbolsOf(fn).callSites(fn);
+  const calls = callSitesOf(fn);
   return !calls.some(({ node }) => loopsAround(node).length > 0);
 }
 
@@ -100,9 +101,7 @@ function initialisesState({ name, keywords }: CallNode): boolean {
 
 /** That of the most frequent call. A function that is passed on, or called twice by one caller, counts as per turn. */
 function cadenceOfCallers(fn: Node): Cadence {
-  const calls = symbolsOf(fn)
-    .callSites(fn)
-    .map(({ node }) => node);
+  const calls = callSitesOf(fn).map(({ node }) => node);
   const callers = new Set(calls.map((call) => call.closest('function') ?? call.file));
   if (!calls.length || callers.size < calls.length || isPassedOn(fn)) return 'turn';
   return CADENCES[Math.max(...calls.map((call) => CADENCES.indexOf(cadenceAt(call))))] ?? 'turn';
@@ -110,11 +109,7 @@ function cadenceOfCallers(fn: Node): Cadence {
 
 /** An object is taken to last for a conversation, unless a request handler makes one each time. */
 function cadenceOfInstances(maker: Node): Cadence {
-  return symbolsOf(maker)
-    .callSites(maker)
-    .some(({ node }) => isInRequestHandler(node))
-    ? 'turn'
-    : 'conversation';
+  return callSitesOf(maker).some(({ node }) => isInRequestHandler(node)) ? 'turn' : 'conversation';
 }
 
 function rarer(a: Cadence, b: Cadence): Cadence {
@@ -183,7 +178,5 @@ function isInRequestHandler(call: Node): boolean {
 
 /** Whether a function is stored or passed as a value, so that not all of its calls can be seen. */
 function isPassedOn(fn: Node): boolean {
-  return symbolsOf(fn)
-    .mentions(fn)
-    .some((mention) => mention.field === 'value' || mention.parent?.field === 'arguments');
+  return mentionsOf(fn).some((mention) => mention.field === 'value' || mention.parent?.field === 'arguments');
 }

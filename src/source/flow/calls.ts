@@ -1,8 +1,9 @@
 // How a value passes through the workspace's own functions and classes: out by a return, in by a parameter.
 import { memo } from '../memo';
+import { calleesOf, callSitesOf, filesThatMayCall } from '../semantic/call-graph';
 import { membersOf } from '../semantic/classes';
 import { bindingOf, type Definition } from '../semantic/scopes';
-import { isGetter, symbolsOf } from '../semantic/symbols';
+import { definitionsOf, referentsOf, memberDefinitions, isGetter } from '../semantic/symbols';
 import { iterablesAround } from '../syntax/control';
 import { argumentFor, callAround, callOf, nameOf, parametersOf, returnsOf } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
@@ -22,10 +23,9 @@ const YIELDS_ALL = /^yield( from|\s*\*)/;
 const KEYWORD_WITHIN = 12;
 
 export function partsOfCall(step: FlowStep, call: CallNode): Contribution[] {
-  const symbols = symbolsOf(call.node);
-  const owner = symbols.referents(call.callee).find((referent) => referent.kind === 'class');
+  const owner = referentsOf(call.callee).find((referent) => referent.kind === 'class');
   if (owner?.kind === 'class') return partsOfInstance(step, call, owner.node);
-  const callees = symbols.callees(call.node);
+  const callees = calleesOf(call.node);
   if (!callees.length) return partsOfLibraryCall(step, call);
   return callees.flatMap((fn) => {
     const frame = enter(step, call, fn);
@@ -55,7 +55,7 @@ function isYielded({ parent }: Node): boolean {
 
 function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribution[] {
   const [name, ...path] = step.path;
-  const constructor = symbolsOf(call.node).callees(call.node)[0];
+  const constructor = calleesOf(call.node)[0];
   if (name === undefined) {
     const content = call.keywords.find(({ key }) => key === 'content');
     if (step.outline) return [];
@@ -68,9 +68,9 @@ function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribut
   const given = call.keywords.find(({ key }) => key === name)?.value ?? call.args[position];
   if (given) return [{ node: given, path }];
   const frame = (constructor && enter(step, call, constructor)) ?? step.frame;
-  return symbolsOf(call.node)
-    .members({ kind: 'instance', node: owner }, name)
-    .flatMap((write) => partsOfWrite({ ...step, path, frame }, write).map((part) => ({ frame, path, ...part })));
+  return memberDefinitions({ kind: 'instance', node: owner }, name).flatMap((write) =>
+    partsOfWrite({ ...step, path, frame }, write).map((part) => ({ frame, path, ...part })),
+  );
 }
 
 /** The frame for following a call into `fn`. Undefined for a recursion, or past the limit on depth. */
@@ -121,9 +121,8 @@ function argumentsFor(step: FlowStep, parameter: Definition): Contribution[] {
  * The calls of a function, or none if there are too many. Calls in examples count only for a function in an example.
  */
 const callersOf = memo((fn: Node): CallNode[] => {
-  const symbols = symbolsOf(fn);
-  if (symbols.countFilesThatMayCall(fn) > MAX_CALLERS) return [];
-  return symbols.callSites(fn).filter(({ node }) => fn.file.isExample || !node.file.isExample);
+  if (filesThatMayCall(fn).length > MAX_CALLERS) return [];
+  return callSitesOf(fn).filter(({ node }) => fn.file.isExample || !node.file.isExample);
 }, []);
 
 /** Whether a method is called on another instance than the one being traced, as with two builders of one class. */
@@ -167,9 +166,9 @@ export function partsOfWrite(step: FlowStep, write: VariableWrite): Contribution
 function addsItem({ node, target, keys }: Insertion): boolean {
   if (keys.length > 1) return false;
   if (node.kind === 'call') return true;
-  return symbolsOf(target)
-    .definitions(target)
-    .some(({ value }) => value && (value.kind === 'object' || /dict/i.test(value.type + nameOf(value))));
+  return definitionsOf(target).some(
+    ({ value }) => value && (value.kind === 'object' || /dict/i.test(value.type + nameOf(value))),
+  );
 }
 
 /**
@@ -177,12 +176,12 @@ function addsItem({ node, target, keys }: Insertion): boolean {
  * `register`.
  */
 const filledFrom = memo(({ node, target }: VariableWrite): Node[] => {
-  const declaration = symbolsOf(target).definitions(target)[0]?.target ?? target;
+  const declaration = definitionsOf(target)[0]?.target ?? target;
   const own = iterablesAround(node).filter(({ loop }) => !loop.contains(declaration));
   const fn = node.closest('function');
   const calls = !own.length && fn && !fn.contains(declaration) ? callersOf(fn).slice(0, MAX_CALLERS) : [];
   const outer = calls.flatMap((call) => {
-    const owner = (call.receiver && symbolsOf(call.node).definitions(call.receiver)[0]?.target) ?? declaration;
+    const owner = (call.receiver && definitionsOf(call.receiver)[0]?.target) ?? declaration;
     return iterablesAround(call.node).filter(({ loop }) => !loop.contains(owner));
   });
   return [...own, ...outer].map(({ list }) => list);

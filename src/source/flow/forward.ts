@@ -1,7 +1,7 @@
 // Follows a value forward. Syntax proposes where it may go, and the backward trace decides whether it does.
 import { memo } from '../memo';
+import { calleesOf, callSitesOf } from '../semantic/call-graph';
 import { bindingOf, definitionsIn } from '../semantic/scopes';
-import { symbolsOf } from '../semantic/symbols';
 import { readsOf } from '../semantic/uses';
 import { argumentFor, callAround, callOn, memberOf, targetOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
@@ -53,7 +53,7 @@ function proposalsFor(node: Node): Node[] {
   }
   const call = parent.kind === 'wrapper' ? undefined : callAround(node);
   if (call?.receiver && isInsertion(call)) return readsOf(call.receiver);
-  const parameters = (call ? symbolsOf(node).callees(call.node) : []).flatMap((fn) =>
+  const parameters = (call ? calleesOf(call.node) : []).flatMap((fn) =>
     definitionsIn(fn).filter((each) => call && each.kind === 'parameter' && argumentFor(call, fn, each.node) === node),
   );
   const outer = callOn(node)?.node ?? node.closest(({ kind }) => !/^(other|pair)$/.test(kind));
@@ -70,9 +70,5 @@ function ownersOf(target: Node | undefined): Node[] {
 function resultsOf(fn: Node | undefined): Node[] {
   if (!fn) return [];
   const around = callAround(fn);
-  return around
-    ? [around.node]
-    : symbolsOf(fn)
-        .callSites(fn)
-        .map(({ node }) => node);
+  return around ? [around.node] : callSitesOf(fn).map(({ node }) => node);
 }

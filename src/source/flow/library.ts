@@ -1,5 +1,5 @@
 // How a value passes through a call whose code is not in the workspace, as far as its name tells.
-import { symbolsOf } from '../semantic/symbols';
+import { definitionsOf, referentsOf } from '../semantic/symbols';
 import { unwrap } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
@@ -78,9 +78,7 @@ function partsOfTransform({ path, rendered, outline }: FlowStep, call: CallNode,
   const replaces = /^(replace|replaceAll|sub)$/.test(name);
   // A function that the program passes around could do anything with its arguments.
   const isPassedIn =
-    symbolsOf(callee)
-      .definitions(callee)
-      .some(({ kind }) => kind === 'parameter') || /^(this|self)\.\w+$/.test(callee.text);
+    definitionsOf(callee).some(({ kind }) => kind === 'parameter') || /^(this|self)\.\w+$/.test(callee.text);
   let given = values;
   if (replaces) given = [...args.slice(1), ...keywords.map(({ value }) => value)];
   else if (isPassedIn && !/template|format|render/i.test(name)) given = [];
@@ -108,5 +106,5 @@ export function fetches({ name: spelled, node }: CallNode): boolean {
 
 function isCallback(arg: Node): boolean {
   const node = unwrap(arg);
-  return node.kind === 'function' || (node.kind === 'name' && symbolsOf(node).referents(node)[0]?.kind === 'function');
+  return node.kind === 'function' || (node.kind === 'name' && referentsOf(node)[0]?.kind === 'function');
 }

@@ -1,6 +1,6 @@
 // Where a list gets an order that the program does not control, and what restores one.
 import { memo } from '../memo';
-import { symbolsOf } from '../semantic/symbols';
+import { callsOwnCode, callSitesOf } from '../semantic/call-graph';
 import { loopsAround } from '../syntax/control';
 import { callAround, callOf, callOn, classOf, isConstructor, memberOf, nameOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
@@ -40,7 +40,7 @@ function disorderAt(step: FlowStep): Omit<Disorder, 'step'> | undefined {
   const { node, write } = step;
   // An MCP listing holds its tools in a member.
   if (step.path.length)
-    return node.kind === 'call' && LISTS_SERVER.test(nameOf(node)) && !symbolsOf(node).callees(node).length
+    return node.kind === 'call' && LISTS_SERVER.test(nameOf(node)) && !callsOwnCode(node)
       ? { kind: 'server', node }
       : undefined;
   if (write?.kind === 'insert' && isRace(write.node)) return { kind: 'race', node: write.node };
@@ -66,7 +66,7 @@ const disorderOf = memo((node: Node): Omit<Disorder, 'step'> | undefined => {
   if (call.receiver && /^(values|items|entries)$/.test(call.name) && isRegistry(call.args[0] ?? call.receiver)) {
     return { kind: 'registry', node };
   }
-  if (symbolsOf(node).callees(node).length) return undefined;
+  if (callsOwnCode(node)) return undefined;
   if (call.name === 'as_completed') return { kind: 'race', node };
   if (/^readdir(Sync)?$/.test(call.name)) return { kind: 'readdir', node };
   if (LISTS_FOLDER.test(call.name) || call.callee.text === 'os.walk') return { kind: 'folder', node };
@@ -108,12 +108,5 @@ function isRegistry(node: Node): boolean {
     /^(pop|delete)$/.test(callOn(use)?.name ?? '') || use.parent?.parent?.type === 'delete_statement';
   const discovers = (call: Node): boolean =>
     loopsAround(call).some((loop) => /mcp|plugin|module|server|discover/i.test(loop.child('right')?.text ?? ''));
-  return (
-    usesOf(node).some(removes) ||
-    adders.some((fn) =>
-      symbolsOf(fn)
-        .callSites(fn)
-        .some((call) => discovers(call.node)),
-    )
-  );
+  return usesOf(node).some(removes) || adders.some((fn) => callSitesOf(fn).some((call) => discovers(call.node)));
 }

@@ -1,6 +1,6 @@
 // One step backwards: the expressions that an expression is made of.
 import { once } from '../../core/base/memoise';
-import { symbolsOf } from '../semantic/symbols';
+import { callsOwnCode } from '../semantic/call-graph';
 import * as shapes from '../syntax/shapes';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
@@ -62,9 +62,7 @@ export function partsOf(step: FlowStep): Contribution[] {
     case 'call': {
       const call = callOf(node);
       if (!call) return [];
-      return call.name === 'get' && !symbolsOf(node).callees(node).length
-        ? partsOfMember(step)
-        : partsOfCall(step, call);
+      return call.name === 'get' && !callsOwnCode(node) ? partsOfMember(step) : partsOfCall(step, call);
     }
     default:
       return node.type === 'unary_operator' ? asParts(node.children) : [];

@@ -1,5 +1,6 @@
 // What an expression's value is, as opposed to what it is made of. Both are read off a trace.
-import { symbolsOf } from '../semantic/symbols';
+import { calleesOf, callsOwnCode } from '../semantic/call-graph';
+import { definitionsOf } from '../semantic/symbols';
 import { callOf, memberOf, unwrap } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { partsOf } from './parts';
@@ -67,15 +68,14 @@ function holdsDeclaredText(node: Node): boolean {
 }
 
 function isDeclaredText(node: Node): boolean {
-  const symbols = symbolsOf(node);
   const types = callOf(node)
-    ? symbols.callees(node).map((fn) => fn.child('return_type'))
-    : symbols.definitions(node).map(({ type, path }) => (path.length ? undefined : type));
+    ? calleesOf(node).map((fn) => fn.child('return_type'))
+    : definitionsOf(node).map(({ type, path }) => (path.length ? undefined : type));
   return types.length > 0 && types.every((type) => /^:?\s*(string|str|Promise<string>)$/.test(type?.text ?? ''));
 }
 
 function passesValueOn(node: Node): boolean {
-  if (node.kind === 'call') return memberOf(node) !== undefined || symbolsOf(node).callees(node).length > 0;
+  if (node.kind === 'call') return memberOf(node) !== undefined || callsOwnCode(node);
   if (node.kind === 'binary') return /^(\?\?|\|\||&&|or|and)$/.test(node.operator ?? '');
   return /^(name|member|index|wrapper|ternary)$/.test(node.kind);
 }

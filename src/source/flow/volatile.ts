@@ -1,7 +1,8 @@
 // Expressions that give a new value each time.
 import { memo } from '../memo';
+import { callsOwnCode } from '../semantic/call-graph';
 import { bindingOf } from '../semantic/scopes';
-import { symbolsOf } from '../semantic/symbols';
+import { definitionsOf, externalNameOf } from '../semantic/symbols';
 import { loopsAround } from '../syntax/control';
 import { callOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
@@ -39,7 +40,7 @@ export function volatilesIn(flow: FlowStep[]): Volatile[] {
     if (!kind) return [];
     const { node } = step;
     if (kind !== 'clock') return [{ kind, node, step, precision: 'instant' }];
-    const own = DATE.test(symbolsOf(node).externalName(callOf(node)?.callee ?? node) ?? '') ? 'day' : precisionOf(node);
+    const own = DATE.test(externalNameOf(callOf(node)?.callee ?? node) ?? '') ? 'day' : precisionOf(node);
     const precision = coarser(step.precision, own);
     return precision === 'never' ? [] : [{ kind, node, step, precision }];
   });
@@ -48,7 +49,7 @@ export function volatilesIn(flow: FlowStep[]): Volatile[] {
 function kindOf(step: FlowStep): Volatile['kind'] | undefined {
   const { node } = step;
   // LangChain calls a function that is given for a placeholder.
-  if (!step.next && node.kind === 'member' && CLOCK.test(symbolsOf(node).externalName(node) ?? '')) return 'clock';
+  if (!step.next && node.kind === 'member' && CLOCK.test(externalNameOf(node) ?? '')) return 'clock';
   if (node.kind === 'name' || node.kind === 'member') return isCounter(step) ? 'counter' : undefined;
   return node.kind === 'call' ? kindOfCall(node) : undefined;
 }
@@ -56,13 +57,13 @@ function kindOf(step: FlowStep): Volatile['kind'] | undefined {
 const kindOfCall = memo((node: Node): Volatile['kind'] | undefined => {
   const call = callOf(node);
   if (!call) return undefined;
-  const name = (symbolsOf(node).externalName(call.callee) ?? '').replace(/^(globalThis|window)\./, '');
+  const name = (externalNameOf(call.callee) ?? '').replace(/^(globalThis|window)\./, '');
   const { length } = call.args;
   if (CLOCK.test(name) || DATE.test(name) || (CLOCK_BY_DEFAULT.test(name) && !length)) return 'clock';
   if (name === 'time.strftime' && length === 1) return 'clock';
   if (call.name === 'format' && !length && /DateTimeFormat/.test(call.receiver?.text ?? '')) return 'clock';
   if (RANDOM.test(name)) return 'random';
-  return SIGNS_LINK.test(call.name) && !symbolsOf(node).callees(node).length ? 'link' : undefined;
+  return SIGNS_LINK.test(call.name) && !callsOwnCode(node) ? 'link' : undefined;
 }, undefined);
 
 /** A number that is stepped between requests, unlike one that numbers a list while the prompt is built. */
@@ -73,8 +74,7 @@ function isCounter(step: FlowStep): boolean {
     ...usesOf(node)
       .map(({ parent }) => parent)
       .filter((parent): parent is Node => parent?.type === 'update_expression'),
-    ...symbolsOf(node)
-      .definitions(node)
+    ...definitionsOf(node)
       .filter((write) => write.kind === 'append' && isNumeric(write.node))
       .map((write) => write.node),
   ];

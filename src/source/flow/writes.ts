@@ -3,7 +3,7 @@ import { once } from '../../core/base/memoise';
 import { memo } from '../memo';
 import { membersOf } from '../semantic/classes';
 import { bindingOf, type Definition } from '../semantic/scopes';
-import { symbolsOf } from '../semantic/symbols';
+import { definitionsOf } from '../semantic/symbols';
 import { canPrecede } from '../syntax/control';
 import { callOn, memberOf, nameOf, valueOf, wrapped } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
@@ -49,9 +49,8 @@ export function isInsertion({ name }: CallNode): boolean {
 
 /** The writes that a read of a name or member can see. */
 export const writesTo = memo((read: Node): VariableWrite[] => {
-  const { definitions } = symbolsOf(read);
   const writes = [
-    ...definitions(read).slice(0, MAX_WRITES),
+    ...definitionsOf(read).slice(0, MAX_WRITES),
     ...usesOf(read)
       .flatMap((use) => insertionsAt(use))
       .slice(0, MAX_WRITES),
@@ -67,7 +66,7 @@ function isHoisted({ kind }: Node): boolean {
 /** The other mentions of the same variable or field: where it is read, and where it is defined. */
 export const usesOf = memo((read: Node): Node[] => {
   const uses = new Set<Node[] | undefined>([bindingOf(read)?.references]);
-  const definitions = symbolsOf(read).definitions(read).slice(0, MAX_WRITES);
+  const definitions = definitionsOf(read).slice(0, MAX_WRITES);
   for (const { target } of definitions) uses.add(bindingOf(target)?.references);
   if (read.kind === 'member') {
     const isOwn = /^(this|self)$/.test(read.children[0]?.text ?? '');

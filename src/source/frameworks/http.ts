@@ -1,9 +1,9 @@
 // A request body that the program posts itself, with fetch, axios, httpx, requests or their like.
 import type { Api } from '../../core/model/evidence';
 import { ingredientsOf } from '../flow/values';
+import { callsOwnCode, callSitesOf } from '../semantic/call-graph';
 import { literalOf } from '../semantic/constants';
 import { bindingOf } from '../semantic/scopes';
-import { symbolsOf } from '../semantic/symbols';
 import { argumentFor, callOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { CallNode, Node } from '../syntax/tree';
@@ -24,7 +24,7 @@ export const http: Framework = {
   calls: /^(fetch|post|stream|request|Request|build_request)$/,
   requestAt(node) {
     const call = callOf(node);
-    const given = call && !symbolsOf(node).callees(node).length ? bodyOf(call) : undefined;
+    const given = call && !callsOwnCode(node) ? bodyOf(call) : undefined;
     if (!call || !given) return undefined;
     const body = optionsIn(given).options.size ? given : (passedFor(given) ?? given);
     const options = optionsIn(body);
@@ -62,8 +62,6 @@ function passedFor(body: Node): Node | undefined {
   const [parameter] = bindingOf(withoutHelper(body))?.definitions ?? [];
   const fn = parameter?.kind === 'parameter' && !parameter.path.length ? parameter.node.closest('function') : undefined;
   if (!fn || !parameter) return undefined;
-  const bodies = symbolsOf(fn)
-    .callSites(fn)
-    .flatMap((call) => argumentFor(call, fn, parameter.node) ?? []);
+  const bodies = callSitesOf(fn).flatMap((call) => argumentFor(call, fn, parameter.node) ?? []);
   return bodies.find((each) => apiOfShape(optionsIn(each)));
 }

@@ -1,6 +1,6 @@
 // Which dependency a name comes from.
 import { bindingOf, lookup } from '../semantic/scopes';
-import { symbolsOf } from '../semantic/symbols';
+import { externalNameOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import { callOf, unwrap } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
@@ -9,7 +9,7 @@ import type { CallNode, Node } from '../syntax/tree';
 export function importedName({ callee }: CallNode): string {
   // `Agent[Context](…)` names a type.
   const named = callee.kind === 'index' ? (callee.children[0] ?? callee) : callee;
-  return symbolsOf(named).externalName(named) ?? '';
+  return externalNameOf(named) ?? '';
 }
 
 /** The call, if this node is one of a function whose imported name matches. */

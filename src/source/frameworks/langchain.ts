@@ -1,6 +1,7 @@
 // LangChain and LangGraph.
 import { ingredientsOf, sourcesOf } from '../flow/values';
-import { symbolsOf } from '../semantic/symbols';
+import { callsOwnCode } from '../semantic/call-graph';
+import { referentsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import { callOf, decoratorsOf, entriesOf, nameOf, unwrap } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
@@ -36,7 +37,7 @@ export const langchain: Framework = {
   },
   windowAt(call) {
     const trims = /^(trim_?[mM]essages|(Conversation)?(Buffer|TokenBuffer)WindowMemory)$/.test(calledName(call));
-    return trims && !symbolsOf(call.node).callees(call.node).length ? call.node : undefined;
+    return trims && !callsOwnCode(call.node) ? call.node : undefined;
   },
 };
 
@@ -44,9 +45,7 @@ export const langchain: Framework = {
 function modelCallAt(call: CallNode): ModelRequest | undefined {
   const { node, receiver, args } = call;
   const [given] = args;
-  const isOwnMethod = symbolsOf(node)
-    .referents(call.callee)
-    .some(({ kind }) => kind === 'function');
+  const isOwnMethod = referentsOf(call.callee).some(({ kind }) => kind === 'function');
   if (!receiver || !given || isOwnMethod || !isMessageList(withoutHelper(given))) return undefined;
   const options = optionsOfCall(call, 1);
   return {

@@ -1,6 +1,6 @@
 // The named options of a call, wherever they are put together.
 import { writesTo } from '../flow/writes';
-import { symbolsOf } from '../semantic/symbols';
+import { calleesOf, callSitesOf } from '../semantic/call-graph';
 import { callOf, entriesOf, returnsOf, unwrap } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
 import type { ModelRequest } from './framework';
@@ -62,7 +62,7 @@ function add(found: Options, source: Node, depth: number): void {
 
 /** What a helper returns, if it works for this call alone. Options that it shares hold other callers' values too. */
 function builtFor({ node }: CallNode): Node[] {
-  const [fn, another] = symbolsOf(node).callees(node);
+  const [fn, another] = calleesOf(node);
   if (!fn || another || !/\b(model|messages)\b/.test(fn.text)) return [];
-  return returnsOf(fn).length === 1 && symbolsOf(node).callSites(fn).length === 1 ? returnsOf(fn) : [];
+  return returnsOf(fn).length === 1 && callSitesOf(fn).length === 1 ? returnsOf(fn) : [];
 }

@@ -2,8 +2,9 @@ import type { FlowStep } from '../flow/step';
 import { chainOf, isFromCaller, startOf, STEPS, trace, traceOutline } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
+import { calleesOf, callSitesOf } from '../semantic/call-graph';
 import { bindingOf } from '../semantic/scopes';
-import { symbolsOf } from '../semantic/symbols';
+import { definitionsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import { loopsAround } from '../syntax/control';
 import { bodyAround, callAround, callOf, entryOf, isSelf, optionsOf } from '../syntax/shapes';
@@ -43,7 +44,7 @@ export function showsConversation(request: ModelRequest, flow: FlowStep[]): bool
 /** Whether a step adds to a list between requests: in another function, in a loop, or with the model's reply. */
 function grows({ write }: FlowStep): boolean {
   if (write?.kind !== 'insert') return false;
-  const declaration = symbolsOf(write.target).definitions(write.target)[0]?.node;
+  const declaration = definitionsOf(write.target)[0]?.node;
   const isAddedLater = write.node.closest('function') !== declaration?.closest('function');
   return isAddedLater || loopsAround(write.node).length > 0 || /assistant|extend|\.\.\./.test(write.node.text);
 }
@@ -108,8 +109,7 @@ function storesReply({ node: sent }: CallNode): boolean {
 }
 
 function hasOtherCallers({ node }: CallNode): boolean {
-  const symbols = symbolsOf(node);
-  return symbols.callees(node).some((fn) => symbols.callSites(fn).length > 1);
+  return calleesOf(node).some((fn) => callSitesOf(fn).length > 1);
 }
 
 function asksForData(call: CallNode): boolean {

@@ -3,7 +3,7 @@ import { once } from '../../core/base/memoise';
 import type { FlowStep } from '../flow/step';
 import { chainOf } from '../flow/trace';
 import { aliasesOf } from '../flow/values';
-import { symbolsOf } from '../semantic/symbols';
+import { callsOwnCode, callSitesOf } from '../semantic/call-graph';
 import type { Site, Span } from '../site';
 import { statementOf } from '../syntax/layout';
 import { callAround, callOf, entryOf, wrapped } from '../syntax/shapes';
@@ -72,14 +72,14 @@ export function writesSeveralSections({ node, name, receiver }: CallNode): boole
   const calls = scope.all('call').flatMap((each) => callOf(each) ?? []);
   const labels = calls.flatMap((call) => (call.name === name && call.args[0] && constantOf(call.args[0])) || []);
   const areTitles = labels.every((label) => label.length < LONGEST_TITLE && !/[.?!]$/.test(label));
-  return new Set(labels).size > 1 && areTitles && symbolsOf(node).callees(node).length > 0;
+  return new Set(labels).size > 1 && areTitles && callsOwnCode(node);
 }
 
 /** Whether a value is one that such a helper is given. */
 export function isSectionBody(value: Node): boolean {
   const helper = value.closest('function');
   const names = [value, ...value.all('name')].flatMap(aliasesOf).map(({ node }) => node);
-  const calls = helper ? symbolsOf(helper).callSites(helper) : [];
+  const calls = helper ? callSitesOf(helper) : [];
   return calls.some((call) => call.args.some((arg) => names.includes(arg)) && writesSeveralSections(call));
 }
 
@@ -117,8 +117,7 @@ function namedIn(call: CallNode, name: string): Span | 'unused' | undefined {
   const templates = templatesOf(call);
   const spans = spansIn(templates).filter((each) => each.name === name);
   const shown = (spans.find(({ isLifted: isInTags }) => !isInTags) ?? spans[0])?.span;
-  const isLibrary =
-    /^(format|render|(safe_)?substitute)$/.test(call.name) && !symbolsOf(call.node).callees(call.node).length;
+  const isLibrary = /^(format|render|(safe_)?substitute)$/.test(call.name) && !callsOwnCode(call.node);
   if (shown || !templates.length || !isLibrary) return shown;
   // The name may stand inside an expression of the template, or in another template that it brings in.
   const mayShow = new RegExp(`\\{%\\s*(include|extends)|\\{[^{}]{0,200}\\b${name.replace(/\W/g, '.')}\\b`);

@@ -2,7 +2,8 @@
 import { basename } from 'node:path';
 import { memoised, once } from '../../core/base/memoise';
 import { trace } from '../flow/trace';
-import { symbolsOf } from '../semantic/symbols';
+import { mentionsOf } from '../semantic/call-graph';
+import { definitionsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import type { CodeRange } from '../syntax/change';
 import { callAround, callOf, callOn, entryOf, nameOf, targetOf, unwrap, valueOf, wrapped } from '../syntax/shapes';
@@ -127,18 +128,11 @@ export function usesOfConstant(literal: Node): Node[] {
   const assignment = literal.closest(({ kind }) => kind === 'assignment' || kind === 'function' || kind === 'object');
   const target = assignment?.kind === 'assignment' ? targetOf(assignment) : undefined;
   if (!target) return [];
-  return symbolsOf(literal)
-    .mentions(target)
+  return mentionsOf(target)
     .slice(0, MAX_CANDIDATES)
     .filter((use) => {
       const isImport = use.closest(({ type }) => /^(import_|export_clause)/.test(type));
-      return (
-        use !== target &&
-        !isImport &&
-        symbolsOf(use)
-          .definitions(use)
-          .some(({ node }) => node === assignment)
-      );
+      return use !== target && !isImport && definitionsOf(use).some(({ node }) => node === assignment);
     });
 }
 

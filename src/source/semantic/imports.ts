@@ -38,3 +38,8 @@ export function nearestTo(file: SourceFile, paths: string[]): string | undefined
   };
   return paths.toSorted((a, b) => shared(b) - shared(a) || a.length - b.length)[0];
 }
+
+/** The module that `from module import name` loads, if the name is one. */
+export function submoduleName(module: string, name: string): string {
+  return module.endsWith('.') ? module + name : `${module}.${name}`;
+}

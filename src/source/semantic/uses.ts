@@ -3,25 +3,25 @@ import { memo } from '../memo';
 import { statementOf } from '../syntax/layout';
 import { callOn, memberOf, nameOf, targetOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
+import { expressionsAt } from './call-graph';
 import { bindingOf, type Binding } from './scopes';
-import { expressionsAt, symbolsOf } from './symbols';
+import { definitionsOf } from './symbols';
 import { workspaceOf } from './workspace';
 
 /** The places, in all files but tests, that read the same variable, field or function as this name or member. */
 export const readsOf = memo((node: Node): Node[] => {
-  const symbols = symbolsOf(node);
   const binding = node.kind === 'name' ? bindingOf(node) : undefined;
   const isField = !binding || binding.scope.kind === 'class';
   if (!isField && (binding.scope !== node.file.root || isPrivate(binding))) return binding.references;
 
-  const targets = symbols.definitions(node).map(({ target }) => target);
+  const targets = definitionsOf(node).map(({ target }) => target);
   const name = nameOf(targets[0] ?? node).replace(/^#/, '');
   const files = workspaceOf(node.file)
     .filesWith(name)
     .filter((file) => (!file.isTest || file === node.file) && file.language === node.file.language);
   const isSame = (use: Node): boolean => {
     if (use.field === 'name' && use.parent?.kind === 'pair') return false;
-    const definitions = symbols.definitions(use);
+    const definitions = definitionsOf(use);
     if (definitions.length) return definitions.some(({ target }) => targets.includes(target));
     // With no type to go by, a member of the same name may be the same, unless it is a client's.
     const object = memberOf(use)?.object;

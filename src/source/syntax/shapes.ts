@@ -210,3 +210,18 @@ export function functionReturning({ parent }: Node): Node | undefined {
   if (parent?.kind === 'return') return parent.closest('function');
   return parent?.kind === 'function' ? parent : undefined;
 }
+
+/** `a ?? b`, `a || b` or `a or b`. */
+export function isFallbackOperator(node: Node | undefined): boolean {
+  return node?.operator === '??' || node?.operator === '||' || node?.operator === 'or';
+}
+
+/** Python's `list[1:]`. */
+export function isSlice(node: Node): boolean {
+  return node.kind === 'index' && node.child('subscript')?.type === 'slice';
+}
+
+/** In an `import`, or in the braces of an `export`, where a name is only handed on. */
+export function isInImport(node: Node): boolean {
+  return node.closest(({ type }) => /^(import_|export_clause)/.test(type)) !== undefined;
+}

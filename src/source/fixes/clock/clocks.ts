@@ -3,7 +3,8 @@ import type { FlowStep } from '../../flow/step';
 import { chainOf, STEPS, trace } from '../../flow/trace';
 import { volatilesIn } from '../../flow/volatile';
 import { nodeAt } from '../../prompt/sites';
-import { symbolsOf } from '../../semantic/symbols';
+import { callsOwnCode } from '../../semantic/call-graph';
+import { definitionsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
 import type { Workspace } from '../../semantic/workspace';
 import type { Site } from '../../site';
@@ -41,10 +42,9 @@ function wayOf(step: FlowStep): Node[] {
 /** Whether code other than the prompt gets the value of one of these expressions. */
 export function isShared(way: Node[]): boolean {
   return way.some((node) => {
-    const isOwnCall = node.kind === 'call' && symbolsOf(node).callees(node).length > 0;
+    const isOwnCall = node.kind === 'call' && callsOwnCode(node);
     const named = isOwnCall ? callOf(node)?.callee : node;
-    const isVariable =
-      named?.kind === 'name' || (named?.kind === 'member' && symbolsOf(named).definitions(named).length > 0);
+    const isVariable = named?.kind === 'name' || (named?.kind === 'member' && definitionsOf(named).length > 0);
     return named !== undefined && isVariable && readsOf(named).length > 1;
   });
 }

@@ -7,7 +7,7 @@ import { aliasesOf, ingredientsOf, isText, sourcesOf } from '../../flow/values';
 import { optionOf } from '../../frameworks/options';
 import { messageOf } from '../../prompt/messages';
 import { lookup } from '../../semantic/scopes';
-import { symbolsOf } from '../../semantic/symbols';
+import { definitionsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
 import { keyOfShorthand, replacement, wrapping } from '../../syntax/change';
 import { conditionsAround } from '../../syntax/control';
@@ -141,11 +141,9 @@ function markAiSdkSystem(plan: EditPlan, system: Node, { request, evidence }: Ta
 /** Whether the system prompt may be empty or absent. A provider refuses a marker on an empty block. */
 export function mayBeEmpty(system: Node): boolean {
   if (conditionsAround(system).some(({ text }) => text.replace(/^\(|\)$/g, '') === system.text)) return false;
-  const isOptional = symbolsOf(system)
-    .definitions(system)
-    .some(
-      ({ node, type }) => /^[\w ]+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''),
-    );
+  const isOptional = definitionsOf(system).some(
+    ({ node, type }) => /^[\w ]+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''),
+  );
   const isBlank = (source: Node): boolean =>
     /^(None|null|undefined)$/.test(source.text) || constantOf(source)?.trim() === '';
   // A name at the end of the trace is a value that comes from where it cannot be seen.

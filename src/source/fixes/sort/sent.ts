@@ -6,7 +6,8 @@ import { chainOf, traceOutline } from '../../flow/trace';
 import { ingredientsOf, sourcesOf } from '../../flow/values';
 import { requestAround, requestsOf } from '../../prompt/requests';
 import { sinksOf } from '../../prompt/sinks';
-import { symbolsOf } from '../../semantic/symbols';
+import { callsOwnCode } from '../../semantic/call-graph';
+import { definitionsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
 import { workspaceOf } from '../../semantic/workspace';
 import type { Order } from '../../syntax/languages/writer';
@@ -74,18 +75,13 @@ function marksLast({ text }: Node): boolean {
 /** Whether the tools are passed to a dependency, and not to the program's own wrapper, which may add more. */
 function isHandedOver(tools: Node): boolean {
   const call = callAround(tools.closest('object') ?? tools) ?? callAround(tools);
-  return !call || !symbolsOf(tools).callees(call.node).length;
+  return !call || !callsOwnCode(call.node);
 }
 
 /** In `tools or None`, and in a wrapper that may be given none, it is the list itself that can be sorted. */
 function passesOnOrNothing(node: Node, from: Node | undefined): boolean {
   if (!from) return false;
-  if (
-    symbolsOf(node)
-      .definitions(node)
-      .some(({ kind }) => kind === 'parameter')
-  )
-    return mayBeAbsent(node);
+  if (definitionsOf(node).some(({ kind }) => kind === 'parameter')) return mayBeAbsent(node);
   if (node.kind === 'ternary') {
     return ternaryOf(node).branches.includes(from) && /\b(None|undefined|null|NOT_GIVEN|omit)\b/.test(node.text);
   }
@@ -93,9 +89,9 @@ function passesOnOrNothing(node: Node, from: Node | undefined): boolean {
 }
 
 function mayBeAbsent(list: Node): boolean {
-  const isOptional = symbolsOf(list)
-    .definitions(list)
-    .some(({ node, type }) => /^\w+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''));
+  const isOptional = definitionsOf(list).some(
+    ({ node, type }) => /^\w+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''),
+  );
   return isOptional || sourcesOf(list).some(({ text }) => ABSENT_VALUE.test(text));
 }
 

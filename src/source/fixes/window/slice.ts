@@ -1,6 +1,6 @@
 // Steps a window that is cut at an index: `history[-n:]`, `del history[:-n]`, `history.splice(0, history.length - n)`.
 import { refuse } from '../../edit/refusal';
-import { symbolsOf } from '../../semantic/symbols';
+import { definitionsOf } from '../../semantic/symbols';
 import { replacement, type CodeRange } from '../../syntax/change';
 import { statementOf } from '../../syntax/layout';
 import { bodyAround, callOf, unwrap } from '../../syntax/shapes';
@@ -103,7 +103,7 @@ function reusable(stepping: Stepping, list: Node, bound: Node): string {
 
 /** For a local variable, the expression that it starts as. */
 function definitionOf(bound: Node): Node {
-  const definitions = bound.kind === 'name' ? symbolsOf(bound).definitions(bound) : [];
+  const definitions = bound.kind === 'name' ? definitionsOf(bound) : [];
   const value = definitions.find(({ kind, path }) => kind === 'value' && !path.length)?.value;
   return value && bodyAround(value) === bodyAround(bound) ? value : bound;
 }

@@ -4,8 +4,8 @@ import { chainOf, keysAround, startOf } from '../../flow/trace';
 import { volatilesIn, type Volatile } from '../../flow/volatile';
 import { outlivesCall } from '../../flow/writes';
 import type { Sink } from '../../prompt/sinks';
+import { callSitesOf } from '../../semantic/call-graph';
 import { bindingOf } from '../../semantic/scopes';
-import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
 import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/control';
 import { argumentFor, bodyAround, callAround } from '../../syntax/shapes';
@@ -87,9 +87,7 @@ function standsInForArgument(value: Node): boolean {
   const branch = value.closest(({ type }) => type === 'else_clause');
   const condition = branch?.parent && conditionOf(branch.parent);
   if (!fn || !condition || !fn.contains(condition)) return false;
-  const calls = symbolsOf(fn)
-    .callSites(fn)
-    .filter(({ node }) => !node.file.isTest);
+  const calls = callSitesOf(fn).filter(({ node }) => !node.file.isTest);
   return condition.all('name').some((name) => {
     const definition = bindingOf(name)?.definitions[0];
     return definition?.kind === 'parameter' && calls.some((call) => argumentFor(call, fn, definition.node));

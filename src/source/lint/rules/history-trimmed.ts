@@ -3,8 +3,8 @@ import { chainOf, STEPS, trace, traceOutline } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
 import { addsTurn, reachesConversation } from '../../prompt/conversation';
 import { limitsIn, trimsIn, type Window } from '../../prompt/windows';
+import { callSitesOf } from '../../semantic/call-graph';
 import { literalOf } from '../../semantic/constants';
-import { symbolsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
 import { conditionsAround, guardsBefore } from '../../syntax/control';
 import { bodyAround, callOf } from '../../syntax/shapes';
@@ -129,6 +129,6 @@ function runsOnEachTurn(window: Window, step: FlowStep): boolean {
   if (isSetting || !isStored(window, step)) return true;
   const body = bodyAround(node);
   if (addsTurn(body)) return true;
-  const calls = body.kind === 'function' ? symbolsOf(body).callSites(body) : [];
+  const calls = body.kind === 'function' ? callSitesOf(body) : [];
   return calls.some(({ node: call }) => addsTurn(bodyAround(call)) && !conditionsAround(call).length);
 }

@@ -7,7 +7,7 @@ import { memo } from '../../memo';
 import { isConversation, showsConversation } from '../../prompt/conversation';
 import { needsMarker } from '../../prompt/endpoint';
 import { helpersIn } from '../../prompt/moved-text';
-import { symbolsOf } from '../../semantic/symbols';
+import { calleesOf, callsOwnCode } from '../../semantic/call-graph';
 import { workspaceOf } from '../../semantic/workspace';
 import type { Site } from '../../site';
 import { callOf, nameOf } from '../../syntax/shapes';
@@ -22,7 +22,7 @@ const MAX_STEPS_TO_MARKER = 500;
 
 /** A conversation with Claude, which caches nothing unless it is asked to, and no marker in any code that feeds it. */
 export function noBreakpoint(request: ModelRequest, flow: FlowStep[]): Site[] {
-  const isOwnWrapper = request.isGuessed && symbolsOf(request.node).callees(request.node).length > 0;
+  const isOwnWrapper = request.isGuessed && callsOwnCode(request.node);
   if (
     request.hasUnseenOptions ||
     isOwnWrapper ||
@@ -68,12 +68,7 @@ function isClaude(model: Node, depth: number): boolean {
 
 /** Whether code calls into a file with a marker. Such a helper may set it in place, on a list that it is handed. */
 const callsMarker = memo(
-  (scope: Node): boolean =>
-    scope.all('call').some((call) =>
-      symbolsOf(call)
-        .callees(call)
-        .some(({ file }) => hasMarker(file)),
-    ),
+  (scope: Node): boolean => scope.all('call').some((call) => calleesOf(call).some(({ file }) => hasMarker(file))),
   false,
 );
 

@@ -8,7 +8,7 @@ import { rulesOf } from '../../prompt/endpoint';
 import { markersNear } from '../../prompt/markers';
 import { messageOf } from '../../prompt/messages';
 import { requestAround } from '../../prompt/requests';
-import { symbolsOf } from '../../semantic/symbols';
+import { calleesOf } from '../../semantic/call-graph';
 import type { Site } from '../../site';
 import { bodyAround, callOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
@@ -67,7 +67,7 @@ function marksPrefix(marker: Node, { options }: ModelRequest): boolean {
 function comesAfter(marker: Node, { node: added }: Addition, step: FlowStep, request: ModelRequest): boolean {
   const marksRequest = request.node.contains(marker) && !request.messages?.contains(marker);
   const isSetLater = bodyAround(marker) === bodyAround(added) && marker.start > added.end;
-  const helpers = chainOf(step).flatMap(({ node }) => symbolsOf(node).callees(node));
+  const helpers = chainOf(step).flatMap(({ node }) => calleesOf(node));
   const isSetOnTheWay = helpers.some((fn) => fn.contains(marker) && !fn.contains(added));
   return marksRequest || added.contains(marker) || isSetLater || isSetOnTheWay;
 }

@@ -8,7 +8,7 @@ import { isConversation } from '../../prompt/conversation';
 import { requestAround } from '../../prompt/requests';
 import type { Sink } from '../../prompt/sinks';
 import { bindingOf } from '../../semantic/scopes';
-import { symbolsOf } from '../../semantic/symbols';
+import { definitionsOf } from '../../semantic/symbols';
 import type { Site } from '../../site';
 import { conditionOf, conditionsAround, guardsBefore, loopsAround } from '../../syntax/control';
 import { argumentFor, callOf, isConstructor, isSelf, memberOf, returnsOf, unwrap } from '../../syntax/shapes';
@@ -140,17 +140,15 @@ function decidersIn(condition: Node, step: FlowStep, depth: number): Node[] {
 }
 
 function valuesOf(node: Node, step: FlowStep): Node[] {
-  return symbolsOf(node)
-    .definitions(node)
-    .flatMap(({ kind, node: place, value }) => {
-      if (kind === 'parameter') {
-        const frame = frameOf(place.closest('function'), step.frame);
-        return (frame && argumentFor(frame.call, frame.fn, place)) ?? [];
-      }
-      if (!value || kind !== 'value' || value.end - value.start > LONGEST_HELPER) return [];
-      if (value.kind === 'function') return returnsOf(value);
-      return node.kind === 'name' && place.closest('function') ? [value] : [];
-    });
+  return definitionsOf(node).flatMap(({ kind, node: place, value }) => {
+    if (kind === 'parameter') {
+      const frame = frameOf(place.closest('function'), step.frame);
+      return (frame && argumentFor(frame.call, frame.fn, place)) ?? [];
+    }
+    if (!value || kind !== 'value' || value.end - value.start > LONGEST_HELPER) return [];
+    if (value.kind === 'function') return returnsOf(value);
+    return node.kind === 'name' && place.closest('function') ? [value] : [];
+  });
 }
 
 /** A setting that is read at start-up, or a value that is the same wherever it comes from. */

@@ -5,9 +5,10 @@ import type { ModelRequest } from '../../frameworks/framework';
 import { isConversation } from '../../prompt/conversation';
 import { isHistory, messageOf } from '../../prompt/messages';
 import { hasRequest, requestNodesIn, requestOf } from '../../prompt/requests';
+import { callsOwnCode } from '../../semantic/call-graph';
 import { literalOf } from '../../semantic/constants';
 import { bindingOf } from '../../semantic/scopes';
-import { symbolsOf } from '../../semantic/symbols';
+import { referentsOf } from '../../semantic/symbols';
 import { workspaceOf } from '../../semantic/workspace';
 import type { Site } from '../../site';
 import { loopsAround } from '../../syntax/control';
@@ -36,10 +37,7 @@ export function unsafeFork(request: ModelRequest): Site[] {
   const flow = ownFlowOf(request);
   const histories = flow.filter((step) => isWholeHistory(step, flow));
   // A record of the request, kept for a log, has the same arguments as the call that sends it.
-  const isRecord =
-    symbolsOf(request.node)
-      .referents(request.node)
-      .some(({ kind }) => kind === 'instance') && !symbolsOf(request.node).callees(request.node).length;
+  const isRecord = referentsOf(request.node).some(({ kind }) => kind === 'instance') && !callsOwnCode(request.node);
   if (!histories.length || isRecord) return [];
   const system = systemOf(request, flow);
   const hasOwnSystem = system !== undefined && isSummaryPrompt(system, flow);

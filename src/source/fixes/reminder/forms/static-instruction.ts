@@ -5,7 +5,7 @@ import { callTo } from '../../../frameworks/imports';
 import { optionOf } from '../../../frameworks/options';
 import { placeholdersIn } from '../../../prompt/placeholders';
 import { bindingOf } from '../../../semantic/scopes';
-import { symbolsOf } from '../../../semantic/symbols';
+import { referentsOf } from '../../../semantic/symbols';
 import { replacement } from '../../../syntax/change';
 import { returnsOf, unwrap } from '../../../syntax/shapes';
 import { HOLE } from '../../../syntax/strings';
@@ -43,7 +43,7 @@ export const staticInstruction: Form = {
 
 /** The instruction itself, or what its function returns. */
 function stringOf(instruction: Node): Node | undefined {
-  const [referent] = symbolsOf(instruction).referents(instruction);
+  const [referent] = referentsOf(instruction);
   const [result, another] = referent?.kind === 'function' ? returnsOf(referent.node) : [instruction];
   return result && !another && isString(unwrap(result)) ? unwrap(result) : undefined;
 }

@@ -4,7 +4,7 @@ import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { resolveModule } from '../../../semantic/imports';
 import { lookup } from '../../../semantic/scopes';
-import { symbolsOf } from '../../../semantic/symbols';
+import { referentsOf } from '../../../semantic/symbols';
 import { insertion } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { statementOf } from '../../../syntax/layout';
@@ -22,9 +22,7 @@ export class CrossFileNames {
       refuse(`${user.relativePath} cannot import from ${home.relativePath}.`);
     }
     const module = importsOf(user).find(({ target }) =>
-      symbolsOf(target)
-        .referents(target)
-        .some((referent) => referent.kind === 'module' && referent.file === home),
+      referentsOf(target).some((referent) => referent.kind === 'module' && referent.file === home),
     );
     const names = this.imported.get(user) ?? new Map<string, SourceFile>();
     this.imported.set(user, names);

@@ -1,8 +1,9 @@
 // Writes an expression so that it means the same at another place.
 import { refuse } from '../../../edit/refusal';
 import { requestsWith } from '../../../prompt/routes';
+import { callSitesOf, isSearchedFully } from '../../../semantic/call-graph';
 import { bindingOf, lookup, type Binding, type Definition } from '../../../semantic/scopes';
-import { symbolsOf } from '../../../semantic/symbols';
+import { definitionsOf } from '../../../semantic/symbols';
 import { readsOf } from '../../../semantic/uses';
 import { workspaceOf } from '../../../semantic/workspace';
 import { parenthesesFor, keyOfShorthand, replacement, type CodeChange } from '../../../syntax/change';
@@ -83,7 +84,7 @@ export class Destination {
       refuse(`${quote(name)} is not known where the message is made.`);
     const own = lookup(name.text, this.at)?.definitions[0]?.import;
     if (own && own.module === definition?.import?.module && own.name === definition.import.name) return name.text;
-    const source = symbolsOf(name).definitions(name)[0];
+    const source = definitionsOf(name)[0];
     const home = source?.kind === 'value' ? source.target : undefined;
     if (!home) refuse(`${quote(name)} is not known where the message is made.`);
     return this.crossFileNames.spell(home.text, home.file, this.at.file);
@@ -150,7 +151,7 @@ export class Destination {
 
   /** The call of a function that belongs to this place: the one in the same function, or the only one. */
   private callOf(fn: Node, depth: number): CallNode {
-    const calls = [...symbolsOf(fn).callSites(fn), ...callsThroughPartial(fn)];
+    const calls = [...callSitesOf(fn), ...callsThroughPartial(fn)];
     const own = calls.filter(({ node }) => bodyAround(node) === bodyAround(this.at));
     const sent = own.length > 1 ? own.filter(({ node }) => requestsWith(node).length > 0) : own;
     const candidates = own.length ? sent : calls;
@@ -190,13 +191,12 @@ export function codeOfParameter(binding: Binding): Node[] {
     const isPlainMember = target.parent?.type === 'object_pattern' && !target.parent.text.includes('...');
     return isPlainMember && target.parent.children.length > 1 ? [target] : [];
   }
-  const symbols = symbolsOf(fn);
-  const calls = symbols.callSites(fn);
+  const calls = callSitesOf(fn);
   const isTested = workspaceOf(fn.file)
     .filesWith(nameOf(fn))
     .some(({ isTest }) => isTest);
   const hasSpread = calls.some(({ args }) => args.some(({ kind }) => kind === 'spread'));
-  if (isTested || hasSpread || usesAsValue(fn).length || !symbols.isSearchedFully(fn)) return [];
+  if (isTested || hasSpread || usesAsValue(fn).length || !isSearchedFully(fn)) return [];
   const given = calls.flatMap((call) => argumentFor(call, fn, definition.node) ?? []);
   return [definition.node, ...given.map((node) => (node.parent?.type === 'keyword_argument' ? node.parent : node))];
 }

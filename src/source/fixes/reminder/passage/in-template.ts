@@ -3,8 +3,9 @@ import { pointerTo, REMINDER_END, reminderStart } from '../../../../core/base/pr
 import { refuse } from '../../../edit/refusal';
 import { blocksAround, type TemplateBlock } from '../../../prompt/blocks';
 import { placeholdersIn } from '../../../prompt/placeholders';
+import { callSitesOf } from '../../../semantic/call-graph';
 import { bindingOf } from '../../../semantic/scopes';
-import { symbolsOf } from '../../../semantic/symbols';
+import { referentsOf } from '../../../semantic/symbols';
 import { replacement, type CodeRange } from '../../../syntax/change';
 import { argumentFor, callAround, returnsOf } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
@@ -79,7 +80,7 @@ function soleArgumentFor(filler: Node): Node | undefined {
   const binding = filler.kind === 'name' ? bindingOf(filler) : undefined;
   const [definition, another] = binding?.definitions ?? [];
   if (!binding || definition?.kind !== 'parameter' || another || definition.path.length) return undefined;
-  const [call, otherCall] = symbolsOf(filler).callSites(binding.scope);
+  const [call, otherCall] = callSitesOf(binding.scope);
   const argument = call && !otherCall ? argumentFor(call, binding.scope, definition.node) : undefined;
   return argument && binding.references.length === 1 ? (soleArgumentFor(argument) ?? argument) : undefined;
 }
@@ -93,7 +94,7 @@ function resultOf(node: Node): Value {
   }
   const call = callAround(node) ?? (node.parent?.parent && callAround(node.parent.parent));
   if (call?.name !== 'partial' || node.kind === 'call') return { node };
-  const referents = symbolsOf(node).referents(node);
+  const referents = referentsOf(node);
   const isFunction = /\.(now|utcnow|today)$/.test(node.text) || referents.some(({ kind }) => kind === 'function');
   return isFunction ? called : { node };
 }

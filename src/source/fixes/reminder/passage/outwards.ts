@@ -1,8 +1,9 @@
 // Single steps from an expression to the code around it that holds nothing more.
 import { isNothing, sourcesOf } from '../../../flow/values';
 import { promptsWith } from '../../../prompt/routes';
+import { callSitesOf } from '../../../semantic/call-graph';
 import { bindingOf } from '../../../semantic/scopes';
-import { callSitesOf, symbolsOf } from '../../../semantic/symbols';
+import { definitionsOf } from '../../../semantic/symbols';
 import { iterablesAround } from '../../../syntax/control';
 import { callAround, callOn, entryOf, joinOf, returnsOf, targetOf } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
@@ -58,7 +59,7 @@ export function isMadeForEachItem(string: Node): boolean {
   const outer = string.closest(({ kind }) => kind === 'function' || kind === 'comprehension');
   if (outer && (outer.kind === 'comprehension' || callAround(outer)?.name === 'map')) return true;
   const addition = additionHolding(string);
-  const declaration = addition && symbolsOf(string).definitions(addition.container)[0]?.node;
+  const declaration = addition && definitionsOf(addition.container)[0]?.node;
   return declaration !== undefined && iterablesAround(string).some(({ loop }) => !loop.contains(declaration));
 }
 

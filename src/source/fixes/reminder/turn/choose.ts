@@ -4,7 +4,7 @@ import { refuse } from '../../../edit/refusal';
 import type { ModelRequest } from '../../../frameworks/framework';
 import { requestAround } from '../../../prompt/requests';
 import { requestsWith } from '../../../prompt/routes';
-import { symbolsOf } from '../../../semantic/symbols';
+import { callSitesOf } from '../../../semantic/call-graph';
 import type { Dyed } from '../../../site';
 import { statementOf } from '../../../syntax/layout';
 import { bodyAround } from '../../../syntax/shapes';
@@ -104,6 +104,6 @@ function placesBefore({ node, body }: Use, requests: ModelRequest[]): Place[] | 
 }
 
 function callersOf(body: Node): Node[] {
-  const calls = body.kind === 'function' ? symbolsOf(body).callSites(body) : [];
+  const calls = body.kind === 'function' ? callSitesOf(body) : [];
   return calls.map(({ node }) => bodyAround(node));
 }

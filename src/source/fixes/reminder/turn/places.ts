@@ -6,8 +6,9 @@ import { memo } from '../../../memo';
 import { isHistory, messageOf } from '../../../prompt/messages';
 import { placeholdersIn } from '../../../prompt/placeholders';
 import { requestOf } from '../../../prompt/requests';
+import { calleesOf } from '../../../semantic/call-graph';
 import { bindingOf } from '../../../semantic/scopes';
-import { symbolsOf } from '../../../semantic/symbols';
+import { definitionsOf } from '../../../semantic/symbols';
 import {
   argumentFor,
   bodyAround,
@@ -173,8 +174,7 @@ function textOfPart(part: Node): Node | undefined {
 
 /** Whether content is a string, a list of parts or either, by its type or else by its sources. By default a string. */
 function shapeOf(content: Node): Place['shape'] {
-  const symbols = symbolsOf(content);
-  const wholes = symbols.definitions(content).filter(({ path }) => path.length === 0);
+  const wholes = definitionsOf(content).filter(({ path }) => path.length === 0);
   const types = wholes
     .map(({ type }) => type?.text)
     .filter((text) => text !== undefined)
@@ -238,16 +238,14 @@ export function placeAmongArguments(node: Node): Place | undefined {
 }
 
 function makesMessageOf(call: CallNode, argument: Node): boolean {
-  return symbolsOf(argument)
-    .callees(call.node)
-    .some((fn) =>
-      ownPlacesIn(fn).some(({ text }) =>
-        ingredientsOf(text).some((node) => {
-          const [definition] = (node.kind === 'name' && bindingOf(node)?.definitions) || [];
-          return definition?.kind === 'parameter' && argumentFor(call, fn, definition.node) === argument;
-        }),
-      ),
-    );
+  return calleesOf(call.node).some((fn) =>
+    ownPlacesIn(fn).some(({ text }) =>
+      ingredientsOf(text).some((node) => {
+        const [definition] = (node.kind === 'name' && bindingOf(node)?.definitions) || [];
+        return definition?.kind === 'parameter' && argumentFor(call, fn, definition.node) === argument;
+      }),
+    ),
+  );
 }
 
 /** Whether the code alone suggests that the next request has this text again. */

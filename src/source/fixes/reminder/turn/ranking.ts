@@ -7,7 +7,7 @@ import { decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
 import { groupsIn, type Place } from './places';
-import { calleesOf, type Use } from './uses';
+import { functionsCalledBy, type Use } from './uses';
 
 const MAKES_MESSAGE = /["'](user|human|user_input)["']|(Human|User)(Message|Content)|add_?user|\.USER\b/i;
 /** Searching every function of more files would take longer than the run that it prepares. */
@@ -24,7 +24,7 @@ export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence
   const bodies = [
     ...own.filter((body) => onStack.includes(body)),
     ...own,
-    ...own.slice(0, MAX_CALLERS_SEARCHED).flatMap(calleesOf),
+    ...own.slice(0, MAX_CALLERS_SEARCHED).flatMap(functionsCalledBy),
     ...onStack,
   ];
   // A builder that makes the whole list has returned by the time of the request, so it is on no stack.

@@ -4,7 +4,8 @@ import type { ModelRequest } from '../../../frameworks/framework';
 import { requestOf } from '../../../prompt/requests';
 import { memo } from '../../../memo';
 import { promptsWith, requestsWith } from '../../../prompt/routes';
-import { symbolsOf } from '../../../semantic/symbols';
+import { calleesOf, callsOwnCode, callSitesOf, mentionsOf, isSearchedFully } from '../../../semantic/call-graph';
+import { definitionsOf } from '../../../semantic/symbols';
 import { readsOf } from '../../../semantic/uses';
 import { loopsAround } from '../../../syntax/control';
 import { bodyAround, callAround, callOf, callOn, nameOf, optionsOf, targetOf } from '../../../syntax/shapes';
@@ -31,8 +32,8 @@ export function usesOfPrompt(origin: Node | undefined, requests: ModelRequest[])
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
   const senders = requests.map(({ node }) => bodyAround(node));
   const callsSender = ({ body }: Use): boolean =>
-    calleesOf(body).some(
-      (callee) => senders.includes(callee) || calleesOf(callee).some((each) => senders.includes(each)),
+    functionsCalledBy(body).some(
+      (callee) => senders.includes(callee) || functionsCalledBy(callee).some((each) => senders.includes(each)),
     );
   const isSent =
     origin !== undefined && own.some((use) => holdsRequest(use) || groupsIn(use.body).length > 0 || callsSender(use));
@@ -69,8 +70,8 @@ function nodesAbove(node: Node): Node[] {
   const [agent] = decorators.find(({ text }) => /^@\w+\.(system_prompt|instructions)\b/.test(text))?.all('name') ?? [];
   if (agent) return usesOfVariable(agent);
   const name = fn.child('name') ?? (fn.parent && targetOf(fn.parent));
-  if (name && !symbolsOf(fn).isSearchedFully(fn)) return readsOf(name).map((read) => callOf(read.parent)?.node ?? read);
-  const calls = symbolsOf(fn).callSites(fn);
+  if (name && !isSearchedFully(fn)) return readsOf(name).map((read) => callOf(read.parent)?.node ?? read);
+  const calls = callSitesOf(fn);
   return [...calls.map((call) => call.node), ...usesAsValue(fn)];
 }
 
@@ -81,12 +82,10 @@ function usesOfVariable(variable: Node): Node[] {
 
 /** The mentions of a function that are no calls: it is given to something else, or read as a property. */
 export function usesAsValue(fn: Node): Node[] {
-  const symbols = symbolsOf(fn);
-  return symbols
-    .mentions(fn)
+  return mentionsOf(fn)
     .filter(({ field }) => field !== 'name' && field !== 'function')
     .filter((mention) => !mention.closest(({ type }) => /^(import_|export_clause|object_pattern)/.test(type)))
-    .filter((mention) => symbols.definitions(mention).some(({ value }) => value === fn));
+    .filter((mention) => definitionsOf(mention).some(({ value }) => value === fn));
 }
 
 /** Refuses where the prompt also goes to something that no reminder can reach, and so would lose the text. */
@@ -105,7 +104,7 @@ function isMadeIntoTool({ node }: Use): boolean {
 function isGivenToUnknownClient({ node, body }: Use): boolean {
   return promptsWith(node).some(({ node: prompt }) => {
     const call = callAround(prompt) ?? (prompt.parent?.parent && callAround(prompt.parent.parent));
-    if (!call || bodyAround(prompt) !== body || symbolsOf(node).callees(call.node).length) return false;
+    if (!call || bodyAround(prompt) !== body || callsOwnCode(call.node)) return false;
     const isOption = optionsOf(call).some(({ key, value }) => value === prompt && /system|instruction/i.test(key));
     return isOption && !/Agent$/.test(call.name) && !requestOf(call.node) && !requestsWith(call.node).length;
   });
@@ -115,9 +114,9 @@ export function placeOf({ file, span }: Node): string {
   return `${file.relativePath}:${span.line}`;
 }
 
-export const calleesOf = memo((body: Node): Node[] => {
+export const functionsCalledBy = memo((body: Node): Node[] => {
   const calls = body.all('call').filter((call) => bodyAround(call) === body);
-  const callees = calls.flatMap((call) => symbolsOf(call).callees(call));
+  const callees = calls.flatMap((call) => calleesOf(call));
   return [...new Set(callees)].filter(({ file }) => !file.isTest);
 }, []);
 
