@@ -12,11 +12,14 @@ export interface Span {
   line: number;
 }
 
+/** The gravest first. */
+export const SEVERITIES = ['warning', 'info', 'hint'] as const;
+
 /** A place in the code that breaks the cache, found by lint or by blame. Plain data: it crosses threads. */
 export interface Site extends Span {
   cause: CauseId;
   message: string;
-  severity: 'hint' | 'info' | 'warning';
+  severity: (typeof SEVERITIES)[number];
   /** The trail to the prompt is in doubt. Lint shows nothing, and only traffic can lead here. */
   isGuess?: boolean;
   /** The other steps between where the value is born and where it enters the prompt. */

@@ -5,10 +5,10 @@ import { isMovedToReminder } from '../prompt/moved-text';
 import { nodeAt } from '../prompt/sites';
 import type { Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
-import type { BlamedPlace, BlameContext } from './candidate';
 import { blameAddedText, blameKeyOrder, blameTrim } from './history';
 import { blameMarker } from './markers';
 import { blameParameter } from './parameters';
+import type { BlamedPlace, BlameContext } from './place';
 import { TIERS, type Tier } from './tiers';
 import { Sender } from './sender';
 import { blameText } from './text';
@@ -54,12 +54,12 @@ export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   const { cause } = evidence;
   const sender = new Sender(workspace, evidence);
   const context = { workspace, evidence, sender, suspects: suspects(workspace).filter((site) => site.cause === cause) };
-  const candidates = rank(context, METHODS[cause](context));
-  const [best] = candidates;
+  const places = rank(context, METHODS[cause](context));
+  const [best] = places;
   const layer = evidence.layer === 'params' ? undefined : (evidence.layer ?? undefined);
   if (!best || (layer !== 'messages' && isMovedToReminder(workspace, best.site))) return [];
   const sites = new Map<string, Site>();
-  for (const { site: found, tier } of candidates) {
+  for (const { site: found, tier } of places) {
     if (sites.size === MAX_SITES) break;
     if (tier !== best.tier && LAST_RESORTS.includes(tier)) continue;
     const site: Site = { ...found, cause, layer, severity: 'warning' };
@@ -72,9 +72,9 @@ export function blame(workspace: Workspace, evidence: Evidence): Site[] {
   return [...ranked.filter(isNewLine), ...ranked.filter((site) => !isNewLine(site))];
 }
 
-function rank(context: BlameContext, candidates: BlamedPlace[]): BlamedPlace[] {
+function rank(context: BlameContext, places: BlamedPlace[]): BlamedPlace[] {
   const { workspace, sender } = context;
-  const possible = candidates.filter((candidate) => couldBeSenders(context, candidate));
+  const possible = places.filter((place) => couldBeSenders(context, place));
   return rankBy(possible, ({ site, tier, isSeen }) => {
     // Text and requests have been ranked by the method that found them.
     if (isSeen || tier === 'request') return [TIERS.indexOf(tier), true, 0];

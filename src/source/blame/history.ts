@@ -9,14 +9,14 @@ import { sinksOf } from '../prompt/sinks';
 import { nodeAt } from '../prompt/sites';
 import { callSitesOf } from '../semantic/call-graph';
 import { iterablesAround } from '../syntax/control';
-import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
+import { callOf, entryOf, isSlice, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type BlamedPlace, type BlameContext } from './candidate';
+import { hasWord, quote } from '../syntax/words';
 import { serialises } from './origins';
+import { blameAt, fromLint, seen, type BlamedPlace, type BlameContext } from './place';
 import { requestsFor } from './requests';
 import type { Match } from './search';
-import { blameText, candidatesFor, matchesFor } from './text';
+import { blameText, placesOfMatch, matchesFor } from './text';
 
 const MAX_USES = 4;
 const MAX_WRAPPERS = 2;
@@ -25,7 +25,7 @@ const FILTERS_BLOCKS = /^[^]{0,80}(\.filter\(|\bif\b)[^]{0,120}(thinking|reasoni
 
 export function blameTrim(context: BlameContext): BlamedPlace[] {
   const message = (node: Node): string => `${quote(node)} drops the oldest messages.`;
-  const atCut = (node: Node): BlamedPlace => candidateAt(node, 'pattern', message(node));
+  const atCut = (node: Node): BlamedPlace => blameAt(node, 'pattern', message(node));
   const flows = historiesFor(context, traceOutline);
   const windows = flows.flatMap(trimsIn).map(({ window }) => window.node);
   const cuts = flows
@@ -34,7 +34,7 @@ export function blameTrim(context: BlameContext): BlamedPlace[] {
     .map(({ node }) => node);
   const passed = flows
     .flatMap((flow) => flow.slice(0, 1))
-    .map(({ node }) => candidateAt(node, 'request', 'The history is passed here.'));
+    .map(({ node }) => blameAt(node, 'request', 'The history is passed here.'));
   return [...fromLint(context, 'pattern'), ...[...windows, ...cuts, ...cutsOfHistories(context)].map(atCut), ...passed];
 }
 
@@ -43,9 +43,7 @@ export function blameTrim(context: BlameContext): BlamedPlace[] {
  * database.
  */
 function cutsOfHistories({ workspace }: BlameContext): Node[] {
-  const files = workspace
-    .files()
-    .filter((file) => file.grammar && !file.isTest && /(messages|history)\w*(\.slice\(|\[)/i.test(file.text));
+  const files = workspace.codeMatching(/(messages|history)\w*(\.slice\(|\[)/i);
   const nodes = files.flatMap(({ root }) => [...root.all('call'), ...root.all('index')]);
   return nodes.filter((node) => {
     if (windowAt(node)?.ofHistory) return true;
@@ -58,7 +56,7 @@ function cutsOfHistories({ workspace }: BlameContext): Node[] {
 }
 
 function dropsStart(node: Node): boolean {
-  if (node.kind === 'index') return node.child('subscript')?.type === 'slice' && /:\s*\]$/.test(node.text);
+  if (node.kind === 'index') return isSlice(node) && /:\s*\]$/.test(node.text);
   const call = node.kind === 'call' ? callOf(node) : undefined;
   return call?.name === 'slice' && call.args.length === 1;
 }
@@ -67,28 +65,28 @@ function dropsStart(node: Node): boolean {
 export function blameAddedText(context: BlameContext): BlamedPlace[] {
   const { workspace, evidence } = context;
   const matches = matchesFor(context);
-  const found = matches.flatMap((match) => candidatesOfText(context, match));
-  const hasWords = /\p{L}{3}/u.test((evidence.change?.before ?? '') + (evidence.change?.after ?? ''));
+  const found = matches.flatMap((match) => placesOfText(context, match));
+  const hasWords = hasWord((evidence.change?.before ?? '') + (evidence.change?.after ?? ''));
   const isRewrite = evidence.cause === 'history-rewritten';
   // A rule's site is a fair guess where there is no text to look for, or where the text is at least in the workspace.
   const mayGuess = isRewrite || !hasWords || evidence.layer === 'tools' || matches.length > 0;
-  const linted = fromLint(context, 'lint-only').flatMap((candidate) => {
-    const node = nodeAt(workspace, candidate.site);
+  const linted = fromLint(context, 'lint-only').flatMap((place) => {
+    const node = nodeAt(workspace, place.site);
     const match = node && matches.find(({ passage }) => passage.literal && shows(node, passage.literal));
-    if (match) return [seen({ site: candidate.site, tier: match.tier })];
-    return mayGuess ? [candidate] : [];
+    if (match) return [seen({ site: place.site, tier: match.tier })];
+    return mayGuess ? [place] : [];
   });
   return [...linted, ...found.map(seen), ...(isRewrite ? [...rewrites(context), ...rewritesInLoops(context)] : [])];
 }
 
-function candidatesOfText(context: BlameContext, match: Match): BlamedPlace[] {
+function placesOfText(context: BlameContext, match: Match): BlamedPlace[] {
   const { literal } = match.passage;
   if (!literal || (match.between && context.evidence.cause === 'history-rewritten'))
-    return candidatesFor(context, match);
+    return placesOfMatch(context, match);
   const uses = finalUses(literal, 0).slice(0, MAX_USES);
   const site = { ...match.text, message: 'This text is in one request and not in the other.', related: [] };
   return [
-    ...uses.map((use) => candidateAt(use, match.tier, `${quote(use)} is the text that differs.`)),
+    ...uses.map((use) => blameAt(use, match.tier, `${quote(use)} is the text that differs.`)),
     { site, tier: match.tier },
   ];
 }
@@ -124,18 +122,14 @@ function rewrites(context: BlameContext): BlamedPlace[] {
       const filters =
         !rendered && FILTERS_BLOCKS.test(node.kind === 'call' || node.kind === 'comprehension' ? node.text : '');
       if (!overwrites && !copies && !filters) return [];
-      return [
-        candidateAt(overwrites ? write.node : node, 'lint-only', 'This changes messages that were already sent.'),
-      ];
+      return [blameAt(overwrites ? write.node : node, 'lint-only', 'This changes messages that were already sent.')];
     }),
   );
 }
 
 /** Writes such as `message.content = …` in a loop over a history. The trace of the list does not meet them. */
 function rewritesInLoops({ workspace }: BlameContext): BlamedPlace[] {
-  const files = workspace
-    .files()
-    .filter((file) => file.grammar && !file.isTest && /\b(content|output)\W{0,2} =/.test(file.text));
+  const files = workspace.codeMatching(/\b(content|output)\W{0,2} =/);
   const isInHistory = ({ list }: { list: Node }): boolean =>
     list.all('name').concat(list.all('member')).some(isHistory);
   return files
@@ -145,16 +139,14 @@ function rewritesInLoops({ workspace }: BlameContext): BlamedPlace[] {
         /^(content|output)$/.test(memberOf(node.children[0] ?? node)?.name ?? '') &&
         iterablesAround(node).some(isInHistory),
     )
-    .map((node) => candidateAt(node, 'lint-only', 'This changes messages that were already sent.'));
+    .map((node) => blameAt(node, 'lint-only', 'This changes messages that were already sent.'));
 }
 
 /** Keys that moved: in text beside a label, in a tool's arguments when they are replayed, or in a schema. */
 export function blameKeyOrder(context: BlameContext): BlamedPlace[] {
   const texts = context.evidence.change ? blameText(context) : [];
   if (context.evidence.layer !== 'messages') return texts;
-  const files = context.workspace
-    .files()
-    .filter((file) => file.grammar && !file.isTest && /arguments\W+(JSON\.stringify|json\.dumps)/.test(file.text));
+  const files = context.workspace.codeMatching(/arguments\W+(JSON\.stringify|json\.dumps)/);
   const replayed = files
     .flatMap(({ root }) => root.all('call'))
     .filter((node) => serialises(node) && node.parent && entryOf(node.parent)?.key === 'arguments');
@@ -162,7 +154,7 @@ export function blameKeyOrder(context: BlameContext): BlamedPlace[] {
   const message = (node: Node): string =>
     `${quote(node)} writes keys in the order they were added, which can differ from the first time.`;
   const ranked = rankBy([...replayed, ...sent], (node) => [replayed.includes(node), sent.includes(node)]);
-  return [...texts, ...ranked.map((node) => candidateAt(node, 'pattern', message(node)))];
+  return [...texts, ...ranked.map((node) => blameAt(node, 'pattern', message(node)))];
 }
 
 /** The traces of the lists of messages that could have been sent, likeliest first. */

@@ -3,7 +3,7 @@ import { rulesFor } from '../../core/providers';
 import { STEPS, trace } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type BlamedPlace, type BlameContext } from './candidate';
+import { blameAt, type BlamedPlace, type BlameContext } from './place';
 import type { Tier } from './tiers';
 import { requestsFor, settingsOf } from './requests';
 
@@ -23,14 +23,14 @@ export function blameMarker(context: BlameContext): BlamedPlace[] {
     const bare = firstMarked < 0 ? requests : requests.slice(0, firstMarked);
     return bare.map(({ request: { node } }) => {
       const site = context.suspects.find(({ file, start }) => node.file.path === file && node.start === start);
-      return site ? { site, tier: 'request' } : candidateAt(node, 'request', 'This request has no `cache_control`.');
+      return site ? { site, tier: 'request' } : blameAt(node, 'request', 'This request has no `cache_control`.');
     });
   }
   const atMarkers = (nodes: Node[], tier: Tier): BlamedPlace[] =>
-    nodes.map((node) => candidateAt(node, tier, 'This marker decides what is cached, and for how long.'));
+    nodes.map((node) => blameAt(node, tier, 'This marker decides what is cached, and for how long.'));
   const found = requests.flatMap(({ request, own }) => [
     ...atMarkers(own, 'pattern'),
-    candidateAt(request.node, 'request', 'The request is made here.'),
+    blameAt(request.node, 'request', 'The request is made here.'),
   ]);
   return [...found, ...atMarkers(markers, 'request')];
 }

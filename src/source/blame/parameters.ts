@@ -5,7 +5,7 @@ import { STEPS, trace } from '../flow/trace';
 import { memberOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { quote, words } from '../syntax/words';
-import { candidateAt, fromLint, type BlamedPlace, type BlameContext } from './candidate';
+import { blameAt, fromLint, type BlamedPlace, type BlameContext } from './place';
 import { requestsFor, settingsOf } from './requests';
 
 const IMPLIED: Partial<Record<CauseId, string>> = { 'model-changed': 'model', 'cache-key-changed': 'prompt_cache_key' };
@@ -24,11 +24,11 @@ export function blameParameter(context: BlameContext): BlamedPlace[] {
   const setBy = (node: Node, isFixed: boolean): BlamedPlace => {
     const message = `${quote(node)} sets \`${param}\`, which differs between the requests.`;
     // A value that is written out cannot change, unless two requests differ in it.
-    return candidateAt(node, isFixed ? 'request' : 'pattern', message);
+    return blameAt(node, isFixed ? 'request' : 'pattern', message);
   };
   const passed = requestsFor(context).flatMap((request) => {
     const value = [...request.options].find(([key]) => spellings.includes(words(key)))?.[1];
-    if (!value) return [candidateAt(request.node, 'doubtful', 'The request is made here.')];
+    if (!value) return [blameAt(request.node, 'doubtful', 'The request is made here.')];
     const flow = trace(value, STEPS.oneValue);
     const branches = flow.filter((step) => isBranch(step, flow)).slice(0, MAX_BRANCHES);
     const isFixed = !branches.length && flow.every(isWrittenOut);

@@ -7,7 +7,7 @@ import { endpointOf } from '../prompt/endpoint';
 import { requestsOf } from '../prompt/requests';
 import { entryOf, nameOf, targetOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import type { BlameContext } from './candidate';
+import type { BlameContext } from './place';
 
 const MAX_REQUESTS = 40;
 const MAX_FILES = 60;

@@ -10,8 +10,8 @@ import { promptsWith } from '../prompt/routes';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { callAround, joinOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { candidateAt, type BlamedPlace, type BlameContext } from './candidate';
 import { originsIn } from './origins';
+import { blameAt, type BlamedPlace, type BlameContext } from './place';
 import type { Tier } from './tiers';
 
 /** A string with several words, or with one that is capitalised. */
@@ -77,7 +77,7 @@ export function varyingHoles({ workspace, evidence }: BlameContext): BlamedPlace
       flow.every(({ node, path }) => node.kind !== 'string' && !path.length) &&
       sink.node.kind === 'call'
     ) {
-      return [candidateAt(sink.node, 'lint-only', 'The framework writes what this gives into the system prompt.')];
+      return [blameAt(sink.node, 'lint-only', 'The framework writes what this gives into the system prompt.')];
     }
     const changing = originsIn(flow, evidence).filter(
       ({ step }) => cadenceOf(step) === 'turn' && step.node !== sink.node,

@@ -7,10 +7,10 @@ import type { ModelRequest } from '../frameworks/framework';
 import { requestNodesIn, requestOf, requestsOf } from '../prompt/requests';
 import { requestsWith } from '../prompt/routes';
 import { callSitesOf, mentionsOf } from '../semantic/call-graph';
+import { withImporters, withImports } from '../semantic/import-graph';
 import type { Workspace } from '../semantic/workspace';
-import { callOf, targetOf } from '../syntax/shapes';
+import { callOf, isInImport, targetOf } from '../syntax/shapes';
 import type { Node, SourceFile } from '../syntax/tree';
-import { withImporters, withImports } from './imports';
 import type { SourcePassage } from './passages';
 import { RecordedCalls } from './recorded';
 import { filesWithModel, filesWithTools, openingsOf } from './signs';
@@ -138,7 +138,7 @@ function usesOfHolder(node: Node): Node[] {
 
 function isDeclaration(word: Node): boolean {
   const isTarget = word.parent?.kind === 'assignment' && targetOf(word.parent) === word;
-  return isTarget || word.closest(({ type }) => /^(import_|export_clause)/.test(type)) !== undefined;
+  return isTarget || isInImport(word);
 }
 
 function foldersBetween(a: string, b: string): number {

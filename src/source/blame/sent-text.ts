@@ -1,5 +1,6 @@
 // Compares one piece of fixed text with the text that was sent.
 import type { TextChange } from '../../core/model/evidence';
+import { hasWord } from '../syntax/words';
 import { squeeze } from './passages';
 
 /** How well a piece fits on one side of the value. */
@@ -54,12 +55,12 @@ export class SentText {
   fitLeft(piece: string): Fit | undefined {
     if (!this.left.includes(piece.slice(-MIN_PIECE))) return undefined;
     const found = fit(reversed(piece.slice(-CONTEXT)), this.reversedLeft);
-    return found && { ...found, isBeside: !hasWord(this.left.slice(this.left.length - found.distance)) };
+    return found && { ...found, isBeside: !hasProse(this.left.slice(this.left.length - found.distance)) };
   }
 
   fitRight(piece: string): Fit | undefined {
     const found = fit(piece.slice(0, CONTEXT), this.right);
-    return found && { ...found, isBeside: !hasWord(this.right.slice(0, found.distance)) };
+    return found && { ...found, isBeside: !hasProse(this.right.slice(0, found.distance)) };
   }
 
   /** The part of a piece that lies in the changed text, or holds it together with its surroundings. */
@@ -114,8 +115,9 @@ function shortestFit(isLabel: boolean, distance: number): number {
   return distance === 0 ? SHORTEST_FIT.adjacentText : SHORTEST_FIT.otherText;
 }
 
-function hasWord(text: string): boolean {
-  return /\p{L}{3}/u.test(text.replace(CALENDAR, ''));
+/** Whether a text has a word that is no part of a date. */
+function hasProse(text: string): boolean {
+  return hasWord(text.replace(CALENDAR, ''));
 }
 
 function reversed(text: string): string {

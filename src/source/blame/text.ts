@@ -14,12 +14,12 @@ import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
 import { callOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
-import { quote } from '../syntax/words';
-import { candidateAt, fromLint, inTier, seen, type BlamedPlace, type BlameContext } from './candidate';
+import { hasWord, quote } from '../syntax/words';
 import { fittingSlots } from './fitting';
 import { isPastFault, reachesPrefix } from './layer';
 import { apparentKindOf, originsIn, type Origin } from './origins';
 import type { SourcePassage } from './passages';
+import { blameAt, fromLint, inTier, seen, type BlamedPlace, type BlameContext } from './place';
 import type { Tier } from './tiers';
 import { rankingTraits, search, type Match } from './search';
 import { isData, renderingsOf, varyingHoles, wholeSection } from './section';
@@ -37,10 +37,10 @@ export function blameText(context: BlameContext): BlamedPlace[] {
   if (!change) return fromLint(context, 'lint-only');
   const links = apparentKindOf(evidence) === 'link' ? signedLinks(workspace) : [];
   // With no words beside the value there is nothing to search for, and the rules are all there is to go by.
-  const isBare = !/\p{L}{3}/u.test(change.left + change.right) && evidence.layer === 'system';
+  const isBare = !hasWord(change.left + change.right) && evidence.layer === 'system';
   const guesses = isBare ? rankBy(fromLint(context, 'lint-only'), ({ site }) => [!site.hole]) : [];
   const found =
-    evidence.layer === 'system' ? inSystemPrompt(context, change) : candidatesOfMatches(context, matchesFor(context));
+    evidence.layer === 'system' ? inSystemPrompt(context, change) : placesOfMatches(context, matchesFor(context));
   return [...links, ...found, ...guesses];
 }
 
@@ -54,7 +54,7 @@ function inSystemPrompt(context: BlameContext, change: TextChange): BlamedPlace[
     literal !== undefined && !gaps.length && isData(literal);
   const matches = matchesFor(context);
   const data = matches.filter((match) => isDatum(match) && (!match.between || isSection));
-  const own = candidatesOfMatches(
+  const own = placesOfMatches(
     context,
     matches.filter((match) => !data.includes(match)),
   );
@@ -68,22 +68,17 @@ function inSystemPrompt(context: BlameContext, change: TextChange): BlamedPlace[
   const found = [...whole, ...own.filter((each) => !parts.includes(each)), ...shown.map(seen)];
   const isPlaced = found.some(({ site, tier }) => tier !== 'doubtful' && (site.hole ?? tier !== 'text-nearby'));
   const guesses = isSection && !isPlaced ? varyingHoles(context) : [];
-  return [
-    ...found,
-    ...inTier('text-nearby', parts),
-    ...guesses,
-    ...inTier('doubtful', candidatesOfMatches(context, data)),
-  ];
+  return [...found, ...inTier('text-nearby', parts), ...guesses, ...inTier('doubtful', placesOfMatches(context, data))];
 }
 
 function ofWholeSection(context: BlameContext, change: TextChange): BlamedPlace[] {
   const wider = { ...context, evidence: { ...context.evidence, change: wholeSection(change) } };
   const headed = matchesFor(wider).filter(({ left, right }) => left?.distance === 0 || right?.distance === 0);
-  return candidatesOfMatches(wider, headed).filter(({ site }) => site.hole);
+  return placesOfMatches(wider, headed).filter(({ site }) => site.hole);
 }
 
-function candidatesOfMatches(context: BlameContext, matches: Match[]): BlamedPlace[] {
-  return matches.flatMap((match) => candidatesFor(context, match).map(seen));
+function placesOfMatches(context: BlameContext, matches: Match[]): BlamedPlace[] {
+  return matches.flatMap((match) => placesOfMatch(context, match).map(seen));
 }
 
 /** Whether a site is in a template, or is seen to reach the prompt as its own wording. */
@@ -125,19 +120,19 @@ function isOtherWording({ passage, between, left }: Match, { openings }: Sender)
   return !openings.some(isSame) && openings.some(({ pieces }) => pieces.some(({ text }) => text.includes(shared)));
 }
 
-export function candidatesFor(context: BlameContext, match: Match): BlamedPlace[] {
+export function placesOfMatch(context: BlameContext, match: Match): BlamedPlace[] {
   const { between, text, tier, passage } = match;
   const atText = (message: string): BlamedPlace => ({ site: { ...text, message, related: [] }, tier });
   if (!between) {
     const own = atText('This text is in one request and not in the other.');
     const uses = (passage.literal ? usesOfConstant(passage.literal) : mentionsOfFile(match))
       .slice(0, MAX_USES)
-      .map((use) => candidateAt(use, tier, `${quote(use)} brings in the text that changed.`));
+      .map((use) => blameAt(use, tier, `${quote(use)} brings in the text that changed.`));
     // A file that changes is data, so the code that reads it comes first.
     return passage.literal ? [own, ...uses] : [...uses, own];
   }
   const slots = fittingSlots(match, context.evidence);
-  if (slots.length) return slots.flatMap((slot) => candidatesAt(context, slot, tier));
+  if (slots.length) return slots.flatMap((slot) => placesAtSlot(context, slot, tier));
   // A label is all there is to show when the code that adds its value is out of sight. A finished sentence is no label.
   const isLabel = match.left?.isBeside && !/[.!?]$/.test(passage.pieces[between.from]?.text ?? '');
   if (!isLabel || slotsOf(match).length) return [];
@@ -145,7 +140,7 @@ export function candidatesFor(context: BlameContext, match: Match): BlamedPlace[
 }
 
 /** Where the value is born, then the hole, what is passed for it, and what else bears on it. */
-function candidatesAt(context: BlameContext, slot: Slot, tier: Tier): BlamedPlace[] {
+function placesAtSlot(context: BlameContext, slot: Slot, tier: Tier): BlamedPlace[] {
   const { hole, value, isPlaceholder } = slot;
   if (!value) {
     return [{ site: { ...hole, hole, message: 'The text that changed fills this placeholder.', related: [] }, tier }];
@@ -165,7 +160,7 @@ function candidatesAt(context: BlameContext, slot: Slot, tier: Tier): BlamedPlac
   ];
   const entrance = { hole, ...(isPlaceholder && { filler: value.span }) };
   // A hole that can only hold one fixed text is an unlikely place for a change.
-  const ownTier = isConstant(flow) ? 'doubtful' : tier;
+  const ownTier = holdsOneFixedText(flow) ? 'doubtful' : tier;
   return sites.map((site) => ({ site: { ...site, ...entrance }, tier: ownTier }));
 }
 
@@ -188,7 +183,7 @@ function siteOfOrigin(
   return { ...site, related: [...site.related.slice(0, -1), { ...hole, message: 'It fills this placeholder.' }] };
 }
 
-function isConstant(flow: FlowStep[]): boolean {
+function holdsOneFixedText(flow: FlowStep[]): boolean {
   const counts = new Map<FlowStep | undefined, number>();
   for (const { next } of flow) counts.set(next, (counts.get(next) ?? 0) + 1);
   const isFixed = (step: FlowStep): boolean =>
@@ -208,14 +203,10 @@ function mentionsOfFile({ passage: { file } }: Match): Node[] {
 
 /** The calls that sign a link. They are found by name, since none of the link's text is in the program. */
 function signedLinks(workspace: Workspace): BlamedPlace[] {
-  const files = workspace
-    .files()
-    .filter((file) => file.grammar && !file.isTest && /signed_?url|presigned/i.test(file.text));
+  const files = workspace.codeMatching(/signed_?url|presigned/i);
   return files
     .flatMap((file) => file.root.all('call'))
     .flatMap((node) => callOf(node) ?? [])
     .filter(({ node, name }) => SIGNS_LINK.test(name) && !callsOwnCode(node))
-    .map(({ node, callee }) =>
-      candidateAt(node, 'text-on-both-sides', `${quote(callee)} signs the link anew each time.`),
-    );
+    .map(({ node, callee }) => blameAt(node, 'text-on-both-sides', `${quote(callee)} signs the link anew each time.`));
 }

@@ -12,8 +12,8 @@ import { entriesOf, entryOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
-import { candidateAt, fromLint, seen, type BlamedPlace, type BlameContext } from './candidate';
 import { toolDefinitionsOf } from './definitions';
+import { blameAt, fromLint, seen, type BlamedPlace, type BlameContext } from './place';
 import type { Tier } from './tiers';
 import { requestsFor } from './requests';
 import { blameText } from './text';
@@ -93,7 +93,7 @@ export function blameToolSet(context: BlameContext): BlamedPlace[] {
         .find((node) => names.includes(constantOf(node) ?? '')),
     )
     .filter((node) => node !== undefined)
-    .map((node) => candidateAt(node, 'pattern', 'The tool is singled out here.'));
+    .map((node) => blameAt(node, 'pattern', 'The tool is singled out here.'));
   const causes = [...linted, ...found, ...singled];
   if (!causes.length && flows.length) return [];
   return [...causes, ...atDefinitions(definitions, 'definition')];
@@ -110,7 +110,7 @@ function definitionsFor(context: BlameContext): Definition[] {
 
 function atDefinitions(definitions: Definition[], tier: Tier): BlamedPlace[] {
   return definitions.map(({ node, name }) =>
-    seen(candidateAt(node, tier, `The tool ${JSON.stringify(name)} is defined here.`)),
+    seen(blameAt(node, tier, `The tool ${JSON.stringify(name)} is defined here.`)),
   );
 }
 

@@ -1,6 +1,7 @@
 // What would keep a file from compiling. The parser alone accepts more than JavaScript does.
 import { extname } from 'node:path';
 import { parseAllDocuments } from 'yaml';
+import { isPython } from '../syntax/file';
 import type { Node, SourceFile } from '../syntax/tree';
 
 const TYPE_SYNTAX =
@@ -8,7 +9,7 @@ const TYPE_SYNTAX =
 
 /** A count, to compare a file before and after an edit. */
 export function errorsIn(file: SourceFile): number {
-  if (file.grammar === 'python') return file.tree.errors.length;
+  if (isPython(file)) return file.tree.errors.length;
   if (file.grammar) return file.tree.errors.length + redeclarationsIn(file);
   return /^\.ya?ml$/.test(extname(file.path)) ? parseAllDocuments(file.text).flatMap(({ errors }) => errors).length : 0;
 }

@@ -1,6 +1,7 @@
 // Adds a small function to the file that calls it.
 import { lookup } from '../semantic/scopes';
 import { insertion } from '../syntax/change';
+import { isPython } from '../syntax/file';
 import { writerOf } from '../syntax/languages';
 import { startWithComments } from '../syntax/layout';
 import type { Node, SourceFile } from '../syntax/tree';
@@ -18,17 +19,17 @@ export interface Helper {
   values?: Record<string, string>;
 }
 
-/** Puts the function above the top-level statement that holds `user`, once for each file, and returns its name there. */
-export function addHelper(plan: EditPlan, user: Node, helper: Helper): string {
-  const { file } = user;
+/** Puts the function above the top-level statement that holds `caller`, once for each file, and returns its name there. */
+export function addHelper(plan: EditPlan, caller: Node, helper: Helper): string {
+  const { file } = caller;
   const writer = writerOf(file);
   const name = writer.name(helper.name);
   let code = codeFor(file, helper);
   for (const [key, value] of Object.entries(helper.values ?? {})) code = code.replace(key, () => value);
   if (plan.adds(file, code)) return name;
-  if (lookup(name, user)) refuse(`${file.relativePath} has a \`${name}\` already.`);
+  if (lookup(name, caller)) refuse(`${file.relativePath} has a \`${name}\` already.`);
 
-  const statement = file.root.children.find((child) => child.contains(user)) ?? user;
+  const statement = file.root.children.find((child) => child.contains(caller)) ?? caller;
   const start = startWithComments(statement);
   const lineBreaks = /\s*$/.exec(file.text.slice(0, start))?.[0].replace(/[^\n]/g, '') ?? '';
   const gapAbove = start === 0 ? '' : writer.gap.slice(lineBreaks.length);
@@ -38,10 +39,11 @@ export function addHelper(plan: EditPlan, user: Node, helper: Helper): string {
 
 function codeFor(file: SourceFile, helper: Helper): string {
   const writer = writerOf(file);
-  const isPython = writer.language === 'python';
-  const template = isPython ? file.other('helper.py', helper.python ?? '') : file.other('helper.ts', helper.typescript);
+  const template = isPython(file)
+    ? file.other('helper.py', helper.python ?? '')
+    : file.other('helper.ts', helper.typescript);
   const code = writer.port(template.root.children[0] ?? template.root, false);
-  if (!isPython) return code;
+  if (!isPython(file)) return code;
   const quoted = code.replace(/(?<!")"([\w ]+)"(?!")/g, (_, text: string) => writer.string(text));
   const hasAnnotations = /\) -> /.test(file.text);
   return hasAnnotations ? quoted : quoted.replace(/^def .*/m, (line) => line.replace(/(:| ->) \w+/g, ''));

@@ -1,9 +1,10 @@
 // Imports a name in the way that the file's other imports are written.
 import { basename } from 'node:path';
-import { resolveModule } from '../semantic/imports';
+import { resolveModule, submoduleName } from '../semantic/imports';
 import { definitionsIn, lookup, type Definition } from '../semantic/scopes';
 import { workspaceOf } from '../semantic/workspace';
 import { insertion } from '../syntax/change';
+import { isPython } from '../syntax/file';
 import { writerOf } from '../syntax/languages';
 import type { LocalImport } from '../syntax/languages/writer';
 import { endOfLine, indentOf, startsLine, startWithComments } from '../syntax/layout';
@@ -46,7 +47,7 @@ export function addImport(plan: EditPlan, file: SourceFile, names: string[], mod
   if (next && next !== first) return plan.add(insertion(file, startWithComments(next), `${line}\n`));
   if (!last) return plan.add(insertion(file, first ? startWithComments(first) : 0, `${line}\n\n`));
   // Python's import sorters put a blank line between the sections.
-  const startsSection = !isImport(last) || (file.language.hasPackages && sectionOf(file, moduleOf(last)) !== section);
+  const startsSection = !isImport(last) || (isPython(file) && sectionOf(file, moduleOf(last)) !== section);
   plan.add(insertion(file, endOfLine(last) ?? last.end, `${startsSection ? '\n\n' : '\n'}${line}`));
 }
 
@@ -101,14 +102,16 @@ export function importsOf(file: SourceFile): Definition[] {
 }
 
 function localImportsOf(from: SourceFile): LocalImport[] {
-  return importsOf(from).flatMap(({ import: source }) => {
-    const modules = source ? [source.module, `${source.module.replace(/\.$/, '')}.${source.name}`] : [];
-    const found = modules.slice(0, from.language.hasPackages ? 2 : 1).flatMap((module) => {
-      const to = resolveModule(from, module);
-      return to ? [{ from, module, to }] : [];
-    });
-    return found.slice(0, 1);
-  });
+  const imports: LocalImport[] = [];
+  for (const { import: source } of importsOf(from)) {
+    if (!source) continue;
+    const modules = [source.module];
+    if (from.language.hasPackages) modules.push(submoduleName(source.module, source.name));
+    const module = modules.find((name) => resolveModule(from, name));
+    const to = module && resolveModule(from, module);
+    if (module && to) imports.push({ from, module, to });
+  }
+  return imports;
 }
 
 /** The list of names that an import is part of, if one more can join it. */

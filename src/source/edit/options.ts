@@ -3,6 +3,7 @@ import { isNothing, sourcesOf } from '../flow/values';
 import type { ModelRequest } from '../frameworks/framework';
 import { optionOf, optionsOfCall } from '../frameworks/options';
 import { insertion, parenthesesFor, replacement, wrapping } from '../syntax/change';
+import { isPython } from '../syntax/file';
 import { writerOf } from '../syntax/languages';
 import { indentOf, startsLine } from '../syntax/layout';
 import { callOf, entryOf, unwrap, valueAt } from '../syntax/shapes';
@@ -40,7 +41,7 @@ function holderOf({ options, node }: Configured): Node | undefined {
     optionOf({ options, hasUnseenOptions: false }, 'messages', 'input', 'model') ?? [...options.values()][0];
   const entry = sibling && entryOf(sibling.parent?.kind === 'pair' ? sibling.parent : sibling);
   if (entry && entry.value === sibling) return entry.node.parent;
-  if (node?.file.language.hasPackages) return node.child('arguments');
+  if (node && isPython(node.file)) return node.child('arguments');
   return callOf(node)?.args.find(({ kind }) => kind === 'object');
 }
 

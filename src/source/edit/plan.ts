@@ -13,6 +13,7 @@ import {
 import type { Node, SourceFile } from '../syntax/tree';
 import { errorsIn, hasStrayTypes } from './compile-errors';
 import { attempt, Refusal, refuse } from './refusal';
+import { hasRoomBefore } from './statements';
 
 /** The edits of one fix. */
 export class EditPlan {
@@ -55,8 +56,7 @@ export class EditPlan {
   /** Adds lines above the statement that holds a node. They are indented like it. */
   addBefore(node: Node, code: string, { isAfterComments = false } = {}): void {
     const statement = statementOf(node);
-    const isInShortArrow = (node.closest('function')?.start ?? -1) >= statement.start;
-    if (!startsLine(statement) || isInShortArrow) refuse('The code here has no room for another statement.');
+    if (!hasRoomBefore(node)) refuse('The code here has no room for another statement.');
     const at = isAfterComments ? lineStart(node.file, statement.start) : startWithComments(statement);
     this.add(insertion(node.file, at, `${code.replace(/^(?=.)/gm, indentOf(statement))}\n`));
   }

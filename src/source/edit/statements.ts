@@ -83,6 +83,10 @@ export function codeOf(node: Node, changes: CodeChange[], indent = indentOf(node
   );
 }
 
+export function reindented(node: Node, indent: string): string {
+  return codeOf(node, [], indent);
+}
+
 /** A statement's lines at another indentation, with its comments. */
 export function linesFor(statement: Node, changes: CodeChange[], indent: string): string {
   const { file } = statement;
@@ -91,6 +95,7 @@ export function linesFor(statement: Node, changes: CodeChange[], indent: string)
   return above + codeOf(statement, changes, indent) + after;
 }
 
+/** There is none in the body of a short arrow function or a lambda, nor behind other code on the same line. */
 export function hasRoomBefore(node: Node): boolean {
   const statement = statementOf(node);
   const isInShortArrow = (node.closest('function')?.start ?? -1) >= statement.start;

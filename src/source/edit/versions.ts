@@ -1,6 +1,7 @@
 // Which version of a dependency the code has to work with.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isPython } from '../syntax/file';
 import type { SourceFile } from '../syntax/tree';
 
 /** A file, and the pattern that finds a package's version in it. */
@@ -17,7 +18,7 @@ export function mayBeOlderThan(file: SourceFile, name: string, version: string):
 /** The locked version, or else the installed one, or else the lowest that the project declares. */
 function oldestVersion(file: SourceFile, name: string): string | undefined {
   const folders = foldersAbove(file.path);
-  for (const [listing, pattern] of file.language.hasPackages ? pythonListings(name) : nodeListings(name)) {
+  for (const [listing, pattern] of isPython(file) ? pythonListings(name) : nodeListings(name)) {
     for (const path of folders.map((folder) => join(folder, listing)).filter((each) => existsSync(each))) {
       const version = new RegExp(pattern, 'im').exec(readFileSync(path, 'utf8'))?.[1];
       if (version) return version;

@@ -8,15 +8,17 @@ import { addImport, moduleName } from '../edit/imports';
 import { addOption } from '../edit/options';
 import { EditPlan } from '../edit/plan';
 import { attempt, Refusal, refuse } from '../edit/refusal';
+import { reindented } from '../edit/statements';
 import { sourcesOf } from '../flow/values';
 import type { ModelRequest } from '../frameworks/framework';
 import { endpointOf } from '../prompt/endpoint';
 import { bindingOf, lookup } from '../semantic/scopes';
 import type { Fix, Remedies } from '../site';
 import { applied, replacement, type CodeRange } from '../syntax/change';
+import { isPython } from '../syntax/file';
 import { writerOf } from '../syntax/languages';
 import type { Writer } from '../syntax/languages/writer';
-import { reindented, statementOf } from '../syntax/layout';
+import { statementOf } from '../syntax/layout';
 import { callOf, isSelf, ternaryOf, unwrap, valueAt } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
@@ -167,7 +169,7 @@ function makeVisible(plan: EditPlan, name: Node, code: Node, at: Node): void {
   const isExported =
     definition &&
     binding.scope === name.file.root &&
-    (name.file.language.hasPackages || /^export\s+(?!default)/.test(statementOf(definition.node).text));
+    (isPython(name.file) || /^export\s+(?!default)/.test(statementOf(definition.node).text));
   const module = isExported && name.file !== at.file ? moduleName(at.file, name.file.path) : undefined;
   if (!module) refuse(`${binding.name} is not available where the request is made.`);
   addImport(plan, at.file, [binding.name], module);

@@ -15,7 +15,9 @@ import { bindingOf } from '../semantic/scopes';
 import { workspaceOf } from '../semantic/workspace';
 import type { Remedies } from '../site';
 import { keyOfShorthand, replacement, wrapping } from '../syntax/change';
+import { isPython } from '../syntax/file';
 import { writerOf } from '../syntax/languages';
+import { dialectOf, type Text } from '../syntax/languages/dialect';
 import { bodyAround, callAround, isSelf, nameOf, parametersOf, targetOf, wrapped } from '../syntax/shapes';
 import { constantOf, decode, HOLE, wholeString } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
@@ -25,9 +27,10 @@ import { sendersOf } from './senders';
 import { removeUnused } from './unused';
 
 const NAMES_CONVERSATION = /^((conversation|conv|session|thread|chat)( (id|key))?|(user|customer|account) id)$/;
+const ID_OF_CONVERSATION = /^(\w+\.)*(session|conversation|thread|chat|user)\.id$/;
 const NAMES_CHANGE = /\b(request|req|trace|turn|step|time|timestamp|now|nonce|count|len|length|message id)\b/;
 const LONGEST_KEY = 64;
-const SEPARATORS = /^[-_:/.|# ]+|[-_:/.|# ]+$/g;
+const SEPARATORS_AT_END = /[-_:/.|# ]+$/;
 
 export function stableKey(blamed: Node, evidence: Evidence | undefined): Remedies {
   const keys = changingKeys(blamed, evidence);
@@ -83,37 +86,41 @@ function changingKeys(blamed: Node, evidence: Evidence | undefined): Node[] {
 }
 
 function dropChangingParts(plan: EditPlan, keys: Node[]): void {
-  const strings = new Set(keys.flatMap((key) => stringBehind(key) ?? []));
+  const strings = new Set(keys.map(stringBehind).filter((string) => string !== undefined));
   if (!strings.size) refuse('The key is not made of parts.');
   const dropped: Node[] = [];
   for (const string of strings) {
-    const { text, holes } = decode(string);
-    const values = holes.map(({ value }) => value);
+    const values = decode(string).holes.map(({ value }) => value);
+    // Where no name or clock tells which part changes, the last is the likeliest.
     const changing = values.some(isChanging) ? values.filter(isChanging) : values.slice(-1);
     if (changing.length === values.length) refuse('Nothing in the key tells the conversation.');
-    const [first = '', ...rest] = text.split(HOLE);
-    const parts = [first];
-    for (const [index, value] of values.entries()) {
-      const after = rest[index] ?? '';
-      if (changing.includes(value)) parts.push(`${parts.pop()}${after.replace(/^\W/, '')}`);
-      else parts.push(value.text, after);
-    }
-    plan.add(replacement(string, codeFor(parts, values)));
+    plan.add(replacement(string, codeWithout(string, changing)));
     dropped.push(...changing);
   }
   removeUnused(plan, dropped);
 }
 
-/** `parts` are text and code by turns. */
-function codeFor(parts: string[], values: Node[]): string {
-  const [first = '', code, ...rest] = parts;
-  const value = values.find(({ text }) => text === code);
-  if (!value) refuse('Nothing is left of the key.');
-  const last = (rest.pop() ?? '').replace(SEPARATORS, (match, at: number, all: string) =>
-    at + match.length === all.length ? '' : match,
-  );
-  if (!first && !last && !rest.length) return asText(value);
-  return writerOf(value.file).template([first, value.text, ...rest, last]) ?? refuse('The key cannot be written anew.');
+/** The code of a string without some of its values, and without the separator after each. */
+function codeWithout(string: Node, dropped: Node[]): string {
+  const { text, holes } = decode(string);
+  const [start = '', ...textsAfter] = text.split(HOLE);
+  const parts: Text = [];
+  const kept: Node[] = [];
+  let fixed = start;
+  for (const [index, { value }] of holes.entries()) {
+    const after = textsAfter[index] ?? '';
+    if (dropped.includes(value)) {
+      fixed += after.replace(/^\W/, '');
+      continue;
+    }
+    parts.push(fixed, { code: value.text });
+    kept.push(value);
+    fixed = after;
+  }
+  parts.push(fixed.replace(SEPARATORS_AT_END, ''));
+  const [only] = kept;
+  const isOneValue = parts.filter((part) => part !== '').length === 1;
+  return only && isOneValue ? asText(only) : dialectOf(string.file).text(parts);
 }
 
 /** The nearest string with values in it that only the key is made from. */
@@ -135,16 +142,9 @@ function hasChangingPart(key: Node): boolean {
 
 function isChanging(value: Node): boolean {
   // A conversation's id is often random too, but it is made once.
-  if (
-    NAMES_CONVERSATION.test(wordsOf(value)) ||
-    /^(\w+\.)*(session|conversation|thread|chat|user)\.id$/.test(value.text)
-  )
-    return false;
-  return (
-    NAMES_CHANGE.test(wordsOf(value)) ||
-    /^(request|req)\.id$/.test(value.text) ||
-    volatilesIn(trace(value, STEPS.oneValue)).length > 0
-  );
+  if (NAMES_CONVERSATION.test(wordsOf(value)) || ID_OF_CONVERSATION.test(value.text)) return false;
+  if (NAMES_CHANGE.test(wordsOf(value)) || /^(request|req)\.id$/.test(value.text)) return true;
+  return volatilesIn(trace(value, STEPS.oneValue)).length > 0;
 }
 
 function hashOnlyStart(plan: EditPlan, keys: Node[], count: number): void {
@@ -157,8 +157,7 @@ function hashOnlyStart(plan: EditPlan, keys: Node[], count: number): void {
     (key) => ingredientsOf(key).find(isHashed) ?? refuse('The key is not made from the history.'),
   );
   for (const history of new Set(histories)) {
-    const isPython = writerOf(history.file).language === 'python';
-    plan.add(...wrapping(history, '', isPython ? `[:${count}]` : `.slice(0, ${count})`));
+    plan.add(...wrapping(history, '', isPython(history.file) ? `[:${count}]` : `.slice(0, ${count})`));
   }
 }
 
@@ -209,5 +208,5 @@ function replaceKey(plan: EditPlan, key: Node, code: string): void {
 /** The API takes only a string. */
 function asText(value: Node): string {
   if (isText(value)) return value.text;
-  return `${writerOf(value.file).language === 'python' ? 'str' : 'String'}(${value.text})`;
+  return `${isPython(value.file) ? 'str' : 'String'}(${value.text})`;
 }

@@ -10,6 +10,7 @@ import {
   classOf,
   decoratorsOf,
   isConstructor,
+  isFallbackOperator,
   isSelf,
   nameOf,
   parametersOf,
@@ -158,7 +159,7 @@ function outlivesFunction(target: Node, write: Node): boolean {
 /** `x = x ?? …`, `x = x or …`, `x ??= …` or `x ||= …`. */
 function keepsOldValue(assignment: Node, target: Node): boolean {
   const value = assignment.children.at(-1);
-  const fallsBack = value?.children[0]?.text === target.text && ['??', '||', 'or'].includes(value.operator ?? '');
+  const fallsBack = value?.children[0]?.text === target.text && isFallbackOperator(value);
   return fallsBack || ['??=', '||='].includes(assignment.operator ?? '');
 }
 

@@ -49,6 +49,14 @@ export function isTextOrNothing(node: Node): boolean {
   return holdsDeclaredText(node) || sourcesOf(node).every((source) => makesText(source) || isNothing(source));
 }
 
+/** Whether a variable or a field is declared as `name?:`, or with a type that allows nothing. */
+export function isDeclaredOptional(node: Node): boolean {
+  return definitionsOf(node).some(
+    ({ node: declaration, type }) =>
+      /^[\w ]+\?/.test(declaration.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''),
+  );
+}
+
 export function isNothing({ text }: Node): boolean {
   return /^(None|null|undefined|false|False|''|""|``)$/.test(text);
 }

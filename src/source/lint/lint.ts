@@ -10,7 +10,7 @@ import { sinksIn, type Sink } from '../prompt/sinks';
 import { canMatter } from '../prompt/starts';
 import { sinksInFlow, sinksOfTemplate } from '../prompt/templates';
 import { workspaceOf, type Workspace } from '../semantic/workspace';
-import type { Site, Span } from '../site';
+import { SEVERITIES, type Site, type Span } from '../site';
 import { isTagged } from '../syntax/tags';
 import type { Node, SourceFile } from '../syntax/tree';
 import { cacheKeyChanged } from './rules/cache-key-changed';
@@ -45,7 +45,6 @@ const LAYERS: Partial<Record<Sink['kind'], Site['layer']>> = {
   description: 'tools',
 };
 const REQUEST_RULES: Rule<ModelRequest>[] = [...HISTORY_RULES, unsafeFork, noBreakpoint];
-const SEVERITIES: Site['severity'][] = ['warning', 'info', 'hint'];
 
 /**
  * What would break the cache, from the source alone. Gravest first. After an edit, only what it touches is redone.

@@ -7,7 +7,8 @@ import type { Site, Span } from '../site';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 
-export type LintMessage = Pick<Site, 'cause' | 'severity' | 'message'>;
+/** What a rule says, before it is tied to a place. */
+export type Report = Pick<Site, 'cause' | 'severity' | 'message'>;
 
 export const PLACES: Record<Sink['kind'], string> = {
   system: 'the system prompt',
@@ -22,18 +23,18 @@ export const PLACES: Record<Sink['kind'], string> = {
 
 const MAX_STEPS = 6;
 
-/** The verdict as a hint, where the code leaves open whether it costs anything. */
-export function unproven(verdict: LintMessage): LintMessage {
-  if (verdict.severity === 'hint') return verdict;
+/** The report as a hint, where the code leaves open whether it costs anything. */
+export function unproven(report: Report): Report {
+  if (report.severity === 'hint') return report;
   return {
-    ...verdict,
+    ...report,
     severity: 'hint',
-    message: `${verdict.message} Only a capture can tell whether this costs anything here.`,
+    message: `${report.message} Only a capture can tell whether this costs anything here.`,
   };
 }
 
 /** `place` names what the start of the trace is, such as "the system prompt". */
-export function siteOnFlow(node: Node, step: FlowStep, place: string, verdict: LintMessage, hole?: Span): Site {
+export function siteOnFlow(node: Node, step: FlowStep, place: string, report: Report, hole?: Span): Site {
   const chain = chainOf(step);
   const steps: Site['related'] = [];
   for (const { node: value, write } of chain) {
@@ -54,5 +55,5 @@ export function siteOnFlow(node: Node, step: FlowStep, place: string, verdict: L
   const isElsewhere = (span: Span): boolean => span.file !== node.file.path || span.line !== node.span.line;
   const related = steps.filter((span, index) => isHole(span) || (index < MAX_STEPS && isElsewhere(span)));
   related.push({ ...startOf(step).node.span, message: `This is ${place}.` });
-  return { ...node.span, ...verdict, related };
+  return { ...node.span, ...report, related };
 }

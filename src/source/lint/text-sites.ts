@@ -4,7 +4,7 @@ import { entranceOf } from '../prompt/holes';
 import type { Sink } from '../prompt/sinks';
 import type { Site } from '../site';
 import type { Node } from '../syntax/tree';
-import { PLACES, siteOnFlow, unproven, type LintMessage } from './report';
+import { PLACES, siteOnFlow, unproven, type Report } from './report';
 import { isSurelyPrompt, isTooShortToCache } from './stakes';
 import { fillsAnyPlaceholder, isDoubtful } from './trail';
 
@@ -12,19 +12,19 @@ import { fillsAnyPlaceholder, isDoubtful } from './trail';
 export interface ChangingText {
   node: Node;
   step: FlowStep;
-  verdict: LintMessage;
+  report: Report;
   /** It is believed only where it is seen to stand in the prompt's text. */
   needsHole?: boolean;
 }
 
 /** No site if the value is handed to a template that does not show it. */
 export function sitesInText(sink: Sink, flow: FlowStep[], changes: ChangingText[]): Site[] {
-  return changes.flatMap(({ node, step, verdict, needsHole }) => {
+  return changes.flatMap(({ node, step, report, needsHole }) => {
     const entrance = sink.placeholder ? { hole: sink.placeholder, filler: sink.node.span } : entranceOf(step);
     if (!entrance) return [];
     const isShown = entrance.filler !== undefined || !fillsAnyPlaceholder(step);
     const isProven = isShown && isSurelyPrompt(sink) && !isTooShortToCache(sink, flow);
-    const site = siteOnFlow(node, step, PLACES[sink.kind], isProven ? verdict : unproven(verdict), entrance.hole);
+    const site = siteOnFlow(node, step, PLACES[sink.kind], isProven ? report : unproven(report), entrance.hole);
     const isGuess = (needsHole === true && !entrance.hole) || isDoubtful(step);
     return [{ ...site, ...entrance, ...(isGuess && { severity: 'hint', isGuess }) }];
   });

@@ -9,7 +9,7 @@ import { requestNodesIn, requestOf } from '../prompt/requests';
 import { literalOf } from '../semantic/constants';
 import { bindingOf } from '../semantic/scopes';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
-import { callAround, callOf, returnsOf, unwrap } from '../syntax/shapes';
+import { callAround, callOf, isSlice, returnsOf, unwrap } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 
 const CUTS_TEXT = /^(slice|substring|substr|r?split|splitlines|partition|match|exec|parse|loads|safe_load)$/;
@@ -94,10 +94,6 @@ function isBuiltHere(argument: Node): boolean {
 function isCutAgain(chain: FlowStep[]): boolean {
   const text = chain.findIndex(({ node }) => node.kind === 'string');
   return text >= 0 && chain.slice(text).some(({ node }) => CUTS_TEXT.test(callOf(node)?.name ?? '') || isSlice(node));
-}
-
-function isSlice(node: Node): boolean {
-  return node.kind === 'index' && node.child('subscript')?.type === 'slice';
 }
 
 /** Whether the value has to pass a test for the system role, and nothing gives it that role. */

@@ -5,7 +5,7 @@ import { outlivesCall, usesOf, writesTo, type VariableWrite } from '../flow/writ
 import { memo } from '../memo';
 import { bindingOf } from '../semantic/scopes';
 import { conditionsAround, guardsBefore, loopsAround } from '../syntax/control';
-import { callAround, callOf, callOn, nameOf, targetOf, unwrap } from '../syntax/shapes';
+import { callAround, callOf, callOn, isSlice, nameOf, targetOf, unwrap } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { isHistory, itemsOf, listAround } from './messages';
@@ -81,8 +81,7 @@ function sourceOf(wrapped: Node): Node {
   let inner: Node | undefined;
   if (call && COPIES.test(call.name))
     inner = (COPIES_ARGUMENT.test(call.name) && call.args[0]) || (call.receiver ?? call.args[0]);
-  if (node.kind === 'spread' || (node.kind === 'index' && node.child('subscript')?.type === 'slice'))
-    inner = node.children[0];
+  if (node.kind === 'spread' || isSlice(node)) inner = node.children[0];
   if (node.kind === 'comprehension') inner = node.children[1]?.child('right');
   return inner ? sourceOf(inner) : node;
 }

@@ -10,6 +10,7 @@ import { callAround, callOf, entryOf, wrapped } from '../syntax/shapes';
 import { constantOf, decode, isSubstitution, wholeString } from '../syntax/strings';
 import { isTagged } from '../syntax/tags';
 import type { CallNode, Node } from '../syntax/tree';
+import { hasWord } from '../syntax/words';
 import { placeholdersIn, templatesFrom, templatesOf, type PromptTemplate } from './placeholders';
 
 /** Where a value enters the text, and for a placeholder the expression that is passed for it. */
@@ -38,7 +39,7 @@ export function entranceOf(step: FlowStep): Entrance | undefined {
     if (placeholder) labelled ??= { hole: placeholder, filler: node.span };
     const words = wordsBeside(node);
     if (words === undefined) continue;
-    if (/\p{L}{3}/u.test(words)) labelled ??= { hole: node.span };
+    if (hasWord(words)) labelled ??= { hole: node.span };
     else bare ??= { hole: node.span };
   }
   return labelled ?? bare ?? {};
@@ -116,7 +117,7 @@ function placeholderFor(step: FlowStep): Span | 'unused' | undefined {
 function namedIn(call: CallNode, name: string): Span | 'unused' | undefined {
   const templates = templatesOf(call);
   const spans = spansIn(templates).filter((each) => each.name === name);
-  const shown = (spans.find(({ isLifted: isInTags }) => !isInTags) ?? spans[0])?.span;
+  const shown = (spans.find(({ isInTags }) => !isInTags) ?? spans[0])?.span;
   const isLibrary = /^(format|render|(safe_)?substitute)$/.test(call.name) && !callsOwnCode(call.node);
   if (shown || !templates.length || !isLibrary) return shown;
   // The name may stand inside an expression of the template, or in another template that it brings in.
@@ -130,13 +131,13 @@ function unnamedIn(templates: PromptTemplate[]): Span[] {
     .map(({ span }) => span);
 }
 
-function spansIn(templates: PromptTemplate[]): { name: string | undefined; span: Span; isLifted: boolean }[] {
+function spansIn(templates: PromptTemplate[]): { name: string | undefined; span: Span; isInTags: boolean }[] {
   return templates.flatMap(({ file, literal }) => {
     const offset = literal?.start ?? 0;
     return placeholdersIn((literal ?? file).text).map(({ names, start, end }) => ({
       name: names[0],
       span: file.span(offset + start, offset + end),
-      isLifted: isTagged({ file, start: offset + start, end: offset + end }),
+      isInTags: isTagged({ file, start: offset + start, end: offset + end }),
     }));
   });
 }

@@ -54,7 +54,8 @@ export function isHistory(node: Node): boolean {
   return isHistoryName(node) || ((node.kind === 'name' || node.kind === 'member') && takesTurns(node));
 }
 
-const takesTurns = memo(
+/** Whether a message of the user is seen to be added to a list. */
+export const takesTurns = memo(
   (list: Node): boolean =>
     writesTo(list).some(({ kind, value }) => kind === 'insert' && messageOf(value)?.role === 'user'),
   false,

@@ -6,7 +6,18 @@ import { mentionsOf } from '../semantic/call-graph';
 import { definitionsOf } from '../semantic/symbols';
 import { workspaceOf } from '../semantic/workspace';
 import type { CodeRange } from '../syntax/change';
-import { callAround, callOf, callOn, entryOf, nameOf, targetOf, unwrap, valueOf, wrapped } from '../syntax/shapes';
+import {
+  callAround,
+  callOf,
+  callOn,
+  entryOf,
+  isInImport,
+  nameOf,
+  targetOf,
+  unwrap,
+  valueOf,
+  wrapped,
+} from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { CallNode, Node, SourceFile } from '../syntax/tree';
 import { words } from '../syntax/words';
@@ -128,12 +139,9 @@ export function usesOfConstant(literal: Node): Node[] {
   const assignment = literal.closest(({ kind }) => kind === 'assignment' || kind === 'function' || kind === 'object');
   const target = assignment?.kind === 'assignment' ? targetOf(assignment) : undefined;
   if (!target) return [];
-  return mentionsOf(target)
-    .slice(0, MAX_CANDIDATES)
-    .filter((use) => {
-      const isImport = use.closest(({ type }) => /^(import_|export_clause)/.test(type));
-      return use !== target && !isImport && definitionsOf(use).some(({ node }) => node === assignment);
-    });
+  const mentions = mentionsOf(target).slice(0, MAX_CANDIDATES);
+  const readsConstant = (use: Node): boolean => definitionsOf(use).some(({ node }) => node === assignment);
+  return mentions.filter((use) => use !== target && !isInImport(use) && readsConstant(use));
 }
 
 /** The literals with placeholders, and the template files, that a call renders. */

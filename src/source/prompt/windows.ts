@@ -34,7 +34,7 @@ export function trimsIn(flow: FlowStep[]): { window: Window; step: FlowStep }[] 
     // The tail of one message's text is not a window over messages.
     if (rendered || path.length || keysAround(step).length) return [];
     const uses = node.kind === 'name' || node.kind === 'member' ? usesOf(node) : [];
-    return [windowAt(node), budgetAt(step), ...uses.map(removalAt)]
+    return [windowAt(node), budgetAt(step), ...uses.map(inPlaceWindowAt)]
       .filter((window) => window !== undefined)
       .map((window) => ({ window, step }));
   });
@@ -86,7 +86,7 @@ function budgetAt({ write }: FlowStep): Window | undefined {
 }
 
 /** A removal from the front of a list that is limited in length. */
-function removalAt(use: Node): Window | undefined {
+function inPlaceWindowAt(use: Node): Window | undefined {
   const call = callOn(use);
   const first = call?.args[0]?.text ?? '';
   const deletion = use.parent?.parent?.type === 'delete_statement' ? use.parent.parent : undefined;

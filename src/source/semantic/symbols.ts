@@ -1,6 +1,8 @@
 // What a name or a member stands for, across files. An empty answer means "not known".
 import { memo } from '../memo';
+import { isPython } from '../syntax/file';
 import {
+  decoratorsOf,
   entriesOf,
   isFallbackOperator,
   isSelf,
@@ -46,7 +48,7 @@ export const definitionsOf = memo((expression: Node): Definition[] => {
   if (node.kind !== 'name') return [];
   const local = bindingOf(node)?.definitions;
   // In Python, `from module import *` may have brought the name in.
-  if (!local) return node.file.language.hasPackages ? exported(node.file, node.text) : [];
+  if (!local) return isPython(node.file) ? exported(node.file, node.text) : [];
   const isImported = local.some(({ kind }) => kind === 'import');
   return isImported ? local.flatMap((definition) => followImport(definition)) : local;
 }, []);

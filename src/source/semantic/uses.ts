@@ -1,7 +1,8 @@
 // Every place that reads a variable or a field. No bound narrows this search, since edits rest on it.
 import { memo } from '../memo';
+import { isPython } from '../syntax/file';
 import { statementOf } from '../syntax/layout';
-import { callOn, memberOf, nameOf, targetOf, wrapped } from '../syntax/shapes';
+import { callOn, isInImport, memberOf, nameOf, targetOf, wrapped } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { expressionsAt } from './call-graph';
 import { bindingOf, type Binding } from './scopes';
@@ -23,7 +24,7 @@ export const readsOf = memo((node: Node): Node[] => {
     if (use.field === 'name' && use.parent?.kind === 'pair') return false;
     const definitions = definitionsOf(use);
     if (definitions.length) return definitions.some(({ target }) => targets.includes(target));
-    // With no type to go by, a member of the same name may be the same, unless it is a client's.
+    // With no type to go by, a member of the same name may be the same. The `messages` of `client.messages.create` is not.
     const object = memberOf(use)?.object;
     return isField && object !== undefined && !/^(create|stream|parse|count_?[tT]okens)$/.test(callOn(use)?.name ?? '');
   };
@@ -34,19 +35,15 @@ export const readsOf = memo((node: Node): Node[] => {
   return [...reads].filter((use) => !isWritten(use) && !targets.includes(use) && !isInImport(use));
 }, []);
 
-/** A script's top-level name that is neither imported nor exported. */
+/** A top-level name that is neither imported nor exported. In Python, any other file may import any. */
 function isPrivate({ scope, definitions, references }: Binding): boolean {
   const isShared = ({ text }: Node): boolean => /^(export\b|(module\.)?exports\b)/.test(text);
   const places = [...definitions.map(({ target }) => target), ...references];
-  const isOwn = !scope.file.language.hasPackages && definitions.every(({ kind }) => kind !== 'import');
+  const isOwn = !isPython(scope.file) && definitions.every(({ kind }) => kind !== 'import');
   return isOwn && !places.map(statementOf).some(isShared);
 }
 
 function isWritten(node: Node): boolean {
   const { parent } = wrapped(node);
   return parent?.kind === 'assignment' && targetOf(parent) === node;
-}
-
-function isInImport(node: Node): boolean {
-  return node.closest(({ type }) => /^(import_|export_clause)/.test(type)) !== undefined;
 }

@@ -115,6 +115,11 @@ export class Workspace {
     return [...this.byPath.values()];
   }
 
+  /** The code files, but for tests, whose text passes a quick test. It spares the others from being parsed. */
+  codeMatching(pattern: RegExp): SourceFile[] {
+    return this.files().filter((file) => file.grammar && !file.isTest && pattern.test(file.text));
+  }
+
   /** The files that a fix has added to move tagged text. They are no part of `files`, and count as a dependency. */
   helperFiles(): SourceFile[] {
     this.inputs.lists.read('helpers');

@@ -28,3 +28,7 @@ export function grammarOf(path: string): Grammar | undefined {
 export function isSameFile({ path, relativePath }: { path: string; relativePath: string }, recorded: string): boolean {
   return recorded === path || recorded.replaceAll('\\', '/').toLowerCase().endsWith(`/${relativePath.toLowerCase()}`);
 }
+
+export function isPython({ grammar }: { grammar: Grammar | undefined }): boolean {
+  return grammar === 'python';
+}

@@ -75,16 +75,6 @@ export function startWithComments(statement: Node): number {
   return start;
 }
 
-/** A node's code for another indentation. Lines inside its strings stay as they are. */
-export function reindented(node: Node, indent: string): string {
-  const old = indentOf(node);
-  return node.text.replace(/\n([ \t]*)(?=\S)/g, (match: string, space: string, at: number) => {
-    const inside = node.at(node.start + at);
-    const isText = /^(string|template_string|string_content|string_fragment|escape_sequence)$/.test(inside.type);
-    return isText || !space.startsWith(old) ? match : `\n${indent}${space.slice(old.length)}`;
-  });
-}
-
 /** Text for the inside of a string literal, with nothing in it that could end the literal or hide code. */
 export function escaped(text: string, quote: string): string {
   const named: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\r': '\\r', '\\': '\\\\' };

@@ -200,7 +200,7 @@ export interface ObjectEntry {
   value: Node;
 }
 
-/** All that differs between the languages, for reading. Code outside `languages` asks one, and never which one it is. */
+/** What differs between the languages, for reading. */
 export interface Language {
   /** The extensions that a module name leaves out, with those of a folder's own module. */
   moduleEndings: string[];

@@ -5,6 +5,7 @@
 import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { insertion, replacement, wrapping } from '../../syntax/change';
+import { isPython } from '../../syntax/file';
 import { writerOf } from '../../syntax/languages';
 import { callOf, entriesOf, nameOf } from '../../syntax/shapes';
 import { constantOf, isSubstitution } from '../../syntax/strings';
@@ -48,13 +49,12 @@ function formatterOf({ way }: Clock): Node {
 
 function cutTime(plan: EditPlan, node: Node): void {
   const call = callOf(node);
-  const isPython = writerOf(node.file).language === 'python';
   const specifier = node.parent?.child('format_specifier');
   if (specifier)
     return plan.add(replacement(specifier, withoutTime(specifier.text.replace(/^:/, '')).replace(/^/, ':')));
   if (call && GIVES_TEXT.test(call.name)) return cutTimeOfCall(plan, call);
   if (/\b(Date\.now|time\.time)\(/.test(node.text)) refuse('The time is a number.');
-  plan.add(...wrapping(node, '', isPython ? '.date()' : '.toDateString()'));
+  plan.add(...wrapping(node, '', isPython(node.file) ? '.date()' : '.toDateString()'));
 }
 
 function cutTimeOfCall(plan: EditPlan, call: CallNode): void {

@@ -9,6 +9,7 @@ import { STEPS, traceOutline } from '../../flow/trace';
 import { isHistory } from '../../prompt/messages';
 import { bindingOf, lookup } from '../../semantic/scopes';
 import { insertion, replacement } from '../../syntax/change';
+import { isPython } from '../../syntax/file';
 import { writerOf } from '../../syntax/languages';
 import { endOfLine, indentOf, startWithComments, statementOf } from '../../syntax/layout';
 import { bodyAround, isConstructor, isSelf, nameOf, targetOf, valueOf } from '../../syntax/shapes';
@@ -77,7 +78,7 @@ function readAtStart(plan: EditPlan, clock: Node, histories: Node[]): void {
 /** In the constructor, or as a field of a JavaScript class. */
 function isSetUp(history: Node, owner: Node): boolean {
   const fn = history.closest('function');
-  return fn && owner.contains(fn) ? isConstructor(fn) : writerOf(history.file).language !== 'python';
+  return fn && owner.contains(fn) ? isConstructor(fn) : !isPython(history.file);
 }
 
 function readInClass(plan: EditPlan, clock: Node, history: Node, name: string): void {

@@ -9,6 +9,7 @@ import type { ModelRequest } from '../../frameworks/framework';
 import { callsIn, isMentioned } from '../../frameworks/imports';
 import { optionOf, optionsOfCall } from '../../frameworks/options';
 import { insertion, replacement } from '../../syntax/change';
+import { isPython } from '../../syntax/file';
 import { writerOf } from '../../syntax/languages';
 import { callOf } from '../../syntax/shapes';
 import type { CallNode, Node } from '../../syntax/tree';
@@ -31,9 +32,9 @@ export function markLangChainCall(plan: EditPlan, request: ModelRequest): void {
     addImport(plan, node.file, [marking.name], marking.module);
     return addToListOption(plan, marking.call, 'middleware', `${marking.name}(${marking.args})`);
   }
-  if (writer.language === 'python' && mayUseOtherModels(node))
+  if (isPython(node.file) && mayUseOtherModels(node))
     refuse('The model may be of another provider, which would refuse the option.');
-  if (writer.language !== 'python' && mayBeOlderThan(node.file, '@langchain/anthropic', TAKES_CALL_OPTION))
+  if (!isPython(node.file) && mayBeOlderThan(node.file, '@langchain/anthropic', TAKES_CALL_OPTION))
     refuse('This version of @langchain/anthropic drops the option.');
 
   const marker = writer.record({ type: writer.string('ephemeral') });
@@ -52,7 +53,7 @@ export function markLangChainCall(plan: EditPlan, request: ModelRequest): void {
 
 /** Where the model is made. Then no other provider gets the marker, but every request of this model does. */
 export function markLangChainModels(plan: EditPlan, targets: Target[]): void {
-  if (targets.some(({ dialect }) => dialect !== 'langchain')) refuse('This is no model of LangChain.');
+  if (targets.some(({ style }) => style !== 'langchain')) refuse('This is no model of LangChain.');
   const makers = new Set(targets.flatMap(({ request }) => makersOf(request)));
   if (!makers.size) refuse('Cacheblame did not find where the model is made.');
   for (const call of makers) markMaker(plan, call);
@@ -63,7 +64,7 @@ function markMaker(plan: EditPlan, call: CallNode): void {
   const writer = writerOf(node.file);
   const options = optionsOfCall(call, args.length - 1);
   const marker = markerNear(args[0] ?? node);
-  if (writer.language === 'python') {
+  if (isPython(node.file)) {
     return addNestedOption(plan, { ...options, node }, ['model_kwargs', 'extra_body', 'cache_control'], marker);
   }
   if (mayBeOlderThan(node.file, '@langchain/anthropic', OVERWRITES_KWARGS) === false)

@@ -80,13 +80,13 @@ function markTarget(plan: EditPlan, target: Target, markConversation: (plan: Edi
 
 /** With a marker of its own, the system prompt is still read when the history is trimmed or a new conversation starts. */
 function canMarkSystemToo(target: Target): boolean {
-  const { request, dialect } = target;
-  if (dialect !== 'anthropic' && dialect !== 'converse') return false;
+  const { request, style } = target;
+  if (style !== 'anthropic' && style !== 'converse') return false;
   const system = systemOf(target);
   const hasMarkers = markersNear(request).some(
     (marker) => !marker.contains(request.options.get('cache_control') ?? request.node),
   );
   if (!system || hasMarkers || mayBeEmpty(system)) return false;
   // A prompt of unknown shape may be a string on one path and a list of blocks on another.
-  return dialect === 'converse' || isText(system) || sourcesOf(system).every(({ kind }) => kind === 'list');
+  return style === 'converse' || isText(system) || sourcesOf(system).every(({ kind }) => kind === 'list');
 }

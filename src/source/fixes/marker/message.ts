@@ -10,23 +10,23 @@ import type { Target } from './target';
 export type FromEnd = 1 | 2;
 
 export function markMessage(plan: EditPlan, target: Target, fromEnd: FromEnd): void {
-  const { request, dialect } = target;
-  if (dialect === 'litellm') return addInjectionPoints(plan, request, ['system', -fromEnd]);
-  if (dialect === 'langchain' || dialect === 'unknown') refuse('The framework builds the messages itself.');
+  const { request, style } = target;
+  if (style === 'litellm') return addInjectionPoints(plan, request, ['system', -fromEnd]);
+  if (style === 'langchain' || style === 'unknown') refuse('The framework builds the messages itself.');
   const { messages } = request;
   if (!messages) refuse('The messages of this request are put together elsewhere.');
   const name = addHelper(plan, messages, helperFor(target, fromEnd));
   plan.add(...wrapping(messages, `${name}(`, ')'));
 }
 
-function helperFor({ dialect, evidence }: Target, fromEnd: FromEnd): Helper {
+function helperFor({ style, evidence }: Target, fromEnd: FromEnd): Helper {
   const purpose =
     fromEnd === 1
       ? 'A copy that asks the provider to cache everything up to the last message.'
       : 'A copy that is cached up to the message before the last, which the next request repeats.';
   const isBedrock = evidence?.api === 'converse';
-  if (dialect === 'ai-sdk') return providerOptionsHelper(purpose, fromEnd, isBedrock);
-  return dialect === 'converse' ? cachePointHelper(purpose, fromEnd) : cacheControlHelper(purpose, fromEnd);
+  if (style === 'ai-sdk') return providerOptionsHelper(purpose, fromEnd, isBedrock);
+  return style === 'converse' ? cachePointHelper(purpose, fromEnd) : cacheControlHelper(purpose, fromEnd);
 }
 
 function cacheControlHelper(purpose: string, fromEnd: FromEnd): Helper {

@@ -8,6 +8,7 @@ import { ingredientsOf } from '../../flow/values';
 import type { ModelRequest } from '../../frameworks/framework';
 import { endpointOf } from '../../prompt/endpoint';
 import { markersNear } from '../../prompt/markers';
+import { isPython } from '../../syntax/file';
 import { writerOf } from '../../syntax/languages';
 import { callOf } from '../../syntax/shapes';
 import { withoutItems } from '../../edit/statements';
@@ -19,15 +20,15 @@ const PYTHON_SDK = '0.83';
 const TYPESCRIPT_SDK = '0.78';
 
 export function markRequest(plan: EditPlan, target: Target): void {
-  const { request, dialect } = target;
+  const { request, style } = target;
   const marker = markerNear(request.messages ?? request.node);
-  if (dialect === 'litellm') return addInjectionPoints(plan, request, ['system', -1]);
+  if (style === 'litellm') return addInjectionPoints(plan, request, ['system', -1]);
   if (request.options.has('cache_control')) refuse('The request already asks for caching.');
   if (isOnBedrockRuntime(target)) refuse('Bedrock takes a marker only on a block.');
-  if (dialect === 'langchain') return markLangChainCall(plan, request);
-  if (dialect === 'ai-sdk')
+  if (style === 'langchain') return markLangChainCall(plan, request);
+  if (style === 'ai-sdk')
     return addNestedOption(plan, request, ['providerOptions', 'anthropic', 'cacheControl'], marker);
-  if (dialect !== 'anthropic') refuse('This client takes no marker on the whole request.');
+  if (style !== 'anthropic') refuse('This client takes no marker on the whole request.');
 
   const { file } = request.node;
   const writer = writerOf(file);
@@ -42,7 +43,7 @@ export function markRequest(plan: EditPlan, target: Target): void {
 /** Every version of the Python SDK passes on what is in `extra_body`. */
 export function markInExtraBody(plan: EditPlan, target: Target): void {
   const { request } = target;
-  if (target.dialect !== 'anthropic' || !isPythonSdk(request) || isOnBedrockRuntime(target))
+  if (target.style !== 'anthropic' || !isPythonSdk(request) || isOnBedrockRuntime(target))
     refuse('This client has no `extra_body`.');
   if (request.options.has('cache_control')) refuse('The request already asks for caching.');
   const writer = writerOf(request.node.file);
@@ -81,7 +82,7 @@ export function addInjectionPoints(plan: EditPlan, request: ModelRequest, places
 
 function isPythonSdk({ node, isGuessed }: ModelRequest): boolean {
   const isPosted = /^(post|request|Request)$/.test(callOf(node)?.name ?? '');
-  return node.file.language.hasPackages && !isPosted && !isGuessed;
+  return isPython(node.file) && !isPosted && !isGuessed;
 }
 
 /** Of Bedrock's two endpoints, only `bedrock-mantle` takes a marker on the request. */

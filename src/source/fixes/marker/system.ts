@@ -2,17 +2,18 @@
 import { addEntry } from '../../edit/options';
 import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
+import { reindented } from '../../edit/statements';
 import { mayBeOlderThan } from '../../edit/versions';
-import { aliasesOf, ingredientsOf, isText, sourcesOf } from '../../flow/values';
+import { aliasesOf, ingredientsOf, isDeclaredOptional, isText, sourcesOf } from '../../flow/values';
 import { optionOf } from '../../frameworks/options';
 import { messageOf } from '../../prompt/messages';
 import { lookup } from '../../semantic/scopes';
-import { definitionsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
 import { keyOfShorthand, replacement, wrapping } from '../../syntax/change';
 import { conditionsAround } from '../../syntax/control';
+import { isPython } from '../../syntax/file';
 import { writerOf } from '../../syntax/languages';
-import { indentOf, reindented, startsLine } from '../../syntax/layout';
+import { indentOf, startsLine } from '../../syntax/layout';
 import { callOf, valueAt } from '../../syntax/shapes';
 import { constantOf } from '../../syntax/strings';
 import type { Node } from '../../syntax/tree';
@@ -25,18 +26,18 @@ const PROMPT = '\0';
 const LONGEST_INLINE_PROMPT = 30;
 
 export function markSystem(plan: EditPlan, target: Target): void {
-  const { request, dialect } = target;
-  if (dialect === 'litellm') return addInjectionPoints(plan, request, ['system']);
+  const { request, style } = target;
+  if (style === 'litellm') return addInjectionPoints(plan, request, ['system']);
   const system = systemOf(target);
-  if (!system || dialect === 'unknown') refuse('Cacheblame found no system prompt in this request.');
-  if (dialect === 'converse') return addCachePoint(plan, system);
-  if (dialect === 'ai-sdk') return markAiSdkSystem(plan, system, target);
+  if (!system || style === 'unknown') refuse('Cacheblame found no system prompt in this request.');
+  if (style === 'converse') return addCachePoint(plan, system);
+  if (style === 'ai-sdk') return markAiSdkSystem(plan, system, target);
   if (sourcesOf(system).some(({ kind }) => kind === 'list' || kind === 'comprehension'))
     return markLastBlock(plan, system);
 
   const writer = writerOf(system.file);
   const block = { type: writer.constant('text', system), text: PROMPT, cache_control: markerNear(system) };
-  const condition = dialect === 'langchain' && mayUseOtherModels(system) ? claudeTest(system) : undefined;
+  const condition = style === 'langchain' && mayUseOtherModels(system) ? claudeTest(system) : undefined;
   if (condition) {
     const blocks = `[${writer.record(block)}]`;
     return rewrite(plan, system, either(system, condition, blocks, PROMPT));
@@ -46,10 +47,10 @@ export function markSystem(plan: EditPlan, target: Target): void {
 }
 
 /** The request's `system` option, or the content of its system message. */
-export function systemOf({ request, dialect }: Target): Node | undefined {
+export function systemOf({ request, style }: Target): Node | undefined {
   const option = optionOf(request, 'system', 'instructions');
-  if (option ?? (dialect === 'anthropic' || dialect === 'converse')) return option;
-  const inputs = [...request.prompts, ...(dialect === 'langchain' ? request.endpoint : [])];
+  if (option ?? (style === 'anthropic' || style === 'converse')) return option;
+  const inputs = [...request.prompts, ...(style === 'langchain' ? request.endpoint : [])];
   const messages = inputs.flatMap(ingredientsOf).flatMap((node) => messageOf(node) ?? []);
   return messages.find(({ role }) => role === 'system')?.content;
 }
@@ -77,10 +78,10 @@ function recordAt(system: Node, entries: Record<string, string>): string {
 }
 
 function either(near: Node, condition: string, then: string, otherwise: string): string {
-  const { language, indent } = writerOf(near.file);
+  const { indent } = writerOf(near.file);
   const outer = `\n${indentOf(near)}`;
   const inner = outer + indent;
-  if (language !== 'python') return `${condition}${inner}? ${then}${inner}: ${otherwise}`;
+  if (!isPython(near.file)) return `${condition}${inner}? ${then}${inner}: ${otherwise}`;
   return `(${inner}${then}${inner}if ${condition}${inner}else ${otherwise}${outer})`;
 }
 
@@ -95,7 +96,7 @@ function claudeTest(system: Node): string {
     })?.target.text;
   if (!model) refuse('The model may be of another provider, which could refuse the marker.');
   const claude = writer.string('claude');
-  return writer.language === 'python' ? `${claude} in ${model}` : `${model}.includes(${claude})`;
+  return isPython(system.file) ? `${claude} in ${model}` : `${model}.includes(${claude})`;
 }
 
 function markLastBlock(plan: EditPlan, system: Node): void {
@@ -141,12 +142,9 @@ function markAiSdkSystem(plan: EditPlan, system: Node, { request, evidence }: Ta
 /** Whether the system prompt may be empty or absent. A provider refuses a marker on an empty block. */
 export function mayBeEmpty(system: Node): boolean {
   if (conditionsAround(system).some(({ text }) => text.replace(/^\(|\)$/g, '') === system.text)) return false;
-  const isOptional = definitionsOf(system).some(
-    ({ node, type }) => /^[\w ]+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''),
-  );
   const isBlank = (source: Node): boolean =>
     /^(None|null|undefined)$/.test(source.text) || constantOf(source)?.trim() === '';
   // A name at the end of the trace is a value that comes from where it cannot be seen.
   const isUnseen = ({ kind }: Node): boolean => system.kind !== 'call' && /^(name|member|index)$/.test(kind);
-  return isOptional || sourcesOf(system).some((source) => isBlank(source) || isUnseen(source));
+  return isDeclaredOptional(system) || sourcesOf(system).some((source) => isBlank(source) || isUnseen(source));
 }

@@ -15,7 +15,7 @@ export type MarkerStyle = 'anthropic' | 'chat' | 'litellm' | 'converse' | 'ai-sd
 
 export interface Target {
   request: ModelRequest;
-  dialect: MarkerStyle;
+  style: MarkerStyle;
   /** The marker belongs at the end of this. */
   repeated: RepeatedPart;
   evidence: Evidence | undefined;
@@ -35,13 +35,13 @@ export function targetsOf(blamed: Node, evidence: Evidence | undefined): Target[
     .filter(([request]) => takesMarkers(request))
     .map(([request, parts]) => ({
       request,
-      dialect: dialectOf(request, evidence),
+      style: styleOf(request, evidence),
       repeated: commonPart(parts),
       evidence,
     }));
 }
 
-function dialectOf({ api, node, marking, isGuessed }: ModelRequest, evidence: Evidence | undefined): MarkerStyle {
+function styleOf({ api, node, marking, isGuessed }: ModelRequest, evidence: Evidence | undefined): MarkerStyle {
   const name = callOf(node)?.name ?? 'pipe';
   if (/^a?completion$/.test(name) && isMentioned(node, 'litellm')) return 'litellm';
   if (!api && marking?.kind === 'option') return 'ai-sdk';

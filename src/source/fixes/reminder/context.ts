@@ -17,7 +17,7 @@ import type { Node } from '../../syntax/tree';
 import { passageAt } from './passage/find';
 import type { Passage } from './passage/passage';
 import { turnAmong, type UserMessage } from './turn/choose';
-import type { Place } from './turn/places';
+import type { MessagePlace } from './turn/places';
 import { farGroups, nearGroups } from './turn/ranking';
 import { isBuiltOnEachStep, usesOfPrompt, type Use } from './turn/uses';
 
@@ -33,7 +33,7 @@ export interface ReminderContext {
   rules: Rules;
   uses: Use[];
   /** Where the user's message may be made, likeliest first. */
-  groups: Place[][];
+  groups: MessagePlace[][];
   turn: UserMessage | undefined;
   hasTools: boolean;
   /** A tool can change the text between two requests of one turn, so the user's message alone would not do. */

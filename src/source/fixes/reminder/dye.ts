@@ -9,11 +9,11 @@ import type { Workspace } from '../../semantic/workspace';
 import type { Dyed, Edit, Site } from '../../site';
 import { wrapping } from '../../syntax/change';
 import { writerOf } from '../../syntax/languages';
-import { dialectOf } from './code/dialect';
-import { textPart } from './code/reminder';
+import { dialectOf } from '../../syntax/languages/dialect';
+import { textPart } from './code';
 import { isMovable } from './fix';
 import { reminderContextAt } from './context';
-import { idOf, type Place } from './turn/places';
+import { idOf, type MessagePlace } from './turn/places';
 import { farGroups } from './turn/ranking';
 
 export interface Dye {
@@ -44,7 +44,7 @@ export function dyeFor(workspace: Workspace, site: Site, evidence: Evidence): Dy
   return dye instanceof Refusal ? undefined : dye;
 }
 
-function read(turns: Turn[], places: Place[], evidence: Evidence): Dyed {
+function read(turns: Turn[], places: MessagePlace[], evidence: Evidence): Dyed {
   const idsIn = (blocks: Block[]): string[] => {
     const numbers = textOf(blocks.filter((block) => !isReply(block))).matchAll(/dye(\d+)dye/g);
     return Array.from(numbers).flatMap(([, number]) => places.slice(Number(number), Number(number) + 1).map(idOf));

@@ -14,7 +14,7 @@ import { plain } from './forms/plain';
 import { staticInstruction } from './forms/static-instruction';
 import { trailing } from './forms/trailing';
 import { NO_REQUEST, reminderContextAt, type ReminderContext } from './context';
-import { placeOf } from './turn/uses';
+import { fileAndLineOf } from './turn/uses';
 
 const BY_HAND = "By hand, take the value out of the prompt, and add it to the user's message before that is stored.";
 const IN_MESSAGE =
@@ -69,7 +69,7 @@ function fixFor(form: Form, context: ReminderContext): Fix {
   const note = form.write(plan, context);
   const { id, placement } = form;
   const title = form.title(context.passage.name.replaceAll('-', ' '));
-  const guess = ` Check that the request at ${placeOf(context.requests[0].node)} sends this text.`;
+  const guess = ` Check that the request at ${fileAndLineOf(context.requests[0].node)} sends this text.`;
   return { id, title, note: context.isGuessed ? note + guess : note, edits: plan.finish(), placement };
 }
 

@@ -3,7 +3,7 @@ import { refuse } from '../../edit/refusal';
 import { isSortedByName } from '../../flow/sorted-by-name';
 import type { FlowStep } from '../../flow/step';
 import { chainOf, traceOutline } from '../../flow/trace';
-import { ingredientsOf, sourcesOf } from '../../flow/values';
+import { ingredientsOf, isDeclaredOptional, sourcesOf } from '../../flow/values';
 import { requestAround, requestsOf } from '../../prompt/requests';
 import { sinksOf } from '../../prompt/sinks';
 import { callsOwnCode } from '../../semantic/call-graph';
@@ -11,7 +11,7 @@ import { definitionsOf } from '../../semantic/symbols';
 import { readsOf } from '../../semantic/uses';
 import { workspaceOf } from '../../semantic/workspace';
 import type { Order } from '../../syntax/languages/writer';
-import { bodyAround, callAround, nameOf, ternaryOf } from '../../syntax/shapes';
+import { bodyAround, callAround, isFallbackOperator, nameOf, ternaryOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { toolListOf } from '../tools';
 import { changedBy, GIVES_NAMED, type Sort } from './places';
@@ -85,14 +85,11 @@ function passesOnOrNothing(node: Node, from: Node | undefined): boolean {
   if (node.kind === 'ternary') {
     return ternaryOf(node).branches.includes(from) && /\b(None|undefined|null|NOT_GIVEN|omit)\b/.test(node.text);
   }
-  return /^(\?\?|\|\||or)$/.test(node.operator ?? '');
+  return isFallbackOperator(node);
 }
 
 function mayBeAbsent(list: Node): boolean {
-  const isOptional = definitionsOf(list).some(
-    ({ node, type }) => /^\w+\?/.test(node.text) || /\b(None|Optional|undefined|null)\b/.test(type?.text ?? ''),
-  );
-  return isOptional || sourcesOf(list).some(({ text }) => ABSENT_VALUE.test(text));
+  return isDeclaredOptional(list) || sourcesOf(list).some(({ text }) => ABSENT_VALUE.test(text));
 }
 
 function orderOfTools(sent: Node, list: Node, source: Node): Order {

@@ -11,7 +11,7 @@ import type { Node, SourceFile } from '../../syntax/tree';
 import { withoutItems } from '../../edit/statements';
 
 /** A string literal or a template file, with the way from its text back to the source. */
-interface Text extends Pick<Literal, 'text' | 'offsets'> {
+interface SourceText extends Pick<Literal, 'text' | 'offsets'> {
   /** Where its last character ends in the file. */
   end: number;
 }
@@ -26,7 +26,7 @@ const CLOSES_BLOCK = /\{%-? *end(if|for)\b|\{\{\//g;
 
 /** Returns the fixed words that the moved text starts with. */
 export function moveToEnd(plan: EditPlan, file: SourceFile, hole: Span): string {
-  const piece = file.grammar ? stringAround(file.root.at(hole.start, hole.end)) : undefined;
+  const piece = file.grammar ? literalAround(file.root.at(hole.start, hole.end)) : undefined;
   const source = piece ? textOf(piece) : templateText(file, hole);
   const { text, offsets } = source;
   const index = offsets.findLastIndex((offset) => offset <= hole.start);
@@ -64,17 +64,17 @@ export function moveToEnd(plan: EditPlan, file: SourceFile, hole: Span): string 
   return label;
 }
 
-function stringAround(node: Node): Node {
+function literalAround(node: Node): Node {
   const string = node.kind === 'string' ? node : node.closest('string');
   if (!string) refuse('The changing value is not part of a string.');
   return string.type === 'concatenated_string' ? refuse('The changing value is not part of one string.') : string;
 }
 
-function textOf(string: Node): Text {
+function textOf(string: Node): SourceText {
   return { ...decode(string), end: string.file.language.bodyOf(string).end };
 }
 
-function templateText({ text }: SourceFile, hole: Span): Text {
+function templateText({ text }: SourceFile, hole: Span): SourceText {
   const before = text.slice(0, hole.start);
   const blocks = before.match(OPENS_BLOCK)?.length ?? 0;
   const ends = before.match(CLOSES_BLOCK)?.length ?? 0;

@@ -48,7 +48,7 @@ function isOneShot(node: Node, evidence: Evidence | undefined): boolean {
 /** Claude reads only up to a marker, so the prompt is sent as two blocks. */
 function markBefore(plan: EditPlan, target: Target, label: string): void {
   const system = systemOf(target);
-  if (!system || /^(ai-sdk|converse|unknown)$/.test(target.dialect))
+  if (!system || /^(ai-sdk|converse|unknown)$/.test(target.style))
     refuse('This system prompt cannot be sent in two blocks.');
   const helper = helperFor(system, label);
   // An earlier fix has split the prompt, and this text now comes after its marker.

@@ -1,13 +1,15 @@
 // Steps a window that keeps as many messages as fit into a budget of tokens.
 import { refuse } from '../../edit/refusal';
+import { reindented } from '../../edit/statements';
 import { literalOf } from '../../semantic/constants';
 import { insertion, replacement } from '../../syntax/change';
+import { isPython } from '../../syntax/file';
 import { writerOf } from '../../syntax/languages';
-import { endOfLine, indentOf, reindented, statementOf } from '../../syntax/layout';
+import { endOfLine, indentOf, statementOf } from '../../syntax/layout';
 import { callOf } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import type { Removal } from './removal';
-import { asTerm, comment, freeName, grouped, isPython, lengthOf, numberOf, WHY_IN_STEPS, type Stepping } from './size';
+import { asTerm, comment, claimName, grouped, lengthOf, numberOf, WHY_IN_STEPS, type Stepping } from './size';
 
 /** The messages that leave at once, where the window has no size of its own. */
 export const BUDGET_STEP = 10;
@@ -30,14 +32,14 @@ export function stepBudgetLoop(stepping: Stepping, { list, guard, comparison, me
 
   // The list itself is cut, so two thresholds make the steps.
   const budget = grouped(limit.text);
-  const half = isPython(guard) ? `${budget} // 2` : `${budget} / 2`;
+  const half = isPython(guard.file) ? `${budget} // 2` : `${budget} / 2`;
   const high = stepping.staysWithinLimit ? budget : `2 * ${budget}`;
   const low = stepping.staysWithinLimit ? `${measure.text} > ${half}` : comparison.text;
   const indent = indentOf(guard);
   const inner = indent + writerOf(guard.file).indent;
   const loop = inner + reindented(guard, inner).replace(comparison.text, () => low);
   const test = `${measure.text} > ${high}`;
-  const code = isPython(guard) ? `if ${test}:\n${loop}` : `if (${test}) {\n${loop}\n${indent}}`;
+  const code = isPython(guard.file) ? `if ${test}:\n${loop}` : `if (${test}) {\n${loop}\n${indent}}`;
   stepping.plan.add(replacement(guard, `${comment(guard, WHY_IN_STEPS)}\n${indent}${code}`));
 }
 
@@ -72,15 +74,15 @@ export function refill(stepping: Stepping, after: Node, { kept, all, pinned = 0,
   const statement = statementOf(after);
   const { file } = statement;
   const writer = writerOf(file);
-  const dropped = freeName(stepping, after, ['dropped', 'droppedCount']);
+  const dropped = claimName(stepping, after, ['dropped', 'droppedCount']);
   const end = pinned ? `${pinned} + ${dropped}` : dropped;
   const start = `${end} - ${asTerm(`${dropped} % ${BUDGET_STEP}`, after)}`;
-  const back = isPython(after) ? `${all}[${start} : ${end}]` : `${all}.slice(${start}, ${end})`;
+  const back = isPython(after.file) ? `${all}[${start} : ${end}]` : `${all}.slice(${start}, ${end})`;
   const python = isReversed ? `${kept}.extend(reversed(${back}))` : `${kept}[${pinned || ''}:${pinned}] = ${back}`;
   const script = isReversed ? `${kept}.push(...${back}.reverse())` : `${kept}.splice(${pinned}, 0, ...${back})`;
   const declaration = writer.declaration(dropped, `${lengthOf(all, after)} - ${lengthOf(kept, after)}`);
   const semicolon = declaration.endsWith(';') ? ';' : '';
-  const lines = [comment(after, WHY_IN_STEPS), declaration, isPython(after) ? python : script + semicolon];
+  const lines = [comment(after, WHY_IN_STEPS), declaration, isPython(after.file) ? python : script + semicolon];
   const code = lines.map((line) => `\n${indentOf(statement)}${line}`).join('');
   stepping.plan.add(insertion(file, endOfLine(statement) ?? statement.end, code));
 }

@@ -8,7 +8,7 @@ import type { Node } from '../../syntax/tree';
 import {
   addLines,
   comment,
-  freeName,
+  claimName,
   lengthOf,
   measuredBy,
   sizeOf,
@@ -63,7 +63,7 @@ export function stepRemoval(stepping: Stepping, node: Node, removal: Removal): v
   const count = turnFinder
     ? `${length} - ${turnFinder(guard)}(${withoutFirst(list.text, pinned, list)}, ${size.code})`
     : steppedCount(size, list.text, list);
-  const name = freeName(stepping, guard, ['keep', 'keepCount']);
+  const name = claimName(stepping, guard, ['keep', 'keepCount']);
   addLines(stepping, guard, [comment(guard, WHY_IN_STEPS), writerOf(guard.file).declaration(name, count)]);
   plan.add(replacement(comparison, `${length} > ${name}`));
   if (guard.type !== 'if_statement') return;

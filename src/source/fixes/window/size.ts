@@ -5,6 +5,7 @@ import { sourcesOf } from '../../flow/values';
 import { literalOf } from '../../semantic/constants';
 import { lookup } from '../../semantic/scopes';
 import { conditionsAround } from '../../syntax/control';
+import { isPython } from '../../syntax/file';
 import { writerOf } from '../../syntax/languages';
 import { statementOf } from '../../syntax/layout';
 import { bodyAround, unwrap } from '../../syntax/shapes';
@@ -35,12 +36,13 @@ const SMALLEST_TO_HALVE = 4;
 /** The least that the window is to keep. `code` stands in where no single node spells the old size. */
 export function sizeOf(node: Node, { staysWithinLimit }: Stepping, code = unwrap(node).text): Size {
   if (literalOf(unwrap(node)).text.includes(' % ')) refuse('This window moves in steps already.');
-  if (!staysWithinLimit) return { code, isOdd: isOdd(node), mayBeZero: isPython(node) && !isConstant(code) };
+  if (!staysWithinLimit)
+    return { code, isOdd: isOdd(node), mayBeZero: isPython(node.file) && !isSpelledAsConstant(code) };
   const value = numberOf(node);
   if (value !== undefined && Math.abs(value) < SMALLEST_TO_HALVE) refuse('The window is too small to halve.');
   const half = Math.floor(Math.abs(value ?? 0) / 2);
   if (/^\d+$/.test(code)) return { code: String(half), isOdd: half % 2 === 1 };
-  const halved = isPython(node) ? `${grouped(code)} // 2` : `Math.floor(${grouped(code)} / 2)`;
+  const halved = isPython(node.file) ? `${grouped(code)} // 2` : `Math.floor(${grouped(code)} / 2)`;
   return { code: halved, isOdd: half % 2 === 1 };
 }
 
@@ -51,7 +53,7 @@ export function steppedCount(size: Size, list: string, near: Node, offset = 0): 
 
 /** A remainder inside a sum, as each language's usual formatter has it. */
 export function asTerm(remainder: string, near: Node): string {
-  return isPython(near) ? remainder : `(${remainder})`;
+  return isPython(near.file) ? remainder : `(${remainder})`;
 }
 
 /** How many items are kept beyond the size. */
@@ -59,7 +61,7 @@ export function extraItems(size: Size, length: string, offset = 0): string {
   return `${plus(length, (size.isOdd ? 1 : 0) - offset)} % ${stepOf(size)}`;
 }
 
-function isConstant(code: string): boolean {
+function isSpelledAsConstant(code: string): boolean {
   return !/[a-z]/.test(code.replace(/\b(?:self|cls)\./g, ''));
 }
 
@@ -80,7 +82,7 @@ export function grouped(code: string): string {
 }
 
 export function lengthOf(list: string, near: Node): string {
-  return isPython(near) ? `len(${list})` : `${list}.length`;
+  return isPython(near.file) ? `len(${list})` : `${list}.length`;
 }
 
 /** The list whose length an expression is. */
@@ -91,19 +93,15 @@ export function measuredBy(wrapped: Node): string | undefined {
 
 export function withoutFirst(list: string, count: number, near: Node): string {
   if (!count) return list;
-  return isPython(near) ? `${list}[${count}:]` : `${list}.slice(${count})`;
-}
-
-export function isPython({ file }: Node): boolean {
-  return writerOf(file).language === 'python';
+  return isPython(near.file) ? `${list}[${count}:]` : `${list}.slice(${count})`;
 }
 
 export function comment({ file }: Node, text: string): string {
   return `${file.language.comment} ${text}`;
 }
 
-/** The first of some names that is free at a node. */
-export function freeName({ declared }: Stepping, at: Node, names: string[]): string {
+/** The first of some names that is free at a node. It is then taken for the rest of the fix. */
+export function claimName({ declared }: Stepping, at: Node, names: string[]): string {
   const scope = bodyAround(at);
   const isTaken = (name: string): boolean =>
     lookup(name, at) !== undefined || declared.some((each) => each.scope === scope && each.name === name);
@@ -126,7 +124,7 @@ export function declareAbove(
   const isGuarded =
     guards.some(({ text }) => !/^\(?(len\(|[\w.]+\.length)/.test(text)) || statement.text.includes('?.');
   if (isGuarded || at.closest('comprehension') || statement.parent?.type === 'class_body') return undefined;
-  const name = freeName(stepping, at, names);
+  const name = claimName(stepping, at, names);
   const lines = [...(why ? [comment(at, why)] : []), writerOf(at.file).declaration(name, value)];
   return attempt(() => addLines(stepping, at, lines)) instanceof Refusal ? undefined : name;
 }

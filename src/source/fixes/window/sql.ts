@@ -6,11 +6,12 @@ import type { EditPlan } from '../../edit/plan';
 import { refuse } from '../../edit/refusal';
 import { readsOf } from '../../semantic/uses';
 import { insertion } from '../../syntax/change';
+import { isPython } from '../../syntax/file';
 import { indentOf, startsLine } from '../../syntax/layout';
 import { callAround, callOn, entryOf, nameOf, targetOf, unwrap, wrapped } from '../../syntax/shapes';
 import { decode, HOLE, wholeString, type Literal } from '../../syntax/strings';
 import type { Node } from '../../syntax/tree';
-import { extraItems, isPython, sizeOf, type Stepping } from './size';
+import { extraItems, sizeOf, type Stepping } from './size';
 
 /** The last `FROM table WHERE …` before the order. Group 1 is all of it, and group 2 the table. */
 const ROWS = String.raw`\b(FROM\s+(\S+)(?:(?!\bFROM\b)[^])*?)`;
@@ -67,7 +68,7 @@ function separatorIn(piece: Node, at: number): string {
   if (piece.text.includes('\n')) return `\n${/^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', at) + 1))?.[0]}  `;
   const opening = /^\w*["']/.exec(piece.text)?.[0] ?? '';
   const isInBrackets = piece.closest(({ type }) => /^(argument_list|parenthesized_expression)$/.test(type));
-  const canContinue = isPython(piece) && startsLine(piece) && isInBrackets && at === piece.end - 1;
+  const canContinue = isPython(piece.file) && startsLine(piece) && isInBrackets && at === piece.end - 1;
   return canContinue ? `${opening.at(-1)}\n${indentOf(piece)}${opening} ` : ' ';
 }
 

@@ -19,10 +19,10 @@ export function cacheKeyChanged(sink: Sink, flow: FlowStep[]): Site[] {
   const site = (node: Node, step: FlowStep, source: string): Site => {
     const when = isFallback(step) ? 'Where no other is given, the' : 'The';
     const message = `${when} cache key is made from ${source}, so it differs on each request and requests are routed away from their cache. Use one key for a conversation.`;
-    const verdict = { cause: 'cache-key-changed', severity: 'warning', message } as const;
+    const report = { cause: 'cache-key-changed', severity: 'warning', message } as const;
     // An id that comes from a caller, a field or a record may well be the conversation's own.
     const isMadeHere = !chainOf(step).some(({ write }) => write && (write.kind === 'parameter' || outlivesCall(write)));
-    return siteOnFlow(node, step, PLACES[sink.kind], isMadeHere && !isFallback(step) ? verdict : unproven(verdict));
+    return siteOnFlow(node, step, PLACES[sink.kind], isMadeHere && !isFallback(step) ? report : unproven(report));
   };
   const history = flow.find(
     (step) => isWholeHistory(step) && !chainOf(step).some(({ write }) => write?.target.kind === 'member'),

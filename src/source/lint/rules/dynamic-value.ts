@@ -8,10 +8,10 @@ import { callSitesOf } from '../../semantic/call-graph';
 import { bindingOf } from '../../semantic/scopes';
 import type { Site } from '../../site';
 import { conditionOf, conditionsAround, guardsBefore } from '../../syntax/control';
-import { argumentFor, bodyAround, callAround } from '../../syntax/shapes';
+import { argumentFor, bodyAround, callAround, isFallbackOperator } from '../../syntax/shapes';
 import type { Node } from '../../syntax/tree';
 import { quote, words, wordsOf } from '../../syntax/words';
-import { PLACES, unproven, type LintMessage } from '../report';
+import { PLACES, unproven, type Report } from '../report';
 import { sitesInText } from '../text-sites';
 import { comesFromCaller } from '../trail';
 
@@ -34,11 +34,11 @@ const NAMES_PROMPT_PARTS =
 export function dynamicValue(sink: Sink, flow: FlowStep[]): Site[] {
   const volatiles = volatilesIn(flow).filter((volatile) => !isRecorded(volatile));
   const changes = volatiles.map((volatile) => {
-    const verdict = judge(volatile, sink);
+    const report = reportOn(volatile, sink);
     return {
       node: volatile.node,
       step: volatile.step,
-      verdict: isKnownToChange(volatile) ? verdict : unproven(verdict),
+      report: isKnownToChange(volatile) ? report : unproven(report),
       // Ids are everywhere in a program.
       needsHole: volatile.kind !== 'clock' && comesFromCaller(volatile.step),
     };
@@ -46,25 +46,25 @@ export function dynamicValue(sink: Sink, flow: FlowStep[]): Site[] {
   return sitesInText(sink, flow, changes);
 }
 
-function judge(volatile: Volatile, sink: Sink): LintMessage {
+function reportOn(volatile: Volatile, sink: Sink): Report {
   const { kind, node, precision } = volatile;
   const what = `The ${precision === 'day' ? 'date' : NOUNS[kind]} ${quote(node)} goes into ${PLACES[sink.kind]}`;
-  const verdict = (severity: Site['severity'], rest: string): LintMessage => ({
+  const report = (severity: Site['severity'], rest: string): Report => ({
     cause: 'dynamic-value',
     severity,
     message: `${what}${rest}`,
   });
   const cadence = cadenceOfVolatile(volatile);
-  if (precision === 'day') return verdict('hint', ', so the cache is lost once a day.');
+  if (precision === 'day') return report('hint', ', so the cache is lost once a day.');
   if (cadence === 'process') {
-    return verdict('hint', '. It is fixed at start-up, so the cache is lost with each restart.');
+    return report('hint', '. It is fixed at start-up, so the cache is lost with each restart.');
   }
   if (cadence === 'conversation') {
     // An id for each conversation mostly comes with other text of that conversation's own.
-    return verdict(kind === 'clock' ? 'info' : 'hint', `, so each new conversation starts with a cold cache. ${CURE}`);
+    return report(kind === 'clock' ? 'info' : 'hint', `, so each new conversation starts with a cold cache. ${CURE}`);
   }
-  if (precision === 'hour') return verdict('info', `, so everything after it misses the cache once an hour. ${CURE}`);
-  return verdict('warning', `, so everything after it misses the cache whenever it changes. ${CURE}`);
+  if (precision === 'hour') return report('info', `, so everything after it misses the cache once an hour. ${CURE}`);
+  return report('warning', `, so everything after it misses the cache whenever it changes. ${CURE}`);
 }
 
 /**
@@ -111,7 +111,7 @@ export function cadenceOfVolatile({ kind, step }: Volatile): Cadence {
 /** A value that is used only where no other is given. */
 export function isFallback(step: FlowStep): boolean {
   return chainOf(step).some(({ node, write }) => {
-    if (/^(\?\?|\|\||or)$/.test(node.parent?.operator ?? '') && node.field === 'right') return true;
+    if (isFallbackOperator(node.parent) && node.field === 'right') return true;
     if (node.parent?.kind === 'ternary' || (callAround(node)?.name === 'get' && callAround(node)?.args[1] === node))
       return true;
     if (node.parent?.kind === 'return') return guardsBefore(node).length > 0;

@@ -30,10 +30,10 @@ export function historyTrimmed(_request: unknown, flow: FlowStep[]): Site[] {
       const isLoop = window.node.kind === 'loop';
       const message = `${isLoop ? 'This loop' : quote(window.node)} keeps only the latest messages. Once the window is full, its start moves on every turn and the whole history misses the cache. Drop many turns at once, at a user turn.`;
       // A budget of tokens is often the model's own limit, which few conversations reach.
-      const verdict = { cause: 'history-trimmed', severity: isLoop ? 'info' : 'warning', message } as const;
+      const report = { cause: 'history-trimmed', severity: isLoop ? 'info' : 'warning', message } as const;
       const isOneOfSeveral = trims.some((other) => competes(window, other.window));
       const isProven = !isOneOfSeveral && runsOnEachTurn(window, step) && reachesConversation(step);
-      return siteOnFlow(window.node, step, 'the history', isProven ? verdict : unproven(verdict));
+      return siteOnFlow(window.node, step, 'the history', isProven ? report : unproven(report));
     });
 }
 

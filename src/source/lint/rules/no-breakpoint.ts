@@ -41,8 +41,8 @@ export function noBreakpoint(request: ModelRequest, flow: FlowStep[]): Site[] {
   const message =
     'This conversation has no `cache_control`, so Claude caches none of it and every turn pays for the whole history. Add a marker.';
   const isGuess = !isSurelyClaude(request);
-  const verdict = { cause: 'no-breakpoint', severity: isGuess ? 'hint' : 'info', message } as const;
-  const graded = showsConversation(request, flow) ? verdict : unproven(verdict);
+  const report = { cause: 'no-breakpoint', severity: isGuess ? 'hint' : 'info', message } as const;
+  const graded = showsConversation(request, flow) ? report : unproven(report);
   return [{ ...request.node.span, ...graded, related: [], isGuess }];
 }
 

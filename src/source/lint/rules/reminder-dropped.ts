@@ -15,7 +15,7 @@ import type { Node } from '../../syntax/tree';
 import { wordsOf } from '../../syntax/words';
 import { siteOnFlow, unproven } from '../report';
 
-interface Addition {
+interface AddedText {
   node: Node;
   content: Node;
 }
@@ -29,13 +29,13 @@ const MAX_STEPS_TO_QUESTION = 30;
 /** Text that is added to the newest turn for one request only. The next request replays that turn without it. */
 export function reminderDropped(request: { node: Node }, flow: FlowStep[]): Site[] {
   return flow.flatMap((step) => {
-    const added = step.rendered || step.path.length ? undefined : additionAt(step);
+    const added = step.rendered || step.path.length ? undefined : addedTextAt(step);
     if (!added || !isThrowaway(step, request.node)) return [];
     if (!isReminder(added, request.node) && !isStoredBare(added)) return [];
     const loss = lossOf(added, step, requestAround(request.node));
     if (loss === 'none') return [];
-    const verdict = { cause: 'reminder-dropped', severity: 'warning', message: MESSAGE } as const;
-    return [siteOnFlow(added.node, step, 'what is sent', loss === 'history' ? verdict : unproven(verdict))];
+    const report = { cause: 'reminder-dropped', severity: 'warning', message: MESSAGE } as const;
+    return [siteOnFlow(added.node, step, 'what is sent', loss === 'history' ? report : unproven(report))];
   });
 }
 
@@ -43,7 +43,7 @@ export function reminderDropped(request: { node: Node }, flow: FlowStep[]): Site
  * The most that the next request is known to lose. A reminder that ends the request costs only itself, unless the
  * cache's one entry is written behind it.
  */
-function lossOf(added: Addition, step: FlowStep, request: ModelRequest | undefined): 'none' | 'turn' | 'history' {
+function lossOf(added: AddedText, step: FlowStep, request: ModelRequest | undefined): 'none' | 'turn' | 'history' {
   if (!request) return 'turn';
   const { provider, entries, readsWholeUnits } = rulesOf(request);
   const isOnTurn = isStoredBare(added) || !messageOf(added.node);
@@ -64,7 +64,7 @@ function marksPrefix(marker: Node, { options }: ModelRequest): boolean {
 }
 
 /** Whether a marker is on the whole request, on the added text, or set once that text is in the list. */
-function comesAfter(marker: Node, { node: added }: Addition, step: FlowStep, request: ModelRequest): boolean {
+function comesAfter(marker: Node, { node: added }: AddedText, step: FlowStep, request: ModelRequest): boolean {
   const marksRequest = request.node.contains(marker) && !request.messages?.contains(marker);
   const isSetLater = bodyAround(marker) === bodyAround(added) && marker.start > added.end;
   const helpers = chainOf(step).flatMap(({ node }) => calleesOf(node));
@@ -73,13 +73,13 @@ function comesAfter(marker: Node, { node: added }: Addition, step: FlowStep, req
 }
 
 /** A message, or a write to the content of one. */
-function additionAt({ node, write }: FlowStep): Addition | undefined {
+function addedTextAt({ node, write }: FlowStep): AddedText | undefined {
   const writesContent = write?.kind === 'insert' && write.keys.some((key) => CONTENT.test(key));
   return writesContent ? { node: write.node, content: node } : messageOf(node);
 }
 
 /** Its tags, its name or a clock mark it as a reminder, and no other message stores the same text. */
-function isReminder({ content }: Addition, request: Node): boolean {
+function isReminder({ content }: AddedText, request: Node): boolean {
   // What is read from the stored messages is stored.
   const flow = trace(content, STEPS.oneValue, ({ path }) => path.some((key) => CONTENT.test(key)));
   const isMarked = ({ node: part }: FlowStep): boolean =>
@@ -98,7 +98,7 @@ function isReminder({ content }: Addition, request: Node): boolean {
 }
 
 /** The user's words are sent with more around them, and stored without it. */
-function isStoredBare({ node, content }: Addition): boolean {
+function isStoredBare({ node, content }: AddedText): boolean {
   if (messageOf(node)?.role !== 'user') return false;
   const isStoredAlone = (use: Node): boolean => {
     const message = messageAround(use);

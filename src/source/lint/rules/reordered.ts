@@ -8,7 +8,7 @@ import type { Site } from '../../site';
 import { loopsAround } from '../../syntax/control';
 import { nameOf } from '../../syntax/shapes';
 import { quote, words, wordsOf } from '../../syntax/words';
-import { PLACES, siteOnFlow, unproven, type LintMessage } from '../report';
+import { PLACES, siteOnFlow, unproven, type Report } from '../report';
 import { whatFollows } from '../stakes';
 import { sitesInText } from '../text-sites';
 import { comesFromCaller, isMadeForPrompt } from '../trail';
@@ -58,14 +58,14 @@ export function reordered(sink: Sink, flow: FlowStep[]): Site[] {
   if (sink.kind === 'tools') {
     return disorders
       .filter(({ step }) => !keysAround(step).length)
-      .map((disorder) => siteOnFlow(disorder.node, disorder.step, PLACES.tools, judge(disorder, sink)));
+      .map((disorder) => siteOnFlow(disorder.node, disorder.step, PLACES.tools, reportOn(disorder, sink)));
   }
   const listings = disorders.filter(({ kind }) => kind !== 'registry');
   const changes = listings.map((disorder) => {
-    const verdict = judge(disorder, sink);
+    const report = reportOn(disorder, sink);
     // A list that is only named like a prompt, and never becomes text, is more likely a list of prompts' names.
     const isListed = disorder.step.rendered || disorder.step.outline || !sink.isOnlyNamed;
-    return { ...disorder, verdict: isListed && listsSameItems(disorder, sink) ? verdict : unproven(verdict) };
+    return { ...disorder, report: isListed && listsSameItems(disorder, sink) ? report : unproven(report) };
   });
   return sitesInText(sink, flow, changes);
 }
@@ -78,7 +78,7 @@ function listsSameItems({ kind, node, step }: Disorder, sink: Sink): boolean {
   return kind === 'folder' && DEFINITIONS.test(`${wordsOf(node.closest('function'))} ${words(node.text)}`);
 }
 
-function judge({ kind, node, step }: Disorder, sink: Sink): LintMessage {
+function reportOn({ kind, node, step }: Disorder, sink: Sink): Report {
   const { reason, inTools, inText } = GRADES[kind];
   const message = `${quote(node)} ${reason}. That order shows in ${PLACES[sink.kind]}, where a change loses the cache. Sort a copy.`;
   const cause = causeOf(step, sink);

@@ -26,10 +26,10 @@ export function systemChanged(sink: Sink, flow: FlowStep[]): Site[] {
     if (!source || cadenceOf(step) !== 'turn') continue;
     if (changes.some((nearer) => chainOf(step).includes(nearer.step))) continue;
     const message = `${quote(step.node)} puts ${source} into ${PLACES[sink.kind]}, so everything after it misses the cache whenever that changes. Send it in a reminder on the user turn.`;
-    const verdict = { cause: 'system-changed', severity: 'info', message } as const;
+    const report = { cause: 'system-changed', severity: 'info', message } as const;
     // With one question behind it, such text is the request's own input, and has to be paid for anywhere.
     const isProven = whatFollows(sink) === 'history' && (source !== SEARCH_RESULTS || takesQuestion(step.node));
-    changes.push({ node: step.node, step, verdict: isProven ? verdict : unproven(verdict), needsHole: true });
+    changes.push({ node: step.node, step, report: isProven ? report : unproven(report), needsHole: true });
   }
   return sitesInText(sink, flow, changes);
 }

@@ -26,10 +26,6 @@ export function javascriptWriter(file: SourceFile): Writer {
     gap: '\n\n',
     string,
     constant: (text, near) => string(text) + (isTyped(file) && !hasDeclaredType(near) ? ' as const' : ''),
-    template(parts) {
-      const text = (part: string): string => escaped(part, '`').replaceAll('${', '\\${');
-      return `\`${parts.map((part, index) => (index % 2 ? `\${${part}}` : text(part))).join('')}\``;
-    },
     name: (name) => name,
     entry: (key, value) => `${key}: ${value}`,
     record: (entries) =>

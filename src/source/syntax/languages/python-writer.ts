@@ -28,15 +28,6 @@ export function pythonWriter(file: SourceFile): Writer {
     gap: '\n\n\n',
     string,
     constant: string,
-    template(parts) {
-      // Before Python 3.12, code inside an f-string cannot hold its quotes, a backslash, a comment or a line break.
-      const isUnfit = (code: string): boolean => code.includes(quote) || /[\n\\#]/.test(code);
-      if (parts.some((part, index) => index % 2 && isUnfit(part))) return undefined;
-      const body = parts.map((part, index) =>
-        index % 2 ? `{${part}}` : escaped(part, quote).replace(/[{}]/g, '$&$&'),
-      );
-      return `f${quote}${body.join('')}${quote}`;
-    },
     name: (name) => (/^[A-Z]/.test(name) ? name : name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)),
     entry,
     record: (entries) =>

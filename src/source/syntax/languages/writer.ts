@@ -23,8 +23,6 @@ export interface Writer {
   string(text: string): string;
   /** A string that keeps its literal type, also in an object that has no declared type. */
   constant(text: string, near: Node): string;
-  /** A string with holes. Even parts are text, and odd parts are code. Undefined if some code cannot stand in one. */
-  template(parts: string[]): string | undefined;
   /** A name in camel case, in the language's usual case. */
   name(camelCase: string): string;
   entry(key: string, value: string): string;

@@ -5,12 +5,12 @@ import { isMentioned } from '../../../frameworks/imports';
 import { bindingOf } from '../../../semantic/scopes';
 import { insertion } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
+import { dialectOf } from '../../../syntax/languages/dialect';
 import { indentOf, statementOf } from '../../../syntax/layout';
 import { bodyAround, memberOf, parametersOf, returnsOf, unwrap, valueAt } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
-import { dialectOf } from '../code/dialect';
-import { expressionFor } from '../code/reminder';
 import { freeName, linesBefore } from '../../../edit/statements';
+import { expressionFor } from '../code';
 import { moveTo } from '../move/move';
 import type { ReminderContext } from '../context';
 

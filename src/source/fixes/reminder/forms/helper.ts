@@ -14,7 +14,7 @@ import { attachAtHook, attachToList, type Attachment } from '../helper/attach';
 import { HelperFiles } from '../helper/helper-files';
 import { addMarks } from '../helper/marks';
 import type { ReminderContext } from '../context';
-import { placeOf } from '../turn/uses';
+import { fileAndLineOf } from '../turn/uses';
 import { checkCanFollowResults, checkCanTrail, isHeldByProvider, type Form } from './form';
 
 export const storedHelper: Form = {
@@ -88,5 +88,5 @@ function write(
   addMarks(plan, passage.helperMarks, files);
   files.addTo(plan);
   const node = left[0]?.node;
-  return node ? ` The request at ${placeOf(node)} keeps the text in its prompt.` : '';
+  return node ? ` The request at ${fileAndLineOf(node)} keeps the text in its prompt.` : '';
 }

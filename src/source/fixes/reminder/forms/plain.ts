@@ -10,17 +10,17 @@ import { refuse } from '../../../edit/refusal';
 import { lookup } from '../../../semantic/scopes';
 import { parenthesesFor, keyOfShorthand, replacement } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
+import { dialectOf, type Text } from '../../../syntax/languages/dialect';
 import { indentOf, lineStart, statementOf } from '../../../syntax/layout';
 import type { Node } from '../../../syntax/tree';
-import { dialectOf, type Text } from '../code/dialect';
-import { declare, expressionFor, textPart } from '../code/reminder';
 import { freeName, hasRoomBefore, linesBefore, statementBeside } from '../../../edit/statements';
+import { declare, expressionFor, textPart } from '../code';
 import { checkRepeatable } from '../move/dependencies';
 import { moveTo } from '../move/move';
 import { checkUpToDate } from '../move/same-value';
 import { charactersOf } from '../passage/characters';
 import { placesOnAllWays } from '../turn/choose';
-import type { Place } from '../turn/places';
+import type { MessagePlace } from '../turn/places';
 import { whatMoves, type Form } from './form';
 import { writeInGraphNode } from './graph-node';
 
@@ -37,7 +37,7 @@ export const plain: Form = {
     const note = `${whatMoves(context)} It joins each message of the user, so whatever shows the history shows it too.`;
     if (writeInGraphNode(plan, context)) return note;
     if (!turn) refuse("Cacheblame found no place where the user's message is made.");
-    const isInRequest = ({ node }: Place): boolean => requests.some((request) => request.node.contains(node));
+    const isInRequest = ({ node }: MessagePlace): boolean => requests.some((request) => request.node.contains(node));
     if (turn.isStored === false || (!turn.isStored && rules.bindsThinking && turn.places.some(isInRequest))) {
       refuse("The user's message is not stored as it is sent.");
     }
@@ -59,7 +59,7 @@ export const plain: Form = {
 };
 
 /** The first place, or the statement around it that is in one block with the last. */
-function startOf(places: Place[]): Node {
+function startOf(places: MessagePlace[]): Node {
   const first = places[0]?.text ?? refuse("Cacheblame found no place where the user's message is made.");
   return places.length > 1 ? statementBeside(first, places.at(-1)?.text ?? first) : first;
 }
@@ -68,7 +68,7 @@ function startOf(places: Place[]): Node {
  * Adds the reminder at each place. Several share one variable, since a message and its stored copy must get the same
  * text.
  */
-function addToAll(plan: EditPlan, places: Place[], reminder: Text, api: Api | undefined): void {
+function addToAll(plan: EditPlan, places: MessagePlace[], reminder: Text, api: Api | undefined): void {
   const start = startOf(places);
   const [only, another] = places;
   const isInline =
@@ -85,7 +85,7 @@ function addToAll(plan: EditPlan, places: Place[], reminder: Text, api: Api | un
   }
 }
 
-function fitsInline({ text, shape }: Place, reminder: Text): boolean {
+function fitsInline({ text, shape }: MessagePlace, reminder: Text): boolean {
   const { file, start, end } = text;
   // A clock that is read before the program waits for the user would be old by the time that it is sent.
   if (/\bawait\b|\binput\(/.test(text.text) || !hasRoomBefore(text)) return true;
@@ -96,7 +96,13 @@ function fitsInline({ text, shape }: Place, reminder: Text): boolean {
 }
 
 /** For content that is a string at some times and a list at others. Returns the name of its variable. */
-function declareContent(plan: EditPlan, place: Place, reminder: Text, api: Api | undefined, start: Node): string {
+function declareContent(
+  plan: EditPlan,
+  place: MessagePlace,
+  reminder: Text,
+  api: Api | undefined,
+  start: Node,
+): string {
   const { text } = place;
   checkRepeatable(text);
   const name = lookup('content', text) ? freeName(writerOf(text.file).name('userContent'), [text]) : 'content';
@@ -113,7 +119,7 @@ function declareContent(plan: EditPlan, place: Place, reminder: Text, api: Api |
 }
 
 /** `near` is where the list is written, which decides whether its types need spelling out. */
-function listWith({ text, node }: Place, reminder: Text, api: Api | undefined, near: Node): string {
+function listWith({ text, node }: MessagePlace, reminder: Text, api: Api | undefined, near: Node): string {
   const items = text.kind === 'list' ? text.children.map((item) => item.text) : [writerOf(text.file).spread(text.text)];
   return `[${[...items, textPart(node, expressionFor(reminder, text), api, near)].join(', ')}]`;
 }

@@ -7,12 +7,12 @@ import { placeholdersIn } from '../../../prompt/placeholders';
 import { bindingOf } from '../../../semantic/scopes';
 import { referentsOf } from '../../../semantic/symbols';
 import { replacement } from '../../../syntax/change';
+import { dialectOf, type Text } from '../../../syntax/languages/dialect';
 import { returnsOf, unwrap } from '../../../syntax/shapes';
 import { HOLE } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
-import { dialectOf, type Text } from '../code/dialect';
-import { expressionFor } from '../code/reminder';
-import { charactersOf, isString, partsOf, textOf, type Character } from '../passage/characters';
+import { expressionFor } from '../code';
+import { charactersOf, isString, textPartsOf, textOf, type Character } from '../passage/characters';
 import type { Form } from './form';
 
 export const staticInstruction: Form = {
@@ -65,7 +65,7 @@ function isLocal(value: Node | undefined): boolean {
 }
 
 function codeOf(characters: Character[]): Text {
-  return partsOf(characters).map((part) =>
+  return textPartsOf(characters).map((part) =>
     typeof part === 'string' ? part : { code: part.node.text, format: part.format },
   );
 }

@@ -4,13 +4,13 @@ import type { EditPlan } from '../../../edit/plan';
 import { refuse } from '../../../edit/refusal';
 import { STEPS, traceOutline } from '../../../flow/trace';
 import { isText } from '../../../flow/values';
-import { writesTo } from '../../../flow/writes';
 import { hookedAt, type Hook, type ModelRequest } from '../../../frameworks/framework';
 import { optionOf } from '../../../frameworks/options';
-import { itemsOf, messageOf } from '../../../prompt/messages';
+import { itemsOf, messageOf, takesTurns } from '../../../prompt/messages';
 import { bindingOf, lookup } from '../../../semantic/scopes';
 import type { Site } from '../../../site';
 import { parenthesesFor, wrapping } from '../../../syntax/change';
+import { isPython } from '../../../syntax/file';
 import { writerOf } from '../../../syntax/languages';
 import { isSelf } from '../../../syntax/shapes';
 import type { Node, SourceFile } from '../../../syntax/tree';
@@ -75,7 +75,7 @@ export function attachToList(request: ModelRequest, { layer }: Site): Attachment
  * both.
  */
 function takesAny(prompt: Node): boolean {
-  return writerOf(prompt.file).language !== 'python' && !isText(prompt);
+  return !isPython(prompt.file) && !isText(prompt);
 }
 
 /** The list that the program adds its turns to, and not a copy that is made for the request. */
@@ -83,8 +83,6 @@ function historyBehind(messages: Node, at: Node): Node | undefined {
   const lists = traceOutline(messages, STEPS.oneValue)
     .filter(({ node, path, rendered }) => !path.length && !rendered && isVariable(node) && isVisibleAt(node, at))
     .map(({ node }) => node);
-  const takesTurns = (list: Node): boolean =>
-    writesTo(list).some(({ kind, value }) => kind === 'insert' && messageOf(value)?.role === 'user');
   return lists.find(takesTurns) ?? lists[0];
 }
 

@@ -16,10 +16,10 @@ export interface HelperCode {
 
 const parsed = new Map<string, SourceFile[]>();
 
-/** Written like `user`. What `existing` defines already is left out. */
-export function helperCode(user: SourceFile, wanted: string[], existing?: SourceFile): HelperCode {
-  const writer = writerOf(user);
-  const files = templatesFor(user);
+/** Written like `importer`. What `existing` defines already is left out. */
+export function helperCode(importer: SourceFile, wanted: string[], existing?: SourceFile): HelperCode {
+  const writer = writerOf(importer);
+  const files = templatesFor(importer);
   const statements = files.flatMap(({ root }) => root.children);
   const byName = new Map(statements.flatMap((statement) => namesDefinedBy(statement).map((name) => [name, statement])));
   const known = new Set([
@@ -69,9 +69,9 @@ export function helperCode(user: SourceFile, wanted: string[], existing?: Source
   };
 }
 
-function templatesFor(user: SourceFile): SourceFile[] {
-  const { extension, texts } = TEMPLATES[writerOf(user).language];
-  const files = parsed.get(extension) ?? texts.map((text) => user.other(`template${extension}`, text));
+function templatesFor(importer: SourceFile): SourceFile[] {
+  const { extension, texts } = TEMPLATES[writerOf(importer).language];
+  const files = parsed.get(extension) ?? texts.map((text) => importer.other(`template${extension}`, text));
   parsed.set(extension, files);
   return files;
 }

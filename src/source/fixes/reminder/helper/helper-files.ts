@@ -18,7 +18,7 @@ interface HelperFile {
   path: string;
   existing: SourceFile | undefined;
   /** The first file that imports it, whose style it has. */
-  user: SourceFile;
+  importer: SourceFile;
   names: Set<string>;
 }
 
@@ -47,32 +47,43 @@ export class HelperFiles {
  * Whether a file can import this helper. It must be in the same package, since a package of a monorepo is shipped
  * alone.
  */
-function canUse(file: SourceFile, { path, existing, user }: Pick<HelperFile, 'path' | 'existing' | 'user'>): boolean {
+function canUse(
+  file: SourceFile,
+  { path, existing, importer }: Pick<HelperFile, 'path' | 'existing' | 'importer'>,
+): boolean {
   return (
-    writerOf(file).canImport(existing ?? user) &&
-    packageOf(path) === packageOf(homeOf(file)) &&
+    writerOf(file).canImport(existing ?? importer) &&
+    packageOf(path) === packageOf(effectivePathOf(file)) &&
     moduleOf(file, path) !== undefined
   );
 }
 
-function helperFor(user: SourceFile): HelperFile {
-  const workspace = workspaceOf(user);
+function helperFor(importer: SourceFile): HelperFile {
+  const workspace = workspaceOf(importer);
   const existing = workspace
     .helperFiles()
-    .find((each) => !isKeyedHelper(each.text) && canUse(user, { path: each.path, existing: each, user }));
-  const folder = dirname(homeOf(user));
+    .find((each) => !isKeyedHelper(each.text) && canUse(importer, { path: each.path, existing: each, importer }));
+  const folder = dirname(effectivePathOf(importer));
   const isFree = (name: string): boolean =>
-    !user.language.moduleEndings.some(
+    !importer.language.moduleEndings.some(
       (ending) => existsSync(join(folder, name + ending)) || workspace.text(join(folder, name + ending)) !== undefined,
     );
   const name =
     ['reminders', 'prompt_reminders', 'cache_reminders'].find(isFree) ??
     refuse('There is no free name for the helper file.');
-  return { path: existing?.path ?? join(folder, name + writerOf(user).extension), existing, user, names: new Set() };
+  return {
+    path: existing?.path ?? join(folder, name + writerOf(importer).extension),
+    existing,
+    importer,
+    names: new Set(),
+  };
 }
 
-/** Where a file's imports are looked up from. For a link that is its target, unless it is found on a search path. */
-function homeOf(file: SourceFile): string {
+/**
+ * The path from which a file's imports are looked up. For a symbolic link that is its target, unless Python imports the
+ * link as a module.
+ */
+function effectivePathOf(file: SourceFile): string {
   const isLink = existsSync(file.path) && realPath(dirname(file.path)) !== dirname(realPath(file.path));
   const isImported =
     file.language.hasPackages &&
@@ -83,7 +94,7 @@ function homeOf(file: SourceFile): string {
 }
 
 function moduleOf(file: SourceFile, path: string): string | undefined {
-  return moduleName(file, join(dirname(file.path), relative(dirname(homeOf(file)), path)));
+  return moduleName(file, join(dirname(file.path), relative(dirname(effectivePathOf(file)), path)));
 }
 
 function packageOf(path: string): string | undefined {
@@ -92,13 +103,13 @@ function packageOf(path: string): string | undefined {
   return ['package.json', 'pyproject.toml'].some((name) => existsSync(join(folder, name))) ? folder : packageOf(folder);
 }
 
-function write(plan: EditPlan, { path, existing, user, names }: HelperFile): void {
-  const { header, imports, body } = helperCode(user, [...names], existing);
+function write(plan: EditPlan, { path, existing, importer, names }: HelperFile): void {
+  const { header, imports, body } = helperCode(importer, [...names], existing);
   if (!existing)
-    return plan.create(path, `${[header, imports.join('\n').trim(), body].filter(Boolean).join('\n\n')}\n`, user);
+    return plan.create(path, `${[header, imports.join('\n').trim(), body].filter(Boolean).join('\n\n')}\n`, importer);
   const last = importsOf(existing).at(-1);
   const lines = imports.filter(Boolean).join('\n');
   if (lines && last) plan.add(insertion(existing, statementOf(last.node).end, `\n${lines}`));
   else if (lines) plan.add(insertion(existing, Math.max(0, existing.text.search(/(?<=\n\r?\n)/)), `${lines}\n\n`));
-  if (body) plan.add(insertion(existing, existing.text.trimEnd().length, writerOf(user).gap + body));
+  if (body) plan.add(insertion(existing, existing.text.trimEnd().length, writerOf(importer).gap + body));
 }

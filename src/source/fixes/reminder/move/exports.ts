@@ -6,6 +6,7 @@ import { resolveModule } from '../../../semantic/imports';
 import { lookup } from '../../../semantic/scopes';
 import { referentsOf } from '../../../semantic/symbols';
 import { insertion } from '../../../syntax/change';
+import { isPython } from '../../../syntax/file';
 import { writerOf } from '../../../syntax/languages';
 import { statementOf } from '../../../syntax/layout';
 import { targetOf, valueOf } from '../../../syntax/shapes';
@@ -15,17 +16,17 @@ import type { SourceFile } from '../../../syntax/tree';
 export class CrossFileNames {
   private readonly imported = new Map<SourceFile, Map<string, SourceFile>>();
 
-  /** How `user` can spell a name of `home`. */
-  spell(name: string, home: SourceFile, user: SourceFile): string {
-    if (home === user) return name;
-    if (!writerOf(user).canImport(home) || importsFrom(home, user) || isScript(home)) {
-      refuse(`${user.relativePath} cannot import from ${home.relativePath}.`);
+  /** How `importer` can spell a name of `home`. */
+  spell(name: string, home: SourceFile, importer: SourceFile): string {
+    if (home === importer) return name;
+    if (!writerOf(importer).canImport(home) || importsFrom(home, importer) || isScript(home)) {
+      refuse(`${importer.relativePath} cannot import from ${home.relativePath}.`);
     }
-    const module = importsOf(user).find(({ target }) =>
+    const module = importsOf(importer).find(({ target }) =>
       referentsOf(target).some((referent) => referent.kind === 'module' && referent.file === home),
     );
-    const names = this.imported.get(user) ?? new Map<string, SourceFile>();
-    this.imported.set(user, names);
+    const names = this.imported.get(importer) ?? new Map<string, SourceFile>();
+    this.imported.set(importer, names);
     const spelling = module ? `${module.target.text}.${name}` : name;
     names.set(spelling, home);
     return spelling;
@@ -33,12 +34,12 @@ export class CrossFileNames {
 
   addTo(plan: EditPlan): void {
     const exported = new Set<string>();
-    for (const [user, names] of this.imported) {
+    for (const [importer, names] of this.imported) {
       for (const [spelling, home] of names) {
         const name = spelling.replace(/^.*\./, '');
         if (!exported.has(`${home.path} ${name}`)) addExport(plan, home, name);
         exported.add(`${home.path} ${name}`);
-        if (name === spelling) addImport(plan, user, [name], moduleFor(user, home));
+        if (name === spelling) addImport(plan, importer, [name], moduleFor(importer, home));
       }
     }
   }
@@ -50,12 +51,12 @@ export function exportKeyword(file: SourceFile): string {
 }
 
 function isEsModule(file: SourceFile): boolean {
-  const writer = writerOf(file);
-  return writer.language !== 'python' && !writer.exportLines(['name']).length;
+  // Only CommonJS ends a module with lines of exports.
+  return !isPython(file) && !writerOf(file).exportLines(['name']).length;
 }
 
 function addExport(plan: EditPlan, file: SourceFile, name: string): void {
-  if (writerOf(file).language === 'python') return;
+  if (isPython(file)) return;
   const definition = lookup(name, file.root)?.definitions[0];
   if (isEsModule(file)) {
     const statement = definition && statementOf(definition.node);
@@ -75,14 +76,14 @@ function addExport(plan: EditPlan, file: SourceFile, name: string): void {
   }
 }
 
-function importsFrom(user: SourceFile, home: SourceFile): string | undefined {
-  const modules = importsOf(user).flatMap((definition) => definition.import?.module ?? []);
-  return modules.find((module) => resolveModule(user, module) === home);
+function importsFrom(importer: SourceFile, home: SourceFile): string | undefined {
+  const modules = importsOf(importer).flatMap((definition) => definition.import?.module ?? []);
+  return modules.find((module) => resolveModule(importer, module) === home);
 }
 
-function moduleFor(user: SourceFile, home: SourceFile): string {
-  const module = importsFrom(user, home) ?? moduleName(user, home.path);
-  return module ?? refuse(`${user.relativePath} cannot import from ${home.relativePath}.`);
+function moduleFor(importer: SourceFile, home: SourceFile): string {
+  const module = importsFrom(importer, home) ?? moduleName(importer, home.path);
+  return module ?? refuse(`${importer.relativePath} cannot import from ${home.relativePath}.`);
 }
 
 /** Whether a file runs its chat loop at the top level, so that importing it would start the program again. */

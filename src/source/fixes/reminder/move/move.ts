@@ -5,12 +5,12 @@ import { refuse } from '../../../edit/refusal';
 import { bindingOf, type Binding } from '../../../semantic/scopes';
 import { insertion, parenthesesFor, replacement, type CodeChange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
+import { dialectOf, type Snippet, type Text } from '../../../syntax/languages/dialect';
 import { indentOf, startWithComments, statementOf } from '../../../syntax/layout';
 import { bodyAround, classOf, isSelf } from '../../../syntax/shapes';
 import type { Node, SourceFile } from '../../../syntax/tree';
-import { dialectOf, type Snippet, type Text } from '../code/dialect';
 import { codeOf, freeName, linesBefore, linesFor, withoutItems, withoutStatements } from '../../../edit/statements';
-import { charactersOf, isString, partsOf } from '../passage/characters';
+import { charactersOf, isString, textPartsOf } from '../passage/characters';
 import {
   valuesIn,
   type PassageCut,
@@ -164,7 +164,7 @@ function inlined(
     if (binding?.references.length !== 1 || isUnfit) return [part];
     used++;
     const isPlainText = isString(definition.value) && !part.format && !part.suffix;
-    const parts = isPlainText ? partsOf(charactersOf(definition.value)) : [{ ...part, node: definition.value }];
+    const parts = isPlainText ? textPartsOf(charactersOf(definition.value)) : [{ ...part, node: definition.value }];
     return parts.flatMap(expand);
   };
   const parts = cut.parts.flatMap(expand);

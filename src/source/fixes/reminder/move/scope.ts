@@ -7,6 +7,8 @@ import { definitionsOf } from '../../../semantic/symbols';
 import { readsOf } from '../../../semantic/uses';
 import { workspaceOf } from '../../../semantic/workspace';
 import { parenthesesFor, keyOfShorthand, replacement, type CodeChange } from '../../../syntax/change';
+import { isPython } from '../../../syntax/file';
+import { dialectOf } from '../../../syntax/languages/dialect';
 import { indentOf, statementOf } from '../../../syntax/layout';
 import {
   argumentFor,
@@ -24,7 +26,6 @@ import {
 } from '../../../syntax/shapes';
 import type { CallNode, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
-import { dialectOf } from '../code/dialect';
 import { codeOf } from '../../../edit/statements';
 import { usesAsValue } from '../turn/uses';
 import type { CrossFileNames } from './exports';
@@ -92,7 +93,8 @@ export class Destination {
 
   checkCanAwait(): void {
     const fn = this.at.closest('function');
-    const isAsync = fn ? /^(\w+\s+)*async\b/.test(fn.text) : this.at.file.language.hasAsyncFiles;
+    // Only JavaScript can wait at the top level of a file.
+    const isAsync = fn ? /^(\w+\s+)*async\b/.test(fn.text) : !isPython(this.at.file);
     if (!isAsync) refuse('The text is awaited, and the message is made in a function that cannot wait.');
   }
 

@@ -72,7 +72,7 @@ export function textOf(characters: Character[]): string {
 }
 
 /** The fixed text and the values, without the white space at either end. */
-export function partsOf(characters: Character[]): TextPart[] {
+export function textPartsOf(characters: Character[]): TextPart[] {
   const text = textOf(characters);
   const parts: TextPart[] = [];
   for (const character of characters.slice(text.length - text.trimStart().length, text.trimEnd().length)) {

@@ -1,7 +1,7 @@
 // The passage that takes some lines or values out of a string, and leaves the rest of it.
 import { pointerTo, REMINDER_END, reminderStart } from '../../../../core/base/prose';
 import type { Node } from '../../../syntax/tree';
-import { charactersOf, isInAny, partsOf, textOf, type Character } from './characters';
+import { charactersOf, isInAny, textPartsOf, textOf, type Character } from './characters';
 import { holdsOnlyClock, reminderNameOf, type BlamedValue, type Fragment } from './fragment';
 import { CLOCK_NAME, isClockName, nameInLabel, UNNAMED } from './names';
 import { joinLines, type HelperMark, type Passage, type Value } from './passage';
@@ -16,7 +16,7 @@ export function stringPassage(fragment: Fragment, string: Node, selection: Selec
   const nameAt = (index: number): string | undefined => holes.find((hole) => hole.index === index)?.name;
 
   const reminders = [...lines, ...values].map((range) => {
-    const parts = partsOf(characters.slice(range.from, range.to));
+    const parts = textPartsOf(characters.slice(range.from, range.to));
     // A whole line brings its label along. A value that leaves its sentence is known by the name in its tag.
     const needsName = values.includes(range) || parts.length === 1;
     return [reminderStart(needsName ? nameAt(range.from) : undefined), ...parts, REMINDER_END];

@@ -5,7 +5,7 @@ import { callSitesOf } from '../../../semantic/call-graph';
 import { bindingOf } from '../../../semantic/scopes';
 import { definitionsOf } from '../../../semantic/symbols';
 import { iterablesAround } from '../../../syntax/control';
-import { callAround, callOn, entryOf, joinOf, returnsOf, targetOf } from '../../../syntax/shapes';
+import { callAround, callOn, entryOf, isFallbackOperator, joinOf, returnsOf, targetOf } from '../../../syntax/shapes';
 import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import type { BlamedValue, Fragment } from './fragment';
@@ -16,7 +16,6 @@ import { isSmall } from './values';
 const TIDYING_METHOD = /^(trim\w*|[lr]?strip|filter|slice|sort)$/;
 const TIDYING_FUNCTION = /^(dedent|cleandoc|sorted)$/;
 const AND = /^(&&|and)$/;
-const OR = /^(\|\||\?\?|or)$/;
 
 /** A `map`, a `join`, a `trim` or a choice around a fragment. */
 export function widerExpression(fragment: Fragment, blamed: BlamedValue): Fragment | undefined {
@@ -32,7 +31,7 @@ export function widerExpression(fragment: Fragment, blamed: BlamedValue): Fragme
 
   const choice = node.parent;
   const operator = choice?.operator ?? '';
-  const isChoice = choice?.kind === 'ternary' || AND.test(operator) || OR.test(operator);
+  const isChoice = choice?.kind === 'ternary' || AND.test(operator) || isFallbackOperator(choice);
   if (!choice || !isChoice || !isSmall(choice, blamed.node)) return undefined;
   const mayBeAbsent = !fragment.isList && (AND.test(operator) || choice.children.some(isAbsent));
   return { ...fragment, node: choice, comesAndGoes: true, mayBeAbsent };

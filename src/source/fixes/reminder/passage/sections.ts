@@ -2,11 +2,11 @@
 import { closingTagOf, isClosingTag } from '../../../../core/base/prose';
 import { bindingOf } from '../../../semantic/scopes';
 import { iterablesAround } from '../../../syntax/control';
+import { dialectOf } from '../../../syntax/languages/dialect';
 import { statementOf } from '../../../syntax/layout';
 import { callAround, callOf, targetOf, valueOf } from '../../../syntax/shapes';
 import { constantOf, decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
-import { dialectOf } from '../code/dialect';
 import { isField, isMovableHeading } from './lines';
 import type { CodeSection } from './passage';
 import { isSmall, sharesVariable } from './values';

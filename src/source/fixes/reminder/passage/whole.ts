@@ -7,7 +7,7 @@ import { isBlock } from '../../../syntax/layout';
 import { constantOf } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { statementBefore, withoutItems } from '../../../edit/statements';
-import { charactersOf, isString, partsOf, textOf } from './characters';
+import { charactersOf, isString, textPartsOf, textOf } from './characters';
 import { LIST_CANNOT_MOVE, reminderNameOf, type Fragment } from './fragment';
 import { isField } from './lines';
 import { nameInLabel } from './names';
@@ -84,7 +84,7 @@ function removedPassage(fragment: Fragment, texts: Node[], removal: Removal, isC
   if (!heading && !fragment.hasOwnLabel && !fragment.comesAndGoes) return undefined;
   const headingName = heading && nameInLabel(constantOf(heading) ?? '');
   const name = reminderNameOf({ node: fragment.node, name: headingName ?? fragment.name }, isClock);
-  const lines = texts.map((node): TextPart[] => (isString(node) ? partsOf(charactersOf(node)) : [fragment]));
+  const lines = texts.map((node): TextPart[] => (isString(node) ? textPartsOf(charactersOf(node)) : [fragment]));
   // Text that may be empty on some turns needs a name in its tag, unless a label of its own is always there.
   const hasLabel = heading !== undefined || (isString(fragment.node) && fragment.hasOwnLabel);
   const start = fragment.comesAndGoes && !hasLabel ? reminderStart(name) : reminderStart();

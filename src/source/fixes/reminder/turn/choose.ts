@@ -10,19 +10,19 @@ import { statementOf } from '../../../syntax/layout';
 import { bodyAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
-import { groupsIn, idOf, looksStored, placeAmongArguments, type Place } from './places';
-import { checkAllWaysKnown, leadsTo, placeOf, type Use } from './uses';
+import { groupsIn, idOf, looksStored, placeAmongArguments, type MessagePlace } from './places';
+import { checkAllWaysKnown, leadsTo, fileAndLineOf, type Use } from './uses';
 
 /** Where one function makes the user's message. */
 export interface UserMessage {
-  places: Place[];
+  places: MessagePlace[];
   /** Later requests repeat it. Undefined where only a run could tell. */
   isStored: boolean | undefined;
 }
 
 /** `groups` are in order of likelihood. */
 export function turnAmong(
-  groups: Place[][],
+  groups: MessagePlace[][],
   requests: ModelRequest[],
   dyed: Dyed | undefined,
 ): UserMessage | undefined {
@@ -30,10 +30,11 @@ export function turnAmong(
     const places = groups.map((group) => guessedPlaces(group, requests)).find(({ length }) => length > 0);
     return places && { places, isStored: places.some(looksStored) || undefined };
   }
-  const isNew = (place: Place): boolean => dyed.newest.includes(idOf(place));
-  const isOld = (place: Place): boolean => dyed.older.includes(idOf(place));
+  const isNew = (place: MessagePlace): boolean => dyed.newest.includes(idOf(place));
+  const isOld = (place: MessagePlace): boolean => dyed.older.includes(idOf(place));
   // A place that showed nowhere is in a branch that did not run, and needs the reminder as well.
-  const isUnseenBranch = (place: Place): boolean => place.kind !== 'copy' && !dyed.elsewhere.includes(idOf(place));
+  const isUnseenBranch = (place: MessagePlace): boolean =>
+    place.kind !== 'copy' && !dyed.elsewhere.includes(idOf(place));
   const turns = groups
     .filter((group) => group.some(isNew))
     .map((group) => ({
@@ -44,8 +45,8 @@ export function turnAmong(
 }
 
 /** Without the message of a side call, and without a copy unless nothing else could store the text. */
-function guessedPlaces(group: Place[], requests: ModelRequest[]): Place[] {
-  const isOfSideCall = ({ node }: Place): boolean => {
+function guessedPlaces(group: MessagePlace[], requests: ModelRequest[]): MessagePlace[] {
+  const isOfSideCall = ({ node }: MessagePlace): boolean => {
     const request = requestAround(node);
     return request !== undefined && !request.isGuessed && !requests.includes(request) && !request.isAgent;
   };
@@ -56,7 +57,7 @@ function guessedPlaces(group: Place[], requests: ModelRequest[]): Place[] {
  * The places for the reminder on each code path that sends the prompt. It refuses if a path has none, because that path
  * would lose the text, and a trial that does not take it would not notice.
  */
-export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: ModelRequest[]): Place[][] {
+export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: ModelRequest[]): MessagePlace[][] {
   const turnBody = bodyAround(places[0]?.node ?? refuse('Cacheblame found no message of the user.'));
   const callers = callersOf(turnBody);
   const turnBodies = new Set([turnBody, ...callers, ...callers.flatMap(callersOf)]);
@@ -65,7 +66,7 @@ export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: 
   const turnStart = statementOf(places[0]?.node ?? turnBody).start;
   const followsTurn = (use: Use): boolean => holdsTurn(use) && (use.body !== turnBody || use.node.end > turnStart);
   const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
-  const chosen = new Map<Node, Place[]>([[turnBody, places]]);
+  const chosen = new Map<Node, MessagePlace[]>([[turnBody, places]]);
   const withoutReminder: Node[] = [];
   const visited = new Set<Use>();
   const visit = (use: Use, isSent: boolean): void => {
@@ -89,16 +90,16 @@ export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: 
   }
   for (const use of uses.filter(({ depth }) => depth === 0)) visit(use, false);
   const [left] = withoutReminder;
-  if (left) refuse(`${placeOf(left)} also sends this prompt, and would lose the text.`);
+  if (left) refuse(`${fileAndLineOf(left)} also sends this prompt, and would lose the text.`);
   return [...chosen.values()];
 }
 
 /** The user's message in the function of a use. Fixed words count only in the request itself. */
-function placesBefore({ node, body }: Use, requests: ModelRequest[]): Place[] | undefined {
+function placesBefore({ node, body }: Use, requests: ModelRequest[]): MessagePlace[] | undefined {
   const argument = placeAmongArguments(node);
   if (argument) return groupsIn(body).find((group) => group.some(({ text }) => text === argument.text)) ?? [argument];
   const groups = groupsIn(body).map((group) => guessedPlaces(group, requests));
-  const isInRequest = (place: Place): boolean => requests.some((request) => request.node.contains(place.node));
+  const isInRequest = (place: MessagePlace): boolean => requests.some((request) => request.node.contains(place.node));
   const [first] = groups.filter(({ length }) => length > 0);
   return first && (!first.some(({ text }) => isString(text)) || first.some(isInRequest)) ? first : undefined;
 }

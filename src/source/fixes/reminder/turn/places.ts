@@ -23,7 +23,7 @@ import { constantOf } from '../../../syntax/strings';
 import type { CallNode, Node } from '../../../syntax/tree';
 import { wordsOf } from '../../../syntax/words';
 
-export interface Place {
+export interface MessagePlace {
   /** The expression that the reminder joins. */
   text: Node;
   shape: 'string' | 'list' | 'either';
@@ -56,10 +56,10 @@ const TYPE_MAY_BE_LIST = /\[\]|\b(Array|list|List|Sequence)\b|\[['"]content|Cont
 const TYPE_MAY_BE_STRING = /\bstr(ing)?\b(?![\],[])|\[['"]content|Content\b(?!\[)/;
 
 /** Places that get the same words, such as a message and its row. In the order of the code. */
-export const groupsIn = memo((body: Node): Place[][] => {
+export const groupsIn = memo((body: Node): MessagePlace[][] => {
   const own = ownPlacesIn(body);
   const all = [...own, ...own.flatMap((place) => partnersOf(place, body, own))];
-  const groups = new Map<string, Place[]>();
+  const groups = new Map<string, MessagePlace[]>();
   for (const place of all.sort((a, b) => a.text.start - b.text.start)) {
     const group = groups.get(place.text.text) ?? [];
     if (!group.some(({ text }) => text === place.text)) group.push(place);
@@ -69,7 +69,7 @@ export const groupsIn = memo((body: Node): Place[][] => {
 }, []);
 
 const ownPlacesIn = memo(
-  (body: Node): Place[] =>
+  (body: Node): MessagePlace[] =>
     nodesIn(body).flatMap((node) => {
       const found = contentAt(node);
       const place = found && placeOf(found.content, found.kind, node);
@@ -88,7 +88,7 @@ function nodesIn(body: Node): Node[] {
   return nodes;
 }
 
-function contentAt(node: Node): { content: Node; kind: Place['kind'] } | undefined {
+function contentAt(node: Node): { content: Node; kind: MessagePlace['kind'] } | undefined {
   const message = messageOf(node);
   if (message) return message.role === 'user' ? { content: message.content, kind: 'message' } : undefined;
   const call = node.kind === 'call' ? callOf(node) : undefined;
@@ -155,7 +155,7 @@ function inputOf(call: CallNode): Node | undefined {
   return shapeOf(input) === 'string' && !isHistory(input) ? input : undefined;
 }
 
-function placeOf(wrapped: Node, kind: Place['kind'], node: Node): Place | undefined {
+function placeOf(wrapped: Node, kind: MessagePlace['kind'], node: Node): MessagePlace | undefined {
   const content = wrapped.kind === 'wrapper' && unwrap(wrapped).kind === 'list' ? unwrap(wrapped) : wrapped;
   const shape = shapeOf(content);
   const holdsResults = ({ kind, text }: Node): boolean =>
@@ -173,7 +173,7 @@ function textOfPart(part: Node): Node | undefined {
 }
 
 /** Whether content is a string, a list of parts or either, by its type or else by its sources. By default a string. */
-function shapeOf(content: Node): Place['shape'] {
+function shapeOf(content: Node): MessagePlace['shape'] {
   const wholes = definitionsOf(content).filter(({ path }) => path.length === 0);
   const types = wholes
     .map(({ type }) => type?.text)
@@ -193,7 +193,7 @@ function shapeOf(content: Node): Place['shape'] {
 }
 
 /** Whether a message is made from a stored one, anew for each request. A reminder there would rewrite the history. */
-function isConversion({ text }: Place): boolean {
+function isConversion({ text }: MessagePlace): boolean {
   const variable = text.all('name').find((name) => bindingOf(name));
   const [definition] = (variable && bindingOf(variable)?.definitions) ?? [];
   if (!definition) return false;
@@ -206,16 +206,16 @@ function isConversion({ text }: Place): boolean {
 }
 
 /** A template of the user's turn, or an example that a reply follows. Neither is made anew when the user speaks. */
-function isPartOfPrompt({ text, node }: Place): boolean {
+function isPartOfPrompt({ text, node }: MessagePlace): boolean {
   const words = constantOf(text);
   const isFollowed = node.parent?.kind === 'list' && node.parent.children.at(-1) !== node;
   return words !== undefined && (isFollowed || placeholdersIn(words).length > 0);
 }
 
 /** The other arguments with the same words: of a call that may store them, or of one that makes the message. */
-function partnersOf(place: Place, body: Node, known: Place[]): Place[] {
+function partnersOf(place: MessagePlace, body: Node, known: MessagePlace[]): MessagePlace[] {
   if (!/^(name|member|index)$/.test(place.text.kind)) return [];
-  const partners: Place[] = [];
+  const partners: MessagePlace[] = [];
   body.walk((text) => {
     if (text.kind !== place.text.kind || text.text !== place.text.text || bodyAround(text) !== body) return;
     const holder = text.parent?.kind === 'pair' && text.field === 'value' ? text.parent : text;
@@ -230,7 +230,7 @@ function partnersOf(place: Place, body: Node, known: Place[]): Place[] {
 }
 
 /** The argument of a call that its function makes the user's message from. */
-export function placeAmongArguments(node: Node): Place | undefined {
+export function placeAmongArguments(node: Node): MessagePlace | undefined {
   const call = callOf(node);
   const isText = (argument: Node): boolean => !isHistory(argument) && shapeOf(argument) === 'string';
   const text = call && argumentsOf(call).find((argument) => isText(argument) && makesMessageOf(call, argument));
@@ -249,7 +249,7 @@ function makesMessageOf(call: CallNode, argument: Node): boolean {
 }
 
 /** Whether the code alone suggests that the next request has this text again. */
-export function looksStored({ kind, node }: Place): boolean {
+export function looksStored({ kind, node }: MessagePlace): boolean {
   if (kind !== 'message') return kind !== 'copy';
   // A list that is written out in full starts a conversation.
   const startsList = node.parent?.kind === 'list' && node.parent.children.every(({ kind }) => kind !== 'spread');
@@ -258,6 +258,6 @@ export function looksStored({ kind, node }: Place): boolean {
   return isAssigned || (call !== undefined && (isInsertion(call) || STORES.test(wordsOf(call.node))));
 }
 
-export function idOf({ text }: Place): string {
+export function idOf({ text }: MessagePlace): string {
   return `${text.file.relativePath}:${text.start}`;
 }

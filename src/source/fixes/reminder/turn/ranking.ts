@@ -6,7 +6,7 @@ import { bodyAround } from '../../../syntax/shapes';
 import { decode } from '../../../syntax/strings';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
-import { groupsIn, type Place } from './places';
+import { groupsIn, type MessagePlace } from './places';
 import { functionsCalledBy, type Use } from './uses';
 
 const MAKES_MESSAGE = /["'](user|human|user_input)["']|(Human|User)(Message|Content)|add_?user|\.USER\b/i;
@@ -18,7 +18,7 @@ const MAX_WORDS_AROUND = 60;
 const MAX_CALLERS_SEARCHED = 12;
 
 /** Those in the functions that use the prompt, in the ones that they call, and on the recorded stacks. */
-export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence | undefined): Place[][] {
+export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence | undefined): MessagePlace[][] {
   const onStack = bodiesOnStacks(workspace, evidence);
   const own = uses.map(({ body }) => body);
   const bodies = [
@@ -33,7 +33,7 @@ export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence
 }
 
 /** Those anywhere else in the project. Only a run can tell which of them matter. */
-export function farGroups(workspace: Workspace, near: Place[][], like: Node): Place[][] {
+export function farGroups(workspace: Workspace, near: MessagePlace[][], like: Node): MessagePlace[][] {
   const files = workspace
     .files()
     .filter((file) => file.grammar && file.language === like.file.language && !file.isTest)
@@ -43,12 +43,12 @@ export function farGroups(workspace: Workspace, near: Place[][], like: Node): Pl
 }
 
 /** The groups of places in these functions. Those with fixed text come last, since that is seldom the user's. */
-function ranked(bodies: Node[]): Place[][] {
+function ranked(bodies: Node[]): MessagePlace[][] {
   const groups = bodies.flatMap(groupsIn);
   return [...groups.filter((group) => !isWrittenOut(group)), ...groups.filter(isWrittenOut)];
 }
 
-function isWrittenOut([first]: Place[]): boolean {
+function isWrittenOut([first]: MessagePlace[]): boolean {
   const words = first && isString(first.text) ? decode(first.text) : undefined;
   return words !== undefined && (!words.holes.length || words.text.length > MAX_WORDS_AROUND);
 }

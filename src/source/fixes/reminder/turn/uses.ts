@@ -91,9 +91,9 @@ export function usesAsValue(fn: Node): Node[] {
 /** Refuses where the prompt also goes to something that no reminder can reach, and so would lose the text. */
 export function checkAllWaysKnown(uses: Use[]): void {
   const tool = uses.find(isMadeIntoTool);
-  if (tool) refuse(`${placeOf(tool.node)} makes this agent a tool, which gets no message of the user.`);
+  if (tool) refuse(`${fileAndLineOf(tool.node)} makes this agent a tool, which gets no message of the user.`);
   const unknown = uses.find(isGivenToUnknownClient);
-  if (unknown) refuse(`${placeOf(unknown.node)} also sends this prompt, and would lose the text.`);
+  if (unknown) refuse(`${fileAndLineOf(unknown.node)} also sends this prompt, and would lose the text.`);
 }
 
 function isMadeIntoTool({ node }: Use): boolean {
@@ -110,7 +110,7 @@ function isGivenToUnknownClient({ node, body }: Use): boolean {
   });
 }
 
-export function placeOf({ file, span }: Node): string {
+export function fileAndLineOf({ file, span }: Node): string {
   return `${file.relativePath}:${span.line}`;
 }
 

@@ -1,10 +1,10 @@
 import { rankBy } from '../../core/base/rank';
 import type { Evidence } from '../../core/model/evidence';
 import type { Workspace } from '../semantic/workspace';
-import type { Site } from '../site';
+import { SEVERITIES, type Site } from '../site';
 import type { Node } from '../syntax/tree';
-import type { Tier } from './tiers';
 import type { Sender } from './sender';
+import type { Tier } from './tiers';
 
 /** What is known when blame begins. */
 export interface BlameContext {
@@ -15,7 +15,7 @@ export interface BlameContext {
   sender: Sender;
 }
 
-/** Within a tier, a method gives its candidates likeliest first. */
+/** Within a tier, a method gives its places likeliest first. */
 export interface BlamedPlace {
   site: Omit<Site, 'cause' | 'severity'>;
   tier: Tier;
@@ -23,20 +23,19 @@ export interface BlamedPlace {
   isSeen?: boolean;
 }
 
-export function candidateAt(node: Node, tier: Tier, message: string): BlamedPlace {
+export function blameAt(node: Node, tier: Tier, message: string): BlamedPlace {
   return { site: { ...node.span, message, related: [] }, tier };
 }
 
-export function seen(candidate: BlamedPlace): BlamedPlace {
-  return { ...candidate, isSeen: true };
+export function seen(place: BlamedPlace): BlamedPlace {
+  return { ...place, isSeen: true };
 }
 
-export function inTier(tier: Tier, candidates: BlamedPlace[]): BlamedPlace[] {
-  return candidates.map((candidate) => ({ ...candidate, tier }));
+export function inTier(tier: Tier, places: BlamedPlace[]): BlamedPlace[] {
+  return places.map((place) => ({ ...place, tier }));
 }
 
-/** Lint's sites as candidates, the gravest first. */
+/** Lint's sites as places, the gravest first. */
 export function fromLint({ suspects }: BlameContext, tier: Tier): BlamedPlace[] {
-  const severities = ['warning', 'info', 'hint'];
-  return rankBy(suspects, (site) => [severities.indexOf(site.severity)]).map((site) => ({ site, tier }));
+  return rankBy(suspects, (site) => [SEVERITIES.indexOf(site.severity)]).map((site) => ({ site, tier }));
 }

@@ -1,11 +1,11 @@
 // Which files belong to one program, by what they import.
 import { basename, dirname } from 'node:path';
 import { memo } from '../memo';
-import { resolveModule } from '../semantic/imports';
-import { workspaceOf } from '../semantic/workspace';
 import { callOf } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { Node, SourceFile } from '../syntax/tree';
+import { resolveModule, submoduleName } from './imports';
+import { workspaceOf } from './workspace';
 
 /** These files, and all that import one of them, directly or not. Nearest first. */
 export function withImporters(files: SourceFile[]): Generator<SourceFile> {
@@ -14,11 +14,12 @@ export function withImporters(files: SourceFile[]): Generator<SourceFile> {
 
 /** These files, and all that they import, directly or not. Nearest first. */
 export function withImports(files: SourceFile[]): Generator<SourceFile> {
-  return reach(files, importsOf);
+  return reach(files, importedFilesOf);
 }
 
-/** Lazy, since each step parses files. */
-function* reach(starts: SourceFile[], next: (file: SourceFile) => SourceFile[]): Generator<SourceFile> {
+/** The files, and all that `next` leads to. Lazy, since each step parses files. */
+export function* reach(starts: SourceFile[], next: (file: SourceFile) => SourceFile[]): Generator<SourceFile> {
+  // A set's loop also visits what is added on the way.
   const found = new Set(starts);
   for (const file of found) {
     yield file;
@@ -32,11 +33,11 @@ const importersOf = memo((file: SourceFile): SourceFile[] => {
   const name = basename(file.path);
   if (!file.grammar) return workspace.files().filter((other) => !other.isTest && other.text.includes(name));
   const module = /^(index|__init__)\./.test(name) ? basename(dirname(file.path)) : name;
-  const word = /\w+/.exec(module)?.[0] ?? '';
-  return workspace.filesWith(word).filter((other) => !other.isTest && importsOf(other).includes(file));
+  const word = /[\p{L}_][\p{L}\d_]*/u.exec(module)?.[0] ?? '';
+  return workspace.filesWith(word).filter((other) => !other.isTest && importedFilesOf(other).includes(file));
 }, []);
 
-const importsOf = memo((file: SourceFile): SourceFile[] => {
+export const importedFilesOf = memo((file: SourceFile): SourceFile[] => {
   if (!file.grammar) return [];
   const modules = new Set<string>();
   file.root.walk((node) => {
@@ -58,6 +59,5 @@ function modulesNamedBy(node: Node): string[] {
   const names = node.children.filter(({ field }) => field === 'name').map((item) => (item.child('name') ?? item).text);
   if (!module) return names;
   // What is imported from a package may be a module of it.
-  const prefix = module.endsWith('.') ? module : `${module}.`;
-  return [module, ...names.map((name) => prefix + name)];
+  return [module, ...names.map((name) => submoduleName(module, name))];
 }

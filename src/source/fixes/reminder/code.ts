@@ -1,11 +1,11 @@
 // A reminder as code: an expression, a variable, a part of a message, or a message.
-import type { Api } from '../../../../core/model/evidence';
-import type { EditPlan } from '../../../edit/plan';
-import { writerOf } from '../../../syntax/languages';
-import { statementOf } from '../../../syntax/layout';
-import type { Node } from '../../../syntax/tree';
-import { dialectOf, type Text } from './dialect';
-import { freeName, statementBefore } from '../../../edit/statements';
+import type { Api } from '../../../core/model/evidence';
+import type { EditPlan } from '../../edit/plan';
+import { freeName, statementBefore } from '../../edit/statements';
+import { writerOf } from '../../syntax/languages';
+import { dialectOf, type Text } from '../../syntax/languages/dialect';
+import { statementOf } from '../../syntax/layout';
+import type { Node } from '../../syntax/tree';
 
 /** Declares a variable for the reminder above a node, and returns its name. */
 export function declare(plan: EditPlan, at: Node, reminder: Text): string {

@@ -1,7 +1,8 @@
-// The statements and expressions that a reminder is written with, in each language.
-import { writerOf } from '../../../syntax/languages';
-import { escaped, habitsOf } from '../../../syntax/layout';
-import type { SourceFile } from '../../../syntax/tree';
+// The statements and expressions that new code is put together from, in each language.
+import { isPython } from '../file';
+import { escaped, habitsOf } from '../layout';
+import type { SourceFile } from '../tree';
+import { writerOf } from '.';
 
 export interface Snippet {
   code: string;
@@ -21,7 +22,7 @@ export interface FunctionHead {
   isTyped: boolean;
 }
 
-export interface LanguageSyntax {
+export interface Dialect {
   self: string;
   /** What is passed for a parameter that a call leaves out. */
   nothing: string;
@@ -45,11 +46,11 @@ export interface LanguageSyntax {
   dye(text: string, part: string | undefined): [before: string, after: string];
 }
 
-export function dialectOf(file: SourceFile): LanguageSyntax {
-  return writerOf(file).language === 'python' ? python(file) : javascript(file);
+export function dialectOf(file: SourceFile): Dialect {
+  return isPython(file) ? python(file) : javascript(file);
 }
 
-function javascript(file: SourceFile): LanguageSyntax {
+function javascript(file: SourceFile): Dialect {
   const writer = writerOf(file);
   const isTypeScript = writer.language === 'typescript';
   const statement = (code: string): string => (habitsOf(file).hasSemicolons === false ? code : `${code};`);
@@ -94,7 +95,7 @@ function javascript(file: SourceFile): LanguageSyntax {
   };
 }
 
-function python(file: SourceFile): LanguageSyntax {
+function python(file: SourceFile): Dialect {
   const writer = writerOf(file);
   return {
     self: 'self',
