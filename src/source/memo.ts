@@ -82,7 +82,9 @@ class Result<V> {
 
   private isStale(): boolean {
     for (const [read, value] of this.reads ?? []) {
-      if (read instanceof Input ? read.changed : (read.refresh(), read.value !== value)) return true;
+      if (read instanceof Result) read.refresh();
+      const hasChanged = read instanceof Result ? read.value !== value : read.changed;
+      if (hasChanged) return true;
     }
     return false;
   }

@@ -74,9 +74,10 @@ export function blame(workspace: Workspace, evidence: Evidence): Site[] {
 
 function rank(context: BlameContext, places: BlamedPlace[]): BlamedPlace[] {
   const { workspace, sender } = context;
-  const possible = places.filter((place) => couldBeSenders(context, place));
+  const possible = places.filter((place) => mayBelongToSender(context, place));
+  // By tier, then by whether it reaches the request that was sent, then by how near it is to the sender's files.
   return rankBy(possible, ({ site, tier, isSeen }) => {
-    // Text and requests have been ranked by the method that found them.
+    // Text and requests have been ranked by the method that found them, so they tie here and keep their order.
     if (isSeen || tier === 'request') return [TIERS.indexOf(tier), true, 0];
     const node = nodeAt(workspace, site);
     const files = [site, ...site.related].map(({ file }) => file);
@@ -84,10 +85,10 @@ function rank(context: BlameContext, places: BlamedPlace[]): BlamedPlace[] {
   });
 }
 
-function couldBeSenders({ workspace, sender }: BlameContext, { site, isSeen }: BlamedPlace): boolean {
+function mayBelongToSender({ workspace, sender }: BlameContext, { site, isSeen }: BlamedPlace): boolean {
   // A guess from a pattern alone is worth nothing in code that did not send the request.
   if (!isSeen && !sender.isHere) return false;
-  // A value may be born in a file that all agents share. Where it enters the text tells whose it is.
+  // A value may be made in a file that all agents share. Where it enters the text tells whose it is.
   const entrance = site.filler ?? site.hole ?? site;
   const file = workspace.file(entrance.file);
   return file !== undefined && !sender.isOfAnotherAgent(file, nodeAt(workspace, entrance));

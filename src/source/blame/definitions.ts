@@ -25,43 +25,52 @@ const MAX_DEFINITIONS = 3;
 export function toolDefinitionsOf(workspace: Workspace, name: string): { node: Node; name: string }[] {
   // A client puts the server's name before that of an MCP tool.
   const own = name.replace(/^.*__/, '');
-  const files = workspace
-    .filesWith(own.replace(/[^\p{L}\d_].*/su, ''))
-    .filter((file) => !file.isTest && file.text.includes(own));
+  const firstWord = own.replace(/[^\p{L}\d_].*/su, '');
+  const files = workspace.filesWith(firstWord).filter((file) => !file.isTest && file.text.includes(own));
   const nodes = files
     .slice(0, MAX_FILES)
-    .flatMap((file) => file.occurrences(own).flatMap((word) => definitionAt(word, own, 0)));
+    .flatMap((file) => file.occurrences(own).flatMap((word) => definitionsAt(word, own)));
   return [...new Set(nodes)].slice(0, MAX_DEFINITIONS).map((node) => ({ node, name }));
 }
 
-function definitionAt(word: Node, name: string, depth: number): Node[] {
+/** For one place where the tool's name is written. A constant that holds it is followed to its uses. */
+function definitionsAt(word: Node, name: string): Node[] {
   const node = word.parent?.kind === 'string' ? word.parent : word;
+  if (node.kind === 'string' && constantOf(node) !== name) return [];
+  const own = definitionNamedBy(node);
+  if (own) return [own];
   const { parent } = wrapped(node);
-  if (!parent || (node.kind === 'string' && constantOf(node) !== name)) return [];
+  const constant = node.kind === 'string' && parent?.kind === 'assignment' ? targetOf(parent) : undefined;
+  const uses = constant ? mentionsOf(constant).filter((use) => use !== constant) : [];
+  return uses.map(definitionNamedBy).filter((definition) => definition !== undefined);
+}
+
+/** The definition that has this string or identifier as its tool's name. */
+function definitionNamedBy(node: Node): Node | undefined {
+  const { parent } = wrapped(node);
+  if (!parent) return undefined;
+  // `@tool def search(): …`
   if (node.field === 'name' && parent.kind === 'function') {
     const isTool = decoratorsOf(parent).some((text) => /tool/i.test(text)) || /\btools\s*=\s*\[/.test(node.file.text);
-    return isTool ? [parent] : [];
+    return isTool ? parent : undefined;
   }
+  // `{ search: tool(…) }` or `const search = tool(…)`
   if (node.field === 'key' || (node.field === 'name' && parent.kind === 'assignment')) {
     const value = valueOf(parent);
-    return value && isToolDefinition(value) ? [value] : [];
+    return value && isToolDefinition(value) ? value : undefined;
   }
-  const isName = entryOf(parent)?.key === 'name' || parent.field === 'arguments';
-  const owner = isName
-    ? [parent.parent, parent.parent?.parent].find((each) => each && isToolDefinition(each))
-    : undefined;
-  if (owner) return [owner];
-  const call = isName ? (callAround(wrapped(node)) ?? callAround(parent)) : undefined;
-  if (call && namesToolOf(call, node)) return [call.node];
+  // `{ name: 'search', … }` or `tool('search', …)`
+  if (entryOf(parent)?.key === 'name' || parent.field === 'arguments') {
+    const owner = [parent.parent, parent.parent?.parent].find((each) => each && isToolDefinition(each));
+    if (owner) return owner;
+    const call = callAround(wrapped(node)) ?? callAround(parent);
+    return call && namesToolOf(call, node) ? call.node : undefined;
+  }
+  // A class with `name = 'search'`, or with a getter `name` that returns it
   let holder: Node | undefined;
   if (parent.kind === 'assignment') holder = targetOf(parent);
   if (parent.kind === 'return') holder = parent.closest('function');
-  if (holder && nameOf(holder) === 'name') return [holder.closest('class') ?? holder];
-  // The name is kept in a constant.
-  if (!holder || depth || node.kind !== 'string' || parent.kind !== 'assignment') return [];
-  return mentionsOf(holder)
-    .filter((use) => use !== holder)
-    .flatMap((use) => definitionAt(use, name, 1));
+  return holder && nameOf(holder) === 'name' ? (holder.closest('class') ?? holder) : undefined;
 }
 
 /** A call of the program's own helper, which makes a definition with this argument as its name. */

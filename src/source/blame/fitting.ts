@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Evidence, TextChange } from '../../core/model/evidence';
 import { fetches } from '../flow/library';
-import type { FlowStep } from '../flow/step';
+import { FILE_NAME, type FlowStep } from '../flow/step';
 import { trace } from '../flow/trace';
 import { volatilesIn } from '../flow/volatile';
 import { callsOwnCode } from '../semantic/call-graph';
@@ -13,34 +13,47 @@ import { constantOf } from '../syntax/strings';
 import { wordsOf } from '../syntax/words';
 import { originsIn } from './origins';
 import { squeeze } from './passages';
-import type { Match } from './search';
+import { BEFORE_PASSAGE, type Match } from './search';
 import { slotsOf, type Slot } from './slots';
 
 /** So many characters at the start or end of a text are enough to recognise it. */
 const EDGE = 24;
 
+interface TracedSlot {
+  slot: Slot;
+  flow: FlowStep[];
+  isFixed: boolean;
+}
+
 export function fittingSlots(match: Match, evidence: Evidence): Slot[] {
   const { change } = evidence;
   if (!change) return [];
   const isValue = evidence.cause === 'dynamic-value';
-  // Words right after the value label it too.
-  const isFollowed = match.right?.distance === 0 && (match.between?.from === -1 || match.right.length >= EDGE);
-  const isOwn = match.left?.isBeside || isFollowed || (!match.left && !match.right);
-  const slots = slotsOf(match)
-    .map((slot) => {
-      const flow = slot.value ? trace(slot.value) : [];
-      return { slot, flow, isFixedAtStart: flow[0] !== undefined && isFixedAtStart(flow[0], flow) };
-    })
-    .filter(({ flow, isFixedAtStart }) => {
-      if (isFixedAtStart && readsNeighbour(flow, change)) return false;
-      // Under another label, the hole has to bring that label with it.
-      return isOwn || !isValue || (!isFixedAtStart && flow.some((step) => bringsText(step, flow)));
-    });
+  let slots = slotsOf(match).map(traced);
+  slots = slots.filter(({ flow, isFixed }) => !(isFixed && readsNeighbour(flow, change)));
+  if (isValue && !labelsValue(match)) {
+    // The value stands under another label, so the hole has to bring that label with it.
+    slots = slots.filter(({ flow, isFixed }) => !isFixed && flow.some((step) => bringsText(step, flow)));
+  }
+  // Best are those with a clock or the like behind them, and next those that can change at all.
   const explained = slots.filter(
     ({ flow }) => isValue && originsIn(flow, evidence).some(({ role }) => role !== 'related'),
   );
-  const varying = slots.filter(({ isFixedAtStart }) => !isFixedAtStart);
-  return ([explained, varying].find(({ length }) => length > 0) ?? slots).map(({ slot }) => slot);
+  const varying = slots.filter(({ isFixed }) => !isFixed);
+  const best = [explained, varying].find(({ length }) => length > 0) ?? slots;
+  return best.map(({ slot }) => slot);
+}
+
+function traced(slot: Slot): TracedSlot {
+  const flow = slot.value ? trace(slot.value) : [];
+  return { slot, flow, isFixed: flow[0] !== undefined && isFixedAtStart(flow[0], flow) };
+}
+
+/** Whether the text that fits stands right before the changed value, right after it, or is part of the change. */
+function labelsValue({ left, right, between }: Match): boolean {
+  if (left?.isBeside || (!left && !right)) return true;
+  const startsPassage = between?.from === BEFORE_PASSAGE;
+  return right?.distance === 0 && (startsPassage || right.length >= EDGE);
 }
 
 /** Whether a value is written out, or worked out once as the program starts, from no clock. */
@@ -60,7 +73,8 @@ function isFixedAtStart(start: FlowStep, flow: FlowStep[]): boolean {
 
 /** It reads a file that is seen to start after the change, or to end before it. */
 function readsNeighbour(flow: FlowStep[], { left, right }: TextChange): boolean {
-  const names = flow.flatMap(({ node, path }) => (path[0] === 'file' && constantOf(node)?.split('/').at(-1)) || []);
+  const paths = flow.filter(({ path }) => path[0] === FILE_NAME).map(({ node }) => constantOf(node));
+  const names = paths.filter((path) => path !== undefined).map((path) => basename(path));
   const files = names.length && flow[0] ? workspaceOf(flow[0].node.file).files() : [];
   return files
     .filter(({ path }) => names.includes(basename(path)))

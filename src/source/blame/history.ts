@@ -9,7 +9,7 @@ import { sinksOf } from '../prompt/sinks';
 import { nodeAt } from '../prompt/sites';
 import { callSitesOf } from '../semantic/call-graph';
 import { iterablesAround } from '../syntax/control';
-import { callOf, entryOf, isSlice, memberOf, returnsOf } from '../syntax/shapes';
+import { callOf, entriesOf, entryOf, isSlice, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { hasWord, quote } from '../syntax/words';
 import { serialises } from './origins';
@@ -76,7 +76,9 @@ export function blameAddedText(context: BlameContext): BlamedPlace[] {
     if (match) return [seen({ site: place.site, tier: match.tier })];
     return mayGuess ? [place] : [];
   });
-  return [...linted, ...found.map(seen), ...(isRewrite ? [...rewrites(context), ...rewritesInLoops(context)] : [])];
+  const writes = isRewrite ? [...rewrites(context), ...rewritesInLoops(context)] : [];
+  const atWrites = writes.map((node) => blameAt(node, 'lint-only', 'This changes messages that were already sent.'));
+  return [...linted, ...found.map(seen), ...atWrites];
 }
 
 function placesOfText(context: BlameContext, match: Match): BlamedPlace[] {
@@ -108,38 +110,31 @@ function finalUses(text: Node, depth: number): Node[] {
 }
 
 /** Writes to the content of messages that are already in the history, and cuts of it. */
-function rewrites(context: BlameContext): BlamedPlace[] {
-  return historiesFor(context).flatMap((flow) =>
-    flow.flatMap(({ node, write, rendered }) => {
-      const overwrites =
-        write?.kind === 'insert' &&
-        write.node.kind === 'assignment' &&
-        /content|output|result/.test(write.keys.at(-1) ?? '');
-      const copies =
-        node.kind === 'object' &&
-        node.children[0]?.kind === 'spread' &&
-        node.children.some((child) => entryOf(child)?.key === 'content');
-      const filters =
-        !rendered && FILTERS_BLOCKS.test(node.kind === 'call' || node.kind === 'comprehension' ? node.text : '');
-      if (!overwrites && !copies && !filters) return [];
-      return [blameAt(overwrites ? write.node : node, 'lint-only', 'This changes messages that were already sent.')];
-    }),
-  );
+function rewrites(context: BlameContext): Node[] {
+  const steps = historiesFor(context).flat();
+  return steps.map(rewriteAt).filter((node) => node !== undefined);
+}
+
+function rewriteAt({ node, write, rendered }: FlowStep): Node | undefined {
+  // `message.content = text`
+  const isAssigned = write?.kind === 'insert' && write.node.kind === 'assignment';
+  if (isAssigned && /content|output|result/.test(write.keys.at(-1) ?? '')) return write.node;
+  // `{ ...message, content: text }`
+  const isCopy = node.kind === 'object' && node.children[0]?.kind === 'spread';
+  if (isCopy && entriesOf(node).some(({ key }) => key === 'content')) return node;
+  const mayFilter = !rendered && (node.kind === 'call' || node.kind === 'comprehension');
+  return mayFilter && FILTERS_BLOCKS.test(node.text) ? node : undefined;
 }
 
 /** Writes such as `message.content = …` in a loop over a history. The trace of the list does not meet them. */
-function rewritesInLoops({ workspace }: BlameContext): BlamedPlace[] {
+function rewritesInLoops({ workspace }: BlameContext): Node[] {
   const files = workspace.codeMatching(/\b(content|output)\W{0,2} =/);
-  const isInHistory = ({ list }: { list: Node }): boolean =>
-    list.all('name').concat(list.all('member')).some(isHistory);
-  return files
-    .flatMap(({ root }) => root.all('assignment'))
-    .filter(
-      (node) =>
-        /^(content|output)$/.test(memberOf(node.children[0] ?? node)?.name ?? '') &&
-        iterablesAround(node).some(isInHistory),
-    )
-    .map((node) => blameAt(node, 'lint-only', 'This changes messages that were already sent.'));
+  const setsContent = (node: Node): boolean =>
+    /^(content|output)$/.test(memberOf(node.children[0] ?? node)?.name ?? '');
+  const isInHistoryLoop = (node: Node): boolean =>
+    iterablesAround(node).some(({ list }) => [...list.all('name'), ...list.all('member')].some(isHistory));
+  const assignments = files.flatMap(({ root }) => root.all('assignment'));
+  return assignments.filter((node) => setsContent(node) && isInHistoryLoop(node));
 }
 
 /** Keys that moved: in text beside a label, in a tool's arguments when they are replayed, or in a schema. */

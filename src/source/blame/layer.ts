@@ -2,7 +2,7 @@
 import { leadingReminderTag } from '../../core/base/prose';
 import type { Evidence } from '../../core/model/evidence';
 import type { FlowStep } from '../flow/step';
-import { chainOf, shareOfSteps, trace } from '../flow/trace';
+import { chainOf, smallShareOfSteps, trace } from '../flow/trace';
 import { memo } from '../memo';
 import { messageOf } from '../prompt/messages';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
@@ -37,7 +37,7 @@ export function isPastFault(workspace: Workspace, evidence: Evidence, { literal,
 const literalsOfSink = memo(({ node }: Sink): Set<Node> => {
   // Code that picks the system prompt out of all the messages seems to read the other turns as well.
   const isInTurn = (step: FlowStep): boolean => chainOf(step).some((each) => messageOf(each.node)?.role === 'user');
-  const flow = trace(node, shareOfSteps(4 * sinksIn(node.file).length));
+  const flow = trace(node, smallShareOfSteps(sinksIn(node.file).length));
   return literalsIn(flow.filter((step) => step.node.kind === 'string' && !isInTurn(step)));
 }, new Set());
 
@@ -46,7 +46,7 @@ const literalsOfTurns = memo((file: SourceFile): Set<Node> => {
   const turns = [...file.root.all('object'), ...file.root.all('call')]
     .flatMap((node) => messageOf(node) ?? [])
     .filter(({ role }) => role === 'user');
-  const limit = Math.min(MAX_TURN_STEPS, shareOfSteps(4 * turns.length));
+  const limit = Math.min(MAX_TURN_STEPS, smallShareOfSteps(turns.length));
   // An adapter makes turns of whatever it is handed, for some models of the system prompt too.
   const isHandedIn = ({ next, write }: FlowStep): boolean => write?.kind === 'parameter' && !next?.frame;
   return literalsIn(turns.flatMap(({ content }) => trace(content, limit, isHandedIn)));

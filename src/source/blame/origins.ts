@@ -1,4 +1,4 @@
-// From the expression in a hole back to where its value is born.
+// From the expression in a hole back to where its value is made.
 import { rankBy } from '../../core/base/rank';
 import type { Evidence } from '../../core/model/evidence';
 import { cadenceOf } from '../flow/cadence';
@@ -16,8 +16,11 @@ import type { Node } from '../syntax/tree';
 export interface Origin {
   node: Node;
   step: FlowStep;
-  /** A `birth` explains the change, and is more the line than the hole is. A `source` is known to bring changing text. */
-  role: 'birth' | 'source' | 'related';
+  /**
+   * A `cause` explains the change, as a clock does for a time, and so is blamed ahead of the hole. A `source` is known
+   * to bring changing text, as a search is. Anything else is only `related`.
+   */
+  role: 'cause' | 'source' | 'related';
 }
 
 const TIME_FORMS = [
@@ -46,8 +49,8 @@ const REST_OF_TIME = { before: 12, after: 6 };
 export function apparentKindOf({ change }: Evidence): Volatile['kind'] | undefined {
   if (!change) return undefined;
   const value = (change.after || change.before).slice(0, LONGEST_VALUE);
-  if (kindOfText(change.left.replace(/^[^]*\s/, '') + value + change.right.replace(/\s[^]*/, '')) === 'link')
-    return 'link';
+  const wholeWord = change.left.replace(/^[^]*\s/, '') + value + change.right.replace(/\s[^]*/, '');
+  if (kindOfText(wholeWord) === 'link') return 'link';
   const around = change.left.slice(-REST_OF_TIME.before) + value + change.right.slice(0, REST_OF_TIME.after);
   return kindOfText(value) ?? (/^\d+$/.test(value) && kindOfText(around) === 'clock' ? 'clock' : undefined);
 }
@@ -59,7 +62,7 @@ function kindOfText(text: string): Volatile['kind'] | undefined {
 /** Likeliest first. */
 export function originsIn(flow: FlowStep[], evidence: Evidence): Origin[] {
   const origins = explanations(flow, evidence);
-  if (!origins.some(({ role }) => role === 'birth')) origins.push(...sources(flow));
+  if (!origins.some(({ role }) => role === 'cause')) origins.push(...sources(flow));
   const ranked = rankBy(origins, ({ role }) => [role !== 'related']);
   return ranked
     .filter(({ node }, index) => ranked.findIndex((other) => other.node === node) === index)
@@ -70,8 +73,8 @@ function explanations(flow: FlowStep[], evidence: Evidence): Origin[] {
   const { cause } = evidence;
   if (cause === 'lines-reordered' || cause === 'key-order') {
     const serialised = cause === 'key-order' ? flow.filter(({ node }) => serialises(node)) : [];
-    const births = [...serialised.map((step) => ({ node: step.node, step })), ...disordersIn(flow)];
-    return births.map(({ node, step }) => ({ node, step, role: 'birth' }));
+    const causes = [...serialised.map((step) => ({ node: step.node, step })), ...disordersIn(flow)];
+    return causes.map(({ node, step }) => ({ node, step, role: 'cause' }));
   }
   const apparentKind = apparentKindOf(evidence);
   const showsTime = /\d:\d\d/.test(evidence.change?.after ?? '');
@@ -80,8 +83,9 @@ function explanations(flow: FlowStep[], evidence: Evidence): Origin[] {
     ({ kind }) => cause === 'dynamic-value' || (kind === apparentKind && isShort),
   );
   return rankBy(volatiles, ({ step }) => [cadenceOf(step) === 'turn']).map(({ kind, node, step, precision }) => {
-    const fits = (kind === apparentKind || (!apparentKind && kind !== 'link')) && !(showsTime && precision === 'day');
-    return { node, step, role: fits ? 'birth' : 'related' };
+    const looksRight = apparentKind ? kind === apparentKind : kind !== 'link';
+    const isTooCoarse = showsTime && precision === 'day';
+    return { node, step, role: looksRight && !isTooCoarse ? 'cause' : 'related' };
   });
 }
 
@@ -93,6 +97,7 @@ function sources(flow: FlowStep[]): Origin[] {
     const callees = calleesOf(node);
     // Making the object that holds the text changes nothing in it.
     if (callees.some((callee) => callee.kind === 'class' || isConstructor(callee))) return false;
+    // A bare `get` mostly reads a map.
     return callees.length > 0 || (fetches(call) && call.name !== 'get');
   };
   const changesState = ({ write }: FlowStep): boolean => {

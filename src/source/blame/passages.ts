@@ -34,6 +34,9 @@ export interface PassageGap {
 const LOOSE = /[\s{}%]/g;
 const KEPT = /[^\s{}%]/g;
 
+/** With its quotes. A shorter one cannot be told from other text. */
+const SHORTEST_LITERAL = 5;
+
 export function squeeze(text: string): string {
   return text.replace(LOOSE, '');
 }
@@ -59,7 +62,10 @@ export function passagesIn(file: SourceFile, hint: RegExp): SourcePassage[] {
 const literalsIn = once((file: SourceFile): Node[] => {
   const wholes = new Set(file.root.all('string').map(wholeString));
   return [...wholes].filter(
-    (node) => node.end - node.start > 4 && node.parent?.type !== 'expression_statement' && node.field !== 'source',
+    (node) =>
+      node.end - node.start >= SHORTEST_LITERAL &&
+      node.parent?.type !== 'expression_statement' &&
+      node.field !== 'source',
   );
 });
 

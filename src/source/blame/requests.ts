@@ -15,7 +15,8 @@ const MAX_FILES = 60;
 /** The requests that could have made this traffic, likeliest first. */
 export function requestsFor({ workspace, evidence, sender }: BlameContext): ModelRequest[] {
   // Arguments that are gathered beforehand look like a request of their own.
-  const sent = new Set(requestsOf(workspace).flatMap(({ api, messages }) => (api && messages) || []));
+  const ofSdks = requestsOf(workspace).filter(({ api }) => api !== undefined);
+  const sent = new Set(ofSdks.map(({ messages }) => messages));
   const requests = requestsOf(workspace)
     // A library such as LiteLLM takes one format and sends another.
     .filter((request) => !request.api || request.api === evidence.api || sender.recorded.includes(request))

@@ -12,8 +12,8 @@ import { CONTEXT, MIN_PIECE, SentText, type Fit } from './sent-text';
 export interface Match {
   passage: SourcePassage;
   /**
-   * The value comes between the pieces `from` and `to`; pieces between them are too short to tell by. -1 and the count
-   * of pieces stand for whatever is put before and after the passage. Undefined when the fixed text itself changed.
+   * The value comes between the pieces `from` and `to`; pieces between them are too short to tell by. `BEFORE_PASSAGE`
+   * and the count of pieces stand for whatever is put before and after it. Undefined when the fixed text itself changed.
    */
   between: { from: number; to: number } | undefined;
   /** The fixed text that fits. */
@@ -28,6 +28,8 @@ export interface Match {
 }
 
 type MatchInPassage = Omit<Match, 'contextInFile'>;
+
+export const BEFORE_PASSAGE = -1;
 
 const MAX_MATCHES = 100;
 /** The whole of a shorter value may be written somewhere by chance, as an example or a default. */
@@ -119,9 +121,9 @@ function matchesIn(passages: SourcePassage[], sent: SentText): Match[] {
 function gapMatches(passage: SourcePassage, sent: SentText): MatchInPassage[] {
   const { pieces } = passage;
   const distinctive = [...pieces.entries()].filter(([, { text }]) => isDistinctive(text)).map(([index]) => index);
-  const bounds = [-1, ...distinctive, pieces.length];
+  const bounds = [BEFORE_PASSAGE, ...distinctive, pieces.length];
   return bounds.slice(1).flatMap((to, position): MatchInPassage[] => {
-    const between = { from: bounds[position] ?? -1, to };
+    const between = { from: bounds[position] ?? BEFORE_PASSAGE, to };
     const previous = pieces[between.from];
     const next = pieces[to];
     // A label is still known after it has moved into a reminder.
@@ -167,11 +169,10 @@ function textMatches(passage: SourcePassage, sent: SentText): MatchInPassage[] {
   const between = passage.literal && first < passage.gaps.length ? { from: first, to: first + 1 } : undefined;
   const text = spanOf(passage, best.piece, best.start, best.start + best.length, 'first');
   const isMostOfChange = 2 * length >= sent.changedLength;
-  if (length < MIN_DISTINCTIVE_LENGTH)
-    return [{ passage, between, text, length, tier: isMostOfChange ? 'text-nearby' : 'doubtful' }];
-  return [
-    { passage, between, text, length, tier: isMostOfChange && passage.literal ? 'text-on-one-side' : 'text-nearby' },
-  ];
+  let tier: Tier = 'text-nearby';
+  if (length < MIN_DISTINCTIVE_LENGTH && !isMostOfChange) tier = 'doubtful';
+  if (length >= MIN_DISTINCTIVE_LENGTH && isMostOfChange && passage.literal) tier = 'text-on-one-side';
+  return [{ passage, between, text, length, tier }];
 }
 
 /** Whether a piece has enough text to be searched for, unlike the `, ` between two values. */

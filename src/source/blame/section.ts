@@ -9,7 +9,7 @@ import { entranceOf, writesSeveralSections } from '../prompt/holes';
 import { promptsWith } from '../prompt/routes';
 import { sinksIn, sinksOf, type Sink } from '../prompt/sinks';
 import { callAround, joinOf, wrapped } from '../syntax/shapes';
-import type { Node } from '../syntax/tree';
+import type { CallNode, Node } from '../syntax/tree';
 import { originsIn } from './origins';
 import { blameAt, type BlamedPlace, type BlameContext } from './place';
 import type { Tier } from './tiers';
@@ -42,12 +42,7 @@ function startsSection(line: string): boolean {
 /** Whether a literal is an item or a record that the prompt shows, and not the prompt's own wording. */
 export function isData(literal: Node): boolean {
   const call = callAround(literal);
-  if (
-    call?.args[0] === literal &&
-    writesSeveralSections(call) &&
-    call.args.slice(1).some(({ kind }) => kind !== 'string')
-  )
-    return false;
+  if (call && isHeadingIn(call, literal)) return false;
   // The key of a dict of sections is its heading.
   if (literal.field === 'key' && TITLE.test(literal.text)) return false;
   const steps = stepsAt(literal);
@@ -57,10 +52,16 @@ export function isData(literal: Node): boolean {
     write?.kind === 'element' ||
     (write?.kind === 'insert' && outlivesCall(write) && write.target.kind === 'member');
   if (steps.length) return steps.every((step) => chainOf(step).some(isPicked));
+  // It is not seen to reach a prompt, so the code around it has to tell.
   const { parent } = wrapped(literal);
-  return parent?.kind === 'list'
-    ? !joinOf(parent)
-    : parent?.kind === 'pair' || (call !== undefined && !isInsertion(call));
+  if (parent?.kind === 'list') return !joinOf(parent);
+  return parent?.kind === 'pair' || (call !== undefined && !isInsertion(call));
+}
+
+/** The `'Tasks'` in `section('Tasks', tasks)`. */
+function isHeadingIn(call: CallNode, literal: Node): boolean {
+  const [first, ...others] = call.args;
+  return first === literal && writesSeveralSections(call) && others.some(({ kind }) => kind !== 'string');
 }
 
 /** Where data is seen to enter the text of the prompt. */

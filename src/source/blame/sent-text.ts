@@ -15,6 +15,12 @@ export interface Fit {
   isBeside: boolean;
 }
 
+/** A part of a piece. */
+interface Stretch {
+  start: number;
+  length: number;
+}
+
 /** The fewest characters by which a whole piece can fit. `MIN_PART` is the same for a part of one. */
 export const MIN_PIECE = 3;
 export const MIN_PART = 16;
@@ -64,21 +70,11 @@ export class SentText {
   }
 
   /** The part of a piece that lies in the changed text, or holds it together with its surroundings. */
-  fitChanged(piece: string): { start: number; length: number } | undefined {
+  fitChanged(piece: string): Stretch | undefined {
     for (const value of this.values) {
       if (piece.length >= MIN_DISTINCTIVE && value.includes(piece)) return { start: 0, length: piece.length };
-      const whole = this.left + value + this.right;
-      const at = whole.indexOf(piece, Math.max(0, this.left.length - piece.length + 1));
-      const overlap = Math.min(at + piece.length, this.left.length + value.length) - Math.max(at, this.left.length);
-      if (at >= 0 && overlap >= Math.min(value.length, MIN_DISTINCTIVE))
-        return { start: Math.max(0, this.left.length - at), length: Math.min(piece.length, overlap + OVERLAP_BONUS) };
-      const margin = value.length < 2 * MIN_PART ? MIN_PART : 0;
-      const lead = margin ? this.left.slice(-margin) : '';
-      const tail = this.right.slice(0, margin);
-      const probe = lead + value.slice(0, PROBE_LENGTH) + tail;
-      const start = probe.length >= MIN_PART ? piece.indexOf(probe) : -1;
-      if (start >= 0)
-        return { start: start + lead.length, length: Math.min(probe.length, piece.length - start - lead.length) };
+      const stretch = this.overlapWith(value, piece) ?? this.startInside(value, piece);
+      if (stretch) return stretch;
     }
     return undefined;
   }
@@ -87,6 +83,26 @@ export class SentText {
   contextLength(piece: string): number {
     if (piece.length < MIN_DISTINCTIVE) return 0;
     return this.fitLeft(piece)?.length ?? this.fitRight(piece)?.length ?? 0;
+  }
+
+  /** For a piece that was sent whole, and runs from the unchanged text into the changed value. */
+  private overlapWith(value: string, piece: string): Stretch | undefined {
+    const valueStart = this.left.length;
+    const at = (this.left + value + this.right).indexOf(piece, Math.max(0, valueStart - piece.length + 1));
+    const overlap = Math.min(at + piece.length, valueStart + value.length) - Math.max(at, valueStart);
+    if (at < 0 || overlap < Math.min(value.length, MIN_DISTINCTIVE)) return undefined;
+    return { start: Math.max(0, valueStart - at), length: Math.min(piece.length, overlap + OVERLAP_BONUS) };
+  }
+
+  /** For a piece that holds the start of the changed value. A short value counts only with the text around it. */
+  private startInside(value: string, piece: string): Stretch | undefined {
+    const isShort = value.length < 2 * MIN_PART;
+    const lead = isShort ? this.left.slice(-MIN_PART) : '';
+    const tail = isShort ? this.right.slice(0, MIN_PART) : '';
+    const probe = lead + value.slice(0, PROBE_LENGTH) + tail;
+    if (probe.length < MIN_PART || !piece.includes(probe)) return undefined;
+    const start = piece.indexOf(probe) + lead.length;
+    return { start, length: Math.min(probe.length, piece.length - start) };
   }
 }
 

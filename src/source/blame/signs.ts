@@ -9,6 +9,8 @@ import { squeeze, type SourcePassage } from './passages';
 import { search } from './search';
 
 const MAX_TOOLS = 8;
+/** One tool called `search` proves little. */
+const LEAST_SHARE_OF_TOOLS = 1 / 3;
 /** Fewer characters than this could open any prompt. */
 const MIN_OPENING = 18;
 const MAX_STEPS_TO_TEXT = 20;
@@ -32,11 +34,11 @@ export function openingsOf(workspace: Workspace, system: string): SourcePassage[
   return [];
 }
 
-/** One tool called `search` proves little, so a third of them must be defined here. */
+/** The files that define the agent's own tools, if enough of them are here. A name with `__` is an MCP server's. */
 export function filesWithTools(workspace: Workspace, tools: string[]): SourceFile[] {
   const sample = tools.filter((name) => !name.includes('__')).slice(0, MAX_TOOLS);
   const defined = sample.map((name) => toolDefinitionsOf(workspace, name)).filter(({ length }) => length > 0);
-  return defined.length * 3 >= sample.length ? defined.flat().map(({ node }) => node.file) : [];
+  return defined.length >= sample.length * LEAST_SHARE_OF_TOOLS ? defined.flat().map(({ node }) => node.file) : [];
 }
 
 /** Many agents share a model, so its name counts only where no other system prompt is written down. */

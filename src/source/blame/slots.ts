@@ -40,7 +40,7 @@ const MAX_DEPTH = 6;
 const SEPARATOR_LITERAL = /^['"`]\W*['"`]$/;
 const HEADING_KEY = /^(title|heading|header|label|name)$/;
 
-type Side = 1 | -1;
+type Side = 'before' | 'after';
 /** Goes on with the search from expressions that hold the text. */
 type FollowUses = (nodes: (Node | undefined)[]) => Node[];
 
@@ -49,7 +49,7 @@ export function slotsOf({ passage, between }: Match): Slot[] {
   const { literal, gaps, pieces } = passage;
   const inner = gaps.slice(Math.max(0, between.from), between.to).slice(0, MAX_GAPS);
   if (inner.length || !literal) return inner.flatMap((gap) => slotsAt(passage, gap));
-  const values = neighbours(literal, between.to === pieces.length ? 1 : -1, 0)
+  const values = neighbours(literal, between.to === pieces.length ? 'after' : 'before', 0)
     .flatMap(resultsOf)
     .flatMap(holesOf);
   return values.slice(0, MAX_FILLERS).map((value) => ({ hole: value.span, value, isPlaceholder: false }));
@@ -100,7 +100,7 @@ function loopSource({ file, literal }: SourcePassage, name: string, offset: numb
   return blocks.find(({ isLoop }) => isLoop)?.subject ?? name;
 }
 
-/** What the code puts right after (1) or before (-1) a piece of text, wherever that text is used. */
+/** What the code puts right after or before a piece of text, wherever that text is used. */
 function neighbours(text: Node, side: Side, depth: number): Node[] {
   const node = wrapped(text);
   const { parent } = node;
@@ -114,7 +114,7 @@ function neighbours(text: Node, side: Side, depth: number): Node[] {
   if (isSubstitution(parent)) return besideInString(node, wholeString(parent.parent ?? node), side, further);
   if (parent.operator === '+') return besideInString(node, wholeString(node), side, further);
   if (parent.kind === 'list' || parent.field === 'arguments') return besideInList(node, parent, side, further);
-  if (parent.kind === 'pair') return side > 0 ? textUnderHeading(node, parent) : [];
+  if (parent.kind === 'pair') return side === 'after' ? textUnderHeading(node, parent) : [];
   if (parent.kind === 'ternary') return further([parent]);
   if (parent.kind === 'member') return further([callOn(node)?.node]);
   if (parent.kind === 'assignment') {
@@ -129,21 +129,19 @@ function neighbours(text: Node, side: Side, depth: number): Node[] {
 /** The next hole of the template or sum of strings that the text is in. */
 function besideInString(text: Node, whole: Node, side: Side, further: FollowUses): Node[] {
   const { holes } = decode(whole);
-  const beside = holes[holes.findIndex(({ value }) => value.contains(text)) + side];
+  const beside = holes[holes.findIndex(({ value }) => value.contains(text)) + (side === 'after' ? 1 : -1)];
   return beside ? [beside.value] : further([whole]);
 }
 
 /** The next item or argument that is no mere separator. */
 function besideInList(text: Node, list: Node, side: Side, further: FollowUses): Node[] {
-  const at = list.children.indexOf(text);
-  const items = side > 0 ? list.children.slice(at + 1) : list.children.slice(0, at).reverse();
-  const beside = items.find((item) => !SEPARATOR_LITERAL.test(item.text));
+  const beside = siblingsOn(side, text).find((item) => !SEPARATOR_LITERAL.test(item.text));
   // A call that takes a prompt and a conversation does not join them.
   if (beside && list.field === 'arguments' && isHistory(beside)) return [];
   if (beside) return [beside.type === 'keyword_argument' ? (valueOf(beside) ?? beside) : beside];
   const call = callAround(text);
   // The rest of the arguments come where the partial is called.
-  if (call && isPartial(call) && side > 0)
+  if (call && isPartial(call) && side === 'after')
     return usesOfConstant(text).flatMap((use) => callOf(use.parent)?.args[0] ?? []);
   if (list.kind === 'list' && list.parent?.kind !== 'assignment')
     return further([callOn(list)?.node ?? callAround(list)?.node]);
@@ -166,14 +164,18 @@ function addedBeside(addition: Node, side: Side, otherwise: (nodes: Node[]) => N
   const statement = addition.parent;
   if (!container || !statement?.parent || !/(expression_statement|_declaration)$/.test(statement.type))
     return otherwise([addition]);
-  const siblings = statement.parent.children;
-  const at = siblings.indexOf(statement);
-  const others = side > 0 ? siblings.slice(at + 1) : siblings.slice(0, at).reverse();
-  for (const other of others.slice(0, MAX_STATEMENTS)) {
+  for (const other of siblingsOn(side, statement).slice(0, MAX_STATEMENTS)) {
     const next = [...other.all('assignment'), ...other.all('call')].find((each) => containerOf(each) === container);
     if (!next) continue;
     const value = next.kind === 'assignment' ? next.operator && valueOf(next) : callOf(next)?.args[0];
     return value ? [value] : [];
   }
   return [];
+}
+
+/** Nearest first. */
+function siblingsOn(side: Side, node: Node): Node[] {
+  const siblings = node.parent?.children ?? [];
+  const at = siblings.indexOf(node);
+  return side === 'after' ? siblings.slice(at + 1) : siblings.slice(0, at).reverse();
 }

@@ -1,4 +1,4 @@
-// Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is born.
+// Blame for text that changed: the fixed text beside it leads to a hole, and the hole to where the value is made.
 import { rankBy } from '../../core/base/rank';
 import { basename } from 'node:path';
 import type { TextChange } from '../../core/model/evidence';
@@ -66,11 +66,16 @@ function inSystemPrompt(context: BlameContext, change: TextChange): BlamedPlace[
   // Code that only makes one line of a section is less the place than the code that writes the section.
   const parts = whole.length ? own.filter(({ site }) => !isInPrompt(context.workspace, site)) : [];
   const found = [...whole, ...own.filter((each) => !parts.includes(each)), ...shown.map(seen)];
-  const isPlaced = found.some(({ site, tier }) => tier !== 'doubtful' && (site.hole ?? tier !== 'text-nearby'));
-  const guesses = isSection && !isPlaced ? varyingHoles(context) : [];
+  const guesses = isSection && !found.some(isConvincing) ? varyingHoles(context) : [];
   return [...found, ...inTier('text-nearby', parts), ...guesses, ...inTier('doubtful', placesOfMatches(context, data))];
 }
 
+/** Text that is only nearby convinces where it leads to a hole. */
+function isConvincing({ site, tier }: BlamedPlace): boolean {
+  return tier === 'text-nearby' ? site.hole !== undefined : tier !== 'doubtful';
+}
+
+/** The holes right under the heading of the section that the change is in. */
 function ofWholeSection(context: BlameContext, change: TextChange): BlamedPlace[] {
   const wider = { ...context, evidence: { ...context.evidence, change: wholeSection(change) } };
   const headed = matchesFor(wider).filter(({ left, right }) => left?.distance === 0 || right?.distance === 0);
@@ -85,7 +90,9 @@ function placesOfMatches(context: BlameContext, matches: Match[]): BlamedPlace[]
 function isInPrompt(workspace: Workspace, site: BlamedPlace['site']): boolean {
   const node = nodeAt(workspace, site.hole ?? site);
   const literal = node?.kind === 'string' ? node : node?.closest('string');
-  return node ? promptsWith(literal ?? node).length > 0 && !(literal && isData(literal)) : site.hole !== undefined;
+  if (!node) return site.hole !== undefined;
+  if (literal && isData(literal)) return false;
+  return promptsWith(literal ?? node).length > 0;
 }
 
 /** Best first. Where several places hold the same label, one that is seen to reach the request comes first. */
@@ -139,7 +146,7 @@ export function placesOfMatch(context: BlameContext, match: Match): BlamedPlace[
   return inTier(tier === 'doubtful' ? tier : 'text-nearby', [atText('The text that changed stands beside this.')]);
 }
 
-/** Where the value is born, then the hole, what is passed for it, and what else bears on it. */
+/** Where the value is made, then the hole, what is passed for it, and what else bears on it. */
 function placesAtSlot(context: BlameContext, slot: Slot, tier: Tier): BlamedPlace[] {
   const { hole, value, isPlaceholder } = slot;
   if (!value) {
@@ -153,7 +160,7 @@ function placesAtSlot(context: BlameContext, slot: Slot, tier: Tier): BlamedPlac
   const message = `The text that changed is filled in ${isPlaceholder ? 'here, from' : 'by'} ${quote(value)}.`;
   const entrances = isPlaceholder ? [hole, value.span] : [hole];
   const sites = [
-    ...sitesOf('birth'),
+    ...sitesOf('cause'),
     ...entrances.map((span) => ({ ...span, message, related })),
     ...sitesOf('source'),
     ...sitesOf('related'),

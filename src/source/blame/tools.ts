@@ -3,7 +3,7 @@ import { rankBy } from '../../core/base/rank';
 import { disordersIn } from '../flow/order';
 import { isSortedByName, sortByScoreAt } from '../flow/sorted-by-name';
 import type { FlowStep } from '../flow/step';
-import { chainOf, keysAround, shareOfSteps, STEPS, trace, traceOutline } from '../flow/trace';
+import { chainOf, isOfWholeList, shareOfSteps, STEPS, trace, traceOutline } from '../flow/trace';
 import { PLACES, siteOnFlow } from '../lint/report';
 import { choicesIn } from '../lint/rules/tool-set-changed';
 import { sinksIn, sinksOf } from '../prompt/sinks';
@@ -60,8 +60,7 @@ export function blameToolOrder(context: BlameContext): BlamedPlace[] {
 function atSortsByScore(context: BlameContext, flow: FlowStep[]): BlamedPlace[] {
   const places: BlamedPlace[] = [];
   for (const step of flow) {
-    const isOfWholeList = !step.path.length && !step.rendered && !keysAround(step).length;
-    const node = isOfWholeList && !step.sorted ? sortByScoreAt(step.node) : undefined;
+    const node = isOfWholeList(step) && !step.sorted ? sortByScoreAt(step.node) : undefined;
     if (node) places.push(onFlow(context, { node, step }, 'request', `${quote(node)} does not sort by name.`));
   }
   return places;
@@ -147,8 +146,8 @@ function mentions(node: Node | undefined, names: string[]): boolean {
 
 /** Whether a step lists the values of a map, which come in the order in which they were added. */
 function listsValues(step: FlowStep): boolean {
-  const { node, rendered, path, sorted } = step;
-  if (node.kind !== 'call' || rendered || path.length || sorted || keysAround(step).length) return false;
+  const { node, sorted } = step;
+  if (node.kind !== 'call' || sorted || !isOfWholeList(step)) return false;
   return /\.(values|items)\(|^Object\.(values|entries)/.test(node.text.slice(0, CALL_WITHIN));
 }
 

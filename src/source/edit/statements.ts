@@ -1,11 +1,11 @@
 // Takes code out of one place and writes it in another.
+import { isStringText } from '../syntax/strings';
 import { refuse } from './refusal';
 import { lookup } from '../semantic/scopes';
 import { applied, insertion, replacement, type CodeChange, type CodeRange } from '../syntax/change';
 import { endOfLine, indentOf, lineStart, startsLine, startWithComments, statementOf } from '../syntax/layout';
 import type { Node } from '../syntax/tree';
 
-const STRING_PART = /^(string|template_string|string_content|string_fragment|escape_sequence)$/;
 const LONGEST_BLANK_LINE = 200;
 
 /** Removes items of anything that commas separate. */
@@ -71,7 +71,7 @@ export function codeOf(node: Node, changes: CodeChange[], indent = indentOf(node
   const old = indentOf(node);
   for (const { index } of node.text.matchAll(/\n(?=[ \t]*\S)/g)) {
     const start = node.start + index + 1;
-    const isInString = STRING_PART.test(node.at(start - 1).type);
+    const isInString = isStringText(node.at(start - 1));
     const isChanged = own.some((change) => change.start <= start && start < change.end);
     if (isInString || isChanged || !node.file.text.startsWith(old, start)) continue;
     own.push(replacement({ file: node.file, start, end: start + old.length }, indent));

@@ -27,23 +27,18 @@ export function partsOfCall(step: FlowStep, call: CallNode): Contribution[] {
   if (owner?.kind === 'class') return partsOfInstance(step, call, owner.node);
   const callees = calleesOf(call.node);
   if (!callees.length) return partsOfLibraryCall(step, call);
-  return callees.flatMap((fn) => {
-    const frame = enter(step, call, fn);
-    if (!frame) return [];
-    const parts = returnsOf(fn).map((node) => ({
-      node,
-      frame,
-      path: isYielded(node) ? withoutItem(step.path) : step.path,
-    }));
-    const loops = parts.filter(({ node }) => isYielded(node)).flatMap(({ node }) => iterablesAround(node));
-    return [
-      ...parts,
-      ...loopedOver(
-        step,
-        loops.map(({ list }) => list),
-      ).map((part) => ({ ...part, frame })),
-    ];
-  });
+  return callees.flatMap((fn) => partsOfResult(step, call, fn));
+}
+
+function partsOfResult(step: FlowStep, call: CallNode, fn: Node): Contribution[] {
+  const frame = enter(step, call, fn);
+  if (!frame) return [];
+  const results = returnsOf(fn);
+  const parts = results.map((node) => ({ node, frame, path: isYielded(node) ? withoutItem(step.path) : step.path }));
+  // A generator has an item for each pass of the loops around its `yield`.
+  const loops = results.filter(isYielded).flatMap(iterablesAround);
+  const lists = loops.map(({ list }) => list);
+  return [...parts, ...loopedOver(step, lists).map((part) => ({ ...part, frame }))];
 }
 
 /** Whether a node is yielded as one item. */
@@ -64,6 +59,7 @@ function partsOfInstance(step: FlowStep, call: CallNode, owner: Node): Contribut
     const values = [...call.args, ...call.keywords.map(({ value }) => value)];
     return step.rendered && !constructor && values.length <= MAX_RECORD_FIELDS ? values.map((node) => ({ node })) : [];
   }
+  // A class with no constructor, such as a dataclass, takes its fields in the order of their declaration.
   const position = constructor ? -1 : [...membersOf(owner).definitions.keys()].indexOf(name);
   const given = call.keywords.find(({ key }) => key === name)?.value ?? call.args[position];
   if (given) return [{ node: given, path }];
@@ -93,28 +89,36 @@ export function frameOf(fn: Node | undefined, frame: CallFrame | undefined): Cal
 function argumentsFor(step: FlowStep, parameter: Definition): Contribution[] {
   const fn = parameter.node.closest('function');
   if (!fn) return [];
-  const given = (call: CallNode, frame: CallFrame | undefined): Contribution[] => {
-    const node = argumentFor(call, fn, parameter.node) ?? parameter.value;
-    if (node && !REST_PARAMETER.test(parameter.node.text)) return [{ node, frame }];
-    if (parameter.node.text.startsWith('**')) {
-      const keywords = call.keywords.filter(({ key }) => [key, ITEM, undefined].includes(step.path[0]));
-      return keywords.map(({ value }) => ({ node: value, frame, path: step.path.slice(1) }));
-    }
-    if (REST_PARAMETER.test(parameter.node.text)) return call.args.map((arg) => ({ node: arg, frame }));
-    const spreads = call.args.filter(({ type }) => type === 'dictionary_splat');
-    return spreads.map((spread) => ({ node: spread, frame, path: [nameOf(parameter.target), ...step.path] }));
-  };
+  const givenBy = (call: CallNode, frame: CallFrame | undefined): Contribution[] =>
+    argumentsInCall(step, parameter, fn, call).map((part) => ({ ...part, frame }));
   const frame = frameOf(fn, step.frame);
-  if (frame) return given(frame.call, frame.outer);
+  if (frame) return givenBy(frame.call, frame.outer);
+
   const around = callAround(fn);
   if (around?.receiver && TAKES_ITEMS.test(around.name)) {
-    const takesItem = parametersOf(fn)[around.name === 'reduce' ? 1 : 0]?.node === parameter.node;
-    const path = [...(around.name === 'then' ? [] : [ITEM]), ...parameter.path, ...step.path];
-    return takesItem ? [{ node: around.receiver, path }] : [];
+    // The callback of `reduce` gets the item second, and that of `then` gets the whole value.
+    const position = around.name === 'reduce' ? 1 : 0;
+    if (parametersOf(fn)[position]?.node !== parameter.node) return [];
+    const path = [...parameter.path, ...step.path];
+    return [{ node: around.receiver, path: around.name === 'then' ? path : [ITEM, ...path] }];
   }
   const calls = callersOf(fn).filter((call) => !isOnAnotherObject(call, step.frame));
-  if (!calls.length || calls.length > MAX_CALLERS) return parameter.value ? [{ node: parameter.value }] : [];
-  return calls.flatMap((call) => given(call, step.frame));
+  if (!calls.length || calls.length > MAX_CALLERS) return asParts([parameter.value]);
+  return calls.flatMap((call) => givenBy(call, step.frame));
+}
+
+function argumentsInCall({ path }: FlowStep, parameter: Definition, fn: Node, call: CallNode): Contribution[] {
+  if (parameter.node.text.startsWith('**')) {
+    const [wanted = ITEM] = path;
+    const keywords = call.keywords.filter(({ key }) => wanted === ITEM || wanted === key);
+    return keywords.map(({ value }) => ({ node: value, path: path.slice(1) }));
+  }
+  if (REST_PARAMETER.test(parameter.node.text)) return asParts(call.args);
+  const node = argumentFor(call, fn, parameter.node) ?? parameter.value;
+  if (node) return [{ node }];
+  // It may be in `**options`.
+  const spreads = call.args.filter(({ type }) => type === 'dictionary_splat');
+  return asParts(spreads, { path: [nameOf(parameter.target), ...path] });
 }
 
 /**
@@ -140,26 +144,30 @@ function isOnAnotherObject({ receiver }: CallNode, frame: CallFrame | undefined)
 }
 
 export function partsOfWrite(step: FlowStep, write: VariableWrite): Contribution[] {
-  if (write.kind === 'insert') {
-    const shared = Math.min(write.keys.length, step.path.length);
-    const matches = (key: string, wanted = ''): boolean =>
-      key === wanted || wanted === ITEM || (key === ITEM && (isItem(wanted) || write.keyed));
-    if (!write.keys.slice(0, shared).every((key, index) => matches(key, step.path[index]))) return [];
-    return [
-      { node: write.value, path: step.path.slice(shared), write },
-      ...(addsItem(write) ? loopedOver(step, filledFrom(write)) : []),
-    ];
-  }
+  if (write.kind === 'insert') return partsOfInsertion(step, write);
   const path = [...write.path, ...step.path];
   if (write.kind === 'parameter') return argumentsFor(step, write).map((part) => ({ path, write, ...part }));
   if (!write.value) return [];
   if (write.kind === 'element') return [{ node: write.value, path: [ITEM, ...path], write }];
   if (write.value.kind === 'function' && isGetter(write.value)) {
+    // Reading a getter is a call with no arguments.
     const call = { node: step.node, callee: step.node, name: '', receiver: undefined, args: [], keywords: [] };
     return asParts(returnsOf(write.value), { frame: { call, fn: write.value, outer: step.frame } });
   }
-  const part = { node: write.value, path, write, ...(write.node.closest('function') ? {} : { frame: undefined }) };
+  const part: Contribution = { node: write.value, path, write };
+  // Top-level code runs in none of the calls that the trace has entered.
+  if (!write.node.closest('function')) part.frame = undefined;
   return write.kind === 'append' ? [part, ...loopedOver(step, filledFrom(write))] : [part];
+}
+
+/** Nothing where the value goes under other keys than those that the step asks for. */
+function partsOfInsertion(step: FlowStep, write: Insertion): Contribution[] {
+  const depth = Math.min(write.keys.length, step.path.length);
+  const mayBeSame = (key: string, wanted = ''): boolean =>
+    key === wanted || wanted === ITEM || (key === ITEM && (isItem(wanted) || write.keyed));
+  if (!write.keys.slice(0, depth).every((key, index) => mayBeSame(key, step.path[index]))) return [];
+  const part = { node: write.value, path: step.path.slice(depth), write };
+  return addsItem(write) ? [part, ...loopedOver(step, filledFrom(write))] : [part];
 }
 
 /** Whether a write makes its container longer. `list[index] = item` and `list[index].text = text` do not. */

@@ -3,7 +3,7 @@ import { definitionsOf, referentsOf } from '../semantic/symbols';
 import { unwrap } from '../syntax/shapes';
 import type { CallNode, Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
-import { asParts, CONTENT, loopedOver, type Contribution, type FlowStep } from './step';
+import { asParts, CONTENT, FILE_NAME, loopedOver, type Contribution, type FlowStep } from './step';
 import { isItem, ITEM, withoutItem } from './writes';
 
 /** They give back the same items, or a choice of them. */
@@ -27,71 +27,94 @@ const FETCHES =
 const SPLITS_OR_PARSES = /^(split|rsplit|splitlines|partition|match|loads|parse)$/;
 /** The words of `getUTCHours`, `getvalue` or `createHash`, which sound like fetching and are not. */
 const LOCAL_GETTER = /^get (utc )?(full year|month|day|hours|minutes|seconds|value)$|^getvalue$|^create (hash|hmac)$/;
+const REPLACES = /^(replace|replaceAll|sub)$/;
 const READS_FILE = /^(read|open|(safe_)?load$)/;
 
 export function partsOfLibraryCall(step: FlowStep, call: CallNode): Contribution[] {
   const { path } = step;
   const { name, receiver, args, keywords } = call;
   if (GIVES_NUMBER_OR_BOOLEAN.test(name)) return [];
-  const all = [...args, ...keywords.map(({ value }) => value)];
-  const values = all.filter((arg) => !isCallback(arg));
-  if (MAPS_ITEMS.test(name) && args[0] && isCallback(args[0])) {
-    const list = receiver ?? args[1];
-    const results = asParts(receiver ? args : [args[0]], name === 'map' ? { path: withoutItem(path) } : {});
-    // A named callback has other callers, so its parameter does not lead back here.
-    return [...results, ...(args[0].kind === 'function' && receiver ? loopedOver(step, [list]) : asParts([list]))];
-  }
+  if (MAPS_ITEMS.test(name) && args[0] && isCallback(args[0])) return partsOfMapping(step, call, args[0]);
+  // `Options(system=text).system` is the text.
   const keyword = keywords.find(({ key }) => key === path[0]);
   if (keyword) return [{ node: keyword.value, path: path.slice(1) }];
-  if (CALLS_BACK.test(name))
-    return asParts(all, { path: name === 'useState' || name === 'useRef' ? path.slice(1) : path });
-  const sources = [receiver];
-  if (!receiver || !CHOOSES_BY_ARGUMENT.test(name)) {
-    sources.push(...(name === 'dict' ? values : args.filter((arg) => values.includes(arg))));
+  if (CALLS_BACK.test(name)) {
+    // These two wrap the value, as `[value, setValue]` and as `{ current }`.
+    const wrapsValue = name === 'useState' || name === 'useRef';
+    return asParts(givenTo(call), { path: wrapsValue ? path.slice(1) : path });
   }
-  if (KEEPS_ITEMS.test(name)) return asParts(sources);
-  if (PICKS_ITEM.test(name)) return asParts(sources, { path: [ITEM, ...path] });
+  if (KEEPS_ITEMS.test(name)) return asParts(listsOf(call));
+  if (PICKS_ITEM.test(name)) return asParts(listsOf(call), { path: [ITEM, ...path] });
   if (PAIRS_ITEMS.test(name)) {
     // The first of a pair is a position or a key, which holds nothing of the value.
-    return path[1] === '0' && name !== 'zip' ? [] : asParts(sources, { path: path.filter((_, index) => index !== 1) });
+    const [, placeInPair] = path;
+    return placeInPair === '0' && name !== 'zip' ? [] : asParts(listsOf(call), { path: path.toSpliced(1, 1) });
   }
   if (name === 'fromEntries') return asParts(args, { path: path.length ? [ITEM, '1', ...path.slice(1)] : [] });
   if (name === 'flat') return asParts([receiver], { path: path.length ? [ITEM, ...path] : [] });
   if (fetches(call)) {
     // A file's name is followed, since it leads to the template that was read.
-    return READS_FILE.test(name) && !step.outline ? asParts([receiver, args[0]], { path: ['file'] }) : [];
+    return READS_FILE.test(name) && !step.outline ? asParts([receiver, args[0]], { path: [FILE_NAME] }) : [];
   }
-  return partsOfTransform(step, call, values);
+  return partsOfTransform(step, call);
+}
+
+/** `list.map(callback)`, or Python's `map(callback, list)`. */
+function partsOfMapping(step: FlowStep, { name, receiver, args }: CallNode, callback: Node): Contribution[] {
+  const list = receiver ?? args[1];
+  const results = asParts(receiver ? args : [callback], name === 'map' ? { path: withoutItem(step.path) } : {});
+  // The parameter of a callback that is written in place leads back to the list. A named one has other callers too.
+  const isInPlace = callback.kind === 'function' && receiver !== undefined;
+  return [...results, ...(isInPlace ? loopedOver(step, [list]) : asParts([list]))];
+}
+
+/** The lists whose items are in the result of a call that keeps or picks items. */
+function listsOf(call: CallNode): (Node | undefined)[] {
+  const { name, receiver, args } = call;
+  if (receiver && CHOOSES_BY_ARGUMENT.test(name)) return [receiver];
+  const given = name === 'dict' ? givenTo(call) : args;
+  return [receiver, ...given.filter((arg) => !isCallback(arg))];
+}
+
+function givenTo({ args, keywords }: CallNode): Node[] {
+  return [...args, ...keywords.map(({ value }) => value)];
 }
 
 /** Any other call is taken to make its result from what it is given. */
-function partsOfTransform({ path, rendered, outline }: FlowStep, call: CallNode, values: Node[]): Contribution[] {
+function partsOfTransform({ path, rendered, outline }: FlowStep, call: CallNode): Contribution[] {
   const { name, callee, receiver, args, keywords } = call;
   const content = /Message$/.test(name) && (keywords.find(({ key }) => key === 'content')?.value ?? args[0]);
-  if (content)
-    return (outline && !path.length) || !CONTENT.test(path[0] ?? 'content')
-      ? []
-      : [{ node: content, path: path.slice(1) }];
-  if (path[0] === 'file') return asParts([receiver, ...values]);
+  if (content) {
+    const [member] = path;
+    const isContentWanted = member === undefined ? !outline : CONTENT.test(member);
+    return isContentWanted ? [{ node: content, path: path.slice(1) }] : [];
+  }
+  if (path[0] === FILE_NAME) return asParts([receiver, ...givenTo(call).filter((arg) => !isCallback(arg))]);
   // A member of its result is no part of its arguments. A time's members do come from the time it is called on.
   if (!path.every(isItem)) return asParts([receiver ?? (/^(dayjs|moment|Date)$/.test(name) ? args[0] : undefined)]);
-  const replaces = /^(replace|replaceAll|sub)$/.test(name);
-  // A function that the program passes around could do anything with its arguments.
-  const isPassedIn =
-    definitionsOf(callee).some(({ kind }) => kind === 'parameter') || /^(this|self)\.\w+$/.test(callee.text);
-  let given = values;
-  if (replaces) given = [...args.slice(1), ...keywords.map(({ value }) => value)];
-  else if (isPassedIn && !/template|format|render/i.test(name)) given = [];
-  if (outline)
-    return asParts([
-      receiver,
-      keywords.find(({ key }) => /^(messages|tools)$/.test(key))?.value ?? given.find((arg) => arg === args[0]),
-    ]);
-  const isList = !MAKES_TEXT.test(name) && !SPLITS_OR_PARSES.test(name);
-  return asParts([receiver ?? callee, ...given], {
-    path: isList ? path : [],
-    rendered: rendered || replaces || MAKES_TEXT.test(name),
+
+  const inputs = inputsOf(call);
+  if (outline) {
+    const named = keywords.find(({ key }) => key === 'messages' || key === 'tools')?.value;
+    return asParts([receiver, named ?? inputs.find((input) => input === args[0])]);
+  }
+  const keepsItems = !MAKES_TEXT.test(name) && !SPLITS_OR_PARSES.test(name);
+  return asParts([receiver ?? callee, ...inputs], {
+    path: keepsItems ? path : [],
+    rendered: rendered || REPLACES.test(name) || MAKES_TEXT.test(name),
   });
+}
+
+/** The arguments that may be in the result of a call that transforms them. */
+function inputsOf(call: CallNode): Node[] {
+  const { name, callee, args } = call;
+  // The first argument is what is taken out.
+  if (REPLACES.test(name)) return givenTo(call).filter((arg) => arg !== args[0]);
+  // A function that the program passes around could do anything with its arguments.
+  const isParameter = definitionsOf(callee).some(({ kind }) => kind === 'parameter');
+  const isPassedAround = isParameter || /^(this|self)\.\w+$/.test(callee.text);
+  if (isPassedAround && !/template|format|render/i.test(name)) return [];
+  return givenTo(call).filter((arg) => !isCallback(arg));
 }
 
 /** Whether a call brings data from outside the program, so that its arguments are not in its result. */

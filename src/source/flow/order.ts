@@ -30,21 +30,21 @@ export function isSorted(node: Node): boolean {
 
 /** The places in a flow whose unstable order shows at its start. */
 export function disordersIn(flow: FlowStep[]): Disorder[] {
-  return flow.flatMap((step) => {
-    const found = step.sorted || step.path.some((key) => key !== 'tools') ? undefined : disorderAt(step);
-    return found && !isSorted(step.node) ? [{ ...found, step }] : [];
-  });
+  const disorders: Disorder[] = [];
+  for (const step of flow.filter(({ sorted }) => !sorted)) {
+    const found = disorderAt(step);
+    if (found && !isSorted(step.node)) disorders.push({ ...found, step });
+  }
+  return disorders;
 }
 
-function disorderAt(step: FlowStep): Omit<Disorder, 'step'> | undefined {
-  const { node, write } = step;
-  // An MCP listing holds its tools in a member.
-  if (step.path.length)
-    return node.kind === 'call' && LISTS_SERVER.test(nameOf(node)) && !callsOwnCode(node)
-      ? { kind: 'server', node }
-      : undefined;
-  if (write?.kind === 'insert' && isRace(write.node)) return { kind: 'race', node: write.node };
-  return disorderOf(node);
+function disorderAt({ node, path, write }: FlowStep): Omit<Disorder, 'step'> | undefined {
+  if (!path.length) {
+    return write?.kind === 'insert' && isRace(write.node) ? { kind: 'race', node: write.node } : disorderOf(node);
+  }
+  // The answer of an MCP server holds its list in the member `tools`.
+  const isListing = path.every((key) => key === 'tools') && node.kind === 'call' && LISTS_SERVER.test(nameOf(node));
+  return isListing && !callsOwnCode(node) ? { kind: 'server', node } : undefined;
 }
 
 const disorderOf = memo((node: Node): Omit<Disorder, 'step'> | undefined => {
@@ -102,7 +102,8 @@ function isRace(insertion: Node): boolean {
 /** A field whose order is that of registration, where entries come and go or are discovered in a loop. */
 function isRegistry(node: Node): boolean {
   if (!memberOf(node)) return false;
-  const adders = writesTo(node).flatMap((write) => (write.kind === 'insert' && write.node.closest('function')) || []);
+  const insertions = writesTo(node).filter(({ kind }) => kind === 'insert');
+  const adders = insertions.map((write) => write.node.closest('function')).filter((fn) => fn !== undefined);
   if (!adders.some((fn) => classOf(fn) && !isConstructor(fn))) return false;
   const removes = (use: Node): boolean =>
     /^(pop|delete)$/.test(callOn(use)?.name ?? '') || use.parent?.parent?.type === 'delete_statement';

@@ -5,7 +5,7 @@ import * as shapes from '../syntax/shapes';
 import { callOf, entryOf, memberOf, returnsOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { partsOfCall, partsOfWrite } from './calls';
-import { asParts, CONTENT, loopedOver, type Contribution, type FlowStep } from './step';
+import { asParts, CONTENT, FILE_NAME, loopedOver, type Contribution, type FlowStep } from './step';
 import { isItem, ITEM, withoutItem, writesTo } from './writes';
 
 const SIZE = /^(length|size)$/;
@@ -25,7 +25,7 @@ export function partsOf(step: FlowStep): Contribution[] {
     case 'ternary':
       return asParts(shapes.ternaryOf(node).branches);
     case 'string':
-      return outline || !path.every((key) => isItem(key) || key === 'file') ? [] : partsOfString(step);
+      return outline || !path.every((key) => isItem(key) || key === FILE_NAME) ? [] : partsOfString(step);
     case 'binary': {
       if (node.operator === '&&' || node.operator === 'and') return asParts([node.children[1]]);
       if (node.type === 'comparison_operator' || COMPARISON_OPERATOR.test(node.operator ?? '')) return [];
@@ -33,22 +33,9 @@ export function partsOf(step: FlowStep): Contribution[] {
       return asParts(node.children, isText ? { rendered: true } : {});
     }
     case 'list':
-      if (/^\d+$/.test(path[0] ?? '') && !node.children.some(({ kind }) => kind === 'spread')) {
-        return asParts([node.children[Number(path[0])]], { path: path.slice(1) });
-      }
-      if (path[0] !== undefined && !isItem(path[0])) return [];
-      return node.children.map((item) => ({ node: item, path: item.kind === 'spread' ? path : path.slice(1) }));
-    case 'comprehension': {
-      const body = node.child('body');
-      const items = asParts(body?.kind === 'pair' ? body.children : [body], { path: withoutItem(path) });
-      return [
-        ...items,
-        ...loopedOver(
-          step,
-          node.children.map((clause) => (clause.type === 'for_in_clause' ? clause.child('right') : undefined)),
-        ),
-      ];
-    }
+      return partsOfList(step);
+    case 'comprehension':
+      return partsOfComprehension(step);
     case 'object':
       return partsOfObject(step);
     case 'function':
@@ -79,12 +66,28 @@ function isTool(step: FlowStep): boolean {
   return false;
 }
 
+function partsOfList({ node, path }: FlowStep): Contribution[] {
+  const [key = ITEM, ...rest] = path;
+  if (!isItem(key)) return [];
+  const hasSpread = node.children.some(({ kind }) => kind === 'spread');
+  if (key !== ITEM && !hasSpread) return asParts([node.children[Number(key)]], { path: rest });
+  return node.children.map((item) => ({ node: item, path: item.kind === 'spread' ? path : rest }));
+}
+
+function partsOfComprehension(step: FlowStep): Contribution[] {
+  const body = step.node.child('body');
+  const items = asParts(body?.kind === 'pair' ? body.children : [body], { path: withoutItem(step.path) });
+  const loops = step.node.children.filter(({ type }) => type === 'for_in_clause');
+  const lists = loops.map((loop) => loop.child('right'));
+  return [...items, ...loopedOver(step, lists)];
+}
+
 function partsOfString({ node, path }: FlowStep): Contribution[] {
   const holes = node.children.map((child) => {
     if (child.kind === 'string') return child;
     return /substitution|interpolation/.test(child.type) ? child.children[0] : undefined;
   });
-  return asParts(holes, { rendered: true, path: path.filter((key) => key === 'file') });
+  return asParts(holes, { rendered: true, path: path.filter((key) => key === FILE_NAME) });
 }
 
 function partsOfObject({ node, path, rendered, outline }: FlowStep): Contribution[] {

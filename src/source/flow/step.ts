@@ -33,6 +33,9 @@ export interface CallFrame {
 export type Contribution = Pick<FlowStep, 'node'> &
   Partial<Pick<FlowStep, 'path' | 'frame' | 'write' | 'rendered' | 'outline'>>;
 
+/** In a path: the value is the name of a file, and it is that file's text which goes on. */
+export const FILE_NAME = 'file';
+
 /** The keys of a message or a content block that the model reads. Ids and times beside them stay in the program. */
 export const CONTENT = /^(content|text|parts)$/;
 

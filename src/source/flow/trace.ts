@@ -1,6 +1,6 @@
 // Follows a value backwards, through variables, fields, calls and imports, to everything that it is made of.
 import { memo } from '../memo';
-import { entryOf } from '../syntax/shapes';
+import { entryHolding } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { frameOf } from './calls';
 import { isSorted } from './order';
@@ -29,6 +29,8 @@ export const STEPS = {
 /** All the traces from one file share this many steps, but none gets fewer than `MIN_STEPS`. */
 const STEPS_PER_FILE = 40 * MAX_STEPS;
 const MIN_STEPS = 20;
+/** So many small shares make a whole one. */
+const SMALL_SHARES = 4;
 
 /** Nearest first. The limit on steps bounds the work for any source. A step that `endsAt` accepts is left out. */
 export function trace(start: Node, limit = MAX_STEPS, endsAt?: (step: FlowStep) => boolean): FlowStep[] {
@@ -38,6 +40,11 @@ export function trace(start: Node, limit = MAX_STEPS, endsAt?: (step: FlowStep) 
 /** The limit for each of many traces from one file, so that a generated file costs no more than a few written ones. */
 export function shareOfSteps(traces: number): number {
   return Math.max(MIN_STEPS, Math.min(MAX_STEPS, Math.floor(STEPS_PER_FILE / traces)));
+}
+
+/** The same for a question that is asked beside the main ones, and so gets a part of the file's steps. */
+export function smallShareOfSteps(traces: number): number {
+  return shareOfSteps(SMALL_SHARES * traces);
 }
 
 /** Traces how a list is put together, down to its items but not into them. */
@@ -109,14 +116,22 @@ export function startOf(step: FlowStep): FlowStep {
 
 /** The keys under which a step sits in the objects that reach the start whole, innermost first. */
 export function keysAround(step: FlowStep): string[] {
-  return chainOf(step).flatMap(({ node, next, write }) => {
-    if (!next || next.path.length) return [];
-    if (write?.kind === 'insert') return write.keys.filter((key) => /^[a-z]/i.test(key));
-    const entry = next.node.contains(node)
-      ? (entryOf(node) ?? (node.field === 'value' && node.parent && entryOf(node.parent)))
-      : undefined;
-    return entry ? [entry.key] : [];
-  });
+  const keys: string[] = [];
+  for (const { node, next, write } of chainOf(step)) {
+    if (!next || next.path.length) continue;
+    if (write?.kind === 'insert') {
+      keys.push(...write.keys.filter((key) => /^[a-z]/i.test(key)));
+      continue;
+    }
+    const entry = next.node.contains(node) ? entryHolding(node) : undefined;
+    if (entry) keys.push(entry.key);
+  }
+  return keys;
+}
+
+/** Whether a step's items are items of the traced list, and not part of one item's text or members. */
+export function isOfWholeList(step: FlowStep): boolean {
+  return !step.rendered && !step.path.length && !keysAround(step).length;
 }
 
 function isSame(a: FlowStep, b: FlowStep): boolean {

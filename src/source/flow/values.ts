@@ -19,12 +19,14 @@ export function ingredientsOf(node: Node): Node[] {
 
 /** The names, members, branches and calls that only hand the value on, and the expressions that make it. */
 export function aliasesOf(node: Node): FlowStep[] {
-  const isElsewhere = ({ next, write, outline }: FlowStep): boolean =>
-    outline ||
-    (next !== undefined &&
-      !next.path.length &&
-      (!passesValueOn(next.node) || write?.kind === 'insert' || write?.kind === 'append'));
-  return trace(node, MAX_ALIASES, isElsewhere);
+  return trace(node, MAX_ALIASES, isOnlyPart);
+}
+
+/** Whether a step is an ingredient of the next one, and not the same value. */
+function isOnlyPart({ next, write, outline }: FlowStep): boolean {
+  if (outline) return true;
+  if (!next || next.path.length) return false;
+  return !passesValueOn(next.node) || write?.kind === 'insert' || write?.kind === 'append';
 }
 
 /** The expressions that make the value, at the far end of its aliases. One that cannot be followed is its own source. */
@@ -71,8 +73,11 @@ function makesText(source: Node): boolean {
 
 /** Also a variable that is only given what a function declares as text. */
 function holdsDeclaredText(node: Node): boolean {
-  const values = node.kind === 'name' ? writesTo(node).map(({ kind, value }) => kind === 'value' && value) : [];
-  return isDeclaredText(node) || (values.length > 0 && values.every((value) => value && isDeclaredText(unwrap(value))));
+  if (isDeclaredText(node)) return true;
+  const writes = node.kind === 'name' ? writesTo(node) : [];
+  return (
+    writes.length > 0 && writes.every(({ kind, value }) => kind === 'value' && value && isDeclaredText(unwrap(value)))
+  );
 }
 
 function isDeclaredText(node: Node): boolean {

@@ -8,7 +8,7 @@ import { callOf, valueOf } from '../syntax/shapes';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 import { coarser, precisionOf, type Precision } from './precision';
-import type { FlowStep } from './step';
+import { FILE_NAME, type FlowStep } from './step';
 import { startOf } from './trace';
 import { usesOf } from './writes';
 
@@ -36,7 +36,7 @@ const COUNTS =
 /** The clocks, random values, signed links and counters in a flow that show at its start. */
 export function volatilesIn(flow: FlowStep[]): Volatile[] {
   return flow.flatMap((step): Volatile[] => {
-    const kind = step.outline || step.path[0] === 'file' ? undefined : kindOf(step);
+    const kind = step.outline || step.path[0] === FILE_NAME ? undefined : kindOf(step);
     if (!kind) return [];
     const { node } = step;
     if (kind !== 'clock') return [{ kind, node, step, precision: 'instant' }];

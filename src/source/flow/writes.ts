@@ -5,7 +5,7 @@ import { membersOf } from '../semantic/classes';
 import { bindingOf, type Definition } from '../semantic/scopes';
 import { definitionsOf } from '../semantic/symbols';
 import { canPrecede } from '../syntax/control';
-import { callOn, memberOf, nameOf, valueOf, wrapped } from '../syntax/shapes';
+import { callOn, isSlice, memberOf, nameOf, valueOf, wrapped } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
 import type { CallNode, Node } from '../syntax/tree';
 
@@ -78,38 +78,44 @@ export const usesOf = memo((read: Node): Node[] => {
   return [...uses].flatMap((nodes) => nodes?.slice(0, MAX_USES) ?? []);
 }, []);
 
+/** What is put into a container at one mention of it, as in `target.a[b].push(value)` or `target.a = value`. */
 const insertionsAt = once((target: Node): Insertion[] => {
   const keys: string[] = [];
-  for (let node = wrapped(target); node.parent; node = wrapped(node.parent ?? node)) {
-    const call = callOn(node);
-    if (call) {
-      const positioned = ADDS_AFTER_POSITION.test(call.name);
-      if (call.name === 'get' || call.name === 'at' || (call.name === 'setdefault' && callOn(call.node))) {
-        keys.push(memberOf(call.node)?.name ?? ITEM);
-        node = node.parent;
-        continue;
-      }
-      if (!isInsertion(call)) return [];
-      const keyed = /^set/.test(call.name);
-      const key = (keyed && call.args[0] && constantOf(call.args[0])) || ITEM;
-      const insertion = { kind: 'insert', target, node: call.node, keyed } as const;
-      const keysOf = ({ kind }: Node): string[] =>
-        MERGES.test(call.name) || kind === 'spread' ? keys : [...keys, key];
-      return [
-        ...call.args.slice(positioned ? 1 : 0).map((value) => ({ ...insertion, value, keys: keysOf(value) })),
-        ...call.keywords.map(({ key, value }) => ({ ...insertion, value, keys: [...keys, key] })),
-      ];
-    }
+  let node = wrapped(target);
+  while (node.parent) {
     const { parent } = node;
-    if (parent.kind === 'assignment' && node.field === 'left' && node !== target) {
+    const call = callOn(node);
+    if (call && !picksMember(call)) return isInsertion(call) ? insertionsByCall(target, call, keys) : [];
+    if (!call && parent.kind === 'assignment' && node.field === 'left' && node !== target) {
       const value = valueOf(parent);
       return value ? [{ kind: 'insert', target, node: parent, value, keys, keyed: true }] : [];
     }
-    if ((parent.kind !== 'member' && parent.kind !== 'index') || parent.children[0] !== node) return [];
-    if (parent.children.at(-1)?.type !== 'slice') keys.push(memberOf(parent)?.name ?? ITEM);
+    const isAccess = (parent.kind === 'member' || parent.kind === 'index') && parent.children[0] === node;
+    if (!isAccess) return [];
+    const access = call?.node ?? parent;
+    if (!isSlice(access)) keys.push(memberOf(access)?.name ?? ITEM);
+    node = wrapped(access);
   }
   return [];
 });
+
+/** `get(key)`, `at(index)`, or a `setdefault(key, [])` whose result is added to. */
+function picksMember({ name, node }: CallNode): boolean {
+  return name === 'get' || name === 'at' || (name === 'setdefault' && callOn(node) !== undefined);
+}
+
+/** `keys` lead from the target to the receiver of the call. */
+function insertionsByCall(target: Node, { node, name, args, keywords }: CallNode, keys: string[]): Insertion[] {
+  const keyed = name === 'set' || name === 'setdefault';
+  const key = (keyed && args[0] && constantOf(args[0])) || ITEM;
+  const insertion = { kind: 'insert', target, node, keyed } as const;
+  const values = ADDS_AFTER_POSITION.test(name) ? args.slice(1) : args;
+  const isMerged = ({ kind }: Node): boolean => MERGES.test(name) || kind === 'spread';
+  return [
+    ...values.map((value) => ({ ...insertion, value, keys: isMerged(value) ? keys : [...keys, key] })),
+    ...keywords.map((keyword) => ({ ...insertion, value: keyword.value, keys: [...keys, keyword.key] })),
+  ];
+}
 
 /** Whether a write goes to something that outlives the function it is in: a field, or a variable from outside. */
 export function outlivesCall({ kind, target, node }: VariableWrite): boolean {

@@ -1,6 +1,6 @@
 import { CAUSE_IDS } from '../../core/model/evidence';
 import type { FlowStep } from '../flow/step';
-import { shareOfSteps, trace, traceOutline } from '../flow/trace';
+import { shareOfSteps, smallShareOfSteps, trace, traceOutline } from '../flow/trace';
 import type { ModelRequest } from '../frameworks/framework';
 import { memo } from '../memo';
 import { isInTags, movesTaggedText } from '../prompt/moved-text';
@@ -109,7 +109,7 @@ function isCovered({ node, path, frame, rendered, sorted }: FlowStep, { kind, is
 const lintRequest = memo((call: Node): Site[] => {
   const request = requestOf(call);
   const flow = request?.messages
-    ? traceOutline(request.messages, shareOfSteps(4 * requestNodesIn(call.file).length))
+    ? traceOutline(request.messages, smallShareOfSteps(requestNodesIn(call.file).length))
     : [];
   return request ? REQUEST_RULES.flatMap((rule) => rule(request, flow)) : [];
 }, []);

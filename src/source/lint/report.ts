@@ -21,7 +21,8 @@ export const PLACES: Record<Sink['kind'], string> = {
   'cache-key': 'the cache key',
 };
 
-const MAX_STEPS = 6;
+const VERBS = { parameter: 'passed as', value: 'kept in', append: 'added to', insert: 'added to', import: 'added to' };
+const MAX_NOTES = 6;
 
 /** The report as a hint, where the code leaves open whether it costs anything. */
 export function unproven(report: Report): Report {
@@ -35,25 +36,18 @@ export function unproven(report: Report): Report {
 
 /** `place` names what the start of the trace is, such as "the system prompt". */
 export function siteOnFlow(node: Node, step: FlowStep, place: string, report: Report, hole?: Span): Site {
-  const chain = chainOf(step);
-  const steps: Site['related'] = [];
-  for (const { node: value, write } of chain) {
-    if (hole?.file === value.file.path && hole.start === value.start && hole.end === value.end) {
-      steps.push({ ...hole, message: 'It enters the text here.' });
-    }
-    if (!write) continue;
-    const span = write.kind === 'parameter' ? value.span : write.target.span;
-    let verb = 'added to';
-    if (write.kind === 'parameter') verb = 'passed as';
-    if (write.kind === 'value') verb = 'kept in';
-    if (write.kind !== 'element') steps.push({ ...span, message: `It is ${verb} ${quote(write.target)}.` });
-  }
-  if (hole && !steps.some(({ file, start }) => file === hole.file && start === hole.start)) {
-    steps.push({ ...hole, message: 'It fills this placeholder.' });
-  }
   const isHole = (span: Span): boolean => span.file === hole?.file && span.start === hole.start;
+  const notes: Site['related'] = [];
+  for (const { node: value, write } of chainOf(step)) {
+    const isInHole = hole?.file === value.file.path && hole.start === value.start && hole.end === value.end;
+    if (isInHole) notes.push({ ...hole, message: 'It enters the text here.' });
+    if (!write || write.kind === 'element') continue;
+    const span = write.kind === 'parameter' ? value.span : write.target.span;
+    notes.push({ ...span, message: `It is ${VERBS[write.kind]} ${quote(write.target)}.` });
+  }
+  if (hole && !notes.some(isHole)) notes.push({ ...hole, message: 'It fills this placeholder.' });
   const isElsewhere = (span: Span): boolean => span.file !== node.file.path || span.line !== node.span.line;
-  const related = steps.filter((span, index) => isHole(span) || (index < MAX_STEPS && isElsewhere(span)));
+  const related = notes.filter((note, index) => isHole(note) || (index < MAX_NOTES && isElsewhere(note)));
   related.push({ ...startOf(step).node.span, message: `This is ${place}.` });
   return { ...node.span, ...report, related };
 }

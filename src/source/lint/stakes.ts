@@ -1,5 +1,5 @@
 // What is known of the place that a value reaches: whether it is a prompt at all, and whether it could be cached.
-import type { FlowStep } from '../flow/step';
+import { FILE_NAME, type FlowStep } from '../flow/step';
 import { isConversation } from '../prompt/conversation';
 import { messageOf } from '../prompt/messages';
 import { isNotice, opensSingleQuestion, precedesHistory } from '../prompt/positions';
@@ -53,7 +53,7 @@ export function whatFollows({ kind, node }: Sink): 'history' | 'question' | unde
 
 /** A short prompt with one question behind it is never cached, whatever it holds. */
 export function isTooShortToCache(sink: Sink, flow: FlowStep[]): boolean {
-  if (whatFollows(sink) !== 'question' || flow.some(({ path }) => path[0] === 'file')) return false;
+  if (whatFollows(sink) !== 'question' || flow.some(({ path }) => path[0] === FILE_NAME)) return false;
   const literals = new Set(flow.map(({ node }) => node).filter(({ kind }) => kind === 'string'));
   let characters = 0;
   for (const literal of literals) characters += literal.end - literal.start;

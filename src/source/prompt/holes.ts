@@ -6,10 +6,10 @@ import { aliasesOf } from '../flow/values';
 import { callsOwnCode, callSitesOf } from '../semantic/call-graph';
 import type { Site, Span } from '../site';
 import { statementOf } from '../syntax/layout';
-import { callAround, callOf, entryOf, wrapped } from '../syntax/shapes';
+import { callAround, callOf, callsWithin, callWithEntry, entryHolding, wrapped } from '../syntax/shapes';
 import { constantOf, decode, isSubstitution, wholeString } from '../syntax/strings';
 import { isTagged } from '../syntax/tags';
-import type { CallNode, Node } from '../syntax/tree';
+import type { CallNode, Node, ObjectEntry } from '../syntax/tree';
 import { hasWord } from '../syntax/words';
 import { placeholdersIn, templatesFrom, templatesOf, type PromptTemplate } from './placeholders';
 
@@ -49,14 +49,19 @@ const decoded = once(decode);
 
 /** The fixed text just before a value, in its literal or as the argument before it. Undefined if it is in no text. */
 function wordsBeside(node: Node): string | undefined {
-  const string = isSubstitution(node.parent) ? node.parent?.parent : undefined;
-  if (string ?? (node.parent?.operator === '+' && node.kind !== 'string')) {
-    const { text, holes } = decoded(wholeString(string ?? node));
-    const hole = holes.find(({ value }) => value === node);
-    if (!hole || text.length === holes.length) return hole && '';
-    const lineEnd = text.indexOf('\n', hole.index);
-    return text.slice(Math.max(0, hole.index - LABEL_LENGTH), lineEnd < 0 ? undefined : lineEnd);
-  }
+  const template = isSubstitution(node.parent) ? node.parent?.parent : undefined;
+  const isTermOfSum = node.parent?.operator === '+' && node.kind !== 'string';
+  if (!template && !isTermOfSum) return labelBefore(node);
+  const { text, holes } = decoded(wholeString(template ?? node));
+  const hole = holes.find(({ value }) => value === node);
+  if (!hole) return undefined;
+  const hasFixedText = text.length > holes.length;
+  const lineEnd = text.indexOf('\n', hole.index);
+  return hasFixedText ? text.slice(Math.max(0, hole.index - LABEL_LENGTH), lineEnd < 0 ? undefined : lineEnd) : '';
+}
+
+/** The `Tasks:` in `['Tasks:', tasks]` or `addSection('Tasks:', tasks)`. */
+function labelBefore(node: Node): string | undefined {
   const siblings = node.parent?.kind === 'list' || node.parent?.field === 'arguments' ? node.parent.children : [];
   const before = siblings[siblings.indexOf(node) - 1];
   const label = before && node.kind !== 'string' ? constantOf(before) : undefined;
@@ -70,8 +75,8 @@ function wordsBeside(node: Node): string | undefined {
 export function writesSeveralSections({ node, name, receiver }: CallNode): boolean {
   const isAdded = receiver !== undefined || callAround(node)?.receiver !== undefined;
   const scope = isAdded ? (node.closest('function') ?? node.file.root) : statementOf(node);
-  const calls = scope.all('call').flatMap((each) => callOf(each) ?? []);
-  const labels = calls.flatMap((call) => (call.name === name && call.args[0] && constantOf(call.args[0])) || []);
+  const calls = callsWithin(scope).filter((call) => call.name === name);
+  const labels = calls.map(({ args: [first] }) => (first && constantOf(first)) ?? '').filter((label) => label !== '');
   const areTitles = labels.every((label) => label.length < LONGEST_TITLE && !/[.?!]$/.test(label));
   return new Set(labels).size > 1 && areTitles && callsOwnCode(node);
 }
@@ -90,17 +95,9 @@ export function isSectionBody(value: Node): boolean {
  */
 function placeholderFor(step: FlowStep): Span | 'unused' | undefined {
   const { node: value } = step;
-  const entry = entryOf(value) ?? (value.parent && value.field === 'value' ? entryOf(value.parent) : undefined);
-  const call = entry ? (callAround(entry.node) ?? callAround(entry.node.parent ?? value)) : callAround(value);
-  if (call && entry) return RENDERS.test(call.name) ? namedIn(call, entry.key) : undefined;
-  if (entry) {
-    // The values were gathered beforehand.
-    const renderer = chainOf(step)
-      .map(({ node }) => callOf(node))
-      .find((each) => each && RENDERS.test(each.name));
-    const span = renderer && namedIn(renderer, entry.key);
-    return span === 'unused' ? undefined : span;
-  }
+  const entry = entryHolding(value);
+  if (entry) return placeholderForEntry(entry, step);
+  const call = callAround(value);
   if (call && /^replace/.test(call.name) && call.args[1] === value) {
     const name = /\w+/.exec(call.args[0]?.text.replace(/\\\w/g, '') ?? '')?.[0];
     return name === undefined ? undefined : namedIn(call, name);
@@ -108,6 +105,21 @@ function placeholderFor(step: FlowStep): Span | 'unused' | undefined {
   // What is spread into a call stands at no one position.
   if (call?.name === 'format' && !/^(\*|\.\.\.)/.test(value.text))
     return unnamedIn(templatesOf(call))[call.args.indexOf(value)];
+  return placeholderForPercent(value);
+}
+
+function placeholderForEntry(entry: ObjectEntry, step: FlowStep): Span | 'unused' | undefined {
+  const call = callWithEntry(entry);
+  if (call) return RENDERS.test(call.name) ? namedIn(call, entry.key) : undefined;
+  // The values were gathered beforehand, perhaps for other templates too.
+  const calls = chainOf(step).map(({ node }) => callOf(node));
+  const renderer = calls.find((each) => each && RENDERS.test(each.name));
+  const span = renderer && namedIn(renderer, entry.key);
+  return span === 'unused' ? undefined : span;
+}
+
+/** For Python's `template % value` and `template % (other, value)`. */
+function placeholderForPercent(value: Node): Span | undefined {
   const { parent } = wrapped(value);
   const percent = [parent, parent?.parent].find((node) => node?.operator === '%' && node.children[0] !== value);
   if (!parent || !percent?.file.language.hasFormatStrings || !percent.children[0]) return undefined;

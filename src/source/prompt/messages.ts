@@ -3,7 +3,7 @@ import { writesTo } from '../flow/writes';
 import { memo } from '../memo';
 import { callOf, entriesOf, nameOf, optionsOf, unwrap } from '../syntax/shapes';
 import { constantOf } from '../syntax/strings';
-import type { Node } from '../syntax/tree';
+import type { Node, ObjectEntry } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
 
 export interface MessageNode {
@@ -19,24 +19,36 @@ const MESSAGE_CLASS = /^(System|Developer|Human|User)(Chat)?(Message|Prompt)(Pro
 
 /** Reads `{ role, content }`, `Message(role=…, content=…)`, `SystemMessage(…)` and `("system", …)`. */
 export function messageOf(node: Node): MessageNode | undefined {
-  if (node.kind === 'list') {
-    const [first, content, more] = node.children;
-    const role = first && content && !more && node.parent?.kind === 'list' ? constantOf(first) : undefined;
-    return role && content && roleOf(role) !== 'other' ? { node, role: roleOf(role), content } : undefined;
-  }
+  if (node.kind === 'list') return messageOfPair(node);
+  if (node.kind === 'object') return messageOfEntries(node, entriesOf(node));
   const call = node.kind === 'call' ? callOf(node) : undefined;
-  if (!call && node.kind !== 'object') return undefined;
-  const type =
-    call && MESSAGE_CLASS.exec(call.name.startsWith('from') && call.receiver ? nameOf(call.receiver) : call.name);
-  let entries = call?.keywords ?? entriesOf(node);
-  if (call && type) entries = optionsOf(call);
-  const content =
-    entries.find(({ key }) => key === 'content' || key === 'parts')?.value ?? (type ? call.args[0] : undefined);
+  if (!call) return undefined;
+  // The class of `SystemMessagePromptTemplate.from_template(…)` is its receiver.
+  const className = call.name.startsWith('from') && call.receiver ? nameOf(call.receiver) : call.name;
+  const role = MESSAGE_CLASS.exec(className)?.[1];
+  if (!role) return messageOfEntries(node, call.keywords);
+  const content = contentAmong(optionsOf(call)) ?? call.args[0];
+  return content && { node, role: roleOf(role), content };
+}
+
+function messageOfPair(node: Node): MessageNode | undefined {
+  const [first, content, more] = node.children;
+  if (!first || !content || more || node.parent?.kind !== 'list') return undefined;
+  const role = roleOf(constantOf(first) ?? '');
+  return role === 'other' ? undefined : { node, role, content };
+}
+
+function messageOfEntries(node: Node, entries: ObjectEntry[]): MessageNode | undefined {
+  const content = contentAmong(entries);
   if (!content) return undefined;
-  if (type) return { node, role: roleOf(type[1] ?? ''), content };
   const role = entries.find(({ key }) => key === 'role')?.value;
   if (role) return { node, role: roleOf(constantOf(unwrap(role)) ?? nameOf(role)), content };
+  // `{ ...message, content }`
   return node.children.some(({ kind }) => kind === 'spread') ? { node, role: 'other', content } : undefined;
+}
+
+function contentAmong(entries: ObjectEntry[]): Node | undefined {
+  return entries.find(({ key }) => key === 'content' || key === 'parts')?.value;
 }
 
 function roleOf(name: string): MessageNode['role'] {

@@ -8,8 +8,8 @@ import { workspaceOf } from '../semantic/workspace';
 import type { CodeRange } from '../syntax/change';
 import {
   callAround,
-  callOf,
   callOn,
+  callWithEntry,
   entryOf,
   isInImport,
   nameOf,
@@ -18,7 +18,7 @@ import {
   valueOf,
   wrapped,
 } from '../syntax/shapes';
-import { constantOf } from '../syntax/strings';
+import { constantOf, isStringText } from '../syntax/strings';
 import type { CallNode, Node, SourceFile } from '../syntax/tree';
 import { words } from '../syntax/words';
 
@@ -76,30 +76,35 @@ export function placeholdersIn(text: string): Placeholder[] {
 
 /** The expressions that may fill a named placeholder, likeliest first. `mustBeLinked` allows no guess from the name alone. */
 export function fillersOf(template: PromptTemplate, name: string, mustBeLinked = false): Node[] {
-  const workspace = workspaceOf(template.file);
-  const files = workspace.filesWith(name).filter((file) => !file.isTest || file === template.file);
   const isTied = (file: SourceFile): boolean => file === template.file || mentions(file, template);
-  const near = files.filter(
-    (file) => isTied(file) || (files.length <= MAX_FILES && (!mustBeLinked || RUNS_CHAIN.test(file.text))),
+  const files = workspaceOf(template.file)
+    .filesWith(name)
+    .filter((file) => !file.isTest || file === template.file);
+  const mayFill = (file: SourceFile): boolean =>
+    files.length <= MAX_FILES && (!mustBeLinked || RUNS_CHAIN.test(file.text));
+  const searched = files.filter((file) => isTied(file) || mayFill(file));
+  const passed = searched.flatMap((file) => valuesPassedAs(name, file)).slice(0, MAX_CANDIDATES);
+  const valuesOf = (some: PassedValue[]): Node[] => some.map(({ value }) => value);
+
+  // Best is a call that is seen to be given this very template.
+  const linked = passed.filter(
+    ({ call, value }) => call && (renders(call) || mentions(value.file, template)) && uses(call, template),
   );
-  const candidates = near.flatMap((file) => valuesFor(name, file)).slice(0, MAX_CANDIDATES);
-  const rendered = candidates.filter(
-    ({ call }) => call && (RENDERS.test(words(call.name)) || /^replace/.test(call.name)),
-  );
-  const linked = candidates.filter(
-    (each) =>
-      each.call && (rendered.includes(each) || mentions(each.value.file, template)) && uses(each.call, template),
-  );
-  if (linked.length || mustBeLinked) return linked.map(({ value }) => value);
-  // A call that is known to render other text is not this one's.
-  const possible = rendered.filter(({ call }) => call && !templatesOf(call).length);
-  if (possible.length) return possible.map(({ value }) => value);
-  const others = candidates.filter((each) => !rendered.includes(each));
-  const beside = others.filter(({ value }) => value.file === template.file || mentions(value.file, template));
-  if (beside.length) return beside.map(({ value }) => value);
+  if (linked.length || mustBeLinked) return valuesOf(linked);
+  // Next is a call that renders some template, unless that is known to be another.
+  const rendered = passed.filter(({ call }) => call && renders(call) && !templatesOf(call).length);
+  if (rendered.length) return valuesOf(rendered);
+  // Then any value of that name in a file that names the template.
+  const others = passed.filter(({ call }) => !call || !renders(call));
+  const beside = others.filter(({ value }) => isTied(value.file));
+  if (beside.length) return valuesOf(beside);
   // A name of several words that few calls fill in is unlikely to be another template's.
   const isDistinctive = words(name).includes(' ') && others.length <= MAX_UNLINKED_FILLERS;
-  return isDistinctive ? others.map(({ value }) => value) : [];
+  return isDistinctive ? valuesOf(others) : [];
+}
+
+function renders({ name }: CallNode): boolean {
+  return RENDERS.test(words(name)) || name.startsWith('replace');
 }
 
 /** The placeholders, in any string or template but tests and docs, that a value is passed under the name of. */
@@ -113,11 +118,10 @@ export function placeholdersFor(value: Node): CodeRange[] {
 const placeholdersNamed = once((file: SourceFile) =>
   memoised((key): CodeRange[] => {
     if (!file.text.includes(key) || /(readme|changelog|agents|claude)\.md$/i.test(file.path)) return [];
-    return placeholdersIn(file.text).flatMap(({ start, end, names }) => {
-      const literal = names[0] === key && file.grammar ? file.root.at(start, end) : undefined;
-      const isText = !literal || /^(string|template_string|string_content|string_fragment)$/.test(literal.type);
-      return names[0] === key && isText ? [{ file, start, end }] : [];
-    });
+    // In code, `{name}` may as well be an object or the hole of an f-string.
+    const isInText = ({ start, end }: Placeholder): boolean => !file.grammar || isStringText(file.root.at(start, end));
+    const named = placeholdersIn(file.text).filter(({ names }) => names[0] === key);
+    return named.filter(isInText).map(({ start, end }) => ({ file, start, end }));
   }),
 );
 
@@ -173,27 +177,33 @@ function mentions(file: SourceFile, template: PromptTemplate): boolean {
   return name !== '' && file.text.includes(name);
 }
 
-/** Values passed under a name: as a keyword, under a key, or to a `replace` of its placeholder. */
-function valuesFor(name: string, file: SourceFile): { value: Node; call: CallNode | undefined }[] {
-  const found: { value: Node; call: CallNode | undefined }[] = [];
+interface PassedValue {
+  value: Node;
+  call: CallNode | undefined;
+}
+
+function valuesPassedAs(name: string, file: SourceFile): PassedValue[] {
+  const found: PassedValue[] = [];
   for (let at = file.text.indexOf(name); at >= 0; at = file.text.indexOf(name, at + name.length)) {
     const word = file.root.at(at, at + name.length);
-    const node = word.parent?.kind === 'string' || word.parent?.type === 'regex' ? word.parent : word;
-    const entry = entryOf(node) ?? (node.parent && node.field !== 'value' ? entryOf(node.parent) : undefined);
-    const around = callAround(node);
-    const assigned = node.parent?.field === 'left' && node.parent.parent && valueOf(node.parent.parent);
-    if (entry?.key === name) {
-      found.push({ value: entry.value, call: callAround(entry.node) ?? callAround(entry.node.parent ?? entry.node) });
-    } else if (
-      around?.args[0] === node &&
-      around.args[1] &&
-      /^replace/.test(around.name) &&
-      node.text.length < name.length + LONGEST_DELIMITERS
-    ) {
-      found.push({ value: around.args[1], call: callOf(around.node) });
-    } else if (assigned && node.parent?.kind === 'index' && nameOf(node.parent) === name) {
-      found.push({ value: assigned, call: undefined });
-    }
+    const key = word.parent?.kind === 'string' || word.parent?.type === 'regex' ? word.parent : word;
+    const passed = valuePassedAt(key, name);
+    if (passed) found.push(passed);
   }
   return found;
+}
+
+/** For `name=value`, `{ name: value }`, `replace('{name}', value)` and `values['name'] = value`. */
+function valuePassedAt(key: Node, name: string): PassedValue | undefined {
+  const { parent } = key;
+  const entry = entryOf(key) ?? (parent && key.field !== 'value' ? entryOf(parent) : undefined);
+  if (entry?.key === name) return { value: entry.value, call: callWithEntry(entry) };
+
+  const call = callAround(key);
+  const [pattern, value] = call?.name.startsWith('replace') ? call.args : [];
+  if (pattern === key && value && key.text.length < name.length + LONGEST_DELIMITERS) return { value, call };
+
+  const isAssignedKey = parent?.kind === 'index' && parent.field === 'left' && nameOf(parent) === name;
+  const assigned = isAssignedKey && parent.parent ? valueOf(parent.parent) : undefined;
+  return assigned && { value: assigned, call: undefined };
 }

@@ -50,8 +50,10 @@ function looksLikeSystemMessage({ text }: Node): boolean {
 function placesOf(message: Node): Node[] {
   const fn = functionReturning(message);
   const holder = fn?.child('name') ?? targetOf((fn ?? message).parent ?? message);
-  const uses = (holder?.kind === 'name' && bindingOf(holder)?.references) || [];
-  return uses.length ? uses.map((use) => (use.field === 'function' && use.parent) || use) : [message];
+  const uses = holder?.kind === 'name' ? bindingOf(holder)?.references : undefined;
+  if (!uses?.length) return [message];
+  // A function that holds it stands for it where it is called.
+  return uses.map((use) => (use.field === 'function' && use.parent ? use.parent : use));
 }
 
 function isListedLater(place: Node): boolean {

@@ -1,6 +1,6 @@
 // Code that drops the oldest items of a list.
 import type { FlowStep } from '../flow/step';
-import { keysAround } from '../flow/trace';
+import { isOfWholeList } from '../flow/trace';
 import { usesOf } from '../flow/writes';
 import { frameworksOf } from '../frameworks';
 import { literalOf } from '../semantic/constants';
@@ -29,10 +29,9 @@ const MAX_NESTED_CALLS = 3;
 
 /** Everything in a flow of messages that drops old ones, whether in a copy or in place. */
 export function trimsIn(flow: FlowStep[]): { window: Window; step: FlowStep }[] {
-  return flow.flatMap((step) => {
-    const { node, rendered, path } = step;
-    // The tail of one message's text is not a window over messages.
-    if (rendered || path.length || keysAround(step).length) return [];
+  // The tail of one message's text is not a window over messages.
+  return flow.filter(isOfWholeList).flatMap((step) => {
+    const { node } = step;
     const uses = node.kind === 'name' || node.kind === 'member' ? usesOf(node) : [];
     return [windowAt(node), budgetAt(step), ...uses.map(inPlaceWindowAt)]
       .filter((window) => window !== undefined)
@@ -86,31 +85,40 @@ function budgetAt({ write }: FlowStep): Window | undefined {
 }
 
 /** A removal from the front of a list that is limited in length. */
-function inPlaceWindowAt(use: Node): Window | undefined {
-  const call = callOn(use);
-  const first = call?.args[0]?.text ?? '';
-  const deletion = use.parent?.parent?.type === 'delete_statement' ? use.parent.parent : undefined;
-  const range = deletion && use.parent?.child('subscript');
-  const fromFront = range
-    ? FRONT_OF_LIST.test(range.text)
-    : /^(shift|popleft)$/.test(call?.name ?? '') || (/^(pop|splice)$/.test(call?.name ?? '') && /^[01]$/.test(first));
-  const node = deletion ?? call?.node;
-  if (!fromFront || !node || (call?.name === 'splice' && call.args.length !== 2)) return undefined;
-  let count: Node | undefined;
-  if (range?.type === 'slice') count = range.children.at(-1);
-  else if (call?.name === 'splice') count = call.args[1];
+function inPlaceWindowAt(list: Node): Window | undefined {
+  const removal = removalFromFront(list);
+  if (!removal) return undefined;
+  const { node, count } = removal;
   const size = count && sizeFrom(count);
-  if (size) return { node, size, ofHistory: true, isInPlace: true };
+  // With no size to keep, it is a window if it drops a turn or two whenever the list passes a limit.
   const dropsFew = !count || /^[1-4]$/.test(count.text);
-  return dropsFew && limitsIn(conditionsAround(node)).length
-    ? { node, size: undefined, ofHistory: true, isInPlace: true }
-    : undefined;
+  const isWindow = size !== undefined || (dropsFew && limitsIn(conditionsAround(node)).length > 0);
+  return isWindow ? { node, size, ofHistory: true, isInPlace: true } : undefined;
+}
+
+/** `del list[:count]`, `list.splice(0, count)`, `list.pop(0)` or `list.shift()`. With no `count` it drops one item. */
+function removalFromFront(list: Node): { node: Node; count?: Node } | undefined {
+  const statement = list.parent?.parent;
+  const range = statement?.type === 'delete_statement' ? list.parent?.child('subscript') : undefined;
+  if (statement && range) {
+    if (!FRONT_OF_LIST.test(range.text)) return undefined;
+    return { node: statement, count: range.type === 'slice' ? range.children.at(-1) : undefined };
+  }
+  const call = callOn(list);
+  if (!call) return undefined;
+  const { node, name, args } = call;
+  const startsAtFront = /^[01]$/.test(args[0]?.text ?? '');
+  if (name === 'shift' || name === 'popleft' || (name === 'pop' && startsAtFront)) return { node };
+  return name === 'splice' && startsAtFront && args.length === 2 ? { node, count: args[1] } : undefined;
 }
 
 /** What the size of something is compared with. */
 export function limitsIn(conditions: Node[]): Node[] {
-  return conditions
-    .flatMap((condition) => condition.all('binary'))
-    .filter(({ operator, children }) => /^[<>]=?$/.test(operator ?? '') && children[1]?.text !== '0')
-    .flatMap(({ children }) => children[LENGTH.test(children[1]?.text ?? '') ? 0 : 1] ?? []);
+  const limits: Node[] = [];
+  for (const { operator, children } of conditions.flatMap((condition) => condition.all('binary'))) {
+    const [left, right] = children;
+    if (!left || !right || !/^[<>]=?$/.test(operator ?? '') || right.text === '0') continue;
+    limits.push(LENGTH.test(right.text) ? left : right);
+  }
+  return limits;
 }

@@ -11,39 +11,47 @@ export function followImport(definition: Definition, seen = new Set<string>()): 
   return found?.length ? found : [definition];
 }
 
-/** The definitions behind a name that a module exports. */
+/** The definitions behind a name that a module exports. `seen` ends cycles of re-exports. */
 export function exported(file: SourceFile, name: string, seen = new Set<string>()): Definition[] {
   const key = `${name} ${file.path}`;
   if (!file.grammar || seen.has(key) || seen.size > MAX_EXPORTS_FOLLOWED) return [];
   seen.add(key);
   if (!mayExport(file, name)) return [];
-  const local = (localName: string): Definition[] =>
-    (lookup(localName, file.root)?.definitions ?? []).flatMap((each) => followImport(each, seen));
-  const expression = (node: Node, value: Node): Definition[] =>
-    value.kind === 'name' ? local(value.text) : [{ kind: 'value', target: value, node, value, path: [] }];
-  const own = local(name);
+  const own = topLevel(file, name, seen);
   if (own.length) return own;
   for (const statement of file.root.children) {
-    const module = file.language.moduleIn(statement);
-    let found: Definition[] = [];
-    if (statement.type === 'export_statement') {
-      const clause = statement.children.find((child) => child.type === 'export_clause');
-      const original = clause?.children.find((item) => item.children.at(-1)?.text === name)?.children[0]?.text;
-      const value = statement.child('value') ?? statement.child('declaration');
-      if (module && (original || !clause)) found = imported(file, { module, name: original ?? name }, seen);
-      else if (original) found = local(original);
-      else if (name === 'default' && value && /^export\s+default\b/.test(statement.text)) {
-        found = expression(statement, value);
-      }
-    } else if (module && statement.children.at(-1)?.type === 'wildcard_import') {
-      found = imported(file, { module, name }, seen);
-    } else if (statement.children[0]?.type === 'assignment_expression') {
-      const value = commonJsExport(statement.children[0], name);
-      if (value) found = expression(statement, value);
-    }
+    const found = exportedBy(statement, name, seen);
     if (found.length) return found;
   }
   return [];
+}
+
+function topLevel(file: SourceFile, name: string, seen: Set<string>): Definition[] {
+  return (lookup(name, file.root)?.definitions ?? []).flatMap((each) => followImport(each, seen));
+}
+
+/** What a statement exports under a name that the file does not declare. */
+function exportedBy(statement: Node, name: string, seen: Set<string>): Definition[] {
+  const { file, children } = statement;
+  const module = file.language.moduleIn(statement);
+  const ofValue = (value: Node | undefined): Definition[] => {
+    if (!value) return [];
+    if (value.kind === 'name') return topLevel(file, value.text, seen);
+    return [{ kind: 'value', target: value, node: statement, value, path: [] }];
+  };
+  if (statement.type !== 'export_statement') {
+    // `from module import *`
+    if (module && children.at(-1)?.type === 'wildcard_import') return imported(file, { module, name }, seen);
+    return children[0]?.type === 'assignment_expression' ? ofValue(commonJsExport(children[0], name)) : [];
+  }
+  const clause = children.find((child) => child.type === 'export_clause');
+  // `export { original as name }`, perhaps from another module
+  const original = clause?.children.find((item) => item.children.at(-1)?.text === name)?.children[0]?.text;
+  if (original) return module ? imported(file, { module, name: original }, seen) : topLevel(file, original, seen);
+  // `export * from module`
+  if (module && !clause) return imported(file, { module, name }, seen);
+  const isDefault = name === 'default' && /^export\s+default\b/.test(statement.text);
+  return isDefault ? ofValue(statement.child('value') ?? statement.child('declaration')) : [];
 }
 
 /** Spares files of types, and the many behind an `export *`, from being parsed. */

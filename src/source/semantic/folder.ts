@@ -22,10 +22,7 @@ export class Folder {
   private readonly top: string;
 
   constructor(readonly path: string) {
-    let top = path;
-    while (!existsSync(join(top, '.git')) && dirname(top) !== top) top = dirname(top);
-    this.top = path;
-    if (!existsSync(join(top, '.git'))) return;
+    const top = repositoryAround(path) ?? path;
     this.top = top;
     // Someone who names an ignored folder wants it read.
     for (let folder = path; folder !== top; folder = dirname(folder)) if (this.isIgnored(folder, '/')) this.top = path;
@@ -89,4 +86,9 @@ export class Folder {
     }
     return rules;
   }
+}
+
+function repositoryAround(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
 }

@@ -117,6 +117,16 @@ export function entryOf(node: Node): ObjectEntry | undefined {
   return key === undefined ? undefined : { node, key, value };
 }
 
+/** The entry or keyword argument whose value a node is. */
+export function entryHolding(value: Node): ObjectEntry | undefined {
+  return entryOf(value) ?? (value.field === 'value' && value.parent ? entryOf(value.parent) : undefined);
+}
+
+/** The call that is given an entry: as a keyword argument, or in an object among its arguments. */
+export function callWithEntry({ node }: ObjectEntry): CallNode | undefined {
+  return callAround(node) ?? (node.parent && callAround(node.parent));
+}
+
 /** The named arguments of a call: its keywords, and the entries of object literals among its arguments. */
 export function optionsOf(call: CallNode): ObjectEntry[] {
   const objects = call.args.map(unwrap).filter((arg) => arg.kind === 'object');

@@ -66,6 +66,11 @@ function append(node: Node, literal: Literal): void {
   appendText(node, { ...body, start: from }, literal);
 }
 
+/** Whether the smallest node at some place is the fixed text of a string, and not code. */
+export function isStringText({ type }: Node): boolean {
+  return /^(string|template_string|string_content|string_fragment|escape_sequence)$/.test(type);
+}
+
 /** `${value}` in a template, or `{value}` in an f-string. */
 export function isSubstitution(node: Node | undefined): boolean {
   return node?.type === 'template_substitution' || node?.type === 'interpolation';

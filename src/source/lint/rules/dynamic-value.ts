@@ -97,29 +97,29 @@ function standsInForArgument(value: Node): boolean {
 export function cadenceOfVolatile({ kind, step }: Volatile): Cadence {
   if (kind === 'counter') return 'turn';
   const cadence = cadenceOf(step);
-  const chain = chainOf(step);
-  // An id that is made only where there is none yet, or that reaches the prompt from afar, lasts as its name says.
-  const isLasting = ({ write }: FlowStep): boolean =>
-    write !== undefined &&
-    NAMES_CONVERSATION.test(wordsOf(write.target)) &&
-    (outlivesCall(write) ||
-      isFallback(step) ||
-      (write.kind === 'parameter' && !startOf(step).node.closest('function')?.contains(step.node) && !step.frame));
-  return cadence === 'turn' && chain.some(isLasting) ? 'conversation' : cadence;
+  return cadence === 'turn' && lastsForConversation(step) ? 'conversation' : cadence;
+}
+
+/** Whether a value is put into something named like `sessionId`, and nothing says that it is made anew for the prompt. */
+function lastsForConversation(step: FlowStep): boolean {
+  const isMadeByCaller = !step.frame && !startOf(step).node.closest('function')?.contains(step.node);
+  return chainOf(step).some(({ write }) => {
+    if (!write || !NAMES_CONVERSATION.test(wordsOf(write.target))) return false;
+    return outlivesCall(write) || isFallback(step) || (write.kind === 'parameter' && isMadeByCaller);
+  });
 }
 
 /** A value that is used only where no other is given. */
 export function isFallback(step: FlowStep): boolean {
   return chainOf(step).some(({ node, write }) => {
-    if (isFallbackOperator(node.parent) && node.field === 'right') return true;
-    if (node.parent?.kind === 'ternary' || (callAround(node)?.name === 'get' && callAround(node)?.args[1] === node))
-      return true;
+    if (node.parent?.kind === 'ternary' || (isFallbackOperator(node.parent) && node.field === 'right')) return true;
+    // `options.get('id', value)`
+    const call = callAround(node);
+    if (call?.name === 'get' && call.args[1] === node) return true;
     if (node.parent?.kind === 'return') return guardsBefore(node).length > 0;
-    return (
-      write?.target.kind === 'name' &&
-      write.kind === 'value' &&
-      conditionsAround(node).some(({ text }) => text.includes(write.target.text))
-    );
+    // `if (!id) id = value`
+    if (write?.kind !== 'value' || write.target.kind !== 'name') return false;
+    return conditionsAround(node).some(({ text }) => text.includes(write.target.text));
   });
 }
 

@@ -23,13 +23,8 @@ const MAX_STEPS_TO_MARKER = 500;
 /** A conversation with Claude, which caches nothing unless it is asked to, and no marker in any code that feeds it. */
 export function noBreakpoint(request: ModelRequest, flow: FlowStep[]): Site[] {
   const isOwnWrapper = request.isGuessed && callsOwnCode(request.node);
-  if (
-    request.hasUnseenOptions ||
-    isOwnWrapper ||
-    !(request.messages ?? request.marking) ||
-    hasMarker(request.node.file)
-  )
-    return [];
+  const canTakeMarker = request.messages !== undefined || request.marking !== undefined;
+  if (request.hasUnseenOptions || isOwnWrapper || !canTakeMarker || hasMarker(request.node.file)) return [];
   if (!needsMarker(request) || !isConversation(request, flow)) return [];
   // A chain's template or model can hold the marker too.
   const inputs = [...request.options.values(), ...request.endpoint].flatMap((value) =>

@@ -50,6 +50,7 @@ const GRADES: Record<Disorder['kind'], Grade> = {
   },
 };
 
+/** Words for a folder of definitions, whose files stay the same from one request to the next. */
 const DEFINITIONS = /\b(skill|(sub)?agent|tool|plugin|prompt|rule|example)s?\b/;
 
 /** Tools, a listing in a prompt or the values of a schema, in an order that nothing fixes. */

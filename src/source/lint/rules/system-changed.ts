@@ -1,5 +1,5 @@
 import { cadenceOf } from '../../flow/cadence';
-import type { FlowStep } from '../../flow/step';
+import { FILE_NAME, type FlowStep } from '../../flow/step';
 import { chainOf } from '../../flow/trace';
 import { windowAt } from '../../prompt/windows';
 import type { Sink } from '../../prompt/sinks';
@@ -35,7 +35,7 @@ export function systemChanged(sink: Sink, flow: FlowStep[]): Site[] {
 }
 
 export function sourceAt({ node, path, outline }: FlowStep): string | undefined {
-  if (path[0] === 'file') return undefined;
+  if (path[0] === FILE_NAME) return undefined;
   if (!path.length && windowAt(node)?.ofHistory) return 'the latest messages';
   const call = node.kind === 'call' && !outline ? callOf(node) : undefined;
   if (!call) return undefined;

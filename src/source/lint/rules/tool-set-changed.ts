@@ -1,7 +1,7 @@
 import { cadenceOf } from '../../flow/cadence';
 import { frameOf } from '../../flow/calls';
 import type { FlowStep } from '../../flow/step';
-import { keysAround, STEPS, trace } from '../../flow/trace';
+import { isOfWholeList, STEPS, trace } from '../../flow/trace';
 import { aliasesOf } from '../../flow/values';
 import { outlivesCall, writesTo } from '../../flow/writes';
 import { isConversation } from '../../prompt/conversation';
@@ -77,34 +77,36 @@ function isSwitched({ node, path }: FlowStep): boolean {
   );
 }
 
+/** A choice within one tool's definition leaves the set of tools as it is, and does not count. */
 export function choicesIn(flow: FlowStep[]): ToolChoice[] {
-  return flow.flatMap((step) => {
-    // A choice within one tool's definition leaves the set of tools as it is.
-    if (step.rendered || step.path.length || keysAround(step).length) return [];
-    return choicesAt(step)
-      .filter(([, conditions]) => conditions.length > 0)
-      .map(([node, conditions]) => ({ node, conditions, step }));
-  });
+  const choices: ToolChoice[] = [];
+  for (const step of flow.filter(isOfWholeList)) {
+    const { node, write } = step;
+    choices.push({ node, conditions: conditionsIn(node), step });
+    choices.push({ node: write?.kind === 'insert' ? write.node : node, conditions: conditionsOver(step), step });
+  }
+  return choices.filter(({ conditions }) => conditions.length > 0);
 }
 
-function choicesAt({ node, write, next }: FlowStep): [Node, Node[]][] {
-  const choices: [Node, Node[]][] = [];
+/** What an expression chooses by: a filter's test, a ternary's condition or the key into a table. */
+function conditionsIn(node: Node): Node[] {
   const call = node.kind === 'call' ? callOf(node) : undefined;
-  if (call?.name === 'filter') choices.push([node, call.args.slice(0, 1)]);
-  if (node.kind === 'comprehension') choices.push([node, node.children.filter(({ type }) => type === 'if_clause')]);
-  if (node.kind === 'ternary' || node.kind === 'binary') choices.push([node, [conditionOf(node) ?? []].flat()]);
-  if (node.kind === 'index' && !memberOf(node)) choices.push([node, node.children.slice(1)]);
-  const isWritten = write && (write.kind === 'insert' || write.node.kind === 'assignment');
+  if (call?.name === 'filter') return call.args.slice(0, 1);
+  if (node.kind === 'comprehension') return node.children.filter(({ type }) => type === 'if_clause');
+  if (node.kind === 'index' && !memberOf(node)) return node.children.slice(1);
+  const condition = node.kind === 'ternary' || node.kind === 'binary' ? conditionOf(node) : undefined;
+  return condition ? [condition] : [];
+}
+
+/** The conditions under which a step's value is added, assigned or returned. */
+function conditionsOver({ node, write, next }: FlowStep): Node[] {
+  const isAdded = write?.kind === 'insert';
   const isReturned = node.parent?.kind === 'return' && next?.node.contains(node) === false;
-  if (isWritten || isReturned) {
-    // A condition that also guards the request chooses between requests, not between tools.
-    const isOwn = ({ parent }: Node): boolean => !next || !parent?.contains(next.node);
-    const skips =
-      write?.kind === 'insert' ? guardsBefore(node).filter((guard) => guard.parent && isOwn(guard.parent)) : [];
-    const conditions = [...conditionsAround(node).filter(isOwn), ...skips];
-    choices.push([write?.kind === 'insert' ? write.node : node, conditions]);
-  }
-  return choices;
+  if (!isAdded && write?.node.kind !== 'assignment' && !isReturned) return [];
+  // A condition that also guards the request chooses between requests, not between tools.
+  const isOwn = ({ parent }: Node): boolean => !next || !parent?.contains(next.node);
+  const skips = isAdded ? guardsBefore(node).filter((guard) => guard.parent && isOwn(guard.parent)) : [];
+  return [...conditionsAround(node).filter(isOwn), ...skips];
 }
 
 /** The mode-like names that a condition reads, also through the variables and helpers that it uses. */
@@ -112,31 +114,41 @@ function decidersIn(condition: Node, step: FlowStep, depth: number): Node[] {
   const deciders: Node[] = [];
   condition.walk((node) => {
     if (node.kind !== 'name' && node.kind !== 'member') return true;
-    let root = node;
-    while (root.kind === 'member' && root.children[0]) root = root.children[0];
-    const definitions = bindingOf(root)?.definitions ?? [];
+    const isKey = node.field === 'attribute' || (node.field === 'name' && node.parent?.kind === 'pair');
     // What a tool says of itself, as in `tool.readOnly`, is the same on every turn.
-    if (
-      definitions.some(
-        (each) => each.kind === 'element' || (each.kind === 'parameter' && condition.contains(each.node)),
-      )
-    )
-      return false;
-    if (node.field === 'attribute' || (node.field === 'name' && node.parent?.kind === 'pair')) return false;
-    const name = wordsOf(node);
-    const isConstant = /(^|\.)[A-Z_]+$/.test(node.text) || /^[A-Z]/.test(root.text);
-    const isCompared =
-      node.parent?.kind === 'binary' &&
-      node.parent.children.some(({ kind, text }) => kind === 'string' || /^\d+$/.test(text));
-    if (!isConstant && (MODE.test(name) || QUESTION.test(name) || (STATE.test(name) && isCompared))) {
+    if (isKey || isOfItem(node, condition)) return false;
+    if (namesMode(node)) {
       deciders.push(node);
       return false;
     }
-    if (depth < MAX_INDIRECTIONS)
-      deciders.push(...valuesOf(node, step).flatMap((value) => decidersIn(value, step, depth + 1)));
+    const values = depth < MAX_INDIRECTIONS ? valuesOf(node, step) : [];
+    deciders.push(...values.flatMap((value) => decidersIn(value, step, depth + 1)));
+    // The `mode` of `mode.name` is looked at next, and the `state.mode` of a longer chain is not.
     return node.kind === 'member' && unwrap(node.children[0] ?? node).kind !== 'member';
   });
   return deciders;
+}
+
+/** Whether a name or a member starts with a loop's variable, or with a parameter of the condition's own callback. */
+function isOfItem(node: Node, condition: Node): boolean {
+  const definitions = bindingOf(rootOf(node))?.definitions ?? [];
+  return definitions.some(
+    (each) => each.kind === 'element' || (each.kind === 'parameter' && condition.contains(each.node)),
+  );
+}
+
+function namesMode(node: Node): boolean {
+  const isConstant = /(^|\.)[A-Z_]+$/.test(node.text) || /^[A-Z]/.test(rootOf(node).text);
+  if (isConstant) return false;
+  const operands = node.parent?.kind === 'binary' ? node.parent.children : [];
+  const isCompared = operands.some(({ kind, text }) => kind === 'string' || /^\d+$/.test(text));
+  const name = wordsOf(node);
+  return MODE.test(name) || QUESTION.test(name) || (STATE.test(name) && isCompared);
+}
+
+/** The `a` of `a.b.c`. */
+function rootOf(node: Node): Node {
+  return node.kind === 'member' && node.children[0] ? rootOf(node.children[0]) : node;
 }
 
 function valuesOf(node: Node, step: FlowStep): Node[] {

@@ -1,5 +1,5 @@
 import type { FlowStep } from '../../flow/step';
-import { isFromCaller, shareOfSteps, trace } from '../../flow/trace';
+import { isFromCaller, smallShareOfSteps, trace } from '../../flow/trace';
 import { outlivesCall } from '../../flow/writes';
 import type { ModelRequest } from '../../frameworks/framework';
 import { isConversation } from '../../prompt/conversation';
@@ -22,6 +22,7 @@ const SUMMARY_TEXT =
   /\b(summari[sz]\w+|compress\w*|condens\w+|compact\w*|(write|create|produce|provide) an? (\w+ )?summary)\b[^.]{0,80}\b(conversation|chat|history|dialog|transcript|messages|session|above|so far)|\bconversation summari[sz]er/i;
 const CURE =
   'Send the same tools, system prompt and messages as the conversation, and ask for the summary in one more user turn.';
+const MAX_STEPS_IN_MESSAGES = 320;
 const MAX_STEPS_TO_SYSTEM = 12;
 /** Only the names in the nearest steps say what a system prompt is for. */
 const NAMING_STEPS = 4;
@@ -82,7 +83,7 @@ function siteFor({ node }: ModelRequest, system: Node | undefined, severity: Sit
 /** The trace of a request's messages within its own code. What callers pass in is judged at their calls. */
 function ownFlowOf({ node, messages, options }: ModelRequest): FlowStep[] {
   const prompt = messages ?? options.get('prompt');
-  const limit = shareOfSteps(Math.max(250, 10 * requestNodesIn(node.file).length));
+  const limit = Math.min(MAX_STEPS_IN_MESSAGES, smallShareOfSteps(requestNodesIn(node.file).length));
   return prompt ? trace(prompt, limit, isFromCaller) : [];
 }
 
@@ -130,7 +131,9 @@ function storesTurn({ node: call }: ModelRequest, flow: FlowStep[]): boolean {
 /** A part of the prefix that every other request in the file has. */
 function missingFrom({ node, options, hasUnseenOptions }: ModelRequest): string | undefined {
   const others = requestNodesIn(node.file)
-    .flatMap((call) => (call !== node && requestOf(call)) || [])
+    .filter((call) => call !== node)
+    .map(requestOf)
+    .filter((request) => request !== undefined)
     .filter(({ isAgent }) => !isAgent);
   if (hasUnseenOptions || !others.length) return undefined;
   return ['tools', 'system', 'instructions'].find(
