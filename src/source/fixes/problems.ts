@@ -6,9 +6,9 @@ import type { Workspace } from '../semantic/workspace';
 import type { Site, Span } from '../site';
 
 /** A finding has no site where its text is not in the workspace. A site has no finding where only lint sees it. */
-export type Problem<F> = Rivals & ({ site: Site | undefined; finding: F } | { site: Site; finding: undefined });
+export type Problem<F> = Certainty & ({ site: Site | undefined; finding: F } | { site: Site; finding: undefined });
 
-interface Rivals {
+interface Certainty {
   /** The other places that blame names, likeliest first. */
   others: Site[];
   /** Lint agrees with blame, or blame names one place only. */

@@ -1,4 +1,5 @@
 // All that the forms of a reminder need to know about one site.
+import { rankBy } from '../../../core/base/rank';
 import type { Evidence } from '../../../core/model/evidence';
 import type { Rules } from '../../../core/providers/provider';
 import { refuse } from '../../edit/refusal';
@@ -31,9 +32,11 @@ export interface ReminderContext {
   isGuessed: boolean;
   /** The cache rules for the first request. */
   rules: Rules;
+  /** The code that uses the prompt, nearest first. */
   uses: Use[];
   /** Where the user's message may be made, likeliest first. */
   groups: MessagePlace[][];
+  /** The likeliest of those. */
   turn: UserMessage | undefined;
   hasTools: boolean;
   /** A tool can change the text between two requests of one turn, so the user's message alone would not do. */
@@ -66,6 +69,7 @@ export function reminderContextAt(
   return { site, evidence, passage, requests, isGuessed, rules, uses, groups, turn, hasTools, changesWithinTurn };
 }
 
+/** The start of the name of a call that may send a request, such as `chat`, `_acomplete` or `run_agent`. */
 const SENDS = /^_?a?(chat|complet|invoke|stream|generate|send|ask|query|call|run|create$)/;
 
 export const NO_REQUEST = 'Cacheblame found no request that this text reaches.';
@@ -77,15 +81,18 @@ function requestsReached(
   evidence: Evidence | undefined,
 ): ModelRequest[] {
   const senders = requestsOf(workspace).filter((request) => isSender(request, evidence));
-  const rank = (request: ModelRequest): number => {
-    if (request.isGuessed) return 3;
-    if (senders.includes(request)) return 0;
-    return isConversation(request) ? 1 : 2;
-  };
   // A call that merely takes `messages` and a `model` may only display them.
   const sends = ({ node, isGuessed }: ModelRequest): boolean => !isGuessed || SENDS.test(callOf(node)?.name ?? '');
   const reached = origin ? requestsWith(origin).filter(sends) : [];
-  return [...new Set([...reached, ...senders])].sort((a, b) => rank(a) - rank(b));
+  const all = [...new Set([...reached, ...senders])];
+  const known = all.filter(({ isGuessed }) => !isGuessed);
+  const recorded = known.filter((request) => senders.includes(request));
+  const others = known.filter((request) => !senders.includes(request));
+  return [
+    ...recorded,
+    ...rankBy(others, (request) => [isConversation(request)]),
+    ...all.filter(({ isGuessed }) => isGuessed),
+  ];
 }
 
 /** Where the text's way is out of sight, any conversation of the project may send it. */

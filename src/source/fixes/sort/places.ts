@@ -17,38 +17,51 @@ export interface Sort {
 
 const LISTS_NAMES = /^(readdir(Sync)?|listdir|iterdir|[ir]?glob(by)?(Sync)?)$/;
 export const GIVES_NAMED = /^(scandir|iter_modules|entry_points|(list|get|load)_?(mcp_?)?tools)$/i;
+/** The code of a set that has a quote, or a word for something that is a string. */
+const SPEAKS_OF_STRINGS = /["']|name|str\b|import|module|tag|path|file/i;
 const KEEPS_ITEMS = /^(union|intersection|difference|copy|filter|set|frozenset)$/;
 
-/** The listing itself or, for a set or a reply, the first places that go through it. */
+/** The listing itself or, for a set, a map or a server's tools, the first places that go through it. */
 export function whereListed(node: Node): Sort[] {
   const call = callOf(node);
   if (call && LISTS_NAMES.test(call.name)) return folderListing(call);
-  if (call?.name === 'values') {
-    const isMap =
-      call.args.length === 1 ||
-      sourcesOf(call.receiver ?? node).some(({ text }) => /^(new Map|\{\}|dict\()/.test(text));
-    return isMap && (isIterated(node) || callAround(node)?.name === 'from') ? [{ list: node, order: 'values' }] : [];
-  }
-  const makesSet = ({ type, text }: Node): boolean =>
-    /^set(_comprehension)?$/.test(type) || /^(frozen)?set\(/.test(text);
+  if (call?.name === 'values') return mapValues(call);
   const isSet = node.file.language.hasUnorderedSets && [node, ...node.children].some(makesSet);
-  const name = call?.name ?? '';
-  let order: 'name' | 'first' | undefined;
-  if (GIVES_NAMED.test(name)) order = 'name';
-  else if (name === 'items' || name === 'entries') order = 'first';
+  const order = call && orderOfResult(call);
   if (!order && !isSet) return [];
   const isRead = (each: Node): boolean => isIterated(each) || (isSet && isSubstitution(each.parent));
-  return readersOf(node, isRead, isSameList).flatMap((list): Sort[] => {
-    // Items of any type can be in a set, and only some can be compared.
-    const isText = callAround(list)?.name === 'join' || /["']|name|str\b|import|module|tag|path|file/i.test(node.text);
-    return isInAsyncLoop(list) ? [] : [{ list, order: order ?? (isText ? 'item' : 'text') }];
-  });
+  const lists = readersOf(node, isRead, isSameList).filter((list) => !isInAsyncLoop(list));
+  return lists.map((list) => ({ list, order: order ?? orderOfSet(node, list) }));
+}
+
+function makesSet({ type, text }: Node): boolean {
+  return /^set(_comprehension)?$/.test(type) || /^(frozen)?set\(/.test(text);
+}
+
+function orderOfResult({ name }: CallNode): Order | undefined {
+  if (GIVES_NAMED.test(name)) return 'name';
+  return name === 'items' || name === 'entries' ? 'first' : undefined;
+}
+
+/** Strings sort as they are. A set may hold items that cannot be compared, so any others sort by their text. */
+function orderOfSet(set: Node, read: Node): Order {
+  const holdsStrings = callAround(read)?.name === 'join' || SPEAKS_OF_STRINGS.test(set.text);
+  return holdsStrings ? 'item' : 'as-text';
+}
+
+/** `Object.values(table)`, or `values()` of a map or a dict. */
+function mapValues({ node, args, receiver }: CallNode): Sort[] {
+  const isMap =
+    args.length === 1 || sourcesOf(receiver ?? node).some(({ text }) => /^(new Map|\{\}|dict\()/.test(text));
+  const isRead = isIterated(node) || callAround(node)?.name === 'from';
+  return isMap && isRead ? [{ list: node, order: 'values' }] : [];
 }
 
 function folderListing({ node, name, args }: CallNode): Sort[] {
   const list = wrapped(node);
   const isAsync = node.file.language.hasAsyncFiles && !name.endsWith('Sync');
-  const isPending = isAsync && (list === node || args.some(({ kind }) => kind === 'function'));
+  const isAwaited = list !== node;
+  const isPending = isAsync && (!isAwaited || args.some(({ kind }) => kind === 'function'));
   return isPending || isInAsyncLoop(list)
     ? []
     : [{ list, order: /withFileTypes|objectMode/.test(node.text) ? 'name' : 'item' }];
@@ -57,20 +70,20 @@ function folderListing({ node, name, args }: CallNode): Sort[] {
 /** The lines of a listing where the same function joins them, if there is one line for each item and no other. */
 export function whereJoined(node: Node): Sort[] {
   const isJoined = (each: Node): boolean => each.parent?.kind !== 'wrapper' && joinOf(each) !== undefined;
-  const isPerItem = (source: Node): boolean =>
-    (source.kind === 'comprehension' || callOf(source)?.name === 'map') &&
-    !/\benumerate\(|\(\w+, \w+\) =>/.test(source.text);
-  return readersOf(node, isJoined, (each) => bodyAround(each) === bodyAround(node)).flatMap((list): Sort[] => {
-    const [start, addition, more] = list.kind === 'name' ? writesTo(list) : [];
-    const isRepeated =
-      addition?.kind === 'insert' &&
-      (loopsAround(addition.node).length > 0 || callAround(addition.node.closest('function') ?? list) !== undefined);
-    const isCollected = start?.value?.text === '[]' && isRepeated && !more;
-    const isShuffled = changedBy(node)?.text === list.text && /shuffle|random/.test(node.text);
-    return isShuffled || isCollected || (!addition && sourcesOf(list).every(isPerItem))
-      ? [{ list, order: 'item' }]
-      : [];
-  });
+  const isShuffled = (list: Node): boolean => changedBy(node)?.text === list.text && /shuffle|random/.test(node.text);
+  const lists = readersOf(node, isJoined, (each) => bodyAround(each) === bodyAround(node));
+  return lists.filter((list) => isShuffled(list) || hasOneLinePerItem(list)).map((list) => ({ list, order: 'item' }));
+}
+
+/** Whether a list is made by one `map` with no index, or starts empty and is added to in one loop or callback. */
+function hasOneLinePerItem(list: Node): boolean {
+  const [start, addition, more] = list.kind === 'name' ? writesTo(list) : [];
+  if (!addition) {
+    const isMapped = (source: Node): boolean => source.kind === 'comprehension' || callOf(source)?.name === 'map';
+    return sourcesOf(list).every((source) => isMapped(source) && !/\benumerate\(|\(\w+, \w+\) =>/.test(source.text));
+  }
+  if (start?.value?.text !== '[]' || addition.kind !== 'insert' || more) return false;
+  return loopsAround(addition.node).length > 0 || callAround(addition.node.closest('function') ?? list) !== undefined;
 }
 
 /** The first wanted places that a list reaches unsorted, or the variable that a shuffle or a push changes. */

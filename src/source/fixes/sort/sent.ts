@@ -64,6 +64,7 @@ function waysToRequests(node: Node): { sent: Node; way: Node[] }[] {
   });
 }
 
+/** The first expression on the way back from the request that is surely a list. */
 function completeList(way: Node[]): Node | undefined {
   return way.find((each, index) => !passesOnOrNothing(each, way[index + 1]));
 }
@@ -97,10 +98,10 @@ function orderOfTools(sent: Node, list: Node, source: Node): Order {
     requestAround(sent) ?? requestsOf(workspaceOf(sent.file)).find(({ options }) => options.get('tools') === sent);
   const { definitions, namePath, isUnion } = toolListOf(list);
   if (request?.hasToolMap) return 'key';
-  if (isUnion || (definitions.length > 0 && !namePath)) return 'text';
+  if (isUnion || (definitions.length > 0 && !namePath)) return 'as-text';
   if (request?.api === 'anthropic') return ['name'];
   if (request?.api === 'openai-chat') return ['function', 'name'];
-  if (request?.api) return namePath ?? 'text';
+  if (request?.api) return namePath ?? 'as-text';
   const isPlain = ingredientsOf(list).every((each) => each.kind !== 'call' || !/^(tool|[A-Z]\w*)$/.test(nameOf(each)));
   if (namePath && isPlain) return namePath;
   const isNamed = GIVES_NAMED.test(nameOf(source)) && sourcesOf(list).every((each) => each === source);

@@ -26,42 +26,50 @@ const CLOSES_BLOCK = /\{%-? *end(if|for)\b|\{\{\//g;
 
 /** Returns the fixed words that the moved text starts with. */
 export function moveToEnd(plan: EditPlan, file: SourceFile, hole: Span): string {
-  const piece = file.grammar ? literalAround(file.root.at(hole.start, hole.end)) : undefined;
-  const source = piece ? textOf(piece) : templateText(file, hole);
+  const literal = file.grammar ? literalAround(file.root.at(hole.start, hole.end)) : undefined;
+  const source = literal ? textOf(literal) : templateText(file, hole);
   const { text, offsets } = source;
   const index = offsets.findLastIndex((offset) => offset <= hole.start);
   const [from, to] = passageAround(text, index, offsets.findLastIndex((offset) => offset < hole.end) + 1);
-  const offsetOf = (at: number): number => offsets[at] ?? source.end;
-  const code = file.text.slice(offsetOf(from), offsetOf(to));
   const label = text.slice(from, index).split(HOLE)[0]?.trimEnd() ?? '';
+  const endsText = !text.slice(to).trim();
+  const isInLastLiteral = !literal || endsPrompt(literal);
+  if (endsText && isInLastLiteral) return label;
 
-  const whole = piece && wholeString(piece);
-  const list = whole && wrapped(whole).parent;
-  const isJoinedItem = list?.kind === 'list' && joinOf(list) !== undefined;
-  const lastPiece = isJoinedItem ? list.children.at(-1) : whole;
-  const endsWhole =
-    !piece || piece.end === lastPiece?.all('string').findLast((each) => each.end >= lastPiece.end - 1)?.end;
-  if (endsWhole && !text.slice(to).trim()) return label;
-
-  const isWholePiece = piece !== undefined && from === 0 && !text.slice(to).trim();
-  if (isWholePiece && whole !== piece) removeOperand(plan, piece);
-  else if (isWholePiece && isJoinedItem) plan.add(...withoutItems([piece]));
+  const offsetOf = (at: number): number => offsets[at] ?? source.end;
+  const isWholeLiteral = literal !== undefined && from === 0 && endsText;
+  const list = literal && joinedListAround(literal);
+  if (isWholeLiteral && wholeString(literal) !== literal) removeOperand(plan, literal);
+  else if (isWholeLiteral && list) plan.add(...withoutItems([literal]));
   else {
     const [start, end] = withOneGap(text, from, to);
     plan.add(replacement({ file, start: offsetOf(start), end: offsetOf(end) }, ''));
   }
 
-  const hasLineBreaks = !piece || piece.text.includes('\n');
-  const paragraph = hasLineBreaks ? '\n\n' : '\\n\\n';
-  if (!piece || !whole || endsWhole) {
-    plan.add(insertion(file, offsetOf(text.trimEnd().length), paragraph + code));
+  const code = file.text.slice(offsetOf(from), offsetOf(to));
+  const blankLine = !literal || literal.text.includes('\n') ? '\n\n' : '\\n\\n';
+  if (isInLastLiteral) {
+    plan.add(insertion(file, offsetOf(text.trimEnd().length), blankLine + code));
     return label;
   }
-  const opening = file.text.slice(piece.start, offsetOf(0));
-  const closing = file.text.slice(source.end, piece.end);
-  if (isJoinedItem) plan.append(list, opening + code + closing);
-  else appendTo(plan, whole, opening + paragraph + code + closing);
+  // It becomes a literal of its own, with the prefix and the quotes of the one that it was in.
+  const opening = file.text.slice(literal.start, offsetOf(0));
+  const closing = file.text.slice(source.end, literal.end);
+  if (list) plan.append(list, opening + code + closing);
+  else appendTo(plan, wholeString(literal), opening + blankLine + code + closing);
   return label;
+}
+
+/** The list of lines that a literal is in, where that is joined to make the prompt. */
+function joinedListAround(literal: Node): Node | undefined {
+  const list = wrapped(wholeString(literal)).parent;
+  return list?.kind === 'list' && joinOf(list) ? list : undefined;
+}
+
+/** Whether nothing is added after a literal, by `+` or by its list. A closing parenthesis may follow it. */
+function endsPrompt(literal: Node): boolean {
+  const last = joinedListAround(literal)?.children.at(-1) ?? wholeString(literal);
+  return literal.end === last.all('string').findLast(({ end }) => end >= last.end - 1)?.end;
 }
 
 function literalAround(node: Node): Node {

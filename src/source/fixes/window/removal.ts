@@ -39,20 +39,29 @@ const DROPS_FIRST = /^(?:\.(?:shift|popleft)\(\)|\.pop\((\d)\)|\.splice\((\d), \
 const KEEPS_REST = /^(?:\[\d:\]|\.slice\(\d\))$/;
 
 export function removalAt(node: Node): Removal | undefined {
-  const dropped = node.type === 'delete_statement' ? node.children[0] : node;
-  const list = dropped?.kind === 'call' ? callOf(dropped)?.receiver : dropped?.kind === 'index' && dropped.children[0];
-  if (!dropped || !list) return undefined;
-  const access = dropped.text.slice(list.text.length);
-  const match = dropped.kind === 'call' || dropped !== node ? DROPS_FIRST.exec(access) : null;
-  const isWrittenBack = KEEPS_REST.test(access) && node.closest('assignment')?.children[0]?.text === list.text;
-  if (!match && !isWrittenBack) return undefined;
-  const pinned = Number(match?.slice(1).find(Boolean) ?? 0);
+  const drop = dropAt(node);
+  if (!drop) return undefined;
 
   for (let guard = guardOf(node); guard; guard = guardOf(guard)) {
     const limited = guard.child('condition')?.all('binary').map(limitIn).find(Boolean);
-    if (limited) return { list, pinned, guard, ...limited };
+    if (limited) return { ...drop, guard, ...limited };
   }
   return undefined;
+}
+
+/** Code that takes a few items off the front of a list, whatever makes it do so. */
+function dropAt(node: Node): Pick<Removal, 'list' | 'pinned'> | undefined {
+  const isDeletion = node.type === 'delete_statement';
+  const access = isDeletion ? node.children[0] : node;
+  const isCall = access?.kind === 'call';
+  const list = isCall ? callOf(access)?.receiver : access?.children[0];
+  if (!access || !list || (!isCall && access.kind !== 'index')) return undefined;
+  const code = access.text.slice(list.text.length);
+  const match = isCall || isDeletion ? DROPS_FIRST.exec(code) : null;
+  if (match) return { list, pinned: Number(match.slice(1).find(Boolean) ?? 0) };
+  // `history = history[2:]`
+  const isWrittenBack = KEEPS_REST.test(code) && node.closest('assignment')?.children[0]?.text === list.text;
+  return isWrittenBack ? { list, pinned: 0 } : undefined;
 }
 
 export function stepRemoval(stepping: Stepping, node: Node, removal: Removal): void {

@@ -13,12 +13,12 @@ import { decode, HOLE, wholeString, type Literal } from '../../syntax/strings';
 import type { Node } from '../../syntax/tree';
 import { extraItems, sizeOf, type Stepping } from './size';
 
-/** The last `FROM table WHERE …` before the order. Group 1 is all of it, and group 2 the table. */
-const ROWS = String.raw`\b(FROM\s+(\S+)(?:(?!\bFROM\b)[^])*?)`;
+/** The last `FROM table WHERE …` before the order. */
+const ROWS = String.raw`\b(?<rows>FROM\s+(?<table>\S+)(?:(?!\bFROM\b)[^])*?)`;
 /** `ORDER BY id DESC LIMIT`, or `… LIMIT -1 OFFSET` where a DELETE spares the newest rows. */
 const NEWEST_FIRST = String.raw`\s+ORDER\s+BY\s[^()]*?\bDESC\b[^()]*?\bLIMIT\s+(?:(?:-1|ALL)\s+OFFSET\s+)?`;
-/** Group 3: a number, a hole, or a placeholder such as `?`, `%s`, `%(n)s` or `:n`. It ends the query or subquery. */
-const COUNT = String.raw`(\?\d*|%s|%\(\w+\)s|[:@$]\w+|\d+|${HOLE})(?=\s*(?:[);]|$))`;
+/** A number, a hole, or a placeholder such as `?`, `%s`, `%(n)s` or `:n`. It ends the query or subquery. */
+const COUNT = String.raw`(?<limit>\?\d*|%s|%\(\w+\)s|[:@$]\w+|\d+|${HOLE})(?=\s*(?:[);]|$))`;
 const NEWEST = new RegExp(ROWS + NEWEST_FIRST + COUNT, 'di');
 const POSITIONAL = /\?(?!\d)|%s/g;
 
@@ -37,10 +37,11 @@ export function queryAt(node: Node): Query | undefined {
   const string = unwrap(wholeString(node));
   const literal = decode(string);
   const match = NEWEST.exec(literal.text);
-  const rows = match?.indices?.[1];
-  const limit = match?.indices?.[3];
-  if (!match?.[2] || !rows || !limit || match[3] === '1') return undefined;
-  return { string, literal, table: match[2], rows, limit, deletes: /^\s*DELETE\b/i.test(literal.text) };
+  const { rows, limit } = match?.indices?.groups ?? {};
+  const table = match?.groups?.table;
+  // The newest row alone is no history.
+  if (!table || !rows || !limit || match.groups?.limit === '1') return undefined;
+  return { string, literal, table, rows, limit, deletes: /^\s*DELETE\b/i.test(literal.text) };
 }
 
 export function stepQuery(stepping: Stepping, query: Query): void {

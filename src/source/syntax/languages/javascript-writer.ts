@@ -145,7 +145,7 @@ function sort(list: Node, order: Order): CodeChange[] {
 function comparison(order: Order): string {
   const keyOf = (item: string): string => {
     if (Array.isArray(order)) return [item, ...order].join('.');
-    if (order === 'text') return `JSON.stringify(${item})`;
+    if (order === 'as-text') return `JSON.stringify(${item})`;
     return order === 'first' ? `${item}[0]` : `${item}.name`;
   };
   return order === 'item' ? '' : `(a, b) => (${keyOf('a')} < ${keyOf('b')} ? -1 : 1)`;

@@ -7,6 +7,8 @@ import type { CallNode, Node, SourceFile } from '../tree';
 import type { LocalImport, Order, Writer } from './writer';
 
 const STANDARD = /^\w+ (collections|contextlib|dataclasses|inspect|itertools|json|re|typing)\b/;
+/** That of the files in `templates`. */
+const TEMPLATE_INDENT = '    ';
 
 export function pythonWriter(file: SourceFile): Writer {
   const { quote = '"' } = habitsOf(file);
@@ -18,7 +20,7 @@ export function pythonWriter(file: SourceFile): Writer {
     if (Array.isArray(order)) return `, key=lambda tool: ${access('tool', order)}`;
     if (order === 'name') return ', key=lambda item: item.name';
     if (order === 'first') return ', key=lambda item: item[0]';
-    return order === 'text' ? ', key=str' : '';
+    return order === 'as-text' ? ', key=str' : '';
   };
   return {
     language: 'python',
@@ -51,6 +53,7 @@ export function pythonWriter(file: SourceFile): Writer {
     wrapOptions: (call, _position, fn, history) => wrapKeywords(call, fn, history),
     importLine: (names, module) => `from ${module} import ${names.join(', ')}`,
     sortedImports(lines) {
+      // `import a` comes before `from a import b`.
       const sorted = lines.toSorted((a, b) => b.charCodeAt(0) - a.charCodeAt(0) || (a < b ? -1 : 1));
       const others = sorted.filter((line) => !STANDARD.test(line));
       return [...sorted.filter((line) => STANDARD.test(line)), ...(others.length ? ['', ...others] : [])];
@@ -59,7 +62,9 @@ export function pythonWriter(file: SourceFile): Writer {
     canImport: (other) => other.language === file.language,
     port(statement) {
       const code = statement.file.text.slice(startWithComments(statement), statement.end);
-      return code.replace(/^(?: {4})+/gm, (spaces) => indent.repeat(spaces.length / 4));
+      return code.replace(new RegExp(`^(?:${TEMPLATE_INDENT})+`, 'gm'), (spaces) =>
+        indent.repeat(spaces.length / TEMPLATE_INDENT.length),
+      );
     },
     exportLines: () => [],
   };

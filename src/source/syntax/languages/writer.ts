@@ -8,11 +8,22 @@ export interface LocalImport {
   to: SourceFile;
 }
 
-/**
- * What a sort compares: the items, their `name`, their first element, their whole text or the keys that lead to their
- * name. `key` sorts an object by its keys, and `values` reads the values of a map in that order.
- */
-export type Order = 'item' | 'name' | 'first' | 'text' | string[] | 'key' | 'values';
+/** What a sort compares. */
+export type Order =
+  /** The items themselves. */
+  | 'item'
+  /** Each item turned into text. */
+  | 'as-text'
+  /** The attribute `name` of each. */
+  | 'name'
+  /** The first element of each pair. */
+  | 'first'
+  /** The value under these keys, such as `['function', 'name']`. */
+  | string[]
+  /** The keys of an object, which stays one. */
+  | 'key'
+  /** The keys of a map, whose values are then listed. */
+  | 'values';
 
 /** Writes code in the indentation, quotes and module style of one file. */
 export interface Writer {

@@ -25,12 +25,12 @@ export const storedHelper: Form = {
     if (context.hasTools && isHeldByProvider(context.requests[0])) {
       refuse('The helper cannot see what the provider has stored, so it would add a copy on each tool step.');
     }
-    const left = write(plan, context, (request, setup) => {
+    const warning = attachToRequests(plan, context, (request, setup) => {
       if (setup.stored) return attachAtHook(setup.hook, setup.stored);
       if (!setup.hasOwnList || !keepsMessages(context)) refuse('Nothing keeps whole messages from turn to turn.');
       return attachToList(request, context.site);
     });
-    return `The prompt points to a reminder, which is added to the newest message and stays in the history.${left}`;
+    return `The prompt points to a reminder, which is added to the newest message and stays in the history.${warning}`;
   },
 };
 
@@ -40,13 +40,13 @@ export const trailingHelper: Form = {
   placement: 'trailing',
   write(plan, context) {
     checkCanTrail(context);
-    const left = write(plan, context, (request, { hook, trailing, inResult }) => {
+    const warning = attachToRequests(plan, context, (request, { hook, trailing, inResult }) => {
       const { entries } = rulesOf(request, request === context.requests[0] ? context.evidence : undefined);
       const mustJoinResult = entries === 'anywhere' && attempt(() => checkCanFollowResults(context)) instanceof Refusal;
       const name = (mustJoinResult ? inResult : undefined) ?? trailing?.[entries];
       return attachAtHook(hook, name ?? refuse('A reminder at the end of the request would get the cache breakpoint.'));
     });
-    return `The prompt points to a reminder, which ends each request and is not stored.${left}`;
+    return `The prompt points to a reminder, which ends each request and is not stored.${warning}`;
   },
 };
 
@@ -59,7 +59,7 @@ function keepsMessages({ turn, rules }: ReminderContext): boolean {
 }
 
 /** Returns a sentence about the first conversation that keeps the text in its prompt, if one does. */
-function write(
+function attachToRequests(
   plan: EditPlan,
   { passage, requests, site }: ReminderContext,
   attachmentFor: (request: ModelRequest, setup: HelperSetup) => Attachment,
@@ -78,7 +78,7 @@ function write(
   for (const request of [first, ...others.filter((each) => !each.isGuessed && isConversation(each))]) {
     const attachment = request === first ? own : attempt(() => attach(request));
     // Another function for each provider would make the file too long to read.
-    if (attachment instanceof Refusal || attachment.work !== own.work) {
+    if (attachment instanceof Refusal || attachment.mainFunction !== own.mainFunction) {
       left.push(request);
     } else if (!helpersIn(request).length) {
       attachment.write(plan);

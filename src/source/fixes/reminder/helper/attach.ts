@@ -19,8 +19,8 @@ export interface Attachment {
   file: SourceFile;
   /** The functions that the new code uses. */
   names: string[];
-  /** Attachments with the same work share most of their code. */
-  work: string;
+  /** The one of them that moves the text. Attachments with the same one share most of their code. */
+  mainFunction: string;
   write(plan: EditPlan): void;
 }
 
@@ -50,7 +50,7 @@ export function attachAtHook(hook: Hook, name: string): Attachment {
         return plan.add(...wrapping(hook.node, first ? `${fn}(${first}(` : `${fn}(`, first ? '))' : ')'));
     }
   };
-  return { file, names: [fn, adapter, first].filter((each) => each !== undefined), work: name, write };
+  return { file, names: [fn, adapter, first].filter((each) => each !== undefined), mainFunction: name, write };
 }
 
 /** `keepReminders(system, history)`, where the request is given its prompt. */
@@ -67,7 +67,7 @@ export function attachToList(request: ModelRequest, { layer }: Site): Attachment
   const fn = writerOf(file).name(takesAny(prompt) ? 'keepAllReminders' : 'keepReminders');
   const write = (plan: EditPlan): void =>
     plan.add(...wrapping(prompt, `${fn}(`, prompt === history ? ')' : `, ${history.text})`));
-  return { file, names: [fn], work: 'keepReminders', write };
+  return { file, names: [fn], mainFunction: 'keepReminders', write };
 }
 
 /**

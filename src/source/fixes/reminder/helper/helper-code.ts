@@ -16,57 +16,66 @@ export interface HelperCode {
 
 const parsed = new Map<string, SourceFile[]>();
 
-/** Written like `importer`. What `existing` defines already is left out. */
+/** In the style of the file that imports it. What `existing` defines already is left out. */
 export function helperCode(importer: SourceFile, wanted: string[], existing?: SourceFile): HelperCode {
   const writer = writerOf(importer);
   const files = templatesFor(importer);
-  const statements = files.flatMap(({ root }) => root.children);
-  const byName = new Map(statements.flatMap((statement) => namesDefinedBy(statement).map((name) => [name, statement])));
   const known = new Set([
     ...(existing?.root.children.flatMap(namesDefinedBy) ?? []),
     ...(existing ? importsOf(existing).map(({ target }) => target.text) : []),
   ]);
+  const missing = wanted.filter((name) => !known.has(name));
+  const { statements, imports } = neededFor(missing, files, known);
+
+  const [core] = files;
+  let code = '';
+  let previous: Node | undefined;
+  for (const statement of inReadingOrder(statements, core)) {
+    const isExported = namesDefinedBy(statement).some((name) => wanted.includes(name));
+    const ported = writer.port(statement, isExported);
+    // A type has no code in JavaScript.
+    if (!ported) continue;
+    code += gapBetween(previous, statement, writer) + ported;
+    previous = statement;
+  }
+  return {
+    header: core?.text.split('\n\n')[0] ?? '',
+    imports: importLines(imports, writer),
+    body: [code, writer.exportLines(missing).join('\n')].filter(Boolean).join('\n\n'),
+  };
+}
+
+/** The statements of the templates that define these names or what those use, and the imports of dependencies. */
+function neededFor(
+  names: string[],
+  files: SourceFile[],
+  known: Set<string>,
+): { statements: Node[]; imports: Definition[] } {
+  const all = files.flatMap(({ root }) => root.children);
+  const byName = new Map(all.flatMap((statement) => namesDefinedBy(statement).map((name) => [name, statement])));
   const imports = new Map<string, Definition>();
-  const needed = new Set(wanted.filter((name) => !known.has(name)).flatMap((name) => byName.get(name) ?? []));
+  // A set's loop also visits what is added on the way.
+  const needed = new Set(names.map((name) => byName.get(name)).filter((statement) => statement !== undefined));
   for (const statement of needed) {
-    for (const name of statement.all('name').filter(isTopLevel)) {
+    for (const name of statement.all('name')) {
+      if (!isTopLevel(name) || known.has(name.text)) continue;
       const [definition] = bindingOf(name)?.definitions ?? [];
       const own = byName.get(name.text);
-      if (known.has(name.text)) continue;
       if (definition?.import && !definition.import.module.startsWith('.')) imports.set(name.text, definition);
       else if (own) needed.add(own);
     }
   }
+  return { statements: all.filter((statement) => needed.has(statement)), imports: [...imports.values()] };
+}
 
-  // The shared constants come first, then what the user's code calls, then the shared functions.
-  const [core] = files;
-  const isShared = (statement: Node): boolean =>
+/** The shared constants and `reminder` come first, then what the user's code calls, then the shared functions. */
+function inReadingOrder(statements: Node[], core: SourceFile | undefined): Node[] {
+  const isSharedFunction = (statement: Node): boolean =>
+    statement.file === core &&
     /function/.test((statement.child('declaration') ?? statement).type) &&
     !namesDefinedBy(statement).includes('reminder');
-  const rank = (statement: Node): number => {
-    if (statement.file !== core) return 1;
-    return isShared(statement) ? 2 : 0;
-  };
-  const ported = statements
-    .filter((statement) => needed.has(statement))
-    .sort((a, b) => rank(a) - rank(b))
-    .map((statement) => ({
-      statement,
-      code: writer.port(
-        statement,
-        namesDefinedBy(statement).some((name) => wanted.includes(name)),
-      ),
-    }))
-    .filter(({ code }) => code);
-  const code = ported
-    .map(({ statement, code }, index) => gapBetween(ported[index - 1]?.statement, statement, writer) + code)
-    .join('');
-  const exports = writer.exportLines(wanted.filter((name) => !known.has(name)));
-  return {
-    header: core?.text.split('\n\n')[0] ?? '',
-    imports: importLines([...imports.values()], writer),
-    body: [code, exports.join('\n')].filter(Boolean).join('\n\n'),
-  };
+  // Those of the core are the first already.
+  return [...statements.filter((statement) => !isSharedFunction(statement)), ...statements.filter(isSharedFunction)];
 }
 
 function templatesFor(importer: SourceFile): SourceFile[] {

@@ -6,9 +6,9 @@ import { textsIn } from '../../../prompt/template-files';
 import { insertion, keyOfShorthand, replacement, type CodeRange } from '../../../syntax/change';
 import { writerOf } from '../../../syntax/languages';
 import { endOfLine, indentOf, lineStart } from '../../../syntax/layout';
-import type { Node } from '../../../syntax/tree';
+import type { Node, SourceFile } from '../../../syntax/tree';
 import { statementBefore } from '../../../edit/statements';
-import { valueCode } from '../move/move';
+import { valueCode } from '../move/text';
 import { type HelperMark, type CodeSection, type Value } from '../passage/passage';
 import { additionCode } from '../passage/sections';
 import type { HelperFiles } from './helper-files';
@@ -25,17 +25,21 @@ function markValue(plan: EditPlan, value: Value, name: string, files: HelperFile
   const { node } = value;
   const { file } = node;
   const hole = node.parent?.type === 'interpolation' ? node.parent : undefined;
-  const usual = writerOf(file).string(name).charAt(0);
-  // Before Python 3.12, code in an f-string cannot hold that string's quote.
-  const isTaken = hole?.parent?.text.endsWith(usual) && !hole.parent.text.endsWith(usual.repeat(3));
-  const other = usual === '"' ? "'" : '"';
-  const quote = isTaken ? other : usual;
   if (hole && value.format) return markText(plan, hole, name);
   const key = keyOfShorthand(node);
+  const quote = quoteWithin(hole?.parent, file);
   const call = `reminder(${quote}${name}${quote}, ${valueCode(value, node.text, file).code})`;
   if (node.parent?.kind === 'spread') plan.add(replacement(node.parent, call));
   else plan.add(replacement(node, key + (value.isList ? asList(call, node) : call)));
   files.use(file, ['reminder']);
+}
+
+/** Before Python 3.12, code in an f-string cannot hold that string's quote, unless it has three of them. */
+function quoteWithin(fString: Node | undefined, file: SourceFile): string {
+  const usual = writerOf(file).string('').charAt(0);
+  const isTaken = fString?.text.endsWith(usual) && !/("""|''')$/.test(fString.text);
+  if (!isTaken) return usual;
+  return usual === '"' ? "'" : '"';
 }
 
 /** A generator that is a call's only argument stands for the call's parentheses too. */

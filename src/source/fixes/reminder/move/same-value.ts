@@ -34,8 +34,8 @@ export function checkSameValue({ movedNode, parts }: PassageCut, isClock: boolea
   if (conditionsOf(movedNode).some((condition) => !shared.includes(condition) && !isGuardOfBoth(condition))) {
     refuse('The prompt has this text only under a condition that cannot move with it.');
   }
-  const attempt = movedNode.closest(({ kind, type }) => kind === 'function' || type === 'try_statement');
-  if (attempt?.type === 'try_statement' && !attempt.contains(at) && calls.length) {
+  const guard = movedNode.closest(({ kind, type }) => kind === 'function' || type === 'try_statement');
+  if (guard?.type === 'try_statement' && !guard.contains(at) && calls.length) {
     refuse('Errors of this text are caught where the prompt is built.');
   }
   const runsOnce = home.kind === 'function' ? isConstructor(home) : !loopsAround(movedNode).length;

@@ -24,7 +24,7 @@ import {
   unwrap,
   valueAt,
 } from '../../../syntax/shapes';
-import type { CallNode, Node } from '../../../syntax/tree';
+import type { CallNode, Import, Node } from '../../../syntax/tree';
 import { quote } from '../../../syntax/words';
 import { codeOf } from '../../../edit/statements';
 import { usesAsValue } from '../turn/uses';
@@ -46,6 +46,7 @@ export class Destination {
     private readonly dropped: Set<Binding>,
   ) {}
 
+  /** `depth`, here and below, counts the calls that have been followed from a parameter to its argument. */
   codeFor(expression: Node, depth = 0): string {
     if (/\bawait\b/.test(expression.text)) this.checkCanAwait();
     return codeOf(expression, this.changesIn(expression, depth), indentOf(statementOf(this.at)));
@@ -68,6 +69,7 @@ export class Destination {
     return changes;
   }
 
+  /** The code that gives a variable's value here: its name, the argument for it, or an import. */
   spell(name: Node, depth = 0): string {
     if (isSelf(name)) return this.spellSelf(name, depth);
     const binding = bindingOf(name);
@@ -80,15 +82,9 @@ export class Destination {
     if (isVisible) return name.text;
     const [definition, another] = binding.definitions;
     if (definition?.kind === 'parameter' && !another) return this.spellArgument(binding, definition, depth);
-    const isShadowed = name.file === this.at.file;
-    if (binding.scope !== name.file.root || isShadowed)
-      refuse(`${quote(name)} is not known where the message is made.`);
-    const own = lookup(name.text, this.at)?.definitions[0]?.import;
-    if (own && own.module === definition?.import?.module && own.name === definition.import.name) return name.text;
-    const source = definitionsOf(name)[0];
-    const home = source?.kind === 'value' ? source.target : undefined;
-    if (!home) refuse(`${quote(name)} is not known where the message is made.`);
-    return this.crossFileNames.spell(home.text, home.file, this.at.file);
+    // A top-level name of this very file is hidden here by another, or it would be visible.
+    if (binding.scope !== name.file.root || name.file === this.at.file) refuseUnknown(name);
+    return this.spellImported(name, definition?.import);
   }
 
   checkCanAwait(): void {
@@ -96,6 +92,15 @@ export class Destination {
     // Only JavaScript can wait at the top level of a file.
     const isAsync = fn ? /^(\w+\s+)*async\b/.test(fn.text) : !isPython(this.at.file);
     if (!isAsync) refuse('The text is awaited, and the message is made in a function that cannot wait.');
+  }
+
+  /** For a top-level name of another file. `imported` is where that file has it from, if it is not its own. */
+  private spellImported(name: Node, imported: Import | undefined): string {
+    const here = lookup(name.text, this.at)?.definitions[0]?.import;
+    if (here && here.module === imported?.module && here.name === imported.name) return name.text;
+    const [source] = definitionsOf(name);
+    if (source?.kind !== 'value') refuseUnknown(name);
+    return this.crossFileNames.spell(source.target.text, source.target.file, this.at.file);
   }
 
   private hoistDependenciesOf(name: Node): void {
@@ -107,7 +112,7 @@ export class Destination {
       this.hoisted.add(dependency);
     }
     if (!this.hoisted.size && lookup(name.text, this.at) !== bindingOf(name)) {
-      refuse(`${quote(name)} is not known where the message is made.`);
+      refuseUnknown(name);
     }
     const loop = bindingOf(name)?.definitions.find(({ kind }) => kind === 'element')?.node;
     if (loop?.contains(name) && !loop.contains(this.at)) refuse(`${quote(name)} has its value only inside its loop.`);
@@ -117,18 +122,18 @@ export class Destination {
     const owner = self.closest('class');
     if (owner && owner === this.at.closest('class')) return self.text;
     const method = self.closest((node) => node.kind === 'function' && classOf(node) !== undefined);
-    const receiver = method && this.callOf(method, depth).receiver;
-    if (!receiver) refuse(`${quote(self)} is not known where the message is made.`);
+    const receiver = method && this.relevantCall(method, depth).receiver;
+    if (!receiver) refuseUnknown(self);
     checkRepeatable(receiver);
     return this.codeFor(receiver, depth + 1);
   }
 
   private spellArgument(binding: Binding, { node, path, value }: Definition, depth: number): string {
-    const given = argumentFor(this.callOf(binding.scope, depth), binding.scope, node);
+    const given = argumentFor(this.relevantCall(binding.scope, depth), binding.scope, node);
     const [key] = path;
     const isLiteral = given !== undefined && key !== undefined && unwrap(given).kind === 'object';
     const argument = (isLiteral ? valueAt(unwrap(given), key) : given) ?? (key ? undefined : value);
-    if (/^(\*|\.\.\.)/.test(node.text)) refuse(`${quote(node)} is not known where the message is made.`);
+    if (/^(\*|\.\.\.)/.test(node.text)) refuseUnknown(node);
     if (!argument) return dialectOf(this.at.file).nothing;
     const members = path.slice(isLiteral ? 1 : 0).map((member) => `.${member}`);
     return this.argumentCode(argument, binding, depth) + members.join('');
@@ -147,12 +152,12 @@ export class Destination {
     const member = name.parent && name.parent.kind !== 'call' ? memberOf(name.parent) : undefined;
     const isForeignParameter = definition?.kind === 'parameter' && !binding?.scope.contains(this.at);
     if (!binding || !member || !isForeignParameter || another || definition.path.length) return undefined;
-    const given = argumentFor(this.callOf(binding.scope, depth), binding.scope, definition.node);
+    const given = argumentFor(this.relevantCall(binding.scope, depth), binding.scope, definition.node);
     return given?.kind === 'object' ? valueAt(given, member.name) : undefined;
   }
 
   /** The call of a function that belongs to this place: the one in the same function, or the only one. */
-  private callOf(fn: Node, depth: number): CallNode {
+  private relevantCall(fn: Node, depth: number): CallNode {
     const calls = [...callSitesOf(fn), ...callsThroughPartial(fn)];
     const own = calls.filter(({ node }) => bodyAround(node) === bodyAround(this.at));
     const sent = own.length > 1 ? own.filter(({ node }) => requestsWith(node).length > 0) : own;
@@ -161,6 +166,10 @@ export class Destination {
     if (call && depth < MAX_CALLS) return call;
     return refuse('The text is made from arguments that are not known where the message is made.');
   }
+}
+
+function refuseUnknown(name: Node): never {
+  return refuse(`${quote(name)} is not known where the message is made.`);
 }
 
 /** The calls of a variable that holds `partial(fn, …)` or `fn.bind(null, …)`, with the arguments of both. */

@@ -11,7 +11,7 @@ import { bodyAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { isString } from '../passage/characters';
 import { groupsIn, idOf, looksStored, placeAmongArguments, type MessagePlace } from './places';
-import { checkAllWaysKnown, leadsTo, fileAndLineOf, type Use } from './uses';
+import { checkAllWaysKnown, leadsTo, refuseWay, type Use } from './uses';
 
 /** Where one function makes the user's message. */
 export interface UserMessage {
@@ -58,40 +58,45 @@ function guessedPlaces(group: MessagePlace[], requests: ModelRequest[]): Message
  * would lose the text, and a trial that does not take it would not notice.
  */
 export function placesOnAllWays({ places }: UserMessage, uses: Use[], requests: ModelRequest[]): MessagePlace[][] {
-  const turnBody = bodyAround(places[0]?.node ?? refuse('Cacheblame found no message of the user.'));
-  const callers = callersOf(turnBody);
-  const turnBodies = new Set([turnBody, ...callers, ...callers.flatMap(callersOf)]);
-  const holdsTurn = ({ body }: Use): boolean => turnBodies.has(body);
-  // What the function sends before it makes the message, as for an early return, is another way.
-  const turnStart = statementOf(places[0]?.node ?? turnBody).start;
-  const followsTurn = (use: Use): boolean => holdsTurn(use) && (use.body !== turnBody || use.node.end > turnStart);
-  const holdsRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
-  const chosen = new Map<Node, MessagePlace[]>([[turnBody, places]]);
-  const withoutReminder: Node[] = [];
-  const visited = new Set<Use>();
-  const visit = (use: Use, isSent: boolean): void => {
-    if (holdsTurn(use) && isSent && !followsTurn(use)) withoutReminder.push(use.node);
-    if (visited.has(use) || holdsTurn(use)) return;
-    visited.add(use);
-    const own = leadsTo(use, followsTurn, holdsTurn) ? undefined : placesBefore(use, requests);
-    if (own) chosen.set(use.body, own);
-    if (own) return;
-    const sends = isSent || holdsRequest(use);
-    if (!use.above.length && (sends || requestsWith(use.node).some((each) => requests.includes(each))))
-      withoutReminder.push(use.node);
-    for (const above of use.above) visit(above, sends);
-  };
-
+  const message = places[0]?.node ?? refuse('Cacheblame found no message of the user.');
   checkAllWaysKnown(uses);
-  if (!uses.some(holdsTurn)) {
+  // The turn is the function that makes the message, with its callers two levels up.
+  const messageBody = bodyAround(message);
+  const callers = callersOf(messageBody);
+  const turnBodies = new Set([messageBody, ...callers, ...callers.flatMap(callersOf)]);
+  const isInTurn = ({ body }: Use): boolean => turnBodies.has(body);
+  const isBesideRequest = ({ body }: Use): boolean => requests.some(({ node }) => bodyAround(node) === body);
+  if (!uses.some(isInTurn)) {
     // The message reaches the request through a store or a queue, so the ways cannot be told apart.
-    if (new Set(uses.filter(holdsRequest).map(({ body }) => body)).size <= 1) return [places];
+    if (new Set(uses.filter(isBesideRequest).map(({ body }) => body)).size <= 1) return [places];
     refuse('Several requests send this prompt, and not all of them may get the reminder.');
   }
-  for (const use of uses.filter(({ depth }) => depth === 0)) visit(use, false);
-  const [left] = withoutReminder;
-  if (left) refuse(`${fileAndLineOf(left)} also sends this prompt, and would lose the text.`);
-  return [...chosen.values()];
+
+  // What the function sends before it makes the message, as for an early return, is another way.
+  const comesAfterMessage = (use: Use): boolean =>
+    isInTurn(use) && (use.body !== messageBody || use.node.end > statementOf(message).start);
+  const placesByBody = new Map<Node, MessagePlace[]>([[messageBody, places]]);
+  const visited = new Set<Use>();
+  // Goes outwards from a use until it meets a message of the user. `wasSent` says that it has passed a request.
+  const followWay = (use: Use, wasSent: boolean): void => {
+    if (isInTurn(use)) {
+      if (wasSent && !comesAfterMessage(use)) refuseWay(use);
+      return;
+    }
+    if (visited.has(use)) return;
+    visited.add(use);
+    const own = leadsTo(use, comesAfterMessage, isInTurn) ? undefined : placesBefore(use, requests);
+    if (own) {
+      placesByBody.set(use.body, own);
+      return;
+    }
+    const isSent = wasSent || isBesideRequest(use);
+    const isEndOfWay = !use.above.length;
+    if (isEndOfWay && (isSent || requestsWith(use.node).some((each) => requests.includes(each)))) refuseWay(use);
+    for (const above of use.above) followWay(above, isSent);
+  };
+  for (const use of uses.filter(({ depth }) => depth === 0)) followWay(use, false);
+  return [...placesByBody.values()];
 }
 
 /** The user's message in the function of a use. Fixed words count only in the request itself. */

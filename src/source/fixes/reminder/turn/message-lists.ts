@@ -2,8 +2,10 @@
 import { refuse } from '../../../edit/refusal';
 import { STEPS, traceOutline } from '../../../flow/trace';
 import { ingredientsOf } from '../../../flow/values';
+import { writesTo } from '../../../flow/writes';
 import type { ModelRequest } from '../../../frameworks/framework';
 import { argumentsOf } from '../../../frameworks/options';
+import { itemsOf } from '../../../prompt/messages';
 import { bodyAround, callAround } from '../../../syntax/shapes';
 import type { Node } from '../../../syntax/tree';
 import { checkAllWaysKnown, type Use } from './uses';
@@ -15,7 +17,8 @@ export interface MessageList {
 }
 
 /**
- * One for each code path that sends the prompt. For a wrapper that side calls use too, it is in the wrapper's caller.
+ * One for each code path that sends the prompt. Where a request is made in a wrapper that is only handed the prompt, it
+ * is the list that the wrapper's caller passes, since other calls of the wrapper must not get the reminder.
  */
 export function messageListsOf(requests: ModelRequest[], uses: Use[]): MessageList[] {
   checkAllWaysKnown(uses);
@@ -48,4 +51,14 @@ function argumentsBesidePrompt(messages: Node, uses: Use[]): Node[] {
     if (own.some((use) => given.includes(use.node))) byBody.set(body, node);
   }
   return [...byBody.values()];
+}
+
+/** The variable that ends a list of messages, and that the program adds its turns to. */
+export function historyIn(list: Node): Node {
+  const last = itemsOf(list).at(-1);
+  const isVariable = last?.isList && /^(name|member)$/.test(last.node.kind);
+  if (!last || !isVariable || !writesTo(last.node).some(({ kind }) => kind === 'insert')) {
+    refuse('The request is not made from a list that the program keeps.');
+  }
+  return last.node;
 }

@@ -72,7 +72,7 @@ const ownPlacesIn = memo(
   (body: Node): MessagePlace[] =>
     nodesIn(body).flatMap((node) => {
       const found = contentAt(node);
-      const place = found && placeOf(found.content, found.kind, node);
+      const place = found && placeWith(found.content, found.kind, node);
       return place && !isConversion(place) && !isPartOfPrompt(place) ? [place] : [];
     }),
   [],
@@ -108,6 +108,7 @@ function contentOfRecord(record: Node): Node | undefined {
   return hasRole ? ['content', 'text', 'message', 'body'].map((key) => valueAt(record, key)).find(Boolean) : undefined;
 }
 
+/** `addUserMessage(text)`, `save('user', text)`, or the last value of an `INSERT` that has the role in its SQL. */
 function contentOfRow(call: CallNode): Node | undefined {
   if (/^(add|append|push|save) user( (message|turn|input|text))?$/.test(wordsOf(call.node))) return call.args.at(-1);
   if (LOOKS_UP.test(call.name)) return undefined;
@@ -129,33 +130,36 @@ function valueAfterRole(values: Node[]): Node | undefined {
 
 /** What a request or an agent is given, where that is text and no list of messages. */
 function inputOf(call: CallNode): Node | undefined {
-  const request = requestOf(call.node);
-  const isOfAgent =
-    ASKS_AGENT.test(call.name) &&
-    call.receiver !== undefined &&
-    [call.receiver, ...ingredientsOf(call.receiver).slice(0, NEAREST_TO_AGENT)].some(
-      (source) => requestOf(source)?.isAgent,
-    );
-  if (!isOfAgent && (!request || request.isGuessed)) return undefined;
-  const options = optionsOfCall(call);
-  const isAgentDefinition = request?.isAgent && !request.messages;
-  const first = call.args[0]?.kind === 'object' ? undefined : call.args[0];
-  const named = isOfAgent ? optionOf(options, ...INPUT_OPTIONS) : optionOf(options, 'prompt');
-  const given = named ?? (isOfAgent ? first : request?.messages);
-  if (
-    !given ||
-    (isAgentDefinition && !isOfAgent) ||
-    (!isOfAgent && given === optionOf(options, 'messages', 'memory'))
-  ) {
-    return undefined;
-  }
+  const given = asksAgent(call) ? questionForAgent(call) : promptOfRequest(call);
+  if (!given) return undefined;
   // A tool loop puts its results into the variable that first held the user's words.
-  const [start, later] = (given.kind === 'name' && bindingOf(given)?.definitions) || [];
-  const input = later && start?.kind === 'value' && start.value ? start.value : given;
+  const [first, later] = given.kind === 'name' ? (bindingOf(given)?.definitions ?? []) : [];
+  const input = later && first?.kind === 'value' && first.value ? first.value : given;
   return shapeOf(input) === 'string' && !isHistory(input) ? input : undefined;
 }
 
-function placeOf(wrapped: Node, kind: MessagePlace['kind'], node: Node): MessagePlace | undefined {
+/** As `agent.run(question)` does. */
+function asksAgent({ name, receiver }: CallNode): boolean {
+  if (!receiver || !ASKS_AGENT.test(name)) return false;
+  return [receiver, ...ingredientsOf(receiver).slice(0, NEAREST_TO_AGENT)].some((source) => requestOf(source)?.isAgent);
+}
+
+function questionForAgent(call: CallNode): Node | undefined {
+  const [first] = call.args;
+  return optionOf(optionsOfCall(call), ...INPUT_OPTIONS) ?? (first?.kind === 'object' ? undefined : first);
+}
+
+/** Its `prompt`, or an `input` or `contents`, which may be plain text too. */
+function promptOfRequest(call: CallNode): Node | undefined {
+  const request = requestOf(call.node);
+  // The `prompt` of a call that only defines an agent is its system prompt.
+  if (!request || request.isGuessed || (request.isAgent && !request.messages)) return undefined;
+  const options = optionsOfCall(call);
+  const given = optionOf(options, 'prompt') ?? request.messages;
+  return given === optionOf(options, 'messages', 'memory') ? undefined : given;
+}
+
+function placeWith(wrapped: Node, kind: MessagePlace['kind'], node: Node): MessagePlace | undefined {
   const content = wrapped.kind === 'wrapper' && unwrap(wrapped).kind === 'list' ? unwrap(wrapped) : wrapped;
   const shape = shapeOf(content);
   const holdsResults = ({ kind, text }: Node): boolean =>
@@ -195,14 +199,15 @@ function shapeOf(content: Node): MessagePlace['shape'] {
 /** Whether a message is made from a stored one, anew for each request. A reminder there would rewrite the history. */
 function isConversion({ text }: MessagePlace): boolean {
   const variable = text.all('name').find((name) => bindingOf(name));
-  const [definition] = (variable && bindingOf(variable)?.definitions) ?? [];
+  const definition = variable && bindingOf(variable)?.definitions[0];
   if (!definition) return false;
   const callback = definition.kind === 'parameter' ? definition.node.closest('function') : undefined;
   if (callback) return /^(map|flatMap|forEach|reduce)$/.test(callAround(callback)?.name ?? '');
   if (definition.kind !== 'element' || !definition.value) return false;
+  // A loop that sends a request for each item runs over questions, and not over a history.
   const isField = variable !== text || definition.path.length > 0;
-  const takesTurns = /\bawait\b|\.(create|invoke|stream|send\w*)\(/.test(definition.node.text);
-  return definition.node.type === 'for_in_clause' || (isField && !takesTurns);
+  const sendsEach = /\bawait\b|\.(create|invoke|stream|send\w*)\(/.test(definition.node.text);
+  return definition.node.type === 'for_in_clause' || (isField && !sendsEach);
 }
 
 /** A template of the user's turn, or an example that a reply follows. Neither is made anew when the user speaks. */
@@ -237,15 +242,15 @@ export function placeAmongArguments(node: Node): MessagePlace | undefined {
   return text && { text, shape: 'string', kind: 'message', node };
 }
 
+/** Whether the function that a call runs makes the user's message from this argument. */
 function makesMessageOf(call: CallNode, argument: Node): boolean {
-  return calleesOf(call.node).some((fn) =>
-    ownPlacesIn(fn).some(({ text }) =>
-      ingredientsOf(text).some((node) => {
-        const [definition] = (node.kind === 'name' && bindingOf(node)?.definitions) || [];
-        return definition?.kind === 'parameter' && argumentFor(call, fn, definition.node) === argument;
-      }),
-    ),
-  );
+  return calleesOf(call.node).some((fn) => {
+    const isItsParameter = (node: Node): boolean => {
+      const definition = node.kind === 'name' ? bindingOf(node)?.definitions[0] : undefined;
+      return definition?.kind === 'parameter' && argumentFor(call, fn, definition.node) === argument;
+    };
+    return ownPlacesIn(fn).some(({ text }) => ingredientsOf(text).some(isItsParameter));
+  });
 }
 
 /** Whether the code alone suggests that the next request has this text again. */

@@ -13,7 +13,7 @@ const MAKES_MESSAGE = /["'](user|human|user_input)["']|(Human|User)(Message|Cont
 /** Searching every function of more files would take longer than the run that it prepares. */
 const MAX_FILES = 80;
 /** A message with more fixed characters than this is the program's own. */
-const MAX_WORDS_AROUND = 60;
+const LONGEST_TEXT_AROUND = 60;
 /** Only so many of the functions that use the prompt have their callees searched too. */
 const MAX_CALLERS_SEARCHED = 12;
 
@@ -21,15 +21,12 @@ const MAX_CALLERS_SEARCHED = 12;
 export function nearGroups(workspace: Workspace, uses: Use[], evidence: Evidence | undefined): MessagePlace[][] {
   const onStack = bodiesOnStacks(workspace, evidence);
   const own = uses.map(({ body }) => body);
-  const bodies = [
-    ...own.filter((body) => onStack.includes(body)),
-    ...own,
-    ...own.slice(0, MAX_CALLERS_SEARCHED).flatMap(functionsCalledBy),
-    ...onStack,
-  ];
+  const running = own.filter((body) => onStack.includes(body));
   // A builder that makes the whole list has returned by the time of the request, so it is on no stack.
-  const builders = own.filter((_, index) => own.slice(0, index + 1).every((body) => !onStack.includes(body)));
-  return ranked([...new Set([...(onStack.length ? builders : []), ...bodies])]);
+  const nearestRunning = own.findIndex((body) => onStack.includes(body));
+  const builders = nearestRunning < 0 ? own : own.slice(0, nearestRunning);
+  const called = own.slice(0, MAX_CALLERS_SEARCHED).flatMap(functionsCalledBy);
+  return ranked([...new Set([...builders, ...running, ...own, ...called, ...onStack])]);
 }
 
 /** Those anywhere else in the project. Only a run can tell which of them matter. */
@@ -50,7 +47,7 @@ function ranked(bodies: Node[]): MessagePlace[][] {
 
 function isWrittenOut([first]: MessagePlace[]): boolean {
   const words = first && isString(first.text) ? decode(first.text) : undefined;
-  return words !== undefined && (!words.holes.length || words.text.length > MAX_WORDS_AROUND);
+  return words !== undefined && (!words.holes.length || words.text.length > LONGEST_TEXT_AROUND);
 }
 
 function bodiesOnStacks(workspace: Workspace, evidence: Evidence | undefined): Node[] {

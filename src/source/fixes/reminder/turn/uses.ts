@@ -16,6 +16,7 @@ export interface Use {
   node: Node;
   /** The function that it is in, or the root of its file. */
   body: Node;
+  /** How many uses lie between it and the text. */
   depth: number;
   /** The uses of that function, or of the variable that it is put into. */
   above: Use[];
@@ -38,8 +39,9 @@ export function usesOfPrompt(origin: Node | undefined, requests: ModelRequest[])
   const isSent =
     origin !== undefined && own.some((use) => holdsRequest(use) || groupsIn(use.body).length > 0 || callsSender(use));
   const agents = requests.filter(({ isAgent }) => isAgent).map(({ node }) => node);
-  if (isSent) return own.some(holdsRequest) || !agents.length ? own : usesFrom([origin, ...agents]);
-  return usesFrom(requests.map(({ node }) => node));
+  if (!isSent) return usesFrom(requests.map(({ node }) => node));
+  // An agent may get the text by a hook, and is then run from code that the text's own uses do not lead to.
+  return own.some(holdsRequest) || !agents.length ? own : usesFrom([origin, ...agents]);
 }
 
 function usesFrom(starts: Node[]): Use[] {
@@ -57,6 +59,7 @@ function usesFrom(starts: Node[]): Use[] {
   return [...uses.values()];
 }
 
+/** Where the variable or the function that holds a node is used. */
 function nodesAbove(node: Node): Node[] {
   const holder = node.closest(({ kind }) => kind === 'assignment' || kind === 'function');
   const fn = node.closest('function');
@@ -93,7 +96,11 @@ export function checkAllWaysKnown(uses: Use[]): void {
   const tool = uses.find(isMadeIntoTool);
   if (tool) refuse(`${fileAndLineOf(tool.node)} makes this agent a tool, which gets no message of the user.`);
   const unknown = uses.find(isGivenToUnknownClient);
-  if (unknown) refuse(`${fileAndLineOf(unknown.node)} also sends this prompt, and would lose the text.`);
+  if (unknown) refuseWay(unknown);
+}
+
+export function refuseWay({ node }: Use): never {
+  return refuse(`${fileAndLineOf(node)} also sends this prompt, and would lose the text.`);
 }
 
 function isMadeIntoTool({ node }: Use): boolean {
@@ -152,6 +159,7 @@ export function isBuiltOnEachStep(
     const callsItself = use.body !== turnBody && use.above.some(({ body }) => body === use.body && body.parent);
     const isCallback = use.node.kind === 'function' || (use.depth > 0 && use.node.kind === 'name');
     const isGivenToAgent = isCallback && requests.some(({ isAgent, node }) => isAgent && node.contains(use.node));
-    return isInLoop || callsItself || isGivenToAgent || /\.add_?[nN]ode\b/.test(use.node.closest('call')?.text ?? '');
+    const isGraphNode = /\.add_?[nN]ode\b/.test(use.node.closest('call')?.text ?? '');
+    return isInLoop || callsItself || isGivenToAgent || isGraphNode;
   });
 }
