@@ -7,6 +7,7 @@ import { remedies } from '../../../src/source/fixes/remedies';
 import { lint } from '../../../src/source/lint/lint';
 import { Workspace } from '../../../src/source/semantic/workspace';
 import { writerOf } from '../../../src/source/syntax/languages';
+import { dialectOf } from '../../../src/source/syntax/languages/dialect';
 import { grammars, project } from '../project';
 import { filesOf } from './harness/fixture';
 import { fixed, marked } from './harness/marked';
@@ -285,13 +286,14 @@ test.each(['python', 'typescript'])('the %s example gets an automatic reminder',
 
 test('any text stays text in generated code', async () => {
   const { workspace, root } = await project({ 'a.js': '' });
-  const writer = writerOf(workspace.file(join(root, 'a.js')));
+  const file = workspace.file(join(root, 'a.js'));
+  const writer = writerOf(file);
   const pieces = fc.oneof(fc.constantFrom('`', '${', '}', '\\', '"', "'", '\n', '\r', '\u2028', '\ud800'), fc.string());
   fc.assert(
     fc.property(fc.array(pieces), (parts) => {
       const text = parts.join('');
       expect(new Function(`return ${writer.string(text)}`)()).toBe(text);
-      expect(new Function(`return ${writer.template([text, '1', text])}`)()).toBe(`${text}1${text}`);
+      expect(new Function(`return ${dialectOf(file).text([text, { code: '1' }, text])}`)()).toBe(`${text}1${text}`);
     }),
     { seed: 1 },
   );
