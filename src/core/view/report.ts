@@ -102,7 +102,7 @@ function reportedTurn(turn: Turn, places: Threading['places']): ReportedTurn {
     error: call.error,
     hiddenCauses: faults.slice(1).map(({ cause }) => cause),
     mismatch: turn.mismatch,
-    ...(call.rendering && { rendered: reportedRendering(call.rendering) }),
+    rendered: call.rendering && reportedRendering(call.rendering),
     tokens: {
       prompt: split.prompt,
       read: usage?.read ?? null,
