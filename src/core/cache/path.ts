@@ -16,6 +16,7 @@ export class Path {
   readonly tools: Contents;
   readonly system: Contents;
   readonly messages: Contents;
+  readonly blocks: number;
   /** The last position. */
   readonly end: number;
   private readonly dropped: number;
@@ -30,17 +31,15 @@ export class Path {
     this.tools = prefixes.ofTools(prompt.tools);
     this.system = prefixes.ofBlocks(prompt.system);
     this.messages = prefixes.of(prompt.messages, this.dropped);
+    this.blocks = headLength(prompt) + prompt.messages.length;
     this.end = headLength(prompt) + this.messages.length;
-  }
-
-  get blocks(): number {
-    return headLength(this.prompt) + this.prompt.messages.length;
   }
 
   /** The position at the end of a block. */
   positionOf(index: number): number {
+    if (this.end === this.blocks) return index + 1;
     const head = headLength(this.prompt);
-    if (index < head || this.end === this.blocks) return index + 1;
+    if (index < head) return index + 1;
     return head + this.prefixes.of(this.prompt.messages.take(index - head + 1), this.dropped).length;
   }
 

@@ -43,9 +43,8 @@ export function isOtherJob(earlier: Prompt, later: Prompt): boolean {
 /** Another agent takes the history over. Its one cold turn is the design, and no fault. */
 function isHandOff(earlier: Prompt, later: Prompt): boolean {
   if (sameContents(earlier.system, later.system)) return false;
-  const transfer = later.messages.findLast(
-    ({ content }) => content.kind === 'call' && TRANSFER.test(content.name ?? ''),
-  );
+  const added = later.messages.slice(later.messages.sameLength(earlier.messages));
+  const transfer = added.findLast(({ content }) => content.kind === 'call' && TRANSFER.test(content.name ?? ''));
   const isNew = transfer && !earlier.messages.some(({ content }) => content === transfer.content);
   const before = systemText(earlier);
   const after = systemText(later);

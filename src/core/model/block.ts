@@ -76,5 +76,8 @@ export function effortOf(value: JsonObject): Json | undefined {
 }
 
 export function sameContents(a: Block[], b: Block[]): boolean {
-  return a === b || (a.length === b.length && a.every((block, i) => block.content === b[i]?.content));
+  if (a === b) return true;
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i]?.content !== b[i]?.content) return false;
+  return true;
 }

@@ -13,13 +13,14 @@ export interface Resent {
 
 /**
  * The report's diagnosis of a request that lost tokens to a change of text, where the replay has left that request and
- * the earlier one as they were, and it reads as much as it did. `earlier` is its parent, or else its sibling.
+ * the earlier one as they were, and the simulator has the same loss. `earlier` is its parent, or else its sibling.
  */
 export function keptDiagnosis(request: Resent, earlier: Resent & { replayed: Turn }): Diagnosis | undefined {
   const { turn: logged, retoldBlocks } = request.draft;
   const { cache, rules } = request.replayed;
   if (logged.lost === 0 || !logged.faults.every(isOfText) || rules.engine || logged.call.rendering) return undefined;
-  if (cache.unread || Math.abs(cache.predictedRead - logged.split.read) > rules.slack) return undefined;
+  const losesMostAgain = Math.abs(cache.predictedRead - logged.split.read) < logged.lost / 2;
+  if (!losesMostAgain || cache.unread) return undefined;
   const isSamePair = earlier.draft.turn === (logged.parent ?? logged.sibling) && retoldBlocks === logged.retoldBlocks;
   if (!isSamePair || !isAsLogged(request) || !isAsLogged(earlier)) return undefined;
   const { verdict, lost, faults, excuse, mismatch, epoch } = logged;

@@ -8,6 +8,7 @@ export const OPEN_ARRAY = 0x5b;
 export const CLOSE_ARRAY = 0x5d;
 export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
+const SPACE = 0x20;
 const COLON = 0x3a;
 const ZERO = 0x30;
 
@@ -21,7 +22,7 @@ const LONG_RUN = 128;
 export class CutShort extends SyntaxError {}
 
 export function isSpace(byte: number | undefined): boolean {
-  return byte === 0x20 || byte === NEWLINE || byte === 0x0d || byte === 0x09;
+  return byte === SPACE || byte === NEWLINE || byte === 0x0d || byte === 0x09;
 }
 
 /** A position in JSON text that finds where values end without building them. It does not validate what it passes. */
@@ -34,10 +35,11 @@ export class Cursor {
 
   /** Moves to the next byte that is not white space, and returns it. */
   peek(): number {
-    while (isSpace(this.bytes[this.at])) this.at++;
-    const byte = this.bytes[this.at];
-    if (byte === undefined) throw new CutShort();
-    return byte;
+    for (; this.at < this.bytes.length; this.at++) {
+      const byte = this.bytes[this.at] as number;
+      if (byte > SPACE || !isSpace(byte)) return byte;
+    }
+    throw new CutShort();
   }
 
   take(byte: number): boolean {
@@ -78,7 +80,7 @@ export class Cursor {
     let slot = 0;
     for (; bytes[end] !== QUOTE; end++) {
       const byte = bytes[end] ?? 0;
-      if (byte < 0x20 || byte > 0x7e || byte === BACKSLASH || end - start === MAX_WORD) return undefined;
+      if (byte < SPACE || byte > 0x7e || byte === BACKSLASH || end - start === MAX_WORD) return undefined;
       slot = (slot * 31 + byte) & (words.length - 1);
     }
     this.at = end + 1;
