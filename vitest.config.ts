@@ -1,6 +1,8 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-const project = (name, options) => ({ test: { name, testTimeout: 60_000, hookTimeout: 120_000, ...options } });
+const alias = { './o200k': resolve('test/core/built-vocabulary.ts') };
+const project = (name, options) => ({ test: { name, alias, testTimeout: 60_000, hookTimeout: 120_000, ...options } });
 
 // The hooks' tests that need Python or Bun. Those for Node are unit tests.
 const HOOKS = '{test/capture/hooks,test/trial/drive}/*.{python,bun}.test.ts';

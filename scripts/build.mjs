@@ -1,7 +1,7 @@
 // Bundles the extension, its threads, the command line and the webviews into dist/. --debug adds source maps.
 import { chmod, copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
-import { lateImports, packedVocabulary, pricesAsJson, writeTables } from './late-loading.mjs';
+import { lateImports, packedVocabulary, pricesBySeller, requiredBuiltins, writeTables } from './late-loading.mjs';
 import { noticesFor } from './notices.mjs';
 
 // CommonJS dependencies expect these three names, which an ES module lacks.
@@ -26,7 +26,7 @@ const modules = {
   outdir: 'dist',
   format: 'esm',
   banner: { js: COMMONJS_GLOBALS },
-  plugins: [packedVocabulary, pricesAsJson],
+  plugins: [packedVocabulary, pricesBySeller],
 };
 
 // The editor looks up the calling extension on each require('vscode'), so all modules share one call.
@@ -48,7 +48,7 @@ const late = {};
 const whole = await build({
   ...modules,
   entryPoints: { cli: 'src/cli/main.ts', 'api-report': 'src/api/report.ts', 'api-whatif': 'src/api/whatif.ts' },
-  plugins: [...modules.plugins, lateImports(late)],
+  plugins: [...modules.plugins, lateImports(late), requiredBuiltins],
 });
 delete late['api-report'];
 delete late['api-whatif'];
@@ -103,6 +103,9 @@ await cp('src/capture/hooks/python', 'dist/hooks/python', {
 });
 await copyFile('src/capture/hooks/paths.json', 'dist/hooks/python/_cacheblame/paths.json');
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-// The vocabulary comes from gpt-tokenizer, though none of its code does.
-await writeFile('dist/NOTICES.txt', await noticesFor([...inputs, 'node_modules/gpt-tokenizer']));
+// The vocabulary and the prices come from two libraries, though none of their code does.
+await writeFile(
+  'dist/NOTICES.txt',
+  await noticesFor([...inputs, 'node_modules/gpt-tokenizer', 'node_modules/@pydantic/genai-prices']),
+);
 await chmod('dist/cli.js', 0o755);

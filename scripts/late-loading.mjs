@@ -1,5 +1,5 @@
 // Build plugins that keep the start quick.
-import { readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import { waitForUpdate } from '@pydantic/genai-prices';
 import { transform } from 'esbuild';
@@ -37,35 +37,53 @@ export const packedVocabulary = {
   },
 };
 
-/** The fields of the price list that no look-up of a price reads. */
-const UNREAD = new Set(['name', 'description', 'price_comments', 'pricing_urls', 'extractors']);
+// No update was asked for, so this gives the bundled list and fetches nothing.
+const providers = await waitForUpdate();
 
-/**
- * The price library holds its list as a literal in code, which would add a fifth to the time of a short report. It has
- * no entry point without that list, so the literal is swapped for a JSON file.
- */
-export const pricesAsJson = {
-  name: 'prices-as-json',
+/** A seller's prices are read from their file, and only once one of its models is looked up. */
+export const pricesBySeller = {
+  name: 'prices-by-seller',
   setup(bundle) {
-    bundle.onResolve({ filter: /^\.\/prices\.json$/ }, ({ path }) => ({ path, external: true }));
-    bundle.onLoad({ filter: /genai-prices.dist.index\.js$/ }, async ({ path }) => {
-      const code = await readFile(path, 'utf8');
-      const [list] = /(?<=^const \w+ = )\[[^]*?\n\]/.exec(code) ?? [];
-      if (!list) throw new Error('The price library no longer starts with its list of providers.');
-      return { contents: code.replace(list, "require('./prices.json')") };
+    bundle.onLoad({ filter: /price-list.data\.ts$/ }, () => {
+      const sellers = providers.map(({ id, api_pattern, model_match, fallback_model_providers }) => {
+        return { id, api_pattern, model_match, fallback_model_providers };
+      });
+      const contents = `
+        import { readFileSync } from 'node:fs';
+        export const SELLERS = ${JSON.stringify(sellers)};
+        export const modelsOf = (id) => JSON.parse(readFileSync(new URL('prices/' + id + '.json', import.meta.url), 'utf8'));`;
+      return { contents };
     });
   },
 };
 
-/** Writes the files that the two plugins above refer to. */
+/** An import of one of Node's modules loads all that it could ever need, such as Web Crypto. `require` does not. */
+export const requiredBuiltins = {
+  name: 'required-builtins',
+  setup(bundle) {
+    bundle.onResolve({ filter: /^node:/ }, ({ kind, path }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin' } : { path, external: true },
+    );
+    bundle.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
+/** Writes the files that the plugins above refer to. */
 export async function writeTables() {
   const { code } = await transform(await readFile('src/core/base/tokenizer/vocabulary.ts', 'utf8'), { loader: 'ts' });
   const { packVocabulary } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
   await writeFile('dist/vocabulary.bin', packVocabulary(ranks));
-  // No update was asked for, so this gives the bundled list and fetches nothing.
-  const providers = await waitForUpdate();
-  await writeFile(
-    'dist/prices.json',
-    JSON.stringify(providers, (key, value) => (UNREAD.has(key) ? undefined : value)),
-  );
+
+  await mkdir('dist/prices');
+  for (const provider of providers) {
+    const models = provider.models.map(({ id, match, context_window, prices }) => ({
+      id,
+      match,
+      context_window,
+      prices,
+    }));
+    await writeFile(`dist/prices/${provider.id}.json`, JSON.stringify(models));
+  }
 }

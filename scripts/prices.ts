@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { calcPrice } from '@pydantic/genai-prices';
 import { format } from 'prettier';
 import { libraryListing, rowName, type PriceRow } from '../src/core/cache/listings';
+import { findModel } from '../src/core/cache/price-list/search';
 
 interface Rates {
   input: number;
@@ -54,11 +54,11 @@ try {
 
 /** The library knows dates and hours, so it wins wherever it has this very model with a price for reads. */
 function isLacking({ id, baseUrl, cost }: Model, timestamp: Date): boolean {
-  const options = { providerApiUrl: `https://${new URL(baseUrl).host}`, timestamp };
-  const rates = libraryListing(id, options)?.ratesAt(0);
+  const { host } = new URL(baseUrl);
+  const rates = libraryListing(id, { host }, timestamp.getTime())?.ratesAt(0);
   if (!rates || (rates.read === undefined && cost.cacheRead > 0)) return true;
   if (rates.input === cost.input && rates.output === cost.output) return false;
-  const matched = calcPrice({}, id, options)?.model.id ?? '';
+  const matched = findModel(id, { host })?.id ?? '';
   if (rowName(matched) !== rowName(id) || id.endsWith('-latest')) return true;
   console.log(`${id} at ${baseUrl}: the library's ${rates.input} is kept, against the catalogue's ${cost.input}.`);
   return false;

@@ -9,6 +9,7 @@ import { registerExport } from './export';
 import { registerFix } from './fix';
 import { registerLint } from './lint';
 import { registerMcp } from './mcp';
+import { tuneForOnePass } from './one-pass';
 import { registerParts } from './parts';
 import { registerReport } from './report';
 import { registerRun } from './run';
@@ -19,6 +20,8 @@ import { registerVerify } from './verify';
 import { registerWhatif } from './whatif';
 
 const BAD_USAGE = 2;
+/** The commands that read a log once and end. */
+const ONE_PASS = ['report', 'diff', 'parts', 'whatif', 'check', 'compare'];
 
 // A reader such as `head` may close the pipe before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -49,6 +52,9 @@ const commands = [
   registerMcp,
 ];
 for (const register of commands) register(program);
+program.hook('preAction', (_, command) => {
+  if (ONE_PASS.includes(command.name())) tuneForOnePass();
+});
 
 try {
   await program.parseAsync();

@@ -1,14 +1,20 @@
-import { setFlagsFromString } from 'node:v8';
+/** A command that is over sooner would only lose by tuning: once a flag has changed, Node compiles its own modules anew. */
+const DELAY_MS = 100;
 
-/**
- * Tunes V8 for a command that reads a log once and ends. Call it after the command's imports: once a flag has changed,
- * Node compiles its own modules anew.
- */
-export function tuneForOnePass(): void {
+const FLAGS = [
   // With less inlining, the optimised code is ready before the log is over. That saves a third of the CPU time.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+  '--max-inlined-bytecode-size-cumulative=100',
   // Most of what is read stays alive, and a small young generation would copy it again and again.
-  setFlagsFromString('--semi-space-growth-factor=16');
+  '--semi-space-growth-factor=16',
   // By default the heap grows to four times what is in use before a finished replay is cleared away.
-  setFlagsFromString('--heap-growing-percent=40');
+  '--heap-growing-percent=40',
+];
+
+/** Tunes V8 for a command that reads a log once and ends. */
+export function tuneForOnePass(): void {
+  const tune = async (): Promise<void> => {
+    const { setFlagsFromString } = await import('node:v8');
+    for (const flag of FLAGS) setFlagsFromString(flag);
+  };
+  setTimeout(() => void tune(), DELAY_MS).unref();
 }

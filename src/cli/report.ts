@@ -1,6 +1,5 @@
 import { Option, type Command } from 'commander';
 import { formatOption } from './format-option';
-import { tuneForOnePass } from './one-pass';
 import { templateOption } from './template-option';
 import { printJson, printLine, printSkipped } from './terminal';
 
@@ -36,9 +35,7 @@ export function registerReport(program: Command): void {
         return;
       }
       if (!prompts) throw new Error('--no-prompts works only with --html.');
-      const api = await import('../api/report');
-      tuneForOnePass();
-      const report = await api.report(logs, { source, format, template, prices });
+      const report = await (await import('../api/report')).report(logs, { source, format, template, prices });
       if (json) printJson(report);
       else (await import('./print-report')).printReport(report, source !== undefined);
     });

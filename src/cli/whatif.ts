@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { formatOption } from './format-option';
-import { tuneForOnePass } from './one-pass';
 import { templateOption } from './template-option';
 import { printJson, printSkipped } from './terminal';
 
@@ -19,7 +18,6 @@ export function registerWhatif(program: Command): void {
         { format, template, prices, json }: { format?: string; template?: string; prices?: string; json?: boolean },
       ) => {
         const { replayLogs } = await import('../api/whatif');
-        tuneForOnePass();
         const { session, result } = await replayLogs(logs, { format, template, prices, onSkipped: printSkipped });
         if (json) printJson(result);
         else (await import('./print-whatif')).printWhatIf(result, session);

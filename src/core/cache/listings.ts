@@ -1,9 +1,10 @@
 // List prices: those of the price library, behind a table of the models that it lacks. `npm run prices` writes that table.
-import { calcPrice, type PriceOptions, type Tier, type TieredPrices } from '@pydantic/genai-prices';
+import type { Tier, TieredPrices } from '@pydantic/genai-prices';
 import { memoised, memoisedLast } from '../base/memoise';
 import { hostProviderOf, modelKey, providerOf } from '../providers';
 import { RULES_DATE } from '../providers/provider';
 import type { Price } from './cost';
+import { findModel, pricesAt, type SoldBy } from './price-list/search';
 import table from './price-table.json' with { type: 'json' };
 
 export interface PriceListing {
@@ -50,12 +51,11 @@ export function rowName(model: string): string {
   return modelKey(model.slice(0, model.length - variant.length)).replace(/-20\d\d-?\d\d-?\d\d$/, '') + variant;
 }
 
-export function libraryListing(model: string, options: PriceOptions): PriceListing | undefined {
-  const found = calcPrice({}, model, options);
-  if (found?.model_price.input_mtok === undefined) return undefined;
-  const prices = ['input', 'cache_read', 'cache_write', 'cache_write_1h', 'output'].map(
-    (key) => found.model_price[`${key}_mtok`],
-  );
+export function libraryListing(name: string, soldBy: SoldBy, time: number): PriceListing | undefined {
+  const model = findModel(name, soldBy);
+  const listed = model && pricesAt(model, time);
+  if (!model || listed?.input_mtok === undefined) return undefined;
+  const prices = ['input', 'cache_read', 'cache_write', 'cache_write_1h', 'output'].map((key) => listed[`${key}_mtok`]);
   const ratesFor = (promptTokens: number): Partial<Price> => {
     const [input, read, write, writeLong, output] = prices.map((price) => {
       if (typeof price !== 'object') return price;
@@ -66,10 +66,10 @@ export function libraryListing(model: string, options: PriceOptions): PriceListi
   const starts = prices.flatMap((price) => tiersOf(price).map(({ start }) => start)).sort((a, b) => a - b);
   const tiers = starts.map((start) => ({ start, rates: ratesFor(start + 1) }));
   const base = ratesFor(0);
-  const versions = Array.isArray(found.model.prices) ? found.model.prices : [];
+  const versions = Array.isArray(model.prices) ? model.prices : [];
   const isByTimeOfDay = versions.some(({ constraint }) => constraint && constraint.type !== 'start_date');
   return {
-    contextWindow: found.model.context_window,
+    contextWindow: model.context_window,
     period: isByTimeOfDay ? HALF_HOUR : DAY,
     ratesAt: (promptTokens) => tiers.findLast(({ start }) => promptTokens > start)?.rates ?? base,
   };
@@ -85,18 +85,16 @@ function lookUp(asked: string, url: string, at: number): PriceListing | undefine
   const seller = hostProviderOf(endpoint);
   if (cache?.id === 'local') return undefined;
   const model = cache?.alias?.(asked) ?? asked;
-  const timestamp = new Date(cache?.pricedAt?.(at) ?? at);
+  const time = cache?.pricedAt?.(at) ?? at;
   const atHost = (host: string | undefined, name: string): PriceListing | undefined =>
-    host
-      ? (tableListing(host, name) ?? libraryListing(name, { providerApiUrl: `https://${host}`, timestamp }))
-      : undefined;
+    host ? (tableListing(host, name) ?? libraryListing(name, { host }, time)) : undefined;
   const bare = model.replace(/^.*\//, '');
   const own = /anthropic\.|amazon\./.test(model)
-    ? (tableListing(cache?.home ?? '', model) ?? libraryListing(bare, { providerId: 'aws', timestamp }))
+    ? (tableListing(cache?.home ?? '', model) ?? libraryListing(bare, { id: 'aws' }, time))
     : (atHost(url, model) ?? atHost(seller?.home, model.replace(/^[^/]*\/(?=.*\/)/, '')));
   // A host with a cache of its own sets its own prices too, whatever name it answers to.
   if (own || seller?.hasOwnCache) return own ?? atHost(seller?.home, bare);
-  return atHost(cache?.home, bare) ?? libraryListing(bare, { timestamp });
+  return atHost(cache?.home, bare) ?? libraryListing(bare, {}, time);
 }
 
 function tableListing(host: string, model: string): PriceListing | undefined {
