@@ -9,19 +9,17 @@ import { registerExport } from './export';
 import { registerFix } from './fix';
 import { registerLint } from './lint';
 import { registerMcp } from './mcp';
-import { tuneForOnePass } from './one-pass';
 import { registerParts } from './parts';
 import { registerReport } from './report';
 import { registerRun } from './run';
 import { registerTemplate } from './template';
 import { printable } from './terminal';
 import { registerTest } from './test';
+import { tuneFor } from './v8-flags';
 import { registerVerify } from './verify';
 import { registerWhatif } from './whatif';
 
 const BAD_USAGE = 2;
-/** The commands that read a log once and end. */
-const ONE_PASS = ['report', 'diff', 'parts', 'whatif', 'check', 'compare'];
 
 // A reader such as `head` may close the pipe before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -52,9 +50,7 @@ const commands = [
   registerMcp,
 ];
 for (const register of commands) register(program);
-program.hook('preAction', (_, command) => {
-  if (ONE_PASS.includes(command.name())) tuneForOnePass();
-});
+program.hook('preAction', (_, command) => tuneFor(command.name()));
 
 try {
   await program.parseAsync();

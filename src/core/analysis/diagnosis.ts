@@ -8,7 +8,7 @@ import { epochOf } from '../turns/epoch';
 import type { Simulated, Turn } from '../turns/turn';
 import { judgeOnEngine } from './engine';
 import { judgeRendered, renderedMismatch } from './rendered';
-import { sharedStartLoss } from './shared-head';
+import { sharedStartLoss } from './shared-start-loss';
 import { judge, judgeRefusal, NO_FAULTS, type Judgement } from './verdict';
 
 export type Diagnosis = Judgement & Pick<Turn, 'excuse' | 'sibling' | 'mismatch' | 'epoch'>;

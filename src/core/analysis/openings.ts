@@ -6,7 +6,7 @@ import { headOf } from '../lineage/agents';
 import type { CauseId } from '../model/evidence';
 import type { Fault } from '../model/fault';
 import type { Excuse, Revise, Turn } from '../turns/turn';
-import { AMONG_ONE_SHOTS } from './shared-head';
+import { AMONG_ONE_SHOTS } from './shared-start-loss';
 
 const EXCUSES: Partial<Record<CauseId, Excuse['reason']>> = { 'cache-key-changed': 'own-key', expired: 'lapsed' };
 

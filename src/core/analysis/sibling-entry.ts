@@ -3,7 +3,7 @@ import { duration } from '../base/format';
 import { evicted } from '../causes/evicted';
 import { UNPUBLISHED_TTL } from '../causes/expired';
 import { routeChanged } from '../causes/route-changed';
-import { RANK, type SharedHead } from '../causes/miss-context';
+import { RANK, type SharedStartLoss } from '../causes/miss-context';
 import { unexplained } from '../causes/unexplained';
 import type { Fault } from '../model/fault';
 import type { Simulated, Turn } from '../turns/turn';
@@ -15,7 +15,7 @@ export const LEAST_SHARED = 512;
 const ONE_ROUTE = 'Where many conversations share a long start, keep them on one route.';
 
 /** The entry was there, and the bill shows that it was not read. */
-export function unreadEntry(turn: Simulated, read: number, all: Turn[]): SharedHead | undefined {
+export function unreadEntry(turn: Simulated, read: number, all: Turn[]): SharedStartLoss | undefined {
   const { entry, predictedRead } = turn.cache;
   const sibling = entry && all[entry.writer.n - 1];
   if (!sibling || predictedRead < LEAST_SHARED) return undefined;
@@ -35,7 +35,7 @@ export function unreadEntry(turn: Simulated, read: number, all: Turn[]): SharedH
 }
 
 /** The entry had lapsed, though its write was paid for and a longer lifetime would have kept it. */
-export function lapsedEntry(turn: Simulated, read: number, all: Turn[]): SharedHead | undefined {
+export function lapsedEntry(turn: Simulated, read: number, all: Turn[]): SharedStartLoss | undefined {
   const { unread, sizes } = turn.cache;
   const { writeFees, longTtl = 0 } = turn.rules;
   if (unread?.reason !== 'expired' || !writeFees) return undefined;

@@ -2,6 +2,7 @@
 import { startOf } from './graphemes';
 
 const MOST_RANGES = 6;
+const OTHER_THAN_ONE_SPACE = /\s{2,}|[^\S ]/g;
 
 export function count(value: number): string {
   // toLocaleString would load the locale data, which takes longer than a short analysis.
@@ -61,10 +62,11 @@ export function excerpt(text: string, length = 60): string {
   const line = text
     .trimStart()
     .slice(0, length * 8)
-    .replace(/\s+/g, ' ')
+    .replace(OTHER_THAN_ONE_SPACE, ' ')
     .trim();
   if (line.length <= length) return line;
-  const chars = [...line];
+  // A character takes at most two UTF-16 units.
+  const chars = [...line.slice(0, 2 * (length + 1))];
   return chars.length > length ? `${startOf(line, chars.slice(0, length - 1).join('').length)}…` : line;
 }
 

@@ -23,7 +23,7 @@ export interface MissContext {
 }
 
 /** What a turn that continues no other lost of the start that it shares with an earlier one. */
-export interface SharedHead {
+export interface SharedStartLoss {
   lost: number;
   faults: Fault[];
   /** The turn whose tools and system prompt this one could have read. */

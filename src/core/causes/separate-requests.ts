@@ -8,7 +8,7 @@ import { openingQuestion, systemText } from '../lineage/purpose';
 import type { Fault } from '../model/fault';
 import type { Prompt } from '../model/prompt';
 import type { Simulated, Turn } from '../turns/turn';
-import type { MissContext, SharedHead } from './miss-context';
+import type { MissContext, SharedStartLoss } from './miss-context';
 
 export const AHEAD_OF_A_DOCUMENT = 'ahead of a document';
 
@@ -64,7 +64,7 @@ export function questionAhead(
   read: number,
   recent: Turn[],
   isPeer: (other: Turn) => boolean,
-): SharedHead | undefined {
+): SharedStartLoss | undefined {
   const { prompt, cache, rules } = turn;
   const offset = prompt.tools.length + prompt.system.length;
   const sizeAt = (i: number): number => cache.sizes.upTo(offset + i);

@@ -7,7 +7,7 @@ import type { Pricing, Simulated, Turn } from './turn';
 
 type Bill = Pick<Turn, 'split' | 'price' | 'pricing' | 'usd' | 'wastedUsd'>;
 
-/** What a turn cost, and how much of that a hit would have saved. */
+/** What a turn cost, and how much of that a hit would have saved. A `read` overrules the predicted one. */
 export function billOf(turn: Simulated, { lost, read }: { lost: number; read?: number }, prices: PriceOverrides): Bill {
   const { call, rules } = turn;
   const split = read === undefined ? splitOf(turn) : { ...splitOf(turn), read };
@@ -18,7 +18,8 @@ export function billOf(turn: Simulated, { lost, read }: { lost: number; read?: n
   // Without a price for reads, only a turn that read nothing has a known cost.
   const known = price ?? (listed && split.read === 0 ? { ...listed, read: 0 } : null);
   const usd = pricing === 'logged' ? call.charge : known && costAt(known, split, call);
-  if (!price) return { split, price, pricing, usd, wastedUsd: lost && usd !== 0 ? null : 0 };
+  const wastesNothing = lost === 0 || usd === 0;
+  if (!price) return { split, price, pricing, usd, wastedUsd: wastesNothing ? 0 : null };
   const wastedUsd = lost ? waste(split, lost, price) * chargeFactor({ call, split, price, usd }) : 0;
   return { split, price, pricing, usd, wastedUsd };
 }
@@ -36,7 +37,8 @@ function costAt(price: Price, split: Split, { usage }: Call): number {
 /** A client works its costs out from a price list, so the user's own prices overrule those. A provider's charge stands. */
 function pricingOf(call: Call, prices: PriceOverrides): Pricing {
   const isOwn = ownPriceOf(call, prices) !== undefined;
-  if (call.charge !== null && !(isOwn && call.charge === call.exchange.costUsd)) return 'logged';
+  const isClientsFigure = call.charge === call.exchange.costUsd;
+  if (call.charge !== null && !(isOwn && isClientsFigure)) return 'logged';
   return isOwn ? 'own' : 'list';
 }
 

@@ -54,6 +54,11 @@ test('ranges hold what an array would after the same changes, and earlier versio
         });
       }
       for (const { ranges, array } of versions) expect(array.map((_, position) => ranges.get(position))).toEqual(array);
+      const { ranges, array } = versions.at(-1);
+      for (let position = 1; position < array.length; position++) {
+        const next = array.findIndex((value, later) => later > position && value !== array[position]);
+        expect(ranges.rangeAfter(position)?.from ?? -1).toBe(next);
+      }
     }),
     SEEDED,
   );

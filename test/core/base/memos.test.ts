@@ -14,6 +14,11 @@ test('maps that share a chain as a key keep their values apart', () => {
   maps[0].delete(chain);
   maps[2].set(chain, 'third');
   expect(values()).toEqual([undefined, 'second', 'third']);
+  maps[1].delete(chain);
+  expect(values()).toEqual([undefined, undefined, 'third']);
+  maps[2].delete(chain);
+  maps[0].set(chain, 'again');
+  expect(values()).toEqual(['again', undefined, undefined]);
 });
 
 test('the last answer stands only for the same arguments, and a throw leaves none', () => {

@@ -50,28 +50,30 @@ export const claudeStream: Format = {
       const id = asString(message.id);
       if (row.type !== 'assistant' && message.usage) outbox.doubt(row.type, { file, line });
       if (row.type !== 'assistant' || !id || message.model === '<synthetic>') return;
-      thread.turn =
-        turn?.id === id
-          ? {
-              ...turn,
-              response: { ...message, content: [...asArray(turn.response?.content), ...asArray(message.content)] },
-            }
-          : {
-              source: { file, line },
-              id,
-              time: thread.time ?? timeOf(row.timestamp),
-              headers: headersOf({
-                'x-claude-code-session-id': row.session_id,
-                'x-claude-code-agent-id': row.parent_tool_use_id ?? undefined,
-              }),
-              ...withoutPrompt(message.model, '/v1/messages'),
-              follows: turn?.id,
-              compacted: thread.compacted,
-              opening: thread.opening,
-              record: messages && { messages },
-              response: message,
-            };
-      threads.set(key, { turn: thread.turn, opening: thread.opening, messages: thread.messages });
+      if (turn?.id === id) {
+        const content = [...asArray(turn.response?.content), ...asArray(message.content)];
+        thread.turn = { ...turn, response: { ...message, content } };
+      } else {
+        thread.turn = {
+          source: { file, line },
+          id,
+          time: thread.time ?? timeOf(row.timestamp),
+          headers: headersOf({
+            'x-claude-code-session-id': row.session_id,
+            'x-claude-code-agent-id': row.parent_tool_use_id ?? undefined,
+          }),
+          ...withoutPrompt(message.model, '/v1/messages'),
+          follows: turn?.id,
+          compacted: thread.compacted,
+          opening: thread.opening,
+          record: messages && { messages },
+          response: message,
+        };
+      }
+      // Both belonged to this request, and must not pass to the next.
+      thread.time = undefined;
+      thread.compacted = undefined;
+      // Where the session's transcript is read too, its account of the turn counts.
       outbox.add(thread.turn, { copy: true });
     };
   },

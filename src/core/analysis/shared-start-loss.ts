@@ -3,7 +3,7 @@ import { clientOf } from '../causes/clients';
 import { concurrentWrite } from '../causes/concurrent-write';
 import { explain } from '../causes/explain';
 import { ONE_SCHEMA } from '../causes/params-changed';
-import { idleSeconds, type SharedHead } from '../causes/miss-context';
+import { idleSeconds, type SharedStartLoss } from '../causes/miss-context';
 import { personalLoss, questionAhead } from '../causes/separate-requests';
 import { changesBetween } from '../diff/changes';
 import { commonPrefix, differOnlyInValues, isSimilar } from '../diff/text';
@@ -17,7 +17,7 @@ import { lapsedEntry, LEAST_SHARED, unreadEntry } from './sibling-entry';
 
 /** Differences that nobody intends. Most others make it another agent, or another version of this one. */
 const ACCIDENTS: CauseId[] = ['dynamic-value', 'lines-reordered', 'tools-reordered', 'key-order'];
-/** These cost a conversation only its first read, so the review weighs them once it knows what goes on. */
+/** These cost a conversation only its first read. The review withdraws them where the request is continued later. */
 export const AMONG_ONE_SHOTS: CauseId[] = [
   'no-breakpoint',
   'breakpoint-misplaced',
@@ -31,7 +31,9 @@ const PERSONAL_CURE =
 
 /** How many of the newest turns are searched for a shared document. */
 const NEAREST = 4;
-const NOTHING: SharedHead = { lost: 0, faults: [] };
+/** Two leads are equally long if the shorter has this share of the other's tokens. */
+const AS_LONG = 0.9;
+const NOTHING: SharedStartLoss = { lost: 0, faults: [] };
 
 /** The start of the messages that two requests share, such as a document or examples before the question. */
 interface Lead {
@@ -43,7 +45,7 @@ interface Lead {
 const NO_LEAD: Lead = { blocks: 0, tokens: 0 };
 
 /** What a turn that continues no other lost by not sharing its tools and system prompt with an earlier one. */
-export function sharedStartLoss(turn: Simulated, recent: Turn[], all: Turn[]): SharedHead {
+export function sharedStartLoss(turn: Simulated, recent: Turn[], all: Turn[]): SharedStartLoss {
   const { cache, call, rules } = turn;
   const read = call.firstPass?.read ?? cache.predictedRead;
   const racing = concurrentWrite({ turn, read });
@@ -56,19 +58,19 @@ export function sharedStartLoss(turn: Simulated, recent: Turn[], all: Turn[]): S
   if (head.lost) return head;
   const unread = unreadEntry(turn, read, all) ?? lapsedEntry(turn, read, all);
   if (unread || call.hints.thread || call.sent.base) return unread ?? NOTHING;
-  const isPeer = (other: Turn): boolean =>
+  const isOtherQuestion = (other: Turn): boolean =>
     !other.parent && hasSameHead(other.prompt, turn.prompt) && isWarm(other, turn);
-  return questionAhead(turn, read, nearest, isPeer) ?? NOTHING;
+  return questionAhead(turn, read, nearest, isOtherQuestion) ?? NOTHING;
 }
 
 /** The loss against those of the `nearest` turns that share the longest lead with this one. */
-function lossWithLead(turn: Simulated, read: number, nearest: Turn[]): SharedHead {
+function lossWithLead(turn: Simulated, read: number, nearest: Turn[]): SharedStartLoss {
   // A lone message has no lead, unless an entry can end inside it.
   if (turn.prompt.messages.length < 2 && turn.rules.entries !== 'anywhere') return NOTHING;
   const leads = nearest.map((other) => sharedLead(other.prompt, turn));
   const lead = leads.toSorted((a, b) => b.blocks - a.blocks || b.tokens - a.tokens)[0];
   if (!lead || (!lead.blocks && !lead.tokens)) return NOTHING;
-  const alike = nearest.filter((_, i) => leads[i]?.blocks === lead.blocks && leads[i].tokens >= lead.tokens * 0.9);
+  const alike = nearest.filter((_, i) => leads[i]?.blocks === lead.blocks && leads[i].tokens >= lead.tokens * AS_LONG);
   return lossOf(turn, read, alike, lead);
 }
 
@@ -99,7 +101,7 @@ function textAt({ messages }: Prompt, index: number): string {
 }
 
 /** The head is the tools, the system prompt and the lead of the messages. */
-function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): SharedHead {
+function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): SharedStartLoss {
   const { prompt, cache, rules } = turn;
   const isPeer = (other: Turn): boolean =>
     isWarm(other, turn) && (hasSameToolNames(other.prompt, prompt) || isSchemaTool(other.prompt, prompt));
@@ -133,10 +135,11 @@ function lossOf(turn: Simulated, read: number, recent: Turn[], lead: Lead): Shar
   const faults: Fault[] = [];
   for (const fault of found) {
     const { cause, layer } = fault;
+    const isOtherAgent = layer !== undefined && !AMONG_ONE_SHOTS.includes(cause);
     if (ACCIDENTS.includes(cause)) faults.push(fault);
     else if (isOfSchema(fault)) faults.push({ ...fault, key: 'schema', cure: ONE_SCHEMA });
     else if (isOfText(fault) && personal >= LEAST_SHARED) faults.push({ ...fault, cure: PERSONAL_CURE });
-    else if (!AMONG_ONE_SHOTS.includes(cause) && layer) return NOTHING;
+    else if (isOtherAgent) return NOTHING;
     else if (cause === 'expired' || (cause === 'breakpoint-misplaced' && hasHeadEntry)) continue;
     else if (AMONG_ONE_SHOTS.includes(cause)) faults.push(fault);
   }
