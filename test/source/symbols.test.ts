@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { bindingOf } from '../../src/source/semantic/scopes';
-import { calleesOf, callSitesOf } from '../../src/source/semantic/call-graph';
+import { callSitesOf } from '../../src/source/semantic/call-graph';
 import { definitionsOf, externalNameOf } from '../../src/source/semantic/symbols';
 import { project } from './project';
 
@@ -26,7 +26,7 @@ test.each([
   ['a default export', "import main from './lib/text'; use(main)", 'main'],
   ['require', "const { other } = require('./old'); use(other)", 'other'],
 ])('follows %s', async (_, source, name) => {
-  const { workspace, node } = await project({
+  const { node } = await project({
     'lib/text.ts': "export const text = 'found'; export default text;",
     'lib/index.ts': "export * from './text'; export * from '.';",
     'old.js': "module.exports = { other: 'found' };",
@@ -42,13 +42,13 @@ test.each([
   ['import app.prompts\nuse(app.prompts.TEXT)', 'app.prompts.TEXT'],
 ])('follows %j', async (source, name) => {
   const files = { 'src/app/__init__.py': '', 'src/app/prompts.py': "TEXT = 'found'", 'src/app/a.py': source };
-  const { workspace, node } = await project(files);
+  const { node } = await project(files);
   const definitions = definitionsOf(node('src/app/a.py', name));
   expect(definitions.map(({ value }) => value?.text)).toEqual(["'found'"]);
 });
 
 test('finds the calls of a method through fields, types and inheritance', async () => {
-  const { workspace, node } = await project({
+  const { node } = await project({
     'base.py': 'class Base:\n  def run(self, text): pass',
     'a.py': `from base import Base
 class Child(Base): pass
@@ -64,6 +64,6 @@ class App:
 });
 
 test('knows a dependency by its own name', async () => {
-  const { workspace, node } = await project({ 'a.py': 'from datetime import datetime as dt\ndt.now()' });
+  const { node } = await project({ 'a.py': 'from datetime import datetime as dt\ndt.now()' });
   expect(externalNameOf(node('a.py', 'dt.now'))).toBe('datetime.datetime.now');
 });

@@ -22,6 +22,7 @@ export interface CutText {
   common: string;
 }
 
+/** What a sentence shows by itself, whichever text it is in. */
 interface Wording {
   text: string;
   trimmed: string;
@@ -29,6 +30,7 @@ interface Wording {
   readsAsLabel: boolean;
 }
 
+/** A sentence in its place in one text. */
 interface Sentence {
   text: string;
   trimmed: string;
@@ -90,9 +92,11 @@ function wordingOf(text: string): Wording {
   return { text, trimmed, opensItem: isListItem(text), readsAsLabel: isHeading(trimmed) };
 }
 
+/** Tells how a sentence changes, from the versions that have it and those that have it with other values. */
 function changeKindsOf(versions: Content[][], split: (content: Content) => Wording[]): (trimmed: string) => ChangeKind {
   const trimmed = (blocks: Content[]): string[] =>
     ([] as Wording[]).concat(...blocks.map(split)).map((one) => one.trimmed);
+  // The sentences that every version so far has.
   let fixed: Set<string> | undefined;
   for (const version of versions) fixed = new Set(trimmed(version).filter((text) => fixed?.has(text) ?? true));
   const isFixed = (text: string): boolean => !text || (fixed?.has(text) ?? true);
@@ -168,9 +172,10 @@ function sectionStart(sentences: Sentence[], from: number): number {
   return start;
 }
 
+/** Joins the sentences that belong together into pieces. `common` are those that every version has. */
 function joined(sentences: Sentence[], common: Set<string>): Piece[] {
   const pieces: Piece[] = [];
-  let anchor = '';
+  let lastFixed = '';
   let place = 0;
   for (const { text, trimmed, changeKind, isLabel } of sentences) {
     const last = pieces.at(-1);
@@ -183,14 +188,14 @@ function joined(sentences: Sentence[], common: Set<string>): Piece[] {
     } else if (isOwnLabel) {
       pieces.push({ changeKind, text, key: trimmed });
     } else if (changeKind === 'fixed') {
-      pieces.push({ changeKind, text, key: `${anchor} ` });
+      pieces.push({ changeKind, text, key: `${lastFixed} ` });
     } else {
       // Changing text is known by the fixed sentence before it, and its number since.
-      pieces.push({ changeKind, text, key: `${anchor} ${place}` });
+      pieces.push({ changeKind, text, key: `${lastFixed} ${place}` });
       place++;
     }
     if (changeKind === 'fixed' && trimmed) {
-      anchor = trimmed;
+      lastFixed = trimmed;
       place = 0;
     }
   }

@@ -23,11 +23,7 @@ export interface Match {
   length: number;
   left?: Fit;
   right?: Fit;
-  /** How many characters around the change are found anywhere in the same file. It breaks ties. */
-  contextInFile: number;
 }
-
-type MatchInPassage = Omit<Match, 'contextInFile'>;
 
 export const BEFORE_PASSAGE = -1;
 
@@ -57,14 +53,15 @@ export function search(workspace: Workspace, change: TextChange): Match[] {
   const files = workspace.files().filter(({ text }) => hint.test(text));
   const sent = new SentText(change);
   const matchesAmong = (tests: boolean): Match[] =>
-    files.filter((file) => file.isTest === tests).flatMap((file) => matchesIn(passagesIn(file, hint), sent));
+    files
+      .filter((file) => file.isTest === tests)
+      .flatMap((file) => passagesIn(file, hint).flatMap((passage) => matchesIn(passage, sent)));
   const matches = matchesAmong(false);
   return rankBy(matches.length ? matches : matchesAmong(true), (match) => [
     ...rankingTraits(match),
     !match.passage.file.isExample,
     hasHole(match),
     -match.length,
-    -match.contextInFile,
   ]).slice(0, MAX_MATCHES);
 }
 
@@ -104,25 +101,17 @@ function hintOf({ left, before, after, right }: TextChange): RegExp | undefined 
   return patterns.size ? new RegExp([...patterns].join('|'), 'u') : undefined;
 }
 
-function matchesIn(passages: SourcePassage[], sent: SentText): Match[] {
-  const found = passages.flatMap((passage) => [...gapMatches(passage, sent), ...textMatches(passage, sent)]);
-  if (!found.length) return [];
-  const contextInFile = passages
-    .flatMap(({ pieces }) => pieces)
-    .reduce((sum, piece) => sum + sent.contextLength(piece.text), 0);
-  return found.map((match) => ({
-    ...match,
-    contextInFile,
-    tier: isForPeople(match.passage) ? 'doubtful' : match.tier,
-  }));
+function matchesIn(passage: SourcePassage, sent: SentText): Match[] {
+  const found = [...gapMatches(passage, sent), ...textMatches(passage, sent)];
+  return found.map((match) => (isForPeople(passage) ? { ...match, tier: 'doubtful' } : match));
 }
 
 /** The places between two pieces of a passage where the changed value could stand, judged by the text on each side. */
-function gapMatches(passage: SourcePassage, sent: SentText): MatchInPassage[] {
+function gapMatches(passage: SourcePassage, sent: SentText): Match[] {
   const { pieces } = passage;
   const distinctive = [...pieces.entries()].filter(([, { text }]) => isDistinctive(text)).map(([index]) => index);
   const bounds = [BEFORE_PASSAGE, ...distinctive, pieces.length];
-  return bounds.slice(1).flatMap((to, position): MatchInPassage[] => {
+  return bounds.slice(1).flatMap((to, position): Match[] => {
     const between = { from: bounds[position] ?? BEFORE_PASSAGE, to };
     const previous = pieces[between.from];
     const next = pieces[to];
@@ -146,7 +135,7 @@ function isNearer(one: Fit | undefined, other: Fit): boolean {
   return one !== undefined && one.distance < other.distance;
 }
 
-function tierOfGap(match: Omit<MatchInPassage, 'tier'>): Tier {
+function tierOfGap(match: Omit<Match, 'tier'>): Tier {
   const { left, right, passage } = match;
   // Code may add a value before or after a string, but a template file takes values only at its placeholders.
   if (!passage.literal && !hasHole(match)) return 'doubtful';
@@ -157,7 +146,7 @@ function tierOfGap(match: Omit<MatchInPassage, 'tier'>): Tier {
 }
 
 /** Fixed text that was itself added, removed or swapped. */
-function textMatches(passage: SourcePassage, sent: SentText): MatchInPassage[] {
+function textMatches(passage: SourcePassage, sent: SentText): Match[] {
   const fits = passage.pieces.flatMap((piece, index) => {
     const fit = isDistinctive(piece.text) ? sent.fitChanged(piece.text) : undefined;
     return fit ? [{ ...fit, piece, index }] : [];

@@ -79,12 +79,6 @@ export class SentText {
     return undefined;
   }
 
-  /** How much of the surrounding text a piece accounts for. */
-  contextLength(piece: string): number {
-    if (piece.length < MIN_DISTINCTIVE) return 0;
-    return this.fitLeft(piece)?.length ?? this.fitRight(piece)?.length ?? 0;
-  }
-
   /** For a piece that was sent whole, and runs from the unchanged text into the changed value. */
   private overlapWith(value: string, piece: string): Stretch | undefined {
     const valueStart = this.left.length;

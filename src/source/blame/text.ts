@@ -7,8 +7,6 @@ import { trace } from '../flow/trace';
 import { SIGNS_LINK } from '../flow/volatile';
 import { siteOnFlow } from '../lint/report';
 import { usesOfConstant } from '../prompt/placeholders';
-import { promptsWith } from '../prompt/routes';
-import { nodeAt } from '../prompt/sites';
 import { callsOwnCode } from '../semantic/call-graph';
 import { workspaceOf, type Workspace } from '../semantic/workspace';
 import type { Site } from '../site';
@@ -63,11 +61,9 @@ function inSystemPrompt(context: BlameContext, change: TextChange): BlamedPlace[
     .filter((literal) => literal !== undefined)
     .flatMap(renderingsOf);
   const whole = isSection ? ofWholeSection(context, change) : [];
-  // Code that only makes one line of a section is less the place than the code that writes the section.
-  const parts = whole.length ? own.filter(({ site }) => !isInPrompt(context.workspace, site)) : [];
-  const found = [...whole, ...own.filter((each) => !parts.includes(each)), ...shown.map(seen)];
+  const found = [...whole, ...own, ...shown.map(seen)];
   const guesses = isSection && !found.some(isConvincing) ? varyingHoles(context) : [];
-  return [...found, ...inTier('text-nearby', parts), ...guesses, ...inTier('doubtful', placesOfMatches(context, data))];
+  return [...found, ...guesses, ...inTier('doubtful', placesOfMatches(context, data))];
 }
 
 /** Text that is only nearby convinces where it leads to a hole. */
@@ -84,15 +80,6 @@ function ofWholeSection(context: BlameContext, change: TextChange): BlamedPlace[
 
 function placesOfMatches(context: BlameContext, matches: Match[]): BlamedPlace[] {
   return matches.flatMap((match) => placesOfMatch(context, match).map(seen));
-}
-
-/** Whether a site is in a template, or is seen to reach the prompt as its own wording. */
-function isInPrompt(workspace: Workspace, site: BlamedPlace['site']): boolean {
-  const node = nodeAt(workspace, site.hole ?? site);
-  const literal = node?.kind === 'string' ? node : node?.closest('string');
-  if (!node) return site.hole !== undefined;
-  if (literal && isData(literal)) return false;
-  return promptsWith(literal ?? node).length > 0;
 }
 
 /** Best first. Where several places hold the same label, one that is seen to reach the request comes first. */

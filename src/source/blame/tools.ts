@@ -9,7 +9,6 @@ import { choicesIn } from '../lint/rules/tool-set-changed';
 import { sinksIn, sinksOf } from '../prompt/sinks';
 import { nodeAt } from '../prompt/sites';
 import { entriesOf, entryOf } from '../syntax/shapes';
-import { constantOf } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { quote } from '../syntax/words';
 import { toolDefinitionsOf } from './definitions';
@@ -67,7 +66,7 @@ function atSortsByScore(context: BlameContext, flow: FlowStep[]): BlamedPlace[] 
 }
 
 export function blameToolSet(context: BlameContext): BlamedPlace[] {
-  const { workspace, suspects } = context;
+  const { workspace } = context;
   const names = namesFor(context);
   const definitions = definitionsFor(context);
   const flows = toolListsFor(context, definitions);
@@ -84,16 +83,7 @@ export function blameToolSet(context: BlameContext): BlamedPlace[] {
       .map((server) => onFlow(context, server, 'request', `The tools come from ${quote(server.node)}.`));
     return [...choices, ...servers, ...atList(context, flow)];
   });
-  // A long filter may single the tool out on a line of its own.
-  const singled = suspects
-    .map((site) =>
-      nodeAt(workspace, site)
-        ?.all('string')
-        .find((node) => names.includes(constantOf(node) ?? '')),
-    )
-    .filter((node) => node !== undefined)
-    .map((node) => blameAt(node, 'pattern', 'The tool is singled out here.'));
-  const causes = [...linted, ...found, ...singled];
+  const causes = [...linted, ...found];
   if (!causes.length && flows.length) return [];
   return [...causes, ...atDefinitions(definitions, 'definition')];
 }

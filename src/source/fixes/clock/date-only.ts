@@ -20,6 +20,7 @@ const STRFTIME_TIME = /(?:,? at |,? |T)?%[-#]?[HIklTRXr](?:[:. ]?%[-#]?[MSfpP])*
 const TOKEN_TIME = /(?:,? ['[]at['\]] |,? |'T'|T)?[Hh]{1,2}:mm(?::ss(?:\.S+)?)?(?: ?[aA])?(?: ?[zZxX]+)?/;
 const TIME_OPTION = /^(hour|minute|second|timeStyle|hour12|hourCycle|timeZoneName|dayPeriod|fractionalSecondDigits)$/;
 const GIVES_TEXT = /^(strftime|isoformat|ctime|to\w*String|toJSON|toISO|format|toFormat|str|String)$/;
+const UNKNOWN_FORMAT = 'Cacheblame does not know this format of a time.';
 
 export function dateOnly(clocks: Clock[]): ProposedFix {
   return {
@@ -50,8 +51,7 @@ function formatterOf({ way }: Clock): Node {
 function cutTime(plan: EditPlan, node: Node): void {
   const call = callOf(node);
   const specifier = node.parent?.child('format_specifier');
-  if (specifier)
-    return plan.add(replacement(specifier, withoutTime(specifier.text.replace(/^:/, '')).replace(/^/, ':')));
+  if (specifier) return plan.add(replacement(specifier, `:${withoutTime(specifier.text.replace(/^:/, ''))}`));
   if (call && GIVES_TEXT.test(call.name)) return cutTimeOfCall(plan, call);
   if (/\b(Date\.now|time\.time)\(/.test(node.text)) refuse('The time is a number.');
   plan.add(...wrapping(node, '', isPython(node.file) ? '.date()' : '.toDateString()'));
@@ -60,26 +60,46 @@ function cutTime(plan: EditPlan, node: Node): void {
 function cutTimeOfCall(plan: EditPlan, call: CallNode): void {
   const { node, name, callee, receiver, args } = call;
   const { file } = node;
-  const writer = writerOf(file);
-  const method = { file, start: callee.end - name.length, end: node.end };
-  const pattern = args.findLast((arg) => constantOf(arg) !== undefined);
+  const methodName = { file, start: callee.end - name.length, end: callee.end };
+  const methodCall = { ...methodName, end: node.end };
+  // They are given to the call itself, or to the `Intl.DateTimeFormat` that it is made on.
   const options = [call, callOf(receiver)].map((each) => each?.args[1]).find((arg) => arg?.kind === 'object');
-  if (/^(toISOString|toJSON)$/.test(name)) {
-    if (node.parent?.kind === 'member') refuse('The text is changed further.');
-    plan.add(insertion(file, node.end, '.slice(0, 10)'));
-  } else if (name === 'isoformat') plan.add(replacement(method, 'date().isoformat()'));
-  else if (name === 'toISO') plan.add(replacement(method, 'toISODate()'));
-  else if (name === 'toString') plan.add(replacement(method, 'toDateString()'));
-  else if (name === 'toUTCString') plan.add(insertion(file, node.end, '.slice(0, 16)'));
-  else if (name === 'ctime' && !args.length) plan.add(replacement(method, `strftime(${writer.string('%a %b %d %Y')})`));
-  else if (name === 'str' && args[0]) plan.add(...wrapping(args[0], '', '.date()'));
-  else if (name === 'toLocaleString' || (name === 'format' && options)) {
-    if (name === 'toLocaleString') plan.add(replacement({ ...method, end: callee.end }, 'toLocaleDateString'));
-    if (options) cutTimeOptions(plan, options);
-  } else if (pattern && /^(strftime|format|toFormat)$/.test(name)) {
-    const quote = pattern.text.at(-1) ?? '"';
-    plan.add(replacement(pattern, quote + withoutTime(constantOf(pattern) ?? '') + quote));
-  } else refuse('Cacheblame does not know this format of a time.');
+  switch (name) {
+    case 'toISOString':
+    case 'toJSON':
+      if (node.parent?.kind === 'member') refuse('The text is changed further.');
+      return plan.add(insertion(file, node.end, `.slice(0, ${'2026-03-05'.length})`));
+    case 'toUTCString':
+      return plan.add(insertion(file, node.end, `.slice(0, ${'Thu, 05 Mar 2026'.length})`));
+    case 'isoformat':
+      return plan.add(replacement(methodCall, 'date().isoformat()'));
+    case 'toISO':
+      return plan.add(replacement(methodCall, 'toISODate()'));
+    case 'toString':
+      return plan.add(replacement(methodCall, 'toDateString()'));
+    case 'ctime':
+      if (args.length) refuse(UNKNOWN_FORMAT);
+      return plan.add(replacement(methodCall, `strftime(${writerOf(file).string('%a %b %d %Y')})`));
+    case 'str':
+      return plan.add(...wrapping(args[0] ?? refuse(UNKNOWN_FORMAT), '', '.date()'));
+    case 'toLocaleString':
+      plan.add(replacement(methodName, 'toLocaleDateString'));
+      if (options) cutTimeOptions(plan, options);
+      return;
+    case 'format':
+      return options ? cutTimeOptions(plan, options) : cutTimeOfPattern(plan, call);
+    case 'strftime':
+    case 'toFormat':
+      return cutTimeOfPattern(plan, call);
+    default:
+      refuse(UNKNOWN_FORMAT);
+  }
+}
+
+function cutTimeOfPattern(plan: EditPlan, { args }: CallNode): void {
+  const pattern = args.findLast((arg) => constantOf(arg) !== undefined) ?? refuse(UNKNOWN_FORMAT);
+  const quote = pattern.text.at(-1) ?? '"';
+  plan.add(replacement(pattern, quote + withoutTime(constantOf(pattern) ?? '') + quote));
 }
 
 function withoutTime(pattern: string): string {
