@@ -119,7 +119,11 @@ async function measure(editor, records, folder) {
     50,
     'ms',
   );
-  show('Scrolling 10,000 turns, one frame', await frameTime(sidebar, '.turns [role=tree]', 150), 20, 'ms');
+  // Beside many conversations, the turns start folded.
+  const list = await withTurns(editor, '10,000');
+  await list.locator('.turns h2 button').press('ArrowRight');
+  await list.locator('.turns [role=tree]').press('End');
+  show('Scrolling 10,000 turns, one frame', await frameTime(list, '.turns [role=tree]', 150), 20, 'ms');
 }
 
 async function measureMap(editor, folder) {
@@ -221,6 +225,7 @@ async function frameTime(view, selector, step) {
   const times = await view.evaluate(
     async ([selector, step]) => {
       const list = document.querySelector(selector);
+      if (list.scrollTop < 120 * step) throw new Error(`${selector} has too little to scroll through.`);
       const times = [];
       for (let last = await new Promise(requestAnimationFrame); times.length < 120;) {
         list.scrollTop -= step;

@@ -1,7 +1,7 @@
 import { withoutBill, type Call } from '../apis/call';
 import { promptSize } from '../cache/simulator';
 import { modelChanged } from '../causes/model-changed';
-import { changesBetween } from '../diff/changes';
+import { outlineBetween } from '../diff/changes';
 import type { Finding } from '../findings/findings';
 import { retoldBlocksOf } from '../lineage/lineage';
 import type { Session } from '../session';
@@ -59,7 +59,7 @@ function supposed(session: Session, earlier: Turn, later: Turn): { earlier: Turn
 
   const lacksMessages = [earlier, later].some(({ prompt }) => prompt.missing.includes('messages'));
   // Another model reads nothing of the earlier prompt, however long that is.
-  const changes = changesBetween(first, second, retoldBlocks);
+  const changes = { ...outlineBetween(first, second, retoldBlocks), edits: [] };
   const switched = modelChanged({ turn: second, earlier: first, changes, read: 0, isUncovered: false });
   if (switched.length > 0) {
     const others = second.faults.filter(({ cause }) => cause !== 'model-changed' && cause !== 'below-minimum');
