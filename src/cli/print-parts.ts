@@ -34,9 +34,8 @@ function printText({ turn, path, text }: PartText): void {
 }
 
 function describeLayers({ turns, usd, layers, parts }: PartsReport): string {
-  const names = parts.some(({ id }) => id === 'unseen')
-    ? { ...LAYER_NAMES, system: 'tools and system prompt' }
-    : LAYER_NAMES;
+  const unseen = parts.find(({ kind, layer }) => kind === 'unseen' && layer === 'system');
+  const names = unseen ? { ...LAYER_NAMES, system: unseen.name.toLowerCase() } : LAYER_NAMES;
   const shares = (['tools', 'system', 'messages'] as const)
     .filter((layer) => layers[layer].share > 0)
     .map((layer) => `${names[layer]} ${percent(layers[layer].share)}`);

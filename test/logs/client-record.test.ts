@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { render } from '../../src/core/diff/render';
+import { gapLabel } from '../../src/core/model/block';
 import { replyOf, shownOf } from '../../src/core/turns/shown';
 import { reportOf } from '../../src/core/view/report';
 import { sightingsOf } from '../../src/core/view/search';
@@ -114,6 +115,23 @@ describe('Claude Code', () => {
     expect(shown.map(({ prompt }) => prompt.system.map(({ content }) => content.kind))).toEqual(Array(4).fill(['gap']));
     const unseen = shown.map(({ sizes }) => Math.round(sizes.upTo(0) / 100) * 100);
     expect(unseen).toEqual([20_000, 20_000, 28_000, 28_000]);
+  });
+
+  test('that begins within a conversation does not count the earlier messages as its system prompt', async () => {
+    const log = new Transcript();
+    log.last = 'a row of another file';
+    log.user('Tide?').reply('a', text('High'), bill(90_000, 10));
+    log.user('Wind?').reply('b', text('Calm'), bill(90_010, 10));
+    log.row({ type: 'system', subtype: 'compact_boundary', parentUuid: null, logicalParentUuid: log.last });
+    log.row({ type: 'user', isCompactSummary: true, message: { content: 'So far' } });
+    log.reply('c', text('Yes'), bill(20_000, 10));
+    const unseenIn = ({ prompt, sizes }) => [gapLabel(prompt.system[0]), Math.round(sizes.upTo(0) / 100) * 100];
+    expect((await turnsIn(log.rows)).map(shownOf).map(unseenIn)).toEqual([
+      ['Tools, system prompt and earlier messages', 90_000],
+      ['Tools, system prompt and earlier messages', 90_000],
+      ['Tools and system prompt', 20_000],
+    ]);
+    expect(unseenIn(shownOf((await turnsIn(billed))[0]))).toEqual(['Tools and system prompt', 20_000]);
   });
 
   test('search finds what the user typed, once', async () => {

@@ -1,5 +1,5 @@
 import { digest } from '../base/digest';
-import { at, type Json, type JsonObject } from '../base/json';
+import { asText, at, type Json, type JsonObject } from '../base/json';
 
 /** `control` is a message's own fields; `gap` stands for a part of the prompt that the log does not hold. */
 export type Kind =
@@ -68,6 +68,11 @@ export interface Block {
 
 export function isReply(block: Block): boolean {
   return block.content.role === 'assistant';
+}
+
+/** What a block of the kind `gap` stands for. */
+export function gapLabel({ content }: Block): string {
+  return asText(content.value.notCaptured);
 }
 
 /** The reasoning effort that a message sets from there on. */

@@ -17,6 +17,8 @@ export type RecordedMessages = Chain<RecordedMessage>;
 export interface ClientRecord {
   /** The messages before the request. */
   messages: RecordedMessages;
+  /** The log begins within the conversation, so the request held earlier messages too. */
+  lacksStart?: boolean;
   /** The content of the reply, where the exchange's response has only the token counts. */
   reply?: Json;
 }

@@ -6,7 +6,7 @@ import { estimateBlock, estimateOverhead } from '../cache/estimate';
 import { skeleton } from '../diff/dynamic';
 import { render } from '../diff/render';
 import { tokenCount } from '../diff/tokens';
-import type { Block, Content } from '../model/block';
+import { type Block, type Content, gapLabel } from '../model/block';
 import type { Prompt } from '../model/prompt';
 import type { Tokenizer } from '../providers/provider';
 import type { Part, Segment } from './part';
@@ -19,7 +19,6 @@ export interface HeadSegment extends Segment {
 
 const TOOL_PREAMBLE: Part = { id: 'preamble', kind: 'preamble', layer: 'tools', name: 'Provider’s tool preamble' };
 const FRAMING: Part = { id: 'framing', kind: 'preamble', layer: 'system', name: 'Provider’s framing' };
-export const UNSEEN_HEAD: Part = { id: 'unseen', kind: 'unseen', layer: 'system', name: 'Tools and system prompt' };
 const STORED_CACHE: Part = { id: 'stored', kind: 'unseen', layer: 'tools', name: 'Content stored with the provider' };
 const LONGEST_NAME = 40;
 
@@ -41,7 +40,7 @@ function toolSegment(block: Block, tokenizer: Tokenizer): HeadSegment {
 }
 
 function systemSegments(block: Block, index: number, tokenizer: Tokenizer): HeadSegment[] {
-  if (block.content.kind === 'gap') return [{ part: UNSEEN_HEAD, tokens: 0 }];
+  if (block.content.kind === 'gap') return [{ part: unseenPart(gapLabel(block)), tokens: 0 }];
   const blockTokens = estimateBlock(block.content, tokenizer);
   return sectionShares(block.content).map(({ section, share }) => ({
     part: sectionPart(section.heading ?? openingName(section, index)),
@@ -51,6 +50,8 @@ function systemSegments(block: Block, index: number, tokenizer: Tokenizer): Head
 }
 
 export const toolPart = memoised((name): Part => ({ id: `tool:${name}`, kind: 'tool', layer: 'tools', name }));
+
+const unseenPart = memoised((name): Part => ({ id: `unseen:${name}`, kind: 'unseen', layer: 'system', name }));
 
 /** A heading with a date in it is the same section on the next day. */
 const sectionPart = memoised((name): Part => {

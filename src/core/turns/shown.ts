@@ -19,6 +19,10 @@ export interface Shown {
   isRecord: boolean;
 }
 
+/** The names of the gap in a client's record. */
+const UNSEEN_HEAD = 'Tools and system prompt';
+const UNSEEN_START = 'Tools, system prompt and earlier messages';
+
 /** One store for each log, by the empty list from which all its records grow. */
 const storeOf = once<RecordedMessages, BlockStore>(() => new BlockStore());
 
@@ -55,7 +59,8 @@ const recordedPrompt = once((turn: Turn): Prompt => {
   const store = storeOf(recorded.take(0));
   const messages: History = store.history('record', recorded, (raw, path) => message(store, path, raw, ['content']));
   const lacksHead = prompt.missing.some((layer) => layer !== 'messages');
-  const unseen = lacksHead ? [store.gap('system', 'system', 'tools and system prompt')] : [];
+  const name = recordOf(turn)?.lacksStart ? UNSEEN_START : UNSEEN_HEAD;
+  const unseen = lacksHead ? [store.gap('system', 'system', name)] : [];
   return { ...prompt, system: [...prompt.system, ...unseen], messages };
 });
 
@@ -71,9 +76,12 @@ function recordSizesOf(turn: Turn): RecordSizes | undefined {
   for (const next of unsized.reverse()) {
     const { messages } = recordedPrompt(next);
     const billed = next.call.firstPass?.prompt || undefined;
-    sizes = sizes?.isBilled
-      ? nextRecordSizes(sizes, messages, billed)
-      : firstRecordSizes(messages, billed, next.rules.tokenizer);
+    // A compaction drops the earlier messages that the record lacked.
+    const hasOtherGap = next.parent && recordOf(next.parent)?.lacksStart && !recordOf(next)?.lacksStart;
+    sizes =
+      sizes?.isBilled && !hasOtherGap
+        ? nextRecordSizes(sizes, messages, billed)
+        : firstRecordSizes(messages, billed, next.rules.tokenizer);
     recordSizes.set(next, sizes);
   }
   return sizes;

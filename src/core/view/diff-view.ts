@@ -8,12 +8,11 @@ import { respelledIn, type Respelled } from '../diff/respelled';
 import { commonPrefix } from '../diff/text';
 import type { Chunk } from '../diff/token-diff';
 import { cureOf } from '../findings/cures';
-import type { Block } from '../model/block';
+import { type Block, gapLabel } from '../model/block';
 import type { CauseId } from '../model/evidence';
 import type { PromptLayer, Source } from '../model/exchange';
 import { faultId } from '../model/fault';
 import { LAYERS } from '../model/prompt';
-import { UNSEEN_HEAD } from '../parts/head';
 import { cacheOrder } from '../providers/engines';
 import { isBilled } from '../turns/bill';
 import { modelSwitch, type ModelSwitch } from '../turns/model-switch';
@@ -175,7 +174,7 @@ function blockViews(
     return {
       id,
       status: one.status,
-      label: isUnseenHead ? UNSEEN_HEAD.name : blockLabel(block, calledBy),
+      label: isUnseenHead ? gapLabel(block) : blockLabel(block, calledBy),
       path: isRecord && (one.layer === 'messages' || isUnseenHead) ? '' : block.path,
       preview: isUnseenHead ? 'Not in the record. Its size is what the bill leaves over.' : previewOf(block.content),
       start,
@@ -203,7 +202,7 @@ function layerView(
   }
   const tokens = blocks.reduce((sum, block) => sum + block.tokens, preamble);
   if (isLacking && layer === 'system') {
-    return { layer, title: UNSEEN_HEAD.name, tokens, preamble, summary: 'not in the record', blocks };
+    return { layer, title: blocks.at(-1)?.label ?? null, tokens, preamble, summary: 'not in the record', blocks };
   }
   const title = isLacking ? 'Recorded messages' : LAYER_TITLES[layer];
   const statuses = blocks.map(({ status }) => status);

@@ -23,6 +23,8 @@ interface Position {
   /** The first thing that the user typed. */
   opening?: string;
   messages?: RecordedMessages;
+  /** It goes on from a row that was not read. */
+  lacksStart?: boolean;
 }
 
 export function claudeTranscript(): Format {
@@ -101,7 +103,7 @@ class Transcript {
     // Nothing was said since the last request, so this one tries it again.
     this.fail(row, undefined);
     this.unanswered.set(agentOf(row), id);
-    const { turn, compacted, opening, messages } = this.latest.get(agentOf(row)) ?? {};
+    const { turn, compacted, opening, messages, lacksStart } = this.latest.get(agentOf(row)) ?? {};
     const needsLink = missing.includes('messages') || this.context.outbox.known(turn ?? '')?.missing !== undefined;
     const sent = this.turnAt(row, line, id, request);
     sent.history = history;
@@ -111,16 +113,14 @@ class Transcript {
     sent.compacted = compacted;
     if (!history) {
       sent.opening = opening;
-      sent.record = messages && { messages };
+      sent.record = messages && { messages, lacksStart };
     }
     this.emit(id, false, sent);
   }
 
   private advance(row: JsonObject, line: number, isEcho: boolean): Position {
     const agent = agentOf(row);
-    const parent = row.logicalParentUuid ?? row.parentUuid;
-    // Not every row is written, so a parent can be absent.
-    const before: Position = parent === null ? {} : (this.positions.get(parent) ?? this.latest.get(agent) ?? {});
+    const before = this.positionBefore(row);
     const messages = this.messagesBefore(row, before);
     const time = timeOf(row.timestamp);
     if (row.subtype === 'api_error' || row.isApiErrorMessage)
@@ -133,9 +133,17 @@ class Transcript {
       time: time === undefined ? before.time : Math.max(time, before.time ?? time),
       opening: before.opening ?? typedInClaude(row),
       messages: messages && this.withRow(messages, row),
+      lacksStart: before.lacksStart && row.subtype !== 'compact_boundary',
     };
     this.latest.set(agent, position);
     return position;
+  }
+
+  private positionBefore(row: JsonObject): Position {
+    const parent = row.logicalParentUuid ?? row.parentUuid;
+    if (parent === null) return {};
+    // Not every row is written, so a parent can be absent.
+    return this.positions.get(parent) ?? this.latest.get(agentOf(row)) ?? { lacksStart: parent !== undefined };
   }
 
   /** The results of parallel tool calls each branch off their own call, yet all of them are sent. */
@@ -178,7 +186,7 @@ class Transcript {
       turn.follows = before.turn === id ? undefined : before.turn;
       turn.compacted = before.compacted;
       turn.opening = before.opening;
-      turn.record = messages && { messages };
+      turn.record = messages && { messages, lacksStart: before.lacksStart };
     }
     turn.status = 200;
     turn.durationMs = elapsed(turn.time, end);
