@@ -194,6 +194,17 @@ test('a transcript shows its record and how to get the requests, and search find
   await expect(diff.locator('.panel')).toShow(/Turn 1 → 2.*1 of 1.*Then renew the cookie/s);
 });
 
+test('two selected request files are compared', async () => {
+  await editor.command('View: Show Explorer');
+  await explorerItem('request-1.json').click();
+  await explorerItem('request-2.json').click({ modifiers: ['ControlOrMeta'] });
+  await explorerMenu('request-2.json', 'Compare Request Files');
+  const diff = await editor.view('h1:text("request-1.json")');
+  await expect(diff.locator('.headline')).toShow('from “09:15” to “09:42”');
+  await diff.getByTitle('Swap the two files').click();
+  await expect(diff.locator('.headline')).toShow('from “09:42” to “09:15”');
+});
+
 test('a search leads to the turn where a text appears, in any conversation, and Ctrl+F finds folded text', async () => {
   await showDiff('chats.jsonl', 'Turn 14 → 15');
   await editor.command('Cacheblame: Search the Log');
@@ -215,20 +226,10 @@ test('a search leads to the turn where a text appears, in any conversation, and 
   await expect.poll(() => diff.locator('[aria-expanded="false"]').count()).toBe(0);
 });
 
+// It comes last, since a window that is being restored takes the focus, and so closes a menu.
 test('the diff and what was opened in it outlast a reload', async () => {
   await press('s');
   await editor.view('.split .change');
   await Promise.all([editor.page.waitForEvent('load'), editor.command('Developer: Reload Window')]);
   await expect((await editor.view('.split .change')).locator('.layer-tools')).toShow('input_schema');
-});
-
-test('two selected request files are compared', async () => {
-  await editor.command('View: Show Explorer');
-  await explorerItem('request-1.json').click();
-  await explorerItem('request-2.json').click({ modifiers: ['ControlOrMeta'] });
-  await explorerMenu('request-2.json', 'Compare Request Files');
-  const diff = await editor.view('h1:text("request-1.json")');
-  await expect(diff.locator('.headline')).toShow('from “09:15” to “09:42”');
-  await diff.getByTitle('Swap the two files').click();
-  await expect(diff.locator('.headline')).toShow('from “09:42” to “09:15”');
 });
