@@ -37,7 +37,10 @@ export function printJson(value: unknown): void {
   }
 }
 
-/** The indented JSON in stretches of whole lines. A long list of turns would otherwise be in memory four times over. */
+/**
+ * The indented JSON in stretches of whole lines. A long list of turns would otherwise be in memory four times over. It has
+ * one line for each turn, which halves its size.
+ */
 function* jsonPieces(value: unknown): Generator<string, void> {
   const { turns } = value as { turns?: unknown };
   if (!Array.isArray(turns) || turns.length <= TURNS_AT_ONCE) {
@@ -48,8 +51,8 @@ function* jsonPieces(value: unknown): Generator<string, void> {
   yield `${head}\n  "turns": [`;
   for (let start = 0; start < turns.length; start += TURNS_AT_ONCE) {
     const end = start + TURNS_AT_ONCE;
-    const nested = JSON.stringify([turns.slice(start, end)], null, 2);
-    yield nested.slice('[\n  [\n'.length, -'\n  ]\n]'.length) + (end < turns.length ? ',' : '');
+    const lines = turns.slice(start, end).map((turn) => `    ${JSON.stringify(turn)}`);
+    yield lines.join(',\n') + (end < turns.length ? ',' : '');
   }
   yield `  ]${tail}`;
 }

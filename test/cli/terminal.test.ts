@@ -29,5 +29,5 @@ test('a long report is printed in pieces that join to the same JSON', () => {
   const pieces = log.mock.calls.flat();
   log.mockRestore();
   expect(pieces.length).toBeGreaterThan(1);
-  expect(pieces.join('\n')).toBe(JSON.stringify(report, null, 2));
+  expect(JSON.parse(pieces.join('\n'))).toEqual(report);
 });
