@@ -62,8 +62,11 @@ export class Timeline {
     return call ? call.time + (call.durationMs ?? 0) : this.launchTime;
   }
 
+  /** Text that was typed ahead waits until the program reads it, so the clock does not wait for it. */
   private nextTime(): number {
-    return Math.min(this.inputs[this.given]?.time ?? Infinity, this.calls[this.passed]?.time ?? Infinity);
+    const isTypedAhead = ({ kind, time }: Input): boolean => kind !== 'request' && time < this.endOfLastCall();
+    const input = this.inputs.slice(this.given).find((each) => !isTypedAhead(each));
+    return Math.min(input?.time ?? Infinity, this.calls[this.passed]?.time ?? Infinity);
   }
 
   private moveClock(time: number): void {
