@@ -6,6 +6,7 @@ import { basename } from 'node:path';
 import type { Evidence } from '../../core/model/evidence';
 import type { EditPlan } from '../edit/plan';
 import { refuse } from '../edit/refusal';
+import { withoutItems } from '../edit/statements';
 import { STEPS, trace } from '../flow/trace';
 import { ingredientsOf, isText } from '../flow/values';
 import { volatilesIn } from '../flow/volatile';
@@ -14,11 +15,11 @@ import { sinksOf } from '../prompt/sinks';
 import { bindingOf } from '../semantic/scopes';
 import { workspaceOf } from '../semantic/workspace';
 import type { Remedies } from '../site';
-import { keyOfShorthand, replacement, wrapping } from '../syntax/change';
+import { keyOfShorthand, replacement, wrapping, type CodeChange } from '../syntax/change';
 import { isPython } from '../syntax/file';
 import { writerOf } from '../syntax/languages';
 import { dialectOf, type Text } from '../syntax/languages/dialect';
-import { bodyAround, callAround, isSelf, nameOf, parametersOf, targetOf, wrapped } from '../syntax/shapes';
+import { bodyAround, callAround, isSelf, joinOf, nameOf, parametersOf, targetOf, wrapped } from '../syntax/shapes';
 import { constantOf, decode, HOLE, wholeString } from '../syntax/strings';
 import type { Node } from '../syntax/tree';
 import { wordsOf } from '../syntax/words';
@@ -86,18 +87,26 @@ function changingKeys(blamed: Node, evidence: Evidence | undefined): Node[] {
 }
 
 function dropChangingParts(plan: EditPlan, keys: Node[]): void {
-  const strings = new Set(keys.map(stringBehind).filter((string) => string !== undefined));
-  if (!strings.size) refuse('The key is not made of parts.');
+  const texts = new Set(keys.map(textBehind).filter((text) => text !== undefined));
+  if (!texts.size) refuse('The key is not made of parts.');
   const dropped: Node[] = [];
-  for (const string of strings) {
-    const values = decode(string).holes.map(({ value }) => value);
+  for (const text of texts) {
+    const values = valuesIn(text);
     // Where no name or clock tells which part changes, the last is the likeliest.
     const changing = values.some(isChanging) ? values.filter(isChanging) : values.slice(-1);
     if (changing.length === values.length) refuse('Nothing in the key tells the conversation.');
-    plan.add(replacement(string, codeWithout(string, changing)));
+    if (text.kind === 'list') plan.add(...listWithout(text, changing));
+    else plan.add(replacement(text, codeWithout(text, changing)));
     dropped.push(...changing);
   }
   removeUnused(plan, dropped);
+}
+
+/** One item needs no join, and in Python's parentheses it would no longer be a tuple. */
+function listWithout(list: Node, dropped: Node[]): CodeChange[] {
+  const [only, another] = list.children.filter((item) => !dropped.includes(item));
+  const join = joinOf(list);
+  return join && only && !another ? [replacement(join.node, asText(only))] : withoutItems(dropped);
 }
 
 /** The code of a string without some of its values, and without the separator after each. */
@@ -123,21 +132,27 @@ function codeWithout(string: Node, dropped: Node[]): string {
   return only && isOneValue ? asText(only) : dialectOf(string.file).text(parts);
 }
 
-/** The nearest string with values in it that only the key is made from. */
-function stringBehind(key: Node): Node | undefined {
-  const strings = ingredientsOf(key)
-    .filter((node) => node.kind === 'string')
-    .map(wholeString);
-  const string = strings.find((each) => decode(each).holes.length > 0);
-  if (!string || key.contains(string)) return string;
-  const assignment = string.closest('assignment');
-  const names = [assignment && targetOf(assignment), string.closest('function')].map(wordsOf);
-  return names.some((name) => /\bkey\b/.test(name) && !/idempot/.test(name)) ? string : undefined;
+/** The nearest string or joined list with values in it that only the key is made from. */
+function textBehind(key: Node): Node | undefined {
+  const text = ingredientsOf(key)
+    .filter((node) => node.kind === 'string' || (node.kind === 'list' && joinOf(node) !== undefined))
+    .map(wholeString)
+    .find((each) => valuesIn(each).length > 0);
+  if (!text || key.contains(text)) return text;
+  const assignment = text.closest('assignment');
+  const names = [assignment && targetOf(assignment), text.closest('function')].map(wordsOf);
+  return names.some((name) => /\bkey\b/.test(name) && !/idempot/.test(name)) ? text : undefined;
+}
+
+/** The parts of a string or a joined list that are not fixed text. */
+function valuesIn(text: Node): Node[] {
+  if (text.kind === 'list') return text.children.filter((item) => constantOf(item) === undefined);
+  return decode(text).holes.map(({ value }) => value);
 }
 
 function hasChangingPart(key: Node): boolean {
-  const string = stringBehind(key);
-  return string !== undefined && decode(string).holes.some(({ value }) => isChanging(value));
+  const text = textBehind(key);
+  return text !== undefined && valuesIn(text).some(isChanging);
 }
 
 function isChanging(value: Node): boolean {

@@ -30,6 +30,37 @@ class Chat:
   expect((await stable({ 'a.py': source })).after()['a.py']).toContain('cache_key = f"chat:{self.session_id}"');
 });
 
+test.each([
+  [
+    'a.js',
+    `export function ask(user, messages) {
+  const traceId = crypto.randomUUID();
+  return ${request("«[user.tenant, user.id, traceId].join(':')»")};
+}
+`,
+    "prompt_cache_key: [user.tenant, user.id].join(':'), messages",
+  ],
+  [
+    'a.py',
+    `def ask(tenant, request_id, history):
+    key = «"/".join(["v2", request_id, tenant])»
+    client.responses.create(model="gpt-5", input=history, prompt_cache_key=key)
+`,
+    'key = "/".join(["v2", tenant])',
+  ],
+  [
+    'b.py',
+    `def ask(tenant: str, request_id: str, history):
+    client.responses.create(model="gpt-5", input=history, prompt_cache_key=«"/".join((tenant, request_id))»)
+`,
+    'prompt_cache_key=tenant)',
+  ],
+])('a key that is joined from a list keeps its other parts in %s', async (name, source, expected) => {
+  const { ids, after } = await stable({ [name]: source });
+  expect(ids).not.toContain('stable-key-constant');
+  expect(after('stable-key')[name]).toContain(expected);
+});
+
 test('a hash of the history is taken of its start', async () => {
   const source = `def digest(messages):
     return hashlib.sha256(json.dumps(messages).encode()).hexdigest()
