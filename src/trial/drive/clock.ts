@@ -20,11 +20,11 @@ export class TrialClock {
   }
 
   /**
-   * Jumps to `time`, unless that is past. The clock then runs, and slows to a crawl at `limit`, the time of the next
-   * event.
+   * Jumps to `time`, or by a millisecond if that is past, so that no two events share a time. The clock then runs, and
+   * slows to a crawl at `limit`, the time of the next event.
    */
   advance(time: number, limit: number): void {
-    this.setting = [Date.now(), Math.max(time, this.now()), limit];
+    this.setting = [Date.now(), Math.max(time, this.now() + 1), limit];
     // The programs hold the file open, so it is overwritten in place.
     this.write('r+');
   }

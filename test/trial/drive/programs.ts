@@ -109,5 +109,11 @@ export function testScript(name, command) {
     expect(again.calls.map(({ time }) => Math.floor(time / 60_000))).toEqual(
       times.map((time) => Math.floor(time / 60_000)),
     );
+
+    // As if a far quicker machine had captured it. Its calls must not seem to overlap.
+    const quickCalls = [0, 1].map((ms) => ({ time: times[0] + ms, launch: { time: times[0] } }));
+    const [first, second] = (await replay({ ...captured, calls: quickCalls }, { env })).calls;
+    expect(first.firstByteMs).toBeGreaterThan(0);
+    expect(first.time + first.firstByteMs).toBeLessThanOrEqual(second.time);
   });
 }

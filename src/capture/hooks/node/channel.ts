@@ -25,7 +25,7 @@ let timer: NodeJS.Timeout | undefined;
 let isExitWatched = false;
 let isExiting = false;
 
-export function now(): number {
+function now(): number {
   return uptime() * 1000;
 }
 

@@ -1,7 +1,9 @@
 import { PACKET, PACKET_HEAD_BYTES, type Status } from '../protocol';
-import { Delivery, now } from './channel';
+import { Delivery } from './channel';
 import { wallClock } from './clock';
 import { guarded } from './guarded';
+
+const LONGEST_ELAPSED_MS = 2 ** 32 - 1;
 
 // Taken now, before the program can change its folder or its arguments.
 export const launch = guarded(() => ({
@@ -13,7 +15,8 @@ export const launch = guarded(() => ({
 /** One call or one input, which goes to the recorder as it proceeds. */
 export class Packets {
   protected hasEnded = false;
-  private readonly start = now();
+  /** On the clock that stamps each call, which a trial moves, so that calls overlap only where they really did. */
+  private readonly start = wallClock();
   private readonly delivery: Delivery;
 
   /** The recorder is told if a copy of a call is lost, since the capture then lacks a turn. */
@@ -55,7 +58,8 @@ export class Packets {
     if (this.hasEnded || !ArrayBuffer.isView(payload)) return;
     const packet = Buffer.allocUnsafe(PACKET_HEAD_BYTES + payload.byteLength);
     packet.writeUInt8(type);
-    packet.writeUInt32BE(Math.round(now() - this.start), 1);
+    const elapsedMs = Math.max(0, wallClock() - this.start);
+    packet.writeUInt32BE(Math.min(elapsedMs, LONGEST_ELAPSED_MS), 1);
     packet.writeUInt32BE(payload.byteLength, 5);
     packet.set(new Uint8Array(payload.buffer, payload.byteOffset, payload.byteLength), PACKET_HEAD_BYTES);
     this.delivery.add(packet, type === PACKET.end);

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from time import monotonic, time
+from time import time
 
 from .channel import Delivery
 from .patching import guarded
@@ -19,6 +19,8 @@ RECEIVED = 4
 END = 5
 INPUT = 6
 
+_LONGEST_ELAPSED_MS = 2**32 - 1
+
 
 def wall_clock_ms() -> int:
     """It stays true if the program later replaces `time.time`."""
@@ -29,7 +31,8 @@ class Packets:
     """Sends a call or an input as it proceeds. `sent` takes the request's body, and `received` the response's."""
 
     def __init__(self, kind: int, head: object) -> None:
-        self._start = monotonic()
+        # On the clock that stamps each call, which a trial moves, so that calls overlap only where they really did.
+        self._start = wall_clock_ms()
         self._has_ended = False
         # The recorder is told if a copy of a call is lost, since the capture then lacks a turn.
         is_call = kind == HEAD
@@ -65,7 +68,7 @@ class Packets:
         if self._has_ended:
             return
         payload = memoryview(chunk)
-        elapsed_ms = max(0, round((monotonic() - self._start) * 1000))
+        elapsed_ms = min(max(0, wall_clock_ms() - self._start), _LONGEST_ELAPSED_MS)
         packet = b"".join([bytes([kind]), elapsed_ms.to_bytes(4, "big"), payload.nbytes.to_bytes(4, "big"), payload])
         self._delivery.add(packet, is_last=kind == END)
 
