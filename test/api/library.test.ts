@@ -8,7 +8,7 @@ import { tempFolder } from '../capture/harness';
 import { cacheblame } from '../cli/product';
 import { clockedProject } from './project';
 
-const USER = `import { brief, check, compare, diff, lint, report, whatIf, type Comparison } from 'cacheblame';
+const USER = `import { brief, check, compare, diff, htmlReport, lint, report, template, whatIf, type Comparison } from 'cacheblame';
 const comparison: Comparison = await compare(['before.jsonl', 'after.jsonl']);
 // @ts-expect-error The types are real ones.
 comparison.runs[0].totals.nothing;
@@ -20,7 +20,9 @@ export const answers = {
   whatIf: await whatIf(['before.jsonl']),
   passed: (await check(['before.jsonl'])).passed,
   brief: await brief(['before.jsonl']),
+  template: await template('chat_template.jinja'),
 };
+await htmlReport(['before.jsonl'], 'report.html');
 console.log(JSON.stringify(answers));
 `;
 
@@ -40,6 +42,7 @@ test('the packed library works outside the checkout, with types, and gives what 
   const { root } = clockedProject(' ```\u001b[2J');
   cpSync(join(stage, tarball), join(root, tarball));
   execSync(`npm install --silent --offline --no-save --prefix . ./${tarball}`, { cwd: root, env });
+  cpSync('examples/local-model/chat_template.jinja', join(root, 'chat_template.jinja'));
   const user = join(root, 'user.mts');
   writeFileSync(user, USER);
   const options = {
@@ -55,15 +58,17 @@ test('the packed library works outside the checkout, with types, and gives what 
 
   const answers = JSON.parse(execFileSync(process.execPath, ['user.mjs'], { cwd: root, env }).toString());
   const printed = async (...args) => JSON.parse((await cacheblame(root, [...args, '--json'])).stdout);
-  const [comparison, report, lint, diff, whatIf] = await Promise.all([
+  const [comparison, report, lint, diff, whatIf, template] = await Promise.all([
     printed('compare', 'before.jsonl', 'after.jsonl'),
     printed('report', 'before.jsonl', '--source', '.'),
     printed('lint', '.'),
     printed('diff', 'before.jsonl'),
     printed('whatif', 'before.jsonl'),
+    printed('template', 'chat_template.jinja'),
   ]);
   expect(report.findings).toHaveLength(1);
-  expect(answers).toMatchObject({ comparison, report, lint, diff, whatIf, passed: false });
+  expect(answers).toMatchObject({ comparison, report, lint, diff, whatIf, template, passed: false });
+  expect(readFileSync(join(root, 'report.html'), 'utf8')).toContain('Clock in system prompt');
   // A prompt can neither end its fence nor reach the terminal.
   expect(answers.brief).toMatch(/^````text\nClock in system prompt[^]*?^````$/m);
   expect(answers.brief).not.toContain('\u001b');
