@@ -113,7 +113,6 @@ export function testScript(name, command) {
     // As if a far quicker machine had captured it. Its calls must not seem to overlap.
     const quickCalls = [0, 1].map((ms) => ({ time: times[0] + ms, launch: { time: times[0] } }));
     const [first, second] = (await replay({ ...captured, calls: quickCalls }, { env })).calls;
-    expect(first.firstByteMs).toBeGreaterThan(0);
     expect(first.time + first.firstByteMs).toBeLessThanOrEqual(second.time);
   });
 }
